@@ -1,0 +1,33 @@
+// The mixing function behind soups and digests. Twin of src/life/mix.rs.
+// A 64-bit number is a `vec2u`, low word first.
+
+fn rotate(word: u32, bits: u32) -> u32 {
+    return (word << bits) | (word >> (32u - bits));
+}
+
+fn mix_words(input: vec4u) -> vec4u {
+    var v = input;
+    for (var turn = 0; turn < 4; turn++) {
+        v.x += 0x9e3779b9u + v.y;
+        v.w = rotate(v.w ^ v.x, 16u);
+        v.z += v.w;
+        v.y = rotate(v.y ^ v.z, 12u);
+        v.x += v.y;
+        v.w = rotate(v.w ^ v.x, 8u);
+        v.z += v.w;
+        v.y = rotate(v.y ^ v.z, 7u);
+    }
+    return v;
+}
+
+fn row_key(y: vec2u, salt: vec2u) -> vec4u {
+    return mix_words(vec4u(y, salt));
+}
+
+fn keyed(key: vec4u, column: vec2u, value: u32) -> vec4u {
+    return mix_words(key ^ vec4u(value, column, 0u));
+}
+
+fn plus(wide: vec2u, step: u32) -> vec2u {
+    return vec2u(wide.x + step, wide.y + u32(wide.x + step < step));
+}

@@ -1,0 +1,20 @@
+// Copies the rows of pieces to a buffer, in natural order.
+
+@group(0) @binding(1) var<storage, read_write> words: array<u32>;
+@group(0) @binding(2) var current: texture_2d<u32>;
+
+@compute @workgroup_size(VISITORS)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) visitor: u32) {
+    let piece = pieces[group.x];
+    for (var index = piece.top * LANES + visitor; index < piece.bottom * LANES; index += VISITORS) {
+        let y = index / LANES;
+        let lane = index % LANES;
+        let texel = textureLoad(current, texel_of(piece, y, lane), 0);
+        let runs = runs_of(texel, textureLoad(current, texel_of(piece, y, min(lane + 1u, LANES - 1u)), 0));
+        for (var run = 0u; run < 4u; run++) {
+            if lane * 4u + run < RUNS {
+                words[piece.offset + (y - piece.top) * RUNS + lane * 4u + run] = runs[run];
+            }
+        }
+    }
+}

@@ -1,0 +1,23 @@
+// Replaces the rows of pieces from a buffer, which holds them in natural order.
+
+@group(0) @binding(1) var<storage, read> words: array<u32>;
+@group(0) @binding(2) var current: texture_storage_2d<rgba32uint, write>;
+
+@compute @workgroup_size(VISITORS)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) visitor: u32) {
+    let piece = pieces[group.x];
+    for (var y = piece.top + visitor; y < piece.bottom; y += VISITORS) {
+        var before = vec4u(0u);
+        for (var lane = 0u; lane < LANES; lane++) {
+            var runs = vec4u(0u);
+            for (var run = 0u; run < 4u; run++) {
+                if lane * 4u + run < RUNS {
+                    runs[run] = words[piece.offset + (y - piece.top) * RUNS + lane * 4u + run];
+                }
+            }
+            let cells = interleaved(runs);
+            textureStore(current, texel_of(piece, y, lane), with_halo(cells, before));
+            before = cells;
+        }
+    }
+}

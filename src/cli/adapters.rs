@@ -1,0 +1,36 @@
+//! `lifewarp adapters`.
+
+use super::{Ending, output};
+use crate::engine::gpu;
+use crate::error::Result;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  lifewarp adapters\n  lifewarp adapters --json")]
+pub(super) struct Args {
+    /// Print the list as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(args: &Args) -> Result<Ending> {
+    let adapters = gpu::adapters();
+    if let Err(none) = gpu::find(None) {
+        output::note(none);
+    }
+    if args.json {
+        output::print_json(&adapters)?;
+        return Ok(Ending::Done);
+    }
+    for (number, adapter) in adapters.iter().enumerate() {
+        let largest = adapter
+            .largest_side
+            .map_or("unknown, since the driver does not tell its memory".into(), |side| {
+                format!("{side}x{side}")
+            });
+        output::print(format_args!(
+            "{number}: {adapter}\n   driver        {} ({})\n   largest grid  {largest}",
+            adapter.driver, adapter.backend
+        ))?;
+    }
+    Ok(Ending::Done)
+}

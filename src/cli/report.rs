@@ -1,0 +1,97 @@
+//! The report at the end of a run, for programs (JSON) and for people.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::error::Result;
+use crate::life::{Rect, Size, Universe};
+use crate::numbers::{grouped, metric, three_digits};
+use crate::simulation::Simulation;
+use crate::simulation::verify::Coverage;
+
+/// The keys are a contract: `docs/commands.md` lists them.
+#[derive(Serialize)]
+pub(super) struct Report {
+    generation: u64,
+    population: u64,
+    rule: String,
+    topology: String,
+    width: Option<u32>,
+    height: Option<u32>,
+    grid: Option<String>,
+    bbox: Option<Rect>,
+    digest: String,
+    engine: String,
+    adapter: Option<String>,
+    seconds: f64,
+    updates_per_second: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    verified: Option<Coverage>,
+    #[serde(skip)]
+    universe: Universe,
+}
+
+impl Report {
+    pub fn new(simulation: &mut Simulation, verified: Option<Coverage>) -> Result<Self> {
+        let (census, universe, work) =
+            (simulation.census()?, simulation.universe(), simulation.work());
+        let seconds = work.busy.as_secs_f64();
+        Ok(Self {
+            generation: simulation.generation(),
+            population: census.population,
+            rule: simulation.rule().to_string(),
+            topology: universe.topology().to_string(),
+            width: universe.size().map(Size::width),
+            height: universe.size().map(Size::height),
+            grid: universe.size().map(|_| universe.to_string()),
+            bbox: census.bbox,
+            digest: census.digest.to_string(),
+            engine: simulation.engine().to_string(),
+            adapter: simulation.adapter().map(ToString::to_string),
+            seconds,
+            updates_per_second: if seconds > 0.0 { work.updates as f64 / seconds } else { 0.0 },
+            verified,
+            universe,
+        })
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let density = self.universe.size().map(|size| {
+            format!(" (density {})", three_digits(self.population as f64 / size.area() as f64))
+        });
+        writeln!(f, "generation  {}", grouped(self.generation))?;
+        writeln!(f, "population  {}{}", grouped(self.population), density.unwrap_or_default())?;
+        writeln!(f, "rule        {}", self.rule)?;
+        writeln!(f, "grid        {}", self.universe.describe())?;
+        if let Some(bbox) = self.bbox {
+            writeln!(f, "bbox        {}x{} at {}", bbox.width, bbox.height, bbox.corner())?;
+        }
+        writeln!(f, "digest      {}", self.digest)?;
+        match &self.adapter {
+            Some(adapter) => writeln!(f, "engine      {} on {adapter}", self.engine)?,
+            None => writeln!(f, "engine      {} (no GPU was used)", self.engine)?,
+        }
+        write!(
+            f,
+            "time        {} s, {} cell updates a second",
+            three_digits(self.seconds),
+            metric(self.updates_per_second)
+        )?;
+        match self.verified {
+            None => Ok(()),
+            Some(Coverage { complete: true, .. }) => write!(
+                f,
+                "\nverified    100% of the cells through 100% of the generations match the reference"
+            ),
+            Some(Coverage { cell_share, generation_share, comparisons, .. }) => write!(
+                f,
+                "\nverified    {}% of the cells through {}% of the generations match the reference, in {comparisons} samples",
+                three_digits(100.0 * cell_share),
+                three_digits(100.0 * generation_share)
+            ),
+        }
+    }
+}

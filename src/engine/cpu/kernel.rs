@@ -1,0 +1,277 @@
+//! One pass over some tiles: copy each with its halo into a scratch that stays in the first-level
+//! cache, advance it there, and copy the middle out.
+
+use std::ops::Range;
+
+use super::layout::{HALO, LINE, plane_mask};
+use super::logic::{Conway, Diagram, Logic};
+use super::vector::{Family, InstructionSet, Vector, prefetch};
+use super::{MOST_ROWS, TileData};
+use crate::engine::circuit::Circuit;
+use crate::engine::tiles::{Activity, Job, Slot};
+
+/// A tile, its halo, and slack for the last vectors, which run past the rows that matter.
+const SCRATCH_ROWS: usize = MOST_ROWS + 2 * HALO + 3 * LINE;
+
+#[repr(align(64))]
+pub(super) struct Scratch<const PLANES: usize>(pub [[u64; SCRATCH_ROWS]; PLANES]);
+
+/// One job, the tile it writes, and what it found.
+pub(super) struct Task<'a> {
+    pub job: &'a Job,
+    pub next: TileData,
+    pub activity: Activity,
+}
+
+/// What all the tasks of one pass share.
+pub(super) struct Pass<'a> {
+    pub instructions: InstructionSet,
+    pub circuit: &'a Circuit,
+    pub current: &'a [TileData],
+    pub empty: &'a TileData,
+    pub length: usize,
+    /// The distance from a side within which a change is reported, if activity is wanted at all.
+    pub survey_margin: Option<usize>,
+}
+
+impl Pass<'_> {
+    pub fn run<const PLANES: usize>(&self, tasks: &mut [Task<'_>]) {
+        #[cfg(target_arch = "x86_64")]
+        #[target_feature(enable = "avx512f")]
+        fn avx512<const PLANES: usize>(pass: &Pass<'_>, tasks: &mut [Task<'_>]) {
+            pass.run_on::<std::arch::x86_64::__m512i, PLANES>(tasks);
+        }
+        #[cfg(target_arch = "x86_64")]
+        #[target_feature(enable = "avx2")]
+        fn avx2<const PLANES: usize>(pass: &Pass<'_>, tasks: &mut [Task<'_>]) {
+            pass.run_on::<std::arch::x86_64::__m256i, PLANES>(tasks);
+        }
+        // SAFETY: an `InstructionSet` exists only for instructions that the processor has.
+        match self.instructions.0 {
+            #[cfg(target_arch = "x86_64")]
+            Family::Avx512 => unsafe { avx512::<PLANES>(self, tasks) },
+            #[cfg(target_arch = "x86_64")]
+            Family::Avx2 => unsafe { avx2::<PLANES>(self, tasks) },
+            Family::Baseline => self.run_on::<wide::u64x2, PLANES>(tasks),
+        }
+    }
+
+    #[inline(always)]
+    fn run_on<V: Vector, const PLANES: usize>(&self, tasks: &mut [Task<'_>]) {
+        match self.circuit {
+            Circuit::Conway => self.run_with::<V, PLANES>(Conway, tasks),
+            Circuit::Counting(counting) => self.run_with::<V, PLANES>(*counting, tasks),
+            Circuit::Choices(choices) => self.run_with::<V, PLANES>(Diagram::new(choices), tasks),
+        }
+    }
+
+    #[inline(always)]
+    fn run_with<V: Vector, const PLANES: usize>(
+        &self,
+        mut logic: impl Logic<V, PLANES>,
+        mut tasks: &mut [Task<'_>],
+    ) {
+        let scratch = &mut Scratch([[0; SCRATCH_ROWS]; PLANES]);
+        while let Some(task) = tasks.split_off_first_mut() {
+            let mut ahead = self.lookahead::<PLANES>(tasks.first());
+            for rows in task.job.rows() {
+                let rows = rows.start as usize..rows.end as usize;
+                self.gather::<V, PLANES>(task.job, &rows, scratch);
+                for generation in 1..=self.length {
+                    // Each generation is right in two rows fewer, and lies one row higher.
+                    let margin = self.length - generation;
+                    let count = (rows.len() + 2 * margin).min(MOST_ROWS + 2 * HALO);
+                    let mut y = 0;
+                    while y < count {
+                        logic.step(scratch, y);
+                        ahead.fetch_some();
+                        y += V::ROWS;
+                    }
+                    clear_walls::<V, PLANES>(
+                        task.job,
+                        rows.start as isize - margin as isize,
+                        count,
+                        scratch,
+                    );
+                }
+                self.scatter::<V, PLANES>(task, &rows, scratch);
+            }
+        }
+    }
+
+    fn tile(&self, slot: Option<Slot>) -> &TileData {
+        slot.map_or(self.empty, |slot| &self.current[slot.0 as usize])
+    }
+
+    /// Jobs come in reading order, so all that is new to the next one lies to its east.
+    #[inline(always)]
+    fn lookahead<const PLANES: usize>(&self, next: Option<&Task<'_>>) -> Lookahead {
+        let Some(task) = next.filter(|task| task.job.bands.count_ones() > 16) else {
+            return Lookahead::default();
+        };
+        let [north, level, south] = task.job.around.map(|row| self.tile(row[2]));
+        for plane in 0..PLANES {
+            for line in [0, LINE] {
+                prefetch(north.plane::<PLANES>(plane).as_ptr_range().end.wrapping_sub(line + LINE));
+                prefetch(south.plane::<PLANES>(plane).as_ptr().wrapping_add(line));
+            }
+        }
+        Lookahead {
+            source: level.words().as_ptr(),
+            target: task.next.words().as_ptr(),
+            left: level.words().len(),
+        }
+    }
+
+    /// Copies `rows` and `self.length` more on each side, joined with the neighbours' cells.
+    #[inline(always)]
+    fn gather<V: Vector, const PLANES: usize>(
+        &self,
+        job: &Job,
+        rows: &Range<usize>,
+        scratch: &mut Scratch<PLANES>,
+    ) {
+        let (height, north_height) = (job.height as usize, job.north_height as usize);
+        let from_north = self.length.saturating_sub(rows.start);
+        let sources = [
+            north_height - from_north..north_height,
+            rows.start.saturating_sub(self.length)..height.min(rows.end + self.length),
+            0..(rows.end + self.length).saturating_sub(height),
+        ];
+        let mut filled = 0;
+        for (slots, source) in job.around.into_iter().zip(sources) {
+            if source.is_empty() {
+                continue;
+            }
+            let [west, own, east] = slots.map(|slot| self.tile(slot));
+            for (plane, target) in scratch.0.iter_mut().enumerate() {
+                // The west tile's cells lie its width earlier, and the east tile's ours later. A
+                // halo is zero in storage, so the shifted rows do not overlap.
+                let (in_west, in_east) =
+                    (plane + job.west_width as usize, plane as isize - job.width as isize);
+                let (down, up) =
+                    ((in_west / PLANES) as u32, -in_east.div_euclid(PLANES as isize) as u32);
+                let west = &west.plane::<PLANES>(in_west % PLANES)[source.clone()];
+                let east = &east.plane::<PLANES>(in_east.rem_euclid(PLANES as isize) as usize)
+                    [source.clone()];
+                let own = &own.plane::<PLANES>(plane)[source.clone()];
+                let target = &mut target[filled..][..own.len()];
+                let mut y = 0;
+                while y + V::ROWS <= own.len() {
+                    V::load(own, y)
+                        .or(V::load(west, y).shift_down(down))
+                        .or(V::load(east, y).shift_up(up))
+                        .store(target, y);
+                    y += V::ROWS;
+                }
+                for y in y..own.len() {
+                    target[y] = own[y] | west[y] >> down | east[y] << up;
+                }
+            }
+            filled += source.len();
+        }
+    }
+
+    /// Copies the finished rows out, without their halo, and notes how they changed.
+    #[inline(always)]
+    fn scatter<V: Vector, const PLANES: usize>(
+        &self,
+        task: &mut Task<'_>,
+        rows: &Range<usize>,
+        scratch: &mut Scratch<PLANES>,
+    ) {
+        let job = task.job;
+        let cells = HALO..HALO + job.width as usize;
+        let count = rows.len().next_multiple_of(LINE);
+        for (plane, source) in scratch.0.iter_mut().enumerate() {
+            if count > rows.len() {
+                source[rows.len()..count].fill(0);
+            }
+            let keep = V::splat(plane_mask::<PLANES>(plane, cells.clone()));
+            let target = &mut task.next.plane_mut::<PLANES>(plane)[rows.start..][..count];
+            for (target, source) in
+                target.chunks_exact_mut(V::ROWS).zip(source.chunks_exact(V::ROWS))
+            {
+                V::load(source, 0).and(keep).store(target, 0);
+            }
+        }
+
+        let Some(margin) = self.survey_margin else { return };
+        let near_west = plane_mask::<PLANES>(0, 0..cells.start + margin);
+        let near_east =
+            plane_mask::<PLANES>(PLANES - 1, cells.end.saturating_sub(margin)..64 * PLANES);
+        let (before, after) = (self.tile(Some(job.slot)).words(), task.next.words());
+        let stride = after.len() / PLANES;
+        for top in rows.clone().step_by(job.band as usize) {
+            let (mut live, mut changed) = (V::splat(0), V::splat(0));
+            for y in (top..(top + job.band as usize).min(rows.start + count)).step_by(V::ROWS) {
+                for plane in 0..PLANES {
+                    let now = V::load(after, plane * stride + y);
+                    live = live.or(now);
+                    changed = changed.or(now.xor(V::load(before, plane * stride + y)));
+                }
+            }
+            let (band, changed) = (top as u32 / job.band, changed.any_row());
+            task.activity.occupied |= u32::from(live.any_row() != 0) << band;
+            task.activity.changed |= u32::from(changed != 0) << band;
+            task.activity.changed_west |= u32::from(changed & near_west != 0) << band;
+            task.activity.changed_east |= u32::from(changed & near_east != 0) << band;
+        }
+    }
+}
+
+/// Kills the cells just beyond a dead edge, after every generation. Whatever grows farther out
+/// cannot cross that line. `top` is the tile's row that lies first in the scratch.
+#[inline(always)]
+fn clear_walls<V: Vector, const PLANES: usize>(
+    job: &Job,
+    top: isize,
+    count: usize,
+    scratch: &mut Scratch<PLANES>,
+) {
+    for (is_wall, row) in [(job.walls.north, -1), (job.walls.south, job.height as isize)] {
+        if is_wall && (0..count as isize).contains(&(row - top)) {
+            for plane in &mut scratch.0 {
+                plane[(row - top) as usize] = 0;
+            }
+        }
+    }
+    for (is_wall, position) in
+        [(job.walls.west, HALO - 1), (job.walls.east, HALO + job.width as usize)]
+    {
+        if is_wall {
+            let keep = V::splat(!(1 << (position / PLANES)));
+            for rows in scratch.0[position % PLANES][..count.next_multiple_of(LINE)]
+                .chunks_exact_mut(V::ROWS)
+            {
+                V::load(rows, 0).and(keep).store(rows, 0);
+            }
+        }
+    }
+}
+
+/// The memory that the next job will need, fetched a little at a time during this one. Without
+/// it, a grid larger than the caches waits for memory and for arithmetic in turn.
+struct Lookahead {
+    source: *const u64,
+    target: *const u64,
+    left: usize,
+}
+
+impl Default for Lookahead {
+    fn default() -> Self {
+        Self { source: std::ptr::null(), target: std::ptr::null(), left: 0 }
+    }
+}
+
+impl Lookahead {
+    #[inline(always)]
+    fn fetch_some(&mut self) {
+        if self.left != 0 {
+            // Each line is asked for twice, which spreads the requests over the whole job.
+            self.left -= LINE / 2;
+            prefetch(self.source.wrapping_add(self.left));
+            prefetch(self.target.wrapping_add(self.left));
+        }
+    }
+}

@@ -1,0 +1,219 @@
+//! One generation of a few rows, for each shape of [`Circuit`](crate::engine::circuit::Circuit).
+//!
+//! Everything here is inlined into an entry point that enables its instructions. It is written
+//! with plain loops, since a closure that is not inlined would lose them.
+
+use super::kernel::Scratch;
+use super::vector::Vector;
+use crate::engine::circuit::{Choices, Counting, FIRST_CELL, FIRST_CHOICE, Gate};
+
+pub(super) trait Logic<V: Vector, const PLANES: usize> {
+    /// Reads rows `y..y + V::ROWS + 2`, and writes the next generation of all but the first and
+    /// last of them one row higher. Going down the scratch, that overwrites nothing still needed.
+    fn step(&mut self, scratch: &mut Scratch<PLANES>, y: usize);
+}
+
+/// Three cells, one above another, and their sum.
+#[derive(Clone, Copy)]
+struct Column<V> {
+    cell: V,
+    ones: V,
+    twos: V,
+    /// The sum without the middle cell.
+    pair_ones: V,
+    pair_twos: V,
+}
+
+impl<V: Vector> Column<V> {
+    #[inline(always)]
+    fn load(plane: &[u64], y: usize) -> Self {
+        let (above, cell, below) =
+            (V::load(plane, y), V::load(plane, y + 1), V::load(plane, y + 2));
+        Self {
+            cell,
+            ones: V::parity(above, below, cell),
+            twos: V::majority(above, below, cell),
+            pair_ones: above.xor(below),
+            pair_twos: above.and(below),
+        }
+    }
+
+    /// The last plane, as the west neighbour of the first.
+    #[inline(always)]
+    fn as_west(self) -> Self {
+        Self { ones: self.ones.shift_up(1), twos: self.twos.shift_up(1), ..self }
+    }
+
+    /// The first plane, as the east neighbour of the last.
+    #[inline(always)]
+    fn as_east(self) -> Self {
+        Self { ones: self.ones.shift_down(1), twos: self.twos.shift_down(1), ..self }
+    }
+}
+
+/// Three columns side by side, moving east through the planes.
+struct Window<V> {
+    west: Column<V>,
+    middle: Column<V>,
+    east: Column<V>,
+    first: Column<V>,
+}
+
+impl<V: Vector> Window<V> {
+    #[inline(always)]
+    fn before_first<const PLANES: usize>(scratch: &Scratch<PLANES>, y: usize) -> Self {
+        let first = Column::load(&scratch.0[0], y);
+        let last = Column::load(&scratch.0[PLANES - 1], y).as_west();
+        Self { west: last, middle: last, east: first, first }
+    }
+
+    #[inline(always)]
+    fn move_to<const PLANES: usize>(&mut self, plane: usize, scratch: &Scratch<PLANES>, y: usize) {
+        (self.west, self.middle) = (self.middle, self.east);
+        self.east = if plane + 1 < PLANES {
+            Column::load(&scratch.0[plane + 1], y)
+        } else {
+            self.first.as_east()
+        };
+    }
+
+    /// B3/S23. `shaders/conway-3.wgsl` and `shaders/conway-2.wgsl` explain the two circuits.
+    #[inline(always)]
+    fn conway(&self) -> V {
+        let Self { west, middle, east, .. } = *self;
+        if V::HAS_THREE_INPUT_GATES {
+            let tiebreak = V::gate::<0x16>(west.ones, west.twos, east.twos);
+            let odd = V::parity(west.ones, middle.ones, east.ones);
+            let one_or_two_ones = V::gate::<0x7e>(west.ones, middle.ones, east.ones);
+            let single_two = V::gate::<0x16>(west.twos, middle.twos, east.twos);
+            let three_or_four = V::gate::<0xc2>(one_or_two_ones, single_two, tiebreak);
+            V::gate::<0xa8>(middle.cell, odd, three_or_four)
+        } else {
+            let sides = west.ones.xor(east.ones);
+            let carry = west.ones.and(east.ones).or(sides.and(middle.pair_ones));
+            let one_pair = carry.or(middle.pair_twos).xor(west.twos.or(east.twos));
+            let odd_twos = carry.xor(middle.pair_twos).xor(west.twos.xor(east.twos));
+            one_pair.and(odd_twos).and(sides.xor(middle.pair_ones).or(middle.cell))
+        }
+    }
+}
+
+pub(super) struct Conway;
+
+impl<V: Vector, const PLANES: usize> Logic<V, PLANES> for Conway {
+    #[inline(always)]
+    fn step(&mut self, scratch: &mut Scratch<PLANES>, y: usize) {
+        let mut window = Window::<V>::before_first(scratch, y);
+        seq_macro::seq!(plane in 0..8 {
+            if plane < PLANES {
+                window.move_to(plane, scratch, y);
+                window.conway().store(&mut scratch.0[plane % PLANES], y);
+            }
+        });
+    }
+}
+
+/// Planes that share one jump to a gate's instruction. More would not fit in the registers.
+const GROUP: usize = 4;
+
+/// A gate known only at run time. The jump is always predicted, so it costs next to nothing.
+#[inline(always)]
+fn gates<V: Vector>(gate: Gate, a: [V; GROUP], b: [V; GROUP], c: [V; GROUP]) -> [V; GROUP] {
+    seq_macro::seq!(GATE in 0..=255 {
+        match gate {
+            #(GATE => [
+                V::gate::<GATE>(a[0], b[0], c[0]),
+                V::gate::<GATE>(a[1], b[1], c[1]),
+                V::gate::<GATE>(a[2], b[2], c[2]),
+                V::gate::<GATE>(a[3], b[3], c[3]),
+            ],)*
+        }
+    })
+}
+
+impl<V: Vector, const PLANES: usize> Logic<V, PLANES> for Counting {
+    #[inline(always)]
+    fn step(&mut self, scratch: &mut Scratch<PLANES>, y: usize) {
+        let mut window = Window::<V>::before_first(scratch, y);
+        for first in (0..PLANES).step_by(GROUP) {
+            let [mut cell, mut ones, mut twos, mut fours, mut eights] = [[V::splat(0); GROUP]; 5];
+            for index in 0..GROUP {
+                window.move_to(first + index, scratch, y);
+                let Window { west, middle, east, .. } = window;
+                let carry = V::majority(west.ones, east.ones, middle.ones);
+                let low_twos = V::parity(west.twos, east.twos, middle.twos);
+                let high_twos = V::majority(west.twos, east.twos, middle.twos);
+                cell[index] = middle.cell;
+                ones[index] = V::parity(west.ones, east.ones, middle.ones);
+                twos[index] = carry.xor(low_twos);
+                fours[index] = V::gate::<0x78>(high_twos, carry, low_twos);
+                eights[index] = high_twos;
+            }
+            let even = gates(self.even, fours, twos, cell);
+            let odd = gates(self.odd, fours, twos, cell);
+            for index in 0..GROUP {
+                let mut next = V::choose(ones[index], odd[index], even[index]);
+                if self.correction != 0 {
+                    let term = |input: u8| 0u64.wrapping_sub((self.correction >> input & 1).into());
+                    let if_even = V::choose(cell[index], V::splat(term(5)), V::splat(term(4)));
+                    let if_odd = V::choose(cell[index], V::splat(term(7)), V::splat(term(6)));
+                    let is_eight = V::gate::<0x20>(
+                        eights[index],
+                        fours[index],
+                        V::choose(ones[index], if_odd, if_even),
+                    );
+                    next = next.xor(is_eight);
+                }
+                next.store(&mut scratch.0[first + index], y);
+            }
+        }
+    }
+}
+
+/// [`Choices`], with room for the value on each wire.
+pub(super) struct Diagram<'a, V, const PLANES: usize> {
+    circuit: &'a Choices,
+    wires: Vec<[V; PLANES]>,
+}
+
+impl<'a, V: Vector, const PLANES: usize> Diagram<'a, V, PLANES> {
+    #[inline(always)]
+    pub fn new(circuit: &'a Choices) -> Self {
+        let mut wires =
+            vec![[V::splat(0); PLANES]; usize::from(FIRST_CHOICE) + circuit.choices.len()];
+        wires[1] = [V::splat(u64::MAX); PLANES];
+        Self { circuit, wires }
+    }
+}
+
+impl<V: Vector, const PLANES: usize> Logic<V, PLANES> for Diagram<'_, V, PLANES> {
+    #[inline(always)]
+    fn step(&mut self, scratch: &mut Scratch<PLANES>, y: usize) {
+        let wires = &mut self.wires[..];
+        for row in 0..3 {
+            let west = usize::from(FIRST_CELL) + 3 * row;
+            for plane in 0..PLANES {
+                let cells = V::load(&scratch.0[plane], y + row);
+                wires[west][(plane + 1) % PLANES] =
+                    if plane + 1 == PLANES { cells.shift_up(1) } else { cells };
+                wires[west + 1][plane] = cells;
+                wires[west + 2][(plane + PLANES - 1) % PLANES] =
+                    if plane == 0 { cells.shift_down(1) } else { cells };
+            }
+        }
+        for (wire, choice) in (usize::from(FIRST_CHOICE)..).zip(&self.circuit.choices) {
+            let (known, rest) = wires.split_at_mut(wire);
+            let (cell, live, dead) = (
+                &known[usize::from(choice.cell)],
+                &known[usize::from(choice.live)],
+                &known[usize::from(choice.dead)],
+            );
+            for (plane, value) in rest[0].iter_mut().enumerate() {
+                *value = V::choose(cell[plane], live[plane], dead[plane]);
+            }
+        }
+        for (plane, next) in scratch.0.iter_mut().zip(wires[usize::from(self.circuit.output)]) {
+            next.store(plane, y);
+        }
+    }
+}

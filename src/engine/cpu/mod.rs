@@ -1,0 +1,424 @@
+//! The `cpu` engine's store: tiles in main memory, advanced by a bit-sliced vector kernel.
+
+mod kernel;
+mod layout;
+mod logic;
+mod vector;
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use kernel::{Pass, Task};
+use layout::{HALO, LINE, tile_width};
+pub(crate) use vector::InstructionSet;
+
+use super::circuit::Circuit;
+use super::tiles::{Activity, Job, Piece, Shape, Slot, Store, Tiled};
+use super::{Engine, Tuning};
+use crate::error::{Error, Result};
+use crate::life::{Census, RUN, Rule, Size, Soup, Tally, Universe};
+use crate::memory;
+
+/// The tallest tile. With its halo it takes 20 kB, which fits any first-level cache.
+const MOST_ROWS: usize = 256;
+
+/// Below this many rows times generations, waking other threads costs more than it saves.
+const WORTH_THREADS: u64 = 30_000;
+
+const WIDE: usize = 8;
+/// Half-width tiles, so that a narrow grid does not pay for cells that it lacks.
+const NARROW: usize = 4;
+
+/// The tiles that the engine would use for a grid of this size, or for the infinite plane.
+pub(super) fn shape(size: Option<Size>, tuning: &Tuning) -> Shape {
+    let narrow = size.is_some_and(|size| size.width as usize <= tile_width(NARROW));
+    let planes = if narrow { NARROW } else { WIDE };
+    let tallest = tuning.tile_rows.unwrap_or(u32::MAX).min(MOST_ROWS as u32);
+    let height = size.map_or(tallest, |size| {
+        size.height.clamp(HALO as u32, tallest).next_multiple_of(LINE as u32)
+    });
+    let longest_pass = tuning.generations.unwrap_or(u32::MAX).min(HALO as u32);
+    Shape {
+        width: tile_width(planes) as u32,
+        height,
+        band: LINE as u32,
+        longest_pass,
+        round: longest_pass,
+        bytes: 2 * u64::from(height) * (planes * size_of::<u64>()) as u64,
+    }
+}
+
+/// The engine. `threads` is at least 1, and the tiles may take `budget` bytes.
+pub(super) fn new(
+    universe: Universe,
+    rule: &Rule,
+    tuning: &Tuning,
+    threads: usize,
+    budget: u64,
+) -> Result<Box<dyn Engine>> {
+    let shape = shape(universe.size(), tuning);
+    let instructions = tuning.instructions.unwrap_or_else(InstructionSet::best);
+    Ok(match shape.width as usize == tile_width(NARROW) {
+        true => Box::new(Tiled::new(
+            CpuStore::<NARROW>::new(shape, rule, instructions, threads, budget),
+            universe,
+            rule,
+        )),
+        false => Box::new(Tiled::new(
+            CpuStore::<WIDE>::new(shape, rule, instructions, threads, budget),
+            universe,
+            rule,
+        )),
+    })
+}
+
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+struct CacheLine([u64; LINE]);
+
+/// One tile in one buffer, laid out as `layout` describes.
+#[derive(Default)]
+struct TileData(Box<[CacheLine]>);
+
+impl TileData {
+    fn zeroed(shape: &Shape) -> Self {
+        Self(vec![CacheLine::default(); shape.bytes as usize / 2 / size_of::<CacheLine>()].into())
+    }
+
+    #[inline(always)]
+    fn words(&self) -> &[u64] {
+        bytemuck::cast_slice(&self.0)
+    }
+
+    #[inline(always)]
+    fn plane<const PLANES: usize>(&self, plane: usize) -> &[u64] {
+        let rows = self.words().len() / PLANES;
+        &self.words()[plane * rows..][..rows]
+    }
+
+    #[inline(always)]
+    fn plane_mut<const PLANES: usize>(&mut self, plane: usize) -> &mut [u64] {
+        let rows = self.words().len() / PLANES;
+        &mut bytemuck::cast_slice_mut(&mut self.0)[plane * rows..][..rows]
+    }
+
+    #[inline(always)]
+    fn row<const PLANES: usize>(&self, y: u32) -> [u64; PLANES] {
+        std::array::from_fn(|plane| self.plane::<PLANES>(plane)[y as usize])
+    }
+
+    #[inline(always)]
+    fn read_row<const PLANES: usize>(&self, y: u32, runs: &mut [u32]) {
+        let cells = layout::unpack(self.row::<PLANES>(y));
+        for (index, run) in runs.iter_mut().enumerate() {
+            *run = (cells[index / 2] >> (index % 2 * 32)) as u32;
+        }
+    }
+
+    fn write_row<const PLANES: usize>(&mut self, y: u32, runs: &[u32]) {
+        let run = |index: usize| u64::from(runs.get(index).copied().unwrap_or(0));
+        let row = layout::pack::<PLANES>(std::array::from_fn(|word| {
+            run(2 * word) | run(2 * word + 1) << 32
+        }));
+        for (plane, word) in row.into_iter().enumerate() {
+            self.plane_mut::<PLANES>(plane)[y as usize] = word;
+        }
+    }
+}
+
+struct CpuStore<const PLANES: usize> {
+    shape: Shape,
+    circuit: Circuit,
+    instructions: InstructionSet,
+    workers: Workers,
+    budget: u64,
+    /// By slot.
+    current: Vec<TileData>,
+    next: Vec<TileData>,
+    empty: TileData,
+    free: Vec<Slot>,
+}
+
+/// Threads that start when they are first worth having.
+struct Workers {
+    threads: usize,
+    pool: Option<Arc<rayon::ThreadPool>>,
+}
+
+impl Workers {
+    /// The pool, if `work` (rows times generations) is enough to share and threads can be had.
+    fn pool_for(&mut self, work: u64) -> Option<Arc<rayon::ThreadPool>> {
+        if self.threads < 2 || work < WORTH_THREADS {
+            return None;
+        }
+        if self.pool.is_none() {
+            let builder = rayon::ThreadPoolBuilder::new()
+                .num_threads(self.threads)
+                .thread_name(|index| format!("lifewarp-{index}"));
+            self.pool = builder.build().ok().map(Arc::new);
+        }
+        self.pool.clone()
+    }
+
+    /// Calls `each` on all of `items`, a stretch at a time.
+    fn share<T: Send>(&mut self, work: u64, items: &mut [T], each: impl Fn(&mut [T]) + Sync) {
+        match self.pool_for(work) {
+            Some(pool) => pool.install(|| in_stretches(items, &each)),
+            None => each(items),
+        }
+    }
+}
+
+/// Long stretches keep neighbouring tiles in one core's cache; many let a fast core take more.
+fn in_stretches<T: Send>(items: &mut [T], each: impl Fn(&mut [T]) + Sync) {
+    let stretch = items.len().div_ceil(8 * rayon::current_num_threads()).clamp(1, 256);
+    items.par_chunks_mut(stretch).for_each(&each);
+}
+
+impl<const PLANES: usize> CpuStore<PLANES> {
+    /// Emptied tiles beyond this many go back to the allocator.
+    const KEPT_FOR_REUSE: usize = 1024;
+
+    fn new(
+        shape: Shape,
+        rule: &Rule,
+        instructions: InstructionSet,
+        threads: usize,
+        budget: u64,
+    ) -> Self {
+        Self {
+            shape,
+            circuit: Circuit::new(rule),
+            instructions,
+            workers: Workers { threads, pool: None },
+            budget,
+            current: Vec::new(),
+            next: Vec::new(),
+            empty: TileData::zeroed(&shape),
+            free: Vec::new(),
+        }
+    }
+
+    fn pass(&mut self, jobs: &[Job], length: u32, survey: bool, threaded: bool) -> Vec<Activity> {
+        let mut tasks: Vec<Task<'_>> = jobs
+            .iter()
+            .map(|job| Task {
+                job,
+                next: std::mem::take(&mut self.next[job.slot.0 as usize]),
+                activity: Activity::default(),
+            })
+            .collect();
+        let pass = Pass {
+            instructions: self.instructions,
+            circuit: &self.circuit,
+            current: &self.current,
+            empty: &self.empty,
+            length: length as usize,
+            survey_margin: survey.then_some(self.shape.round as usize),
+        };
+        match threaded {
+            true => in_stretches(&mut tasks, |tasks| pass.run::<PLANES>(tasks)),
+            false => pass.run::<PLANES>(&mut tasks),
+        }
+        let put_back = |task: Task<'_>| {
+            self.next[task.job.slot.0 as usize] = task.next;
+            task.activity
+        };
+        tasks.into_iter().map(put_back).collect()
+    }
+
+    /// Lets `change` rewrite the current buffer's tile for each piece. No two pieces share a tile.
+    fn rewrite<T: Send>(
+        &mut self,
+        pieces: &[Piece],
+        inputs: impl Iterator<Item = T>,
+        change: impl Fn(&Piece, &T, &mut TileData) + Sync,
+    ) {
+        let take = |(piece, input): (&'_ Piece, T)| {
+            (piece.clone(), input, std::mem::take(&mut self.current[piece.slot.0 as usize]))
+        };
+        let mut tiles: Vec<_> = pieces.iter().zip(inputs).map(take).collect();
+        self.workers.share(row_work(pieces), &mut tiles, |tiles| {
+            tiles.iter_mut().for_each(|(piece, input, tile)| change(piece, input, tile));
+        });
+        for (piece, _, tile) in tiles {
+            self.current[piece.slot.0 as usize] = tile;
+        }
+    }
+
+    #[inline(always)]
+    fn count(tile: &TileData, piece: &Piece, shape: &Shape, tally: Tally) -> Census {
+        let mut census = Census::default();
+        if tally == Tally::Population {
+            let positions = HALO + piece.columns.start as usize..HALO + piece.columns.end as usize;
+            for plane in 0..PLANES {
+                let mask = layout::plane_mask::<PLANES>(plane, positions.clone());
+                for word in
+                    &tile.plane::<PLANES>(plane)[piece.rows.start as usize..piece.rows.end as usize]
+                {
+                    census.population += u64::from((word & mask).count_ones());
+                }
+            }
+            return census;
+        }
+        let mut masks = [0; 2 * WIDE];
+        masks[..shape.runs()].copy_from_slice(&piece.masks(shape));
+        for y in piece.rows.clone() {
+            if tile.row::<PLANES>(y) != [0; PLANES] {
+                let mut runs = [0; 2 * WIDE];
+                tile.read_row::<PLANES>(y, &mut runs[..2 * PLANES]);
+                for (run, mask) in runs.iter_mut().zip(masks) {
+                    *run &= mask;
+                }
+                census = census.plus(Census::of_row(
+                    piece.origin.y + i64::from(y),
+                    piece.origin.x / RUN,
+                    &runs[..2 * PLANES],
+                    1,
+                ));
+            }
+        }
+        census
+    }
+}
+
+/// Packing or hashing a row takes about as long as a whole pass over it.
+fn row_work(pieces: &[Piece]) -> u64 {
+    pieces.iter().map(|piece| (piece.rows.len() * HALO) as u64).sum()
+}
+
+impl<const PLANES: usize> Store for CpuStore<PLANES> {
+    type Batch = Vec<Job>;
+
+    fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    fn allocate(&mut self, count: usize) -> Result<Vec<Slot>> {
+        let needed = (self.current.len() + count.saturating_sub(self.free.len())) as u64
+            * self.shape.footprint();
+        if needed > self.budget {
+            return Err(Error::OutOfMemory(format!(
+                "the pattern needs {}, more than the {} of memory that it may use",
+                memory::describe(needed),
+                memory::describe(self.budget)
+            )));
+        }
+        let mut slots = Vec::with_capacity(count);
+        for _ in 0..count {
+            let slot = self.free.pop().unwrap_or_else(|| {
+                self.current.push(TileData::default());
+                self.next.push(TileData::default());
+                Slot(self.current.len() as u32 - 1)
+            });
+            for tile in [&mut self.current[slot.0 as usize], &mut self.next[slot.0 as usize]] {
+                if tile.0.is_empty() {
+                    *tile = TileData::zeroed(&self.shape);
+                }
+            }
+            slots.push(slot);
+        }
+        Ok(slots)
+    }
+
+    fn release(&mut self, slot: Slot) {
+        if self.free.len() >= Self::KEPT_FOR_REUSE {
+            self.current[slot.0 as usize] = TileData::default();
+            self.next[slot.0 as usize] = TileData::default();
+        }
+        self.free.push(slot);
+    }
+
+    fn prepare(&mut self, jobs: &[Job]) -> Result<Vec<Job>> {
+        Ok(jobs.to_vec())
+    }
+
+    fn advance(
+        &mut self,
+        jobs: &Vec<Job>,
+        length: u32,
+        passes: u32,
+        survey: bool,
+    ) -> Result<Vec<Activity>> {
+        let work = jobs.iter().map(|job| u64::from((job.row_count() + length) * length)).sum();
+        let pool = self.workers.pool_for(work).filter(|_| jobs.len() > 1);
+        let mut run = || {
+            for _ in 1..passes {
+                self.pass(jobs, length, false, pool.is_some());
+                self.swap();
+            }
+            self.pass(jobs, length, survey, pool.is_some())
+        };
+        let found = match &pool {
+            Some(pool) => pool.install(run),
+            None => run(),
+        };
+        Ok(if survey { found } else { Vec::new() })
+    }
+
+    fn swap(&mut self) {
+        std::mem::swap(&mut self.current, &mut self.next);
+    }
+
+    fn read(&mut self, pieces: &[Piece]) -> Result<Vec<u32>> {
+        let runs = self.shape.runs();
+        let mut words = vec![0; pieces.iter().map(|piece| piece.rows.len() * runs).sum()];
+        let rows = pieces.iter().flat_map(|piece| piece.rows.clone().map(|y| (piece.slot, y)));
+        for ((slot, y), row) in rows.zip(words.chunks_exact_mut(runs)) {
+            self.current[slot.0 as usize].read_row::<PLANES>(y, row);
+        }
+        Ok(words)
+    }
+
+    fn write(&mut self, pieces: &[Piece], mut words: &[u32]) -> Result<()> {
+        let runs = self.shape.runs();
+        let parts = pieces
+            .iter()
+            .map(|piece| words.split_off(..piece.rows.len() * runs).unwrap_or_default());
+        self.rewrite(pieces, parts, |piece, words, tile| {
+            piece
+                .rows
+                .clone()
+                .zip(words.chunks_exact(runs))
+                .for_each(|(y, row)| tile.write_row::<PLANES>(y, row));
+        });
+        Ok(())
+    }
+
+    fn fill(&mut self, pieces: &[Piece], soup: &Soup) -> Result<()> {
+        let shape = self.shape;
+        self.rewrite(pieces, std::iter::repeat(()), |piece, (), tile| {
+            let masks = piece.masks(&shape);
+            let mut row = vec![0; shape.runs()];
+            for y in piece.rows.clone() {
+                soup.fill_row(piece.origin.y + i64::from(y), piece.origin.x / RUN, &mut row);
+                row.iter_mut().zip(&masks).for_each(|(run, mask)| *run &= mask);
+                tile.write_row::<PLANES>(y, &row);
+            }
+        });
+        Ok(())
+    }
+
+    fn census(&mut self, pieces: &[Piece], tally: Tally) -> Result<Census> {
+        let mut counts: Vec<(&Piece, Census)> =
+            pieces.iter().map(|piece| (piece, Census::default())).collect();
+        let work = row_work(pieces) / if tally == Tally::Population { HALO as u64 } else { 1 };
+        self.workers.share(work, &mut counts, |counts| {
+            self.instructions.enabled(
+                #[inline(always)]
+                || {
+                    for (piece, census) in counts {
+                        *census = Self::count(
+                            &self.current[piece.slot.0 as usize],
+                            piece,
+                            &self.shape,
+                            tally,
+                        );
+                    }
+                },
+            );
+        });
+        Ok(counts.into_iter().fold(Census::default(), |sum, (_, census)| sum.plus(census)))
+    }
+}

@@ -1,0 +1,207 @@
+//! The few vector operations that the kernel needs, for each instruction set.
+
+use crate::engine::circuit::Gate;
+
+/// A family of vector instructions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct InstructionSet(pub(super) Family);
+
+/// Private, so that an [`InstructionSet`] is proof that the processor has it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Family {
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+    /// What every processor of the target has: SSE2 or NEON.
+    Baseline,
+}
+
+impl InstructionSet {
+    /// Those that this processor has, the fastest first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        let families = [
+            #[cfg(target_arch = "x86_64")]
+            is_x86_feature_detected!("avx512f").then_some(Family::Avx512),
+            #[cfg(target_arch = "x86_64")]
+            is_x86_feature_detected!("avx2").then_some(Family::Avx2),
+            Some(Family::Baseline),
+        ];
+        families.into_iter().flatten().map(Self)
+    }
+
+    pub fn best() -> Self {
+        Self::available().next().unwrap_or(Self(Family::Baseline))
+    }
+
+    /// Runs `work`, which must be marked `#[inline(always)]`, compiled for these instructions.
+    #[inline(always)]
+    pub(super) fn enabled(self, work: impl FnOnce()) {
+        #[cfg(target_arch = "x86_64")]
+        #[target_feature(enable = "avx512f,popcnt")]
+        fn avx512(work: impl FnOnce()) {
+            work();
+        }
+        #[cfg(target_arch = "x86_64")]
+        #[target_feature(enable = "avx2,popcnt")]
+        fn avx2(work: impl FnOnce()) {
+            work();
+        }
+        // SAFETY: an `InstructionSet` exists only for instructions that the processor has, and
+        // every processor with AVX2 has POPCNT.
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Family::Avx512 => unsafe { avx512(work) },
+            #[cfg(target_arch = "x86_64")]
+            Family::Avx2 => unsafe { avx2(work) },
+            Family::Baseline => work(),
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Family::Avx512 => "avx512",
+            #[cfg(target_arch = "x86_64")]
+            Family::Avx2 => "avx2",
+            Family::Baseline => "baseline",
+        }
+    }
+}
+
+/// One 64-bit word from each of several consecutive rows.
+pub(super) trait Vector: bytemuck::Pod {
+    const ROWS: usize = size_of::<Self>() / size_of::<u64>();
+    /// Whether any function of three inputs is one instruction.
+    const HAS_THREE_INPUT_GATES: bool = false;
+
+    fn splat(word: u64) -> Self;
+    fn and(self, other: Self) -> Self;
+    fn or(self, other: Self) -> Self;
+    fn xor(self, other: Self) -> Self;
+    fn shift_up(self, bits: u32) -> Self;
+    fn shift_down(self, bits: u32) -> Self;
+
+    #[inline(always)]
+    fn load(words: &[u64], at: usize) -> Self {
+        bytemuck::pod_read_unaligned(bytemuck::cast_slice(&words[at..at + Self::ROWS]))
+    }
+
+    #[inline(always)]
+    fn store(self, words: &mut [u64], at: usize) {
+        words[at..at + Self::ROWS].copy_from_slice(bytemuck::cast_slice(&[self]));
+    }
+
+    /// The union of the rows' words.
+    #[inline(always)]
+    fn any_row(self) -> u64 {
+        bytemuck::cast_slice::<Self, u64>(&[self]).iter().fold(0, |any, word| any | word)
+    }
+
+    /// The function whose truth table is `GATE`, a [`Gate`].
+    #[inline(always)]
+    fn gate<const GATE: i32>(a: Self, b: Self, c: Self) -> Self {
+        let (without_a, with_a) = (GATE as Gate & 15, GATE as Gate >> 4);
+        two_input(without_a, b, c).xor(a.and(two_input(without_a ^ with_a, b, c)))
+    }
+
+    #[inline(always)]
+    fn parity(a: Self, b: Self, c: Self) -> Self {
+        if Self::HAS_THREE_INPUT_GATES { Self::gate::<0x96>(a, b, c) } else { a.xor(b).xor(c) }
+    }
+
+    #[inline(always)]
+    fn majority(a: Self, b: Self, c: Self) -> Self {
+        if Self::HAS_THREE_INPUT_GATES {
+            Self::gate::<0xe8>(a, b, c)
+        } else {
+            a.and(b).or(a.xor(b).and(c))
+        }
+    }
+
+    #[inline(always)]
+    fn choose(condition: Self, yes: Self, no: Self) -> Self {
+        Self::gate::<0xca>(condition, yes, no)
+    }
+}
+
+/// Written as a sum of terms, which the compiler folds to a gate or two since `table` is constant.
+#[inline(always)]
+fn two_input<V: Vector>(table: u8, b: V, c: V) -> V {
+    let [neither, only_c, only_b, both] =
+        [0, 1, 2, 3].map(|input| 0u64.wrapping_sub((table >> input & 1).into()));
+    V::splat(neither)
+        .xor(c.and(V::splat(neither ^ only_c)))
+        .xor(b.and(V::splat(neither ^ only_b)))
+        .xor(b.and(c).and(V::splat(neither ^ only_c ^ only_b ^ both)))
+}
+
+/// Implements [`Vector`]'s required methods from one expression each.
+macro_rules! vector_operations {
+    (splat($word:ident) $splat:expr; ($a:ident, $b:ident) $and:expr, $or:expr, $xor:expr; $up:expr, $down:expr) => {
+        #[inline(always)]
+        fn splat($word: u64) -> Self {
+            $splat
+        }
+        vector_operations!(and($a, $b: Self) $and);
+        vector_operations!(or($a, $b: Self) $or);
+        vector_operations!(xor($a, $b: Self) $xor);
+        vector_operations!(shift_up($a, $b: u32) $up);
+        vector_operations!(shift_down($a, $b: u32) $down);
+    };
+    ($name:ident($a:ident, $b:ident: $other:ty) $body:expr) => {
+        #[inline(always)]
+        fn $name(self, $b: $other) -> Self {
+            let $a = self;
+            $body
+        }
+    };
+}
+
+impl Vector for wide::u64x2 {
+    vector_operations!(splat(word) Self::from_array([word; 2]); (a, b) a & b, a | b, a ^ b; a << b, a >> b);
+}
+
+// SAFETY, for every block below: these types are used only beneath the entry points in
+// `kernel.rs` that enable their instructions, which are reached only through an `InstructionSet`.
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use std::arch::x86_64::*;
+
+    use super::Vector;
+
+    impl Vector for __m256i {
+        vector_operations!(
+            splat(word) unsafe { _mm256_set1_epi64x(word as i64) };
+            (a, b) unsafe { _mm256_and_si256(a, b) }, unsafe { _mm256_or_si256(a, b) }, unsafe { _mm256_xor_si256(a, b) };
+            unsafe { _mm256_sllv_epi64(a, Self::splat(b.into())) }, unsafe { _mm256_srlv_epi64(a, Self::splat(b.into())) }
+        );
+    }
+
+    impl Vector for __m512i {
+        const HAS_THREE_INPUT_GATES: bool = true;
+
+        vector_operations!(
+            splat(word) unsafe { _mm512_set1_epi64(word as i64) };
+            (a, b) unsafe { _mm512_and_si512(a, b) }, unsafe { _mm512_or_si512(a, b) }, unsafe { _mm512_xor_si512(a, b) };
+            unsafe { _mm512_sllv_epi64(a, Self::splat(b.into())) }, unsafe { _mm512_srlv_epi64(a, Self::splat(b.into())) }
+        );
+
+        #[inline(always)]
+        fn gate<const GATE: i32>(a: Self, b: Self, c: Self) -> Self {
+            unsafe { _mm512_ternarylogic_epi64::<GATE>(a, b, c) }
+        }
+    }
+}
+
+/// Asks for the cache line at `word` to be fetched while other work goes on.
+#[inline(always)]
+pub(super) fn prefetch(word: *const u64) {
+    // SAFETY: a prefetch is only a hint. It reads nothing, and any address is allowed.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(word.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = word;
+}

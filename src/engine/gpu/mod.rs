@@ -1,0 +1,19 @@
+//! The engines that run on a GPU: the packed `gpu`, as a store for the tiled engine, and the
+//! textbook `gpu-cell`.
+
+mod adapter;
+pub(super) mod cell;
+mod device;
+mod kernel;
+mod pages;
+mod pieces;
+mod source;
+mod store;
+mod strips;
+
+pub use adapter::{Adapter, adapters};
+pub(crate) use adapter::{Found, find};
+pub(crate) use device::Gpu;
+pub(crate) use kernel::{Exchange, Gates, Kernel, Layout};
+pub(crate) use source::{Variant, step_source};
+pub(super) use store::new;

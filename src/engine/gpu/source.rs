@@ -1,0 +1,162 @@
+//! Puts the packed engine's shaders together: constants, the files in `shaders/`, and the little
+//! that must be generated, which is a rule's circuit and the choice among textures.
+
+use std::fmt::Write;
+
+use super::{Exchange, Gates, Kernel};
+use crate::engine::circuit::{Choices, Circuit, FIRST_CELL, FIRST_CHOICE, Gate};
+use crate::life::Rule;
+
+macro_rules! shader {
+    ($($name:literal),+) => { concat!($(include_str!(concat!("../../../shaders/", $name, ".wgsl"))),+) };
+}
+pub(super) use shader;
+
+/// What one dispatch of the step kernel needs. Whatever it does not need is compiled away.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Variant {
+    /// The number of textures that it reads.
+    pub pages: usize,
+    pub has_plain: bool,
+    pub has_others: bool,
+    pub has_walls: bool,
+}
+
+/// The constants that describe a tile.
+pub(super) fn tile_constants(kernel: &Kernel) -> String {
+    format!(
+        "const LANES = {}u;\nconst HALO: i32 = {};\nconst ROW_STEP = {}u;\n",
+        kernel.lanes,
+        kernel.halo(),
+        kernel.row_step()
+    )
+}
+
+/// The step kernel for `rule`, as one dispatch would use it.
+pub(crate) fn step_source(
+    kernel: &Kernel,
+    rule: &Rule,
+    generations: u32,
+    variant: Variant,
+) -> String {
+    let Variant { pages, has_plain, has_others, has_walls } = variant;
+    let workgroup = kernel.workgroup;
+    let constants = format!(
+        "const GENERATIONS: i32 = {generations};\nconst WORKGROUP = {workgroup}u;\n\
+         const HAS_PLAIN = {has_plain};\nconst HAS_OTHERS = {has_others};\nconst HAS_WALLS = {has_walls};\n"
+    );
+    let exchange = match kernel.exchange {
+        Exchange::Subgroup => shader!("exchange-subgroup"),
+        Exchange::Workgroup => shader!("exchange-workgroup"),
+    };
+    [
+        &tile_constants(kernel),
+        &constants,
+        shader!("step"),
+        exchange,
+        &page_loader(pages),
+        &circuit(kernel, rule),
+    ]
+    .concat()
+}
+
+fn page_loader(pages: usize) -> String {
+    let (mut bindings, mut choices) = (String::new(), String::new());
+    for page in 1..pages {
+        let _ = writeln!(
+            bindings,
+            "@group(0) @binding({}) var page_{page}: texture_2d<u32>;",
+            page + 2
+        );
+        let _ = writeln!(
+            choices,
+            "    if page == {page}u {{ return textureLoad(page_{page}, texel, 0); }}"
+        );
+    }
+    format!(
+        "{bindings}fn load_from(page: u32, texel: vec2u) -> vec4u {{\n{choices}    return textureLoad(current, texel, 0);\n}}\n"
+    )
+}
+
+fn circuit(kernel: &Kernel, rule: &Rule) -> String {
+    match (Circuit::new(rule), kernel.gates) {
+        (Circuit::Conway, Gates::TwoInput) => shader!("conway-2").into(),
+        (Circuit::Conway, Gates::ThreeInput) => shader!("conway-3").into(),
+        (Circuit::Counting(counting), _) => {
+            let gates = [
+                ("even", counting.even),
+                ("odd", counting.odd),
+                ("correction", counting.correction),
+            ];
+            let formulas = shortest_formulas();
+            let function = |(name, gate): (&str, Gate)| {
+                format!(
+                    "fn {name}(a: vec4u, b: vec4u, c: vec4u) -> vec4u {{ return {}; }}\n",
+                    formulas[usize::from(gate)]
+                )
+            };
+            gates.map(function).concat() + shader!("counting")
+        }
+        (Circuit::Choices(choices), _) => diagram(&choices),
+    }
+}
+
+/// For each [`Gate`], a formula in `a`, `b` and `c` with the fewest operations of two inputs.
+fn shortest_formulas() -> Vec<String> {
+    let mut formulas = vec![String::new(); 256];
+    let mut by_cost: Vec<Vec<Gate>> = vec![Vec::new()];
+    for (gate, name) in
+        [(0x00, "vec4u(0u)"), (0xff, "vec4u(~0u)"), (0xf0, "a"), (0xcc, "b"), (0xaa, "c")]
+    {
+        formulas[usize::from(gate)] = name.into();
+        by_cost[0].push(gate);
+    }
+    while formulas.iter().any(String::is_empty) {
+        let mut found = Vec::new();
+        for (lefts, rights) in by_cost.iter().zip(by_cost.iter().rev()) {
+            for (&left, &right) in
+                lefts.iter().flat_map(|left| rights.iter().map(move |right| (left, right)))
+            {
+                for (gate, operator) in [
+                    (left & right, "& "),
+                    (left | right, "| "),
+                    (left ^ right, "^ "),
+                    (left & !right, "& ~"),
+                ] {
+                    if formulas[usize::from(gate)].is_empty() {
+                        formulas[usize::from(gate)] = format!(
+                            "({} {operator}{})",
+                            formulas[usize::from(left)],
+                            formulas[usize::from(right)]
+                        );
+                        found.push(gate);
+                    }
+                }
+            }
+        }
+        by_cost.push(found);
+    }
+    formulas
+}
+
+fn diagram(circuit: &Choices) -> String {
+    let mut text = String::from(
+        "fn advance(above: vec4u, row: vec4u, below: vec4u) -> vec4u {\n    let w0 = vec4u(0u);\n    let w1 = vec4u(~0u);\n",
+    );
+    for (west, row) in (FIRST_CELL..).step_by(3).zip(["above", "row", "below"]) {
+        let (middle, east) = (west + 1, west + 2);
+        let _ = writeln!(text, "    let {row}_sides = sides({row});");
+        let _ = writeln!(
+            text,
+            "    let w{west} = {row}_sides.west;\n    let w{middle} = {row};\n    let w{east} = {row}_sides.east;"
+        );
+    }
+    for (wire, choice) in (FIRST_CHOICE..).zip(&circuit.choices) {
+        let _ = writeln!(
+            text,
+            "    let w{wire} = (w{0} & w{1}) | (~w{0} & w{2});",
+            choice.cell, choice.live, choice.dead
+        );
+    }
+    text + &format!("    return w{};\n}}\n", circuit.output)
+}

@@ -1,0 +1,113 @@
+//! The library's one error type.
+
+use std::path::{Path, PathBuf};
+
+use crate::life::Point;
+
+/// The result of anything in lifewarp that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong. Each message names the cause and, where there is one, the fix.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// An argument, a rule or a combination of them that cannot be run.
+    #[error("{0}")]
+    Input(String),
+
+    /// A pattern file that cannot be read.
+    #[error("{file}:{line}:{column}: {problem}")]
+    #[non_exhaustive]
+    Syntax {
+        /// The file's name, or what stands in for one.
+        file: String,
+        /// The line, counted from 1.
+        line: u64,
+        /// The column, counted from 1.
+        column: u64,
+        /// What was found and what was expected.
+        problem: String,
+    },
+
+    /// A job that this machine cannot hold, refused before it started.
+    #[error("{0}")]
+    TooLarge(String),
+
+    /// A pattern outgrew the memory. The simulation still holds its last whole generation.
+    #[error("{0}")]
+    OutOfMemory(String),
+
+    /// A GPU was asked for and none, or none of that name, was found.
+    #[error("{0}")]
+    NoAdapter(String),
+
+    /// The GPU failed or was lost.
+    #[error("the GPU failed: {0}")]
+    Device(String),
+
+    /// A file could not be read.
+    #[error("cannot read {}: {source}", path.display())]
+    #[non_exhaustive]
+    Read {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        source: std::io::Error,
+    },
+
+    /// A file could not be written. Any older file of that name is still whole.
+    #[error("cannot write {}: {source}", path.display())]
+    #[non_exhaustive]
+    Write {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        source: std::io::Error,
+    },
+
+    /// Verification found a cell on which the engine and the reference differ.
+    #[error(
+        "verification failed at generation {generation}: cell {cell} is {found}, \
+         but the reference says {expected}"
+    )]
+    #[non_exhaustive]
+    Mismatch {
+        /// The generation that was compared.
+        generation: u64,
+        /// The first cell that differs, in reading order.
+        cell: Point,
+        /// Its state in the engine.
+        found: u8,
+        /// Its state in the reference.
+        expected: u8,
+    },
+}
+
+impl Error {
+    pub(crate) fn input(message: impl Into<String>) -> Self {
+        Self::Input(message.into())
+    }
+
+    pub(crate) fn reading(path: &Path) -> impl Fn(std::io::Error) -> Self {
+        |source| Self::Read { path: path.to_owned(), source }
+    }
+
+    pub(crate) fn writing(path: &Path) -> impl Fn(std::io::Error) -> Self {
+        |source| Self::Write { path: path.to_owned(), source }
+    }
+}
+
+/// Text from a file or an argument, made safe and short enough to show in a message.
+pub(crate) fn quoted(text: &str) -> String {
+    const LONGEST: usize = 60;
+    let shown: String = text.chars().take(LONGEST).collect();
+    let rest = if shown.len() < text.len() { "…" } else { "" };
+    format!("'{}{rest}'", printable(&shown))
+}
+
+/// `text` with whatever could steer a terminal replaced by `�`.
+pub(crate) fn printable(text: &str) -> String {
+    let steers =
+        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.replace('\t', " ").replace(steers, "\u{fffd}")
+}

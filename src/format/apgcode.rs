@@ -1,0 +1,68 @@
+//! Catagolue's names for objects, such as `xq4_153`, which spell out their cells.
+
+use super::reader::Reader;
+use crate::error::Result;
+use crate::life::Point;
+
+const STRIP_ROWS: i64 = 5;
+
+/// Whether `text` starts like the code of a still life, an oscillator or a spaceship.
+pub(crate) fn is_apgcode(text: &str) -> bool {
+    let rest = ["xs", "xp", "xq"].into_iter().find_map(|prefix| text.strip_prefix(prefix));
+    rest.and_then(|rest| rest.split_once('_'))
+        .is_some_and(|(number, _)| number.parse::<u64>().is_ok())
+}
+
+pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
+    while let Some(b'#' | b'!') = reader.text.skip_space() {
+        let line = reader.text.line();
+        reader.labelled_comment(&line[1..]);
+    }
+    let mut code = reader.text.take_while(|byte| byte != b'_') + "_";
+    let digit = |reader: &mut Reader<'_>, code: &mut String| {
+        let symbol = reader
+            .text
+            .peek()
+            .filter(|symbol| symbol.is_ascii_digit() || symbol.is_ascii_lowercase())?;
+        reader.text.skip(1);
+        code.push(symbol.into());
+        char::from(symbol).to_digit(36).map(i64::from)
+    };
+    if reader.text.peek().is_some() {
+        reader.text.skip(1);
+    }
+
+    let mut at = Point::default();
+    let mut population = 0u64;
+    while let Some(value) = digit(reader, &mut code) {
+        match value {
+            32 => at.x += 2,
+            33 => at.x += 3,
+            34 => {
+                at.x += 4 + digit(reader, &mut code)
+                    .ok_or_else(|| reader.expected("a digit or a letter after 'y'"))?
+            }
+            35 => at = Point::new(0, at.y + STRIP_ROWS),
+            column => {
+                for row in (0..STRIP_ROWS).filter(|row| column >> row & 1 == 1) {
+                    reader.list(Point::new(at.x, at.y + row))?;
+                    population += 1;
+                }
+                at.x += 1;
+            }
+        }
+    }
+    if code.ends_with('_') || reader.text.skip_space().is_some() {
+        return Err(
+            reader.expected("0-9 or a-z: only the apgcodes of two-state patterns are supported")
+        );
+    }
+    if code.starts_with("xs") && !code.starts_with(&format!("xs{population}_")) {
+        reader
+            .warn(&format!("it spells out {population} cells, which is not what its prefix says"));
+    }
+    reader.place_listed();
+    reader.pattern.position = None;
+    reader.set_name(&code);
+    Ok(())
+}

@@ -1,0 +1,122 @@
+//! The classic patterns that need no file.
+
+use crate::error::{Error, Result, quoted};
+use crate::life::Pattern;
+
+/// What a pattern is known to do under B3/S23. The tests hold each to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Behaviour {
+    Still,
+    Oscillates {
+        period: u64,
+    },
+    Travels {
+        period: u64,
+    },
+    /// Its population is periodic from this generation on.
+    Settles {
+        after: u64,
+    },
+    Dies {
+        after: u64,
+    },
+    /// It gives off one glider in each period.
+    Shoots {
+        period: u64,
+    },
+    Grows,
+}
+
+impl std::fmt::Display for Behaviour {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(&match self {
+            Self::Still => "still life".into(),
+            Self::Oscillates { period } => format!("oscillator, period {period}"),
+            Self::Travels { period } => format!("spaceship, period {period}"),
+            Self::Settles { after } => format!("settles at {after}"),
+            Self::Dies { after } => format!("dies out at {after}"),
+            Self::Shoots { period } => format!("glider gun, period {period}"),
+            Self::Grows => "grows without end".into(),
+        })
+    }
+}
+
+pub(crate) struct Classic {
+    pub name: &'static str,
+    pub title: &'static str,
+    pub behaviour: Behaviour,
+    rle: &'static str,
+}
+
+const fn classic(
+    name: &'static str,
+    title: &'static str,
+    behaviour: Behaviour,
+    rle: &'static str,
+) -> Classic {
+    Classic { name, title, behaviour, rle }
+}
+
+use Behaviour::{Dies, Grows, Oscillates, Settles, Shoots, Still, Travels};
+
+#[rustfmt::skip]
+pub(crate) const CLASSICS: &[Classic] = &[
+    classic("glider", "Glider", Travels { period: 4 }, "bo$2bo$3o!"),
+    classic("lwss", "Lightweight spaceship", Travels { period: 4 }, "bo2bo$o$o3bo$4o!"),
+    classic("mwss", "Middleweight spaceship", Travels { period: 4 }, "3bo$bo3bo$o$o4bo$5o!"),
+    classic("hwss", "Heavyweight spaceship", Travels { period: 4 }, "3b2o$bo4bo$o$o5bo$6o!"),
+    classic("loafer", "Loafer", Travels { period: 7 }, "b2o2bob2o$o2bo2b2o$bobo$2bo$8bo$6b3o$5bo$6bo$7b2o!"),
+    classic("copperhead", "Copperhead", Travels { period: 10 }, "b2o2b2o$3b2o$3b2o$obo2bobo$o6bo2$o6bo$b2o2b2o$2b4o2$3b2o$3b2o!"),
+    classic("gosper-gun", "Gosper's glider gun", Shoots { period: 30 },
+        "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o!"),
+    classic("simkin-gun", "Simkin's glider gun", Shoots { period: 120 },
+        "2o5b2o$2o5b2o2$4b2o$4b2o5$22b2ob2o$21bo5bo$21bo6bo2b2o$21b3o3bo3b2o$26bo4$20b2o$20bo$21b3o$23bo!"),
+    classic("switch-engine", "Block-laying switch engine", Grows, "6bo$4bob2o$4bobo$4bo$2bo$obo!"),
+    classic("r-pentomino", "R-pentomino", Settles { after: 1103 }, "b2o$2o$bo!"),
+    classic("acorn", "Acorn", Settles { after: 5206 }, "bo$3bo$2o2b3o!"),
+    classic("rabbits", "Rabbits", Settles { after: 17331 }, "o3b3o$3o2bo$bo!"),
+    classic("b-heptomino", "B-heptomino", Settles { after: 148 }, "ob2o$3o$bo!"),
+    classic("pi-heptomino", "Pi-heptomino", Settles { after: 173 }, "3o$obo$obo!"),
+    classic("thunderbird", "Thunderbird", Settles { after: 243 }, "3o2$bo$bo$bo!"),
+    classic("diehard", "Diehard", Dies { after: 130 }, "6bo$2o$bo3b3o!"),
+    classic("blinker", "Blinker", Oscillates { period: 2 }, "3o!"),
+    classic("toad", "Toad", Oscillates { period: 2 }, "b3o$3o!"),
+    classic("beacon", "Beacon", Oscillates { period: 2 }, "2o$2o$2b2o$2b2o!"),
+    classic("clock", "Clock", Oscillates { period: 2 }, "2bo$obo$bobo$bo!"),
+    classic("pulsar", "Pulsar", Oscillates { period: 3 },
+        "2b3o3b3o2$o4bobo4bo$o4bobo4bo$o4bobo4bo$2b3o3b3o2$2b3o3b3o$o4bobo4bo$o4bobo4bo$o4bobo4bo2$2b3o3b3o!"),
+    classic("mold", "Mold", Oscillates { period: 4 }, "3b2o$2bo2bo$o2bobo$4bo$ob2o$bo!"),
+    classic("octagon", "Octagon 2", Oscillates { period: 5 }, "3b2o$2bo2bo$bo4bo$o6bo$o6bo$bo4bo$2bo2bo$3b2o!"),
+    classic("figure-eight", "Figure eight", Oscillates { period: 8 }, "3o$3o$3o$3b3o$3b3o$3b3o!"),
+    classic("galaxy", "Kok's galaxy", Oscillates { period: 8 }, "6ob2o$6ob2o$7b2o$2o5b2o$2o5b2o$2o5b2o$2o$2ob6o$2ob6o!"),
+    classic("pentadecathlon", "Pentadecathlon", Oscillates { period: 15 }, "2bo4bo$2ob4ob2o$2bo4bo!"),
+    classic("queen-bee-shuttle", "Queen bee shuttle", Oscillates { period: 30 }, "9bo$7bobo$6bobo$2o3bo2bo11b2o$2o4bobo11b2o$7bobo$9bo!"),
+    classic("block", "Block", Still, "2o$2o!"),
+    classic("beehive", "Beehive", Still, "b2o$o2bo$b2o!"),
+    classic("loaf", "Loaf", Still, "b2o$o2bo$bobo$2bo!"),
+    classic("boat", "Boat", Still, "2o$obo$bo!"),
+    classic("eater", "Eater 1", Still, "2o$obo$2bo$2b2o!"),
+];
+
+impl Classic {
+    pub fn pattern(&self) -> Result<Pattern> {
+        Ok(Pattern { name: Some(self.title.into()), ..self.rle.parse()? })
+    }
+}
+
+/// The pattern of this name, in any case and with any punctuation.
+pub(crate) fn find(name: &str) -> Option<&'static Classic> {
+    let letters = |text: &str| text.replace(['-', '_', ' '], "").to_ascii_lowercase();
+    CLASSICS.iter().find(|classic| letters(classic.name) == letters(name))
+}
+
+/// The error for a name that is neither a file nor built in.
+pub(crate) fn unknown(name: &str) -> Error {
+    let names = CLASSICS.iter().map(|classic| classic.name);
+    let distance = |known: &&str| strsim::damerau_levenshtein(known, &name.to_lowercase());
+    let hint = match names.clone().min_by_key(distance).filter(|known| distance(known) <= 2) {
+        Some(close) => format!("did you mean {close}?"),
+        None => format!("those are {}", names.collect::<Vec<_>>().join(", ")),
+    };
+    Error::input(format!("there is no file or built-in pattern called {}: {hint}", quoted(name)))
+}

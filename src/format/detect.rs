@@ -1,0 +1,126 @@
+//! Tells a format from the start of its text.
+
+use super::apgcode::is_apgcode;
+use super::plaintext::Style;
+
+pub(super) enum Kind {
+    /// `after_lines` of prose may come first, as in a post from a forum.
+    Rle {
+        after_lines: usize,
+    },
+    Plaintext(Style),
+    Life105,
+    Life106,
+    Macrocell,
+    Apgcode,
+}
+
+/// Files that people mistake for patterns, by how they start.
+const STRANGERS: &[(&[u8], &str)] = &[
+    (b"\x89PNG", "is a PNG picture, not a pattern"),
+    (b"GIF8", "is a GIF picture, not a pattern"),
+    (b"\xff\xd8\xff", "is a JPEG picture, not a pattern"),
+    (b"%PDF", "is a PDF document, not a pattern"),
+    (
+        b"PK\x03\x04",
+        "is a zip archive or a spreadsheet, not a pattern: unpack it, or save it as CSV",
+    ),
+    (b"<", "is an HTML or XML page, not a pattern: download the raw .rle file instead"),
+    (b"#MCell", "is an MCell file, which is not supported: open it in Golly and save it as RLE"),
+    (b"@RULE", "is a Golly rule table, not a pattern, and rule tables are not supported"),
+    (
+        b"\x89LWC",
+        "is a checkpoint, which can be opened only as a file of its own, not packed or piped",
+    ),
+];
+
+/// The format, or else what the text is instead, as the rest of a sentence about it.
+pub(super) fn kind(head: &[u8]) -> Result<Kind, String> {
+    const FORMATS: &str =
+        "lifewarp reads RLE, plaintext, 0/1 matrices, Life 1.05, Life 1.06, macrocell and apgcodes";
+    let start = head.trim_ascii_start();
+    if let Some((_, what)) = STRANGERS.iter().find(|(magic, _)| start.starts_with(magic)) {
+        return Err((*what).into());
+    }
+    let text = String::from_utf8_lossy(head);
+    let lines: Vec<&str> = text.lines().collect();
+    let is_comment = |line: &str| line.trim_start().starts_with(['#', '!']);
+    let content: Vec<&str> =
+        lines.iter().copied().filter(|line| !line.trim().is_empty() && !is_comment(line)).collect();
+    let opens_with = |prefix: &str| {
+        start.get(..prefix.len()).is_some_and(|found| found.eq_ignore_ascii_case(prefix.as_bytes()))
+    };
+
+    if opens_with("[M2]") {
+        return Ok(Kind::Macrocell);
+    } else if opens_with("#Life 1.06") {
+        return Ok(Kind::Life106);
+    }
+    let Some(first) = content.first().map(|line| line.trim()) else {
+        return match start.first() {
+            _ if opens_with("#Life") => Ok(Kind::Life105),
+            // Blanks or comments fill all that was looked at, so the reader must find out.
+            Some(b'!') if head.len() >= 1 << 17 => Ok(Kind::Plaintext(Style::of(&content))),
+            _ if head.len() >= 1 << 17 => Ok(Kind::Rle { after_lines: 0 }),
+            Some(_) => Err("holds no pattern, only comments".into()),
+            None => Err("is empty, so it holds no pattern".into()),
+        };
+    };
+    let has_blocks = lines.iter().any(|line| line.trim_start().starts_with("#P"));
+    let is_picture = |line: &str| line.chars().all(|c| ".*OoXx01 \t".contains(c));
+
+    if is_rle_header(first) {
+        Ok(Kind::Rle {
+            after_lines: lines
+                .iter()
+                .position(|line| line.trim() == first)
+                .filter(|_| start.starts_with(b"!"))
+                .unwrap_or(0),
+        })
+    } else if opens_with("#Life") || (has_blocks && is_picture(first) && !text.contains('$')) {
+        Ok(Kind::Life105)
+    } else if is_apgcode(first) {
+        Ok(Kind::Apgcode)
+    } else if content.iter().take(1000).all(|line| is_pair(line))
+        && content.iter().any(|line| {
+            line.contains(|c| "-23456789".contains(c)) || line.contains("10") || line.contains("11")
+        })
+    {
+        Ok(Kind::Life106)
+    } else if let Some(after_lines) = lines.iter().position(|line| is_rle_header(line)) {
+        Ok(Kind::Rle { after_lines })
+    } else if is_rle_body(first)
+        && (!is_picture(first) || content.iter().any(|line| line.contains('$')))
+        && !first.chars().all(|c| c.is_ascii_digit() || c == ' ' || c == '.')
+    {
+        Ok(Kind::Rle { after_lines: 0 })
+    } else if head.contains(&0) {
+        Err(format!("is a binary file, not a pattern: {FORMATS}"))
+    } else if start.starts_with(b"!")
+        || content.iter().take(8).any(|line| is_picture(line) || Style::is_matrix_row(line))
+    {
+        Ok(Kind::Plaintext(Style::of(&content)))
+    } else {
+        Err(format!("is no pattern: it starts with {}, and {FORMATS}", crate::error::quoted(first)))
+    }
+}
+
+pub(super) fn is_rle_header(line: &str) -> bool {
+    line.trim_start()
+        .strip_prefix(['x', 'X'])
+        .is_some_and(|rest| rest.trim_start().starts_with('='))
+}
+
+/// Strict enough that no word of prose passes for the start of a body with no header.
+fn is_rle_body(line: &str) -> bool {
+    let body = line.split('!').next().unwrap_or_default();
+    let plain = body.chars().all(|c| c.is_ascii_digit() || "bo$ ".contains(c));
+    let has_structure =
+        body.contains('$') && body.chars().all(|c| c.is_ascii_alphanumeric() || "$.".contains(c));
+    plain || has_structure
+}
+
+fn is_pair(line: &str) -> bool {
+    let mut words = line.split_whitespace();
+    words.clone().count() == 2 && words.all(|word| word.parse::<i128>().is_ok())
+}

@@ -1,0 +1,93 @@
+//! Life 1.05, which is blocks of picture, and Life 1.06, which is a list of coordinates.
+
+use std::io::Write;
+
+use super::reader::Reader;
+use super::writer::{Export, Written};
+use crate::error::Result;
+use crate::life::Point;
+
+pub(super) fn read_105(reader: &mut Reader<'_>) -> Result<()> {
+    let mut row_start = Point::default();
+    while let Some(symbol) = reader.text.skip_space() {
+        if symbol == b'#' {
+            reader.text.skip(1);
+            if reader.text.peek() == Some(b'P') {
+                reader.text.skip(1);
+                if !matches!(reader.text.skip_blanks(), None | Some(b'\n')) {
+                    row_start = pair(reader)?;
+                }
+            } else {
+                note(reader)?;
+            }
+            continue;
+        }
+        let mut at = row_start;
+        while let Some(symbol) = reader.text.peek().filter(|symbol| b".*Oo".contains(symbol)) {
+            if symbol != b'.' {
+                reader.list(at)?;
+            }
+            reader.text.skip(1);
+            at.x += 1;
+        }
+        if !matches!(reader.text.skip_blanks(), None | Some(b'\n')) {
+            return Err(reader.expected("'*', '.' or the end of the line"));
+        }
+        row_start.y += 1;
+    }
+    reader.place_listed();
+    Ok(())
+}
+
+pub(super) fn read_106(reader: &mut Reader<'_>) -> Result<()> {
+    while let Some(symbol) = reader.text.skip_space() {
+        if symbol == b'#' || symbol == b'!' {
+            reader.text.skip(1);
+            note(reader)?;
+        } else {
+            let cell = pair(reader)?;
+            reader.list(cell)?;
+        }
+    }
+    reader.place_listed();
+    Ok(())
+}
+
+fn pair(reader: &mut Reader<'_>) -> Result<Point> {
+    let x = reader.integer("an x coordinate")?;
+    if reader.text.skip_blanks() == Some(b',') {
+        reader.text.skip(1);
+    }
+    let y = reader.integer("a y coordinate")?;
+    reader.end_line()?;
+    Ok(Point::new(x, y))
+}
+
+/// Reads what follows a `#`.
+fn note(reader: &mut Reader<'_>) -> Result<()> {
+    let place = reader.text.place();
+    let line = reader.text.line();
+    let (tag, text) = line.split_once([' ', '\t']).unwrap_or((&line, ""));
+    match tag {
+        // "Normal" rules.
+        "N" if text.trim().is_empty() => reader.set_rule("B3/S23", place)?,
+        "N" => reader.set_name(text),
+        "R" | "r" => reader.set_rule(text, place)?,
+        "D" | "C" => reader.labelled_comment(text),
+        _ if tag.eq_ignore_ascii_case("Life") => {}
+        _ => reader.comment(&line),
+    }
+    Ok(())
+}
+
+/// Nothing but coordinates follows the first line, since other programs accept nothing else.
+pub(super) fn write_106(out: &mut dyn Write, export: &mut Export<'_>) -> Written {
+    writeln!(out, "#Life 1.06")?;
+    let offset = export.offset_or_centred();
+    export.each_band(|cells| {
+        for (cell, _) in cells.iter() {
+            writeln!(out, "{} {}", cell.x + offset.x, cell.y + offset.y)?;
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,93 @@
+//! Pattern files. A file's format is told from its content when reading, and from its name when
+//! writing. Both directions stream, so memory follows the live cells.
+
+mod apgcode;
+mod atomic;
+pub(crate) mod builtin;
+mod detect;
+mod life;
+mod macrocell;
+mod plaintext;
+mod reader;
+mod rle;
+mod scanner;
+mod writer;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::str::FromStr;
+
+pub(crate) use apgcode::is_apgcode;
+pub(crate) use atomic::{Draft, Failure, check_writable, write_atomically};
+use detect::Kind;
+pub(crate) use reader::Overridden;
+use reader::Reader;
+pub use writer::Format;
+pub(crate) use writer::{Export, Source, Written, save};
+
+use crate::error::{Error, Result};
+use crate::life::Pattern;
+
+/// Reads a pattern in any format. `name` stands for the input in messages.
+pub(crate) fn read(input: &mut dyn Read, name: &str, overridden: Overridden) -> Result<Pattern> {
+    let mut reader = Reader::new(input, name, overridden)?;
+    let outcome = detect::kind(reader.text.head())
+        .map_err(|what| Error::input(format!("{name} {what}")))
+        .and_then(|kind| match kind {
+            Kind::Rle { after_lines } => rle::read(&mut reader, after_lines),
+            Kind::Plaintext(style) => plaintext::read(&mut reader, style),
+            Kind::Life105 => life::read_105(&mut reader),
+            Kind::Life106 => life::read_106(&mut reader),
+            Kind::Macrocell => macrocell::read(&mut reader),
+            Kind::Apgcode => apgcode::read(&mut reader),
+        });
+    reader.finish(outcome)
+}
+
+pub(crate) fn open(path: &Path, overridden: Overridden) -> Result<Pattern> {
+    let mut file = File::open(path).map_err(Error::reading(path))?;
+    read(&mut file, &crate::error::printable(&path.to_string_lossy()), overridden)
+}
+
+impl Pattern {
+    /// Reads a file: RLE, plaintext, a 0/1 matrix, Life 1.05 or 1.06, macrocell or an apgcode,
+    /// gzipped or not.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        open(path.as_ref(), Overridden::default())
+    }
+
+    /// Reads any of the formats of [`Self::open`] from a stream.
+    pub fn read(mut input: impl Read) -> Result<Self> {
+        read(&mut input, "the pattern", Overridden::default())
+    }
+
+    /// One of the built-in patterns, such as `glider` or `gosper-gun`.
+    pub fn named(name: &str) -> Result<Self> {
+        builtin::find(name).ok_or_else(|| builtin::unknown(name))?.pattern()
+    }
+
+    /// Saves it in the format that the extension names: `.rle`, `.cells`, `.lif` or `.mc`, each
+    /// also with `.gz`. It gives a warning for each thing lost that would change how it runs.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
+        save(path.as_ref(), &mut Export::of(self, &mut &self.cells))
+    }
+
+    /// The text of a file in this format.
+    pub fn to_text(&self, format: Format) -> Result<String> {
+        let mut text = Vec::new();
+        format
+            .write(&mut text, &mut Export::of(self, &mut &self.cells))
+            .map_err(|failure| failure.at(Path::new("the text")))?;
+        Ok(String::from_utf8_lossy(&text).into_owned())
+    }
+}
+
+impl FromStr for Pattern {
+    type Err = Error;
+
+    /// Reads any of the formats of [`Pattern::open`] from text.
+    fn from_str(text: &str) -> Result<Self> {
+        Self::read(text.as_bytes())
+    }
+}

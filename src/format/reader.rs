@@ -1,0 +1,239 @@
+//! What every format's parser shares: the text, the pattern so far, and the limits on both.
+
+use std::io::Read;
+
+use super::scanner::{Place, Scanner};
+use crate::error::{Error, Result, printable, quoted};
+use crate::life::rule::split_suffix;
+use crate::life::{Cells, Pattern, Point, RUN, Run};
+use crate::memory;
+
+/// What the user has given in the file's stead, so that the file's own need not be understood.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Overridden {
+    pub rule: bool,
+    pub grid: bool,
+}
+
+/// Comments past this many bytes are dropped.
+const MOST_COMMENT_BYTES: usize = 1 << 20;
+
+pub(super) struct Reader<'a> {
+    pub text: Scanner<'a>,
+    pub pattern: Pattern,
+    name: &'a str,
+    overridden: Overridden,
+    /// LifeHistory is B3/S23 with markings: its odd states are live.
+    is_history: bool,
+    comment_bytes: usize,
+    /// What the cells may take before the system must be asked, or asked again.
+    room: u64,
+    has_asked: bool,
+    /// Cells that came in no particular order.
+    listed: Vec<(Point, u8)>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(input: &'a mut dyn Read, name: &'a str, overridden: Overridden) -> Result<Self> {
+        Ok(Self {
+            text: Scanner::new(input).map_err(Error::reading(name.as_ref()))?,
+            pattern: Pattern::default(),
+            name,
+            overridden,
+            is_history: false,
+            comment_bytes: 0,
+            room: 16 << 20,
+            has_asked: false,
+            listed: Vec::new(),
+        })
+    }
+
+    /// Gives the pattern. A broken stream is the cause of whatever the parser made of it.
+    pub fn finish(mut self, outcome: Result<()>) -> Result<Pattern> {
+        if outcome.is_ok() {
+            self.text.drain();
+        }
+        if let Some(failure) = self.text.failure.take() {
+            return Err(self.text.explain(failure, self.name));
+        }
+        outcome.map(|()| self.pattern)
+    }
+
+    pub fn error_at(&self, Place { line, column }: Place, problem: impl ToString) -> Error {
+        Error::Syntax { file: self.name.into(), line, column, problem: problem.to_string() }
+    }
+
+    pub fn error(&mut self, problem: impl ToString) -> Error {
+        let place = self.text.place();
+        self.error_at(place, problem)
+    }
+
+    pub fn expected(&mut self, what: &str) -> Error {
+        let found = self.text.found();
+        self.error(format!("found {found}, expected {what}"))
+    }
+
+    pub fn warn(&mut self, warning: &str) {
+        let warning = format!("{}: {warning}", self.name);
+        if !self.pattern.warnings.contains(&warning) {
+            self.pattern.warnings.push(warning);
+        }
+    }
+
+    /// Reads a whole number of at most [`Point::LIMIT`] either way.
+    pub fn integer(&mut self, what: &str) -> Result<i64> {
+        self.text.skip_blanks();
+        let place = self.text.place();
+        let digits =
+            self.text.take_while(|byte| byte.is_ascii_digit() || byte == b'-' || byte == b'+');
+        if digits.is_empty() {
+            return Err(self.expected(what));
+        }
+        let number =
+            digits.parse().ok().filter(|number| (-Point::LIMIT..=Point::LIMIT).contains(number));
+        number.ok_or_else(|| {
+            self.error_at(place, format!("found {}, expected {what} within ±2^60", quoted(&digits)))
+        })
+    }
+
+    pub fn end_line(&mut self) -> Result<()> {
+        match self.text.skip_blanks() {
+            None | Some(b'\n') => Ok(drop(self.text.line())),
+            Some(_) => Err(self.expected("the end of the line")),
+        }
+    }
+
+    pub fn comment(&mut self, text: &str) {
+        self.comment_bytes += text.len() + size_of::<String>();
+        if self.comment_bytes <= MOST_COMMENT_BYTES {
+            self.pattern
+                .comments
+                .push(printable(text.strip_prefix(' ').unwrap_or(text).trim_end()));
+        } else if self.comment_bytes - text.len() - size_of::<String>() <= MOST_COMMENT_BYTES {
+            self.warn("its comments after the first megabyte were dropped");
+        }
+    }
+
+    /// A comment that may be the name or the author, in a format with no other place for them.
+    pub fn labelled_comment(&mut self, text: &str) {
+        match text.trim_start().split_once(':') {
+            Some(("Name", name)) => self.set_name(name),
+            Some(("Author", author)) => self.set_author(author),
+            _ => self.comment(text),
+        }
+    }
+
+    pub fn set_name(&mut self, name: &str) {
+        match self.pattern.name {
+            None => {
+                self.pattern.name = Some(printable(name.trim())).filter(|name| !name.is_empty())
+            }
+            Some(_) => self.comment(name),
+        }
+    }
+
+    pub fn set_author(&mut self, author: &str) {
+        match self.pattern.author {
+            None => {
+                self.pattern.author =
+                    Some(printable(author.trim())).filter(|author| !author.is_empty())
+            }
+            Some(_) => self.comment(author),
+        }
+    }
+
+    pub fn set_generation(&mut self, text: &str, place: Place) -> Result<()> {
+        let generation = text.trim().replace(',', "").parse();
+        self.pattern.generation = generation.map_err(|_| {
+            self.error_at(
+                place,
+                format!("found {}, expected a generation from 0 to 2^64 - 1", quoted(text)),
+            )
+        })?;
+        Ok(())
+    }
+
+    /// Takes the rule and the grid from a rule string found at `place`.
+    pub fn set_rule(&mut self, text: &str, place: Place) -> Result<()> {
+        let (mut rule, suffix) = split_suffix(text);
+        if rule.eq_ignore_ascii_case("LifeHistory") {
+            self.warn("LifeHistory was read as B3/S23: its odd states are live, and its markings are dropped");
+            (rule, self.is_history) = ("B3/S23", true);
+        }
+        match rule.parse() {
+            Ok(rule) => self.pattern.rule = Some(rule),
+            Err(_) if self.overridden.rule || rule.is_empty() => {}
+            Err(error) => return Err(self.error_at(place, error)),
+        }
+        match suffix.map(str::parse).transpose() {
+            Ok(universe) => self.pattern.universe = universe,
+            Err(_) if self.overridden.grid => {}
+            Err(error) => return Err(self.error_at(place, error)),
+        }
+        Ok(())
+    }
+
+    /// Refuses `bytes` of cells if the machine lacks the memory to hold them and then run them.
+    pub fn make_room(&mut self, bytes: u128) -> Result<()> {
+        if bytes > self.room.into() && !std::mem::replace(&mut self.has_asked, true) {
+            self.room = self.room.max(memory::available() / 4);
+        }
+        if bytes > self.room.into() {
+            let Place { line, column } = self.text.place();
+            return Err(Error::TooLarge(format!(
+                "{}:{line}:{column}: its live cells need {} or more, but a pattern may take {} here, a quarter of the free memory",
+                self.name,
+                memory::describe(bytes),
+                memory::describe(self.room)
+            )));
+        }
+        Ok(())
+    }
+
+    /// Adds cells that come after all those so far.
+    pub fn push(&mut self, mut run: Run) -> Result<()> {
+        if self.is_history {
+            if run.state == 6 {
+                return Err(self.error("found LifeHistory's state 6, which kills its neighbours and is not supported: run this file in Golly"));
+            }
+            run.state %= 2;
+        }
+        if run.state != 0 {
+            let bits_per_cell = if run.state > 1 { 8 } else { self.pattern.cells.depth() as u128 };
+            self.make_room(
+                u128::from(self.pattern.cells.bytes()) + u128::from(run.length) * bits_per_cell / 8,
+            )?;
+            self.text.runs += 1;
+            self.pattern.cells.push_run(run);
+        }
+        Ok(())
+    }
+
+    /// Adds the live cells among the 32 from `start` on, which come after all those so far.
+    pub fn push_bits(&mut self, start: Point, bits: u32) {
+        let (column, wide) = (start.x.div_euclid(RUN), u64::from(bits) << start.x.rem_euclid(RUN));
+        self.pattern.cells.push_word(start.y, column, &[wide as u32]);
+        self.pattern.cells.push_word(start.y, column + 1, &[(wide >> RUN) as u32]);
+    }
+
+    /// Adds a live cell in any order. [`Self::place_listed`] ends the list.
+    pub fn list(&mut self, cell: Point) -> Result<()> {
+        self.make_room(size_of_val(&*self.listed) as u128)?;
+        self.text.runs += 1;
+        self.listed.push((cell, 1));
+        Ok(())
+    }
+
+    pub fn place_listed(&mut self) {
+        self.pattern.cells = Cells::from_unsorted(std::mem::take(&mut self.listed));
+        self.keep_coordinates();
+    }
+
+    /// For a format that gives each cell's own coordinates: makes those the pattern's position.
+    pub fn keep_coordinates(&mut self) {
+        let Pattern { cells, width, height, position, .. } =
+            std::mem::take(&mut self.pattern.cells).into();
+        self.pattern =
+            Pattern { cells, width, height, position, ..std::mem::take(&mut self.pattern) };
+    }
+}

@@ -1,0 +1,328 @@
+//! Run-length encoding, with Golly's extensions for position, generation and states.
+
+use std::io::Write;
+
+use super::detect::is_rle_header;
+use super::reader::Reader;
+use super::writer::{Export, Written};
+use crate::error::{Result, quoted};
+use crate::life::{Point, RUN, Run};
+
+const LONGEST_LINE: usize = 70;
+/// States per letter prefix: `A` to `X`, then `pA` to `pX`, and so on.
+const LETTERS: u32 = 24;
+
+pub(super) fn read(reader: &mut Reader<'_>, after_lines: usize) -> Result<()> {
+    for _ in 0..after_lines {
+        match reader.text.skip_blanks() {
+            Some(b'#') => comment_line(reader)?,
+            _ => {
+                let line = reader.text.line();
+                if !line.is_empty() {
+                    reader.warn("the text before its header was read as comments");
+                    reader.comment(line.trim_start_matches('!'));
+                }
+            }
+        }
+    }
+    let mut has_header = false;
+    loop {
+        match reader.text.skip_space() {
+            Some(b'#') => comment_line(reader)?,
+            Some(b'x' | b'X') if !has_header && starts_header(reader) => {
+                header(reader)?;
+                has_header = true;
+            }
+            None if !has_header => return Err(reader.expected("a pattern")),
+            _ => break,
+        }
+    }
+    if !body(reader)? && has_header {
+        reader.warn("it has no closing '!', so it may be cut off");
+    }
+    Ok(())
+}
+
+fn starts_header(reader: &Reader<'_>) -> bool {
+    let head = reader.text.head();
+    is_rle_header(&String::from_utf8_lossy(&head[..head.len().min(16)]))
+}
+
+fn comment_line(reader: &mut Reader<'_>) -> Result<()> {
+    let place = reader.text.place();
+    let line = reader.text.line();
+    let point = |reader: &Reader<'_>, text: &str| {
+        text.parse::<Point>().map_err(|error| reader.error_at(place, error))
+    };
+    if let Some(fields) = line.strip_prefix("#CXRLE") {
+        let fields =
+            fields.split('=').map(str::trim).collect::<Vec<_>>().join("=").replace(", ", ",");
+        for field in fields.split_whitespace() {
+            match field.split_once('=') {
+                Some(("Pos", position)) => reader.pattern.position = Some(point(reader, position)?),
+                Some(("Gen", generation)) => reader.set_generation(generation, place)?,
+                _ => {}
+            }
+        }
+        return Ok(());
+    }
+    let (tag, text) = line.split_at_checked(2).unwrap_or(("#", &line[1..]));
+    let words: Vec<&str> = text.split_whitespace().collect();
+    // A letter is a tag only if it stands alone: "#Oscillator" has no author.
+    match if text.is_empty() || text.starts_with([' ', '\t']) { tag } else { "#" } {
+        "#N" => reader.set_name(text),
+        "#O" => reader.set_author(text),
+        "#C" | "#c" | "#D" => reader.comment(text),
+        "#r" => reader.set_rule(text, place)?,
+        "#P" | "#R"
+            if words.len() == 2 && words.iter().all(|word| word.parse::<i128>().is_ok()) =>
+        {
+            reader.pattern.position = Some(point(reader, &words.join(","))?);
+        }
+        "#R" if words.len() == 1 => reader.set_rule(text, place)?,
+        _ => reader.comment(&line[1..]),
+    }
+    Ok(())
+}
+
+/// `x = 3, y = 3, rule = B3/S23`. The body may follow on the same line.
+fn header(reader: &mut Reader<'_>) -> Result<()> {
+    let [width, height] = [side(reader, b'x')?, side(reader, b'y')?];
+    (reader.pattern.width, reader.pattern.height) = (width, height);
+    while let Some(b'r' | b'R' | b'h' | b'v') =
+        reader.text.skip_while(|byte| b" \t,;".contains(&byte))
+    {
+        let key = reader.text.take_while(|byte| byte.is_ascii_alphabetic());
+        equals(reader)?;
+        if !key.eq_ignore_ascii_case("rule") {
+            // Some programs add an offset for their own view.
+            reader.integer("a number")?;
+            continue;
+        }
+        let place = reader.text.place();
+        // A rule may hold spaces ("Day & Night"), so a body is known by its '$' or '!'.
+        let head = reader.text.head();
+        let line = &head[..memchr::memchr(b'\n', head).unwrap_or(head.len())];
+        let length = match line.iter().any(|byte| b"$!".contains(byte)) {
+            true => line
+                .iter()
+                .position(|byte| byte.is_ascii_whitespace() || *byte == b'!')
+                .unwrap_or(line.len()),
+            false => usize::MAX,
+        };
+        let rule = match length {
+            usize::MAX => reader.text.line(),
+            _ => reader.text.take_while(|byte| !byte.is_ascii_whitespace() && byte != b'!'),
+        };
+        return reader.set_rule(rule.trim().trim_end_matches([',', ';']), place);
+    }
+    Ok(())
+}
+
+fn side(reader: &mut Reader<'_>, name: u8) -> Result<u64> {
+    if reader.text.skip_while(|byte| b" \t,;".contains(&byte)).map(|byte| byte.to_ascii_lowercase())
+        != Some(name)
+    {
+        return Err(reader.expected(&format!("'{} = ' and a size", char::from(name))));
+    }
+    reader.text.skip(1);
+    equals(reader)?;
+    let digits = reader.text.take_while(|byte| byte.is_ascii_digit() || byte == b'-');
+    if digits.is_empty() {
+        return Err(reader.expected("a size"));
+    }
+    // The size only centres the pattern, so one that makes no sense is just left out.
+    Ok(digits.parse().ok().filter(|&side| side <= Point::LIMIT as u64).unwrap_or(0))
+}
+
+fn equals(reader: &mut Reader<'_>) -> Result<()> {
+    if reader.text.skip_blanks() != Some(b'=') {
+        return Err(reader.expected("'='"));
+    }
+    reader.text.skip(1);
+    reader.text.skip_blanks();
+    Ok(())
+}
+
+/// Reads the cells, and says whether a `!` ended them.
+fn body(reader: &mut Reader<'_>) -> Result<bool> {
+    let mut at = Point::default();
+    let mut count: Option<u64> = None;
+    while reader.text.peek().is_some() {
+        if count.is_none() {
+            short_runs(reader, &mut at)?;
+        }
+        let Some(symbol) = reader.text.peek() else { break };
+        let length = count.unwrap_or(1);
+        let state = match symbol {
+            b'0'..=b'9' => {
+                count = Some(count.unwrap_or(0) * 10 + u64::from(symbol - b'0'));
+                if count > Some(Point::LIMIT as u64) {
+                    return Err(reader.error(
+                        "found a count above 2^60, expected one that fits in the universe",
+                    ));
+                }
+                reader.text.skip(1);
+                continue;
+            }
+            b'!' => return Ok(true),
+            b'#' if reader.text.place().column == 1 => {
+                comment_line(reader)?;
+                continue;
+            }
+            // Some editors end a file with Ctrl-Z.
+            b' ' | b'\t' | b'\n' | 0x0c | 0x1a => {
+                reader.text.skip(1);
+                reader.text.skip_space();
+                continue;
+            }
+            b'$' => None,
+            _ => Some(state(reader, symbol)?),
+        };
+        let start = at;
+        at = match state {
+            Some(_) => Point::new(at.x + length as i64, at.y),
+            None => {
+                reader.text.skip(1);
+                Point::new(if length == 0 { at.x } else { 0 }, at.y + length as i64)
+            }
+        };
+        at.checked().map_err(|error| reader.error(error))?;
+        reader.push(Run { start, length, state: state.unwrap_or(0) })?;
+        count = None;
+    }
+    Ok(false)
+}
+
+/// The fast path, for what a soup is made of: `b` and `o` with at most one digit before them.
+fn short_runs(reader: &mut Reader<'_>, at: &mut Point) -> Result<()> {
+    let head = reader.text.head();
+    let (mut used, mut words) = (0, [0u32; 64]);
+    let (mut position, mut length) = (0, 1);
+    // No branch here depends on which of the two letters comes, or whether a digit did.
+    for (index, &symbol) in head.iter().enumerate() {
+        let (is_digit, is_live) = (symbol.wrapping_sub(b'2') < 8, symbol == b'o');
+        if !((is_digit & (length == 1)) | is_live | (symbol == b'b') | (symbol == b'\n'))
+            || position >= 32 * (words.len() - 1)
+        {
+            break;
+        }
+        if symbol == b'\n' {
+            continue;
+        }
+        let bits = (u64::from(is_live) << length).saturating_sub(1) << (position % 32);
+        words[position / 32] |= bits as u32;
+        words[position / 32 + 1] |= (bits >> 32) as u32;
+        position += std::hint::select_unpredictable(is_digit, 0, length);
+        used = std::hint::select_unpredictable(is_digit, used, index + 1);
+        length = std::hint::select_unpredictable(is_digit, usize::from(symbol & 15), 1);
+    }
+    reader.text.skip(used);
+    for (x, &bits) in (at.x..).step_by(RUN as usize).zip(&words[..position.div_ceil(32)]) {
+        reader.text.runs += u64::from(bits != 0);
+        reader.push_bits(Point::new(x, at.y), bits);
+    }
+    at.x += position as i64;
+    reader.make_room(reader.pattern.cells.bytes().into())
+}
+
+/// Reads the state that starts with `symbol`.
+fn state(reader: &mut Reader<'_>, symbol: u8) -> Result<u8> {
+    if !matches!(symbol, b'b' | b'.' | b'o'..=b'z' | b'A'..=b'X' | b'*') {
+        return Err(reader.expected("a count, 'b', 'o', a state's letter, '$' or '!'"));
+    }
+    reader.text.skip(1);
+    match (symbol, reader.text.peek()) {
+        (b'b' | b'.', _) => Ok(0),
+        (b'A'..=b'X', _) => Ok(symbol - b'A' + 1),
+        (b'p'..=b'y', Some(letter @ b'A'..=b'X')) => {
+            let state = LETTERS * u32::from(symbol - b'o') + u32::from(letter - b'A') + 1;
+            let name = quoted(&String::from_utf8_lossy(&[symbol, letter]));
+            let state = u8::try_from(state).map_err(|_| {
+                reader.error(format!("found {name}, expected a state up to 'yO', which is 255"))
+            })?;
+            reader.text.skip(1);
+            Ok(state)
+        }
+        (b'x', Some(b' ' | b'=')) if reader.text.skip_blanks() == Some(b'=') => {
+            Err(reader.error("found a second header, expected '!' to end the first pattern"))
+        }
+        // Old files mark some live cells with other letters.
+        _ => Ok(1),
+    }
+}
+
+pub(super) fn write(out: &mut dyn Write, export: &mut Export<'_>) -> Written {
+    let frame = export.frame;
+    match (export.position(), export.about.generation) {
+        (None, 0) => {}
+        (None, generation) => writeln!(out, "#CXRLE Gen={generation}")?,
+        (Some(Point { x, y }), 0) => writeln!(out, "#CXRLE Pos={x},{y}")?,
+        (Some(Point { x, y }), generation) => writeln!(out, "#CXRLE Pos={x},{y} Gen={generation}")?,
+    }
+    export.write_notes(out, ["#N ", "#O ", "#C "])?;
+    writeln!(out, "x = {}, y = {}, rule = {}", frame.width, frame.height, export.rule_string())?;
+
+    let is_multistate = export.is_multistate;
+    let mut body = Body { text: Vec::new(), line_length: 0 };
+    let mut at = frame.corner();
+    export.each_band(|cells| {
+        cells.for_each_run(|Run { start, length, state }| {
+            if start.y != at.y {
+                body.token(start.y.abs_diff(at.y), b'$', None);
+                at = Point::new(frame.x, start.y);
+            }
+            if start.x != at.x {
+                body.token(start.x.abs_diff(at.x), if is_multistate { b'.' } else { b'b' }, None);
+            }
+            let (prefix, letter) = ((state - 1) / LETTERS as u8, (state - 1) % LETTERS as u8);
+            body.token(
+                length,
+                if is_multistate { b'A' + letter } else { b'o' },
+                (prefix > 0).then_some(b'o' + prefix),
+            );
+            at.x = start.x + length as i64;
+        });
+        out.write_all(&body.text)?;
+        body.text.clear();
+        Ok(())
+    })?;
+    body.token(1, b'!', None);
+    out.write_all(&body.text)?;
+    Ok(writeln!(out)?)
+}
+
+struct Body {
+    text: Vec<u8>,
+    line_length: usize,
+}
+
+impl Body {
+    /// Adds a count and its symbol, which are never split across lines.
+    #[inline(always)]
+    fn token(&mut self, count: u64, symbol: u8, prefix: Option<u8>) {
+        if count < 10 && prefix.is_none() {
+            // Both bytes are written and one is taken back, since a branch would be mispredicted.
+            let unused = usize::from(count == 1);
+            self.make_room(2 - unused);
+            self.text.extend_from_slice(&[
+                std::hint::select_unpredictable(count == 1, symbol, b'0' + count as u8),
+                symbol,
+            ]);
+            self.text.truncate(self.text.len() - unused);
+        } else {
+            let digits = if count == 1 { String::new() } else { count.to_string() };
+            self.make_room(digits.len() + prefix.iter().len() + 1);
+            self.text.extend(digits.bytes().chain(prefix).chain([symbol]));
+        }
+    }
+
+    #[inline(always)]
+    fn make_room(&mut self, length: usize) {
+        if self.line_length + length > LONGEST_LINE {
+            self.text.push(b'\n');
+            self.line_length = 0;
+        }
+        self.line_length += length;
+    }
+}

@@ -1,0 +1,216 @@
+//! A stream of text with the packaging taken off: gzip, byte-order marks, UTF-16 and line ends.
+//! It knows its line and column, and gives up on input that goes on and on without cells.
+
+use std::io::{self, Cursor, Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
+
+use crate::error::Error;
+
+/// How much is read at once, and so how much the format is told from.
+const CHUNK: u64 = 1 << 18;
+
+/// The bytes that a file may spend on no cells, and the more that each group of live cells earns.
+pub(super) const FREE_BYTES: u64 = 64 << 20;
+pub(super) const BYTES_PER_RUN: u64 = 256;
+
+/// A line and a column, counted from 1.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub line: u64,
+    pub column: u64,
+}
+
+pub(super) enum Failure {
+    Io(io::Error),
+    NoCells,
+}
+
+pub(super) struct Scanner<'a> {
+    input: Box<dyn Read + 'a>,
+    is_gzip: bool,
+    chunk: Vec<u8>,
+    cursor: usize,
+    /// The place of `chunk[counted]`.
+    place: Place,
+    counted: usize,
+    after_return: bool,
+    bytes: u64,
+    /// Groups of live cells found so far.
+    pub runs: u64,
+    /// Why the text ended early. To a parser that looks like the end of the file.
+    pub failure: Option<Failure>,
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(input: &'a mut dyn Read) -> io::Result<Self> {
+        let mut magic = Vec::new();
+        input.take(2).read_to_end(&mut magic)?;
+        let is_gzip = magic == [0x1f, 0x8b];
+        let whole = Cursor::new(magic).chain(input);
+        let unpacked: Box<dyn Read> =
+            if is_gzip { Box::new(MultiGzDecoder::new(whole)) } else { Box::new(whole) };
+        let decoded =
+            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(unpacked);
+        let mut scanner = Self {
+            input: Box::new(decoded),
+            is_gzip,
+            chunk: Vec::new(),
+            cursor: 0,
+            place: Place { line: 1, column: 1 },
+            counted: 0,
+            after_return: false,
+            bytes: 0,
+            runs: 0,
+            failure: None,
+        };
+        scanner.refill();
+        Ok(scanner)
+    }
+
+    /// What has been read and not yet consumed: at first, the start of the text.
+    #[inline]
+    pub fn head(&self) -> &[u8] {
+        &self.chunk[self.cursor..]
+    }
+
+    #[inline]
+    pub fn peek(&mut self) -> Option<u8> {
+        if self.cursor == self.chunk.len() {
+            self.refill();
+        }
+        self.chunk.get(self.cursor).copied()
+    }
+
+    /// Consumes bytes that [`Self::peek`] or [`Self::head`] showed.
+    #[inline]
+    pub fn skip(&mut self, count: usize) {
+        self.cursor += count;
+    }
+
+    /// Consumes bytes while `wanted` holds, and gives them, up to a generous length.
+    pub fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> String {
+        const LONGEST: usize = 1 << 20;
+        let mut taken = Vec::new();
+        while self.peek().is_some_and(&wanted) {
+            let length =
+                self.head().iter().position(|&byte| !wanted(byte)).unwrap_or(self.head().len());
+            taken.extend(&self.head()[..length.min(LONGEST - taken.len())]);
+            self.skip(length);
+        }
+        // Old files have Latin-1 in their comments.
+        String::from_utf8(taken).unwrap_or_else(|error| {
+            encoding_rs::WINDOWS_1252.decode(error.as_bytes()).0.into_owned()
+        })
+    }
+
+    pub fn skip_while(&mut self, unwanted: impl Fn(u8) -> bool) -> Option<u8> {
+        while self.peek().is_some_and(&unwanted) {
+            self.skip(
+                self.head().iter().position(|&byte| !unwanted(byte)).unwrap_or(self.head().len()),
+            );
+        }
+        self.peek()
+    }
+
+    /// Skips blanks and empty lines, and shows what follows.
+    pub fn skip_space(&mut self) -> Option<u8> {
+        self.skip_while(|byte| byte.is_ascii_whitespace())
+    }
+
+    /// Skips blanks within the line, and shows what follows.
+    pub fn skip_blanks(&mut self) -> Option<u8> {
+        self.skip_while(|byte| byte == b' ' || byte == b'\t')
+    }
+
+    /// The rest of the line, without its end.
+    pub fn line(&mut self) -> String {
+        let line = self.take_while(|byte| byte != b'\n');
+        let end = usize::from(self.peek().is_some());
+        self.skip(end);
+        line
+    }
+
+    /// The next character, for a message.
+    pub fn found(&mut self) -> String {
+        match self.peek() {
+            None => "the end of the file".into(),
+            Some(b'\n') => "the end of the line".into(),
+            Some(byte) => match self
+                .head()
+                .utf8_chunks()
+                .next()
+                .and_then(|chunk| chunk.valid().chars().next())
+            {
+                Some(symbol) if !symbol.is_control() => crate::error::quoted(&symbol.to_string()),
+                _ => format!("the byte 0x{byte:02x}"),
+            },
+        }
+    }
+
+    pub fn place(&mut self) -> Place {
+        let passed = &self.chunk[self.counted..self.cursor];
+        match memchr::memrchr(b'\n', passed) {
+            Some(last) => {
+                self.place.line += memchr::memchr_iter(b'\n', passed).count() as u64;
+                self.place.column = (passed.len() - last) as u64;
+            }
+            None => self.place.column += passed.len() as u64,
+        }
+        self.counted = self.cursor;
+        self.place
+    }
+
+    /// Reads a gzip to its end, where its checksum is, even if the pattern ended sooner.
+    pub fn drain(&mut self) {
+        if self.is_gzip {
+            self.skip_while(|_| true);
+        }
+    }
+
+    pub fn explain(&self, failure: Failure, name: &str) -> Error {
+        match failure {
+            Failure::Io(source) if self.is_gzip => {
+                Error::input(format!("{name} is a gzip file that is cut off or damaged: {source}"))
+            }
+            Failure::Io(source) => Error::Read { path: name.into(), source },
+            Failure::NoCells => Error::input(format!(
+                "{name} goes on for {} with next to no live cells, so it was not read further; RLE holds a sparse pattern in far less",
+                crate::memory::describe(self.bytes)
+            )),
+        }
+    }
+
+    #[cold]
+    fn refill(&mut self) {
+        self.place();
+        self.chunk.clear();
+        (self.cursor, self.counted) = (0, 0);
+        while self.failure.is_none() && self.chunk.is_empty() {
+            if self.bytes > FREE_BYTES + BYTES_PER_RUN * self.runs {
+                self.failure = Some(Failure::NoCells);
+                return;
+            }
+            match self.input.by_ref().take(CHUNK).read_to_end(&mut self.chunk) {
+                Ok(0) => return,
+                Ok(count) => self.bytes += count as u64,
+                Err(error) => self.failure = Some(Failure::Io(error)),
+            }
+            self.unify_line_ends();
+        }
+    }
+
+    fn unify_line_ends(&mut self) {
+        if self.after_return || memchr::memchr(b'\r', &self.chunk).is_some() {
+            self.chunk.retain_mut(|byte| {
+                let completes_pair =
+                    std::mem::replace(&mut self.after_return, *byte == b'\r') && *byte == b'\n';
+                if *byte == b'\r' {
+                    *byte = b'\n';
+                }
+                !completes_pair
+            });
+        }
+    }
+}

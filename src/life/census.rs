@@ -1,0 +1,89 @@
+//! Population, bounding box and digest. The GPU's twin is `shaders/census.wgsl`.
+
+use std::fmt;
+
+use super::mix::{keyed, row_key};
+use super::{RUN, Rect};
+
+/// A 128-bit hash of the coordinates and states of the cells that are not dead.
+///
+/// It is the same on every engine and in every release, and prints as 32 hex digits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Digest(pub(crate) [u32; 4]);
+
+impl Digest {
+    /// A digest is a sum, so that parts of a grid can be hashed apart and in any order.
+    #[inline(always)]
+    pub(crate) fn plus(self, other: Self) -> Self {
+        Self(std::array::from_fn(|lane| self.0[lane].wrapping_add(other.0[lane])))
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|lane| write!(f, "{lane:08x}"))
+    }
+}
+
+/// A summary of one generation.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Census {
+    /// The number of cells that are not dead.
+    pub population: u64,
+    /// The smallest rectangle that holds them.
+    pub bbox: Option<Rect>,
+    /// Their hash.
+    pub digest: Digest,
+}
+
+/// How much of a [`Census`] is wanted. An engine may leave the rest empty.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tally {
+    Population,
+    Everything,
+}
+
+impl Census {
+    /// The census of two regions that do not overlap.
+    pub(crate) fn plus(self, other: Self) -> Self {
+        Self {
+            population: self.population + other.population,
+            bbox: self.bbox.into_iter().chain(other.bbox).reduce(Rect::union),
+            digest: self.digest.plus(other.digest),
+        }
+    }
+
+    /// The census of part of row `y`, given as runs of 32 cells from run number `first_column`
+    /// on. Each run is `depth` words, one for each bit of the state.
+    #[inline(always)]
+    pub(crate) fn of_row(y: i64, first_column: i64, words: &[u32], depth: usize) -> Self {
+        let live =
+            || words.chunks_exact(depth).map(|run| run.iter().fold(0, |any, bits| any | bits));
+        let Some((first, west)) = live().enumerate().find(|&(_, bits)| bits != 0) else {
+            return Self::default();
+        };
+        let (last, east) =
+            live().enumerate().rfind(|&(_, bits)| bits != 0).unwrap_or((first, west));
+        let left = (first_column + first as i64) * RUN + i64::from(west.trailing_zeros());
+        let right = (first_column + last as i64 + 1) * RUN - i64::from(east.leading_zeros());
+
+        let mut digest = Digest::default();
+        for plane in 0..depth {
+            let key = row_key(y, DIGEST_SALT + plane as u64);
+            for index in first..last + 1 {
+                let bits = words[index * depth + plane];
+                let hash = keyed(key, first_column + index as i64, bits);
+                digest = digest.plus(Digest(hash.map(|lane| if bits == 0 { 0 } else { lane })));
+            }
+        }
+        Self {
+            population: live().map(|bits| u64::from(bits.count_ones())).sum(),
+            bbox: Some(Rect::spanning(left..right, y..y + 1)),
+            digest,
+        }
+    }
+}
+
+/// "life" in the high word. It keeps a digest's keys apart from those of a soup with a small seed.
+const DIGEST_SALT: u64 = 0x6c69_6665 << 32;

@@ -1,0 +1,265 @@
+//! Points, sizes and rectangles. x runs right and y runs down.
+
+use std::fmt;
+use std::ops::Range;
+use std::str::FromStr;
+
+use crate::error::{Error, Result, quoted};
+
+/// A cell's coordinates.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Point {
+    /// The column.
+    pub x: i64,
+    /// The row.
+    pub y: i64,
+}
+
+impl Point {
+    /// Cells may be placed up to this far from the origin. It leaves room to travel, and to
+    /// subtract any two coordinates, without overflow.
+    pub const LIMIT: i64 = 1 << 60;
+
+    /// The cell in column `x` and row `y`.
+    pub const fn new(x: i64, y: i64) -> Self {
+        Self { x, y }
+    }
+
+    pub(crate) const fn plus(self, other: Self) -> Self {
+        Self::new(self.x + other.x, self.y + other.y)
+    }
+
+    pub(crate) const fn minus(self, other: Self) -> Self {
+        Self::new(self.x - other.x, self.y - other.y)
+    }
+
+    pub(crate) const fn negated(self) -> Self {
+        Self::new(-self.x, -self.y)
+    }
+
+    /// Sorts points into reading order.
+    pub(crate) const fn reading_order(self) -> [i64; 2] {
+        [self.y, self.x]
+    }
+
+    pub(crate) fn checked(self) -> Result<Self> {
+        if self.x.unsigned_abs().max(self.y.unsigned_abs()) > Self::LIMIT as u64 {
+            return Err(Error::input(format!(
+                "{self} is too far out: a coordinate lies within ±2^60"
+            )));
+        }
+        Ok(self)
+    }
+}
+
+impl fmt::Display for Point {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "({}, {})", self.x, self.y)
+    }
+}
+
+impl FromStr for Point {
+    type Err = Error;
+
+    /// Reads `X,Y`.
+    fn from_str(text: &str) -> Result<Self> {
+        let parse =
+            |(x, y): (&str, &str)| Some(Self::new(x.trim().parse().ok()?, y.trim().parse().ok()?));
+        text.split_once(',')
+            .and_then(parse)
+            .ok_or_else(|| {
+                Error::input(format!("{} is no position: write X,Y, as in 10,-20", quoted(text)))
+            })?
+            .checked()
+    }
+}
+
+/// The size of a finite grid or a soup: at least 1×1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Size {
+    pub(crate) width: u32,
+    pub(crate) height: u32,
+}
+
+impl Size {
+    /// The longest side. It is Golly's too, so every grid can be saved for it.
+    pub const LONGEST_SIDE: u32 = 2_000_000_000;
+
+    /// `width` columns by `height` rows. A side of zero or above [`Self::LONGEST_SIDE`] is an error.
+    pub fn new(width: u64, height: u64) -> Result<Self> {
+        if width == 0 || height == 0 {
+            return Err(Error::input(format!(
+                "a size of {width}x{height} has no cells: the smallest is 1x1"
+            )));
+        }
+        if width.max(height) > u64::from(Self::LONGEST_SIDE) {
+            return Err(Error::input(format!(
+                "a size of {width}x{height} is too large: a side is at most {}; the infinite plane has no such limit",
+                Self::LONGEST_SIDE
+            )));
+        }
+        Ok(Self { width: width as u32, height: height as u32 })
+    }
+
+    /// The number of columns.
+    pub const fn width(self) -> u32 {
+        self.width
+    }
+
+    /// The number of rows.
+    pub const fn height(self) -> u32 {
+        self.height
+    }
+
+    /// The number of cells.
+    pub const fn area(self) -> u64 {
+        self.width as u64 * self.height as u64
+    }
+
+    /// The rectangle of this size whose top-left cell is (0, 0).
+    pub const fn rect(self) -> Rect {
+        Rect::new(0, 0, self.width as u64, self.height as u64)
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}x{}", self.width, self.height)
+    }
+}
+
+impl FromStr for Size {
+    type Err = Error;
+
+    /// Reads `WxH`, or `N` for a square.
+    fn from_str(text: &str) -> Result<Self> {
+        let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+        match (width.trim().parse(), height.trim().parse()) {
+            (Ok(width), Ok(height)) => Self::new(width, height),
+            _ => Err(Error::input(format!(
+                "{} is no size: write WxH or N, as in 640x480 or 1024",
+                quoted(text)
+            ))),
+        }
+    }
+}
+
+/// A rectangle of cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+pub struct Rect {
+    /// The leftmost column.
+    pub x: i64,
+    /// The top row.
+    pub y: i64,
+    /// The number of columns.
+    pub width: u64,
+    /// The number of rows.
+    pub height: u64,
+}
+
+impl Rect {
+    /// Holds every cell that can ever live.
+    pub const EVERYWHERE: Self = Self::new(-(1 << 61), -(1 << 61), 1 << 62, 1 << 62);
+
+    /// The rectangle whose top-left cell is (`x`, `y`).
+    pub const fn new(x: i64, y: i64, width: u64, height: u64) -> Self {
+        Self { x, y, width, height }
+    }
+
+    pub(crate) fn spanning(columns: Range<i64>, rows: Range<i64>) -> Self {
+        let length = |range: &Range<i64>| range.end.max(range.start).abs_diff(range.start);
+        Self::new(columns.start, rows.start, length(&columns), length(&rows))
+    }
+
+    pub(crate) const fn cell(at: Point) -> Self {
+        Self::new(at.x, at.y, 1, 1)
+    }
+
+    pub(crate) const fn corner(self) -> Point {
+        Point::new(self.x, self.y)
+    }
+
+    /// The cell at or just after the middle, which is the one that Golly centres on.
+    pub(crate) const fn middle(self) -> Point {
+        Point::new(self.x + (self.width / 2) as i64, self.y + (self.height / 2) as i64)
+    }
+
+    pub(crate) const fn right(self) -> i64 {
+        self.x.saturating_add_unsigned(self.width)
+    }
+
+    pub(crate) const fn bottom(self) -> i64 {
+        self.y.saturating_add_unsigned(self.height)
+    }
+
+    pub(crate) const fn columns(self) -> Range<i64> {
+        self.x..self.right()
+    }
+
+    pub(crate) const fn rows(self) -> Range<i64> {
+        self.y..self.bottom()
+    }
+
+    pub(crate) const fn area(self) -> u128 {
+        self.width as u128 * self.height as u128
+    }
+
+    /// Whether `cell` lies inside.
+    pub fn contains(self, cell: Point) -> bool {
+        self.columns().contains(&cell.x) && self.rows().contains(&cell.y)
+    }
+
+    pub(crate) fn covers(self, other: Self) -> bool {
+        self.intersection(other) == Some(other)
+    }
+
+    pub(crate) fn intersection(self, other: Self) -> Option<Self> {
+        let columns = self.x.max(other.x)..self.right().min(other.right());
+        let rows = self.y.max(other.y)..self.bottom().min(other.bottom());
+        (!columns.is_empty() && !rows.is_empty()).then(|| Self::spanning(columns, rows))
+    }
+
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self::spanning(
+            self.x.min(other.x)..self.right().max(other.right()),
+            self.y.min(other.y)..self.bottom().max(other.bottom()),
+        )
+    }
+
+    pub(crate) const fn moved(self, by: Point) -> Self {
+        Self::new(self.x + by.x, self.y + by.y, self.width, self.height)
+    }
+
+    pub(crate) const fn grown(self, margin: u64) -> Self {
+        let by = margin as i64;
+        Self::new(self.x - by, self.y - by, self.width + 2 * margin, self.height + 2 * margin)
+    }
+
+    /// Cuts this into whole-width bands of about `cells` cells, from the top down.
+    pub(crate) fn bands(self, cells: u64) -> impl Iterator<Item = Self> {
+        let step = (cells / self.width.max(1)).max(1);
+        self.rows()
+            .step_by(step as usize)
+            .map(move |y| Self::new(self.x, y, self.width, step.min(self.bottom().abs_diff(y))))
+    }
+}
+
+impl FromStr for Rect {
+    type Err = Error;
+
+    /// Reads `X,Y,WIDTH,HEIGHT`.
+    fn from_str(text: &str) -> Result<Self> {
+        let numbers: Option<Vec<i64>> =
+            text.split([',', 'x']).map(|part| part.trim().parse().ok()).collect();
+        match numbers.as_deref() {
+            Some(&[x, y, width @ 1..=Point::LIMIT, height @ 1..=Point::LIMIT]) => {
+                Point::new(x, y).checked()?;
+                Ok(Self::new(x, y, width as u64, height as u64))
+            }
+            _ => Err(Error::input(format!(
+                "{} is no region: write X,Y,WIDTH,HEIGHT, as in -20,0,64,48",
+                quoted(text)
+            ))),
+        }
+    }
+}

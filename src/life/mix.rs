@@ -1,0 +1,33 @@
+//! The 128-bit mixing function behind soups and digests. Its twin is `shaders/mix.wgsl`.
+//!
+//! Soups and digests are the same in every release, so nothing here may change.
+
+/// A bijection on four words: four quarter rounds of ChaCha, each after adding a constant.
+///
+/// It uses only 32-bit additions, rotations and exclusive ors, which every GPU does at full rate.
+#[inline(always)]
+pub(super) fn mix([mut a, mut b, mut c, mut d]: [u32; 4]) -> [u32; 4] {
+    for _ in 0..4 {
+        a = a.wrapping_add(0x9e37_79b9).wrapping_add(b);
+        d = (d ^ a).rotate_left(16);
+        c = c.wrapping_add(d);
+        b = (b ^ c).rotate_left(12);
+        a = a.wrapping_add(b);
+        d = (d ^ a).rotate_left(8);
+        c = c.wrapping_add(d);
+        b = (b ^ c).rotate_left(7);
+    }
+    [a, b, c, d]
+}
+
+/// The key for row `y` under `salt`.
+#[inline(always)]
+pub(super) fn row_key(y: i64, salt: u64) -> [u32; 4] {
+    mix([y as u32, (y >> 32) as u32, salt as u32, (salt >> 32) as u32])
+}
+
+/// Four pseudo-random words for `value` at run number `column` of the row with this key.
+#[inline(always)]
+pub(super) fn keyed(key: [u32; 4], column: i64, value: u32) -> [u32; 4] {
+    mix([key[0] ^ value, key[1] ^ column as u32, key[2] ^ (column >> 32) as u32, key[3]])
+}

@@ -1,0 +1,23 @@
+//! What Life is: cells, rules and universes. No I/O and no wgpu.
+
+mod cells;
+mod census;
+mod geometry;
+mod grid;
+mod mix;
+mod pattern;
+pub(crate) mod rule;
+mod soup;
+mod universe;
+
+pub use cells::Cells;
+pub(crate) use cells::{RUN, Run, run_mask};
+pub(crate) use census::Tally;
+pub use census::{Census, Digest};
+pub use geometry::{Point, Rect, Size};
+pub use grid::Grid;
+pub use pattern::Pattern;
+pub use rule::Rule;
+pub(crate) use soup::Soup;
+pub(crate) use universe::{Edges, FiniteGrid, Pair};
+pub use universe::{Topology, Universe};

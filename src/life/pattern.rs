@@ -1,0 +1,69 @@
+//! A pattern: cells, and what a file says about them.
+
+use super::{Cells, Point, Rect, Rule, Universe};
+use crate::error::{Error, Result};
+
+/// Cells with the facts that travel with them in a file.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Pattern {
+    /// The cells, relative to the top-left corner of the pattern's frame.
+    pub cells: Cells,
+    /// The frame's width as the file declares it, or 0. It decides how the pattern is centred.
+    pub width: u64,
+    /// The frame's height as the file declares it, or 0.
+    pub height: u64,
+    /// Where the frame's corner is, in Golly's coordinates: on a finite grid (0, 0) is the middle.
+    pub position: Option<Point>,
+    /// The rule, if the file names one.
+    pub rule: Option<Rule>,
+    /// The grid, if the file names one.
+    pub universe: Option<Universe>,
+    /// The generation that the cells belong to.
+    pub generation: u64,
+    /// The pattern's name.
+    pub name: Option<String>,
+    /// Who found it.
+    pub author: Option<String>,
+    /// Comments, a line each.
+    pub comments: Vec<String>,
+    /// What the reader had to assume or leave out.
+    pub warnings: Vec<String>,
+}
+
+impl Pattern {
+    /// A pattern from one byte a cell, row after row, `width` cells to a row. 0 is dead.
+    pub fn from_slice(states: &[u8], width: usize) -> Result<Self> {
+        if width == 0 || !states.len().is_multiple_of(width) {
+            return Err(Error::input(format!(
+                "{} cells do not make whole rows of {width}",
+                states.len()
+            )));
+        }
+        let frame = Rect::new(0, 0, width as u64, (states.len() / width) as u64);
+        let cells = Cells::from_states(frame, states);
+        Ok(Self { cells, width: frame.width, height: frame.height, ..Self::default() })
+    }
+
+    /// The declared frame, grown to the right and down to hold every cell.
+    pub(crate) fn frame(&self) -> Rect {
+        let bbox = self.cells.bbox().unwrap_or(Rect::new(0, 0, 0, 0));
+        let side =
+            |declared: u64, used: i64| declared.min(Point::LIMIT as u64).max(used.max(0) as u64);
+        Rect::new(0, 0, side(self.width, bbox.right()), side(self.height, bbox.bottom()))
+    }
+}
+
+impl From<Cells> for Pattern {
+    /// A pattern whose frame is the bounding box of `cells`, and whose position is where they are.
+    fn from(cells: Cells) -> Self {
+        let Some(bbox) = cells.bbox() else { return Self::default() };
+        Self {
+            cells: cells.moved(bbox.corner().negated()),
+            width: bbox.width,
+            height: bbox.height,
+            position: Some(bbox.corner()),
+            ..Self::default()
+        }
+    }
+}

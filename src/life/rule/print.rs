@@ -1,0 +1,65 @@
+//! A rule's canonical name: the plainest notation that can express it, spelled as Golly does.
+
+use std::fmt;
+
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+
+use super::{Block, CENTRE, Neighbourhood, Rule, hensel};
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (letter, states) = (self.neighbourhood.letter(), self.states);
+        f.pad(&match (self.conditions(0), self.conditions(CENTRE)) {
+            (Some(birth), Some(survival)) if states == 2 => format!("B{birth}/S{survival}{letter}"),
+            (Some(birth), Some(survival)) => format!("{survival}/{birth}/{states}{letter}"),
+            _ if states == 2 => self.as_map(),
+            _ => format!("{}/{states}", self.as_map()),
+        })
+    }
+}
+
+impl Rule {
+    /// The digits and letters for a dead or a live centre, if those can describe it.
+    fn conditions(&self, centre: Block) -> Option<String> {
+        let mut text = String::new();
+        for count in 0..=self.neighbourhood.mask().count_ones() {
+            let blocks = self
+                .neighbourhood
+                .map_order()
+                .filter(|block| block & CENTRE == 0 && block.count_ones() == count);
+            let (live, dead): (Vec<Block>, Vec<Block>) =
+                blocks.partition(|block| self.lives(block | centre));
+            if live.is_empty() {
+                continue;
+            }
+            text += &count.to_string();
+            if dead.is_empty() {
+                continue;
+            }
+            let letters_of = |blocks: &[Block]| -> String {
+                hensel::letters(count)
+                    .filter(|&letter| {
+                        blocks.iter().any(|&block| hensel::letter(block) == Some(letter))
+                    })
+                    .collect()
+            };
+            let (with, without) = (letters_of(&live), letters_of(&dead));
+            if self.neighbourhood != Neighbourhood::Moore
+                || with.contains(|letter| without.contains(letter))
+            {
+                return None;
+            }
+            text += &if with.len() <= without.len() + 1 { with } else { format!("-{without}") };
+        }
+        Some(text)
+    }
+
+    fn as_map(&self) -> String {
+        let bits: Vec<u8> =
+            self.neighbourhood.map_order().map(|block| self.lives(block).into()).collect();
+        let bytes: Vec<u8> =
+            bits.chunks(8).map(|byte| byte.iter().fold(0, |high, bit| high << 1 | bit)).collect();
+        format!("MAP{}", STANDARD_NO_PAD.encode(bytes))
+    }
+}

@@ -1,0 +1,319 @@
+//! Where cells live: the infinite plane, or a finite grid whose edges are joined in some way.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::{Point, Rect, Size};
+use crate::error::{Error, Result, quoted};
+
+/// The kind of a [`Universe`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Topology {
+    /// Opposite edges are joined, perhaps with a shift.
+    Torus,
+    /// Cells beyond the edges are always dead.
+    Bounded,
+    /// There are no edges.
+    Infinite,
+    /// Opposite edges are joined, one pair with a twist.
+    Klein,
+    /// Opposite edges are joined, both pairs with a twist.
+    CrossSurface,
+    /// The top edge is joined to the left, and the right to the bottom.
+    Sphere,
+}
+
+impl fmt::Display for Topology {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Torus => "torus",
+            Self::Bounded => "bounded",
+            Self::Infinite => "infinite",
+            Self::Klein => "klein",
+            Self::CrossSurface => "cross-surface",
+            Self::Sphere => "sphere",
+        })
+    }
+}
+
+impl FromStr for Topology {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        [Self::Torus, Self::Bounded, Self::Infinite, Self::Klein, Self::CrossSurface, Self::Sphere]
+            .into_iter()
+            .find(|topology| topology.to_string().eq_ignore_ascii_case(text))
+            .ok_or_else(|| Error::input(format!(
+                "{} is no topology: choose torus, bounded, infinite, klein, cross-surface or sphere",
+                quoted(text)
+            )))
+    }
+}
+
+/// One pair of opposite edges.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Pair {
+    TopAndBottom,
+    LeftAndRight,
+}
+
+/// How a finite grid's edges are joined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Edges {
+    Dead,
+    Torus,
+    ShiftedTorus { pair: Pair, shift: i32 },
+    Klein { twisted: Pair, shifted: bool },
+    CrossSurface,
+    Sphere,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct FiniteGrid {
+    pub size: Size,
+    pub edges: Edges,
+}
+
+impl FiniteGrid {
+    /// The cell of the grid that is seen at `cell`, or `None` where there is only death.
+    ///
+    /// On a plain torus `cell` may be anywhere. Other joins are defined one cell beyond the edge.
+    /// The twin of this is `resolve` in `shaders/cell.wgsl`.
+    pub fn resolve(self, cell: Point) -> Option<Point> {
+        let (width, height) = (i64::from(self.size.width), i64::from(self.size.height));
+        let Point { x, y } = cell;
+        // -1 before the grid, 1 after it.
+        let (across, down) = (x.div_euclid(width), y.div_euclid(height));
+        if across == 0 && down == 0 {
+            return Some(cell);
+        }
+        let own_corner = Point::new(x.clamp(0, width - 1), y.clamp(0, height - 1));
+        let seen = match self.edges {
+            Edges::Dead => return None,
+            Edges::Torus => cell,
+            Edges::ShiftedTorus { pair: Pair::TopAndBottom, shift } => {
+                Point::new(x + down * i64::from(shift), y)
+            }
+            Edges::ShiftedTorus { pair: Pair::LeftAndRight, shift } => {
+                Point::new(x, y + across * i64::from(shift))
+            }
+            Edges::Klein { twisted: Pair::TopAndBottom, shifted } if down != 0 => {
+                Point::new(-1 - x - i64::from(shifted), y)
+            }
+            Edges::Klein { twisted: Pair::LeftAndRight, shifted } if across != 0 => {
+                Point::new(x, -1 - y - i64::from(shifted))
+            }
+            Edges::Klein { .. } => cell,
+            Edges::CrossSurface | Edges::Sphere if across != 0 && down != 0 => own_corner,
+            Edges::CrossSurface if down != 0 => Point::new(-1 - x, y),
+            Edges::CrossSurface => Point::new(x, -1 - y),
+            Edges::Sphere => Point::new(own_corner.y, own_corner.x),
+        };
+        Some(Point::new(seen.x.rem_euclid(width), seen.y.rem_euclid(height)))
+    }
+}
+
+/// A topology with its size. It prints and parses as Golly's grid suffix, such as `T30+5,20`.
+///
+/// The default is the infinite plane.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Universe {
+    pub(crate) finite: Option<FiniteGrid>,
+}
+
+impl Universe {
+    /// The infinite plane.
+    pub const INFINITE: Self = Self { finite: None };
+
+    /// A universe of this kind. The infinite plane ignores `size`, a sphere must be square, and a
+    /// Klein bottle has its top and bottom edges twisted.
+    pub fn new(topology: Topology, size: Size) -> Result<Self> {
+        let edges = match topology {
+            Topology::Infinite => return Ok(Self::INFINITE),
+            Topology::Torus => Edges::Torus,
+            Topology::Bounded => Edges::Dead,
+            Topology::Klein => Edges::Klein { twisted: Pair::TopAndBottom, shifted: false },
+            Topology::CrossSurface => Edges::CrossSurface,
+            Topology::Sphere => Edges::Sphere,
+        };
+        Self::joined(size, edges)
+    }
+
+    /// A finite grid, with its shift reduced as Golly reduces it.
+    pub(crate) fn joined(size: Size, edges: Edges) -> Result<Self> {
+        let length = |pair| match pair {
+            Pair::TopAndBottom => size.width as i32,
+            Pair::LeftAndRight => size.height as i32,
+        };
+        let edges = match edges {
+            Edges::Sphere if size.width != size.height => {
+                return Err(Error::input(format!(
+                    "a sphere must be square, but its size is {size}"
+                )));
+            }
+            Edges::ShiftedTorus { pair, shift } => match shift % length(pair) {
+                0 => Edges::Torus,
+                shift => Edges::ShiftedTorus { pair, shift },
+            },
+            // On an odd edge a shift only renumbers the cells.
+            Edges::Klein { twisted, shifted } => {
+                Edges::Klein { twisted, shifted: shifted && length(twisted) % 2 == 0 }
+            }
+            other => other,
+        };
+        Ok(Self { finite: Some(FiniteGrid { size, edges }) })
+    }
+
+    /// The kind of universe.
+    pub fn topology(self) -> Topology {
+        match self.finite.map(|grid| grid.edges) {
+            None => Topology::Infinite,
+            Some(Edges::Dead) => Topology::Bounded,
+            Some(Edges::Torus | Edges::ShiftedTorus { .. }) => Topology::Torus,
+            Some(Edges::Klein { .. }) => Topology::Klein,
+            Some(Edges::CrossSurface) => Topology::CrossSurface,
+            Some(Edges::Sphere) => Topology::Sphere,
+        }
+    }
+
+    /// The size, unless this is the infinite plane.
+    pub fn size(self) -> Option<Size> {
+        self.finite.map(|grid| grid.size)
+    }
+
+    /// All of its cells.
+    pub fn rect(self) -> Rect {
+        self.size().map_or(Rect::EVERYWHERE, Size::rect)
+    }
+
+    /// Whether the edges are joined with a shift or a twist, which the packed engines lack.
+    pub(crate) fn is_twisted(self) -> bool {
+        self.finite.is_some_and(|grid| !matches!(grid.edges, Edges::Dead | Edges::Torus))
+    }
+
+    /// The cell that Golly, and so every file, calls (0, 0).
+    pub(crate) fn golly_origin(self) -> Point {
+        self.size().map_or(Point::default(), |size| size.rect().middle())
+    }
+
+    /// For people: `30x20 torus`.
+    pub(crate) fn describe(self) -> String {
+        match (self.size(), self.topology()) {
+            (None, _) => "infinite plane".into(),
+            (Some(size), Topology::Bounded) => format!("{size} bounded grid"),
+            (Some(size), Topology::Klein) => format!("{size} Klein bottle ({self})"),
+            (Some(size), Topology::Torus) if self.is_twisted() => {
+                format!("{size} shifted torus ({self})")
+            }
+            (Some(size), topology) => format!("{size} {topology}"),
+        }
+    }
+}
+
+impl fmt::Display for Universe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(FiniteGrid { size: Size { width, height }, edges }) = self.finite else {
+            return f.write_str("T0,0");
+        };
+        let (letter, marked) = match edges {
+            Edges::Sphere => return write!(f, "S{width}"),
+            Edges::Dead => ('P', None),
+            Edges::Torus => ('T', None),
+            Edges::CrossSurface => ('C', None),
+            Edges::ShiftedTorus { pair, shift } => ('T', Some((pair, format!("{shift:+}")))),
+            Edges::Klein { twisted, shifted } => {
+                ('K', Some((twisted, if shifted { "*+1" } else { "*" }.into())))
+            }
+        };
+        match marked {
+            None => write!(f, "{letter}{width},{height}"),
+            Some((Pair::TopAndBottom, mark)) => write!(f, "{letter}{width}{mark},{height}"),
+            Some((Pair::LeftAndRight, mark)) => write!(f, "{letter}{width},{height}{mark}"),
+        }
+    }
+}
+
+/// One half of a grid suffix, such as `30*+1`.
+#[derive(Clone, Copy, Default)]
+struct Side {
+    length: u64,
+    twisted: bool,
+    shift: i32,
+}
+
+impl Side {
+    fn parse(text: &str) -> Option<Self> {
+        let (length, marks) =
+            text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+        let shift = marks.strip_prefix('*').unwrap_or(marks);
+        Some(Self {
+            length: length.parse().ok()?,
+            twisted: marks.starts_with('*'),
+            shift: if shift.is_empty() {
+                0
+            } else {
+                shift.parse().ok().filter(|_| shift.starts_with(['+', '-']))?
+            },
+        })
+    }
+}
+
+impl FromStr for Universe {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let refuse = |why: &str| {
+            Error::input(format!("the grid {} {why}", quoted(&format!(":{}", text.trim()))))
+        };
+        let unknown = || {
+            refuse(
+                "is not understood: write :T30,20 (torus), :P30,20 (bounded), :T30+5,20 (shifted), :K30*,20, :C30,20 or :S30",
+            )
+        };
+        let compact = text.split_whitespace().collect::<String>().to_ascii_uppercase();
+        let (letter @ ("P" | "T" | "K" | "C" | "S"), sides) =
+            compact.split_at_checked(1).ok_or_else(unknown)?
+        else {
+            return Err(unknown());
+        };
+        let (first, second) = sides.split_once(',').map_or((sides, None), |(a, b)| (a, Some(b)));
+        let across = Side::parse(first).ok_or_else(unknown)?;
+        let down = match second {
+            Some(second) => Side::parse(second).ok_or_else(unknown)?,
+            None => Side { length: across.length, ..Side::default() },
+        };
+        match (across.length, down.length) {
+            (0, 0) if matches!(letter, "P" | "T") => return Ok(Self::INFINITE),
+            (0, _) | (_, 0) => {
+                return Err(refuse(
+                    "is endless in one direction, which is not supported: give both sides a length, as with --size 2000x20",
+                ));
+            }
+            _ => {}
+        }
+        let edges = match (letter, [across.twisted, down.twisted], [across.shift, down.shift]) {
+            ("P", [false, false], [0, 0]) => Edges::Dead,
+            ("T", [false, false], [shift, 0]) => {
+                Edges::ShiftedTorus { pair: Pair::TopAndBottom, shift }
+            }
+            ("T", [false, false], [0, shift]) => {
+                Edges::ShiftedTorus { pair: Pair::LeftAndRight, shift }
+            }
+            ("K", [true, false], [shift, 0]) => {
+                Edges::Klein { twisted: Pair::TopAndBottom, shifted: shift != 0 }
+            }
+            ("K", [false, _], [0, shift]) => {
+                Edges::Klein { twisted: Pair::LeftAndRight, shifted: shift != 0 }
+            }
+            ("C", [false, false], [0, 0]) => Edges::CrossSurface,
+            ("S", [false, false], [0, 0]) => Edges::Sphere,
+            _ => {
+                return Err(refuse(
+                    "has a twist or a shift where none can be: a torus shifts one pair of edges (:T30+5,20), and a Klein bottle twists one pair and may shift that pair (:K30*+1,20)",
+                ));
+            }
+        };
+        Self::joined(Size::new(across.length, down.length)?, edges)
+    }
+}

@@ -1,0 +1,5 @@
+//! The `lifewarp` command.
+
+fn main() -> std::process::ExitCode {
+    lifewarp::cli::main()
+}

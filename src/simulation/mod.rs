@@ -1,0 +1,309 @@
+//! A running universe, and what watches over it.
+
+mod start;
+pub(crate) mod verify;
+
+use std::path::Path;
+use std::time::Duration;
+
+pub use start::Start;
+pub(crate) use start::{Notes, Seed, Setup, check_rule, offset_to_cell};
+
+use crate::engine::gpu::Adapter;
+use crate::engine::{self, BAND_CELLS, Built, Engine, EngineKind, Options, Progress};
+use crate::error::{Error, Result};
+use crate::format::{self, Export, Source, Written};
+use crate::life::{Cells, Census, Pattern, Point, Rect, Rule, Tally, Universe};
+
+/// How long an engine works between two looks at the outside world. It is also the longest that a
+/// GPU is kept busy, far below the two seconds at which drivers reset it.
+pub(crate) const SLICE: Duration = Duration::from_millis(80);
+
+/// A universe under a rule, on one of the engines.
+///
+/// ```
+/// use lifewarp::{Pattern, Simulation, Start};
+///
+/// let mut life = Simulation::new(&Start::pattern(Pattern::named("r-pentomino")?))?;
+/// life.step(1103)?;
+/// assert_eq!(life.population()?, 116);
+/// # Ok::<(), lifewarp::Error>(())
+/// ```
+pub struct Simulation {
+    built: Built,
+    /// How it began, and so how to go back there.
+    setup: Setup,
+    /// Whether its cells no longer follow from `setup`.
+    is_edited: bool,
+    generation: u64,
+    work: Progress,
+}
+
+impl Simulation {
+    /// Starts on whichever engine is fastest for it.
+    pub fn new(start: &Start) -> Result<Self> {
+        Self::with_options(start, &Options::default())
+    }
+
+    /// Starts on the engine that `options` describe.
+    pub fn with_options(start: &Start, options: &Options) -> Result<Self> {
+        Self::from_setup(start.resolve()?, options)
+    }
+
+    pub(crate) fn from_setup(setup: Setup, options: &Options) -> Result<Self> {
+        Self::on(engine::build(setup.workload(), options)?, setup)
+    }
+
+    /// Plants `setup` in an empty engine.
+    pub(crate) fn on(mut built: Built, setup: Setup) -> Result<Self> {
+        setup.seed.plant(&mut *built.engine).map_err(|error| match error {
+            Error::OutOfMemory(why) => Error::TooLarge(why),
+            other => other,
+        })?;
+        Ok(Self {
+            built,
+            generation: setup.generation,
+            setup,
+            is_edited: false,
+            work: Progress::default(),
+        })
+    }
+
+    /// Advances this many generations.
+    ///
+    /// After an [`Error::OutOfMemory`] it holds the last whole generation, which can still be saved.
+    pub fn step(&mut self, generations: u64) -> Result<()> {
+        let target = self.generation_after(generations)?;
+        while self.generation < target {
+            self.advance(target, SLICE)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn generation_after(&self, generations: u64) -> Result<u64> {
+        self.generation.checked_add(generations).ok_or_else(|| {
+            Error::input(format!(
+                "{generations} more generations would pass the last one, 2^64 - 1"
+            ))
+        })
+    }
+
+    /// Works for about `slice` toward generation `target`. It may finish no generation.
+    pub(crate) fn advance(&mut self, target: u64, slice: Duration) -> Result<()> {
+        if target > self.generation {
+            let progress = self.built.engine.advance(target - self.generation, slice)?;
+            self.generation += progress.generations;
+            self.work += progress;
+        }
+        Ok(())
+    }
+
+    /// The current generation's number.
+    pub fn generation(&self) -> u64 {
+        self.generation
+    }
+
+    /// The rule.
+    pub fn rule(&self) -> Rule {
+        self.setup.rule
+    }
+
+    /// The topology and the size.
+    pub fn universe(&self) -> Universe {
+        self.setup.universe
+    }
+
+    /// The engine that really runs, which is never [`EngineKind::Auto`].
+    pub fn engine(&self) -> EngineKind {
+        self.built.kind
+    }
+
+    /// The GPU that it runs on, if it runs on one.
+    pub fn adapter(&self) -> Option<&Adapter> {
+        self.built.adapter.as_ref()
+    }
+
+    /// The number of cells that are not dead.
+    pub fn population(&mut self) -> Result<u64> {
+        Ok(self.built.engine.census(self.setup.universe.rect(), Tally::Population)?.population)
+    }
+
+    /// Population, bounding box and digest.
+    pub fn census(&mut self) -> Result<Census> {
+        self.built.engine.census(self.setup.universe.rect(), Tally::Everything)
+    }
+
+    /// Every cell that is not dead.
+    pub fn cells(&mut self) -> Result<Cells> {
+        self.cells_in(Rect::EVERYWHERE)
+    }
+
+    /// The cells within `rect` that are not dead.
+    pub fn cells_in(&mut self, rect: Rect) -> Result<Cells> {
+        rect.intersection(self.setup.universe.rect())
+            .map_or(Ok(Cells::default()), |rect| self.built.engine.read(rect))
+    }
+
+    /// The states within `rect`, one byte a cell, row after row. 0 is dead.
+    pub fn to_vec(&mut self, rect: Rect) -> Result<Vec<u8>> {
+        if rect.area() > 1 << 24 && rect.area() > crate::memory::available().into() {
+            return Err(Error::TooLarge(format!(
+                "{}x{} bytes do not fit in memory: read a smaller rectangle, or use `cells`",
+                rect.width, rect.height
+            )));
+        }
+        Ok(self.cells_in(rect)?.states(rect))
+    }
+
+    /// Makes `cells` the only ones alive within `rect`. Those that lie outside it are an error.
+    pub fn set_cells(&mut self, rect: Rect, cells: &Cells) -> Result<()> {
+        let inside = rect.intersection(self.setup.universe.rect());
+        if let Some(bbox) =
+            cells.bbox().filter(|&bbox| !inside.is_some_and(|inside| inside.covers(bbox)))
+        {
+            let place = if rect.covers(bbox) {
+                self.setup.universe.describe()
+            } else {
+                "rectangle that they are to replace".into()
+            };
+            return Err(Error::input(format!(
+                "cells of {}x{} at {} reach outside the {place}",
+                bbox.width,
+                bbox.height,
+                bbox.corner()
+            )));
+        }
+        start::check_states(cells, &self.setup.rule)?;
+        self.is_edited = true;
+        inside.map_or(Ok(()), |inside| self.built.engine.write(inside, cells))
+    }
+
+    /// Sets one cell's state. 0 is dead.
+    pub fn set_cell(&mut self, cell: Point, state: u8) -> Result<()> {
+        self.set_cells(Rect::cell(cell), &Cells::new([(cell, state)])?)
+    }
+
+    /// The current generation with its position, rule, grid and notes.
+    pub fn to_pattern(&mut self) -> Result<Pattern> {
+        let Pattern { cells, width, height, position, .. } = self.cells()?.into();
+        let position = position.map(|corner| corner.minus(self.setup.universe.golly_origin()));
+        Ok(Pattern { cells, width, height, position, ..self.about() })
+    }
+
+    fn about(&self) -> Pattern {
+        let Notes { name, author, comments } = self.setup.notes.clone();
+        let universe = Some(self.setup.universe).filter(|universe| universe.size().is_some());
+        Pattern {
+            rule: Some(self.setup.rule),
+            universe,
+            generation: self.generation,
+            name,
+            author,
+            comments,
+            ..Pattern::default()
+        }
+    }
+
+    /// Saves the current generation as a pattern file, a band of rows at a time.
+    pub(crate) fn save_pattern(&mut self, path: &Path) -> Result<Vec<String>> {
+        let origin = self.setup.universe.golly_origin();
+        let frame = self.census()?.bbox.unwrap_or(Rect::new(origin.x, origin.y, 0, 0));
+        let (about, is_multistate) = (self.about(), self.setup.rule.states() > 2);
+        format::save(
+            path,
+            &mut Export {
+                about: &about,
+                source: self,
+                frame,
+                offset: Some(origin.negated()),
+                is_multistate,
+            },
+        )
+    }
+
+    /// Bands of whole rows that hold every live cell, each small enough to read at once.
+    pub(crate) fn bands(&self) -> Vec<Rect> {
+        // Sweeps down the occupied rectangles, keeping the width that they cover.
+        let parts = self.built.engine.occupied();
+        let mut edges: Vec<(i64, i128)> = parts
+            .iter()
+            .flat_map(|part| {
+                [(part.y, part.width.into()), (part.bottom(), -i128::from(part.width))]
+            })
+            .collect();
+        edges.sort_unstable();
+        let columns = self.setup.universe.rect().columns();
+        let (mut bands, mut width, mut room) = (Vec::<Rect>::new(), 0, 0);
+        for pair in edges.windows(2) {
+            width += pair[0].1;
+            let mut top = pair[0].0;
+            while width > 0 && top < pair[1].0 {
+                if room < width {
+                    bands.push(Rect::spanning(columns.clone(), top..top));
+                    room = width.max(BAND_CELLS.into());
+                }
+                let rows = (room / width).min((pair[1].0 - top).into());
+                (top, room) = (top + rows as i64, room - rows * width);
+                if let Some(band) = bands.last_mut() {
+                    band.height = top.abs_diff(band.y);
+                }
+            }
+        }
+        bands
+    }
+
+    /// A setup that starts at the current generation: the original, or else a copy of the cells.
+    pub(crate) fn replayable_from_here(&mut self) -> Result<Setup> {
+        if !self.is_edited && self.generation == self.setup.generation {
+            return Ok(self.setup.clone());
+        }
+        Ok(Setup {
+            seed: Seed::cells(self.cells()?),
+            generation: self.generation,
+            ..self.setup.clone()
+        })
+    }
+
+    pub(crate) fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    pub(crate) fn work(&self) -> Progress {
+        self.work
+    }
+
+    /// Why `auto` wanted a GPU and went without.
+    pub(crate) fn notice(&self) -> Option<&str> {
+        self.built.notice.as_deref()
+    }
+
+    pub(crate) fn engine_mut(&mut self) -> &mut dyn Engine {
+        &mut *self.built.engine
+    }
+}
+
+impl Source for Simulation {
+    fn each_band(&mut self, visit: &mut dyn FnMut(&Cells) -> Written) -> Written {
+        self.bands().into_iter().try_for_each(|band| visit(&self.built.engine.read(band)?))
+    }
+}
+
+impl std::fmt::Debug for Simulation {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut fields = f.debug_struct("Simulation");
+        fields
+            .field("generation", &self.generation)
+            .field("rule", &self.setup.rule)
+            .field("universe", &self.setup.universe);
+        fields.field("engine", &self.built.kind).finish_non_exhaustive()
+    }
+}
+
+/// Something that must see a run at certain generations.
+pub(crate) trait Observer {
+    /// The first such generation after `generation`.
+    fn next_visit(&self, generation: u64) -> u64;
+
+    /// Called at the start, and at each generation that [`Self::next_visit`] named.
+    fn visit(&mut self, simulation: &mut Simulation) -> Result<()>;
+}

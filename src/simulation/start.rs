@@ -1,0 +1,318 @@
+//! The first generation: what it is made from, and how a file's facts and a caller's combine.
+
+use std::sync::Arc;
+
+use crate::engine::{BAND_CELLS, Engine, Workload};
+use crate::error::{Error, Result};
+use crate::life::{Cells, FiniteGrid, Pattern, Point, Rect, Rule, Size, Soup, Topology, Universe};
+
+/// A soup's size when none is given.
+const DEFAULT_SOUP: Size = Size { width: 1024, height: 1024 };
+
+/// A description of the first generation. What is set here beats what a pattern's file says, one
+/// property at a time.
+///
+/// ```
+/// use lifewarp::{Pattern, Point, Size, Start, Topology};
+///
+/// let start = Start::pattern(Pattern::named("glider")?)
+///     .size(Size::new(7, 9)?)
+///     .topology(Topology::Bounded)
+///     .at(Point::new(0, 0));
+/// # Ok::<(), lifewarp::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Start {
+    content: Content,
+    size: Option<Size>,
+    topology: Option<Topology>,
+    universe: Option<Universe>,
+    rule: Option<Rule>,
+    at: Option<Point>,
+}
+
+#[derive(Clone, Debug)]
+enum Content {
+    Pattern(Arc<Pattern>),
+    Soup { probability: f64, seed: u64 },
+    Offsets(Vec<u64>),
+}
+
+impl Start {
+    fn new(content: Content) -> Self {
+        Self { content, size: None, topology: None, universe: None, rule: None, at: None }
+    }
+
+    /// A pattern. It lies on the infinite plane unless it, or this start, has a size.
+    pub fn pattern(pattern: Pattern) -> Self {
+        Self::new(Content::Pattern(Arc::new(pattern)))
+    }
+
+    /// Each cell is live with this probability. A cell depends only on the probability, the seed
+    /// and its own coordinates. The default size is 1024×1024.
+    pub fn soup(probability: f64, seed: u64) -> Self {
+        Self::new(Content::Soup { probability, seed })
+    }
+
+    /// Live cells by row-major offset, 0 at the top left. It needs a size.
+    pub fn offsets(offsets: impl IntoIterator<Item = u64>) -> Self {
+        Self::new(Content::Offsets(offsets.into_iter().collect()))
+    }
+
+    /// The size of a finite grid, or a soup's extent on the infinite plane.
+    #[must_use]
+    pub fn size(self, size: Size) -> Self {
+        Self { size: Some(size), ..self }
+    }
+
+    /// The default is a torus where there is a size, and the infinite plane otherwise.
+    #[must_use]
+    pub fn topology(self, topology: Topology) -> Self {
+        Self { topology: Some(topology), ..self }
+    }
+
+    /// The topology and the size together, shifts and twists included.
+    #[must_use]
+    pub fn universe(self, universe: Universe) -> Self {
+        Self { universe: Some(universe), ..self }
+    }
+
+    /// The default is the pattern's rule, or else B3/S23.
+    #[must_use]
+    pub fn rule(self, rule: Rule) -> Self {
+        Self { rule: Some(rule), ..self }
+    }
+
+    /// Where the pattern's top-left corner goes. The default is the position in its file; without
+    /// one, or with a size given here, it is centred on a finite grid and at (0, 0) on the plane.
+    #[must_use]
+    pub fn at(self, corner: Point) -> Self {
+        Self { at: Some(corner), ..self }
+    }
+
+    /// Checks everything, and settles what was left open.
+    pub(crate) fn resolve(&self) -> Result<Setup> {
+        let blank = Pattern::default();
+        let file = if let Content::Pattern(pattern) = &self.content { pattern } else { &blank };
+        let universe = self.choose_universe(file.universe)?;
+        let rule = self.rule.or(file.rule).unwrap_or_default();
+        check_rule(&rule, universe)?;
+        if self.at.is_some() && !matches!(self.content, Content::Pattern(_)) {
+            return Err(Error::input(
+                "--at places a pattern, but a soup or a list of offsets has its own place: drop --at",
+            ));
+        }
+
+        let extent = universe.size().or(self.size);
+        let seed = match &self.content {
+            Content::Pattern(pattern) => {
+                check_states(&pattern.cells, &rule)?;
+                Seed::Cells { pattern: pattern.clone(), corner: self.place(pattern, universe)? }
+            }
+            &Content::Soup { probability, seed } => Seed::Soup {
+                soup: Soup::new(probability, seed)?,
+                rect: extent.unwrap_or(DEFAULT_SOUP).rect(),
+            },
+            Content::Offsets(offsets) => {
+                let size = extent
+                    .ok_or_else(|| Error::input("offsets need a grid to count in: give --size"))?;
+                let cells = offsets
+                    .iter()
+                    .map(|&offset| Ok((offset_to_cell(offset, size)?, 1)))
+                    .collect::<Result<_>>()?;
+                Seed::cells(Cells::from_unsorted(cells))
+            }
+        };
+        let notes = Notes {
+            name: file.name.clone(),
+            author: file.author.clone(),
+            comments: file.comments.clone(),
+        };
+        Ok(Setup { universe, rule, generation: file.generation, seed, notes })
+    }
+
+    fn choose_universe(&self, in_file: Option<Universe>) -> Result<Universe> {
+        let is_pattern = matches!(self.content, Content::Pattern(_));
+        let universe = match self.universe {
+            Some(universe) => universe,
+            None => self.combine(in_file.and_then(|universe| universe.finite))?,
+        };
+        if let Some(topology) = self.topology.filter(|&topology| topology != universe.topology()) {
+            return Err(Error::input(format!(
+                "--topology {topology} contradicts the rule's suffix, which names a {}: drop one of them",
+                universe.describe()
+            )));
+        }
+        match (self.size, universe.size()) {
+            (Some(size), Some(other)) if size != other => Err(Error::input(format!(
+                "--size {size} contradicts the rule's suffix, which names a {}: drop one of them",
+                universe.describe()
+            ))),
+            (Some(size), None) if is_pattern => Err(Error::input(format!(
+                "--size {size} contradicts the infinite plane, which has no size: drop one of them"
+            ))),
+            _ => Ok(universe),
+        }
+    }
+
+    /// This start's size and topology, with the file's for whichever is missing.
+    fn combine(&self, in_file: Option<FiniteGrid>) -> Result<Universe> {
+        let default_size = matches!(self.content, Content::Soup { .. }).then_some(DEFAULT_SOUP);
+        let size = self.size.or(in_file.map(|grid| grid.size)).or(default_size);
+        let same_kind = in_file.filter(|&grid| {
+            self.topology
+                .is_none_or(|topology| topology == Universe { finite: Some(grid) }.topology())
+        });
+        match (size, same_kind, self.topology) {
+            (Some(size), Some(grid), _) => Universe::joined(size, grid.edges),
+            (Some(size), None, topology) => {
+                Universe::new(topology.unwrap_or(Topology::Torus), size)
+            }
+            (None, _, None | Some(Topology::Infinite)) => Ok(Universe::INFINITE),
+            (None, _, Some(topology)) => {
+                Err(Error::input(format!("--topology {topology} needs a size: give --size")))
+            }
+        }
+    }
+
+    /// Where the corner of the pattern's frame goes.
+    fn place(&self, pattern: &Pattern, universe: Universe) -> Result<Point> {
+        let in_file = pattern.position.filter(|_| {
+            self.size.is_none()
+                && (self
+                    .universe
+                    .is_none_or(|given| given.size().is_none() || pattern.universe.is_some()))
+        });
+        let given = self.at.or(in_file).map(Point::checked).transpose()?;
+        let given = given.map(|corner| {
+            if self.at.is_some() { corner } else { corner.plus(universe.golly_origin()) }
+        });
+        let Some(bbox) = pattern.cells.bbox() else { return Ok(Point::default()) };
+        let Some(size) = universe.size() else {
+            let placed = bbox.moved(given.unwrap_or_default());
+            placed.corner().checked()?;
+            Point::new(placed.right() - 1, placed.bottom() - 1).checked()?;
+            return Ok(given.unwrap_or_default());
+        };
+
+        // Golly centres the frame that the header declares. If that is wrong, the cells decide.
+        let declared = Rect::new(
+            0,
+            0,
+            pattern.width.min(Point::LIMIT as u64),
+            pattern.height.min(Point::LIMIT as u64),
+        );
+        let frames = [if declared.area() > 0 { declared } else { pattern.frame() }, bbox];
+        let centred = frames.map(|frame| universe.golly_origin().minus(frame.middle()));
+        let candidates = given.as_ref().map_or(&centred[..], std::slice::from_ref);
+        candidates.iter().copied().find(|&corner| size.rect().covers(bbox.moved(corner))).ok_or_else(|| {
+            let what = format!("the pattern is {}x{}", bbox.width, bbox.height);
+            Error::input(match given.filter(|_| bbox.width <= size.width.into() && bbox.height <= size.height.into()) {
+                Some(corner) => format!("{what}, and at {} it reaches outside the {size} grid: choose another place with --at", bbox.moved(corner).corner()),
+                None => format!("{what}, which does not fit in the {size} grid: give a larger --size, or --topology infinite and no size"),
+            })
+        })
+    }
+}
+
+pub(crate) fn offset_to_cell(offset: u64, size: Size) -> Result<Point> {
+    if offset >= size.area() {
+        return Err(Error::input(format!(
+            "the offset {offset} is outside a {size} grid, whose offsets are 0 to {}",
+            size.area() - 1
+        )));
+    }
+    Ok(Point::new((offset % u64::from(size.width)) as i64, (offset / u64::from(size.width)) as i64))
+}
+
+pub(crate) fn check_rule(rule: &Rule, universe: Universe) -> Result<()> {
+    let why = match universe.size() {
+        None if rule.fills_the_void() => {
+            "gives birth in empty space (B0), which would fill the infinite plane at once"
+        }
+        None if rule.states() > 2 => {
+            "is a Generations rule, which is not supported on the infinite plane"
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::input(format!("{rule} {why}: give a finite grid with --size")))
+}
+
+pub(crate) fn check_states(cells: &Cells, rule: &Rule) -> Result<()> {
+    let highest = cells.highest_state();
+    if u16::from(highest) >= rule.states() {
+        return Err(Error::input(format!(
+            "the pattern has cells in state {highest}, but {rule} has only states 0 to {}: give the rule that it was made for",
+            rule.states() - 1
+        )));
+    }
+    Ok(())
+}
+
+/// What a file says about its pattern, carried through to whatever is saved.
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Notes {
+    pub name: Option<String>,
+    pub author: Option<String>,
+    pub comments: Vec<String>,
+}
+
+/// Cells that can be put into an engine again and again.
+#[derive(Clone, Debug)]
+pub(crate) enum Seed {
+    Cells { pattern: Arc<Pattern>, corner: Point },
+    Soup { soup: Soup, rect: Rect },
+}
+
+impl Seed {
+    pub fn cells(cells: Cells) -> Self {
+        Self::Cells {
+            pattern: Arc::new(Pattern { cells, ..Pattern::default() }),
+            corner: Point::default(),
+        }
+    }
+
+    /// Fills an empty engine.
+    pub fn plant(&self, engine: &mut dyn Engine) -> Result<()> {
+        match self {
+            Self::Soup { soup, rect } => engine.fill(*rect, soup),
+            Self::Cells { pattern, corner } => {
+                pattern.cells.bands(BAND_CELLS).try_for_each(|band| {
+                    engine.write(band.moved(*corner), &pattern.cells.cropped(band).moved(*corner))
+                })
+            }
+        }
+    }
+}
+
+/// A [`Start`] with nothing left open.
+#[derive(Clone, Debug)]
+pub(crate) struct Setup {
+    pub universe: Universe,
+    pub rule: Rule,
+    pub generation: u64,
+    pub seed: Seed,
+    pub notes: Notes,
+}
+
+impl Setup {
+    pub fn workload(&self) -> Workload {
+        let mut work = Workload {
+            universe: self.universe,
+            rule: self.rule,
+            active_cells: self.universe.size().map_or(u64::MAX, Size::area),
+        };
+        if work.can_be_packed() && !self.rule.fills_the_void() {
+            work.active_cells = work.active_cells.min(match &self.seed {
+                Seed::Soup { rect, .. } => rect.area() as u64,
+                Seed::Cells { pattern, .. } => active_area(pattern.cells.population()),
+            });
+        }
+        work
+    }
+}
+
+/// About how much space this many live cells keep busy: an old soup has one in 32.
+pub(crate) fn active_area(population: u64) -> u64 {
+    population.saturating_mul(32)
+}

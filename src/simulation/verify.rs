@@ -1,0 +1,302 @@
+//! `--verify`: checks a run against the reference engine.
+//!
+//! While the reference can keep up, it runs the whole job alongside and every cell is compared.
+//! Past that, windows are sampled: each is read, advanced on the reference, and compared wherever
+//! its light cone decides the result.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::time::{Duration, Instant};
+
+use super::{Observer, Seed, Setup, Simulation};
+use crate::engine::EngineKind;
+use crate::error::{Error, Result};
+use crate::life::{Cells, Edges, Point, Rect, Size, Topology, Universe};
+
+/// The cell updates that the reference is given for comparing everything: some ten seconds.
+const FULL_BUDGET: u128 = 4_000_000_000;
+/// The generations between comparisons, and a window's depth: two of the longest passes.
+const DEPTH: u64 = 64;
+/// A window reaches this far from its middle, so that half of its width is decided at the end.
+const RADIUS: u64 = 2 * DEPTH;
+const RANDOM_WINDOWS: usize = 6;
+const MOST_SEAMS: usize = 8;
+/// A run of known length is sampled at least this many times, and any run at least this often.
+const SAMPLES: u64 = 6;
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
+
+/// What a verification covered.
+#[derive(Clone, Copy, Debug, Default, serde::Serialize)]
+pub(crate) struct Coverage {
+    /// Whether every cell was compared, from the first generation to the last.
+    pub complete: bool,
+    /// The share of the cells that one comparison covered, on average.
+    pub cell_share: f64,
+    /// The share of the generations that the reference ran too.
+    pub generation_share: f64,
+    pub comparisons: u64,
+}
+
+pub(crate) struct Verifier {
+    first: u64,
+    last: Option<u64>,
+    /// The reference's own run of the whole job, while that is affordable.
+    twin: Option<Simulation>,
+    /// Windows that wait for the run to reach their generation.
+    windows: Vec<Window>,
+    next: u64,
+    sampled_at: Instant,
+    generations_covered: u64,
+    /// Cell shares, each weighed by its generations.
+    share_sum: f64,
+    comparisons: u64,
+}
+
+struct Window {
+    /// The cells that are decided. On a torus it may reach past the edges.
+    core: Rect,
+    expected: Cells,
+    depth: u64,
+}
+
+impl Verifier {
+    /// `last` is the generation at which the run will end, if that is known.
+    pub fn new(simulation: &mut Simulation, last: Option<u64>) -> Result<Self> {
+        let setup = simulation.setup();
+        let cells = setup.universe.size().map_or(setup.workload().active_cells, Size::area);
+        let generations =
+            last.map_or(DEPTH * SAMPLES, |last| last - simulation.generation()).max(1);
+        let is_affordable =
+            u128::from(cells) * u128::from(generations) <= FULL_BUDGET && cells <= 1 << 28;
+        let twin = match is_affordable {
+            true => Some(Simulation::from_setup(
+                simulation.replayable_from_here()?,
+                &EngineKind::Reference.into(),
+            )?),
+            false => None,
+        };
+        let first = simulation.generation();
+        Ok(Self {
+            first,
+            last,
+            twin,
+            windows: Vec::new(),
+            next: first,
+            sampled_at: Instant::now(),
+            generations_covered: 0,
+            share_sum: 0.0,
+            comparisons: 0,
+        })
+    }
+
+    /// Makes the last comparison, wherever the run stopped.
+    pub fn finish(mut self, simulation: &mut Simulation) -> Result<Coverage> {
+        self.compare_everything(simulation)?;
+        let complete = self.twin.is_some();
+        let generations = simulation.generation().saturating_sub(self.first);
+        let share = |part: f64, whole: u64| {
+            if complete { 1.0 } else { (part / whole.max(1) as f64).min(1.0) }
+        };
+        Ok(Coverage {
+            complete,
+            cell_share: share(self.share_sum, self.generations_covered),
+            generation_share: share(self.generations_covered as f64, generations),
+            comparisons: self.comparisons,
+        })
+    }
+
+    fn compare_everything(&mut self, simulation: &mut Simulation) -> Result<()> {
+        let Some(twin) = &mut self.twin else { return Ok(()) };
+        let Some(behind) = simulation.generation().checked_sub(twin.generation()) else {
+            return Ok(());
+        };
+        twin.step(behind)?;
+        let expected = twin.cells()?;
+        compare(simulation.generation(), &simulation.cells()?, &expected, |cell| cell)?;
+        // The report's figures come from other code than the cells do.
+        if simulation.census()? != expected.census() {
+            return Err(Error::Device(format!(
+                "at generation {} the cells are right, but their population, bounding box or digest is wrong",
+                simulation.generation()
+            )));
+        }
+        self.record(behind, 1.0);
+        Ok(())
+    }
+
+    fn record(&mut self, generations: u64, cell_share: f64) {
+        self.generations_covered += generations;
+        self.share_sum += cell_share * generations as f64;
+        self.comparisons += 1;
+    }
+
+    fn close_windows(&mut self, simulation: &mut Simulation) -> Result<()> {
+        let universe = simulation.universe();
+        let windows = std::mem::take(&mut self.windows);
+        let mut compared = std::collections::HashSet::new();
+        for Window { core, expected, .. } in &windows {
+            let real = |cell| resolve(universe, cell).unwrap_or(cell);
+            compare(simulation.generation(), &read_unrolled(simulation, *core)?, expected, real)?;
+            compared.extend(
+                core.rows().flat_map(|y| core.columns().map(move |x| real(Point::new(x, y)))),
+            );
+        }
+        let occupied =
+            || simulation.built.engine.occupied().iter().map(|part| part.area() as f64).sum();
+        let area = universe.size().map_or_else(occupied, |size| size.area() as f64);
+        self.record(windows[0].depth, (compared.len() as f64 / area).min(1.0));
+        self.sampled_at = Instant::now();
+        Ok(())
+    }
+
+    /// When to open windows next: so that the last ones close as the run ends.
+    fn next_sample(&self, now: u64, depth: u64) -> u64 {
+        let interval =
+            self.last.map_or((now - self.first) / 2, |last| (last - self.first) / SAMPLES);
+        let next = now.saturating_add(interval / DEPTH * DEPTH);
+        match self.last.map(|last| last.saturating_sub(depth)) {
+            Some(final_sample) if next.saturating_add(depth) > final_sample => {
+                final_sample.max(now)
+            }
+            _ => next,
+        }
+    }
+}
+
+impl Observer for Verifier {
+    fn next_visit(&self, generation: u64) -> u64 {
+        let is_overdue = self.twin.is_none()
+            && self.windows.is_empty()
+            && self.sampled_at.elapsed() > LONGEST_WAIT;
+        if is_overdue { self.next.min(generation.saturating_add(1)) } else { self.next }
+    }
+
+    fn visit(&mut self, simulation: &mut Simulation) -> Result<()> {
+        let now = simulation.generation();
+        self.compare_everything(simulation)?;
+        self.twin.take_if(|twin| twin.work().updates > FULL_BUDGET && self.last != Some(now));
+        if self.twin.is_some() {
+            self.next = now.saturating_add(DEPTH);
+            return Ok(());
+        }
+
+        // A twisted grid cannot be unrolled, so only one step across its edges is known.
+        let full_depth = if simulation.universe().is_twisted() { 1 } else { DEPTH };
+        if !self.windows.is_empty() {
+            self.close_windows(simulation)?;
+            self.next = self.next_sample(now, full_depth);
+            if self.next > now {
+                return Ok(());
+            }
+        }
+        let depth = self.last.map_or(full_depth, |last| full_depth.min(last - now));
+        self.next = now.saturating_add(depth.max(1));
+        if depth > 0 {
+            self.windows = sample_points(simulation)?
+                .into_iter()
+                .map(|middle| open_window(simulation, middle, depth))
+                .collect::<Result<_>>()?;
+        }
+        Ok(())
+    }
+}
+
+/// The corners, the engine's seams, and some places that differ each time.
+fn sample_points(simulation: &mut Simulation) -> Result<Vec<Point>> {
+    let whole = match simulation.universe().size() {
+        Some(size) => size.rect(),
+        None => simulation.census()?.bbox.unwrap_or(Rect::new(0, 0, 1, 1)),
+    };
+    let mut random = fastrand::Rng::with_seed(simulation.generation());
+    let mut points: Vec<Point> = [whole.y, whole.bottom() - 1]
+        .into_iter()
+        .flat_map(|y| [whole.x, whole.right() - 1].map(|x| Point::new(x, y)))
+        .collect();
+    // The middle of each edge too, where a twist or a wall is in the picture without a corner.
+    points.extend([Point::new(whole.middle().x, whole.y), Point::new(whole.x, whole.middle().y)]);
+    points.extend(random.choose_multiple(simulation.built.engine.seams(), MOST_SEAMS));
+    let occupied = simulation.built.engine.occupied();
+    for _ in 0..RANDOM_WINDOWS {
+        points.extend(
+            random
+                .choice(&occupied)
+                .map(|part| Point::new(random.i64(part.columns()), random.i64(part.rows()))),
+        );
+    }
+    Ok(points)
+}
+
+fn open_window(simulation: &mut Simulation, middle: Point, depth: u64) -> Result<Window> {
+    let universe = simulation.universe();
+    let is_bounded = universe.finite.is_some_and(|grid| grid.edges == Edges::Dead);
+    let mut core = Rect::cell(middle).grown(RADIUS - depth);
+    if is_bounded || universe.is_twisted() {
+        core = core.intersection(universe.rect()).unwrap_or(core);
+    }
+    // The window ends where a bounded grid does, so that edge is dead in both.
+    let window = core
+        .grown(depth)
+        .intersection(if is_bounded { universe.rect() } else { Rect::EVERYWHERE })
+        .unwrap_or(core);
+
+    let setup = Setup {
+        universe: Universe::new(Topology::Bounded, Size::new(window.width, window.height)?)?,
+        rule: simulation.rule(),
+        generation: 0,
+        seed: Seed::cells(read_unrolled(simulation, window)?.moved(window.corner().negated())),
+        notes: Default::default(),
+    };
+    let mut reference = Simulation::from_setup(setup, &EngineKind::Reference.into())?;
+    reference.step(depth)?;
+    Ok(Window { core, expected: reference.cells()?.moved(window.corner()).cropped(core), depth })
+}
+
+fn resolve(universe: Universe, cell: Point) -> Option<Point> {
+    universe.finite.map_or(Some(cell), |grid| grid.resolve(cell))
+}
+
+/// The cells of `rect`, with what is seen across the edges wherever it reaches past them.
+fn read_unrolled(simulation: &mut Simulation, rect: Rect) -> Result<Cells> {
+    const BLOCK: i64 = 256;
+    let universe = simulation.universe();
+    if universe.rect().covers(rect) {
+        return simulation.cells_in(rect);
+    }
+    let mut blocks: HashMap<Point, Vec<u8>> = HashMap::new();
+    let mut states = Vec::new();
+    for cell in rect.rows().flat_map(|y| rect.columns().map(move |x| Point::new(x, y))) {
+        let Some(Point { x, y }) = resolve(universe, cell) else {
+            states.push(0);
+            continue;
+        };
+        let corner = Point::new(x - x % BLOCK, y - y % BLOCK);
+        let block = match blocks.entry(corner) {
+            Entry::Occupied(block) => block.into_mut(),
+            Entry::Vacant(slot) => slot.insert(simulation.to_vec(Rect::new(
+                corner.x,
+                corner.y,
+                BLOCK as u64,
+                BLOCK as u64,
+            ))?),
+        };
+        states.push(block[(y % BLOCK * BLOCK + x % BLOCK) as usize]);
+    }
+    Ok(Cells::from_states(rect, &states))
+}
+
+fn compare(
+    generation: u64,
+    found: &Cells,
+    expected: &Cells,
+    real: impl Fn(Point) -> Point,
+) -> Result<()> {
+    match found.first_difference(expected) {
+        None => Ok(()),
+        Some(cell) => Err(Error::Mismatch {
+            generation,
+            cell: real(cell),
+            found: found.get(cell),
+            expected: expected.get(cell),
+        }),
+    }
+}
