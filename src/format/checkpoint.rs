@@ -1,0 +1,274 @@
+//! The checkpoint file, `.lwc`. `docs/huge-runs.md` defines it.
+//!
+//! After the magic and the version come *records*, each compressed and checksummed by itself: a
+//! header in JSON, chunks of cells in reading order, and an empty one that marks the end.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::atomic::write_atomically;
+use super::writer::Source;
+use crate::error::{Error, Result, printable};
+use crate::life::{Cells, Pattern, Point, RUN, Rect, Rule, Universe};
+use crate::memory;
+
+const MAGIC: &[u8; 8] = b"\x89LWC\r\n\x1a\n";
+const VERSION: u32 = 1;
+/// A chunk is ended once it holds this many bytes.
+const CHUNK_BYTES: usize = 1 << 20;
+/// No record unpacks to more, so a damaged length cannot exhaust the memory.
+const MOST_RECORD_BYTES: usize = 16 << 20;
+
+/// What a checkpoint says besides its cells.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Header {
+    #[serde(with = "as_text")]
+    pub rule: Rule,
+    #[serde(with = "as_text")]
+    pub grid: Universe,
+    pub generation: u64,
+    pub name: Option<String>,
+    pub author: Option<String>,
+    pub comments: Vec<String>,
+    /// Names the start that these cells came from, unless they were edited on the way.
+    pub job: Option<String>,
+    /// What a run must remember to go on as if it had not stopped.
+    #[serde(default)]
+    pub progress: serde_json::Value,
+}
+
+mod as_text {
+    use serde::{Deserialize, Deserializer, Serializer, de};
+
+    pub fn serialize<S: Serializer>(value: &impl std::fmt::Display, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_str(value)
+    }
+
+    pub fn deserialize<'a, T: std::str::FromStr<Err: std::fmt::Display>, D: Deserializer<'a>>(input: D) -> Result<T, D::Error> {
+        String::deserialize(input)?.parse().map_err(de::Error::custom)
+    }
+}
+
+pub(crate) fn save(path: &Path, header: &Header, source: &mut dyn Source) -> Result<()> {
+    write_atomically(path, |out| {
+        out.write_all(MAGIC)?;
+        out.write_all(&VERSION.to_le_bytes())?;
+        let mut records = RecordWriter { out, written: 0 };
+        records.write(&[serde_json::to_vec(header).map_err(io::Error::from)?])?;
+        source.each_band(&mut |cells| Ok(records.write(&chunks(cells))?))?;
+        Ok(records.write(&[Vec::new()])?)
+    })
+}
+
+fn chunks(cells: &Cells) -> Vec<Vec<u8>> {
+    let (depth, mut chunks) = (cells.depth(), Vec::<Vec<u8>>::new());
+    for span in cells.spans(Rect::EVERYWHERE.rows()) {
+        let most_runs = CHUNK_BYTES / 4 / depth;
+        for (column, words) in (span.column..).step_by(most_runs).zip(span.words.chunks(most_runs * depth)) {
+            let mut chunk = chunks.pop_if(|last| last.len() < CHUNK_BYTES).unwrap_or_else(|| vec![depth as u8]);
+            chunk.extend(span.y.to_le_bytes());
+            chunk.extend(column.to_le_bytes());
+            chunk.extend(((words.len() / depth) as u32).to_le_bytes());
+            chunk.extend(words.iter().flat_map(|word| word.to_le_bytes()));
+            chunks.push(chunk);
+        }
+    }
+    chunks
+}
+
+/// The record's number is summed too, so that one that is missing or out of place is noticed.
+fn checksum(number: u64, packed: &[u8]) -> u32 {
+    let mut sum = crc32fast::Hasher::new();
+    sum.update(&number.to_le_bytes());
+    sum.update(packed);
+    sum.finalize()
+}
+
+struct RecordWriter<'a> {
+    out: &'a mut dyn Write,
+    written: u64,
+}
+
+impl RecordWriter<'_> {
+    fn write(&mut self, records: &[Vec<u8>]) -> io::Result<()> {
+        let pack = |record: &Vec<u8>| if record.is_empty() { Ok(Vec::new()) } else { zstd::bulk::compress(record, 1) };
+        for packed in records.par_iter().map(pack).collect::<io::Result<Vec<_>>>()? {
+            self.out.write_all(&(packed.len() as u32).to_le_bytes())?;
+            self.out.write_all(&checksum(self.written, &packed).to_le_bytes())?;
+            self.out.write_all(&packed)?;
+            self.written += 1;
+        }
+        Ok(())
+    }
+}
+
+/// A checkpoint whose checksums are right. It stays open, so it can be read again even after a
+/// newer one has taken its name.
+#[derive(Debug)]
+pub(crate) struct Checkpoint {
+    pub header: Header,
+    /// Tells this file's content from another's.
+    pub fingerprint: u32,
+    pub packed_bytes: u64,
+    file: Mutex<File>,
+    path: PathBuf,
+}
+
+/// Whether `path` is a plain file that starts like a checkpoint. A pipe is left unread.
+pub(crate) fn is_checkpoint(path: &Path) -> bool {
+    let mut start = [0; 4];
+    path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && MAGIC.starts_with(&start)
+}
+
+impl Checkpoint {
+    pub fn open(path: &Path) -> Result<Self> {
+        let mut file = File::open(path).map_err(Error::reading(path))?;
+        let mut records = Records::new(&mut file, path)?;
+        let first = records.next_unpacked()?.unwrap_or_default();
+        while records.next()?.is_some() {}
+        let (fingerprint, packed_bytes) = (records.all_sums.finalize(), records.bytes);
+        let mut header: Header =
+            serde_json::from_slice(&first).map_err(|error| damaged(path, &printable(&format!("its header is not understood: {error}"))))?;
+        for text in header.name.iter_mut().chain(&mut header.author).chain(&mut header.comments) {
+            *text = printable(text);
+        }
+        Ok(Self { header, fingerprint, packed_bytes, file: Mutex::new(file), path: path.to_owned() })
+    }
+
+    /// Calls `visit` on each chunk. A row may go on from one chunk into the next.
+    pub fn each_chunk(&self, mut visit: impl FnMut(Cells) -> Result<()>) -> Result<()> {
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut records = Records::new(&mut file, &self.path)?;
+        records.next()?;
+        let mut reached = [i64::MIN; 2];
+        while let Some(chunk) = records.next_unpacked()? {
+            let fits = |cells: &Cells| {
+                cells.bbox().is_none_or(|bbox| self.header.grid.rect().covers(bbox))
+                    && u16::from(cells.highest_state()) < self.header.rule.states()
+            };
+            let cells = cells_of(&chunk, &mut reached).filter(fits);
+            visit(cells.ok_or_else(|| damaged(&self.path, "it holds cells that its grid cannot"))?)?;
+        }
+        Ok(())
+    }
+
+    /// Everything but the cells.
+    pub fn about(&self) -> Pattern {
+        let Header { rule, grid, generation, name, author, comments, .. } = self.header.clone();
+        let universe = grid.size().map(|_| grid);
+        Pattern { rule: Some(rule), universe, generation, name, author, comments, ..Pattern::default() }
+    }
+
+    /// All of it, in memory.
+    pub fn to_pattern(&self) -> Result<Pattern> {
+        let (mut all, room) = (Cells::default(), memory::available() / 4);
+        self.each_chunk(|cells| {
+            all.append(&cells);
+            match all.bytes() > room {
+                true => Err(Error::TooLarge(format!(
+                    "{} has too many cells to move or convert in this machine's memory: run it on its own grid",
+                    self.path.display()
+                ))),
+                false => Ok(()),
+            }
+        })?;
+        Ok(self.about().with_cells_of_grid(all))
+    }
+}
+
+/// `reached` is the row and the run before which no more cells may come.
+fn cells_of(chunk: &[u8], reached: &mut [i64; 2]) -> Option<Cells> {
+    let (&depth @ (1 | 8), mut rest) = chunk.split_first()? else { return None };
+    let (mut cells, mut words) = (Cells::default(), Vec::new());
+    while !rest.is_empty() {
+        let y = i64::from_le_bytes(rest.split_off(..8)?.try_into().ok()?);
+        let column = i64::from_le_bytes(rest.split_off(..8)?.try_into().ok()?);
+        let runs = u32::from_le_bytes(rest.split_off(..4)?.try_into().ok()?);
+        if [y, column] < *reached || !Rect::EVERYWHERE.contains(Point::new(column.checked_mul(RUN)?, y)) {
+            return None;
+        }
+        *reached = [y, column + i64::from(runs)];
+        words.clear();
+        let bytes = rest.split_off(..(runs as usize).checked_mul(4 * usize::from(depth))?)?;
+        words.extend(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)));
+        match depth {
+            1 => cells.push_words(y, column, &words),
+            _ => (column..).zip(words.chunks(depth.into())).for_each(|(column, run)| cells.push_word(y, column, run)),
+        }
+    }
+    Some(cells)
+}
+
+fn damaged(path: &Path, why: &str) -> Error {
+    Error::input(format!("{} is a damaged checkpoint ({why}), and was left as it is", path.display()))
+}
+
+struct Records<'a> {
+    input: BufReader<&'a mut File>,
+    path: &'a Path,
+    read: u64,
+    bytes: u64,
+    all_sums: crc32fast::Hasher,
+}
+
+impl<'a> Records<'a> {
+    fn new(file: &'a mut File, path: &'a Path) -> Result<Self> {
+        file.seek(SeekFrom::Start(0)).map_err(Error::reading(path))?;
+        let mut records = Self { input: BufReader::new(file), path, read: 0, bytes: 0, all_sums: Default::default() };
+        for expected in MAGIC {
+            if records.take(1)? != [*expected] {
+                return Err(Error::input(format!("{} is no checkpoint, or its start is damaged, and was left as it is", path.display())));
+            }
+        }
+        match records.number()? {
+            VERSION => Ok(records),
+            0 => Err(damaged(path, "its version is 0")),
+            newer => Err(Error::input(format!(
+                "{} is a checkpoint from a newer version of lifewarp (format {newer}; this one reads {VERSION}), and was left as it is: upgrade to open it",
+                path.display()
+            ))),
+        }
+    }
+
+    fn take(&mut self, count: usize) -> Result<Vec<u8>> {
+        let mut bytes = vec![0; count];
+        self.input.read_exact(&mut bytes).map_err(|error| match error.kind() {
+            io::ErrorKind::UnexpectedEof => damaged(self.path, "it is cut off"),
+            _ => Error::reading(self.path)(error),
+        })?;
+        self.bytes += count as u64;
+        Ok(bytes)
+    }
+
+    fn number(&mut self) -> Result<u32> {
+        Ok(self.take(4)?.iter().rfold(0, |high, &byte| high << 8 | u32::from(byte)))
+    }
+
+    /// The next record, still compressed, or `None` at the end mark.
+    fn next(&mut self) -> Result<Option<Vec<u8>>> {
+        let (length, sum) = (self.number()? as usize, self.number()?);
+        if length > MOST_RECORD_BYTES {
+            return Err(damaged(self.path, &format!("record {} has an impossible length", self.read)));
+        }
+        let packed = self.take(length)?;
+        if checksum(self.read, &packed) != sum {
+            return Err(damaged(self.path, &format!("record {} fails its checksum", self.read)));
+        }
+        self.all_sums.update(&sum.to_le_bytes());
+        self.read += 1;
+        if length == 0 && self.take(1).is_ok() {
+            return Err(damaged(self.path, "something follows its end"));
+        }
+        Ok((length > 0).then_some(packed))
+    }
+
+    fn next_unpacked(&mut self) -> Result<Option<Vec<u8>>> {
+        let unpacked = self.next()?.map(|packed| zstd::bulk::decompress(&packed, MOST_RECORD_BYTES));
+        unpacked.transpose().map_err(|_| damaged(self.path, &format!("record {} does not unpack", self.read - 1)))
+    }
+}

@@ -1,0 +1,85 @@
+//! Cells counted in square blocks: all that a picture needs of them, at any distance.
+
+use super::{Cells, Point, RUN, Rect};
+
+/// A rectangle of blocks. A block is 2^`level` cells a side, and starts at a multiple of that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Blocks {
+    pub level: u32,
+    /// Counted in blocks.
+    pub rect: Rect,
+}
+
+impl Blocks {
+    /// At this level a few blocks hold every cell.
+    pub const HIGHEST_LEVEL: u32 = 58;
+
+    /// The blocks that `cells` touches.
+    pub fn covering(cells: Rect, level: u32) -> Self {
+        let touched = |first: i64, end: i64| first >> level..((end - 1) >> level) + 1;
+        Self { level, rect: Rect::spanning(touched(cells.x, cells.right()), touched(cells.y, cells.bottom())) }
+    }
+
+    /// The cells that they hold.
+    pub fn cells(self) -> Rect {
+        let reach = Rect::EVERYWHERE.right() >> self.level;
+        let edge = |block: i64| block.clamp(-reach, reach) << self.level;
+        Rect::spanning(edge(self.rect.x)..edge(self.rect.right()), edge(self.rect.y)..edge(self.rect.bottom()))
+    }
+
+    fn index(self, block: Point) -> Option<usize> {
+        let Point { x, y } = block.minus(self.rect.corner());
+        self.rect.contains(block).then(|| y as usize * self.rect.width as usize + x as usize)
+    }
+}
+
+/// A value for each block, in reading order: at level 0 the cell's state, and above it the number
+/// of cells that are not dead. `shaders/density.wgsl` makes the same on the GPU.
+pub(crate) struct DensityMap {
+    pub blocks: Blocks,
+    pub values: Vec<u32>,
+}
+
+impl DensityMap {
+    pub fn new(blocks: Blocks) -> Self {
+        Self { blocks, values: vec![0; blocks.rect.area() as usize] }
+    }
+
+    /// The value of a block, or 0 outside the map.
+    pub fn get(&self, block: Point) -> u32 {
+        self.blocks.index(block).map_or(0, |index| self.values[index])
+    }
+
+    fn add(&mut self, block: Point, amount: u32) {
+        if let Some(index) = self.blocks.index(block) {
+            self.values[index] = self.values[index].saturating_add(amount);
+        }
+    }
+
+    /// Counts cells that have not been counted before.
+    pub fn add_cells(&mut self, cells: &Cells) {
+        let level = self.blocks.level;
+        if level == 0 && cells.depth() > 1 {
+            return cells.iter().for_each(|(cell, state)| self.add(cell, state.into()));
+        }
+        let side = RUN.min(1 << level) as u32;
+        for run in cells.words_in(self.blocks.cells()) {
+            let mut left = run.words.iter().fold(0, |any, bits| any | bits);
+            while left != 0 {
+                let first = left.trailing_zeros() & !(side - 1);
+                let part = left & (u32::MAX >> (u32::BITS - side)) << first;
+                self.add(Point::new((run.column * RUN + i64::from(first)) >> level, run.y >> level), part.count_ones());
+                left ^= part;
+            }
+        }
+    }
+
+    /// Counts the cells of a map whose blocks are no larger.
+    pub fn add_map(&mut self, finer: &Self) {
+        let (Blocks { level, rect }, steps) = (finer.blocks, self.blocks.level - finer.blocks.level);
+        let blocks = rect.rows().flat_map(|y| rect.columns().map(move |x| Point::new(x >> steps, y >> steps)));
+        for (block, &value) in blocks.zip(&finer.values).filter(|&(_, &value)| value != 0) {
+            self.add(block, if level == 0 && steps > 0 { 1 } else { value });
+        }
+    }
+}

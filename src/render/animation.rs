@@ -1,0 +1,86 @@
+//! A run as a GIF.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use super::{Framing, PictureOptions};
+use crate::error::{Error, Result};
+use crate::format::{Draft, Failure};
+use crate::life::{Blocks, DensityMap, Rect};
+use crate::simulation::Simulation;
+
+/// Hundredths of a second for each frame.
+const DELAY: u16 = 8;
+
+/// Records generations as the frames of a GIF that loops.
+///
+/// On the infinite plane the picture takes in all the space that the frames need together, so
+/// they wait in a temporary file until [`Self::finish`].
+#[derive(Debug)]
+pub struct Animation {
+    path: PathBuf,
+    options: PictureOptions,
+    spool: File,
+    frames: Vec<Spooled>,
+    region: Option<Rect>,
+    states: u16,
+}
+
+#[derive(Debug)]
+struct Spooled {
+    generation: u64,
+    blocks: Blocks,
+    bytes: usize,
+}
+
+impl Animation {
+    /// An animation with no frames yet. Nothing is written to `path` before [`Self::finish`].
+    pub fn new(path: impl AsRef<Path>, options: &PictureOptions) -> Result<Self> {
+        let path = path.as_ref();
+        let spool = Draft::new(path)?.scratch_file().map_err(Error::writing(path))?;
+        Ok(Self { path: path.to_owned(), options: *options, spool, frames: Vec::new(), region: None, states: 2 })
+    }
+
+    /// Adds the current generation.
+    pub fn add_frame(&mut self, simulation: &mut Simulation) -> Result<()> {
+        let region = self.options.region(simulation)?;
+        let whole = self.region.map_or(region, |before| before.union(region));
+        let level = Framing::new(whole, self.options.scale, Framing::ANIMATION)?.blocks.level;
+        let map = simulation.density(region, Blocks::covering(region, level))?;
+        let packed = zstd::bulk::compress(bytemuck::cast_slice(&map.values), 1).map_err(Error::writing(&self.path))?;
+        self.spool.write_all(&packed).map_err(Error::writing(&self.path))?;
+        self.frames.push(Spooled { generation: simulation.generation(), blocks: map.blocks, bytes: packed.len() });
+        (self.region, self.states) = (Some(whole), simulation.rule().states());
+        Ok(())
+    }
+
+    pub(crate) fn forget_after(&mut self, generation: u64) {
+        let kept = self.frames.partition_point(|frame| frame.generation <= generation);
+        self.frames.truncate(kept.max(1));
+    }
+
+    /// Writes the file.
+    pub fn finish(mut self) -> Result<()> {
+        let region = self.region.ok_or_else(|| Error::input("an animation needs at least one frame"))?;
+        let framing = Framing::new(region, self.options.scale, Framing::ANIMATION)?;
+        crate::format::write_atomically(&self.path.clone(), |out| self.encode(framing, out))
+    }
+
+    fn encode(&mut self, framing: Framing, out: &mut dyn Write) -> Result<(), Failure> {
+        let [width, height] = framing.size().map(|side| side as u16);
+        let mut encoder = gif::Encoder::new(out, width, height, &framing.palette(self.options.theme, self.states)).map_err(io::Error::other)?;
+        encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
+        self.spool.rewind()?;
+        for frame in &self.frames {
+            let (mut packed, mut own) = (vec![0; frame.bytes], DensityMap::new(frame.blocks));
+            self.spool.read_exact(&mut packed)?;
+            zstd::bulk::decompress_to_buffer(&packed, bytemuck::cast_slice_mut(&mut own.values))?;
+            let mut whole = DensityMap::new(framing.blocks);
+            whole.add_map(&own);
+            let buffer = framing.draw(&whole).into();
+            encoder.write_frame(&gif::Frame { width, height, delay: DELAY, buffer, ..Default::default() }).map_err(io::Error::other)?;
+        }
+        Ok(encoder.into_inner().map(drop).map_err(io::Error::other)?)
+    }
+}

@@ -1,0 +1,82 @@
+//! The colours of cells, shared by the window, the terminal and pictures.
+
+use std::str::FromStr;
+
+use crate::error::{Error, Result, quoted};
+
+pub(crate) type Rgb = [u8; 3];
+
+/// A set of colours.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Theme {
+    /// Bright cells on a dark ground.
+    #[default]
+    Dark,
+    /// Dark cells on a light ground.
+    Light,
+}
+
+impl FromStr for Theme {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.to_ascii_lowercase().as_str() {
+            "dark" => Ok(Self::Dark),
+            "light" => Ok(Self::Light),
+            _ => Err(Error::input(format!("{} is no theme: choose dark or light", quoted(text)))),
+        }
+    }
+}
+
+/// From this many pixels a cell, grid lines have fully faded in.
+pub(crate) const FULL_LINES_FROM: u32 = 8;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Palette {
+    pub dead: Rgb,
+    pub live: Rgb,
+    /// The first and the last of a Generations rule's dying states.
+    dying: [Rgb; 2],
+    pub lines: Rgb,
+}
+
+impl Palette {
+    pub fn of(theme: Theme) -> Self {
+        match theme {
+            Theme::Dark => Self { dead: [16, 20, 28], live: [126, 240, 200], dying: [[255, 150, 70], [70, 45, 120]], lines: [33, 39, 52] },
+            Theme::Light => Self { dead: [252, 251, 247], live: [18, 62, 92], dying: [[225, 100, 35], [215, 200, 235]], lines: [226, 226, 222] },
+        }
+    }
+
+    pub fn state(&self, state: u8, states: u16) -> Rgb {
+        match state {
+            0 => self.dead,
+            1 => self.live,
+            _ => blend(self.dying[0], self.dying[1], f32::from(state - 2) / f32::from(states.max(4) - 3)),
+        }
+    }
+
+    /// The colour of each [`tone`] at this level.
+    pub fn tones(&self, level: u32, states: u16) -> [Rgb; 256] {
+        // Even the emptiest block stands out, so that a lone glider does not vanish.
+        const FAINTEST: f32 = 0.33;
+        std::array::from_fn(|tone| match tone as u8 {
+            tone if level == 0 || tone == 0 => self.state(tone, states),
+            tone => blend(self.dead, self.live, FAINTEST + (1.0 - FAINTEST) * f32::from(tone) / 255.0),
+        })
+    }
+}
+
+/// A density map's value as a place in [`Palette::tones`]. Half the cells alive is the brightest.
+/// Its twin is in `shaders/colour.wgsl`.
+pub(crate) fn tone(value: u32, level: u32) -> u8 {
+    match level {
+        0 => value as u8,
+        _ => (255.0 * (value as f32 * 0.5f32.powi(2 * level as i32 - 1)).sqrt()).ceil() as u8,
+    }
+}
+
+fn blend(from: Rgb, to: Rgb, share: f32) -> Rgb {
+    std::array::from_fn(|channel| (f32::from(from[channel]) * (1.0 - share.min(1.0)) + f32::from(to[channel]) * share.min(1.0)).round() as u8)
+}

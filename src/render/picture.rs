@@ -1,0 +1,142 @@
+//! A generation as a PNG, drawn on the CPU from a density map.
+
+use std::io;
+use std::path::Path;
+use std::str::FromStr;
+
+use super::palette::{FULL_LINES_FROM, Palette, Theme, tone};
+use crate::error::{Error, Result, quoted};
+use crate::format::write_atomically;
+use crate::life::{Blocks, DensityMap, Rect};
+use crate::simulation::Simulation;
+
+/// The most pixels in a picture, and in one of its sides, which is all that a GIF can hold.
+const MOST_PIXELS: u128 = 1 << 28;
+const LONGEST_SIDE: u64 = 65_535;
+/// The place in a picture's palette that grid lines take.
+const LINE: u8 = 255;
+
+/// How large cells are in a picture. It parses from `8` (pixels a cell) or `1/16` (cells a pixel).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Scale {
+    pixels: u32,
+    level: u32,
+}
+
+impl FromStr for Scale {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let number = |text: &str| text.trim().parse::<f64>().ok();
+        let ratio = text.split_once('/').map_or(number(text), |(pixels, cells)| Some(number(pixels)? / number(cells)?));
+        match ratio {
+            Some(pixels @ 1.0..=256.0) if pixels.fract() == 0.0 => Ok(Self { pixels: pixels as u32, level: 0 }),
+            Some(part @ 1e-17..1.0) if part.log2().fract() == 0.0 => Ok(Self { pixels: 1, level: -part.log2() as u32 }),
+            _ => Err(Error::input(format!(
+                "{} is no scale: give 1 to 256 pixels a cell, or a power of two of cells a pixel, as in 1/16",
+                quoted(text)
+            ))),
+        }
+    }
+}
+
+/// What a picture shows, and how.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct PictureOptions {
+    /// The default makes a picture of a handy size.
+    pub scale: Option<Scale>,
+    /// The default is all of a finite grid, or the live cells and a margin.
+    pub region: Option<Rect>,
+    /// The colours.
+    pub theme: Theme,
+}
+
+impl PictureOptions {
+    pub(super) fn region(&self, simulation: &mut Simulation) -> Result<Rect> {
+        Ok(match self.region.or(simulation.universe().size().map(|size| size.rect())) {
+            Some(region) => region.intersection(Rect::EVERYWHERE).ok_or_else(|| Error::input("the region to draw holds no cell"))?,
+            None => simulation.census()?.bbox.unwrap_or(Rect::new(0, 0, 1, 1)).grown(2),
+        })
+    }
+}
+
+/// A region at a scale.
+#[derive(Clone, Copy)]
+pub(crate) struct Framing {
+    pub blocks: Blocks,
+    pixels: u32,
+}
+
+impl Framing {
+    /// The longest side that a picture is given by default.
+    pub const PICTURE: u64 = 2048;
+    pub const ANIMATION: u64 = 1024;
+
+    /// By default small regions are enlarged to about half of `longest`, and large ones reduced to fit it.
+    pub fn new(region: Rect, scale: Option<Scale>, longest: u64) -> Result<Self> {
+        let side = region.width.max(region.height);
+        let Scale { pixels, level } = scale.unwrap_or(Scale {
+            pixels: (longest / 2 / side).clamp(1, 32) as u32,
+            level: side.div_ceil(longest).next_power_of_two().ilog2(),
+        });
+        let blocks = Blocks::covering(region, level);
+        let [width, height] = [blocks.rect.width, blocks.rect.height].map(|side| side.saturating_mul(pixels.into()));
+        if width.max(height) > LONGEST_SIDE || u128::from(width) * u128::from(height) > MOST_PIXELS {
+            return Err(Error::input(format!(
+                "a picture of {width}x{height} pixels is too large: give a smaller --scale or --region, or leave the scale out"
+            )));
+        }
+        Ok(Self { blocks, pixels })
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        [self.blocks.rect.width, self.blocks.rect.height].map(|side| side as u32 * self.pixels)
+    }
+
+    /// Three bytes for each of the values that [`Self::draw`] gives.
+    pub(super) fn palette(&self, theme: Theme, states: u16) -> Vec<u8> {
+        let palette = Palette::of(theme);
+        let mut colours = palette.tones(self.blocks.level, states);
+        colours[usize::from(LINE)] = palette.lines;
+        colours.concat()
+    }
+
+    /// One byte a pixel, from a map of these blocks.
+    pub(super) fn draw(&self, map: &DensityMap) -> Vec<u8> {
+        let ([width, height], pixels) = (self.size(), self.pixels as usize);
+        let line = usize::from(self.pixels >= FULL_LINES_FROM);
+        let mut image = Vec::with_capacity(width as usize * height as usize);
+        for values in map.values.chunks(self.blocks.rect.width as usize) {
+            let mut row = vec![LINE; width as usize];
+            image.extend(&row[..line * row.len()]);
+            for (cell, &value) in row.chunks_mut(pixels).zip(values) {
+                cell[line..].fill(tone(value, self.blocks.level).min(LINE - 1));
+            }
+            (line..pixels).for_each(|_| image.extend(&row));
+        }
+        image
+    }
+}
+
+/// With a palette a pixel is one byte, and without one three.
+pub(crate) fn write_png(path: &Path, [width, height]: [u32; 2], palette: Option<Vec<u8>>, pixels: &[u8]) -> Result<()> {
+    write_atomically(path, |out| {
+        let mut encoder = png::Encoder::new(out, width, height);
+        encoder.set_color(if palette.is_some() { png::ColorType::Indexed } else { png::ColorType::Rgb });
+        palette.into_iter().for_each(|palette| encoder.set_palette(palette));
+        let mut writer = encoder.write_header().map_err(io::Error::from)?;
+        writer.write_image_data(pixels).map_err(io::Error::from)?;
+        Ok(writer.finish().map_err(io::Error::from)?)
+    })
+}
+
+impl Simulation {
+    /// Saves the current generation as a PNG. Where a pixel covers many cells, it shows their density.
+    pub fn save_picture(&mut self, path: impl AsRef<Path>, options: &PictureOptions) -> Result<()> {
+        let region = options.region(self)?;
+        let framing = Framing::new(region, options.scale, Framing::PICTURE)?;
+        let pixels = framing.draw(&self.density(region, framing.blocks)?);
+        write_png(path.as_ref(), framing.size(), Some(framing.palette(options.theme, self.rule().states())), &pixels)
+    }
+}

@@ -1,0 +1,133 @@
+//! The population over time: in memory for a graph, and as a CSV file.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, BufWriter, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+use crate::format::Draft;
+
+const HEADER: &str = "generation,population\n";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Sample {
+    pub generation: u64,
+    pub population: u64,
+}
+
+/// Enough samples for a graph, however long the run. Checkpoints store this, so its fields keep
+/// their names and meanings.
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Series {
+    samples: Vec<Sample>,
+}
+
+impl Series {
+    const MOST_SAMPLES: usize = 8192;
+
+    pub fn samples(&self) -> &[Sample] {
+        &self.samples
+    }
+
+    /// Adds a sample, in place of any at or after its generation.
+    pub fn push(&mut self, sample: Sample) {
+        self.samples.truncate(self.samples.partition_point(|kept| kept.generation < sample.generation));
+        self.samples.push(sample);
+        if self.samples.len() > Self::MOST_SAMPLES {
+            self.thin(sample.generation);
+        }
+    }
+
+    pub fn forget_after(&mut self, generation: u64) {
+        self.samples.retain(|kept| kept.generation <= generation);
+    }
+
+    /// Keeps the lowest and the highest of each stretch, so that no peak is lost.
+    fn thin(&mut self, last: u64) {
+        let (first, count) = (self.samples[0], self.samples.len());
+        let stretch = (last.saturating_sub(first.generation) / (Self::MOST_SAMPLES as u64 / 4)).max(1);
+        let mut kept = vec![first];
+        for near in self.samples[1..count - 1].chunk_by(|a, b| a.generation / stretch == b.generation / stretch) {
+            let lowest = near.iter().min_by_key(|sample| sample.population);
+            kept.extend(lowest.into_iter().chain(near.iter().max_by_key(|sample| sample.population)));
+        }
+        kept.push(self.samples[count - 1]);
+        kept.sort_by_key(|sample| sample.generation);
+        kept.dedup();
+        self.samples = kept;
+    }
+}
+
+/// A `generation,population` file.
+pub(crate) struct StatsFile {
+    path: PathBuf,
+    rows: BufWriter<File>,
+    /// The file that `rows` writes to, until it has taken the target's place.
+    draft: Option<Draft>,
+}
+
+impl StatsFile {
+    /// A new file, which replaces the old one at the first [`Self::sync`].
+    pub fn create(path: &Path) -> Result<Self> {
+        let draft = Draft::new(path)?;
+        let mut rows = BufWriter::new(draft.handle().map_err(Error::writing(path))?);
+        rows.write_all(HEADER.as_bytes()).map_err(Error::writing(path))?;
+        Ok(Self { path: path.to_owned(), rows, draft: Some(draft) })
+    }
+
+    /// Goes on with a file whose rows include `last`, dropping any after it. `None` if there is
+    /// no such file.
+    pub fn resume(path: &Path, last: u64) -> Result<Option<Self>> {
+        let Ok(mut file) = File::options().read(true).write(true).open(path) else { return Ok(None) };
+        let (length, found) = rows_through(&mut file, last).map_err(Error::reading(path))?;
+        if found != Some(last) {
+            return Ok(None);
+        }
+        cut(&mut file, length).map_err(Error::writing(path))?;
+        Ok(Some(Self { path: path.to_owned(), rows: BufWriter::new(file), draft: None }))
+    }
+
+    pub fn push(&mut self, Sample { generation, population }: Sample) -> Result<()> {
+        writeln!(self.rows, "{generation},{population}").map_err(Error::writing(&self.path))
+    }
+
+    pub fn forget_after(&mut self, generation: u64) -> Result<()> {
+        let mut forget = || {
+            self.rows.flush()?;
+            let (length, _) = rows_through(self.rows.get_mut(), generation)?;
+            cut(self.rows.get_mut(), length)
+        };
+        forget().map_err(Error::writing(&self.path))
+    }
+
+    /// Makes the rows so far last, under the file's own name.
+    pub fn sync(&mut self) -> Result<()> {
+        let mut sync = || {
+            self.rows.flush()?;
+            self.draft.take().map_or_else(|| self.rows.get_ref().sync_data(), Draft::commit)
+        };
+        sync().map_err(Error::writing(&self.path))
+    }
+}
+
+/// The length of the header and the whole rows up to generation `last`, and the final one's generation.
+fn rows_through(file: &mut File, last: u64) -> io::Result<(u64, Option<u64>)> {
+    file.rewind()?;
+    let (mut lines, mut line) = (BufReader::new(file), Vec::new());
+    let (mut length, mut found) = (lines.read_until(b'\n', &mut line)? as u64, None);
+    while line.ends_with(b"\n") {
+        line.clear();
+        lines.read_until(b'\n', &mut line)?;
+        let generation = str::from_utf8(&line).ok().and_then(|row| row.strip_suffix('\n')?.split_once(',')?.0.parse().ok());
+        match generation.filter(|&generation: &u64| generation <= last) {
+            Some(generation) => (length, found) = (length + line.len() as u64, Some(generation)),
+            None => break,
+        }
+    }
+    Ok((length, found))
+}
+
+fn cut(file: &mut File, length: u64) -> io::Result<()> {
+    file.set_len(length)?;
+    file.seek(SeekFrom::Start(length)).map(drop)
+}
