@@ -4,8 +4,8 @@
 //! with plain loops, since a closure that is not inlined would lose them.
 
 use super::kernel::Scratch;
-use super::vector::Vector;
-use crate::engine::circuit::{Choices, Counting, FIRST_CELL, FIRST_CHOICE, Gate};
+use super::vector::{GROUP, Vector};
+use crate::engine::circuit::{Choices, Counting, FIRST_CELL, FIRST_CHOICE};
 
 pub(super) trait Logic<V: Vector, const PLANES: usize> {
     /// Reads rows `y..y + V::ROWS + 2`, and writes the next generation of all but the first and
@@ -113,24 +113,6 @@ impl<V: Vector, const PLANES: usize> Logic<V, PLANES> for Conway {
     }
 }
 
-/// Planes that share one jump to a gate's instruction. More would not fit in the registers.
-const GROUP: usize = 4;
-
-/// A gate known only at run time. The jump is always predicted, so it costs next to nothing.
-#[inline(always)]
-fn gates<V: Vector>(gate: Gate, a: [V; GROUP], b: [V; GROUP], c: [V; GROUP]) -> [V; GROUP] {
-    seq_macro::seq!(GATE in 0..=255 {
-        match gate {
-            #(GATE => [
-                V::gate::<GATE>(a[0], b[0], c[0]),
-                V::gate::<GATE>(a[1], b[1], c[1]),
-                V::gate::<GATE>(a[2], b[2], c[2]),
-                V::gate::<GATE>(a[3], b[3], c[3]),
-            ],)*
-        }
-    })
-}
-
 impl<V: Vector, const PLANES: usize> Logic<V, PLANES> for Counting {
     #[inline(always)]
     fn step(&mut self, scratch: &mut Scratch<PLANES>, y: usize) {
@@ -149,8 +131,8 @@ impl<V: Vector, const PLANES: usize> Logic<V, PLANES> for Counting {
                 fours[index] = V::gate::<0x78>(high_twos, carry, low_twos);
                 eights[index] = high_twos;
             }
-            let even = gates(self.even, fours, twos, cell);
-            let odd = gates(self.odd, fours, twos, cell);
+            let even = V::gates(self.even, fours, twos, cell);
+            let odd = V::gates(self.odd, fours, twos, cell);
             for index in 0..GROUP {
                 let mut next = V::choose(ones[index], odd[index], even[index]);
                 if self.correction != 0 {

@@ -69,6 +69,10 @@ impl InstructionSet {
     }
 }
 
+/// Vectors that share one jump to a gate's instruction. More would not fit in the registers.
+pub(super) const GROUP: usize = 4;
+type Group<V> = [V; GROUP];
+
 /// One 64-bit word from each of several consecutive rows.
 pub(super) trait Vector: bytemuck::Pod {
     const ROWS: usize = size_of::<Self>() / size_of::<u64>();
@@ -105,6 +109,17 @@ pub(super) trait Vector: bytemuck::Pod {
         two_input(without_a, b, c).xor(a.and(two_input(without_a ^ with_a, b, c)))
     }
 
+    /// A gate known only at run time. The jumps are always predicted, so they cost next to nothing.
+    #[inline(always)]
+    fn gates(gate: Gate, a: Group<Self>, b: Group<Self>, c: Group<Self>) -> Group<Self> {
+        let mut result = two_inputs(gate & 15, b, c);
+        let difference = two_inputs(gate & 15 ^ gate >> 4, b, c);
+        for index in 0..GROUP {
+            result[index] = result[index].xor(a[index].and(difference[index]));
+        }
+        result
+    }
+
     #[inline(always)]
     fn parity(a: Self, b: Self, c: Self) -> Self {
         if Self::HAS_THREE_INPUT_GATES { Self::gate::<0x96>(a, b, c) } else { a.xor(b).xor(c) }
@@ -125,15 +140,38 @@ pub(super) trait Vector: bytemuck::Pod {
     }
 }
 
-/// Written as a sum of terms, which the compiler folds to a gate or two since `table` is constant.
+/// The function of two inputs whose truth table is `table`, in at most two instructions.
 #[inline(always)]
 fn two_input<V: Vector>(table: u8, b: V, c: V) -> V {
-    let [neither, only_c, only_b, both] =
-        [0, 1, 2, 3].map(|input| 0u64.wrapping_sub((table >> input & 1).into()));
-    V::splat(neither)
-        .xor(c.and(V::splat(neither ^ only_c)))
-        .xor(b.and(V::splat(neither ^ only_b)))
-        .xor(b.and(c).and(V::splat(neither ^ only_c ^ only_b ^ both)))
+    let all = V::splat(u64::MAX);
+    match table {
+        0 => V::splat(0),
+        1 => b.or(c).xor(all),
+        2 => c.and(b.xor(all)),
+        3 => b.xor(all),
+        4 => b.and(c.xor(all)),
+        5 => c.xor(all),
+        6 => b.xor(c),
+        7 => b.and(c).xor(all),
+        8 => b.and(c),
+        9 => b.xor(c).xor(all),
+        10 => c,
+        11 => c.or(b.xor(all)),
+        12 => b,
+        13 => b.or(c.xor(all)),
+        14 => b.or(c),
+        _ => all,
+    }
+}
+
+#[inline(always)]
+fn two_inputs<V: Vector>(table: u8, b: Group<V>, c: Group<V>) -> Group<V> {
+    [
+        two_input(table, b[0], c[0]),
+        two_input(table, b[1], c[1]),
+        two_input(table, b[2], c[2]),
+        two_input(table, b[3], c[3]),
+    ]
 }
 
 /// Implements [`Vector`]'s required methods from one expression each.
@@ -168,7 +206,7 @@ impl Vector for wide::u64x2 {
 mod x86 {
     use std::arch::x86_64::*;
 
-    use super::Vector;
+    use super::{Gate, Group, Vector};
 
     impl Vector for __m256i {
         vector_operations!(
@@ -190,6 +228,18 @@ mod x86 {
         #[inline(always)]
         fn gate<const GATE: i32>(a: Self, b: Self, c: Self) -> Self {
             unsafe { _mm512_ternarylogic_epi64::<GATE>(a, b, c) }
+        }
+
+        /// Sixteen gates and one more instruction stand in for all 256, which would take the
+        /// compiler many minutes to inline.
+        #[inline(always)]
+        fn gates(gate: Gate, a: Group<Self>, b: Group<Self>, c: Group<Self>) -> Group<Self> {
+            let without_a = super::two_inputs(gate & 15, b, c);
+            let mut result = super::two_inputs(gate >> 4, b, c);
+            for index in 0..super::GROUP {
+                result[index] = Self::choose(a[index], result[index], without_a[index]);
+            }
+            result
         }
     }
 }
