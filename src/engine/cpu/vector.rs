@@ -110,6 +110,9 @@ pub(super) trait Vector: bytemuck::Pod {
     }
 
     /// A gate known only at run time. The jumps are always predicted, so they cost next to nothing.
+    ///
+    /// It is made of two jumps among 16 gates: one among 256, of several instructions each, takes
+    /// the compiler more memory than a small machine has.
     #[inline(always)]
     fn gates(gate: Gate, a: Group<Self>, b: Group<Self>, c: Group<Self>) -> Group<Self> {
         let mut result = two_inputs(gate & 15, b, c);
@@ -166,12 +169,17 @@ fn two_input<V: Vector>(table: u8, b: V, c: V) -> V {
 
 #[inline(always)]
 fn two_inputs<V: Vector>(table: u8, b: Group<V>, c: Group<V>) -> Group<V> {
-    [
-        two_input(table, b[0], c[0]),
-        two_input(table, b[1], c[1]),
-        two_input(table, b[2], c[2]),
-        two_input(table, b[3], c[3]),
-    ]
+    seq_macro::seq!(TABLE in 0..16 {
+        match table {
+            #(TABLE => [
+                two_input(TABLE, b[0], c[0]),
+                two_input(TABLE, b[1], c[1]),
+                two_input(TABLE, b[2], c[2]),
+                two_input(TABLE, b[3], c[3]),
+            ],)*
+            _ => b,
+        }
+    })
 }
 
 /// Implements [`Vector`]'s required methods from one expression each.
@@ -230,16 +238,18 @@ mod x86 {
             unsafe { _mm512_ternarylogic_epi64::<GATE>(a, b, c) }
         }
 
-        /// Sixteen gates and one more instruction stand in for all 256, which would take the
-        /// compiler many minutes to inline.
         #[inline(always)]
         fn gates(gate: Gate, a: Group<Self>, b: Group<Self>, c: Group<Self>) -> Group<Self> {
-            let without_a = super::two_inputs(gate & 15, b, c);
-            let mut result = super::two_inputs(gate >> 4, b, c);
-            for index in 0..super::GROUP {
-                result[index] = Self::choose(a[index], result[index], without_a[index]);
-            }
-            result
+            seq_macro::seq!(GATE in 0..=255 {
+                match gate {
+                    #(GATE => unsafe { [
+                        _mm512_ternarylogic_epi64::<GATE>(a[0], b[0], c[0]),
+                        _mm512_ternarylogic_epi64::<GATE>(a[1], b[1], c[1]),
+                        _mm512_ternarylogic_epi64::<GATE>(a[2], b[2], c[2]),
+                        _mm512_ternarylogic_epi64::<GATE>(a[3], b[3], c[3]),
+                    ] },)*
+                }
+            })
         }
     }
 }
