@@ -45,6 +45,10 @@ pub enum Error {
     #[error("the GPU failed: {0}")]
     Device(String),
 
+    /// Something outside the simulation failed: a rank of a cluster, the window or a benchmark.
+    #[error("{0}")]
+    Failed(String),
+
     /// A file could not be read.
     #[error("cannot read {}: {source}", path.display())]
     #[non_exhaustive]

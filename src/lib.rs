@@ -1,19 +1,70 @@
 //! Conway's Game of Life on the GPU.
+//!
+//! Describe a first generation with [`Start`], and run it as a [`Simulation`]:
+//!
+//! ```
+//! use lifewarp::{Pattern, Simulation, Start};
+//!
+//! let mut life = Simulation::new(&Start::pattern(Pattern::named("acorn")?))?;
+//! life.step(5206)?;
+//! assert_eq!(life.population()?, 633);
+//! # Ok::<(), lifewarp::Error>(())
+//! ```
+//!
+//! The engine is chosen for the job unless [`Options`] name one, and all engines give the same
+//! cells. A run can stop by itself, and say why:
+//!
+//! ```
+//! use lifewarp::{EngineKind, Fate, Simulation, Size, Start, Until};
+//!
+//! let glider = "bo$2bo$3o!".parse()?;
+//! let start = Start::pattern(glider).size(Size::new(13, 11)?);
+//! let mut life = Simulation::with_options(&start, &EngineKind::Cpu.into())?;
+//! let outcome = life.run_until(Until::Periodic, None)?.expect("there is no limit");
+//! assert_eq!((outcome.fate, outcome.period), (Fate::Periodic, 572));
+//! # Ok::<(), lifewarp::Error>(())
+//! ```
+//!
+//! Cells go in and out as [`Pattern`]s and their files, as [`Cells`], or as plain bytes:
+//!
+//! ```
+//! use lifewarp::{Pattern, Rect, Simulation, Start};
+//!
+//! let blinker = Pattern::from_slice(&[0, 0, 0, 1, 1, 1, 0, 0, 0], 3)?;
+//! let mut life = Simulation::new(&Start::pattern(blinker))?;
+//! life.step(1)?;
+//! assert_eq!(life.to_vec(Rect::new(0, 0, 3, 3))?, [0, 1, 0, 0, 1, 0, 0, 1, 0]);
+//! # Ok::<(), lifewarp::Error>(())
+//! ```
+//!
+//! x runs right and y runs down. A state is a `u8`, and 0 is dead. [`Grid`] is for writing a step
+//! by hand. The library neither prints nor exits, and with `default-features = false` it has no
+//! window dependencies.
+
 #![warn(missing_docs)]
 
+mod bench;
+// The `lifewarp` command's own code. It is no part of the library's interface.
 #[doc(hidden)]
 pub mod cli;
+mod cluster;
 mod engine;
 mod error;
 mod format;
 mod life;
 mod memory;
 mod numbers;
+mod output;
+mod render;
 mod simulation;
+mod term;
+#[cfg(feature = "window")]
+mod view;
 
 pub use engine::gpu::{Adapter, adapters};
 pub use engine::{EngineKind, Options};
 pub use error::{Error, Result};
 pub use format::Format;
 pub use life::{Cells, Census, Digest, Grid, Pattern, Point, Rect, Rule, Size, Topology, Universe};
-pub use simulation::{Simulation, Start};
+pub use render::{Animation, PictureOptions, Scale, Theme};
+pub use simulation::{Fate, Outcome, Simulation, Start, Until};

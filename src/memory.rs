@@ -25,10 +25,10 @@ pub(crate) fn available() -> u64 {
 }
 
 /// What the cells of a simulation may take of the host's memory, leaving room to save them.
-pub(crate) fn budget(limit: Option<u64>) -> u64 {
+pub(crate) fn budget() -> u64 {
     let available = available();
     let reserve = (available / 16).clamp(96 << 20, 1 << 30);
-    available.saturating_sub(reserve).min(limit.unwrap_or(u64::MAX))
+    available.saturating_sub(reserve)
 }
 
 /// The side of the largest square grid whose `footprint` is within `budget`.

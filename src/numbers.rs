@@ -21,3 +21,15 @@ pub(crate) fn three_digits(amount: f64) -> String {
     let decimals = if amount > 0.0 { (2.0 - amount.log10().floor()).clamp(0.0, 12.0) } else { 0.0 };
     format!("{amount:.*}", decimals as usize)
 }
+
+/// A number of generations: `1000000`, `1_000_000`, `1,000,000` or `1e6`.
+pub(crate) fn parse_count(text: &str) -> Result<u64, &'static str> {
+    let is_grouped = text.split(',').skip(1).all(|group| group.len() == 3);
+    let digits = text.replace([',', '_'], "");
+    let (number, exponent) = digits.split_once(['e', 'E']).unwrap_or((&digits, "0"));
+    let count =
+        || number.parse::<u64>().ok()?.checked_mul(10u64.checked_pow(exponent.parse().ok()?)?);
+    count()
+        .filter(|_| is_grouped)
+        .ok_or("give a whole number from 0 to 2^64 - 1, such as 1000 or 1e6")
+}

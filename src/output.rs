@@ -56,7 +56,7 @@ impl Simulation {
         match OutputKind::of(path)? {
             OutputKind::Pattern(_) => return self.save_pattern(path),
             OutputKind::Picture => self.save_picture(path, picture)?,
-            OutputKind::Checkpoint => self.save_checkpoint(path, serde_json::Value::Null)?,
+            OutputKind::Checkpoint => self.save_checkpoint(path, self.job(), serde_json::Value::Null)?,
             OutputKind::Animation => return Err(Error::input(ONLY_RUN_RECORDS)),
         }
         Ok(Vec::new())

@@ -14,7 +14,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Ending> {
     let adapters = gpu::adapters();
-    if let Err(none) = gpu::find(None) {
+    if let Err(none) = gpu::find(None, 0) {
         output::note(none);
     }
     if args.json {

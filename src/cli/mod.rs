@@ -2,15 +2,21 @@
 
 mod adapters;
 mod args;
+mod bench;
+mod console;
+mod convert;
+mod manual;
 mod output;
-mod progress;
-mod report;
+mod process;
 mod run;
+mod term;
+mod view;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use crate::cluster;
 use crate::error::{Error, Result};
 
 /// Conway's Game of Life on the GPU
@@ -18,12 +24,14 @@ use crate::error::{Error, Result};
 #[command(name = "lifewarp", version, max_term_width = 100, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 }
 
 const EXAMPLES: &str = "\
 Examples:
-  lifewarp run acorn -n 5206                    Run a built-in pattern on the infinite plane
+  lifewarp                                      Open the window on something worth watching
+  lifewarp view gosper-gun                      Open a built-in pattern, or a file
+  lifewarp run acorn --until settled            Run it without a window until it calms down
   lifewarp run --soup 0.5 --size 4096 -n 1000   Run a random torus
 
 Exit status: 0 done; 1 the run failed; 2 bad usage or input, or a job too large for this machine;
@@ -31,10 +39,28 @@ Exit status: 0 done; 1 the run failed; 2 bad usage or input, or a job too large 
 
 #[derive(Subcommand)]
 enum Command {
+    /// Watch and edit in a window
+    View(view::Args),
     /// Run without a window, and report on the last generation
     Run(run::Args),
+    /// Show generations in the terminal
+    Term(term::Args),
+    /// Play the prompted 5x5 game
+    Console(console::Args),
+    /// Turn a pattern file into another format
+    Convert(convert::Args),
+    /// Measure the speed of each engine on this machine
+    Bench(bench::Args),
     /// List the GPUs, with the largest grid that each is known to take
     Adapters(adapters::Args),
+    /// List the built-in patterns
+    #[command(after_help = "Examples:\n  lifewarp patterns")]
+    Patterns,
+    /// Print completions for a shell
+    Completions(manual::CompletionArgs),
+    /// Print the manual page
+    #[command(after_help = "Examples:\n  lifewarp man > lifewarp.1")]
+    Man,
 }
 
 /// How a command ended, if it did not fail.
@@ -46,7 +72,8 @@ enum Ending {
 
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
-    let outcome = dispatch(Cli::parse().command);
+    process::prepare();
+    let outcome = dispatch(Cli::parse().command.unwrap_or_else(|| Command::View(Default::default())));
     if let Err(error) = &outcome {
         output::error(error);
     }
@@ -54,20 +81,25 @@ pub fn main() -> ExitCode {
         Ok(Ending::Done) => 0,
         Ok(Ending::Interrupted) => 130,
         Err(Error::Mismatch { .. }) => 3,
-        Err(
-            Error::Input(_)
-            | Error::Syntax { .. }
-            | Error::Read { .. }
-            | Error::TooLarge(_)
-            | Error::NoAdapter(_),
-        ) => 2,
+        Err(Error::Input(_) | Error::Syntax { .. } | Error::Read { .. } | Error::TooLarge(_) | Error::NoAdapter(_)) => 2,
         Err(_) => 1,
     })
 }
 
 fn dispatch(command: Command) -> Result<Ending> {
+    if !matches!(command, Command::Run(_) | Command::Adapters(_)) && cluster::launched_ranks() > 1 {
+        return Err(Error::input("only `lifewarp run` works under mpirun: start this command by itself"));
+    }
     match command {
+        Command::View(args) => view::run(&args),
         Command::Run(args) => run::run(&args),
+        Command::Term(args) => term::run(&args),
+        Command::Console(args) => console::run(&args),
+        Command::Convert(args) => convert::run(&args),
+        Command::Bench(args) => bench::run(&args),
         Command::Adapters(args) => adapters::run(&args),
+        Command::Patterns => manual::patterns(),
+        Command::Completions(args) => manual::completions(&args),
+        Command::Man => manual::man_page(),
     }
 }

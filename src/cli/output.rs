@@ -1,10 +1,16 @@
-//! Printing that survives a closed pipe, and the numbers that people read.
+//! Printing that survives a closed pipe, and saving that reports its warnings.
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use super::Ending;
 use crate::error::{Error, Result};
+use crate::format::Failure;
+use crate::render::PictureOptions;
+use crate::simulation::Simulation;
+
+pub(super) type Printed<T> = Result<T, Failure>;
 
 /// Prints to standard output. A reader that has left is no error.
 pub(super) fn print(text: impl Display) -> Result<()> {
@@ -25,6 +31,30 @@ pub(super) fn forgive_closed_pipe(outcome: io::Result<()>) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+/// Lets `print` write to standard output until it is done, or the reader has left.
+pub(super) fn until_pipe_closes(print: impl FnOnce(&mut dyn Write) -> Printed<Ending>) -> Result<Ending> {
+    let mut out = io::BufWriter::new(io::stdout());
+    match print(&mut out).and_then(|ending| Ok(out.flush().map(|()| ending)?)) {
+        Ok(ending) => Ok(ending),
+        Err(Failure::Io(error)) => forgive_closed_pipe(Err(error)).map(|()| Ending::Done),
+        Err(Failure::Other(error)) => Err(error),
+    }
+}
+
+pub(super) fn save_all(simulation: &mut Simulation, paths: &[PathBuf], picture: &PictureOptions) -> Result<()> {
+    last_failure(paths.iter().map(|path| simulation.save_as(path, picture).map(|warnings| warnings.iter().for_each(warn))))
+}
+
+/// Tries everything. It gives the last failure, and prints any before it.
+pub(super) fn last_failure(attempts: impl IntoIterator<Item = Result<()>>) -> Result<()> {
+    let failures = attempts.into_iter().filter_map(Result::err);
+    let last = failures.reduce(|earlier, later| {
+        error(earlier);
+        later
+    });
+    last.map_or(Ok(()), Err)
 }
 
 pub(super) fn note(text: impl Display) {

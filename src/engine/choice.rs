@@ -87,6 +87,24 @@ pub(crate) struct Workload {
     pub rule: Rule,
     /// About how many cells are in motion.
     pub active_cells: u64,
+    pub share: Share,
+}
+
+/// An engine's place among the ranks of a cluster that run on one host.
+#[derive(Clone, Copy)]
+pub(crate) struct Share {
+    pub index: usize,
+    pub count: usize,
+}
+
+impl Share {
+    pub const WHOLE: Self = Self { index: 0, count: 1 };
+
+    /// The cores that this process may use, but no more than its part of the host's.
+    fn threads(self) -> usize {
+        let allowed = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        if self.count == 1 { allowed } else { allowed.min(cpu::processors().len() / self.count).max(1) }
+    }
 }
 
 pub(crate) struct Built {
@@ -116,7 +134,7 @@ pub(crate) fn build(work: Workload, options: &Options) -> Result<Built> {
     let builder = Builder { work, options, tuning: options.tuning.parse()? };
     match options.engine {
         EngineKind::Gpu | EngineKind::GpuCell => {
-            builder.on_gpu(gpu::find(options.adapter.as_deref())?)
+            builder.on_gpu(builder.find_gpu()?)
         }
         EngineKind::Auto => builder.automatically(),
         kind if options.adapter.is_some() => Err(Error::input(format!(
@@ -133,14 +151,22 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
+    fn find_gpu(&self) -> Result<&'static Found> {
+        gpu::find(self.options.adapter.as_deref(), self.work.share.index)
+    }
+
+    fn budget(&self, host_memory: u64) -> u64 {
+        (host_memory / self.work.share.count as u64).min(self.options.max_memory.unwrap_or(u64::MAX))
+    }
+
     fn automatically(&self) -> Result<Built> {
-        if let Some(name) = &self.options.adapter {
-            return self.on_gpu(gpu::find(Some(name))?);
+        if self.options.adapter.is_some() {
+            return self.on_gpu(self.find_gpu()?);
         }
         if !self.work.is_worth_a_gpu(self.options.expected_generations) {
             return self.on_cpu();
         }
-        let why = match gpu::find(None) {
+        let why = match self.find_gpu() {
             Err(_) => "no GPU driver was found".into(),
             Ok(found) if found.is_software() => {
                 format!("no GPU was found ({} is a software adapter)", found.info.name)
@@ -158,7 +184,7 @@ impl Builder<'_> {
 
     fn on_cpu(&self) -> Result<Built> {
         let Workload { universe, rule, .. } = self.work;
-        let budget = memory::budget(self.options.max_memory);
+        let budget = self.budget(memory::budget());
         let (kind, engine) =
             if self.options.engine == EngineKind::Reference || !self.work.can_be_packed() {
                 self.check_fit(EngineKind::Reference, budget, |size| 2 * u128::from(size.area()))?;
@@ -170,8 +196,7 @@ impl Builder<'_> {
                 let threads = self
                     .options
                     .threads
-                    .or_else(|| std::thread::available_parallelism().ok())
-                    .map_or(1, NonZeroUsize::get);
+                    .map_or_else(|| self.work.share.threads(), NonZeroUsize::get);
                 (EngineKind::Cpu, cpu::new(universe, &rule, &self.tuning, threads, budget)?)
             };
         Ok(Built { engine, kind, adapter: None, notice: None })
@@ -179,8 +204,11 @@ impl Builder<'_> {
 
     fn on_gpu(&self, found: &'static Found) -> Result<Built> {
         let Workload { universe, rule, .. } = self.work;
-        let budget =
-            found.memory().into_iter().chain(self.options.max_memory).min().unwrap_or(u64::MAX);
+        let memory = found.memory().unwrap_or(u64::MAX);
+        let budget = match found.uses_host_memory() {
+            true => self.budget(memory),
+            false => memory.min(self.options.max_memory.unwrap_or(u64::MAX)),
+        };
         let (kind, engine): (_, Box<dyn Engine>) = if self.options.engine == EngineKind::GpuCell
             || !self.work.can_be_packed()
         {
@@ -201,8 +229,7 @@ impl Builder<'_> {
             })?;
             (
                 EngineKind::Gpu,
-                gpu::new(Gpu::open(found)?, kernel(universe.size()), universe, &rule, budget),
-            )
+                gpu::new(Gpu::open(found)?, kernel(universe.size()), universe, &rule, &self.tuning, budget), )
         };
         Ok(Built { engine, kind, adapter: Some(found.describe()), notice: None })
     }

@@ -13,9 +13,9 @@ mod tuning;
 
 use std::time::Duration;
 
-pub(crate) use choice::{Built, Workload, build};
+pub(crate) use choice::{Built, Share, Workload, build};
 pub use choice::{EngineKind, Options};
-pub(crate) use tuning::Tuning;
+pub(crate) use tuning::{Fault, Tuning};
 
 use crate::error::Result;
 use crate::life::{Cells, Census, Point, Rect, Soup, Tally};
@@ -60,17 +60,33 @@ pub(crate) trait Engine: Send {
     /// Rectangles that do not overlap, outside which every cell is dead.
     fn occupied(&self) -> Vec<Rect>;
 
+    /// Kills every cell.
+    fn clear(&mut self) -> Result<()> {
+        self.occupied().into_iter().try_for_each(|rect| self.write(rect, &Cells::default()))
+    }
+
     /// Fills `rect` of an empty universe with a soup.
-    fn fill(&mut self, rect: Rect, soup: &Soup) -> Result<()> {
-        rect.bands(BAND_CELLS).try_for_each(|band| self.write(band, &soup.cells(band)))
+    ///
+    /// Here and in [`Self::census`], row 0 counts as row `top`. That is 0 unless the engine holds
+    /// one band of a cluster's grid.
+    fn fill(&mut self, rect: Rect, soup: &Soup, top: i64) -> Result<()> {
+        let down = Point::new(0, top);
+        rect.bands(BAND_CELLS)
+            .try_for_each(|band| self.write(band, &soup.cells(band.moved(down)).moved(down.negated())))
     }
 
     /// Counts the cells within `rect`.
-    fn census(&mut self, rect: Rect, _tally: Tally) -> Result<Census> {
+    fn census(&mut self, rect: Rect, _tally: Tally, top: i64) -> Result<Census> {
         let parts = self.occupied().into_iter().filter_map(|part| part.intersection(rect));
-        parts
-            .flat_map(|part| part.bands(BAND_CELLS))
-            .try_fold(Census::default(), |sum, band| Ok(sum.plus(self.read(band)?.census())))
+        parts.flat_map(|part| part.bands(BAND_CELLS)).try_fold(Census::default(), |sum, band| {
+            Ok(sum.plus(self.read(band)?.moved(Point::new(0, top)).census()))
+        })
+    }
+
+    /// The textures that hold `rect`, for a render pass to read, if the cells are on a GPU.
+    #[cfg(feature = "window")]
+    fn textures(&self, _rect: Rect) -> Option<gpu::Textures> {
+        None
     }
 
     /// Places where the storage is joined, which verification always samples.

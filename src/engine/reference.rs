@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::{Engine, Progress};
 use crate::error::{Error, Result};
-use crate::life::{Cells, FiniteGrid, Grid, Point, Rect, Rule, Run, Universe};
+use crate::life::{Cells, Census, FiniteGrid, Grid, Point, Rect, Rule, Run, Tally, Universe};
 use crate::memory;
 
 /// A reference engine for this universe, whose cells may take `budget` bytes.
@@ -250,7 +250,12 @@ impl Engine for Plane {
         self.chunks.keys().copied().map(chunk_rect).collect()
     }
 
-    fn census(&mut self, rect: Rect, _tally: crate::life::Tally) -> Result<crate::life::Census> {
-        Ok(self.read(rect)?.census())
+    fn clear(&mut self) -> Result<()> {
+        self.chunks.clear();
+        Ok(())
+    }
+
+    fn census(&mut self, rect: Rect, _tally: Tally, top: i64) -> Result<Census> {
+        Ok(self.read(rect)?.moved(Point::new(0, top)).census())
     }
 }

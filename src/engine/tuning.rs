@@ -23,6 +23,8 @@ pub(crate) struct Tuning {
     pub texture_side: Option<u32>,
     /// Use the kernel meant for real GPUs, even on a software adapter.
     pub hardware: bool,
+    /// Compute all of a finite grid, and never look for what could sleep.
+    pub sleepless: bool,
     pub fault: Option<Fault>,
 }
 
@@ -57,6 +59,7 @@ impl Tuning {
             ("layout", "block") => self.layout = Some(Layout::Block),
             ("texture", _) => self.texture_side = Some(power_of_two(64, 32768)?),
             ("hardware", "") => self.hardware = true,
+            ("sleepless", "") => self.sleepless = true,
             ("fault", _) => {
                 let (generation, cell) = value.split_once('@')?;
                 self.fault = Some(Fault {

@@ -66,7 +66,7 @@ impl Draft {
                 if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) }
             })?,
         }
-        let create = |draft: &Path| File::options().write(true).create_new(true).open(draft);
+        let create = |draft: &Path| File::options().read(true).write(true).create_new(true).open(draft);
         let file = tempfile::Builder::new()
             .prefix(&draft_prefix(&target))
             .suffix(".tmp")
@@ -79,6 +79,16 @@ impl Draft {
             remove_abandoned_drafts(&target, file.path());
         }
         Ok(Self { file: BufWriter::with_capacity(1 << 16, file), target })
+    }
+
+    /// The draft's file, for a writer that must seek and read too.
+    pub fn handle(&self) -> io::Result<File> {
+        self.file.get_ref().as_file().try_clone()
+    }
+
+    /// A nameless file on the same disk, which is gone once it is closed.
+    pub fn scratch_file(&self) -> io::Result<File> {
+        tempfile::tempfile_in(folder_of(&self.target))
     }
 
     pub fn commit(self) -> io::Result<()> {

@@ -12,15 +12,14 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::atomic::write_atomically;
+use super::chunk;
 use super::writer::Source;
 use crate::error::{Error, Result, printable};
-use crate::life::{Cells, Pattern, Point, RUN, Rect, Rule, Universe};
+use crate::life::{Cells, Pattern, Rule, Universe};
 use crate::memory;
 
 const MAGIC: &[u8; 8] = b"\x89LWC\r\n\x1a\n";
 const VERSION: u32 = 1;
-/// A chunk is ended once it holds this many bytes.
-const CHUNK_BYTES: usize = 1 << 20;
 /// No record unpacks to more, so a damaged length cannot exhaust the memory.
 const MOST_RECORD_BYTES: usize = 16 << 20;
 
@@ -36,13 +35,22 @@ pub(crate) struct Header {
     pub author: Option<String>,
     pub comments: Vec<String>,
     /// Names the start that these cells came from, unless they were edited on the way.
-    pub job: Option<String>,
+    pub job: Option<Job>,
     /// What a run must remember to go on as if it had not stopped.
     #[serde(default)]
     pub progress: serde_json::Value,
 }
 
-mod as_text {
+/// What tells one job from another. Its engine and its limit do not.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Job {
+    /// The first cells, the rule and the grid, in words that never change.
+    pub start: String,
+    /// The first generation, from which `-n` counts.
+    pub generation: u64,
+}
+
+pub(crate) mod as_text {
     use serde::{Deserialize, Deserializer, Serializer, de};
 
     pub fn serialize<S: Serializer>(value: &impl std::fmt::Display, out: S) -> Result<S::Ok, S::Error> {
@@ -60,25 +68,9 @@ pub(crate) fn save(path: &Path, header: &Header, source: &mut dyn Source) -> Res
         out.write_all(&VERSION.to_le_bytes())?;
         let mut records = RecordWriter { out, written: 0 };
         records.write(&[serde_json::to_vec(header).map_err(io::Error::from)?])?;
-        source.each_band(&mut |cells| Ok(records.write(&chunks(cells))?))?;
+        source.each_band(&mut |cells| Ok(records.write(&chunk::encode(cells))?))?;
         Ok(records.write(&[Vec::new()])?)
     })
-}
-
-fn chunks(cells: &Cells) -> Vec<Vec<u8>> {
-    let (depth, mut chunks) = (cells.depth(), Vec::<Vec<u8>>::new());
-    for span in cells.spans(Rect::EVERYWHERE.rows()) {
-        let most_runs = CHUNK_BYTES / 4 / depth;
-        for (column, words) in (span.column..).step_by(most_runs).zip(span.words.chunks(most_runs * depth)) {
-            let mut chunk = chunks.pop_if(|last| last.len() < CHUNK_BYTES).unwrap_or_else(|| vec![depth as u8]);
-            chunk.extend(span.y.to_le_bytes());
-            chunk.extend(column.to_le_bytes());
-            chunk.extend(((words.len() / depth) as u32).to_le_bytes());
-            chunk.extend(words.iter().flat_map(|word| word.to_le_bytes()));
-            chunks.push(chunk);
-        }
-    }
-    chunks
 }
 
 /// The record's number is summed too, so that one that is missing or out of place is noticed.
@@ -145,13 +137,13 @@ impl Checkpoint {
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
         let mut records = Records::new(&mut file, &self.path)?;
         records.next()?;
-        let mut reached = [i64::MIN; 2];
+        let mut reached = chunk::BEGINNING;
         while let Some(chunk) = records.next_unpacked()? {
             let fits = |cells: &Cells| {
                 cells.bbox().is_none_or(|bbox| self.header.grid.rect().covers(bbox))
                     && u16::from(cells.highest_state()) < self.header.rule.states()
             };
-            let cells = cells_of(&chunk, &mut reached).filter(fits);
+            let cells = chunk::decode(&chunk, &mut reached).filter(fits);
             visit(cells.ok_or_else(|| damaged(&self.path, "it holds cells that its grid cannot"))?)?;
         }
         Ok(())
@@ -179,29 +171,6 @@ impl Checkpoint {
         })?;
         Ok(self.about().with_cells_of_grid(all))
     }
-}
-
-/// `reached` is the row and the run before which no more cells may come.
-fn cells_of(chunk: &[u8], reached: &mut [i64; 2]) -> Option<Cells> {
-    let (&depth @ (1 | 8), mut rest) = chunk.split_first()? else { return None };
-    let (mut cells, mut words) = (Cells::default(), Vec::new());
-    while !rest.is_empty() {
-        let y = i64::from_le_bytes(rest.split_off(..8)?.try_into().ok()?);
-        let column = i64::from_le_bytes(rest.split_off(..8)?.try_into().ok()?);
-        let runs = u32::from_le_bytes(rest.split_off(..4)?.try_into().ok()?);
-        if [y, column] < *reached || !Rect::EVERYWHERE.contains(Point::new(column.checked_mul(RUN)?, y)) {
-            return None;
-        }
-        *reached = [y, column + i64::from(runs)];
-        words.clear();
-        let bytes = rest.split_off(..(runs as usize).checked_mul(4 * usize::from(depth))?)?;
-        words.extend(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)));
-        match depth {
-            1 => cells.push_words(y, column, &words),
-            _ => (column..).zip(words.chunks(depth.into())).for_each(|(column, run)| cells.push_word(y, column, run)),
-        }
-    }
-    Some(cells)
 }
 
 fn damaged(path: &Path, why: &str) -> Error {

@@ -4,6 +4,8 @@
 mod apgcode;
 mod atomic;
 pub(crate) mod builtin;
+pub(crate) mod checkpoint;
+pub(crate) mod chunk;
 mod detect;
 mod life;
 mod macrocell;
@@ -46,13 +48,16 @@ pub(crate) fn read(input: &mut dyn Read, name: &str, overridden: Overridden) -> 
 }
 
 pub(crate) fn open(path: &Path, overridden: Overridden) -> Result<Pattern> {
+    if checkpoint::is_checkpoint(path) {
+        return checkpoint::Checkpoint::open(path)?.to_pattern();
+    }
     let mut file = File::open(path).map_err(Error::reading(path))?;
     read(&mut file, &crate::error::printable(&path.to_string_lossy()), overridden)
 }
 
 impl Pattern {
     /// Reads a file: RLE, plaintext, a 0/1 matrix, Life 1.05 or 1.06, macrocell or an apgcode,
-    /// gzipped or not.
+    /// gzipped or not; or a checkpoint.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         open(path.as_ref(), Overridden::default())
     }

@@ -322,6 +322,19 @@ impl Cells {
         }
     }
 
+    /// Adds consecutive runs of two-state cells, which come after all those present.
+    pub(crate) fn push_words(&mut self, y: i64, mut column: i64, words: &[u32]) {
+        let longest = if self.multistate { 1 } else { usize::MAX };
+        for stretch in words.split(|&bits| bits == 0) {
+            for part in stretch.chunks(longest) {
+                self.push_word(y, column, &part[..1]);
+                self.words.extend_from_slice(&part[1..]);
+                column += part.len() as i64;
+            }
+            column += 1;
+        }
+    }
+
     #[cold]
     fn make_multistate(&mut self) {
         let mut words = vec![0; self.words.len() * MULTISTATE_DEPTH];
@@ -335,9 +348,19 @@ impl Cells {
 
     /// Adds cells that all come after those present.
     pub(crate) fn append(&mut self, later: &Self) {
-        later
-            .words_in(Rect::EVERYWHERE)
-            .for_each(|run| self.push_word(run.y, run.column, run.words));
+        for span in later.spans(Rect::EVERYWHERE.rows()) {
+            self.push_span(span, later.depth());
+        }
+    }
+
+    /// Adds a span whose runs have `depth` words, and which comes after all the cells present.
+    pub(crate) fn push_span(&mut self, Span { y, column, words }: Span<'_>, depth: usize) {
+        if depth == 1 {
+            return self.push_words(y, column, words);
+        }
+        for (column, run) in (column..).zip(words.chunks(depth)) {
+            self.push_word(y, column, run);
+        }
     }
 
     /// Only the cells within `rect`.
@@ -354,6 +377,10 @@ impl Cells {
     pub(crate) fn moved(&self, by: Point) -> Self {
         let (columns, shift) = (by.x.div_euclid(RUN), by.x.rem_euclid(RUN));
         let mut moved = Self::default();
+        if shift == 0 {
+            let spans = self.spans.iter().map(|span| SpanStart { y: span.y + by.y, column: span.column + columns, ..*span });
+            return Self { spans: spans.collect(), words: self.words.clone(), ..*self };
+        }
         for run in self.words_in(Rect::EVERYWHERE) {
             let (y, column) = (run.y + by.y, run.column + columns);
             moved.push_mapped(y, column, run.words, |bits| bits << shift);

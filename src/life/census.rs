@@ -38,7 +38,7 @@ pub struct Census {
 }
 
 /// How much of a [`Census`] is wanted. An engine may leave the rest empty.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Tally {
     Population,
     Everything,

@@ -2,6 +2,7 @@
 
 mod cells;
 mod census;
+mod density;
 mod geometry;
 mod grid;
 mod mix;
@@ -11,9 +12,10 @@ mod soup;
 mod universe;
 
 pub use cells::Cells;
-pub(crate) use cells::{RUN, Run, run_mask};
+pub(crate) use cells::{RUN, Run, Span, run_mask};
 pub(crate) use census::Tally;
 pub use census::{Census, Digest};
+pub(crate) use density::{Blocks, DensityMap};
 pub use geometry::{Point, Rect, Size};
 pub use grid::Grid;
 pub use pattern::Pattern;

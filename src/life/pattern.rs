@@ -45,6 +45,13 @@ impl Pattern {
         Ok(Self { cells, width: frame.width, height: frame.height, ..Self::default() })
     }
 
+    /// This pattern with other cells, which are given in the coordinates of its grid.
+    pub(crate) fn with_cells_of_grid(self, cells: Cells) -> Self {
+        let Self { cells, width, height, position, .. } = cells.into();
+        let origin = self.universe.unwrap_or_default().golly_origin();
+        Self { cells, width, height, position: position.map(|corner| corner.minus(origin)), ..self }
+    }
+
     /// The declared frame, grown to the right and down to hold every cell.
     pub(crate) fn frame(&self) -> Rect {
         let bbox = self.cells.bbox().unwrap_or(Rect::new(0, 0, 0, 0));

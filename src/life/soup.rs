@@ -5,7 +5,7 @@ use super::{Cells, RUN, Rect, run_mask};
 use crate::error::{Error, Result};
 
 /// An endless random field in which a cell depends only on its coordinates.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Soup {
     /// A cell is live if its 32-bit random number is below this. 2³² makes every cell live.
     pub threshold: u64,
@@ -55,9 +55,10 @@ impl Soup {
         let mut cells = Cells::default();
         for y in rect.rows() {
             self.fill_row(y, first, &mut words);
-            for (column, word) in (first..).zip(&words) {
-                cells.push_word(y, column, &[word & run_mask(column, &rect.columns())]);
+            for (column, word) in (first..).zip(&mut words) {
+                *word &= run_mask(column, &rect.columns());
             }
+            cells.push_words(y, first, &words);
         }
         cells
     }

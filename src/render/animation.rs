@@ -55,9 +55,11 @@ impl Animation {
         Ok(())
     }
 
-    pub(crate) fn forget_after(&mut self, generation: u64) {
+    /// Drops the frames after `generation`. If there are none at all, it takes the current cells.
+    pub(crate) fn end_at(&mut self, simulation: &mut Simulation, generation: u64) -> Result<()> {
         let kept = self.frames.partition_point(|frame| frame.generation <= generation);
         self.frames.truncate(kept.max(1));
+        if self.frames.is_empty() { self.add_frame(simulation) } else { Ok(()) }
     }
 
     /// Writes the file.

@@ -1,19 +1,24 @@
 //! A running universe, and what watches over it.
 
+mod export;
+pub(crate) mod player;
+mod setup;
 mod start;
+pub(crate) mod stats;
 pub(crate) mod verify;
+pub(crate) mod watch;
 
-use std::path::Path;
 use std::time::Duration;
 
 pub use start::Start;
-pub(crate) use start::{Notes, Seed, Setup, check_rule, offset_to_cell};
+pub(crate) use setup::{Seed, Setup};
+pub(crate) use start::check_states;
+pub use watch::{Fate, Outcome, Until};
 
 use crate::engine::gpu::Adapter;
-use crate::engine::{self, BAND_CELLS, Built, Engine, EngineKind, Options, Progress};
+use crate::engine::{self, Built, EngineKind, Options, Progress};
 use crate::error::{Error, Result};
-use crate::format::{self, Export, Source, Written};
-use crate::life::{Cells, Census, Pattern, Point, Rect, Rule, Tally, Universe};
+use crate::life::{Cells, Census, Point, Rect, Rule, Tally, Universe};
 
 /// How long an engine works between two looks at the outside world. It is also the longest that a
 /// GPU is kept busy, far below the two seconds at which drivers reset it.
@@ -73,19 +78,11 @@ impl Simulation {
     ///
     /// After an [`Error::OutOfMemory`] it holds the last whole generation, which can still be saved.
     pub fn step(&mut self, generations: u64) -> Result<()> {
-        let target = self.generation_after(generations)?;
+        let target = generation_after(self.generation, generations)?;
         while self.generation < target {
             self.advance(target, SLICE)?;
         }
         Ok(())
-    }
-
-    pub(crate) fn generation_after(&self, generations: u64) -> Result<u64> {
-        self.generation.checked_add(generations).ok_or_else(|| {
-            Error::input(format!(
-                "{generations} more generations would pass the last one, 2^64 - 1"
-            ))
-        })
     }
 
     /// Works for about `slice` toward generation `target`. It may finish no generation.
@@ -125,12 +122,12 @@ impl Simulation {
 
     /// The number of cells that are not dead.
     pub fn population(&mut self) -> Result<u64> {
-        Ok(self.built.engine.census(self.setup.universe.rect(), Tally::Population)?.population)
+        Ok(self.built.engine.census(self.setup.universe.rect(), Tally::Population, 0)?.population)
     }
 
     /// Population, bounding box and digest.
     pub fn census(&mut self) -> Result<Census> {
-        self.built.engine.census(self.setup.universe.rect(), Tally::Everything)
+        self.built.engine.census(self.setup.universe.rect(), Tally::Everything, 0)
     }
 
     /// Every cell that is not dead.
@@ -173,7 +170,7 @@ impl Simulation {
                 bbox.corner()
             )));
         }
-        start::check_states(cells, &self.setup.rule)?;
+        check_states(cells, &self.setup.rule)?;
         self.is_edited = true;
         inside.map_or(Ok(()), |inside| self.built.engine.write(inside, cells))
     }
@@ -183,73 +180,22 @@ impl Simulation {
         self.set_cells(Rect::cell(cell), &Cells::new([(cell, state)])?)
     }
 
-    /// The current generation with its position, rule, grid and notes.
-    pub fn to_pattern(&mut self) -> Result<Pattern> {
-        let Pattern { cells, width, height, position, .. } = self.cells()?.into();
-        let position = position.map(|corner| corner.minus(self.setup.universe.golly_origin()));
-        Ok(Pattern { cells, width, height, position, ..self.about() })
+    /// Goes back, or on, to the cells and the generation of `to`, which has the same rule and grid
+    /// and lies on the same course.
+    pub(crate) fn rewind(&mut self, to: &Setup) -> Result<()> {
+        self.built.engine.clear()?;
+        self.generation = to.generation;
+        to.seed.plant(&mut *self.built.engine)
     }
 
-    fn about(&self) -> Pattern {
-        let Notes { name, author, comments } = self.setup.notes.clone();
-        let universe = Some(self.setup.universe).filter(|universe| universe.size().is_some());
-        Pattern {
-            rule: Some(self.setup.rule),
-            universe,
-            generation: self.generation,
-            name,
-            author,
-            comments,
-            ..Pattern::default()
-        }
+    /// Declares that the cells follow from `origin`, with no edit on the way.
+    pub(crate) fn set_origin(&mut self, origin: Setup) {
+        (self.setup, self.is_edited) = (origin, false);
     }
 
-    /// Saves the current generation as a pattern file, a band of rows at a time.
-    pub(crate) fn save_pattern(&mut self, path: &Path) -> Result<Vec<String>> {
-        let origin = self.setup.universe.golly_origin();
-        let frame = self.census()?.bbox.unwrap_or(Rect::new(origin.x, origin.y, 0, 0));
-        let (about, is_multistate) = (self.about(), self.setup.rule.states() > 2);
-        format::save(
-            path,
-            &mut Export {
-                about: &about,
-                source: self,
-                frame,
-                offset: Some(origin.negated()),
-                is_multistate,
-            },
-        )
-    }
-
-    /// Bands of whole rows that hold every live cell, each small enough to read at once.
-    pub(crate) fn bands(&self) -> Vec<Rect> {
-        // Sweeps down the occupied rectangles, keeping the width that they cover.
-        let parts = self.built.engine.occupied();
-        let mut edges: Vec<(i64, i128)> = parts
-            .iter()
-            .flat_map(|part| {
-                [(part.y, part.width.into()), (part.bottom(), -i128::from(part.width))]
-            })
-            .collect();
-        edges.sort_unstable();
-        let columns = self.setup.universe.rect().columns();
-        let (mut bands, mut width, mut room) = (Vec::<Rect>::new(), 0, 0);
-        for pair in edges.windows(2) {
-            width += pair[0].1;
-            let mut top = pair[0].0;
-            while width > 0 && top < pair[1].0 {
-                if room < width {
-                    bands.push(Rect::spanning(columns.clone(), top..top));
-                    room = width.max(BAND_CELLS.into());
-                }
-                let rows = (room / width).min((pair[1].0 - top).into());
-                (top, room) = (top + rows as i64, room - rows * width);
-                if let Some(band) = bands.last_mut() {
-                    band.height = top.abs_diff(band.y);
-                }
-            }
-        }
-        bands
+    /// The earliest setup from which the cells follow with no edit on the way.
+    pub(crate) fn replayable(&mut self) -> Result<Setup> {
+        if self.is_edited { self.replayable_from_here() } else { Ok(self.setup.clone()) }
     }
 
     /// A setup that starts at the current generation: the original, or else a copy of the cells.
@@ -277,15 +223,15 @@ impl Simulation {
         self.built.notice.as_deref()
     }
 
-    pub(crate) fn engine_mut(&mut self) -> &mut dyn Engine {
-        &mut *self.built.engine
+    /// The textures that hold `rect`, if the cells are on a GPU.
+    #[cfg(feature = "window")]
+    pub(crate) fn textures(&self, rect: Rect) -> Option<engine::gpu::Textures> {
+        self.built.engine.textures(rect)
     }
 }
 
-impl Source for Simulation {
-    fn each_band(&mut self, visit: &mut dyn FnMut(&Cells) -> Written) -> Written {
-        self.bands().into_iter().try_for_each(|band| visit(&self.built.engine.read(band)?))
-    }
+pub(crate) fn generation_after(generation: u64, more: u64) -> Result<u64> {
+    generation.checked_add(more).ok_or_else(|| Error::input(format!("{more} more generations would pass the last one, 2^64 - 1")))
 }
 
 impl std::fmt::Debug for Simulation {
@@ -299,11 +245,3 @@ impl std::fmt::Debug for Simulation {
     }
 }
 
-/// Something that must see a run at certain generations.
-pub(crate) trait Observer {
-    /// The first such generation after `generation`.
-    fn next_visit(&self, generation: u64) -> u64;
-
-    /// Called at the start, and at each generation that [`Self::next_visit`] named.
-    fn visit(&mut self, simulation: &mut Simulation) -> Result<()>;
-}

@@ -1,8 +1,10 @@
 //! The first generation: what it is made from, and how a file's facts and a caller's combine.
 
+use std::path::Path;
 use std::sync::Arc;
 
-use crate::engine::{BAND_CELLS, Engine, Workload};
+use super::setup::{Notes, Seed, Setup};
+use crate::format::checkpoint::{Checkpoint, is_checkpoint};
 use crate::error::{Error, Result};
 use crate::life::{Cells, FiniteGrid, Pattern, Point, Rect, Rule, Size, Soup, Topology, Universe};
 
@@ -36,6 +38,7 @@ enum Content {
     Pattern(Arc<Pattern>),
     Soup { probability: f64, seed: u64 },
     Offsets(Vec<u64>),
+    Checkpoint(Arc<Checkpoint>),
 }
 
 impl Start {
@@ -46,6 +49,15 @@ impl Start {
     /// A pattern. It lies on the infinite plane unless it, or this start, has a size.
     pub fn pattern(pattern: Pattern) -> Self {
         Self::new(Content::Pattern(Arc::new(pattern)))
+    }
+
+    /// A pattern file or a checkpoint. Unlike [`Pattern::open`], it reads a checkpoint in pieces,
+    /// with no second copy of the grid, unless that is to be moved or resized.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        match is_checkpoint(path.as_ref()) {
+            true => Ok(Self::new(Content::Checkpoint(Arc::new(Checkpoint::open(path.as_ref())?)))),
+            false => Pattern::open(path).map(Self::pattern),
+        }
     }
 
     /// Each cell is live with this probability. A cell depends only on the probability, the seed
@@ -92,12 +104,15 @@ impl Start {
 
     /// Checks everything, and settles what was left open.
     pub(crate) fn resolve(&self) -> Result<Setup> {
+        if let Content::Checkpoint(checkpoint) = &self.content {
+            return self.resolve_checkpoint(checkpoint);
+        }
         let blank = Pattern::default();
         let file = if let Content::Pattern(pattern) = &self.content { pattern } else { &blank };
         let universe = self.choose_universe(file.universe)?;
         let rule = self.rule.or(file.rule).unwrap_or_default();
         check_rule(&rule, universe)?;
-        if self.at.is_some() && !matches!(self.content, Content::Pattern(_)) {
+        if self.at.is_some() && matches!(self.content, Content::Soup { .. } | Content::Offsets(_)) {
             return Err(Error::input(
                 "--at places a pattern, but a soup or a list of offsets has its own place: drop --at",
             ));
@@ -109,6 +124,7 @@ impl Start {
                 check_states(&pattern.cells, &rule)?;
                 Seed::Cells { pattern: pattern.clone(), corner: self.place(pattern, universe)? }
             }
+            Content::Checkpoint(checkpoint) => Seed::Checkpoint(checkpoint.clone()),
             &Content::Soup { probability, seed } => Seed::Soup {
                 soup: Soup::new(probability, seed)?,
                 rect: extent.unwrap_or(DEFAULT_SOUP).rect(),
@@ -123,12 +139,20 @@ impl Start {
                 Seed::cells(Cells::from_unsorted(cells))
             }
         };
-        let notes = Notes {
-            name: file.name.clone(),
-            author: file.author.clone(),
-            comments: file.comments.clone(),
-        };
-        Ok(Setup { universe, rule, generation: file.generation, seed, notes })
+        Ok(Setup { universe, rule, generation: file.generation, seed, notes: Notes::of(file) })
+    }
+
+    fn resolve_checkpoint(&self, checkpoint: &Arc<Checkpoint>) -> Result<Setup> {
+        let own = Setup::of_checkpoint(checkpoint.clone())?;
+        let rule = self.rule.unwrap_or(own.rule);
+        let keeps_its_place = self.at.is_none()
+            && self.size.is_none()
+            && self.topology.is_none_or(|topology| topology == own.universe.topology())
+            && self.universe.is_none_or(|universe| universe == own.universe);
+        if keeps_its_place && rule.states() >= own.rule.states() {
+            return check_rule(&rule, own.universe).map(|()| Setup { rule, ..own });
+        }
+        Self { content: Content::Pattern(Arc::new(checkpoint.to_pattern()?)), ..self.clone() }.resolve()
     }
 
     fn choose_universe(&self, in_file: Option<Universe>) -> Result<Universe> {
@@ -215,7 +239,7 @@ impl Start {
     }
 }
 
-pub(crate) fn offset_to_cell(offset: u64, size: Size) -> Result<Point> {
+fn offset_to_cell(offset: u64, size: Size) -> Result<Point> {
     if offset >= size.area() {
         return Err(Error::input(format!(
             "the offset {offset} is outside a {size} grid, whose offsets are 0 to {}",
@@ -249,70 +273,3 @@ pub(crate) fn check_states(cells: &Cells, rule: &Rule) -> Result<()> {
     Ok(())
 }
 
-/// What a file says about its pattern, carried through to whatever is saved.
-#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Notes {
-    pub name: Option<String>,
-    pub author: Option<String>,
-    pub comments: Vec<String>,
-}
-
-/// Cells that can be put into an engine again and again.
-#[derive(Clone, Debug)]
-pub(crate) enum Seed {
-    Cells { pattern: Arc<Pattern>, corner: Point },
-    Soup { soup: Soup, rect: Rect },
-}
-
-impl Seed {
-    pub fn cells(cells: Cells) -> Self {
-        Self::Cells {
-            pattern: Arc::new(Pattern { cells, ..Pattern::default() }),
-            corner: Point::default(),
-        }
-    }
-
-    /// Fills an empty engine.
-    pub fn plant(&self, engine: &mut dyn Engine) -> Result<()> {
-        match self {
-            Self::Soup { soup, rect } => engine.fill(*rect, soup),
-            Self::Cells { pattern, corner } => {
-                pattern.cells.bands(BAND_CELLS).try_for_each(|band| {
-                    engine.write(band.moved(*corner), &pattern.cells.cropped(band).moved(*corner))
-                })
-            }
-        }
-    }
-}
-
-/// A [`Start`] with nothing left open.
-#[derive(Clone, Debug)]
-pub(crate) struct Setup {
-    pub universe: Universe,
-    pub rule: Rule,
-    pub generation: u64,
-    pub seed: Seed,
-    pub notes: Notes,
-}
-
-impl Setup {
-    pub fn workload(&self) -> Workload {
-        let mut work = Workload {
-            universe: self.universe,
-            rule: self.rule,
-            active_cells: self.universe.size().map_or(u64::MAX, Size::area),
-        };
-        if work.can_be_packed() && !self.rule.fills_the_void() {
-            work.active_cells = work.active_cells.min(match &self.seed {
-                Seed::Soup { rect, .. } => rect.area() as u64,
-                Seed::Cells { pattern, .. } => active_area(pattern.cells.population()),
-            });
-        }
-        work
-    }
-}
-
-/// About how much space this many live cells keep busy: an old soup has one in 32.
-pub(crate) fn active_area(population: u64) -> u64 {
-    population.saturating_mul(32)
-}

@@ -64,6 +64,8 @@ pub(crate) struct StatsFile {
     rows: BufWriter<File>,
     /// The file that `rows` writes to, until it has taken the target's place.
     draft: Option<Draft>,
+    /// The generation of the last row.
+    last: Option<u64>,
 }
 
 impl StatsFile {
@@ -72,7 +74,7 @@ impl StatsFile {
         let draft = Draft::new(path)?;
         let mut rows = BufWriter::new(draft.handle().map_err(Error::writing(path))?);
         rows.write_all(HEADER.as_bytes()).map_err(Error::writing(path))?;
-        Ok(Self { path: path.to_owned(), rows, draft: Some(draft) })
+        Ok(Self { path: path.to_owned(), rows, draft: Some(draft), last: None })
     }
 
     /// Goes on with a file whose rows include `last`, dropping any after it. `None` if there is
@@ -84,14 +86,20 @@ impl StatsFile {
             return Ok(None);
         }
         cut(&mut file, length).map_err(Error::writing(path))?;
-        Ok(Some(Self { path: path.to_owned(), rows: BufWriter::new(file), draft: None }))
+        Ok(Some(Self { path: path.to_owned(), rows: BufWriter::new(file), draft: None, last: found }))
     }
 
     pub fn push(&mut self, Sample { generation, population }: Sample) -> Result<()> {
+        if self.last.replace(generation) == Some(generation) {
+            return Ok(());
+        }
         writeln!(self.rows, "{generation},{population}").map_err(Error::writing(&self.path))
     }
 
     pub fn forget_after(&mut self, generation: u64) -> Result<()> {
+        if self.last.is_none_or(|last| last <= generation) {
+            return Ok(());
+        }
         let mut forget = || {
             self.rows.flush()?;
             let (length, _) = rows_through(self.rows.get_mut(), generation)?;

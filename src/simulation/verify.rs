@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::time::{Duration, Instant};
 
-use super::{Observer, Seed, Setup, Simulation};
+use super::{Seed, Setup, Simulation};
 use crate::engine::EngineKind;
 use crate::error::{Error, Result};
 use crate::life::{Cells, Edges, Point, Rect, Size, Topology, Universe};
@@ -107,9 +107,11 @@ impl Verifier {
 
     fn compare_everything(&mut self, simulation: &mut Simulation) -> Result<()> {
         let Some(twin) = &mut self.twin else { return Ok(()) };
-        let Some(behind) = simulation.generation().checked_sub(twin.generation()) else {
-            return Ok(());
-        };
+        if simulation.generation() < twin.generation() {
+            // The run went back to where its cycle first closed.
+            twin.rewind(simulation.setup())?;
+        }
+        let behind = simulation.generation().saturating_sub(twin.generation());
         twin.step(behind)?;
         let expected = twin.cells()?;
         compare(simulation.generation(), &simulation.cells()?, &expected, |cell| cell)?;
@@ -163,15 +165,16 @@ impl Verifier {
     }
 }
 
-impl Observer for Verifier {
-    fn next_visit(&self, generation: u64) -> u64 {
-        let is_overdue = self.twin.is_none()
-            && self.windows.is_empty()
-            && self.sampled_at.elapsed() > LONGEST_WAIT;
-        if is_overdue { self.next.min(generation.saturating_add(1)) } else { self.next }
+impl Verifier {
+    /// The generation at which it must next see the run, which is `now` or later.
+    pub fn due(&mut self, now: u64) -> u64 {
+        if self.twin.is_none() && self.windows.is_empty() && self.sampled_at.elapsed() > LONGEST_WAIT {
+            self.next = now;
+        }
+        self.next
     }
 
-    fn visit(&mut self, simulation: &mut Simulation) -> Result<()> {
+    pub fn visit(&mut self, simulation: &mut Simulation) -> Result<()> {
         let now = simulation.generation();
         self.compare_everything(simulation)?;
         self.twin.take_if(|twin| twin.work().updates > FULL_BUDGET && self.last != Some(now));

@@ -3,15 +3,16 @@
 mod kernel;
 mod layout;
 mod logic;
+mod tile;
 mod vector;
-
-use std::sync::Arc;
-
-use rayon::prelude::*;
+mod workers;
 
 use kernel::{Pass, Task};
 use layout::{HALO, LINE, tile_width};
+use tile::TileData;
 pub(crate) use vector::InstructionSet;
+pub(crate) use workers::processors;
+use workers::{Workers, in_stretches};
 
 use super::circuit::Circuit;
 use super::tiles::{Activity, Job, Piece, Shape, Slot, Store, Tiled};
@@ -22,9 +23,6 @@ use crate::memory;
 
 /// The tallest tile. With its halo it takes 20 kB, which fits any first-level cache.
 const MOST_ROWS: usize = 256;
-
-/// Below this many rows times generations, waking other threads costs more than it saves.
-const WORTH_THREADS: u64 = 30_000;
 
 const WIDE: usize = 8;
 /// Half-width tiles, so that a narrow grid does not pay for cells that it lacks.
@@ -61,70 +59,12 @@ pub(super) fn new(
     let instructions = tuning.instructions.unwrap_or_else(InstructionSet::best);
     Ok(match shape.width as usize == tile_width(NARROW) {
         true => Box::new(Tiled::new(
-            CpuStore::<NARROW>::new(shape, rule, instructions, threads, budget),
-            universe,
-            rule,
+            CpuStore::<NARROW>::new(shape, rule, instructions, threads, budget), universe, rule, tuning,
         )),
         false => Box::new(Tiled::new(
-            CpuStore::<WIDE>::new(shape, rule, instructions, threads, budget),
-            universe,
-            rule,
+            CpuStore::<WIDE>::new(shape, rule, instructions, threads, budget), universe, rule, tuning,
         )),
     })
-}
-
-#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C, align(64))]
-struct CacheLine([u64; LINE]);
-
-/// One tile in one buffer, laid out as `layout` describes.
-#[derive(Default)]
-struct TileData(Box<[CacheLine]>);
-
-impl TileData {
-    fn zeroed(shape: &Shape) -> Self {
-        Self(vec![CacheLine::default(); shape.bytes as usize / 2 / size_of::<CacheLine>()].into())
-    }
-
-    #[inline(always)]
-    fn words(&self) -> &[u64] {
-        bytemuck::cast_slice(&self.0)
-    }
-
-    #[inline(always)]
-    fn plane<const PLANES: usize>(&self, plane: usize) -> &[u64] {
-        let rows = self.words().len() / PLANES;
-        &self.words()[plane * rows..][..rows]
-    }
-
-    #[inline(always)]
-    fn plane_mut<const PLANES: usize>(&mut self, plane: usize) -> &mut [u64] {
-        let rows = self.words().len() / PLANES;
-        &mut bytemuck::cast_slice_mut(&mut self.0)[plane * rows..][..rows]
-    }
-
-    #[inline(always)]
-    fn row<const PLANES: usize>(&self, y: u32) -> [u64; PLANES] {
-        std::array::from_fn(|plane| self.plane::<PLANES>(plane)[y as usize])
-    }
-
-    #[inline(always)]
-    fn read_row<const PLANES: usize>(&self, y: u32, runs: &mut [u32]) {
-        let cells = layout::unpack(self.row::<PLANES>(y));
-        for (index, run) in runs.iter_mut().enumerate() {
-            *run = (cells[index / 2] >> (index % 2 * 32)) as u32;
-        }
-    }
-
-    fn write_row<const PLANES: usize>(&mut self, y: u32, runs: &[u32]) {
-        let run = |index: usize| u64::from(runs.get(index).copied().unwrap_or(0));
-        let row = layout::pack::<PLANES>(std::array::from_fn(|word| {
-            run(2 * word) | run(2 * word + 1) << 32
-        }));
-        for (plane, word) in row.into_iter().enumerate() {
-            self.plane_mut::<PLANES>(plane)[y as usize] = word;
-        }
-    }
 }
 
 struct CpuStore<const PLANES: usize> {
@@ -138,42 +78,6 @@ struct CpuStore<const PLANES: usize> {
     next: Vec<TileData>,
     empty: TileData,
     free: Vec<Slot>,
-}
-
-/// Threads that start when they are first worth having.
-struct Workers {
-    threads: usize,
-    pool: Option<Arc<rayon::ThreadPool>>,
-}
-
-impl Workers {
-    /// The pool, if `work` (rows times generations) is enough to share and threads can be had.
-    fn pool_for(&mut self, work: u64) -> Option<Arc<rayon::ThreadPool>> {
-        if self.threads < 2 || work < WORTH_THREADS {
-            return None;
-        }
-        if self.pool.is_none() {
-            let builder = rayon::ThreadPoolBuilder::new()
-                .num_threads(self.threads)
-                .thread_name(|index| format!("lifewarp-{index}"));
-            self.pool = builder.build().ok().map(Arc::new);
-        }
-        self.pool.clone()
-    }
-
-    /// Calls `each` on all of `items`, a stretch at a time.
-    fn share<T: Send>(&mut self, work: u64, items: &mut [T], each: impl Fn(&mut [T]) + Sync) {
-        match self.pool_for(work) {
-            Some(pool) => pool.install(|| in_stretches(items, &each)),
-            None => each(items),
-        }
-    }
-}
-
-/// Long stretches keep neighbouring tiles in one core's cache; many let a fast core take more.
-fn in_stretches<T: Send>(items: &mut [T], each: impl Fn(&mut [T]) + Sync) {
-    let stretch = items.len().div_ceil(8 * rayon::current_num_threads()).clamp(1, 256);
-    items.par_chunks_mut(stretch).for_each(&each);
 }
 
 impl<const PLANES: usize> CpuStore<PLANES> {
@@ -191,7 +95,7 @@ impl<const PLANES: usize> CpuStore<PLANES> {
             shape,
             circuit: Circuit::new(rule),
             instructions,
-            workers: Workers { threads, pool: None },
+            workers: Workers::new(threads),
             budget,
             current: Vec::new(),
             next: Vec::new(),
@@ -313,7 +217,7 @@ impl<const PLANES: usize> Store for CpuStore<PLANES> {
                 Slot(self.current.len() as u32 - 1)
             });
             for tile in [&mut self.current[slot.0 as usize], &mut self.next[slot.0 as usize]] {
-                if tile.0.is_empty() {
+                if tile.words().is_empty() {
                     *tile = TileData::zeroed(&self.shape);
                 }
             }
@@ -328,6 +232,12 @@ impl<const PLANES: usize> Store for CpuStore<PLANES> {
             self.next[slot.0 as usize] = TileData::default();
         }
         self.free.push(slot);
+    }
+
+    fn clear(&mut self) {
+        self.current.clear();
+        self.next.clear();
+        self.free.clear();
     }
 
     fn prepare(&mut self, jobs: &[Job]) -> Result<Vec<Job>> {

@@ -48,11 +48,14 @@ impl Found {
         self.info.device_type == wgpu::DeviceType::Cpu
     }
 
+    pub fn uses_host_memory(&self) -> bool {
+        matches!(self.info.device_type, wgpu::DeviceType::Cpu | wgpu::DeviceType::IntegratedGpu)
+    }
+
     /// What its textures may take, if that can be known without trying.
     pub fn memory(&self) -> Option<u64> {
-        if matches!(self.info.device_type, wgpu::DeviceType::Cpu | wgpu::DeviceType::IntegratedGpu)
-        {
-            return Some(memory::budget(None));
+        if self.uses_host_memory() {
+            return Some(memory::budget());
         }
         // The driver and the desktop need some too.
         self.largest_heap().map(|heap| heap.saturating_sub(heap / 32 + (256 << 20)))
@@ -128,7 +131,9 @@ fn all() -> &'static [Found] {
 }
 
 /// The adapter with this number in [`adapters`] or this text in its name; by default the first.
-pub(crate) fn find(wanted: Option<&str>) -> Result<&'static Found> {
+///
+/// Where several are equally fit, `turn` says which, so that ranks on one host take different ones.
+pub(crate) fn find(wanted: Option<&str>, turn: usize) -> Result<&'static Found> {
     let all = all();
     let Some(first) = all.first() else {
         return Err(Error::NoAdapter(
@@ -138,10 +143,10 @@ pub(crate) fn find(wanted: Option<&str>) -> Result<&'static Found> {
                 .into(),
         ));
     };
-    let Some(wanted) = wanted else { return Ok(first) };
+    let Some(wanted) = wanted else { return Ok(take_turns(all.iter(), turn).unwrap_or(first)) };
     let numbered = wanted.parse().ok().and_then(|number: usize| all.get(number));
-    let named =
-        || all.iter().find(|found| found.info.name.to_lowercase().contains(&wanted.to_lowercase()));
+    let is_named = |found: &&Found| found.info.name.to_lowercase().contains(&wanted.to_lowercase());
+    let named = || take_turns(all.iter().filter(is_named), turn);
     // One digit is always a number: it would match nearly any name.
     let is_digit = wanted.len() == 1 && wanted.parse::<u8>().is_ok();
     numbered.or_else(|| named().filter(|_| !is_digit)).ok_or_else(|| {
@@ -156,4 +161,13 @@ pub(crate) fn find(wanted: Option<&str>) -> Result<&'static Found> {
             names.join("; ")
         ))
     })
+}
+
+/// One of the adapters that are of the first one's kind. One card may be listed once for each backend.
+fn take_turns<'a>(adapters: impl Iterator<Item = &'a Found>, turn: usize) -> Option<&'a Found> {
+    let kind = |found: &Found| (found.info.device_type, found.info.backend);
+    let mut adapters = adapters.peekable();
+    let best = kind(adapters.peek()?);
+    let peers: Vec<&Found> = adapters.filter(|found| kind(found) == best).collect();
+    Some(peers[turn % peers.len()])
 }

@@ -245,6 +245,11 @@ impl Engine for CellEngine {
         Ok(cells)
     }
 
+    #[cfg(feature = "window")]
+    fn textures(&self, rect: Rect) -> Option<super::Textures> {
+        Some(super::Textures::of_cells(&self.textures[self.current], self.size, rect))
+    }
+
     fn occupied(&self) -> Vec<Rect> {
         vec![self.size.rect()]
     }

@@ -3,12 +3,22 @@
 //! wgpu panics on an error that nobody asked about. Here every error is kept instead, and comes
 //! out of the next [`Gpu::wait`].
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
 
 use super::Found;
 use crate::error::{Error, Result};
+
+thread_local! {
+    static IS_CATCHING_LOSS: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether a panic on this thread will become an [`Error::Device`], and so need not be printed.
+pub(crate) fn is_catching_loss() -> bool {
+    IS_CATCHING_LOSS.get()
+}
 
 pub(crate) struct Gpu {
     pub found: &'static Found,
@@ -60,9 +70,10 @@ impl Gpu {
     pub fn wait(&self) -> Result<()> {
         self.check()?;
         // `poll` has no way but a panic to say that the device was lost while it waited.
-        match catch_unwind(AssertUnwindSafe(|| {
-            self.device.poll(wgpu::PollType::wait_indefinitely())
-        })) {
+        IS_CATCHING_LOSS.set(true);
+        let waited = catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely())));
+        IS_CATCHING_LOSS.set(false);
+        match waited {
             Ok(Ok(_)) => {}
             Ok(Err(error)) => drop(self.failure.set(error.to_string())),
             Err(_) => drop(self.failure.set("the device was lost".into())),

@@ -90,6 +90,13 @@ impl Pages {
         self.free.push(Reverse(slot));
     }
 
+    pub fn clear(&mut self) {
+        self.free.clear();
+        for view in self.pages.drain(..).flat_map(|page| page.textures) {
+            view.texture().destroy();
+        }
+    }
+
     fn bytes(&self) -> u64 {
         self.pages.iter().map(|page| u64::from(page.capacity) * self.tile_bytes).sum()
     }

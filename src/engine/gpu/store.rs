@@ -8,7 +8,7 @@ use super::pages::Pages;
 use super::pieces::Visitor;
 use super::strips::{self, Strip};
 use super::{Gpu, Kernel, Variant, step_source};
-use crate::engine::Engine;
+use crate::engine::{Engine, Tuning};
 use crate::engine::tiles::{Activity, Job, Piece, Shape, Slot, Store, Tiled};
 use crate::error::Result;
 use crate::life::{Census, Rule, Soup, Tally, Universe};
@@ -22,6 +22,7 @@ pub(crate) fn new(
     kernel: Kernel,
     universe: Universe,
     rule: &Rule,
+    tuning: &Tuning,
     budget: u64,
 ) -> Box<dyn Engine> {
     let store = GpuStore {
@@ -32,7 +33,7 @@ pub(crate) fn new(
         layouts: HashMap::new(),
         pipelines: HashMap::new(),
     };
-    Box::new(Tiled::new(store, universe, rule))
+    Box::new(Tiled::new(store, universe, rule, tuning))
 }
 
 struct GpuStore {
@@ -160,6 +161,10 @@ impl Store for GpuStore {
         self.pages.release(slot);
     }
 
+    fn clear(&mut self) {
+        self.pages.clear();
+    }
+
     fn prepare(&mut self, jobs: &[Job]) -> Result<Batch> {
         let most_strips = MOST_WORKGROUPS * (self.kernel.workgroup / self.kernel.lanes) as usize;
         let mut dispatches = Vec::new();
@@ -229,6 +234,11 @@ impl Store for GpuStore {
 
     fn census(&mut self, pieces: &[Piece], tally: Tally) -> Result<Census> {
         self.visitor().census(pieces, tally)
+    }
+
+    #[cfg(feature = "window")]
+    fn textures(&self, pieces: &[Piece]) -> Option<super::Textures> {
+        Some(super::Textures::of_tiles(&self.kernel, &self.pages, pieces))
     }
 
     fn page(&self, slot: Slot) -> usize {

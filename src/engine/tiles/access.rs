@@ -14,27 +14,22 @@ pub(super) fn read(board: &Board, store: &mut impl Store, rect: Rect) -> Result<
     let mut cells = Cells::default();
     // Cells are built in reading order, so each row of tiles is read as a whole.
     for level in board.pieces(rect).chunk_by(|a, b| a.origin.y == b.origin.y) {
-        let words = store.read(level)?;
-        let mut rest = &words[..];
-        let sources: Vec<_> = level
-            .iter()
-            .map(|piece| {
-                (
-                    piece,
-                    piece.masks(&shape),
-                    rest.split_off(..piece.rows.len() * runs).unwrap_or_default(),
-                )
-            })
-            .collect();
-        for row in 0..shape.height {
-            for (piece, masks, words) in
-                sources.iter().filter(|(piece, ..)| piece.rows.contains(&row))
-            {
+        let mut words = store.read(level)?;
+        let mut rest = &mut words[..];
+        let mut sources = Vec::with_capacity(level.len());
+        for piece in level {
+            let own = rest.split_off_mut(..piece.rows.len() * runs).unwrap_or_default();
+            if piece.columns.len() < shape.width as usize {
+                let masks = piece.masks(&shape);
+                own.iter_mut().zip(masks.iter().cycle()).for_each(|(word, mask)| *word &= mask);
+            }
+            sources.push((piece, &*own));
+        }
+        let rows = level.iter().map(|piece| piece.rows.clone());
+        for row in rows.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default() {
+            for (piece, words) in sources.iter().filter(|(piece, _)| piece.rows.contains(&row)) {
                 let words = &words[(row - piece.rows.start) as usize * runs..][..runs];
-                for (column, (bits, mask)) in (piece.origin.x / RUN..).zip(words.iter().zip(masks))
-                {
-                    cells.push_word(piece.origin.y + i64::from(row), column, &[bits & mask]);
-                }
+                cells.push_words(piece.origin.y + i64::from(row), piece.origin.x / RUN, words);
             }
         }
     }

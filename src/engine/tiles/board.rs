@@ -28,7 +28,7 @@ pub(super) struct Board {
     restless: Vec<TileKey>,
     lag: u32,
     /// Under a B0 rule empty space is not still, so nothing may be left out.
-    never_sleeps: bool,
+    pub never_sleeps: bool,
 }
 
 /// The bands to compute in one round.
@@ -48,6 +48,12 @@ impl Board {
             lag: 1,
             never_sleeps,
         }
+    }
+
+    pub fn clear(&mut self) {
+        self.tiles.clear();
+        self.restless.clear();
+        self.lag = 1;
     }
 
     /// Plans a round of passes of `length`, `generations` in all. If memory runs out, nothing is lost.

@@ -23,7 +23,7 @@ use std::time::{Duration, Instant};
 use board::{Board, Plan};
 pub(super) use store::{Activity, Job, Piece, Shape, Slot, Store};
 
-use super::{Engine, Progress};
+use super::{Engine, Progress, Tuning};
 use crate::error::Result;
 use crate::life::{Cells, Census, Point, Rect, Rule, Soup, Tally, Universe};
 
@@ -61,9 +61,9 @@ struct Part<Batch> {
 }
 
 impl<S: Store> Tiled<S> {
-    pub fn new(store: S, universe: Universe, rule: &Rule) -> Self {
+    pub fn new(store: S, universe: Universe, rule: &Rule, tuning: &Tuning) -> Self {
         let shape = store.shape();
-        let board = Board::new(universe, shape, rule.fills_the_void());
+        let board = Board::new(universe, shape, rule.fills_the_void() || tuning.sleepless && universe.size().is_some());
         Self {
             longest_pass: shape.longest_pass.min(1 << board.space.shortest_loop().ilog2()),
             // Low, so that the first submissions are short on any device.
@@ -95,7 +95,7 @@ impl<S: Store> Tiled<S> {
             passes = most_passes;
         } else if plan.is_everything {
             // Nothing can arrive from outside the plan, so it holds for any number of passes.
-            passes = passes.max(passes_in(self.dense_round));
+            passes = passes.max(passes_in(if self.board.never_sleeps { LONGEST_ROUND } else { self.dense_round }));
             self.dense_round = (4 * passes * u64::from(length)).min(LONGEST_ROUND);
         } else {
             self.dense_round = 0;
@@ -129,7 +129,7 @@ impl<S: Store> Tiled<S> {
             let fitting =
                 if round.parts.len() == 1 { self.rate * slice.as_secs_f64() / work } else { 1.0 };
             passes = passes.min((fitting as u64).max(1));
-            let is_last = round.passes_done + passes == round.passes;
+            let is_surveyed = round.passes_done + passes == round.passes && !self.board.never_sleeps;
 
             self.store.compile(&part.batch, round.length)?;
             let started = Instant::now();
@@ -137,7 +137,7 @@ impl<S: Store> Tiled<S> {
                 &part.batch,
                 round.length,
                 passes as u32,
-                is_last,
+                is_surveyed,
             )?);
             progress.busy = started.elapsed();
             self.rate = work * passes as f64 / progress.busy.as_secs_f64().max(1e-7);
@@ -211,15 +211,27 @@ impl<S: Store> Engine for Tiled<S> {
         self.board.pieces(Rect::EVERYWHERE).iter().map(Piece::rect).collect()
     }
 
-    fn fill(&mut self, rect: Rect, soup: &Soup) -> Result<()> {
+    fn clear(&mut self) -> Result<()> {
+        (self.round, self.dense_round) = (None, 0);
+        self.board.clear();
+        self.store.clear();
+        Ok(())
+    }
+
+    fn fill(&mut self, rect: Rect, soup: &Soup, top: i64) -> Result<()> {
         self.abandon_round();
         let pieces = self.board.claim(&mut self.store, [rect])?;
         pieces.iter().for_each(|piece| self.board.touch(piece.rect()));
-        self.store.fill(&pieces, soup)
+        self.store.fill(&lowered(pieces, top), soup)
     }
 
-    fn census(&mut self, rect: Rect, tally: Tally) -> Result<Census> {
-        self.store.census(&self.board.pieces(rect), tally)
+    fn census(&mut self, rect: Rect, tally: Tally, top: i64) -> Result<Census> {
+        self.store.census(&lowered(self.board.pieces(rect), top), tally)
+    }
+
+    #[cfg(feature = "window")]
+    fn textures(&self, rect: Rect) -> Option<super::gpu::Textures> {
+        self.store.textures(&self.board.pieces(rect))
     }
 
     fn seams(&self) -> Vec<Point> {
@@ -231,4 +243,9 @@ impl<S: Store> Engine for Tiled<S> {
         let samples = [pieces.get(pieces.len() / 2), pieces.last()].into_iter().flatten();
         samples.chain(across_pages.map(|pair| &pair[1])).map(|piece| piece.origin).collect()
     }
+}
+
+fn lowered(mut pieces: Vec<Piece>, rows: i64) -> Vec<Piece> {
+    pieces.iter_mut().for_each(|piece| piece.origin.y += rows);
+    pieces
 }

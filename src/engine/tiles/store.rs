@@ -154,6 +154,9 @@ pub(crate) trait Store: Send {
     /// Takes back a tile that is empty in both buffers.
     fn release(&mut self, slot: Slot);
 
+    /// Takes back every tile, whatever it holds.
+    fn clear(&mut self);
+
     fn prepare(&mut self, jobs: &[Job]) -> Result<Self::Batch>;
 
     /// Does whatever [`Self::advance`] needs done once, so that it is not timed.
@@ -183,6 +186,11 @@ pub(crate) trait Store: Send {
     fn fill(&mut self, pieces: &[Piece], soup: &Soup) -> Result<()>;
 
     fn census(&mut self, pieces: &[Piece], tally: Tally) -> Result<Census>;
+
+    #[cfg(feature = "window")]
+    fn textures(&self, _pieces: &[Piece]) -> Option<crate::engine::gpu::Textures> {
+        None
+    }
 
     /// Which separately stored part of the store holds this tile.
     fn page(&self, _slot: Slot) -> usize {

@@ -193,7 +193,7 @@ impl Simulation {
     /// # Ok::<(), lifewarp::Error>(())
     /// ```
     pub fn run_until(&mut self, until: Until, limit: Option<u64>) -> Result<Option<Outcome>> {
-        let limit = limit.map(|count| self.generation_after(count)).transpose()?;
+        let limit = limit.map(|count| super::generation_after(self.generation, count)).transpose()?;
         let mut course = Course::unattended(Some(until), limit);
         loop {
             if let Some(stop) = course.advance(self, u64::MAX, SLICE)? {

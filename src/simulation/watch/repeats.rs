@@ -5,10 +5,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::engine::BAND_CELLS;
 use crate::error::Result;
 use crate::life::{Census, Digest, Point};
 use crate::simulation::Simulation;
-use crate::simulation::start::active_area;
+use crate::simulation::setup::active_area;
 
 /// The most fingerprints that are kept. Past that every second one is dropped, and so on.
 const MOST_KEPT: usize = 1 << 16;
@@ -29,7 +30,7 @@ impl Fingerprint {
             return Ok(Self { shape: digest, corner: Point::default(), is_empty: bbox.is_none() });
         };
         let mut shape = Digest::default();
-        for band in simulation.bands(bbox) {
+        for band in simulation.bands(bbox, BAND_CELLS) {
             shape = shape.plus(simulation.cells_in(band)?.moved(bbox.corner().negated()).census().digest);
         }
         Ok(Self { shape, corner: bbox.corner(), is_empty: false })

@@ -31,8 +31,8 @@ enum Stage {
     Period { candidates: Vec<u64> },
     /// Compares each of some generations with the one a period later.
     Since(Replay),
-    /// Goes to where the run ends or, with no outcome, goes on from.
-    Return { generation: u64, outcome: Option<Outcome> },
+    /// Goes to where the run ends, or goes on from.
+    Return { generation: u64, cycle: Outcome, is_end: bool },
 }
 
 struct Replay {
@@ -69,7 +69,9 @@ impl Search {
             Stage::Return { generation, .. } => Some(*generation),
         };
         let due = due.ok_or_else(|| Error::input("the cells repeated, but the cycle could not be followed to its end"))?;
-        if simulation.generation() > due {
+        if simulation.generation() > due && self.is_in_cycle_at(due, simulation.generation()) {
+            simulation.generation = due;
+        } else if simulation.generation() > due {
             simulation.rewind(&self.origin)?;
         }
         simulation.advance(due, slice)?;
@@ -81,7 +83,7 @@ impl Search {
             Stage::Period { candidates } => {
                 let found = Fingerprint::of(simulation)?;
                 if let Some(period) = candidates.pop().filter(|_| found.shape == self.repeat.fingerprint.shape) {
-                    self.stage = self.after_period(simulation, period, found);
+                    self.stage = self.after_period(period, found);
                 }
             }
             Stage::Since(replay) => {
@@ -89,12 +91,22 @@ impl Search {
                     self.stage = Replay::stage(replay.outcome, replay.earliest);
                 }
             }
-            Stage::Return { outcome, .. } => return Ok(Some(*outcome)),
+            Stage::Return { cycle, is_end, .. } => return Ok(Some(is_end.then_some(*cycle))),
         }
         Ok(None)
     }
 
-    fn after_period(&self, simulation: &mut Simulation, period: u64, found: Fingerprint) -> Stage {
+    /// Whether the cells at `now` are known to be the very cells of `due`, which saves a replay.
+    fn is_in_cycle_at(&self, due: u64, now: u64) -> bool {
+        match self.stage {
+            Stage::Return { cycle, .. } => {
+                cycle.fate != Fate::Spaceship && due >= cycle.since && (now - due).is_multiple_of(cycle.period)
+            }
+            _ => false,
+        }
+    }
+
+    fn after_period(&self, period: u64, found: Fingerprint) -> Stage {
         let displacement = found.corner.minus(self.repeat.fingerprint.corner);
         let fate = match period {
             _ if displacement != Point::default() => Fate::Spaceship,
@@ -102,14 +114,11 @@ impl Search {
             1 => Fate::Still,
             _ => Fate::Periodic,
         };
+        let cycle = Outcome { fate, since: self.repeat.within, period, displacement };
         if self.stops_on_any_cycle || matches!(fate, Fate::Extinct | Fate::Still) {
-            return Replay::stage(Outcome { fate, since: self.repeat.within, period, displacement }, self.origin.generation);
+            return Replay::stage(cycle, self.origin.generation);
         }
-        if fate == Fate::Periodic {
-            // These are the very cells of a period ago, which saves a replay.
-            simulation.generation = self.noticed;
-        }
-        Stage::Return { generation: self.noticed, outcome: None }
+        Stage::Return { generation: self.noticed, cycle, is_end: false }
     }
 }
 
@@ -119,7 +128,7 @@ impl Replay {
             // The earliest generation that shows the cycle whole. It does not depend on how late
             // the repeat was noticed, so a run that was broken and resumed ends there too.
             let generation = outcome.since + if outcome.fate == Fate::Extinct { 0 } else { outcome.period };
-            return Stage::Return { generation, outcome: Some(outcome) };
+            return Stage::Return { generation, cycle: outcome, is_end: true };
         }
         let step = (outcome.since - earliest).div_ceil(FAN_OUT);
         // Long steps are whole passes of every engine.

@@ -4,10 +4,11 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::driver::Finished;
 use crate::error::Result;
 use crate::life::{Rect, Size, Universe};
 use crate::numbers::{grouped, metric, three_digits};
-use crate::simulation::Simulation;
+use crate::simulation::{Fate, Outcome, Simulation};
 use crate::simulation::verify::Coverage;
 
 /// The keys are a contract: `docs/commands.md` lists them.
@@ -20,20 +21,32 @@ pub(super) struct Report {
     width: Option<u32>,
     height: Option<u32>,
     grid: Option<String>,
-    bbox: Option<Rect>,
+    bbox: Option<Bbox>,
     digest: String,
     engine: String,
     adapter: Option<String>,
     seconds: f64,
     updates_per_second: f64,
+    #[serde(serialize_with = "outcome_as_json")]
+    outcome: Option<Outcome>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ranks: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     verified: Option<Coverage>,
     #[serde(skip)]
     universe: Universe,
 }
 
+#[derive(Clone, Copy, Serialize)]
+struct Bbox {
+    x: i64,
+    y: i64,
+    width: u64,
+    height: u64,
+}
+
 impl Report {
-    pub fn new(simulation: &mut Simulation, verified: Option<Coverage>) -> Result<Self> {
+    pub fn new(simulation: &mut Simulation, finished: &Finished, ranks: Option<usize>) -> Result<Self> {
         let (census, universe, work) =
             (simulation.census()?, simulation.universe(), simulation.work());
         let seconds = work.busy.as_secs_f64();
@@ -45,16 +58,29 @@ impl Report {
             width: universe.size().map(Size::width),
             height: universe.size().map(Size::height),
             grid: universe.size().map(|_| universe.to_string()),
-            bbox: census.bbox,
+            bbox: census.bbox.map(|Rect { x, y, width, height }| Bbox { x, y, width, height }),
             digest: census.digest.to_string(),
             engine: simulation.engine().to_string(),
             adapter: simulation.adapter().map(ToString::to_string),
             seconds,
             updates_per_second: if seconds > 0.0 { work.updates as f64 / seconds } else { 0.0 },
-            verified,
+            outcome: finished.outcome,
+            ranks,
+            verified: finished.verified,
             universe,
         })
     }
+}
+
+fn outcome_as_json<S: serde::Serializer>(outcome: &Option<Outcome>, out: S) -> Result<S::Ok, S::Error> {
+    let Some(Outcome { fate, since, period, displacement }) = *outcome else {
+        return serde_json::json!({ "kind": "running" }).serialize(out);
+    };
+    let mut json = serde_json::json!({ "kind": fate, "since": since, "period": period });
+    if fate == Fate::Spaceship {
+        (json["dx"], json["dy"]) = (displacement.x.into(), displacement.y.into());
+    }
+    json.serialize(out)
 }
 
 impl fmt::Display for Report {
@@ -64,15 +90,21 @@ impl fmt::Display for Report {
         });
         writeln!(f, "generation  {}", grouped(self.generation))?;
         writeln!(f, "population  {}{}", grouped(self.population), density.unwrap_or_default())?;
+        if let Some(outcome) = self.outcome {
+            writeln!(f, "outcome     {outcome}")?;
+        }
         writeln!(f, "rule        {}", self.rule)?;
         writeln!(f, "grid        {}", self.universe.describe())?;
-        if let Some(bbox) = self.bbox {
-            writeln!(f, "bbox        {}x{} at {}", bbox.width, bbox.height, bbox.corner())?;
+        if let Some(Bbox { x, y, width, height }) = self.bbox {
+            writeln!(f, "bbox        {width}x{height} at ({x}, {y})")?;
         }
         writeln!(f, "digest      {}", self.digest)?;
         match &self.adapter {
             Some(adapter) => writeln!(f, "engine      {} on {adapter}", self.engine)?,
             None => writeln!(f, "engine      {} (no GPU was used)", self.engine)?,
+        }
+        if let Some(ranks) = self.ranks {
+            writeln!(f, "ranks       {ranks}")?;
         }
         write!(
             f,

@@ -35,12 +35,15 @@ impl Progress {
         Self { bar, first, last, started: Instant::now(), next_draw: QUIET_START }
     }
 
-    pub fn update(&mut self, simulation: &Simulation) {
+    pub fn update(&mut self, simulation: &Simulation, is_replaying: bool) {
         let elapsed = self.started.elapsed();
         if elapsed < self.next_draw {
             return;
         }
         self.next_draw = elapsed + REFRESH;
+        if is_replaying {
+            return self.bar.set_message("the cells have repeated; finding where the cycle began");
+        }
         let (generation, seconds) = (simulation.generation(), elapsed.as_secs_f64());
         let done = generation.saturating_sub(self.first);
         let left = self.last.and_then(|last| {

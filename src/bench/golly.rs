@@ -1,0 +1,56 @@
+//! Golly's QuickLife as a contender, through `bgolly`.
+
+use std::path::Path;
+use std::process::Command;
+
+use super::files::scratch_folder;
+use super::ledger::{Job, Ledger};
+use super::processes::Finished;
+use super::trial::{Contender, Reading, Unit};
+use crate::engine::EngineKind;
+use crate::error::{Error, Result};
+use crate::life::Pattern;
+
+pub(super) const NAME: &str = "QuickLife";
+
+pub(super) fn is_installed() -> bool {
+    Command::new("bgolly").output().is_ok()
+}
+
+/// Its time for the job with loading taken off, as seconds or as a rate over the job's area.
+pub(super) fn quicklife(name: &str, job: Job, unit: Unit) -> Contender {
+    let (name, mut prepared) = (name.to_owned(), None);
+    Box::new(move |ledger| {
+        let folder = match prepared.take() {
+            Some(folder) => folder,
+            None => {
+                let folder = scratch_folder()?;
+                prepare(&job, folder.path(), ledger)?;
+                folder
+            }
+        };
+        let folder = prepared.insert(folder).path();
+        let seconds = (bgolly(folder, job.generations, &[])? - bgolly(folder, 0, &[])?).max(1e-4);
+        let value = if unit == Unit::Seconds { seconds } else { job.area() as f64 * job.generations as f64 / seconds };
+        Ok(vec![Reading::new(&name, unit, value)])
+    })
+}
+
+/// Writes the start, and checks Golly's result, which has no position, by its shape.
+fn prepare(job: &Job, folder: &Path, ledger: &mut Ledger) -> Result<()> {
+    let mut own = Job { generations: 0, ..*job }.run(&EngineKind::Cpu.into())?;
+    own.save(folder.join("start.rle"))?;
+    own.step(job.generations)?;
+    bgolly(folder, job.generations, &["-o", "end.rle"])?;
+    if Pattern::from(Pattern::open(folder.join("end.rle"))?.cells).cells != own.to_pattern()?.cells {
+        let arguments = job.arguments().join(" ");
+        return Err(Error::Failed(format!("no rate is reported, since {NAME}'s cells differ on `lifewarp run {arguments}`")));
+    }
+    ledger.enter(job, NAME, own.census()?.digest.to_string())
+}
+
+fn bgolly(folder: &Path, generations: u64, more: &[&str]) -> Result<f64> {
+    let mut command = Command::new("bgolly");
+    command.current_dir(folder).args(["-q", "-q", "-a", NAME, "-m", &generations.to_string()]).args(more).arg("start.rle");
+    Ok(Finished::run(&mut command)?.seconds)
+}

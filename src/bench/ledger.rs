@@ -1,0 +1,111 @@
+//! The jobs that contenders run, and the check that they all got the same cells.
+
+use std::collections::BTreeMap;
+
+use crate::engine::{EngineKind, Options};
+use crate::error::{Error, Result};
+use crate::life::{Pattern, Rule, Size, Topology};
+use crate::simulation::{Simulation, Start};
+
+#[derive(Clone, Copy)]
+pub(super) struct Job {
+    /// A built-in pattern's name. With none it is a soup of one half.
+    pub pattern: Option<&'static str>,
+    pub size: Option<Size>,
+    pub topology: Topology,
+    pub rule: Rule,
+    pub generations: u64,
+}
+
+impl Job {
+    pub fn soup(side: u32, generations: u64) -> Self {
+        let size = Some(Size { width: side, height: side });
+        Self { pattern: None, size, topology: Topology::Torus, rule: Rule::default(), generations }
+    }
+
+    pub fn classic(name: &'static str, generations: u64) -> Self {
+        Self { pattern: Some(name), size: None, topology: Topology::Infinite, rule: Rule::default(), generations }
+    }
+
+    pub fn start(&self) -> Result<Start> {
+        let start = self.pattern.map_or(Ok(Start::soup(0.5, 0)), |name| Pattern::named(name).map(Start::pattern))?;
+        Ok(self.size.into_iter().fold(start, Start::size).topology(self.topology).rule(self.rule))
+    }
+
+    /// The same, as arguments of `lifewarp run`.
+    pub fn arguments(&self) -> Vec<String> {
+        let content = self.pattern.unwrap_or("--soup=0.5").to_owned();
+        let rest = [format!("--topology={}", self.topology), format!("--rule={}", self.rule), format!("-n{}", self.generations)];
+        [content].into_iter().chain(self.size.map(|size| format!("--size={size}"))).chain(rest).collect()
+    }
+
+    pub fn area(&self) -> u64 {
+        self.size.map_or(0, Size::area)
+    }
+
+    pub fn run(&self, options: &Options) -> Result<Simulation> {
+        let mut simulation = Simulation::with_options(&self.start()?, options)?;
+        simulation.step(self.generations)?;
+        Ok(simulation)
+    }
+}
+
+struct Entry {
+    job: Job,
+    digest: String,
+    /// The first to make that digest.
+    maker: String,
+    is_confirmed: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Ledger {
+    entries: BTreeMap<Vec<String>, Entry>,
+}
+
+impl Ledger {
+    /// Notes a result. `maker` names an engine, which cannot confirm itself.
+    pub fn enter(&mut self, job: &Job, maker: &str, digest: String) -> Result<()> {
+        let new = Entry { job: *job, digest: digest.clone(), maker: maker.into(), is_confirmed: false };
+        let entry = self.entries.entry(job.arguments()).or_insert(new);
+        if entry.digest != digest {
+            return Err(Error::Failed(format!(
+                "no rate is reported, since the cells differ: on `lifewarp run {}`, {} gives the digest {} and {maker} gives {digest}",
+                job.arguments().join(" "),
+                entry.maker,
+                entry.digest
+            )));
+        }
+        entry.is_confirmed |= entry.maker != maker;
+        Ok(())
+    }
+
+    /// Has each job that only one engine ran run again, with other tiles and passes of another length.
+    pub fn confirm(&mut self) -> Result<()> {
+        /// More than a CPU does in a minute or so.
+        const TOO_MANY_UPDATES: u128 = 1 << 44;
+        let unconfirmed: Vec<Job> = self.entries.values().filter(|entry| !entry.is_confirmed).map(|entry| entry.job).collect();
+        for job in unconfirmed {
+            let is_heavy = job.pattern.is_none() && u128::from(job.area()) * u128::from(job.generations) > TOO_MANY_UPDATES;
+            let on = |engine| job.run(&Options { engine, tuning: "tile-rows=128,generations=4".into(), ..Options::default() });
+            let mut witness = match (!is_heavy).then(|| on(EngineKind::Cpu)) {
+                None | Some(Err(Error::TooLarge(_))) => on(EngineKind::Gpu)?,
+                Some(witness) => witness?,
+            };
+            self.enter(&job, "a second run with other tiles", witness.census()?.digest.to_string())?;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wrong_digest_stops_the_report() {
+        let (job, mut ledger) = (Job::soup(64, 10), Ledger::default());
+        ledger.enter(&job, "a broken engine", "0".repeat(32)).unwrap();
+        assert!(ledger.confirm().unwrap_err().to_string().contains("a broken engine gives the digest 000"));
+    }
+}

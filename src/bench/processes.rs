@@ -1,0 +1,108 @@
+//! Contenders that start this program again: for its whole time, its memory, its ranks or its window.
+
+use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
+
+use super::ledger::{Job, Ledger};
+use super::trial::{Contender, Reading, Unit};
+use crate::engine::EngineKind;
+use crate::error::{Error, Result};
+
+pub(super) struct Finished {
+    pub seconds: f64,
+    /// The most resident memory that was seen, looking every few milliseconds.
+    peak_bytes: u64,
+    printed: Vec<u8>,
+}
+
+impl Finished {
+    pub fn run(command: &mut Command) -> Result<Self> {
+        let name = command.get_program().to_string_lossy().into_owned();
+        let failed = |why: &dyn std::fmt::Display| Error::Failed(format!("{name} failed: {why}"));
+        let started = Instant::now();
+        let child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(|why| failed(&why))?;
+        let (pid, is_over) = (Pid::from_u32(child.id()), AtomicBool::new(false));
+        let (output, seconds, peak_bytes) = std::thread::scope(|scope| {
+            let watcher = scope.spawn(|| peak_memory(pid, &is_over));
+            let (output, seconds) = (child.wait_with_output(), started.elapsed().as_secs_f64());
+            is_over.store(true, Ordering::Relaxed);
+            (output, seconds, watcher.join().unwrap_or(0))
+        });
+        let output = output.map_err(|why| failed(&why))?;
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        match output.status.code() {
+            Some(0) => Ok(Self { seconds, peak_bytes, printed: output.stdout }),
+            Some(2) => Err(Error::TooLarge(complaint.trim().trim_start_matches("error: ").into())),
+            _ => Err(failed(&complaint.trim())),
+        }
+    }
+
+    fn json(&self) -> Value {
+        serde_json::from_slice(&self.printed).unwrap_or_default()
+    }
+
+    fn number(&self, key: &str) -> Result<f64> {
+        self.json()[key].as_f64().ok_or_else(|| Error::Failed(format!("a run did not report its {key}")))
+    }
+}
+
+fn peak_memory(pid: Pid, is_over: &AtomicBool) -> u64 {
+    let (Ok(mut system), mut peak) = (System::new(), 0) else { return 0 };
+    while !is_over.load(Ordering::Relaxed) {
+        std::thread::sleep(Duration::from_millis(10));
+        let memory = ProcessRefreshKind::nothing().without_tasks().with_memory();
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, memory);
+        peak = peak.max(system.process(pid).map_or(0, |process| process.memory()));
+    }
+    peak
+}
+
+fn this_program() -> Result<std::path::PathBuf> {
+    std::env::current_exe().map_err(|why| Error::Failed(format!("this program cannot find itself: {why}")))
+}
+
+/// `command` ends in this program's name.
+fn run_job(mut command: Command, job: &Job, maker: &str, more: &[String], ledger: &mut Ledger) -> Result<Finished> {
+    let finished = Finished::run(command.arg("run").args(job.arguments()).args(more).arg("--json"))?;
+    ledger.enter(job, maker, finished.json()["digest"].as_str().unwrap_or("none").into())?;
+    Ok(finished)
+}
+
+/// From the start of the process to its end.
+pub(super) fn whole_time(name: &'static str, job: Job) -> Contender {
+    Box::new(move |ledger| {
+        let finished = run_job(Command::new(this_program()?), &job, "cpu", &[], ledger)?;
+        Ok(vec![Reading::new(name, Unit::Seconds, finished.seconds)])
+    })
+}
+
+pub(super) fn memory(name: &str, job: Job, engine: EngineKind) -> Contender {
+    let name = name.to_owned();
+    Box::new(move |ledger| {
+        let finished = run_job(Command::new(this_program()?), &job, &engine.to_string(), &[format!("--engine={engine}")], ledger)?;
+        Ok(vec![Reading::new(&name, Unit::Bytes, finished.peak_bytes as f64)])
+    })
+}
+
+/// The rate of this many ranks of one thread, on this machine alone.
+pub(super) fn ranks(name: &'static str, job: Job, count: usize) -> Contender {
+    Box::new(move |ledger| {
+        let mut command = Command::new("mpirun");
+        command.args(["-n", &count.to_string()]).arg(this_program()?);
+        let finished = run_job(command, &job, name, &["--engine=cpu".into(), "--threads=1".into()], ledger)?;
+        Ok(vec![Reading::new(name, Unit::UpdatesPerSecond, finished.number("updates_per_second")?)])
+    })
+}
+
+/// Opens the window on a soup and gives these of its timings, each with its name and unit.
+pub(super) fn window(side: u32, wanted: &'static [(&'static str, &'static str, Unit)]) -> Contender {
+    Box::new(move |_| {
+        let mut command = Command::new(this_program()?);
+        let finished = Finished::run(command.args(["view", "--soup=0.5", &format!("--size={side}"), "--measure"]))?;
+        wanted.iter().map(|&(key, name, unit)| Ok(Reading::new(name, unit, finished.number(key)?))).collect()
+    })
+}

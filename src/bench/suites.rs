@@ -1,0 +1,316 @@
+//! What is measured, and the targets that the project holds itself to.
+
+use std::num::NonZeroUsize;
+
+use super::engines::{LEAD_IN, rate, time, watched};
+use super::ledger::Job;
+use super::trial::Bound::{AtLeast, AtMost};
+use super::trial::{Results, Trial, Unit};
+use super::{files, golly, processes};
+use crate::engine::EngineKind::{self, Auto, Cpu, Gpu, GpuCell, Reference};
+use crate::engine::Options;
+use crate::engine::cpu::InstructionSet;
+use crate::engine::gpu::Adapter;
+use crate::error::Result;
+use crate::life::{Size, Topology};
+use crate::simulation::Until;
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Suite {
+    /// Each engine on soups of each size, on both topologies and two rules
+    Sizes,
+    /// The engines against Golly's QuickLife and the textbook kernel
+    Rivals,
+    /// Awkward sizes and other rules, against the best case
+    Shapes,
+    /// The infinite plane, and patterns that are mostly empty or still
+    Sparse,
+    /// What --until costs
+    Watch,
+    /// Saving and loading RLE
+    Files,
+    /// 131072x131072: its rate and its memory
+    Huge,
+    /// Two ranks against one; needs mpirun and the mpi feature
+    Cluster,
+    /// Frame rate, response and idle load; opens a window
+    Window,
+}
+
+pub(crate) struct Settings {
+    /// The adapter, the threads and the tuning. An engine other than `auto` is the only one timed.
+    pub options: Options,
+    pub adapter: Option<Adapter>,
+    pub rounds: usize,
+    pub sides: std::ops::RangeInclusive<u32>,
+    /// Shrinks all the work, to show that the benchmark runs. Its figures mean little.
+    pub is_quick: bool,
+}
+
+impl Settings {
+    pub fn run(&self, suite: Suite, mut report: impl FnMut(Results) -> Result<()>) -> Result<()> {
+        let trials = match suite {
+            Suite::Sizes => self.sizes()?,
+            Suite::Rivals => self.rivals(),
+            Suite::Shapes => self.shapes()?,
+            Suite::Sparse => self.sparse(),
+            Suite::Watch => vec![self.watch()],
+            Suite::Files => vec![self.files()],
+            Suite::Huge => self.huge(),
+            Suite::Cluster => vec![self.cluster()],
+            Suite::Window => vec![self.window()],
+        };
+        trials.into_iter().try_for_each(|trial| report(trial.run(self.rounds, !self.is_quick)?))
+    }
+
+    fn is_hardware(&self, engine: EngineKind) -> bool {
+        matches!(engine, Gpu | GpuCell) && self.adapter.as_ref().is_some_and(|adapter| !adapter.software)
+    }
+
+    fn among(&self, engines: &[EngineKind]) -> Vec<EngineKind> {
+        let can_run = |engine: &EngineKind| self.adapter.is_some() || !matches!(engine, Gpu | GpuCell);
+        engines.iter().copied().filter(can_run).filter(|&engine| [Auto, engine].contains(&self.options.engine)).collect()
+    }
+
+    fn on(&self, engine: EngineKind) -> Options {
+        let adapter = self.options.adapter.clone().filter(|_| matches!(engine, Gpu | GpuCell));
+        Options { engine, adapter, ..self.options.clone() }
+    }
+
+    fn tuned(&self, engine: EngineKind, setting: &str) -> Options {
+        Options { tuning: format!("{},{setting}", self.options.tuning), ..self.on(engine) }
+    }
+
+    fn side(&self, full: u32) -> u32 {
+        if self.is_quick { (full / 64).max(64) } else { full }
+    }
+
+    fn count(&self, full: u64) -> u64 {
+        if self.is_quick { full.div_ceil(64).next_multiple_of(32) } else { full }
+    }
+
+    /// A soup that keeps this engine busy for a second or so, in whole passes.
+    fn soup(&self, side: u32, engine: EngineKind) -> Job {
+        let (updates, fewest, most): (u64, u64, u64) = match (engine, self.is_hardware(engine)) {
+            (Gpu, true) => (1 << 44, 256, 4096),
+            (GpuCell, true) => (1 << 35, 32, 1024),
+            (GpuCell | Reference, _) => return Job::soup(side, ((1 << 25) / u64::from(side).pow(2)).clamp(2, self.count(32))),
+            _ => (1 << 37, 64, 1024),
+        };
+        Job::soup(side, LEAD_IN + self.count((updates / u64::from(side).pow(2)).clamp(fewest, most)).next_multiple_of(32))
+    }
+
+    fn sizes(&self) -> Result<Vec<Trial>> {
+        let mut trials = Vec::new();
+        let fullest = self.adapter.as_ref().filter(|adapter| !adapter.software).and_then(|adapter| adapter.largest_side);
+        let mut sides: Vec<u32> = (4..=10).map(|power| 1 << (2 * power)).collect();
+        sides.retain(|&side| fullest.is_none_or(|fullest| side < fullest));
+        sides.extend(fullest.map(|side| side / 32 * 31));
+        sides.push(*self.sides.end());
+        sides.retain(|side| self.sides.contains(side) && *side <= Size::LONGEST_SIDE);
+        sides.sort_unstable();
+        sides.dedup();
+        for side in sides {
+            let mut trial = Trial::new(format!("Soups of {side}x{side}"));
+            for engine in self.among(&[Gpu, Cpu, GpuCell, Reference]) {
+                let (largest, largest_varied) = match engine {
+                    Gpu if self.is_hardware(engine) => (u32::MAX, 65536),
+                    // Past this a CPU takes minutes, so it goes on only if it is told to.
+                    Gpu | Cpu => (if *self.sides.end() == u32::MAX { 65536 } else { u32::MAX }, 16384),
+                    _ => (4096, 1024),
+                };
+                for (topology, rule) in [Topology::Torus, Topology::Bounded].into_iter().flat_map(|topology| ["B3/S23", "B36/S23"].map(|rule| (topology, rule))) {
+                    let job = Job { topology, rule: rule.parse()?, ..self.soup(side, engine) };
+                    if side <= if (topology, rule) == (Topology::Torus, "B3/S23") { largest } else { largest_varied } {
+                        trial.enter(rate(&format!("{engine}, {topology}, {rule}"), job, self.on(engine)));
+                    }
+                }
+            }
+            trials.push(trial);
+        }
+        Ok(trials)
+    }
+
+    fn with_golly(&self, trial: &mut Trial, name: &str, job: Job, unit: Unit) {
+        match golly::is_installed() {
+            true => trial.enter(golly::quicklife(name, job, unit)),
+            false => trial.notes.push(format!("left out: {name}, since bgolly is not installed")),
+        }
+    }
+
+    fn open_soup(&self) -> Job {
+        Job { topology: Topology::Infinite, ..Job::soup(self.side(4096), self.count(1000)) }
+    }
+
+    fn rivals(&self) -> Vec<Trial> {
+        let (small, large) = (self.side(4096), self.side(16384));
+        let mut dense = Trial::new(format!("A {large}x{large} torus against Q, which is QuickLife on an infinite {small}x{small} soup"));
+        self.with_golly(&mut dense, "Q", self.open_soup(), Unit::UpdatesPerSecond);
+        for _ in self.among(&[Cpu]) {
+            for set in InstructionSet::available().map(InstructionSet::name) {
+                let (name, threads) = (format!("cpu, {set}"), self.options.threads.or(NonZeroUsize::new(2)));
+                dense.enter(rate(&name, self.soup(large, Cpu), Options { threads, ..self.tuned(Cpu, &format!("isa={set}")) }));
+                dense.ratio(&name, "Q", [("avx512", 25.0), ("avx2", 14.0)].into_iter().find(|goal| goal.0 == set).map(|goal| AtLeast(goal.1)));
+            }
+        }
+        for engine in self.among(&[Gpu]) {
+            dense.enter(rate("gpu", self.soup(large, engine), self.on(engine)));
+            dense.enter(rate("gpu-cell", self.soup(small, GpuCell), self.on(GpuCell)));
+            dense.ratio("gpu", "Q", Some(AtLeast(4.0)));
+            dense.ratio("gpu", "gpu-cell", (!self.is_hardware(engine)).then_some(AtLeast(250.0)));
+        }
+
+        let job = Job::soup(small, self.count(64));
+        let mut torus = Trial::new(format!("A {small}x{small} torus for {} generations", job.generations));
+        self.with_golly(&mut torus, golly::NAME, job, Unit::Seconds);
+        for engine in self.among(&[Cpu, Gpu]) {
+            torus.enter(time(&engine.to_string(), job, self.on(engine)));
+            torus.ratio(golly::NAME, &engine.to_string(), None);
+        }
+
+        let mut start = Trial::new("lifewarp run glider --size 64 -n 100");
+        start.enter(processes::whole_time("the whole process", Job { pattern: Some("glider"), ..Job::soup(64, 100) }));
+        start.target("the whole process", AtMost(0.05));
+        vec![dense, torus, start]
+    }
+
+    fn shapes(&self) -> Result<Vec<Trial>> {
+        let (side, mut trials) = (self.side(16384), Vec::new());
+        for engine in self.among(&[Cpu, Gpu]) {
+            let best = self.soup(side, engine);
+            let mut trial = Trial::new(format!("{engine} against its best case, a {side}x{side} torus under B3/S23"));
+            trial.enter(rate("best case", best, self.on(engine)));
+            let odd = Job { size: Some(Size { width: side - 1, height: side - 3 }), ..best };
+            let cases = [
+                ("odd torus", odd, (engine == Gpu).then_some(0.85)),
+                ("odd bounded grid", Job { topology: Topology::Bounded, ..odd }, (engine == Gpu).then_some(0.85)),
+                ("B36/S23", Job { rule: "B36/S23".parse()?, ..best }, Some(0.6)),
+                ("B3/S2-i34q", Job { rule: "B3/S2-i34q".parse()?, generations: best.generations.min(160), ..best }, (engine == Gpu).then_some(0.1)),
+            ];
+            for (name, job, least) in cases {
+                trial.enter(rate(name, job, self.on(engine)));
+                trial.ratio(name, "best case", least.map(AtLeast));
+            }
+            trial.enter(rate("sleep switched off", best, self.tuned(engine, "sleepless")));
+            trial.ratio("best case", "sleep switched off", Some(AtLeast(0.95)));
+            trials.push(trial);
+        }
+        for engine in self.among(&[Cpu]) {
+            let mut trial = Trial::new("cpu beyond its caches");
+            let [small, large] = [4096, 65536].map(|side| self.side(side));
+            for side in [small, large] {
+                trial.enter(rate(&format!("{side}x{side}"), self.soup(side, engine), self.on(engine)));
+            }
+            trial.ratio(&format!("{large}x{large}"), &format!("{small}x{small}"), Some(AtLeast(0.8)));
+            trials.push(trial);
+        }
+        Ok(trials)
+    }
+
+    fn sparse(&self) -> Vec<Trial> {
+        let (job, side) = (self.open_soup(), self.side(4096));
+        let mut soup = Trial::new(format!("A {side}x{side} soup on the infinite plane for {} generations", job.generations));
+        self.with_golly(&mut soup, golly::NAME, job, Unit::Seconds);
+        for engine in self.among(&[Cpu, Gpu]) {
+            soup.enter(time(&engine.to_string(), job, self.on(engine)));
+            soup.ratio(golly::NAME, &engine.to_string(), Some(AtLeast(if engine == Cpu { 8.0 } else { 1.0 })));
+        }
+
+        let job = Job::classic("gosper-gun", self.count(100_000));
+        let mut gun = Trial::new(format!("Gosper's gun to generation {}", job.generations));
+        self.with_golly(&mut gun, golly::NAME, job, Unit::Seconds);
+        gun.enter(time("auto", job, self.on(Auto)));
+        gun.enter(processes::memory("auto's memory", job, Auto));
+        gun.ratio(golly::NAME, "auto", Some(AtLeast(1.0)));
+        gun.target("auto's memory", AtMost(300e6));
+
+        let job = Job::classic("rabbits", self.count(17_331));
+        let mut rabbits = Trial::new(format!("Rabbits to generation {}", job.generations));
+        self.with_golly(&mut rabbits, golly::NAME, job, Unit::Seconds);
+        rabbits.enter(processes::whole_time("auto, the whole process", job));
+        rabbits.target("auto, the whole process", AtMost(0.5));
+
+        let side = self.side(65536);
+        let mut glider = Trial::new(format!("On a {side}x{side} torus: a glider for 10,000 generations, and a soup for only 100"));
+        for engine in self.among(&[Cpu, Gpu]) {
+            let names = ["glider", "soup"].map(|what| format!("{engine}, {what}"));
+            glider.enter(time(&names[0], Job { pattern: Some("glider"), ..Job::soup(side, self.count(10_000)) }, self.on(engine)));
+            glider.enter(time(&names[1], Job::soup(side, self.count(100)), self.on(engine)));
+            glider.ratio(&names[1], &names[0], Some(AtLeast(1.0)));
+        }
+        vec![soup, gun, rabbits, glider]
+    }
+
+    fn watch(&self) -> Trial {
+        let side = self.side(4096);
+        let job = Job::soup(side, self.count(2048));
+        let mut trial = Trial::new(format!("Watching a {side}x{side} soup for {} generations", job.generations));
+        for engine in self.among(&[Cpu, Gpu]) {
+            let plain = format!("{engine}, unwatched");
+            trial.enter(watched(&plain, job, self.on(engine), None));
+            for (until, name) in [(Until::Still, "still"), (Until::Periodic, "periodic")] {
+                let name = format!("{engine}, --until {name}");
+                trial.enter(watched(&name, job, self.on(engine), Some(until)));
+                trial.ratio(&plain, &name, Some(AtLeast(0.75)));
+            }
+        }
+        trial
+    }
+
+    fn files(&self) -> Trial {
+        let side = self.side(16384);
+        let mut trial = Trial::new(format!("A {side}x{side} soup as RLE"));
+        trial.enter(files::save_and_load(Job::soup(side, 0)));
+        ["save", "load"].into_iter().for_each(|name| trial.target(name, AtLeast(100e6)));
+        trial
+    }
+
+    fn huge(&self) -> Vec<Trial> {
+        let [usual, huge] = [16384, 131_072].map(|side| self.side(side));
+        let mut square = Trial::new(format!("{huge}x{huge} against {usual}x{usual}"));
+        let mut thin = Trial::new("Thin grids");
+        for engine in self.among(&[Cpu, Gpu]) {
+            let names = [usual, huge].map(|side| format!("{engine}, {side}"));
+            square.enter(rate(&names[0], self.soup(usual, engine), self.on(engine)));
+            square.enter(rate(&names[1], self.soup(huge, engine), self.on(engine)));
+            square.ratio(&names[1], &names[0], Some(AtLeast(0.8)));
+            if !self.is_hardware(engine) {
+                let (name, job) = (format!("{engine}, memory"), Job::soup(huge, 32));
+                square.enter(processes::memory(&name, job, engine));
+                square.target(&name, AtMost(job.area() as f64 * 2.2 / 8.0 + 400e6));
+            }
+            for (width, height) in [(self.side(4_000_000), 100), (100, self.side(4_000_000))] {
+                let size = Size { width, height };
+                thin.enter(rate(&format!("{engine}, {size}"), Job { size: Some(size), ..Job::soup(1, 96) }, self.on(engine)));
+            }
+        }
+        vec![square, thin]
+    }
+
+    fn cluster(&self) -> Trial {
+        let side = self.side(16384);
+        let mut trial = Trial::new(format!("Ranks of one thread on a {side}x{side} soup"));
+        if !cfg!(feature = "mpi") {
+            trial.notes.push("left out: this build lacks the mpi feature".into());
+            return trial;
+        }
+        trial.enter(processes::ranks("1 rank", Job::soup(side, self.count(1024)), 1));
+        trial.enter(processes::ranks("2 ranks", Job::soup(side, self.count(1024)), 2));
+        trial.ratio("2 ranks", "1 rank", Some(AtLeast(1.6)));
+        trial
+    }
+
+    fn window(&self) -> Trial {
+        const SMOOTH: &str = "frames at the slowest zoom";
+        const IDLE: &str = "share of a core, paused";
+        const ANSWER: &str = "slowest answer";
+        let [small, large] = [4096, 32768].map(|side| self.side(side));
+        let mut trial = Trial::new(format!("The window at 1280x720: frames and load at {small}x{small}, answers at {large}x{large}"));
+        trial.enter(processes::window(small, &[("frames_per_second", SMOOTH, Unit::FramesPerSecond), ("idle_share", IDLE, Unit::Ratio)]));
+        trial.enter(processes::window(large, &[("answer_seconds", ANSWER, Unit::Seconds)]));
+        trial.target(SMOOTH, AtLeast(20.0));
+        trial.target(IDLE, AtMost(0.02));
+        trial.target(ANSWER, AtMost(0.2));
+        trial
+    }
+}

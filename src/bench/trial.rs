@@ -1,0 +1,138 @@
+//! One trial: warm up, take turns, confirm, and sum up.
+
+use serde::Serialize;
+
+use super::ledger::Ledger;
+use crate::error::{Error, Result};
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Unit {
+    UpdatesPerSecond,
+    BytesPerSecond,
+    FramesPerSecond,
+    Seconds,
+    Bytes,
+    /// A plain number.
+    Ratio,
+}
+
+pub(super) struct Reading {
+    pub name: String,
+    pub unit: Unit,
+    pub value: f64,
+}
+
+impl Reading {
+    pub fn new(name: impl Into<String>, unit: Unit, value: f64) -> Self {
+        Self { name: name.into(), unit, value }
+    }
+}
+
+/// Does its work once, and enters the cells that it made in the ledger.
+pub(super) type Contender = Box<dyn FnMut(&mut Ledger) -> Result<Vec<Reading>>>;
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Bound {
+    AtLeast(f64),
+    AtMost(f64),
+}
+
+struct Goal {
+    reading: String,
+    against: Option<String>,
+    bound: Option<Bound>,
+}
+
+pub(super) struct Trial {
+    title: String,
+    contenders: Vec<Contender>,
+    goals: Vec<Goal>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Results {
+    pub title: String,
+    pub figures: Vec<Figure>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Figure {
+    pub name: String,
+    pub unit: Unit,
+    pub median: f64,
+    /// The highest less the lowest, as a share of the median.
+    pub spread: f64,
+    pub target: Option<Bound>,
+    pub met: Option<bool>,
+}
+
+impl Figure {
+    fn of(name: String, unit: Unit, mut values: Vec<f64>, target: Option<Bound>) -> Self {
+        values.sort_by(f64::total_cmp);
+        let median = values[values.len() / 2].midpoint(values[(values.len() - 1) / 2]);
+        let spread = if median > 0.0 { (values[values.len() - 1] - values[0]) / median } else { 0.0 };
+        let met = target.map(|bound| match bound {
+            Bound::AtLeast(least) => median >= least,
+            Bound::AtMost(most) => median <= most,
+        });
+        Self { name, unit, median, spread, target, met }
+    }
+}
+
+impl Trial {
+    pub fn new(title: impl Into<String>) -> Self {
+        Self { title: title.into(), contenders: Vec::new(), goals: Vec::new(), notes: Vec::new() }
+    }
+
+    pub fn enter(&mut self, contender: Contender) {
+        self.contenders.push(contender);
+    }
+
+    /// Reports `reading` divided by `against`, round by round.
+    pub fn ratio(&mut self, reading: &str, against: &str, bound: Option<Bound>) {
+        self.goals.push(Goal { reading: reading.into(), against: Some(against.into()), bound });
+    }
+
+    pub fn target(&mut self, reading: &str, bound: Bound) {
+        self.goals.push(Goal { reading: reading.into(), against: None, bound: Some(bound) });
+    }
+
+    /// `judges` is whether the work is of the size for which the targets were set.
+    pub fn run(mut self, rounds: usize, judges: bool) -> Result<Results> {
+        let mut ledger = Ledger::default();
+        let mut able = Vec::new();
+        for mut contender in self.contenders {
+            match contender(&mut ledger) {
+                Ok(_) => able.push(contender),
+                Err(Error::TooLarge(why)) => self.notes.push(format!("left out: {why}")),
+                Err(error) => return Err(error),
+            }
+        }
+        let mut readings = Vec::new();
+        for _ in 0..rounds {
+            for contender in &mut able {
+                readings.extend(contender(&mut ledger)?);
+            }
+        }
+        ledger.confirm()?;
+
+        let values = |name: &str| readings.iter().filter(|reading| reading.name == name).map(|reading| reading.value).collect::<Vec<_>>();
+        let mut figures = Vec::new();
+        for Reading { name, unit, .. } in &readings[..readings.len() / rounds] {
+            let goal = self.goals.iter().find(|goal| goal.against.is_none() && goal.reading == *name);
+            figures.push(Figure::of(name.clone(), *unit, values(name), goal.and_then(|goal| goal.bound).filter(|_| judges)));
+        }
+        for Goal { reading, against, bound } in &self.goals {
+            let Some(against) = against else { continue };
+            let ratios: Vec<f64> = values(reading).iter().zip(values(against)).map(|(own, other)| own / other).collect();
+            if !ratios.is_empty() {
+                figures.push(Figure::of(format!("[{reading}] / [{against}]"), Unit::Ratio, ratios, bound.filter(|_| judges)));
+            }
+        }
+        Ok(Results { title: self.title, figures, notes: self.notes })
+    }
+}

@@ -1,0 +1,69 @@
+//! The arguments that choose an engine.
+
+use std::num::NonZeroUsize;
+
+use crate::engine::{EngineKind, Options};
+
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "The engine")]
+pub(in crate::cli) struct EngineArgs {
+    /// auto, gpu, gpu-cell, cpu or reference [default: auto]
+    #[arg(long)]
+    pub engine: Option<EngineKind>,
+
+    /// Which GPU: its number in `lifewarp adapters`, or part of its name
+    #[arg(long, value_name = "NAME")]
+    adapter: Option<String>,
+
+    /// How many threads the cpu engine uses [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = parse_threads, allow_negative_numbers = true)]
+    threads: Option<NonZeroUsize>,
+
+    /// The most memory that the cells may take, such as 500M or 8G [default: what is free]
+    #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
+    max_memory: Option<u64>,
+
+    #[arg(long, hide = true, default_value = "")]
+    tuning: String,
+}
+
+impl EngineArgs {
+    pub fn options(&self, expected_generations: Option<u64>) -> Options {
+        Options {
+            engine: self.engine.unwrap_or_default(),
+            adapter: self.adapter.clone(),
+            threads: self.threads,
+            max_memory: self.max_memory,
+            expected_generations,
+            tuning: self.tuning.clone(),
+        }
+    }
+}
+
+fn parse_threads(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|threads: &NonZeroUsize| threads.get() <= 4096)
+        .ok_or("give a number of threads from 1 to 4096")
+}
+
+fn parse_bytes(text: &str) -> Result<u64, &'static str> {
+    let text = text.trim().to_ascii_uppercase();
+    let (number, unit) =
+        text.split_at(text.find(|c: char| c.is_ascii_alphabetic()).unwrap_or(text.len()));
+    let base: f64 = if unit.contains('I') { 1024.0 } else { 1000.0 };
+    let power = ["", "K", "M", "G", "T"]
+        .iter()
+        .position(|&prefix| prefix == unit.trim_end_matches(['I', 'B']));
+    let bytes = number
+        .trim()
+        .parse::<f64>()
+        .ok()
+        .zip(power)
+        .map(|(number, power)| number * base.powi(power as i32));
+    bytes
+        .filter(|&bytes| bytes >= 1.0)
+        .map(|bytes| bytes as u64)
+        .ok_or("give an amount such as 500M or 8G")
+}
+

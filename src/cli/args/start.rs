@@ -1,0 +1,136 @@
+//! The arguments that describe the first generation.
+
+use std::path::{Path, PathBuf};
+
+use crate::cli::output;
+use crate::error::{Error, Result, quoted};
+use crate::format::{self, Overridden, builtin};
+use crate::life::rule::RuleSpec;
+use crate::life::{Pattern, Point, Size, Topology};
+use crate::simulation::Start;
+
+#[derive(clap::Args, Default, PartialEq)]
+#[command(next_help_heading = "The first generation")]
+pub(in crate::cli) struct StartArgs {
+    /// A file, - for standard input, a built-in name (see `lifewarp patterns`) or an apgcode
+    #[arg(group = "content")]
+    pattern: Option<PathBuf>,
+
+    /// A random start, in which each cell is live with probability P
+    #[arg(long, value_name = "P", group = "content", allow_negative_numbers = true)]
+    soup: Option<f64>,
+
+    /// Which soup [default: 0]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    seed: Option<u64>,
+
+    /// Live cells by row-major offset, 0 at the top left; needs --size
+    #[arg(long, value_name = "A,B,…", group = "content", allow_hyphen_values = true)]
+    offsets: Option<String>,
+
+    /// A finite grid: WxH, or N for a square [default for a soup: 1024]
+    #[arg(long, value_name = "WxH", allow_hyphen_values = true)]
+    size: Option<Size>,
+
+    /// torus, bounded or infinite [default: torus where there is a size, else infinite]
+    #[arg(long)]
+    topology: Option<Topology>,
+
+    /// A rule or its name, perhaps with a grid: B36/S23, HighLife, B3/S23:T30,20 [default: B3/S23]
+    #[arg(long)]
+    rule: Option<RuleSpec>,
+
+    /// Where the pattern's top-left corner goes [default: centred, or 0,0 on the infinite plane]
+    #[arg(long, value_name = "X,Y", allow_hyphen_values = true)]
+    at: Option<Point>,
+}
+
+impl StartArgs {
+    pub fn start(&self) -> Result<Start> {
+        self.start_or(Err(Error::input(
+            "there is nothing to start from: give a pattern's file or name (glider), --soup 0.5 or --offsets",
+        )))
+    }
+
+    /// With no cells given, an empty grid to draw on.
+    #[cfg(feature = "window")]
+    pub fn start_or_empty(&self) -> Result<Start> {
+        self.start_or(Ok(Start::pattern(Pattern::default())))
+    }
+
+    /// Whether nothing at all was given.
+    #[cfg(feature = "window")]
+    pub fn is_blank(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// The file that the pattern comes from, if it does.
+    pub fn file(&self) -> Option<&Path> {
+        self.pattern.as_deref().filter(|path| path.is_file())
+    }
+
+    fn start_or(&self, otherwise: Result<Start>) -> Result<Start> {
+        if self.seed.is_some() && self.soup.is_none() {
+            return Err(Error::input(
+                "--seed chooses a soup, but there is no --soup: add one, or drop --seed",
+            ));
+        }
+        let mut start = match (&self.pattern, self.soup, &self.offsets) {
+            (Some(name), ..) => self.open(name)?,
+            (_, Some(probability), _) => Start::soup(probability, self.seed.unwrap_or(0)),
+            (.., Some(offsets)) => Start::offsets(parse_offsets(offsets)?),
+            _ => otherwise?,
+        };
+        start = self.size.into_iter().fold(start, Start::size);
+        start = self.topology.into_iter().fold(start, Start::topology);
+        start = self.rule.and_then(|spec| spec.rule).into_iter().fold(start, Start::rule);
+        start = self.rule.and_then(|spec| spec.universe).into_iter().fold(start, Start::universe);
+        Ok(self.at.into_iter().fold(start, Start::at))
+    }
+
+    fn open(&self, name: &Path) -> Result<Start> {
+        if format::checkpoint::is_checkpoint(name) {
+            return Start::open(name);
+        }
+        let mut overridden = overridden_by(self.rule);
+        overridden.grid |= self.size.is_some() || self.topology == Some(Topology::Infinite);
+        read_pattern(name, overridden).map(Start::pattern)
+    }
+}
+
+pub(in crate::cli) fn overridden_by(spec: Option<RuleSpec>) -> Overridden {
+    Overridden { rule: spec.is_some_and(|spec| spec.rule.is_some()), grid: spec.is_some_and(|spec| spec.universe.is_some()) }
+}
+
+/// A file, standard input, a built-in pattern or an apgcode, in that order. Warnings are printed.
+pub(in crate::cli) fn read_pattern(name: &Path, overridden: Overridden) -> Result<Pattern> {
+    let text = name.to_string_lossy();
+    let pattern = if text == "-" {
+        format::read(&mut std::io::stdin(), "standard input", overridden)?
+    } else if name.exists() && !(name.is_dir() && builtin::find(&text).is_some()) {
+        format::open(name, overridden)?
+    } else if format::is_apgcode(&text) {
+        format::read(&mut text.as_bytes(), "the apgcode", overridden)?
+    } else if text.contains(['/', '\\', '.']) {
+        format::open(name, overridden)?
+    } else {
+        Pattern::named(&text)?
+    };
+    pattern.warnings.iter().for_each(output::warn);
+    Ok(pattern)
+}
+
+/// Whole numbers between commas or spaces.
+pub(in crate::cli) fn parse_offsets(text: &str) -> Result<Vec<u64>> {
+    let words = text.split(|c: char| c == ',' || c.is_whitespace()).filter(|word| !word.is_empty());
+    let offset = |word: &str| {
+        word.parse().map_err(|_| {
+            Error::input(format!(
+                "{} is no offset: give whole numbers from 0, as in 6,11,12,16",
+                quoted(word)
+            ))
+        })
+    };
+    words.map(offset).collect()
+}
+

@@ -1,0 +1,115 @@
+//! `lifewarp bench`.
+
+use clap::ValueEnum;
+
+use super::args::EngineArgs;
+use super::{Ending, output};
+use crate::bench::{Bound, Results, Settings, Suite, Unit};
+use crate::engine::cpu::{self, InstructionSet};
+use crate::engine::{EngineKind, gpu};
+use crate::error::{Error, Result};
+use crate::memory;
+use crate::numbers::{metric, three_digits};
+
+/// Past this spread a figure is marked as unreliable.
+const NOISY: f64 = 0.25;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  lifewarp bench --quick
+  lifewarp bench sizes --engine cpu --largest 1024 --json")]
+pub(super) struct Args {
+    /// What to measure [default: sizes rivals]
+    #[arg(value_name = "SUITE")]
+    suites: Vec<Suite>,
+    /// Run every suite
+    #[arg(long, conflicts_with = "suites")]
+    all: bool,
+    /// Timed rounds, after one to warm up
+    #[arg(long, value_name = "N", default_value = "3", value_parser = clap::value_parser!(u16).range(1..))]
+    rounds: u16,
+    /// The side of the smallest soup in `sizes`
+    #[arg(long, value_name = "N", default_value = "256", value_parser = clap::value_parser!(u32).range(1..))]
+    smallest: u32,
+    /// The side of the largest soup in `sizes` [default: what fits on a GPU, and 65536 on a CPU]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    largest: Option<u32>,
+    /// Do tiny jobs once, only to see that it all runs
+    #[arg(long, conflicts_with_all = ["rounds", "largest"])]
+    quick: bool,
+    /// Print the results as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    engine: EngineArgs,
+}
+
+pub(super) fn run(args: &Args) -> Result<Ending> {
+    let options = args.engine.options(None);
+    let adapter = match gpu::find(options.adapter.as_deref(), 0) {
+        Ok(found) => Some(found.describe()),
+        Err(none) if options.adapter.is_some() || matches!(options.engine, EngineKind::Gpu | EngineKind::GpuCell) => return Err(none),
+        Err(_) => None,
+    };
+    let largest = if args.quick { 256 } else { args.largest.unwrap_or(u32::MAX) };
+    if args.largest.is_some() && largest < args.smallest {
+        return Err(Error::input(format!("--largest {largest} is below --smallest {}: give both", args.smallest)));
+    }
+    let rounds = if args.quick { 1 } else { args.rounds.into() };
+    let threads = options.threads.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);
+    let cpu = format!("{}, {}, {threads} threads", cpu::processors().first().map_or("unknown", String::as_str), InstructionSet::best().name());
+    if !args.json {
+        let adapter = adapter.as_ref().map_or("none was found".into(), ToString::to_string);
+        output::print(format_args!("CPU      {cpu}\nadapter  {adapter}\nEach figure is the median of {rounds} rounds, and their spread."))?;
+    }
+
+    let settings = Settings { options, adapter, rounds, sides: args.smallest..=largest, is_quick: args.quick };
+    let suites = match (args.all, &args.suites[..]) {
+        (true, _) => Suite::value_variants(),
+        (_, []) => &[Suite::Sizes, Suite::Rivals],
+        (_, chosen) => chosen,
+    };
+    let mut trials = Vec::new();
+    for &suite in suites {
+        settings.run(suite, |results| {
+            if !(results.figures.is_empty() && results.notes.is_empty()) {
+                if args.json { trials.push(results) } else { print(&results)? }
+            }
+            Ok(())
+        })?;
+    }
+    if args.json {
+        output::print_json(&serde_json::json!({ "cpu": cpu, "adapter": settings.adapter, "rounds": rounds, "trials": trials }))?;
+    }
+    Ok(Ending::Done)
+}
+
+fn print(results: &Results) -> Result<()> {
+    output::print(format_args!("\n{}", results.title))?;
+    let width = results.figures.iter().map(|figure| figure.name.chars().count()).fold(28, usize::max);
+    for figure in &results.figures {
+        let target = figure.target.map_or(String::new(), |bound| {
+            let (side, value) = match bound {
+                Bound::AtLeast(value) => ("least", value),
+                Bound::AtMost(value) => ("most", value),
+            };
+            let verdict = if figure.met == Some(true) { "met" } else { "MISSED" };
+            format!("  target at {side} {}: {verdict}", amount(value, figure.unit))
+        });
+        let (median, noise) = (amount(figure.median, figure.unit), if figure.spread > NOISY { " (noisy)" } else { "" });
+        output::print(format_args!("  {:<width$}  {median:>17}  {:>3.0}%{noise}{target}", figure.name, 100.0 * figure.spread))?;
+    }
+    results.notes.iter().try_for_each(|note| output::print(format_args!("  {note}")))
+}
+
+fn amount(value: f64, unit: Unit) -> String {
+    match unit {
+        Unit::UpdatesPerSecond => format!("{} updates/s", metric(value)),
+        Unit::BytesPerSecond => format!("{}/s", memory::describe(value as u64)),
+        Unit::FramesPerSecond => format!("{} frames/s", three_digits(value)),
+        Unit::Seconds => format!("{} s", three_digits(value)),
+        Unit::Bytes => memory::describe(value as u64),
+        Unit::Ratio => three_digits(value),
+    }
+}

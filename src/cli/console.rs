@@ -1,0 +1,97 @@
+//! `lifewarp console`: the prompted game.
+
+use std::io::{self, BufRead, IsTerminal, Write};
+
+use super::args::parse_offsets;
+use super::{Ending, output};
+use crate::error::Result;
+use crate::life::{Size, Topology};
+use crate::numbers::parse_count;
+use crate::simulation::{Simulation, Start};
+use crate::term::{self, Answer, Chars};
+
+const GO_ON: &str = "Press 'q' to quit or any other key to continue:";
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  lifewarp console                                   Then press a key, and enter 6,11,12,16
+  lifewarp console --size 8x6 -n 12 --topology torus")]
+pub(super) struct Args {
+    /// The grid: WxH, or N for a square
+    #[arg(long, value_name = "WxH", default_value = "5", allow_hyphen_values = true)]
+    size: Size,
+    /// The last generation to print
+    #[arg(short = 'n', long, value_name = "N", default_value = "6", value_parser = parse_count, allow_negative_numbers = true)]
+    generations: u64,
+    /// bounded, torus or infinite
+    #[arg(long, default_value = "bounded")]
+    topology: Topology,
+}
+
+pub(super) fn run(args: &Args) -> Result<Ending> {
+    // A grid that cannot be had is refused before any question.
+    args.simulation(Vec::new())?;
+    output::until_pipe_closes(|out| play(args, out))
+}
+
+impl Args {
+    fn simulation(&self, offsets: Vec<u64>) -> Result<Simulation> {
+        Simulation::new(&Start::offsets(offsets).size(self.size).topology(self.topology))
+    }
+}
+
+fn play(args: &Args, out: &mut dyn Write) -> output::Printed<Ending> {
+    write!(out, "Welcome! ")?;
+    loop {
+        writeln!(out, "{GO_ON}")?;
+        out.flush()?;
+        match ask_to_go_on()? {
+            Answer::GoOn => {}
+            Answer::Quit => break,
+            Answer::Interrupt => return Ok(Ending::Interrupted),
+        }
+        let Some(mut simulation) = ask_for_cells(args, out)? else { break };
+        for step in std::iter::once(0).chain((0..args.generations).map(|_| 1)) {
+            simulation.step(step)?;
+            let shown = simulation.census()?.bbox.into_iter().fold(args.size.rect(), |all, bbox| all.union(bbox));
+            term::print_generation(out, &mut simulation, Some(shown), Chars { live: '*', dead: ' ' })?;
+        }
+        writeln!(out, "Good life!")?;
+    }
+    writeln!(out, "Bye Bye!")?;
+    Ok(Ending::Done)
+}
+
+fn ask_to_go_on() -> Result<Answer> {
+    if io::stdin().is_terminal() {
+        return term::read_answer();
+    }
+    Ok(if read_line()?.is_none_or(|line| is_quit(&line)) { Answer::Quit } else { Answer::GoOn })
+}
+
+/// `None` if the player has left.
+fn ask_for_cells(args: &Args, out: &mut dyn Write) -> output::Printed<Option<Simulation>> {
+    loop {
+        writeln!(out, "Enter the offsets for the live cells:")?;
+        out.flush()?;
+        let Some(line) = read_line()?.filter(|line| !is_quit(line)) else { return Ok(None) };
+        match parse_offsets(&line).and_then(|offsets| args.simulation(offsets)) {
+            Ok(simulation) => return Ok(Some(simulation)),
+            Err(problem) => writeln!(out, "Sorry, {problem}.")?,
+        }
+    }
+}
+
+fn is_quit(line: &str) -> bool {
+    line.trim().eq_ignore_ascii_case("q")
+}
+
+fn read_line() -> Result<Option<String>> {
+    /// A stream with no line ends must not fill the memory.
+    const LONGEST: u64 = 64 << 20;
+    let mut line = Vec::new();
+    let read = io::Read::take(io::stdin().lock(), LONGEST).read_until(b'\n', &mut line);
+    let length = read.map_err(crate::Error::reading("standard input".as_ref()))?;
+    Ok((length > 0).then(|| String::from_utf8_lossy(&line).into_owned()))
+}

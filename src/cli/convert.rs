@@ -1,0 +1,53 @@
+//! `lifewarp convert`.
+
+use std::path::{Path, PathBuf};
+
+use super::args::{PictureArgs, overridden_by, read_pattern};
+use super::{Ending, output};
+use crate::engine::EngineKind;
+use crate::error::Result;
+use crate::format::{Format, check_writable};
+use crate::life::rule::RuleSpec;
+use crate::output::OutputKind;
+use crate::simulation::{Simulation, Start};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  lifewarp convert gosper-gun gun.mc
+  lifewarp convert gun.mc gun.rle.gz
+  lifewarp convert xq4_153 -")]
+pub(super) struct Args {
+    /// A file in any format, - for standard input, a built-in name or an apgcode
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+    /// .rle, .cells, .lif or .mc (each also with .gz), .png or .lwc; - prints RLE
+    #[arg(value_name = "OUT")]
+    output: PathBuf,
+    /// Give the pattern this rule, and this grid if it has a suffix
+    #[arg(long)]
+    rule: Option<RuleSpec>,
+    #[command(flatten)]
+    picture: PictureArgs,
+}
+
+pub(super) fn run(args: &Args) -> Result<Ending> {
+    let is_printed = args.output == Path::new("-");
+    let kind = (!is_printed).then(|| OutputKind::of(&args.output)).transpose()?;
+    kind.map_or(Ok(()), |_| check_writable(&args.output))?;
+    let picture = args.picture.options(std::slice::from_ref(&args.output))?;
+
+    let mut pattern = read_pattern(&args.input, overridden_by(args.rule))?;
+    pattern.rule = args.rule.and_then(|spec| spec.rule).or(pattern.rule);
+    pattern.universe = args.rule.and_then(|spec| spec.universe).or(pattern.universe);
+    if let Some(rule) = pattern.rule {
+        crate::simulation::check_states(&pattern.cells, &rule)?;
+    }
+    let warnings = match kind {
+        None => output::print(pattern.to_text(Format::Rle)?.trim_end()).map(|()| Vec::new())?,
+        Some(OutputKind::Pattern(_)) => pattern.save(&args.output)?,
+        Some(_) => Simulation::with_options(&Start::pattern(pattern), &EngineKind::Cpu.into())?.save_as(&args.output, &picture)?,
+    };
+    warnings.iter().for_each(output::warn);
+    Ok(Ending::Done)
+}

@@ -1,0 +1,57 @@
+//! What the program tells about itself: `patterns`, `completions` and `man`.
+
+use std::io::{self, Write};
+
+use clap::CommandFactory;
+use clap_mangen::Man;
+
+use super::{Cli, Ending, output};
+use crate::error::Result;
+use crate::format::builtin::CLASSICS;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  lifewarp completions bash > lifewarp.bash\n  lifewarp completions zsh > _lifewarp")]
+pub(super) struct CompletionArgs {
+    /// The shell to complete in
+    shell: clap_complete::Shell,
+}
+
+pub(super) fn patterns() -> Result<Ending> {
+    for classic in CLASSICS {
+        output::print(format_args!("{:<19}{:<28}{}", classic.name, classic.title, classic.behaviour))?;
+    }
+    Ok(Ending::Done)
+}
+
+pub(super) fn completions(args: &CompletionArgs) -> Result<Ending> {
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), "lifewarp", &mut script);
+    output::forgive_closed_pipe(io::stdout().write_all(&script)).map(|()| Ending::Done)
+}
+
+/// One page for all the commands, so that it can be installed as one file.
+pub(super) fn man_page() -> Result<Ending> {
+    let write = |out: &mut dyn Write| -> io::Result<()> {
+        let program = Cli::command().disable_help_subcommand(true);
+        let top = Man::new(program.clone());
+        top.render_title(out)?;
+        top.render_name_section(out)?;
+        top.render_synopsis_section(out)?;
+        write_examples(out, &program)?;
+        for command in program.get_subcommands() {
+            writeln!(out, ".SH \"LIFEWARP {}\"", command.get_name().to_uppercase())?;
+            writeln!(out, "{}.", command.get_about().unwrap_or_default())?;
+            let mut options = Vec::new();
+            Man::new(command.clone()).render_options_section(&mut options)?;
+            write!(out, "{}", String::from_utf8_lossy(&options).replace(".SH", ".SS"))?;
+            write_examples(out, command)?;
+        }
+        top.render_version_section(out)
+    };
+    output::forgive_closed_pipe(write(&mut io::stdout())).map(|()| Ending::Done)
+}
+
+fn write_examples(out: &mut dyn Write, command: &clap::Command) -> io::Result<()> {
+    let examples = command.get_after_help().unwrap_or_default().to_string();
+    writeln!(out, ".PP\n.nf\n{}\n.fi", examples.replace('-', "\\-").replace('\'', "\\(aq"))
+}

@@ -1,0 +1,79 @@
+//! `lifewarp view`.
+
+use super::Ending;
+use super::args::{EngineArgs, PlayArgs, StartArgs};
+use crate::error::Result;
+use crate::render::Theme;
+
+#[derive(clap::Args, Default)]
+#[command(after_help = "\
+Keys: Enter runs and pauses, Space steps, Tab takes a big step, + and - change speed, ] and [ and
+the wheel zoom, arrows pan, f fits, t follows, l toggles grid lines and ? shows all the rest. A left
+drag draws, and a right or middle drag pans.
+
+Examples:
+  lifewarp view gosper-gun --play
+  lifewarp view --soup 0.35 --size 4096 --play --speed max
+  lifewarp view --size 64x48 -o drawing.rle")]
+pub(super) struct Args {
+    /// dark or light [default: dark]
+    #[arg(long)]
+    theme: Option<Theme>,
+    /// Steers the window by itself, prints timings as JSON and closes; for `lifewarp bench`
+    #[arg(long, hide = true)]
+    measure: bool,
+    #[command(flatten)]
+    start: StartArgs,
+    #[command(flatten)]
+    play: PlayArgs,
+    #[command(flatten)]
+    engine: EngineArgs,
+}
+
+#[cfg(not(feature = "window"))]
+pub(super) fn run(_: &Args) -> Result<Ending> {
+    Err(crate::Error::input(
+        "this build has no window: use `lifewarp run` or `lifewarp term`, or install it again without --no-default-features",
+    ))
+}
+
+#[cfg(feature = "window")]
+pub(super) fn run(args: &Args) -> Result<Ending> {
+    use std::sync::atomic::Ordering;
+
+    use super::{output, process};
+    use crate::engine::EngineKind;
+    use crate::simulation::Simulation;
+    use crate::view::{self, Launch};
+
+    let is_demonstration = args.start.is_blank();
+    let setup = if is_demonstration { view::demonstration()? } else { args.start.start_or_empty()? }.resolve()?;
+    let last = args.play.limits.last(setup.generation)?;
+    args.play.check_outputs(&setup)?;
+    let desktop = view::Desktop::connect()?;
+
+    let mut options = args.engine.options(None);
+    if options.engine == EngineKind::Auto && options.threads.is_none() {
+        options.engine = EngineKind::Gpu;
+    }
+    let gpu = view::open_gpu(&options)?;
+    let mut player = args.play.player(Simulation::from_setup(setup, &options)?, last);
+    if is_demonstration && !player.is_playing() {
+        player.toggle();
+    }
+    let interrupted = process::catch_interrupts(true);
+    let launch = Launch {
+        player,
+        options,
+        theme: args.theme.unwrap_or_default(),
+        file: args.start.file().map(ToOwned::to_owned),
+        outputs: args.play.outputs.clone(),
+        measures: args.measure,
+    };
+    let mut closed = desktop.show(gpu, launch, interrupted);
+    let saved = output::save_all(&mut closed.simulation, &args.play.outputs, &closed.picture);
+    closed.outcome?;
+    saved?;
+    closed.timings.map_or(Ok(()), |timings| output::print_json(&timings))?;
+    Ok(if interrupted.load(Ordering::Relaxed) { Ending::Interrupted } else { Ending::Done })
+}

@@ -1,0 +1,111 @@
+//! All that is asked of MPI: messages between ranks, and a trade of rows that overlaps other work.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use mpi::Threading;
+use mpi::request::{WaitGuard, scope};
+use mpi::topology::SimpleCommunicator;
+use mpi::traits::{Communicator, Destination, Source};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::engine::Share;
+use crate::error::{Error, Result};
+use crate::format::chunk;
+use crate::life::Cells;
+
+const ORDER_TAG: i32 = 0;
+/// Rows that travel north, and rows that travel south. Two ranks on a torus trade both.
+const ROW_TAGS: [i32; 2] = [1, 2];
+
+pub(super) struct World {
+    pub rank: usize,
+    pub size: usize,
+    pub share: Share,
+    /// Set when this rank failed in a trade, so that others may wait for it for ever.
+    is_broken: AtomicBool,
+    mpi: Option<mpi::environment::Universe>,
+}
+
+impl World {
+    pub fn join() -> Result<Self> {
+        // Engines have threads of their own, but only this one calls MPI.
+        let (mpi, _) = mpi::initialize_with_threading(Threading::Funneled).ok_or_else(|| Error::input("MPI could not be started"))?;
+        let all = mpi.world();
+        if all.size() as usize != super::launched_ranks() {
+            return Err(Error::input(
+                "the ranks cannot see each other: start them with the mpirun of the MPI library that lifewarp was built with",
+            ));
+        }
+        let host = all.split_shared(0);
+        let share = Share { index: host.rank() as usize, count: host.size() as usize };
+        Ok(Self { rank: all.rank() as usize, size: all.size() as usize, share, is_broken: false.into(), mpi: Some(mpi) })
+    }
+
+    pub fn is_in_step(&self) -> bool {
+        !self.is_broken.load(Ordering::Relaxed) && !std::thread::panicking()
+    }
+
+    pub fn break_step(&self) {
+        self.is_broken.store(true, Ordering::Relaxed);
+    }
+
+    pub fn send(&self, rank: usize, message: &impl Serialize, cells: &Cells) {
+        let all = SimpleCommunicator::world();
+        let to = all.process_at_rank(rank as i32);
+        let chunks = chunk::encode(cells);
+        to.send_with_tag(&serde_json::to_vec(&(message, chunks.len())).unwrap_or_default()[..], ORDER_TAG);
+        chunks.iter().for_each(|chunk| to.send_with_tag(&chunk[..], ORDER_TAG));
+    }
+
+    pub fn receive<T: DeserializeOwned>(&self, rank: usize) -> Result<(T, Cells)> {
+        let all = SimpleCommunicator::world();
+        let next = || all.process_at_rank(rank as i32).receive_vec_with_tag::<u8>(ORDER_TAG).0;
+        let decoded = serde_json::from_slice::<(T, usize)>(&next()).ok().and_then(|(message, chunks)| {
+            let (mut cells, mut reached) = (Cells::default(), chunk::BEGINNING);
+            for _ in 0..chunks {
+                cells.append(&chunk::decode(&next(), &mut reached)?);
+            }
+            Some((message, cells))
+        });
+        decoded.ok_or_else(|| {
+            self.break_step();
+            Error::input(format!("rank {rank} sent something unreadable: every rank must run the same build of lifewarp"))
+        })
+    }
+
+    /// Sends `rows` to the `neighbours`, north then south, and gives what they sent, which is as
+    /// long. `work` runs meanwhile, and should call its argument often: MPI moves data only then.
+    pub fn trade(
+        &self,
+        neighbours: [Option<usize>; 2],
+        rows: &[Vec<u32>; 2],
+        work: impl FnOnce(&mut dyn FnMut()) -> Result<()>,
+    ) -> Result<[Vec<u32>; 2]> {
+        let all = SimpleCommunicator::world();
+        let mut received = rows.each_ref().map(|words| vec![0; words.len()]);
+        scope(|scope| {
+            let mut requests = Vec::new();
+            for (side, (neighbour, inbox)) in neighbours.into_iter().zip(&mut received).enumerate() {
+                let Some(neighbour) = neighbour.map(|rank| all.process_at_rank(rank as i32)) else { continue };
+                requests.push(neighbour.immediate_receive_into_with_tag(scope, &mut inbox[..], ROW_TAGS[1 - side]));
+                requests.push(neighbour.immediate_send_with_tag(scope, &rows[side][..], ROW_TAGS[side]));
+            }
+            let worked = work(&mut || {
+                requests = std::mem::take(&mut requests).into_iter().filter_map(|request| request.test().err()).collect();
+            });
+            drop(requests.into_iter().map(WaitGuard::from).collect::<Vec<_>>());
+            worked
+        })?;
+        Ok(received)
+    }
+}
+
+impl Drop for World {
+    /// Finalising waits for every rank. A rank that leaves without it makes the launcher end them all.
+    fn drop(&mut self) {
+        if !self.is_in_step() {
+            std::mem::forget(self.mpi.take());
+        }
+    }
+}

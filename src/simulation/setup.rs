@@ -1,0 +1,122 @@
+//! A first generation with nothing left open, which can be put into an engine again and again.
+
+use std::sync::Arc;
+
+use super::start::check_rule;
+use crate::engine::{BAND_CELLS, Engine, Share, Workload};
+use crate::error::Result;
+use crate::format::checkpoint::{Checkpoint, Job};
+use crate::life::{Cells, Pattern, Point, Rect, Rule, Size, Soup, Universe};
+
+/// What a file says about its pattern, carried through to whatever is saved.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Notes {
+    pub name: Option<String>,
+    pub author: Option<String>,
+    pub comments: Vec<String>,
+}
+
+impl Notes {
+    pub fn of(file: &Pattern) -> Self {
+        Self { name: file.name.clone(), author: file.author.clone(), comments: file.comments.clone() }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Seed {
+    Cells { pattern: Arc<Pattern>, corner: Point },
+    Soup { soup: Soup, rect: Rect },
+    Checkpoint(Arc<Checkpoint>),
+}
+
+impl Seed {
+    pub fn cells(cells: Cells) -> Self {
+        Self::Cells { pattern: Arc::new(Pattern { cells, ..Pattern::default() }), corner: Point::default() }
+    }
+
+    /// Fills an empty engine.
+    pub fn plant(&self, engine: &mut dyn Engine) -> Result<()> {
+        match self {
+            Self::Soup { soup, rect } => engine.fill(*rect, soup, 0),
+            Self::Cells { pattern, corner } => pattern.cells.bands(BAND_CELLS).try_for_each(|band| {
+                engine.write(band.moved(*corner), &pattern.cells.cropped(band).moved(*corner))
+            }),
+            Self::Checkpoint(checkpoint) => {
+                let mut planted_to = i64::MIN;
+                checkpoint.each_chunk(|cells| {
+                    let Some(bbox) = cells.bbox() else { return Ok(()) };
+                    if std::mem::replace(&mut planted_to, bbox.bottom()) <= bbox.y {
+                        return engine.write(bbox, &cells);
+                    }
+                    // Its first row began in the chunk before, whose cells must stay.
+                    let cells = engine.read(Rect { height: 1, ..bbox })?.overlaid(&cells);
+                    engine.write(bbox, &cells)
+                })
+            }
+        }
+    }
+}
+
+/// A resolved [`Start`](super::Start).
+#[derive(Clone, Debug)]
+pub(crate) struct Setup {
+    pub universe: Universe,
+    pub rule: Rule,
+    pub generation: u64,
+    pub seed: Seed,
+    pub notes: Notes,
+}
+
+impl Setup {
+    pub fn of_checkpoint(checkpoint: Arc<Checkpoint>) -> Result<Self> {
+        let header = &checkpoint.header;
+        let (universe, rule, generation) = (header.grid, header.rule, header.generation);
+        check_rule(&rule, universe)?;
+        Ok(Self { universe, rule, generation, notes: Notes::of(&checkpoint.about()), seed: Seed::Checkpoint(checkpoint) })
+    }
+
+    pub fn workload(&self) -> Workload {
+        let mut work = Workload {
+            universe: self.universe,
+            rule: self.rule,
+            active_cells: self.universe.size().map_or(u64::MAX, Size::area),
+            share: Share::WHOLE,
+        };
+        if work.can_be_packed() && !self.rule.fills_the_void() {
+            work.active_cells = work.active_cells.min(match &self.seed {
+                Seed::Soup { rect, .. } => rect.area() as u64,
+                Seed::Cells { pattern, .. } => active_area(pattern.cells.population()),
+                // A live cell packs to about a byte.
+                Seed::Checkpoint(checkpoint) => active_area(checkpoint.packed_bytes),
+            });
+        }
+        work
+    }
+
+    /// What to call it in a title.
+    pub fn subject(&self) -> Option<String> {
+        match &self.seed {
+            Seed::Soup { soup, .. } => {
+                Some(format!("{}% soup, seed {}", (soup.threshold as f64 / 2f64.powi(32) * 1e4).round() / 100.0, soup.seed))
+            }
+            _ => self.notes.name.clone(),
+        }
+    }
+
+    /// Checkpoints store this and later releases compare it, so its wording never changes.
+    pub fn job(&self) -> Job {
+        let cells = match &self.seed {
+            Seed::Soup { soup, rect } => {
+                format!("soup {}/2^32 seed {} over {}x{}", soup.threshold, soup.seed, rect.width, rect.height)
+            }
+            Seed::Cells { pattern, corner } => format!("cells {}", pattern.cells.moved(*corner).census().digest),
+            Seed::Checkpoint(checkpoint) => format!("checkpoint {:08x}", checkpoint.fingerprint),
+        };
+        Job { start: format!("{cells} under {}:{}", self.rule, self.universe), generation: self.generation }
+    }
+}
+
+/// About how much space this many live cells keep busy: an old soup has one in 32.
+pub(crate) fn active_area(population: u64) -> u64 {
+    population.saturating_mul(32)
+}

@@ -1,0 +1,129 @@
+//! Cells as coloured characters.
+
+use super::viewport::{Glyphs, Viewport};
+use crate::life::{Blocks, DensityMap, Point, Rect};
+use crate::render::Theme;
+use crate::render::palette::{Palette, tone};
+
+/// The terminal's own colours are used for all but the dying states, so that any theme works.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Ink {
+    #[default]
+    Plain,
+    Faint,
+    /// One of the 256 standard colours.
+    Colour(u8),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Glyph {
+    pub symbol: char,
+    pub ink: Ink,
+    /// The colour behind it.
+    pub paper: Option<u8>,
+}
+
+impl Glyph {
+    pub const fn new(symbol: char, ink: Ink) -> Self {
+        Self { symbol, ink, paper: None }
+    }
+}
+
+pub(super) struct Canvas<'a> {
+    pub viewport: &'a Viewport,
+    pub map: &'a DensityMap,
+    /// A finite grid's cells.
+    pub grid: Option<Rect>,
+    pub states: u16,
+    pub marks_dead_cells: bool,
+}
+
+impl Canvas<'_> {
+    pub fn rows(&self) -> Vec<Vec<Glyph>> {
+        let (glyphs, shown) = (self.viewport.glyphs(), self.map.blocks.rect);
+        let dots = glyphs.dots();
+        let row = |y| {
+            let corners = shown.columns().step_by(dots.x as usize).map(|x| Point::new(x, y));
+            corners.flat_map(|corner| self.glyph(corner).into_iter().take(glyphs.width())).collect()
+        };
+        shown.rows().step_by(dots.y as usize).map(row).collect()
+    }
+
+    /// The glyph whose first dot is `corner`, and what follows it if it is two columns wide.
+    fn glyph(&self, corner: Point) -> [Glyph; 2] {
+        if let Some(outside) = self.border(corner) {
+            return outside.map(|symbol| Glyph::new(symbol, Ink::Faint));
+        }
+        let state = |down: i64| {
+            let value = self.map.get(corner.plus(Point::new(0, down)));
+            if self.map.blocks.level == 0 { value as u8 } else { u8::from(value > 0) }
+        };
+        let glyph = match self.viewport.glyphs() {
+            Glyphs::Chars(chars) => return [Glyph::new(chars.of(state(0)), self.ink(state(0))); 2],
+            Glyphs::Wide => self.half_blocks(state(0), state(0)),
+            Glyphs::HalfBlocks => self.half_blocks(state(0), state(1)),
+            Glyphs::Braille => self.braille(corner),
+        };
+        if glyph.symbol == ' ' && self.marks_dead_cells { [Glyph::new('·', Ink::Faint), glyph] } else { [glyph; 2] }
+    }
+
+    /// What stands at a glyph that lies outside a finite grid.
+    fn border(&self, corner: Point) -> Option<[char; 2]> {
+        let (grid, dots) = (Blocks::covering(self.grid?, self.map.blocks.level).rect, self.viewport.glyphs().dots());
+        // -1 is the line just before the grid, 1 that just after it, and 0 within it.
+        let side = |at: i64, dots: i64, end: i64| (at / dots).min(0) + (at / dots - (end - 1) / dots).max(0);
+        let place = (side(corner.x, dots.x, grid.right()), side(corner.y, dots.y, grid.bottom()));
+        let is_wide = self.viewport.glyphs().width() == 2;
+        Some(match place {
+            (0, 0) => return None,
+            _ if matches!(self.viewport.glyphs(), Glyphs::Chars(_)) => [' '; 2],
+            (-1, y @ -1..=1) => {
+                let symbol = ['┌', '│', '└'][(y + 1) as usize];
+                [if is_wide { ' ' } else { symbol }, symbol]
+            }
+            (1, y @ -1..=1) => [['┐', '│', '┘'][(y + 1) as usize], ' '],
+            (0, -1 | 1) => ['─'; 2],
+            _ => [' '; 2],
+        })
+    }
+
+    fn colour(&self, state: u8) -> Option<u8> {
+        let level = |channel: u8| channel.saturating_sub(35) / 40;
+        let [red, green, blue] = Palette::of(Theme::Dark).state(state, self.states).map(level);
+        (state > 1).then_some(16 + 36 * red + 6 * green + blue)
+    }
+
+    fn ink(&self, state: u8) -> Ink {
+        self.colour(state).map_or(Ink::Plain, Ink::Colour)
+    }
+
+    fn half_blocks(&self, upper: u8, lower: u8) -> Glyph {
+        // The terminal's own ink cannot be used as paper, so a live half is always the glyph.
+        let (symbol, front, back) = match (upper, lower) {
+            (0, 0) => (' ', 0, 0),
+            _ if upper == lower => ('█', upper, 0),
+            (0, _) | (_, 1) => ('▄', lower, upper),
+            _ => ('▀', upper, lower),
+        };
+        Glyph { symbol, ink: self.ink(front), paper: self.colour(back) }
+    }
+
+    /// Zoomed out, the share of dots that are lit shows the density, and one is lit for any life.
+    fn braille(&self, corner: Point) -> Glyph {
+        /// Each dot in the order of its bit in Unicode, and the tone above which it is lit.
+        const DOTS: [(Point, u8); 8] = [
+            (Point::new(0, 0), 30), (Point::new(0, 1), 180), (Point::new(0, 2), 90), (Point::new(1, 0), 150),
+            (Point::new(1, 1), 120), (Point::new(1, 2), 210), (Point::new(0, 3), 240), (Point::new(1, 3), 60),
+        ];
+        let level = self.map.blocks.level;
+        let values = DOTS.map(|(dot, _)| self.map.get(corner.plus(dot)));
+        let dots_above = |is_lit: &dyn Fn(usize) -> bool| (0..8).filter(|&dot| is_lit(dot)).map(|dot| 1 << dot).sum::<u32>();
+        let mut lit = dots_above(&|dot| values[dot] > 0 && (level <= 1 || tone(values[dot], level) > DOTS[dot].1));
+        if lit == 0 {
+            let alive = dots_above(&|dot| values[dot] > 0);
+            lit = alive & alive.wrapping_neg();
+        }
+        let youngest = values.into_iter().filter(|&state| state > 0 && level == 0).min().unwrap_or(1);
+        Glyph::new(char::from_u32(0x2800 + lit).filter(|_| lit != 0).unwrap_or(' '), self.ink(youngest as u8))
+    }
+}

@@ -1,0 +1,19 @@
+//! Life in a terminal: redrawn in place and steered by keys, or printed as plain rows.
+
+mod canvas;
+mod keys;
+mod plain;
+mod session;
+mod viewport;
+
+use std::io;
+
+pub(crate) use keys::{Answer, read_answer};
+pub(crate) use plain::{Chars, print_generation};
+pub(crate) use session::show;
+
+use crate::error::Error;
+
+fn terminal_error(error: io::Error) -> Error {
+    Error::writing("the terminal".as_ref())(error)
+}

@@ -1,0 +1,62 @@
+//! A generation as lines of text, one character a cell.
+
+use std::io::Write;
+use std::str::FromStr;
+
+use crate::engine::BAND_CELLS;
+use crate::error::{Error, printable};
+use crate::format::Written;
+use crate::life::Rect;
+use crate::simulation::Simulation;
+
+/// Gliders far apart would print for ever.
+const MOST_CELLS: u128 = 1 << 34;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Chars {
+    pub live: char,
+    pub dead: char,
+}
+
+impl Default for Chars {
+    fn default() -> Self {
+        Self { live: '*', dead: '.' }
+    }
+}
+
+impl FromStr for Chars {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.chars().collect::<Vec<_>>()[..] {
+            [live, dead] if live != dead && printable(text) == text => Ok(Self { live, dead }),
+            _ => Err("give two different characters, the live one first, as in '*.'"),
+        }
+    }
+}
+
+impl Chars {
+    /// A Generations rule's dying states are letters from `B`, as in RLE.
+    pub(super) fn of(self, state: u8) -> char {
+        match state {
+            0 => self.dead,
+            1 => self.live,
+            _ => char::from(b'A' + (state - 1).min(25)),
+        }
+    }
+}
+
+/// Prints `generation = G:` and the rows of `region`, which by default just holds the live cells.
+pub(crate) fn print_generation(out: &mut dyn Write, simulation: &mut Simulation, region: Option<Rect>, chars: Chars) -> Written {
+    let region = if region.is_some() { region } else { simulation.census()?.bbox };
+    if let Some(Rect { width, height, .. }) = region.filter(|region| region.area() > MOST_CELLS || region.width > BAND_CELLS) {
+        return Err(Error::TooLarge(format!("{width}x{height} cells are too many to print: save them with `lifewarp run -o`")).into());
+    }
+    writeln!(out, "generation = {}:", simulation.generation())?;
+    for band in region.into_iter().flat_map(|region| region.bands(BAND_CELLS)) {
+        for row in simulation.to_vec(band)?.chunks(band.width as usize) {
+            writeln!(out, "{}", row.iter().map(|&state| chars.of(state)).collect::<String>())?;
+        }
+    }
+    Ok(())
+}

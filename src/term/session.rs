@@ -1,0 +1,231 @@
+//! The interactive terminal: its loop, its screen and its status line.
+
+use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use crossterm::event::{self, Event};
+use crossterm::style::{Attribute, Color, Print, SetAttribute, SetBackgroundColor, SetForegroundColor};
+use crossterm::{cursor, execute, queue, terminal};
+
+use super::canvas::{Canvas, Glyph, Ink};
+use super::keys::{self, Action, Answer, HELP, RawMode};
+use super::viewport::Viewport;
+use super::{Chars, terminal_error};
+use crate::error::{Error, Result};
+use crate::life::{DensityMap, Rect};
+use crate::simulation::player::Player;
+
+/// The least time between two frames while it plays.
+const FRAME: Duration = Duration::from_millis(30);
+/// How often a signal is looked for while nothing else happens.
+const HEARTBEAT: Duration = Duration::from_millis(200);
+
+/// Runs until the user leaves or `interrupted` is set, and gives the terminal back as it was.
+pub(crate) fn show(player: &mut Player, chars: Option<Chars>, interrupted: &AtomicBool) -> Result<Answer> {
+    let _screen = Screen::enter()?;
+    let mut session = Session {
+        player,
+        viewport: Viewport::new(chars),
+        follows: false,
+        marks_dead_cells: false,
+        shows_help: false,
+        problem: None,
+        drawn: Vec::new(),
+    };
+    session.resize()?;
+    match (chars, session.grid()) {
+        (Some(_), Some(grid)) => session.viewport.put_in_corner(grid.corner()),
+        _ => session.fit()?,
+    }
+    match session.run(interrupted) {
+        // A terminal that has hung up is one more way to leave.
+        Err(Error::Write { .. }) => Ok(Answer::Interrupt),
+        ending => ending,
+    }
+}
+
+/// The alternate screen, for as long as this lives.
+struct Screen {
+    _raw: RawMode,
+}
+
+impl Screen {
+    fn enter() -> Result<Self> {
+        let screen = Self { _raw: RawMode::enter()? };
+        execute!(io::stdout(), terminal::EnterAlternateScreen, terminal::DisableLineWrap, cursor::Hide).map_err(terminal_error)?;
+        Ok(screen)
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        let _ = execute!(io::stdout(), SetAttribute(Attribute::Reset), cursor::Show, terminal::EnableLineWrap, terminal::LeaveAlternateScreen);
+    }
+}
+
+struct Session<'a> {
+    player: &'a mut Player,
+    viewport: Viewport,
+    follows: bool,
+    marks_dead_cells: bool,
+    shows_help: bool,
+    problem: Option<String>,
+    /// What is on the screen. Only rows that change are sent, which matters over SSH.
+    drawn: Vec<Vec<Glyph>>,
+}
+
+impl Session<'_> {
+    fn run(&mut self, interrupted: &AtomicBool) -> Result<Answer> {
+        let (mut is_stale, mut next_frame) = (true, Instant::now());
+        while !interrupted.load(Ordering::Relaxed) {
+            if self.player.idle_for() == Some(Duration::ZERO) {
+                match self.player.work(FRAME) {
+                    Err(Error::OutOfMemory(why)) => self.problem = Some(why),
+                    other => other?,
+                }
+                is_stale = true;
+            }
+            let idle = self.player.idle_for();
+            if is_stale && !self.player.is_replaying() && (idle != Some(Duration::ZERO) || Instant::now() >= next_frame) {
+                let started = Instant::now();
+                self.draw()?;
+                // Drawing a huge grid may not take more than half the time.
+                (is_stale, next_frame) = (false, Instant::now() + started.elapsed().max(FRAME));
+            }
+            let mut wait = idle.unwrap_or(HEARTBEAT).min(HEARTBEAT);
+            while event::poll(std::mem::take(&mut wait)).map_err(terminal_error)? {
+                match event::read().map_err(terminal_error)? {
+                    Event::Resize(..) => self.resize()?,
+                    Event::Key(key) if !key.is_release() => match keys::action(key) {
+                        Action::Leave(answer) => return self.finish_steps().map(|()| answer),
+                        action => self.act(action)?,
+                    },
+                    _ => continue,
+                }
+                (is_stale, next_frame) = (true, Instant::now());
+            }
+        }
+        Ok(Answer::Interrupt)
+    }
+
+    /// Keys typed just before `q` count toward what `-o` saves, if they are quick to do.
+    fn finish_steps(&mut self) -> Result<()> {
+        self.player.destination().map_or(Ok(()), |_| self.player.work(Duration::from_secs(1)))
+    }
+
+    fn act(&mut self, action: Action) -> Result<()> {
+        self.problem = None;
+        if std::mem::take(&mut self.shows_help) {
+            return Ok(());
+        }
+        match action {
+            Action::Toggle => self.player.toggle(),
+            Action::Step => self.player.step(1),
+            Action::BigStep => self.player.step(Player::BIG_STEP),
+            Action::Faster => self.player.set_speed(self.player.speed().faster()),
+            Action::Slower => self.player.set_speed(self.player.speed().slower()),
+            Action::Reset => {
+                let origin = self.player.simulation.setup().clone();
+                self.player.simulation.rewind(&origin)?;
+                self.player.pause();
+                self.player.start_over();
+            }
+            Action::Zoom(steps) => self.viewport.zoom(steps),
+            Action::Pan(by) => {
+                self.follows = false;
+                self.viewport.pan(by);
+            }
+            Action::Fit => self.fit()?,
+            Action::Follow => self.follows = !self.follows,
+            Action::Marks => self.marks_dead_cells = !self.marks_dead_cells,
+            Action::Help => self.shows_help = true,
+            Action::Redraw | Action::Leave(_) => self.drawn.clear(),
+        }
+        Ok(())
+    }
+
+    fn grid(&self) -> Option<Rect> {
+        self.player.simulation.universe().size().map(|size| size.rect())
+    }
+
+    fn fit(&mut self) -> Result<()> {
+        let live = self.player.simulation.census()?.bbox;
+        // A pattern on the plane is left some room to grow into.
+        let roomy = live.map(|live| live.grown(live.width.max(live.height) / 8 + 2));
+        self.viewport.fit(self.grid().or(roomy).unwrap_or(Rect::new(0, 0, 1, 1)), 0);
+        Ok(())
+    }
+
+    fn resize(&mut self) -> Result<()> {
+        // A bare pseudo-terminal says that it has no size.
+        let (columns, rows) = terminal::size().ok().filter(|&(columns, rows)| columns > 0 && rows > 0).unwrap_or((80, 24));
+        (self.viewport.columns, self.viewport.rows) = (columns.min(2000).into(), usize::from(rows.min(1000)) - 1);
+        self.drawn.clear();
+        Ok(())
+    }
+
+    fn status(&mut self) -> Result<String> {
+        let population = self.player.simulation.population()?;
+        let (player, level) = (&*self.player, self.viewport.blocks().level);
+        let state = match (self.problem.clone().or(player.reason()), player.is_playing()) {
+            (Some(reason), _) => reason,
+            (None, true) => format!("running, {}", player.speed()),
+            (None, false) => format!("paused, {}", player.speed()),
+        };
+        let simulation = &player.simulation;
+        let mut parts = vec![format!("gen {}  pop {population}", simulation.generation()), state];
+        parts.extend((level > 0).then(|| format!("1:{}", 1u64 << level)));
+        parts.extend(self.follows.then(|| "following".into()));
+        parts.extend(["? help  q quit".into(), simulation.rule().to_string(), simulation.universe().describe()]);
+        Ok(format!(" {}", parts.join(" | ")))
+    }
+
+    fn draw(&mut self) -> Result<()> {
+        if self.follows && let Some(live) = self.player.simulation.census()?.bbox {
+            self.viewport.keep_in_view(live.grown(1).intersection(self.player.simulation.universe().rect()).unwrap_or(live));
+        }
+        let blocks = self.viewport.blocks();
+        let map: DensityMap = self.player.simulation.density(blocks.cells(), blocks)?;
+        let (grid, states) = (self.grid(), self.player.simulation.rule().states());
+        let mut rows = Canvas { viewport: &self.viewport, map: &map, grid, states, marks_dead_cells: self.marks_dead_cells }.rows();
+        rows.truncate(self.viewport.rows);
+        if self.shows_help {
+            for (row, line) in rows.iter_mut().zip([""].into_iter().chain(HELP).chain([""])) {
+                row.iter_mut().zip(format!("  {line:<54}").chars()).for_each(|(glyph, symbol)| *glyph = Glyph::new(symbol, Ink::Plain));
+            }
+        }
+        let status = self.status()?;
+        self.send(rows, &status).map_err(terminal_error)
+    }
+
+    fn send(&mut self, rows: Vec<Vec<Glyph>>, status: &str) -> io::Result<()> {
+        let mut out = Vec::new();
+        queue!(out, terminal::BeginSynchronizedUpdate)?;
+        for (number, row) in rows.iter().enumerate().filter(|&(number, row)| self.drawn.get(number) != Some(row)) {
+            queue!(out, cursor::MoveTo(0, number as u16), terminal::Clear(terminal::ClearType::CurrentLine))?;
+            let used = row.iter().rposition(|glyph| glyph.symbol != ' ').map_or(0, |last| last + 1);
+            for alike in row[..used].chunk_by(|a, b| (a.ink, a.paper) == (b.ink, b.paper)) {
+                match alike[0].ink {
+                    Ink::Plain => {}
+                    Ink::Faint => queue!(out, SetAttribute(Attribute::Dim))?,
+                    Ink::Colour(colour) => queue!(out, SetForegroundColor(Color::AnsiValue(colour)))?,
+                }
+                alike[0].paper.map_or(Ok(()), |colour| queue!(out, SetBackgroundColor(Color::AnsiValue(colour))))?;
+                queue!(out, Print(alike.iter().map(|glyph| glyph.symbol).collect::<String>()), SetAttribute(Attribute::Reset))?;
+            }
+        }
+        let width = self.viewport.columns;
+        queue!(
+            out,
+            cursor::MoveTo(0, self.viewport.rows as u16),
+            SetAttribute(Attribute::Reverse),
+            Print(format_args!("{status:<width$.width$}")),
+            SetAttribute(Attribute::Reset),
+            terminal::EndSynchronizedUpdate
+        )?;
+        self.drawn = rows;
+        io::stdout().write_all(&out)?;
+        io::stdout().flush()
+    }
+}

@@ -1,0 +1,101 @@
+//! Which cells the terminal shows, and how many go into one character.
+
+use super::Chars;
+use crate::life::{Blocks, Point, Rect};
+
+/// How a character shows its dots. A dot is a cell, or a block of them when zoomed out further.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Glyphs {
+    Chars(Chars),
+    /// Two full blocks for each dot.
+    Wide,
+    HalfBlocks,
+    Braille,
+}
+
+impl Glyphs {
+    /// The dots in a glyph, across and down.
+    pub fn dots(self) -> Point {
+        match self {
+            Self::Chars(_) | Self::Wide => Point::new(1, 1),
+            Self::HalfBlocks => Point::new(1, 2),
+            Self::Braille => Point::new(2, 4),
+        }
+    }
+
+    /// The columns that a glyph takes.
+    pub fn width(self) -> usize {
+        if matches!(self, Self::Wide) { 2 } else { 1 }
+    }
+}
+
+pub(super) struct Viewport {
+    chars: Option<Chars>,
+    centre: Point,
+    /// Steps out from the closest view.
+    zoom: u32,
+    /// The space for the cells, in characters.
+    pub columns: usize,
+    pub rows: usize,
+}
+
+impl Viewport {
+    const FARTHEST: u32 = 48;
+
+    pub fn new(chars: Option<Chars>) -> Self {
+        Self { chars, centre: Point::default(), zoom: 0, columns: 0, rows: 0 }
+    }
+
+    pub fn glyphs(&self) -> Glyphs {
+        match (self.chars, self.zoom) {
+            (Some(chars), _) => Glyphs::Chars(chars),
+            (None, 0) => Glyphs::Wide,
+            (None, 1) => Glyphs::HalfBlocks,
+            (None, _) => Glyphs::Braille,
+        }
+    }
+
+    /// The dots on the screen. They start at a whole glyph, so that panning changes no glyph.
+    pub fn blocks(&self) -> Blocks {
+        let level = if self.chars.is_some() { self.zoom } else { self.zoom.saturating_sub(2) };
+        let (glyphs, dots) = (self.glyphs(), self.glyphs().dots());
+        let span = |centre: i64, dots: i64, glyphs: usize| {
+            let first = ((centre >> level).div_euclid(dots) - glyphs as i64 / 2) * dots;
+            first..first + glyphs.max(1) as i64 * dots
+        };
+        let columns = span(self.centre.x, dots.x, self.columns / glyphs.width());
+        Blocks { level, rect: Rect::spanning(columns, span(self.centre.y, dots.y, self.rows)) }
+    }
+
+    pub fn zoom(&mut self, steps: i32) {
+        self.zoom = self.zoom.saturating_add_signed(steps).min(Self::FARTHEST);
+    }
+
+    /// Moves an eighth of the screen for each unit.
+    pub fn pan(&mut self, by: Point) {
+        let Rect { width, height, .. } = self.blocks().cells();
+        let moved = |at: i64, by: i64, extent: u64| (at + by * extent.div_ceil(8) as i64).clamp(-Point::LIMIT, Point::LIMIT);
+        self.centre = Point::new(moved(self.centre.x, by.x, width), moved(self.centre.y, by.y, height));
+    }
+
+    /// The closest view, from `closest` steps out, that shows all of `cells`.
+    pub fn fit(&mut self, cells: Rect, closest: u32) {
+        (self.centre, self.zoom) = (cells.middle(), closest);
+        while self.zoom < Self::FARTHEST && !self.blocks().cells().covers(cells) {
+            self.zoom += 1;
+        }
+    }
+
+    /// Moves, and zooms out, only if `cells` is no longer all in view.
+    pub fn keep_in_view(&mut self, cells: Rect) {
+        if !self.blocks().cells().covers(cells) {
+            self.fit(cells, self.zoom);
+        }
+    }
+
+    /// Shows one cell a character, with `cell` in the top-left corner.
+    pub fn put_in_corner(&mut self, cell: Point) {
+        self.zoom = 0;
+        self.centre = self.centre.plus(cell.minus(self.blocks().rect.corner()));
+    }
+}
