@@ -24,8 +24,7 @@ const HALO_BITS = vec4u(u32(HALO) / 4u);
 @group(0) @binding(0) var<storage, read> pieces: array<Piece>;
 
 fn texel_of(piece: Piece, y: u32, lane: u32) -> vec2u {
-    let place = piece.place + y * ROW_STEP + lane;
-    return vec2u(place & 0xffffu, place >> 16u);
+    return texel_at(piece.place + y * ROW_STEP + lane);
 }
 
 // Four runs of 32 cells in natural order, from the texel that starts with their halo and the next.

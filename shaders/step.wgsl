@@ -9,7 +9,7 @@
 // pipeline with one stage for each generation. Wrong cells creep in from the ends of a row, one
 // position a generation, and never get past the halo.
 //
-// `src/engine/gpu/source.rs` supplies the constants, `load_from`, `sides` (exchange-*.wgsl) and
+// `src/engine/gpu/source.rs` supplies the constants, tile.wgsl, `load_from`, `sides` (exchange-*.wgsl) and
 // the rule's `advance` (conway-*.wgsl, or generated).
 
 // Where three tiles lie, one above another. A place is `x | y << 16`, and each is offset so that
@@ -47,10 +47,6 @@ const EAST_WALL = 8u;
 @group(0) @binding(1) var next: texture_storage_2d<rgba32uint, write>;
 @group(0) @binding(2) var current: texture_2d<u32>;
 
-fn texel_at(place: u32) -> vec2u {
-    return vec2u(place & 0xffffu, place >> 16u);
-}
-
 fn place_of(tiles: TileColumn, y: i32, height: i32) -> u32 {
     return select(select(tiles.level, tiles.south, y >= height), tiles.north, y < 0) + u32(y) * ROW_STEP;
 }
@@ -58,12 +54,6 @@ fn place_of(tiles: TileColumn, y: i32, height: i32) -> u32 {
 fn load_anywhere(tiles: TileColumn, y: i32, height: i32, lane: u32) -> vec4u {
     let page = (tiles.pages >> select(select(8u, 16u, y >= height), 0u, y < 0)) & 0xffu;
     return load_from(page, texel_at(place_of(tiles, y, height) + lane));
-}
-
-// The bits of a texel whose positions lie below `end`.
-fn positions_below(end: i32) -> vec4u {
-    let count = vec4u(clamp((end + vec4i(3, 2, 1, 0)) >> vec4u(2u), vec4i(0), vec4i(32)));
-    return select((vec4u(1u) << count) - 1u, vec4u(~0u), count == vec4u(32u));
 }
 
 // Moves every cell of a texel `by` positions up, or down if that is negative.

@@ -42,6 +42,8 @@
 //! window dependencies.
 
 #![warn(missing_docs)]
+// Some of the core serves only the window. The full build still finds what is really dead.
+#![cfg_attr(not(feature = "window"), allow(dead_code))]
 
 mod bench;
 // The `lifewarp` command's own code. It is no part of the library's interface.

@@ -19,6 +19,9 @@ pub(super) struct Args {
     /// dark or light [default: dark]
     #[arg(long)]
     theme: Option<Theme>,
+    /// Colour where cells have lately been
+    #[arg(long)]
+    trails: bool,
     /// Steers the window by itself, prints timings as JSON and closes; for `lifewarp bench`
     #[arg(long, hide = true)]
     measure: bool,
@@ -43,11 +46,20 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
 
     use super::{output, process};
     use crate::engine::EngineKind;
-    use crate::simulation::Simulation;
-    use crate::view::{self, Launch};
+    use crate::output::OutputKind;
+    use crate::simulation::{Simulation, Start};
+    use crate::view::{self, Launch, Origin};
 
     let is_demonstration = args.start.is_blank();
-    let setup = if is_demonstration { view::demonstration()? } else { args.start.start_or_empty()? }.resolve()?;
+    let start = if is_demonstration { view::demonstration() } else { args.start.start_or_empty() };
+    let (setup, unsized_pattern) = match start.and_then(|start| start.resolve()) {
+        Ok(setup) => (setup, None),
+        Err(error) => {
+            let file = args.start.bare_file().map(|path| Origin::File(path.to_owned()));
+            let offered = file.filter(|origin| origin.size_that_would_do().is_some()).ok_or(error)?;
+            (Start::pattern(Default::default()).resolve()?, Some(offered))
+        }
+    };
     let last = args.play.limits.last(setup.generation)?;
     args.play.check_outputs(&setup)?;
     let desktop = view::Desktop::connect()?;
@@ -66,8 +78,11 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         player,
         options,
         theme: args.theme.unwrap_or_default(),
-        file: args.start.file().map(ToOwned::to_owned),
-        outputs: args.play.outputs.clone(),
+        file: args.start.file().filter(|_| unsized_pattern.is_none()).map(ToOwned::to_owned),
+        unsized_pattern,
+        // A picture does not keep the cells.
+        is_saved_on_exit: args.play.outputs.iter().any(|path| !matches!(OutputKind::of(path), Ok(OutputKind::Picture))),
+        shows_trails: is_demonstration || args.trails,
         measures: args.measure,
     };
     let mut closed = desktop.show(gpu, launch, interrupted);

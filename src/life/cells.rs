@@ -405,6 +405,15 @@ impl Cells {
 
     /// These cells with those of `top` laid over them.
     pub(crate) fn overlaid(&self, top: &Self) -> Self {
+        self.merged(top, true)
+    }
+
+    /// These cells, but for those that are not dead in `holes`.
+    pub(crate) fn without(&self, holes: &Self) -> Self {
+        self.merged(holes, false)
+    }
+
+    fn merged(&self, top: &Self, keeps_top: bool) -> Self {
         let mut merged = Self::default();
         let mut above = top.words_in(Rect::EVERYWHERE).peekable();
         for below in self.words_in(Rect::EVERYWHERE) {
@@ -412,14 +421,16 @@ impl Cells {
             while let Some(run) =
                 above.next_if(|run| [run.y, run.column] <= [below.y, below.column])
             {
-                merged.push_word(run.y, run.column, run.words);
+                if keeps_top {
+                    merged.push_word(run.y, run.column, run.words);
+                }
                 if [run.y, run.column] == [below.y, below.column] {
                     hidden = any_plane(run.words);
                 }
             }
             merged.push_mapped(below.y, below.column, below.words, |bits| bits & !hidden);
         }
-        above.for_each(|run| merged.push_word(run.y, run.column, run.words));
+        above.filter(|_| keeps_top).for_each(|run| merged.push_word(run.y, run.column, run.words));
         merged
     }
 

@@ -32,20 +32,26 @@ impl FromStr for Theme {
 /// From this many pixels a cell, grid lines have fully faded in.
 pub(crate) const FULL_LINES_FROM: u32 = 8;
 
+/// Even the emptiest block is this bright, so that a lone glider does not vanish.
+pub(crate) const FAINTEST: f32 = 0.33;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Palette {
     pub dead: Rgb,
     pub live: Rgb,
     /// The first and the last of a Generations rule's dying states.
-    dying: [Rgb; 2],
+    pub dying: [Rgb; 2],
     pub lines: Rgb,
+    pub trail: Rgb,
+    /// Beyond the edge of a finite grid.
+    pub outside: Rgb,
 }
 
 impl Palette {
     pub fn of(theme: Theme) -> Self {
         match theme {
-            Theme::Dark => Self { dead: [16, 20, 28], live: [126, 240, 200], dying: [[255, 150, 70], [70, 45, 120]], lines: [33, 39, 52] },
-            Theme::Light => Self { dead: [252, 251, 247], live: [18, 62, 92], dying: [[225, 100, 35], [215, 200, 235]], lines: [226, 226, 222] },
+            Theme::Dark => Self { dead: [16, 20, 28], live: [126, 240, 200], dying: [[255, 150, 70], [70, 45, 120]], lines: [33, 39, 52], trail: [88, 70, 200], outside: [8, 10, 14] },
+            Theme::Light => Self { dead: [252, 251, 247], live: [18, 62, 92], dying: [[225, 100, 35], [215, 200, 235]], lines: [226, 226, 222], trail: [250, 175, 95], outside: [222, 222, 220] },
         }
     }
 
@@ -53,14 +59,17 @@ impl Palette {
         match state {
             0 => self.dead,
             1 => self.live,
-            _ => blend(self.dying[0], self.dying[1], f32::from(state - 2) / f32::from(states.max(4) - 3)),
+            _ => blend(self.dying[0], self.dying[1], f32::from(state - 2) / Self::dying_span(states)),
         }
+    }
+
+    /// The steps from the first dying state's colour to the last's.
+    pub fn dying_span(states: u16) -> f32 {
+        f32::from(states.max(4) - 3)
     }
 
     /// The colour of each [`tone`] at this level.
     pub fn tones(&self, level: u32, states: u16) -> [Rgb; 256] {
-        // Even the emptiest block stands out, so that a lone glider does not vanish.
-        const FAINTEST: f32 = 0.33;
         std::array::from_fn(|tone| match tone as u8 {
             tone if level == 0 || tone == 0 => self.state(tone, states),
             tone => blend(self.dead, self.live, FAINTEST + (1.0 - FAINTEST) * f32::from(tone) / 255.0),
@@ -69,7 +78,7 @@ impl Palette {
 }
 
 /// A density map's value as a place in [`Palette::tones`]. Half the cells alive is the brightest.
-/// Its twin is in `shaders/colour.wgsl`.
+/// The window's twin is `brightness` in `shaders/screen.wgsl`.
 pub(crate) fn tone(value: u32, level: u32) -> u8 {
     match level {
         0 => value as u8,

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 pub use start::Start;
 pub(crate) use setup::{Seed, Setup};
-pub(crate) use start::check_states;
+pub(crate) use start::{check_rule, check_states};
 pub use watch::{Fate, Outcome, Until};
 
 use crate::engine::gpu::Adapter;
@@ -122,12 +122,17 @@ impl Simulation {
 
     /// The number of cells that are not dead.
     pub fn population(&mut self) -> Result<u64> {
-        Ok(self.built.engine.census(self.setup.universe.rect(), Tally::Population, 0)?.population)
+Ok(self.census_in(self.setup.universe.rect(), Tally::Population)?.population)
     }
 
     /// Population, bounding box and digest.
     pub fn census(&mut self) -> Result<Census> {
-        self.built.engine.census(self.setup.universe.rect(), Tally::Everything, 0)
+        self.census_in(self.setup.universe.rect(), Tally::Everything)
+    }
+
+    /// `rect` lies within the universe.
+    pub(crate) fn census_in(&mut self, rect: Rect, tally: Tally) -> Result<Census> {
+        self.built.engine.census(rect, tally, 0)
     }
 
     /// Every cell that is not dead.
@@ -191,6 +196,11 @@ impl Simulation {
     /// Declares that the cells follow from `origin`, with no edit on the way.
     pub(crate) fn set_origin(&mut self, origin: Setup) {
         (self.setup, self.is_edited) = (origin, false);
+    }
+
+    /// Declares that the cells no longer follow from its setup.
+    pub(crate) fn disown_origin(&mut self) {
+        self.is_edited = true;
     }
 
     /// The earliest setup from which the cells follow with no edit on the way.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::start::check_rule;
+use super::check_rule;
 use crate::engine::{BAND_CELLS, Engine, Share, Workload};
 use crate::error::Result;
 use crate::format::checkpoint::{Checkpoint, Job};
@@ -32,6 +32,11 @@ pub(crate) enum Seed {
 impl Seed {
     pub fn cells(cells: Cells) -> Self {
         Self::Cells { pattern: Arc::new(Pattern { cells, ..Pattern::default() }), corner: Point::default() }
+    }
+
+    /// The memory that it holds on to.
+    pub fn bytes(&self) -> u64 {
+        if let Self::Cells { pattern, .. } = self { pattern.cells.bytes() } else { 0 }
     }
 
     /// Fills an empty engine.

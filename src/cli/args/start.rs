@@ -69,6 +69,12 @@ impl StartArgs {
         self.pattern.as_deref().filter(|path| path.is_file())
     }
 
+    /// That file, if nothing else was given.
+    #[cfg(feature = "window")]
+    pub fn bare_file(&self) -> Option<&Path> {
+        self.file().filter(|_| *self == Self { pattern: self.pattern.clone(), ..Self::default() })
+    }
+
     fn start_or(&self, otherwise: Result<Start>) -> Result<Start> {
         if self.seed.is_some() && self.soup.is_none() {
             return Err(Error::input(

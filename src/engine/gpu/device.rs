@@ -3,22 +3,11 @@
 //! wgpu panics on an error that nobody asked about. Here every error is kept instead, and comes
 //! out of the next [`Gpu::wait`].
 
-use std::cell::Cell;
 use std::collections::HashMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
 
 use super::Found;
-use crate::error::{Error, Result};
-
-thread_local! {
-    static IS_CATCHING_LOSS: Cell<bool> = const { Cell::new(false) };
-}
-
-/// Whether a panic on this thread will become an [`Error::Device`], and so need not be printed.
-pub(crate) fn is_catching_loss() -> bool {
-    IS_CATCHING_LOSS.get()
-}
+use crate::error::{Error, Result, catch_panic};
 
 pub(crate) struct Gpu {
     pub found: &'static Found,
@@ -70,10 +59,7 @@ impl Gpu {
     pub fn wait(&self) -> Result<()> {
         self.check()?;
         // `poll` has no way but a panic to say that the device was lost while it waited.
-        IS_CATCHING_LOSS.set(true);
-        let waited = catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely())));
-        IS_CATCHING_LOSS.set(false);
-        match waited {
+        match catch_panic(|| self.device.poll(wgpu::PollType::wait_indefinitely())) {
             Ok(Ok(_)) => {}
             Ok(Err(error)) => drop(self.failure.set(error.to_string())),
             Err(_) => drop(self.failure.set("the device was lost".into())),
@@ -104,6 +90,20 @@ impl Gpu {
         }
     }
 
+    pub fn module(&self, label: &str, source: &str) -> wgpu::ShaderModule {
+        let descriptor = wgpu::ShaderModuleDescriptor {
+            label: Some(label),
+            source: wgpu::ShaderSource::Wgsl(source.into()),
+        };
+        // SAFETY: the source is this crate's own. Its loops end, it never divides by zero, and its
+        // indices come from sizes that the host chose. The checks would stop loops from being
+        // unrolled, which makes the step kernel several times slower.
+        unsafe {
+            self.device
+                .create_shader_module_trusted(descriptor, wgpu::ShaderRuntimeChecks::unchecked())
+        }
+    }
+
     /// The pipeline for this source, whose entry point is `main`, and whether it is new.
     pub fn pipeline(
         &self,
@@ -115,17 +115,7 @@ impl Gpu {
         if let Some(pipeline) = pipelines.get(&source) {
             return (pipeline.clone(), false);
         }
-        let descriptor = wgpu::ShaderModuleDescriptor {
-            label: Some(label),
-            source: wgpu::ShaderSource::Wgsl((&source).into()),
-        };
-        // SAFETY: the source is this crate's own. Its loops end, it never divides by zero, and its
-        // indices come from sizes that the host chose. The checks would stop loops from being
-        // unrolled, which makes the step kernel several times slower.
-        let module = unsafe {
-            self.device
-                .create_shader_module_trusted(descriptor, wgpu::ShaderRuntimeChecks::unchecked())
-        };
+        let module = self.module(label, &source);
         let layout = layout.map(|group| {
             self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 label: Some(label),

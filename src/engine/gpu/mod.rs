@@ -15,9 +15,9 @@ mod textures;
 
 pub use adapter::{Adapter, adapters};
 pub(crate) use adapter::{Found, find};
-pub(crate) use device::{Gpu, is_catching_loss};
+pub(crate) use device::Gpu;
 pub(crate) use kernel::{Exchange, Gates, Kernel, Layout};
 pub(crate) use source::{Variant, step_source};
 pub(super) use store::new;
 #[cfg(feature = "window")]
-pub(crate) use textures::Textures;
+pub(crate) use textures::{Patch, Textures};

@@ -6,7 +6,7 @@ use wgpu::BufferUsages as Usage;
 
 use super::device::begin_compute;
 use super::pages::Pages;
-use super::source::{shader, tile_constants};
+use super::source::{shader, tile_prelude};
 use super::{Gpu, Kernel};
 use crate::engine::tiles::{Activity, Job, Piece};
 use crate::error::Result;
@@ -196,7 +196,7 @@ impl Visitor<'_> {
             offset += words(piece) as u32;
         }
 
-        let source = [&tile_constants(self.kernel), shader!("piece"), visit.source].concat();
+        let source = [&tile_prelude(self.kernel), shader!("piece"), visit.source].concat();
         let (pipeline, _) = self.gpu.pipeline(visit.label, source, None);
         let mut encoder = self.gpu.encoder(visit.label);
         let mut pass = begin_compute(&mut encoder, visit.label);

@@ -22,13 +22,13 @@ pub(crate) struct Variant {
     pub has_walls: bool,
 }
 
-/// The constants that describe a tile.
-pub(super) fn tile_constants(kernel: &Kernel) -> String {
+/// The constants that describe a tile, and the functions that go with them.
+pub(super) fn tile_prelude(kernel: &Kernel) -> String {
     format!(
-        "const LANES = {}u;\nconst HALO: i32 = {};\nconst ROW_STEP = {}u;\n",
+        "const LANES = {}u;\nconst HALO: i32 = {};\nconst ROW_STEP = {}u;\n{}",
         kernel.lanes,
         kernel.halo(),
-        kernel.row_step()
+        kernel.row_step(), shader!("tile")
     )
 }
 
@@ -50,7 +50,7 @@ pub(crate) fn step_source(
         Exchange::Workgroup => shader!("exchange-workgroup"),
     };
     [
-        &tile_constants(kernel),
+        &tile_prelude(kernel),
         &constants,
         shader!("step"),
         exchange,

@@ -1,0 +1,232 @@
+//! Which cells a window shows. Positions are fixed-point numbers, exact at any distance.
+
+use crate::life::{Blocks, Point, Rect};
+
+/// A cell is this many units of a position.
+const CELL: i128 = 1 << 24;
+const LARGEST_CELL: f64 = 256.0;
+/// A fitted pattern's cells are at most this many points.
+const LARGEST_FITTED: f64 = 28.0;
+/// The time in which a glide covers all but 1/e of its way.
+const EASING_SECONDS: f64 = 0.045;
+
+/// A place on the canvas, in pixels from its top-left corner.
+pub(crate) type Pixel = [f64; 2];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Pose {
+    centre: [i128; 2],
+    cell_pixels: f64,
+}
+
+impl Pose {
+    fn units(self, pixels: f64) -> i128 {
+        (pixels / self.cell_pixels * CELL as f64).round() as i128
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Camera {
+    pose: Pose,
+    /// Where it is gliding to.
+    goal: Pose,
+    /// The canvas, in pixels.
+    pub size: Pixel,
+    pub pixels_per_point: f64,
+    /// The centre stays within this.
+    pub bounds: Rect,
+}
+
+impl Camera {
+    pub fn new(bounds: Rect) -> Self {
+        let pose = Pose { centre: [0; 2], cell_pixels: 8.0 };
+        Self { pose, goal: pose, size: [1.0; 2], pixels_per_point: 1.0, bounds }
+    }
+
+    pub fn cell_pixels(&self) -> f64 {
+        self.pose.cell_pixels
+    }
+
+    /// The position of the canvas's corner. Where cells are large it is moved to a whole pixel.
+    fn corner(&self, axis: usize) -> i128 {
+        let exact = self.pose.centre[axis] - self.pose.units(self.size[axis] / 2.0);
+        let within = exact.rem_euclid(CELL);
+        match self.pose.cell_pixels >= 1.0 {
+            true => exact - within + self.pose.units((within as f64 / CELL as f64 * self.pose.cell_pixels).round()),
+            false => exact,
+        }
+    }
+
+    pub fn cell_at(&self, pixel: Pixel) -> Point {
+        let limit = i128::from(Point::LIMIT);
+        let [x, y] = [0, 1].map(|axis| (self.corner(axis) + self.pose.units(pixel[axis])).div_euclid(CELL).clamp(-limit, limit) as i64);
+        Point::new(x, y)
+    }
+
+    /// Where a cell's top-left corner is.
+    pub fn pixel_of(&self, cell: Point) -> Pixel {
+        [(0, cell.x), (1, cell.y)].map(|(axis, at)| (i128::from(at) * CELL - self.corner(axis)) as f64 / CELL as f64 * self.pose.cell_pixels)
+    }
+
+    /// The corners of `cells`, pulled in to a little beyond the canvas.
+    pub fn outline(&self, cells: Rect) -> [Pixel; 2] {
+        [cells.corner(), Point::new(cells.right(), cells.bottom())]
+            .map(|cell| [0, 1].map(|axis| self.pixel_of(cell)[axis].clamp(-64.0, self.size[axis] + 64.0)))
+    }
+
+    pub fn visible(&self) -> Rect {
+        Rect::cell(self.cell_at([0.0; 2])).union(Rect::cell(self.cell_at(self.size)))
+    }
+
+    /// What must be counted to draw the canvas: the smallest blocks that are no less than a pixel.
+    pub fn blocks(&self) -> Blocks {
+        let level = ((-self.pose.cell_pixels.log2() - 1e-6).ceil() as u32).min(Blocks::HIGHEST_LEVEL);
+        let shown = self.visible().intersection(self.bounds).unwrap_or(Rect::cell(self.bounds.corner()));
+        Blocks { level, rect: Blocks::covering(shown, level).rect.grown(1) }
+    }
+
+    fn limited(&self, mut pose: Pose) -> Pose {
+        let ranges = [self.bounds.columns(), self.bounds.rows()];
+        for (centre, range) in pose.centre.iter_mut().zip(ranges) {
+            *centre = (*centre).clamp(i128::from(range.start.max(-Point::LIMIT)) * CELL, i128::from(range.end.min(Point::LIMIT)) * CELL);
+        }
+        pose
+    }
+
+    /// The size of a cell at which `cells` just fills the canvas.
+    fn filling(&self, cells: Rect) -> f64 {
+        (self.size[0] / cells.width.max(1) as f64).min(self.size[1] / cells.height.max(1) as f64)
+    }
+
+    /// Glides closer by `factor`, and keeps what is at `anchor` there.
+    pub fn zoom(&mut self, factor: f64, anchor: Pixel) {
+        let smallest = (self.filling(self.bounds) / 4.0).clamp(0.5f64.powi(Blocks::HIGHEST_LEVEL as i32 - 4), 1.0);
+        let wanted = (self.goal.cell_pixels * factor).clamp(smallest, LARGEST_CELL * self.pixels_per_point);
+        // Whole pixels make every cell the same size.
+        let rounded = if wanted >= 4.0 && wanted.round() != self.goal.cell_pixels { wanted.round() } else { wanted };
+        let mut goal = Pose { cell_pixels: rounded, ..self.goal };
+        for (axis, at) in anchor.into_iter().enumerate() {
+            let from_centre = at - self.size[axis] / 2.0;
+            goal.centre[axis] += self.goal.units(from_centre) - goal.units(from_centre);
+        }
+        self.goal = self.limited(goal);
+    }
+
+    pub fn middle(&self) -> Pixel {
+        self.size.map(|side| side / 2.0)
+    }
+
+    /// Glides this many pixels right and down.
+    pub fn pan(&mut self, by: Pixel) {
+        self.goal = self.limited(Pose { centre: [0, 1].map(|axis| self.goal.centre[axis] + self.goal.units(by[axis])), ..self.goal });
+    }
+
+    /// Moves the cells with the pointer, at once.
+    pub fn drag(&mut self, by: Pixel) {
+        self.goal = self.pose;
+        self.pan(by.map(|pixels| -pixels));
+        self.pose = self.goal;
+    }
+
+    /// Glides to show all of `cells`, with a margin.
+    pub fn fit(&mut self, cells: Rect) {
+        let cell_pixels = (self.filling(cells) * 0.94).min(LARGEST_FITTED * self.pixels_per_point);
+        self.aim(cells, if cell_pixels >= 3.0 { cell_pixels.floor() } else { cell_pixels });
+    }
+
+    /// Glides to keep `cells` in the middle, and farther away only if they outgrow the canvas.
+    pub fn follow(&mut self, cells: Rect) {
+        let filling = self.filling(cells);
+        self.aim(cells, if filling * 0.94 < self.goal.cell_pixels { filling * 0.7 } else { self.goal.cell_pixels });
+        if !self.visible().contains(cells.middle()) {
+            self.arrive();
+        }
+    }
+
+    fn aim(&mut self, cells: Rect, cell_pixels: f64) {
+        let middle = |start: i64, end: i64| (i128::from(start) + i128::from(end)) * CELL / 2;
+        self.goal = Pose { centre: [middle(cells.x, cells.right()), middle(cells.y, cells.bottom())], cell_pixels: cell_pixels.max(1e-17) };
+    }
+
+    pub fn arrive(&mut self) {
+        self.pose = self.goal;
+    }
+
+    pub fn is_gliding(&self) -> bool {
+        self.pose != self.goal
+    }
+
+    /// The centre and the cells in a pixel close their gaps by the same share, which is what keeps
+    /// an anchor still all through a zoom.
+    pub fn glide(&mut self, seconds: f64) {
+        let (left, goal) = ((-seconds / EASING_SECONDS).exp(), self.goal);
+        let gaps = [0, 1].map(|axis| (self.pose.centre[axis] - goal.centre[axis]) as f64 * left);
+        let cells_in_pixel = goal.cell_pixels.recip() + (self.pose.cell_pixels.recip() - goal.cell_pixels.recip()) * left;
+        self.pose = Pose { centre: [0, 1].map(|axis| goal.centre[axis] + gaps[axis] as i128), cell_pixels: cells_in_pixel.recip() };
+        let is_near = gaps.iter().all(|gap| gap.abs() / CELL as f64 * goal.cell_pixels < 0.5);
+        if is_near && (cells_in_pixel * goal.cell_pixels - 1.0).abs() < 0.002 {
+            self.arrive();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn looking_at(cells: Rect) -> Camera {
+        let mut camera = Camera { size: [1001.0, 600.0], ..Camera::new(Rect::EVERYWHERE) };
+        camera.fit(cells);
+        camera.arrive();
+        camera
+    }
+
+    #[test]
+    fn a_cell_is_found_where_it_is_drawn_at_any_distance() {
+        for far in [0, -1000, 1 << 40, -(1 << 59) + 3] {
+            let camera = looking_at(Rect::new(far, -far, 40, 30));
+            for cell in [Point::new(far, -far), Point::new(far + 39, 29 - far)] {
+                let [x, y] = camera.pixel_of(cell);
+                assert_eq!(camera.cell_at([x + 0.5, y + 0.5]), cell);
+                assert_eq!(camera.cell_at([x - 0.5, y - 0.5]), cell.minus(Point::new(1, 1)));
+            }
+        }
+    }
+
+    #[test]
+    fn the_cell_under_the_pointer_stays_there_all_through_a_zoom() {
+        let mut camera = looking_at(Rect::new(1 << 50, 0, 200, 100));
+        let cell = Point::new((1 << 50) + 17, 80);
+        let pointer = camera.pixel_of(cell).map(|at| at + camera.cell_pixels() / 2.0);
+        camera.zoom(8.0, pointer);
+        let mut frames = 0;
+        while camera.is_gliding() {
+            camera.glide(0.016);
+            assert_eq!(camera.cell_at(pointer), cell);
+            frames += 1;
+        }
+        assert!((5..60).contains(&frames), "{frames} frames");
+        assert_eq!(camera.cell_pixels(), 32.0);
+    }
+
+    #[test]
+    fn a_fit_shows_everything_in_no_more_blocks_than_pixels() {
+        for cells in [Rect::new(0, 0, 1, 1), Rect::new(-5, 9, 4096, 4096), Rect::new(0, 0, 1 << 40, 3)] {
+            let camera = looking_at(cells);
+            assert!(camera.visible().covers(cells) && camera.blocks().cells().covers(cells));
+            assert!(camera.blocks().rect.width <= 1001 + 4 && camera.blocks().rect.height <= 600 + 4);
+        }
+    }
+
+    #[test]
+    fn a_drag_moves_the_cells_with_the_pointer_and_cannot_lose_a_finite_grid() {
+        let mut camera = looking_at(Rect::new(0, 0, 50, 50));
+        let before = camera.pixel_of(Point::default());
+        camera.drag([30.0, -7.0]);
+        let after = camera.pixel_of(Point::default());
+        assert_eq!([after[0] - before[0], after[1] - before[1]].map(f64::round), [30.0, -7.0]);
+        camera.bounds = Rect::new(0, 0, 50, 50);
+        camera.drag([1e9, 1e9]);
+        assert!(camera.visible().contains(Point::default()));
+    }
+}

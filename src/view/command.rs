@@ -1,0 +1,217 @@
+//! Everything that can be asked of the window, with its name and its key.
+
+use egui::{Event, Key};
+
+use super::editing::Turn;
+
+/// What a left drag does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Tool {
+    Draw,
+    Erase,
+    Select,
+    Move,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Command {
+    New,
+    Open,
+    OpenClipboard,
+    Save,
+    SaveAs,
+    Screenshot,
+    Quit,
+    Undo,
+    Redo,
+    Cut,
+    Copy,
+    Paste,
+    SelectAll,
+    Cancel,
+    Clear,
+    RandomFill,
+    Turn(Turn),
+    Use(Tool),
+    Toggle,
+    Step,
+    BigStep,
+    StepBack,
+    Reset,
+    GoTo,
+    Faster,
+    Slower,
+    RuleAndGrid,
+    ZoomIn,
+    ZoomOut,
+    /// Columns and rows, each -1, 0 or 1.
+    Pan(i8, i8),
+    Fit,
+    FitGrid,
+    Follow,
+    Lines,
+    Trails,
+    Theme,
+    Patterns,
+    Graph,
+    FullScreen,
+    Help,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Binding {
+    /// Any of these characters, wherever the keyboard has them. The first is shown.
+    Typed(&'static str),
+    Plain(Key),
+    Ctrl(Key),
+    CtrlShift(Key),
+}
+
+use Binding::{Ctrl, CtrlShift, Plain, Typed};
+
+pub(super) struct Entry {
+    pub command: Command,
+    pub label: &'static str,
+    binding: Binding,
+}
+
+const fn entry(command: Command, label: &'static str, binding: Binding) -> Entry {
+    Entry { command, label, binding }
+}
+
+pub(super) struct Menu {
+    pub title: &'static str,
+    /// In groups, with a line between them.
+    pub entries: &'static [&'static [Entry]],
+}
+
+#[rustfmt::skip]
+pub(super) const MENUS: [Menu; 4] = [
+    Menu { title: "File", entries: &[
+        &[
+            entry(Command::New, "New", Ctrl(Key::N)),
+            entry(Command::Open, "Open…", Ctrl(Key::O)),
+            entry(Command::OpenClipboard, "Open the clipboard", CtrlShift(Key::O)),
+        ],
+        &[
+            entry(Command::Save, "Save", Ctrl(Key::S)),
+            entry(Command::SaveAs, "Save as…", CtrlShift(Key::S)),
+            entry(Command::Screenshot, "Save a screenshot…", Plain(Key::F12)),
+        ],
+        &[entry(Command::Quit, "Quit", Ctrl(Key::Q))],
+    ] },
+    Menu { title: "Edit", entries: &[
+        &[entry(Command::Undo, "Undo", Ctrl(Key::Z)), entry(Command::Redo, "Redo", Ctrl(Key::Y))],
+        &[
+            entry(Command::Cut, "Cut", Ctrl(Key::X)),
+            entry(Command::Copy, "Copy", Ctrl(Key::C)),
+            entry(Command::Paste, "Paste", Ctrl(Key::V)),
+            entry(Command::SelectAll, "Select all", Ctrl(Key::A)),
+            entry(Command::Cancel, "Deselect or cancel", Plain(Key::Escape)),
+        ],
+        &[
+            entry(Command::Clear, "Clear", Plain(Key::Delete)),
+            entry(Command::RandomFill, "Random fill…", Ctrl(Key::Num5)),
+            entry(Command::Turn(Turn::Clockwise), "Rotate right", Typed(">")),
+            entry(Command::Turn(Turn::Anticlockwise), "Rotate left", Typed("<")),
+            entry(Command::Turn(Turn::LeftRight), "Flip sideways", Typed("x")),
+            entry(Command::Turn(Turn::TopBottom), "Flip upside down", Typed("y")),
+        ],
+        &[
+            entry(Command::Use(Tool::Draw), "Draw", Typed("d")),
+            entry(Command::Use(Tool::Erase), "Erase", Typed("e")),
+            entry(Command::Use(Tool::Select), "Select", Typed("s")),
+            entry(Command::Use(Tool::Move), "Move", Typed("m")),
+        ],
+    ] },
+    Menu { title: "Run", entries: &[
+        &[
+            entry(Command::Toggle, "Run or pause", Plain(Key::Enter)),
+            entry(Command::Step, "One generation", Plain(Key::Space)),
+            entry(Command::BigStep, "100 generations", Plain(Key::Tab)),
+            entry(Command::StepBack, "Step back", Plain(Key::Backspace)),
+            entry(Command::Reset, "Reset", Ctrl(Key::R)),
+            entry(Command::GoTo, "Go to or run until…", Ctrl(Key::G)),
+        ],
+        &[entry(Command::Faster, "Faster", Typed("+=")), entry(Command::Slower, "Slower", Typed("-_"))],
+        &[entry(Command::RuleAndGrid, "Rule and grid…", Typed("r"))],
+    ] },
+    Menu { title: "View", entries: &[
+        &[
+            entry(Command::ZoomIn, "Zoom in", Typed("]")),
+            entry(Command::ZoomOut, "Zoom out", Typed("[")),
+            entry(Command::Fit, "Fit the pattern", Typed("f")),
+            entry(Command::FitGrid, "Fit the whole grid", Typed("w")),
+            entry(Command::Follow, "Follow the pattern", Typed("t")),
+        ],
+        &[
+            entry(Command::Lines, "Grid lines", Typed("l")),
+            entry(Command::Trails, "Trails", Typed("a")),
+            entry(Command::Theme, "Light theme", Ctrl(Key::T)),
+            entry(Command::Patterns, "Built-in patterns", Typed("p")),
+            entry(Command::Graph, "Population graph", Typed("g")),
+            entry(Command::FullScreen, "Full screen", Plain(Key::F11)),
+        ],
+        &[entry(Command::Help, "Help", Typed("?"))],
+    ] },
+];
+
+/// Keys that no menu lists.
+const OTHERS: [Entry; 6] = [
+    entry(Command::Pan(-1, 0), "", Plain(Key::ArrowLeft)),
+    entry(Command::Pan(1, 0), "", Plain(Key::ArrowRight)),
+    entry(Command::Pan(0, -1), "", Plain(Key::ArrowUp)),
+    entry(Command::Pan(0, 1), "", Plain(Key::ArrowDown)),
+    entry(Command::Redo, "", CtrlShift(Key::Z)),
+    entry(Command::Help, "", Plain(Key::F1)),
+];
+
+fn entries() -> impl Iterator<Item = &'static Entry> {
+    MENUS.iter().flat_map(|menu| menu.entries).flat_map(|group| *group).chain(&OTHERS)
+}
+
+impl Entry {
+    pub fn keys(&self) -> String {
+        let ctrl = if cfg!(target_os = "macos") { "Cmd" } else { "Ctrl" };
+        match self.binding {
+            Typed(characters) => characters[..1].to_uppercase(),
+            Plain(Key::Escape) => "Esc".into(),
+            Plain(key) => key.name().into(),
+            Ctrl(key) => format!("{ctrl}+{}", key.name()),
+            CtrlShift(key) => format!("{ctrl}+Shift+{}", key.name()),
+        }
+    }
+}
+
+impl Command {
+    pub fn of_event(event: &Event) -> Option<Self> {
+        let is_bound = |binding: Binding| match (event, binding) {
+            (Event::Text(text), Typed(characters)) => text.len() == 1 && characters.contains(&text.to_ascii_lowercase()),
+            (&Event::Key { key, pressed: true, modifiers, .. }, _) => match (modifiers.command, modifiers.shift) {
+                (false, _) => binding == Plain(key) && !modifiers.alt,
+                (true, false) => binding == Ctrl(key),
+                (true, true) => binding == CtrlShift(key),
+            },
+            _ => false,
+        };
+        entries().find(|entry| is_bound(entry.binding)).map(|entry| entry.command)
+    }
+
+    /// Its name and its key.
+    pub fn tooltip(self) -> String {
+        let entry = entries().find(|entry| entry.command == self);
+        entry.map_or(String::new(), |entry| format!("{}  ({})", entry.label.trim_end_matches('…'), entry.keys()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_key_has_two_meanings() {
+        for entry in entries() {
+            assert_eq!(entries().filter(|other| other.keys() == entry.keys()).count(), 1, "{}", entry.keys());
+        }
+    }
+}

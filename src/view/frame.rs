@@ -1,0 +1,176 @@
+//! One frame of the real window: input in, panels laid out, pixels and requests out.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use egui::{Event, FullOutput, Order, Pos2, ViewportId};
+use winit::dpi::LogicalSize;
+use winit::event::WindowEvent;
+use winit::event_loop::ActiveEventLoop;
+use winit::window::{Fullscreen, Window};
+
+use super::command::Command;
+use super::files::Origin;
+use super::panels::Panels;
+use super::surface::{Scene, Surface};
+use super::workspace::{Framing, Request, Workspace};
+use crate::engine::gpu::Gpu;
+use crate::error::{Error, Result};
+use crate::render::Pixel;
+use crate::render::live::{Painter, Style};
+use crate::render::palette::Palette;
+
+pub(super) struct Frame {
+    surface: Surface,
+    input: egui_winit::State,
+    window: Arc<Window>,
+    context: egui::Context,
+    panels: Panels,
+    /// The canvas in points, once it has been laid out.
+    canvas: Option<egui::Rect>,
+    title: String,
+    /// The window's own requests, which wait for the next frame's pixels.
+    waiting: Vec<Request>,
+}
+
+pub(super) struct Shown {
+    pub next_in: Duration,
+    pub closes: bool,
+}
+
+impl Frame {
+    pub fn open(event_loop: &ActiveEventLoop, gpu: Arc<Gpu>) -> Result<Self> {
+        // It gets its title once it has a generation to show.
+        let attributes = Window::default_attributes().with_title("").with_inner_size(LogicalSize::new(1280, 720));
+        let window = Arc::new(event_loop.create_window(attributes).map_err(super::cannot_show)?);
+        let (context, largest) = (egui::Context::default(), gpu.device.limits().max_texture_dimension_2d as usize);
+        let input = egui_winit::State::new(context.clone(), ViewportId::ROOT, &*window, Some(window.scale_factor() as f32), None, Some(largest));
+        let (surface, panels) = (Surface::new(gpu, window.clone())?, Panels::new(&context));
+        Ok(Self { surface, input, window, context, panels, canvas: None, title: String::new(), waiting: Vec::new() })
+    }
+
+    /// Queues an event for the next frame, and says whether it calls for one.
+    pub fn take(&mut self, event: &WindowEvent) -> bool {
+        self.input.on_window_event(&self.window, event).repaint
+    }
+
+    pub fn has_input(&self) -> bool {
+        !self.input.egui_input().events.is_empty()
+    }
+
+    pub fn has_layout(&self) -> bool {
+        self.canvas.is_some()
+    }
+
+    pub fn request(&self) {
+        self.window.request_redraw();
+    }
+
+    pub fn retitle(&mut self, workspace: &Workspace) {
+        let title = workspace.title();
+        if title != self.title && !workspace.series.samples().is_empty() {
+            self.window.set_title(&title);
+            self.title = title;
+        }
+    }
+
+    fn corner(&self) -> Pixel {
+        let corner = self.canvas.map_or(Pos2::ZERO, |canvas| canvas.min) * self.context.pixels_per_point();
+        [corner.x, corner.y].map(|at| f64::from(at.round()))
+    }
+
+    /// Acts on the input, and lays out the panels.
+    pub fn lay_out(&mut self, workspace: &mut Workspace) -> FullOutput {
+        let mut input = self.input.take_egui_input(&self.window);
+        let mut events = std::mem::take(&mut input.events).into_iter();
+        for event in events.by_ref() {
+            let had_dialog = workspace.dialog.is_some();
+            let ends_dialog = had_dialog && matches!(event, Event::Key { key: egui::Key::Enter | egui::Key::Escape, pressed: true, .. });
+            if !self.route(&event, workspace) {
+                input.events.push(event);
+            }
+            // What is typed ahead must reach whatever has the keyboard by then, in a later frame.
+            if ends_dialog || had_dialog != workspace.dialog.is_some() || workspace.framing == Some(Framing::Select) {
+                break;
+            }
+        }
+        self.input.egui_input_mut().events.extend(events);
+        workspace.attempt(Workspace::draw_stroke);
+
+        let mut canvas = egui::Rect::NOTHING;
+        let mut output = self.context.run_ui(input, |ui| canvas = self.panels.show(ui, workspace));
+        self.canvas = Some(canvas);
+        self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
+        self.serve(workspace);
+        output
+    }
+
+    /// Gives an event to the canvas or turns it into a command. It says whether that used it up.
+    fn route(&mut self, event: &Event, workspace: &mut Workspace) -> bool {
+        let is_free = workspace.dialog.is_none() && !self.context.any_popup_open();
+        let (corner, scale) = (self.corner(), f64::from(self.context.pixels_per_point()));
+        let locate = |position: Pos2| {
+            let is_bare = self.context.layer_id_at(position).is_none_or(|layer| matches!(layer.order, Order::Background | Order::Tooltip));
+            let is_within = self.canvas.is_some_and(|canvas| canvas.contains(position));
+            // The middle of the pixel, so that rounding cannot tip it into the next cell.
+            let pixel = [(0, position.x), (1, position.y)].map(|(axis, at)| (f64::from(at) * scale + 0.01).floor() + 0.5 - corner[axis]);
+            (pixel, is_free && is_bare && is_within)
+        };
+        workspace.attempt(|workspace| workspace.point(event, locate));
+
+        let command = match event {
+            Event::Cut => Some(Command::Cut),
+            Event::Copy => Some(Command::Copy),
+            Event::Paste(_) => Some(Command::Paste),
+            event => Command::of_event(event),
+        };
+        let Some(command) = command.filter(|&command| is_free || command == Command::Quit) else {
+            // egui would move its focus on Tab and the arrows, and then take Space as a click.
+            return is_free && matches!(event, Event::Key { modifiers, .. } if !modifiers.command);
+        };
+        workspace.attempt(Workspace::draw_stroke);
+        workspace.perform(command);
+        self.serve(workspace);
+        true
+    }
+
+    fn serve(&mut self, workspace: &mut Workspace) {
+        for request in std::mem::take(&mut workspace.requests) {
+            match request {
+                Request::FullScreen => self.window.set_fullscreen(self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None))),
+                Request::SetClipboard(text) => self.input.set_clipboard_text(text),
+                Request::GetClipboard { opens } => workspace.attempt(|workspace| match self.input.clipboard_text() {
+                    None => Err(Error::input("the clipboard holds no text")),
+                    Some(text) if opens => workspace.open(Origin::Clipboard(text), None),
+                    Some(text) => workspace.paste(&text),
+                }),
+                Request::Close | Request::Screenshot { .. } => self.waiting.push(request),
+            }
+        }
+    }
+
+    pub fn show(&mut self, output: FullOutput, workspace: &mut Workspace, painter: &mut Painter) -> Result<Shown> {
+        let panels = self.context.tessellate(output.shapes, output.pixels_per_point);
+        let (palette, states) = (Palette::of(workspace.switches.theme), workspace.document.rule().states());
+        let (camera, style) = (workspace.camera.clone(), Style { palette, states, has_lines: workspace.switches.has_lines });
+        let mut scene = Scene { painter, camera: &camera, style, corner: self.corner(), panels: &panels };
+        // A screenshot waits for a frame without the dialog that asked for it.
+        let screenshots = self.waiting.extract_if(.., |request| matches!(request, Request::Screenshot { .. }) && !self.panels.has_dialog);
+        let is_done = self.surface.with_textures(output.textures_delta, |surface| {
+            for request in screenshots {
+                let Request::Screenshot { path, has_panels } = request else { continue };
+                match surface.screenshot(&mut scene, &path, has_panels) {
+                    Ok(()) => workspace.say(format!("Saved {}", path.display())),
+                    Err(error) => workspace.complain(error),
+                }
+                self.context.request_repaint();
+            }
+            surface.present(&mut scene)
+        })?;
+        self.retitle(workspace);
+
+        let is_stale = !is_done || self.has_input() || !self.waiting.is_empty() || !self.panels.is_current(workspace);
+        let wanted = output.viewport_output.get(&ViewportId::ROOT).map_or(Duration::MAX, |viewport| viewport.repaint_delay);
+        Ok(Shown { next_in: if is_stale { Duration::ZERO } else { wanted }, closes: matches!(self.waiting[..], [Request::Close, ..]) })
+    }
+}

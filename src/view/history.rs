@@ -1,0 +1,177 @@
+//! The past of a pattern, for undo, step back and reset.
+//!
+//! Life cannot run backwards, but it can be run again. So the past is kept as its causes: a tree
+//! of *chapters*, each a fresh start or an edit at some generation. Any *moment* is reached by
+//! replaying the chapters that lead to it, from the nearest *keyframe* where there is one.
+
+use std::collections::VecDeque;
+
+use crate::life::{Cells, Rect};
+use crate::simulation::Setup;
+
+/// Past this, every second keyframe is dropped.
+const KEYFRAME_BYTES: u64 = 256 << 20;
+const MOST_KEYFRAMES: usize = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct ChapterId(usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Moment {
+    pub chapter: ChapterId,
+    pub generation: u64,
+}
+
+pub(super) enum Change {
+    Begin(Setup),
+    Patch { rect: Rect, before: Cells, after: Cells },
+}
+
+struct Chapter {
+    parent: Option<ChapterId>,
+    generation: u64,
+    change: Change,
+}
+
+/// One step on the way to a moment.
+pub(super) enum Leg {
+    /// Takes these cells, which belong to this chapter.
+    Restore(Setup, ChapterId),
+    /// Takes back the patch that began this chapter, at the generation of that patch.
+    Revert(ChapterId),
+    Advance(u64),
+    /// Makes the patch that begins this chapter.
+    Apply(ChapterId),
+    Keyframe,
+}
+
+pub(super) struct History {
+    chapters: Vec<Chapter>,
+    keyframes: Vec<(ChapterId, Setup)>,
+    undone: Vec<Moment>,
+    done: Vec<Moment>,
+    /// What the chapters hold.
+    pub bytes: u64,
+}
+
+impl History {
+    pub const FIRST: ChapterId = ChapterId(0);
+
+    pub fn new(setup: Setup) -> Self {
+        let first = Chapter { parent: None, generation: setup.generation, change: Change::Begin(setup) };
+        Self { chapters: vec![first], keyframes: Vec::new(), undone: Vec::new(), done: Vec::new(), bytes: 0 }
+    }
+
+    pub fn change(&self, chapter: ChapterId) -> &Change {
+        &self.chapters[chapter.0].change
+    }
+
+    pub fn parent(&self, chapter: ChapterId) -> Option<ChapterId> {
+        self.chapters[chapter.0].parent
+    }
+
+    pub fn first_generation(&self) -> u64 {
+        self.chapters[0].generation
+    }
+
+    pub fn add(&mut self, at: Moment, change: Change) -> ChapterId {
+        self.bytes += match &change {
+            Change::Begin(setup) => setup.seed.bytes(),
+            Change::Patch { before, after, .. } => before.bytes() + after.bytes(),
+        };
+        self.chapters.push(Chapter { parent: Some(at.chapter), generation: at.generation, change });
+        ChapterId(self.chapters.len() - 1)
+    }
+
+    pub fn add_keyframe(&mut self, chapter: ChapterId, setup: Setup) {
+        self.keyframes.push((chapter, setup));
+        let bytes: u64 = self.keyframes.iter().map(|(_, setup)| setup.seed.bytes()).sum();
+        if bytes > KEYFRAME_BYTES || self.keyframes.len() > MOST_KEYFRAMES {
+            let mut from_last = (0..self.keyframes.len()).rev();
+            self.keyframes.retain(|_| from_last.next().is_some_and(|index| index % 2 == 0));
+        }
+    }
+
+    /// Notes a moment that undo comes back to.
+    pub fn mark(&mut self, now: Moment) {
+        if self.done.last() != Some(&now) {
+            self.done.push(now);
+        }
+        self.undone.clear();
+    }
+
+    pub fn can_undo(&self, now: Moment) -> bool {
+        self.done.iter().rev().any(|&moment| moment != now)
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.undone.is_empty()
+    }
+
+    pub fn undo(&mut self, now: Moment) -> Option<Moment> {
+        let earlier = std::iter::from_fn(|| self.done.pop()).find(|&moment| moment != now)?;
+        self.undone.push(now);
+        Some(earlier)
+    }
+
+    pub fn redo(&mut self, now: Moment) -> Option<Moment> {
+        let later = self.undone.pop()?;
+        self.done.push(now);
+        Some(later)
+    }
+
+    /// The moments at which each chapter on the way to `end` was left, from `end` itself backwards.
+    fn lineage(&self, end: Moment) -> impl Iterator<Item = Moment> + '_ {
+        std::iter::successors(Some(end), |moment| {
+            let Chapter { parent, generation, .. } = self.chapters[moment.chapter.0];
+            Some(Moment { chapter: parent?, generation })
+        })
+    }
+
+    /// The given generation in the past of `now`, after any edits that were made in it.
+    pub fn earlier(&self, now: Moment, generation: u64) -> Moment {
+        let generation = generation.max(self.first_generation());
+        let had_begun = |moment: &Moment| self.chapters[moment.chapter.0].generation <= generation;
+        Moment { chapter: self.lineage(now).find(had_begun).map_or(Self::FIRST, |moment| moment.chapter), generation }
+    }
+
+    /// The way from `now` to `end`.
+    pub fn route(&self, mut now: Moment, end: Moment) -> VecDeque<Leg> {
+        let lineage: Vec<Moment> = self.lineage(end).collect();
+        // A chapter is newer than its parent, so the lineage is sorted.
+        let is_on_the_way = |chapter: ChapterId| lineage.binary_search_by(|moment| chapter.0.cmp(&moment.chapter.0)).is_ok();
+        let mut reverts = VecDeque::new();
+        while let Chapter { parent: Some(parent), generation, change: Change::Patch { .. } } = self.chapters[now.chapter.0]
+            && generation == now.generation
+            && !is_on_the_way(now.chapter)
+        {
+            reverts.push_back(Leg::Revert(now.chapter));
+            now.chapter = parent;
+        }
+
+        // Built from the end backwards, until there is somewhere to set out from.
+        let mut legs = VecDeque::new();
+        for Moment { chapter, generation } in lineage {
+            let is_usable = |(of, setup): &&(ChapterId, Setup)| *of == chapter && setup.generation <= generation;
+            let keyframe = self.keyframes.iter().filter(is_usable).map(|(_, setup)| setup).max_by_key(|setup| setup.generation);
+            let start = keyframe.or(if let Change::Begin(setup) = self.change(chapter) { Some(setup) } else { None });
+            legs.push_front(Leg::Advance(generation));
+            if chapter == now.chapter && (start.map_or(0, |setup| setup.generation)..=generation).contains(&now.generation) {
+                reverts.append(&mut legs);
+                return reverts;
+            }
+            let Some(setup) = start else {
+                legs.push_front(Leg::Apply(chapter));
+                continue;
+            };
+            // Whoever steps back once is likely to do so again.
+            if chapter == end.chapter && generation - setup.generation > 256 {
+                legs.push_front(Leg::Keyframe);
+                legs.push_front(Leg::Advance(generation - 64));
+            }
+            legs.push_front(Leg::Restore(setup.clone(), chapter));
+            break;
+        }
+        legs
+    }
+}

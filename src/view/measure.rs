@@ -1,0 +1,86 @@
+//! Steers the window from another thread and times it, for `lifewarp bench window`.
+
+use std::sync::mpsc::{self, Sender};
+use std::thread::{self, JoinHandle, sleep};
+use std::time::{Duration, Instant};
+
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+use winit::event_loop::EventLoopProxy;
+
+use super::command::Command;
+use super::workspace::Workspace;
+use crate::simulation::player::Speed;
+
+/// A command from outside. It is answered after the next frame, with the generations drawn so far.
+pub(super) struct Probe {
+    pub command: Option<Command>,
+    reply: Sender<u64>,
+}
+
+impl Probe {
+    pub fn answer(self, drawings: u64) {
+        let _ = self.reply.send(drawings);
+    }
+}
+
+#[derive(serde::Serialize)]
+pub(crate) struct Timings {
+    /// Frames that showed a new generation, at the zoom where they were fewest.
+    frames_per_second: f64,
+    /// The longest from a pan, a zoom or a pause to the frame that showed it.
+    answer_seconds: f64,
+    idle_share: f64,
+}
+
+pub(super) fn start(workspace: &mut Workspace, window: EventLoopProxy<Probe>) -> JoinHandle<Option<Timings>> {
+    workspace.document.player.set_speed(Speed::FLAT_OUT);
+    workspace.document.toggle();
+    thread::spawn(move || measure(&window))
+}
+
+fn measure(window: &EventLoopProxy<Probe>) -> Option<Timings> {
+    let ask = |command| {
+        let (reply, answer) = mpsc::channel();
+        window.send_event(Probe { command, reply }).ok()?;
+        answer.recv().ok()
+    };
+    // Each zoom is seen once beforehand, since a first use compiles shaders.
+    const ZOOMS: usize = 9;
+    while ask(None)? < 4 {
+        sleep(Duration::from_millis(200));
+    }
+    for _ in 0..ZOOMS {
+        ask(Some(Command::ZoomIn))?;
+        sleep(Duration::from_millis(150));
+    }
+
+    let (mut frames_per_second, mut answer_seconds) = (f64::INFINITY, 0f64);
+    let mut time = |command| {
+        sleep(Duration::from_millis(fastrand::u64(30..130)));
+        let asked = Instant::now();
+        ask(Some(command))?;
+        answer_seconds = answer_seconds.max(asked.elapsed().as_secs_f64());
+        Some(())
+    };
+    for _ in 0..ZOOMS {
+        [Command::Pan(1, 0), Command::Pan(-1, 0), Command::Toggle, Command::Toggle, Command::ZoomOut].into_iter().try_for_each(&mut time)?;
+        sleep(Duration::from_millis(400));
+        let (before, started) = (ask(None)?, Instant::now());
+        sleep(Duration::from_secs(1));
+        frames_per_second = frames_per_second.min((ask(None)? - before) as f64 / started.elapsed().as_secs_f64());
+    }
+
+    ask(Some(Command::Toggle))?;
+    sleep(Duration::from_millis(1500));
+    let (before, started) = (processor_seconds()?, Instant::now());
+    sleep(Duration::from_secs(3));
+    let idle_share = (processor_seconds()? - before) / started.elapsed().as_secs_f64();
+    ask(Some(Command::Quit));
+    Some(Timings { frames_per_second, answer_seconds, idle_share })
+}
+
+fn processor_seconds() -> Option<f64> {
+    let (mut system, pid) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, ProcessRefreshKind::nothing().without_tasks().with_cpu());
+    Some(system.process(pid)?.accumulated_cpu_time() as f64 / 1000.0)
+}

@@ -1,0 +1,119 @@
+//! The window.
+//!
+//! One thread takes turns at three things, each in slices of a few milliseconds: advancing the
+//! [`document`], surveying it for the screen, and drawing a frame. `document`, `history`, `editing`
+//! and `workspace` need no window; `app`, `frame`, `surface` and `panels` are the window itself.
+
+mod app;
+mod command;
+mod document;
+mod editing;
+mod files;
+mod frame;
+mod history;
+mod measure;
+mod panels;
+mod pointer;
+mod surface;
+mod survey;
+#[cfg(test)]
+mod tests;
+mod workspace;
+
+use std::fmt::Display;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use winit::event_loop::EventLoop;
+
+use app::App;
+use document::Document;
+pub(crate) use files::Origin;
+use measure::{Probe, Timings};
+use workspace::Workspace;
+
+use crate::engine::Options;
+use crate::engine::gpu::{self, Gpu};
+use crate::error::{Error, Result, catch_panic};
+use crate::life::{Pattern, Point, Size};
+use crate::render::{PictureOptions, Theme};
+use crate::simulation::player::Player;
+use crate::simulation::{Simulation, Start};
+
+const WITHOUT_A_WINDOW: &str = "`lifewarp run` and `lifewarp term` work without a window";
+
+fn cannot_show(why: impl Display) -> Error {
+    Error::input(format!("no window can be opened: {why}. {WITHOUT_A_WINDOW}"))
+}
+
+/// What a bare `lifewarp` shows: a gun whose gliders wrap around a torus and wreck the peace.
+pub(crate) fn demonstration() -> Result<Start> {
+    let mut scene = Pattern { name: Some("A gun and an acorn".into()), ..Pattern::default() };
+    for (name, x, y) in [("gosper-gun", 14, 10), ("acorn", 165, 52), ("pulsar", 22, 84), ("lwss", 110, 112), ("galaxy", 226, 10)] {
+        scene.cells = scene.cells.overlaid(&Pattern::named(name)?.cells.moved(Point::new(x, y)));
+    }
+    Ok(Start::pattern(scene).size(Size::new(256, 128)?).at(Point::default()))
+}
+
+/// The device that draws, which is the one that the GPU engines use.
+pub(crate) fn open_gpu(options: &Options) -> Result<Arc<Gpu>> {
+    let found = gpu::find(options.adapter.as_deref(), 0).map_err(|why| match options.adapter {
+        Some(_) => why,
+        None => cannot_show("no GPU adapter was found to draw it. Install your GPU's Vulkan driver, or `mesa-vulkan-drivers` for a software one"),
+    });
+    Gpu::open(found?)
+}
+
+pub(crate) struct Launch {
+    pub player: Player,
+    pub options: Options,
+    pub theme: Theme,
+    pub file: Option<PathBuf>,
+    /// A pattern that needs a size, which the window is to offer.
+    pub unsized_pattern: Option<Origin>,
+    pub is_saved_on_exit: bool,
+    pub shows_trails: bool,
+    pub measures: bool,
+}
+
+pub(crate) struct Closed {
+    pub simulation: Simulation,
+    pub picture: PictureOptions,
+    pub outcome: Result<()>,
+    pub timings: Option<Timings>,
+}
+
+/// A connection to the display.
+pub(crate) struct Desktop(EventLoop<Probe>);
+
+impl Desktop {
+    pub fn connect() -> Result<Self> {
+        // winit panics where a library that it loads is missing.
+        match catch_panic(|| EventLoop::with_user_event().build()).map_err(cannot_show)? {
+            Ok(event_loop) => Ok(Self(event_loop)),
+            // Its own message names a line of its source, and little else.
+            Err(_) => Err(cannot_show("no display was found (see DISPLAY or WAYLAND_DISPLAY), or its libraries are missing")),
+        }
+    }
+
+    /// Runs until the window is closed or `interrupted` is set.
+    pub fn show(self, gpu: Arc<Gpu>, launch: Launch, interrupted: &AtomicBool) -> Closed {
+        let mut workspace = Workspace::new(Document::new(launch.player, launch.options), launch.theme);
+        (workspace.file, workspace.is_saved_on_exit) = (launch.file, launch.is_saved_on_exit);
+        workspace.switches.has_trails = launch.shows_trails;
+        launch.unsized_pattern.into_iter().for_each(|origin| workspace.attempt(|workspace| workspace.open(origin, None)));
+        let measurer = launch.measures.then(|| measure::start(&mut workspace, self.0.create_proxy()));
+
+        let mut app = App::new(gpu, &mut workspace, interrupted);
+        // Whatever the display or the driver does, `-o` must still get its chance to save.
+        let outcome = match catch_panic(|| self.0.run_app(&mut app)) {
+            Ok(Ok(())) => app.into_outcome(),
+            Ok(Err(why)) => Err(Error::Failed(format!("the window failed: {why}"))),
+            Err(why) => Err(Error::Failed(format!("the window failed: {why}"))),
+        };
+        let outcome = outcome.and_then(|()| workspace.document.come_back());
+        let timings = measurer.and_then(|thread| thread.join().ok().flatten());
+        Closed { picture: workspace.picture_options(), simulation: workspace.document.player.simulation, outcome, timings }
+    }
+}

@@ -1,0 +1,43 @@
+//! The live population graph.
+
+use egui::Ui;
+use egui_plot::{Line, Plot};
+
+use super::style::accent;
+use crate::numbers::{grouped, metric};
+use crate::view::workspace::Workspace;
+
+/// More points than this would cost frames and show nothing more.
+const MOST_STRETCHES: usize = 250;
+
+pub(super) fn show(ui: &mut Ui, workspace: &Workspace) {
+    let samples = workspace.series.samples();
+    let mut points = Vec::new();
+    for stretch in samples.chunks(samples.len().div_ceil(MOST_STRETCHES).max(1)) {
+        let extremes = [stretch.iter().min_by_key(|sample| sample.population), stretch.iter().max_by_key(|sample| sample.population)];
+        points.extend(extremes.into_iter().flatten().map(|sample| [sample.generation as f64, sample.population as f64]));
+    }
+    points.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    points.dedup();
+
+    let whole = |value: f64| (value >= 0.0 && value.fract() == 0.0).then_some(value as u64);
+    let first = points.first().map_or(0.0, |point| point[0]);
+    let line = Line::new("population", points).color(accent(ui)).width(1.5);
+    let plot = Plot::new("population")
+        .allow_zoom(false)
+        .allow_scroll(false)
+        .allow_drag(false)
+        .allow_boxed_zoom(false)
+        .allow_axis_zoom_drag(false)
+        .show_background(false)
+        .show_grid(false)
+        .include_y(0.0)
+        .include_x(first + 100.0)
+        .y_axis_min_width(56.0)
+        .grid_spacing(8.0..=60.0)
+        .x_axis_formatter(|mark, _| whole(mark.value).map_or(String::new(), grouped))
+        .y_axis_formatter(|mark, _| whole(mark.value).map_or(String::new(), |count| if count < 10_000 { grouped(count) } else { metric(mark.value) }));
+    let area = plot.show(ui, |plot| plot.line(line)).response.rect;
+    let (font, faint) = (egui::TextStyle::Small.resolve(ui.style()), ui.visuals().weak_text_color());
+    ui.painter().text(area.left_bottom() + egui::vec2(6.0, -2.0), egui::Align2::LEFT_BOTTOM, "Population by generation", font, faint);
+}

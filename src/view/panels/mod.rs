@@ -1,0 +1,69 @@
+//! The controls around the canvas, in egui.
+
+mod bars;
+mod browser;
+mod dialogs;
+mod file_dialog;
+mod forms;
+mod graph;
+mod overlay;
+mod style;
+
+use egui::{CentralPanel, Panel, Ui};
+
+use browser::Browser;
+pub(super) use dialogs::Dialog;
+pub(super) use file_dialog::{FileDialog, Purpose};
+pub(super) use forms::{FillForm, GoToForm, RuleForm};
+use overlay::Overlay;
+
+use super::workspace::Workspace;
+use crate::simulation::stats::Sample;
+
+pub(super) struct Panels {
+    browser: Browser,
+    overlay: Overlay,
+    /// What the status bar says.
+    shown: Option<Sample>,
+    /// Whether the last layout had a dialog in it.
+    pub has_dialog: bool,
+}
+
+impl Panels {
+    pub fn new(context: &egui::Context) -> Self {
+        style::install(context);
+        Self { browser: Browser::default(), overlay: Overlay::default(), shown: None, has_dialog: false }
+    }
+
+    /// Whether the last layout still tells the truth.
+    pub fn is_current(&self, workspace: &Workspace) -> bool {
+        self.shown == Some(workspace.shown) && self.has_dialog == workspace.dialog.is_some()
+    }
+
+    /// Gives the space that is left for the cells.
+    pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> egui::Rect {
+        style::choose(ui, workspace.switches.theme);
+        let is_roomy = ui.available_height() >= 400.0;
+        Panel::top("tools").frame(style::bar(ui)).show(ui, |ui| bars::tools(ui, workspace));
+        Panel::bottom("status").frame(style::bar(ui)).show(ui, |ui| bars::status(ui, workspace));
+        if workspace.switches.shows_patterns {
+            Panel::right("patterns").resizable(false).exact_size(264.0).show(ui, |ui| self.browser.show(ui, workspace));
+        }
+        if workspace.switches.shows_graph && is_roomy {
+            Panel::bottom("graph").resizable(false).exact_size(96.0).frame(style::bar(ui)).show(ui, |ui| graph::show(ui, workspace));
+        }
+        let canvas = CentralPanel::no_frame().show(ui, |ui| self.canvas(ui, workspace)).inner;
+        (self.shown, self.has_dialog) = (Some(workspace.shown), workspace.dialog.is_some());
+        dialogs::show(ui, workspace);
+        canvas
+    }
+
+    fn canvas(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> egui::Rect {
+        let (canvas, scale) = (ui.max_rect(), ui.pixels_per_point());
+        let camera = &mut workspace.camera;
+        camera.size = [canvas.width(), canvas.height()].map(|side| f64::from((side * scale).round().max(1.0)));
+        camera.pixels_per_point = scale.into();
+        self.overlay.show(ui, canvas, workspace);
+        canvas
+    }
+}

@@ -1,0 +1,141 @@
+//! The window's pixels: the cells first, and egui's panels over them.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use egui::{ClippedPrimitive, TexturesDelta};
+use wgpu::CurrentSurfaceTexture as Acquired;
+use winit::window::Window;
+
+use crate::engine::gpu::Gpu;
+use crate::error::{Error, Result};
+use crate::render::live::{Painter, Style, begin_render, target_texture};
+use crate::render::{Camera, Pixel, write_png};
+
+/// All that one frame shows.
+pub(super) struct Scene<'a> {
+    pub painter: &'a mut Painter,
+    pub camera: &'a Camera,
+    pub style: Style,
+    /// The canvas's corner in the window.
+    pub corner: Pixel,
+    pub panels: &'a [ClippedPrimitive],
+}
+
+pub(super) struct Surface {
+    gpu: Arc<Gpu>,
+    window: Arc<Window>,
+    surface: wgpu::Surface<'static>,
+    config: wgpu::SurfaceConfiguration,
+    is_configured: bool,
+    egui: egui_wgpu::Renderer,
+}
+
+fn create(gpu: &Gpu, window: &Arc<Window>) -> Result<wgpu::Surface<'static>> {
+    gpu.found.instance.create_surface(window.clone()).map_err(|why| super::cannot_show(why))
+}
+
+impl Surface {
+    pub fn new(gpu: Arc<Gpu>, window: Arc<Window>) -> Result<Self> {
+        let surface = create(&gpu, &window)?;
+        let offered = surface.get_capabilities(&gpu.found.adapter);
+        // Colours are mixed as they are stored, as in pictures, so the format must not convert them.
+        let formats = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
+        let config = formats.into_iter().find(|format| offered.formats.contains(format)).zip(surface.get_default_config(&gpu.found.adapter, 1, 1));
+        let (format, mut config) = config.ok_or_else(|| {
+            super::cannot_show(format_args!("{} cannot draw on this display; --adapter chooses another", gpu.found.info.name))
+        })?;
+        config.format = format;
+        // Waiting for the display would be time taken from the simulation.
+        let mailbox = wgpu::PresentMode::Mailbox;
+        config.present_mode = if offered.present_modes.contains(&mailbox) { mailbox } else { wgpu::PresentMode::Fifo };
+        let egui = egui_wgpu::Renderer::new(&gpu.device, format, egui_wgpu::RendererOptions { dithering: false, ..Default::default() });
+        Ok(Self { gpu, window, surface, config, is_configured: false, egui })
+    }
+
+    fn size(&self) -> [u32; 2] {
+        let size: [u32; 2] = self.window.inner_size().into();
+        size.map(|side| side.min(self.gpu.device.limits().max_texture_dimension_2d))
+    }
+
+    /// Takes in egui's new textures, lets `draw` use them, and frees the old ones.
+    pub fn with_textures<T>(&mut self, mut delta: TexturesDelta, draw: impl FnOnce(&mut Self) -> T) -> T {
+        for (id, images) in std::mem::take(&mut delta.set) {
+            images.iter().for_each(|image| self.egui.update_texture(&self.gpu.device, &self.gpu.queue, id, image));
+        }
+        let drawn = draw(self);
+        std::mem::take(&mut delta.free).iter().for_each(|id| self.egui.free_texture(id));
+        drawn
+    }
+
+    /// Gives whether the frame is done with. If not, it should be tried again.
+    pub fn present(&mut self, scene: &mut Scene<'_>) -> Result<bool> {
+        let size = self.size();
+        if size.contains(&0) {
+            return Ok(true);
+        }
+        if !self.is_configured || size != [self.config.width, self.config.height] {
+            [self.config.width, self.config.height] = size;
+            // A window that is being resized may already have another size. That is no failure.
+            let refusal = self.gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
+            self.surface.configure(&self.gpu.device, &self.config);
+            self.is_configured = pollster::block_on(refusal.pop()).is_none();
+        }
+        let frame = match self.is_configured.then(|| self.surface.get_current_texture()) {
+            Some(Acquired::Success(frame)) => frame,
+            Some(Acquired::Suboptimal(frame)) => {
+                self.is_configured = false;
+                frame
+            }
+            Some(Acquired::Occluded) => return Ok(true),
+            Some(Acquired::Timeout) => return Ok(false),
+            Some(Acquired::Outdated | Acquired::Validation) => {
+                self.is_configured = false;
+                return self.gpu.check().map(|()| false);
+            }
+            Some(Acquired::Lost) | None => {
+                (self.surface, self.is_configured) = (create(&self.gpu, &self.window)?, false);
+                return self.gpu.check().map(|()| false);
+            }
+        };
+        let encoder = self.draw(&frame.texture.create_view(&Default::default()), scene);
+        self.gpu.submit(encoder)?;
+        self.window.pre_present_notify();
+        self.gpu.queue.present(frame);
+        self.gpu.wait().map(|()| true)
+    }
+
+    fn draw(&mut self, view: &wgpu::TextureView, scene: &mut Scene<'_>) -> wgpu::CommandEncoder {
+        let target = view.texture();
+        let screen = egui_wgpu::ScreenDescriptor { size_in_pixels: [target.width(), target.height()], pixels_per_point: scene.camera.pixels_per_point as f32 };
+        let mut encoder = self.gpu.encoder("frame");
+        self.egui.update_buffers(&self.gpu.device, &self.gpu.queue, &mut encoder, scene.panels, &screen);
+        let [r, g, b] = scene.style.palette.outside.map(|channel| f64::from(channel) / 255.0);
+        let mut pass = begin_render(&mut encoder, "frame", view, Some(wgpu::Color { r, g, b, a: 1.0 })).forget_lifetime();
+        scene.painter.paint(&mut pass, target, scene.corner, scene.camera, scene.style);
+        self.egui.render(&mut pass, scene.panels, &screen);
+        drop(pass);
+        encoder
+    }
+
+    /// Saves the whole window, or else just the cells on the canvas.
+    pub fn screenshot(&mut self, scene: &mut Scene<'_>, path: &Path, has_panels: bool) -> Result<()> {
+        let (size, corner, panels) = match has_panels {
+            true => (self.size(), scene.corner, scene.panels),
+            false => (scene.camera.size.map(|side| side as u32), [0.0; 2], &[][..]),
+        };
+        let mut scene = Scene { painter: &mut *scene.painter, corner, panels, ..*scene };
+        if size.contains(&0) {
+            return Err(Error::input("the window is too small for a screenshot"));
+        }
+        let view = target_texture(&self.gpu, "screenshot", size, self.config.format);
+        let (encoder, stride) = (self.draw(&view, &mut scene), size[0].next_multiple_of(64));
+        let pixels = self.gpu.download(encoder, stride as usize * size[1] as usize, |encoder, buffer| {
+            let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * stride), rows_per_image: None };
+            encoder.copy_texture_to_buffer(view.texture().as_image_copy(), wgpu::TexelCopyBufferInfo { buffer, layout }, view.texture().size());
+        })?;
+        let order = if self.config.format == wgpu::TextureFormat::Bgra8Unorm { [2, 1, 0] } else { [0, 1, 2] };
+        let rows = pixels.chunks(stride as usize).flat_map(|row| &row[..size[0] as usize]);
+        write_png(path, size, None, &rows.flat_map(|pixel| order.map(|channel| pixel.to_ne_bytes()[channel])).collect::<Vec<u8>>())
+    }
+}
