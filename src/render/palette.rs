@@ -33,7 +33,7 @@ impl FromStr for Theme {
 pub(crate) const FULL_LINES_FROM: u32 = 8;
 
 /// Even the emptiest block is this bright, so that a lone glider does not vanish.
-pub(crate) const FAINTEST: f32 = 0.33;
+pub(crate) const FAINTEST: f32 = 0.26;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Palette {
@@ -82,7 +82,7 @@ impl Palette {
 pub(crate) fn tone(value: u32, level: u32) -> u8 {
     match level {
         0 => value as u8,
-        _ => (255.0 * (value as f32 * 0.5f32.powi(2 * level as i32 - 1)).sqrt()).ceil() as u8,
+        _ => (255.0 * (value as f32 * 0.5f32.powi(2 * level as i32 - 1)).powf(0.75)).ceil() as u8,
     }
 }
 

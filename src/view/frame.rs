@@ -29,6 +29,7 @@ pub(super) struct Frame {
     /// The canvas in points, once it has been laid out.
     canvas: Option<egui::Rect>,
     title: String,
+    frames_to_settle: u8,
     /// The window's own requests, which wait for the next frame's pixels.
     waiting: Vec<Request>,
 }
@@ -46,7 +47,7 @@ impl Frame {
         let (context, largest) = (egui::Context::default(), gpu.device.limits().max_texture_dimension_2d as usize);
         let input = egui_winit::State::new(context.clone(), ViewportId::ROOT, &*window, Some(window.scale_factor() as f32), None, Some(largest));
         let (surface, panels) = (Surface::new(gpu, window.clone())?, Panels::new(&context));
-        Ok(Self { surface, input, window, context, panels, canvas: None, title: String::new(), waiting: Vec::new() })
+        Ok(Self { surface, input, window, context, panels, canvas: None, title: String::new(), frames_to_settle: 0, waiting: Vec::new() })
     }
 
     /// Queues an event for the next frame, and says whether it calls for one.
@@ -83,14 +84,24 @@ impl Frame {
     pub fn lay_out(&mut self, workspace: &mut Workspace) -> FullOutput {
         let mut input = self.input.take_egui_input(&self.window);
         let mut events = std::mem::take(&mut input.events).into_iter();
-        for event in events.by_ref() {
+        // egui aims input by its last layout, which is right only two frames after a dialog came or went.
+        if self.panels.has_dialog != workspace.dialog.is_some() {
+            self.frames_to_settle = 2;
+        }
+        let most = if self.frames_to_settle > 0 { 0 } else { usize::MAX };
+        self.frames_to_settle = self.frames_to_settle.saturating_sub(1);
+        for event in events.by_ref().take(most) {
             let had_dialog = workspace.dialog.is_some();
             let ends_dialog = had_dialog && matches!(event, Event::Key { key: egui::Key::Enter | egui::Key::Escape, pressed: true, .. });
             if !self.route(&event, workspace) {
                 input.events.push(event);
             }
             // What is typed ahead must reach whatever has the keyboard by then, in a later frame.
-            if ends_dialog || had_dialog != workspace.dialog.is_some() || workspace.framing == Some(Framing::Select) {
+            if had_dialog != workspace.dialog.is_some() {
+                self.frames_to_settle = 1;
+                break;
+            }
+            if ends_dialog || workspace.framing == Some(Framing::Select) {
                 break;
             }
         }
@@ -169,7 +180,7 @@ impl Frame {
         })?;
         self.retitle(workspace);
 
-        let is_stale = !is_done || self.has_input() || !self.waiting.is_empty() || !self.panels.is_current(workspace);
+        let is_stale = !is_done || self.frames_to_settle > 0 || self.has_input() || !self.waiting.is_empty() || !self.panels.is_current(workspace);
         let wanted = output.viewport_output.get(&ViewportId::ROOT).map_or(Duration::MAX, |viewport| viewport.repaint_delay);
         Ok(Shown { next_in: if is_stale { Duration::ZERO } else { wanted }, closes: matches!(self.waiting[..], [Request::Close, ..]) })
     }

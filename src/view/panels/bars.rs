@@ -3,7 +3,7 @@
 use egui::{Align, Button, Layout, RichText, Slider, Ui, vec2};
 
 use super::style::{accent, button, command_button, sentence};
-use crate::numbers::{grouped, metric, three_digits};
+use crate::numbers::{grouped, metric};
 use crate::simulation::player::Speed;
 use crate::view::command::{Command, MENUS, Menu, Tool};
 use crate::view::workspace::Workspace;
@@ -99,7 +99,7 @@ pub(super) fn status(ui: &mut Ui, workspace: &mut Workspace) {
                 _ => simulation.engine().to_string(),
             };
             let pixels = camera.cell_pixels();
-            let scale = if pixels >= 1.0 { format!("{} px a cell", three_digits(pixels)) } else { format!("{} cells a px", metric(pixels.recip())) };
+            let scale = if pixels >= 1.0 { format!("{} px a cell", (pixels * 10.0).round() / 10.0) } else { format!("{} cells a px", metric(pixels.recip())) };
             let details = ui.add(egui::Label::new(RichText::new(format!("{scale}   {engine}")).weak()).truncate());
             simulation.adapter().map(|adapter| details.on_hover_text(adapter.to_string()));
         });

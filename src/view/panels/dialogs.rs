@@ -29,11 +29,11 @@ pub(super) enum Verdict {
 
 pub(super) fn show(ui: &Ui, workspace: &mut Workspace) {
     let Some(mut dialog) = workspace.dialog.take() else { return };
-    let id = Id::new(std::mem::discriminant(&dialog));
+    let id = Id::unique(std::mem::discriminant(&dialog));
     let problem_id = id.with("problem");
     let frame = egui::Frame::popup(ui.style()).inner_margin(16);
     let shown = Modal::new(id).frame(frame).show(ui.ctx(), |ui| {
-        ui.set_width(if matches!(dialog, Dialog::Help) { 920.0 } else { 460.0f32 }.min(ui.ctx().content_rect().width() - 40.0).max(60.0));
+        ui.set_width(if matches!(dialog, Dialog::Help) { 780.0 } else { 460.0f32 }.min(ui.ctx().content_rect().width() - 40.0).max(60.0));
         let verdict = match &mut dialog {
             Dialog::File(dialog) => dialog.show(ui, workspace),
             Dialog::Rule(form) => form.show(ui, workspace),
@@ -95,9 +95,9 @@ pub(super) fn conclude(ui: &mut Ui, text: &str, accept: impl FnOnce() -> Result<
 
 /// A text field that has the keyboard whenever nothing else does. Typing replaces what it began with.
 pub(super) fn main_field(ui: &mut Ui, text: &mut String, hint: &str) -> egui::Response {
-    let id = ui.id().with("main field");
+    let id = ui.scope_id().with("main field");
     if ui.memory(|memory| memory.focused().is_none()) {
-        let all = egui::text::CCursorRange::two(Default::default(), egui::text::CCursor::new(text.chars().count()));
+        let all = egui::text::CCursorRange::two(egui::text::CCursor::new(0), egui::text::CCursor::new(text.chars().count()));
         let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
         state.cursor.set_char_range(Some(all));
         state.store(ui.ctx(), id);
@@ -143,7 +143,7 @@ fn help(ui: &mut Ui) -> Verdict {
                         ui.end_row();
                     }
                 });
-                ui.add_space(18.0);
+                ui.add_space(22.0);
             }
         })
     });

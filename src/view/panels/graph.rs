@@ -1,7 +1,7 @@
 //! The live population graph.
 
 use egui::Ui;
-use egui_plot::{Line, Plot};
+use egui_plot::{GridMark, Line, Plot};
 
 use super::style::accent;
 use crate::numbers::{grouped, metric};
@@ -22,6 +22,7 @@ pub(super) fn show(ui: &mut Ui, workspace: &Workspace) {
 
     let whole = |value: f64| (value >= 0.0 && value.fract() == 0.0).then_some(value as u64);
     let first = points.first().map_or(0.0, |point| point[0]);
+    let peak = points.iter().map(|point| point[1]).fold(1.0, f64::max);
     let line = Line::new("population", points).color(accent(ui)).width(1.5);
     let plot = Plot::new("population")
         .allow_zoom(false)
@@ -31,13 +32,14 @@ pub(super) fn show(ui: &mut Ui, workspace: &Workspace) {
         .allow_axis_zoom_drag(false)
         .show_background(false)
         .show_grid(false)
-        .include_y(0.0)
+        .include_y(0.0).include_y(peak)
         .include_x(first + 100.0)
         .y_axis_min_width(56.0)
-        .grid_spacing(8.0..=60.0)
+        .set_margin_fraction(egui::vec2(0.01, 0.14))
+        .y_grid_spacer(move |_| [0.0, peak].map(|value| GridMark { value, step_size: peak }).into())
         .x_axis_formatter(|mark, _| whole(mark.value).map_or(String::new(), grouped))
         .y_axis_formatter(|mark, _| whole(mark.value).map_or(String::new(), |count| if count < 10_000 { grouped(count) } else { metric(mark.value) }));
     let area = plot.show(ui, |plot| plot.line(line)).response.rect;
     let (font, faint) = (egui::TextStyle::Small.resolve(ui.style()), ui.visuals().weak_text_color());
-    ui.painter().text(area.left_bottom() + egui::vec2(6.0, -2.0), egui::Align2::LEFT_BOTTOM, "Population by generation", font, faint);
+    ui.painter().text(area.right_top() - egui::vec2(0.0, 4.0), egui::Align2::RIGHT_TOP, "Population by generation", font, faint);
 }

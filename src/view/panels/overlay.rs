@@ -91,7 +91,7 @@ fn actions(ui: &Ui, canvas: egui::Rect, workspace: &mut Workspace) {
     };
     let turns = [("⟲", Turn::Anticlockwise), ("⟳", Turn::Clockwise), ("⬌", Turn::LeftRight), ("⬍", Turn::TopBottom)];
     let buttons = edits.iter().copied().chain(turns.map(|(text, turn)| (text, Command::Turn(turn)))).chain([("×", Command::Cancel)]);
-    Area::new(Id::new("actions")).pivot(Align2::CENTER_TOP).fixed_pos(canvas.center_top() + vec2(0.0, 8.0)).show(ui.ctx(), |ui| {
+    Area::new(Id::unique("actions")).pivot(Align2::CENTER_TOP).fixed_pos(canvas.center_top() + vec2(0.0, 8.0)).show(ui.ctx(), |ui| {
         Frame::popup(ui.style()).show(ui, |ui| {
             ui.horizontal(|ui| {
                 ui.add(egui::Label::new(caption).extend());
@@ -106,7 +106,7 @@ fn message(ui: &Ui, canvas: egui::Rect, workspace: &mut Workspace) {
     let Some(Message { text, until }) = &workspace.message else { return };
     until.iter().for_each(|until| ui.ctx().request_repaint_after(until.saturating_duration_since(Instant::now())));
     let edge = if until.is_some() { accent(ui) } else { ui.visuals().warn_fg_color };
-    let area = Area::new(Id::new(("message", text))).pivot(Align2::CENTER_BOTTOM).fixed_pos(canvas.center_bottom() - vec2(0.0, 12.0));
+    let area = Area::new(Id::unique(("message", text))).pivot(Align2::CENTER_BOTTOM).fixed_pos(canvas.center_bottom() - vec2(0.0, 12.0));
     let shown = area.default_width(canvas.width().min(640.0)).show(ui.ctx(), |ui| {
         Frame::popup(ui.style()).stroke(Stroke::new(1.0, edge)).inner_margin(10).show(ui, |ui| ui.label(sentence(text)));
     });
