@@ -42,13 +42,17 @@ fn paint(@builtin(position) position: vec4f) -> @location(0) vec4f {
     // Blocks are blended only within half a pixel of their edges, which keeps them crisp and still.
     let edge = round(place);
     let blended = edge + clamp((place - edge) * max(look.block_pixels, 1.0), vec2f(-0.5), vec2f(0.5));
-    let at = select(blended, floor(place) + 0.5, HAS_STATES) * look.texel;
     let is_known = f32(all(place >= vec2f(0.0)) && all(place < look.map_size));
-    let shade = textureSampleLevel(map, smooth_sampler, at, 0.0).x * is_known;
+    var shade: f32;
+    if IS_BLENDED {
+        shade = textureSampleLevel(map, smooth_sampler, blended * look.texel, 0.0).x * is_known;
+    } else {
+        shade = textureLoad(map, vec2i(clamp(place, vec2f(0.0), look.map_size)), 0).x * is_known;
+    }
 
     var ground = look.dead.rgb;
     if HAS_TRAILS {
-        let trail = textureSampleLevel(trails, smooth_sampler, at, 0.0).x * is_known;
+        let trail = textureSampleLevel(trails, smooth_sampler, blended * look.texel, 0.0).x * is_known;
         ground = mix(ground, look.trail.rgb, brightness(max(trail - shade, 0.0)));
     }
     var colour = mix(ground, look.live.rgb, brightness(shade));

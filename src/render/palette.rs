@@ -43,15 +43,15 @@ pub(crate) struct Palette {
     pub dying: [Rgb; 2],
     pub lines: Rgb,
     pub trail: Rgb,
-    /// Beyond the edge of a finite grid.
+    /// Beyond the edge of a finite grid, and behind the window's controls.
     pub outside: Rgb,
 }
 
 impl Palette {
     pub fn of(theme: Theme) -> Self {
         match theme {
-            Theme::Dark => Self { dead: [16, 20, 28], live: [126, 240, 200], dying: [[255, 150, 70], [70, 45, 120]], lines: [33, 39, 52], trail: [88, 70, 200], outside: [8, 10, 14] },
-            Theme::Light => Self { dead: [252, 251, 247], live: [18, 62, 92], dying: [[225, 100, 35], [215, 200, 235]], lines: [226, 226, 222], trail: [250, 175, 95], outside: [222, 222, 220] },
+            Theme::Dark => Self { dead: [16, 20, 28], live: [126, 240, 200], dying: [[255, 150, 70], [70, 45, 120]], lines: [33, 39, 52], trail: [88, 70, 200], outside: [26, 31, 42] },
+            Theme::Light => Self { dead: [252, 251, 247], live: [18, 62, 92], dying: [[225, 100, 35], [215, 200, 235]], lines: [226, 226, 222], trail: [250, 175, 95], outside: [239, 239, 237] },
         }
     }
 

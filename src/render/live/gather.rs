@@ -7,7 +7,7 @@ use crate::life::{Blocks, DensityMap, Point, Rect};
 use crate::simulation::Simulation;
 
 /// Blocks in one texel of the target. Its bytes are then those of a map four times as wide.
-const CHANNELS: u32 = 4;
+pub(super) const CHANNELS: u32 = 4;
 
 /// Twin of `Piece` in `shaders/density.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]

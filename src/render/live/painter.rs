@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::gather::Gatherer;
+use super::gather::{CHANNELS, Gatherer};
 use super::passes::{Pipelines, Recipe, begin_render, target_texture};
 use crate::engine::gpu::Gpu;
 use crate::error::Result;
@@ -72,6 +72,9 @@ impl Painter {
 
     /// Starts a new map of these blocks, or of as many as a texture holds, and gives their cells.
     pub fn begin(&mut self, mut blocks: Blocks) -> Rect {
+        // A fragment's blocks then lie in one texel more often.
+        let spare = blocks.rect.x.rem_euclid(CHANNELS.into());
+        blocks.rect = Rect::spanning(blocks.rect.x - spare..blocks.rect.right(), blocks.rect.rows());
         let most = u64::from(self.gpu.device.limits().max_texture_dimension_2d);
         (blocks.rect.width, blocks.rect.height) = (blocks.rect.width.min(most), blocks.rect.height.min(most));
         let needed = [blocks.rect.width, blocks.rect.height].map(|side| (side as u32).next_multiple_of(256));
@@ -133,10 +136,10 @@ impl Painter {
         let look = map.look(corner, camera, style);
         let has_states = style.states > 2 && map.blocks.level == 0;
         let constants = format!(
-            "const IS_DENSITY = {};\nconst HAS_STATES = {has_states};\nconst HAS_TRAILS = {};\nconst HAS_LINES = {};\nconst FAINTEST = {FAINTEST};\n",
+            "const IS_DENSITY = {};\nconst HAS_STATES = {has_states};\nconst HAS_TRAILS = {};\nconst HAS_LINES = {};\nconst IS_BLENDED = {};\nconst FAINTEST = {FAINTEST};\n",
             map.blocks.level > 0,
             map.trails.is_some() && !has_states,
-            look.line_strength > 0.0,
+            look.line_strength > 0.0, !has_states && look.block_pixels.fract() != 0.0,
         );
         let recipe = Recipe { label: "screen", target: target.format().into(), instances: None };
         let pipeline = self.pipelines.get(&self.gpu, [&constants, COVER, include_str!("../../../shaders/screen.wgsl")].concat(), recipe);

@@ -44,13 +44,13 @@ impl Panels {
     pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> egui::Rect {
         style::choose(ui, workspace.switches.theme);
         let is_roomy = ui.available_height() >= 400.0;
-        Panel::top("tools").frame(style::bar(ui)).show(ui, |ui| bars::tools(ui, workspace));
-        Panel::bottom("status").frame(style::bar(ui)).show(ui, |ui| bars::status(ui, workspace));
+        Panel::top("tools").frame(style::bar()).show(ui, |ui| bars::tools(ui, workspace));
+        Panel::bottom("status").frame(style::bar()).show(ui, |ui| bars::status(ui, workspace));
         if workspace.switches.shows_patterns {
             Panel::right("patterns").resizable(false).exact_size(264.0).show(ui, |ui| self.browser.show(ui, workspace));
         }
         if workspace.switches.shows_graph && is_roomy {
-            Panel::bottom("graph").resizable(false).exact_size(96.0).frame(style::bar(ui)).show(ui, |ui| graph::show(ui, workspace));
+            Panel::bottom("graph").resizable(false).exact_size(96.0).frame(style::bar()).show(ui, |ui| graph::show(ui, workspace));
         }
         let canvas = CentralPanel::no_frame().show(ui, |ui| self.canvas(ui, workspace)).inner;
         (self.shown, self.has_dialog) = (Some(workspace.shown), workspace.dialog.is_some());

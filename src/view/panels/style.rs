@@ -3,7 +3,7 @@
 use egui::{Button, Color32, CornerRadius, Frame, Margin, Response, Stroke, TextStyle, Ui, Visuals, WidgetText, vec2};
 
 use crate::render::Theme;
-use crate::render::palette::Rgb;
+use crate::render::palette::{Palette, Rgb};
 use crate::view::command::Command;
 use crate::view::workspace::Workspace;
 
@@ -12,7 +12,6 @@ pub(super) fn colour([red, green, blue]: Rgb) -> Color32 {
 }
 
 struct Tones {
-    panel: Rgb,
     button: Rgb,
     hovered: Rgb,
     line: Rgb,
@@ -22,8 +21,7 @@ struct Tones {
 }
 
 const DARK: Tones = Tones {
-    panel: [24, 29, 39],
-    button: [38, 45, 59],
+    button: [41, 48, 63],
     hovered: [54, 64, 83],
     line: [44, 52, 68],
     text: [214, 220, 230],
@@ -32,8 +30,7 @@ const DARK: Tones = Tones {
 };
 
 const LIGHT: Tones = Tones {
-    panel: [243, 243, 241],
-    button: [226, 227, 228],
+    button: [222, 223, 224],
     hovered: [208, 213, 218],
     line: [206, 207, 208],
     text: [24, 30, 38],
@@ -42,8 +39,10 @@ const LIGHT: Tones = Tones {
 };
 
 pub(super) fn install(context: &egui::Context) {
-    for (theme, tones, mut visuals) in [(egui::Theme::Dark, DARK, Visuals::dark()), (egui::Theme::Light, LIGHT, Visuals::light())] {
-        (visuals.panel_fill, visuals.window_fill) = (colour(tones.panel), colour(tones.panel));
+    for (theme, tones, mut visuals) in [(Theme::Dark, DARK, Visuals::dark()), (Theme::Light, LIGHT, Visuals::light())] {
+        let panel = Palette::of(theme).outside;
+        // The frame is cleared to this colour, which is far quicker in software than painting it.
+        (visuals.panel_fill, visuals.window_fill) = (Color32::TRANSPARENT, colour(panel));
         visuals.window_stroke = Stroke::new(1.0, colour(tones.line));
         (visuals.selection.bg_fill, visuals.selection.stroke.color) = (colour(tones.chosen), colour(tones.accent));
         visuals.slider_trailing_fill = true;
@@ -52,7 +51,7 @@ pub(super) fn install(context: &egui::Context) {
         let widgets = &mut visuals.widgets;
         widgets.noninteractive.bg_stroke.color = colour(tones.line);
         let fills = [
-            (&mut widgets.noninteractive, tones.panel),
+            (&mut widgets.noninteractive, panel),
             (&mut widgets.inactive, tones.button),
             (&mut widgets.hovered, tones.hovered),
             (&mut widgets.active, tones.hovered),
@@ -62,7 +61,7 @@ pub(super) fn install(context: &egui::Context) {
             (widget.bg_fill, widget.weak_bg_fill) = (colour(fill), colour(fill));
             (widget.fg_stroke.color, widget.corner_radius) = (colour(tones.text), CornerRadius::same(5));
         }
-        context.set_visuals_of(theme, visuals);
+        context.set_visuals_of(egui_theme(theme), visuals);
     }
     context.all_styles_mut(|style| {
         (style.spacing.button_padding, style.spacing.item_spacing) = (vec2(9.0, 4.0), vec2(5.0, 6.0));
@@ -75,8 +74,12 @@ pub(super) fn install(context: &egui::Context) {
     });
 }
 
+fn egui_theme(theme: Theme) -> egui::Theme {
+    if theme == Theme::Light { egui::Theme::Light } else { egui::Theme::Dark }
+}
+
 pub(super) fn choose(ui: &Ui, theme: Theme) {
-    let wanted = if theme == Theme::Light { egui::Theme::Light } else { egui::Theme::Dark };
+    let wanted = egui_theme(theme);
     if ui.ctx().theme() != wanted {
         ui.ctx().set_theme(wanted);
         ui.ctx().request_discard("the theme changed");
@@ -87,8 +90,8 @@ pub(super) fn accent(ui: &Ui) -> Color32 {
     ui.visuals().selection.stroke.color
 }
 
-pub(super) fn bar(ui: &Ui) -> Frame {
-    Frame::new().fill(ui.visuals().panel_fill).inner_margin(Margin::symmetric(8, 5))
+pub(super) fn bar() -> Frame {
+    Frame::new().inner_margin(Margin::symmetric(8, 5))
 }
 
 /// A button for a command, whose tooltip gives its key.
