@@ -185,6 +185,8 @@ impl Settings {
                 ("odd torus", odd, (engine == Gpu).then_some(0.85)),
                 ("odd bounded grid", Job { topology: Topology::Bounded, ..odd }, (engine == Gpu).then_some(0.85)),
                 ("B36/S23", Job { rule: "B36/S23".parse()?, ..best }, Some(0.6)),
+                // The CPU kernel is compiled ahead for B36/S23, but not for this rule.
+                ("B36/S125", Job { rule: "B36/S125".parse()?, ..best }, None),
                 ("B3/S2-i34q", Job { rule: "B3/S2-i34q".parse()?, generations: best.generations.min(160), ..best }, (engine == Gpu).then_some(0.1)),
             ];
             for (name, job, least) in cases {

@@ -19,7 +19,7 @@ use crate::error::Result;
 use crate::life::{Cells, Census, Edges, FiniteGrid, Point, RUN, Rect, Size, Soup, Span, Tally, Universe};
 
 /// The most generations between trades, and so the most rows in one.
-const DEEPEST: u32 = 64;
+const DEEPEST: u32 = 32;
 /// How often MPI is given a turn while the band advances.
 const POLL: Duration = Duration::from_millis(20);
 

@@ -40,6 +40,11 @@ pub(super) struct Counting {
 }
 
 impl Counting {
+    /// The best-known rules after Conway's, for which the CPU kernel is compiled ahead of time.
+    pub const HIGHLIFE: Self = Self { even: 0x60, odd: 0x0c, correction: 0x00 };
+    pub const DAY_AND_NIGHT: Self = Self { even: 0x62, odd: 0xe4, correction: 0x90 };
+    pub const SEEDS: Self = Self { even: 0x04, odd: 0x00, correction: 0x00 };
+
     fn new(counts: Counts) -> Self {
         // A sum of 0 around a live cell cannot happen, nor 9 around a dead one. Each is given the
         // value at the sum 8 away, so that it needs no correction.
@@ -131,6 +136,18 @@ impl Choices {
                 self.choices.push(choice);
                 FIRST_CHOICE + self.choices.len() as Wire - 1
             }),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_circuits_compiled_ahead_are_those_of_their_rules() {
+        for (name, circuit) in [("HighLife", Counting::HIGHLIFE), ("Day & Night", Counting::DAY_AND_NIGHT), ("Seeds", Counting::SEEDS)] {
+            assert_eq!(Circuit::new(&name.parse().unwrap()), Circuit::Counting(circuit));
         }
     }
 }

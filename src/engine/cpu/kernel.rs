@@ -4,10 +4,10 @@
 use std::ops::Range;
 
 use super::layout::{HALO, LINE, plane_mask};
-use super::logic::{Conway, Diagram, Logic};
+use super::logic::{Conway, Counts, Diagram, Known, Logic};
 use super::vector::{Family, InstructionSet, Vector, prefetch};
 use super::{MOST_ROWS, TileData};
-use crate::engine::circuit::Circuit;
+use crate::engine::circuit::{Circuit, Counting};
 use crate::engine::tiles::{Activity, Job, Slot};
 
 /// A tile, its halo, and slack for the last vectors, which run past the rows that matter.
@@ -58,9 +58,18 @@ impl Pass<'_> {
 
     #[inline(always)]
     fn run_on<V: Vector, const PLANES: usize>(&self, tasks: &mut [Task<'_>]) {
+        macro_rules! known {
+            ($rule:expr) => {
+                Known::<{ $rule.even as i32 }, { $rule.odd as i32 }, { $rule.correction as i32 }>
+            };
+        }
         match self.circuit {
             Circuit::Conway => self.run_with::<V, PLANES>(Conway, tasks),
-            Circuit::Counting(counting) => self.run_with::<V, PLANES>(*counting, tasks),
+            Circuit::Counting(Counting::HIGHLIFE) => self.run_with::<V, PLANES>(known!(Counting::HIGHLIFE), tasks),
+            Circuit::Counting(Counting::DAY_AND_NIGHT) => self.run_with::<V, PLANES>(known!(Counting::DAY_AND_NIGHT), tasks),
+            Circuit::Counting(Counting::SEEDS) => self.run_with::<V, PLANES>(known!(Counting::SEEDS), tasks),
+            Circuit::Counting(counting) if counting.correction == 0 => self.run_with::<V, PLANES>(Counts::<false>(*counting), tasks),
+            Circuit::Counting(counting) => self.run_with::<V, PLANES>(Counts::<true>(*counting), tasks),
             Circuit::Choices(choices) => self.run_with::<V, PLANES>(Diagram::new(choices), tasks),
         }
     }

@@ -4,7 +4,7 @@
 //! with plain loops, since a closure that is not inlined would lose them.
 
 use super::kernel::Scratch;
-use super::vector::{GROUP, Vector};
+use super::vector::{GROUP, Group, Vector, two_inputs};
 use crate::engine::circuit::{Choices, Counting, FIRST_CELL, FIRST_CHOICE};
 
 pub(super) trait Logic<V: Vector, const PLANES: usize> {
@@ -77,6 +77,21 @@ impl<V: Vector> Window<V> {
         };
     }
 
+    #[inline(always)]
+    fn sum(&self) -> Sum<V> {
+        let Self { west, middle, east, .. } = *self;
+        let carry = V::majority(west.ones, east.ones, middle.ones);
+        let low_twos = V::parity(west.twos, east.twos, middle.twos);
+        let high_twos = V::majority(west.twos, east.twos, middle.twos);
+        Sum {
+            cell: middle.cell,
+            ones: V::parity(west.ones, east.ones, middle.ones),
+            twos: carry.xor(low_twos),
+            fours: V::gate::<0x78>(high_twos, carry, low_twos),
+            eights: V::gate::<0x80>(high_twos, carry, low_twos),
+        }
+    }
+
     /// B3/S23. `shaders/conway-3.wgsl` and `shaders/conway-2.wgsl` explain the two circuits.
     #[inline(always)]
     fn conway(&self) -> V {
@@ -113,42 +128,77 @@ impl<V: Vector, const PLANES: usize> Logic<V, PLANES> for Conway {
     }
 }
 
-impl<V: Vector, const PLANES: usize> Logic<V, PLANES> for Counting {
+/// A cell, and the sum of its block of nine.
+#[derive(Clone, Copy)]
+struct Sum<V> {
+    cell: V,
+    ones: V,
+    twos: V,
+    fours: V,
+    eights: V,
+}
+
+/// A [`Counting`] circuit that is known to the compiler, which leaves only the gates that it needs.
+pub(super) struct Known<const EVEN: i32, const ODD: i32, const CORRECTION: i32>;
+
+impl<V: Vector, const PLANES: usize, const EVEN: i32, const ODD: i32, const CORRECTION: i32> Logic<V, PLANES> for Known<EVEN, ODD, CORRECTION> {
     #[inline(always)]
     fn step(&mut self, scratch: &mut Scratch<PLANES>, y: usize) {
         let mut window = Window::<V>::before_first(scratch, y);
-        for first in (0..PLANES).step_by(GROUP) {
-            let [mut cell, mut ones, mut twos, mut fours, mut eights] = [[V::splat(0); GROUP]; 5];
-            for index in 0..GROUP {
-                window.move_to(first + index, scratch, y);
-                let Window { west, middle, east, .. } = window;
-                let carry = V::majority(west.ones, east.ones, middle.ones);
-                let low_twos = V::parity(west.twos, east.twos, middle.twos);
-                let high_twos = V::majority(west.twos, east.twos, middle.twos);
-                cell[index] = middle.cell;
-                ones[index] = V::parity(west.ones, east.ones, middle.ones);
-                twos[index] = carry.xor(low_twos);
-                fours[index] = V::gate::<0x78>(high_twos, carry, low_twos);
-                eights[index] = high_twos;
-            }
-            let even = V::gates(self.even, fours, twos, cell);
-            let odd = V::gates(self.odd, fours, twos, cell);
-            for index in 0..GROUP {
-                let mut next = V::choose(ones[index], odd[index], even[index]);
-                if self.correction != 0 {
-                    let term = |input: u8| 0u64.wrapping_sub((self.correction >> input & 1).into());
-                    let if_even = V::choose(cell[index], V::splat(term(5)), V::splat(term(4)));
-                    let if_odd = V::choose(cell[index], V::splat(term(7)), V::splat(term(6)));
-                    let is_eight = V::gate::<0x20>(
-                        eights[index],
-                        fours[index],
-                        V::choose(ones[index], if_odd, if_even),
-                    );
-                    next = next.xor(is_eight);
+        seq_macro::seq!(plane in 0..8 {
+            if plane < PLANES {
+                window.move_to(plane, scratch, y);
+                let Sum { cell, ones, twos, fours, eights } = window.sum();
+                let mut next = V::choose(ones, V::gate::<ODD>(fours, twos, cell), V::gate::<EVEN>(fours, twos, cell));
+                if CORRECTION != 0 {
+                    next = next.xor(V::gate::<CORRECTION>(eights, ones, cell));
                 }
-                next.store(&mut scratch.0[first + index], y);
+                next.store(&mut scratch.0[plane % PLANES], y);
+            }
+        });
+    }
+}
+
+/// A [`Counting`] circuit that is known only at run time. Most need no correction, and then no
+/// register for it.
+pub(super) struct Counts<const CORRECTS: bool>(pub Counting);
+
+impl<const CORRECTS: bool> Counts<CORRECTS> {
+    #[inline(always)]
+    fn next<V: Vector>(&self, sums: [Sum<V>; GROUP]) -> Group<V> {
+        let Counting { even, odd, correction } = self.0;
+        let [mut cell, mut ones, mut twos, mut fours] = [[V::splat(0); GROUP]; 4];
+        for (index, sum) in sums.iter().enumerate() {
+            (cell[index], ones[index], twos[index], fours[index]) = (sum.cell, sum.ones, sum.twos, sum.fours);
+        }
+        let mut next = V::either_gate([even, odd], ones, fours, twos, cell);
+        if CORRECTS {
+            let differs = two_inputs(correction >> 4, ones, cell);
+            for index in 0..GROUP {
+                next[index] = next[index].xor(sums[index].eights.and(differs[index]));
             }
         }
+        next
+    }
+}
+
+impl<V: Vector, const PLANES: usize, const CORRECTS: bool> Logic<V, PLANES> for Counts<CORRECTS> {
+    #[inline(always)]
+    fn step(&mut self, scratch: &mut Scratch<PLANES>, y: usize) {
+        let mut window = Window::<V>::before_first(scratch, y);
+        seq_macro::seq!(group in 0..2 {
+            if group * GROUP < PLANES {
+                let mut sums = [window.sum(); GROUP];
+                for (index, sum) in sums.iter_mut().enumerate() {
+                    window.move_to(group * GROUP + index, scratch, y);
+                    *sum = window.sum();
+                }
+                let next = self.next(sums);
+                for index in 0..GROUP {
+                    next[index].store(&mut scratch.0[(group * GROUP + index) % PLANES], y);
+                }
+            }
+        });
     }
 }
 

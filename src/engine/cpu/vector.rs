@@ -71,7 +71,7 @@ impl InstructionSet {
 
 /// Vectors that share one jump to a gate's instruction. More would not fit in the registers.
 pub(super) const GROUP: usize = 4;
-type Group<V> = [V; GROUP];
+pub(super) type Group<V> = [V; GROUP];
 
 /// One 64-bit word from each of several consecutive rows.
 pub(super) trait Vector: bytemuck::Pod {
@@ -109,18 +109,23 @@ pub(super) trait Vector: bytemuck::Pod {
         two_input(without_a, b, c).xor(a.and(two_input(without_a ^ with_a, b, c)))
     }
 
-    /// A gate known only at run time. The jumps are always predicted, so they cost next to nothing.
+    /// One of two gates of `a`, `b` and `c`, which are known only at run time: the second where
+    /// `pick` is set. The jumps to their instructions are always predicted, and cost little.
     ///
-    /// It is made of two jumps among 16 gates: one among 256, of several instructions each, takes
-    /// the compiler more memory than a small machine has.
+    /// Here it is a sum of four terms, each with a jump among 16 gates. Most rules lack some terms.
     #[inline(always)]
-    fn gates(gate: Gate, a: Group<Self>, b: Group<Self>, c: Group<Self>) -> Group<Self> {
-        let mut result = two_inputs(gate & 15, b, c);
-        let difference = two_inputs(gate & 15 ^ gate >> 4, b, c);
-        for index in 0..GROUP {
-            result[index] = result[index].xor(a[index].and(difference[index]));
-        }
-        result
+    fn either_gate(gates: [Gate; 2], pick: Group<Self>, a: Group<Self>, b: Group<Self>, c: Group<Self>) -> Group<Self> {
+        let mut sum = [Self::splat(0); GROUP];
+        seq_macro::seq!(TERM in 0..4 {
+            let table = gates[TERM / 2] >> (TERM % 2 * 4) & 15;
+            if table != 0 {
+                let values = two_inputs(table, b, c);
+                for index in 0..GROUP {
+                    sum[index] = sum[index].or(values[index].and(two_input(1 << TERM, pick[index], a[index])));
+                }
+            }
+        });
+        sum
     }
 
     #[inline(always)]
@@ -168,7 +173,7 @@ fn two_input<V: Vector>(table: u8, b: V, c: V) -> V {
 }
 
 #[inline(always)]
-fn two_inputs<V: Vector>(table: u8, b: Group<V>, c: Group<V>) -> Group<V> {
+pub(super) fn two_inputs<V: Vector>(table: u8, b: Group<V>, c: Group<V>) -> Group<V> {
     seq_macro::seq!(TABLE in 0..16 {
         match table {
             #(TABLE => [
@@ -214,7 +219,7 @@ impl Vector for wide::u64x2 {
 mod x86 {
     use std::arch::x86_64::*;
 
-    use super::{Gate, Group, Vector};
+    use super::{GROUP, Gate, Group, Vector};
 
     impl Vector for __m256i {
         vector_operations!(
@@ -239,18 +244,28 @@ mod x86 {
         }
 
         #[inline(always)]
-        fn gates(gate: Gate, a: Group<Self>, b: Group<Self>, c: Group<Self>) -> Group<Self> {
-            seq_macro::seq!(GATE in 0..=255 {
-                match gate {
-                    #(GATE => unsafe { [
-                        _mm512_ternarylogic_epi64::<GATE>(a[0], b[0], c[0]),
-                        _mm512_ternarylogic_epi64::<GATE>(a[1], b[1], c[1]),
-                        _mm512_ternarylogic_epi64::<GATE>(a[2], b[2], c[2]),
-                        _mm512_ternarylogic_epi64::<GATE>(a[3], b[3], c[3]),
-                    ] },)*
-                }
-            })
+        fn either_gate(gates: [Gate; 2], pick: Group<Self>, a: Group<Self>, b: Group<Self>, c: Group<Self>) -> Group<Self> {
+            let (first, mut second) = (three_inputs(gates[0], a, b, c), three_inputs(gates[1], a, b, c));
+            for index in 0..GROUP {
+                second[index] = Self::choose(pick[index], second[index], first[index]);
+            }
+            second
         }
+    }
+
+    /// Only for a gate of one instruction: 256 longer ones exhaust the compiler's memory.
+    #[inline(always)]
+    fn three_inputs(gate: Gate, a: Group<__m512i>, b: Group<__m512i>, c: Group<__m512i>) -> Group<__m512i> {
+        seq_macro::seq!(GATE in 0..=255 {
+            match gate {
+                #(GATE => unsafe { [
+                    _mm512_ternarylogic_epi64::<GATE>(a[0], b[0], c[0]),
+                    _mm512_ternarylogic_epi64::<GATE>(a[1], b[1], c[1]),
+                    _mm512_ternarylogic_epi64::<GATE>(a[2], b[2], c[2]),
+                    _mm512_ternarylogic_epi64::<GATE>(a[3], b[3], c[3]),
+                ] },)*
+            }
+        })
     }
 }
 
