@@ -35,7 +35,9 @@ impl OutputKind {
         let kind = Self::of(path)?;
         match (kind, picture.region.or(setup.universe.size().map(|size| size.rect()))) {
             (Self::Pattern(format), _) => format.check(setup.rule.states() > 2)?,
-            (Self::Picture | Self::Animation, Some(region)) => drop(Framing::new(region, picture.scale, Framing::PICTURE)?),
+            (Self::Picture | Self::Animation, Some(region)) => {
+                drop(Framing::new(region, picture.scale, Framing::PICTURE)?)
+            }
             _ => {}
         }
         check_writable(path).map(|()| kind)
@@ -56,11 +58,14 @@ impl Simulation {
         match OutputKind::of(path)? {
             OutputKind::Pattern(_) => return self.save_pattern(path),
             OutputKind::Picture => self.save_picture(path, picture)?,
-            OutputKind::Checkpoint => self.save_checkpoint(path, self.job(), serde_json::Value::Null)?,
+            OutputKind::Checkpoint => {
+                self.save_checkpoint(path, self.job(), serde_json::Value::Null)?
+            }
             OutputKind::Animation => return Err(Error::input(ONLY_RUN_RECORDS)),
         }
         Ok(Vec::new())
     }
 }
 
-pub(crate) const ONLY_RUN_RECORDS: &str = "a .gif records a run, which `lifewarp run` does: save one generation as .png";
+pub(crate) const ONLY_RUN_RECORDS: &str =
+    "a .gif records a run, which `lifewarp run` does: save one generation as .png";

@@ -41,9 +41,14 @@ pub(super) fn rate(name: &str, job: Job, options: Options) -> Contender {
     let name = name.to_owned();
     Box::new(move |ledger| {
         let mut simulation = Simulation::with_options(&job.start()?, &options)?;
-        let (work, _) = repeat(&mut simulation, &job, if job.generations > LEAD_IN { LEAD_IN } else { 0 })?;
+        let (work, _) =
+            repeat(&mut simulation, &job, if job.generations > LEAD_IN { LEAD_IN } else { 0 })?;
         ledger.enter(&job, &maker(&simulation), simulation.census()?.digest.to_string())?;
-        Ok(vec![Reading::new(&name, Unit::UpdatesPerSecond, work.updates as f64 / work.busy.as_secs_f64())])
+        Ok(vec![Reading::new(
+            &name,
+            Unit::UpdatesPerSecond,
+            work.updates as f64 / work.busy.as_secs_f64(),
+        )])
     })
 }
 

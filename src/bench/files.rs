@@ -29,7 +29,9 @@ pub(super) fn save_and_load(job: Job) -> Contender {
 
         ledger.enter(&job, "its file", loaded.census()?.digest.to_string())?;
         let bytes = path.metadata().map_err(Error::reading(&path))?.len() as f64;
-        let reading = |name, time: std::time::Duration| Reading::new(name, Unit::BytesPerSecond, bytes / time.as_secs_f64());
+        let reading = |name, time: std::time::Duration| {
+            Reading::new(name, Unit::BytesPerSecond, bytes / time.as_secs_f64())
+        };
         Ok(vec![reading("save", saving), reading("load", loading)])
     })
 }

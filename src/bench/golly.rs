@@ -31,7 +31,11 @@ pub(super) fn quicklife(name: &str, job: Job, unit: Unit) -> Contender {
         };
         let folder = prepared.insert(folder).path();
         let seconds = (bgolly(folder, job.generations, &[])? - bgolly(folder, 0, &[])?).max(1e-4);
-        let value = if unit == Unit::Seconds { seconds } else { job.area() as f64 * job.generations as f64 / seconds };
+        let value = if unit == Unit::Seconds {
+            seconds
+        } else {
+            job.area() as f64 * job.generations as f64 / seconds
+        };
         Ok(vec![Reading::new(&name, unit, value)])
     })
 }
@@ -42,15 +46,22 @@ fn prepare(job: &Job, folder: &Path, ledger: &mut Ledger) -> Result<()> {
     own.save(folder.join("start.rle"))?;
     own.step(job.generations)?;
     bgolly(folder, job.generations, &["-o", "end.rle"])?;
-    if Pattern::from(Pattern::open(folder.join("end.rle"))?.cells).cells != own.to_pattern()?.cells {
+    if Pattern::from(Pattern::open(folder.join("end.rle"))?.cells).cells != own.to_pattern()?.cells
+    {
         let arguments = job.arguments().join(" ");
-        return Err(Error::Failed(format!("no rate is reported, since {NAME}'s cells differ on `lifewarp run {arguments}`")));
+        return Err(Error::Failed(format!(
+            "no rate is reported, since {NAME}'s cells differ on `lifewarp run {arguments}`"
+        )));
     }
     ledger.enter(job, NAME, own.census()?.digest.to_string())
 }
 
 fn bgolly(folder: &Path, generations: u64, more: &[&str]) -> Result<f64> {
     let mut command = Command::new("bgolly");
-    command.current_dir(folder).args(["-q", "-q", "-a", NAME, "-m", &generations.to_string()]).args(more).arg("start.rle");
+    command
+        .current_dir(folder)
+        .args(["-q", "-q", "-a", NAME, "-m", &generations.to_string()])
+        .args(more)
+        .arg("start.rle");
     Ok(Finished::run(&mut command)?.seconds)
 }

@@ -24,19 +24,35 @@ impl Job {
     }
 
     pub fn classic(name: &'static str, generations: u64) -> Self {
-        Self { pattern: Some(name), size: None, topology: Topology::Infinite, rule: Rule::default(), generations }
+        Self {
+            pattern: Some(name),
+            size: None,
+            topology: Topology::Infinite,
+            rule: Rule::default(),
+            generations,
+        }
     }
 
     pub fn start(&self) -> Result<Start> {
-        let start = self.pattern.map_or(Ok(Start::soup(0.5, 0)), |name| Pattern::named(name).map(Start::pattern))?;
+        let start = self
+            .pattern
+            .map_or(Ok(Start::soup(0.5, 0)), |name| Pattern::named(name).map(Start::pattern))?;
         Ok(self.size.into_iter().fold(start, Start::size).topology(self.topology).rule(self.rule))
     }
 
     /// The same, as arguments of `lifewarp run`.
     pub fn arguments(&self) -> Vec<String> {
         let content = self.pattern.unwrap_or("--soup=0.5").to_owned();
-        let rest = [format!("--topology={}", self.topology), format!("--rule={}", self.rule), format!("-n{}", self.generations)];
-        [content].into_iter().chain(self.size.map(|size| format!("--size={size}"))).chain(rest).collect()
+        let rest = [
+            format!("--topology={}", self.topology),
+            format!("--rule={}", self.rule),
+            format!("-n{}", self.generations),
+        ];
+        [content]
+            .into_iter()
+            .chain(self.size.map(|size| format!("--size={size}")))
+            .chain(rest)
+            .collect()
     }
 
     pub fn area(&self) -> u64 {
@@ -66,7 +82,8 @@ pub(super) struct Ledger {
 impl Ledger {
     /// Notes a result. `maker` names an engine, which cannot confirm itself.
     pub fn enter(&mut self, job: &Job, maker: &str, digest: String) -> Result<()> {
-        let new = Entry { job: *job, digest: digest.clone(), maker: maker.into(), is_confirmed: false };
+        let new =
+            Entry { job: *job, digest: digest.clone(), maker: maker.into(), is_confirmed: false };
         let entry = self.entries.entry(job.arguments()).or_insert(new);
         if entry.digest != digest {
             return Err(Error::Failed(format!(
@@ -84,15 +101,31 @@ impl Ledger {
     pub fn confirm(&mut self) -> Result<()> {
         /// More than a CPU does in a minute or so.
         const TOO_MANY_UPDATES: u128 = 1 << 44;
-        let unconfirmed: Vec<Job> = self.entries.values().filter(|entry| !entry.is_confirmed).map(|entry| entry.job).collect();
+        let unconfirmed: Vec<Job> = self
+            .entries
+            .values()
+            .filter(|entry| !entry.is_confirmed)
+            .map(|entry| entry.job)
+            .collect();
         for job in unconfirmed {
-            let is_heavy = job.pattern.is_none() && u128::from(job.area()) * u128::from(job.generations) > TOO_MANY_UPDATES;
-            let on = |engine| job.run(&Options { engine, tuning: "tile-rows=128,generations=4".into(), ..Options::default() });
+            let is_heavy = job.pattern.is_none()
+                && u128::from(job.area()) * u128::from(job.generations) > TOO_MANY_UPDATES;
+            let on = |engine| {
+                job.run(&Options {
+                    engine,
+                    tuning: "tile-rows=128,generations=4".into(),
+                    ..Options::default()
+                })
+            };
             let mut witness = match (!is_heavy).then(|| on(EngineKind::Cpu)) {
                 None | Some(Err(Error::TooLarge(_))) => on(EngineKind::Gpu)?,
                 Some(witness) => witness?,
             };
-            self.enter(&job, "a second run with other tiles", witness.census()?.digest.to_string())?;
+            self.enter(
+                &job,
+                "a second run with other tiles",
+                witness.census()?.digest.to_string(),
+            )?;
         }
         Ok(())
     }
@@ -106,6 +139,12 @@ mod tests {
     fn a_wrong_digest_stops_the_report() {
         let (job, mut ledger) = (Job::soup(64, 10), Ledger::default());
         ledger.enter(&job, "a broken engine", "0".repeat(32)).unwrap();
-        assert!(ledger.confirm().unwrap_err().to_string().contains("a broken engine gives the digest 000"));
+        assert!(
+            ledger
+                .confirm()
+                .unwrap_err()
+                .to_string()
+                .contains("a broken engine gives the digest 000")
+        );
     }
 }

@@ -24,7 +24,12 @@ impl Finished {
         let name = command.get_program().to_string_lossy().into_owned();
         let failed = |why: &dyn std::fmt::Display| Error::Failed(format!("{name} failed: {why}"));
         let started = Instant::now();
-        let child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(|why| failed(&why))?;
+        let child = command
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .map_err(|why| failed(&why))?;
         let (pid, is_over) = (Pid::from_u32(child.id()), AtomicBool::new(false));
         let (output, seconds, peak_bytes) = std::thread::scope(|scope| {
             let watcher = scope.spawn(|| peak_memory(pid, &is_over));
@@ -46,7 +51,9 @@ impl Finished {
     }
 
     fn number(&self, key: &str) -> Result<f64> {
-        self.json()[key].as_f64().ok_or_else(|| Error::Failed(format!("a run did not report its {key}")))
+        self.json()[key]
+            .as_f64()
+            .ok_or_else(|| Error::Failed(format!("a run did not report its {key}")))
     }
 }
 
@@ -62,12 +69,20 @@ fn peak_memory(pid: Pid, is_over: &AtomicBool) -> u64 {
 }
 
 fn this_program() -> Result<std::path::PathBuf> {
-    std::env::current_exe().map_err(|why| Error::Failed(format!("this program cannot find itself: {why}")))
+    std::env::current_exe()
+        .map_err(|why| Error::Failed(format!("this program cannot find itself: {why}")))
 }
 
 /// `command` ends in this program's name.
-fn run_job(mut command: Command, job: &Job, maker: &str, more: &[String], ledger: &mut Ledger) -> Result<Finished> {
-    let finished = Finished::run(command.arg("run").args(job.arguments()).args(more).arg("--json"))?;
+fn run_job(
+    mut command: Command,
+    job: &Job,
+    maker: &str,
+    more: &[String],
+    ledger: &mut Ledger,
+) -> Result<Finished> {
+    let finished =
+        Finished::run(command.arg("run").args(job.arguments()).args(more).arg("--json"))?;
     ledger.enter(job, maker, finished.json()["digest"].as_str().unwrap_or("none").into())?;
     Ok(finished)
 }
@@ -83,7 +98,13 @@ pub(super) fn whole_time(name: &'static str, job: Job) -> Contender {
 pub(super) fn memory(name: &str, job: Job, engine: EngineKind) -> Contender {
     let name = name.to_owned();
     Box::new(move |ledger| {
-        let finished = run_job(Command::new(this_program()?), &job, &engine.to_string(), &[format!("--engine={engine}")], ledger)?;
+        let finished = run_job(
+            Command::new(this_program()?),
+            &job,
+            &engine.to_string(),
+            &[format!("--engine={engine}")],
+            ledger,
+        )?;
         Ok(vec![Reading::new(&name, Unit::Bytes, finished.peak_bytes as f64)])
     })
 }
@@ -93,16 +114,28 @@ pub(super) fn ranks(name: &'static str, job: Job, count: usize) -> Contender {
     Box::new(move |ledger| {
         let mut command = Command::new("mpirun");
         command.args(["-n", &count.to_string()]).arg(this_program()?);
-        let finished = run_job(command, &job, name, &["--engine=cpu".into(), "--threads=1".into()], ledger)?;
+        let finished =
+            run_job(command, &job, name, &["--engine=cpu".into(), "--threads=1".into()], ledger)?;
         Ok(vec![Reading::new(name, Unit::UpdatesPerSecond, finished.number("updates_per_second")?)])
     })
 }
 
 /// Opens the window on a soup and gives these of its timings, each with its name and unit.
-pub(super) fn window(side: u32, wanted: &'static [(&'static str, &'static str, Unit)]) -> Contender {
+pub(super) fn window(
+    side: u32,
+    wanted: &'static [(&'static str, &'static str, Unit)],
+) -> Contender {
     Box::new(move |_| {
         let mut command = Command::new(this_program()?);
-        let finished = Finished::run(command.args(["view", "--soup=0.5", &format!("--size={side}"), "--measure"]))?;
-        wanted.iter().map(|&(key, name, unit)| Ok(Reading::new(name, unit, finished.number(key)?))).collect()
+        let finished = Finished::run(command.args([
+            "view",
+            "--soup=0.5",
+            &format!("--size={side}"),
+            "--measure",
+        ]))?;
+        wanted
+            .iter()
+            .map(|&(key, name, unit)| Ok(Reading::new(name, unit, finished.number(key)?)))
+            .collect()
     })
 }

@@ -64,12 +64,19 @@ impl Settings {
     }
 
     fn is_hardware(&self, engine: EngineKind) -> bool {
-        matches!(engine, Gpu | GpuCell) && self.adapter.as_ref().is_some_and(|adapter| !adapter.software)
+        matches!(engine, Gpu | GpuCell)
+            && self.adapter.as_ref().is_some_and(|adapter| !adapter.software)
     }
 
     fn among(&self, engines: &[EngineKind]) -> Vec<EngineKind> {
-        let can_run = |engine: &EngineKind| self.adapter.is_some() || !matches!(engine, Gpu | GpuCell);
-        engines.iter().copied().filter(can_run).filter(|&engine| [Auto, engine].contains(&self.options.engine)).collect()
+        let can_run =
+            |engine: &EngineKind| self.adapter.is_some() || !matches!(engine, Gpu | GpuCell);
+        engines
+            .iter()
+            .copied()
+            .filter(can_run)
+            .filter(|&engine| [Auto, engine].contains(&self.options.engine))
+            .collect()
     }
 
     fn on(&self, engine: EngineKind) -> Options {
@@ -94,15 +101,30 @@ impl Settings {
         let (updates, fewest, most): (u64, u64, u64) = match (engine, self.is_hardware(engine)) {
             (Gpu, true) => (1 << 44, 256, 4096),
             (GpuCell, true) => (1 << 35, 32, 1024),
-            (GpuCell | Reference, _) => return Job::soup(side, ((1 << 25) / u64::from(side).pow(2)).clamp(2, self.count(32))),
+            (GpuCell | Reference, _) => {
+                return Job::soup(
+                    side,
+                    ((1 << 25) / u64::from(side).pow(2)).clamp(2, self.count(32)),
+                );
+            }
             _ => (1 << 37, 64, 1024),
         };
-        Job::soup(side, LEAD_IN + self.count((updates / u64::from(side).pow(2)).clamp(fewest, most)).next_multiple_of(32))
+        Job::soup(
+            side,
+            LEAD_IN
+                + self
+                    .count((updates / u64::from(side).pow(2)).clamp(fewest, most))
+                    .next_multiple_of(32),
+        )
     }
 
     fn sizes(&self) -> Result<Vec<Trial>> {
         let mut trials = Vec::new();
-        let fullest = self.adapter.as_ref().filter(|adapter| !adapter.software).and_then(|adapter| adapter.largest_side);
+        let fullest = self
+            .adapter
+            .as_ref()
+            .filter(|adapter| !adapter.software)
+            .and_then(|adapter| adapter.largest_side);
         let mut sides: Vec<u32> = (4..=10).map(|power| 1 << (2 * power)).collect();
         sides.retain(|&side| fullest.is_none_or(|fullest| side < fullest));
         sides.extend(fullest.map(|side| side / 32 * 31));
@@ -116,13 +138,28 @@ impl Settings {
                 let (largest, largest_varied) = match engine {
                     Gpu if self.is_hardware(engine) => (u32::MAX, 65536),
                     // Past this a CPU takes minutes, so it goes on only if it is told to.
-                    Gpu | Cpu => (if *self.sides.end() == u32::MAX { 65536 } else { u32::MAX }, 16384),
+                    Gpu | Cpu => {
+                        (if *self.sides.end() == u32::MAX { 65536 } else { u32::MAX }, 16384)
+                    }
                     _ => (4096, 1024),
                 };
-                for (topology, rule) in [Topology::Torus, Topology::Bounded].into_iter().flat_map(|topology| ["B3/S23", "B36/S23"].map(|rule| (topology, rule))) {
+                for (topology, rule) in [Topology::Torus, Topology::Bounded]
+                    .into_iter()
+                    .flat_map(|topology| ["B3/S23", "B36/S23"].map(|rule| (topology, rule)))
+                {
                     let job = Job { topology, rule: rule.parse()?, ..self.soup(side, engine) };
-                    if side <= if (topology, rule) == (Topology::Torus, "B3/S23") { largest } else { largest_varied } {
-                        trial.enter(rate(&format!("{engine}, {topology}, {rule}"), job, self.on(engine)));
+                    if side
+                        <= if (topology, rule) == (Topology::Torus, "B3/S23") {
+                            largest
+                        } else {
+                            largest_varied
+                        }
+                    {
+                        trial.enter(rate(
+                            &format!("{engine}, {topology}, {rule}"),
+                            job,
+                            self.on(engine),
+                        ));
                     }
                 }
             }
@@ -144,13 +181,27 @@ impl Settings {
 
     fn rivals(&self) -> Vec<Trial> {
         let (small, large) = (self.side(4096), self.side(16384));
-        let mut dense = Trial::new(format!("A {large}x{large} torus against Q, which is QuickLife on an infinite {small}x{small} soup"));
+        let mut dense = Trial::new(format!(
+            "A {large}x{large} torus against Q, which is QuickLife on an infinite {small}x{small} soup"
+        ));
         self.with_golly(&mut dense, "Q", self.open_soup(), Unit::UpdatesPerSecond);
         for _ in self.among(&[Cpu]) {
             for set in InstructionSet::available().map(InstructionSet::name) {
-                let (name, threads) = (format!("cpu, {set}"), self.options.threads.or(NonZeroUsize::new(2)));
-                dense.enter(rate(&name, self.soup(large, Cpu), Options { threads, ..self.tuned(Cpu, &format!("isa={set}")) }));
-                dense.ratio(&name, "Q", [("avx512", 25.0), ("avx2", 14.0)].into_iter().find(|goal| goal.0 == set).map(|goal| AtLeast(goal.1)));
+                let (name, threads) =
+                    (format!("cpu, {set}"), self.options.threads.or(NonZeroUsize::new(2)));
+                dense.enter(rate(
+                    &name,
+                    self.soup(large, Cpu),
+                    Options { threads, ..self.tuned(Cpu, &format!("isa={set}")) },
+                ));
+                dense.ratio(
+                    &name,
+                    "Q",
+                    [("avx512", 25.0), ("avx2", 14.0)]
+                        .into_iter()
+                        .find(|goal| goal.0 == set)
+                        .map(|goal| AtLeast(goal.1)),
+                );
             }
         }
         for engine in self.among(&[Gpu]) {
@@ -161,7 +212,8 @@ impl Settings {
         }
 
         let job = Job::soup(small, self.count(64));
-        let mut torus = Trial::new(format!("A {small}x{small} torus for {} generations", job.generations));
+        let mut torus =
+            Trial::new(format!("A {small}x{small} torus for {} generations", job.generations));
         self.with_golly(&mut torus, golly::NAME, job, Unit::Seconds);
         for engine in self.among(&[Cpu, Gpu]) {
             torus.enter(time(&engine.to_string(), job, self.on(engine)));
@@ -169,7 +221,10 @@ impl Settings {
         }
 
         let mut start = Trial::new("lifewarp run glider --size 64 -n 100");
-        start.enter(processes::whole_time("the whole process", Job { pattern: Some("glider"), ..Job::soup(64, 100) }));
+        start.enter(processes::whole_time(
+            "the whole process",
+            Job { pattern: Some("glider"), ..Job::soup(64, 100) },
+        ));
         start.target("the whole process", AtMost(0.05));
         vec![dense, torus, start]
     }
@@ -178,16 +233,30 @@ impl Settings {
         let (side, mut trials) = (self.side(16384), Vec::new());
         for engine in self.among(&[Cpu, Gpu]) {
             let best = self.soup(side, engine);
-            let mut trial = Trial::new(format!("{engine} against its best case, a {side}x{side} torus under B3/S23"));
+            let mut trial = Trial::new(format!(
+                "{engine} against its best case, a {side}x{side} torus under B3/S23"
+            ));
             trial.enter(rate("best case", best, self.on(engine)));
             let odd = Job { size: Some(Size { width: side - 1, height: side - 3 }), ..best };
             let cases = [
                 ("odd torus", odd, (engine == Gpu).then_some(0.85)),
-                ("odd bounded grid", Job { topology: Topology::Bounded, ..odd }, (engine == Gpu).then_some(0.85)),
+                (
+                    "odd bounded grid",
+                    Job { topology: Topology::Bounded, ..odd },
+                    (engine == Gpu).then_some(0.85),
+                ),
                 ("B36/S23", Job { rule: "B36/S23".parse()?, ..best }, Some(0.6)),
                 // The CPU kernel is compiled ahead for B36/S23, but not for this rule.
                 ("B36/S125", Job { rule: "B36/S125".parse()?, ..best }, None),
-                ("B3/S2-i34q", Job { rule: "B3/S2-i34q".parse()?, generations: best.generations.min(160), ..best }, (engine == Gpu).then_some(0.1)),
+                (
+                    "B3/S2-i34q",
+                    Job {
+                        rule: "B3/S2-i34q".parse()?,
+                        generations: best.generations.min(160),
+                        ..best
+                    },
+                    (engine == Gpu).then_some(0.1),
+                ),
             ];
             for (name, job, least) in cases {
                 trial.enter(rate(name, job, self.on(engine)));
@@ -201,9 +270,17 @@ impl Settings {
             let mut trial = Trial::new("cpu beyond its caches");
             let [small, large] = [4096, 65536].map(|side| self.side(side));
             for side in [small, large] {
-                trial.enter(rate(&format!("{side}x{side}"), self.soup(side, engine), self.on(engine)));
+                trial.enter(rate(
+                    &format!("{side}x{side}"),
+                    self.soup(side, engine),
+                    self.on(engine),
+                ));
             }
-            trial.ratio(&format!("{large}x{large}"), &format!("{small}x{small}"), Some(AtLeast(0.8)));
+            trial.ratio(
+                &format!("{large}x{large}"),
+                &format!("{small}x{small}"),
+                Some(AtLeast(0.8)),
+            );
             trials.push(trial);
         }
         Ok(trials)
@@ -211,11 +288,18 @@ impl Settings {
 
     fn sparse(&self) -> Vec<Trial> {
         let (job, side) = (self.open_soup(), self.side(4096));
-        let mut soup = Trial::new(format!("A {side}x{side} soup on the infinite plane for {} generations", job.generations));
+        let mut soup = Trial::new(format!(
+            "A {side}x{side} soup on the infinite plane for {} generations",
+            job.generations
+        ));
         self.with_golly(&mut soup, golly::NAME, job, Unit::Seconds);
         for engine in self.among(&[Cpu, Gpu]) {
             soup.enter(time(&engine.to_string(), job, self.on(engine)));
-            soup.ratio(golly::NAME, &engine.to_string(), Some(AtLeast(if engine == Cpu { 8.0 } else { 1.0 })));
+            soup.ratio(
+                golly::NAME,
+                &engine.to_string(),
+                Some(AtLeast(if engine == Cpu { 8.0 } else { 1.0 })),
+            );
         }
 
         let job = Job::classic("gosper-gun", self.count(100_000));
@@ -233,10 +317,16 @@ impl Settings {
         rabbits.target("auto, the whole process", AtMost(0.5));
 
         let side = self.side(65536);
-        let mut glider = Trial::new(format!("On a {side}x{side} torus: a glider for 10,000 generations, and a soup for only 100"));
+        let mut glider = Trial::new(format!(
+            "On a {side}x{side} torus: a glider for 10,000 generations, and a soup for only 100"
+        ));
         for engine in self.among(&[Cpu, Gpu]) {
             let names = ["glider", "soup"].map(|what| format!("{engine}, {what}"));
-            glider.enter(time(&names[0], Job { pattern: Some("glider"), ..Job::soup(side, self.count(10_000)) }, self.on(engine)));
+            glider.enter(time(
+                &names[0],
+                Job { pattern: Some("glider"), ..Job::soup(side, self.count(10_000)) },
+                self.on(engine),
+            ));
             glider.enter(time(&names[1], Job::soup(side, self.count(100)), self.on(engine)));
             glider.ratio(&names[1], &names[0], Some(AtLeast(1.0)));
         }
@@ -246,7 +336,10 @@ impl Settings {
     fn watch(&self) -> Trial {
         let side = self.side(4096);
         let job = Job::soup(side, self.count(2048));
-        let mut trial = Trial::new(format!("Watching a {side}x{side} soup for {} generations", job.generations));
+        let mut trial = Trial::new(format!(
+            "Watching a {side}x{side} soup for {} generations",
+            job.generations
+        ));
         for engine in self.among(&[Cpu, Gpu]) {
             let plain = format!("{engine}, unwatched");
             trial.enter(watched(&plain, job, self.on(engine), None));
@@ -283,7 +376,11 @@ impl Settings {
             }
             for (width, height) in [(self.side(4_000_000), 100), (100, self.side(4_000_000))] {
                 let size = Size { width, height };
-                thin.enter(rate(&format!("{engine}, {size}"), Job { size: Some(size), ..Job::soup(1, 96) }, self.on(engine)));
+                thin.enter(rate(
+                    &format!("{engine}, {size}"),
+                    Job { size: Some(size), ..Job::soup(1, 96) },
+                    self.on(engine),
+                ));
             }
         }
         vec![square, thin]
@@ -307,8 +404,16 @@ impl Settings {
         const IDLE: &str = "share of a core, paused";
         const ANSWER: &str = "slowest answer";
         let [small, large] = [4096, 32768].map(|side| self.side(side));
-        let mut trial = Trial::new(format!("The window at 1280x720: frames and load at {small}x{small}, answers at {large}x{large}"));
-        trial.enter(processes::window(small, &[("frames_per_second", SMOOTH, Unit::FramesPerSecond), ("idle_share", IDLE, Unit::Ratio)]));
+        let mut trial = Trial::new(format!(
+            "The window at 1280x720: frames and load at {small}x{small}, answers at {large}x{large}"
+        ));
+        trial.enter(processes::window(
+            small,
+            &[
+                ("frames_per_second", SMOOTH, Unit::FramesPerSecond),
+                ("idle_share", IDLE, Unit::Ratio),
+            ],
+        ));
         trial.enter(processes::window(large, &[("answer_seconds", ANSWER, Unit::Seconds)]));
         trial.target(SMOOTH, AtLeast(20.0));
         trial.target(IDLE, AtMost(0.02));

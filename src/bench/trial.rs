@@ -74,7 +74,8 @@ impl Figure {
     fn of(name: String, unit: Unit, mut values: Vec<f64>, target: Option<Bound>) -> Self {
         values.sort_by(f64::total_cmp);
         let median = values[values.len() / 2].midpoint(values[(values.len() - 1) / 2]);
-        let spread = if median > 0.0 { (values[values.len() - 1] - values[0]) / median } else { 0.0 };
+        let spread =
+            if median > 0.0 { (values[values.len() - 1] - values[0]) / median } else { 0.0 };
         let met = target.map(|bound| match bound {
             Bound::AtLeast(least) => median >= least,
             Bound::AtMost(most) => median <= most,
@@ -120,17 +121,38 @@ impl Trial {
         }
         ledger.confirm()?;
 
-        let values = |name: &str| readings.iter().filter(|reading| reading.name == name).map(|reading| reading.value).collect::<Vec<_>>();
+        let values = |name: &str| {
+            readings
+                .iter()
+                .filter(|reading| reading.name == name)
+                .map(|reading| reading.value)
+                .collect::<Vec<_>>()
+        };
         let mut figures = Vec::new();
         for Reading { name, unit, .. } in &readings[..readings.len() / rounds] {
-            let goal = self.goals.iter().find(|goal| goal.against.is_none() && goal.reading == *name);
-            figures.push(Figure::of(name.clone(), *unit, values(name), goal.and_then(|goal| goal.bound).filter(|_| judges)));
+            let goal =
+                self.goals.iter().find(|goal| goal.against.is_none() && goal.reading == *name);
+            figures.push(Figure::of(
+                name.clone(),
+                *unit,
+                values(name),
+                goal.and_then(|goal| goal.bound).filter(|_| judges),
+            ));
         }
         for Goal { reading, against, bound } in &self.goals {
             let Some(against) = against else { continue };
-            let ratios: Vec<f64> = values(reading).iter().zip(values(against)).map(|(own, other)| own / other).collect();
+            let ratios: Vec<f64> = values(reading)
+                .iter()
+                .zip(values(against))
+                .map(|(own, other)| own / other)
+                .collect();
             if !ratios.is_empty() {
-                figures.push(Figure::of(format!("[{reading}] / [{against}]"), Unit::Ratio, ratios, bound.filter(|_| judges)));
+                figures.push(Figure::of(
+                    format!("[{reading}] / [{against}]"),
+                    Unit::Ratio,
+                    ratios,
+                    bound.filter(|_| judges),
+                ));
             }
         }
         Ok(Results { title: self.title, figures, notes: self.notes })

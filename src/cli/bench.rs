@@ -49,22 +49,38 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     let options = args.engine.options(None);
     let adapter = match gpu::find(options.adapter.as_deref(), 0) {
         Ok(found) => Some(found.describe()),
-        Err(none) if options.adapter.is_some() || matches!(options.engine, EngineKind::Gpu | EngineKind::GpuCell) => return Err(none),
+        Err(none)
+            if options.adapter.is_some()
+                || matches!(options.engine, EngineKind::Gpu | EngineKind::GpuCell) =>
+        {
+            return Err(none);
+        }
         Err(_) => None,
     };
     let largest = if args.quick { 256 } else { args.largest.unwrap_or(u32::MAX) };
     if args.largest.is_some() && largest < args.smallest {
-        return Err(Error::input(format!("--largest {largest} is below --smallest {}: give both", args.smallest)));
+        return Err(Error::input(format!(
+            "--largest {largest} is below --smallest {}: give both",
+            args.smallest
+        )));
     }
     let rounds = if args.quick { 1 } else { args.rounds.into() };
-    let threads = options.threads.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);
-    let cpu = format!("{}, {}, {threads} threads", cpu::processors().first().map_or("unknown", String::as_str), InstructionSet::best().name());
+    let threads =
+        options.threads.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);
+    let cpu = format!(
+        "{}, {}, {threads} threads",
+        cpu::processors().first().map_or("unknown", String::as_str),
+        InstructionSet::best().name()
+    );
     if !args.json {
         let adapter = adapter.as_ref().map_or("none was found".into(), ToString::to_string);
-        output::print(format_args!("CPU      {cpu}\nadapter  {adapter}\nEach figure is the median of {rounds} rounds, and their spread."))?;
+        output::print(format_args!(
+            "CPU      {cpu}\nadapter  {adapter}\nEach figure is the median of {rounds} rounds, and their spread."
+        ))?;
     }
 
-    let settings = Settings { options, adapter, rounds, sides: args.smallest..=largest, is_quick: args.quick };
+    let settings =
+        Settings { options, adapter, rounds, sides: args.smallest..=largest, is_quick: args.quick };
     let suites = match (args.all, &args.suites[..]) {
         (true, _) => Suite::value_variants(),
         (_, []) => &[Suite::Sizes, Suite::Rivals],
@@ -80,14 +96,17 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         })?;
     }
     if args.json {
-        output::print_json(&serde_json::json!({ "cpu": cpu, "adapter": settings.adapter, "rounds": rounds, "trials": trials }))?;
+        output::print_json(
+            &serde_json::json!({ "cpu": cpu, "adapter": settings.adapter, "rounds": rounds, "trials": trials }),
+        )?;
     }
     Ok(Ending::Done)
 }
 
 fn print(results: &Results) -> Result<()> {
     output::print(format_args!("\n{}", results.title))?;
-    let width = results.figures.iter().map(|figure| figure.name.chars().count()).fold(28, usize::max);
+    let width =
+        results.figures.iter().map(|figure| figure.name.chars().count()).fold(28, usize::max);
     for figure in &results.figures {
         let target = figure.target.map_or(String::new(), |bound| {
             let (side, value) = match bound {
@@ -97,8 +116,15 @@ fn print(results: &Results) -> Result<()> {
             let verdict = if figure.met == Some(true) { "met" } else { "MISSED" };
             format!("  target at {side} {}: {verdict}", amount(value, figure.unit))
         });
-        let (median, noise) = (amount(figure.median, figure.unit), if figure.spread > NOISY { " (noisy)" } else { "" });
-        output::print(format_args!("  {:<width$}  {median:>17}  {:>3.0}%{noise}{target}", figure.name, 100.0 * figure.spread))?;
+        let (median, noise) = (
+            amount(figure.median, figure.unit),
+            if figure.spread > NOISY { " (noisy)" } else { "" },
+        );
+        output::print(format_args!(
+            "  {:<width$}  {median:>17}  {:>3.0}%{noise}{target}",
+            figure.name,
+            100.0 * figure.spread
+        ))?;
     }
     results.notes.iter().try_for_each(|note| output::print(format_args!("  {note}")))
 }

@@ -54,8 +54,17 @@ fn play(args: &Args, out: &mut dyn Write) -> output::Printed<Ending> {
         let Some(mut simulation) = ask_for_cells(args, out)? else { break };
         for step in std::iter::once(0).chain((0..args.generations).map(|_| 1)) {
             simulation.step(step)?;
-            let shown = simulation.census()?.bbox.into_iter().fold(args.size.rect(), |all, bbox| all.union(bbox));
-            term::print_generation(out, &mut simulation, Some(shown), Chars { live: '*', dead: ' ' })?;
+            let shown = simulation
+                .census()?
+                .bbox
+                .into_iter()
+                .fold(args.size.rect(), |all, bbox| all.union(bbox));
+            term::print_generation(
+                out,
+                &mut simulation,
+                Some(shown),
+                Chars { live: '*', dead: ' ' },
+            )?;
         }
         writeln!(out, "Good life!")?;
     }

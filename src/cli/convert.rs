@@ -46,7 +46,8 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     let warnings = match kind {
         None => output::print(pattern.to_text(Format::Rle)?.trim_end()).map(|()| Vec::new())?,
         Some(OutputKind::Pattern(_)) => pattern.save(&args.output)?,
-        Some(_) => Simulation::with_options(&Start::pattern(pattern), &EngineKind::Cpu.into())?.save_as(&args.output, &picture)?,
+        Some(_) => Simulation::with_options(&Start::pattern(pattern), &EngineKind::Cpu.into())?
+            .save_as(&args.output, &picture)?,
     };
     warnings.iter().for_each(output::warn);
     Ok(Ending::Done)

@@ -10,7 +10,9 @@ use crate::error::Result;
 use crate::format::builtin::CLASSICS;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  lifewarp completions bash > lifewarp.bash\n  lifewarp completions zsh > _lifewarp")]
+#[command(
+    after_help = "Examples:\n  lifewarp completions bash > lifewarp.bash\n  lifewarp completions zsh > _lifewarp"
+)]
 pub(super) struct CompletionArgs {
     /// The shell to complete in
     shell: clap_complete::Shell,
@@ -18,7 +20,10 @@ pub(super) struct CompletionArgs {
 
 pub(super) fn patterns() -> Result<Ending> {
     for classic in CLASSICS {
-        output::print(format_args!("{:<19}{:<28}{}", classic.name, classic.title, classic.behaviour))?;
+        output::print(format_args!(
+            "{:<19}{:<28}{}",
+            classic.name, classic.title, classic.behaviour
+        ))?;
     }
     Ok(Ending::Done)
 }

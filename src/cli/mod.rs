@@ -73,7 +73,8 @@ enum Ending {
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
     process::prepare();
-    let outcome = dispatch(Cli::parse().command.unwrap_or_else(|| Command::View(Default::default())));
+    let outcome =
+        dispatch(Cli::parse().command.unwrap_or_else(|| Command::View(Default::default())));
     if let Err(error) = &outcome {
         output::error(error);
     }
@@ -81,14 +82,22 @@ pub fn main() -> ExitCode {
         Ok(Ending::Done) => 0,
         Ok(Ending::Interrupted) => 130,
         Err(Error::Mismatch { .. }) => 3,
-        Err(Error::Input(_) | Error::Syntax { .. } | Error::Read { .. } | Error::TooLarge(_) | Error::NoAdapter(_)) => 2,
+        Err(
+            Error::Input(_)
+            | Error::Syntax { .. }
+            | Error::Read { .. }
+            | Error::TooLarge(_)
+            | Error::NoAdapter(_),
+        ) => 2,
         Err(_) => 1,
     })
 }
 
 fn dispatch(command: Command) -> Result<Ending> {
     if !matches!(command, Command::Run(_) | Command::Adapters(_)) && cluster::launched_ranks() > 1 {
-        return Err(Error::input("only `lifewarp run` works under mpirun: start this command by itself"));
+        return Err(Error::input(
+            "only `lifewarp run` works under mpirun: start this command by itself",
+        ));
     }
     match command {
         Command::View(args) => view::run(&args),

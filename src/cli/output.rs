@@ -34,7 +34,9 @@ pub(super) fn forgive_closed_pipe(outcome: io::Result<()>) -> Result<()> {
 }
 
 /// Lets `print` write to standard output until it is done, or the reader has left.
-pub(super) fn until_pipe_closes(print: impl FnOnce(&mut dyn Write) -> Printed<Ending>) -> Result<Ending> {
+pub(super) fn until_pipe_closes(
+    print: impl FnOnce(&mut dyn Write) -> Printed<Ending>,
+) -> Result<Ending> {
     let mut out = io::BufWriter::new(io::stdout());
     match print(&mut out).and_then(|ending| Ok(out.flush().map(|()| ending)?)) {
         Ok(ending) => Ok(ending),
@@ -43,8 +45,14 @@ pub(super) fn until_pipe_closes(print: impl FnOnce(&mut dyn Write) -> Printed<En
     }
 }
 
-pub(super) fn save_all(simulation: &mut Simulation, paths: &[PathBuf], picture: &PictureOptions) -> Result<()> {
-    last_failure(paths.iter().map(|path| simulation.save_as(path, picture).map(|warnings| warnings.iter().for_each(warn))))
+pub(super) fn save_all(
+    simulation: &mut Simulation,
+    paths: &[PathBuf],
+    picture: &PictureOptions,
+) -> Result<()> {
+    last_failure(paths.iter().map(|path| {
+        simulation.save_as(path, picture).map(|warnings| warnings.iter().for_each(warn))
+    }))
 }
 
 /// Tries everything. It gives the last failure, and prints any before it.

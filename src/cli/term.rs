@@ -34,7 +34,9 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args) -> Result<Ending> {
     let is_terminal = io::stdout().is_terminal();
     if !is_terminal && !args.play.limits.has_last() {
-        return Err(Error::input("standard output is not a terminal, so give -n N to print generations 0 to N"));
+        return Err(Error::input(
+            "standard output is not a terminal, so give -n N to print generations 0 to N",
+        ));
     }
     let setup = args.start.start()?.resolve()?;
     let last = args.play.limits.last(setup.generation)?;
@@ -44,22 +46,36 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     let mut player = args.play.player(simulation, last);
 
     let ending = if is_terminal {
-        term::show(&mut player, args.chars, process::catch_interrupts(false))
-            .map(|answer| if answer == Answer::Interrupt { Ending::Interrupted } else { Ending::Done })
+        term::show(&mut player, args.chars, process::catch_interrupts(false)).map(|answer| {
+            if answer == Answer::Interrupt { Ending::Interrupted } else { Ending::Done }
+        })
     } else {
         let course = Course::new(player.until, last);
-        output::until_pipe_closes(|out| print(out, &mut player.simulation, course, args.chars.unwrap_or_default()))
+        output::until_pipe_closes(|out| {
+            print(out, &mut player.simulation, course, args.chars.unwrap_or_default())
+        })
     };
-    let saved = output::save_all(&mut player.simulation, &args.play.outputs, &PictureOptions::default());
+    let saved =
+        output::save_all(&mut player.simulation, &args.play.outputs, &PictureOptions::default());
     ending.and_then(|ending| saved.map(|()| ending))
 }
 
-fn print(out: &mut dyn Write, simulation: &mut Simulation, mut course: Course, chars: Chars) -> output::Printed<Ending> {
+fn print(
+    out: &mut dyn Write,
+    simulation: &mut Simulation,
+    mut course: Course,
+    chars: Chars,
+) -> output::Printed<Ending> {
     let mut printed = None;
     loop {
         let now = simulation.generation();
         if printed < Some(now) && !course.is_replaying() {
-            term::print_generation(out, simulation, simulation.universe().size().map(|size| size.rect()), chars)?;
+            term::print_generation(
+                out,
+                simulation,
+                simulation.universe().size().map(|size| size.rect()),
+                chars,
+            )?;
             printed = Some(now);
         }
         if let Some(stop) = course.advance(simulation, now.saturating_add(1), SLICE)? {

@@ -56,7 +56,8 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         Ok(setup) => (setup, None),
         Err(error) => {
             let file = args.start.bare_file().map(|path| Origin::File(path.to_owned()));
-            let offered = file.filter(|origin| origin.size_that_would_do().is_some()).ok_or(error)?;
+            let offered =
+                file.filter(|origin| origin.size_that_would_do().is_some()).ok_or(error)?;
             (Start::pattern(Default::default()).resolve()?, Some(offered))
         }
     };
@@ -81,7 +82,11 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         file: args.start.file().filter(|_| unsized_pattern.is_none()).map(ToOwned::to_owned),
         unsized_pattern,
         // A picture does not keep the cells.
-        is_saved_on_exit: args.play.outputs.iter().any(|path| !matches!(OutputKind::of(path), Ok(OutputKind::Picture))),
+        is_saved_on_exit: args
+            .play
+            .outputs
+            .iter()
+            .any(|path| !matches!(OutputKind::of(path), Ok(OutputKind::Picture))),
         shows_trails: is_demonstration || args.trails,
         measures: args.measure,
     };

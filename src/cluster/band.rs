@@ -16,7 +16,9 @@ use std::time::Duration;
 use super::world::World;
 use crate::engine::{self, Built, Engine, Options, Workload};
 use crate::error::Result;
-use crate::life::{Cells, Census, Edges, FiniteGrid, Point, RUN, Rect, Size, Soup, Span, Tally, Universe};
+use crate::life::{
+    Cells, Census, Edges, FiniteGrid, Point, RUN, Rect, Size, Soup, Span, Tally, Universe,
+};
 
 /// The most generations between trades, and so the most rows in one.
 const DEEPEST: u32 = 32;
@@ -49,7 +51,10 @@ impl Split {
     /// North, then south.
     fn neighbours(self, rank: usize) -> [Option<usize>; 2] {
         let wraps = self.grid.edges == Edges::Torus && self.bands > 1;
-        [rank.checked_sub(1).or(wraps.then_some(self.bands - 1)), Some(rank + 1).filter(|&next| next < self.bands).or(wraps.then_some(0))]
+        [
+            rank.checked_sub(1).or(wraps.then_some(self.bands - 1)),
+            Some(rank + 1).filter(|&next| next < self.bands).or(wraps.then_some(0)),
+        ]
     }
 }
 
@@ -71,9 +76,20 @@ impl Band {
             Ok(Workload { universe, share: world.share, ..work })
         };
         let main = engine::build(of_height(rect.height)?, options)?;
-        let ends = engine::build(of_height(6 * depth)?, &Options { engine: main.kind, ..options.clone() })?.engine;
+        let ends = engine::build(
+            of_height(6 * depth)?,
+            &Options { engine: main.kind, ..options.clone() },
+        )?
+        .engine;
         let planes = if work.rule.states() > 2 { 8 } else { 1 };
-        Ok(Self { main, ends, rect, planes, depth: depth as i64, neighbours: split.neighbours(world.rank) })
+        Ok(Self {
+            main,
+            ends,
+            rect,
+            planes,
+            depth: depth as i64,
+            neighbours: split.neighbours(world.rank),
+        })
     }
 
     fn rows(&self, rows: Range<i64>) -> Rect {
@@ -83,13 +99,17 @@ impl Band {
     /// Gives the updates made in the band itself.
     pub fn advance(&mut self, world: &World, generations: u64) -> Result<u128> {
         let depth = self.depth as u64;
-        let steps = std::iter::repeat_n(depth, (generations / depth) as usize).chain([generations % depth]);
+        let steps =
+            std::iter::repeat_n(depth, (generations / depth) as usize).chain([generations % depth]);
         steps.filter(|&step| step > 0).map(|step| self.advance_and_trade(world, step)).sum()
     }
 
     fn advance_and_trade(&mut self, world: &World, generations: u64) -> Result<u128> {
         let (k, height) = (self.depth, self.rect.height as i64);
-        let own = [self.main.engine.read(self.rows(0..2 * k))?, self.main.engine.read(self.rows(height - 2 * k..height))?];
+        let own = [
+            self.main.engine.read(self.rows(0..2 * k))?,
+            self.main.engine.read(self.rows(height - 2 * k..height))?,
+        ];
         // For each side: the band's outermost rows, where they lie in the small engine, and where
         // the neighbour's rows go.
         let outermost = [0..k, height - k..height].map(|rows| self.rows(rows));

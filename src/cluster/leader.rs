@@ -29,16 +29,32 @@ pub(super) fn build(world: Arc<World>, work: Workload, options: &Options) -> Res
     if split.bands == 1 {
         return crate::engine::build(work, options);
     }
-    let mut leader = Leader { split, world, whole: grid.size.rect(), own: None, seconds_per_generation: f64::INFINITY };
+    let mut leader = Leader {
+        split,
+        world,
+        whole: grid.size.rect(),
+        own: None,
+        seconds_per_generation: f64::INFINITY,
+    };
     let plan = Plan::new(work, options);
     leader.command(leader.whole, &Cells::default(), |_| Order::Build(plan.clone()))?;
     let main = &leader.own.as_ref().ok_or_else(|| Error::Failed("rank 0 has no band".into()))?.main;
-    Ok(Built { kind: main.kind, adapter: main.adapter.clone(), notice: main.notice.clone(), engine: Box::new(leader) })
+    Ok(Built {
+        kind: main.kind,
+        adapter: main.adapter.clone(),
+        notice: main.notice.clone(),
+        engine: Box::new(leader),
+    })
 }
 
 impl Leader {
     /// Gives each band that `rect` touches the order for its part, with its share of `cells`.
-    fn command(&mut self, rect: Rect, cells: &Cells, order: impl Fn(Rect) -> Order) -> Result<Vec<(Answer, Cells)>> {
+    fn command(
+        &mut self,
+        rect: Rect,
+        cells: &Cells,
+        order: impl Fn(Rect) -> Order,
+    ) -> Result<Vec<(Answer, Cells)>> {
         let touched = |rank| Some((rank, self.split.rect(rank).intersection(rect)?));
         let parts: Vec<(usize, Rect)> = (0..self.split.bands).filter_map(touched).collect();
         for &(rank, part) in parts.iter().filter(|(rank, _)| *rank > 0) {
@@ -52,7 +68,11 @@ impl Leader {
             });
         }
         // Failures are looked at only now, so that no answer is left in the post.
-        parts.into_iter().zip(answers).map(|((rank, _), (answer, cells))| Ok((answer.checked(rank)?, cells))).collect()
+        parts
+            .into_iter()
+            .zip(answers)
+            .map(|((rank, _), (answer, cells))| Ok((answer.checked(rank)?, cells)))
+            .collect()
     }
 }
 
@@ -62,10 +82,15 @@ impl Engine for Leader {
         let trades = (slice.as_secs_f64() / self.seconds_per_generation / depth as f64) as u64;
         let generations = limit.min(trades.clamp(1, 1024) * depth);
         let started = Instant::now();
-        let answers = self.command(self.whole, &Cells::default(), |_| Order::Advance(generations))?;
+        let answers =
+            self.command(self.whole, &Cells::default(), |_| Order::Advance(generations))?;
         let busy = started.elapsed();
         self.seconds_per_generation = busy.as_secs_f64() / generations as f64;
-        Ok(Progress { generations, updates: answers.iter().map(|(answer, _)| answer.updates).sum(), busy })
+        Ok(Progress {
+            generations,
+            updates: answers.iter().map(|(answer, _)| answer.updates).sum(),
+            busy,
+        })
     }
 
     fn write(&mut self, rect: Rect, cells: &Cells) -> Result<()> {
@@ -74,7 +99,9 @@ impl Engine for Leader {
 
     fn read(&mut self, rect: Rect) -> Result<Cells> {
         let mut all = Cells::default();
-        self.command(rect, &Cells::default(), Order::Read)?.iter().for_each(|(_, cells)| all.append(cells));
+        self.command(rect, &Cells::default(), Order::Read)?
+            .iter()
+            .for_each(|(_, cells)| all.append(cells));
         Ok(all)
     }
 
@@ -96,6 +123,8 @@ impl Engine for Leader {
     }
 
     fn seams(&self) -> Vec<Point> {
-        (1..self.split.bands).map(|rank| Point::new(self.whole.middle().x, self.split.rect(rank).y)).collect()
+        (1..self.split.bands)
+            .map(|rank| Point::new(self.whole.middle().x, self.split.rect(rank).y))
+            .collect()
     }
 }

@@ -84,8 +84,11 @@ impl Role {
 #[cfg(feature = "mpi")]
 impl Drop for Role {
     fn drop(&mut self) {
-        if let Some(world) = self.world.as_ref().filter(|world| world.rank == 0 && world.is_in_step()) {
-            (1..world.size).for_each(|rank| world.send(rank, &orders::Order::Leave, &Default::default()));
+        if let Some(world) =
+            self.world.as_ref().filter(|world| world.rank == 0 && world.is_in_step())
+        {
+            (1..world.size)
+                .for_each(|rank| world.send(rank, &orders::Order::Leave, &Default::default()));
         }
     }
 }

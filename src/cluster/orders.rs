@@ -55,15 +55,45 @@ pub(super) struct Plan {
 
 impl Plan {
     pub fn new(Workload { universe, rule, active_cells, .. }: Workload, options: &Options) -> Self {
-        let Options { engine, adapter, threads, max_memory, expected_generations, tuning } = options.clone();
-        Self { universe, rule, active_cells, engine, adapter, threads, max_memory, expected_generations, tuning }
+        let Options { engine, adapter, threads, max_memory, expected_generations, tuning } =
+            options.clone();
+        Self {
+            universe,
+            rule,
+            active_cells,
+            engine,
+            adapter,
+            threads,
+            max_memory,
+            expected_generations,
+            tuning,
+        }
     }
 
     fn build(self, world: &World) -> Result<Band> {
-        let Self { universe, rule, active_cells, engine, adapter, threads, max_memory, expected_generations, tuning } = self;
-        let split = Split::new(universe.finite.ok_or_else(|| Error::input("a cluster needs a finite grid"))?, world.size);
-        let options = Options { engine, adapter, threads, max_memory, expected_generations, tuning };
-        Band::new(world, split, Workload { universe, rule, active_cells, share: world.share }, &options)
+        let Self {
+            universe,
+            rule,
+            active_cells,
+            engine,
+            adapter,
+            threads,
+            max_memory,
+            expected_generations,
+            tuning,
+        } = self;
+        let split = Split::new(
+            universe.finite.ok_or_else(|| Error::input("a cluster needs a finite grid"))?,
+            world.size,
+        );
+        let options =
+            Options { engine, adapter, threads, max_memory, expected_generations, tuning };
+        Band::new(
+            world,
+            split,
+            Workload { universe, rule, active_cells, share: world.share },
+            &options,
+        )
     }
 }
 
@@ -86,7 +116,11 @@ struct Failure {
 
 impl Answer {
     pub fn census(&self) -> Census {
-        Census { population: self.population, bbox: self.bbox.as_ref().map(|bbox| bbox.0), digest: Digest(self.digest) }
+        Census {
+            population: self.population,
+            bbox: self.bbox.as_ref().map(|bbox| bbox.0),
+            digest: Digest(self.digest),
+        }
     }
 
     pub fn checked(self, rank: usize) -> Result<Self> {
@@ -97,7 +131,12 @@ impl Answer {
 }
 
 /// Carries out any order but `Leave`. It fails only if the ranks can no longer answer in turn.
-pub(super) fn obey(world: &World, band: &mut Option<Band>, order: &Order, cells: &Cells) -> Result<(Answer, Cells)> {
+pub(super) fn obey(
+    world: &World,
+    band: &mut Option<Band>,
+    order: &Order,
+    cells: &Cells,
+) -> Result<(Answer, Cells)> {
     let (mut answer, mut found) = (Answer::default(), Cells::default());
     let done = match (order, band.as_mut()) {
         (Order::Build(plan), _) => plan.clone().build(world).map(|built| *band = Some(built)),
@@ -115,10 +154,14 @@ pub(super) fn obey(world: &World, band: &mut Option<Band>, order: &Order, cells:
         (Order::Clear, Some(band)) => band.main.engine.clear(),
         (Order::Fill(rect, soup), Some(band)) => band.fill(*rect, soup),
         (&Order::Census(rect, tally), Some(band)) => band.census(rect, tally).map(|census| {
-            (answer.population, answer.bbox, answer.digest) = (census.population, census.bbox.map(Bbox), census.digest.0);
+            (answer.population, answer.bbox, answer.digest) =
+                (census.population, census.bbox.map(Bbox), census.digest.0);
         }),
     };
-    answer.failure = done.err().map(|error| Failure { message: error.to_string(), is_refusal: matches!(order, Order::Build(_)) });
+    answer.failure = done.err().map(|error| Failure {
+        message: error.to_string(),
+        is_refusal: matches!(order, Order::Build(_)),
+    });
     Ok((answer, found))
 }
 

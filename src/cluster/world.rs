@@ -30,7 +30,8 @@ pub(super) struct World {
 impl World {
     pub fn join() -> Result<Self> {
         // Engines have threads of their own, but only this one calls MPI.
-        let (mpi, _) = mpi::initialize_with_threading(Threading::Funneled).ok_or_else(|| Error::input("MPI could not be started"))?;
+        let (mpi, _) = mpi::initialize_with_threading(Threading::Funneled)
+            .ok_or_else(|| Error::input("MPI could not be started"))?;
         let all = mpi.world();
         if all.size() as usize != super::launched_ranks() {
             return Err(Error::input(
@@ -39,7 +40,13 @@ impl World {
         }
         let host = all.split_shared(0);
         let share = Share { index: host.rank() as usize, count: host.size() as usize };
-        Ok(Self { rank: all.rank() as usize, size: all.size() as usize, share, is_broken: false.into(), mpi: Some(mpi) })
+        Ok(Self {
+            rank: all.rank() as usize,
+            size: all.size() as usize,
+            share,
+            is_broken: false.into(),
+            mpi: Some(mpi),
+        })
     }
 
     pub fn is_in_step(&self) -> bool {
@@ -54,20 +61,24 @@ impl World {
         let all = SimpleCommunicator::world();
         let to = all.process_at_rank(rank as i32);
         let chunks = chunk::encode(cells);
-        to.send_with_tag(&serde_json::to_vec(&(message, chunks.len())).unwrap_or_default()[..], ORDER_TAG);
+        to.send_with_tag(
+            &serde_json::to_vec(&(message, chunks.len())).unwrap_or_default()[..],
+            ORDER_TAG,
+        );
         chunks.iter().for_each(|chunk| to.send_with_tag(&chunk[..], ORDER_TAG));
     }
 
     pub fn receive<T: DeserializeOwned>(&self, rank: usize) -> Result<(T, Cells)> {
         let all = SimpleCommunicator::world();
         let next = || all.process_at_rank(rank as i32).receive_vec_with_tag::<u8>(ORDER_TAG).0;
-        let decoded = serde_json::from_slice::<(T, usize)>(&next()).ok().and_then(|(message, chunks)| {
-            let (mut cells, mut reached) = (Cells::default(), chunk::BEGINNING);
-            for _ in 0..chunks {
-                cells.append(&chunk::decode(&next(), &mut reached)?);
-            }
-            Some((message, cells))
-        });
+        let decoded =
+            serde_json::from_slice::<(T, usize)>(&next()).ok().and_then(|(message, chunks)| {
+                let (mut cells, mut reached) = (Cells::default(), chunk::BEGINNING);
+                for _ in 0..chunks {
+                    cells.append(&chunk::decode(&next(), &mut reached)?);
+                }
+                Some((message, cells))
+            });
         decoded.ok_or_else(|| {
             self.break_step();
             Error::input(format!("rank {rank} sent something unreadable: every rank must run the same build of lifewarp"))
@@ -86,13 +97,27 @@ impl World {
         let mut received = rows.each_ref().map(|words| vec![0; words.len()]);
         scope(|scope| {
             let mut requests = Vec::new();
-            for (side, (neighbour, inbox)) in neighbours.into_iter().zip(&mut received).enumerate() {
-                let Some(neighbour) = neighbour.map(|rank| all.process_at_rank(rank as i32)) else { continue };
-                requests.push(neighbour.immediate_receive_into_with_tag(scope, &mut inbox[..], ROW_TAGS[1 - side]));
-                requests.push(neighbour.immediate_send_with_tag(scope, &rows[side][..], ROW_TAGS[side]));
+            for (side, (neighbour, inbox)) in neighbours.into_iter().zip(&mut received).enumerate()
+            {
+                let Some(neighbour) = neighbour.map(|rank| all.process_at_rank(rank as i32)) else {
+                    continue;
+                };
+                requests.push(neighbour.immediate_receive_into_with_tag(
+                    scope,
+                    &mut inbox[..],
+                    ROW_TAGS[1 - side],
+                ));
+                requests.push(neighbour.immediate_send_with_tag(
+                    scope,
+                    &rows[side][..],
+                    ROW_TAGS[side],
+                ));
             }
             let worked = work(&mut || {
-                requests = std::mem::take(&mut requests).into_iter().filter_map(|request| request.test().err()).collect();
+                requests = std::mem::take(&mut requests)
+                    .into_iter()
+                    .filter_map(|request| request.test().err())
+                    .collect();
             });
             drop(requests.into_iter().map(WaitGuard::from).collect::<Vec<_>>());
             worked

@@ -103,7 +103,11 @@ impl Share {
     /// The cores that this process may use, but no more than its part of the host's.
     fn threads(self) -> usize {
         let allowed = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        if self.count == 1 { allowed } else { allowed.min(cpu::processors().len() / self.count).max(1) }
+        if self.count == 1 {
+            allowed
+        } else {
+            allowed.min(cpu::processors().len() / self.count).max(1)
+        }
     }
 }
 
@@ -133,9 +137,7 @@ impl Workload {
 pub(crate) fn build(work: Workload, options: &Options) -> Result<Built> {
     let builder = Builder { work, options, tuning: options.tuning.parse()? };
     match options.engine {
-        EngineKind::Gpu | EngineKind::GpuCell => {
-            builder.on_gpu(builder.find_gpu()?)
-        }
+        EngineKind::Gpu | EngineKind::GpuCell => builder.on_gpu(builder.find_gpu()?),
         EngineKind::Auto => builder.automatically(),
         kind if options.adapter.is_some() => Err(Error::input(format!(
             "an adapter was named, but the {kind} engine uses none: drop --adapter, or use --engine gpu"
@@ -156,7 +158,8 @@ impl Builder<'_> {
     }
 
     fn budget(&self, host_memory: u64) -> u64 {
-        (host_memory / self.work.share.count as u64).min(self.options.max_memory.unwrap_or(u64::MAX))
+        (host_memory / self.work.share.count as u64)
+            .min(self.options.max_memory.unwrap_or(u64::MAX))
     }
 
     fn automatically(&self) -> Result<Built> {
@@ -185,20 +188,19 @@ impl Builder<'_> {
     fn on_cpu(&self) -> Result<Built> {
         let Workload { universe, rule, .. } = self.work;
         let budget = self.budget(memory::budget());
-        let (kind, engine) =
-            if self.options.engine == EngineKind::Reference || !self.work.can_be_packed() {
-                self.check_fit(EngineKind::Reference, budget, |size| 2 * u128::from(size.area()))?;
-                (EngineKind::Reference, reference::new(universe, rule, budget)?)
-            } else {
-                self.check_fit(EngineKind::Cpu, budget, |size| {
-                    cpu::shape(Some(size), &self.tuning).footprint_of(size)
-                })?;
-                let threads = self
-                    .options
-                    .threads
-                    .map_or_else(|| self.work.share.threads(), NonZeroUsize::get);
-                (EngineKind::Cpu, cpu::new(universe, &rule, &self.tuning, threads, budget)?)
-            };
+        let (kind, engine) = if self.options.engine == EngineKind::Reference
+            || !self.work.can_be_packed()
+        {
+            self.check_fit(EngineKind::Reference, budget, |size| 2 * u128::from(size.area()))?;
+            (EngineKind::Reference, reference::new(universe, rule, budget)?)
+        } else {
+            self.check_fit(EngineKind::Cpu, budget, |size| {
+                cpu::shape(Some(size), &self.tuning).footprint_of(size)
+            })?;
+            let threads =
+                self.options.threads.map_or_else(|| self.work.share.threads(), NonZeroUsize::get);
+            (EngineKind::Cpu, cpu::new(universe, &rule, &self.tuning, threads, budget)?)
+        };
         Ok(Built { engine, kind, adapter: None, notice: None })
     }
 
@@ -229,7 +231,15 @@ impl Builder<'_> {
             })?;
             (
                 EngineKind::Gpu,
-                gpu::new(Gpu::open(found)?, kernel(universe.size()), universe, &rule, &self.tuning, budget), )
+                gpu::new(
+                    Gpu::open(found)?,
+                    kernel(universe.size()),
+                    universe,
+                    &rule,
+                    &self.tuning,
+                    budget,
+                ),
+            )
         };
         Ok(Built { engine, kind, adapter: Some(found.describe()), notice: None })
     }

@@ -146,7 +146,11 @@ mod tests {
 
     #[test]
     fn the_circuits_compiled_ahead_are_those_of_their_rules() {
-        for (name, circuit) in [("HighLife", Counting::HIGHLIFE), ("Day & Night", Counting::DAY_AND_NIGHT), ("Seeds", Counting::SEEDS)] {
+        for (name, circuit) in [
+            ("HighLife", Counting::HIGHLIFE),
+            ("Day & Night", Counting::DAY_AND_NIGHT),
+            ("Seeds", Counting::SEEDS),
+        ] {
             assert_eq!(Circuit::new(&name.parse().unwrap()), Circuit::Counting(circuit));
         }
     }

@@ -71,8 +71,9 @@ pub(crate) trait Engine: Send {
     /// one band of a cluster's grid.
     fn fill(&mut self, rect: Rect, soup: &Soup, top: i64) -> Result<()> {
         let down = Point::new(0, top);
-        rect.bands(BAND_CELLS)
-            .try_for_each(|band| self.write(band, &soup.cells(band.moved(down)).moved(down.negated())))
+        rect.bands(BAND_CELLS).try_for_each(|band| {
+            self.write(band, &soup.cells(band.moved(down)).moved(down.negated()))
+        })
     }
 
     /// Counts the cells within `rect`.

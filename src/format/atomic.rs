@@ -66,7 +66,8 @@ impl Draft {
                 if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) }
             })?,
         }
-        let create = |draft: &Path| File::options().read(true).write(true).create_new(true).open(draft);
+        let create =
+            |draft: &Path| File::options().read(true).write(true).create_new(true).open(draft);
         let file = tempfile::Builder::new()
             .prefix(&draft_prefix(&target))
             .suffix(".tmp")

@@ -53,11 +53,16 @@ pub(crate) struct Job {
 pub(crate) mod as_text {
     use serde::{Deserialize, Deserializer, Serializer, de};
 
-    pub fn serialize<S: Serializer>(value: &impl std::fmt::Display, out: S) -> Result<S::Ok, S::Error> {
+    pub fn serialize<S: Serializer>(
+        value: &impl std::fmt::Display,
+        out: S,
+    ) -> Result<S::Ok, S::Error> {
         out.collect_str(value)
     }
 
-    pub fn deserialize<'a, T: std::str::FromStr<Err: std::fmt::Display>, D: Deserializer<'a>>(input: D) -> Result<T, D::Error> {
+    pub fn deserialize<'a, T: std::str::FromStr<Err: std::fmt::Display>, D: Deserializer<'a>>(
+        input: D,
+    ) -> Result<T, D::Error> {
         String::deserialize(input)?.parse().map_err(de::Error::custom)
     }
 }
@@ -88,7 +93,9 @@ struct RecordWriter<'a> {
 
 impl RecordWriter<'_> {
     fn write(&mut self, records: &[Vec<u8>]) -> io::Result<()> {
-        let pack = |record: &Vec<u8>| if record.is_empty() { Ok(Vec::new()) } else { zstd::bulk::compress(record, 1) };
+        let pack = |record: &Vec<u8>| {
+            if record.is_empty() { Ok(Vec::new()) } else { zstd::bulk::compress(record, 1) }
+        };
         for packed in records.par_iter().map(pack).collect::<io::Result<Vec<_>>>()? {
             self.out.write_all(&(packed.len() as u32).to_le_bytes())?;
             self.out.write_all(&checksum(self.written, &packed).to_le_bytes())?;
@@ -114,7 +121,9 @@ pub(crate) struct Checkpoint {
 /// Whether `path` is a plain file that starts like a checkpoint. A pipe is left unread.
 pub(crate) fn is_checkpoint(path: &Path) -> bool {
     let mut start = [0; 4];
-    path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && MAGIC.starts_with(&start)
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && MAGIC.starts_with(&start)
 }
 
 impl Checkpoint {
@@ -124,12 +133,19 @@ impl Checkpoint {
         let first = records.next_unpacked()?.unwrap_or_default();
         while records.next()?.is_some() {}
         let (fingerprint, packed_bytes) = (records.all_sums.finalize(), records.bytes);
-        let mut header: Header =
-            serde_json::from_slice(&first).map_err(|error| damaged(path, &printable(&format!("its header is not understood: {error}"))))?;
+        let mut header: Header = serde_json::from_slice(&first).map_err(|error| {
+            damaged(path, &printable(&format!("its header is not understood: {error}")))
+        })?;
         for text in header.name.iter_mut().chain(&mut header.author).chain(&mut header.comments) {
             *text = printable(text);
         }
-        Ok(Self { header, fingerprint, packed_bytes, file: Mutex::new(file), path: path.to_owned() })
+        Ok(Self {
+            header,
+            fingerprint,
+            packed_bytes,
+            file: Mutex::new(file),
+            path: path.to_owned(),
+        })
     }
 
     /// Calls `visit` on each chunk. A row may go on from one chunk into the next.
@@ -144,7 +160,9 @@ impl Checkpoint {
                     && u16::from(cells.highest_state()) < self.header.rule.states()
             };
             let cells = chunk::decode(&chunk, &mut reached).filter(fits);
-            visit(cells.ok_or_else(|| damaged(&self.path, "it holds cells that its grid cannot"))?)?;
+            visit(
+                cells.ok_or_else(|| damaged(&self.path, "it holds cells that its grid cannot"))?,
+            )?;
         }
         Ok(())
     }
@@ -153,7 +171,15 @@ impl Checkpoint {
     pub fn about(&self) -> Pattern {
         let Header { rule, grid, generation, name, author, comments, .. } = self.header.clone();
         let universe = grid.size().map(|_| grid);
-        Pattern { rule: Some(rule), universe, generation, name, author, comments, ..Pattern::default() }
+        Pattern {
+            rule: Some(rule),
+            universe,
+            generation,
+            name,
+            author,
+            comments,
+            ..Pattern::default()
+        }
     }
 
     /// All of it, in memory.
@@ -174,7 +200,10 @@ impl Checkpoint {
 }
 
 fn damaged(path: &Path, why: &str) -> Error {
-    Error::input(format!("{} is a damaged checkpoint ({why}), and was left as it is", path.display()))
+    Error::input(format!(
+        "{} is a damaged checkpoint ({why}), and was left as it is",
+        path.display()
+    ))
 }
 
 struct Records<'a> {
@@ -188,10 +217,19 @@ struct Records<'a> {
 impl<'a> Records<'a> {
     fn new(file: &'a mut File, path: &'a Path) -> Result<Self> {
         file.seek(SeekFrom::Start(0)).map_err(Error::reading(path))?;
-        let mut records = Self { input: BufReader::new(file), path, read: 0, bytes: 0, all_sums: Default::default() };
+        let mut records = Self {
+            input: BufReader::new(file),
+            path,
+            read: 0,
+            bytes: 0,
+            all_sums: Default::default(),
+        };
         for expected in MAGIC {
             if records.take(1)? != [*expected] {
-                return Err(Error::input(format!("{} is no checkpoint, or its start is damaged, and was left as it is", path.display())));
+                return Err(Error::input(format!(
+                    "{} is no checkpoint, or its start is damaged, and was left as it is",
+                    path.display()
+                )));
             }
         }
         match records.number()? {
@@ -222,7 +260,10 @@ impl<'a> Records<'a> {
     fn next(&mut self) -> Result<Option<Vec<u8>>> {
         let (length, sum) = (self.number()? as usize, self.number()?);
         if length > MOST_RECORD_BYTES {
-            return Err(damaged(self.path, &format!("record {} has an impossible length", self.read)));
+            return Err(damaged(
+                self.path,
+                &format!("record {} has an impossible length", self.read),
+            ));
         }
         let packed = self.take(length)?;
         if checksum(self.read, &packed) != sum {
@@ -237,7 +278,10 @@ impl<'a> Records<'a> {
     }
 
     fn next_unpacked(&mut self) -> Result<Option<Vec<u8>>> {
-        let unpacked = self.next()?.map(|packed| zstd::bulk::decompress(&packed, MOST_RECORD_BYTES));
-        unpacked.transpose().map_err(|_| damaged(self.path, &format!("record {} does not unpack", self.read - 1)))
+        let unpacked =
+            self.next()?.map(|packed| zstd::bulk::decompress(&packed, MOST_RECORD_BYTES));
+        unpacked
+            .transpose()
+            .map_err(|_| damaged(self.path, &format!("record {} does not unpack", self.read - 1)))
     }
 }

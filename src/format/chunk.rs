@@ -12,9 +12,16 @@ pub(crate) fn encode(cells: &Cells) -> Vec<Vec<u8>> {
     let (depth, mut chunks, mut last_row) = (cells.depth(), Vec::<Vec<u8>>::new(), None);
     let most_runs = CHUNK_BYTES / 4 / depth;
     for span in cells.spans(Rect::EVERYWHERE.rows()) {
-        for (column, words) in (span.column..).step_by(most_runs).zip(span.words.chunks(most_runs * depth)) {
-            let room = if last_row.replace(span.y) == Some(span.y) { 2 * CHUNK_BYTES } else { CHUNK_BYTES };
-            let mut chunk = chunks.pop_if(|last| last.len() < room).unwrap_or_else(|| vec![depth as u8]);
+        for (column, words) in
+            (span.column..).step_by(most_runs).zip(span.words.chunks(most_runs * depth))
+        {
+            let room = if last_row.replace(span.y) == Some(span.y) {
+                2 * CHUNK_BYTES
+            } else {
+                CHUNK_BYTES
+            };
+            let mut chunk =
+                chunks.pop_if(|last| last.len() < room).unwrap_or_else(|| vec![depth as u8]);
             chunk.extend(span.y.to_le_bytes());
             chunk.extend(column.to_le_bytes());
             chunk.extend(((words.len() / depth) as u32).to_le_bytes());
@@ -33,7 +40,9 @@ pub(crate) fn decode(chunk: &[u8], reached: &mut [i64; 2]) -> Option<Cells> {
         let y = i64::from_le_bytes(rest.split_off(..8)?.try_into().ok()?);
         let column = i64::from_le_bytes(rest.split_off(..8)?.try_into().ok()?);
         let runs = u32::from_le_bytes(rest.split_off(..4)?.try_into().ok()?);
-        if [y, column] < *reached || !Rect::EVERYWHERE.contains(Point::new(column.checked_mul(RUN)?, y)) {
+        if [y, column] < *reached
+            || !Rect::EVERYWHERE.contains(Point::new(column.checked_mul(RUN)?, y))
+        {
             return None;
         }
         *reached = [y, column + i64::from(runs)];

@@ -378,7 +378,11 @@ impl Cells {
         let (columns, shift) = (by.x.div_euclid(RUN), by.x.rem_euclid(RUN));
         let mut moved = Self::default();
         if shift == 0 {
-            let spans = self.spans.iter().map(|span| SpanStart { y: span.y + by.y, column: span.column + columns, ..*span });
+            let spans = self.spans.iter().map(|span| SpanStart {
+                y: span.y + by.y,
+                column: span.column + columns,
+                ..*span
+            });
             return Self { spans: spans.collect(), words: self.words.clone(), ..*self };
         }
         for run in self.words_in(Rect::EVERYWHERE) {

@@ -17,14 +17,20 @@ impl Blocks {
     /// The blocks that `cells` touches.
     pub fn covering(cells: Rect, level: u32) -> Self {
         let touched = |first: i64, end: i64| first >> level..((end - 1) >> level) + 1;
-        Self { level, rect: Rect::spanning(touched(cells.x, cells.right()), touched(cells.y, cells.bottom())) }
+        Self {
+            level,
+            rect: Rect::spanning(touched(cells.x, cells.right()), touched(cells.y, cells.bottom())),
+        }
     }
 
     /// The cells that they hold.
     pub fn cells(self) -> Rect {
         let reach = Rect::EVERYWHERE.right() >> self.level;
         let edge = |block: i64| block.clamp(-reach, reach) << self.level;
-        Rect::spanning(edge(self.rect.x)..edge(self.rect.right()), edge(self.rect.y)..edge(self.rect.bottom()))
+        Rect::spanning(
+            edge(self.rect.x)..edge(self.rect.right()),
+            edge(self.rect.y)..edge(self.rect.bottom()),
+        )
     }
 
     fn index(self, block: Point) -> Option<usize> {
@@ -68,7 +74,10 @@ impl DensityMap {
             while left != 0 {
                 let first = left.trailing_zeros() & !(side - 1);
                 let part = left & (u32::MAX >> (u32::BITS - side)) << first;
-                self.add(Point::new((run.column * RUN + i64::from(first)) >> level, run.y >> level), part.count_ones());
+                self.add(
+                    Point::new((run.column * RUN + i64::from(first)) >> level, run.y >> level),
+                    part.count_ones(),
+                );
                 left ^= part;
             }
         }
@@ -76,8 +85,11 @@ impl DensityMap {
 
     /// Counts the cells of a map whose blocks are no larger.
     pub fn add_map(&mut self, finer: &Self) {
-        let (Blocks { level, rect }, steps) = (finer.blocks, self.blocks.level - finer.blocks.level);
-        let blocks = rect.rows().flat_map(|y| rect.columns().map(move |x| Point::new(x >> steps, y >> steps)));
+        let (Blocks { level, rect }, steps) =
+            (finer.blocks, self.blocks.level - finer.blocks.level);
+        let blocks = rect
+            .rows()
+            .flat_map(|y| rect.columns().map(move |x| Point::new(x >> steps, y >> steps)));
         for (block, &value) in blocks.zip(&finer.values).filter(|&(_, &value)| value != 0) {
             self.add(block, if level == 0 && steps > 0 { 1 } else { value });
         }

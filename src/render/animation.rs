@@ -39,7 +39,14 @@ impl Animation {
     pub fn new(path: impl AsRef<Path>, options: &PictureOptions) -> Result<Self> {
         let path = path.as_ref();
         let spool = Draft::new(path)?.scratch_file().map_err(Error::writing(path))?;
-        Ok(Self { path: path.to_owned(), options: *options, spool, frames: Vec::new(), region: None, states: 2 })
+        Ok(Self {
+            path: path.to_owned(),
+            options: *options,
+            spool,
+            frames: Vec::new(),
+            region: None,
+            states: 2,
+        })
     }
 
     /// Adds the current generation.
@@ -48,9 +55,14 @@ impl Animation {
         let whole = self.region.map_or(region, |before| before.union(region));
         let level = Framing::new(whole, self.options.scale, Framing::ANIMATION)?.blocks.level;
         let map = simulation.density(region, Blocks::covering(region, level))?;
-        let packed = zstd::bulk::compress(bytemuck::cast_slice(&map.values), 1).map_err(Error::writing(&self.path))?;
+        let packed = zstd::bulk::compress(bytemuck::cast_slice(&map.values), 1)
+            .map_err(Error::writing(&self.path))?;
         self.spool.write_all(&packed).map_err(Error::writing(&self.path))?;
-        self.frames.push(Spooled { generation: simulation.generation(), blocks: map.blocks, bytes: packed.len() });
+        self.frames.push(Spooled {
+            generation: simulation.generation(),
+            blocks: map.blocks,
+            bytes: packed.len(),
+        });
         (self.region, self.states) = (Some(whole), simulation.rule().states());
         Ok(())
     }
@@ -64,14 +76,21 @@ impl Animation {
 
     /// Writes the file.
     pub fn finish(mut self) -> Result<()> {
-        let region = self.region.ok_or_else(|| Error::input("an animation needs at least one frame"))?;
+        let region =
+            self.region.ok_or_else(|| Error::input("an animation needs at least one frame"))?;
         let framing = Framing::new(region, self.options.scale, Framing::ANIMATION)?;
         crate::format::write_atomically(&self.path.clone(), |out| self.encode(framing, out))
     }
 
     fn encode(&mut self, framing: Framing, out: &mut dyn Write) -> Result<(), Failure> {
         let [width, height] = framing.size().map(|side| side as u16);
-        let mut encoder = gif::Encoder::new(out, width, height, &framing.palette(self.options.theme, self.states)).map_err(io::Error::other)?;
+        let mut encoder = gif::Encoder::new(
+            out,
+            width,
+            height,
+            &framing.palette(self.options.theme, self.states),
+        )
+        .map_err(io::Error::other)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
         self.spool.rewind()?;
         for frame in &self.frames {
@@ -81,7 +100,15 @@ impl Animation {
             let mut whole = DensityMap::new(framing.blocks);
             whole.add_map(&own);
             let buffer = framing.draw(&whole).into();
-            encoder.write_frame(&gif::Frame { width, height, delay: DELAY, buffer, ..Default::default() }).map_err(io::Error::other)?;
+            encoder
+                .write_frame(&gif::Frame {
+                    width,
+                    height,
+                    delay: DELAY,
+                    buffer,
+                    ..Default::default()
+                })
+                .map_err(io::Error::other)?;
         }
         Ok(encoder.into_inner().map(drop).map_err(io::Error::other)?)
     }

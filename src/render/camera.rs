@@ -52,26 +52,35 @@ impl Camera {
         let exact = self.pose.centre[axis] - self.pose.units(self.size[axis] / 2.0);
         let within = exact.rem_euclid(CELL);
         match self.pose.cell_pixels >= 1.0 {
-            true => exact - within + self.pose.units((within as f64 / CELL as f64 * self.pose.cell_pixels).round()),
+            true => {
+                exact - within
+                    + self.pose.units((within as f64 / CELL as f64 * self.pose.cell_pixels).round())
+            }
             false => exact,
         }
     }
 
     pub fn cell_at(&self, pixel: Pixel) -> Point {
         let limit = i128::from(Point::LIMIT);
-        let [x, y] = [0, 1].map(|axis| (self.corner(axis) + self.pose.units(pixel[axis])).div_euclid(CELL).clamp(-limit, limit) as i64);
+        let [x, y] = [0, 1].map(|axis| {
+            (self.corner(axis) + self.pose.units(pixel[axis])).div_euclid(CELL).clamp(-limit, limit)
+                as i64
+        });
         Point::new(x, y)
     }
 
     /// Where a cell's top-left corner is.
     pub fn pixel_of(&self, cell: Point) -> Pixel {
-        [(0, cell.x), (1, cell.y)].map(|(axis, at)| (i128::from(at) * CELL - self.corner(axis)) as f64 / CELL as f64 * self.pose.cell_pixels)
+        [(0, cell.x), (1, cell.y)].map(|(axis, at)| {
+            (i128::from(at) * CELL - self.corner(axis)) as f64 / CELL as f64 * self.pose.cell_pixels
+        })
     }
 
     /// The corners of `cells`, pulled in to a little beyond the canvas.
     pub fn outline(&self, cells: Rect) -> [Pixel; 2] {
-        [cells.corner(), Point::new(cells.right(), cells.bottom())]
-            .map(|cell| [0, 1].map(|axis| self.pixel_of(cell)[axis].clamp(-64.0, self.size[axis] + 64.0)))
+        [cells.corner(), Point::new(cells.right(), cells.bottom())].map(|cell| {
+            [0, 1].map(|axis| self.pixel_of(cell)[axis].clamp(-64.0, self.size[axis] + 64.0))
+        })
     }
 
     pub fn visible(&self) -> Rect {
@@ -80,15 +89,20 @@ impl Camera {
 
     /// What must be counted to draw the canvas: the smallest blocks that are no less than a pixel.
     pub fn blocks(&self) -> Blocks {
-        let level = ((-self.pose.cell_pixels.log2() - 1e-6).ceil() as u32).min(Blocks::HIGHEST_LEVEL);
-        let shown = self.visible().intersection(self.bounds).unwrap_or(Rect::cell(self.bounds.corner()));
+        let level =
+            ((-self.pose.cell_pixels.log2() - 1e-6).ceil() as u32).min(Blocks::HIGHEST_LEVEL);
+        let shown =
+            self.visible().intersection(self.bounds).unwrap_or(Rect::cell(self.bounds.corner()));
         Blocks { level, rect: Blocks::covering(shown, level).rect.grown(1) }
     }
 
     fn limited(&self, mut pose: Pose) -> Pose {
         let ranges = [self.bounds.columns(), self.bounds.rows()];
         for (centre, range) in pose.centre.iter_mut().zip(ranges) {
-            *centre = (*centre).clamp(i128::from(range.start.max(-Point::LIMIT)) * CELL, i128::from(range.end.min(Point::LIMIT)) * CELL);
+            *centre = (*centre).clamp(
+                i128::from(range.start.max(-Point::LIMIT)) * CELL,
+                i128::from(range.end.min(Point::LIMIT)) * CELL,
+            );
         }
         pose
     }
@@ -100,10 +114,16 @@ impl Camera {
 
     /// Glides closer by `factor`, and keeps what is at `anchor` there.
     pub fn zoom(&mut self, factor: f64, anchor: Pixel) {
-        let smallest = (self.filling(self.bounds) / 4.0).clamp(0.5f64.powi(Blocks::HIGHEST_LEVEL as i32 - 4), 1.0);
-        let wanted = (self.goal.cell_pixels * factor).clamp(smallest, LARGEST_CELL * self.pixels_per_point);
+        let smallest = (self.filling(self.bounds) / 4.0)
+            .clamp(0.5f64.powi(Blocks::HIGHEST_LEVEL as i32 - 4), 1.0);
+        let wanted =
+            (self.goal.cell_pixels * factor).clamp(smallest, LARGEST_CELL * self.pixels_per_point);
         // Whole pixels make every cell the same size.
-        let rounded = if wanted >= 4.0 && wanted.round() != self.goal.cell_pixels { wanted.round() } else { wanted };
+        let rounded = if wanted >= 4.0 && wanted.round() != self.goal.cell_pixels {
+            wanted.round()
+        } else {
+            wanted
+        };
         let mut goal = Pose { cell_pixels: rounded, ..self.goal };
         for (axis, at) in anchor.into_iter().enumerate() {
             let from_centre = at - self.size[axis] / 2.0;
@@ -118,7 +138,10 @@ impl Camera {
 
     /// Glides this many pixels right and down.
     pub fn pan(&mut self, by: Pixel) {
-        self.goal = self.limited(Pose { centre: [0, 1].map(|axis| self.goal.centre[axis] + self.goal.units(by[axis])), ..self.goal });
+        self.goal = self.limited(Pose {
+            centre: [0, 1].map(|axis| self.goal.centre[axis] + self.goal.units(by[axis])),
+            ..self.goal
+        });
     }
 
     /// Moves the cells with the pointer, at once.
@@ -137,7 +160,14 @@ impl Camera {
     /// Glides to keep `cells` in the middle, and farther away only if they outgrow the canvas.
     pub fn follow(&mut self, cells: Rect) {
         let filling = self.filling(cells);
-        self.aim(cells, if filling * 0.94 < self.goal.cell_pixels { filling * 0.7 } else { self.goal.cell_pixels });
+        self.aim(
+            cells,
+            if filling * 0.94 < self.goal.cell_pixels {
+                filling * 0.7
+            } else {
+                self.goal.cell_pixels
+            },
+        );
         if !self.visible().contains(cells.middle()) {
             self.arrive();
         }
@@ -145,7 +175,10 @@ impl Camera {
 
     fn aim(&mut self, cells: Rect, cell_pixels: f64) {
         let middle = |start: i64, end: i64| (i128::from(start) + i128::from(end)) * CELL / 2;
-        self.goal = Pose { centre: [middle(cells.x, cells.right()), middle(cells.y, cells.bottom())], cell_pixels: cell_pixels.max(1e-17) };
+        self.goal = Pose {
+            centre: [middle(cells.x, cells.right()), middle(cells.y, cells.bottom())],
+            cell_pixels: cell_pixels.max(1e-17),
+        };
     }
 
     pub fn arrive(&mut self) {
@@ -161,8 +194,12 @@ impl Camera {
     pub fn glide(&mut self, seconds: f64) {
         let (left, goal) = ((-seconds / EASING_SECONDS).exp(), self.goal);
         let gaps = [0, 1].map(|axis| (self.pose.centre[axis] - goal.centre[axis]) as f64 * left);
-        let cells_in_pixel = goal.cell_pixels.recip() + (self.pose.cell_pixels.recip() - goal.cell_pixels.recip()) * left;
-        self.pose = Pose { centre: [0, 1].map(|axis| goal.centre[axis] + gaps[axis] as i128), cell_pixels: cells_in_pixel.recip() };
+        let cells_in_pixel = goal.cell_pixels.recip()
+            + (self.pose.cell_pixels.recip() - goal.cell_pixels.recip()) * left;
+        self.pose = Pose {
+            centre: [0, 1].map(|axis| goal.centre[axis] + gaps[axis] as i128),
+            cell_pixels: cells_in_pixel.recip(),
+        };
         let is_near = gaps.iter().all(|gap| gap.abs() / CELL as f64 * goal.cell_pixels < 0.5);
         if is_near && (cells_in_pixel * goal.cell_pixels - 1.0).abs() < 0.002 {
             self.arrive();
@@ -211,10 +248,14 @@ mod tests {
 
     #[test]
     fn a_fit_shows_everything_in_no_more_blocks_than_pixels() {
-        for cells in [Rect::new(0, 0, 1, 1), Rect::new(-5, 9, 4096, 4096), Rect::new(0, 0, 1 << 40, 3)] {
+        for cells in
+            [Rect::new(0, 0, 1, 1), Rect::new(-5, 9, 4096, 4096), Rect::new(0, 0, 1 << 40, 3)]
+        {
             let camera = looking_at(cells);
             assert!(camera.visible().covers(cells) && camera.blocks().cells().covers(cells));
-            assert!(camera.blocks().rect.width <= 1001 + 4 && camera.blocks().rect.height <= 600 + 4);
+            assert!(
+                camera.blocks().rect.width <= 1001 + 4 && camera.blocks().rect.height <= 600 + 4
+            );
         }
     }
 

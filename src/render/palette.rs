@@ -50,8 +50,22 @@ pub(crate) struct Palette {
 impl Palette {
     pub fn of(theme: Theme) -> Self {
         match theme {
-            Theme::Dark => Self { dead: [16, 20, 28], live: [126, 240, 200], dying: [[255, 150, 70], [70, 45, 120]], lines: [33, 39, 52], trail: [88, 70, 200], outside: [26, 31, 42] },
-            Theme::Light => Self { dead: [252, 251, 247], live: [18, 62, 92], dying: [[225, 100, 35], [215, 200, 235]], lines: [226, 226, 222], trail: [250, 175, 95], outside: [239, 239, 237] },
+            Theme::Dark => Self {
+                dead: [16, 20, 28],
+                live: [126, 240, 200],
+                dying: [[255, 150, 70], [70, 45, 120]],
+                lines: [33, 39, 52],
+                trail: [88, 70, 200],
+                outside: [26, 31, 42],
+            },
+            Theme::Light => Self {
+                dead: [252, 251, 247],
+                live: [18, 62, 92],
+                dying: [[225, 100, 35], [215, 200, 235]],
+                lines: [226, 226, 222],
+                trail: [250, 175, 95],
+                outside: [239, 239, 237],
+            },
         }
     }
 
@@ -59,7 +73,9 @@ impl Palette {
         match state {
             0 => self.dead,
             1 => self.live,
-            _ => blend(self.dying[0], self.dying[1], f32::from(state - 2) / Self::dying_span(states)),
+            _ => {
+                blend(self.dying[0], self.dying[1], f32::from(state - 2) / Self::dying_span(states))
+            }
         }
     }
 
@@ -72,7 +88,9 @@ impl Palette {
     pub fn tones(&self, level: u32, states: u16) -> [Rgb; 256] {
         std::array::from_fn(|tone| match tone as u8 {
             tone if level == 0 || tone == 0 => self.state(tone, states),
-            tone => blend(self.dead, self.live, FAINTEST + (1.0 - FAINTEST) * f32::from(tone) / 255.0),
+            tone => {
+                blend(self.dead, self.live, FAINTEST + (1.0 - FAINTEST) * f32::from(tone) / 255.0)
+            }
         })
     }
 }
@@ -87,5 +105,9 @@ pub(crate) fn tone(value: u32, level: u32) -> u8 {
 }
 
 fn blend(from: Rgb, to: Rgb, share: f32) -> Rgb {
-    std::array::from_fn(|channel| (f32::from(from[channel]) * (1.0 - share.min(1.0)) + f32::from(to[channel]) * share.min(1.0)).round() as u8)
+    std::array::from_fn(|channel| {
+        (f32::from(from[channel]) * (1.0 - share.min(1.0))
+            + f32::from(to[channel]) * share.min(1.0))
+        .round() as u8
+    })
 }

@@ -28,10 +28,16 @@ impl FromStr for Scale {
 
     fn from_str(text: &str) -> Result<Self> {
         let number = |text: &str| text.trim().parse::<f64>().ok();
-        let ratio = text.split_once('/').map_or(number(text), |(pixels, cells)| Some(number(pixels)? / number(cells)?));
+        let ratio = text
+            .split_once('/')
+            .map_or(number(text), |(pixels, cells)| Some(number(pixels)? / number(cells)?));
         match ratio {
-            Some(pixels @ 1.0..=256.0) if pixels.fract() == 0.0 => Ok(Self { pixels: pixels as u32, level: 0 }),
-            Some(part @ 1e-17..1.0) if part.log2().fract() == 0.0 => Ok(Self { pixels: 1, level: -part.log2() as u32 }),
+            Some(pixels @ 1.0..=256.0) if pixels.fract() == 0.0 => {
+                Ok(Self { pixels: pixels as u32, level: 0 })
+            }
+            Some(part @ 1e-17..1.0) if part.log2().fract() == 0.0 => {
+                Ok(Self { pixels: 1, level: -part.log2() as u32 })
+            }
             _ => Err(Error::input(format!(
                 "{} is no scale: give 1 to 256 pixels a cell, or a power of two of cells a pixel, as in 1/16",
                 quoted(text)
@@ -55,7 +61,9 @@ pub struct PictureOptions {
 impl PictureOptions {
     pub(super) fn region(&self, simulation: &mut Simulation) -> Result<Rect> {
         Ok(match self.region.or(simulation.universe().size().map(|size| size.rect())) {
-            Some(region) => region.intersection(Rect::EVERYWHERE).ok_or_else(|| Error::input("the region to draw holds no cell"))?,
+            Some(region) => region
+                .intersection(Rect::EVERYWHERE)
+                .ok_or_else(|| Error::input("the region to draw holds no cell"))?,
             None => simulation.census()?.bbox.unwrap_or(Rect::new(0, 0, 1, 1)).grown(2),
         })
     }
@@ -81,8 +89,10 @@ impl Framing {
             level: side.div_ceil(longest).next_power_of_two().ilog2(),
         });
         let blocks = Blocks::covering(region, level);
-        let [width, height] = [blocks.rect.width, blocks.rect.height].map(|side| side.saturating_mul(pixels.into()));
-        if width.max(height) > LONGEST_SIDE || u128::from(width) * u128::from(height) > MOST_PIXELS {
+        let [width, height] =
+            [blocks.rect.width, blocks.rect.height].map(|side| side.saturating_mul(pixels.into()));
+        if width.max(height) > LONGEST_SIDE || u128::from(width) * u128::from(height) > MOST_PIXELS
+        {
             return Err(Error::input(format!(
                 "a picture of {width}x{height} pixels is too large: give a smaller --scale or --region, or leave the scale out"
             )));
@@ -120,10 +130,19 @@ impl Framing {
 }
 
 /// With a palette a pixel is one byte, and without one three.
-pub(crate) fn write_png(path: &Path, [width, height]: [u32; 2], palette: Option<Vec<u8>>, pixels: &[u8]) -> Result<()> {
+pub(crate) fn write_png(
+    path: &Path,
+    [width, height]: [u32; 2],
+    palette: Option<Vec<u8>>,
+    pixels: &[u8],
+) -> Result<()> {
     write_atomically(path, |out| {
         let mut encoder = png::Encoder::new(out, width, height);
-        encoder.set_color(if palette.is_some() { png::ColorType::Indexed } else { png::ColorType::Rgb });
+        encoder.set_color(if palette.is_some() {
+            png::ColorType::Indexed
+        } else {
+            png::ColorType::Rgb
+        });
         palette.into_iter().for_each(|palette| encoder.set_palette(palette));
         let mut writer = encoder.write_header().map_err(io::Error::from)?;
         writer.write_image_data(pixels).map_err(io::Error::from)?;
@@ -137,6 +156,11 @@ impl Simulation {
         let region = options.region(self)?;
         let framing = Framing::new(region, options.scale, Framing::PICTURE)?;
         let pixels = framing.draw(&self.density(region, framing.blocks)?);
-        write_png(path.as_ref(), framing.size(), Some(framing.palette(options.theme, self.rule().states())), &pixels)
+        write_png(
+            path.as_ref(),
+            framing.size(),
+            Some(framing.palette(options.theme, self.rule().states())),
+            &pixels,
+        )
     }
 }

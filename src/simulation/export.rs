@@ -28,7 +28,10 @@ impl Simulation {
         let frame = self.census()?.bbox.unwrap_or(Rect::new(origin.x, origin.y, 0, 0));
         let (about, is_multistate) = (self.about(), self.setup.rule.states() > 2);
         let offset = Some(origin.negated());
-        format::save(path, &mut Export { about: &about, source: self, frame, offset, is_multistate })
+        format::save(
+            path,
+            &mut Export { about: &about, source: self, frame, offset, is_multistate },
+        )
     }
 
     /// The job that these cells belong to, unless they were edited.
@@ -36,10 +39,19 @@ impl Simulation {
         (!self.is_edited).then(|| self.setup.job())
     }
 
-    pub(crate) fn save_checkpoint(&mut self, path: &Path, job: Option<Job>, progress: serde_json::Value) -> Result<()> {
+    pub(crate) fn save_checkpoint(
+        &mut self,
+        path: &Path,
+        job: Option<Job>,
+        progress: serde_json::Value,
+    ) -> Result<()> {
         let Notes { name, author, comments } = self.setup.notes.clone();
         let (rule, grid, generation) = (self.setup.rule, self.setup.universe, self.generation);
-        checkpoint::save(path, &Header { rule, grid, generation, name, author, comments, job, progress }, self)
+        checkpoint::save(
+            path,
+            &Header { rule, grid, generation, name, author, comments, job, progress },
+            self,
+        )
     }
 
     /// Counts the cells within `region` in these blocks.
@@ -53,11 +65,17 @@ impl Simulation {
 
     /// Bands of `region` that hold all its live cells, each with about `cells` of occupied space.
     pub(crate) fn bands(&self, region: Rect, cells: u64) -> Vec<Rect> {
-        let Some(region) = region.intersection(self.setup.universe.rect()) else { return Vec::new() };
+        let Some(region) = region.intersection(self.setup.universe.rect()) else {
+            return Vec::new();
+        };
         // Sweeps down the occupied rectangles, keeping the width that they cover.
-        let parts = self.built.engine.occupied().into_iter().filter_map(|part| part.intersection(region));
-        let mut edges: Vec<(i64, i128)> =
-            parts.flat_map(|part| [(part.y, part.width.into()), (part.bottom(), -i128::from(part.width))]).collect();
+        let parts =
+            self.built.engine.occupied().into_iter().filter_map(|part| part.intersection(region));
+        let mut edges: Vec<(i64, i128)> = parts
+            .flat_map(|part| {
+                [(part.y, part.width.into()), (part.bottom(), -i128::from(part.width))]
+            })
+            .collect();
         edges.sort_unstable();
         let (mut bands, mut width, mut room) = (Vec::<Rect>::new(), 0, 0);
         for pair in edges.windows(2) {

@@ -10,8 +10,8 @@ pub(crate) mod watch;
 
 use std::time::Duration;
 
-pub use start::Start;
 pub(crate) use setup::{Seed, Setup};
+pub use start::Start;
 pub(crate) use start::{check_rule, check_states};
 pub use watch::{Fate, Outcome, Until};
 
@@ -122,7 +122,7 @@ impl Simulation {
 
     /// The number of cells that are not dead.
     pub fn population(&mut self) -> Result<u64> {
-Ok(self.census_in(self.setup.universe.rect(), Tally::Population)?.population)
+        Ok(self.census_in(self.setup.universe.rect(), Tally::Population)?.population)
     }
 
     /// Population, bounding box and digest.
@@ -241,7 +241,9 @@ Ok(self.census_in(self.setup.universe.rect(), Tally::Population)?.population)
 }
 
 pub(crate) fn generation_after(generation: u64, more: u64) -> Result<u64> {
-    generation.checked_add(more).ok_or_else(|| Error::input(format!("{more} more generations would pass the last one, 2^64 - 1")))
+    generation.checked_add(more).ok_or_else(|| {
+        Error::input(format!("{more} more generations would pass the last one, 2^64 - 1"))
+    })
 }
 
 impl std::fmt::Debug for Simulation {
@@ -254,4 +256,3 @@ impl std::fmt::Debug for Simulation {
         fields.field("engine", &self.built.kind).finish_non_exhaustive()
     }
 }
-

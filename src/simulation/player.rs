@@ -49,8 +49,10 @@ impl std::str::FromStr for Speed {
 
     /// `max`, or a rate, for which the nearest speed is taken.
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let nearest = |rate: u64| (0..RATES.len()).min_by_key(|&index| RATES[index].abs_diff(rate)).map(Self);
-        let speed = if text == "max" { Some(Self::FLAT_OUT) } else { text.parse().ok().and_then(nearest) };
+        let nearest =
+            |rate: u64| (0..RATES.len()).min_by_key(|&index| RATES[index].abs_diff(rate)).map(Self);
+        let speed =
+            if text == "max" { Some(Self::FLAT_OUT) } else { text.parse().ok().and_then(nearest) };
         speed.ok_or("give generations a second, such as 60, or max")
     }
 }
@@ -86,10 +88,25 @@ impl Player {
     /// The generations in a big step.
     pub const BIG_STEP: u64 = 100;
 
-    pub fn new(simulation: Simulation, until: Option<Until>, limit: Option<u64>, speed: Speed) -> Self {
+    pub fn new(
+        simulation: Simulation,
+        until: Option<Until>,
+        limit: Option<u64>,
+        speed: Speed,
+    ) -> Self {
         let metered = Moment { time: Instant::now(), generation: simulation.generation() };
         let course = Course::new(until, limit);
-        Self { simulation, until, limit, course, goal: Goal::Rest, speed, metered, rate: 0.0, stop: None }
+        Self {
+            simulation,
+            until,
+            limit,
+            course,
+            goal: Goal::Rest,
+            speed,
+            metered,
+            rate: 0.0,
+            stop: None,
+        }
     }
 
     fn now(&self) -> Moment {
@@ -121,7 +138,11 @@ impl Player {
 
     /// Why it has paused by itself.
     pub fn reason(&self) -> Option<String> {
-        self.stop.map(|stop| stop.outcome().map_or("reached the last generation asked for".into(), |outcome| outcome.to_string()))
+        self.stop.map(|stop| {
+            stop.outcome().map_or("reached the last generation asked for".into(), |outcome| {
+                outcome.to_string()
+            })
+        })
     }
 
     pub fn set_speed(&mut self, speed: Speed) {
@@ -141,7 +162,9 @@ impl Player {
 
     /// Pauses after this many more generations, counted from any that are still to be done.
     pub fn step(&mut self, generations: u64) {
-        self.reach(self.destination().unwrap_or(self.simulation.generation()).saturating_add(generations));
+        self.reach(
+            self.destination().unwrap_or(self.simulation.generation()).saturating_add(generations),
+        );
     }
 
     pub fn reach(&mut self, generation: u64) {
@@ -160,7 +183,10 @@ impl Player {
 
     /// Watches for the stop condition afresh, after the cells or the condition were changed.
     pub fn start_over(&mut self) {
-        self.course = Course::new(self.until, self.limit.filter(|&limit| limit > self.simulation.generation()));
+        self.course = Course::new(
+            self.until,
+            self.limit.filter(|&limit| limit > self.simulation.generation()),
+        );
         (self.stop, self.metered) = (None, self.now());
         self.set_speed(self.speed);
     }
@@ -177,7 +203,10 @@ impl Player {
             (Goal::Rest, _) => None,
             (Goal::Play(from), Some(rate)) => {
                 let done = self.simulation.generation().saturating_sub(from.generation);
-                Some(Duration::from_secs_f64((done + Self::group(rate)) as f64 / rate as f64).saturating_sub(from.time.elapsed()))
+                Some(
+                    Duration::from_secs_f64((done + Self::group(rate)) as f64 / rate as f64)
+                        .saturating_sub(from.time.elapsed()),
+                )
             }
             _ => Some(Duration::ZERO),
         }
@@ -191,12 +220,15 @@ impl Player {
             (Goal::Reach(generation), _) => generation,
             (Goal::Play(_), None) => now.generation.saturating_add(FAR),
             (Goal::Play(from), Some(rate)) => {
-                let due = from.generation.saturating_add((from.time.elapsed().as_secs_f64() * rate as f64) as u64);
+                let due = from
+                    .generation
+                    .saturating_add((from.time.elapsed().as_secs_f64() * rate as f64) as u64);
                 let (group, behind) = (Self::group(rate), due.saturating_sub(now.generation));
                 let most = (rate / 4).max(2).next_power_of_two();
                 if behind > most {
                     // The engine cannot keep up. What it has missed is not made up for later.
-                    let time = now.time.checked_sub(Duration::from_secs_f64(most as f64 / rate as f64));
+                    let time =
+                        now.time.checked_sub(Duration::from_secs_f64(most as f64 / rate as f64));
                     self.goal = Goal::Play(Moment { time: time.unwrap_or(now.time), ..now });
                 }
                 now.generation.saturating_add(behind.min(most) / group * group)
@@ -211,9 +243,10 @@ impl Player {
         let mut has_arrived = self.idle_for() != Some(Duration::ZERO);
         while !has_arrived && started.elapsed() < slice * 3 / 4 {
             has_arrived = self.simulation.generation() >= target && !self.is_replaying();
-            let stop = self.course.advance(&mut self.simulation, target, slice).inspect_err(|_| {
-                (self.goal, self.course) = (Goal::Rest, Course::default());
-            })?;
+            let stop =
+                self.course.advance(&mut self.simulation, target, slice).inspect_err(|_| {
+                    (self.goal, self.course) = (Goal::Rest, Course::default());
+                })?;
             if stop.is_some() {
                 (self.goal, self.stop) = (Goal::Rest, stop);
                 return Ok(());

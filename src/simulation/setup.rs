@@ -18,7 +18,11 @@ pub(crate) struct Notes {
 
 impl Notes {
     pub fn of(file: &Pattern) -> Self {
-        Self { name: file.name.clone(), author: file.author.clone(), comments: file.comments.clone() }
+        Self {
+            name: file.name.clone(),
+            author: file.author.clone(),
+            comments: file.comments.clone(),
+        }
     }
 }
 
@@ -31,7 +35,10 @@ pub(crate) enum Seed {
 
 impl Seed {
     pub fn cells(cells: Cells) -> Self {
-        Self::Cells { pattern: Arc::new(Pattern { cells, ..Pattern::default() }), corner: Point::default() }
+        Self::Cells {
+            pattern: Arc::new(Pattern { cells, ..Pattern::default() }),
+            corner: Point::default(),
+        }
     }
 
     /// The memory that it holds on to.
@@ -43,9 +50,11 @@ impl Seed {
     pub fn plant(&self, engine: &mut dyn Engine) -> Result<()> {
         match self {
             Self::Soup { soup, rect } => engine.fill(*rect, soup, 0),
-            Self::Cells { pattern, corner } => pattern.cells.bands(BAND_CELLS).try_for_each(|band| {
-                engine.write(band.moved(*corner), &pattern.cells.cropped(band).moved(*corner))
-            }),
+            Self::Cells { pattern, corner } => {
+                pattern.cells.bands(BAND_CELLS).try_for_each(|band| {
+                    engine.write(band.moved(*corner), &pattern.cells.cropped(band).moved(*corner))
+                })
+            }
             Self::Checkpoint(checkpoint) => {
                 let mut planted_to = i64::MIN;
                 checkpoint.each_chunk(|cells| {
@@ -77,7 +86,13 @@ impl Setup {
         let header = &checkpoint.header;
         let (universe, rule, generation) = (header.grid, header.rule, header.generation);
         check_rule(&rule, universe)?;
-        Ok(Self { universe, rule, generation, notes: Notes::of(&checkpoint.about()), seed: Seed::Checkpoint(checkpoint) })
+        Ok(Self {
+            universe,
+            rule,
+            generation,
+            notes: Notes::of(&checkpoint.about()),
+            seed: Seed::Checkpoint(checkpoint),
+        })
     }
 
     pub fn workload(&self) -> Workload {
@@ -101,9 +116,11 @@ impl Setup {
     /// What to call it in a title.
     pub fn subject(&self) -> Option<String> {
         match &self.seed {
-            Seed::Soup { soup, .. } => {
-                Some(format!("{}% soup, seed {}", (soup.threshold as f64 / 2f64.powi(32) * 1e4).round() / 100.0, soup.seed))
-            }
+            Seed::Soup { soup, .. } => Some(format!(
+                "{}% soup, seed {}",
+                (soup.threshold as f64 / 2f64.powi(32) * 1e4).round() / 100.0,
+                soup.seed
+            )),
             _ => self.notes.name.clone(),
         }
     }
@@ -112,12 +129,20 @@ impl Setup {
     pub fn job(&self) -> Job {
         let cells = match &self.seed {
             Seed::Soup { soup, rect } => {
-                format!("soup {}/2^32 seed {} over {}x{}", soup.threshold, soup.seed, rect.width, rect.height)
+                format!(
+                    "soup {}/2^32 seed {} over {}x{}",
+                    soup.threshold, soup.seed, rect.width, rect.height
+                )
             }
-            Seed::Cells { pattern, corner } => format!("cells {}", pattern.cells.moved(*corner).census().digest),
+            Seed::Cells { pattern, corner } => {
+                format!("cells {}", pattern.cells.moved(*corner).census().digest)
+            }
             Seed::Checkpoint(checkpoint) => format!("checkpoint {:08x}", checkpoint.fingerprint),
         };
-        Job { start: format!("{cells} under {}:{}", self.rule, self.universe), generation: self.generation }
+        Job {
+            start: format!("{cells} under {}:{}", self.rule, self.universe),
+            generation: self.generation,
+        }
     }
 }
 

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::setup::{Notes, Seed, Setup};
-use crate::format::checkpoint::{Checkpoint, is_checkpoint};
 use crate::error::{Error, Result};
+use crate::format::checkpoint::{Checkpoint, is_checkpoint};
 use crate::life::{Cells, FiniteGrid, Pattern, Point, Rect, Rule, Size, Soup, Topology, Universe};
 
 /// A soup's size when none is given.
@@ -152,7 +152,8 @@ impl Start {
         if keeps_its_place && rule.states() >= own.rule.states() {
             return check_rule(&rule, own.universe).map(|()| Setup { rule, ..own });
         }
-        Self { content: Content::Pattern(Arc::new(checkpoint.to_pattern()?)), ..self.clone() }.resolve()
+        Self { content: Content::Pattern(Arc::new(checkpoint.to_pattern()?)), ..self.clone() }
+            .resolve()
     }
 
     fn choose_universe(&self, in_file: Option<Universe>) -> Result<Universe> {
@@ -272,4 +273,3 @@ pub(crate) fn check_states(cells: &Cells, rule: &Rule) -> Result<()> {
     }
     Ok(())
 }
-

@@ -31,7 +31,8 @@ impl Series {
 
     /// Adds a sample, in place of any at or after its generation.
     pub fn push(&mut self, sample: Sample) {
-        self.samples.truncate(self.samples.partition_point(|kept| kept.generation < sample.generation));
+        self.samples
+            .truncate(self.samples.partition_point(|kept| kept.generation < sample.generation));
         self.samples.push(sample);
         if self.samples.len() > Self::MOST_SAMPLES {
             self.thin(sample.generation);
@@ -45,11 +46,16 @@ impl Series {
     /// Keeps the lowest and the highest of each stretch, so that no peak is lost.
     fn thin(&mut self, last: u64) {
         let (first, count) = (self.samples[0], self.samples.len());
-        let stretch = (last.saturating_sub(first.generation) / (Self::MOST_SAMPLES as u64 / 4)).max(1);
+        let stretch =
+            (last.saturating_sub(first.generation) / (Self::MOST_SAMPLES as u64 / 4)).max(1);
         let mut kept = vec![first];
-        for near in self.samples[1..count - 1].chunk_by(|a, b| a.generation / stretch == b.generation / stretch) {
+        for near in self.samples[1..count - 1]
+            .chunk_by(|a, b| a.generation / stretch == b.generation / stretch)
+        {
             let lowest = near.iter().min_by_key(|sample| sample.population);
-            kept.extend(lowest.into_iter().chain(near.iter().max_by_key(|sample| sample.population)));
+            kept.extend(
+                lowest.into_iter().chain(near.iter().max_by_key(|sample| sample.population)),
+            );
         }
         kept.push(self.samples[count - 1]);
         kept.sort_by_key(|sample| sample.generation);
@@ -80,13 +86,20 @@ impl StatsFile {
     /// Goes on with a file whose rows include `last`, dropping any after it. `None` if there is
     /// no such file.
     pub fn resume(path: &Path, last: u64) -> Result<Option<Self>> {
-        let Ok(mut file) = File::options().read(true).write(true).open(path) else { return Ok(None) };
+        let Ok(mut file) = File::options().read(true).write(true).open(path) else {
+            return Ok(None);
+        };
         let (length, found) = rows_through(&mut file, last).map_err(Error::reading(path))?;
         if found != Some(last) {
             return Ok(None);
         }
         cut(&mut file, length).map_err(Error::writing(path))?;
-        Ok(Some(Self { path: path.to_owned(), rows: BufWriter::new(file), draft: None, last: found }))
+        Ok(Some(Self {
+            path: path.to_owned(),
+            rows: BufWriter::new(file),
+            draft: None,
+            last: found,
+        }))
     }
 
     pub fn push(&mut self, Sample { generation, population }: Sample) -> Result<()> {
@@ -126,7 +139,9 @@ fn rows_through(file: &mut File, last: u64) -> io::Result<(u64, Option<u64>)> {
     while line.ends_with(b"\n") {
         line.clear();
         lines.read_until(b'\n', &mut line)?;
-        let generation = str::from_utf8(&line).ok().and_then(|row| row.strip_suffix('\n')?.split_once(',')?.0.parse().ok());
+        let generation = str::from_utf8(&line)
+            .ok()
+            .and_then(|row| row.strip_suffix('\n')?.split_once(',')?.0.parse().ok());
         match generation.filter(|&generation: &u64| generation <= last) {
             Some(generation) => (length, found) = (length + line.len() as u64, Some(generation)),
             None => break,

@@ -168,7 +168,10 @@ impl Verifier {
 impl Verifier {
     /// The generation at which it must next see the run, which is `now` or later.
     pub fn due(&mut self, now: u64) -> u64 {
-        if self.twin.is_none() && self.windows.is_empty() && self.sampled_at.elapsed() > LONGEST_WAIT {
+        if self.twin.is_none()
+            && self.windows.is_empty()
+            && self.sampled_at.elapsed() > LONGEST_WAIT
+        {
             self.next = now;
         }
         self.next

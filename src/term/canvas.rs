@@ -64,14 +64,23 @@ impl Canvas<'_> {
             Glyphs::HalfBlocks => self.half_blocks(state(0), state(1)),
             Glyphs::Braille => self.braille(corner),
         };
-        if glyph.symbol == ' ' && self.marks_dead_cells { [Glyph::new('·', Ink::Faint), glyph] } else { [glyph; 2] }
+        if glyph.symbol == ' ' && self.marks_dead_cells {
+            [Glyph::new('·', Ink::Faint), glyph]
+        } else {
+            [glyph; 2]
+        }
     }
 
     /// What stands at a glyph that lies outside a finite grid.
     fn border(&self, corner: Point) -> Option<[char; 2]> {
-        let (grid, dots) = (Blocks::covering(self.grid?, self.map.blocks.level).rect, self.viewport.glyphs().dots());
+        let (grid, dots) = (
+            Blocks::covering(self.grid?, self.map.blocks.level).rect,
+            self.viewport.glyphs().dots(),
+        );
         // -1 is the line just before the grid, 1 that just after it, and 0 within it.
-        let side = |at: i64, dots: i64, end: i64| (at / dots).min(0) + (at / dots - (end - 1) / dots).max(0);
+        let side = |at: i64, dots: i64, end: i64| {
+            (at / dots).min(0) + (at / dots - (end - 1) / dots).max(0)
+        };
         let place = (side(corner.x, dots.x, grid.right()), side(corner.y, dots.y, grid.bottom()));
         let is_wide = self.viewport.glyphs().width() == 2;
         Some(match place {
@@ -112,18 +121,32 @@ impl Canvas<'_> {
     fn braille(&self, corner: Point) -> Glyph {
         /// Each dot in the order of its bit in Unicode, and the tone above which it is lit.
         const DOTS: [(Point, u8); 8] = [
-            (Point::new(0, 0), 30), (Point::new(0, 1), 180), (Point::new(0, 2), 90), (Point::new(1, 0), 150),
-            (Point::new(1, 1), 120), (Point::new(1, 2), 210), (Point::new(0, 3), 240), (Point::new(1, 3), 60),
+            (Point::new(0, 0), 30),
+            (Point::new(0, 1), 180),
+            (Point::new(0, 2), 90),
+            (Point::new(1, 0), 150),
+            (Point::new(1, 1), 120),
+            (Point::new(1, 2), 210),
+            (Point::new(0, 3), 240),
+            (Point::new(1, 3), 60),
         ];
         let level = self.map.blocks.level;
         let values = DOTS.map(|(dot, _)| self.map.get(corner.plus(dot)));
-        let dots_above = |is_lit: &dyn Fn(usize) -> bool| (0..8).filter(|&dot| is_lit(dot)).map(|dot| 1 << dot).sum::<u32>();
-        let mut lit = dots_above(&|dot| values[dot] > 0 && (level <= 1 || tone(values[dot], level) > DOTS[dot].1));
+        let dots_above = |is_lit: &dyn Fn(usize) -> bool| {
+            (0..8).filter(|&dot| is_lit(dot)).map(|dot| 1 << dot).sum::<u32>()
+        };
+        let mut lit = dots_above(&|dot| {
+            values[dot] > 0 && (level <= 1 || tone(values[dot], level) > DOTS[dot].1)
+        });
         if lit == 0 {
             let alive = dots_above(&|dot| values[dot] > 0);
             lit = alive & alive.wrapping_neg();
         }
-        let youngest = values.into_iter().filter(|&state| state > 0 && level == 0).min().unwrap_or(1);
-        Glyph::new(char::from_u32(0x2800 + lit).filter(|_| lit != 0).unwrap_or(' '), self.ink(youngest as u8))
+        let youngest =
+            values.into_iter().filter(|&state| state > 0 && level == 0).min().unwrap_or(1);
+        Glyph::new(
+            char::from_u32(0x2800 + lit).filter(|_| lit != 0).unwrap_or(' '),
+            self.ink(youngest as u8),
+        )
     }
 }

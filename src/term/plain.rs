@@ -47,10 +47,20 @@ impl Chars {
 }
 
 /// Prints `generation = G:` and the rows of `region`, which by default just holds the live cells.
-pub(crate) fn print_generation(out: &mut dyn Write, simulation: &mut Simulation, region: Option<Rect>, chars: Chars) -> Written {
+pub(crate) fn print_generation(
+    out: &mut dyn Write,
+    simulation: &mut Simulation,
+    region: Option<Rect>,
+    chars: Chars,
+) -> Written {
     let region = if region.is_some() { region } else { simulation.census()?.bbox };
-    if let Some(Rect { width, height, .. }) = region.filter(|region| region.area() > MOST_CELLS || region.width > BAND_CELLS) {
-        return Err(Error::TooLarge(format!("{width}x{height} cells are too many to print: save them with `lifewarp run -o`")).into());
+    if let Some(Rect { width, height, .. }) =
+        region.filter(|region| region.area() > MOST_CELLS || region.width > BAND_CELLS)
+    {
+        return Err(Error::TooLarge(format!(
+            "{width}x{height} cells are too many to print: save them with `lifewarp run -o`"
+        ))
+        .into());
     }
     writeln!(out, "generation = {}:", simulation.generation())?;
     for band in region.into_iter().flat_map(|region| region.bands(BAND_CELLS)) {

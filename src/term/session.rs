@@ -5,7 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use crossterm::event::{self, Event};
-use crossterm::style::{Attribute, Color, Print, SetAttribute, SetBackgroundColor, SetForegroundColor};
+use crossterm::style::{
+    Attribute, Color, Print, SetAttribute, SetBackgroundColor, SetForegroundColor,
+};
 use crossterm::{cursor, execute, queue, terminal};
 
 use super::canvas::{Canvas, Glyph, Ink};
@@ -22,7 +24,11 @@ const FRAME: Duration = Duration::from_millis(30);
 const HEARTBEAT: Duration = Duration::from_millis(200);
 
 /// Runs until the user leaves or `interrupted` is set, and gives the terminal back as it was.
-pub(crate) fn show(player: &mut Player, chars: Option<Chars>, interrupted: &AtomicBool) -> Result<Answer> {
+pub(crate) fn show(
+    player: &mut Player,
+    chars: Option<Chars>,
+    interrupted: &AtomicBool,
+) -> Result<Answer> {
     let _screen = Screen::enter()?;
     let mut session = Session {
         player,
@@ -53,14 +59,26 @@ struct Screen {
 impl Screen {
     fn enter() -> Result<Self> {
         let screen = Self { _raw: RawMode::enter()? };
-        execute!(io::stdout(), terminal::EnterAlternateScreen, terminal::DisableLineWrap, cursor::Hide).map_err(terminal_error)?;
+        execute!(
+            io::stdout(),
+            terminal::EnterAlternateScreen,
+            terminal::DisableLineWrap,
+            cursor::Hide
+        )
+        .map_err(terminal_error)?;
         Ok(screen)
     }
 }
 
 impl Drop for Screen {
     fn drop(&mut self) {
-        let _ = execute!(io::stdout(), SetAttribute(Attribute::Reset), cursor::Show, terminal::EnableLineWrap, terminal::LeaveAlternateScreen);
+        let _ = execute!(
+            io::stdout(),
+            SetAttribute(Attribute::Reset),
+            cursor::Show,
+            terminal::EnableLineWrap,
+            terminal::LeaveAlternateScreen
+        );
     }
 }
 
@@ -87,7 +105,10 @@ impl Session<'_> {
                 is_stale = true;
             }
             let idle = self.player.idle_for();
-            if is_stale && !self.player.is_replaying() && (idle != Some(Duration::ZERO) || Instant::now() >= next_frame) {
+            if is_stale
+                && !self.player.is_replaying()
+                && (idle != Some(Duration::ZERO) || Instant::now() >= next_frame)
+            {
                 let started = Instant::now();
                 self.draw()?;
                 // Drawing a huge grid may not take more than half the time.
@@ -159,8 +180,12 @@ impl Session<'_> {
 
     fn resize(&mut self) -> Result<()> {
         // A bare pseudo-terminal says that it has no size.
-        let (columns, rows) = terminal::size().ok().filter(|&(columns, rows)| columns > 0 && rows > 0).unwrap_or((80, 24));
-        (self.viewport.columns, self.viewport.rows) = (columns.min(2000).into(), usize::from(rows.min(1000)) - 1);
+        let (columns, rows) = terminal::size()
+            .ok()
+            .filter(|&(columns, rows)| columns > 0 && rows > 0)
+            .unwrap_or((80, 24));
+        (self.viewport.columns, self.viewport.rows) =
+            (columns.min(2000).into(), usize::from(rows.min(1000)) - 1);
         self.drawn.clear();
         Ok(())
     }
@@ -177,22 +202,41 @@ impl Session<'_> {
         let mut parts = vec![format!("gen {}  pop {population}", simulation.generation()), state];
         parts.extend((level > 0).then(|| format!("1:{}", 1u64 << level)));
         parts.extend(self.follows.then(|| "following".into()));
-        parts.extend(["? help  q quit".into(), simulation.rule().to_string(), simulation.universe().describe()]);
+        parts.extend([
+            "? help  q quit".into(),
+            simulation.rule().to_string(),
+            simulation.universe().describe(),
+        ]);
         Ok(format!(" {}", parts.join(" | ")))
     }
 
     fn draw(&mut self) -> Result<()> {
-        if self.follows && let Some(live) = self.player.simulation.census()?.bbox {
-            self.viewport.keep_in_view(live.grown(1).intersection(self.player.simulation.universe().rect()).unwrap_or(live));
+        if self.follows
+            && let Some(live) = self.player.simulation.census()?.bbox
+        {
+            self.viewport.keep_in_view(
+                live.grown(1)
+                    .intersection(self.player.simulation.universe().rect())
+                    .unwrap_or(live),
+            );
         }
         let blocks = self.viewport.blocks();
         let map: DensityMap = self.player.simulation.density(blocks.cells(), blocks)?;
         let (grid, states) = (self.grid(), self.player.simulation.rule().states());
-        let mut rows = Canvas { viewport: &self.viewport, map: &map, grid, states, marks_dead_cells: self.marks_dead_cells }.rows();
+        let mut rows = Canvas {
+            viewport: &self.viewport,
+            map: &map,
+            grid,
+            states,
+            marks_dead_cells: self.marks_dead_cells,
+        }
+        .rows();
         rows.truncate(self.viewport.rows);
         if self.shows_help {
             for (row, line) in rows.iter_mut().zip([""].into_iter().chain(HELP).chain([""])) {
-                row.iter_mut().zip(format!("  {line:<54}").chars()).for_each(|(glyph, symbol)| *glyph = Glyph::new(symbol, Ink::Plain));
+                row.iter_mut()
+                    .zip(format!("  {line:<54}").chars())
+                    .for_each(|(glyph, symbol)| *glyph = Glyph::new(symbol, Ink::Plain));
             }
         }
         let status = self.status()?;
@@ -202,17 +246,31 @@ impl Session<'_> {
     fn send(&mut self, rows: Vec<Vec<Glyph>>, status: &str) -> io::Result<()> {
         let mut out = Vec::new();
         queue!(out, terminal::BeginSynchronizedUpdate)?;
-        for (number, row) in rows.iter().enumerate().filter(|&(number, row)| self.drawn.get(number) != Some(row)) {
-            queue!(out, cursor::MoveTo(0, number as u16), terminal::Clear(terminal::ClearType::CurrentLine))?;
+        for (number, row) in
+            rows.iter().enumerate().filter(|&(number, row)| self.drawn.get(number) != Some(row))
+        {
+            queue!(
+                out,
+                cursor::MoveTo(0, number as u16),
+                terminal::Clear(terminal::ClearType::CurrentLine)
+            )?;
             let used = row.iter().rposition(|glyph| glyph.symbol != ' ').map_or(0, |last| last + 1);
             for alike in row[..used].chunk_by(|a, b| (a.ink, a.paper) == (b.ink, b.paper)) {
                 match alike[0].ink {
                     Ink::Plain => {}
                     Ink::Faint => queue!(out, SetAttribute(Attribute::Dim))?,
-                    Ink::Colour(colour) => queue!(out, SetForegroundColor(Color::AnsiValue(colour)))?,
+                    Ink::Colour(colour) => {
+                        queue!(out, SetForegroundColor(Color::AnsiValue(colour)))?
+                    }
                 }
-                alike[0].paper.map_or(Ok(()), |colour| queue!(out, SetBackgroundColor(Color::AnsiValue(colour))))?;
-                queue!(out, Print(alike.iter().map(|glyph| glyph.symbol).collect::<String>()), SetAttribute(Attribute::Reset))?;
+                alike[0].paper.map_or(Ok(()), |colour| {
+                    queue!(out, SetBackgroundColor(Color::AnsiValue(colour)))
+                })?;
+                queue!(
+                    out,
+                    Print(alike.iter().map(|glyph| glyph.symbol).collect::<String>()),
+                    SetAttribute(Attribute::Reset)
+                )?;
             }
         }
         let width = self.viewport.columns;

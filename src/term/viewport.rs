@@ -74,8 +74,11 @@ impl Viewport {
     /// Moves an eighth of the screen for each unit.
     pub fn pan(&mut self, by: Point) {
         let Rect { width, height, .. } = self.blocks().cells();
-        let moved = |at: i64, by: i64, extent: u64| (at + by * extent.div_ceil(8) as i64).clamp(-Point::LIMIT, Point::LIMIT);
-        self.centre = Point::new(moved(self.centre.x, by.x, width), moved(self.centre.y, by.y, height));
+        let moved = |at: i64, by: i64, extent: u64| {
+            (at + by * extent.div_ceil(8) as i64).clamp(-Point::LIMIT, Point::LIMIT)
+        };
+        self.centre =
+            Point::new(moved(self.centre.x, by.x, width), moved(self.centre.y, by.y, height));
     }
 
     /// The closest view, from `closest` steps out, that shows all of `cells`.

@@ -62,7 +62,11 @@ impl<'a> App<'a> {
         self.failure.map_or(Ok(()), Err)
     }
 
-    fn or_exit(&mut self, event_loop: &ActiveEventLoop, action: impl FnOnce(&mut Self) -> Result<()>) {
+    fn or_exit(
+        &mut self,
+        event_loop: &ActiveEventLoop,
+        action: impl FnOnce(&mut Self) -> Result<()>,
+    ) {
         if let Err(error) = action(self) {
             self.failure.get_or_insert(error);
             event_loop.exit();
@@ -89,39 +93,57 @@ impl<'a> App<'a> {
             event_loop.exit();
         }
         self.probes.drain(..).for_each(|probe| probe.answer(self.survey.drawings));
-        self.draw_within(if self.workspace.camera.is_gliding() { Duration::ZERO } else { shown.next_in });
+        self.draw_within(if self.workspace.camera.is_gliding() {
+            Duration::ZERO
+        } else {
+            shown.next_in
+        });
         Ok(())
     }
 
     /// Does one slice of whatever is waiting, and gives how long it may then sleep.
     fn work(&mut self) -> Result<Duration> {
-        if !self.survey.is_under_way() && self.workspace.document.idle_for() == Some(Duration::ZERO) {
+        if !self.survey.is_under_way() && self.workspace.document.idle_for() == Some(Duration::ZERO)
+        {
             match self.workspace.document.work(SLICE) {
                 Err(error @ Error::Device(_)) => return Err(error),
                 worked => self.workspace.attempt(|_| worked),
             }
             self.workspace.follow_the_grid();
-            self.draw_within(if self.workspace.document.idle_for().is_some() { HEARTBEAT } else { Duration::ZERO });
+            self.draw_within(if self.workspace.document.idle_for().is_some() {
+                HEARTBEAT
+            } else {
+                Duration::ZERO
+            });
         }
         // A survey that nobody would see yet can wait, and show a later generation.
-        let is_wanted = self.survey.is_due(self.workspace) && self.frame.as_ref().is_some_and(Frame::has_layout);
+        let is_wanted = self.survey.is_due(self.workspace)
+            && self.frame.as_ref().is_some_and(Frame::has_layout);
         let until_frame = (self.drawn_at + FRAME).saturating_duration_since(Instant::now());
-        if (self.survey.is_under_way() || is_wanted && until_frame.is_zero()) && self.survey.work(self.workspace, &mut self.painter, 2 * SLICE)? {
+        if (self.survey.is_under_way() || is_wanted && until_frame.is_zero())
+            && self.survey.work(self.workspace, &mut self.painter, 2 * SLICE)?
+        {
             self.draw_within(Duration::ZERO);
             self.frame.iter_mut().for_each(|frame| frame.retitle(self.workspace));
             if self.is_hidden {
                 self.drawn_at = Instant::now() + HEARTBEAT;
             }
         }
-        let survey = (self.survey.is_under_way().then_some(Duration::ZERO)).or(is_wanted.then_some(until_frame));
-        Ok(survey.into_iter().chain(self.workspace.document.idle_for()).fold(HEARTBEAT, Duration::min))
+        let survey = (self.survey.is_under_way().then_some(Duration::ZERO))
+            .or(is_wanted.then_some(until_frame));
+        Ok(survey
+            .into_iter()
+            .chain(self.workspace.document.idle_for())
+            .fold(HEARTBEAT, Duration::min))
     }
 }
 
 impl ApplicationHandler<Probe> for App<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.frame.is_none() {
-            self.or_exit(event_loop, |app| Frame::open(event_loop, app.gpu.clone()).map(|frame| app.frame = Some(frame)));
+            self.or_exit(event_loop, |app| {
+                Frame::open(event_loop, app.gpu.clone()).map(|frame| app.frame = Some(frame))
+            });
             self.draw_within(Duration::ZERO);
         }
     }
@@ -129,11 +151,17 @@ impl ApplicationHandler<Probe> for App<'_> {
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(frame) = &mut self.frame else { return };
         match event {
-            WindowEvent::RedrawRequested => return self.or_exit(event_loop, |app| app.draw(event_loop)),
+            WindowEvent::RedrawRequested => {
+                return self.or_exit(event_loop, |app| app.draw(event_loop));
+            }
             WindowEvent::Destroyed => return event_loop.exit(),
             WindowEvent::CloseRequested => self.workspace.perform(Command::Quit),
-            WindowEvent::DroppedFile(path) => self.workspace.attempt(|workspace| workspace.open(Origin::File(path), None)),
-            WindowEvent::Occluded(is_hidden) => (self.is_hidden, self.drawn_at) = (is_hidden, self.drawn_at.min(Instant::now())),
+            WindowEvent::DroppedFile(path) => {
+                self.workspace.attempt(|workspace| workspace.open(Origin::File(path), None))
+            }
+            WindowEvent::Occluded(is_hidden) => {
+                (self.is_hidden, self.drawn_at) = (is_hidden, self.drawn_at.min(Instant::now()))
+            }
             event if frame.take(&event) => {}
             _ => return,
         }
@@ -153,15 +181,21 @@ impl ApplicationHandler<Probe> for App<'_> {
         let mut sleep = Duration::ZERO;
         self.or_exit(event_loop, |app| app.work().map(|may| sleep = may));
         // A hidden window still takes its input, so that it can be closed.
-        let has_input = self.frame.as_ref().is_some_and(Frame::has_input) || !self.workspace.requests.is_empty();
+        let has_input = self.frame.as_ref().is_some_and(Frame::has_input)
+            || !self.workspace.requests.is_empty();
         let next_frame = self.next_frame.filter(|_| !self.is_hidden || has_input);
         let now = Instant::now();
         if next_frame.is_some_and(|time| time <= now) {
             self.next_frame = None;
             self.frame.iter().for_each(Frame::request);
         }
-        let wake = next_frame.filter(|&time| time > now).into_iter().fold(now + sleep, Instant::min);
-        event_loop.set_control_flow(if wake > now { ControlFlow::WaitUntil(wake) } else { ControlFlow::Poll });
+        let wake =
+            next_frame.filter(|&time| time > now).into_iter().fold(now + sleep, Instant::min);
+        event_loop.set_control_flow(if wake > now {
+            ControlFlow::WaitUntil(wake)
+        } else {
+            ControlFlow::Poll
+        });
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {

@@ -186,12 +186,16 @@ impl Entry {
 impl Command {
     pub fn of_event(event: &Event) -> Option<Self> {
         let is_bound = |binding: Binding| match (event, binding) {
-            (Event::Text(text), Typed(characters)) => text.len() == 1 && characters.contains(&text.to_ascii_lowercase()),
-            (&Event::Key { key, pressed: true, modifiers, .. }, _) => match (modifiers.command, modifiers.shift) {
-                (false, _) => binding == Plain(key) && !modifiers.alt,
-                (true, false) => binding == Ctrl(key),
-                (true, true) => binding == CtrlShift(key),
-            },
+            (Event::Text(text), Typed(characters)) => {
+                text.len() == 1 && characters.contains(&text.to_ascii_lowercase())
+            }
+            (&Event::Key { key, pressed: true, modifiers, .. }, _) => {
+                match (modifiers.command, modifiers.shift) {
+                    (false, _) => binding == Plain(key) && !modifiers.alt,
+                    (true, false) => binding == Ctrl(key),
+                    (true, true) => binding == CtrlShift(key),
+                }
+            }
             _ => false,
         };
         entries().find(|entry| is_bound(entry.binding)).map(|entry| entry.command)
@@ -200,7 +204,9 @@ impl Command {
     /// Its name and its key.
     pub fn tooltip(self) -> String {
         let entry = entries().find(|entry| entry.command == self);
-        entry.map_or(String::new(), |entry| format!("{}  ({})", entry.label.trim_end_matches('…'), entry.keys()))
+        entry.map_or(String::new(), |entry| {
+            format!("{}  ({})", entry.label.trim_end_matches('…'), entry.keys())
+        })
     }
 }
 
@@ -211,7 +217,12 @@ mod tests {
     #[test]
     fn no_key_has_two_meanings() {
         for entry in entries() {
-            assert_eq!(entries().filter(|other| other.keys() == entry.keys()).count(), 1, "{}", entry.keys());
+            assert_eq!(
+                entries().filter(|other| other.keys() == entry.keys()).count(),
+                1,
+                "{}",
+                entry.keys()
+            );
         }
     }
 }

@@ -56,7 +56,8 @@ impl Document {
     /// Starts afresh. After an error nothing has changed.
     pub fn replace(&mut self, setup: Setup) -> Result<()> {
         self.player.simulation = Simulation::from_setup(setup.clone(), &self.options)?;
-        (self.history, self.chapter, self.saved) = (History::new(setup), History::FIRST, Some(History::FIRST));
+        (self.history, self.chapter, self.saved) =
+            (History::new(setup), History::FIRST, Some(History::FIRST));
         self.stop();
         self.changed();
         Ok(())
@@ -190,7 +191,9 @@ impl Document {
 
     pub fn check_present(&self) -> Result<()> {
         match self.is_away() {
-            true => Err(Error::input("the pattern is still being replayed: wait a moment, or press Esc to stop where it is")),
+            true => Err(Error::input(
+                "the pattern is still being replayed: wait a moment, or press Esc to stop where it is",
+            )),
             false => Ok(()),
         }
     }
@@ -212,7 +215,13 @@ impl Document {
         self.check_present()?;
         check_rule(&rule, universe)?;
         let before = self.now();
-        let setup = Setup { seed, rule, universe, generation: before.generation, ..self.player.simulation.setup().clone() };
+        let setup = Setup {
+            seed,
+            rule,
+            universe,
+            generation: before.generation,
+            ..self.player.simulation.setup().clone()
+        };
         self.player.simulation = Simulation::from_setup(setup.clone(), &self.options)?;
         self.history.mark(before);
         self.record(Change::Begin(setup))
@@ -284,7 +293,8 @@ impl Document {
                 if let Change::Patch { rect, before, after } = self.history.change(chapter) {
                     let is_back = matches!(leg, Leg::Revert(_));
                     simulation.set_cells(*rect, if is_back { before } else { after })?;
-                    self.chapter = self.history.parent(chapter).filter(|_| is_back).unwrap_or(chapter);
+                    self.chapter =
+                        self.history.parent(chapter).filter(|_| is_back).unwrap_or(chapter);
                 }
             }
             Leg::Keyframe => self.take_keyframe()?,

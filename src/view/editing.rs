@@ -44,8 +44,14 @@ impl Clip {
             Turn::LeftRight => Point::new(last_x - x, y),
             Turn::TopBottom => Point::new(x, last_y - y),
         };
-        let frame = Rect::cell(moved(Point::default())).union(Rect::cell(moved(Point::new(last_x, last_y))));
-        Self { cells: Cells::from_unsorted(self.cells.iter().map(|(cell, state)| (moved(cell), state)).collect()), frame }
+        let frame = Rect::cell(moved(Point::default()))
+            .union(Rect::cell(moved(Point::new(last_x, last_y))));
+        Self {
+            cells: Cells::from_unsorted(
+                self.cells.iter().map(|(cell, state)| (moved(cell), state)).collect(),
+            ),
+            frame,
+        }
     }
 
     /// Where it lies when its middle is at `cell`.
@@ -69,7 +75,10 @@ fn check_handleable(cells: &Cells) -> Result<()> {
 fn line(from: Point, to: Point) -> impl Iterator<Item = Point> {
     let Point { x: across, y: down } = to.minus(from);
     let steps = across.abs().max(down.abs());
-    let part = move |whole: i64, step: i64| (2 * i128::from(whole) * i128::from(step) + i128::from(steps)).div_euclid(2 * i128::from(steps.max(1))) as i64;
+    let part = move |whole: i64, step: i64| {
+        (2 * i128::from(whole) * i128::from(step) + i128::from(steps))
+            .div_euclid(2 * i128::from(steps.max(1))) as i64
+    };
     (0..=steps).map(move |step| from.plus(Point::new(part(across, step), part(down, step))))
 }
 
@@ -78,11 +87,19 @@ impl Document {
     pub fn stroke(&mut self, points: &[Point], is_live: bool) -> Result<()> {
         let grid = self.universe().rect();
         let joined = points.windows(2).flat_map(|pair| line(pair[0], pair[1]));
-        let path: Vec<Point> = points.iter().copied().take(1).chain(joined).filter(|&cell| grid.contains(cell)).collect();
+        let path: Vec<Point> = points
+            .iter()
+            .copied()
+            .take(1)
+            .chain(joined)
+            .filter(|&cell| grid.contains(cell))
+            .collect();
         for part in path.chunks(1024) {
             let cells = Cells::from_unsorted(part.iter().map(|&cell| (cell, 1)).collect());
             let Some(rect) = cells.bbox() else { continue };
-            self.patch(rect, |before| if is_live { before.overlaid(&cells) } else { before.without(&cells) })?;
+            self.patch(rect, |before| {
+                if is_live { before.overlaid(&cells) } else { before.without(&cells) }
+            })?;
         }
         Ok(())
     }
@@ -91,7 +108,10 @@ impl Document {
         self.check_present()?;
         let cells = self.simulation().cells_in(selection)?;
         check_handleable(&cells)?;
-        Ok(Clip { cells: cells.moved(selection.corner().negated()), frame: selection.moved(selection.corner().negated()) })
+        Ok(Clip {
+            cells: cells.moved(selection.corner().negated()),
+            frame: selection.moved(selection.corner().negated()),
+        })
     }
 
     fn check_room(&self, place: Rect) -> Result<()> {
@@ -99,7 +119,12 @@ impl Document {
         place.corner().checked()?;
         match self.universe().rect().covers(place) {
             true => Ok(()),
-            false => Err(Error::input(format!("{}x{} cells do not fit there in the {}", place.width, place.height, self.universe().describe()))),
+            false => Err(Error::input(format!(
+                "{}x{} cells do not fit there in the {}",
+                place.width,
+                place.height,
+                self.universe().describe()
+            ))),
         }
     }
 
@@ -135,25 +160,41 @@ impl Document {
             return self.begin(Seed::Soup { soup, rect }, self.rule(), self.universe());
         }
         if rect.area() > MOST_FILLED {
-            return Err(Error::TooLarge(format!("{}x{} cells are too many to fill: select fewer", rect.width, rect.height)));
+            return Err(Error::TooLarge(format!(
+                "{}x{} cells are too many to fill: select fewer",
+                rect.width, rect.height
+            )));
         }
         self.mark();
         self.patch(rect, |_| soup.cells(rect))
     }
 
     /// Keeps the cells about the middle. Unless `crops`, cells that do not fit are an error.
-    pub fn change_rule_and_grid(&mut self, rule: Rule, universe: Universe, crops: bool) -> Result<()> {
+    pub fn change_rule_and_grid(
+        &mut self,
+        rule: Rule,
+        universe: Universe,
+        crops: bool,
+    ) -> Result<()> {
         self.check_present()?;
         let mut cells = self.simulation().cells()?;
         if u16::from(cells.highest_state()) >= rule.states() {
-            cells = Cells::from_unsorted(cells.iter().filter(|&(_, state)| u16::from(state) < rule.states()).collect());
+            cells = Cells::from_unsorted(
+                cells.iter().filter(|&(_, state)| u16::from(state) < rule.states()).collect(),
+            );
         }
         if let Some(bbox) = cells.bbox().filter(|_| universe != self.universe()) {
             let in_place = universe.golly_origin().minus(self.universe().golly_origin());
             let centred = universe.golly_origin().minus(bbox.middle());
-            let fitting = [in_place, centred].into_iter().find(|&by| universe.rect().covers(bbox.moved(by)));
+            let fitting =
+                [in_place, centred].into_iter().find(|&by| universe.rect().covers(bbox.moved(by)));
             let by = fitting.or(crops.then_some(centred)).ok_or_else(|| {
-                Error::input(format!("the pattern is {}x{}, which does not fit in the {}", bbox.width, bbox.height, universe.describe()))
+                Error::input(format!(
+                    "the pattern is {}x{}, which does not fit in the {}",
+                    bbox.width,
+                    bbox.height,
+                    universe.describe()
+                ))
             })?;
             cells = cells.moved(by).cropped(universe.rect());
         }

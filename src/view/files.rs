@@ -22,14 +22,17 @@ impl Origin {
     fn read(&self, overridden: Overridden) -> Result<Pattern> {
         match self {
             Self::File(path) => format::open(path, overridden),
-            Self::Clipboard(text) => format::read(&mut text.as_bytes(), "the clipboard", overridden),
+            Self::Clipboard(text) => {
+                format::read(&mut text.as_bytes(), "the clipboard", overridden)
+            }
         }
     }
 
     /// With a `size`, the pattern goes on a torus of that size, whatever grid it names.
     fn load(&self, size: Option<Size>) -> Result<Loaded> {
         let file = if let Self::File(path) = self { Some(path.clone()) } else { None };
-        let (start, warnings) = match file.as_deref().filter(|path| checkpoint::is_checkpoint(path)) {
+        let (start, warnings) = match file.as_deref().filter(|path| checkpoint::is_checkpoint(path))
+        {
             Some(path) => (Start::open(path)?, Vec::new()),
             None => {
                 let pattern = self.read(Overridden { rule: false, grid: size.is_some() })?;
@@ -44,7 +47,9 @@ impl Origin {
     pub fn size_that_would_do(&self) -> Option<Size> {
         let frame = self.read(Overridden { rule: false, grid: true }).ok()?.frame();
         let side = |used: u64| (used + used.min(1024)).max(256).next_multiple_of(64);
-        Size::new(side(frame.width), side(frame.height)).ok().filter(|&size| self.load(None).is_err() && self.load(Some(size)).is_ok())
+        Size::new(side(frame.width), side(frame.height))
+            .ok()
+            .filter(|&size| self.load(None).is_err() && self.load(Some(size)).is_ok())
     }
 }
 
@@ -69,8 +74,12 @@ impl Workspace {
         match origin.load(size) {
             Ok(loaded) => self.replace(Replacement::Pattern(Box::new(loaded))),
             Err(error) => {
-                let Some(size) = size.is_none().then(|| origin.size_that_would_do()).flatten() else { return Err(error) };
-                self.dialog = Some(Dialog::Offer { origin, why: error.to_string(), size: size.to_string() });
+                let Some(size) = size.is_none().then(|| origin.size_that_would_do()).flatten()
+                else {
+                    return Err(error);
+                };
+                self.dialog =
+                    Some(Dialog::Offer { origin, why: error.to_string(), size: size.to_string() });
                 Ok(())
             }
         }
@@ -95,13 +104,20 @@ impl Workspace {
             Replacement::Pattern(loaded) => *loaded,
             Replacement::Empty => {
                 let (rule, universe) = (self.document.rule(), self.document.universe());
-                let setup = Setup { rule, universe, generation: 0, seed: Seed::cells(Cells::default()), notes: Default::default() };
+                let setup = Setup {
+                    rule,
+                    universe,
+                    generation: 0,
+                    seed: Seed::cells(Cells::default()),
+                    notes: Default::default(),
+                };
                 Loaded { setup, file: None, warnings: Vec::new() }
             }
         };
         self.document.replace(setup)?;
         (self.file, self.owns_file, self.series) = (file, false, Series::default());
-        (self.selection, self.floating, self.framing, self.message) = (None, None, Some(Framing::Opening), None);
+        (self.selection, self.floating, self.framing, self.message) =
+            (None, None, Some(Framing::Opening), None);
         if !warnings.is_empty() {
             self.complain(warnings.join("\n"));
         }
@@ -120,7 +136,8 @@ impl Workspace {
     }
 
     pub fn ask_where_to_save(&mut self, then: Option<Replacement>) {
-        self.dialog = Some(Dialog::File(FileDialog::new(Purpose::Save { then }, self.file.as_deref())));
+        self.dialog =
+            Some(Dialog::File(FileDialog::new(Purpose::Save { then }, self.file.as_deref())));
     }
 
     pub fn picture_options(&self) -> PictureOptions {

@@ -42,12 +42,32 @@ pub(super) struct Shown {
 impl Frame {
     pub fn open(event_loop: &ActiveEventLoop, gpu: Arc<Gpu>) -> Result<Self> {
         // It gets its title once it has a generation to show.
-        let attributes = Window::default_attributes().with_title("").with_inner_size(LogicalSize::new(1280, 720));
+        let attributes = Window::default_attributes()
+            .with_title("")
+            .with_inner_size(LogicalSize::new(1280, 720));
         let window = Arc::new(event_loop.create_window(attributes).map_err(super::cannot_show)?);
-        let (context, largest) = (egui::Context::default(), gpu.device.limits().max_texture_dimension_2d as usize);
-        let input = egui_winit::State::new(context.clone(), ViewportId::ROOT, &*window, Some(window.scale_factor() as f32), None, Some(largest));
+        let (context, largest) =
+            (egui::Context::default(), gpu.device.limits().max_texture_dimension_2d as usize);
+        let input = egui_winit::State::new(
+            context.clone(),
+            ViewportId::ROOT,
+            &*window,
+            Some(window.scale_factor() as f32),
+            None,
+            Some(largest),
+        );
         let (surface, panels) = (Surface::new(gpu, window.clone())?, Panels::new(&context));
-        Ok(Self { surface, input, window, context, panels, canvas: None, title: String::new(), frames_to_settle: 0, waiting: Vec::new() })
+        Ok(Self {
+            surface,
+            input,
+            window,
+            context,
+            panels,
+            canvas: None,
+            title: String::new(),
+            frames_to_settle: 0,
+            waiting: Vec::new(),
+        })
     }
 
     /// Queues an event for the next frame, and says whether it calls for one.
@@ -76,7 +96,8 @@ impl Frame {
     }
 
     fn corner(&self) -> Pixel {
-        let corner = self.canvas.map_or(Pos2::ZERO, |canvas| canvas.min) * self.context.pixels_per_point();
+        let corner =
+            self.canvas.map_or(Pos2::ZERO, |canvas| canvas.min) * self.context.pixels_per_point();
         [corner.x, corner.y].map(|at| f64::from(at.round()))
     }
 
@@ -92,7 +113,11 @@ impl Frame {
         self.frames_to_settle = self.frames_to_settle.saturating_sub(1);
         for event in events.by_ref().take(most) {
             let had_dialog = workspace.dialog.is_some();
-            let ends_dialog = had_dialog && matches!(event, Event::Key { key: egui::Key::Enter | egui::Key::Escape, pressed: true, .. });
+            let ends_dialog = had_dialog
+                && matches!(
+                    event,
+                    Event::Key { key: egui::Key::Enter | egui::Key::Escape, pressed: true, .. }
+                );
             if !self.route(&event, workspace) {
                 input.events.push(event);
             }
@@ -111,7 +136,8 @@ impl Frame {
         let mut canvas = egui::Rect::NOTHING;
         let mut output = self.context.run_ui(input, |ui| canvas = self.panels.show(ui, workspace));
         self.canvas = Some(canvas);
-        self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
+        self.input
+            .handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
         self.serve(workspace);
         output
     }
@@ -121,10 +147,14 @@ impl Frame {
         let is_free = workspace.dialog.is_none() && !self.context.any_popup_open();
         let (corner, scale) = (self.corner(), f64::from(self.context.pixels_per_point()));
         let locate = |position: Pos2| {
-            let is_bare = self.context.layer_id_at(position).is_none_or(|layer| matches!(layer.order, Order::Background | Order::Tooltip));
+            let is_bare = self
+                .context
+                .layer_id_at(position)
+                .is_none_or(|layer| matches!(layer.order, Order::Background | Order::Tooltip));
             let is_within = self.canvas.is_some_and(|canvas| canvas.contains(position));
             // The middle of the pixel, so that rounding cannot tip it into the next cell.
-            let pixel = [(0, position.x), (1, position.y)].map(|(axis, at)| (f64::from(at) * scale + 0.01).floor() + 0.5 - corner[axis]);
+            let pixel = [(0, position.x), (1, position.y)]
+                .map(|(axis, at)| (f64::from(at) * scale + 0.01).floor() + 0.5 - corner[axis]);
             (pixel, is_free && is_bare && is_within)
         };
         workspace.attempt(|workspace| workspace.point(event, locate));
@@ -148,25 +178,41 @@ impl Frame {
     fn serve(&mut self, workspace: &mut Workspace) {
         for request in std::mem::take(&mut workspace.requests) {
             match request {
-                Request::FullScreen => self.window.set_fullscreen(self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None))),
+                Request::FullScreen => self.window.set_fullscreen(
+                    self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)),
+                ),
                 Request::SetClipboard(text) => self.input.set_clipboard_text(text),
-                Request::GetClipboard { opens } => workspace.attempt(|workspace| match self.input.clipboard_text() {
-                    None => Err(Error::input("the clipboard holds no text")),
-                    Some(text) if opens => workspace.open(Origin::Clipboard(text), None),
-                    Some(text) => workspace.paste(&text),
-                }),
+                Request::GetClipboard { opens } => {
+                    workspace.attempt(|workspace| match self.input.clipboard_text() {
+                        None => Err(Error::input("the clipboard holds no text")),
+                        Some(text) if opens => workspace.open(Origin::Clipboard(text), None),
+                        Some(text) => workspace.paste(&text),
+                    })
+                }
                 Request::Close | Request::Screenshot { .. } => self.waiting.push(request),
             }
         }
     }
 
-    pub fn show(&mut self, output: FullOutput, workspace: &mut Workspace, painter: &mut Painter) -> Result<Shown> {
+    pub fn show(
+        &mut self,
+        output: FullOutput,
+        workspace: &mut Workspace,
+        painter: &mut Painter,
+    ) -> Result<Shown> {
         let panels = self.context.tessellate(output.shapes, output.pixels_per_point);
-        let (palette, states) = (Palette::of(workspace.switches.theme), workspace.document.rule().states());
-        let (camera, style) = (workspace.camera.clone(), Style { palette, states, has_lines: workspace.switches.has_lines });
-        let mut scene = Scene { painter, camera: &camera, style, corner: self.corner(), panels: &panels };
+        let (palette, states) =
+            (Palette::of(workspace.switches.theme), workspace.document.rule().states());
+        let (camera, style) = (
+            workspace.camera.clone(),
+            Style { palette, states, has_lines: workspace.switches.has_lines },
+        );
+        let mut scene =
+            Scene { painter, camera: &camera, style, corner: self.corner(), panels: &panels };
         // A screenshot waits for a frame without the dialog that asked for it.
-        let screenshots = self.waiting.extract_if(.., |request| matches!(request, Request::Screenshot { .. }) && !self.panels.has_dialog);
+        let screenshots = self.waiting.extract_if(.., |request| {
+            matches!(request, Request::Screenshot { .. }) && !self.panels.has_dialog
+        });
         let is_done = self.surface.with_textures(output.textures_delta, |surface| {
             for request in screenshots {
                 let Request::Screenshot { path, has_panels } = request else { continue };
@@ -180,8 +226,18 @@ impl Frame {
         })?;
         self.retitle(workspace);
 
-        let is_stale = !is_done || self.frames_to_settle > 0 || self.has_input() || !self.waiting.is_empty() || !self.panels.is_current(workspace);
-        let wanted = output.viewport_output.get(&ViewportId::ROOT).map_or(Duration::MAX, |viewport| viewport.repaint_delay);
-        Ok(Shown { next_in: if is_stale { Duration::ZERO } else { wanted }, closes: matches!(self.waiting[..], [Request::Close, ..]) })
+        let is_stale = !is_done
+            || self.frames_to_settle > 0
+            || self.has_input()
+            || !self.waiting.is_empty()
+            || !self.panels.is_current(workspace);
+        let wanted = output
+            .viewport_output
+            .get(&ViewportId::ROOT)
+            .map_or(Duration::MAX, |viewport| viewport.repaint_delay);
+        Ok(Shown {
+            next_in: if is_stale { Duration::ZERO } else { wanted },
+            closes: matches!(self.waiting[..], [Request::Close, ..]),
+        })
     }
 }

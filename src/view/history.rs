@@ -58,8 +58,15 @@ impl History {
     pub const FIRST: ChapterId = ChapterId(0);
 
     pub fn new(setup: Setup) -> Self {
-        let first = Chapter { parent: None, generation: setup.generation, change: Change::Begin(setup) };
-        Self { chapters: vec![first], keyframes: Vec::new(), undone: Vec::new(), done: Vec::new(), bytes: 0 }
+        let first =
+            Chapter { parent: None, generation: setup.generation, change: Change::Begin(setup) };
+        Self {
+            chapters: vec![first],
+            keyframes: Vec::new(),
+            undone: Vec::new(),
+            done: Vec::new(),
+            bytes: 0,
+        }
     }
 
     pub fn change(&self, chapter: ChapterId) -> &Change {
@@ -132,16 +139,22 @@ impl History {
     pub fn earlier(&self, now: Moment, generation: u64) -> Moment {
         let generation = generation.max(self.first_generation());
         let had_begun = |moment: &Moment| self.chapters[moment.chapter.0].generation <= generation;
-        Moment { chapter: self.lineage(now).find(had_begun).map_or(Self::FIRST, |moment| moment.chapter), generation }
+        Moment {
+            chapter: self.lineage(now).find(had_begun).map_or(Self::FIRST, |moment| moment.chapter),
+            generation,
+        }
     }
 
     /// The way from `now` to `end`.
     pub fn route(&self, mut now: Moment, end: Moment) -> VecDeque<Leg> {
         let lineage: Vec<Moment> = self.lineage(end).collect();
         // A chapter is newer than its parent, so the lineage is sorted.
-        let is_on_the_way = |chapter: ChapterId| lineage.binary_search_by(|moment| chapter.0.cmp(&moment.chapter.0)).is_ok();
+        let is_on_the_way = |chapter: ChapterId| {
+            lineage.binary_search_by(|moment| chapter.0.cmp(&moment.chapter.0)).is_ok()
+        };
         let mut reverts = VecDeque::new();
-        while let Chapter { parent: Some(parent), generation, change: Change::Patch { .. } } = self.chapters[now.chapter.0]
+        while let Chapter { parent: Some(parent), generation, change: Change::Patch { .. } } =
+            self.chapters[now.chapter.0]
             && generation == now.generation
             && !is_on_the_way(now.chapter)
         {
@@ -152,11 +165,25 @@ impl History {
         // Built from the end backwards, until there is somewhere to set out from.
         let mut legs = VecDeque::new();
         for Moment { chapter, generation } in lineage {
-            let is_usable = |(of, setup): &&(ChapterId, Setup)| *of == chapter && setup.generation <= generation;
-            let keyframe = self.keyframes.iter().filter(is_usable).map(|(_, setup)| setup).max_by_key(|setup| setup.generation);
-            let start = keyframe.or(if let Change::Begin(setup) = self.change(chapter) { Some(setup) } else { None });
+            let is_usable = |(of, setup): &&(ChapterId, Setup)| {
+                *of == chapter && setup.generation <= generation
+            };
+            let keyframe = self
+                .keyframes
+                .iter()
+                .filter(is_usable)
+                .map(|(_, setup)| setup)
+                .max_by_key(|setup| setup.generation);
+            let start = keyframe.or(if let Change::Begin(setup) = self.change(chapter) {
+                Some(setup)
+            } else {
+                None
+            });
             legs.push_front(Leg::Advance(generation));
-            if chapter == now.chapter && (start.map_or(0, |setup| setup.generation)..=generation).contains(&now.generation) {
+            if chapter == now.chapter
+                && (start.map_or(0, |setup| setup.generation)..=generation)
+                    .contains(&now.generation)
+            {
                 reverts.append(&mut legs);
                 return reverts;
             }

@@ -32,7 +32,10 @@ pub(crate) struct Timings {
     idle_share: f64,
 }
 
-pub(super) fn start(workspace: &mut Workspace, window: EventLoopProxy<Probe>) -> JoinHandle<Option<Timings>> {
+pub(super) fn start(
+    workspace: &mut Workspace,
+    window: EventLoopProxy<Probe>,
+) -> JoinHandle<Option<Timings>> {
     workspace.document.player.set_speed(Speed::FLAT_OUT);
     workspace.document.toggle();
     thread::spawn(move || measure(&window))
@@ -63,11 +66,20 @@ fn measure(window: &EventLoopProxy<Probe>) -> Option<Timings> {
         Some(())
     };
     for _ in 0..ZOOMS {
-        [Command::Pan(1, 0), Command::Pan(-1, 0), Command::Toggle, Command::Toggle, Command::ZoomOut].into_iter().try_for_each(&mut time)?;
+        [
+            Command::Pan(1, 0),
+            Command::Pan(-1, 0),
+            Command::Toggle,
+            Command::Toggle,
+            Command::ZoomOut,
+        ]
+        .into_iter()
+        .try_for_each(&mut time)?;
         sleep(Duration::from_millis(400));
         let (before, started) = (ask(None)?, Instant::now());
         sleep(Duration::from_secs(1));
-        frames_per_second = frames_per_second.min((ask(None)? - before) as f64 / started.elapsed().as_secs_f64());
+        frames_per_second =
+            frames_per_second.min((ask(None)? - before) as f64 / started.elapsed().as_secs_f64());
     }
 
     ask(Some(Command::Toggle))?;
@@ -81,6 +93,10 @@ fn measure(window: &EventLoopProxy<Probe>) -> Option<Timings> {
 
 fn processor_seconds() -> Option<f64> {
     let (mut system, pid) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, ProcessRefreshKind::nothing().without_tasks().with_cpu());
+    system.refresh_processes_specifics(
+        ProcessesToUpdate::Some(&[pid]),
+        false,
+        ProcessRefreshKind::nothing().without_tasks().with_cpu(),
+    );
     Some(system.process(pid)?.accumulated_cpu_time() as f64 / 1000.0)
 }

@@ -50,7 +50,13 @@ fn cannot_show(why: impl Display) -> Error {
 /// What a bare `lifewarp` shows: a gun whose gliders wrap around a torus and wreck the peace.
 pub(crate) fn demonstration() -> Result<Start> {
     let mut scene = Pattern { name: Some("A gun and an acorn".into()), ..Pattern::default() };
-    for (name, x, y) in [("gosper-gun", 14, 10), ("acorn", 165, 52), ("pulsar", 22, 84), ("lwss", 110, 112), ("galaxy", 226, 10)] {
+    for (name, x, y) in [
+        ("gosper-gun", 14, 10),
+        ("acorn", 165, 52),
+        ("pulsar", 22, 84),
+        ("lwss", 110, 112),
+        ("galaxy", 226, 10),
+    ] {
         scene.cells = scene.cells.overlaid(&Pattern::named(name)?.cells.moved(Point::new(x, y)));
     }
     Ok(Start::pattern(scene).size(Size::new(256, 128)?).at(Point::default()))
@@ -93,17 +99,24 @@ impl Desktop {
         match catch_panic(|| EventLoop::with_user_event().build()).map_err(cannot_show)? {
             Ok(event_loop) => Ok(Self(event_loop)),
             // Its own message names a line of its source, and little else.
-            Err(_) => Err(cannot_show("no display was found (see DISPLAY or WAYLAND_DISPLAY), or its libraries are missing")),
+            Err(_) => Err(cannot_show(
+                "no display was found (see DISPLAY or WAYLAND_DISPLAY), or its libraries are missing",
+            )),
         }
     }
 
     /// Runs until the window is closed or `interrupted` is set.
     pub fn show(self, gpu: Arc<Gpu>, launch: Launch, interrupted: &AtomicBool) -> Closed {
-        let mut workspace = Workspace::new(Document::new(launch.player, launch.options), launch.theme);
+        let mut workspace =
+            Workspace::new(Document::new(launch.player, launch.options), launch.theme);
         (workspace.file, workspace.is_saved_on_exit) = (launch.file, launch.is_saved_on_exit);
         workspace.switches.has_trails = launch.shows_trails;
-        launch.unsized_pattern.into_iter().for_each(|origin| workspace.attempt(|workspace| workspace.open(origin, None)));
-        let measurer = launch.measures.then(|| measure::start(&mut workspace, self.0.create_proxy()));
+        launch
+            .unsized_pattern
+            .into_iter()
+            .for_each(|origin| workspace.attempt(|workspace| workspace.open(origin, None)));
+        let measurer =
+            launch.measures.then(|| measure::start(&mut workspace, self.0.create_proxy()));
 
         let mut app = App::new(gpu, &mut workspace, interrupted);
         // Whatever the display or the driver does, `-o` must still get its chance to save.
@@ -114,6 +127,11 @@ impl Desktop {
         };
         let outcome = outcome.and_then(|()| workspace.document.come_back());
         let timings = measurer.and_then(|thread| thread.join().ok().flatten());
-        Closed { picture: workspace.picture_options(), simulation: workspace.document.player.simulation, outcome, timings }
+        Closed {
+            picture: workspace.picture_options(),
+            simulation: workspace.document.player.simulation,
+            outcome,
+            timings,
+        }
     }
 }

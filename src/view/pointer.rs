@@ -13,9 +13,17 @@ const SMALLEST_DRAWN: f64 = 1.0 / 256.0;
 
 enum Drag {
     /// `path` starts at the last cell that was drawn, and goes on with those not yet drawn.
-    Stroke { is_live: bool, path: Vec<Point> },
-    Selection { from: Point, has_moved: bool },
-    Pan { last: Pixel },
+    Stroke {
+        is_live: bool,
+        path: Vec<Point>,
+    },
+    Selection {
+        from: Point,
+        has_moved: bool,
+    },
+    Pan {
+        last: Pixel,
+    },
 }
 
 #[derive(Default)]
@@ -44,14 +52,18 @@ impl Workspace {
             Event::PointerButton { pos, button, pressed, modifiers } => {
                 self.move_to(locate(pos));
                 match (pressed, self.pointer.over_canvas, &self.pointer.drag) {
-                    (true, Some(pixel), None) => self.pointer.drag = self.press(pixel, button, modifiers.shift)?.map(|drag| (button, drag)),
+                    (true, Some(pixel), None) => {
+                        self.pointer.drag =
+                            self.press(pixel, button, modifiers.shift)?.map(|drag| (button, drag))
+                    }
                     (false, _, Some((held, _))) if *held == button => self.release()?,
                     _ => {}
                 }
             }
             Event::WindowFocused(false) => self.release()?,
             Event::MouseWheel { unit, delta, .. } if self.pointer.over_canvas.is_some() => {
-                let notches = f64::from(delta.y) / if unit == MouseWheelUnit::Point { 50.0 } else { 1.0 };
+                let notches =
+                    f64::from(delta.y) / if unit == MouseWheelUnit::Point { 50.0 } else { 1.0 };
                 self.zoom((notches / 2.0).exp2());
             }
             Event::Zoom(factor) if self.pointer.over_canvas.is_some() => self.zoom(factor.into()),
@@ -60,7 +72,12 @@ impl Workspace {
         Ok(())
     }
 
-    fn press(&mut self, pixel: Pixel, button: PointerButton, has_shift: bool) -> Result<Option<Drag>> {
+    fn press(
+        &mut self,
+        pixel: Pixel,
+        button: PointerButton,
+        has_shift: bool,
+    ) -> Result<Option<Drag>> {
         let cell = self.camera.cell_at(pixel);
         self.message = None;
         if button != PointerButton::Primary {
@@ -82,7 +99,8 @@ impl Workspace {
                 return Ok(None);
             }
             tool => {
-                let is_live = tool == Tool::Draw && self.document.simulation().cells_in(Rect::cell(cell))?.get(cell) != 1;
+                let is_live = tool == Tool::Draw
+                    && self.document.simulation().cells_in(Rect::cell(cell))?.get(cell) != 1;
                 self.document.mark();
                 self.document.stroke(&[cell], is_live)?;
                 Drag::Stroke { is_live, path: vec![cell] }
@@ -94,10 +112,15 @@ impl Workspace {
         self.pointer.over_canvas = is_over_canvas.then_some(pixel);
         let cell = self.camera.cell_at(pixel);
         match self.pointer.drag.as_mut().map(|(_, drag)| drag) {
-            Some(Drag::Stroke { path, .. }) if path.last() != Some(&cell) && self.camera.cell_pixels() >= SMALLEST_DRAWN => path.push(cell),
+            Some(Drag::Stroke { path, .. })
+                if path.last() != Some(&cell) && self.camera.cell_pixels() >= SMALLEST_DRAWN =>
+            {
+                path.push(cell)
+            }
             Some(Drag::Selection { from, has_moved }) if *has_moved || cell != *from => {
                 *has_moved = true;
-                self.selection = Rect::cell(*from).union(Rect::cell(cell)).intersection(self.camera.bounds);
+                self.selection =
+                    Rect::cell(*from).union(Rect::cell(cell)).intersection(self.camera.bounds);
             }
             Some(Drag::Pan { last }) => {
                 self.camera.drag([pixel[0] - last[0], pixel[1] - last[1]]);
@@ -109,7 +132,9 @@ impl Workspace {
 
     /// Draws as much of a stroke as has come in. One edit for many events keeps a GPU engine quick.
     pub fn draw_stroke(&mut self) -> Result<()> {
-        let Some((_, Drag::Stroke { is_live, path })) = &mut self.pointer.drag else { return Ok(()) };
+        let Some((_, Drag::Stroke { is_live, path })) = &mut self.pointer.drag else {
+            return Ok(());
+        };
         let drawn = if path.len() > 1 { self.document.stroke(path, *is_live) } else { Ok(()) };
         path.drain(..path.len() - 1);
         drawn

@@ -41,15 +41,29 @@ impl Surface {
         let offered = surface.get_capabilities(&gpu.found.adapter);
         // Colours are mixed as they are stored, as in pictures, so the format must not convert them.
         let formats = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
-        let config = formats.into_iter().find(|format| offered.formats.contains(format)).zip(surface.get_default_config(&gpu.found.adapter, 1, 1));
+        let config = formats
+            .into_iter()
+            .find(|format| offered.formats.contains(format))
+            .zip(surface.get_default_config(&gpu.found.adapter, 1, 1));
         let (format, mut config) = config.ok_or_else(|| {
-            super::cannot_show(format_args!("{} cannot draw on this display; --adapter chooses another", gpu.found.info.name))
+            super::cannot_show(format_args!(
+                "{} cannot draw on this display; --adapter chooses another",
+                gpu.found.info.name
+            ))
         })?;
         config.format = format;
         // Waiting for the display would be time taken from the simulation.
         let mailbox = wgpu::PresentMode::Mailbox;
-        config.present_mode = if offered.present_modes.contains(&mailbox) { mailbox } else { wgpu::PresentMode::Fifo };
-        let egui = egui_wgpu::Renderer::new(&gpu.device, format, egui_wgpu::RendererOptions { dithering: false, ..Default::default() });
+        config.present_mode = if offered.present_modes.contains(&mailbox) {
+            mailbox
+        } else {
+            wgpu::PresentMode::Fifo
+        };
+        let egui = egui_wgpu::Renderer::new(
+            &gpu.device,
+            format,
+            egui_wgpu::RendererOptions { dithering: false, ..Default::default() },
+        );
         Ok(Self { gpu, window, surface, config, is_configured: false, egui })
     }
 
@@ -59,9 +73,15 @@ impl Surface {
     }
 
     /// Takes in egui's new textures, lets `draw` use them, and frees the old ones.
-    pub fn with_textures<T>(&mut self, mut delta: TexturesDelta, draw: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn with_textures<T>(
+        &mut self,
+        mut delta: TexturesDelta,
+        draw: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         for (id, images) in std::mem::take(&mut delta.set) {
-            images.iter().for_each(|image| self.egui.update_texture(&self.gpu.device, &self.gpu.queue, id, image));
+            images.iter().for_each(|image| {
+                self.egui.update_texture(&self.gpu.device, &self.gpu.queue, id, image)
+            });
         }
         let drawn = draw(self);
         std::mem::take(&mut delta.free).iter().for_each(|id| self.egui.free_texture(id));
@@ -107,11 +127,22 @@ impl Surface {
 
     fn draw(&mut self, view: &wgpu::TextureView, scene: &mut Scene<'_>) -> wgpu::CommandEncoder {
         let target = view.texture();
-        let screen = egui_wgpu::ScreenDescriptor { size_in_pixels: [target.width(), target.height()], pixels_per_point: scene.camera.pixels_per_point as f32 };
+        let screen = egui_wgpu::ScreenDescriptor {
+            size_in_pixels: [target.width(), target.height()],
+            pixels_per_point: scene.camera.pixels_per_point as f32,
+        };
         let mut encoder = self.gpu.encoder("frame");
-        self.egui.update_buffers(&self.gpu.device, &self.gpu.queue, &mut encoder, scene.panels, &screen);
+        self.egui.update_buffers(
+            &self.gpu.device,
+            &self.gpu.queue,
+            &mut encoder,
+            scene.panels,
+            &screen,
+        );
         let [r, g, b] = scene.style.palette.outside.map(|channel| f64::from(channel) / 255.0);
-        let mut pass = begin_render(&mut encoder, "frame", view, Some(wgpu::Color { r, g, b, a: 1.0 })).forget_lifetime();
+        let mut pass =
+            begin_render(&mut encoder, "frame", view, Some(wgpu::Color { r, g, b, a: 1.0 }))
+                .forget_lifetime();
         scene.painter.paint(&mut pass, target, scene.corner, scene.camera, scene.style);
         self.egui.render(&mut pass, scene.panels, &screen);
         drop(pass);
@@ -119,7 +150,12 @@ impl Surface {
     }
 
     /// Saves the whole window, or else just the cells on the canvas.
-    pub fn screenshot(&mut self, scene: &mut Scene<'_>, path: &Path, has_panels: bool) -> Result<()> {
+    pub fn screenshot(
+        &mut self,
+        scene: &mut Scene<'_>,
+        path: &Path,
+        has_panels: bool,
+    ) -> Result<()> {
         let (size, corner, panels) = match has_panels {
             true => (self.size(), scene.corner, scene.panels),
             false => (scene.camera.size.map(|side| side as u32), [0.0; 2], &[][..]),
@@ -130,12 +166,32 @@ impl Surface {
         }
         let view = target_texture(&self.gpu, "screenshot", size, self.config.format);
         let (encoder, stride) = (self.draw(&view, &mut scene), size[0].next_multiple_of(64));
-        let pixels = self.gpu.download(encoder, stride as usize * size[1] as usize, |encoder, buffer| {
-            let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * stride), rows_per_image: None };
-            encoder.copy_texture_to_buffer(view.texture().as_image_copy(), wgpu::TexelCopyBufferInfo { buffer, layout }, view.texture().size());
-        })?;
-        let order = if self.config.format == wgpu::TextureFormat::Bgra8Unorm { [2, 1, 0] } else { [0, 1, 2] };
+        let pixels =
+            self.gpu.download(encoder, stride as usize * size[1] as usize, |encoder, buffer| {
+                let layout = wgpu::TexelCopyBufferLayout {
+                    offset: 0,
+                    bytes_per_row: Some(4 * stride),
+                    rows_per_image: None,
+                };
+                encoder.copy_texture_to_buffer(
+                    view.texture().as_image_copy(),
+                    wgpu::TexelCopyBufferInfo { buffer, layout },
+                    view.texture().size(),
+                );
+            })?;
+        let order = if self.config.format == wgpu::TextureFormat::Bgra8Unorm {
+            [2, 1, 0]
+        } else {
+            [0, 1, 2]
+        };
         let rows = pixels.chunks(stride as usize).flat_map(|row| &row[..size[0] as usize]);
-        write_png(path, size, None, &rows.flat_map(|pixel| order.map(|channel| pixel.to_ne_bytes()[channel])).collect::<Vec<u8>>())
+        write_png(
+            path,
+            size,
+            None,
+            &rows
+                .flat_map(|pixel| order.map(|channel| pixel.to_ne_bytes()[channel]))
+                .collect::<Vec<u8>>(),
+        )
     }
 }

@@ -25,8 +25,13 @@ pub(super) enum Request {
     FullScreen,
     SetClipboard(String),
     /// Reads the clipboard and hands it to [`Workspace::paste`], or opens it as the pattern.
-    GetClipboard { opens: bool },
-    Screenshot { path: PathBuf, has_panels: bool },
+    GetClipboard {
+        opens: bool,
+    },
+    Screenshot {
+        path: PathBuf,
+        has_panels: bool,
+    },
 }
 
 pub(super) struct Message {
@@ -83,7 +88,14 @@ impl Workspace {
             camera: Camera::new(document.universe().rect()),
             shown: Sample { generation: document.stamp().generation, population: 0 },
             document,
-            switches: Switches { theme, has_lines: true, has_trails: false, follows: false, shows_patterns: false, shows_graph: true },
+            switches: Switches {
+                theme,
+                has_lines: true,
+                has_trails: false,
+                follows: false,
+                shows_patterns: false,
+                shows_graph: true,
+            },
             tool: Tool::Draw,
             pointer: Pointer::default(),
             selection: None,
@@ -101,7 +113,8 @@ impl Workspace {
     }
 
     pub fn say(&mut self, text: impl Into<String>) {
-        self.message = Some(Message { text: text.into(), until: Some(Instant::now() + MESSAGE_TIME) });
+        self.message =
+            Some(Message { text: text.into(), until: Some(Instant::now() + MESSAGE_TIME) });
     }
 
     /// Shows a message that stays.
@@ -116,10 +129,18 @@ impl Workspace {
     }
 
     pub fn title(&self) -> String {
-        let file = self.file.as_ref().and_then(|path| path.file_name()).map(|name| crate::error::printable(&name.to_string_lossy()));
-        let name = file.or(self.document.player.simulation.setup().subject()).unwrap_or("Untitled".into());
+        let file = self
+            .file
+            .as_ref()
+            .and_then(|path| path.file_name())
+            .map(|name| crate::error::printable(&name.to_string_lossy()));
+        let name =
+            file.or(self.document.player.simulation.setup().subject()).unwrap_or("Untitled".into());
         let edited = if self.document.has_unsaved_edits() { "*" } else { "" };
-        format!("{edited}{name:.60} - gen {} - pop {} - lifewarp", self.shown.generation, self.shown.population)
+        format!(
+            "{edited}{name:.60} - gen {} - pop {} - lifewarp",
+            self.shown.generation, self.shown.population
+        )
     }
 
     pub fn needs_bbox(&self) -> bool {
@@ -127,7 +148,12 @@ impl Workspace {
     }
 
     /// Takes the count of a generation that has just been drawn. `has_bbox` is whether it was in full.
-    pub fn counted(&mut self, generation: u64, Census { population, bbox, .. }: Census, has_bbox: bool) {
+    pub fn counted(
+        &mut self,
+        generation: u64,
+        Census { population, bbox, .. }: Census,
+        has_bbox: bool,
+    ) {
         self.shown = Sample { generation, population };
         self.series.push(self.shown);
         let grid = self.document.universe().size().map(|size| size.rect());
@@ -136,13 +162,18 @@ impl Workspace {
             Some(Framing::Opening) => {
                 // A grid is shown whole unless the pattern would be lost in it.
                 let roomy = anything.grown(anything.width.max(anything.height).min(80) / 2 + 4);
-                let is_lost_in = |grid: &Rect| grid.width.max(grid.height) > 512.max(4 * roomy.width.max(roomy.height));
+                let is_lost_in = |grid: &Rect| {
+                    grid.width.max(grid.height) > 512.max(4 * roomy.width.max(roomy.height))
+                };
                 self.camera.fit(grid.filter(|grid| !is_lost_in(grid)).unwrap_or(roomy));
                 self.camera.arrive();
             }
             Some(Framing::Fit) => self.camera.fit(anything),
             Some(Framing::Select) => self.selection = bbox,
-            None => bbox.into_iter().filter(|_| self.switches.follows).for_each(|bbox| self.camera.follow(bbox)),
+            None => bbox
+                .into_iter()
+                .filter(|_| self.switches.follows)
+                .for_each(|bbox| self.camera.follow(bbox)),
         }
     }
 
@@ -189,11 +220,19 @@ impl Workspace {
         let (document, switches) = (&mut self.document, &mut self.switches);
         match command {
             Command::New => self.replace(Replacement::Empty)?,
-            Command::Open => self.dialog = Some(Dialog::File(FileDialog::new(Purpose::Open, self.file.as_deref()))),
+            Command::Open => {
+                self.dialog =
+                    Some(Dialog::File(FileDialog::new(Purpose::Open, self.file.as_deref())))
+            }
             Command::OpenClipboard => self.requests.push(Request::GetClipboard { opens: true }),
             Command::Save => self.save(None)?,
             Command::SaveAs => self.ask_where_to_save(None),
-            Command::Screenshot => self.dialog = Some(Dialog::File(FileDialog::new(Purpose::Screenshot { has_panels: false }, self.file.as_deref()))),
+            Command::Screenshot => {
+                self.dialog = Some(Dialog::File(FileDialog::new(
+                    Purpose::Screenshot { has_panels: false },
+                    self.file.as_deref(),
+                )))
+            }
             Command::Quit => self.replace(Replacement::Nothing)?,
 
             Command::Undo => document.undo()?,
@@ -227,14 +266,21 @@ impl Workspace {
             Command::ZoomOut => self.zoom(0.5),
             Command::Pan(across, down) => {
                 switches.follows = false;
-                self.camera.pan([across, down].map(|way| f64::from(way) * 80.0 * self.camera.pixels_per_point));
+                self.camera.pan(
+                    [across, down].map(|way| f64::from(way) * 80.0 * self.camera.pixels_per_point),
+                );
             }
             Command::Fit => self.framing = Some(Framing::Fit),
-            Command::FitGrid => document.universe().size().into_iter().for_each(|size| self.camera.fit(size.rect())),
+            Command::FitGrid => {
+                document.universe().size().into_iter().for_each(|size| self.camera.fit(size.rect()))
+            }
             Command::Follow => switches.follows ^= true,
             Command::Lines => switches.has_lines ^= true,
             Command::Trails => switches.has_trails ^= true,
-            Command::Theme => switches.theme = if switches.theme == Theme::Dark { Theme::Light } else { Theme::Dark },
+            Command::Theme => {
+                switches.theme =
+                    if switches.theme == Theme::Dark { Theme::Light } else { Theme::Dark }
+            }
             Command::Patterns => switches.shows_patterns ^= true,
             Command::Graph => switches.shows_graph ^= true,
             Command::FullScreen => self.requests.push(Request::FullScreen),
@@ -249,24 +295,43 @@ impl Workspace {
     }
 
     fn copy(&mut self, cuts: bool) -> Result<()> {
-        let selection = self.selection.ok_or_else(|| Error::input("select some cells first: drag with Shift, or press Ctrl+A"))?;
+        let selection = self.selection.ok_or_else(|| {
+            Error::input("select some cells first: drag with Shift, or press Ctrl+A")
+        })?;
         let Clip { cells, frame } = self.document.lift(selection)?;
-        let pattern = Pattern { cells, width: frame.width, height: frame.height, rule: Some(self.document.rule()), ..Pattern::default() };
+        let pattern = Pattern {
+            cells,
+            width: frame.width,
+            height: frame.height,
+            rule: Some(self.document.rule()),
+            ..Pattern::default()
+        };
         self.requests.push(Request::SetClipboard(pattern.to_text(Format::Rle)?));
         self.say(format!("Copied {}x{} cells as RLE", frame.width, frame.height));
         if cuts { self.document.clear(Some(selection)) } else { Ok(()) }
     }
 
     pub fn paste(&mut self, text: &str) -> Result<()> {
-        self.float(format::read(&mut text.as_bytes(), "the clipboard", Overridden { rule: false, grid: true })?)
+        self.float(format::read(
+            &mut text.as_bytes(),
+            "the clipboard",
+            Overridden { rule: false, grid: true },
+        )?)
     }
 
     /// Hangs a pattern on the pointer.
     pub fn float(&mut self, pattern: Pattern) -> Result<()> {
         let rule = self.document.rule();
         crate::simulation::check_states(&pattern.cells, &rule)?;
-        let other_rule = pattern.rule.filter(|&own| own != rule).map(|own| format!("This pattern was made for {own}, and the rule here is {rule}"));
-        other_rule.into_iter().chain(pattern.warnings.clone()).take(1).for_each(|warning| self.say(warning));
+        let other_rule = pattern
+            .rule
+            .filter(|&own| own != rule)
+            .map(|own| format!("This pattern was made for {own}, and the rule here is {rule}"));
+        other_rule
+            .into_iter()
+            .chain(pattern.warnings.clone())
+            .take(1)
+            .for_each(|warning| self.say(warning));
         self.floating = Some(Clip::of(pattern)?);
         Ok(())
     }

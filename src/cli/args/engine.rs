@@ -66,4 +66,3 @@ fn parse_bytes(text: &str) -> Result<u64, &'static str> {
         .map(|bytes| bytes as u64)
         .ok_or("give an amount such as 500M or 8G")
 }
-

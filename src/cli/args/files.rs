@@ -24,21 +24,36 @@ pub(in crate::cli) struct PictureArgs {
 
 impl PictureArgs {
     pub fn options(&self, outputs: &[PathBuf]) -> Result<PictureOptions> {
-        let is_drawn = |path: &PathBuf| !matches!(OutputKind::of(path), Ok(OutputKind::Pattern(_) | OutputKind::Checkpoint));
+        let is_drawn = |path: &PathBuf| {
+            !matches!(OutputKind::of(path), Ok(OutputKind::Pattern(_) | OutputKind::Checkpoint))
+        };
         let is_given = self.scale.is_some() || self.region.is_some() || self.theme.is_some();
         if is_given && !outputs.iter().any(is_drawn) {
-            return Err(Error::input("--scale, --region and --theme are for pictures, but no .png or .gif was asked for: add one, or drop them"));
+            return Err(Error::input(
+                "--scale, --region and --theme are for pictures, but no .png or .gif was asked for: add one, or drop them",
+            ));
         }
-        Ok(PictureOptions { scale: self.scale, region: self.region, theme: self.theme.unwrap_or_default() })
+        Ok(PictureOptions {
+            scale: self.scale,
+            region: self.region,
+            theme: self.theme.unwrap_or_default(),
+        })
     }
 }
 
 /// Refuses two outputs of one name, since one would be lost.
-pub(in crate::cli) fn check_distinct<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+pub(in crate::cli) fn check_distinct<'a>(
+    paths: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<()> {
     let mut seen = HashSet::new();
-    let is_repeated = |path: &&PathBuf| !seen.insert(path.canonicalize().or_else(|_| std::path::absolute(path)).ok());
+    let is_repeated = |path: &&PathBuf| {
+        !seen.insert(path.canonicalize().or_else(|_| std::path::absolute(path)).ok())
+    };
     match paths.into_iter().find(is_repeated) {
-        Some(path) => Err(Error::input(format!("{} is named for two outputs: give each its own file", path.display()))),
+        Some(path) => Err(Error::input(format!(
+            "{} is named for two outputs: give each its own file",
+            path.display()
+        ))),
         None => Ok(()),
     }
 }

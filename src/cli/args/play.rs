@@ -27,14 +27,17 @@ pub(in crate::cli) struct PlayArgs {
 
 impl PlayArgs {
     pub fn check_outputs(&self, setup: &Setup) -> Result<()> {
-        self.outputs.iter().try_for_each(|path| match OutputKind::checked(path, setup, &PictureOptions::default())? {
-            OutputKind::Animation => Err(Error::input(ONLY_RUN_RECORDS)),
-            _ => Ok(()),
+        self.outputs.iter().try_for_each(|path| {
+            match OutputKind::checked(path, setup, &PictureOptions::default())? {
+                OutputKind::Animation => Err(Error::input(ONLY_RUN_RECORDS)),
+                _ => Ok(()),
+            }
         })
     }
 
     pub fn player(&self, simulation: Simulation, last: Option<u64>) -> Player {
-        let mut player = Player::new(simulation, self.limits.until, last, self.speed.unwrap_or_default());
+        let mut player =
+            Player::new(simulation, self.limits.until, last, self.speed.unwrap_or_default());
         if self.play {
             player.toggle();
         }

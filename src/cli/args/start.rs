@@ -105,7 +105,10 @@ impl StartArgs {
 }
 
 pub(in crate::cli) fn overridden_by(spec: Option<RuleSpec>) -> Overridden {
-    Overridden { rule: spec.is_some_and(|spec| spec.rule.is_some()), grid: spec.is_some_and(|spec| spec.universe.is_some()) }
+    Overridden {
+        rule: spec.is_some_and(|spec| spec.rule.is_some()),
+        grid: spec.is_some_and(|spec| spec.universe.is_some()),
+    }
 }
 
 /// A file, standard input, a built-in pattern or an apgcode, in that order. Warnings are printed.
@@ -139,4 +142,3 @@ pub(in crate::cli) fn parse_offsets(text: &str) -> Result<Vec<u64>> {
     };
     words.map(offset).collect()
 }
-

@@ -52,11 +52,21 @@ pub(super) struct Checkpoints {
 
 impl Checkpoints {
     /// `pattern` is the file that the job starts from, if it has one.
-    pub fn open(args: &CheckpointArgs, origin: &Setup, pattern: Option<&Path>) -> Result<(Option<Self>, Option<Resumed>)> {
+    pub fn open(
+        args: &CheckpointArgs,
+        origin: &Setup,
+        pattern: Option<&Path>,
+    ) -> Result<(Option<Self>, Option<Resumed>)> {
         let Some(path) = &args.file else { return Ok((None, None)) };
         check_writable(path)?;
         let interval = args.checkpoint_every.unwrap_or(DEFAULT_INTERVAL);
-        let mut checkpoints = Self { path: path.clone(), job: origin.job(), interval, saved_at: Instant::now(), saved: None };
+        let mut checkpoints = Self {
+            path: path.clone(),
+            job: origin.job(),
+            interval,
+            saved_at: Instant::now(),
+            saved: None,
+        };
         if !path.exists() {
             return Ok((Some(checkpoints), None));
         }
@@ -70,7 +80,11 @@ impl Checkpoints {
             }
         }
         if found.header.job.as_ref() != Some(&checkpoints.job) {
-            let theirs = found.header.job.as_ref().map_or("cells that were edited".into(), |job| printable(&job.start));
+            let theirs = found
+                .header
+                .job
+                .as_ref()
+                .map_or("cells that were edited".into(), |job| printable(&job.start));
             return Err(Error::input(format!(
                 "{} belongs to another job, and was left as it is. It began with {theirs}, and this one with {}. \
                  Name another checkpoint, or give that file as the pattern to go on from it",
@@ -78,7 +92,11 @@ impl Checkpoints {
                 checkpoints.job.start
             )));
         }
-        output::note(format_args!("going on from generation {} in {}", grouped(found.header.generation), path.display()));
+        output::note(format_args!(
+            "going on from generation {} in {}",
+            grouped(found.header.generation),
+            path.display()
+        ));
         checkpoints.saved = Some(found.header.generation);
         let progress = serde_json::from_value(found.header.progress.clone()).unwrap_or_default();
         Ok((Some(checkpoints), Some(Resumed { setup: Setup::of_checkpoint(found)?, progress })))
@@ -117,7 +135,8 @@ impl Checkpoints {
 }
 
 fn parse_duration(text: &str) -> Result<Duration, &'static str> {
-    let (number, unit) = text.split_at(text.find(|c: char| c.is_ascii_alphabetic()).unwrap_or(text.len()));
+    let (number, unit) =
+        text.split_at(text.find(|c: char| c.is_ascii_alphabetic()).unwrap_or(text.len()));
     let seconds = match unit {
         "ms" => Some(0.001),
         "" | "s" => Some(1.0),
@@ -125,6 +144,7 @@ fn parse_duration(text: &str) -> Result<Duration, &'static str> {
         "h" => Some(3600.0),
         _ => None,
     };
-    let duration = || Duration::try_from_secs_f64(number.trim().parse::<f64>().ok()? * seconds?).ok();
+    let duration =
+        || Duration::try_from_secs_f64(number.trim().parse::<f64>().ok()? * seconds?).ok();
     duration().ok_or("give a time such as 500ms, 60s, 10m or 2h")
 }

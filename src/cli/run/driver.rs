@@ -51,7 +51,10 @@ impl Driver<'_> {
     fn visit(&mut self) -> Result<u64> {
         let now = self.simulation.generation();
         if let Some(Fault { cell, .. }) = self.fault.take_if(|fault| fault.generation <= now) {
-            let flipped = Cells::new([(cell, u8::from(self.simulation.cells_in(Rect::cell(cell))?.is_empty()))])?;
+            let flipped = Cells::new([(
+                cell,
+                u8::from(self.simulation.cells_in(Rect::cell(cell))?.is_empty()),
+            )])?;
             self.simulation.set_cells(Rect::cell(cell), &flipped)?;
         }
         let mut due = self.fault.map_or(u64::MAX, |fault| fault.generation);
@@ -72,11 +75,17 @@ impl Driver<'_> {
         let Some(checkpoints) = &mut self.checkpoints else { return Ok(()) };
         // Rows go to disk first: a resumed run can drop rows, but cannot make up missing ones.
         let series = self.records.sync(self.simulation.generation())?;
-        checkpoints.save(self.simulation, &Remembered { series, settling: self.course.settling.clone() })
+        checkpoints
+            .save(self.simulation, &Remembered { series, settling: self.course.settling.clone() })
     }
 
     /// Saves whatever can still be trusted, given how [`Self::drive`] ended.
-    pub fn finish(mut self, driven: Result<Option<Stop>>, stills: &[PathBuf], picture: &PictureOptions) -> Result<Finished> {
+    pub fn finish(
+        mut self,
+        driven: Result<Option<Stop>>,
+        stills: &[PathBuf],
+        picture: &PictureOptions,
+    ) -> Result<Finished> {
         let generation = grouped(self.simulation.generation());
         let stop = match driven {
             Ok(stop) => stop,
@@ -84,7 +93,9 @@ impl Driver<'_> {
                 let has_files = !stills.is_empty() || self.checkpoints.is_some();
                 self.save(stills, picture)?;
                 let saved = if has_files { ", which was saved" } else { "" };
-                return Err(Error::OutOfMemory(format!("{why}. The run stopped at generation {generation}{saved}")));
+                return Err(Error::OutOfMemory(format!(
+                    "{why}. The run stopped at generation {generation}{saved}"
+                )));
             }
             Err(error) => return Err(error),
         };
@@ -95,7 +106,8 @@ impl Driver<'_> {
             self.save(stills, picture)?;
             return Ok(Finished { ending: Ending::Interrupted, outcome: None, verified: None });
         };
-        let verified = self.verifier.take().map(|verifier| verifier.finish(self.simulation)).transpose()?;
+        let verified =
+            self.verifier.take().map(|verifier| verifier.finish(self.simulation)).transpose()?;
         self.save(stills, picture)?;
         Ok(Finished { ending: Ending::Done, outcome: stop.outcome(), verified })
     }

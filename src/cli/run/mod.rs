@@ -68,7 +68,9 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
 
 fn lead(args: &Args, role: &Role) -> Result<Ending> {
     if !args.limits.has_last() && args.limits.until.is_none() {
-        return Err(Error::input("say when to stop: give -n N, --to G or --until still|periodic|settled"));
+        return Err(Error::input(
+            "say when to stop: give -n N, --to G or --until still|periodic|settled",
+        ));
     }
     let picture = args.picture.options(&args.outputs)?;
     let origin = args.start.start()?.resolve()?;
@@ -84,7 +86,8 @@ fn lead(args: &Args, role: &Role) -> Result<Ending> {
     let others = [&args.records.stats, &args.records.plot, &args.checkpoints.file];
     check_distinct(stills.iter().chain(&animations).chain(others.into_iter().flatten()))?;
 
-    let (mut checkpoints, resumed) = Checkpoints::open(&args.checkpoints, &origin, args.start.file())?;
+    let (mut checkpoints, resumed) =
+        Checkpoints::open(&args.checkpoints, &origin, args.start.file())?;
     let first = checkpoints.as_ref().map_or(origin.generation, Checkpoints::first_generation);
     let last = args.limits.last(first)?;
     let from = resumed.as_ref().map_or(&origin, |resumed| &resumed.setup).clone();
@@ -104,16 +107,33 @@ fn lead(args: &Args, role: &Role) -> Result<Ending> {
 
     let mut course = Course::unattended(args.limits.until, last);
     let remembered = resumed.map(|resumed| resumed.progress);
-    if let (Some(settling), Some(before)) = (&mut course.settling, remembered.as_ref().and_then(|kept| kept.settling.clone())) {
+    if let (Some(settling), Some(before)) =
+        (&mut course.settling, remembered.as_ref().and_then(|kept| kept.settling.clone()))
+    {
         *settling = before;
     }
-    let records = Records::open(&args.records, &animations, &picture, first, simulation.generation(), remembered.map(|kept| kept.series))?;
+    let records = Records::open(
+        &args.records,
+        &animations,
+        &picture,
+        first,
+        simulation.generation(),
+        remembered.map(|kept| kept.series),
+    )?;
     let verifier = args.verify.then(|| Verifier::new(&mut simulation, last)).transpose()?;
 
-    let mut driver = Driver { simulation: &mut simulation, course, verifier, records, checkpoints: checkpoints.as_mut(), fault };
+    let mut driver = Driver {
+        simulation: &mut simulation,
+        course,
+        verifier,
+        records,
+        checkpoints: checkpoints.as_mut(),
+        fault,
+    };
     let driven = driver.drive(process::catch_interrupts(role.ranks().is_none()));
     let finished = driver.finish(driven, &stills, &picture);
-    let finished = finished.inspect_err(|_| checkpoints.iter().for_each(Checkpoints::name_the_last))?;
+    let finished =
+        finished.inspect_err(|_| checkpoints.iter().for_each(Checkpoints::name_the_last))?;
 
     let report = Report::new(&mut simulation, &finished, role.ranks())?;
     if args.json { output::print_json(&report) } else { output::print(report) }?;

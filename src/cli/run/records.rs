@@ -27,11 +27,24 @@ pub(super) struct RecordArgs {
 
 impl RecordArgs {
     pub fn check(&self, animations: &[PathBuf]) -> Result<()> {
-        if self.every.is_some() && self.stats.is_none() && self.plot.is_none() && animations.is_empty() {
-            return Err(Error::input("--every spaces out --stats, --plot and a .gif, but none was asked for: add one, or drop --every"));
+        if self.every.is_some()
+            && self.stats.is_none()
+            && self.plot.is_none()
+            && animations.is_empty()
+        {
+            return Err(Error::input(
+                "--every spaces out --stats, --plot and a .gif, but none was asked for: add one, or drop --every",
+            ));
         }
-        if let Some(path) = self.plot.as_ref().filter(|path| !path.extension().is_some_and(|end| end.eq_ignore_ascii_case("svg"))) {
-            return Err(Error::input(format!("a plot is an SVG file: end {} in .svg", path.display())));
+        if let Some(path) = self
+            .plot
+            .as_ref()
+            .filter(|path| !path.extension().is_some_and(|end| end.eq_ignore_ascii_case("svg")))
+        {
+            return Err(Error::input(format!(
+                "a plot is an SVG file: end {} in .svg",
+                path.display()
+            )));
         }
         self.stats.iter().chain(&self.plot).try_for_each(|path| check_writable(path))
     }
@@ -53,7 +66,14 @@ pub(super) struct Records {
 
 impl Records {
     /// For a job that began at `first` and stands at `now`. `earlier` is what a checkpoint kept.
-    pub fn open(args: &RecordArgs, animations: &[PathBuf], picture: &PictureOptions, first: u64, now: u64, earlier: Option<Series>) -> Result<Self> {
+    pub fn open(
+        args: &RecordArgs,
+        animations: &[PathBuf],
+        picture: &PictureOptions,
+        first: u64,
+        now: u64,
+        earlier: Option<Series>,
+    ) -> Result<Self> {
         let every = args.every.map_or(1, NonZeroU64::get);
         let previous = now - (now - first) % every;
         let mut stats = None;
@@ -74,14 +94,28 @@ impl Records {
         let series = earlier.unwrap_or_default();
         let is_whole = |has_past: bool| now == first || has_past;
         let begun_late = args.stats.iter().filter(|path| !is_whole(path.exists()));
-        let begun_late = begun_late.chain(args.plot.iter().filter(|_| !is_whole(!series.samples().is_empty())));
+        let begun_late =
+            begun_late.chain(args.plot.iter().filter(|_| !is_whole(!series.samples().is_empty())));
         for path in begun_late.chain(animations.iter().filter(|_| !is_whole(false))) {
-            output::warn(format_args!("{} starts at the checkpoint's generation, not at the job's first", path.display()));
+            output::warn(format_args!(
+                "{} starts at the checkpoint's generation, not at the job's first",
+                path.display()
+            ));
         }
-        let animations = animations.iter().map(|path| Animation::new(path, picture)).collect::<Result<Vec<_>>>()?;
+        let animations = animations
+            .iter()
+            .map(|path| Animation::new(path, picture))
+            .collect::<Result<Vec<_>>>()?;
         let is_wanted = stats.is_some() || args.plot.is_some() || !animations.is_empty();
         let due = if previous == now { Some(now) } else { previous.checked_add(every) };
-        Ok(Self { stats, plot: args.plot.clone(), animations, series, every, due: due.filter(|_| is_wanted) })
+        Ok(Self {
+            stats,
+            plot: args.plot.clone(),
+            animations,
+            series,
+            every,
+            due: due.filter(|_| is_wanted),
+        })
     }
 
     /// Records the current generation if it is due, and gives the next that is.
@@ -111,7 +145,8 @@ impl Records {
         let end = end.unwrap_or(u64::MAX);
         self.series.forget_after(end);
         let stats = self.stats.map(|mut stats| stats.forget_after(end).and_then(|()| stats.sync()));
-        let plot = self.plot.map(|path| plot::save(&path, &title(simulation), self.series.samples()));
+        let plot =
+            self.plot.map(|path| plot::save(&path, &title(simulation), self.series.samples()));
         let animations = self.animations.into_iter().map(|mut animation| {
             animation.end_at(simulation, end)?;
             animation.finish()
@@ -125,6 +160,13 @@ fn title(simulation: &Simulation) -> String {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
     };
-    let subject = simulation.setup().subject().map_or(String::new(), |subject| format!("{}: ", shorten(&subject, 36)));
-    format!("{subject}{}, {}", shorten(&simulation.rule().to_string(), 24), simulation.universe().describe())
+    let subject = simulation
+        .setup()
+        .subject()
+        .map_or(String::new(), |subject| format!("{}: ", shorten(&subject, 36)));
+    format!(
+        "{subject}{}, {}",
+        shorten(&simulation.rule().to_string(), 24),
+        simulation.universe().describe()
+    )
 }

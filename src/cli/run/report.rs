@@ -8,8 +8,8 @@ use super::driver::Finished;
 use crate::error::Result;
 use crate::life::{Rect, Size, Universe};
 use crate::numbers::{grouped, metric, three_digits};
-use crate::simulation::{Fate, Outcome, Simulation};
 use crate::simulation::verify::Coverage;
+use crate::simulation::{Fate, Outcome, Simulation};
 
 /// The keys are a contract: `docs/commands.md` lists them.
 #[derive(Serialize)]
@@ -46,7 +46,11 @@ struct Bbox {
 }
 
 impl Report {
-    pub fn new(simulation: &mut Simulation, finished: &Finished, ranks: Option<usize>) -> Result<Self> {
+    pub fn new(
+        simulation: &mut Simulation,
+        finished: &Finished,
+        ranks: Option<usize>,
+    ) -> Result<Self> {
         let (census, universe, work) =
             (simulation.census()?, simulation.universe(), simulation.work());
         let seconds = work.busy.as_secs_f64();
@@ -72,7 +76,10 @@ impl Report {
     }
 }
 
-fn outcome_as_json<S: serde::Serializer>(outcome: &Option<Outcome>, out: S) -> Result<S::Ok, S::Error> {
+fn outcome_as_json<S: serde::Serializer>(
+    outcome: &Option<Outcome>,
+    out: S,
+) -> Result<S::Ok, S::Error> {
     let Some(Outcome { fate, since, period, displacement }) = *outcome else {
         return serde_json::json!({ "kind": "running" }).serialize(out);
     };

@@ -65,11 +65,21 @@ impl Pass<'_> {
         }
         match self.circuit {
             Circuit::Conway => self.run_with::<V, PLANES>(Conway, tasks),
-            Circuit::Counting(Counting::HIGHLIFE) => self.run_with::<V, PLANES>(known!(Counting::HIGHLIFE), tasks),
-            Circuit::Counting(Counting::DAY_AND_NIGHT) => self.run_with::<V, PLANES>(known!(Counting::DAY_AND_NIGHT), tasks),
-            Circuit::Counting(Counting::SEEDS) => self.run_with::<V, PLANES>(known!(Counting::SEEDS), tasks),
-            Circuit::Counting(counting) if counting.correction == 0 => self.run_with::<V, PLANES>(Counts::<false>(*counting), tasks),
-            Circuit::Counting(counting) => self.run_with::<V, PLANES>(Counts::<true>(*counting), tasks),
+            Circuit::Counting(Counting::HIGHLIFE) => {
+                self.run_with::<V, PLANES>(known!(Counting::HIGHLIFE), tasks)
+            }
+            Circuit::Counting(Counting::DAY_AND_NIGHT) => {
+                self.run_with::<V, PLANES>(known!(Counting::DAY_AND_NIGHT), tasks)
+            }
+            Circuit::Counting(Counting::SEEDS) => {
+                self.run_with::<V, PLANES>(known!(Counting::SEEDS), tasks)
+            }
+            Circuit::Counting(counting) if counting.correction == 0 => {
+                self.run_with::<V, PLANES>(Counts::<false>(*counting), tasks)
+            }
+            Circuit::Counting(counting) => {
+                self.run_with::<V, PLANES>(Counts::<true>(*counting), tasks)
+            }
             Circuit::Choices(choices) => self.run_with::<V, PLANES>(Diagram::new(choices), tasks),
         }
     }

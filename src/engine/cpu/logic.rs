@@ -141,7 +141,9 @@ struct Sum<V> {
 /// A [`Counting`] circuit that is known to the compiler, which leaves only the gates that it needs.
 pub(super) struct Known<const EVEN: i32, const ODD: i32, const CORRECTION: i32>;
 
-impl<V: Vector, const PLANES: usize, const EVEN: i32, const ODD: i32, const CORRECTION: i32> Logic<V, PLANES> for Known<EVEN, ODD, CORRECTION> {
+impl<V: Vector, const PLANES: usize, const EVEN: i32, const ODD: i32, const CORRECTION: i32>
+    Logic<V, PLANES> for Known<EVEN, ODD, CORRECTION>
+{
     #[inline(always)]
     fn step(&mut self, scratch: &mut Scratch<PLANES>, y: usize) {
         let mut window = Window::<V>::before_first(scratch, y);
@@ -169,7 +171,8 @@ impl<const CORRECTS: bool> Counts<CORRECTS> {
         let Counting { even, odd, correction } = self.0;
         let [mut cell, mut ones, mut twos, mut fours] = [[V::splat(0); GROUP]; 4];
         for (index, sum) in sums.iter().enumerate() {
-            (cell[index], ones[index], twos[index], fours[index]) = (sum.cell, sum.ones, sum.twos, sum.fours);
+            (cell[index], ones[index], twos[index], fours[index]) =
+                (sum.cell, sum.ones, sum.twos, sum.fours);
         }
         let mut next = V::either_gate([even, odd], ones, fours, twos, cell);
         if CORRECTS {

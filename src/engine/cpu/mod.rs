@@ -59,10 +59,16 @@ pub(super) fn new(
     let instructions = tuning.instructions.unwrap_or_else(InstructionSet::best);
     Ok(match shape.width as usize == tile_width(NARROW) {
         true => Box::new(Tiled::new(
-            CpuStore::<NARROW>::new(shape, rule, instructions, threads, budget), universe, rule, tuning,
+            CpuStore::<NARROW>::new(shape, rule, instructions, threads, budget),
+            universe,
+            rule,
+            tuning,
         )),
         false => Box::new(Tiled::new(
-            CpuStore::<WIDE>::new(shape, rule, instructions, threads, budget), universe, rule, tuning,
+            CpuStore::<WIDE>::new(shape, rule, instructions, threads, budget),
+            universe,
+            rule,
+            tuning,
         )),
     })
 }

@@ -114,7 +114,13 @@ pub(super) trait Vector: bytemuck::Pod {
     ///
     /// Here it is a sum of four terms, each with a jump among 16 gates. Most rules lack some terms.
     #[inline(always)]
-    fn either_gate(gates: [Gate; 2], pick: Group<Self>, a: Group<Self>, b: Group<Self>, c: Group<Self>) -> Group<Self> {
+    fn either_gate(
+        gates: [Gate; 2],
+        pick: Group<Self>,
+        a: Group<Self>,
+        b: Group<Self>,
+        c: Group<Self>,
+    ) -> Group<Self> {
         let mut sum = [Self::splat(0); GROUP];
         seq_macro::seq!(TERM in 0..4 {
             let table = gates[TERM / 2] >> (TERM % 2 * 4) & 15;
@@ -244,8 +250,15 @@ mod x86 {
         }
 
         #[inline(always)]
-        fn either_gate(gates: [Gate; 2], pick: Group<Self>, a: Group<Self>, b: Group<Self>, c: Group<Self>) -> Group<Self> {
-            let (first, mut second) = (three_inputs(gates[0], a, b, c), three_inputs(gates[1], a, b, c));
+        fn either_gate(
+            gates: [Gate; 2],
+            pick: Group<Self>,
+            a: Group<Self>,
+            b: Group<Self>,
+            c: Group<Self>,
+        ) -> Group<Self> {
+            let (first, mut second) =
+                (three_inputs(gates[0], a, b, c), three_inputs(gates[1], a, b, c));
             for index in 0..GROUP {
                 second[index] = Self::choose(pick[index], second[index], first[index]);
             }
@@ -255,7 +268,12 @@ mod x86 {
 
     /// Only for a gate of one instruction: 256 longer ones exhaust the compiler's memory.
     #[inline(always)]
-    fn three_inputs(gate: Gate, a: Group<__m512i>, b: Group<__m512i>, c: Group<__m512i>) -> Group<__m512i> {
+    fn three_inputs(
+        gate: Gate,
+        a: Group<__m512i>,
+        b: Group<__m512i>,
+        c: Group<__m512i>,
+    ) -> Group<__m512i> {
         seq_macro::seq!(GATE in 0..=255 {
             match gate {
                 #(GATE => unsafe { [

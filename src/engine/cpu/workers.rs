@@ -54,4 +54,3 @@ pub(super) fn in_stretches<T: Send>(items: &mut [T], each: impl Fn(&mut [T]) + S
     let stretch = items.len().div_ceil(8 * rayon::current_num_threads()).clamp(1, 256);
     items.par_chunks_mut(stretch).for_each(&each);
 }
-

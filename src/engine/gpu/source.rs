@@ -28,7 +28,8 @@ pub(super) fn tile_prelude(kernel: &Kernel) -> String {
         "const LANES = {}u;\nconst HALO: i32 = {};\nconst ROW_STEP = {}u;\n{}",
         kernel.lanes,
         kernel.halo(),
-        kernel.row_step(), shader!("tile")
+        kernel.row_step(),
+        shader!("tile")
     )
 }
 

@@ -8,8 +8,8 @@ use super::pages::Pages;
 use super::pieces::Visitor;
 use super::strips::{self, Strip};
 use super::{Gpu, Kernel, Variant, step_source};
-use crate::engine::{Engine, Tuning};
 use crate::engine::tiles::{Activity, Job, Piece, Shape, Slot, Store, Tiled};
+use crate::engine::{Engine, Tuning};
 use crate::error::Result;
 use crate::life::{Census, Rule, Soup, Tally, Universe};
 

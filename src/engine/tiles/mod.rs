@@ -63,7 +63,11 @@ struct Part<Batch> {
 impl<S: Store> Tiled<S> {
     pub fn new(store: S, universe: Universe, rule: &Rule, tuning: &Tuning) -> Self {
         let shape = store.shape();
-        let board = Board::new(universe, shape, rule.fills_the_void() || tuning.sleepless && universe.size().is_some());
+        let board = Board::new(
+            universe,
+            shape,
+            rule.fills_the_void() || tuning.sleepless && universe.size().is_some(),
+        );
         Self {
             longest_pass: shape.longest_pass.min(1 << board.space.shortest_loop().ilog2()),
             // Low, so that the first submissions are short on any device.
@@ -95,7 +99,11 @@ impl<S: Store> Tiled<S> {
             passes = most_passes;
         } else if plan.is_everything {
             // Nothing can arrive from outside the plan, so it holds for any number of passes.
-            passes = passes.max(passes_in(if self.board.never_sleeps { LONGEST_ROUND } else { self.dense_round }));
+            passes = passes.max(passes_in(if self.board.never_sleeps {
+                LONGEST_ROUND
+            } else {
+                self.dense_round
+            }));
             self.dense_round = (4 * passes * u64::from(length)).min(LONGEST_ROUND);
         } else {
             self.dense_round = 0;
@@ -129,7 +137,8 @@ impl<S: Store> Tiled<S> {
             let fitting =
                 if round.parts.len() == 1 { self.rate * slice.as_secs_f64() / work } else { 1.0 };
             passes = passes.min((fitting as u64).max(1));
-            let is_surveyed = round.passes_done + passes == round.passes && !self.board.never_sleeps;
+            let is_surveyed =
+                round.passes_done + passes == round.passes && !self.board.never_sleeps;
 
             self.store.compile(&part.batch, round.length)?;
             let started = Instant::now();

@@ -48,7 +48,12 @@ impl Gatherer {
     pub fn new(gpu: &Gpu, size: [u32; 2], blocks: Blocks) -> Self {
         let usage = wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST;
         Self {
-            target: target_texture(gpu, "density", [size[0] / CHANNELS, size[1]], wgpu::TextureFormat::Rgba8Unorm),
+            target: target_texture(
+                gpu,
+                "density",
+                [size[0] / CHANNELS, size[1]],
+                wgpu::TextureFormat::Rgba8Unorm,
+            ),
             transfer: gpu.buffer("density", size[0] as usize * size[1] as usize, usage),
             blocks,
             counted: None,
@@ -60,34 +65,61 @@ impl Gatherer {
         (self.blocks, self.counted, self.is_blank) = (blocks, None, true);
     }
 
-    pub fn add(&mut self, gpu: &Gpu, pipelines: &mut Pipelines, simulation: &mut Simulation, band: Rect) -> Result<()> {
+    pub fn add(
+        &mut self,
+        gpu: &Gpu,
+        pipelines: &mut Pipelines,
+        simulation: &mut Simulation,
+        band: Rect,
+    ) -> Result<()> {
         match simulation.textures(band) {
             Some(textures) => self.draw(gpu, pipelines, &textures),
-            None => simulation.cells_in(band).map(|cells| self.counted.get_or_insert_with(|| DensityMap::new(self.blocks)).add_cells(&cells)),
+            None => simulation.cells_in(band).map(|cells| {
+                self.counted.get_or_insert_with(|| DensityMap::new(self.blocks)).add_cells(&cells)
+            }),
         }
     }
 
     fn draw(&mut self, gpu: &Gpu, pipelines: &mut Pipelines, textures: &Textures) -> Result<()> {
-        let add = wgpu::BlendComponent { src_factor: wgpu::BlendFactor::One, dst_factor: wgpu::BlendFactor::One, operation: wgpu::BlendOperation::Add };
+        let add = wgpu::BlendComponent {
+            src_factor: wgpu::BlendFactor::One,
+            dst_factor: wgpu::BlendFactor::One,
+            operation: wgpu::BlendOperation::Add,
+        };
         let recipe = Recipe {
             label: "density",
-            target: wgpu::ColorTargetState { blend: Some(wgpu::BlendState { color: add, alpha: add }), ..self.target.texture().format().into() },
+            target: wgpu::ColorTargetState {
+                blend: Some(wgpu::BlendState { color: add, alpha: add }),
+                ..self.target.texture().format().into()
+            },
             instances: Some(wgpu::VertexBufferLayout {
                 array_stride: size_of::<Instance>() as u64,
                 step_mode: wgpu::VertexStepMode::Instance,
                 attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Sint32x4, 2 => Sint32x4, 3 => Uint32x2, 4 => Float32],
             }),
         };
-        let pipeline = pipelines.get(gpu, textures.source.clone() + include_str!("../../../shaders/density.wgsl"), recipe);
+        let pipeline = pipelines.get(
+            gpu,
+            textures.source.clone() + include_str!("../../../shaders/density.wgsl"),
+            recipe,
+        );
         let mut encoder = gpu.encoder("density");
         let clear = std::mem::take(&mut self.is_blank).then_some(wgpu::Color::TRANSPARENT);
         let mut pass = begin_render(&mut encoder, "density", &self.target, clear);
         pass.set_pipeline(&pipeline);
         for page in &textures.pages {
-            let instances: Vec<Instance> = page.patches.iter().map(|patch| self.instance(patch)).collect();
+            let instances: Vec<Instance> =
+                page.patches.iter().map(|patch| self.instance(patch)).collect();
             let texture = wgpu::BindingResource::TextureView(&page.texture);
-            pass.set_bind_group(0, &gpu.bind("density", &pipeline.get_bind_group_layout(0), [texture]), &[]);
-            pass.set_vertex_buffer(0, gpu.upload("patches", &instances, wgpu::BufferUsages::VERTEX).slice(..));
+            pass.set_bind_group(
+                0,
+                &gpu.bind("density", &pipeline.get_bind_group_layout(0), [texture]),
+                &[],
+            );
+            pass.set_vertex_buffer(
+                0,
+                gpu.upload("patches", &instances, wgpu::BufferUsages::VERTEX).slice(..),
+            );
             pass.draw(0..4, 0..instances.len() as u32);
         }
         drop(pass);
@@ -103,14 +135,20 @@ impl Gatherer {
         let in_map = touched.moved(self.blocks.rect.corner().negated());
         let side = LARGEST_SIDE.min(1 << level);
         let first_end = |block: i64, start: i64| ((block + 1) << level).min(start + side);
-        let end = Point::new(first_end(touched.x, cells.x), first_end(touched.y, cells.y)).minus(anchor);
+        let end =
+            Point::new(first_end(touched.x, cells.x), first_end(touched.y, cells.y)).minus(anchor);
         let local = cells.moved(anchor.negated());
 
         let (size, channels) = (self.target.texture().size(), i64::from(CHANNELS));
         let across = |texel: i64| 2.0 * texel as f32 / size.width as f32 - 1.0;
         let down = |texel: i64| 1.0 - 2.0 * texel as f32 / size.height as f32;
         Instance {
-            corners: [across(in_map.x / channels), down(in_map.y), across((in_map.right() + channels - 1) / channels), down(in_map.bottom())],
+            corners: [
+                across(in_map.x / channels),
+                down(in_map.y),
+                across((in_map.right() + channels - 1) / channels),
+                down(in_map.bottom()),
+            ],
             cells: [local.x, local.y, local.right(), local.bottom()].map(|at| at as i32),
             first: [in_map.x, in_map.y, end.x, end.y].map(|at| at as i32),
             side_and_place: [side as u32, place],
@@ -121,18 +159,32 @@ impl Gatherer {
     /// Copies the finished map into `map`, which has one byte a block.
     pub fn finish(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, map: &wgpu::Texture) {
         let rows = self.blocks.rect.height as u32;
-        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(map.width()), rows_per_image: None };
+        let layout = wgpu::TexelCopyBufferLayout {
+            offset: 0,
+            bytes_per_row: Some(map.width()),
+            rows_per_image: None,
+        };
         let extent = wgpu::Extent3d { height: rows, ..map.size() };
         if self.is_blank {
             let mut bytes = vec![0; map.width() as usize * rows as usize];
-            let counts = self.counted.iter().flat_map(|counted| counted.values.chunks(self.blocks.rect.width as usize));
+            let counts = self
+                .counted
+                .iter()
+                .flat_map(|counted| counted.values.chunks(self.blocks.rect.width as usize));
             for (row, values) in bytes.chunks_mut(map.width() as usize).zip(counts) {
-                row.iter_mut().zip(values).for_each(|(byte, &value)| *byte = shade(value, self.blocks.level));
+                row.iter_mut()
+                    .zip(values)
+                    .for_each(|(byte, &value)| *byte = shade(value, self.blocks.level));
             }
             return gpu.queue.write_texture(map.as_image_copy(), &bytes, layout, extent);
         }
-        let (target, transfer) = (self.target.texture(), wgpu::TexelCopyBufferInfo { buffer: &self.transfer, layout });
-        encoder.copy_texture_to_buffer(target.as_image_copy(), transfer, wgpu::Extent3d { height: rows, ..target.size() });
+        let (target, transfer) =
+            (self.target.texture(), wgpu::TexelCopyBufferInfo { buffer: &self.transfer, layout });
+        encoder.copy_texture_to_buffer(
+            target.as_image_copy(),
+            transfer,
+            wgpu::Extent3d { height: rows, ..target.size() },
+        );
         encoder.copy_buffer_to_texture(transfer, map.as_image_copy(), extent);
     }
 }

@@ -66,29 +66,48 @@ pub(crate) struct Painter {
 impl Painter {
     pub fn new(gpu: Arc<Gpu>) -> Self {
         let linear = wgpu::FilterMode::Linear;
-        let descriptor = wgpu::SamplerDescriptor { label: Some("map"), mag_filter: linear, min_filter: linear, ..Default::default() };
-        Self { sampler: gpu.device.create_sampler(&descriptor), gpu, pipelines: Pipelines::default(), room: [0; 2], gatherer: None, map: None }
+        let descriptor = wgpu::SamplerDescriptor {
+            label: Some("map"),
+            mag_filter: linear,
+            min_filter: linear,
+            ..Default::default()
+        };
+        Self {
+            sampler: gpu.device.create_sampler(&descriptor),
+            gpu,
+            pipelines: Pipelines::default(),
+            room: [0; 2],
+            gatherer: None,
+            map: None,
+        }
     }
 
     /// Starts a new map of these blocks, or of as many as a texture holds, and gives their cells.
     pub fn begin(&mut self, mut blocks: Blocks) -> Rect {
         // A fragment's blocks then lie in one texel more often.
         let spare = blocks.rect.x.rem_euclid(CHANNELS.into());
-        blocks.rect = Rect::spanning(blocks.rect.x - spare..blocks.rect.right(), blocks.rect.rows());
+        blocks.rect =
+            Rect::spanning(blocks.rect.x - spare..blocks.rect.right(), blocks.rect.rows());
         let most = u64::from(self.gpu.device.limits().max_texture_dimension_2d);
-        (blocks.rect.width, blocks.rect.height) = (blocks.rect.width.min(most), blocks.rect.height.min(most));
-        let needed = [blocks.rect.width, blocks.rect.height].map(|side| (side as u32).next_multiple_of(256));
+        (blocks.rect.width, blocks.rect.height) =
+            (blocks.rect.width.min(most), blocks.rect.height.min(most));
+        let needed =
+            [blocks.rect.width, blocks.rect.height].map(|side| (side as u32).next_multiple_of(256));
         if needed[0] > self.room[0] || needed[1] > self.room[1] {
             self.room = [0, 1].map(|axis| needed[axis].max(self.room[axis]));
             self.gatherer = None;
         }
-        self.gatherer.get_or_insert_with(|| Gatherer::new(&self.gpu, self.room, blocks)).begin(blocks);
+        self.gatherer
+            .get_or_insert_with(|| Gatherer::new(&self.gpu, self.room, blocks))
+            .begin(blocks);
         blocks.cells()
     }
 
     /// Counts one band of the cells that [`Self::begin`] gave.
     pub fn add(&mut self, simulation: &mut Simulation, band: Rect) -> Result<()> {
-        self.gatherer.iter_mut().try_for_each(|gatherer| gatherer.add(&self.gpu, &mut self.pipelines, simulation, band))
+        self.gatherer
+            .iter_mut()
+            .try_for_each(|gatherer| gatherer.add(&self.gpu, &mut self.pipelines, simulation, band))
     }
 
     /// Makes the new map the one that is drawn. `fading` is the steps by which trails fade, if
@@ -97,27 +116,57 @@ impl Painter {
         let Some(gatherer) = &mut self.gatherer else { return Ok(()) };
         let (gpu, blocks) = (&*self.gpu, gatherer.blocks);
         let new_texture = |label| target_texture(gpu, label, self.room, MAP_FORMAT);
-        let fits = |map: &Map| [map.texture.texture().width(), map.texture.texture().height()] == self.room;
-        let mut map = self.map.take().filter(fits).unwrap_or_else(|| Map { texture: new_texture("map"), blocks, trails: None });
+        let fits = |map: &Map| {
+            [map.texture.texture().width(), map.texture.texture().height()] == self.room
+        };
+        let mut map = self.map.take().filter(fits).unwrap_or_else(|| Map {
+            texture: new_texture("map"),
+            blocks,
+            trails: None,
+        });
         let mut encoder = gpu.encoder("finish the map");
         gatherer.finish(gpu, &mut encoder, map.texture.texture());
 
         let before = std::mem::replace(&mut map.blocks, blocks);
         map.trails = fading.map(|steps| {
-            let [old, new] = map.trails.take().unwrap_or_else(|| ["trails A", "trails B"].map(new_texture));
-            let known = if before.level == blocks.level && before.rect.intersection(blocks.rect).is_some() { before.rect } else { Rect { width: 0, ..blocks.rect } };
+            let [old, new] =
+                map.trails.take().unwrap_or_else(|| ["trails A", "trails B"].map(new_texture));
+            let known = if before.level == blocks.level
+                && before.rect.intersection(blocks.rect).is_some()
+            {
+                before.rect
+            } else {
+                Rect { width: 0, ..blocks.rect }
+            };
             let settings = TrailSettings {
                 offset: [blocks.rect.x - known.x, blocks.rect.y - known.y].map(|by| by as i32),
                 size: [known.width, known.height].map(|side| side as i32),
-                kept: [0.94f32.powi(steps.min(200) as i32), steps.min(1) as f32 * 0.6 / 255.0, 0.0, 0.0],
+                kept: [
+                    0.94f32.powi(steps.min(200) as i32),
+                    steps.min(1) as f32 * 0.6 / 255.0,
+                    0.0,
+                    0.0,
+                ],
             };
             let recipe = Recipe { label: "trails", target: MAP_FORMAT.into(), instances: None };
-            let pipeline = self.pipelines.get(gpu, [COVER, include_str!("../../../shaders/trails.wgsl")].concat(), recipe);
+            let pipeline = self.pipelines.get(
+                gpu,
+                [COVER, include_str!("../../../shaders/trails.wgsl")].concat(),
+                recipe,
+            );
             let settings = gpu.upload("trails", &[settings], wgpu::BufferUsages::UNIFORM);
-            let resources = [settings.as_entire_binding(), wgpu::BindingResource::TextureView(&map.texture), wgpu::BindingResource::TextureView(&old)];
+            let resources = [
+                settings.as_entire_binding(),
+                wgpu::BindingResource::TextureView(&map.texture),
+                wgpu::BindingResource::TextureView(&old),
+            ];
             let mut pass = begin_render(&mut encoder, "trails", &new, None);
             pass.set_pipeline(&pipeline);
-            pass.set_bind_group(0, &gpu.bind("trails", &pipeline.get_bind_group_layout(0), resources), &[]);
+            pass.set_bind_group(
+                0,
+                &gpu.bind("trails", &pipeline.get_bind_group_layout(0), resources),
+                &[],
+            );
             pass.set_scissor_rect(0, 0, blocks.rect.width as u32, blocks.rect.height as u32);
             pass.draw(0..3, 0..1);
             [new, old]
@@ -127,11 +176,21 @@ impl Painter {
     }
 
     /// Draws the grid on a canvas whose corner is at the pixel `corner` of `target`.
-    pub fn paint(&mut self, pass: &mut wgpu::RenderPass<'_>, target: &wgpu::Texture, corner: [f64; 2], camera: &Camera, style: Style) {
+    pub fn paint(
+        &mut self,
+        pass: &mut wgpu::RenderPass<'_>,
+        target: &wgpu::Texture,
+        corner: [f64; 2],
+        camera: &Camera,
+        style: Style,
+    ) {
         let Some(map) = &self.map else { return };
         let limits = [target.width(), target.height()];
         let [start, end] = camera.outline(camera.bounds).map(|pixel| {
-            [0, 1].map(|axis| ((corner[axis] + pixel[axis].clamp(0.0, camera.size[axis])).round() as u32).min(limits[axis]))
+            [0, 1].map(|axis| {
+                ((corner[axis] + pixel[axis].clamp(0.0, camera.size[axis])).round() as u32)
+                    .min(limits[axis])
+            })
         });
         let look = map.look(corner, camera, style);
         let has_states = style.states > 2 && map.blocks.level == 0;
@@ -139,42 +198,71 @@ impl Painter {
             "const IS_DENSITY = {};\nconst HAS_STATES = {has_states};\nconst HAS_TRAILS = {};\nconst HAS_LINES = {};\nconst IS_BLENDED = {};\nconst FAINTEST = {FAINTEST};\n",
             map.blocks.level > 0,
             map.trails.is_some() && !has_states,
-            look.line_strength > 0.0, !has_states && look.block_pixels.fract() != 0.0,
+            look.line_strength > 0.0,
+            !has_states && look.block_pixels.fract() != 0.0,
         );
         let recipe = Recipe { label: "screen", target: target.format().into(), instances: None };
-        let pipeline = self.pipelines.get(&self.gpu, [&constants, COVER, include_str!("../../../shaders/screen.wgsl")].concat(), recipe);
+        let pipeline = self.pipelines.get(
+            &self.gpu,
+            [&constants, COVER, include_str!("../../../shaders/screen.wgsl")].concat(),
+            recipe,
+        );
         let look = self.gpu.upload("look", &[look], wgpu::BufferUsages::UNIFORM);
         let resources = [
             look.as_entire_binding(),
             wgpu::BindingResource::TextureView(&map.texture),
-            wgpu::BindingResource::TextureView(map.trails.as_ref().map_or(&map.texture, |trails| &trails[0])),
+            wgpu::BindingResource::TextureView(
+                map.trails.as_ref().map_or(&map.texture, |trails| &trails[0]),
+            ),
             wgpu::BindingResource::Sampler(&self.sampler),
         ];
         pass.set_pipeline(&pipeline);
-        pass.set_bind_group(0, &self.gpu.bind("screen", &pipeline.get_bind_group_layout(0), resources), &[]);
+        pass.set_bind_group(
+            0,
+            &self.gpu.bind("screen", &pipeline.get_bind_group_layout(0), resources),
+            &[],
+        );
         pass.set_scissor_rect(start[0], start[1], end[0] - start[0], end[1] - start[1]);
         pass.draw(0..3, 0..1);
     }
 }
 
 impl Map {
-    fn look(&self, corner: [f64; 2], camera: &Camera, Style { palette, states, has_lines }: Style) -> Look {
+    fn look(
+        &self,
+        corner: [f64; 2],
+        camera: &Camera,
+        Style { palette, states, has_lines }: Style,
+    ) -> Look {
         let cell_pixels = camera.cell_pixels();
         let block_pixels = cell_pixels * 2f64.powi(self.blocks.level as i32);
-        let from = |pixel: [f64; 2], unit: f64| [0, 1].map(|axis| (-(corner[axis] + pixel[axis]) / unit) as f32);
+        let from = |pixel: [f64; 2], unit: f64| {
+            [0, 1].map(|axis| (-(corner[axis] + pixel[axis]) / unit) as f32)
+        };
         let (size, full) = (self.texture.texture().size(), f64::from(FULL_LINES_FROM));
         let strength = (2.0 * cell_pixels / camera.pixels_per_point / full - 1.0).clamp(0.0, 1.0);
-        let colour = |[red, green, blue]: Rgb| [red, green, blue, 255].map(|channel| f32::from(channel) / 255.0);
+        let colour = |[red, green, blue]: Rgb| {
+            [red, green, blue, 255].map(|channel| f32::from(channel) / 255.0)
+        };
         Look {
             map_origin: from(camera.pixel_of(self.blocks.cells().corner()), block_pixels),
             cell_origin: from(camera.pixel_of(camera.cell_at([0.0; 2])), 1.0),
-            map_size: [self.blocks.rect.width, self.blocks.rect.height].map(|side| side as f32 - 0.5),
+            map_size: [self.blocks.rect.width, self.blocks.rect.height]
+                .map(|side| side as f32 - 0.5),
             texel: [size.width, size.height].map(|side| 1.0 / side as f32),
             block_pixels: block_pixels as f32,
             cell_pixels: cell_pixels as f32,
             line_strength: if has_lines { strength as f32 } else { 0.0 },
             dying_span: Palette::dying_span(states),
-            colours: [palette.dead, palette.live, palette.dying[0], palette.dying[1], palette.lines, palette.trail].map(colour),
+            colours: [
+                palette.dead,
+                palette.live,
+                palette.dying[0],
+                palette.dying[1],
+                palette.lines,
+                palette.trail,
+            ]
+            .map(colour),
         }
     }
 }

@@ -38,7 +38,10 @@ impl FromStr for Until {
             "still" => Ok(Self::Still),
             "periodic" => Ok(Self::Periodic),
             "settled" => Ok(Self::Settled),
-            _ => Err(Error::input(format!("{} is no stop condition: choose still, periodic or settled", quoted(text)))),
+            _ => Err(Error::input(format!(
+                "{} is no stop condition: choose still, periodic or settled",
+                quoted(text)
+            ))),
         }
     }
 }
@@ -81,8 +84,14 @@ impl fmt::Display for Outcome {
             Fate::Extinct => write!(f, "extinct"),
             Fate::Still => write!(f, "still"),
             Fate::Periodic => write!(f, "periodic, with period {period},"),
-            Fate::Spaceship => write!(f, "a spaceship, moving {} in {period} generations,", self.displacement),
-            Fate::Settled => write!(f, "settled (the population kept period {period} for {} generations)", Settling::WINDOW),
+            Fate::Spaceship => {
+                write!(f, "a spaceship, moving {} in {period} generations,", self.displacement)
+            }
+            Fate::Settled => write!(
+                f,
+                "settled (the population kept period {period} for {} generations)",
+                Settling::WINDOW
+            ),
         }?;
         write!(f, " since generation {}", grouped(self.since))
     }
@@ -141,7 +150,12 @@ impl Course {
     }
 
     /// Looks at the current generation, then works for up to about `slice` toward `target`.
-    pub fn advance(&mut self, simulation: &mut Simulation, target: u64, slice: Duration) -> Result<Option<Stop>> {
+    pub fn advance(
+        &mut self,
+        simulation: &mut Simulation,
+        target: u64,
+        slice: Duration,
+    ) -> Result<Option<Stop>> {
         if let Some(search) = &mut self.search {
             let Some(outcome) = search.advance(simulation, slice)? else { return Ok(None) };
             self.search = None;
@@ -159,7 +173,8 @@ impl Course {
             let origin = self.origin.insert(origin);
             let repeats = self.repeats.get_or_insert_with(|| Repeats::new(now));
             if let Some(repeat) = repeats.look(simulation, is_at_limit)? {
-                self.search = Some(Search::new(simulation, repeat, origin.clone(), self.stops_on_any_cycle));
+                self.search =
+                    Some(Search::new(simulation, repeat, origin.clone(), self.stops_on_any_cycle));
                 return Ok(None);
             }
             target = target.min(repeats.due());
@@ -193,7 +208,8 @@ impl Simulation {
     /// # Ok::<(), lifewarp::Error>(())
     /// ```
     pub fn run_until(&mut self, until: Until, limit: Option<u64>) -> Result<Option<Outcome>> {
-        let limit = limit.map(|count| super::generation_after(self.generation, count)).transpose()?;
+        let limit =
+            limit.map(|count| super::generation_after(self.generation, count)).transpose()?;
         let mut course = Course::unattended(Some(until), limit);
         loop {
             if let Some(stop) = course.advance(self, u64::MAX, SLICE)? {

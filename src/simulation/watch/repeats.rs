@@ -31,7 +31,8 @@ impl Fingerprint {
         };
         let mut shape = Digest::default();
         for band in simulation.bands(bbox, BAND_CELLS) {
-            shape = shape.plus(simulation.cells_in(band)?.moved(bbox.corner().negated()).census().digest);
+            shape = shape
+                .plus(simulation.cells_in(band)?.moved(bbox.corner().negated()).census().digest);
         }
         Ok(Self { shape, corner: bbox.corner(), is_empty: false })
     }
@@ -63,7 +64,14 @@ struct Sighting {
 
 impl Repeats {
     pub fn new(first: u64) -> Self {
-        Self { first, due: first, populations: Default::default(), seen: Default::default(), hashed: 0, thinning: 1 }
+        Self {
+            first,
+            due: first,
+            populations: Default::default(),
+            seen: Default::default(),
+            hashed: 0,
+            thinning: 1,
+        }
     }
 
     /// The next generation to look at.
@@ -78,7 +86,8 @@ impl Repeats {
             return Ok(None);
         }
         let population = simulation.population()?;
-        let cells = active_area(population).min(simulation.universe().size().map_or(u64::MAX, |size| size.area()));
+        let cells = active_area(population)
+            .min(simulation.universe().size().map_or(u64::MAX, |size| size.area()));
         let stride = stride(cells, now - self.first);
         self.due = (now - (now - self.first) % stride).saturating_add(stride);
 
@@ -90,8 +99,14 @@ impl Repeats {
         if fingerprint.is_empty && !simulation.rule().fills_the_void() {
             return Ok(Some(Repeat { fingerprint, distance: 1, within: now }));
         }
-        if let Some(earlier) = self.seen.get(&fingerprint.shape).filter(|earlier| earlier.generation < now) {
-            return Ok(Some(Repeat { fingerprint, distance: now - earlier.generation, within: earlier.generation }));
+        if let Some(earlier) =
+            self.seen.get(&fingerprint.shape).filter(|earlier| earlier.generation < now)
+        {
+            return Ok(Some(Repeat {
+                fingerprint,
+                distance: now - earlier.generation,
+                within: earlier.generation,
+            }));
         }
         self.keep(fingerprint.shape, now);
         Ok(None)

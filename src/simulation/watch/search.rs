@@ -51,24 +51,46 @@ struct Visit {
 }
 
 impl Search {
-    pub fn new(simulation: &Simulation, repeat: Repeat, origin: Setup, stops_on_any_cycle: bool) -> Self {
-        let small = (1..=repeat.distance.isqrt()).filter(|&divisor| repeat.distance.is_multiple_of(divisor));
-        let mut candidates: Vec<u64> = small.flat_map(|divisor| [divisor, repeat.distance / divisor]).collect();
+    pub fn new(
+        simulation: &Simulation,
+        repeat: Repeat,
+        origin: Setup,
+        stops_on_any_cycle: bool,
+    ) -> Self {
+        let small = (1..=repeat.distance.isqrt())
+            .filter(|&divisor| repeat.distance.is_multiple_of(divisor));
+        let mut candidates: Vec<u64> =
+            small.flat_map(|divisor| [divisor, repeat.distance / divisor]).collect();
         candidates.sort_unstable_by(|a, b| b.cmp(a));
         candidates.dedup();
         let (noticed, work) = (simulation.generation(), simulation.work());
-        Self { origin, repeat, noticed, stops_on_any_cycle, work, stage: Stage::Period { candidates } }
+        Self {
+            origin,
+            repeat,
+            noticed,
+            stops_on_any_cycle,
+            work,
+            stage: Stage::Period { candidates },
+        }
     }
 
     /// Works for about `slice`. In the end it gives the outcome, or `None` if the cycle is not of
     /// a kind that stops this run.
-    pub fn advance(&mut self, simulation: &mut Simulation, slice: Duration) -> Result<Option<Option<Outcome>>> {
+    pub fn advance(
+        &mut self,
+        simulation: &mut Simulation,
+        slice: Duration,
+    ) -> Result<Option<Option<Outcome>>> {
         let due = match &self.stage {
-            Stage::Period { candidates } => candidates.last().and_then(|&period| self.noticed.checked_add(period)),
+            Stage::Period { candidates } => {
+                candidates.last().and_then(|&period| self.noticed.checked_add(period))
+            }
             Stage::Since(replay) => replay.visits.keys().next().copied(),
             Stage::Return { generation, .. } => Some(*generation),
         };
-        let due = due.ok_or_else(|| Error::input("the cells repeated, but the cycle could not be followed to its end"))?;
+        let due = due.ok_or_else(|| {
+            Error::input("the cells repeated, but the cycle could not be followed to its end")
+        })?;
         if simulation.generation() > due && self.is_in_cycle_at(due, simulation.generation()) {
             simulation.generation = due;
         } else if simulation.generation() > due {
@@ -82,7 +104,9 @@ impl Search {
         match &mut self.stage {
             Stage::Period { candidates } => {
                 let found = Fingerprint::of(simulation)?;
-                if let Some(period) = candidates.pop().filter(|_| found.shape == self.repeat.fingerprint.shape) {
+                if let Some(period) =
+                    candidates.pop().filter(|_| found.shape == self.repeat.fingerprint.shape)
+                {
                     self.stage = self.after_period(period, found);
                 }
             }
@@ -100,7 +124,9 @@ impl Search {
     fn is_in_cycle_at(&self, due: u64, now: u64) -> bool {
         match self.stage {
             Stage::Return { cycle, .. } => {
-                cycle.fate != Fate::Spaceship && due >= cycle.since && (now - due).is_multiple_of(cycle.period)
+                cycle.fate != Fate::Spaceship
+                    && due >= cycle.since
+                    && (now - due).is_multiple_of(cycle.period)
             }
             _ => false,
         }
@@ -127,14 +153,17 @@ impl Replay {
         if earliest >= outcome.since {
             // The earliest generation that shows the cycle whole. It does not depend on how late
             // the repeat was noticed, so a run that was broken and resumed ends there too.
-            let generation = outcome.since + if outcome.fate == Fate::Extinct { 0 } else { outcome.period };
+            let generation =
+                outcome.since + if outcome.fate == Fate::Extinct { 0 } else { outcome.period };
             return Stage::Return { generation, cycle: outcome, is_end: true };
         }
         let step = (outcome.since - earliest).div_ceil(FAN_OUT);
         // Long steps are whole passes of every engine.
         let step = if step > 32 { step.next_multiple_of(32) } else { step };
         let candidates = (earliest..outcome.since).step_by(step as usize);
-        let visits = candidates.map(|generation| (generation, Visit { is_candidate: true, expected: None })).collect();
+        let visits = candidates
+            .map(|generation| (generation, Visit { is_candidate: true, expected: None }))
+            .collect();
         Stage::Since(Self { outcome, earliest, visits })
     }
 

@@ -32,12 +32,14 @@ impl Settling {
             }
             self.record(now, simulation.population()?);
         }
-        let (period, streak) = match (1..).zip(&self.streaks).find(|&(_, &streak)| streak >= Self::WINDOW) {
-            Some((period, &streak)) => (period, streak),
-            None => return Ok(None),
-        };
+        let (period, streak) =
+            match (1..).zip(&self.streaks).find(|&(_, &streak)| streak >= Self::WINDOW) {
+                Some((period, &streak)) => (period, streak),
+                None => return Ok(None),
+            };
         let since = now.saturating_sub(streak.saturating_add(period - 1));
-        let outcome = Outcome { fate: Fate::Settled, since, period, displacement: Point::default() };
+        let outcome =
+            Outcome { fate: Fate::Settled, since, period, displacement: Point::default() };
         Ok((now - since).is_multiple_of(period).then_some(outcome))
     }
 

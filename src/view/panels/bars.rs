@@ -20,20 +20,34 @@ pub(super) fn tools(ui: &mut Ui, workspace: &mut Workspace) {
         ui.separator();
         button(ui, workspace, "⏮", Command::Reset);
         button(ui, workspace, "−1", Command::StepBack);
-        let is_moving = workspace.document.player.is_playing() || workspace.document.goal().is_some();
-        let run = Button::new(if is_moving { "⏸ Pause" } else { "▶ Run" }).selected(true).min_size(vec2(78.0, 0.0));
+        let is_moving =
+            workspace.document.player.is_playing() || workspace.document.goal().is_some();
+        let run = Button::new(if is_moving { "⏸ Pause" } else { "▶ Run" })
+            .selected(true)
+            .min_size(vec2(78.0, 0.0));
         command_button(ui, workspace, run, Command::Toggle);
         button(ui, workspace, "+1", Command::Step);
         button(ui, workspace, "+100", Command::BigStep);
         speed(ui, workspace);
         ui.separator();
-        for (text, tool) in [("Draw", Tool::Draw), ("Erase", Tool::Erase), ("Select", Tool::Select), ("Move", Tool::Move)] {
+        for (text, tool) in [
+            ("Draw", Tool::Draw),
+            ("Erase", Tool::Erase),
+            ("Select", Tool::Select),
+            ("Move", Tool::Move),
+        ] {
             button(ui, workspace, text, Command::Use(tool));
         }
         button(ui, workspace, "⟲", Command::Undo);
         button(ui, workspace, "⟳", Command::Redo);
         ui.separator();
-        for (text, command) in [("Fit", Command::Fit), ("Follow", Command::Follow), ("Patterns", Command::Patterns), ("Rule", Command::RuleAndGrid), ("?", Command::Help)] {
+        for (text, command) in [
+            ("Fit", Command::Fit),
+            ("Follow", Command::Follow),
+            ("Patterns", Command::Patterns),
+            ("Rule", Command::RuleAndGrid),
+            ("?", Command::Help),
+        ] {
             button(ui, workspace, text, command);
         }
     });
@@ -59,7 +73,11 @@ fn entries(ui: &mut Ui, workspace: &mut Workspace, menu: &Menu) {
 fn speed(ui: &mut Ui, workspace: &mut Workspace) {
     let mut speed = workspace.document.player.speed();
     ui.spacing_mut().slider_width = 90.0;
-    if ui.add(Slider::new(&mut speed.0, 0..=Speed::FLAT_OUT.0).show_value(false)).on_hover_text("Speed  (+ and -)").changed() {
+    if ui
+        .add(Slider::new(&mut speed.0, 0..=Speed::FLAT_OUT.0).show_value(false))
+        .on_hover_text("Speed  (+ and -)")
+        .changed()
+    {
         workspace.document.player.set_speed(speed);
     }
     ui.add_sized([84.0, 24.0], egui::Label::new(speed.to_string()).extend());
@@ -80,12 +98,18 @@ pub(super) fn status(ui: &mut Ui, workspace: &mut Workspace) {
         field("Population", grouped(workspace.shown.population), 150.0);
         field("Rule", format!("{:.24}", document.rule().to_string()), 0.0);
         field("Grid", document.universe().describe(), 0.0);
-        let cell = workspace.pointer.over_canvas.map(|pixel| camera.cell_at(pixel)).filter(|&cell| camera.bounds.contains(cell));
+        let cell = workspace
+            .pointer
+            .over_canvas
+            .map(|pixel| camera.cell_at(pixel))
+            .filter(|&cell| camera.bounds.contains(cell));
         field("Cell", cell.map_or("–".into(), |cell| format!("{}, {}", cell.x, cell.y)), 120.0);
 
         let state = match (player.reason(), document.goal()) {
             _ if player.is_replaying() => "Finding where the cycle began…".into(),
-            (_, Some(goal)) => format!("Going to {}, at {}…", grouped(goal), grouped(simulation.generation())),
+            (_, Some(goal)) => {
+                format!("Going to {}, at {}…", grouped(goal), grouped(simulation.generation()))
+            }
             (Some(reason), _) => sentence(&reason),
             _ if !player.is_playing() => "Paused".into(),
             _ if player.rate() == 0.0 => "Running".into(),
@@ -95,12 +119,20 @@ pub(super) fn status(ui: &mut Ui, workspace: &mut Workspace) {
 
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             let engine = match simulation.adapter() {
-                Some(adapter) if adapter.software => format!("{} (software adapter)", simulation.engine()),
+                Some(adapter) if adapter.software => {
+                    format!("{} (software adapter)", simulation.engine())
+                }
                 _ => simulation.engine().to_string(),
             };
             let pixels = camera.cell_pixels();
-            let scale = if pixels >= 1.0 { format!("{} px a cell", (pixels * 10.0).round() / 10.0) } else { format!("{} cells a px", metric(pixels.recip())) };
-            let details = ui.add(egui::Label::new(RichText::new(format!("{scale}   {engine}")).weak()).truncate());
+            let scale = if pixels >= 1.0 {
+                format!("{} px a cell", (pixels * 10.0).round() / 10.0)
+            } else {
+                format!("{} cells a px", metric(pixels.recip()))
+            };
+            let details = ui.add(
+                egui::Label::new(RichText::new(format!("{scale}   {engine}")).weak()).truncate(),
+            );
             simulation.adapter().map(|adapter| details.on_hover_text(adapter.to_string()));
         });
     });

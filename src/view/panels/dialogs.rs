@@ -17,7 +17,11 @@ pub(in crate::view) enum Dialog {
     Fill(FillForm),
     Unsaved(Replacement),
     /// A pattern that cannot open as it is, but could on a grid of some size.
-    Offer { origin: Origin, why: String, size: String },
+    Offer {
+        origin: Origin,
+        why: String,
+        size: String,
+    },
     Help,
 }
 
@@ -33,7 +37,11 @@ pub(super) fn show(ui: &Ui, workspace: &mut Workspace) {
     let problem_id = id.with("problem");
     let frame = egui::Frame::popup(ui.style()).inner_margin(16);
     let shown = Modal::new(id).frame(frame).show(ui.ctx(), |ui| {
-        ui.set_width(if matches!(dialog, Dialog::Help) { 780.0 } else { 460.0f32 }.min(ui.ctx().content_rect().width() - 40.0).max(60.0));
+        ui.set_width(
+            if matches!(dialog, Dialog::Help) { 780.0 } else { 460.0f32 }
+                .min(ui.ctx().content_rect().width() - 40.0)
+                .max(60.0),
+        );
         let verdict = match &mut dialog {
             Dialog::File(dialog) => dialog.show(ui, workspace),
             Dialog::Rule(form) => form.show(ui, workspace),
@@ -73,19 +81,36 @@ pub(super) fn choices(ui: &mut Ui, accept: &str, other: Option<&str>) -> Option<
     // Enter is a button's own while Tab has put the focus on it.
     let mut choice = ui.input(|input| input.key_pressed(Key::Enter)).then_some(Choice::Accept);
     ui.add_space(8.0);
-    ui.allocate_ui_with_layout(egui::vec2(ui.available_width(), 26.0), Layout::right_to_left(Align::Center), |ui| {
-        let buttons = [(accept, Choice::Accept), ("Cancel", Choice::Cancel)].into_iter().chain(other.map(|text| (text, Choice::Other)));
-        for (text, meaning) in buttons {
-            if ui.add(Button::new(text).selected(meaning == Choice::Accept).min_size(egui::vec2(76.0, 26.0))).clicked() {
-                choice = Some(meaning);
+    ui.allocate_ui_with_layout(
+        egui::vec2(ui.available_width(), 26.0),
+        Layout::right_to_left(Align::Center),
+        |ui| {
+            let buttons = [(accept, Choice::Accept), ("Cancel", Choice::Cancel)]
+                .into_iter()
+                .chain(other.map(|text| (text, Choice::Other)));
+            for (text, meaning) in buttons {
+                if ui
+                    .add(
+                        Button::new(text)
+                            .selected(meaning == Choice::Accept)
+                            .min_size(egui::vec2(76.0, 26.0)),
+                    )
+                    .clicked()
+                {
+                    choice = Some(meaning);
+                }
             }
-        }
-    });
+        },
+    );
     choice
 }
 
 /// Shows the usual two buttons, and calls `accept` if that is the choice.
-pub(super) fn conclude(ui: &mut Ui, text: &str, accept: impl FnOnce() -> Result<()>) -> Result<Verdict> {
+pub(super) fn conclude(
+    ui: &mut Ui,
+    text: &str,
+    accept: impl FnOnce() -> Result<()>,
+) -> Result<Verdict> {
     match choices(ui, text, None) {
         None => Ok(Verdict::Stay),
         Some(Choice::Accept) => accept().map(|()| Verdict::Close),
@@ -97,7 +122,10 @@ pub(super) fn conclude(ui: &mut Ui, text: &str, accept: impl FnOnce() -> Result<
 pub(super) fn main_field(ui: &mut Ui, text: &mut String, hint: &str) -> egui::Response {
     let id = ui.scope_id().with("main field");
     if ui.memory(|memory| memory.focused().is_none()) {
-        let all = egui::text::CCursorRange::two(egui::text::CCursor::new(0), egui::text::CCursor::new(text.chars().count()));
+        let all = egui::text::CCursorRange::two(
+            egui::text::CCursor::new(0),
+            egui::text::CCursor::new(text.chars().count()),
+        );
         let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
         state.cursor.set_char_range(Some(all));
         state.store(ui.ctx(), id);
@@ -119,7 +147,13 @@ fn unsaved(ui: &mut Ui, workspace: &mut Workspace, by: &Replacement) -> Result<V
     Ok(Verdict::Close)
 }
 
-fn offer(ui: &mut Ui, workspace: &mut Workspace, origin: &Origin, why: &str, size: &mut String) -> Result<Verdict> {
+fn offer(
+    ui: &mut Ui,
+    workspace: &mut Workspace,
+    origin: &Origin,
+    why: &str,
+    size: &mut String,
+) -> Result<Verdict> {
     ui.heading("This pattern needs a size");
     ui.label(format!("{}.", sentence(why)));
     ui.label("It can be opened on a torus of this size:");
@@ -147,6 +181,8 @@ fn help(ui: &mut Ui) -> Verdict {
             }
         })
     });
-    let is_dismissed = ui.input(|input| [Key::Enter, Key::Questionmark, Key::F1].into_iter().any(|key| input.key_pressed(key)));
+    let is_dismissed = ui.input(|input| {
+        [Key::Enter, Key::Questionmark, Key::F1].into_iter().any(|key| input.key_pressed(key))
+    });
     if ui.button("Close").clicked() || is_dismissed { Verdict::Close } else { Verdict::Stay }
 }

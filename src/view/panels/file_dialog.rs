@@ -47,16 +47,26 @@ impl FileDialog {
             (Purpose::Save { .. }, _) => "pattern.rle".into(),
             (Purpose::Screenshot { .. }, _) => "screenshot.png".into(),
         };
-        let folder = current.and_then(|path| path.parent().map(Path::to_owned)).or(std::env::current_dir().ok());
-        let mut dialog = Self { purpose, folder: PathBuf::new(), listing: Vec::new(), name, doomed: None };
+        let folder = current
+            .and_then(|path| path.parent().map(Path::to_owned))
+            .or(std::env::current_dir().ok());
+        let mut dialog =
+            Self { purpose, folder: PathBuf::new(), listing: Vec::new(), name, doomed: None };
         // A folder that cannot be listed shows as empty, and a path can still be typed.
         let _ = dialog.enter(&folder.unwrap_or_default());
         dialog
     }
 
     fn enter(&mut self, folder: &Path) -> Result<()> {
-        let entries = std::fs::read_dir(folder).map_err(Error::reading(folder))?.flatten().map(|entry| entry.path());
-        let listed = entries.map(|path| Listed { is_file: !path.is_dir(), key: name_of(&path).to_lowercase(), path });
+        let entries = std::fs::read_dir(folder)
+            .map_err(Error::reading(folder))?
+            .flatten()
+            .map(|entry| entry.path());
+        let listed = entries.map(|path| Listed {
+            is_file: !path.is_dir(),
+            key: name_of(&path).to_lowercase(),
+            path,
+        });
         self.listing = listed.filter(|listed| !listed.key.starts_with('.')).collect();
         self.listing.sort();
         self.folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
@@ -76,11 +86,16 @@ impl FileDialog {
         }
         match &mut self.purpose {
             Purpose::Open => {}
-            Purpose::Save { .. } => drop(ui.weak(".rle, .mc, .cells or .lif, each also with .gz; .png; .lwc")),
+            Purpose::Save { .. } => {
+                drop(ui.weak(".rle, .mc, .cells or .lif, each also with .gz; .png; .lwc"))
+            }
             Purpose::Screenshot { has_panels } => drop(ui.checkbox(has_panels, "With the panels")),
         }
         if let Some(path) = &self.doomed {
-            ui.colored_label(ui.visuals().warn_fg_color, format!("{} exists. Replace it?", name_of(path)));
+            ui.colored_label(
+                ui.visuals().warn_fg_color,
+                format!("{} exists. Replace it?", name_of(path)),
+            );
         }
         match (choices(ui, if self.doomed.is_some() { "Replace" } else { verb }, None), picked) {
             (_, Some(folder)) if folder.is_dir() => self.enter(&folder).map(|()| Verdict::Stay),
@@ -95,7 +110,10 @@ impl FileDialog {
     fn browse(&mut self, ui: &mut Ui) -> Option<PathBuf> {
         let mut picked = None;
         ui.horizontal(|ui| {
-            let places = [("⬆ Up", self.folder.parent().map(Path::to_owned)), ("Home", std::env::home_dir())];
+            let places = [
+                ("⬆ Up", self.folder.parent().map(Path::to_owned)),
+                ("Home", std::env::home_dir()),
+            ];
             for (text, place) in places {
                 if ui.add_enabled(place.is_some(), Button::new(text)).clicked() {
                     picked = place;
@@ -103,30 +121,45 @@ impl FileDialog {
             }
             ui.add(egui::Label::new(printable(&self.folder.to_string_lossy())).truncate());
         });
-        Frame::new().fill(ui.visuals().extreme_bg_color).corner_radius(5).inner_margin(4).show(ui, |ui| {
-            ui.spacing_mut().item_spacing.y = 0.0;
-            let height = (ui.ctx().content_rect().height() - 280.0).clamp(48.0, 264.0);
-            let area = ScrollArea::vertical().id_salt(&self.folder).min_scrolled_height(height).max_height(height).auto_shrink(false);
-            area.show_rows(ui, 24.0, self.listing.len(), |ui, rows| {
-                ui.with_layout(egui::Layout::top_down_justified(egui::Align::LEFT), |ui| {
-                    for Listed { is_file, path, .. } in &self.listing[rows] {
-                        let (name, icon) = (name_of(path), if *is_file { "🗋" } else { "🗀" });
-                        let row = ui.add(Button::selectable(name == self.name, format!("{icon}  {name}")).truncate());
-                        if row.double_clicked() || row.clicked() && !is_file {
-                            picked = Some(path.clone());
-                        } else if row.clicked() {
-                            (self.name, self.doomed) = (name, None);
+        Frame::new().fill(ui.visuals().extreme_bg_color).corner_radius(5).inner_margin(4).show(
+            ui,
+            |ui| {
+                ui.spacing_mut().item_spacing.y = 0.0;
+                let height = (ui.ctx().content_rect().height() - 280.0).clamp(48.0, 264.0);
+                let area = ScrollArea::vertical()
+                    .id_salt(&self.folder)
+                    .min_scrolled_height(height)
+                    .max_height(height)
+                    .auto_shrink(false);
+                area.show_rows(ui, 24.0, self.listing.len(), |ui, rows| {
+                    ui.with_layout(egui::Layout::top_down_justified(egui::Align::LEFT), |ui| {
+                        for Listed { is_file, path, .. } in &self.listing[rows] {
+                            let (name, icon) = (name_of(path), if *is_file { "🗋" } else { "🗀" });
+                            let row = ui.add(
+                                Button::selectable(name == self.name, format!("{icon}  {name}"))
+                                    .truncate(),
+                            );
+                            if row.double_clicked() || row.clicked() && !is_file {
+                                picked = Some(path.clone());
+                            } else if row.clicked() {
+                                (self.name, self.doomed) = (name, None);
+                            }
                         }
-                    }
-                })
-            });
-        });
+                    })
+                });
+            },
+        );
         picked
     }
 
     fn typed(&self) -> PathBuf {
         let name = self.name.trim();
-        let listed = self.listing.iter().map(|listed| &listed.path).find(|path| name_of(path) == name).cloned();
+        let listed = self
+            .listing
+            .iter()
+            .map(|listed| &listed.path)
+            .find(|path| name_of(path) == name)
+            .cloned();
         let in_home = || Some(std::env::home_dir()?.join(name.strip_prefix("~/")?));
         listed.or_else(in_home).unwrap_or_else(|| self.folder.join(name))
     }
@@ -137,18 +170,30 @@ impl FileDialog {
             return self.enter(&path).map(|()| Verdict::Stay);
         }
         match self.purpose {
-            Purpose::Open => return workspace.open(Origin::File(path), None).map(|()| Verdict::Close),
+            Purpose::Open => {
+                return workspace.open(Origin::File(path), None).map(|()| Verdict::Close);
+            }
             Purpose::Save { .. } if path.extension().is_none() => drop(path.set_extension("rle")),
-            Purpose::Screenshot { .. } if !path.extension().is_some_and(|end| end.eq_ignore_ascii_case("png")) => drop(path.add_extension("png")),
+            Purpose::Screenshot { .. }
+                if !path.extension().is_some_and(|end| end.eq_ignore_ascii_case("png")) =>
+            {
+                drop(path.add_extension("png"))
+            }
             _ => {}
         }
         check_writable(&path)?;
         if path.exists() && self.doomed.replace(path.clone()).as_ref() != Some(&path) {
-            self.name = if path.parent() == Some(&self.folder) { name_of(&path) } else { std::mem::take(&mut self.name) };
+            self.name = if path.parent() == Some(&self.folder) {
+                name_of(&path)
+            } else {
+                std::mem::take(&mut self.name)
+            };
             return Ok(Verdict::Stay);
         }
         match &self.purpose {
-            &Purpose::Screenshot { has_panels } => workspace.requests.push(Request::Screenshot { path, has_panels }),
+            &Purpose::Screenshot { has_panels } => {
+                workspace.requests.push(Request::Screenshot { path, has_panels })
+            }
             Purpose::Save { then } => workspace.save_as(&path, then.clone())?,
             Purpose::Open => {}
         }

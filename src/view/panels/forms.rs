@@ -39,7 +39,12 @@ pub(in crate::view) struct RuleForm {
 impl RuleForm {
     pub fn new(document: &Document) -> Self {
         let size = document.universe().size().map_or("512x512".into(), |size| size.to_string());
-        Self { rule: document.rule().to_string(), topology: document.universe().topology(), size, crops: false }
+        Self {
+            rule: document.rule().to_string(),
+            topology: document.universe().topology(),
+            size,
+            crops: false,
+        }
     }
 
     fn choice(&self, document: &Document) -> Result<(Rule, Universe)> {
@@ -48,7 +53,9 @@ impl RuleForm {
             (Some(named), ..) => named,
             (_, Topology::Infinite, _) => Universe::INFINITE,
             // A shift or a twist that the form cannot show is kept.
-            (_, topology, old @ Universe { finite: Some(grid) }) if topology == old.topology() => Universe::joined(self.size.parse()?, grid.edges)?,
+            (_, topology, old @ Universe { finite: Some(grid) }) if topology == old.topology() => {
+                Universe::joined(self.size.parse()?, grid.edges)?
+            }
             (_, topology, _) => Universe::new(topology, self.size.parse()?)?,
         };
         Ok((spec.rule.unwrap_or(document.rule()), universe))
@@ -65,25 +72,43 @@ impl RuleForm {
             }
         });
         ui.separator();
-        ui.horizontal_wrapped(|ui| EDGES.map(|(name, topology)| ui.selectable_value(&mut self.topology, topology, name)));
+        ui.horizontal_wrapped(|ui| {
+            EDGES.map(|(name, topology)| ui.selectable_value(&mut self.topology, topology, name))
+        });
         ui.add_enabled_ui(self.topology != Topology::Infinite, |ui| {
             ui.horizontal(|ui| {
                 ui.label("Size");
-                ui.add(TextEdit::singleline(&mut self.size).hint_text("WxH").margin(5).desired_width(130.0));
+                ui.add(
+                    TextEdit::singleline(&mut self.size)
+                        .hint_text("WxH")
+                        .margin(5)
+                        .desired_width(130.0),
+                );
                 ui.checkbox(&mut self.crops, "Cut off cells that do not fit");
             })
         });
 
         let mut choice = self.choice(&workspace.document);
-        let needs_size = choice.as_ref().is_ok_and(|(rule, universe)| check_rule(rule, *universe).is_err());
+        let needs_size =
+            choice.as_ref().is_ok_and(|(rule, universe)| check_rule(rule, *universe).is_err());
         if needs_size {
-            ui.label(format!("This rule cannot run on the infinite plane. It can on a {} torus.", self.size));
-            choice = choice.and_then(|(rule, _)| Ok((rule, Universe::new(Topology::Torus, self.size.parse()?)?)));
+            ui.label(format!(
+                "This rule cannot run on the infinite plane. It can on a {} torus.",
+                self.size
+            ));
+            choice = choice.and_then(|(rule, _)| {
+                Ok((rule, Universe::new(Topology::Torus, self.size.parse()?)?))
+            });
         }
         conclude(ui, if needs_size { "Use that torus" } else { "Apply" }, || {
             let (rule, universe) = choice?;
-            let is_unchanged = (rule, universe) == (workspace.document.rule(), workspace.document.universe());
-            if is_unchanged { Ok(()) } else { workspace.document.change_rule_and_grid(rule, universe, self.crops) }
+            let is_unchanged =
+                (rule, universe) == (workspace.document.rule(), workspace.document.universe());
+            if is_unchanged {
+                Ok(())
+            } else {
+                workspace.document.change_rule_and_grid(rule, universe, self.crops)
+            }
         })
     }
 }
@@ -98,7 +123,8 @@ impl GoToForm {
         let document = &mut workspace.document;
         ui.heading("Go to a generation");
         main_field(ui, &mut self.generation, "1103, 1e6, +500 or -20");
-        let conditions = [("still", Until::Still), ("periodic", Until::Periodic), ("settled", Until::Settled)];
+        let conditions =
+            [("still", Until::Still), ("periodic", Until::Periodic), ("settled", Until::Settled)];
         let chosen = ui.horizontal(|ui| {
             ui.label("Or run until it is");
             conditions.map(|(name, until)| ui.button(name).clicked().then_some(until))
@@ -127,7 +153,10 @@ impl FillForm {
         let (what, rect) = match (workspace.selection, workspace.document.universe().size()) {
             (Some(selection), _) => ("the selection", selection),
             (_, Some(size)) => ("the whole grid", size.rect()),
-            _ => ("what is in view", visible.intersection(Rect::cell(visible.middle()).grown(2048)).unwrap_or(visible)),
+            _ => (
+                "what is in view",
+                visible.intersection(Rect::cell(visible.middle()).grown(2048)).unwrap_or(visible),
+            ),
         };
         ui.heading("Random fill");
         ui.label(format!("This replaces {what}, {} × {} cells.", rect.width, rect.height));
@@ -135,6 +164,10 @@ impl FillForm {
         let mut percent = workspace.fill_density * 100.0;
         ui.add(Slider::new(&mut percent, 0.0..=100.0).max_decimals(1).suffix("%").text("alive"));
         workspace.fill_density = percent / 100.0;
-        conclude(ui, "Fill", || workspace.document.fill(rect, Soup::new(workspace.fill_density, fastrand::u32(..).into())?))
+        conclude(ui, "Fill", || {
+            workspace
+                .document
+                .fill(rect, Soup::new(workspace.fill_density, fastrand::u32(..).into())?)
+        })
     }
 }

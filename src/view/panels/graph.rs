@@ -14,8 +14,16 @@ pub(super) fn show(ui: &mut Ui, workspace: &Workspace) {
     let samples = workspace.series.samples();
     let mut points = Vec::new();
     for stretch in samples.chunks(samples.len().div_ceil(MOST_STRETCHES).max(1)) {
-        let extremes = [stretch.iter().min_by_key(|sample| sample.population), stretch.iter().max_by_key(|sample| sample.population)];
-        points.extend(extremes.into_iter().flatten().map(|sample| [sample.generation as f64, sample.population as f64]));
+        let extremes = [
+            stretch.iter().min_by_key(|sample| sample.population),
+            stretch.iter().max_by_key(|sample| sample.population),
+        ];
+        points.extend(
+            extremes
+                .into_iter()
+                .flatten()
+                .map(|sample| [sample.generation as f64, sample.population as f64]),
+        );
     }
     points.sort_by(|a, b| a[0].total_cmp(&b[0]));
     points.dedup();
@@ -32,14 +40,26 @@ pub(super) fn show(ui: &mut Ui, workspace: &Workspace) {
         .allow_axis_zoom_drag(false)
         .show_background(false)
         .show_grid(false)
-        .include_y(0.0).include_y(peak)
+        .include_y(0.0)
+        .include_y(peak)
         .include_x(first + 100.0)
         .y_axis_min_width(56.0)
         .set_margin_fraction(egui::vec2(0.01, 0.14))
         .y_grid_spacer(move |_| [0.0, peak].map(|value| GridMark { value, step_size: peak }).into())
         .x_axis_formatter(|mark, _| whole(mark.value).map_or(String::new(), grouped))
-        .y_axis_formatter(|mark, _| whole(mark.value).map_or(String::new(), |count| if count < 10_000 { grouped(count) } else { metric(mark.value) }));
+        .y_axis_formatter(|mark, _| {
+            whole(mark.value).map_or(String::new(), |count| {
+                if count < 10_000 { grouped(count) } else { metric(mark.value) }
+            })
+        });
     let area = plot.show(ui, |plot| plot.line(line)).response.rect;
-    let (font, faint) = (egui::TextStyle::Small.resolve(ui.style()), ui.visuals().weak_text_color());
-    ui.painter().text(area.right_top() - egui::vec2(0.0, 4.0), egui::Align2::RIGHT_TOP, "Population by generation", font, faint);
+    let (font, faint) =
+        (egui::TextStyle::Small.resolve(ui.style()), ui.visuals().weak_text_color());
+    ui.painter().text(
+        area.right_top() - egui::vec2(0.0, 4.0),
+        egui::Align2::RIGHT_TOP,
+        "Population by generation",
+        font,
+        faint,
+    );
 }

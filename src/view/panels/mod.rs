@@ -32,7 +32,12 @@ pub(super) struct Panels {
 impl Panels {
     pub fn new(context: &egui::Context) -> Self {
         style::install(context);
-        Self { browser: Browser::default(), overlay: Overlay::default(), shown: None, has_dialog: false }
+        Self {
+            browser: Browser::default(),
+            overlay: Overlay::default(),
+            shown: None,
+            has_dialog: false,
+        }
     }
 
     /// Whether the last layout still tells the truth.
@@ -47,10 +52,17 @@ impl Panels {
         Panel::top("tools").frame(style::bar()).show(ui, |ui| bars::tools(ui, workspace));
         Panel::bottom("status").frame(style::bar()).show(ui, |ui| bars::status(ui, workspace));
         if workspace.switches.shows_patterns {
-            Panel::right("patterns").resizable(false).exact_size(264.0).show(ui, |ui| self.browser.show(ui, workspace));
+            Panel::right("patterns")
+                .resizable(false)
+                .exact_size(264.0)
+                .show(ui, |ui| self.browser.show(ui, workspace));
         }
         if workspace.switches.shows_graph && is_roomy {
-            Panel::bottom("graph").resizable(false).exact_size(96.0).frame(style::bar()).show(ui, |ui| graph::show(ui, workspace));
+            Panel::bottom("graph")
+                .resizable(false)
+                .exact_size(96.0)
+                .frame(style::bar())
+                .show(ui, |ui| graph::show(ui, workspace));
         }
         let canvas = CentralPanel::no_frame().show(ui, |ui| self.canvas(ui, workspace)).inner;
         (self.shown, self.has_dialog) = (Some(workspace.shown), workspace.dialog.is_some());
@@ -61,7 +73,8 @@ impl Panels {
     fn canvas(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> egui::Rect {
         let (canvas, scale) = (ui.max_rect(), ui.pixels_per_point());
         let camera = &mut workspace.camera;
-        camera.size = [canvas.width(), canvas.height()].map(|side| f64::from((side * scale).round().max(1.0)));
+        camera.size = [canvas.width(), canvas.height()]
+            .map(|side| f64::from((side * scale).round().max(1.0)));
         camera.pixels_per_point = scale.into();
         self.overlay.show(ui, canvas, workspace);
         canvas

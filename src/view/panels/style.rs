@@ -1,6 +1,9 @@
 //! How the panels look, and the buttons that they share.
 
-use egui::{Button, Color32, CornerRadius, Frame, Margin, Response, Stroke, TextStyle, Ui, Visuals, WidgetText, vec2};
+use egui::{
+    Button, Color32, CornerRadius, Frame, Margin, Response, Stroke, TextStyle, Ui, Visuals,
+    WidgetText, vec2,
+};
 
 use crate::render::Theme;
 use crate::render::palette::{Palette, Rgb};
@@ -39,12 +42,15 @@ const LIGHT: Tones = Tones {
 };
 
 pub(super) fn install(context: &egui::Context) {
-    for (theme, tones, mut visuals) in [(Theme::Dark, DARK, Visuals::dark()), (Theme::Light, LIGHT, Visuals::light())] {
+    for (theme, tones, mut visuals) in
+        [(Theme::Dark, DARK, Visuals::dark()), (Theme::Light, LIGHT, Visuals::light())]
+    {
         let panel = Palette::of(theme).outside;
         // The frame is cleared to this colour, which is far quicker in software than painting it.
         (visuals.panel_fill, visuals.window_fill) = (Color32::TRANSPARENT, colour(panel));
         visuals.window_stroke = Stroke::new(1.0, colour(tones.line));
-        (visuals.selection.bg_fill, visuals.selection.stroke.color) = (colour(tones.chosen), colour(tones.accent));
+        (visuals.selection.bg_fill, visuals.selection.stroke.color) =
+            (colour(tones.chosen), colour(tones.accent));
         visuals.slider_trailing_fill = true;
         // A blinking cursor would keep a paused window drawing.
         visuals.text_cursor.blink = false;
@@ -59,12 +65,14 @@ pub(super) fn install(context: &egui::Context) {
         ];
         for (widget, fill) in fills {
             (widget.bg_fill, widget.weak_bg_fill) = (colour(fill), colour(fill));
-            (widget.fg_stroke.color, widget.corner_radius) = (colour(tones.text), CornerRadius::same(5));
+            (widget.fg_stroke.color, widget.corner_radius) =
+                (colour(tones.text), CornerRadius::same(5));
         }
         context.set_visuals_of(egui_theme(theme), visuals);
     }
     context.all_styles_mut(|style| {
-        (style.spacing.button_padding, style.spacing.item_spacing) = (vec2(9.0, 4.0), vec2(5.0, 6.0));
+        (style.spacing.button_padding, style.spacing.item_spacing) =
+            (vec2(9.0, 4.0), vec2(5.0, 6.0));
         style.spacing.interact_size.y = 24.0;
         style.interaction.selectable_labels = false;
         for text in [TextStyle::Body, TextStyle::Button] {
@@ -95,14 +103,25 @@ pub(super) fn bar() -> Frame {
 }
 
 /// A button for a command, whose tooltip gives its key.
-pub(super) fn button(ui: &mut Ui, workspace: &mut Workspace, text: impl Into<WidgetText>, command: Command) {
+pub(super) fn button(
+    ui: &mut Ui,
+    workspace: &mut Workspace,
+    text: impl Into<WidgetText>,
+    command: Command,
+) {
     let button = Button::new(text).selected(workspace.is_on(command) == Some(true));
     command_button(ui, workspace, button, command);
 }
 
-pub(super) fn command_button(ui: &mut Ui, workspace: &mut Workspace, button: Button<'_>, command: Command) -> Response {
+pub(super) fn command_button(
+    ui: &mut Ui,
+    workspace: &mut Workspace,
+    button: Button<'_>,
+    command: Command,
+) -> Response {
     let response = ui.add_enabled(workspace.can(command), button);
-    let response = response.on_hover_text(command.tooltip()).on_disabled_hover_text(command.tooltip());
+    let response =
+        response.on_hover_text(command.tooltip()).on_disabled_hover_text(command.tooltip());
     if response.clicked() {
         workspace.perform(command);
     }
@@ -114,7 +133,11 @@ pub(super) fn sentence(message: &str) -> String {
     let advice = message.rfind(": ").filter(|&colon| message[colon..].contains(" --"));
     let mut text = message[..advice.unwrap_or(message.len())].to_owned();
     // A file's name keeps its case.
-    if text.split(' ').next().is_some_and(|word| word.chars().all(|letter| letter.is_ascii_lowercase())) {
+    if text
+        .split(' ')
+        .next()
+        .is_some_and(|word| word.chars().all(|letter| letter.is_ascii_lowercase()))
+    {
         text.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
     }
     text
