@@ -21,7 +21,7 @@ use crate::life::{
 };
 
 /// The most generations between trades, and so the most rows in one.
-const DEEPEST: u32 = 32;
+const DEEPEST: u32 = 64;
 /// How often MPI is given a turn while the band advances.
 const POLL: Duration = Duration::from_millis(20);
 

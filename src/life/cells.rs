@@ -166,6 +166,13 @@ impl Cells {
 
     /// Each run of 32 cells that overlaps `rect`, as a span of its own.
     pub(crate) fn words_in(&self, rect: Rect) -> impl Iterator<Item = Span<'_>> {
+        self.spans_in(rect).flat_map(|Span { y, column, words }| {
+            (column..).zip(words.chunks_exact(self.depth())).map(move |(column, words)| Span { y, column, words })
+        })
+    }
+
+    /// The parts of the spans whose runs overlap `rect`.
+    pub(crate) fn spans_in(&self, rect: Rect) -> impl Iterator<Item = Span<'_>> {
         let depth = self.depth();
         let wanted = rect.x.div_euclid(RUN)..rect.right().saturating_add(RUN - 1).div_euclid(RUN);
         let end_of = move |span: &Span<'_>| span.column + (span.words.len() / depth) as i64;
@@ -191,11 +198,10 @@ impl Cells {
                 }
             }
         });
-        overlapping.flat_map(move |span| {
-            (span.column.max(wanted.start)..end_of(&span).min(wanted.end)).map(move |column| {
-                let words = &span.words[(column - span.column) as usize * depth..][..depth];
-                Span { y: span.y, column, words }
-            })
+        overlapping.map(move |span| {
+            let (column, end) = (span.column.max(wanted.start), end_of(&span).min(wanted.end));
+            let offset = |at: i64| (at - span.column) as usize * depth;
+            Span { y: span.y, column, words: &span.words[offset(column)..offset(end)] }
         })
     }
 
@@ -323,15 +329,14 @@ impl Cells {
     }
 
     /// Adds consecutive runs of two-state cells, which come after all those present.
-    pub(crate) fn push_words(&mut self, y: i64, mut column: i64, words: &[u32]) {
-        let longest = if self.multistate { 1 } else { usize::MAX };
-        for stretch in words.split(|&bits| bits == 0) {
-            for part in stretch.chunks(longest) {
-                self.push_word(y, column, &part[..1]);
-                self.words.extend_from_slice(&part[1..]);
-                column += part.len() as i64;
-            }
-            column += 1;
+    pub(crate) fn push_words(&mut self, y: i64, column: i64, words: &[u32]) {
+        // Gaps within a part are kept, since looking for each would cost more than it saves.
+        let longest = if self.multistate { 1 } else { 16 };
+        for (column, part) in (column..).step_by(longest).zip(words.chunks(longest)) {
+            let Some(first) = part.iter().position(|&bits| bits != 0) else { continue };
+            let last = part.iter().rposition(|&bits| bits != 0).unwrap_or(first);
+            self.push_word(y, column + first as i64, &part[first..=first]);
+            self.words.extend_from_slice(&part[first + 1..=last]);
         }
     }
 
@@ -366,9 +371,17 @@ impl Cells {
     /// Only the cells within `rect`.
     pub fn cropped(&self, rect: Rect) -> Self {
         let mut cropped = Self::default();
-        for run in self.words_in(rect) {
-            let mask = run_mask(run.column, &rect.columns());
-            cropped.push_mapped(run.y, run.column, run.words, |bits| bits & mask);
+        let depth = self.depth();
+        for Span { y, column, words } in self.spans_in(rect).filter(|span| !span.words.is_empty()) {
+            let mask = |column| run_mask(column, &rect.columns());
+            let (first, rest) = words.split_at(depth);
+            let (middle, last) = rest.split_at(rest.len().saturating_sub(depth));
+            cropped.push_mapped(y, column, first, |bits| bits & mask(column));
+            cropped.push_span(Span { y, column: column + 1, words: middle }, depth);
+            if !last.is_empty() {
+                let column = column + (rest.len() / depth) as i64;
+                cropped.push_mapped(y, column, last, |bits| bits & mask(column));
+            }
         }
         cropped
     }

@@ -1,5 +1,7 @@
 //! Moving [`Cells`] into tiles and out of them.
 
+use std::ops::Range;
+
 use super::board::Board;
 use super::{Piece, Store};
 use crate::error::Result;
@@ -47,36 +49,34 @@ pub(super) fn write(
     // Memory is claimed first, so that running out of it changes nothing.
     let targets = board.claim(store, cells.spans(rect.rows()).map(|span| cells.extent(span)))?;
 
-    let old = board.pieces(rect);
-    edit(board, store, &old, |piece, words| {
-        let masks = piece.masks(&shape);
-        words.iter_mut().zip(masks.iter().cycle()).for_each(|(word, mask)| *word &= !mask);
-    })?;
-    edit(board, store, &targets, |piece, words| {
-        for run in cells.words_in(piece.rect()) {
-            words[((run.y - piece.rect().y) as usize) * runs
-                + (run.column - piece.origin.x / RUN) as usize] |= run.words[0];
+    let mut pieces = board.pieces(rect);
+    pieces.extend(targets);
+    pieces.sort_by_key(|piece| piece.origin.reading_order());
+    pieces.dedup_by(|later, kept| {
+        let span = |a: &Range<u32>, b: &Range<u32>| a.start.min(b.start)..a.end.max(b.end);
+        if later.slot == kept.slot {
+            (kept.columns, kept.rows) = (span(&kept.columns, &later.columns), span(&kept.rows, &later.rows));
         }
-    })
-}
+        later.slot == kept.slot
+    });
 
-/// Lets `change` rewrite the whole rows of each piece, and wakes them.
-fn edit(
-    board: &mut Board,
-    store: &mut impl Store,
-    pieces: &[Piece],
-    change: impl Fn(&Piece, &mut [u32]),
-) -> Result<()> {
-    let shape = store.shape();
-    let length = |piece: &Piece| piece.rows.len() * shape.runs();
-    for group in pieces.chunks((GROUP_WORDS / (shape.runs() * shape.height as usize)).max(1)) {
-        let mut words = match group.iter().all(|piece| board.is_vacant(piece)) {
-            true => vec![0; group.iter().map(length).sum()],
-            false => store.read(group)?,
-        };
-        let mut rest = &mut words[..];
+    for group in pieces.chunks((GROUP_WORDS / (runs * shape.height as usize)).max(1)) {
+        // Whole rows are written, so whatever lies beside a piece must be read first.
+        let kept: Vec<Piece> = group.iter().filter(|piece| board.may_have_cells_beside(piece)).cloned().collect();
+        let (old, mut kept) = (store.read(&kept)?, kept.iter().peekable());
+        let (mut old, mut words) = (&old[..], Vec::new());
         for piece in group {
-            change(piece, rest.split_off_mut(..length(piece)).unwrap_or_default());
+            let (start, length) = (words.len(), piece.rows.len() * runs);
+            if kept.next_if(|kept| kept.slot == piece.slot).is_some() {
+                let (own, masks) = (old.split_off(..length).unwrap_or_default(), piece.masks(&shape));
+                words.extend(own.iter().zip(masks.iter().cycle()).map(|(word, mask)| word & !mask));
+            }
+            words.resize(start + length, 0);
+            for span in cells.spans_in(piece.rect()) {
+                let row = start + (span.y - piece.rect().y) as usize * runs;
+                let target = &mut words[row + (span.column - piece.origin.x / RUN) as usize..];
+                target.iter_mut().zip(span.words).for_each(|(word, bits)| *word |= bits);
+            }
             board.touch(piece.rect());
         }
         store.write(group, &words)?;

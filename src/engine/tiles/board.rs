@@ -277,11 +277,11 @@ impl Board {
         keys.into_iter().filter_map(part).collect()
     }
 
-    /// Whether a piece's rows are known to be empty, from side to side of its tile.
-    pub fn is_vacant(&self, piece: &Piece) -> bool {
-        self.tiles[&self.space.key_of(piece.origin)].activity.occupied
-            & self.space.shape.bands_of(piece.rows.clone())
-            == 0
+    /// Whether a piece's rows may hold live cells in the rest of its tile.
+    pub fn may_have_cells_beside(&self, piece: &Piece) -> bool {
+        let key = self.space.key_of(piece.origin);
+        let bands = self.space.shape.bands_of(piece.rows.clone());
+        piece.columns.len() < self.space.columns.length(key.column) as usize && self.tiles[&key].activity.occupied & bands != 0
     }
 
     fn piece(&self, key: TileKey, rect: Rect) -> Piece {
