@@ -36,7 +36,7 @@ impl OutputKind {
         match (kind, picture.region.or(setup.universe.size().map(|size| size.rect()))) {
             (Self::Pattern(format), _) => format.check(setup.rule.states() > 2)?,
             (Self::Picture | Self::Animation, Some(region)) => {
-                drop(Framing::new(region, picture.scale, Framing::PICTURE)?)
+                Framing::new(region, picture.scale, Framing::PICTURE)?;
             }
             _ => {}
         }

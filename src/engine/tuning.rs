@@ -26,6 +26,8 @@ pub(crate) struct Tuning {
     /// Compute all of a finite grid, and never look for what could sleep.
     pub sleepless: bool,
     pub fault: Option<Fault>,
+    /// Destroy the device after this many submissions of passes, as a driver might.
+    pub lose_device: Option<u32>,
 }
 
 /// A cell to flip behind the verifier's back, to show that it notices.
@@ -60,6 +62,7 @@ impl Tuning {
             ("texture", _) => self.texture_side = Some(power_of_two(64, 32768)?),
             ("hardware", "") => self.hardware = true,
             ("sleepless", "") => self.sleepless = true,
+            ("lose-device", _) => self.lose_device = Some(number(1, u32::MAX)?),
             ("fault", _) => {
                 let (generation, cell) = value.split_once('@')?;
                 self.fault = Some(Fault {

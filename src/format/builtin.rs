@@ -120,3 +120,38 @@ pub(crate) fn unknown(name: &str) -> Error {
     };
     Error::input(format!("there is no file or built-in pattern called {}: {hint}", quoted(name)))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Fate, Simulation, Start, Until};
+
+    #[test]
+    fn each_classic_does_what_it_is_known_for() {
+        assert!(CLASSICS.len() >= 25);
+        for classic in CLASSICS {
+            let mut life = Simulation::new(&Start::pattern(classic.pattern().unwrap())).unwrap();
+            let mut fate = |until| life.run_until(until, Some(30_000)).unwrap().map(|end| (end.fate, end.since, end.period));
+            let name = classic.name;
+            match classic.behaviour {
+                Still => assert_eq!(fate(Until::Periodic), Some((Fate::Still, 0, 1)), "{name}"),
+                Oscillates { period } => assert_eq!(fate(Until::Periodic), Some((Fate::Periodic, 0, period)), "{name}"),
+                Travels { period } => assert_eq!(fate(Until::Periodic), Some((Fate::Spaceship, 0, period)), "{name}"),
+                Dies { after } => assert_eq!(fate(Until::Periodic), Some((Fate::Extinct, after, 1)), "{name}"),
+                Settles { after } => assert_eq!(fate(Until::Settled).map(|(_, since, _)| since), Some(after), "{name}"),
+                Shoots { period } => assert_eq!(gains(&mut life, period), [5; 3], "{name}"),
+                // The switch engine lays eight blocks in each period.
+                Grows => assert_eq!(gains(&mut life, 288), [32; 3], "{name}"),
+            }
+        }
+    }
+
+    fn gains(life: &mut Simulation, period: u64) -> [u64; 3] {
+        life.step(10 * period).unwrap();
+        [(); 3].map(|()| {
+            let before = life.population().unwrap();
+            life.step(period).unwrap();
+            life.population().unwrap() - before
+        })
+    }
+}

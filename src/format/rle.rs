@@ -198,7 +198,8 @@ fn body(reader: &mut Reader<'_>) -> Result<bool> {
 fn short_runs(reader: &mut Reader<'_>, at: &mut Point) -> Result<()> {
     let head = reader.text.head();
     let (mut used, mut words) = (0, [0u32; 64]);
-    let (mut position, mut length) = (0, 1);
+    // `pending` is the word at `position` and the one after it.
+    let (mut position, mut length, mut pending) = (0, 1, 0u64);
     // No branch here depends on which of the two letters comes, or whether a digit did.
     for (index, &symbol) in head.iter().enumerate() {
         let (is_digit, is_live) = (symbol.wrapping_sub(b'2') < 8, symbol == b'o');
@@ -210,13 +211,15 @@ fn short_runs(reader: &mut Reader<'_>, at: &mut Point) -> Result<()> {
         if symbol == b'\n' {
             continue;
         }
-        let bits = (u64::from(is_live) << length).saturating_sub(1) << (position % 32);
-        words[position / 32] |= bits as u32;
-        words[position / 32 + 1] |= (bits >> 32) as u32;
-        position += std::hint::select_unpredictable(is_digit, 0, length);
+        pending |= (u64::from(is_live) << length).saturating_sub(1) << (position % 32);
+        words[position / 32] = pending as u32;
+        let end = position + std::hint::select_unpredictable(is_digit, 0, length);
+        pending >>= (end ^ position) & 32;
+        position = end;
         used = std::hint::select_unpredictable(is_digit, used, index + 1);
         length = std::hint::select_unpredictable(is_digit, usize::from(symbol & 15), 1);
     }
+    words[position / 32] = pending as u32;
     reader.text.skip(used);
     for (x, &bits) in (at.x..).step_by(RUN as usize).zip(&words[..position.div_ceil(32)]) {
         reader.text.runs += u64::from(bits != 0);

@@ -52,6 +52,8 @@ impl Pass<'_> {
             Family::Avx512 => unsafe { avx512::<PLANES>(self, tasks) },
             #[cfg(target_arch = "x86_64")]
             Family::Avx2 => unsafe { avx2::<PLANES>(self, tasks) },
+            #[cfg(test)]
+            Family::Emulated => self.run_on::<[u64; 8], PLANES>(tasks),
             Family::Baseline => self.run_on::<wide::u64x2, PLANES>(tasks),
         }
     }

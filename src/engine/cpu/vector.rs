@@ -15,6 +15,9 @@ pub(super) enum Family {
     Avx2,
     /// What every processor of the target has: SSE2 or NEON.
     Baseline,
+    /// The shape of AVX-512 in plain Rust, so that its logic is tested on any processor.
+    #[cfg(test)]
+    Emulated,
 }
 
 impl InstructionSet {
@@ -26,6 +29,8 @@ impl InstructionSet {
             #[cfg(target_arch = "x86_64")]
             is_x86_feature_detected!("avx2").then_some(Family::Avx2),
             Some(Family::Baseline),
+            #[cfg(test)]
+            Some(Family::Emulated),
         ];
         families.into_iter().flatten().map(Self)
     }
@@ -54,7 +59,7 @@ impl InstructionSet {
             Family::Avx512 => unsafe { avx512(work) },
             #[cfg(target_arch = "x86_64")]
             Family::Avx2 => unsafe { avx2(work) },
-            Family::Baseline => work(),
+            _ => work(),
         }
     }
 
@@ -65,6 +70,8 @@ impl InstructionSet {
             #[cfg(target_arch = "x86_64")]
             Family::Avx2 => "avx2",
             Family::Baseline => "baseline",
+            #[cfg(test)]
+            Family::Emulated => "emulated",
         }
     }
 }
@@ -217,6 +224,17 @@ macro_rules! vector_operations {
 
 impl Vector for wide::u64x2 {
     vector_operations!(splat(word) Self::from_array([word; 2]); (a, b) a & b, a | b, a ^ b; a << b, a >> b);
+}
+
+#[cfg(test)]
+impl Vector for [u64; 8] {
+    const HAS_THREE_INPUT_GATES: bool = true;
+
+    vector_operations!(
+        splat(word) [word; 8];
+        (a, b) std::array::from_fn(|row| a[row] & b[row]), std::array::from_fn(|row| a[row] | b[row]), std::array::from_fn(|row| a[row] ^ b[row]);
+        a.map(|word| word.unbounded_shl(b)), a.map(|word| word.unbounded_shr(b))
+    );
 }
 
 // SAFETY, for every block below: these types are used only beneath the entry points in

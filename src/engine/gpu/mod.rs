@@ -7,6 +7,8 @@ mod device;
 mod kernel;
 mod pages;
 mod pieces;
+#[cfg(all(test, target_os = "linux"))]
+mod rdna2;
 mod source;
 mod store;
 mod strips;

@@ -161,3 +161,49 @@ fn diagram(circuit: &Choices) -> String {
     }
     text + &format!("    return w{};\n}}\n", circuit.output)
 }
+
+#[cfg(test)]
+pub(super) mod tests {
+    use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+
+    use super::*;
+
+    pub fn validate(source: &str, capabilities: Capabilities) -> (naga::Module, ModuleInfo) {
+        let module = naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
+        let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module);
+        (module, info.unwrap_or_else(|error| panic!("{}", error.emit_to_string(source))))
+    }
+
+    #[test]
+    fn every_step_kernel_is_valid_and_one_kind_needs_no_optional_feature() {
+        let variant = Variant { pages: 9, has_plain: true, has_others: true, has_walls: true };
+        for (exchange, needs) in [(Exchange::Workgroup, Capabilities::empty()), (Exchange::Subgroup, Capabilities::SUBGROUP)] {
+            for gates in [Gates::TwoInput, Gates::ThreeInput] {
+                for rule in ["B3/S23", "B0368/S8", "B2-a/S12", "B/S"] {
+                    validate(&step_source(&Kernel { exchange, gates, ..Kernel::HARDWARE }, &rule.parse().unwrap(), 8, variant), needs);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn no_other_shader_needs_an_optional_feature() {
+        let constants = "const EVERYTHING = true; const BAND = 32u; const ROUND = 256; const FAINTEST = 0.25;
+            const IS_DENSITY = true; const IS_BLENDED = true; const HAS_STATES = true; const HAS_TRAILS = true; const HAS_LINES = true;";
+        let shaders = [
+            shader!("piece", "mix", "soup"),
+            shader!("piece", "mix", "census"),
+            shader!("piece", "survey"),
+            shader!("piece", "read"),
+            shader!("piece", "write"),
+            shader!("cell"),
+            shader!("density-tiles", "density"),
+            shader!("density-cells", "density"),
+            shader!("cover", "trails"),
+            shader!("cover", "screen"),
+        ];
+        for shader in shaders {
+            validate(&[constants, &tile_prelude(&Kernel::HARDWARE), shader].concat(), Capabilities::empty());
+        }
+    }
+}

@@ -32,6 +32,7 @@ pub(crate) fn new(
         rule: *rule,
         layouts: HashMap::new(),
         pipelines: HashMap::new(),
+        lives: tuning.lose_device,
     };
     Box::new(Tiled::new(store, universe, rule, tuning))
 }
@@ -45,6 +46,8 @@ struct GpuStore {
     layouts: HashMap<usize, wgpu::BindGroupLayout>,
     /// By variant and length of pass.
     pipelines: HashMap<(Variant, u32), wgpu::ComputePipeline>,
+    /// See [`Tuning::lose_device`].
+    lives: Option<u32>,
 }
 
 struct Dispatch {
@@ -209,6 +212,10 @@ impl Store for GpuStore {
         passes: u32,
         survey: bool,
     ) -> Result<Vec<Activity>> {
+        self.lives = self.lives.map(|lives| lives.saturating_sub(1));
+        if self.lives == Some(0) {
+            self.gpu.device.destroy();
+        }
         self.submit(&batch.dispatches, length, passes, u32::MAX)?;
         match survey {
             true => self.visitor().survey(&batch.jobs),

@@ -60,14 +60,13 @@ impl Overlay {
             painter.rect_stroke(outline(cells), CornerRadius::ZERO, stroke, StrokeKind::Outside)
         };
 
-        match workspace.document.universe().topology() {
-            Topology::Infinite => {}
+        let edge = match workspace.document.universe().topology() {
+            Topology::Infinite => Stroke::NONE,
             // A wall is drawn heavier than an edge that cells pass through.
-            Topology::Bounded => {
-                drop(frame(camera.bounds, Stroke::new(2.5, ui.visuals().weak_text_color())))
-            }
-            _ => drop(frame(camera.bounds, Stroke::new(1.0, highlight.gamma_multiply(0.4)))),
-        }
+            Topology::Bounded => Stroke::new(2.5, ui.visuals().weak_text_color()),
+            _ => Stroke::new(1.0, highlight.gamma_multiply(0.4)),
+        };
+        frame(camera.bounds, edge);
         if let Some(selection) = workspace.selection {
             painter.rect_filled(
                 outline(selection),

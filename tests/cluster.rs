@@ -1,0 +1,72 @@
+//! Real MPI ranks on this one machine.
+
+use std::process::{Command, Stdio};
+
+use crate::support::{Folder, Ran, Running, program, wait_until};
+
+fn mpirun(folder: &Folder, ranks: usize, arguments: &str) -> Command {
+    let mut command = folder.tool("mpirun", &format!("-n {ranks}"));
+    command.arg(program()).args(["run", "--json"]).args(arguments.split_whitespace()).stdin(Stdio::null());
+    command
+}
+
+fn on_ranks(folder: &Folder, ranks: usize, arguments: &str) -> Ran {
+    mpirun(folder, ranks, arguments).output().expect("Open MPI is installed").into()
+}
+
+#[test]
+fn the_report_is_the_same_for_any_number_of_ranks() {
+    let folder = Folder::new();
+    let jobs: [(&str, &[usize]); 6] = [
+        ("--soup 0.4 --size 1001x1103 -n 203 --verify", &[1, 2, 3, 4]),
+        ("--soup 0.4 --size 77x59 --topology bounded -n 101", &[2, 3, 4]),
+        ("--soup 0.4 --size 40x5 --rule B03/S23 -n 9", &[4]),
+        ("--soup 0.4 --size 90x70 --rule 345/2/4 -n 30", &[3]),
+        ("--soup 0.4 --size 1000x301 -n 128 --engine gpu", &[2]),
+        ("glider --size 13x11 --until periodic", &[3]),
+    ];
+    for (job, counts) in jobs {
+        let alone = folder.report(job);
+        for &ranks in counts {
+            let shared = on_ranks(&folder, ranks, job).json();
+            for key in ["generation", "population", "bbox", "digest", "outcome", "engine"] {
+                assert_eq!(shared[key], alone[key], "{key} of {job} on {ranks} ranks");
+            }
+        }
+    }
+}
+
+#[test]
+fn files_are_those_of_one_process_and_a_checkpoint_resumes_on_other_ranks() {
+    let (folder, job) = (Folder::new(), "--soup 0.4 --size 300x401 --every 50");
+    folder.report(&format!("{job} -n 200 --stats alone.csv -o alone.rle -o alone.png"));
+    for (ranks, last) in [(3, 70), (2, 130), (4, 200)] {
+        on_ranks(&folder, ranks, &format!("{job} -n {last} --checkpoint job.lwc --stats shared.csv -o shared.rle -o shared.png")).ok();
+    }
+    for extension in ["csv", "rle", "png"] {
+        assert!(folder.bytes(&format!("shared.{extension}")) == folder.bytes(&format!("alone.{extension}")), "{extension}");
+    }
+}
+
+#[test]
+fn what_a_cluster_cannot_run_is_refused_once() {
+    let folder = Folder::new();
+    for (job, why) in [("glider -n 1", "--size"), ("--soup 0.5 --size 2000000000 -n 1", "largest square"), ("missing.rle -n 1", "missing.rle")] {
+        let ran = on_ranks(&folder, 2, job);
+        assert_eq!(ran.err.matches("error:").count(), 1, "{}", ran.err);
+        ran.fails(2, &[why]);
+    }
+}
+
+#[test]
+fn a_rank_that_fails_ends_the_job() {
+    let (folder, job) = (Folder::new(), "--soup 0.4 --size 600 --rule B34/S34 -n 1e12");
+    on_ranks(&folder, 2, &format!("{job} --engine gpu --tuning lose-device=9")).fails(1, &["on rank", "GPU failed"]);
+
+    let mut command = mpirun(&folder, 3, &format!("{job} --checkpoint job.lwc --checkpoint-every 10ms"));
+    let mut launcher = Running::start(command.stderr(Stdio::null()));
+    wait_until("a checkpoint", || folder.path("job.lwc").exists());
+    Ran::from(folder.tool("pkill", &format!("-KILL -n -P {}", launcher.0.id())).output().unwrap()).ok();
+    assert_ne!(launcher.status(), Some(0));
+    folder.report("job.lwc -n 0");
+}

@@ -1,0 +1,28 @@
+//! All the tests of the public library and the real program, one file for each purpose.
+//!
+//! They need what `scripts/test` installs. A test that finds no adapter or tool fails.
+
+mod support;
+
+mod cases;
+mod command;
+mod engines;
+mod files;
+mod golly;
+mod grid;
+mod pictures;
+mod pinned;
+mod rules;
+mod stopping;
+
+// These drive signals, terminals and displays as Linux has them.
+#[cfg(target_os = "linux")]
+mod checkpoints;
+#[cfg(all(target_os = "linux", feature = "mpi"))]
+mod cluster;
+#[cfg(all(target_os = "linux", feature = "window"))]
+mod manual;
+#[cfg(target_os = "linux")]
+mod terminal;
+#[cfg(all(target_os = "linux", feature = "window"))]
+mod window;

@@ -1,0 +1,162 @@
+//! What the tests share.
+
+#[cfg(all(target_os = "linux", feature = "window"))]
+pub mod desktop;
+pub mod strategies;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Output, Stdio};
+use std::time::{Duration, Instant};
+
+use lifewarp::{EngineKind, Options, Simulation, Size, Start};
+use serde_json::Value;
+
+pub const PACKED: [EngineKind; 2] = [EngineKind::Cpu, EngineKind::Gpu];
+
+/// `scripts/gpu-kit` moves the tests to another machine, where these two paths differ.
+pub fn program() -> PathBuf {
+    std::env::var_os("LIFEWARP_PROGRAM").map_or(env!("CARGO_BIN_EXE_lifewarp").into(), PathBuf::from)
+}
+
+pub fn in_project(path: &str) -> PathBuf {
+    std::env::var_os("LIFEWARP_PROJECT").map_or(env!("CARGO_MANIFEST_DIR").into(), PathBuf::from).join(path)
+}
+
+pub fn size(width: u64, height: u64) -> Size {
+    Size::new(width, height).unwrap()
+}
+
+pub fn simulation(start: &Start, engine: EngineKind, tuning: &str) -> Simulation {
+    let mut options = Options::from(engine);
+    options.tuning = tuning.into();
+    Simulation::with_options(start, &options).unwrap()
+}
+
+pub fn after(start: &Start, engine: EngineKind, generations: u64) -> Simulation {
+    let mut life = simulation(start, engine, "");
+    life.step(generations).unwrap();
+    life
+}
+
+/// Waits for something that is sure to happen. The limit only keeps a broken test from hanging.
+#[track_caller]
+pub fn wait_until(what: &str, mut has_happened: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !has_happened() {
+        assert!(started.elapsed() < Duration::from_secs(90), "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(15));
+    }
+}
+
+/// A process that is ended if the test is.
+pub struct Running(pub Child);
+
+impl Running {
+    pub fn start(command: &mut Command) -> Self {
+        Self(command.stdin(Stdio::null()).spawn().unwrap_or_else(|why| panic!("{command:?}: {why}")))
+    }
+
+    pub fn signal(&self, name: &str) {
+        Command::new("kill").args([format!("-{name}"), self.0.id().to_string()]).status().unwrap();
+    }
+
+    pub fn status(&mut self) -> Option<i32> {
+        wait_until("the process to end", || self.0.try_wait().unwrap().is_some());
+        self.0.wait().unwrap().code()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+pub struct Ran {
+    pub status: Option<i32>,
+    pub out: String,
+    pub err: String,
+}
+
+impl From<Output> for Ran {
+    fn from(Output { status, stdout, stderr }: Output) -> Self {
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Self { status: status.code(), out: text(&stdout), err: text(&stderr) }
+    }
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn ok(self) -> Self {
+        assert_eq!(self.status, Some(0), "{}", self.err);
+        self
+    }
+
+    #[track_caller]
+    pub fn json(self) -> Value {
+        serde_json::from_str(&self.ok().out).unwrap()
+    }
+
+    /// Checks the exit status, and that the message holds each of `words`.
+    #[track_caller]
+    pub fn fails(self, status: i32, words: &[&str]) {
+        assert_eq!(self.status, Some(status), "{}", self.err);
+        assert!(words.iter().all(|word| self.err.contains(word)) && !self.err.contains("panicked"), "{words:?} in {}", self.err);
+    }
+}
+
+/// An empty folder to run the program in. Arguments are given as one text, split at spaces.
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn bytes(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap_or_else(|why| panic!("{name}: {why}"))
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        String::from_utf8(self.bytes(name)).unwrap()
+    }
+
+    pub fn tool(&self, name: impl AsRef<Path>, arguments: &str) -> Command {
+        let mut command = Command::new(name.as_ref());
+        command.current_dir(self.0.path()).args(arguments.split_whitespace());
+        // Open MPI is to stay on this machine, whoever runs it and however few the cores.
+        command.envs([("OMPI_MCA_btl", "self,vader"), ("OMPI_MCA_pml", "ob1"), ("OMPI_MCA_oob_tcp_if_include", "lo")]);
+        command.envs(["OMPI_ALLOW_RUN_AS_ROOT", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "OMPI_MCA_rmaps_base_oversubscribe"].map(|name| (name, "1")));
+        command
+    }
+
+    pub fn command(&self, arguments: &str) -> Command {
+        self.tool(program(), arguments)
+    }
+
+    pub fn run(&self, arguments: &str) -> Ran {
+        self.run_with_input(arguments, "")
+    }
+
+    pub fn run_with_input(&self, arguments: &str, input: impl AsRef<[u8]>) -> Ran {
+        let mut child = self.command(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let _ = child.stdin.take().unwrap().write_all(input.as_ref());
+        child.wait_with_output().unwrap().into()
+    }
+
+    /// The JSON of `lifewarp run`.
+    #[track_caller]
+    pub fn report(&self, arguments: &str) -> Value {
+        self.run(&format!("run --json {arguments}")).json()
+    }
+}

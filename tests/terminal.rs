@@ -1,0 +1,128 @@
+//! `console` and `term`, through pipes and in a real pseudo-terminal under tmux.
+
+use std::io::Read;
+use std::process::Stdio;
+
+use crate::support::{Folder, Ran, in_project, program, wait_until};
+
+/// A shell that runs the program, then says how it ended and what state it left the terminal in.
+struct Terminal(Folder);
+
+impl Terminal {
+    fn open(arguments: &str) -> Self {
+        let terminal = Self(Folder::new());
+        let after = "echo status $?; stty -a | grep -o -e '-*icanon'; sleep 600";
+        terminal.0.write("script", format!("sh -c 'echo $$ >pid; exec \"$@\"' - '{}' {arguments}; {after}", program().display()));
+        terminal.tmux("-u -f /dev/null new-session -d -x 80 -y 30 sh script");
+        terminal
+    }
+
+    fn tmux(&self, arguments: &str) -> String {
+        Ran::from(self.0.tool("tmux", &format!("-S socket {arguments}")).env("LANG", "C.UTF-8").output().expect("tmux is installed")).ok().out
+    }
+
+    fn press(&self, keys: &str) {
+        self.tmux(&format!("send-keys {keys}"));
+    }
+
+    #[track_caller]
+    fn shows(&self, text: &str) -> String {
+        let mut screen = String::new();
+        wait_until(text, || {
+            screen = self.tmux("capture-pane -p");
+            screen.contains(text)
+        });
+        screen
+    }
+
+    fn is_restored_with(&self, status: i32) {
+        let screen = self.shows("icanon");
+        assert!(screen.contains(&format!("status {status}\nicanon")), "{screen}");
+        assert_eq!(self.tmux("display -p #{alternate_on}#{cursor_flag}"), "01\n");
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        let _ = self.0.tool("tmux", "-S socket kill-server").status();
+    }
+}
+
+#[test]
+fn the_console_prints_its_transcript() {
+    let [input, transcript] = ["in", "out"].map(|end| std::fs::read_to_string(in_project(&format!("tests/cases/console.{end}"))).unwrap());
+    let folder = Folder::new();
+    assert_eq!(folder.run_with_input("console", input).ok().out, transcript);
+    assert_eq!(folder.run_with_input("console", "\n 6, 11 ,12,16,16,\n").ok().out, transcript);
+}
+
+#[test]
+fn the_console_names_a_bad_offset_and_asks_again() {
+    let out = Folder::new().run_with_input("console --size 3x2 -n 1 --topology torus", "y\n6\n1,two\n0\n").ok().out;
+    assert_eq!(out.matches("Enter the offsets").count(), 3);
+    assert!(out.contains("offset 6") && out.contains("'two'") && out.contains("generation = 0:\n*  \n   \ngeneration = 1:\n   \n   \nGood life!"), "{out}");
+}
+
+#[test]
+fn on_a_terminal_one_key_answers_the_console() {
+    let terminal = Terminal::open("console -n 0");
+    terminal.shows("Welcome!");
+    terminal.press("x");
+    terminal.shows("Enter the offsets");
+    terminal.press("0,1 Enter");
+    terminal.shows("Good life!\nPress");
+    terminal.press("q");
+    terminal.is_restored_with(0);
+}
+
+#[test]
+fn term_walks_a_glider_key_by_key_in_the_same_place() {
+    let terminal = Terminal::open("term glider --size 20 --chars '*0' -o last.rle");
+    let printed = Folder::new().run("term glider --size 20 --chars *0 -n 4").ok().out;
+    assert!(printed.starts_with(&format!("generation = 0:\n{}0000000000*000000000\n", format!("{}\n", "0".repeat(20)).repeat(9))));
+    for (generation, (rows, key)) in printed.split("generation = ").skip(1).zip(["Space", "n", "z", "Space", "q"]).enumerate() {
+        let screen = terminal.shows(&format!("gen {generation}  pop 5"));
+        assert!(screen.starts_with(rows.split_once('\n').unwrap().1), "{screen}");
+        terminal.press(key);
+    }
+    terminal.is_restored_with(0);
+    assert_eq!(terminal.0.report("last.rle -n 0")["generation"], 4);
+}
+
+#[test]
+fn term_plays_zooms_pans_survives_a_resize_and_says_why_it_paused() {
+    let terminal = Terminal::open("term diehard --until still --speed max");
+    let close = terminal.shows("██");
+    terminal.press("Right");
+    wait_until("a pan", || terminal.tmux("capture-pane -p") != close);
+    terminal.press("[");
+    terminal.shows("▄");
+    terminal.press("[ [");
+    assert!(terminal.shows("1:2").contains(|symbol| ('\u{2801}'..='\u{28ff}').contains(&symbol)));
+    for size in ["-x 2 -y 2", "-x 100 -y 12"] {
+        terminal.tmux(&format!("resize-window {size}"));
+    }
+    terminal.press("Enter");
+    assert_eq!(terminal.shows("extinct since generation 130").lines().position(|line| line.contains("gen 130")), Some(11));
+    terminal.press("C-c");
+    terminal.is_restored_with(130);
+}
+
+#[test]
+fn term_restores_the_terminal_on_sigterm() {
+    let terminal = Terminal::open("term --soup 0.3 --size 3000 --play");
+    terminal.shows("running");
+    terminal.0.tool("kill", &terminal.0.text("pid")).status().unwrap();
+    terminal.is_restored_with(130);
+}
+
+#[test]
+fn term_needs_a_limit_for_a_pipe_and_ends_quietly_when_it_closes() {
+    let folder = Folder::new();
+    folder.run("term glider").fails(2, &["-n"]);
+    let mut child = folder.command("term glider -n 1e15").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut start = [0; 28];
+    child.stdout.take().unwrap().read_exact(&mut start).unwrap();
+    assert_eq!(&start, b"generation = 0:\n.*.\n..*\n***\n");
+    assert_eq!(Ran::from(child.wait_with_output().unwrap()).ok().err, "");
+}

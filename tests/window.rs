@@ -1,0 +1,212 @@
+//! The real window under Xvfb, checked by its title, its pixels and the cells that it saves.
+
+use lifewarp::{Simulation, Start};
+
+use crate::pictures::{DEAD, Image, LIVE};
+use crate::support::desktop::{Desktop, Window};
+use crate::support::{Folder, Ran, wait_until};
+
+const WARNING: [u8; 3] = [255, 143, 0];
+
+/// Where a whole finite grid lies in the window, found from its pixels alone.
+struct Board {
+    corner: (usize, usize),
+    cell: usize,
+}
+
+impl Board {
+    fn find(window: &Window<'_>, columns: usize) -> Self {
+        let image = window.settles("the grid", |image| image.count(DEAD) > 1000);
+        let dead = || image.pixels.iter().enumerate().filter(|(_, pixel)| **pixel == DEAD).map(|(at, _)| (at % image.width, at / image.width));
+        let (left, right) = (dead().map(|at| at.0).min().unwrap(), dead().map(|at| at.0).max().unwrap());
+        // The first row and column of each cell are its grid lines.
+        Self { corner: (left - 1, dead().next().unwrap().1 - 1), cell: (right + 2 - left) / columns }
+    }
+
+    fn corner_of(&self, x: usize, y: usize) -> (usize, usize) {
+        (self.corner.0 + x * self.cell, self.corner.1 + y * self.cell)
+    }
+
+    fn middle_of(&self, x: usize, y: usize) -> (usize, usize) {
+        let (left, top) = self.corner_of(x, y);
+        (left + self.cell / 2, top + self.cell / 2)
+    }
+}
+
+fn saved(desktop: &Desktop, name: &str) -> Vec<(i64, i64)> {
+    let cells = Simulation::new(&Start::open(desktop.folder.path(name)).unwrap()).unwrap().cells().unwrap();
+    cells.iter().map(|(cell, _)| (cell.x, cell.y)).collect()
+}
+
+#[test]
+fn keys_step_run_and_go_back() {
+    let desktop = Desktop::new();
+    let window = desktop.open("view glider --size 30 -n 300 --speed 500 -o last.rle");
+    window.says("gen 0 - pop 5 - lifewarp");
+    for (keys, title) in [("space space space space", "gen 4 "), ("Tab", "gen 104 "), ("BackSpace", "gen 103 "), ("ctrl+r", "gen 0 "), ("Return", "gen 300 ")] {
+        window.press(keys);
+        window.says(title);
+    }
+    window.press("ctrl+g 7 7 Return space");
+    window.says("gen 78 ");
+    window.quit();
+    assert_eq!(desktop.folder.report("last.rle -n 0")["digest"], desktop.folder.report("glider --size 30 -n 78")["digest"]);
+}
+
+#[test]
+fn every_engine_draws_the_very_cells() {
+    let (desktop, job) = (Desktop::new(), "--soup 0.3 --size 37x21");
+    desktop.folder.report(&format!("{job} -n 1 --scale 1 -o cells.png"));
+    let expected = Image::of_png(desktop.folder.bytes("cells.png"));
+    for engine in ["gpu", "gpu-cell", "cpu"] {
+        let window = desktop.open(&format!("view {job} --engine {engine}"));
+        window.press("space");
+        window.says("gen 1 ");
+        let (board, image) = (Board::find(&window, 37), window.look());
+        let middles = (0..21).flat_map(|y| (0..37).map(move |x| (x, y))).map(|(x, y)| board.middle_of(x, y));
+        assert!(middles.map(|(x, y)| image.pixels[y * image.width + x]).eq(expected.pixels.iter().copied()), "{engine}");
+        window.quit();
+    }
+}
+
+#[test]
+fn zoomed_out_the_gpu_counts_what_the_cpu_counts() {
+    let desktop = Desktop::new();
+    let [gpu, cpu] = ["gpu", "cpu"].map(|engine| {
+        let window = desktop.open(&format!("view --soup 0.1 --size 3001x2050 --engine {engine}"));
+        window.settles("the soup", |image| image.count(image.pixels[0]) < 600_000);
+        window.press("F12");
+        window.act(&format!("type {engine}"));
+        window.press("Return");
+        wait_until("the screenshot", || desktop.folder.path(&format!("{engine}.png")).exists());
+        window.quit();
+        Image::of_png(desktop.folder.bytes(&format!("{engine}.png")))
+    });
+    let differing = gpu.pixels.iter().zip(&cpu.pixels).filter(|(a, b)| a[1].abs_diff(b[1]) > 2).count();
+    assert!(gpu.size() == cpu.size() && differing == 0, "{differing} pixels differ");
+}
+
+#[test]
+fn a_lone_glider_shows_in_a_billion_cells() {
+    let desktop = Desktop::new();
+    let window = desktop.open("view glider --size 32768 --at 9000,9000");
+    window.settles("the glider", |image| image.count(LIVE) > 1000);
+    window.press("w");
+    let far = window.settles("the whole grid", |image| image.count(DEAD) < 400_000 && image.count(DEAD) > 200_000);
+    let inside = (100..500).flat_map(|y| (450..850).map(move |x| (x, y)));
+    assert!((1..10).contains(&inside.filter(|(x, y)| far.pixels[y * far.width + x][1] > DEAD[1] + 15).count()));
+}
+
+#[test]
+fn a_click_lands_on_its_cell_after_a_resize_at_any_scale_factor() {
+    let desktop = Desktop::new();
+    for factor in ["1", "1.5", "2"] {
+        let window = desktop.open_at_scale("view --size 20x10 -o drawn.rle", factor);
+        window.act("windowsize ID 1301 803 windowmove ID 20 40");
+        window.settles("the new size", |image| image.size() == (1301, 803));
+        window.press("w");
+        let board = Board::find(&window, 20);
+        // The first pixel of one cell, and the last of another.
+        let (first, (x, y)) = (board.corner_of(3, 2), board.corner_of(19, 9));
+        window.act(&format!("{} click 1 {} click 1", window.to(first), window.to((x - 1, y - 1))));
+        window.says("pop 2 ");
+        window.quit();
+        assert_eq!(saved(&desktop, "drawn.rle"), [(3, 2), (18, 8)], "at a scale factor of {factor}");
+    }
+}
+
+#[test]
+fn a_fast_drag_has_no_gaps_keeps_its_state_and_is_undone_whole() {
+    let desktop = Desktop::new();
+    let window = desktop.open("view --offsets 90 --size 40x20 -o drawn.rle");
+    let board = Board::find(&window, 40);
+    let drag = |from: usize, to: usize| window.act(&format!("{} mousedown 1 {} mouseup 1", window.to(board.middle_of(from, 2)), window.to(board.middle_of(to, 2))));
+    drag(1, 38);
+    window.says("pop 38 ");
+    drag(20, 39);
+    window.says("pop 19 ");
+    for (keys, title) in [("ctrl+z", "pop 38 "), ("ctrl+z", "pop 1 "), ("ctrl+y ctrl+y", "pop 19 ")] {
+        window.press(keys);
+        window.says(title);
+    }
+    window.quit();
+    assert_eq!(saved(&desktop, "drawn.rle"), (1..20).map(|x| (x, 2)).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_minimised_or_tiny_window_keeps_running_and_comes_back() {
+    let desktop = Desktop::new();
+    let window = desktop.open("view glider --size 30 --play");
+    for (away, back) in [("windowminimize --sync ID", "windowactivate --sync ID"), ("windowsize ID 1 1", "windowsize ID 900 600")] {
+        window.act(away);
+        for _ in 0..2 {
+            let before = window.title();
+            wait_until("more generations", || window.title() != before);
+        }
+        window.act(back);
+    }
+    window.press("Return w");
+    window.settles("the glider", |image| image.width == 900 && image.count(LIVE) > 500);
+    window.quit();
+}
+
+#[test]
+fn cells_go_through_the_system_clipboard_as_rle() {
+    let desktop = Desktop::new();
+    let window = desktop.open("view glider --size 20x10 --at 1,1 -o pasted.rle");
+    let board = Board::find(&window, 20);
+    window.press("ctrl+a ctrl+x");
+    window.says("pop 0 ");
+    assert_eq!(desktop.tool("xclip", "-o -selection clipboard").out, "x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n");
+    window.press("ctrl+v x");
+    window.act(&format!("{} click 1", window.to(board.middle_of(11, 6))));
+    window.says("pop 5 ");
+    window.quit();
+    assert_eq!(saved(&desktop, "pasted.rle"), [(11, 5), (10, 6), (10, 7), (11, 7), (12, 7)]);
+}
+
+#[test]
+fn dialogs_open_save_change_the_rule_and_ask_before_edits_are_lost() {
+    let desktop = Desktop::new();
+    desktop.folder.write("bad.rle", "x = 3, y = 1\n3?!");
+    desktop.folder.write("stars.rle", "x = 2, y = 1, rule = 345/2/4\nAB!");
+    let mut window = desktop.open("view glider");
+    let answer = |window: &Window<'_>, keys: &str, text: &str| {
+        window.press(keys);
+        window.act(&format!("type {text}"));
+        window.press("Return");
+    };
+    for (keys, text) in [("ctrl+o", "bad.rle"), ("r", "B9")] {
+        answer(&window, keys, text);
+        window.settles("a complaint", |image| image.count(WARNING) > 0);
+        window.press("Escape");
+        window.settles("the glider as it was", |image| image.count(WARNING) == 0 && image.count(LIVE) > 1000);
+    }
+    // This file needs a size, and the one that is offered is taken.
+    answer(&window, "ctrl+o", "stars.rle");
+    window.press("Return");
+    window.says("stars.rle - gen 0 - pop 2 ");
+    answer(&window, "r", "34/2/5");
+    window.says("*stars.rle");
+    answer(&window, "ctrl+q Return", "kept");
+    assert_eq!(window.process.status(), Some(0));
+    assert!(desktop.folder.text("kept.rle").contains("rule = 34/2/5:T256,256\nAB!"));
+}
+
+#[test]
+fn a_stop_condition_pauses_the_window() {
+    let desktop = Desktop::new();
+    let window = desktop.open("view diehard --play --speed max --until still -o last.rle");
+    window.says("gen 130 - pop 0 ");
+    window.settles("a pause", |_| true);
+    window.quit();
+    assert_eq!(desktop.folder.report("last.rle -n 0")["generation"], 130);
+}
+
+#[test]
+fn with_no_display_or_no_adapter_it_points_to_run_and_term() {
+    let advice = ["lifewarp run", "lifewarp term"];
+    Ran::from(Folder::new().command("").env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output().unwrap()).fails(2, &advice);
+    let desktop = Desktop::new();
+    Ran::from(desktop.attach(desktop.folder.command("view glider")).env("WGPU_BACKEND", "noop").output().unwrap()).fails(2, &advice);
+}
