@@ -27,6 +27,9 @@ struct Fragment {
     @location(4) @interpolate(flat) weight: f32,
 }
 
+// Enough to outlast a sampler that blends in 8 bits.
+const LEAST_SHADE = 6.0;
+
 @group(0) @binding(0) var current: texture_2d<u32>;
 
 @vertex
@@ -44,6 +47,6 @@ fn paint(piece: Fragment) -> @location(0) vec4f {
     let rows = clamp(start.y + vec2i(0, side), piece.cells.yy, piece.cells.ww);
     let found = vec4f(count(piece.side_and_place.y, edges, end, rows, side == 1));
     // Twin of `shade` in gather.rs.
-    let shade = select(max(round(found * piece.weight), vec4f(1.0)), 256.0 - found, side == 1);
+    let shade = select(max(round(found * piece.weight), vec4f(LEAST_SHADE)), 256.0 - found, side == 1);
     return select(vec4f(0.0), shade / 255.0, found > vec4f(0.0));
 }

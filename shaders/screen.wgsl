@@ -33,7 +33,7 @@ fn brightness(shade: f32) -> f32 {
     if !IS_DENSITY {
         return shade;
     }
-    return FAINTEST * min(shade * 255.0, 1.0) + (1.0 - FAINTEST) * sqrt(shade * sqrt(shade));
+    return FAINTEST * min(shade * 128.0, 1.0) + (1.0 - FAINTEST) * sqrt(shade * sqrt(shade));
 }
 
 @fragment

@@ -203,7 +203,6 @@ fn known_results_hold_on_cpu_and_gpu() {
         ("gosper-gun", None, 0, 36),
         ("gosper-gun", None, 30, 41),
         ("gosper-gun", None, 3000, 536),
-        ("gosper-gun", None, 100_000, 16713),
     ];
     for engine in PACKED {
         for (name, side, generation, population) in known {
@@ -217,6 +216,21 @@ fn known_results_hold_on_cpu_and_gpu() {
             assert!((found - density).abs() < 0.002, "{found} at {generation} on {engine}");
         }
     }
+}
+
+fn gun_at_100_000(engine: EngineKind) -> u64 {
+    after(&Start::pattern(Pattern::named("gosper-gun").unwrap()), engine, 100_000).population().unwrap()
+}
+
+#[test]
+fn the_gun_runs_long_on_the_cpu() {
+    assert_eq!(gun_at_100_000(Cpu), 16713);
+}
+
+#[test]
+#[ignore = "three minutes on a software adapter; `scripts/gpu-kit` runs it"]
+fn the_gun_runs_long_on_the_gpu() {
+    assert_eq!(gun_at_100_000(Gpu), 16713);
 }
 
 #[test]

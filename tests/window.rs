@@ -64,7 +64,8 @@ fn every_engine_draws_the_very_cells() {
         window.says("gen 1 ");
         let (board, image) = (Board::find(&window, 37), window.look());
         let middles = (0..21).flat_map(|y| (0..37).map(move |x| (x, y))).map(|(x, y)| board.middle_of(x, y));
-        assert!(middles.map(|(x, y)| image.pixels[y * image.width + x]).eq(expected.pixels.iter().copied()), "{engine}");
+        let wrong = middles.zip(&expected.pixels).map(|((x, y), colour)| (x, y, image.pixels[y * image.width + x], *colour)).find(|pixel| pixel.2 != pixel.3);
+        assert_eq!(wrong, None, "{engine}");
         window.quit();
     }
 }

@@ -26,6 +26,7 @@ const STRANGERS: &[(&[u8], &str)] = &[
         "is a zip archive or a spreadsheet, not a pattern: unpack it, or save it as CSV",
     ),
     (b"<", "is an HTML or XML page, not a pattern: download the raw .rle file instead"),
+    (b"-- ", "is a Lua script, not a pattern: run it in Golly and save what it makes as RLE"),
     (b"#MCell", "is an MCell file, which is not supported: open it in Golly and save it as RLE"),
     (b"@RULE", "is a Golly rule table, not a pattern, and rule tables are not supported"),
     (

@@ -56,7 +56,12 @@ impl<'a> Reader<'a> {
         if let Some(failure) = self.text.failure.take() {
             return Err(self.text.explain(failure, self.name));
         }
-        outcome.map(|()| self.pattern)
+        outcome?;
+        if let Some(bbox) = self.pattern.cells.bbox() {
+            let placed = bbox.moved(self.pattern.position.unwrap_or_default());
+            placed.checked().map_err(|error| Error::input(format!("{}: {error}", self.name)))?;
+        }
+        Ok(self.pattern)
     }
 
     pub fn error_at(&self, Place { line, column }: Place, problem: impl ToString) -> Error {

@@ -6,7 +6,7 @@ use super::detect::is_rle_header;
 use super::reader::Reader;
 use super::writer::{Export, Written};
 use crate::error::{Result, quoted};
-use crate::life::{Point, RUN, Run};
+use crate::life::{Point, RUN, Rect, Run};
 
 const LONGEST_LINE: usize = 70;
 /// States per letter prefix: `A` to `X`, then `pA` to `pX`, and so on.
@@ -156,10 +156,10 @@ fn body(reader: &mut Reader<'_>) -> Result<bool> {
         let length = count.unwrap_or(1);
         let state = match symbol {
             b'0'..=b'9' => {
-                count = Some(count.unwrap_or(0) * 10 + u64::from(symbol - b'0'));
-                if count > Some(Point::LIMIT as u64) {
+                count = Some(count.unwrap_or(0).saturating_mul(10).saturating_add((symbol - b'0').into()));
+                if count > Some(2 * Point::LIMIT as u64) {
                     return Err(reader.error(
-                        "found a count above 2^60, expected one that fits in the universe",
+                        "found a count above 2^61, expected one that fits in the universe",
                     ));
                 }
                 reader.text.skip(1);
@@ -187,7 +187,9 @@ fn body(reader: &mut Reader<'_>) -> Result<bool> {
                 Point::new(if length == 0 { at.x } else { 0 }, at.y + length as i64)
             }
         };
-        at.checked().map_err(|error| reader.error(error))?;
+        if !Rect::EVERYWHERE.contains(at) {
+            return Err(reader.error("found a pattern more than 2^61 cells across, expected one that fits in the universe"));
+        }
         reader.push(Run { start, length, state: state.unwrap_or(0) })?;
         count = None;
     }

@@ -16,7 +16,7 @@ pub struct Point {
 }
 
 impl Point {
-    /// Cells may be placed up to this far from the origin. It leaves room to travel, and to
+    /// Cells may be placed less than this far from the origin. It leaves room to travel, and to
     /// subtract any two coordinates, without overflow.
     pub const LIMIT: i64 = 1 << 60;
 
@@ -43,7 +43,7 @@ impl Point {
     }
 
     pub(crate) fn checked(self) -> Result<Self> {
-        if self.x.unsigned_abs().max(self.y.unsigned_abs()) > Self::LIMIT as u64 {
+        if self.x.unsigned_abs().max(self.y.unsigned_abs()) >= Self::LIMIT as u64 {
             return Err(Error::input(format!(
                 "{self} is too far out: a coordinate lies within ±2^60"
             )));
@@ -173,6 +173,12 @@ impl Rect {
 
     pub(crate) const fn cell(at: Point) -> Self {
         Self::new(at.x, at.y, 1, 1)
+    }
+
+    /// Refuses a rectangle, which is not empty, that holds a cell too far out.
+    pub(crate) fn checked(self) -> Result<Self> {
+        self.corner().checked()?;
+        Point::new(self.right() - 1, self.bottom() - 1).checked().map(|_| self)
     }
 
     pub(crate) const fn corner(self) -> Point {

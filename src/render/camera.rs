@@ -47,21 +47,22 @@ impl Camera {
         self.pose.cell_pixels
     }
 
-    /// The position of the canvas's corner. Where cells are large it is moved to a whole pixel.
+    /// The position of the canvas's corner. Where cells are large it is moved to a whole pixel;
+    /// not by rounding, since an odd canvas puts it right on a half.
     fn corner(&self, axis: usize) -> i128 {
         let exact = self.pose.centre[axis] - self.pose.units(self.size[axis] / 2.0);
         let within = exact.rem_euclid(CELL);
         match self.pose.cell_pixels >= 1.0 {
             true => {
                 exact - within
-                    + self.pose.units((within as f64 / CELL as f64 * self.pose.cell_pixels).round())
+                    + self.pose.units((within as f64 / CELL as f64 * self.pose.cell_pixels + 0.25).floor())
             }
             false => exact,
         }
     }
 
     pub fn cell_at(&self, pixel: Pixel) -> Point {
-        let limit = i128::from(Point::LIMIT);
+        let limit = i128::from(Point::LIMIT - 1);
         let [x, y] = [0, 1].map(|axis| {
             (self.corner(axis) + self.pose.units(pixel[axis])).div_euclid(CELL).clamp(-limit, limit)
                 as i64

@@ -214,9 +214,7 @@ impl Start {
         });
         let Some(bbox) = pattern.cells.bbox() else { return Ok(Point::default()) };
         let Some(size) = universe.size() else {
-            let placed = bbox.moved(given.unwrap_or_default());
-            placed.corner().checked()?;
-            Point::new(placed.right() - 1, placed.bottom() - 1).checked()?;
+bbox.moved(given.unwrap_or_default()).checked()?;
             return Ok(given.unwrap_or_default());
         };
 

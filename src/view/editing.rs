@@ -115,9 +115,7 @@ impl Document {
     }
 
     fn check_room(&self, place: Rect) -> Result<()> {
-        Point::new(place.right(), place.bottom()).checked()?;
-        place.corner().checked()?;
-        match self.universe().rect().covers(place) {
+        match self.universe().rect().covers(place.checked()?) {
             true => Ok(()),
             false => Err(Error::input(format!(
                 "{}x{} cells do not fit there in the {}",

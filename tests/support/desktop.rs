@@ -19,7 +19,7 @@ impl Desktop {
         let mut server = Running::start(folder.tool("Xvfb", "-displayfd 1 -screen 0 1600x1000x24 -nolisten tcp -noreset -fbdir .").stdout(Stdio::piped()).stderr(Stdio::null()));
         let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
         let mut openbox = folder.tool("openbox", "--sm-disable --startup");
-        let manager = Running::start(openbox.arg("touch managed").env("DISPLAY", &display).env("HOME", folder.path("")).stderr(Stdio::null()));
+        let manager = Running::start(openbox.arg("touch managed").env("DISPLAY", &display).env("HOME", folder.path("")).stdout(Stdio::null()).stderr(Stdio::null()));
         wait_until("the window manager", || folder.path("managed").exists());
         Self { folder, display, _manager: manager, server }
     }

@@ -59,40 +59,9 @@ impl Pass<'_> {
     }
 
     #[inline(always)]
-    fn run_on<V: Vector, const PLANES: usize>(&self, tasks: &mut [Task<'_>]) {
-        macro_rules! known {
-            ($rule:expr) => {
-                Known::<{ $rule.even as i32 }, { $rule.odd as i32 }, { $rule.correction as i32 }>
-            };
-        }
-        match self.circuit {
-            Circuit::Conway => self.run_with::<V, PLANES>(Conway, tasks),
-            Circuit::Counting(Counting::HIGHLIFE) => {
-                self.run_with::<V, PLANES>(known!(Counting::HIGHLIFE), tasks)
-            }
-            Circuit::Counting(Counting::DAY_AND_NIGHT) => {
-                self.run_with::<V, PLANES>(known!(Counting::DAY_AND_NIGHT), tasks)
-            }
-            Circuit::Counting(Counting::SEEDS) => {
-                self.run_with::<V, PLANES>(known!(Counting::SEEDS), tasks)
-            }
-            Circuit::Counting(counting) if counting.correction == 0 => {
-                self.run_with::<V, PLANES>(Counts::<false>(*counting), tasks)
-            }
-            Circuit::Counting(counting) => {
-                self.run_with::<V, PLANES>(Counts::<true>(*counting), tasks)
-            }
-            Circuit::Choices(choices) => self.run_with::<V, PLANES>(Diagram::new(choices), tasks),
-        }
-    }
-
-    #[inline(always)]
-    fn run_with<V: Vector, const PLANES: usize>(
-        &self,
-        mut logic: impl Logic<V, PLANES>,
-        mut tasks: &mut [Task<'_>],
-    ) {
+    fn run_on<V: Vector, const PLANES: usize>(&self, mut tasks: &mut [Task<'_>]) {
         let scratch = &mut Scratch([[0; SCRATCH_ROWS]; PLANES]);
+        let mut wires = Vec::new();
         while let Some(task) = tasks.split_off_first_mut() {
             let mut ahead = self.lookahead::<PLANES>(tasks.first());
             for rows in task.job.rows() {
@@ -102,21 +71,37 @@ impl Pass<'_> {
                     // Each generation is right in two rows fewer, and lies one row higher.
                     let margin = self.length - generation;
                     let count = (rows.len() + 2 * margin).min(MOST_ROWS + 2 * HALO);
-                    let mut y = 0;
-                    while y < count {
-                        logic.step(scratch, y);
-                        ahead.fetch_some();
-                        y += V::ROWS;
-                    }
-                    clear_walls::<V, PLANES>(
-                        task.job,
-                        rows.start as isize - margin as isize,
-                        count,
-                        scratch,
-                    );
+                    self.generation::<V, PLANES>(scratch, count, &mut ahead, &mut wires);
+                    clear_walls::<V, PLANES>(task.job, rows.start as isize - margin as isize, count, scratch);
                 }
                 self.scatter::<V, PLANES>(task, &rows, scratch);
             }
+        }
+    }
+
+    #[inline(always)]
+    fn generation<V: Vector, const PLANES: usize>(&self, scratch: &mut Scratch<PLANES>, rows: usize, ahead: &mut Lookahead, wires: &mut Vec<[V; PLANES]>) {
+        macro_rules! sweep {
+            (known $rule:expr) => {
+                sweep!(Known::<{ $rule.even as i32 }, { $rule.odd as i32 }, { $rule.correction as i32 }>)
+            };
+            ($logic:expr) => {{
+                let (mut logic, mut y) = ($logic, 0);
+                while y < rows {
+                    Logic::<V, PLANES>::step(&mut logic, scratch, y);
+                    ahead.fetch_some();
+                    y += V::ROWS;
+                }
+            }};
+        }
+        match self.circuit {
+            Circuit::Conway => sweep!(Conway),
+            Circuit::Counting(Counting::HIGHLIFE) => sweep!(known Counting::HIGHLIFE),
+            Circuit::Counting(Counting::DAY_AND_NIGHT) => sweep!(known Counting::DAY_AND_NIGHT),
+            Circuit::Counting(Counting::SEEDS) => sweep!(known Counting::SEEDS),
+            Circuit::Counting(counting) if counting.correction == 0 => sweep!(Counts::<false>(*counting)),
+            Circuit::Counting(counting) => sweep!(Counts::<true>(*counting)),
+            Circuit::Choices(choices) => sweep!(Diagram::new(choices, wires)),
         }
     }
 

@@ -208,14 +208,13 @@ impl<V: Vector, const PLANES: usize, const CORRECTS: bool> Logic<V, PLANES> for 
 /// [`Choices`], with room for the value on each wire.
 pub(super) struct Diagram<'a, V, const PLANES: usize> {
     circuit: &'a Choices,
-    wires: Vec<[V; PLANES]>,
+    wires: &'a mut [[V; PLANES]],
 }
 
 impl<'a, V: Vector, const PLANES: usize> Diagram<'a, V, PLANES> {
     #[inline(always)]
-    pub fn new(circuit: &'a Choices) -> Self {
-        let mut wires =
-            vec![[V::splat(0); PLANES]; usize::from(FIRST_CHOICE) + circuit.choices.len()];
+    pub fn new(circuit: &'a Choices, wires: &'a mut Vec<[V; PLANES]>) -> Self {
+        wires.resize(usize::from(FIRST_CHOICE) + circuit.choices.len(), [V::splat(0); PLANES]);
         wires[1] = [V::splat(u64::MAX); PLANES];
         Self { circuit, wires }
     }

@@ -17,7 +17,7 @@ struct Compiled {
     registers: u32,
     spills: u32,
     /// Vector instructions in the loop over rows.
-    in_loop: usize,
+    in_loop: Vec<String>,
 }
 
 fn compile(rule: &str, variant: Variant) -> Compiled {
@@ -40,19 +40,20 @@ fn compile(rule: &str, variant: Variant) -> Compiled {
         .unwrap();
     let text = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success(), "{text}");
+    std::fs::write("/tmp/x/isa.txt", &*text).unwrap();
     let figure = |name: &str| -> u32 { text.lines().rev().find_map(|line| line.strip_prefix(name)?.trim().parse().ok()).expect(name) };
     Compiled { registers: figure("VGPRs:"), spills: figure("Spilled VGPRs:") + figure("Spilled SGPRs:"), in_loop: longest_loop(&text) }
 }
 
 /// A loop is whatever lies between a label and a later branch back to it.
-fn longest_loop(listing: &str) -> usize {
+fn longest_loop(listing: &str) -> Vec<String> {
     let lines: Vec<&str> = listing.lines().map(str::trim).collect();
     let loops = lines.iter().enumerate().filter(|(_, line)| line.starts_with("s_") && line.contains("branch")).filter_map(|(end, branch)| {
         let label = format!("{}:", branch.split_whitespace().nth(1)?);
         let start = lines[..end].iter().rposition(|line| *line == label)?;
-        Some(lines[start..end].iter().filter(|line| line.starts_with("v_")).count())
+        Some(lines[start..end].iter().filter(|line| line.starts_with("v_")).filter_map(|line| line.split(' ').next()).map(String::from).collect())
     });
-    loops.max().expect("the listing has a loop")
+    loops.max_by_key(Vec::len).expect("the listing has a loop")
 }
 
 #[test]
@@ -70,9 +71,12 @@ fn the_hardware_kernel_fits_rdna2() {
         ("B36/S23", "inner strips", plain),
     ];
     for (index, (rule, what, variant)) in cases.into_iter().enumerate() {
-        let Compiled { registers, spills, in_loop } = compile(rule, variant);
-        let per_word = in_loop as f64 / f64::from(4 * kernel.generations) / kept;
+        let Compiled { registers, spills, mut in_loop } = compile(rule, variant);
+        let per_word = in_loop.len() as f64 / f64::from(4 * kernel.generations) / kept;
         println!("{:<44}{registers:>9}  {spills:>6}  {per_word:.1}", format!("{rule}, {what}"));
+        in_loop.sort();
+        let common = in_loop.chunk_by(|a, b| a == b).filter(|same| same.len() >= 8);
+        println!("    {}", common.map(|same| format!("{} {}", same.len(), same[0])).collect::<Vec<_>>().join(", "));
         assert!(spills == 0 && registers <= 128);
         // Fewer than 8 would mean that the loop had not been unrolled, and was miscounted.
         assert!(per_word >= 8.0 && (index > 0 || per_word <= 21.0));

@@ -25,12 +25,15 @@ fn weight(level: u32) -> f32 {
     510.0 * 0.25f32.powi(level as i32)
 }
 
+/// Twin of the constant in `shaders/density.wgsl`.
+const LEAST_SHADE: f32 = 6.0;
+
 /// A block's byte. Single cells count down from 255, so that blending live and dead gives cover.
 fn shade(value: u32, level: u32) -> u8 {
     match (value, level) {
         (0, _) => 0,
         (state, 0) => (256 - state) as u8,
-        (count, _) => (count as f32 * weight(level)).round().max(1.0) as u8,
+        (count, _) => (count as f32 * weight(level)).round().max(LEAST_SHADE) as u8,
     }
 }
 
