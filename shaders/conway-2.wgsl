@@ -1,9 +1,4 @@
-// B3/S23 in 19 gates of two inputs, on 128 cells at once.
-
-// `condition ? yes : no` for each bit. AMD has one instruction for it.
-fn choose(condition: vec4u, yes: vec4u, no: vec4u) -> vec4u {
-    return (condition & yes) | (~condition & no);
-}
+// B3/S23 in 19 gates of two inputs, on 128 cells at once. AMD fuses them into 16 instructions.
 
 fn advance(above: vec4u, row: vec4u, below: vec4u) -> vec4u {
     // Each column is added up once, without and with its middle cell.
@@ -13,7 +8,7 @@ fn advance(above: vec4u, row: vec4u, below: vec4u) -> vec4u {
     let twos = sides(pair_twos | (pair_ones & row));
 
     let either_side = ones.west ^ ones.east;
-    let carry = choose(either_side, pair_ones, ones.west);
+    let carry = (either_side & pair_ones) | (ones.west & ones.east);
 
     // There are two or three neighbours where exactly one of the four bits of weight two is set.
     let one_half_has_any = (carry | pair_twos) ^ (twos.west | twos.east);

@@ -65,70 +65,117 @@ fn moved(cells: vec4u, by: i32) -> vec4u {
     return ((turned << vec4u(max(bits, vec4i(0)))) >> vec4u(max(-bits, vec4i(0)))) & keep;
 }
 
+// What one lane works out before it walks down its strip.
+//
 // A plain strip has no wall, has its neighbours in its own texture, and finds each halo within one
 // texel at a whole number of bits. Nearly every strip is plain; the rest pay for their own cases.
-fn walk(strip: Strip, lane: u32, longest: i32, is_plain: bool) {
+struct Walker {
+    strip: Strip,
+    is_plain: bool,
+    lane: u32,
+    own_cells: vec4u,
+    // What lies between the walls.
+    within_walls: vec4u,
+    first_row: i32,
+    end_row: i32,
+    last_read: i32,
+    // In a plain strip no lane takes both halos, so one load serves either.
+    takes_side: bool,
+    side: TileColumn,
+    side_down: u32,
+    side_up: u32,
+}
+
+fn walker_for(strip: Strip, lane: u32, is_plain: bool) -> Walker {
     let start = i32(lane) * 128;
-    let own_cells = positions_below(HALO + strip.width - start) & ~positions_below(HALO - start);
-    let before_east_wall = select(vec4u(~0u), positions_below(HALO + strip.width - start), (strip.walls & EAST_WALL) != 0u);
-    let within_walls = before_east_wall & select(vec4u(~0u), ~positions_below(HALO - start), (strip.walls & WEST_WALL) != 0u);
-    let first_row = select(-GENERATIONS * 2, 0, (strip.walls & NORTH_WALL) != 0u);
-    let end_row = select(1 << 30u, strip.height, (strip.walls & SOUTH_WALL) != 0u);
+    let before_east = positions_below(HALO + strip.width - start);
+    let after_west = ~positions_below(HALO - start);
+    let has_wall = (vec4u(strip.walls) & vec4u(NORTH_WALL, SOUTH_WALL, WEST_WALL, EAST_WALL)) != vec4u(0u);
 
     // The west halo is the end of the west tile's row, and the east halo the start of the east's.
-    let west_lane = u32(strip.west_width) / 128u;
-    let west_move = -(strip.west_width & 127) - start;
-    let east_move = strip.width - start;
-    let takes_west = lane == 0u;
-    let takes_east = lane == u32(HALO + strip.width) / 128u;
-
-    // In a plain strip no lane takes both, so one load serves either.
     var side = strip.east;
-    if takes_west {
-        side = TileColumn(strip.west.north + west_lane, strip.west.level + west_lane, strip.west.south + west_lane, 0u);
+    var side_bits = (strip.width - start) / 4;
+    if lane == 0u {
+        let last = u32(strip.west_width) / 128u;
+        side = TileColumn(strip.west.north + last, strip.west.level + last, strip.west.south + last, 0u);
+        side_bits = -(strip.west_width & 127) / 4;
     }
-    let side_bits = select(east_move, west_move, takes_west) / 4;
-    let side_up = vec4u(u32(max(side_bits, 0)));
-    let side_down = vec4u(u32(max(-side_bits, 0)));
+    return Walker(
+        strip,
+        is_plain,
+        lane,
+        before_east & after_west,
+        select(vec4u(~0u), after_west, has_wall.z) & select(vec4u(~0u), before_east, has_wall.w),
+        select(-GENERATIONS * 2, 0, has_wall.x),
+        select(1 << 30u, strip.height, has_wall.y),
+        strip.top + strip.rows + GENERATIONS - 1,
+        lane == 0u || lane == u32(HALO + strip.width) / 128u,
+        side,
+        u32(max(-side_bits, 0)),
+        u32(max(side_bits, 0)),
+    );
+}
 
-    // Stage g holds the last two rows of generation g, and runs one row behind stage g - 1.
-    var above: array<vec4u, GENERATIONS>;
-    var middle: array<vec4u, GENERATIONS>;
-    let bottom = strip.top + strip.rows;
-    for (var n = -GENERATIONS; n < longest + GENERATIONS; n++) {
-        let y = min(strip.top + n, bottom + GENERATIONS - 1);
-        var row: vec4u;
-        if is_plain {
-            row = textureLoad(current, texel_at(place_of(strip.own, y, strip.height) + lane), 0);
-            if takes_west || takes_east {
-                row |= (textureLoad(current, texel_at(place_of(side, y, strip.height)), 0) << side_up) >> side_down;
-            }
-        } else {
-            row = load_anywhere(strip.own, y, strip.height, lane);
-            row |= moved(load_anywhere(strip.east, y, strip.height, 0u), east_move);
-            if takes_west {
-                row |= moved(load_anywhere(strip.west, y, strip.height, west_lane), west_move);
-                if west_lane + 1u < LANES {
-                    row |= moved(load_anywhere(strip.west, y, strip.height, west_lane + 1u), west_move + 128);
-                }
-            }
+// This lane's texel of row y, with the neighbours' cells in the halo.
+fn load_row(walker: Walker, y: i32) -> vec4u {
+    let strip = walker.strip;
+    if walker.is_plain {
+        var row = textureLoad(current, texel_at(place_of(strip.own, y, strip.height) + walker.lane), 0);
+        if walker.takes_side {
+            let side = textureLoad(current, texel_at(place_of(walker.side, y, strip.height)), 0);
+            row |= (side >> vec4u(walker.side_down)) << vec4u(walker.side_up);
         }
-
-        for (var g = 0; g < GENERATIONS; g++) {
-            var advanced = advance(above[g], middle[g], row);
-            if !is_plain && HAS_WALLS {
-                // Beyond a dead edge nothing may live in any generation, not only in the last.
-                let advanced_y = y - g - 1;
-                advanced &= within_walls & vec4u(select(0u, ~0u, advanced_y >= first_row && advanced_y < end_row));
-            }
-            above[g] = middle[g];
-            middle[g] = row;
-            row = advanced;
+        return row;
+    }
+    var row = load_anywhere(strip.own, y, strip.height, walker.lane);
+    row |= moved(load_anywhere(strip.east, y, strip.height, 0u), strip.width - i32(walker.lane) * 128);
+    if walker.lane == 0u {
+        let last = u32(strip.west_width) / 128u;
+        let by = -(strip.west_width & 127);
+        row |= moved(load_anywhere(strip.west, y, strip.height, last), by);
+        if last + 1u < LANES {
+            row |= moved(load_anywhere(strip.west, y, strip.height, last + 1u), by + 128);
         }
+    }
+    return row;
+}
 
-        let finished = strip.top + n - GENERATIONS;
-        if finished >= strip.top && finished < bottom {
-            textureStore(next, texel_at(strip.own.level + u32(finished) * ROW_STEP + lane), row & own_cells);
+// Stage g holds the last two rows of generation g, and runs one row behind stage g - 1.
+var<private> above: array<vec4u, GENERATIONS>;
+var<private> middle: array<vec4u, GENERATIONS>;
+
+// Feeds row n of the strip to the first stage, and stores the row that leaves the last.
+fn feed(walker: Walker, n: i32) {
+    let strip = walker.strip;
+    let y = min(strip.top + n, walker.last_read);
+    var row = load_row(walker, y);
+    for (var g = 0; g < GENERATIONS; g++) {
+        var advanced = advance(above[g], middle[g], row);
+        if !walker.is_plain && HAS_WALLS {
+            // Beyond a dead edge nothing may live in any generation, not only in the last.
+            let is_within = y - g - 1 >= walker.first_row && y - g - 1 < walker.end_row;
+            advanced &= walker.within_walls & vec4u(select(0u, ~0u, is_within));
+        }
+        above[g] = middle[g];
+        middle[g] = row;
+        row = advanced;
+    }
+    if u32(n - GENERATIONS) < u32(strip.rows) {
+        let place = strip.own.level + u32(strip.top + n - GENERATIONS) * ROW_STEP + walker.lane;
+        textureStore(next, texel_at(place), row & walker.own_cells);
+    }
+}
+
+fn walk(strip: Strip, lane: u32, longest: i32, is_plain: bool) {
+    let walker = walker_for(strip, lane, is_plain);
+    // Three rows a turn spare most of the moves that hand rows down the stages. Compilers do not
+    // unroll a loop this large by themselves.
+    let takes_three = UNROLLS && is_plain;
+    for (var n = -GENERATIONS; n < longest + GENERATIONS; n += select(1, 3, takes_three)) {
+        feed(walker, n);
+        if takes_three {
+            feed(walker, n + 1);
+            feed(walker, n + 2);
         }
     }
 }

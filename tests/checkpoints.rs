@@ -8,16 +8,22 @@ use crate::support::{Folder, Ran, Running, program, wait_until};
 const JOB: &str = "--soup 0.4 --size 700x500 --rule B34/S34";
 
 fn saved_generation(folder: &Folder) -> u64 {
-    if folder.path("job.lwc").exists() { folder.report("job.lwc -n 0")["generation"].as_u64().unwrap() } else { 0 }
+    if folder.path("job.lwc").exists() {
+        folder.report("job.lwc -n 0")["generation"].as_u64().unwrap()
+    } else {
+        0
+    }
 }
 
 #[test]
 fn a_run_killed_again_and_again_ends_like_an_unbroken_one() {
     let folder = Folder::new();
-    let run = format!("run {JOB} --checkpoint job.lwc --checkpoint-every 1ms --stats job.csv --every 7");
+    let run =
+        format!("run {JOB} --checkpoint job.lwc --checkpoint-every 1ms --stats job.csv --every 7");
     let mut reached = 0;
     for turn in 0..12 {
-        let mut process = Running::start(folder.command(&format!("{run} -n 1e12")).stderr(Stdio::null()));
+        let mut process =
+            Running::start(folder.command(&format!("{run} -n 1e12")).stderr(Stdio::null()));
         wait_until("a newer checkpoint", || saved_generation(&folder) > reached);
         std::thread::sleep(Duration::from_millis(3 * turn));
         process.signal("KILL");
@@ -26,7 +32,10 @@ fn a_run_killed_again_and_again_ends_like_an_unbroken_one() {
     }
     let last = reached + 100;
     let resumed = folder.run(&format!("{run} -n {last} --json")).json();
-    assert_eq!(resumed["digest"], folder.report(&format!("{JOB} -n {last} --stats whole.csv --every 7"))["digest"]);
+    assert_eq!(
+        resumed["digest"],
+        folder.report(&format!("{JOB} -n {last} --stats whole.csv --every 7"))["digest"]
+    );
     assert_eq!(folder.text("job.csv"), folder.text("whole.csv"));
 }
 
@@ -35,11 +44,18 @@ fn ctrl_c_and_sigterm_save_and_exit_with_130() {
     let folder = Folder::new();
     for signal in ["INT", "TERM"] {
         let before = saved_generation(&folder);
-        let mut command = folder.command(&format!("run {JOB} -n 1e12 --checkpoint job.lwc --checkpoint-every 1h"));
+        let mut command = folder
+            .command(&format!("run {JOB} -n 1e12 --checkpoint job.lwc --checkpoint-every 1h"));
         let mut process = Running::start(command.stdout(Stdio::null()).stderr(Stdio::null()));
         // The engine's threads come before the handler's, and stepping comes right after it.
-        let threads = || std::fs::read_dir(format!("/proc/{}/task", process.0.id())).unwrap().flatten();
-        wait_until("the handler", || threads().any(|thread| std::fs::read_to_string(thread.path().join("comm")).is_ok_and(|name| name.contains("ctrl-c"))));
+        let threads =
+            || std::fs::read_dir(format!("/proc/{}/task", process.0.id())).unwrap().flatten();
+        wait_until("the handler", || {
+            threads().any(|thread| {
+                std::fs::read_to_string(thread.path().join("comm"))
+                    .is_ok_and(|name| name.contains("ctrl-c"))
+            })
+        });
         std::thread::sleep(Duration::from_millis(500));
         process.signal(signal);
         assert_eq!(process.status(), Some(130));
@@ -49,12 +65,19 @@ fn ctrl_c_and_sigterm_save_and_exit_with_130() {
 
 #[test]
 fn any_engine_resumes_any_checkpoint_and_a_larger_n_extends_the_job() {
-    let jobs: [(&str, &[&str]); 2] = [(JOB, &["cpu", "gpu", "gpu-cell", "reference"]), ("acorn --at -1000000000000,5", &["gpu", "reference", "cpu"])];
+    let jobs: [(&str, &[&str]); 2] = [
+        (JOB, &["cpu", "gpu", "gpu-cell", "reference"]),
+        ("acorn --at -1000000000000,5", &["gpu", "reference", "cpu"]),
+    ];
     for (job, engines) in jobs {
         let folder = Folder::new();
         for (last, engine) in (32..).step_by(32).zip(engines) {
-            let report = folder.report(&format!("{job} -n {last} --checkpoint job.lwc --engine {engine}"));
-            assert_eq!((saved_generation(&folder), &report["digest"]), (last, &folder.report(&format!("{job} -n {last}"))["digest"]));
+            let report =
+                folder.report(&format!("{job} -n {last} --checkpoint job.lwc --engine {engine}"));
+            assert_eq!(
+                (saved_generation(&folder), &report["digest"]),
+                (last, &folder.report(&format!("{job} -n {last}"))["digest"])
+            );
         }
     }
 }
@@ -80,11 +103,19 @@ fn a_resumed_run_finds_the_same_outcome() {
     for job in ["r-pentomino --until settled", "--soup 0.3 --size 40 --until periodic"] {
         let folder = Folder::new();
         let whole = folder.report(&format!("{job} --stats whole.csv"));
-        for limit in [format!("-n {}", whole["generation"].as_u64().unwrap() - 1), String::new(), String::new()] {
+        for limit in [
+            format!("-n {}", whole["generation"].as_u64().unwrap() - 1),
+            String::new(),
+            String::new(),
+        ] {
             folder.report(&format!("{job} {limit} --checkpoint job.lwc --stats job.csv"));
         }
         let resumed = folder.report(&format!("{job} --checkpoint job.lwc"));
-        assert_eq!((&resumed["outcome"], &resumed["generation"]), (&whole["outcome"], &whole["generation"]), "{job}");
+        assert_eq!(
+            (&resumed["outcome"], &resumed["generation"]),
+            (&whole["outcome"], &whole["generation"]),
+            "{job}"
+        );
         assert_eq!(folder.text("job.csv"), folder.text("whole.csv"), "{job}");
     }
 }
@@ -116,8 +147,10 @@ fn a_checkpoint_that_is_damaged_newer_or_another_jobs_is_refused_and_left() {
 fn a_full_disk_leaves_the_last_checkpoint_whole() {
     let folder = Folder::new();
     folder.report(&format!("{JOB} -n 10 --checkpoint job.lwc"));
-    let script = format!("trap '' XFSZ; ulimit -f 8; exec \"$0\" run {JOB} -n 20 --checkpoint job.lwc");
-    Ran::from(folder.tool("sh", "-c").arg(script).arg(program()).output().unwrap()).fails(1, &["cannot write job.lwc", "generation 10"]);
+    let script =
+        format!("trap '' XFSZ; ulimit -f 8; exec \"$0\" run {JOB} -n 20 --checkpoint job.lwc");
+    Ran::from(folder.tool("sh", "-c").arg(script).arg(program()).output().unwrap())
+        .fails(1, &["cannot write job.lwc", "generation 10"]);
     assert_eq!(saved_generation(&folder), 10);
 }
 
@@ -127,5 +160,8 @@ fn a_lost_gpu_names_the_last_checkpoint() {
     let ran = folder.run(&format!("run {JOB} -n 1e9 --engine gpu --tuning lose-device=4 --checkpoint job.lwc --checkpoint-every 0s"));
     ran.fails(1, &["GPU failed", "the last checkpoint is job.lwc"]);
     let saved = folder.report("job.lwc -n 0");
-    assert_eq!(saved["digest"], folder.report(&format!("{JOB} -n {}", saved["generation"]))["digest"]);
+    assert_eq!(
+        saved["digest"],
+        folder.report(&format!("{JOB} -n {}", saved["generation"]))["digest"]
+    );
 }

@@ -6,7 +6,11 @@ use crate::support::{Folder, Ran, Running, program, wait_until};
 
 fn mpirun(folder: &Folder, ranks: usize, arguments: &str) -> Command {
     let mut command = folder.tool("mpirun", &format!("-n {ranks}"));
-    command.arg(program()).args(["run", "--json"]).args(arguments.split_whitespace()).stdin(Stdio::null());
+    command
+        .arg(program())
+        .args(["run", "--json"])
+        .args(arguments.split_whitespace())
+        .stdin(Stdio::null());
     command
 }
 
@@ -44,14 +48,22 @@ fn files_are_those_of_one_process_and_a_checkpoint_resumes_on_other_ranks() {
         on_ranks(&folder, ranks, &format!("{job} -n {last} --checkpoint job.lwc --stats shared.csv -o shared.rle -o shared.png")).ok();
     }
     for extension in ["csv", "rle", "png"] {
-        assert!(folder.bytes(&format!("shared.{extension}")) == folder.bytes(&format!("alone.{extension}")), "{extension}");
+        assert!(
+            folder.bytes(&format!("shared.{extension}"))
+                == folder.bytes(&format!("alone.{extension}")),
+            "{extension}"
+        );
     }
 }
 
 #[test]
 fn what_a_cluster_cannot_run_is_refused_once() {
     let folder = Folder::new();
-    for (job, why) in [("glider -n 1", "--size"), ("--soup 0.5 --size 2000000000 -n 1", "largest square"), ("missing.rle -n 1", "missing.rle")] {
+    for (job, why) in [
+        ("glider -n 1", "--size"),
+        ("--soup 0.5 --size 2000000000 -n 1", "largest square"),
+        ("missing.rle -n 1", "missing.rle"),
+    ] {
         let ran = on_ranks(&folder, 2, job);
         assert_eq!(ran.err.matches("error:").count(), 1, "{}", ran.err);
         ran.fails(2, &[why]);
@@ -61,12 +73,15 @@ fn what_a_cluster_cannot_run_is_refused_once() {
 #[test]
 fn a_rank_that_fails_ends_the_job() {
     let (folder, job) = (Folder::new(), "--soup 0.4 --size 600 --rule B34/S34 -n 1e12");
-    on_ranks(&folder, 2, &format!("{job} --engine gpu --tuning lose-device=9")).fails(1, &["on rank", "GPU failed"]);
+    on_ranks(&folder, 2, &format!("{job} --engine gpu --tuning lose-device=9"))
+        .fails(1, &["on rank", "GPU failed"]);
 
-    let mut command = mpirun(&folder, 3, &format!("{job} --checkpoint job.lwc --checkpoint-every 10ms"));
+    let mut command =
+        mpirun(&folder, 3, &format!("{job} --checkpoint job.lwc --checkpoint-every 10ms"));
     let mut launcher = Running::start(command.stderr(Stdio::null()));
     wait_until("a checkpoint", || folder.path("job.lwc").exists());
-    Ran::from(folder.tool("pkill", &format!("-KILL -n -P {}", launcher.0.id())).output().unwrap()).ok();
+    Ran::from(folder.tool("pkill", &format!("-KILL -n -P {}", launcher.0.id())).output().unwrap())
+        .ok();
     assert_ne!(launcher.status(), Some(0));
     folder.report("job.lwc -n 0");
 }

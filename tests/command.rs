@@ -22,7 +22,8 @@ fn the_report_has_the_promised_keys() {
 #[test]
 fn a_flag_beats_the_file_one_property_at_a_time() {
     let folder = Folder::new();
-    folder.write("a.rle", "#CXRLE Pos=-15,-10 Gen=7\nx = 3, y = 3, rule = B3/S23:P30,20\nbo$2bo$3o!");
+    folder
+        .write("a.rle", "#CXRLE Pos=-15,-10 Gen=7\nx = 3, y = 3, rule = B3/S23:P30,20\nbo$2bo$3o!");
     let facts = |flags: &str| {
         let report = folder.report(&format!("a.rle --to 7 {flags}"));
         json!([report["rule"], report["grid"], report["bbox"]["x"], report["bbox"]["y"]])
@@ -38,7 +39,10 @@ fn a_flag_beats_the_file_one_property_at_a_time() {
 #[test]
 fn starts_come_from_offsets_apgcodes_soups_and_files_before_names() {
     let folder = Folder::new();
-    assert_eq!(folder.report("--offsets 6,11,12,16 --size 5 -n 0")["bbox"], json!({"x": 1, "y": 1, "width": 2, "height": 3}));
+    assert_eq!(
+        folder.report("--offsets 6,11,12,16 --size 5 -n 0")["bbox"],
+        json!({"x": 1, "y": 1, "width": 2, "height": 3})
+    );
     assert_eq!(folder.report("xq4_153 -n 8")["population"], 5);
     assert_eq!(folder.report("--soup 1 -n 0")["population"], 1024 * 1024);
     folder.write("glider", "3o!");
@@ -80,7 +84,9 @@ fn bad_input_is_named_and_gets_status_2() {
 #[test]
 fn with_no_driver_auto_says_so_and_gpu_says_what_to_install() {
     let folder = Folder::new();
-    let run = |arguments| Ran::from(folder.command(arguments).env("WGPU_BACKEND", "noop").output().unwrap());
+    let run = |arguments| {
+        Ran::from(folder.command(arguments).env("WGPU_BACKEND", "noop").output().unwrap())
+    };
     let auto = run("run --soup 0.001 --size 8192 -n 1e6 --json");
     assert_eq!(auto.err, "note: no GPU driver was found, so this runs on the CPU\n");
     assert_eq!(auto.json()["engine"], "cpu");
@@ -93,7 +99,10 @@ fn a_gpu_is_listed_and_software_is_named_as_software() {
     let folder = Folder::new();
     let first = folder.run("adapters --json").json()[0].take();
     let used = folder.report("glider -n 1 --engine gpu --adapter 0")["adapter"].to_string();
-    assert!(used.contains(first["name"].as_str().unwrap()) && first["largest_side"].as_u64().unwrap() > 4096);
+    assert!(
+        used.contains(first["name"].as_str().unwrap())
+            && first["largest_side"].as_u64().unwrap() > 4096
+    );
     assert_eq!(used.contains("software"), first["software"] == true);
 }
 
@@ -102,35 +111,63 @@ fn verify_passes_a_right_gpu_run_and_says_what_it_covered() {
     let folder = Folder::new();
     assert_eq!(folder.report("acorn -n 200 --engine gpu --verify")["verified"]["complete"], true);
     for topology in ["torus", "bounded", "infinite"] {
-        let covered = folder.report(&format!("--soup 0.5 --size 4099x3001 --topology {topology} -n 512 --engine gpu --verify"))["verified"].take();
-        assert!(covered["complete"] == false && covered["cell_share"].as_f64().unwrap() > 0.0 && covered["generation_share"].as_f64().unwrap() > 0.1);
+        let covered = folder.report(&format!(
+            "--soup 0.5 --size 4099x3001 --topology {topology} -n 512 --engine gpu --verify"
+        ))["verified"]
+            .take();
+        assert!(
+            covered["complete"] == false
+                && covered["cell_share"].as_f64().unwrap() > 0.0
+                && covered["generation_share"].as_f64().unwrap() > 0.1
+        );
     }
 }
 
 #[test]
 fn verify_catches_a_planted_cell_on_the_gpu() {
     let folder = Folder::new();
-    let small = folder.run("run block --size 100 -n 200 --engine gpu --verify --tuning fault=64@7/9 -o kept.rle");
+    let small = folder
+        .run("run block --size 100 -n 200 --engine gpu --verify --tuning fault=64@7/9 -o kept.rle");
     small.fails(3, &["generation 64", "(7, 9)"]);
     assert!(!folder.path("kept.rle").exists());
-    folder.run("run --soup 0.5 --size 8192 -n 1024 --engine gpu --verify --tuning fault=1024@8191/0").fails(3, &["generation 1024", "(8191, 0)"]);
+    folder
+        .run("run --soup 0.5 --size 8192 -n 1024 --engine gpu --verify --tuning fault=1024@8191/0")
+        .fails(3, &["generation 1024", "(8191, 0)"]);
 }
 
 #[test]
 fn running_out_of_memory_saves_the_last_whole_generation() {
     let (folder, job) = (Folder::new(), "--soup 0.5 --size 20 --topology infinite --rule B2/S");
-    folder.run(&format!("run {job} -n 1e6 --max-memory 1M -o last.rle")).fails(1, &["memory", "was saved"]);
+    folder
+        .run(&format!("run {job} -n 1e6 --max-memory 1M -o last.rle"))
+        .fails(1, &["memory", "was saved"]);
     let saved = folder.report("last.rle -n 0");
     assert!(saved["generation"].as_u64().unwrap() > 100);
-    assert_eq!(saved["digest"], folder.report(&format!("{job} -n {}", saved["generation"]))["digest"]);
+    assert_eq!(
+        saved["digest"],
+        folder.report(&format!("{job} -n {}", saved["generation"]))["digest"]
+    );
 }
 
 #[test]
 fn the_benchmark_runs_and_reports_medians() {
     let results = Folder::new().run("bench sizes rivals shapes sparse watch files huge cluster --quick --json --tuning generations=4").json();
-    let figures: Vec<_> = results["trials"].as_array().unwrap().iter().flat_map(|trial| trial["figures"].as_array().unwrap()).collect();
-    assert!(figures.iter().all(|figure| figure["median"].as_f64().is_some_and(|median| median >= 0.0)));
-    for name in ["gpu, bounded, B36/S23", "[gpu] / [Q]", "[gpu] / [gpu-cell]", "[B36/S23] / [best case]", "load"] {
+    let figures: Vec<_> = results["trials"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|trial| trial["figures"].as_array().unwrap())
+        .collect();
+    assert!(
+        figures.iter().all(|figure| figure["median"].as_f64().is_some_and(|median| median >= 0.0))
+    );
+    for name in [
+        "gpu, bounded, B36/S23",
+        "[gpu] / [Q]",
+        "[gpu] / [gpu-cell]",
+        "[B36/S23] / [best case]",
+        "load",
+    ] {
         assert!(figures.iter().any(|figure| figure["name"] == name), "{name}");
     }
 }

@@ -8,7 +8,11 @@ use crate::support::strategies::{self, for_all, side};
 use crate::support::{PACKED, after, simulation, size};
 
 /// Small tiles, so that small patterns cross many edges, and small textures, so that they cross pages.
-const SMALL_TILES: [(EngineKind, &str); 3] = [(Cpu, "tile-rows=64"), (Gpu, "hardware,tile-rows=64,texture=64"), (Gpu, "tile-rows=64,generations=4")];
+const SMALL_TILES: [(EngineKind, &str); 3] = [
+    (Cpu, "tile-rows=64"),
+    (Gpu, "hardware,tile-rows=64,texture=64"),
+    (Gpu, "tile-rows=64,generations=4"),
+];
 
 #[track_caller]
 fn assert_same(found: &mut Simulation, expected: &mut Simulation) {
@@ -21,7 +25,8 @@ fn assert_same(found: &mut Simulation, expected: &mut Simulation) {
 /// Takes these steps in turn, and compares after each.
 fn check(start: &Start, engines: &[(EngineKind, &str)], steps: &[u64]) {
     let mut expected = simulation(start, Reference, "");
-    let mut others: Vec<_> = engines.iter().map(|&(engine, tuning)| simulation(start, engine, tuning)).collect();
+    let mut others: Vec<_> =
+        engines.iter().map(|&(engine, tuning)| simulation(start, engine, tuning)).collect();
     for &step in steps {
         expected.step(step).unwrap();
         for found in &mut others {
@@ -33,12 +38,19 @@ fn check(start: &Start, engines: &[(EngineKind, &str)], steps: &[u64]) {
 
 fn finite_soups() -> impl Strategy<Value = Start> {
     let edges = prop::sample::select(vec![Topology::Torus, Topology::Bounded]);
-    (side(), side(), edges, 0.1..0.7, any::<u64>())
-        .prop_map(|(width, height, topology, density, seed)| Start::soup(density, seed).size(size(width, height.min(300_000 / width))).topology(topology))
+    (side(), side(), edges, 0.1..0.7, any::<u64>()).prop_map(
+        |(width, height, topology, density, seed)| {
+            Start::soup(density, seed)
+                .size(size(width, height.min(300_000 / width)))
+                .topology(topology)
+        },
+    )
 }
 
 fn check_variant(engine: EngineKind, tuning: &str, cases: u32) {
-    for_all(cases, (finite_soups(), 0..12u64, 20..50u64), |(start, first, then)| check(&start, &[(engine, tuning)], &[first, then]));
+    for_all(cases, (finite_soups(), 0..12u64, 20..50u64), |(start, first, then)| {
+        check(&start, &[(engine, tuning)], &[first, then])
+    });
 }
 
 #[test]
@@ -71,7 +83,9 @@ fn the_textbook_gpu_kernel_is_right_at_any_size() {
 
 #[test]
 fn gpu_grids_larger_than_a_texture_have_no_seams() {
-    for (width, height, topology) in [(9001, 150, Topology::Torus), (2100, 700, Topology::Bounded), (70, 9000, Topology::Torus)] {
+    for (width, height, topology) in
+        [(9001, 150, Topology::Torus), (2100, 700, Topology::Bounded), (70, 9000, Topology::Torus)]
+    {
         let start = Start::soup(0.4, 1).size(size(width, height)).topology(topology);
         check(&start, &[(Gpu, "hardware,texture=64"), (Gpu, "texture=64,generations=8")], &[24]);
     }
@@ -80,8 +94,15 @@ fn gpu_grids_larger_than_a_texture_have_no_seams() {
 #[test]
 fn the_smallest_grids_are_right_on_cpu_and_gpu() {
     for (width, height) in [(1, 1), (1, 2), (2, 1), (2, 2), (3, 1), (1, 7), (3, 3)] {
-        for (topology, rule) in [(Topology::Torus, "B3/S23"), (Topology::Torus, "B036/S258"), (Topology::Bounded, "B036/S258")] {
-            let start = Start::soup(0.6, width + height).size(size(width, height)).topology(topology).rule(rule.parse().unwrap());
+        for (topology, rule) in [
+            (Topology::Torus, "B3/S23"),
+            (Topology::Torus, "B036/S258"),
+            (Topology::Bounded, "B036/S258"),
+        ] {
+            let start = Start::soup(0.6, width + height)
+                .size(size(width, height))
+                .topology(topology)
+                .rule(rule.parse().unwrap());
             check(&start, &[(Cpu, ""), (Gpu, "generations=2"), (GpuCell, "")], &[0, 1, 6]);
         }
     }
@@ -90,17 +111,28 @@ fn the_smallest_grids_are_right_on_cpu_and_gpu() {
 #[test]
 fn random_rules_of_each_family_are_right_on_cpu_and_gpu() {
     for family in strategies::families() {
-        for_all(40, (finite_soups(), &family), |(start, rule)| check(&start.rule(rule.parse().unwrap()), &[(Cpu, "")], &[19]));
-        for_all(4, (finite_soups(), &family), |(start, rule)| check(&start.rule(rule.parse().unwrap()), &[(Gpu, "generations=4"), (GpuCell, "")], &[12]));
+        for_all(40, (finite_soups(), &family), |(start, rule)| {
+            check(&start.rule(rule.parse().unwrap()), &[(Cpu, "")], &[19])
+        });
+        for_all(4, (finite_soups(), &family), |(start, rule)| {
+            check(
+                &start.rule(rule.parse().unwrap()),
+                &[(Gpu, "generations=4"), (GpuCell, "")],
+                &[12],
+            )
+        });
     }
-    for_all(12, (finite_soups(), strategies::generations()), |(start, rule)| check(&start.rule(rule.parse().unwrap()), &[(Gpu, ""), (Cpu, "")], &[3, 9]));
+    for_all(12, (finite_soups(), strategies::generations()), |(start, rule)| {
+        check(&start.rule(rule.parse().unwrap()), &[(Gpu, ""), (Cpu, "")], &[3, 9])
+    });
 }
 
 #[test]
 fn soups_at_tile_corners_are_right_on_the_infinite_plane_on_cpu_and_gpu() {
     let corners = prop::sample::select(vec![0, -480, 960, -992, 29_760 << 20, -(29_760 << 40)]);
     for_all(10, (corners, strategies::clusters(50, 1), 1..90u64), |(corner, cells, step)| {
-        let start = Start::pattern(Pattern::from(cells)).at(Point::new(corner - 30, corner * 2 - 30));
+        let start =
+            Start::pattern(Pattern::from(cells)).at(Point::new(corner - 30, corner * 2 - 30));
         check(&start, &SMALL_TILES, &[step, 160, 7]);
     });
 }
@@ -109,7 +141,10 @@ fn soups_at_tile_corners_are_right_on_the_infinite_plane_on_cpu_and_gpu() {
 fn spaceships_at_the_speed_of_light_are_not_lost_on_cpu_and_gpu() {
     let mut moons = Vec::new();
     for (x, y) in [(1, 0), (0, 1), (0, 2), (1, 3)] {
-        moons.extend([(x - 20, y), (20 - x, y), (y, x - 20), (y, 20 - x)].map(|(x, y)| (Point::new(x, y), 1)));
+        moons.extend(
+            [(x - 20, y), (20 - x, y), (y, x - 20), (y, 20 - x)]
+                .map(|(x, y)| (Point::new(x, y), 1)),
+        );
     }
     let start = Start::pattern(Cells::new(moons).unwrap().into()).rule("B2/S".parse().unwrap());
     check(&start, &[(Cpu, ""), (Gpu, ""), SMALL_TILES[1]], &[1024, 256]);
@@ -119,21 +154,37 @@ fn spaceships_at_the_speed_of_light_are_not_lost_on_cpu_and_gpu() {
 fn scene(parts: &[(&str, i64, i64)]) -> Start {
     let cells = parts.iter().flat_map(|&(name, x, y)| {
         let pattern = Pattern::named(name).unwrap();
-        pattern.cells.iter().map(|(cell, state)| (Point::new(cell.x + x, cell.y + y), state)).collect::<Vec<_>>()
+        pattern
+            .cells
+            .iter()
+            .map(|(cell, state)| (Point::new(cell.x + x, cell.y + y), state))
+            .collect::<Vec<_>>()
     });
     Start::pattern(Cells::new(cells).unwrap().into())
 }
 
 #[test]
 fn sleeping_oscillators_keep_their_phase_under_odd_steps_on_cpu_and_gpu() {
-    let start = scene(&[("blinker", -1, 63), ("pulsar", 3000, -6), ("mold", 477, 700), ("figure-eight", -995, -900), ("block", 5000, 5000)]);
-    for_all(5, prop::collection::vec(prop_oneof![1..10u64, 60..400u64], 8), |steps| check(&start, &[SMALL_TILES[0], SMALL_TILES[1], (Gpu, "")], &steps));
+    let start = scene(&[
+        ("blinker", -1, 63),
+        ("pulsar", 3000, -6),
+        ("mold", 477, 700),
+        ("figure-eight", -995, -900),
+        ("block", 5000, 5000),
+    ]);
+    for_all(5, prop::collection::vec(prop_oneof![1..10u64, 60..400u64], 8), |steps| {
+        check(&start, &[SMALL_TILES[0], SMALL_TILES[1], (Gpu, "")], &steps)
+    });
 }
 
 #[test]
 fn a_glider_wakes_a_sleeping_tile_on_cpu_and_gpu() {
     for_all(4, (0..8i64, 1..40u64), |(aside, first)| {
-        let start = scene(&[("glider", -200, -200), ("figure-eight", 150 + aside, 150), ("blinker", 160, 170)]);
+        let start = scene(&[
+            ("glider", -200, -200),
+            ("figure-eight", 150 + aside, 150),
+            ("blinker", 160, 170),
+        ]);
         check(&start, &SMALL_TILES, &[first, 1600]);
     });
 }
@@ -142,7 +193,8 @@ fn a_glider_wakes_a_sleeping_tile_on_cpu_and_gpu() {
 fn an_edit_wakes_a_sleeping_tile_on_cpu_and_gpu() {
     for_all(6, (0..12i64, 0..12i64, 64..99u64, any::<bool>()), |(x, y, asleep, is_finite)| {
         let start = scene(&[("galaxy", 0, 0), ("blinker", 470, 60)]);
-        let start = if is_finite { start.size(size(1100, 200)).at(Point::new(0, 0)) } else { start };
+        let start =
+            if is_finite { start.size(size(1100, 200)).at(Point::new(0, 0)) } else { start };
         let run = |engine, tuning| {
             let mut life = simulation(&start, engine, tuning);
             life.step(asleep).unwrap();
@@ -152,14 +204,20 @@ fn an_edit_wakes_a_sleeping_tile_on_cpu_and_gpu() {
             life
         };
         let mut expected = run(Reference, "");
-        SMALL_TILES.into_iter().for_each(|(engine, tuning)| assert_same(&mut run(engine, tuning), &mut expected));
+        SMALL_TILES
+            .into_iter()
+            .for_each(|(engine, tuning)| assert_same(&mut run(engine, tuning), &mut expected));
     });
 }
 
 #[test]
 fn a_soup_that_falls_asleep_stays_right_on_cpu_and_gpu() {
     for topology in [Topology::Torus, Topology::Bounded] {
-        check(&Start::soup(0.06, 3).size(size(1030, 270)).topology(topology), &SMALL_TILES, &[300, 33, 400]);
+        check(
+            &Start::soup(0.06, 3).size(size(1030, 270)).topology(topology),
+            &SMALL_TILES,
+            &[300, 33, 400],
+        );
     }
 }
 
@@ -168,7 +226,11 @@ fn two_gliders_far_apart_fit_in_a_few_megabytes_on_cpu_and_gpu() {
     for engine in PACKED {
         let mut options = Options::from(engine);
         options.max_memory = Some(8 << 20);
-        let mut life = Simulation::with_options(&scene(&[("glider", 0, 0), ("glider", 1_000_000_000_000, -1_000_000_000_000)]), &options).unwrap();
+        let mut life = Simulation::with_options(
+            &scene(&[("glider", 0, 0), ("glider", 1_000_000_000_000, -1_000_000_000_000)]),
+            &options,
+        )
+        .unwrap();
         // They cross far more tiles than that memory holds, so those behind them must be given back.
         life.step(if engine == Cpu { 400_000 } else { 64_000 }).unwrap();
         let census = life.census().unwrap();
@@ -178,7 +240,10 @@ fn two_gliders_far_apart_fit_in_a_few_megabytes_on_cpu_and_gpu() {
 
 #[test]
 fn running_out_of_memory_leaves_a_whole_generation_on_cpu_and_gpu() {
-    let start = Start::soup(0.5, 1).size(size(20, 20)).topology(Topology::Infinite).rule("B2/S".parse().unwrap());
+    let start = Start::soup(0.5, 1)
+        .size(size(20, 20))
+        .topology(Topology::Infinite)
+        .rule("B2/S".parse().unwrap());
     for (engine, bytes) in [(Cpu, 400_000), (Gpu, 2_500_000)] {
         let mut options = Options::from(engine);
         options.max_memory = Some(bytes);
@@ -206,20 +271,36 @@ fn known_results_hold_on_cpu_and_gpu() {
     ];
     for engine in PACKED {
         for (name, side, generation, population) in known {
-            let start = side.into_iter().fold(Start::pattern(Pattern::named(name).unwrap()), |start, side| start.size(size(side, side)));
-            assert_eq!(after(&start, engine, generation).population().unwrap(), population, "{name} at {generation} on {engine}");
+            let start = side
+                .into_iter()
+                .fold(Start::pattern(Pattern::named(name).unwrap()), |start, side| {
+                    start.size(size(side, side))
+                });
+            assert_eq!(
+                after(&start, engine, generation).population().unwrap(),
+                population,
+                "{name} at {generation} on {engine}"
+            );
         }
         let glider = Start::pattern(Pattern::named("glider").unwrap()).size(size(30, 14));
-        assert_eq!(after(&glider, engine, 4 * 210).cells().unwrap(), after(&glider, engine, 0).cells().unwrap());
+        assert_eq!(
+            after(&glider, engine, 4 * 210).cells().unwrap(),
+            after(&glider, engine, 0).cells().unwrap()
+        );
         for (generation, density) in [(100, 0.095), (1000, 0.043)] {
-            let found = after(&Start::soup(0.5, 0).size(size(2048, 2048)), engine, generation).population().unwrap() as f64 / 2048f64.powi(2);
+            let found = after(&Start::soup(0.5, 0).size(size(2048, 2048)), engine, generation)
+                .population()
+                .unwrap() as f64
+                / 2048f64.powi(2);
             assert!((found - density).abs() < 0.002, "{found} at {generation} on {engine}");
         }
     }
 }
 
 fn gun_at_100_000(engine: EngineKind) -> u64 {
-    after(&Start::pattern(Pattern::named("gosper-gun").unwrap()), engine, 100_000).population().unwrap()
+    after(&Start::pattern(Pattern::named("gosper-gun").unwrap()), engine, 100_000)
+        .population()
+        .unwrap()
 }
 
 #[test]
@@ -236,7 +317,9 @@ fn the_gun_runs_long_on_the_gpu() {
 #[test]
 fn very_long_grids_have_equal_digests_on_cpu_and_gpu() {
     for (width, height) in [(4_000_000, 100), (100, 4_000_000)] {
-        let [cpu, gpu] = PACKED.map(|engine| after(&Start::soup(0.5, 0).size(size(width, height)), engine, 32).census().unwrap());
+        let [cpu, gpu] = PACKED.map(|engine| {
+            after(&Start::soup(0.5, 0).size(size(width, height)), engine, 32).census().unwrap()
+        });
         assert_eq!(cpu, gpu);
     }
 }

@@ -40,9 +40,13 @@ const GLIDERS: [&str; 15] = [
 fn a_glider_is_read_from_every_format_and_encoding() {
     let glider = Pattern::named("glider").unwrap().cells;
     for text in GLIDERS {
-        let utf16: Vec<u8> = [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect();
-        for bytes in [text.into(), format!("\u{feff}{text}").into_bytes(), gzip(text.as_bytes()), utf16] {
-            let pattern = Pattern::read(&bytes[..]).unwrap_or_else(|error| panic!("{text:?}: {error}"));
+        let utf16: Vec<u8> =
+            [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+        for bytes in
+            [text.into(), format!("\u{feff}{text}").into_bytes(), gzip(text.as_bytes()), utf16]
+        {
+            let pattern =
+                Pattern::read(&bytes[..]).unwrap_or_else(|error| panic!("{text:?}: {error}"));
             assert_eq!(Pattern::from(pattern.cells).cells, glider, "{text:?}");
         }
     }
@@ -50,32 +54,66 @@ fn a_glider_is_read_from_every_format_and_encoding() {
 
 #[test]
 fn what_is_written_is_read_back() {
-    for (format, reach) in [(Format::Rle, 1 << 50), (Format::Rle, 60), (Format::Macrocell, 1 << 50), (Format::Macrocell, 60), (Format::Life106, 1 << 50), (Format::Plaintext, 200)] {
+    for (format, reach) in [
+        (Format::Rle, 1 << 50),
+        (Format::Rle, 60),
+        (Format::Macrocell, 1 << 50),
+        (Format::Macrocell, 60),
+        (Format::Life106, 1 << 50),
+        (Format::Plaintext, 200),
+    ] {
         for_all(60, clusters(reach, 1), |cells| {
             let pattern = Pattern::from(cells.clone());
             let read: Pattern = pattern.to_text(format).unwrap().parse().unwrap();
-            assert_eq!(placed(read), if format == Format::Plaintext { pattern.cells } else { cells });
+            assert_eq!(
+                placed(read),
+                if format == Format::Plaintext { pattern.cells } else { cells }
+            );
         });
     }
 }
 
 #[test]
 fn states_and_notes_survive_in_rle_and_macrocell() {
-    for_all(40, (clusters(100, 255), any::<u64>(), "[a-zé<&]{1,20}"), |(cells, generation, text)| {
-        let mut pattern = Pattern::from(cells);
-        (pattern.rule, pattern.universe) = (Some("2/3/256".parse().unwrap()), Some("K400*,300".parse().unwrap()));
-        (pattern.name, pattern.author, pattern.comments, pattern.generation) = (Some(text.clone()), Some(text.clone()), vec![text; 2], generation);
-        let as_run = |pattern| Simulation::new(&Start::pattern(pattern)).unwrap().to_pattern().unwrap();
-        for format in [Format::Rle, Format::Macrocell] {
-            assert_eq!(as_run(pattern.to_text(format).unwrap().parse().unwrap()), as_run(pattern.clone()));
-        }
-        assert!(pattern.to_text(Format::Rle).unwrap().lines().all(|line| line.len() <= 70));
-    });
+    for_all(
+        40,
+        (clusters(100, 255), any::<u64>(), "[a-zé<&]{1,20}"),
+        |(cells, generation, text)| {
+            let mut pattern = Pattern::from(cells);
+            (pattern.rule, pattern.universe) =
+                (Some("2/3/256".parse().unwrap()), Some("K400*,300".parse().unwrap()));
+            (pattern.name, pattern.author, pattern.comments, pattern.generation) =
+                (Some(text.clone()), Some(text.clone()), vec![text; 2], generation);
+            let as_run =
+                |pattern| Simulation::new(&Start::pattern(pattern)).unwrap().to_pattern().unwrap();
+            for format in [Format::Rle, Format::Macrocell] {
+                assert_eq!(
+                    as_run(pattern.to_text(format).unwrap().parse().unwrap()),
+                    as_run(pattern.clone())
+                );
+            }
+            assert!(pattern.to_text(Format::Rle).unwrap().lines().all(|line| line.len() <= 70));
+        },
+    );
 }
 
 #[test]
 fn mutated_files_give_a_pattern_or_a_printable_error() {
-    let snippets = prop::sample::select(vec!["99999999999", "-", "\n", "$", "#P ", "\u{1b}", "4 ", "é", "1152921504606846976", "z", "yO", ":", ""]);
+    let snippets = prop::sample::select(vec![
+        "99999999999",
+        "-",
+        "\n",
+        "$",
+        "#P ",
+        "\u{1b}",
+        "4 ",
+        "é",
+        "1152921504606846976",
+        "z",
+        "yO",
+        ":",
+        "",
+    ]);
     let edits = prop::collection::vec((any::<prop::sample::Index>(), 0..3usize, snippets), 1..4);
     for_all(6000, (prop::sample::select(GLIDERS.to_vec()), edits), |(text, edits)| {
         let mut bytes = text.as_bytes().to_vec();
@@ -83,9 +121,13 @@ fn mutated_files_give_a_pattern_or_a_printable_error() {
             let at = at.index(bytes.len() + 1);
             bytes.splice(at..bytes.len().min(at + removed), inserted.bytes());
         }
-        let rewritten = Pattern::read(&bytes[..]).and_then(|pattern| Ok((pattern.to_text(Format::Rle)?, pattern)));
+        let rewritten = Pattern::read(&bytes[..])
+            .and_then(|pattern| Ok((pattern.to_text(Format::Rle)?, pattern)));
         match rewritten {
-            Ok((text, pattern)) => assert_eq!(text.parse::<Pattern>().unwrap().cells.population(), pattern.cells.population()),
+            Ok((text, pattern)) => assert_eq!(
+                text.parse::<Pattern>().unwrap().cells.population(),
+                pattern.cells.population()
+            ),
             Err(error) => assert!(!error.to_string().contains(char::is_control), "{error}"),
         }
     });
@@ -94,7 +136,8 @@ fn mutated_files_give_a_pattern_or_a_printable_error() {
 #[test]
 fn bad_files_are_refused_with_the_cause() {
     let folder = Folder::new();
-    let exploding: String = (4..31).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3)).collect();
+    let exploding: String =
+        (4..31).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3)).collect();
     let glider = gzip(GLIDERS[0].as_bytes());
     let files: [(Vec<u8>, &[&str]); 11] = [
         ("x = 3, y = 1\n2o?!".into(), &["bad:2:3", "found '?'", "expected"]),
@@ -117,7 +160,8 @@ fn bad_files_are_refused_with_the_cause() {
 
 #[test]
 fn a_header_is_never_a_reason_to_refuse_and_a_missing_end_is_a_warning() {
-    let ran = Folder::new().run_with_input("run - -n 4 --json", "x = 999999999999999, y = 999999999999999\nbo$2bo$3o");
+    let ran = Folder::new()
+        .run_with_input("run - -n 4 --json", "x = 999999999999999, y = 999999999999999\nbo$2bo$3o");
     assert!(ran.err.contains("may be cut off"));
     assert_eq!(ran.json()["population"], 5);
 }
@@ -131,7 +175,13 @@ fn convert_keeps_what_it_can_and_warns_of_the_rest() {
     let warnings = folder.run("convert a.mc.gz b.cells").ok().err;
     assert!(warnings.contains("B36/S23") && warnings.contains("30x20 torus"), "{warnings}");
     assert!(folder.text("b.cells").contains("A name"));
-    assert!(folder.run_with_input("convert - wide.rle", "o5000000000bo!").ok().err.contains("too wide for Golly"));
+    assert!(
+        folder
+            .run_with_input("convert - wide.rle", "o5000000000bo!")
+            .ok()
+            .err
+            .contains("too wide for Golly")
+    );
     assert_eq!(folder.report("wide.rle -n 0")["bbox"]["width"], 5_000_000_002u64);
 }
 
@@ -139,7 +189,9 @@ fn convert_keeps_what_it_can_and_warns_of_the_rest() {
 fn a_failed_save_leaves_the_old_file_whole() {
     let folder = Folder::new();
     folder.write("old.cells", "OO\n");
-    folder.run_with_input("convert - old.cells", "x = 2, y = 1, rule = 345/2/4\nAB!").fails(2, &["two states"]);
+    folder
+        .run_with_input("convert - old.cells", "x = 2, y = 1, rule = 345/2/4\nAB!")
+        .fails(2, &["two states"]);
     assert_eq!(folder.text("old.cells"), "OO\n");
     assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 1);
 }
@@ -150,5 +202,10 @@ fn text_from_a_file_stays_text() {
     folder.write("named.rle", "#N <script>\u{1b}[2J&\nx = 3, y = 1\n3o!");
     folder.run("run named.rle -n 3 --plot plot.svg").ok();
     let (svg, printed) = (folder.text("plot.svg"), folder.run("convert named.rle -").ok().out);
-    assert!(svg.contains("&lt;script&gt;") && !svg.contains("<script") && !svg.contains('\u{1b}') && !printed.contains('\u{1b}'));
+    assert!(
+        svg.contains("&lt;script&gt;")
+            && !svg.contains("<script")
+            && !svg.contains('\u{1b}')
+            && !printed.contains('\u{1b}')
+    );
 }

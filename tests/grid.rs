@@ -3,7 +3,9 @@
 use lifewarp::{Error, Grid};
 
 fn contents(grid: &Grid) -> Vec<u8> {
-    (0..grid.rows()).flat_map(|row| (0..grid.cols()).map(move |col| grid.get_current(row, col))).collect()
+    (0..grid.rows())
+        .flat_map(|row| (0..grid.cols()).map(move |col| grid.get_current(row, col)))
+        .collect()
 }
 
 #[test]
@@ -28,7 +30,9 @@ fn set_next_shows_only_after_a_flip_and_a_second_flip_hides_it() {
 fn every_value_keeps_its_own_cell_in_any_shape() {
     for (rows, cols) in [(16, 16), (2, 128), (128, 2), (1, 256), (256, 1)] {
         let mut grid = Grid::new(rows, cols).unwrap();
-        (0..=255).for_each(|value| grid.set_next(usize::from(value) / cols, usize::from(value) % cols, value));
+        (0..=255).for_each(|value| {
+            grid.set_next(usize::from(value) / cols, usize::from(value) % cols, value)
+        });
         grid.flip();
         assert_eq!(contents(&grid), (0..=255).collect::<Vec<u8>>());
     }

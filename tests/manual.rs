@@ -29,12 +29,15 @@ fn run_all(scripts: impl IntoIterator<Item = String>) -> usize {
     let desktop = Desktop::new();
     for (name, script) in [("lifewarp", LIFEWARP), ("cargo", CARGO)] {
         desktop.folder.write(name, script);
-        std::fs::set_permissions(desktop.folder.path(name), PermissionsExt::from_mode(0o755)).unwrap();
+        std::fs::set_permissions(desktop.folder.path(name), PermissionsExt::from_mode(0o755))
+            .unwrap();
     }
     let path = format!("{}:{}", desktop.folder.path("").display(), std::env::var("PATH").unwrap());
     let run = |script: &String| {
         let mut shell = desktop.attach(desktop.folder.tool("bash", "-e -o pipefail -c"));
-        let ran = Ran::from(shell.arg(script).env("PATH", &path).env("PROGRAM", program()).output().unwrap());
+        let ran = Ran::from(
+            shell.arg(script).env("PATH", &path).env("PROGRAM", program()).output().unwrap(),
+        );
         assert_eq!(ran.status, Some(0), "{script}\n{}", ran.err);
     };
     scripts.into_iter().inspect(run).count()
@@ -42,13 +45,19 @@ fn run_all(scripts: impl IntoIterator<Item = String>) -> usize {
 
 fn pages() -> Vec<String> {
     let manual = std::fs::read_dir(in_project("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let pages = manual.filter(|path| path.extension().is_some_and(|end| end == "md")).chain([in_project("README.md")]);
+    let pages = manual
+        .filter(|path| path.extension().is_some_and(|end| end == "md"))
+        .chain([in_project("README.md")]);
     pages.map(|path| std::fs::read_to_string(path).unwrap()).collect()
 }
 
 fn blocks(language: &str) -> Vec<String> {
     let of_page = |page: &String| {
-        page.split("```").skip(1).step_by(2).filter_map(|block| Some(block.strip_prefix(language)?.strip_prefix('\n')?.to_owned())).collect::<Vec<_>>()
+        page.split("```")
+            .skip(1)
+            .step_by(2)
+            .filter_map(|block| Some(block.strip_prefix(language)?.strip_prefix('\n')?.to_owned()))
+            .collect::<Vec<_>>()
     };
     pages().iter().flat_map(of_page).collect()
 }
@@ -56,17 +65,39 @@ fn blocks(language: &str) -> Vec<String> {
 #[test]
 fn the_commands_in_the_manual_work() {
     let is_for_ci = |line: &str| line.starts_with("scripts/") || line.starts_with("cargo install");
-    let can_run = |block: &String| !block.contains("# Needs") && (cfg!(feature = "mpi") || !block.contains("mpirun"));
-    let scripts = blocks("sh").into_iter().filter(can_run).map(|block| block.lines().filter(|line| !is_for_ci(line)).collect::<Vec<_>>().join("\n"));
+    let can_run = |block: &String| {
+        !block.contains("# Needs") && (cfg!(feature = "mpi") || !block.contains("mpirun"))
+    };
+    let scripts = blocks("sh")
+        .into_iter()
+        .filter(can_run)
+        .map(|block| block.lines().filter(|line| !is_for_ci(line)).collect::<Vec<_>>().join("\n"));
     assert!(run_all(scripts) >= 15);
 }
 
 #[test]
 fn each_help_has_examples_and_they_work() {
     let mut examples = Vec::new();
-    for command in ["", "view", "run", "term", "console", "convert", "bench", "adapters", "patterns", "completions", "man"] {
+    for command in [
+        "",
+        "view",
+        "run",
+        "term",
+        "console",
+        "convert",
+        "bench",
+        "adapters",
+        "patterns",
+        "completions",
+        "man",
+    ] {
         let help = Folder::new().run(&format!("{command} --help")).ok().out;
-        let listed = help.split_once("Examples:").expect(command).1.lines().filter(|line| line.starts_with("  lifewarp"));
+        let listed = help
+            .split_once("Examples:")
+            .expect(command)
+            .1
+            .lines()
+            .filter(|line| line.starts_with("  lifewarp"));
         examples.extend(listed.map(|line| line.trim().split("  ").next().unwrap().to_owned()));
     }
     assert!(run_all(examples) >= 20);
@@ -77,8 +108,15 @@ fn the_manual_shows_each_example_as_it_is() {
     let (shown, commands) = (blocks("rust"), blocks("sh").concat());
     for entry in std::fs::read_dir(in_project("examples")).unwrap() {
         let path = entry.unwrap().path();
-        let (source, name) = (std::fs::read_to_string(&path).unwrap(), path.file_stem().unwrap().to_string_lossy());
-        let body: String = source.split_once("Result<()> {\n").unwrap().1.lines().map(|line| format!("{}\n", line.strip_prefix("    ").unwrap_or(line))).collect();
+        let (source, name) =
+            (std::fs::read_to_string(&path).unwrap(), path.file_stem().unwrap().to_string_lossy());
+        let body: String = source
+            .split_once("Result<()> {\n")
+            .unwrap()
+            .1
+            .lines()
+            .map(|line| format!("{}\n", line.strip_prefix("    ").unwrap_or(line)))
+            .collect();
         assert!(shown.contains(&body.replace("Ok(())\n}\n", "")), "{name} differs from the manual");
         assert!(commands.contains(&format!("cargo run --example {name}\n")), "{name} is not run");
     }

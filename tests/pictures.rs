@@ -36,7 +36,11 @@ fn a_picture_shows_the_region_at_the_scale_even_with_no_adapter() {
     let folder = Folder::new();
     let mut command = folder.command("run glider -n 0 -o glider.png --scale 1 --region 0,-1,4,4");
     Ran::from(command.env("WGPU_BACKEND", "noop").output().unwrap()).ok();
-    let expected: Vec<_> = "....,.*..,..*.,***.".replace(',', "").chars().map(|cell| if cell == '*' { LIVE } else { DEAD }).collect();
+    let expected: Vec<_> = "....,.*..,..*.,***."
+        .replace(',', "")
+        .chars()
+        .map(|cell| if cell == '*' { LIVE } else { DEAD })
+        .collect();
     assert_eq!(Image::of_png(folder.bytes("glider.png")).pixels, expected);
 }
 
@@ -46,22 +50,34 @@ fn a_huge_grid_gives_a_picture_of_a_sensible_size_in_which_a_glider_shows() {
     folder.report("glider --size 65536x32768 -n 4 -o far.png");
     let image = Image::of_png(folder.bytes("far.png"));
     assert_eq!(image.size(), (2048, 1024));
-    assert!(image.pixels.iter().any(|pixel| pixel[1] > DEAD[1] + 50) && image.count(DEAD) >= 2048 * 1024 - 4);
+    assert!(
+        image.pixels.iter().any(|pixel| pixel[1] > DEAD[1] + 50)
+            && image.count(DEAD) >= 2048 * 1024 - 4
+    );
 }
 
 #[test]
 fn dying_states_have_their_own_colours() {
     let folder = Folder::new();
-    folder.run_with_input("run - -n 0 -o states.png --scale 1", "x = 4, y = 1, rule = 345/2/4:P4,1\n.ABC!").ok();
+    folder
+        .run_with_input(
+            "run - -n 0 -o states.png --scale 1",
+            "x = 4, y = 1, rule = 345/2/4:P4,1\n.ABC!",
+        )
+        .ok();
     let image = Image::of_png(folder.bytes("states.png"));
-    assert!(image.pixels[..2] == [DEAD, LIVE] && image.pixels.iter().all(|&colour| image.count(colour) == 1));
+    assert!(
+        image.pixels[..2] == [DEAD, LIVE]
+            && image.pixels.iter().all(|&colour| image.count(colour) == 1)
+    );
 }
 
 #[test]
 fn a_gif_has_a_frame_every_k_generations_and_room_for_all_of_them() {
     let folder = Folder::new();
     folder.report("glider -n 40 --every 4 --scale 1 -o glider.gif");
-    let mut decoder = gif::DecodeOptions::new().read_info(Cursor::new(folder.bytes("glider.gif"))).unwrap();
+    let mut decoder =
+        gif::DecodeOptions::new().read_info(Cursor::new(folder.bytes("glider.gif"))).unwrap();
     let mut first_cells = Vec::new();
     while let Some(frame) = decoder.read_next_frame().unwrap() {
         assert_eq!(frame.buffer.iter().filter(|&&pixel| pixel != 0).count(), 5);

@@ -8,7 +8,8 @@ use crate::support::{Folder, after, in_project, size};
 fn mix(mut v: [u32; 4]) -> [u32; 4] {
     for _ in 0..4 {
         v[0] = v[0].wrapping_add(0x9e37_79b9);
-        for (sum, term, turned, bits) in [(0, 1, 3, 16), (2, 3, 1, 12), (0, 1, 3, 8), (2, 3, 1, 7)] {
+        for (sum, term, turned, bits) in [(0, 1, 3, 16), (2, 3, 1, 12), (0, 1, 3, 8), (2, 3, 1, 7)]
+        {
             v[sum] = v[sum].wrapping_add(v[term]);
             v[turned] = (v[turned] ^ v[sum]).rotate_left(bits);
         }
@@ -24,21 +25,31 @@ fn hash(salt: u64, y: i64, run: i64, value: u32) -> [u32; 4] {
 #[test]
 fn soups_and_digests_follow_the_manual_on_cpu_and_gpu() {
     let (seed, probability, width, height) = (0x1234_5678_9abc_def0, 0.26, 100, 9);
-    let number = |x: i64, y: i64| (0..8).flat_map(|draw| hash(seed, y, x / 32, draw)).fold(0, |high, word| high << 1 | word >> (x % 32) & 1);
-    let is_live = |x, y| x < width && f64::from(number(x, y)) < (probability * 2f64.powi(32)).round();
+    let number = |x: i64, y: i64| {
+        (0..8)
+            .flat_map(|draw| hash(seed, y, x / 32, draw))
+            .fold(0, |high, word| high << 1 | word >> (x % 32) & 1)
+    };
+    let is_live =
+        |x, y| x < width && f64::from(number(x, y)) < (probability * 2f64.powi(32)).round();
     let mut digest = [0u32; 4];
     for (y, run) in (0..height).flat_map(|y| (0..4).map(move |run| (y, run))) {
         let bits = (0..32).map(|bit| u32::from(is_live(32 * run + bit, y)) << bit).sum();
         let hashed = if bits == 0 { [0; 4] } else { hash(0x6c69_6665 << 32, y, run, bits) };
         digest = [0, 1, 2, 3].map(|lane| digest[lane].wrapping_add(hashed[lane]));
     }
-    let expected: Vec<u8> = (0..height).flat_map(|y| (0..width).map(move |x| u8::from(is_live(x, y)))).collect();
+    let expected: Vec<u8> =
+        (0..height).flat_map(|y| (0..width).map(move |x| u8::from(is_live(x, y)))).collect();
 
     let extent = size(width as u64, height as u64);
     for engine in [EngineKind::Reference, EngineKind::Cpu, EngineKind::Gpu, EngineKind::GpuCell] {
         let mut life = after(&Start::soup(probability, seed).size(extent), engine, 0);
         assert_eq!(life.to_vec(extent.rect()).unwrap(), expected, "{engine}");
-        assert_eq!(life.census().unwrap().digest.to_string(), digest.map(|lane| format!("{lane:08x}")).concat(), "{engine}");
+        assert_eq!(
+            life.census().unwrap().digest.to_string(),
+            digest.map(|lane| format!("{lane:08x}")).concat(),
+            "{engine}"
+        );
     }
     let larger = Start::soup(probability, seed).size(size(3000, 2000)).topology(Topology::Infinite);
     assert_eq!(after(&larger, EngineKind::Gpu, 0).to_vec(extent.rect()).unwrap(), expected);
@@ -50,7 +61,10 @@ fn digests_are_those_of_the_first_release() {
     for (job, digest) in [
         ("acorn -n 5206", "6fdb1e8a97d731f5f82dc1abb45a52fa"),
         ("--soup 0.5 --size 1000x700 -n 77", "fa53c503093a82bfa050ff7459145618"),
-        ("--soup 0.3 --seed 9 --size 50x40 --rule 345/2/4 -n 20", "464e4e1a9fd802e5a46f16a3f3eb267d"),
+        (
+            "--soup 0.3 --seed 9 --size 50x40 --rule 345/2/4 -n 20",
+            "464e4e1a9fd802e5a46f16a3f3eb267d",
+        ),
     ] {
         assert_eq!(folder.report(job)["digest"], digest, "{job}");
     }
@@ -59,10 +73,16 @@ fn digests_are_those_of_the_first_release() {
 #[test]
 fn checkpoints_of_format_1_still_open_and_resume() {
     let folder = Folder::new();
-    for (file, job) in [("soup.lwc", "--soup 0.3 --seed 9 --size 50x40 --rule 345/2/4"), ("gun.lwc", "gosper-gun --at -40,-7")] {
+    for (file, job) in [
+        ("soup.lwc", "--soup 0.3 --seed 9 --size 50x40 --rule 345/2/4"),
+        ("gun.lwc", "gosper-gun --at -40,-7"),
+    ] {
         std::fs::copy(in_project("tests/format-1").join(file), folder.path(file)).unwrap();
         let opened = folder.report(&format!("{file} -n 0"));
-        assert_eq!((&opened["generation"], &opened["digest"]), (&100.into(), &folder.report(&format!("{job} -n 100"))["digest"]));
+        assert_eq!(
+            (&opened["generation"], &opened["digest"]),
+            (&100.into(), &folder.report(&format!("{job} -n 100"))["digest"])
+        );
         let resumed = folder.run(&format!("run {job} -n 150 --checkpoint {file} --json"));
         assert!(resumed.err.contains("going on from generation 100"), "{}", resumed.err);
         assert_eq!(resumed.json()["digest"], folder.report(&format!("{job} -n 150"))["digest"]);

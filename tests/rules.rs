@@ -7,7 +7,8 @@ use crate::support::strategies::{self, for_all};
 
 #[test]
 fn every_spelling_prints_in_one_form() {
-    let conway_map = "MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA";
+    let conway_map =
+        "MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA";
     let spellings: [(&str, &[&str]); 7] = [
         ("B3/S23", &["b3s23", "S23/B3", "23/3", "Life", "b3/s32", " B3/S23 ", conway_map]),
         ("B2/S", &["/2", "B2", "Seeds", "b2s"]),
@@ -36,7 +37,14 @@ fn what_is_printed_parses_to_the_same_rule() {
 
 #[test]
 fn grids_print_as_golly_writes_them() {
-    for (text, printed) in [("t10", "T10,10"), ("P30,20", "P30,20"), ("T30+5,20", "T30+5,20"), ("k30*+1,20", "K30*+1,20"), ("C30,20", "C30,20"), ("S30", "S30")] {
+    for (text, printed) in [
+        ("t10", "T10,10"),
+        ("P30,20", "P30,20"),
+        ("T30+5,20", "T30+5,20"),
+        ("k30*+1,20", "K30*+1,20"),
+        ("C30,20", "C30,20"),
+        ("S30", "S30"),
+    ] {
         assert_eq!(text.parse::<Universe>().unwrap().to_string(), printed);
     }
     assert_eq!("T0,0".parse::<Universe>().unwrap(), Universe::INFINITE);
@@ -44,17 +52,28 @@ fn grids_print_as_golly_writes_them() {
 
 #[test]
 fn what_is_not_supported_is_refused_by_name() {
-    for (text, name) in [("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"), ("WireWorld", "rule tables"), ("B9/S23", "9"), ("B2z/S", "z")] {
+    for (text, name) in [
+        ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
+        ("WireWorld", "rule tables"),
+        ("B9/S23", "9"),
+        ("B2z/S", "z"),
+    ] {
         let message = text.parse::<Rule>().unwrap_err().to_string();
         assert!(message.contains(name), "{message}");
     }
-    assert!("T0,20".parse::<Universe>().unwrap_err().to_string().contains("endless in one direction"));
+    assert!(
+        "T0,20".parse::<Universe>().unwrap_err().to_string().contains("endless in one direction")
+    );
 }
 
 #[test]
 fn no_text_makes_a_parser_panic() {
     for_all(5000, "(MAP)?[BSbsgGcCHVTKP0-9/:,*+aceik é-]{0,14}", |text| {
-        text.parse::<Rule>().into_iter().for_each(|rule| assert_eq!(rule.to_string().parse::<Rule>().unwrap(), rule));
-        text.parse::<Universe>().into_iter().for_each(|grid| assert_eq!(grid.to_string().parse::<Universe>().unwrap(), grid));
+        text.parse::<Rule>()
+            .into_iter()
+            .for_each(|rule| assert_eq!(rule.to_string().parse::<Rule>().unwrap(), rule));
+        text.parse::<Universe>()
+            .into_iter()
+            .for_each(|grid| assert_eq!(grid.to_string().parse::<Universe>().unwrap(), grid));
     });
 }

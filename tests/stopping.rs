@@ -16,19 +16,37 @@ fn outcomes_are_the_same_on_cpu_and_gpu() {
         ("diehard --until still", json!({"kind": "extinct", "since": 130, "period": 1})),
         ("blinker --until still", json!({"kind": "periodic", "since": 0, "period": 2})),
         ("blinker --until still -n 51", json!({"kind": "running"})),
-        ("glider --size 13x11 --until periodic", json!({"kind": "periodic", "since": 0, "period": 572})),
-        ("glider --size 33x5 --until periodic", json!({"kind": "periodic", "since": 0, "period": 660})),
-        ("glider --until periodic", json!({"kind": "spaceship", "since": 0, "period": 4, "dx": 1, "dy": 1})),
+        (
+            "glider --size 13x11 --until periodic",
+            json!({"kind": "periodic", "since": 0, "period": 572}),
+        ),
+        (
+            "glider --size 33x5 --until periodic",
+            json!({"kind": "periodic", "since": 0, "period": 660}),
+        ),
+        (
+            "glider --until periodic",
+            json!({"kind": "spaceship", "since": 0, "period": 4, "dx": 1, "dy": 1}),
+        ),
         ("r-pentomino --until settled", json!({"kind": "settled", "since": 1103, "period": 1})),
-        ("--soup 0 --size 5 --rule B0/S --until periodic", json!({"kind": "periodic", "since": 0, "period": 2})),
+        (
+            "--soup 0 --size 5 --rule B0/S --until periodic",
+            json!({"kind": "periodic", "since": 0, "period": 2}),
+        ),
     ];
     let folder = Folder::new();
     for (job, outcome) in known {
-        let reports = ["cpu", "gpu", "reference"].map(|engine| folder.report(&format!("{job} --engine {engine}")));
+        let reports = ["cpu", "gpu", "reference"]
+            .map(|engine| folder.report(&format!("{job} --engine {engine}")));
         for report in &reports {
-            assert_eq!((&report["outcome"], &report["generation"]), (&outcome, &reports[0]["generation"]), "{job}");
+            assert_eq!(
+                (&report["outcome"], &report["generation"]),
+                (&outcome, &reports[0]["generation"]),
+                "{job}"
+            );
         }
-        if let (Some(since), Some(period)) = (outcome["since"].as_u64(), outcome["period"].as_u64()) {
+        if let (Some(since), Some(period)) = (outcome["since"].as_u64(), outcome["period"].as_u64())
+        {
             assert_eq!((reports[0]["generation"].as_u64().unwrap() - since) % period, 0, "{job}");
         }
     }
@@ -64,14 +82,23 @@ fn statistics_have_a_row_every_k_generations_and_a_labelled_plot() {
     let folder = Folder::new();
     folder.report("gosper-gun -n 100 --every 30 --stats gun.csv --plot gun.svg");
     assert_eq!(folder.text("gun.csv"), "generation,population\n0,36\n30,41\n60,46\n90,51\n");
-    assert!(["Generation", "Population", "<polyline"].iter().all(|part| folder.text("gun.svg").contains(part)));
+    assert!(
+        ["Generation", "Population", "<polyline"]
+            .iter()
+            .all(|part| folder.text("gun.svg").contains(part))
+    );
 }
 
 #[test]
 fn statistics_end_where_the_report_does() {
     let folder = Folder::new();
-    let report = folder.report("--soup 0.05 --size 600 --topology bounded --until periodic --stats soup.csv --verify");
+    let report = folder.report(
+        "--soup 0.05 --size 600 --topology bounded --until periodic --stats soup.csv --verify",
+    );
     let rows = folder.text("soup.csv");
-    assert_eq!(rows.lines().last().unwrap(), format!("{},{}", report["generation"], report["population"]));
+    assert_eq!(
+        rows.lines().last().unwrap(),
+        format!("{},{}", report["generation"], report["population"])
+    );
     assert_eq!(rows.lines().count() as u64, report["generation"].as_u64().unwrap() + 2);
 }

@@ -12,13 +12,27 @@ impl Terminal {
     fn open(arguments: &str) -> Self {
         let terminal = Self(Folder::new());
         let after = "echo status $?; stty -a | grep -o -e '-*icanon'; sleep 600";
-        terminal.0.write("script", format!("sh -c 'echo $$ >pid; exec \"$@\"' - '{}' {arguments}; {after}", program().display()));
+        terminal.0.write(
+            "script",
+            format!(
+                "sh -c 'echo $$ >pid; exec \"$@\"' - '{}' {arguments}; {after}",
+                program().display()
+            ),
+        );
         terminal.tmux("-u -f /dev/null new-session -d -x 80 -y 30 sh script");
         terminal
     }
 
     fn tmux(&self, arguments: &str) -> String {
-        Ran::from(self.0.tool("tmux", &format!("-S socket {arguments}")).env("LANG", "C.UTF-8").output().expect("tmux is installed")).ok().out
+        Ran::from(
+            self.0
+                .tool("tmux", &format!("-S socket {arguments}"))
+                .env("LANG", "C.UTF-8")
+                .output()
+                .expect("tmux is installed"),
+        )
+        .ok()
+        .out
     }
 
     fn press(&self, keys: &str) {
@@ -50,7 +64,9 @@ impl Drop for Terminal {
 
 #[test]
 fn the_console_prints_its_transcript() {
-    let [input, transcript] = ["in", "out"].map(|end| std::fs::read_to_string(in_project(&format!("tests/cases/console.{end}"))).unwrap());
+    let [input, transcript] = ["in", "out"].map(|end| {
+        std::fs::read_to_string(in_project(&format!("tests/cases/console.{end}"))).unwrap()
+    });
     let folder = Folder::new();
     assert_eq!(folder.run_with_input("console", input).ok().out, transcript);
     assert_eq!(folder.run_with_input("console", "\n 6, 11 ,12,16,16,\n").ok().out, transcript);
@@ -58,9 +74,17 @@ fn the_console_prints_its_transcript() {
 
 #[test]
 fn the_console_names_a_bad_offset_and_asks_again() {
-    let out = Folder::new().run_with_input("console --size 3x2 -n 1 --topology torus", "y\n6\n1,two\n0\n").ok().out;
+    let out = Folder::new()
+        .run_with_input("console --size 3x2 -n 1 --topology torus", "y\n6\n1,two\n0\n")
+        .ok()
+        .out;
     assert_eq!(out.matches("Enter the offsets").count(), 3);
-    assert!(out.contains("offset 6") && out.contains("'two'") && out.contains("generation = 0:\n*  \n   \ngeneration = 1:\n   \n   \nGood life!"), "{out}");
+    assert!(
+        out.contains("offset 6")
+            && out.contains("'two'")
+            && out.contains("generation = 0:\n*  \n   \ngeneration = 1:\n   \n   \nGood life!"),
+        "{out}"
+    );
 }
 
 #[test]
@@ -79,8 +103,13 @@ fn on_a_terminal_one_key_answers_the_console() {
 fn term_walks_a_glider_key_by_key_in_the_same_place() {
     let terminal = Terminal::open("term glider --size 20 --chars '*0' -o last.rle");
     let printed = Folder::new().run("term glider --size 20 --chars *0 -n 4").ok().out;
-    assert!(printed.starts_with(&format!("generation = 0:\n{}0000000000*000000000\n", format!("{}\n", "0".repeat(20)).repeat(9))));
-    for (generation, (rows, key)) in printed.split("generation = ").skip(1).zip(["Space", "n", "z", "Space", "q"]).enumerate() {
+    assert!(printed.starts_with(&format!(
+        "generation = 0:\n{}0000000000*000000000\n",
+        format!("{}\n", "0".repeat(20)).repeat(9)
+    )));
+    for (generation, (rows, key)) in
+        printed.split("generation = ").skip(1).zip(["Space", "n", "z", "Space", "q"]).enumerate()
+    {
         let screen = terminal.shows(&format!("gen {generation}  pop 5"));
         assert!(screen.starts_with(rows.split_once('\n').unwrap().1), "{screen}");
         terminal.press(key);
@@ -103,7 +132,13 @@ fn term_plays_zooms_pans_survives_a_resize_and_says_why_it_paused() {
         terminal.tmux(&format!("resize-window {size}"));
     }
     terminal.press("Enter");
-    assert_eq!(terminal.shows("extinct since generation 130").lines().position(|line| line.contains("gen 130")), Some(11));
+    assert_eq!(
+        terminal
+            .shows("extinct since generation 130")
+            .lines()
+            .position(|line| line.contains("gen 130")),
+        Some(11)
+    );
     terminal.press("C-c");
     terminal.is_restored_with(130);
 }
@@ -120,7 +155,12 @@ fn term_restores_the_terminal_on_sigterm() {
 fn term_needs_a_limit_for_a_pipe_and_ends_quietly_when_it_closes() {
     let folder = Folder::new();
     folder.run("term glider").fails(2, &["-n"]);
-    let mut child = folder.command("term glider -n 1e15").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = folder
+        .command("term glider -n 1e15")
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut start = [0; 28];
     child.stdout.take().unwrap().read_exact(&mut start).unwrap();
     assert_eq!(&start, b"generation = 0:\n.*.\n..*\n***\n");

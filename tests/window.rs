@@ -17,10 +17,21 @@ struct Board {
 impl Board {
     fn find(window: &Window<'_>, columns: usize) -> Self {
         let image = window.settles("the grid", |image| image.count(DEAD) > 1000);
-        let dead = || image.pixels.iter().enumerate().filter(|(_, pixel)| **pixel == DEAD).map(|(at, _)| (at % image.width, at / image.width));
-        let (left, right) = (dead().map(|at| at.0).min().unwrap(), dead().map(|at| at.0).max().unwrap());
+        let dead = || {
+            image
+                .pixels
+                .iter()
+                .enumerate()
+                .filter(|(_, pixel)| **pixel == DEAD)
+                .map(|(at, _)| (at % image.width, at / image.width))
+        };
+        let (left, right) =
+            (dead().map(|at| at.0).min().unwrap(), dead().map(|at| at.0).max().unwrap());
         // The first row and column of each cell are its grid lines.
-        Self { corner: (left - 1, dead().next().unwrap().1 - 1), cell: (right + 2 - left) / columns }
+        Self {
+            corner: (left - 1, dead().next().unwrap().1 - 1),
+            cell: (right + 2 - left) / columns,
+        }
     }
 
     fn corner_of(&self, x: usize, y: usize) -> (usize, usize) {
@@ -34,7 +45,8 @@ impl Board {
 }
 
 fn saved(desktop: &Desktop, name: &str) -> Vec<(i64, i64)> {
-    let cells = Simulation::new(&Start::open(desktop.folder.path(name)).unwrap()).unwrap().cells().unwrap();
+    let cells =
+        Simulation::new(&Start::open(desktop.folder.path(name)).unwrap()).unwrap().cells().unwrap();
     cells.iter().map(|(cell, _)| (cell.x, cell.y)).collect()
 }
 
@@ -43,14 +55,23 @@ fn keys_step_run_and_go_back() {
     let desktop = Desktop::new();
     let window = desktop.open("view glider --size 30 -n 300 --speed 500 -o last.rle");
     window.says("gen 0 - pop 5 - lifewarp");
-    for (keys, title) in [("space space space space", "gen 4 "), ("Tab", "gen 104 "), ("BackSpace", "gen 103 "), ("ctrl+r", "gen 0 "), ("Return", "gen 300 ")] {
+    for (keys, title) in [
+        ("space space space space", "gen 4 "),
+        ("Tab", "gen 104 "),
+        ("BackSpace", "gen 103 "),
+        ("ctrl+r", "gen 0 "),
+        ("Return", "gen 300 "),
+    ] {
         window.press(keys);
         window.says(title);
     }
     window.press("ctrl+g 7 7 Return space");
     window.says("gen 78 ");
     window.quit();
-    assert_eq!(desktop.folder.report("last.rle -n 0")["digest"], desktop.folder.report("glider --size 30 -n 78")["digest"]);
+    assert_eq!(
+        desktop.folder.report("last.rle -n 0")["digest"],
+        desktop.folder.report("glider --size 30 -n 78")["digest"]
+    );
 }
 
 #[test]
@@ -63,8 +84,12 @@ fn every_engine_draws_the_very_cells() {
         window.press("space");
         window.says("gen 1 ");
         let (board, image) = (Board::find(&window, 37), window.look());
-        let middles = (0..21).flat_map(|y| (0..37).map(move |x| (x, y))).map(|(x, y)| board.middle_of(x, y));
-        let wrong = middles.zip(&expected.pixels).map(|((x, y), colour)| (x, y, image.pixels[y * image.width + x], *colour)).find(|pixel| pixel.2 != pixel.3);
+        let middles =
+            (0..21).flat_map(|y| (0..37).map(move |x| (x, y))).map(|(x, y)| board.middle_of(x, y));
+        let wrong = middles
+            .zip(&expected.pixels)
+            .map(|((x, y), colour)| (x, y, image.pixels[y * image.width + x], *colour))
+            .find(|pixel| pixel.2 != pixel.3);
         assert_eq!(wrong, None, "{engine}");
         window.quit();
     }
@@ -83,7 +108,8 @@ fn zoomed_out_the_gpu_counts_what_the_cpu_counts() {
         window.quit();
         Image::of_png(desktop.folder.bytes(&format!("{engine}.png")))
     });
-    let differing = gpu.pixels.iter().zip(&cpu.pixels).filter(|(a, b)| a[1].abs_diff(b[1]) > 2).count();
+    let differing =
+        gpu.pixels.iter().zip(&cpu.pixels).filter(|(a, b)| a[1].abs_diff(b[1]) > 2).count();
     assert!(gpu.size() == cpu.size() && differing == 0, "{differing} pixels differ");
 }
 
@@ -93,9 +119,13 @@ fn a_lone_glider_shows_in_a_billion_cells() {
     let window = desktop.open("view glider --size 32768 --at 9000,9000");
     window.settles("the glider", |image| image.count(LIVE) > 1000);
     window.press("w");
-    let far = window.settles("the whole grid", |image| image.count(DEAD) < 400_000 && image.count(DEAD) > 200_000);
+    let far = window.settles("the whole grid", |image| {
+        image.count(DEAD) < 400_000 && image.count(DEAD) > 200_000
+    });
     let inside = (100..500).flat_map(|y| (450..850).map(move |x| (x, y)));
-    assert!((1..10).contains(&inside.filter(|(x, y)| far.pixels[y * far.width + x][1] > DEAD[1] + 15).count()));
+    assert!((1..10).contains(
+        &inside.filter(|(x, y)| far.pixels[y * far.width + x][1] > DEAD[1] + 15).count()
+    ));
 }
 
 #[test]
@@ -112,7 +142,11 @@ fn a_click_lands_on_its_cell_after_a_resize_at_any_scale_factor() {
         window.act(&format!("{} click 1 {} click 1", window.to(first), window.to((x - 1, y - 1))));
         window.says("pop 2 ");
         window.quit();
-        assert_eq!(saved(&desktop, "drawn.rle"), [(3, 2), (18, 8)], "at a scale factor of {factor}");
+        assert_eq!(
+            saved(&desktop, "drawn.rle"),
+            [(3, 2), (18, 8)],
+            "at a scale factor of {factor}"
+        );
     }
 }
 
@@ -121,12 +155,19 @@ fn a_fast_drag_has_no_gaps_keeps_its_state_and_is_undone_whole() {
     let desktop = Desktop::new();
     let window = desktop.open("view --offsets 90 --size 40x20 -o drawn.rle");
     let board = Board::find(&window, 40);
-    let drag = |from: usize, to: usize| window.act(&format!("{} mousedown 1 {} mouseup 1", window.to(board.middle_of(from, 2)), window.to(board.middle_of(to, 2))));
+    let drag = |from: usize, to: usize| {
+        window.act(&format!(
+            "{} mousedown 1 {} mouseup 1",
+            window.to(board.middle_of(from, 2)),
+            window.to(board.middle_of(to, 2))
+        ))
+    };
     drag(1, 38);
     window.says("pop 38 ");
     drag(20, 39);
     window.says("pop 19 ");
-    for (keys, title) in [("ctrl+z", "pop 38 "), ("ctrl+z", "pop 1 "), ("ctrl+y ctrl+y", "pop 19 ")] {
+    for (keys, title) in [("ctrl+z", "pop 38 "), ("ctrl+z", "pop 1 "), ("ctrl+y ctrl+y", "pop 19 ")]
+    {
         window.press(keys);
         window.says(title);
     }
@@ -138,7 +179,10 @@ fn a_fast_drag_has_no_gaps_keeps_its_state_and_is_undone_whole() {
 fn a_minimised_or_tiny_window_keeps_running_and_comes_back() {
     let desktop = Desktop::new();
     let window = desktop.open("view glider --size 30 --play");
-    for (away, back) in [("windowminimize --sync ID", "windowactivate --sync ID"), ("windowsize ID 1 1", "windowsize ID 900 600")] {
+    for (away, back) in [
+        ("windowminimize --sync ID", "windowactivate --sync ID"),
+        ("windowsize ID 1 1", "windowsize ID 900 600"),
+    ] {
         window.act(away);
         for _ in 0..2 {
             let before = window.title();
@@ -158,7 +202,10 @@ fn cells_go_through_the_system_clipboard_as_rle() {
     let board = Board::find(&window, 20);
     window.press("ctrl+a ctrl+x");
     window.says("pop 0 ");
-    assert_eq!(desktop.tool("xclip", "-o -selection clipboard").out, "x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n");
+    assert_eq!(
+        desktop.tool("xclip", "-o -selection clipboard").out,
+        "x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n"
+    );
     window.press("ctrl+v x");
     window.act(&format!("{} click 1", window.to(board.middle_of(11, 6))));
     window.says("pop 5 ");
@@ -181,7 +228,9 @@ fn dialogs_open_save_change_the_rule_and_ask_before_edits_are_lost() {
         answer(&window, keys, text);
         window.settles("a complaint", |image| image.count(WARNING) > 0);
         window.press("Escape");
-        window.settles("the glider as it was", |image| image.count(WARNING) == 0 && image.count(LIVE) > 1000);
+        window.settles("the glider as it was", |image| {
+            image.count(WARNING) == 0 && image.count(LIVE) > 1000
+        });
     }
     // This file needs a size, and the one that is offered is taken.
     answer(&window, "ctrl+o", "stars.rle");
@@ -207,7 +256,22 @@ fn a_stop_condition_pauses_the_window() {
 #[test]
 fn with_no_display_or_no_adapter_it_points_to_run_and_term() {
     let advice = ["lifewarp run", "lifewarp term"];
-    Ran::from(Folder::new().command("").env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output().unwrap()).fails(2, &advice);
+    Ran::from(
+        Folder::new()
+            .command("")
+            .env_remove("DISPLAY")
+            .env_remove("WAYLAND_DISPLAY")
+            .output()
+            .unwrap(),
+    )
+    .fails(2, &advice);
     let desktop = Desktop::new();
-    Ran::from(desktop.attach(desktop.folder.command("view glider")).env("WGPU_BACKEND", "noop").output().unwrap()).fails(2, &advice);
+    Ran::from(
+        desktop
+            .attach(desktop.folder.command("view glider"))
+            .env("WGPU_BACKEND", "noop")
+            .output()
+            .unwrap(),
+    )
+    .fails(2, &advice);
 }

@@ -131,14 +131,28 @@ mod tests {
         assert!(CLASSICS.len() >= 25);
         for classic in CLASSICS {
             let mut life = Simulation::new(&Start::pattern(classic.pattern().unwrap())).unwrap();
-            let mut fate = |until| life.run_until(until, Some(30_000)).unwrap().map(|end| (end.fate, end.since, end.period));
+            let mut fate = |until| {
+                life.run_until(until, Some(30_000))
+                    .unwrap()
+                    .map(|end| (end.fate, end.since, end.period))
+            };
             let name = classic.name;
             match classic.behaviour {
                 Still => assert_eq!(fate(Until::Periodic), Some((Fate::Still, 0, 1)), "{name}"),
-                Oscillates { period } => assert_eq!(fate(Until::Periodic), Some((Fate::Periodic, 0, period)), "{name}"),
-                Travels { period } => assert_eq!(fate(Until::Periodic), Some((Fate::Spaceship, 0, period)), "{name}"),
-                Dies { after } => assert_eq!(fate(Until::Periodic), Some((Fate::Extinct, after, 1)), "{name}"),
-                Settles { after } => assert_eq!(fate(Until::Settled).map(|(_, since, _)| since), Some(after), "{name}"),
+                Oscillates { period } => {
+                    assert_eq!(fate(Until::Periodic), Some((Fate::Periodic, 0, period)), "{name}")
+                }
+                Travels { period } => {
+                    assert_eq!(fate(Until::Periodic), Some((Fate::Spaceship, 0, period)), "{name}")
+                }
+                Dies { after } => {
+                    assert_eq!(fate(Until::Periodic), Some((Fate::Extinct, after, 1)), "{name}")
+                }
+                Settles { after } => assert_eq!(
+                    fate(Until::Settled).map(|(_, since, _)| since),
+                    Some(after),
+                    "{name}"
+                ),
                 Shoots { period } => assert_eq!(gains(&mut life, period), [5; 3], "{name}"),
                 // The switch engine lays eight blocks in each period.
                 Grows => assert_eq!(gains(&mut life, 288), [32; 3], "{name}"),

@@ -156,7 +156,9 @@ fn body(reader: &mut Reader<'_>) -> Result<bool> {
         let length = count.unwrap_or(1);
         let state = match symbol {
             b'0'..=b'9' => {
-                count = Some(count.unwrap_or(0).saturating_mul(10).saturating_add((symbol - b'0').into()));
+                count = Some(
+                    count.unwrap_or(0).saturating_mul(10).saturating_add((symbol - b'0').into()),
+                );
                 if count > Some(2 * Point::LIMIT as u64) {
                     return Err(reader.error(
                         "found a count above 2^61, expected one that fits in the universe",

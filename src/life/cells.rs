@@ -167,7 +167,11 @@ impl Cells {
     /// Each run of 32 cells that overlaps `rect`, as a span of its own.
     pub(crate) fn words_in(&self, rect: Rect) -> impl Iterator<Item = Span<'_>> {
         self.spans_in(rect).flat_map(|Span { y, column, words }| {
-            (column..).zip(words.chunks_exact(self.depth())).map(move |(column, words)| Span { y, column, words })
+            (column..).zip(words.chunks_exact(self.depth())).map(move |(column, words)| Span {
+                y,
+                column,
+                words,
+            })
         })
     }
 

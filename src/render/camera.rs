@@ -55,7 +55,9 @@ impl Camera {
         match self.pose.cell_pixels >= 1.0 {
             true => {
                 exact - within
-                    + self.pose.units((within as f64 / CELL as f64 * self.pose.cell_pixels + 0.25).floor())
+                    + self
+                        .pose
+                        .units((within as f64 / CELL as f64 * self.pose.cell_pixels + 0.25).floor())
             }
             false => exact,
         }

@@ -214,7 +214,7 @@ impl Start {
         });
         let Some(bbox) = pattern.cells.bbox() else { return Ok(Point::default()) };
         let Some(size) = universe.size() else {
-bbox.moved(given.unwrap_or_default()).checked()?;
+            bbox.moved(given.unwrap_or_default()).checked()?;
             return Ok(given.unwrap_or_default());
         };
 

@@ -11,11 +11,23 @@ use crate::{EngineKind, Simulation, Start, Theme};
 
 fn document(start: &Start) -> Document {
     let options = EngineKind::Cpu.into();
-    Document::new(Player::new(Simulation::with_options(start, &options).unwrap(), None, None, Speed::default()), options)
+    Document::new(
+        Player::new(
+            Simulation::with_options(start, &options).unwrap(),
+            None,
+            None,
+            Speed::default(),
+        ),
+        options,
+    )
 }
 
 fn on_torus(rle: &str) -> Document {
-    document(&Start::pattern(rle.parse().unwrap()).size(Size::new(40, 30).unwrap()).at(Point::new(10, 10)))
+    document(
+        &Start::pattern(rle.parse().unwrap())
+            .size(Size::new(40, 30).unwrap())
+            .at(Point::new(10, 10)),
+    )
 }
 
 /// The generation, the rule and the cells, once all that was asked for is done.
@@ -23,7 +35,11 @@ fn state(document: &mut Document) -> (u64, String, Cells) {
     while document.idle_for().is_some() {
         document.work(crate::simulation::SLICE).unwrap();
     }
-    (document.stamp().generation, document.rule().to_string(), document.simulation().cells().unwrap())
+    (
+        document.stamp().generation,
+        document.rule().to_string(),
+        document.simulation().cells().unwrap(),
+    )
 }
 
 fn points(document: &mut Document) -> Vec<(i64, i64)> {
@@ -47,16 +63,24 @@ fn undo_and_redo_retrace_any_mix_of_edits_and_runs() {
         let (mut random, mut document) = (fastrand::Rng::with_seed(seed), on_torus("b2o$2o$bo!"));
         let mut states = vec![state(&mut document)];
         for _ in 0..25 {
-            let (cell, before) = (Point::new(random.i64(0..30), random.i64(0..20)), document.stamp());
+            let (cell, before) =
+                (Point::new(random.i64(0..30), random.i64(0..20)), document.stamp());
             let area = Rect::new(cell.x, cell.y, 9, 9);
             match random.u8(0..7) {
                 0 => document.step(random.u64(1..700)),
                 1 if document.can_go_back() => document.step_back(),
                 2 => document.fill(area, Soup::new(0.5, random.u64(..)).unwrap()),
                 3 => document.clear(None),
-                4 => document.change_rule_and_grid(["B36/S23", "B3/S23"][random.usize(..2)].parse().unwrap(), document.universe(), false),
+                4 => document.change_rule_and_grid(
+                    ["B36/S23", "B3/S23"][random.usize(..2)].parse().unwrap(),
+                    document.universe(),
+                    false,
+                ),
                 5 if document.can_go_back() => document.reset(),
-                _ => document.stamp_clip(&Clip::of(Pattern::named("acorn").unwrap()).unwrap(), area.middle()),
+                _ => document.stamp_clip(
+                    &Clip::of(Pattern::named("acorn").unwrap()).unwrap(),
+                    area.middle(),
+                ),
             }
             .unwrap();
             let now = state(&mut document);
@@ -97,7 +121,12 @@ fn turns_go_the_right_way_and_four_come_back() {
     let (mut document, mut selection) = (on_torus("4o$o!"), Rect::new(10, 10, 4, 2));
     let before = points(&mut document);
     let clip = document.lift(selection).unwrap();
-    for (turn, rle) in [(Turn::Clockwise, "2o$bo$bo$bo!"), (Turn::Anticlockwise, "o$o$o$2o!"), (Turn::LeftRight, "4o$3bo!"), (Turn::TopBottom, "o$4o!")] {
+    for (turn, rle) in [
+        (Turn::Clockwise, "2o$bo$bo$bo!"),
+        (Turn::Anticlockwise, "o$o$o$2o!"),
+        (Turn::LeftRight, "4o$3bo!"),
+        (Turn::TopBottom, "o$4o!"),
+    ] {
         assert_eq!(clip.turned(turn), Clip::of(rle.parse().unwrap()).unwrap(), "{turn:?}");
     }
     for _ in 0..4 {
@@ -112,8 +141,14 @@ fn an_edit_that_cannot_be_made_leaves_the_grid_as_it_was() {
     let (before, rule) = (state(&mut document), document.rule());
     let small = Universe::new(Topology::Bounded, Size::new(8, 8).unwrap()).unwrap();
     assert!(document.change_rule_and_grid(rule, small, false).is_err());
-    assert!(document.change_rule_and_grid("B03/S23".parse().unwrap(), Universe::INFINITE, false).is_err());
-    assert!(document.stamp_clip(&Clip::of("3o!".parse().unwrap()).unwrap(), Point::new(0, 0)).is_err());
+    assert!(
+        document
+            .change_rule_and_grid("B03/S23".parse().unwrap(), Universe::INFINITE, false)
+            .is_err()
+    );
+    assert!(
+        document.stamp_clip(&Clip::of("3o!".parse().unwrap()).unwrap(), Point::new(0, 0)).is_err()
+    );
     assert!(state(&mut document) == before && !document.has_unsaved_edits());
     document.change_rule_and_grid(rule, small, true).unwrap();
     assert_eq!(points(&mut document).len(), 8);
@@ -122,12 +157,16 @@ fn an_edit_that_cannot_be_made_leaves_the_grid_as_it_was() {
 #[test]
 fn closing_asks_about_edits_unless_they_will_be_saved() {
     let closes = |is_edited: bool, is_saved_on_exit: bool| {
-        let mut workspace = Workspace { is_saved_on_exit, ..Workspace::new(on_torus("3o!"), Theme::Dark) };
+        let mut workspace =
+            Workspace { is_saved_on_exit, ..Workspace::new(on_torus("3o!"), Theme::Dark) };
         workspace.perform(if is_edited { Command::Clear } else { Command::Step });
         workspace.perform(Command::Quit);
         let closes = matches!(workspace.requests[..], [Request::Close]);
         assert_ne!(closes, matches!(workspace.dialog, Some(Dialog::Unsaved(_))));
         closes
     };
-    assert_eq!([closes(false, false), closes(true, false), closes(true, true)], [true, false, true]);
+    assert_eq!(
+        [closes(false, false), closes(true, false), closes(true, true)],
+        [true, false, true]
+    );
 }

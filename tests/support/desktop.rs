@@ -16,10 +16,25 @@ pub struct Desktop {
 impl Desktop {
     pub fn new() -> Self {
         let folder = Folder::new();
-        let mut server = Running::start(folder.tool("Xvfb", "-displayfd 1 -screen 0 1600x1000x24 -nolisten tcp -noreset -fbdir .").stdout(Stdio::piped()).stderr(Stdio::null()));
-        let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
+        let mut server = Running::start(
+            folder
+                .tool("Xvfb", "-displayfd 1 -screen 0 1600x1000x24 -nolisten tcp -noreset -fbdir .")
+                .stdout(Stdio::piped())
+                .stderr(Stdio::null()),
+        );
+        let display = format!(
+            ":{}",
+            BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap()
+        );
         let mut openbox = folder.tool("openbox", "--sm-disable --startup");
-        let manager = Running::start(openbox.arg("touch managed").env("DISPLAY", &display).env("HOME", folder.path("")).stdout(Stdio::null()).stderr(Stdio::null()));
+        let manager = Running::start(
+            openbox
+                .arg("touch managed")
+                .env("DISPLAY", &display)
+                .env("HOME", folder.path(""))
+                .stdout(Stdio::null())
+                .stderr(Stdio::null()),
+        );
         wait_until("the window manager", || folder.path("managed").exists());
         Self { folder, display, _manager: manager, server }
     }
@@ -38,7 +53,9 @@ impl Desktop {
     }
 
     pub fn open_at_scale(&self, arguments: &str, factor: &str) -> Window<'_> {
-        let process = Running::start(self.attach(self.folder.command(arguments)).env("WINIT_X11_SCALE_FACTOR", factor));
+        let process = Running::start(
+            self.attach(self.folder.command(arguments)).env("WINIT_X11_SCALE_FACTOR", factor),
+        );
         let mut id = String::new();
         wait_until("the window", || {
             id = self.tool("xdotool", "search --name gen.*lifewarp").out.trim().into();
@@ -96,16 +113,29 @@ impl Window<'_> {
     /// The window's pixels, from the server's own frame buffer, which is in XWD format.
     pub fn look(&self) -> Image {
         let facts = self.desktop.tool("xwininfo", &format!("-id {}", self.id)).ok().out;
-        let fact = |name| facts.lines().find_map(|line| line.trim().strip_prefix(name)?.trim().parse::<i64>().ok()).unwrap();
-        let [left, top, width, height] = ["Absolute upper-left X:", "Absolute upper-left Y:", "Width:", "Height:"].map(fact);
+        let fact = |name| {
+            facts
+                .lines()
+                .find_map(|line| line.trim().strip_prefix(name)?.trim().parse::<i64>().ok())
+                .unwrap()
+        };
+        let [left, top, width, height] =
+            ["Absolute upper-left X:", "Absolute upper-left Y:", "Width:", "Height:"].map(fact);
         let screen = self.desktop.folder.bytes("Xvfb_screen0");
         let field = |index: usize| i64::from(u32::from_be_bytes(screen.as_chunks().0[index]));
         let (start, screen_width, screen_height) = (field(0) + 12 * field(19), field(4), field(5));
         let pixel = |x: i64, y: i64| {
-            let at = (start + 4 * (y.clamp(0, screen_height - 1) * screen_width + x.clamp(0, screen_width - 1))) as usize;
+            let at = (start
+                + 4 * (y.clamp(0, screen_height - 1) * screen_width + x.clamp(0, screen_width - 1)))
+                as usize;
             [screen[at + 2], screen[at + 1], screen[at]]
         };
-        Image { width: width as usize, pixels: (top..top + height).flat_map(|y| (left..left + width).map(move |x| pixel(x, y))).collect() }
+        Image {
+            width: width as usize,
+            pixels: (top..top + height)
+                .flat_map(|y| (left..left + width).map(move |x| pixel(x, y)))
+                .collect(),
+        }
     }
 
     /// Waits for pixels that pass `test` and have stopped changing.

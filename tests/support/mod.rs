@@ -16,11 +16,14 @@ pub const PACKED: [EngineKind; 2] = [EngineKind::Cpu, EngineKind::Gpu];
 
 /// `scripts/gpu-kit` moves the tests to another machine, where these two paths differ.
 pub fn program() -> PathBuf {
-    std::env::var_os("LIFEWARP_PROGRAM").map_or(env!("CARGO_BIN_EXE_lifewarp").into(), PathBuf::from)
+    std::env::var_os("LIFEWARP_PROGRAM")
+        .map_or(env!("CARGO_BIN_EXE_lifewarp").into(), PathBuf::from)
 }
 
 pub fn in_project(path: &str) -> PathBuf {
-    std::env::var_os("LIFEWARP_PROJECT").map_or(env!("CARGO_MANIFEST_DIR").into(), PathBuf::from).join(path)
+    std::env::var_os("LIFEWARP_PROJECT")
+        .map_or(env!("CARGO_MANIFEST_DIR").into(), PathBuf::from)
+        .join(path)
 }
 
 pub fn size(width: u64, height: u64) -> Size {
@@ -54,7 +57,9 @@ pub struct Running(pub Child);
 
 impl Running {
     pub fn start(command: &mut Command) -> Self {
-        Self(command.stdin(Stdio::null()).spawn().unwrap_or_else(|why| panic!("{command:?}: {why}")))
+        Self(
+            command.stdin(Stdio::null()).spawn().unwrap_or_else(|why| panic!("{command:?}: {why}")),
+        )
     }
 
     pub fn signal(&self, name: &str) {
@@ -103,7 +108,11 @@ impl Ran {
     #[track_caller]
     pub fn fails(self, status: i32, words: &[&str]) {
         assert_eq!(self.status, Some(status), "{}", self.err);
-        assert!(words.iter().all(|word| self.err.contains(word)) && !self.err.contains("panicked"), "{words:?} in {}", self.err);
+        assert!(
+            words.iter().all(|word| self.err.contains(word)) && !self.err.contains("panicked"),
+            "{words:?} in {}",
+            self.err
+        );
     }
 }
 
@@ -135,8 +144,19 @@ impl Folder {
         let mut command = Command::new(name.as_ref());
         command.current_dir(self.0.path()).args(arguments.split_whitespace());
         // Open MPI is to stay on this machine, whoever runs it and however few the cores.
-        command.envs([("OMPI_MCA_btl", "self,vader"), ("OMPI_MCA_pml", "ob1"), ("OMPI_MCA_oob_tcp_if_include", "lo")]);
-        command.envs(["OMPI_ALLOW_RUN_AS_ROOT", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "OMPI_MCA_rmaps_base_oversubscribe"].map(|name| (name, "1")));
+        command.envs([
+            ("OMPI_MCA_btl", "self,vader"),
+            ("OMPI_MCA_pml", "ob1"),
+            ("OMPI_MCA_oob_tcp_if_include", "lo"),
+        ]);
+        command.envs(
+            [
+                "OMPI_ALLOW_RUN_AS_ROOT",
+                "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM",
+                "OMPI_MCA_rmaps_base_oversubscribe",
+            ]
+            .map(|name| (name, "1")),
+        );
         command
     }
 
@@ -149,7 +169,13 @@ impl Folder {
     }
 
     pub fn run_with_input(&self, arguments: &str, input: impl AsRef<[u8]>) -> Ran {
-        let mut child = self.command(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = self
+            .command(arguments)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         let _ = child.stdin.take().unwrap().write_all(input.as_ref());
         child.wait_with_output().unwrap().into()
     }

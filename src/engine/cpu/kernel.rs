@@ -72,7 +72,12 @@ impl Pass<'_> {
                     let margin = self.length - generation;
                     let count = (rows.len() + 2 * margin).min(MOST_ROWS + 2 * HALO);
                     self.generation::<V, PLANES>(scratch, count, &mut ahead, &mut wires);
-                    clear_walls::<V, PLANES>(task.job, rows.start as isize - margin as isize, count, scratch);
+                    clear_walls::<V, PLANES>(
+                        task.job,
+                        rows.start as isize - margin as isize,
+                        count,
+                        scratch,
+                    );
                 }
                 self.scatter::<V, PLANES>(task, &rows, scratch);
             }
@@ -80,7 +85,13 @@ impl Pass<'_> {
     }
 
     #[inline(always)]
-    fn generation<V: Vector, const PLANES: usize>(&self, scratch: &mut Scratch<PLANES>, rows: usize, ahead: &mut Lookahead, wires: &mut Vec<[V; PLANES]>) {
+    fn generation<V: Vector, const PLANES: usize>(
+        &self,
+        scratch: &mut Scratch<PLANES>,
+        rows: usize,
+        ahead: &mut Lookahead,
+        wires: &mut Vec<[V; PLANES]>,
+    ) {
         macro_rules! sweep {
             (known $rule:expr) => {
                 sweep!(Known::<{ $rule.even as i32 }, { $rule.odd as i32 }, { $rule.correction as i32 }>)
@@ -99,7 +110,9 @@ impl Pass<'_> {
             Circuit::Counting(Counting::HIGHLIFE) => sweep!(known Counting::HIGHLIFE),
             Circuit::Counting(Counting::DAY_AND_NIGHT) => sweep!(known Counting::DAY_AND_NIGHT),
             Circuit::Counting(Counting::SEEDS) => sweep!(known Counting::SEEDS),
-            Circuit::Counting(counting) if counting.correction == 0 => sweep!(Counts::<false>(*counting)),
+            Circuit::Counting(counting) if counting.correction == 0 => {
+                sweep!(Counts::<false>(*counting))
+            }
             Circuit::Counting(counting) => sweep!(Counts::<true>(*counting)),
             Circuit::Choices(choices) => sweep!(Diagram::new(choices, wires)),
         }

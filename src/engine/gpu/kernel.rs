@@ -49,6 +49,8 @@ pub(crate) struct Kernel {
     pub workgroup: u32,
     /// Tiles are cut into shorter strips until there are about this many, to fill the device.
     pub strips: u32,
+    /// Whether the loop over rows is unrolled, which triples the time to compile it.
+    pub unrolls: bool,
     pub exchange: Exchange,
     pub gates: Gates,
     pub layout: Layout,
@@ -60,15 +62,17 @@ pub(crate) struct Kernel {
 impl Kernel {
     /// Each generation holds 8 registers, so 8 generations leave room for four waves on a SIMD of
     /// AMD's and sixteen warps on an SM of NVIDIA's. They need a bit of memory traffic for every 4
-    /// updates, half of what an H100 can supply at its arithmetic limit. 16,384 strips are two
-    /// waves of an H100's resident warps.
+    /// updates, half of what an H100 can supply at its arithmetic limit. 8,192 strips are about
+    /// what an H100 holds at once; more would be shorter, and so more of them halo. A workgroup of
+    /// 32 gets AMD's narrow waves, in which a shuffle is one instruction and not four.
     pub const HARDWARE: Self = Self {
         generations: 8,
         lanes: 8,
         tile_rows: 1024,
         round: 256,
-        workgroup: 64,
-        strips: 16_384,
+        workgroup: 32,
+        strips: 8192,
+        unrolls: true,
         exchange: Exchange::Subgroup,
         gates: Gates::TwoInput,
         layout: Layout::Block,
@@ -83,6 +87,7 @@ impl Kernel {
         round: 128,
         workgroup: 8,
         strips: 8,
+        unrolls: false,
         layout: Layout::Linear,
         skips_branches: false,
         ..Self::HARDWARE
@@ -97,6 +102,11 @@ impl Kernel {
         if rule.counts().is_none() {
             // A large circuit hides the memory's cost sooner, and takes long to compile.
             kernel.generations /= 4;
+            kernel.unrolls = false;
+        }
+        if !found.is_software() {
+            // AMD's older cards have only waves of 64.
+            kernel.workgroup = kernel.workgroup.max(found.info.subgroup_min_size.min(64));
         }
         // A strip must lie within one subgroup. Metal will not promise that, but Apple's have 32 lanes.
         let wide_enough =
@@ -104,7 +114,7 @@ impl Kernel {
         let has_subgroups =
             found.adapter.features().contains(wgpu::Features::SUBGROUP) && wide_enough;
         if !has_subgroups || tuning.exchange == Some(Exchange::Workgroup) {
-            kernel.exchange = Exchange::Workgroup;
+            (kernel.exchange, kernel.unrolls) = (Exchange::Workgroup, false);
             // Each barrier is a function call in software, and slow to compile.
             kernel.generations = kernel.generations.min(if kernel.skips_branches { 8 } else { 4 });
         }

@@ -41,9 +41,9 @@ pub(crate) fn step_source(
     variant: Variant,
 ) -> String {
     let Variant { pages, has_plain, has_others, has_walls } = variant;
-    let workgroup = kernel.workgroup;
+    let Kernel { workgroup, unrolls, .. } = kernel;
     let constants = format!(
-        "const GENERATIONS: i32 = {generations};\nconst WORKGROUP = {workgroup}u;\n\
+        "const GENERATIONS: i32 = {generations};\nconst WORKGROUP = {workgroup}u;\nconst UNROLLS = {unrolls};\n\
          const HAS_PLAIN = {has_plain};\nconst HAS_OTHERS = {has_others};\nconst HAS_WALLS = {has_walls};\n"
     );
     let exchange = match kernel.exchange {
@@ -169,7 +169,8 @@ pub(super) mod tests {
     use super::*;
 
     pub fn validate(source: &str, capabilities: Capabilities) -> (naga::Module, ModuleInfo) {
-        let module = naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
+        let module = naga::front::wgsl::parse_str(source)
+            .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
         let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module);
         (module, info.unwrap_or_else(|error| panic!("{}", error.emit_to_string(source))))
     }
@@ -177,10 +178,21 @@ pub(super) mod tests {
     #[test]
     fn every_step_kernel_is_valid_and_one_kind_needs_no_optional_feature() {
         let variant = Variant { pages: 9, has_plain: true, has_others: true, has_walls: true };
-        for (exchange, needs) in [(Exchange::Workgroup, Capabilities::empty()), (Exchange::Subgroup, Capabilities::SUBGROUP)] {
+        for (exchange, needs) in [
+            (Exchange::Workgroup, Capabilities::empty()),
+            (Exchange::Subgroup, Capabilities::SUBGROUP),
+        ] {
             for gates in [Gates::TwoInput, Gates::ThreeInput] {
                 for rule in ["B3/S23", "B0368/S8", "B2-a/S12", "B/S"] {
-                    validate(&step_source(&Kernel { exchange, gates, ..Kernel::HARDWARE }, &rule.parse().unwrap(), 8, variant), needs);
+                    validate(
+                        &step_source(
+                            &Kernel { exchange, gates, ..Kernel::HARDWARE },
+                            &rule.parse().unwrap(),
+                            8,
+                            variant,
+                        ),
+                        needs,
+                    );
                 }
             }
         }
@@ -203,7 +215,10 @@ pub(super) mod tests {
             shader!("cover", "screen"),
         ];
         for shader in shaders {
-            validate(&[constants, &tile_prelude(&Kernel::HARDWARE), shader].concat(), Capabilities::empty());
+            validate(
+                &[constants, &tile_prelude(&Kernel::HARDWARE), shader].concat(),
+                Capabilities::empty(),
+            );
         }
     }
 }

@@ -55,20 +55,23 @@ pub(super) fn write(
     pieces.dedup_by(|later, kept| {
         let span = |a: &Range<u32>, b: &Range<u32>| a.start.min(b.start)..a.end.max(b.end);
         if later.slot == kept.slot {
-            (kept.columns, kept.rows) = (span(&kept.columns, &later.columns), span(&kept.rows, &later.rows));
+            (kept.columns, kept.rows) =
+                (span(&kept.columns, &later.columns), span(&kept.rows, &later.rows));
         }
         later.slot == kept.slot
     });
 
     for group in pieces.chunks((GROUP_WORDS / (runs * shape.height as usize)).max(1)) {
         // Whole rows are written, so whatever lies beside a piece must be read first.
-        let kept: Vec<Piece> = group.iter().filter(|piece| board.may_have_cells_beside(piece)).cloned().collect();
+        let kept: Vec<Piece> =
+            group.iter().filter(|piece| board.may_have_cells_beside(piece)).cloned().collect();
         let (old, mut kept) = (store.read(&kept)?, kept.iter().peekable());
         let (mut old, mut words) = (&old[..], Vec::new());
         for piece in group {
             let (start, length) = (words.len(), piece.rows.len() * runs);
             if kept.next_if(|kept| kept.slot == piece.slot).is_some() {
-                let (own, masks) = (old.split_off(..length).unwrap_or_default(), piece.masks(&shape));
+                let (own, masks) =
+                    (old.split_off(..length).unwrap_or_default(), piece.masks(&shape));
                 words.extend(own.iter().zip(masks.iter().cycle()).map(|(word, mask)| word & !mask));
             }
             words.resize(start + length, 0);

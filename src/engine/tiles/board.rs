@@ -281,7 +281,8 @@ impl Board {
     pub fn may_have_cells_beside(&self, piece: &Piece) -> bool {
         let key = self.space.key_of(piece.origin);
         let bands = self.space.shape.bands_of(piece.rows.clone());
-        piece.columns.len() < self.space.columns.length(key.column) as usize && self.tiles[&key].activity.occupied & bands != 0
+        piece.columns.len() < self.space.columns.length(key.column) as usize
+            && self.tiles[&key].activity.occupied & bands != 0
     }
 
     fn piece(&self, key: TileKey, rect: Rect) -> Piece {

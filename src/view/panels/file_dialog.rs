@@ -173,7 +173,9 @@ impl FileDialog {
             Purpose::Open => {
                 return workspace.open(Origin::File(path), None).map(|()| Verdict::Close);
             }
-            Purpose::Save { .. } if path.extension().is_none() => { path.set_extension("rle"); },
+            Purpose::Save { .. } if path.extension().is_none() => {
+                path.set_extension("rle");
+            }
             Purpose::Screenshot { .. }
                 if !path.extension().is_some_and(|end| end.eq_ignore_ascii_case("png")) =>
             {
