@@ -15,6 +15,7 @@ struct Look {
     line_strength: f32,
     // The dying states, less one.
     dying_span: f32,
+    faintest: vec4f,
     dead: vec4f,
     live: vec4f,
     first_dying: vec4f,
@@ -33,7 +34,7 @@ fn brightness(shade: f32) -> f32 {
     if !IS_DENSITY {
         return shade;
     }
-    return FAINTEST * min(shade * 128.0, 1.0) + (1.0 - FAINTEST) * sqrt(shade * sqrt(shade));
+    return look.faintest.x * min(shade * 128.0, 1.0) + (1.0 - look.faintest.x) * sqrt(shade * sqrt(shade));
 }
 
 @fragment

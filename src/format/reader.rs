@@ -103,7 +103,10 @@ impl<'a> Reader<'a> {
 
     pub fn end_line(&mut self) -> Result<()> {
         match self.text.skip_blanks() {
-            None | Some(b'\n') => Ok(drop(self.text.line())),
+            None | Some(b'\n') => {
+                self.text.line();
+                Ok(())
+            }
             Some(_) => Err(self.expected("the end of the line")),
         }
     }

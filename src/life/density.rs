@@ -40,7 +40,7 @@ impl Blocks {
 }
 
 /// A value for each block, in reading order: at level 0 the cell's state, and above it the number
-/// of cells that are not dead. `shaders/density.wgsl` makes the same on the GPU.
+/// of cells that are not dead.
 pub(crate) struct DensityMap {
     pub blocks: Blocks,
     pub values: Vec<u32>,
@@ -54,6 +54,10 @@ impl DensityMap {
     /// The value of a block, or 0 outside the map.
     pub fn get(&self, block: Point) -> u32 {
         self.blocks.index(block).map_or(0, |index| self.values[index])
+    }
+
+    pub fn total(&self) -> u64 {
+        self.values.iter().map(|&value| u64::from(value)).sum()
     }
 
     fn add(&mut self, block: Point, amount: u32) {

@@ -25,6 +25,8 @@ pub struct Animation {
     frames: Vec<Spooled>,
     region: Option<Rect>,
     states: u16,
+    /// The most cells in a frame.
+    population: u64,
 }
 
 #[derive(Debug)]
@@ -46,6 +48,7 @@ impl Animation {
             frames: Vec::new(),
             region: None,
             states: 2,
+            population: 0,
         })
     }
 
@@ -63,6 +66,7 @@ impl Animation {
             blocks: map.blocks,
             bytes: packed.len(),
         });
+        self.population = self.population.max(map.total());
         (self.region, self.states) = (Some(whole), simulation.rule().states());
         Ok(())
     }
@@ -88,7 +92,7 @@ impl Animation {
             out,
             width,
             height,
-            &framing.palette(self.options.theme, self.states),
+            &framing.palette(self.options.theme, self.states, self.population),
         )
         .map_err(io::Error::other)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;

@@ -32,8 +32,12 @@ impl FromStr for Theme {
 /// From this many pixels a cell, grid lines have fully faded in.
 pub(crate) const FULL_LINES_FROM: u32 = 8;
 
-/// Even the emptiest block is this bright, so that a lone glider does not vanish.
-pub(crate) const FAINTEST: f32 = 0.26;
+/// How bright the emptiest block is, where this share of the cells is alive. A lone glider must
+/// stand out, but the ash of a soup must leave room for what is denser.
+pub(crate) fn faintest(density: f64) -> f32 {
+    let sparseness = (-density.log10() / 2.0 - 1.0).clamp(0.0, 1.0);
+    0.26 + 0.6 * sparseness as f32
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Palette {
@@ -85,11 +89,11 @@ impl Palette {
     }
 
     /// The colour of each [`tone`] at this level.
-    pub fn tones(&self, level: u32, states: u16) -> [Rgb; 256] {
+    pub fn tones(&self, level: u32, states: u16, faintest: f32) -> [Rgb; 256] {
         std::array::from_fn(|tone| match tone as u8 {
             tone if level == 0 || tone == 0 => self.state(tone, states),
             tone => {
-                blend(self.dead, self.live, FAINTEST + (1.0 - FAINTEST) * f32::from(tone) / 255.0)
+                blend(self.dead, self.live, faintest + (1.0 - faintest) * f32::from(tone) / 255.0)
             }
         })
     }

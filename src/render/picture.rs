@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 use std::str::FromStr;
 
-use super::palette::{FULL_LINES_FROM, Palette, Theme, tone};
+use super::palette::{FULL_LINES_FROM, Palette, Theme, faintest, tone};
 use crate::error::{Error, Result, quoted};
 use crate::format::write_atomically;
 use crate::life::{Blocks, DensityMap, Rect};
@@ -105,9 +105,13 @@ impl Framing {
     }
 
     /// Three bytes for each of the values that [`Self::draw`] gives.
-    pub(super) fn palette(&self, theme: Theme, states: u16) -> Vec<u8> {
+    pub(super) fn palette(&self, theme: Theme, states: u16, population: u64) -> Vec<u8> {
         let palette = Palette::of(theme);
-        let mut colours = palette.tones(self.blocks.level, states);
+        let mut colours = palette.tones(
+            self.blocks.level,
+            states,
+            faintest(population as f64 / self.blocks.cells().area() as f64),
+        );
         colours[usize::from(LINE)] = palette.lines;
         colours.concat()
     }
@@ -155,12 +159,12 @@ impl Simulation {
     pub fn save_picture(&mut self, path: impl AsRef<Path>, options: &PictureOptions) -> Result<()> {
         let region = options.region(self)?;
         let framing = Framing::new(region, options.scale, Framing::PICTURE)?;
-        let pixels = framing.draw(&self.density(region, framing.blocks)?);
+        let map = self.density(region, framing.blocks)?;
         write_png(
             path.as_ref(),
             framing.size(),
-            Some(framing.palette(options.theme, self.rule().states())),
-            &pixels,
+            Some(framing.palette(options.theme, self.rule().states(), map.total())),
+            &framing.draw(&map),
         )
     }
 }

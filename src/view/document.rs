@@ -278,7 +278,7 @@ impl Document {
             Leg::Restore(setup, chapter) => {
                 match (setup.rule, setup.universe) == (simulation.rule(), simulation.universe()) {
                     true => simulation.rewind(&setup)?,
-                    false => *simulation = Simulation::from_setup(setup, &self.options)?,
+                    false => *simulation = Simulation::from_setup(*setup, &self.options)?,
                 }
                 simulation.disown_origin();
                 self.chapter = chapter;

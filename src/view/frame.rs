@@ -205,7 +205,12 @@ impl Frame {
             (Palette::of(workspace.switches.theme), workspace.document.rule().states());
         let (camera, style) = (
             workspace.camera.clone(),
-            Style { palette, states, has_lines: workspace.switches.has_lines },
+            Style {
+                palette,
+                states,
+                has_lines: workspace.switches.has_lines,
+                population: workspace.shown.population,
+            },
         );
         let mut scene =
             Scene { painter, camera: &camera, style, corner: self.corner(), panels: &panels };

@@ -36,7 +36,7 @@ struct Chapter {
 /// One step on the way to a moment.
 pub(super) enum Leg {
     /// Takes these cells, which belong to this chapter.
-    Restore(Setup, ChapterId),
+    Restore(Box<Setup>, ChapterId),
     /// Takes back the patch that began this chapter, at the generation of that patch.
     Revert(ChapterId),
     Advance(u64),
@@ -196,7 +196,7 @@ impl History {
                 legs.push_front(Leg::Keyframe);
                 legs.push_front(Leg::Advance(generation - 64));
             }
-            legs.push_front(Leg::Restore(setup.clone(), chapter));
+            legs.push_front(Leg::Restore(Box::new(setup.clone()), chapter));
             break;
         }
         legs

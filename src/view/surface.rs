@@ -32,7 +32,7 @@ pub(super) struct Surface {
 }
 
 fn create(gpu: &Gpu, window: &Arc<Window>) -> Result<wgpu::Surface<'static>> {
-    gpu.found.instance.create_surface(window.clone()).map_err(|why| super::cannot_show(why))
+    gpu.found.instance.create_surface(window.clone()).map_err(super::cannot_show)
 }
 
 impl Surface {

@@ -18,7 +18,10 @@ impl Desktop {
         let folder = Folder::new();
         let mut server = Running::start(
             folder
-                .tool("Xvfb", "-displayfd 1 -screen 0 1600x1000x24 -nolisten tcp -noreset -fbdir .")
+                .tool(
+                    "Xvfb",
+                    "-displayfd 1 -screen 0 1600x1000x24 -nolisten tcp -noreset -nocursor -fbdir .",
+                )
                 .stdout(Stdio::piped())
                 .stderr(Stdio::null()),
         );

@@ -190,15 +190,16 @@ impl<V: Vector, const PLANES: usize, const CORRECTS: bool> Logic<V, PLANES> for 
     fn step(&mut self, scratch: &mut Scratch<PLANES>, y: usize) {
         let mut window = Window::<V>::before_first(scratch, y);
         seq_macro::seq!(group in 0..2 {
-            if group * GROUP < PLANES {
+            let number: usize = group;
+            let first = number * GROUP;
+            if first < PLANES {
                 let mut sums = [window.sum(); GROUP];
                 for (index, sum) in sums.iter_mut().enumerate() {
-                    window.move_to(group * GROUP + index, scratch, y);
+                    window.move_to(first + index, scratch, y);
                     *sum = window.sum();
                 }
-                let next = self.next(sums);
-                for index in 0..GROUP {
-                    next[index].store(&mut scratch.0[(group * GROUP + index) % PLANES], y);
+                for (index, next) in self.next(sums).iter().enumerate() {
+                    next.store(&mut scratch.0[(first + index) % PLANES], y);
                 }
             }
         });

@@ -128,9 +128,10 @@ pub(super) trait Vector: bytemuck::Pod {
         b: Group<Self>,
         c: Group<Self>,
     ) -> Group<Self> {
+        let tables = [gates[0] & 15, gates[0] >> 4, gates[1] & 15, gates[1] >> 4];
         let mut sum = [Self::splat(0); GROUP];
         seq_macro::seq!(TERM in 0..4 {
-            let table = gates[TERM / 2] >> (TERM % 2 * 4) & 15;
+            let table = tables[TERM];
             if table != 0 {
                 let values = two_inputs(table, b, c);
                 for index in 0..GROUP {

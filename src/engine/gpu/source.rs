@@ -200,7 +200,7 @@ pub(super) mod tests {
 
     #[test]
     fn no_other_shader_needs_an_optional_feature() {
-        let constants = "const EVERYTHING = true; const BAND = 32u; const ROUND = 256; const FAINTEST = 0.25;
+        let constants = "const EVERYTHING = true; const BAND = 32u; const ROUND = 256;
             const IS_DENSITY = true; const IS_BLENDED = true; const HAS_STATES = true; const HAS_TRAILS = true; const HAS_LINES = true;";
         let shaders = [
             shader!("piece", "mix", "soup"),

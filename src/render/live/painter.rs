@@ -8,7 +8,7 @@ use crate::engine::gpu::Gpu;
 use crate::error::Result;
 use crate::life::{Blocks, Rect};
 use crate::render::Camera;
-use crate::render::palette::{FAINTEST, FULL_LINES_FROM, Palette, Rgb};
+use crate::render::palette::{FULL_LINES_FROM, Palette, Rgb, faintest};
 use crate::simulation::Simulation;
 
 const COVER: &str = include_str!("../../../shaders/cover.wgsl");
@@ -19,6 +19,7 @@ pub(crate) struct Style {
     pub palette: Palette,
     pub states: u16,
     pub has_lines: bool,
+    pub population: u64,
 }
 
 /// Twin of `Look` in `shaders/screen.wgsl`.
@@ -33,6 +34,7 @@ struct Look {
     cell_pixels: f32,
     line_strength: f32,
     dying_span: f32,
+    faintest: [f32; 4],
     colours: [[f32; 4]; 6],
 }
 
@@ -195,7 +197,7 @@ impl Painter {
         let look = map.look(corner, camera, style);
         let has_states = style.states > 2 && map.blocks.level == 0;
         let constants = format!(
-            "const IS_DENSITY = {};\nconst HAS_STATES = {has_states};\nconst HAS_TRAILS = {};\nconst HAS_LINES = {};\nconst IS_BLENDED = {};\nconst FAINTEST = {FAINTEST};\n",
+            "const IS_DENSITY = {};\nconst HAS_STATES = {has_states};\nconst HAS_TRAILS = {};\nconst HAS_LINES = {};\nconst IS_BLENDED = {};\n",
             map.blocks.level > 0,
             map.trails.is_some() && !has_states,
             look.line_strength > 0.0,
@@ -232,7 +234,7 @@ impl Map {
         &self,
         corner: [f64; 2],
         camera: &Camera,
-        Style { palette, states, has_lines }: Style,
+        Style { palette, states, has_lines, population }: Style,
     ) -> Look {
         let cell_pixels = camera.cell_pixels();
         let block_pixels = cell_pixels * 2f64.powi(self.blocks.level as i32);
@@ -254,6 +256,7 @@ impl Map {
             cell_pixels: cell_pixels as f32,
             line_strength: if has_lines { strength as f32 } else { 0.0 },
             dying_span: Palette::dying_span(states),
+            faintest: [faintest(population as f64 / self.blocks.cells().area() as f64); 4],
             colours: [
                 palette.dead,
                 palette.live,
