@@ -121,6 +121,16 @@ fn a_resumed_run_finds_the_same_outcome() {
 }
 
 #[test]
+fn statistics_begun_late_go_on_too() {
+    let folder = Folder::new();
+    for flags in ["-n 15", "-n 17 --stats late.csv --every 10", "-n 20 --stats late.csv --every 10"]
+    {
+        folder.report(&format!("block --checkpoint job.lwc {flags}"));
+    }
+    assert_eq!(folder.text("late.csv"), "generation,population\n20,4\n");
+}
+
+#[test]
 fn a_checkpoint_that_is_damaged_newer_or_another_jobs_is_refused_and_left() {
     let folder = Folder::new();
     folder.report(&format!("{JOB} -n 10 --checkpoint job.lwc"));

@@ -77,6 +77,9 @@ fn bad_input_is_named_and_gets_status_2() {
     for (arguments, words) in refusals {
         folder.run(&format!("run {arguments} -n 1e18")).fails(2, words);
     }
+    folder.write("own.rle", "3o!");
+    folder.run("run own.rle -n 1 --stats own.rle").fails(2, &["own.rle"]);
+    folder.run("run glider -n 1 --checkpoint x.rle -o x.rle").fails(2, &["two outputs"]);
     folder.run("run glider").fails(2, &["-n", "--to", "--until"]);
     folder.run("run glider -n 1 --to 5").fails(2, &["--to"]);
 }

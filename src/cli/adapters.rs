@@ -12,13 +12,18 @@ pub(super) struct Args {
     json: bool,
 }
 
+pub(super) fn as_json(adapter: &gpu::Adapter) -> serde_json::Value {
+    let gpu::Adapter { name, backend, driver, software, largest_side } = adapter;
+    serde_json::json!({ "name": name, "backend": backend, "driver": driver, "software": software, "largest_side": largest_side })
+}
+
 pub(super) fn run(args: &Args) -> Result<Ending> {
     let adapters = gpu::adapters();
     if let Err(none) = gpu::find(None, 0) {
         output::note(none);
     }
     if args.json {
-        output::print_json(&adapters)?;
+        output::print_json(&adapters.iter().map(as_json).collect::<Vec<_>>())?;
         return Ok(Ending::Done);
     }
     for (number, adapter) in adapters.iter().enumerate() {

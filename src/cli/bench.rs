@@ -97,7 +97,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     }
     if args.json {
         output::print_json(
-            &serde_json::json!({ "cpu": cpu, "adapter": settings.adapter, "rounds": rounds, "trials": trials }),
+            &serde_json::json!({ "cpu": cpu, "adapter": settings.adapter.as_ref().map(super::adapters::as_json), "rounds": rounds, "trials": trials }),
         )?;
     }
     Ok(Ending::Done)

@@ -65,7 +65,8 @@ pub struct Options {
     pub adapter: Option<String>,
     /// Threads for the `cpu` engine. The default is one for each core.
     pub threads: Option<NonZeroUsize>,
-    /// The most bytes that the cells may take. The default is what the machine has free.
+    /// The most bytes that the cells may take. The default is what the host has free, or all of a
+    /// GPU's own memory.
     pub max_memory: Option<u64>,
     /// How many generations are likely to be run, which helps [`EngineKind::Auto`] to choose.
     pub expected_generations: Option<u64>,

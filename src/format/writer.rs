@@ -164,7 +164,11 @@ impl Format {
             }
         }
         let placed = export.frame.moved(export.offset.unwrap_or_default());
-        if self == Self::Rle
+        if placed.area() > 0 && placed.checked().is_err() {
+            losses.push(
+                "has cells beyond ±2^60, which no pattern file may hold; a .lwc keeps them".into(),
+            );
+        } else if self == Self::Rle
             && !Rect::new(0, 0, 1, 1).grown(GOLLY_LIMIT).covers(placed)
             && placed.area() > 0
         {

@@ -45,7 +45,7 @@ impl Point {
     pub(crate) fn checked(self) -> Result<Self> {
         if self.x.unsigned_abs().max(self.y.unsigned_abs()) >= Self::LIMIT as u64 {
             return Err(Error::input(format!(
-                "{self} is too far out: a coordinate lies within ±2^60"
+                "{self} is too far out: a coordinate must lie within ±2^60"
             )));
         }
         Ok(self)

@@ -1,4 +1,4 @@
-//! What Life is: cells, rules and universes. No I/O and no wgpu.
+//! What Life is: cells, rules and universes. No files and no wgpu.
 
 mod cells;
 mod census;

@@ -42,7 +42,7 @@ fn draw(
     let mut chart = ChartBuilder::on(&page)
         .caption(title, (FONT, 22).into_font().color(&INK))
         .margin(20)
-        .margin_right(45)
+        .margin_right(25 + 5 * grouped(last - base).len() as u32)
         .x_label_area_size(55)
         .y_label_area_size(50 + 8 * grouped(peak).len() as u32)
         .build_cartesian_2d(
@@ -51,6 +51,7 @@ fn draw(
         )?;
     chart
         .configure_mesh()
+        .x_labels((70 / grouped(last - base).len()).clamp(2, 11))
         .x_desc(across)
         .y_desc("Population")
         .x_label_formatter(&label)

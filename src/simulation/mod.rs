@@ -16,7 +16,7 @@ pub(crate) use start::{check_rule, check_states};
 pub use watch::{Fate, Outcome, Until};
 
 use crate::engine::gpu::Adapter;
-use crate::engine::{self, Built, EngineKind, Options, Progress};
+use crate::engine::{self, Built, EngineKind, Options, Progress, Workload};
 use crate::error::{Error, Result};
 use crate::life::{Cells, Census, Point, Rect, Rule, Tally, Universe};
 
@@ -56,11 +56,36 @@ impl Simulation {
     }
 
     pub(crate) fn from_setup(setup: Setup, options: &Options) -> Result<Self> {
-        Self::on(engine::build(setup.workload(), options)?, setup)
+        Self::built_by(engine::build, setup, options)
+    }
+
+    pub(crate) fn built_by(
+        build: impl Fn(Workload, &Options) -> Result<Built>,
+        setup: Setup,
+        options: &Options,
+    ) -> Result<Self> {
+        let built = build(setup.workload(), options)?;
+        let chose_a_gpu = built.adapter.is_some()
+            && options.engine == EngineKind::Auto
+            && options.adapter.is_none();
+        match Self::on(built, setup.clone()) {
+            // How much of a GPU's memory is free shows only in trying.
+            Err(Error::TooLarge(why)) if chose_a_gpu => {
+                let built = build(
+                    setup.workload(),
+                    &Options { engine: EngineKind::Cpu, ..options.clone() },
+                )?;
+                Self::on(
+                    Built { notice: Some(format!("{why}, so this runs on the CPU")), ..built },
+                    setup,
+                )
+            }
+            started => started,
+        }
     }
 
     /// Plants `setup` in an empty engine.
-    pub(crate) fn on(mut built: Built, setup: Setup) -> Result<Self> {
+    fn on(mut built: Built, setup: Setup) -> Result<Self> {
         setup.seed.plant(&mut *built.engine).map_err(|error| match error {
             Error::OutOfMemory(why) => Error::TooLarge(why),
             other => other,

@@ -90,7 +90,11 @@ impl StatsFile {
             return Ok(None);
         };
         let (length, found) = rows_through(&mut file, last).map_err(Error::reading(path))?;
-        if found != Some(last) {
+        // A file that was begun after that generation has no rows yet.
+        let is_bare = found.is_none()
+            && length == HEADER.len() as u64
+            && file.metadata().is_ok_and(|facts| facts.len() == length);
+        if found != Some(last) && !is_bare {
             return Ok(None);
         }
         cut(&mut file, length).map_err(Error::writing(path))?;

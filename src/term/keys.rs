@@ -15,7 +15,7 @@ pub(super) const HELP: [&str; 8] = [
     "Ctrl-R  back to the start    l       mark dead cells",
     "q       quit                 ?       this help",
     "",
-    "Any other key advances one generation.",
+    "Backspace steps back, and any other key forward.",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +31,7 @@ pub(super) enum Action {
     Toggle,
     Step,
     BigStep,
+    StepBack,
     Faster,
     Slower,
     Reset,
@@ -50,6 +51,7 @@ pub(super) fn action(key: KeyEvent) -> Action {
         (KeyCode::Char('r'), true) => Action::Reset,
         (KeyCode::Enter, _) | (KeyCode::Char('j'), true) => Action::Toggle,
         (KeyCode::Esc, _) | (_, true) => Action::Redraw,
+        (KeyCode::Backspace, _) => Action::StepBack,
         (KeyCode::Tab, _) => Action::BigStep,
         (KeyCode::Char('+' | '='), _) => Action::Faster,
         (KeyCode::Char('-' | '_'), _) => Action::Slower,

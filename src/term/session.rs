@@ -146,11 +146,16 @@ impl Session<'_> {
             Action::BigStep => self.player.step(Player::BIG_STEP),
             Action::Faster => self.player.set_speed(self.player.speed().faster()),
             Action::Slower => self.player.set_speed(self.player.speed().slower()),
-            Action::Reset => {
+            Action::Reset | Action::StepBack => {
+                let earlier = self
+                    .player
+                    .destination()
+                    .unwrap_or(self.player.simulation.generation())
+                    .saturating_sub(1);
                 let origin = self.player.simulation.setup().clone();
                 self.player.simulation.rewind(&origin)?;
-                self.player.pause();
                 self.player.start_over();
+                self.player.reach(if action == Action::Reset { 0 } else { earlier });
             }
             Action::Zoom(steps) => self.viewport.zoom(steps),
             Action::Pan(by) => {
@@ -207,6 +212,12 @@ impl Session<'_> {
             simulation.rule().to_string(),
             simulation.universe().describe(),
         ]);
+        while parts.len() > 2
+            && parts.iter().map(|part| part.chars().count() + 3).sum::<usize>()
+                > self.viewport.columns + 2
+        {
+            parts.pop();
+        }
         Ok(format!(" {}", parts.join(" | ")))
     }
 

@@ -125,7 +125,7 @@ impl Document {
     }
 
     pub fn toggle(&mut self) {
-        if self.goal().is_some() {
+        if self.goal().is_some() || self.is_away() {
             return self.stop();
         }
         if !self.player.is_playing() {
@@ -147,7 +147,7 @@ impl Document {
     /// Pauses wherever it has got to.
     pub fn stop(&mut self) {
         self.player.pause();
-        if self.destination.is_some() {
+        if self.is_away() {
             self.arrive();
         }
     }

@@ -135,7 +135,10 @@ impl Frame {
 
         let mut canvas = egui::Rect::NOTHING;
         let mut output = self.context.run_ui(input, |ui| canvas = self.panels.show(ui, workspace));
-        self.canvas = Some(canvas);
+        if self.canvas.replace(canvas) != Some(canvas) {
+            // A bar that wraps gets its new height only in the next frame.
+            self.context.request_repaint();
+        }
         self.input
             .handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
         self.serve(workspace);

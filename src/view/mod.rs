@@ -125,7 +125,7 @@ impl Desktop {
             Ok(Err(why)) => Err(Error::Failed(format!("the window failed: {why}"))),
             Err(why) => Err(Error::Failed(format!("the window failed: {why}"))),
         };
-        let outcome = outcome.and_then(|()| workspace.document.come_back());
+        let outcome = outcome.and(workspace.document.come_back());
         let timings = measurer.and_then(|thread| thread.join().ok().flatten());
         Closed {
             picture: workspace.picture_options(),

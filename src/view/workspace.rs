@@ -157,7 +157,7 @@ impl Workspace {
         self.shown = Sample { generation, population };
         self.series.push(self.shown);
         let grid = self.document.universe().size().map(|size| size.rect());
-        let anything = bbox.or(grid).unwrap_or(Rect::new(-40, -25, 80, 50));
+        let anything = bbox.or(grid).unwrap_or(Rect::new(-12, -6, 24, 12));
         match self.framing.take_if(|_| has_bbox) {
             Some(Framing::Opening) => {
                 // A grid is shown whole unless the pattern would be lost in it.

@@ -51,7 +51,7 @@ pub(in crate::cli) fn check_distinct<'a>(
     };
     match paths.into_iter().find(is_repeated) {
         Some(path) => Err(Error::input(format!(
-            "{} is named for two outputs: give each its own file",
+            "{} is named for two outputs, or for the pattern and its statistics: give each its own file",
             path.display()
         ))),
         None => Ok(()),

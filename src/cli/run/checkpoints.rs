@@ -122,8 +122,14 @@ impl Checkpoints {
     }
 
     /// Says what is left of a run that failed.
-    pub fn name_the_last(&self) {
+    pub fn name_the_last(&self, failure: &Error) {
         match self.saved {
+            Some(_) if matches!(failure, Error::Mismatch { .. }) => {
+                output::warn(format_args!(
+                    "{} may hold the wrong cells too, so do not go on from it",
+                    self.path.display()
+                ));
+            }
             Some(generation) => output::note(format_args!(
                 "the last checkpoint is {}, at generation {}; the same command goes on from it",
                 self.path.display(),

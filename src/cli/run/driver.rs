@@ -36,12 +36,17 @@ impl Driver<'_> {
     pub fn drive(&mut self, interrupted: &AtomicBool) -> Result<Option<Stop>> {
         let mut progress = Progress::new(self.simulation.generation(), self.course.limit);
         loop {
-            let due = if self.course.is_replaying() { u64::MAX } else { self.visit()? };
+            let was_replaying = self.course.is_replaying();
+            let due = if was_replaying { u64::MAX } else { self.visit()? };
             if interrupted.load(Ordering::Relaxed) {
                 return Ok(None);
             }
             if let Some(stop) = self.course.advance(self.simulation, due, SLICE)? {
                 return Ok(Some(stop));
+            }
+            if self.course.is_replaying() && !was_replaying {
+                // The cells are about to go back in time, and no checkpoint is saved until they return.
+                self.save_checkpoint()?;
             }
             progress.update(self.simulation, self.course.is_replaying());
         }
@@ -97,10 +102,21 @@ impl Driver<'_> {
                     "{why}. The run stopped at generation {generation}{saved}"
                 )));
             }
+            // A file failed, but the cells are sound.
+            Err(error @ Error::Write { .. }) => {
+                let saved = output::save_all(self.simulation, stills, picture);
+                saved.err().into_iter().for_each(output::error);
+                return Err(error);
+            }
             Err(error) => return Err(error),
         };
         let Some(stop) = stop else {
-            output::note(format_args!("interrupted at generation {generation}"));
+            let when = if self.course.is_replaying() {
+                ", while replaying to find where a cycle began"
+            } else {
+                ""
+            };
+            output::note(format_args!("interrupted at generation {generation}{when}"));
             // With a checkpoint the job is not over, so its results are not yet due.
             let stills = if self.checkpoints.is_some() { &[] } else { stills };
             self.save(stills, picture)?;

@@ -82,7 +82,11 @@ fn lead(args: &Args, role: &Role) -> Result<Ending> {
     }
     args.records.check(&animations)?;
     // A checkpoint holds the last generation anyway, and more than `-o` would leave of it.
-    stills.retain(|path| Some(path) != args.checkpoints.file.as_ref());
+    stills.retain(|path| {
+        Some(path) != args.checkpoints.file.as_ref()
+            || !matches!(OutputKind::of(path), Ok(OutputKind::Checkpoint))
+    });
+    check_distinct(args.start.file().map(PathBuf::from).iter().chain(&args.records.stats))?;
     let others = [&args.records.stats, &args.records.plot, &args.checkpoints.file];
     check_distinct(stills.iter().chain(&animations).chain(others.into_iter().flatten()))?;
 
@@ -101,7 +105,8 @@ fn lead(args: &Args, role: &Role) -> Result<Ending> {
 
     let options = args.engine.options(last.map(|last| last - from.generation));
     let fault = options.tuning.parse::<Tuning>()?.fault;
-    let mut simulation = Simulation::on(role.build(from.workload(), &options)?, from)?;
+    let mut simulation =
+        Simulation::built_by(|work, options| role.build(work, options), from, &options)?;
     simulation.set_origin(origin);
     simulation.notice().into_iter().for_each(output::note);
 
@@ -120,6 +125,12 @@ fn lead(args: &Args, role: &Role) -> Result<Ending> {
         simulation.generation(),
         remembered.map(|kept| kept.series),
     )?;
+    if args.verify && simulation.generation() > first {
+        output::note(format_args!(
+            "--verify trusts the checkpoint, and covers the run from generation {}",
+            grouped(simulation.generation())
+        ));
+    }
     let verifier = args.verify.then(|| Verifier::new(&mut simulation, last)).transpose()?;
 
     let mut driver = Driver {
@@ -132,9 +143,17 @@ fn lead(args: &Args, role: &Role) -> Result<Ending> {
     };
     let driven = driver.drive(process::catch_interrupts(role.ranks().is_none()));
     let finished = driver.finish(driven, &stills, &picture);
-    let finished =
-        finished.inspect_err(|_| checkpoints.iter().for_each(Checkpoints::name_the_last))?;
+    let finished = finished.inspect_err(|error| {
+        checkpoints.iter().for_each(|checkpoints| checkpoints.name_the_last(error))
+    })?;
 
+    if finished.ending == Ending::Done
+        && finished.outcome.is_none()
+        && args.limits.until.is_some()
+        && !args.json
+    {
+        output::note("the limit came before the condition of --until was met");
+    }
     let report = Report::new(&mut simulation, &finished, role.ranks())?;
     if args.json { output::print_json(&report) } else { output::print(report) }?;
     Ok(finished.ending)

@@ -83,7 +83,14 @@ fn outcome_as_json<S: serde::Serializer>(
     let Some(Outcome { fate, since, period, displacement }) = *outcome else {
         return serde_json::json!({ "kind": "running" }).serialize(out);
     };
-    let mut json = serde_json::json!({ "kind": fate, "since": since, "period": period });
+    let kind = match fate {
+        Fate::Extinct => "extinct",
+        Fate::Still => "still",
+        Fate::Periodic => "periodic",
+        Fate::Spaceship => "spaceship",
+        Fate::Settled => "settled",
+    };
+    let mut json = serde_json::json!({ "kind": kind, "since": since, "period": period });
     if fate == Fate::Spaceship {
         (json["dx"], json["dy"]) = (displacement.x.into(), displacement.y.into());
     }

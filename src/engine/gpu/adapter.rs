@@ -9,7 +9,7 @@ use crate::error::{Error, Result, quoted};
 use crate::memory;
 
 /// A GPU, or software that stands in for one.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Adapter {
     /// The driver's name for it.

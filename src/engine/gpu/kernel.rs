@@ -1,7 +1,7 @@
 //! The shape of the packed kernel, chosen for each kind of adapter.
 //!
 //! The software adapter's figures were measured. Those for real GPUs come from the code that AMD's
-//! compiler makes and from published register counts; `docs/performance.md` says how to tune them.
+//! compiler makes and from published register counts; `docs/performance.md` lists the overrides.
 
 use super::Found;
 use crate::engine::Tuning;

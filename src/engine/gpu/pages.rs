@@ -11,10 +11,14 @@ use super::device::cell_texture;
 use super::{Gpu, Kernel};
 use crate::engine::tiles::Slot;
 use crate::error::{Error, Result};
+use crate::life::Size;
 use crate::memory;
 
 /// The largest allocation that every Vulkan driver must allow.
 const MOST_TEXTURE_BYTES: u64 = 1 << 30;
+
+/// Room for a few transfers of rows.
+const RESERVE_BYTES: u64 = 64 << 20;
 
 struct Page {
     textures: [wgpu::TextureView; 2],
@@ -35,10 +39,14 @@ pub(super) struct Pages {
     /// Handed out lowest first, so that tiles made together lie together.
     free: BinaryHeap<Reverse<Slot>>,
     budget: u64,
+    /// The tiles of a whole finite grid.
+    whole: Option<u64>,
+    /// Device memory that is given up when the rest runs out, so that the cells can still be saved.
+    reserve: Option<wgpu::Buffer>,
 }
 
 impl Pages {
-    pub fn new(kernel: &Kernel, budget: u64) -> Self {
+    pub fn new(kernel: &Kernel, budget: u64, size: Option<Size>) -> Self {
         let (tile, tile_bytes) = (kernel.tile_texels(), kernel.shape().bytes);
         let most = (MOST_TEXTURE_BYTES / (tile_bytes / 2)) as u32;
         let down = (kernel.texture_side / tile.height).min(most);
@@ -52,6 +60,10 @@ impl Pages {
             per_page: across * down,
             free: BinaryHeap::new(),
             budget,
+            whole: size.map(|size| {
+                (kernel.shape().footprint_of(size) / u128::from(kernel.shape().footprint())) as u64
+            }),
+            reserve: None,
         }
     }
 
@@ -71,8 +83,18 @@ impl Pages {
 
     pub fn allocate(&mut self, gpu: &Gpu, count: usize) -> Result<Vec<Slot>> {
         let needed = self.bytes() + count.saturating_sub(self.free.len()) as u64 * self.tile_bytes;
+        if self.reserve.is_none()
+            && self.free.len() < count
+            && needed > RESERVE_BYTES
+            && !gpu.found.uses_host_memory()
+        {
+            self.reserve = gpu.try_allocate(|_| {
+                gpu.buffer("reserve", RESERVE_BYTES as usize, wgpu::BufferUsages::STORAGE)
+            })?;
+        }
         while self.free.len() < count {
             if needed > self.budget || !self.grow(gpu, count - self.free.len())? {
+                self.reserve.take().iter().for_each(wgpu::Buffer::destroy);
                 let limit = match needed > self.budget {
                     true => format!("the {} that it may use", memory::describe(self.budget)),
                     false => format!("{} could give", gpu.found.info.name),
@@ -112,6 +134,12 @@ impl Pages {
         // A growing pattern takes half as much again each time, so that copying stays rare.
         let spare = self.budget.saturating_sub(self.bytes()) / self.tile_bytes;
         let more = (wanted as u64).max(u64::from(old / 2 + 4).min(spare / 2));
+        // Growing a page holds it twice for a moment, which a grid that fills the device cannot afford.
+        let rest = self
+            .whole
+            .filter(|_| index > 0)
+            .map_or(0, |whole| whole.saturating_sub(index as u64 * u64::from(self.per_page - 1)));
+        let more = more.max(rest.saturating_sub((old - 1).into()).min(spare));
         let least = (u64::from(old) + more).min(self.per_page.into()) as u32;
         let (across, down) = (least.min(self.across), least.div_ceil(self.across));
 
@@ -134,7 +162,6 @@ impl Pages {
             return Ok(true);
         };
         let smaller = std::mem::replace(smaller, page);
-        // One buffer at a time, so that at most one texture too many is really in use.
         for (from, to) in smaller.textures.iter().zip(&self.pages[index].textures) {
             let mut encoder = gpu.encoder("grow a page");
             encoder.copy_texture_to_texture(

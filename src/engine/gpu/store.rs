@@ -26,7 +26,7 @@ pub(crate) fn new(
     budget: u64,
 ) -> Box<dyn Engine> {
     let store = GpuStore {
-        pages: Pages::new(&kernel, budget),
+        pages: Pages::new(&kernel, budget, universe.size()),
         gpu,
         kernel,
         rule: *rule,

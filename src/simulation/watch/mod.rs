@@ -47,8 +47,7 @@ impl FromStr for Until {
 }
 
 /// The kind of an [`Outcome`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Fate {
     /// No cell is left.

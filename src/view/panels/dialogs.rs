@@ -38,7 +38,7 @@ pub(super) fn show(ui: &Ui, workspace: &mut Workspace) {
     let frame = egui::Frame::popup(ui.style()).inner_margin(16);
     let shown = Modal::new(id).frame(frame).show(ui.ctx(), |ui| {
         ui.set_width(
-            if matches!(dialog, Dialog::Help) { 780.0 } else { 460.0f32 }
+            if matches!(dialog, Dialog::Help) { 860.0 } else { 460.0f32 }
                 .min(ui.ctx().content_rect().width() - 40.0)
                 .max(60.0),
         );

@@ -154,7 +154,11 @@ impl FillForm {
             (Some(selection), _) => ("the selection", selection),
             (_, Some(size)) => ("the whole grid", size.rect()),
             _ => (
-                "what is in view",
+                if visible.width.max(visible.height) > 4097 {
+                    "the middle of the view"
+                } else {
+                    "what is in view"
+                },
                 visible.intersection(Rect::cell(visible.middle()).grown(2048)).unwrap_or(visible),
             ),
         };

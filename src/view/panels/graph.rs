@@ -44,7 +44,7 @@ pub(super) fn show(ui: &mut Ui, workspace: &Workspace) {
         .include_y(peak)
         .include_x(first + 100.0)
         .y_axis_min_width(56.0)
-        .set_margin_fraction(egui::vec2(0.01, 0.14))
+        .set_margin_fraction(egui::vec2(0.01, 0.2))
         .y_grid_spacer(move |_| [0.0, peak].map(|value| GridMark { value, step_size: peak }).into())
         .x_axis_formatter(|mark, _| whole(mark.value).map_or(String::new(), grouped))
         .y_axis_formatter(|mark, _| {

@@ -60,6 +60,7 @@ impl Overlay {
             painter.rect_stroke(outline(cells), CornerRadius::ZERO, stroke, StrokeKind::Outside)
         };
 
+        let marker = colour(Palette::of(workspace.switches.theme).dying[0]);
         let edge = match workspace.document.universe().topology() {
             Topology::Infinite => Stroke::NONE,
             // A wall is drawn heavier than an edge that cells pass through.
@@ -71,9 +72,9 @@ impl Overlay {
             painter.rect_filled(
                 outline(selection),
                 CornerRadius::ZERO,
-                highlight.gamma_multiply(0.12),
+                marker.gamma_multiply(0.22),
             );
-            frame(selection, Stroke::new(1.5, highlight));
+            frame(selection, Stroke::new(2.0, marker));
         }
 
         let hovered = workspace.pointer.over_canvas.map(|pixel| camera.cell_at(pixel));
@@ -81,11 +82,8 @@ impl Overlay {
         if let Some(clip) = &workspace.floating {
             let preview = self.preview.get_or_insert_with(|| Preview::new(ui, clip));
             let cells = clip.around(hovered.unwrap_or(camera.cell_at(camera.middle())));
-            let ink = if camera.bounds.covers(cells) {
-                colour(Palette::of(workspace.switches.theme).dying[0])
-            } else {
-                ui.visuals().error_fg_color
-            };
+            let ink =
+                if camera.bounds.covers(cells) { marker } else { ui.visuals().error_fg_color };
             let extent = preview.blocks.cells();
             let size = vec2(extent.width as f32, extent.height as f32)
                 * (camera.cell_pixels() / camera.pixels_per_point) as f32;
