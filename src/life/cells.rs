@@ -321,11 +321,11 @@ impl Cells {
             (offset <= self.words.len() as i64 + LONGEST_GAP).then_some(offset as usize)
         });
         let offset = offset.unwrap_or_else(|| {
-            debug_assert!(self.spans.last().is_none_or(|last| last.y <= y));
+            assert!(self.spans.last().is_none_or(|last| last.y <= y));
             self.spans.push(SpanStart { y, column, first_word: self.words.len() });
             self.words.len()
         });
-        debug_assert!(offset + depth >= self.words.len());
+        assert!(offset + depth >= self.words.len());
         self.words.resize(offset + depth, 0);
         for (word, bits) in self.words[offset..].iter_mut().zip(planes) {
             *word |= bits;
