@@ -1,16 +1,16 @@
 //! Life in a terminal: redrawn in place and steered by keys, or printed as plain rows.
 
 mod canvas;
+mod interactive;
 mod keys;
 mod plain;
-mod session;
 mod viewport;
 
 use std::io;
 
+pub(crate) use interactive::show;
 pub(crate) use keys::{Answer, read_answer};
 pub(crate) use plain::{Chars, print_generation};
-pub(crate) use session::show;
 
 use crate::error::Error;
 

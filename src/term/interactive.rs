@@ -30,7 +30,7 @@ pub(crate) fn show(
     interrupted: &AtomicBool,
 ) -> Result<Answer> {
     let _screen = Screen::enter()?;
-    let mut session = Session {
+    let mut viewer = Viewer {
         player,
         viewport: Viewport::new(chars),
         follows: false,
@@ -39,12 +39,12 @@ pub(crate) fn show(
         problem: None,
         drawn: Vec::new(),
     };
-    session.resize()?;
-    match (chars, session.grid()) {
-        (Some(_), Some(grid)) => session.viewport.put_in_corner(grid.corner()),
-        _ => session.fit()?,
+    viewer.resize()?;
+    match (chars, viewer.grid()) {
+        (Some(_), Some(grid)) => viewer.viewport.put_in_corner(grid.corner()),
+        _ => viewer.fit()?,
     }
-    match session.run(interrupted) {
+    match viewer.run(interrupted) {
         // A terminal that has hung up is one more way to leave.
         Err(Error::Write { .. }) => Ok(Answer::Interrupt),
         ending => ending,
@@ -82,7 +82,7 @@ impl Drop for Screen {
     }
 }
 
-struct Session<'a> {
+struct Viewer<'a> {
     player: &'a mut Player,
     viewport: Viewport,
     follows: bool,
@@ -93,7 +93,7 @@ struct Session<'a> {
     drawn: Vec<Vec<Glyph>>,
 }
 
-impl Session<'_> {
+impl Viewer<'_> {
     fn run(&mut self, interrupted: &AtomicBool) -> Result<Answer> {
         let (mut is_stale, mut next_frame) = (true, Instant::now());
         while !interrupted.load(Ordering::Relaxed) {

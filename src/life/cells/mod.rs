@@ -5,6 +5,9 @@
 //! soup costs one bit a cell and empty space costs nothing. With more than two states a run is
 //! eight words, one for each bit of the state.
 
+mod building;
+mod transforms;
+
 use std::ops::Range;
 
 use super::{Census, Point, Rect};
@@ -12,9 +15,6 @@ use crate::error::Result;
 
 /// The number of cells in one word.
 pub(crate) const RUN: i64 = 32;
-
-/// Up to this many empty runs are stored as zeros, which is smaller than starting a new span.
-const LONGEST_GAP: i64 = 6;
 
 const MULTISTATE_DEPTH: usize = 8;
 
@@ -262,197 +262,6 @@ impl Cells {
             }
             Some(band)
         })
-    }
-
-    /// Adds cells that come after all those present, in reading order.
-    pub(crate) fn push_run(&mut self, Run { start, length, state }: Run) {
-        if state == 0 || length == 0 {
-            return;
-        }
-        let columns = start.x..start.x + length as i64;
-        for column in columns.start.div_euclid(RUN)..=(columns.end - 1).div_euclid(RUN) {
-            let bits = run_mask(column, &columns);
-            if state == 1 {
-                self.push_word(start.y, column, &[bits]);
-            } else {
-                let planes: [u32; MULTISTATE_DEPTH] =
-                    std::array::from_fn(|plane| bits * u32::from(state >> plane & 1));
-                self.push_word(start.y, column, &planes);
-            }
-        }
-    }
-
-    /// Adds part of a row, one byte a cell, that comes after all the cells present.
-    pub(crate) fn push_states(&mut self, mut start: Point, mut states: &[u8]) {
-        while !states.is_empty() {
-            let offset = start.x.rem_euclid(RUN);
-            let (run, rest) = states.split_at(states.len().min((RUN - offset) as usize));
-            let plane = |plane| {
-                run.iter().rfold(0, |bits, state| bits << 1 | u32::from(state >> plane & 1))
-                    << offset
-            };
-            match run.iter().fold(0, |any, state| any | state) {
-                0 => {}
-                1 => self.push_word(start.y, start.x.div_euclid(RUN), &[plane(0)]),
-                _ => self.push_word(
-                    start.y,
-                    start.x.div_euclid(RUN),
-                    &std::array::from_fn::<_, MULTISTATE_DEPTH, _>(plane),
-                ),
-            }
-            start.x += run.len() as i64;
-            states = rest;
-        }
-    }
-
-    /// Adds the cells of one run, which is the last one present or comes after it.
-    #[inline]
-    pub(crate) fn push_word(&mut self, y: i64, column: i64, planes: &[u32]) {
-        if any_plane(planes) == 0 {
-            return;
-        }
-        if planes.len() > self.depth() {
-            self.make_multistate();
-        }
-        let depth = self.depth();
-        let same_row = self.spans.last().filter(|last| last.y == y);
-        let offset = same_row.and_then(|last| {
-            let offset = last.first_word as i64 + (column - last.column) * depth as i64;
-            (offset <= self.words.len() as i64 + LONGEST_GAP).then_some(offset as usize)
-        });
-        let offset = offset.unwrap_or_else(|| {
-            assert!(self.spans.last().is_none_or(|last| last.y <= y));
-            self.spans.push(SpanStart { y, column, first_word: self.words.len() });
-            self.words.len()
-        });
-        assert!(offset + depth >= self.words.len());
-        self.words.resize(offset + depth, 0);
-        for (word, bits) in self.words[offset..].iter_mut().zip(planes) {
-            *word |= bits;
-        }
-    }
-
-    /// Adds consecutive runs of two-state cells, which come after all those present.
-    pub(crate) fn push_words(&mut self, y: i64, column: i64, words: &[u32]) {
-        // Gaps within a part are kept, since looking for each would cost more than it saves.
-        let longest = if self.multistate { 1 } else { 16 };
-        for (column, part) in (column..).step_by(longest).zip(words.chunks(longest)) {
-            let Some(first) = part.iter().position(|&bits| bits != 0) else { continue };
-            let last = part.iter().rposition(|&bits| bits != 0).unwrap_or(first);
-            self.push_word(y, column + first as i64, &part[first..=first]);
-            self.words.extend_from_slice(&part[first + 1..=last]);
-        }
-    }
-
-    #[cold]
-    fn make_multistate(&mut self) {
-        let mut words = vec![0; self.words.len() * MULTISTATE_DEPTH];
-        for (run, bits) in words.chunks_exact_mut(MULTISTATE_DEPTH).zip(&self.words) {
-            run[0] = *bits;
-        }
-        self.words = words;
-        self.spans.iter_mut().for_each(|span| span.first_word *= MULTISTATE_DEPTH);
-        self.multistate = true;
-    }
-
-    /// Adds cells that all come after those present.
-    pub(crate) fn append(&mut self, later: &Self) {
-        for span in later.spans(Rect::EVERYWHERE.rows()) {
-            self.push_span(span, later.depth());
-        }
-    }
-
-    /// Adds a span whose runs have `depth` words, and which comes after all the cells present.
-    pub(crate) fn push_span(&mut self, Span { y, column, words }: Span<'_>, depth: usize) {
-        if depth == 1 {
-            return self.push_words(y, column, words);
-        }
-        for (column, run) in (column..).zip(words.chunks(depth)) {
-            self.push_word(y, column, run);
-        }
-    }
-
-    /// Only the cells within `rect`.
-    pub fn cropped(&self, rect: Rect) -> Self {
-        let mut cropped = Self::default();
-        let depth = self.depth();
-        for Span { y, column, words } in self.spans_in(rect).filter(|span| !span.words.is_empty()) {
-            let mask = |column| run_mask(column, &rect.columns());
-            let (first, rest) = words.split_at(depth);
-            let (middle, last) = rest.split_at(rest.len().saturating_sub(depth));
-            cropped.push_mapped(y, column, first, |bits| bits & mask(column));
-            cropped.push_span(Span { y, column: column + 1, words: middle }, depth);
-            if !last.is_empty() {
-                let column = column + (rest.len() / depth) as i64;
-                cropped.push_mapped(y, column, last, |bits| bits & mask(column));
-            }
-        }
-        cropped
-    }
-
-    /// The same cells, each moved `by` columns and rows.
-    pub(crate) fn moved(&self, by: Point) -> Self {
-        let (columns, shift) = (by.x.div_euclid(RUN), by.x.rem_euclid(RUN));
-        let mut moved = Self::default();
-        if shift == 0 {
-            let spans = self.spans.iter().map(|span| SpanStart {
-                y: span.y + by.y,
-                column: span.column + columns,
-                ..*span
-            });
-            return Self { spans: spans.collect(), words: self.words.clone(), ..*self };
-        }
-        for run in self.words_in(Rect::EVERYWHERE) {
-            let (y, column) = (run.y + by.y, run.column + columns);
-            moved.push_mapped(y, column, run.words, |bits| bits << shift);
-            moved.push_mapped(y, column + 1, run.words, |bits| {
-                (u64::from(bits) << shift >> RUN) as u32
-            });
-        }
-        moved
-    }
-
-    #[inline]
-    fn push_mapped(&mut self, y: i64, column: i64, planes: &[u32], change: impl Fn(u32) -> u32) {
-        match planes {
-            [bits] => self.push_word(y, column, &[change(*bits)]),
-            _ => self.push_word(
-                y,
-                column,
-                &std::array::from_fn::<_, MULTISTATE_DEPTH, _>(|plane| change(planes[plane])),
-            ),
-        }
-    }
-
-    /// These cells with those of `top` laid over them.
-    pub(crate) fn overlaid(&self, top: &Self) -> Self {
-        self.merged(top, true)
-    }
-
-    /// These cells, but for those that are not dead in `holes`.
-    pub(crate) fn without(&self, holes: &Self) -> Self {
-        self.merged(holes, false)
-    }
-
-    fn merged(&self, top: &Self, keeps_top: bool) -> Self {
-        let mut merged = Self::default();
-        let mut above = top.words_in(Rect::EVERYWHERE).peekable();
-        for below in self.words_in(Rect::EVERYWHERE) {
-            let mut hidden = 0;
-            while let Some(run) =
-                above.next_if(|run| [run.y, run.column] <= [below.y, below.column])
-            {
-                if keeps_top {
-                    merged.push_word(run.y, run.column, run.words);
-                }
-                if [run.y, run.column] == [below.y, below.column] {
-                    hidden = any_plane(run.words);
-                }
-            }
-            merged.push_mapped(below.y, below.column, below.words, |bits| bits & !hidden);
-        }
-        above.filter(|_| keeps_top).for_each(|run| merged.push_word(run.y, run.column, run.words));
-        merged
     }
 
     /// The first cell in reading order whose state differs in `other`.

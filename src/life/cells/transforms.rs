@@ -1,0 +1,89 @@
+//! New cells from old: cropped, moved and merged.
+
+use super::{Cells, MULTISTATE_DEPTH, RUN, Span, SpanStart, any_plane, run_mask};
+use crate::life::{Point, Rect};
+
+impl Cells {
+    /// Only the cells within `rect`.
+    pub fn cropped(&self, rect: Rect) -> Self {
+        let mut cropped = Self::default();
+        let depth = self.depth();
+        for Span { y, column, words } in self.spans_in(rect).filter(|span| !span.words.is_empty()) {
+            let mask = |column| run_mask(column, &rect.columns());
+            let (first, rest) = words.split_at(depth);
+            let (middle, last) = rest.split_at(rest.len().saturating_sub(depth));
+            cropped.push_mapped(y, column, first, |bits| bits & mask(column));
+            cropped.push_span(Span { y, column: column + 1, words: middle }, depth);
+            if !last.is_empty() {
+                let column = column + (rest.len() / depth) as i64;
+                cropped.push_mapped(y, column, last, |bits| bits & mask(column));
+            }
+        }
+        cropped
+    }
+
+    /// The same cells, each moved `by` columns and rows.
+    pub(crate) fn moved(&self, by: Point) -> Self {
+        let (columns, shift) = (by.x.div_euclid(RUN), by.x.rem_euclid(RUN));
+        let mut moved = Self::default();
+        if shift == 0 {
+            let spans = self.spans.iter().map(|span| SpanStart {
+                y: span.y + by.y,
+                column: span.column + columns,
+                ..*span
+            });
+            return Self { spans: spans.collect(), words: self.words.clone(), ..*self };
+        }
+        for run in self.words_in(Rect::EVERYWHERE) {
+            let (y, column) = (run.y + by.y, run.column + columns);
+            moved.push_mapped(y, column, run.words, |bits| bits << shift);
+            moved.push_mapped(y, column + 1, run.words, |bits| {
+                (u64::from(bits) << shift >> RUN) as u32
+            });
+        }
+        moved
+    }
+
+    #[inline]
+    fn push_mapped(&mut self, y: i64, column: i64, planes: &[u32], change: impl Fn(u32) -> u32) {
+        match planes {
+            [bits] => self.push_word(y, column, &[change(*bits)]),
+            _ => self.push_word(
+                y,
+                column,
+                &std::array::from_fn::<_, MULTISTATE_DEPTH, _>(|plane| change(planes[plane])),
+            ),
+        }
+    }
+
+    /// These cells with those of `top` laid over them.
+    pub(crate) fn overlaid(&self, top: &Self) -> Self {
+        self.merged(top, true)
+    }
+
+    /// These cells, but for those that are not dead in `holes`.
+    pub(crate) fn without(&self, holes: &Self) -> Self {
+        self.merged(holes, false)
+    }
+
+    fn merged(&self, top: &Self, keeps_top: bool) -> Self {
+        let mut merged = Self::default();
+        let mut above = top.words_in(Rect::EVERYWHERE).peekable();
+        for below in self.words_in(Rect::EVERYWHERE) {
+            let mut hidden = 0;
+            while let Some(run) =
+                above.next_if(|run| [run.y, run.column] <= [below.y, below.column])
+            {
+                if keeps_top {
+                    merged.push_word(run.y, run.column, run.words);
+                }
+                if [run.y, run.column] == [below.y, below.column] {
+                    hidden = any_plane(run.words);
+                }
+            }
+            merged.push_mapped(below.y, below.column, below.words, |bits| bits & !hidden);
+        }
+        above.filter(|_| keeps_top).for_each(|run| merged.push_word(run.y, run.column, run.words));
+        merged
+    }
+}
