@@ -12,6 +12,7 @@ mod golly;
 mod grid;
 mod pictures;
 mod pinned;
+mod release_1;
 mod rules;
 mod stopping;
 
