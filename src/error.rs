@@ -1,10 +1,8 @@
 //! The library's one error type.
 
-use std::cell::Cell;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
-use crate::life::Point;
+use crate::point::Point;
 
 /// The result of anything in lifewarp that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -101,26 +99,6 @@ impl Error {
     pub(crate) fn writing(path: &Path) -> impl Fn(std::io::Error) -> Self {
         |source| Self::Write { path: path.to_owned(), source }
     }
-}
-
-thread_local! {
-    static IS_CATCHING_PANIC: Cell<bool> = const { Cell::new(false) };
-}
-
-/// Calls a crate that reports a failure by panicking, and gives the panic's message instead.
-pub(crate) fn catch_panic<T>(call: impl FnOnce() -> T) -> Result<T, String> {
-    let outer = IS_CATCHING_PANIC.replace(true);
-    let outcome = catch_unwind(AssertUnwindSafe(call));
-    IS_CATCHING_PANIC.set(outer);
-    outcome.map_err(|panic| match panic.downcast::<String>() {
-        Ok(message) => *message,
-        Err(other) => other.downcast_ref::<&str>().copied().unwrap_or("it gave no reason").into(),
-    })
-}
-
-/// Whether a panic on this thread will become an error, and so need not be printed.
-pub(crate) fn is_catching_panic() -> bool {
-    IS_CATCHING_PANIC.get()
 }
 
 /// Text from a file or an argument, made safe and short enough to show in a message.

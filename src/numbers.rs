@@ -22,6 +22,19 @@ pub(crate) fn three_digits(amount: f64) -> String {
     format!("{amount:.*}", decimals as usize)
 }
 
+/// A byte count for people: `1.5 GB`.
+pub(crate) fn bytes(count: impl Into<u128>) -> String {
+    let mut amount = count.into() as f64;
+    for unit in ["bytes", "kB", "MB", "GB", "TB", "PB"] {
+        if amount < 999.5 {
+            let decimals = usize::from(amount < 99.95 && unit != "bytes");
+            return format!("{amount:.decimals$} {unit}");
+        }
+        amount /= 1000.0;
+    }
+    format!("{amount:.1} EB")
+}
+
 /// A number of generations: `1000000`, `1_000_000`, `1,000,000` or `1e6`.
 pub(crate) fn parse_count(text: &str) -> Result<u64, &'static str> {
     let is_grouped = text.split(',').skip(1).all(|group| group.len() == 3);

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use crate::error::{Error, Result};
-use crate::format::{Format, check_writable};
+use crate::format::Format;
+use crate::platform::files::check_writable;
 use crate::render::{Framing, PictureOptions};
 use crate::simulation::{Setup, Simulation};
 

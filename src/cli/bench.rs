@@ -5,11 +5,11 @@ use clap::ValueEnum;
 use super::args::EngineArgs;
 use super::{Ending, output};
 use crate::bench::{Bound, Results, Settings, Suite, Unit};
-use crate::engine::cpu::{self, InstructionSet};
+use crate::engine::cpu::InstructionSet;
 use crate::engine::{EngineKind, gpu};
 use crate::error::{Error, Result};
-use crate::memory;
-use crate::numbers::{metric, three_digits};
+use crate::numbers::{self, metric, three_digits};
+use crate::platform::cores;
 
 /// Past this spread a figure is marked as unreliable.
 const NOISY: f64 = 0.25;
@@ -65,11 +65,10 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         )));
     }
     let rounds = if args.quick { 1 } else { args.rounds.into() };
-    let threads =
-        options.threads.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);
+    let threads = options.threads.map_or_else(cores::allowed, usize::from);
     let cpu = format!(
         "{}, {}, {threads} threads",
-        cpu::processors().first().map_or("unknown", String::as_str),
+        cores::names().first().map_or("unknown", String::as_str),
         InstructionSet::best().name()
     );
     if !args.json {
@@ -132,10 +131,10 @@ fn print(results: &Results) -> Result<()> {
 fn amount(value: f64, unit: Unit) -> String {
     match unit {
         Unit::UpdatesPerSecond => format!("{} updates/s", metric(value)),
-        Unit::BytesPerSecond => format!("{}/s", memory::describe(value as u64)),
+        Unit::BytesPerSecond => format!("{}/s", numbers::bytes(value as u64)),
         Unit::FramesPerSecond => format!("{} frames/s", three_digits(value)),
         Unit::Seconds => format!("{} s", three_digits(value)),
-        Unit::Bytes => memory::describe(value as u64),
+        Unit::Bytes => numbers::bytes(value as u64),
         Unit::Ratio => three_digits(value),
     }
 }

@@ -6,9 +6,10 @@ use super::args::{PictureArgs, overridden_by, read_pattern};
 use super::{Ending, output};
 use crate::engine::EngineKind;
 use crate::error::Result;
-use crate::format::{Format, check_writable};
+use crate::format::Format;
 use crate::life::rule::RuleSpec;
 use crate::output::OutputKind;
+use crate::platform::files::check_writable;
 use crate::simulation::{Simulation, Start};
 
 #[derive(clap::Args)]

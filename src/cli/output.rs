@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::Ending;
 use crate::error::{Error, Result};
-use crate::format::Failure;
+use crate::platform::files::Failure;
 use crate::render::PictureOptions;
 use crate::simulation::Simulation;
 

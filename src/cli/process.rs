@@ -13,7 +13,7 @@ pub(super) fn prepare() {
     }
     let usual = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        if !crate::error::is_catching_panic() {
+        if !crate::platform::panics::is_catching_panic() {
             usual(panic);
         }
     }));

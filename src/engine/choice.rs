@@ -8,7 +8,8 @@ use super::gpu::{self, Adapter, Found, Gpu, Kernel, cell};
 use super::{Engine, Tuning, cpu, reference};
 use crate::error::{Error, Result, quoted};
 use crate::life::{Rule, Size, Universe};
-use crate::memory;
+use crate::numbers;
+use crate::platform::{cores, memory};
 
 /// What advances the cells. All give the same results.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -103,11 +104,11 @@ impl Share {
 
     /// The cores that this process may use, but no more than its part of the host's.
     fn threads(self) -> usize {
-        let allowed = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let allowed = cores::allowed();
         if self.count == 1 {
             allowed
         } else {
-            allowed.min(cpu::processors().len() / self.count).max(1)
+            allowed.min(cores::names().len() / self.count).max(1)
         }
     }
 }
@@ -256,7 +257,7 @@ impl Builder<'_> {
         else {
             return Ok(());
         };
-        let side = memory::largest_side(budget, &footprint);
+        let side = Size::largest_side(|size| footprint(size) <= budget.into());
         let advice = match kind {
             EngineKind::Cpu | EngineKind::Gpu => {
                 "; a sparse pattern needs no --size on the infinite plane"
@@ -266,8 +267,8 @@ impl Builder<'_> {
         };
         Err(Error::TooLarge(format!(
             "a {size} grid needs {} on the {kind} engine, but {} is available. The largest square that fits is {side}x{side}{advice}",
-            memory::describe(footprint(size)),
-            memory::describe(budget),
+            numbers::bytes(footprint(size)),
+            numbers::bytes(budget),
         )))
     }
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::{Engine, Progress};
 use crate::error::{Error, Result};
 use crate::life::{Cells, Census, FiniteGrid, Grid, Point, Rect, Rule, Run, Tally, Universe};
-use crate::memory;
+use crate::numbers;
 
 /// A reference engine for this universe, whose cells may take `budget` bytes.
 pub(crate) fn new(universe: Universe, rule: Rule, budget: u64) -> Result<Box<dyn Engine>> {
@@ -172,7 +172,7 @@ impl Plane {
         if needed > self.budget {
             return Err(Error::OutOfMemory(format!(
                 "the pattern needs more than the {} that it may use on the reference engine; --engine cpu needs far less",
-                memory::describe(self.budget)
+                numbers::bytes(self.budget)
             )));
         }
         Ok(())

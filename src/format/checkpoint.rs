@@ -11,12 +11,12 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::atomic::write_atomically;
 use super::chunk;
 use super::writer::Source;
 use crate::error::{Error, Result, printable};
 use crate::life::{Cells, Pattern, Rule, Universe};
-use crate::memory;
+use crate::platform::files::write_atomically;
+use crate::platform::memory;
 
 const MAGIC: &[u8; 8] = b"\x89LWC\r\n\x1a\n";
 const VERSION: u32 = 1;

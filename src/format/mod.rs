@@ -2,7 +2,6 @@
 //! writing. Both directions stream, so memory follows the live cells.
 
 mod apgcode;
-mod atomic;
 pub(crate) mod builtin;
 pub(crate) mod checkpoint;
 pub(crate) mod chunk;
@@ -21,7 +20,6 @@ use std::path::Path;
 use std::str::FromStr;
 
 pub(crate) use apgcode::is_apgcode;
-pub(crate) use atomic::{Draft, Failure, check_writable, write_atomically};
 use detect::Kind;
 pub(crate) use reader::Overridden;
 use reader::Reader;

@@ -6,7 +6,8 @@ use super::scanner::{Place, Scanner};
 use crate::error::{Error, Result, printable, quoted};
 use crate::life::rule::split_suffix;
 use crate::life::{Cells, Pattern, Point, RUN, Run};
-use crate::memory;
+use crate::numbers;
+use crate::platform::memory;
 
 /// What the user has given in the file's stead, so that the file's own need not be understood.
 #[derive(Clone, Copy, Debug, Default)]
@@ -191,8 +192,8 @@ impl<'a> Reader<'a> {
             return Err(Error::TooLarge(format!(
                 "{}:{line}:{column}: its live cells need {} or more, but a pattern may take {} here, a quarter of the free memory",
                 self.name,
-                memory::describe(bytes),
-                memory::describe(self.room)
+                numbers::bytes(bytes),
+                numbers::bytes(self.room)
             )));
         }
         Ok(())

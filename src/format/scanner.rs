@@ -177,7 +177,7 @@ impl<'a> Scanner<'a> {
             Failure::Io(source) => Error::Read { path: name.into(), source },
             Failure::NoCells => Error::input(format!(
                 "{name} goes on for {} with next to no live cells, so it was not read further; RLE holds a sparse pattern in far less",
-                crate::memory::describe(self.bytes)
+                crate::numbers::bytes(self.bytes)
             )),
         }
     }

@@ -6,10 +6,10 @@ use std::path::Path;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::atomic::{Failure, write_atomically};
 use super::{life, macrocell, plaintext, rle};
 use crate::error::{Error, Result, printable};
 use crate::life::{Cells, Pattern, Point, Rect, Rule};
+use crate::platform::files::{Failure, write_atomically};
 
 pub(crate) type Written = Result<(), Failure>;
 

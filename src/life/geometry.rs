@@ -1,47 +1,14 @@
-//! Points, sizes and rectangles. x runs right and y runs down.
+//! Sizes and rectangles, and the checks on points. x runs right and y runs down.
 
 use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
 
 use crate::error::{Error, Result, quoted};
-
-/// A cell's coordinates.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Point {
-    /// The column.
-    pub x: i64,
-    /// The row.
-    pub y: i64,
-}
+use crate::point::Point;
 
 impl Point {
-    /// Cells may be placed less than this far from the origin. It leaves room to travel, and to
-    /// subtract any two coordinates, without overflow.
-    pub const LIMIT: i64 = 1 << 60;
-
-    /// The cell in column `x` and row `y`.
-    pub const fn new(x: i64, y: i64) -> Self {
-        Self { x, y }
-    }
-
-    pub(crate) const fn plus(self, other: Self) -> Self {
-        Self::new(self.x + other.x, self.y + other.y)
-    }
-
-    pub(crate) const fn minus(self, other: Self) -> Self {
-        Self::new(self.x - other.x, self.y - other.y)
-    }
-
-    pub(crate) const fn negated(self) -> Self {
-        Self::new(-self.x, -self.y)
-    }
-
-    /// Sorts points into reading order.
-    pub(crate) const fn reading_order(self) -> [i64; 2] {
-        [self.y, self.x]
-    }
-
+    /// Refuses a cell that lies too far out.
     pub(crate) fn checked(self) -> Result<Self> {
         if self.x.unsigned_abs().max(self.y.unsigned_abs()) >= Self::LIMIT as u64 {
             return Err(Error::input(format!(
@@ -49,12 +16,6 @@ impl Point {
             )));
         }
         Ok(self)
-    }
-}
-
-impl fmt::Display for Point {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "({}, {})", self.x, self.y)
     }
 }
 
@@ -99,6 +60,18 @@ impl Size {
             )));
         }
         Ok(Self { width: width as u32, height: height as u32 })
+    }
+
+    /// The side of the largest square that `fits`, given that all smaller ones do.
+    pub(crate) fn largest_side(fits: impl Fn(Self) -> bool) -> u32 {
+        let mut side = 0;
+        for bit in (0..31).rev() {
+            let longer = side | 1 << bit;
+            if longer <= Self::LONGEST_SIDE && fits(Self { width: longer, height: longer }) {
+                side = longer;
+            }
+        }
+        side
     }
 
     /// The number of columns.

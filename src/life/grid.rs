@@ -1,7 +1,8 @@
 //! A double-buffered grid of bytes, for writing a cellular automaton by hand.
 
 use crate::error::{Error, Result};
-use crate::memory;
+use crate::numbers;
+use crate::platform::memory;
 
 /// Rows × columns of `u8` in two buffers: the current generation and the next.
 ///
@@ -40,8 +41,8 @@ impl Grid {
             if bytes > available.into() {
                 return Err(Error::TooLarge(format!(
                     "a grid of {rows} rows and {cols} columns needs {}, but {} is available",
-                    memory::describe(bytes),
-                    memory::describe(available)
+                    numbers::bytes(bytes),
+                    numbers::bytes(available)
                 )));
             }
         }

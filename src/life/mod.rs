@@ -16,10 +16,12 @@ pub(crate) use cells::{RUN, Run, Span, run_mask};
 pub(crate) use census::Tally;
 pub use census::{Census, Digest};
 pub(crate) use density::{Blocks, DensityMap};
-pub use geometry::{Point, Rect, Size};
+pub use geometry::{Rect, Size};
 pub use grid::Grid;
 pub use pattern::Pattern;
 pub use rule::Rule;
 pub(crate) use soup::Soup;
 pub(crate) use universe::{Edges, FiniteGrid, Pair};
 pub use universe::{Topology, Universe};
+
+pub use crate::point::Point;

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use super::{Framing, PictureOptions};
 use crate::error::{Error, Result};
-use crate::format::{Draft, Failure};
 use crate::life::{Blocks, DensityMap, Rect};
+use crate::platform::files::{Draft, Failure};
 use crate::simulation::Simulation;
 
 /// Hundredths of a second for each frame.
@@ -83,7 +83,9 @@ impl Animation {
         let region =
             self.region.ok_or_else(|| Error::input("an animation needs at least one frame"))?;
         let framing = Framing::new(region, self.options.scale, Framing::ANIMATION)?;
-        crate::format::write_atomically(&self.path.clone(), |out| self.encode(framing, out))
+        crate::platform::files::write_atomically(&self.path.clone(), |out| {
+            self.encode(framing, out)
+        })
     }
 
     fn encode(&mut self, framing: Framing, out: &mut dyn Write) -> Result<(), Failure> {

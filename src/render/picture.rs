@@ -6,8 +6,8 @@ use std::str::FromStr;
 
 use super::palette::{FULL_LINES_FROM, Palette, Theme, faintest, tone};
 use crate::error::{Error, Result, quoted};
-use crate::format::write_atomically;
 use crate::life::{Blocks, DensityMap, Rect};
+use crate::platform::files::write_atomically;
 use crate::simulation::Simulation;
 
 /// The most pixels in a picture, and in one of its sides, which is all that a GIF can hold.

@@ -5,8 +5,8 @@ use std::path::Path;
 use plotters::prelude::*;
 
 use crate::error::Result;
-use crate::format::write_atomically;
 use crate::numbers::grouped;
+use crate::platform::files::write_atomically;
 use crate::simulation::stats::Sample;
 
 const INK: RGBColor = RGBColor(40, 44, 52);

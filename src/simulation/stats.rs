@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
-use crate::format::Draft;
+use crate::platform::files::Draft;
 
 const HEADER: &str = "generation,population\n";
 

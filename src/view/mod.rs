@@ -35,8 +35,9 @@ use workspace::Workspace;
 
 use crate::engine::Options;
 use crate::engine::gpu::{self, Gpu};
-use crate::error::{Error, Result, catch_panic};
+use crate::error::{Error, Result};
 use crate::life::{Pattern, Point, Size};
+use crate::platform::panics::catch_panic;
 use crate::render::{PictureOptions, Theme};
 use crate::simulation::player::Player;
 use crate::simulation::{Simulation, Start};

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use crate::cli::output;
 use crate::error::{Error, Result};
-use crate::format::check_writable;
 use crate::numbers::{grouped, parse_count};
+use crate::platform::files::check_writable;
 use crate::render::{Animation, PictureOptions, plot};
 use crate::simulation::Simulation;
 use crate::simulation::stats::{Sample, Series, StatsFile};

@@ -11,7 +11,6 @@ use kernel::{Pass, Task};
 use layout::{HALO, LINE, tile_width};
 use tile::TileData;
 pub(crate) use vector::InstructionSet;
-pub(crate) use workers::processors;
 use workers::{Workers, in_stretches};
 
 use super::circuit::Circuit;
@@ -19,7 +18,7 @@ use super::tiles::{Activity, Job, Piece, Shape, Slot, Store, Tiled};
 use super::{Engine, Tuning};
 use crate::error::{Error, Result};
 use crate::life::{Census, RUN, Rule, Size, Soup, Tally, Universe};
-use crate::memory;
+use crate::numbers;
 
 /// The tallest tile. With its halo it takes 20 kB, which fits any first-level cache.
 const MOST_ROWS: usize = 256;
@@ -211,8 +210,8 @@ impl<const PLANES: usize> Store for CpuStore<PLANES> {
         if needed > self.budget {
             return Err(Error::OutOfMemory(format!(
                 "the pattern needs {}, more than the {} of memory that it may use",
-                memory::describe(needed),
-                memory::describe(self.budget)
+                numbers::bytes(needed),
+                numbers::bytes(self.budget)
             )));
         }
         let mut slots = Vec::with_capacity(count);

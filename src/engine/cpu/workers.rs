@@ -3,17 +3,9 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use sysinfo::{CpuRefreshKind, System};
 
 /// Below this many rows times generations, waking other threads costs more than it saves.
 const WORTH_THREADS: u64 = 30_000;
-
-/// The name of each of the host's cores, whether or not this process is bound to some of them.
-pub(crate) fn processors() -> Vec<String> {
-    let Ok(mut system) = System::new() else { return Vec::new() };
-    system.refresh_cpu_list(CpuRefreshKind::nothing());
-    system.cpus().iter().map(|core| core.brand().trim().to_owned()).collect()
-}
 
 /// Threads that start when they are first worth having.
 pub(super) struct Workers {

@@ -6,7 +6,8 @@ use std::sync::OnceLock;
 use super::Kernel;
 use crate::engine::Tuning;
 use crate::error::{Error, Result, quoted};
-use crate::memory;
+use crate::life::Size;
+use crate::platform::memory;
 
 /// A GPU, or software that stands in for one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -90,7 +91,7 @@ impl Found {
             software: self.is_software(),
             largest_side: self
                 .memory()
-                .map(|bytes| memory::largest_side(bytes, |size| shape.footprint_of(size))),
+                .map(|bytes| Size::largest_side(|size| shape.footprint_of(size) <= bytes.into())),
         }
     }
 }

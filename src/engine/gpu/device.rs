@@ -7,7 +7,8 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
 
 use super::Found;
-use crate::error::{Error, Result, catch_panic};
+use crate::error::{Error, Result};
+use crate::platform::panics::catch_panic;
 
 pub(crate) struct Gpu {
     pub found: &'static Found,

@@ -12,7 +12,7 @@ use super::{Gpu, Kernel};
 use crate::engine::tiles::Slot;
 use crate::error::{Error, Result};
 use crate::life::Size;
-use crate::memory;
+use crate::numbers;
 
 /// The largest allocation that every Vulkan driver must allow.
 const MOST_TEXTURE_BYTES: u64 = 1 << 30;
@@ -96,12 +96,12 @@ impl Pages {
             if needed > self.budget || !self.grow(gpu, count - self.free.len())? {
                 self.reserve.take().iter().for_each(wgpu::Buffer::destroy);
                 let limit = match needed > self.budget {
-                    true => format!("the {} that it may use", memory::describe(self.budget)),
+                    true => format!("the {} that it may use", numbers::bytes(self.budget)),
                     false => format!("{} could give", gpu.found.info.name),
                 };
                 return Err(Error::OutOfMemory(format!(
                     "the pattern needs {} of memory, more than {limit}",
-                    memory::describe(needed)
+                    numbers::bytes(needed)
                 )));
             }
         }

@@ -6,7 +6,8 @@ use egui::{Button, Frame, ScrollArea, Ui};
 
 use super::dialogs::{Choice, Verdict, choices, main_field};
 use crate::error::{Error, Result, printable};
-use crate::format::{Format, check_writable};
+use crate::format::Format;
+use crate::platform::files::check_writable;
 use crate::view::files::{Origin, Replacement};
 use crate::view::workspace::{Request, Workspace};
 

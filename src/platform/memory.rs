@@ -2,8 +2,6 @@
 
 use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 
-use crate::life::Size;
-
 /// Bytes that this process can still take, within its container's limit if it has one.
 ///
 /// Linux and software adapters overcommit: past this figure an allocation succeeds and the
@@ -29,25 +27,4 @@ pub(crate) fn budget() -> u64 {
     let available = available();
     let reserve = (available / 16).clamp(96 << 20, 1 << 30);
     available.saturating_sub(reserve)
-}
-
-/// The side of the largest square grid whose `footprint` is within `budget`.
-pub(crate) fn largest_side(budget: u64, footprint: impl Fn(Size) -> u128) -> u32 {
-    let fits = |side| {
-        side <= Size::LONGEST_SIDE && footprint(Size { width: side, height: side }) <= budget.into()
-    };
-    (0..31).rev().fold(0, |side, bit| if fits(side | 1 << bit) { side | 1 << bit } else { side })
-}
-
-/// A byte count for people: `1.5 GB`.
-pub(crate) fn describe(bytes: impl Into<u128>) -> String {
-    let mut amount = bytes.into() as f64;
-    for unit in ["bytes", "kB", "MB", "GB", "TB", "PB"] {
-        if amount < 999.5 {
-            let decimals = usize::from(amount < 99.95 && unit != "bytes");
-            return format!("{amount:.decimals$} {unit}");
-        }
-        amount /= 1000.0;
-    }
-    format!("{amount:.1} EB")
 }
