@@ -3,8 +3,8 @@
 //
 // Its Rust side is `src/engine/gpu/cell.rs`.
 
-// Twin of `Settings` in cell.rs.
-struct Settings {
+// Twin of `CellSettings` in cell.rs.
+struct CellSettings {
     // One bit for each 3×3 block: is its middle cell live next?
     rule: array<vec4u, 4>,
     size: vec2i,
@@ -22,7 +22,7 @@ const SPHERE = 2u;
 
 @group(0) @binding(0) var current: texture_2d<u32>;
 @group(0) @binding(1) var next: texture_storage_2d<r32uint, write>;
-@group(0) @binding(2) var<uniform> settings: Settings;
+@group(0) @binding(2) var<uniform> settings: CellSettings;
 
 // Cells fill the texture in reading order, so that a grid may be wider or taller than a texture.
 // The texture's width is a power of two.

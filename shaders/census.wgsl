@@ -28,16 +28,16 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) vi
         var texel = textureLoad(current, texel_of(piece, y, 0u), 0);
         for (var lane = 0u; lane < LANES; lane++) {
             let following = textureLoad(current, texel_of(piece, y, min(lane + 1u, LANES - 1u)), 0);
-            let runs = runs_of(texel, following) & within(piece, lane);
+            let bricks = bricks_of(texel, following) & within(piece, lane);
             texel = following;
-            population += countOneBits(runs);
+            population += countOneBits(bricks);
             for (var index = 0u; index < 4u; index++) {
-                let bits = runs[index];
+                let bits = bricks[index];
                 if EVERYTHING && bits != 0u {
-                    let run = lane * 4u + index;
-                    digest += keyed(key, plus(piece.column, run), bits);
-                    let left = run * 32u + firstTrailingBit(bits);
-                    let right = run * 32u + firstLeadingBit(bits) + 1u;
+                    let brick = lane * 4u + index;
+                    digest += keyed(key, plus(piece.column, brick), bits);
+                    let left = brick * 32u + firstTrailingBit(bits);
+                    let right = brick * 32u + firstLeadingBit(bits) + 1u;
                     extent = max(extent, vec4u(~left, ~y, right, y + 1u));
                 }
             }

@@ -17,8 +17,8 @@ struct Piece {
 }
 
 const VISITORS = 32u;
-// A row's runs of 32 cells.
-const RUNS = LANES * 4u - u32(HALO) / 16u;
+// A row's bricks of 32 cells.
+const BRICKS = LANES * 4u - u32(HALO) / 16u;
 const HALO_BITS = vec4u(u32(HALO) / 4u);
 
 @group(0) @binding(0) var<storage, read> pieces: array<Piece>;
@@ -27,29 +27,29 @@ fn texel_of(piece: Piece, y: u32, lane: u32) -> vec2u {
     return texel_at(piece.place + y * ROW_STEP + lane);
 }
 
-// Four runs of 32 cells in natural order, from the texel that starts with their halo and the next.
-fn runs_of(texel: vec4u, following: vec4u) -> vec4u {
+// Four bricks of 32 cells in natural order, from the texel that starts with their halo and the next.
+fn bricks_of(texel: vec4u, following: vec4u) -> vec4u {
     let cells = (texel >> HALO_BITS) | (following << (32u - HALO_BITS));
-    var runs = vec4u(0u);
+    var bricks = vec4u(0u);
     for (var component = 0u; component < 4u; component++) {
         var bits = (vec4u(cells[component]) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(0xffu);
         bits = (bits | (bits << vec4u(12u))) & vec4u(0x000f000fu);
         bits = (bits | (bits << vec4u(6u))) & vec4u(0x03030303u);
         bits = (bits | (bits << vec4u(3u))) & vec4u(0x11111111u);
-        runs |= bits << vec4u(component);
+        bricks |= bits << vec4u(component);
     }
-    return runs;
+    return bricks;
 }
 
-// The 128 cells of four runs in a texel's order, with no room yet for the halo.
-fn interleaved(runs: vec4u) -> vec4u {
+// The 128 cells of four bricks in a texel's order, with no room yet for the halo.
+fn interleaved(bricks: vec4u) -> vec4u {
     var cells = vec4u(0u);
-    for (var run = 0u; run < 4u; run++) {
-        var bits = (vec4u(runs[run]) >> vec4u(0u, 1u, 2u, 3u)) & vec4u(0x11111111u);
+    for (var brick = 0u; brick < 4u; brick++) {
+        var bits = (vec4u(bricks[brick]) >> vec4u(0u, 1u, 2u, 3u)) & vec4u(0x11111111u);
         bits = (bits | (bits >> vec4u(3u))) & vec4u(0x03030303u);
         bits = (bits | (bits >> vec4u(6u))) & vec4u(0x000f000fu);
         bits = (bits | (bits >> vec4u(12u))) & vec4u(0xffu);
-        cells |= bits << vec4u(8u * run);
+        cells |= bits << vec4u(8u * brick);
     }
     return cells;
 }
@@ -64,7 +64,7 @@ fn cells_below(end: u32, lane: u32) -> vec4u {
     return select((vec4u(1u) << count) - 1u, vec4u(~0u), count == vec4u(32u));
 }
 
-// The cells of this lane's four runs that lie within the piece.
+// The cells of this lane's four bricks that lie within the piece.
 fn within(piece: Piece, lane: u32) -> vec4u {
     return cells_below(piece.right, lane) & ~cells_below(piece.left, lane);
 }

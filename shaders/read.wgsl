@@ -10,10 +10,10 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) vi
         let y = index / LANES;
         let lane = index % LANES;
         let texel = textureLoad(current, texel_of(piece, y, lane), 0);
-        let runs = runs_of(texel, textureLoad(current, texel_of(piece, y, min(lane + 1u, LANES - 1u)), 0));
-        for (var run = 0u; run < 4u; run++) {
-            if lane * 4u + run < RUNS {
-                words[piece.offset + (y - piece.top) * RUNS + lane * 4u + run] = runs[run];
+        let bricks = bricks_of(texel, textureLoad(current, texel_of(piece, y, min(lane + 1u, LANES - 1u)), 0));
+        for (var brick = 0u; brick < 4u; brick++) {
+            if lane * 4u + brick < BRICKS {
+                words[piece.offset + (y - piece.top) * BRICKS + lane * 4u + brick] = bricks[brick];
             }
         }
     }

@@ -10,7 +10,7 @@ struct Soup {
 @group(0) @binding(2) var current: texture_storage_2d<rgba32uint, write>;
 
 // Compares 32 random numbers with the threshold at once, from their top bits down.
-fn random_run(key: vec4u, column: vec2u, threshold: u32) -> u32 {
+fn random_brick(key: vec4u, column: vec2u, threshold: u32) -> u32 {
     var rest = threshold;
     var live = 0u;
     var tied = ~0u;
@@ -35,11 +35,11 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) vi
         let key = row_key(plus(piece.y, y), settings.seed);
         var before = vec4u(0u);
         for (var lane = 0u; lane < LANES; lane++) {
-            var runs: vec4u;
+            var bricks: vec4u;
             for (var index = 0u; index < 4u; index++) {
-                runs[index] = random_run(key, plus(piece.column, lane * 4u + index), settings.threshold.x);
+                bricks[index] = random_brick(key, plus(piece.column, lane * 4u + index), settings.threshold.x);
             }
-            let cells = interleaved((runs | certain) & within(piece, lane));
+            let cells = interleaved((bricks | certain) & within(piece, lane));
             textureStore(current, texel_of(piece, y, lane), with_halo(cells, before));
             before = cells;
         }

@@ -9,13 +9,13 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) vi
     for (var y = piece.top + visitor; y < piece.bottom; y += VISITORS) {
         var before = vec4u(0u);
         for (var lane = 0u; lane < LANES; lane++) {
-            var runs = vec4u(0u);
-            for (var run = 0u; run < 4u; run++) {
-                if lane * 4u + run < RUNS {
-                    runs[run] = words[piece.offset + (y - piece.top) * RUNS + lane * 4u + run];
+            var bricks = vec4u(0u);
+            for (var brick = 0u; brick < 4u; brick++) {
+                if lane * 4u + brick < BRICKS {
+                    bricks[brick] = words[piece.offset + (y - piece.top) * BRICKS + lane * 4u + brick];
                 }
             }
-            let cells = interleaved(runs);
+            let cells = interleaved(bricks);
             textureStore(current, texel_of(piece, y, lane), with_halo(cells, before));
             before = cells;
         }

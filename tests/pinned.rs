@@ -17,9 +17,9 @@ fn mix(mut v: [u32; 4]) -> [u32; 4] {
     v
 }
 
-fn hash(salt: u64, y: i64, run: i64, value: u32) -> [u32; 4] {
+fn hash(salt: u64, y: i64, brick: i64, value: u32) -> [u32; 4] {
     let key = mix([y as u32, (y >> 32) as u32, salt as u32, (salt >> 32) as u32]);
-    mix([key[0] ^ value, key[1] ^ run as u32, key[2] ^ (run >> 32) as u32, key[3]])
+    mix([key[0] ^ value, key[1] ^ brick as u32, key[2] ^ (brick >> 32) as u32, key[3]])
 }
 
 #[test]
@@ -33,9 +33,9 @@ fn soups_and_digests_follow_the_manual_on_cpu_and_gpu() {
     let is_live =
         |x, y| x < width && f64::from(number(x, y)) < (probability * 2f64.powi(32)).round();
     let mut digest = [0u32; 4];
-    for (y, run) in (0..height).flat_map(|y| (0..4).map(move |run| (y, run))) {
-        let bits = (0..32).map(|bit| u32::from(is_live(32 * run + bit, y)) << bit).sum();
-        let hashed = if bits == 0 { [0; 4] } else { hash(0x6c69_6665 << 32, y, run, bits) };
+    for (y, brick) in (0..height).flat_map(|y| (0..4).map(move |brick| (y, brick))) {
+        let bits = (0..32).map(|bit| u32::from(is_live(32 * brick + bit, y)) << bit).sum();
+        let hashed = if bits == 0 { [0; 4] } else { hash(0x6c69_6665 << 32, y, brick, bits) };
         digest = [0, 1, 2, 3].map(|lane| digest[lane].wrapping_add(hashed[lane]));
     }
     let expected: Vec<u8> =

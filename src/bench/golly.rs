@@ -4,8 +4,8 @@ use std::path::Path;
 use std::process::Command;
 
 use super::files::scratch_folder;
-use super::ledger::{Job, Ledger};
-use super::processes::Finished;
+use super::ledger::{Exercise, Ledger};
+use super::processes::Exited;
 use super::trial::{Contender, Reading, Unit};
 use crate::engine::EngineKind;
 use crate::error::{Error, Result};
@@ -17,43 +17,44 @@ pub(super) fn is_installed() -> bool {
     Command::new("bgolly").output().is_ok()
 }
 
-/// Its time for the job with loading taken off, as seconds or as a rate over the job's area.
-pub(super) fn quicklife(name: &str, job: Job, unit: Unit) -> Contender {
+/// Its time for the exercise with loading taken off, as seconds or as a rate over the exercise's area.
+pub(super) fn quicklife(name: &str, exercise: Exercise, unit: Unit) -> Contender {
     let (name, mut prepared) = (name.to_owned(), None);
     Box::new(move |ledger| {
         let folder = match prepared.take() {
             Some(folder) => folder,
             None => {
                 let folder = scratch_folder()?;
-                prepare(&job, folder.path(), ledger)?;
+                prepare(&exercise, folder.path(), ledger)?;
                 folder
             }
         };
         let folder = prepared.insert(folder).path();
-        let seconds = (bgolly(folder, job.generations, &[])? - bgolly(folder, 0, &[])?).max(1e-4);
+        let seconds =
+            (bgolly(folder, exercise.generations, &[])? - bgolly(folder, 0, &[])?).max(1e-4);
         let value = if unit == Unit::Seconds {
             seconds
         } else {
-            job.area() as f64 * job.generations as f64 / seconds
+            exercise.area() as f64 * exercise.generations as f64 / seconds
         };
         Ok(vec![Reading::new(&name, unit, value)])
     })
 }
 
 /// Writes the start, and checks Golly's result, which has no position, by its shape.
-fn prepare(job: &Job, folder: &Path, ledger: &mut Ledger) -> Result<()> {
-    let mut own = Job { generations: 0, ..*job }.run(&EngineKind::Cpu.into())?;
+fn prepare(exercise: &Exercise, folder: &Path, ledger: &mut Ledger) -> Result<()> {
+    let mut own = Exercise { generations: 0, ..*exercise }.run(&EngineKind::Cpu.into())?;
     own.save(folder.join("start.rle"))?;
-    own.step(job.generations)?;
-    bgolly(folder, job.generations, &["-o", "end.rle"])?;
+    own.step(exercise.generations)?;
+    bgolly(folder, exercise.generations, &["-o", "end.rle"])?;
     if Pattern::from(Pattern::open(folder.join("end.rle"))?.cells).cells != own.to_pattern()?.cells
     {
-        let arguments = job.arguments().join(" ");
+        let arguments = exercise.arguments().join(" ");
         return Err(Error::Failed(format!(
             "no rate is reported, since {NAME}'s cells differ on `lifewarp run {arguments}`"
         )));
     }
-    ledger.enter(job, NAME, own.census()?.digest.to_string())
+    ledger.enter(exercise, NAME, own.census()?.digest.to_string())
 }
 
 fn bgolly(folder: &Path, generations: u64, more: &[&str]) -> Result<f64> {
@@ -63,5 +64,5 @@ fn bgolly(folder: &Path, generations: u64, more: &[&str]) -> Result<f64> {
         .args(["-q", "-q", "-a", NAME, "-m", &generations.to_string()])
         .args(more)
         .arg("start.rle");
-    Ok(Finished::run(&mut command)?.seconds)
+    Ok(Exited::run(&mut command)?.seconds)
 }

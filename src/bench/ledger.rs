@@ -1,4 +1,4 @@
-//! The jobs that contenders run, and the check that they all got the same cells.
+//! The exercises that contenders run, and the check that they all got the same cells.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use crate::life::{Pattern, Rule, Size, Topology};
 use crate::simulation::{Simulation, Start};
 
 #[derive(Clone, Copy)]
-pub(super) struct Job {
+pub(super) struct Exercise {
     /// A built-in pattern's name. With none it is a soup of one half.
     pub pattern: Option<&'static str>,
     pub size: Option<Size>,
@@ -17,7 +17,7 @@ pub(super) struct Job {
     pub generations: u64,
 }
 
-impl Job {
+impl Exercise {
     pub fn soup(side: u32, generations: u64) -> Self {
         let size = Some(Size { width: side, height: side });
         Self { pattern: None, size, topology: Topology::Torus, rule: Rule::default(), generations }
@@ -67,7 +67,7 @@ impl Job {
 }
 
 struct Entry {
-    job: Job,
+    exercise: Exercise,
     digest: String,
     /// The first to make that digest.
     maker: String,
@@ -81,14 +81,18 @@ pub(super) struct Ledger {
 
 impl Ledger {
     /// Notes a result. `maker` names an engine, which cannot confirm itself.
-    pub fn enter(&mut self, job: &Job, maker: &str, digest: String) -> Result<()> {
-        let new =
-            Entry { job: *job, digest: digest.clone(), maker: maker.into(), is_confirmed: false };
-        let entry = self.entries.entry(job.arguments()).or_insert(new);
+    pub fn enter(&mut self, exercise: &Exercise, maker: &str, digest: String) -> Result<()> {
+        let new = Entry {
+            exercise: *exercise,
+            digest: digest.clone(),
+            maker: maker.into(),
+            is_confirmed: false,
+        };
+        let entry = self.entries.entry(exercise.arguments()).or_insert(new);
         if entry.digest != digest {
             return Err(Error::Failed(format!(
                 "no rate is reported, since the cells differ: on `lifewarp run {}`, {} gives the digest {} and {maker} gives {digest}",
-                job.arguments().join(" "),
+                exercise.arguments().join(" "),
                 entry.maker,
                 entry.digest
             )));
@@ -97,21 +101,22 @@ impl Ledger {
         Ok(())
     }
 
-    /// Has each job that only one engine ran run again, with other tiles and passes of another length.
+    /// Has each exercise that only one engine ran run again, with other tiles and passes of another length.
     pub fn confirm(&mut self) -> Result<()> {
         /// More than a CPU does in a minute or so.
         const TOO_MANY_UPDATES: u128 = 1 << 44;
-        let unconfirmed: Vec<Job> = self
+        let unconfirmed: Vec<Exercise> = self
             .entries
             .values()
             .filter(|entry| !entry.is_confirmed)
-            .map(|entry| entry.job)
+            .map(|entry| entry.exercise)
             .collect();
-        for job in unconfirmed {
-            let is_heavy = job.pattern.is_none()
-                && u128::from(job.area()) * u128::from(job.generations) > TOO_MANY_UPDATES;
+        for exercise in unconfirmed {
+            let is_heavy = exercise.pattern.is_none()
+                && u128::from(exercise.area()) * u128::from(exercise.generations)
+                    > TOO_MANY_UPDATES;
             let on = |engine| {
-                job.run(&Options {
+                exercise.run(&Options {
                     engine,
                     tuning: "tile-rows=128,generations=4".into(),
                     ..Options::default()
@@ -122,7 +127,7 @@ impl Ledger {
                 Some(witness) => witness?,
             };
             self.enter(
-                &job,
+                &exercise,
                 "a second run with other tiles",
                 witness.census()?.digest.to_string(),
             )?;
@@ -137,8 +142,8 @@ mod tests {
 
     #[test]
     fn a_wrong_digest_stops_the_report() {
-        let (job, mut ledger) = (Job::soup(64, 10), Ledger::default());
-        ledger.enter(&job, "a broken engine", "0".repeat(32)).unwrap();
+        let (exercise, mut ledger) = (Exercise::soup(64, 10), Ledger::default());
+        ledger.enter(&exercise, "a broken engine", "0".repeat(32)).unwrap();
         assert!(
             ledger
                 .confirm()

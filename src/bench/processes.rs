@@ -7,19 +7,19 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
-use super::ledger::{Job, Ledger};
+use super::ledger::{Exercise, Ledger};
 use super::trial::{Contender, Reading, Unit};
 use crate::engine::EngineKind;
 use crate::error::{Error, Result};
 
-pub(super) struct Finished {
+pub(super) struct Exited {
     pub seconds: f64,
     /// The most resident memory that was seen, looking every few milliseconds.
     peak_bytes: u64,
     printed: Vec<u8>,
 }
 
-impl Finished {
+impl Exited {
     pub fn run(command: &mut Command) -> Result<Self> {
         let name = command.get_program().to_string_lossy().into_owned();
         let failed = |why: &dyn std::fmt::Display| Error::Failed(format!("{name} failed: {why}"));
@@ -74,33 +74,33 @@ fn this_program() -> Result<std::path::PathBuf> {
 }
 
 /// `command` ends in this program's name.
-fn run_job(
+fn run_exercise(
     mut command: Command,
-    job: &Job,
+    exercise: &Exercise,
     maker: &str,
     more: &[String],
     ledger: &mut Ledger,
-) -> Result<Finished> {
+) -> Result<Exited> {
     let finished =
-        Finished::run(command.arg("run").args(job.arguments()).args(more).arg("--json"))?;
-    ledger.enter(job, maker, finished.json()["digest"].as_str().unwrap_or("none").into())?;
+        Exited::run(command.arg("run").args(exercise.arguments()).args(more).arg("--json"))?;
+    ledger.enter(exercise, maker, finished.json()["digest"].as_str().unwrap_or("none").into())?;
     Ok(finished)
 }
 
 /// From the start of the process to its end.
-pub(super) fn whole_time(name: &'static str, job: Job) -> Contender {
+pub(super) fn whole_time(name: &'static str, exercise: Exercise) -> Contender {
     Box::new(move |ledger| {
-        let finished = run_job(Command::new(this_program()?), &job, "cpu", &[], ledger)?;
+        let finished = run_exercise(Command::new(this_program()?), &exercise, "cpu", &[], ledger)?;
         Ok(vec![Reading::new(name, Unit::Seconds, finished.seconds)])
     })
 }
 
-pub(super) fn memory(name: &str, job: Job, engine: EngineKind) -> Contender {
+pub(super) fn memory(name: &str, exercise: Exercise, engine: EngineKind) -> Contender {
     let name = name.to_owned();
     Box::new(move |ledger| {
-        let finished = run_job(
+        let finished = run_exercise(
             Command::new(this_program()?),
-            &job,
+            &exercise,
             &engine.to_string(),
             &[format!("--engine={engine}")],
             ledger,
@@ -110,12 +110,17 @@ pub(super) fn memory(name: &str, job: Job, engine: EngineKind) -> Contender {
 }
 
 /// The rate of this many ranks of one thread, on this machine alone.
-pub(super) fn ranks(name: &'static str, job: Job, count: usize) -> Contender {
+pub(super) fn ranks(name: &'static str, exercise: Exercise, count: usize) -> Contender {
     Box::new(move |ledger| {
         let mut command = Command::new("mpirun");
         command.args(["-n", &count.to_string()]).arg(this_program()?);
-        let finished =
-            run_job(command, &job, name, &["--engine=cpu".into(), "--threads=1".into()], ledger)?;
+        let finished = run_exercise(
+            command,
+            &exercise,
+            name,
+            &["--engine=cpu".into(), "--threads=1".into()],
+            ledger,
+        )?;
         Ok(vec![Reading::new(name, Unit::UpdatesPerSecond, finished.number("updates_per_second")?)])
     })
 }
@@ -127,7 +132,7 @@ pub(super) fn window(
 ) -> Contender {
     Box::new(move |_| {
         let mut command = Command::new(this_program()?);
-        let finished = Finished::run(command.args([
+        let finished = Exited::run(command.args([
             "view",
             "--soup=0.5",
             &format!("--size={side}"),

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 
 use super::engines::{LEAD_IN, rate, time, watched};
-use super::ledger::Job;
+use super::ledger::Exercise;
 use super::trial::Bound::{AtLeast, AtMost};
 use super::trial::{Results, Trial, Unit};
 use super::{files, golly, processes};
@@ -97,19 +97,19 @@ impl Settings {
     }
 
     /// A soup that keeps this engine busy for a second or so, in whole passes.
-    fn soup(&self, side: u32, engine: EngineKind) -> Job {
+    fn soup(&self, side: u32, engine: EngineKind) -> Exercise {
         let (updates, fewest, most): (u64, u64, u64) = match (engine, self.is_hardware(engine)) {
             (Gpu, true) => (1 << 44, 256, 4096),
             (GpuCell, true) => (1 << 35, 32, 1024),
             (GpuCell | Reference, _) => {
-                return Job::soup(
+                return Exercise::soup(
                     side,
                     ((1 << 25) / u64::from(side).pow(2)).clamp(2, self.count(32)),
                 );
             }
             _ => (1 << 37, 64, 1024),
         };
-        Job::soup(
+        Exercise::soup(
             side,
             LEAD_IN
                 + self
@@ -147,7 +147,8 @@ impl Settings {
                     .into_iter()
                     .flat_map(|topology| ["B3/S23", "B36/S23"].map(|rule| (topology, rule)))
                 {
-                    let job = Job { topology, rule: rule.parse()?, ..self.soup(side, engine) };
+                    let exercise =
+                        Exercise { topology, rule: rule.parse()?, ..self.soup(side, engine) };
                     if side
                         <= if (topology, rule) == (Topology::Torus, "B3/S23") {
                             largest
@@ -157,7 +158,7 @@ impl Settings {
                     {
                         trial.enter(rate(
                             &format!("{engine}, {topology}, {rule}"),
-                            job,
+                            exercise,
                             self.on(engine),
                         ));
                     }
@@ -168,15 +169,18 @@ impl Settings {
         Ok(trials)
     }
 
-    fn with_golly(&self, trial: &mut Trial, name: &str, job: Job, unit: Unit) {
+    fn with_golly(&self, trial: &mut Trial, name: &str, exercise: Exercise, unit: Unit) {
         match golly::is_installed() {
-            true => trial.enter(golly::quicklife(name, job, unit)),
+            true => trial.enter(golly::quicklife(name, exercise, unit)),
             false => trial.notes.push(format!("left out: {name}, since bgolly is not installed")),
         }
     }
 
-    fn open_soup(&self) -> Job {
-        Job { topology: Topology::Infinite, ..Job::soup(self.side(4096), self.count(1000)) }
+    fn open_soup(&self) -> Exercise {
+        Exercise {
+            topology: Topology::Infinite,
+            ..Exercise::soup(self.side(4096), self.count(1000))
+        }
     }
 
     fn rivals(&self) -> Vec<Trial> {
@@ -211,19 +215,19 @@ impl Settings {
             dense.ratio("gpu", "gpu-cell", (!self.is_hardware(engine)).then_some(AtLeast(250.0)));
         }
 
-        let job = Job::soup(small, self.count(64));
+        let exercise = Exercise::soup(small, self.count(64));
         let mut torus =
-            Trial::new(format!("A {small}x{small} torus for {} generations", job.generations));
-        self.with_golly(&mut torus, golly::NAME, job, Unit::Seconds);
+            Trial::new(format!("A {small}x{small} torus for {} generations", exercise.generations));
+        self.with_golly(&mut torus, golly::NAME, exercise, Unit::Seconds);
         for engine in self.among(&[Cpu, Gpu]) {
-            torus.enter(time(&engine.to_string(), job, self.on(engine)));
+            torus.enter(time(&engine.to_string(), exercise, self.on(engine)));
             torus.ratio(golly::NAME, &engine.to_string(), None);
         }
 
         let mut start = Trial::new("lifewarp run glider --size 64 -n 100");
         start.enter(processes::whole_time(
             "the whole process",
-            Job { pattern: Some("glider"), ..Job::soup(64, 100) },
+            Exercise { pattern: Some("glider"), ..Exercise::soup(64, 100) },
         ));
         start.target("the whole process", AtMost(0.05));
         vec![dense, torus, start]
@@ -237,20 +241,20 @@ impl Settings {
                 "{engine} against its best case, a {side}x{side} torus under B3/S23"
             ));
             trial.enter(rate("best case", best, self.on(engine)));
-            let odd = Job { size: Some(Size { width: side - 1, height: side - 3 }), ..best };
+            let odd = Exercise { size: Some(Size { width: side - 1, height: side - 3 }), ..best };
             let cases = [
                 ("odd torus", odd, (engine == Gpu).then_some(0.85)),
                 (
                     "odd bounded grid",
-                    Job { topology: Topology::Bounded, ..odd },
+                    Exercise { topology: Topology::Bounded, ..odd },
                     (engine == Gpu).then_some(0.85),
                 ),
-                ("B36/S23", Job { rule: "B36/S23".parse()?, ..best }, Some(0.6)),
+                ("B36/S23", Exercise { rule: "B36/S23".parse()?, ..best }, Some(0.6)),
                 // The CPU kernel is compiled ahead for B36/S23, but not for this rule.
-                ("B36/S125", Job { rule: "B36/S125".parse()?, ..best }, None),
+                ("B36/S125", Exercise { rule: "B36/S125".parse()?, ..best }, None),
                 (
                     "B3/S2-i34q",
-                    Job {
+                    Exercise {
                         rule: "B3/S2-i34q".parse()?,
                         generations: best.generations.min(160),
                         ..best
@@ -258,8 +262,8 @@ impl Settings {
                     (engine == Gpu).then_some(0.1),
                 ),
             ];
-            for (name, job, least) in cases {
-                trial.enter(rate(name, job, self.on(engine)));
+            for (name, exercise, least) in cases {
+                trial.enter(rate(name, exercise, self.on(engine)));
                 trial.ratio(name, "best case", least.map(AtLeast));
             }
             trial.enter(rate("sleep switched off", best, self.tuned(engine, "sleepless")));
@@ -287,14 +291,14 @@ impl Settings {
     }
 
     fn sparse(&self) -> Vec<Trial> {
-        let (job, side) = (self.open_soup(), self.side(4096));
+        let (exercise, side) = (self.open_soup(), self.side(4096));
         let mut soup = Trial::new(format!(
             "A {side}x{side} soup on the infinite plane for {} generations",
-            job.generations
+            exercise.generations
         ));
-        self.with_golly(&mut soup, golly::NAME, job, Unit::Seconds);
+        self.with_golly(&mut soup, golly::NAME, exercise, Unit::Seconds);
         for engine in self.among(&[Cpu, Gpu]) {
-            soup.enter(time(&engine.to_string(), job, self.on(engine)));
+            soup.enter(time(&engine.to_string(), exercise, self.on(engine)));
             soup.ratio(
                 golly::NAME,
                 &engine.to_string(),
@@ -302,18 +306,18 @@ impl Settings {
             );
         }
 
-        let job = Job::classic("gosper-gun", self.count(100_000));
-        let mut gun = Trial::new(format!("Gosper's gun to generation {}", job.generations));
-        self.with_golly(&mut gun, golly::NAME, job, Unit::Seconds);
-        gun.enter(time("auto", job, self.on(Auto)));
-        gun.enter(processes::memory("auto's memory", job, Auto));
+        let exercise = Exercise::classic("gosper-gun", self.count(100_000));
+        let mut gun = Trial::new(format!("Gosper's gun to generation {}", exercise.generations));
+        self.with_golly(&mut gun, golly::NAME, exercise, Unit::Seconds);
+        gun.enter(time("auto", exercise, self.on(Auto)));
+        gun.enter(processes::memory("auto's memory", exercise, Auto));
         gun.ratio(golly::NAME, "auto", Some(AtLeast(1.0)));
         gun.target("auto's memory", AtMost(300e6));
 
-        let job = Job::classic("rabbits", self.count(17_331));
-        let mut rabbits = Trial::new(format!("Rabbits to generation {}", job.generations));
-        self.with_golly(&mut rabbits, golly::NAME, job, Unit::Seconds);
-        rabbits.enter(processes::whole_time("auto, the whole process", job));
+        let exercise = Exercise::classic("rabbits", self.count(17_331));
+        let mut rabbits = Trial::new(format!("Rabbits to generation {}", exercise.generations));
+        self.with_golly(&mut rabbits, golly::NAME, exercise, Unit::Seconds);
+        rabbits.enter(processes::whole_time("auto, the whole process", exercise));
         rabbits.target("auto, the whole process", AtMost(0.5));
 
         let side = self.side(65536);
@@ -324,10 +328,10 @@ impl Settings {
             let names = ["glider", "soup"].map(|what| format!("{engine}, {what}"));
             glider.enter(time(
                 &names[0],
-                Job { pattern: Some("glider"), ..Job::soup(side, self.count(10_000)) },
+                Exercise { pattern: Some("glider"), ..Exercise::soup(side, self.count(10_000)) },
                 self.on(engine),
             ));
-            glider.enter(time(&names[1], Job::soup(side, self.count(100)), self.on(engine)));
+            glider.enter(time(&names[1], Exercise::soup(side, self.count(100)), self.on(engine)));
             glider.ratio(&names[1], &names[0], Some(AtLeast(1.0)));
         }
         vec![soup, gun, rabbits, glider]
@@ -335,17 +339,17 @@ impl Settings {
 
     fn watch(&self) -> Trial {
         let side = self.side(4096);
-        let job = Job::soup(side, self.count(2048));
+        let exercise = Exercise::soup(side, self.count(2048));
         let mut trial = Trial::new(format!(
             "Watching a {side}x{side} soup for {} generations",
-            job.generations
+            exercise.generations
         ));
         for engine in self.among(&[Cpu, Gpu]) {
             let plain = format!("{engine}, unwatched");
-            trial.enter(watched(&plain, job, self.on(engine), None));
+            trial.enter(watched(&plain, exercise, self.on(engine), None));
             for (until, name) in [(Until::Still, "still"), (Until::Periodic, "periodic")] {
                 let name = format!("{engine}, --until {name}");
-                trial.enter(watched(&name, job, self.on(engine), Some(until)));
+                trial.enter(watched(&name, exercise, self.on(engine), Some(until)));
                 trial.ratio(&plain, &name, Some(AtLeast(0.75)));
             }
         }
@@ -355,7 +359,7 @@ impl Settings {
     fn files(&self) -> Trial {
         let side = self.side(16384);
         let mut trial = Trial::new(format!("A {side}x{side} soup as RLE"));
-        trial.enter(files::save_and_load(Job::soup(side, 0)));
+        trial.enter(files::save_and_load(Exercise::soup(side, 0)));
         ["save", "load"].into_iter().for_each(|name| trial.target(name, AtLeast(100e6)));
         trial
     }
@@ -370,15 +374,15 @@ impl Settings {
             square.enter(rate(&names[1], self.soup(huge, engine), self.on(engine)));
             square.ratio(&names[1], &names[0], Some(AtLeast(0.8)));
             if !self.is_hardware(engine) {
-                let (name, job) = (format!("{engine}, memory"), Job::soup(huge, 32));
-                square.enter(processes::memory(&name, job, engine));
-                square.target(&name, AtMost(job.area() as f64 * 2.2 / 8.0 + 400e6));
+                let (name, exercise) = (format!("{engine}, memory"), Exercise::soup(huge, 32));
+                square.enter(processes::memory(&name, exercise, engine));
+                square.target(&name, AtMost(exercise.area() as f64 * 2.2 / 8.0 + 400e6));
             }
             for (width, height) in [(self.side(4_000_000), 100), (100, self.side(4_000_000))] {
                 let size = Size { width, height };
                 thin.enter(rate(
                     &format!("{engine}, {size}"),
-                    Job { size: Some(size), ..Job::soup(1, 96) },
+                    Exercise { size: Some(size), ..Exercise::soup(1, 96) },
                     self.on(engine),
                 ));
             }
@@ -393,8 +397,8 @@ impl Settings {
             trial.notes.push("left out: this build lacks the mpi feature".into());
             return trial;
         }
-        trial.enter(processes::ranks("1 rank", Job::soup(side, self.count(1024)), 1));
-        trial.enter(processes::ranks("2 ranks", Job::soup(side, self.count(1024)), 2));
+        trial.enter(processes::ranks("1 rank", Exercise::soup(side, self.count(1024)), 1));
+        trial.enter(processes::ranks("2 ranks", Exercise::soup(side, self.count(1024)), 2));
         trial.ratio("2 ranks", "1 rank", Some(AtLeast(1.6)));
         trial
     }

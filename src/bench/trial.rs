@@ -39,7 +39,7 @@ pub(crate) enum Bound {
     AtMost(f64),
 }
 
-struct Goal {
+struct Target {
     reading: String,
     against: Option<String>,
     bound: Option<Bound>,
@@ -48,7 +48,7 @@ struct Goal {
 pub(super) struct Trial {
     title: String,
     contenders: Vec<Contender>,
-    goals: Vec<Goal>,
+    goals: Vec<Target>,
     pub notes: Vec<String>,
 }
 
@@ -95,11 +95,11 @@ impl Trial {
 
     /// Reports `reading` divided by `against`, round by round.
     pub fn ratio(&mut self, reading: &str, against: &str, bound: Option<Bound>) {
-        self.goals.push(Goal { reading: reading.into(), against: Some(against.into()), bound });
+        self.goals.push(Target { reading: reading.into(), against: Some(against.into()), bound });
     }
 
     pub fn target(&mut self, reading: &str, bound: Bound) {
-        self.goals.push(Goal { reading: reading.into(), against: None, bound: Some(bound) });
+        self.goals.push(Target { reading: reading.into(), against: None, bound: Some(bound) });
     }
 
     /// `judges` is whether the work is of the size for which the targets were set.
@@ -139,7 +139,7 @@ impl Trial {
                 goal.and_then(|goal| goal.bound).filter(|_| judges),
             ));
         }
-        for Goal { reading, against, bound } in &self.goals {
+        for Target { reading, against, bound } in &self.goals {
             let Some(against) = against else { continue };
             let ratios: Vec<f64> = values(reading)
                 .iter()

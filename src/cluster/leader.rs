@@ -1,12 +1,12 @@
-//! The engine that rank 0 runs the job on: every call becomes orders to the bands that it touches.
+//! The engine that rank 0 runs the job on: every call becomes orders to the shards that it touches.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::band::{Band, Split};
-use super::orders::{Answer, Order, Plan, obey};
+use super::orders::{Order, Plan, Reply, obey};
+use super::shard::{Shard, Split};
 use super::world::World;
-use crate::engine::{Built, Engine, Options, Progress, Workload};
+use crate::engine::{Built, Engine, Options, Work, Workload};
 use crate::error::{Error, Result};
 use crate::life::{Cells, Census, Point, Rect, Soup, Tally};
 
@@ -14,7 +14,7 @@ struct Leader {
     world: Arc<World>,
     split: Split,
     whole: Rect,
-    own: Option<Band>,
+    own: Option<Shard>,
     seconds_per_generation: f64,
 }
 
@@ -26,7 +26,7 @@ pub(super) fn build(world: Arc<World>, work: Workload, options: &Options) -> Res
         ))
     })?;
     let split = Split::new(grid, world.size);
-    if split.bands == 1 {
+    if split.shards == 1 {
         return crate::engine::build(work, options);
     }
     let mut leader = Leader {
@@ -38,7 +38,8 @@ pub(super) fn build(world: Arc<World>, work: Workload, options: &Options) -> Res
     };
     let plan = Plan::new(work, options);
     leader.command(leader.whole, &Cells::default(), |_| Order::Build(plan.clone()))?;
-    let main = &leader.own.as_ref().ok_or_else(|| Error::Failed("rank 0 has no band".into()))?.main;
+    let main =
+        &leader.own.as_ref().ok_or_else(|| Error::Failed("rank 0 has no shard".into()))?.main;
     Ok(Built {
         kind: main.kind,
         adapter: main.adapter.clone(),
@@ -48,47 +49,47 @@ pub(super) fn build(world: Arc<World>, work: Workload, options: &Options) -> Res
 }
 
 impl Leader {
-    /// Gives each band that `rect` touches the order for its part, with its share of `cells`.
+    /// Gives each shard that `rect` touches the order for its part, with its share of `cells`.
     fn command(
         &mut self,
         rect: Rect,
         cells: &Cells,
         order: impl Fn(Rect) -> Order,
-    ) -> Result<Vec<(Answer, Cells)>> {
+    ) -> Result<Vec<(Reply, Cells)>> {
         let touched = |rank| Some((rank, self.split.rect(rank).intersection(rect)?));
-        let parts: Vec<(usize, Rect)> = (0..self.split.bands).filter_map(touched).collect();
+        let parts: Vec<(usize, Rect)> = (0..self.split.shards).filter_map(touched).collect();
         for &(rank, part) in parts.iter().filter(|(rank, _)| *rank > 0) {
             self.world.send(rank, &order(part), &cells.cropped(part));
         }
-        let mut answers = Vec::new();
+        let mut replies = Vec::new();
         for &(rank, part) in &parts {
-            answers.push(match rank {
+            replies.push(match rank {
                 0 => obey(&self.world, &mut self.own, &order(part), &cells.cropped(part))?,
                 _ => self.world.receive(rank)?,
             });
         }
-        // Failures are looked at only now, so that no answer is left in the post.
+        // Failures are looked at only now, so that no reply is left in the post.
         parts
             .into_iter()
-            .zip(answers)
-            .map(|((rank, _), (answer, cells))| Ok((answer.checked(rank)?, cells)))
+            .zip(replies)
+            .map(|((rank, _), (reply, cells))| Ok((reply.checked(rank)?, cells)))
             .collect()
     }
 }
 
 impl Engine for Leader {
-    fn advance(&mut self, limit: u64, slice: Duration) -> Result<Progress> {
+    fn advance(&mut self, limit: u64, slice: Duration) -> Result<Work> {
         let depth = self.split.depth();
         let trades = (slice.as_secs_f64() / self.seconds_per_generation / depth as f64) as u64;
         let generations = limit.min(trades.clamp(1, 1024) * depth);
         let started = Instant::now();
-        let answers =
+        let replies =
             self.command(self.whole, &Cells::default(), |_| Order::Advance(generations))?;
         let busy = started.elapsed();
         self.seconds_per_generation = busy.as_secs_f64() / generations as f64;
-        Ok(Progress {
+        Ok(Work {
             generations,
-            updates: answers.iter().map(|(answer, _)| answer.updates).sum(),
+            updates: replies.iter().map(|(reply, _)| reply.updates).sum(),
             busy,
         })
     }
@@ -118,12 +119,12 @@ impl Engine for Leader {
     }
 
     fn census(&mut self, rect: Rect, tally: Tally, _top: i64) -> Result<Census> {
-        let answers = self.command(rect, &Cells::default(), |part| Order::Census(part, tally))?;
-        Ok(answers.iter().map(|(answer, _)| answer.census()).fold(Census::default(), Census::plus))
+        let replies = self.command(rect, &Cells::default(), |part| Order::Census(part, tally))?;
+        Ok(replies.iter().map(|(reply, _)| reply.census()).fold(Census::default(), Census::plus))
     }
 
     fn seams(&self) -> Vec<Point> {
-        (1..self.split.bands)
+        (1..self.split.shards)
             .map(|rank| Point::new(self.whole.middle().x, self.split.rect(rank).y))
             .collect()
     }

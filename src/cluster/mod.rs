@@ -2,15 +2,15 @@
 //!
 //! Rank 0 *leads*: it runs the whole command as a single process would, on an engine that passes
 //! each call on as an order. The other ranks *follow* those orders. Every rank, the leader too,
-//! holds one band of rows on an ordinary engine. So reports, stop conditions, files and
+//! holds one shard of rows on an ordinary engine. So reports, stop conditions, files and
 //! checkpoints know nothing of ranks.
 
-#[cfg(feature = "mpi")]
-mod band;
 #[cfg(feature = "mpi")]
 mod leader;
 #[cfg(feature = "mpi")]
 mod orders;
+#[cfg(feature = "mpi")]
+mod shard;
 #[cfg(feature = "mpi")]
 mod world;
 

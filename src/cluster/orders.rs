@@ -4,14 +4,14 @@ use std::num::NonZeroUsize;
 
 use serde::{Deserialize, Serialize};
 
-use super::band::{Band, Split};
+use super::shard::{Shard, Split};
 use super::world::World;
 use crate::engine::{EngineKind, Options, Workload};
 use crate::error::{Error, Result};
 use crate::format::checkpoint::as_text;
 use crate::life::{Cells, Census, Digest, Rect, Rule, Soup, Tally, Universe};
 
-/// Each `Rect` lies within the band of the rank that gets it.
+/// Each `Rect` lies within the shard of the rank that gets it.
 #[derive(Serialize, Deserialize)]
 pub(super) enum Order {
     Build(Plan),
@@ -70,7 +70,7 @@ impl Plan {
         }
     }
 
-    fn build(self, world: &World) -> Result<Band> {
+    fn build(self, world: &World) -> Result<Shard> {
         let Self {
             universe,
             rule,
@@ -88,10 +88,10 @@ impl Plan {
         );
         let options =
             Options { engine, adapter, threads, max_memory, expected_generations, tuning };
-        Band::new(
+        Shard::new(
             world,
             split,
-            Workload { universe, rule, active_cells, share: world.share },
+            Workload { universe, rule, active_cells, seat: world.seat },
             &options,
         )
     }
@@ -99,7 +99,7 @@ impl Plan {
 
 /// What any order gives back, besides cells. Whatever it did not ask for is empty.
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Answer {
+pub(super) struct Reply {
     pub updates: u128,
     population: u64,
     bbox: Option<Bbox>,
@@ -114,7 +114,7 @@ struct Failure {
     is_refusal: bool,
 }
 
-impl Answer {
+impl Reply {
     pub fn census(&self) -> Census {
         Census {
             population: self.population,
@@ -130,49 +130,49 @@ impl Answer {
     }
 }
 
-/// Carries out any order but `Leave`. It fails only if the ranks can no longer answer in turn.
+/// Carries out any order but `Leave`. It fails only if the ranks can no longer reply in turn.
 pub(super) fn obey(
     world: &World,
-    band: &mut Option<Band>,
+    shard: &mut Option<Shard>,
     order: &Order,
     cells: &Cells,
-) -> Result<(Answer, Cells)> {
-    let (mut answer, mut found) = (Answer::default(), Cells::default());
-    let done = match (order, band.as_mut()) {
-        (Order::Build(plan), _) => plan.clone().build(world).map(|built| *band = Some(built)),
+) -> Result<(Reply, Cells)> {
+    let (mut reply, mut found) = (Reply::default(), Cells::default());
+    let done = match (order, shard.as_mut()) {
+        (Order::Build(plan), _) => plan.clone().build(world).map(|built| *shard = Some(built)),
         (Order::Leave, _) | (_, None) => Ok(()),
-        (&Order::Advance(generations), Some(band)) => {
-            // The bands are now at different generations, so nothing can be saved from them.
-            answer.updates = band.advance(world, generations).map_err(|error| {
+        (&Order::Advance(generations), Some(shard)) => {
+            // The shards are now at different generations, so nothing can be saved from them.
+            reply.updates = shard.advance(world, generations).map_err(|error| {
                 world.break_step();
                 Error::Failed(format!("on rank {}, {error}", world.rank))
             })?;
             Ok(())
         }
-        (&Order::Write(rect), Some(band)) => band.write(rect, cells),
-        (&Order::Read(rect), Some(band)) => band.read(rect).map(|cells| found = cells),
-        (Order::Clear, Some(band)) => band.main.engine.clear(),
-        (Order::Fill(rect, soup), Some(band)) => band.fill(*rect, soup),
-        (&Order::Census(rect, tally), Some(band)) => band.census(rect, tally).map(|census| {
-            (answer.population, answer.bbox, answer.digest) =
+        (&Order::Write(rect), Some(shard)) => shard.write(rect, cells),
+        (&Order::Read(rect), Some(shard)) => shard.read(rect).map(|cells| found = cells),
+        (Order::Clear, Some(shard)) => shard.main.engine.clear(),
+        (Order::Fill(rect, soup), Some(shard)) => shard.fill(*rect, soup),
+        (&Order::Census(rect, tally), Some(shard)) => shard.census(rect, tally).map(|census| {
+            (reply.population, reply.bbox, reply.digest) =
                 (census.population, census.bbox.map(Bbox), census.digest.0);
         }),
     };
-    answer.failure = done.err().map(|error| Failure {
+    reply.failure = done.err().map(|error| Failure {
         message: error.to_string(),
         is_refusal: matches!(order, Order::Build(_)),
     });
-    Ok((answer, found))
+    Ok((reply, found))
 }
 
 pub(super) fn follow(world: &World) -> Result<()> {
-    let mut band = None;
+    let mut shard = None;
     loop {
         match world.receive(0)? {
             (Order::Leave, _) => return Ok(()),
             (order, cells) => {
-                let (answer, found) = obey(world, &mut band, &order, &cells)?;
-                world.send(0, &answer, &found);
+                let (reply, found) = obey(world, &mut shard, &order, &cells)?;
+                world.send(0, &reply, &found);
             }
         }
     }

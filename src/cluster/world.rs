@@ -9,7 +9,7 @@ use mpi::traits::{Communicator, Destination, Source};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::engine::Share;
+use crate::engine::Seat;
 use crate::error::{Error, Result};
 use crate::format::chunk;
 use crate::life::Cells;
@@ -21,7 +21,7 @@ const ROW_TAGS: [i32; 2] = [1, 2];
 pub(super) struct World {
     pub rank: usize,
     pub size: usize,
-    pub share: Share,
+    pub seat: Seat,
     /// Set when this rank failed in a trade, so that others may wait for it for ever.
     is_broken: AtomicBool,
     mpi: Option<mpi::environment::Universe>,
@@ -39,11 +39,11 @@ impl World {
             ));
         }
         let host = all.split_shared(0);
-        let share = Share { index: host.rank() as usize, count: host.size() as usize };
+        let seat = Seat { index: host.rank() as usize, count: host.size() as usize };
         Ok(Self {
             rank: all.rank() as usize,
             size: all.size() as usize,
-            share,
+            seat,
             is_broken: false.into(),
             mpi: Some(mpi),
         })

@@ -89,17 +89,17 @@ pub(crate) struct Workload {
     pub rule: Rule,
     /// About how many cells are in motion.
     pub active_cells: u64,
-    pub share: Share,
+    pub seat: Seat,
 }
 
 /// An engine's place among the ranks of a cluster that run on one host.
 #[derive(Clone, Copy)]
-pub(crate) struct Share {
+pub(crate) struct Seat {
     pub index: usize,
     pub count: usize,
 }
 
-impl Share {
+impl Seat {
     pub const WHOLE: Self = Self { index: 0, count: 1 };
 
     /// The cores that this process may use, but no more than its part of the host's.
@@ -156,12 +156,11 @@ struct Builder<'a> {
 
 impl Builder<'_> {
     fn find_gpu(&self) -> Result<&'static Found> {
-        gpu::find(self.options.adapter.as_deref(), self.work.share.index)
+        gpu::find(self.options.adapter.as_deref(), self.work.seat.index)
     }
 
     fn budget(&self, host_memory: u64) -> u64 {
-        (host_memory / self.work.share.count as u64)
-            .min(self.options.max_memory.unwrap_or(u64::MAX))
+        (host_memory / self.work.seat.count as u64).min(self.options.max_memory.unwrap_or(u64::MAX))
     }
 
     fn automatically(&self) -> Result<Built> {
@@ -200,7 +199,7 @@ impl Builder<'_> {
                 cpu::shape(Some(size), &self.tuning).footprint_of(size)
             })?;
             let threads =
-                self.options.threads.map_or_else(|| self.work.share.threads(), NonZeroUsize::get);
+                self.options.threads.map_or_else(|| self.work.seat.threads(), NonZeroUsize::get);
             (EngineKind::Cpu, cpu::new(universe, &rule, &self.tuning, threads, budget)?)
         };
         Ok(Built { engine, kind, adapter: None, notice: None })

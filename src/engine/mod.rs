@@ -13,19 +13,19 @@ mod tuning;
 
 use std::time::Duration;
 
-pub(crate) use choice::{Built, Share, Workload, build};
+pub(crate) use choice::{Built, Seat, Workload, build};
 pub use choice::{EngineKind, Options};
 pub(crate) use tuning::{Fault, Tuning};
 
 use crate::error::Result;
 use crate::life::{Cells, Census, Point, Rect, Soup, Tally};
 
-/// Large regions pass through the host in bands of about this many cells.
-pub(crate) const BAND_CELLS: u64 = 1 << 24;
+/// Large regions pass through the host in slabs of about this many cells.
+pub(crate) const SLAB_CELLS: u64 = 1 << 24;
 
 /// What one call of [`Engine::advance`] did.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Progress {
+pub(crate) struct Work {
     pub generations: u64,
     /// Cells really computed, times generations. Halos and sleeping regions do not count.
     pub updates: u128,
@@ -33,7 +33,7 @@ pub(crate) struct Progress {
     pub busy: Duration,
 }
 
-impl std::ops::AddAssign for Progress {
+impl std::ops::AddAssign for Work {
     fn add_assign(&mut self, more: Self) {
         self.generations = self.generations.saturating_add(more.generations);
         self.updates += more.updates;
@@ -49,7 +49,7 @@ pub(crate) trait Engine: Send {
     ///
     /// It may finish no generation, if one takes longer than `slice`; the next call goes on from
     /// there. After an error, the cells are those from before the call.
-    fn advance(&mut self, limit: u64, slice: Duration) -> Result<Progress>;
+    fn advance(&mut self, limit: u64, slice: Duration) -> Result<Work>;
 
     /// Makes `cells`, which lie within `rect`, the only ones alive there.
     fn write(&mut self, rect: Rect, cells: &Cells) -> Result<()>;
@@ -68,19 +68,19 @@ pub(crate) trait Engine: Send {
     /// Fills `rect` of an empty universe with a soup.
     ///
     /// Here and in [`Self::census`], row 0 counts as row `top`. That is 0 unless the engine holds
-    /// one band of a cluster's grid.
+    /// one shard of a cluster's grid.
     fn fill(&mut self, rect: Rect, soup: &Soup, top: i64) -> Result<()> {
         let down = Point::new(0, top);
-        rect.bands(BAND_CELLS).try_for_each(|band| {
-            self.write(band, &soup.cells(band.moved(down)).moved(down.negated()))
+        rect.slabs(SLAB_CELLS).try_for_each(|slab| {
+            self.write(slab, &soup.cells(slab.moved(down)).moved(down.negated()))
         })
     }
 
     /// Counts the cells within `rect`.
     fn census(&mut self, rect: Rect, _tally: Tally, top: i64) -> Result<Census> {
         let parts = self.occupied().into_iter().filter_map(|part| part.intersection(rect));
-        parts.flat_map(|part| part.bands(BAND_CELLS)).try_fold(Census::default(), |sum, band| {
-            Ok(sum.plus(self.read(band)?.moved(Point::new(0, top)).census()))
+        parts.flat_map(|part| part.slabs(SLAB_CELLS)).try_fold(Census::default(), |sum, slab| {
+            Ok(sum.plus(self.read(slab)?.moved(Point::new(0, top)).census()))
         })
     }
 

@@ -5,9 +5,9 @@
 use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
-use super::{Engine, Progress};
+use super::{Engine, Work};
 use crate::error::{Error, Result};
-use crate::life::{Cells, Census, FiniteGrid, Grid, Point, Rect, Rule, Run, Tally, Universe};
+use crate::life::{Cells, Census, FiniteGrid, Grid, Point, Rect, Rule, Segment, Tally, Universe};
 use crate::numbers;
 
 /// A reference engine for this universe, whose cells may take `budget` bytes.
@@ -60,9 +60,9 @@ fn advance_by_ones(
     limit: u64,
     slice: Duration,
     mut generation: impl FnMut() -> Result<u128>,
-) -> Result<Progress> {
+) -> Result<Work> {
     let started = Instant::now();
-    let mut progress = Progress::default();
+    let mut progress = Work::default();
     while progress.generations == 0 || (progress.generations < limit && progress.busy < slice) {
         match generation() {
             Ok(updates) => progress.updates += updates,
@@ -83,7 +83,7 @@ fn write_grid(grid: &mut Grid, corner: Point, rect: Rect, cells: &Cells) {
             [..rect.width as usize]
             .fill(0);
     }
-    for Run { start, length, state } in cells.cropped(rect).runs() {
+    for Segment { start, length, state } in cells.cropped(rect).segments() {
         let at = start.minus(corner);
         grid.current_row_mut(at.y as usize)[at.x as usize..][..length as usize].fill(state);
     }
@@ -102,7 +102,7 @@ struct Finite {
 }
 
 impl Engine for Finite {
-    fn advance(&mut self, limit: u64, slice: Duration) -> Result<Progress> {
+    fn advance(&mut self, limit: u64, slice: Duration) -> Result<Work> {
         advance_by_ones(limit, slice, || {
             step(&mut self.grid, &self.rule, |grid, cell| {
                 self.shape
@@ -206,7 +206,7 @@ impl Plane {
 }
 
 impl Engine for Plane {
-    fn advance(&mut self, limit: u64, slice: Duration) -> Result<Progress> {
+    fn advance(&mut self, limit: u64, slice: Duration) -> Result<Work> {
         advance_by_ones(limit, slice, || self.generation())
     }
 

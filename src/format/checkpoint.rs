@@ -73,7 +73,7 @@ pub(crate) fn save(path: &Path, header: &Header, source: &mut dyn Source) -> Res
         out.write_all(&VERSION.to_le_bytes())?;
         let mut records = RecordWriter { out, written: 0 };
         records.write(&[serde_json::to_vec(header).map_err(io::Error::from)?])?;
-        source.each_band(&mut |cells| Ok(records.write(&chunk::encode(cells))?))?;
+        source.each_slab(&mut |cells| Ok(records.write(&chunk::encode(cells))?))?;
         Ok(records.write(&[Vec::new()])?)
     })
 }
@@ -129,7 +129,7 @@ pub(crate) fn is_checkpoint(path: &Path) -> bool {
 impl Checkpoint {
     pub fn open(path: &Path) -> Result<Self> {
         let mut file = File::open(path).map_err(Error::reading(path))?;
-        let mut records = Records::new(&mut file, path)?;
+        let mut records = RecordReader::new(&mut file, path)?;
         let first = records.next_unpacked()?.unwrap_or_default();
         while records.next()?.is_some() {}
         let (fingerprint, packed_bytes) = (records.all_sums.finalize(), records.bytes);
@@ -151,7 +151,7 @@ impl Checkpoint {
     /// Calls `visit` on each chunk. A row may go on from one chunk into the next.
     pub fn each_chunk(&self, mut visit: impl FnMut(Cells) -> Result<()>) -> Result<()> {
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut records = Records::new(&mut file, &self.path)?;
+        let mut records = RecordReader::new(&mut file, &self.path)?;
         records.next()?;
         let mut reached = chunk::BEGINNING;
         while let Some(chunk) = records.next_unpacked()? {
@@ -206,7 +206,7 @@ fn damaged(path: &Path, why: &str) -> Error {
     ))
 }
 
-struct Records<'a> {
+struct RecordReader<'a> {
     input: BufReader<&'a mut File>,
     path: &'a Path,
     read: u64,
@@ -214,7 +214,7 @@ struct Records<'a> {
     all_sums: crc32fast::Hasher,
 }
 
-impl<'a> Records<'a> {
+impl<'a> RecordReader<'a> {
     fn new(file: &'a mut File, path: &'a Path) -> Result<Self> {
         file.seek(SeekFrom::Start(0)).map_err(Error::reading(path))?;
         let mut records = Self {

@@ -1,14 +1,14 @@
 //! Tells a format from the start of its text.
 
 use super::apgcode::is_apgcode;
-use super::plaintext::Style;
+use super::plaintext::Spacing;
 
 pub(super) enum Kind {
     /// `after_lines` of prose may come first, as in a post from a forum.
     Rle {
         after_lines: usize,
     },
-    Plaintext(Style),
+    Plaintext(Spacing),
     Life105,
     Life106,
     Macrocell,
@@ -61,7 +61,7 @@ pub(super) fn kind(head: &[u8]) -> Result<Kind, String> {
         return match start.first() {
             _ if opens_with("#Life") => Ok(Kind::Life105),
             // Blanks or comments fill all that was looked at, so the reader must find out.
-            Some(b'!') if head.len() >= 1 << 17 => Ok(Kind::Plaintext(Style::of(&content))),
+            Some(b'!') if head.len() >= 1 << 17 => Ok(Kind::Plaintext(Spacing::of(&content))),
             _ if head.len() >= 1 << 17 => Ok(Kind::Rle { after_lines: 0 }),
             Some(_) => Err("holds no pattern, only comments".into()),
             None => Err("is empty, so it holds no pattern".into()),
@@ -98,9 +98,9 @@ pub(super) fn kind(head: &[u8]) -> Result<Kind, String> {
     } else if head.contains(&0) {
         Err(format!("is a binary file, not a pattern: {FORMATS}"))
     } else if start.starts_with(b"!")
-        || content.iter().take(8).any(|line| is_picture(line) || Style::is_matrix_row(line))
+        || content.iter().take(8).any(|line| is_picture(line) || Spacing::is_matrix_row(line))
     {
-        Ok(Kind::Plaintext(Style::of(&content)))
+        Ok(Kind::Plaintext(Spacing::of(&content)))
     } else {
         Err(format!("is no pattern: it starts with {}, and {FORMATS}", crate::error::quoted(first)))
     }

@@ -84,7 +84,7 @@ fn note(reader: &mut Reader<'_>) -> Result<()> {
 pub(super) fn write_106(out: &mut dyn Write, export: &mut Export<'_>) -> Written {
     writeln!(out, "#Life 1.06")?;
     let offset = export.offset_or_centred();
-    export.each_band(|cells| {
+    export.each_slab(|cells| {
         for (cell, _) in cells.iter() {
             writeln!(out, "{} {}", cell.x + offset.x, cell.y + offset.y)?;
         }

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::reader::Reader;
 use super::writer::{Export, Written};
 use crate::error::Result;
-use crate::life::{Point, Run};
+use crate::life::{Point, Segment};
 
 const PICTURE_LEVEL: u32 = 3;
 /// A root of this level reaches past [`Point::LIMIT`], and its coordinates still fit in 64 bits.
@@ -53,7 +53,7 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
             b'.' | b'*' | b'$' => nodes.push(picture(reader)?),
             _ => nodes.push(quarters(reader, &nodes)?),
         }
-        reader.text.runs += u64::from(symbol != b'#' && nodes.len() % 8 == 0);
+        reader.text.segments += u64::from(symbol != b'#' && nodes.len() % 8 == 0);
         reader.make_room(size_of_val(&*nodes) as u128)?;
     }
     let root = nodes.len() - 1;
@@ -212,7 +212,7 @@ fn expand(
         });
         if level == 1 {
             for cell in parts {
-                reader.push(Run {
+                reader.push(Segment {
                     start: Point::new(cell.x, y),
                     length: 1,
                     state: cell.node as u8,
@@ -256,7 +256,7 @@ pub(super) fn write(out: &mut dyn Write, export: &mut Export<'_>) -> Written {
         }
         Ok(())
     };
-    export.each_band(|cells| {
+    export.each_slab(|cells| {
         for (cell, state) in cells.iter() {
             let Point { x, y } = cell.plus(offset);
             if leaves.first_key_value().is_some_and(|([row, _], _)| *row != y >> leaf_level) {

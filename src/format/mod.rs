@@ -36,7 +36,7 @@ pub(crate) fn read(input: &mut dyn Read, name: &str, overridden: Overridden) -> 
         .map_err(|what| Error::input(format!("{name} {what}")))
         .and_then(|kind| match kind {
             Kind::Rle { after_lines } => rle::read(&mut reader, after_lines),
-            Kind::Plaintext(style) => plaintext::read(&mut reader, style),
+            Kind::Plaintext(spacing) => plaintext::read(&mut reader, spacing),
             Kind::Life105 => life::read_105(&mut reader),
             Kind::Life106 => life::read_106(&mut reader),
             Kind::Macrocell => macrocell::read(&mut reader),

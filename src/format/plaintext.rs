@@ -3,22 +3,22 @@
 use std::io::{Read, Write};
 
 use super::reader::Reader;
-use super::scanner::{BYTES_PER_RUN, FREE_BYTES};
+use super::scanner::{BYTES_PER_SEGMENT, FREE_BYTES};
 use super::writer::{Export, Written};
 use crate::error::{Error, Result, quoted};
-use crate::life::{Point, Run};
+use crate::life::{Point, Segment};
 
 /// How a row's cells are told apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Style {
+pub(super) enum Spacing {
     /// One character each, after this much indentation.
     Picture { indent: usize },
     /// Values between separators.
     Matrix { separator: u8 },
 }
 
-impl Style {
-    /// The style of these rows, none of which is blank or a comment.
+impl Spacing {
+    /// The spacing of these rows, none of which is blank or a comment.
     pub fn of(rows: &[&str]) -> Self {
         let has = |symbol: char| rows.iter().any(|row| row.trim().contains(symbol));
         let has_values = rows.iter().any(|row| Self::is_matrix_row(row));
@@ -66,18 +66,18 @@ fn value(field: &str) -> Option<bool> {
     }
 }
 
-pub(super) fn read(reader: &mut Reader<'_>, style: Style) -> Result<()> {
+pub(super) fn read(reader: &mut Reader<'_>, spacing: Spacing) -> Result<()> {
     let mut y = 0;
     let mut symbols = Symbols::default();
     while reader.text.peek().is_some() {
         let mut indentation = 0;
         while reader.text.peek().is_some_and(|byte| {
-            byte == b' ' || (byte == b'\t' && style != Style::Matrix { separator: b'\t' })
+            byte == b' ' || (byte == b'\t' && spacing != Spacing::Matrix { separator: b'\t' })
         }) {
             reader.text.skip(1);
             indentation += 1;
         }
-        let width = match (reader.text.peek(), style) {
+        let width = match (reader.text.peek(), spacing) {
             (Some(b'!' | b'#'), _) => {
                 let line = reader.text.line();
                 reader.labelled_comment(&line[1..]);
@@ -89,7 +89,7 @@ pub(super) fn read(reader: &mut Reader<'_>, style: Style) -> Result<()> {
                 continue;
             }
             (None | Some(b'\n'), _) => 0,
-            (_, Style::Picture { indent }) => {
+            (_, Spacing::Picture { indent }) => {
                 symbols.has_leading_space |= indentation > indent;
                 picture_row(
                     reader,
@@ -97,7 +97,7 @@ pub(super) fn read(reader: &mut Reader<'_>, style: Style) -> Result<()> {
                     &mut symbols,
                 )?
             }
-            (_, Style::Matrix { separator }) => matrix_row(reader, y, separator)?,
+            (_, Spacing::Matrix { separator }) => matrix_row(reader, y, separator)?,
         };
         if reader.text.peek().is_some() {
             reader.text.skip(1);
@@ -138,7 +138,7 @@ fn picture_row(reader: &mut Reader<'_>, mut at: Point, symbols: &mut Symbols) ->
         let length = reader.text.head().iter().take_while(|&&same| same == symbol).count();
         match symbol {
             b'O' | b'o' | b'*' | b'X' | b'x' | b'1' => {
-                reader.push(Run { start: at, length: length as u64, state: 1 })?
+                reader.push(Segment { start: at, length: length as u64, state: 1 })?
             }
             b'.' => symbols.has_dot = true,
             b'0' => symbols.has_zero = true,
@@ -173,7 +173,7 @@ fn matrix_row(reader: &mut Reader<'_>, y: i64, separator: u8) -> Result<u64> {
                 ),
             )
         })?;
-        reader.push(Run { start: Point::new(x, y), length: 1, state: is_live.into() })?;
+        reader.push(Segment { start: Point::new(x, y), length: 1, state: is_live.into() })?;
         x += i64::from(separator != b' ' || !field.trim_matches(['[', ']']).is_empty());
         if reader.text.peek() != Some(separator) {
             return Ok(x as u64);
@@ -194,10 +194,10 @@ pub(super) fn write(out: &mut dyn Write, export: &mut Export<'_>) -> Written {
     let mut at = frame.corner();
     // What the reader will put up with.
     let mut allowance = FREE_BYTES / 2;
-    export.each_band(|cells| {
-        for Run { start, length, .. } in cells.runs() {
+    export.each_slab(|cells| {
+        for Segment { start, length, .. } in cells.segments() {
             let dead = start.x.abs_diff(if start.y == at.y { at.x } else { frame.x });
-            allowance = (allowance + BYTES_PER_RUN).checked_sub(2 * start.y.abs_diff(at.y) + dead + length).ok_or_else(|| {
+            allowance = (allowance + BYTES_PER_SEGMENT).checked_sub(2 * start.y.abs_diff(at.y) + dead + length).ok_or_else(|| {
                 Error::input(format!("a {}x{} pattern with such long stretches is too large for plaintext: save it as .rle or .mc", frame.width, frame.height))
             })?;
             for y in at.y..start.y {

@@ -5,7 +5,7 @@ use std::io::Read;
 use super::scanner::{Place, Scanner};
 use crate::error::{Error, Result, printable, quoted};
 use crate::life::rule::split_suffix;
-use crate::life::{Cells, Pattern, Point, RUN, Run};
+use crate::life::{BRICK, Cells, Pattern, Point, Segment};
 use crate::numbers;
 use crate::platform::memory;
 
@@ -200,35 +200,38 @@ impl<'a> Reader<'a> {
     }
 
     /// Adds cells that come after all those so far.
-    pub fn push(&mut self, mut run: Run) -> Result<()> {
+    pub fn push(&mut self, mut segment: Segment) -> Result<()> {
         if self.is_history {
-            if run.state == 6 {
+            if segment.state == 6 {
                 return Err(self.error("found LifeHistory's state 6, which kills its neighbours and is not supported: run this file in Golly"));
             }
-            run.state %= 2;
+            segment.state %= 2;
         }
-        if run.state != 0 {
-            let bits_per_cell = if run.state > 1 { 8 } else { self.pattern.cells.depth() as u128 };
+        if segment.state != 0 {
+            let bits_per_cell =
+                if segment.state > 1 { 8 } else { self.pattern.cells.depth() as u128 };
             self.make_room(
-                u128::from(self.pattern.cells.bytes()) + u128::from(run.length) * bits_per_cell / 8,
+                u128::from(self.pattern.cells.bytes())
+                    + u128::from(segment.length) * bits_per_cell / 8,
             )?;
-            self.text.runs += 1;
-            self.pattern.cells.push_run(run);
+            self.text.segments += 1;
+            self.pattern.cells.push_segment(segment);
         }
         Ok(())
     }
 
     /// Adds the live cells among the 32 from `start` on, which come after all those so far.
     pub fn push_bits(&mut self, start: Point, bits: u32) {
-        let (column, wide) = (start.x.div_euclid(RUN), u64::from(bits) << start.x.rem_euclid(RUN));
-        self.pattern.cells.push_word(start.y, column, &[wide as u32]);
-        self.pattern.cells.push_word(start.y, column + 1, &[(wide >> RUN) as u32]);
+        let (column, wide) =
+            (start.x.div_euclid(BRICK), u64::from(bits) << start.x.rem_euclid(BRICK));
+        self.pattern.cells.push_brick(start.y, column, &[wide as u32]);
+        self.pattern.cells.push_brick(start.y, column + 1, &[(wide >> BRICK) as u32]);
     }
 
     /// Adds a live cell in any order. [`Self::place_listed`] ends the list.
     pub fn list(&mut self, cell: Point) -> Result<()> {
         self.make_room(size_of_val(&*self.listed) as u128)?;
-        self.text.runs += 1;
+        self.text.segments += 1;
         self.listed.push((cell, 1));
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! Run-length encoding, with Golly's extensions for position, generation and states.
+//! Segment-length encoding, with Golly's extensions for position, generation and states.
 
 use std::io::Write;
 
@@ -6,7 +6,7 @@ use super::detect::is_rle_header;
 use super::reader::Reader;
 use super::writer::{Export, Written};
 use crate::error::{Result, quoted};
-use crate::life::{Point, RUN, Rect, Run};
+use crate::life::{BRICK, Point, Rect, Segment};
 
 const LONGEST_LINE: usize = 70;
 /// States per letter prefix: `A` to `X`, then `pA` to `pX`, and so on.
@@ -150,7 +150,7 @@ fn body(reader: &mut Reader<'_>) -> Result<bool> {
     let mut count: Option<u64> = None;
     while reader.text.peek().is_some() {
         if count.is_none() {
-            short_runs(reader, &mut at)?;
+            short_counts(reader, &mut at)?;
         }
         let Some(symbol) = reader.text.peek() else { break };
         let length = count.unwrap_or(1);
@@ -192,14 +192,14 @@ fn body(reader: &mut Reader<'_>) -> Result<bool> {
         if !Rect::EVERYWHERE.contains(at) {
             return Err(reader.error("found a pattern more than 2^61 cells across, expected one that fits in the universe"));
         }
-        reader.push(Run { start, length, state: state.unwrap_or(0) })?;
+        reader.push(Segment { start, length, state: state.unwrap_or(0) })?;
         count = None;
     }
     Ok(false)
 }
 
 /// The fast path, for what a soup is made of: `b` and `o` with at most one digit before them.
-fn short_runs(reader: &mut Reader<'_>, at: &mut Point) -> Result<()> {
+fn short_counts(reader: &mut Reader<'_>, at: &mut Point) -> Result<()> {
     let head = reader.text.head();
     let (mut used, mut words) = (0, [0u32; 64]);
     // `pending` is the word at `position` and the one after it.
@@ -225,8 +225,8 @@ fn short_runs(reader: &mut Reader<'_>, at: &mut Point) -> Result<()> {
     }
     words[position / 32] = pending as u32;
     reader.text.skip(used);
-    for (x, &bits) in (at.x..).step_by(RUN as usize).zip(&words[..position.div_ceil(32)]) {
-        reader.text.runs += u64::from(bits != 0);
+    for (x, &bits) in (at.x..).step_by(BRICK as usize).zip(&words[..position.div_ceil(32)]) {
+        reader.text.segments += u64::from(bits != 0);
         reader.push_bits(Point::new(x, at.y), bits);
     }
     at.x += position as i64;
@@ -273,8 +273,8 @@ pub(super) fn write(out: &mut dyn Write, export: &mut Export<'_>) -> Written {
     let is_multistate = export.is_multistate;
     let mut body = Body { text: Vec::new(), line_length: 0 };
     let mut at = frame.corner();
-    export.each_band(|cells| {
-        cells.for_each_run(|Run { start, length, state }| {
+    export.each_slab(|cells| {
+        cells.for_each_segment(|Segment { start, length, state }| {
             if start.y != at.y {
                 body.token(start.y.abs_diff(at.y), b'$', None);
                 at = Point::new(frame.x, start.y);

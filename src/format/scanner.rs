@@ -13,7 +13,7 @@ const CHUNK: u64 = 1 << 18;
 
 /// The bytes that a file may spend on no cells, and the more that each group of live cells earns.
 pub(super) const FREE_BYTES: u64 = 64 << 20;
-pub(super) const BYTES_PER_RUN: u64 = 256;
+pub(super) const BYTES_PER_SEGMENT: u64 = 256;
 
 /// A line and a column, counted from 1.
 #[derive(Clone, Copy)]
@@ -22,7 +22,7 @@ pub(super) struct Place {
     pub column: u64,
 }
 
-pub(super) enum Failure {
+pub(super) enum Breakdown {
     Io(io::Error),
     NoCells,
 }
@@ -38,9 +38,9 @@ pub(super) struct Scanner<'a> {
     after_return: bool,
     bytes: u64,
     /// Groups of live cells found so far.
-    pub runs: u64,
+    pub segments: u64,
     /// Why the text ended early. To a parser that looks like the end of the file.
-    pub failure: Option<Failure>,
+    pub failure: Option<Breakdown>,
 }
 
 impl<'a> Scanner<'a> {
@@ -62,7 +62,7 @@ impl<'a> Scanner<'a> {
             counted: 0,
             after_return: false,
             bytes: 0,
-            runs: 0,
+            segments: 0,
             failure: None,
         };
         scanner.refill();
@@ -169,13 +169,13 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    pub fn explain(&self, failure: Failure, name: &str) -> Error {
+    pub fn explain(&self, failure: Breakdown, name: &str) -> Error {
         match failure {
-            Failure::Io(source) if self.is_gzip => {
+            Breakdown::Io(source) if self.is_gzip => {
                 Error::input(format!("{name} is a gzip file that is cut off or damaged: {source}"))
             }
-            Failure::Io(source) => Error::Read { path: name.into(), source },
-            Failure::NoCells => Error::input(format!(
+            Breakdown::Io(source) => Error::Read { path: name.into(), source },
+            Breakdown::NoCells => Error::input(format!(
                 "{name} goes on for {} with next to no live cells, so it was not read further; RLE holds a sparse pattern in far less",
                 crate::numbers::bytes(self.bytes)
             )),
@@ -188,14 +188,14 @@ impl<'a> Scanner<'a> {
         self.chunk.clear();
         (self.cursor, self.counted) = (0, 0);
         while self.failure.is_none() && self.chunk.is_empty() {
-            if self.bytes > FREE_BYTES + BYTES_PER_RUN * self.runs {
-                self.failure = Some(Failure::NoCells);
+            if self.bytes > FREE_BYTES + BYTES_PER_SEGMENT * self.segments {
+                self.failure = Some(Breakdown::NoCells);
                 return;
             }
             match self.input.by_ref().take(CHUNK).read_to_end(&mut self.chunk) {
                 Ok(0) => return,
                 Ok(count) => self.bytes += count as u64,
-                Err(error) => self.failure = Some(Failure::Io(error)),
+                Err(error) => self.failure = Some(Breakdown::Io(error)),
             }
             self.unify_line_ends();
         }

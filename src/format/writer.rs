@@ -32,12 +32,12 @@ pub enum Format {
 
 /// Cells that can be visited in reading order without all being in memory.
 pub(crate) trait Source {
-    /// Calls `visit` on bands of whole rows, from the top down.
-    fn each_band(&mut self, visit: &mut dyn FnMut(&Cells) -> Written) -> Written;
+    /// Calls `visit` on slabs of whole rows, from the top down.
+    fn each_slab(&mut self, visit: &mut dyn FnMut(&Cells) -> Written) -> Written;
 }
 
 impl Source for &Cells {
-    fn each_band(&mut self, visit: &mut dyn FnMut(&Cells) -> Written) -> Written {
+    fn each_slab(&mut self, visit: &mut dyn FnMut(&Cells) -> Written) -> Written {
         visit(self)
     }
 }
@@ -62,8 +62,8 @@ impl<'a> Export<'a> {
         Self { about: pattern, source, frame, offset: pattern.position, is_multistate }
     }
 
-    pub(super) fn each_band(&mut self, mut visit: impl FnMut(&Cells) -> Written) -> Written {
-        self.source.each_band(&mut visit)
+    pub(super) fn each_slab(&mut self, mut visit: impl FnMut(&Cells) -> Written) -> Written {
+        self.source.each_slab(&mut visit)
     }
 
     pub(super) fn position(&self) -> Option<Point> {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::mix::{keyed, row_key};
-use super::{RUN, Rect};
+use super::{BRICK, Rect};
 
 /// A 128-bit hash of the coordinates and states of the cells that are not dead.
 ///
@@ -54,25 +54,25 @@ impl Census {
         }
     }
 
-    /// The census of part of row `y`, given as runs of 32 cells from run number `first_column`
-    /// on. Each run is `depth` words, one for each bit of the state.
+    /// The census of part of row `y`, given as bricks of 32 cells from brick number `first_column`
+    /// on. Each brick is `depth` words, one for each bit of the state.
     #[inline(always)]
     pub(crate) fn of_row(y: i64, first_column: i64, words: &[u32], depth: usize) -> Self {
         let live =
-            || words.chunks_exact(depth).map(|run| run.iter().fold(0, |any, bits| any | bits));
+            || words.chunks_exact(depth).map(|brick| brick.iter().fold(0, |any, bits| any | bits));
         let Some((first, west)) = live().enumerate().find(|&(_, bits)| bits != 0) else {
             return Self::default();
         };
         let (last, east) =
             live().enumerate().rfind(|&(_, bits)| bits != 0).unwrap_or((first, west));
-        let left = (first_column + first as i64) * RUN + i64::from(west.trailing_zeros());
-        let right = (first_column + last as i64 + 1) * RUN - i64::from(east.leading_zeros());
+        let left = (first_column + first as i64) * BRICK + i64::from(west.trailing_zeros());
+        let right = (first_column + last as i64 + 1) * BRICK - i64::from(east.leading_zeros());
 
         let mut digest = Digest::default();
-        for plane in 0..depth {
-            let key = row_key(y, DIGEST_SALT + plane as u64);
+        for layer in 0..depth {
+            let key = row_key(y, DIGEST_SALT + layer as u64);
             for index in first..last + 1 {
-                let bits = words[index * depth + plane];
+                let bits = words[index * depth + layer];
                 let hash = keyed(key, first_column + index as i64, bits);
                 digest = digest.plus(Digest(hash.map(|lane| if bits == 0 { 0 } else { lane })));
             }

@@ -1,6 +1,6 @@
 //! Cells counted in square blocks: all that a picture needs of them, at any distance.
 
-use super::{Cells, Point, RUN, Rect};
+use super::{BRICK, Cells, Point, Rect};
 
 /// A rectangle of blocks. A block is 2^`level` cells a side, and starts at a multiple of that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,14 +72,17 @@ impl DensityMap {
         if level == 0 && cells.depth() > 1 {
             return cells.iter().for_each(|(cell, state)| self.add(cell, state.into()));
         }
-        let side = RUN.min(1 << level) as u32;
-        for run in cells.words_in(self.blocks.cells()) {
-            let mut left = run.words.iter().fold(0, |any, bits| any | bits);
+        let side = BRICK.min(1 << level) as u32;
+        for brick in cells.bricks_in(self.blocks.cells()) {
+            let mut left = brick.words.iter().fold(0, |any, bits| any | bits);
             while left != 0 {
                 let first = left.trailing_zeros() & !(side - 1);
                 let part = left & (u32::MAX >> (u32::BITS - side)) << first;
                 self.add(
-                    Point::new((run.column * RUN + i64::from(first)) >> level, run.y >> level),
+                    Point::new(
+                        (brick.column * BRICK + i64::from(first)) >> level,
+                        brick.y >> level,
+                    ),
                     part.count_ones(),
                 );
                 left ^= part;

@@ -214,8 +214,8 @@ impl Rect {
         Self::new(self.x - by, self.y - by, self.width + 2 * margin, self.height + 2 * margin)
     }
 
-    /// Cuts this into whole-width bands of about `cells` cells, from the top down.
-    pub(crate) fn bands(self, cells: u64) -> impl Iterator<Item = Self> {
+    /// Cuts this into whole-width slabs of about `cells` cells, from the top down.
+    pub(crate) fn slabs(self, cells: u64) -> impl Iterator<Item = Self> {
         let step = (cells / self.width.max(1)).max(1);
         self.rows()
             .step_by(step as usize)

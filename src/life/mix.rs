@@ -26,7 +26,7 @@ pub(super) fn row_key(y: i64, salt: u64) -> [u32; 4] {
     mix([y as u32, (y >> 32) as u32, salt as u32, (salt >> 32) as u32])
 }
 
-/// Four pseudo-random words for `value` at run number `column` of the row with this key.
+/// Four pseudo-random words for `value` at brick number `column` of the row with this key.
 #[inline(always)]
 pub(super) fn keyed(key: [u32; 4], column: i64, value: u32) -> [u32; 4] {
     mix([key[0] ^ value, key[1] ^ column as u32, key[2] ^ (column >> 32) as u32, key[3]])

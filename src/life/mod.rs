@@ -12,7 +12,7 @@ mod soup;
 mod universe;
 
 pub use cells::Cells;
-pub(crate) use cells::{RUN, Run, Span, run_mask};
+pub(crate) use cells::{BRICK, Segment, Span, brick_mask};
 pub(crate) use census::Tally;
 pub use census::{Census, Digest};
 pub(crate) use density::{Blocks, DensityMap};

@@ -1,7 +1,7 @@
 //! Random starts. The GPU's twin is `shaders/soup.wgsl`; `docs/commands.md` has the definition.
 
 use super::mix::{keyed, row_key};
-use super::{Cells, RUN, Rect, run_mask};
+use super::{BRICK, Cells, Rect, brick_mask};
 use crate::error::{Error, Result};
 
 /// An endless random field in which a cell depends only on its coordinates.
@@ -22,17 +22,17 @@ impl Soup {
         Ok(Self { threshold: (probability * 2f64.powi(32)).round() as u64, seed })
     }
 
-    /// Fills `words` with row `y`, from run number `first_column` on.
+    /// Fills `words` with row `y`, from brick number `first_column` on.
     pub fn fill_row(&self, y: i64, first_column: i64, words: &mut [u32]) {
         let key = row_key(y, self.seed);
         for (column, word) in (first_column..).zip(words) {
-            *word = self.run(key, column);
+            *word = self.brick(key, column);
         }
     }
 
     /// Compares 32 random numbers with the threshold at once, from their top bits down, and
     /// stops when all are decided: after one word at one half, and about seven otherwise.
-    fn run(&self, key: [u32; 4], column: i64) -> u32 {
+    fn brick(&self, key: [u32; 4], column: i64) -> u32 {
         let Ok(mut rest) = u32::try_from(self.threshold) else { return u32::MAX };
         let (mut live, mut tied) = (0, u32::MAX);
         let mut draw = 0;
@@ -50,13 +50,13 @@ impl Soup {
 
     /// The soup's live cells within `rect`.
     pub fn cells(&self, rect: Rect) -> Cells {
-        let first = rect.x.div_euclid(RUN);
-        let mut words = vec![0; ((rect.right() - 1).div_euclid(RUN) + 1 - first) as usize];
+        let first = rect.x.div_euclid(BRICK);
+        let mut words = vec![0; ((rect.right() - 1).div_euclid(BRICK) + 1 - first) as usize];
         let mut cells = Cells::default();
         for y in rect.rows() {
             self.fill_row(y, first, &mut words);
             for (column, word) in (first..).zip(&mut words) {
-                *word &= run_mask(column, &rect.columns());
+                *word &= brick_mask(column, &rect.columns());
             }
             cells.push_words(y, first, &words);
         }

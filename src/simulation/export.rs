@@ -1,10 +1,10 @@
-//! A whole generation on its way out, a band of rows at a time, so that it is never held twice.
+//! A whole generation on its way out, a slab of rows at a time, so that it is never held twice.
 
 use std::path::Path;
 
 use super::Simulation;
 use super::setup::Notes;
-use crate::engine::BAND_CELLS;
+use crate::engine::SLAB_CELLS;
 use crate::error::Result;
 use crate::format::checkpoint::{self, Header, Job};
 use crate::format::{self, Export, Source, Written};
@@ -57,14 +57,14 @@ impl Simulation {
     /// Counts the cells within `region` in these blocks.
     pub(crate) fn density(&mut self, region: Rect, blocks: Blocks) -> Result<DensityMap> {
         let mut map = DensityMap::new(blocks);
-        for band in self.bands(region, BAND_CELLS) {
-            map.add_cells(&self.cells_in(band)?);
+        for slab in self.slabs(region, SLAB_CELLS) {
+            map.add_cells(&self.cells_in(slab)?);
         }
         Ok(map)
     }
 
-    /// Bands of `region` that hold all its live cells, each with about `cells` of occupied space.
-    pub(crate) fn bands(&self, region: Rect, cells: u64) -> Vec<Rect> {
+    /// Slabs of `region` that hold all its live cells, each with about `cells` of occupied space.
+    pub(crate) fn slabs(&self, region: Rect, cells: u64) -> Vec<Rect> {
         let Some(region) = region.intersection(self.setup.universe.rect()) else {
             return Vec::new();
         };
@@ -77,29 +77,29 @@ impl Simulation {
             })
             .collect();
         edges.sort_unstable();
-        let (mut bands, mut width, mut room) = (Vec::<Rect>::new(), 0, 0);
+        let (mut slabs, mut width, mut room) = (Vec::<Rect>::new(), 0, 0);
         for pair in edges.windows(2) {
             width += pair[0].1;
             let mut top = pair[0].0;
             while width > 0 && top < pair[1].0 {
                 if room < width {
-                    bands.push(Rect::spanning(region.columns(), top..top));
+                    slabs.push(Rect::spanning(region.columns(), top..top));
                     room = width.max(cells.into());
                 }
                 let rows = (room / width).min((pair[1].0 - top).into());
                 (top, room) = (top + rows as i64, room - rows * width);
-                if let Some(band) = bands.last_mut() {
-                    band.height = top.abs_diff(band.y);
+                if let Some(slab) = slabs.last_mut() {
+                    slab.height = top.abs_diff(slab.y);
                 }
             }
         }
-        bands
+        slabs
     }
 }
 
 impl Source for Simulation {
-    fn each_band(&mut self, visit: &mut dyn FnMut(&Cells) -> Written) -> Written {
-        let bands = self.bands(Rect::EVERYWHERE, BAND_CELLS);
-        bands.into_iter().try_for_each(|band| visit(&self.built.engine.read(band)?))
+    fn each_slab(&mut self, visit: &mut dyn FnMut(&Cells) -> Written) -> Written {
+        let slabs = self.slabs(Rect::EVERYWHERE, SLAB_CELLS);
+        slabs.into_iter().try_for_each(|slab| visit(&self.built.engine.read(slab)?))
     }
 }

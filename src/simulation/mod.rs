@@ -16,7 +16,7 @@ pub(crate) use start::{check_rule, check_states};
 pub use watch::{Fate, Outcome, Until};
 
 use crate::engine::gpu::Adapter;
-use crate::engine::{self, Built, EngineKind, Options, Progress, Workload};
+use crate::engine::{self, Built, EngineKind, Options, Work, Workload};
 use crate::error::{Error, Result};
 use crate::life::{Cells, Census, Point, Rect, Rule, Tally, Universe};
 
@@ -41,7 +41,7 @@ pub struct Simulation {
     /// Whether its cells no longer follow from `setup`.
     is_edited: bool,
     generation: u64,
-    work: Progress,
+    work: Work,
 }
 
 impl Simulation {
@@ -95,7 +95,7 @@ impl Simulation {
             generation: setup.generation,
             setup,
             is_edited: false,
-            work: Progress::default(),
+            work: Work::default(),
         })
     }
 
@@ -249,7 +249,7 @@ impl Simulation {
         &self.setup
     }
 
-    pub(crate) fn work(&self) -> Progress {
+    pub(crate) fn work(&self) -> Work {
         self.work
     }
 

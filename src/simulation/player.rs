@@ -58,7 +58,7 @@ impl std::str::FromStr for Speed {
 }
 
 #[derive(Clone, Copy)]
-struct Moment {
+struct Mark {
     time: Instant,
     generation: u64,
 }
@@ -67,7 +67,7 @@ struct Moment {
 enum Goal {
     Rest,
     /// Keeps to the speed, counted from this moment.
-    Play(Moment),
+    Play(Mark),
     Reach(u64),
 }
 
@@ -78,7 +78,7 @@ pub(crate) struct Player {
     course: Course,
     goal: Goal,
     speed: Speed,
-    metered: Moment,
+    metered: Mark,
     rate: f64,
     /// Why it paused by itself, until it moves again.
     stop: Option<Stop>,
@@ -94,7 +94,7 @@ impl Player {
         limit: Option<u64>,
         speed: Speed,
     ) -> Self {
-        let metered = Moment { time: Instant::now(), generation: simulation.generation() };
+        let metered = Mark { time: Instant::now(), generation: simulation.generation() };
         let course = Course::new(until, limit);
         Self {
             simulation,
@@ -109,8 +109,8 @@ impl Player {
         }
     }
 
-    fn now(&self) -> Moment {
-        Moment { time: Instant::now(), generation: self.simulation.generation() }
+    fn now(&self) -> Mark {
+        Mark { time: Instant::now(), generation: self.simulation.generation() }
     }
 
     pub fn is_playing(&self) -> bool {
@@ -229,7 +229,7 @@ impl Player {
                     // The engine cannot keep up. What it has missed is not made up for later.
                     let time =
                         now.time.checked_sub(Duration::from_secs_f64(most as f64 / rate as f64));
-                    self.goal = Goal::Play(Moment { time: time.unwrap_or(now.time), ..now });
+                    self.goal = Goal::Play(Mark { time: time.unwrap_or(now.time), ..now });
                 }
                 now.generation.saturating_add(behind.min(most) / group * group)
             }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::check_rule;
-use crate::engine::{BAND_CELLS, Engine, Share, Workload};
+use crate::engine::{Engine, SLAB_CELLS, Seat, Workload};
 use crate::error::Result;
 use crate::format::checkpoint::{Checkpoint, Job};
 use crate::life::{Cells, Pattern, Point, Rect, Rule, Size, Soup, Universe};
@@ -51,8 +51,8 @@ impl Seed {
         match self {
             Self::Soup { soup, rect } => engine.fill(*rect, soup, 0),
             Self::Cells { pattern, corner } => {
-                pattern.cells.bands(BAND_CELLS).try_for_each(|band| {
-                    engine.write(band.moved(*corner), &pattern.cells.cropped(band).moved(*corner))
+                pattern.cells.slabs(SLAB_CELLS).try_for_each(|slab| {
+                    engine.write(slab.moved(*corner), &pattern.cells.cropped(slab).moved(*corner))
                 })
             }
             Self::Checkpoint(checkpoint) => {
@@ -100,7 +100,7 @@ impl Setup {
             universe: self.universe,
             rule: self.rule,
             active_cells: self.universe.size().map_or(u64::MAX, Size::area),
-            share: Share::WHOLE,
+            seat: Seat::WHOLE,
         };
         if work.can_be_packed() && !self.rule.fills_the_void() {
             work.active_cells = work.active_cells.min(match &self.seed {

@@ -1,7 +1,7 @@
 //! `--verify`: checks a run against the reference engine.
 //!
 //! While the reference can keep up, it runs the whole job alongside and every cell is compared.
-//! Past that, windows are sampled: each is read, advanced on the reference, and compared wherever
+//! Past that, probes are sampled: each is read, advanced on the reference, and compared wherever
 //! its light cone decides the result.
 
 use std::collections::HashMap;
@@ -15,11 +15,11 @@ use crate::life::{Cells, Edges, Point, Rect, Size, Topology, Universe};
 
 /// The cell updates that the reference is given for comparing everything: some ten seconds.
 const FULL_BUDGET: u128 = 4_000_000_000;
-/// The generations between comparisons, and a window's depth: two of the longest passes.
+/// The generations between comparisons, and a probe's depth: two of the longest passes.
 const DEPTH: u64 = 64;
-/// A window reaches this far from its middle, so that half of its width is decided at the end.
+/// A probe reaches this far from its middle, so that half of its width is decided at the end.
 const RADIUS: u64 = 2 * DEPTH;
-const RANDOM_WINDOWS: usize = 6;
+const RANDOM_PROBES: usize = 6;
 const MOST_SEAMS: usize = 8;
 /// A run of known length is sampled at least this many times, and any run at least this often.
 const SAMPLES: u64 = 6;
@@ -42,8 +42,8 @@ pub(crate) struct Verifier {
     last: Option<u64>,
     /// The reference's own run of the whole job, while that is affordable.
     twin: Option<Simulation>,
-    /// Windows that wait for the run to reach their generation.
-    windows: Vec<Window>,
+    /// Probes that wait for the run to reach their generation.
+    probes: Vec<Probe>,
     next: u64,
     sampled_at: Instant,
     generations_covered: u64,
@@ -52,7 +52,7 @@ pub(crate) struct Verifier {
     comparisons: u64,
 }
 
-struct Window {
+struct Probe {
     /// The cells that are decided. On a torus it may reach past the edges.
     core: Rect,
     expected: Cells,
@@ -80,7 +80,7 @@ impl Verifier {
             first,
             last,
             twin,
-            windows: Vec::new(),
+            probes: Vec::new(),
             next: first,
             sampled_at: Instant::now(),
             generations_covered: 0,
@@ -132,11 +132,11 @@ impl Verifier {
         self.comparisons += 1;
     }
 
-    fn close_windows(&mut self, simulation: &mut Simulation) -> Result<()> {
+    fn close_probes(&mut self, simulation: &mut Simulation) -> Result<()> {
         let universe = simulation.universe();
-        let windows = std::mem::take(&mut self.windows);
+        let probes = std::mem::take(&mut self.probes);
         let mut compared = std::collections::HashSet::new();
-        for Window { core, expected, .. } in &windows {
+        for Probe { core, expected, .. } in &probes {
             let real = |cell| resolve(universe, cell).unwrap_or(cell);
             compare(simulation.generation(), &read_unrolled(simulation, *core)?, expected, real)?;
             compared.extend(
@@ -146,12 +146,12 @@ impl Verifier {
         let occupied =
             || simulation.built.engine.occupied().iter().map(|part| part.area() as f64).sum();
         let area = universe.size().map_or_else(occupied, |size| size.area() as f64);
-        self.record(windows[0].depth, (compared.len() as f64 / area).min(1.0));
+        self.record(probes[0].depth, (compared.len() as f64 / area).min(1.0));
         self.sampled_at = Instant::now();
         Ok(())
     }
 
-    /// When to open windows next: so that the last ones close as the run ends.
+    /// When to open probes next: so that the last ones close as the run ends.
     fn next_sample(&self, now: u64, depth: u64) -> u64 {
         let interval =
             self.last.map_or((now - self.first) / 2, |last| (last - self.first) / SAMPLES);
@@ -168,9 +168,7 @@ impl Verifier {
 impl Verifier {
     /// The generation at which it must next see the run, which is `now` or later.
     pub fn due(&mut self, now: u64) -> u64 {
-        if self.twin.is_none()
-            && self.windows.is_empty()
-            && self.sampled_at.elapsed() > LONGEST_WAIT
+        if self.twin.is_none() && self.probes.is_empty() && self.sampled_at.elapsed() > LONGEST_WAIT
         {
             self.next = now;
         }
@@ -188,8 +186,8 @@ impl Verifier {
 
         // A twisted grid cannot be unrolled, so only one step across its edges is known.
         let full_depth = if simulation.universe().is_twisted() { 1 } else { DEPTH };
-        if !self.windows.is_empty() {
-            self.close_windows(simulation)?;
+        if !self.probes.is_empty() {
+            self.close_probes(simulation)?;
             self.next = self.next_sample(now, full_depth);
             if self.next > now {
                 return Ok(());
@@ -198,9 +196,9 @@ impl Verifier {
         let depth = self.last.map_or(full_depth, |last| full_depth.min(last - now));
         self.next = now.saturating_add(depth.max(1));
         if depth > 0 {
-            self.windows = sample_points(simulation)?
+            self.probes = sample_points(simulation)?
                 .into_iter()
-                .map(|middle| open_window(simulation, middle, depth))
+                .map(|middle| open_probe(simulation, middle, depth))
                 .collect::<Result<_>>()?;
         }
         Ok(())
@@ -222,7 +220,7 @@ fn sample_points(simulation: &mut Simulation) -> Result<Vec<Point>> {
     points.extend([Point::new(whole.middle().x, whole.y), Point::new(whole.x, whole.middle().y)]);
     points.extend(random.choose_multiple(simulation.built.engine.seams(), MOST_SEAMS));
     let occupied = simulation.built.engine.occupied();
-    for _ in 0..RANDOM_WINDOWS {
+    for _ in 0..RANDOM_PROBES {
         points.extend(
             random
                 .choice(&occupied)
@@ -232,29 +230,29 @@ fn sample_points(simulation: &mut Simulation) -> Result<Vec<Point>> {
     Ok(points)
 }
 
-fn open_window(simulation: &mut Simulation, middle: Point, depth: u64) -> Result<Window> {
+fn open_probe(simulation: &mut Simulation, middle: Point, depth: u64) -> Result<Probe> {
     let universe = simulation.universe();
     let is_bounded = universe.finite.is_some_and(|grid| grid.edges == Edges::Dead);
     let mut core = Rect::cell(middle).grown(RADIUS - depth);
     if is_bounded || universe.is_twisted() {
         core = core.intersection(universe.rect()).unwrap_or(core);
     }
-    // The window ends where a bounded grid does, so that edge is dead in both.
-    let window = core
+    // The probe ends where a bounded grid does, so that edge is dead in both.
+    let probe = core
         .grown(depth)
         .intersection(if is_bounded { universe.rect() } else { Rect::EVERYWHERE })
         .unwrap_or(core);
 
     let setup = Setup {
-        universe: Universe::new(Topology::Bounded, Size::new(window.width, window.height)?)?,
+        universe: Universe::new(Topology::Bounded, Size::new(probe.width, probe.height)?)?,
         rule: simulation.rule(),
         generation: 0,
-        seed: Seed::cells(read_unrolled(simulation, window)?.moved(window.corner().negated())),
+        seed: Seed::cells(read_unrolled(simulation, probe)?.moved(probe.corner().negated())),
         notes: Default::default(),
     };
     let mut reference = Simulation::from_setup(setup, &EngineKind::Reference.into())?;
     reference.step(depth)?;
-    Ok(Window { core, expected: reference.cells()?.moved(window.corner()).cropped(core), depth })
+    Ok(Probe { core, expected: reference.cells()?.moved(probe.corner()).cropped(core), depth })
 }
 
 fn resolve(universe: Universe, cell: Point) -> Option<Point> {

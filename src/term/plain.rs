@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::str::FromStr;
 
-use crate::engine::BAND_CELLS;
+use crate::engine::SLAB_CELLS;
 use crate::error::{Error, printable};
 use crate::format::Written;
 use crate::life::Rect;
@@ -55,7 +55,7 @@ pub(crate) fn print_generation(
 ) -> Written {
     let region = if region.is_some() { region } else { simulation.census()?.bbox };
     if let Some(Rect { width, height, .. }) =
-        region.filter(|region| region.area() > MOST_CELLS || region.width > BAND_CELLS)
+        region.filter(|region| region.area() > MOST_CELLS || region.width > SLAB_CELLS)
     {
         return Err(Error::TooLarge(format!(
             "{width}x{height} cells are too many to print: save them with `lifewarp run -o`"
@@ -63,8 +63,8 @@ pub(crate) fn print_generation(
         .into());
     }
     writeln!(out, "generation = {}:", simulation.generation())?;
-    for band in region.into_iter().flat_map(|region| region.bands(BAND_CELLS)) {
-        for row in simulation.to_vec(band)?.chunks(band.width as usize) {
+    for slab in region.into_iter().flat_map(|region| region.slabs(SLAB_CELLS)) {
+        for row in simulation.to_vec(slab)?.chunks(slab.width as usize) {
             writeln!(out, "{}", row.iter().map(|&state| chars.of(state)).collect::<String>())?;
         }
     }

@@ -13,7 +13,7 @@ use super::command::Command;
 use super::files::Origin;
 use super::frame::Frame;
 use super::measure::Probe;
-use super::survey::Survey;
+use super::refresh::Refresh;
 use super::workspace::Workspace;
 use crate::engine::gpu::Gpu;
 use crate::error::{Error, Result};
@@ -32,7 +32,7 @@ pub(super) struct App<'a> {
     interrupted: &'a AtomicBool,
     frame: Option<Frame>,
     painter: Painter,
-    survey: Survey,
+    refresh: Refresh,
     drawn_at: Instant,
     next_frame: Option<Instant>,
     is_hidden: bool,
@@ -49,7 +49,7 @@ impl<'a> App<'a> {
             workspace,
             interrupted,
             frame: None,
-            survey: Survey::default(),
+            refresh: Refresh::default(),
             drawn_at: Instant::now(),
             next_frame: None,
             is_hidden: false,
@@ -87,12 +87,12 @@ impl<'a> App<'a> {
         let panels = frame.lay_out(self.workspace);
         self.workspace.camera.glide(if was_gliding { elapsed } else { FRAME }.as_secs_f64());
         self.workspace.follow_the_grid();
-        self.survey.work(self.workspace, &mut self.painter, 2 * SLICE)?;
+        self.refresh.work(self.workspace, &mut self.painter, 2 * SLICE)?;
         let shown = frame.show(panels, self.workspace, &mut self.painter)?;
         if shown.closes {
             event_loop.exit();
         }
-        self.probes.drain(..).for_each(|probe| probe.answer(self.survey.drawings));
+        self.probes.drain(..).for_each(|probe| probe.answer(self.refresh.drawings));
         self.draw_within(if self.workspace.camera.is_gliding() {
             Duration::ZERO
         } else {
@@ -103,7 +103,8 @@ impl<'a> App<'a> {
 
     /// Does one slice of whatever is waiting, and gives how long it may then sleep.
     fn work(&mut self) -> Result<Duration> {
-        if !self.survey.is_under_way() && self.workspace.document.idle_for() == Some(Duration::ZERO)
+        if !self.refresh.is_under_way()
+            && self.workspace.document.idle_for() == Some(Duration::ZERO)
         {
             match self.workspace.document.work(SLICE) {
                 Err(error @ Error::Device(_)) => return Err(error),
@@ -116,12 +117,12 @@ impl<'a> App<'a> {
                 Duration::ZERO
             });
         }
-        // A survey that nobody would see yet can wait, and show a later generation.
-        let is_wanted = self.survey.is_due(self.workspace)
+        // A refresh that nobody would see yet can wait, and show a later generation.
+        let is_wanted = self.refresh.is_due(self.workspace)
             && self.frame.as_ref().is_some_and(Frame::has_layout);
         let until_frame = (self.drawn_at + FRAME).saturating_duration_since(Instant::now());
-        if (self.survey.is_under_way() || is_wanted && until_frame.is_zero())
-            && self.survey.work(self.workspace, &mut self.painter, 2 * SLICE)?
+        if (self.refresh.is_under_way() || is_wanted && until_frame.is_zero())
+            && self.refresh.work(self.workspace, &mut self.painter, 2 * SLICE)?
         {
             self.draw_within(Duration::ZERO);
             self.frame.iter_mut().for_each(|frame| frame.retitle(self.workspace));
@@ -129,9 +130,9 @@ impl<'a> App<'a> {
                 self.drawn_at = Instant::now() + HEARTBEAT;
             }
         }
-        let survey = (self.survey.is_under_way().then_some(Duration::ZERO))
+        let refresh = (self.refresh.is_under_way().then_some(Duration::ZERO))
             .or(is_wanted.then_some(until_frame));
-        Ok(survey
+        Ok(refresh
             .into_iter()
             .chain(self.workspace.document.idle_for())
             .fold(HEARTBEAT, Duration::min))

@@ -69,20 +69,20 @@ enum Binding {
 
 use Binding::{Ctrl, CtrlShift, Plain, Typed};
 
-pub(super) struct Entry {
+pub(super) struct MenuEntry {
     pub command: Command,
     pub label: &'static str,
     binding: Binding,
 }
 
-const fn entry(command: Command, label: &'static str, binding: Binding) -> Entry {
-    Entry { command, label, binding }
+const fn entry(command: Command, label: &'static str, binding: Binding) -> MenuEntry {
+    MenuEntry { command, label, binding }
 }
 
 pub(super) struct Menu {
     pub title: &'static str,
     /// In groups, with a line between them.
-    pub entries: &'static [&'static [Entry]],
+    pub entries: &'static [&'static [MenuEntry]],
 }
 
 #[rustfmt::skip]
@@ -157,7 +157,7 @@ pub(super) const MENUS: [Menu; 4] = [
 ];
 
 /// Keys that no menu lists.
-const OTHERS: [Entry; 6] = [
+const OTHERS: [MenuEntry; 6] = [
     entry(Command::Pan(-1, 0), "", Plain(Key::ArrowLeft)),
     entry(Command::Pan(1, 0), "", Plain(Key::ArrowRight)),
     entry(Command::Pan(0, -1), "", Plain(Key::ArrowUp)),
@@ -166,11 +166,11 @@ const OTHERS: [Entry; 6] = [
     entry(Command::Help, "", Plain(Key::F1)),
 ];
 
-fn entries() -> impl Iterator<Item = &'static Entry> {
+fn entries() -> impl Iterator<Item = &'static MenuEntry> {
     MENUS.iter().flat_map(|menu| menu.entries).flat_map(|group| *group).chain(&OTHERS)
 }
 
-impl Entry {
+impl MenuEntry {
     pub fn keys(&self) -> String {
         let ctrl = if cfg!(target_os = "macos") { "Cmd" } else { "Ctrl" };
         match self.binding {

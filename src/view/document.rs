@@ -313,7 +313,7 @@ impl Document {
 
     fn take_keyframe(&mut self) -> Result<()> {
         let started = Instant::now();
-        if self.player.simulation.bands(Rect::EVERYWHERE, MOST_KEYFRAME_CELLS).len() <= 1 {
+        if self.player.simulation.slabs(Rect::EVERYWHERE, MOST_KEYFRAME_CELLS).len() <= 1 {
             let setup = self.simulation().replayable_from_here()?;
             self.history.add_keyframe(self.chapter, setup);
         }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::panels::{Dialog, FileDialog, Purpose};
-use super::workspace::{Framing, Request, Workspace};
+use super::workspace::{Aim, Request, Workspace};
 use crate::error::Result;
 use crate::format::{self, Overridden, checkpoint};
 use crate::life::{Cells, Pattern, Size};
@@ -116,8 +116,8 @@ impl Workspace {
         };
         self.document.replace(setup)?;
         (self.file, self.owns_file, self.series) = (file, false, Series::default());
-        (self.selection, self.floating, self.framing, self.message) =
-            (None, None, Some(Framing::Opening), None);
+        (self.selection, self.floating, self.aim, self.message) =
+            (None, None, Some(Aim::Opening), None);
         if !warnings.is_empty() {
             self.complain(warnings.join("\n"));
         }

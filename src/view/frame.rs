@@ -13,7 +13,7 @@ use super::command::Command;
 use super::files::Origin;
 use super::panels::Panels;
 use super::surface::{Scene, Surface};
-use super::workspace::{Framing, Request, Workspace};
+use super::workspace::{Aim, Request, Workspace};
 use crate::engine::gpu::Gpu;
 use crate::error::{Error, Result};
 use crate::render::Pixel;
@@ -126,7 +126,7 @@ impl Frame {
                 self.frames_to_settle = 1;
                 break;
             }
-            if ends_dialog || workspace.framing == Some(Framing::Select) {
+            if ends_dialog || workspace.aim == Some(Aim::Select) {
                 break;
             }
         }

@@ -1,7 +1,7 @@
 //! The window.
 //!
 //! One thread takes turns at three things, each in slices of a few milliseconds: advancing the
-//! [`document`], surveying it for the screen, and drawing a frame. `document`, `history`, `editing`
+//! [`document`], refreshing it for the screen, and drawing a frame. `document`, `history`, `editing`
 //! and `workspace` need no window; `app`, `frame`, `surface` and `panels` are the window itself.
 
 mod app;
@@ -14,8 +14,8 @@ mod history;
 mod measure;
 mod panels;
 mod pointer;
+mod refresh;
 mod surface;
-mod survey;
 #[cfg(test)]
 mod tests;
 mod workspace;

@@ -42,7 +42,7 @@ pub(super) struct Message {
 
 /// What waits for the pattern's bounding box.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Framing {
+pub(super) enum Aim {
     /// The first view of a pattern, which is not glided to.
     Opening,
     Fit,
@@ -67,7 +67,7 @@ pub(super) struct Workspace {
     pub selection: Option<Rect>,
     /// What the next click will stamp.
     pub floating: Option<Clip>,
-    pub framing: Option<Framing>,
+    pub aim: Option<Aim>,
     /// The generation on the screen.
     pub shown: Sample,
     pub series: Series,
@@ -100,7 +100,7 @@ impl Workspace {
             pointer: Pointer::default(),
             selection: None,
             floating: None,
-            framing: Some(Framing::Opening),
+            aim: Some(Aim::Opening),
             series: Series::default(),
             dialog: None,
             message: None,
@@ -144,7 +144,7 @@ impl Workspace {
     }
 
     pub fn needs_bbox(&self) -> bool {
-        self.switches.follows || self.framing.is_some()
+        self.switches.follows || self.aim.is_some()
     }
 
     /// Takes the count of a generation that has just been drawn. `has_bbox` is whether it was in full.
@@ -158,8 +158,8 @@ impl Workspace {
         self.series.push(self.shown);
         let grid = self.document.universe().size().map(|size| size.rect());
         let anything = bbox.or(grid).unwrap_or(Rect::new(-12, -6, 24, 12));
-        match self.framing.take_if(|_| has_bbox) {
-            Some(Framing::Opening) => {
+        match self.aim.take_if(|_| has_bbox) {
+            Some(Aim::Opening) => {
                 // A grid is shown whole unless the pattern would be lost in it.
                 let roomy = anything.grown(anything.width.max(anything.height).min(80) / 2 + 4);
                 let is_lost_in = |grid: &Rect| {
@@ -168,8 +168,8 @@ impl Workspace {
                 self.camera.fit(grid.filter(|grid| !is_lost_in(grid)).unwrap_or(roomy));
                 self.camera.arrive();
             }
-            Some(Framing::Fit) => self.camera.fit(anything),
-            Some(Framing::Select) => self.selection = bbox,
+            Some(Aim::Fit) => self.camera.fit(anything),
+            Some(Aim::Select) => self.selection = bbox,
             None => bbox
                 .into_iter()
                 .filter(|_| self.switches.follows)
@@ -181,7 +181,7 @@ impl Workspace {
     pub fn follow_the_grid(&mut self) {
         if self.camera.bounds != self.document.universe().rect() {
             self.camera.bounds = self.document.universe().rect();
-            (self.selection, self.framing) = (None, Some(Framing::Opening));
+            (self.selection, self.aim) = (None, Some(Aim::Opening));
         }
     }
 
@@ -239,7 +239,7 @@ impl Workspace {
             Command::Redo => document.redo()?,
             Command::Cut | Command::Copy => self.copy(command == Command::Cut)?,
             Command::Paste => self.requests.push(Request::GetClipboard { opens: false }),
-            Command::SelectAll => self.framing = Some(Framing::Select),
+            Command::SelectAll => self.aim = Some(Aim::Select),
             Command::Cancel if self.floating.is_some() => self.floating = None,
             Command::Cancel if self.selection.is_some() => self.selection = None,
             Command::Cancel => document.stop(),
@@ -270,7 +270,7 @@ impl Workspace {
                     [across, down].map(|way| f64::from(way) * 80.0 * self.camera.pixels_per_point),
                 );
             }
-            Command::Fit => self.framing = Some(Framing::Fit),
+            Command::Fit => self.aim = Some(Aim::Fit),
             Command::FitGrid => {
                 document.universe().size().into_iter().for_each(|size| self.camera.fit(size.rect()))
             }

@@ -59,7 +59,7 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args) -> Result<Ending> {
     let role = cluster::join()?;
     if role.is_follower() {
-        // The leader decides when to stop, and needs every band to save.
+        // The leader decides when to stop, and needs every shard to save.
         process::catch_interrupts(false);
         return role.follow().map(|()| Ending::Done);
     }

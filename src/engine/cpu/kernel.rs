@@ -3,27 +3,27 @@
 
 use std::ops::Range;
 
-use super::layout::{HALO, LINE, plane_mask};
-use super::logic::{Conway, Counts, Diagram, Known, Logic};
+use super::layout::{HALO, LINE, strand_mask};
+use super::logic::{AnyCounts, Conway, Diagram, Known, Logic};
 use super::vector::{Family, InstructionSet, Vector, prefetch};
 use super::{MOST_ROWS, TileData};
 use crate::engine::circuit::{Circuit, Counting};
-use crate::engine::tiles::{Activity, Job, Slot};
+use crate::engine::tiles::{Activity, Slot, Task};
 
 /// A tile, its halo, and slack for the last vectors, which run past the rows that matter.
 const SCRATCH_ROWS: usize = MOST_ROWS + 2 * HALO + 3 * LINE;
 
 #[repr(align(64))]
-pub(super) struct Scratch<const PLANES: usize>(pub [[u64; SCRATCH_ROWS]; PLANES]);
+pub(super) struct Scratch<const STRANDS: usize>(pub [[u64; SCRATCH_ROWS]; STRANDS]);
 
-/// One job, the tile it writes, and what it found.
-pub(super) struct Task<'a> {
-    pub job: &'a Job,
+/// One task, the tile it writes, and what it found.
+pub(super) struct Chore<'a> {
+    pub task: &'a Task,
     pub next: TileData,
     pub activity: Activity,
 }
 
-/// What all the tasks of one pass share.
+/// What all the chores of one pass share.
 pub(super) struct Pass<'a> {
     pub instructions: InstructionSet,
     pub circuit: &'a Circuit,
@@ -35,62 +35,62 @@ pub(super) struct Pass<'a> {
 }
 
 impl Pass<'_> {
-    pub fn run<const PLANES: usize>(&self, tasks: &mut [Task<'_>]) {
+    pub fn run<const STRANDS: usize>(&self, chores: &mut [Chore<'_>]) {
         #[cfg(target_arch = "x86_64")]
         #[target_feature(enable = "avx512f")]
-        fn avx512<const PLANES: usize>(pass: &Pass<'_>, tasks: &mut [Task<'_>]) {
-            pass.run_on::<std::arch::x86_64::__m512i, PLANES>(tasks);
+        fn avx512<const STRANDS: usize>(pass: &Pass<'_>, chores: &mut [Chore<'_>]) {
+            pass.run_on::<std::arch::x86_64::__m512i, STRANDS>(chores);
         }
         #[cfg(target_arch = "x86_64")]
         #[target_feature(enable = "avx2")]
-        fn avx2<const PLANES: usize>(pass: &Pass<'_>, tasks: &mut [Task<'_>]) {
-            pass.run_on::<std::arch::x86_64::__m256i, PLANES>(tasks);
+        fn avx2<const STRANDS: usize>(pass: &Pass<'_>, chores: &mut [Chore<'_>]) {
+            pass.run_on::<std::arch::x86_64::__m256i, STRANDS>(chores);
         }
         // SAFETY: an `InstructionSet` exists only for instructions that the processor has.
         match self.instructions.0 {
             #[cfg(target_arch = "x86_64")]
-            Family::Avx512 => unsafe { avx512::<PLANES>(self, tasks) },
+            Family::Avx512 => unsafe { avx512::<STRANDS>(self, chores) },
             #[cfg(target_arch = "x86_64")]
-            Family::Avx2 => unsafe { avx2::<PLANES>(self, tasks) },
+            Family::Avx2 => unsafe { avx2::<STRANDS>(self, chores) },
             #[cfg(test)]
-            Family::Emulated => self.run_on::<[u64; 8], PLANES>(tasks),
-            Family::Baseline => self.run_on::<wide::u64x2, PLANES>(tasks),
+            Family::Emulated => self.run_on::<[u64; 8], STRANDS>(chores),
+            Family::Baseline => self.run_on::<wide::u64x2, STRANDS>(chores),
         }
     }
 
     #[inline(always)]
-    fn run_on<V: Vector, const PLANES: usize>(&self, mut tasks: &mut [Task<'_>]) {
-        let scratch = &mut Scratch([[0; SCRATCH_ROWS]; PLANES]);
+    fn run_on<V: Vector, const STRANDS: usize>(&self, mut chores: &mut [Chore<'_>]) {
+        let scratch = &mut Scratch([[0; SCRATCH_ROWS]; STRANDS]);
         let mut wires = Vec::new();
-        while let Some(task) = tasks.split_off_first_mut() {
-            let mut ahead = self.lookahead::<PLANES>(tasks.first());
-            for rows in task.job.rows() {
+        while let Some(chore) = chores.split_off_first_mut() {
+            let mut ahead = self.lookahead::<STRANDS>(chores.first());
+            for rows in chore.task.rows() {
                 let rows = rows.start as usize..rows.end as usize;
-                self.gather::<V, PLANES>(task.job, &rows, scratch);
+                self.gather::<V, STRANDS>(chore.task, &rows, scratch);
                 for generation in 1..=self.length {
                     // Each generation is right in two rows fewer, and lies one row higher.
                     let margin = self.length - generation;
                     let count = (rows.len() + 2 * margin).min(MOST_ROWS + 2 * HALO);
-                    self.generation::<V, PLANES>(scratch, count, &mut ahead, &mut wires);
-                    clear_walls::<V, PLANES>(
-                        task.job,
+                    self.generation::<V, STRANDS>(scratch, count, &mut ahead, &mut wires);
+                    clear_walls::<V, STRANDS>(
+                        chore.task,
                         rows.start as isize - margin as isize,
                         count,
                         scratch,
                     );
                 }
-                self.scatter::<V, PLANES>(task, &rows, scratch);
+                self.scatter::<V, STRANDS>(chore, &rows, scratch);
             }
         }
     }
 
     #[inline(always)]
-    fn generation<V: Vector, const PLANES: usize>(
+    fn generation<V: Vector, const STRANDS: usize>(
         &self,
-        scratch: &mut Scratch<PLANES>,
+        scratch: &mut Scratch<STRANDS>,
         rows: usize,
         ahead: &mut Lookahead,
-        wires: &mut Vec<[V; PLANES]>,
+        wires: &mut Vec<[V; STRANDS]>,
     ) {
         macro_rules! sweep {
             (known $rule:expr) => {
@@ -99,7 +99,7 @@ impl Pass<'_> {
             ($logic:expr) => {{
                 let (mut logic, mut y) = ($logic, 0);
                 while y < rows {
-                    Logic::<V, PLANES>::step(&mut logic, scratch, y);
+                    Logic::<V, STRANDS>::step(&mut logic, scratch, y);
                     ahead.fetch_some();
                     y += V::ROWS;
                 }
@@ -111,9 +111,9 @@ impl Pass<'_> {
             Circuit::Counting(Counting::DAY_AND_NIGHT) => sweep!(known Counting::DAY_AND_NIGHT),
             Circuit::Counting(Counting::SEEDS) => sweep!(known Counting::SEEDS),
             Circuit::Counting(counting) if counting.correction == 0 => {
-                sweep!(Counts::<false>(*counting))
+                sweep!(AnyCounts::<false>(*counting))
             }
-            Circuit::Counting(counting) => sweep!(Counts::<true>(*counting)),
+            Circuit::Counting(counting) => sweep!(AnyCounts::<true>(*counting)),
             Circuit::Choices(choices) => sweep!(Diagram::new(choices, wires)),
         }
     }
@@ -122,35 +122,37 @@ impl Pass<'_> {
         slot.map_or(self.empty, |slot| &self.current[slot.0 as usize])
     }
 
-    /// Jobs come in reading order, so all that is new to the next one lies to its east.
+    /// Tasks come in reading order, so all that is new to the next one lies to its east.
     #[inline(always)]
-    fn lookahead<const PLANES: usize>(&self, next: Option<&Task<'_>>) -> Lookahead {
-        let Some(task) = next.filter(|task| task.job.bands.count_ones() > 16) else {
+    fn lookahead<const STRANDS: usize>(&self, next: Option<&Chore<'_>>) -> Lookahead {
+        let Some(chore) = next.filter(|chore| chore.task.bands.count_ones() > 16) else {
             return Lookahead::default();
         };
-        let [north, level, south] = task.job.around.map(|row| self.tile(row[2]));
-        for plane in 0..PLANES {
+        let [north, level, south] = chore.task.around.map(|row| self.tile(row[2]));
+        for strand in 0..STRANDS {
             for line in [0, LINE] {
-                prefetch(north.plane::<PLANES>(plane).as_ptr_range().end.wrapping_sub(line + LINE));
-                prefetch(south.plane::<PLANES>(plane).as_ptr().wrapping_add(line));
+                prefetch(
+                    north.strand::<STRANDS>(strand).as_ptr_range().end.wrapping_sub(line + LINE),
+                );
+                prefetch(south.strand::<STRANDS>(strand).as_ptr().wrapping_add(line));
             }
         }
         Lookahead {
             source: level.words().as_ptr(),
-            target: task.next.words().as_ptr(),
+            target: chore.next.words().as_ptr(),
             left: level.words().len(),
         }
     }
 
     /// Copies `rows` and `self.length` more on each side, joined with the neighbours' cells.
     #[inline(always)]
-    fn gather<V: Vector, const PLANES: usize>(
+    fn gather<V: Vector, const STRANDS: usize>(
         &self,
-        job: &Job,
+        task: &Task,
         rows: &Range<usize>,
-        scratch: &mut Scratch<PLANES>,
+        scratch: &mut Scratch<STRANDS>,
     ) {
-        let (height, north_height) = (job.height as usize, job.north_height as usize);
+        let (height, north_height) = (task.height as usize, task.north_height as usize);
         let from_north = self.length.saturating_sub(rows.start);
         let sources = [
             north_height - from_north..north_height,
@@ -158,22 +160,22 @@ impl Pass<'_> {
             0..(rows.end + self.length).saturating_sub(height),
         ];
         let mut filled = 0;
-        for (slots, source) in job.around.into_iter().zip(sources) {
+        for (slots, source) in task.around.into_iter().zip(sources) {
             if source.is_empty() {
                 continue;
             }
             let [west, own, east] = slots.map(|slot| self.tile(slot));
-            for (plane, target) in scratch.0.iter_mut().enumerate() {
+            for (strand, target) in scratch.0.iter_mut().enumerate() {
                 // The west tile's cells lie its width earlier, and the east tile's ours later. A
                 // halo is zero in storage, so the shifted rows do not overlap.
                 let (in_west, in_east) =
-                    (plane + job.west_width as usize, plane as isize - job.width as isize);
+                    (strand + task.west_width as usize, strand as isize - task.width as isize);
                 let (down, up) =
-                    ((in_west / PLANES) as u32, -in_east.div_euclid(PLANES as isize) as u32);
-                let west = &west.plane::<PLANES>(in_west % PLANES)[source.clone()];
-                let east = &east.plane::<PLANES>(in_east.rem_euclid(PLANES as isize) as usize)
+                    ((in_west / STRANDS) as u32, -in_east.div_euclid(STRANDS as isize) as u32);
+                let west = &west.strand::<STRANDS>(in_west % STRANDS)[source.clone()];
+                let east = &east.strand::<STRANDS>(in_east.rem_euclid(STRANDS as isize) as usize)
                     [source.clone()];
-                let own = &own.plane::<PLANES>(plane)[source.clone()];
+                let own = &own.strand::<STRANDS>(strand)[source.clone()];
                 let target = &mut target[filled..][..own.len()];
                 let mut y = 0;
                 while y + V::ROWS <= own.len() {
@@ -193,21 +195,21 @@ impl Pass<'_> {
 
     /// Copies the finished rows out, without their halo, and notes how they changed.
     #[inline(always)]
-    fn scatter<V: Vector, const PLANES: usize>(
+    fn scatter<V: Vector, const STRANDS: usize>(
         &self,
-        task: &mut Task<'_>,
+        chore: &mut Chore<'_>,
         rows: &Range<usize>,
-        scratch: &mut Scratch<PLANES>,
+        scratch: &mut Scratch<STRANDS>,
     ) {
-        let job = task.job;
-        let cells = HALO..HALO + job.width as usize;
+        let task = chore.task;
+        let cells = HALO..HALO + task.width as usize;
         let count = rows.len().next_multiple_of(LINE);
-        for (plane, source) in scratch.0.iter_mut().enumerate() {
+        for (strand, source) in scratch.0.iter_mut().enumerate() {
             if count > rows.len() {
                 source[rows.len()..count].fill(0);
             }
-            let keep = V::splat(plane_mask::<PLANES>(plane, cells.clone()));
-            let target = &mut task.next.plane_mut::<PLANES>(plane)[rows.start..][..count];
+            let keep = V::splat(strand_mask::<STRANDS>(strand, cells.clone()));
+            let target = &mut chore.next.strand_mut::<STRANDS>(strand)[rows.start..][..count];
             for (target, source) in
                 target.chunks_exact_mut(V::ROWS).zip(source.chunks_exact(V::ROWS))
             {
@@ -216,25 +218,25 @@ impl Pass<'_> {
         }
 
         let Some(margin) = self.survey_margin else { return };
-        let near_west = plane_mask::<PLANES>(0, 0..cells.start + margin);
+        let near_west = strand_mask::<STRANDS>(0, 0..cells.start + margin);
         let near_east =
-            plane_mask::<PLANES>(PLANES - 1, cells.end.saturating_sub(margin)..64 * PLANES);
-        let (before, after) = (self.tile(Some(job.slot)).words(), task.next.words());
-        let stride = after.len() / PLANES;
-        for top in rows.clone().step_by(job.band as usize) {
+            strand_mask::<STRANDS>(STRANDS - 1, cells.end.saturating_sub(margin)..64 * STRANDS);
+        let (before, after) = (self.tile(Some(task.slot)).words(), chore.next.words());
+        let stride = after.len() / STRANDS;
+        for top in rows.clone().step_by(task.band as usize) {
             let (mut live, mut changed) = (V::splat(0), V::splat(0));
-            for y in (top..(top + job.band as usize).min(rows.start + count)).step_by(V::ROWS) {
-                for plane in 0..PLANES {
-                    let now = V::load(after, plane * stride + y);
+            for y in (top..(top + task.band as usize).min(rows.start + count)).step_by(V::ROWS) {
+                for strand in 0..STRANDS {
+                    let now = V::load(after, strand * stride + y);
                     live = live.or(now);
-                    changed = changed.or(now.xor(V::load(before, plane * stride + y)));
+                    changed = changed.or(now.xor(V::load(before, strand * stride + y)));
                 }
             }
-            let (band, changed) = (top as u32 / job.band, changed.any_row());
-            task.activity.occupied |= u32::from(live.any_row() != 0) << band;
-            task.activity.changed |= u32::from(changed != 0) << band;
-            task.activity.changed_west |= u32::from(changed & near_west != 0) << band;
-            task.activity.changed_east |= u32::from(changed & near_east != 0) << band;
+            let (band, changed) = (top as u32 / task.band, changed.any_row());
+            chore.activity.occupied |= u32::from(live.any_row() != 0) << band;
+            chore.activity.changed |= u32::from(changed != 0) << band;
+            chore.activity.changed_west |= u32::from(changed & near_west != 0) << band;
+            chore.activity.changed_east |= u32::from(changed & near_east != 0) << band;
         }
     }
 }
@@ -242,25 +244,25 @@ impl Pass<'_> {
 /// Kills the cells just beyond a dead edge, after every generation. Whatever grows farther out
 /// cannot cross that line. `top` is the tile's row that lies first in the scratch.
 #[inline(always)]
-fn clear_walls<V: Vector, const PLANES: usize>(
-    job: &Job,
+fn clear_walls<V: Vector, const STRANDS: usize>(
+    task: &Task,
     top: isize,
     count: usize,
-    scratch: &mut Scratch<PLANES>,
+    scratch: &mut Scratch<STRANDS>,
 ) {
-    for (is_wall, row) in [(job.walls.north, -1), (job.walls.south, job.height as isize)] {
+    for (is_wall, row) in [(task.walls.north, -1), (task.walls.south, task.height as isize)] {
         if is_wall && (0..count as isize).contains(&(row - top)) {
-            for plane in &mut scratch.0 {
-                plane[(row - top) as usize] = 0;
+            for strand in &mut scratch.0 {
+                strand[(row - top) as usize] = 0;
             }
         }
     }
     for (is_wall, position) in
-        [(job.walls.west, HALO - 1), (job.walls.east, HALO + job.width as usize)]
+        [(task.walls.west, HALO - 1), (task.walls.east, HALO + task.width as usize)]
     {
         if is_wall {
-            let keep = V::splat(!(1 << (position / PLANES)));
-            for rows in scratch.0[position % PLANES][..count.next_multiple_of(LINE)]
+            let keep = V::splat(!(1 << (position / STRANDS)));
+            for rows in scratch.0[position % STRANDS][..count.next_multiple_of(LINE)]
                 .chunks_exact_mut(V::ROWS)
             {
                 V::load(rows, 0).and(keep).store(rows, 0);
@@ -269,7 +271,7 @@ fn clear_walls<V: Vector, const PLANES: usize>(
     }
 }
 
-/// The memory that the next job will need, fetched a little at a time during this one. Without
+/// The memory that the next task will need, fetched a little at a time during this one. Without
 /// it, a grid larger than the caches waits for memory and for arithmetic in turn.
 struct Lookahead {
     source: *const u64,
@@ -287,7 +289,7 @@ impl Lookahead {
     #[inline(always)]
     fn fetch_some(&mut self) {
         if self.left != 0 {
-            // Each line is asked for twice, which spreads the requests over the whole job.
+            // Each line is asked for twice, which spreads the requests over the whole task.
             self.left -= LINE / 2;
             prefetch(self.source.wrapping_add(self.left));
             prefetch(self.target.wrapping_add(self.left));

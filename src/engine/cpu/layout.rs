@@ -1,12 +1,12 @@
 //! Where a cell lies in a CPU tile.
 //!
-//! A row is `PLANES` words of 64 bits. Position p of the row is bit `p / PLANES` of word
-//! `p % PLANES`, so a cell's west and east neighbours are the same bit of the words beside it, and
+//! A row is `STRANDS` words of 64 bits. Position p of the row is bit `p / STRANDS` of word
+//! `p % STRANDS`, so a cell's west and east neighbours are the same bit of the words beside it, and
 //! only the first and the last word need a shift. The tile's cells start at position [`HALO`];
 //! the positions before and after them are zero in storage, and the kernel fills them with the
 //! neighbours' cells.
 //!
-//! A tile is stored plane by plane: word 0 of every row, then word 1 of every row, and so on. So a
+//! A tile is stored strand by strand: word 0 of every row, then word 1 of every row, and so on. So a
 //! vector of any width holds consecutive rows, and the rows above and below are one load away.
 
 use std::ops::Range;
@@ -17,30 +17,30 @@ pub(super) const HALO: usize = 16;
 /// The widest vector's rows. Tiles and bands are a multiple of this in height.
 pub(super) const LINE: usize = 8;
 
-/// The number of cells in a row of this many planes.
-pub(super) const fn tile_width(planes: usize) -> usize {
-    64 * planes - 2 * HALO
+/// The number of cells in a row of this many strands.
+pub(super) const fn tile_width(strands: usize) -> usize {
+    64 * strands - 2 * HALO
 }
 
-/// The bits of `plane` that hold these positions.
+/// The bits of `strand` that hold these positions.
 #[inline(always)]
-pub(super) fn plane_mask<const PLANES: usize>(plane: usize, positions: Range<usize>) -> u64 {
+pub(super) fn strand_mask<const STRANDS: usize>(strand: usize, positions: Range<usize>) -> u64 {
     let below = |position: usize| {
-        ((1u128 << position.saturating_sub(plane).div_ceil(PLANES).min(64)) - 1) as u64
+        ((1u128 << position.saturating_sub(strand).div_ceil(STRANDS).min(64)) - 1) as u64
     };
     below(positions.end) & !below(positions.start)
 }
 
 /// A row's cells in natural order, 64 to a word.
 #[inline(always)]
-pub(super) fn unpack<const PLANES: usize>(row: [u64; PLANES]) -> [u64; PLANES] {
+pub(super) fn unpack<const STRANDS: usize>(row: [u64; STRANDS]) -> [u64; STRANDS] {
     let mut cells = row;
     for word in &mut cells {
-        *word >>= HALO / PLANES;
+        *word >>= HALO / STRANDS;
     }
     transpose_parts(&mut cells);
     for word in &mut cells {
-        for &[low, high] in index_swaps::<PLANES>() {
+        for &[low, high] in index_swaps::<STRANDS>() {
             *word = swap_index_bits(*word, low, high);
         }
     }
@@ -49,26 +49,26 @@ pub(super) fn unpack<const PLANES: usize>(row: [u64; PLANES]) -> [u64; PLANES] {
 
 /// The inverse of [`unpack`].
 #[inline(always)]
-pub(super) fn pack<const PLANES: usize>(cells: [u64; PLANES]) -> [u64; PLANES] {
+pub(super) fn pack<const STRANDS: usize>(cells: [u64; STRANDS]) -> [u64; STRANDS] {
     let mut row = cells;
     for word in &mut row {
-        for &[low, high] in index_swaps::<PLANES>().iter().rev() {
+        for &[low, high] in index_swaps::<STRANDS>().iter().rev() {
             *word = swap_index_bits(*word, low, high);
         }
     }
     transpose_parts(&mut row);
     for word in &mut row {
-        *word <<= HALO / PLANES;
+        *word <<= HALO / STRANDS;
     }
     row
 }
 
-/// Cuts each word into `PLANES` parts, and swaps part i of word j with part j of word i.
+/// Cuts each word into `STRANDS` parts, and swaps part i of word j with part j of word i.
 #[inline(always)]
-fn transpose_parts<const PLANES: usize>(words: &mut [u64; PLANES]) {
-    for level in 0..PLANES.ilog2() {
-        let (apart, bits) = (1 << level, (64 / PLANES) << level);
-        for low in 0..PLANES {
+fn transpose_parts<const STRANDS: usize>(words: &mut [u64; STRANDS]) {
+    for level in 0..STRANDS.ilog2() {
+        let (apart, bits) = (1 << level, (64 / STRANDS) << level);
+        for low in 0..STRANDS {
             if low & apart == 0 {
                 let moved =
                     (words[low] >> bits ^ words[low + apart]) & without_index_bit(bits.ilog2());
@@ -79,13 +79,13 @@ fn transpose_parts<const PLANES: usize>(words: &mut [u64; PLANES]) {
     }
 }
 
-/// The swaps of a bit's index that turn `PLANES` parts side by side into parts interleaved.
+/// The swaps of a bit's index that turn `STRANDS` parts side by side into parts interleaved.
 #[inline(always)]
-const fn index_swaps<const PLANES: usize>() -> &'static [[u32; 2]] {
-    match PLANES {
+const fn index_swaps<const STRANDS: usize>() -> &'static [[u32; 2]] {
+    match STRANDS {
         4 => &[[0, 2], [0, 4], [1, 3], [1, 5]],
         8 => &[[0, 3], [1, 4], [2, 5]],
-        _ => panic!("a row has 4 or 8 planes"),
+        _ => panic!("a row has 4 or 8 strands"),
     }
 }
 

@@ -7,10 +7,10 @@ use super::kernel::Scratch;
 use super::vector::{GROUP, Group, Vector, two_inputs};
 use crate::engine::circuit::{Choices, Counting, FIRST_CELL, FIRST_CHOICE};
 
-pub(super) trait Logic<V: Vector, const PLANES: usize> {
+pub(super) trait Logic<V: Vector, const STRANDS: usize> {
     /// Reads rows `y..y + V::ROWS + 2`, and writes the next generation of all but the first and
     /// last of them one row higher. Going down the scratch, that overwrites nothing still needed.
-    fn step(&mut self, scratch: &mut Scratch<PLANES>, y: usize);
+    fn step(&mut self, scratch: &mut Scratch<STRANDS>, y: usize);
 }
 
 /// Three cells, one above another, and their sum.
@@ -26,9 +26,9 @@ struct Column<V> {
 
 impl<V: Vector> Column<V> {
     #[inline(always)]
-    fn load(plane: &[u64], y: usize) -> Self {
+    fn load(strand: &[u64], y: usize) -> Self {
         let (above, cell, below) =
-            (V::load(plane, y), V::load(plane, y + 1), V::load(plane, y + 2));
+            (V::load(strand, y), V::load(strand, y + 1), V::load(strand, y + 2));
         Self {
             cell,
             ones: V::parity(above, below, cell),
@@ -38,40 +38,45 @@ impl<V: Vector> Column<V> {
         }
     }
 
-    /// The last plane, as the west neighbour of the first.
+    /// The last strand, as the west neighbour of the first.
     #[inline(always)]
     fn as_west(self) -> Self {
         Self { ones: self.ones.shift_up(1), twos: self.twos.shift_up(1), ..self }
     }
 
-    /// The first plane, as the east neighbour of the last.
+    /// The first strand, as the east neighbour of the last.
     #[inline(always)]
     fn as_east(self) -> Self {
         Self { ones: self.ones.shift_down(1), twos: self.twos.shift_down(1), ..self }
     }
 }
 
-/// Three columns side by side, moving east through the planes.
-struct Window<V> {
+/// Three columns side by side, moving east through the strands.
+struct Neighbours<V> {
     west: Column<V>,
     middle: Column<V>,
     east: Column<V>,
     first: Column<V>,
 }
 
-impl<V: Vector> Window<V> {
+impl<V: Vector> Neighbours<V> {
     #[inline(always)]
-    fn before_first<const PLANES: usize>(scratch: &Scratch<PLANES>, y: usize) -> Self {
+    fn before_first<const STRANDS: usize>(scratch: &Scratch<STRANDS>, y: usize) -> Self {
         let first = Column::load(&scratch.0[0], y);
-        let last = Column::load(&scratch.0[PLANES - 1], y).as_west();
+        let last = Column::load(&scratch.0[STRANDS - 1], y).as_west();
         Self { west: last, middle: last, east: first, first }
     }
 
     #[inline(always)]
-    fn move_to<const PLANES: usize>(&mut self, plane: usize, scratch: &Scratch<PLANES>, y: usize) {
+    fn move_to<const STRANDS: usize>(
+        &mut self,
+        strand: usize,
+        scratch: &Scratch<STRANDS>,
+        y: usize,
+    ) {
         (self.west, self.middle) = (self.middle, self.east);
-        self.east = if plane + 1 < PLANES {
-            Column::load(&scratch.0[plane + 1], y)
+        self.east = if strand + 1 < STRANDS {
+            Column::load(&scratch.0[strand + 1], y)
         } else {
             self.first.as_east()
         };
@@ -115,14 +120,14 @@ impl<V: Vector> Window<V> {
 
 pub(super) struct Conway;
 
-impl<V: Vector, const PLANES: usize> Logic<V, PLANES> for Conway {
+impl<V: Vector, const STRANDS: usize> Logic<V, STRANDS> for Conway {
     #[inline(always)]
-    fn step(&mut self, scratch: &mut Scratch<PLANES>, y: usize) {
-        let mut window = Window::<V>::before_first(scratch, y);
-        seq_macro::seq!(plane in 0..8 {
-            if plane < PLANES {
-                window.move_to(plane, scratch, y);
-                window.conway().store(&mut scratch.0[plane % PLANES], y);
+    fn step(&mut self, scratch: &mut Scratch<STRANDS>, y: usize) {
+        let mut neighbours = Neighbours::<V>::before_first(scratch, y);
+        seq_macro::seq!(strand in 0..8 {
+            if strand < STRANDS {
+                neighbours.move_to(strand, scratch, y);
+                neighbours.conway().store(&mut scratch.0[strand % STRANDS], y);
             }
         });
     }
@@ -141,21 +146,21 @@ struct Sum<V> {
 /// A [`Counting`] circuit that is known to the compiler, which leaves only the gates that it needs.
 pub(super) struct Known<const EVEN: i32, const ODD: i32, const CORRECTION: i32>;
 
-impl<V: Vector, const PLANES: usize, const EVEN: i32, const ODD: i32, const CORRECTION: i32>
-    Logic<V, PLANES> for Known<EVEN, ODD, CORRECTION>
+impl<V: Vector, const STRANDS: usize, const EVEN: i32, const ODD: i32, const CORRECTION: i32>
+    Logic<V, STRANDS> for Known<EVEN, ODD, CORRECTION>
 {
     #[inline(always)]
-    fn step(&mut self, scratch: &mut Scratch<PLANES>, y: usize) {
-        let mut window = Window::<V>::before_first(scratch, y);
-        seq_macro::seq!(plane in 0..8 {
-            if plane < PLANES {
-                window.move_to(plane, scratch, y);
-                let Sum { cell, ones, twos, fours, eights } = window.sum();
+    fn step(&mut self, scratch: &mut Scratch<STRANDS>, y: usize) {
+        let mut neighbours = Neighbours::<V>::before_first(scratch, y);
+        seq_macro::seq!(strand in 0..8 {
+            if strand < STRANDS {
+                neighbours.move_to(strand, scratch, y);
+                let Sum { cell, ones, twos, fours, eights } = neighbours.sum();
                 let mut next = V::choose(ones, V::gate::<ODD>(fours, twos, cell), V::gate::<EVEN>(fours, twos, cell));
                 if CORRECTION != 0 {
                     next = next.xor(V::gate::<CORRECTION>(eights, ones, cell));
                 }
-                next.store(&mut scratch.0[plane % PLANES], y);
+                next.store(&mut scratch.0[strand % STRANDS], y);
             }
         });
     }
@@ -163,9 +168,9 @@ impl<V: Vector, const PLANES: usize, const EVEN: i32, const ODD: i32, const CORR
 
 /// A [`Counting`] circuit that is known only at run time. Most need no correction, and then no
 /// register for it.
-pub(super) struct Counts<const CORRECTS: bool>(pub Counting);
+pub(super) struct AnyCounts<const CORRECTS: bool>(pub Counting);
 
-impl<const CORRECTS: bool> Counts<CORRECTS> {
+impl<const CORRECTS: bool> AnyCounts<CORRECTS> {
     #[inline(always)]
     fn next<V: Vector>(&self, sums: [Sum<V>; GROUP]) -> Group<V> {
         let Counting { even, odd, correction } = self.0;
@@ -185,21 +190,23 @@ impl<const CORRECTS: bool> Counts<CORRECTS> {
     }
 }
 
-impl<V: Vector, const PLANES: usize, const CORRECTS: bool> Logic<V, PLANES> for Counts<CORRECTS> {
+impl<V: Vector, const STRANDS: usize, const CORRECTS: bool> Logic<V, STRANDS>
+    for AnyCounts<CORRECTS>
+{
     #[inline(always)]
-    fn step(&mut self, scratch: &mut Scratch<PLANES>, y: usize) {
-        let mut window = Window::<V>::before_first(scratch, y);
+    fn step(&mut self, scratch: &mut Scratch<STRANDS>, y: usize) {
+        let mut neighbours = Neighbours::<V>::before_first(scratch, y);
         seq_macro::seq!(group in 0..2 {
             let number: usize = group;
             let first = number * GROUP;
-            if first < PLANES {
-                let mut sums = [window.sum(); GROUP];
+            if first < STRANDS {
+                let mut sums = [neighbours.sum(); GROUP];
                 for (index, sum) in sums.iter_mut().enumerate() {
-                    window.move_to(first + index, scratch, y);
-                    *sum = window.sum();
+                    neighbours.move_to(first + index, scratch, y);
+                    *sum = neighbours.sum();
                 }
                 for (index, next) in self.next(sums).iter().enumerate() {
-                    next.store(&mut scratch.0[(first + index) % PLANES], y);
+                    next.store(&mut scratch.0[(first + index) % STRANDS], y);
                 }
             }
         });
@@ -207,33 +214,33 @@ impl<V: Vector, const PLANES: usize, const CORRECTS: bool> Logic<V, PLANES> for 
 }
 
 /// [`Choices`], with room for the value on each wire.
-pub(super) struct Diagram<'a, V, const PLANES: usize> {
+pub(super) struct Diagram<'a, V, const STRANDS: usize> {
     circuit: &'a Choices,
-    wires: &'a mut [[V; PLANES]],
+    wires: &'a mut [[V; STRANDS]],
 }
 
-impl<'a, V: Vector, const PLANES: usize> Diagram<'a, V, PLANES> {
+impl<'a, V: Vector, const STRANDS: usize> Diagram<'a, V, STRANDS> {
     #[inline(always)]
-    pub fn new(circuit: &'a Choices, wires: &'a mut Vec<[V; PLANES]>) -> Self {
-        wires.resize(usize::from(FIRST_CHOICE) + circuit.choices.len(), [V::splat(0); PLANES]);
-        wires[1] = [V::splat(u64::MAX); PLANES];
+    pub fn new(circuit: &'a Choices, wires: &'a mut Vec<[V; STRANDS]>) -> Self {
+        wires.resize(usize::from(FIRST_CHOICE) + circuit.choices.len(), [V::splat(0); STRANDS]);
+        wires[1] = [V::splat(u64::MAX); STRANDS];
         Self { circuit, wires }
     }
 }
 
-impl<V: Vector, const PLANES: usize> Logic<V, PLANES> for Diagram<'_, V, PLANES> {
+impl<V: Vector, const STRANDS: usize> Logic<V, STRANDS> for Diagram<'_, V, STRANDS> {
     #[inline(always)]
-    fn step(&mut self, scratch: &mut Scratch<PLANES>, y: usize) {
+    fn step(&mut self, scratch: &mut Scratch<STRANDS>, y: usize) {
         let wires = &mut self.wires[..];
         for row in 0..3 {
             let west = usize::from(FIRST_CELL) + 3 * row;
-            for plane in 0..PLANES {
-                let cells = V::load(&scratch.0[plane], y + row);
-                wires[west][(plane + 1) % PLANES] =
-                    if plane + 1 == PLANES { cells.shift_up(1) } else { cells };
-                wires[west + 1][plane] = cells;
-                wires[west + 2][(plane + PLANES - 1) % PLANES] =
-                    if plane == 0 { cells.shift_down(1) } else { cells };
+            for strand in 0..STRANDS {
+                let cells = V::load(&scratch.0[strand], y + row);
+                wires[west][(strand + 1) % STRANDS] =
+                    if strand + 1 == STRANDS { cells.shift_up(1) } else { cells };
+                wires[west + 1][strand] = cells;
+                wires[west + 2][(strand + STRANDS - 1) % STRANDS] =
+                    if strand == 0 { cells.shift_down(1) } else { cells };
             }
         }
         for (wire, choice) in (usize::from(FIRST_CHOICE)..).zip(&self.circuit.choices) {
@@ -243,12 +250,12 @@ impl<V: Vector, const PLANES: usize> Logic<V, PLANES> for Diagram<'_, V, PLANES>
                 &known[usize::from(choice.live)],
                 &known[usize::from(choice.dead)],
             );
-            for (plane, value) in rest[0].iter_mut().enumerate() {
-                *value = V::choose(cell[plane], live[plane], dead[plane]);
+            for (strand, value) in rest[0].iter_mut().enumerate() {
+                *value = V::choose(cell[strand], live[strand], dead[strand]);
             }
         }
-        for (plane, next) in scratch.0.iter_mut().zip(wires[usize::from(self.circuit.output)]) {
-            next.store(plane, y);
+        for (strand, next) in scratch.0.iter_mut().zip(wires[usize::from(self.circuit.output)]) {
+            next.store(strand, y);
         }
     }
 }

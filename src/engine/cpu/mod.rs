@@ -7,17 +7,17 @@ mod tile;
 mod vector;
 mod workers;
 
-use kernel::{Pass, Task};
+use kernel::{Chore, Pass};
 use layout::{HALO, LINE, tile_width};
 use tile::TileData;
 pub(crate) use vector::InstructionSet;
 use workers::{Workers, in_stretches};
 
 use super::circuit::Circuit;
-use super::tiles::{Activity, Job, Piece, Shape, Slot, Store, Tiled};
+use super::tiles::{Activity, Piece, Shape, Slot, Store, Task, Tiled};
 use super::{Engine, Tuning};
 use crate::error::{Error, Result};
-use crate::life::{Census, RUN, Rule, Size, Soup, Tally, Universe};
+use crate::life::{BRICK, Census, Rule, Size, Soup, Tally, Universe};
 use crate::numbers;
 
 /// The tallest tile. With its halo it takes 20 kB, which fits any first-level cache.
@@ -30,19 +30,19 @@ const NARROW: usize = 4;
 /// The tiles that the engine would use for a grid of this size, or for the infinite plane.
 pub(super) fn shape(size: Option<Size>, tuning: &Tuning) -> Shape {
     let narrow = size.is_some_and(|size| size.width as usize <= tile_width(NARROW));
-    let planes = if narrow { NARROW } else { WIDE };
+    let strands = if narrow { NARROW } else { WIDE };
     let tallest = tuning.tile_rows.unwrap_or(u32::MAX).min(MOST_ROWS as u32);
     let height = size.map_or(tallest, |size| {
         size.height.clamp(HALO as u32, tallest).next_multiple_of(LINE as u32)
     });
     let longest_pass = tuning.generations.unwrap_or(u32::MAX).min(HALO as u32);
     Shape {
-        width: tile_width(planes) as u32,
+        width: tile_width(strands) as u32,
         height,
         band: LINE as u32,
         longest_pass,
         round: longest_pass,
-        bytes: 2 * u64::from(height) * (planes * size_of::<u64>()) as u64,
+        bytes: 2 * u64::from(height) * (strands * size_of::<u64>()) as u64,
     }
 }
 
@@ -72,7 +72,7 @@ pub(super) fn new(
     })
 }
 
-struct CpuStore<const PLANES: usize> {
+struct CpuStore<const STRANDS: usize> {
     shape: Shape,
     circuit: Circuit,
     instructions: InstructionSet,
@@ -85,7 +85,7 @@ struct CpuStore<const PLANES: usize> {
     free: Vec<Slot>,
 }
 
-impl<const PLANES: usize> CpuStore<PLANES> {
+impl<const STRANDS: usize> CpuStore<STRANDS> {
     /// Emptied tiles beyond this many go back to the allocator.
     const KEPT_FOR_REUSE: usize = 1024;
 
@@ -109,12 +109,12 @@ impl<const PLANES: usize> CpuStore<PLANES> {
         }
     }
 
-    fn pass(&mut self, jobs: &[Job], length: u32, survey: bool, threaded: bool) -> Vec<Activity> {
-        let mut tasks: Vec<Task<'_>> = jobs
+    fn pass(&mut self, tasks: &[Task], length: u32, survey: bool, threaded: bool) -> Vec<Activity> {
+        let mut chores: Vec<Chore<'_>> = tasks
             .iter()
-            .map(|job| Task {
-                job,
-                next: std::mem::take(&mut self.next[job.slot.0 as usize]),
+            .map(|task| Chore {
+                task,
+                next: std::mem::take(&mut self.next[task.slot.0 as usize]),
                 activity: Activity::default(),
             })
             .collect();
@@ -127,14 +127,14 @@ impl<const PLANES: usize> CpuStore<PLANES> {
             survey_margin: survey.then_some(self.shape.round as usize),
         };
         match threaded {
-            true => in_stretches(&mut tasks, |tasks| pass.run::<PLANES>(tasks)),
-            false => pass.run::<PLANES>(&mut tasks),
+            true => in_stretches(&mut chores, |chores| pass.run::<STRANDS>(chores)),
+            false => pass.run::<STRANDS>(&mut chores),
         }
-        let put_back = |task: Task<'_>| {
-            self.next[task.job.slot.0 as usize] = task.next;
-            task.activity
+        let put_back = |chore: Chore<'_>| {
+            self.next[chore.task.slot.0 as usize] = chore.next;
+            chore.activity
         };
-        tasks.into_iter().map(put_back).collect()
+        chores.into_iter().map(put_back).collect()
     }
 
     /// Lets `change` rewrite the current buffer's tile for each piece. No two pieces share a tile.
@@ -161,10 +161,10 @@ impl<const PLANES: usize> CpuStore<PLANES> {
         let mut census = Census::default();
         if tally == Tally::Population {
             let positions = HALO + piece.columns.start as usize..HALO + piece.columns.end as usize;
-            for plane in 0..PLANES {
-                let mask = layout::plane_mask::<PLANES>(plane, positions.clone());
-                for word in
-                    &tile.plane::<PLANES>(plane)[piece.rows.start as usize..piece.rows.end as usize]
+            for strand in 0..STRANDS {
+                let mask = layout::strand_mask::<STRANDS>(strand, positions.clone());
+                for word in &tile.strand::<STRANDS>(strand)
+                    [piece.rows.start as usize..piece.rows.end as usize]
                 {
                     census.population += u64::from((word & mask).count_ones());
                 }
@@ -172,18 +172,18 @@ impl<const PLANES: usize> CpuStore<PLANES> {
             return census;
         }
         let mut masks = [0; 2 * WIDE];
-        masks[..shape.runs()].copy_from_slice(&piece.masks(shape));
+        masks[..shape.bricks()].copy_from_slice(&piece.masks(shape));
         for y in piece.rows.clone() {
-            if tile.row::<PLANES>(y) != [0; PLANES] {
-                let mut runs = [0; 2 * WIDE];
-                tile.read_row::<PLANES>(y, &mut runs[..2 * PLANES]);
-                for (run, mask) in runs.iter_mut().zip(masks) {
-                    *run &= mask;
+            if tile.row::<STRANDS>(y) != [0; STRANDS] {
+                let mut bricks = [0; 2 * WIDE];
+                tile.read_row::<STRANDS>(y, &mut bricks[..2 * STRANDS]);
+                for (brick, mask) in bricks.iter_mut().zip(masks) {
+                    *brick &= mask;
                 }
                 census = census.plus(Census::of_row(
                     piece.origin.y + i64::from(y),
-                    piece.origin.x / RUN,
-                    &runs[..2 * PLANES],
+                    piece.origin.x / BRICK,
+                    &bricks[..2 * STRANDS],
                     1,
                 ));
             }
@@ -197,8 +197,8 @@ fn row_work(pieces: &[Piece]) -> u64 {
     pieces.iter().map(|piece| (piece.rows.len() * HALO) as u64).sum()
 }
 
-impl<const PLANES: usize> Store for CpuStore<PLANES> {
-    type Batch = Vec<Job>;
+impl<const STRANDS: usize> Store for CpuStore<STRANDS> {
+    type Batch = Vec<Task>;
 
     fn shape(&self) -> Shape {
         self.shape
@@ -245,25 +245,25 @@ impl<const PLANES: usize> Store for CpuStore<PLANES> {
         self.free.clear();
     }
 
-    fn prepare(&mut self, jobs: &[Job]) -> Result<Vec<Job>> {
-        Ok(jobs.to_vec())
+    fn prepare(&mut self, tasks: &[Task]) -> Result<Vec<Task>> {
+        Ok(tasks.to_vec())
     }
 
     fn advance(
         &mut self,
-        jobs: &Vec<Job>,
+        tasks: &Vec<Task>,
         length: u32,
         passes: u32,
         survey: bool,
     ) -> Result<Vec<Activity>> {
-        let work = jobs.iter().map(|job| u64::from((job.row_count() + length) * length)).sum();
-        let pool = self.workers.pool_for(work).filter(|_| jobs.len() > 1);
+        let work = tasks.iter().map(|task| u64::from((task.row_count() + length) * length)).sum();
+        let pool = self.workers.pool_for(work).filter(|_| tasks.len() > 1);
         let mut run = || {
             for _ in 1..passes {
-                self.pass(jobs, length, false, pool.is_some());
+                self.pass(tasks, length, false, pool.is_some());
                 self.swap();
             }
-            self.pass(jobs, length, survey, pool.is_some())
+            self.pass(tasks, length, survey, pool.is_some())
         };
         let found = match &pool {
             Some(pool) => pool.install(run),
@@ -277,26 +277,26 @@ impl<const PLANES: usize> Store for CpuStore<PLANES> {
     }
 
     fn read(&mut self, pieces: &[Piece]) -> Result<Vec<u32>> {
-        let runs = self.shape.runs();
-        let mut words = vec![0; pieces.iter().map(|piece| piece.rows.len() * runs).sum()];
+        let bricks = self.shape.bricks();
+        let mut words = vec![0; pieces.iter().map(|piece| piece.rows.len() * bricks).sum()];
         let rows = pieces.iter().flat_map(|piece| piece.rows.clone().map(|y| (piece.slot, y)));
-        for ((slot, y), row) in rows.zip(words.chunks_exact_mut(runs)) {
-            self.current[slot.0 as usize].read_row::<PLANES>(y, row);
+        for ((slot, y), row) in rows.zip(words.chunks_exact_mut(bricks)) {
+            self.current[slot.0 as usize].read_row::<STRANDS>(y, row);
         }
         Ok(words)
     }
 
     fn write(&mut self, pieces: &[Piece], mut words: &[u32]) -> Result<()> {
-        let runs = self.shape.runs();
+        let bricks = self.shape.bricks();
         let parts = pieces
             .iter()
-            .map(|piece| words.split_off(..piece.rows.len() * runs).unwrap_or_default());
+            .map(|piece| words.split_off(..piece.rows.len() * bricks).unwrap_or_default());
         self.rewrite(pieces, parts, |piece, words, tile| {
             piece
                 .rows
                 .clone()
-                .zip(words.chunks_exact(runs))
-                .for_each(|(y, row)| tile.write_row::<PLANES>(y, row));
+                .zip(words.chunks_exact(bricks))
+                .for_each(|(y, row)| tile.write_row::<STRANDS>(y, row));
         });
         Ok(())
     }
@@ -305,11 +305,11 @@ impl<const PLANES: usize> Store for CpuStore<PLANES> {
         let shape = self.shape;
         self.rewrite(pieces, std::iter::repeat(()), |piece, (), tile| {
             let masks = piece.masks(&shape);
-            let mut row = vec![0; shape.runs()];
+            let mut row = vec![0; shape.bricks()];
             for y in piece.rows.clone() {
-                soup.fill_row(piece.origin.y + i64::from(y), piece.origin.x / RUN, &mut row);
-                row.iter_mut().zip(&masks).for_each(|(run, mask)| *run &= mask);
-                tile.write_row::<PLANES>(y, &row);
+                soup.fill_row(piece.origin.y + i64::from(y), piece.origin.x / BRICK, &mut row);
+                row.iter_mut().zip(&masks).for_each(|(brick, mask)| *brick &= mask);
+                tile.write_row::<STRANDS>(y, &row);
             }
         });
         Ok(())

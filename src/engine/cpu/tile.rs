@@ -22,37 +22,37 @@ impl TileData {
     }
 
     #[inline(always)]
-    pub fn plane<const PLANES: usize>(&self, plane: usize) -> &[u64] {
-        let rows = self.words().len() / PLANES;
-        &self.words()[plane * rows..][..rows]
+    pub fn strand<const STRANDS: usize>(&self, strand: usize) -> &[u64] {
+        let rows = self.words().len() / STRANDS;
+        &self.words()[strand * rows..][..rows]
     }
 
     #[inline(always)]
-    pub fn plane_mut<const PLANES: usize>(&mut self, plane: usize) -> &mut [u64] {
-        let rows = self.words().len() / PLANES;
-        &mut bytemuck::cast_slice_mut(&mut self.0)[plane * rows..][..rows]
+    pub fn strand_mut<const STRANDS: usize>(&mut self, strand: usize) -> &mut [u64] {
+        let rows = self.words().len() / STRANDS;
+        &mut bytemuck::cast_slice_mut(&mut self.0)[strand * rows..][..rows]
     }
 
     #[inline(always)]
-    pub fn row<const PLANES: usize>(&self, y: u32) -> [u64; PLANES] {
-        std::array::from_fn(|plane| self.plane::<PLANES>(plane)[y as usize])
+    pub fn row<const STRANDS: usize>(&self, y: u32) -> [u64; STRANDS] {
+        std::array::from_fn(|strand| self.strand::<STRANDS>(strand)[y as usize])
     }
 
     #[inline(always)]
-    pub fn read_row<const PLANES: usize>(&self, y: u32, runs: &mut [u32]) {
-        let cells = layout::unpack(self.row::<PLANES>(y));
-        for (index, run) in runs.iter_mut().enumerate() {
-            *run = (cells[index / 2] >> (index % 2 * 32)) as u32;
+    pub fn read_row<const STRANDS: usize>(&self, y: u32, bricks: &mut [u32]) {
+        let cells = layout::unpack(self.row::<STRANDS>(y));
+        for (index, brick) in bricks.iter_mut().enumerate() {
+            *brick = (cells[index / 2] >> (index % 2 * 32)) as u32;
         }
     }
 
-    pub fn write_row<const PLANES: usize>(&mut self, y: u32, runs: &[u32]) {
-        let run = |index: usize| u64::from(runs.get(index).copied().unwrap_or(0));
-        let row = layout::pack::<PLANES>(std::array::from_fn(|word| {
-            run(2 * word) | run(2 * word + 1) << 32
+    pub fn write_row<const STRANDS: usize>(&mut self, y: u32, bricks: &[u32]) {
+        let brick = |index: usize| u64::from(bricks.get(index).copied().unwrap_or(0));
+        let row = layout::pack::<STRANDS>(std::array::from_fn(|word| {
+            brick(2 * word) | brick(2 * word + 1) << 32
         }));
-        for (plane, word) in row.into_iter().enumerate() {
-            self.plane_mut::<PLANES>(plane)[y as usize] = word;
+        for (strand, word) in row.into_iter().enumerate() {
+            self.strand_mut::<STRANDS>(strand)[y as usize] = word;
         }
     }
 }

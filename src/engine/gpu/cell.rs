@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::device::{begin_compute, cell_texture};
 use super::source::shader;
 use super::{Found, Gpu};
-use crate::engine::{BAND_CELLS, Engine, Progress};
+use crate::engine::{Engine, SLAB_CELLS, Work};
 use crate::error::{Error, Result};
 use crate::life::{Cells, Edges, FiniteGrid, Pair, Rect, Rule, Size};
 
@@ -18,10 +18,10 @@ const WORKGROUP: [u32; 2] = [16, 4];
 /// The most dispatches in one submission.
 const MOST_PASSES: u64 = 1024;
 
-/// Twin of `Settings` in `shaders/cell.wgsl`.
+/// Twin of `CellSettings` in `shaders/cell.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-struct Settings {
+struct CellSettings {
     rule: [u32; 16],
     size: [u32; 2],
     states: u32,
@@ -30,7 +30,7 @@ struct Settings {
     mirror: [u32; 2],
 }
 
-impl Settings {
+impl CellSettings {
     fn new(grid: FiniteGrid, rule: &Rule) -> Self {
         let along =
             |pair, value: i32| if pair == Pair::TopAndBottom { [value, 0] } else { [0, value] };
@@ -94,8 +94,11 @@ impl CellEngine {
                 ))
             })?;
 
-        let settings =
-            gpu.upload("cell settings", &[Settings::new(grid, rule)], wgpu::BufferUsages::UNIFORM);
+        let settings = gpu.upload(
+            "cell settings",
+            &[CellSettings::new(grid, rule)],
+            wgpu::BufferUsages::UNIFORM,
+        );
         let (pipeline, is_new) = gpu.pipeline("cell", shader!("cell").into(), None);
         let bindings = [0, 1].map(|current| {
             let [from, to] = [current, current ^ 1]
@@ -178,7 +181,7 @@ impl CellEngine {
     /// Cuts `rect` so that each part's lines are small enough to copy at once.
     fn parts(&self, rect: Rect) -> impl Iterator<Item = Rect> + use<> {
         let whole_rows = Rect::spanning(self.size.rect().columns(), rect.rows());
-        whole_rows.bands(BAND_CELLS / 4).filter_map(move |band| band.intersection(rect))
+        whole_rows.slabs(SLAB_CELLS / 4).filter_map(move |slab| slab.intersection(rect))
     }
 }
 
@@ -191,7 +194,7 @@ struct Lines<'a> {
 }
 
 impl Engine for CellEngine {
-    fn advance(&mut self, limit: u64, slice: Duration) -> Result<Progress> {
+    fn advance(&mut self, limit: u64, slice: Duration) -> Result<Work> {
         let passes =
             ((slice.as_secs_f64() / self.seconds_per_pass) as u64).clamp(1, limit.min(MOST_PASSES));
         let started = Instant::now();
@@ -202,7 +205,7 @@ impl Engine for CellEngine {
         let busy = started.elapsed();
         self.seconds_per_pass = busy.as_secs_f64() / passes as f64;
         self.current ^= passes as usize % 2;
-        Ok(Progress {
+        Ok(Work {
             generations: passes,
             updates: u128::from(self.size.area()) * u128::from(passes),
             busy,

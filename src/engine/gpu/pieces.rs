@@ -8,9 +8,9 @@ use super::device::begin_compute;
 use super::pages::Pages;
 use super::source::{shader, tile_prelude};
 use super::{Gpu, Kernel};
-use crate::engine::tiles::{Activity, Job, Piece};
+use crate::engine::tiles::{Activity, Piece, Task};
 use crate::error::Result;
-use crate::life::{Census, Digest, Point, RUN, Rect, Soup, Tally};
+use crate::life::{BRICK, Census, Digest, Point, Rect, Soup, Tally};
 
 /// Twin of `Piece` in `shaders/piece.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -104,8 +104,8 @@ impl Visitor<'_> {
             .fold(Census::default(), Census::plus))
     }
 
-    /// How each job's rows differ between the current buffer and the next.
-    pub fn survey(&self, jobs: &[Job]) -> Result<Vec<Activity>> {
+    /// How each task's rows differ between the current buffer and the next.
+    pub fn survey(&self, tasks: &[Task]) -> Result<Vec<Activity>> {
         let shape = self.kernel.shape();
         let source = format!(
             "const BAND = {}u;\nconst ROUND = {};\n{}",
@@ -114,31 +114,31 @@ impl Visitor<'_> {
             shader!("survey")
         );
         let visit = Visit { label: "survey", source: &source, buffers: 2 };
-        let pieces_of = |job: &Job| {
-            let (slot, width) = (job.slot, job.width);
-            job.rows().map(move |rows| Piece {
+        let pieces_of = |task: &Task| {
+            let (slot, width) = (task.slot, task.width);
+            task.rows().map(move |rows| Piece {
                 slot,
                 origin: Point::default(),
                 columns: 0..width,
                 rows,
             })
         };
-        let pieces: Vec<Piece> = jobs.iter().flat_map(pieces_of).collect();
+        let pieces: Vec<Piece> = tasks.iter().flat_map(pieces_of).collect();
         let words =
             self.collect(&visit, &pieces, 16 * MOST_VISITS, |_| size_of::<Activity>() / 4)?;
         let mut found = bytemuck::cast_slice::<u32, [u32; 4]>(&words).iter();
-        let of_job =
-            |job: &Job| {
-                let parts = found.by_ref().take(job.rows().count());
+        let of_task =
+            |task: &Task| {
+                let parts = found.by_ref().take(task.rows().count());
                 bytemuck::cast(parts.fold([0u32; 4], |all, part| {
                     std::array::from_fn(|field| all[field] | part[field])
                 }))
             };
-        Ok(jobs.iter().map(of_job).collect())
+        Ok(tasks.iter().map(of_task).collect())
     }
 
     fn row_words(&self, piece: &Piece) -> usize {
-        piece.rows.len() * self.kernel.shape().runs()
+        piece.rows.len() * self.kernel.shape().bricks()
     }
 
     fn run(
@@ -184,7 +184,7 @@ impl Visitor<'_> {
         let mut offset = 0;
         for piece in pieces {
             by_page.entry(self.pages.page_of(piece.slot)).or_default().push(PieceRecord {
-                column: piece.origin.x / RUN,
+                column: piece.origin.x / BRICK,
                 y: piece.origin.y,
                 place: self.pages.place_of(piece.slot),
                 top: piece.rows.start,

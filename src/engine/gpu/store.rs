@@ -8,7 +8,7 @@ use super::pages::Pages;
 use super::pieces::Visitor;
 use super::strips::{self, Strip};
 use super::{Gpu, Kernel, Variant, step_source};
-use crate::engine::tiles::{Activity, Job, Piece, Shape, Slot, Store, Tiled};
+use crate::engine::tiles::{Activity, Piece, Shape, Slot, Store, Task, Tiled};
 use crate::engine::{Engine, Tuning};
 use crate::error::Result;
 use crate::life::{Census, Rule, Soup, Tally, Universe};
@@ -58,7 +58,7 @@ struct Dispatch {
 }
 
 struct Batch {
-    jobs: Vec<Job>,
+    tasks: Vec<Task>,
     dispatches: Vec<Dispatch>,
 }
 
@@ -168,10 +168,10 @@ impl Store for GpuStore {
         self.pages.clear();
     }
 
-    fn prepare(&mut self, jobs: &[Job]) -> Result<Batch> {
+    fn prepare(&mut self, tasks: &[Task]) -> Result<Batch> {
         let most_strips = MOST_WORKGROUPS * (self.kernel.workgroup / self.kernel.lanes) as usize;
         let mut dispatches = Vec::new();
-        for group in strips::groups(jobs, &self.kernel, &self.pages) {
+        for group in strips::groups(tasks, &self.kernel, &self.pages) {
             dispatches.extend(
                 group
                     .strips
@@ -180,7 +180,7 @@ impl Store for GpuStore {
             );
         }
         self.gpu.check()?;
-        Ok(Batch { jobs: jobs.to_vec(), dispatches })
+        Ok(Batch { tasks: tasks.to_vec(), dispatches })
     }
 
     fn compile(&mut self, batch: &Batch, length: u32) -> Result<()> {
@@ -200,7 +200,7 @@ impl Store for GpuStore {
         if compiled_any {
             // Some drivers compile only at the first dispatch. This one writes what the pass will.
             self.submit(&batch.dispatches, length, 1, 1)?;
-            self.visitor().survey(&batch.jobs[..1])?;
+            self.visitor().survey(&batch.tasks[..1])?;
         }
         Ok(())
     }
@@ -218,7 +218,7 @@ impl Store for GpuStore {
         }
         self.submit(&batch.dispatches, length, passes, u32::MAX)?;
         match survey {
-            true => self.visitor().survey(&batch.jobs),
+            true => self.visitor().survey(&batch.tasks),
             false => self.gpu.wait().map(|()| Vec::new()),
         }
     }

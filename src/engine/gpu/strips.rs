@@ -1,10 +1,10 @@
-//! Turns jobs into what the step kernel reads: strips of rows, grouped into dispatches.
+//! Turns tasks into what the step kernel reads: strips of rows, grouped into dispatches.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::pages::Pages;
 use super::{Kernel, Variant};
-use crate::engine::tiles::Job;
+use crate::engine::tiles::Task;
 
 /// A tile and its eight neighbours lie in at most this many pages.
 const MOST_PAGES: usize = 9;
@@ -33,7 +33,7 @@ pub(super) struct Strip {
 }
 
 /// Strips that write one page.
-pub(super) struct Group {
+pub(super) struct StripGroup {
     /// That page, then the others that they read.
     pub pages: Vec<usize>,
     /// Whole workgroups of them.
@@ -41,11 +41,11 @@ pub(super) struct Group {
     pub variant: Variant,
 }
 
-pub(super) fn groups(jobs: &[Job], kernel: &Kernel, pages: &Pages) -> Vec<Group> {
-    let mut by_pages: BTreeMap<Vec<usize>, Vec<&Job>> = BTreeMap::new();
-    for job in jobs {
-        let own = pages.page_of(job.slot);
-        let others: BTreeSet<usize> = job
+pub(super) fn groups(tasks: &[Task], kernel: &Kernel, pages: &Pages) -> Vec<StripGroup> {
+    let mut by_pages: BTreeMap<Vec<usize>, Vec<&Task>> = BTreeMap::new();
+    for task in tasks {
+        let own = pages.page_of(task.slot);
+        let others: BTreeSet<usize> = task
             .around
             .as_flattened()
             .iter()
@@ -53,12 +53,12 @@ pub(super) fn groups(jobs: &[Job], kernel: &Kernel, pages: &Pages) -> Vec<Group>
             .map(|&slot| pages.page_of(slot))
             .filter(|&page| page != own)
             .collect();
-        by_pages.entry([own].into_iter().chain(others).collect()).or_default().push(job);
+        by_pages.entry([own].into_iter().chain(others).collect()).or_default().push(task);
     }
 
     // A real GPU wants few large dispatches. Software pays for each texture that a load might read.
-    let mut merged: Vec<(Vec<usize>, Vec<&Job>)> = Vec::new();
-    for (read, jobs) in by_pages {
+    let mut merged: Vec<(Vec<usize>, Vec<&Task>)> = Vec::new();
+    for (read, tasks) in by_pages {
         match merged.last_mut().filter(|(last, _)| kernel.skips_branches && last[0] == read[0]) {
             Some((last, all))
                 if last.len() + read.iter().filter(|page| !last.contains(page)).count()
@@ -67,12 +67,12 @@ pub(super) fn groups(jobs: &[Job], kernel: &Kernel, pages: &Pages) -> Vec<Group>
                 let new: Vec<usize> =
                     read.into_iter().filter(|page| !last.contains(page)).collect();
                 last.extend(new);
-                all.extend(jobs);
+                all.extend(tasks);
             }
-            _ => merged.push((read, jobs)),
+            _ => merged.push((read, tasks)),
         }
     }
-    merged.into_iter().map(|(read, jobs)| group(read, &jobs, kernel, pages)).collect()
+    merged.into_iter().map(|(read, tasks)| group(read, &tasks, kernel, pages)).collect()
 }
 
 /// The height to which strips are cut, when a dispatch has this many rows.
@@ -82,12 +82,12 @@ pub(crate) fn strip_rows(kernel: &Kernel, rows: u64) -> u32 {
         as u32
 }
 
-fn group(read: Vec<usize>, jobs: &[&Job], kernel: &Kernel, pages: &Pages) -> Group {
-    let tallest = strip_rows(kernel, jobs.iter().map(|job| u64::from(job.row_count())).sum());
+fn group(read: Vec<usize>, tasks: &[&Task], kernel: &Kernel, pages: &Pages) -> StripGroup {
+    let tallest = strip_rows(kernel, tasks.iter().map(|task| u64::from(task.row_count())).sum());
     let mut kinds: [Vec<Strip>; 2] = Default::default();
-    for job in jobs {
-        let strip = describe(job, &read, kernel, pages);
-        for rows in job.rows() {
+    for task in tasks {
+        let strip = describe(task, &read, kernel, pages);
+        for rows in task.rows() {
             let each = (rows.len() as u32).div_ceil((rows.len() as u32).div_ceil(tallest));
             let cut = rows.clone().step_by(each as usize).map(|top| Strip {
                 top,
@@ -116,15 +116,15 @@ fn group(read: Vec<usize>, jobs: &[&Job], kernel: &Kernel, pages: &Pages) -> Gro
         has_others: !others.is_empty(),
         has_walls: others.iter().any(|strip| strip.walls != 0),
     };
-    Group { pages: read, strips: kinds.concat(), variant }
+    StripGroup { pages: read, strips: kinds.concat(), variant }
 }
 
-/// A strip of this job's tile, with no rows yet.
-fn describe(job: &Job, read: &[usize], kernel: &Kernel, pages: &Pages) -> Strip {
-    let row_offsets = [job.north_height, 0, job.height.wrapping_neg()]
+/// A strip of this task's tile, with no rows yet.
+fn describe(task: &Task, read: &[usize], kernel: &Kernel, pages: &Pages) -> Strip {
+    let row_offsets = [task.north_height, 0, task.height.wrapping_neg()]
         .map(|rows| rows.wrapping_mul(kernel.row_step()));
     let mut columns = [TileColumn::default(); 3];
-    for (level, slots) in job.around.iter().enumerate() {
+    for (level, slots) in task.around.iter().enumerate() {
         for (column, slot) in columns.iter_mut().zip(slots) {
             let page =
                 slot.and_then(|slot| read.iter().position(|&page| page == pages.page_of(slot)));
@@ -133,21 +133,21 @@ fn describe(job: &Job, read: &[usize], kernel: &Kernel, pages: &Pages) -> Strip 
             column.pages |= (page.unwrap_or(0) as u32) << (8 * level);
         }
     }
-    let walls = [job.walls.north, job.walls.south, job.walls.west, job.walls.east];
+    let walls = [task.walls.north, task.walls.south, task.walls.west, task.walls.east];
     let walls = walls.into_iter().rfold(0, |bits, wall| bits << 1 | u32::from(wall));
 
     let halo = kernel.halo();
     let is_in_one_texel = |start: u32| start.is_multiple_of(4) && start % 128 + halo <= 128;
     let is_plain = walls == 0
         && columns.iter().all(|column| column.pages == 0)
-        && is_in_one_texel(job.west_width)
-        && is_in_one_texel(halo + job.width)
-        && halo + job.width >= 128;
+        && is_in_one_texel(task.west_width)
+        && is_in_one_texel(halo + task.width)
+        && halo + task.width >= 128;
     Strip {
         columns,
-        width: job.width,
-        height: job.height,
-        west_width: job.west_width,
+        width: task.width,
+        height: task.height,
+        west_width: task.west_width,
         walls,
         is_plain: is_plain.into(),
         ..Strip::default()

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::space::{Space, TileKey};
 use super::store::{Walls, rows_of};
-use super::{Activity, Job, Piece, Shape, Slot, Store};
+use super::{Activity, Piece, Shape, Slot, Store, Task};
 use crate::error::{Error, Result};
 use crate::life::{Rect, Universe};
 
@@ -34,7 +34,7 @@ pub(super) struct Board {
 /// The bands to compute in one round.
 pub(super) struct Plan {
     keys: Vec<TileKey>,
-    pub jobs: Vec<Job>,
+    pub tasks: Vec<Task>,
     pub cells: u64,
     pub is_everything: bool,
 }
@@ -75,12 +75,12 @@ impl Board {
 
         let keys: Vec<TileKey> = awake.iter().map(|&(key, _)| key).collect();
         self.create(store, &keys)?;
-        let jobs: Vec<Job> = awake.iter().map(|&(key, bands)| self.job(key, bands)).collect();
+        let tasks: Vec<Task> = awake.iter().map(|&(key, bands)| self.task(key, bands)).collect();
         for (key, bands) in &awake {
             self.tile(*key).activity.occupied |= bands;
         }
         let cells = everything.map_or(reached, |whole| whole.area() as u64);
-        Ok(Plan { keys, jobs, cells, is_everything: everything.is_some() })
+        Ok(Plan { keys, tasks, cells, is_everything: everything.is_some() })
     }
 
     fn wake_all(&mut self) {
@@ -136,13 +136,13 @@ impl Board {
             .sum()
     }
 
-    fn job(&self, key: TileKey, bands: u32) -> Job {
+    fn task(&self, key: TileKey, bands: u32) -> Task {
         let Space { shape, columns, rows, .. } = &self.space;
         let (across, down) = (columns.around(key.column), rows.around(key.row));
         let slot_at = |row: Option<i64>, column: Option<i64>| {
             Some(self.tiles.get(&TileKey { row: row?, column: column? })?.slot)
         };
-        Job {
+        Task {
             slot: self.tiles[&key].slot,
             around: down.map(|row| across.map(|column| slot_at(row, column))),
             width: columns.length(key.column),
@@ -168,14 +168,14 @@ impl Board {
         survey: &[Activity],
         length: u32,
     ) {
-        if !plan.jobs.is_empty() {
+        if !plan.tasks.is_empty() {
             self.lag = length;
         }
         self.restless.clear();
-        for ((&key, job), found) in plan.keys.iter().zip(&plan.jobs).zip(survey) {
+        for ((&key, task), found) in plan.keys.iter().zip(&plan.tasks).zip(survey) {
             let tile = self.tile(key);
             tile.activity = Activity {
-                occupied: tile.activity.occupied & !job.bands | found.occupied,
+                occupied: tile.activity.occupied & !task.bands | found.occupied,
                 ..*found
             };
             tile.spoiled = 0;
@@ -183,18 +183,18 @@ impl Board {
                 self.restless.push(key);
             } else if tile.activity.occupied == 0 {
                 self.tiles.remove(&key);
-                store.release(job.slot);
+                store.release(task.slot);
             }
         }
     }
 
     /// Assumes the worst of a round that ended with no survey. `advanced` says if a pass was finished.
     pub fn abandon(&mut self, plan: &Plan, advanced: bool) {
-        for (&key, job) in plan.keys.iter().zip(&plan.jobs) {
+        for (&key, task) in plan.keys.iter().zip(&plan.tasks) {
             let tile = self.tile(key);
-            tile.spoiled |= job.bands;
+            tile.spoiled |= task.bands;
             if advanced {
-                tile.disturb(job.bands);
+                tile.disturb(task.bands);
             }
         }
         self.restless.clone_from(&plan.keys);

@@ -21,9 +21,9 @@ mod store;
 use std::time::{Duration, Instant};
 
 use board::{Board, Plan};
-pub(super) use store::{Activity, Job, Piece, Shape, Slot, Store};
+pub(super) use store::{Activity, Piece, Shape, Slot, Store, Task};
 
-use super::{Engine, Progress, Tuning};
+use super::{Engine, Tuning, Work};
 use crate::error::Result;
 use crate::life::{Cells, Census, Point, Rect, Rule, Soup, Tally, Universe};
 
@@ -45,7 +45,7 @@ pub(super) struct Tiled<S: Store> {
 /// A round that has been planned, and perhaps begun.
 struct Round<Batch> {
     plan: Plan,
-    /// The plan's jobs, cut so that one pass over one part fits in a slice of time.
+    /// The plan's tasks, cut so that one pass over one part fits in a slice of time.
     parts: Vec<Part<Batch>>,
     length: u32,
     passes: u64,
@@ -95,7 +95,7 @@ impl<S: Store> Tiled<S> {
 
         let mut passes = passes_in(self.board.space.shape.round.into());
         let plan = self.board.plan(&mut self.store, length, passes as u32 * length)?;
-        if plan.jobs.is_empty() {
+        if plan.tasks.is_empty() {
             passes = most_passes;
         } else if plan.is_everything {
             // Nothing can arrive from outside the plan, so it holds for any number of passes.
@@ -112,10 +112,10 @@ impl<S: Store> Tiled<S> {
         let rows_per_part = self.rate * slice.as_secs_f64() / f64::from(length);
         let mut parts = Vec::new();
         let (mut first, mut rows) = (0, 0);
-        for (index, job) in plan.jobs.iter().enumerate() {
-            rows += u64::from(job.row_count());
-            if rows as f64 >= rows_per_part || index + 1 == plan.jobs.len() {
-                parts.push(Part { batch: self.store.prepare(&plan.jobs[first..=index])?, rows });
+        for (index, task) in plan.tasks.iter().enumerate() {
+            rows += u64::from(task.row_count());
+            if rows as f64 >= rows_per_part || index + 1 == plan.tasks.len() {
+                parts.push(Part { batch: self.store.prepare(&plan.tasks[first..=index])?, rows });
                 (first, rows) = (index + 1, 0);
             }
         }
@@ -123,15 +123,10 @@ impl<S: Store> Tiled<S> {
     }
 
     /// Runs one part of one pass, or as many whole passes as fit in `slice`.
-    fn work(
-        &mut self,
-        round: &mut Round<S::Batch>,
-        limit: u64,
-        slice: Duration,
-    ) -> Result<Progress> {
+    fn work(&mut self, round: &mut Round<S::Batch>, limit: u64, slice: Duration) -> Result<Work> {
         let length = u64::from(round.length);
         let mut passes = (round.passes - round.passes_done).min(limit / length);
-        let mut progress = Progress::default();
+        let mut progress = Work::default();
         if let Some(part) = round.parts.get(round.next_part) {
             let work = (part.rows * length) as f64;
             let fitting =
@@ -170,7 +165,7 @@ impl<S: Store> Tiled<S> {
         }
     }
 
-    fn advance_once(&mut self, limit: u64, slice: Duration) -> Result<Progress> {
+    fn advance_once(&mut self, limit: u64, slice: Duration) -> Result<Work> {
         if self.round.as_ref().is_some_and(|round| u64::from(round.length) > limit) {
             self.abandon_round();
         }
@@ -187,15 +182,13 @@ impl<S: Store> Tiled<S> {
         } else {
             self.round = Some(round);
         }
-        outcome.map(|progress| Progress {
-            busy: progress.busy + planning + started.elapsed(),
-            ..progress
-        })
+        outcome
+            .map(|progress| Work { busy: progress.busy + planning + started.elapsed(), ..progress })
     }
 }
 
 impl<S: Store> Engine for Tiled<S> {
-    fn advance(&mut self, limit: u64, slice: Duration) -> Result<Progress> {
+    fn advance(&mut self, limit: u64, slice: Duration) -> Result<Work> {
         let mut progress = self.advance_once(limit, slice)?;
         while progress.generations < limit && progress.busy < slice / 2 {
             match self.advance_once(limit - progress.generations, slice) {

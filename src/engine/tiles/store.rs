@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::error::Result;
-use crate::life::{Census, Point, RUN, Rect, Size, Soup, Tally};
+use crate::life::{BRICK, Census, Point, Rect, Size, Soup, Tally};
 
 /// A tile's place in a store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,12 +40,12 @@ impl Shape {
 
     /// The narrowest that a tile may be: whole words, and too wide to cross within a round.
     pub fn margin(&self) -> u32 {
-        self.round.next_multiple_of(RUN as u32)
+        self.round.next_multiple_of(BRICK as u32)
     }
 
     /// The number of words in a row, as [`Store::read`] and [`Store::write`] pass it.
-    pub fn runs(&self) -> usize {
-        self.width as usize / RUN as usize
+    pub fn bricks(&self) -> usize {
+        self.width as usize / BRICK as usize
     }
 
     /// The bands that hold any of these rows.
@@ -92,7 +92,7 @@ pub(crate) struct Walls {
 
 /// Some bands of one tile, to be advanced.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Job {
+pub(crate) struct Task {
     pub slot: Slot,
     /// The tile and its neighbours, as rows from north to south. `None` is empty space.
     pub around: [[Option<Slot>; 3]; 3],
@@ -106,7 +106,7 @@ pub(crate) struct Job {
     pub bands: u32,
 }
 
-impl Job {
+impl Task {
     pub fn rows(&self) -> impl Iterator<Item = Range<u32>> + use<> {
         rows_of(self.bands, self.band, self.height)
     }
@@ -135,15 +135,15 @@ impl Piece {
     /// The bits of each of a row's words that lie within the piece.
     pub fn masks(&self, shape: &Shape) -> Vec<u32> {
         let columns = self.columns.start.into()..self.columns.end.into();
-        (0..shape.runs() as i64).map(|run| crate::life::run_mask(run, &columns)).collect()
+        (0..shape.bricks() as i64).map(|brick| crate::life::brick_mask(brick, &columns)).collect()
     }
 }
 
 /// Two buffers of tiles, *current* and *next*, and a kernel that advances from one to the other.
 ///
-/// A row passes in and out as [`Shape::runs`] words of 32 cells, the leftmost in the lowest bit.
+/// A row passes in and out as [`Shape::bricks`] words of 32 cells, the leftmost in the lowest bit.
 pub(crate) trait Store: Send {
-    /// Jobs, made ready to be run again and again.
+    /// Tasks, made ready to be run again and again.
     type Batch: Send;
 
     fn shape(&self) -> Shape;
@@ -157,7 +157,7 @@ pub(crate) trait Store: Send {
     /// Takes back every tile, whatever it holds.
     fn clear(&mut self);
 
-    fn prepare(&mut self, jobs: &[Job]) -> Result<Self::Batch>;
+    fn prepare(&mut self, tasks: &[Task]) -> Result<Self::Batch>;
 
     /// Does whatever [`Self::advance`] needs done once, so that it is not timed.
     fn compile(&mut self, _batch: &Self::Batch, _length: u32) -> Result<()> {
@@ -165,7 +165,7 @@ pub(crate) trait Store: Send {
     }
 
     /// Runs `passes` passes of `length` generations, and waits for them. The buffers swap between
-    /// passes but not after the last. With `survey`, it gives each job's activity in that last pass.
+    /// passes but not after the last. With `survey`, it gives each task's activity in that last pass.
     fn advance(
         &mut self,
         batch: &Self::Batch,

@@ -1,26 +1,26 @@
 //! Adding cells at the end, in reading order, which is how every [`Cells`] is made.
 
-use super::{Cells, MULTISTATE_DEPTH, RUN, Run, Span, SpanStart, any_plane, run_mask};
+use super::{BRICK, Cells, MULTISTATE_DEPTH, Segment, Span, SpanStart, any_layer, brick_mask};
 use crate::life::{Point, Rect};
 
-/// Up to this many empty runs are stored as zeros, which is smaller than starting a new span.
+/// Up to this many empty bricks are stored as zeros, which is smaller than starting a new span.
 const LONGEST_GAP: i64 = 6;
 
 impl Cells {
     /// Adds cells that come after all those present, in reading order.
-    pub(crate) fn push_run(&mut self, Run { start, length, state }: Run) {
+    pub(crate) fn push_segment(&mut self, Segment { start, length, state }: Segment) {
         if state == 0 || length == 0 {
             return;
         }
         let columns = start.x..start.x + length as i64;
-        for column in columns.start.div_euclid(RUN)..=(columns.end - 1).div_euclid(RUN) {
-            let bits = run_mask(column, &columns);
+        for column in columns.start.div_euclid(BRICK)..=(columns.end - 1).div_euclid(BRICK) {
+            let bits = brick_mask(column, &columns);
             if state == 1 {
-                self.push_word(start.y, column, &[bits]);
+                self.push_brick(start.y, column, &[bits]);
             } else {
-                let planes: [u32; MULTISTATE_DEPTH] =
-                    std::array::from_fn(|plane| bits * u32::from(state >> plane & 1));
-                self.push_word(start.y, column, &planes);
+                let layers: [u32; MULTISTATE_DEPTH] =
+                    std::array::from_fn(|layer| bits * u32::from(state >> layer & 1));
+                self.push_brick(start.y, column, &layers);
             }
         }
     }
@@ -28,33 +28,33 @@ impl Cells {
     /// Adds part of a row, one byte a cell, that comes after all the cells present.
     pub(crate) fn push_states(&mut self, mut start: Point, mut states: &[u8]) {
         while !states.is_empty() {
-            let offset = start.x.rem_euclid(RUN);
-            let (run, rest) = states.split_at(states.len().min((RUN - offset) as usize));
-            let plane = |plane| {
-                run.iter().rfold(0, |bits, state| bits << 1 | u32::from(state >> plane & 1))
+            let offset = start.x.rem_euclid(BRICK);
+            let (brick, rest) = states.split_at(states.len().min((BRICK - offset) as usize));
+            let layer = |layer| {
+                brick.iter().rfold(0, |bits, state| bits << 1 | u32::from(state >> layer & 1))
                     << offset
             };
-            match run.iter().fold(0, |any, state| any | state) {
+            match brick.iter().fold(0, |any, state| any | state) {
                 0 => {}
-                1 => self.push_word(start.y, start.x.div_euclid(RUN), &[plane(0)]),
-                _ => self.push_word(
+                1 => self.push_brick(start.y, start.x.div_euclid(BRICK), &[layer(0)]),
+                _ => self.push_brick(
                     start.y,
-                    start.x.div_euclid(RUN),
-                    &std::array::from_fn::<_, MULTISTATE_DEPTH, _>(plane),
+                    start.x.div_euclid(BRICK),
+                    &std::array::from_fn::<_, MULTISTATE_DEPTH, _>(layer),
                 ),
             }
-            start.x += run.len() as i64;
+            start.x += brick.len() as i64;
             states = rest;
         }
     }
 
-    /// Adds the cells of one run, which is the last one present or comes after it.
+    /// Adds the cells of one brick, which is the last one present or comes after it.
     #[inline]
-    pub(crate) fn push_word(&mut self, y: i64, column: i64, planes: &[u32]) {
-        if any_plane(planes) == 0 {
+    pub(crate) fn push_brick(&mut self, y: i64, column: i64, layers: &[u32]) {
+        if any_layer(layers) == 0 {
             return;
         }
-        if planes.len() > self.depth() {
+        if layers.len() > self.depth() {
             self.make_multistate();
         }
         let depth = self.depth();
@@ -70,19 +70,19 @@ impl Cells {
         });
         assert!(offset + depth >= self.words.len());
         self.words.resize(offset + depth, 0);
-        for (word, bits) in self.words[offset..].iter_mut().zip(planes) {
+        for (word, bits) in self.words[offset..].iter_mut().zip(layers) {
             *word |= bits;
         }
     }
 
-    /// Adds consecutive runs of two-state cells, which come after all those present.
+    /// Adds consecutive bricks of two-state cells, which come after all those present.
     pub(crate) fn push_words(&mut self, y: i64, column: i64, words: &[u32]) {
         // Gaps within a part are kept, since looking for each would cost more than it saves.
         let longest = if self.multistate { 1 } else { 16 };
         for (column, part) in (column..).step_by(longest).zip(words.chunks(longest)) {
             let Some(first) = part.iter().position(|&bits| bits != 0) else { continue };
             let last = part.iter().rposition(|&bits| bits != 0).unwrap_or(first);
-            self.push_word(y, column + first as i64, &part[first..=first]);
+            self.push_brick(y, column + first as i64, &part[first..=first]);
             self.words.extend_from_slice(&part[first + 1..=last]);
         }
     }
@@ -90,8 +90,8 @@ impl Cells {
     #[cold]
     fn make_multistate(&mut self) {
         let mut words = vec![0; self.words.len() * MULTISTATE_DEPTH];
-        for (run, bits) in words.chunks_exact_mut(MULTISTATE_DEPTH).zip(&self.words) {
-            run[0] = *bits;
+        for (brick, bits) in words.chunks_exact_mut(MULTISTATE_DEPTH).zip(&self.words) {
+            brick[0] = *bits;
         }
         self.words = words;
         self.spans.iter_mut().for_each(|span| span.first_word *= MULTISTATE_DEPTH);
@@ -105,13 +105,13 @@ impl Cells {
         }
     }
 
-    /// Adds a span whose runs have `depth` words, and which comes after all the cells present.
+    /// Adds a span whose bricks have `depth` words, and which comes after all the cells present.
     pub(crate) fn push_span(&mut self, Span { y, column, words }: Span<'_>, depth: usize) {
         if depth == 1 {
             return self.push_words(y, column, words);
         }
-        for (column, run) in (column..).zip(words.chunks(depth)) {
-            self.push_word(y, column, run);
+        for (column, brick) in (column..).zip(words.chunks(depth)) {
+            self.push_brick(y, column, brick);
         }
     }
 }

@@ -1,8 +1,8 @@
 //! A sparse set of cells: what passes between files, engines and front ends.
 //!
-//! A row is cut into runs of 32 cells at multiples of 32, one bit a cell and the leftmost in the
-//! lowest bit. Only stretches of runs that hold something are stored, in reading order. So a
-//! soup costs one bit a cell and empty space costs nothing. With more than two states a run is
+//! A row is cut into bricks of 32 cells at multiples of 32, one bit a cell and the leftmost in the
+//! lowest bit. Only stretches of bricks that hold something are stored, in reading order. So a
+//! soup costs one bit a cell and empty space costs nothing. With more than two states a brick is
 //! eight words, one for each bit of the state.
 
 mod building;
@@ -14,7 +14,7 @@ use super::{Census, Point, Rect};
 use crate::error::Result;
 
 /// The number of cells in one word.
-pub(crate) const RUN: i64 = 32;
+pub(crate) const BRICK: i64 = 32;
 
 const MULTISTATE_DEPTH: usize = 8;
 
@@ -33,7 +33,7 @@ struct SpanStart {
     first_word: usize,
 }
 
-/// Consecutive runs of one row, from run number `column` on.
+/// Consecutive bricks of one row, from brick number `column` on.
 #[derive(Clone, Copy)]
 pub(crate) struct Span<'a> {
     pub y: i64,
@@ -43,7 +43,7 @@ pub(crate) struct Span<'a> {
 
 /// Cells side by side that share a state other than dead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Run {
+pub(crate) struct Segment {
     pub start: Point,
     pub length: u64,
     pub state: u8,
@@ -63,7 +63,7 @@ impl Cells {
         let mut cells = Self::default();
         for same_cell in listed.chunk_by(|a, b| a.0 == b.0) {
             let (start, state) = same_cell[same_cell.len() - 1];
-            cells.push_run(Run { start, length: 1, state });
+            cells.push_segment(Segment { start, length: 1, state });
         }
         cells
     }
@@ -80,7 +80,7 @@ impl Cells {
     /// The states within `rect`, one byte a cell, row after row.
     pub(crate) fn states(&self, rect: Rect) -> Vec<u8> {
         let mut states = vec![0; rect.area() as usize];
-        for Run { start, length, state } in self.cropped(rect).runs() {
+        for Segment { start, length, state } in self.cropped(rect).segments() {
             let offset =
                 (start.y - rect.y) as usize * rect.width as usize + (start.x - rect.x) as usize;
             states[offset..][..length as usize].fill(state);
@@ -95,12 +95,12 @@ impl Cells {
 
     /// The state of one cell; 0 is dead.
     pub fn get(&self, cell: Point) -> u8 {
-        self.cropped(Rect::cell(cell)).runs().next().map_or(0, |run| run.state)
+        self.cropped(Rect::cell(cell)).segments().next().map_or(0, |segment| segment.state)
     }
 
     /// Each cell that is not dead and its state, in reading order.
     pub fn iter(&self) -> impl Iterator<Item = (Point, u8)> + '_ {
-        self.runs().flat_map(|Run { start, length, state }| {
+        self.segments().flat_map(|Segment { start, length, state }| {
             (0..length as i64).map(move |step| (Point::new(start.x + step, start.y), state))
         })
     }
@@ -116,7 +116,7 @@ impl Cells {
     pub fn population(&self) -> u64 {
         self.words
             .chunks_exact(self.depth())
-            .map(|run| u64::from(any_plane(run).count_ones()))
+            .map(|brick| u64::from(any_layer(brick).count_ones()))
             .sum()
     }
 
@@ -125,24 +125,25 @@ impl Cells {
         self.spans(Rect::EVERYWHERE.rows()).map(|span| self.extent(span)).reduce(Rect::union)
     }
 
-    /// From a span's first live cell to its last. Its first and last runs are never empty.
+    /// From a span's first live cell to its last. Its first and last bricks are never empty.
     pub(crate) fn extent(&self, span: Span<'_>) -> Rect {
         let depth = self.depth();
-        let left = span.column * RUN + i64::from(any_plane(&span.words[..depth]).trailing_zeros());
-        let last = any_plane(&span.words[span.words.len() - depth..]);
-        let right = (span.column + (span.words.len() / depth) as i64) * RUN
+        let left =
+            span.column * BRICK + i64::from(any_layer(&span.words[..depth]).trailing_zeros());
+        let last = any_layer(&span.words[span.words.len() - depth..]);
+        let right = (span.column + (span.words.len() / depth) as i64) * BRICK
             - i64::from(last.leading_zeros());
         Rect::spanning(left..right, span.y..span.y + 1)
     }
 
     pub(crate) fn highest_state(&self) -> u8 {
         match self.multistate {
-            true => self.runs().map(|run| run.state).max().unwrap_or(0),
+            true => self.segments().map(|segment| segment.state).max().unwrap_or(0),
             false => u8::from(!self.is_empty()),
         }
     }
 
-    /// The number of words in a run.
+    /// The number of words in a brick.
     pub(crate) fn depth(&self) -> usize {
         if self.multistate { MULTISTATE_DEPTH } else { 1 }
     }
@@ -164,8 +165,8 @@ impl Cells {
         Some(Span { y, column, words: &self.words[first_word..end] })
     }
 
-    /// Each run of 32 cells that overlaps `rect`, as a span of its own.
-    pub(crate) fn words_in(&self, rect: Rect) -> impl Iterator<Item = Span<'_>> {
+    /// Each brick of 32 cells that overlaps `rect`, as a span of its own.
+    pub(crate) fn bricks_in(&self, rect: Rect) -> impl Iterator<Item = Span<'_>> {
         self.spans_in(rect).flat_map(|Span { y, column, words }| {
             (column..).zip(words.chunks_exact(self.depth())).map(move |(column, words)| Span {
                 y,
@@ -175,10 +176,11 @@ impl Cells {
         })
     }
 
-    /// The parts of the spans whose runs overlap `rect`.
+    /// The parts of the spans whose bricks overlap `rect`.
     pub(crate) fn spans_in(&self, rect: Rect) -> impl Iterator<Item = Span<'_>> {
         let depth = self.depth();
-        let wanted = rect.x.div_euclid(RUN)..rect.right().saturating_add(RUN - 1).div_euclid(RUN);
+        let wanted =
+            rect.x.div_euclid(BRICK)..rect.right().saturating_add(BRICK - 1).div_euclid(BRICK);
         let end_of = move |span: &Span<'_>| span.column + (span.words.len() / depth) as i64;
         // A very wide row may hold millions of spans, so those to either side are searched past.
         let seek = move |y: i64| {
@@ -209,26 +211,26 @@ impl Cells {
         })
     }
 
-    /// The longest runs of equal cells, in reading order.
-    pub(crate) fn runs(&self) -> impl Iterator<Item = Run> + '_ {
-        let mut pieces = self.words_in(Rect::EVERYWHERE).flat_map(runs_of_word).peekable();
+    /// The longest segments of equal cells, in reading order.
+    pub(crate) fn segments(&self) -> impl Iterator<Item = Segment> + '_ {
+        let mut pieces = self.bricks_in(Rect::EVERYWHERE).flat_map(segments_of_brick).peekable();
         std::iter::from_fn(move || {
-            let mut run = pieces.next()?;
+            let mut segment = pieces.next()?;
             while let Some(more) = pieces.next_if(|next| {
-                next.state == run.state
-                    && next.start == run.start.plus(Point::new(run.length as i64, 0))
+                next.state == segment.state
+                    && next.start == segment.start.plus(Point::new(segment.length as i64, 0))
             }) {
-                run.length += more.length;
+                segment.length += more.length;
             }
-            Some(run)
+            Some(segment)
         })
     }
 
-    /// Calls `visit` on each of [`Self::runs`], several times as fast for two states.
+    /// Calls `visit` on each of [`Self::segments`], several times as fast for two states.
     #[inline]
-    pub(crate) fn for_each_run(&self, mut visit: impl FnMut(Run)) {
+    pub(crate) fn for_each_segment(&self, mut visit: impl FnMut(Segment)) {
         if self.multistate {
-            return self.runs().for_each(visit);
+            return self.segments().for_each(visit);
         }
         for Span { y, column, words } in self.spans(Rect::EVERYWHERE.rows()) {
             let (mut start, mut before) = (None, 0);
@@ -236,11 +238,11 @@ impl Cells {
                 let mut edges = bits ^ (bits << 1 | before);
                 before = bits >> 31;
                 while edges != 0 {
-                    let x = column * RUN + i64::from(edges.trailing_zeros());
+                    let x = column * BRICK + i64::from(edges.trailing_zeros());
                     edges &= edges - 1;
                     match start.take() {
                         None => start = Some(x),
-                        Some(left) => visit(Run {
+                        Some(left) => visit(Segment {
                             start: Point::new(left, y),
                             length: x.abs_diff(left),
                             state: 1,
@@ -251,16 +253,16 @@ impl Cells {
         }
     }
 
-    /// Bands of whole rows that hold all the cells, each with about `cells` stored.
-    pub(crate) fn bands(&self, cells: u64) -> impl Iterator<Item = Rect> + '_ {
+    /// Slabs of whole rows that hold all the cells, each with about `cells` stored.
+    pub(crate) fn slabs(&self, cells: u64) -> impl Iterator<Item = Rect> + '_ {
         let mut spans = self.spans(Rect::EVERYWHERE.rows()).peekable();
         std::iter::from_fn(move || {
-            let (mut band, mut stored) = (self.extent(*spans.peek()?), 0);
-            while let Some(span) = spans.next_if(|span| stored < cells || span.y < band.bottom()) {
-                stored += span.words.len() as u64 * RUN as u64;
-                band = band.union(self.extent(span));
+            let (mut slab, mut stored) = (self.extent(*spans.peek()?), 0);
+            while let Some(span) = spans.next_if(|span| stored < cells || span.y < slab.bottom()) {
+                stored += span.words.len() as u64 * BRICK as u64;
+                slab = slab.union(self.extent(span));
             }
-            Some(band)
+            Some(slab)
         })
     }
 
@@ -285,38 +287,38 @@ impl Cells {
 
 impl PartialEq for Cells {
     fn eq(&self, other: &Self) -> bool {
-        self.runs().eq(other.runs())
+        self.segments().eq(other.segments())
     }
 }
 
 impl Eq for Cells {}
 
-/// The bits of run number `column` whose cells lie in `columns`.
+/// The bits of brick number `column` whose cells lie in `columns`.
 #[inline]
-pub(crate) fn run_mask(column: i64, columns: &Range<i64>) -> u32 {
-    let below = |x: i64| ((1u64 << x.saturating_sub(column * RUN).clamp(0, RUN)) - 1) as u32;
+pub(crate) fn brick_mask(column: i64, columns: &Range<i64>) -> u32 {
+    let below = |x: i64| ((1u64 << x.saturating_sub(column * BRICK).clamp(0, BRICK)) - 1) as u32;
     below(columns.end) & !below(columns.start)
 }
 
 #[inline]
-fn any_plane(planes: &[u32]) -> u32 {
-    planes.iter().fold(0, |any, bits| any | bits)
+fn any_layer(layers: &[u32]) -> u32 {
+    layers.iter().fold(0, |any, bits| any | bits)
 }
 
-fn runs_of_word(run: Span<'_>) -> impl Iterator<Item = Run> {
-    let mut left = any_plane(run.words);
+fn segments_of_brick(brick: Span<'_>) -> impl Iterator<Item = Segment> {
+    let mut left = any_layer(brick.words);
     std::iter::from_fn(move || {
         let bit = (left != 0).then(|| left.trailing_zeros())?;
         let (mut state, mut same) = (0, left);
-        for (plane, &bits) in run.words.iter().enumerate() {
+        for (layer, &bits) in brick.words.iter().enumerate() {
             let set = bits >> bit & 1;
-            state |= (set as u8) << plane;
+            state |= (set as u8) << layer;
             same &= if set == 1 { bits } else { !bits };
         }
         let length = (same >> bit).trailing_ones();
         left &= (u64::MAX << (bit + length)) as u32;
-        Some(Run {
-            start: Point::new(run.column * RUN + i64::from(bit), run.y),
+        Some(Segment {
+            start: Point::new(brick.column * BRICK + i64::from(bit), brick.y),
             length: length.into(),
             state,
         })

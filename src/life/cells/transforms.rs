@@ -1,6 +1,6 @@
 //! New cells from old: cropped, moved and merged.
 
-use super::{Cells, MULTISTATE_DEPTH, RUN, Span, SpanStart, any_plane, run_mask};
+use super::{BRICK, Cells, MULTISTATE_DEPTH, Span, SpanStart, any_layer, brick_mask};
 use crate::life::{Point, Rect};
 
 impl Cells {
@@ -9,7 +9,7 @@ impl Cells {
         let mut cropped = Self::default();
         let depth = self.depth();
         for Span { y, column, words } in self.spans_in(rect).filter(|span| !span.words.is_empty()) {
-            let mask = |column| run_mask(column, &rect.columns());
+            let mask = |column| brick_mask(column, &rect.columns());
             let (first, rest) = words.split_at(depth);
             let (middle, last) = rest.split_at(rest.len().saturating_sub(depth));
             cropped.push_mapped(y, column, first, |bits| bits & mask(column));
@@ -24,7 +24,7 @@ impl Cells {
 
     /// The same cells, each moved `by` columns and rows.
     pub(crate) fn moved(&self, by: Point) -> Self {
-        let (columns, shift) = (by.x.div_euclid(RUN), by.x.rem_euclid(RUN));
+        let (columns, shift) = (by.x.div_euclid(BRICK), by.x.rem_euclid(BRICK));
         let mut moved = Self::default();
         if shift == 0 {
             let spans = self.spans.iter().map(|span| SpanStart {
@@ -34,24 +34,24 @@ impl Cells {
             });
             return Self { spans: spans.collect(), words: self.words.clone(), ..*self };
         }
-        for run in self.words_in(Rect::EVERYWHERE) {
-            let (y, column) = (run.y + by.y, run.column + columns);
-            moved.push_mapped(y, column, run.words, |bits| bits << shift);
-            moved.push_mapped(y, column + 1, run.words, |bits| {
-                (u64::from(bits) << shift >> RUN) as u32
+        for brick in self.bricks_in(Rect::EVERYWHERE) {
+            let (y, column) = (brick.y + by.y, brick.column + columns);
+            moved.push_mapped(y, column, brick.words, |bits| bits << shift);
+            moved.push_mapped(y, column + 1, brick.words, |bits| {
+                (u64::from(bits) << shift >> BRICK) as u32
             });
         }
         moved
     }
 
     #[inline]
-    fn push_mapped(&mut self, y: i64, column: i64, planes: &[u32], change: impl Fn(u32) -> u32) {
-        match planes {
-            [bits] => self.push_word(y, column, &[change(*bits)]),
-            _ => self.push_word(
+    fn push_mapped(&mut self, y: i64, column: i64, layers: &[u32], change: impl Fn(u32) -> u32) {
+        match layers {
+            [bits] => self.push_brick(y, column, &[change(*bits)]),
+            _ => self.push_brick(
                 y,
                 column,
-                &std::array::from_fn::<_, MULTISTATE_DEPTH, _>(|plane| change(planes[plane])),
+                &std::array::from_fn::<_, MULTISTATE_DEPTH, _>(|layer| change(layers[layer])),
             ),
         }
     }
@@ -68,22 +68,24 @@ impl Cells {
 
     fn merged(&self, top: &Self, keeps_top: bool) -> Self {
         let mut merged = Self::default();
-        let mut above = top.words_in(Rect::EVERYWHERE).peekable();
-        for below in self.words_in(Rect::EVERYWHERE) {
+        let mut above = top.bricks_in(Rect::EVERYWHERE).peekable();
+        for below in self.bricks_in(Rect::EVERYWHERE) {
             let mut hidden = 0;
-            while let Some(run) =
-                above.next_if(|run| [run.y, run.column] <= [below.y, below.column])
+            while let Some(brick) =
+                above.next_if(|brick| [brick.y, brick.column] <= [below.y, below.column])
             {
                 if keeps_top {
-                    merged.push_word(run.y, run.column, run.words);
+                    merged.push_brick(brick.y, brick.column, brick.words);
                 }
-                if [run.y, run.column] == [below.y, below.column] {
-                    hidden = any_plane(run.words);
+                if [brick.y, brick.column] == [below.y, below.column] {
+                    hidden = any_layer(brick.words);
                 }
             }
             merged.push_mapped(below.y, below.column, below.words, |bits| bits & !hidden);
         }
-        above.filter(|_| keeps_top).for_each(|run| merged.push_word(run.y, run.column, run.words));
+        above
+            .filter(|_| keeps_top)
+            .for_each(|brick| merged.push_brick(brick.y, brick.column, brick.words));
         merged
     }
 }

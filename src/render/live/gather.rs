@@ -1,4 +1,4 @@
-//! Counts cells into a density map of one byte a block, a band of rows at a time.
+//! Counts cells into a density map of one byte a block, a slab of rows at a time.
 
 use super::passes::{Pipelines, Recipe, begin_render, target_texture};
 use crate::engine::gpu::{Gpu, Patch, Textures};
@@ -73,11 +73,11 @@ impl Gatherer {
         gpu: &Gpu,
         pipelines: &mut Pipelines,
         simulation: &mut Simulation,
-        band: Rect,
+        slab: Rect,
     ) -> Result<()> {
-        match simulation.textures(band) {
+        match simulation.textures(slab) {
             Some(textures) => self.draw(gpu, pipelines, &textures),
-            None => simulation.cells_in(band).map(|cells| {
+            None => simulation.cells_in(slab).map(|cells| {
                 self.counted.get_or_insert_with(|| DensityMap::new(self.blocks)).add_cells(&cells)
             }),
         }

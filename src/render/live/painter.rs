@@ -105,11 +105,11 @@ impl Painter {
         blocks.cells()
     }
 
-    /// Counts one band of the cells that [`Self::begin`] gave.
-    pub fn add(&mut self, simulation: &mut Simulation, band: Rect) -> Result<()> {
+    /// Counts one slab of the cells that [`Self::begin`] gave.
+    pub fn add(&mut self, simulation: &mut Simulation, slab: Rect) -> Result<()> {
         self.gatherer
             .iter_mut()
-            .try_for_each(|gatherer| gatherer.add(&self.gpu, &mut self.pipelines, simulation, band))
+            .try_for_each(|gatherer| gatherer.add(&self.gpu, &mut self.pipelines, simulation, slab))
     }
 
     /// Makes the new map the one that is drawn. `fading` is the steps by which trails fade, if

@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::engine::BAND_CELLS;
+use crate::engine::SLAB_CELLS;
 use crate::error::Result;
 use crate::life::{Census, Digest, Point};
 use crate::simulation::Simulation;
@@ -30,9 +30,9 @@ impl Fingerprint {
             return Ok(Self { shape: digest, corner: Point::default(), is_empty: bbox.is_none() });
         };
         let mut shape = Digest::default();
-        for band in simulation.bands(bbox, BAND_CELLS) {
+        for slab in simulation.slabs(bbox, SLAB_CELLS) {
             shape = shape
-                .plus(simulation.cells_in(band)?.moved(bbox.corner().negated()).census().digest);
+                .plus(simulation.cells_in(slab)?.moved(bbox.corner().negated()).census().digest);
         }
         Ok(Self { shape, corner: bbox.corner(), is_empty: false })
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::repeats::{Fingerprint, Repeat};
 use super::{Fate, Outcome};
-use crate::engine::Progress;
+use crate::engine::Work;
 use crate::error::{Error, Result};
 use crate::life::{Digest, Point};
 use crate::simulation::{Setup, Simulation};
@@ -22,7 +22,7 @@ pub(super) struct Search {
     noticed: u64,
     stops_on_any_cycle: bool,
     /// The run's work so far. Replays are not counted in it.
-    work: Progress,
+    work: Work,
     stage: Stage,
 }
 

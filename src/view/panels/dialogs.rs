@@ -70,29 +70,29 @@ pub(super) fn show(ui: &Ui, workspace: &mut Workspace) {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Choice {
+pub(super) enum Pressed {
     Accept,
     Cancel,
     /// The third button, where there is one.
     Other,
 }
 
-pub(super) fn choices(ui: &mut Ui, accept: &str, other: Option<&str>) -> Option<Choice> {
+pub(super) fn choices(ui: &mut Ui, accept: &str, other: Option<&str>) -> Option<Pressed> {
     // Enter is a button's own while Tab has put the focus on it.
-    let mut choice = ui.input(|input| input.key_pressed(Key::Enter)).then_some(Choice::Accept);
+    let mut choice = ui.input(|input| input.key_pressed(Key::Enter)).then_some(Pressed::Accept);
     ui.add_space(8.0);
     ui.allocate_ui_with_layout(
         egui::vec2(ui.available_width(), 26.0),
         Layout::right_to_left(Align::Center),
         |ui| {
-            let buttons = [(accept, Choice::Accept), ("Cancel", Choice::Cancel)]
+            let buttons = [(accept, Pressed::Accept), ("Cancel", Pressed::Cancel)]
                 .into_iter()
-                .chain(other.map(|text| (text, Choice::Other)));
+                .chain(other.map(|text| (text, Pressed::Other)));
             for (text, meaning) in buttons {
                 if ui
                     .add(
                         Button::new(text)
-                            .selected(meaning == Choice::Accept)
+                            .selected(meaning == Pressed::Accept)
                             .min_size(egui::vec2(76.0, 26.0)),
                     )
                     .clicked()
@@ -113,7 +113,7 @@ pub(super) fn conclude(
 ) -> Result<Verdict> {
     match choices(ui, text, None) {
         None => Ok(Verdict::Stay),
-        Some(Choice::Accept) => accept().map(|()| Verdict::Close),
+        Some(Pressed::Accept) => accept().map(|()| Verdict::Close),
         Some(_) => Ok(Verdict::Close),
     }
 }
@@ -137,12 +137,12 @@ pub(super) fn main_field(ui: &mut Ui, text: &mut String, hint: &str) -> egui::Re
 fn unsaved(ui: &mut Ui, workspace: &mut Workspace, by: &Replacement) -> Result<Verdict> {
     ui.heading("Save your edits?");
     ui.label("They will be lost otherwise.");
-    let discards = ui.input(|input| input.key_pressed(Key::D)).then_some(Choice::Other);
+    let discards = ui.input(|input| input.key_pressed(Key::D)).then_some(Pressed::Other);
     match choices(ui, "Save", Some("Discard  (D)")).or(discards) {
         None => return Ok(Verdict::Stay),
-        Some(Choice::Accept) => workspace.save(Some(by.clone()))?,
-        Some(Choice::Other) => workspace.replace_now(by.clone())?,
-        Some(Choice::Cancel) => {}
+        Some(Pressed::Accept) => workspace.save(Some(by.clone()))?,
+        Some(Pressed::Other) => workspace.replace_now(by.clone())?,
+        Some(Pressed::Cancel) => {}
     }
     Ok(Verdict::Close)
 }

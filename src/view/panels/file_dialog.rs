@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use egui::{Button, Frame, ScrollArea, Ui};
 
-use super::dialogs::{Choice, Verdict, choices, main_field};
+use super::dialogs::{Pressed, Verdict, choices, main_field};
 use crate::error::{Error, Result, printable};
 use crate::format::Format;
 use crate::platform::files::check_writable;
@@ -101,7 +101,7 @@ impl FileDialog {
         match (choices(ui, if self.doomed.is_some() { "Replace" } else { verb }, None), picked) {
             (_, Some(folder)) if folder.is_dir() => self.enter(&folder).map(|()| Verdict::Stay),
             (_, Some(file)) => self.accept(file, workspace),
-            (Some(Choice::Accept), _) => self.accept(self.typed(), workspace),
+            (Some(Pressed::Accept), _) => self.accept(self.typed(), workspace),
             (Some(_), _) => Ok(Verdict::Close),
             (None, None) => Ok(Verdict::Stay),
         }

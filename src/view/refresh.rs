@@ -1,5 +1,5 @@
 //! Counts and draws one whole generation in slices, so that the window answers all the while.
-//! The simulation stands still from a survey's first slice to its last.
+//! The simulation stands still from a refresh's first slice to its last.
 
 use std::time::{Duration, Instant};
 
@@ -19,26 +19,26 @@ struct Subject {
     has_trails: bool,
 }
 
-struct Pending {
+struct Underway {
     subject: Subject,
-    /// The bands still to draw, and then to count.
+    /// The slabs still to draw, and then to count.
     drawing: Vec<Rect>,
-    counting: Option<Counting>,
+    tallying: Option<Tallying>,
     is_drawn: bool,
     spent: Duration,
 }
 
-struct Counting {
-    bands: Vec<Rect>,
+struct Tallying {
+    slabs: Vec<Rect>,
     tally: Tally,
     sum: Census,
 }
 
 #[derive(Default)]
-pub(super) struct Survey {
+pub(super) struct Refresh {
     drawn: Option<Subject>,
     counted: Option<(Stamp, Tally, Census)>,
-    pending: Option<Pending>,
+    underway: Option<Underway>,
     /// A running simulation is left alone until then, so that it gets at least half of the time.
     rests_until: Option<Instant>,
     /// The generations that have been drawn.
@@ -46,7 +46,7 @@ pub(super) struct Survey {
 }
 
 /// About as many cells as are drawn or counted in ten milliseconds.
-fn band_cells(simulation: &Simulation) -> u64 {
+fn slab_cells(simulation: &Simulation) -> u64 {
     match (simulation.engine(), simulation.adapter().map(|adapter| adapter.software)) {
         (EngineKind::Gpu, Some(false)) => 1 << 32,
         (EngineKind::Gpu, _) => 1 << 25,
@@ -56,7 +56,7 @@ fn band_cells(simulation: &Simulation) -> u64 {
     }
 }
 
-impl Survey {
+impl Refresh {
     fn subject(workspace: &Workspace) -> Subject {
         Subject {
             stamp: workspace.document.stamp(),
@@ -77,14 +77,14 @@ impl Survey {
     }
 
     pub fn is_under_way(&self) -> bool {
-        self.pending.is_some()
+        self.underway.is_some()
     }
 
     /// Whether the screen lags behind the cells or the camera, and it is time to catch up.
     pub fn is_due(&self, workspace: &Workspace) -> bool {
         let wanted = Self::subject(workspace);
         let is_current =
-            self.drawn == Some(wanted) && self.has_count(workspace) && workspace.framing.is_none();
+            self.drawn == Some(wanted) && self.has_count(workspace) && workspace.aim.is_none();
         let has_only_run = self.drawn.is_some_and(|drawn| {
             Subject { stamp: Stamp { generation: wanted.stamp.generation, ..drawn.stamp }, ..drawn }
                 == wanted
@@ -103,49 +103,49 @@ impl Survey {
     ) -> Result<bool> {
         let started = Instant::now();
         let wanted = Self::subject(workspace);
-        self.pending.take_if(|pending| {
-            pending.subject.stamp != wanted.stamp || workspace.document.is_away()
+        self.underway.take_if(|underway| {
+            underway.subject.stamp != wanted.stamp || workspace.document.is_away()
         });
-        let mut pending = match self.pending.take() {
+        let mut underway = match self.underway.take() {
             // A moved camera comes before the count, which is taken up again afterwards.
-            Some(pending) if pending.is_drawn && pending.subject != wanted => Pending {
-                counting: pending.counting,
-                spent: pending.spent,
+            Some(underway) if underway.is_drawn && underway.subject != wanted => Underway {
+                tallying: underway.tallying,
+                spent: underway.spent,
                 ..self.begin(workspace, painter)
             },
-            Some(pending) => pending,
+            Some(underway) => underway,
             None if self.is_due(workspace) => self.begin(workspace, painter),
             None => return Ok(false),
         };
         let has_time = || started.elapsed() < slice;
         let mut is_new = false;
 
-        while let Some(band) = pending.drawing.pop_if(|_| has_time()) {
-            painter.add(workspace.document.simulation(), band)?;
+        while let Some(slab) = underway.drawing.pop_if(|_| has_time()) {
+            painter.add(workspace.document.simulation(), slab)?;
         }
-        if pending.drawing.is_empty() && !std::mem::replace(&mut pending.is_drawn, true) {
-            self.publish(pending.subject, painter)?;
+        if underway.drawing.is_empty() && !std::mem::replace(&mut underway.is_drawn, true) {
+            self.publish(underway.subject, painter)?;
             is_new = true;
         }
-        if let Some(Counting { bands, tally, sum }) = &mut pending.counting {
-            // One band is never left over for a frame of its own.
-            while let Some(band) =
-                (has_time() || bands.len() == 1 && pending.is_drawn).then(|| bands.pop()).flatten()
+        if let Some(Tallying { slabs, tally, sum }) = &mut underway.tallying {
+            // One slab is never left over for a frame of its own.
+            while let Some(slab) =
+                (has_time() || slabs.len() == 1 && underway.is_drawn).then(|| slabs.pop()).flatten()
             {
-                *sum = sum.plus(workspace.document.simulation().census_in(band, *tally)?);
+                *sum = sum.plus(workspace.document.simulation().census_in(slab, *tally)?);
             }
         }
-        pending.spent += started.elapsed();
-        if !pending.is_drawn
-            || pending.counting.as_ref().is_some_and(|counting| !counting.bands.is_empty())
+        underway.spent += started.elapsed();
+        if !underway.is_drawn
+            || underway.tallying.as_ref().is_some_and(|tallying| !tallying.slabs.is_empty())
         {
-            self.pending = Some(pending);
+            self.underway = Some(underway);
             return Ok(is_new);
         }
-        self.rests_until = Some(Instant::now() + pending.spent);
-        self.counted = pending
-            .counting
-            .map(|counting| (wanted.stamp, counting.tally, counting.sum))
+        self.rests_until = Some(Instant::now() + underway.spent);
+        self.counted = underway
+            .tallying
+            .map(|tallying| (wanted.stamp, tallying.tally, tallying.sum))
             .or(self.counted);
         if let Some((stamp, tally, census)) = self.counted {
             workspace.counted(stamp.generation, census, tally == Tally::Everything);
@@ -153,23 +153,23 @@ impl Survey {
         Ok(true)
     }
 
-    fn begin(&self, workspace: &mut Workspace, painter: &mut Painter) -> Pending {
+    fn begin(&self, workspace: &mut Workspace, painter: &mut Painter) -> Underway {
         let (subject, tally, has_count) =
             (Self::subject(workspace), Self::tally(workspace), self.has_count(workspace));
         let simulation = workspace.document.simulation();
-        let (is_drawn, cells) = (self.drawn == Some(subject), band_cells(simulation));
+        let (is_drawn, cells) = (self.drawn == Some(subject), slab_cells(simulation));
         let drawing = if is_drawn {
             Vec::new()
         } else {
-            simulation.bands(painter.begin(subject.blocks), cells)
+            simulation.slabs(painter.begin(subject.blocks), cells)
         };
         let cells = if tally == Tally::Everything { cells / 2 } else { cells };
-        let counting = (!has_count).then(|| Counting {
-            bands: simulation.bands(Rect::EVERYWHERE, cells),
+        let tallying = (!has_count).then(|| Tallying {
+            slabs: simulation.slabs(Rect::EVERYWHERE, cells),
             tally,
             sum: Census::default(),
         });
-        Pending { subject, drawing, counting, is_drawn, spent: Duration::ZERO }
+        Underway { subject, drawing, tallying, is_drawn, spent: Duration::ZERO }
     }
 
     fn publish(&mut self, subject: Subject, painter: &mut Painter) -> Result<()> {
