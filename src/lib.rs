@@ -49,10 +49,10 @@ mod bench;
 // The `lifewarp` command's own code. It is no part of the library's interface.
 #[doc(hidden)]
 pub mod cli;
-mod cluster;
 mod engine;
 mod error;
 mod format;
+mod gpu;
 mod life;
 mod numbers;
 mod output;
@@ -64,8 +64,7 @@ mod term;
 #[cfg(feature = "window")]
 mod view;
 
-pub use engine::gpu::{Adapter, adapters};
-pub use engine::{EngineKind, Options};
+pub use engine::{Adapter, EngineKind, Options, adapters};
 pub use error::{Error, Result};
 pub use format::Format;
 pub use life::{Cells, Census, Digest, Grid, Pattern, Point, Rect, Rule, Size, Topology, Universe};

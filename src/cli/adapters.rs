@@ -1,8 +1,9 @@
 //! `lifewarp adapters`.
 
 use super::{Ending, output};
-use crate::engine::gpu;
+use crate::engine::{self, Adapter};
 use crate::error::Result;
+use crate::gpu;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  lifewarp adapters\n  lifewarp adapters --json")]
@@ -12,13 +13,13 @@ pub(super) struct Args {
     json: bool,
 }
 
-pub(super) fn as_json(adapter: &gpu::Adapter) -> serde_json::Value {
-    let gpu::Adapter { name, backend, driver, software, largest_side } = adapter;
+pub(super) fn as_json(adapter: &Adapter) -> serde_json::Value {
+    let Adapter { name, backend, driver, software, largest_side } = adapter;
     serde_json::json!({ "name": name, "backend": backend, "driver": driver, "software": software, "largest_side": largest_side })
 }
 
 pub(super) fn run(args: &Args) -> Result<Ending> {
-    let adapters = gpu::adapters();
+    let adapters = engine::adapters();
     if let Err(none) = gpu::find(None, 0) {
         output::note(none);
     }

@@ -6,8 +6,9 @@ use super::args::EngineArgs;
 use super::{Ending, output};
 use crate::bench::{Bound, Results, Settings, Suite, Unit};
 use crate::engine::cpu::InstructionSet;
-use crate::engine::{EngineKind, gpu};
+use crate::engine::{Adapter, EngineKind};
 use crate::error::{Error, Result};
+use crate::gpu;
 use crate::numbers::{self, metric, three_digits};
 use crate::platform::cores;
 
@@ -48,7 +49,7 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args) -> Result<Ending> {
     let options = args.engine.options(None);
     let adapter = match gpu::find(options.adapter.as_deref(), 0) {
-        Ok(found) => Some(found.describe()),
+        Ok(found) => Some(Adapter::of(found)),
         Err(none)
             if options.adapter.is_some()
                 || matches!(options.engine, EngineKind::Gpu | EngineKind::GpuCell) =>

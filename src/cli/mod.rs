@@ -16,7 +16,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::cluster;
+use crate::engine::cluster;
 use crate::error::{Error, Result};
 
 /// Conway's Game of Life on the GPU

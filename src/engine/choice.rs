@@ -4,9 +4,10 @@ use std::fmt;
 use std::num::NonZeroUsize;
 use std::str::FromStr;
 
-use super::gpu::{self, Adapter, Found, Gpu, Kernel, cell};
+use super::gpu::{self, Adapter, Kernel, cell};
 use super::{Engine, Tuning, cpu, reference};
 use crate::error::{Error, Result, quoted};
+use crate::gpu::{Found, Gpu};
 use crate::life::{Rule, Size, Universe};
 use crate::numbers;
 use crate::platform::{cores, memory};
@@ -156,7 +157,7 @@ struct Builder<'a> {
 
 impl Builder<'_> {
     fn find_gpu(&self) -> Result<&'static Found> {
-        gpu::find(self.options.adapter.as_deref(), self.work.seat.index)
+        crate::gpu::find(self.options.adapter.as_deref(), self.work.seat.index)
     }
 
     fn budget(&self, host_memory: u64) -> u64 {
@@ -242,7 +243,7 @@ impl Builder<'_> {
                 ),
             )
         };
-        Ok(Built { engine, kind, adapter: Some(found.describe()), notice: None })
+        Ok(Built { engine, kind, adapter: Some(Adapter::of(found)), notice: None })
     }
 
     /// Refuses a finite grid that would not fit if it filled up, even though empty parts are free.

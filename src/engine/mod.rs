@@ -5,6 +5,7 @@
 
 mod choice;
 mod circuit;
+pub(crate) mod cluster;
 pub(crate) mod cpu;
 pub(crate) mod gpu;
 pub(crate) mod reference;
@@ -15,6 +16,7 @@ use std::time::Duration;
 
 pub(crate) use choice::{Built, Seat, Workload, build};
 pub use choice::{EngineKind, Options};
+pub use gpu::{Adapter, adapters};
 pub(crate) use tuning::{Fault, Tuning};
 
 use crate::error::Result;

@@ -1,4 +1,4 @@
-//! Population, bounding box and digest. The GPU's twin is `shaders/census.wgsl`.
+//! Population, bounding box and digest. The GPU's twin is `shaders/count/census.wgsl`.
 
 use std::fmt;
 

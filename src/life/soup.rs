@@ -1,4 +1,4 @@
-//! Random starts. The GPU's twin is `shaders/soup.wgsl`; `docs/commands.md` has the definition.
+//! Random starts. The GPU's twin is `shaders/tiles/soup.wgsl`; `docs/commands.md` has the definition.
 
 use super::mix::{keyed, row_key};
 use super::{BRICK, Cells, Rect, brick_mask};

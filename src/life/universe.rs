@@ -79,7 +79,7 @@ impl FiniteGrid {
     /// The cell of the grid that is seen at `cell`, or `None` where there is only death.
     ///
     /// On a plain torus `cell` may be anywhere. Other joins are defined one cell beyond the edge.
-    /// The twin of this is `resolve` in `shaders/cell.wgsl`.
+    /// The twin of this is `resolve` in `shaders/step/cell.wgsl`.
     pub fn resolve(self, cell: Point) -> Option<Point> {
         let (width, height) = (i64::from(self.size.width), i64::from(self.size.height));
         let Point { x, y } = cell;

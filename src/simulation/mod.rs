@@ -15,7 +15,7 @@ pub use start::Start;
 pub(crate) use start::{check_rule, check_states};
 pub use watch::{Fate, Outcome, Until};
 
-use crate::engine::gpu::Adapter;
+use crate::engine::Adapter;
 use crate::engine::{self, Built, EngineKind, Options, Work, Workload};
 use crate::error::{Error, Result};
 use crate::life::{Cells, Census, Point, Rect, Rule, Tally, Universe};

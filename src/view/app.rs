@@ -15,8 +15,8 @@ use super::frame::Frame;
 use super::measure::Probe;
 use super::refresh::Refresh;
 use super::workspace::Workspace;
-use crate::engine::gpu::Gpu;
 use crate::error::{Error, Result};
+use crate::gpu::Gpu;
 use crate::render::live::Painter;
 
 /// The longest that work goes on without a look at the input.

@@ -34,8 +34,8 @@ use measure::{Probe, Timings};
 use workspace::Workspace;
 
 use crate::engine::Options;
-use crate::engine::gpu::{self, Gpu};
 use crate::error::{Error, Result};
+use crate::gpu::{self, Gpu};
 use crate::life::{Pattern, Point, Size};
 use crate::platform::panics::catch_panic;
 use crate::render::{PictureOptions, Theme};

@@ -7,8 +7,8 @@ use egui::{ClippedPrimitive, TexturesDelta};
 use wgpu::CurrentSurfaceTexture as Acquired;
 use winit::window::Window;
 
-use crate::engine::gpu::Gpu;
 use crate::error::{Error, Result};
+use crate::gpu::Gpu;
 use crate::render::live::{Painter, Style, begin_render, target_texture};
 use crate::render::{Camera, Pixel, write_png};
 

@@ -15,8 +15,8 @@ use report::Report;
 
 use super::args::{EngineArgs, LimitArgs, PictureArgs, StartArgs, check_distinct};
 use super::{Ending, output, process};
-use crate::cluster::{self, Role};
 use crate::engine::Tuning;
+use crate::engine::cluster::{self, Role};
 use crate::error::{Error, Result};
 use crate::numbers::grouped;
 use crate::output::OutputKind;

@@ -97,7 +97,7 @@ impl<V: Vector> Neighbours<V> {
         }
     }
 
-    /// B3/S23. `shaders/conway-3.wgsl` and `shaders/conway-2.wgsl` explain the two circuits.
+    /// B3/S23. `shaders/step/conway-3.wgsl` and `shaders/step/conway-2.wgsl` explain the two circuits.
     #[inline(always)]
     fn conway(&self) -> V {
         let Self { west, middle, east, .. } = *self;

@@ -1,13 +1,11 @@
-//! Finding GPUs.
+//! A GPU as users see it.
 
 use std::fmt;
-use std::sync::OnceLock;
 
 use super::Kernel;
 use crate::engine::Tuning;
-use crate::error::{Error, Result, quoted};
-use crate::life::Size;
-use crate::platform::memory;
+use crate::gpu::{self, Found};
+use crate::life::{Rule, Size};
 
 /// A GPU, or software that stands in for one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,142 +31,20 @@ impl fmt::Display for Adapter {
 
 /// The adapters on this machine, the preferred one first.
 pub fn adapters() -> Vec<Adapter> {
-    all().iter().map(Found::describe).collect()
+    gpu::all().iter().map(Adapter::of).collect()
 }
 
-/// An adapter that can run the kernels, not yet opened.
-#[derive(Clone)]
-pub(crate) struct Found {
-    pub instance: wgpu::Instance,
-    pub adapter: wgpu::Adapter,
-    pub info: wgpu::AdapterInfo,
-}
-
-impl Found {
-    pub fn is_software(&self) -> bool {
-        self.info.device_type == wgpu::DeviceType::Cpu
-    }
-
-    pub fn uses_host_memory(&self) -> bool {
-        matches!(self.info.device_type, wgpu::DeviceType::Cpu | wgpu::DeviceType::IntegratedGpu)
-    }
-
-    /// What its textures may take, if that can be known without trying.
-    pub fn memory(&self) -> Option<u64> {
-        if self.uses_host_memory() {
-            return Some(memory::budget());
-        }
-        // The driver and the desktop need some too.
-        self.largest_heap().map(|heap| heap.saturating_sub(heap / 32 + (256 << 20)))
-    }
-
-    #[cfg(any(windows, target_os = "linux"))]
-    fn largest_heap(&self) -> Option<u64> {
-        const DEVICE_LOCAL: u32 = 1;
-        // SAFETY: this only reads properties, from handles that `self.adapter` keeps alive.
-        let properties = unsafe {
-            let vulkan = self.adapter.as_hal::<wgpu::hal::api::Vulkan>()?;
-            vulkan
-                .shared_instance()
-                .raw_instance()
-                .get_physical_device_memory_properties(vulkan.raw_physical_device())
-        };
-        let heaps = properties.memory_heaps_as_slice().iter();
-        heaps.filter(|heap| heap.flags.as_raw() & DEVICE_LOCAL != 0).map(|heap| heap.size).max()
-    }
-
-    #[cfg(not(any(windows, target_os = "linux")))]
-    fn largest_heap(&self) -> Option<u64> {
-        None
-    }
-
-    pub fn describe(&self) -> Adapter {
-        let shape = Kernel::choose(self, None, &Default::default(), &Tuning::default()).shape();
-        Adapter {
-            name: self.info.name.clone(),
-            backend: self.info.backend.to_string(),
-            driver: format!("{} {}", self.info.driver, self.info.driver_info).trim().into(),
-            software: self.is_software(),
-            largest_side: self
-                .memory()
-                .map(|bytes| Size::largest_side(|size| shape.footprint_of(size) <= bytes.into())),
+impl Adapter {
+    pub(crate) fn of(found: &Found) -> Self {
+        let shape = Kernel::choose(found, None, &Rule::default(), &Tuning::default()).shape();
+        let largest_side =
+            |bytes: u64| Size::largest_side(|size| shape.footprint_of(size) <= bytes.into());
+        Self {
+            name: found.info.name.clone(),
+            backend: found.info.backend.to_string(),
+            driver: format!("{} {}", found.info.driver, found.info.driver_info).trim().into(),
+            software: found.is_software(),
+            largest_side: found.memory().map(largest_side),
         }
     }
-}
-
-/// Listing adapters loads every driver, so it is done once, and only when one is wanted.
-fn all() -> &'static [Found] {
-    static ALL: OnceLock<Vec<Found>> = OnceLock::new();
-    ALL.get_or_init(|| {
-        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
-        descriptor.backends = wgpu::Backends::PRIMARY;
-        descriptor.flags = wgpu::InstanceFlags::empty();
-        // Refuse a texture that would not fit, which drivers would otherwise page out or die of.
-        descriptor.memory_budget_thresholds.for_resource_creation = Some(99);
-        let instance = wgpu::Instance::new(descriptor.with_env());
-        let mut found: Vec<Found> =
-            pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()))
-                .into_iter()
-                .filter(|adapter| {
-                    adapter
-                        .get_downlevel_capabilities()
-                        .flags
-                        .contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
-                })
-                .map(|adapter| Found {
-                    instance: instance.clone(),
-                    info: adapter.get_info(),
-                    adapter,
-                })
-                .collect();
-        found.sort_by_key(|found| match found.info.device_type {
-            wgpu::DeviceType::DiscreteGpu => 0,
-            wgpu::DeviceType::IntegratedGpu => 1,
-            wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => 2,
-            wgpu::DeviceType::Cpu => 3,
-        });
-        found
-    })
-}
-
-/// The adapter with this number in [`adapters`] or this text in its name; by default the first.
-///
-/// Where several are equally fit, `turn` says which, so that ranks on one host take different ones.
-pub(crate) fn find(wanted: Option<&str>, turn: usize) -> Result<&'static Found> {
-    let all = all();
-    let Some(first) = all.first() else {
-        return Err(Error::NoAdapter(
-            "no GPU adapter was found. Install your GPU's Vulkan driver; on Debian or Ubuntu, \
-             `apt install mesa-vulkan-drivers` covers AMD and Intel and adds a software adapter. \
-             Or use --engine cpu"
-                .into(),
-        ));
-    };
-    let Some(wanted) = wanted else { return Ok(take_turns(all.iter(), turn).unwrap_or(first)) };
-    let numbered = wanted.parse().ok().and_then(|number: usize| all.get(number));
-    let is_named = |found: &&Found| found.info.name.to_lowercase().contains(&wanted.to_lowercase());
-    let named = || take_turns(all.iter().filter(is_named), turn);
-    // One digit is always a number: it would match nearly any name.
-    let is_digit = wanted.len() == 1 && wanted.parse::<u8>().is_ok();
-    numbered.or_else(|| named().filter(|_| !is_digit)).ok_or_else(|| {
-        let names: Vec<String> = all
-            .iter()
-            .enumerate()
-            .map(|(number, found)| format!("{number}: {}", found.describe()))
-            .collect();
-        Error::NoAdapter(format!(
-            "no adapter matches {}. This machine has {}",
-            quoted(wanted),
-            names.join("; ")
-        ))
-    })
-}
-
-/// One of the adapters that are of the first one's kind. One card may be listed once for each backend.
-fn take_turns<'a>(adapters: impl Iterator<Item = &'a Found>, turn: usize) -> Option<&'a Found> {
-    let kind = |found: &Found| (found.info.device_type, found.info.backend);
-    let mut adapters = adapters.peekable();
-    let best = kind(adapters.peek()?);
-    let peers: Vec<&Found> = adapters.filter(|found| kind(found) == best).collect();
-    Some(peers[turn % peers.len()])
 }

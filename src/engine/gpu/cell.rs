@@ -1,14 +1,14 @@
-//! The `gpu-cell` engine: `shaders/cell.wgsl` on two textures that swap.
+//! The `gpu-cell` engine: `shaders/step/cell.wgsl` on two textures that swap.
 
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::device::{begin_compute, cell_texture};
-use super::source::shader;
-use super::{Found, Gpu};
 use crate::engine::{Engine, SLAB_CELLS, Work};
 use crate::error::{Error, Result};
+use crate::gpu::shader;
+use crate::gpu::{Found, Gpu};
+use crate::gpu::{begin_compute, cell_texture};
 use crate::life::{Cells, Edges, FiniteGrid, Pair, Rect, Rule, Size};
 
 /// Two buffers of one 32-bit texel. No smaller format is storage on every adapter.
@@ -18,7 +18,7 @@ const WORKGROUP: [u32; 2] = [16, 4];
 /// The most dispatches in one submission.
 const MOST_PASSES: u64 = 1024;
 
-/// Twin of `CellSettings` in `shaders/cell.wgsl`.
+/// Twin of `CellSettings` in `shaders/step/cell.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct CellSettings {
@@ -99,7 +99,7 @@ impl CellEngine {
             &[CellSettings::new(grid, rule)],
             wgpu::BufferUsages::UNIFORM,
         );
-        let (pipeline, is_new) = gpu.pipeline("cell", shader!("cell").into(), None);
+        let (pipeline, is_new) = gpu.pipeline("cell", shader!("step/cell").into(), None);
         let bindings = [0, 1].map(|current| {
             let [from, to] = [current, current ^ 1]
                 .map(|which| wgpu::BindingResource::TextureView(&textures[which]));

@@ -3,9 +3,9 @@
 //! The software adapter's figures were measured. Those for real GPUs come from the code that AMD's
 //! compiler makes and from published register counts; `docs/performance.md` lists the overrides.
 
-use super::Found;
 use crate::engine::Tuning;
 use crate::engine::tiles::Shape;
+use crate::gpu::Found;
 use crate::life::{Rule, Size};
 
 /// How a strip's lanes pass their edge cells to each other.

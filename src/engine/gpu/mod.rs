@@ -3,7 +3,6 @@
 
 mod adapter;
 pub(super) mod cell;
-mod device;
 mod kernel;
 mod pages;
 mod pieces;
@@ -16,8 +15,6 @@ mod strips;
 mod textures;
 
 pub use adapter::{Adapter, adapters};
-pub(crate) use adapter::{Found, find};
-pub(crate) use device::Gpu;
 pub(crate) use kernel::{Exchange, Gates, Kernel, Layout};
 pub(crate) use source::{Variant, step_source};
 pub(super) use store::new;

@@ -7,10 +7,11 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::device::cell_texture;
-use super::{Gpu, Kernel};
+use super::Kernel;
 use crate::engine::tiles::Slot;
 use crate::error::{Error, Result};
+use crate::gpu::Gpu;
+use crate::gpu::cell_texture;
 use crate::life::Size;
 use crate::numbers;
 

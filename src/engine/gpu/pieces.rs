@@ -4,15 +4,17 @@ use std::collections::BTreeMap;
 
 use wgpu::BufferUsages as Usage;
 
-use super::device::begin_compute;
+use super::Kernel;
 use super::pages::Pages;
-use super::source::{shader, tile_prelude};
-use super::{Gpu, Kernel};
+use super::source::tile_prelude;
 use crate::engine::tiles::{Activity, Piece, Task};
 use crate::error::Result;
+use crate::gpu::Gpu;
+use crate::gpu::begin_compute;
+use crate::gpu::shader;
 use crate::life::{BRICK, Census, Digest, Point, Rect, Soup, Tally};
 
-/// Twin of `Piece` in `shaders/piece.wgsl`.
+/// Twin of `Piece` in `shaders/tiles/piece.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct PieceRecord {
@@ -26,7 +28,7 @@ struct PieceRecord {
     offset: u32,
 }
 
-/// Twin of `PieceCensus` in `shaders/census.wgsl`.
+/// Twin of `PieceCensus` in `shaders/count/census.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct PieceCensus {
@@ -58,13 +60,13 @@ pub(super) struct Visitor<'a> {
 
 impl Visitor<'_> {
     pub fn fill(&self, pieces: &[Piece], soup: &Soup) -> Result<()> {
-        let visit = Visit { label: "soup", source: shader!("mix", "soup"), buffers: 1 };
+        let visit = Visit { label: "soup", source: shader!("count/mix", "tiles/soup"), buffers: 1 };
         let settings = self.gpu.upload("soup", &[soup.threshold, soup.seed], Usage::STORAGE);
         pieces.chunks(MOST_VISITS).try_for_each(|pieces| self.run(&visit, pieces, |_| 0, &settings))
     }
 
     pub fn write(&self, pieces: &[Piece], mut words: &[u32]) -> Result<()> {
-        let visit = Visit { label: "write", source: shader!("write"), buffers: 1 };
+        let visit = Visit { label: "write", source: shader!("tiles/write"), buffers: 1 };
         pieces.chunks(MOST_COPIES).try_for_each(|pieces| {
             let count = pieces.iter().map(|piece| self.row_words(piece)).sum();
             let rows = self.gpu.upload(
@@ -77,7 +79,7 @@ impl Visitor<'_> {
     }
 
     pub fn read(&self, pieces: &[Piece]) -> Result<Vec<u32>> {
-        let visit = Visit { label: "read", source: shader!("read"), buffers: 1 };
+        let visit = Visit { label: "read", source: shader!("tiles/read"), buffers: 1 };
         self.collect(&visit, pieces, MOST_COPIES, |piece| self.row_words(piece))
     }
 
@@ -85,7 +87,7 @@ impl Visitor<'_> {
         let source = format!(
             "const EVERYTHING = {};\n{}",
             tally == Tally::Everything,
-            shader!("mix", "census")
+            shader!("count/mix", "count/census")
         );
         let visit = Visit { label: "census", source: &source, buffers: 1 };
         let words = self.collect(&visit, pieces, MOST_VISITS, |_| size_of::<PieceCensus>() / 4)?;
@@ -111,7 +113,7 @@ impl Visitor<'_> {
             "const BAND = {}u;\nconst ROUND = {};\n{}",
             shape.band,
             shape.round,
-            shader!("survey")
+            shader!("tiles/survey")
         );
         let visit = Visit { label: "survey", source: &source, buffers: 2 };
         let pieces_of = |task: &Task| {
@@ -196,7 +198,7 @@ impl Visitor<'_> {
             offset += words(piece) as u32;
         }
 
-        let source = [&tile_prelude(self.kernel), shader!("piece"), visit.source].concat();
+        let source = [&tile_prelude(self.kernel), shader!("tiles/piece"), visit.source].concat();
         let (pipeline, _) = self.gpu.pipeline(visit.label, source, None);
         let mut encoder = self.gpu.encoder(visit.label);
         let mut pass = begin_compute(&mut encoder, visit.label);

@@ -5,12 +5,8 @@ use std::fmt::Write;
 
 use super::{Exchange, Gates, Kernel};
 use crate::engine::circuit::{Choices, Circuit, FIRST_CELL, FIRST_CHOICE, Gate};
+use crate::gpu::shader;
 use crate::life::Rule;
-
-macro_rules! shader {
-    ($($name:literal),+) => { concat!($(include_str!(concat!("../../../shaders/", $name, ".wgsl"))),+) };
-}
-pub(super) use shader;
 
 /// What one dispatch of the step kernel needs. Whatever it does not need is compiled away.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,7 +25,7 @@ pub(super) fn tile_prelude(kernel: &Kernel) -> String {
         kernel.lanes,
         kernel.halo(),
         kernel.row_step(),
-        shader!("tile")
+        shader!("tiles/tile")
     )
 }
 
@@ -47,13 +43,13 @@ pub(crate) fn step_source(
          const HAS_PLAIN = {has_plain};\nconst HAS_OTHERS = {has_others};\nconst HAS_WALLS = {has_walls};\n"
     );
     let exchange = match kernel.exchange {
-        Exchange::Subgroup => shader!("exchange-subgroup"),
-        Exchange::Workgroup => shader!("exchange-workgroup"),
+        Exchange::Subgroup => shader!("step/exchange-subgroup"),
+        Exchange::Workgroup => shader!("step/exchange-workgroup"),
     };
     [
         &tile_prelude(kernel),
         &constants,
-        shader!("step"),
+        shader!("step/step"),
         exchange,
         &page_loader(pages),
         &circuit(kernel, rule),
@@ -81,8 +77,8 @@ fn page_loader(pages: usize) -> String {
 
 fn circuit(kernel: &Kernel, rule: &Rule) -> String {
     match (Circuit::new(rule), kernel.gates) {
-        (Circuit::Conway, Gates::TwoInput) => shader!("conway-2").into(),
-        (Circuit::Conway, Gates::ThreeInput) => shader!("conway-3").into(),
+        (Circuit::Conway, Gates::TwoInput) => shader!("step/conway-2").into(),
+        (Circuit::Conway, Gates::ThreeInput) => shader!("step/conway-3").into(),
         (Circuit::Counting(counting), _) => {
             let gates = [
                 ("even", counting.even),
@@ -96,7 +92,7 @@ fn circuit(kernel: &Kernel, rule: &Rule) -> String {
                     formulas[usize::from(gate)]
                 )
             };
-            gates.map(function).concat() + shader!("counting")
+            gates.map(function).concat() + shader!("step/counting")
         }
         (Circuit::Choices(choices), _) => diagram(&choices),
     }
@@ -203,16 +199,16 @@ pub(super) mod tests {
         let constants = "const EVERYTHING = true; const BAND = 32u; const ROUND = 256;
             const IS_DENSITY = true; const IS_BLENDED = true; const HAS_STATES = true; const HAS_TRAILS = true; const HAS_LINES = true;";
         let shaders = [
-            shader!("piece", "mix", "soup"),
-            shader!("piece", "mix", "census"),
-            shader!("piece", "survey"),
-            shader!("piece", "read"),
-            shader!("piece", "write"),
-            shader!("cell"),
-            shader!("density-tiles", "density"),
-            shader!("density-cells", "density"),
-            shader!("cover", "trails"),
-            shader!("cover", "screen"),
+            shader!("tiles/piece", "count/mix", "tiles/soup"),
+            shader!("tiles/piece", "count/mix", "count/census"),
+            shader!("tiles/piece", "tiles/survey"),
+            shader!("tiles/piece", "tiles/read"),
+            shader!("tiles/piece", "tiles/write"),
+            shader!("step/cell"),
+            shader!("count/density-tiles", "count/density"),
+            shader!("count/density-cells", "count/density"),
+            shader!("draw/cover", "draw/trails"),
+            shader!("draw/cover", "draw/screen"),
         ];
         for shader in shaders {
             validate(

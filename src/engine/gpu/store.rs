@@ -1,16 +1,17 @@
-//! The `gpu` engine's store: tiles in storage textures, advanced by `shaders/step.wgsl`.
+//! The `gpu` engine's store: tiles in storage textures, advanced by `shaders/step/step.wgsl`.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::device::begin_compute;
 use super::pages::Pages;
 use super::pieces::Visitor;
 use super::strips::{self, Strip};
-use super::{Gpu, Kernel, Variant, step_source};
+use super::{Kernel, Variant, step_source};
 use crate::engine::tiles::{Activity, Piece, Shape, Slot, Store, Task, Tiled};
 use crate::engine::{Engine, Tuning};
 use crate::error::Result;
+use crate::gpu::Gpu;
+use crate::gpu::begin_compute;
 use crate::life::{Census, Rule, Soup, Tally, Universe};
 
 /// The most workgroups in one direction that every adapter takes.

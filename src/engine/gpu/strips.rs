@@ -9,7 +9,7 @@ use crate::engine::tiles::Task;
 /// A tile and its eight neighbours lie in at most this many pages.
 const MOST_PAGES: usize = 9;
 
-/// Twin of `TileColumn` in `shaders/step.wgsl`.
+/// Twin of `TileColumn` in `shaders/step/step.wgsl`.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct TileColumn {
@@ -17,7 +17,7 @@ struct TileColumn {
     pages: u32,
 }
 
-/// Twin of `Strip` in `shaders/step.wgsl`.
+/// Twin of `Strip` in `shaders/step/step.wgsl`.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(super) struct Strip {

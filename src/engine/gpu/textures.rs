@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use super::Kernel;
 use super::pages::Pages;
-use super::source::{shader, tile_prelude};
+use super::source::tile_prelude;
 use crate::engine::tiles::Piece;
+use crate::gpu::shader;
 use crate::life::{Point, Rect, Size};
 
 pub(crate) struct Textures {
-    /// WGSL for the function `count` of `shaders/density.wgsl`, which knows the layout.
+    /// WGSL for the function `count` of `shaders/count/density.wgsl`, which knows the layout.
     pub source: String,
     pub pages: Vec<Page>,
 }
@@ -42,7 +43,7 @@ impl Textures {
         let page =
             |(page, patches)| Page { texture: pages.texture(page, pages.current).clone(), patches };
         Self {
-            source: tile_prelude(kernel) + shader!("density-tiles"),
+            source: tile_prelude(kernel) + shader!("count/density-tiles"),
             pages: by_page.into_iter().map(page).collect(),
         }
     }
@@ -63,6 +64,6 @@ impl Textures {
             })
         };
         let page = Page { texture: texture.clone(), patches: squares.filter_map(patch).collect() };
-        Self { source: shader!("density-cells").into(), pages: vec![page] }
+        Self { source: shader!("count/density-cells").into(), pages: vec![page] }
     }
 }

@@ -67,7 +67,7 @@ pub(super) fn rows_of(mut bands: u32, band: u32, height: u32) -> impl Iterator<I
     })
 }
 
-/// What is known of a tile, as one bit for each band. Its twin is in `shaders/survey.wgsl`.
+/// What is known of a tile, as one bit for each band. Its twin is in `shaders/tiles/survey.wgsl`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(crate) struct Activity {

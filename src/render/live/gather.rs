@@ -1,15 +1,16 @@
 //! Counts cells into a density map of one byte a block, a slab of rows at a time.
 
 use super::passes::{Pipelines, Recipe, begin_render, target_texture};
-use crate::engine::gpu::{Gpu, Patch, Textures};
+use crate::engine::gpu::{Patch, Textures};
 use crate::error::Result;
+use crate::gpu::Gpu;
 use crate::life::{Blocks, DensityMap, Point, Rect};
 use crate::simulation::Simulation;
 
 /// Blocks in one texel of the target. Its bytes are then those of a map four times as wide.
 pub(super) const CHANNELS: u32 = 4;
 
-/// Twin of `Piece` in `shaders/density.wgsl`.
+/// Twin of `Piece` in `shaders/count/density.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Instance {
@@ -25,7 +26,7 @@ fn weight(level: u32) -> f32 {
     510.0 * 0.25f32.powi(level as i32)
 }
 
-/// Twin of the constant in `shaders/density.wgsl`.
+/// Twin of the constant in `shaders/count/density.wgsl`.
 const LEAST_SHADE: f32 = 6.0;
 
 /// A block's byte. Single cells count down from 255, so that blending live and dead gives cover.
@@ -103,7 +104,7 @@ impl Gatherer {
         };
         let pipeline = pipelines.get(
             gpu,
-            textures.source.clone() + include_str!("../../../shaders/density.wgsl"),
+            textures.source.clone() + include_str!("../../../shaders/count/density.wgsl"),
             recipe,
         );
         let mut encoder = gpu.encoder("density");

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use super::gather::{CHANNELS, Gatherer};
 use super::passes::{Pipelines, Recipe, begin_render, target_texture};
-use crate::engine::gpu::Gpu;
 use crate::error::Result;
+use crate::gpu::Gpu;
 use crate::life::{Blocks, Rect};
 use crate::render::Camera;
 use crate::render::palette::{FULL_LINES_FROM, Palette, Rgb, faintest};
 use crate::simulation::Simulation;
 
-const COVER: &str = include_str!("../../../shaders/cover.wgsl");
+const COVER: &str = include_str!("../../../shaders/draw/cover.wgsl");
 const MAP_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R8Unorm;
 
 #[derive(Clone, Copy)]
@@ -22,7 +22,7 @@ pub(crate) struct Style {
     pub population: u64,
 }
 
-/// Twin of `Look` in `shaders/screen.wgsl`.
+/// Twin of `Look` in `shaders/draw/screen.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Look {
@@ -38,7 +38,7 @@ struct Look {
     colours: [[f32; 4]; 6],
 }
 
-/// Twin of `Settings` in `shaders/trails.wgsl`.
+/// Twin of `Settings` in `shaders/draw/trails.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct TrailSettings {
@@ -153,7 +153,7 @@ impl Painter {
             let recipe = Recipe { label: "trails", target: MAP_FORMAT.into(), instances: None };
             let pipeline = self.pipelines.get(
                 gpu,
-                [COVER, include_str!("../../../shaders/trails.wgsl")].concat(),
+                [COVER, include_str!("../../../shaders/draw/trails.wgsl")].concat(),
                 recipe,
             );
             let settings = gpu.upload("trails", &[settings], wgpu::BufferUsages::UNIFORM);
@@ -206,7 +206,7 @@ impl Painter {
         let recipe = Recipe { label: "screen", target: target.format().into(), instances: None };
         let pipeline = self.pipelines.get(
             &self.gpu,
-            [&constants, COVER, include_str!("../../../shaders/screen.wgsl")].concat(),
+            [&constants, COVER, include_str!("../../../shaders/draw/screen.wgsl")].concat(),
             recipe,
         );
         let look = self.gpu.upload("look", &[look], wgpu::BufferUsages::UNIFORM);

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::engine::gpu::Gpu;
+use crate::gpu::Gpu;
 
 /// Render pipelines by their source, whose entry points are `corner` and `paint`.
 #[derive(Default)]

@@ -208,7 +208,7 @@ impl Gpu {
 }
 
 /// A texture that shaders read and write, and that can be copied.
-pub(super) fn cell_texture(
+pub(crate) fn cell_texture(
     device: &wgpu::Device,
     label: &str,
     size: wgpu::Extent3d,
