@@ -3,9 +3,10 @@
 use std::io::Write;
 
 use super::reader::Reader;
-use super::writer::{Export, Written};
+use super::writer::Export;
 use crate::error::Result;
 use crate::life::Point;
+use crate::platform::files::Written;
 
 pub(super) fn read_105(reader: &mut Reader<'_>) -> Result<()> {
     let mut row_start = Point::default();

@@ -10,9 +10,10 @@ use std::io::Write;
 use rustc_hash::FxHashMap;
 
 use super::reader::Reader;
-use super::writer::{Export, Written};
+use super::writer::Export;
 use crate::error::Result;
 use crate::life::{Point, Segment};
+use crate::platform::files::Written;
 
 const PICTURE_LEVEL: u32 = 3;
 /// A root of this level reaches past [`Point::LIMIT`], and its coordinates still fit in 64 bits.

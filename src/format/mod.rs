@@ -11,6 +11,7 @@ mod macrocell;
 mod plaintext;
 mod reader;
 mod rle;
+mod saving;
 mod scanner;
 mod writer;
 
@@ -23,8 +24,9 @@ pub(crate) use apgcode::is_apgcode;
 use detect::Kind;
 pub(crate) use reader::Overridden;
 use reader::Reader;
-pub use writer::Format;
-pub(crate) use writer::{Export, Source, Written, save};
+pub use saving::Format;
+pub(crate) use saving::save;
+pub(crate) use writer::{Export, Source};
 
 use crate::error::{Error, Result};
 use crate::life::Pattern;

@@ -4,9 +4,10 @@ use std::io::{Read, Write};
 
 use super::reader::Reader;
 use super::scanner::{BYTES_PER_SEGMENT, FREE_BYTES};
-use super::writer::{Export, Written};
+use super::writer::Export;
 use crate::error::{Error, Result, quoted};
 use crate::life::{Point, Segment};
+use crate::platform::files::Written;
 
 /// How a row's cells are told apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,9 +4,10 @@ use std::io::Write;
 
 use super::detect::is_rle_header;
 use super::reader::Reader;
-use super::writer::{Export, Written};
+use super::writer::Export;
 use crate::error::{Result, quoted};
 use crate::life::{BRICK, Point, Rect, Segment};
+use crate::platform::files::Written;
 
 const LONGEST_LINE: usize = 70;
 /// States per letter prefix: `A` to `X`, then `pA` to `pX`, and so on.

@@ -14,6 +14,8 @@ pub(crate) enum Failure {
     Other(Error),
 }
 
+pub(crate) type Written = Result<(), Failure>;
+
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
         Self::Io(error)

@@ -7,8 +7,9 @@ use super::setup::Notes;
 use crate::engine::SLAB_CELLS;
 use crate::error::Result;
 use crate::format::checkpoint::{self, Header, Job};
-use crate::format::{self, Export, Source, Written};
+use crate::format::{self, Export, Source};
 use crate::life::{Blocks, Cells, DensityMap, Pattern, Rect};
+use crate::platform::files::Written;
 
 impl Simulation {
     /// The current generation with its position, rule, grid and notes.

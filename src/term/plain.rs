@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use crate::engine::SLAB_CELLS;
 use crate::error::{Error, printable};
-use crate::format::Written;
 use crate::life::Rect;
+use crate::platform::files::Written;
 use crate::simulation::Simulation;
 
 /// Gliders far apart would print for ever.

@@ -3,18 +3,12 @@
 
 use std::ops::Range;
 
-use super::layout::{HALO, LINE, strand_mask};
+use super::layout::{HALO, LINE, MOST_ROWS, SCRATCH_ROWS, Scratch, strand_mask};
 use super::logic::{AnyCounts, Conway, Diagram, Known, Logic};
+use super::tile::TileData;
 use super::vector::{Family, InstructionSet, Vector, prefetch};
-use super::{MOST_ROWS, TileData};
 use crate::engine::circuit::{Circuit, Counting};
 use crate::engine::tiles::{Activity, Slot, Task};
-
-/// A tile, its halo, and slack for the last vectors, which run past the rows that matter.
-const SCRATCH_ROWS: usize = MOST_ROWS + 2 * HALO + 3 * LINE;
-
-#[repr(align(64))]
-pub(super) struct Scratch<const STRANDS: usize>(pub [[u64; SCRATCH_ROWS]; STRANDS]);
 
 /// One task, the tile it writes, and what it found.
 pub(super) struct Chore<'a> {

@@ -17,6 +17,15 @@ pub(super) const HALO: usize = 16;
 /// The widest vector's rows. Tiles and bands are a multiple of this in height.
 pub(super) const LINE: usize = 8;
 
+/// The tallest tile. With its halo it takes 20 kB, which fits any first-level cache.
+pub(super) const MOST_ROWS: usize = 256;
+
+/// A tile, its halo, and slack for the last vectors, which run past the rows that matter.
+pub(super) const SCRATCH_ROWS: usize = MOST_ROWS + 2 * HALO + 3 * LINE;
+
+#[repr(align(64))]
+pub(super) struct Scratch<const STRANDS: usize>(pub [[u64; SCRATCH_ROWS]; STRANDS]);
+
 /// The number of cells in a row of this many strands.
 pub(super) const fn tile_width(strands: usize) -> usize {
     64 * strands - 2 * HALO

@@ -3,7 +3,7 @@
 //! Everything here is inlined into an entry point that enables its instructions. It is written
 //! with plain loops, since a closure that is not inlined would lose them.
 
-use super::kernel::Scratch;
+use super::layout::Scratch;
 use super::vector::{GROUP, Group, Vector, two_inputs};
 use crate::engine::circuit::{Choices, Counting, FIRST_CELL, FIRST_CHOICE};
 

@@ -8,7 +8,7 @@ mod vector;
 mod workers;
 
 use kernel::{Chore, Pass};
-use layout::{HALO, LINE, tile_width};
+use layout::{HALO, LINE, MOST_ROWS, tile_width};
 use tile::TileData;
 pub(crate) use vector::InstructionSet;
 use workers::{Workers, in_stretches};
@@ -19,9 +19,6 @@ use super::{Engine, Tuning};
 use crate::error::{Error, Result};
 use crate::life::{BRICK, Census, Rule, Size, Soup, Tally, Universe};
 use crate::numbers;
-
-/// The tallest tile. With its halo it takes 20 kB, which fits any first-level cache.
-const MOST_ROWS: usize = 256;
 
 const WIDE: usize = 8;
 /// Half-width tiles, so that a narrow grid does not pay for cells that it lacks.
