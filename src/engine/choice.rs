@@ -8,6 +8,7 @@ use super::gpu::{self, Adapter, Kernel, cell};
 use super::{Engine, Tuning, cpu, reference};
 use crate::error::{Error, Result, quoted};
 use crate::gpu::{Found, Gpu};
+use crate::life::rule::Family;
 use crate::life::{Rule, Size, Universe};
 use crate::numbers;
 use crate::platform::{cores, memory};
@@ -124,7 +125,7 @@ pub(crate) struct Built {
 
 impl Workload {
     pub fn can_be_packed(&self) -> bool {
-        self.rule.states() == 2 && !self.universe.is_twisted()
+        matches!(self.rule.family(), Family::TwoState(_)) && !self.universe.is_twisted()
     }
 
     /// Opening a GPU and compiling for it takes about half a second, and a small grid cannot fill one.

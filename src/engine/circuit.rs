@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::life::Rule;
-use crate::life::rule::{Block, Counts};
+use crate::life::rule::{Block, BlockTable, Counts};
 
 /// The three shapes of circuit, from the cheapest to the most general.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,7 +14,7 @@ pub(super) enum Circuit {
 }
 
 impl Circuit {
-    pub fn new(rule: &Rule) -> Self {
+    pub fn new(rule: &BlockTable) -> Self {
         match rule.counts() {
             Some(Counts::CONWAY) => Self::Conway,
             Some(counts) => Self::Counting(Counting::new(counts)),
@@ -91,7 +90,7 @@ pub(super) struct Choices {
 impl Choices {
     /// A diagram's size depends on the order of its questions. Swapping two at a time while that
     /// helps finds a small one in a millisecond or so.
-    fn new(rule: &Rule) -> Self {
+    fn new(rule: &BlockTable) -> Self {
         let mut order: [u16; 9] = [0, 1, 2, 5, 8, 7, 6, 3, 4];
         let mut best = Self::in_order(rule, &order);
         let mut improved = true;
@@ -109,7 +108,7 @@ impl Choices {
         best
     }
 
-    fn in_order(rule: &Rule, order: &[u16]) -> Self {
+    fn in_order(rule: &BlockTable, order: &[u16]) -> Self {
         let mut diagram = Self { choices: Vec::new(), output: 0 };
         diagram.output = diagram.decide(rule, order, 0, &mut HashMap::new());
         diagram
@@ -118,7 +117,7 @@ impl Choices {
     /// The wire for the rule's value, given the cells `known` and with those in `order` still open.
     fn decide(
         &mut self,
-        rule: &Rule,
+        rule: &BlockTable,
         order: &[u16],
         known: Block,
         made: &mut HashMap<Choice, Wire>,
@@ -151,7 +150,10 @@ mod tests {
             ("Day & Night", Counting::DAY_AND_NIGHT),
             ("Seeds", Counting::SEEDS),
         ] {
-            assert_eq!(Circuit::new(&name.parse().unwrap()), Circuit::Counting(circuit));
+            assert_eq!(
+                Circuit::new(name.parse::<crate::life::Rule>().unwrap().table()),
+                Circuit::Counting(circuit)
+            );
         }
     }
 }

@@ -24,6 +24,7 @@ pub(crate) fn new(universe: Universe, rule: Rule, budget: u64) -> Result<Box<dyn
 /// Sets the next generation of `grid`. `beyond(x, y)` is the state of a cell just outside it.
 fn step(grid: &mut Grid, rule: &Rule, beyond: impl Fn(&Grid, Point) -> u8) {
     let (rows, cols) = (grid.rows() as i64, grid.cols() as i64);
+    let (table, states) = (rule.table(), rule.states());
     // Which cells of a row are live, with one more at each end. Only state 1 counts as live.
     let live_row = |grid: &Grid, y: i64| -> Vec<bool> {
         let outside = |x| beyond(grid, Point::new(x, y)) == 1;
@@ -46,9 +47,8 @@ fn step(grid: &mut Grid, rule: &Rule, beyond: impl Fn(&Grid, Point) -> u8) {
             block = block << 1 & 0o666 | column(col + 2);
             let state = grid.get_current(row, col);
             // Under a Generations rule a cell that fails to survive ages until it is dead.
-            let aged =
-                if state == 0 || u16::from(state) + 1 == rule.states() { 0 } else { state + 1 };
-            let lives = (state <= 1) & rule.lives(block);
+            let aged = if state == 0 || u16::from(state) + 1 == states { 0 } else { state + 1 };
+            let lives = (state <= 1) & table.lives(block);
             grid.set_next(row, col, std::hint::select_unpredictable(lives, 1, aged));
         }
         (above, level) = (level, below);

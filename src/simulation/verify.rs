@@ -17,8 +17,8 @@ use crate::life::{Cells, Edges, Point, Rect, Size, Topology, Universe};
 const FULL_BUDGET: u128 = 4_000_000_000;
 /// The generations between comparisons, and a probe's depth: two of the longest passes.
 const DEPTH: u64 = 64;
-/// A probe reaches this far from its middle, so that half of its width is decided at the end.
-const RADIUS: u64 = 2 * DEPTH;
+/// The cells that a probe decides reach this far from its middle, and farther if it is shallow.
+const RADIUS: u64 = 64;
 const RANDOM_PROBES: usize = 6;
 const MOST_SEAMS: usize = 8;
 /// A run of known length is sampled at least this many times, and any run at least this often.
@@ -233,13 +233,13 @@ fn sample_points(simulation: &mut Simulation) -> Result<Vec<Point>> {
 fn open_probe(simulation: &mut Simulation, middle: Point, depth: u64) -> Result<Probe> {
     let universe = simulation.universe();
     let is_bounded = universe.finite.is_some_and(|grid| grid.edges == Edges::Dead);
-    let mut core = Rect::cell(middle).grown(RADIUS - depth);
+    let mut core = Rect::cell(middle).grown(RADIUS + DEPTH - depth);
     if is_bounded || universe.is_twisted() {
         core = core.intersection(universe.rect()).unwrap_or(core);
     }
     // The probe ends where a bounded grid does, so that edge is dead in both.
     let probe = core
-        .grown(depth)
+        .grown(depth * simulation.rule().range())
         .intersection(if is_bounded { universe.rect() } else { Rect::EVERYWHERE })
         .unwrap_or(core);
 

@@ -81,7 +81,7 @@ impl Shard {
             &Options { engine: main.kind, ..options.clone() },
         )?
         .engine;
-        let layers = if work.rule.states() > 2 { 8 } else { 1 };
+        let layers = work.rule.state_bits() as usize;
         Ok(Self {
             main,
             ends,

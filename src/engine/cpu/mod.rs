@@ -95,7 +95,7 @@ impl<const STRANDS: usize> CpuStore<STRANDS> {
     ) -> Self {
         Self {
             shape,
-            circuit: Circuit::new(rule),
+            circuit: Circuit::new(rule.table()),
             instructions,
             workers: Workers::new(threads),
             budget,

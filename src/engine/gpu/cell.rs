@@ -46,7 +46,7 @@ impl CellSettings {
         };
         let size = [grid.size.width, grid.size.height];
         Self {
-            rule: rule.table(),
+            rule: rule.table().bits(),
             size,
             states: rule.states().into(),
             edges,

@@ -99,7 +99,7 @@ impl Kernel {
         if matches!(found.info.vendor, NVIDIA | INTEL) {
             kernel.gates = Gates::ThreeInput;
         }
-        if rule.counts().is_none() {
+        if rule.table().counts().is_none() {
             // A large circuit hides the memory's cost sooner, and takes long to compile.
             kernel.generations /= 4;
             kernel.unrolls = false;

@@ -76,7 +76,7 @@ fn page_loader(pages: usize) -> String {
 }
 
 fn circuit(kernel: &Kernel, rule: &Rule) -> String {
-    match (Circuit::new(rule), kernel.gates) {
+    match (Circuit::new(rule.table()), kernel.gates) {
         (Circuit::Conway, Gates::TwoInput) => shader!("step/conway-2").into(),
         (Circuit::Conway, Gates::ThreeInput) => shader!("step/conway-3").into(),
         (Circuit::Counting(counting), _) => {

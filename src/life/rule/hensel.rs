@@ -1,6 +1,6 @@
 //! Alan Hensel's letters for the arrangements of neighbours, up to rotation and reflection.
 
-use super::{Block, CENTRE, Neighbourhood};
+use super::block::{Block, CENTRE, Neighbourhood};
 
 /// One arrangement for each letter of one to four neighbours. Each octal digit is a row.
 #[rustfmt::skip]

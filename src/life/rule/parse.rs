@@ -5,7 +5,8 @@ use std::str::FromStr;
 use base64::Engine as _;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
-use super::{Block, CENTRE, Neighbourhood, Rule, hensel};
+use super::block::{Block, BlockTable, CENTRE, Neighbourhood};
+use super::{Rule, hensel};
 use crate::error::{Error, Result, quoted};
 use crate::life::Universe;
 
@@ -154,7 +155,7 @@ fn parse_map(text: &str) -> Result<Rule, String> {
         let listed = |block| {
             order.binary_search(&block).is_ok_and(|index| bytes[index / 8] << (index % 8) >= 0x80)
         };
-        return Ok(Rule::tabulate(neighbourhood, states, listed));
+        return Ok(Rule::of_table(BlockTable::new(neighbourhood, listed), states));
     }
     Err("MAP is followed by 86 base64 digits, or 22 for hexagons, or 6 for von Neumann".into())
 }
@@ -229,10 +230,11 @@ fn parse_counts(text: &str) -> Result<Rule, String> {
     let birth = parse_conditions(parts.birth.unwrap_or(""), neighbourhood)?;
     let survival = parse_conditions(parts.survival.unwrap_or(""), neighbourhood)?;
     let states = parts.states.map_or(Ok(2), parse_states)?;
-    Ok(Rule::tabulate(neighbourhood, states, |block| {
+    let table = BlockTable::new(neighbourhood, |block| {
         let conditions = if block & CENTRE == 0 { &birth } else { &survival };
         conditions.iter().any(|condition| condition.matches(block))
-    }))
+    });
+    Ok(Rule::of_table(table, states))
 }
 
 /// One digit and its letters: `2-a`.

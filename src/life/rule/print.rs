@@ -5,21 +5,29 @@ use std::fmt;
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
-use super::{Block, CENTRE, Neighbourhood, Rule, hensel};
+use super::block::{Block, BlockTable, CENTRE, Neighbourhood};
+use super::{Rule, hensel};
 
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (letter, states) = (self.neighbourhood.letter(), self.states);
-        f.pad(&match (self.conditions(0), self.conditions(CENTRE)) {
+        let (table, states) = (self.table(), self.states());
+        let letter = table.neighbourhood.letter();
+        f.pad(&match (table.conditions(0), table.conditions(CENTRE)) {
             (Some(birth), Some(survival)) if states == 2 => format!("B{birth}/S{survival}{letter}"),
             (Some(birth), Some(survival)) => format!("{survival}/{birth}/{states}{letter}"),
-            _ if states == 2 => self.as_map(),
-            _ => format!("{}/{states}", self.as_map()),
+            _ if states == 2 => table.as_map(),
+            _ => format!("{}/{states}", table.as_map()),
         })
     }
 }
 
-impl Rule {
+impl fmt::Debug for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Rule({self})")
+    }
+}
+
+impl BlockTable {
     /// The digits and letters for a dead or a live centre, if those can describe it.
     fn conditions(&self, centre: Block) -> Option<String> {
         let mut text = String::new();
@@ -57,7 +65,7 @@ impl Rule {
 
     fn as_map(&self) -> String {
         let bits: Vec<u8> =
-            self.neighbourhood.map_order().map(|block| self.lives(block).into()).collect();
+            self.neighbourhood.map_order().map(|block| u8::from(self.lives(block))).collect();
         let bytes: Vec<u8> =
             bits.chunks(8).map(|byte| byte.iter().fold(0, |high, bit| high << 1 | bit)).collect();
         format!("MAP{}", STANDARD_NO_PAD.encode(bytes))

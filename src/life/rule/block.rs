@@ -1,0 +1,104 @@
+//! What a cell does, given its block of 3×3 cells. Life-like, Hensel and MAP rules are all such tables.
+
+/// A 3×3 block of live and dead cells in reading order, with the north-west cell as bit 8.
+/// In octal, each digit is a row.
+pub(crate) type Block = u16;
+
+/// The block's middle cell.
+pub(crate) const CENTRE: Block = 0o020;
+
+/// Which of the eight surrounding cells count as neighbours.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Neighbourhood {
+    Moore,
+    /// Golly's hexagons: all but north-east and south-west.
+    Hexagonal,
+    VonNeumann,
+}
+
+impl Neighbourhood {
+    pub const fn mask(self) -> Block {
+        match self {
+            Self::Moore => 0o757,
+            Self::Hexagonal => 0o653,
+            Self::VonNeumann => 0o252,
+        }
+    }
+
+    pub const fn letter(self) -> &'static str {
+        match self {
+            Self::Moore => "",
+            Self::Hexagonal => "H",
+            Self::VonNeumann => "V",
+        }
+    }
+
+    /// The blocks that a MAP string lists, in its order.
+    pub fn map_order(self) -> impl Iterator<Item = Block> {
+        (0..512).filter(move |block| block & !(self.mask() | CENTRE) == 0)
+    }
+}
+
+/// A Life-like rule on eight neighbours. Bit n is set where n live neighbours give a live cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Counts {
+    pub birth: u16,
+    pub survival: u16,
+}
+
+impl Counts {
+    pub const CONWAY: Self = Self { birth: 1 << 3, survival: 1 << 2 | 1 << 3 };
+
+    pub fn lives(self, alive: bool, neighbours: u32) -> bool {
+        (if alive { self.survival } else { self.birth }) >> neighbours & 1 == 1
+    }
+}
+
+/// For each of the 512 blocks, whether its middle cell is live next.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct BlockTable {
+    bits: [u32; 16],
+    pub(super) neighbourhood: Neighbourhood,
+}
+
+impl BlockTable {
+    pub(super) fn new(neighbourhood: Neighbourhood, lives: impl Fn(Block) -> bool) -> Self {
+        let mut bits = [0; 16];
+        for block in 0..512 {
+            bits[usize::from(block / 32)] |=
+                u32::from(lives(block & (neighbourhood.mask() | CENTRE))) << (block % 32);
+        }
+        Self { bits, neighbourhood }
+    }
+
+    pub(super) fn counting(counts: Counts) -> Self {
+        Self::new(Neighbourhood::Moore, |block| {
+            counts.lives(block & CENTRE != 0, (block & !CENTRE).count_ones())
+        })
+    }
+
+    /// Whether the middle cell of `block` is born or survives.
+    #[inline]
+    pub fn lives(&self, block: Block) -> bool {
+        self.bits[usize::from(block / 32 % 16)] >> (block % 32) & 1 == 1
+    }
+
+    /// [`Self::lives`] as bits, for a shader.
+    pub fn bits(&self) -> [u32; 16] {
+        self.bits
+    }
+
+    /// The counts, if nothing else about the eight neighbours matters.
+    pub fn counts(&self) -> Option<Counts> {
+        let with_neighbours = |count: u32| {
+            let low = (1 << count) - 1;
+            low & 0o017 | (low & !0o017) << 1
+        };
+        let collect = |centre: Block| {
+            let lives = |count| self.lives(with_neighbours(count) | centre);
+            (0..=8).map(|count| u16::from(lives(count)) << count).sum()
+        };
+        let counts = Counts { birth: collect(0), survival: collect(CENTRE) };
+        (Self::counting(counts).bits == self.bits).then_some(counts)
+    }
+}
