@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::point::Point;
+use crate::remedy::Remedy;
 
 /// The result of anything in lifewarp that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -90,6 +91,10 @@ pub enum Error {
 impl Error {
     pub(crate) fn input(message: impl Into<String>) -> Self {
         Self::Input(message.into())
+    }
+
+    pub(crate) fn refusal(cause: impl std::fmt::Display, remedy: Remedy) -> Self {
+        Self::Input(format!("{cause}: {remedy}"))
     }
 
     pub(crate) fn reading(path: &Path) -> impl Fn(std::io::Error) -> Self {

@@ -58,6 +58,7 @@ mod numbers;
 mod output;
 mod platform;
 mod point;
+mod remedy;
 mod render;
 mod simulation;
 mod term;

@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::error::{Error, Result};
 use crate::format::Format;
 use crate::platform::files::check_writable;
+use crate::remedy::Remedy;
 use crate::render::{Framing, PictureOptions};
 use crate::simulation::{Setup, Simulation};
 
@@ -62,11 +63,13 @@ impl Simulation {
             OutputKind::Checkpoint => {
                 self.save_checkpoint(path, self.job(), serde_json::Value::Null)?
             }
-            OutputKind::Animation => return Err(Error::input(ONLY_RUN_RECORDS)),
+            OutputKind::Animation => return Err(not_a_still()),
         }
         Ok(Vec::new())
     }
 }
 
-pub(crate) const ONLY_RUN_RECORDS: &str =
-    "a .gif records a run, which `lifewarp run` does: save one generation as .png";
+/// The error for a `.gif` where only one generation is saved.
+pub(crate) fn not_a_still() -> Error {
+    Error::refusal("a .gif holds a whole run", Remedy::RecordWhileRunning)
+}

@@ -21,7 +21,7 @@ pub(super) fn as_json(adapter: &Adapter) -> serde_json::Value {
 pub(super) fn run(args: &Args) -> Result<Ending> {
     let adapters = engine::adapters();
     if let Err(none) = gpu::find(None, 0) {
-        output::note(none);
+        output::note(super::advice::with_flags(&none));
     }
     if args.json {
         output::print_json(&adapters.iter().map(as_json).collect::<Vec<_>>())?;

@@ -1,6 +1,7 @@
 //! The command line: arguments in, one file for each command. Only this folder prints.
 
 mod adapters;
+mod advice;
 mod args;
 mod bench;
 mod console;

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::Ending;
+use super::{Ending, advice};
 use crate::error::{Error, Result};
 use crate::platform::files::Failure;
 use crate::render::PictureOptions;
@@ -59,7 +59,7 @@ pub(super) fn save_all(
 pub(super) fn last_failure(attempts: impl IntoIterator<Item = Result<()>>) -> Result<()> {
     let failures = attempts.into_iter().filter_map(Result::err);
     let last = failures.reduce(|earlier, later| {
-        error(earlier);
+        error(&earlier);
         later
     });
     last.map_or(Ok(()), Err)
@@ -73,8 +73,8 @@ pub(super) fn warn(text: impl Display) {
     to_stderr("warning", text);
 }
 
-pub(super) fn error(text: impl Display) {
-    to_stderr("error", text);
+pub(super) fn error(error: &Error) {
+    to_stderr("error", advice::with_flags(error));
 }
 
 fn to_stderr(label: &str, text: impl Display) {

@@ -12,6 +12,7 @@ use crate::life::rule::Family;
 use crate::life::{Rule, Size, Universe};
 use crate::numbers;
 use crate::platform::{cores, memory};
+use crate::remedy::Remedy;
 
 /// What advances the cells. All give the same results.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -143,9 +144,10 @@ pub(crate) fn build(work: Workload, options: &Options) -> Result<Built> {
     match options.engine {
         EngineKind::Gpu | EngineKind::GpuCell => builder.on_gpu(builder.find_gpu()?),
         EngineKind::Auto => builder.automatically(),
-        kind if options.adapter.is_some() => Err(Error::input(format!(
-            "an adapter was named, but the {kind} engine uses none: drop --adapter, or use --engine gpu"
-        ))),
+        kind if options.adapter.is_some() => Err(Error::refusal(
+            format!("an adapter was named, but the {kind} engine uses none"),
+            Remedy::DropAdapterOrUseGpu,
+        )),
         _ => builder.on_cpu(),
     }
 }
@@ -218,8 +220,9 @@ impl Builder<'_> {
             || !self.work.can_be_packed()
         {
             let grid = universe.finite.ok_or_else(|| {
-                Error::input(
-                    "the gpu-cell engine runs finite grids only: give --size, or use --engine gpu",
+                Error::refusal(
+                    "the gpu-cell engine runs finite grids only",
+                    Remedy::GiveSizeOrUseGpu,
                 )
             })?;
             let budget = budget.min(cell::most_cells(found) * cell::BYTES_PER_CELL);
@@ -260,9 +263,7 @@ impl Builder<'_> {
         };
         let side = Size::largest_side(|size| footprint(size) <= budget.into());
         let advice = match kind {
-            EngineKind::Cpu | EngineKind::Gpu => {
-                "; a sparse pattern needs no --size on the infinite plane"
-            }
+            EngineKind::Cpu | EngineKind::Gpu => &format!("; {}", Remedy::LeaveSizeOut),
             _ if self.work.can_be_packed() => "; the gpu and cpu engines take far larger grids",
             _ => "",
         };

@@ -9,6 +9,7 @@ use super::{Engine, Work};
 use crate::error::{Error, Result};
 use crate::life::{Cells, Census, FiniteGrid, Grid, Point, Rect, Rule, Segment, Tally, Universe};
 use crate::numbers;
+use crate::remedy::Remedy;
 
 /// A reference engine for this universe, whose cells may take `budget` bytes.
 pub(crate) fn new(universe: Universe, rule: Rule, budget: u64) -> Result<Box<dyn Engine>> {
@@ -171,8 +172,9 @@ impl Plane {
         let needed = chunks as u64 * 2 * (2 * (CHUNK * CHUNK) as u64 + 200);
         if needed > self.budget {
             return Err(Error::OutOfMemory(format!(
-                "the pattern needs more than the {} that it may use on the reference engine; --engine cpu needs far less",
-                numbers::bytes(self.budget)
+                "the pattern needs more than the {} that it may use on the reference engine, which is the hungriest: {}",
+                numbers::bytes(self.budget),
+                Remedy::UseCpu
             )));
         }
         Ok(())

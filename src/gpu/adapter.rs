@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use crate::error::{Error, Result, quoted};
 use crate::platform::memory;
+use crate::remedy::Remedy;
 
 /// An adapter that can run the kernels, not yet opened.
 #[derive(Clone)]
@@ -93,12 +94,12 @@ pub(crate) fn all() -> &'static [Found] {
 pub(crate) fn find(wanted: Option<&str>, turn: usize) -> Result<&'static Found> {
     let all = all();
     let Some(first) = all.first() else {
-        return Err(Error::NoAdapter(
+        return Err(Error::NoAdapter(format!(
             "no GPU adapter was found. Install your GPU's Vulkan driver; on Debian or Ubuntu, \
              `apt install mesa-vulkan-drivers` covers AMD and Intel and adds a software adapter. \
-             Or use --engine cpu"
-                .into(),
-        ));
+             Or {}",
+            Remedy::UseCpu
+        )));
     };
     let Some(wanted) = wanted else { return Ok(take_turns(all.iter(), turn).unwrap_or(first)) };
     let numbered = wanted.parse().ok().and_then(|number: usize| all.get(number));

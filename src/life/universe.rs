@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use super::{Point, Rect, Size};
 use crate::error::{Error, Result, quoted};
+use crate::remedy::Remedy;
 
 /// The kind of a [`Universe`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -286,9 +287,8 @@ impl FromStr for Universe {
         match (across.length, down.length) {
             (0, 0) if matches!(letter, "P" | "T") => return Ok(Self::INFINITE),
             (0, _) | (_, 0) => {
-                return Err(refuse(
-                    "is endless in one direction, which is not supported: give both sides a length, as with --size 2000x20",
-                ));
+                let why = "is endless in one direction, which is not supported";
+                return Err(refuse(&format!("{why}: {}", Remedy::GiveBothSides)));
             }
             _ => {}
         }

@@ -8,6 +8,7 @@ use super::palette::{FULL_LINES_FROM, Palette, Theme, faintest, tone};
 use crate::error::{Error, Result, quoted};
 use crate::life::{Blocks, DensityMap, Rect};
 use crate::platform::files::write_atomically;
+use crate::remedy::Remedy;
 use crate::simulation::Simulation;
 
 /// The most pixels in a picture, and in one of its sides, which is all that a GIF can hold.
@@ -93,9 +94,10 @@ impl Framing {
             [blocks.rect.width, blocks.rect.height].map(|side| side.saturating_mul(pixels.into()));
         if width.max(height) > LONGEST_SIDE || u128::from(width) * u128::from(height) > MOST_PIXELS
         {
-            return Err(Error::input(format!(
-                "a picture of {width}x{height} pixels is too large: give a smaller --scale or --region, or leave the scale out"
-            )));
+            return Err(Error::refusal(
+                format!("a picture of {width}x{height} pixels is too large"),
+                Remedy::ShrinkPicture,
+            ));
         }
         Ok(Self { blocks, pixels })
     }

@@ -7,6 +7,7 @@ use super::setup::{Notes, Seed, Setup};
 use crate::error::{Error, Result};
 use crate::format::checkpoint::{Checkpoint, is_checkpoint};
 use crate::life::{Cells, FiniteGrid, Pattern, Point, Rect, Rule, Size, Soup, Topology, Universe};
+use crate::remedy::Remedy;
 
 /// A soup's size when none is given.
 const DEFAULT_SOUP: Size = Size { width: 1024, height: 1024 };
@@ -113,8 +114,9 @@ impl Start {
         let rule = self.rule.or(file.rule).unwrap_or_default();
         check_rule(&rule, universe)?;
         if self.at.is_some() && matches!(self.content, Content::Soup { .. } | Content::Offsets(_)) {
-            return Err(Error::input(
-                "--at places a pattern, but a soup or a list of offsets has its own place: drop --at",
+            return Err(Error::refusal(
+                "only a pattern can be placed, and a soup or a list of offsets has its own place",
+                Remedy::DropPosition,
             ));
         }
 
@@ -130,8 +132,9 @@ impl Start {
                 rect: extent.unwrap_or(DEFAULT_SOUP).rect(),
             },
             Content::Offsets(offsets) => {
-                let size = extent
-                    .ok_or_else(|| Error::input("offsets need a grid to count in: give --size"))?;
+                let size = extent.ok_or_else(|| {
+                    Error::refusal("offsets need a grid to count in", Remedy::GiveSize)
+                })?;
                 let cells = offsets
                     .iter()
                     .map(|&offset| Ok((offset_to_cell(offset, size)?, 1)))
@@ -163,19 +166,23 @@ impl Start {
             None => self.combine(in_file.and_then(|universe| universe.finite))?,
         };
         if let Some(topology) = self.topology.filter(|&topology| topology != universe.topology()) {
-            return Err(Error::input(format!(
-                "--topology {topology} contradicts the rule's suffix, which names a {}: drop one of them",
-                universe.describe()
-            )));
+            return Err(Error::refusal(
+                format!(
+                    "the topology {topology} contradicts the grid, which is a {}",
+                    universe.describe()
+                ),
+                Remedy::DropTopologyOrGrid,
+            ));
         }
         match (self.size, universe.size()) {
-            (Some(size), Some(other)) if size != other => Err(Error::input(format!(
-                "--size {size} contradicts the rule's suffix, which names a {}: drop one of them",
-                universe.describe()
-            ))),
-            (Some(size), None) if is_pattern => Err(Error::input(format!(
-                "--size {size} contradicts the infinite plane, which has no size: drop one of them"
-            ))),
+            (Some(size), Some(other)) if size != other => Err(Error::refusal(
+                format!("the size {size} contradicts the grid, which is a {}", universe.describe()),
+                Remedy::DropSizeOrGrid,
+            )),
+            (Some(size), None) if is_pattern => Err(Error::refusal(
+                format!("the size {size} contradicts the infinite plane, which has none"),
+                Remedy::DropSizeOrGrid,
+            )),
             _ => Ok(universe),
         }
     }
@@ -194,48 +201,64 @@ impl Start {
                 Universe::new(topology.unwrap_or(Topology::Torus), size)
             }
             (None, _, None | Some(Topology::Infinite)) => Ok(Universe::INFINITE),
-            (None, _, Some(topology)) => {
-                Err(Error::input(format!("--topology {topology} needs a size: give --size")))
+            (None, _, Some(topology)) => Err(Error::refusal(
+                format!("the topology {topology} needs a size"),
+                Remedy::GiveSize,
+            )),
+        }
+    }
+
+    /// The place that this start or the file gives the corner of the pattern's frame, if either does.
+    fn given_corner(&self, pattern: &Pattern, universe: Universe) -> Result<Option<Point>> {
+        if let Some(corner) = self.at {
+            return corner.checked().map(Some);
+        }
+        // A position on the file's own grid means nothing on one that was given in its stead.
+        let is_given_a_grid =
+            self.universe.is_some_and(|given| given.size().is_some()) && pattern.universe.is_none();
+        match pattern.position {
+            Some(position) if self.size.is_none() && !is_given_a_grid => {
+                Ok(Some(position.checked()?.plus(universe.golly_origin())))
             }
+            _ => Ok(None),
         }
     }
 
     /// Where the corner of the pattern's frame goes.
     fn place(&self, pattern: &Pattern, universe: Universe) -> Result<Point> {
-        let in_file = pattern.position.filter(|_| {
-            self.size.is_none()
-                && (self
-                    .universe
-                    .is_none_or(|given| given.size().is_none() || pattern.universe.is_some()))
-        });
-        let given = self.at.or(in_file).map(Point::checked).transpose()?;
-        let given = given.map(|corner| {
-            if self.at.is_some() { corner } else { corner.plus(universe.golly_origin()) }
-        });
+        let given = self.given_corner(pattern, universe)?;
         let Some(bbox) = pattern.cells.bbox() else { return Ok(Point::default()) };
         let Some(size) = universe.size() else {
-            bbox.moved(given.unwrap_or_default()).checked()?;
-            return Ok(given.unwrap_or_default());
+            let corner = given.unwrap_or_default();
+            return bbox.moved(corner).checked().map(|_| corner);
         };
+        let what = format!("the pattern is {}x{}", bbox.width, bbox.height);
+        if bbox.width > size.width.into() || bbox.height > size.height.into() {
+            let cause = format!("{what}, which does not fit in the {size} grid");
+            return Err(Error::refusal(cause, Remedy::GiveLargerSize));
+        }
 
-        // Golly centres the frame that the header declares. If that is wrong, the cells decide.
-        let declared = Rect::new(
-            0,
-            0,
-            pattern.width.min(Point::LIMIT as u64),
-            pattern.height.min(Point::LIMIT as u64),
-        );
-        let frames = [if declared.area() > 0 { declared } else { pattern.frame() }, bbox];
-        let centred = frames.map(|frame| universe.golly_origin().minus(frame.middle()));
-        let candidates = given.as_ref().map_or(&centred[..], std::slice::from_ref);
-        candidates.iter().copied().find(|&corner| size.rect().covers(bbox.moved(corner))).ok_or_else(|| {
-            let what = format!("the pattern is {}x{}", bbox.width, bbox.height);
-            Error::input(match given.filter(|_| bbox.width <= size.width.into() && bbox.height <= size.height.into()) {
-                Some(corner) => format!("{what}, and at {} it reaches outside the {size} grid: choose another place with --at", bbox.moved(corner).corner()),
-                None => format!("{what}, which does not fit in the {size} grid: give a larger --size, or --topology infinite and no size"),
-            })
-        })
+        let fits = |corner: Point| size.rect().covers(bbox.moved(corner));
+        let centring = |frame: Rect| universe.golly_origin().minus(frame.middle());
+        match given {
+            Some(corner) if fits(corner) => Ok(corner),
+            Some(corner) => {
+                let at = bbox.moved(corner).corner();
+                let cause = format!("{what}, and at {at} it reaches outside the {size} grid");
+                Err(Error::refusal(cause, Remedy::PlaceElsewhere))
+            }
+            // Golly centres the frame that the header declares. If that is wrong, the cells decide.
+            None if fits(centring(declared_frame(pattern))) => {
+                Ok(centring(declared_frame(pattern)))
+            }
+            None => Ok(centring(bbox)),
+        }
     }
+}
+
+fn declared_frame(pattern: &Pattern) -> Rect {
+    let [width, height] = [pattern.width, pattern.height].map(|side| side.min(Point::LIMIT as u64));
+    if width == 0 || height == 0 { pattern.frame() } else { Rect::new(0, 0, width, height) }
 }
 
 fn offset_to_cell(offset: u64, size: Size) -> Result<Point> {
@@ -258,7 +281,7 @@ pub(crate) fn check_rule(rule: &Rule, universe: Universe) -> Result<()> {
         }
         _ => return Ok(()),
     };
-    Err(Error::input(format!("{rule} {why}: give a finite grid with --size")))
+    Err(Error::refusal(format!("{rule} {why}"), Remedy::GiveFiniteGrid))
 }
 
 pub(crate) fn check_states(cells: &Cells, rule: &Rule) -> Result<()> {

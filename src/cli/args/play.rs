@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::LimitArgs;
-use crate::error::{Error, Result};
-use crate::output::{ONLY_RUN_RECORDS, OutputKind};
+use crate::error::Result;
+use crate::output::{OutputKind, not_a_still};
 use crate::render::PictureOptions;
 use crate::simulation::player::{Player, Speed};
 use crate::simulation::{Setup, Simulation};
@@ -29,7 +29,7 @@ impl PlayArgs {
     pub fn check_outputs(&self, setup: &Setup) -> Result<()> {
         self.outputs.iter().try_for_each(|path| {
             match OutputKind::checked(path, setup, &PictureOptions::default())? {
-                OutputKind::Animation => Err(Error::input(ONLY_RUN_RECORDS)),
+                OutputKind::Animation => Err(not_a_still()),
                 _ => Ok(()),
             }
         })

@@ -105,7 +105,7 @@ impl Driver<'_> {
             // A file failed, but the cells are sound.
             Err(error @ Error::Write { .. }) => {
                 let saved = output::save_all(self.simulation, stills, picture);
-                saved.err().into_iter().for_each(output::error);
+                saved.err().iter().for_each(output::error);
                 return Err(error);
             }
             Err(error) => return Err(error),

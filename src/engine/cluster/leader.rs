@@ -9,6 +9,7 @@ use super::world::World;
 use crate::engine::{Built, Engine, Options, Work, Workload};
 use crate::error::{Error, Result};
 use crate::life::{Cells, Census, Point, Rect, Soup, Tally};
+use crate::remedy::Remedy;
 
 struct Leader {
     world: Arc<World>,
@@ -20,10 +21,8 @@ struct Leader {
 
 pub(super) fn build(world: Arc<World>, work: Workload, options: &Options) -> Result<Built> {
     let grid = work.universe.finite.filter(|_| !work.universe.is_twisted()).ok_or_else(|| {
-        Error::input(format!(
-            "a cluster splits a plain torus or a bounded grid, not the {}: give --size, or run it in one process",
-            work.universe.describe()
-        ))
+        Error::refusal(format!("a cluster splits a plain torus or a bounded grid, and only one process can run the {}",
+            work.universe.describe()), Remedy::GiveSize)
     })?;
     let split = Split::new(grid, world.size);
     if split.shards == 1 {

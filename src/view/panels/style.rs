@@ -128,17 +128,13 @@ pub(super) fn command_button(
     response
 }
 
-/// An error's message as a sentence. The command line's advice about its flags is left out.
+/// An error's message as a sentence.
 pub(super) fn sentence(message: &str) -> String {
-    let advice = message.rfind(": ").filter(|&colon| message[colon..].contains(" --"));
-    let mut text = message[..advice.unwrap_or(message.len())].to_owned();
+    let mut text = message.to_owned();
     // A file's name keeps its case.
-    if text
-        .split(' ')
-        .next()
-        .is_some_and(|word| word.chars().all(|letter| letter.is_ascii_lowercase()))
-    {
-        text.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+    let first_word = message.split(' ').next().unwrap_or_default();
+    if !first_word.is_empty() && first_word.chars().all(|letter| letter.is_ascii_lowercase()) {
+        text[..1].make_ascii_uppercase();
     }
     text
 }

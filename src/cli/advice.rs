@@ -1,0 +1,48 @@
+//! The library's errors, with the flags that put them right.
+
+use crate::error::Error;
+use crate::remedy::Remedy;
+
+pub(super) fn with_flags(error: &Error) -> String {
+    Remedy::reworded(&error.to_string(), flags)
+}
+
+fn flags(remedy: Remedy) -> &'static str {
+    match remedy {
+        Remedy::GiveSize => "give --size",
+        Remedy::GiveFiniteGrid => "give a finite grid with --size",
+        Remedy::GiveLargerSize => "give a larger --size, or --topology infinite and no size",
+        Remedy::GiveBothSides => "give both sides a length, as with --size 2000x20",
+        Remedy::LeaveSizeOut => "a sparse pattern needs no --size on the infinite plane",
+        Remedy::DropSizeOrGrid => "drop --size, or what contradicts it",
+        Remedy::DropTopologyOrGrid => "drop --topology, or the suffix of --rule",
+        Remedy::PlaceElsewhere => "choose another place with --at",
+        Remedy::DropPosition => "drop --at",
+        Remedy::UseCpu => "use --engine cpu",
+        Remedy::DropAdapterOrUseGpu => "drop --adapter, or use --engine gpu",
+        Remedy::GiveSizeOrUseGpu => "give --size, or use --engine gpu",
+        Remedy::ShrinkPicture => "give a smaller --scale or --region, or leave the scale out",
+        Remedy::RecordWhileRunning => {
+            "`lifewarp run` records one; here, save one generation as .png"
+        }
+        Remedy::GiveLaterLimit => "give a later --to, or use -n",
+        Remedy::KeepInterval => "give the --every that it was made with, or name another file",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_remedy_is_found_again_and_only_here_names_a_flag() {
+        for &remedy in Remedy::ALL {
+            let error = Error::refusal(format!("'{}' is no file", Remedy::UseCpu), remedy);
+            assert!(!error.to_string().contains("--"), "{error}");
+            assert_eq!(
+                with_flags(&error),
+                format!("'use the cpu engine' is no file: {}", flags(remedy))
+            );
+        }
+    }
+}
