@@ -167,7 +167,7 @@ fn a_full_disk_leaves_the_last_checkpoint_whole() {
 #[test]
 fn a_lost_gpu_names_the_last_checkpoint() {
     let folder = Folder::new();
-    let ran = folder.run(&format!("run {JOB} -n 1e9 --engine gpu --tuning lose-device=4 --checkpoint job.lwc --checkpoint-every 0s"));
+    let ran = folder.run(&format!("run {JOB} -n 1e9 --engine gpu --tuning lose-device=60 --checkpoint job.lwc --checkpoint-every 0s"));
     ran.fails(1, &["GPU failed", "the last checkpoint is job.lwc"]);
     let saved = folder.report("job.lwc -n 0");
     assert_eq!(

@@ -1,9 +1,9 @@
 // The textbook kernel (`--engine gpu-cell`): one cell per texel, one invocation per cell, one
 // generation per pass. Read this one first.
 //
-// Its Rust side is `src/engine/gpu/cell.rs`.
+// Its Rust side is `src/engine/gpu/cell/`.
 
-// Twin of `CellSettings` in cell.rs.
+// Twin of `CellSettings` in settings.rs.
 struct CellSettings {
     // One bit for each 3×3 block: is its middle cell live next?
     rule: array<vec4u, 4>,

@@ -3,8 +3,8 @@
 
 // Twin of `PieceRecord` in src/engine/gpu/pieces.rs.
 struct Piece {
-    // The tile's top-left cell in the universe, as 64-bit numbers: x / 32, and y.
-    column: vec2u,
+    // The tile's top-left cell in the universe, as 64-bit numbers.
+    x: vec2u,
     y: vec2u,
     // Where the tile lies in its texture, as `x | y << 16`.
     place: u32,
@@ -12,7 +12,7 @@ struct Piece {
     bottom: u32,
     left: u32,
     right: u32,
-    // Where the piece's words start in the kernel's buffer.
+    // Where the piece's share of the kernel's buffer starts.
     offset: u32,
 }
 

@@ -1,45 +1,23 @@
-// Fills pieces with a soup. Twin of src/life/soup.rs.
-
-struct Soup {
-    // 64 bits each, low word first.
-    threshold: vec2u,
-    seed: vec2u,
-}
+// Fills pieces with a soup.
 
 @group(0) @binding(1) var<storage, read> soup: Soup;
 @group(0) @binding(2) var current: texture_storage_2d<rgba32uint, write>;
-
-// Compares 32 random numbers with the threshold at once, from their top bits down.
-fn random_brick(key: vec4u, column: vec2u, threshold: u32) -> u32 {
-    var rest = threshold;
-    var live = 0u;
-    var tied = ~0u;
-    for (var draw = 0u; rest != 0u && tied != 0u; draw++) {
-        let words = keyed(key, column, draw);
-        for (var index = 0; index < 4; index++) {
-            let threshold_bit = u32(i32(rest) >> 31u);
-            live |= tied & threshold_bit & ~words[index];
-            tied &= ~(threshold_bit ^ words[index]);
-            rest <<= 1u;
-        }
-    }
-    return live;
-}
 
 @compute @workgroup_size(VISITORS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) visitor: u32) {
     let piece = pieces[group.x];
     let settings = soup;
-    let certain = vec4u(0u - settings.threshold.y);
+    let column = brick_of(piece.x);
     for (var y = piece.top + visitor; y < piece.bottom; y += VISITORS) {
         let key = row_key(plus(piece.y, y), settings.seed);
         var before = vec4u(0u);
         for (var lane = 0u; lane < LANES; lane++) {
-            var bricks: vec4u;
+            // An array, since DirectX's older compiler cannot assign to a vector's component by index.
+            var bricks: array<u32, 4>;
             for (var index = 0u; index < 4u; index++) {
-                bricks[index] = random_brick(key, plus(piece.column, lane * 4u + index), settings.threshold.x);
+                bricks[index] = random_brick(key, plus(column, lane * 4u + index), settings.threshold);
             }
-            let cells = interleaved((bricks | certain) & within(piece, lane));
+            let cells = interleaved(vec4u(bricks[0], bricks[1], bricks[2], bricks[3]) & within(piece, lane));
             textureStore(current, texel_of(piece, y, lane), with_halo(cells, before));
             before = cells;
         }

@@ -22,11 +22,11 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) vi
         let cells = textureLoad(after, texel_of(piece, y, lane), 0);
         let changed = any(cells != textureLoad(before, texel_of(piece, y, lane), 0));
         let start = i32(lane) * 128 - HALO;
-        let near_west = start < ROUND;
-        let near_east = start + 128 > i32(piece.right) - ROUND;
+        let near_west = start < REACH;
+        let near_east = start + 128 > i32(piece.right) - REACH;
         bands |= vec4u(vec4(any(cells != vec4u(0u)), changed, changed && near_west, changed && near_east)) << vec4u(y / BAND);
     }
-    let slot = piece.offset / 4u;
+    let slot = piece.offset;
     atomicOr(&found[slot].occupied, bands.x);
     atomicOr(&found[slot].changed, bands.y);
     atomicOr(&found[slot].changed_west, bands.z);

@@ -9,13 +9,14 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) vi
     for (var y = piece.top + visitor; y < piece.bottom; y += VISITORS) {
         var before = vec4u(0u);
         for (var lane = 0u; lane < LANES; lane++) {
-            var bricks = vec4u(0u);
+            // An array, since DirectX's older compiler cannot assign to a vector's component by index.
+            var bricks = array(0u, 0u, 0u, 0u);
             for (var brick = 0u; brick < 4u; brick++) {
                 if lane * 4u + brick < BRICKS {
                     bricks[brick] = words[piece.offset + (y - piece.top) * BRICKS + lane * 4u + brick];
                 }
             }
-            let cells = interleaved(bricks);
+            let cells = interleaved(vec4u(bricks[0], bricks[1], bricks[2], bricks[3]));
             textureStore(current, texel_of(piece, y, lane), with_halo(cells, before));
             before = cells;
         }

@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use super::ledger::Exercise;
 use super::trial::{Contender, Reading, Unit};
-use crate::engine::{Options, Work};
+use crate::engine::Options;
 use crate::error::Result;
-use crate::simulation::{Simulation, Until};
+use crate::simulation::{Simulation, Until, Work};
 
 /// Short exercises are repeated until they have taken this long together.
 const LEAST_TIME: Duration = Duration::from_millis(150);

@@ -5,7 +5,7 @@ use clap::ValueEnum;
 use super::args::EngineArgs;
 use super::{Ending, output};
 use crate::bench::{Bound, Results, Settings, Suite, Unit};
-use crate::engine::cpu::InstructionSet;
+use crate::engine::InstructionSet;
 use crate::engine::{Adapter, EngineKind};
 use crate::error::{Error, Result};
 use crate::gpu;

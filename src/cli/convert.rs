@@ -8,8 +8,8 @@ use crate::engine::EngineKind;
 use crate::error::Result;
 use crate::format::Format;
 use crate::life::rule::RuleSpec;
-use crate::output::OutputKind;
 use crate::platform::files::check_writable;
+use crate::simulation::OutputKind;
 use crate::simulation::{Simulation, Start};
 
 #[derive(clap::Args)]

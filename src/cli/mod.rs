@@ -17,7 +17,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::engine::cluster;
+use crate::engine::launched_ranks;
 use crate::error::{Error, Result};
 
 /// Conway's Game of Life on the GPU
@@ -95,7 +95,7 @@ pub fn main() -> ExitCode {
 }
 
 fn dispatch(command: Command) -> Result<Ending> {
-    if !matches!(command, Command::Run(_) | Command::Adapters(_)) && cluster::launched_ranks() > 1 {
+    if !matches!(command, Command::Run(_) | Command::Adapters(_)) && launched_ranks() > 1 {
         return Err(Error::input(
             "only `lifewarp run` works under mpirun: start this command by itself",
         ));

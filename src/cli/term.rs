@@ -70,12 +70,7 @@ fn print(
     loop {
         let now = simulation.generation();
         if printed < Some(now) && !course.is_replaying() {
-            term::print_generation(
-                out,
-                simulation,
-                simulation.universe().size().map(|size| size.rect()),
-                chars,
-            )?;
+            term::print_generation(out, simulation, simulation.universe().grid_rect(), chars)?;
             printed = Some(now);
         }
         if let Some(stop) = course.advance(simulation, now.saturating_add(1), SLICE)? {

@@ -46,7 +46,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
 
     use super::{output, process};
     use crate::engine::EngineKind;
-    use crate::output::OutputKind;
+    use crate::simulation::OutputKind;
     use crate::simulation::{Simulation, Start};
     use crate::view::{self, Launch, Origin};
 

@@ -1,89 +1,14 @@
-//! Choosing an engine for a job, and refusing a job that it cannot hold.
+//! Which engine suits a job. These are pure functions: `build` acts on them when a simulation
+//! starts, and a running one asks again as its pattern grows.
 
-use std::fmt;
-use std::num::NonZeroUsize;
-use std::str::FromStr;
-
-use super::gpu::{self, Adapter, Kernel, cell};
-use super::{Engine, Tuning, cpu, reference};
-use crate::error::{Error, Result, quoted};
-use crate::gpu::{Found, Gpu};
-use crate::life::rule::Family;
-use crate::life::{Rule, Size, Universe};
-use crate::numbers;
-use crate::platform::{cores, memory};
+use super::gpu::cell;
+use super::{EngineKind, reference, tiles};
+use crate::error::{Error, Result};
+use crate::life::{Rule, Universe};
 use crate::remedy::Remedy;
 
-/// What advances the cells. All give the same results.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum EngineKind {
-    /// The fastest for the job.
-    #[default]
-    Auto,
-    /// The packed kernel, or [`Self::GpuCell`] where it lacks the rule or the topology.
-    Gpu,
-    /// The textbook kernel, with one cell per texel. It runs finite grids only.
-    GpuCell,
-    /// The vector engine, or [`Self::Reference`] where it lacks the rule or the topology.
-    Cpu,
-    /// Plain Rust, which the others are checked against.
-    Reference,
-}
-
-impl fmt::Display for EngineKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Auto => "auto",
-            Self::Gpu => "gpu",
-            Self::GpuCell => "gpu-cell",
-            Self::Cpu => "cpu",
-            Self::Reference => "reference",
-        })
-    }
-}
-
-impl FromStr for EngineKind {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        [Self::Auto, Self::Gpu, Self::GpuCell, Self::Cpu, Self::Reference]
-            .into_iter()
-            .find(|kind| kind.to_string().eq_ignore_ascii_case(text))
-            .ok_or_else(|| {
-                Error::input(format!(
-                    "{} is no engine: choose auto, gpu, gpu-cell, cpu or reference",
-                    quoted(text)
-                ))
-            })
-    }
-}
-
-/// How a simulation is run. None of it changes a cell.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
-    /// The engine to use.
-    pub engine: EngineKind,
-    /// A GPU, by its number in [`adapters`](crate::adapters) or by part of its name.
-    pub adapter: Option<String>,
-    /// Threads for the `cpu` engine. The default is one for each core.
-    pub threads: Option<NonZeroUsize>,
-    /// The most bytes that the cells may take. The default is what the host has free, or all of a
-    /// GPU's own memory.
-    pub max_memory: Option<u64>,
-    /// How many generations are likely to be run, which helps [`EngineKind::Auto`] to choose.
-    pub expected_generations: Option<u64>,
-    /// Overrides for tests and tuning. Not part of the stable interface.
-    #[doc(hidden)]
-    pub tuning: String,
-}
-
-impl From<EngineKind> for Options {
-    fn from(engine: EngineKind) -> Self {
-        Self { engine, ..Self::default() }
-    }
-}
+/// Taking a cell from one engine to another costs about as much as this many updates on the CPU.
+const UPDATES_PER_MOVED_CELL: f64 = 100.0;
 
 /// What an engine is wanted for.
 #[derive(Clone, Copy)]
@@ -92,185 +17,158 @@ pub(crate) struct Workload {
     pub rule: Rule,
     /// About how many cells are in motion.
     pub active_cells: u64,
-    pub seat: Seat,
-}
-
-/// An engine's place among the ranks of a cluster that run on one host.
-#[derive(Clone, Copy)]
-pub(crate) struct Seat {
-    pub index: usize,
-    pub count: usize,
-}
-
-impl Seat {
-    pub const WHOLE: Self = Self { index: 0, count: 1 };
-
-    /// The cores that this process may use, but no more than its part of the host's.
-    fn threads(self) -> usize {
-        let allowed = cores::allowed();
-        if self.count == 1 {
-            allowed
-        } else {
-            allowed.min(cores::names().len() / self.count).max(1)
-        }
-    }
-}
-
-pub(crate) struct Built {
-    pub engine: Box<dyn Engine>,
-    pub kind: EngineKind,
-    pub adapter: Option<Adapter>,
-    /// Why `auto` wanted a GPU and went without.
-    pub notice: Option<String>,
+    /// The space that would have to be carried over from the engine that runs it now.
+    pub cells_to_move: u64,
 }
 
 impl Workload {
     pub fn can_be_packed(&self) -> bool {
-        matches!(self.rule.family(), Family::TwoState(_)) && !self.universe.is_twisted()
+        tiles::ABILITIES.cover(self.rule, self.universe)
     }
 
-    /// Opening a GPU and compiling for it takes about half a second, and a small grid cannot fill one.
+    /// Opening a GPU and compiling for it takes about half a second, and a small grid cannot fill
+    /// one. With no number of `generations`, the job is taken to be long.
     pub fn is_worth_a_gpu(&self, generations: Option<u64>) -> bool {
-        let (least_cells, least_updates) =
+        let (least_cells, opening) =
             if self.can_be_packed() { (1 << 21, 2e11) } else { (1 << 14, 3e8) };
+        let cost = opening + UPDATES_PER_MOVED_CELL * self.cells_to_move as f64;
         self.active_cells >= least_cells
-            && generations
-                .is_none_or(|count| self.active_cells as f64 * count as f64 >= least_updates)
+            && generations.is_none_or(|count| self.active_cells as f64 * count as f64 >= cost)
     }
 }
 
-pub(crate) fn build(work: Workload, options: &Options) -> Result<Built> {
-    let builder = Builder { work, options, tuning: options.tuning.parse()? };
-    match options.engine {
-        EngineKind::Gpu | EngineKind::GpuCell => builder.on_gpu(builder.find_gpu()?),
-        EngineKind::Auto => builder.automatically(),
-        kind if options.adapter.is_some() => Err(Error::refusal(
-            format!("an adapter was named, but the {kind} engine uses none"),
-            Remedy::DropAdapterOrUseGpu,
+/// The best GPU that a machine has.
+pub(crate) enum Offer {
+    NoDriver,
+    Software { name: String },
+    Hardware,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Decision {
+    Cpu,
+    /// A GPU would be better, and this is why there is none.
+    CpuForWantOfGpu(String),
+    Gpu,
+}
+
+/// Where `auto` runs a job. Looking for GPUs is slow, so `offer` is called only if one would help.
+pub(crate) fn decide(
+    work: &Workload,
+    generations: Option<u64>,
+    offer: impl FnOnce() -> Offer,
+) -> Decision {
+    if !work.is_worth_a_gpu(generations) {
+        return Decision::Cpu;
+    }
+    match offer() {
+        Offer::Hardware => Decision::Gpu,
+        Offer::NoDriver => Decision::CpuForWantOfGpu("no GPU driver was found".into()),
+        Offer::Software { name } => {
+            Decision::CpuForWantOfGpu(format!("no GPU was found ({name} is a software adapter)"))
+        }
+    }
+}
+
+/// `wanted`, or its plainer fellow on the same processor where it lacks the rule or the grid.
+pub(super) fn able(wanted: EngineKind, work: &Workload) -> Result<EngineKind> {
+    use EngineKind::{Auto, Cpu, Gpu, GpuCell, Reference};
+    let candidates: &[_] = match wanted {
+        Gpu => &[(Gpu, tiles::ABILITIES), (GpuCell, cell::ABILITIES)],
+        GpuCell => &[(GpuCell, cell::ABILITIES)],
+        Auto | Cpu => &[(Cpu, tiles::ABILITIES), (Reference, reference::ABILITIES)],
+        Reference => &[(Reference, reference::ABILITIES)],
+    };
+    match candidates.iter().find(|(_, abilities)| abilities.cover(work.rule, work.universe)) {
+        Some(&(kind, _)) => Ok(kind),
+        None => Err(Error::refusal(
+            format!(
+                "the {wanted} engine cannot run {} on the {}",
+                work.rule,
+                work.universe.describe()
+            ),
+            Remedy::GiveSizeOrUseGpu,
         )),
-        _ => builder.on_cpu(),
     }
 }
 
-struct Builder<'a> {
-    work: Workload,
-    options: &'a Options,
-    tuning: Tuning,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-impl Builder<'_> {
-    fn find_gpu(&self) -> Result<&'static Found> {
-        crate::gpu::find(self.options.adapter.as_deref(), self.work.seat.index)
+    fn job(rule: &str, grid: &str, active_cells: u64) -> Workload {
+        let (rule, universe) = (rule.parse().unwrap(), grid.parse().unwrap());
+        Workload { universe, rule, active_cells, cells_to_move: 0 }
     }
 
-    fn budget(&self, host_memory: u64) -> u64 {
-        (host_memory / self.work.seat.count as u64).min(self.options.max_memory.unwrap_or(u64::MAX))
+    fn with_hardware(work: Workload, generations: Option<u64>) -> Decision {
+        decide(&work, generations, || Offer::Hardware)
     }
 
-    fn automatically(&self) -> Result<Built> {
-        if self.options.adapter.is_some() {
-            return self.on_gpu(self.find_gpu()?);
-        }
-        if !self.work.is_worth_a_gpu(self.options.expected_generations) {
-            return self.on_cpu();
-        }
-        let why = match self.find_gpu() {
-            Err(_) => "no GPU driver was found".into(),
-            Ok(found) if found.is_software() => {
-                format!("no GPU was found ({} is a software adapter)", found.info.name)
-            }
-            Ok(found) => match self.on_gpu(found) {
-                Ok(built) => return Ok(built),
-                Err(Error::TooLarge(_) | Error::OutOfMemory(_)) => {
-                    format!("the grid does not fit on {}", found.info.name)
-                }
-                Err(error) => error.to_string(),
-            },
-        };
-        Ok(Built { notice: Some(format!("{why}, so this runs on the CPU")), ..self.on_cpu()? })
+    #[test]
+    fn a_large_and_long_job_takes_a_hardware_gpu() {
+        assert_eq!(with_hardware(job("Life", "T16384", 1 << 28), Some(1000)), Decision::Gpu);
+        assert_eq!(with_hardware(job("Life", "T0,0", 1 << 21), None), Decision::Gpu);
     }
 
-    fn on_cpu(&self) -> Result<Built> {
-        let Workload { universe, rule, .. } = self.work;
-        let budget = self.budget(memory::budget());
-        let (kind, engine) = if self.options.engine == EngineKind::Reference
-            || !self.work.can_be_packed()
+    #[test]
+    fn a_small_or_short_job_does_not_even_look_for_one() {
+        for (cells, generations) in
+            [(1 << 20, None), (1 << 20, Some(u64::MAX)), (1 << 28, Some(10))]
         {
-            self.check_fit(EngineKind::Reference, budget, |size| 2 * u128::from(size.area()))?;
-            (EngineKind::Reference, reference::new(universe, rule, budget)?)
-        } else {
-            self.check_fit(EngineKind::Cpu, budget, |size| {
-                cpu::shape(Some(size), &self.tuning).footprint_of(size)
-            })?;
-            let threads =
-                self.options.threads.map_or_else(|| self.work.seat.threads(), NonZeroUsize::get);
-            (EngineKind::Cpu, cpu::new(universe, &rule, &self.tuning, threads, budget)?)
-        };
-        Ok(Built { engine, kind, adapter: None, notice: None })
+            let decision = decide(&job("Life", "T16384", cells), generations, || unreachable!());
+            assert_eq!(decision, Decision::Cpu);
+        }
     }
 
-    fn on_gpu(&self, found: &'static Found) -> Result<Built> {
-        let Workload { universe, rule, .. } = self.work;
-        let memory = found.memory().unwrap_or(u64::MAX);
-        let budget = match found.uses_host_memory() {
-            true => self.budget(memory),
-            false => memory.min(self.options.max_memory.unwrap_or(u64::MAX)),
-        };
-        let (kind, engine): (_, Box<dyn Engine>) = if self.options.engine == EngineKind::GpuCell
-            || !self.work.can_be_packed()
-        {
-            let grid = universe.finite.ok_or_else(|| {
-                Error::refusal(
-                    "the gpu-cell engine runs finite grids only",
-                    Remedy::GiveSizeOrUseGpu,
-                )
-            })?;
-            let budget = budget.min(cell::most_cells(found) * cell::BYTES_PER_CELL);
-            self.check_fit(EngineKind::GpuCell, budget, |size| {
-                u128::from(size.area()) * u128::from(cell::BYTES_PER_CELL)
-            })?;
-            (EngineKind::GpuCell, Box::new(cell::CellEngine::new(Gpu::open(found)?, grid, &rule)?))
-        } else {
-            let kernel = |size| Kernel::choose(found, size, &rule, &self.tuning);
-            self.check_fit(EngineKind::Gpu, budget, |size| {
-                kernel(Some(size)).shape().footprint_of(size)
-            })?;
-            (
-                EngineKind::Gpu,
-                gpu::new(
-                    Gpu::open(found)?,
-                    kernel(universe.size()),
-                    universe,
-                    &rule,
-                    &self.tuning,
-                    budget,
-                ),
-            )
-        };
-        Ok(Built { engine, kind, adapter: Some(Adapter::of(found)), notice: None })
+    #[test]
+    fn what_the_cpu_runs_slowly_takes_a_gpu_far_sooner() {
+        for (rule, grid, expected) in [
+            ("Life", "T512", Decision::Cpu),
+            ("Star Wars", "T512", Decision::Gpu),
+            ("Life", "K512*,512", Decision::Gpu),
+        ] {
+            assert_eq!(
+                with_hardware(job(rule, grid, 1 << 18), Some(2000)),
+                expected,
+                "{rule}:{grid}"
+            );
+        }
     }
 
-    /// Refuses a finite grid that would not fit if it filled up, even though empty parts are free.
-    fn check_fit(
-        &self,
-        kind: EngineKind,
-        budget: u64,
-        footprint: impl Fn(Size) -> u128,
-    ) -> Result<()> {
-        let Some(size) = self.work.universe.size().filter(|&size| footprint(size) > budget.into())
-        else {
-            return Ok(());
-        };
-        let side = Size::largest_side(|size| footprint(size) <= budget.into());
-        let advice = match kind {
-            EngineKind::Cpu | EngineKind::Gpu => &format!("; {}", Remedy::LeaveSizeOut),
-            _ if self.work.can_be_packed() => "; the gpu and cpu engines take far larger grids",
-            _ => "",
-        };
-        Err(Error::TooLarge(format!(
-            "a {size} grid needs {} on the {kind} engine, but {} is available. The largest square that fits is {side}x{side}{advice}",
-            numbers::bytes(footprint(size)),
-            numbers::bytes(budget),
-        )))
+    #[test]
+    fn a_running_job_moves_only_if_what_is_left_repays_the_move() {
+        let grown = Workload { cells_to_move: 1 << 36, ..job("Life", "T0,0", 1 << 24) };
+        assert_eq!(
+            with_hardware(Workload { cells_to_move: 0, ..grown }, Some(20_000)),
+            Decision::Gpu
+        );
+        assert_eq!(with_hardware(grown, Some(20_000)), Decision::Cpu);
+        assert_eq!(with_hardware(grown, Some(1_000_000)), Decision::Gpu);
+    }
+
+    #[test]
+    fn a_software_adapter_is_no_gpu() {
+        let decision = decide(&job("Life", "T16384", 1 << 28), None, || Offer::Software {
+            name: "pipe".into(),
+        });
+        assert!(
+            matches!(decision, Decision::CpuForWantOfGpu(why) if why.contains("pipe is a software"))
+        );
+    }
+
+    #[test]
+    fn an_engine_gives_way_to_one_that_has_the_rule_and_the_grid() {
+        use EngineKind::{Cpu, Gpu, GpuCell, Reference};
+        for (rule, grid, expected) in [
+            ("Life", "T9", [Some(Gpu), Some(GpuCell), Some(Cpu), Some(Reference)]),
+            ("Life", "T0,0", [Some(Gpu), None, Some(Cpu), Some(Reference)]),
+            ("Life", "S9", [Some(GpuCell), Some(GpuCell), Some(Reference), Some(Reference)]),
+            ("Star Wars", "P9", [Some(GpuCell), Some(GpuCell), Some(Reference), Some(Reference)]),
+        ] {
+            let chosen =
+                [Gpu, GpuCell, Cpu, Reference].map(|kind| able(kind, &job(rule, grid, 1)).ok());
+            assert_eq!(chosen, expected, "{rule}:{grid}");
+        }
     }
 }

@@ -1,99 +1,111 @@
 //! The engines, behind one interface. Nothing above this folder knows how cells are stored.
 //!
-//! `cpu` and `gpu` are one engine, [`tiles::Tiled`], over two stores. `gpu::cell` is the textbook
-//! shader, and `reference` is the plain Rust that checks them all.
+//! `cpu` and `gpu` are one engine, `tiles::Tiled`, over two stores. `gpu::cell` is the textbook
+//! shader, `reference` is the plain Rust that checks them all, and `cluster` spreads any of them
+//! over several processes.
 
+mod abilities;
+mod build;
 mod choice;
 mod circuit;
-pub(crate) mod cluster;
-pub(crate) mod cpu;
-pub(crate) mod gpu;
-pub(crate) mod reference;
+mod cluster;
+mod cpu;
+mod density;
+#[cfg(feature = "faults")]
+mod faults;
+mod gpu;
+mod options;
+mod queue;
+mod reference;
 mod tiles;
 mod tuning;
 
 use std::time::Duration;
 
-pub(crate) use choice::{Built, Seat, Workload, build};
-pub use choice::{EngineKind, Options};
+pub(crate) use build::{Built, offer};
+pub(crate) use choice::{Decision, Workload, decide};
+pub(crate) use cluster::{Cluster, launched_ranks};
+pub(crate) use cpu::InstructionSet;
+pub(crate) use density::{Density, DeviceMap};
 pub use gpu::{Adapter, adapters};
-pub(crate) use tuning::{Fault, Tuning};
+pub use options::{EngineKind, Options};
 
 use crate::error::Result;
+use crate::gpu::Pending;
 use crate::life::{Cells, Census, Point, Rect, Soup, Tally};
 
-/// Large regions pass through the host in slabs of about this many cells.
+/// Large regions pass through the host in *slabs* of whole rows, of about this many cells.
 pub(crate) const SLAB_CELLS: u64 = 1 << 24;
 
 /// What one call of [`Engine::advance`] did.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Work {
-    pub generations: u64,
-    /// Cells really computed, times generations. Halos and sleeping regions do not count.
-    pub updates: u128,
-    /// Time spent stepping, until the device finished. Compiling a shader does not count.
-    pub busy: Duration,
+pub(crate) enum Advance {
+    /// It began some work, which may complete no generation. `updates` are the cells really
+    /// computed, times the generations; halos and sleeping regions do not count.
+    By { generations: u64, updates: u128 },
+    /// Nothing more can be begun until this is done.
+    Blocked(Pending<()>),
+    /// The same, but neither the call nor the wait was time spent stepping.
+    Compiling(Pending<()>),
 }
 
-impl std::ops::AddAssign for Work {
-    fn add_assign(&mut self, more: Self) {
-        self.generations = self.generations.saturating_add(more.generations);
-        self.updates += more.updates;
-        self.busy += more.busy;
-    }
+/// A place where cells may live.
+#[derive(Clone, Copy)]
+pub(crate) struct Region {
+    pub rect: Rect,
+    /// Which separately held part of the engine's memory it lies in.
+    pub bank: usize,
 }
 
-/// A universe under a rule. Between calls it always holds one whole generation.
+/// A universe under a rule.
+///
+/// An engine never waits for its device. Its calls take effect in order, so each sees the whole
+/// generation that those before it lead to, whether or not the device has got there. Whoever moves
+/// many cells does so a slab at a time, and waits for each.
 ///
 /// Every `rect` lies within the universe.
 pub(crate) trait Engine: Send {
-    /// Works for about `slice` toward `limit` more generations, which is at least 1.
-    ///
-    /// It may finish no generation, if one takes longer than `slice`; the next call goes on from
-    /// there. After an error, the cells are those from before the call.
-    fn advance(&mut self, limit: u64, slice: Duration) -> Result<Work>;
+    /// Steps cost least in multiples of this many generations.
+    fn stride(&self) -> u64 {
+        1
+    }
+
+    /// The memory that the cells take.
+    fn bytes(&self) -> u64;
+
+    /// Begins about `effort` of work toward `limit` more generations, which is at least 1. After
+    /// an error, the cells are those from before the call.
+    fn advance(&mut self, limit: u64, effort: Duration) -> Result<Advance>;
+
+    /// Ready once all that [`Self::advance`] has begun is done.
+    fn steps_done(&mut self) -> Result<Pending<()>> {
+        Ok(Pending::ready(()))
+    }
+
+    /// Makes sure of the memory for `cells`, so that writing them cannot fail halfway for want of it.
+    fn reserve(&mut self, _cells: &Cells) -> Result<()> {
+        Ok(())
+    }
 
     /// Makes `cells`, which lie within `rect`, the only ones alive there.
-    fn write(&mut self, rect: Rect, cells: &Cells) -> Result<()>;
-
-    /// The cells within `rect`.
-    fn read(&mut self, rect: Rect) -> Result<Cells>;
-
-    /// Rectangles that do not overlap, outside which every cell is dead.
-    fn occupied(&self) -> Vec<Rect>;
-
-    /// Kills every cell.
-    fn clear(&mut self) -> Result<()> {
-        self.occupied().into_iter().try_for_each(|rect| self.write(rect, &Cells::default()))
-    }
+    fn write(&mut self, rect: Rect, cells: &Cells) -> Result<Pending<()>>;
 
     /// Fills `rect` of an empty universe with a soup.
-    ///
-    /// Here and in [`Self::census`], row 0 counts as row `top`. That is 0 unless the engine holds
-    /// one shard of a cluster's grid.
-    fn fill(&mut self, rect: Rect, soup: &Soup, top: i64) -> Result<()> {
-        let down = Point::new(0, top);
-        rect.slabs(SLAB_CELLS).try_for_each(|slab| {
-            self.write(slab, &soup.cells(slab.moved(down)).moved(down.negated()))
-        })
-    }
+    fn fill(&mut self, rect: Rect, soup: &Soup) -> Result<Pending<()>>;
 
-    /// Counts the cells within `rect`.
-    fn census(&mut self, rect: Rect, _tally: Tally, top: i64) -> Result<Census> {
-        let parts = self.occupied().into_iter().filter_map(|part| part.intersection(rect));
-        parts.flat_map(|part| part.slabs(SLAB_CELLS)).try_fold(Census::default(), |sum, slab| {
-            Ok(sum.plus(self.read(slab)?.moved(Point::new(0, top)).census()))
-        })
-    }
+    /// Kills every cell.
+    fn clear(&mut self) -> Result<()>;
 
-    /// The textures that hold `rect`, for a render pass to read, if the cells are on a GPU.
-    #[cfg(feature = "window")]
-    fn textures(&self, _rect: Rect) -> Option<gpu::Textures> {
-        None
-    }
+    /// The cells within `rect`.
+    fn read(&mut self, rect: Rect) -> Result<Pending<Cells>>;
 
-    /// Places where the storage is joined, which verification always samples.
-    fn seams(&self) -> Vec<Point> {
-        Vec::new()
-    }
+    /// Counts the cells within `rect`, with coordinates taken from `origin`. For a digest, its x
+    /// is a whole number of bricks.
+    fn census(&mut self, rect: Rect, tally: Tally, origin: Point) -> Result<Pending<Census>>;
+
+    /// Adds the cells within `rect`, which lies within its blocks, to `density`.
+    fn density(&mut self, rect: Rect, density: &mut Density) -> Result<Pending<()>>;
+
+    /// Regions that do not overlap, outside which every cell of `rect` is dead. One is wider than
+    /// `rect` if reading a part of its rows costs as much as reading them whole.
+    fn occupied(&self, rect: Rect) -> Vec<Region>;
 }

@@ -1,14 +1,13 @@
 //! Overrides of the choices that engines make by themselves, for tests and for tuning.
 //!
 //! They arrive as `--tuning key=value,…`. `docs/performance.md` lists them. They are no part of the
-//! stable interface, and none but `fault` changes a result.
+//! stable interface, and none changes a result.
 
 use std::str::FromStr;
 
 use super::cpu::InstructionSet;
 use super::gpu::{Exchange, Gates, Layout};
 use crate::error::{Error, Result, quoted};
-use crate::life::Point;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tuning {
@@ -21,20 +20,12 @@ pub(crate) struct Tuning {
     pub gates: Option<Gates>,
     pub layout: Option<Layout>,
     pub texture_side: Option<u32>,
-    /// Use the kernel meant for real GPUs, even on a software adapter.
+    /// Take a software adapter for a real GPU, in the choice of engine and of kernel.
     pub hardware: bool,
     /// Compute all of a finite grid, and never look for what could sleep.
     pub sleepless: bool,
-    pub fault: Option<Fault>,
-    /// Destroy the device after this many submissions of passes, as a driver might.
-    pub lose_device: Option<u32>,
-}
-
-/// A cell to flip behind the verifier's back, to show that it notices.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Fault {
-    pub generation: u64,
-    pub cell: Point,
+    #[cfg(feature = "faults")]
+    pub faults: super::faults::Faults,
 }
 
 impl Tuning {
@@ -62,14 +53,8 @@ impl Tuning {
             ("texture", _) => self.texture_side = Some(power_of_two(64, 32768)?),
             ("hardware", "") => self.hardware = true,
             ("sleepless", "") => self.sleepless = true,
-            ("lose-device", _) => self.lose_device = Some(number(1, u32::MAX)?),
-            ("fault", _) => {
-                let (generation, cell) = value.split_once('@')?;
-                self.fault = Some(Fault {
-                    generation: generation.parse().ok()?,
-                    cell: cell.replace('/', ",").parse().ok()?,
-                });
-            }
+            #[cfg(feature = "faults")]
+            ("fault" | "lose-device", _) => self.faults.set(key, value)?,
             _ => return None,
         }
         Some(())

@@ -1,20 +1,20 @@
-//! An open device: its pipelines, its errors, and waiting for it.
-//!
-//! wgpu panics on an error that nobody asked about. Here every error is kept instead, and comes
-//! out of the next [`Gpu::wait`].
+//! An open device: its resources, its pipelines, and submitting work to it.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use super::Found;
+use super::health::Health;
+use super::staging::Staging;
+use super::ticket::Ticket;
+use super::{Found, Pending};
 use crate::error::{Error, Result};
-use crate::platform::panics::catch_panic;
 
 pub(crate) struct Gpu {
     pub found: &'static Found,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
-    failure: Arc<OnceLock<String>>,
+    health: Health,
+    staging: Staging,
     /// By source text.
     pipelines: Mutex<HashMap<String, wgpu::ComputePipeline>>,
 }
@@ -40,42 +40,52 @@ impl Gpu {
             .map_err(|error| {
                 Error::Device(format!("{} would not open: {error}", found.info.name))
             })?;
-        let failure = Arc::new(OnceLock::new());
-        let (on_error, on_loss) = (failure.clone(), failure.clone());
-        device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(error.to_string()))));
-        device.set_device_lost_callback(move |_, why| {
-            drop(on_loss.set(format!("the device was lost ({why})")))
+        let gpu = Arc::new(Self {
+            health: Health::watching(&device),
+            found,
+            device,
+            queue,
+            staging: Staging::default(),
+            pipelines: Mutex::default(),
         });
-
-        let gpu = Arc::new(Self { found, device, queue, failure, pipelines: Mutex::default() });
         open.push(gpu.clone());
         Ok(gpu)
     }
 
     pub fn check(&self) -> Result<()> {
-        self.failure.get().map_or(Ok(()), |why| Err(Error::Device(why.clone())))
-    }
-
-    /// Waits until all that was submitted is done.
-    pub fn wait(&self) -> Result<()> {
-        self.check()?;
-        // `poll` has no way but a panic to say that the device was lost while it waited.
-        match catch_panic(|| self.device.poll(wgpu::PollType::wait_indefinitely())) {
-            Ok(Ok(_)) => {}
-            Ok(Err(error)) => drop(self.failure.set(error.to_string())),
-            Err(_) => drop(self.failure.set("the device was lost".into())),
-        }
-        self.check()
+        self.health.check()
     }
 
     pub fn encoder(&self, label: &str) -> wgpu::CommandEncoder {
         self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) })
     }
 
-    pub fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<()> {
-        self.check()?;
-        self.queue.submit([encoder.finish()]);
-        self.check()
+    pub fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<Pending<()>> {
+        let ticket = Ticket::submit(&self.device, &self.queue, &self.health, encoder)?;
+        Ok(Pending::after(ticket, || Ok(())))
+    }
+
+    /// Submits `encoder` after `copy` has made it fill a buffer with `words`, which are the result.
+    pub fn submit_and_read(
+        &self,
+        mut encoder: wgpu::CommandEncoder,
+        words: usize,
+        copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
+    ) -> Result<Pending<Vec<u32>>> {
+        let readback = self.staging.read_back(&self.device, &mut encoder, words, copy);
+        let ticket = Ticket::submit(&self.device, &self.queue, &self.health, encoder)?;
+        Ok(Pending::after(ticket, || readback.into_words()))
+    }
+
+    /// Submits `encoder`. The result is all that it leaves in `buffer`.
+    pub fn submit_and_fetch(
+        &self,
+        encoder: wgpu::CommandEncoder,
+        buffer: &wgpu::Buffer,
+    ) -> Result<Pending<Vec<u32>>> {
+        self.submit_and_read(encoder, buffer.size() as usize / 4, |encoder, staging| {
+            encoder.copy_buffer_to_buffer(buffer, 0, staging, 0, None);
+        })
     }
 
     /// Runs `create`, and gives `None` if the device had no memory for what it made.
@@ -105,18 +115,18 @@ impl Gpu {
         }
     }
 
-    /// The pipeline for this source, whose entry point is `main`, and whether it is new.
+    /// The pipeline for this source, whose entry point is `main`.
     pub fn pipeline(
         &self,
         label: &str,
-        source: String,
+        source: &str,
         layout: Option<&wgpu::BindGroupLayout>,
-    ) -> (wgpu::ComputePipeline, bool) {
+    ) -> wgpu::ComputePipeline {
         let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(pipeline) = pipelines.get(&source) {
-            return (pipeline.clone(), false);
+        if let Some(pipeline) = pipelines.get(source) {
+            return pipeline.clone();
         }
-        let module = self.module(label, &source);
+        let module = self.module(label, source);
         let layout = layout.map(|group| {
             self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 label: Some(label),
@@ -135,8 +145,8 @@ impl Gpu {
             },
             cache: None,
         });
-        pipelines.insert(source, pipeline.clone());
-        (pipeline, true)
+        pipelines.insert(source.to_owned(), pipeline.clone());
+        pipeline
     }
 
     /// Binds `resources` in order, from binding 0.
@@ -157,6 +167,26 @@ impl Gpu {
         })
     }
 
+    /// Adds one dispatch of `source`, with `resources` bound in order.
+    pub fn dispatch<'a>(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        label: &str,
+        source: &str,
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+        [across, down, deep]: [u32; 3],
+    ) {
+        let pipeline = self.pipeline(label, source, None);
+        let mut pass = begin_compute(encoder, label);
+        pass.set_pipeline(&pipeline);
+        pass.set_bind_group(
+            0,
+            &self.bind(label, &pipeline.get_bind_group_layout(0), resources),
+            &[],
+        );
+        pass.dispatch_workgroups(across, down, deep);
+    }
+
     /// A buffer of zeros.
     pub fn buffer(&self, label: &str, bytes: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
         self.device.create_buffer(&wgpu::BufferDescriptor {
@@ -165,6 +195,11 @@ impl Gpu {
             usage,
             mapped_at_creation: false,
         })
+    }
+
+    /// Zeros for a kernel to write its results over.
+    pub fn results(&self, label: &str, words: usize) -> wgpu::Buffer {
+        self.buffer(label, 4 * words, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC)
     }
 
     pub fn upload<T: bytemuck::Pod>(
@@ -177,33 +212,6 @@ impl Gpu {
             self.buffer(label, size_of_val(contents), usage | wgpu::BufferUsages::COPY_DST);
         self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(contents));
         buffer
-    }
-
-    /// Submits `encoder` after `copy` has made it fill a buffer of `words`, and gives those words.
-    pub fn download(
-        &self,
-        mut encoder: wgpu::CommandEncoder,
-        words: usize,
-        copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
-    ) -> Result<Vec<u32>> {
-        let staging = self.buffer(
-            "download",
-            4 * words,
-            wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
-        );
-        copy(&mut encoder, &staging);
-        self.submit(encoder)?;
-        let (done, mapped) = mpsc::channel();
-        staging.map_async(wgpu::MapMode::Read, .., move |result| drop(done.send(result)));
-        self.wait()?;
-        let unreadable = |why: &dyn std::fmt::Display| {
-            Error::Device(format!("a result could not be read back: {why}"))
-        };
-        mapped.recv().map_err(|why| unreadable(&why))?.map_err(|why| unreadable(&why))?;
-        let bytes = staging.get_mapped_range(..).map_err(|why| unreadable(&why))?;
-        let mut result = vec![0; words];
-        bytemuck::cast_slice_mut(&mut result).copy_from_slice(&bytes);
-        Ok(result)
     }
 }
 
@@ -238,4 +246,33 @@ pub(crate) fn begin_compute<'a>(
         label: Some(label),
         timestamp_writes: None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn read_backs_come_whole_in_any_order_and_reuse_their_buffers_on_the_gpu() {
+        let gpu = Gpu::open(crate::gpu::find(None, 0).unwrap()).unwrap();
+        // No other test reads back this much, so none takes these buffers meanwhile.
+        const WORDS: usize = 1 << 20;
+        let mut buffers = Vec::new();
+        let mut fetch = |value: u32| {
+            let source = gpu.upload("test", &vec![value; WORDS], wgpu::BufferUsages::COPY_SRC);
+            let copy = |encoder: &mut wgpu::CommandEncoder, staging: &wgpu::Buffer| {
+                encoder.copy_buffer_to_buffer(&source, 0, staging, 0, None);
+                if !buffers.contains(staging) {
+                    buffers.push(staging.clone());
+                }
+            };
+            gpu.submit_and_read(gpu.encoder("test"), WORDS, copy).unwrap()
+        };
+        for turn in 0..5 {
+            let (first, second) = (fetch(2 * turn), fetch(2 * turn + 1));
+            assert!(second.wait().unwrap() == vec![2 * turn + 1; WORDS]);
+            assert!(first.wait().unwrap() == vec![2 * turn; WORDS]);
+        }
+        assert_eq!(buffers.len(), 2);
+    }
 }

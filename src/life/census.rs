@@ -1,9 +1,9 @@
-//! Population, bounding box and digest. The GPU's twin is `shaders/count/census.wgsl`.
+//! Population, bounding box and digest. The GPU's twin is `shaders/tiles/census.wgsl`.
 
 use std::fmt;
 
 use super::mix::{keyed, row_key};
-use super::{BRICK, Rect};
+use super::{BRICK, Point, Rect};
 
 /// A 128-bit hash of the coordinates and states of the cells that are not dead.
 ///
@@ -12,6 +12,12 @@ use super::{BRICK, Rect};
 pub struct Digest(pub(crate) [u32; 4]);
 
 impl Digest {
+    /// What one cell adds to [`Tally::Shape`].
+    #[inline(always)]
+    pub(crate) fn of_cell(cell: Point, state: u8) -> Self {
+        Self(keyed(row_key(cell.y, DIGEST_SALT), cell.x, state.into()))
+    }
+
     /// A digest is a sum, so that parts of a grid can be hashed apart and in any order.
     #[inline(always)]
     pub(crate) fn plus(self, other: Self) -> Self {
@@ -42,6 +48,9 @@ pub struct Census {
 pub(crate) enum Tally {
     Population,
     Everything,
+    /// In place of the digest, a sum of [`Digest::of_cell`]. Unlike the digest, which hashes whole
+    /// bricks, an engine can take it from any origin. So it tells a shape wherever that lies.
+    Shape,
 }
 
 impl Census {

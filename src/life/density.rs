@@ -72,20 +72,31 @@ impl DensityMap {
         if level == 0 && cells.depth() > 1 {
             return cells.iter().for_each(|(cell, state)| self.add(cell, state.into()));
         }
+        for span in cells.spans_in(self.blocks.cells()) {
+            for (column, layers) in (span.column..).zip(span.words.chunks_exact(cells.depth())) {
+                self.add_bricks(span.y, column, &[layers.iter().fold(0, |any, bits| any | bits)]);
+            }
+        }
+    }
+
+    /// Counts the live cells of row `y`, from brick number `first_column` on.
+    #[inline(always)]
+    pub fn add_bricks(&mut self, y: i64, first_column: i64, bricks: &[u32]) {
+        let Blocks { level, rect } = self.blocks;
+        let Some(start) = self.blocks.index(Point::new(rect.x, y >> level)) else { return };
+        let row = &mut self.values[start..][..rect.width as usize];
         let side = BRICK.min(1 << level) as u32;
-        for brick in cells.bricks_in(self.blocks.cells()) {
-            let mut left = brick.words.iter().fold(0, |any, bits| any | bits);
+        let block_mask = u32::MAX >> (u32::BITS - side);
+        for (column, &brick) in (first_column..).zip(bricks) {
+            let mut left = brick;
             while left != 0 {
                 let first = left.trailing_zeros() & !(side - 1);
-                let part = left & (u32::MAX >> (u32::BITS - side)) << first;
-                self.add(
-                    Point::new(
-                        (brick.column * BRICK + i64::from(first)) >> level,
-                        brick.y >> level,
-                    ),
-                    part.count_ones(),
-                );
-                left ^= part;
+                let in_block = left & block_mask << first;
+                left ^= in_block;
+                let x = ((column * BRICK + i64::from(first)) >> level) - rect.x;
+                if let Some(value) = usize::try_from(x).ok().and_then(|x| row.get_mut(x)) {
+                    *value = value.saturating_add(in_block.count_ones());
+                }
             }
         }
     }

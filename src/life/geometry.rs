@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
 
+use super::BRICK;
 use crate::error::{Error, Result, quoted};
 use crate::point::Point;
 
@@ -175,6 +176,11 @@ impl Rect {
         self.x..self.right()
     }
 
+    /// The numbers of the bricks that a row of it touches.
+    pub(crate) fn bricks(self) -> Range<i64> {
+        self.x.div_euclid(BRICK)..self.right().saturating_add(BRICK - 1).div_euclid(BRICK)
+    }
+
     pub(crate) const fn rows(self) -> Range<i64> {
         self.y..self.bottom()
     }
@@ -214,9 +220,21 @@ impl Rect {
         Self::new(self.x - by, self.y - by, self.width + 2 * margin, self.height + 2 * margin)
     }
 
+    /// Cuts this, in reading order, along every multiple of `width` across and of `height` down.
+    pub(crate) fn cut(self, width: u64, height: u64) -> impl Iterator<Item = Self> {
+        let starts = |range: Range<i64>, step: u64| {
+            (range.start - range.start.rem_euclid(step as i64)..range.end).step_by(step as usize)
+        };
+        starts(self.rows(), height)
+            .flat_map(move |y| {
+                starts(self.columns(), width).map(move |x| Self::new(x, y, width, height))
+            })
+            .filter_map(move |part| part.intersection(self))
+    }
+
     /// Cuts this into whole-width slabs of about `cells` cells, from the top down.
     pub(crate) fn slabs(self, cells: u64) -> impl Iterator<Item = Self> {
-        let step = (cells / self.width.max(1)).max(1);
+        let step = (cells / self.width.max(BRICK as u64)).max(1);
         self.rows()
             .step_by(step as usize)
             .map(move |y| Self::new(self.x, y, self.width, step.min(self.bottom().abs_diff(y))))

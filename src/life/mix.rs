@@ -1,4 +1,4 @@
-//! The 128-bit mixing function behind soups and digests. Its twin is `shaders/count/mix.wgsl`.
+//! The 128-bit mixing function behind soups and digests. Its twin is `shaders/common/mix.wgsl`.
 //!
 //! Soups and digests are the same in every release, so nothing here may change.
 

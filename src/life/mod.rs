@@ -1,5 +1,6 @@
 //! What Life is: cells, rules and universes. No files and no wgpu.
 
+mod brick;
 mod cells;
 mod census;
 mod density;
@@ -8,11 +9,13 @@ mod grid;
 mod mix;
 mod pattern;
 pub(crate) mod rule;
+mod series;
 mod soup;
 mod universe;
 
+pub(crate) use brick::{BRICK, brick_mask};
 pub use cells::Cells;
-pub(crate) use cells::{BRICK, Segment, Span, brick_mask};
+pub(crate) use cells::{Segment, Span};
 pub(crate) use census::Tally;
 pub use census::{Census, Digest};
 pub(crate) use density::{Blocks, DensityMap};
@@ -20,6 +23,7 @@ pub use geometry::{Rect, Size};
 pub use grid::Grid;
 pub use pattern::Pattern;
 pub use rule::Rule;
+pub(crate) use series::{Sample, Series};
 pub(crate) use soup::Soup;
 pub(crate) use universe::{Edges, FiniteGrid, Pair};
 pub use universe::{Topology, Universe};

@@ -10,6 +10,8 @@ pub(crate) struct Soup {
     /// A cell is live if its 32-bit random number is below this. 2³² makes every cell live.
     pub threshold: u64,
     pub seed: u64,
+    /// The row of the field that lies at y = 0.
+    pub first_row: i64,
 }
 
 impl Soup {
@@ -19,12 +21,12 @@ impl Soup {
                 "a soup's probability lies between 0 and 1, but {probability} was given: 0.5 makes half the cells live"
             )));
         }
-        Ok(Self { threshold: (probability * 2f64.powi(32)).round() as u64, seed })
+        Ok(Self { threshold: (probability * 2f64.powi(32)).round() as u64, seed, first_row: 0 })
     }
 
     /// Fills `words` with row `y`, from brick number `first_column` on.
     pub fn fill_row(&self, y: i64, first_column: i64, words: &mut [u32]) {
-        let key = row_key(y, self.seed);
+        let key = row_key(y + self.first_row, self.seed);
         for (column, word) in (first_column..).zip(words) {
             *word = self.brick(key, column);
         }

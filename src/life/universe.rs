@@ -188,6 +188,11 @@ impl Universe {
         self.size().map_or(Rect::EVERYWHERE, Size::rect)
     }
 
+    /// All of its cells, unless this is the infinite plane.
+    pub(crate) fn grid_rect(self) -> Option<Rect> {
+        self.size().map(Size::rect)
+    }
+
     /// Whether the edges are joined with a shift or a twist, which the packed engines lack.
     pub(crate) fn is_twisted(self) -> bool {
         self.finite.is_some_and(|grid| !matches!(grid.edges, Edges::Dead | Edges::Torus))

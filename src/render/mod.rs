@@ -1,7 +1,6 @@
-//! Cells into pixels: pictures, animations and plots, which need no adapter, and the window's
+//! Density maps into pixels: pictures, animations and plots, which need no adapter, and the window's
 //! render passes, which use the same colours.
 
-mod animation;
 #[cfg(feature = "window")]
 mod camera;
 #[cfg(feature = "window")]
@@ -9,12 +8,13 @@ pub(crate) mod live;
 pub(crate) mod palette;
 mod picture;
 pub(crate) mod plot;
+mod reel;
 
-pub use animation::Animation;
 #[cfg(feature = "window")]
 pub(crate) use camera::{Camera, Pixel};
 pub use palette::Theme;
-pub(crate) use picture::Framing;
 #[cfg(feature = "window")]
 pub(crate) use picture::write_png;
+pub(crate) use picture::{Framing, save_png};
 pub use picture::{PictureOptions, Scale};
+pub(crate) use reel::Reel;

@@ -1,4 +1,4 @@
-//! A generation as a PNG, drawn on the CPU from a density map.
+//! A generation as a PNG, drawn from a density map.
 
 use std::io;
 use std::path::Path;
@@ -9,7 +9,6 @@ use crate::error::{Error, Result, quoted};
 use crate::life::{Blocks, DensityMap, Rect};
 use crate::platform::files::write_atomically;
 use crate::remedy::Remedy;
-use crate::simulation::Simulation;
 
 /// The most pixels in a picture, and in one of its sides, which is all that a GIF can hold.
 const MOST_PIXELS: u128 = 1 << 28;
@@ -57,17 +56,6 @@ pub struct PictureOptions {
     pub region: Option<Rect>,
     /// The colours.
     pub theme: Theme,
-}
-
-impl PictureOptions {
-    pub(super) fn region(&self, simulation: &mut Simulation) -> Result<Rect> {
-        Ok(match self.region.or(simulation.universe().size().map(|size| size.rect())) {
-            Some(region) => region
-                .intersection(Rect::EVERYWHERE)
-                .ok_or_else(|| Error::input("the region to draw holds no cell"))?,
-            None => simulation.census()?.bbox.unwrap_or(Rect::new(0, 0, 1, 1)).grown(2),
-        })
-    }
 }
 
 /// A region at a scale.
@@ -149,24 +137,27 @@ pub(crate) fn write_png(
         } else {
             png::ColorType::Rgb
         });
-        palette.into_iter().for_each(|palette| encoder.set_palette(palette));
+        if let Some(palette) = palette {
+            encoder.set_palette(palette);
+        }
         let mut writer = encoder.write_header().map_err(io::Error::from)?;
         writer.write_image_data(pixels).map_err(io::Error::from)?;
         Ok(writer.finish().map_err(io::Error::from)?)
     })
 }
 
-impl Simulation {
-    /// Saves the current generation as a PNG. Where a pixel covers many cells, it shows their density.
-    pub fn save_picture(&mut self, path: impl AsRef<Path>, options: &PictureOptions) -> Result<()> {
-        let region = options.region(self)?;
-        let framing = Framing::new(region, options.scale, Framing::PICTURE)?;
-        let map = self.density(region, framing.blocks)?;
-        write_png(
-            path.as_ref(),
-            framing.size(),
-            Some(framing.palette(options.theme, self.rule().states(), map.total())),
-            &framing.draw(&map),
-        )
-    }
+/// Saves `map`, which has the blocks of `framing`.
+pub(crate) fn save_png(
+    path: &Path,
+    framing: &Framing,
+    map: &DensityMap,
+    theme: Theme,
+    states: u16,
+) -> Result<()> {
+    write_png(
+        path,
+        framing.size(),
+        Some(framing.palette(theme, states, map.total())),
+        &framing.draw(map),
+    )
 }

@@ -5,9 +5,9 @@ use std::path::Path;
 use plotters::prelude::*;
 
 use crate::error::Result;
+use crate::life::Sample;
 use crate::numbers::grouped;
 use crate::platform::files::write_atomically;
-use crate::simulation::stats::Sample;
 
 const INK: RGBColor = RGBColor(40, 44, 52);
 const CURVE: RGBColor = RGBColor(24, 104, 160);

@@ -1,27 +1,39 @@
-//! A running universe, and what watches over it.
+//! A running universe: its start, its engine, and the conditions on which it stops.
+//!
+//! Engines never wait. This is the edge at which they are waited for: a method that gives cells or
+//! counts blocks until it has them, and a step blocks only while its engine can take no more.
 
-mod export;
+mod access;
+mod animation;
+mod checks;
+mod meter;
+mod output;
 pub(crate) mod player;
+mod saving;
 mod setup;
 mod start;
 pub(crate) mod stats;
 pub(crate) mod verify;
 pub(crate) mod watch;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+pub use animation::Animation;
+pub(crate) use checks::{check_rule, check_states};
+use meter::Meter;
+pub(crate) use meter::Work;
+pub(crate) use output::{OutputKind, not_a_still};
 pub(crate) use setup::{Seed, Setup};
 pub use start::Start;
-pub(crate) use start::{check_rule, check_states};
 pub use watch::{Fate, Outcome, Until};
 
-use crate::engine::Adapter;
-use crate::engine::{self, Built, EngineKind, Options, Work, Workload};
+use crate::engine::{Adapter, Advance, Built, Cluster, EngineKind, Options};
 use crate::error::{Error, Result};
-use crate::life::{Cells, Census, Point, Rect, Rule, Tally, Universe};
+use crate::gpu::Pending;
+use crate::life::{Rule, Universe};
 
-/// How long an engine works between two looks at the outside world. It is also the longest that a
-/// GPU is kept busy, far below the two seconds at which drivers reset it.
+/// How long an engine works between two looks at the outside world. A submission to a GPU takes
+/// half of it, far below the two seconds at which drivers reset one.
 pub(crate) const SLICE: Duration = Duration::from_millis(80);
 
 /// A universe under a rule, on one of the engines.
@@ -41,7 +53,7 @@ pub struct Simulation {
     /// Whether its cells no longer follow from `setup`.
     is_edited: bool,
     generation: u64,
-    work: Work,
+    meter: Meter,
 }
 
 impl Simulation {
@@ -56,46 +68,32 @@ impl Simulation {
     }
 
     pub(crate) fn from_setup(setup: Setup, options: &Options) -> Result<Self> {
-        Self::built_by(engine::build, setup, options)
+        Self::on_cluster(setup, options, &Cluster::default())
     }
 
-    pub(crate) fn built_by(
-        build: impl Fn(Workload, &Options) -> Result<Built>,
-        setup: Setup,
-        options: &Options,
-    ) -> Result<Self> {
-        let built = build(setup.workload(), options)?;
-        let chose_a_gpu = built.adapter.is_some()
-            && options.engine == EngineKind::Auto
-            && options.adapter.is_none();
-        match Self::on(built, setup.clone()) {
+    pub(crate) fn on_cluster(setup: Setup, options: &Options, cluster: &Cluster) -> Result<Self> {
+        let planted = |mut built: Built| match setup.seed.plant(&mut *built.engine) {
+            Ok(()) => Ok(built),
+            Err(Error::OutOfMemory(why)) => Err(Error::TooLarge(why)),
+            Err(error) => Err(error),
+        };
+        let chosen = cluster.build(setup.workload(), options)?;
+        let may_leave_gpu = chosen.adapter.is_some() && options.leaves_the_choice();
+        let built = match planted(chosen) {
             // How much of a GPU's memory is free shows only in trying.
-            Err(Error::TooLarge(why)) if chose_a_gpu => {
-                let built = build(
-                    setup.workload(),
-                    &Options { engine: EngineKind::Cpu, ..options.clone() },
-                )?;
-                Self::on(
-                    Built { notice: Some(format!("{why}, so this runs on the CPU")), ..built },
-                    setup,
-                )
+            Err(Error::TooLarge(why)) if may_leave_gpu => {
+                let on_cpu = Options { engine: EngineKind::Cpu, ..options.clone() };
+                let notice = Some(format!("{why}, so this runs on the CPU"));
+                planted(Built { notice, ..cluster.build(setup.workload(), &on_cpu)? })?
             }
-            started => started,
-        }
-    }
-
-    /// Plants `setup` in an empty engine.
-    fn on(mut built: Built, setup: Setup) -> Result<Self> {
-        setup.seed.plant(&mut *built.engine).map_err(|error| match error {
-            Error::OutOfMemory(why) => Error::TooLarge(why),
-            other => other,
-        })?;
+            built => built?,
+        };
         Ok(Self {
             built,
             generation: setup.generation,
             setup,
             is_edited: false,
-            work: Work::default(),
+            meter: Meter::default(),
         })
     }
 
@@ -107,17 +105,58 @@ impl Simulation {
         while self.generation < target {
             self.advance(target, SLICE)?;
         }
+        self.finish_steps()
+    }
+
+    /// Works for about `slice` toward generation `target`. It may complete no generation, and a
+    /// GPU may go on working afterwards.
+    pub(crate) fn advance(&mut self, target: u64, slice: Duration) -> Result<()> {
+        let (started, effort) = (Instant::now(), slice.min(SLICE) / 2);
+        let mut advanced = Ok(());
+        while self.generation < target && advanced.is_ok() {
+            advanced = self.advance_once(target - self.generation, effort);
+            if started.elapsed() >= effort {
+                break;
+            }
+        }
+        if self.built.engine.steps_done()?.is_ready()? {
+            self.meter.stop(Instant::now());
+        }
+        advanced
+    }
+
+    fn advance_once(&mut self, limit: u64, effort: Duration) -> Result<()> {
+        let called = Instant::now();
+        self.meter.start(called);
+        match self.built.engine.advance(limit, effort)? {
+            Advance::By { generations, updates } => {
+                self.generation += generations;
+                self.meter.count(generations, updates);
+                Ok(())
+            }
+            Advance::Blocked(room) => room.wait(),
+            Advance::Compiling(compiled) => {
+                self.meter.stop(called);
+                compiled.wait()
+            }
+        }
+    }
+
+    /// Waits until the engine's device has done the steps that it was given.
+    fn finish_steps(&mut self) -> Result<()> {
+        if self.meter.is_running() {
+            self.built.engine.steps_done()?.wait()?;
+            self.meter.stop(Instant::now());
+            // The engine times its work by when it learns of the end.
+            self.built.engine.steps_done()?;
+        }
         Ok(())
     }
 
-    /// Works for about `slice` toward generation `target`. It may finish no generation.
-    pub(crate) fn advance(&mut self, target: u64, slice: Duration) -> Result<()> {
-        if target > self.generation {
-            let progress = self.built.engine.advance(target - self.generation, slice)?;
-            self.generation += progress.generations;
-            self.work += progress;
-        }
-        Ok(())
+    /// Waits for something that was asked of the engine after its last step, and is not timed as one.
+    fn wait_for<T: Send + 'static>(&mut self, pending: Pending<T>) -> Result<T> {
+        self.finish_steps()?;
+        pending.wait()
     }
 
     /// The current generation's number.
@@ -145,74 +184,15 @@ impl Simulation {
         self.built.adapter.as_ref()
     }
 
-    /// The number of cells that are not dead.
-    pub fn population(&mut self) -> Result<u64> {
-        Ok(self.census_in(self.setup.universe.rect(), Tally::Population)?.population)
-    }
-
-    /// Population, bounding box and digest.
-    pub fn census(&mut self) -> Result<Census> {
-        self.census_in(self.setup.universe.rect(), Tally::Everything)
-    }
-
-    /// `rect` lies within the universe.
-    pub(crate) fn census_in(&mut self, rect: Rect, tally: Tally) -> Result<Census> {
-        self.built.engine.census(rect, tally, 0)
-    }
-
-    /// Every cell that is not dead.
-    pub fn cells(&mut self) -> Result<Cells> {
-        self.cells_in(Rect::EVERYWHERE)
-    }
-
-    /// The cells within `rect` that are not dead.
-    pub fn cells_in(&mut self, rect: Rect) -> Result<Cells> {
-        rect.intersection(self.setup.universe.rect())
-            .map_or(Ok(Cells::default()), |rect| self.built.engine.read(rect))
-    }
-
-    /// The states within `rect`, one byte a cell, row after row. 0 is dead.
-    pub fn to_vec(&mut self, rect: Rect) -> Result<Vec<u8>> {
-        if rect.area() > 1 << 24 && rect.area() > crate::platform::memory::available().into() {
-            return Err(Error::TooLarge(format!(
-                "{}x{} bytes do not fit in memory: read a smaller rectangle, or use `cells`",
-                rect.width, rect.height
-            )));
-        }
-        Ok(self.cells_in(rect)?.states(rect))
-    }
-
-    /// Makes `cells` the only ones alive within `rect`. Those that lie outside it are an error.
-    pub fn set_cells(&mut self, rect: Rect, cells: &Cells) -> Result<()> {
-        let inside = rect.intersection(self.setup.universe.rect());
-        if let Some(bbox) =
-            cells.bbox().filter(|&bbox| !inside.is_some_and(|inside| inside.covers(bbox)))
-        {
-            let place = if rect.covers(bbox) {
-                self.setup.universe.describe()
-            } else {
-                "rectangle that they are to replace".into()
-            };
-            return Err(Error::input(format!(
-                "cells of {}x{} at {} reach outside the {place}",
-                bbox.width,
-                bbox.height,
-                bbox.corner()
-            )));
-        }
-        check_states(cells, &self.setup.rule)?;
-        self.is_edited = true;
-        inside.map_or(Ok(()), |inside| self.built.engine.write(inside, cells))
-    }
-
-    /// Sets one cell's state. 0 is dead.
-    pub fn set_cell(&mut self, cell: Point, state: u8) -> Result<()> {
-        self.set_cells(Rect::cell(cell), &Cells::new([(cell, state)])?)
+    /// Steps cost least in multiples of this many generations.
+    pub(crate) fn stride(&self) -> u64 {
+        self.built.engine.stride()
     }
 
     /// Goes back, or on, to the cells and the generation of `to`, which has the same rule and grid
     /// and lies on the same course.
     pub(crate) fn rewind(&mut self, to: &Setup) -> Result<()> {
+        self.finish_steps()?;
         self.built.engine.clear()?;
         self.generation = to.generation;
         to.seed.plant(&mut *self.built.engine)
@@ -250,18 +230,12 @@ impl Simulation {
     }
 
     pub(crate) fn work(&self) -> Work {
-        self.work
+        self.meter.work()
     }
 
     /// Why `auto` wanted a GPU and went without.
     pub(crate) fn notice(&self) -> Option<&str> {
         self.built.notice.as_deref()
-    }
-
-    /// The textures that hold `rect`, if the cells are on a GPU.
-    #[cfg(feature = "window")]
-    pub(crate) fn textures(&self, rect: Rect) -> Option<engine::gpu::Textures> {
-        self.built.engine.textures(rect)
     }
 }
 

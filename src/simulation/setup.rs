@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::check_rule;
-use crate::engine::{Engine, SLAB_CELLS, Seat, Workload};
+use super::checks::check_rule;
+use crate::engine::{Engine, SLAB_CELLS, Workload};
 use crate::error::Result;
 use crate::format::checkpoint::{Checkpoint, Job};
 use crate::life::{Cells, Pattern, Point, Rect, Rule, Size, Soup, Universe};
@@ -49,22 +49,24 @@ impl Seed {
     /// Fills an empty engine.
     pub fn plant(&self, engine: &mut dyn Engine) -> Result<()> {
         match self {
-            Self::Soup { soup, rect } => engine.fill(*rect, soup, 0),
+            Self::Soup { soup, rect } => engine.fill(*rect, soup)?.wait(),
             Self::Cells { pattern, corner } => {
                 pattern.cells.slabs(SLAB_CELLS).try_for_each(|slab| {
-                    engine.write(slab.moved(*corner), &pattern.cells.cropped(slab).moved(*corner))
+                    engine
+                        .write(slab.moved(*corner), &pattern.cells.cropped(slab).moved(*corner))?
+                        .wait()
                 })
             }
             Self::Checkpoint(checkpoint) => {
                 let mut planted_to = i64::MIN;
-                checkpoint.each_chunk(|cells| {
+                checkpoint.each_chunk(|mut cells| {
                     let Some(bbox) = cells.bbox() else { return Ok(()) };
-                    if std::mem::replace(&mut planted_to, bbox.bottom()) <= bbox.y {
-                        return engine.write(bbox, &cells);
+                    if bbox.y < planted_to {
+                        // Its first row began in the chunk before, whose cells must stay.
+                        cells = engine.read(Rect { height: 1, ..bbox })?.wait()?.overlaid(&cells);
                     }
-                    // Its first row began in the chunk before, whose cells must stay.
-                    let cells = engine.read(Rect { height: 1, ..bbox })?.overlaid(&cells);
-                    engine.write(bbox, &cells)
+                    planted_to = bbox.bottom();
+                    engine.write(bbox, &cells)?.wait()
                 })
             }
         }
@@ -100,7 +102,7 @@ impl Setup {
             universe: self.universe,
             rule: self.rule,
             active_cells: self.universe.size().map_or(u64::MAX, Size::area),
-            seat: Seat::WHOLE,
+            cells_to_move: 0,
         };
         if work.can_be_packed() && !self.rule.fills_the_void() {
             work.active_cells = work.active_cells.min(match &self.seed {

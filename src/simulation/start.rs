@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::checks::{check_rule, check_states};
 use super::setup::{Notes, Seed, Setup};
 use crate::error::{Error, Result};
 use crate::format::checkpoint::{Checkpoint, is_checkpoint};
@@ -105,44 +106,47 @@ impl Start {
 
     /// Checks everything, and settles what was left open.
     pub(crate) fn resolve(&self) -> Result<Setup> {
-        if let Content::Checkpoint(checkpoint) = &self.content {
-            return self.resolve_checkpoint(checkpoint);
-        }
-        let blank = Pattern::default();
-        let file = if let Content::Pattern(pattern) = &self.content { pattern } else { &blank };
-        let universe = self.choose_universe(file.universe)?;
-        let rule = self.rule.or(file.rule).unwrap_or_default();
-        check_rule(&rule, universe)?;
-        if self.at.is_some() && matches!(self.content, Content::Soup { .. } | Content::Offsets(_)) {
-            return Err(Error::refusal(
-                "only a pattern can be placed, and a soup or a list of offsets has its own place",
-                Remedy::DropPosition,
-            ));
-        }
-
-        let extent = universe.size().or(self.size);
-        let seed = match &self.content {
-            Content::Pattern(pattern) => {
+        match &self.content {
+            Content::Checkpoint(checkpoint) => self.resolve_checkpoint(checkpoint),
+            Content::Pattern(pattern) => self.resolve_with(pattern, |rule, universe| {
                 check_states(&pattern.cells, &rule)?;
-                Seed::Cells { pattern: pattern.clone(), corner: self.place(pattern, universe)? }
-            }
-            Content::Checkpoint(checkpoint) => Seed::Checkpoint(checkpoint.clone()),
-            &Content::Soup { probability, seed } => Seed::Soup {
-                soup: Soup::new(probability, seed)?,
-                rect: extent.unwrap_or(DEFAULT_SOUP).rect(),
-            },
-            Content::Offsets(offsets) => {
+                Ok(Seed::Cells { pattern: pattern.clone(), corner: self.place(pattern, universe)? })
+            }),
+            &Content::Soup { probability, seed } => self.resolve_unplaced(|extent| {
+                let rect = extent.unwrap_or(DEFAULT_SOUP).rect();
+                Ok(Seed::Soup { soup: Soup::new(probability, seed)?, rect })
+            }),
+            Content::Offsets(offsets) => self.resolve_unplaced(|extent| {
                 let size = extent.ok_or_else(|| {
                     Error::refusal("offsets need a grid to count in", Remedy::GiveSize)
                 })?;
-                let cells = offsets
-                    .iter()
-                    .map(|&offset| Ok((offset_to_cell(offset, size)?, 1)))
-                    .collect::<Result<_>>()?;
-                Seed::cells(Cells::from_unsorted(cells))
-            }
-        };
+                let cells = offsets.iter().map(|&offset| Ok((offset_to_cell(offset, size)?, 1)));
+                Ok(Seed::cells(Cells::from_unsorted(cells.collect::<Result<_>>()?)))
+            }),
+        }
+    }
+
+    /// Settles the rule and the grid, with what `file` says for what is missing, and asks for the cells.
+    fn resolve_with(
+        &self,
+        file: &Pattern,
+        seed: impl FnOnce(Rule, Universe) -> Result<Seed>,
+    ) -> Result<Setup> {
+        let universe = self.choose_universe(file.universe)?;
+        let rule = self.rule.or(file.rule).unwrap_or_default();
+        check_rule(&rule, universe)?;
+        let seed = seed(rule, universe)?;
         Ok(Setup { universe, rule, generation: file.generation, seed, notes: Notes::of(file) })
+    }
+
+    /// For cells that come from no file, and whose place follows from their extent.
+    fn resolve_unplaced(&self, seed: impl FnOnce(Option<Size>) -> Result<Seed>) -> Result<Setup> {
+        if self.at.is_some() {
+            let cause =
+                "only a pattern can be placed, and a soup or a list of offsets has its own place";
+            return Err(Error::refusal(cause, Remedy::DropPosition));
+        }
+        self.resolve_with(&Pattern::default(), |_, universe| seed(universe.size().or(self.size)))
     }
 
     fn resolve_checkpoint(&self, checkpoint: &Arc<Checkpoint>) -> Result<Setup> {
@@ -269,28 +273,4 @@ fn offset_to_cell(offset: u64, size: Size) -> Result<Point> {
         )));
     }
     Ok(Point::new((offset % u64::from(size.width)) as i64, (offset / u64::from(size.width)) as i64))
-}
-
-pub(crate) fn check_rule(rule: &Rule, universe: Universe) -> Result<()> {
-    let why = match universe.size() {
-        None if rule.fills_the_void() => {
-            "gives birth in empty space (B0), which would fill the infinite plane at once"
-        }
-        None if rule.states() > 2 => {
-            "is a Generations rule, which is not supported on the infinite plane"
-        }
-        _ => return Ok(()),
-    };
-    Err(Error::refusal(format!("{rule} {why}"), Remedy::GiveFiniteGrid))
-}
-
-pub(crate) fn check_states(cells: &Cells, rule: &Rule) -> Result<()> {
-    let highest = cells.highest_state();
-    if u16::from(highest) >= rule.states() {
-        return Err(Error::input(format!(
-            "the pattern has cells in state {highest}, but {rule} has only states 0 to {}: give the rule that it was made for",
-            rule.states() - 1
-        )));
-    }
-    Ok(())
 }

@@ -1,68 +1,14 @@
-//! The population over time: in memory for a graph, and as a CSV file.
+//! The population over time, as a CSV file.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
+use crate::life::Sample;
 use crate::platform::files::Draft;
 
 const HEADER: &str = "generation,population\n";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Sample {
-    pub generation: u64,
-    pub population: u64,
-}
-
-/// Enough samples for a graph, however long the run. Checkpoints store this, so its fields keep
-/// their names and meanings.
-#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Series {
-    samples: Vec<Sample>,
-}
-
-impl Series {
-    const MOST_SAMPLES: usize = 8192;
-
-    pub fn samples(&self) -> &[Sample] {
-        &self.samples
-    }
-
-    /// Adds a sample, in place of any at or after its generation.
-    pub fn push(&mut self, sample: Sample) {
-        self.samples
-            .truncate(self.samples.partition_point(|kept| kept.generation < sample.generation));
-        self.samples.push(sample);
-        if self.samples.len() > Self::MOST_SAMPLES {
-            self.thin(sample.generation);
-        }
-    }
-
-    pub fn forget_after(&mut self, generation: u64) {
-        self.samples.retain(|kept| kept.generation <= generation);
-    }
-
-    /// Keeps the lowest and the highest of each stretch, so that no peak is lost.
-    fn thin(&mut self, last: u64) {
-        let (first, count) = (self.samples[0], self.samples.len());
-        let stretch =
-            (last.saturating_sub(first.generation) / (Self::MOST_SAMPLES as u64 / 4)).max(1);
-        let mut kept = vec![first];
-        for near in self.samples[1..count - 1]
-            .chunk_by(|a, b| a.generation / stretch == b.generation / stretch)
-        {
-            let lowest = near.iter().min_by_key(|sample| sample.population);
-            kept.extend(
-                lowest.into_iter().chain(near.iter().max_by_key(|sample| sample.population)),
-            );
-        }
-        kept.push(self.samples[count - 1]);
-        kept.sort_by_key(|sample| sample.generation);
-        kept.dedup();
-        self.samples = kept;
-    }
-}
 
 /// A `generation,population` file.
 pub(crate) struct StatsFile {

@@ -9,7 +9,7 @@ use std::collections::hash_map::Entry;
 use std::time::{Duration, Instant};
 
 use super::{Seed, Setup, Simulation};
-use crate::engine::EngineKind;
+use crate::engine::{EngineKind, Region};
 use crate::error::{Error, Result};
 use crate::life::{Cells, Edges, Point, Rect, Size, Topology, Universe};
 
@@ -144,7 +144,7 @@ impl Verifier {
             );
         }
         let occupied =
-            || simulation.built.engine.occupied().iter().map(|part| part.area() as f64).sum();
+            || simulation.occupied().iter().map(|region| region.rect.area() as f64).sum();
         let area = universe.size().map_or_else(occupied, |size| size.area() as f64);
         self.record(probes[0].depth, (compared.len() as f64 / area).min(1.0));
         self.sampled_at = Instant::now();
@@ -205,7 +205,7 @@ impl Verifier {
     }
 }
 
-/// The corners, the engine's seams, and some places that differ each time.
+/// The corners, places where the engine's memory is joined, and some places that differ each time.
 fn sample_points(simulation: &mut Simulation) -> Result<Vec<Point>> {
     let whole = match simulation.universe().size() {
         Some(size) => size.rect(),
@@ -218,14 +218,17 @@ fn sample_points(simulation: &mut Simulation) -> Result<Vec<Point>> {
         .collect();
     // The middle of each edge too, where a twist or a wall is in the picture without a corner.
     points.extend([Point::new(whole.middle().x, whole.y), Point::new(whole.x, whole.middle().y)]);
-    points.extend(random.choose_multiple(simulation.built.engine.seams(), MOST_SEAMS));
-    let occupied = simulation.built.engine.occupied();
+    let regions = simulation.occupied();
+    let between_banks = regions.windows(2).filter(|pair| pair[0].bank != pair[1].bank);
+    let seams = between_banks
+        .map(|pair| &pair[1])
+        .chain(regions.get(regions.len() / 2))
+        .chain(regions.last());
+    points.extend(random.choose_multiple(seams.map(|region| region.rect.corner()), MOST_SEAMS));
     for _ in 0..RANDOM_PROBES {
-        points.extend(
-            random
-                .choice(&occupied)
-                .map(|part| Point::new(random.i64(part.columns()), random.i64(part.rows()))),
-        );
+        if let Some(Region { rect, .. }) = random.choice(&regions) {
+            points.push(Point::new(random.i64(rect.columns()), random.i64(rect.rows())));
+        }
     }
     Ok(points)
 }

@@ -172,7 +172,7 @@ impl Viewer<'_> {
     }
 
     fn grid(&self) -> Option<Rect> {
-        self.player.simulation.universe().size().map(|size| size.rect())
+        self.player.simulation.universe().grid_rect()
     }
 
     fn fit(&mut self) -> Result<()> {

@@ -6,10 +6,10 @@ use super::panels::{Dialog, FileDialog, Purpose};
 use super::workspace::{Aim, Request, Workspace};
 use crate::error::Result;
 use crate::format::{self, Overridden, checkpoint};
+use crate::life::Series;
 use crate::life::{Cells, Pattern, Size};
-use crate::output::OutputKind;
 use crate::render::PictureOptions;
-use crate::simulation::stats::Series;
+use crate::simulation::OutputKind;
 use crate::simulation::{Seed, Setup, Start};
 
 #[derive(Clone)]

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use super::document::Stamp;
 use super::workspace::Workspace;
-use crate::engine::EngineKind;
+use crate::engine::{Density, EngineKind};
 use crate::error::Result;
-use crate::life::{Blocks, Census, Rect, Tally};
+use crate::life::{Blocks, Census, Point, Rect, Tally};
 use crate::render::live::Painter;
 use crate::simulation::Simulation;
 
@@ -19,26 +19,29 @@ struct Subject {
     has_trails: bool,
 }
 
-struct Underway {
+/// A map in the making.
+struct Mapping {
     subject: Subject,
-    /// The slabs still to draw, and then to count.
-    drawing: Vec<Rect>,
-    tallying: Option<Tallying>,
-    is_drawn: bool,
-    spent: Duration,
+    density: Density,
+    slabs_left: Vec<Rect>,
 }
 
-struct Tallying {
-    slabs: Vec<Rect>,
+/// A generation's count, which is whole once no slab is left.
+struct Count {
+    stamp: Stamp,
     tally: Tally,
     sum: Census,
+    slabs_left: Vec<Rect>,
 }
 
 #[derive(Default)]
 pub(super) struct Refresh {
+    /// What the painter's map is of.
     drawn: Option<Subject>,
-    counted: Option<(Stamp, Tally, Census)>,
-    underway: Option<Underway>,
+    mapping: Option<Mapping>,
+    count: Option<Count>,
+    /// The time that the refresh under way has taken so far.
+    spent: Option<Duration>,
     /// A running simulation is left alone until then, so that it gets at least half of the time.
     rests_until: Option<Instant>,
     /// The generations that have been drawn.
@@ -69,25 +72,27 @@ impl Refresh {
         if workspace.needs_bbox() { Tally::Everything } else { Tally::Population }
     }
 
-    fn has_count(&self, workspace: &Workspace) -> bool {
-        self.counted.is_some_and(|(stamp, tally, _)| {
-            stamp == workspace.document.stamp()
-                && [Tally::Everything, Self::tally(workspace)].contains(&tally)
+    /// The count, whole or not, if it is of the current cells and has all that is wanted.
+    fn usable_count(&self, workspace: &Workspace) -> Option<&Count> {
+        self.count.as_ref().filter(|count| {
+            count.stamp == workspace.document.stamp()
+                && [Tally::Everything, Self::tally(workspace)].contains(&count.tally)
         })
     }
 
     pub fn is_under_way(&self) -> bool {
-        self.underway.is_some()
+        self.spent.is_some()
     }
 
     /// Whether the screen lags behind the cells or the camera, and it is time to catch up.
     pub fn is_due(&self, workspace: &Workspace) -> bool {
         let wanted = Self::subject(workspace);
-        let is_current =
-            self.drawn == Some(wanted) && self.has_count(workspace) && workspace.aim.is_none();
+        let is_counted =
+            self.usable_count(workspace).is_some_and(|count| count.slabs_left.is_empty());
+        let is_current = self.drawn == Some(wanted) && is_counted && workspace.aim.is_none();
         let has_only_run = self.drawn.is_some_and(|drawn| {
-            Subject { stamp: Stamp { generation: wanted.stamp.generation, ..drawn.stamp }, ..drawn }
-                == wanted
+            drawn.stamp.revision == wanted.stamp.revision
+                && Subject { stamp: wanted.stamp, ..drawn } == wanted
         });
         let is_resting = self.rests_until.is_some_and(|until| Instant::now() < until)
             && workspace.document.idle_for() == Some(Duration::ZERO);
@@ -101,86 +106,93 @@ impl Refresh {
         painter: &mut Painter,
         slice: Duration,
     ) -> Result<bool> {
+        if workspace.document.is_away() {
+            (self.mapping, self.spent) = (None, None);
+        }
+        if !self.is_under_way() && !self.is_due(workspace) {
+            return Ok(false);
+        }
         let started = Instant::now();
-        let wanted = Self::subject(workspace);
-        self.underway.take_if(|underway| {
-            underway.subject.stamp != wanted.stamp || workspace.document.is_away()
-        });
-        let mut underway = match self.underway.take() {
-            // A moved camera comes before the count, which is taken up again afterwards.
-            Some(underway) if underway.is_drawn && underway.subject != wanted => Underway {
-                tallying: underway.tallying,
-                spent: underway.spent,
-                ..self.begin(workspace, painter)
-            },
-            Some(underway) => underway,
-            None if self.is_due(workspace) => self.begin(workspace, painter),
-            None => return Ok(false),
-        };
-        let has_time = || started.elapsed() < slice;
-        let mut is_new = false;
+        // The map comes before the count, so that a moved camera is answered soon.
+        let has_new_map = self.map(workspace, painter, started + slice)?;
+        let is_over = self.mapping.is_none() && self.count(workspace, started + slice)?;
 
-        while let Some(slab) = underway.drawing.pop_if(|_| has_time()) {
-            painter.add(workspace.document.simulation(), slab)?;
+        let spent = self.spent.take().unwrap_or_default() + started.elapsed();
+        if is_over {
+            self.rests_until = Some(Instant::now() + spent);
+        } else {
+            self.spent = Some(spent);
         }
-        if underway.drawing.is_empty() && !std::mem::replace(&mut underway.is_drawn, true) {
-            self.publish(underway.subject, painter)?;
-            is_new = true;
-        }
-        if let Some(Tallying { slabs, tally, sum }) = &mut underway.tallying {
-            // One slab is never left over for a frame of its own.
-            while let Some(slab) =
-                (has_time() || slabs.len() == 1 && underway.is_drawn).then(|| slabs.pop()).flatten()
-            {
-                *sum = sum.plus(workspace.document.simulation().census_in(slab, *tally)?);
+        Ok(has_new_map || is_over)
+    }
+
+    /// Goes on with the map, and says whether the painter was given a new one.
+    fn map(
+        &mut self,
+        workspace: &mut Workspace,
+        painter: &mut Painter,
+        deadline: Instant,
+    ) -> Result<bool> {
+        let subject = Self::subject(workspace);
+        let simulation = workspace.document.simulation();
+        let mut mapping = match self.mapping.take() {
+            // It is finished even if the camera has moved, or a long glide would show nothing.
+            Some(mapping) if mapping.subject.stamp == subject.stamp => mapping,
+            _ if self.drawn == Some(subject) => return Ok(false),
+            _ => {
+                let density = painter.blank_density(subject.blocks);
+                let slabs_left = simulation.slabs(density.blocks.cells(), slab_cells(simulation));
+                Mapping { subject, density, slabs_left }
+            }
+        };
+        while let Some(slab) = mapping.slabs_left.pop() {
+            simulation.add_to_density(slab, &mut mapping.density)?;
+            if Instant::now() >= deadline && !mapping.slabs_left.is_empty() {
+                self.mapping = Some(mapping);
+                return Ok(false);
             }
         }
-        underway.spent += started.elapsed();
-        if !underway.is_drawn
-            || underway.tallying.as_ref().is_some_and(|tallying| !tallying.slabs.is_empty())
-        {
-            self.underway = Some(underway);
-            return Ok(is_new);
-        }
-        self.rests_until = Some(Instant::now() + underway.spent);
-        self.counted = underway
-            .tallying
-            .map(|tallying| (wanted.stamp, tallying.tally, tallying.sum))
-            .or(self.counted);
-        if let Some((stamp, tally, census)) = self.counted {
-            workspace.counted(stamp.generation, census, tally == Tally::Everything);
-        }
-        Ok(true)
-    }
 
-    fn begin(&self, workspace: &mut Workspace, painter: &mut Painter) -> Underway {
-        let (subject, tally, has_count) =
-            (Self::subject(workspace), Self::tally(workspace), self.has_count(workspace));
-        let simulation = workspace.document.simulation();
-        let (is_drawn, cells) = (self.drawn == Some(subject), slab_cells(simulation));
-        let drawing = if is_drawn {
-            Vec::new()
-        } else {
-            simulation.slabs(painter.begin(subject.blocks), cells)
-        };
-        let cells = if tally == Tally::Everything { cells / 2 } else { cells };
-        let tallying = (!has_count).then(|| Tallying {
-            slabs: simulation.slabs(Rect::EVERYWHERE, cells),
-            tally,
-            sum: Census::default(),
-        });
-        Underway { subject, drawing, tallying, is_drawn, spent: Duration::ZERO }
-    }
-
-    fn publish(&mut self, subject: Subject, painter: &mut Painter) -> Result<()> {
-        let Stamp { revision, generation } = subject.stamp;
-        let fading = match self.drawn.replace(subject).map(|before| before.stamp) {
+        let Stamp { revision, generation } = mapping.subject.stamp;
+        let fading = match self.drawn.replace(mapping.subject).map(|before| before.stamp) {
             Some(before) if before.revision == revision && before.generation <= generation => {
                 (generation - before.generation).min(3)
             }
             _ => u64::MAX,
         };
         self.drawings += u64::from(fading > 0);
-        painter.finish(subject.has_trails.then_some(fading))
+        painter.take(mapping.density, mapping.subject.has_trails.then_some(fading))?;
+        Ok(true)
+    }
+
+    /// Goes on with the count, and says whether the workspace was given it.
+    fn count(&mut self, workspace: &mut Workspace, deadline: Instant) -> Result<bool> {
+        if self.usable_count(workspace).is_none() {
+            self.count = None;
+        }
+        let (stamp, tally) = (workspace.document.stamp(), Self::tally(workspace));
+        let simulation = workspace.document.simulation();
+        let count = self.count.get_or_insert_with(|| {
+            let cells = slab_cells(simulation) / if tally == Tally::Everything { 2 } else { 1 };
+            Count {
+                stamp,
+                tally,
+                sum: Census::default(),
+                slabs_left: simulation.slabs(Rect::EVERYWHERE, cells),
+            }
+        });
+        // One slab is never left over for a frame of its own.
+        if count.slabs_left.len() > 1 && Instant::now() >= deadline {
+            return Ok(false);
+        }
+        while let Some(slab) = count.slabs_left.pop() {
+            count.sum =
+                count.sum.plus(simulation.census_in(slab, count.tally, Point::default())?);
+            if count.slabs_left.len() > 1 && Instant::now() >= deadline {
+                return Ok(false);
+            }
+        }
+        workspace.counted(stamp.generation, count.sum, count.tally == Tally::Everything);
+        Ok(true)
     }
 }

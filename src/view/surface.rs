@@ -8,7 +8,7 @@ use wgpu::CurrentSurfaceTexture as Acquired;
 use winit::window::Window;
 
 use crate::error::{Error, Result};
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, Pending};
 use crate::render::live::{Painter, Style, begin_render, target_texture};
 use crate::render::{Camera, Pixel, write_png};
 
@@ -29,6 +29,7 @@ pub(super) struct Surface {
     config: wgpu::SurfaceConfiguration,
     is_configured: bool,
     egui: egui_wgpu::Renderer,
+    last_frame: Pending<()>,
 }
 
 fn create(gpu: &Gpu, window: &Arc<Window>) -> Result<wgpu::Surface<'static>> {
@@ -64,7 +65,15 @@ impl Surface {
             format,
             egui_wgpu::RendererOptions { dithering: false, ..Default::default() },
         );
-        Ok(Self { gpu, window, surface, config, is_configured: false, egui })
+        Ok(Self {
+            gpu,
+            window,
+            surface,
+            config,
+            is_configured: false,
+            egui,
+            last_frame: Pending::ready(()),
+        })
     }
 
     fn size(&self) -> [u32; 2] {
@@ -119,10 +128,11 @@ impl Surface {
             }
         };
         let encoder = self.draw(&frame.texture.create_view(&Default::default()), scene);
-        self.gpu.submit(encoder)?;
+        let drawn = self.gpu.submit(encoder)?;
         self.window.pre_present_notify();
         self.gpu.queue.present(frame);
-        self.gpu.wait().map(|()| true)
+        // Frames that queued up would answer input late.
+        std::mem::replace(&mut self.last_frame, drawn).wait().map(|()| true)
     }
 
     fn draw(&mut self, view: &wgpu::TextureView, scene: &mut Scene<'_>) -> wgpu::CommandEncoder {
@@ -166,8 +176,9 @@ impl Surface {
         }
         let view = target_texture(&self.gpu, "screenshot", size, self.config.format);
         let (encoder, stride) = (self.draw(&view, &mut scene), size[0].next_multiple_of(64));
-        let pixels =
-            self.gpu.download(encoder, stride as usize * size[1] as usize, |encoder, buffer| {
+        let pixels = self
+            .gpu
+            .submit_and_read(encoder, stride as usize * size[1] as usize, |encoder, buffer| {
                 let layout = wgpu::TexelCopyBufferLayout {
                     offset: 0,
                     bytes_per_row: Some(4 * stride),
@@ -178,7 +189,8 @@ impl Surface {
                     wgpu::TexelCopyBufferInfo { buffer, layout },
                     view.texture().size(),
                 );
-            })?;
+            })?
+            .wait()?;
         let order = if self.config.format == wgpu::TextureFormat::Bgra8Unorm {
             [2, 1, 0]
         } else {

@@ -12,9 +12,9 @@ use super::pointer::Pointer;
 use crate::error::{Error, Result};
 use crate::format::{self, Format, Overridden};
 use crate::life::{Census, Pattern, Rect};
+use crate::life::{Sample, Series};
 use crate::render::{Camera, Theme};
 use crate::simulation::player::Player;
-use crate::simulation::stats::{Sample, Series};
 
 /// How long a message that is no error stays.
 const MESSAGE_TIME: Duration = Duration::from_secs(5);
@@ -156,7 +156,7 @@ impl Workspace {
     ) {
         self.shown = Sample { generation, population };
         self.series.push(self.shown);
-        let grid = self.document.universe().size().map(|size| size.rect());
+        let grid = self.document.universe().grid_rect();
         let anything = bbox.or(grid).unwrap_or(Rect::new(-12, -6, 24, 12));
         match self.aim.take_if(|_| has_bbox) {
             Some(Aim::Opening) => {

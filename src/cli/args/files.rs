@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use crate::error::{Error, Result};
 use crate::life::Rect;
-use crate::output::OutputKind;
 use crate::render::{PictureOptions, Scale, Theme};
+use crate::simulation::OutputKind;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Pictures")]

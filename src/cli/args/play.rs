@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use super::LimitArgs;
 use crate::error::Result;
-use crate::output::{OutputKind, not_a_still};
 use crate::render::PictureOptions;
 use crate::simulation::player::{Player, Speed};
+use crate::simulation::{OutputKind, not_a_still};
 use crate::simulation::{Setup, Simulation};
 
 #[derive(clap::Args, Default)]

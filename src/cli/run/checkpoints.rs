@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use crate::cli::output;
 use crate::error::{Error, Result, printable};
 use crate::format::checkpoint::{Checkpoint, Job};
+use crate::life::Series;
 use crate::numbers::grouped;
 use crate::platform::files::check_writable;
-use crate::simulation::stats::Series;
 use crate::simulation::watch::Settling;
 use crate::simulation::{Setup, Simulation};
 

@@ -7,9 +7,7 @@ use super::checkpoints::{Checkpoints, Remembered};
 use super::progress::Progress;
 use super::records::Records;
 use crate::cli::{Ending, output};
-use crate::engine::Fault;
 use crate::error::{Error, Result};
-use crate::life::{Cells, Rect};
 use crate::numbers::grouped;
 use crate::render::PictureOptions;
 use crate::simulation::verify::{Coverage, Verifier};
@@ -22,7 +20,6 @@ pub(super) struct Driver<'a> {
     pub verifier: Option<Verifier>,
     pub records: Records,
     pub checkpoints: Option<&'a mut Checkpoints>,
-    pub fault: Option<Fault>,
 }
 
 pub(super) struct Finished {
@@ -55,14 +52,7 @@ impl Driver<'_> {
     /// Shows the current generation to whatever waits for it, and gives the next that is awaited.
     fn visit(&mut self) -> Result<u64> {
         let now = self.simulation.generation();
-        if let Some(Fault { cell, .. }) = self.fault.take_if(|fault| fault.generation <= now) {
-            let flipped = Cells::new([(
-                cell,
-                u8::from(self.simulation.cells_in(Rect::cell(cell))?.is_empty()),
-            )])?;
-            self.simulation.set_cells(Rect::cell(cell), &flipped)?;
-        }
-        let mut due = self.fault.map_or(u64::MAX, |fault| fault.generation);
+        let mut due = u64::MAX;
         if let Some(verifier) = &mut self.verifier {
             if verifier.due(now) <= now {
                 verifier.visit(self.simulation)?;

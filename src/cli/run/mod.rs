@@ -15,11 +15,10 @@ use report::Report;
 
 use super::args::{EngineArgs, LimitArgs, PictureArgs, StartArgs, check_distinct};
 use super::{Ending, output, process};
-use crate::engine::Tuning;
-use crate::engine::cluster::{self, Role};
+use crate::engine::Cluster;
 use crate::error::{Error, Result};
 use crate::numbers::grouped;
-use crate::output::OutputKind;
+use crate::simulation::OutputKind;
 use crate::simulation::Simulation;
 use crate::simulation::verify::Verifier;
 use crate::simulation::watch::Course;
@@ -57,16 +56,16 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Ending> {
-    let role = cluster::join()?;
-    if role.is_follower() {
+    let cluster = Cluster::join()?;
+    if cluster.is_follower() {
         // The leader decides when to stop, and needs every shard to save.
         process::catch_interrupts(false);
-        return role.follow().map(|()| Ending::Done);
+        return cluster.follow().map(|()| Ending::Done);
     }
-    lead(args, &role)
+    lead(args, &cluster)
 }
 
-fn lead(args: &Args, role: &Role) -> Result<Ending> {
+fn lead(args: &Args, cluster: &Cluster) -> Result<Ending> {
     if !args.limits.has_last() && args.limits.until.is_none() {
         return Err(Error::input(
             "say when to stop: give -n N, --to G or --until still|periodic|settled",
@@ -104,9 +103,7 @@ fn lead(args: &Args, role: &Role) -> Result<Ending> {
     }
 
     let options = args.engine.options(last.map(|last| last - from.generation));
-    let fault = options.tuning.parse::<Tuning>()?.fault;
-    let mut simulation =
-        Simulation::built_by(|work, options| role.build(work, options), from, &options)?;
+    let mut simulation = Simulation::on_cluster(from, &options, cluster)?;
     simulation.set_origin(origin);
     simulation.notice().into_iter().for_each(output::note);
 
@@ -139,9 +136,8 @@ fn lead(args: &Args, role: &Role) -> Result<Ending> {
         verifier,
         records,
         checkpoints: checkpoints.as_mut(),
-        fault,
     };
-    let driven = driver.drive(process::catch_interrupts(role.ranks().is_none()));
+    let driven = driver.drive(process::catch_interrupts(cluster.ranks().is_none()));
     let finished = driver.finish(driven, &stills, &picture);
     let finished = finished.inspect_err(|error| {
         checkpoints.iter().for_each(|checkpoints| checkpoints.name_the_last(error))
@@ -154,7 +150,7 @@ fn lead(args: &Args, role: &Role) -> Result<Ending> {
     {
         output::note("the limit came before the condition of --until was met");
     }
-    let report = Report::new(&mut simulation, &finished, role.ranks())?;
+    let report = Report::new(&mut simulation, &finished, cluster.ranks())?;
     if args.json { output::print_json(&report) } else { output::print(report) }?;
     Ok(finished.ending)
 }

@@ -5,11 +5,13 @@ use std::path::PathBuf;
 
 use crate::cli::output;
 use crate::error::{Error, Result};
+use crate::life::{Sample, Series};
 use crate::numbers::{grouped, parse_count};
 use crate::platform::files::check_writable;
-use crate::render::{Animation, PictureOptions, plot};
+use crate::render::{PictureOptions, plot};
+use crate::simulation::Animation;
 use crate::simulation::Simulation;
-use crate::simulation::stats::{Sample, Series, StatsFile};
+use crate::simulation::stats::StatsFile;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Saving")]

@@ -3,16 +3,19 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::orders::{Order, Plan, Reply, obey};
+use super::orders::{Addressed, Order, Reply};
+use super::rank::obey;
 use super::shard::{Shard, Split};
 use super::world::World;
-use crate::engine::{Built, Engine, Options, Work, Workload};
+use crate::engine::build::{self, Built, Seat};
+use crate::engine::{Advance, Density, Engine, Options, Region, Workload};
 use crate::error::{Error, Result};
-use crate::life::{Cells, Census, Point, Rect, Soup, Tally};
-use crate::remedy::Remedy;
+use crate::gpu::Pending;
+use crate::life::{Cells, Census, DensityMap, Point, Rect, Soup, Tally};
 
 struct Leader {
     world: Arc<World>,
+    number: u32,
     split: Split,
     whole: Rect,
     own: Option<Shard>,
@@ -20,23 +23,19 @@ struct Leader {
 }
 
 pub(super) fn build(world: Arc<World>, work: Workload, options: &Options) -> Result<Built> {
-    let grid = work.universe.finite.filter(|_| !work.universe.is_twisted()).ok_or_else(|| {
-        Error::refusal(format!("a cluster splits a plain torus or a bounded grid, and only one process can run the {}",
-            work.universe.describe()), Remedy::GiveSize)
-    })?;
-    let split = Split::new(grid, world.size);
+    let split = Split::new(&work, world.size)?;
     if split.shards == 1 {
-        return crate::engine::build(work, options);
+        return build::build(work, options, Seat::ALONE);
     }
     let mut leader = Leader {
+        number: world.new_engine_number(),
         split,
         world,
-        whole: grid.size.rect(),
+        whole: work.universe.rect(),
         own: None,
         seconds_per_generation: f64::INFINITY,
     };
-    let plan = Plan::new(work, options);
-    leader.command(leader.whole, &Cells::default(), |_| Order::Build(plan.clone()))?;
+    leader.command(leader.whole, |_| Order::Build(work, options.clone()))?;
     let main =
         &leader.own.as_ref().ok_or_else(|| Error::Failed("rank 0 has no shard".into()))?.main;
     Ok(Built {
@@ -48,83 +47,127 @@ pub(super) fn build(world: Arc<World>, work: Workload, options: &Options) -> Res
 }
 
 impl Leader {
+    /// The ranks that hold some of `rect`, each with its part.
+    fn parts(&self, rect: Rect) -> Vec<(usize, Rect)> {
+        let part = |rank| Some((rank, self.split.rect(rank).intersection(rect)?));
+        (0..self.split.shards).filter_map(part).collect()
+    }
+
+    fn command(&mut self, rect: Rect, order: impl Fn(Rect) -> Order) -> Result<Vec<Reply>> {
+        self.exchange(rect, &mut Cells::default(), order)
+    }
+
     /// Gives each shard that `rect` touches the order for its part, with its share of `cells`.
-    fn command(
+    /// Those are replaced by the cells that come back.
+    fn exchange(
         &mut self,
         rect: Rect,
-        cells: &Cells,
+        cells: &mut Cells,
         order: impl Fn(Rect) -> Order,
-    ) -> Result<Vec<(Reply, Cells)>> {
-        let touched = |rank| Some((rank, self.split.rect(rank).intersection(rect)?));
-        let parts: Vec<(usize, Rect)> = (0..self.split.shards).filter_map(touched).collect();
+    ) -> Result<Vec<Reply>> {
+        let (parts, given) = (self.parts(rect), std::mem::take(cells));
         for &(rank, part) in parts.iter().filter(|(rank, _)| *rank > 0) {
-            self.world.send(rank, &order(part), &cells.cropped(part));
+            let addressed = Addressed { engine: self.number, order: order(part) };
+            self.world.send(rank, &addressed, &given.cropped(part));
         }
         let mut replies = Vec::new();
         for &(rank, part) in &parts {
-            replies.push(match rank {
-                0 => obey(&self.world, &mut self.own, &order(part), &cells.cropped(part))?,
-                _ => self.world.receive(rank)?,
-            });
+            let (reply, found) = if rank == 0 {
+                let mut own_cells = given.cropped(part);
+                (obey(&self.world, &mut self.own, &order(part), &mut own_cells)?, own_cells)
+            } else {
+                self.world.receive(rank)?
+            };
+            cells.append(&found);
+            replies.push(reply);
         }
         // Failures are looked at only now, so that no reply is left in the post.
-        parts
-            .into_iter()
-            .zip(replies)
-            .map(|((rank, _), (reply, cells))| Ok((reply.checked(rank)?, cells)))
-            .collect()
+        let checked = |((rank, _), reply)| match reply {
+            Reply::Refused(why) => Err(Error::TooLarge(format!("on rank {rank}, {why}"))),
+            Reply::Failed(why) => Err(Error::Failed(format!("on rank {rank}, {why}"))),
+            reply => Ok(reply),
+        };
+        parts.into_iter().zip(replies).map(checked).collect()
     }
 }
 
 impl Engine for Leader {
-    fn advance(&mut self, limit: u64, slice: Duration) -> Result<Work> {
-        let depth = self.split.depth();
-        let trades = (slice.as_secs_f64() / self.seconds_per_generation / depth as f64) as u64;
-        let generations = limit.min(trades.clamp(1, 1024) * depth);
+    /// The generations between trades: whole strides of the shards' engine, where one fits.
+    fn stride(&self) -> u64 {
+        let (most, own) = (self.split.most_between_trades(), self.own.as_ref());
+        let stride = own.map_or(1, |shard| shard.main.engine.stride());
+        if stride <= most { most - most % stride } else { most }
+    }
+
+    fn bytes(&self) -> u64 {
+        self.own.as_ref().map_or(0, |shard| shard.main.engine.bytes())
+    }
+
+    fn advance(&mut self, limit: u64, effort: Duration) -> Result<Advance> {
+        let between_trades = self.stride();
+        let trades = effort.as_secs_f64() / self.seconds_per_generation / between_trades as f64;
+        let generations = limit.min((trades as u64).clamp(1, 1024) * between_trades);
         let started = Instant::now();
-        let replies =
-            self.command(self.whole, &Cells::default(), |_| Order::Advance(generations))?;
-        let busy = started.elapsed();
-        self.seconds_per_generation = busy.as_secs_f64() / generations as f64;
-        Ok(Work {
-            generations,
-            updates: replies.iter().map(|(reply, _)| reply.updates).sum(),
-            busy,
-        })
+        let mut updates = 0;
+        for reply in self.command(self.whole, |_| Order::Advance { generations, between_trades })? {
+            if let Reply::Updates(made) = reply {
+                updates += made;
+            }
+        }
+        self.seconds_per_generation = started.elapsed().as_secs_f64() / generations as f64;
+        Ok(Advance::By { generations, updates })
     }
 
-    fn write(&mut self, rect: Rect, cells: &Cells) -> Result<()> {
-        self.command(rect, cells, Order::Write).map(drop)
+    fn write(&mut self, rect: Rect, cells: &Cells) -> Result<Pending<()>> {
+        self.exchange(rect, &mut cells.clone(), Order::Write)?;
+        Ok(Pending::ready(()))
     }
 
-    fn read(&mut self, rect: Rect) -> Result<Cells> {
-        let mut all = Cells::default();
-        self.command(rect, &Cells::default(), Order::Read)?
-            .iter()
-            .for_each(|(_, cells)| all.append(cells));
-        Ok(all)
-    }
-
-    fn occupied(&self) -> Vec<Rect> {
-        vec![self.whole]
+    fn fill(&mut self, rect: Rect, soup: &Soup) -> Result<Pending<()>> {
+        self.command(rect, |part| Order::Fill(part, *soup))?;
+        Ok(Pending::ready(()))
     }
 
     fn clear(&mut self) -> Result<()> {
-        self.command(self.whole, &Cells::default(), |_| Order::Clear).map(drop)
+        self.command(self.whole, |_| Order::Clear).map(drop)
     }
 
-    fn fill(&mut self, rect: Rect, soup: &Soup, _top: i64) -> Result<()> {
-        self.command(rect, &Cells::default(), |part| Order::Fill(part, *soup)).map(drop)
+    fn read(&mut self, rect: Rect) -> Result<Pending<Cells>> {
+        let mut cells = Cells::default();
+        self.exchange(rect, &mut cells, Order::Read)?;
+        Ok(Pending::ready(cells))
     }
 
-    fn census(&mut self, rect: Rect, tally: Tally, _top: i64) -> Result<Census> {
-        let replies = self.command(rect, &Cells::default(), |part| Order::Census(part, tally))?;
-        Ok(replies.iter().map(|(reply, _)| reply.census()).fold(Census::default(), Census::plus))
+    fn census(&mut self, rect: Rect, tally: Tally, origin: Point) -> Result<Pending<Census>> {
+        let mut census = Census::default();
+        for reply in self.command(rect, |part| Order::Census(part, tally, origin))? {
+            if let Reply::Census(part) = reply {
+                census = census.plus(part);
+            }
+        }
+        Ok(Pending::ready(census))
     }
 
-    fn seams(&self) -> Vec<Point> {
-        (1..self.split.shards)
-            .map(|rank| Point::new(self.whole.middle().x, self.split.rect(rank).y))
-            .collect()
+    fn density(&mut self, rect: Rect, density: &mut Density) -> Result<Pending<()>> {
+        let (level, origin) = (density.blocks.level, density.origin);
+        for reply in self.command(rect, |rect| Order::Density { rect, level, origin })? {
+            if let Reply::Density(blocks, values) = reply {
+                density.on_host().add_map(&DensityMap { blocks, values });
+            }
+        }
+        Ok(Pending::ready(()))
+    }
+
+    fn occupied(&self, rect: Rect) -> Vec<Region> {
+        self.parts(rect).into_iter().map(|(bank, rect)| Region { rect, bank }).collect()
+    }
+}
+
+impl Drop for Leader {
+    fn drop(&mut self) {
+        if self.world.is_in_step() {
+            // A rank that cannot give its memory back has nothing more to be asked either.
+            let _ = self.command(self.whole, |_| Order::Dismantle);
+        }
     }
 }

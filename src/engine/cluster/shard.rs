@@ -14,13 +14,15 @@ use std::ops::Range;
 use std::time::Duration;
 
 use super::world::World;
-use crate::engine::{self, Built, Engine, Options, Workload};
-use crate::error::Result;
+use crate::engine::build::{Built, build};
+use crate::engine::{Advance, Density, Engine, Options, Workload};
+use crate::error::{Error, Result};
 use crate::life::{
-    BRICK, Cells, Census, Edges, FiniteGrid, Point, Rect, Size, Soup, Span, Tally, Universe,
+    Blocks, Cells, Census, DensityMap, Edges, FiniteGrid, Point, Rect, Size, Soup, Tally, Universe,
 };
+use crate::remedy::Remedy;
 
-/// The most generations between trades, and so the most rows in one.
+/// The most rows in a trade.
 const DEEPEST: u32 = 64;
 /// How often MPI is given a turn while the shard advances.
 const POLL: Duration = Duration::from_millis(20);
@@ -29,13 +31,23 @@ const POLL: Duration = Duration::from_millis(20);
 #[derive(Clone, Copy)]
 pub(super) struct Split {
     grid: FiniteGrid,
+    /// How many rows a change crosses in a generation.
+    range: u64,
     /// The ranks that hold rows. A grid too low for all of them leaves the last ones idle.
     pub shards: usize,
 }
 
 impl Split {
-    pub fn new(grid: FiniteGrid, ranks: usize) -> Self {
-        Self { grid, shards: ranks.min(grid.size.height as usize / 2).max(1) }
+    pub fn new(work: &Workload, ranks: usize) -> Result<Self> {
+        let Some(grid) = work.universe.finite.filter(|_| !work.universe.is_twisted()) else {
+            let cause = format!(
+                "a cluster splits a plain torus or a bounded grid, and only one process can run the {}",
+                work.universe.describe()
+            );
+            return Err(Error::refusal(cause, Remedy::GiveSize));
+        };
+        let shards = ranks.min(grid.size.height as usize / 2).max(1);
+        Ok(Self { grid, range: work.rule.range(), shards })
     }
 
     pub fn rect(self, rank: usize) -> Rect {
@@ -43,9 +55,13 @@ impl Split {
         Rect::spanning(self.grid.size.rect().columns(), top(rank)..top(rank + 1))
     }
 
-    /// The generations between trades. A power of two is whole passes of every engine.
-    pub fn depth(self) -> u64 {
+    /// The rows in a trade.
+    fn depth(self) -> u64 {
         1 << (self.grid.size.height / self.shards as u32 / 2).clamp(1, DEEPEST).ilog2()
+    }
+
+    pub fn most_between_trades(self) -> u64 {
+        self.depth() / self.range
     }
 
     /// North, then south.
@@ -69,18 +85,15 @@ pub(super) struct Shard {
 }
 
 impl Shard {
-    pub fn new(world: &World, split: Split, work: Workload, options: &Options) -> Result<Self> {
+    pub fn new(world: &World, work: Workload, options: &Options) -> Result<Self> {
+        let split = Split::new(&work, world.size)?;
         let (rect, depth) = (split.rect(world.rank), split.depth());
-        let of_height = |height: u64| -> Result<Workload> {
+        let of_height = |height: u64, options: &Options| {
             let universe = Universe::joined(Size::new(rect.width, height)?, split.grid.edges)?;
-            Ok(Workload { universe, seat: world.seat, ..work })
+            build(Workload { universe, ..work }, options, world.seat)
         };
-        let main = engine::build(of_height(rect.height)?, options)?;
-        let ends = engine::build(
-            of_height(6 * depth)?,
-            &Options { engine: main.kind, ..options.clone() },
-        )?
-        .engine;
+        let main = of_height(rect.height, options)?;
+        let ends = of_height(6 * depth, &Options { engine: main.kind, ..options.clone() })?.engine;
         let layers = work.rule.state_bits() as usize;
         Ok(Self {
             main,
@@ -97,40 +110,48 @@ impl Shard {
     }
 
     /// Gives the updates made in the shard itself.
-    pub fn advance(&mut self, world: &World, generations: u64) -> Result<u128> {
-        let depth = self.depth as u64;
-        let steps =
-            std::iter::repeat_n(depth, (generations / depth) as usize).chain([generations % depth]);
-        steps.filter(|&step| step > 0).map(|step| self.advance_and_trade(world, step)).sum()
+    pub fn advance(
+        &mut self,
+        world: &World,
+        mut generations: u64,
+        between_trades: u64,
+    ) -> Result<u128> {
+        let mut updates = 0;
+        while generations > 0 {
+            let step = generations.min(between_trades);
+            updates += self.advance_and_trade(world, step)?;
+            generations -= step;
+        }
+        Ok(updates)
     }
 
     fn advance_and_trade(&mut self, world: &World, generations: u64) -> Result<u128> {
         let (k, height) = (self.depth, self.rect.height as i64);
-        let own = [
-            self.main.engine.read(self.rows(0..2 * k))?,
-            self.main.engine.read(self.rows(height - 2 * k..height))?,
-        ];
+        let first = self.main.engine.read(self.rows(0..2 * k))?;
+        let last = self.main.engine.read(self.rows(height - 2 * k..height))?;
+        let own = [first.wait()?, last.wait()?];
         // For each side: the shard's outermost rows, where they lie in the small engine, and where
         // the neighbour's rows go.
         let outermost = [0..k, height - k..height].map(|rows| self.rows(rows));
         let down = [k, 5 * k - height].map(|rows| Point::new(0, rows));
         let beyond = [0..k, 5 * k..6 * k].map(|rows| self.rows(rows));
 
-        let sent = [0, 1].map(|side| dense(&own[side], outermost[side], self.layers));
+        let sent = [0, 1].map(|side| own[side].to_rows(outermost[side], self.layers));
         let mut updates = 0;
         let received = world.trade(self.neighbours, &sent, |poll| {
-            run(&mut *self.main.engine, generations, poll).map(|made| updates = made)
+            step(&mut *self.main.engine, generations, poll).map(|made| updates = made)
         })?;
 
-        let mut ends = sparse(&received[0], beyond[0], self.layers);
+        let mut ends = Cells::default();
+        ends.push_rows(beyond[0], &received[0], self.layers);
         ends.append(&own[0].moved(down[0]));
         ends.append(&own[1].moved(down[1]));
-        ends.append(&sparse(&received[1], beyond[1], self.layers));
+        ends.push_rows(beyond[1], &received[1], self.layers);
         self.ends.write(self.rows(0..6 * k), &ends)?;
-        run(&mut *self.ends, generations, &mut || {})?;
+        step(&mut *self.ends, generations, &mut || {})?;
         // With no neighbour, that end of the shard is the grid's own edge, and already right.
         for side in (0..2).filter(|&side| self.neighbours[side].is_some()) {
-            let right = self.ends.read(outermost[side].moved(down[side]))?;
+            let right = self.ends.read(outermost[side].moved(down[side]))?.wait()?;
             self.main.engine.write(outermost[side], &right.moved(down[side].negated()))?;
         }
         Ok(updates)
@@ -144,51 +165,45 @@ impl Shard {
     // Each `rect` below is in the grid's coordinates, and lies within the shard.
 
     pub fn write(&mut self, rect: Rect, cells: &Cells) -> Result<()> {
-        self.main.engine.write(rect.moved(self.up()), &cells.moved(self.up()))
+        self.main.engine.write(rect.moved(self.up()), &cells.moved(self.up()))?.wait()
     }
 
     pub fn read(&mut self, rect: Rect) -> Result<Cells> {
-        Ok(self.main.engine.read(rect.moved(self.up()))?.moved(self.rect.corner()))
+        Ok(self.main.engine.read(rect.moved(self.up()))?.wait()?.moved(self.rect.corner()))
     }
 
     pub fn fill(&mut self, rect: Rect, soup: &Soup) -> Result<()> {
-        self.main.engine.fill(rect.moved(self.up()), soup, self.rect.y)
+        let soup = Soup { first_row: soup.first_row + self.rect.y, ..*soup };
+        self.main.engine.fill(rect.moved(self.up()), &soup)?.wait()
     }
 
-    pub fn census(&mut self, rect: Rect, tally: Tally) -> Result<Census> {
-        self.main.engine.census(rect.moved(self.up()), tally, self.rect.y)
+    pub fn census(&mut self, rect: Rect, tally: Tally, origin: Point) -> Result<Census> {
+        self.main.engine.census(rect.moved(self.up()), tally, origin.plus(self.up()))?.wait()
+    }
+
+    /// A map of the blocks of this level that `rect` touches.
+    pub fn density(&mut self, rect: Rect, level: u32, origin: Point) -> Result<DensityMap> {
+        let mut density = Density::new(Blocks::covering(rect.moved(origin.negated()), level));
+        density.origin = origin.plus(self.up());
+        self.main.engine.density(rect.moved(self.up()), &mut density)?;
+        density.fetch()?.wait()
     }
 }
 
-fn run(engine: &mut dyn Engine, mut generations: u64, poll: &mut dyn FnMut()) -> Result<u128> {
-    let mut updates = 0;
-    while generations > 0 {
+/// Advances until the device has finished, and gives the updates made.
+fn step(engine: &mut dyn Engine, mut left: u64, poll: &mut dyn FnMut()) -> Result<u128> {
+    let mut made = 0;
+    while left > 0 {
         poll();
-        let progress = engine.advance(generations, POLL)?;
-        generations -= progress.generations;
-        updates += progress.updates;
-    }
-    Ok(updates)
-}
-
-/// Whole rows with `layers` bits a cell, whose length both ends of a trade know beforehand.
-fn dense(cells: &Cells, rect: Rect, layers: usize) -> Vec<u32> {
-    let bricks = rect.width.div_ceil(BRICK as u64) as usize;
-    let mut words = vec![0; layers * bricks * rect.height as usize];
-    for span in cells.spans(rect.rows()) {
-        let row =
-            &mut words[layers * ((span.y - rect.y) as usize * bricks + span.column as usize)..];
-        for (brick, own) in row.chunks_mut(layers).zip(span.words.chunks(cells.depth())) {
-            brick.iter_mut().zip(own).for_each(|(word, bits)| *word = *bits);
+        match engine.advance(left, POLL)? {
+            Advance::By { generations, updates } => {
+                (left, made) = (left - generations, made + updates)
+            }
+            Advance::Blocked(pending) | Advance::Compiling(pending) => pending.wait()?,
         }
     }
-    words
-}
-
-fn sparse(words: &[u32], rect: Rect, layers: usize) -> Cells {
-    let mut cells = Cells::default();
-    for (y, words) in rect.rows().zip(words.chunks(words.len() / rect.height as usize)) {
-        cells.push_span(Span { y, column: 0, words }, layers);
-    }
-    cells
+    engine.steps_done()?.wait()?;
+    // The engine times its work by when it learns of the end.
+    engine.steps_done()?;
+    Ok(made)
 }

@@ -1,6 +1,6 @@
 //! All that is asked of MPI: messages between ranks, and a trade of rows that overlaps other work.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use mpi::Threading;
 use mpi::request::{WaitGuard, scope};
@@ -9,7 +9,8 @@ use mpi::traits::{Communicator, Destination, Source};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::engine::Seat;
+use super::launched_ranks;
+use crate::engine::build::Seat;
 use crate::error::{Error, Result};
 use crate::format::chunk;
 use crate::life::Cells;
@@ -24,6 +25,7 @@ pub(super) struct World {
     pub seat: Seat,
     /// Set when this rank failed in a trade, so that others may wait for it for ever.
     is_broken: AtomicBool,
+    engines_built: AtomicU32,
     mpi: Option<mpi::environment::Universe>,
 }
 
@@ -33,7 +35,7 @@ impl World {
         let (mpi, _) = mpi::initialize_with_threading(Threading::Funneled)
             .ok_or_else(|| Error::input("MPI could not be started"))?;
         let all = mpi.world();
-        if all.size() as usize != super::launched_ranks() {
+        if all.size() as usize != launched_ranks() {
             return Err(Error::input(
                 "the ranks cannot see each other: start them with the mpirun of the MPI library that lifewarp was built with",
             ));
@@ -45,8 +47,14 @@ impl World {
             size: all.size() as usize,
             seat,
             is_broken: false.into(),
+            engines_built: 0.into(),
             mpi: Some(mpi),
         })
+    }
+
+    /// A number that no other engine of this cluster has.
+    pub fn new_engine_number(&self) -> u32 {
+        self.engines_built.fetch_add(1, Ordering::Relaxed)
     }
 
     pub fn is_in_step(&self) -> bool {
@@ -131,6 +139,9 @@ impl Drop for World {
     fn drop(&mut self) {
         if !self.is_in_step() {
             std::mem::forget(self.mpi.take());
+        } else if self.rank == 0 {
+            // No order at all is the order to leave.
+            (1..self.size).for_each(|rank| self.send(rank, &None::<()>, &Cells::default()));
         }
     }
 }

@@ -17,6 +17,9 @@ pub(super) const HALO: usize = 16;
 /// The widest vector's rows. Tiles and bands are a multiple of this in height.
 pub(super) const LINE: usize = 8;
 
+/// The words in the widest row.
+pub(super) const MOST_STRANDS: usize = 8;
+
 /// The tallest tile. With its halo it takes 20 kB, which fits any first-level cache.
 pub(super) const MOST_ROWS: usize = 256;
 

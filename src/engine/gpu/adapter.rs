@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Kernel;
-use crate::engine::Tuning;
+use crate::engine::tuning::Tuning;
 use crate::gpu::{self, Found};
 use crate::life::{Rule, Size};
 

@@ -3,34 +3,11 @@
 //! The software adapter's figures were measured. Those for real GPUs come from the code that AMD's
 //! compiler makes and from published register counts; `docs/performance.md` lists the overrides.
 
-use crate::engine::Tuning;
+use super::{Exchange, Gates, Layout};
 use crate::engine::tiles::Shape;
+use crate::engine::tuning::Tuning;
 use crate::gpu::Found;
 use crate::life::{Rule, Size};
-
-/// How a strip's lanes pass their edge cells to each other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Exchange {
-    Subgroup,
-    /// Needs no optional feature.
-    Workgroup,
-}
-
-/// Which circuit for B3/S23 suits the instruction set.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Gates {
-    TwoInput,
-    ThreeInput,
-}
-
-/// How a tile lies in a texture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Layout {
-    /// Row under row, for GPUs, whose textures keep such texels close together.
-    Block,
-    /// Row after row along one line, for software, whose textures are plain arrays.
-    Linear,
-}
 
 const TEXEL_CELLS: u32 = 128;
 const TEXEL_BYTES: u64 = 16;
@@ -46,6 +23,8 @@ pub(crate) struct Kernel {
     pub tile_rows: u32,
     /// The most generations between two looks at what sleeps.
     pub round: u32,
+    /// The most generations that one such look vouches for.
+    pub reach: u32,
     pub workgroup: u32,
     /// Tiles are cut into shorter strips until there are about this many, to fill the device.
     pub strips: u32,
@@ -69,7 +48,8 @@ impl Kernel {
         generations: 8,
         lanes: 8,
         tile_rows: 1024,
-        round: 256,
+        round: 128,
+        reach: 256,
         workgroup: 32,
         strips: 8192,
         unrolls: true,
@@ -81,10 +61,11 @@ impl Kernel {
     };
 
     /// Software pays as much to load and store a texel as for many generations, and its registers
-    /// spill cheaply, so passes are long. A workgroup is one vector and runs on one thread.
+    /// spill cheaply, so passes are long. A workgroup is one vector and runs on one thread. It
+    /// shares its cores with the host, so planning ahead of a survey would only compute more.
     const SOFTWARE: Self = Self {
         generations: 32,
-        round: 128,
+        reach: 128,
         workgroup: 8,
         strips: 8,
         unrolls: false,
@@ -126,9 +107,12 @@ impl Kernel {
     pub fn tuned(self, tuning: &Tuning) -> Self {
         let texture_side = self.texture_side.min(tuning.texture_side.unwrap_or(u32::MAX));
         let tile_rows = tuning.tile_rows.unwrap_or(self.tile_rows).min(texture_side);
+        let generations = tuning.generations.unwrap_or(self.generations);
+        let reach = self.reach.min(tile_rows / 2);
         Self {
-            generations: tuning.generations.unwrap_or(self.generations),
-            round: self.round.min(tile_rows / 2),
+            generations,
+            round: (self.round * reach / self.reach).max(generations),
+            reach,
             workgroup: tuning.workgroup.unwrap_or(self.workgroup),
             strips: tuning.strips.unwrap_or(self.strips),
             gates: tuning.gates.unwrap_or(self.gates),
@@ -181,6 +165,7 @@ impl Kernel {
             band: self.tile_rows / 32,
             longest_pass: self.generations,
             round: self.round,
+            reach: self.reach,
             bytes: 2 * TEXEL_BYTES * u64::from(self.lanes * self.tile_rows),
         }
     }

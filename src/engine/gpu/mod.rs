@@ -3,7 +3,10 @@
 
 mod adapter;
 pub(super) mod cell;
+mod counts;
+mod density;
 mod kernel;
+mod knobs;
 mod pages;
 mod pieces;
 #[cfg(all(test, target_os = "linux"))]
@@ -11,12 +14,8 @@ mod rdna2;
 mod source;
 mod store;
 mod strips;
-#[cfg(feature = "window")]
-mod textures;
 
 pub use adapter::{Adapter, adapters};
-pub(crate) use kernel::{Exchange, Gates, Kernel, Layout};
-pub(crate) use source::{Variant, step_source};
+pub(super) use kernel::Kernel;
+pub(super) use knobs::{Exchange, Gates, Layout};
 pub(super) use store::new;
-#[cfg(feature = "window")]
-pub(crate) use textures::{Patch, Textures};

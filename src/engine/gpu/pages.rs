@@ -95,7 +95,9 @@ impl Pages {
         }
         while self.free.len() < count {
             if needed > self.budget || !self.grow(gpu, count - self.free.len())? {
-                self.reserve.take().iter().for_each(wgpu::Buffer::destroy);
+                if let Some(reserve) = self.reserve.take() {
+                    reserve.destroy();
+                }
                 let limit = match needed > self.budget {
                     true => format!("the {} that it may use", numbers::bytes(self.budget)),
                     false => format!("{} could give", gpu.found.info.name),
@@ -171,7 +173,7 @@ impl Pages {
                 from.texture().size(),
             );
             gpu.submit(encoder)?;
-            gpu.wait()?;
+            // wgpu keeps it until the copy is done.
             from.texture().destroy();
         }
         Ok(true)

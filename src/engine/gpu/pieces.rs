@@ -1,24 +1,26 @@
 //! The kernels that visit pieces of tiles: soup, census, survey, read and write.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use wgpu::BufferUsages as Usage;
 
 use super::Kernel;
+use super::counts::DeviceCounts;
+use super::density::{self, Patch};
 use super::pages::Pages;
 use super::source::tile_prelude;
+use crate::engine::Density;
 use crate::engine::tiles::{Activity, Piece, Task};
 use crate::error::Result;
-use crate::gpu::Gpu;
-use crate::gpu::begin_compute;
-use crate::gpu::shader;
-use crate::life::{BRICK, Census, Digest, Point, Rect, Soup, Tally};
+use crate::gpu::{Gpu, Pending, shader};
+use crate::life::{Census, Point, Soup, Tally};
 
 /// Twin of `Piece` in `shaders/tiles/piece.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct PieceRecord {
-    column: i64,
+    x: i64,
     y: i64,
     place: u32,
     top: u32,
@@ -28,199 +30,201 @@ struct PieceRecord {
     offset: u32,
 }
 
-/// Twin of `PieceCensus` in `shaders/count/census.wgsl`.
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct PieceCensus {
-    digest: [u32; 4],
-    population: u32,
-    inverted_left: u32,
-    inverted_top: u32,
-    right: u32,
-    bottom: u32,
-}
-
 /// Pieces in one submission: a few milliseconds of a small GPU, even for the costliest soup.
 const MOST_VISITS: usize = 1024;
-/// Pieces in one transfer of their rows: at most 16 MB.
-const MOST_COPIES: usize = 64;
+/// Pieces in one dispatch, which every adapter takes.
+const MOST_WORKGROUPS: usize = 65_535;
+/// The words in one read-back.
+const MOST_READ_WORDS: usize = 1 << 21;
+/// A shape is hashed cell by cell, and lavapipe ends a loop after 65,535 turns without a word.
+const MOST_SHAPE_ROWS: usize = 128;
 
-/// A kernel, and how many of the two buffers it binds after its pieces and its words.
-pub(super) struct Visit<'a> {
-    pub label: &'a str,
-    pub source: &'a str,
-    pub buffers: usize,
+/// One of the kernels, and what it binds after its pieces.
+struct Errand<'a> {
+    label: &'a str,
+    source: &'a str,
+    buffer: &'a wgpu::Buffer,
+    /// 1 for the current texture alone, or 2 for the next one as well.
+    textures: usize,
 }
 
+/// A piece, and where its share of the errand's buffer begins.
+type Call<'a> = (&'a Piece, usize);
+
 pub(super) struct Visitor<'a> {
-    pub gpu: &'a Gpu,
+    pub gpu: &'a Arc<Gpu>,
     pub kernel: &'a Kernel,
     pub pages: &'a Pages,
 }
 
 impl Visitor<'_> {
-    pub fn fill(&self, pieces: &[Piece], soup: &Soup) -> Result<()> {
-        let visit = Visit { label: "soup", source: shader!("count/mix", "tiles/soup"), buffers: 1 };
-        let settings = self.gpu.upload("soup", &[soup.threshold, soup.seed], Usage::STORAGE);
-        pieces.chunks(MOST_VISITS).try_for_each(|pieces| self.run(&visit, pieces, |_| 0, &settings))
+    pub fn fill(&self, pieces: &[Piece], soup: &Soup) -> Result<Pending<()>> {
+        let buffer = &self.gpu.upload("soup", &[soup.threshold, soup.seed], Usage::STORAGE);
+        let source = shader!("common/mix", "common/soup", "tiles/soup");
+        let errand = Errand { label: "soup", source, buffer, textures: 1 };
+        let in_field = |piece: &Piece| piece.clone().seen_from(Point::new(0, -soup.first_row));
+        let mut filled = Pending::ready(());
+        for pieces in pieces.chunks(MOST_VISITS) {
+            let pieces: Vec<Piece> = pieces.iter().map(in_field).collect();
+            let mut encoder = self.gpu.encoder("soup");
+            self.encode(&mut encoder, &errand, pieces.iter().map(|piece| (piece, 0)));
+            filled = self.gpu.submit(encoder)?;
+        }
+        Ok(filled)
     }
 
-    pub fn write(&self, pieces: &[Piece], mut words: &[u32]) -> Result<()> {
-        let visit = Visit { label: "write", source: shader!("tiles/write"), buffers: 1 };
-        pieces.chunks(MOST_COPIES).try_for_each(|pieces| {
-            let count = pieces.iter().map(|piece| self.row_words(piece)).sum();
-            let rows = self.gpu.upload(
-                "rows",
-                words.split_off(..count).unwrap_or_default(),
-                Usage::STORAGE,
-            );
-            self.run(&visit, pieces, |piece| self.row_words(piece), &rows)
-        })
+    pub fn write(&self, pieces: &[Piece], words: &[u32]) -> Result<Pending<()>> {
+        let (shape, buffer) =
+            (self.kernel.shape(), &self.gpu.upload("rows", words, Usage::STORAGE));
+        let mut encoder = self.gpu.encoder("write");
+        // A texel cannot be read and written at once, so the cells to keep join the new ones first.
+        let keep = Errand { label: "keep", source: &read_source(true), buffer, textures: 1 };
+        let partial = self.rows_of(pieces).filter(|(piece, _)| !piece.has_whole_rows(&shape));
+        self.encode(&mut encoder, &keep, partial);
+        let write = Errand { label: "write", source: shader!("tiles/write"), buffer, textures: 1 };
+        self.encode(&mut encoder, &write, self.rows_of(pieces));
+        self.gpu.submit(encoder)
     }
 
-    pub fn read(&self, pieces: &[Piece]) -> Result<Vec<u32>> {
-        let visit = Visit { label: "read", source: shader!("tiles/read"), buffers: 1 };
-        self.collect(&visit, pieces, MOST_COPIES, |piece| self.row_words(piece))
+    pub fn read(&self, pieces: &[Piece]) -> Result<Pending<Vec<u32>>> {
+        let most_words = pieces.iter().map(|piece| self.row_words(piece)).fold(1, usize::max);
+        let mut parts = Vec::new();
+        for pieces in pieces.chunks(MOST_READ_WORDS.div_ceil(most_words)) {
+            let words = pieces.iter().map(|piece| self.row_words(piece)).sum();
+            let buffer = &self.gpu.results("rows", words);
+            let errand = Errand { label: "read", source: &read_source(false), buffer, textures: 1 };
+            let mut encoder = self.gpu.encoder("read");
+            self.encode(&mut encoder, &errand, self.rows_of(pieces));
+            parts.push(self.gpu.submit_and_fetch(encoder, buffer)?);
+        }
+        Ok(Pending::all(parts).map(|parts| parts.concat()))
     }
 
-    pub fn census(&self, pieces: &[Piece], tally: Tally) -> Result<Census> {
-        let source = format!(
-            "const EVERYTHING = {};\n{}",
-            tally == Tally::Everything,
-            shader!("count/mix", "count/census")
-        );
-        let visit = Visit { label: "census", source: &source, buffers: 1 };
-        let words = self.collect(&visit, pieces, MOST_VISITS, |_| size_of::<PieceCensus>() / 4)?;
-        let census = |(piece, found): (&Piece, &PieceCensus)| {
-            let (left, top) = (i64::from(!found.inverted_left), i64::from(!found.inverted_top));
-            let bbox = (found.right > 0).then(|| {
-                Rect::spanning(left..found.right.into(), top..found.bottom.into())
-                    .moved(piece.origin)
-            });
-            Census { population: found.population.into(), bbox, digest: Digest(found.digest) }
-        };
-        Ok(pieces
-            .iter()
-            .zip(bytemuck::cast_slice(&words))
-            .map(census)
-            .fold(Census::default(), Census::plus))
+    pub fn census(&self, pieces: &[Piece], tally: Tally) -> Result<Pending<Census>> {
+        let source =
+            DeviceCounts::constants(tally) + shader!("common/mix", "common/counts", "tiles/census");
+        let most_rows = if tally == Tally::Shape { MOST_SHAPE_ROWS } else { u32::MAX as usize };
+        let pieces: Vec<Piece> = pieces.iter().flat_map(|piece| cut(piece, most_rows)).collect();
+        let mut parts = Vec::new();
+        for pieces in pieces.chunks(MOST_VISITS) {
+            let buffer = &self.gpu.results("census", pieces.len() * DeviceCounts::WORDS);
+            let errand = Errand { label: "census", source: &source, buffer, textures: 1 };
+            let mut encoder = self.gpu.encoder("census");
+            self.encode(&mut encoder, &errand, pieces.iter().zip(0..));
+            let corners: Vec<Point> = pieces.iter().map(|piece| piece.origin).collect();
+            parts.push(self.gpu.submit_and_fetch(encoder, buffer)?.map(|words| {
+                let counts = bytemuck::cast_slice::<u32, DeviceCounts>(&words).iter().zip(corners);
+                counts
+                    .map(|(counts, corner)| counts.census(corner))
+                    .fold(Census::default(), Census::plus)
+            }));
+        }
+        Ok(Pending::all(parts).map(|parts| parts.into_iter().fold(Census::default(), Census::plus)))
     }
 
-    /// How each task's rows differ between the current buffer and the next.
-    pub fn survey(&self, tasks: &[Task]) -> Result<Vec<Activity>> {
+    pub fn density(&self, pieces: &[Piece], density: &mut Density) -> Result<Pending<()>> {
+        let mut by_page: BTreeMap<usize, Vec<Patch>> = BTreeMap::new();
+        for piece in pieces {
+            let place = self.pages.place_of(piece.slot);
+            let patch = Patch { cells: piece.rect(), anchor: piece.origin, place };
+            by_page.entry(self.pages.page_of(piece.slot)).or_default().push(patch);
+        }
+        let count = tile_prelude(self.kernel) + shader!("tiles/count");
+        let mut added = Pending::ready(());
+        for (page, patches) in by_page {
+            let texture = self.pages.texture(page, self.pages.current);
+            added = density::add(self.gpu, &count, texture, &patches, density)?;
+        }
+        Ok(added)
+    }
+
+    /// Submits `encoder`. The result is how each task's rows then differ between the two buffers.
+    pub fn survey(
+        &self,
+        mut encoder: wgpu::CommandEncoder,
+        tasks: &[Task],
+    ) -> Result<Pending<Vec<Activity>>> {
         let shape = self.kernel.shape();
-        let source = format!(
-            "const BAND = {}u;\nconst ROUND = {};\n{}",
-            shape.band,
-            shape.round,
-            shader!("tiles/survey")
-        );
-        let visit = Visit { label: "survey", source: &source, buffers: 2 };
-        let pieces_of = |task: &Task| {
-            let (slot, width) = (task.slot, task.width);
-            task.rows().map(move |rows| Piece {
-                slot,
-                origin: Point::default(),
-                columns: 0..width,
-                rows,
-            })
-        };
-        let pieces: Vec<Piece> = tasks.iter().flat_map(pieces_of).collect();
-        let words =
-            self.collect(&visit, &pieces, 16 * MOST_VISITS, |_| size_of::<Activity>() / 4)?;
-        let mut found = bytemuck::cast_slice::<u32, [u32; 4]>(&words).iter();
-        let of_task =
-            |task: &Task| {
-                let parts = found.by_ref().take(task.rows().count());
-                bytemuck::cast(parts.fold([0u32; 4], |all, part| {
-                    std::array::from_fn(|field| all[field] | part[field])
-                }))
-            };
-        Ok(tasks.iter().map(of_task).collect())
+        let constants = format!("const BAND = {}u;\nconst REACH = {};\n", shape.band, shape.reach);
+        let buffer = &self.gpu.results("survey", tasks.len() * size_of::<Activity>() / 4);
+        let source = &(constants + shader!("tiles/survey"));
+        let mut pieces = Vec::new();
+        for (number, task) in tasks.iter().enumerate() {
+            let (slot, origin) = (task.slot, Point::default());
+            let piece = |rows| Piece { slot, origin, columns: 0..task.width, rows };
+            pieces.extend(task.rows().map(|rows| (piece(rows), number)));
+        }
+        let errand = Errand { label: "survey", source, buffer, textures: 2 };
+        self.encode(&mut encoder, &errand, pieces.iter().map(|(piece, number)| (piece, *number)));
+        let words = self.gpu.submit_and_fetch(encoder, buffer)?;
+        Ok(words.map(|words| bytemuck::cast_slice(&words).to_vec()))
     }
 
     fn row_words(&self, piece: &Piece) -> usize {
         piece.rows.len() * self.kernel.shape().bricks()
     }
 
-    fn run(
-        &self,
-        visit: &Visit<'_>,
-        pieces: &[Piece],
-        words: impl Fn(&Piece) -> usize,
-        buffer: &wgpu::Buffer,
-    ) -> Result<()> {
-        self.gpu.submit(self.encode(visit, pieces, words, buffer))?;
-        self.gpu.wait()
+    /// The calls for a buffer that holds the whole rows of each piece in turn.
+    fn rows_of<'a>(&self, pieces: &'a [Piece]) -> impl Iterator<Item = Call<'a>> {
+        let mut next = 0;
+        pieces.iter().map(move |piece| {
+            let offset = next;
+            next += self.row_words(piece);
+            (piece, offset)
+        })
     }
 
-    /// Gives the words that `visit` writes for each piece in turn.
-    fn collect(
+    /// Adds a dispatch for each page that a call is on.
+    fn encode<'a>(
         &self,
-        visit: &Visit<'_>,
-        pieces: &[Piece],
-        most: usize,
-        words: impl Fn(&Piece) -> usize,
-    ) -> Result<Vec<u32>> {
-        let mut all = Vec::with_capacity(pieces.iter().map(&words).sum());
-        for pieces in pieces.chunks(most) {
-            let count: usize = pieces.iter().map(&words).sum();
-            let results = self.gpu.buffer(visit.label, 4 * count, Usage::STORAGE | Usage::COPY_SRC);
-            let encoder = self.encode(visit, pieces, &words, &results);
-            all.extend(self.gpu.download(encoder, count, |encoder, staging| {
-                encoder.copy_buffer_to_buffer(&results, 0, staging, 0, None)
-            })?);
-        }
-        Ok(all)
-    }
-
-    /// One dispatch for each page. Each piece owns `words` of `buffer`, in turn.
-    pub fn encode(
-        &self,
-        visit: &Visit<'_>,
-        pieces: &[Piece],
-        words: impl Fn(&Piece) -> usize,
-        buffer: &wgpu::Buffer,
-    ) -> wgpu::CommandEncoder {
+        encoder: &mut wgpu::CommandEncoder,
+        errand: &Errand<'_>,
+        calls: impl Iterator<Item = Call<'a>>,
+    ) {
         let mut by_page: BTreeMap<usize, Vec<PieceRecord>> = BTreeMap::new();
-        let mut offset = 0;
-        for piece in pieces {
+        for (piece, offset) in calls {
             by_page.entry(self.pages.page_of(piece.slot)).or_default().push(PieceRecord {
-                column: piece.origin.x / BRICK,
+                x: piece.origin.x,
                 y: piece.origin.y,
                 place: self.pages.place_of(piece.slot),
                 top: piece.rows.start,
                 bottom: piece.rows.end,
                 left: piece.columns.start,
                 right: piece.columns.end,
-                offset,
+                offset: offset as u32,
             });
-            offset += words(piece) as u32;
         }
-
-        let source = [&tile_prelude(self.kernel), shader!("tiles/piece"), visit.source].concat();
-        let (pipeline, _) = self.gpu.pipeline(visit.label, source, None);
-        let mut encoder = self.gpu.encoder(visit.label);
-        let mut pass = begin_compute(&mut encoder, visit.label);
-        pass.set_pipeline(&pipeline);
-        for (page, records) in by_page {
-            let listed = self.gpu.upload("pieces", &records, Usage::STORAGE);
-            let textures = (0..visit.buffers).map(|which| {
-                wgpu::BindingResource::TextureView(
-                    self.pages.texture(page, self.pages.current ^ which),
-                )
-            });
-            let resources = [listed.as_entire_binding(), buffer.as_entire_binding()]
-                .into_iter()
-                .chain(textures);
-            pass.set_bind_group(
-                0,
-                &self.gpu.bind(visit.label, &pipeline.get_bind_group_layout(0), resources),
-                &[],
-            );
-            pass.dispatch_workgroups(records.len() as u32, 1, 1);
+        let source = [&tile_prelude(self.kernel), shader!("tiles/piece"), errand.source].concat();
+        for (&page, records) in &by_page {
+            for records in records.chunks(MOST_WORKGROUPS) {
+                let listed = self.gpu.upload("pieces", records, Usage::STORAGE);
+                let textures = (0..errand.textures).map(|which| {
+                    wgpu::BindingResource::TextureView(
+                        self.pages.texture(page, self.pages.current ^ which),
+                    )
+                });
+                let buffers = [listed.as_entire_binding(), errand.buffer.as_entire_binding()];
+                let workgroups = [records.len() as u32, 1, 1];
+                self.gpu.dispatch(
+                    encoder,
+                    errand.label,
+                    &source,
+                    buffers.into_iter().chain(textures),
+                    workgroups,
+                );
+            }
         }
-        drop(pass);
-        encoder
     }
+}
+
+fn read_source(keeps: bool) -> String {
+    format!("const KEEPS = {keeps};\n{}", shader!("tiles/read"))
+}
+
+/// `piece`, in parts of at most this many rows.
+fn cut(piece: &Piece, most_rows: usize) -> impl Iterator<Item = Piece> {
+    piece.rows.clone().step_by(most_rows).map(move |top| {
+        let bottom = piece.rows.end.min(top.saturating_add(most_rows as u32));
+        Piece { rows: top..bottom, ..piece.clone() }
+    })
 }

@@ -7,9 +7,10 @@ use ash::vk;
 use naga::back::spv;
 use naga::valid::Capabilities;
 
+use super::Kernel;
 use super::source::tests::validate;
+use super::source::{Variant, step_source};
 use super::strips::strip_rows;
-use super::{Kernel, Variant, step_source};
 
 const SHADER_FILE: &str = "LIFEWARP_RDNA2_SHADER";
 

@@ -196,17 +196,23 @@ pub(super) mod tests {
 
     #[test]
     fn no_other_shader_needs_an_optional_feature() {
-        let constants = "const EVERYTHING = true; const BAND = 32u; const ROUND = 256;
+        let constants = "const EVERYTHING = true; const SHAPE = true; const KEEPS = true; const IS_IN_BYTES = false;
+            const BAND = 32u; const REACH = 256;
             const IS_DENSITY = true; const IS_BLENDED = true; const HAS_STATES = true; const HAS_TRAILS = true; const HAS_LINES = true;";
         let shaders = [
-            shader!("tiles/piece", "count/mix", "tiles/soup"),
-            shader!("tiles/piece", "count/mix", "count/census"),
+            shader!("tiles/piece", "common/mix", "common/soup", "tiles/soup"),
+            shader!("tiles/piece", "common/mix", "common/counts", "tiles/census"),
             shader!("tiles/piece", "tiles/survey"),
             shader!("tiles/piece", "tiles/read"),
             shader!("tiles/piece", "tiles/write"),
+            shader!("tiles/count", "common/density"),
             shader!("step/cell"),
-            shader!("count/density-tiles", "count/density"),
-            shader!("count/density-cells", "count/density"),
+            shader!("common/mix", "cells/brick", "common/soup", "cells/soup"),
+            shader!("common/mix", "cells/brick", "common/counts", "cells/layers", "cells/census"),
+            shader!("cells/brick", "cells/layers", "cells/read"),
+            shader!("cells/brick", "cells/write"),
+            shader!("cells/count", "common/density"),
+            shader!("draw/shade"),
             shader!("draw/cover", "draw/trails"),
             shader!("draw/cover", "draw/screen"),
         ];

@@ -3,26 +3,27 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::Kernel;
 use super::pages::Pages;
 use super::pieces::Visitor;
+use super::source::{Variant, step_source};
 use super::strips::{self, Strip};
-use super::{Kernel, Variant, step_source};
-use crate::engine::tiles::{Activity, Piece, Shape, Slot, Store, Task, Tiled};
-use crate::engine::{Engine, Tuning};
+use crate::engine::tiles::{Activity, Passes, Piece, Shape, Slot, Store, Task, Tiled};
+use crate::engine::tuning::Tuning;
+use crate::engine::{Density, Engine};
 use crate::error::Result;
-use crate::gpu::Gpu;
-use crate::gpu::begin_compute;
+use crate::gpu::{Gpu, Pending, begin_compute};
 use crate::life::{Census, Rule, Soup, Tally, Universe};
 
 /// The most workgroups in one direction that every adapter takes.
 const MOST_WORKGROUPS: usize = 65_535;
 
 /// The engine. Its textures may take `budget` bytes.
-pub(crate) fn new(
+pub(in crate::engine) fn new(
     gpu: Arc<Gpu>,
     kernel: Kernel,
     universe: Universe,
-    rule: &Rule,
+    rule: Rule,
     tuning: &Tuning,
     budget: u64,
 ) -> Box<dyn Engine> {
@@ -30,12 +31,11 @@ pub(crate) fn new(
         pages: Pages::new(&kernel, budget, universe.size()),
         gpu,
         kernel,
-        rule: *rule,
+        rule,
         layouts: HashMap::new(),
         pipelines: HashMap::new(),
-        lives: tuning.lose_device,
     };
-    Box::new(Tiled::new(store, universe, rule, tuning))
+    Box::new(Tiled::new(store, universe, rule, tuning.sleepless))
 }
 
 struct GpuStore {
@@ -47,8 +47,6 @@ struct GpuStore {
     layouts: HashMap<usize, wgpu::BindGroupLayout>,
     /// By variant and length of pass.
     pipelines: HashMap<(Variant, u32), wgpu::ComputePipeline>,
-    /// See [`Tuning::lose_device`].
-    lives: Option<u32>,
 }
 
 struct Dispatch {
@@ -125,28 +123,27 @@ impl GpuStore {
         }
     }
 
-    /// Submits passes over `dispatches`, of `most` workgroups each at the most.
-    fn submit(
+    /// Passes over `dispatches`, of `most` workgroups each at the most.
+    fn encode(
         &mut self,
         dispatches: &[Dispatch],
-        length: u32,
-        passes: u32,
+        passes: Passes,
         most: u32,
-    ) -> Result<()> {
+    ) -> wgpu::CommandEncoder {
         let mut encoder = self.gpu.encoder("step");
         let mut compute = begin_compute(&mut encoder, "step");
-        for pass in 0..passes {
+        for pass in 0..passes.count {
             if pass > 0 {
                 self.swap();
             }
             for dispatch in dispatches {
-                compute.set_pipeline(&self.pipelines[&(dispatch.variant, length)]);
+                compute.set_pipeline(&self.pipelines[&(dispatch.variant, passes.length)]);
                 compute.set_bind_group(0, &dispatch.bindings[self.pages.current], &[]);
                 compute.dispatch_workgroups(dispatch.workgroups.min(most), 1, 1);
             }
         }
         drop(compute);
-        self.gpu.submit(encoder)
+        encoder
     }
 }
 
@@ -184,72 +181,61 @@ impl Store for GpuStore {
         Ok(Batch { tasks: tasks.to_vec(), dispatches })
     }
 
-    fn compile(&mut self, batch: &Batch, length: u32) -> Result<()> {
-        let mut compiled_any = false;
+    fn is_compiled(&self, batch: &Batch, length: u32) -> bool {
+        batch
+            .dispatches
+            .iter()
+            .all(|dispatch| self.pipelines.contains_key(&(dispatch.variant, length)))
+    }
+
+    fn compile(&mut self, batch: &Batch, length: u32) -> Result<Pending<()>> {
         for &Dispatch { variant, .. } in &batch.dispatches {
             if !self.pipelines.contains_key(&(variant, length)) {
                 let layout = self.layout(variant.pages);
-                let (pipeline, is_new) = self.gpu.pipeline(
-                    "step",
-                    step_source(&self.kernel, &self.rule, length, variant),
-                    Some(&layout),
-                );
+                let source = step_source(&self.kernel, &self.rule, length, variant);
+                let pipeline = self.gpu.pipeline("step", &source, Some(&layout));
                 self.pipelines.insert((variant, length), pipeline);
-                compiled_any |= is_new;
             }
         }
-        if compiled_any {
-            // Some drivers compile only at the first dispatch. This one writes what the pass will.
-            self.submit(&batch.dispatches, length, 1, 1)?;
-            self.visitor().survey(&batch.tasks[..1])?;
-        }
-        Ok(())
+        // Some drivers compile only at the first dispatch. This one writes what the pass will.
+        let trial =
+            self.encode(&batch.dispatches, Passes { count: 1, length, is_surveyed: true }, 1);
+        Ok(self.visitor().survey(trial, &batch.tasks[..1])?.map(drop))
     }
 
-    fn advance(
-        &mut self,
-        batch: &Batch,
-        length: u32,
-        passes: u32,
-        survey: bool,
-    ) -> Result<Vec<Activity>> {
-        self.lives = self.lives.map(|lives| lives.saturating_sub(1));
-        if self.lives == Some(0) {
-            self.gpu.device.destroy();
+    fn submit(&mut self, batch: &Batch, passes: Passes) -> Result<Pending<Vec<Activity>>> {
+        let encoder = self.encode(&batch.dispatches, passes, u32::MAX);
+        if passes.is_surveyed {
+            return self.visitor().survey(encoder, &batch.tasks);
         }
-        self.submit(&batch.dispatches, length, passes, u32::MAX)?;
-        match survey {
-            true => self.visitor().survey(&batch.tasks),
-            false => self.gpu.wait().map(|()| Vec::new()),
-        }
+        Ok(self.gpu.submit(encoder)?.map(|()| Vec::new()))
     }
 
     fn swap(&mut self) {
         self.pages.current ^= 1;
     }
 
-    fn read(&mut self, pieces: &[Piece]) -> Result<Vec<u32>> {
+    fn read(&mut self, pieces: &[Piece]) -> Result<Pending<Vec<u32>>> {
         self.visitor().read(pieces)
     }
 
-    fn write(&mut self, pieces: &[Piece], words: &[u32]) -> Result<()> {
+    fn write(&mut self, pieces: &[Piece], words: &[u32]) -> Result<Pending<()>> {
         self.visitor().write(pieces, words)
     }
 
-    fn fill(&mut self, pieces: &[Piece], soup: &Soup) -> Result<()> {
+    fn fill(&mut self, pieces: &[Piece], soup: &Soup) -> Result<Pending<()>> {
         self.visitor().fill(pieces, soup)
     }
 
-    fn census(&mut self, pieces: &[Piece], tally: Tally) -> Result<Census> {
+    fn census(&mut self, pieces: &[Piece], tally: Tally) -> Result<Pending<Census>> {
         self.visitor().census(pieces, tally)
     }
 
-    #[cfg(feature = "window")]
-    fn textures(&self, pieces: &[Piece]) -> Option<super::Textures> {
-        Some(super::Textures::of_tiles(&self.kernel, &self.pages, pieces))
+    fn density(&mut self, pieces: &[Piece], density: &mut Density) -> Result<Pending<()>> {
+        self.visitor().density(pieces, density)
     }
 
-    fn page(&self, slot: Slot) -> usize {
+    fn bank(&self, slot: Slot) -> usize {
         self.pages.page_of(slot)
     }
 }

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::Kernel;
 use super::pages::Pages;
-use super::{Kernel, Variant};
+use super::source::Variant;
 use crate::engine::tiles::Task;
 
 /// A tile and its eight neighbours lie in at most this many pages.

@@ -12,67 +12,60 @@
 //! can be left alone, and it stays right in both buffers as they swap. That is sleep. It covers
 //! every period that divides the lag. A pass of any other length would read the wrong phase, so
 //! it first wakes every band that holds a live cell.
+//!
+//! That comparison is a *survey*, and a GPU's comes back late. A round need not wait for it: an
+//! older survey will do, with the changes' reach taken over all the generations since. Planning
+//! stops only when that would pass [`Shape::reach`], and then the engine says what to wait for.
 
-mod access;
 mod board;
+mod planner;
+mod round;
+mod rows;
 mod space;
 mod store;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use board::{Board, Plan};
-pub(super) use store::{Activity, Piece, Shape, Slot, Store, Task};
+use board::Board;
+use planner::Planner;
+use round::Round;
+pub(super) use store::{Activity, Passes, Piece, Shape, Slot, Store, Task};
 
-use super::{Engine, Tuning, Work};
-use crate::error::Result;
+use super::abilities::Abilities;
+use super::queue::Queue;
+use super::{Advance, Density, Engine, Region};
+use crate::error::{Error, Result};
+use crate::gpu::Pending;
 use crate::life::{Cells, Census, Point, Rect, Rule, Soup, Tally, Universe};
 
-/// While a whole finite grid is awake, it is checked for sleep only this often.
-const LONGEST_ROUND: u64 = 1024;
+pub(super) const ABILITIES: Abilities =
+    Abilities { generations_rules: false, infinite_plane: true, twisted_grids: false };
+
+/// Pieces pass to a store in groups of at most about this many words.
+const GROUP_WORDS: usize = 1 << 21;
 
 pub(super) struct Tiled<S: Store> {
     store: S,
     board: Board,
+    planner: Planner,
+    /// Its load is rows of tiles, times generations.
+    queue: Queue<Activity>,
     /// The most generations in a pass. A halo may not wrap around a small torus more than once.
     longest_pass: u32,
+    /// The round that is being submitted, or else the last one, whose batches may serve again.
     round: Option<Round<S::Batch>>,
-    /// Generations in the next round, if everything is awake in it.
-    dense_round: u64,
-    /// Rows of tiles, times generations, per second: as last seen.
-    rate: f64,
-}
-
-/// A round that has been planned, and perhaps begun.
-struct Round<Batch> {
-    plan: Plan,
-    /// The plan's tasks, cut so that one pass over one part fits in a slice of time.
-    parts: Vec<Part<Batch>>,
-    length: u32,
-    passes: u64,
-    passes_done: u64,
-    next_part: usize,
-    /// What the last pass found, so far.
-    survey: Vec<Activity>,
-}
-
-struct Part<Batch> {
-    batch: Batch,
-    rows: u64,
 }
 
 impl<S: Store> Tiled<S> {
-    pub fn new(store: S, universe: Universe, rule: &Rule, tuning: &Tuning) -> Self {
-        let shape = store.shape();
-        let board = Board::new(
-            universe,
-            shape,
-            rule.fills_the_void() || tuning.sleepless && universe.size().is_some(),
-        );
+    /// With `is_sleepless`, all of a finite grid is always computed.
+    pub fn new(store: S, universe: Universe, rule: Rule, is_sleepless: bool) -> Self {
+        let board = Board::new(universe, store.shape());
         Self {
-            longest_pass: shape.longest_pass.min(1 << board.space.shortest_loop().ilog2()),
-            // Low, so that the first submissions are short on any device.
-            rate: 1e7,
-            dense_round: 0,
+            longest_pass: store.shape().longest_pass.min(1 << board.space.shortest_loop().ilog2()),
+            planner: Planner::new(
+                rule.fills_the_void() || is_sleepless && universe.size().is_some(),
+            ),
+            queue: Queue::new(1e7),
             round: None,
             board,
             store,
@@ -88,166 +81,164 @@ impl<S: Store> Tiled<S> {
         }
     }
 
-    fn begin_round(&mut self, limit: u64, slice: Duration) -> Result<Round<S::Batch>> {
-        let length = self.pass_length(limit);
-        let most_passes = if length == self.longest_pass { limit / u64::from(length) } else { 1 };
-        let passes_in = |generations: u64| (generations / u64::from(length)).clamp(1, most_passes);
-
-        let mut passes = passes_in(self.board.space.shape.round.into());
-        let plan = self.board.plan(&mut self.store, length, passes as u32 * length)?;
-        if plan.tasks.is_empty() {
-            passes = most_passes;
-        } else if plan.is_everything {
-            // Nothing can arrive from outside the plan, so it holds for any number of passes.
-            passes = passes.max(passes_in(if self.board.never_sleeps {
-                LONGEST_ROUND
-            } else {
-                self.dense_round
-            }));
-            self.dense_round = (4 * passes * u64::from(length)).min(LONGEST_ROUND);
-        } else {
-            self.dense_round = 0;
-        }
-
-        let rows_per_part = self.rate * slice.as_secs_f64() / f64::from(length);
-        let mut parts = Vec::new();
-        let (mut first, mut rows) = (0, 0);
-        for (index, task) in plan.tasks.iter().enumerate() {
-            rows += u64::from(task.row_count());
-            if rows as f64 >= rows_per_part || index + 1 == plan.tasks.len() {
-                parts.push(Part { batch: self.store.prepare(&plan.tasks[first..=index])?, rows });
-                (first, rows) = (index + 1, 0);
-            }
-        }
-        Ok(Round { plan, parts, length, passes, passes_done: 0, next_part: 0, survey: Vec::new() })
+    fn unfinished_round(&self) -> Option<&Round<S::Batch>> {
+        self.round.as_ref().filter(|round| !round.is_over())
     }
 
-    /// Runs one part of one pass, or as many whole passes as fit in `slice`.
-    fn work(&mut self, round: &mut Round<S::Batch>, limit: u64, slice: Duration) -> Result<Work> {
-        let length = u64::from(round.length);
-        let mut passes = (round.passes - round.passes_done).min(limit / length);
-        let mut progress = Work::default();
-        if let Some(part) = round.parts.get(round.next_part) {
-            let work = (part.rows * length) as f64;
-            let fitting =
-                if round.parts.len() == 1 { self.rate * slice.as_secs_f64() / work } else { 1.0 };
-            passes = passes.min((fitting as u64).max(1));
-            let is_surveyed =
-                round.passes_done + passes == round.passes && !self.board.never_sleeps;
-
-            self.store.compile(&part.batch, round.length)?;
-            let started = Instant::now();
-            round.survey.extend(self.store.advance(
-                &part.batch,
-                round.length,
-                passes as u32,
-                is_surveyed,
-            )?);
-            progress.busy = started.elapsed();
-            self.rate = work * passes as f64 / progress.busy.as_secs_f64().max(1e-7);
-
-            round.next_part = (round.next_part + 1) % round.parts.len();
-            if round.next_part != 0 {
-                return Ok(progress);
-            }
-            self.store.swap();
+    /// Takes in whatever the store has finished.
+    fn collect(&mut self) -> Result<()> {
+        self.queue.collect()?;
+        if self.unfinished_round().is_none() {
+            self.planner.take_surveys(&mut self.board, &mut self.store, &mut self.queue.found);
         }
-        round.passes_done += passes;
-        progress.generations = passes * length;
-        progress.updates = u128::from(round.plan.cells) * u128::from(progress.generations);
-        Ok(progress)
+        Ok(())
     }
 
-    /// Drops the round in progress, before an edit or a step too short for its passes.
-    fn abandon_round(&mut self) {
-        if let Some(round) = self.round.take() {
-            self.board.abandon(&round.plan, round.passes_done > 0);
+    /// Gives up the round in progress and the surveys to come, which would be out of date after
+    /// an edit or a step too short for its passes.
+    fn break_off(&mut self) -> Result<()> {
+        self.collect()?;
+        self.queue.forgo_findings();
+        self.planner.forgo_surveys(&mut self.board);
+        if let Some(round) = self.round.take().filter(|round| !round.is_over()) {
+            self.planner.abandon(&mut self.board, &round.plan, round.passes_done > 0);
+        }
+        Ok(())
+    }
+
+    /// Makes sure of the tiles that `cells` lie in, and gives the part of each that spans them.
+    fn claim(&mut self, cells: &Cells) -> Result<Vec<Piece>> {
+        self.break_off()?;
+        let extents = cells.spans(Rect::EVERYWHERE.rows()).map(|span| cells.extent(span));
+        self.board.claim(&mut self.store, extents)
+    }
+
+    fn touch(&mut self, pieces: &[Piece]) {
+        for piece in pieces {
+            self.planner.touch(&mut self.board, piece.rect());
         }
     }
 
-    fn advance_once(&mut self, limit: u64, slice: Duration) -> Result<Work> {
-        if self.round.as_ref().is_some_and(|round| u64::from(round.length) > limit) {
-            self.abandon_round();
-        }
-        let started = Instant::now();
-        let mut round = match self.round.take() {
-            Some(round) => round,
-            None => self.begin_round(limit, slice)?,
-        };
-        let planning = started.elapsed();
-        let outcome = self.work(&mut round, limit, slice);
-        let started = Instant::now();
-        if round.passes_done == round.passes {
-            self.board.settle(&mut self.store, &round.plan, &round.survey, round.length);
-        } else {
-            self.round = Some(round);
-        }
-        outcome
-            .map(|progress| Work { busy: progress.busy + planning + started.elapsed(), ..progress })
+    /// The parts of `rect` in which cells may live, by all that is known so far.
+    fn pieces(&mut self, rect: Rect, origin: Point) -> Result<Vec<Piece>> {
+        self.collect()?;
+        Ok(self.board.pieces(rect).into_iter().map(|piece| piece.seen_from(origin)).collect())
     }
 }
 
 impl<S: Store> Engine for Tiled<S> {
-    fn advance(&mut self, limit: u64, slice: Duration) -> Result<Work> {
-        let mut progress = self.advance_once(limit, slice)?;
-        while progress.generations < limit && progress.busy < slice / 2 {
-            match self.advance_once(limit - progress.generations, slice) {
-                Ok(more) => progress += more,
-                // The generations that were finished must be counted. The next call meets the error.
-                Err(_) => break,
-            }
+    fn stride(&self) -> u64 {
+        self.longest_pass.into()
+    }
+
+    fn bytes(&self) -> u64 {
+        self.board.tiles.len() as u64 * self.store.shape().footprint()
+    }
+
+    fn advance(&mut self, limit: u64, effort: Duration) -> Result<Advance> {
+        if self.unfinished_round().is_some_and(|round| u64::from(round.plan.length) > limit) {
+            self.break_off()?;
         }
-        Ok(progress)
+        self.collect()?;
+        if self.queue.is_full() {
+            return Ok(Advance::Blocked(self.queue.oldest()));
+        }
+        let round = match self.round.take() {
+            Some(round) if !round.is_over() => round,
+            before => {
+                let length = self.pass_length(limit);
+                let most_passes =
+                    if length == self.longest_pass { limit / u64::from(length) } else { 1 };
+                match self.planner.plan(&mut self.board, &mut self.store, length, most_passes) {
+                    Ok(Some(plan)) => Round::new(plan, before),
+                    Ok(None) => {
+                        self.round = before;
+                        return Ok(Advance::Blocked(self.queue.oldest()));
+                    }
+                    // A survey may yet give back tiles that have emptied.
+                    Err(Error::OutOfMemory(_)) if !self.queue.is_empty() => {
+                        return Ok(Advance::Blocked(self.queue.newest()));
+                    }
+                    Err(error) => return Err(error),
+                }
+            }
+        };
+        let round = self.round.insert(round);
+        let advance = round.submit(&mut self.store, &mut self.queue, limit, effort)?;
+        if round.is_over() {
+            self.planner.await_survey(round.plan.clone());
+        }
+        Ok(advance)
     }
 
-    fn write(&mut self, rect: Rect, cells: &Cells) -> Result<()> {
-        self.abandon_round();
-        access::write(&mut self.board, &mut self.store, rect, cells)
+    fn steps_done(&mut self) -> Result<Pending<()>> {
+        self.collect()?;
+        Ok(self.queue.newest())
     }
 
-    fn read(&mut self, rect: Rect) -> Result<Cells> {
-        access::read(&self.board, &mut self.store, rect)
+    fn reserve(&mut self, cells: &Cells) -> Result<()> {
+        self.claim(cells).map(drop)
     }
 
-    fn occupied(&self) -> Vec<Rect> {
-        self.board.pieces(Rect::EVERYWHERE).iter().map(Piece::rect).collect()
+    fn write(&mut self, rect: Rect, cells: &Cells) -> Result<Pending<()>> {
+        // Memory is claimed first, so that running out of it changes nothing.
+        let claimed = self.claim(cells)?;
+        let were_rows_empty = self.board.pieces(rect).is_empty();
+        self.touch(&claimed);
+        let mut pieces = self.board.pieces(rect);
+        self.touch(&pieces);
+
+        let shape = self.store.shape();
+        if were_rows_empty {
+            // There is nothing beside the pieces for the store to keep.
+            pieces.iter_mut().for_each(|piece| piece.columns = 0..shape.width);
+        }
+        let mut written = Pending::ready(());
+        for group in pieces.chunks((GROUP_WORDS / (shape.bricks() * shape.height as usize)).max(1))
+        {
+            written = self.store.write(group, &rows::from_cells(&shape, group, cells))?;
+        }
+        Ok(written)
+    }
+
+    fn fill(&mut self, rect: Rect, soup: &Soup) -> Result<Pending<()>> {
+        self.break_off()?;
+        let pieces = self.board.claim(&mut self.store, [rect])?;
+        self.touch(&pieces);
+        self.store.fill(&pieces, soup)
     }
 
     fn clear(&mut self) -> Result<()> {
-        (self.round, self.dense_round) = (None, 0);
-        self.board.clear();
+        self.round = None;
+        self.queue.forgo_findings();
+        self.planner.clear();
+        self.board.tiles.clear();
         self.store.clear();
         Ok(())
     }
 
-    fn fill(&mut self, rect: Rect, soup: &Soup, top: i64) -> Result<()> {
-        self.abandon_round();
-        let pieces = self.board.claim(&mut self.store, [rect])?;
-        pieces.iter().for_each(|piece| self.board.touch(piece.rect()));
-        self.store.fill(&lowered(pieces, top), soup)
+    fn read(&mut self, rect: Rect) -> Result<Pending<Cells>> {
+        let (shape, pieces) = (self.store.shape(), self.pieces(rect, Point::default())?);
+        let words = self.store.read(&pieces)?;
+        Ok(words.map(move |mut words| rows::to_cells(&shape, &pieces, &mut words)))
     }
 
-    fn census(&mut self, rect: Rect, tally: Tally, top: i64) -> Result<Census> {
-        self.store.census(&lowered(self.board.pieces(rect), top), tally)
+    fn census(&mut self, rect: Rect, tally: Tally, origin: Point) -> Result<Pending<Census>> {
+        let pieces = self.pieces(rect, origin)?;
+        self.store.census(&pieces, tally)
     }
 
-    #[cfg(feature = "window")]
-    fn textures(&self, rect: Rect) -> Option<super::gpu::Textures> {
-        self.store.textures(&self.board.pieces(rect))
+    fn density(&mut self, rect: Rect, density: &mut Density) -> Result<Pending<()>> {
+        let pieces = self.pieces(rect, density.origin)?;
+        self.store.density(&pieces, density)
     }
 
-    fn seams(&self) -> Vec<Point> {
-        let mut pieces = self.board.pieces(Rect::EVERYWHERE);
-        pieces.sort_by_key(|piece| piece.slot);
-        let across_pages = pieces
-            .windows(2)
-            .filter(|pair| self.store.page(pair[0].slot) != self.store.page(pair[1].slot));
-        let samples = [pieces.get(pieces.len() / 2), pieces.last()].into_iter().flatten();
-        samples.chain(across_pages.map(|pair| &pair[1])).map(|piece| piece.origin).collect()
+    fn occupied(&self, rect: Rect) -> Vec<Region> {
+        let region = |piece: Piece| {
+            let tile = self.board.space.rect(self.board.space.key_of(piece.origin));
+            let rect = Rect::spanning(tile.columns(), piece.rect().rows());
+            Region { rect, bank: self.store.bank(piece.slot) }
+        };
+        self.board.pieces(rect).into_iter().map(region).collect()
     }
-}
-
-fn lowered(mut pieces: Vec<Piece>, rows: i64) -> Vec<Piece> {
-    pieces.iter_mut().for_each(|piece| piece.origin.y += rows);
-    pieces
 }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::Shape;
+use super::store::Shape;
 use crate::life::{Edges, Point, Rect, Universe};
 
 /// A tile's column and row. Sorting puts tiles in reading order.
@@ -29,7 +29,7 @@ struct Ends {
 
 impl Axis {
     /// The last tile takes `least` cells from the one before if it would be shorter than that, so
-    /// that nothing can cross a whole tile within a round.
+    /// that nothing can cross a whole tile unseen by a survey.
     fn finite(length: u32, tile: u32, least: u32, wraps: bool) -> Self {
         let [length, tile, least] = [length, tile, least].map(i64::from);
         let last_tile = (length - 1) / tile;
@@ -109,7 +109,7 @@ impl Space {
                 Axis::finite(
                     grid.size.height,
                     shape.height,
-                    shape.round,
+                    shape.reach,
                     grid.edges == Edges::Torus,
                 ),
             ],
@@ -126,7 +126,7 @@ impl Space {
 
     /// All of a finite universe.
     pub fn whole(&self) -> Option<Rect> {
-        self.universe.size().map(|size| size.rect())
+        self.universe.grid_rect()
     }
 
     pub fn rect(&self, key: TileKey) -> Rect {

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
+use crate::engine::Density;
 use crate::error::Result;
+use crate::gpu::Pending;
 use crate::life::{BRICK, Census, Point, Rect, Size, Soup, Tally};
 
 /// A tile's place in a store.
@@ -14,13 +16,16 @@ pub(crate) struct Slot(pub u32);
 pub(crate) struct Shape {
     /// A multiple of 32. Unless one tile spans the grid, at least twice [`Self::margin`].
     pub width: u32,
-    /// Unless one tile spans the grid, at least twice [`Self::round`].
+    /// Unless one tile spans the grid, at least twice [`Self::reach`].
     pub height: u32,
     /// Rows in a band. A tile has at most 32 bands.
     pub band: u32,
     pub longest_pass: u32,
     /// The most generations in a round, while anything sleeps. At least `longest_pass`.
     pub round: u32,
+    /// The most generations that one survey can vouch for. At twice `round`, a round can be
+    /// planned while the one before it is still being computed.
+    pub reach: u32,
     /// What one tile takes, in both buffers.
     pub bytes: u64,
 }
@@ -38,9 +43,9 @@ impl Shape {
             * u128::from(self.footprint())
     }
 
-    /// The narrowest that a tile may be: whole words, and too wide to cross within a round.
+    /// The narrowest that a tile may be: whole words, and too wide to cross within the reach.
     pub fn margin(&self) -> u32 {
-        self.round.next_multiple_of(BRICK as u32)
+        self.reach.next_multiple_of(BRICK as u32)
     }
 
     /// The number of words in a row, as [`Store::read`] and [`Store::write`] pass it.
@@ -75,9 +80,9 @@ pub(crate) struct Activity {
     pub occupied: u32,
     /// Differs between the two buffers.
     pub changed: u32,
-    /// Differs within [`Shape::round`] cells of the west side.
+    /// Differs within [`Shape::reach`] cells of the west side.
     pub changed_west: u32,
-    /// Differs within [`Shape::round`] cells of the east side.
+    /// Differs within [`Shape::reach`] cells of the east side.
     pub changed_east: u32,
 }
 
@@ -91,7 +96,7 @@ pub(crate) struct Walls {
 }
 
 /// Some bands of one tile, to be advanced.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Task {
     pub slot: Slot,
     /// The tile and its neighbours, as rows from north to south. `None` is empty space.
@@ -132,6 +137,16 @@ impl Piece {
         Rect::spanning(wide(&self.columns), wide(&self.rows)).moved(self.origin)
     }
 
+    /// The same piece, with its tile's place taken from `origin`.
+    pub fn seen_from(self, origin: Point) -> Self {
+        Self { origin: self.origin.minus(origin), ..self }
+    }
+
+    /// Whether it is as wide as a tile can be.
+    pub fn has_whole_rows(&self, shape: &Shape) -> bool {
+        self.columns.len() == shape.width as usize
+    }
+
     /// The bits of each of a row's words that lie within the piece.
     pub fn masks(&self, shape: &Shape) -> Vec<u32> {
         let columns = self.columns.start.into()..self.columns.end.into();
@@ -139,11 +154,22 @@ impl Piece {
     }
 }
 
+/// Passes over one batch, one after another. The buffers swap between them, but not after the last.
+#[derive(Clone, Copy)]
+pub(crate) struct Passes {
+    pub count: u32,
+    /// The generations in each.
+    pub length: u32,
+    /// Whether each task's activity in the last one is wanted.
+    pub is_surveyed: bool,
+}
+
 /// Two buffers of tiles, *current* and *next*, and a kernel that advances from one to the other.
 ///
-/// A row passes in and out as [`Shape::bricks`] words of 32 cells, the leftmost in the lowest bit.
+/// Its calls take effect in order, and never wait. A row passes in and out as [`Shape::bricks`]
+/// words.
 pub(crate) trait Store: Send {
-    /// Tasks, made ready to be run again and again.
+    /// Tasks, made ready to be run again and again. It holds until more tiles are allocated.
     type Batch: Send;
 
     fn shape(&self) -> Shape;
@@ -157,43 +183,39 @@ pub(crate) trait Store: Send {
     /// Takes back every tile, whatever it holds.
     fn clear(&mut self);
 
-    fn prepare(&mut self, tasks: &[Task]) -> Result<Self::Batch>;
-
-    /// Does whatever [`Self::advance`] needs done once, so that it is not timed.
-    fn compile(&mut self, _batch: &Self::Batch, _length: u32) -> Result<()> {
-        Ok(())
+    /// Which separately held part of the store this tile lies in.
+    fn bank(&self, _slot: Slot) -> usize {
+        0
     }
 
-    /// Runs `passes` passes of `length` generations, and waits for them. The buffers swap between
-    /// passes but not after the last. With `survey`, it gives each task's activity in that last pass.
-    fn advance(
-        &mut self,
-        batch: &Self::Batch,
-        length: u32,
-        passes: u32,
-        survey: bool,
-    ) -> Result<Vec<Activity>>;
+    fn prepare(&mut self, tasks: &[Task]) -> Result<Self::Batch>;
+
+    /// Whether passes of this length over `batch` can do without [`Self::compile`].
+    fn is_compiled(&self, _batch: &Self::Batch, _length: u32) -> bool {
+        true
+    }
+
+    fn compile(&mut self, _batch: &Self::Batch, _length: u32) -> Result<Pending<()>> {
+        Ok(Pending::ready(()))
+    }
+
+    /// The result is the survey, or nothing if none was asked for.
+    fn submit(&mut self, batch: &Self::Batch, passes: Passes) -> Result<Pending<Vec<Activity>>>;
 
     fn swap(&mut self);
 
     /// The whole rows of each piece in turn, from the current buffer.
-    fn read(&mut self, pieces: &[Piece]) -> Result<Vec<u32>>;
+    fn read(&mut self, pieces: &[Piece]) -> Result<Pending<Vec<u32>>>;
 
-    /// Replaces the whole rows of each piece in turn, in the current buffer.
-    fn write(&mut self, pieces: &[Piece], words: &[u32]) -> Result<()>;
+    /// Replaces each piece in turn, in the current buffer. `words` has their whole rows, with
+    /// zeros beside the pieces, where the cells stay as they are.
+    fn write(&mut self, pieces: &[Piece], words: &[u32]) -> Result<Pending<()>>;
 
     /// Fills pieces of empty tiles with a soup.
-    fn fill(&mut self, pieces: &[Piece], soup: &Soup) -> Result<()>;
+    fn fill(&mut self, pieces: &[Piece], soup: &Soup) -> Result<Pending<()>>;
 
-    fn census(&mut self, pieces: &[Piece], tally: Tally) -> Result<Census>;
+    fn census(&mut self, pieces: &[Piece], tally: Tally) -> Result<Pending<Census>>;
 
-    #[cfg(feature = "window")]
-    fn textures(&self, _pieces: &[Piece]) -> Option<crate::engine::gpu::Textures> {
-        None
-    }
-
-    /// Which separately stored part of the store holds this tile.
-    fn page(&self, _slot: Slot) -> usize {
-        0
-    }
+    /// The pieces lie within the blocks of `density`, and are seen from its origin.
+    fn density(&mut self, pieces: &[Piece], density: &mut Density) -> Result<Pending<()>>;
 }

@@ -1,6 +1,7 @@
 //! Adding cells at the end, in reading order, which is how every [`Cells`] is made.
 
-use super::{BRICK, Cells, MULTISTATE_DEPTH, Segment, Span, SpanStart, any_layer, brick_mask};
+use super::{BRICK, Cells, MULTISTATE_DEPTH, Segment, Span, SpanStart, any_layer};
+use crate::life::brick_mask;
 use crate::life::{Point, Rect};
 
 /// Up to this many empty bricks are stored as zeros, which is smaller than starting a new span.
@@ -96,6 +97,13 @@ impl Cells {
         self.words = words;
         self.spans.iter_mut().for_each(|span| span.first_word *= MULTISTATE_DEPTH);
         self.multistate = true;
+    }
+
+    /// The inverse of [`Self::to_rows`], for cells that come after all those present.
+    pub(crate) fn push_rows(&mut self, rect: Rect, words: &[u32], layers: usize) {
+        for (y, words) in rect.rows().zip(words.chunks(rect.bricks().count() * layers)) {
+            self.push_span(Span { y, column: rect.bricks().start, words }, layers);
+        }
     }
 
     /// Adds cells that all come after those present.

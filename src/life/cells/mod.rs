@@ -10,11 +10,8 @@ mod transforms;
 
 use std::ops::Range;
 
-use super::{Census, Point, Rect};
+use super::{BRICK, Census, Digest, Point, Rect, Tally};
 use crate::error::Result;
-
-/// The number of cells in one word.
-pub(crate) const BRICK: i64 = 32;
 
 const MULTISTATE_DEPTH: usize = 8;
 
@@ -88,6 +85,22 @@ impl Cells {
         states
     }
 
+    /// Every brick that `rect` touches, row after row, as `layers` words each.
+    pub(crate) fn to_rows(&self, rect: Rect, layers: usize) -> Vec<u32> {
+        let row_words = rect.bricks().count() * layers;
+        let mut words = vec![0; row_words * rect.height as usize];
+        for span in self.spans_in(rect) {
+            let start = (span.y - rect.y) as usize * row_words
+                + (span.column - rect.bricks().start) as usize * layers;
+            for (brick, own) in
+                words[start..].chunks_mut(layers).zip(span.words.chunks(self.depth()))
+            {
+                brick.iter_mut().zip(own).for_each(|(word, bits)| *word = *bits);
+            }
+        }
+        words
+    }
+
     /// Whether every cell is dead.
     pub fn is_empty(&self) -> bool {
         self.spans.is_empty()
@@ -110,6 +123,18 @@ impl Cells {
         self.spans(Rect::EVERYWHERE.rows())
             .map(|span| Census::of_row(span.y, span.column, span.words, self.depth()))
             .fold(Census::default(), Census::plus)
+    }
+
+    /// As much of a census as `tally` asks for.
+    pub(crate) fn tallied(&self, tally: Tally) -> Census {
+        match tally {
+            Tally::Everything => self.census(),
+            Tally::Population => Census { population: self.population(), ..Census::default() },
+            Tally::Shape => {
+                let hashes = self.iter().map(|(cell, state)| Digest::of_cell(cell, state));
+                Census { digest: hashes.fold(Digest::default(), Digest::plus), ..Census::default() }
+            }
+        }
     }
 
     /// The number of cells that are not dead.
@@ -179,8 +204,7 @@ impl Cells {
     /// The parts of the spans whose bricks overlap `rect`.
     pub(crate) fn spans_in(&self, rect: Rect) -> impl Iterator<Item = Span<'_>> {
         let depth = self.depth();
-        let wanted =
-            rect.x.div_euclid(BRICK)..rect.right().saturating_add(BRICK - 1).div_euclid(BRICK);
+        let wanted = rect.bricks();
         let end_of = move |span: &Span<'_>| span.column + (span.words.len() / depth) as i64;
         // A very wide row may hold millions of spans, so those to either side are searched past.
         let seek = move |y: i64| {
@@ -292,13 +316,6 @@ impl PartialEq for Cells {
 }
 
 impl Eq for Cells {}
-
-/// The bits of brick number `column` whose cells lie in `columns`.
-#[inline]
-pub(crate) fn brick_mask(column: i64, columns: &Range<i64>) -> u32 {
-    let below = |x: i64| ((1u64 << x.saturating_sub(column * BRICK).clamp(0, BRICK)) - 1) as u32;
-    below(columns.end) & !below(columns.start)
-}
 
 #[inline]
 fn any_layer(layers: &[u32]) -> u32 {

@@ -1,6 +1,7 @@
 //! New cells from old: cropped, moved and merged.
 
-use super::{BRICK, Cells, MULTISTATE_DEPTH, Span, SpanStart, any_layer, brick_mask};
+use super::{BRICK, Cells, MULTISTATE_DEPTH, Span, SpanStart, any_layer};
+use crate::life::brick_mask;
 use crate::life::{Point, Rect};
 
 impl Cells {

@@ -1,12 +1,12 @@
-//! The window's cells. One render pass counts them into a density map, straight from the engine's
-//! textures, and another colours the pixels from that map.
+//! The window's cells. An engine counts them into a density map, and a render pass colours the
+//! pixels from that.
 //!
-//! The map lets a huge grid be counted in slices between frames, while the last whole map is still
-//! drawn under the moving camera. A CPU engine's cells in view are counted on the CPU and uploaded.
+//! So a huge grid can be counted in slices between frames, while the last whole map is still drawn
+//! under the moving camera.
 
-mod gather;
 mod painter;
 mod passes;
+mod shades;
 
 pub(crate) use painter::{Painter, Style};
 pub(crate) use passes::{begin_render, target_texture};

@@ -2,16 +2,15 @@
 
 use std::sync::Arc;
 
-use super::gather::{CHANNELS, Gatherer};
-use super::passes::{Pipelines, Recipe, begin_render, target_texture};
+use super::passes::{Pipelines, begin_render, target_texture};
+use super::shades::{ROW_MULTIPLE, shade};
+use crate::engine::{Density, DeviceMap};
 use crate::error::Result;
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, shader};
 use crate::life::{Blocks, Rect};
 use crate::render::Camera;
 use crate::render::palette::{FULL_LINES_FROM, Palette, Rgb, faintest};
-use crate::simulation::Simulation;
 
-const COVER: &str = include_str!("../../../shaders/draw/cover.wgsl");
 const MAP_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R8Unorm;
 
 #[derive(Clone, Copy)]
@@ -49,7 +48,9 @@ struct TrailSettings {
 }
 
 struct Map {
+    /// The shade of each block. It may have room for more.
     texture: wgpu::TextureView,
+    transfer: wgpu::Buffer,
     blocks: Blocks,
     /// The current trails, then a spare.
     trails: Option<[wgpu::TextureView; 2]>,
@@ -59,9 +60,6 @@ pub(crate) struct Painter {
     gpu: Arc<Gpu>,
     pipelines: Pipelines,
     sampler: wgpu::Sampler,
-    /// The blocks that the textures have room for.
-    room: [u32; 2],
-    gatherer: Option<Gatherer>,
     map: Option<Map>,
 }
 
@@ -78,103 +76,85 @@ impl Painter {
             sampler: gpu.device.create_sampler(&descriptor),
             gpu,
             pipelines: Pipelines::default(),
-            room: [0; 2],
-            gatherer: None,
             map: None,
         }
     }
 
-    /// Starts a new map of these blocks, or of as many as a texture holds, and gives their cells.
-    pub fn begin(&mut self, mut blocks: Blocks) -> Rect {
-        // A fragment's blocks then lie in one texel more often.
-        let spare = blocks.rect.x.rem_euclid(CHANNELS.into());
-        blocks.rect =
-            Rect::spanning(blocks.rect.x - spare..blocks.rect.right(), blocks.rect.rows());
-        let most = u64::from(self.gpu.device.limits().max_texture_dimension_2d);
-        (blocks.rect.width, blocks.rect.height) =
-            (blocks.rect.width.min(most), blocks.rect.height.min(most));
-        let needed =
-            [blocks.rect.width, blocks.rect.height].map(|side| (side as u32).next_multiple_of(256));
-        if needed[0] > self.room[0] || needed[1] > self.room[1] {
-            self.room = [0, 1].map(|axis| needed[axis].max(self.room[axis]));
-            self.gatherer = None;
-        }
-        self.gatherer
-            .get_or_insert_with(|| Gatherer::new(&self.gpu, self.room, blocks))
-            .begin(blocks);
-        blocks.cells()
+    /// An empty density map of these blocks, or of as many as the GPU can draw.
+    pub fn blank_density(&self, Blocks { level, rect }: Blocks) -> Density {
+        let limits = self.gpu.device.limits();
+        // A group of blocks then lies in one texel of a tile more often.
+        let spare = rect.x.rem_euclid(DeviceMap::GROUP as i64);
+        let longest = u64::from(limits.max_texture_dimension_2d);
+        let width = (rect.width + spare as u64).min(longest);
+        let most_rows =
+            limits.max_storage_buffer_binding_size / (4 * width.next_multiple_of(DeviceMap::GROUP));
+        let height = rect.height.min(longest).min(most_rows);
+        Density::new(Blocks { level, rect: Rect::new(rect.x - spare, rect.y, width, height) })
     }
 
-    /// Counts one slab of the cells that [`Self::begin`] gave.
-    pub fn add(&mut self, simulation: &mut Simulation, slab: Rect) -> Result<()> {
-        self.gatherer
-            .iter_mut()
-            .try_for_each(|gatherer| gatherer.add(&self.gpu, &mut self.pipelines, simulation, slab))
-    }
-
-    /// Makes the new map the one that is drawn. `fading` is the steps by which trails fade, if
-    /// there are to be trails.
-    pub fn finish(&mut self, fading: Option<u64>) -> Result<()> {
-        let Some(gatherer) = &mut self.gatherer else { return Ok(()) };
-        let (gpu, blocks) = (&*self.gpu, gatherer.blocks);
-        let new_texture = |label| target_texture(gpu, label, self.room, MAP_FORMAT);
-        let fits = |map: &Map| {
-            [map.texture.texture().width(), map.texture.texture().height()] == self.room
+    /// Makes `density` the map that is drawn. `fading` is the steps by which trails fade, if there
+    /// are to be trails.
+    pub fn take(&mut self, density: Density, fading: Option<u64>) -> Result<()> {
+        let counted = density.send_to(&self.gpu);
+        let mut map = match self.map.take() {
+            Some(map) if map.has_room_for(counted.blocks) => map,
+            smaller => Map::new(&self.gpu, counted.blocks, smaller),
         };
-        let mut map = self.map.take().filter(fits).unwrap_or_else(|| Map {
-            texture: new_texture("map"),
-            blocks,
-            trails: None,
-        });
-        let mut encoder = gpu.encoder("finish the map");
-        gatherer.finish(gpu, &mut encoder, map.texture.texture());
-
-        let before = std::mem::replace(&mut map.blocks, blocks);
-        map.trails = fading.map(|steps| {
-            let [old, new] =
-                map.trails.take().unwrap_or_else(|| ["trails A", "trails B"].map(new_texture));
-            let known = if before.level == blocks.level
-                && before.rect.intersection(blocks.rect).is_some()
-            {
-                before.rect
-            } else {
-                Rect { width: 0, ..blocks.rect }
-            };
-            let settings = TrailSettings {
-                offset: [blocks.rect.x - known.x, blocks.rect.y - known.y].map(|by| by as i32),
-                size: [known.width, known.height].map(|side| side as i32),
-                kept: [
-                    0.94f32.powi(steps.min(200) as i32),
-                    steps.min(1) as f32 * 0.6 / 255.0,
-                    0.0,
-                    0.0,
-                ],
-            };
-            let recipe = Recipe { label: "trails", target: MAP_FORMAT.into(), instances: None };
-            let pipeline = self.pipelines.get(
-                gpu,
-                [COVER, include_str!("../../../shaders/draw/trails.wgsl")].concat(),
-                recipe,
-            );
-            let settings = gpu.upload("trails", &[settings], wgpu::BufferUsages::UNIFORM);
-            let resources = [
-                settings.as_entire_binding(),
-                wgpu::BindingResource::TextureView(&map.texture),
-                wgpu::BindingResource::TextureView(&old),
-            ];
-            let mut pass = begin_render(&mut encoder, "trails", &new, None);
-            pass.set_pipeline(&pipeline);
-            pass.set_bind_group(
-                0,
-                &gpu.bind("trails", &pipeline.get_bind_group_layout(0), resources),
-                &[],
-            );
-            pass.set_scissor_rect(0, 0, blocks.rect.width as u32, blocks.rect.height as u32);
-            pass.draw(0..3, 0..1);
-            [new, old]
-        });
+        let mut encoder = self.gpu.encoder("take a map");
+        shade(&self.gpu, &mut encoder, &counted, &map.transfer, map.texture.texture());
+        let before = std::mem::replace(&mut map.blocks, counted.blocks);
+        map.trails = fading.map(|steps| self.fade_trails(&mut encoder, &map, before, steps));
         self.map = Some(map);
-        gpu.submit(encoder)
+        self.gpu.submit(encoder).map(drop)
+    }
+
+    /// The trails of `map`, from those that it had when it held the blocks `before`.
+    fn fade_trails(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        map: &Map,
+        before: Blocks,
+        steps: u64,
+    ) -> [wgpu::TextureView; 2] {
+        let (gpu, blocks) = (&*self.gpu, map.blocks);
+        let blank = |label| target_texture(gpu, label, map.room(), MAP_FORMAT);
+        let [old, new] = map.trails.clone().unwrap_or_else(|| ["trails A", "trails B"].map(blank));
+        let overlaps =
+            before.level == blocks.level && before.rect.intersection(blocks.rect).is_some();
+        let known = if overlaps { before.rect } else { Rect { width: 0, ..blocks.rect } };
+        let settings = TrailSettings {
+            offset: [blocks.rect.x - known.x, blocks.rect.y - known.y].map(|by| by as i32),
+            size: [known.width, known.height].map(|side| side as i32),
+            kept: [
+                0.94f32.powi(steps.min(200) as i32),
+                steps.min(1) as f32 * 0.6 / 255.0,
+                0.0,
+                0.0,
+            ],
+        };
+        let settings = gpu.upload("trails", &[settings], wgpu::BufferUsages::UNIFORM);
+        let resources = [
+            settings.as_entire_binding(),
+            wgpu::BindingResource::TextureView(&map.texture),
+            wgpu::BindingResource::TextureView(&old),
+        ];
+        let pipeline = self.pipelines.get(
+            gpu,
+            "trails",
+            shader!("draw/cover", "draw/trails").into(),
+            MAP_FORMAT,
+        );
+        let mut pass = begin_render(encoder, "trails", &new, None);
+        pass.set_pipeline(&pipeline);
+        pass.set_bind_group(
+            0,
+            &gpu.bind("trails", &pipeline.get_bind_group_layout(0), resources),
+            &[],
+        );
+        pass.set_scissor_rect(0, 0, blocks.rect.width as u32, blocks.rect.height as u32);
+        pass.draw(0..3, 0..1);
+        [new, old]
     }
 
     /// Draws the grid on a canvas whose corner is at the pixel `corner` of `target`.
@@ -203,12 +183,8 @@ impl Painter {
             look.line_strength > 0.0,
             !has_states && look.block_pixels.fract() != 0.0,
         );
-        let recipe = Recipe { label: "screen", target: target.format().into(), instances: None };
-        let pipeline = self.pipelines.get(
-            &self.gpu,
-            [&constants, COVER, include_str!("../../../shaders/draw/screen.wgsl")].concat(),
-            recipe,
-        );
+        let source = constants + shader!("draw/cover", "draw/screen");
+        let pipeline = self.pipelines.get(&self.gpu, "screen", source, target.format());
         let look = self.gpu.upload("look", &[look], wgpu::BufferUsages::UNIFORM);
         let resources = [
             look.as_entire_binding(),
@@ -230,6 +206,29 @@ impl Painter {
 }
 
 impl Map {
+    /// It has room for `blocks`, and for all that the map `before` had room for.
+    fn new(gpu: &Gpu, blocks: Blocks, before: Option<Self>) -> Self {
+        let [across, down] = before.map_or([0; 2], |map| map.room());
+        let [width, height] = [blocks.rect.width, blocks.rect.height]
+            .map(|side| (side as u32).next_multiple_of(ROW_MULTIPLE));
+        let room = [width.max(across), height.max(down)];
+        Self {
+            texture: target_texture(gpu, "map", room, MAP_FORMAT),
+            transfer: gpu.results("shades", room[0] as usize * room[1] as usize / 4),
+            blocks,
+            trails: None,
+        }
+    }
+
+    fn room(&self) -> [u32; 2] {
+        [self.texture.texture().width(), self.texture.texture().height()]
+    }
+
+    fn has_room_for(&self, blocks: Blocks) -> bool {
+        let [across, down] = self.room();
+        blocks.rect.width <= across.into() && blocks.rect.height <= down.into()
+    }
+
     fn look(
         &self,
         corner: [f64; 2],

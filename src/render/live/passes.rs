@@ -8,25 +8,24 @@ use crate::gpu::Gpu;
 #[derive(Default)]
 pub(super) struct Pipelines(HashMap<String, wgpu::RenderPipeline>);
 
-pub(super) struct Recipe<'a> {
-    pub label: &'a str,
-    pub target: wgpu::ColorTargetState,
-    pub instances: Option<wgpu::VertexBufferLayout<'a>>,
-}
-
 impl Pipelines {
-    pub fn get(&mut self, gpu: &Gpu, source: String, recipe: Recipe<'_>) -> wgpu::RenderPipeline {
+    pub fn get(
+        &mut self,
+        gpu: &Gpu,
+        label: &str,
+        source: String,
+        format: wgpu::TextureFormat,
+    ) -> wgpu::RenderPipeline {
         let create = |source: &String| {
-            let module = gpu.module(recipe.label, source);
-            let buffers: Vec<_> = recipe.instances.into_iter().map(Some).collect();
+            let module = gpu.module(label, source);
             gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some(recipe.label),
+                label: Some(label),
                 layout: None,
                 vertex: wgpu::VertexState {
                     module: &module,
                     entry_point: Some("corner"),
                     compilation_options: Default::default(),
-                    buffers: &buffers,
+                    buffers: &[],
                 },
                 primitive: wgpu::PrimitiveState {
                     topology: wgpu::PrimitiveTopology::TriangleStrip,
@@ -38,7 +37,7 @@ impl Pipelines {
                     module: &module,
                     entry_point: Some("paint"),
                     compilation_options: Default::default(),
-                    targets: &[Some(recipe.target)],
+                    targets: &[Some(format.into())],
                 }),
                 multiview_mask: None,
                 cache: None,

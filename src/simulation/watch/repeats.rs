@@ -5,9 +5,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::engine::SLAB_CELLS;
 use crate::error::Result;
-use crate::life::{Census, Digest, Point};
+use crate::life::{Census, Digest, Point, Tally};
 use crate::simulation::Simulation;
 use crate::simulation::setup::active_area;
 
@@ -29,11 +28,7 @@ impl Fingerprint {
         let Some(bbox) = bbox.filter(|_| simulation.universe().size().is_none()) else {
             return Ok(Self { shape: digest, corner: Point::default(), is_empty: bbox.is_none() });
         };
-        let mut shape = Digest::default();
-        for slab in simulation.slabs(bbox, SLAB_CELLS) {
-            shape = shape
-                .plus(simulation.cells_in(slab)?.moved(bbox.corner().negated()).census().digest);
-        }
+        let shape = simulation.census_in(bbox, Tally::Shape, bbox.corner())?.digest;
         Ok(Self { shape, corner: bbox.corner(), is_empty: false })
     }
 }

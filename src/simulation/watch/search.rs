@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use super::repeats::{Fingerprint, Repeat};
 use super::{Fate, Outcome};
-use crate::engine::Work;
 use crate::error::{Error, Result};
 use crate::life::{Digest, Point};
+use crate::simulation::meter::Meter;
 use crate::simulation::{Setup, Simulation};
 
 /// Generations tried in one replay. Each replay narrows the range by this factor.
@@ -22,7 +22,7 @@ pub(super) struct Search {
     noticed: u64,
     stops_on_any_cycle: bool,
     /// The run's work so far. Replays are not counted in it.
-    work: Work,
+    work: Meter,
     stage: Stage,
 }
 
@@ -63,7 +63,7 @@ impl Search {
             small.flat_map(|divisor| [divisor, repeat.distance / divisor]).collect();
         candidates.sort_unstable_by(|a, b| b.cmp(a));
         candidates.dedup();
-        let (noticed, work) = (simulation.generation(), simulation.work());
+        let (noticed, work) = (simulation.generation(), simulation.meter);
         Self {
             origin,
             repeat,
@@ -97,7 +97,7 @@ impl Search {
             simulation.rewind(&self.origin)?;
         }
         simulation.advance(due, slice)?;
-        simulation.work = self.work;
+        simulation.meter = self.work;
         if simulation.generation() < due {
             return Ok(None);
         }

@@ -18,7 +18,7 @@ pub(super) use forms::{FillForm, GoToForm, RuleForm};
 use overlay::Overlay;
 
 use super::workspace::Workspace;
-use crate::simulation::stats::Sample;
+use crate::life::Sample;
 
 pub(super) struct Panels {
     browser: Browser,

@@ -1,13 +1,13 @@
-//! Saving a generation in whichever form a file's name asks for.
+//! What a file's name asks to be saved.
 
 use std::path::Path;
 
+use super::Setup;
 use crate::error::{Error, Result};
 use crate::format::Format;
 use crate::platform::files::check_writable;
 use crate::remedy::Remedy;
 use crate::render::{Framing, PictureOptions};
-use crate::simulation::{Setup, Simulation};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum OutputKind {
@@ -35,7 +35,7 @@ impl OutputKind {
     /// Finds out now, before any long work, whether a run from `setup` could be saved as `path`.
     pub fn checked(path: &Path, setup: &Setup, picture: &PictureOptions) -> Result<Self> {
         let kind = Self::of(path)?;
-        match (kind, picture.region.or(setup.universe.size().map(|size| size.rect()))) {
+        match (kind, picture.region.or(setup.universe.grid_rect())) {
             (Self::Pattern(format), _) => format.check(setup.rule.states() > 2)?,
             (Self::Picture | Self::Animation, Some(region)) => {
                 Framing::new(region, picture.scale, Framing::PICTURE)?;
@@ -43,29 +43,6 @@ impl OutputKind {
             _ => {}
         }
         check_writable(path).map(|()| kind)
-    }
-}
-
-impl Simulation {
-    /// Saves the current generation as the extension says: `.rle`, `.cells`, `.lif` or `.mc` (each
-    /// also with `.gz`), `.png`, or `.lwc` for a checkpoint.
-    ///
-    /// It gives a warning for each thing lost that would change how the pattern runs. If it
-    /// fails, any older file of that name is still whole.
-    pub fn save(&mut self, path: impl AsRef<Path>) -> Result<Vec<String>> {
-        self.save_as(path.as_ref(), &PictureOptions::default())
-    }
-
-    pub(crate) fn save_as(&mut self, path: &Path, picture: &PictureOptions) -> Result<Vec<String>> {
-        match OutputKind::of(path)? {
-            OutputKind::Pattern(_) => return self.save_pattern(path),
-            OutputKind::Picture => self.save_picture(path, picture)?,
-            OutputKind::Checkpoint => {
-                self.save_checkpoint(path, self.job(), serde_json::Value::Null)?
-            }
-            OutputKind::Animation => return Err(not_a_still()),
-        }
-        Ok(Vec::new())
     }
 }
 

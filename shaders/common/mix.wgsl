@@ -31,3 +31,8 @@ fn keyed(key: vec4u, column: vec2u, value: u32) -> vec4u {
 fn plus(wide: vec2u, step: u32) -> vec2u {
     return vec2u(wide.x + step, wide.y + u32(wide.x + step < step));
 }
+
+// The number of the brick that holds column `x`.
+fn brick_of(x: vec2u) -> vec2u {
+    return vec2u((x.x >> 5u) | (x.y << 27u), u32(i32(x.y) >> 5u));
+}

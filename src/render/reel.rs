@@ -8,19 +8,18 @@ use super::{Framing, PictureOptions};
 use crate::error::{Error, Result};
 use crate::life::{Blocks, DensityMap, Rect};
 use crate::platform::files::{Draft, Failure};
-use crate::simulation::Simulation;
 
 /// Hundredths of a second for each frame.
 const DELAY: u16 = 8;
 
-/// Records generations as the frames of a GIF that loops.
+/// Density maps on their way into a GIF.
 ///
 /// On the infinite plane the picture takes in all the space that the frames need together, so
 /// they wait in a temporary file until [`Self::finish`].
 #[derive(Debug)]
-pub struct Animation {
+pub(crate) struct Reel {
     path: PathBuf,
-    options: PictureOptions,
+    pub options: PictureOptions,
     spool: File,
     frames: Vec<Spooled>,
     region: Option<Rect>,
@@ -36,10 +35,8 @@ struct Spooled {
     bytes: usize,
 }
 
-impl Animation {
-    /// An animation with no frames yet. Nothing is written to `path` before [`Self::finish`].
-    pub fn new(path: impl AsRef<Path>, options: &PictureOptions) -> Result<Self> {
-        let path = path.as_ref();
+impl Reel {
+    pub fn new(path: &Path, options: &PictureOptions) -> Result<Self> {
         let spool = Draft::new(path)?.scratch_file().map_err(Error::writing(path))?;
         Ok(Self {
             path: path.to_owned(),
@@ -52,30 +49,41 @@ impl Animation {
         })
     }
 
-    /// Adds the current generation.
-    pub fn add_frame(&mut self, simulation: &mut Simulation) -> Result<()> {
-        let region = self.options.region(simulation)?;
-        let whole = self.region.map_or(region, |before| before.union(region));
-        let level = Framing::new(whole, self.options.scale, Framing::ANIMATION)?.blocks.level;
-        let map = simulation.density(region, Blocks::covering(region, level))?;
+    fn with_region(&self, region: Rect) -> Rect {
+        self.region.map_or(region, |before| before.union(region))
+    }
+
+    /// The blocks in which the next frame is to be counted, if it shows `region`.
+    pub fn blocks_for(&self, region: Rect) -> Result<Blocks> {
+        let framing =
+            Framing::new(self.with_region(region), self.options.scale, Framing::ANIMATION)?;
+        Ok(Blocks::covering(region, framing.blocks.level))
+    }
+
+    pub fn add(
+        &mut self,
+        generation: u64,
+        region: Rect,
+        map: &DensityMap,
+        states: u16,
+    ) -> Result<()> {
         let packed = zstd::bulk::compress(bytemuck::cast_slice(&map.values), 1)
             .map_err(Error::writing(&self.path))?;
         self.spool.write_all(&packed).map_err(Error::writing(&self.path))?;
-        self.frames.push(Spooled {
-            generation: simulation.generation(),
-            blocks: map.blocks,
-            bytes: packed.len(),
-        });
+        self.frames.push(Spooled { generation, blocks: map.blocks, bytes: packed.len() });
         self.population = self.population.max(map.total());
-        (self.region, self.states) = (Some(whole), simulation.rule().states());
+        (self.region, self.states) = (Some(self.with_region(region)), states);
         Ok(())
     }
 
-    /// Drops the frames after `generation`. If there are none at all, it takes the current cells.
-    pub(crate) fn end_at(&mut self, simulation: &mut Simulation, generation: u64) -> Result<()> {
+    pub fn is_empty(&self) -> bool {
+        self.frames.is_empty()
+    }
+
+    /// Drops the frames after `generation`, but never the first.
+    pub fn end_at(&mut self, generation: u64) {
         let kept = self.frames.partition_point(|frame| frame.generation <= generation);
         self.frames.truncate(kept.max(1));
-        if self.frames.is_empty() { self.add_frame(simulation) } else { Ok(()) }
     }
 
     /// Writes the file.

@@ -1,0 +1,171 @@
+//! Making the engine that was chosen, and refusing a job that it cannot hold.
+
+use std::num::NonZeroUsize;
+
+use super::choice::{Decision, Offer, Workload, able, decide};
+use super::gpu::cell::{self, CellEngine};
+use super::gpu::{Adapter, Kernel};
+use super::tuning::Tuning;
+use super::{Engine, EngineKind, Options, cpu, reference};
+use crate::error::{Error, Result};
+use crate::gpu::{self, Found, Gpu};
+use crate::life::Size;
+use crate::numbers;
+use crate::platform::{cores, memory};
+use crate::remedy::Remedy;
+
+/// A process's place among those that share its host's cores, memory and GPUs.
+#[derive(Clone, Copy)]
+pub(super) struct Seat {
+    pub index: usize,
+    pub count: usize,
+}
+
+impl Seat {
+    pub const ALONE: Self = Self { index: 0, count: 1 };
+
+    /// The cores that this process may use, but no more than its part of the host's.
+    fn threads(self) -> usize {
+        match self.count {
+            1 => cores::allowed(),
+            count => cores::allowed().min(cores::names().len() / count).max(1),
+        }
+    }
+}
+
+pub(crate) struct Built {
+    pub engine: Box<dyn Engine>,
+    pub kind: EngineKind,
+    pub adapter: Option<Adapter>,
+    /// Why `auto` wanted a GPU and went without.
+    pub notice: Option<String>,
+}
+
+/// What this machine has for `auto` to choose from.
+pub(crate) fn offer(options: &Options) -> Offer {
+    let is_pretending = options.tuning.parse().is_ok_and(|tuning: Tuning| tuning.hardware);
+    match gpu::all().first() {
+        None => Offer::NoDriver,
+        Some(found) if found.is_software() && !is_pretending => {
+            Offer::Software { name: found.info.name.clone() }
+        }
+        Some(_) => Offer::Hardware,
+    }
+}
+
+pub(super) fn build(work: Workload, options: &Options, seat: Seat) -> Result<Built> {
+    let builder = Builder { work, options, seat, tuning: options.tuning.parse()? };
+    let built = match (options.engine, &options.adapter) {
+        (EngineKind::Auto, None) => builder.automatically(),
+        (EngineKind::Auto, Some(_)) => builder.on_gpu(EngineKind::Gpu),
+        (kind @ (EngineKind::Gpu | EngineKind::GpuCell), _) => builder.on_gpu(kind),
+        (kind, None) => builder.on_cpu(kind),
+        (kind, Some(_)) => Err(Error::refusal(
+            format!("an adapter was named, but the {kind} engine uses none"),
+            Remedy::DropAdapterOrUseGpu,
+        )),
+    }?;
+    #[cfg(feature = "faults")]
+    let built = Built { engine: super::faults::wrap(built.engine, builder.tuning.faults), ..built };
+    Ok(built)
+}
+
+struct Builder<'a> {
+    work: Workload,
+    options: &'a Options,
+    seat: Seat,
+    tuning: Tuning,
+}
+
+impl Builder<'_> {
+    fn capped(&self, bytes: u64) -> u64 {
+        bytes.min(self.options.max_memory.unwrap_or(u64::MAX))
+    }
+
+    fn part_of_host(&self, bytes: u64) -> u64 {
+        self.capped(bytes / self.seat.count as u64)
+    }
+
+    fn automatically(&self) -> Result<Built> {
+        let generations = self.options.expected_generations;
+        let why = match decide(&self.work, generations, || offer(self.options)) {
+            Decision::Cpu => return self.on_cpu(EngineKind::Cpu),
+            Decision::CpuForWantOfGpu(why) => why,
+            Decision::Gpu => match self.on_gpu(EngineKind::Gpu) {
+                Ok(built) => return Ok(built),
+                Err(Error::TooLarge(_) | Error::OutOfMemory(_)) => {
+                    "the grid does not fit on the GPU".into()
+                }
+                Err(error) => error.to_string(),
+            },
+        };
+        let notice = Some(format!("{why}, so this runs on the CPU"));
+        Ok(Built { notice, ..self.on_cpu(EngineKind::Cpu)? })
+    }
+
+    fn on_cpu(&self, wanted: EngineKind) -> Result<Built> {
+        let Workload { universe, rule, .. } = self.work;
+        let (kind, budget) = (able(wanted, &self.work)?, self.part_of_host(memory::budget()));
+        let engine = if kind == EngineKind::Reference {
+            self.check_fit(kind, budget, reference::footprint)?;
+            reference::new(universe, rule, budget)?
+        } else {
+            let footprint = |size| cpu::shape(Some(size), &self.tuning).footprint_of(size);
+            self.check_fit(kind, budget, footprint)?;
+            let threads =
+                self.options.threads.map_or_else(|| self.seat.threads(), NonZeroUsize::get);
+            cpu::new(universe, rule, &self.tuning, threads, budget)
+        };
+        Ok(Built { engine, kind, adapter: None, notice: None })
+    }
+
+    fn on_gpu(&self, wanted: EngineKind) -> Result<Built> {
+        let Workload { universe, rule, .. } = self.work;
+        let found = gpu::find(self.options.adapter.as_deref(), self.seat.index)?;
+        let (kind, budget) = (able(wanted, &self.work)?, self.budget_of(found));
+        let engine: Box<dyn Engine> = match (kind, universe.finite) {
+            (EngineKind::GpuCell, Some(grid)) => {
+                self.check_fit(kind, budget.min(cell::most_bytes(found)), cell::footprint)?;
+                Box::new(CellEngine::new(Gpu::open(found)?, grid, rule)?)
+            }
+            _ => {
+                let kernel = |size| Kernel::choose(found, size, &rule, &self.tuning);
+                self.check_fit(kind, budget, |size| kernel(Some(size)).shape().footprint_of(size))?;
+                let (gpu, kernel) = (Gpu::open(found)?, kernel(universe.size()));
+                super::gpu::new(gpu, kernel, universe, rule, &self.tuning, budget)
+            }
+        };
+        Ok(Built { engine, kind, adapter: Some(Adapter::of(found)), notice: None })
+    }
+
+    fn budget_of(&self, found: &Found) -> u64 {
+        let bytes = found.memory().unwrap_or(u64::MAX);
+        if found.uses_host_memory() { self.part_of_host(bytes) } else { self.capped(bytes) }
+    }
+
+    /// Refuses a finite grid that would not fit if it filled up, even though empty parts are free.
+    fn check_fit(
+        &self,
+        kind: EngineKind,
+        budget: u64,
+        footprint: impl Fn(Size) -> u128,
+    ) -> Result<()> {
+        let fits = |size| footprint(size) <= budget.into();
+        let Some(size) = self.work.universe.size().filter(|&size| !fits(size)) else {
+            return Ok(());
+        };
+        let side = Size::largest_side(fits);
+        let advice = match kind {
+            EngineKind::Cpu | EngineKind::Gpu => format!("; {}", Remedy::LeaveSizeOut),
+            _ if self.work.can_be_packed() => {
+                "; the gpu and cpu engines take far larger grids".into()
+            }
+            _ => String::new(),
+        };
+        Err(Error::TooLarge(format!(
+            "a {size} grid needs {} on the {kind} engine, but {} is available. The largest square that fits is {side}x{side}{advice}",
+            numbers::bytes(footprint(size)),
+            numbers::bytes(budget),
+        )))
+    }
+}

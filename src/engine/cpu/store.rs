@@ -1,0 +1,276 @@
+//! The tiled engine's store in main memory. It does all that it is asked on the spot.
+
+use super::counting;
+use super::kernel::{Chore, Pass};
+use super::layout::{HALO, MOST_STRANDS};
+use super::tile::TileData;
+use super::vector::InstructionSet;
+use super::workers::{Workers, in_stretches};
+use crate::engine::Density;
+use crate::engine::circuit::Circuit;
+use crate::engine::tiles::{Activity, Passes, Piece, Shape, Slot, Store, Task};
+use crate::error::{Error, Result};
+use crate::gpu::Pending;
+use crate::life::{BRICK, Census, DensityMap, Rule, Soup, Tally};
+use crate::numbers;
+
+pub(super) struct CpuStore<const STRANDS: usize> {
+    shape: Shape,
+    circuit: Circuit,
+    instructions: InstructionSet,
+    workers: Workers,
+    budget: u64,
+    /// By slot.
+    current: Vec<TileData>,
+    next: Vec<TileData>,
+    empty: TileData,
+    free: Vec<Slot>,
+}
+
+impl<const STRANDS: usize> CpuStore<STRANDS> {
+    /// Emptied tiles beyond this many go back to the allocator.
+    const KEPT_FOR_REUSE: usize = 1024;
+
+    pub fn new(
+        shape: Shape,
+        rule: Rule,
+        instructions: InstructionSet,
+        threads: usize,
+        budget: u64,
+    ) -> Self {
+        Self {
+            shape,
+            circuit: Circuit::new(rule.table()),
+            instructions,
+            workers: Workers::new(threads),
+            budget,
+            current: Vec::new(),
+            next: Vec::new(),
+            empty: TileData::zeroed(&shape),
+            free: Vec::new(),
+        }
+    }
+
+    fn pass(&mut self, tasks: &[Task], length: u32, survey: bool, threaded: bool) -> Vec<Activity> {
+        let mut chores: Vec<Chore<'_>> = tasks
+            .iter()
+            .map(|task| Chore {
+                task,
+                next: std::mem::take(&mut self.next[task.slot.0 as usize]),
+                activity: Activity::default(),
+            })
+            .collect();
+        let pass = Pass {
+            instructions: self.instructions,
+            circuit: &self.circuit,
+            current: &self.current,
+            empty: &self.empty,
+            length: length as usize,
+            survey_margin: survey.then_some(self.shape.reach as usize),
+        };
+        match threaded {
+            true => in_stretches(&mut chores, |chores| pass.run::<STRANDS>(chores)),
+            false => pass.run::<STRANDS>(&mut chores),
+        }
+        let put_back = |chore: Chore<'_>| {
+            self.next[chore.task.slot.0 as usize] = chore.next;
+            chore.activity
+        };
+        chores.into_iter().map(put_back).collect()
+    }
+
+    /// Lets `change` rewrite the current buffer's tile for each piece. No two pieces share a tile.
+    fn rewrite<T: Send>(
+        &mut self,
+        pieces: &[Piece],
+        inputs: impl Iterator<Item = T>,
+        change: impl Fn(&Piece, &T, &mut TileData) + Sync,
+    ) {
+        let take = |(piece, input): (&'_ Piece, T)| {
+            (piece.clone(), input, std::mem::take(&mut self.current[piece.slot.0 as usize]))
+        };
+        let mut tiles: Vec<_> = pieces.iter().zip(inputs).map(take).collect();
+        self.workers.share(row_work(pieces), &mut tiles, |tiles| {
+            tiles.iter_mut().for_each(|(piece, input, tile)| change(piece, input, tile));
+        });
+        for (piece, _, tile) in tiles {
+            self.current[piece.slot.0 as usize] = tile;
+        }
+    }
+
+    /// Lets `count` fill in a result for each piece, with the processor's best instructions.
+    #[inline(always)]
+    fn count_each<T: Default + Send>(
+        &mut self,
+        pieces: &[Piece],
+        work: u64,
+        count: impl Fn(&TileData, &Piece) -> T + Sync,
+    ) -> impl Iterator<Item = T> {
+        let mut results: Vec<(&Piece, T)> =
+            pieces.iter().map(|piece| (piece, T::default())).collect();
+        self.workers.share(work, &mut results, |results| {
+            self.instructions.enabled(
+                #[inline(always)]
+                || {
+                    for (piece, result) in results {
+                        *result = count(&self.current[piece.slot.0 as usize], piece);
+                    }
+                },
+            );
+        });
+        results.into_iter().map(|(_, result)| result)
+    }
+}
+
+/// Packing or hashing a row takes about as long as a whole pass over it.
+fn row_work(pieces: &[Piece]) -> u64 {
+    pieces.iter().map(|piece| (piece.rows.len() * HALO) as u64).sum()
+}
+
+impl<const STRANDS: usize> Store for CpuStore<STRANDS> {
+    type Batch = Vec<Task>;
+
+    fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    fn allocate(&mut self, count: usize) -> Result<Vec<Slot>> {
+        let needed = (self.current.len() + count.saturating_sub(self.free.len())) as u64
+            * self.shape.footprint();
+        if needed > self.budget {
+            return Err(Error::OutOfMemory(format!(
+                "the pattern needs {}, more than the {} of memory that it may use",
+                numbers::bytes(needed),
+                numbers::bytes(self.budget)
+            )));
+        }
+        let mut slots = Vec::with_capacity(count);
+        for _ in 0..count {
+            let slot = self.free.pop().unwrap_or_else(|| {
+                self.current.push(TileData::default());
+                self.next.push(TileData::default());
+                Slot(self.current.len() as u32 - 1)
+            });
+            for tile in [&mut self.current[slot.0 as usize], &mut self.next[slot.0 as usize]] {
+                if tile.words().is_empty() {
+                    *tile = TileData::zeroed(&self.shape);
+                }
+            }
+            slots.push(slot);
+        }
+        Ok(slots)
+    }
+
+    fn release(&mut self, slot: Slot) {
+        if self.free.len() >= Self::KEPT_FOR_REUSE {
+            self.current[slot.0 as usize] = TileData::default();
+            self.next[slot.0 as usize] = TileData::default();
+        }
+        self.free.push(slot);
+    }
+
+    fn clear(&mut self) {
+        self.current.clear();
+        self.next.clear();
+        self.free.clear();
+    }
+
+    fn prepare(&mut self, tasks: &[Task]) -> Result<Vec<Task>> {
+        Ok(tasks.to_vec())
+    }
+
+    fn submit(&mut self, tasks: &Vec<Task>, passes: Passes) -> Result<Pending<Vec<Activity>>> {
+        let Passes { count, length, is_surveyed } = passes;
+        let work = tasks.iter().map(|task| u64::from((task.row_count() + length) * length)).sum();
+        let pool = self.workers.pool_for(work).filter(|_| tasks.len() > 1);
+        let mut run = || {
+            for _ in 1..count {
+                self.pass(tasks, length, false, pool.is_some());
+                self.swap();
+            }
+            self.pass(tasks, length, is_surveyed, pool.is_some())
+        };
+        let found = match &pool {
+            Some(pool) => pool.install(run),
+            None => run(),
+        };
+        Ok(Pending::ready(if is_surveyed { found } else { Vec::new() }))
+    }
+
+    fn swap(&mut self) {
+        std::mem::swap(&mut self.current, &mut self.next);
+    }
+
+    fn read(&mut self, pieces: &[Piece]) -> Result<Pending<Vec<u32>>> {
+        let bricks = self.shape.bricks();
+        let mut words = vec![0; pieces.iter().map(|piece| piece.rows.len() * bricks).sum()];
+        let rows = pieces.iter().flat_map(|piece| piece.rows.clone().map(|y| (piece.slot, y)));
+        for ((slot, y), row) in rows.zip(words.chunks_exact_mut(bricks)) {
+            self.current[slot.0 as usize].read_row::<STRANDS>(y, row);
+        }
+        Ok(Pending::ready(words))
+    }
+
+    fn write(&mut self, pieces: &[Piece], mut words: &[u32]) -> Result<Pending<()>> {
+        let (shape, bricks) = (self.shape, self.shape.bricks());
+        let rows_of_each = pieces
+            .iter()
+            .map(|piece| words.split_off(..piece.rows.len() * bricks).unwrap_or_default());
+        self.rewrite(pieces, rows_of_each, |piece, rows, tile| {
+            let masks = piece.masks(&shape);
+            for (y, new) in piece.rows.clone().zip(rows.chunks_exact(bricks)) {
+                let mut row = [0; 2 * MOST_STRANDS];
+                if !piece.has_whole_rows(&shape) {
+                    tile.read_row::<STRANDS>(y, &mut row[..bricks]);
+                }
+                for ((brick, new), mask) in row.iter_mut().zip(new).zip(&masks) {
+                    *brick = *brick & !mask | new;
+                }
+                tile.write_row::<STRANDS>(y, &row[..bricks]);
+            }
+        });
+        Ok(Pending::ready(()))
+    }
+
+    fn fill(&mut self, pieces: &[Piece], soup: &Soup) -> Result<Pending<()>> {
+        let shape = self.shape;
+        self.rewrite(pieces, std::iter::repeat(()), |piece, (), tile| {
+            let masks = piece.masks(&shape);
+            let mut row = vec![0; shape.bricks()];
+            for y in piece.rows.clone() {
+                soup.fill_row(piece.origin.y + i64::from(y), piece.origin.x / BRICK, &mut row);
+                row.iter_mut().zip(&masks).for_each(|(brick, mask)| *brick &= mask);
+                tile.write_row::<STRANDS>(y, &row);
+            }
+        });
+        Ok(Pending::ready(()))
+    }
+
+    fn census(&mut self, pieces: &[Piece], tally: Tally) -> Result<Pending<Census>> {
+        let work = row_work(pieces) / if tally == Tally::Population { HALO as u64 } else { 1 };
+        let shape = self.shape;
+        let counts = self.count_each(
+            pieces,
+            work,
+            #[inline(always)]
+            |tile, piece| counting::census::<STRANDS>(tile, piece, &shape, tally),
+        );
+        Ok(Pending::ready(counts.fold(Census::default(), Census::plus)))
+    }
+
+    fn density(&mut self, pieces: &[Piece], density: &mut Density) -> Result<Pending<()>> {
+        /// The pieces' own maps, which are then added up, take at most about 30 MB.
+        const AT_ONCE: usize = 64;
+        let (shape, level) = (self.shape, density.blocks.level);
+        for pieces in pieces.chunks(AT_ONCE << level.min(6)) {
+            let maps = self.count_each::<Option<DensityMap>>(
+                pieces,
+                row_work(pieces),
+                #[inline(always)]
+                |tile, piece| Some(counting::density::<STRANDS>(tile, piece, &shape, level)),
+            );
+            maps.flatten().for_each(|map| density.on_host().add_map(&map));
+        }
+        Ok(Pending::ready(()))
+    }
+}

@@ -1,0 +1,113 @@
+//! A density map in the making. It stays where the engine counts it until it is wanted elsewhere,
+//! so a window draws a GPU's cells without their ever coming to the host.
+
+use std::sync::Arc;
+
+use crate::error::Result;
+use crate::gpu::{Gpu, Pending};
+use crate::life::{Blocks, DensityMap, Point};
+
+/// One engine fills it, with any number of calls of `Engine::density`.
+pub(crate) struct Density {
+    pub blocks: Blocks,
+    /// The engine's cell from which the blocks are counted. Its x is a whole number of bricks.
+    pub origin: Point,
+    on_host: Option<DensityMap>,
+    on_device: Option<DeviceMap>,
+}
+
+impl Density {
+    pub fn new(blocks: Blocks) -> Self {
+        Self { blocks, origin: Point::default(), on_host: None, on_device: None }
+    }
+
+    pub(super) fn on_host(&mut self) -> &mut DensityMap {
+        self.on_host.get_or_insert_with(|| DensityMap::new(self.blocks))
+    }
+
+    pub(super) fn on_device(&mut self, gpu: &Arc<Gpu>) -> &DeviceMap {
+        self.on_device.get_or_insert_with(|| DeviceMap {
+            buffer: gpu.results("density", DeviceMap::words(self.blocks)),
+            blocks: self.blocks,
+            gpu: gpu.clone(),
+        })
+    }
+
+    /// The counts on the host.
+    pub fn fetch(self) -> Result<Pending<DensityMap>> {
+        match self.on_device {
+            Some(map) => map.fetch(),
+            None => {
+                Ok(Pending::ready(self.on_host.unwrap_or_else(|| DensityMap::new(self.blocks))))
+            }
+        }
+    }
+
+    /// The counts on `gpu`, which is the engine's own if it has one.
+    pub fn send_to(mut self, gpu: &Arc<Gpu>) -> DeviceMap {
+        if let Some(map) = &self.on_host {
+            return DeviceMap::of(map, gpu);
+        }
+        self.on_device(gpu).clone()
+    }
+}
+
+/// A [`DensityMap`] in a GPU's buffer. Each row is padded to whole groups of four blocks. A group
+/// is one word while a block's value fits in a byte, and four words above that.
+#[derive(Clone)]
+pub(crate) struct DeviceMap {
+    pub blocks: Blocks,
+    pub buffer: wgpu::Buffer,
+    gpu: Arc<Gpu>,
+}
+
+impl DeviceMap {
+    pub const GROUP: u64 = 4;
+
+    pub fn is_in_bytes(blocks: Blocks) -> bool {
+        blocks.level <= 3
+    }
+
+    pub fn groups_in_row(blocks: Blocks) -> u64 {
+        blocks.rect.width.div_ceil(Self::GROUP)
+    }
+
+    fn words(blocks: Blocks) -> usize {
+        let groups = Self::groups_in_row(blocks) * blocks.rect.height;
+        (if Self::is_in_bytes(blocks) { groups } else { groups * Self::GROUP }) as usize
+    }
+
+    fn of(map: &DensityMap, gpu: &Arc<Gpu>) -> Self {
+        let blocks = map.blocks;
+        let mut words = vec![0u32; Self::words(blocks)];
+        let padded_rows = words.chunks_exact_mut(Self::words(blocks) / blocks.rect.height as usize);
+        for (padded, values) in padded_rows.zip(map.values.chunks(blocks.rect.width as usize)) {
+            if Self::is_in_bytes(blocks) {
+                let bytes: &mut [u8] = bytemuck::cast_slice_mut(padded);
+                bytes.iter_mut().zip(values).for_each(|(byte, &value)| *byte = value as u8);
+            } else {
+                padded[..values.len()].copy_from_slice(values);
+            }
+        }
+        let buffer = gpu.upload("density", &words, wgpu::BufferUsages::STORAGE);
+        Self { blocks, buffer, gpu: gpu.clone() }
+    }
+
+    fn fetch(self) -> Result<Pending<DensityMap>> {
+        let Self { blocks, buffer, gpu } = self;
+        let width = blocks.rect.width as usize;
+        let unpadded = move |words: Vec<u32>| {
+            let mut values = Vec::with_capacity(blocks.rect.area() as usize);
+            for padded in words.chunks_exact(words.len() / blocks.rect.height as usize) {
+                if Self::is_in_bytes(blocks) {
+                    let bytes: &[u8] = bytemuck::cast_slice(padded);
+                    values.extend(bytes[..width].iter().map(|&byte| u32::from(byte)));
+                } else {
+                    values.extend(&padded[..width]);
+                }
+            }
+            DensityMap { blocks, values }
+        };
+        Ok(gpu.submit_and_fetch(gpu.encoder("density"), &buffer)?.map(unpadded))
+    }
+}

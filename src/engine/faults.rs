@@ -1,0 +1,124 @@
+//! An engine that goes wrong on purpose, so that tests can see what is done about it. Only a build
+//! with the `faults` feature has it.
+//!
+//! The tuning `fault=GEN@X/Y` flips a cell after that many generations. `lose-device=N` destroys
+//! the GPU, as a driver might, after N submissions of steps.
+
+use std::time::Duration;
+
+use super::{Advance, Density, Engine, Region};
+use crate::error::Result;
+use crate::gpu::{self, Gpu, Pending};
+use crate::life::{Cells, Census, Point, Rect, Soup, Tally};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Faults {
+    flip: Option<Flip>,
+    submissions_left: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Flip {
+    generations_left: u64,
+    cell: Point,
+}
+
+impl Faults {
+    pub fn set(&mut self, key: &str, value: &str) -> Option<()> {
+        if key == "lose-device" {
+            self.submissions_left = Some(value.parse().ok()?);
+        } else {
+            let (generations, cell) = value.split_once('@')?;
+            let generations_left = generations.parse().ok().filter(|&count| count > 0)?;
+            self.flip = Some(Flip { generations_left, cell: cell.replace('/', ",").parse().ok()? });
+        }
+        Some(())
+    }
+}
+
+pub(super) fn wrap(engine: Box<dyn Engine>, faults: Faults) -> Box<dyn Engine> {
+    match faults {
+        Faults { flip: None, submissions_left: None } => engine,
+        _ => Box::new(Faulty { engine, faults }),
+    }
+}
+
+struct Faulty {
+    engine: Box<dyn Engine>,
+    faults: Faults,
+}
+
+impl Faulty {
+    fn strike(&mut self, generations: u64) -> Result<()> {
+        if let Some(flip) = &mut self.faults.flip {
+            flip.generations_left -= generations;
+        }
+        if let Some(Flip { cell, .. }) = self.faults.flip.take_if(|flip| flip.generations_left == 0)
+        {
+            let was_dead = self.engine.read(Rect::cell(cell))?.wait()?.is_empty();
+            self.engine.write(Rect::cell(cell), &Cells::new([(cell, was_dead.into())])?)?;
+        }
+        if let Some(left) = &mut self.faults.submissions_left {
+            *left = left.saturating_sub(1);
+        }
+        if self.faults.submissions_left.take_if(|left| *left == 0).is_some() {
+            Gpu::open(gpu::find(None, 0)?)?.device.destroy();
+        }
+        Ok(())
+    }
+}
+
+impl Engine for Faulty {
+    fn advance(&mut self, limit: u64, effort: Duration) -> Result<Advance> {
+        let limit = self.faults.flip.map_or(limit, |flip| limit.min(flip.generations_left));
+        let advance = self.engine.advance(limit, effort)?;
+        if let Advance::By { generations, .. } = advance {
+            self.strike(generations)?;
+        }
+        Ok(advance)
+    }
+
+    fn stride(&self) -> u64 {
+        self.engine.stride()
+    }
+
+    fn bytes(&self) -> u64 {
+        self.engine.bytes()
+    }
+
+    fn steps_done(&mut self) -> Result<Pending<()>> {
+        self.engine.steps_done()
+    }
+
+    fn reserve(&mut self, cells: &Cells) -> Result<()> {
+        self.engine.reserve(cells)
+    }
+
+    fn write(&mut self, rect: Rect, cells: &Cells) -> Result<Pending<()>> {
+        self.engine.write(rect, cells)
+    }
+
+    fn fill(&mut self, rect: Rect, soup: &Soup) -> Result<Pending<()>> {
+        self.engine.fill(rect, soup)
+    }
+
+    fn clear(&mut self) -> Result<()> {
+        self.engine.clear()
+    }
+
+    fn read(&mut self, rect: Rect) -> Result<Pending<Cells>> {
+        self.engine.read(rect)
+    }
+
+    fn census(&mut self, rect: Rect, tally: Tally, origin: Point) -> Result<Pending<Census>> {
+        self.engine.census(rect, tally, origin)
+    }
+
+    fn density(&mut self, rect: Rect, density: &mut Density) -> Result<Pending<()>> {
+        self.engine.density(rect, density)
+    }
+
+    fn occupied(&self, rect: Rect) -> Vec<Region> {
+        self.engine.occupied(rect)
+    }
+}

@@ -1,0 +1,188 @@
+//! The `gpu-cell` engine: `shaders/step/cell.wgsl` on two textures that swap.
+
+mod bricks;
+mod settings;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use bricks::Bricks;
+use settings::CellSettings;
+
+use super::density::{self, Patch};
+use crate::engine::abilities::Abilities;
+use crate::engine::queue::Queue;
+use crate::engine::{Advance, Density, Engine, Region};
+use crate::error::{Error, Result};
+use crate::gpu::{Found, Gpu, Pending, begin_compute, cell_texture, shader};
+use crate::life::{Cells, Census, FiniteGrid, Point, Rect, Rule, Size, Soup, Tally};
+
+pub(in crate::engine) const ABILITIES: Abilities =
+    Abilities { generations_rules: true, infinite_plane: false, twisted_grids: true };
+
+/// Two buffers of one 32-bit texel. No smaller format is storage on every adapter.
+const BYTES_PER_CELL: u64 = 8;
+const WORKGROUP: [u32; 2] = [16, 4];
+/// The most dispatches in one submission.
+const MOST_PASSES: u64 = 1024;
+/// The side of the patches in which a density map is counted.
+const PATCH_SIDE: u64 = 4096;
+
+pub(in crate::engine) fn footprint(size: Size) -> u128 {
+    u128::from(size.area()) * u128::from(BYTES_PER_CELL)
+}
+
+/// The most that the engine takes on this adapter: two textures, of at most 1 GiB each.
+pub(in crate::engine) fn most_bytes(found: &Found) -> u64 {
+    u64::from(found.adapter.limits().max_texture_dimension_2d.min(1 << 14)).pow(2) * BYTES_PER_CELL
+}
+
+pub(in crate::engine) struct CellEngine {
+    gpu: Arc<Gpu>,
+    size: Size,
+    rule: Rule,
+    textures: [wgpu::TextureView; 2],
+    current: usize,
+    pipeline: wgpu::ComputePipeline,
+    /// By which texture is current.
+    bindings: [wgpu::BindGroup; 2],
+    /// Its load is passes.
+    queue: Queue<()>,
+    has_run: bool,
+}
+
+impl CellEngine {
+    /// The grid's footprint is within [`most_bytes`].
+    pub fn new(gpu: Arc<Gpu>, grid: FiniteGrid, rule: Rule) -> Result<Self> {
+        let width = (grid.size.area().isqrt() as u32).next_power_of_two().max(64);
+        let height = grid.size.area().div_ceil(width.into()) as u32;
+        let extent = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
+        let create = |device: &wgpu::Device| {
+            ["cells A", "cells B"]
+                .map(|label| cell_texture(device, label, extent, wgpu::TextureFormat::R32Uint))
+        };
+        let Some(textures) = gpu.try_allocate(create)? else {
+            return Err(Error::OutOfMemory(format!(
+                "{} has no room for a {} grid of one texel a cell",
+                gpu.found.info.name, grid.size
+            )));
+        };
+
+        let settings = gpu.upload(
+            "cell settings",
+            &[CellSettings::new(grid, rule)],
+            wgpu::BufferUsages::UNIFORM,
+        );
+        let pipeline = gpu.pipeline("cell", shader!("step/cell"), None);
+        let bindings = [0, 1].map(|current| {
+            let [from, to] = [current, current ^ 1]
+                .map(|which| wgpu::BindingResource::TextureView(&textures[which]));
+            gpu.bind(
+                "cell",
+                &pipeline.get_bind_group_layout(0),
+                [from, to, settings.as_entire_binding()],
+            )
+        });
+        // One pass at a time, until it is known how long one takes.
+        let queue = Queue::new(0.0);
+        Ok(Self {
+            gpu,
+            size: grid.size,
+            rule,
+            textures,
+            current: 0,
+            pipeline,
+            bindings,
+            queue,
+            has_run: false,
+        })
+    }
+
+    fn encode(&self, passes: u64, [across, down]: [u32; 2]) -> wgpu::CommandEncoder {
+        let mut encoder = self.gpu.encoder("cell");
+        let mut compute = begin_compute(&mut encoder, "cell");
+        compute.set_pipeline(&self.pipeline);
+        for pass in 0..passes as usize {
+            compute.set_bind_group(0, &self.bindings[(self.current + pass) % 2], &[]);
+            compute.dispatch_workgroups(across, down, 1);
+        }
+        drop(compute);
+        encoder
+    }
+
+    fn bricks(&self) -> Bricks<'_> {
+        let (texture, layers) = (&self.textures[self.current], self.rule.state_bits());
+        Bricks { gpu: &self.gpu, texture, grid_width: self.size.width, layers }
+    }
+}
+
+impl Engine for CellEngine {
+    fn bytes(&self) -> u64 {
+        footprint(self.size) as u64
+    }
+
+    fn advance(&mut self, limit: u64, effort: Duration) -> Result<Advance> {
+        if !std::mem::replace(&mut self.has_run, true) {
+            // Some drivers compile only at the first dispatch. This one writes what the pass will.
+            return self.gpu.submit(self.encode(1, [1, 1])).map(Advance::Compiling);
+        }
+        self.queue.collect()?;
+        if self.queue.is_full() {
+            return Ok(Advance::Blocked(self.queue.oldest()));
+        }
+        let passes = (self.queue.load_in(effort) as u64).clamp(1, limit.min(MOST_PASSES));
+        let extent = self.textures[0].texture().size();
+        let encoder = self
+            .encode(passes, [extent.width / WORKGROUP[0], extent.height.div_ceil(WORKGROUP[1])]);
+        self.queue.submit(passes, || Ok(self.gpu.submit(encoder)?.map(|()| Vec::new())))?;
+        self.current ^= passes as usize % 2;
+        Ok(Advance::By {
+            generations: passes,
+            updates: u128::from(self.size.area()) * u128::from(passes),
+        })
+    }
+
+    fn steps_done(&mut self) -> Result<Pending<()>> {
+        self.queue.collect()?;
+        Ok(self.queue.newest())
+    }
+
+    fn write(&mut self, rect: Rect, cells: &Cells) -> Result<Pending<()>> {
+        self.bricks().write(rect, cells)
+    }
+
+    fn fill(&mut self, rect: Rect, soup: &Soup) -> Result<Pending<()>> {
+        self.bricks().fill(rect, soup)
+    }
+
+    fn clear(&mut self) -> Result<()> {
+        let nothing = Soup { threshold: 0, seed: 0, first_row: 0 };
+        self.bricks().fill(self.size.rect(), &nothing).map(drop)
+    }
+
+    fn read(&mut self, rect: Rect) -> Result<Pending<Cells>> {
+        self.bricks().read(rect)
+    }
+
+    fn census(&mut self, rect: Rect, tally: Tally, origin: Point) -> Result<Pending<Census>> {
+        self.bricks().census(rect, tally, origin)
+    }
+
+    fn density(&mut self, rect: Rect, density: &mut Density) -> Result<Pending<()>> {
+        let anchor = density.origin.negated();
+        let patch =
+            |part: Rect| Patch { cells: part.moved(anchor), anchor, place: self.size.width };
+        let patches: Vec<Patch> = rect.cut(PATCH_SIDE, PATCH_SIDE).map(patch).collect();
+        density::add(
+            &self.gpu,
+            shader!("cells/count"),
+            &self.textures[self.current],
+            &patches,
+            density,
+        )
+    }
+
+    fn occupied(&self, rect: Rect) -> Vec<Region> {
+        vec![Region { rect, bank: 0 }]
+    }
+}

@@ -1,0 +1,41 @@
+//! A rule and a grid, as the textbook kernel takes them.
+
+use crate::life::{Edges, FiniteGrid, Pair, Rule};
+
+/// Twin of `CellSettings` in `shaders/step/cell.wgsl`.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(super) struct CellSettings {
+    rule: [u32; 16],
+    size: [u32; 2],
+    states: u32,
+    edges: u32,
+    shift: [i32; 2],
+    mirror: [u32; 2],
+}
+
+impl CellSettings {
+    pub fn new(grid: FiniteGrid, rule: Rule) -> Self {
+        let along =
+            |pair, value: i32| if pair == Pair::TopAndBottom { [value, 0] } else { [0, value] };
+        let (edges, shift, mirror) = match grid.edges {
+            Edges::Dead => (0, [0; 2], [0; 2]),
+            Edges::Torus => (1, [0; 2], [0; 2]),
+            Edges::ShiftedTorus { pair, shift } => (1, along(pair, shift), [0; 2]),
+            Edges::Klein { twisted, shifted } => {
+                (1, along(twisted, shifted.into()), along(twisted, 1))
+            }
+            Edges::CrossSurface => (1, [0; 2], [1; 2]),
+            Edges::Sphere => (2, [0; 2], [0; 2]),
+        };
+        let size = [grid.size.width, grid.size.height];
+        Self {
+            rule: rule.table().bits(),
+            size,
+            states: rule.states().into(),
+            edges,
+            shift,
+            mirror: mirror.map(i32::cast_unsigned),
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! What a caller may say about how a simulation is run.
+
+use std::fmt;
+use std::num::NonZeroUsize;
+use std::str::FromStr;
+
+use crate::error::{Error, Result, quoted};
+
+/// What advances the cells. All give the same results.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum EngineKind {
+    /// The fastest for the job, which may change as a pattern grows.
+    #[default]
+    Auto,
+    /// The packed kernel, or [`Self::GpuCell`] where it lacks the rule or the topology.
+    Gpu,
+    /// The textbook kernel, with one cell per texel. It runs finite grids only.
+    GpuCell,
+    /// The vector engine, or [`Self::Reference`] where it lacks the rule or the topology.
+    Cpu,
+    /// Plain Rust, which the others are checked against.
+    Reference,
+}
+
+impl fmt::Display for EngineKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Auto => "auto",
+            Self::Gpu => "gpu",
+            Self::GpuCell => "gpu-cell",
+            Self::Cpu => "cpu",
+            Self::Reference => "reference",
+        })
+    }
+}
+
+impl FromStr for EngineKind {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        [Self::Auto, Self::Gpu, Self::GpuCell, Self::Cpu, Self::Reference]
+            .into_iter()
+            .find(|kind| kind.to_string().eq_ignore_ascii_case(text))
+            .ok_or_else(|| {
+                Error::input(format!(
+                    "{} is no engine: choose auto, gpu, gpu-cell, cpu or reference",
+                    quoted(text)
+                ))
+            })
+    }
+}
+
+/// How a simulation is run. None of it changes a cell.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The engine to use.
+    pub engine: EngineKind,
+    /// A GPU, by its number in [`adapters`](crate::adapters) or by part of its name.
+    pub adapter: Option<String>,
+    /// Threads for the `cpu` engine. The default is one for each core.
+    pub threads: Option<NonZeroUsize>,
+    /// The most bytes that the cells may take. The default is what the host has free, or all of a
+    /// GPU's own memory.
+    pub max_memory: Option<u64>,
+    /// How many generations are likely to be run, which helps [`EngineKind::Auto`] to choose.
+    pub expected_generations: Option<u64>,
+    /// Overrides for tests and tuning. Not part of the stable interface.
+    #[doc(hidden)]
+    pub tuning: String,
+}
+
+impl From<EngineKind> for Options {
+    fn from(engine: EngineKind) -> Self {
+        Self { engine, ..Self::default() }
+    }
+}
+
+impl Options {
+    /// Whether `auto` is free to choose between the CPU and a GPU.
+    pub(crate) fn leaves_the_choice(&self) -> bool {
+        self.engine == EngineKind::Auto && self.adapter.is_none()
+    }
+}

@@ -1,0 +1,176 @@
+//! Reading, counting and changing a simulation's cells.
+
+use super::{Simulation, check_states};
+use crate::engine::{Density, Region, SLAB_CELLS};
+use crate::error::{Error, Result};
+use crate::life::{BRICK, Blocks, Cells, Census, DensityMap, Point, Rect, Tally};
+use crate::platform::memory;
+
+/// The most blocks of a density map that an engine counts at once.
+const MOST_BLOCKS: u64 = 1 << 22;
+
+impl Simulation {
+    /// The number of cells that are not dead.
+    pub fn population(&mut self) -> Result<u64> {
+        Ok(self.census_in(self.universe().rect(), Tally::Population, Point::default())?.population)
+    }
+
+    /// Population, bounding box and digest.
+    pub fn census(&mut self) -> Result<Census> {
+        self.census_in(self.universe().rect(), Tally::Everything, Point::default())
+    }
+
+    /// `rect` lies within the universe, and coordinates are taken from `origin`.
+    pub(crate) fn census_in(&mut self, rect: Rect, tally: Tally, origin: Point) -> Result<Census> {
+        let census = self.built.engine.census(rect, tally, origin)?;
+        self.wait_for(census)
+    }
+
+    /// Counts the cells within `region` in these blocks.
+    pub(crate) fn density(&mut self, region: Rect, blocks: Blocks) -> Result<DensityMap> {
+        let mut map = DensityMap::new(blocks);
+        for rect in blocks.rect.slabs(MOST_BLOCKS) {
+            let mut density = Density::new(Blocks { rect, ..blocks });
+            self.add_to_density(region, &mut density)?;
+            map.add_map(&density.fetch()?.wait()?);
+        }
+        Ok(map)
+    }
+
+    /// Counts those cells of `region` that lie within the blocks of `density`.
+    pub(crate) fn add_to_density(&mut self, region: Rect, density: &mut Density) -> Result<()> {
+        let counted = region.intersection(density.blocks.cells());
+        let Some(rect) = counted.and_then(|rect| self.within_universe(rect)) else { return Ok(()) };
+        let added = self.built.engine.density(rect, density)?;
+        self.wait_for(added)
+    }
+
+    /// Every cell that is not dead.
+    pub fn cells(&mut self) -> Result<Cells> {
+        self.cells_in(Rect::EVERYWHERE)
+    }
+
+    /// The cells within `rect` that are not dead.
+    pub fn cells_in(&mut self, rect: Rect) -> Result<Cells> {
+        let mut slabs = self.slabs(rect, SLAB_CELLS).into_iter();
+        let mut cells =
+            slabs.next().map_or_else(|| Ok(Cells::default()), |slab| self.read(slab))?;
+        for slab in slabs {
+            cells.append(&self.read(slab)?);
+        }
+        Ok(cells)
+    }
+
+    /// The cells of one of [`Self::slabs`].
+    pub(super) fn read(&mut self, slab: Rect) -> Result<Cells> {
+        let cells = self.built.engine.read(slab)?;
+        self.wait_for(cells)
+    }
+
+    /// The states within `rect`, one byte a cell, row after row. 0 is dead.
+    pub fn to_vec(&mut self, rect: Rect) -> Result<Vec<u8>> {
+        if rect.area() > 1 << 24 && rect.area() > memory::available().into() {
+            return Err(Error::TooLarge(format!(
+                "{}x{} bytes do not fit in memory: read a smaller rectangle, or use `cells`",
+                rect.width, rect.height
+            )));
+        }
+        Ok(self.cells_in(rect)?.states(rect))
+    }
+
+    /// Makes `cells` the only ones alive within `rect`. Those that lie outside it are an error.
+    pub fn set_cells(&mut self, rect: Rect, cells: &Cells) -> Result<()> {
+        if let Some(bbox) = cells.bbox() {
+            let outside = |place: &str| {
+                let Rect { width, height, .. } = bbox;
+                Error::input(format!(
+                    "cells of {width}x{height} at {} reach outside the {place}",
+                    bbox.corner()
+                ))
+            };
+            if !rect.covers(bbox) {
+                return Err(outside("rectangle that they are to replace"));
+            } else if !self.universe().rect().covers(bbox) {
+                return Err(outside(&self.universe().describe()));
+            }
+        }
+        check_states(cells, &self.rule())?;
+        let Some(rect) = self.within_universe(rect) else { return Ok(()) };
+
+        self.finish_steps()?;
+        self.is_edited = true;
+        if rect.area() <= SLAB_CELLS.into() {
+            return self.built.engine.write(rect, cells)?.wait();
+        }
+        self.built.engine.reserve(cells)?;
+        for slab in self.slabs(rect, SLAB_CELLS) {
+            self.built.engine.write(slab, &Cells::default())?.wait()?;
+        }
+        for slab in cells.slabs(SLAB_CELLS) {
+            self.built.engine.write(slab, &cells.cropped(slab))?.wait()?;
+        }
+        Ok(())
+    }
+
+    /// Sets one cell's state. 0 is dead.
+    pub fn set_cell(&mut self, cell: Point, state: u8) -> Result<()> {
+        self.set_cells(Rect::cell(cell), &Cells::new([(cell, state)])?)
+    }
+
+    fn within_universe(&self, rect: Rect) -> Option<Rect> {
+        rect.intersection(self.universe().rect())
+    }
+
+    /// Where cells may live.
+    pub(crate) fn occupied(&self) -> Vec<Region> {
+        self.built.engine.occupied(self.universe().rect())
+    }
+
+    /// Slabs of `rect` that hold all its live cells, each with about `cells` of occupied space.
+    pub(crate) fn slabs(&self, rect: Rect, cells: u64) -> Vec<Rect> {
+        match self.within_universe(rect) {
+            Some(rect) => slabs_over(&self.built.engine.occupied(rect), rect, cells),
+            None => Vec::new(),
+        }
+    }
+}
+
+/// A row from which the regions are wider together by this much, or narrower if that is negative.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct WidthChange {
+    y: i64,
+    by: i128,
+}
+
+/// Sweeps down the regions, and begins a new slab of `rect` whenever the last has had its `cells`.
+fn slabs_over(regions: &[Region], rect: Rect, cells: u64) -> Vec<Rect> {
+    let mut changes = Vec::with_capacity(2 * regions.len());
+    for Region { rect, .. } in regions {
+        let width = i128::from(rect.width.max(BRICK as u64));
+        changes.extend([
+            WidthChange { y: rect.y, by: width },
+            WidthChange { y: rect.bottom(), by: -width },
+        ]);
+    }
+    changes.sort_unstable();
+
+    let mut slabs: Vec<Rect> = Vec::new();
+    let (mut width, mut room) = (0, 0);
+    for (change, next) in changes.iter().zip(changes.iter().skip(1)) {
+        width += change.by;
+        let mut top = change.y;
+        while width > 0 && top < next.y {
+            if room < width {
+                slabs.push(Rect::spanning(rect.columns(), top..top));
+                room = width.max(cells.into());
+            }
+            let rows = (room / width).min((next.y - top).into());
+            top += rows as i64;
+            room -= rows * width;
+            if let Some(slab) = slabs.last_mut() {
+                slab.height = top.abs_diff(slab.y);
+            }
+        }
+    }
+    slabs
+}

@@ -1,0 +1,44 @@
+//! How much stepping a simulation has done, and how long that took.
+
+use std::time::{Duration, Instant};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Work {
+    pub generations: u64,
+    /// Cells really computed, times generations. Halos and sleeping regions do not count.
+    pub updates: u128,
+    /// From each step's start until the device was seen to have finished. Compiling does not count.
+    pub busy: Duration,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Meter {
+    work: Work,
+    running_since: Option<Instant>,
+}
+
+impl Meter {
+    pub fn is_running(&self) -> bool {
+        self.running_since.is_some()
+    }
+
+    pub fn start(&mut self, time: Instant) {
+        self.running_since.get_or_insert(time);
+    }
+
+    pub fn stop(&mut self, time: Instant) {
+        if let Some(since) = self.running_since.take() {
+            self.work.busy += time - since;
+        }
+    }
+
+    pub fn count(&mut self, generations: u64, updates: u128) {
+        self.work.generations = self.work.generations.saturating_add(generations);
+        self.work.updates += updates;
+    }
+
+    pub fn work(mut self) -> Work {
+        self.stop(Instant::now());
+        self.work
+    }
+}

@@ -1,0 +1,103 @@
+//! A whole generation on its way out, a slab of rows at a time, so that it is never held twice.
+
+use std::path::Path;
+
+use super::setup::Notes;
+use super::{OutputKind, Simulation, not_a_still};
+use crate::engine::SLAB_CELLS;
+use crate::error::{Error, Result};
+use crate::format::checkpoint::{self, Header, Job};
+use crate::format::{self, Export, Source};
+use crate::life::{Cells, Pattern, Rect};
+use crate::platform::files::Written;
+use crate::render::{Framing, PictureOptions, save_png};
+
+impl Simulation {
+    /// Saves the current generation as the extension says: `.rle`, `.cells`, `.lif` or `.mc` (each
+    /// also with `.gz`), `.png`, or `.lwc` for a checkpoint.
+    ///
+    /// It gives a warning for each thing lost that would change how the pattern runs. If it
+    /// fails, any older file of that name is still whole.
+    pub fn save(&mut self, path: impl AsRef<Path>) -> Result<Vec<String>> {
+        self.save_as(path.as_ref(), &PictureOptions::default())
+    }
+
+    pub(crate) fn save_as(&mut self, path: &Path, picture: &PictureOptions) -> Result<Vec<String>> {
+        match OutputKind::of(path)? {
+            OutputKind::Pattern(_) => return self.save_pattern(path),
+            OutputKind::Picture => self.save_picture(path, picture)?,
+            OutputKind::Checkpoint => {
+                self.save_checkpoint(path, self.job(), serde_json::Value::Null)?
+            }
+            OutputKind::Animation => return Err(not_a_still()),
+        }
+        Ok(Vec::new())
+    }
+
+    /// Saves the current generation as a PNG. Where a pixel covers many cells, it shows their density.
+    pub fn save_picture(&mut self, path: impl AsRef<Path>, options: &PictureOptions) -> Result<()> {
+        let region = self.pictured_region(options)?;
+        let framing = Framing::new(region, options.scale, Framing::PICTURE)?;
+        let map = self.density(region, framing.blocks)?;
+        save_png(path.as_ref(), &framing, &map, options.theme, self.rule().states())
+    }
+
+    pub(super) fn pictured_region(&mut self, options: &PictureOptions) -> Result<Rect> {
+        match options.region.or(self.universe().grid_rect()) {
+            Some(region) => region
+                .intersection(Rect::EVERYWHERE)
+                .ok_or_else(|| Error::input("the region to draw holds no cell")),
+            None => Ok(self.census()?.bbox.unwrap_or(Rect::new(0, 0, 1, 1)).grown(2)),
+        }
+    }
+
+    /// The current generation with its position, rule, grid and notes.
+    pub fn to_pattern(&mut self) -> Result<Pattern> {
+        Ok(self.about().with_cells_of_grid(self.cells()?))
+    }
+
+    fn about(&self) -> Pattern {
+        let Notes { name, author, comments } = self.setup.notes.clone();
+        let universe = Some(self.setup.universe).filter(|universe| universe.size().is_some());
+        let (rule, generation) = (Some(self.setup.rule), self.generation);
+        Pattern { rule, universe, generation, name, author, comments, ..Pattern::default() }
+    }
+
+    fn save_pattern(&mut self, path: &Path) -> Result<Vec<String>> {
+        let origin = self.setup.universe.golly_origin();
+        let frame = self.census()?.bbox.unwrap_or(Rect::new(origin.x, origin.y, 0, 0));
+        let (about, is_multistate) = (self.about(), self.setup.rule.states() > 2);
+        let offset = Some(origin.negated());
+        format::save(
+            path,
+            &mut Export { about: &about, source: self, frame, offset, is_multistate },
+        )
+    }
+
+    /// The job that these cells belong to, unless they were edited.
+    pub(crate) fn job(&self) -> Option<Job> {
+        (!self.is_edited).then(|| self.setup.job())
+    }
+
+    pub(crate) fn save_checkpoint(
+        &mut self,
+        path: &Path,
+        job: Option<Job>,
+        progress: serde_json::Value,
+    ) -> Result<()> {
+        let Notes { name, author, comments } = self.setup.notes.clone();
+        let (rule, grid, generation) = (self.setup.rule, self.setup.universe, self.generation);
+        checkpoint::save(
+            path,
+            &Header { rule, grid, generation, name, author, comments, job, progress },
+            self,
+        )
+    }
+}
+
+impl Source for Simulation {
+    fn each_slab(&mut self, visit: &mut dyn FnMut(&Cells) -> Written) -> Written {
+        let slabs = self.slabs(Rect::EVERYWHERE, SLAB_CELLS);
+        slabs.into_iter().try_for_each(|slab| visit(&self.read(slab)?))
+    }
+}
