@@ -13,7 +13,7 @@ fn the_report_has_the_promised_keys() {
     assert_eq!(report["digest"].take().as_str().unwrap().len(), 32);
     let expected = json!({
         "generation": 4, "population": 5, "rule": "B3/S23", "topology": "torus", "width": 30, "height": 20, "grid": "T30+5,20",
-        "bbox": {"x": 15, "y": 10, "width": 3, "height": 3}, "digest": null, "engine": "reference", "adapter": null,
+        "bbox": {"x": 15, "y": 10, "width": 3, "height": 3}, "digest": null, "engine": "reference", "engines": ["reference"], "adapter": null,
         "seconds": null, "updates_per_second": null, "outcome": {"kind": "running"},
     });
     assert_eq!(report, expected);

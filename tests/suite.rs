@@ -10,6 +10,7 @@ mod engines;
 mod files;
 mod golly;
 mod grid;
+mod moving;
 mod pictures;
 mod pinned;
 mod release_1;

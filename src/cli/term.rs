@@ -41,8 +41,8 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     let setup = args.start.start()?.resolve()?;
     let last = args.play.limits.last(setup.generation)?;
     args.play.check_outputs(&setup)?;
-    let simulation = Simulation::from_setup(setup, &args.engine.options(None))?;
-    simulation.notice().into_iter().for_each(output::note);
+    let mut simulation = Simulation::from_setup(setup, &args.engine.options(None))?;
+    simulation.take_notices().into_iter().for_each(output::note);
     let mut player = args.play.player(simulation, last);
 
     let ending = if is_terminal {

@@ -7,6 +7,7 @@ mod access;
 mod animation;
 mod checks;
 mod meter;
+mod moving;
 mod output;
 pub(crate) mod player;
 mod saving;
@@ -48,6 +49,13 @@ pub(crate) const SLICE: Duration = Duration::from_millis(80);
 /// ```
 pub struct Simulation {
     built: Built,
+    /// What another engine for it would be built from.
+    options: Options,
+    cluster: Cluster,
+    /// The work done at `auto`'s last look for a better engine, while it is still looking.
+    last_look: Option<Work>,
+    engines: Vec<EngineKind>,
+    notices: Vec<String>,
     /// How it began, and so how to go back there.
     setup: Setup,
     /// Whether its cells no longer follow from `setup`.
@@ -88,8 +96,18 @@ impl Simulation {
             }
             built => built?,
         };
+        // A choice that was free, and fell on the CPU for the job's size alone, may change.
+        let may_grow_into_a_gpu = options.leaves_the_choice()
+            && cluster.ranks().is_none()
+            && built.adapter.is_none()
+            && built.notice.is_none();
         Ok(Self {
+            engines: vec![built.kind],
+            notices: built.notice.iter().cloned().collect(),
             built,
+            options: options.clone(),
+            cluster: cluster.clone(),
+            last_look: may_grow_into_a_gpu.then(Work::default),
             generation: setup.generation,
             setup,
             is_edited: false,
@@ -122,7 +140,11 @@ impl Simulation {
         if self.built.engine.steps_done()?.is_ready()? {
             self.meter.stop(Instant::now());
         }
-        advanced
+        match advanced {
+            Ok(()) => self.look_for_a_gpu(),
+            Err(Error::OutOfMemory(why)) => self.leave_a_full_gpu(why),
+            Err(error) => Err(error),
+        }
     }
 
     fn advance_once(&mut self, limit: u64, effort: Duration) -> Result<()> {
@@ -174,7 +196,8 @@ impl Simulation {
         self.setup.universe
     }
 
-    /// The engine that really runs, which is never [`EngineKind::Auto`].
+    /// The engine that really runs, which is never [`EngineKind::Auto`]. Under that, it may change
+    /// during a step.
     pub fn engine(&self) -> EngineKind {
         self.built.kind
     }
@@ -233,9 +256,14 @@ impl Simulation {
         self.meter.work()
     }
 
-    /// Why `auto` wanted a GPU and went without.
-    pub(crate) fn notice(&self) -> Option<&str> {
-        self.built.notice.as_deref()
+    /// Every engine that it has run on, each once, in the order in which they came.
+    pub(crate) fn engines(&self) -> &[EngineKind] {
+        &self.engines
+    }
+
+    /// What `auto` has had to say since the last call.
+    pub(crate) fn take_notices(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.notices)
     }
 }
 

@@ -105,7 +105,7 @@ fn lead(args: &Args, cluster: &Cluster) -> Result<Ending> {
     let options = args.engine.options(last.map(|last| last - from.generation));
     let mut simulation = Simulation::on_cluster(from, &options, cluster)?;
     simulation.set_origin(origin);
-    simulation.notice().into_iter().for_each(output::note);
+    simulation.take_notices().into_iter().for_each(output::note);
 
     let mut course = Course::unattended(args.limits.until, last);
     let remembered = resumed.map(|resumed| resumed.progress);

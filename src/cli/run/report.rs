@@ -24,6 +24,7 @@ pub(super) struct Report {
     bbox: Option<Bbox>,
     digest: String,
     engine: String,
+    engines: Vec<String>,
     adapter: Option<String>,
     seconds: f64,
     updates_per_second: f64,
@@ -65,6 +66,7 @@ impl Report {
             bbox: census.bbox.map(|Rect { x, y, width, height }| Bbox { x, y, width, height }),
             digest: census.digest.to_string(),
             engine: simulation.engine().to_string(),
+            engines: simulation.engines().iter().map(ToString::to_string).collect(),
             adapter: simulation.adapter().map(ToString::to_string),
             seconds,
             updates_per_second: if seconds > 0.0 { work.updates as f64 / seconds } else { 0.0 },
@@ -113,9 +115,23 @@ impl fmt::Display for Report {
             writeln!(f, "bbox        {width}x{height} at ({x}, {y})")?;
         }
         writeln!(f, "digest      {}", self.digest)?;
+        let others: Vec<&str> = self
+            .engines
+            .iter()
+            .filter(|&engine| *engine != self.engine)
+            .map(String::as_str)
+            .collect();
+        let earlier = if others.is_empty() {
+            String::new()
+        } else {
+            format!(", after {}", others.join(" and "))
+        };
         match &self.adapter {
-            Some(adapter) => writeln!(f, "engine      {} on {adapter}", self.engine)?,
-            None => writeln!(f, "engine      {} (no GPU was used)", self.engine)?,
+            Some(adapter) => writeln!(f, "engine      {} on {adapter}{earlier}", self.engine)?,
+            None if others.is_empty() => {
+                writeln!(f, "engine      {} (no GPU was used)", self.engine)?
+            }
+            None => writeln!(f, "engine      {}{earlier}", self.engine)?,
         }
         if let Some(ranks) = self.ranks {
             writeln!(f, "ranks       {ranks}")?;
