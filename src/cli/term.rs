@@ -6,7 +6,7 @@ use super::args::{EngineArgs, PlayArgs, StartArgs};
 use super::{Ending, output, process};
 use crate::error::{Error, Result};
 use crate::render::PictureOptions;
-use crate::simulation::watch::Course;
+use crate::simulation::watch::{Attendance, Course};
 use crate::simulation::{SLICE, Simulation};
 use crate::term::{self, Answer, Chars};
 
@@ -50,7 +50,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
             if answer == Answer::Interrupt { Ending::Interrupted } else { Ending::Done }
         })
     } else {
-        let course = Course::new(player.until, last);
+        let course = Course::new(player.until, last, Attendance::Unattended, Default::default());
         output::until_pipe_closes(|out| {
             print(out, &mut player.simulation, course, args.chars.unwrap_or_default())
         })
@@ -69,7 +69,7 @@ fn print(
     let mut printed = None;
     loop {
         let now = simulation.generation();
-        if printed < Some(now) && !course.is_replaying() {
+        if printed < Some(now) {
             term::print_generation(out, simulation, simulation.universe().grid_rect(), chars)?;
             printed = Some(now);
         }

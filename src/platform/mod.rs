@@ -1,5 +1,6 @@
 //! What the operating system gives: memory, cores, files and signals. Nothing here knows Life.
 
+pub(crate) mod cancel;
 pub(crate) mod cores;
 pub(crate) mod files;
 pub(crate) mod memory;

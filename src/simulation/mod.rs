@@ -6,6 +6,7 @@
 mod access;
 mod animation;
 mod checks;
+mod fork;
 mod meter;
 mod moving;
 mod output;

@@ -3,10 +3,11 @@
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use super::watch::{Course, Stop};
+use super::watch::{Attendance, Course, Stop};
 use super::{Simulation, Until};
 use crate::error::Result;
 use crate::numbers::grouped;
+use crate::platform::cancel::Canceller;
 
 /// Generations a second. One past the end is as fast as the engine goes.
 const RATES: [u64; 14] = [1, 2, 4, 8, 15, 30, 60, 120, 240, 500, 1000, 4000, 16_000, 64_000];
@@ -95,7 +96,7 @@ impl Player {
         speed: Speed,
     ) -> Self {
         let metered = Mark { time: Instant::now(), generation: simulation.generation() };
-        let course = Course::new(until, limit);
+        let course = attended(until, limit);
         Self {
             simulation,
             until,
@@ -122,9 +123,9 @@ impl Player {
         if let Goal::Reach(generation) = self.goal { Some(generation) } else { None }
     }
 
-    /// Whether the cells are those of some earlier generation, while a cycle is looked into.
-    pub fn is_replaying(&self) -> bool {
-        self.course.is_replaying()
+    /// Whether it stands still while a cycle is looked into.
+    pub fn is_searching(&self) -> bool {
+        self.course.is_searching()
     }
 
     pub fn speed(&self) -> Speed {
@@ -175,7 +176,7 @@ impl Player {
         // Whoever goes on from a stop has seen it, and wants to get past it.
         match self.stop.take() {
             Some(Stop::Limit) => self.course.limit = None,
-            Some(Stop::Found(_)) => self.course = Course::new(None, self.course.limit),
+            Some(Stop::Found(_)) => self.course = attended(None, self.course.limit),
             None => {}
         }
         (self.goal, self.metered, self.rate) = (goal, self.now(), 0.0);
@@ -183,10 +184,8 @@ impl Player {
 
     /// Watches for the stop condition afresh, after the cells or the condition were changed.
     pub fn start_over(&mut self) {
-        self.course = Course::new(
-            self.until,
-            self.limit.filter(|&limit| limit > self.simulation.generation()),
-        );
+        self.course =
+            attended(self.until, self.limit.filter(|&limit| limit > self.simulation.generation()));
         (self.stop, self.metered) = (None, self.now());
         self.set_speed(self.speed);
     }
@@ -199,8 +198,8 @@ impl Player {
     /// How long until there is work to do. `None` is for ever.
     pub fn idle_for(&self) -> Option<Duration> {
         match (self.goal, self.speed.rate()) {
-            _ if self.is_replaying() => Some(Duration::ZERO),
             (Goal::Rest, _) => None,
+            _ if self.is_searching() => Some(Duration::ZERO),
             (Goal::Play(from), Some(rate)) => {
                 let done = self.simulation.generation().saturating_sub(from.generation);
                 Some(
@@ -242,16 +241,16 @@ impl Player {
         // A generation that has been reached is looked at once more, since it may end the run.
         let mut has_arrived = self.idle_for() != Some(Duration::ZERO);
         while !has_arrived && started.elapsed() < slice * 3 / 4 {
-            has_arrived = self.simulation.generation() >= target && !self.is_replaying();
+            has_arrived = self.simulation.generation() >= target && !self.is_searching();
             let stop =
                 self.course.advance(&mut self.simulation, target, slice).inspect_err(|_| {
-                    (self.goal, self.course) = (Goal::Rest, Course::default());
+                    (self.goal, self.course) = (Goal::Rest, attended(None, None));
                 })?;
             if stop.is_some() {
                 (self.goal, self.stop) = (Goal::Rest, stop);
                 return Ok(());
             }
-            has_arrived &= !self.is_replaying();
+            has_arrived &= !self.is_searching();
         }
         if has_arrived && self.destination().is_some() {
             self.goal = Goal::Rest;
@@ -263,4 +262,8 @@ impl Player {
         }
         Ok(())
     }
+}
+
+fn attended(until: Option<Until>, limit: Option<u64>) -> Course {
+    Course::new(until, limit, Attendance::Attended, Canceller::default())
 }

@@ -105,10 +105,7 @@ impl Viewer<'_> {
                 is_stale = true;
             }
             let idle = self.player.idle_for();
-            if is_stale
-                && !self.player.is_replaying()
-                && (idle != Some(Duration::ZERO) || Instant::now() >= next_frame)
-            {
+            if is_stale && (idle != Some(Duration::ZERO) || Instant::now() >= next_frame) {
                 let started = Instant::now();
                 self.draw()?;
                 // Drawing a huge grid may not take more than half the time.

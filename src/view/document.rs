@@ -90,7 +90,7 @@ impl Document {
 
     /// Whether the cells are those of some other moment, on the way to the one that is wanted.
     pub fn is_away(&self) -> bool {
-        self.destination.is_some() || self.player.is_replaying()
+        self.destination.is_some()
     }
 
     /// The generation that it is working toward, if it is not just playing.
@@ -125,7 +125,7 @@ impl Document {
     }
 
     pub fn toggle(&mut self) {
-        if self.goal().is_some() || self.is_away() {
+        if self.goal().is_some() {
             return self.stop();
         }
         if !self.player.is_playing() {

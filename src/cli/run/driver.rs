@@ -33,19 +33,14 @@ impl Driver<'_> {
     pub fn drive(&mut self, interrupted: &AtomicBool) -> Result<Option<Stop>> {
         let mut progress = Progress::new(self.simulation.generation(), self.course.limit);
         loop {
-            let was_replaying = self.course.is_replaying();
-            let due = if was_replaying { u64::MAX } else { self.visit()? };
+            let due = self.visit()?;
             if interrupted.load(Ordering::Relaxed) {
                 return Ok(None);
             }
             if let Some(stop) = self.course.advance(self.simulation, due, SLICE)? {
                 return Ok(Some(stop));
             }
-            if self.course.is_replaying() && !was_replaying {
-                // The cells are about to go back in time, and no checkpoint is saved until they return.
-                self.save_checkpoint()?;
-            }
-            progress.update(self.simulation, self.course.is_replaying());
+            progress.update(self.simulation, self.course.is_searching());
         }
     }
 
@@ -101,12 +96,7 @@ impl Driver<'_> {
             Err(error) => return Err(error),
         };
         let Some(stop) = stop else {
-            let when = if self.course.is_replaying() {
-                ", while replaying to find where a cycle began"
-            } else {
-                ""
-            };
-            output::note(format_args!("interrupted at generation {generation}{when}"));
+            output::note(format_args!("interrupted at generation {generation}"));
             // With a checkpoint the job is not over, so its results are not yet due.
             let stills = if self.checkpoints.is_some() { &[] } else { stills };
             self.save(stills, picture)?;
@@ -120,11 +110,9 @@ impl Driver<'_> {
 
     /// One file that fails does not cost the others.
     fn save(mut self, stills: &[PathBuf], picture: &PictureOptions) -> Result<()> {
-        // In a replay the cells are older than those of the last checkpoint.
-        let is_replaying = self.course.is_replaying();
-        let checkpoint = if is_replaying { Ok(()) } else { self.save_checkpoint() };
+        let checkpoint = self.save_checkpoint();
         let stills = output::save_all(self.simulation, stills, picture);
-        let end = (!is_replaying && checkpoint.is_ok()).then(|| self.simulation.generation());
+        let end = checkpoint.is_ok().then(|| self.simulation.generation());
         output::last_failure([checkpoint, stills, self.records.finish(self.simulation, end)])
     }
 }

@@ -21,7 +21,7 @@ use crate::numbers::grouped;
 use crate::simulation::OutputKind;
 use crate::simulation::Simulation;
 use crate::simulation::verify::Verifier;
-use crate::simulation::watch::Course;
+use crate::simulation::watch::{Attendance, Course};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -107,7 +107,8 @@ fn lead(args: &Args, cluster: &Cluster) -> Result<Ending> {
     simulation.set_origin(origin);
     simulation.take_notices().into_iter().for_each(output::note);
 
-    let mut course = Course::unattended(args.limits.until, last);
+    let mut course =
+        Course::new(args.limits.until, last, Attendance::Unattended, Default::default());
     let remembered = resumed.map(|resumed| resumed.progress);
     if let (Some(settling), Some(before)) =
         (&mut course.settling, remembered.as_ref().and_then(|kept| kept.settling.clone()))

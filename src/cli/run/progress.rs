@@ -35,13 +35,13 @@ impl Progress {
         Self { bar, first, last, started: Instant::now(), next_draw: QUIET_START }
     }
 
-    pub fn update(&mut self, simulation: &Simulation, is_replaying: bool) {
+    pub fn update(&mut self, simulation: &Simulation, is_searching: bool) {
         let elapsed = self.started.elapsed();
         if elapsed < self.next_draw {
             return;
         }
         self.next_draw = elapsed + REFRESH;
-        if is_replaying {
+        if is_searching {
             return self.bar.set_message("the cells have repeated; finding where the cycle began");
         }
         let (generation, seconds) = (simulation.generation(), elapsed.as_secs_f64());

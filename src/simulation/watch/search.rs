@@ -1,138 +1,192 @@
 //! Given that a run has repeated, finds the least period and the exact first generation.
 //!
-//! It replays on the simulation's own engine, so it needs no second copy of the grid.
+//! That takes stepping on, and replaying from the start. Both are done on a fork, so the run itself
+//! stands still until the answer is known.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use super::outcome::{Fate, Outcome};
 use super::repeats::{Fingerprint, Repeat};
-use super::{Fate, Outcome};
 use crate::error::{Error, Result};
 use crate::life::{Digest, Point};
-use crate::simulation::meter::Meter;
-use crate::simulation::{Setup, Simulation};
+use crate::platform::cancel::Canceller;
+use crate::simulation::{SLICE, Setup, Simulation};
 
 /// Generations tried in one replay. Each replay narrows the range by this factor.
 const FAN_OUT: u64 = 128;
 
+/// What a run wants of a cycle.
+#[derive(Clone, Copy)]
+pub(super) struct Goal {
+    /// If not, only an empty or a still grid ends the run.
+    pub takes_any_cycle: bool,
+    /// Whether the run is to be left at the earliest generation that shows the cycle whole.
+    pub ends_at_first_closing: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Verdict {
+    /// The search is not over.
+    Open,
+    RunEnds(Outcome),
+    /// The cycle is not of a kind that stops this run.
+    RunGoesOn,
+}
+
 pub(super) struct Search {
+    question: Question,
+    stage: Stage,
+    fork: Option<Simulation>,
+}
+
+struct Question {
     origin: Setup,
     repeat: Repeat,
-    /// The generation at which the repeat was seen.
+    /// The generation at which the repeat was seen, and the run stands.
     noticed: u64,
-    stops_on_any_cycle: bool,
-    /// The run's work so far. Replays are not counted in it.
-    work: Meter,
-    stage: Stage,
+    goal: Goal,
 }
 
 enum Stage {
     /// Steps on through the divisors of the repeat's distance, which are listed from the largest.
-    Period { candidates: Vec<u64> },
-    /// Compares each of some generations with the one a period later.
+    Period {
+        candidates: Vec<u64>,
+    },
     Since(Replay),
-    /// Goes to where the run ends, or goes on from.
-    Return { generation: u64, cycle: Outcome, is_end: bool },
+    /// Goes to where the cycle first closed.
+    Closing(Outcome),
+    /// `has_closed` says that the search has left its simulation there.
+    Over {
+        verdict: Verdict,
+        has_closed: bool,
+    },
 }
 
+/// Compares each of some generations with the one a period later.
 struct Replay {
     /// Its `since` is the earliest generation yet known to lie within the cycle.
     outcome: Outcome,
     /// No earlier generation does.
     earliest: u64,
-    /// Each generation still to visit, and the shape that it must have to prove a candidate.
     visits: BTreeMap<u64, Visit>,
 }
 
 #[derive(Default)]
 struct Visit {
     is_candidate: bool,
+    /// The shape that would prove the candidate of one period earlier.
     expected: Option<Digest>,
 }
 
 impl Search {
-    pub fn new(
-        simulation: &Simulation,
-        repeat: Repeat,
-        origin: Setup,
-        stops_on_any_cycle: bool,
-    ) -> Self {
-        let small = (1..=repeat.distance.isqrt())
-            .filter(|&divisor| repeat.distance.is_multiple_of(divisor));
-        let mut candidates: Vec<u64> =
-            small.flat_map(|divisor| [divisor, repeat.distance / divisor]).collect();
-        candidates.sort_unstable_by(|a, b| b.cmp(a));
-        candidates.dedup();
-        let (noticed, work) = (simulation.generation(), simulation.meter);
-        Self {
-            origin,
-            repeat,
-            noticed,
-            stops_on_any_cycle,
-            work,
-            stage: Stage::Period { candidates },
-        }
+    pub fn new(origin: Setup, repeat: Repeat, noticed: u64, goal: Goal) -> Self {
+        let question = Question { origin, repeat, noticed, goal };
+        Self { stage: question.first_stage(), question, fork: None }
     }
 
-    /// Works for about `slice`. In the end it gives the outcome, or `None` if the cycle is not of
-    /// a kind that stops this run.
+    /// Works for about `slice`. With no memory for a fork, it works until it is done or cancelled.
     pub fn advance(
         &mut self,
-        simulation: &mut Simulation,
+        run: &mut Simulation,
         slice: Duration,
-    ) -> Result<Option<Option<Outcome>>> {
-        let due = match &self.stage {
-            Stage::Period { candidates } => {
-                candidates.last().and_then(|&period| self.noticed.checked_add(period))
+        canceller: &Canceller,
+    ) -> Result<Verdict> {
+        match self.advance_on_fork(run, slice) {
+            Err(Error::TooLarge(_) | Error::OutOfMemory(_)) => {
+                self.fork = None;
+                self.finish_on_loan(run, canceller)?;
             }
-            Stage::Since(replay) => replay.visits.keys().next().copied(),
-            Stage::Return { generation, .. } => Some(*generation),
+            advanced => advanced?,
+        }
+        let Stage::Over { verdict, has_closed } = self.stage else { return Ok(Verdict::Open) };
+        if let Some(mut fork) = self.fork.take().filter(|_| has_closed) {
+            run.adopt(&mut fork)?;
+        }
+        Ok(verdict)
+    }
+
+    fn advance_on_fork(&mut self, run: &mut Simulation, slice: Duration) -> Result<()> {
+        let fork = match &mut self.fork {
+            Some(fork) => fork,
+            None => self.fork.insert(run.fork()?),
         };
-        let due = due.ok_or_else(|| {
+        self.question.advance(&mut self.stage, fork, slice)
+    }
+
+    fn finish_on_loan(&mut self, run: &mut Simulation, canceller: &Canceller) -> Result<()> {
+        self.stage = self.question.first_stage();
+        run.lend(|borrowed| {
+            while !canceller.is_cancelled() {
+                self.question.advance(&mut self.stage, borrowed, SLICE)?;
+                if let Stage::Over { has_closed, .. } = self.stage {
+                    return Ok(has_closed);
+                }
+            }
+            Ok(false)
+        })
+    }
+}
+
+impl Question {
+    fn first_stage(&self) -> Stage {
+        let distance = self.repeat.distance;
+        let small = (1..=distance.isqrt()).filter(|&divisor| distance.is_multiple_of(divisor));
+        let mut candidates: Vec<u64> =
+            small.flat_map(|divisor| [divisor, distance / divisor]).collect();
+        candidates.sort_unstable_by(|a, b| b.cmp(a));
+        candidates.dedup();
+        Stage::Period { candidates }
+    }
+
+    /// Takes `life` toward the generation that `stage` waits for, and acts on it once it is there.
+    fn advance(&self, stage: &mut Stage, life: &mut Simulation, slice: Duration) -> Result<()> {
+        let due = self.due(stage, life.generation()).ok_or_else(|| {
             Error::input("the cells repeated, but the cycle could not be followed to its end")
         })?;
-        if simulation.generation() > due && self.is_in_cycle_at(due, simulation.generation()) {
-            simulation.generation = due;
-        } else if simulation.generation() > due {
-            simulation.rewind(&self.origin)?;
+        if life.generation() > due {
+            life.rewind(&self.origin)?;
         }
-        simulation.advance(due, slice)?;
-        simulation.meter = self.work;
-        if simulation.generation() < due {
-            return Ok(None);
+        life.advance(due, slice)?;
+        if life.generation() < due {
+            return Ok(());
         }
-        match &mut self.stage {
+        match stage {
             Stage::Period { candidates } => {
-                let found = Fingerprint::of(simulation)?;
-                if let Some(period) =
-                    candidates.pop().filter(|_| found.shape == self.repeat.fingerprint.shape)
-                {
-                    self.stage = self.after_period(period, found);
+                let found = Fingerprint::of(life)?;
+                candidates.pop();
+                if found.shape == self.repeat.fingerprint.shape {
+                    *stage = self.after_period(due - self.noticed, found, life.stride());
                 }
             }
             Stage::Since(replay) => {
-                if replay.visit(Fingerprint::of(simulation)?.shape) {
-                    self.stage = Replay::stage(replay.outcome, replay.earliest);
+                if replay.visit(Fingerprint::of(life)?.shape) {
+                    *stage = self.narrowing(replay.outcome, replay.earliest, life.stride());
                 }
             }
-            Stage::Return { cycle, is_end, .. } => return Ok(Some(is_end.then_some(*cycle))),
-        }
-        Ok(None)
-    }
-
-    /// Whether the cells at `now` are known to be the very cells of `due`, which saves a replay.
-    fn is_in_cycle_at(&self, due: u64, now: u64) -> bool {
-        match self.stage {
-            Stage::Return { cycle, .. } => {
-                cycle.fate != Fate::Spaceship
-                    && due >= cycle.since
-                    && (now - due).is_multiple_of(cycle.period)
+            &mut Stage::Closing(outcome) => {
+                life.generation = first_closing(outcome);
+                *stage = Stage::Over { verdict: Verdict::RunEnds(outcome), has_closed: true };
             }
-            _ => false,
+            Stage::Over { .. } => {}
+        }
+        Ok(())
+    }
+
+    fn due(&self, stage: &Stage, now: u64) -> Option<u64> {
+        match stage {
+            Stage::Period { candidates } => self.noticed.checked_add(*candidates.last()?),
+            Stage::Since(replay) => replay.visits.keys().next().copied(),
+            // A cycle that stays in its place has the same cells in each period, which saves a replay.
+            &Stage::Closing(outcome) if outcome.fate != Fate::Spaceship && now >= outcome.since => {
+                Some(outcome.in_step_from(now))
+            }
+            &Stage::Closing(outcome) => Some(first_closing(outcome)),
+            Stage::Over { .. } => Some(now),
         }
     }
 
-    fn after_period(&self, period: u64, found: Fingerprint) -> Stage {
+    fn after_period(&self, period: u64, found: Fingerprint, stride: u64) -> Stage {
         let displacement = found.corner.minus(self.repeat.fingerprint.corner);
         let fate = match period {
             _ if displacement != Point::default() => Fate::Spaceship,
@@ -140,31 +194,39 @@ impl Search {
             1 => Fate::Still,
             _ => Fate::Periodic,
         };
-        let cycle = Outcome { fate, since: self.repeat.within, period, displacement };
-        if self.stops_on_any_cycle || matches!(fate, Fate::Extinct | Fate::Still) {
-            return Replay::stage(cycle, self.origin.generation);
+        if !self.goal.takes_any_cycle && !matches!(fate, Fate::Extinct | Fate::Still) {
+            return Stage::Over { verdict: Verdict::RunGoesOn, has_closed: false };
         }
-        Stage::Return { generation: self.noticed, cycle, is_end: false }
+        let outcome = Outcome { fate, since: self.repeat.within, period, displacement };
+        self.narrowing(outcome, self.origin.generation, stride)
+    }
+
+    /// What comes next, given that the cycle began between `earliest` and `outcome.since`.
+    fn narrowing(&self, outcome: Outcome, earliest: u64, stride: u64) -> Stage {
+        if earliest < outcome.since {
+            Stage::Since(Replay::new(outcome, earliest, stride))
+        } else if self.goal.ends_at_first_closing && first_closing(outcome) != self.noticed {
+            Stage::Closing(outcome)
+        } else {
+            Stage::Over { verdict: Verdict::RunEnds(outcome), has_closed: false }
+        }
     }
 }
 
+/// The earliest generation that shows the cycle whole.
+fn first_closing(outcome: Outcome) -> u64 {
+    outcome.since + if outcome.fate == Fate::Extinct { 0 } else { outcome.period }
+}
+
 impl Replay {
-    fn stage(outcome: Outcome, earliest: u64) -> Stage {
-        if earliest >= outcome.since {
-            // The earliest generation that shows the cycle whole. It does not depend on how late
-            // the repeat was noticed, so a run that was broken and resumed ends there too.
-            let generation =
-                outcome.since + if outcome.fate == Fate::Extinct { 0 } else { outcome.period };
-            return Stage::Return { generation, cycle: outcome, is_end: true };
+    fn new(outcome: Outcome, earliest: u64, stride: u64) -> Self {
+        let mut step = (outcome.since - earliest).div_ceil(FAN_OUT);
+        if step > stride {
+            step = step.next_multiple_of(stride);
         }
-        let step = (outcome.since - earliest).div_ceil(FAN_OUT);
-        // Long steps are whole passes of every engine.
-        let step = if step > 32 { step.next_multiple_of(32) } else { step };
-        let candidates = (earliest..outcome.since).step_by(step as usize);
-        let visits = candidates
-            .map(|generation| (generation, Visit { is_candidate: true, expected: None }))
-            .collect();
-        Stage::Since(Self { outcome, earliest, visits })
+        let candidate = |generation| (generation, Visit { is_candidate: true, expected: None });
+        let visits = (earliest..outcome.since).step_by(step as usize).map(candidate).collect();
+        Self { outcome, earliest, visits }
     }
 
     /// Takes the shape at the first of the visits, and says whether this replay is over.

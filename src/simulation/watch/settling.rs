@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Fate, Outcome};
+use super::outcome::{Fate, Outcome, SETTLING_WINDOW};
 use crate::error::Result;
 use crate::life::Point;
 use crate::simulation::Simulation;
@@ -20,7 +20,6 @@ pub(crate) struct Settling {
 }
 
 impl Settling {
-    pub const WINDOW: u64 = 1000;
     /// Ash holds periods 2, 3, 4, 8, 15 and 30, all of which divide this.
     const LONGEST_PERIOD: usize = 120;
 
@@ -32,11 +31,10 @@ impl Settling {
             }
             self.record(now, simulation.population()?);
         }
-        let (period, streak) =
-            match (1..).zip(&self.streaks).find(|&(_, &streak)| streak >= Self::WINDOW) {
-                Some((period, &streak)) => (period, streak),
-                None => return Ok(None),
-            };
+        let mut periods = (1..).zip(self.streaks.iter().copied());
+        let Some((period, streak)) = periods.find(|&(_, streak)| streak >= SETTLING_WINDOW) else {
+            return Ok(None);
+        };
         let since = now.saturating_sub(streak.saturating_add(period - 1));
         let outcome =
             Outcome { fate: Fate::Settled, since, period, displacement: Point::default() };

@@ -106,7 +106,9 @@ pub(super) fn status(ui: &mut Ui, workspace: &mut Workspace) {
         field("Cell", cell.map_or("–".into(), |cell| format!("{}, {}", cell.x, cell.y)), 120.0);
 
         let state = match (player.reason(), document.goal()) {
-            _ if player.is_replaying() => "Finding where the cycle began…".into(),
+            _ if player.is_searching() && player.idle_for().is_some() => {
+                "Finding where the cycle began…".into()
+            }
             (_, Some(goal)) => {
                 format!("Going to {}, at {}…", grouped(goal), grouped(simulation.generation()))
             }

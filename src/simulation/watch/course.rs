@@ -1,0 +1,179 @@
+//! Steps a simulation toward a limit or a condition.
+
+use std::time::Duration;
+
+use super::outcome::{Outcome, Until};
+use super::repeats::Repeats;
+use super::search::{Goal, Search, Verdict};
+use super::settling::Settling;
+use crate::error::Result;
+use crate::platform::cancel::Canceller;
+use crate::simulation::{SLICE, Setup, Simulation, generation_after};
+
+/// Whether somebody sees the run as it goes, and can end it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Attendance {
+    /// The cells never go back: it stops on a cycle at the first generation from then on that is
+    /// in step with the cycle's first.
+    Attended,
+    /// It must end, and its result may not depend on how late a cycle was noticed. So that is the
+    /// generation at which the cycle first closed.
+    Unattended,
+}
+
+/// Why a [`Course`] ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stop {
+    Limit,
+    Found(Outcome),
+}
+
+impl Stop {
+    pub fn outcome(self) -> Option<Outcome> {
+        match self {
+            Self::Limit => None,
+            Self::Found(outcome) => Some(outcome),
+        }
+    }
+}
+
+pub(crate) struct Course {
+    pub limit: Option<u64>,
+    goal: Goal,
+    phase: Phase,
+    pub settling: Option<Settling>,
+    canceller: Canceller,
+}
+
+enum Phase {
+    /// Only the limit can end it.
+    Running,
+    /// `None` until the first look.
+    Watching(Option<Box<Watch>>),
+    Searching(Box<Search>),
+    /// On its way to the generation at which it stops on this outcome.
+    Closing(Outcome, u64),
+}
+
+struct Watch {
+    /// Where the search for a cycle's first generation replays from.
+    origin: Setup,
+    repeats: Repeats,
+}
+
+impl Course {
+    pub fn new(
+        until: Option<Until>,
+        limit: Option<u64>,
+        attendance: Attendance,
+        canceller: Canceller,
+    ) -> Self {
+        let is_unattended = attendance == Attendance::Unattended;
+        let goal = Goal {
+            // With no limit, nothing else would ever end a run that cannot become still.
+            takes_any_cycle: until != Some(Until::Still) || is_unattended && limit.is_none(),
+            ends_at_first_closing: is_unattended,
+        };
+        Self {
+            limit,
+            goal,
+            phase: if until.is_some() { Phase::Watching(None) } else { Phase::Running },
+            settling: (until == Some(Until::Settled)).then(Settling::default),
+            canceller,
+        }
+    }
+
+    /// Whether the simulation stands still while a cycle is looked into.
+    pub fn is_searching(&self) -> bool {
+        matches!(self.phase, Phase::Searching(_))
+    }
+
+    /// Looks at the current generation, then works for up to about `slice` toward `target`.
+    pub fn advance(
+        &mut self,
+        simulation: &mut Simulation,
+        target: u64,
+        slice: Duration,
+    ) -> Result<Option<Stop>> {
+        let now = simulation.generation();
+        let is_at_limit = now >= self.limit.unwrap_or(u64::MAX);
+        let mut target = target.min(self.limit.unwrap_or(u64::MAX));
+        match &mut self.phase {
+            Phase::Running => {}
+            Phase::Watching(watch) => {
+                let watch = match watch {
+                    Some(watch) => watch,
+                    None => watch.insert(Box::new(Watch {
+                        origin: simulation.replayable()?,
+                        repeats: Repeats::new(now),
+                    })),
+                };
+                if let Some(repeat) = watch.repeats.look(simulation, is_at_limit)? {
+                    let search = Search::new(watch.origin.clone(), repeat, now, self.goal);
+                    self.phase = Phase::Searching(Box::new(search));
+                    return Ok(None);
+                }
+                target = target.min(watch.repeats.due());
+                if let Some(settling) = &mut self.settling {
+                    if let Some(outcome) = settling.look(simulation)? {
+                        return Ok(Some(Stop::Found(outcome)));
+                    }
+                    target = target.min(now.saturating_add(1));
+                }
+            }
+            Phase::Searching(search) => {
+                match search.advance(simulation, slice, &self.canceller)? {
+                    Verdict::Open => {}
+                    Verdict::RunGoesOn => self.phase = Phase::Running,
+                    Verdict::RunEnds(outcome) => {
+                        self.phase =
+                            Phase::Closing(outcome, self.closing(outcome, simulation.generation()));
+                        return self.advance(simulation, target, slice);
+                    }
+                }
+                return Ok(None);
+            }
+            &mut Phase::Closing(outcome, last) if now >= last => {
+                return Ok(Some(Stop::Found(outcome)));
+            }
+            Phase::Closing(_, last) => target = target.min(*last),
+        }
+        if is_at_limit {
+            return Ok(Some(Stop::Limit));
+        }
+        simulation.advance(target, slice).map(|()| None)
+    }
+
+    /// The first generation from `now` that is whole periods after the cycle's first, if the limit allows.
+    fn closing(&self, outcome: Outcome, now: u64) -> u64 {
+        let in_step = outcome.in_step_from(now);
+        if self.limit.is_none_or(|limit| in_step <= limit) { in_step } else { now }
+    }
+}
+
+impl Simulation {
+    /// Runs until the condition holds, for at most `limit` more generations.
+    ///
+    /// It gives `None` if the limit came first. Without a limit, [`Until::Still`] stops on any
+    /// cycle too, since it could never end. Afterwards the simulation stands a whole number of
+    /// periods after [`Outcome::since`]. To find that, it replays from its start on a copy.
+    ///
+    /// ```
+    /// use lifewarp::{Fate, Pattern, Simulation, Start, Until};
+    ///
+    /// let mut life = Simulation::new(&Start::pattern(Pattern::named("diehard")?))?;
+    /// let outcome = life.run_until(Until::Still, None)?.unwrap();
+    /// assert_eq!((outcome.fate, outcome.since), (Fate::Extinct, 130));
+    /// # Ok::<(), lifewarp::Error>(())
+    /// ```
+    pub fn run_until(&mut self, until: Until, limit: Option<u64>) -> Result<Option<Outcome>> {
+        let limit = limit.map(|count| generation_after(self.generation, count)).transpose()?;
+        let mut course =
+            Course::new(Some(until), limit, Attendance::Unattended, Canceller::default());
+        loop {
+            if let Some(stop) = course.advance(self, u64::MAX, SLICE)? {
+                return Ok(stop.outcome());
+            }
+        }
+    }
+}
