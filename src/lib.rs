@@ -37,6 +37,8 @@
 //! # Ok::<(), lifewarp::Error>(())
 //! ```
 //!
+//! A [`Run`] does a whole job in slices, with verification, statistics, checkpoints and saving.
+//!
 //! x runs right and y runs down. A state is a `u8`, and 0 is dead. [`Grid`] is for writing a step
 //! by hand. The library neither prints nor exits, and with `default-features = false` it has no
 //! window dependencies.
@@ -59,6 +61,7 @@ mod platform;
 mod point;
 mod remedy;
 mod render;
+mod run;
 mod simulation;
 mod term;
 #[cfg(feature = "window")]
@@ -68,5 +71,7 @@ pub use engine::{Adapter, EngineKind, Options, adapters};
 pub use error::{Error, Result};
 pub use format::Format;
 pub use life::{Cells, Census, Digest, Grid, Pattern, Point, Rect, Rule, Size, Topology, Universe};
+pub use platform::cancel::Canceller;
 pub use render::{PictureOptions, Scale, Theme};
+pub use run::{Coverage, Limit, Notice, Progress, Run, RunOptions, Summary};
 pub use simulation::{Animation, Fate, Outcome, Simulation, Start, Until};

@@ -47,7 +47,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Ending> {
-    let options = args.engine.options(None);
+    let options = args.engine.options();
     let adapter = match gpu::find(options.adapter.as_deref(), 0) {
         Ok(found) => Some(Adapter::of(found)),
         Err(none)

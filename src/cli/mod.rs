@@ -6,6 +6,7 @@ mod args;
 mod bench;
 mod console;
 mod convert;
+mod ending;
 mod manual;
 mod output;
 mod process;
@@ -16,6 +17,8 @@ mod view;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+
+use ending::{Ending, exit_status};
 
 use crate::engine::launched_ranks;
 use crate::error::{Error, Result};
@@ -64,13 +67,6 @@ enum Command {
     Man,
 }
 
-/// How a command ended, if it did not fail.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Ending {
-    Done,
-    Interrupted,
-}
-
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
     process::prepare();
@@ -79,19 +75,7 @@ pub fn main() -> ExitCode {
     if let Err(error) = &outcome {
         output::error(error);
     }
-    ExitCode::from(match outcome {
-        Ok(Ending::Done) => 0,
-        Ok(Ending::Interrupted) => 130,
-        Err(Error::Mismatch { .. }) => 3,
-        Err(
-            Error::Input(_)
-            | Error::Syntax { .. }
-            | Error::Read { .. }
-            | Error::TooLarge(_)
-            | Error::NoAdapter(_),
-        ) => 2,
-        Err(_) => 1,
-    })
+    ExitCode::from(exit_status(&outcome))
 }
 
 fn dispatch(command: Command) -> Result<Ending> {

@@ -1,14 +1,13 @@
-//! Printing that survives a closed pipe, and saving that reports its warnings.
+//! Printing that survives a closed pipe.
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::{Ending, advice};
 use crate::error::{Error, Result};
 use crate::platform::files::Failure;
-use crate::render::PictureOptions;
-use crate::simulation::Simulation;
+use crate::run::{Notice, Run, Summary};
 
 pub(super) type Printed<T> = Result<T, Failure>;
 
@@ -45,24 +44,21 @@ pub(super) fn until_pipe_closes(
     }
 }
 
-pub(super) fn save_all(
-    simulation: &mut Simulation,
-    paths: &[PathBuf],
-    picture: &PictureOptions,
-) -> Result<()> {
-    last_failure(paths.iter().map(|path| {
-        simulation.save_as(path, picture).map(|warnings| warnings.iter().for_each(warn))
-    }))
+pub(super) fn notices(notices: Vec<Notice>) {
+    for notice in notices {
+        match notice {
+            Notice::Note(text) => note(text),
+            Notice::Warning(text) => warn(text),
+            Notice::Failure(failure) => error(&failure),
+        }
+    }
 }
 
-/// Tries everything. It gives the last failure, and prints any before it.
-pub(super) fn last_failure(attempts: impl IntoIterator<Item = Result<()>>) -> Result<()> {
-    let failures = attempts.into_iter().filter_map(Result::err);
-    let last = failures.reduce(|earlier, later| {
-        error(&earlier);
-        later
-    });
-    last.map_or(Ok(()), Err)
+/// Finishes a run, and prints what it has to say whether or not that fails.
+pub(super) fn finish(run: &mut Run) -> Result<Summary> {
+    let finished = run.finish();
+    notices(run.take_notices());
+    finished
 }
 
 pub(super) fn note(text: impl Display) {

@@ -1,8 +1,6 @@
 //! What belongs to the whole process: its environment, its panics and its signals.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+use crate::platform::cancel::Canceller;
 
 /// Must be called before any thread is started.
 pub(super) fn prepare() {
@@ -19,16 +17,16 @@ pub(super) fn prepare() {
     }));
 }
 
-/// From now on Ctrl-C, SIGTERM and SIGHUP only set the flag that this gives.
+/// From now on Ctrl-C, SIGTERM and SIGHUP only cancel.
 ///
 /// With `second_ends`, a second one ends the process at once. Files are replaced only when they
 /// are whole, so that loses nothing older.
-pub(super) fn catch_interrupts(second_ends: bool) -> &'static AtomicBool {
+pub(super) fn catch_interrupts(canceller: Canceller, second_ends: bool) {
     // If no handler can be set, a signal ends the process as usual.
     let _ = ctrlc::set_handler(move || {
-        if INTERRUPTED.swap(true, Ordering::Relaxed) && second_ends {
+        if canceller.is_cancelled() && second_ends {
             std::process::exit(130);
         }
+        canceller.cancel();
     });
-    &INTERRUPTED
 }

@@ -5,9 +5,8 @@ use std::io::{self, IsTerminal, Write};
 use super::args::{EngineArgs, PlayArgs, StartArgs};
 use super::{Ending, output, process};
 use crate::error::{Error, Result};
-use crate::render::PictureOptions;
-use crate::simulation::watch::{Attendance, Course};
-use crate::simulation::{SLICE, Simulation};
+use crate::run::Run;
+use crate::simulation::SLICE;
 use crate::term::{self, Answer, Chars};
 
 #[derive(clap::Args)]
@@ -33,49 +32,52 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Ending> {
     let is_terminal = io::stdout().is_terminal();
-    if !is_terminal && !args.play.limits.has_last() {
+    if !is_terminal && args.play.limits.limit().is_none() {
         return Err(Error::input(
             "standard output is not a terminal, so give -n N to print generations 0 to N",
         ));
     }
-    let setup = args.start.start()?.resolve()?;
-    let last = args.play.limits.last(setup.generation)?;
-    args.play.check_outputs(&setup)?;
-    let mut simulation = Simulation::from_setup(setup, &args.engine.options(None))?;
-    simulation.take_notices().into_iter().for_each(output::note);
-    let mut player = args.play.player(simulation, last);
-
-    let ending = if is_terminal {
-        term::show(&mut player, args.chars, process::catch_interrupts(false)).map(|answer| {
-            if answer == Answer::Interrupt { Ending::Interrupted } else { Ending::Done }
-        })
+    let start = args.start.start()?;
+    let options = args.play.options(args.engine.options())?;
+    let mut run = if is_terminal {
+        Run::attended(start.resolve()?, &options)
     } else {
-        let course = Course::new(player.until, last, Attendance::Unattended, Default::default());
-        output::until_pipe_closes(|out| {
-            print(out, &mut player.simulation, course, args.chars.unwrap_or_default())
-        })
-    };
-    let saved =
-        output::save_all(&mut player.simulation, &args.play.outputs, &PictureOptions::default());
-    ending.and_then(|ending| saved.map(|()| ending))
+        Run::new(&start, &options)
+    }?;
+    output::notices(run.take_notices());
+
+    let ending;
+    if is_terminal {
+        process::catch_interrupts(run.canceller(), false);
+        let mut player = args.play.player(run);
+        ending = term::show(&mut player, args.chars).map(|answer| match answer {
+            Answer::Interrupt => Ending::Interrupted,
+            _ => Ending::Done,
+        });
+        run = player.run;
+    } else {
+        ending =
+            output::until_pipe_closes(|out| print(out, &mut run, args.chars.unwrap_or_default()));
+    }
+    run.canceller().cancel();
+    let summary = output::finish(&mut run);
+    let ending = ending?;
+    if let Some(outcome) = summary?.outcome {
+        output::note(outcome);
+    }
+    Ok(ending)
 }
 
-fn print(
-    out: &mut dyn Write,
-    simulation: &mut Simulation,
-    mut course: Course,
-    chars: Chars,
-) -> output::Printed<Ending> {
+fn print(out: &mut dyn Write, run: &mut Run, chars: Chars) -> output::Printed<Ending> {
+    let grid = run.simulation().universe().grid_rect();
     let mut printed = None;
     loop {
-        let now = simulation.generation();
+        let now = run.progress().generation;
         if printed < Some(now) {
-            term::print_generation(out, simulation, simulation.universe().grid_rect(), chars)?;
+            term::print_generation(out, run.simulation(), grid, chars)?;
             printed = Some(now);
         }
-        if let Some(stop) = course.advance(simulation, now.saturating_add(1), SLICE)? {
-            out.flush()?;
-            stop.outcome().into_iter().for_each(output::note);
+        if !run.advance_to(now.saturating_add(1), SLICE) {
             return Ok(Ending::Done);
         }
     }

@@ -42,12 +42,10 @@ pub(super) fn run(_: &Args) -> Result<Ending> {
 
 #[cfg(feature = "window")]
 pub(super) fn run(args: &Args) -> Result<Ending> {
-    use std::sync::atomic::Ordering;
-
     use super::{output, process};
     use crate::engine::EngineKind;
-    use crate::simulation::OutputKind;
-    use crate::simulation::{Simulation, Start};
+    use crate::run::Run;
+    use crate::simulation::{OutputKind, Start};
     use crate::view::{self, Launch, Origin};
 
     let is_demonstration = args.start.is_blank();
@@ -61,23 +59,21 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
             (Start::pattern(Default::default()).resolve()?, Some(offered))
         }
     };
-    let last = args.play.limits.last(setup.generation)?;
-    args.play.check_outputs(&setup)?;
-    let desktop = view::Desktop::connect()?;
-
-    let mut options = args.engine.options(None);
-    if options.engine == EngineKind::Auto && options.threads.is_none() {
-        options.engine = EngineKind::Gpu;
+    let mut engine = args.engine.options();
+    if engine.engine == EngineKind::Auto && engine.threads.is_none() {
+        engine.engine = EngineKind::Gpu;
     }
-    let gpu = view::open_gpu(&options)?;
-    let mut player = args.play.player(Simulation::from_setup(setup, &options)?, last);
+    let options = args.play.options(engine)?;
+    let desktop = view::Desktop::connect()?;
+    let gpu = view::open_gpu(&options.engine)?;
+    let mut player = args.play.player(Run::attended(setup, &options)?);
     if is_demonstration && !player.is_playing() {
         player.toggle();
     }
-    let interrupted = process::catch_interrupts(true);
+    process::catch_interrupts(player.run.canceller(), true);
     let launch = Launch {
         player,
-        options,
+        options: options.engine,
         theme: args.theme.unwrap_or_default(),
         file: args.start.file().filter(|_| unsized_pattern.is_none()).map(ToOwned::to_owned),
         unsized_pattern,
@@ -90,10 +86,15 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         shows_trails: is_demonstration || args.trails,
         measures: args.measure,
     };
-    let mut closed = desktop.show(gpu, launch, interrupted);
-    let saved = output::save_all(&mut closed.simulation, &args.play.outputs, &closed.picture);
+    let mut closed = desktop.show(gpu, launch);
+    let canceller = closed.run.canceller();
+    let ending = if canceller.is_cancelled() { Ending::Interrupted } else { Ending::Done };
+    canceller.cancel();
+    let saved = output::finish(&mut closed.run);
     closed.outcome?;
     saved?;
-    closed.timings.map_or(Ok(()), |timings| output::print_json(&timings))?;
-    Ok(if interrupted.load(Ordering::Relaxed) { Ending::Interrupted } else { Ending::Done })
+    if let Some(timings) = closed.timings {
+        output::print_json(&timings)?;
+    }
+    Ok(ending)
 }

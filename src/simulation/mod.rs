@@ -10,12 +10,9 @@ mod fork;
 mod meter;
 mod moving;
 mod output;
-pub(crate) mod player;
 mod saving;
 mod setup;
 mod start;
-pub(crate) mod stats;
-pub(crate) mod verify;
 pub(crate) mod watch;
 
 use std::time::{Duration, Instant};
@@ -225,6 +222,10 @@ impl Simulation {
     /// Declares that the cells follow from `origin`, with no edit on the way.
     pub(crate) fn set_origin(&mut self, origin: Setup) {
         (self.setup, self.is_edited) = (origin, false);
+    }
+
+    pub(crate) fn is_edited(&self) -> bool {
+        self.is_edited
     }
 
     /// Declares that the cells no longer follow from its setup.

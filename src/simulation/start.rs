@@ -1,6 +1,6 @@
 //! The first generation: what it is made from, and how a file's facts and a caller's combine.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::checks::{check_rule, check_states};
@@ -33,6 +33,8 @@ pub struct Start {
     universe: Option<Universe>,
     rule: Option<Rule>,
     at: Option<Point>,
+    /// The file that the content was read from.
+    file: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug)]
@@ -45,7 +47,15 @@ enum Content {
 
 impl Start {
     fn new(content: Content) -> Self {
-        Self { content, size: None, topology: None, universe: None, rule: None, at: None }
+        Self {
+            content,
+            size: None,
+            topology: None,
+            universe: None,
+            rule: None,
+            at: None,
+            file: None,
+        }
     }
 
     /// A pattern. It lies on the infinite plane unless it, or this start, has a size.
@@ -56,10 +66,20 @@ impl Start {
     /// A pattern file or a checkpoint. Unlike [`Pattern::open`], it reads a checkpoint in pieces,
     /// with no second copy of the grid, unless that is to be moved or resized.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        match is_checkpoint(path.as_ref()) {
-            true => Ok(Self::new(Content::Checkpoint(Arc::new(Checkpoint::open(path.as_ref())?)))),
-            false => Pattern::open(path).map(Self::pattern),
-        }
+        let path = path.as_ref();
+        let start = match is_checkpoint(path) {
+            true => Self::new(Content::Checkpoint(Arc::new(Checkpoint::open(path)?))),
+            false => Self::pattern(Pattern::open(path)?),
+        };
+        Ok(start.read_from(Some(path)))
+    }
+
+    pub(crate) fn read_from(self, file: Option<&Path>) -> Self {
+        Self { file: file.map(Path::to_owned), ..self }
+    }
+
+    pub(crate) fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
     }
 
     /// Each cell is live with this probability. A cell depends only on the probability, the seed

@@ -1,7 +1,6 @@
 //! The interactive terminal: its loop, its screen and its status line.
 
 use std::io::{self, Write};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use crossterm::event::{self, Event};
@@ -16,19 +15,15 @@ use super::viewport::Viewport;
 use super::{Chars, terminal_error};
 use crate::error::{Error, Result};
 use crate::life::{DensityMap, Rect};
-use crate::simulation::player::Player;
+use crate::run::Player;
 
 /// The least time between two frames while it plays.
 const FRAME: Duration = Duration::from_millis(30);
 /// How often a signal is looked for while nothing else happens.
 const HEARTBEAT: Duration = Duration::from_millis(200);
 
-/// Runs until the user leaves or `interrupted` is set, and gives the terminal back as it was.
-pub(crate) fn show(
-    player: &mut Player,
-    chars: Option<Chars>,
-    interrupted: &AtomicBool,
-) -> Result<Answer> {
+/// Runs until the user leaves or the run is cancelled, and gives the terminal back as it was.
+pub(crate) fn show(player: &mut Player, chars: Option<Chars>) -> Result<Answer> {
     let _screen = Screen::enter()?;
     let mut viewer = Viewer {
         player,
@@ -44,7 +39,7 @@ pub(crate) fn show(
         (Some(_), Some(grid)) => viewer.viewport.put_in_corner(grid.corner()),
         _ => viewer.fit()?,
     }
-    match viewer.run(interrupted) {
+    match viewer.run() {
         // A terminal that has hung up is one more way to leave.
         Err(Error::Write { .. }) => Ok(Answer::Interrupt),
         ending => ending,
@@ -94,9 +89,9 @@ struct Viewer<'a> {
 }
 
 impl Viewer<'_> {
-    fn run(&mut self, interrupted: &AtomicBool) -> Result<Answer> {
+    fn run(&mut self) -> Result<Answer> {
         let (mut is_stale, mut next_frame) = (true, Instant::now());
-        while !interrupted.load(Ordering::Relaxed) {
+        while !self.player.run.canceller().is_cancelled() {
             if self.player.idle_for() == Some(Duration::ZERO) {
                 match self.player.work(FRAME) {
                     Err(Error::OutOfMemory(why)) => self.problem = Some(why),
@@ -147,10 +142,10 @@ impl Viewer<'_> {
                 let earlier = self
                     .player
                     .destination()
-                    .unwrap_or(self.player.simulation.generation())
+                    .unwrap_or(self.player.run.simulation.generation())
                     .saturating_sub(1);
-                let origin = self.player.simulation.setup().clone();
-                self.player.simulation.rewind(&origin)?;
+                let origin = self.player.run.simulation.setup().clone();
+                self.player.run.simulation.rewind(&origin)?;
                 self.player.start_over();
                 self.player.reach(if action == Action::Reset { 0 } else { earlier });
             }
@@ -169,11 +164,11 @@ impl Viewer<'_> {
     }
 
     fn grid(&self) -> Option<Rect> {
-        self.player.simulation.universe().grid_rect()
+        self.player.run.simulation.universe().grid_rect()
     }
 
     fn fit(&mut self) -> Result<()> {
-        let live = self.player.simulation.census()?.bbox;
+        let live = self.player.run.simulation.census()?.bbox;
         // A pattern on the plane is left some room to grow into.
         let roomy = live.map(|live| live.grown(live.width.max(live.height) / 8 + 2));
         self.viewport.fit(self.grid().or(roomy).unwrap_or(Rect::new(0, 0, 1, 1)), 0);
@@ -193,14 +188,14 @@ impl Viewer<'_> {
     }
 
     fn status(&mut self) -> Result<String> {
-        let population = self.player.simulation.population()?;
+        let population = self.player.run.simulation.population()?;
         let (player, level) = (&*self.player, self.viewport.blocks().level);
         let state = match (self.problem.clone().or(player.reason()), player.is_playing()) {
             (Some(reason), _) => reason,
             (None, true) => format!("running, {}", player.speed()),
             (None, false) => format!("paused, {}", player.speed()),
         };
-        let simulation = &player.simulation;
+        let simulation = &player.run.simulation;
         let mut parts = vec![format!("gen {}  pop {population}", simulation.generation()), state];
         parts.extend((level > 0).then(|| format!("1:{}", 1u64 << level)));
         parts.extend(self.follows.then(|| "following".into()));
@@ -220,17 +215,17 @@ impl Viewer<'_> {
 
     fn draw(&mut self) -> Result<()> {
         if self.follows
-            && let Some(live) = self.player.simulation.census()?.bbox
+            && let Some(live) = self.player.run.simulation.census()?.bbox
         {
             self.viewport.keep_in_view(
                 live.grown(1)
-                    .intersection(self.player.simulation.universe().rect())
+                    .intersection(self.player.run.simulation.universe().rect())
                     .unwrap_or(live),
             );
         }
         let blocks = self.viewport.blocks();
-        let map: DensityMap = self.player.simulation.density(blocks.cells(), blocks)?;
-        let (grid, states) = (self.grid(), self.player.simulation.rule().states());
+        let map: DensityMap = self.player.run.simulation.density(blocks.cells(), blocks)?;
+        let (grid, states) = (self.grid(), self.player.run.simulation.rule().states());
         let mut rows = Canvas {
             viewport: &self.viewport,
             map: &map,

@@ -1,7 +1,6 @@
 //! The event loop: when to work, when to draw and when to sleep.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use winit::application::ApplicationHandler;
@@ -29,7 +28,6 @@ const HEARTBEAT: Duration = Duration::from_millis(250);
 pub(super) struct App<'a> {
     gpu: Arc<Gpu>,
     workspace: &'a mut Workspace,
-    interrupted: &'a AtomicBool,
     frame: Option<Frame>,
     painter: Painter,
     refresh: Refresh,
@@ -42,12 +40,11 @@ pub(super) struct App<'a> {
 }
 
 impl<'a> App<'a> {
-    pub fn new(gpu: Arc<Gpu>, workspace: &'a mut Workspace, interrupted: &'a AtomicBool) -> Self {
+    pub fn new(gpu: Arc<Gpu>, workspace: &'a mut Workspace) -> Self {
         Self {
             painter: Painter::new(gpu.clone()),
             gpu,
             workspace,
-            interrupted,
             frame: None,
             refresh: Refresh::default(),
             drawn_at: Instant::now(),
@@ -176,7 +173,7 @@ impl ApplicationHandler<Probe> for App<'_> {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        if self.interrupted.load(Ordering::Relaxed) || event_loop.exiting() {
+        if self.workspace.document.player.run.canceller().is_cancelled() || event_loop.exiting() {
             return event_loop.exit();
         }
         let mut sleep = Duration::ZERO;

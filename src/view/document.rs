@@ -7,7 +7,7 @@ use super::history::{Change, ChapterId, History, Leg, Moment};
 use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::life::{Cells, Rect, Rule, Universe};
-use crate::simulation::player::{Player, Speed};
+use crate::run::{Player, Speed};
 use crate::simulation::{Seed, Setup, Simulation, Until, check_rule};
 
 /// Work that takes no longer than this is done on the spot, so that input keeps its order.
@@ -41,7 +41,7 @@ pub(super) struct Document {
 impl Document {
     pub fn new(player: Player, options: Options) -> Self {
         Self {
-            history: History::new(player.simulation.setup().clone()),
+            history: History::new(player.run.simulation.setup().clone()),
             player,
             options,
             chapter: History::FIRST,
@@ -55,7 +55,7 @@ impl Document {
 
     /// Starts afresh. After an error nothing has changed.
     pub fn replace(&mut self, setup: Setup) -> Result<()> {
-        self.player.simulation = Simulation::from_setup(setup.clone(), &self.options)?;
+        self.player.run.simulation = Simulation::from_setup(setup.clone(), &self.options)?;
         (self.history, self.chapter, self.saved) =
             (History::new(setup), History::FIRST, Some(History::FIRST));
         self.stop();
@@ -64,23 +64,23 @@ impl Document {
     }
 
     pub fn simulation(&mut self) -> &mut Simulation {
-        &mut self.player.simulation
+        &mut self.player.run.simulation
     }
 
     pub fn rule(&self) -> Rule {
-        self.player.simulation.rule()
+        self.player.run.simulation.rule()
     }
 
     pub fn universe(&self) -> Universe {
-        self.player.simulation.universe()
+        self.player.run.simulation.universe()
     }
 
     pub fn stamp(&self) -> Stamp {
-        Stamp { revision: self.revision, generation: self.player.simulation.generation() }
+        Stamp { revision: self.revision, generation: self.player.run.simulation.generation() }
     }
 
     fn now(&self) -> Moment {
-        Moment { chapter: self.chapter, generation: self.player.simulation.generation() }
+        Moment { chapter: self.chapter, generation: self.player.run.simulation.generation() }
     }
 
     /// Where it is, or will be once it has finished travelling.
@@ -220,9 +220,9 @@ impl Document {
             rule,
             universe,
             generation: before.generation,
-            ..self.player.simulation.setup().clone()
+            ..self.player.run.simulation.setup().clone()
         };
-        self.player.simulation = Simulation::from_setup(setup.clone(), &self.options)?;
+        self.player.run.simulation = Simulation::from_setup(setup.clone(), &self.options)?;
         self.history.mark(before);
         self.record(Change::Begin(setup))
     }
@@ -273,7 +273,7 @@ impl Document {
     }
 
     fn go(&mut self, leg: Leg, slice: Duration) -> Result<()> {
-        let simulation = &mut self.player.simulation;
+        let simulation = &mut self.player.run.simulation;
         match leg {
             Leg::Restore(setup, chapter) => {
                 match (setup.rule, setup.universe) == (simulation.rule(), simulation.universe()) {
@@ -306,14 +306,14 @@ impl Document {
         self.journey.clear();
         self.destination = None;
         if let Change::Begin(setup) = self.history.change(self.chapter) {
-            self.player.simulation.set_origin(setup.clone());
+            self.player.run.simulation.set_origin(setup.clone());
         }
         self.changed();
     }
 
     fn take_keyframe(&mut self) -> Result<()> {
         let started = Instant::now();
-        if self.player.simulation.slabs(Rect::EVERYWHERE, MOST_KEYFRAME_CELLS).len() <= 1 {
+        if self.player.run.simulation.slabs(Rect::EVERYWHERE, MOST_KEYFRAME_CELLS).len() <= 1 {
             let setup = self.simulation().replayable_from_here()?;
             self.history.add_keyframe(self.chapter, setup);
         }

@@ -9,7 +9,7 @@ use winit::event_loop::EventLoopProxy;
 
 use super::command::Command;
 use super::workspace::Workspace;
-use crate::simulation::player::Speed;
+use crate::run::Speed;
 
 /// A command from outside. It is answered after the next frame, with the generations drawn so far.
 pub(super) struct Probe {

@@ -23,7 +23,6 @@ mod workspace;
 use std::fmt::Display;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use winit::event_loop::EventLoop;
 
@@ -38,9 +37,9 @@ use crate::error::{Error, Result};
 use crate::gpu::{self, Gpu};
 use crate::life::{Pattern, Point, Size};
 use crate::platform::panics::catch_panic;
-use crate::render::{PictureOptions, Theme};
-use crate::simulation::player::Player;
-use crate::simulation::{Simulation, Start};
+use crate::render::Theme;
+use crate::run::{Player, Run};
+use crate::simulation::Start;
 
 const WITHOUT_A_WINDOW: &str = "`lifewarp run` and `lifewarp term` work without a window";
 
@@ -85,8 +84,7 @@ pub(crate) struct Launch {
 }
 
 pub(crate) struct Closed {
-    pub simulation: Simulation,
-    pub picture: PictureOptions,
+    pub run: Run,
     pub outcome: Result<()>,
     pub timings: Option<Timings>,
 }
@@ -106,8 +104,8 @@ impl Desktop {
         }
     }
 
-    /// Runs until the window is closed or `interrupted` is set.
-    pub fn show(self, gpu: Arc<Gpu>, launch: Launch, interrupted: &AtomicBool) -> Closed {
+    /// Runs until the window is closed or the run is cancelled.
+    pub fn show(self, gpu: Arc<Gpu>, launch: Launch) -> Closed {
         let mut workspace =
             Workspace::new(Document::new(launch.player, launch.options), launch.theme);
         (workspace.file, workspace.is_saved_on_exit) = (launch.file, launch.is_saved_on_exit);
@@ -119,7 +117,7 @@ impl Desktop {
         let measurer =
             launch.measures.then(|| measure::start(&mut workspace, self.0.create_proxy()));
 
-        let mut app = App::new(gpu, &mut workspace, interrupted);
+        let mut app = App::new(gpu, &mut workspace);
         // Whatever the display or the driver does, `-o` must still get its chance to save.
         let outcome = match catch_panic(|| self.0.run_app(&mut app)) {
             Ok(Ok(())) => app.into_outcome(),
@@ -128,11 +126,7 @@ impl Desktop {
         };
         let outcome = outcome.and(workspace.document.come_back());
         let timings = measurer.and_then(|thread| thread.join().ok().flatten());
-        Closed {
-            picture: workspace.picture_options(),
-            simulation: workspace.document.player.simulation,
-            outcome,
-            timings,
-        }
+        workspace.document.player.run.picture = workspace.picture_options();
+        Closed { run: workspace.document.player.run, outcome, timings }
     }
 }

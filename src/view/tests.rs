@@ -6,20 +6,13 @@ use super::editing::{Clip, Turn};
 use super::panels::Dialog;
 use super::workspace::{Request, Workspace};
 use crate::life::{Cells, Pattern, Point, Rect, Size, Soup, Topology, Universe};
-use crate::simulation::player::{Player, Speed};
-use crate::{EngineKind, Simulation, Start, Theme};
+use crate::run::{Player, Speed};
+use crate::{EngineKind, Run, RunOptions, Start, Theme};
 
 fn document(start: &Start) -> Document {
-    let options = EngineKind::Cpu.into();
-    Document::new(
-        Player::new(
-            Simulation::with_options(start, &options).unwrap(),
-            None,
-            None,
-            Speed::default(),
-        ),
-        options,
-    )
+    let options = RunOptions { engine: EngineKind::Cpu.into(), ..RunOptions::default() };
+    let run = Run::attended(start.resolve().unwrap(), &options).unwrap();
+    Document::new(Player::new(run, Speed::default()), options.engine)
 }
 
 fn on_torus(rle: &str) -> Document {

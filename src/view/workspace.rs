@@ -14,7 +14,7 @@ use crate::format::{self, Format, Overridden};
 use crate::life::{Census, Pattern, Rect};
 use crate::life::{Sample, Series};
 use crate::render::{Camera, Theme};
-use crate::simulation::player::Player;
+use crate::run::Player;
 
 /// How long a message that is no error stays.
 const MESSAGE_TIME: Duration = Duration::from_secs(5);
@@ -134,8 +134,9 @@ impl Workspace {
             .as_ref()
             .and_then(|path| path.file_name())
             .map(|name| crate::error::printable(&name.to_string_lossy()));
-        let name =
-            file.or(self.document.player.simulation.setup().subject()).unwrap_or("Untitled".into());
+        let name = file
+            .or(self.document.player.run.simulation.setup().subject())
+            .unwrap_or("Untitled".into());
         let edited = if self.document.has_unsaved_edits() { "*" } else { "" };
         format!(
             "{edited}{name:.60} - gen {} - pop {} - lifewarp",

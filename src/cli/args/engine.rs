@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 
+use super::amounts::parse_bytes;
 use crate::engine::{EngineKind, Options};
 
 #[derive(clap::Args, Default)]
@@ -28,13 +29,13 @@ pub(in crate::cli) struct EngineArgs {
 }
 
 impl EngineArgs {
-    pub fn options(&self, expected_generations: Option<u64>) -> Options {
+    pub fn options(&self) -> Options {
         Options {
             engine: self.engine.unwrap_or_default(),
             adapter: self.adapter.clone(),
             threads: self.threads,
             max_memory: self.max_memory,
-            expected_generations,
+            expected_generations: None,
             tuning: self.tuning.clone(),
         }
     }
@@ -45,24 +46,4 @@ fn parse_threads(text: &str) -> Result<NonZeroUsize, &'static str> {
         .ok()
         .filter(|threads: &NonZeroUsize| threads.get() <= 4096)
         .ok_or("give a number of threads from 1 to 4096")
-}
-
-fn parse_bytes(text: &str) -> Result<u64, &'static str> {
-    let text = text.trim().to_ascii_uppercase();
-    let (number, unit) =
-        text.split_at(text.find(|c: char| c.is_ascii_alphabetic()).unwrap_or(text.len()));
-    let base: f64 = if unit.contains('I') { 1024.0 } else { 1000.0 };
-    let power = ["", "K", "M", "G", "T"]
-        .iter()
-        .position(|&prefix| prefix == unit.trim_end_matches(['I', 'B']));
-    let bytes = number
-        .trim()
-        .parse::<f64>()
-        .ok()
-        .zip(power)
-        .map(|(number, power)| number * base.powi(power as i32));
-    bytes
-        .filter(|&bytes| bytes >= 1.0)
-        .map(|bytes| bytes as u64)
-        .ok_or("give an amount such as 500M or 8G")
 }

@@ -1,6 +1,5 @@
 //! The arguments about files that are written.
 
-use std::collections::HashSet;
 use std::path::PathBuf;
 
 use crate::error::{Error, Result};
@@ -38,22 +37,5 @@ impl PictureArgs {
             region: self.region,
             theme: self.theme.unwrap_or_default(),
         })
-    }
-}
-
-/// Refuses two outputs of one name, since one would be lost.
-pub(in crate::cli) fn check_distinct<'a>(
-    paths: impl IntoIterator<Item = &'a PathBuf>,
-) -> Result<()> {
-    let mut seen = HashSet::new();
-    let is_repeated = |path: &&PathBuf| {
-        !seen.insert(path.canonicalize().or_else(|_| std::path::absolute(path)).ok())
-    };
-    match paths.into_iter().find(is_repeated) {
-        Some(path) => Err(Error::input(format!(
-            "{} is named for two outputs, or for the pattern and its statistics: give each its own file",
-            path.display()
-        ))),
-        None => Ok(()),
     }
 }

@@ -1,8 +1,8 @@
 //! The arguments that say when a run stops.
 
-use crate::error::{Error, Result};
-use crate::numbers::{grouped, parse_count};
-use crate::simulation::{Until, generation_after};
+use crate::numbers::parse_count;
+use crate::run::Limit;
+use crate::simulation::Until;
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "When to stop")]
@@ -20,19 +20,7 @@ pub(in crate::cli) struct LimitArgs {
 }
 
 impl LimitArgs {
-    pub fn has_last(&self) -> bool {
-        self.generations.or(self.to).is_some()
-    }
-
-    /// The last generation of a job that begins at `first`, if it has one.
-    pub fn last(&self, first: u64) -> Result<Option<u64>> {
-        match (self.generations, self.to) {
-            (Some(count), _) => generation_after(first, count).map(Some),
-            (_, Some(last)) if last < first => Err(Error::input(format!(
-                "--to {last} lies before the pattern's own generation, {}, and Life cannot run backwards: give a later one, or use -n",
-                grouped(first)
-            ))),
-            (_, last) => Ok(last),
-        }
+    pub fn limit(&self) -> Option<Limit> {
+        self.generations.map(Limit::After).or(self.to.map(Limit::At))
     }
 }

@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 
 use super::LimitArgs;
+use crate::engine::Options;
 use crate::error::Result;
-use crate::render::PictureOptions;
-use crate::simulation::player::{Player, Speed};
+use crate::run::{Player, Run, RunOptions, Speed};
 use crate::simulation::{OutputKind, not_a_still};
-use crate::simulation::{Setup, Simulation};
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Playing")]
@@ -26,18 +25,24 @@ pub(in crate::cli) struct PlayArgs {
 }
 
 impl PlayArgs {
-    pub fn check_outputs(&self, setup: &Setup) -> Result<()> {
-        self.outputs.iter().try_for_each(|path| {
-            match OutputKind::checked(path, setup, &PictureOptions::default())? {
-                OutputKind::Animation => Err(not_a_still()),
-                _ => Ok(()),
+    pub fn options(&self, engine: Options) -> Result<RunOptions> {
+        for path in &self.outputs {
+            if OutputKind::of(path)? == OutputKind::Animation {
+                return Err(not_a_still());
             }
+        }
+        let (limit, until) = (self.limits.limit(), self.limits.until);
+        Ok(RunOptions {
+            engine,
+            limit,
+            until,
+            outputs: self.outputs.clone(),
+            ..RunOptions::default()
         })
     }
 
-    pub fn player(&self, simulation: Simulation, last: Option<u64>) -> Player {
-        let mut player =
-            Player::new(simulation, self.limits.until, last, self.speed.unwrap_or_default());
+    pub fn player(&self, run: Run) -> Player {
+        let mut player = Player::new(run, self.speed.unwrap_or_default());
         if self.play {
             player.toggle();
         }

@@ -87,11 +87,22 @@ impl StartArgs {
             (.., Some(offsets)) => Start::offsets(parse_offsets(offsets)?),
             _ => otherwise?,
         };
-        start = self.size.into_iter().fold(start, Start::size);
-        start = self.topology.into_iter().fold(start, Start::topology);
-        start = self.rule.and_then(|spec| spec.rule).into_iter().fold(start, Start::rule);
-        start = self.rule.and_then(|spec| spec.universe).into_iter().fold(start, Start::universe);
-        Ok(self.at.into_iter().fold(start, Start::at))
+        if let Some(size) = self.size {
+            start = start.size(size);
+        }
+        if let Some(topology) = self.topology {
+            start = start.topology(topology);
+        }
+        if let Some(rule) = self.rule.and_then(|spec| spec.rule) {
+            start = start.rule(rule);
+        }
+        if let Some(universe) = self.rule.and_then(|spec| spec.universe) {
+            start = start.universe(universe);
+        }
+        if let Some(corner) = self.at {
+            start = start.at(corner);
+        }
+        Ok(start.read_from(self.file()))
     }
 
     fn open(&self, name: &Path) -> Result<Start> {

@@ -1,27 +1,24 @@
-//! `lifewarp run`: checks everything that it can, starts or resumes the job, and reports.
+//! `lifewarp run`.
 
-mod checkpoints;
-mod driver;
-mod progress;
-mod records;
+mod bar;
 mod report;
 
+use std::num::NonZeroU64;
 use std::path::PathBuf;
+use std::time::Duration;
 
-use checkpoints::{CheckpointArgs, Checkpoints};
-use driver::Driver;
-use records::{RecordArgs, Records};
+use bar::Bar;
 use report::Report;
 
-use super::args::{EngineArgs, LimitArgs, PictureArgs, StartArgs, check_distinct};
-use super::{Ending, output, process};
+use super::args::{EngineArgs, LimitArgs, PictureArgs, StartArgs, parse_duration};
+use super::ending::Ending;
+use super::{output, process};
 use crate::engine::Cluster;
 use crate::error::{Error, Result};
-use crate::numbers::grouped;
-use crate::simulation::OutputKind;
-use crate::simulation::Simulation;
-use crate::simulation::verify::Verifier;
-use crate::simulation::watch::{Attendance, Course};
+use crate::numbers::{grouped, parse_count};
+use crate::platform::cancel::Canceller;
+use crate::run::{Run, RunOptions};
+use crate::simulation::{OutputKind, SLICE};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -45,113 +42,94 @@ pub(super) struct Args {
     /// or the run as .gif; may be repeated
     #[arg(short = 'o', long = "output", value_name = "FILE", help_heading = "Saving")]
     outputs: Vec<PathBuf>,
-    #[command(flatten)]
-    records: RecordArgs,
-    #[command(flatten)]
-    checkpoints: CheckpointArgs,
+    /// Write generation,population rows
+    #[arg(long, value_name = "FILE.csv", help_heading = "Saving")]
+    stats: Option<PathBuf>,
+    /// Plot the population
+    #[arg(long, value_name = "FILE.svg", help_heading = "Saving")]
+    plot: Option<PathBuf>,
+    /// The generations between rows, points and a GIF's frames [default: 1]
+    #[arg(long, value_name = "K", value_parser = parse_every, allow_negative_numbers = true, help_heading = "Saving")]
+    every: Option<NonZeroU64>,
+    /// Save here as the run goes and on Ctrl-C; the same command then goes on from it
+    #[arg(long, value_name = "FILE", help_heading = "Saving")]
+    checkpoint: Option<PathBuf>,
+    /// The time between checkpoints, such as 500ms, 60s, 10m or 2h [default: 60s]
+    #[arg(long, value_name = "TIME", requires = "checkpoint", value_parser = parse_duration, allow_hyphen_values = true, help_heading = "Saving")]
+    checkpoint_every: Option<Duration>,
     #[command(flatten)]
     picture: PictureArgs,
     #[command(flatten)]
     engine: EngineArgs,
 }
 
+fn parse_every(text: &str) -> Result<NonZeroU64, &'static str> {
+    NonZeroU64::new(parse_count(text)?).ok_or("give a number of generations from 1")
+}
+
+impl Args {
+    fn options(&self) -> Result<RunOptions> {
+        if self.limits.limit().is_none() && self.limits.until.is_none() {
+            return Err(Error::input(
+                "say when to stop: give -n N, --to G or --until still|periodic|settled",
+            ));
+        }
+        let is_animation =
+            |path: &PathBuf| matches!(OutputKind::of(path), Ok(OutputKind::Animation));
+        let records =
+            self.stats.is_some() || self.plot.is_some() || self.outputs.iter().any(is_animation);
+        if self.every.is_some() && !records {
+            return Err(Error::input(
+                "--every spaces out --stats, --plot and a .gif, but none was asked for: add one, or drop --every",
+            ));
+        }
+        let defaults = RunOptions::default();
+        Ok(RunOptions {
+            engine: self.engine.options(),
+            limit: self.limits.limit(),
+            until: self.limits.until,
+            verify: self.verify,
+            outputs: self.outputs.clone(),
+            picture: self.picture.options(&self.outputs)?,
+            stats: self.stats.clone(),
+            plot: self.plot.clone(),
+            every: self.every.unwrap_or(defaults.every),
+            checkpoint: self.checkpoint.clone(),
+            checkpoint_every: self.checkpoint_every.unwrap_or(defaults.checkpoint_every),
+        })
+    }
+}
+
 pub(super) fn run(args: &Args) -> Result<Ending> {
     let cluster = Cluster::join()?;
     if cluster.is_follower() {
         // The leader decides when to stop, and needs every shard to save.
-        process::catch_interrupts(false);
+        process::catch_interrupts(Canceller::default(), false);
         return cluster.follow().map(|()| Ending::Done);
     }
-    lead(args, &cluster)
-}
+    let options = args.options()?;
+    let mut run = Run::on_cluster(&args.start.start()?, &options, &cluster)?;
+    process::catch_interrupts(run.canceller(), cluster.ranks().is_none());
+    output::notices(run.take_notices());
 
-fn lead(args: &Args, cluster: &Cluster) -> Result<Ending> {
-    if !args.limits.has_last() && args.limits.until.is_none() {
-        return Err(Error::input(
-            "say when to stop: give -n N, --to G or --until still|periodic|settled",
-        ));
+    let mut bar = Bar::new(&run.progress());
+    while run.advance(SLICE) {
+        bar.update(&mut run);
     }
-    let picture = args.picture.options(&args.outputs)?;
-    let origin = args.start.start()?.resolve()?;
-    let mut stills = Vec::new();
-    let mut animations = Vec::new();
-    for path in &args.outputs {
-        let is_animation = OutputKind::checked(path, &origin, &picture)? == OutputKind::Animation;
-        if is_animation { &mut animations } else { &mut stills }.push(path.clone());
-    }
-    args.records.check(&animations)?;
-    // A checkpoint holds the last generation anyway, and more than `-o` would leave of it.
-    stills.retain(|path| {
-        Some(path) != args.checkpoints.file.as_ref()
-            || !matches!(OutputKind::of(path), Ok(OutputKind::Checkpoint))
-    });
-    check_distinct(args.start.file().map(PathBuf::from).iter().chain(&args.records.stats))?;
-    let others = [&args.records.stats, &args.records.plot, &args.checkpoints.file];
-    check_distinct(stills.iter().chain(&animations).chain(others.into_iter().flatten()))?;
-
-    let (mut checkpoints, resumed) =
-        Checkpoints::open(&args.checkpoints, &origin, args.start.file())?;
-    let first = checkpoints.as_ref().map_or(origin.generation, Checkpoints::first_generation);
-    let last = args.limits.last(first)?;
-    let from = resumed.as_ref().map_or(&origin, |resumed| &resumed.setup).clone();
-    if let Some(last) = last.filter(|&last| last < from.generation) {
-        return Err(Error::input(format!(
-            "the checkpoint is at generation {}, past the {} that was asked for: ask for more, or name another checkpoint",
-            grouped(from.generation),
-            grouped(last)
-        )));
-    }
-
-    let options = args.engine.options(last.map(|last| last - from.generation));
-    let mut simulation = Simulation::on_cluster(from, &options, cluster)?;
-    simulation.set_origin(origin);
-    simulation.take_notices().into_iter().for_each(output::note);
-
-    let mut course =
-        Course::new(args.limits.until, last, Attendance::Unattended, Default::default());
-    let remembered = resumed.map(|resumed| resumed.progress);
-    if let (Some(settling), Some(before)) =
-        (&mut course.settling, remembered.as_ref().and_then(|kept| kept.settling.clone()))
-    {
-        *settling = before;
-    }
-    let records = Records::open(
-        &args.records,
-        &animations,
-        &picture,
-        first,
-        simulation.generation(),
-        remembered.map(|kept| kept.series),
-    )?;
-    if args.verify && simulation.generation() > first {
+    drop(bar);
+    if run.canceller().is_cancelled() {
         output::note(format_args!(
-            "--verify trusts the checkpoint, and covers the run from generation {}",
-            grouped(simulation.generation())
+            "interrupted at generation {}",
+            grouped(run.progress().generation)
         ));
     }
-    let verifier = args.verify.then(|| Verifier::new(&mut simulation, last)).transpose()?;
+    let summary = output::finish(&mut run)?;
 
-    let mut driver = Driver {
-        simulation: &mut simulation,
-        course,
-        verifier,
-        records,
-        checkpoints: checkpoints.as_mut(),
-    };
-    let driven = driver.drive(process::catch_interrupts(cluster.ranks().is_none()));
-    let finished = driver.finish(driven, &stills, &picture);
-    let finished = finished.inspect_err(|error| {
-        checkpoints.iter().for_each(|checkpoints| checkpoints.name_the_last(error))
-    })?;
-
-    if finished.ending == Ending::Done
-        && finished.outcome.is_none()
-        && args.limits.until.is_some()
-        && !args.json
+    if options.until.is_some() && summary.outcome.is_none() && !summary.was_cancelled && !args.json
     {
         output::note("the limit came before the condition of --until was met");
     }
-    let report = Report::new(&mut simulation, &finished, cluster.ranks())?;
+    let report = Report::new(run.simulation(), &summary, cluster.ranks())?;
     if args.json { output::print_json(&report) } else { output::print(report) }?;
-    Ok(finished.ending)
+    Ok(if summary.was_cancelled { Ending::Interrupted } else { Ending::Done })
 }

@@ -4,11 +4,10 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::driver::Finished;
 use crate::error::Result;
 use crate::life::{Rect, Size, Universe};
 use crate::numbers::{grouped, metric, three_digits};
-use crate::simulation::verify::Coverage;
+use crate::run::{Coverage, Summary};
 use crate::simulation::{Fate, Outcome, Simulation};
 
 /// The keys are a contract: `docs/commands.md` lists them.
@@ -49,7 +48,7 @@ struct Bbox {
 impl Report {
     pub fn new(
         simulation: &mut Simulation,
-        finished: &Finished,
+        summary: &Summary,
         ranks: Option<usize>,
     ) -> Result<Self> {
         let (census, universe, work) =
@@ -70,9 +69,9 @@ impl Report {
             adapter: simulation.adapter().map(ToString::to_string),
             seconds,
             updates_per_second: if seconds > 0.0 { work.updates as f64 / seconds } else { 0.0 },
-            outcome: finished.outcome,
+            outcome: summary.outcome,
             ranks,
-            verified: finished.verified,
+            verified: summary.verified,
             universe,
         })
     }

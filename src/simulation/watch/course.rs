@@ -38,6 +38,7 @@ impl Stop {
 }
 
 pub(crate) struct Course {
+    pub until: Option<Until>,
     pub limit: Option<u64>,
     goal: Goal,
     phase: Phase,
@@ -75,6 +76,7 @@ impl Course {
             ends_at_first_closing: is_unattended,
         };
         Self {
+            until,
             limit,
             goal,
             phase: if until.is_some() { Phase::Watching(None) } else { Phase::Running },

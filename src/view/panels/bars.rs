@@ -4,7 +4,7 @@ use egui::{Align, Button, Layout, RichText, Slider, Ui, vec2};
 
 use super::style::{accent, button, command_button, sentence};
 use crate::numbers::{grouped, metric};
-use crate::simulation::player::Speed;
+use crate::run::Speed;
 use crate::view::command::{Command, MENUS, Menu, Tool};
 use crate::view::workspace::Workspace;
 
@@ -85,7 +85,7 @@ fn speed(ui: &mut Ui, workspace: &mut Workspace) {
 
 pub(super) fn status(ui: &mut Ui, workspace: &mut Workspace) {
     let (document, camera) = (&workspace.document, &workspace.camera);
-    let (player, simulation) = (&document.player, &document.player.simulation);
+    let (player, simulation) = (&document.player, &document.player.run.simulation);
     ui.spacing_mut().interact_size.y = 18.0;
     ui.horizontal(|ui| {
         let mut field = |name: &str, value: String, width: f32| {

@@ -1,4 +1,4 @@
-//! `--verify`: checks a run against the reference engine.
+//! Checks a run against the reference engine.
 //!
 //! While the reference can keep up, it runs the whole job alongside and every cell is compared.
 //! Past that, probes are sampled: each is read, advanced on the reference, and compared wherever
@@ -8,15 +8,15 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::time::{Duration, Instant};
 
-use super::{Seed, Setup, Simulation};
 use crate::engine::{EngineKind, Region};
 use crate::error::{Error, Result};
 use crate::life::{Cells, Edges, Point, Rect, Size, Topology, Universe};
+use crate::simulation::{Seed, Setup, Simulation};
 
 /// The cell updates that the reference is given for comparing everything: some ten seconds.
 const FULL_BUDGET: u128 = 4_000_000_000;
-/// The generations between comparisons, and a probe's depth: two of the longest passes.
-const DEPTH: u64 = 64;
+/// The generations between comparisons, and a probe's depth, are this many in whole strides.
+const LEAST_DEPTH: u64 = 64;
 /// The cells that a probe decides reach this far from its middle, and farther if it is shallow.
 const RADIUS: u64 = 64;
 const RANDOM_PROBES: usize = 6;
@@ -27,17 +27,20 @@ const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
 /// What a verification covered.
 #[derive(Clone, Copy, Debug, Default, serde::Serialize)]
-pub(crate) struct Coverage {
+#[non_exhaustive]
+pub struct Coverage {
     /// Whether every cell was compared, from the first generation to the last.
     pub complete: bool,
     /// The share of the cells that one comparison covered, on average.
     pub cell_share: f64,
     /// The share of the generations that the reference ran too.
     pub generation_share: f64,
+    /// How many times cells were compared.
     pub comparisons: u64,
 }
 
-pub(crate) struct Verifier {
+pub(super) struct Verifier {
+    depth: u64,
     first: u64,
     last: Option<u64>,
     /// The reference's own run of the whole job, while that is affordable.
@@ -65,7 +68,7 @@ impl Verifier {
         let setup = simulation.setup();
         let cells = setup.universe.size().map_or(setup.workload().active_cells, Size::area);
         let generations =
-            last.map_or(DEPTH * SAMPLES, |last| last - simulation.generation()).max(1);
+            last.map_or(LEAST_DEPTH * SAMPLES, |last| last - simulation.generation()).max(1);
         let is_affordable =
             u128::from(cells) * u128::from(generations) <= FULL_BUDGET && cells <= 1 << 28;
         let twin = match is_affordable {
@@ -77,6 +80,7 @@ impl Verifier {
         };
         let first = simulation.generation();
         Ok(Self {
+            depth: LEAST_DEPTH.next_multiple_of(simulation.stride()),
             first,
             last,
             twin,
@@ -155,7 +159,7 @@ impl Verifier {
     fn next_sample(&self, now: u64, depth: u64) -> u64 {
         let interval =
             self.last.map_or((now - self.first) / 2, |last| (last - self.first) / SAMPLES);
-        let next = now.saturating_add(interval / DEPTH * DEPTH);
+        let next = now.saturating_add(interval / self.depth * self.depth);
         match self.last.map(|last| last.saturating_sub(depth)) {
             Some(final_sample) if next.saturating_add(depth) > final_sample => {
                 final_sample.max(now)
@@ -163,9 +167,7 @@ impl Verifier {
             _ => next,
         }
     }
-}
 
-impl Verifier {
     /// The generation at which it must next see the run, which is `now` or later.
     pub fn due(&mut self, now: u64) -> u64 {
         if self.twin.is_none() && self.probes.is_empty() && self.sampled_at.elapsed() > LONGEST_WAIT
@@ -180,12 +182,12 @@ impl Verifier {
         self.compare_everything(simulation)?;
         self.twin.take_if(|twin| twin.work().updates > FULL_BUDGET && self.last != Some(now));
         if self.twin.is_some() {
-            self.next = now.saturating_add(DEPTH);
+            self.next = now.saturating_add(self.depth);
             return Ok(());
         }
 
         // A twisted grid cannot be unrolled, so only one step across its edges is known.
-        let full_depth = if simulation.universe().is_twisted() { 1 } else { DEPTH };
+        let full_depth = if simulation.universe().is_twisted() { 1 } else { self.depth };
         if !self.probes.is_empty() {
             self.close_probes(simulation)?;
             self.next = self.next_sample(now, full_depth);
@@ -236,7 +238,7 @@ fn sample_points(simulation: &mut Simulation) -> Result<Vec<Point>> {
 fn open_probe(simulation: &mut Simulation, middle: Point, depth: u64) -> Result<Probe> {
     let universe = simulation.universe();
     let is_bounded = universe.finite.is_some_and(|grid| grid.edges == Edges::Dead);
-    let mut core = Rect::cell(middle).grown(RADIUS + DEPTH - depth);
+    let mut core = Rect::cell(middle).grown(RADIUS + LEAST_DEPTH.saturating_sub(depth));
     if is_bounded || universe.is_twisted() {
         core = core.intersection(universe.rect()).unwrap_or(core);
     }

@@ -1,13 +1,13 @@
-//! Runs a simulation against the clock, for the window and the terminal.
+//! Paces a run against the clock, for the window and the terminal.
 
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use super::watch::{Attendance, Course, Stop};
-use super::{Simulation, Until};
+use super::Run;
 use crate::error::Result;
 use crate::numbers::grouped;
-use crate::platform::cancel::Canceller;
+use crate::simulation::Until;
+use crate::simulation::watch::{Course, Stop};
 
 /// Generations a second. One past the end is as fast as the engine goes.
 const RATES: [u64; 14] = [1, 2, 4, 8, 15, 30, 60, 120, 240, 500, 1000, 4000, 16_000, 64_000];
@@ -65,7 +65,7 @@ struct Mark {
 }
 
 #[derive(Clone, Copy)]
-enum Goal {
+enum Errand {
     Rest,
     /// Keeps to the speed, counted from this moment.
     Play(Mark),
@@ -73,11 +73,10 @@ enum Goal {
 }
 
 pub(crate) struct Player {
-    pub simulation: Simulation,
+    pub run: Run,
     pub until: Option<Until>,
     limit: Option<u64>,
-    course: Course,
-    goal: Goal,
+    errand: Errand,
     speed: Speed,
     metered: Mark,
     rate: f64,
@@ -89,43 +88,39 @@ impl Player {
     /// The generations in a big step.
     pub const BIG_STEP: u64 = 100;
 
-    pub fn new(
-        simulation: Simulation,
-        until: Option<Until>,
-        limit: Option<u64>,
-        speed: Speed,
-    ) -> Self {
-        let metered = Mark { time: Instant::now(), generation: simulation.generation() };
-        let course = attended(until, limit);
+    pub fn new(run: Run, speed: Speed) -> Self {
         Self {
-            simulation,
-            until,
-            limit,
-            course,
-            goal: Goal::Rest,
+            until: run.course.until,
+            limit: run.course.limit,
+            metered: Mark { time: Instant::now(), generation: run.simulation.generation() },
+            run,
+            errand: Errand::Rest,
             speed,
-            metered,
             rate: 0.0,
             stop: None,
         }
     }
 
+    fn watch_for(&mut self, until: Option<Until>, limit: Option<u64>) {
+        self.run.course = Course::new(until, limit, self.run.attendance, self.run.canceller());
+    }
+
     fn now(&self) -> Mark {
-        Mark { time: Instant::now(), generation: self.simulation.generation() }
+        Mark { time: Instant::now(), generation: self.run.simulation.generation() }
     }
 
     pub fn is_playing(&self) -> bool {
-        matches!(self.goal, Goal::Play(_))
+        matches!(self.errand, Errand::Play(_))
     }
 
     /// The generation that it is on its way to, if it is not just playing.
     pub fn destination(&self) -> Option<u64> {
-        if let Goal::Reach(generation) = self.goal { Some(generation) } else { None }
+        if let Errand::Reach(generation) = self.errand { Some(generation) } else { None }
     }
 
     /// Whether it stands still while a cycle is looked into.
     pub fn is_searching(&self) -> bool {
-        self.course.is_searching()
+        self.run.course.is_searching()
     }
 
     pub fn speed(&self) -> Speed {
@@ -134,7 +129,7 @@ impl Player {
 
     /// Generations a second, as measured.
     pub fn rate(&self) -> f64 {
-        if matches!(self.goal, Goal::Rest) { 0.0 } else { self.rate }
+        if matches!(self.errand, Errand::Rest) { 0.0 } else { self.rate }
     }
 
     /// Why it has paused by itself.
@@ -149,61 +144,67 @@ impl Player {
     pub fn set_speed(&mut self, speed: Speed) {
         self.speed = speed;
         if self.is_playing() {
-            self.goal = Goal::Play(self.now());
+            self.errand = Errand::Play(self.now());
         }
     }
 
     pub fn pause(&mut self) {
-        self.goal = Goal::Rest;
+        self.errand = Errand::Rest;
     }
 
     pub fn toggle(&mut self) {
-        if self.is_playing() { self.pause() } else { self.set_out(Goal::Play(self.now())) }
+        if self.is_playing() { self.pause() } else { self.set_out(Errand::Play(self.now())) }
     }
 
     /// Pauses after this many more generations, counted from any that are still to be done.
     pub fn step(&mut self, generations: u64) {
         self.reach(
-            self.destination().unwrap_or(self.simulation.generation()).saturating_add(generations),
+            self.destination()
+                .unwrap_or(self.run.simulation.generation())
+                .saturating_add(generations),
         );
     }
 
     pub fn reach(&mut self, generation: u64) {
-        self.set_out(Goal::Reach(generation));
+        self.set_out(Errand::Reach(generation));
     }
 
-    fn set_out(&mut self, goal: Goal) {
+    fn set_out(&mut self, errand: Errand) {
         // Whoever goes on from a stop has seen it, and wants to get past it.
         match self.stop.take() {
-            Some(Stop::Limit) => self.course.limit = None,
-            Some(Stop::Found(_)) => self.course = attended(None, self.course.limit),
+            Some(Stop::Limit) => self.run.course.limit = None,
+            Some(Stop::Found(_)) => self.watch_for(None, self.run.course.limit),
             None => {}
         }
-        (self.goal, self.metered, self.rate) = (goal, self.now(), 0.0);
+        (self.errand, self.metered, self.rate) = (errand, self.now(), 0.0);
     }
 
     /// Watches for the stop condition afresh, after the cells or the condition were changed.
     pub fn start_over(&mut self) {
-        self.course =
-            attended(self.until, self.limit.filter(|&limit| limit > self.simulation.generation()));
+        self.watch_for(
+            self.until,
+            self.limit.filter(|&limit| limit > self.run.simulation.generation()),
+        );
         (self.stop, self.metered) = (None, self.now());
         self.set_speed(self.speed);
     }
 
-    /// Generations are taken in groups of a power of two, which are whole passes of an engine.
-    fn group(rate: u64) -> u64 {
-        1 << (rate / 30).max(1).ilog2()
+    /// Generations are taken in groups, about one a frame, of a length that suits the engine.
+    fn group(&self, rate: u64) -> u64 {
+        let (wanted, stride) = ((rate / 30).max(1), self.run.simulation.stride());
+        // A GPU compiles a shader for each length of pass, so short ones keep to powers of two.
+        if wanted < stride { 1 << wanted.ilog2() } else { wanted / stride * stride }
     }
 
     /// How long until there is work to do. `None` is for ever.
     pub fn idle_for(&self) -> Option<Duration> {
-        match (self.goal, self.speed.rate()) {
-            (Goal::Rest, _) => None,
+        match (self.errand, self.speed.rate()) {
+            (Errand::Rest, _) => None,
             _ if self.is_searching() => Some(Duration::ZERO),
-            (Goal::Play(from), Some(rate)) => {
-                let done = self.simulation.generation().saturating_sub(from.generation);
+            (Errand::Play(from), Some(rate)) => {
+                let done = self.run.simulation.generation().saturating_sub(from.generation);
                 Some(
-                    Duration::from_secs_f64((done + Self::group(rate)) as f64 / rate as f64)
+                    Duration::from_secs_f64((done + self.group(rate)) as f64 / rate as f64)
                         .saturating_sub(from.time.elapsed()),
                 )
             }
@@ -214,21 +215,21 @@ impl Player {
     fn target(&mut self) -> u64 {
         const FAR: u64 = 1 << 16;
         let now = self.now();
-        match (self.goal, self.speed.rate()) {
-            (Goal::Rest, _) => now.generation,
-            (Goal::Reach(generation), _) => generation,
-            (Goal::Play(_), None) => now.generation.saturating_add(FAR),
-            (Goal::Play(from), Some(rate)) => {
+        match (self.errand, self.speed.rate()) {
+            (Errand::Rest, _) => now.generation,
+            (Errand::Reach(generation), _) => generation,
+            (Errand::Play(_), None) => now.generation.saturating_add(FAR),
+            (Errand::Play(from), Some(rate)) => {
                 let due = from
                     .generation
                     .saturating_add((from.time.elapsed().as_secs_f64() * rate as f64) as u64);
-                let (group, behind) = (Self::group(rate), due.saturating_sub(now.generation));
+                let (group, behind) = (self.group(rate), due.saturating_sub(now.generation));
                 let most = (rate / 4).max(2).next_power_of_two();
                 if behind > most {
                     // The engine cannot keep up. What it has missed is not made up for later.
                     let time =
                         now.time.checked_sub(Duration::from_secs_f64(most as f64 / rate as f64));
-                    self.goal = Goal::Play(Mark { time: time.unwrap_or(now.time), ..now });
+                    self.errand = Errand::Play(Mark { time: time.unwrap_or(now.time), ..now });
                 }
                 now.generation.saturating_add(behind.min(most) / group * group)
             }
@@ -241,19 +242,19 @@ impl Player {
         // A generation that has been reached is looked at once more, since it may end the run.
         let mut has_arrived = self.idle_for() != Some(Duration::ZERO);
         while !has_arrived && started.elapsed() < slice * 3 / 4 {
-            has_arrived = self.simulation.generation() >= target && !self.is_searching();
-            let stop =
-                self.course.advance(&mut self.simulation, target, slice).inspect_err(|_| {
-                    (self.goal, self.course) = (Goal::Rest, attended(None, None));
-                })?;
+            has_arrived = self.run.simulation.generation() >= target && !self.is_searching();
+            let stop = self.run.work(target, slice).inspect_err(|_| {
+                self.pause();
+                self.watch_for(None, None);
+            })?;
             if stop.is_some() {
-                (self.goal, self.stop) = (Goal::Rest, stop);
+                (self.errand, self.stop) = (Errand::Rest, stop);
                 return Ok(());
             }
             has_arrived &= !self.is_searching();
         }
         if has_arrived && self.destination().is_some() {
-            self.goal = Goal::Rest;
+            self.errand = Errand::Rest;
         }
         let (now, elapsed) = (self.now(), self.metered.time.elapsed());
         if elapsed >= METERING && now.generation > self.metered.generation {
@@ -262,8 +263,4 @@ impl Player {
         }
         Ok(())
     }
-}
-
-fn attended(until: Option<Until>, limit: Option<u64>) -> Course {
-    Course::new(until, limit, Attendance::Attended, Canceller::default())
 }

@@ -11,7 +11,7 @@ use crate::platform::files::Draft;
 const HEADER: &str = "generation,population\n";
 
 /// A `generation,population` file.
-pub(crate) struct StatsFile {
+pub(super) struct StatsFile {
     path: PathBuf,
     rows: BufWriter<File>,
     /// The file that `rows` writes to, until it has taken the target's place.

@@ -1,0 +1,72 @@
+//! The progress bar of a long run. It appears only on a terminal, and only after a moment.
+
+use std::time::Duration;
+
+use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use crate::cli::output;
+use crate::numbers::{grouped, metric};
+use crate::run::{Progress, Run};
+
+const QUIET_START: Duration = Duration::from_millis(500);
+const REFRESH: Duration = Duration::from_millis(100);
+
+pub(super) struct Bar {
+    bar: ProgressBar,
+    next_draw: Duration,
+}
+
+impl Bar {
+    pub fn new(&Progress { first, last, .. }: &Progress) -> Self {
+        let template = if last.is_some() {
+            "{bar:20} {percent:>3}%  {wide_msg}"
+        } else {
+            "{spinner} {wide_msg}"
+        };
+        let bar = ProgressBar::with_draw_target(
+            last.map(|last| last - first),
+            ProgressDrawTarget::stderr(),
+        );
+        bar.set_style(
+            ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()),
+        );
+        Self { bar, next_draw: QUIET_START }
+    }
+
+    /// Shows the run's progress, and prints its notices above that.
+    pub fn update(&mut self, run: &mut Run) {
+        let progress = run.progress();
+        if progress.elapsed < self.next_draw {
+            return;
+        }
+        self.next_draw = progress.elapsed + REFRESH;
+        let notices = run.take_notices();
+        if !notices.is_empty() {
+            self.bar.suspend(|| output::notices(notices));
+        }
+        self.bar.set_position(progress.generation.saturating_sub(progress.first));
+        self.bar.set_message(describe(&progress));
+    }
+}
+
+impl Drop for Bar {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}
+
+fn describe(progress: &Progress) -> String {
+    if progress.is_searching {
+        return "the cells have repeated; finding where the cycle began".into();
+    }
+    let speed = metric(progress.updates as f64 / progress.elapsed.as_secs_f64());
+    let left =
+        time_left(progress).map_or(String::new(), |left| format!(", {} left", HumanDuration(left)));
+    format!("gen {}, {speed} updates/s{left}", grouped(progress.generation))
+}
+
+fn time_left(progress: &Progress) -> Option<Duration> {
+    let done = progress.generation.saturating_sub(progress.first);
+    let left = progress.last?.saturating_sub(progress.generation);
+    Duration::try_from_secs_f64(progress.elapsed.as_secs_f64() * left as f64 / done as f64).ok()
+}

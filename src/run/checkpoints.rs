@@ -1,0 +1,127 @@
+//! A run's checkpoint: whether a file belongs to this job, and when to save it again.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use super::news::Notice;
+use crate::error::{Error, Result, printable};
+use crate::format::checkpoint::{Checkpoint, Job};
+use crate::life::Series;
+use crate::numbers::grouped;
+use crate::simulation::watch::Settling;
+use crate::simulation::{Setup, Simulation};
+
+/// What a run keeps in a checkpoint besides the cells. Its fields keep their names and meanings.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Remembered {
+    pub series: Series,
+    pub settling: Option<Settling>,
+}
+
+pub(super) struct Resumed {
+    pub setup: Setup,
+    pub remembered: Remembered,
+}
+
+pub(super) struct Checkpoints {
+    path: PathBuf,
+    job: Job,
+    interval: Duration,
+    saved_at: Instant,
+    /// The generation that the file holds, if there is a file.
+    saved: Option<u64>,
+}
+
+impl Checkpoints {
+    pub fn new(path: &Path, interval: Duration, origin: &Setup) -> Self {
+        Self {
+            path: path.to_owned(),
+            job: origin.job(),
+            interval,
+            saved_at: Instant::now(),
+            saved: None,
+        }
+    }
+
+    /// What the file holds of this job, if anything. `pattern` is the file that the job starts from.
+    pub fn resume(
+        &mut self,
+        origin: &Setup,
+        pattern: Option<&Path>,
+        notices: &mut Vec<Notice>,
+    ) -> Result<Option<Resumed>> {
+        let path = &self.path;
+        if !path.exists() {
+            return Ok(None);
+        }
+        let found = Arc::new(Checkpoint::open(path)?);
+        if pattern.is_some_and(|pattern| pattern.canonicalize().ok() == path.canonicalize().ok()) {
+            // This job overwrites its own start, so only the file can say where it began.
+            self.job.start = format!("in place under {}:{}", origin.rule, origin.universe);
+            match &found.header.job {
+                Some(job) if job.start == self.job.start => self.job = job.clone(),
+                _ => return Ok(None),
+            }
+        }
+        if found.header.job.as_ref() != Some(&self.job) {
+            let theirs = found
+                .header
+                .job
+                .as_ref()
+                .map_or("cells that were edited".into(), |job| printable(&job.start));
+            return Err(Error::input(format!(
+                "{} belongs to another job, and was left as it is. It began with {theirs}, and this one with {}. \
+                 Name another checkpoint, or give that file as the pattern to go on from it",
+                path.display(),
+                self.job.start
+            )));
+        }
+        let generation = found.header.generation;
+        notices.push(Notice::Note(format!(
+            "going on from generation {} in {}",
+            grouped(generation),
+            path.display()
+        )));
+        self.saved = Some(generation);
+        let remembered = serde_json::from_value(found.header.progress.clone()).unwrap_or_default();
+        Ok(Some(Resumed { setup: Setup::of_checkpoint(found)?, remembered }))
+    }
+
+    pub fn first_generation(&self) -> u64 {
+        self.job.generation
+    }
+
+    pub fn is_due(&self) -> bool {
+        self.saved_at.elapsed() >= self.interval
+    }
+
+    pub fn save(&mut self, simulation: &mut Simulation, remembered: &Remembered) -> Result<()> {
+        if self.saved != Some(simulation.generation()) {
+            let progress = serde_json::to_value(remembered).unwrap_or_default();
+            simulation.save_checkpoint(&self.path, Some(self.job.clone()), progress)?;
+            self.saved = Some(simulation.generation());
+        }
+        // Counted from the end of a save, so that slow saves still leave time to run.
+        self.saved_at = Instant::now();
+        Ok(())
+    }
+
+    /// Says what is left of a run that failed.
+    pub fn left_after(&self, failure: &Error) -> Notice {
+        let path = self.path.display();
+        match self.saved {
+            Some(_) if matches!(failure, Error::Mismatch { .. }) => Notice::Warning(format!(
+                "{path} may hold the wrong cells too, so do not go on from it"
+            )),
+            Some(generation) => Notice::Note(format!(
+                "the last checkpoint is {path}, at generation {}; the same command goes on from it",
+                grouped(generation)
+            )),
+            None => Notice::Note("no checkpoint had been saved yet".into()),
+        }
+    }
+}

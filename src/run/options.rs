@@ -1,0 +1,86 @@
+//! What a run is asked to do.
+
+use std::num::NonZeroU64;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::engine::Options;
+use crate::error::{Error, Result};
+use crate::numbers::grouped;
+use crate::remedy::Remedy;
+use crate::render::PictureOptions;
+use crate::simulation::{Until, generation_after};
+
+/// The generation past which a run does not go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    /// This many generations after the start's own.
+    After(u64),
+    /// The generation of this number.
+    At(u64),
+}
+
+impl Limit {
+    /// The last generation of a job that begins at `first`.
+    pub(super) fn last(self, first: u64) -> Result<u64> {
+        match self {
+            Self::After(generations) => generation_after(first, generations),
+            Self::At(last) if last >= first => Ok(last),
+            Self::At(last) => {
+                let (last, first) = (grouped(last), grouped(first));
+                let cause = format!(
+                    "generation {last} lies before the pattern's own generation, {first}, and Life cannot run backwards"
+                );
+                Err(Error::refusal(cause, Remedy::GiveLaterLimit))
+            }
+        }
+    }
+}
+
+/// What a [`Run`](crate::Run) does. By default it only steps, until it is cancelled.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RunOptions {
+    /// The engine. The run works out [`Options::expected_generations`], unless that is set.
+    pub engine: Options,
+    /// Where it stops at the latest.
+    pub limit: Option<Limit>,
+    /// The condition on which it stops.
+    pub until: Option<Until>,
+    /// Whether the cells are compared with the reference engine's, wholly if that is affordable.
+    pub verify: bool,
+    /// Files for the last generation, as [`Simulation::save`](crate::Simulation::save) takes them,
+    /// or a `.gif` for the whole run.
+    pub outputs: Vec<PathBuf>,
+    /// How the `.png` and `.gif` outputs are drawn.
+    pub picture: PictureOptions,
+    /// A CSV file of the population.
+    pub stats: Option<PathBuf>,
+    /// An SVG plot of the population.
+    pub plot: Option<PathBuf>,
+    /// The generations between rows, points and a GIF's frames. The default is 1.
+    pub every: NonZeroU64,
+    /// A file that is saved as the run goes, and at its end. If it holds this job, the run goes on
+    /// from it.
+    pub checkpoint: Option<PathBuf>,
+    /// The time between checkpoints. The default is a minute.
+    pub checkpoint_every: Duration,
+}
+
+impl Default for RunOptions {
+    fn default() -> Self {
+        Self {
+            engine: Options::default(),
+            limit: None,
+            until: None,
+            verify: false,
+            outputs: Vec::new(),
+            picture: PictureOptions::default(),
+            stats: None,
+            plot: None,
+            every: NonZeroU64::MIN,
+            checkpoint: None,
+            checkpoint_every: Duration::from_secs(60),
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! Starting a run: it checks everything that it can, and then begins or resumes the job.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use super::checkpoints::{Checkpoints, Resumed};
+use super::records::Records;
+use super::verify::Verifier;
+use super::{Notice, Run, RunOptions, State};
+use crate::engine::Cluster;
+use crate::error::{Error, Result};
+use crate::numbers::grouped;
+use crate::platform::cancel::Canceller;
+use crate::platform::files::check_writable;
+use crate::simulation::watch::{Attendance, Course};
+use crate::simulation::{OutputKind, Setup, Simulation, Start};
+
+impl Run {
+    /// Checks that every file can be written, and builds the first generation, or goes on from
+    /// the checkpoint.
+    pub fn new(start: &Start, options: &RunOptions) -> Result<Self> {
+        Self::on_cluster(start, options, &Cluster::default())
+    }
+
+    pub(crate) fn on_cluster(
+        start: &Start,
+        options: &RunOptions,
+        cluster: &Cluster,
+    ) -> Result<Self> {
+        Self::begin(start.resolve()?, start.file(), options, cluster, Attendance::Unattended)
+    }
+
+    /// A run for a window or a terminal, which is edited as it goes.
+    pub(crate) fn attended(setup: Setup, options: &RunOptions) -> Result<Self> {
+        Self::begin(setup, None, options, &Cluster::default(), Attendance::Attended)
+    }
+
+    /// `pattern` is the file that `origin` was read from.
+    fn begin(
+        origin: Setup,
+        pattern: Option<&Path>,
+        options: &RunOptions,
+        cluster: &Cluster,
+        attendance: Attendance,
+    ) -> Result<Self> {
+        let Outputs { stills, animations } = Outputs::checked(options, &origin, pattern)?;
+        let mut notices = Vec::new();
+        let mut checkpoints = options
+            .checkpoint
+            .as_ref()
+            .map(|path| Checkpoints::new(path, options.checkpoint_every, &origin));
+        let resumed = match &mut checkpoints {
+            Some(checkpoints) => checkpoints.resume(&origin, pattern, &mut notices)?,
+            None => None,
+        };
+        let Resumed { setup, remembered } = resumed
+            .unwrap_or_else(|| Resumed { setup: origin.clone(), remembered: Default::default() });
+
+        let job_first =
+            checkpoints.as_ref().map_or(origin.generation, Checkpoints::first_generation);
+        let now = setup.generation;
+        let last = options.limit.map(|limit| limit.last(job_first)).transpose()?;
+        if let Some(last) = last.filter(|&last| last < now) {
+            return Err(Error::input(format!(
+                "the checkpoint is at generation {}, past the {} that was asked for: ask for more, or name another checkpoint",
+                grouped(now),
+                grouped(last)
+            )));
+        }
+
+        let mut engine = options.engine.clone();
+        // Whoever attends a run may go on past its limit.
+        if attendance == Attendance::Unattended && engine.expected_generations.is_none() {
+            engine.expected_generations = last.map(|last| last - now);
+        }
+        let mut simulation = Simulation::on_cluster(setup, &engine, cluster)?;
+        simulation.set_origin(origin);
+
+        let canceller = Canceller::default();
+        let mut course = Course::new(options.until, last, attendance, canceller.clone());
+        if course.settling.is_some() && remembered.settling.is_some() {
+            course.settling = remembered.settling;
+        }
+        let records =
+            Records::open(options, &animations, job_first..now, remembered.series, &mut notices)?;
+        if options.verify && now > job_first {
+            notices.push(Notice::Note(format!(
+                "verification trusts the checkpoint, and covers the run from generation {}",
+                grouped(now)
+            )));
+        }
+        Ok(Self {
+            verifier: options.verify.then(|| Verifier::new(&mut simulation, last)).transpose()?,
+            simulation,
+            attendance,
+            course,
+            records,
+            checkpoints,
+            stills,
+            picture: options.picture.clone(),
+            canceller,
+            notices,
+            first: now,
+            started: Instant::now(),
+            left_at: now,
+            state: State::Going,
+        })
+    }
+}
+
+#[derive(Default)]
+struct Outputs {
+    stills: Vec<PathBuf>,
+    animations: Vec<PathBuf>,
+}
+
+impl Outputs {
+    /// Finds out now, before any long work, whether all the files of `options` could be written.
+    fn checked(options: &RunOptions, origin: &Setup, pattern: Option<&Path>) -> Result<Self> {
+        let mut outputs = Self::default();
+        for path in &options.outputs {
+            match OutputKind::checked(path, origin, &options.picture)? {
+                OutputKind::Animation => outputs.animations.push(path.clone()),
+                // The checkpoint holds the last generation anyway, and more than this would leave of it.
+                OutputKind::Checkpoint if Some(path) == options.checkpoint.as_ref() => {}
+                _ => outputs.stills.push(path.clone()),
+            }
+        }
+        if let Some(plot) = &options.plot
+            && !plot.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"))
+        {
+            return Err(Error::input(format!(
+                "a plot is an SVG file: end {} in .svg",
+                plot.display()
+            )));
+        }
+        let others = [&options.stats, &options.plot, &options.checkpoint].into_iter().flatten();
+        for path in others.clone() {
+            check_writable(path)?;
+        }
+        check_distinct(pattern.into_iter().chain(options.stats.as_deref()))?;
+        check_distinct(
+            outputs.stills.iter().chain(&outputs.animations).chain(others).map(PathBuf::as_path),
+        )?;
+        Ok(outputs)
+    }
+}
+
+/// Refuses two files of one name, since one would be lost.
+fn check_distinct<'a>(paths: impl Iterator<Item = &'a Path>) -> Result<()> {
+    let mut seen = HashSet::new();
+    for path in paths {
+        if !seen.insert(path.canonicalize().or_else(|_| std::path::absolute(path)).ok()) {
+            return Err(Error::input(format!(
+                "{} is named for two outputs, or for the pattern and its statistics: give each its own file",
+                path.display()
+            )));
+        }
+    }
+    Ok(())
+}
