@@ -51,6 +51,8 @@ mod bench;
 // The `lifewarp` command's own code. It is no part of the library's interface.
 #[doc(hidden)]
 pub mod cli;
+#[cfg(feature = "window")]
+mod editor;
 mod engine;
 mod error;
 mod format;

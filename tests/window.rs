@@ -244,6 +244,28 @@ fn dialogs_open_save_change_the_rule_and_ask_before_edits_are_lost() {
 }
 
 #[test]
+fn the_systems_picker_chooses_the_file_where_there_is_one() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let desktop = Desktop::new();
+    desktop.folder.write("row.rle", "7o!");
+    desktop.folder.write("picked.rle", "old");
+    desktop.folder.write(
+        "zenity",
+        "#!/bin/sh\ncase $* in *--save*) echo picked.rle;; *) echo row.rle;; esac",
+    );
+    std::fs::set_permissions(desktop.folder.path("zenity"), PermissionsExt::from_mode(0o755))
+        .unwrap();
+    let window = desktop.open("view glider");
+    for (keys, title) in [("ctrl+o", "row.rle - gen 0 - pop 7 "), ("ctrl+s", "picked.rle - ")] {
+        window.press(keys);
+        window.says(title);
+    }
+    window.quit();
+    assert_eq!(saved(&desktop, "picked.rle").len(), 7);
+}
+
+#[test]
 fn a_stop_condition_pauses_the_window() {
     let desktop = Desktop::new();
     let window = desktop.open("view diehard --play --speed max --until still -o last.rle");

@@ -1,6 +1,7 @@
 //! `lifewarp adapters`.
 
-use super::{Ending, output};
+use super::ending::Ending;
+use super::output;
 use crate::engine::{self, Adapter};
 use crate::error::Result;
 use crate::gpu;

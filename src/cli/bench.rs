@@ -3,7 +3,8 @@
 use clap::ValueEnum;
 
 use super::args::EngineArgs;
-use super::{Ending, output};
+use super::ending::Ending;
+use super::output;
 use crate::bench::{Bound, Results, Settings, Suite, Unit};
 use crate::engine::InstructionSet;
 use crate::engine::{Adapter, EngineKind};

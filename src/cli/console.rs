@@ -3,7 +3,8 @@
 use std::io::{self, BufRead, IsTerminal, Write};
 
 use super::args::parse_offsets;
-use super::{Ending, output};
+use super::ending::Ending;
+use super::output;
 use crate::error::Result;
 use crate::life::{Size, Topology};
 use crate::numbers::parse_count;

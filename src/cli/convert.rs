@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::args::{PictureArgs, overridden_by, read_pattern};
-use super::{Ending, output};
+use super::ending::Ending;
+use super::output;
 use crate::engine::EngineKind;
 use crate::error::Result;
 use crate::format::Format;

@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use clap::CommandFactory;
 use clap_mangen::Man;
 
-use super::{Cli, Ending, output};
+use super::ending::Ending;
+use super::output;
 use crate::error::Result;
 use crate::format::builtin::CLASSICS;
 
@@ -28,16 +28,16 @@ pub(super) fn patterns() -> Result<Ending> {
     Ok(Ending::Done)
 }
 
-pub(super) fn completions(args: &CompletionArgs) -> Result<Ending> {
+pub(super) fn completions(args: &CompletionArgs, mut program: clap::Command) -> Result<Ending> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "lifewarp", &mut script);
+    clap_complete::generate(args.shell, &mut program, "lifewarp", &mut script);
     output::forgive_closed_pipe(io::stdout().write_all(&script)).map(|()| Ending::Done)
 }
 
 /// One page for all the commands, so that it can be installed as one file.
-pub(super) fn man_page() -> Result<Ending> {
+pub(super) fn man_page(program: clap::Command) -> Result<Ending> {
+    let program = program.disable_help_subcommand(true);
     let write = |out: &mut dyn Write| -> io::Result<()> {
-        let program = Cli::command().disable_help_subcommand(true);
         let top = Man::new(program.clone());
         top.render_title(out)?;
         top.render_name_section(out)?;

@@ -16,7 +16,7 @@ mod view;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use ending::{Ending, exit_status};
 
@@ -93,7 +93,7 @@ fn dispatch(command: Command) -> Result<Ending> {
         Command::Bench(args) => bench::run(&args),
         Command::Adapters(args) => adapters::run(&args),
         Command::Patterns => manual::patterns(),
-        Command::Completions(args) => manual::completions(&args),
-        Command::Man => manual::man_page(),
+        Command::Completions(args) => manual::completions(&args, Cli::command()),
+        Command::Man => manual::man_page(Cli::command()),
     }
 }

@@ -4,7 +4,8 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::{Ending, advice};
+use super::advice;
+use super::ending::Ending;
 use crate::error::{Error, Result};
 use crate::platform::files::Failure;
 use crate::run::{Notice, Run, Summary};

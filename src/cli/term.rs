@@ -3,7 +3,8 @@
 use std::io::{self, IsTerminal, Write};
 
 use super::args::{EngineArgs, PlayArgs, StartArgs};
-use super::{Ending, output, process};
+use super::ending::Ending;
+use super::{output, process};
 use crate::error::{Error, Result};
 use crate::run::Run;
 use crate::simulation::SLICE;

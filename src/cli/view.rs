@@ -1,7 +1,7 @@
 //! `lifewarp view`.
 
-use super::Ending;
 use super::args::{EngineArgs, PlayArgs, StartArgs};
+use super::ending::Ending;
 use crate::error::Result;
 use crate::render::Theme;
 
@@ -43,10 +43,11 @@ pub(super) fn run(_: &Args) -> Result<Ending> {
 #[cfg(feature = "window")]
 pub(super) fn run(args: &Args) -> Result<Ending> {
     use super::{output, process};
+    use crate::editor::Origin;
     use crate::engine::EngineKind;
     use crate::run::Run;
     use crate::simulation::{OutputKind, Start};
-    use crate::view::{self, Launch, Origin};
+    use crate::view::{self, Launch};
 
     let is_demonstration = args.start.is_blank();
     let start = if is_demonstration { view::demonstration() } else { args.start.start_or_empty() };

@@ -1,6 +1,7 @@
 //! The event loop: when to work, when to draw and when to sleep.
 
 use std::sync::Arc;
+use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
 use winit::application::ApplicationHandler;
@@ -8,12 +9,10 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::WindowId;
 
-use super::command::Command;
-use super::files::Origin;
 use super::frame::Frame;
-use super::measure::Probe;
 use super::refresh::Refresh;
-use super::workspace::Workspace;
+use super::remote::Call;
+use crate::editor::{Command, Origin, Workspace};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::render::live::Painter;
@@ -34,13 +33,14 @@ pub(super) struct App<'a> {
     drawn_at: Instant,
     next_frame: Option<Instant>,
     is_hidden: bool,
-    /// Probes that are answered once a frame has been shown.
-    probes: Vec<Probe>,
+    calls: Receiver<Call>,
+    /// These are answered once a frame has been shown.
+    taken_calls: Vec<Call>,
     failure: Option<Error>,
 }
 
 impl<'a> App<'a> {
-    pub fn new(gpu: Arc<Gpu>, workspace: &'a mut Workspace) -> Self {
+    pub fn new(gpu: Arc<Gpu>, workspace: &'a mut Workspace, calls: Receiver<Call>) -> Self {
         Self {
             painter: Painter::new(gpu.clone()),
             gpu,
@@ -50,13 +50,14 @@ impl<'a> App<'a> {
             drawn_at: Instant::now(),
             next_frame: None,
             is_hidden: false,
-            probes: Vec::new(),
+            calls,
+            taken_calls: Vec::new(),
             failure: None,
         }
     }
 
-    pub fn into_outcome(self) -> Result<()> {
-        self.failure.map_or(Ok(()), Err)
+    pub fn take_outcome(&mut self) -> Result<()> {
+        self.failure.take().map_or(Ok(()), Err)
     }
 
     fn or_exit(
@@ -89,7 +90,9 @@ impl<'a> App<'a> {
         if shown.closes {
             event_loop.exit();
         }
-        self.probes.drain(..).for_each(|probe| probe.answer(self.refresh.drawings));
+        for call in self.taken_calls.drain(..) {
+            call.answer(self.refresh.drawings);
+        }
         self.draw_within(if self.workspace.camera.is_gliding() {
             Duration::ZERO
         } else {
@@ -103,40 +106,53 @@ impl<'a> App<'a> {
         if !self.refresh.is_under_way()
             && self.workspace.document.idle_for() == Some(Duration::ZERO)
         {
-            match self.workspace.document.work(SLICE) {
-                Err(error @ Error::Device(_)) => return Err(error),
-                worked => self.workspace.attempt(|_| worked),
-            }
-            self.workspace.follow_the_grid();
-            self.draw_within(if self.workspace.document.idle_for().is_some() {
-                HEARTBEAT
-            } else {
-                Duration::ZERO
-            });
+            self.advance()?;
         }
-        // A refresh that nobody would see yet can wait, and show a later generation.
+        if self.until_refresh() == Some(Duration::ZERO) {
+            self.refresh()?;
+        }
+        let waits = [self.until_refresh(), self.workspace.document.idle_for()];
+        Ok(waits.into_iter().flatten().fold(HEARTBEAT, Duration::min))
+    }
+
+    fn advance(&mut self) -> Result<()> {
+        match self.workspace.document.work(SLICE) {
+            Ok(()) => {}
+            Err(error @ Error::Device(_)) => return Err(error),
+            Err(error) => self.workspace.complain(error),
+        }
+        self.workspace.follow_the_grid();
+        let has_come_to_rest = self.workspace.document.idle_for().is_none();
+        self.draw_within(if has_come_to_rest { Duration::ZERO } else { HEARTBEAT });
+        Ok(())
+    }
+
+    /// A refresh that nobody would see yet waits for the next frame, and shows a later generation.
+    fn until_refresh(&self) -> Option<Duration> {
+        if self.refresh.is_under_way() {
+            return Some(Duration::ZERO);
+        }
         let is_wanted = self.refresh.is_due(self.workspace)
             && self.frame.as_ref().is_some_and(Frame::has_layout);
-        let until_frame = (self.drawn_at + FRAME).saturating_duration_since(Instant::now());
-        if (self.refresh.is_under_way() || is_wanted && until_frame.is_zero())
-            && self.refresh.work(self.workspace, &mut self.painter, 2 * SLICE)?
-        {
+        is_wanted.then(|| (self.drawn_at + FRAME).saturating_duration_since(Instant::now()))
+    }
+
+    fn refresh(&mut self) -> Result<()> {
+        let is_complete = self.refresh.work(self.workspace, &mut self.painter, 2 * SLICE)?;
+        if is_complete {
             self.draw_within(Duration::ZERO);
-            self.frame.iter_mut().for_each(|frame| frame.retitle(self.workspace));
+            if let Some(frame) = &mut self.frame {
+                frame.retitle(self.workspace);
+            }
             if self.is_hidden {
                 self.drawn_at = Instant::now() + HEARTBEAT;
             }
         }
-        let refresh = (self.refresh.is_under_way().then_some(Duration::ZERO))
-            .or(is_wanted.then_some(until_frame));
-        Ok(refresh
-            .into_iter()
-            .chain(self.workspace.document.idle_for())
-            .fold(HEARTBEAT, Duration::min))
+        Ok(())
     }
 }
 
-impl ApplicationHandler<Probe> for App<'_> {
+impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.frame.is_none() {
             self.or_exit(event_loop, |app| {
@@ -166,9 +182,13 @@ impl ApplicationHandler<Probe> for App<'_> {
         self.draw_within(Duration::ZERO);
     }
 
-    fn user_event(&mut self, _: &ActiveEventLoop, probe: Probe) {
-        probe.command.into_iter().for_each(|command| self.workspace.perform(command));
-        self.probes.push(probe);
+    fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
+        for call in self.calls.try_iter() {
+            if let Some(command) = call.command {
+                self.workspace.perform(command);
+            }
+            self.taken_calls.push(call);
+        }
         self.draw_within(Duration::ZERO);
     }
 
@@ -183,12 +203,15 @@ impl ApplicationHandler<Probe> for App<'_> {
             || !self.workspace.requests.is_empty();
         let next_frame = self.next_frame.filter(|_| !self.is_hidden || has_input);
         let now = Instant::now();
-        if next_frame.is_some_and(|time| time <= now) {
-            self.next_frame = None;
-            self.frame.iter().for_each(Frame::request);
+        let mut wake = now + sleep;
+        match (next_frame, &self.frame) {
+            (Some(time), _) if time > now => wake = wake.min(time),
+            (Some(_), Some(frame)) => {
+                self.next_frame = None;
+                frame.request();
+            }
+            _ => {}
         }
-        let wake =
-            next_frame.filter(|&time| time > now).into_iter().fold(now + sleep, Instant::min);
         event_loop.set_control_flow(if wake > now {
             ControlFlow::WaitUntil(wake)
         } else {
@@ -199,6 +222,5 @@ impl ApplicationHandler<Probe> for App<'_> {
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // The surface must go while the display is still connected.
         self.frame = None;
-        self.probes.clear();
     }
 }

@@ -9,11 +9,10 @@ use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::{Fullscreen, Window};
 
-use super::command::Command;
-use super::files::Origin;
 use super::panels::Panels;
-use super::surface::{Scene, Surface};
-use super::workspace::{Aim, Request, Workspace};
+use super::surface::{Scene, Surface, cannot_show};
+use super::{keys, mouse};
+use crate::editor::{Aim, Command, Gesture, Origin, Request, Workspace};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::render::Pixel;
@@ -45,7 +44,7 @@ impl Frame {
         let attributes = Window::default_attributes()
             .with_title("")
             .with_inner_size(LogicalSize::new(1280, 720));
-        let window = Arc::new(event_loop.create_window(attributes).map_err(super::cannot_show)?);
+        let window = Arc::new(event_loop.create_window(attributes).map_err(cannot_show)?);
         let (context, largest) =
             (egui::Context::default(), gpu.device.limits().max_texture_dimension_2d as usize);
         let input = egui_winit::State::new(
@@ -149,7 +148,7 @@ impl Frame {
     fn route(&mut self, event: &Event, workspace: &mut Workspace) -> bool {
         let is_free = workspace.dialog.is_none() && !self.context.any_popup_open();
         let (corner, scale) = (self.corner(), f64::from(self.context.pixels_per_point()));
-        let locate = |position: Pos2| {
+        let move_to = |position: Pos2| {
             let is_bare = self
                 .context
                 .layer_id_at(position)
@@ -158,15 +157,17 @@ impl Frame {
             // The middle of the pixel, so that rounding cannot tip it into the next cell.
             let pixel = [(0, position.x), (1, position.y)]
                 .map(|(axis, at)| (f64::from(at) * scale + 0.01).floor() + 0.5 - corner[axis]);
-            (pixel, is_free && is_bare && is_within)
+            Gesture::Move { pixel, is_over_canvas: is_free && is_bare && is_within }
         };
-        workspace.attempt(|workspace| workspace.point(event, locate));
+        for gesture in mouse::gestures_of(event, move_to) {
+            workspace.attempt(|workspace| workspace.point(gesture));
+        }
 
         let command = match event {
             Event::Cut => Some(Command::Cut),
             Event::Copy => Some(Command::Copy),
             Event::Paste(_) => Some(Command::Paste),
-            event => Command::of_event(event),
+            event => keys::command_of(event),
         };
         let Some(command) = command.filter(|&command| is_free || command == Command::Quit) else {
             // egui would move its focus on Tab and the arrows, and then take Space as a click.

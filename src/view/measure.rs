@@ -1,27 +1,13 @@
 //! Steers the window from another thread and times it, for `lifewarp bench window`.
 
-use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle, sleep};
 use std::time::{Duration, Instant};
 
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
-use winit::event_loop::EventLoopProxy;
 
-use super::command::Command;
-use super::workspace::Workspace;
+use super::remote::Remote;
+use crate::editor::{Command, Workspace};
 use crate::run::Speed;
-
-/// A command from outside. It is answered after the next frame, with the generations drawn so far.
-pub(super) struct Probe {
-    pub command: Option<Command>,
-    reply: Sender<u64>,
-}
-
-impl Probe {
-    pub fn answer(self, drawings: u64) {
-        let _ = self.reply.send(drawings);
-    }
-}
 
 #[derive(serde::Serialize)]
 pub(crate) struct Timings {
@@ -32,21 +18,14 @@ pub(crate) struct Timings {
     idle_share: f64,
 }
 
-pub(super) fn start(
-    workspace: &mut Workspace,
-    window: EventLoopProxy<Probe>,
-) -> JoinHandle<Option<Timings>> {
+pub(super) fn start(workspace: &mut Workspace, window: Remote) -> JoinHandle<Option<Timings>> {
     workspace.document.player.set_speed(Speed::FLAT_OUT);
     workspace.document.toggle();
     thread::spawn(move || measure(&window))
 }
 
-fn measure(window: &EventLoopProxy<Probe>) -> Option<Timings> {
-    let ask = |command| {
-        let (reply, answer) = mpsc::channel();
-        window.send_event(Probe { command, reply }).ok()?;
-        answer.recv().ok()
-    };
+fn measure(window: &Remote) -> Option<Timings> {
+    let ask = |command| window.call(command);
     // Each zoom is seen once beforehand, since a first use compiles shaders.
     const ZOOMS: usize = 9;
     while ask(None)? < 4 {
@@ -66,15 +45,10 @@ fn measure(window: &EventLoopProxy<Probe>) -> Option<Timings> {
         Some(())
     };
     for _ in 0..ZOOMS {
-        [
-            Command::Pan(1, 0),
-            Command::Pan(-1, 0),
-            Command::Toggle,
-            Command::Toggle,
-            Command::ZoomOut,
-        ]
-        .into_iter()
-        .try_for_each(&mut time)?;
+        use Command::{Pan, Toggle, ZoomOut};
+        for command in [Pan(1, 0), Pan(-1, 0), Toggle, Toggle, ZoomOut] {
+            time(command)?;
+        }
         sleep(Duration::from_millis(400));
         let (before, started) = (ask(None)?, Instant::now());
         sleep(Duration::from_secs(1));

@@ -1,37 +1,29 @@
-//! The window.
+//! The window, which shows the [`crate::editor`] and feeds it input.
 //!
 //! One thread takes turns at three things, each in slices of a few milliseconds: advancing the
-//! [`document`], refreshing it for the screen, and drawing a frame. `document`, `history`, `editing`
-//! and `workspace` need no window; `app`, `frame`, `surface` and `panels` are the window itself.
+//! document, refreshing it for the screen, and drawing a frame.
 
 mod app;
-mod command;
-mod document;
-mod editing;
-mod files;
 mod frame;
-mod history;
+mod keys;
 mod measure;
+mod mouse;
 mod panels;
-mod pointer;
 mod refresh;
+mod remote;
 mod surface;
-#[cfg(test)]
-mod tests;
-mod workspace;
 
-use std::fmt::Display;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use winit::event_loop::EventLoop;
 
 use app::App;
-use document::Document;
-pub(crate) use files::Origin;
-use measure::{Probe, Timings};
-use workspace::Workspace;
+use measure::Timings;
+use remote::Remote;
+use surface::cannot_show;
 
+use crate::editor::{Document, Origin, Workspace};
 use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::gpu::{self, Gpu};
@@ -40,12 +32,6 @@ use crate::platform::panics::catch_panic;
 use crate::render::Theme;
 use crate::run::{Player, Run};
 use crate::simulation::Start;
-
-const WITHOUT_A_WINDOW: &str = "`lifewarp run` and `lifewarp term` work without a window";
-
-fn cannot_show(why: impl Display) -> Error {
-    Error::input(format!("no window can be opened: {why}. {WITHOUT_A_WINDOW}"))
-}
 
 /// What a bare `lifewarp` shows: a gun whose gliders wrap around a torus and wreck the peace.
 pub(crate) fn demonstration() -> Result<Start> {
@@ -90,12 +76,12 @@ pub(crate) struct Closed {
 }
 
 /// A connection to the display.
-pub(crate) struct Desktop(EventLoop<Probe>);
+pub(crate) struct Desktop(EventLoop<()>);
 
 impl Desktop {
     pub fn connect() -> Result<Self> {
         // winit panics where a library that it loads is missing.
-        match catch_panic(|| EventLoop::with_user_event().build()).map_err(cannot_show)? {
+        match catch_panic(EventLoop::new).map_err(cannot_show)? {
             Ok(event_loop) => Ok(Self(event_loop)),
             // Its own message names a line of its source, and little else.
             Err(_) => Err(cannot_show(
@@ -110,20 +96,20 @@ impl Desktop {
             Workspace::new(Document::new(launch.player, launch.options), launch.theme);
         (workspace.file, workspace.is_saved_on_exit) = (launch.file, launch.is_saved_on_exit);
         workspace.switches.has_trails = launch.shows_trails;
-        launch
-            .unsized_pattern
-            .into_iter()
-            .for_each(|origin| workspace.attempt(|workspace| workspace.open(origin, None)));
-        let measurer =
-            launch.measures.then(|| measure::start(&mut workspace, self.0.create_proxy()));
+        if let Some(origin) = launch.unsized_pattern {
+            workspace.attempt(|workspace| workspace.open(origin, None));
+        }
+        let (remote, calls) = Remote::new(self.0.create_proxy());
+        let measurer = launch.measures.then(|| measure::start(&mut workspace, remote));
 
-        let mut app = App::new(gpu, &mut workspace);
+        let mut app = App::new(gpu, &mut workspace, calls);
         // Whatever the display or the driver does, `-o` must still get its chance to save.
         let outcome = match catch_panic(|| self.0.run_app(&mut app)) {
-            Ok(Ok(())) => app.into_outcome(),
+            Ok(Ok(())) => app.take_outcome(),
             Ok(Err(why)) => Err(Error::Failed(format!("the window failed: {why}"))),
             Err(why) => Err(Error::Failed(format!("the window failed: {why}"))),
         };
+        drop(app);
         let outcome = outcome.and(workspace.document.come_back());
         let timings = measurer.and_then(|thread| thread.join().ok().flatten());
         workspace.document.player.run.picture = workspace.picture_options();

@@ -3,8 +3,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::document::Stamp;
-use super::workspace::Workspace;
+use crate::editor::Stamp;
+use crate::editor::Workspace;
 use crate::engine::{Density, EngineKind};
 use crate::error::Result;
 use crate::life::{Blocks, Census, Point, Rect, Tally};

@@ -12,6 +12,12 @@ use crate::gpu::{Gpu, Pending};
 use crate::render::live::{Painter, Style, begin_render, target_texture};
 use crate::render::{Camera, Pixel, write_png};
 
+const WITHOUT_A_WINDOW: &str = "`lifewarp run` and `lifewarp term` work without a window";
+
+pub(super) fn cannot_show(why: impl std::fmt::Display) -> Error {
+    Error::input(format!("no window can be opened: {why}. {WITHOUT_A_WINDOW}"))
+}
+
 /// All that one frame shows.
 pub(super) struct Scene<'a> {
     pub painter: &'a mut Painter,
@@ -33,7 +39,7 @@ pub(super) struct Surface {
 }
 
 fn create(gpu: &Gpu, window: &Arc<Window>) -> Result<wgpu::Surface<'static>> {
-    gpu.found.instance.create_surface(window.clone()).map_err(super::cannot_show)
+    gpu.found.instance.create_surface(window.clone()).map_err(cannot_show)
 }
 
 impl Surface {
@@ -47,7 +53,7 @@ impl Surface {
             .find(|format| offered.formats.contains(format))
             .zip(surface.get_default_config(&gpu.found.adapter, 1, 1));
         let (format, mut config) = config.ok_or_else(|| {
-            super::cannot_show(format_args!(
+            cannot_show(format_args!(
                 "{} cannot draw on this display; --adapter chooses another",
                 gpu.found.info.name
             ))

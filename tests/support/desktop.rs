@@ -44,6 +44,14 @@ impl Desktop {
 
     pub fn attach(&self, mut command: Command) -> Command {
         command.env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY");
+        // No file picker may open on the real desktop, so there is no bus, and no zenity but a test's.
+        command.env(
+            "DBUS_SESSION_BUS_ADDRESS",
+            format!("unix:path={}", self.folder.path("no-bus").display()),
+        );
+        if command.get_program() == env!("CARGO_BIN_EXE_lifewarp") {
+            command.env("PATH", self.folder.path(""));
+        }
         command
     }
 

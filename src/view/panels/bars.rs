@@ -3,10 +3,11 @@
 use egui::{Align, Button, Layout, RichText, Slider, Ui, vec2};
 
 use super::style::{accent, button, command_button, sentence};
+use crate::editor::Workspace;
+use crate::editor::{Command, Tool};
 use crate::numbers::{grouped, metric};
 use crate::run::Speed;
-use crate::view::command::{Command, MENUS, Menu, Tool};
-use crate::view::workspace::Workspace;
+use crate::view::keys::{MENUS, Menu};
 
 pub(super) fn tools(ui: &mut Ui, workspace: &mut Workspace) {
     ui.horizontal_wrapped(|ui| {

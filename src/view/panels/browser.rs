@@ -3,10 +3,10 @@
 use egui::{Align2, CornerRadius, Rect, ScrollArea, Sense, TextStyle, Ui, vec2};
 
 use super::style::colour;
+use crate::editor::Workspace;
 use crate::format::builtin::{CLASSICS, Classic};
 use crate::life::{Cells, Pattern};
 use crate::render::palette::Palette;
-use crate::view::workspace::Workspace;
 
 const ROW_HEIGHT: f32 = 56.0;
 

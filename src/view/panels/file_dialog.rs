@@ -1,205 +1,105 @@
-//! A file dialog inside the window, so that it works with no desktop portal.
+//! Asking for a file: the system's own picker, and under it a field for a typed name.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::pin::Pin;
+use std::task::{Context, Poll, Waker};
+use std::time::Duration;
 
-use egui::{Button, Frame, ScrollArea, Ui};
+use egui::{Label, Ui};
+use rfd::{AsyncFileDialog, FileHandle};
 
-use super::dialogs::{Pressed, Verdict, choices, main_field};
-use crate::error::{Error, Result, printable};
-use crate::format::Format;
-use crate::platform::files::check_writable;
-use crate::view::files::{Origin, Replacement};
-use crate::view::workspace::{Request, Workspace};
+use super::fields::{Pressed, choices, main_field};
+use crate::editor::{FileForm, Purpose, Verdict, Workspace};
+use crate::error::{Result, printable};
 
-pub(in crate::view) enum Purpose {
-    Open,
-    Save { then: Option<Replacement> },
-    Screenshot { has_panels: bool },
-}
+/// A Linux desktop may have no picker, which looks just like one that was cancelled. So there the
+/// field stays.
+const ALWAYS_HAS_A_PICKER: bool = cfg!(any(windows, target_os = "macos"));
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Listed {
-    is_file: bool,
-    /// In lower case, to sort by.
-    key: String,
-    path: PathBuf,
-}
+type Picker = Pin<Box<dyn Future<Output = Option<FileHandle>>>>;
 
-pub(in crate::view) struct FileDialog {
-    purpose: Purpose,
-    folder: PathBuf,
-    listing: Vec<Listed>,
-    name: String,
-    /// A file that exists, and that the user has been asked about replacing.
-    doomed: Option<PathBuf>,
-}
-
-fn name_of(path: &Path) -> String {
-    printable(&path.file_name().unwrap_or_default().to_string_lossy())
+#[derive(Default)]
+pub(super) struct FileDialog {
+    has_begun: bool,
+    picker: Option<Picker>,
 }
 
 impl FileDialog {
-    /// It starts beside the `current` file, if there is one.
-    pub fn new(purpose: Purpose, current: Option<&Path>) -> Self {
-        let current = current.and_then(|path| std::path::absolute(path).ok());
-        let name = match (&purpose, &current) {
-            (Purpose::Open, _) => String::new(),
-            (Purpose::Save { .. }, Some(path)) if Format::of_path(path).is_some() => name_of(path),
-            (Purpose::Save { .. }, _) => "pattern.rle".into(),
-            (Purpose::Screenshot { .. }, _) => "screenshot.png".into(),
-        };
-        let folder = current
-            .and_then(|path| path.parent().map(Path::to_owned))
-            .or(std::env::current_dir().ok());
-        let mut dialog =
-            Self { purpose, folder: PathBuf::new(), listing: Vec::new(), name, doomed: None };
-        // A folder that cannot be listed shows as empty, and a path can still be typed.
-        let _ = dialog.enter(&folder.unwrap_or_default());
-        dialog
-    }
-
-    fn enter(&mut self, folder: &Path) -> Result<()> {
-        let entries = std::fs::read_dir(folder)
-            .map_err(Error::reading(folder))?
-            .flatten()
-            .map(|entry| entry.path());
-        let listed = entries.map(|path| Listed {
-            is_file: !path.is_dir(),
-            key: name_of(&path).to_lowercase(),
-            path,
-        });
-        self.listing = listed.filter(|listed| !listed.key.starts_with('.')).collect();
-        self.listing.sort();
-        self.folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
-        Ok(())
-    }
-
-    pub(super) fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> Result<Verdict> {
-        let (title, verb) = match self.purpose {
-            Purpose::Open => ("Open a pattern", "Open"),
-            Purpose::Save { .. } => ("Save the pattern", "Save"),
-            Purpose::Screenshot { .. } => ("Save a screenshot", "Save"),
-        };
-        ui.heading(title);
-        let picked = self.browse(ui);
-        if main_field(ui, &mut self.name, "A name, or a whole path").changed() {
-            self.doomed = None;
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        workspace: &mut Workspace,
+        form: &mut FileForm,
+    ) -> Result<Verdict> {
+        // A screenshot has a choice to be made first.
+        let is_picker_first = !matches!(form.purpose, Purpose::Screenshot { .. });
+        let pressed = fields(ui, form);
+        let wants_picker = pressed == Some(Pressed::Other) || (is_picker_first && !self.has_begun);
+        if wants_picker && self.picker.is_none() {
+            self.picker = Some(open_picker(form));
         }
-        match &mut self.purpose {
-            Purpose::Open => {}
-            Purpose::Save { .. } => {
-                drop(ui.weak(".rle, .mc, .cells or .lif, each also with .gz; .png; .lwc"))
+        self.has_begun = true;
+
+        match (self.picked(ui), pressed) {
+            (Poll::Ready(Some(path)), _) => {
+                // The picker has asked about replacing it.
+                form.to_replace = Some(path.clone());
+                let verdict = workspace.take_file(form, path);
+                form.to_replace.take_if(|_| verdict.is_err());
+                verdict
             }
-            Purpose::Screenshot { has_panels } => drop(ui.checkbox(has_panels, "With the panels")),
-        }
-        if let Some(path) = &self.doomed {
-            ui.colored_label(
-                ui.visuals().warn_fg_color,
-                format!("{} exists. Replace it?", name_of(path)),
-            );
-        }
-        match (choices(ui, if self.doomed.is_some() { "Replace" } else { verb }, None), picked) {
-            (_, Some(folder)) if folder.is_dir() => self.enter(&folder).map(|()| Verdict::Stay),
-            (_, Some(file)) => self.accept(file, workspace),
-            (Some(Pressed::Accept), _) => self.accept(self.typed(), workspace),
-            (Some(_), _) => Ok(Verdict::Close),
-            (None, None) => Ok(Verdict::Stay),
+            (Poll::Ready(None), _) if ALWAYS_HAS_A_PICKER && is_picker_first => Ok(Verdict::Close),
+            (_, Some(Pressed::Accept)) => workspace.take_file(form, form.typed_path()),
+            (_, Some(Pressed::Cancel)) => Ok(Verdict::Close),
+            _ => Ok(Verdict::Stay),
         }
     }
 
-    /// Gives a folder that was clicked, or a file that was clicked twice.
-    fn browse(&mut self, ui: &mut Ui) -> Option<PathBuf> {
-        let mut picked = None;
-        ui.horizontal(|ui| {
-            let places = [
-                ("⬆ Up", self.folder.parent().map(Path::to_owned)),
-                ("Home", std::env::home_dir()),
-            ];
-            for (text, place) in places {
-                if ui.add_enabled(place.is_some(), Button::new(text)).clicked() {
-                    picked = place;
-                }
-            }
-            ui.add(egui::Label::new(printable(&self.folder.to_string_lossy())).truncate());
-        });
-        Frame::new().fill(ui.visuals().extreme_bg_color).corner_radius(5).inner_margin(4).show(
-            ui,
-            |ui| {
-                ui.spacing_mut().item_spacing.y = 0.0;
-                let height = (ui.ctx().content_rect().height() - 280.0).clamp(48.0, 264.0);
-                let area = ScrollArea::vertical()
-                    .id_salt(&self.folder)
-                    .min_scrolled_height(height)
-                    .max_height(height)
-                    .auto_shrink(false);
-                area.show_rows(ui, 24.0, self.listing.len(), |ui, rows| {
-                    ui.with_layout(egui::Layout::top_down_justified(egui::Align::LEFT), |ui| {
-                        for Listed { is_file, path, .. } in &self.listing[rows] {
-                            let (name, icon) = (name_of(path), if *is_file { "🗋" } else { "🗀" });
-                            let row = ui.add(
-                                Button::selectable(name == self.name, format!("{icon}  {name}"))
-                                    .truncate(),
-                            );
-                            if row.double_clicked() || row.clicked() && !is_file {
-                                picked = Some(path.clone());
-                            } else if row.clicked() {
-                                (self.name, self.doomed) = (name, None);
-                            }
-                        }
-                    })
-                });
-            },
-        );
-        picked
+    fn picked(&mut self, ui: &Ui) -> Poll<Option<PathBuf>> {
+        let Some(picker) = &mut self.picker else { return Poll::Pending };
+        ui.ctx().request_repaint_after(Duration::from_millis(100));
+        let file = std::task::ready!(picker.as_mut().poll(&mut Context::from_waker(Waker::noop())));
+        self.picker = None;
+        Poll::Ready(file.map(PathBuf::from))
     }
+}
 
-    fn typed(&self) -> PathBuf {
-        let name = self.name.trim();
-        let listed = self
-            .listing
-            .iter()
-            .map(|listed| &listed.path)
-            .find(|path| name_of(path) == name)
-            .cloned();
-        let in_home = || Some(std::env::home_dir()?.join(name.strip_prefix("~/")?));
-        listed.or_else(in_home).unwrap_or_else(|| self.folder.join(name))
+fn title(purpose: &Purpose) -> &'static str {
+    match purpose {
+        Purpose::Open => "Open a pattern",
+        Purpose::Save { .. } => "Save the pattern",
+        Purpose::Screenshot { .. } => "Save a screenshot",
     }
+}
 
-    fn accept(&mut self, mut path: PathBuf, workspace: &mut Workspace) -> Result<Verdict> {
-        if path.is_dir() {
-            self.name.clear();
-            return self.enter(&path).map(|()| Verdict::Stay);
-        }
-        match self.purpose {
-            Purpose::Open => {
-                return workspace.open(Origin::File(path), None).map(|()| Verdict::Close);
-            }
-            Purpose::Save { .. } if path.extension().is_none() => {
-                path.set_extension("rle");
-            }
-            Purpose::Screenshot { .. }
-                if !path.extension().is_some_and(|end| end.eq_ignore_ascii_case("png")) =>
-            {
-                path.add_extension("png");
-            }
-            _ => {}
-        }
-        check_writable(&path)?;
-        if path.exists() && self.doomed.replace(path.clone()).as_ref() != Some(&path) {
-            self.name = if path.parent() == Some(&self.folder) {
-                name_of(&path)
-            } else {
-                std::mem::take(&mut self.name)
-            };
-            return Ok(Verdict::Stay);
-        }
-        match &self.purpose {
-            &Purpose::Screenshot { has_panels } => {
-                workspace.requests.push(Request::Screenshot { path, has_panels })
-            }
-            Purpose::Save { then } => workspace.save_as(&path, then.clone())?,
-            Purpose::Open => {}
-        }
-        Ok(Verdict::Close)
+fn open_picker(form: &FileForm) -> Picker {
+    let picker = AsyncFileDialog::new().set_title(title(&form.purpose)).set_directory(&form.folder);
+    match form.purpose {
+        Purpose::Open => Box::pin(picker.pick_file()),
+        // A name from a file or the keyboard may hold a NUL, which the system does not take.
+        _ => Box::pin(picker.set_file_name(printable(&form.name)).save_file()),
     }
+}
+
+fn fields(ui: &mut Ui, form: &mut FileForm) -> Option<Pressed> {
+    ui.heading(title(&form.purpose));
+    ui.add(Label::new(format!("In {}", printable(&form.folder.to_string_lossy()))).truncate());
+    if main_field(ui, &mut form.name, "A name, or a whole path").changed() {
+        form.to_replace = None;
+    }
+    match &mut form.purpose {
+        Purpose::Open => return choices(ui, "Open", Some("Browse…")),
+        Purpose::Save { .. } => {
+            ui.weak(".rle, .mc, .cells or .lif, each also with .gz; .png; .lwc")
+        }
+        Purpose::Screenshot { has_panels } => ui.checkbox(has_panels, "With the panels"),
+    };
+    if form.to_replace.is_none() {
+        return choices(ui, "Save", Some("Browse…"));
+    }
+    ui.colored_label(
+        ui.visuals().warn_fg_color,
+        format!("{} exists. Replace it?", printable(&form.name)),
+    );
+    choices(ui, "Replace", Some("Browse…"))
 }

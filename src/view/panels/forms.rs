@@ -2,14 +2,11 @@
 
 use egui::{Slider, TextEdit, Ui};
 
-use super::dialogs::{Verdict, conclude, main_field};
-use crate::error::{Error, Result};
-use crate::life::rule::RuleSpec;
-use crate::life::{Rect, Rule, Soup, Topology, Universe};
-use crate::numbers::parse_count;
+use super::fields::{conclude, main_field};
+use crate::editor::{GoToForm, RuleForm, Verdict, Workspace};
+use crate::error::Result;
+use crate::life::{Rect, Soup, Topology, Universe};
 use crate::simulation::{Until, check_rule};
-use crate::view::document::Document;
-use crate::view::workspace::Workspace;
 
 const RULES: [(&str, &str); 6] = [
     ("Life", "B3/S23"),
@@ -29,149 +26,97 @@ const EDGES: [(&str, Topology); 6] = [
     ("Sphere", Topology::Sphere),
 ];
 
-pub(in crate::view) struct RuleForm {
-    rule: String,
-    topology: Topology,
-    size: String,
-    crops: bool,
-}
-
-impl RuleForm {
-    pub fn new(document: &Document) -> Self {
-        let size = document.universe().size().map_or("512x512".into(), |size| size.to_string());
-        Self {
-            rule: document.rule().to_string(),
-            topology: document.universe().topology(),
-            size,
-            crops: false,
-        }
-    }
-
-    fn choice(&self, document: &Document) -> Result<(Rule, Universe)> {
-        let spec: RuleSpec = self.rule.parse()?;
-        let universe = match (spec.universe, self.topology, document.universe()) {
-            (Some(named), ..) => named,
-            (_, Topology::Infinite, _) => Universe::INFINITE,
-            // A shift or a twist that the form cannot show is kept.
-            (_, topology, old @ Universe { finite: Some(grid) }) if topology == old.topology() => {
-                Universe::joined(self.size.parse()?, grid.edges)?
+pub(super) fn rule_and_grid(
+    ui: &mut Ui,
+    workspace: &mut Workspace,
+    form: &mut RuleForm,
+) -> Result<Verdict> {
+    ui.heading("Rule and grid");
+    main_field(ui, &mut form.rule, "B3/S23, HighLife, B2-a/S12, 345/2/4, B3/S23:T30+5,20");
+    ui.horizontal_wrapped(|ui| {
+        for (name, rule) in RULES {
+            if ui.small_button(name).on_hover_text(rule).clicked() {
+                form.rule = rule.into();
             }
-            (_, topology, _) => Universe::new(topology, self.size.parse()?)?,
-        };
-        Ok((spec.rule.unwrap_or(document.rule()), universe))
-    }
-
-    pub(super) fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> Result<Verdict> {
-        ui.heading("Rule and grid");
-        main_field(ui, &mut self.rule, "B3/S23, HighLife, B2-a/S12, 345/2/4, B3/S23:T30+5,20");
-        ui.horizontal_wrapped(|ui| {
-            for (name, rule) in RULES {
-                if ui.small_button(name).on_hover_text(rule).clicked() {
-                    self.rule = rule.into();
-                }
-            }
-        });
-        ui.separator();
-        ui.horizontal_wrapped(|ui| {
-            EDGES.map(|(name, topology)| ui.selectable_value(&mut self.topology, topology, name))
-        });
-        ui.add_enabled_ui(self.topology != Topology::Infinite, |ui| {
-            ui.horizontal(|ui| {
-                ui.label("Size");
-                ui.add(
-                    TextEdit::singleline(&mut self.size)
-                        .hint_text("WxH")
-                        .margin(5)
-                        .desired_width(130.0),
-                );
-                ui.checkbox(&mut self.crops, "Cut off cells that do not fit");
-            })
-        });
-
-        let mut choice = self.choice(&workspace.document);
-        let needs_size =
-            choice.as_ref().is_ok_and(|(rule, universe)| check_rule(rule, *universe).is_err());
-        if needs_size {
-            ui.label(format!(
-                "This rule cannot run on the infinite plane. It can on a {} torus.",
-                self.size
-            ));
-            choice = choice.and_then(|(rule, _)| {
-                Ok((rule, Universe::new(Topology::Torus, self.size.parse()?)?))
-            });
         }
-        conclude(ui, if needs_size { "Use that torus" } else { "Apply" }, || {
-            let (rule, universe) = choice?;
-            let is_unchanged =
-                (rule, universe) == (workspace.document.rule(), workspace.document.universe());
-            if is_unchanged {
-                Ok(())
-            } else {
-                workspace.document.change_rule_and_grid(rule, universe, self.crops)
-            }
+    });
+    ui.separator();
+    ui.horizontal_wrapped(|ui| {
+        EDGES.map(|(name, topology)| ui.selectable_value(&mut form.topology, topology, name))
+    });
+    ui.add_enabled_ui(form.topology != Topology::Infinite, |ui| {
+        ui.horizontal(|ui| {
+            ui.label("Size");
+            ui.add(
+                TextEdit::singleline(&mut form.size)
+                    .hint_text("WxH")
+                    .margin(5)
+                    .desired_width(130.0),
+            );
+            ui.checkbox(&mut form.crops, "Cut off cells that do not fit");
         })
+    });
+
+    let mut choice = form.choice(&workspace.document);
+    let needs_size =
+        choice.as_ref().is_ok_and(|(rule, universe)| check_rule(rule, *universe).is_err());
+    if needs_size {
+        ui.label(format!(
+            "This rule cannot run on the infinite plane. It can on a {} torus.",
+            form.size
+        ));
+        choice = choice
+            .and_then(|(rule, _)| Ok((rule, Universe::new(Topology::Torus, form.size.parse()?)?)));
     }
-}
-
-#[derive(Default)]
-pub(in crate::view) struct GoToForm {
-    generation: String,
-}
-
-impl GoToForm {
-    pub(super) fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> Result<Verdict> {
-        let document = &mut workspace.document;
-        ui.heading("Go to a generation");
-        main_field(ui, &mut self.generation, "1103, 1e6, +500 or -20");
-        let conditions =
-            [("still", Until::Still), ("periodic", Until::Periodic), ("settled", Until::Settled)];
-        let chosen = ui.horizontal(|ui| {
-            ui.label("Or run until it is");
-            conditions.map(|(name, until)| ui.button(name).clicked().then_some(until))
-        });
-        if let Some(until) = chosen.inner.into_iter().flatten().next() {
-            document.run_until(until);
-            return Ok(Verdict::Close);
+    conclude(ui, if needs_size { "Use that torus" } else { "Apply" }, || {
+        let (rule, universe) = choice?;
+        let is_unchanged =
+            (rule, universe) == (workspace.document.rule(), workspace.document.universe());
+        if is_unchanged {
+            Ok(())
+        } else {
+            workspace.document.change_rule_and_grid(rule, universe, form.crops)
         }
-        conclude(ui, "Go", || {
-            let (text, now) = (self.generation.trim(), document.stamp().generation);
-            let count = parse_count(text.trim_start_matches(['+', '-'])).map_err(Error::input)?;
-            document.go_to(match text.chars().next() {
-                Some('+') => now.saturating_add(count),
-                Some('-') => now.saturating_sub(count),
-                _ => count,
-            })
-        })
-    }
+    })
 }
 
-pub(in crate::view) struct FillForm;
-
-impl FillForm {
-    pub(super) fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> Result<Verdict> {
-        let visible = workspace.camera.visible();
-        let (what, rect) = match (workspace.selection, workspace.document.universe().size()) {
-            (Some(selection), _) => ("the selection", selection),
-            (_, Some(size)) => ("the whole grid", size.rect()),
-            _ => (
-                if visible.width.max(visible.height) > 4097 {
-                    "the middle of the view"
-                } else {
-                    "what is in view"
-                },
-                visible.intersection(Rect::cell(visible.middle()).grown(2048)).unwrap_or(visible),
-            ),
-        };
-        ui.heading("Random fill");
-        ui.label(format!("This replaces {what}, {} × {} cells.", rect.width, rect.height));
-        ui.spacing_mut().slider_width = 300.0;
-        let mut percent = workspace.fill_density * 100.0;
-        ui.add(Slider::new(&mut percent, 0.0..=100.0).max_decimals(1).suffix("%").text("alive"));
-        workspace.fill_density = percent / 100.0;
-        conclude(ui, "Fill", || {
-            workspace
-                .document
-                .fill(rect, Soup::new(workspace.fill_density, fastrand::u32(..).into())?)
-        })
+pub(super) fn go_to(
+    ui: &mut Ui,
+    workspace: &mut Workspace,
+    form: &mut GoToForm,
+) -> Result<Verdict> {
+    let document = &mut workspace.document;
+    ui.heading("Go to a generation");
+    main_field(ui, &mut form.text, "1103, 1e6, +500 or -20");
+    let conditions =
+        [("still", Until::Still), ("periodic", Until::Periodic), ("settled", Until::Settled)];
+    let chosen = ui.horizontal(|ui| {
+        ui.label("Or run until it is");
+        conditions.map(|(name, until)| ui.button(name).clicked().then_some(until))
+    });
+    if let Some(until) = chosen.inner.into_iter().flatten().next() {
+        document.run_until(until);
+        return Ok(Verdict::Close);
     }
+    conclude(ui, "Go", || document.go_to(form.generation(document.stamp().generation)?))
+}
+
+pub(super) fn fill(ui: &mut Ui, workspace: &mut Workspace) -> Result<Verdict> {
+    let visible = workspace.camera.visible();
+    let middle = Rect::cell(visible.middle()).grown(2048);
+    let (what, rect) = match (workspace.selection, workspace.document.universe().size()) {
+        (Some(selection), _) => ("the selection", selection),
+        (_, Some(size)) => ("the whole grid", size.rect()),
+        _ if middle.covers(visible) => ("what is in view", visible),
+        _ => ("the middle of the view", visible.intersection(middle).unwrap_or(visible)),
+    };
+    ui.heading("Random fill");
+    ui.label(format!("This replaces {what}, {} × {} cells.", rect.width, rect.height));
+    ui.spacing_mut().slider_width = 300.0;
+    let mut percent = workspace.fill_density * 100.0;
+    ui.add(Slider::new(&mut percent, 0.0..=100.0).max_decimals(1).suffix("%").text("alive"));
+    workspace.fill_density = percent / 100.0;
+    conclude(ui, "Fill", || {
+        workspace.document.fill(rect, Soup::new(workspace.fill_density, fastrand::u32(..).into())?)
+    })
 }

@@ -4,8 +4,8 @@ use egui::Ui;
 use egui_plot::{GridMark, Line, Plot};
 
 use super::style::accent;
+use crate::editor::Workspace;
 use crate::numbers::{grouped, metric};
-use crate::view::workspace::Workspace;
 
 /// More points than this would cost frames and show nothing more.
 const MOST_STRETCHES: usize = 250;

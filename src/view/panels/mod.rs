@@ -3,6 +3,7 @@
 mod bars;
 mod browser;
 mod dialogs;
+mod fields;
 mod file_dialog;
 mod forms;
 mod graph;
@@ -12,17 +13,16 @@ mod style;
 use egui::{CentralPanel, Panel, Ui};
 
 use browser::Browser;
-pub(super) use dialogs::Dialog;
-pub(super) use file_dialog::{FileDialog, Purpose};
-pub(super) use forms::{FillForm, GoToForm, RuleForm};
+use file_dialog::FileDialog;
 use overlay::Overlay;
 
-use super::workspace::Workspace;
+use crate::editor::Workspace;
 use crate::life::Sample;
 
 pub(super) struct Panels {
     browser: Browser,
     overlay: Overlay,
+    files: FileDialog,
     /// What the status bar says.
     shown: Option<Sample>,
     /// Whether the last layout had a dialog in it.
@@ -35,6 +35,7 @@ impl Panels {
         Self {
             browser: Browser::default(),
             overlay: Overlay::default(),
+            files: FileDialog::default(),
             shown: None,
             has_dialog: false,
         }
@@ -66,7 +67,7 @@ impl Panels {
         }
         let canvas = CentralPanel::no_frame().show(ui, |ui| self.canvas(ui, workspace)).inner;
         (self.shown, self.has_dialog) = (Some(workspace.shown), workspace.dialog.is_some());
-        dialogs::show(ui, workspace);
+        dialogs::show(ui, workspace, &mut self.files);
         canvas
     }
 

@@ -8,12 +8,12 @@ use egui::{
 };
 
 use super::style::{accent, button, colour, sentence};
+use crate::editor::{Clip, Turn};
+use crate::editor::{Command, Tool};
+use crate::editor::{Message, Workspace};
 use crate::life::{Blocks, DensityMap, Rect, Topology};
 use crate::render::Pixel;
 use crate::render::palette::Palette;
-use crate::view::command::{Command, Tool};
-use crate::view::editing::{Clip, Turn};
-use crate::view::workspace::{Message, Workspace};
 
 #[derive(Default)]
 pub(super) struct Overlay {

@@ -5,10 +5,10 @@ use egui::{
     WidgetText, vec2,
 };
 
+use crate::editor::Command;
+use crate::editor::Workspace;
 use crate::render::Theme;
 use crate::render::palette::{Palette, Rgb};
-use crate::view::command::Command;
-use crate::view::workspace::Workspace;
 
 pub(super) fn colour([red, green, blue]: Rgb) -> Color32 {
     Color32::from_rgb(red, green, blue)
@@ -120,8 +120,9 @@ pub(super) fn command_button(
     command: Command,
 ) -> Response {
     let response = ui.add_enabled(workspace.can(command), button);
-    let response =
-        response.on_hover_text(command.tooltip()).on_disabled_hover_text(command.tooltip());
+    let response = response
+        .on_hover_text(crate::view::keys::tooltip(command))
+        .on_disabled_hover_text(crate::view::keys::tooltip(command));
     if response.clicked() {
         workspace.perform(command);
     }

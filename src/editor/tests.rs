@@ -1,9 +1,9 @@
 //! Editing and history, with no window.
 
 use super::command::Command;
+use super::dialog::Dialog;
 use super::document::Document;
 use super::editing::{Clip, Turn};
-use super::panels::Dialog;
 use super::workspace::{Request, Workspace};
 use crate::life::{Cells, Pattern, Point, Rect, Size, Soup, Topology, Universe};
 use crate::run::{Player, Speed};
@@ -162,4 +162,24 @@ fn closing_asks_about_edits_unless_they_will_be_saved() {
         [closes(false, false), closes(true, false), closes(true, true)],
         [true, false, true]
     );
+}
+
+#[test]
+fn a_typed_name_gets_its_extension_and_replaces_a_file_only_when_asked_twice() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("kept.rle");
+    std::fs::write(&file, "old").unwrap();
+    let mut workspace = Workspace::new(on_torus("3o!"), Theme::Dark);
+    workspace.perform(Command::SaveAs);
+    let Some(Dialog::File(mut form)) = workspace.dialog.take() else { panic!("no dialog") };
+    for (typed, closes) in [(folder.path().to_str(), false), (Some(" kept "), false), (None, true)]
+    {
+        assert_eq!(std::fs::read_to_string(&file).unwrap(), "old");
+        if let Some(typed) = typed {
+            form.name = typed.into();
+        }
+        let path = form.typed_path();
+        assert_eq!(workspace.take_file(&mut form, path).unwrap() == super::Verdict::Close, closes);
+    }
+    assert_eq!(Pattern::open(&file).unwrap().cells.population(), 3);
 }

@@ -12,7 +12,7 @@ const MOST_HANDLED: u64 = 20_000_000;
 const MOST_FILLED: u128 = 1 << 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Turn {
+pub(crate) enum Turn {
     Clockwise,
     Anticlockwise,
     LeftRight,
@@ -21,7 +21,7 @@ pub(super) enum Turn {
 
 /// Cells in a frame whose corner is (0, 0), lifted off the grid.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Clip {
+pub(crate) struct Clip {
     pub cells: Cells,
     pub frame: Rect,
 }

@@ -19,12 +19,12 @@ const MOST_HISTORY_BYTES: u64 = 2 << 30;
 
 /// Differs whenever the cells do.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Stamp {
+pub(crate) struct Stamp {
     pub revision: u64,
     pub generation: u64,
 }
 
-pub(super) struct Document {
+pub(crate) struct Document {
     pub player: Player,
     pub options: Options,
     history: History,

@@ -1,72 +1,28 @@
-//! What the mouse does on the canvas. Every event is taken in order, so a fast drag has no gaps.
-
-use egui::{Event, MouseWheelUnit, PointerButton, Pos2};
+//! What the mouse does on the canvas. Every gesture is taken in order, so a fast drag has no gaps.
 
 use super::command::Tool;
+use super::pointer::{Drag, Gesture, MouseButton};
 use super::workspace::Workspace;
 use crate::error::Result;
-use crate::life::{Point, Rect};
+use crate::life::Rect;
 use crate::render::Pixel;
 
 /// Farther out than this, one stroke would be millions of cells long.
 const SMALLEST_DRAWN: f64 = 1.0 / 256.0;
 
-enum Drag {
-    /// `path` starts at the last cell that was drawn, and goes on with those not yet drawn.
-    Stroke {
-        is_live: bool,
-        path: Vec<Point>,
-    },
-    Selection {
-        from: Point,
-        has_moved: bool,
-    },
-    Pan {
-        last: Pixel,
-    },
-}
-
-#[derive(Default)]
-pub(super) struct Pointer {
-    /// Where it is, unless that is over a panel or outside the window.
-    pub over_canvas: Option<Pixel>,
-    drag: Option<(PointerButton, Drag)>,
-}
-
-impl Pointer {
-    pub fn is_dragging(&self) -> bool {
-        self.drag.is_some()
-    }
-
-    pub fn is_panning(&self) -> bool {
-        matches!(self.drag, Some((_, Drag::Pan { .. })))
-    }
-}
-
 impl Workspace {
-    /// `locate` gives a position's pixel on the canvas, and whether the canvas is what lies there.
-    pub fn point(&mut self, event: &Event, locate: impl Fn(Pos2) -> (Pixel, bool)) -> Result<()> {
-        match *event {
-            Event::PointerMoved(position) => self.move_to(locate(position)),
-            Event::PointerGone => self.pointer.over_canvas = None,
-            Event::PointerButton { pos, button, pressed, modifiers } => {
-                self.move_to(locate(pos));
-                match (pressed, self.pointer.over_canvas, &self.pointer.drag) {
-                    (true, Some(pixel), None) => {
-                        self.pointer.drag =
-                            self.press(pixel, button, modifiers.shift)?.map(|drag| (button, drag))
-                    }
-                    (false, _, Some((held, _))) if *held == button => self.release()?,
-                    _ => {}
-                }
+    pub fn point(&mut self, gesture: Gesture) -> Result<()> {
+        let held = self.pointer.drag.as_ref().map(|&(button, _)| button);
+        match (gesture, self.pointer.over_canvas) {
+            (Gesture::Move { pixel, is_over_canvas }, _) => self.move_to(pixel, is_over_canvas),
+            (Gesture::Leave, _) => self.pointer.over_canvas = None,
+            (Gesture::Press { button, has_shift }, Some(pixel)) if held.is_none() => {
+                self.pointer.drag =
+                    self.press(pixel, button, has_shift)?.map(|drag| (button, drag));
             }
-            Event::WindowFocused(false) => self.release()?,
-            Event::MouseWheel { unit, delta, .. } if self.pointer.over_canvas.is_some() => {
-                let notches =
-                    f64::from(delta.y) / if unit == MouseWheelUnit::Point { 50.0 } else { 1.0 };
-                self.zoom((notches / 2.0).exp2());
-            }
-            Event::Zoom(factor) if self.pointer.over_canvas.is_some() => self.zoom(factor.into()),
+            (Gesture::Release(button), _) if held == Some(button) => self.release()?,
+            (Gesture::LoseFocus, _) => self.release()?,
+            (Gesture::Zoom(factor), Some(_)) => self.zoom(factor),
             _ => {}
         }
         Ok(())
@@ -75,12 +31,12 @@ impl Workspace {
     fn press(
         &mut self,
         pixel: Pixel,
-        button: PointerButton,
+        button: MouseButton,
         has_shift: bool,
     ) -> Result<Option<Drag>> {
         let cell = self.camera.cell_at(pixel);
         self.message = None;
-        if button != PointerButton::Primary {
+        if button != MouseButton::Left {
             return Ok(Some(Drag::Pan { last: pixel }));
         }
         if let Some(clip) = &self.floating {
@@ -108,7 +64,7 @@ impl Workspace {
         }))
     }
 
-    fn move_to(&mut self, (pixel, is_over_canvas): (Pixel, bool)) {
+    fn move_to(&mut self, pixel: Pixel, is_over_canvas: bool) {
         self.pointer.over_canvas = is_over_canvas.then_some(pixel);
         let cell = self.camera.cell_at(pixel);
         match self.pointer.drag.as_mut().map(|(_, drag)| drag) {

@@ -1,62 +1,8 @@
-//! Everything that can be asked of the window, with its name and its key.
+//! The menus, with each command's name and key.
 
 use egui::{Event, Key};
 
-use super::editing::Turn;
-
-/// What a left drag does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Tool {
-    Draw,
-    Erase,
-    Select,
-    Move,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Command {
-    New,
-    Open,
-    OpenClipboard,
-    Save,
-    SaveAs,
-    Screenshot,
-    Quit,
-    Undo,
-    Redo,
-    Cut,
-    Copy,
-    Paste,
-    SelectAll,
-    Cancel,
-    Clear,
-    RandomFill,
-    Turn(Turn),
-    Use(Tool),
-    Toggle,
-    Step,
-    BigStep,
-    StepBack,
-    Reset,
-    GoTo,
-    Faster,
-    Slower,
-    RuleAndGrid,
-    ZoomIn,
-    ZoomOut,
-    /// Columns and rows, each -1, 0 or 1.
-    Pan(i8, i8),
-    Fit,
-    FitGrid,
-    Follow,
-    Lines,
-    Trails,
-    Theme,
-    Patterns,
-    Graph,
-    FullScreen,
-    Help,
-}
+use crate::editor::{Command, Tool, Turn};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Binding {
@@ -183,31 +129,29 @@ impl MenuEntry {
     }
 }
 
-impl Command {
-    pub fn of_event(event: &Event) -> Option<Self> {
-        let is_bound = |binding: Binding| match (event, binding) {
-            (Event::Text(text), Typed(characters)) => {
-                text.len() == 1 && characters.contains(&text.to_ascii_lowercase())
+pub(super) fn command_of(event: &Event) -> Option<Command> {
+    let is_bound = |binding: Binding| match (event, binding) {
+        (Event::Text(text), Typed(characters)) => {
+            text.len() == 1 && characters.contains(&text.to_ascii_lowercase())
+        }
+        (&Event::Key { key, pressed: true, modifiers, .. }, _) => {
+            match (modifiers.command, modifiers.shift) {
+                (false, _) => binding == Plain(key) && !modifiers.alt,
+                (true, false) => binding == Ctrl(key),
+                (true, true) => binding == CtrlShift(key),
             }
-            (&Event::Key { key, pressed: true, modifiers, .. }, _) => {
-                match (modifiers.command, modifiers.shift) {
-                    (false, _) => binding == Plain(key) && !modifiers.alt,
-                    (true, false) => binding == Ctrl(key),
-                    (true, true) => binding == CtrlShift(key),
-                }
-            }
-            _ => false,
-        };
-        entries().find(|entry| is_bound(entry.binding)).map(|entry| entry.command)
-    }
+        }
+        _ => false,
+    };
+    entries().find(|entry| is_bound(entry.binding)).map(|entry| entry.command)
+}
 
-    /// Its name and its key.
-    pub fn tooltip(self) -> String {
-        let entry = entries().find(|entry| entry.command == self);
-        entry.map_or(String::new(), |entry| {
-            format!("{}  ({})", entry.label.trim_end_matches('…'), entry.keys())
-        })
-    }
+/// A command's name and its key.
+pub(super) fn tooltip(command: Command) -> String {
+    let entry = entries().find(|entry| entry.command == command);
+    entry.map_or(String::new(), |entry| {
+        format!("{}  ({})", entry.label.trim_end_matches('…'), entry.keys())
+    })
 }
 
 #[cfg(test)]

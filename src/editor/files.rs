@@ -2,87 +2,26 @@
 
 use std::path::{Path, PathBuf};
 
-use super::panels::{Dialog, FileDialog, Purpose};
+use super::dialog::{Dialog, FileForm, Purpose, Verdict};
+use super::loading::{Loaded, Origin, Replacement};
 use super::workspace::{Aim, Request, Workspace};
 use crate::error::Result;
-use crate::format::{self, Overridden, checkpoint};
-use crate::life::Series;
-use crate::life::{Cells, Pattern, Size};
+use crate::life::{Cells, Series, Size};
+use crate::platform::files::check_writable;
 use crate::render::PictureOptions;
-use crate::simulation::OutputKind;
-use crate::simulation::{Seed, Setup, Start};
-
-#[derive(Clone)]
-pub(crate) enum Origin {
-    File(PathBuf),
-    Clipboard(String),
-}
-
-impl Origin {
-    fn read(&self, overridden: Overridden) -> Result<Pattern> {
-        match self {
-            Self::File(path) => format::open(path, overridden),
-            Self::Clipboard(text) => {
-                format::read(&mut text.as_bytes(), "the clipboard", overridden)
-            }
-        }
-    }
-
-    /// With a `size`, the pattern goes on a torus of that size, whatever grid it names.
-    fn load(&self, size: Option<Size>) -> Result<Loaded> {
-        let file = if let Self::File(path) = self { Some(path.clone()) } else { None };
-        let (start, warnings) = match file.as_deref().filter(|path| checkpoint::is_checkpoint(path))
-        {
-            Some(path) => (Start::open(path)?, Vec::new()),
-            None => {
-                let pattern = self.read(Overridden { rule: false, grid: size.is_some() })?;
-                let warnings = pattern.warnings.clone();
-                (Start::pattern(pattern), warnings)
-            }
-        };
-        Ok(Loaded { setup: size.into_iter().fold(start, Start::size).resolve()?, file, warnings })
-    }
-
-    /// A size that would let it open, if it cannot open as it is for want of one.
-    pub fn size_that_would_do(&self) -> Option<Size> {
-        let frame = self.read(Overridden { rule: false, grid: true }).ok()?.frame();
-        let side = |used: u64| (used + used.min(1024)).max(256).next_multiple_of(64);
-        Size::new(side(frame.width), side(frame.height))
-            .ok()
-            .filter(|&size| self.load(None).is_err() && self.load(Some(size)).is_ok())
-    }
-}
-
-#[derive(Clone)]
-pub(super) struct Loaded {
-    setup: Setup,
-    file: Option<PathBuf>,
-    warnings: Vec<String>,
-}
-
-/// What is to take the place of the pattern.
-#[derive(Clone)]
-pub(super) enum Replacement {
-    /// The window closes.
-    Nothing,
-    Empty,
-    Pattern(Box<Loaded>),
-}
+use crate::simulation::{OutputKind, Seed, Setup};
 
 impl Workspace {
     pub fn open(&mut self, origin: Origin, size: Option<Size>) -> Result<()> {
-        match origin.load(size) {
-            Ok(loaded) => self.replace(Replacement::Pattern(Box::new(loaded))),
-            Err(error) => {
-                let Some(size) = size.is_none().then(|| origin.size_that_would_do()).flatten()
-                else {
-                    return Err(error);
-                };
-                self.dialog =
-                    Some(Dialog::Offer { origin, why: error.to_string(), size: size.to_string() });
-                Ok(())
-            }
-        }
+        let error = match origin.load(size) {
+            Ok(loaded) => return self.replace(Replacement::Pattern(Box::new(loaded))),
+            Err(error) if size.is_some() => return Err(error),
+            Err(error) => error,
+        };
+        let Some(size) = origin.size_that_would_do() else { return Err(error) };
+        self.dialog =
+            Some(Dialog::Offer { origin, why: error.to_string(), size: size.to_string() });
+        Ok(())
     }
 
     /// Asks first, if edits would be lost.
@@ -129,15 +68,38 @@ impl Workspace {
         match self.file.clone().filter(|_| self.owns_file) {
             Some(path) => self.save_as(&path, then),
             None => {
-                self.ask_where_to_save(then);
+                self.ask_for_file(Purpose::Save { then });
                 Ok(())
             }
         }
     }
 
-    pub fn ask_where_to_save(&mut self, then: Option<Replacement>) {
-        self.dialog =
-            Some(Dialog::File(FileDialog::new(Purpose::Save { then }, self.file.as_deref())));
+    pub fn ask_for_file(&mut self, purpose: Purpose) {
+        self.dialog = Some(Dialog::File(FileForm::new(purpose, self.file.as_deref())));
+    }
+
+    /// Acts on the path that `form` was answered with, unless it must ask something more.
+    pub fn take_file(&mut self, form: &mut FileForm, path: PathBuf) -> Result<Verdict> {
+        if path.is_dir() {
+            form.enter(path);
+            return Ok(Verdict::Stay);
+        }
+        let path = form.purpose.with_extension(path);
+        if !matches!(form.purpose, Purpose::Open) {
+            check_writable(&path)?;
+            if path.exists() && form.to_replace.as_ref() != Some(&path) {
+                form.ask_about_replacing(path);
+                return Ok(Verdict::Stay);
+            }
+        }
+        match &form.purpose {
+            Purpose::Open => self.open(Origin::File(path), None)?,
+            Purpose::Save { then } => self.save_as(&path, then.clone())?,
+            &Purpose::Screenshot { has_panels } => {
+                self.requests.push(Request::Screenshot { path, has_panels })
+            }
+        }
+        Ok(Verdict::Close)
     }
 
     pub fn picture_options(&self) -> PictureOptions {

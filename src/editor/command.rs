@@ -1,0 +1,57 @@
+//! Everything that can be asked of the editor.
+
+use super::editing::Turn;
+
+/// What a left drag does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tool {
+    Draw,
+    Erase,
+    Select,
+    Move,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Command {
+    New,
+    Open,
+    OpenClipboard,
+    Save,
+    SaveAs,
+    Screenshot,
+    Quit,
+    Undo,
+    Redo,
+    Cut,
+    Copy,
+    Paste,
+    SelectAll,
+    Cancel,
+    Clear,
+    RandomFill,
+    Turn(Turn),
+    Use(Tool),
+    Toggle,
+    Step,
+    BigStep,
+    StepBack,
+    Reset,
+    GoTo,
+    Faster,
+    Slower,
+    RuleAndGrid,
+    ZoomIn,
+    ZoomOut,
+    /// Columns and rows, each -1, 0 or 1.
+    Pan(i8, i8),
+    Fit,
+    FitGrid,
+    Follow,
+    Lines,
+    Trails,
+    Theme,
+    Patterns,
+    Graph,
+    FullScreen,
+    Help,
+}

@@ -1,0 +1,152 @@
+//! The dialogs, as what they hold and what their answers mean.
+
+use std::path::{Path, PathBuf};
+
+use super::document::Document;
+use super::loading::{Origin, Replacement};
+use crate::error::{Error, Result};
+use crate::format::Format;
+use crate::life::rule::RuleSpec;
+use crate::life::{Rule, Topology, Universe};
+use crate::numbers::parse_count;
+
+pub(crate) enum Dialog {
+    File(FileForm),
+    Rule(RuleForm),
+    GoTo(GoToForm),
+    Fill,
+    Unsaved(Replacement),
+    /// A pattern that cannot open as it is, but could on a grid of some size.
+    Offer {
+        origin: Origin,
+        why: String,
+        size: String,
+    },
+    Help,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    Stay,
+    Close,
+}
+
+pub(crate) struct RuleForm {
+    pub rule: String,
+    pub topology: Topology,
+    pub size: String,
+    pub crops: bool,
+}
+
+impl RuleForm {
+    pub fn new(document: &Document) -> Self {
+        let size = document.universe().size().map_or("512x512".into(), |size| size.to_string());
+        Self {
+            rule: document.rule().to_string(),
+            topology: document.universe().topology(),
+            size,
+            crops: false,
+        }
+    }
+
+    pub fn choice(&self, document: &Document) -> Result<(Rule, Universe)> {
+        let spec: RuleSpec = self.rule.parse()?;
+        let universe = match (spec.universe, self.topology, document.universe()) {
+            (Some(named), ..) => named,
+            (_, Topology::Infinite, _) => Universe::INFINITE,
+            // A shift or a twist that the form cannot show is kept.
+            (_, topology, old @ Universe { finite: Some(grid) }) if topology == old.topology() => {
+                Universe::joined(self.size.parse()?, grid.edges)?
+            }
+            (_, topology, _) => Universe::new(topology, self.size.parse()?)?,
+        };
+        Ok((spec.rule.unwrap_or(document.rule()), universe))
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct GoToForm {
+    pub text: String,
+}
+
+impl GoToForm {
+    /// A number with a sign counts from `now`.
+    pub fn generation(&self, now: u64) -> Result<u64> {
+        let text = self.text.trim();
+        let count = parse_count(text.trim_start_matches(['+', '-'])).map_err(Error::input)?;
+        Ok(match text.chars().next() {
+            Some('+') => now.saturating_add(count),
+            Some('-') => now.saturating_sub(count),
+            _ => count,
+        })
+    }
+}
+
+pub(crate) enum Purpose {
+    Open,
+    Save { then: Option<Replacement> },
+    Screenshot { has_panels: bool },
+}
+
+impl Purpose {
+    /// `path`, with the usual extension if it lacks one that would do.
+    pub(super) fn with_extension(&self, path: PathBuf) -> PathBuf {
+        let is_png =
+            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
+        match self {
+            Self::Save { .. } if path.extension().is_none() => path.with_extension("rle"),
+            Self::Screenshot { .. } if !is_png => path.with_added_extension("png"),
+            _ => path,
+        }
+    }
+}
+
+pub(crate) struct FileForm {
+    pub purpose: Purpose,
+    pub folder: PathBuf,
+    /// A name in `folder`, or a whole path.
+    pub name: String,
+    /// A file that exists, and that the user has been asked about replacing.
+    pub to_replace: Option<PathBuf>,
+}
+
+impl FileForm {
+    /// It starts beside the `current` file, if there is one.
+    pub(super) fn new(purpose: Purpose, current: Option<&Path>) -> Self {
+        let current = current.and_then(|path| std::path::absolute(path).ok());
+        let own_name = current
+            .as_deref()
+            .filter(|path| Format::of_path(path).is_some())
+            .and_then(Path::file_name);
+        let name = match purpose {
+            Purpose::Open => "",
+            Purpose::Save { .. } => {
+                own_name.and_then(|name| name.to_str()).unwrap_or("pattern.rle")
+            }
+            Purpose::Screenshot { .. } => "screenshot.png",
+        };
+        let beside = current.as_deref().and_then(Path::parent).map(Path::to_owned);
+        let folder = beside.or(std::env::current_dir().ok()).unwrap_or_default();
+        Self { purpose, folder, name: name.into(), to_replace: None }
+    }
+
+    pub fn typed_path(&self) -> PathBuf {
+        let name = self.name.trim();
+        match (name.strip_prefix("~/"), std::env::home_dir()) {
+            (Some(rest), Some(home)) => home.join(rest),
+            _ => self.folder.join(name),
+        }
+    }
+
+    pub(super) fn enter(&mut self, folder: PathBuf) {
+        self.folder = folder.canonicalize().unwrap_or(folder);
+        self.name.clear();
+    }
+
+    /// Makes `path` what the next Enter means.
+    pub(super) fn ask_about_replacing(&mut self, path: PathBuf) {
+        self.folder = path.parent().map(Path::to_owned).unwrap_or_default();
+        self.name = path.file_name().unwrap_or_default().to_string_lossy().into();
+        self.to_replace = Some(path);
+    }
+}

@@ -1,0 +1,27 @@
+//! What the window shows and what can be done to it, with no window: nothing here knows of egui.
+//!
+//! A [`Document`] is the pattern, which runs, takes edits and travels through its `history`. A
+//! [`Workspace`] adds the camera, the selection and the open [`Dialog`]. `perform`, `gestures` and
+//! `files` say what commands, the pointer, and opening and saving do to it.
+
+mod command;
+mod dialog;
+mod document;
+mod editing;
+mod files;
+mod gestures;
+mod history;
+mod loading;
+mod perform;
+mod pointer;
+#[cfg(test)]
+mod tests;
+mod workspace;
+
+pub(crate) use command::{Command, Tool};
+pub(crate) use dialog::{Dialog, FileForm, GoToForm, Purpose, RuleForm, Verdict};
+pub(crate) use document::{Document, Stamp};
+pub(crate) use editing::{Clip, Turn};
+pub(crate) use loading::{Origin, Replacement};
+pub(crate) use pointer::{Gesture, MouseButton};
+pub(crate) use workspace::{Aim, Message, Request, Workspace};

@@ -1,0 +1,150 @@
+//! What each command does.
+
+use super::command::Command;
+use super::dialog::{Dialog, GoToForm, Purpose, RuleForm};
+use super::editing::Clip;
+use super::loading::Replacement;
+use super::workspace::{Aim, Request, Workspace};
+use crate::error::{Error, Result};
+use crate::format::{self, Format, Overridden};
+use crate::life::Pattern;
+use crate::render::Theme;
+use crate::run::Player;
+
+impl Workspace {
+    /// Whether a command is switched on, if it is a switch.
+    pub fn is_on(&self, command: Command) -> Option<bool> {
+        Some(match command {
+            Command::Use(tool) => self.tool == tool,
+            Command::Follow => self.switches.follows,
+            Command::Lines => self.switches.has_lines,
+            Command::Trails => self.switches.has_trails,
+            Command::Theme => self.switches.theme == Theme::Light,
+            Command::Patterns => self.switches.shows_patterns,
+            Command::Graph => self.switches.shows_graph,
+            _ => return None,
+        })
+    }
+
+    pub fn can(&self, command: Command) -> bool {
+        match command {
+            Command::Undo => self.document.can_undo(),
+            Command::Redo => self.document.can_redo(),
+            Command::Cut | Command::Copy => self.selection.is_some(),
+            Command::Turn(_) => self.selection.is_some() || self.floating.is_some(),
+            Command::StepBack | Command::Reset => self.document.can_go_back(),
+            Command::FitGrid => self.document.universe().size().is_some(),
+            _ => true,
+        }
+    }
+
+    pub fn perform(&mut self, command: Command) {
+        self.message = None;
+        self.attempt(|workspace| workspace.try_perform(command));
+    }
+
+    fn try_perform(&mut self, command: Command) -> Result<()> {
+        let (document, switches) = (&mut self.document, &mut self.switches);
+        match command {
+            Command::New => self.replace(Replacement::Empty)?,
+            Command::Open => self.ask_for_file(Purpose::Open),
+            Command::OpenClipboard => self.requests.push(Request::GetClipboard { opens: true }),
+            Command::Save => self.save(None)?,
+            Command::SaveAs => self.ask_for_file(Purpose::Save { then: None }),
+            Command::Screenshot => self.ask_for_file(Purpose::Screenshot { has_panels: false }),
+            Command::Quit => self.replace(Replacement::Nothing)?,
+
+            Command::Undo => document.undo()?,
+            Command::Redo => document.redo()?,
+            Command::Cut | Command::Copy => self.copy(command == Command::Cut)?,
+            Command::Paste => self.requests.push(Request::GetClipboard { opens: false }),
+            Command::SelectAll => self.aim = Some(Aim::Select),
+            Command::Cancel if self.floating.is_some() => self.floating = None,
+            Command::Cancel if self.selection.is_some() => self.selection = None,
+            Command::Cancel => document.stop(),
+            Command::Clear => document.clear(self.selection)?,
+            Command::RandomFill => self.dialog = Some(Dialog::Fill),
+            Command::Turn(turn) => match (&mut self.floating, self.selection) {
+                (Some(clip), _) => *clip = clip.turned(turn),
+                (None, Some(selection)) => self.selection = Some(document.turn(selection, turn)?),
+                (None, None) => self.say("Select some cells first, or paste some"),
+            },
+            Command::Use(tool) => (self.tool, self.floating) = (tool, None),
+
+            Command::Toggle => document.toggle(),
+            Command::Step => document.step(1)?,
+            Command::BigStep => document.step(Player::BIG_STEP)?,
+            Command::StepBack => document.step_back()?,
+            Command::Reset => document.reset()?,
+            Command::GoTo => self.dialog = Some(Dialog::GoTo(GoToForm::default())),
+            Command::Faster => document.player.set_speed(document.player.speed().faster()),
+            Command::Slower => document.player.set_speed(document.player.speed().slower()),
+            Command::RuleAndGrid => self.dialog = Some(Dialog::Rule(RuleForm::new(document))),
+
+            Command::ZoomIn => self.zoom(2.0),
+            Command::ZoomOut => self.zoom(0.5),
+            Command::Pan(across, down) => {
+                switches.follows = false;
+                self.camera.pan(
+                    [across, down].map(|way| f64::from(way) * 80.0 * self.camera.pixels_per_point),
+                );
+            }
+            Command::Fit => self.aim = Some(Aim::Fit),
+            Command::FitGrid => {
+                if let Some(grid) = document.universe().grid_rect() {
+                    self.camera.fit(grid);
+                }
+            }
+            Command::Follow => switches.follows ^= true,
+            Command::Lines => switches.has_lines ^= true,
+            Command::Trails => switches.has_trails ^= true,
+            Command::Theme => {
+                switches.theme =
+                    if switches.theme == Theme::Dark { Theme::Light } else { Theme::Dark }
+            }
+            Command::Patterns => switches.shows_patterns ^= true,
+            Command::Graph => switches.shows_graph ^= true,
+            Command::FullScreen => self.requests.push(Request::FullScreen),
+            Command::Help => self.dialog = Some(Dialog::Help),
+        }
+        Ok(())
+    }
+
+    fn copy(&mut self, cuts: bool) -> Result<()> {
+        let selection = self.selection.ok_or_else(|| {
+            Error::input("select some cells first: drag with Shift, or press Ctrl+A")
+        })?;
+        let Clip { cells, frame } = self.document.lift(selection)?;
+        let pattern = Pattern {
+            cells,
+            width: frame.width,
+            height: frame.height,
+            rule: Some(self.document.rule()),
+            ..Pattern::default()
+        };
+        self.requests.push(Request::SetClipboard(pattern.to_text(Format::Rle)?));
+        self.say(format!("Copied {}x{} cells as RLE", frame.width, frame.height));
+        if cuts { self.document.clear(Some(selection)) } else { Ok(()) }
+    }
+
+    pub fn paste(&mut self, text: &str) -> Result<()> {
+        self.float(format::read(
+            &mut text.as_bytes(),
+            "the clipboard",
+            Overridden { rule: false, grid: true },
+        )?)
+    }
+
+    /// Hangs a pattern on the pointer.
+    pub fn float(&mut self, pattern: Pattern) -> Result<()> {
+        let rule = self.document.rule();
+        crate::simulation::check_states(&pattern.cells, &rule)?;
+        if let Some(own) = pattern.rule.filter(|&own| own != rule) {
+            self.say(format!("This pattern was made for {own}, and the rule here is {rule}"));
+        } else if let Some(warning) = pattern.warnings.first() {
+            self.say(warning);
+        }
+        self.floating = Some(Clip::of(pattern)?);
+        Ok(())
+    }
+}

@@ -1,0 +1,192 @@
+//! All that the window shows.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use super::command::Tool;
+use super::dialog::Dialog;
+use super::document::Document;
+use super::editing::Clip;
+use super::pointer::Pointer;
+use crate::error::Result;
+use crate::life::{Census, Rect, Sample, Series};
+use crate::render::{Camera, Theme};
+
+/// How long a message that is no error stays.
+const MESSAGE_TIME: Duration = Duration::from_secs(5);
+
+/// What only the window itself can do.
+pub(crate) enum Request {
+    Close,
+    FullScreen,
+    SetClipboard(String),
+    /// Reads the clipboard and hands it to [`Workspace::paste`], or opens it as the pattern.
+    GetClipboard {
+        opens: bool,
+    },
+    Screenshot {
+        path: PathBuf,
+        has_panels: bool,
+    },
+}
+
+pub(crate) struct Message {
+    pub text: String,
+    /// An error has no end, and stays until it is dismissed.
+    pub until: Option<Instant>,
+}
+
+/// What waits for the pattern's bounding box.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Aim {
+    /// The first view of a pattern, which is not glided to.
+    Opening,
+    Fit,
+    Select,
+}
+
+pub(crate) struct Switches {
+    pub theme: Theme,
+    pub has_lines: bool,
+    pub has_trails: bool,
+    pub follows: bool,
+    pub shows_patterns: bool,
+    pub shows_graph: bool,
+}
+
+pub(crate) struct Workspace {
+    pub document: Document,
+    pub camera: Camera,
+    pub switches: Switches,
+    pub tool: Tool,
+    pub pointer: Pointer,
+    pub selection: Option<Rect>,
+    /// What the next click will stamp.
+    pub floating: Option<Clip>,
+    pub aim: Option<Aim>,
+    /// The generation on the screen.
+    pub shown: Sample,
+    pub series: Series,
+    pub dialog: Option<Dialog>,
+    pub message: Option<Message>,
+    pub requests: Vec<Request>,
+    pub file: Option<PathBuf>,
+    /// Whether `file` was saved from here, so that Save need not ask again.
+    pub owns_file: bool,
+    /// Whether `-o` will keep the cells when the window closes.
+    pub is_saved_on_exit: bool,
+    pub fill_density: f64,
+}
+
+impl Workspace {
+    pub fn new(document: Document, theme: Theme) -> Self {
+        Self {
+            camera: Camera::new(document.universe().rect()),
+            shown: Sample { generation: document.stamp().generation, population: 0 },
+            document,
+            switches: Switches {
+                theme,
+                has_lines: true,
+                has_trails: false,
+                follows: false,
+                shows_patterns: false,
+                shows_graph: true,
+            },
+            tool: Tool::Draw,
+            pointer: Pointer::default(),
+            selection: None,
+            floating: None,
+            aim: Some(Aim::Opening),
+            series: Series::default(),
+            dialog: None,
+            message: None,
+            requests: Vec::new(),
+            file: None,
+            owns_file: false,
+            is_saved_on_exit: false,
+            fill_density: 0.35,
+        }
+    }
+
+    pub fn say(&mut self, text: impl Into<String>) {
+        self.message =
+            Some(Message { text: text.into(), until: Some(Instant::now() + MESSAGE_TIME) });
+    }
+
+    /// Shows a message that stays.
+    pub fn complain(&mut self, text: impl ToString) {
+        self.message = Some(Message { text: text.to_string(), until: None });
+    }
+
+    pub fn attempt(&mut self, action: impl FnOnce(&mut Self) -> Result<()>) {
+        if let Err(error) = action(self) {
+            self.complain(error);
+        }
+    }
+
+    pub fn title(&self) -> String {
+        let file = self
+            .file
+            .as_ref()
+            .and_then(|path| path.file_name())
+            .map(|name| crate::error::printable(&name.to_string_lossy()));
+        let name = file
+            .or(self.document.player.run.simulation.setup().subject())
+            .unwrap_or("Untitled".into());
+        let edited = if self.document.has_unsaved_edits() { "*" } else { "" };
+        format!(
+            "{edited}{name:.60} - gen {} - pop {} - lifewarp",
+            self.shown.generation, self.shown.population
+        )
+    }
+
+    pub fn needs_bbox(&self) -> bool {
+        self.switches.follows || self.aim.is_some()
+    }
+
+    /// Takes the count of a generation that has just been drawn. `has_bbox` is whether it was in full.
+    pub fn counted(
+        &mut self,
+        generation: u64,
+        Census { population, bbox, .. }: Census,
+        has_bbox: bool,
+    ) {
+        self.shown = Sample { generation, population };
+        self.series.push(self.shown);
+        let grid = self.document.universe().grid_rect();
+        let anything = bbox.or(grid).unwrap_or(Rect::new(-12, -6, 24, 12));
+        match self.aim.take_if(|_| has_bbox) {
+            Some(Aim::Opening) => {
+                // A grid is shown whole unless the pattern would be lost in it.
+                let roomy = anything.grown(anything.width.max(anything.height).min(80) / 2 + 4);
+                let is_lost_in = |grid: &Rect| {
+                    grid.width.max(grid.height) > 512.max(4 * roomy.width.max(roomy.height))
+                };
+                self.camera.fit(grid.filter(|grid| !is_lost_in(grid)).unwrap_or(roomy));
+                self.camera.arrive();
+            }
+            Some(Aim::Fit) => self.camera.fit(anything),
+            Some(Aim::Select) => self.selection = bbox,
+            None => {
+                if let Some(bbox) = bbox
+                    && self.switches.follows
+                {
+                    self.camera.follow(bbox);
+                }
+            }
+        }
+    }
+
+    /// Keeps up with a change of grid, which undo can make too.
+    pub fn follow_the_grid(&mut self) {
+        if self.camera.bounds != self.document.universe().rect() {
+            self.camera.bounds = self.document.universe().rect();
+            (self.selection, self.aim) = (None, Some(Aim::Opening));
+        }
+    }
+
+    /// Zooms about the pointer if it is over the cells, and otherwise about the middle.
+    pub fn zoom(&mut self, factor: f64) {
+        self.camera.zoom(factor, self.pointer.over_canvas.unwrap_or(self.camera.middle()));
+    }
+}

@@ -1,0 +1,61 @@
+//! The buttons and the text field that dialogs share.
+
+use egui::{Align, Button, Key, Layout, TextEdit, Ui};
+
+use crate::editor::Verdict;
+use crate::error::Result;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pressed {
+    Accept,
+    Cancel,
+    /// The third button, where there is one.
+    Other,
+}
+
+pub(super) fn choices(ui: &mut Ui, accept: &str, other: Option<&str>) -> Option<Pressed> {
+    // Enter is a button's own while Tab has put the focus on it.
+    let mut choice = ui.input(|input| input.key_pressed(Key::Enter)).then_some(Pressed::Accept);
+    ui.add_space(8.0);
+    let mut buttons = vec![(accept, Pressed::Accept), ("Cancel", Pressed::Cancel)];
+    buttons.extend(other.map(|text| (text, Pressed::Other)));
+    let row = egui::vec2(ui.available_width(), 26.0);
+    ui.allocate_ui_with_layout(row, Layout::right_to_left(Align::Center), |ui| {
+        for (text, meaning) in buttons {
+            let button = Button::new(text).selected(meaning == Pressed::Accept);
+            if ui.add(button.min_size(egui::vec2(76.0, 26.0))).clicked() {
+                choice = Some(meaning);
+            }
+        }
+    });
+    choice
+}
+
+/// Shows the usual two buttons, and calls `accept` if that is the choice.
+pub(super) fn conclude(
+    ui: &mut Ui,
+    text: &str,
+    accept: impl FnOnce() -> Result<()>,
+) -> Result<Verdict> {
+    match choices(ui, text, None) {
+        None => Ok(Verdict::Stay),
+        Some(Pressed::Accept) => accept().map(|()| Verdict::Close),
+        Some(_) => Ok(Verdict::Close),
+    }
+}
+
+/// A text field that has the keyboard whenever nothing else does. Typing replaces what it began with.
+pub(super) fn main_field(ui: &mut Ui, text: &mut String, hint: &str) -> egui::Response {
+    let id = ui.scope_id().with("main field");
+    if ui.memory(|memory| memory.focused().is_none()) {
+        let all = egui::text::CCursorRange::two(
+            egui::text::CCursor::new(0),
+            egui::text::CCursor::new(text.chars().count()),
+        );
+        let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
+        state.cursor.set_char_range(Some(all));
+        state.store(ui.ctx(), id);
+        ui.memory_mut(|memory| memory.request_focus(id));
+    }
+    ui.add(TextEdit::singleline(text).id(id).hint_text(hint).margin(5).desired_width(f32::INFINITY))
+}
