@@ -47,7 +47,6 @@
 // Some of the core serves only the window. The full build still finds what is really dead.
 #![cfg_attr(not(feature = "window"), allow(dead_code))]
 
-mod bench;
 // The `lifewarp` command's own code. It is no part of the library's interface.
 #[doc(hidden)]
 pub mod cli;

@@ -28,7 +28,7 @@ use crate::error::{Error, Result};
 #[command(name = "lifewarp", version, max_term_width = 100, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<Invocation>,
 }
 
 const EXAMPLES: &str = "\
@@ -42,7 +42,7 @@ Exit status: 0 done; 1 the run failed; 2 bad usage or input, or a job too large 
 3 --verify found a difference; 130 interrupted.";
 
 #[derive(Subcommand)]
-enum Command {
+enum Invocation {
     /// Watch and edit in a window
     View(view::Args),
     /// Run without a window, and report on the last generation
@@ -71,29 +71,29 @@ enum Command {
 pub fn main() -> ExitCode {
     process::prepare();
     let outcome =
-        dispatch(Cli::parse().command.unwrap_or_else(|| Command::View(Default::default())));
+        dispatch(Cli::parse().command.unwrap_or_else(|| Invocation::View(Default::default())));
     if let Err(error) = &outcome {
         output::error(error);
     }
     ExitCode::from(exit_status(&outcome))
 }
 
-fn dispatch(command: Command) -> Result<Ending> {
-    if !matches!(command, Command::Run(_) | Command::Adapters(_)) && launched_ranks() > 1 {
+fn dispatch(command: Invocation) -> Result<Ending> {
+    if !matches!(command, Invocation::Run(_) | Invocation::Adapters(_)) && launched_ranks() > 1 {
         return Err(Error::input(
             "only `lifewarp run` works under mpirun: start this command by itself",
         ));
     }
     match command {
-        Command::View(args) => view::run(&args),
-        Command::Run(args) => run::run(&args),
-        Command::Term(args) => term::run(&args),
-        Command::Console(args) => console::run(&args),
-        Command::Convert(args) => convert::run(&args),
-        Command::Bench(args) => bench::run(&args),
-        Command::Adapters(args) => adapters::run(&args),
-        Command::Patterns => manual::patterns(),
-        Command::Completions(args) => manual::completions(&args, Cli::command()),
-        Command::Man => manual::man_page(Cli::command()),
+        Invocation::View(args) => view::run(&args),
+        Invocation::Run(args) => run::run(&args),
+        Invocation::Term(args) => term::run(&args),
+        Invocation::Console(args) => console::run(&args),
+        Invocation::Convert(args) => convert::run(&args),
+        Invocation::Bench(args) => bench::run(&args),
+        Invocation::Adapters(args) => adapters::run(&args),
+        Invocation::Patterns => manual::patterns(),
+        Invocation::Completions(args) => manual::completions(&args, Cli::command()),
+        Invocation::Man => manual::man_page(Cli::command()),
     }
 }

@@ -63,7 +63,9 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
     let mut has_parent = vec![false; nodes.len()];
     for node in &nodes {
         if let Square::Quarters { level: 2.., parts } = node.square {
-            parts.into_iter().for_each(|part| has_parent[part as usize] = true);
+            for part in parts {
+                has_parent[part as usize] = true;
+            }
         }
     }
     if root > 1 && has_parent[1..root].contains(&false) {

@@ -34,7 +34,8 @@ impl<'a> Export<'a> {
     pub fn of(pattern: &'a Pattern, source: &'a mut dyn Source) -> Self {
         let is_multistate =
             pattern.rule.is_some_and(|rule| rule.states() > 2) || pattern.cells.highest_state() > 1;
-        let frame = pattern.cells.bbox().into_iter().fold(pattern.frame(), Rect::union);
+        let frame =
+            pattern.cells.bbox().map_or(pattern.frame(), |bbox| pattern.frame().union(bbox));
         Self { about: pattern, source, frame, offset: pattern.position, is_multistate }
     }
 

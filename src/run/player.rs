@@ -65,7 +65,7 @@ struct Mark {
 }
 
 #[derive(Clone, Copy)]
-enum Errand {
+enum Pursuit {
     Rest,
     /// Keeps to the speed, counted from this moment.
     Play(Mark),
@@ -76,7 +76,7 @@ pub(crate) struct Player {
     pub run: Run,
     pub until: Option<Until>,
     limit: Option<u64>,
-    errand: Errand,
+    pursuit: Pursuit,
     speed: Speed,
     metered: Mark,
     rate: f64,
@@ -94,7 +94,7 @@ impl Player {
             limit: run.course.limit,
             metered: Mark { time: Instant::now(), generation: run.simulation.generation() },
             run,
-            errand: Errand::Rest,
+            pursuit: Pursuit::Rest,
             speed,
             rate: 0.0,
             stop: None,
@@ -110,12 +110,12 @@ impl Player {
     }
 
     pub fn is_playing(&self) -> bool {
-        matches!(self.errand, Errand::Play(_))
+        matches!(self.pursuit, Pursuit::Play(_))
     }
 
     /// The generation that it is on its way to, if it is not just playing.
     pub fn destination(&self) -> Option<u64> {
-        if let Errand::Reach(generation) = self.errand { Some(generation) } else { None }
+        if let Pursuit::Reach(generation) = self.pursuit { Some(generation) } else { None }
     }
 
     /// Whether it stands still while a cycle is looked into.
@@ -129,7 +129,7 @@ impl Player {
 
     /// Generations a second, as measured.
     pub fn rate(&self) -> f64 {
-        if matches!(self.errand, Errand::Rest) { 0.0 } else { self.rate }
+        if matches!(self.pursuit, Pursuit::Rest) { 0.0 } else { self.rate }
     }
 
     /// Why it has paused by itself.
@@ -144,16 +144,16 @@ impl Player {
     pub fn set_speed(&mut self, speed: Speed) {
         self.speed = speed;
         if self.is_playing() {
-            self.errand = Errand::Play(self.now());
+            self.pursuit = Pursuit::Play(self.now());
         }
     }
 
     pub fn pause(&mut self) {
-        self.errand = Errand::Rest;
+        self.pursuit = Pursuit::Rest;
     }
 
     pub fn toggle(&mut self) {
-        if self.is_playing() { self.pause() } else { self.set_out(Errand::Play(self.now())) }
+        if self.is_playing() { self.pause() } else { self.set_out(Pursuit::Play(self.now())) }
     }
 
     /// Pauses after this many more generations, counted from any that are still to be done.
@@ -166,17 +166,17 @@ impl Player {
     }
 
     pub fn reach(&mut self, generation: u64) {
-        self.set_out(Errand::Reach(generation));
+        self.set_out(Pursuit::Reach(generation));
     }
 
-    fn set_out(&mut self, errand: Errand) {
+    fn set_out(&mut self, pursuit: Pursuit) {
         // Whoever goes on from a stop has seen it, and wants to get past it.
         match self.stop.take() {
             Some(Stop::Limit) => self.run.course.limit = None,
             Some(Stop::Found(_)) => self.watch_for(None, self.run.course.limit),
             None => {}
         }
-        (self.errand, self.metered, self.rate) = (errand, self.now(), 0.0);
+        (self.pursuit, self.metered, self.rate) = (pursuit, self.now(), 0.0);
     }
 
     /// Watches for the stop condition afresh, after the cells or the condition were changed.
@@ -198,10 +198,10 @@ impl Player {
 
     /// How long until there is work to do. `None` is for ever.
     pub fn idle_for(&self) -> Option<Duration> {
-        match (self.errand, self.speed.rate()) {
-            (Errand::Rest, _) => None,
+        match (self.pursuit, self.speed.rate()) {
+            (Pursuit::Rest, _) => None,
             _ if self.is_searching() => Some(Duration::ZERO),
-            (Errand::Play(from), Some(rate)) => {
+            (Pursuit::Play(from), Some(rate)) => {
                 let done = self.run.simulation.generation().saturating_sub(from.generation);
                 Some(
                     Duration::from_secs_f64((done + self.group(rate)) as f64 / rate as f64)
@@ -215,11 +215,11 @@ impl Player {
     fn target(&mut self) -> u64 {
         const FAR: u64 = 1 << 16;
         let now = self.now();
-        match (self.errand, self.speed.rate()) {
-            (Errand::Rest, _) => now.generation,
-            (Errand::Reach(generation), _) => generation,
-            (Errand::Play(_), None) => now.generation.saturating_add(FAR),
-            (Errand::Play(from), Some(rate)) => {
+        match (self.pursuit, self.speed.rate()) {
+            (Pursuit::Rest, _) => now.generation,
+            (Pursuit::Reach(generation), _) => generation,
+            (Pursuit::Play(_), None) => now.generation.saturating_add(FAR),
+            (Pursuit::Play(from), Some(rate)) => {
                 let due = from
                     .generation
                     .saturating_add((from.time.elapsed().as_secs_f64() * rate as f64) as u64);
@@ -229,7 +229,7 @@ impl Player {
                     // The engine cannot keep up. What it has missed is not made up for later.
                     let time =
                         now.time.checked_sub(Duration::from_secs_f64(most as f64 / rate as f64));
-                    self.errand = Errand::Play(Mark { time: time.unwrap_or(now.time), ..now });
+                    self.pursuit = Pursuit::Play(Mark { time: time.unwrap_or(now.time), ..now });
                 }
                 now.generation.saturating_add(behind.min(most) / group * group)
             }
@@ -248,13 +248,13 @@ impl Player {
                 self.watch_for(None, None);
             })?;
             if stop.is_some() {
-                (self.errand, self.stop) = (Errand::Rest, stop);
+                (self.pursuit, self.stop) = (Pursuit::Rest, stop);
                 return Ok(());
             }
             has_arrived &= !self.is_searching();
         }
         if has_arrived && self.destination().is_some() {
-            self.errand = Errand::Rest;
+            self.pursuit = Pursuit::Rest;
         }
         let (now, elapsed) = (self.now(), self.metered.time.elapsed());
         if elapsed >= METERING && now.generation > self.metered.generation {

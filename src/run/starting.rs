@@ -98,7 +98,7 @@ impl Run {
             records,
             checkpoints,
             stills,
-            picture: options.picture.clone(),
+            picture: options.picture,
             canceller,
             notices,
             first: now,

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::layout::{HALO, LINE, MOST_ROWS, SCRATCH_ROWS, Scratch, strand_mask};
 use super::logic::{AnyCounts, Conway, Diagram, Known, Logic};
 use super::tile::TileData;
-use super::vector::{Family, InstructionSet, Vector, prefetch};
+use super::vector::{Extension, InstructionSet, Vector, prefetch};
 use crate::engine::circuit::{Circuit, Counting};
 use crate::engine::tiles::{Activity, Slot, Task};
 
@@ -43,12 +43,12 @@ impl Pass<'_> {
         // SAFETY: an `InstructionSet` exists only for instructions that the processor has.
         match self.instructions.0 {
             #[cfg(target_arch = "x86_64")]
-            Family::Avx512 => unsafe { avx512::<STRANDS>(self, chores) },
+            Extension::Avx512 => unsafe { avx512::<STRANDS>(self, chores) },
             #[cfg(target_arch = "x86_64")]
-            Family::Avx2 => unsafe { avx2::<STRANDS>(self, chores) },
+            Extension::Avx2 => unsafe { avx2::<STRANDS>(self, chores) },
             #[cfg(test)]
-            Family::Emulated => self.run_on::<[u64; 8], STRANDS>(chores),
-            Family::Baseline => self.run_on::<wide::u64x2, STRANDS>(chores),
+            Extension::Emulated => self.run_on::<[u64; 8], STRANDS>(chores),
+            Extension::Baseline => self.run_on::<wide::u64x2, STRANDS>(chores),
         }
     }
 

@@ -4,11 +4,11 @@ use crate::engine::circuit::Gate;
 
 /// A family of vector instructions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct InstructionSet(pub(super) Family);
+pub(crate) struct InstructionSet(pub(super) Extension);
 
 /// Private, so that an [`InstructionSet`] is proof that the processor has it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Family {
+pub(super) enum Extension {
     #[cfg(target_arch = "x86_64")]
     Avx512,
     #[cfg(target_arch = "x86_64")]
@@ -25,18 +25,18 @@ impl InstructionSet {
     pub fn available() -> impl Iterator<Item = Self> {
         let families = [
             #[cfg(target_arch = "x86_64")]
-            is_x86_feature_detected!("avx512f").then_some(Family::Avx512),
+            is_x86_feature_detected!("avx512f").then_some(Extension::Avx512),
             #[cfg(target_arch = "x86_64")]
-            is_x86_feature_detected!("avx2").then_some(Family::Avx2),
-            Some(Family::Baseline),
+            is_x86_feature_detected!("avx2").then_some(Extension::Avx2),
+            Some(Extension::Baseline),
             #[cfg(test)]
-            Some(Family::Emulated),
+            Some(Extension::Emulated),
         ];
         families.into_iter().flatten().map(Self)
     }
 
     pub fn best() -> Self {
-        Self::available().next().unwrap_or(Self(Family::Baseline))
+        Self::available().next().unwrap_or(Self(Extension::Baseline))
     }
 
     /// Runs `work`, which must be marked `#[inline(always)]`, compiled for these instructions.
@@ -56,9 +56,9 @@ impl InstructionSet {
         // every processor with AVX2 has POPCNT.
         match self.0 {
             #[cfg(target_arch = "x86_64")]
-            Family::Avx512 => unsafe { avx512(work) },
+            Extension::Avx512 => unsafe { avx512(work) },
             #[cfg(target_arch = "x86_64")]
-            Family::Avx2 => unsafe { avx2(work) },
+            Extension::Avx2 => unsafe { avx2(work) },
             _ => work(),
         }
     }
@@ -66,12 +66,12 @@ impl InstructionSet {
     pub fn name(self) -> &'static str {
         match self.0 {
             #[cfg(target_arch = "x86_64")]
-            Family::Avx512 => "avx512",
+            Extension::Avx512 => "avx512",
             #[cfg(target_arch = "x86_64")]
-            Family::Avx2 => "avx2",
-            Family::Baseline => "baseline",
+            Extension::Avx2 => "avx2",
+            Extension::Baseline => "baseline",
             #[cfg(test)]
-            Family::Emulated => "emulated",
+            Extension::Emulated => "emulated",
         }
     }
 }

@@ -9,7 +9,7 @@ mod kernel;
 mod knobs;
 mod pages;
 mod pieces;
-#[cfg(all(test, target_os = "linux"))]
+#[cfg(target_os = "linux")]
 mod rdna2;
 mod source;
 mod store;

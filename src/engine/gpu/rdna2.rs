@@ -1,6 +1,8 @@
 //! Compiles the kernel meant for real GPUs for an AMD RDNA2 card that is not there, with Mesa's
 //! RADV, and reads its registers and instructions. `scripts/rdna2` prints the report.
 
+#![cfg(test)]
+
 use std::process::Command;
 
 use ash::vk;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::outcome::{Outcome, Until};
 use super::repeats::Repeats;
-use super::search::{Goal, Search, Verdict};
+use super::search::{Finding, Goal, Search};
 use super::settling::Settling;
 use crate::error::Result;
 use crate::platform::cancel::Canceller;
@@ -125,9 +125,9 @@ impl Course {
             }
             Phase::Searching(search) => {
                 match search.advance(simulation, slice, &self.canceller)? {
-                    Verdict::Open => {}
-                    Verdict::RunGoesOn => self.phase = Phase::Running,
-                    Verdict::RunEnds(outcome) => {
+                    Finding::Open => {}
+                    Finding::RunGoesOn => self.phase = Phase::Running,
+                    Finding::RunEnds(outcome) => {
                         self.phase =
                             Phase::Closing(outcome, self.closing(outcome, simulation.generation()));
                         return self.advance(simulation, target, slice);

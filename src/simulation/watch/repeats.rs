@@ -15,7 +15,7 @@ const MOST_KEPT: usize = 1 << 16;
 
 /// What is equal for two generations that hold the same cells, on the infinite plane wherever.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Fingerprint {
+pub(crate) struct Fingerprint {
     pub shape: Digest,
     /// Where the shape lies.
     pub corner: Point,

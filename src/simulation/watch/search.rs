@@ -26,7 +26,7 @@ pub(super) struct Goal {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Verdict {
+pub(super) enum Finding {
     /// The search is not over.
     Open,
     RunEnds(Outcome),
@@ -58,7 +58,7 @@ enum Stage {
     Closing(Outcome),
     /// `has_closed` says that the search has left its simulation there.
     Over {
-        verdict: Verdict,
+        finding: Finding,
         has_closed: bool,
     },
 }
@@ -91,7 +91,7 @@ impl Search {
         run: &mut Simulation,
         slice: Duration,
         canceller: &Canceller,
-    ) -> Result<Verdict> {
+    ) -> Result<Finding> {
         match self.advance_on_fork(run, slice) {
             Err(Error::TooLarge(_) | Error::OutOfMemory(_)) => {
                 self.fork = None;
@@ -99,11 +99,11 @@ impl Search {
             }
             advanced => advanced?,
         }
-        let Stage::Over { verdict, has_closed } = self.stage else { return Ok(Verdict::Open) };
+        let Stage::Over { finding, has_closed } = self.stage else { return Ok(Finding::Open) };
         if let Some(mut fork) = self.fork.take().filter(|_| has_closed) {
             run.adopt(&mut fork)?;
         }
-        Ok(verdict)
+        Ok(finding)
     }
 
     fn advance_on_fork(&mut self, run: &mut Simulation, slice: Duration) -> Result<()> {
@@ -166,7 +166,7 @@ impl Question {
             }
             &mut Stage::Closing(outcome) => {
                 life.generation = first_closing(outcome);
-                *stage = Stage::Over { verdict: Verdict::RunEnds(outcome), has_closed: true };
+                *stage = Stage::Over { finding: Finding::RunEnds(outcome), has_closed: true };
             }
             Stage::Over { .. } => {}
         }
@@ -195,7 +195,7 @@ impl Question {
             _ => Fate::Periodic,
         };
         if !self.goal.takes_any_cycle && !matches!(fate, Fate::Extinct | Fate::Still) {
-            return Stage::Over { verdict: Verdict::RunGoesOn, has_closed: false };
+            return Stage::Over { finding: Finding::RunGoesOn, has_closed: false };
         }
         let outcome = Outcome { fate, since: self.repeat.within, period, displacement };
         self.narrowing(outcome, self.origin.generation, stride)
@@ -208,7 +208,7 @@ impl Question {
         } else if self.goal.ends_at_first_closing && first_closing(outcome) != self.noticed {
             Stage::Closing(outcome)
         } else {
-            Stage::Over { verdict: Verdict::RunEnds(outcome), has_closed: false }
+            Stage::Over { finding: Finding::RunEnds(outcome), has_closed: false }
         }
     }
 }

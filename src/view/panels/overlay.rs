@@ -156,9 +156,9 @@ fn actions(ui: &Ui, canvas: egui::Rect, workspace: &mut Workspace) {
 fn message(ui: &Ui, canvas: egui::Rect, workspace: &mut Workspace) {
     workspace.message.take_if(|message| message.until.is_some_and(|until| until <= Instant::now()));
     let Some(Message { text, until }) = &workspace.message else { return };
-    until.iter().for_each(|until| {
-        ui.ctx().request_repaint_after(until.saturating_duration_since(Instant::now()))
-    });
+    if let Some(until) = until {
+        ui.ctx().request_repaint_after(until.saturating_duration_since(Instant::now()));
+    }
     let edge = if until.is_some() { accent(ui) } else { ui.visuals().warn_fg_color };
     let area = Area::new(Id::unique(("message", text)))
         .pivot(Align2::CENTER_BOTTOM)

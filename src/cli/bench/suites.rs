@@ -16,7 +16,7 @@ use crate::life::{Size, Topology};
 use crate::simulation::Until;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Suite {
+pub(super) enum Suite {
     /// Each engine on soups of each size, on both topologies and two rules
     Sizes,
     /// The engines against Golly's QuickLife and the textbook kernel
@@ -37,7 +37,7 @@ pub(crate) enum Suite {
     Window,
 }
 
-pub(crate) struct Settings {
+pub(super) struct Settings {
     /// The adapter, the threads and the tuning. An engine other than `auto` is the only one timed.
     pub options: Options,
     pub adapter: Option<Adapter>,
@@ -360,7 +360,9 @@ impl Settings {
         let side = self.side(16384);
         let mut trial = Trial::new(format!("A {side}x{side} soup as RLE"));
         trial.enter(files::save_and_load(Exercise::soup(side, 0)));
-        ["save", "load"].into_iter().for_each(|name| trial.target(name, AtLeast(100e6)));
+        for name in ["save", "load"] {
+            trial.target(name, AtLeast(100e6));
+        }
         trial
     }
 

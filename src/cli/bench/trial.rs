@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Unit {
+pub(super) enum Unit {
     UpdatesPerSecond,
     BytesPerSecond,
     FramesPerSecond,
@@ -34,7 +34,7 @@ pub(super) type Contender = Box<dyn FnMut(&mut Ledger) -> Result<Vec<Reading>>>;
 
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Bound {
+pub(super) enum Bound {
     AtLeast(f64),
     AtMost(f64),
 }
@@ -53,14 +53,14 @@ pub(super) struct Trial {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Results {
+pub(super) struct Results {
     pub title: String,
     pub figures: Vec<Figure>,
     pub notes: Vec<String>,
 }
 
 #[derive(Serialize)]
-pub(crate) struct Figure {
+pub(super) struct Figure {
     pub name: String,
     pub unit: Unit,
     pub median: f64,

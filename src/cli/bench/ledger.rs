@@ -37,7 +37,11 @@ impl Exercise {
         let start = self
             .pattern
             .map_or(Ok(Start::soup(0.5, 0)), |name| Pattern::named(name).map(Start::pattern))?;
-        Ok(self.size.into_iter().fold(start, Start::size).topology(self.topology).rule(self.rule))
+        let start = match self.size {
+            Some(size) => start.size(size),
+            None => start,
+        };
+        Ok(start.topology(self.topology).rule(self.rule))
     }
 
     /// The same, as arguments of `lifewarp run`.

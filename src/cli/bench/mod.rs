@@ -1,11 +1,21 @@
-//! `lifewarp bench`.
+//! `lifewarp bench`: trials in which contenders take turns, so that a machine whose speed drifts
+//! still gives fair ratios. No figure is reported until the cells behind it have been confirmed.
+
+mod engines;
+mod files;
+mod golly;
+mod ledger;
+mod processes;
+mod suites;
+mod trial;
 
 use clap::ValueEnum;
+use suites::{Settings, Suite};
+use trial::{Bound, Results, Unit};
 
 use super::args::EngineArgs;
 use super::ending::Ending;
 use super::output;
-use crate::bench::{Bound, Results, Settings, Suite, Unit};
 use crate::engine::InstructionSet;
 use crate::engine::{Adapter, EngineKind};
 use crate::error::{Error, Result};
