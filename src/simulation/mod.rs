@@ -13,6 +13,8 @@ mod output;
 mod saving;
 mod setup;
 mod start;
+#[cfg(test)]
+mod tests;
 pub(crate) mod watch;
 
 use std::time::{Duration, Instant};

@@ -2,6 +2,7 @@
 
 mod counting;
 mod kernel;
+mod late;
 mod layout;
 mod logic;
 mod store;

@@ -12,4 +12,6 @@ mod settling;
 
 pub(crate) use course::{Attendance, Course, Stop};
 pub use outcome::{Fate, Outcome, Until};
+#[cfg(test)]
+pub(super) use repeats::Fingerprint;
 pub(crate) use settling::Settling;

@@ -1,0 +1,60 @@
+//! What engines count for pictures, the window and fingerprints, against counting cell by cell.
+
+use super::watch::Fingerprint;
+use crate::EngineKind::{Cpu, Gpu, GpuCell, Reference};
+use crate::life::Blocks;
+use crate::{Options, Pattern, Point, Rect, Simulation, Start};
+
+fn on_each_engine(start: &Start) -> Vec<Simulation> {
+    let small_textures =
+        Options { tuning: "hardware,tile-rows=64,texture=64".into(), ..Gpu.into() };
+    let options = [Reference.into(), Cpu.into(), Gpu.into(), small_textures, GpuCell.into()];
+    // The textbook shader has no infinite plane.
+    let able = if start.resolve().unwrap().universe.size().is_some() { 5 } else { 4 };
+    options[..able]
+        .iter()
+        .map(|options| Simulation::with_options(start, options).unwrap())
+        .collect()
+}
+
+#[test]
+fn density_is_the_count_of_each_block_on_cpu_and_gpu() {
+    let soup = Start::soup(0.3, 1).size("1100x150".parse().unwrap());
+    let cells = Simulation::new(&soup).unwrap().cells().unwrap();
+    let far = Point::new(-(1 << 40) - 77, -101);
+    for (start, corner) in
+        [(soup, Point::default()), (Start::pattern(cells.clone().into()).at(far), far)]
+    {
+        let region = Rect::new(5, 3, 1061, 140).moved(corner);
+        let inside = cells.clone().moved(corner).cropped(region);
+        for mut life in on_each_engine(&start) {
+            for level in [0, 1, 2, 3, 4, 5, 6, 9, 13, 45] {
+                let blocks = Blocks::covering(region, level);
+                let mut expected = vec![0; blocks.rect.area() as usize];
+                for (cell, _) in inside.iter() {
+                    let block =
+                        Point::new(cell.x >> level, cell.y >> level).minus(blocks.rect.corner());
+                    expected[block.y as usize * blocks.rect.width as usize + block.x as usize] += 1;
+                }
+                assert!(
+                    life.density(region, blocks).unwrap().values == expected,
+                    "level {level} on {life:?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_shape_is_the_same_anywhere_on_the_plane_on_cpu_and_gpu() {
+    let shapes_of = |rle: &str, x, y| {
+        let start = Start::pattern(rle.parse::<Pattern>().unwrap()).at(Point::new(x, y));
+        on_each_engine(&start).into_iter().map(|mut life| Fingerprint::of(&mut life).unwrap().shape)
+    };
+    let wide = "3o30bo$o70b2o70$5bo!";
+    let places = [(0, 0), (-13, -40), (475, 250), (955, 1000), (-(1 << 50) + 31, 1 << 50)];
+    let mut shapes: Vec<_> = places.into_iter().flat_map(|(x, y)| shapes_of(wide, x, y)).collect();
+    shapes.dedup();
+    assert_eq!(shapes.len(), 1);
+    assert!(shapes_of("3o31bo$o70b2o70$5bo!", 0, 0).all(|other| other != shapes[0]));
+}
