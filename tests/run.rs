@@ -1,0 +1,142 @@
+//! `Run`, as a program uses it.
+
+use std::time::Duration;
+
+use lifewarp::EngineKind::{Cpu, Gpu};
+use lifewarp::{
+    Error, Limit, Notice, Pattern, Run, RunOptions, Simulation, Start, Topology, Until,
+};
+
+use crate::support::{Folder, after, size};
+
+fn options(change: impl FnOnce(&mut RunOptions)) -> RunOptions {
+    let mut options = RunOptions::default();
+    options.engine = Cpu.into();
+    change(&mut options);
+    options
+}
+
+fn soup() -> Start {
+    Start::soup(0.4, 1).size(size(300, 200))
+}
+
+fn assert_holds_generation(path: std::path::PathBuf, generation: u64) {
+    let mut saved = Simulation::new(&Start::open(path).unwrap()).unwrap();
+    assert_eq!(saved.generation(), generation);
+    assert_eq!(saved.census().unwrap(), after(&soup(), Cpu, generation).census().unwrap());
+}
+
+#[test]
+fn it_verifies_records_and_saves_in_slices() {
+    for engine in [Cpu, Gpu] {
+        let folder = Folder::new();
+        let options = options(|options| {
+            (options.engine, options.verify) = (engine.into(), true);
+            options.limit = Some(Limit::After(256));
+            options.outputs = vec![folder.path("last.rle")];
+            (options.stats, options.every) =
+                (Some(folder.path("rows.csv")), 64.try_into().unwrap());
+        });
+        let (mut run, mut slices) = (Run::new(&soup(), &options).unwrap(), 0);
+        while run.advance(Duration::ZERO) {
+            assert_eq!(run.progress().last, Some(256));
+            slices += 1;
+        }
+        let summary = run.finish().unwrap();
+        assert!(slices >= 4 && summary.verified.unwrap().complete && !summary.was_cancelled);
+        assert_eq!(folder.text("rows.csv").lines().count(), 1 + 5);
+        assert_holds_generation(folder.path("last.rle"), 256);
+        assert!(run.finish().is_err());
+    }
+}
+
+#[test]
+fn another_thread_cancels_it_and_the_same_options_go_on() {
+    let folder = Folder::new();
+    let mut options = options(|options| {
+        options.checkpoint = Some(folder.path("job.lwc"));
+        options.outputs = vec![folder.path("last.rle")];
+    });
+    let mut run = Run::new(&soup(), &options).unwrap();
+    while run.advance(Duration::ZERO) && run.progress().generation == 0 {}
+    let canceller = run.canceller();
+    std::thread::spawn(move || canceller.cancel());
+    assert!(run.finish().unwrap().was_cancelled && !folder.path("last.rle").exists());
+
+    let reached = run.progress().generation;
+    options.limit = Some(Limit::At(reached + 7));
+    let mut run = Run::new(&soup(), &options).unwrap();
+    assert!(matches!(&run.take_notices()[..], [Notice::Note(note)] if note.contains("going on")));
+    assert_eq!(run.progress().first, reached);
+    run.finish().unwrap();
+    assert_holds_generation(folder.path("last.rle"), reached + 7);
+}
+
+fn settling_soup() -> Start {
+    Start::soup(0.3, 5).size(size(400, 300)).topology(Topology::Bounded)
+}
+
+#[test]
+fn the_cells_stand_still_while_a_cycle_is_looked_into() {
+    let mut run =
+        Run::new(&settling_soup(), &options(|options| options.until = Some(Until::Periodic)))
+            .unwrap();
+    let (mut latest, mut seen_while_searching) = (0, Vec::new());
+    while run.advance(Duration::ZERO) {
+        let progress = run.progress();
+        assert!(progress.generation >= latest);
+        latest = progress.generation;
+        if progress.is_searching {
+            seen_while_searching.push(run.simulation().census().unwrap());
+        }
+    }
+    assert!(seen_while_searching.len() > 10 && run.finish().unwrap().outcome.unwrap().since > 0);
+    seen_while_searching.dedup();
+    assert_eq!(seen_while_searching, [after(&settling_soup(), Cpu, latest).census().unwrap()]);
+}
+
+#[test]
+fn with_no_memory_for_a_copy_the_same_cycle_is_found() {
+    let end = |max_memory| {
+        let options = options(|options| {
+            (options.until, options.engine.max_memory) = (Some(Until::Periodic), max_memory);
+        });
+        let mut run = Run::new(&settling_soup(), &options)?;
+        Ok::<_, Error>((
+            run.finish()?.outcome,
+            run.progress().generation,
+            run.simulation().census()?,
+        ))
+    };
+    // The grid needs more than half of this.
+    assert!(matches!(end(Some(45_000)), Err(Error::TooLarge(_))));
+    assert_eq!(end(Some(90_000)).unwrap(), end(None).unwrap());
+}
+
+#[test]
+fn a_file_that_fails_costs_no_other() {
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("gone")).unwrap();
+    let options = options(|options| {
+        options.limit = Some(Limit::After(9));
+        options.outputs =
+            ["gone/a.rle", "kept.rle", "gone/b.rle"].map(|name| folder.path(name)).into();
+    });
+    let mut run = Run::new(&soup(), &options).unwrap();
+    std::fs::remove_dir(folder.path("gone")).unwrap();
+    assert!(matches!(run.finish(), Err(Error::Write { path, .. }) if path.ends_with("b.rle")));
+    assert!(matches!(run.take_notices()[..], [Notice::Failure(Error::Write { .. })]));
+    assert_holds_generation(folder.path("kept.rle"), 9);
+}
+
+#[test]
+fn an_edit_in_mid_run_is_an_error_and_spoils_no_checkpoint() {
+    let folder = Folder::new();
+    let options = options(|options| {
+        (options.limit, options.checkpoint) = (Some(Limit::After(9)), Some(folder.path("job.lwc")));
+    });
+    let mut run = Run::new(&Start::pattern(Pattern::named("acorn").unwrap()), &options).unwrap();
+    run.simulation().set_cell(Default::default(), 1).unwrap();
+    assert!(run.finish().unwrap_err().to_string().contains("edited"));
+    assert!(!folder.path("job.lwc").exists());
+}
