@@ -1,7 +1,10 @@
 //! Every engine and every kernel variant against the reference, cell for cell.
 
 use lifewarp::EngineKind::{self, Cpu, Gpu, GpuCell, Reference};
-use lifewarp::{Cells, Error, Options, Pattern, Point, Rect, Simulation, Start, Topology};
+use lifewarp::{
+    Cells, Error, Limit, Options, Pattern, Point, Rect, Run, RunOptions, Simulation, Start,
+    Topology,
+};
 use proptest::prelude::*;
 
 use crate::support::strategies::{self, for_all, side};
@@ -123,7 +126,10 @@ fn random_rules_of_each_family_are_right_on_cpu_and_gpu() {
         });
     }
     for_all(12, (finite_soups(), strategies::generations()), |(start, rule)| {
-        check(&start.rule(rule.parse().unwrap()), &[(Gpu, ""), (Cpu, "")], &[3, 9])
+        // `cpu` would be the reference itself here. `golly.rs` checks that against Golly.
+        let start = start.rule(rule.parse().unwrap());
+        assert_eq!(simulation(&start, Gpu, "").engine(), GpuCell);
+        check(&start, &[(Gpu, "")], &[3, 9])
     });
 }
 
@@ -151,6 +157,19 @@ fn spaceships_at_the_speed_of_light_are_not_lost_on_cpu_and_gpu() {
     assert!(after(&start, Cpu, 1100).census().unwrap().bbox.unwrap().width > 2200);
 }
 
+/// The cell updates that are computed in 64 generations, once 1,024 have passed.
+fn later_updates(start: &Start, engine: EngineKind, tuning: &str) -> u128 {
+    let [before, after] = [1024, 1088].map(|generations| {
+        let mut options = RunOptions::default();
+        (options.engine, options.limit) = (engine.into(), Some(Limit::After(generations)));
+        options.engine.tuning = tuning.into();
+        let mut run = Run::new(start, &options).unwrap();
+        run.finish().unwrap();
+        run.progress().updates
+    });
+    after - before
+}
+
 fn scene(parts: &[(&str, i64, i64)]) -> Start {
     let cells = parts.iter().flat_map(|&(name, x, y)| {
         let pattern = Pattern::named(name).unwrap();
@@ -165,16 +184,26 @@ fn scene(parts: &[(&str, i64, i64)]) -> Start {
 
 #[test]
 fn sleeping_oscillators_keep_their_phase_under_odd_steps_on_cpu_and_gpu() {
-    let start = scene(&[
-        ("blinker", -1, 63),
+    let parts = [
         ("pulsar", 3000, -6),
+        ("blinker", -1, 63),
         ("mold", 477, 700),
         ("figure-eight", -995, -900),
         ("block", 5000, 5000),
-    ]);
+    ];
+    let start = scene(&parts);
+    let engines = [SMALL_TILES[0], SMALL_TILES[1], (Gpu, "")];
     for_all(5, prop::collection::vec(prop_oneof![1..10u64, 60..400u64], 8), |steps| {
-        check(&start, &[SMALL_TILES[0], SMALL_TILES[1], (Gpu, "")], &steps)
+        check(&start, &engines, &steps)
     });
+    // These do sleep: only the pulsar, whose period divides no pass, keeps its own place awake.
+    for (engine, tuning) in engines {
+        let awake = later_updates(&scene(&parts[..1]), engine, tuning);
+        assert!(
+            awake > 0 && later_updates(&start, engine, tuning) == awake,
+            "{engine} with {tuning}"
+        );
+    }
 }
 
 #[test]
@@ -204,9 +233,9 @@ fn an_edit_wakes_a_sleeping_tile_on_cpu_and_gpu() {
             life
         };
         let mut expected = run(Reference, "");
-        SMALL_TILES
-            .into_iter()
-            .for_each(|(engine, tuning)| assert_same(&mut run(engine, tuning), &mut expected));
+        for (engine, tuning) in SMALL_TILES {
+            assert_same(&mut run(engine, tuning), &mut expected);
+        }
     });
 }
 
@@ -271,11 +300,10 @@ fn known_results_hold_on_cpu_and_gpu() {
     ];
     for engine in PACKED {
         for (name, side, generation, population) in known {
-            let start = side
-                .into_iter()
-                .fold(Start::pattern(Pattern::named(name).unwrap()), |start, side| {
-                    start.size(size(side, side))
-                });
+            let mut start = Start::pattern(Pattern::named(name).unwrap());
+            if let Some(side) = side {
+                start = start.size(size(side, side));
+            }
             assert_eq!(
                 after(&start, engine, generation).population().unwrap(),
                 population,

@@ -1,4 +1,5 @@
-//! Every command in the README, the manual and `--help` is run here, and so is every example.
+//! Every command in the README, the manual and `--help` is run here, and so is every example. Each
+//! must succeed without a warning and leave the files that it names, and some must print known results.
 //!
 //! A block that cannot run here says why in a comment that starts with "Needs", or is one of those
 //! that CI itself runs.
@@ -25,7 +26,8 @@ case "$1 $2" in
 *) exit 1 ;;
 esac"#;
 
-fn run_all(scripts: impl IntoIterator<Item = String>) -> usize {
+/// Runs each script, and checks that each of `known` is there and prints its text.
+fn run_all(scripts: Vec<String>, known: &[(&str, &str)]) {
     let desktop = Desktop::new();
     for (name, script) in [("lifewarp", LIFEWARP), ("cargo", CARGO)] {
         desktop.folder.write(name, script);
@@ -33,14 +35,34 @@ fn run_all(scripts: impl IntoIterator<Item = String>) -> usize {
             .unwrap();
     }
     let path = format!("{}:{}", desktop.folder.path("").display(), std::env::var("PATH").unwrap());
-    let run = |script: &String| {
+    for (command, _) in known {
+        assert!(scripts.iter().any(|script| script.contains(command)), "{command} is not shown");
+    }
+    for script in &scripts {
         let mut shell = desktop.attach(desktop.folder.tool("bash", "-e -o pipefail -c"));
         let ran = Ran::from(
             shell.arg(script).env("PATH", &path).env("PROGRAM", program()).output().unwrap(),
         );
-        assert_eq!(ran.status, Some(0), "{script}\n{}", ran.err);
-    };
-    scripts.into_iter().inspect(run).count()
+        assert!(ran.status == Some(0) && !ran.err.contains("warning:"), "{script}\n{}", ran.err);
+        for name in files_named(script) {
+            assert!(!desktop.folder.bytes(name).is_empty(), "{script} leaves {name} empty");
+        }
+        for (_, text) in known.iter().filter(|(command, _)| script.contains(command)) {
+            assert!(ran.out.contains(text), "{script} does not print {text}, but\n{}", ran.out);
+        }
+    }
+}
+
+fn files_named(script: &str) -> Vec<&str> {
+    let words: Vec<&str> = script.split_whitespace().collect();
+    let follows_a_flag =
+        |pair: &&[&str]| ["-o", "--stats", "--plot", "--checkpoint", ">"].contains(&pair[0]);
+    words
+        .windows(2)
+        .filter(follows_a_flag)
+        .map(|pair| pair[1])
+        .filter(|name| !name.contains('$'))
+        .collect()
 }
 
 fn pages() -> Vec<String> {
@@ -72,7 +94,20 @@ fn the_commands_in_the_manual_work() {
         .into_iter()
         .filter(can_run)
         .map(|block| block.lines().filter(|line| !is_for_ci(line)).collect::<Vec<_>>().join("\n"));
-    assert!(run_all(scripts) >= 15);
+    let scripts: Vec<String> = scripts.collect();
+    assert!(scripts.len() >= 15);
+    // These are release 1's results.
+    run_all(
+        scripts,
+        &[
+            ("--soup 0.5 --size 16384 -n 1000", "bf16e90f85da3f46d61767714f0411dc"),
+            ("--soup 0.5 --size 4096 -n 1000", "5345ab58e7796d953552e140f8f2f8c6"),
+            ("-n 2000 --checkpoint soup.lwc", "61e505707bf1735596e11ae3017c4349"),
+            ("acorn --until settled", "5,206"),
+            ("--example until_it_ends", "since generation 830"),
+            ("--example soup", "201 of 756"),
+        ],
+    );
 }
 
 #[test]
@@ -100,7 +135,16 @@ fn each_help_has_examples_and_they_work() {
             .filter(|line| line.starts_with("  lifewarp"));
         examples.extend(listed.map(|line| line.trim().split("  ").next().unwrap().to_owned()));
     }
-    assert!(run_all(examples) >= 20);
+    assert!(examples.len() >= 20);
+    run_all(
+        examples,
+        &[
+            ("--soup 0.5 --size 4096 -n 1000", "5345ab58e7796d953552e140f8f2f8c6"),
+            ("--verify", "match the reference"),
+            ("acorn --until settled", "5,206"),
+            ("lifewarp patterns", "gosper-gun"),
+        ],
+    );
 }
 
 #[test]
