@@ -10,11 +10,13 @@ mod engines;
 mod files;
 mod golly;
 mod grid;
+mod layout;
 mod moving;
 mod pictures;
 mod pinned;
 mod release_1;
 mod rules;
+mod run;
 mod stopping;
 
 // These drive signals, terminals and displays as Linux has them.
