@@ -5,7 +5,7 @@
 
 use std::str::FromStr;
 
-use super::cpu::InstructionSet;
+use super::cpu::vector::InstructionSet;
 use super::gpu::{Exchange, Gates, Layout};
 use crate::error::{Error, Result, quoted};
 

@@ -9,7 +9,7 @@ mod store;
 #[cfg(test)]
 mod tests;
 mod tile;
-mod vector;
+pub(super) mod vector;
 mod workers;
 
 use layout::{HALO, LINE, MOST_ROWS, MOST_STRANDS, tile_width};
