@@ -25,7 +25,8 @@ pub(in crate::cli) fn parse_duration(text: &str) -> Result<Duration, &'static st
 }
 
 pub(super) fn parse_bytes(text: &str) -> Result<u64, &'static str> {
-    match text.trim().trim_start_matches('+').parse() {
+    let amount = text.trim().trim_start_matches('+').trim_end_matches(['B', 'b']);
+    match format!("{amount}B").parse() {
         Ok(ByteSize(bytes @ 1..)) => Ok(bytes),
         _ => Err("give an amount such as 500M or 8G"),
     }
