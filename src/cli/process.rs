@@ -22,9 +22,10 @@ pub(super) fn prepare() {
 /// With `second_ends`, a second one ends the process at once. Files are replaced only when they
 /// are whole, so that loses nothing older.
 pub(super) fn catch_interrupts(canceller: Canceller, second_ends: bool) {
+    let mut has_had_one = false;
     // If no handler can be set, a signal ends the process as usual.
     let _ = ctrlc::set_handler(move || {
-        if canceller.is_cancelled() && second_ends {
+        if std::mem::replace(&mut has_had_one, true) && second_ends {
             std::process::exit(130);
         }
         canceller.cancel();
