@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use crate::support::strategies::for_all;
-use crate::support::{Folder, simulation, size};
+use crate::support::{Folder, Ran, simulation, size};
 
 #[test]
 fn outcomes_are_the_same_on_cpu_and_gpu() {
@@ -69,6 +69,17 @@ fn the_cycle_found_is_the_one_that_remembering_everything_finds() {
         assert_eq!((outcome.since, outcome.period), (since, plain.generation() - since));
         assert_eq!(life.cells().unwrap(), plain.cells().unwrap());
     });
+}
+
+#[test]
+fn a_search_needs_neither_memory_nor_disk_for_a_copy() {
+    let folder = Folder::new();
+    // This cycle does not end the run, so the search has to find its way back.
+    let job = "--soup 0.3 --seed 5 --size 400x300 --topology bounded --until still -n 20001";
+    let mut cramped = folder.command(&format!("run --json {job} --max-memory 90K"));
+    let report = Ran::from(cramped.env("TMPDIR", folder.path("missing")).output().unwrap()).json();
+    let roomy = folder.report(job);
+    assert_eq!((&report["generation"], &report["digest"]), (&20001.into(), &roomy["digest"]));
 }
 
 #[test]

@@ -37,6 +37,8 @@ pub(crate) struct Built {
     pub engine: Box<dyn Engine>,
     pub kind: EngineKind,
     pub adapter: Option<Adapter>,
+    /// The bytes that its cells may take.
+    pub budget: u64,
     /// Why `auto` wanted a GPU and went without.
     pub notice: Option<String>,
 }
@@ -116,7 +118,7 @@ impl Builder<'_> {
                 self.options.threads.map_or_else(|| self.seat.threads(), NonZeroUsize::get);
             cpu::new(universe, rule, &self.tuning, threads, budget)
         };
-        Ok(Built { engine, kind, adapter: None, notice: None })
+        Ok(Built { engine, kind, adapter: None, budget, notice: None })
     }
 
     fn on_gpu(&self, wanted: EngineKind) -> Result<Built> {
@@ -135,7 +137,7 @@ impl Builder<'_> {
                 super::gpu::new(gpu, kernel, universe, rule, &self.tuning, budget)
             }
         };
-        Ok(Built { engine, kind, adapter: Some(Adapter::of(found)), notice: None })
+        Ok(Built { engine, kind, adapter: Some(Adapter::of(found)), budget, notice: None })
     }
 
     fn budget_of(&self, found: &Found) -> u64 {

@@ -10,7 +10,8 @@ use crate::simulation::Outcome;
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Progress {
-    /// The current generation.
+    /// The current generation. It only rises, until the last slice of a run that finds a cycle:
+    /// that leaves the generation at which the cycle first closed.
     pub generation: u64,
     /// The generation at which the run began, which is the checkpoint's if it went on from one.
     pub first: u64,

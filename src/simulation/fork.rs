@@ -1,5 +1,6 @@
 //! A second simulation to try things on, which leaves the first as it is.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::meter::Meter;
@@ -12,12 +13,14 @@ impl Simulation {
     /// A copy on an engine of the same kind. With too little memory for both, it is an
     /// [`Error::TooLarge`] or an [`Error::OutOfMemory`].
     pub(super) fn fork(&mut self) -> Result<Self> {
+        // Finding out by trying would take long, and leave the device with nothing to spare.
         let taken = self.built.engine.bytes();
-        let options = Options {
-            engine: self.built.kind,
-            max_memory: self.options.max_memory.map(|most| most.saturating_sub(taken)),
-            ..self.options.clone()
-        };
+        let left = self.built.budget.saturating_sub(taken);
+        if left < taken {
+            return Err(Error::TooLarge("there is no memory for a copy of the cells".into()));
+        }
+        let options =
+            Options { engine: self.built.kind, max_memory: Some(left), ..self.options.clone() };
         Ok(Self {
             built: self.copied(&options)?,
             options,
@@ -33,29 +36,52 @@ impl Simulation {
     }
 
     /// Takes the cells and the generation of one of its forks.
-    pub(super) fn adopt(&mut self, fork: &mut Self) -> Result<()> {
+    pub(super) fn adopt(&mut self, mut fork: Self) -> Result<()> {
         self.finish_steps()?;
         self.built.engine.clear()?;
         self.generation = fork.generation;
-        fork.copy_cells_to(&mut *self.built.engine)
+        if fork.copy_cells_to(&mut *self.built.engine).is_err() {
+            // The fork's engine has less room to grow in, but it has every cell.
+            self.built = fork.built;
+        }
+        Ok(())
     }
 
-    /// For where no fork fits: lets `borrower` use the simulation itself, with its cells set aside
-    /// in a temporary file. They are put back afterwards, unless it says that its own are to stay.
-    pub(super) fn lend(&mut self, borrower: impl FnOnce(&mut Self) -> Result<bool>) -> Result<()> {
-        let folder = tempfile::tempdir().map_err(Error::writing(&std::env::temp_dir()))?;
-        let path = folder.path().join("set-aside.lwc");
-        self.save_checkpoint(&path, None, serde_json::Value::Null)?;
-        let seed = Seed::Checkpoint(Arc::new(Checkpoint::open(&path)?));
-        let own = Setup { seed, generation: self.generation, ..self.setup.clone() };
+    /// For where no fork fits: lets `borrower` use the simulation itself. Afterwards it returns to
+    /// where it was, unless `borrower` says that it is to stay. Its cells follow from `origin`.
+    pub(super) fn lend(
+        &mut self,
+        origin: &Setup,
+        borrower: impl FnOnce(&mut Self) -> Result<bool>,
+    ) -> Result<()> {
+        let (own, meter, last_look) = (self.generation, self.meter, self.last_look.take());
+        // The file is only a short cut: with no room for it, the way back is a replay.
+        let folder = tempfile::tempdir().ok();
+        let set_aside = folder.as_ref().and_then(|folder| self.set_aside(folder.path()).ok());
 
-        let (meter, last_look) = (self.meter, self.last_look.take());
-        let are_to_stay = borrower(self);
+        let is_to_stay = borrower(self);
+        if !matches!(is_to_stay, Ok(true)) {
+            // Not an error after which the cells could be saved, whatever its cause.
+            self.return_to(own, set_aside.as_ref().unwrap_or(origin)).map_err(|why| {
+                Error::Failed(format!(
+                    "generation {own} could not be restored after the search for a cycle: {why}"
+                ))
+            })?;
+        }
         self.finish_steps()?;
         (self.meter, self.last_look) = (meter, last_look);
-        if !matches!(are_to_stay, Ok(true)) {
-            self.rewind(&own)?;
-        }
-        are_to_stay.map(drop)
+        is_to_stay.map(drop)
+    }
+
+    fn set_aside(&mut self, folder: &Path) -> Result<Setup> {
+        let path = folder.join("set-aside.lwc");
+        self.save_checkpoint(&path, None, serde_json::Value::Null)?;
+        let seed = Seed::Checkpoint(Arc::new(Checkpoint::open(&path)?));
+        Ok(Setup { seed, generation: self.generation, ..self.setup.clone() })
+    }
+
+    fn return_to(&mut self, generation: u64, from: &Setup) -> Result<()> {
+        self.rewind(from)?;
+        self.step(generation - from.generation)
     }
 }

@@ -41,6 +41,7 @@ pub(super) fn build(world: Arc<World>, work: Workload, options: &Options) -> Res
     Ok(Built {
         kind: main.kind,
         adapter: main.adapter.clone(),
+        budget: main.budget,
         notice: main.notice.clone(),
         engine: Box::new(leader),
     })

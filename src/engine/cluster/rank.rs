@@ -50,7 +50,10 @@ pub(super) fn obey(
             .density(rect, level, origin)
             .map(|DensityMap { blocks, values }| Reply::Density(blocks, values)),
     };
-    Ok(reply.unwrap_or_else(|error| Reply::Failed(error.to_string())))
+    Ok(reply.unwrap_or_else(|error| match error {
+        Error::OutOfMemory(why) => Reply::Refused(why),
+        error => Reply::Failed(error.to_string()),
+    }))
 }
 
 pub(super) fn follow(world: &World) -> Result<()> {

@@ -100,8 +100,8 @@ impl Search {
             advanced => advanced?,
         }
         let Stage::Over { finding, has_closed } = self.stage else { return Ok(Finding::Open) };
-        if let Some(mut fork) = self.fork.take().filter(|_| has_closed) {
-            run.adopt(&mut fork)?;
+        if let Some(fork) = self.fork.take().filter(|_| has_closed) {
+            run.adopt(fork)?;
         }
         Ok(finding)
     }
@@ -116,7 +116,7 @@ impl Search {
 
     fn finish_on_loan(&mut self, run: &mut Simulation, canceller: &Canceller) -> Result<()> {
         self.stage = self.question.first_stage();
-        run.lend(|borrowed| {
+        run.lend(&self.question.origin, |borrowed| {
             while !canceller.is_cancelled() {
                 self.question.advance(&mut self.stage, borrowed, SLICE)?;
                 if let Stage::Over { has_closed, .. } = self.stage {
