@@ -239,10 +239,10 @@ impl Player {
     /// Does what is due, for up to about `slice`. After an error it is paused.
     pub fn work(&mut self, slice: Duration) -> Result<()> {
         let (started, target) = (Instant::now(), self.target());
-        // A generation that has been reached is looked at once more, since it may end the run.
-        let mut has_arrived = self.idle_for() != Some(Duration::ZERO);
-        while !has_arrived && started.elapsed() < slice * 3 / 4 {
-            has_arrived = self.run.simulation.generation() >= target && !self.is_searching();
+        let is_due = self.idle_for() == Some(Duration::ZERO);
+        while is_due && started.elapsed() < slice * 3 / 4 {
+            // The target is looked at once more after it is reached, since it may end the run.
+            let is_last_look = self.run.simulation.generation() >= target && !self.is_searching();
             let stop = self.run.work(target, slice).inspect_err(|_| {
                 self.pause();
                 self.watch_for(None, None);
@@ -251,10 +251,12 @@ impl Player {
                 (self.pursuit, self.stop) = (Pursuit::Rest, stop);
                 return Ok(());
             }
-            has_arrived &= !self.is_searching();
-        }
-        if has_arrived && self.destination().is_some() {
-            self.pursuit = Pursuit::Rest;
+            if is_last_look && !self.is_searching() {
+                if self.destination().is_some() {
+                    self.pause();
+                }
+                break;
+            }
         }
         let (now, elapsed) = (self.now(), self.metered.time.elapsed());
         if elapsed >= METERING && now.generation > self.metered.generation {

@@ -41,7 +41,16 @@ struct PatchRecord {
     padding: [u32; 2],
 }
 
-/// Where a patch's counting begins, along one axis.
+/// Where a patch's counting begins, along one axis. The shader finds the block of its nth square
+/// as `block + ((skipped + n) >> shift)`:
+///
+/// ```text
+/// blocks   |       block       |   block + 1
+/// squares  |  skipped  | 0 | 1 | 2 | 3 | …
+///                      ^ cell
+/// ```
+///
+/// A block wider than any patch needs no exact shift, only the right number of squares before its end.
 struct Beginning {
     cell: i64,
     block: u32,

@@ -1,13 +1,14 @@
 //! What must be computed in each round, and what may sleep. The folder's header has the argument.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::board::{Board, Tile};
 use super::space::{Space, TileKey};
-use super::store::{Activity, Store, Task, rows_of};
+use super::store::{Activity, Shape, Store, Task, rows_of};
 use crate::error::Result;
 use crate::life::Rect;
 
@@ -110,25 +111,29 @@ impl Planner {
         if let Some(whole) = whole.filter(|_| self.never_sleeps) {
             return Scope::Everything(whole);
         }
-        let reach =
-            generations + self.unsurveyed.iter().map(|plan| plan.generations()).sum::<u64>();
-        let most = u64::from(board.space.shape.reach);
-        match self.unsurveyed.back() {
-            Some(last) if !length.is_multiple_of(last.length) => return Scope::Unknown,
-            Some(last) if reach > most && !last.is_everything => return Scope::Unknown,
-            None if !length.is_multiple_of(self.lag) => self.wake_all(board),
-            _ => {}
+        // The newest survey has to vouch for the rounds still in flight, and for this one.
+        let in_flight: u64 = self.unsurveyed.iter().map(|plan| plan.generations()).sum();
+        let (reach, most) = (in_flight + generations, u64::from(board.space.shape.reach));
+        let is_too_old = reach > most;
+        if let Some(last) = self.unsurveyed.back() {
+            let changes_phase = !length.is_multiple_of(last.length);
+            // After a round of everything, another is safe however old the survey.
+            if changes_phase || (is_too_old && !last.is_everything) {
+                return Scope::Unknown;
+            }
+        } else if !length.is_multiple_of(self.lag) {
+            self.wake_all(board);
         }
 
         let awake = self.reached(board, reach.min(most) as u32);
         let cells = u128::from(cells_in(&board.space, &awake));
-        match whole {
-            // Leaving out the last few rows would save less than short rounds cost.
-            Some(whole) if cells >= whole.area() - whole.area() / 8 => Scope::Everything(whole),
-            // A round of nothing skips any number of generations, which no survey could follow.
-            _ if reach > most || awake.is_empty() && !self.unsurveyed.is_empty() => Scope::Unknown,
-            _ => Scope::Bands(awake),
+        // Leaving out the last few rows would save less than short rounds cost.
+        if let Some(whole) = whole.filter(|whole| cells >= whole.area() - whole.area() / 8) {
+            return Scope::Everything(whole);
         }
+        // A round of nothing skips any number of generations, which no late survey could follow.
+        let would_skip_ahead = awake.is_empty() && !self.unsurveyed.is_empty();
+        if is_too_old || would_skip_ahead { Scope::Unknown } else { Scope::Bands(awake) }
     }
 
     fn wake_all(&mut self, board: &mut Board) {
@@ -153,17 +158,14 @@ impl Planner {
             let changes = [activity.changed_west, activity.changed, activity.changed_east];
             for (column, changed) in columns.around(key.column).into_iter().zip(changes) {
                 let Some(column) = column.filter(|_| changed != 0) else { continue };
-                for (level, row) in rows.around(key.row).into_iter().enumerate() {
-                    let Some(row) = row else { continue };
-                    let other_height = i64::from(rows.length(row));
-                    // Where this tile's top lies, counted from the other tile's top.
-                    let top = [other_height, 0, -i64::from(height)][level];
-                    let in_other = |y: i64| (top + y).clamp(0, other_height) as u32;
-                    let mut bands = 0;
-                    for stretch in rows_of(changed, shape.band, height) {
-                        let first = in_other(i64::from(stretch.start) - i64::from(reach));
-                        bands |= shape.bands_of(first..in_other((stretch.end + reach).into()));
-                    }
+                let [north, level, south] = rows.around(key.row);
+                // Each neighbour, with where this tile's top lies when counted from its own.
+                let north = north.map(|row| (row, i64::from(rows.length(row))));
+                let others =
+                    [north, level.map(|row| (row, 0)), south.map(|row| (row, -i64::from(height)))];
+                for (row, top) in others.into_iter().flatten() {
+                    let stretches = rows_of(changed, shape.band, height);
+                    let bands = bands_near(shape, stretches, top, reach, rows.length(row));
                     if bands != 0 {
                         *awake.entry(TileKey { row, column }).or_default() |= bands;
                     }
@@ -287,4 +289,21 @@ fn cells_in(space: &Space, awake: &[(TileKey, u32)]) -> u64 {
         rows as u64 * rect.width
     };
     awake.iter().map(cells).sum()
+}
+
+/// The bands of a tile of this `height` within `reach` of some rows, which count from its row `top`.
+fn bands_near(
+    shape: &Shape,
+    stretches: impl Iterator<Item = Range<u32>>,
+    top: i64,
+    reach: u32,
+    height: u32,
+) -> u32 {
+    let within = |y: i64| (top + y).clamp(0, height.into()) as u32;
+    let mut bands = 0;
+    for stretch in stretches {
+        let first = within(i64::from(stretch.start) - i64::from(reach));
+        bands |= shape.bands_of(first..within((stretch.end + reach).into()));
+    }
+    bands
 }

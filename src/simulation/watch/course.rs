@@ -53,7 +53,7 @@ enum Phase {
     Watching(Option<Box<Watch>>),
     Searching(Box<Search>),
     /// On its way to the generation at which it stops on this outcome.
-    Closing(Outcome, u64),
+    Ending(Outcome, u64),
 }
 
 struct Watch {
@@ -128,17 +128,19 @@ impl Course {
                     Finding::Open => {}
                     Finding::RunGoesOn => self.phase = Phase::Running,
                     Finding::RunEnds(outcome) => {
-                        self.phase =
-                            Phase::Closing(outcome, self.closing(outcome, simulation.generation()));
+                        self.phase = Phase::Ending(
+                            outcome,
+                            self.last_generation(outcome, simulation.generation()),
+                        );
                         return self.advance(simulation, target, slice);
                     }
                 }
                 return Ok(None);
             }
-            &mut Phase::Closing(outcome, last) if now >= last => {
+            &mut Phase::Ending(outcome, last) if now >= last => {
                 return Ok(Some(Stop::Found(outcome)));
             }
-            Phase::Closing(_, last) => target = target.min(*last),
+            Phase::Ending(_, last) => target = target.min(*last),
         }
         if is_at_limit {
             return Ok(Some(Stop::Limit));
@@ -147,7 +149,7 @@ impl Course {
     }
 
     /// The first generation from `now` that is whole periods after the cycle's first, if the limit allows.
-    fn closing(&self, outcome: Outcome, now: u64) -> u64 {
+    fn last_generation(&self, outcome: Outcome, now: u64) -> u64 {
         let in_step = outcome.in_step_from(now);
         if self.limit.is_none_or(|limit| in_step <= limit) { in_step } else { now }
     }

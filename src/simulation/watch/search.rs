@@ -55,7 +55,7 @@ enum Stage {
     },
     Since(Replay),
     /// Goes to where the cycle first closed.
-    Closing(Outcome),
+    FirstClosing(Outcome),
     /// `has_closed` says that the search has left its simulation there.
     Over {
         finding: Finding,
@@ -164,7 +164,8 @@ impl Question {
                     *stage = self.narrowing(replay.outcome, replay.earliest, life.stride());
                 }
             }
-            &mut Stage::Closing(outcome) => {
+            &mut Stage::FirstClosing(outcome) => {
+                // These are that generation's cells, even if `due` chose a later period of the cycle.
                 life.generation = first_closing(outcome);
                 *stage = Stage::Over { finding: Finding::RunEnds(outcome), has_closed: true };
             }
@@ -178,10 +179,12 @@ impl Question {
             Stage::Period { candidates } => self.noticed.checked_add(*candidates.last()?),
             Stage::Since(replay) => replay.visits.keys().next().copied(),
             // A cycle that stays in its place has the same cells in each period, which saves a replay.
-            &Stage::Closing(outcome) if outcome.fate != Fate::Spaceship && now >= outcome.since => {
+            &Stage::FirstClosing(outcome)
+                if outcome.fate != Fate::Spaceship && now >= outcome.since =>
+            {
                 Some(outcome.in_step_from(now))
             }
-            &Stage::Closing(outcome) => Some(first_closing(outcome)),
+            &Stage::FirstClosing(outcome) => Some(first_closing(outcome)),
             Stage::Over { .. } => Some(now),
         }
     }
@@ -206,7 +209,7 @@ impl Question {
         if earliest < outcome.since {
             Stage::Since(Replay::new(outcome, earliest, stride))
         } else if self.goal.ends_at_first_closing && first_closing(outcome) != self.noticed {
-            Stage::Closing(outcome)
+            Stage::FirstClosing(outcome)
         } else {
             Stage::Over { finding: Finding::RunEnds(outcome), has_closed: false }
         }
