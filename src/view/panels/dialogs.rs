@@ -40,7 +40,9 @@ pub(super) fn show(ui: &Ui, workspace: &mut Workspace, files: &mut FileDialog) {
         }
         verdict
     });
-    if shown.inner == Verdict::Stay && !shown.should_close() {
+    // A stray click beside the dialog must not lose what the system's picker is about to say.
+    let is_stray = files.is_picking() && shown.backdrop_response.clicked();
+    if shown.inner == Verdict::Stay && (is_stray || !shown.should_close()) {
         workspace.dialog.get_or_insert(dialog);
     } else {
         ui.data_mut(|data| data.remove::<String>(problem_id));

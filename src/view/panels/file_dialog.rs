@@ -55,6 +55,10 @@ impl FileDialog {
         }
     }
 
+    pub fn is_picking(&self) -> bool {
+        self.picker.is_some()
+    }
+
     fn picked(&mut self, ui: &Ui) -> Poll<Option<PathBuf>> {
         let Some(picker) = &mut self.picker else { return Poll::Pending };
         ui.ctx().request_repaint_after(Duration::from_millis(100));
