@@ -295,14 +295,25 @@ mod x86 {
     ) -> Group<__m512i> {
         seq_macro::seq!(GATE in 0..=255 {
             match gate {
-                #(GATE => unsafe { [
-                    _mm512_ternarylogic_epi64::<GATE>(a[0], b[0], c[0]),
-                    _mm512_ternarylogic_epi64::<GATE>(a[1], b[1], c[1]),
-                    _mm512_ternarylogic_epi64::<GATE>(a[2], b[2], c[2]),
-                    _mm512_ternarylogic_epi64::<GATE>(a[3], b[3], c[3]),
-                ] },)*
+                #(GATE => unsafe { gate_of_each::<GATE>(&a, &b, &c) },)*
             }
         })
+    }
+
+    /// Not forced inline, or an unoptimised build would keep all 256 on its stack and overflow it.
+    #[inline]
+    #[target_feature(enable = "avx512f")]
+    fn gate_of_each<const GATE: i32>(
+        a: &Group<__m512i>,
+        b: &Group<__m512i>,
+        c: &Group<__m512i>,
+    ) -> Group<__m512i> {
+        [
+            _mm512_ternarylogic_epi64::<GATE>(a[0], b[0], c[0]),
+            _mm512_ternarylogic_epi64::<GATE>(a[1], b[1], c[1]),
+            _mm512_ternarylogic_epi64::<GATE>(a[2], b[2], c[2]),
+            _mm512_ternarylogic_epi64::<GATE>(a[3], b[3], c[3]),
+        ]
     }
 }
 
