@@ -37,6 +37,7 @@ remedies! {
     DropPosition: "leave the position out",
     UseCpu: "use the cpu engine",
     DropAdapterOrUseGpu: "name no adapter, or use the gpu engine",
+    NameAnotherAdapter: "name another adapter",
     GiveSizeOrUseGpu: "use a finite grid or the gpu engine",
     ShrinkPicture: "make the scale or the region smaller, or leave the scale out",
     RecordWhileRunning: "record it while it runs, or save one generation as .png",

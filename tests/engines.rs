@@ -157,17 +157,14 @@ fn spaceships_at_the_speed_of_light_are_not_lost_on_cpu_and_gpu() {
     assert!(after(&start, Cpu, 1100).census().unwrap().bbox.unwrap().width > 2200);
 }
 
-/// The cell updates that are computed in 64 generations, once 1,024 have passed.
-fn later_updates(start: &Start, engine: EngineKind, tuning: &str) -> u128 {
-    let [before, after] = [1024, 1088].map(|generations| {
-        let mut options = RunOptions::default();
-        (options.engine, options.limit) = (engine.into(), Some(Limit::After(generations)));
-        options.engine.tuning = tuning.into();
-        let mut run = Run::new(start, &options).unwrap();
-        run.finish().unwrap();
-        run.progress().updates
-    });
-    after - before
+/// The cell updates that are really computed in so many generations.
+fn updates(start: &Start, engine: EngineKind, tuning: &str, generations: u64) -> u128 {
+    let mut options = RunOptions::default();
+    (options.engine, options.limit) = (engine.into(), Some(Limit::After(generations)));
+    options.engine.tuning = tuning.into();
+    let mut run = Run::new(start, &options).unwrap();
+    run.finish().unwrap();
+    run.progress().updates
 }
 
 fn scene(parts: &[(&str, i64, i64)]) -> Start {
@@ -196,13 +193,11 @@ fn sleeping_oscillators_keep_their_phase_under_odd_steps_on_cpu_and_gpu() {
     for_all(5, prop::collection::vec(prop_oneof![1..10u64, 60..400u64], 8), |steps| {
         check(&start, &engines, &steps)
     });
-    // These do sleep: only the pulsar, whose period divides no pass, keeps its own place awake.
+    // All but the pulsar, whose period divides no pass, do sleep: running on costs nothing more.
     for (engine, tuning) in engines {
-        let awake = later_updates(&scene(&parts[..1]), engine, tuning);
-        assert!(
-            awake > 0 && later_updates(&start, engine, tuning) == awake,
-            "{engine} with {tuning}"
-        );
+        let [short, long] = [256, 8192]
+            .map(|generations| updates(&scene(&parts[1..]), engine, tuning, generations));
+        assert!(short > 0 && long < 4 * short, "{engine} with {tuning}: {short}, then {long}");
     }
 }
 

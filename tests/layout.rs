@@ -239,11 +239,7 @@ fn only_the_window_knows_its_toolkit_and_only_the_command_line_its_flags() {
             );
         }
         for text in module.texts.iter().filter(|_| folder != "cli") {
-            // How cargo is to be called is no flag of lifewarp's.
-            assert!(
-                !text.replace("--features", "").split([' ', '"', '`', '(']).any(is_flag),
-                "{address:?} says {text}"
-            );
+            assert!(!text.split([' ', '"', '`', '(']).any(is_flag), "{address:?} says {text}");
         }
     }
 }

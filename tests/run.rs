@@ -60,7 +60,7 @@ fn another_thread_cancels_it_and_the_same_options_go_on() {
     let mut run = Run::new(&soup(), &options).unwrap();
     while run.advance(Duration::ZERO) && run.progress().generation == 0 {}
     let canceller = run.canceller();
-    std::thread::spawn(move || canceller.cancel());
+    std::thread::spawn(move || canceller.cancel()).join().unwrap();
     assert!(run.finish().unwrap().was_cancelled && !folder.path("last.rle").exists());
 
     let reached = run.progress().generation;

@@ -20,6 +20,7 @@ fn flags(remedy: Remedy) -> &'static str {
         Remedy::DropPosition => "drop --at",
         Remedy::UseCpu => "use --engine cpu",
         Remedy::DropAdapterOrUseGpu => "drop --adapter, or use --engine gpu",
+        Remedy::NameAnotherAdapter => "--adapter chooses another",
         Remedy::GiveSizeOrUseGpu => "give --size, or use --engine gpu",
         Remedy::ShrinkPicture => "give a smaller --scale or --region, or leave the scale out",
         Remedy::RecordWhileRunning => {

@@ -9,6 +9,7 @@ use winit::window::Window;
 
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Pending};
+use crate::remedy::Remedy;
 use crate::render::live::{Painter, Style, begin_render, target_texture};
 use crate::render::{Camera, Pixel, write_png};
 
@@ -54,8 +55,9 @@ impl Surface {
             .zip(surface.get_default_config(&gpu.found.adapter, 1, 1));
         let (format, mut config) = config.ok_or_else(|| {
             cannot_show(format_args!(
-                "{} cannot draw on this display; --adapter chooses another",
-                gpu.found.info.name
+                "{} cannot draw on this display; {}",
+                gpu.found.info.name,
+                Remedy::NameAnotherAdapter
             ))
         })?;
         config.format = format;
