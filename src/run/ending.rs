@@ -35,6 +35,7 @@ impl Run {
 
     fn verify_and_save(&mut self, mut summary: Summary) -> Result<Summary> {
         self.check_untouched()?;
+        self.simulation.finish_steps()?;
         if let Some(verifier) = self.verifier.take() {
             summary.verified = Some(verifier.finish(&mut self.simulation)?);
         }

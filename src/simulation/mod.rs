@@ -165,7 +165,7 @@ impl Simulation {
     }
 
     /// Waits until the engine's device has done the steps that it was given.
-    fn finish_steps(&mut self) -> Result<()> {
+    pub(crate) fn finish_steps(&mut self) -> Result<()> {
         if self.meter.is_running() {
             self.built.engine.steps_done()?.wait()?;
             self.meter.stop(Instant::now());
