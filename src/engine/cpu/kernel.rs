@@ -90,14 +90,9 @@ impl Pass<'_> {
             (known $rule:expr) => {
                 sweep!(Known::<{ $rule.even as i32 }, { $rule.odd as i32 }, { $rule.correction as i32 }>)
             };
-            ($logic:expr) => {{
-                let (mut logic, mut y) = ($logic, 0);
-                while y < rows {
-                    Logic::<V, STRANDS>::step(&mut logic, scratch, y);
-                    ahead.fetch_some();
-                    y += V::ROWS;
-                }
-            }};
+            ($logic:expr) => {
+                V::apart(#[inline(always)] || sweep::<V, STRANDS>($logic, scratch, rows, ahead))
+            };
         }
         match self.circuit {
             Circuit::Conway => sweep!(Conway),
@@ -235,6 +230,25 @@ impl Pass<'_> {
     }
 }
 
+/// One generation of the scratch's first `rows`.
+#[inline(always)]
+fn sweep<V: Vector, const STRANDS: usize>(
+    mut logic: impl Logic<V, STRANDS>,
+    scratch: &mut Scratch<STRANDS>,
+    rows: usize,
+    ahead: &mut Lookahead,
+) {
+    // Said here, this spares the loop its bounds checks; and a copy of `ahead` stays in registers.
+    let (rows, mut fetching) = (rows.min(MOST_ROWS + 2 * HALO), *ahead);
+    let mut y = 0;
+    while y < rows {
+        logic.step(scratch, y);
+        fetching.fetch_some();
+        y += V::ROWS;
+    }
+    *ahead = fetching;
+}
+
 /// Kills the cells just beyond a dead edge, after every generation. Whatever grows farther out
 /// cannot cross that line. `top` is the tile's row that lies first in the scratch.
 #[inline(always)]
@@ -267,6 +281,7 @@ fn clear_walls<V: Vector, const STRANDS: usize>(
 
 /// The memory that the next task will need, fetched a little at a time during this one. Without
 /// it, a grid larger than the caches waits for memory and for arithmetic in turn.
+#[derive(Clone, Copy)]
 struct Lookahead {
     source: *const u64,
     target: *const u64,

@@ -93,6 +93,13 @@ pub(super) trait Vector: bytemuck::Pod {
     fn shift_up(self, bits: u32) -> Self;
     fn shift_down(self, bits: u32) -> Self;
 
+    /// Runs `work`, which must be marked `#[inline(always)]`, as a function of its own. Loops that
+    /// share one huge function take its registers from each other, by up to a third of their speed.
+    #[inline(never)]
+    fn apart(work: impl FnOnce()) {
+        work();
+    }
+
     #[inline(always)]
     fn load(words: &[u64], at: usize) -> Self {
         bytemuck::pod_read_unaligned(bytemuck::cast_slice(&words[at..at + Self::ROWS]))
@@ -246,7 +253,22 @@ mod x86 {
 
     use super::{GROUP, Gate, Group, Vector};
 
+    macro_rules! apart_with {
+        ($feature:literal) => {
+            #[inline(always)]
+            fn apart(work: impl FnOnce()) {
+                #[inline(never)]
+                #[target_feature(enable = $feature)]
+                fn enabled(work: impl FnOnce()) {
+                    work();
+                }
+                unsafe { enabled(work) }
+            }
+        };
+    }
+
     impl Vector for __m256i {
+        apart_with!("avx2");
         vector_operations!(
             splat(word) unsafe { _mm256_set1_epi64x(word as i64) };
             (a, b) unsafe { _mm256_and_si256(a, b) }, unsafe { _mm256_or_si256(a, b) }, unsafe { _mm256_xor_si256(a, b) };
@@ -257,6 +279,7 @@ mod x86 {
     impl Vector for __m512i {
         const HAS_THREE_INPUT_GATES: bool = true;
 
+        apart_with!("avx512f");
         vector_operations!(
             splat(word) unsafe { _mm512_set1_epi64(word as i64) };
             (a, b) unsafe { _mm512_and_si512(a, b) }, unsafe { _mm512_or_si512(a, b) }, unsafe { _mm512_xor_si512(a, b) };
