@@ -199,30 +199,50 @@ fn body(reader: &mut Reader<'_>) -> Result<bool> {
     Ok(false)
 }
 
+const LETTER: u8 = 0x10;
+const DIGIT: u8 = 0x20;
+const LIVE: u8 = 0x40;
+
+/// What each byte is to [`short_counts`]. The low four bits are the length of the letter after it.
+/// Comparisons in its place would be compiled to branches, which a soup makes unpredictable.
+const SYMBOLS: [u8; 256] = {
+    let mut symbols = [0; 256];
+    symbols[b'b' as usize] = LETTER | 1;
+    symbols[b'o' as usize] = LETTER | LIVE | 1;
+    let mut digit = 2;
+    while digit <= 9 {
+        symbols[(b'0' + digit) as usize] = DIGIT | digit;
+        digit += 1;
+    }
+    symbols
+};
+
 /// The fast path, for what a soup is made of: `b` and `o` with at most one digit before them.
+#[inline(never)]
 fn short_counts(reader: &mut Reader<'_>, at: &mut Point) -> Result<()> {
     let head = reader.text.head();
     let (mut used, mut words) = (0, [0u32; 64]);
     // `pending` is the word at `position` and the one after it.
     let (mut position, mut length, mut pending) = (0, 1, 0u64);
+    let mut allowed = LETTER | DIGIT;
     // No branch here depends on which of the two letters comes, or whether a digit did.
-    for (index, &symbol) in head.iter().enumerate() {
-        let (is_digit, is_live) = (symbol.wrapping_sub(b'2') < 8, symbol == b'o');
-        if !((is_digit & (length == 1)) | is_live | (symbol == b'b') | (symbol == b'\n'))
-            || position >= 32 * (words.len() - 1)
-        {
-            break;
-        }
-        if symbol == b'\n' {
+    for (index, &byte) in head.iter().enumerate() {
+        let symbol = SYMBOLS[usize::from(byte)];
+        if symbol & allowed == 0 && byte == b'\n' {
             continue;
         }
+        if symbol & allowed == 0 || position >= 32 * (words.len() - 1) {
+            break;
+        }
+        let (is_digit, is_live) = (symbol & DIGIT != 0, symbol & LIVE != 0);
+        allowed = (LETTER | DIGIT) & !(symbol & DIGIT);
         pending |= (u64::from(is_live) << length).saturating_sub(1) << (position % 32);
         words[position / 32] = pending as u32;
         let end = position + std::hint::select_unpredictable(is_digit, 0, length);
         pending >>= (end ^ position) & 32;
         position = end;
         used = std::hint::select_unpredictable(is_digit, used, index + 1);
-        length = std::hint::select_unpredictable(is_digit, usize::from(symbol & 15), 1);
+        length = usize::from(symbol & 15);
     }
     words[position / 32] = pending as u32;
     reader.text.skip(used);
