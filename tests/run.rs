@@ -72,6 +72,23 @@ fn another_thread_cancels_it_and_the_same_options_go_on() {
     assert_holds_generation(folder.path("last.rle"), reached + 7);
 }
 
+#[test]
+fn a_cancelled_run_has_a_row_for_its_last_generation() {
+    for _ in 0..5 {
+        let folder = Folder::new();
+        let options = options(|options| options.stats = Some(folder.path("rows.csv")));
+        let mut run = Run::new(&soup().size(size(2000, 2000)), &options).unwrap();
+        let canceller = run.canceller();
+        // The pause only makes it likely that the cancelling comes in mid-step.
+        std::thread::spawn(move || {
+            std::thread::sleep(Duration::from_millis(20));
+            canceller.cancel();
+        });
+        run.finish().unwrap();
+        assert_eq!(folder.text("rows.csv").lines().count() as u64, run.progress().generation + 2);
+    }
+}
+
 fn settling_soup() -> Start {
     Start::soup(0.3, 5).size(size(400, 300)).topology(Topology::Bounded)
 }

@@ -53,8 +53,7 @@ impl Run {
         let failures = self.save_everything();
         let is_saved =
             failures.is_empty() && (self.checkpoints.is_some() || !self.stills.is_empty());
-        let others =
-            failures.into_iter().filter(|failure| failure.to_string() != error.to_string());
+        let others = failures.into_iter().filter(|failure| !is_same_file(failure, &error));
         self.notices.extend(others.map(Notice::Failure));
 
         let stopped = format!("stopped at generation {}", grouped(self.simulation.generation()));
@@ -80,4 +79,8 @@ impl Run {
         failures.extend(std::mem::take(&mut self.records).finish(&mut self.simulation, end));
         failures
     }
+}
+
+fn is_same_file(one: &Error, other: &Error) -> bool {
+    matches!((one, other), (Error::Write { path: one, .. }, Error::Write { path: other, .. }) if one == other)
 }

@@ -90,9 +90,11 @@ impl Run {
     /// Works for at most about `slice`, and not past generation `target`.
     pub(crate) fn advance_to(&mut self, target: u64, slice: Duration) -> bool {
         if matches!(self.state, State::Going) {
+            // Read first, so that the generation at which it ends has been visited.
+            let is_cancelled = self.canceller.is_cancelled();
             self.state = match self.check_untouched().and_then(|()| self.work(target, slice)) {
                 Ok(Some(stop)) => State::Stopped(stop),
-                Ok(None) if self.canceller.is_cancelled() => State::Cancelled,
+                Ok(None) if is_cancelled => State::Cancelled,
                 Ok(None) => State::Going,
                 Err(error) => State::Failed(error),
             };
