@@ -29,7 +29,7 @@ remedies! {
     GiveSize: "give the grid a size",
     GiveFiniteGrid: "run it on a finite grid",
     GiveLargerSize: "make the grid larger, or use the infinite plane",
-    GiveBothSides: "give both sides a length",
+    GiveBothSides: "give both sides a length, as in :T2000,20",
     LeaveSizeOut: "a sparse pattern needs no size on the infinite plane",
     DropSizeOrGrid: "leave out the size or the grid",
     DropTopologyOrGrid: "leave out the topology or the grid",

@@ -14,7 +14,9 @@ fn flags(remedy: Remedy) -> &'static str {
         Remedy::GiveLargerSize => "give a larger --size, or --topology infinite and no size",
         Remedy::GiveBothSides => "give both sides a length, as with --size 2000x20",
         Remedy::LeaveSizeOut => "a sparse pattern needs no --size on the infinite plane",
-        Remedy::DropSizeOrGrid => "drop --size, or what contradicts it",
+        Remedy::DropSizeOrGrid => {
+            "drop --size, or the --topology or the suffix of --rule that gives this grid"
+        }
         Remedy::DropTopologyOrGrid => "drop --topology, or the suffix of --rule",
         Remedy::PlaceElsewhere => "choose another place with --at",
         Remedy::DropPosition => "drop --at",

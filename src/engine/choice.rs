@@ -81,12 +81,9 @@ pub(super) fn able(wanted: EngineKind, work: &Workload) -> Result<EngineKind> {
     };
     match candidates.iter().find(|(_, abilities)| abilities.cover(work.rule, work.universe)) {
         Some(&(kind, _)) => Ok(kind),
+        // Only the textbook shader has no fellow, and it has every rule.
         None => Err(Error::refusal(
-            format!(
-                "the {wanted} engine cannot run {} on the {}",
-                work.rule,
-                work.universe.describe()
-            ),
+            format!("the {wanted} engine runs finite grids only"),
             Remedy::GiveSizeOrUseGpu,
         )),
     }
