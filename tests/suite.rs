@@ -5,6 +5,7 @@
 mod support;
 
 mod cases;
+mod classics;
 mod command;
 mod engines;
 mod files;
