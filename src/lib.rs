@@ -45,7 +45,7 @@
 
 #![warn(missing_docs)]
 // Some of the core serves only the window. The full build still finds what is really dead.
-#![cfg_attr(not(feature = "window"), allow(dead_code))]
+#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
 
 // The `lifewarp` command's own code. It is no part of the library's interface.
 #[doc(hidden)]
