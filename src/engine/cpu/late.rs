@@ -71,7 +71,7 @@ impl Store for LateStore {
         self.store.clear();
     }
 
-    fn prepare(&mut self, tasks: &[Task]) -> Result<Self::Batch> {
+    fn prepare(&mut self, tasks: Vec<Task>) -> Result<Self::Batch> {
         self.store.prepare(tasks)
     }
 
@@ -102,7 +102,7 @@ impl Store for LateStore {
 
 fn late_engine(universe: Universe, rule: Rule, pipeline: Arc<Pipeline>) -> Box<dyn Engine> {
     let narrow = super::shape(Some("200x128".parse().unwrap()), &Tuning::default());
-    let shape = Shape { longest_pass: 8, round: 16, reach: 48, ..narrow };
+    let shape = Shape { longest_pass: 8, round: 16, reach: 48, spell: 16, ..narrow };
     let store = CpuStore::new(shape, rule, InstructionSet::best(), 1, u64::MAX);
     Box::new(Tiled::new(LateStore { store, pipeline }, universe, rule, false))
 }

@@ -41,6 +41,8 @@ pub(super) fn shape(size: Option<Size>, tuning: &Tuning) -> Shape {
         longest_pass,
         round: longest_pass,
         reach: longest_pass,
+        spell: longest_pass,
+        first_rate: 1e7,
         bytes: 2 * u64::from(height) * (strands * size_of::<u64>()) as u64,
     }
 }

@@ -175,8 +175,8 @@ impl<const STRANDS: usize> Store for CpuStore<STRANDS> {
         self.free.clear();
     }
 
-    fn prepare(&mut self, tasks: &[Task]) -> Result<Vec<Task>> {
-        Ok(tasks.to_vec())
+    fn prepare(&mut self, tasks: Vec<Task>) -> Result<Vec<Task>> {
+        Ok(tasks)
     }
 
     fn submit(&mut self, tasks: &Vec<Task>, passes: Passes) -> Result<Pending<Vec<Activity>>> {

@@ -25,6 +25,8 @@ pub(crate) struct Kernel {
     pub round: u32,
     /// The most generations that one such look vouches for.
     pub reach: u32,
+    pub spell: u32,
+    pub first_rate: f64,
     pub workgroup: u32,
     /// Tiles are cut into shorter strips until there are about this many, to fill the device.
     pub strips: u32,
@@ -50,6 +52,8 @@ impl Kernel {
         tile_rows: 1024,
         round: 128,
         reach: 256,
+        spell: 1024,
+        first_rate: 1e9,
         workgroup: 32,
         strips: 8192,
         unrolls: true,
@@ -66,6 +70,8 @@ impl Kernel {
     const SOFTWARE: Self = Self {
         generations: 32,
         reach: 128,
+        spell: 128,
+        first_rate: 1e7,
         workgroup: 8,
         strips: 8,
         unrolls: false,
@@ -166,6 +172,8 @@ impl Kernel {
             longest_pass: self.generations,
             round: self.round,
             reach: self.reach,
+            spell: self.spell,
+            first_rate: self.first_rate,
             bytes: 2 * TEXEL_BYTES * u64::from(self.lanes * self.tile_rows),
         }
     }

@@ -166,10 +166,10 @@ impl Store for GpuStore {
         self.pages.clear();
     }
 
-    fn prepare(&mut self, tasks: &[Task]) -> Result<Batch> {
+    fn prepare(&mut self, tasks: Vec<Task>) -> Result<Batch> {
         let most_strips = MOST_WORKGROUPS * (self.kernel.workgroup / self.kernel.lanes) as usize;
         let mut dispatches = Vec::new();
-        for group in strips::groups(tasks, &self.kernel, &self.pages) {
+        for group in strips::groups(&tasks, &self.kernel, &self.pages) {
             dispatches.extend(
                 group
                     .strips
@@ -178,7 +178,7 @@ impl Store for GpuStore {
             );
         }
         self.gpu.check()?;
-        Ok(Batch { tasks: tasks.to_vec(), dispatches })
+        Ok(Batch { tasks, dispatches })
     }
 
     fn is_compiled(&self, batch: &Batch, length: u32) -> bool {

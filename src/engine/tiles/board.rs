@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::area::{Area, Awake};
 use super::space::{Space, TileKey};
 use super::store::{Activity, Piece, Shape, Slot, Store, Task, Walls};
 use crate::error::{Error, Result};
@@ -23,11 +24,18 @@ pub(super) struct Tile {
 pub(super) struct Board {
     pub space: Space,
     pub tiles: FxHashMap<TileKey, Tile>,
+    /// Rises whenever a tile is made or given back, which changes its neighbours' tasks.
+    pub edition: u64,
 }
 
 impl Board {
     pub fn new(universe: Universe, shape: Shape) -> Self {
-        Self { space: Space::new(universe, shape), tiles: FxHashMap::default() }
+        Self { space: Space::new(universe, shape), tiles: FxHashMap::default(), edition: 0 }
+    }
+
+    pub fn clear(&mut self) {
+        self.tiles.clear();
+        self.edition += 1;
     }
 
     /// A tile that has been claimed or planned, and not released since.
@@ -35,7 +43,7 @@ impl Board {
         self.tiles.get_mut(&key).expect("a tile lasts from its planning to its survey")
     }
 
-    pub fn task(&self, key: TileKey, bands: u32) -> Task {
+    pub fn task(&self, Awake { key, bands }: Awake) -> Task {
         let Space { shape, columns, rows, .. } = &self.space;
         let (across, down) = (columns.around(key.column), rows.around(key.row));
         let slot_at = |row: Option<i64>, column: Option<i64>| {
@@ -81,14 +89,49 @@ impl Board {
         }
         let mut keys: Vec<TileKey> = parts.keys().copied().collect();
         keys.sort_unstable();
-        self.create(store, &keys)?;
+        self.create(store, keys.iter().copied())?;
         Ok(keys.into_iter().map(|key| self.piece(key, parts[&key])).collect())
     }
 
-    /// Makes sure of these tiles. If memory runs out, none is made.
-    pub fn create(&mut self, store: &mut impl Store, keys: &[TileKey]) -> Result<()> {
-        let missing: Vec<TileKey> =
-            keys.iter().copied().filter(|key| !self.tiles.contains_key(key)).collect();
+    /// Makes sure of these tiles, which are in reading order.
+    pub fn make_area(
+        &mut self,
+        store: &mut impl Store,
+        tiles: Vec<Awake>,
+        is_everything: bool,
+    ) -> Result<Area> {
+        self.create(store, tiles.iter().map(|tile| tile.key))?;
+        let cells = tiles.iter().map(|tile| tile.cells(&self.space)).sum();
+        Ok(Area { edition: self.edition, cells, is_everything, tiles })
+    }
+
+    /// Until it has been surveyed, anything may live where a round has been.
+    pub fn assume_occupied(&mut self, area: &Area) {
+        for awake in &area.tiles {
+            self.tile(awake.key).activity.occupied |= awake.bands;
+        }
+    }
+
+    pub fn release_if_empty(&mut self, store: &mut impl Store, key: TileKey) {
+        let Tile { slot, activity, .. } = *self.tile(key);
+        if activity == Activity::default() {
+            self.tiles.remove(&key);
+            store.release(slot);
+            self.edition += 1;
+        }
+    }
+
+    /// If memory runs out, none is made.
+    fn create(
+        &mut self,
+        store: &mut impl Store,
+        keys: impl Iterator<Item = TileKey>,
+    ) -> Result<()> {
+        let missing: Vec<TileKey> = keys.filter(|key| !self.tiles.contains_key(key)).collect();
+        if missing.is_empty() {
+            return Ok(());
+        }
+        self.edition += 1;
         let slots = store.allocate(missing.len())?;
         self.tiles.extend(
             missing

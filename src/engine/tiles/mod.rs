@@ -16,7 +16,11 @@
 //! That comparison is a *survey*, and a GPU's comes back late. A round need not wait for it: an
 //! older survey will do, with the changes' reach taken over all the generations since. Planning
 //! stops only when that would pass [`Shape::reach`], and then the engine says what to wait for.
+//!
+//! While nearly all of a finite grid is awake, nothing is left out and nothing can go out of date.
+//! So it is computed whole for a *spell* of many rounds, of which only the last is surveyed.
 
+mod area;
 mod board;
 mod planner;
 mod round;
@@ -65,7 +69,7 @@ impl<S: Store> Tiled<S> {
             planner: Planner::new(
                 rule.fills_the_void() || is_sleepless && universe.size().is_some(),
             ),
-            queue: Queue::new(1e7),
+            queue: Queue::new(store.shape().first_rate),
             round: None,
             board,
             store,
@@ -95,13 +99,16 @@ impl<S: Store> Tiled<S> {
     }
 
     /// Gives up the round in progress and the surveys to come, which would be out of date after
-    /// an edit or a step too short for its passes.
+    /// an edit or a step too short for its passes. A spell that has neither goes on.
     fn break_off(&mut self) -> Result<()> {
         self.collect()?;
-        self.queue.forgo_findings();
-        self.planner.forgo_surveys(&mut self.board);
-        if let Some(round) = self.round.take().filter(|round| !round.is_over()) {
-            self.planner.abandon(&mut self.board, &round.plan, round.passes_done > 0);
+        let unfinished = self.round.take_if(|round| !round.is_over());
+        if unfinished.is_some() || self.planner.awaits_survey() {
+            self.queue.forgo_findings();
+            self.planner.forgo_surveys(&mut self.board);
+        }
+        if let Some(round) = unfinished {
+            self.planner.abandon(&mut self.board, &round.plan.area, round.passes_done > 0);
         }
         Ok(())
     }
@@ -164,9 +171,9 @@ impl<S: Store> Engine for Tiled<S> {
             }
         };
         let round = self.round.insert(round);
-        let advance = round.submit(&mut self.store, &mut self.queue, limit, effort)?;
+        let advance = round.submit(&self.board, &mut self.store, &mut self.queue, limit, effort)?;
         if round.is_over() {
-            self.planner.await_survey(round.plan.clone());
+            self.planner.note_submitted(round.plan.clone());
         }
         Ok(advance)
     }
@@ -212,7 +219,7 @@ impl<S: Store> Engine for Tiled<S> {
         self.round = None;
         self.queue.forgo_findings();
         self.planner.clear();
-        self.board.tiles.clear();
+        self.board.clear();
         self.store.clear();
         Ok(())
     }

@@ -6,43 +6,42 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::area::{Area, Awake, all_bands};
 use super::board::{Board, Tile};
 use super::space::{Space, TileKey};
-use super::store::{Activity, Shape, Store, Task, rows_of};
+use super::store::{Activity, Shape, Store, rows_of};
 use crate::error::Result;
 use crate::life::Rect;
 
-/// While a whole finite grid is awake, it is checked for sleep only this often.
-const LONGEST_ROUND: u64 = 1024;
+/// Spells grow to this many generations, or to four times the first if that is more.
+const LONGEST_SPELL: u64 = 1024;
 
 /// One round: which bands it computes, and in how many passes.
+#[derive(Clone)]
 pub(super) struct Plan {
-    keys: Vec<TileKey>,
-    pub tasks: Vec<Task>,
-    /// The cells in those tasks.
-    pub cells: u64,
+    pub area: Arc<Area>,
     pub length: u32,
     pub passes: u64,
     pub is_surveyed: bool,
-    is_everything: bool,
 }
 
-impl Plan {
-    fn generations(&self) -> u64 {
-        self.passes * u64::from(self.length)
-    }
-
-    fn bands(&self) -> impl Iterator<Item = (TileKey, u32)> {
-        self.keys.iter().zip(&self.tasks).map(|(&key, task)| (key, task.bands))
-    }
+/// One round, or the rounds of one spell: all that lies between two surveys.
+struct Stint {
+    /// The last of them.
+    plan: Plan,
+    generations: u64,
 }
 
 pub(super) struct Planner {
     /// Every tile with a changed or a spoiled band. Planning never visits a sleeping tile.
     restless: Vec<TileKey>,
     lag: u32,
-    /// The rounds since the last survey, oldest first. They are submitted, and their surveys are to come.
-    unsurveyed: VecDeque<Arc<Plan>>,
+    /// What has been submitted since the last survey, oldest first.
+    unsurveyed: VecDeque<Stint>,
+    /// All of a finite grid, kept because listing a huge one takes long.
+    everything: Option<Arc<Area>>,
+    /// The generations until the spell in progress ends.
+    spell_left: u64,
     /// For how many generations on end the surveyed rounds were of the whole grid.
     awake_for: u64,
     /// Under a B0 rule empty space is not still, so nothing may be left out.
@@ -55,6 +54,8 @@ impl Planner {
             restless: Vec::new(),
             lag: 1,
             unsurveyed: VecDeque::new(),
+            everything: None,
+            spell_left: 0,
             awake_for: 0,
             never_sleeps,
         }
@@ -74,66 +75,85 @@ impl Planner {
         length: u32,
         most_passes: u64,
     ) -> Result<Option<Plan>> {
-        let passes_in = |generations: u64| (generations / u64::from(length)).clamp(1, most_passes);
-        let mut passes = passes_in(board.space.shape.round.into());
-        let (awake, is_everything) = match self.scope(board, length, passes * u64::from(length)) {
-            Scope::Unknown => return Ok(None),
-            Scope::Bands(awake) => (awake, false),
-            Scope::Everything(whole) => (all_bands(&board.space, whole), true),
-        };
-        if awake.is_empty() {
-            passes = most_passes;
-        } else if is_everything {
-            // Nothing can arrive from outside the plan, so it holds for any number of passes.
-            let unchecked = if self.never_sleeps { u64::MAX } else { 4 * self.awake_for };
-            passes = passes.max(passes_in(unchecked.min(LONGEST_ROUND)));
-        }
+        let passes = u64::from(board.space.shape.round / length).clamp(1, most_passes);
+        Ok(match self.scope(board, length, passes * u64::from(length)) {
+            Scope::Unknown => None,
+            Scope::Everything(whole) => {
+                Some(self.plan_everything(board, store, whole, length, most_passes)?)
+            }
+            Scope::Bands(tiles) => {
+                let area = Arc::new(board.make_area(store, tiles, false)?);
+                board.assume_occupied(&area);
+                let is_surveyed = !area.tiles.is_empty();
+                let passes = if is_surveyed { passes } else { most_passes };
+                Some(Plan { area, length, passes, is_surveyed })
+            }
+        })
+    }
 
-        let keys: Vec<TileKey> = awake.iter().map(|&(key, _)| key).collect();
-        board.create(store, &keys)?;
-        for &(key, bands) in &awake {
-            board.tile(key).activity.occupied |= bands;
+    /// Begins a spell, or goes on with one.
+    fn plan_everything(
+        &mut self,
+        board: &mut Board,
+        store: &mut impl Store,
+        whole: Rect,
+        length: u32,
+        most_passes: u64,
+    ) -> Result<Plan> {
+        let area = match self.everything.take().filter(|area| area.edition == board.edition) {
+            Some(area) => area,
+            None => Arc::new(board.make_area(store, all_bands(&board.space, whole), true)?),
+        };
+        self.everything = Some(area.clone());
+        if self.spell_left == 0 {
+            board.assume_occupied(&area);
+            let shortest = u64::from(board.space.shape.spell);
+            let wanted = if self.never_sleeps { u64::MAX } else { 4 * self.awake_for };
+            self.spell_left = wanted.clamp(shortest, LONGEST_SPELL.max(4 * shortest));
         }
-        Ok(Some(Plan {
-            tasks: awake.iter().map(|&(key, bands)| board.task(key, bands)).collect(),
-            cells: cells_in(&board.space, &awake),
-            is_surveyed: !self.never_sleeps && !keys.is_empty(),
-            keys,
-            length,
-            passes,
-            is_everything,
-        }))
+        let passes = self.spell_left.div_ceil(length.into()).min(most_passes);
+        self.spell_left = self.spell_left.saturating_sub(passes * u64::from(length));
+        Ok(Plan { area, length, passes, is_surveyed: self.spell_left == 0 && !self.never_sleeps })
     }
 
     /// What a round of this many `generations`, in passes of `length`, has to compute.
     fn scope(&mut self, board: &mut Board, length: u32, generations: u64) -> Scope {
         let whole = board.space.whole();
-        if let Some(whole) = whole.filter(|_| self.never_sleeps) {
+        if let Some(whole) = whole.filter(|_| self.never_sleeps || self.spell_left > 0) {
             return Scope::Everything(whole);
         }
         // The newest survey has to vouch for the rounds still in flight, and for this one.
-        let in_flight: u64 = self.unsurveyed.iter().map(|plan| plan.generations()).sum();
+        let in_flight: u64 = self.unsurveyed.iter().map(|stint| stint.generations).sum();
         let (reach, most) = (in_flight + generations, u64::from(board.space.shape.reach));
-        let is_too_old = reach > most;
-        if let Some(last) = self.unsurveyed.back() {
-            let changes_phase = !length.is_multiple_of(last.length);
-            // After a round of everything, another is safe however old the survey.
-            if changes_phase || (is_too_old && !last.is_everything) {
+        let last = self.unsurveyed.back().map(|stint| &stint.plan);
+        // After a spell only another is safe, but that is so however old the survey.
+        let follows_spell = last.is_some_and(|last| last.area.is_everything);
+        if let Some(last) = last {
+            if !follows_spell && (reach > most || !length.is_multiple_of(last.length)) {
                 return Scope::Unknown;
             }
         } else if !length.is_multiple_of(self.lag) {
             self.wake_all(board);
         }
 
-        let awake = self.reached(board, reach.min(most) as u32);
-        let cells = u128::from(cells_in(&board.space, &awake));
         // Leaving out the last few rows would save less than short rounds cost.
-        if let Some(whole) = whole.filter(|whole| cells >= whole.area() - whole.area() / 8) {
+        let nearly_all =
+            |cells: u64| whole.filter(|whole| 8 * u128::from(cells) >= 7 * whole.area());
+        if let Some(whole) = whole.and_then(|_| nearly_all(self.changed_cells(board))) {
+            return Scope::Everything(whole);
+        }
+        let awake = self.reached(board, reach.min(most) as u32);
+        if let Some(whole) = nearly_all(awake.iter().map(|tile| tile.cells(&board.space)).sum()) {
             return Scope::Everything(whole);
         }
         // A round of nothing skips any number of generations, which no late survey could follow.
         let would_skip_ahead = awake.is_empty() && !self.unsurveyed.is_empty();
-        if is_too_old || would_skip_ahead { Scope::Unknown } else { Scope::Bands(awake) }
+        if follows_spell || would_skip_ahead { Scope::Unknown } else { Scope::Bands(awake) }
+    }
+
+    fn changed_cells(&self, board: &Board) -> u64 {
+        let changed = |&key: &TileKey| Awake { key, bands: board.tiles[&key].activity.changed };
+        self.restless.iter().map(|key| changed(key).cells(&board.space)).sum()
     }
 
     fn wake_all(&mut self, board: &mut Board) {
@@ -145,7 +165,7 @@ impl Planner {
     }
 
     /// The bands that a change can get to within `reach` generations, by tile in reading order.
-    fn reached(&self, board: &Board, reach: u32) -> Vec<(TileKey, u32)> {
+    fn reached(&self, board: &Board, reach: u32) -> Vec<Awake> {
         let Space { shape, columns, rows, .. } = &board.space;
         let mut awake: FxHashMap<TileKey, u32> = FxHashMap::default();
         awake.reserve(2 * self.restless.len());
@@ -172,16 +192,26 @@ impl Planner {
                 }
             }
         }
-        let mut awake: Vec<_> = awake.into_iter().collect();
+        let mut awake: Vec<_> =
+            awake.into_iter().map(|(key, bands)| Awake { key, bands }).collect();
         awake.sort_unstable();
         awake
     }
 
     /// Notes a round whose last pass has been submitted.
-    pub fn await_survey(&mut self, plan: Arc<Plan>) {
-        if plan.is_surveyed {
-            self.unsurveyed.push_back(plan);
+    pub fn note_submitted(&mut self, plan: Plan) {
+        if self.never_sleeps || plan.area.tiles.is_empty() {
+            return;
         }
+        let earlier = self.unsurveyed.pop_back_if(|stint| !stint.plan.is_surveyed);
+        let generations =
+            earlier.map_or(0, |stint| stint.generations) + plan.passes * u64::from(plan.length);
+        self.unsurveyed.push_back(Stint { plan, generations });
+    }
+
+    /// Whether a survey has been submitted, and not yet taken.
+    pub fn awaits_survey(&self) -> bool {
+        self.unsurveyed.front().is_some_and(|stint| stint.plan.is_surveyed)
     }
 
     /// Takes each whole survey from the front of `found`. No round may be half submitted.
@@ -191,26 +221,25 @@ impl Planner {
         store: &mut impl Store,
         found: &mut Vec<Activity>,
     ) {
-        while let Some(plan) = self.unsurveyed.pop_front_if(|plan| plan.tasks.len() <= found.len())
+        while let Some(stint) =
+            self.unsurveyed.pop_front_if(|stint| stint.plan.area.tiles.len() <= found.len())
         {
-            self.settle(board, &plan, found.drain(..plan.tasks.len()));
-            for &key in &plan.keys {
-                let Tile { slot, activity, .. } = *board.tile(key);
-                if activity == Activity::default() {
-                    board.tiles.remove(&key);
-                    store.release(slot);
-                }
+            let tiles = &stint.plan.area.tiles;
+            self.settle(board, &stint, found.drain(..tiles.len()));
+            for tile in tiles {
+                board.release_if_empty(store, tile.key);
             }
         }
     }
 
-    /// Puts what a round's last pass found in place of all that was known before.
-    fn settle(&mut self, board: &mut Board, plan: &Plan, survey: impl Iterator<Item = Activity>) {
-        self.lag = plan.length;
-        self.awake_for = if plan.is_everything { self.awake_for + plan.generations() } else { 0 };
+    /// Puts what a stint's last pass found in place of all that was known before.
+    fn settle(&mut self, board: &mut Board, stint: &Stint, survey: impl Iterator<Item = Activity>) {
+        let area = &stint.plan.area;
+        self.lag = stint.plan.length;
+        self.awake_for = if area.is_everything { self.awake_for + stint.generations } else { 0 };
         // A tile that was restless is in the plan, and so is surveyed afresh.
         self.restless.clear();
-        for ((key, bands), found) in plan.bands().zip(survey) {
+        for (&Awake { key, bands }, found) in area.tiles.iter().zip(survey) {
             let tile = board.tile(key);
             let occupied = tile.activity.occupied & !bands | found.occupied;
             (tile.activity, tile.spoiled) = (Activity { occupied, ..found }, 0);
@@ -218,21 +247,22 @@ impl Planner {
                 self.restless.push(key);
             }
         }
-        for (key, bands) in self.unsurveyed.iter().flat_map(|later| later.bands()) {
-            board.tile(key).activity.occupied |= bands;
+        for later in &self.unsurveyed {
+            board.assume_occupied(&later.plan.area);
         }
     }
 
     /// Does without the surveys that are still to come, by assuming the worst of their rounds.
     pub fn forgo_surveys(&mut self, board: &mut Board) {
-        for plan in std::mem::take(&mut self.unsurveyed) {
-            self.abandon(board, &plan, true);
+        self.spell_left = 0;
+        for stint in std::mem::take(&mut self.unsurveyed) {
+            self.abandon(board, &stint.plan.area, true);
         }
     }
 
     /// Assumes the worst of a round that will have no survey. `advanced` says if a pass was finished.
-    pub fn abandon(&mut self, board: &mut Board, plan: &Plan, advanced: bool) {
-        for (key, bands) in plan.bands() {
+    pub fn abandon(&mut self, board: &mut Board, area: &Area, advanced: bool) {
+        for &Awake { key, bands } in &area.tiles {
             let tile = board.tile(key);
             self.list(key, tile);
             tile.spoiled |= bands;
@@ -272,23 +302,8 @@ impl Planner {
 enum Scope {
     /// It depends on a survey that is still to come.
     Unknown,
-    Bands(Vec<(TileKey, u32)>),
+    Bands(Vec<Awake>),
     Everything(Rect),
-}
-
-fn all_bands(space: &Space, whole: Rect) -> Vec<(TileKey, u32)> {
-    let bands = |key: TileKey| space.shape.bands_of(0..space.rows.length(key.row));
-    space.under(whole).keys().map(|key| (key, bands(key))).collect()
-}
-
-fn cells_in(space: &Space, awake: &[(TileKey, u32)]) -> u64 {
-    let cells = |&(key, bands): &(TileKey, u32)| {
-        let rect = space.rect(key);
-        let rows: usize =
-            rows_of(bands, space.shape.band, rect.height as u32).map(|rows| rows.len()).sum();
-        rows as u64 * rect.width
-    };
-    awake.iter().map(cells).sum()
 }
 
 /// The bands of a tile of this `height` within `reach` of some rows, which count from its row `top`.

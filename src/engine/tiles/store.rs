@@ -26,6 +26,10 @@ pub(crate) struct Shape {
     /// The most generations that one survey can vouch for. At twice `round`, a round can be
     /// planned while the one before it is still being computed.
     pub reach: u32,
+    /// The generations in the first spell.
+    pub spell: u32,
+    /// The rows that it is taken to advance by a generation in a second, until that is measured.
+    pub first_rate: f64,
     /// What one tile takes, in both buffers.
     pub bytes: u64,
 }
@@ -188,7 +192,7 @@ pub(crate) trait Store: Send {
         0
     }
 
-    fn prepare(&mut self, tasks: &[Task]) -> Result<Self::Batch>;
+    fn prepare(&mut self, tasks: Vec<Task>) -> Result<Self::Batch>;
 
     /// Whether passes of this length over `batch` can do without [`Self::compile`].
     fn is_compiled(&self, _batch: &Self::Batch, _length: u32) -> bool {
