@@ -5,21 +5,24 @@ fn majority(a: vec4u, b: vec4u, c: vec4u) -> vec4u {
     return (a & b) | ((a ^ b) & c);
 }
 
-fn advance(above: vec4u, row: vec4u, below: vec4u) -> vec4u {
-    let own_ones = above ^ below ^ row;
-    let own_twos = majority(above, below, row);
-    let side_ones = sides(own_ones);
-    let side_twos = sides(own_twos);
+fn sum_of(trio: Trio) -> Sum {
+    return Sum(trio.before ^ trio.after ^ trio.middle, majority(trio.before, trio.after, trio.middle));
+}
+
+// The next state of a trio's middle, given the sums of the trios on its two sides.
+fn lives(trio: Trio, one: Sum, other: Sum) -> vec4u {
+    let own = sum_of(trio);
+    let cell = trio.middle;
 
     // The sum of the block of nine.
-    let ones = side_ones.west ^ side_ones.east ^ own_ones;
-    let carry = majority(side_ones.west, side_ones.east, own_ones);
-    let low_twos = side_twos.west ^ side_twos.east ^ own_twos;
-    let high_twos = majority(side_twos.west, side_twos.east, own_twos);
+    let ones = one.ones ^ other.ones ^ own.ones;
+    let carry = majority(one.ones, other.ones, own.ones);
+    let low_twos = one.twos ^ other.twos ^ own.twos;
+    let high_twos = majority(one.twos, other.twos, own.twos);
     let twos = carry ^ low_twos;
     let fours = high_twos ^ (carry & low_twos);
     let eights = high_twos & ~fours;
 
-    let below_eight = (ones & odd(fours, twos, row)) | (~ones & even(fours, twos, row));
-    return below_eight ^ correction(eights, ones, row);
+    let below_eight = (ones & odd(fours, twos, cell)) | (~ones & even(fours, twos, cell));
+    return below_eight ^ correction(eights, ones, cell);
 }

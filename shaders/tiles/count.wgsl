@@ -1,4 +1,4 @@
-// density.wgsl's `count` for the packed engine. step.wgsl explains the layout of a tile.
+// density.wgsl's `count` for the packed engine. strip.wgsl explains the layout of a tile.
 
 // The live cells of four blocks, which start at the columns `edges`; the last stops at `end`.
 fn count(place: u32, edges: vec4i, end: i32, rows: vec2i, is_single: bool) -> vec4u {
@@ -13,17 +13,12 @@ fn count(place: u32, edges: vec4i, end: i32, rows: vec2i, is_single: bool) -> ve
         for (var y = rows.x; y < rows.y; y++) {
             let cells = textureLoad(current, texel_at(place + u32(y) * ROW_STEP + u32(lane)), 0);
             found += vec4u(
-                ones(cells & first),
-                ones(cells & below_2 & ~below_1),
-                ones(cells & below_3 & ~below_2),
-                ones(cells & last),
+                live_in(cells & first),
+                live_in(cells & below_2 & ~below_1),
+                live_in(cells & below_3 & ~below_2),
+                live_in(cells & last),
             );
         }
     }
     return found;
-}
-
-fn ones(bits: vec4u) -> u32 {
-    let each = countOneBits(bits);
-    return each.x + each.y + each.z + each.w;
 }

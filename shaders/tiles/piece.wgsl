@@ -1,5 +1,5 @@
 // What the kernels that visit pieces of tiles share: one workgroup takes one piece, and its
-// invocations take the rows in turn. step.wgsl explains the layout of a tile.
+// invocations take the rows in turn. strip.wgsl explains the layout of a tile.
 
 // Twin of `PieceRecord` in src/engine/gpu/pieces.rs.
 struct Piece {

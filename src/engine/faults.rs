@@ -90,6 +90,14 @@ impl Engine for Faulty {
         self.engine.steps_done()
     }
 
+    fn count_populations(&mut self, is_wanted: bool) -> Result<bool> {
+        self.engine.count_populations(is_wanted)
+    }
+
+    fn populations(&mut self) -> Result<Vec<u64>> {
+        self.engine.populations()
+    }
+
     fn reserve(&mut self, cells: &Cells) -> Result<()> {
         self.engine.reserve(cells)
     }

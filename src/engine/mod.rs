@@ -37,6 +37,9 @@ use crate::life::{Cells, Census, Point, Rect, Soup, Tally};
 /// Large regions pass through the host in *slabs* of whole rows, of about this many cells.
 pub(crate) const SLAB_CELLS: u64 = 1 << 24;
 
+/// Sleep would let a step be of any length, but each counted generation takes memory.
+pub(crate) const MOST_COUNTED: u64 = 1 << 16;
+
 /// What one call of [`Engine::advance`] did.
 pub(crate) enum Advance {
     /// It began some work, which may complete no generation. `updates` are the cells really
@@ -79,6 +82,17 @@ pub(crate) trait Engine: Send {
     /// Ready once all that [`Self::advance`] has begun is done.
     fn steps_done(&mut self) -> Result<Pending<()>> {
         Ok(Pending::ready(()))
+    }
+
+    /// Has steps count each generation as they make it, or no longer. It says whether they will.
+    fn count_populations(&mut self, _is_wanted: bool) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// The populations that steps have counted since the last call, in order. Once the steps are
+    /// done, none is still to come. A step is at most [`MOST_COUNTED`] generations meanwhile.
+    fn populations(&mut self) -> Result<Vec<u64>> {
+        Ok(Vec::new())
     }
 
     /// Makes sure of the memory for `cells`, so that writing them cannot fail halfway for want of it.

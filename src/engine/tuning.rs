@@ -6,7 +6,7 @@
 use std::str::FromStr;
 
 use super::cpu::vector::InstructionSet;
-use super::gpu::{Exchange, Gates, Layout};
+use super::gpu::{Exchange, Gates, Layout, Method};
 use crate::error::{Error, Result, quoted};
 
 #[derive(Clone, Debug, Default)]
@@ -14,7 +14,7 @@ pub(crate) struct Tuning {
     pub instructions: Option<InstructionSet>,
     pub tile_rows: Option<u32>,
     pub generations: Option<u32>,
-    pub strips: Option<u32>,
+    pub method: Option<Method>,
     pub workgroup: Option<u32>,
     pub exchange: Option<Exchange>,
     pub gates: Option<Gates>,
@@ -42,7 +42,8 @@ impl Tuning {
             }
             ("tile-rows", _) => self.tile_rows = Some(power_of_two(64, 2048)?),
             ("generations", _) => self.generations = Some(number(1, 32)?),
-            ("strips", _) => self.strips = Some(number(1, 1 << 20)?),
+            ("strips", _) => self.method = Some(Method::Walk { strips: number(1, 1 << 20)? }),
+            ("sheet", _) => self.method = Some(Method::Sheet { rows: number(1, 28)? }),
             ("workgroup", _) => self.workgroup = Some(power_of_two(8, 256)?),
             ("exchange", "subgroup") => self.exchange = Some(Exchange::Subgroup),
             ("exchange", "workgroup") => self.exchange = Some(Exchange::Workgroup),

@@ -2,9 +2,13 @@
 
 use std::sync::OnceLock;
 
+use super::vulkan;
 use crate::error::{Error, Result, quoted};
 use crate::platform::memory;
 use crate::remedy::Remedy;
+
+const NVIDIA: u32 = 0x10de;
+const INTEL: u32 = 0x8086;
 
 /// An adapter that can run the kernels, not yet opened.
 #[derive(Clone)]
@@ -12,6 +16,7 @@ pub(crate) struct Found {
     pub instance: wgpu::Instance,
     pub adapter: wgpu::Adapter,
     pub info: wgpu::AdapterInfo,
+    pub known_units: Option<u32>,
 }
 
 impl Found {
@@ -23,33 +28,29 @@ impl Found {
         matches!(self.info.device_type, wgpu::DeviceType::Cpu | wgpu::DeviceType::IntegratedGpu)
     }
 
+    /// Whether any function of three bits is one instruction. Intel's have that from Xe-HP on,
+    /// all of which are sold as Arc or for data centres.
+    pub fn has_three_input_gates(&self) -> bool {
+        let is_new = ["Arc", "Data Center"].iter().any(|line| self.info.name.contains(line));
+        self.info.vendor == NVIDIA || self.info.vendor == INTEL && is_new
+    }
+
+    /// Its multiprocessors or compute units, or those of a middling GPU of its kind.
+    pub fn units(&self) -> u32 {
+        self.known_units.unwrap_or(match self.info.device_type {
+            wgpu::DeviceType::Cpu => 2,
+            wgpu::DeviceType::IntegratedGpu => 12,
+            _ => 48,
+        })
+    }
+
     /// What its textures may take, if that can be known without trying.
     pub fn memory(&self) -> Option<u64> {
         if self.uses_host_memory() {
             return Some(memory::budget());
         }
         // The driver and the desktop need some too.
-        self.largest_heap().map(|heap| heap.saturating_sub(heap / 32 + (256 << 20)))
-    }
-
-    #[cfg(any(windows, target_os = "linux"))]
-    fn largest_heap(&self) -> Option<u64> {
-        const DEVICE_LOCAL: u32 = 1;
-        // SAFETY: this only reads properties, from handles that `self.adapter` keeps alive.
-        let properties = unsafe {
-            let vulkan = self.adapter.as_hal::<wgpu::hal::api::Vulkan>()?;
-            vulkan
-                .shared_instance()
-                .raw_instance()
-                .get_physical_device_memory_properties(vulkan.raw_physical_device())
-        };
-        let heaps = properties.memory_heaps_as_slice().iter();
-        heaps.filter(|heap| heap.flags.as_raw() & DEVICE_LOCAL != 0).map(|heap| heap.size).max()
-    }
-
-    #[cfg(not(any(windows, target_os = "linux")))]
-    fn largest_heap(&self) -> Option<u64> {
-        None
+        vulkan::largest_heap(&self.adapter).map(|heap| heap.saturating_sub(heap / 32 + (256 << 20)))
     }
 }
 
@@ -75,6 +76,7 @@ pub(crate) fn all() -> &'static [Found] {
                 .map(|adapter| Found {
                     instance: instance.clone(),
                     info: adapter.get_info(),
+                    known_units: vulkan::units(&adapter),
                     adapter,
                 })
                 .collect();

@@ -115,22 +115,23 @@ impl Gpu {
         }
     }
 
-    /// The pipeline for this source, whose entry point is `main`.
+    /// The pipeline for this source, whose entry point is `main`. With no `groups`, they are
+    /// taken from the source.
     pub fn pipeline(
         &self,
         label: &str,
         source: &str,
-        layout: Option<&wgpu::BindGroupLayout>,
+        groups: &[Option<&wgpu::BindGroupLayout>],
     ) -> wgpu::ComputePipeline {
         let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(pipeline) = pipelines.get(source) {
             return pipeline.clone();
         }
         let module = self.module(label, source);
-        let layout = layout.map(|group| {
+        let layout = (!groups.is_empty()).then(|| {
             self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 label: Some(label),
-                bind_group_layouts: &[Some(group)],
+                bind_group_layouts: groups,
                 immediate_size: 0,
             })
         });
@@ -147,6 +148,20 @@ impl Gpu {
         });
         pipelines.insert(source.to_owned(), pipeline.clone());
         pipeline
+    }
+
+    /// A group of these bindings in order, for compute shaders.
+    pub fn layout(
+        &self,
+        label: &str,
+        types: impl IntoIterator<Item = wgpu::BindingType>,
+    ) -> wgpu::BindGroupLayout {
+        let visibility = wgpu::ShaderStages::COMPUTE;
+        let entry =
+            |(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+        let entries: Vec<_> = (0..).zip(types).map(entry).collect();
+        let descriptor = wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries };
+        self.device.create_bind_group_layout(&descriptor)
     }
 
     /// Binds `resources` in order, from binding 0.
@@ -176,7 +191,7 @@ impl Gpu {
         resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
         [across, down, deep]: [u32; 3],
     ) {
-        let pipeline = self.pipeline(label, source, None);
+        let pipeline = self.pipeline(label, source, &[]);
         let mut pass = begin_compute(encoder, label);
         pass.set_pipeline(&pipeline);
         pass.set_bind_group(
@@ -199,7 +214,8 @@ impl Gpu {
 
     /// Zeros for a kernel to write its results over.
     pub fn results(&self, label: &str, words: usize) -> wgpu::Buffer {
-        self.buffer(label, 4 * words, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC)
+        use wgpu::BufferUsages as Usage;
+        self.buffer(label, 4 * words, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST)
     }
 
     pub fn upload<T: bytemuck::Pod>(

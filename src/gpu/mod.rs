@@ -10,6 +10,7 @@ mod health;
 mod pending;
 mod staging;
 mod ticket;
+mod vulkan;
 
 pub(crate) use adapter::{Found, all, find};
 pub(crate) use device::{Gpu, begin_compute, cell_texture};

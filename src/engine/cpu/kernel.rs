@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::history::{BandHistory, own_cells};
 use super::layout::{HALO, LINE, MOST_ROWS, SCRATCH_ROWS, Scratch, strand_mask};
 use super::logic::{AnyCounts, Conway, Diagram, Known, Logic};
 use super::tile::TileData;
@@ -15,6 +16,9 @@ pub(super) struct Chore<'a> {
     pub task: &'a Task,
     pub next: TileData,
     pub activity: Activity,
+    /// The tile's own, if the pass is counted.
+    pub history: Option<Box<BandHistory>>,
+    pub populations: [u64; HALO],
 }
 
 /// What all the chores of one pass share.
@@ -31,7 +35,7 @@ pub(super) struct Pass<'a> {
 impl Pass<'_> {
     pub fn run<const STRANDS: usize>(&self, chores: &mut [Chore<'_>]) {
         #[cfg(target_arch = "x86_64")]
-        #[target_feature(enable = "avx512f")]
+        #[target_feature(enable = "avx512bw")]
         fn avx512<const STRANDS: usize>(pass: &Pass<'_>, chores: &mut [Chore<'_>]) {
             pass.run_on::<std::arch::x86_64::__m512i, STRANDS>(chores);
         }
@@ -58,6 +62,7 @@ impl Pass<'_> {
         let mut wires = Vec::new();
         while let Some(chore) = chores.split_off_first_mut() {
             let mut ahead = self.lookahead::<STRANDS>(chores.first());
+            let masks = chore.history.as_ref().map(|_| own_cells::<STRANDS>(chore.task));
             for rows in chore.task.rows() {
                 let rows = rows.start as usize..rows.end as usize;
                 self.gather::<V, STRANDS>(chore.task, &rows, scratch);
@@ -72,8 +77,28 @@ impl Pass<'_> {
                         count,
                         scratch,
                     );
+                    if let Some((history, masks)) = chore.history.as_mut().zip(masks.as_ref()) {
+                        V::apart(
+                            #[inline(always)]
+                            || {
+                                history.count::<V, STRANDS>(
+                                    generation - 1,
+                                    &rows,
+                                    scratch,
+                                    margin,
+                                    masks,
+                                )
+                            },
+                        );
+                    }
                 }
                 self.scatter::<V, STRANDS>(chore, &rows, scratch);
+            }
+            if let Some(history) = &mut chore.history {
+                history.shorten(self.length);
+                history.add_to(&mut chore.populations[..self.length], chore.task.bands);
+                // A spark that is gone by the end of each pass must keep its tile, and so its history.
+                chore.activity.occupied |= history.ever_occupied() & chore.task.bands;
             }
         }
     }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::store::CpuStore;
 use super::vector::InstructionSet;
 use crate::engine::queue::MOST_IN_FLIGHT;
-use crate::engine::tiles::{Activity, Passes, Piece, Shape, Slot, Store, Task, Tiled};
+use crate::engine::tiles::{Findings, Passes, Piece, Shape, Slot, Store, Task, Tiled};
 use crate::engine::tuning::Tuning;
 use crate::engine::{Advance, Density, Engine};
 use crate::error::Result;
@@ -48,11 +48,16 @@ struct LateStore {
 impl Store for LateStore {
     type Batch = <CpuStore<4> as Store>::Batch;
 
-    fn submit(&mut self, batch: &Self::Batch, passes: Passes) -> Result<Pending<Vec<Activity>>> {
-        let (survey, pipeline) = (self.store.submit(batch, passes)?, self.pipeline.clone());
+    fn submit(&mut self, batch: &mut Self::Batch, passes: Passes) -> Result<Findings> {
+        let Findings { survey, populations } = self.store.submit(batch, passes)?;
+        let pipeline = &self.pipeline;
         let number = pipeline.submitted.fetch_add(1, Relaxed) + 1;
         pipeline.most_in_flight.fetch_max(number - pipeline.done.load(Relaxed), Relaxed);
-        Ok(Pending::after(Cue { pipeline, number }, || survey.wait()))
+        let cue = || Cue { pipeline: pipeline.clone(), number };
+        Ok(Findings {
+            survey: Pending::after(cue(), || survey.wait()),
+            populations: Pending::after(cue(), || populations.wait()),
+        })
     }
 
     fn shape(&self) -> Shape {

@@ -1,6 +1,7 @@
 //! The `cpu` engine: tiles in main memory, advanced by a bit-sliced vector kernel.
 
 mod counting;
+mod history;
 mod kernel;
 mod late;
 mod layout;

@@ -1,6 +1,7 @@
 //! The tiled engine's store in main memory. It does all that it is asked on the spot.
 
 use super::counting;
+use super::history::BandHistory;
 use super::kernel::{Chore, Pass};
 use super::layout::{HALO, MOST_STRANDS};
 use super::tile::TileData;
@@ -8,7 +9,7 @@ use super::vector::InstructionSet;
 use super::workers::{Workers, in_stretches};
 use crate::engine::Density;
 use crate::engine::circuit::Circuit;
-use crate::engine::tiles::{Activity, Passes, Piece, Shape, Slot, Store, Task};
+use crate::engine::tiles::{Activity, Findings, Passes, Piece, Shape, Slot, Store, Task};
 use crate::error::{Error, Result};
 use crate::gpu::Pending;
 use crate::life::{BRICK, Census, DensityMap, Rule, Soup, Tally};
@@ -23,6 +24,8 @@ pub(super) struct CpuStore<const STRANDS: usize> {
     /// By slot.
     current: Vec<TileData>,
     next: Vec<TileData>,
+    /// By slot. Empty unless the last pass was counted.
+    histories: Vec<Option<Box<BandHistory>>>,
     empty: TileData,
     free: Vec<Slot>,
 }
@@ -46,18 +49,33 @@ impl<const STRANDS: usize> CpuStore<STRANDS> {
             budget,
             current: Vec::new(),
             next: Vec::new(),
+            histories: Vec::new(),
             empty: TileData::zeroed(&shape),
             free: Vec::new(),
         }
     }
 
-    fn pass(&mut self, tasks: &[Task], length: u32, survey: bool, threaded: bool) -> Vec<Activity> {
+    /// One of `passes`. It gives each task's activity, and adds any populations to those so far.
+    fn pass(
+        &mut self,
+        tasks: &[Task],
+        passes: Passes,
+        threaded: bool,
+        populations: &mut Vec<u64>,
+    ) -> Vec<Activity> {
+        let Passes { length, is_surveyed, is_counted, .. } = passes;
+        self.histories.resize_with(if is_counted { self.current.len() } else { 0 }, || None);
         let mut chores: Vec<Chore<'_>> = tasks
             .iter()
             .map(|task| Chore {
                 task,
                 next: std::mem::take(&mut self.next[task.slot.0 as usize]),
                 activity: Activity::default(),
+                history: self
+                    .histories
+                    .get_mut(task.slot.0 as usize)
+                    .map(|kept| kept.take().unwrap_or_default()),
+                populations: [0; HALO],
             })
             .collect();
         let pass = Pass {
@@ -66,13 +84,21 @@ impl<const STRANDS: usize> CpuStore<STRANDS> {
             current: &self.current,
             empty: &self.empty,
             length: length as usize,
-            survey_margin: survey.then_some(self.shape.reach as usize),
+            survey_margin: is_surveyed.then_some(self.shape.reach as usize),
         };
         match threaded {
             true => in_stretches(&mut chores, |chores| pass.run::<STRANDS>(chores)),
             false => pass.run::<STRANDS>(&mut chores),
         }
+        if is_counted {
+            let in_generation =
+                |generation| chores.iter().map(|chore| chore.populations[generation]).sum::<u64>();
+            populations.extend((0..length as usize).map(in_generation));
+        }
         let put_back = |chore: Chore<'_>| {
+            if let Some(kept) = self.histories.get_mut(chore.task.slot.0 as usize) {
+                *kept = chore.history;
+            }
             self.next[chore.task.slot.0 as usize] = chore.next;
             chore.activity
         };
@@ -166,12 +192,16 @@ impl<const STRANDS: usize> Store for CpuStore<STRANDS> {
             self.current[slot.0 as usize] = TileData::default();
             self.next[slot.0 as usize] = TileData::default();
         }
+        if let Some(history) = self.histories.get_mut(slot.0 as usize) {
+            *history = None;
+        }
         self.free.push(slot);
     }
 
     fn clear(&mut self) {
         self.current.clear();
         self.next.clear();
+        self.histories.clear();
         self.free.clear();
     }
 
@@ -179,22 +209,45 @@ impl<const STRANDS: usize> Store for CpuStore<STRANDS> {
         Ok(tasks)
     }
 
-    fn submit(&mut self, tasks: &Vec<Task>, passes: Passes) -> Result<Pending<Vec<Activity>>> {
-        let Passes { count, length, is_surveyed } = passes;
+    fn submit(&mut self, tasks: &mut Vec<Task>, passes: Passes) -> Result<Findings> {
+        let length = passes.length;
         let work = tasks.iter().map(|task| u64::from((task.row_count() + length) * length)).sum();
         let pool = self.workers.pool_for(work).filter(|_| tasks.len() > 1);
+        let mut populations = Vec::new();
         let mut run = || {
-            for _ in 1..count {
-                self.pass(tasks, length, false, pool.is_some());
+            for _ in 1..passes.count {
+                self.pass(
+                    tasks,
+                    Passes { is_surveyed: false, ..passes },
+                    pool.is_some(),
+                    &mut populations,
+                );
                 self.swap();
             }
-            self.pass(tasks, length, is_surveyed, pool.is_some())
+            self.pass(tasks, passes, pool.is_some(), &mut populations)
         };
         let found = match &pool {
             Some(pool) => pool.install(run),
             None => run(),
         };
-        Ok(Pending::ready(if is_surveyed { found } else { Vec::new() }))
+        let survey = Pending::ready(if passes.is_surveyed { found } else { Vec::new() });
+        Ok(Findings { survey, populations: Pending::ready(populations) })
+    }
+
+    /// A round here is one pass, so running the last again would double the work.
+    fn recall(&mut self, tasks: &mut Vec<Task>, length: u32) -> Result<Pending<Vec<u64>>> {
+        let mut populations = vec![0; length as usize];
+        self.instructions.enabled(
+            #[inline(always)]
+            || {
+                for task in tasks {
+                    if let Some(Some(history)) = self.histories.get(task.slot.0 as usize) {
+                        history.add_to(&mut populations, task.bands);
+                    }
+                }
+            },
+        );
+        Ok(Pending::ready(populations))
     }
 
     fn swap(&mut self) {

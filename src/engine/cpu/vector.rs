@@ -25,7 +25,7 @@ impl InstructionSet {
     pub fn available() -> impl Iterator<Item = Self> {
         let families = [
             #[cfg(target_arch = "x86_64")]
-            is_x86_feature_detected!("avx512f").then_some(Extension::Avx512),
+            is_x86_feature_detected!("avx512bw").then_some(Extension::Avx512),
             #[cfg(target_arch = "x86_64")]
             is_x86_feature_detected!("avx2").then_some(Extension::Avx2),
             Some(Extension::Baseline),
@@ -43,7 +43,7 @@ impl InstructionSet {
     #[inline(always)]
     pub(super) fn enabled(self, work: impl FnOnce()) {
         #[cfg(target_arch = "x86_64")]
-        #[target_feature(enable = "avx512f,popcnt")]
+        #[target_feature(enable = "avx512bw,popcnt")]
         fn avx512(work: impl FnOnce()) {
             work();
         }
@@ -90,6 +90,7 @@ pub(super) trait Vector: bytemuck::Pod {
     fn and(self, other: Self) -> Self;
     fn or(self, other: Self) -> Self;
     fn xor(self, other: Self) -> Self;
+    fn add(self, other: Self) -> Self;
     fn shift_up(self, bits: u32) -> Self;
     fn shift_down(self, bits: u32) -> Self;
 
@@ -114,6 +115,32 @@ pub(super) trait Vector: bytemuck::Pod {
     #[inline(always)]
     fn any_row(self) -> u64 {
         bytemuck::cast_slice::<Self, u64>(&[self]).iter().fold(0, |any, word| any | word)
+    }
+
+    #[inline(always)]
+    fn sum_of_rows(self) -> u64 {
+        bytemuck::cast_slice::<Self, u64>(&[self])
+            .iter()
+            .fold(0, |sum, word| sum.wrapping_add(*word))
+    }
+
+    /// In each byte, the number of its bits that are set.
+    #[inline(always)]
+    fn ones_in_bytes(self) -> Self {
+        self.neighbours_added(1).neighbours_added(2).neighbours_added(4)
+    }
+
+    /// In each word, the sum of its bytes.
+    #[inline(always)]
+    fn sum_of_bytes(self) -> Self {
+        self.neighbours_added(8).neighbours_added(16).neighbours_added(32)
+    }
+
+    /// Adds fields of this many bits in pairs.
+    #[inline(always)]
+    fn neighbours_added(self, bits: u32) -> Self {
+        let lower = Self::splat(u64::MAX / ((1 << bits) + 1));
+        self.and(lower).add(self.shift_down(bits).and(lower))
     }
 
     /// The function whose truth table is `GATE`, a [`Gate`].
@@ -210,7 +237,7 @@ pub(super) fn two_inputs<V: Vector>(table: u8, b: Group<V>, c: Group<V>) -> Grou
 
 /// Implements [`Vector`]'s required methods from one expression each.
 macro_rules! vector_operations {
-    (splat($word:ident) $splat:expr; ($a:ident, $b:ident) $and:expr, $or:expr, $xor:expr; $up:expr, $down:expr) => {
+    (splat($word:ident) $splat:expr; ($a:ident, $b:ident) $and:expr, $or:expr, $xor:expr, $add:expr; $up:expr, $down:expr) => {
         #[inline(always)]
         fn splat($word: u64) -> Self {
             $splat
@@ -218,6 +245,7 @@ macro_rules! vector_operations {
         vector_operations!(and($a, $b: Self) $and);
         vector_operations!(or($a, $b: Self) $or);
         vector_operations!(xor($a, $b: Self) $xor);
+        vector_operations!(add($a, $b: Self) $add);
         vector_operations!(shift_up($a, $b: u32) $up);
         vector_operations!(shift_down($a, $b: u32) $down);
     };
@@ -231,7 +259,7 @@ macro_rules! vector_operations {
 }
 
 impl Vector for wide::u64x2 {
-    vector_operations!(splat(word) Self::from_array([word; 2]); (a, b) a & b, a | b, a ^ b; a << b, a >> b);
+    vector_operations!(splat(word) Self::from_array([word; 2]); (a, b) a & b, a | b, a ^ b, a + b; a << b, a >> b);
 }
 
 #[cfg(test)]
@@ -240,7 +268,7 @@ impl Vector for [u64; 8] {
 
     vector_operations!(
         splat(word) [word; 8];
-        (a, b) std::array::from_fn(|row| a[row] & b[row]), std::array::from_fn(|row| a[row] | b[row]), std::array::from_fn(|row| a[row] ^ b[row]);
+        (a, b) std::array::from_fn(|row| a[row] & b[row]), std::array::from_fn(|row| a[row] | b[row]), std::array::from_fn(|row| a[row] ^ b[row]), std::array::from_fn(|row| a[row] + b[row]);
         a.map(|word| word.unbounded_shl(b)), a.map(|word| word.unbounded_shr(b))
     );
 }
@@ -267,11 +295,33 @@ mod x86 {
         };
     }
 
+    /// Counts bits by looking each half of a byte up in a table.
+    macro_rules! count_with {
+        ($look_up:ident, $sum_of_differences:ident) => {
+            #[inline(always)]
+            fn ones_in_bytes(self) -> Self {
+                const ONES: [u8; 16] = [0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4];
+                let table = bytemuck::cast([ONES; size_of::<Self>() / 16]);
+                let half = Self::splat(u64::MAX / 17);
+                unsafe {
+                    $look_up(table, self.and(half))
+                        .add($look_up(table, self.shift_down(4).and(half)))
+                }
+            }
+
+            #[inline(always)]
+            fn sum_of_bytes(self) -> Self {
+                unsafe { $sum_of_differences(self, Self::splat(0)) }
+            }
+        };
+    }
+
     impl Vector for __m256i {
         apart_with!("avx2");
+        count_with!(_mm256_shuffle_epi8, _mm256_sad_epu8);
         vector_operations!(
             splat(word) unsafe { _mm256_set1_epi64x(word as i64) };
-            (a, b) unsafe { _mm256_and_si256(a, b) }, unsafe { _mm256_or_si256(a, b) }, unsafe { _mm256_xor_si256(a, b) };
+            (a, b) unsafe { _mm256_and_si256(a, b) }, unsafe { _mm256_or_si256(a, b) }, unsafe { _mm256_xor_si256(a, b) }, unsafe { _mm256_add_epi64(a, b) };
             unsafe { _mm256_sllv_epi64(a, Self::splat(b.into())) }, unsafe { _mm256_srlv_epi64(a, Self::splat(b.into())) }
         );
     }
@@ -279,10 +329,11 @@ mod x86 {
     impl Vector for __m512i {
         const HAS_THREE_INPUT_GATES: bool = true;
 
-        apart_with!("avx512f");
+        apart_with!("avx512bw");
+        count_with!(_mm512_shuffle_epi8, _mm512_sad_epu8);
         vector_operations!(
             splat(word) unsafe { _mm512_set1_epi64(word as i64) };
-            (a, b) unsafe { _mm512_and_si512(a, b) }, unsafe { _mm512_or_si512(a, b) }, unsafe { _mm512_xor_si512(a, b) };
+            (a, b) unsafe { _mm512_and_si512(a, b) }, unsafe { _mm512_or_si512(a, b) }, unsafe { _mm512_xor_si512(a, b) }, unsafe { _mm512_add_epi64(a, b) };
             unsafe { _mm512_sllv_epi64(a, Self::splat(b.into())) }, unsafe { _mm512_srlv_epi64(a, Self::splat(b.into())) }
         );
 

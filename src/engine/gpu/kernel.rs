@@ -1,9 +1,9 @@
-//! The shape of the packed kernel, chosen for each kind of adapter.
+//! The packed engine's tiles, and what its kernels may use, for each kind of adapter.
 //!
 //! The software adapter's figures were measured. Those for real GPUs come from the code that AMD's
-//! compiler makes and from published register counts; `docs/performance.md` lists the overrides.
+//! and NVIDIA's compilers make; `docs/performance.md` lists the overrides.
 
-use super::{Exchange, Gates, Layout};
+use super::{Exchange, Gates, Layout, Method};
 use crate::engine::tiles::Shape;
 use crate::engine::tuning::Tuning;
 use crate::gpu::Found;
@@ -11,141 +11,184 @@ use crate::life::{Rule, Size};
 
 const TEXEL_CELLS: u32 = 128;
 const TEXEL_BYTES: u64 = 16;
-const NVIDIA: u32 = 0x10de;
-const INTEL: u32 = 0x8086;
+/// No halo is wider than a quarter of a texel.
+pub(super) const LONGEST_PASS: u32 = 32;
+/// Up to this many cells a pass is so short that its dispatch counts, and passes are the longest.
+const SMALL_GRID: u64 = 1 << 26;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Kernel {
-    /// Generations in a full pass.
+    /// The most generations in a pass.
     pub generations: u32,
+    /// Cells on each side of a row: 16 or 32, and at least `generations`.
+    pub halo: u32,
     /// Texels in a tile's row.
     pub lanes: u32,
     pub tile_rows: u32,
-    /// The most generations between two looks at what sleeps.
+    // These four are as in `Shape`.
     pub round: u32,
-    /// The most generations that one such look vouches for.
     pub reach: u32,
     pub spell: u32,
     pub first_rate: f64,
-    pub workgroup: u32,
-    /// Tiles are cut into shorter strips until there are about this many, to fill the device.
-    pub strips: u32,
-    /// Whether the loop over rows is unrolled, which triples the time to compile it.
+    /// The one way to advance strips, if there is no choice.
+    pub method: Option<Method>,
+    /// The device's multiprocessors, each of which works on a sheet by itself.
+    pub units: u32,
+    pub most_sheet_rows: u32,
+    pub walk_workgroup: u32,
+    /// Whether a walk's loop over rows is unrolled, which triples the time to compile it.
     pub unrolls: bool,
     pub exchange: Exchange,
     pub gates: Gates,
     pub layout: Layout,
     pub texture_side: u32,
-    /// Whether a branch that no lane takes is free. Software runs both sides of every branch.
-    pub skips_branches: bool,
+    /// Whether it is made for a real GPU, where a branch that no lane takes is free. Software
+    /// runs both sides of every branch.
+    pub is_for_hardware: bool,
 }
 
 impl Kernel {
-    /// Each generation holds 8 registers, so 8 generations leave room for four waves on a SIMD of
-    /// AMD's and sixteen warps on an SM of NVIDIA's. They need a bit of memory traffic for every 4
-    /// updates, half of what an H100 can supply at its arithmetic limit. 8,192 strips are about
-    /// what an H100 holds at once; more would be shorter, and so more of them halo. A workgroup of
-    /// 32 gets AMD's narrow waves, in which a shuffle is one instruction and not four.
+    /// Passes of 16 generations need a bit of memory traffic for every 8 updates, which even a card
+    /// with narrow memory can supply. Sheets of 17 rows hold half a tile with its halo, in the 128
+    /// registers that leave room for two on a multiprocessor. A walk's workgroup of 32 gets AMD's
+    /// narrow waves, in which a shuffle is one instruction and not four. The first rate is 10¹²
+    /// updates a second: a first submission then takes a weak card well under a second.
     pub const HARDWARE: Self = Self {
-        generations: 8,
+        generations: 16,
+        halo: 16,
         lanes: 8,
         tile_rows: 1024,
         round: 128,
         reach: 256,
         spell: 1024,
         first_rate: 1e9,
-        workgroup: 32,
-        strips: 8192,
+        method: None,
+        units: 48,
+        most_sheet_rows: 17,
+        walk_workgroup: 32,
         unrolls: true,
         exchange: Exchange::Subgroup,
         gates: Gates::TwoInput,
         layout: Layout::Block,
         texture_side: 32_768,
-        skips_branches: true,
+        is_for_hardware: true,
     };
 
     /// Software pays as much to load and store a texel as for many generations, and its registers
-    /// spill cheaply, so passes are long. A workgroup is one vector and runs on one thread. It
-    /// shares its cores with the host, so planning ahead of a survey would only compute more.
+    /// spill cheaply, so passes are long. Its barriers are slow, so it walks; a workgroup is one
+    /// vector and runs on one thread. It shares its cores with the host, so planning ahead of a
+    /// survey would only compute more.
     const SOFTWARE: Self = Self {
         generations: 32,
+        halo: 32,
         reach: 128,
         spell: 128,
         first_rate: 1e7,
-        workgroup: 8,
-        strips: 8,
+        method: Some(Method::Walk { strips: 8 }),
+        most_sheet_rows: 9,
+        walk_workgroup: 8,
         unrolls: false,
         layout: Layout::Linear,
-        skips_branches: false,
+        is_for_hardware: false,
         ..Self::HARDWARE
     };
 
     pub fn choose(found: &Found, size: Option<Size>, rule: &Rule, tuning: &Tuning) -> Self {
         let mut kernel =
             if found.is_software() && !tuning.hardware { Self::SOFTWARE } else { Self::HARDWARE };
-        if matches!(found.info.vendor, NVIDIA | INTEL) {
+        kernel.units = found.units();
+        if found.has_three_input_gates() {
             kernel.gates = Gates::ThreeInput;
+        }
+        if size.is_some_and(|size| size.area() <= SMALL_GRID) {
+            (kernel.generations, kernel.halo) = (LONGEST_PASS, LONGEST_PASS);
+        }
+        if kernel.is_for_hardware && found.uses_host_memory() {
+            kernel.first_rate /= 8.0;
         }
         if rule.table().counts().is_none() {
             // A large circuit hides the memory's cost sooner, and takes long to compile.
-            kernel.generations /= 4;
+            (kernel.generations, kernel.halo, kernel.most_sheet_rows) = (8, 16, 5);
+            kernel.first_rate /= 8.0;
             kernel.unrolls = false;
         }
         if !found.is_software() {
             // AMD's older cards have only waves of 64.
-            kernel.workgroup = kernel.workgroup.max(found.info.subgroup_min_size.min(64));
+            kernel.walk_workgroup = kernel.walk_workgroup.max(found.info.subgroup_min_size.min(64));
         }
-        // A strip must lie within one subgroup. Metal will not promise that, but Apple's have 32 lanes.
+        // A row must lie within one subgroup. Metal will not promise that, but Apple's have 32 lanes.
         let wide_enough =
             found.info.subgroup_min_size >= kernel.lanes || found.info.name.starts_with("Apple");
-        let has_subgroups =
-            found.adapter.features().contains(wgpu::Features::SUBGROUP) && wide_enough;
-        if !has_subgroups || tuning.exchange == Some(Exchange::Workgroup) {
-            (kernel.exchange, kernel.unrolls) = (Exchange::Workgroup, false);
-            // Each barrier is a function call in software, and slow to compile.
-            kernel.generations = kernel.generations.min(if kernel.skips_branches { 8 } else { 4 });
+        if !(found.adapter.features().contains(wgpu::Features::SUBGROUP) && wide_enough) {
+            kernel.exchange = Exchange::Workgroup;
         }
         kernel.texture_side =
             kernel.texture_side.min(found.adapter.limits().max_texture_dimension_2d);
         kernel.tuned(tuning).fitted(size)
     }
 
-    pub fn tuned(self, tuning: &Tuning) -> Self {
+    fn tuned(self, tuning: &Tuning) -> Self {
         let texture_side = self.texture_side.min(tuning.texture_side.unwrap_or(u32::MAX));
         let tile_rows = tuning.tile_rows.unwrap_or(self.tile_rows).min(texture_side);
-        let generations = tuning.generations.unwrap_or(self.generations);
+        let method = tuning.method.or(self.method);
+        let generations = match (tuning.generations, method) {
+            (Some(generations), _) => generations,
+            (None, Some(Method::Walk { .. })) if self.is_for_hardware => Self::WALK_GENERATIONS,
+            (None, _) => self.generations,
+        };
         let reach = self.reach.min(tile_rows / 2);
-        Self {
+        let kernel = Self {
             generations,
+            halo: self.halo.max(generations.next_multiple_of(16)),
             round: (self.round * reach / self.reach).max(generations),
             reach,
-            workgroup: tuning.workgroup.unwrap_or(self.workgroup),
-            strips: tuning.strips.unwrap_or(self.strips),
+            method,
+            walk_workgroup: tuning.workgroup.unwrap_or(self.walk_workgroup),
             gates: tuning.gates.unwrap_or(self.gates),
             layout: tuning.layout.unwrap_or(self.layout),
             tile_rows,
             texture_side,
             ..self
+        };
+        match [Some(self.exchange), tuning.exchange].contains(&Some(Exchange::Workgroup)) {
+            true => kernel.without_subgroups(),
+            false => kernel,
         }
+    }
+
+    /// Each generation of a walk holds 8 registers, so a real GPU has room for this many.
+    pub const WALK_GENERATIONS: u32 = 8;
+
+    /// The same tiles, for kernels that need no optional feature.
+    pub fn without_subgroups(self) -> Self {
+        let method = self.method.filter(|method| matches!(method, Method::Sheet { .. }));
+        Self { exchange: Exchange::Workgroup, method, ..self }
     }
 
     /// Shrinks the tile to a grid that is narrower or lower than it.
     fn fitted(mut self, size: Option<Size>) -> Self {
         if let Some(size) = size {
-            let needed = (size.width + 2 * self.halo()).div_ceil(TEXEL_CELLS).next_power_of_two();
+            let needed = (size.width + 2 * self.halo).div_ceil(TEXEL_CELLS).next_power_of_two();
             self.lanes = self.lanes.min(needed);
             self.tile_rows = self.tile_rows.min(size.height.next_multiple_of(32));
         }
         if self.lanes * self.tile_rows > self.texture_side {
             self.layout = Layout::Block;
         }
+        let fewest = self.fewest_sheet_rows(self.generations);
+        if let Some(Method::Sheet { rows }) = &mut self.method {
+            *rows = fewest.max(*rows);
+        }
         self
     }
 
-    /// Cells of halo on each side of a row.
-    pub fn halo(&self) -> u32 {
-        self.generations.next_multiple_of(16)
+    /// With fewer rows in each invocation, a sheet would keep too little beside its halo.
+    pub fn fewest_sheet_rows(&self, generations: u32) -> u32 {
+        (2 * generations + 32).div_ceil(Self::SHEET_WORKGROUP / self.lanes)
     }
+
+    /// The invocations that hold a sheet, which every adapter allows.
+    pub const SHEET_WORKGROUP: u32 = 256;
 
     /// A tile's extent in a texture.
     pub fn tile_texels(&self) -> wgpu::Extent3d {
@@ -166,7 +209,7 @@ impl Kernel {
 
     pub fn shape(&self) -> Shape {
         Shape {
-            width: self.lanes * TEXEL_CELLS - 2 * self.halo(),
+            width: self.lanes * TEXEL_CELLS - 2 * self.halo,
             height: self.tile_rows,
             band: self.tile_rows / 32,
             longest_pass: self.generations,

@@ -1,10 +1,19 @@
 //! The kinds of packed kernel that there are to choose from.
 
+/// How a strip is advanced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Method {
+    /// `shaders/step/sheet.wgsl`, with this many rows in each invocation.
+    Sheet { rows: u32 },
+    /// `shaders/step/walk.wgsl`. Tiles are cut into about this many strips, to fill the device.
+    Walk { strips: u32 },
+}
+
 /// How a strip's lanes pass their edge cells to each other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Exchange {
     Subgroup,
-    /// Needs no optional feature.
+    /// Needs no optional feature. Only a sheet has it.
     Workgroup,
 }
 

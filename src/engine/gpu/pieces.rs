@@ -1,4 +1,4 @@
-//! The kernels that visit pieces of tiles: soup, census, survey, read and write.
+//! The kernels that visit pieces of tiles: soup, census, read and write.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use super::density::{self, Patch};
 use super::pages::Pages;
 use super::source::tile_prelude;
 use crate::engine::Density;
-use crate::engine::tiles::{Activity, Piece, Task};
+use crate::engine::tiles::Piece;
 use crate::error::Result;
 use crate::gpu::{Gpu, Pending, shader};
 use crate::life::{Census, Point, Soup, Tally};
@@ -44,8 +44,6 @@ struct Errand<'a> {
     label: &'a str,
     source: &'a str,
     buffer: &'a wgpu::Buffer,
-    /// 1 for the current texture alone, or 2 for the next one as well.
-    textures: usize,
 }
 
 /// A piece, and where its share of the errand's buffer begins.
@@ -61,7 +59,7 @@ impl Visitor<'_> {
     pub fn fill(&self, pieces: &[Piece], soup: &Soup) -> Result<Pending<()>> {
         let buffer = &self.gpu.upload("soup", &[soup.threshold, soup.seed], Usage::STORAGE);
         let source = shader!("common/mix", "common/soup", "tiles/soup");
-        let errand = Errand { label: "soup", source, buffer, textures: 1 };
+        let errand = Errand { label: "soup", source, buffer };
         let in_field = |piece: &Piece| piece.clone().seen_from(Point::new(0, -soup.first_row));
         let mut filled = Pending::ready(());
         for pieces in pieces.chunks(MOST_VISITS) {
@@ -78,10 +76,10 @@ impl Visitor<'_> {
             (self.kernel.shape(), &self.gpu.upload("rows", words, Usage::STORAGE));
         let mut encoder = self.gpu.encoder("write");
         // A texel cannot be read and written at once, so the cells to keep join the new ones first.
-        let keep = Errand { label: "keep", source: &read_source(true), buffer, textures: 1 };
+        let keep = Errand { label: "keep", source: &read_source(true), buffer };
         let partial = self.rows_of(pieces).filter(|(piece, _)| !piece.has_whole_rows(&shape));
         self.encode(&mut encoder, &keep, partial);
-        let write = Errand { label: "write", source: shader!("tiles/write"), buffer, textures: 1 };
+        let write = Errand { label: "write", source: shader!("tiles/write"), buffer };
         self.encode(&mut encoder, &write, self.rows_of(pieces));
         self.gpu.submit(encoder)
     }
@@ -92,7 +90,7 @@ impl Visitor<'_> {
         for pieces in pieces.chunks(MOST_READ_WORDS.div_ceil(most_words)) {
             let words = pieces.iter().map(|piece| self.row_words(piece)).sum();
             let buffer = &self.gpu.results("rows", words);
-            let errand = Errand { label: "read", source: &read_source(false), buffer, textures: 1 };
+            let errand = Errand { label: "read", source: &read_source(false), buffer };
             let mut encoder = self.gpu.encoder("read");
             self.encode(&mut encoder, &errand, self.rows_of(pieces));
             parts.push(self.gpu.submit_and_fetch(encoder, buffer)?);
@@ -108,7 +106,7 @@ impl Visitor<'_> {
         let mut parts = Vec::new();
         for pieces in pieces.chunks(MOST_VISITS) {
             let buffer = &self.gpu.results("census", pieces.len() * DeviceCounts::WORDS);
-            let errand = Errand { label: "census", source: &source, buffer, textures: 1 };
+            let errand = Errand { label: "census", source: &source, buffer };
             let mut encoder = self.gpu.encoder("census");
             self.encode(&mut encoder, &errand, pieces.iter().zip(0..));
             let corners: Vec<Point> = pieces.iter().map(|piece| piece.origin).collect();
@@ -136,28 +134,6 @@ impl Visitor<'_> {
             added = density::add(self.gpu, &count, texture, &patches, density)?;
         }
         Ok(added)
-    }
-
-    /// Submits `encoder`. The result is how each task's rows then differ between the two buffers.
-    pub fn survey(
-        &self,
-        mut encoder: wgpu::CommandEncoder,
-        tasks: &[Task],
-    ) -> Result<Pending<Vec<Activity>>> {
-        let shape = self.kernel.shape();
-        let constants = format!("const BAND = {}u;\nconst REACH = {};\n", shape.band, shape.reach);
-        let buffer = &self.gpu.results("survey", tasks.len() * size_of::<Activity>() / 4);
-        let source = &(constants + shader!("tiles/survey"));
-        let mut pieces = Vec::new();
-        for (number, task) in tasks.iter().enumerate() {
-            let (slot, origin) = (task.slot, Point::default());
-            let piece = |rows| Piece { slot, origin, columns: 0..task.width, rows };
-            pieces.extend(task.rows().map(|rows| (piece(rows), number)));
-        }
-        let errand = Errand { label: "survey", source, buffer, textures: 2 };
-        self.encode(&mut encoder, &errand, pieces.iter().map(|(piece, number)| (piece, *number)));
-        let words = self.gpu.submit_and_fetch(encoder, buffer)?;
-        Ok(words.map(|words| bytemuck::cast_slice(&words).to_vec()))
     }
 
     fn row_words(&self, piece: &Piece) -> usize {
@@ -198,20 +174,13 @@ impl Visitor<'_> {
         for (&page, records) in &by_page {
             for records in records.chunks(MOST_WORKGROUPS) {
                 let listed = self.gpu.upload("pieces", records, Usage::STORAGE);
-                let textures = (0..errand.textures).map(|which| {
-                    wgpu::BindingResource::TextureView(
-                        self.pages.texture(page, self.pages.current ^ which),
-                    )
-                });
-                let buffers = [listed.as_entire_binding(), errand.buffer.as_entire_binding()];
-                let workgroups = [records.len() as u32, 1, 1];
-                self.gpu.dispatch(
-                    encoder,
-                    errand.label,
-                    &source,
-                    buffers.into_iter().chain(textures),
-                    workgroups,
+                let texture = wgpu::BindingResource::TextureView(
+                    self.pages.texture(page, self.pages.current),
                 );
+                let resources =
+                    [listed.as_entire_binding(), errand.buffer.as_entire_binding(), texture];
+                let workgroups = [records.len() as u32, 1, 1];
+                self.gpu.dispatch(encoder, errand.label, &source, resources, workgroups);
             }
         }
     }

@@ -9,26 +9,23 @@ use ash::vk;
 use naga::back::spv;
 use naga::valid::Capabilities;
 
-use super::Kernel;
+use super::form::Form;
 use super::source::tests::validate;
-use super::source::{Variant, step_source};
-use super::strips::strip_rows;
+use super::source::{Program, Variant};
+use super::{Exchange, Kernel, Method};
 
 const SHADER_FILE: &str = "LIFEWARP_RDNA2_SHADER";
 
 struct Compiled {
     registers: u32,
     spills: u32,
-    /// Vector instructions in the loop over rows.
+    /// Vector instructions in the longest loop.
     in_loop: Vec<String>,
 }
 
-fn compile(rule: &str, variant: Variant) -> Compiled {
-    let kernel = Kernel::HARDWARE;
-    let (module, info) = validate(
-        &step_source(&kernel, &rule.parse().unwrap(), kernel.generations, variant),
-        Capabilities::SUBGROUP,
-    );
+fn compile(rule: &str, program: Program) -> Compiled {
+    let source = program.source(&Kernel::HARDWARE, &rule.parse().unwrap());
+    let (module, info) = validate(&source, Capabilities::SUBGROUP);
     let options =
         spv::Options { lang_version: (1, 3), force_loop_bounding: false, ..Default::default() };
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -96,50 +93,35 @@ fn longest_loop(listing: &str) -> Vec<String> {
 }
 
 #[test]
-fn the_hardware_kernel_fits_rdna2() {
-    let (kernel, side) = (Kernel::HARDWARE, 65536u32);
-    let tallest =
-        strip_rows(&kernel, u64::from(side.div_ceil(kernel.shape().width)) * u64::from(side));
-    let rows = f64::from(kernel.tile_rows / kernel.tile_rows.div_ceil(tallest));
-    let kept = f64::from(kernel.shape().width) / f64::from(128 * kernel.lanes) * rows
-        / (rows + 2.0 * f64::from(kernel.generations));
-    println!(
-        "\n{} generations a pass; at {side}x{side}, {:.1}% of the updates are kept",
-        kernel.generations,
-        100.0 * kept
-    );
-    println!("{:<44}registers  spills  vector instructions per 32 kept updates", "");
-
+fn the_hardware_kernels_fit_rdna2() {
+    println!("\n{:<68}registers  spills  vector instructions per 32 updates", "");
     let plain = Variant { pages: 1, has_plain: true, has_others: false, has_walls: false };
+    let mixed = Variant { pages: 2, has_others: true, has_walls: true, ..plain };
+    let sheet =
+        Form { method: Method::Sheet { rows: 17 }, generations: 16, exchange: Exchange::Subgroup };
+    let walk = Form { method: Method::Walk { strips: 8192 }, generations: 8, ..sheet };
     let cases = [
-        ("B3/S23", "inner strips", plain),
-        (
-            "B3/S23",
-            "inner strips, beside the rest",
-            Variant { pages: 2, has_others: true, has_walls: true, ..plain },
-        ),
-        (
-            "B3/S23",
-            "strips at walls and page seams",
-            Variant { pages: 2, has_plain: false, has_others: true, has_walls: true },
-        ),
-        ("B36/S23", "inner strips", plain),
+        ("B3/S23", sheet, plain, 19.0),
+        ("B3/S23", sheet, mixed, 23.0),
+        ("B3/S23", Form { exchange: Exchange::Workgroup, ..sheet }, plain, 21.0),
+        ("B3/S23", walk, plain, 20.0),
+        ("B36/S23", sheet, plain, 26.0),
     ];
-    for (index, (rule, what, variant)) in cases.into_iter().enumerate() {
-        let Compiled { registers, spills, mut in_loop } = compile(rule, variant);
-        let rows_a_turn = if variant.has_plain { 3 } else { 1 };
-        let per_word =
-            in_loop.len() as f64 / f64::from(rows_a_turn * 4 * kernel.generations) / kept;
-        println!("{:<44}{registers:>9}  {spills:>6}  {per_word:.1}", format!("{rule}, {what}"));
-        in_loop.sort();
-        let common = in_loop.chunk_by(|a, b| a == b).filter(|same| same.len() >= 8);
-        println!(
-            "    {}",
-            common.map(|same| format!("{} {}", same.len(), same[0])).collect::<Vec<_>>().join(", ")
+    for (rule, form, variant, most) in cases {
+        let Compiled { registers, spills, in_loop } =
+            compile(rule, Program { form, variant, is_counted: false });
+        let rows_a_turn = match form.method {
+            Method::Sheet { rows } => rows,
+            Method::Walk { .. } => 3 * form.generations,
+        };
+        let per_word = in_loop.len() as f64 / f64::from(4 * rows_a_turn);
+        let what = format!(
+            "{rule}, {form}{}",
+            if variant.has_walls { ", at walls and seams" } else { "" }
         );
-        assert!(spills == 0 && registers <= 128);
+        println!("{what:<68}{registers:>9}  {spills:>6}  {per_word:.1}");
         // Fewer than 8 would mean that the loop had not been unrolled, and was miscounted.
-        assert!(per_word >= 8.0 && (index > 1 || per_word <= 21.0));
+        assert!(spills == 0 && registers <= 128 && (8.0..=most).contains(&per_word));
     }
 }
 
@@ -148,20 +130,18 @@ fn the_hardware_kernel_fits_rdna2() {
 fn create_the_pipeline() {
     let Some(path) = std::env::var_os(SHADER_FILE) else { return };
     let words = ash::util::read_spv(&mut std::fs::File::open(path).unwrap()).unwrap();
-    let types = [
-        vk::DescriptorType::STORAGE_BUFFER,
-        vk::DescriptorType::STORAGE_IMAGE,
-        vk::DescriptorType::SAMPLED_IMAGE,
-        vk::DescriptorType::SAMPLED_IMAGE,
+    use vk::DescriptorType as Kind;
+    let groups: [&[Kind]; 2] = [
+        &[Kind::STORAGE_BUFFER, Kind::STORAGE_IMAGE, Kind::SAMPLED_IMAGE, Kind::SAMPLED_IMAGE],
+        &[Kind::UNIFORM_BUFFER],
     ];
-    let binding = |(number, kind)| {
+    let binding = |(number, &kind)| {
         vk::DescriptorSetLayoutBinding::default()
             .binding(number)
             .descriptor_type(kind)
             .descriptor_count(1)
             .stage_flags(vk::ShaderStageFlags::COMPUTE)
     };
-    let bindings: Vec<_> = (0..).zip(types).map(binding).collect();
     // SAFETY: each handle is used only after the call that made it succeeded, and none is destroyed.
     unsafe {
         let entry = ash::Entry::load().unwrap();
@@ -180,12 +160,11 @@ fn create_the_pipeline() {
         let module = device
             .create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None)
             .unwrap();
-        let sets = [device
-            .create_descriptor_set_layout(
-                &vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings),
-                None,
-            )
-            .unwrap()];
+        let sets = groups.map(|kinds| {
+            let bindings: Vec<_> = (0..).zip(kinds).map(binding).collect();
+            let set = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+            device.create_descriptor_set_layout(&set, None).unwrap()
+        });
         let layout = device
             .create_pipeline_layout(
                 &vk::PipelineLayoutCreateInfo::default().set_layouts(&sets),

@@ -1,10 +1,12 @@
 //! Puts the packed engine's shaders together: constants, the files in `shaders/`, and the little
-//! that must be generated, which is a rule's circuit and the choice among textures.
+//! that must be generated, which is a rule's circuit, the choice among textures and unrolled loops.
 
 use std::fmt::Write;
 
-use super::{Exchange, Gates, Kernel};
+use super::form::Form;
+use super::{Exchange, Gates, Kernel, Method};
 use crate::engine::circuit::{Choices, Circuit, FIRST_CELL, FIRST_CHOICE, Gate};
+use crate::engine::tiles::Passes;
 use crate::gpu::shader;
 use crate::life::Rule;
 
@@ -23,38 +25,98 @@ pub(super) fn tile_prelude(kernel: &Kernel) -> String {
     format!(
         "const LANES = {}u;\nconst HALO: i32 = {};\nconst ROW_STEP = {}u;\n{}",
         kernel.lanes,
-        kernel.halo(),
+        kernel.halo,
         kernel.row_step(),
         shader!("tiles/tile")
     )
 }
 
-/// The step kernel for `rule`, as one dispatch would use it.
-pub(crate) fn step_source(
-    kernel: &Kernel,
-    rule: &Rule,
-    generations: u32,
-    variant: Variant,
-) -> String {
-    let Variant { pages, has_plain, has_others, has_walls } = variant;
-    let Kernel { workgroup, unrolls, .. } = kernel;
-    let constants = format!(
-        "const GENERATIONS: i32 = {generations};\nconst WORKGROUP = {workgroup}u;\nconst UNROLLS = {unrolls};\n\
-         const HAS_PLAIN = {has_plain};\nconst HAS_OTHERS = {has_others};\nconst HAS_WALLS = {has_walls};\n"
-    );
-    let exchange = match kernel.exchange {
-        Exchange::Subgroup => shader!("step/exchange-subgroup"),
-        Exchange::Workgroup => shader!("step/exchange-workgroup"),
-    };
-    [
-        &tile_prelude(kernel),
-        &constants,
-        shader!("step/step"),
-        exchange,
-        &page_loader(pages),
-        &circuit(kernel, rule),
-    ]
-    .concat()
+/// All that tells one step pipeline from another, among those for one rule and one [`Kernel`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Program {
+    /// A walk's `generations` are those of each pass. A sheet takes any number up to them.
+    pub form: Form,
+    pub variant: Variant,
+    pub is_counted: bool,
+}
+
+impl Program {
+    pub fn new(mut form: Form, variant: Variant, passes: Passes) -> Self {
+        if let Method::Walk { .. } = form.method {
+            form.generations = passes.length;
+        }
+        Self { form, variant, is_counted: passes.is_counted }
+    }
+
+    pub fn source(self, kernel: &Kernel, rule: &Rule) -> String {
+        let Variant { pages, has_plain, has_others, has_walls } = self.variant;
+        let constants = format!(
+            "const WORKGROUP = {}u;\nconst COUNTS = {};\nconst HAS_PLAIN = {has_plain};\nconst HAS_OTHERS = {has_others};\nconst HAS_WALLS = {has_walls};\n",
+            self.form.workgroup(kernel),
+            self.is_counted
+        );
+        let exchange = match self.form.exchange {
+            Exchange::Subgroup => shader!("step/exchange-subgroup"),
+            Exchange::Workgroup => shader!("step/exchange-workgroup"),
+        };
+        let method = match self.form.method {
+            Method::Walk { .. } => format!(
+                "const GENERATIONS: i32 = {};\nconst UNROLLS = {};\n{}{exchange}",
+                self.form.generations,
+                kernel.unrolls,
+                shader!("step/walk")
+            ),
+            Method::Sheet { rows } => {
+                format!("const ROWS: i32 = {rows};\n")
+                    + &unrolled(&[shader!("step/sheet"), exchange].concat(), rows)
+            }
+        };
+        // A buffer that a pass may write keeps its dispatches from running side by side.
+        let tally = match self.is_counted {
+            true => shader!("step/tally"),
+            false => "fn report(generation: i32, workgroup: u32, population: u32) {}\n",
+        };
+        let shared = shader!("step/strip", "step/loading", "step/trio");
+        [
+            &tile_prelude(kernel),
+            &constants,
+            shared,
+            tally,
+            &method,
+            &page_loader(pages),
+            &circuit(kernel, rule),
+        ]
+        .concat()
+    }
+}
+
+pub(super) fn survey_source(kernel: &Kernel) -> String {
+    let (shape, surveyors) = (kernel.shape(), if kernel.is_for_hardware { 128 } else { 32 });
+    format!(
+        "const BAND = {}u;\nconst REACH = {};\nconst SURVEYORS = {surveyors}u;\n{}{}",
+        shape.band,
+        shape.reach,
+        tile_prelude(kernel),
+        shader!("step/strip", "tiles/survey")
+    )
+}
+
+/// `source`, with a copy of each loop over `r` for each of the `rows`. A loop ends at the first
+/// brace that is indented as it is.
+fn unrolled(source: &str, rows: u32) -> String {
+    let (mut text, mut lines) = (String::new(), source.lines());
+    while let Some(line) = lines.next() {
+        let Some(indent) = line.strip_suffix("for (var r = 0; r < ROWS; r++) {") else {
+            let _ = writeln!(text, "{line}");
+            continue;
+        };
+        let body: Vec<&str> =
+            lines.by_ref().take_while(|line| line.strip_prefix(indent) != Some("}")).collect();
+        for row in 0..rows {
+            let _ = writeln!(text, "{{ let r = {row};\n{}\n}}", body.join("\n"));
+        }
+    }
+    text
 }
 
 fn page_loader(pages: usize) -> String {
@@ -77,8 +139,8 @@ fn page_loader(pages: usize) -> String {
 
 fn circuit(kernel: &Kernel, rule: &Rule) -> String {
     match (Circuit::new(rule.table()), kernel.gates) {
-        (Circuit::Conway, Gates::TwoInput) => shader!("step/conway-2").into(),
-        (Circuit::Conway, Gates::ThreeInput) => shader!("step/conway-3").into(),
+        (Circuit::Conway, Gates::TwoInput) => shader!("step/conway-2", "step/sums").into(),
+        (Circuit::Conway, Gates::ThreeInput) => shader!("step/conway-3", "step/sums").into(),
         (Circuit::Counting(counting), _) => {
             let gates = [
                 ("even", counting.even),
@@ -92,7 +154,7 @@ fn circuit(kernel: &Kernel, rule: &Rule) -> String {
                     formulas[usize::from(gate)]
                 )
             };
-            gates.map(function).concat() + shader!("step/counting")
+            gates.map(function).concat() + shader!("step/counting", "step/sums")
         }
         (Circuit::Choices(choices), _) => diagram(&choices),
     }
@@ -138,15 +200,14 @@ fn shortest_formulas() -> Vec<String> {
 
 fn diagram(circuit: &Choices) -> String {
     let mut text = String::from(
-        "fn advance(above: vec4u, row: vec4u, below: vec4u) -> vec4u {\n    let w0 = vec4u(0u);\n    let w1 = vec4u(~0u);\n",
+        "fn advance_bare(above: vec4u, row: vec4u, below: vec4u) -> vec4u {\n    \
+         return advance(flanked(above, 0), flanked(row, 0), flanked(below, 0));\n}\n\
+         fn advance(above: Trio, row: Trio, below: Trio) -> vec4u {\n    let w0 = vec4u(0u);\n    let w1 = vec4u(~0u);\n",
     );
-    for (west, row) in (FIRST_CELL..).step_by(3).zip(["above", "row", "below"]) {
-        let (middle, east) = (west + 1, west + 2);
-        let _ = writeln!(text, "    let {row}_sides = sides({row});");
-        let _ = writeln!(
-            text,
-            "    let w{west} = {row}_sides.west;\n    let w{middle} = {row};\n    let w{east} = {row}_sides.east;"
-        );
+    let cells = ["above", "row", "below"]
+        .map(|row| ["before", "middle", "after"].map(|cell| format!("{row}.{cell}")));
+    for (wire, cell) in (FIRST_CELL..).zip(cells.as_flattened()) {
+        let _ = writeln!(text, "    let w{wire} = {cell};");
     }
     for (wire, choice) in (FIRST_CHOICE..).zip(&circuit.choices) {
         let _ = writeln!(
@@ -174,21 +235,22 @@ pub(super) mod tests {
     #[test]
     fn every_step_kernel_is_valid_and_one_kind_needs_no_optional_feature() {
         let variant = Variant { pages: 9, has_plain: true, has_others: true, has_walls: true };
-        for (exchange, needs) in [
-            (Exchange::Workgroup, Capabilities::empty()),
-            (Exchange::Subgroup, Capabilities::SUBGROUP),
+        for (method, exchange, needs) in [
+            (Method::Sheet { rows: 3 }, Exchange::Workgroup, Capabilities::empty()),
+            (Method::Sheet { rows: 1 }, Exchange::Subgroup, Capabilities::SUBGROUP),
+            (Method::Walk { strips: 1 }, Exchange::Subgroup, Capabilities::SUBGROUP),
         ] {
+            let program = Program {
+                form: Form { method, generations: 8, exchange },
+                variant,
+                is_counted: true,
+            };
             for gates in [Gates::TwoInput, Gates::ThreeInput] {
                 for rule in ["B3/S23", "B0368/S8", "B2-a/S12", "B/S"] {
-                    validate(
-                        &step_source(
-                            &Kernel { exchange, gates, ..Kernel::HARDWARE },
-                            &rule.parse().unwrap(),
-                            8,
-                            variant,
-                        ),
-                        needs,
-                    );
+                    let source = program
+                        .source(&Kernel { gates, ..Kernel::HARDWARE }, &rule.parse().unwrap());
+                    assert!(!source.contains("r < ROWS; r++"));
+                    validate(&source, needs);
                 }
             }
         }
@@ -197,12 +259,10 @@ pub(super) mod tests {
     #[test]
     fn no_other_shader_needs_an_optional_feature() {
         let constants = "const EVERYTHING = true; const SHAPE = true; const KEEPS = true; const IS_IN_BYTES = false;
-            const BAND = 32u; const REACH = 256;
             const IS_DENSITY = true; const IS_BLENDED = true; const HAS_STATES = true; const HAS_TRAILS = true; const HAS_LINES = true;";
         let shaders = [
             shader!("tiles/piece", "common/mix", "common/soup", "tiles/soup"),
             shader!("tiles/piece", "common/mix", "common/counts", "tiles/census"),
-            shader!("tiles/piece", "tiles/survey"),
             shader!("tiles/piece", "tiles/read"),
             shader!("tiles/piece", "tiles/write"),
             shader!("tiles/count", "common/density"),
@@ -216,6 +276,7 @@ pub(super) mod tests {
             shader!("draw/cover", "draw/trails"),
             shader!("draw/cover", "draw/screen"),
         ];
+        validate(&survey_source(&Kernel::HARDWARE), Capabilities::empty());
         for shader in shaders {
             validate(
                 &[constants, &tile_prelude(&Kernel::HARDWARE), shader].concat(),

@@ -1,16 +1,17 @@
 //! Turns tasks into what the step kernel reads: strips of rows, grouped into dispatches.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use super::Kernel;
+use super::form::Form;
 use super::pages::Pages;
 use super::source::Variant;
+use super::{Kernel, Method};
 use crate::engine::tiles::Task;
 
 /// A tile and its eight neighbours lie in at most this many pages.
 const MOST_PAGES: usize = 9;
 
-/// Twin of `TileColumn` in `shaders/step/step.wgsl`.
+/// Twin of `TileColumn` in `shaders/step/strip.wgsl`.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct TileColumn {
@@ -18,7 +19,7 @@ struct TileColumn {
     pages: u32,
 }
 
-/// Twin of `Strip` in `shaders/step/step.wgsl`.
+/// Twin of `Strip` in `shaders/step/strip.wgsl`.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(super) struct Strip {
@@ -31,6 +32,7 @@ pub(super) struct Strip {
     walls: u32,
     longest: u32,
     is_plain: u32,
+    task: u32,
 }
 
 /// Strips that write one page.
@@ -42,64 +44,95 @@ pub(super) struct StripGroup {
     pub variant: Variant,
 }
 
-pub(super) fn groups(tasks: &[Task], kernel: &Kernel, pages: &Pages) -> Vec<StripGroup> {
-    let mut by_pages: BTreeMap<Vec<usize>, Vec<&Task>> = BTreeMap::new();
-    for task in tasks {
-        let own = pages.page_of(task.slot);
-        let others: BTreeSet<usize> = task
-            .around
-            .as_flattened()
-            .iter()
-            .flatten()
-            .map(|&slot| pages.page_of(slot))
-            .filter(|&page| page != own)
-            .collect();
-        by_pages.entry([own].into_iter().chain(others).collect()).or_default().push(task);
+/// Tasks, by their numbers, and the pages that they read. They all write the first.
+struct Readers {
+    pages: Vec<usize>,
+    tasks: Vec<usize>,
+}
+
+pub(super) fn groups(
+    tasks: &[Task],
+    kernel: &Kernel,
+    form: Form,
+    pages: &Pages,
+) -> Vec<StripGroup> {
+    let rows = |tasks: &mut dyn Iterator<Item = &Task>| {
+        tasks.map(|task| u64::from(task.row_count())).sum()
+    };
+    let in_batch = rows(&mut tasks.iter());
+    let group = |readers: Readers| {
+        // A real GPU runs a pass's dispatches side by side, and software one after another.
+        let side_by_side = match kernel.is_for_hardware {
+            true => in_batch,
+            false => rows(&mut readers.tasks.iter().map(|&number| &tasks[number])),
+        };
+        let tallest = form.tallest_strip(kernel, side_by_side);
+        let mut kinds: [Vec<Strip>; 2] = Default::default();
+        for &number in &readers.tasks {
+            let strip = describe(&tasks[number], &readers.pages, kernel, form, pages);
+            kinds[strip.is_plain as usize].extend(cut(
+                Strip { task: number as u32, ..strip },
+                &tasks[number],
+                tallest,
+            ));
+        }
+        in_workgroups(readers.pages, kinds, form.strips_in_workgroup(kernel))
+    };
+    by_pages(tasks, kernel, pages).into_iter().map(group).collect()
+}
+
+fn by_pages(tasks: &[Task], kernel: &Kernel, pages: &Pages) -> Vec<Readers> {
+    let mut apart: BTreeMap<Vec<usize>, Vec<usize>> = BTreeMap::new();
+    let mut read = Vec::new();
+    for (number, task) in tasks.iter().enumerate() {
+        read.clear();
+        read.push(pages.page_of(task.slot));
+        for page in task.around.as_flattened().iter().flatten().map(|&slot| pages.page_of(slot)) {
+            if !read.contains(&page) {
+                read.push(page);
+            }
+        }
+        read[1..].sort_unstable();
+        match apart.get_mut(&read) {
+            Some(tasks) => tasks.push(number),
+            None => drop(apart.insert(read.clone(), vec![number])),
+        }
     }
 
     // A real GPU wants few large dispatches. Software pays for each texture that a load might read.
-    let mut merged: Vec<(Vec<usize>, Vec<&Task>)> = Vec::new();
-    for (read, tasks) in by_pages {
-        match merged.last_mut().filter(|(last, _)| kernel.skips_branches && last[0] == read[0]) {
-            Some((last, all))
-                if last.len() + read.iter().filter(|page| !last.contains(page)).count()
-                    <= MOST_PAGES =>
-            {
-                let new: Vec<usize> =
-                    read.into_iter().filter(|page| !last.contains(page)).collect();
-                last.extend(new);
-                all.extend(tasks);
+    let mut merged: Vec<Readers> = Vec::new();
+    for (read, tasks) in apart {
+        if let Some(last) =
+            merged.last_mut().filter(|last| kernel.is_for_hardware && last.pages[0] == read[0])
+        {
+            let new: Vec<usize> =
+                read.iter().copied().filter(|page| !last.pages.contains(page)).collect();
+            if last.pages.len() + new.len() <= MOST_PAGES {
+                last.pages.extend(new);
+                last.tasks.extend(tasks);
+                continue;
             }
-            _ => merged.push((read, tasks)),
         }
+        merged.push(Readers { pages: read, tasks });
     }
-    merged.into_iter().map(|(read, tasks)| group(read, &tasks, kernel, pages)).collect()
+    merged
 }
 
-/// The height to which strips are cut, when a dispatch has this many rows.
-pub(crate) fn strip_rows(kernel: &Kernel, rows: u64) -> u32 {
-    // Each strip also computes two passes' length of rows that it does not keep.
-    (rows / u64::from(kernel.strips)).clamp(kernel.generations.into(), kernel.tile_rows.into())
-        as u32
+/// Copies of `strip` that share out the task's rows evenly.
+fn cut(strip: Strip, task: &Task, tallest: u32) -> impl Iterator<Item = Strip> {
+    task.rows().flat_map(move |rows| {
+        let (count, end) = (rows.len() as u32, rows.end);
+        let each = count.div_ceil(count.div_ceil(tallest));
+        rows.step_by(each as usize).map(move |top| Strip {
+            top,
+            rows: each.min(end - top),
+            ..strip
+        })
+    })
 }
 
-fn group(read: Vec<usize>, tasks: &[&Task], kernel: &Kernel, pages: &Pages) -> StripGroup {
-    let tallest = strip_rows(kernel, tasks.iter().map(|task| u64::from(task.row_count())).sum());
-    let mut kinds: [Vec<Strip>; 2] = Default::default();
-    for task in tasks {
-        let strip = describe(task, &read, kernel, pages);
-        for rows in task.rows() {
-            let each = (rows.len() as u32).div_ceil((rows.len() as u32).div_ceil(tallest));
-            let cut = rows.clone().step_by(each as usize).map(|top| Strip {
-                top,
-                rows: each.min(rows.end - top),
-                ..strip
-            });
-            kinds[strip.is_plain as usize].extend(cut);
-        }
-    }
-
-    let per_workgroup = (kernel.workgroup / kernel.lanes) as usize;
+/// `kinds` are the strips that are not plain, and those that are.
+fn in_workgroups(read: Vec<usize>, mut kinds: [Vec<Strip>; 2], per_workgroup: usize) -> StripGroup {
     for strips in &mut kinds {
         // The long ones first, so that the device does not end by waiting for one of them.
         strips.sort_by_key(|strip| std::cmp::Reverse(strip.rows));
@@ -115,13 +148,13 @@ fn group(read: Vec<usize>, tasks: &[&Task], kernel: &Kernel, pages: &Pages) -> S
         pages: read.len(),
         has_plain: !plain.is_empty(),
         has_others: !others.is_empty(),
-        has_walls: others.iter().any(|strip| strip.walls != 0),
+        has_walls: kinds.iter().flatten().any(|strip| strip.walls != 0),
     };
     StripGroup { pages: read, strips: kinds.concat(), variant }
 }
 
 /// A strip of this task's tile, with no rows yet.
-fn describe(task: &Task, read: &[usize], kernel: &Kernel, pages: &Pages) -> Strip {
+fn describe(task: &Task, read: &[usize], kernel: &Kernel, form: Form, pages: &Pages) -> Strip {
     let row_offsets = [task.north_height, 0, task.height.wrapping_neg()]
         .map(|rows| rows.wrapping_mul(kernel.row_step()));
     let mut columns = [TileColumn::default(); 3];
@@ -137,9 +170,10 @@ fn describe(task: &Task, read: &[usize], kernel: &Kernel, pages: &Pages) -> Stri
     let walls = [task.walls.north, task.walls.south, task.walls.west, task.walls.east];
     let walls = walls.into_iter().rfold(0, |bits, wall| bits << 1 | u32::from(wall));
 
-    let halo = kernel.halo();
+    let halo = kernel.halo;
     let is_in_one_texel = |start: u32| start.is_multiple_of(4) && start % 128 + halo <= 128;
-    let is_plain = walls == 0
+    // A walk heeds walls only in the strips that are not plain.
+    let is_plain = (walls == 0 || matches!(form.method, Method::Sheet { .. }))
         && columns.iter().all(|column| column.pages == 0)
         && is_in_one_texel(task.west_width)
         && is_in_one_texel(halo + task.width)

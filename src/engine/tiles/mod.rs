@@ -22,6 +22,7 @@
 
 mod area;
 mod board;
+mod counter;
 mod planner;
 mod round;
 mod rows;
@@ -31,9 +32,10 @@ mod store;
 use std::time::Duration;
 
 use board::Board;
-use planner::Planner;
+use counter::Counter;
+use planner::{Plan, Planner};
 use round::Round;
-pub(super) use store::{Activity, Passes, Piece, Shape, Slot, Store, Task};
+pub(super) use store::{Activity, Findings, Passes, Piece, Shape, Slot, Store, Task};
 
 use super::abilities::Abilities;
 use super::queue::Queue;
@@ -58,6 +60,8 @@ pub(super) struct Tiled<S: Store> {
     longest_pass: u32,
     /// The round that is being submitted, or else the last one, whose batches may serve again.
     round: Option<Round<S::Batch>>,
+    /// While populations are wanted.
+    counter: Option<Counter>,
 }
 
 impl<S: Store> Tiled<S> {
@@ -71,6 +75,7 @@ impl<S: Store> Tiled<S> {
             ),
             queue: Queue::new(store.shape().first_rate),
             round: None,
+            counter: None,
             board,
             store,
         }
@@ -102,6 +107,7 @@ impl<S: Store> Tiled<S> {
     /// an edit or a step too short for its passes. A spell that has neither goes on.
     fn break_off(&mut self) -> Result<()> {
         self.collect()?;
+        self.forget_lag();
         let unfinished = self.round.take_if(|round| !round.is_over());
         if unfinished.is_some() || self.planner.awaits_survey() {
             self.queue.forgo_findings();
@@ -111,6 +117,24 @@ impl<S: Store> Tiled<S> {
             self.planner.abandon(&mut self.board, &round.plan.area, round.passes_done > 0);
         }
         Ok(())
+    }
+
+    /// The sleepers' populations are no longer known.
+    fn forget_lag(&mut self) {
+        if let Some(counter) = &mut self.counter {
+            counter.lag = None;
+        }
+    }
+
+    /// Plans the next round toward `limit`, unless that needs a survey that is still to come.
+    fn plan(&mut self, limit: u64) -> Result<Option<Plan>> {
+        let length = self.pass_length(limit);
+        if self.counter.as_ref().is_some_and(|counter| counter.lag != Some(length)) {
+            self.break_off()?;
+            self.planner.wake_all(&mut self.board);
+        }
+        let most_passes = if length == self.longest_pass { limit / u64::from(length) } else { 1 };
+        self.planner.plan(&mut self.board, &mut self.store, length, most_passes)
     }
 
     /// Makes sure of the tiles that `cells` lie in, and gives the part of each that spans them.
@@ -150,28 +174,24 @@ impl<S: Store> Engine for Tiled<S> {
         if self.queue.is_full() {
             return Ok(Advance::Blocked(self.queue.oldest()));
         }
-        let round = match self.round.take() {
+        let round = match &mut self.round {
             Some(round) if !round.is_over() => round,
-            before => {
-                let length = self.pass_length(limit);
-                let most_passes =
-                    if length == self.longest_pass { limit / u64::from(length) } else { 1 };
-                match self.planner.plan(&mut self.board, &mut self.store, length, most_passes) {
-                    Ok(Some(plan)) => Round::new(plan, before),
-                    Ok(None) => {
-                        self.round = before;
-                        return Ok(Advance::Blocked(self.queue.oldest()));
-                    }
-                    // A survey may yet give back tiles that have emptied.
-                    Err(Error::OutOfMemory(_)) if !self.queue.is_empty() => {
-                        return Ok(Advance::Blocked(self.queue.newest()));
-                    }
-                    Err(error) => return Err(error),
+            _ => match self.plan(limit) {
+                Ok(Some(plan)) => {
+                    let round = Round::new(plan, self.round.take(), self.counter.as_mut());
+                    self.round.insert(round)
                 }
-            }
+                Ok(None) => return Ok(Advance::Blocked(self.queue.oldest())),
+                // A survey may yet give back tiles that have emptied.
+                Err(Error::OutOfMemory(_)) if !self.queue.is_empty() => {
+                    return Ok(Advance::Blocked(self.queue.newest()));
+                }
+                Err(error) => return Err(error),
+            },
         };
-        let round = self.round.insert(round);
-        let advance = round.submit(&self.board, &mut self.store, &mut self.queue, limit, effort)?;
+        let counter = self.counter.as_mut();
+        let advance =
+            round.submit(&self.board, &mut self.store, &mut self.queue, counter, limit, effort)?;
         if round.is_over() {
             self.planner.note_submitted(round.plan.clone());
         }
@@ -181,6 +201,16 @@ impl<S: Store> Engine for Tiled<S> {
     fn steps_done(&mut self) -> Result<Pending<()>> {
         self.collect()?;
         Ok(self.queue.newest())
+    }
+
+    fn count_populations(&mut self, is_wanted: bool) -> Result<bool> {
+        self.break_off()?;
+        self.counter = is_wanted.then(Counter::default);
+        Ok(is_wanted)
+    }
+
+    fn populations(&mut self) -> Result<Vec<u64>> {
+        self.counter.as_mut().map_or(Ok(Vec::new()), Counter::take)
     }
 
     fn reserve(&mut self, cells: &Cells) -> Result<()> {
@@ -217,6 +247,7 @@ impl<S: Store> Engine for Tiled<S> {
 
     fn clear(&mut self) -> Result<()> {
         self.round = None;
+        self.forget_lag();
         self.queue.forgo_findings();
         self.planner.clear();
         self.board.clear();

@@ -156,7 +156,8 @@ impl Planner {
         self.restless.iter().map(|key| changed(key).cells(&board.space)).sum()
     }
 
-    fn wake_all(&mut self, board: &mut Board) {
+    /// No survey may be awaited.
+    pub fn wake_all(&mut self, board: &mut Board) {
         for (&key, tile) in &mut board.tiles {
             self.disturb(key, tile, tile.activity.occupied);
         }

@@ -4,11 +4,13 @@ use std::ops::Range;
 use std::time::Duration;
 
 use super::board::Board;
+use super::counter::{Counter, Entry};
 use super::planner::Plan;
-use super::store::{Activity, Passes, Store};
+use super::store::{Activity, Findings, Passes, Store};
 use crate::engine::Advance;
 use crate::engine::queue::Queue;
 use crate::error::Result;
+use crate::gpu::Pending;
 
 /// A part has at most about this many tiles, so that its table is a few megabytes, and a device is
 /// at work on the first part of a huge grid while the next is being prepared.
@@ -21,6 +23,8 @@ pub(super) struct Round<Batch> {
     parts: Vec<Part<Batch>>,
     next_part: usize,
     pub passes_done: u64,
+    /// Whether its parts are still to be recalled, before the first pass.
+    must_recall: bool,
 }
 
 struct Part<Batch> {
@@ -31,12 +35,21 @@ struct Part<Batch> {
 
 impl<Batch> Round<Batch> {
     /// It keeps the batches of the round `before` if that had the same area.
-    pub fn new(plan: Plan, before: Option<Self>) -> Self {
-        let parts = match before {
-            Some(before) if before.plan.area == plan.area => before.parts,
-            _ => Vec::new(),
-        };
-        Self { plan, parts, next_part: 0, passes_done: 0 }
+    pub fn new(plan: Plan, before: Option<Self>, counter: Option<&mut Counter>) -> Self {
+        let same = before.filter(|before| before.plan.area == plan.area);
+        let mut must_recall = false;
+        if let Some(counter) = counter {
+            let length = plan.length;
+            // Where there is no lag to go by, all that lives has been woken.
+            if counter.lag.replace(length) != Some(length) || plan.area.is_everything {
+                counter.enter(Entry::NothingSleeps { length }, Pending::ready(Vec::new()));
+            } else if same.is_none() {
+                counter.enter(Entry::AllSleep, Pending::ready(Vec::new()));
+                must_recall = true;
+            }
+        }
+        let parts = same.map_or_else(Vec::new, |before| before.parts);
+        Self { plan, parts, next_part: 0, passes_done: 0, must_recall }
     }
 
     pub fn is_over(&self) -> bool {
@@ -50,39 +63,63 @@ impl<Batch> Round<Batch> {
         board: &Board,
         store: &mut impl Store<Batch = Batch>,
         queue: &mut Queue<Activity>,
+        counter: Option<&mut Counter>,
         limit: u64,
         effort: Duration,
     ) -> Result<Advance> {
         let length = self.plan.length;
         let most_passes = (self.plan.passes - self.passes_done).min(limit / u64::from(length));
         if self.plan.area.tiles.is_empty() {
+            if let Some(counter) = counter {
+                let nothing = vec![0; (most_passes * u64::from(length)) as usize];
+                counter
+                    .enter(Entry::Part { is_first: true, is_last: true }, Pending::ready(nothing));
+            }
             return Ok(self.count_passes(most_passes));
         }
 
         let wanted_rows = queue.load_in(effort) / f64::from(length);
         self.cut_next_part(board, store, wanted_rows)?;
-        let part = &self.parts[self.next_part];
-        if !store.is_compiled(&part.batch, length) {
+        let part = &mut self.parts[self.next_part];
+        let (is_first, is_last) =
+            (part.tiles.start == 0, part.tiles.end == self.plan.area.tiles.len());
+        let fitting = if is_first && is_last { (wanted_rows / part.rows as f64) as u64 } else { 1 };
+        let count = fitting.clamp(1, most_passes.min(Passes::MOST.into()));
+        let is_surveyed = self.plan.is_surveyed && self.passes_done + count == self.plan.passes;
+        let passes =
+            Passes { count: count as u32, length, is_surveyed, is_counted: counter.is_some() };
+        if !store.is_compiled(&part.batch, passes) {
             // Compiling is not timed, so no steps may run meanwhile.
             if !queue.is_empty() {
                 return Ok(Advance::Blocked(queue.newest()));
             }
-            return store.compile(&part.batch, length).map(Advance::Compiling);
+            return store.compile(&part.batch, passes).map(Advance::Compiling);
         }
 
-        let is_whole = part.tiles.len() == self.plan.area.tiles.len();
-        let fitting = if is_whole { (wanted_rows / part.rows as f64) as u64 } else { 1 };
-        let count = fitting.clamp(1, most_passes);
-        let is_surveyed = self.plan.is_surveyed && self.passes_done + count == self.plan.passes;
-        let passes = Passes { count: count as u32, length, is_surveyed };
-        queue
-            .submit(part.rows * count * u64::from(length), || store.submit(&part.batch, passes))?;
+        let is_recall = self.must_recall;
+        // A recall may take no time at all, which must not count as speed.
+        let load = if is_recall { 0 } else { part.rows * count * u64::from(length) };
+        queue.submit(load, || {
+            let (entry, Findings { survey, populations }) = if is_recall {
+                let populations = store.recall(&mut part.batch, length)?;
+                (
+                    Entry::Recalled,
+                    Findings { survey: populations.completion().map(|()| Vec::new()), populations },
+                )
+            } else {
+                (Entry::Part { is_first, is_last }, store.submit(&mut part.batch, passes)?)
+            };
+            if let Some(counter) = counter {
+                counter.enter(entry, populations);
+            }
+            Ok(survey)
+        })?;
 
-        if part.tiles.end < self.plan.area.tiles.len() {
-            self.next_part += 1;
+        self.next_part = if is_last { 0 } else { self.next_part + 1 };
+        self.must_recall &= !is_last;
+        if is_recall || !is_last {
             return Ok(Advance::By { generations: 0, updates: 0 });
         }
-        self.next_part = 0;
         store.swap();
         Ok(self.count_passes(count))
     }

@@ -166,6 +166,20 @@ pub(crate) struct Passes {
     pub length: u32,
     /// Whether each task's activity in the last one is wanted.
     pub is_surveyed: bool,
+    /// Whether the population of the batch's rows in each generation is wanted.
+    pub is_counted: bool,
+}
+
+impl Passes {
+    /// The largest `count`.
+    pub const MOST: u32 = 256;
+}
+
+/// What passes found. Each list is empty unless it was wanted.
+pub(crate) struct Findings {
+    /// Ready once all of the submission is done.
+    pub survey: Pending<Vec<Activity>>,
+    pub populations: Pending<Vec<u64>>,
 }
 
 /// Two buffers of tiles, *current* and *next*, and a kernel that advances from one to the other.
@@ -194,17 +208,27 @@ pub(crate) trait Store: Send {
 
     fn prepare(&mut self, tasks: Vec<Task>) -> Result<Self::Batch>;
 
-    /// Whether passes of this length over `batch` can do without [`Self::compile`].
-    fn is_compiled(&self, _batch: &Self::Batch, _length: u32) -> bool {
+    /// Whether these passes over `batch` can do without [`Self::compile`].
+    fn is_compiled(&self, _batch: &Self::Batch, _passes: Passes) -> bool {
         true
     }
 
-    fn compile(&mut self, _batch: &Self::Batch, _length: u32) -> Result<Pending<()>> {
+    fn compile(&mut self, _batch: &Self::Batch, _passes: Passes) -> Result<Pending<()>> {
         Ok(Pending::ready(()))
     }
 
-    /// The result is the survey, or nothing if none was asked for.
-    fn submit(&mut self, batch: &Self::Batch, passes: Passes) -> Result<Pending<Vec<Activity>>>;
+    fn submit(&mut self, batch: &mut Self::Batch, passes: Passes) -> Result<Findings>;
+
+    /// The populations that the batch's rows had in each generation of the last pass, which was
+    /// whole, counted and of this length, whether they slept in it or not.
+    fn recall(&mut self, batch: &mut Self::Batch, length: u32) -> Result<Pending<Vec<u64>>> {
+        // The other buffer still holds what that pass began with, so it can be run again.
+        self.swap();
+        let found =
+            self.submit(batch, Passes { count: 1, length, is_surveyed: false, is_counted: true });
+        self.swap();
+        Ok(found?.populations)
+    }
 
     fn swap(&mut self);
 

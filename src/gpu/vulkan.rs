@@ -1,0 +1,50 @@
+//! What Vulkan can say of an adapter, and wgpu cannot. On other backends nothing is known.
+
+#[cfg(any(windows, target_os = "linux"))]
+use ash::{amd, nv, vk};
+
+/// The bytes of the device's own memory.
+#[cfg(any(windows, target_os = "linux"))]
+pub(super) fn largest_heap(adapter: &wgpu::Adapter) -> Option<u64> {
+    // SAFETY: this only reads properties, from handles that `adapter` keeps alive.
+    let properties = unsafe {
+        let vulkan = adapter.as_hal::<wgpu::hal::api::Vulkan>()?;
+        let instance = vulkan.shared_instance().raw_instance();
+        instance.get_physical_device_memory_properties(vulkan.raw_physical_device())
+    };
+    let heaps = properties.memory_heaps_as_slice().iter();
+    let own = heaps.filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
+    own.map(|heap| heap.size).max()
+}
+
+/// NVIDIA's multiprocessors, or AMD's compute units.
+#[cfg(any(windows, target_os = "linux"))]
+pub(super) fn units(adapter: &wgpu::Adapter) -> Option<u32> {
+    let mut nvidia = vk::PhysicalDeviceShaderSMBuiltinsPropertiesNV::default();
+    let mut amd = vk::PhysicalDeviceShaderCoreProperties2AMD::default();
+    // SAFETY: as above. Each of these extensions requires the function, and defines its structure.
+    unsafe {
+        let vulkan = adapter.as_hal::<wgpu::hal::api::Vulkan>()?;
+        let has = |name| vulkan.physical_device_capabilities().supports_extension(name);
+        let mut properties = if has(nv::shader_sm_builtins::NAME) {
+            vk::PhysicalDeviceProperties2::default().push_next(&mut nvidia)
+        } else if has(amd::shader_core_properties2::NAME) {
+            vk::PhysicalDeviceProperties2::default().push_next(&mut amd)
+        } else {
+            return None;
+        };
+        let instance = vulkan.shared_instance().raw_instance();
+        instance.get_physical_device_properties2(vulkan.raw_physical_device(), &mut properties);
+    }
+    Some(nvidia.shader_sm_count.max(amd.active_compute_unit_count)).filter(|&units| units > 0)
+}
+
+#[cfg(not(any(windows, target_os = "linux")))]
+pub(super) fn largest_heap(_: &wgpu::Adapter) -> Option<u64> {
+    None
+}
+
+#[cfg(not(any(windows, target_os = "linux")))]
+pub(super) fn units(_: &wgpu::Adapter) -> Option<u32> {
+    None
+}
