@@ -22,8 +22,7 @@ impl Series {
 
     /// Adds a sample, in place of any at or after its generation.
     pub fn push(&mut self, sample: Sample) {
-        self.samples
-            .truncate(self.samples.partition_point(|kept| kept.generation < sample.generation));
+        while self.samples.pop_if(|kept| kept.generation >= sample.generation).is_some() {}
         self.samples.push(sample);
         if self.samples.len() > Self::MOST_SAMPLES {
             self.thin(sample.generation);

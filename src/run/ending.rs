@@ -30,7 +30,9 @@ impl Run {
         if let (Err(error), Some(checkpoints)) = (&ended, &self.checkpoints) {
             self.notices.push(checkpoints.left_after(error));
         }
-        ended
+        // Whoever takes the simulation on from here reads no log.
+        let stopped_counting = self.simulation.count_populations(false);
+        ended.and_then(|summary| stopped_counting.map(|()| summary))
     }
 
     fn verify_and_save(&mut self, mut summary: Summary) -> Result<Summary> {

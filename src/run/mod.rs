@@ -109,6 +109,8 @@ impl Run {
         if self.canceller.is_cancelled() {
             return Ok(None);
         }
+        let wanted = self.records.population_due().min(self.course.population_due());
+        self.simulation.forget_populations_before(wanted);
         self.course.advance(&mut self.simulation, target.min(awaited), slice)
     }
 
@@ -132,8 +134,9 @@ impl Run {
     fn save_checkpoint(&mut self) -> Result<()> {
         let Some(checkpoints) = &mut self.checkpoints else { return Ok(()) };
         // Rows go to disk first: a resumed run can drop rows, but cannot make up missing ones.
-        let series = self.records.sync(self.simulation.generation())?;
-        let remembered = Remembered { series, settling: self.course.settling.clone() };
+        let series = self.records.sync(&mut self.simulation)?;
+        let remembered =
+            Remembered { series, settling: self.course.remembered(&mut self.simulation)? };
         checkpoints.save(&mut self.simulation, &remembered)
     }
 

@@ -13,6 +13,9 @@ use crate::remedy::Remedy;
 use crate::render::plot;
 use crate::simulation::{Animation, Simulation};
 
+/// Rows that are closer than this are counted on the way. For others it is quicker to stop.
+const CLOSEST_STOPS: u64 = 256;
+
 #[derive(Default)]
 pub(super) struct Records {
     stats: Option<StatsFile>,
@@ -20,8 +23,9 @@ pub(super) struct Records {
     animations: Vec<Animation>,
     series: Series,
     every: u64,
-    /// The next generation to record.
-    due: Option<u64>,
+    /// The next generation whose population is recorded, and the next that is drawn.
+    row_due: Option<u64>,
+    frame_due: Option<u64>,
 }
 
 impl Records {
@@ -50,9 +54,10 @@ impl Records {
             Some(path) => Some(StatsFile::create(path)?),
             None => None,
         };
-        let is_wanted = stats.is_some() || options.plot.is_some() || !animations.is_empty();
         let due = if previous == now { Some(now) } else { previous.checked_add(every) };
         Ok(Self {
+            row_due: due.filter(|_| stats.is_some() || options.plot.is_some()),
+            frame_due: due.filter(|_| !animations.is_empty()),
             stats,
             plot: options.plot.clone(),
             animations: animations
@@ -61,41 +66,66 @@ impl Records {
                 .collect::<Result<_>>()?,
             series,
             every,
-            due: due.filter(|_| is_wanted),
         })
     }
 
-    /// Records the current generation if it is due, and gives the next that is.
+    /// Whether it would gain from [`Simulation::count_populations`].
+    pub fn wants_populations(&self) -> bool {
+        self.row_due.is_some() && self.frame_due.is_none() && self.every < CLOSEST_STOPS
+    }
+
+    /// The next generation whose population it wants.
+    pub fn population_due(&self) -> u64 {
+        self.row_due.unwrap_or(u64::MAX)
+    }
+
+    /// Records what is due and known, and gives the next generation at which it must be visited.
     pub fn visit(&mut self, simulation: &mut Simulation) -> Result<u64> {
+        self.add_rows(simulation)?;
         let generation = simulation.generation();
-        if self.due == Some(generation) {
-            if self.stats.is_some() || self.plot.is_some() {
-                let sample = Sample { generation, population: simulation.population()? };
-                self.series.push(sample);
-                if let Some(stats) = &mut self.stats {
-                    stats.push(sample)?;
-                }
-            }
+        if self.frame_due == Some(generation) {
             for animation in &mut self.animations {
                 animation.add_frame(simulation)?;
             }
-            self.due = generation.checked_add(self.every);
+            self.frame_due = generation.checked_add(self.every);
         }
-        Ok(self.due.unwrap_or(u64::MAX))
+        let row_stop = self.row_due.filter(|_| !simulation.counts_populations());
+        Ok(row_stop.into_iter().chain(self.frame_due).min().unwrap_or(u64::MAX))
     }
 
-    /// Makes the rows last, and gives what a checkpoint at `generation` must keep.
-    pub fn sync(&mut self, generation: u64) -> Result<Series> {
+    fn add_rows(&mut self, simulation: &mut Simulation) -> Result<()> {
+        while let Some(generation) = self.row_due
+            && let Some(population) = simulation.population_at(generation)?
+        {
+            let sample = Sample { generation, population };
+            self.series.push(sample);
+            if let Some(stats) = &mut self.stats {
+                stats.push(sample)?;
+            }
+            self.row_due = generation.checked_add(self.every);
+        }
+        Ok(())
+    }
+
+    /// Adds the rows that were still on their way.
+    fn catch_up(&mut self, simulation: &mut Simulation) -> Result<()> {
+        simulation.finish_steps()?;
+        self.add_rows(simulation)
+    }
+
+    /// Makes the rows last, and gives what a checkpoint of the current generation must keep.
+    pub fn sync(&mut self, simulation: &mut Simulation) -> Result<Series> {
+        self.catch_up(simulation)?;
         if let Some(stats) = &mut self.stats {
             stats.sync()?;
         }
-        self.series.forget_after(generation);
+        self.series.forget_after(simulation.generation());
         Ok(self.series.clone())
     }
 
     /// Writes the files, and gives the failures. A run that found a cycle has been past its `end`, which is left out.
     pub fn finish(mut self, simulation: &mut Simulation, end: Option<u64>) -> Vec<Error> {
-        let end = end.unwrap_or(u64::MAX);
+        let (end, caught_up) = (end.unwrap_or(u64::MAX), self.catch_up(simulation));
         self.series.forget_after(end);
         let stats = self.stats.map(|mut stats| stats.forget_after(end).and_then(|()| stats.sync()));
         let plot =
@@ -104,6 +134,7 @@ impl Records {
             animation.end_at(simulation, end)?;
             animation.finish()
         });
+        let stats = stats.map(|synced| caught_up.and(synced));
         stats.into_iter().chain(plot).chain(animations).filter_map(Result::err).collect()
     }
 }

@@ -84,6 +84,7 @@ impl Run {
         }
         let records =
             Records::open(options, &animations, job_first..now, remembered.series, &mut notices)?;
+        simulation.count_populations(records.wants_populations() || course.wants_populations())?;
         if options.verify && now > job_first {
             notices.push(Notice::Note(format!(
                 "verification trusts the checkpoint, and covers the run from generation {}",

@@ -12,6 +12,12 @@ const MOST_BLOCKS: u64 = 1 << 22;
 impl Simulation {
     /// The number of cells that are not dead.
     pub fn population(&mut self) -> Result<u64> {
+        if self.counts_populations() && !self.is_edited {
+            self.finish_steps()?;
+            if let Some(counted) = self.logged(self.generation) {
+                return Ok(counted);
+            }
+        }
         Ok(self.census_in(self.universe().rect(), Tally::Population, Point::default())?.population)
     }
 

@@ -3,7 +3,6 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::meter::Meter;
 use super::{Seed, Setup, Simulation};
 use crate::engine::Options;
 use crate::error::{Error, Result};
@@ -21,18 +20,13 @@ impl Simulation {
         }
         let options =
             Options { engine: self.built.kind, max_memory: Some(left), ..self.options.clone() };
-        Ok(Self {
-            built: self.copied(&options)?,
+        let fork = Self::holding(
+            self.copied(&options)?,
+            self.setup.clone(),
             options,
-            cluster: self.cluster.clone(),
-            last_look: None,
-            engines: Vec::new(),
-            notices: Vec::new(),
-            setup: self.setup.clone(),
-            is_edited: self.is_edited,
-            generation: self.generation,
-            meter: Meter::default(),
-        })
+            self.cluster.clone(),
+        );
+        Ok(Self { is_edited: self.is_edited, generation: self.generation, ..fork })
     }
 
     /// Takes the cells and the generation of one of its forks.
@@ -44,7 +38,7 @@ impl Simulation {
             // The fork's engine has less room to grow in, but it has every cell.
             self.built = fork.built;
         }
-        Ok(())
+        self.count_populations(self.counts_populations())
     }
 
     /// For where no fork fits: lets `borrower` use the simulation itself. Afterwards it returns to
@@ -55,6 +49,8 @@ impl Simulation {
         borrower: impl FnOnce(&mut Self) -> Result<bool>,
     ) -> Result<()> {
         let (own, meter, last_look) = (self.generation, self.meter, self.last_look.take());
+        let was_counting = self.counts_populations();
+        self.count_populations(false)?;
         // The file is only a short cut: with no room for it, the way back is a replay.
         let folder = tempfile::tempdir().ok();
         let set_aside = folder.as_ref().and_then(|folder| self.set_aside(folder.path()).ok());
@@ -70,6 +66,7 @@ impl Simulation {
         }
         self.finish_steps()?;
         (self.meter, self.last_look) = (meter, last_look);
+        self.count_populations(was_counting)?;
         is_to_stay.map(drop)
     }
 

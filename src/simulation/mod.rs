@@ -10,6 +10,7 @@ mod fork;
 mod meter;
 mod moving;
 mod output;
+mod populations;
 mod saving;
 mod setup;
 mod start;
@@ -24,11 +25,12 @@ pub(crate) use checks::{check_rule, check_states};
 use meter::Meter;
 pub(crate) use meter::Work;
 pub(crate) use output::{OutputKind, not_a_still};
+use populations::PopulationLog;
 pub(crate) use setup::{Seed, Setup};
 pub use start::Start;
 pub use watch::{Fate, Outcome, Until};
 
-use crate::engine::{Adapter, Advance, Built, Cluster, EngineKind, Options};
+use crate::engine::{Adapter, Advance, Built, Cluster, EngineKind, MOST_COUNTED, Options};
 use crate::error::{Error, Result};
 use crate::gpu::Pending;
 use crate::life::{Rule, Universe};
@@ -62,6 +64,8 @@ pub struct Simulation {
     is_edited: bool,
     generation: u64,
     meter: Meter,
+    /// While its steps count every generation.
+    log: Option<PopulationLog>,
 }
 
 impl Simulation {
@@ -97,22 +101,28 @@ impl Simulation {
             built => built?,
         };
         // A choice that was free, and fell on the CPU for the job's size alone, may change.
-        let may_grow_into_a_gpu = options.leaves_the_choice()
-            && cluster.ranks().is_none()
-            && built.adapter.is_none()
-            && built.notice.is_none();
-        Ok(Self {
+        let may_grow_into_a_gpu = built.adapter.is_none() && built.notice.is_none();
+        let mut simulation = Self::holding(built, setup, options.clone(), cluster.clone());
+        simulation.last_look =
+            (may_grow_into_a_gpu && simulation.is_free_to_move()).then(Work::default);
+        Ok(simulation)
+    }
+
+    /// `built` has the cells of `setup`.
+    fn holding(built: Built, setup: Setup, options: Options, cluster: Cluster) -> Self {
+        Self {
             engines: vec![built.kind],
             notices: built.notice.iter().cloned().collect(),
             built,
-            options: options.clone(),
-            cluster: cluster.clone(),
-            last_look: may_grow_into_a_gpu.then(Work::default),
+            options,
+            cluster,
+            last_look: None,
             generation: setup.generation,
             setup,
             is_edited: false,
             meter: Meter::default(),
-        })
+            log: None,
+        }
     }
 
     /// Advances this many generations.
@@ -130,6 +140,8 @@ impl Simulation {
     /// GPU may go on working afterwards.
     pub(crate) fn advance(&mut self, target: u64, slice: Duration) -> Result<()> {
         let (started, effort) = (Instant::now(), slice.min(SLICE) / 2);
+        let most = if self.counts_populations() { MOST_COUNTED } else { u64::MAX };
+        let target = target.min(self.generation.saturating_add(most));
         let mut advanced = Ok(());
         while self.generation < target && advanced.is_ok() {
             advanced = self.advance_once(target - self.generation, effort);
@@ -140,6 +152,7 @@ impl Simulation {
         if self.built.engine.steps_done()?.is_ready()? {
             self.meter.stop(Instant::now());
         }
+        self.take_in_populations()?;
         match advanced {
             Ok(()) => self.look_for_a_gpu(),
             Err(Error::OutOfMemory(why)) => self.leave_a_full_gpu(why),
@@ -172,7 +185,7 @@ impl Simulation {
             // The engine times its work by when it learns of the end.
             self.built.engine.steps_done()?;
         }
-        Ok(())
+        self.take_in_populations()
     }
 
     /// Waits for something that was asked of the engine after its last step, and is not timed as one.
@@ -218,6 +231,7 @@ impl Simulation {
         self.finish_steps()?;
         self.built.engine.clear()?;
         self.generation = to.generation;
+        self.count_populations(self.counts_populations())?;
         to.seed.plant(&mut *self.built.engine)
     }
 

@@ -10,6 +10,10 @@ use crate::life::Rect;
 const UPDATES_BETWEEN_LOOKS: u128 = 1 << 32;
 
 impl Simulation {
+    pub(super) fn is_free_to_move(&self) -> bool {
+        self.options.leaves_the_choice() && self.cluster.ranks().is_none()
+    }
+
     /// Moves to a hardware GPU, if the pattern has grown enough to be worth one.
     pub(super) fn look_for_a_gpu(&mut self) -> Result<()> {
         let Some(before) = self.last_look else { return Ok(()) };
@@ -48,10 +52,10 @@ impl Simulation {
 
     /// Goes on on the CPU if `auto` chose a GPU that has run out of memory, and fails otherwise.
     pub(super) fn leave_a_full_gpu(&mut self, why: String) -> Result<()> {
-        let is_free_to = self.built.adapter.is_some()
-            && self.options.leaves_the_choice()
-            && self.cluster.ranks().is_none();
-        if is_free_to && self.move_to(EngineKind::Cpu).is_ok() {
+        if self.built.adapter.is_some()
+            && self.is_free_to_move()
+            && self.move_to(EngineKind::Cpu).is_ok()
+        {
             self.notices.push(format!("{why}, so this goes on on the CPU"));
             return Ok(());
         }
@@ -60,7 +64,11 @@ impl Simulation {
 
     /// After an error it is still on the old engine, and nothing is lost.
     fn move_to(&mut self, engine: EngineKind) -> Result<()> {
-        self.built = self.copied(&Options { engine, ..self.options.clone() })?;
+        self.finish_steps()?;
+        let mut built = self.copied(&Options { engine, ..self.options.clone() })?;
+        // An engine that counts moves only to another that does, so the log goes on unbroken.
+        built.engine.count_populations(self.counts_populations())?;
+        self.built = built;
         if !self.engines.contains(&self.built.kind) {
             self.engines.push(self.built.kind);
         }

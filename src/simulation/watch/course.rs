@@ -51,7 +51,8 @@ enum Phase {
     Running,
     /// `None` until the first look.
     Watching(Option<Box<Watch>>),
-    Searching(Box<Search>),
+    /// With the outcome that stands if the cycle does not end the run.
+    Searching(Box<Search>, Option<Outcome>),
     /// On its way to the generation at which it stops on this outcome.
     Ending(Outcome, u64),
 }
@@ -87,7 +88,31 @@ impl Course {
 
     /// Whether the simulation stands still while a cycle is looked into.
     pub fn is_searching(&self) -> bool {
-        matches!(self.phase, Phase::Searching(_))
+        matches!(self.phase, Phase::Searching(..))
+    }
+
+    /// Whether it would gain from [`Simulation::count_populations`].
+    pub fn wants_populations(&self) -> bool {
+        // Whoever attends a run is to see it stop at once.
+        self.settling.is_some() && self.goal.ends_at_first_closing
+    }
+
+    /// The next generation whose population it wants.
+    pub fn population_due(&self) -> u64 {
+        self.settling.as_ref().filter(|_| self.is_watching()).map_or(u64::MAX, Settling::due)
+    }
+
+    fn is_watching(&self) -> bool {
+        matches!(self.phase, Phase::Watching(_))
+    }
+
+    /// What a checkpoint of the current generation must keep.
+    pub fn remembered(&mut self, simulation: &mut Simulation) -> Result<Option<Settling>> {
+        let is_watching = self.is_watching();
+        if let Some(settling) = self.settling.as_mut().filter(|_| is_watching) {
+            settling.catch_up(simulation, true)?;
+        }
+        Ok(self.settling.clone())
     }
 
     /// Looks at the current generation, then works for up to about `slice` toward `target`.
@@ -100,6 +125,7 @@ impl Course {
         let now = simulation.generation();
         let is_at_limit = now >= self.limit.unwrap_or(u64::MAX);
         let mut target = target.min(self.limit.unwrap_or(u64::MAX));
+        let has_populations = self.wants_populations();
         match &mut self.phase {
             Phase::Running => {}
             Phase::Watching(watch) => {
@@ -107,26 +133,35 @@ impl Course {
                     Some(watch) => watch,
                     None => watch.insert(Box::new(Watch {
                         origin: simulation.replayable()?,
-                        repeats: Repeats::new(now),
+                        // Whether the engine really counts must not change the result.
+                        repeats: Repeats::new(now, has_populations),
                     })),
                 };
-                if let Some(repeat) = watch.repeats.look(simulation, is_at_limit)? {
-                    let search = Search::new(watch.origin.clone(), repeat, now, self.goal);
-                    self.phase = Phase::Searching(Box::new(search));
-                    return Ok(None);
-                }
+                let mut repeat = watch.repeats.look(simulation, is_at_limit)?;
                 target = target.min(watch.repeats.due());
-                if let Some(settling) = &mut self.settling {
-                    if let Some(outcome) = settling.look(simulation)? {
-                        return Ok(Some(Stop::Found(outcome)));
+                let mut settled = None;
+                if let Some(settling) = self.settling.as_mut().filter(|_| repeat.is_none()) {
+                    settled = settling.look(simulation, is_at_limit)?;
+                    target = target.min(settling.target(simulation));
+                    if settled.is_some() || is_at_limit {
+                        repeat = watch.repeats.try_periods(simulation, settling.suspects())?;
                     }
-                    target = target.min(now.saturating_add(1));
+                }
+                if let Some(repeat) = repeat {
+                    let search = Search::new(watch.origin.clone(), repeat, now, self.goal);
+                    self.phase = Phase::Searching(Box::new(search), settled);
+                    return Ok(None);
+                } else if let Some(outcome) = settled {
+                    return Ok(Some(Stop::Found(outcome)));
                 }
             }
-            Phase::Searching(search) => {
+            Phase::Searching(search, settled) => {
                 match search.advance(simulation, slice, &self.canceller)? {
                     Finding::Open => {}
-                    Finding::RunGoesOn => self.phase = Phase::Running,
+                    Finding::RunGoesOn => {
+                        self.phase =
+                            settled.map_or(Phase::Running, |outcome| Phase::Ending(outcome, now));
+                    }
                     Finding::RunEnds(outcome) => {
                         self.phase = Phase::Ending(
                             outcome,
@@ -174,10 +209,15 @@ impl Simulation {
         let limit = limit.map(|count| generation_after(self.generation, count)).transpose()?;
         let mut course =
             Course::new(Some(until), limit, Attendance::Unattended, Canceller::default());
-        loop {
+        self.count_populations(course.wants_populations())?;
+        let mut run = || loop {
             if let Some(stop) = course.advance(self, u64::MAX, SLICE)? {
                 return Ok(stop.outcome());
             }
-        }
+            self.forget_populations_before(course.population_due());
+        };
+        let outcome = run();
+        let stopped_counting = self.count_populations(false);
+        outcome.and_then(|outcome| stopped_counting.map(|()| outcome))
     }
 }

@@ -2,16 +2,24 @@
 //!
 //! Only some generations are looked at, and which ones does not depend on the engine. Most looks
 //! take only the population; the cells are hashed when that has been seen before.
+//!
+//! A small pattern is looked at in every generation, unless its steps count the populations. Then
+//! it runs on like a large one, and before the run ends those populations say which periods to try.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::life::{Census, Digest, Point, Tally};
 use crate::simulation::Simulation;
 use crate::simulation::setup::active_area;
 
 /// The most fingerprints that are kept. Past that every second one is dropped, and so on.
 const MOST_KEPT: usize = 1 << 16;
+/// A large grid's first looks are this far apart.
+const COARSE: u64 = 64;
+/// On the infinite plane a cycle's period is a small multiple of its population's, as a glider's is.
+/// On a torus it may be a whole voyage.
+const MOST_SUSPECTS_ON_THE_PLANE: usize = 8;
 
 /// What is equal for two generations that hold the same cells, on the infinite plane wherever.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +58,8 @@ pub(super) struct Repeats {
     hashed: u64,
     /// Only one in this many fingerprints is kept.
     thinning: u64,
+    /// Whether every generation's population is followed, so that looks may be coarse.
+    has_populations: bool,
 }
 
 struct Sighting {
@@ -58,7 +68,7 @@ struct Sighting {
 }
 
 impl Repeats {
-    pub fn new(first: u64) -> Self {
+    pub fn new(first: u64, has_populations: bool) -> Self {
         Self {
             first,
             due: first,
@@ -66,6 +76,7 @@ impl Repeats {
             seen: Default::default(),
             hashed: 0,
             thinning: 1,
+            has_populations,
         }
     }
 
@@ -81,9 +92,10 @@ impl Repeats {
             return Ok(None);
         }
         let population = simulation.population()?;
-        let cells = active_area(population)
-            .min(simulation.universe().size().map_or(u64::MAX, |size| size.area()));
-        let stride = stride(cells, now - self.first);
+        let mut stride = stride(busy_cells(simulation, population), now - self.first);
+        if self.has_populations && stride < COARSE {
+            stride = self::stride(u64::MAX, now - self.first);
+        }
         self.due = (now - (now - self.first) % stride).saturating_add(stride);
 
         let is_new = self.populations.len() < MOST_KEPT && self.populations.insert(population);
@@ -107,6 +119,41 @@ impl Repeats {
         Ok(None)
     }
 
+    /// Tries on a fork those of the `suspects` that finer looks would have found as a period.
+    pub fn try_periods(
+        &self,
+        simulation: &mut Simulation,
+        mut suspects: Vec<u64>,
+    ) -> Result<Option<Repeat>> {
+        let (now, population) = (simulation.generation(), simulation.population()?);
+        let fine = stride(busy_cells(simulation, population), now - self.first);
+        suspects.retain(|period| period.is_multiple_of(fine) && now.checked_add(*period).is_some());
+        if simulation.universe().size().is_none() {
+            suspects.truncate(MOST_SUSPECTS_ON_THE_PLANE);
+        }
+        if !self.has_populations || fine >= COARSE || suspects.is_empty() {
+            return Ok(None);
+        }
+        let fingerprint = Fingerprint::of(simulation)?;
+        let mut try_each = || {
+            let mut fork = simulation.fork()?;
+            for &distance in &suspects {
+                fork.step(now + distance - fork.generation())?;
+                if fork.population()? == population
+                    && Fingerprint::of(&mut fork)?.shape == fingerprint.shape
+                {
+                    return Ok(Some(Repeat { fingerprint, distance, within: now }));
+                }
+            }
+            Ok(None)
+        };
+        match try_each() {
+            // What is then reported instead is still true.
+            Err(Error::TooLarge(_) | Error::OutOfMemory(_)) => Ok(None),
+            tried => tried,
+        }
+    }
+
     fn keep(&mut self, shape: Digest, generation: u64) {
         if self.hashed.is_multiple_of(self.thinning) {
             self.seen.insert(shape, Sighting { generation, number: self.hashed });
@@ -119,8 +166,12 @@ impl Repeats {
     }
 }
 
+fn busy_cells(simulation: &Simulation, population: u64) -> u64 {
+    active_area(population).min(simulation.universe().size().map_or(u64::MAX, |size| size.area()))
+}
+
 /// Generations between looks. A small grid is looked at every time. A large one is left to run
 /// whole passes, and more of them as the run gets older, so that it ends late by only a share.
 fn stride(cells: u64, age: u64) -> u64 {
-    1 << (cells >> 14).clamp(1, 1024).min((age / 8).max(64)).ilog2()
+    1 << (cells >> 14).clamp(1, 1024).min((age / 8).max(COARSE)).ilog2()
 }

@@ -30,7 +30,7 @@ pub(super) enum Finding {
     /// The search is not over.
     Open,
     RunEnds(Outcome),
-    /// The cycle is not of a kind that stops this run.
+    /// The cycle is not of a kind that stops this run, or has not closed yet.
     RunGoesOn,
 }
 
@@ -208,6 +208,9 @@ impl Question {
     fn narrowing(&self, outcome: Outcome, earliest: u64, stride: u64) -> Stage {
         if earliest < outcome.since {
             Stage::Since(Replay::new(outcome, earliest, stride))
+        } else if first_closing(outcome) > self.noticed {
+            // Only a fork that ran ahead has seen it whole.
+            Stage::Over { finding: Finding::RunGoesOn, has_closed: false }
         } else if self.goal.ends_at_first_closing && first_closing(outcome) != self.noticed {
             Stage::FirstClosing(outcome)
         } else {

@@ -17,28 +17,90 @@ pub(crate) struct Settling {
     /// For each period from 1: in how many generations on end the population equalled that of a
     /// period before.
     streaks: Vec<u64>,
+    /// The populations from before `populations`, as far as this run has seen them. The latest first.
+    #[serde(skip)]
+    older: VecDeque<u64>,
 }
 
 impl Settling {
     /// Ash holds periods 2, 3, 4, 8, 15 and 30, all of which divide this.
     const LONGEST_PERIOD: usize = 120;
 
-    pub fn look(&mut self, simulation: &mut Simulation) -> Result<Option<Outcome>> {
+    /// Periods up to this may be suspected.
+    const LONGEST_SUSPECT: usize = 4096;
+
+    /// The next generation whose population it wants.
+    pub fn due(&self) -> u64 {
+        self.generation.saturating_add(1)
+    }
+
+    /// Takes in the populations that have been counted. With `waits`, that is all of them.
+    pub fn catch_up(&mut self, simulation: &mut Simulation, waits: bool) -> Result<()> {
         let now = simulation.generation();
-        if self.populations.is_empty() || now != self.generation {
-            if now != self.generation.wrapping_add(1) {
-                *self = Self::default();
-            }
+        if waits {
+            simulation.finish_steps()?;
+        }
+        while !self.populations.is_empty() && self.generation < now {
+            let Some(population) = simulation.population_at(self.due())? else { break };
+            self.record(self.due(), population);
+        }
+        let will_come = self.generation < now && simulation.counts_populations() && !waits;
+        if self.populations.is_empty() || self.generation != now && !will_come {
+            *self = Self::default();
             self.record(now, simulation.population()?);
         }
-        let mut periods = (1..).zip(self.streaks.iter().copied());
-        let Some((period, streak)) = periods.find(|&(_, streak)| streak >= SETTLING_WINDOW) else {
-            return Ok(None);
+        Ok(())
+    }
+
+    /// Looks at all that is known, and at the current generation if the run might end there.
+    pub fn look(&mut self, simulation: &mut Simulation, is_last: bool) -> Result<Option<Outcome>> {
+        let now = simulation.generation();
+        self.catch_up(simulation, false)?;
+        if is_last || self.horizon() < now.saturating_add(simulation.stride()) {
+            self.catch_up(simulation, true)?;
+        }
+        Ok(self.outcome())
+    }
+
+    /// How far the simulation may run before the next look. It goes in whole strides while it can.
+    pub fn target(&self, simulation: &Simulation) -> u64 {
+        let (now, stride) = (simulation.generation(), simulation.stride());
+        let room =
+            if simulation.counts_populations() { self.horizon().saturating_sub(now) } else { 1 };
+        now.saturating_add(if room < stride { room } else { room - room % stride })
+    }
+
+    /// The earliest generation to come at which it could find an outcome.
+    fn horizon(&self) -> u64 {
+        let wait = |period: u64| {
+            let streak = self.streaks.get(period as usize - 1).copied().unwrap_or(0);
+            let enough = streak.saturating_add(1).max(SETTLING_WINDOW);
+            // It ends whole periods after it began.
+            enough - streak + (period - (enough - 1) % period) % period
         };
+        self.generation
+            .saturating_add((1..=Self::LONGEST_PERIOD as u64).map(wait).min().unwrap_or(1).max(1))
+    }
+
+    /// The periods that a cycle which has closed by now might have, from the shortest.
+    pub fn suspects(&self) -> Vec<u64> {
+        let history: Vec<u64> = self.populations.iter().chain(&self.older).copied().collect();
+        // One population comes back by chance too often to follow up every long period.
+        let is_suspect = |&period: &usize| {
+            let evidence = if period <= Self::LONGEST_PERIOD { 1 } else { 4 };
+            history.iter().zip(&history[period..]).take(evidence).all(|(now, then)| now == then)
+        };
+        (1..history.len()).filter(is_suspect).map(|period| period as u64).collect()
+    }
+
+    fn outcome(&self) -> Option<Outcome> {
+        let now = self.generation;
+        let mut periods = (1..).zip(self.streaks.iter().copied());
+        let (period, streak) = periods.find(|&(_, streak)| streak >= SETTLING_WINDOW)?;
         let since = now.saturating_sub(streak.saturating_add(period - 1));
         let outcome =
             Outcome { fate: Fate::Settled, since, period, displacement: Point::default() };
-        Ok((now - since).is_multiple_of(period).then_some(outcome))
+        (now - since).is_multiple_of(period).then_some(outcome)
     }
 
     fn record(&mut self, generation: u64, population: u64) {
@@ -47,7 +109,12 @@ impl Settling {
             *streak = if earlier == population { streak.saturating_add(1) } else { 0 };
         }
         self.populations.push_front(population);
-        self.populations.truncate(Self::LONGEST_PERIOD);
+        if self.populations.len() > Self::LONGEST_PERIOD
+            && let Some(oldest) = self.populations.pop_back()
+        {
+            self.older.push_front(oldest);
+            self.older.truncate(Self::LONGEST_SUSPECT - Self::LONGEST_PERIOD);
+        }
         self.generation = generation;
     }
 }
