@@ -129,6 +129,7 @@ impl Course {
         match &mut self.phase {
             Phase::Running => {}
             Phase::Watching(watch) => {
+                let is_first_look = watch.is_none();
                 let watch = match watch {
                     Some(watch) => watch,
                     None => watch.insert(Box::new(Watch {
@@ -140,10 +141,11 @@ impl Course {
                 let mut repeat = watch.repeats.look(simulation, is_at_limit)?;
                 target = target.min(watch.repeats.due());
                 let mut settled = None;
-                if let Some(settling) = self.settling.as_mut().filter(|_| repeat.is_none()) {
-                    settled = settling.look(simulation, is_at_limit)?;
+                if let Some(settling) = &mut self.settling {
+                    let waits = is_first_look || is_at_limit || repeat.is_some();
+                    settled = settling.look(simulation, waits)?;
                     target = target.min(settling.target(simulation));
-                    if settled.is_some() || is_at_limit {
+                    if repeat.is_none() && (settled.is_some() || is_at_limit) {
                         repeat = watch.repeats.try_periods(simulation, settling.suspects())?;
                     }
                 }

@@ -99,7 +99,7 @@ impl Repeats {
         self.due = (now - (now - self.first) % stride).saturating_add(stride);
 
         let is_new = self.populations.len() < MOST_KEPT && self.populations.insert(population);
-        if is_new && stride > 1 {
+        if is_new && stride > 1 && population > 0 {
             return Ok(None);
         }
         let fingerprint = Fingerprint::of(simulation)?;

@@ -52,11 +52,11 @@ impl Settling {
         Ok(())
     }
 
-    /// Looks at all that is known, and at the current generation if the run might end there.
-    pub fn look(&mut self, simulation: &mut Simulation, is_last: bool) -> Result<Option<Outcome>> {
+    /// Looks at all that is known, and at the current generation if it `waits` or might end there.
+    pub fn look(&mut self, simulation: &mut Simulation, waits: bool) -> Result<Option<Outcome>> {
         let now = simulation.generation();
         self.catch_up(simulation, false)?;
-        if is_last || self.horizon() < now.saturating_add(simulation.stride()) {
+        if waits || self.horizon() < now.saturating_add(simulation.stride()) {
             self.catch_up(simulation, true)?;
         }
         Ok(self.outcome())
