@@ -128,7 +128,15 @@ impl Builder<'_> {
         let engine: Box<dyn Engine> = match (kind, universe.finite) {
             (EngineKind::GpuCell, Some(grid)) => {
                 self.check_fit(kind, budget.min(cell::most_bytes(found)), cell::footprint)?;
-                Box::new(CellEngine::new(Gpu::open(found)?, grid, rule)?)
+                let gpu = Gpu::open(found)?;
+                if !super::gpu::is_textbook_right(&gpu, grid, rule)? {
+                    let notice = format!(
+                        "{} failed a known-answer test, so this runs on the CPU",
+                        found.info.name
+                    );
+                    return Ok(Built { notice: Some(notice), ..self.on_cpu(EngineKind::Cpu)? });
+                }
+                Box::new(CellEngine::new(gpu, grid, rule)?)
             }
             _ => {
                 let kernel = |size| Kernel::choose(found, size, &rule, &self.tuning);

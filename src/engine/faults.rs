@@ -2,7 +2,8 @@
 //! with the `faults` feature has it.
 //!
 //! The tuning `fault=GEN@X/Y` flips a cell after that many generations. `lose-device=N` destroys
-//! the GPU, as a driver might, after N submissions of steps.
+//! the GPU, as a driver might, after N submissions of steps. `miscompile=subgroups`, `=walls`,
+//! `=counts`, `=syntax` and `=all` spoil those parts of the packed kernel.
 
 use std::time::Duration;
 
@@ -15,6 +16,26 @@ use crate::life::{Cells, Census, Point, Rect, Soup, Tally};
 pub(crate) struct Faults {
     flip: Option<Flip>,
     submissions_left: Option<u32>,
+    pub miscompile: Miscompile,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) enum Miscompile {
+    #[default]
+    Nothing,
+    Replace {
+        right: &'static str,
+        wrong: &'static str,
+    },
+}
+
+impl Miscompile {
+    pub fn applied_to(self, source: &str) -> String {
+        match self {
+            Self::Nothing => source.into(),
+            Self::Replace { right, wrong } => source.replace(right, wrong),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -27,6 +48,16 @@ impl Faults {
     pub fn set(&mut self, key: &str, value: &str) -> Option<()> {
         if key == "lose-device" {
             self.submissions_left = Some(value.parse().ok()?);
+        } else if key == "miscompile" {
+            let (right, wrong) = match value {
+                "subgroups" => ("subgroupShuffleUp(cells.w, 1u)", "cells.w"),
+                "syntax" => ("subgroupShuffleUp(", "no_such_function("),
+                "walls" => ("const EAST_WALL = 8u", "const EAST_WALL = 0u"),
+                "counts" => ("BUCKETS], population)", "BUCKETS], population + 1u)"),
+                "all" => ("(before >> 31u)", "0u"),
+                _ => return None,
+            };
+            self.miscompile = Miscompile::Replace { right, wrong };
         } else {
             let (generations, cell) = value.split_once('@')?;
             let generations_left = generations.parse().ok().filter(|&count| count > 0)?;
@@ -38,7 +69,7 @@ impl Faults {
 
 pub(super) fn wrap(engine: Box<dyn Engine>, faults: Faults) -> Box<dyn Engine> {
     match faults {
-        Faults { flip: None, submissions_left: None } => engine,
+        Faults { flip: None, submissions_left: None, .. } => engine,
         _ => Box::new(Faulty { engine, faults }),
     }
 }
@@ -96,6 +127,10 @@ impl Engine for Faulty {
 
     fn populations(&mut self) -> Result<Vec<u64>> {
         self.engine.populations()
+    }
+
+    fn take_notices(&mut self) -> Vec<String> {
+        self.engine.take_notices()
     }
 
     fn reserve(&mut self, cells: &Cells) -> Result<()> {

@@ -49,6 +49,8 @@ pub(crate) enum Advance {
     Blocked(Pending<()>),
     /// The same, but neither the call nor the wait was time spent stepping.
     Compiling(Pending<()>),
+    /// It will not step, since its device gets a known answer wrong. The cells can still be read.
+    Distrusted(String),
 }
 
 /// A place where cells may live.
@@ -93,6 +95,11 @@ pub(crate) trait Engine: Send {
     /// done, none is still to come. A step is at most [`MOST_COUNTED`] generations meanwhile.
     fn populations(&mut self) -> Result<Vec<u64>> {
         Ok(Vec::new())
+    }
+
+    /// What it has had to tell the user since the last call.
+    fn take_notices(&mut self) -> Vec<String> {
+        Vec::new()
     }
 
     /// Makes sure of the memory for `cells`, so that writing them cannot fail halfway for want of it.

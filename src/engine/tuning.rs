@@ -55,7 +55,7 @@ impl Tuning {
             ("hardware", "") => self.hardware = true,
             ("sleepless", "") => self.sleepless = true,
             #[cfg(feature = "faults")]
-            ("fault" | "lose-device", _) => self.faults.set(key, value)?,
+            ("fault" | "lose-device" | "miscompile", _) => self.faults.set(key, value)?,
             _ => return None,
         }
         Some(())

@@ -1,6 +1,6 @@
 //! An open device: its resources, its pipelines, and submitting work to it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::health::Health;
@@ -17,6 +17,8 @@ pub(crate) struct Gpu {
     staging: Staging,
     /// By source text.
     pipelines: Mutex<HashMap<String, wgpu::ComputePipeline>>,
+    /// Those that have got a known answer right.
+    trusted: Mutex<HashSet<wgpu::ComputePipeline>>,
 }
 
 impl Gpu {
@@ -47,6 +49,7 @@ impl Gpu {
             queue,
             staging: Staging::default(),
             pipelines: Mutex::default(),
+            trusted: Mutex::default(),
         });
         open.push(gpu.clone());
         Ok(gpu)
@@ -115,18 +118,51 @@ impl Gpu {
         }
     }
 
-    /// The pipeline for this source, whose entry point is `main`. With no `groups`, they are
-    /// taken from the source.
-    pub fn pipeline(
+    /// The pipeline for this source, whose entry point is `main`.
+    pub fn pipeline(&self, label: &str, source: &str) -> wgpu::ComputePipeline {
+        let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(pipeline) = pipelines.get(source) {
+            return pipeline.clone();
+        }
+        pipelines.entry(source.to_owned()).or_insert(self.compile(label, source, &[])).clone()
+    }
+
+    /// The same with these `groups`, or `None` if the driver refuses it, which harms nothing else.
+    pub fn try_pipeline(
+        &self,
+        label: &str,
+        source: &str,
+        groups: &[Option<&wgpu::BindGroupLayout>],
+    ) -> Option<wgpu::ComputePipeline> {
+        let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(pipeline) = pipelines.get(source) {
+            return Some(pipeline.clone());
+        }
+        let invalid = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let refused = self.device.push_error_scope(wgpu::ErrorFilter::Internal);
+        let pipeline = self.compile(label, source, groups);
+        let errors = [pollster::block_on(refused.pop()), pollster::block_on(invalid.pop())];
+        errors
+            .iter()
+            .all(Option::is_none)
+            .then(|| pipelines.entry(source.to_owned()).or_insert(pipeline).clone())
+    }
+
+    pub fn trusts(&self, pipeline: &wgpu::ComputePipeline) -> bool {
+        self.trusted.lock().unwrap_or_else(PoisonError::into_inner).contains(pipeline)
+    }
+
+    pub fn trust(&self, pipeline: wgpu::ComputePipeline) {
+        self.trusted.lock().unwrap_or_else(PoisonError::into_inner).insert(pipeline);
+    }
+
+    /// With no `groups`, they are taken from the source.
+    fn compile(
         &self,
         label: &str,
         source: &str,
         groups: &[Option<&wgpu::BindGroupLayout>],
     ) -> wgpu::ComputePipeline {
-        let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(pipeline) = pipelines.get(source) {
-            return pipeline.clone();
-        }
         let module = self.module(label, source);
         let layout = (!groups.is_empty()).then(|| {
             self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -135,7 +171,7 @@ impl Gpu {
                 immediate_size: 0,
             })
         });
-        let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(label),
             layout: layout.as_ref(),
             module: &module,
@@ -145,9 +181,7 @@ impl Gpu {
                 zero_initialize_workgroup_memory: false,
             },
             cache: None,
-        });
-        pipelines.insert(source.to_owned(), pipeline.clone());
-        pipeline
+        })
     }
 
     /// A group of these bindings in order, for compute shaders.
@@ -191,7 +225,7 @@ impl Gpu {
         resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
         [across, down, deep]: [u32; 3],
     ) {
-        let pipeline = self.pipeline(label, source, &[]);
+        let pipeline = self.pipeline(label, source);
         let mut pass = begin_compute(encoder, label);
         pass.set_pipeline(&pipeline);
         pass.set_bind_group(

@@ -174,6 +174,10 @@ impl Simulation {
                 self.meter.stop(called);
                 compiled.wait()
             }
+            Advance::Distrusted(why) => {
+                self.meter.stop(called);
+                self.leave_a_wrong_gpu(&why)
+            }
         }
     }
 
@@ -254,9 +258,13 @@ impl Simulation {
         if self.is_edited { self.replayable_from_here() } else { Ok(self.setup.clone()) }
     }
 
+    fn is_at_its_start(&self) -> bool {
+        !self.is_edited && self.generation == self.setup.generation
+    }
+
     /// A setup that starts at the current generation: the original, or else a copy of the cells.
     pub(crate) fn replayable_from_here(&mut self) -> Result<Setup> {
-        if !self.is_edited && self.generation == self.setup.generation {
+        if self.is_at_its_start() {
             return Ok(self.setup.clone());
         }
         Ok(Setup {
@@ -279,8 +287,9 @@ impl Simulation {
         &self.engines
     }
 
-    /// What `auto` has had to say since the last call.
+    /// What its engines, and the choice of them, have had to say since the last call.
     pub(crate) fn take_notices(&mut self) -> Vec<String> {
+        self.notices.extend(self.built.engine.take_notices());
         std::mem::take(&mut self.notices)
     }
 }

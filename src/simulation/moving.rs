@@ -62,10 +62,32 @@ impl Simulation {
         Err(Error::OutOfMemory(why))
     }
 
+    /// Goes on on the CPU, whichever engine was asked for: a wrong cell is worse than a slow one.
+    pub(super) fn leave_a_wrong_gpu(&mut self, why: &str) -> Result<()> {
+        let on_cpu = Options { engine: EngineKind::Cpu, adapter: None, ..self.options.clone() };
+        let asked_for = std::mem::replace(&mut self.options, on_cpu);
+        if let Err(error) = self.move_to(EngineKind::Cpu) {
+            self.options = asked_for;
+            return Err(Error::Device(format!("{why}, and the CPU cannot take over: {error}")));
+        }
+        self.notices.push(format!("{why}, so this goes on on the CPU"));
+        Ok(())
+    }
+
     /// After an error it is still on the old engine, and nothing is lost.
     fn move_to(&mut self, engine: EngineKind) -> Result<()> {
         self.finish_steps()?;
-        let mut built = self.copied(&Options { engine, ..self.options.clone() })?;
+        let options = Options { engine, ..self.options.clone() };
+        let mut built = if self.is_at_its_start() {
+            // Nothing need be taken from an engine that may be wrong.
+            let mut built = self.cluster.build(self.setup.workload(), &options)?;
+            self.setup.seed.plant(&mut *built.engine)?;
+            built
+        } else {
+            self.copied(&options)?
+        };
+        self.notices
+            .extend(self.built.engine.take_notices().into_iter().chain(built.notice.clone()));
         // An engine that counts moves only to another that does, so the log goes on unbroken.
         built.engine.count_populations(self.counts_populations())?;
         self.built = built;

@@ -200,6 +200,7 @@ fn step(engine: &mut dyn Engine, mut left: u64, poll: &mut dyn FnMut()) -> Resul
                 (left, made) = (left - generations, made + updates)
             }
             Advance::Blocked(pending) | Advance::Compiling(pending) => pending.wait()?,
+            Advance::Distrusted(why) => return Err(Error::Device(why)),
         }
     }
     engine.steps_done()?.wait()?;

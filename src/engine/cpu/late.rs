@@ -117,6 +117,7 @@ fn step(engine: &mut dyn Engine, mut generations: u64) {
         match engine.advance(generations, Duration::from_secs(1)).unwrap() {
             Advance::By { generations: done, .. } => generations -= done,
             Advance::Blocked(room) | Advance::Compiling(room) => room.wait().unwrap(),
+            Advance::Distrusted(why) => panic!("{why}"),
         }
     }
 }

@@ -45,6 +45,8 @@ pub(crate) struct Kernel {
     /// Whether it is made for a real GPU, where a branch that no lane takes is free. Software
     /// runs both sides of every branch.
     pub is_for_hardware: bool,
+    #[cfg(feature = "faults")]
+    pub miscompile: crate::engine::faults::Miscompile,
 }
 
 impl Kernel {
@@ -72,6 +74,8 @@ impl Kernel {
         layout: Layout::Block,
         texture_side: 32_768,
         is_for_hardware: true,
+        #[cfg(feature = "faults")]
+        miscompile: crate::engine::faults::Miscompile::Nothing,
     };
 
     /// Software pays as much to load and store a texel as for many generations, and its registers
@@ -148,6 +152,8 @@ impl Kernel {
             layout: tuning.layout.unwrap_or(self.layout),
             tile_rows,
             texture_side,
+            #[cfg(feature = "faults")]
+            miscompile: tuning.faults.miscompile,
             ..self
         };
         match [Some(self.exchange), tuning.exchange].contains(&Some(Exchange::Workgroup)) {

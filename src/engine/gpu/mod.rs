@@ -10,6 +10,7 @@ mod kernel;
 mod knobs;
 mod pages;
 mod pieces;
+mod proof;
 #[cfg(target_os = "linux")]
 mod rdna2;
 mod source;
@@ -17,7 +18,30 @@ mod stepper;
 mod store;
 mod strips;
 
+use std::sync::Arc;
+
 pub use adapter::{Adapter, adapters};
 pub(super) use kernel::Kernel;
 pub(super) use knobs::{Exchange, Gates, Layout, Method};
-pub(super) use store::new;
+pub(super) use proof::is_textbook_right;
+use store::{GpuStore, Standing};
+
+use super::Engine;
+use super::tiles::Tiled;
+use super::tuning::Tuning;
+use crate::gpu::Gpu;
+use crate::life::{Rule, Universe};
+
+/// The packed engine. Its textures may take `budget` bytes.
+pub(super) fn new(
+    gpu: Arc<Gpu>,
+    kernel: Kernel,
+    universe: Universe,
+    rule: Rule,
+    tuning: &Tuning,
+    budget: u64,
+) -> Box<dyn Engine> {
+    let store =
+        GpuStore::new(gpu, kernel, rule, universe, budget, Standing::AtWork(proof::is_right));
+    Box::new(Tiled::new(store, universe, rule, tuning.sleepless))
+}

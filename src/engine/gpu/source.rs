@@ -77,7 +77,7 @@ impl Program {
             false => "fn report(generation: i32, workgroup: u32, population: u32) {}\n",
         };
         let shared = shader!("step/strip", "step/loading", "step/trio");
-        [
+        let source = [
             &tile_prelude(kernel),
             &constants,
             shared,
@@ -86,7 +86,10 @@ impl Program {
             &page_loader(pages),
             &circuit(kernel, rule),
         ]
-        .concat()
+        .concat();
+        #[cfg(feature = "faults")]
+        let source = kernel.miscompile.applied_to(&source);
+        source
     }
 }
 

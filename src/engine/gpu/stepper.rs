@@ -143,9 +143,18 @@ impl Stepper {
         self.layouts.entry(pages).or_insert_with(create).clone()
     }
 
-    pub fn prepare(&mut self, tasks: &[Task], form: Form, pages: &Pages) -> Result<Batch> {
+    /// With a `variant`, that is used in place of the least that the strips need.
+    pub fn prepare(
+        &mut self,
+        tasks: &[Task],
+        form: Form,
+        variant: Option<Variant>,
+        pages: &Pages,
+    ) -> Result<Batch> {
         let mut dispatches = Vec::new();
-        for group in strips::groups(tasks, &self.kernel, form, pages) {
+        for mut group in strips::groups(tasks, &self.kernel, form, pages) {
+            group.variant = variant.unwrap_or(group.variant);
+            group.pages.resize(group.variant.pages, group.pages[0]);
             for strips in group.strips.chunks(MOST_STRIPS) {
                 dispatches.push(self.dispatch(strips, &group.pages, group.variant, pages));
             }
@@ -174,25 +183,27 @@ impl Stepper {
         Dispatch { variant, page: read[0], table, strips: strips.len() as u32, bindings }
     }
 
-    pub fn is_compiled(&self, batch: &Batch, passes: Passes) -> bool {
-        batch.programs(passes).all(|program| self.pipelines.contains_key(&program))
+    /// A program that these passes need, and that has not been adopted.
+    pub fn first_missing(&self, batch: &Batch, passes: Passes) -> Option<Program> {
+        batch.programs(passes).find(|program| !self.pipelines.contains_key(program))
     }
 
-    pub fn compile(&mut self, batch: &Batch, passes: Passes) {
-        for program in batch.programs(passes) {
-            let groups = [
-                Some(&self.layout(program.variant.pages)),
-                Some(&self.settings[usize::from(passes.is_counted)].layout),
-            ];
-            let pipeline =
-                self.gpu.pipeline("step", &program.source(&self.kernel, &self.rule), &groups);
-            self.pipelines.insert(program, pipeline);
-        }
+    /// `None` if the driver refuses it.
+    pub fn compile(&mut self, program: Program) -> Option<wgpu::ComputePipeline> {
         self.surveyor();
+        let groups = [
+            Some(&self.layout(program.variant.pages)),
+            Some(&self.settings[usize::from(program.is_counted)].layout),
+        ];
+        self.gpu.try_pipeline("step", &program.source(&self.kernel, &self.rule), &groups)
+    }
+
+    pub fn adopt(&mut self, program: Program, pipeline: wgpu::ComputePipeline) {
+        self.pipelines.insert(program, pipeline);
     }
 
     fn surveyor(&mut self) -> wgpu::ComputePipeline {
-        let compile = || self.gpu.pipeline("survey", &survey_source(&self.kernel), &[]);
+        let compile = || self.gpu.pipeline("survey", &survey_source(&self.kernel));
         self.surveyor.get_or_insert_with(compile).clone()
     }
 

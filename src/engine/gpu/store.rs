@@ -2,49 +2,83 @@
 
 use std::sync::Arc;
 
-use super::Kernel;
 use super::form::Form;
 use super::pages::Pages;
 use super::pieces::Visitor;
+use super::source::Program;
 use super::stepper::{Batch, Stepper};
-use crate::engine::tiles::{Findings, Passes, Piece, Shape, Slot, Store, Task, Tiled};
-use crate::engine::tuning::Tuning;
-use crate::engine::{Density, Engine};
+use super::{Exchange, Kernel};
+use crate::engine::tiles::{Findings, Passes, Piece, Shape, Slot, Store, Task};
+use crate::engine::{Advance, Density};
 use crate::error::Result;
 use crate::gpu::{Gpu, Pending};
 use crate::life::{Census, Rule, Size, Soup, Tally, Universe};
 
-/// The engine. Its textures may take `budget` bytes.
-pub(in crate::engine) fn new(
-    gpu: Arc<Gpu>,
-    kernel: Kernel,
-    universe: Universe,
-    rule: Rule,
-    tuning: &Tuning,
-    budget: u64,
-) -> Box<dyn Engine> {
-    let store = GpuStore {
-        pages: Pages::new(&kernel, budget, universe.size()),
-        stepper: Stepper::new(gpu.clone(), kernel, rule),
-        form: Form::guess(
-            &kernel,
-            universe.size().unwrap_or(Size { width: 16_384, height: 16_384 }),
-        ),
-        gpu,
-        kernel,
-    };
-    Box::new(Tiled::new(store, universe, rule, tuning.sleepless))
+/// Whether a program gets a known answer right.
+pub(super) type Proof = fn(&Arc<Gpu>, &Kernel, Rule, Program) -> Result<bool>;
+
+#[derive(Clone, Copy)]
+pub(super) enum Standing {
+    /// It holds a user's cells, so each program must pass this first.
+    AtWork(Proof),
+    /// It runs the known-answer case of this one program.
+    OnTrial(Program),
 }
 
-struct GpuStore {
+pub(super) struct GpuStore {
     gpu: Arc<Gpu>,
     kernel: Kernel,
+    rule: Rule,
+    standing: Standing,
     pages: Pages,
     stepper: Stepper,
+    size: Size,
     form: Form,
+    notices: Vec<String>,
 }
 
 impl GpuStore {
+    /// Its textures may take `budget` bytes.
+    pub fn new(
+        gpu: Arc<Gpu>,
+        kernel: Kernel,
+        rule: Rule,
+        universe: Universe,
+        budget: u64,
+        standing: Standing,
+    ) -> Self {
+        let size = universe.size().unwrap_or(Size { width: 16_384, height: 16_384 });
+        Self {
+            pages: Pages::new(&kernel, budget, universe.size()),
+            stepper: Stepper::new(gpu.clone(), kernel, rule),
+            form: match standing {
+                Standing::OnTrial(program) => program.form,
+                Standing::AtWork(_) => Form::guess(&kernel, size),
+            },
+            size,
+            notices: Vec::new(),
+            gpu,
+            kernel,
+            rule,
+            standing,
+        }
+    }
+
+    /// Whether `program` could be compiled, and has been seen to be right.
+    fn admit(&mut self, program: Program) -> Result<bool> {
+        let Some(pipeline) = self.stepper.compile(program) else { return Ok(false) };
+        if let Standing::AtWork(is_right) = self.standing
+            && !self.gpu.trusts(&pipeline)
+        {
+            if !is_right(&self.gpu, &self.kernel, self.rule, program)? {
+                return Ok(false);
+            }
+            self.gpu.trust(pipeline.clone());
+        }
+        self.stepper.adopt(program, pipeline);
+        Ok(true)
+    }
+
     fn visitor(&self) -> Visitor<'_> {
         Visitor { gpu: &self.gpu, kernel: &self.kernel, pages: &self.pages }
     }
@@ -70,16 +104,43 @@ impl Store for GpuStore {
     }
 
     fn prepare(&mut self, tasks: Vec<Task>) -> Result<Batch> {
-        self.stepper.prepare(&tasks, self.form, &self.pages)
+        let variant = if let Standing::OnTrial(program) = self.standing {
+            Some(program.variant)
+        } else {
+            None
+        };
+        self.stepper.prepare(&tasks, self.form, variant, &self.pages)
+    }
+
+    fn is_outdated(&self, batch: &Batch) -> bool {
+        batch.form != self.form
     }
 
     fn is_compiled(&self, batch: &Batch, passes: Passes) -> bool {
-        self.stepper.is_compiled(batch, passes)
+        self.stepper.first_missing(batch, passes).is_none()
     }
 
-    fn compile(&mut self, batch: &Batch, passes: Passes) -> Result<Pending<()>> {
-        self.stepper.compile(batch, passes);
-        Ok(Pending::ready(()))
+    fn compile(&mut self, batch: &Batch, passes: Passes) -> Result<Advance> {
+        if let Some(program) = self.stepper.first_missing(batch, passes)
+            && !self.admit(program)?
+        {
+            // A device that is lost refuses everything.
+            self.gpu.check()?;
+            let failed = format!("{} failed a known-answer test", self.gpu.found.info.name);
+            if program.form.exchange == Exchange::Workgroup
+                || matches!(self.standing, Standing::OnTrial(_))
+            {
+                return Ok(Advance::Distrusted(failed));
+            }
+            self.notices.push(format!("{failed} with subgroups, so this goes on without them"));
+            self.kernel = self.kernel.without_subgroups();
+            self.form = Form::guess(&self.kernel, self.size);
+        }
+        Ok(Advance::Compiling(Pending::ready(())))
+    }
+
+    fn take_notices(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.notices)
     }
 
     fn submit(&mut self, batch: &mut Batch, passes: Passes) -> Result<Findings> {

@@ -213,6 +213,10 @@ impl<S: Store> Engine for Tiled<S> {
         self.counter.as_mut().map_or(Ok(Vec::new()), Counter::take)
     }
 
+    fn take_notices(&mut self) -> Vec<String> {
+        self.store.take_notices()
+    }
+
     fn reserve(&mut self, cells: &Cells) -> Result<()> {
         self.claim(cells).map(drop)
     }

@@ -93,7 +93,7 @@ impl<Batch> Round<Batch> {
             if !queue.is_empty() {
                 return Ok(Advance::Blocked(queue.newest()));
             }
-            return store.compile(&part.batch, passes).map(Advance::Compiling);
+            return store.compile(&part.batch, passes);
         }
 
         let is_recall = self.must_recall;
@@ -141,7 +141,9 @@ impl<Batch> Round<Batch> {
         wanted_rows: f64,
     ) -> Result<()> {
         let tiles = &self.plan.area.tiles;
-        if let Some(part) = self.parts.get(self.next_part) {
+        if let Some(part) =
+            self.parts.get(self.next_part).filter(|part| !store.is_outdated(&part.batch))
+        {
             let is_too_large = part.rows as f64 > 2.0 * wanted_rows && part.tiles.len() > 1;
             let can_grow = part.tiles.end < tiles.len() && part.tiles.len() < MOST_TILES;
             if !(is_too_large || can_grow && (part.rows as f64) < wanted_rows / 2.0) {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::engine::Density;
+use crate::engine::{Advance, Density};
 use crate::error::Result;
 use crate::gpu::Pending;
 use crate::life::{BRICK, Census, Point, Rect, Size, Soup, Tally};
@@ -208,13 +208,23 @@ pub(crate) trait Store: Send {
 
     fn prepare(&mut self, tasks: Vec<Task>) -> Result<Self::Batch>;
 
+    /// Whether its tasks must be prepared again, since the store has changed its kernel.
+    fn is_outdated(&self, _batch: &Self::Batch) -> bool {
+        false
+    }
+
     /// Whether these passes over `batch` can do without [`Self::compile`].
     fn is_compiled(&self, _batch: &Self::Batch, _passes: Passes) -> bool {
         true
     }
 
-    fn compile(&mut self, _batch: &Self::Batch, _passes: Passes) -> Result<Pending<()>> {
-        Ok(Pending::ready(()))
+    /// Does some of the compiling, which blocks. The batch may be outdated afterwards.
+    fn compile(&mut self, _batch: &Self::Batch, _passes: Passes) -> Result<Advance> {
+        Ok(Advance::Compiling(Pending::ready(())))
+    }
+
+    fn take_notices(&mut self) -> Vec<String> {
+        Vec::new()
     }
 
     fn submit(&mut self, batch: &mut Self::Batch, passes: Passes) -> Result<Findings>;

@@ -73,7 +73,7 @@ impl CellEngine {
             &[CellSettings::new(grid, rule)],
             wgpu::BufferUsages::UNIFORM,
         );
-        let pipeline = gpu.pipeline("cell", shader!("step/cell"), &[]);
+        let pipeline = gpu.pipeline("cell", shader!("step/cell"));
         let bindings = [0, 1].map(|current| {
             let [from, to] = [current, current ^ 1]
                 .map(|which| wgpu::BindingResource::TextureView(&textures[which]));
