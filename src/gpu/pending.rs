@@ -1,6 +1,7 @@
 //! A result that a device may still be working on.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use crate::error::Result;
 
@@ -8,6 +9,11 @@ use crate::error::Result;
 pub(crate) trait Signal: Send + Sync {
     fn is_done(&self) -> Result<bool>;
     fn wait(&self) -> Result<()>;
+
+    /// When it ended, if somebody was waiting for it just then.
+    fn seen_ending(&self) -> Option<Instant> {
+        None
+    }
 }
 
 /// Dropping it loses the result, but does not stop the work.
@@ -51,6 +57,10 @@ impl<T: Send + 'static> Pending<T> {
     /// Whether [`Self::wait`] would return at once.
     pub fn is_ready(&self) -> Result<bool> {
         self.signal.as_ref().map_or(Ok(true), |signal| signal.is_done())
+    }
+
+    pub fn seen_ending(&self) -> Option<Instant> {
+        self.signal.as_ref()?.seen_ending()
     }
 
     pub fn wait(self) -> Result<T> {

@@ -1,7 +1,8 @@
 //! The proof that work was submitted, by which its end is learnt.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 use super::health::Health;
 use super::pending::Signal;
@@ -13,6 +14,7 @@ pub(super) struct Ticket {
     health: Health,
     index: wgpu::SubmissionIndex,
     is_done: Arc<AtomicBool>,
+    seen_ending: OnceLock<Instant>,
 }
 
 impl Ticket {
@@ -28,7 +30,13 @@ impl Ticket {
         encoder.on_submitted_work_done(move || on_done.store(true, Ordering::Release));
         let index = queue.submit([encoder.finish()]);
         health.check()?;
-        Ok(Self { device: device.clone(), health: health.clone(), index, is_done })
+        Ok(Self {
+            device: device.clone(),
+            health: health.clone(),
+            index,
+            is_done,
+            seen_ending: OnceLock::new(),
+        })
     }
 
     fn poll(&self, how: wgpu::PollType) -> Result<()> {
@@ -55,11 +63,16 @@ impl Signal for Ticket {
     }
 
     fn wait(&self) -> Result<()> {
-        if !self.is_done.load(Ordering::Acquire) {
+        if !self.is_done()? {
             let submission_index = Some(self.index.clone());
             self.poll(wgpu::PollType::Wait { submission_index, timeout: None })?;
+            self.seen_ending.get_or_init(Instant::now);
             self.is_done.store(true, Ordering::Release);
         }
         self.health.check()
+    }
+
+    fn seen_ending(&self) -> Option<Instant> {
+        self.seen_ending.get().copied()
     }
 }

@@ -24,13 +24,15 @@ impl Form {
         }
     }
 
+    pub fn every_sheet(kernel: &Kernel, generations: u32) -> impl Iterator<Item = Self> + use<> {
+        let (fewest, exchange) = (kernel.fewest_sheet_rows(generations), kernel.exchange);
+        let sheet = move |rows| Self { method: Method::Sheet { rows }, generations, exchange };
+        (fewest..=kernel.most_sheet_rows.max(fewest)).map(sheet)
+    }
+
     /// The sheets that are worth having, the likely fastest first. There is at least one.
     pub fn sheets(kernel: &Kernel, size: Size, generations: u32) -> Vec<Self> {
-        let sheet =
-            |rows| Self { method: Method::Sheet { rows }, generations, exchange: kernel.exchange };
-        let fewest = kernel.fewest_sheet_rows(generations);
-        let mut sheets: Vec<Self> =
-            (fewest..=kernel.most_sheet_rows.max(fewest)).map(sheet).collect();
+        let mut sheets: Vec<Self> = Self::every_sheet(kernel, generations).collect();
         // A taller sheet that cuts the grid no coarser only has more rows to spare.
         sheets.dedup_by_key(|form| form.strips_in(kernel, size));
         sheets.sort_by_key(|form| {

@@ -32,3 +32,14 @@ pub(crate) enum Layout {
     /// Row after row along one line, for software, whose textures are plain arrays.
     Linear,
 }
+
+/// How far the engine goes to find its fastest form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Licence {
+    Guess,
+    /// It takes an earlier winner, but holds no contest.
+    Recall,
+    Contest,
+    /// It does not wait for the run to prove long.
+    ContestAtOnce,
+}

@@ -17,12 +17,13 @@ mod source;
 mod stepper;
 mod store;
 mod strips;
+mod tuner;
 
 use std::sync::Arc;
 
 pub use adapter::{Adapter, adapters};
 pub(super) use kernel::Kernel;
-pub(super) use knobs::{Exchange, Gates, Layout, Method};
+pub(super) use knobs::{Exchange, Gates, Layout, Licence, Method};
 pub(super) use proof::is_textbook_right;
 use store::{GpuStore, Standing};
 
@@ -41,7 +42,16 @@ pub(super) fn new(
     tuning: &Tuning,
     budget: u64,
 ) -> Box<dyn Engine> {
-    let store =
-        GpuStore::new(gpu, kernel, rule, universe, budget, Standing::AtWork(proof::is_right));
+    let is_free =
+        !gpu.found.is_software() && kernel.method.is_none() && tuning.generations.is_none();
+    let licence = tuning.licence.unwrap_or(if is_free { Licence::Contest } else { Licence::Guess });
+    let store = GpuStore::new(
+        gpu,
+        kernel,
+        rule,
+        universe,
+        budget,
+        Standing::AtWork(proof::is_right, licence),
+    );
     Box::new(Tiled::new(store, universe, rule, tuning.sleepless))
 }

@@ -122,7 +122,7 @@ impl Pages {
         }
     }
 
-    fn bytes(&self) -> u64 {
+    pub fn bytes(&self) -> u64 {
         self.pages.iter().map(|page| u64::from(page.capacity) * self.tile_bytes).sum()
     }
 

@@ -27,6 +27,7 @@ type PassTally = [[u32; 16]; LONGEST_PASS as usize];
 
 pub(super) struct Batch {
     pub form: Form,
+    pub cells: u64,
     tasks: usize,
     dispatches: Vec<Dispatch>,
     /// Made for its first survey.
@@ -160,7 +161,8 @@ impl Stepper {
             }
         }
         self.gpu.check()?;
-        Ok(Batch { form, tasks: tasks.len(), dispatches, survey: None })
+        let cells = tasks.iter().map(|task| u64::from(task.width * task.row_count())).sum();
+        Ok(Batch { form, cells, tasks: tasks.len(), dispatches, survey: None })
     }
 
     fn dispatch(

@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use super::form::Form;
 use super::pages::Pages;
 use super::pieces::Visitor;
 use super::source::Program;
 use super::stepper::{Batch, Stepper};
-use super::{Exchange, Kernel};
+use super::tuner::{Field, Tuner};
+use super::{Exchange, Kernel, Licence};
 use crate::engine::tiles::{Findings, Passes, Piece, Shape, Slot, Store, Task};
 use crate::engine::{Advance, Density};
 use crate::error::Result;
 use crate::gpu::{Gpu, Pending};
-use crate::life::{Census, Rule, Size, Soup, Tally, Universe};
+use crate::life::{Census, Rule, Soup, Tally, Universe};
 
 /// Whether a program gets a known answer right.
 pub(super) type Proof = fn(&Arc<Gpu>, &Kernel, Rule, Program) -> Result<bool>;
@@ -20,7 +20,7 @@ pub(super) type Proof = fn(&Arc<Gpu>, &Kernel, Rule, Program) -> Result<bool>;
 #[derive(Clone, Copy)]
 pub(super) enum Standing {
     /// It holds a user's cells, so each program must pass this first.
-    AtWork(Proof),
+    AtWork(Proof, Licence),
     /// It runs the known-answer case of this one program.
     OnTrial(Program),
 }
@@ -32,8 +32,8 @@ pub(super) struct GpuStore {
     standing: Standing,
     pages: Pages,
     stepper: Stepper,
-    size: Size,
-    form: Form,
+    tuner: Tuner,
+    is_finite: bool,
     notices: Vec<String>,
 }
 
@@ -47,15 +47,16 @@ impl GpuStore {
         budget: u64,
         standing: Standing,
     ) -> Self {
-        let size = universe.size().unwrap_or(Size { width: 16_384, height: 16_384 });
+        let field = Field::new(gpu.found, kernel, rule, universe);
+        let tuner = match standing {
+            Standing::AtWork(_, licence) => Tuner::new(field, licence),
+            Standing::OnTrial(program) => Tuner::fixed(field, program.form),
+        };
         Self {
             pages: Pages::new(&kernel, budget, universe.size()),
             stepper: Stepper::new(gpu.clone(), kernel, rule),
-            form: match standing {
-                Standing::OnTrial(program) => program.form,
-                Standing::AtWork(_) => Form::guess(&kernel, size),
-            },
-            size,
+            tuner,
+            is_finite: universe.size().is_some(),
             notices: Vec::new(),
             gpu,
             kernel,
@@ -67,7 +68,7 @@ impl GpuStore {
     /// Whether `program` could be compiled, and has been seen to be right.
     fn admit(&mut self, program: Program) -> Result<bool> {
         let Some(pipeline) = self.stepper.compile(program) else { return Ok(false) };
-        if let Standing::AtWork(is_right) = self.standing
+        if let Standing::AtWork(is_right, _) = self.standing
             && !self.gpu.trusts(&pipeline)
         {
             if !is_right(&self.gpu, &self.kernel, self.rule, program)? {
@@ -103,17 +104,26 @@ impl Store for GpuStore {
         self.pages.clear();
     }
 
+    fn next_length(&mut self, awake_cells: u64) -> Result<u32> {
+        if !self.is_finite {
+            // Two buffers, of eight cells a byte.
+            self.tuner.grow_to(4 * self.pages.bytes());
+        }
+        self.tuner.begin_round(awake_cells)?;
+        Ok(self.tuner.form.generations)
+    }
+
     fn prepare(&mut self, tasks: Vec<Task>) -> Result<Batch> {
         let variant = if let Standing::OnTrial(program) = self.standing {
             Some(program.variant)
         } else {
             None
         };
-        self.stepper.prepare(&tasks, self.form, variant, &self.pages)
+        self.stepper.prepare(&tasks, self.tuner.form, variant, &self.pages)
     }
 
     fn is_outdated(&self, batch: &Batch) -> bool {
-        batch.form != self.form
+        batch.form != self.tuner.form
     }
 
     fn is_compiled(&self, batch: &Batch, passes: Passes) -> bool {
@@ -133,8 +143,7 @@ impl Store for GpuStore {
                 return Ok(Advance::Distrusted(failed));
             }
             self.notices.push(format!("{failed} with subgroups, so this goes on without them"));
-            self.kernel = self.kernel.without_subgroups();
-            self.form = Form::guess(&self.kernel, self.size);
+            self.tuner.give_up_subgroups();
         }
         Ok(Advance::Compiling(Pending::ready(())))
     }
@@ -144,7 +153,11 @@ impl Store for GpuStore {
     }
 
     fn submit(&mut self, batch: &mut Batch, passes: Passes) -> Result<Findings> {
-        self.stepper.submit(batch, passes, &mut self.pages)
+        let findings = self.stepper.submit(batch, passes, &mut self.pages)?;
+        let is_plain = passes.length == batch.form.generations && !passes.is_counted;
+        let updates = batch.cells as f64 * f64::from(passes.count * passes.length);
+        self.tuner.note(is_plain, updates, findings.survey.completion())?;
+        Ok(findings)
     }
 
     fn swap(&mut self) {

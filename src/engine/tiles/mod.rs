@@ -81,15 +81,6 @@ impl<S: Store> Tiled<S> {
         }
     }
 
-    /// The length of the next passes toward `limit`. The odd remainder goes first, in rising powers
-    /// of two: each is a multiple of the one before, so sleepers are woken once at most.
-    fn pass_length(&self, limit: u64) -> u32 {
-        match limit % u64::from(self.longest_pass) {
-            0 => self.longest_pass,
-            remainder => 1 << remainder.trailing_zeros(),
-        }
-    }
-
     fn unfinished_round(&self) -> Option<&Round<S::Batch>> {
         self.round.as_ref().filter(|round| !round.is_over())
     }
@@ -128,12 +119,19 @@ impl<S: Store> Tiled<S> {
 
     /// Plans the next round toward `limit`, unless that needs a survey that is still to come.
     fn plan(&mut self, limit: u64) -> Result<Option<Plan>> {
-        let length = self.pass_length(limit);
+        let awake_cells = self.round.as_ref().map_or(0, |round| round.plan.area.cells);
+        let full = self.store.next_length(awake_cells)?.min(self.longest_pass);
+        // The odd remainder goes first, in rising powers of two: each is a multiple of the one
+        // before, so sleepers are woken once at most.
+        let length = match limit % u64::from(full) {
+            0 => full,
+            remainder => 1 << remainder.trailing_zeros(),
+        };
         if self.counter.as_ref().is_some_and(|counter| counter.lag != Some(length)) {
             self.break_off()?;
             self.planner.wake_all(&mut self.board);
         }
-        let most_passes = if length == self.longest_pass { limit / u64::from(length) } else { 1 };
+        let most_passes = if length == full { limit / u64::from(length) } else { 1 };
         self.planner.plan(&mut self.board, &mut self.store, length, most_passes)
     }
 

@@ -206,6 +206,12 @@ pub(crate) trait Store: Send {
         0
     }
 
+    /// The length of a full pass in the next round, which divides [`Shape::longest_pass`]. The last
+    /// round computed `awake_cells`.
+    fn next_length(&mut self, _awake_cells: u64) -> Result<u32> {
+        Ok(self.shape().longest_pass)
+    }
+
     fn prepare(&mut self, tasks: Vec<Task>) -> Result<Self::Batch>;
 
     /// Whether its tasks must be prepared again, since the store has changed its kernel.
