@@ -17,6 +17,8 @@ pub(crate) struct Found {
     pub adapter: wgpu::Adapter,
     pub info: wgpu::AdapterInfo,
     pub known_units: Option<u32>,
+    /// Whether it is [`stand_in`].
+    pub is_stand_in: bool,
 }
 
 impl Found {
@@ -77,6 +79,7 @@ pub(crate) fn all() -> &'static [Found] {
                     instance: instance.clone(),
                     info: adapter.get_info(),
                     known_units: vulkan::units(&adapter),
+                    is_stand_in: false,
                     adapter,
                 })
                 .collect();
@@ -88,6 +91,33 @@ pub(crate) fn all() -> &'static [Found] {
         });
         found
     })
+}
+
+/// wgpu's backend that computes nothing, described as an H100. It is never listed, nor chosen.
+pub(crate) fn stand_in() -> Result<&'static Found> {
+    static FOUND: OnceLock<Option<Found>> = OnceLock::new();
+    let found = FOUND.get_or_init(|| {
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+        (descriptor.backends, descriptor.flags) =
+            (wgpu::Backends::NOOP, wgpu::InstanceFlags::empty());
+        descriptor.backend_options.noop = wgpu::NoopBackendOptions {
+            enable: true,
+            limits: Some(wgpu::Limits {
+                max_texture_dimension_2d: 32_768,
+                ..wgpu::Limits::default()
+            }),
+            features: Some(wgpu::Features::SUBGROUP),
+            subgroup_min_size: Some(32),
+            ..Default::default()
+        };
+        let instance = wgpu::Instance::new(descriptor);
+        let adapter =
+            pollster::block_on(instance.enumerate_adapters(wgpu::Backends::NOOP)).pop()?;
+        let device_type = wgpu::DeviceType::DiscreteGpu;
+        let info = wgpu::AdapterInfo { vendor: NVIDIA, device_type, ..adapter.get_info() };
+        Some(Found { instance, adapter, info, known_units: Some(132), is_stand_in: true })
+    });
+    found.as_ref().ok_or_else(|| Error::NoAdapter("wgpu's noop backend would not start".into()))
 }
 
 /// The adapter with this number in [`all`] or this text in its name; by default the first.

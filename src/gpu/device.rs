@@ -4,8 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::health::Health;
+use super::pending::Signal;
 use super::staging::Staging;
+use super::stand_in::StandIn;
 use super::ticket::Ticket;
+use super::uploads::Uploads;
 use super::{Found, Pending};
 use crate::error::{Error, Result};
 
@@ -15,6 +18,8 @@ pub(crate) struct Gpu {
     pub queue: wgpu::Queue,
     health: Health,
     staging: Staging,
+    uploads: Mutex<Uploads>,
+    pub stand_in: Option<StandIn>,
     /// By source text.
     pipelines: Mutex<HashMap<String, wgpu::ComputePipeline>>,
     /// Those that have got a known answer right.
@@ -48,6 +53,8 @@ impl Gpu {
             device,
             queue,
             staging: Staging::default(),
+            uploads: Mutex::default(),
+            stand_in: found.is_stand_in.then(StandIn::default),
             pipelines: Mutex::default(),
             trusted: Mutex::default(),
         });
@@ -64,8 +71,28 @@ impl Gpu {
     }
 
     pub fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<Pending<()>> {
+        self.submit_for(encoder, 0, || Ok(()))
+    }
+
+    /// `collect` gives the result, for which so many bytes are `read_back`.
+    fn submit_for<T: Send + 'static>(
+        &self,
+        encoder: wgpu::CommandEncoder,
+        read_back: usize,
+        collect: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Result<Pending<T>> {
         let ticket = Ticket::submit(&self.device, &self.queue, &self.health, encoder)?;
-        Ok(Pending::after(ticket, || Ok(())))
+        let mut uploads = self.uploads.lock().unwrap_or_else(PoisonError::into_inner);
+        let result = match &self.stand_in {
+            None => Pending::after(ticket, collect),
+            Some(device) => {
+                ticket.wait()?;
+                let held = uploads.bytes() + self.staging.bytes();
+                Pending::after(device.submit(uploads.unsubmitted + read_back as u64, held), collect)
+            }
+        };
+        uploads.ship(result.completion())?;
+        Ok(result)
     }
 
     /// Submits `encoder` after `copy` has made it fill a buffer with `words`, which are the result.
@@ -76,8 +103,7 @@ impl Gpu {
         copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
     ) -> Result<Pending<Vec<u32>>> {
         let readback = self.staging.read_back(&self.device, &mut encoder, words, copy);
-        let ticket = Ticket::submit(&self.device, &self.queue, &self.health, encoder)?;
-        Ok(Pending::after(ticket, || readback.into_words()))
+        self.submit_for(encoder, 4 * words, || readback.into_words())
     }
 
     /// Submits `encoder`. The result is all that it leaves in `buffer`.
@@ -260,8 +286,15 @@ impl Gpu {
     ) -> wgpu::Buffer {
         let buffer =
             self.buffer(label, size_of_val(contents), usage | wgpu::BufferUsages::COPY_DST);
-        self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(contents));
+        self.write(&buffer, 0, bytemuck::cast_slice(contents));
         buffer
+    }
+
+    /// It takes effect before the next submission.
+    pub fn write(&self, buffer: &wgpu::Buffer, offset: u64, bytes: &[u8]) {
+        self.uploads.lock().unwrap_or_else(PoisonError::into_inner).unsubmitted +=
+            bytes.len() as u64;
+        self.queue.write_buffer(buffer, offset, bytes);
     }
 }
 

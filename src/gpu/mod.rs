@@ -1,6 +1,6 @@
 //! The GPU as a device: finding one, opening it, and giving it work. No engine's layout is known here.
 //!
-//! Nothing in this folder waits unless it is asked to. A submission gives a [`Pending`], which is
+//! Nothing in this folder waits unless it is asked to, or too many uploads are on their way. A submission gives a [`Pending`], which is
 //! looked at or waited for later. The device does its submissions in order, so one that reads the
 //! cells sees all that was submitted before it, finished or not.
 
@@ -9,14 +9,17 @@ mod device;
 mod health;
 mod pending;
 mod staging;
+mod stand_in;
 mod ticket;
+mod uploads;
 mod vulkan;
 
-pub(crate) use adapter::{Found, all, find};
+pub(crate) use adapter::{Found, all, find, stand_in};
 pub(crate) use device::{Gpu, begin_compute, cell_texture};
 pub(crate) use pending::Pending;
 #[cfg(test)]
 pub(crate) use pending::Signal;
+pub(crate) use stand_in::Traffic;
 
 /// The text of these files of `shaders/`, one after another.
 macro_rules! shader {

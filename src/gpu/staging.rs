@@ -1,6 +1,7 @@
 //! The ring of buffers through which results come back to the host.
 
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 
 use crate::error::{Error, Result};
@@ -8,11 +9,14 @@ use crate::error::{Error, Result};
 /// Sizes are powers of two from here up, so that one buffer serves many read-backs.
 const SMALLEST_BYTES: u64 = 4 << 10;
 /// Past this, the buffers that have been idle longest are given up.
-const MOST_IDLE_BYTES: u64 = 32 << 20;
+const MOST_IDLE_BYTES: u64 = 16 << 20;
 
-/// The buffers that are not in use, the longest idle first.
 #[derive(Clone, Default)]
-pub(super) struct Staging(Arc<Mutex<VecDeque<wgpu::Buffer>>>);
+pub(super) struct Staging {
+    /// The buffers that are not in use, the longest idle first.
+    idle: Arc<Mutex<VecDeque<wgpu::Buffer>>>,
+    bytes_in_use: Arc<AtomicU64>,
+}
 
 /// A buffer on its way back, which rejoins the ring once it has been read.
 pub(super) struct Readback {
@@ -24,7 +28,12 @@ pub(super) struct Readback {
 
 impl Staging {
     fn idle(&self) -> MutexGuard<'_, VecDeque<wgpu::Buffer>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.bytes_in_use.load(Ordering::Relaxed)
+            + self.idle().iter().map(wgpu::Buffer::size).sum::<u64>()
     }
 
     /// Lets `copy` make `encoder` fill a buffer with this many words, which are read afterwards.
@@ -37,6 +46,7 @@ impl Staging {
     ) -> Readback {
         let bytes = 4 * words as u64;
         let buffer = self.take(device, bytes);
+        self.bytes_in_use.fetch_add(buffer.size(), Ordering::Relaxed);
         copy(encoder, &buffer);
         let (on_mapped, mapped) = mpsc::channel();
         encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, ..bytes, move |result| {
@@ -82,8 +92,14 @@ impl Readback {
         bytemuck::cast_slice_mut(&mut words).copy_from_slice(&bytes);
         drop(bytes);
         self.buffer.unmap();
-        self.ring.give_back(self.buffer);
+        self.ring.give_back(self.buffer.clone());
         Ok(words)
+    }
+}
+
+impl Drop for Readback {
+    fn drop(&mut self) {
+        self.ring.bytes_in_use.fetch_sub(self.buffer.size(), Ordering::Relaxed);
     }
 }
 
