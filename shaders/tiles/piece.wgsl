@@ -14,11 +14,12 @@ struct Piece {
     right: u32,
     // Where the piece's share of the kernel's buffer starts.
     offset: u32,
+    // Where that holds rows: the words from one to the next, and the bricks of 32 cells in each.
+    pitch: u32,
+    bricks: u32,
 }
 
 const VISITORS = 32u;
-// A row's bricks of 32 cells.
-const BRICKS = LANES * 4u - u32(HALO) / 16u;
 const HALO_BITS = vec4u(u32(HALO) / 4u);
 
 @group(0) @binding(0) var<storage, read> pieces: array<Piece>;

@@ -14,8 +14,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) vi
         let bricks = bricks_of(texel, textureLoad(current, texel_of(piece, y, min(lane + 1u, LANES - 1u)), 0));
         let beside = bricks & ~within(piece, lane);
         for (var brick = 0u; brick < 4u; brick++) {
-            if lane * 4u + brick < BRICKS {
-                let word = piece.offset + (y - piece.top) * BRICKS + lane * 4u + brick;
+            if lane * 4u + brick < piece.bricks {
+                let word = piece.offset + (y - piece.top) * piece.pitch + lane * 4u + brick;
                 if KEEPS {
                     words[word] |= beside[brick];
                 } else {

@@ -12,8 +12,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) vi
             // An array, since DirectX's older compiler cannot assign to a vector's component by index.
             var bricks = array(0u, 0u, 0u, 0u);
             for (var brick = 0u; brick < 4u; brick++) {
-                if lane * 4u + brick < BRICKS {
-                    bricks[brick] = words[piece.offset + (y - piece.top) * BRICKS + lane * 4u + brick];
+                if lane * 4u + brick < piece.bricks {
+                    bricks[brick] = words[piece.offset + (y - piece.top) * piece.pitch + lane * 4u + brick];
                 }
             }
             let cells = interleaved(vec4u(bricks[0], bricks[1], bricks[2], bricks[3]));

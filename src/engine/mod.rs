@@ -17,6 +17,7 @@ mod gpu;
 mod options;
 mod queue;
 mod reference;
+mod rows;
 mod tiles;
 mod tuning;
 
@@ -29,6 +30,7 @@ pub(crate) use cpu::InstructionSet;
 pub(crate) use density::{Density, DeviceMap};
 pub use gpu::{Adapter, adapters};
 pub use options::{EngineKind, Options};
+use rows::PackedRows;
 
 use crate::error::Result;
 use crate::gpu::Pending;
@@ -118,6 +120,21 @@ pub(crate) trait Engine: Send {
 
     /// The cells within `rect`.
     fn read(&mut self, rect: Rect) -> Result<Pending<Cells>>;
+
+    /// Copies `rect`, which is whole rows of a finite grid, into `rows` from row `top` of them on.
+    /// This and [`Self::unpack`] are for clusters, and may wait.
+    fn pack(&mut self, rect: Rect, rows: &mut PackedRows, top: usize) -> Result<()> {
+        let words = self.read(rect)?.wait()?.to_rows(rect, rows.layers);
+        rows.store(top..top + rect.height as usize, &words);
+        Ok(())
+    }
+
+    /// The reverse.
+    fn unpack(&mut self, rect: Rect, rows: &mut PackedRows, top: usize) -> Result<()> {
+        let (mut cells, layers) = (Cells::default(), rows.layers);
+        cells.push_rows(rect, rows.on_host(top..top + rect.height as usize), layers);
+        self.write(rect, &cells).map(drop)
+    }
 
     /// Counts the cells within `rect`, with coordinates taken from `origin`. For a digest, its x
     /// is a whole number of bricks.

@@ -19,7 +19,10 @@ struct Leader {
     split: Split,
     whole: Rect,
     own: Option<Shard>,
-    seconds_per_generation: f64,
+    /// How many trades the last order to advance had, and how long each took.
+    trades: u64,
+    seconds_per_trade: f64,
+    notices: Vec<String>,
 }
 
 pub(super) fn build(world: Arc<World>, work: Workload, options: &Options) -> Result<Built> {
@@ -33,7 +36,9 @@ pub(super) fn build(world: Arc<World>, work: Workload, options: &Options) -> Res
         world,
         whole: work.universe.rect(),
         own: None,
-        seconds_per_generation: f64::INFINITY,
+        trades: 1,
+        seconds_per_trade: f64::INFINITY,
+        notices: Vec::new(),
     };
     leader.command(leader.whole, |_| Order::Build(work, options.clone()))?;
     let main =
@@ -106,17 +111,34 @@ impl Engine for Leader {
 
     fn advance(&mut self, limit: u64, effort: Duration) -> Result<Advance> {
         let between_trades = self.stride();
-        let trades = effort.as_secs_f64() / self.seconds_per_generation / between_trades as f64;
-        let generations = limit.min((trades as u64).clamp(1, 1024) * between_trades);
+        // Each order makes all the ranks wait for the slowest, so it takes the whole of a slice. An
+        // order that only filled the devices' queues was too quick to go by.
+        let fitting = 2.0 * effort.as_secs_f64() / self.seconds_per_trade;
+        self.trades = (fitting as u64).clamp(1, 1024.min(2 * self.trades));
+        let generations = limit.min(self.trades * between_trades);
         let started = Instant::now();
         let mut updates = 0;
-        for reply in self.command(self.whole, |_| Order::Advance { generations, between_trades })? {
-            if let Reply::Updates(made) = reply {
+        let replies =
+            self.command(self.whole, |_| Order::Advance { generations, between_trades })?;
+        for (rank, reply) in replies.into_iter().enumerate() {
+            if let Reply::Advanced { updates: made, notices } = reply {
                 updates += made;
+                self.notices
+                    .extend(notices.iter().map(|notice| format!("on rank {rank}, {notice}")));
             }
         }
-        self.seconds_per_generation = started.elapsed().as_secs_f64() / generations as f64;
+        self.seconds_per_trade =
+            started.elapsed().as_secs_f64() / generations.div_ceil(between_trades) as f64;
         Ok(Advance::By { generations, updates })
+    }
+
+    /// Every rank has submitted the same steps by then, and ends them at about the same time.
+    fn steps_done(&mut self) -> Result<Pending<()>> {
+        self.own.as_mut().map_or(Ok(Pending::ready(())), |shard| shard.main.engine.steps_done())
+    }
+
+    fn take_notices(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.notices)
     }
 
     fn write(&mut self, rect: Rect, cells: &Cells) -> Result<Pending<()>> {

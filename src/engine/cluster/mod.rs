@@ -5,8 +5,10 @@
 //! holds one shard of rows on an ordinary engine. So reports, stop conditions, files and
 //! checkpoints know nothing of ranks.
 //!
-//! This is the one engine that waits: an order returns when the ranks have carried it out.
+//! This is the one engine that waits: an order returns when the ranks have carried it out, or for
+//! steps, when they have given them to their devices.
 
+pub(super) mod ends;
 mod launch;
 #[cfg(feature = "mpi")]
 mod leader;

@@ -41,7 +41,10 @@ pub(super) enum Order {
 #[derive(Serialize, Deserialize)]
 pub(super) enum Reply {
     Done,
-    Updates(u128),
+    Advanced {
+        updates: u128,
+        notices: Vec<String>,
+    },
     Census(#[serde(with = "CensusFields")] Census),
     Density(#[serde(with = "BlocksFields")] Blocks, Vec<u32>),
     /// The job cannot be begun, which has its own exit status.

@@ -32,12 +32,12 @@ pub(super) fn obey(
             Ok(Reply::Done)
         }
         (&Order::Advance { generations, between_trades }, Some(shard)) => {
-            let updates = shard.advance(world, generations, between_trades).map_err(|error| {
+            let updates = shard.advance(generations, between_trades).map_err(|error| {
                 // The shards are now at different generations, so nothing can be saved from them.
                 world.break_step();
                 Error::Failed(format!("on rank {}, {error}", world.rank))
             })?;
-            Ok(Reply::Updates(updates))
+            Ok(Reply::Advanced { updates, notices: shard.take_notices() })
         }
         (&Order::Write(rect), Some(shard)) => shard.write(rect, &given).map(done),
         (&Order::Read(rect), Some(shard)) => shard.read(rect).map(|found| *cells = found).map(done),

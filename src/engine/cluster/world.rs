@@ -9,6 +9,7 @@ use mpi::traits::{Communicator, Destination, Source};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::ends::Post;
 use super::launched_ranks;
 use crate::engine::build::Seat;
 use crate::error::{Error, Result};
@@ -92,21 +93,27 @@ impl World {
             Error::input(format!("rank {rank} sent something unreadable: every rank must run the same build of lifewarp"))
         })
     }
+}
 
-    /// Sends `rows` to the `neighbours`, north then south, and gives what they sent, which is as
-    /// long. `work` runs meanwhile, and should call its argument often: MPI moves data only then.
-    pub fn trade(
+/// The ranks to the north and the south, of a [`World`] that has been joined.
+pub(super) struct Neighbourhood(pub [Option<usize>; 2]);
+
+impl Post for Neighbourhood {
+    fn has_neighbours(&self) -> [bool; 2] {
+        self.0.map(|rank| rank.is_some())
+    }
+
+    /// MPI moves data only when `work` calls its argument.
+    fn trade(
         &self,
-        neighbours: [Option<usize>; 2],
         rows: &[Vec<u32>; 2],
-        work: impl FnOnce(&mut dyn FnMut()) -> Result<()>,
-    ) -> Result<[Vec<u32>; 2]> {
+        received: &mut [Vec<u32>; 2],
+        work: &mut dyn FnMut(&mut dyn FnMut()) -> Result<()>,
+    ) -> Result<()> {
         let all = SimpleCommunicator::world();
-        let mut received = rows.each_ref().map(|words| vec![0; words.len()]);
         scope(|scope| {
             let mut requests = Vec::new();
-            for (side, (neighbour, inbox)) in neighbours.into_iter().zip(&mut received).enumerate()
-            {
+            for (side, (neighbour, inbox)) in self.0.into_iter().zip(received).enumerate() {
                 let Some(neighbour) = neighbour.map(|rank| all.process_at_rank(rank as i32)) else {
                     continue;
                 };
@@ -129,8 +136,7 @@ impl World {
             });
             drop(requests.into_iter().map(WaitGuard::from).collect::<Vec<_>>());
             worked
-        })?;
-        Ok(received)
+        })
     }
 }
 

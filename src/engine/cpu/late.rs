@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
@@ -11,7 +12,7 @@ use super::vector::InstructionSet;
 use crate::engine::queue::MOST_IN_FLIGHT;
 use crate::engine::tiles::{Findings, Passes, Piece, Shape, Slot, Store, Task, Tiled};
 use crate::engine::tuning::Tuning;
-use crate::engine::{Advance, Density, Engine};
+use crate::engine::{Advance, Density, Engine, PackedRows};
 use crate::error::Result;
 use crate::gpu::{Pending, Signal};
 use crate::life::{Cells, Census, Pattern, Point, Rule, Soup, Tally, Universe};
@@ -90,6 +91,24 @@ impl Store for LateStore {
 
     fn write(&mut self, pieces: &[Piece], words: &[u32]) -> Result<Pending<()>> {
         self.store.write(pieces, words)
+    }
+
+    fn pack(
+        &mut self,
+        pieces: &[Piece],
+        packed: &mut PackedRows,
+        rows: Range<usize>,
+    ) -> Result<()> {
+        self.store.pack(pieces, packed, rows)
+    }
+
+    fn unpack(
+        &mut self,
+        pieces: &[Piece],
+        packed: &mut PackedRows,
+        rows: Range<usize>,
+    ) -> Result<()> {
+        self.store.unpack(pieces, packed, rows)
     }
 
     fn fill(&mut self, pieces: &[Piece], soup: &Soup) -> Result<Pending<()>> {

@@ -1,5 +1,7 @@
 //! The tiled engine's store in main memory. It does all that it is asked on the spot.
 
+use std::ops::Range;
+
 use super::counting;
 use super::history::BandHistory;
 use super::kernel::{Chore, Pass};
@@ -7,9 +9,9 @@ use super::layout::{HALO, MOST_STRANDS};
 use super::tile::TileData;
 use super::vector::InstructionSet;
 use super::workers::{Workers, in_stretches};
-use crate::engine::Density;
 use crate::engine::circuit::Circuit;
 use crate::engine::tiles::{Activity, Findings, Passes, Piece, Shape, Slot, Store, Task};
+use crate::engine::{Density, PackedRows};
 use crate::error::{Error, Result};
 use crate::gpu::Pending;
 use crate::life::{BRICK, Census, DensityMap, Rule, Soup, Tally};
@@ -283,6 +285,40 @@ impl<const STRANDS: usize> Store for CpuStore<STRANDS> {
             }
         });
         Ok(Pending::ready(()))
+    }
+
+    fn pack(
+        &mut self,
+        pieces: &[Piece],
+        packed: &mut PackedRows,
+        rows: Range<usize>,
+    ) -> Result<()> {
+        let (pitch, words) = (packed.pitch, packed.on_host(rows.clone()));
+        words.fill(0);
+        for piece in pieces {
+            let (first, tile) =
+                (piece.first_words(pitch, rows.start), &self.current[piece.slot.0 as usize]);
+            for (y, row) in piece.rows.clone().zip(words[first.start..].chunks_mut(pitch)) {
+                tile.read_row::<STRANDS>(y, &mut row[..first.len()]);
+            }
+        }
+        Ok(())
+    }
+
+    fn unpack(
+        &mut self,
+        pieces: &[Piece],
+        packed: &mut PackedRows,
+        rows: Range<usize>,
+    ) -> Result<()> {
+        let (pitch, words) = (packed.pitch, &*packed.on_host(rows.clone()));
+        self.rewrite(pieces, std::iter::repeat(()), |piece, (), tile| {
+            let first = piece.first_words(pitch, rows.start);
+            for (y, row) in piece.rows.clone().zip(words[first.start..].chunks(pitch)) {
+                tile.write_row::<STRANDS>(y, &row[..first.len()]);
+            }
+        });
+        Ok(())
     }
 
     fn fill(&mut self, pieces: &[Piece], soup: &Soup) -> Result<Pending<()>> {

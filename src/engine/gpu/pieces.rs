@@ -1,6 +1,7 @@
 //! The kernels that visit pieces of tiles: soup, census, read and write.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use wgpu::BufferUsages as Usage;
@@ -10,8 +11,8 @@ use super::counts::DeviceCounts;
 use super::density::{self, Patch};
 use super::pages::Pages;
 use super::source::tile_prelude;
-use crate::engine::Density;
 use crate::engine::tiles::Piece;
+use crate::engine::{Density, PackedRows};
 use crate::error::Result;
 use crate::gpu::{Gpu, Pending, shader};
 use crate::life::{Census, Point, Soup, Tally};
@@ -28,6 +29,8 @@ struct PieceRecord {
     left: u32,
     right: u32,
     offset: u32,
+    pitch: u32,
+    bricks: u32,
 }
 
 /// Pieces in one submission: a few milliseconds of a small GPU, even for the costliest soup.
@@ -44,6 +47,8 @@ struct Errand<'a> {
     label: &'a str,
     source: &'a str,
     buffer: &'a wgpu::Buffer,
+    /// The words in a row of the buffer, if it holds rows of the grid and not of each piece in turn.
+    pitch: Option<usize>,
 }
 
 /// A piece, and where its share of the errand's buffer begins.
@@ -59,7 +64,7 @@ impl Visitor<'_> {
     pub fn fill(&self, pieces: &[Piece], soup: &Soup) -> Result<Pending<()>> {
         let buffer = &self.gpu.upload("soup", &[soup.threshold, soup.seed], Usage::STORAGE);
         let source = shader!("common/mix", "common/soup", "tiles/soup");
-        let errand = Errand { label: "soup", source, buffer };
+        let errand = Errand { label: "soup", source, buffer, pitch: None };
         let in_field = |piece: &Piece| piece.clone().seen_from(Point::new(0, -soup.first_row));
         let mut filled = Pending::ready(());
         for pieces in pieces.chunks(MOST_VISITS) {
@@ -76,10 +81,10 @@ impl Visitor<'_> {
             (self.kernel.shape(), &self.gpu.upload("rows", words, Usage::STORAGE));
         let mut encoder = self.gpu.encoder("write");
         // A texel cannot be read and written at once, so the cells to keep join the new ones first.
-        let keep = Errand { label: "keep", source: &read_source(true), buffer };
+        let keep = Errand { label: "keep", source: &read_source(true), buffer, pitch: None };
         let partial = self.rows_of(pieces).filter(|(piece, _)| !piece.has_whole_rows(&shape));
         self.encode(&mut encoder, &keep, partial);
-        let write = Errand { label: "write", source: shader!("tiles/write"), buffer };
+        let write = Errand { label: "write", source: shader!("tiles/write"), buffer, pitch: None };
         self.encode(&mut encoder, &write, self.rows_of(pieces));
         self.gpu.submit(encoder)
     }
@@ -90,7 +95,7 @@ impl Visitor<'_> {
         for pieces in pieces.chunks(MOST_READ_WORDS.div_ceil(most_words)) {
             let words = pieces.iter().map(|piece| self.row_words(piece)).sum();
             let buffer = &self.gpu.results("rows", words);
-            let errand = Errand { label: "read", source: &read_source(false), buffer };
+            let errand = Errand { label: "read", source: &read_source(false), buffer, pitch: None };
             let mut encoder = self.gpu.encoder("read");
             self.encode(&mut encoder, &errand, self.rows_of(pieces));
             parts.push(self.gpu.submit_and_fetch(encoder, buffer)?);
@@ -98,17 +103,53 @@ impl Visitor<'_> {
         Ok(Pending::all(parts).map(|parts| parts.concat()))
     }
 
+    pub fn pack(
+        &self,
+        pieces: &[Piece],
+        packed: &mut PackedRows,
+        rows: Range<usize>,
+    ) -> Result<()> {
+        let (buffer, (offset, length)) = (&packed.on_device(self.gpu)?, packed.bytes(&rows));
+        let mut encoder = self.gpu.encoder("pack");
+        encoder.clear_buffer(buffer, offset, Some(length));
+        let errand = Errand {
+            label: "pack",
+            source: &read_source(false),
+            buffer,
+            pitch: Some(packed.pitch),
+        };
+        self.encode(&mut encoder, &errand, side_by_side(pieces, packed.pitch));
+        self.gpu.submit(encoder).map(drop)
+    }
+
+    pub fn unpack(&self, pieces: &[Piece], packed: &mut PackedRows) -> Result<()> {
+        let buffer = &packed.on_device(self.gpu)?;
+        let mut encoder = self.gpu.encoder("unpack");
+        let errand = Errand {
+            label: "unpack",
+            source: shader!("tiles/write"),
+            buffer,
+            pitch: Some(packed.pitch),
+        };
+        self.encode(&mut encoder, &errand, side_by_side(pieces, packed.pitch));
+        self.gpu.submit(encoder).map(drop)
+    }
+
     pub fn census(&self, pieces: &[Piece], tally: Tally) -> Result<Pending<Census>> {
         let source =
             DeviceCounts::constants(tally) + shader!("common/mix", "common/counts", "tiles/census");
         let most_rows = if tally == Tally::Shape { MOST_SHAPE_ROWS } else { u32::MAX as usize };
-        let pieces: Vec<Piece> = pieces.iter().flat_map(|piece| cut(piece, most_rows)).collect();
+        let cuts = (self.kernel.tile_rows as usize).div_ceil(most_rows);
         let mut parts = Vec::new();
-        for pieces in pieces.chunks(MOST_VISITS) {
+        for pieces in pieces.chunks(MOST_VISITS / cuts) {
             let buffer = &self.gpu.results("census", pieces.len() * DeviceCounts::WORDS);
-            let errand = Errand { label: "census", source: &source, buffer };
+            let errand = Errand { label: "census", source: &source, buffer, pitch: None };
             let mut encoder = self.gpu.encoder("census");
-            self.encode(&mut encoder, &errand, pieces.iter().zip(0..));
+            let numbered = pieces.iter().zip(0..);
+            let calls: Vec<_> = numbered
+                .flat_map(|(piece, number)| cut(piece, most_rows).map(move |part| (part, number)))
+                .collect();
+            self.encode(&mut encoder, &errand, calls.iter().map(|(part, number)| (part, *number)));
             let corners: Vec<Point> = pieces.iter().map(|piece| piece.origin).collect();
             parts.push(self.gpu.submit_and_fetch(encoder, buffer)?.map(|words| {
                 let counts = bytemuck::cast_slice::<u32, DeviceCounts>(&words).iter().zip(corners);
@@ -157,6 +198,7 @@ impl Visitor<'_> {
         errand: &Errand<'_>,
         calls: impl Iterator<Item = Call<'a>>,
     ) {
+        let whole_row = self.kernel.shape().bricks();
         let mut by_page: BTreeMap<usize, Vec<PieceRecord>> = BTreeMap::new();
         for (piece, offset) in calls {
             by_page.entry(self.pages.page_of(piece.slot)).or_default().push(PieceRecord {
@@ -168,6 +210,9 @@ impl Visitor<'_> {
                 left: piece.columns.start,
                 right: piece.columns.end,
                 offset: offset as u32,
+                pitch: errand.pitch.unwrap_or(whole_row) as u32,
+                bricks: errand.pitch.map_or(whole_row, |pitch| piece.first_words(pitch, 0).len())
+                    as u32,
             });
         }
         let source = [&tile_prelude(self.kernel), shader!("tiles/piece"), errand.source].concat();
@@ -184,6 +229,11 @@ impl Visitor<'_> {
             }
         }
     }
+}
+
+/// The calls for a buffer that holds rows of the grid.
+fn side_by_side(pieces: &[Piece], pitch: usize) -> impl Iterator<Item = Call<'_>> {
+    pieces.iter().map(move |piece| (piece, piece.first_words(pitch, 0).start))
 }
 
 fn read_source(keeps: bool) -> String {

@@ -1,5 +1,6 @@
 //! The `gpu` engine's store: tiles in storage textures, advanced by the kernels of `shaders/step/`.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::pages::Pages;
@@ -9,7 +10,7 @@ use super::stepper::{Batch, Stepper};
 use super::tuner::{Field, Tuner};
 use super::{Exchange, Kernel, Licence};
 use crate::engine::tiles::{Findings, Passes, Piece, Shape, Slot, Store, Task};
-use crate::engine::{Advance, Density};
+use crate::engine::{Advance, Density, PackedRows};
 use crate::error::Result;
 use crate::gpu::{Gpu, Pending};
 use crate::life::{Census, Rule, Soup, Tally, Universe};
@@ -170,6 +171,19 @@ impl Store for GpuStore {
 
     fn write(&mut self, pieces: &[Piece], words: &[u32]) -> Result<Pending<()>> {
         self.visitor().write(pieces, words)
+    }
+
+    fn pack(
+        &mut self,
+        pieces: &[Piece],
+        packed: &mut PackedRows,
+        rows: Range<usize>,
+    ) -> Result<()> {
+        self.visitor().pack(pieces, packed, rows)
+    }
+
+    fn unpack(&mut self, pieces: &[Piece], packed: &mut PackedRows, _: Range<usize>) -> Result<()> {
+        self.visitor().unpack(pieces, packed)
     }
 
     fn fill(&mut self, pieces: &[Piece], soup: &Soup) -> Result<Pending<()>> {

@@ -39,7 +39,7 @@ pub(super) use store::{Activity, Findings, Passes, Piece, Shape, Slot, Store, Ta
 
 use super::abilities::Abilities;
 use super::queue::Queue;
-use super::{Advance, Density, Engine, Region};
+use super::{Advance, Density, Engine, PackedRows, Region};
 use crate::error::{Error, Result};
 use crate::gpu::Pending;
 use crate::life::{Cells, Census, Point, Rect, Rule, Soup, Tally, Universe};
@@ -261,6 +261,24 @@ impl<S: Store> Engine for Tiled<S> {
         let (shape, pieces) = (self.store.shape(), self.pieces(rect, Point::default())?);
         let words = self.store.read(&pieces)?;
         Ok(words.map(move |mut words| rows::to_cells(&shape, &pieces, &mut words)))
+    }
+
+    fn pack(&mut self, rect: Rect, rows: &mut PackedRows, top: usize) -> Result<()> {
+        let pieces = self.pieces(rect, Point::new(0, rect.y - top as i64))?;
+        self.store.pack(&pieces, rows, top..top + rect.height as usize)
+    }
+
+    fn unpack(&mut self, rect: Rect, rows: &mut PackedRows, top: usize) -> Result<()> {
+        // Rows come after every step, so if each cost the survey in flight, nothing would ever sleep.
+        if self.planner.awaits_survey() {
+            self.queue.newest().wait()?;
+        }
+        self.break_off()?;
+        let pieces = self.board.claim(&mut self.store, [rect])?;
+        self.touch(&pieces);
+        let origin = Point::new(0, rect.y - top as i64);
+        let pieces: Vec<Piece> = pieces.into_iter().map(|piece| piece.seen_from(origin)).collect();
+        self.store.unpack(&pieces, rows, top..top + rect.height as usize)
     }
 
     fn census(&mut self, rect: Rect, tally: Tally, origin: Point) -> Result<Pending<Census>> {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::engine::{Advance, Density};
+use crate::engine::{Advance, Density, PackedRows};
 use crate::error::Result;
 use crate::gpu::Pending;
 use crate::life::{BRICK, Census, Point, Rect, Size, Soup, Tally};
@@ -146,6 +146,13 @@ impl Piece {
         Self { origin: self.origin.minus(origin), ..self }
     }
 
+    /// The words of its first row, among rows of this `pitch` that begin at x = 0 and y = `top`.
+    pub fn first_words(&self, pitch: usize, top: usize) -> Range<usize> {
+        let row = (self.origin.y + i64::from(self.rows.start)) as usize - top;
+        let start = row * pitch + (self.origin.x / BRICK) as usize;
+        start..start + self.columns.end.div_ceil(BRICK as u32) as usize
+    }
+
     /// Whether it is as wide as a tile can be.
     pub fn has_whole_rows(&self, shape: &Shape) -> bool {
         self.columns.len() == shape.width as usize
@@ -254,6 +261,19 @@ pub(crate) trait Store: Send {
     /// Replaces each piece in turn, in the current buffer. `words` has their whole rows, with
     /// zeros beside the pieces, where the cells stay as they are.
     fn write(&mut self, pieces: &[Piece], words: &[u32]) -> Result<Pending<()>>;
+
+    /// Makes these `rows` of `packed` hold the pieces and nothing else. The pieces are as wide as
+    /// their tiles, and are seen from the corner of `packed`.
+    fn pack(&mut self, pieces: &[Piece], packed: &mut PackedRows, rows: Range<usize>)
+    -> Result<()>;
+
+    /// The reverse.
+    fn unpack(
+        &mut self,
+        pieces: &[Piece],
+        packed: &mut PackedRows,
+        rows: Range<usize>,
+    ) -> Result<()>;
 
     /// Fills pieces of empty tiles with a soup.
     fn fill(&mut self, pieces: &[Piece], soup: &Soup) -> Result<Pending<()>>;

@@ -1,0 +1,73 @@
+//! Whole rows of a finite grid at one bit a cell, on their way from one engine to another. They
+//! stay where the engines hold their cells, so between two on a GPU they never come to the host.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::error::{Error, Result};
+use crate::gpu::{Gpu, Pending};
+
+/// It lies where the first engine to pack into it has put it. Only engines of that kind may use it.
+pub(crate) struct PackedRows {
+    /// The words in a row: `layers` for each brick.
+    pub pitch: usize,
+    pub layers: usize,
+    height: usize,
+    on_host: Vec<u32>,
+    on_device: Option<(Arc<Gpu>, wgpu::Buffer)>,
+}
+
+impl PackedRows {
+    pub fn new(width: u64, height: usize, layers: usize) -> Self {
+        let pitch = width.div_ceil(32) as usize * layers;
+        Self { pitch, layers, height, on_host: Vec::new(), on_device: None }
+    }
+
+    fn words(&self, rows: &Range<usize>) -> Range<usize> {
+        rows.start * self.pitch..rows.end * self.pitch
+    }
+
+    /// The offset and the length of some rows.
+    pub(super) fn bytes(&self, rows: &Range<usize>) -> (u64, u64) {
+        let words = self.words(rows);
+        (4 * words.start as u64, 4 * words.len() as u64)
+    }
+
+    pub(super) fn on_host(&mut self, rows: Range<usize>) -> &mut [u32] {
+        let words = self.words(&rows);
+        self.on_host.resize(self.height * self.pitch, 0);
+        &mut self.on_host[words]
+    }
+
+    pub(super) fn on_device(&mut self, gpu: &Arc<Gpu>) -> Result<wgpu::Buffer> {
+        if let Some((_, buffer)) = &self.on_device {
+            return Ok(buffer.clone());
+        }
+        let buffer = gpu.try_allocate(|_| gpu.results("packed rows", self.height * self.pitch))?;
+        let buffer = buffer
+            .ok_or_else(|| Error::OutOfMemory("the GPU has no room for a shard's edges".into()))?;
+        self.on_device = Some((gpu.clone(), buffer.clone()));
+        Ok(buffer)
+    }
+
+    pub fn fetch(&mut self, rows: Range<usize>) -> Result<Pending<Vec<u32>>> {
+        let (offset, length) = self.bytes(&rows);
+        match &self.on_device {
+            Some((gpu, buffer)) => {
+                gpu.submit_and_read(gpu.encoder("edge"), length as usize / 4, |encoder, staging| {
+                    encoder.copy_buffer_to_buffer(buffer, offset, staging, 0, length);
+                })
+            }
+            None => Ok(Pending::ready(self.on_host(rows).to_vec())),
+        }
+    }
+
+    pub fn store(&mut self, rows: Range<usize>, words: &[u32]) {
+        match &self.on_device {
+            Some((gpu, buffer)) => {
+                gpu.write(buffer, self.bytes(&rows).0, bytemuck::cast_slice(words))
+            }
+            None => self.on_host(rows).copy_from_slice(words),
+        }
+    }
+}
