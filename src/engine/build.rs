@@ -4,12 +4,12 @@ use std::num::NonZeroUsize;
 
 use super::choice::{Decision, Offer, Workload, able, decide};
 use super::gpu::cell::{self, CellEngine};
-use super::gpu::{Adapter, Kernel};
+use super::gpu::{Adapter, Field, Kernel};
 use super::tuning::Tuning;
 use super::{Engine, EngineKind, Options, cpu, reference};
 use crate::error::{Error, Result};
 use crate::gpu::{self, Found, Gpu};
-use crate::life::Size;
+use crate::life::{Rule, Size, Universe};
 use crate::numbers;
 use crate::platform::{cores, memory};
 use crate::remedy::Remedy;
@@ -43,16 +43,27 @@ pub(crate) struct Built {
     pub notice: Option<String>,
 }
 
+/// Whether the tuning says to treat a software adapter as a real GPU.
+pub(crate) fn is_taken_for_hardware(options: &Options) -> bool {
+    options.tuning.parse().is_ok_and(|tuning: Tuning| tuning.hardware)
+}
+
 /// What this machine has for `auto` to choose from.
 pub(crate) fn offer(options: &Options) -> Offer {
-    let is_pretending = options.tuning.parse().is_ok_and(|tuning: Tuning| tuning.hardware);
     match gpu::all().first() {
         None => Offer::NoDriver,
-        Some(found) if found.is_software() && !is_pretending => {
+        Some(found) if found.is_software() && !is_taken_for_hardware(options) => {
             Offer::Software { name: found.info.name.clone() }
         }
         Some(_) => Offer::Hardware,
     }
+}
+
+/// The forms that the `gpu` engine could take for a job.
+pub(crate) fn field(universe: Universe, rule: Rule, options: &Options) -> Result<Field> {
+    let found = gpu::find(options.adapter.as_deref(), 0)?;
+    let kernel = Kernel::choose(found, universe.size(), &rule, &options.tuning.parse()?);
+    Ok(Field::new(found, kernel, rule, universe))
 }
 
 pub(super) fn build(work: Workload, options: &Options, seat: Seat) -> Result<Built> {

@@ -17,19 +17,21 @@ mod gpu;
 mod options;
 mod queue;
 mod reference;
+mod rehearsal;
 mod rows;
 mod tiles;
 mod tuning;
 
 use std::time::Duration;
 
-pub(crate) use build::{Built, offer};
+pub(crate) use build::{Built, field, is_taken_for_hardware, offer};
 pub(crate) use choice::{Decision, Workload, decide};
 pub(crate) use cluster::{Cluster, launched_ranks};
 pub(crate) use cpu::InstructionSet;
 pub(crate) use density::{Density, DeviceMap};
 pub use gpu::{Adapter, adapters};
 pub use options::{EngineKind, Options};
+pub(crate) use rehearsal::{Rehearsal, rehearse, rehearse_shard};
 use rows::PackedRows;
 
 use crate::error::Result;

@@ -10,7 +10,7 @@ use crate::life::Rect;
 const UPDATES_BETWEEN_LOOKS: u128 = 1 << 32;
 
 impl Simulation {
-    pub(super) fn is_free_to_move(&self) -> bool {
+    pub(crate) fn is_free_to_move(&self) -> bool {
         self.options.leaves_the_choice() && self.cluster.ranks().is_none()
     }
 

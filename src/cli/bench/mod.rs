@@ -4,10 +4,12 @@
 mod engines;
 mod files;
 mod golly;
+mod host;
 mod ledger;
 mod processes;
 mod suites;
 mod trial;
+mod tune;
 
 use clap::ValueEnum;
 use suites::{Settings, Suite};
@@ -41,10 +43,10 @@ pub(super) struct Args {
     /// Timed rounds, after one to warm up
     #[arg(long, value_name = "N", default_value = "3", value_parser = clap::value_parser!(u16).range(1..))]
     rounds: u16,
-    /// The side of the smallest soup in `sizes`
+    /// The side of the smallest soup in `sizes`, `host` and `tune`
     #[arg(long, value_name = "N", default_value = "256", value_parser = clap::value_parser!(u32).range(1..))]
     smallest: u32,
-    /// The side of the largest soup in `sizes` [default: what fits on a GPU, and 65536 on a CPU]
+    /// The side of the largest soup in `sizes`, `host` and `tune` [default: what fits on a GPU, and 65536 on a CPU]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     largest: Option<u32>,
     /// Do tiny jobs once, only to see that it all runs
@@ -147,6 +149,7 @@ fn amount(value: f64, unit: Unit) -> String {
         Unit::FramesPerSecond => format!("{} frames/s", three_digits(value)),
         Unit::Seconds => format!("{} s", three_digits(value)),
         Unit::Bytes => numbers::bytes(value as u64),
+        Unit::Count => numbers::grouped(value.round() as u64),
         Unit::Ratio => three_digits(value),
     }
 }

@@ -2,15 +2,15 @@
 
 use std::num::NonZeroUsize;
 
-use super::engines::{LEAD_IN, rate, time, watched};
+use super::engines::{LEAD_IN, Watching, rate, thumbnail, time, watched};
 use super::ledger::Exercise;
 use super::trial::Bound::{AtLeast, AtMost};
 use super::trial::{Results, Trial, Unit};
-use super::{files, golly, processes};
-use crate::engine::Adapter;
+use super::{files, golly, host, processes, tune};
 use crate::engine::EngineKind::{self, Auto, Cpu, Gpu, GpuCell, Reference};
 use crate::engine::InstructionSet;
 use crate::engine::Options;
+use crate::engine::{self, Adapter};
 use crate::error::Result;
 use crate::life::{Size, Topology};
 use crate::simulation::Until;
@@ -25,7 +25,7 @@ pub(super) enum Suite {
     Shapes,
     /// The infinite plane, and patterns that are mostly empty or still
     Sparse,
-    /// What --until costs
+    /// What --until, --stats and a picture cost
     Watch,
     /// Saving and loading RLE
     Files,
@@ -35,6 +35,10 @@ pub(super) enum Suite {
     Cluster,
     /// Frame rate, response and idle load; opens a window
     Window,
+    /// The host's side of a GPU job and of a cluster's, with estimates for an H100; needs no GPU
+    Host,
+    /// Every form of the GPU's kernel at each size; later runs take the fastest
+    Tune,
 }
 
 pub(super) struct Settings {
@@ -54,11 +58,13 @@ impl Settings {
             Suite::Rivals => self.rivals(),
             Suite::Shapes => self.shapes()?,
             Suite::Sparse => self.sparse(),
-            Suite::Watch => vec![self.watch()],
+            Suite::Watch => self.watch(),
             Suite::Files => vec![self.files()],
             Suite::Huge => self.huge(),
             Suite::Cluster => vec![self.cluster()],
             Suite::Window => vec![self.window()],
+            Suite::Host => self.host(),
+            Suite::Tune => return self.tune(report),
         };
         trials.into_iter().try_for_each(|trial| report(trial.run(self.rounds, !self.is_quick)?))
     }
@@ -201,7 +207,7 @@ impl Settings {
                 dense.ratio(
                     &name,
                     "Q",
-                    [("avx512", 25.0), ("avx2", 14.0)]
+                    [("avx512", 40.0), ("avx2", 40.0)]
                         .into_iter()
                         .find(|goal| goal.0 == set)
                         .map(|goal| AtLeast(goal.1)),
@@ -337,23 +343,79 @@ impl Settings {
         vec![soup, gun, rabbits, glider]
     }
 
-    fn watch(&self) -> Trial {
-        let side = self.side(4096);
-        let exercise = Exercise::soup(side, self.count(2048));
-        let mut trial = Trial::new(format!(
-            "Watching a {side}x{side} soup for {} generations",
-            exercise.generations
-        ));
-        for engine in self.among(&[Cpu, Gpu]) {
-            let plain = format!("{engine}, unwatched");
-            trial.enter(watched(&plain, exercise, self.on(engine), None));
-            for (until, name) in [(Until::Still, "still"), (Until::Periodic, "periodic")] {
-                let name = format!("{engine}, --until {name}");
-                trial.enter(watched(&name, exercise, self.on(engine), Some(until)));
-                trial.ratio(&plain, &name, Some(AtLeast(0.75)));
+    fn watch(&self) -> Vec<Trial> {
+        let soup = |side| Exercise::soup(self.side(side), self.count(2048));
+        let acorn = Exercise::classic("acorn", self.count(5120));
+        let jobs = [(Cpu, soup(8192)), (Gpu, soup(4096)), (Cpu, acorn), (Gpu, acorn)];
+        let mut trials = Vec::new();
+        for (engine, exercise) in
+            jobs.into_iter().filter(|(engine, _)| !self.among(&[*engine]).is_empty())
+        {
+            let mut trial =
+                Trial::new(format!("Watching `{}` on {engine}", exercise.arguments().join(" ")));
+            trial.enter(watched("unwatched", exercise, self.on(engine), Watching::Nothing));
+            // A small pattern is hashed in every generation, so that a cycle is seen at once.
+            let cycles = [("--until still", Until::Still), ("--until periodic", Until::Periodic)]
+                .map(|(name, until)| (name, Watching::Until(until), 0.75));
+            let populations = [
+                ("--until settled", Watching::Until(Until::Settled), 0.6),
+                ("--stats", Watching::Stats, 0.6),
+            ];
+            for (name, watching, least) in
+                cycles.into_iter().filter(|_| exercise.pattern.is_none()).chain(populations)
+            {
+                trial.enter(watched(name, exercise, self.on(engine), watching));
+                trial.ratio("unwatched", name, Some(AtLeast(least)));
             }
+            trials.push(trial);
         }
-        trial
+        let side = self.side(65536);
+        for engine in self.among(&[Cpu, Gpu]) {
+            let mut trial = Trial::new(format!("A thumbnail of a {side}x{side} soup on {engine}"));
+            trial.enter(thumbnail(Exercise::soup(side, 0), self.on(engine)));
+            trial.ratio("its blocks counted", "its population counted", Some(AtMost(2.0)));
+            trials.push(trial);
+        }
+        trials
+    }
+
+    fn host(&self) -> Vec<Trial> {
+        let sides = if self.is_quick { 1024..=4096 } else { self.sides.clone() };
+        let shards = [8, 64].map(|ranks| host::shard(ranks, if self.is_quick { 128 } else { 1 }));
+        let is_wanted = self.is_quick || *self.sides.end() >= 1 << 20;
+        host::jobs(&sides).into_iter().chain(shards.into_iter().filter(|_| is_wanted)).collect()
+    }
+
+    fn tune(&self, mut report: impl FnMut(Results) -> Result<()>) -> Result<()> {
+        if self.among(&[Gpu]).is_empty() {
+            return report(Results::left_out("The kernel's forms", "only the gpu engine has them"));
+        }
+        let is_hardware = self.is_hardware(Gpu) || engine::is_taken_for_hardware(&self.options);
+        // Each size class is twice the area of the last.
+        let sides =
+            (20..=32).map(|power| (2f64.powi(power).sqrt().ceil() as u32).next_multiple_of(32));
+        let largest = if self.is_hardware(Gpu) { 65536 } else { 1024.max(*self.sides.start()) };
+        let mut sides: Vec<u32> =
+            sides.filter(|&side| self.sides.contains(&side) && side <= largest).collect();
+        if sides.is_empty() {
+            sides.push(*self.sides.start());
+        }
+        for side in sides {
+            let soup = self.soup(side, Gpu);
+            let exercise = Exercise {
+                generations: soup
+                    .generations
+                    .min(LEAD_IN + ((1 << 41) / soup.area()).next_multiple_of(32)),
+                ..soup
+            };
+            report(tune::run(
+                exercise,
+                &self.on(Gpu),
+                self.rounds,
+                is_hardware && !self.is_quick,
+            )?)?;
+        }
+        Ok(())
     }
 
     fn files(&self) -> Trial {
@@ -401,7 +463,7 @@ impl Settings {
         }
         trial.enter(processes::ranks("1 rank", Exercise::soup(side, self.count(1024)), 1));
         trial.enter(processes::ranks("2 ranks", Exercise::soup(side, self.count(1024)), 2));
-        trial.ratio("2 ranks", "1 rank", Some(AtLeast(1.6)));
+        trial.ratio("2 ranks", "1 rank", Some(AtLeast(1.8)));
         trial
     }
 

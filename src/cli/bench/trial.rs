@@ -13,6 +13,7 @@ pub(super) enum Unit {
     FramesPerSecond,
     Seconds,
     Bytes,
+    Count,
     /// A plain number.
     Ratio,
 }
@@ -57,6 +58,12 @@ pub(super) struct Results {
     pub title: String,
     pub figures: Vec<Figure>,
     pub notes: Vec<String>,
+}
+
+impl Results {
+    pub fn left_out(title: &str, why: &str) -> Self {
+        Self { title: title.into(), figures: Vec::new(), notes: vec![format!("left out: {why}")] }
+    }
 }
 
 #[derive(Serialize)]

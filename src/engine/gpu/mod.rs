@@ -8,6 +8,7 @@ mod density;
 mod form;
 mod kernel;
 mod knobs;
+mod model;
 mod pages;
 mod pieces;
 mod proof;
@@ -26,6 +27,7 @@ pub(super) use kernel::Kernel;
 pub(super) use knobs::{Exchange, Gates, Layout, Licence, Method};
 pub(super) use proof::is_textbook_right;
 use store::{GpuStore, Standing};
+pub(crate) use tuner::Field;
 
 use super::Engine;
 use super::tiles::Tiled;

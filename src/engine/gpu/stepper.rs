@@ -9,6 +9,7 @@ use wgpu::{BindingResource, BindingType, BufferUsages as Usage};
 use super::Kernel;
 use super::form::Form;
 use super::kernel::LONGEST_PASS;
+use super::model::Load;
 use super::pages::Pages;
 use super::source::{Program, Variant, survey_source};
 use super::strips::{self, Strip};
@@ -50,6 +51,11 @@ struct Survey {
 }
 
 impl Batch {
+    pub fn load(&self) -> Load {
+        let strips = self.dispatches.iter().map(|dispatch| u64::from(dispatch.strips)).sum();
+        Load { form: self.form, strips, dispatches: self.dispatches.len(), cells: self.cells }
+    }
+
     fn programs(&self, passes: Passes) -> impl Iterator<Item = Program> {
         self.dispatches
             .iter()

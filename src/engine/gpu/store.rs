@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::model;
 use super::pages::Pages;
 use super::pieces::Visitor;
 use super::source::Program;
@@ -71,6 +72,7 @@ impl GpuStore {
         let Some(pipeline) = self.stepper.compile(program) else { return Ok(false) };
         if let Standing::AtWork(is_right, _) = self.standing
             && !self.gpu.trusts(&pipeline)
+            && self.gpu.stand_in.is_none()
         {
             if !is_right(&self.gpu, &self.kernel, self.rule, program)? {
                 return Ok(false);
@@ -154,11 +156,12 @@ impl Store for GpuStore {
     }
 
     fn submit(&mut self, batch: &mut Batch, passes: Passes) -> Result<Findings> {
+        model::charge(&self.gpu, &self.kernel, || batch.load(), passes);
         let findings = self.stepper.submit(batch, passes, &mut self.pages)?;
         let is_plain = passes.length == batch.form.generations && !passes.is_counted;
         let updates = batch.cells as f64 * f64::from(passes.count * passes.length);
         self.tuner.note(is_plain, updates, findings.survey.completion())?;
-        Ok(findings)
+        Ok(if self.gpu.stand_in.is_some() { model::as_if_a_soup(findings) } else { findings })
     }
 
     fn swap(&mut self) {

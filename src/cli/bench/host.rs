@@ -1,0 +1,99 @@
+//! The host's side of a GPU job, measured against a device that computes nothing.
+
+use super::trial::Bound::{AtLeast, AtMost};
+use super::trial::{Reading, Trial, Unit};
+use crate::engine::{Rehearsal, rehearse, rehearse_shard};
+use crate::life::Size;
+use crate::simulation::SLICE;
+
+const GENERATIONS: u64 = 1000;
+/// Sides, with the updates a second that an H100 is to reach over the whole job, where there is a target.
+const JOBS: [(u32, Option<f64>); 8] = [
+    (1024, None),
+    (4096, Some(10e12)),
+    (8192, None),
+    (16_384, Some(28e12)),
+    (32_768, None),
+    (65_536, Some(36e12)),
+    (262_144, Some(36e12)),
+    (524_288, Some(36e12)),
+];
+/// The side of the square that a cluster shares out.
+const CLUSTER_SIDE: u32 = 1 << 20;
+
+const HOST_TIME: &str = "host time";
+const STAGING: &str = "staging";
+const RATE: &str = "estimate for an H100";
+const EFFICIENCY: &str = "estimated efficiency";
+const CAVEAT: &str =
+    "No GPU ran this. The device's time is arithmetic; the host's is measured, without a driver's.";
+
+fn counts(Rehearsal { traffic, host_time, .. }: &Rehearsal) -> Vec<Reading> {
+    vec![
+        Reading::new("submissions", Unit::Count, traffic.submissions as f64),
+        Reading::new("of which on an empty queue", Unit::Count, traffic.on_empty_queue as f64),
+        Reading::new(HOST_TIME, Unit::Seconds, host_time.as_secs_f64()),
+        Reading::new(STAGING, Unit::Bytes, traffic.staging_bytes as f64),
+    ]
+}
+
+fn trial_of(title: String) -> Trial {
+    let mut trial = Trial::new(title);
+    trial.target(STAGING, AtMost(64e6));
+    trial.notes.push(CAVEAT.into());
+    trial
+}
+
+/// A trial for each size within `sides`.
+pub(super) fn jobs(sides: &std::ops::RangeInclusive<u32>) -> Vec<Trial> {
+    let trial = |(side, target): (u32, Option<f64>)| {
+        let size = Size { width: side, height: side };
+        let updates = size.area() as f64 * GENERATIONS as f64;
+        let mut trial =
+            trial_of(format!("The host's side of {GENERATIONS} generations of a {size} soup"));
+        trial.enter(Box::new(move |_| {
+            let rehearsal = rehearse(size, GENERATIONS, SLICE / 2)?;
+            let mut readings = counts(&rehearsal);
+            readings.push(Reading::new(
+                "share of updates kept",
+                Unit::Ratio,
+                updates / rehearsal.traffic.updates,
+            ));
+            readings.push(Reading::new(
+                RATE,
+                Unit::UpdatesPerSecond,
+                updates / rehearsal.time.as_secs_f64(),
+            ));
+            Ok(readings)
+        }));
+        if let Some(rate) = target {
+            trial.target(HOST_TIME, AtMost(updates / rate / 10.0));
+            trial.target(RATE, AtLeast(rate));
+        }
+        trial
+    };
+    JOBS.into_iter().filter(|(side, _)| sides.contains(side)).map(trial).collect()
+}
+
+/// One of so many `ranks`, against the same rows as a job of their own. `scale` shrinks the grid.
+pub(super) fn shard(ranks: u32, scale: u32) -> Trial {
+    let side = CLUSTER_SIDE / scale;
+    let size = Size { width: side, height: side / ranks };
+    let mut trial = trial_of(format!(
+        "One of {ranks} ranks on a {side}x{side} soup, for {GENERATIONS} generations"
+    ));
+    trial.enter(Box::new(move |_| {
+        let (alone, shared) =
+            (rehearse(size, GENERATIONS, SLICE / 2)?, rehearse_shard(size, GENERATIONS)?);
+        let mut readings = counts(&shared);
+        readings.push(Reading::new("estimated time", Unit::Seconds, shared.time.as_secs_f64()));
+        readings.push(Reading::new(
+            EFFICIENCY,
+            Unit::Ratio,
+            alone.time.div_duration_f64(shared.time),
+        ));
+        Ok(readings)
+    }));
+    trial.target(EFFICIENCY, AtLeast(0.85));
+    trial
+}
