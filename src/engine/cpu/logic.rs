@@ -19,9 +19,6 @@ struct Column<V> {
     cell: V,
     ones: V,
     twos: V,
-    /// The sum without the middle cell.
-    pair_ones: V,
-    pair_twos: V,
 }
 
 impl<V: Vector> Column<V> {
@@ -29,13 +26,7 @@ impl<V: Vector> Column<V> {
     fn load(strand: &[u64], y: usize) -> Self {
         let (above, cell, below) =
             (V::load(strand, y), V::load(strand, y + 1), V::load(strand, y + 2));
-        Self {
-            cell,
-            ones: V::parity(above, below, cell),
-            twos: V::majority(above, below, cell),
-            pair_ones: above.xor(below),
-            pair_twos: above.and(below),
-        }
+        Self { cell, ones: V::parity(above, below, cell), twos: V::majority(above, below, cell) }
     }
 
     /// The last strand, as the west neighbour of the first.
@@ -97,24 +88,50 @@ impl<V: Vector> Neighbours<V> {
         }
     }
 
-    /// B3/S23. `shaders/step/conway-3.wgsl` and `shaders/step/conway-2.wgsl` explain the two circuits.
+    /// B3/S23 in gates of three inputs. `shaders/step/conway-3.wgsl` explains the circuit.
     #[inline(always)]
     fn conway(&self) -> V {
         let Self { west, middle, east, .. } = *self;
-        if V::HAS_THREE_INPUT_GATES {
-            let tiebreak = V::gate::<0x16>(west.ones, west.twos, east.twos);
-            let odd = V::parity(west.ones, middle.ones, east.ones);
-            let one_or_two_ones = V::gate::<0x7e>(west.ones, middle.ones, east.ones);
-            let single_two = V::gate::<0x16>(west.twos, middle.twos, east.twos);
-            let three_or_four = V::gate::<0xc2>(one_or_two_ones, single_two, tiebreak);
-            V::gate::<0xa8>(middle.cell, odd, three_or_four)
-        } else {
-            let sides = west.ones.xor(east.ones);
-            let carry = west.ones.and(east.ones).or(sides.and(middle.pair_ones));
-            let one_pair = carry.or(middle.pair_twos).xor(west.twos.or(east.twos));
-            let odd_twos = carry.xor(middle.pair_twos).xor(west.twos.xor(east.twos));
-            one_pair.and(odd_twos).and(sides.xor(middle.pair_ones).or(middle.cell))
+        let tiebreak = V::gate::<0x16>(west.ones, west.twos, east.twos);
+        let odd = V::parity(west.ones, middle.ones, east.ones);
+        let one_or_two_ones = V::gate::<0x7e>(west.ones, middle.ones, east.ones);
+        let single_two = V::gate::<0x16>(west.twos, middle.twos, east.twos);
+        let three_or_four = V::gate::<0xc2>(one_or_two_ones, single_two, tiebreak);
+        V::gate::<0xa8>(middle.cell, odd, three_or_four)
+    }
+}
+
+/// Two columns side by side, which both of their cells have in their block of nine. Adding them up
+/// once for the two makes B3/S23 17 gates of two inputs for each, where one alone takes 19.
+#[derive(Clone, Copy)]
+struct ColumnPair<V> {
+    ones: V,
+    /// Whether they hold one two or three.
+    odd_twos: V,
+    one_or_two_twos: V,
+}
+
+impl<V: Vector> ColumnPair<V> {
+    #[inline(always)]
+    fn new(west: Column<V>, east: Column<V>) -> Self {
+        let (carry, unlike) = (west.ones.and(east.ones), west.twos.xor(east.twos));
+        Self {
+            ones: west.ones.xor(east.ones),
+            odd_twos: unlike.xor(carry),
+            one_or_two_twos: unlike.or(east.twos.xor(carry)),
         }
+    }
+
+    /// B3/S23 for the `cell` of one column, which has `third` on its other side.
+    #[inline(always)]
+    fn conway(self, cell: V, third: Column<V>) -> V {
+        // Rounded up, a sum of 3 or 4 is exactly two twos. The cell lives on 3, or on 4 if it is live.
+        let rounding = self.ones.or(third.ones);
+        let is_odd_in_twos = self.odd_twos.xor(third.twos).xor(rounding);
+        let two_if_even = self.one_or_two_twos.xor(third.twos.and(rounding));
+        two_if_even
+            .and(is_odd_in_twos.xor(V::splat(u64::MAX)))
+            .and(self.ones.xor(third.ones).or(cell))
     }
 }
 
@@ -124,10 +141,17 @@ impl<V: Vector, const STRANDS: usize> Logic<V, STRANDS> for Conway {
     #[inline(always)]
     fn step(&mut self, scratch: &mut Scratch<STRANDS>, y: usize) {
         let mut neighbours = Neighbours::<V>::before_first(scratch, y);
-        seq_macro::seq!(strand in 0..8 {
+        seq_macro::seq!(half in 0..4 {
+            let number: usize = half;
+            let strand = 2 * number;
             if strand < STRANDS {
                 neighbours.move_to(strand, scratch, y);
-                neighbours.conway().store(&mut scratch.0[strand % STRANDS], y);
+                let pair = ColumnPair::new(neighbours.middle, neighbours.east);
+                let next = if V::HAS_THREE_INPUT_GATES { neighbours.conway() } else { pair.conway(neighbours.middle.cell, neighbours.west) };
+                next.store(&mut scratch.0[strand % STRANDS], y);
+                neighbours.move_to(strand + 1, scratch, y);
+                let next = if V::HAS_THREE_INPUT_GATES { neighbours.conway() } else { pair.conway(neighbours.middle.cell, neighbours.east) };
+                next.store(&mut scratch.0[(strand + 1) % STRANDS], y);
             }
         });
     }
