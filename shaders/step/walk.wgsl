@@ -6,8 +6,31 @@
 // Stage g holds the last two rows of generation g, and runs one row behind stage g - 1.
 var<private> above: array<vec4u, GENERATIONS>;
 var<private> middle: array<vec4u, GENERATIONS>;
-// The cells that each stage has made within the strip.
-var<private> tallies: array<u32, GENERATIONS>;
+
+// The cells that a stage has made within the strip. Counting bits is slow in software, so words are
+// first added bit by bit, and only the carries of weight four are counted as they come.
+struct Tally {
+    ones: u32,
+    twos: u32,
+    fours: u32,
+}
+
+var<private> tallies: array<Tally, GENERATIONS>;
+
+fn carry_of(a: u32, b: u32, c: u32) -> u32 {
+    return (a & b) | ((a ^ b) & c);
+}
+
+fn tallied(tally: Tally, cells: vec4u) -> Tally {
+    let halfway = cells.x ^ cells.y ^ tally.ones;
+    let first = carry_of(cells.x, cells.y, tally.ones);
+    let second = carry_of(cells.z, cells.w, halfway);
+    return Tally(
+        cells.z ^ cells.w ^ halfway,
+        first ^ second ^ tally.twos,
+        tally.fours + countOneBits(carry_of(first, second, tally.twos)),
+    );
+}
 
 fn load_row(hand: Hand, y: i32, is_plain: bool) -> vec4u {
     if !is_plain {
@@ -35,7 +58,8 @@ fn feed(hand: Hand, n: i32, is_plain: bool) {
             advanced &= hand.within_walls & vec4u(select(0u, ~0u, is_within));
         }
         if COUNTS {
-            tallies[g] += select(0u, live_in(advanced & hand.own_cells), u32(n - g - 1) < u32(strip.rows));
+            let is_kept = u32(n - g - 1) < u32(strip.rows);
+            tallies[g] = tallied(tallies[g], advanced & hand.own_cells & vec4u(select(0u, ~0u, is_kept)));
         }
         above[g] = middle[g];
         middle[g] = row;
@@ -69,6 +93,7 @@ fn run(workgroup: u32, invocation: u32) {
         walk(strip, invocation % LANES, strips[first].longest, false);
     }
     for (var g = 0; COUNTS && g < GENERATIONS; g++) {
-        report(g, workgroup, tallies[g]);
+        let tally = tallies[g];
+        report(g, workgroup, countOneBits(tally.ones) + 2u * countOneBits(tally.twos) + 4u * tally.fours);
     }
 }

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::layout::{HALO, LINE, MOST_ROWS, Scratch, strand_mask};
+use super::layout::{HALO, LINE, MOST_ROWS, MOST_STRANDS, Scratch, strand_mask};
 use super::vector::Vector;
 use crate::engine::tiles::Task;
 
@@ -17,7 +17,7 @@ const IN_WORD: usize = 4;
 pub(super) struct BandHistory([[u16; BANDS]; HALO]);
 
 impl BandHistory {
-    /// Counts `rows` of the task's tile, of which the first lies at row `top` of the scratch.
+    /// Counts `rows` of a tile, of which the first lies at row `top` of the scratch.
     #[inline(always)]
     pub fn count<V: Vector, const STRANDS: usize>(
         &mut self,
@@ -29,20 +29,19 @@ impl BandHistory {
     ) {
         let (first, whole) = (rows.start / LINE, rows.len() / LINE);
         let counts = &mut self.0[generation];
-        let mut vector_masks = [V::splat(0); STRANDS];
-        for (vector, &mask) in vector_masks.iter_mut().zip(masks) {
-            *vector = V::splat(mask);
-        }
-        for (group, counts) in counts[first..first + whole].chunks_mut(IN_WORD).enumerate() {
-            let mut sums = V::splat(0);
-            for index in 0..counts.len() {
-                let y = top + (group * IN_WORD + index) * LINE;
-                sums = sums.or(band_by_row(scratch, y, &vector_masks).shift_up(16 * index as u32));
-            }
-            let together = sums.sum_of_rows();
-            for (index, count) in counts.iter_mut().enumerate() {
-                *count = (together >> (16 * index)) as u16;
-            }
+        match masks[0] == masks[STRANDS - 1] {
+            true => count_bands::<V, STRANDS, true>(
+                &mut counts[first..first + whole],
+                scratch,
+                top,
+                masks,
+            ),
+            false => count_bands::<V, STRANDS, false>(
+                &mut counts[first..first + whole],
+                scratch,
+                top,
+                masks,
+            ),
         }
         // A grid's last band may have fewer rows.
         let rest = top + whole * LINE..top + rows.len();
@@ -94,48 +93,63 @@ impl BandHistory {
 /// The bits of each strand that hold the task's own cells.
 #[inline(always)]
 pub(super) fn own_cells<const STRANDS: usize>(task: &Task) -> [u64; STRANDS] {
-    std::array::from_fn(|strand| strand_mask::<STRANDS>(strand, HALO..HALO + task.width as usize))
+    let mut masks = [0; STRANDS];
+    for (strand, mask) in masks.iter_mut().enumerate() {
+        *mask = strand_mask::<STRANDS>(strand, HALO..HALO + task.width as usize);
+    }
+    masks
 }
 
-/// Words that add up to the population of the band at row `top`.
+/// Counts whole bands from row `top` of the scratch on. `IS_EVEN` says that all the masks are
+/// equal, as they are in every tile but the last of a grid of awkward width.
 #[inline(always)]
-fn band_by_row<V: Vector, const STRANDS: usize>(
+fn count_bands<V: Vector, const STRANDS: usize, const IS_EVEN: bool>(
+    counts: &mut [u16],
     scratch: &Scratch<STRANDS>,
     top: usize,
-    masks: &[V; STRANDS],
-) -> V {
-    // Said here, this spares the loads their bounds checks.
-    let top = top.min(MOST_ROWS + HALO);
+    masks: &[u64; STRANDS],
+) {
+    // The last rows of a strand that a band can begin at. Said here, it spares the loads their bounds checks.
+    const LAST: usize = MOST_ROWS + HALO;
     let mut sums = V::splat(0);
-    for part in 0..LINE / V::ROWS {
-        let mut words = [V::splat(0); STRANDS];
-        for strand in 0..STRANDS {
-            words[strand] = V::load(&scratch.0[strand], top + part * V::ROWS).and(masks[strand]);
+    for band in 0..counts.len() {
+        let mut sum = V::splat(0);
+        for part in 0..LINE / V::ROWS {
+            let y = (top + band * LINE).min(LAST) + part * V::ROWS;
+            sum = sum.add(ones_in_rows::<V, STRANDS, IS_EVEN>(scratch, y, masks).sum_of_bytes());
         }
-        let bytes = match words[..] {
-            // Adding the strands bit by bit first leaves half as many to count.
-            [a, b, c, d, e, f, g, h] => {
-                let (first, second) = (V::parity(a, b, c), V::parity(d, e, f));
-                let carries =
-                    [V::majority(a, b, c), V::majority(d, e, f), V::majority(first, second, g)];
-                let fours = V::majority(carries[0], carries[1], carries[2]).ones_in_bytes();
-                let twos = V::parity(carries[0], carries[1], carries[2])
-                    .ones_in_bytes()
-                    .add(fours.add(fours));
-                V::parity(first, second, g)
-                    .ones_in_bytes()
-                    .add(h.ones_in_bytes())
-                    .add(twos.add(twos))
+        sums = sums.shift_up(16).or(sum);
+        if band % IN_WORD == IN_WORD - 1 || band + 1 == counts.len() {
+            let together = sums.sum_of_rows();
+            for back in 0..=band % IN_WORD {
+                counts[band - back] = (together >> (16 * back)) as u16;
             }
-            _ => {
-                let mut sum = V::splat(0);
-                for word in words {
-                    sum = sum.add(word.ones_in_bytes());
-                }
-                sum
-            }
-        };
-        sums = sums.add(bytes.sum_of_bytes());
+        }
     }
-    sums
+}
+
+/// Bytes that add up to the population of a vector's rows, from row `y`.
+#[inline(always)]
+fn ones_in_rows<V: Vector, const STRANDS: usize, const IS_EVEN: bool>(
+    scratch: &Scratch<STRANDS>,
+    y: usize,
+    masks: &[u64; STRANDS],
+) -> V {
+    let mut words = [V::splat(0); MOST_STRANDS];
+    for strand in 0..STRANDS {
+        words[strand] = V::load(&scratch.0[strand], y).and(V::splat(if IS_EVEN {
+            u64::MAX
+        } else {
+            masks[strand]
+        }));
+    }
+    // Adding the strands bit by bit first leaves half as many to count.
+    let [a, b, c, d, e, f, g, h] = words;
+    let (first, second) = (V::parity(a, b, c), V::parity(d, e, f));
+    let (i, j, k) = (V::majority(a, b, c), V::majority(d, e, f), V::majority(first, second, g));
+    let mask = V::splat(if IS_EVEN { masks[0] } else { u64::MAX });
+    let ones =
+        V::parity(first, second, g).and(mask).ones_in_bytes(0).add(h.and(mask).ones_in_bytes(0));
+    ones.add(V::parity(i, j, k).and(mask).ones_in_bytes(1))
+        .add(V::majority(i, j, k).and(mask).ones_in_bytes(2))
 }

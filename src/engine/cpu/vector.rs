@@ -124,10 +124,10 @@ pub(super) trait Vector: bytemuck::Pod {
             .fold(0, |sum, word| sum.wrapping_add(*word))
     }
 
-    /// In each byte, the number of its bits that are set.
+    /// In each byte, the number of its bits that are set, times 2 to the power of `doublings`.
     #[inline(always)]
-    fn ones_in_bytes(self) -> Self {
-        self.neighbours_added(1).neighbours_added(2).neighbours_added(4)
+    fn ones_in_bytes(self, doublings: u32) -> Self {
+        self.neighbours_added(1).neighbours_added(2).neighbours_added(4).shift_up(doublings)
     }
 
     /// In each word, the sum of its bytes.
@@ -299,9 +299,10 @@ mod x86 {
     macro_rules! count_with {
         ($look_up:ident, $sum_of_differences:ident) => {
             #[inline(always)]
-            fn ones_in_bytes(self) -> Self {
+            fn ones_in_bytes(self, doublings: u32) -> Self {
                 const ONES: [u8; 16] = [0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4];
-                let table = bytemuck::cast([ONES; size_of::<Self>() / 16]);
+                let table =
+                    bytemuck::cast::<_, Self>([ONES; size_of::<Self>() / 16]).shift_up(doublings);
                 let half = Self::splat(u64::MAX / 17);
                 unsafe {
                     $look_up(table, self.and(half))
