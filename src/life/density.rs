@@ -105,6 +105,15 @@ impl DensityMap {
     pub fn add_map(&mut self, finer: &Self) {
         let (Blocks { level, rect }, steps) =
             (finer.blocks, self.blocks.level - finer.blocks.level);
+        if steps == 0 && self.blocks.rect.covers(rect) {
+            for (y, values) in rect.rows().zip(finer.values.chunks(rect.width as usize)) {
+                let start = self.blocks.index(Point::new(rect.x, y)).unwrap_or(0);
+                for (own, &value) in self.values[start..].iter_mut().zip(values) {
+                    *own = own.saturating_add(value);
+                }
+            }
+            return;
+        }
         let blocks = rect
             .rows()
             .flat_map(|y| rect.columns().map(move |x| Point::new(x >> steps, y >> steps)));

@@ -2,7 +2,9 @@
 //!
 //! Everything here is inlined into an entry point that enables its instructions.
 
-use super::layout::{HALO, MOST_STRANDS, strand_mask};
+use std::ops::Range;
+
+use super::layout::{HALO, LINE, MOST_STRANDS, strand_mask};
 use super::tile::TileData;
 use crate::engine::tiles::{Piece, Shape};
 use crate::life::{BRICK, Blocks, Census, DensityMap, Digest, Point, Tally};
@@ -47,6 +49,10 @@ pub(super) fn density<const STRANDS: usize>(
     level: u32,
 ) -> DensityMap {
     let mut map = DensityMap::new(Blocks::covering(piece.rect(), level));
+    if STRANDS == MOST_STRANDS && level >= MOST_STRANDS.ilog2() {
+        add_large_blocks(&mut map, tile, piece);
+        return map;
+    }
     each_row::<STRANDS>(
         tile,
         piece,
@@ -55,6 +61,80 @@ pub(super) fn density<const STRANDS: usize>(
         |y, bricks| map.add_bricks(y, piece.origin.x / BRICK, bricks),
     );
     map
+}
+
+/// Blocks of 8 cells or more are whole bits of every strand, so no row need be unpacked.
+#[inline(always)]
+fn add_large_blocks(map: &mut DensityMap, tile: &TileData, piece: &Piece) {
+    const WIDE: usize = MOST_STRANDS;
+    let Blocks { level, rect } = map.blocks;
+    let positions = HALO + piece.columns.start as usize..HALO + piece.columns.end as usize;
+    let mut masks = [0; WIDE];
+    for (strand, mask) in masks.iter_mut().enumerate() {
+        *mask = strand_mask::<WIDE>(strand, positions.clone());
+    }
+    let bits = positions.start / WIDE..positions.end.div_ceil(WIDE);
+    let mut block_of_bit = [0; 64];
+    for bit in bits.clone() {
+        block_of_bit[bit] =
+            (((piece.origin.x + (bit * WIDE - HALO) as i64) >> level) - rect.x) as usize;
+    }
+    let mut top = piece.rows.start as usize;
+    for (block_y, blocks) in rect.rows().zip(map.values.chunks_exact_mut(rect.width as usize)) {
+        let end = (((block_y + 1) << level) - piece.origin.y).min(piece.rows.end.into()) as usize;
+        let counts = count_by_bit(tile, top..end, &masks);
+        for bit in bits.clone() {
+            blocks[block_of_bit[bit]] += u32::from(counts[bit % 16][bit / 16]);
+        }
+        top = end;
+    }
+}
+
+/// The live cells at each bit of the strands in these `rows`. Bit b is at `[b % 16][b / 16]`.
+#[inline(always)]
+fn count_by_bit(
+    tile: &TileData,
+    rows: Range<usize>,
+    masks: &[u64; MOST_STRANDS],
+) -> [[u16; 4]; 16] {
+    /// The lowest bit of every field of this width.
+    const fn lowest(width: u32) -> u64 {
+        u64::MAX / ((1 << width) - 1)
+    }
+    // Each count is kept in a field of a word, for a line of rows at once, and moved to a wider
+    // field before it could overflow.
+    let mut wide = [0; 16];
+    for first in rows.clone().step_by(31 * LINE) {
+        let mut bytes = [[0; LINE]; 8];
+        for top in (first..rows.end.min(first + 31 * LINE)).step_by(LINE) {
+            let mut nibbles = [[0u64; LINE]; 4];
+            for (strand, mask) in masks.iter().enumerate() {
+                let words = &tile.strand::<MOST_STRANDS>(strand)[top..rows.end];
+                let line = words.first_chunk().copied().unwrap_or_else(|| padded(words));
+                for (shift, nibbles) in nibbles.iter_mut().enumerate() {
+                    for row in 0..LINE {
+                        nibbles[row] += (line[row] & mask) >> shift & lowest(4);
+                    }
+                }
+            }
+            for (shift, bytes) in bytes.iter_mut().enumerate() {
+                for row in 0..LINE {
+                    bytes[row] += nibbles[shift % 4][row] >> (shift / 4 * 4) & (15 * lowest(8));
+                }
+            }
+        }
+        for (shift, wide) in wide.iter_mut().enumerate() {
+            for bytes in bytes[shift % 8] {
+                *wide += bytes >> (shift / 8 * 8) & (255 * lowest(16));
+            }
+        }
+    }
+    bytemuck::cast::<[u64; 16], _>(wide)
+}
+
+#[cold]
+fn padded(words: &[u64]) -> [u64; LINE] {
+    std::array::from_fn(|row| words.get(row).copied().unwrap_or(0))
 }
 
 #[inline(always)]
