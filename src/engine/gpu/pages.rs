@@ -37,6 +37,10 @@ pub(super) struct Pages {
     across: u32,
     /// Tiles in a full page.
     per_page: u32,
+    /// A slot is its page's number above this many bits, and its index in the page below them. A
+    /// huge grid has millions looked up, so this and the table of `places` spare the divisions.
+    index_bits: u32,
+    places: Vec<u32>,
     /// Handed out lowest first, so that tiles made together lie together.
     free: BinaryHeap<Reverse<Slot>>,
     budget: u64,
@@ -59,6 +63,8 @@ impl Pages {
             tile_bytes,
             across,
             per_page: across * down,
+            index_bits: (across * down).next_power_of_two().ilog2(),
+            places: Vec::new(),
             free: BinaryHeap::new(),
             budget,
             whole: size.map(|size| {
@@ -69,13 +75,12 @@ impl Pages {
     }
 
     pub fn page_of(&self, slot: Slot) -> usize {
-        (slot.0 / self.per_page) as usize
+        (slot.0 >> self.index_bits) as usize
     }
 
     /// The tile's first texel in its page, as `x | y << 16`. The empty tile is at 0.
     pub fn place_of(&self, slot: Slot) -> u32 {
-        let index = slot.0 % self.per_page;
-        (index % self.across * self.tile.width) | (index / self.across * self.tile.height) << 16
+        self.places[(slot.0 & ((1 << self.index_bits) - 1)) as usize]
     }
 
     pub fn texture(&self, page: usize, buffer: usize) -> &wgpu::TextureView {
@@ -158,7 +163,11 @@ impl Pages {
         let Some(textures) = gpu.try_allocate(create)? else { return Ok(false) };
         let page = Page { textures, capacity: across * down };
 
-        let first_slot = index as u32 * self.per_page;
+        let place = |index: u32| {
+            (index % self.across * self.tile.width) | (index / self.across * self.tile.height) << 16
+        };
+        self.places.extend((self.places.len() as u32..page.capacity).map(place));
+        let first_slot = (index as u32) << self.index_bits;
         self.free.extend((old..page.capacity).map(|index| Reverse(Slot(first_slot + index))));
         let Some(smaller) = self.pages.get_mut(index) else {
             self.pages.push(page);

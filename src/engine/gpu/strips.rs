@@ -155,15 +155,15 @@ fn in_workgroups(read: Vec<usize>, mut kinds: [Vec<Strip>; 2], per_workgroup: us
 
 /// A strip of this task's tile, with no rows yet.
 fn describe(task: &Task, read: &[usize], kernel: &Kernel, form: Form, pages: &Pages) -> Strip {
-    let row_offsets = [task.north_height, 0, task.height.wrapping_neg()]
-        .map(|rows| rows.wrapping_mul(kernel.row_step()));
+    let row_offsets = [task.north_height, 0, task.height.wrapping_neg()];
     let mut columns = [TileColumn::default(); 3];
     for (level, slots) in task.around.iter().enumerate() {
         for (column, slot) in columns.iter_mut().zip(slots) {
             let page =
                 slot.and_then(|slot| read.iter().position(|&page| page == pages.page_of(slot)));
-            column.places[level] =
-                slot.map_or(0, |slot| pages.place_of(slot)).wrapping_add(row_offsets[level]);
+            column.places[level] = slot
+                .map_or(0, |slot| pages.place_of(slot))
+                .wrapping_add(row_offsets[level].wrapping_mul(kernel.row_step()));
             column.pages |= (page.unwrap_or(0) as u32) << (8 * level);
         }
     }

@@ -46,12 +46,16 @@ impl Board {
     pub fn task(&self, Awake { key, bands }: Awake) -> Task {
         let Space { shape, columns, rows, .. } = &self.space;
         let (across, down) = (columns.around(key.column), rows.around(key.row));
-        let slot_at = |row: Option<i64>, column: Option<i64>| {
-            Some(self.tiles.get(&TileKey { row: row?, column: column? })?.slot)
-        };
+        let mut around = [[None; 3]; 3];
+        for (slots, row) in around.iter_mut().zip(down) {
+            for (slot, column) in slots.iter_mut().zip(across) {
+                let key = row.zip(column).map(|(row, column)| TileKey { row, column });
+                *slot = key.and_then(|key| self.tiles.get(&key)).map(|tile| tile.slot);
+            }
+        }
         Task {
             slot: self.tiles[&key].slot,
-            around: down.map(|row| across.map(|column| slot_at(row, column))),
+            around,
             width: columns.length(key.column),
             height: rows.length(key.row),
             west_width: across[0].map_or(shape.width, |column| columns.length(column)),

@@ -141,14 +141,18 @@ impl<Batch> Round<Batch> {
         wanted_rows: f64,
     ) -> Result<()> {
         let tiles = &self.plan.area.tiles;
-        if let Some(part) =
-            self.parts.get(self.next_part).filter(|part| !store.is_outdated(&part.batch))
-        {
-            let is_too_large = part.rows as f64 > 2.0 * wanted_rows && part.tiles.len() > 1;
-            let can_grow = part.tiles.end < tiles.len() && part.tiles.len() < MOST_TILES;
-            if !(is_too_large || can_grow && (part.rows as f64) < wanted_rows / 2.0) {
-                return Ok(());
-            }
+        // Cutting again takes as long as a pass on a fast device, so a few small parts are let be.
+        let rows_in_all: u64 =
+            if self.next_part == 0 { self.parts.iter().map(|part| part.rows).sum() } else { 0 };
+        let parts_wanted = ((rows_in_all as f64 / wanted_rows).ceil() as usize)
+            .max(tiles.len().div_ceil(MOST_TILES));
+        let are_too_many = self.next_part == 0 && self.parts.len() / 2 >= parts_wanted;
+        let is_fit = |part: &Part<Batch>| {
+            !store.is_outdated(&part.batch)
+                && (part.rows as f64 <= 2.0 * wanted_rows || part.tiles.len() == 1)
+        };
+        if !are_too_many && self.parts.get(self.next_part).is_some_and(is_fit) {
+            return Ok(());
         }
         self.parts.truncate(self.next_part);
         let first = self.parts.last().map_or(0, |part| part.tiles.end);
