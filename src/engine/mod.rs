@@ -127,8 +127,7 @@ pub(crate) trait Engine: Send {
     /// This and [`Self::unpack`] are for clusters, and may wait.
     fn pack(&mut self, rect: Rect, rows: &mut PackedRows, top: usize) -> Result<()> {
         let words = self.read(rect)?.wait()?.to_rows(rect, rows.layers);
-        rows.store(top..top + rect.height as usize, &words);
-        Ok(())
+        rows.store(top..top + rect.height as usize, &words)
     }
 
     /// The reverse.

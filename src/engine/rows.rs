@@ -4,6 +4,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use wgpu::util::StagingBelt;
+
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Pending};
 
@@ -14,7 +16,13 @@ pub(crate) struct PackedRows {
     pub layers: usize,
     height: usize,
     on_host: Vec<u32>,
-    on_device: Option<(Arc<Gpu>, wgpu::Buffer)>,
+    on_device: Option<DeviceRows>,
+}
+
+struct DeviceRows {
+    gpu: Arc<Gpu>,
+    buffer: wgpu::Buffer,
+    belt: StagingBelt,
 }
 
 impl PackedRows {
@@ -40,20 +48,21 @@ impl PackedRows {
     }
 
     pub(super) fn on_device(&mut self, gpu: &Arc<Gpu>) -> Result<wgpu::Buffer> {
-        if let Some((_, buffer)) = &self.on_device {
+        if let Some(DeviceRows { buffer, .. }) = &self.on_device {
             return Ok(buffer.clone());
         }
         let buffer = gpu.try_allocate(|_| gpu.results("packed rows", self.height * self.pitch))?;
         let buffer = buffer
             .ok_or_else(|| Error::OutOfMemory("the GPU has no room for a shard's edges".into()))?;
-        self.on_device = Some((gpu.clone(), buffer.clone()));
+        let belt = StagingBelt::new(gpu.device.clone(), 4 * self.pitch as u64);
+        self.on_device = Some(DeviceRows { gpu: gpu.clone(), buffer: buffer.clone(), belt });
         Ok(buffer)
     }
 
     pub fn fetch(&mut self, rows: Range<usize>) -> Result<Pending<Vec<u32>>> {
         let (offset, length) = self.bytes(&rows);
         match &self.on_device {
-            Some((gpu, buffer)) => {
+            Some(DeviceRows { gpu, buffer, .. }) => {
                 gpu.submit_and_read(gpu.encoder("edge"), length as usize / 4, |encoder, staging| {
                     encoder.copy_buffer_to_buffer(buffer, offset, staging, 0, length);
                 })
@@ -62,12 +71,14 @@ impl PackedRows {
         }
     }
 
-    pub fn store(&mut self, rows: Range<usize>, words: &[u32]) {
-        match &self.on_device {
-            Some((gpu, buffer)) => {
-                gpu.write(buffer, self.bytes(&rows).0, bytemuck::cast_slice(words))
+    pub fn store(&mut self, rows: Range<usize>, words: &[u32]) -> Result<()> {
+        let (offset, _) = self.bytes(&rows);
+        match &mut self.on_device {
+            Some(DeviceRows { gpu, buffer, belt }) => {
+                gpu.rewrite(belt, buffer, offset, bytemuck::cast_slice(words))?
             }
             None => self.on_host(rows).copy_from_slice(words),
         }
+        Ok(())
     }
 }

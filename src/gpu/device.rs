@@ -11,6 +11,7 @@ use super::ticket::Ticket;
 use super::uploads::Uploads;
 use super::{Found, Pending};
 use crate::error::{Error, Result};
+use crate::platform::panics::catch_panic;
 
 pub(crate) struct Gpu {
     pub found: &'static Found,
@@ -286,15 +287,37 @@ impl Gpu {
     ) -> wgpu::Buffer {
         let buffer =
             self.buffer(label, size_of_val(contents), usage | wgpu::BufferUsages::COPY_DST);
-        self.write(&buffer, 0, bytemuck::cast_slice(contents));
+        self.note_upload(size_of_val(contents));
+        self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(contents));
         buffer
     }
 
-    /// It takes effect before the next submission.
-    pub fn write(&self, buffer: &wgpu::Buffer, offset: u64, bytes: &[u8]) {
-        self.uploads.lock().unwrap_or_else(PoisonError::into_inner).unsubmitted +=
-            bytes.len() as u64;
-        self.queue.write_buffer(buffer, offset, bytes);
+    /// Writes over part of a buffer through a `belt`, whose staging serves again and again.
+    pub fn rewrite(
+        &self,
+        belt: &mut wgpu::util::StagingBelt,
+        buffer: &wgpu::Buffer,
+        offset: u64,
+        bytes: &[u8],
+    ) -> Result<()> {
+        let Some(size) = wgpu::BufferSize::new(bytes.len() as u64) else { return Ok(()) };
+        self.note_upload(bytes.len());
+        let mut encoder = self.encoder("rewrite");
+        // The belt panics if it cannot have its memory, as on a device that has just been lost.
+        if catch_panic(|| {
+            belt.write_buffer(&mut encoder, buffer, offset, size).copy_from_slice(bytes)
+        })
+        .is_err()
+        {
+            self.health.fail("an upload could not be staged");
+        }
+        self.check()?;
+        belt.finish_and_recall_on_submit(&encoder);
+        self.submit(encoder).map(drop)
+    }
+
+    fn note_upload(&self, bytes: usize) {
+        self.uploads.lock().unwrap_or_else(PoisonError::into_inner).unsubmitted += bytes as u64;
     }
 }
 

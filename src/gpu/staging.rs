@@ -88,8 +88,7 @@ impl Readback {
         // Another thread's poll may have taken the callback, and be just about to call it.
         self.mapped.recv().map_err(unreadable)?.map_err(unreadable)?;
         let bytes = self.buffer.get_mapped_range(..4 * self.words as u64).map_err(unreadable)?;
-        let mut words = vec![0; self.words];
-        bytemuck::cast_slice_mut(&mut words).copy_from_slice(&bytes);
+        let words = bytemuck::cast_slice(&bytes).to_vec();
         drop(bytes);
         self.buffer.unmap();
         self.ring.give_back(self.buffer.clone());

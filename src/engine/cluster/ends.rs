@@ -98,7 +98,7 @@ impl Ends {
             return Ok(step.updates);
         }
         for (rows, words) in beyond.into_iter().zip(&self.received) {
-            self.rows.store(rows, words);
+            self.rows.store(rows, words)?;
         }
         self.engine.unpack(self.rect(0..6 * k), &mut self.rows, 0)?;
         Step { left: generations, updates: 0 }.finish(&mut *self.engine, &mut || {})?;

@@ -111,7 +111,13 @@ impl Visitor<'_> {
     ) -> Result<()> {
         let (buffer, (offset, length)) = (&packed.on_device(self.gpu)?, packed.bytes(&rows));
         let mut encoder = self.gpu.encoder("pack");
-        encoder.clear_buffer(buffer, offset, Some(length));
+        let words: usize = pieces
+            .iter()
+            .map(|piece| piece.rows.len() * piece.first_words(packed.pitch, 0).len())
+            .sum();
+        if 4 * (words as u64) < length {
+            encoder.clear_buffer(buffer, offset, Some(length));
+        }
         let errand = Errand {
             label: "pack",
             source: &read_source(false),
