@@ -132,7 +132,9 @@ impl<S: Store> Tiled<S> {
             self.planner.wake_all(&mut self.board);
         }
         let most_passes = if length == full { limit / u64::from(length) } else { 1 };
-        self.planner.plan(&mut self.board, &mut self.store, length, most_passes)
+        let before =
+            self.round.as_ref().filter(|_| self.counter.is_some()).map(|round| &*round.plan.area);
+        self.planner.plan(&mut self.board, &mut self.store, length, most_passes, before)
     }
 
     /// Makes sure of the tiles that `cells` lie in, and gives the part of each that spans them.

@@ -1,15 +1,14 @@
 //! What must be computed in each round, and what may sleep. The folder's header has the argument.
 
 use std::collections::VecDeque;
-use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::area::{Area, Awake, all_bands};
+use super::area::{Area, Awake, all_bands, within_reach};
 use super::board::{Board, Tile};
-use super::space::{Space, TileKey};
-use super::store::{Activity, Shape, Store, rows_of};
+use super::space::TileKey;
+use super::store::{Activity, Store};
 use crate::error::Result;
 use crate::life::Rect;
 
@@ -23,6 +22,8 @@ pub(super) struct Plan {
     pub length: u32,
     pub passes: u64,
     pub is_surveyed: bool,
+    /// Whether it is known to differ from the plan before only in bands where nothing lives.
+    pub has_the_same_sleepers: bool,
 }
 
 /// One round, or the rounds of one spell: all that lies between two surveys.
@@ -67,13 +68,14 @@ impl Planner {
     }
 
     /// Plans up to `most_passes` passes of `length`, or gives `None` if that needs a survey that
-    /// is still to come. If memory runs out, nothing is lost.
+    /// is still to come. If memory runs out, nothing is lost. It is compared with `before`, if given.
     pub fn plan(
         &mut self,
         board: &mut Board,
         store: &mut impl Store,
         length: u32,
         most_passes: u64,
+        before: Option<&Area>,
     ) -> Result<Option<Plan>> {
         let passes = u64::from(board.space.shape.round / length).clamp(1, most_passes);
         Ok(match self.scope(board, length, passes * u64::from(length)) {
@@ -83,10 +85,13 @@ impl Planner {
             }
             Scope::Bands(tiles) => {
                 let area = Arc::new(board.make_area(store, tiles, false)?);
+                let has_the_same_sleepers = before.is_some_and(|before| {
+                    area.differences(before).all(|awake| is_deserted(board, awake, length))
+                });
                 board.assume_occupied(&area);
                 let is_surveyed = !area.tiles.is_empty();
                 let passes = if is_surveyed { passes } else { most_passes };
-                Some(Plan { area, length, passes, is_surveyed })
+                Some(Plan { area, length, passes, is_surveyed, has_the_same_sleepers })
             }
         })
     }
@@ -113,7 +118,13 @@ impl Planner {
         }
         let passes = self.spell_left.div_ceil(length.into()).min(most_passes);
         self.spell_left = self.spell_left.saturating_sub(passes * u64::from(length));
-        Ok(Plan { area, length, passes, is_surveyed: self.spell_left == 0 && !self.never_sleeps })
+        Ok(Plan {
+            area,
+            length,
+            passes,
+            is_surveyed: self.spell_left == 0 && !self.never_sleeps,
+            has_the_same_sleepers: false,
+        })
     }
 
     /// What a round of this many `generations`, in passes of `length`, has to compute.
@@ -167,7 +178,6 @@ impl Planner {
 
     /// The bands that a change can get to within `reach` generations, by tile in reading order.
     fn reached(&self, board: &Board, reach: u32) -> Vec<Awake> {
-        let Space { shape, columns, rows, .. } = &board.space;
         let mut awake: FxHashMap<TileKey, u32> = FxHashMap::default();
         awake.reserve(2 * self.restless.len());
         for key in &self.restless {
@@ -175,21 +185,16 @@ impl Planner {
             if spoiled != 0 {
                 *awake.entry(*key).or_default() |= spoiled;
             }
-            let height = rows.length(key.row);
             let changes = [activity.changed_west, activity.changed, activity.changed_east];
-            for (column, changed) in columns.around(key.column).into_iter().zip(changes) {
+            for (column, changed) in board.space.columns.around(key.column).into_iter().zip(changes)
+            {
                 let Some(column) = column.filter(|_| changed != 0) else { continue };
-                let [north, level, south] = rows.around(key.row);
-                // Each neighbour, with where this tile's top lies when counted from its own.
-                let north = north.map(|row| (row, i64::from(rows.length(row))));
-                let others =
-                    [north, level.map(|row| (row, 0)), south.map(|row| (row, -i64::from(height)))];
-                for (row, top) in others.into_iter().flatten() {
-                    let stretches = rows_of(changed, shape.band, height);
-                    let bands = bands_near(shape, stretches, top, reach, rows.length(row));
-                    if bands != 0 {
-                        *awake.entry(TileKey { row, column }).or_default() |= bands;
-                    }
+                for near in within_reach(
+                    &board.space,
+                    Awake { key: TileKey { column, ..*key }, bands: changed },
+                    reach,
+                ) {
+                    *awake.entry(near.key).or_default() |= near.bands;
                 }
             }
         }
@@ -307,19 +312,16 @@ enum Scope {
     Everything(Rect),
 }
 
-/// The bands of a tile of this `height` within `reach` of some rows, which count from its row `top`.
-fn bands_near(
-    shape: &Shape,
-    stretches: impl Iterator<Item = Range<u32>>,
-    top: i64,
-    reach: u32,
-    height: u32,
-) -> u32 {
-    let within = |y: i64| (top + y).clamp(0, height.into()) as u32;
-    let mut bands = 0;
-    for stretch in stretches {
-        let first = within(i64::from(stretch.start) - i64::from(reach));
-        bands |= shape.bands_of(first..within((stretch.end + reach).into()));
-    }
-    bands
+/// Whether nothing has lived within `reach` of these bands, at the start or the end of the last pass.
+fn is_deserted(board: &Board, Awake { key, bands }: Awake, reach: u32) -> bool {
+    let columns = board.space.columns.around(key.column).into_iter().flatten();
+    let mut near = columns.flat_map(|column| {
+        within_reach(&board.space, Awake { key: TileKey { column, ..key }, bands }, reach)
+    });
+    near.all(|Awake { key, bands }| {
+        board
+            .tiles
+            .get(&key)
+            .is_none_or(|tile| (tile.activity.occupied | tile.activity.changed) & bands == 0)
+    })
 }

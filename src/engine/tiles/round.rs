@@ -43,7 +43,7 @@ impl<Batch> Round<Batch> {
             // Where there is no lag to go by, all that lives has been woken.
             if counter.lag.replace(length) != Some(length) || plan.area.is_everything {
                 counter.enter(Entry::NothingSleeps { length }, Pending::ready(Vec::new()));
-            } else if same.is_none() {
+            } else if !plan.has_the_same_sleepers {
                 counter.enter(Entry::AllSleep, Pending::ready(Vec::new()));
                 must_recall = true;
             }
