@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::history::{BandHistory, own_cells};
+use super::history::{BandHistory, count_rows, own_cells};
 use super::layout::{HALO, LINE, MOST_ROWS, SCRATCH_ROWS, Scratch, strand_mask};
 use super::logic::{AnyCounts, Conway, Diagram, Known, Logic};
 use super::tile::TileData;
@@ -16,7 +16,7 @@ pub(super) struct Chore<'a> {
     pub task: &'a Task,
     pub next: TileData,
     pub activity: Activity,
-    /// The tile's own, if the pass is counted.
+    /// The tile's own, if the pass is counted and surveyed. Only such a one is ever recalled.
     pub history: Option<Box<BandHistory>>,
     pub populations: [u64; HALO],
 }
@@ -28,6 +28,7 @@ pub(super) struct Pass<'a> {
     pub current: &'a [TileData],
     pub empty: &'a TileData,
     pub length: usize,
+    pub is_counted: bool,
     /// The distance from a side within which a change is reported, if activity is wanted at all.
     pub survey_margin: Option<usize>,
 }
@@ -62,7 +63,7 @@ impl Pass<'_> {
         let mut wires = Vec::new();
         while let Some(chore) = chores.split_off_first_mut() {
             let mut ahead = self.lookahead::<STRANDS>(chores.first());
-            let masks = chore.history.as_ref().map(|_| own_cells::<STRANDS>(chore.task));
+            let masks = self.is_counted.then(|| own_cells::<STRANDS>(chore.task));
             for rows in chore.task.rows() {
                 let rows = rows.start as usize..rows.end as usize;
                 self.gather::<V, STRANDS>(chore.task, &rows, scratch);
@@ -77,18 +78,14 @@ impl Pass<'_> {
                         count,
                         scratch,
                     );
-                    if let Some((history, masks)) = chore.history.as_mut().zip(masks.as_ref()) {
-                        V::apart(
-                            #[inline(always)]
-                            || {
-                                history.count::<V, STRANDS>(
-                                    generation - 1,
-                                    &rows,
-                                    scratch,
-                                    margin,
-                                    masks,
-                                )
-                            },
+                    if let Some(masks) = &masks {
+                        count_generation::<V, STRANDS>(
+                            chore,
+                            generation - 1,
+                            &rows,
+                            scratch,
+                            margin,
+                            masks,
                         );
                     }
                 }
@@ -253,6 +250,28 @@ impl Pass<'_> {
             chore.activity.changed_east |= u32::from(changed & near_east != 0) << band;
         }
     }
+}
+
+/// Counts `rows` of the chore's tile, of which the first lies at row `top` of the scratch.
+#[inline(always)]
+fn count_generation<V: Vector, const STRANDS: usize>(
+    chore: &mut Chore<'_>,
+    generation: usize,
+    rows: &Range<usize>,
+    scratch: &Scratch<STRANDS>,
+    top: usize,
+    masks: &[u64; STRANDS],
+) {
+    V::apart(
+        #[inline(always)]
+        || match &mut chore.history {
+            Some(history) => history.count::<V, STRANDS>(generation, rows, scratch, top, masks),
+            None => {
+                chore.populations[generation] +=
+                    count_rows::<V, STRANDS>(scratch, top..top + rows.len(), masks)
+            }
+        },
+    );
 }
 
 /// One generation of the scratch's first `rows`.

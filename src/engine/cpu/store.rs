@@ -76,6 +76,7 @@ impl<const STRANDS: usize> CpuStore<STRANDS> {
                 history: self
                     .histories
                     .get_mut(task.slot.0 as usize)
+                    .filter(|_| is_surveyed)
                     .map(|kept| kept.take().unwrap_or_default()),
                 populations: [0; HALO],
             })
@@ -86,6 +87,7 @@ impl<const STRANDS: usize> CpuStore<STRANDS> {
             current: &self.current,
             empty: &self.empty,
             length: length as usize,
+            is_counted,
             survey_margin: is_surveyed.then_some(self.shape.reach as usize),
         };
         match threaded {
@@ -98,8 +100,8 @@ impl<const STRANDS: usize> CpuStore<STRANDS> {
             populations.extend((0..length as usize).map(in_generation));
         }
         let put_back = |chore: Chore<'_>| {
-            if let Some(kept) = self.histories.get_mut(chore.task.slot.0 as usize) {
-                *kept = chore.history;
+            if chore.history.is_some() {
+                self.histories[chore.task.slot.0 as usize] = chore.history;
             }
             self.next[chore.task.slot.0 as usize] = chore.next;
             chore.activity
