@@ -93,7 +93,7 @@ impl Ends {
         post.trade(&sent, &mut self.received, &mut |poll| step.finish(shard, poll))?;
 
         // Then the shard has had empty space beside it, as it should.
-        let are_edges_empty = sent.iter().chain(&self.received).flatten().all(|&word| word == 0);
+        let are_edges_empty = self.received.iter().chain(&sent).all(|words| is_empty(words));
         if are_edges_empty && !self.rule.fills_the_void() {
             return Ok(step.updates);
         }
@@ -109,6 +109,11 @@ impl Ends {
         }
         Ok(step.updates)
     }
+}
+
+/// A stretch at a time, which the compiler can make vectors of.
+fn is_empty(words: &[u32]) -> bool {
+    words.chunks(256).all(|words| words.iter().fold(0, |any, word| any | word) == 0)
 }
 
 /// Generations on their way to an engine's device.
