@@ -111,11 +111,15 @@ impl Framing {
         let ([width, height], pixels) = (self.size(), self.pixels as usize);
         let line = usize::from(self.pixels >= FULL_LINES_FROM);
         let mut image = Vec::with_capacity(width as usize * height as usize);
+        // A tone takes far longer to work out than to look up.
+        let tone = |value: u32| tone(value, self.blocks.level).min(LINE - 1);
+        let tones: Vec<u8> = (0..map.values.len().min(1 << 16) as u32).map(tone).collect();
         for values in map.values.chunks(self.blocks.rect.width as usize) {
             let mut row = vec![LINE; width as usize];
             image.extend(&row[..line * row.len()]);
             for (cell, &value) in row.chunks_mut(pixels).zip(values) {
-                cell[line..].fill(tone(value, self.blocks.level).min(LINE - 1));
+                cell[line..]
+                    .fill(tones.get(value as usize).copied().unwrap_or_else(|| tone(value)));
             }
             (line..pixels).for_each(|_| image.extend(&row));
         }
@@ -139,6 +143,10 @@ pub(crate) fn write_png(
         });
         if let Some(palette) = palette {
             encoder.set_palette(palette);
+        }
+        // A large picture is mostly noise, which a careful search for repeats would hardly shrink.
+        if pixels.len() > 1 << 21 {
+            encoder.set_compression(png::Compression::Fast);
         }
         let mut writer = encoder.write_header().map_err(io::Error::from)?;
         writer.write_image_data(pixels).map_err(io::Error::from)?;

@@ -34,13 +34,14 @@ impl Simulation {
 
     /// Counts the cells within `region` in these blocks.
     pub(crate) fn density(&mut self, region: Rect, blocks: Blocks) -> Result<DensityMap> {
-        let mut map = DensityMap::new(blocks);
+        let mut values = Vec::new();
         for rect in blocks.rect.slabs(MOST_BLOCKS) {
             let mut density = Density::new(Blocks { rect, ..blocks });
             self.add_to_density(region, &mut density)?;
-            map.add_map(&density.fetch()?.wait()?);
+            let slab = density.fetch()?.wait()?.values;
+            if values.is_empty() { values = slab } else { values.extend(slab) }
         }
-        Ok(map)
+        Ok(DensityMap { blocks, values })
     }
 
     /// Counts those cells of `region` that lie within the blocks of `density`.
