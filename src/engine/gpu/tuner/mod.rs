@@ -20,8 +20,12 @@ use crate::life::Size;
 const PATIENCE: Duration = Duration::from_secs(2);
 
 enum Progress {
-    /// For the run to have been busy this long, from the first time that it was.
-    Waiting(Option<Instant>),
+    /// For the run to prove long, and to be held back by its device. A contest of one shows that,
+    /// since only a run that waits for its device has timings.
+    Waiting {
+        since: Option<Instant>,
+        alone: Contest,
+    },
     Trying(Contest),
     Decided,
 }
@@ -40,9 +44,14 @@ impl Tuner {
         let remembered = if licence == Licence::Guess { None } else { field.remembered() };
         let is_open =
             remembered.is_none() && matches!(licence, Licence::Contest | Licence::ContestAtOnce);
+        let form = remembered.unwrap_or_else(|| Form::guess(&field.kernel, field.size));
         Self {
-            form: remembered.unwrap_or_else(|| Form::guess(&field.kernel, field.size)),
-            progress: if is_open { Progress::Waiting(None) } else { Progress::Decided },
+            form,
+            progress: if is_open {
+                Progress::Waiting { since: None, alone: Contest::new(vec![form]) }
+            } else {
+                Progress::Decided
+            },
             is_typical: false,
             field,
             licence,
@@ -78,10 +87,10 @@ impl Tuner {
         self.is_typical = awake_cells >= self.field.size.area() / 8;
         match &mut self.progress {
             _ if !self.is_typical => {}
-            Progress::Waiting(since) => {
-                if since.get_or_insert_with(Instant::now).elapsed() >= PATIENCE
-                    || self.licence == Licence::ContestAtOnce
-                {
+            Progress::Waiting { since, alone } => {
+                let is_long = since.get_or_insert_with(Instant::now).elapsed() >= PATIENCE;
+                let is_timed = matches!(alone.call()?, Call::Winner(_));
+                if is_long && is_timed || self.licence == Licence::ContestAtOnce {
                     self.progress = Progress::Trying(Contest::new(self.field.likeliest()));
                     return self.begin_round(awake_cells);
                 }
@@ -103,10 +112,10 @@ impl Tuner {
     /// Is told of each submission of steps. `is_plain` says that its passes are full, and not counted.
     pub fn note(&mut self, is_plain: bool, updates: f64, done: Pending<()>) -> Result<()> {
         match &mut self.progress {
-            Progress::Trying(contest) => {
+            Progress::Waiting { alone: contest, .. } | Progress::Trying(contest) => {
                 contest.note((is_plain && self.is_typical).then_some(self.form), updates, done)
             }
-            _ => Ok(()),
+            Progress::Decided => Ok(()),
         }
     }
 }
