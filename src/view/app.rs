@@ -121,6 +121,9 @@ impl<'a> App<'a> {
             Err(error @ Error::Device(_)) => return Err(error),
             Err(error) => self.workspace.complain(error),
         }
+        if let Some(notice) = self.workspace.document.player.run.simulation.take_notices().pop() {
+            self.workspace.complain(notice);
+        }
         self.workspace.follow_the_grid();
         let has_come_to_rest = self.workspace.document.idle_for().is_none();
         self.draw_within(if has_come_to_rest { Duration::ZERO } else { HEARTBEAT });
