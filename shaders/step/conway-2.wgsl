@@ -1,4 +1,4 @@
-// B3/S23 in 19 gates of two inputs, on 128 cells at once. AMD fuses them into 16 instructions.
+// B3/S23 for a walk, in 19 gates of two inputs, on 128 cells at once. AMD fuses them into 16 instructions.
 
 // The sum of a trio without its middle.
 fn pair_of(trio: Trio) -> Sum {

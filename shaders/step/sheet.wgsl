@@ -52,7 +52,7 @@ fn advance_rows(invocation: u32) {
     var middle = flanked(rows[0], 0);
     for (var r = 0; r < ROWS; r++) {
         let below = flanked(select(row_below, rows[min(r + 1, ROWS - 1)], r + 1 < ROWS), r + 1);
-        rows[r] = advance(above, middle, below);
+        rows[r] = advance(above, middle, below, (r & 1) == 0);
         above = middle;
         middle = below;
     }

@@ -8,7 +8,7 @@ struct Sum {
 }
 
 // By rows. The compiler keeps each row's sum for the next two calls.
-fn advance(above: Trio, row: Trio, below: Trio) -> vec4u {
+fn advance(above: Trio, row: Trio, below: Trio, is_upper: bool) -> vec4u {
     return lives(row, sum_of(above), sum_of(below));
 }
 

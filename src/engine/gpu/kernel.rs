@@ -51,8 +51,9 @@ pub(crate) struct Kernel {
 
 impl Kernel {
     /// Passes of 16 generations need a bit of memory traffic for every 8 updates, which even a card
-    /// with narrow memory can supply. Sheets of 17 rows hold half a tile with its halo, in the 128
-    /// registers that leave room for two on a multiprocessor. A walk's workgroup of 32 gets AMD's
+    /// with narrow memory can supply. Sheets of 12 rows hold a third of a tile with its halo, in the
+    /// 128 registers that leave room for two on a multiprocessor; with gates of three inputs, 17 rows
+    /// and half a tile fit. A walk's workgroup of 32 gets AMD's
     /// narrow waves, in which a shuffle is one instruction and not four. The first rate is 10¹²
     /// updates a second: a first submission then takes a weak card well under a second.
     pub const HARDWARE: Self = Self {
@@ -66,7 +67,7 @@ impl Kernel {
         first_rate: 1e9,
         method: None,
         units: 48,
-        most_sheet_rows: 17,
+        most_sheet_rows: 12,
         walk_workgroup: 32,
         unrolls: true,
         exchange: Exchange::Subgroup,
@@ -102,7 +103,7 @@ impl Kernel {
             if found.is_software() && !tuning.hardware { Self::SOFTWARE } else { Self::HARDWARE };
         kernel.units = found.units();
         if found.has_three_input_gates() {
-            kernel.gates = Gates::ThreeInput;
+            (kernel.gates, kernel.most_sheet_rows) = (Gates::ThreeInput, 17);
         }
         if size.is_some_and(|size| size.area() <= SMALL_GRID) {
             (kernel.generations, kernel.halo) = (LONGEST_PASS, LONGEST_PASS);

@@ -97,18 +97,21 @@ fn the_hardware_kernels_fit_rdna2() {
     println!("\n{:<68}registers  spills  vector instructions per 32 updates", "");
     let plain = Variant { pages: 1, has_plain: true, has_others: false, has_walls: false };
     let mixed = Variant { pages: 2, has_others: true, has_walls: true, ..plain };
-    let sheet =
-        Form { method: Method::Sheet { rows: 17 }, generations: 16, exchange: Exchange::Subgroup };
+    let sheet = Form {
+        method: Method::Sheet { rows: Kernel::HARDWARE.most_sheet_rows },
+        generations: 16,
+        exchange: Exchange::Subgroup,
+    };
     let walk = Form { method: Method::Walk { strips: 8192 }, generations: 8, ..sheet };
     let cases = [
-        ("B3/S23", sheet, plain, 19.0),
-        ("B3/S23", sheet, mixed, 23.0),
+        ("B3/S23", sheet, plain, 21.0),
+        ("B3/S23", sheet, mixed, 24.0),
         ("B3/S23", Form { exchange: Exchange::Workgroup, ..sheet }, plain, 21.0),
         ("B3/S23", walk, plain, 20.0),
-        ("B36/S23", sheet, plain, 26.0),
+        ("B36/S23", sheet, plain, 27.0),
     ];
     for (rule, form, variant, most) in cases {
-        let Compiled { registers, spills, in_loop } =
+        let Compiled { registers, spills, mut in_loop } =
             compile(rule, Program { form, variant, is_counted: false });
         let rows_a_turn = match form.method {
             Method::Sheet { rows } => rows,
@@ -120,6 +123,12 @@ fn the_hardware_kernels_fit_rdna2() {
             if variant.has_walls { ", at walls and seams" } else { "" }
         );
         println!("{what:<68}{registers:>9}  {spills:>6}  {per_word:.1}");
+        in_loop.sort();
+        let common = in_loop.chunk_by(|a, b| a == b).filter(|same| same.len() >= 8);
+        println!(
+            "    {}",
+            common.map(|same| format!("{} {}", same.len(), same[0])).collect::<Vec<_>>().join(", ")
+        );
         // Fewer than 8 would mean that the loop had not been unrolled, and was miscounted.
         assert!(spills == 0 && registers <= 128 && (8.0..=most).contains(&per_word));
     }

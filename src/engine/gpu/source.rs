@@ -84,7 +84,7 @@ impl Program {
             tally,
             &method,
             &page_loader(pages),
-            &circuit(kernel, rule),
+            &circuit(kernel, rule, self.form.method),
         ]
         .concat();
         #[cfg(feature = "faults")]
@@ -140,8 +140,11 @@ fn page_loader(pages: usize) -> String {
     )
 }
 
-fn circuit(kernel: &Kernel, rule: &Rule) -> String {
+fn circuit(kernel: &Kernel, rule: &Rule, method: Method) -> String {
     match (Circuit::new(rule.table()), kernel.gates) {
+        (Circuit::Conway, Gates::TwoInput) if matches!(method, Method::Sheet { .. }) => {
+            shader!("step/conway-pairs").into()
+        }
         (Circuit::Conway, Gates::TwoInput) => shader!("step/conway-2", "step/sums").into(),
         (Circuit::Conway, Gates::ThreeInput) => shader!("step/conway-3", "step/sums").into(),
         (Circuit::Counting(counting), _) => {
@@ -204,8 +207,8 @@ fn shortest_formulas() -> Vec<String> {
 fn diagram(circuit: &Choices) -> String {
     let mut text = String::from(
         "fn advance_bare(above: vec4u, row: vec4u, below: vec4u) -> vec4u {\n    \
-         return advance(flanked(above, 0), flanked(row, 0), flanked(below, 0));\n}\n\
-         fn advance(above: Trio, row: Trio, below: Trio) -> vec4u {\n    let w0 = vec4u(0u);\n    let w1 = vec4u(~0u);\n",
+         return advance(flanked(above, 0), flanked(row, 0), flanked(below, 0), true);\n}\n\
+         fn advance(above: Trio, row: Trio, below: Trio, is_upper: bool) -> vec4u {\n    let w0 = vec4u(0u);\n    let w1 = vec4u(~0u);\n",
     );
     let cells = ["above", "row", "below"]
         .map(|row| ["before", "middle", "after"].map(|cell| format!("{row}.{cell}")));
