@@ -14,7 +14,7 @@ impl Simulation {
     pub fn population(&mut self) -> Result<u64> {
         if self.counts_populations() && !self.is_edited {
             self.finish_steps()?;
-            if let Some(counted) = self.logged(self.generation) {
+            if let Some(counted) = self.log.as_ref().and_then(|log| log.get(self.generation)) {
                 return Ok(counted);
             }
         }

@@ -1,12 +1,6 @@
-//! The population of each generation, as an engine counts it on its way.
-//!
-//! A GPU's counts come late. So whoever wants them keeps its own place, asks from there on, and
-//! lets the simulation run ahead meanwhile.
+//! The populations that an engine has counted, of generations on end.
 
 use std::collections::VecDeque;
-
-use super::Simulation;
-use crate::error::Result;
 
 pub(super) struct PopulationLog {
     /// The generation of the first of the `populations`.
@@ -14,54 +8,27 @@ pub(super) struct PopulationLog {
     populations: VecDeque<u64>,
 }
 
-impl Simulation {
-    /// Has steps count every generation from the next on, if the engine can, or no longer.
-    pub(crate) fn count_populations(&mut self, is_wanted: bool) -> Result<()> {
-        if !is_wanted && self.log.is_none() {
-            return Ok(());
-        }
-        self.finish_steps()?;
-        let first = self.generation.saturating_add(1);
-        let will_count = self.built.engine.count_populations(is_wanted)?;
-        self.log = will_count.then(|| PopulationLog { first, populations: VecDeque::new() });
-        Ok(())
+impl PopulationLog {
+    pub fn new(first: u64) -> Self {
+        Self { first, populations: VecDeque::new() }
     }
 
-    /// Whether [`Self::population_at`] will have every generation to come. If not, the simulation
-    /// must stop at each that is wanted.
-    pub(crate) fn counts_populations(&self) -> bool {
-        self.log.is_some()
+    /// Whether it has, or will have, this generation.
+    pub fn covers(&self, generation: u64) -> bool {
+        generation >= self.first
     }
 
-    /// The population of a generation that has been reached, and counted. After
-    /// [`Self::finish_steps`], no count is still to come.
-    pub(crate) fn population_at(&mut self, generation: u64) -> Result<Option<u64>> {
-        match &self.log {
-            Some(log) if generation >= log.first => Ok(self.logged(generation)),
-            _ if generation == self.generation => self.population().map(Some),
-            _ => Ok(None),
-        }
+    pub fn get(&self, generation: u64) -> Option<u64> {
+        self.populations.get(usize::try_from(generation.checked_sub(self.first)?).ok()?).copied()
     }
 
-    pub(super) fn logged(&self, generation: u64) -> Option<u64> {
-        let log = self.log.as_ref().filter(|_| generation <= self.generation)?;
-        log.populations.get(usize::try_from(generation.checked_sub(log.first)?).ok()?).copied()
+    pub fn extend(&mut self, populations: Vec<u64>) {
+        self.populations.extend(populations);
     }
 
-    /// Nobody will ask for a generation before this one, unless it is the current one.
-    pub(crate) fn forget_populations_before(&mut self, generation: u64) {
-        if let Some(log) = &mut self.log {
-            let unwanted = generation.min(self.generation).saturating_sub(log.first);
-            let dropped = unwanted.min(log.populations.len() as u64);
-            log.populations.drain(..dropped as usize);
-            log.first += dropped;
-        }
-    }
-
-    pub(super) fn take_in_populations(&mut self) -> Result<()> {
-        if let Some(log) = &mut self.log {
-            log.populations.extend(self.built.engine.populations()?);
-        }
-        Ok(())
+    pub fn forget_before(&mut self, generation: u64) {
+        let dropped = generation.saturating_sub(self.first).min(self.populations.len() as u64);
+        self.populations.drain(..dropped as usize);
+        self.first += dropped;
     }
 }

@@ -1,0 +1,52 @@
+//! The population of each generation, as an engine counts it on its way.
+//!
+//! A GPU's counts come late. So whoever wants them keeps its own place, asks from there on, and
+//! lets the simulation run ahead meanwhile.
+
+use super::Simulation;
+use super::log::PopulationLog;
+use crate::error::Result;
+
+impl Simulation {
+    /// Has steps count every generation from the next on, if the engine can, or no longer.
+    pub(crate) fn count_populations(&mut self, is_wanted: bool) -> Result<()> {
+        if !is_wanted && self.log.is_none() {
+            return Ok(());
+        }
+        self.finish_steps()?;
+        let first = self.generation.saturating_add(1);
+        let will_count = self.built.engine.count_populations(is_wanted)?;
+        self.log = will_count.then(|| PopulationLog::new(first));
+        Ok(())
+    }
+
+    /// Whether [`Self::population_at`] will have every generation to come. If not, the simulation
+    /// must stop at each that is wanted.
+    pub(crate) fn counts_populations(&self) -> bool {
+        self.log.is_some()
+    }
+
+    /// The population of a generation that has been reached, and counted. After
+    /// [`Self::finish_steps`], no count is still to come.
+    pub(crate) fn population_at(&mut self, generation: u64) -> Result<Option<u64>> {
+        match &self.log {
+            Some(log) if log.covers(generation) => Ok(log.get(generation)),
+            _ if generation == self.generation => self.population().map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    /// Nobody will ask for a generation before this one, unless it is the current one.
+    pub(crate) fn forget_populations_before(&mut self, generation: u64) {
+        if let Some(log) = &mut self.log {
+            log.forget_before(generation.min(self.generation));
+        }
+    }
+
+    pub(super) fn take_in_populations(&mut self) -> Result<()> {
+        if let Some(log) = &mut self.log {
+            log.extend(self.built.engine.populations()?);
+        }
+        Ok(())
+    }
+}
