@@ -8,7 +8,7 @@ use lifewarp::{
 use proptest::prelude::*;
 
 use crate::support::strategies::{self, for_all, side};
-use crate::support::{PACKED, after, simulation, size};
+use crate::support::{PACKED, after, scene, simulation, size};
 
 /// Small tiles, so that small patterns cross many edges, and small textures, so that they cross pages.
 const SMALL_TILES: [(EngineKind, &str); 3] = [
@@ -69,14 +69,21 @@ fn the_gpu_kernel_chosen_for_this_adapter_is_right_at_any_size() {
 
 #[test]
 fn the_gpu_kernel_for_real_hardware_is_right_at_any_size() {
-    check_variant(Gpu, "hardware,gates=2", 24);
-    check_variant(Gpu, "hardware,gates=3,strips=1", 6);
+    check_variant(Gpu, "hardware,gates=2,sheet=3", 18);
+    check_variant(Gpu, "hardware,gates=3", 6);
+    check_variant(Gpu, "hardware,gates=3,strips=1", 4);
 }
 
 #[test]
 fn the_gpu_kernel_without_subgroups_is_right_at_any_size() {
-    check_variant(Gpu, "exchange=workgroup", 8);
-    check_variant(Gpu, "hardware,exchange=workgroup,generations=4", 6);
+    check_variant(Gpu, "exchange=workgroup", 5);
+    check_variant(Gpu, "hardware,exchange=workgroup,generations=4,sheet=2", 6);
+}
+
+#[test]
+fn the_tallest_sheets_are_right_at_walls_and_seams_on_the_gpu() {
+    let start = Start::soup(0.4, 2).size(size(1301, 1300)).topology(Topology::Bounded);
+    check(&start, &[(Gpu, "hardware,sheet=17,generations=16")], &[37]);
 }
 
 #[test]
@@ -120,7 +127,7 @@ fn random_rules_of_each_family_are_right_on_cpu_and_gpu() {
         for_all(4, (finite_soups(), &family), |(start, rule)| {
             check(
                 &start.rule(rule.parse().unwrap()),
-                &[(Gpu, "generations=4"), (GpuCell, "")],
+                &[(Gpu, "generations=4"), (Gpu, "hardware,generations=4,sheet=2"), (GpuCell, "")],
                 &[12],
             )
         });
@@ -153,8 +160,43 @@ fn spaceships_at_the_speed_of_light_are_not_lost_on_cpu_and_gpu() {
         );
     }
     let start = Start::pattern(Cells::new(moons).unwrap().into()).rule("B2/S".parse().unwrap());
-    check(&start, &[(Cpu, ""), (Gpu, ""), SMALL_TILES[1]], &[1024, 256]);
+    check(&start, &[(Cpu, ""), (Cpu, "late"), (Gpu, ""), SMALL_TILES[1]], &[1024, 256]);
     assert!(after(&start, Cpu, 1100).census().unwrap().bbox.unwrap().width > 2200);
+}
+
+#[test]
+fn late_surveys_lose_no_cell_through_odd_steps_and_edits() {
+    // Under Seeds these fly at the speed of light, which is as fast as a survey goes out of date.
+    let moons = ["bo$o$o$bo!", "o$bo$bo$o!", "b2o$o2bo!", "o2bo$b2o!"];
+    let classics = ["bo$2bo$3o!", "b2o$2o$bo!", "3o!", "bo2bo$o$o3bo$4o!"];
+    let turns = prop::collection::vec((0..690i64, 0..490i64, prop_oneof![1..90u64, Just(160)]), 8);
+    for (rule, pieces) in [("B2/S", moons), ("B3/S23", classics)] {
+        for topology in [Topology::Infinite, Topology::Torus, Topology::Bounded] {
+            for_all(2, &turns, |turns| {
+                let start = Start::soup(0.0, 0)
+                    .size(size(700, 500))
+                    .topology(topology)
+                    .rule(rule.parse().unwrap());
+                let mut both = [simulation(&start, Cpu, "late"), simulation(&start, Reference, "")];
+                for (turn, (x, y, generations)) in turns.into_iter().enumerate() {
+                    for life in &mut both {
+                        if let Some(piece) = pieces.get(turn) {
+                            let piece = piece.parse::<Pattern>().unwrap().cells;
+                            let cells =
+                                Cells::new(piece.iter().map(|(cell, state)| {
+                                    (Point::new(cell.x + x, cell.y + y), state)
+                                }))
+                                .unwrap();
+                            life.set_cells(cells.bbox().unwrap(), &cells).unwrap();
+                        }
+                        life.step(generations).unwrap();
+                    }
+                    let [found, expected] = &mut both;
+                    assert_same(found, expected);
+                }
+            });
+        }
+    }
 }
 
 /// The cell updates that are really computed in so many generations.
@@ -165,18 +207,6 @@ fn updates(start: &Start, engine: EngineKind, tuning: &str, generations: u64) ->
     let mut run = Run::new(start, &options).unwrap();
     run.finish().unwrap();
     run.progress().updates
-}
-
-fn scene(parts: &[(&str, i64, i64)]) -> Start {
-    let cells = parts.iter().flat_map(|&(name, x, y)| {
-        let pattern = Pattern::named(name).unwrap();
-        pattern
-            .cells
-            .iter()
-            .map(|(cell, state)| (Point::new(cell.x + x, cell.y + y), state))
-            .collect::<Vec<_>>()
-    });
-    Start::pattern(Cells::new(cells).unwrap().into())
 }
 
 #[test]

@@ -2,8 +2,9 @@
 //! with the `faults` feature has it.
 //!
 //! The tuning `fault=GEN@X/Y` flips a cell after that many generations. `lose-device=N` destroys
-//! the GPU, as a driver might, after N submissions of steps. `miscompile=subgroups`, `=walls`,
-//! `=counts`, `=syntax` and `=all` spoil those parts of the packed kernel.
+//! the GPU, as a driver might, after N submissions of steps. `miscompile=subgroups`, `=walk`, `=walls`,
+//! `=counts`, `=syntax` and `=all` spoil those parts of the packed kernel. `late` holds back the CPU's
+//! results until they are waited for.
 
 use std::time::Duration;
 
@@ -17,6 +18,7 @@ pub(crate) struct Faults {
     flip: Option<Flip>,
     submissions_left: Option<u32>,
     pub miscompile: Miscompile,
+    pub is_late: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -48,10 +50,13 @@ impl Faults {
     pub fn set(&mut self, key: &str, value: &str) -> Option<()> {
         if key == "lose-device" {
             self.submissions_left = Some(value.parse().ok()?);
+        } else if key == "late" {
+            self.is_late = true;
         } else if key == "miscompile" {
             let (right, wrong) = match value {
                 "subgroups" => ("subgroupShuffleUp(cells.w, 1u)", "cells.w"),
                 "syntax" => ("subgroupShuffleUp(", "no_such_function("),
+                "walk" => ("above[g] = middle[g];", ""),
                 "walls" => ("const EAST_WALL = 8u", "const EAST_WALL = 0u"),
                 "counts" => ("BUCKETS], population)", "BUCKETS], population + 1u)"),
                 "all" => ("(before >> 31u)", "0u"),

@@ -59,7 +59,7 @@ impl Tuning {
             ("hardware", "") => self.hardware = true,
             ("sleepless", "") => self.sleepless = true,
             #[cfg(feature = "faults")]
-            ("fault" | "lose-device" | "miscompile", _) => self.faults.set(key, value)?,
+            ("fault" | "lose-device" | "miscompile" | "late", _) => self.faults.set(key, value)?,
             _ => return None,
         }
         Some(())

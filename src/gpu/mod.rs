@@ -17,7 +17,7 @@ mod vulkan;
 pub(crate) use adapter::{Found, all, find, stand_in};
 pub(crate) use device::{Gpu, begin_compute, cell_texture};
 pub(crate) use pending::Pending;
-#[cfg(test)]
+#[cfg(any(test, feature = "faults"))]
 pub(crate) use pending::Signal;
 pub(crate) use stand_in::Traffic;
 

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
-use lifewarp::{EngineKind, Options, Simulation, Size, Start};
+use lifewarp::{Cells, EngineKind, Options, Pattern, Point, Simulation, Size, Start};
 use serde_json::Value;
 
 pub const PACKED: [EngineKind; 2] = [EngineKind::Cpu, EngineKind::Gpu];
@@ -143,6 +143,7 @@ impl Folder {
     pub fn tool(&self, name: impl AsRef<Path>, arguments: &str) -> Command {
         let mut command = Command::new(name.as_ref());
         command.current_dir(self.0.path()).args(arguments.split_whitespace());
+        command.env("LIFEWARP_CACHE", self.path("cache"));
         // Open MPI is to stay on this machine, whoever runs it and however few the cores.
         command.envs([
             ("OMPI_MCA_btl", "self,vader"),
@@ -185,4 +186,17 @@ impl Folder {
     pub fn report(&self, arguments: &str) -> Value {
         self.run(&format!("run --json {arguments}")).json()
     }
+}
+
+/// Built-in patterns, each with its corner.
+pub fn scene(parts: &[(&str, i64, i64)]) -> Start {
+    let cells = parts.iter().flat_map(|&(name, x, y)| {
+        let pattern = Pattern::named(name).unwrap();
+        pattern
+            .cells
+            .iter()
+            .map(|(cell, state)| (Point::new(cell.x + x, cell.y + y), state))
+            .collect::<Vec<_>>()
+    });
+    Start::pattern(Cells::new(cells).unwrap().into())
 }

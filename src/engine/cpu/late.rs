@@ -1,21 +1,20 @@
-//! The tiled engine on a store whose results come late, as a real GPU's do, but on cue.
+//! The tiled engine on a store whose results come late, as a real GPU's do, but on cue. The
+//! tuning `late` asks for it.
 
-#![cfg(test)]
+#![cfg(feature = "faults")]
 
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::Duration;
 
+use super::layout::{LINE, tile_width};
 use super::store::CpuStore;
 use super::vector::InstructionSet;
-use crate::engine::queue::MOST_IN_FLIGHT;
 use crate::engine::tiles::{Findings, Passes, Piece, Shape, Slot, Store, Task, Tiled};
-use crate::engine::tuning::Tuning;
-use crate::engine::{Advance, Density, Engine, PackedRows};
+use crate::engine::{Density, Engine, PackedRows};
 use crate::error::Result;
 use crate::gpu::{Pending, Signal};
-use crate::life::{Cells, Census, Pattern, Point, Rule, Soup, Tally, Universe};
+use crate::life::{Census, Rule, Soup, Tally, Universe};
 
 /// Counts of submissions. One is done only when somebody waits for it, or for a later one.
 #[derive(Default)]
@@ -124,52 +123,44 @@ impl Store for LateStore {
     }
 }
 
+pub(in crate::engine) fn new(universe: Universe, rule: Rule) -> Box<dyn Engine> {
+    late_engine(universe, rule, Arc::default())
+}
+
+/// Its tiles are small and its rounds short, so that a small pattern meets many of both.
 fn late_engine(universe: Universe, rule: Rule, pipeline: Arc<Pipeline>) -> Box<dyn Engine> {
-    let narrow = super::shape(Some("200x128".parse().unwrap()), &Tuning::default());
-    let shape = Shape { longest_pass: 8, round: 16, reach: 48, spell: 16, ..narrow };
+    let (width, height) = (tile_width(4) as u32, 128);
+    let (band, bytes) = (LINE as u32, 2 * 4 * 8 * u64::from(height));
+    let shape = Shape {
+        width,
+        height,
+        band,
+        longest_pass: 8,
+        round: 16,
+        reach: 48,
+        spell: 16,
+        first_rate: 1e7,
+        bytes,
+    };
     let store = CpuStore::new(shape, rule, InstructionSet::best(), 1, u64::MAX);
     Box::new(Tiled::new(LateStore { store, pipeline }, universe, rule, false))
 }
 
-fn step(engine: &mut dyn Engine, mut generations: u64) {
-    while generations > 0 {
-        match engine.advance(generations, Duration::from_secs(1)).unwrap() {
-            Advance::By { generations: done, .. } => generations -= done,
+#[test]
+fn rounds_are_planned_ahead_of_their_surveys_until_the_queue_is_full() {
+    use crate::engine::Advance;
+
+    let pipeline = Arc::new(Pipeline::default());
+    let mut engine = late_engine(Universe::default(), Rule::default(), pipeline.clone());
+    let glider = crate::life::Pattern::named("glider").unwrap().cells;
+    engine.write(glider.bbox().unwrap(), &glider).unwrap().wait().unwrap();
+    let mut left = 320;
+    while left > 0 {
+        match engine.advance(left, std::time::Duration::from_secs(3600)).unwrap() {
+            Advance::By { generations, .. } => left -= generations,
             Advance::Blocked(room) | Advance::Compiling(room) => room.wait().unwrap(),
             Advance::Distrusted(why) => panic!("{why}"),
         }
     }
-}
-
-#[test]
-fn late_surveys_lose_no_cell_through_odd_steps_and_edits() {
-    // Under Seeds these fly at the speed of light, which is as fast as a survey goes out of date.
-    let moons = ["bo$o$o$bo!", "o$bo$bo$o!", "b2o$o2bo!", "o2bo$b2o!"];
-    let classics = ["bo$2bo$3o!", "b2o$2o$bo!", "3o!", "bo2bo$o$o3bo$4o!"];
-    for seed in 0..12 {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let (rule, pieces) = if seed % 2 == 0 { ("B2/S", moons) } else { ("B3/S23", classics) };
-        let rule: Rule = rule.parse().unwrap();
-        let universe: Universe =
-            ["T0,0", "T700,500", "P700,500"][seed as usize % 3].parse().unwrap();
-        let pipeline = Arc::new(Pipeline::default());
-        let mut engines = [
-            late_engine(universe, rule, pipeline.clone()),
-            super::new(universe, rule, &"sleepless".parse().unwrap(), 1, u64::MAX),
-        ];
-        for turn in 0..8 {
-            let corner = Point::new(random.i64(0..690), random.i64(0..490));
-            let piece = pieces[turn % 4].parse::<Pattern>().unwrap().cells.moved(corner);
-            let generations = if turn % 3 == 0 { 160 } else { random.u64(1..90) };
-            let [found, expected]: [Cells; 2] = engines.each_mut().map(|engine| {
-                if turn < 4 {
-                    engine.write(piece.bbox().unwrap(), &piece).unwrap().wait().unwrap();
-                }
-                step(&mut **engine, generations);
-                engine.read(universe.rect()).unwrap().wait().unwrap()
-            });
-            assert!(found == expected, "seed {seed}, turn {turn}");
-        }
-        assert_eq!(pipeline.most_in_flight.load(Relaxed), MOST_IN_FLIGHT as u64, "seed {seed}");
-    }
+    assert_eq!(pipeline.most_in_flight.load(Relaxed), crate::engine::queue::MOST_IN_FLIGHT as u64);
 }

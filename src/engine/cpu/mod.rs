@@ -56,6 +56,10 @@ pub(super) fn new(
     threads: usize,
     budget: u64,
 ) -> Box<dyn Engine> {
+    #[cfg(feature = "faults")]
+    if tuning.faults.is_late {
+        return late::new(universe, rule);
+    }
     let shape = shape(universe.size(), tuning);
     let instructions = tuning.instructions.unwrap_or_else(InstructionSet::best);
     if shape.width as usize == tile_width(NARROW) {
