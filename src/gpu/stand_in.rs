@@ -29,7 +29,7 @@ pub(crate) struct Traffic {
 }
 
 #[derive(Default)]
-struct State {
+struct Schedule {
     traffic: Traffic,
     /// For the next submission.
     charged: Duration,
@@ -37,7 +37,7 @@ struct State {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct StandIn(Arc<Mutex<State>>);
+pub(crate) struct StandIn(Arc<Mutex<Schedule>>);
 
 pub(super) struct Due {
     device: StandIn,
@@ -45,7 +45,7 @@ pub(super) struct Due {
 }
 
 impl StandIn {
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, Schedule> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

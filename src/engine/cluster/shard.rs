@@ -1,7 +1,7 @@
 //! One rank's rows.
 
 use super::ends::{self, Ends};
-use super::world::{Neighbourhood, World};
+use super::world::{Mailbox, World};
 use crate::engine::build::{Built, build};
 use crate::engine::{Density, Options, Workload};
 use crate::error::{Error, Result};
@@ -91,7 +91,7 @@ impl Shard {
 
     /// Gives the updates made in the shard itself.
     pub fn advance(&mut self, mut generations: u64, between_trades: u64) -> Result<u128> {
-        let (post, mut updates) = (Neighbourhood(self.neighbours), 0);
+        let (post, mut updates) = (Mailbox(self.neighbours), 0);
         while generations > 0 {
             let step = generations.min(between_trades);
             updates += self.ends.advance(&mut *self.main.engine, step, &post)?;

@@ -96,9 +96,9 @@ impl World {
 }
 
 /// The ranks to the north and the south, of a [`World`] that has been joined.
-pub(super) struct Neighbourhood(pub [Option<usize>; 2]);
+pub(super) struct Mailbox(pub [Option<usize>; 2]);
 
-impl Post for Neighbourhood {
+impl Post for Mailbox {
     fn has_neighbours(&self) -> [bool; 2] {
         self.0.map(|rank| rank.is_some())
     }

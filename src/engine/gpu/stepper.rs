@@ -72,19 +72,19 @@ pub(super) struct Stepper {
     pipelines: FxHashMap<Program, wgpu::ComputePipeline>,
     surveyor: Option<wgpu::ComputePipeline>,
     /// By whether the passes are counted.
-    settings: [Settings; 2],
+    settings: [PassSettings; 2],
     /// A [`PassTally`] for each pass of a submission.
     tallies: wgpu::Buffer,
 }
 
 /// What a pass is told beside its strips: its length, and perhaps where to count. An offset into
 /// a buffer chooses each, so nothing is uploaded or bound anew.
-struct Settings {
+struct PassSettings {
     layout: wgpu::BindGroupLayout,
     group: wgpu::BindGroup,
 }
 
-impl Settings {
+impl PassSettings {
     fn new(gpu: &Gpu, buffers: &[(&wgpu::Buffer, wgpu::BufferBindingType, usize)]) -> Self {
         let types = buffers.iter().map(|&(_, ty, _)| BindingType::Buffer {
             ty,
@@ -118,7 +118,7 @@ impl Stepper {
             ),
         ];
         Self {
-            settings: [Settings::new(&gpu, &buffers[..1]), Settings::new(&gpu, &buffers)],
+            settings: [PassSettings::new(&gpu, &buffers[..1]), PassSettings::new(&gpu, &buffers)],
             tallies,
             layouts: FxHashMap::default(),
             pipelines: FxHashMap::default(),

@@ -107,13 +107,17 @@ impl Store for GpuStore {
         self.pages.clear();
     }
 
-    fn next_length(&mut self, awake_cells: u64) -> Result<u32> {
+    fn next_length(&mut self, awake_cells: u64) -> u32 {
         if !self.is_finite {
             // Two buffers, of eight cells a byte.
             self.tuner.grow_to(4 * self.pages.bytes());
         }
-        self.tuner.begin_round(awake_cells)?;
-        Ok(self.tuner.form.generations)
+        self.tuner.begin_round(awake_cells);
+        self.tuner.form.generations
+    }
+
+    fn is_timing_itself(&self) -> bool {
+        self.tuner.is_timing()
     }
 
     fn prepare(&mut self, tasks: Vec<Task>) -> Result<Batch> {
@@ -158,9 +162,10 @@ impl Store for GpuStore {
     fn submit(&mut self, batch: &mut Batch, passes: Passes) -> Result<Findings> {
         model::charge(&self.gpu, &self.kernel, || batch.load(), passes);
         let findings = self.stepper.submit(batch, passes, &mut self.pages)?;
-        let is_plain = passes.length == batch.form.generations && !passes.is_counted;
-        let updates = batch.cells as f64 * f64::from(passes.count * passes.length);
-        self.tuner.note(is_plain, updates, findings.survey.completion())?;
+        if passes.length == batch.form.generations && !passes.is_counted {
+            let updates = batch.cells as f64 * f64::from(passes.count * passes.length);
+            self.tuner.note(updates, findings.survey.completion());
+        }
         Ok(if self.gpu.stand_in.is_some() { model::as_if_a_soup(findings) } else { findings })
     }
 

@@ -10,7 +10,7 @@ use std::collections::VecDeque;
 use crate::error::Result;
 use crate::gpu::Pending;
 
-pub(super) enum Entry {
+pub(super) enum Posting {
     /// From here on passes have this length, and no cell lives outside them.
     NothingSleeps { length: u32 },
     /// From here on everything sleeps but what is recalled.
@@ -25,7 +25,7 @@ pub(super) enum Entry {
 pub(super) struct Counter {
     /// The length of the last pass, if it was counted and the cells have not been edited since.
     pub lag: Option<u32>,
-    awaited: VecDeque<(Entry, Pending<Vec<u64>>)>,
+    awaited: VecDeque<(Posting, Pending<Vec<u64>>)>,
     // Each of these three has a number for each generation of a pass.
     last: Vec<u64>,
     asleep: Vec<u64>,
@@ -33,7 +33,7 @@ pub(super) struct Counter {
 }
 
 impl Counter {
-    pub fn enter(&mut self, entry: Entry, populations: Pending<Vec<u64>>) {
+    pub fn enter(&mut self, entry: Posting, populations: Pending<Vec<u64>>) {
         self.awaited.push_back((entry, populations));
     }
 
@@ -47,17 +47,17 @@ impl Counter {
         Ok(found)
     }
 
-    fn work_out(&mut self, entry: &Entry, counts: Vec<u64>, found: &mut Vec<u64>) {
+    fn work_out(&mut self, entry: &Posting, counts: Vec<u64>, found: &mut Vec<u64>) {
         match *entry {
-            Entry::NothingSleeps { length } => self.asleep = vec![0; length as usize],
-            Entry::AllSleep => self.asleep.clone_from(&self.last),
-            Entry::Recalled => {
+            Posting::NothingSleeps { length } => self.asleep = vec![0; length as usize],
+            Posting::AllSleep => self.asleep.clone_from(&self.last),
+            Posting::Recalled => {
                 for (asleep, woken) in self.asleep.iter_mut().zip(counts) {
                     // Only a failing device could recall more, and that is no reason to panic.
                     *asleep = asleep.saturating_sub(woken);
                 }
             }
-            Entry::Part { is_first, is_last } => {
+            Posting::Part { is_first, is_last } => {
                 if is_first {
                     self.awake = counts;
                 } else {

@@ -120,7 +120,7 @@ impl<S: Store> Tiled<S> {
     /// Plans the next round toward `limit`, unless that needs a survey that is still to come.
     fn plan(&mut self, limit: u64) -> Result<Option<Plan>> {
         let awake_cells = self.round.as_ref().map_or(0, |round| round.plan.area.cells);
-        let full = self.store.next_length(awake_cells)?.min(self.longest_pass);
+        let full = self.store.next_length(awake_cells).min(self.longest_pass);
         // The odd remainder goes first, in rising powers of two: each is a multiple of the one
         // before, so sleepers are woken once at most.
         let length = match limit % u64::from(full) {
@@ -171,7 +171,7 @@ impl<S: Store> Engine for Tiled<S> {
             self.break_off()?;
         }
         self.collect()?;
-        if self.queue.is_full() {
+        if self.queue.is_full() || self.store.is_timing_itself() && !self.queue.is_empty() {
             return Ok(Advance::Blocked(self.queue.oldest()));
         }
         let round = match &mut self.round {

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use super::board::Board;
-use super::counter::{Counter, Entry};
+use super::counter::{Counter, Posting};
 use super::planner::Plan;
 use super::store::{Activity, Findings, Passes, Store};
 use crate::engine::Advance;
@@ -42,9 +42,9 @@ impl<Batch> Round<Batch> {
             let length = plan.length;
             // Where there is no lag to go by, all that lives has been woken.
             if counter.lag.replace(length) != Some(length) || plan.area.is_everything {
-                counter.enter(Entry::NothingSleeps { length }, Pending::ready(Vec::new()));
+                counter.enter(Posting::NothingSleeps { length }, Pending::ready(Vec::new()));
             } else if !plan.has_the_same_sleepers {
-                counter.enter(Entry::AllSleep, Pending::ready(Vec::new()));
+                counter.enter(Posting::AllSleep, Pending::ready(Vec::new()));
                 must_recall = true;
             }
         }
@@ -72,8 +72,10 @@ impl<Batch> Round<Batch> {
         if self.plan.area.tiles.is_empty() {
             if let Some(counter) = counter {
                 let nothing = vec![0; (most_passes * u64::from(length)) as usize];
-                counter
-                    .enter(Entry::Part { is_first: true, is_last: true }, Pending::ready(nothing));
+                counter.enter(
+                    Posting::Part { is_first: true, is_last: true },
+                    Pending::ready(nothing),
+                );
             }
             return Ok(self.count_passes(most_passes));
         }
@@ -103,11 +105,11 @@ impl<Batch> Round<Batch> {
             let (entry, Findings { survey, populations }) = if is_recall {
                 let populations = store.recall(&mut part.batch, length)?;
                 (
-                    Entry::Recalled,
+                    Posting::Recalled,
                     Findings { survey: populations.completion().map(|()| Vec::new()), populations },
                 )
             } else {
-                (Entry::Part { is_first, is_last }, store.submit(&mut part.batch, passes)?)
+                (Posting::Part { is_first, is_last }, store.submit(&mut part.batch, passes)?)
             };
             if let Some(counter) = counter {
                 counter.enter(entry, populations);

@@ -16,11 +16,11 @@ pub(super) struct TileKey {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Axis {
     tile: i64,
-    ends: Option<Ends>,
+    ends: Option<Extremes>,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Ends {
+struct Extremes {
     length: i64,
     last_tile: i64,
     last_start: i64,
@@ -36,7 +36,12 @@ impl Axis {
         let borrowed = if last_tile > 0 && length - last_tile * tile < least { least } else { 0 };
         Self {
             tile,
-            ends: Some(Ends { length, last_tile, last_start: last_tile * tile - borrowed, wraps }),
+            ends: Some(Extremes {
+                length,
+                last_tile,
+                last_start: last_tile * tile - borrowed,
+                wraps,
+            }),
         }
     }
 
@@ -61,7 +66,7 @@ impl Axis {
 
     /// The tile before, this one and the tile after. `None` lies beyond a dead edge.
     pub fn around(&self, index: i64) -> [Option<i64>; 3] {
-        let Some(Ends { last_tile, wraps, .. }) = self.ends else {
+        let Some(Extremes { last_tile, wraps, .. }) = self.ends else {
             return [Some(index - 1), Some(index), Some(index + 1)];
         };
         let before = if index > 0 { Some(index - 1) } else { wraps.then_some(last_tile) };

@@ -215,8 +215,13 @@ pub(crate) trait Store: Send {
 
     /// The length of a full pass in the next round, which divides [`Shape::longest_pass`]. The last
     /// round computed `awake_cells`.
-    fn next_length(&mut self, _awake_cells: u64) -> Result<u32> {
-        Ok(self.shape().longest_pass)
+    fn next_length(&mut self, _awake_cells: u64) -> u32 {
+        self.shape().longest_pass
+    }
+
+    /// Whether it wants each submission to be waited for before the next.
+    fn is_timing_itself(&self) -> bool {
+        false
     }
 
     fn prepare(&mut self, tasks: Vec<Task>) -> Result<Self::Batch>;

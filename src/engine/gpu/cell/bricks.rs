@@ -10,10 +10,10 @@ use crate::life::{BRICK, Cells, Census, Point, Rect, Soup, Tally};
 
 const WORKGROUP: u64 = 64;
 
-/// Twin of `Area` in `shaders/cells/brick.wgsl`.
+/// Twin of `BrickArea` in `shaders/cells/brick.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-struct Area {
+struct BrickArea {
     cells: [u32; 4],
     seen_at: [i64; 2],
     grid_width: u32,
@@ -100,7 +100,7 @@ impl Bricks<'_> {
         origin: Point,
         buffer: &wgpu::Buffer,
     ) -> wgpu::CommandEncoder {
-        let area = Area {
+        let area = BrickArea {
             cells: [part.x, part.y, part.right(), part.bottom()].map(|at| at as u32),
             seen_at: [-origin.x, -origin.y],
             grid_width: self.grid_width,

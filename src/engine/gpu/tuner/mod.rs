@@ -7,25 +7,22 @@ mod winners;
 
 use std::time::{Duration, Instant};
 
-use contest::{Call, Contest};
+use contest::{Contest, Lap, Ruling};
 pub(crate) use field::Field;
 
 use super::Licence;
 use super::form::Form;
-use crate::error::Result;
 use crate::gpu::Pending;
 use crate::life::Size;
 
 /// Each entrant must be compiled, which a shorter run would not repay.
 const PATIENCE: Duration = Duration::from_secs(2);
 
-enum Progress {
-    /// For the run to prove long, and to be held back by its device. A contest of one shows that,
-    /// since only a run that waits for its device has timings.
-    Waiting {
-        since: Option<Instant>,
-        alone: Contest,
-    },
+enum TuningStage {
+    /// For the run to prove long, from the first time that its work was typical.
+    Waiting(Option<Instant>),
+    /// The form in use is timed alone, so that nothing is compiled for a run that gives no timings.
+    Qualifying(Contest),
     Trying(Contest),
     Decided,
 }
@@ -33,7 +30,7 @@ enum Progress {
 pub(super) struct Tuner {
     field: Field,
     licence: Licence,
-    progress: Progress,
+    stage: TuningStage,
     pub form: Form,
     /// Whether the work in hand is like that for which a winner would be remembered.
     is_typical: bool,
@@ -47,11 +44,7 @@ impl Tuner {
         let form = remembered.unwrap_or_else(|| Form::guess(&field.kernel, field.size));
         Self {
             form,
-            progress: if is_open {
-                Progress::Waiting { since: None, alone: Contest::new(vec![form]) }
-            } else {
-                Progress::Decided
-            },
+            stage: if is_open { TuningStage::Waiting(None) } else { TuningStage::Decided },
             is_typical: false,
             field,
             licence,
@@ -83,39 +76,47 @@ impl Tuner {
     }
 
     /// Settles the form of the next round. The last one computed `awake_cells`.
-    pub fn begin_round(&mut self, awake_cells: u64) -> Result<()> {
+    pub fn begin_round(&mut self, awake_cells: u64) {
         self.is_typical = awake_cells >= self.field.size.area() / 8;
-        match &mut self.progress {
+        match &mut self.stage {
             _ if !self.is_typical => {}
-            Progress::Waiting { since, alone } => {
+            TuningStage::Waiting(since) => {
                 let is_long = since.get_or_insert_with(Instant::now).elapsed() >= PATIENCE;
-                let is_timed = matches!(alone.call()?, Call::Winner(_));
-                if is_long && is_timed || self.licence == Licence::ContestAtOnce {
-                    self.progress = Progress::Trying(Contest::new(self.field.likeliest()));
-                    return self.begin_round(awake_cells);
+                if is_long || self.licence == Licence::ContestAtOnce {
+                    self.stage = TuningStage::Qualifying(Contest::new(vec![self.form]));
                 }
             }
-            Progress::Trying(contest) => match contest.call()? {
-                Call::Try(form) => self.form = form,
-                Call::Winner(form) => {
+            TuningStage::Qualifying(alone) => match alone.call() {
+                Ruling::Try(_) => {}
+                Ruling::Winner(_) => {
+                    self.stage = TuningStage::Trying(Contest::new(self.field.likeliest()))
+                }
+                Ruling::NoVerdict => self.stage = TuningStage::Decided,
+            },
+            TuningStage::Trying(contest) => match contest.call() {
+                Ruling::Try(form) => self.form = form,
+                Ruling::Winner(form) => {
                     // A cache that cannot be written only means another contest next time.
                     let _ = self.field.remember(form);
-                    (self.form, self.progress) = (form, Progress::Decided);
+                    (self.form, self.stage) = (form, TuningStage::Decided);
                 }
-                Call::NoVerdict => *self = Self::new(self.field, Licence::Guess),
+                Ruling::NoVerdict => *self = Self::new(self.field, Licence::Guess),
             },
-            Progress::Decided => {}
+            TuningStage::Decided => {}
         }
-        Ok(())
     }
 
-    /// Is told of each submission of steps. `is_plain` says that its passes are full, and not counted.
-    pub fn note(&mut self, is_plain: bool, updates: f64, done: Pending<()>) -> Result<()> {
-        match &mut self.progress {
-            Progress::Waiting { alone: contest, .. } | Progress::Trying(contest) => {
-                contest.note((is_plain && self.is_typical).then_some(self.form), updates, done)
-            }
-            Progress::Decided => Ok(()),
+    /// Whether each submission must find the device idle, to be timed.
+    pub fn is_timing(&self) -> bool {
+        self.is_typical && matches!(self.stage, TuningStage::Qualifying(_) | TuningStage::Trying(_))
+    }
+
+    /// Is told of each submission of full passes that are not counted.
+    pub fn note(&mut self, updates: f64, done: Pending<()>) {
+        if let TuningStage::Qualifying(contest) | TuningStage::Trying(contest) = &mut self.stage
+            && self.is_typical
+        {
+            contest.time(Lap { form: self.form, updates, submitted: Instant::now(), done });
         }
     }
 }
