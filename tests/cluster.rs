@@ -21,12 +21,17 @@ fn on_ranks(folder: &Folder, ranks: usize, arguments: &str) -> Ran {
 #[test]
 fn the_report_is_the_same_for_any_number_of_ranks() {
     let folder = Folder::new();
-    let jobs: [(&str, &[usize]); 6] = [
+    let jobs: [(&str, &[usize]); 10] = [
         ("--soup 0.4 --size 1001x1103 -n 203 --verify", &[1, 2, 3, 4]),
         ("--soup 0.4 --size 77x59 --topology bounded -n 101", &[2, 3, 4]),
         ("--soup 0.4 --size 40x5 --rule B03/S23 -n 9", &[4]),
         ("--soup 0.4 --size 90x70 --rule 345/2/4 -n 30", &[3]),
         ("--soup 0.4 --size 1000x301 -n 128 --engine gpu", &[2]),
+        ("--soup 0.4 --size 2101x200 -n 75 --engine gpu --tuning hardware", &[3]),
+        // Edges that are empty are passed over, and the shards sleep.
+        ("lwss --size 700x900 --at 300,447 -n 3000", &[2]),
+        ("glider --size 700x900 -n 4000 --engine gpu --tuning hardware,tile-rows=64", &[2]),
+        ("--soup 0 --size 50x200 --topology bounded --rule B01/S1 -n 64", &[2]),
         ("glider --size 13x11 --until periodic", &[3]),
     ];
     for (job, counts) in jobs {

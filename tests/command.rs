@@ -154,7 +154,7 @@ fn running_out_of_memory_saves_the_last_whole_generation() {
 
 #[test]
 fn the_benchmark_runs_and_reports_medians() {
-    let results = Folder::new().run("bench sizes rivals shapes sparse watch files huge cluster --quick --json --tuning generations=4").json();
+    let results = Folder::new().run("bench sizes rivals shapes sparse watch files huge cluster host --quick --json --tuning generations=4").json();
     let figures: Vec<_> = results["trials"]
         .as_array()
         .unwrap()
@@ -170,6 +170,9 @@ fn the_benchmark_runs_and_reports_medians() {
         "[gpu] / [gpu-cell]",
         "[B36/S23] / [best case]",
         "load",
+        "[unwatched] / [--stats]",
+        "share of updates kept",
+        "estimated efficiency",
     ] {
         assert!(figures.iter().any(|figure| figure["name"] == name), "{name}");
     }

@@ -7,6 +7,7 @@ mod support;
 mod cases;
 mod classics;
 mod command;
+mod counting;
 mod engines;
 mod files;
 mod golly;
@@ -19,6 +20,8 @@ mod release_1;
 mod rules;
 mod run;
 mod stopping;
+mod trust;
+mod tuning;
 
 // These drive signals, terminals and displays as Linux has them.
 #[cfg(target_os = "linux")]
