@@ -64,6 +64,10 @@ impl Form {
             Method::Sheet { rows } => {
                 rows * Kernel::SHEET_WORKGROUP / kernel.lanes - 2 * self.generations
             }
+            // Software has no waves, and its few threads want work that shares out evenly.
+            Method::Walk { strips } if !kernel.is_for_hardware => (rows_in_all / u64::from(strips))
+                .clamp(self.generations.into(), kernel.tile_rows.into())
+                as u32,
             // Rounded so that there are no more strips than were asked for: a few over would take
             // a second wave.
             Method::Walk { strips } => {
