@@ -103,7 +103,12 @@ impl Gpu {
         words: usize,
         copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
     ) -> Result<Pending<Vec<u32>>> {
-        let readback = self.staging.read_back(&self.device, &mut encoder, words, copy);
+        let readback =
+            self.staging.read_back(&self.device, &mut encoder, words, |encoder, staging| {
+                if self.makes_copies() {
+                    copy(encoder, staging);
+                }
+            });
         self.submit_for(encoder, 4 * words, || readback.into_words())
     }
 
@@ -300,20 +305,36 @@ impl Gpu {
         offset: u64,
         bytes: &[u8],
     ) -> Result<()> {
+        const WORD: wgpu::BufferSize = wgpu::BufferSize::new(4).unwrap();
         let Some(size) = wgpu::BufferSize::new(bytes.len() as u64) else { return Ok(()) };
         self.note_upload(bytes.len());
         let mut encoder = self.encoder("rewrite");
+        let mut stage = || {
+            let staging = belt.allocate(size, WORD);
+            staging.get_mapped_range_mut().map(|mut view| view.copy_from_slice(bytes)).ok()?;
+            if self.makes_copies() {
+                encoder.copy_buffer_to_buffer(
+                    staging.buffer(),
+                    staging.offset(),
+                    buffer,
+                    offset,
+                    size.get(),
+                );
+            }
+            Some(())
+        };
         // The belt panics if it cannot have its memory, as on a device that has just been lost.
-        if catch_panic(|| {
-            belt.write_buffer(&mut encoder, buffer, offset, size).copy_from_slice(bytes)
-        })
-        .is_err()
-        {
+        if !matches!(catch_panic(&mut stage), Ok(Some(()))) {
             self.health.fail("an upload could not be staged");
         }
         self.check()?;
         belt.finish_and_recall_on_submit(&encoder);
         self.submit(encoder).map(drop)
+    }
+
+    /// A stand-in is charged for copies. Its backend would make them on the host, and in the host's time.
+    fn makes_copies(&self) -> bool {
+        self.stand_in.is_none()
     }
 
     fn note_upload(&self, bytes: usize) {
