@@ -16,6 +16,7 @@ const MOST_TIMED: usize = 8;
 struct Submission<T> {
     findings: Pending<Vec<T>>,
     is_wanted: bool,
+    is_timed: bool,
     /// The load of all the submissions up to and including this one.
     load_through: u128,
 }
@@ -67,6 +68,7 @@ impl<T: Send + 'static> Queue<T> {
         self.load_per_second * time.as_secs_f64()
     }
 
+    /// With a `load` of 0, it has no part in the rate.
     pub fn submit(
         &mut self,
         load: u64,
@@ -75,8 +77,13 @@ impl<T: Send + 'static> Queue<T> {
         let departure = Departure { time: Instant::now(), load_before: self.load };
         let findings = submit()?;
         self.load += u128::from(load);
-        self.in_flight.push_back(Submission { findings, is_wanted: true, load_through: self.load });
-        self.departures.push_back(departure);
+        self.in_flight.push_back(Submission {
+            findings,
+            is_wanted: true,
+            is_timed: load > 0,
+            load_through: self.load,
+        });
+        self.departures.extend((load > 0).then_some(departure));
         if self.departures.len() > MOST_TIMED {
             self.departures.pop_front();
         }
@@ -87,7 +94,9 @@ impl<T: Send + 'static> Queue<T> {
     pub fn collect(&mut self) -> Result<()> {
         while !self.is_empty() && self.in_flight[0].findings.is_ready()? {
             let Some(done) = self.in_flight.pop_front() else { break };
-            self.measure(done.load_through);
+            if done.is_timed {
+                self.measure(done.load_through);
+            }
             let findings = done.findings.wait()?;
             if done.is_wanted {
                 self.found.extend(findings);
@@ -118,4 +127,14 @@ impl<T: Send + 'static> Queue<T> {
 
 fn completion<T: Send + 'static>(submission: Option<&Submission<T>>) -> Pending<()> {
     submission.map_or_else(|| Pending::ready(()), |submission| submission.findings.completion())
+}
+
+#[test]
+fn submissions_with_no_load_leave_the_rate_as_it_is() {
+    let mut queue = Queue::<()>::new(1e6);
+    for _ in 0..2 * MOST_TIMED {
+        queue.submit(0, || Ok(Pending::ready(Vec::new()))).unwrap();
+        queue.collect().unwrap();
+    }
+    assert_eq!(queue.load_in(Duration::from_secs(1)), 1e6);
 }
