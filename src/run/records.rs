@@ -134,8 +134,13 @@ impl Records {
             animation.end_at(simulation, end)?;
             animation.finish()
         });
-        let stats = stats.map(|synced| caught_up.and(synced));
-        stats.into_iter().chain(plot).chain(animations).filter_map(Result::err).collect()
+        [caught_up]
+            .into_iter()
+            .chain(stats)
+            .chain(plot)
+            .chain(animations)
+            .filter_map(Result::err)
+            .collect()
     }
 }
 

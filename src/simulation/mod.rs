@@ -184,7 +184,7 @@ impl Simulation {
 
     /// Waits until the engine's device has done the steps that it was given.
     pub(crate) fn finish_steps(&mut self) -> Result<()> {
-        if self.meter.is_running() {
+        if self.meter.is_running() || self.counts_populations() {
             self.built.engine.steps_done()?.wait()?;
             self.meter.stop(Instant::now());
             // The engine times its work by when it learns of the end.

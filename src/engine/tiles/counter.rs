@@ -7,13 +7,15 @@
 
 use std::collections::VecDeque;
 
+use super::planner::Plan;
 use crate::error::Result;
 use crate::gpu::Pending;
 
-pub(super) enum Posting {
-    /// From here on passes have this length, and no cell lives outside them.
+/// What some counts are of.
+pub(super) enum Counted {
+    /// There are none. From here on passes have this length, and no cell lives outside them.
     NothingSleeps { length: u32 },
-    /// From here on everything sleeps but what is recalled.
+    /// There are none. From here on everything sleeps but what is recalled.
     AllSleep,
     /// A part of the next round's area, in the last pass.
     Recalled,
@@ -23,9 +25,9 @@ pub(super) enum Posting {
 
 #[derive(Default)]
 pub(super) struct Counter {
-    /// The length of the last pass, if it was counted and the cells have not been edited since.
-    pub lag: Option<u32>,
-    awaited: VecDeque<(Posting, Pending<Vec<u64>>)>,
+    /// The length of the passes for which the sleepers' populations are known.
+    known_length: Option<u32>,
+    awaited: VecDeque<(Counted, Pending<Vec<u64>>)>,
     // Each of these three has a number for each generation of a pass.
     last: Vec<u64>,
     asleep: Vec<u64>,
@@ -33,31 +35,56 @@ pub(super) struct Counter {
 }
 
 impl Counter {
-    pub fn enter(&mut self, entry: Posting, populations: Pending<Vec<u64>>) {
-        self.awaited.push_back((entry, populations));
+    /// If not, all that lives must be woken before passes of this length are planned.
+    pub fn knows_the_sleepers(&self, length: u32) -> bool {
+        self.known_length == Some(length)
     }
 
-    /// The populations that have come since the last call, in order.
-    pub fn take(&mut self) -> Result<Vec<u64>> {
+    /// After an edit, or a pass that was left half done.
+    pub fn forget_the_sleepers(&mut self) {
+        self.known_length = None;
+    }
+
+    /// Says whether the round's area must be recalled before its first pass.
+    pub fn begin_round(&mut self, plan: &Plan) -> bool {
+        let is_all_awake = !self.knows_the_sleepers(plan.length) || plan.area.is_everything;
+        self.known_length = Some(plan.length);
+        if is_all_awake {
+            self.enter(Counted::NothingSleeps { length: plan.length }, Pending::ready(Vec::new()));
+        } else if !plan.has_the_same_sleepers {
+            self.enter(Counted::AllSleep, Pending::ready(Vec::new()));
+        }
+        !is_all_awake && !plan.has_the_same_sleepers
+    }
+
+    pub fn enter(&mut self, counted: Counted, populations: Pending<Vec<u64>>) {
+        self.awaited.push_back((counted, populations));
+    }
+
+    /// The populations that have come since the last call, in order. With `is_all_done` that is
+    /// all of them, even if the news of one is still on its way through another thread.
+    pub fn take(&mut self, is_all_done: bool) -> Result<Vec<u64>> {
         let mut found = Vec::new();
-        while self.awaited.front().map_or(Ok(false), |(_, counts)| counts.is_ready())? {
-            let Some((entry, counts)) = self.awaited.pop_front() else { break };
-            self.work_out(&entry, counts.wait()?, &mut found);
+        while let Some((_, counts)) = self.awaited.front()
+            && (is_all_done || counts.is_ready()?)
+            && let Some((counted, counts)) = self.awaited.pop_front()
+        {
+            self.work_out(&counted, counts.wait()?, &mut found);
         }
         Ok(found)
     }
 
-    fn work_out(&mut self, entry: &Posting, counts: Vec<u64>, found: &mut Vec<u64>) {
-        match *entry {
-            Posting::NothingSleeps { length } => self.asleep = vec![0; length as usize],
-            Posting::AllSleep => self.asleep.clone_from(&self.last),
-            Posting::Recalled => {
+    fn work_out(&mut self, counted: &Counted, counts: Vec<u64>, found: &mut Vec<u64>) {
+        match *counted {
+            Counted::NothingSleeps { length } => self.asleep = vec![0; length as usize],
+            Counted::AllSleep => self.asleep.clone_from(&self.last),
+            Counted::Recalled => {
                 for (asleep, woken) in self.asleep.iter_mut().zip(counts) {
                     // Only a failing device could recall more, and that is no reason to panic.
                     *asleep = asleep.saturating_sub(woken);
                 }
             }
-            Posting::Part { is_first, is_last } => {
+            Counted::Part { is_first, is_last } => {
                 if is_first {
                     self.awake = counts;
                 } else {

@@ -98,7 +98,7 @@ impl<S: Store> Tiled<S> {
     /// an edit or a step too short for its passes. A spell that has neither goes on.
     fn break_off(&mut self) -> Result<()> {
         self.collect()?;
-        self.forget_lag();
+        self.forget_the_sleepers();
         let unfinished = self.round.take_if(|round| !round.is_over());
         if unfinished.is_some() || self.planner.awaits_survey() {
             self.queue.forgo_findings();
@@ -110,16 +110,20 @@ impl<S: Store> Tiled<S> {
         Ok(())
     }
 
-    /// The sleepers' populations are no longer known.
-    fn forget_lag(&mut self) {
+    fn forget_the_sleepers(&mut self) {
         if let Some(counter) = &mut self.counter {
-            counter.lag = None;
+            counter.forget_the_sleepers();
         }
     }
 
     /// Plans the next round toward `limit`, unless that needs a survey that is still to come.
     fn plan(&mut self, limit: u64) -> Result<Option<Plan>> {
-        let awake_cells = self.round.as_ref().map_or(0, |round| round.plan.area.cells);
+        // A counted pass is no guide to how fast a store can be.
+        let awake_cells = self
+            .round
+            .as_ref()
+            .filter(|_| self.counter.is_none())
+            .map_or(0, |round| round.plan.area.cells);
         let full = self.store.next_length(awake_cells).min(self.longest_pass);
         // The odd remainder goes first, in rising powers of two: each is a multiple of the one
         // before, so sleepers are woken once at most.
@@ -127,7 +131,7 @@ impl<S: Store> Tiled<S> {
             0 => full,
             remainder => 1 << remainder.trailing_zeros(),
         };
-        if self.counter.as_ref().is_some_and(|counter| counter.lag != Some(length)) {
+        if self.counter.as_ref().is_some_and(|counter| !counter.knows_the_sleepers(length)) {
             self.break_off()?;
             self.planner.wake_all(&mut self.board);
         }
@@ -210,7 +214,8 @@ impl<S: Store> Engine for Tiled<S> {
     }
 
     fn populations(&mut self) -> Result<Vec<u64>> {
-        self.counter.as_mut().map_or(Ok(Vec::new()), Counter::take)
+        let is_all_done = self.queue.is_empty();
+        self.counter.as_mut().map_or(Ok(Vec::new()), |counter| counter.take(is_all_done))
     }
 
     fn take_notices(&mut self) -> Vec<String> {
@@ -251,7 +256,7 @@ impl<S: Store> Engine for Tiled<S> {
 
     fn clear(&mut self) -> Result<()> {
         self.round = None;
-        self.forget_lag();
+        self.forget_the_sleepers();
         self.queue.forgo_findings();
         self.planner.clear();
         self.board.clear();

@@ -68,7 +68,8 @@ impl Planner {
     }
 
     /// Plans up to `most_passes` passes of `length`, or gives `None` if that needs a survey that
-    /// is still to come. If memory runs out, nothing is lost. It is compared with `before`, if given.
+    /// is still to come. If memory runs out, nothing is lost. `before` is the last round's area, if
+    /// [`Plan::has_the_same_sleepers`] is wanted.
     pub fn plan(
         &mut self,
         board: &mut Board,

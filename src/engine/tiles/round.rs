@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use super::board::Board;
-use super::counter::{Counter, Posting};
+use super::counter::{Counted, Counter};
 use super::planner::Plan;
 use super::store::{Activity, Findings, Passes, Store};
 use crate::engine::Advance;
@@ -36,18 +36,8 @@ struct Part<Batch> {
 impl<Batch> Round<Batch> {
     /// It keeps the batches of the round `before` if that had the same area.
     pub fn new(plan: Plan, before: Option<Self>, counter: Option<&mut Counter>) -> Self {
+        let must_recall = counter.is_some_and(|counter| counter.begin_round(&plan));
         let same = before.filter(|before| before.plan.area == plan.area);
-        let mut must_recall = false;
-        if let Some(counter) = counter {
-            let length = plan.length;
-            // Where there is no lag to go by, all that lives has been woken.
-            if counter.lag.replace(length) != Some(length) || plan.area.is_everything {
-                counter.enter(Posting::NothingSleeps { length }, Pending::ready(Vec::new()));
-            } else if !plan.has_the_same_sleepers {
-                counter.enter(Posting::AllSleep, Pending::ready(Vec::new()));
-                must_recall = true;
-            }
-        }
         let parts = same.map_or_else(Vec::new, |before| before.parts);
         Self { plan, parts, next_part: 0, passes_done: 0, must_recall }
     }
@@ -73,7 +63,7 @@ impl<Batch> Round<Batch> {
             if let Some(counter) = counter {
                 let nothing = vec![0; (most_passes * u64::from(length)) as usize];
                 counter.enter(
-                    Posting::Part { is_first: true, is_last: true },
+                    Counted::Part { is_first: true, is_last: true },
                     Pending::ready(nothing),
                 );
             }
@@ -98,32 +88,43 @@ impl<Batch> Round<Batch> {
             return store.compile(&part.batch, passes);
         }
 
-        let is_recall = self.must_recall;
-        // A recall may take no time at all, which must not count as speed.
-        let load = if is_recall { 0 } else { part.rows * count * u64::from(length) };
-        queue.submit(load, || {
-            let (entry, Findings { survey, populations }) = if is_recall {
-                let populations = store.recall(&mut part.batch, length)?;
-                (
-                    Posting::Recalled,
-                    Findings { survey: populations.completion().map(|()| Vec::new()), populations },
-                )
-            } else {
-                (Posting::Part { is_first, is_last }, store.submit(&mut part.batch, passes)?)
-            };
+        let counter = match counter {
+            Some(counter) if self.must_recall => return self.recall_part(store, queue, counter),
+            counter => counter,
+        };
+        queue.submit(part.rows * count * u64::from(length), || {
+            let Findings { survey, populations } = store.submit(&mut part.batch, passes)?;
             if let Some(counter) = counter {
-                counter.enter(entry, populations);
+                counter.enter(Counted::Part { is_first, is_last }, populations);
             }
             Ok(survey)
         })?;
-
-        self.next_part = if is_last { 0 } else { self.next_part + 1 };
-        self.must_recall &= !is_last;
-        if is_recall || !is_last {
+        if !self.end_part() {
             return Ok(Advance::By { generations: 0, updates: 0 });
         }
         store.swap();
         Ok(self.count_passes(count))
+    }
+
+    fn recall_part(
+        &mut self,
+        store: &mut impl Store<Batch = Batch>,
+        queue: &mut Queue<Activity>,
+        counter: &mut Counter,
+    ) -> Result<Advance> {
+        let populations = store.recall(&mut self.parts[self.next_part].batch, self.plan.length)?;
+        // It may take no time at all, which must not count as speed.
+        queue.submit(0, || Ok(populations.completion().map(|()| Vec::new())))?;
+        counter.enter(Counted::Recalled, populations);
+        self.must_recall = !self.end_part();
+        Ok(Advance::By { generations: 0, updates: 0 })
+    }
+
+    /// Moves on to the next part, and says whether this one was the last.
+    fn end_part(&mut self) -> bool {
+        let is_last = self.parts[self.next_part].tiles.end == self.plan.area.tiles.len();
+        self.next_part = if is_last { 0 } else { self.next_part + 1 };
+        is_last
     }
 
     fn count_passes(&mut self, count: u64) -> Advance {

@@ -214,7 +214,7 @@ pub(crate) trait Store: Send {
     }
 
     /// The length of a full pass in the next round, which divides [`Shape::longest_pass`]. The last
-    /// round computed `awake_cells`.
+    /// round computed `awake_cells`, or is to be passed over if that is 0.
     fn next_length(&mut self, _awake_cells: u64) -> u32 {
         self.shape().longest_pass
     }
