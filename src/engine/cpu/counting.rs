@@ -1,4 +1,4 @@
-//! Counting the cells of one piece of a tile.
+//! The census and the density of one piece of a tile.
 //!
 //! Everything here is inlined into an entry point that enables its instructions.
 

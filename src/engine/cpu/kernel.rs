@@ -3,9 +3,10 @@
 
 use std::ops::Range;
 
-use super::history::{BandHistory, count_rows, own_cells};
+use super::history::BandHistory;
 use super::layout::{HALO, LINE, MOST_ROWS, SCRATCH_ROWS, Scratch, strand_mask};
 use super::logic::{AnyCounts, Conway, Diagram, Known, Logic};
+use super::scratch_counts::{count_each_band, count_rows, own_cells};
 use super::tile::TileData;
 use super::vector::{Extension, InstructionSet, Vector, prefetch};
 use crate::engine::circuit::{Circuit, Counting};
@@ -265,7 +266,12 @@ fn count_generation<V: Vector, const STRANDS: usize>(
     V::apart(
         #[inline(always)]
         || match &mut chore.history {
-            Some(history) => history.count::<V, STRANDS>(generation, rows, scratch, top, masks),
+            Some(history) => count_each_band::<V, STRANDS>(
+                history.bands(generation, rows),
+                scratch,
+                top..top + rows.len(),
+                masks,
+            ),
             None => {
                 chore.populations[generation] +=
                     count_rows::<V, STRANDS>(scratch, top..top + rows.len(), masks)

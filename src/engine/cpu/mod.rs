@@ -6,6 +6,7 @@ mod kernel;
 mod late;
 mod layout;
 mod logic;
+mod scratch_counts;
 mod store;
 #[cfg(test)]
 mod tests;
