@@ -146,7 +146,14 @@ impl Course {
                     settled = settling.look(simulation, waits)?;
                     target = target.min(settling.target(simulation));
                     if repeat.is_none() && (settled.is_some() || is_at_limit) {
-                        repeat = watch.repeats.try_periods(simulation, settling.suspects())?;
+                        repeat = watch.repeats.try_periods(
+                            simulation,
+                            settling.suspects(),
+                            &self.canceller,
+                        )?;
+                        if self.canceller.is_cancelled() {
+                            return Ok(None);
+                        }
                     }
                 }
                 if let Some(repeat) = repeat {

@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::error::{Error, Result};
 use crate::life::{Census, Digest, Point, Tally};
+use crate::platform::cancel::Canceller;
 use crate::simulation::Simulation;
 use crate::simulation::setup::active_area;
 
@@ -124,6 +125,7 @@ impl Repeats {
         &self,
         simulation: &mut Simulation,
         mut suspects: Vec<u64>,
+        canceller: &Canceller,
     ) -> Result<Option<Repeat>> {
         let (now, population) = (simulation.generation(), simulation.population()?);
         let fine = stride(busy_cells(simulation, population), now - self.first);
@@ -137,7 +139,7 @@ impl Repeats {
         let fingerprint = Fingerprint::of(simulation)?;
         let mut try_each = || {
             let mut fork = simulation.fork()?;
-            for &distance in &suspects {
+            for &distance in suspects.iter().take_while(|_| !canceller.is_cancelled()) {
                 fork.step(now + distance - fork.generation())?;
                 if fork.population()? == population
                     && Fingerprint::of(&mut fork)?.shape == fingerprint.shape
