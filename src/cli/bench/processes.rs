@@ -109,16 +109,21 @@ pub(super) fn memory(name: &str, exercise: Exercise, engine: EngineKind) -> Cont
     })
 }
 
-/// The rate of this many ranks of one thread, on this machine alone.
-pub(super) fn ranks(name: &'static str, exercise: Exercise, count: usize) -> Contender {
+/// The rate of this many ranks, on this machine alone.
+pub(super) fn ranks(
+    name: &'static str,
+    exercise: Exercise,
+    count: usize,
+    threads: usize,
+) -> Contender {
     Box::new(move |ledger| {
         let mut command = Command::new("mpirun");
-        command.args(["-n", &count.to_string()]).arg(this_program()?);
+        command.args(["--bind-to", "none", "-n", &count.to_string()]).arg(this_program()?);
         let finished = run_exercise(
             command,
             &exercise,
             name,
-            &["--engine=cpu".into(), "--threads=1".into()],
+            &["--engine=cpu".into(), format!("--threads={threads}")],
             ledger,
         )?;
         Ok(vec![Reading::new(name, Unit::UpdatesPerSecond, finished.number("updates_per_second")?)])

@@ -461,9 +461,17 @@ impl Settings {
             trial.notes.push("left out: this build lacks the mpi feature".into());
             return trial;
         }
-        trial.enter(processes::ranks("1 rank", Exercise::soup(side, self.count(1024)), 1));
-        trial.enter(processes::ranks("2 ranks", Exercise::soup(side, self.count(1024)), 2));
+        trial.enter(processes::ranks("1 rank", Exercise::soup(side, self.count(1024)), 1, 1));
+        trial.enter(processes::ranks("2 ranks", Exercise::soup(side, self.count(1024)), 2, 1));
+        // Two cores that share anything, or are shared, give nobody twice as much.
+        trial.enter(processes::ranks(
+            "2 threads instead",
+            Exercise::soup(side, self.count(1024)),
+            1,
+            2,
+        ));
         trial.ratio("2 ranks", "1 rank", Some(AtLeast(1.8)));
+        trial.ratio("2 ranks", "2 threads instead", None);
         trial
     }
 

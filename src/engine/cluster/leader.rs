@@ -111,9 +111,9 @@ impl Engine for Leader {
 
     fn advance(&mut self, limit: u64, effort: Duration) -> Result<Advance> {
         let between_trades = self.stride();
-        // Each order makes all the ranks wait for the slowest, so it takes the whole of a slice. An
+        // Each order makes all the ranks wait for the slowest, so it takes several times the effort. An
         // order that only filled the devices' queues was too quick to go by.
-        let fitting = 2.0 * effort.as_secs_f64() / self.seconds_per_trade;
+        let fitting = 5.0 * effort.as_secs_f64() / self.seconds_per_trade;
         self.trades = (fitting as u64).clamp(1, 1024.min(2 * self.trades));
         let generations = limit.min(self.trades * between_trades);
         let started = Instant::now();
