@@ -90,3 +90,15 @@ fn a_rank_that_fails_ends_the_job() {
     assert_ne!(launcher.status(), Some(0));
     folder.report("job.lwc -n 0");
 }
+
+#[test]
+fn a_rank_whose_gpu_is_wrong_takes_the_cpu() {
+    let (folder, job) = (Folder::new(), "--soup 0.4 --size 300x200 -n 70");
+    let ran = on_ranks(&folder, 2, &format!("{job} --engine gpu --tuning hardware,miscompile=all"));
+    assert!(
+        ran.err.contains("on rank 1") && ran.err.contains("so this runs on the CPU"),
+        "{}",
+        ran.err
+    );
+    assert_eq!(ran.json()["digest"], folder.report(job)["digest"]);
+}

@@ -29,12 +29,7 @@ fn a_gpu_with_wrong_subgroups_goes_on_without_them() {
     {
         let (engines, told) = miscompiled(fault, "");
         assert_eq!(engines, json!(["gpu"]));
-        assert!(
-            told.contains(
-                "failed a known-answer test with subgroups, so this goes on without them"
-            ),
-            "{told}"
-        );
+        assert!(told.contains("with subgroups, so this goes on without them"), "{told}");
     }
 }
 
@@ -45,6 +40,13 @@ fn a_gpu_that_is_wrong_in_any_way_gives_way_to_the_cpu() {
         assert_eq!(engines, json!(["gpu", "cpu"]));
         assert!(told.contains("failed a known-answer test, so this goes on on the CPU"), "{told}");
     }
+}
+
+#[test]
+fn a_gpu_that_cannot_hold_cells_is_never_given_any() {
+    let (engines, told) = miscompiled("miscompile=transfers", "--adapter 0 --until periodic");
+    assert_eq!(engines, json!(["cpu"]));
+    assert!(told.contains("failed a known-answer test, so this runs on the CPU"), "{told}");
 }
 
 #[test]

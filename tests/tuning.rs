@@ -23,8 +23,10 @@ fn a_run_tries_forms_on_its_own_work_and_remembers_one_on_the_gpu() {
     let folder = Folder::new();
     std::fs::create_dir(folder.path("cache")).unwrap();
     folder.write(CACHE, b"{\"damaged\": \xff");
-    let mut command = folder
-        .command(&format!("run {JOB} -n 1e12 --checkpoint job.lwc --tuning hardware,tune=now"));
+    // The walks among the entrants are wrong, and must neither win nor do harm.
+    let mut command = folder.command(&format!(
+        "run {JOB} -n 1e12 --checkpoint job.lwc --tuning hardware,tune=now,miscompile=walk"
+    ));
     let mut running = Running::start(command.stdout(Stdio::null()).stderr(Stdio::null()));
     wait_until("a winner", || folder.bytes(CACHE).ends_with(b"}"));
     running.signal("INT");
@@ -34,7 +36,9 @@ fn a_run_tries_forms_on_its_own_work_and_remembers_one_on_the_gpu() {
     assert_eq!(saved["digest"], on_the_cpu(&folder, &saved["generation"]));
     let (contest, winner) = winners(&folder).pop_first().unwrap();
     assert!(
-        contest.contains("Life-like; 2^17 cells") && winner.contains(",generations="),
+        contest.contains("Life-like; 2^17 cells")
+            && winner.starts_with("sheet=")
+            && !winner.contains("exchange"),
         "{contest}: {winner}"
     );
 }
@@ -53,7 +57,7 @@ fn bench_tune_remembers_a_winner_that_later_runs_take_on_the_gpu() {
     // Only a walk is spoilt by this fault, so the note shows which form was taken.
     let takes_a_walk = |winner: &str| {
         folder.write(CACHE, serde_json::to_vec(&BTreeMap::from([(&contest, winner)])).unwrap());
-        let ran = folder.run("run --soup 0.4 --size 64 -n 64 --engine gpu --tuning hardware,tune=recall,miscompile=walk");
+        let ran = folder.run("run --soup 0.4 --size 64 -n 64 --engine gpu --tuning hardware,tune=cached,miscompile=walk");
         ran.ok().err.contains("known-answer")
     };
     let walk = told.split_whitespace().find(|word| word.starts_with("strips=")).unwrap();

@@ -9,23 +9,23 @@ var<private> middle: array<vec4u, GENERATIONS>;
 
 // The cells that a stage has made within the strip. Counting bits is slow in software, so words are
 // first added bit by bit, and only the carries of weight four are counted as they come.
-struct Tally {
+struct RunningCount {
     ones: u32,
     twos: u32,
     fours: u32,
 }
 
-var<private> tallies: array<Tally, GENERATIONS>;
+var<private> tallies: array<RunningCount, GENERATIONS>;
 
 fn carry_of(a: u32, b: u32, c: u32) -> u32 {
     return (a & b) | ((a ^ b) & c);
 }
 
-fn tallied(tally: Tally, cells: vec4u) -> Tally {
+fn tallied(tally: RunningCount, cells: vec4u) -> RunningCount {
     let halfway = cells.x ^ cells.y ^ tally.ones;
     let first = carry_of(cells.x, cells.y, tally.ones);
     let second = carry_of(cells.z, cells.w, halfway);
-    return Tally(
+    return RunningCount(
         cells.z ^ cells.w ^ halfway,
         first ^ second ^ tally.twos,
         tally.fours + countOneBits(carry_of(first, second, tally.twos)),

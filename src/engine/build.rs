@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 
 use super::choice::{Decision, Offer, Workload, able, decide};
 use super::gpu::cell::{self, CellEngine};
-use super::gpu::{Adapter, Field, Kernel};
+use super::gpu::{Adapter, Candidates, Kernel};
 use super::tuning::Tuning;
 use super::{Engine, EngineKind, Options, cpu, reference};
 use crate::error::{Error, Result};
@@ -43,6 +43,14 @@ pub(crate) struct Built {
     pub notice: Option<String>,
 }
 
+impl Built {
+    /// For another engine of its kind. It may have had to do without the adapter that they name.
+    pub fn options_for_a_fellow(&self, options: &Options) -> Options {
+        let adapter = options.adapter.clone().filter(|_| self.adapter.is_some());
+        Options { engine: self.kind, adapter, ..options.clone() }
+    }
+}
+
 /// Whether the tuning says to treat a software adapter as a real GPU.
 pub(crate) fn is_taken_for_hardware(options: &Options) -> bool {
     options.tuning.parse().is_ok_and(|tuning: Tuning| tuning.hardware)
@@ -60,10 +68,10 @@ pub(crate) fn offer(options: &Options) -> Offer {
 }
 
 /// The forms that the `gpu` engine could take for a job.
-pub(crate) fn field(universe: Universe, rule: Rule, options: &Options) -> Result<Field> {
+pub(crate) fn candidates(universe: Universe, rule: Rule, options: &Options) -> Result<Candidates> {
     let found = gpu::find(options.adapter.as_deref(), 0)?;
     let kernel = Kernel::choose(found, universe.size(), &rule, &options.tuning.parse()?);
-    Ok(Field::new(found, kernel, rule, universe))
+    Ok(Candidates::new(found, kernel, rule, universe))
 }
 
 pub(super) fn build(work: Workload, options: &Options, seat: Seat) -> Result<Built> {
@@ -141,11 +149,7 @@ impl Builder<'_> {
                 self.check_fit(kind, budget.min(cell::most_bytes(found)), cell::footprint)?;
                 let gpu = Gpu::open(found)?;
                 if !super::gpu::is_textbook_right(&gpu, grid, rule)? {
-                    let notice = format!(
-                        "{} failed a known-answer test, so this runs on the CPU",
-                        found.info.name
-                    );
-                    return Ok(Built { notice: Some(notice), ..self.on_cpu(EngineKind::Cpu)? });
+                    return self.instead_of(found);
                 }
                 Box::new(CellEngine::new(gpu, grid, rule)?)
             }
@@ -153,10 +157,20 @@ impl Builder<'_> {
                 let kernel = |size| Kernel::choose(found, size, &rule, &self.tuning);
                 self.check_fit(kind, budget, |size| kernel(Some(size)).shape().footprint_of(size))?;
                 let (gpu, kernel) = (Gpu::open(found)?, kernel(universe.size()));
+                if !super::gpu::are_transfers_right(&gpu, &kernel)? {
+                    return self.instead_of(found);
+                }
                 super::gpu::new(gpu, kernel, universe, rule, &self.tuning, budget)
             }
         };
         Ok(Built { engine, kind, adapter: Some(Adapter::of(found)), budget, notice: None })
+    }
+
+    /// The CPU, in place of a GPU that is wrong.
+    fn instead_of(&self, found: &Found) -> Result<Built> {
+        let notice =
+            format!("{} failed a known-answer test, so this runs on the CPU", found.info.name);
+        Ok(Built { notice: Some(notice), ..self.on_cpu(EngineKind::Cpu)? })
     }
 
     fn budget_of(&self, found: &Found) -> u64 {

@@ -2,7 +2,7 @@
 //! with the `faults` feature has it.
 //!
 //! The tuning `fault=GEN@X/Y` flips a cell after that many generations. `lose-device=N` destroys
-//! the GPU, as a driver might, after N submissions of steps. `miscompile=subgroups`, `=walk`, `=walls`,
+//! the GPU, as a driver might, after N submissions of steps. `miscompile=subgroups`, `=transfers`, `=walk`, `=walls`,
 //! `=counts`, `=syntax` and `=all` spoil those parts of the packed kernel. `late` holds back the CPU's
 //! results until they are waited for.
 
@@ -56,6 +56,7 @@ impl Faults {
             let (right, wrong) = match value {
                 "subgroups" => ("subgroupShuffleUp(cells.w, 1u)", "cells.w"),
                 "syntax" => ("subgroupShuffleUp(", "no_such_function("),
+                "transfers" => ("place & 0xffffu", "place & 0xfffeu"),
                 "walk" => ("above[g] = middle[g];", ""),
                 "walls" => ("const EAST_WALL = 8u", "const EAST_WALL = 0u"),
                 "counts" => ("BUCKETS], population)", "BUCKETS], population + 1u)"),

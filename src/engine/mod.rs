@@ -19,12 +19,13 @@ mod queue;
 mod reference;
 mod rehearsal;
 mod rows;
+mod step;
 mod tiles;
 mod tuning;
 
 use std::time::Duration;
 
-pub(crate) use build::{Built, field, is_taken_for_hardware, offer};
+pub(crate) use build::{Built, candidates, is_taken_for_hardware, offer};
 pub(crate) use choice::{Decision, Workload, decide};
 pub(crate) use cluster::{Cluster, launched_ranks};
 pub(crate) use cpu::InstructionSet;

@@ -6,7 +6,7 @@
 use std::str::FromStr;
 
 use super::cpu::vector::InstructionSet;
-use super::gpu::{Exchange, Gates, Layout, Licence, Method};
+use super::gpu::{Exchange, Gates, Layout, Method, TuningMode};
 use crate::error::{Error, Result, quoted};
 
 #[derive(Clone, Debug, Default)]
@@ -15,7 +15,7 @@ pub(crate) struct Tuning {
     pub tile_rows: Option<u32>,
     pub generations: Option<u32>,
     pub method: Option<Method>,
-    pub licence: Option<Licence>,
+    pub mode: Option<TuningMode>,
     pub workgroup: Option<u32>,
     pub exchange: Option<Exchange>,
     pub gates: Option<Gates>,
@@ -53,9 +53,9 @@ impl Tuning {
             ("layout", "linear") => self.layout = Some(Layout::Linear),
             ("layout", "block") => self.layout = Some(Layout::Block),
             ("texture", _) => self.texture_side = Some(power_of_two(64, 32768)?),
-            ("tune", "never") => self.licence = Some(Licence::Guess),
-            ("tune", "recall") => self.licence = Some(Licence::Recall),
-            ("tune", "now") => self.licence = Some(Licence::ContestAtOnce),
+            ("tune", "never") => self.mode = Some(TuningMode::Guess),
+            ("tune", "cached") => self.mode = Some(TuningMode::Remembered),
+            ("tune", "now") => self.mode = Some(TuningMode::ContestAtOnce),
             ("hardware", "") => self.hardware = true,
             ("sleepless", "") => self.sleepless = true,
             #[cfg(feature = "faults")]

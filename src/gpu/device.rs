@@ -23,8 +23,8 @@ pub(crate) struct Gpu {
     pub stand_in: Option<StandIn>,
     /// By source text.
     pipelines: Mutex<HashMap<String, wgpu::ComputePipeline>>,
-    /// Those that have got a known answer right.
-    trusted: Mutex<HashSet<wgpu::ComputePipeline>>,
+    /// The shaders that have got a known answer right, by a text that tells them apart.
+    trusted: Mutex<HashSet<String>>,
 }
 
 impl Gpu {
@@ -180,12 +180,12 @@ impl Gpu {
             .then(|| pipelines.entry(source.to_owned()).or_insert(pipeline).clone())
     }
 
-    pub fn trusts(&self, pipeline: &wgpu::ComputePipeline) -> bool {
-        self.trusted.lock().unwrap_or_else(PoisonError::into_inner).contains(pipeline)
+    pub fn trusts(&self, shader: &str) -> bool {
+        self.trusted.lock().unwrap_or_else(PoisonError::into_inner).contains(shader)
     }
 
-    pub fn trust(&self, pipeline: wgpu::ComputePipeline) {
-        self.trusted.lock().unwrap_or_else(PoisonError::into_inner).insert(pipeline);
+    pub fn trust(&self, shader: String) {
+        self.trusted.lock().unwrap_or_else(PoisonError::into_inner).insert(shader);
     }
 
     /// With no `groups`, they are taken from the source.

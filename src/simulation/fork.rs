@@ -19,7 +19,7 @@ impl Simulation {
             return Err(Error::TooLarge("there is no memory for a copy of the cells".into()));
         }
         let options =
-            Options { engine: self.built.kind, max_memory: Some(left), ..self.options.clone() };
+            Options { max_memory: Some(left), ..self.built.options_for_a_fellow(&self.options) };
         let fork = Self::holding(
             self.copied(&options)?,
             self.setup.clone(),

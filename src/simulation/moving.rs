@@ -64,12 +64,13 @@ impl Simulation {
 
     /// Goes on on the CPU, whichever engine was asked for: a wrong cell is worse than a slow one.
     pub(super) fn leave_a_wrong_gpu(&mut self, why: &str) -> Result<()> {
-        let on_cpu = Options { engine: EngineKind::Cpu, adapter: None, ..self.options.clone() };
-        let asked_for = std::mem::replace(&mut self.options, on_cpu);
-        if let Err(error) = self.move_to(EngineKind::Cpu) {
-            self.options = asked_for;
-            return Err(Error::Device(format!("{why}, and the CPU cannot take over: {error}")));
-        }
+        self.move_to(EngineKind::Cpu).map_err(|error| match error {
+            // The cells are sound, and can be saved.
+            Error::TooLarge(cause) | Error::OutOfMemory(cause) => {
+                Error::OutOfMemory(format!("{why}, and the CPU cannot take over: {cause}"))
+            }
+            error => error,
+        })?;
         self.notices.push(format!("{why}, so this goes on on the CPU"));
         Ok(())
     }
@@ -77,9 +78,9 @@ impl Simulation {
     /// After an error it is still on the old engine, and nothing is lost.
     fn move_to(&mut self, engine: EngineKind) -> Result<()> {
         self.finish_steps()?;
-        let options = Options { engine, ..self.options.clone() };
+        let options = Options { engine, adapter: None, ..self.options.clone() };
         let mut built = if self.is_at_its_start() {
-            // Nothing need be taken from an engine that may be wrong.
+            // A soup is quicker to make again than to copy.
             let mut built = self.cluster.build(self.setup.workload(), &options)?;
             self.setup.seed.plant(&mut *built.engine)?;
             built

@@ -14,8 +14,8 @@ pub(super) fn run(
     is_kept: bool,
 ) -> Result<Results> {
     let setup = exercise.start()?.resolve()?;
-    let field = engine::field(setup.universe, setup.rule, options)?;
-    let forms = field.all();
+    let candidates = engine::candidates(setup.universe, setup.rule, options)?;
+    let forms = candidates.all();
     let mut trial = Trial::new(format!(
         "The kernel's forms on a {} under {}",
         setup.universe.describe(),
@@ -30,7 +30,7 @@ pub(super) fn run(
     if let Some(&winner) =
         fastest.and_then(|figure| forms.iter().find(|form| form.to_string() == figure.name))
     {
-        let fate = match is_kept.then(|| field.remember(winner)) {
+        let fate = match is_kept.then(|| candidates.remember(winner)) {
             Some(Ok(path)) => format!("is remembered in {}", path.display()),
             Some(Err(why)) => format!("cannot be remembered: {why}"),
             None => "is not remembered, since only a full run on a real GPU counts".into(),

@@ -12,18 +12,16 @@
 //! traded come to the host, and the device has the shard's work in its queue all the while.
 
 use std::ops::Range;
-use std::time::Duration;
 
-use crate::engine::{Advance, Engine, PackedRows};
-use crate::error::{Error, Result};
+use crate::engine::step::Step;
+use crate::engine::{Engine, PackedRows};
+use crate::error::Result;
 use crate::life::{Rect, Rule, Size};
 
 /// The most rows in a trade: the longest pass of any engine.
 const DEEPEST: u32 = 32;
 /// The most cells in a trade with one neighbour, which is 4 MB.
 const MOST_TRADED: u32 = 1 << 25;
-/// How often MPI is given a turn while the shard advances.
-const POLL: Duration = Duration::from_millis(20);
 
 /// The rows in a trade between shards of at least this size.
 pub(in crate::engine) fn depth(shard: Size) -> u64 {
@@ -85,7 +83,7 @@ impl Ends {
         shard.pack(self.rect(0..2 * k), &mut self.rows, k)?;
         shard.pack(self.rect(height - 2 * k..height), &mut self.rows, 3 * k)?;
         let (north, south) = (self.rows.fetch(own[0].clone())?, self.rows.fetch(own[1].clone())?);
-        let mut step = Step { left: generations, updates: 0 };
+        let mut step = Step::of(generations);
         while step.left > 0 && !south.is_ready()? {
             step.take_some(shard)?;
         }
@@ -101,7 +99,7 @@ impl Ends {
             self.rows.store(rows, words)?;
         }
         self.engine.unpack(self.rect(0..6 * k), &mut self.rows, 0)?;
-        Step { left: generations, updates: 0 }.finish(&mut *self.engine, &mut || {})?;
+        Step::of(generations).finish(&mut *self.engine, &mut || {})?;
         // With no neighbour, that end of the shard is the grid's own edge, and already right.
         for side in (0..2).filter(|&side| post.has_neighbours()[side]) {
             self.engine.pack(self.rect(own[side].clone()), &mut self.rows, own[side].start)?;
@@ -114,32 +112,4 @@ impl Ends {
 /// A stretch at a time, which the compiler can make vectors of.
 fn is_empty(words: &[u32]) -> bool {
     words.chunks(256).all(|words| words.iter().fold(0, |any, word| any | word) == 0)
-}
-
-/// Generations on their way to an engine's device.
-struct Step {
-    left: u64,
-    updates: u128,
-}
-
-impl Step {
-    fn take_some(&mut self, engine: &mut dyn Engine) -> Result<()> {
-        match engine.advance(self.left, POLL)? {
-            Advance::By { generations, updates } => {
-                self.left -= generations;
-                self.updates += updates;
-                Ok(())
-            }
-            Advance::Blocked(pending) | Advance::Compiling(pending) => pending.wait(),
-            Advance::Distrusted(why) => Err(Error::Device(why)),
-        }
-    }
-
-    fn finish(&mut self, engine: &mut dyn Engine, poll: &mut dyn FnMut()) -> Result<()> {
-        while self.left > 0 {
-            poll();
-            self.take_some(engine)?;
-        }
-        Ok(())
-    }
 }

@@ -3,7 +3,8 @@
 use super::ends::{self, Ends};
 use super::world::{Mailbox, World};
 use crate::engine::build::{Built, build};
-use crate::engine::{Density, Options, Workload};
+use crate::engine::step::Step;
+use crate::engine::{Density, EngineKind, Options, Workload};
 use crate::error::{Error, Result};
 use crate::life::{
     Blocks, Cells, Census, DensityMap, Edges, FiniteGrid, Point, Rect, Size, Soup, Tally, Universe,
@@ -62,31 +63,53 @@ pub(super) struct Shard {
     ends: Ends,
     rect: Rect,
     neighbours: [Option<usize>; 2],
+    notices: Vec<String>,
 }
 
 impl Shard {
     pub fn new(world: &World, work: Workload, options: &Options) -> Result<Self> {
         let split = Split::new(&work, world.size)?;
         let (rect, depth) = (split.rect(world.rank), split.depth());
-        let of_height = |height: u64, engine, tuning: &str| {
+        let of_height = |height: u64, options: &Options, tuning: &str| {
             let universe = Universe::joined(Size::new(rect.width, height)?, split.grid.edges)?;
-            let options = Options {
-                engine,
-                tuning: format!("{tuning},{}", options.tuning),
-                ..options.clone()
-            };
+            let options =
+                Options { tuning: format!("{tuning},{}", options.tuning), ..options.clone() };
             build(Workload { universe, ..work }, &options, world.seat)
         };
         // The two share a device, so neither could time itself. The small one's rows are all new
         // at every step.
-        let main = of_height(rect.height, options.engine, "tune=recall")?;
-        let small = of_height(6 * depth, main.kind, "tune=never,sleepless")?.engine;
-        let ends = Ends::new(small, Size::new(rect.width, rect.height)?, depth, work.rule);
-        Ok(Self { main, ends, rect, neighbours: split.neighbours(world.rank) })
+        let main = of_height(rect.height, options, "tune=cached")?;
+        let mut small =
+            of_height(6 * depth, &main.options_for_a_fellow(options), "tune=never,sleepless")?;
+        // A shard cannot change its engine in the middle of a trade, so a GPU shows now that it is right.
+        if let Some(adapter) = &main.adapter
+            && (small.kind != main.kind || !Step::is_taken(&mut *small.engine, depth)?)
+        {
+            let notice = Some(format!(
+                "{} failed a known-answer test, so this runs on the CPU",
+                adapter.name
+            ));
+            let mut shard = Self::new(
+                world,
+                work,
+                &Options { engine: EngineKind::Cpu, adapter: None, ..options.clone() },
+            )?;
+            shard.notices.extend(notice);
+            return Ok(shard);
+        }
+        let ends = Ends::new(small.engine, Size::new(rect.width, rect.height)?, depth, work.rule);
+        Ok(Self { notices: Vec::new(), main, ends, rect, neighbours: split.neighbours(world.rank) })
     }
 
     pub fn take_notices(&mut self) -> Vec<String> {
-        [self.main.engine.take_notices(), self.ends.engine.take_notices()].concat()
+        let mut notices = [
+            std::mem::take(&mut self.notices),
+            self.ends.engine.take_notices(),
+            self.main.engine.take_notices(),
+        ]
+        .concat();
+        notices.dedup();
+        notices
     }
 
     /// Gives the updates made in the shard itself.

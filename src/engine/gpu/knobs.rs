@@ -35,10 +35,10 @@ pub(crate) enum Layout {
 
 /// How far the engine goes to find its fastest form.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Licence {
+pub(crate) enum TuningMode {
     Guess,
     /// It takes an earlier winner, but holds no contest.
-    Recall,
+    Remembered,
     Contest,
     /// It does not wait for the run to prove long.
     ContestAtOnce,

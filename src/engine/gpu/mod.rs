@@ -24,10 +24,10 @@ use std::sync::Arc;
 
 pub use adapter::{Adapter, adapters};
 pub(super) use kernel::Kernel;
-pub(super) use knobs::{Exchange, Gates, Layout, Licence, Method};
-pub(super) use proof::is_textbook_right;
-use store::{GpuStore, Standing};
-pub(crate) use tuner::Field;
+pub(super) use knobs::{Exchange, Gates, Layout, Method, TuningMode};
+pub(super) use proof::{are_transfers_right, is_textbook_right};
+use store::{Duty, GpuStore};
+pub(crate) use tuner::Candidates;
 
 use super::Engine;
 use super::tiles::Tiled;
@@ -46,14 +46,8 @@ pub(super) fn new(
 ) -> Box<dyn Engine> {
     let is_free =
         !gpu.found.is_software() && kernel.method.is_none() && tuning.generations.is_none();
-    let licence = tuning.licence.unwrap_or(if is_free { Licence::Contest } else { Licence::Guess });
-    let store = GpuStore::new(
-        gpu,
-        kernel,
-        rule,
-        universe,
-        budget,
-        Standing::AtWork(proof::is_right, licence),
-    );
+    let mode = tuning.mode.unwrap_or(if is_free { TuningMode::Contest } else { TuningMode::Guess });
+    let store =
+        GpuStore::new(gpu, kernel, rule, universe, budget, Duty::Work(proof::is_right, mode));
     Box::new(Tiled::new(store, universe, rule, tuning.sleepless))
 }

@@ -2,24 +2,25 @@
 //! miscompile shaders, and subgroups differ among cards in ways that no limit tells.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::cell::CellEngine;
-use super::source::Program;
-use super::store::{GpuStore, Standing};
-use super::{Kernel, Method};
+use super::source::{Program, tile_prelude};
+use super::store::{Duty, GpuStore};
+use super::{Kernel, Method, TuningMode};
+use crate::engine::step::Step;
 use crate::engine::tiles::Tiled;
 use crate::engine::tuning::Tuning;
-use crate::engine::{Advance, Engine, cpu, reference};
+use crate::engine::{Engine, cpu, reference};
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::life::{Census, Edges, FiniteGrid, Point, Rule, Size, Soup, Tally, Universe};
 
-/// Enough for many subgroups of a sheet, and for several bands.
-const MOST_ROWS: u32 = 160;
+/// Enough for several bands.
+const FEWEST_ROWS: u32 = 160;
 
 /// Whether this very pipeline gets a soup right, on one tile that is its own neighbour or has
-/// walls, in each way of loading a strip that it has. It takes a few milliseconds.
+/// walls: as a plain strip and as an awkward one, if it takes both. Loads from a second texture are
+/// not tried. It takes a few milliseconds.
 pub(super) fn is_right(
     gpu: &Arc<Gpu>,
     kernel: &Kernel,
@@ -38,18 +39,16 @@ pub(super) fn is_right(
         Method::Sheet { .. } => &[1, length.into()],
         Method::Walk { .. } => &[length.into()],
     };
+    let height = match program.form.method {
+        Method::Sheet { .. } => program.form.tallest_strip(kernel, 0),
+        Method::Walk { .. } => FEWEST_ROWS,
+    };
     let kernel = Kernel { generations: length, spell: 1, ..*kernel };
     for (_, width, edges) in cases.into_iter().filter(|&(is_possible, ..)| is_possible) {
-        let size = Size { width, height: kernel.tile_rows.min(MOST_ROWS) };
+        let size = Size { width, height: kernel.tile_rows.min(height) };
         let universe = Universe::joined(size, edges)?;
-        let store = GpuStore::new(
-            gpu.clone(),
-            kernel,
-            rule,
-            universe,
-            u64::MAX,
-            Standing::OnTrial(program),
-        );
+        let store =
+            GpuStore::new(gpu.clone(), kernel, rule, universe, u64::MAX, Duty::Proof(program));
         let found = answers(
             &mut Tiled::new(store, universe, rule, false),
             size,
@@ -64,7 +63,34 @@ pub(super) fn is_right(
     Ok(true)
 }
 
-/// The same for the textbook shader, on a small grid of the same kind.
+/// Whether cells get into these tiles and out again unchanged. Only then can they be handed to the
+/// CPU, should a step kernel turn out wrong.
+pub(in crate::engine) fn are_transfers_right(gpu: &Arc<Gpu>, kernel: &Kernel) -> Result<bool> {
+    let name = tile_prelude(kernel);
+    if gpu.trusts(&name) {
+        return Ok(true);
+    }
+    let size = Size { width: kernel.shape().width - 3, height: 32 };
+    let (universe, rule, soup) =
+        (Universe::joined(size, Edges::Torus)?, Rule::default(), Soup::new(0.375, 0)?);
+    let store = GpuStore::new(
+        gpu.clone(),
+        *kernel,
+        rule,
+        universe,
+        u64::MAX,
+        Duty::Work(is_right, TuningMode::Guess),
+    );
+    let (mut engine, cells) = (Tiled::new(store, universe, rule, false), soup.cells(size.rect()));
+    engine.write(size.rect(), &cells)?;
+    let is_right = engine.read(size.rect())?.wait()? == cells;
+    if is_right {
+        gpu.trust(name);
+    }
+    Ok(is_right)
+}
+
+/// Whether the textbook shader gets a soup right, on a small grid of the same kind.
 pub(in crate::engine) fn is_textbook_right(
     gpu: &Arc<Gpu>,
     grid: FiniteGrid,
@@ -94,13 +120,8 @@ fn answers(
     engine.fill(size.rect(), &Soup::new(0.375, 0)?)?;
     engine.count_populations(is_counted)?;
     for &step in steps {
-        let mut left = step;
-        while left > 0 {
-            match engine.advance(left, Duration::from_secs(1))? {
-                Advance::By { generations, .. } => left -= generations,
-                Advance::Blocked(pending) | Advance::Compiling(pending) => pending.wait()?,
-                Advance::Distrusted(_) => return Ok(answers),
-            }
+        if !Step::is_taken(engine, step)? {
+            break;
         }
         // The survey is in by then, so a census that misses the cells shows that to be wrong.
         engine.steps_done()?.wait()?;

@@ -22,13 +22,16 @@ pub(crate) struct Variant {
 
 /// The constants that describe a tile, and the functions that go with them.
 pub(super) fn tile_prelude(kernel: &Kernel) -> String {
-    format!(
+    let source = format!(
         "const LANES = {}u;\nconst HALO: i32 = {};\nconst ROW_STEP = {}u;\n{}",
         kernel.lanes,
         kernel.halo,
         kernel.row_step(),
         shader!("tiles/tile")
-    )
+    );
+    #[cfg(feature = "faults")]
+    let source = kernel.miscompile.applied_to(&source);
+    source
 }
 
 /// All that tells one step pipeline from another, among those for one rule and one [`Kernel`].

@@ -16,7 +16,6 @@ use super::strips::{self, Strip};
 use crate::engine::tiles::{Activity, Findings, Passes, Task};
 use crate::error::Result;
 use crate::gpu::{Gpu, Pending, begin_compute};
-use crate::life::Rule;
 
 /// Whole workgroups of any size, and no more than every adapter takes in one direction.
 const MOST_STRIPS: usize = 65_280;
@@ -66,7 +65,6 @@ impl Batch {
 pub(super) struct Stepper {
     gpu: Arc<Gpu>,
     kernel: Kernel,
-    rule: Rule,
     /// By the number of pages read.
     layouts: FxHashMap<usize, wgpu::BindGroupLayout>,
     pipelines: FxHashMap<Program, wgpu::ComputePipeline>,
@@ -104,7 +102,7 @@ impl PassSettings {
 }
 
 impl Stepper {
-    pub fn new(gpu: Arc<Gpu>, kernel: Kernel, rule: Rule) -> Self {
+    pub fn new(gpu: Arc<Gpu>, kernel: Kernel) -> Self {
         let each: Vec<_> =
             (0..=LONGEST_PASS).map(|length| [length; ALIGNMENT as usize / 4]).collect();
         let lengths = gpu.upload("lengths", &each, Usage::UNIFORM);
@@ -125,7 +123,6 @@ impl Stepper {
             surveyor: None,
             gpu,
             kernel,
-            rule,
         }
     }
 
@@ -197,13 +194,13 @@ impl Stepper {
     }
 
     /// `None` if the driver refuses it.
-    pub fn compile(&mut self, program: Program) -> Option<wgpu::ComputePipeline> {
+    pub fn compile(&mut self, program: Program, source: &str) -> Option<wgpu::ComputePipeline> {
         self.surveyor();
         let groups = [
             Some(&self.layout(program.variant.pages)),
             Some(&self.settings[usize::from(program.is_counted)].layout),
         ];
-        self.gpu.try_pipeline("step", &program.source(&self.kernel, &self.rule), &groups)
+        self.gpu.try_pipeline("step", source, &groups)
     }
 
     pub fn adopt(&mut self, program: Program, pipeline: wgpu::ComputePipeline) {

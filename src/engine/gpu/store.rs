@@ -8,8 +8,8 @@ use super::pages::Pages;
 use super::pieces::Visitor;
 use super::source::Program;
 use super::stepper::{Batch, Stepper};
-use super::tuner::{Field, Tuner};
-use super::{Exchange, Kernel, Licence};
+use super::tuner::{Candidates, Tuner};
+use super::{Exchange, Kernel, TuningMode};
 use crate::engine::tiles::{Findings, Passes, Piece, Shape, Slot, Store, Task};
 use crate::engine::{Advance, Density, PackedRows};
 use crate::error::Result;
@@ -17,21 +17,21 @@ use crate::gpu::{Gpu, Pending};
 use crate::life::{Census, Rule, Soup, Tally, Universe};
 
 /// Whether a program gets a known answer right.
-pub(super) type Proof = fn(&Arc<Gpu>, &Kernel, Rule, Program) -> Result<bool>;
+pub(super) type Prover = fn(&Arc<Gpu>, &Kernel, Rule, Program) -> Result<bool>;
 
 #[derive(Clone, Copy)]
-pub(super) enum Standing {
+pub(super) enum Duty {
     /// It holds a user's cells, so each program must pass this first.
-    AtWork(Proof, Licence),
+    Work(Prover, TuningMode),
     /// It runs the known-answer case of this one program.
-    OnTrial(Program),
+    Proof(Program),
 }
 
 pub(super) struct GpuStore {
     gpu: Arc<Gpu>,
     kernel: Kernel,
     rule: Rule,
-    standing: Standing,
+    duty: Duty,
     pages: Pages,
     stepper: Stepper,
     tuner: Tuner,
@@ -47,40 +47,44 @@ impl GpuStore {
         rule: Rule,
         universe: Universe,
         budget: u64,
-        standing: Standing,
+        duty: Duty,
     ) -> Self {
-        let field = Field::new(gpu.found, kernel, rule, universe);
-        let tuner = match standing {
-            Standing::AtWork(_, licence) => Tuner::new(field, licence),
-            Standing::OnTrial(program) => Tuner::fixed(field, program.form),
+        let candidates = Candidates::new(gpu.found, kernel, rule, universe);
+        let tuner = match duty {
+            Duty::Work(_, mode) => Tuner::new(candidates, mode),
+            Duty::Proof(program) => Tuner::fixed(candidates, program.form),
         };
         Self {
             pages: Pages::new(&kernel, budget, universe.size()),
-            stepper: Stepper::new(gpu.clone(), kernel, rule),
+            stepper: Stepper::new(gpu.clone(), kernel),
             tuner,
             is_finite: universe.size().is_some(),
             notices: Vec::new(),
             gpu,
             kernel,
             rule,
-            standing,
+            duty,
         }
     }
 
-    /// Whether `program` could be compiled, and has been seen to be right.
-    fn admit(&mut self, program: Program) -> Result<bool> {
-        let Some(pipeline) = self.stepper.compile(program) else { return Ok(false) };
-        if let Standing::AtWork(is_right, _) = self.standing
-            && !self.gpu.trusts(&pipeline)
+    /// Compiles `program` and adopts it, or else says what the adapter did wrong.
+    fn admit(&mut self, program: Program) -> Result<Option<&'static str>> {
+        let source = program.source(&self.kernel, &self.rule);
+        let Some(pipeline) = self.stepper.compile(program, &source) else {
+            // A device that is lost refuses everything.
+            return self.gpu.check().map(|()| Some("would not compile a kernel"));
+        };
+        if let Duty::Work(is_right, _) = self.duty
+            && !self.gpu.trusts(&source)
             && self.gpu.stand_in.is_none()
         {
             if !is_right(&self.gpu, &self.kernel, self.rule, program)? {
-                return Ok(false);
+                return Ok(Some("failed a known-answer test"));
             }
-            self.gpu.trust(pipeline.clone());
+            self.gpu.trust(source);
         }
         self.stepper.adopt(program, pipeline);
-        Ok(true)
+        Ok(None)
     }
 
     fn visitor(&self) -> Visitor<'_> {
@@ -121,11 +125,8 @@ impl Store for GpuStore {
     }
 
     fn prepare(&mut self, tasks: Vec<Task>) -> Result<Batch> {
-        let variant = if let Standing::OnTrial(program) = self.standing {
-            Some(program.variant)
-        } else {
-            None
-        };
+        let variant =
+            if let Duty::Proof(program) = self.duty { Some(program.variant) } else { None };
         self.stepper.prepare(&tasks, self.tuner.form, variant, &self.pages)
     }
 
@@ -139,14 +140,12 @@ impl Store for GpuStore {
 
     fn compile(&mut self, batch: &Batch, passes: Passes) -> Result<Advance> {
         if let Some(program) = self.stepper.first_missing(batch, passes)
-            && !self.admit(program)?
+            && let Some(fault) = self.admit(program)?
+            // A form that was only being tried has harmed nothing.
+            && !self.tuner.disqualify()
         {
-            // A device that is lost refuses everything.
-            self.gpu.check()?;
-            let failed = format!("{} failed a known-answer test", self.gpu.found.info.name);
-            if program.form.exchange == Exchange::Workgroup
-                || matches!(self.standing, Standing::OnTrial(_))
-            {
+            let failed = format!("{} {fault}", self.gpu.found.info.name);
+            if program.form.exchange == Exchange::Workgroup || matches!(self.duty, Duty::Proof(_)) {
                 return Ok(Advance::Distrusted(failed));
             }
             self.notices.push(format!("{failed} with subgroups, so this goes on without them"));

@@ -11,7 +11,7 @@ use crate::gpu::Found;
 use crate::life::{Rule, Size, Topology, Universe};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Field {
+pub(crate) struct Candidates {
     pub(super) found: &'static Found,
     pub(super) kernel: Kernel,
     pub(super) rule: Rule,
@@ -19,7 +19,7 @@ pub(crate) struct Field {
     pub(super) has_walls: bool,
 }
 
-impl Field {
+impl Candidates {
     /// A pattern on the infinite plane is taken to be small until it has grown.
     pub(in crate::engine) fn new(
         found: &'static Found,
@@ -82,7 +82,7 @@ impl Field {
 
     /// The winner of an earlier contest, if it is a form that this kernel can take.
     pub(super) fn remembered(&self) -> Option<Form> {
-        let winner = winners::recall(&self.name())?;
+        let winner = winners::look_up(&self.name())?;
         // Another size of the same class may have had other entrants.
         let sheets = (0..3).flat_map(|halvings| {
             Form::every_sheet(&self.kernel, (self.kernel.generations >> halvings).max(1))

@@ -40,9 +40,21 @@ pub(super) struct Contest {
 }
 
 impl Contest {
+    /// The first of the `forms` is the incumbent.
     pub fn new(forms: Vec<Form>) -> Self {
         let entrants = forms.into_iter().map(|form| Entrant { form, rates: Vec::new() }).collect();
         Self { entrants, turns: 0, lap: None }
+    }
+
+    pub fn incumbent(&self) -> Form {
+        self.entrants[0].form
+    }
+
+    /// Says whether it could: the incumbent stays.
+    pub fn withdraw(&mut self, form: Form) -> bool {
+        let is_challenger = form != self.incumbent();
+        self.entrants.retain(|entrant| !is_challenger || entrant.form != form);
+        is_challenger
     }
 
     /// The lap before it is over.

@@ -23,7 +23,7 @@ fn all() -> Option<BTreeMap<String, String>> {
     serde_json::from_slice(&std::fs::read(path).ok()?).ok()
 }
 
-pub(super) fn recall(contest: &str) -> Option<String> {
+pub(super) fn look_up(contest: &str) -> Option<String> {
     all()?.remove(contest)
 }
 
