@@ -1,5 +1,5 @@
 // A rule that only counts neighbours treats rows and columns alike, so it may add up either first.
-// `sum_of` and `lives` come from conway-*.wgsl or counting.wgsl.
+// `sum_of` and `lives` come from conway-3.wgsl or counting.wgsl.
 
 // The live cells of a trio.
 struct Sum {

@@ -87,7 +87,7 @@ impl Program {
             tally,
             &method,
             &page_loader(pages),
-            &circuit(kernel, rule, self.form.method),
+            &circuit(kernel, rule),
         ]
         .concat();
         #[cfg(feature = "faults")]
@@ -143,12 +143,9 @@ fn page_loader(pages: usize) -> String {
     )
 }
 
-fn circuit(kernel: &Kernel, rule: &Rule, method: Method) -> String {
+fn circuit(kernel: &Kernel, rule: &Rule) -> String {
     match (Circuit::new(rule.table()), kernel.gates) {
-        (Circuit::Conway, Gates::TwoInput) if matches!(method, Method::Sheet { .. }) => {
-            shader!("step/conway-pairs").into()
-        }
-        (Circuit::Conway, Gates::TwoInput) => shader!("step/conway-2", "step/sums").into(),
+        (Circuit::Conway, Gates::TwoInput) => shader!("step/conway-2").into(),
         (Circuit::Conway, Gates::ThreeInput) => shader!("step/conway-3", "step/sums").into(),
         (Circuit::Counting(counting), _) => {
             let gates = [
