@@ -76,6 +76,13 @@ pub(super) fn groups(
                 tallest,
             ));
         }
+        if kernel.is_for_hardware {
+            // The long ones first, so that the device does not end by waiting for one of them.
+            // Software would give all of those to its first thread.
+            kinds
+                .iter_mut()
+                .for_each(|strips| strips.sort_by_key(|strip| std::cmp::Reverse(strip.rows)));
+        }
         in_workgroups(readers.pages, kinds, form.strips_in_workgroup(kernel))
     };
     by_pages(tasks, kernel, pages).into_iter().map(group).collect()
@@ -134,13 +141,11 @@ fn cut(strip: Strip, task: &Task, tallest: u32) -> impl Iterator<Item = Strip> {
 /// `kinds` are the strips that are not plain, and those that are.
 fn in_workgroups(read: Vec<usize>, mut kinds: [Vec<Strip>; 2], per_workgroup: usize) -> StripGroup {
     for strips in &mut kinds {
-        // The long ones first, so that the device does not end by waiting for one of them.
-        strips.sort_by_key(|strip| std::cmp::Reverse(strip.rows));
         if let Some(&last) = strips.last() {
             strips.resize(strips.len().next_multiple_of(per_workgroup), Strip { rows: 0, ..last });
         }
         for together in strips.chunks_mut(per_workgroup) {
-            together[0].longest = together[0].rows;
+            together[0].longest = together.iter().map(|strip| strip.rows).fold(0, u32::max);
         }
     }
     let [others, plain] = &kinds;
