@@ -80,7 +80,7 @@ fn timed(
     Ok(Rehearsal { traffic, time, host_time: time.saturating_sub(traffic.waited) })
 }
 
-/// It takes as long as 10 GB/s would, and costs the host a copy, as MPI does without RDMA.
+/// It takes at least as long as 10 GB/s would, and the host copies the rows meanwhile, as MPI does without RDMA.
 struct Network;
 
 impl Post for Network {
@@ -96,12 +96,12 @@ impl Post for Network {
     ) -> Result<()> {
         let arrival = Instant::now() + Duration::from_secs_f64(8.0 * rows[0].len() as f64 / 10e9);
         work(&mut || {})?;
-        std::thread::sleep(arrival.saturating_duration_since(Instant::now()));
         for (inbox, rows) in received.iter_mut().zip(rows) {
             inbox.copy_from_slice(rows);
             // Empty edges would be passed over, and a soup's are not empty.
             inbox[0] = 1;
         }
+        std::thread::sleep(arrival.saturating_duration_since(Instant::now()));
         Ok(())
     }
 }
