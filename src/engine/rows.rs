@@ -59,15 +59,22 @@ impl PackedRows {
         Ok(buffer)
     }
 
-    pub fn fetch(&mut self, rows: Range<usize>) -> Result<Pending<Vec<u32>>> {
+    /// The result takes the memory of `spare`.
+    pub fn fetch(&mut self, rows: Range<usize>, mut spare: Vec<u32>) -> Result<Pending<Vec<u32>>> {
         let (offset, length) = self.bytes(&rows);
         match &self.on_device {
-            Some(DeviceRows { gpu, buffer, .. }) => {
-                gpu.submit_and_read(gpu.encoder("edge"), length as usize / 4, |encoder, staging| {
+            Some(DeviceRows { gpu, buffer, .. }) => gpu.submit_and_read_into(
+                spare,
+                gpu.encoder("edge"),
+                length as usize / 4,
+                |encoder, staging| {
                     encoder.copy_buffer_to_buffer(buffer, offset, staging, 0, length);
-                })
+                },
+            ),
+            None => {
+                self.on_host(rows).clone_into(&mut spare);
+                Ok(Pending::ready(spare))
             }
-            None => Ok(Pending::ready(self.on_host(rows).to_vec())),
         }
     }
 

@@ -99,6 +99,17 @@ impl Gpu {
     /// Submits `encoder` after `copy` has made it fill a buffer with `words`, which are the result.
     pub fn submit_and_read(
         &self,
+        encoder: wgpu::CommandEncoder,
+        words: usize,
+        copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
+    ) -> Result<Pending<Vec<u32>>> {
+        self.submit_and_read_into(Vec::new(), encoder, words, copy)
+    }
+
+    /// The same into a `spare` list, since fresh memory is slower to fault in than to fill.
+    pub fn submit_and_read_into(
+        &self,
+        spare: Vec<u32>,
         mut encoder: wgpu::CommandEncoder,
         words: usize,
         copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
@@ -109,7 +120,7 @@ impl Gpu {
                     copy(encoder, staging);
                 }
             });
-        self.submit_for(encoder, 4 * words, || readback.into_words())
+        self.submit_for(encoder, 4 * words, || readback.into_words(spare))
     }
 
     /// Submits `encoder`. The result is all that it leaves in `buffer`.

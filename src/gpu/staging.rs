@@ -83,12 +83,13 @@ impl Staging {
 }
 
 impl Readback {
-    /// Its submission must be done.
-    pub fn into_words(self) -> Result<Vec<u32>> {
+    /// Its submission must be done. They take the place of whatever `words` holds.
+    pub fn into_words(self, mut words: Vec<u32>) -> Result<Vec<u32>> {
         // Another thread's poll may have taken the callback, and be just about to call it.
         self.mapped.recv().map_err(unreadable)?.map_err(unreadable)?;
         let bytes = self.buffer.get_mapped_range(..4 * self.words as u64).map_err(unreadable)?;
-        let words = bytemuck::cast_slice(&bytes).to_vec();
+        words.clear();
+        words.extend_from_slice(bytemuck::cast_slice(&bytes));
         drop(bytes);
         self.buffer.unmap();
         self.ring.give_back(self.buffer.clone());

@@ -47,6 +47,7 @@ pub(in crate::engine) struct Ends {
     pub engine: Box<dyn Engine>,
     /// All of its rows.
     rows: PackedRows,
+    sent: [Vec<u32>; 2],
     received: [Vec<u32>; 2],
     shard: Size,
     depth: usize,
@@ -58,7 +59,7 @@ impl Ends {
         let depth = depth as usize;
         let rows = PackedRows::new(shard.width.into(), 6 * depth, rule.state_bits() as usize);
         let received = [0, 1].map(|_| vec![0; depth * rows.pitch]);
-        Self { engine, rows, received, shard, depth, rule }
+        Self { engine, rows, sent: Default::default(), received, shard, depth, rule }
     }
 
     fn rect(&self, rows: Range<usize>) -> Rect {
@@ -82,16 +83,18 @@ impl Ends {
 
         shard.pack(self.rect(0..2 * k), &mut self.rows, k)?;
         shard.pack(self.rect(height - 2 * k..height), &mut self.rows, 3 * k)?;
-        let (north, south) = (self.rows.fetch(own[0].clone())?, self.rows.fetch(own[1].clone())?);
+        let [north, south] = std::mem::take(&mut self.sent);
+        let north = self.rows.fetch(own[0].clone(), north)?;
+        let south = self.rows.fetch(own[1].clone(), south)?;
         let mut step = Step::of(generations);
         while step.left > 0 && !south.is_ready()? {
             step.take_some(shard)?;
         }
-        let sent = [north.wait()?, south.wait()?];
-        post.trade(&sent, &mut self.received, &mut |poll| step.finish(shard, poll))?;
+        self.sent = [north.wait()?, south.wait()?];
+        post.trade(&self.sent, &mut self.received, &mut |poll| step.finish(shard, poll))?;
 
         // Then the shard has had empty space beside it, as it should.
-        let are_edges_empty = self.received.iter().chain(&sent).all(|words| is_empty(words));
+        let are_edges_empty = self.received.iter().chain(&self.sent).all(|words| is_empty(words));
         if are_edges_empty && !self.rule.fills_the_void() {
             return Ok(step.updates);
         }
