@@ -79,12 +79,14 @@ pub(super) fn jobs(sides: &std::ops::RangeInclusive<u32>) -> Vec<Trial> {
 pub(super) fn shard(ranks: u32, scale: u32) -> Trial {
     let side = CLUSTER_SIDE / scale;
     let size = Size { width: side, height: side / ranks };
+    // A few seconds of the device. Nobody starts a cluster for less.
+    let generations = u64::from(128 * ranks / scale).max(64);
     let mut trial = trial_of(format!(
-        "One of {ranks} ranks on a {side}x{side} soup, for {GENERATIONS} generations"
+        "One of {ranks} ranks on a {side}x{side} soup, for {generations} generations"
     ));
     trial.enter(Box::new(move |_| {
         let (alone, shared) =
-            (rehearse(size, GENERATIONS, SLICE / 2)?, rehearse_shard(size, GENERATIONS)?);
+            (rehearse(size, generations, SLICE / 2)?, rehearse_shard(size, generations)?);
         let mut readings = counts(&shared);
         readings.push(Reading::new("estimated time", Unit::Seconds, shared.time.as_secs_f64()));
         readings.push(Reading::new(
