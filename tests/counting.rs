@@ -161,6 +161,12 @@ fn a_settling_run_still_finds_a_true_cycle_and_only_once_it_has_closed() {
         ("glider --size 13x11", "periodic", 572),
         ("glider --size 13x11 -n 571", "running", 571),
         ("glider --size 13x11 -n 572", "periodic", 572),
+        // Its population has period 4, and equals its last at many shorter distances.
+        (
+            "--soup 0.1 --seed 36 --size 257x63 --topology infinite --rule B3678/S34678 -n 34",
+            "periodic",
+            34,
+        ),
         ("r-pentomino", "settled", 2103),
     ] {
         for engine in ["--engine cpu", "--tuning late", "--engine reference"] {

@@ -146,11 +146,8 @@ impl Course {
                     settled = settling.look(simulation, waits)?;
                     target = target.min(settling.target(simulation));
                     if repeat.is_none() && (settled.is_some() || is_at_limit) {
-                        repeat = watch.repeats.try_periods(
-                            simulation,
-                            settling.suspects(),
-                            &self.canceller,
-                        )?;
+                        repeat =
+                            watch.repeats.try_periods(simulation, settling, &self.canceller)?;
                         if self.canceller.is_cancelled() {
                             return Ok(None);
                         }

@@ -8,6 +8,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::settling::Settling;
 use crate::error::{Error, Result};
 use crate::life::{Census, Digest, Point, Tally};
 use crate::platform::cancel::Canceller;
@@ -18,7 +19,8 @@ use crate::simulation::setup::active_area;
 const MOST_KEPT: usize = 1 << 16;
 /// A large grid's first looks are this far apart.
 const COARSE: u64 = 64;
-/// On the infinite plane a cycle's period is a small multiple of its population's, as a glider's is.
+/// A steady population has every multiple of its period. On the infinite plane a cycle's period is
+/// a small multiple of its population's, as a glider's is.
 /// On a torus it may be a whole voyage.
 const MOST_SUSPECTS_ON_THE_PLANE: usize = 8;
 
@@ -120,17 +122,19 @@ impl Repeats {
         Ok(None)
     }
 
-    /// Tries on a fork those of the `suspects` that finer looks would have found as a period.
+    /// Tries on a fork the periods that the populations suggest, and that finer looks would have found.
     pub fn try_periods(
         &self,
         simulation: &mut Simulation,
-        mut suspects: Vec<u64>,
+        settling: &Settling,
         canceller: &Canceller,
     ) -> Result<Option<Repeat>> {
         let (now, population) = (simulation.generation(), simulation.population()?);
         let fine = stride(busy_cells(simulation, population), now - self.first);
+        let is_strict = simulation.universe().size().is_none() && settling.is_steady();
+        let mut suspects = settling.suspects(is_strict);
         suspects.retain(|period| period.is_multiple_of(fine) && now.checked_add(*period).is_some());
-        if simulation.universe().size().is_none() {
+        if is_strict {
             suspects.truncate(MOST_SUSPECTS_ON_THE_PLANE);
         }
         if !self.has_populations || fine >= COARSE || suspects.is_empty() {

@@ -82,12 +82,22 @@ impl Settling {
             .saturating_add((1..=Self::LONGEST_PERIOD as u64).map(wait).min().unwrap_or(1).max(1))
     }
 
-    /// The periods that a cycle which has closed by now might have, from the shortest.
-    pub fn suspects(&self) -> Vec<u64> {
+    /// Whether the population has had one period for long.
+    pub fn is_steady(&self) -> bool {
+        self.streaks.iter().any(|&streak| streak >= 2 * Self::LONGEST_PERIOD as u64)
+    }
+
+    /// The periods that a cycle which has closed by now might have, from the shortest. With
+    /// `is_strict`, only those that the population has kept to for long.
+    pub fn suspects(&self, is_strict: bool) -> Vec<u64> {
         let history: Vec<u64> = self.populations.iter().chain(&self.older).copied().collect();
         // One population comes back by chance too often to follow up every long period.
         let is_suspect = |&period: &usize| {
-            let evidence = if period <= Self::LONGEST_PERIOD { 1 } else { 4 };
+            let evidence = match period <= Self::LONGEST_PERIOD {
+                _ if is_strict => Self::LONGEST_PERIOD,
+                true => 1,
+                false => 4,
+            };
             history.iter().zip(&history[period..]).take(evidence).all(|(now, then)| now == then)
         };
         (1..history.len()).filter(is_suspect).map(|period| period as u64).collect()
