@@ -63,7 +63,15 @@ impl Settings {
             Suite::Huge => self.huge(),
             Suite::Cluster => vec![self.cluster()],
             Suite::Window => vec![self.window()],
-            Suite::Host => self.host(),
+            Suite::Host => match self.host() {
+                trials if trials.is_empty() => {
+                    return report(Results::left_out(
+                        "The host's side",
+                        "its sizes are powers of two from 1024, and none is in range",
+                    ));
+                }
+                trials => trials,
+            },
             Suite::Tune => return self.tune(report),
         };
         trials.into_iter().try_for_each(|trial| report(trial.run(self.rounds, !self.is_quick)?))
