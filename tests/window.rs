@@ -183,12 +183,14 @@ fn a_minimised_or_tiny_window_keeps_running_and_comes_back() {
         ("windowminimize --sync ID", "windowactivate --sync ID"),
         ("windowsize ID 1 1", "windowsize ID 900 600"),
     ] {
-        window.act(away);
-        for _ in 0..2 {
-            let before = window.title();
-            wait_until("more generations", || window.title() != before);
+        // It must have taken in its new size, too, before it is asked to fit the glider.
+        for change in [away, back] {
+            window.act(change);
+            for _ in 0..2 {
+                let before = window.title();
+                wait_until("more generations", || window.title() != before);
+            }
         }
-        window.act(back);
     }
     window.press("Return w");
     window.settles("the glider", |image| image.width == 900 && image.count(LIVE) > 500);
