@@ -69,14 +69,14 @@ fn the_gpu_kernel_chosen_for_this_adapter_is_right_at_any_size() {
 
 #[test]
 fn the_gpu_kernel_for_real_hardware_is_right_at_any_size() {
-    check_variant(Gpu, "hardware,gates=2,sheet=3", 18);
+    check_variant(Gpu, "hardware,gates=2,sheet=3", 24);
     check_variant(Gpu, "hardware,gates=3", 6);
-    check_variant(Gpu, "hardware,gates=3,strips=1", 4);
+    check_variant(Gpu, "hardware,gates=3,strips=1", 6);
 }
 
 #[test]
 fn the_gpu_kernel_without_subgroups_is_right_at_any_size() {
-    check_variant(Gpu, "exchange=workgroup", 5);
+    check_variant(Gpu, "exchange=workgroup", 8);
     check_variant(Gpu, "hardware,exchange=workgroup,generations=4,sheet=2", 6);
 }
 

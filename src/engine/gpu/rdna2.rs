@@ -107,7 +107,9 @@ fn the_hardware_kernels_fit_rdna2() {
         ("B3/S23", sheet, plain, 21.0),
         ("B3/S23", sheet, mixed, 24.0),
         ("B3/S23", Form { exchange: Exchange::Workgroup, ..sheet }, plain, 21.0),
-        ("B3/S23", walk, plain, 20.0),
+        // That is 21 for each update that a walk keeps at 65536x65536.
+        ("B3/S23", walk, plain, 19.7),
+        ("B3/S23", walk, mixed, 19.7),
         ("B36/S23", sheet, plain, 27.0),
     ];
     for (rule, form, variant, most) in cases {
