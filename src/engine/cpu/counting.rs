@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::layout::{HALO, LINE, MOST_STRANDS, strand_mask};
+use super::layout::{HALO, LINE, MOST_STRANDS, strand_mask, strand_masks};
 use super::tile::TileData;
 use crate::engine::tiles::{Piece, Shape};
 use crate::life::{BRICK, Blocks, Census, DensityMap, Digest, Point, Tally};
@@ -69,10 +69,7 @@ fn add_large_blocks(map: &mut DensityMap, tile: &TileData, piece: &Piece) {
     const WIDE: usize = MOST_STRANDS;
     let Blocks { level, rect } = map.blocks;
     let positions = HALO + piece.columns.start as usize..HALO + piece.columns.end as usize;
-    let mut masks = [0; WIDE];
-    for (strand, mask) in masks.iter_mut().enumerate() {
-        *mask = strand_mask::<WIDE>(strand, positions.clone());
-    }
+    let masks = strand_masks::<WIDE>(positions.clone());
     let bits = positions.start / WIDE..positions.end.div_ceil(WIDE);
     let mut block_of_bit = [0; 64];
     for bit in bits.clone() {

@@ -4,9 +4,9 @@
 use std::ops::Range;
 
 use super::history::BandHistory;
-use super::layout::{HALO, LINE, MOST_ROWS, SCRATCH_ROWS, Scratch, strand_mask};
+use super::layout::{HALO, LINE, MOST_ROWS, SCRATCH_ROWS, Scratch, strand_mask, strand_masks};
 use super::logic::{AnyCounts, Conway, Diagram, Known, Logic};
-use super::scratch_counts::{count_each_band, count_rows, own_cells};
+use super::scratch_counts::{count_each_band, count_rows};
 use super::tile::TileData;
 use super::vector::{Extension, InstructionSet, Vector, prefetch};
 use crate::engine::circuit::{Circuit, Counting};
@@ -64,7 +64,9 @@ impl Pass<'_> {
         let mut wires = Vec::new();
         while let Some(chore) = chores.split_off_first_mut() {
             let mut ahead = self.lookahead::<STRANDS>(chores.first());
-            let masks = self.is_counted.then(|| own_cells::<STRANDS>(chore.task));
+            let masks = self
+                .is_counted
+                .then(|| strand_masks::<STRANDS>(HALO..HALO + chore.task.width as usize));
             for rows in chore.task.rows() {
                 let rows = rows.start as usize..rows.end as usize;
                 self.gather::<V, STRANDS>(chore.task, &rows, scratch);

@@ -43,6 +43,16 @@ pub(super) fn strand_mask<const STRANDS: usize>(strand: usize, positions: Range<
     below(positions.end) & !below(positions.start)
 }
 
+/// The same for each strand.
+#[inline(always)]
+pub(super) fn strand_masks<const STRANDS: usize>(positions: Range<usize>) -> [u64; STRANDS] {
+    let mut masks = [0; STRANDS];
+    for (strand, mask) in masks.iter_mut().enumerate() {
+        *mask = strand_mask::<STRANDS>(strand, positions.clone());
+    }
+    masks
+}
+
 /// A row's cells in natural order, 64 to a word.
 #[inline(always)]
 pub(super) fn unpack<const STRANDS: usize>(row: [u64; STRANDS]) -> [u64; STRANDS] {

@@ -4,9 +4,8 @@
 
 use std::ops::Range;
 
-use super::layout::{HALO, LINE, MOST_ROWS, MOST_STRANDS, Scratch, strand_mask};
+use super::layout::{HALO, LINE, MOST_ROWS, MOST_STRANDS, Scratch};
 use super::vector::Vector;
-use crate::engine::tiles::Task;
 
 /// The populations of this many bands share a word while they are added up.
 const IN_WORD: usize = 4;
@@ -27,16 +26,6 @@ pub(super) fn count_each_band<V: Vector, const STRANDS: usize>(
     if let [last] = rest {
         *last = count_each_word(scratch, rows.end - rows.len() % LINE..rows.end, masks) as u16;
     }
-}
-
-/// The bits of each strand that hold the task's own cells.
-#[inline(always)]
-pub(super) fn own_cells<const STRANDS: usize>(task: &Task) -> [u64; STRANDS] {
-    let mut masks = [0; STRANDS];
-    for (strand, mask) in masks.iter_mut().enumerate() {
-        *mask = strand_mask::<STRANDS>(strand, HALO..HALO + task.width as usize);
-    }
-    masks
 }
 
 /// Counts whole bands from row `top` of the scratch on. `IS_EVEN` says that all the masks are
