@@ -51,6 +51,10 @@ impl Built {
     }
 }
 
+pub(super) fn wrong_gpu_notice(adapter: &str) -> String {
+    format!("{adapter} failed a known-answer test, so this runs on the CPU")
+}
+
 /// Whether the tuning says to treat a software adapter as a real GPU.
 pub(crate) fn is_taken_for_hardware(options: &Options) -> bool {
     options.tuning.parse().is_ok_and(|tuning: Tuning| tuning.hardware)
@@ -168,9 +172,8 @@ impl Builder<'_> {
 
     /// The CPU, in place of a GPU that is wrong.
     fn instead_of(&self, found: &Found) -> Result<Built> {
-        let notice =
-            format!("{} failed a known-answer test, so this runs on the CPU", found.info.name);
-        Ok(Built { notice: Some(notice), ..self.on_cpu(EngineKind::Cpu)? })
+        let notice = Some(wrong_gpu_notice(&found.info.name));
+        Ok(Built { notice, ..self.on_cpu(EngineKind::Cpu)? })
     }
 
     fn budget_of(&self, found: &Found) -> u64 {

@@ -2,7 +2,7 @@
 
 use super::ends::{self, Ends};
 use super::world::{Mailbox, World};
-use crate::engine::build::{Built, build};
+use crate::engine::build::{Built, build, wrong_gpu_notice};
 use crate::engine::step::Step;
 use crate::engine::{Density, EngineKind, Options, Workload};
 use crate::error::{Error, Result};
@@ -85,16 +85,12 @@ impl Shard {
         if let Some(adapter) = &main.adapter
             && (small.kind != main.kind || !Step::is_taken(&mut *small.engine, depth)?)
         {
-            let notice = Some(format!(
-                "{} failed a known-answer test, so this runs on the CPU",
-                adapter.name
-            ));
             let mut shard = Self::new(
                 world,
                 work,
                 &Options { engine: EngineKind::Cpu, adapter: None, ..options.clone() },
             )?;
-            shard.notices.extend(notice);
+            shard.notices.push(wrong_gpu_notice(&adapter.name));
             return Ok(shard);
         }
         let ends = Ends::new(small.engine, Size::new(rect.width, rect.height)?, depth, work.rule);
