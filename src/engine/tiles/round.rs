@@ -136,6 +136,13 @@ impl<Batch> Round<Batch> {
         }
     }
 
+    /// Cutting again takes as long as a pass on a fast device, so a few small parts are let be.
+    fn has_too_many_parts(&self, wanted_rows: f64) -> bool {
+        let rows: u64 = self.parts.iter().map(|part| part.rows).sum();
+        let fewest = self.plan.area.tiles.len().div_ceil(MOST_TILES);
+        self.parts.len() / 2 >= fewest.max((rows as f64 / wanted_rows).ceil() as usize)
+    }
+
     /// Makes sure that the next part is there, with about `wanted_rows`.
     fn cut_next_part(
         &mut self,
@@ -144,12 +151,7 @@ impl<Batch> Round<Batch> {
         wanted_rows: f64,
     ) -> Result<()> {
         let tiles = &self.plan.area.tiles;
-        // Cutting again takes as long as a pass on a fast device, so a few small parts are let be.
-        let rows_in_all: u64 =
-            if self.next_part == 0 { self.parts.iter().map(|part| part.rows).sum() } else { 0 };
-        let parts_wanted = ((rows_in_all as f64 / wanted_rows).ceil() as usize)
-            .max(tiles.len().div_ceil(MOST_TILES));
-        let are_too_many = self.next_part == 0 && self.parts.len() / 2 >= parts_wanted;
+        let are_too_many = self.next_part == 0 && self.has_too_many_parts(wanted_rows);
         let is_fit = |part: &Part<Batch>| {
             !store.is_outdated(&part.batch)
                 && (part.rows as f64 <= 2.0 * wanted_rows || part.tiles.len() == 1)

@@ -10,7 +10,7 @@ use crate::life::{BRICK, Cells, Census, Point, Rect, Soup, Tally};
 
 const WORKGROUP: u64 = 64;
 
-/// Twin of `BrickArea` in `shaders/cells/brick.wgsl`.
+/// Twin of `Area` in `shaders/cells/brick.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct BrickArea {
