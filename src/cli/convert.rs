@@ -1,13 +1,12 @@
 //! `lifewarp convert`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::args::{PictureArgs, overridden_by, read_pattern};
 use super::ending::Ending;
 use super::output;
 use crate::engine::EngineKind;
 use crate::error::Result;
-use crate::format::Format;
 use crate::life::rule::RuleSpec;
 use crate::platform::files::check_writable;
 use crate::simulation::OutputKind;
@@ -34,9 +33,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Ending> {
-    let is_printed = args.output == Path::new("-");
-    let kind = (!is_printed).then(|| OutputKind::of(&args.output)).transpose()?;
-    kind.map_or(Ok(()), |_| check_writable(&args.output))?;
+    let kind = OutputKind::of(&args.output)?;
+    check_writable(&args.output)?;
     let picture = args.picture.options(std::slice::from_ref(&args.output))?;
 
     let mut pattern = read_pattern(&args.input, overridden_by(args.rule))?;
@@ -45,12 +43,13 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     if let Some(rule) = pattern.rule {
         crate::simulation::check_states(&pattern.cells, &rule)?;
     }
-    let warnings = match kind {
-        None => output::print(pattern.to_text(Format::Rle)?.trim_end()).map(|()| Vec::new())?,
-        Some(OutputKind::Pattern(_)) => pattern.save(&args.output)?,
-        Some(_) => Simulation::with_options(&Start::pattern(pattern), &EngineKind::Cpu.into())?
-            .save_as(&args.output, &picture)?,
+    let saved = match kind {
+        OutputKind::Pattern(_) => pattern.save(&args.output),
+        _ => Simulation::with_options(&Start::pattern(pattern), &EngineKind::Cpu.into())?
+            .save_as(&args.output, &picture),
     };
-    warnings.iter().for_each(output::warn);
+    if !saved.as_ref().is_err_and(output::is_closed_pipe) {
+        saved?.iter().for_each(output::warn);
+    }
     Ok(Ending::Done)
 }

@@ -17,11 +17,22 @@ pub(super) fn print(text: impl Display) -> Result<()> {
     forgive_closed_pipe(writeln!(io::stdout(), "{text}"))
 }
 
+/// Prints to standard error what would go to standard output, were that not taken.
+pub(super) fn print_aside(text: impl Display) {
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
+pub(super) fn as_json(value: &impl serde::Serialize) -> Result<String> {
+    serde_json::to_string(value)
+        .map_err(|error| Error::writing(Path::new("standard output"))(error.into()))
+}
+
 pub(super) fn print_json(value: &impl serde::Serialize) -> Result<()> {
-    print(
-        serde_json::to_string(value)
-            .map_err(|error| Error::writing(Path::new("standard output"))(error.into()))?,
-    )
+    print(as_json(value)?)
+}
+
+pub(super) fn is_closed_pipe(error: &Error) -> bool {
+    matches!(error, Error::Write { source, .. } if source.kind() == io::ErrorKind::BrokenPipe)
 }
 
 pub(super) fn forgive_closed_pipe(outcome: io::Result<()>) -> Result<()> {
@@ -75,5 +86,5 @@ pub(super) fn error(error: &Error) {
 }
 
 fn to_stderr(label: &str, text: impl Display) {
-    let _ = writeln!(io::stderr(), "{label}: {text}");
+    print_aside(format_args!("{label}: {text}"));
 }

@@ -10,6 +10,7 @@ use super::writer::Export;
 use super::{life, macrocell, plaintext, rle};
 use crate::error::{Error, Result};
 use crate::life::{Rect, Rule};
+use crate::platform::destination::is_stream;
 use crate::platform::files::{Written, write_atomically};
 
 /// Golly keeps the coordinates of an RLE in 32 bits, and edits only this far out.
@@ -30,8 +31,12 @@ pub enum Format {
 }
 
 impl Format {
-    /// The format that a file's name asks for, if it asks for one of these.
+    /// The format that a file's name asks for, if it asks for one of these. A stream whose name
+    /// has no extension takes RLE.
     pub(crate) fn of_path(path: &Path) -> Option<Self> {
+        if path.extension().is_none() {
+            return is_stream(path).then_some(Self::Rle);
+        }
         let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
         match name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.')?.1 {
             "rle" => Some(Self::Rle),

@@ -4,8 +4,10 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 
+use super::claim::Claim;
+use super::destination::{Destination, companion_prefix, open_if_regular};
 use crate::error::{Error, Result};
 
 /// Why writing stopped: the file failed, or whatever was supplying its content did.
@@ -37,95 +39,78 @@ impl Failure {
     }
 }
 
-/// A file that is written beside its target, and takes the target's place only when it is complete.
+/// Content on its way to a name. A regular file is written beside its target, and takes the
+/// target's place only when it is complete. A stream is written through.
 pub(crate) struct Draft {
-    file: BufWriter<NamedTempFile>,
+    pub file: File,
+    replacement: Option<Replacement>,
+}
+
+struct Replacement {
+    draft: TempPath,
     target: PathBuf,
 }
 
 impl Draft {
     pub fn new(path: &Path) -> Result<Self> {
-        Self::beside(path).map_err(Error::writing(path))
+        let draft = Destination::of(path).and_then(|destination| match destination {
+            Destination::File(target) => Self::beside(target),
+            stream => Ok(Self { file: stream.open()?, replacement: None }),
+        });
+        draft.map_err(Error::writing(path))
     }
 
-    fn beside(path: &Path) -> io::Result<Self> {
-        // A link is followed, so that it is not replaced by a plain file.
-        let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    fn beside(target: PathBuf) -> io::Result<Self> {
+        Claim::respect(&target)?;
         let old = fs::metadata(&target).ok();
-        match &old {
-            Some(old) if !old.is_file() => {
-                return Err(io::Error::other("it is a folder or a device, not a file"));
-            }
-            Some(_) => drop(File::options().append(true).open(&target)?),
-            None if !folder_of(&target).is_dir() => {
-                return Err(io::Error::other(format!(
-                    "the folder {} does not exist",
-                    folder_of(&target).display()
-                )));
-            }
-            // Finds a name that is too long, which the draft's shorter one would not.
-            None => fs::symlink_metadata(&target).map(drop).or_else(|error| {
-                if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) }
-            })?,
+        if old.is_some() {
+            // A file that may not be written is not replaced either.
+            File::options().append(true).open(&target)?;
         }
         let create =
             |draft: &Path| File::options().read(true).write(true).create_new(true).open(draft);
-        let file = tempfile::Builder::new()
+        let (file, draft) = tempfile::Builder::new()
             .prefix(&draft_prefix(&target))
             .suffix(".tmp")
-            .make_in(folder_of(&target), create)?;
+            .make_in(folder_of(&target), create)?
+            .into_parts();
         if let Some(old) = old {
-            file.as_file().set_permissions(old.permissions())?;
+            file.set_permissions(old.permissions())?;
         }
         // The lock tells a draft in use from one that a killed run left. Not every disk has locks.
-        if file.as_file().try_lock().is_ok() {
-            remove_abandoned_drafts(&target, file.path());
+        if file.try_lock().is_ok() {
+            remove_abandoned_drafts(&target, &draft);
         }
-        Ok(Self { file: BufWriter::with_capacity(1 << 16, file), target })
-    }
-
-    /// The draft's file, for a writer that must seek and read too.
-    pub fn handle(&self) -> io::Result<File> {
-        self.file.get_ref().as_file().try_clone()
-    }
-
-    /// A nameless file on the same disk, which is gone once it is closed.
-    pub fn scratch_file(&self) -> io::Result<File> {
-        tempfile::tempfile_in(folder_of(&self.target))
+        Ok(Self { file, replacement: Some(Replacement { draft, target }) })
     }
 
     pub fn commit(self) -> io::Result<()> {
-        let file = self.file.into_inner().map_err(io::IntoInnerError::into_error)?;
-        file.as_file().sync_all()?;
-        file.persist(&self.target)?;
+        let Some(Replacement { draft, target }) = self.replacement else { return Ok(()) };
+        self.file.sync_all()?;
+        draft.persist(&target)?;
         // Makes the new name last too. Not every system can open a folder.
-        if let Ok(folder) = File::open(folder_of(&self.target)) {
+        if let Ok(folder) = File::open(folder_of(&target)) {
             let _ = folder.sync_all();
         }
         Ok(())
     }
 }
 
-impl Write for Draft {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.write(bytes).map_err(|error| {
-            error.raw_os_error().map_or_else(|| error.kind().into(), io::Error::from_raw_os_error)
-        })
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.file.flush()
-    }
+/// A nameless file that is gone once it is closed: on the disk of `path`, if that has one.
+pub(crate) fn scratch_file_for(path: &Path) -> Result<File> {
+    let file = Destination::of(path).and_then(|destination| match destination {
+        Destination::File(target) => tempfile::tempfile_in(folder_of(&target)),
+        _ => tempfile::tempfile(),
+    });
+    file.map_err(Error::writing(path))
 }
 
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(file)
 }
 
 fn draft_prefix(target: &Path) -> String {
-    let name: String =
-        target.file_name().unwrap_or_default().to_string_lossy().chars().take(48).collect();
-    format!(".{name}.lifewarp-")
+    companion_prefix(target) + "-"
 }
 
 fn remove_abandoned_drafts(target: &Path, own: &Path) {
@@ -137,7 +122,7 @@ fn remove_abandoned_drafts(target: &Path, own: &Path) {
         let is_abandoned = |draft: File| {
             draft.metadata().is_ok_and(|found| found.len() > 0) && draft.try_lock().is_ok()
         };
-        if is_draft && File::open(entry.path()).is_ok_and(is_abandoned) {
+        if is_draft && open_if_regular(&entry.path()).is_some_and(is_abandoned) {
             let _ = fs::remove_file(entry.path());
         }
     }
@@ -147,12 +132,26 @@ pub(crate) fn write_atomically(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> Result<(), Failure>,
 ) -> Result<()> {
-    let mut draft = Draft::new(path)?;
-    write(&mut draft).map_err(|failure| failure.at(path))?;
+    let draft = Draft::new(path)?;
+    let mut out = BufWriter::with_capacity(1 << 16, &draft.file);
+    write(&mut out).and_then(|()| Ok(out.flush()?)).map_err(|failure| failure.at(path))?;
+    drop(out);
     draft.commit().map_err(Error::writing(path))
 }
 
-/// Finds out now, before any long work, whether `path` could be written.
-pub(crate) fn check_writable(path: &Path) -> Result<()> {
-    Draft::new(path).map(drop).map_err(|error| Error::Input(error.to_string()))
+/// Finds out now, before any long work, whether `path` could be written, and where it leads.
+pub(crate) fn check_writable(path: &Path) -> Result<Destination> {
+    let checked = Destination::of(path).and_then(|destination| {
+        // Trying a named pipe would show its reader an end.
+        if let Destination::File(target) = &destination {
+            Draft::beside(target.clone())?;
+        }
+        Ok(destination)
+    });
+    checked.map_err(|error| refusal_to_write(path, error))
+}
+
+/// For a file that is found unfit before the work begins, which makes it bad input.
+pub(crate) fn refusal_to_write(path: &Path, error: io::Error) -> Error {
+    Error::Input(Error::writing(path)(error).to_string())
 }

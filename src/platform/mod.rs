@@ -1,7 +1,9 @@
 //! What the operating system gives: memory, cores, files and signals. Nothing here knows Life.
 
 pub(crate) mod cancel;
+pub(crate) mod claim;
 pub(crate) mod cores;
+pub(crate) mod destination;
 pub(crate) mod files;
 pub(crate) mod memory;
 pub(crate) mod panics;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::{Framing, PictureOptions};
 use crate::error::{Error, Result};
 use crate::life::{Blocks, DensityMap, Rect};
-use crate::platform::files::{Draft, Failure};
+use crate::platform::files::{Failure, scratch_file_for, write_atomically};
 
 /// Hundredths of a second for each frame.
 const DELAY: u16 = 8;
@@ -37,7 +37,7 @@ struct Spooled {
 
 impl Reel {
     pub fn new(path: &Path, options: &PictureOptions) -> Result<Self> {
-        let spool = Draft::new(path)?.scratch_file().map_err(Error::writing(path))?;
+        let spool = scratch_file_for(path)?;
         Ok(Self {
             path: path.to_owned(),
             options: *options,
@@ -91,9 +91,7 @@ impl Reel {
         let region =
             self.region.ok_or_else(|| Error::input("an animation needs at least one frame"))?;
         let framing = Framing::new(region, self.options.scale, Framing::ANIMATION)?;
-        crate::platform::files::write_atomically(&self.path.clone(), |out| {
-            self.encode(framing, out)
-        })
+        write_atomically(&self.path.clone(), |out| self.encode(framing, out))
     }
 
     fn encode(&mut self, framing: Framing, out: &mut dyn Write) -> Result<(), Failure> {

@@ -30,6 +30,7 @@ impl Run {
         if let (Err(error), Some(checkpoints)) = (&ended, &self.checkpoints) {
             self.notices.push(checkpoints.left_after(error));
         }
+        self.claims.clear();
         // Whoever takes the simulation on from here reads no log.
         let stopped_counting = self.simulation.count_populations(false);
         ended.and_then(|summary| stopped_counting.map(|()| summary))

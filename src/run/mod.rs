@@ -3,6 +3,7 @@
 
 mod checkpoints;
 mod ending;
+mod files;
 mod news;
 mod options;
 mod player;
@@ -24,6 +25,7 @@ use verify::Verifier;
 
 use crate::error::{Error, Result};
 use crate::platform::cancel::Canceller;
+use crate::platform::claim::Claim;
 use crate::render::PictureOptions;
 use crate::simulation::Simulation;
 use crate::simulation::watch::{Attendance, Course, Stop};
@@ -55,6 +57,7 @@ pub struct Run {
     checkpoints: Option<Checkpoints>,
     /// The files that are to hold the last generation.
     stills: Vec<PathBuf>,
+    claims: Vec<Claim>,
     pub(crate) picture: PictureOptions,
     canceller: Canceller,
     notices: Vec<Notice>,

@@ -1,10 +1,10 @@
 //! Starting a run: it checks everything that it can, and then begins or resumes the job.
 
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Instant;
 
 use super::checkpoints::{Checkpoints, Resumed};
+use super::files::RunFiles;
 use super::records::Records;
 use super::verify::Verifier;
 use super::{Notice, Run, RunOptions, State};
@@ -12,12 +12,11 @@ use crate::engine::Cluster;
 use crate::error::{Error, Result};
 use crate::numbers::grouped;
 use crate::platform::cancel::Canceller;
-use crate::platform::files::check_writable;
 use crate::simulation::watch::{Attendance, Course};
-use crate::simulation::{OutputKind, Setup, Simulation, Start};
+use crate::simulation::{Setup, Simulation, Start};
 
 impl Run {
-    /// Checks that every file can be written, and builds the first generation, or goes on from
+    /// Checks that every file can be written, locks them against other runs, and builds the first generation, or goes on from
     /// the checkpoint.
     pub fn new(start: &Start, options: &RunOptions) -> Result<Self> {
         Self::on_cluster(start, options, &Cluster::default())
@@ -44,7 +43,7 @@ impl Run {
         cluster: &Cluster,
         attendance: Attendance,
     ) -> Result<Self> {
-        let Outputs { stills, animations } = Outputs::checked(options, &origin, pattern)?;
+        let RunFiles { stills, animations, claims } = RunFiles::claim(options, &origin, pattern)?;
         let mut notices = Vec::new();
         let mut checkpoints = options
             .checkpoint
@@ -99,6 +98,7 @@ impl Run {
             records,
             checkpoints,
             stills,
+            claims,
             picture: options.picture,
             canceller,
             notices,
@@ -108,56 +108,4 @@ impl Run {
             state: State::Going,
         })
     }
-}
-
-#[derive(Default)]
-struct Outputs {
-    stills: Vec<PathBuf>,
-    animations: Vec<PathBuf>,
-}
-
-impl Outputs {
-    /// Finds out now, before any long work, whether all the files of `options` could be written.
-    fn checked(options: &RunOptions, origin: &Setup, pattern: Option<&Path>) -> Result<Self> {
-        let mut outputs = Self::default();
-        for path in &options.outputs {
-            match OutputKind::checked(path, origin, &options.picture)? {
-                OutputKind::Animation => outputs.animations.push(path.clone()),
-                // The checkpoint holds the last generation anyway, and more than this would leave of it.
-                OutputKind::Checkpoint if Some(path) == options.checkpoint.as_ref() => {}
-                _ => outputs.stills.push(path.clone()),
-            }
-        }
-        if let Some(plot) = &options.plot
-            && !plot.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"))
-        {
-            return Err(Error::input(format!(
-                "a plot is an SVG file: end {} in .svg",
-                plot.display()
-            )));
-        }
-        let others = [&options.stats, &options.plot, &options.checkpoint].into_iter().flatten();
-        for path in others.clone() {
-            check_writable(path)?;
-        }
-        check_distinct(pattern.into_iter().chain(options.stats.as_deref()))?;
-        check_distinct(
-            outputs.stills.iter().chain(&outputs.animations).chain(others).map(PathBuf::as_path),
-        )?;
-        Ok(outputs)
-    }
-}
-
-/// Refuses two files of one name, since one would be lost.
-fn check_distinct<'a>(paths: impl Iterator<Item = &'a Path>) -> Result<()> {
-    let mut seen = HashSet::new();
-    for path in paths {
-        if !seen.insert(path.canonicalize().or_else(|_| std::path::absolute(path)).ok()) {
-            return Err(Error::input(format!(
-                "{} is named for two outputs, or for the pattern and its statistics: give each its own file",
-                path.display()
-            )));
-        }
-    }
-    Ok(())
 }

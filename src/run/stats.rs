@@ -24,7 +24,7 @@ impl StatsFile {
     /// A new file, which replaces the old one at the first [`Self::sync`].
     pub fn create(path: &Path) -> Result<Self> {
         let draft = Draft::new(path)?;
-        let mut rows = BufWriter::new(draft.handle().map_err(Error::writing(path))?);
+        let mut rows = BufWriter::new(draft.file.try_clone().map_err(Error::writing(path))?);
         rows.write_all(HEADER.as_bytes()).map_err(Error::writing(path))?;
         Ok(Self { path: path.to_owned(), rows, draft: Some(draft), last: None })
     }

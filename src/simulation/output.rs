@@ -42,7 +42,7 @@ impl OutputKind {
             }
             _ => {}
         }
-        check_writable(path).map(|()| kind)
+        check_writable(path).map(|_| kind)
     }
 }
 

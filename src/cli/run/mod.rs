@@ -4,7 +4,7 @@ mod bar;
 mod report;
 
 use std::num::NonZeroU64;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use bar::Bar;
@@ -17,6 +17,7 @@ use crate::engine::Cluster;
 use crate::error::{Error, Result};
 use crate::numbers::{grouped, parse_count};
 use crate::platform::cancel::Canceller;
+use crate::platform::destination::is_standard_output;
 use crate::run::{Run, RunOptions};
 use crate::simulation::{OutputKind, SLICE};
 
@@ -39,10 +40,10 @@ pub(super) struct Args {
     #[command(flatten)]
     limits: LimitArgs,
     /// Save the last generation as .rle, .cells, .lif or .mc (each also with .gz), .png or .lwc,
-    /// or the run as .gif; may be repeated
+    /// or the run as .gif; - prints RLE; may be repeated
     #[arg(short = 'o', long = "output", value_name = "FILE", help_heading = "Saving")]
     outputs: Vec<PathBuf>,
-    /// Write generation,population rows
+    /// Write generation,population rows; - prints them
     #[arg(long, value_name = "FILE.csv", help_heading = "Saving")]
     stats: Option<PathBuf>,
     /// Plot the population
@@ -68,6 +69,11 @@ fn parse_every(text: &str) -> Result<NonZeroU64, &'static str> {
 }
 
 impl Args {
+    fn files(&self) -> impl Iterator<Item = &Path> {
+        let others = [&self.stats, &self.plot, &self.checkpoint].into_iter().flatten();
+        self.outputs.iter().chain(others).map(PathBuf::as_path)
+    }
+
     fn options(&self) -> Result<RunOptions> {
         if self.limits.limit().is_none() && self.limits.until.is_none() {
             return Err(Error::input(
@@ -123,13 +129,23 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
             grouped(run.progress().generation)
         ));
     }
-    let summary = output::finish(&mut run)?;
+    let finished = run.finish();
+    // As with `| head`: the reader has had what it wanted, and nothing else was to be saved.
+    if finished.as_ref().is_err_and(output::is_closed_pipe) && args.files().count() == 1 {
+        return Ok(Ending::Done);
+    }
+    output::notices(run.take_notices());
+    let summary = finished?;
 
     if options.until.is_some() && summary.outcome.is_none() && !summary.was_cancelled && !args.json
     {
         output::note("the limit came before the condition of --until was met");
     }
     let report = Report::new(run.simulation(), &summary, cluster.ranks())?;
-    if args.json { output::print_json(&report) } else { output::print(report) }?;
+    let report = if args.json { output::as_json(&report)? } else { report.to_string() };
+    match args.files().any(is_standard_output) {
+        true => output::print_aside(report),
+        false => output::print(report)?,
+    }
     Ok(if summary.was_cancelled { Ending::Interrupted } else { Ending::Done })
 }

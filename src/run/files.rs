@@ -1,0 +1,90 @@
+//! The files of a run: checked, told apart and locked before any work.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::RunOptions;
+use crate::error::{Error, Result};
+use crate::platform::claim::Claim;
+use crate::platform::destination::{Destination, is_stream};
+use crate::platform::files::{check_writable, refusal_to_write};
+use crate::simulation::{OutputKind, Setup};
+
+#[derive(Default)]
+pub(super) struct RunFiles {
+    /// Those that are to hold the last generation. Streams come last, since one may block.
+    pub stills: Vec<PathBuf>,
+    pub animations: Vec<PathBuf>,
+    pub claims: Vec<Claim>,
+}
+
+impl RunFiles {
+    /// `pattern` is the file that `origin` was read from.
+    pub fn claim(options: &RunOptions, origin: &Setup, pattern: Option<&Path>) -> Result<Self> {
+        let mut files = Self::default();
+        let checkpoint = options.checkpoint.as_deref().map(checkpoint_file).transpose()?;
+        for path in &options.outputs {
+            match OutputKind::checked(path, origin, &options.picture)? {
+                OutputKind::Animation => files.animations.push(path.clone()),
+                // The checkpoint holds the last generation anyway, and more than this would leave of it.
+                OutputKind::Checkpoint if Destination::of(path).ok() == checkpoint => {}
+                _ => files.stills.push(path.clone()),
+            }
+        }
+        files.stills.sort_by_key(|path| is_stream(path));
+        options.plot.as_deref().map_or(Ok(()), check_plot)?;
+
+        let records = options.stats.iter().chain(&options.plot).chain(&files.animations);
+        // The last generation may take the pattern's place, but no record of the run may.
+        check_distinct(pattern.into_iter().chain(records.clone().map(PathBuf::as_path)))?;
+        let all = records.chain(&files.stills).chain(&options.checkpoint).map(PathBuf::as_path);
+        check_distinct(all.clone())?;
+        for path in all {
+            if let Destination::File(file) = check_writable(path)? {
+                files.claims.extend(Claim::on(&file).map_err(|why| refusal_to_write(path, why))?);
+            }
+        }
+        Ok(files)
+    }
+}
+
+fn checkpoint_file(path: &Path) -> Result<Destination> {
+    let destination = check_writable(path)?;
+    if destination.is_stream() {
+        return Err(Error::input(format!(
+            "a checkpoint is replaced as the run goes, and read again, so it must be a regular file: {} is a stream",
+            path.display()
+        )));
+    }
+    Ok(destination)
+}
+
+fn check_plot(path: &Path) -> Result<()> {
+    match path.extension() {
+        Some(extension) if extension.eq_ignore_ascii_case("svg") => Ok(()),
+        None if is_stream(path) => Ok(()),
+        _ => Err(Error::input(format!("a plot is an SVG file: end {} in .svg", path.display()))),
+    }
+}
+
+/// Refuses two names for one place, since the content of one would be lost.
+fn check_distinct<'a>(paths: impl Iterator<Item = &'a Path>) -> Result<()> {
+    let mut seen = HashMap::new();
+    for path in paths {
+        let destination = match Destination::of(path) {
+            // Any number may go to the null device.
+            Err(_) | Ok(Destination::Device(_)) => continue,
+            Ok(destination) => destination,
+        };
+        if let Some(other) = seen.insert(destination, path) {
+            let names = match other == path {
+                true => path.display().to_string(),
+                false => format!("{}, which is also {},", path.display(), other.display()),
+            };
+            return Err(Error::input(format!(
+                "{names} is named for two outputs, or for the pattern and a record of its run: give each its own file"
+            )));
+        }
+    }
+    Ok(())
+}
