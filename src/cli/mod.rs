@@ -11,6 +11,7 @@ mod manual;
 mod output;
 mod process;
 mod run;
+mod signals;
 mod term;
 mod view;
 

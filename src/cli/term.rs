@@ -4,7 +4,8 @@ use std::io::{self, IsTerminal, Write};
 
 use super::args::{EngineArgs, PlayArgs, StartArgs};
 use super::ending::Ending;
-use super::{output, process};
+use super::output;
+use super::signals::{SecondCtrlC, cancel_on_signals};
 use crate::error::{Error, Result};
 use crate::run::Run;
 use crate::simulation::SLICE;
@@ -49,7 +50,8 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
 
     let ending;
     if is_terminal {
-        process::catch_interrupts(run.canceller(), false);
+        // Leaving at once would leave the terminal raw.
+        cancel_on_signals(run.canceller(), SecondCtrlC::OnlyCancels);
         let mut player = args.play.player(run);
         ending = term::show(&mut player, args.chars).map(|answer| match answer {
             Answer::Interrupt => Ending::Interrupted,
@@ -57,6 +59,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         });
         run = player.run;
     } else {
+        cancel_on_signals(run.canceller(), SecondCtrlC::LeavesAtOnce);
         ending =
             output::until_pipe_closes(|out| print(out, &mut run, args.chars.unwrap_or_default()));
     }
@@ -79,7 +82,8 @@ fn print(out: &mut dyn Write, run: &mut Run, chars: Chars) -> output::Printed<En
             printed = Some(now);
         }
         if !run.advance_to(now.saturating_add(1), SLICE) {
-            return Ok(Ending::Done);
+            let is_cancelled = run.canceller().is_cancelled();
+            return Ok(if is_cancelled { Ending::Interrupted } else { Ending::Done });
         }
     }
 }

@@ -42,7 +42,8 @@ pub(super) fn run(_: &Args) -> Result<Ending> {
 
 #[cfg(feature = "window")]
 pub(super) fn run(args: &Args) -> Result<Ending> {
-    use super::{output, process};
+    use super::output;
+    use super::signals::{SecondCtrlC, cancel_on_signals};
     use crate::editor::Origin;
     use crate::engine::EngineKind;
     use crate::run::Run;
@@ -71,7 +72,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     if is_demonstration && !player.is_playing() {
         player.toggle();
     }
-    process::catch_interrupts(player.run.canceller(), true);
+    cancel_on_signals(player.run.canceller(), SecondCtrlC::LeavesAtOnce);
     let launch = Launch {
         player,
         options: options.engine,

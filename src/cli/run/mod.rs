@@ -12,7 +12,8 @@ use report::Report;
 
 use super::args::{EngineArgs, LimitArgs, PictureArgs, StartArgs, parse_duration};
 use super::ending::Ending;
-use super::{output, process};
+use super::output;
+use super::signals::{SecondCtrlC, cancel_on_signals};
 use crate::engine::Cluster;
 use crate::error::{Error, Result};
 use crate::numbers::{grouped, parse_count};
@@ -110,12 +111,13 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     let cluster = Cluster::join()?;
     if cluster.is_follower() {
         // The leader decides when to stop, and needs every shard to save.
-        process::catch_interrupts(Canceller::default(), false);
+        cancel_on_signals(Canceller::default(), SecondCtrlC::OnlyCancels);
         return cluster.follow().map(|()| Ending::Done);
     }
     let options = args.options()?;
     let mut run = Run::on_cluster(&args.start.start()?, &options, &cluster)?;
-    process::catch_interrupts(run.canceller(), cluster.ranks().is_none());
+    let second = cluster.ranks().map_or(SecondCtrlC::LeavesAtOnce, |_| SecondCtrlC::OnlyCancels);
+    cancel_on_signals(run.canceller(), second);
     output::notices(run.take_notices());
 
     let mut bar = Bar::new(&run.progress());
