@@ -20,6 +20,11 @@ impl Series {
         &self.samples
     }
 
+    pub fn population_at(&self, generation: u64) -> Option<u64> {
+        let index = self.samples.binary_search_by_key(&generation, |sample| sample.generation);
+        Some(self.samples[index.ok()?].population)
+    }
+
     /// Adds a sample, in place of any at or after its generation.
     pub fn push(&mut self, sample: Sample) {
         while self.samples.pop_if(|kept| kept.generation >= sample.generation).is_some() {}

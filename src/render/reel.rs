@@ -18,7 +18,7 @@ const DELAY: u16 = 8;
 /// they wait in a temporary file until [`Self::finish`].
 #[derive(Debug)]
 pub(crate) struct Reel {
-    path: PathBuf,
+    pub path: PathBuf,
     pub options: PictureOptions,
     spool: File,
     frames: Vec<Spooled>,
@@ -76,14 +76,11 @@ impl Reel {
         Ok(())
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.frames.is_empty()
-    }
-
-    /// Drops the frames after `generation`, but never the first.
-    pub fn end_at(&mut self, generation: u64) {
+    /// Drops the frames after `generation`, but never the first, and gives the last that it has reached.
+    pub fn end_at(&mut self, generation: u64) -> Option<u64> {
         let kept = self.frames.partition_point(|frame| frame.generation <= generation);
         self.frames.truncate(kept.max(1));
+        self.frames.last().map(|last| last.generation)
     }
 
     /// Writes the file.

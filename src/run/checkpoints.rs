@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::news::Notice;
+use super::records::Recorded;
 use crate::error::{Error, Result, printable};
 use crate::format::checkpoint::{Checkpoint, Job};
-use crate::life::Series;
 use crate::numbers::grouped;
 use crate::simulation::watch::Settling;
 use crate::simulation::{Setup, Simulation};
@@ -18,7 +18,8 @@ use crate::simulation::{Setup, Simulation};
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Remembered {
-    pub series: Series,
+    #[serde(flatten)]
+    pub recorded: Recorded,
     pub settling: Option<Settling>,
 }
 
@@ -28,7 +29,7 @@ pub(super) struct Resumed {
 }
 
 pub(super) struct Checkpoints {
-    path: PathBuf,
+    pub path: PathBuf,
     job: Job,
     interval: Duration,
     saved_at: Instant,

@@ -1,15 +1,15 @@
 //! Ending a run: it saves whatever can still be trusted, and one file that fails costs no other.
 
+use super::salvage::Salvage;
 use super::{Notice, Run, State, Summary};
 use crate::error::{Error, Result};
-use crate::numbers::grouped;
 use crate::simulation::SLICE;
 
 impl Run {
     /// Runs to the end, unless it is there or was cancelled, and saves the files.
     ///
     /// If the pattern outgrew the memory or a file failed, the last whole generation is still saved
-    /// wherever it can be. A cancelled run saves its outputs only if it has no checkpoint.
+    /// wherever it can be, and a [`Notice`] says where. A cancelled run saves its outputs only if it has no checkpoint.
     pub fn finish(&mut self) -> Result<Summary> {
         while self.advance_to(u64::MAX, SLICE) {}
         let ended = match std::mem::replace(&mut self.state, State::Finished) {
@@ -42,45 +42,72 @@ impl Run {
         if let Some(verifier) = self.verifier.take() {
             summary.verified = Some(verifier.finish(&mut self.simulation)?);
         }
-        let mut failures = self.save_everything();
-        let last = failures.pop();
-        self.notices.extend(failures.into_iter().map(Notice::Failure));
-        last.map_or(Ok(summary), Err)
+        let mut salvage = self.save_everything();
+        match salvage.failures.pop() {
+            Some(last) => Err(self.account_for(last, salvage)),
+            None => Ok(summary),
+        }
     }
 
-    /// Saves the cells if `error` has left them sound, and gives the error to report.
+    /// Saves whatever `error` has left sound, and gives the error to report.
     fn save_after(&mut self, error: Error) -> Error {
-        if !matches!(error, Error::OutOfMemory(_) | Error::Write { .. }) {
+        if matches!(error, Error::Mismatch { .. }) || self.check_untouched().is_err() {
             return error;
+        } else if !matches!(error, Error::Device(_) | Error::Failed(_)) {
+            let salvage = self.save_everything();
+            return self.account_for(error, salvage);
         }
-        let failures = self.save_everything();
-        let is_saved =
-            failures.is_empty() && (self.checkpoints.is_some() || !self.stills.is_empty());
-        let others = failures.into_iter().filter(|failure| !is_same_file(failure, &error));
+        // The cells are gone, but not what was recorded of them.
+        let mut salvage = Salvage::at(self.simulation.generation());
+        std::mem::take(&mut self.records).finish(&mut self.simulation, u64::MAX, &mut salvage);
+        let others =
+            salvage.failures.into_iter().filter(|other| matches!(other, Error::Write { .. }));
         self.notices.extend(others.map(Notice::Failure));
-
-        let stopped = format!("stopped at generation {}", grouped(self.simulation.generation()));
-        if let Error::OutOfMemory(why) = error {
-            let saved = if is_saved { ", which was saved" } else { "" };
-            return Error::OutOfMemory(format!("{why}. The run {stopped}{saved}"));
-        }
-        self.notices.push(Notice::Note(format!("the run {stopped}, and saved what it could")));
         error
     }
 
-    /// Tries every file, the checkpoint first, and gives the failures.
-    fn save_everything(&mut self) -> Vec<Error> {
-        let mut failures = Vec::from_iter(self.save_checkpoint().err());
-        // An older checkpoint may lie past a cycle's closing, and going on from it needs those rows.
-        let end = failures.is_empty().then(|| self.simulation.generation());
-        for path in &self.stills {
-            match self.simulation.save_as(path, &self.picture) {
-                Ok(warnings) => self.notices.extend(warnings.into_iter().map(Notice::Warning)),
-                Err(error) => failures.push(error),
-            }
+    /// Says what else failed beside `error`, and what was saved.
+    fn account_for(&mut self, error: Error, salvage: Salvage) -> Error {
+        let account = salvage.account();
+        let others = salvage.failures.into_iter().filter(|failure| !is_same_file(failure, &error));
+        self.notices.extend(others.map(Notice::Failure));
+        if let Error::OutOfMemory(why) = error {
+            return Error::OutOfMemory(format!("{why}. The run {account}"));
         }
-        failures.extend(std::mem::take(&mut self.records).finish(&mut self.simulation, end));
-        failures
+        self.notices.push(Notice::Note(format!("the run {account}")));
+        error
+    }
+
+    /// Tries every file, the checkpoint first.
+    fn save_everything(&mut self) -> Salvage {
+        let now = self.simulation.generation();
+        let mut salvage = Salvage::at(now);
+        let mut remembered = None;
+        if self.checkpoints.is_some() {
+            // If this fails, so will finishing the records, which reports it.
+            let _ = self.records.sync(&mut self.simulation);
+            remembered = self.remembered().map_err(|error| salvage.failures.push(error)).ok();
+        }
+        let mut checkpointed = remembered.as_ref().map(|kept| self.save_checkpoint(kept));
+        for path in &self.stills {
+            let saved = self.simulation.save_as(path, &self.picture);
+            let warn =
+                |warnings: Vec<_>| self.notices.extend(warnings.into_iter().map(Notice::Warning));
+            salvage.note(path, saved.map(warn));
+        }
+
+        // An older checkpoint may lie past a cycle's closing, and going on from it needs those rows.
+        let has_failed = matches!(checkpointed, Some(Err(_)));
+        let records = std::mem::take(&mut self.records);
+        let frees_room = records.has_scratch_files();
+        records.finish(&mut self.simulation, if has_failed { u64::MAX } else { now }, &mut salvage);
+        if has_failed && frees_room {
+            checkpointed = remembered.as_ref().map(|kept| self.save_checkpoint(kept));
+        }
+        if let (Some(saved), Some(checkpoints)) = (checkpointed, &self.checkpoints) {
+            salvage.note(&checkpoints.path, saved);
+        }
+        salvage
     }
 }
 

@@ -8,6 +8,7 @@ mod news;
 mod options;
 mod player;
 mod records;
+mod salvage;
 mod starting;
 mod stats;
 mod verify;
@@ -129,18 +130,24 @@ impl Run {
         }
         awaited = awaited.min(self.records.visit(&mut self.simulation)?);
         if now > self.first && self.checkpoints.as_ref().is_some_and(Checkpoints::is_due) {
-            self.save_checkpoint()?;
+            // Rows go to disk first: a resumed run can drop rows, but cannot make up missing ones.
+            let synced = self.records.sync(&mut self.simulation);
+            let remembered = self.remembered()?;
+            self.save_checkpoint(&remembered).and(synced)?;
         }
         Ok(awaited.max(now.saturating_add(1)))
     }
 
-    fn save_checkpoint(&mut self) -> Result<()> {
+    fn remembered(&mut self) -> Result<Remembered> {
+        Ok(Remembered {
+            recorded: self.records.recorded_by(self.simulation.generation()),
+            settling: self.course.remembered(&mut self.simulation)?,
+        })
+    }
+
+    fn save_checkpoint(&mut self, remembered: &Remembered) -> Result<()> {
         let Some(checkpoints) = &mut self.checkpoints else { return Ok(()) };
-        // Rows go to disk first: a resumed run can drop rows, but cannot make up missing ones.
-        let series = self.records.sync(&mut self.simulation)?;
-        let remembered =
-            Remembered { series, settling: self.course.remembered(&mut self.simulation)? };
-        checkpoints.save(&mut self.simulation, &remembered)
+        checkpoints.save(&mut self.simulation, remembered)
     }
 
     /// Records, checkpoints and stop conditions would all be wrong about cells changed from outside.

@@ -5,23 +5,32 @@ use std::path::{Path, PathBuf};
 
 use super::news::Notice;
 use super::options::RunOptions;
-use super::stats::StatsFile;
-use crate::error::{Error, Result};
+use super::salvage::Salvage;
+use super::stats::{Past, StatsFile, StatsMark};
+use crate::error::Result;
 use crate::life::{Sample, Series};
-use crate::numbers::grouped;
-use crate::remedy::Remedy;
+use crate::platform::destination::is_stream;
 use crate::render::plot;
 use crate::simulation::{Animation, Simulation};
 
 /// Rows that are closer than this are counted on the way. For others it is quicker to stop.
 const CLOSEST_STOPS: u64 = 256;
 
+/// What a checkpoint keeps of the records. Its fields keep their names and meanings.
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
+pub(super) struct Recorded {
+    series: Series,
+    stats: Option<StatsMark>,
+}
+
 #[derive(Default)]
 pub(super) struct Records {
     stats: Option<StatsFile>,
     plot: Option<PathBuf>,
     animations: Vec<Animation>,
-    series: Series,
+    recorded: Recorded,
+    is_checkpointed: bool,
     every: u64,
     /// The next generation whose population is recorded, and the next that is drawn.
     row_due: Option<u64>,
@@ -29,19 +38,20 @@ pub(super) struct Records {
 }
 
 impl Records {
-    /// For a job that has been through the generations `done`, of which a checkpoint kept `series`.
+    /// For a job that has been through the generations `done`, of which a checkpoint kept `recorded`.
     pub fn open(
         options: &RunOptions,
         animations: &[PathBuf],
         done: Range<u64>,
-        series: Series,
+        recorded: Recorded,
         notices: &mut Vec<Notice>,
     ) -> Result<Self> {
         let (every, now) = (options.every.get(), done.end);
         let previous = now - (now - done.start) % every;
+        let goes_on = |path: &Path| !done.is_empty() && path.exists() && !is_stream(path);
         if !done.is_empty() {
-            let new_stats = options.stats.iter().filter(|path| !path.exists());
-            let new_plot = options.plot.iter().filter(|_| series.samples().is_empty());
+            let new_stats = options.stats.iter().filter(|path| !goes_on(path));
+            let new_plot = options.plot.iter().filter(|_| recorded.series.samples().is_empty());
             for path in new_stats.chain(new_plot).chain(animations) {
                 notices.push(Notice::Warning(format!(
                     "{} starts at the checkpoint's generation, not at the job's first",
@@ -50,8 +60,11 @@ impl Records {
             }
         }
         let stats = match &options.stats {
-            Some(path) if !done.is_empty() && path.exists() => Some(resume_stats(path, previous)?),
-            Some(path) => Some(StatsFile::create(path)?),
+            Some(path) if goes_on(path) => {
+                let (series, mark) = (&recorded.series, recorded.stats.as_ref());
+                Some(StatsFile::resume(path, &Past { last_row: previous, every, series, mark })?)
+            }
+            Some(path) => Some(StatsFile::create(path, options.until.is_some())?),
             None => None,
         };
         let due = if previous == now { Some(now) } else { previous.checked_add(every) };
@@ -64,7 +77,8 @@ impl Records {
                 .iter()
                 .map(|path| Animation::new(path, &options.picture))
                 .collect::<Result<_>>()?,
-            series,
+            recorded,
+            is_checkpointed: options.checkpoint.is_some(),
             every,
         })
     }
@@ -82,6 +96,7 @@ impl Records {
     /// Records what is due and known, and gives the next generation at which it must be visited.
     pub fn visit(&mut self, simulation: &mut Simulation) -> Result<u64> {
         self.add_rows(simulation)?;
+        self.stats.as_mut().map_or(Ok(()), StatsFile::write_if_due)?;
         let generation = simulation.generation();
         if self.frame_due == Some(generation) {
             for animation in &mut self.animations {
@@ -98,9 +113,9 @@ impl Records {
             && let Some(population) = simulation.population_at(generation)?
         {
             let sample = Sample { generation, population };
-            self.series.push(sample);
+            self.recorded.series.push(sample);
             if let Some(stats) = &mut self.stats {
-                stats.push(sample)?;
+                stats.push(sample);
             }
             self.row_due = generation.checked_add(self.every);
         }
@@ -113,46 +128,51 @@ impl Records {
         self.add_rows(simulation)
     }
 
-    /// Makes the rows last, and gives what a checkpoint of the current generation must keep.
-    pub fn sync(&mut self, simulation: &mut Simulation) -> Result<Series> {
+    /// Makes the rows last, up to the current generation.
+    pub fn sync(&mut self, simulation: &mut Simulation) -> Result<()> {
         self.catch_up(simulation)?;
-        if let Some(stats) = &mut self.stats {
-            stats.sync()?;
+        self.stats.as_mut().map_or(Ok(()), |stats| stats.sync(self.is_checkpointed))
+    }
+
+    /// What a checkpoint of this generation must keep.
+    pub fn recorded_by(&self, generation: u64) -> Recorded {
+        let mut recorded = self.recorded.clone();
+        recorded.series.forget_after(generation);
+        recorded.stats = self.stats.as_ref().map(|stats| stats.mark(generation)).or(recorded.stats);
+        recorded
+    }
+
+    /// Whether it takes up room on a disk that it will give back.
+    pub fn has_scratch_files(&self) -> bool {
+        !self.animations.is_empty()
+    }
+
+    /// Writes the files. A run that found a cycle has been past its `end`, which is left out.
+    pub fn finish(mut self, simulation: &mut Simulation, end: u64, salvage: &mut Salvage) {
+        salvage.failures.extend(self.catch_up(simulation).err());
+        self.recorded.series.forget_after(end);
+        if let Some(mut stats) = self.stats {
+            let saved = stats.forget_after(end).and_then(|()| stats.sync(self.is_checkpointed));
+            if let Some(last) = stats.written_to.filter(|_| saved.is_err() && stats.is_published())
+            {
+                salvage.note_partial(&stats.path, last);
+            }
+            salvage.note(&stats.path, saved);
         }
-        self.series.forget_after(simulation.generation());
-        Ok(self.series.clone())
+        if let Some(path) = self.plot {
+            salvage
+                .note(&path, plot::save(&path, &title(simulation), self.recorded.series.samples()));
+        }
+        let lacks_frames = self.frame_due.is_some_and(|due| due <= simulation.generation());
+        for mut animation in self.animations {
+            let path = animation.path().to_owned();
+            let last = animation.end_at(simulation, end);
+            match last.and_then(|last| animation.finish().map(|()| last)) {
+                Ok(last) if lacks_frames => salvage.note_partial(&path, last),
+                saved => salvage.note(&path, saved.map(drop)),
+            }
+        }
     }
-
-    /// Writes the files, and gives the failures. A run that found a cycle has been past its `end`, which is left out.
-    pub fn finish(mut self, simulation: &mut Simulation, end: Option<u64>) -> Vec<Error> {
-        let (end, caught_up) = (end.unwrap_or(u64::MAX), self.catch_up(simulation));
-        self.series.forget_after(end);
-        let stats = self.stats.map(|mut stats| stats.forget_after(end).and_then(|()| stats.sync()));
-        let plot =
-            self.plot.map(|path| plot::save(&path, &title(simulation), self.series.samples()));
-        let animations = self.animations.into_iter().map(|mut animation| {
-            animation.end_at(simulation, end)?;
-            animation.finish()
-        });
-        [caught_up]
-            .into_iter()
-            .chain(stats)
-            .chain(plot)
-            .chain(animations)
-            .filter_map(Result::err)
-            .collect()
-    }
-}
-
-fn resume_stats(path: &Path, last: u64) -> Result<StatsFile> {
-    StatsFile::resume(path, last)?.ok_or_else(|| {
-        let cause = format!(
-            "{} has no row for generation {}, so going on from the checkpoint would leave a gap in it",
-            path.display(),
-            grouped(last)
-        );
-        Error::refusal(cause, Remedy::KeepInterval)
-    })
 }
 
 fn title(simulation: &Simulation) -> String {

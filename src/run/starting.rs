@@ -82,7 +82,7 @@ impl Run {
             course.settling = remembered.settling;
         }
         let records =
-            Records::open(options, &animations, job_first..now, remembered.series, &mut notices)?;
+            Records::open(options, &animations, job_first..now, remembered.recorded, &mut notices)?;
         simulation.count_populations(records.wants_populations() || course.wants_populations())?;
         if options.verify && now > job_first {
             notices.push(Notice::Note(format!(

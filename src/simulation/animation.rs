@@ -26,10 +26,17 @@ impl Animation {
         self.0.add(simulation.generation(), region, &map, simulation.rule().states())
     }
 
-    /// Drops the frames after `generation`. If there are none at all, it takes the current cells.
-    pub(crate) fn end_at(&mut self, simulation: &mut Simulation, generation: u64) -> Result<()> {
-        self.0.end_at(generation);
-        if self.0.is_empty() { self.add_frame(simulation) } else { Ok(()) }
+    pub(crate) fn path(&self) -> &Path {
+        &self.0.path
+    }
+
+    /// Drops the frames after `generation`, and gives the last that it has reached. If there are
+    /// none at all, it takes the current cells.
+    pub(crate) fn end_at(&mut self, simulation: &mut Simulation, generation: u64) -> Result<u64> {
+        match self.0.end_at(generation) {
+            Some(last) => Ok(last),
+            None => self.add_frame(simulation).map(|()| simulation.generation()),
+        }
     }
 
     /// Writes the file.
