@@ -63,6 +63,7 @@ pub(crate) fn is_taken_for_hardware(options: &Options) -> bool {
 /// What this machine has for `auto` to choose from.
 pub(crate) fn offer(options: &Options) -> Offer {
     match gpu::all().first() {
+        None if !gpu::has_room_for_a_driver() => Offer::NoRoom,
         None => Offer::NoDriver,
         Some(found) if found.is_software() && !is_taken_for_hardware(options) => {
             Offer::Software { name: found.info.name.clone() }

@@ -4,6 +4,7 @@
 use super::gpu::cell;
 use super::{EngineKind, reference, tiles};
 use crate::error::{Error, Result};
+use crate::gpu::NO_ROOM_FOR_A_DRIVER;
 use crate::life::{Rule, Universe};
 use crate::remedy::Remedy;
 
@@ -40,7 +41,11 @@ impl Workload {
 /// The best GPU that a machine has.
 pub(crate) enum Offer {
     NoDriver,
-    Software { name: String },
+    /// The process may not take the address space that a driver needs.
+    NoRoom,
+    Software {
+        name: String,
+    },
     Hardware,
 }
 
@@ -64,6 +69,7 @@ pub(crate) fn decide(
     match offer() {
         Offer::Hardware => Decision::Gpu,
         Offer::NoDriver => Decision::CpuForWantOfGpu("no GPU driver was found".into()),
+        Offer::NoRoom => Decision::CpuForWantOfGpu(NO_ROOM_FOR_A_DRIVER.into()),
         Offer::Software { name } => {
             Decision::CpuForWantOfGpu(format!("no GPU was found ({name} is a software adapter)"))
         }

@@ -56,9 +56,20 @@ impl Found {
     }
 }
 
+pub(crate) const NO_ROOM_FOR_A_DRIVER: &str =
+    "this process's limit on memory (ulimit) leaves too little for a GPU's driver";
+
+/// Drivers and their compilers abort when an allocation fails. Mesa's map over 500 MB.
+pub(crate) fn has_room_for_a_driver() -> bool {
+    memory::address_space_left().is_none_or(|left| left >= 1 << 30)
+}
+
 /// Listing adapters loads every driver, so it is done once, and only when one is wanted.
 pub(crate) fn all() -> &'static [Found] {
     static ALL: OnceLock<Vec<Found>> = OnceLock::new();
+    if ALL.get().is_none() && !has_room_for_a_driver() {
+        return &[];
+    }
     ALL.get_or_init(|| {
         let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
         descriptor.backends = wgpu::Backends::PRIMARY;
@@ -126,6 +137,12 @@ pub(crate) fn stand_in() -> Result<&'static Found> {
 pub(crate) fn find(wanted: Option<&str>, turn: usize) -> Result<&'static Found> {
     let all = all();
     let Some(first) = all.first() else {
+        if !has_room_for_a_driver() {
+            return Err(Error::NoAdapter(format!(
+                "{NO_ROOM_FOR_A_DRIVER}: raise it, or {}",
+                Remedy::UseCpu
+            )));
+        }
         return Err(Error::NoAdapter(format!(
             "no GPU adapter was found. Install your GPU's Vulkan driver; on Debian or Ubuntu, \
              `apt install mesa-vulkan-drivers` covers AMD and Intel and adds a software adapter. \

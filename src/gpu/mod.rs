@@ -14,7 +14,7 @@ mod ticket;
 mod uploads;
 mod vulkan;
 
-pub(crate) use adapter::{Found, all, find, stand_in};
+pub(crate) use adapter::{Found, NO_ROOM_FOR_A_DRIVER, all, find, has_room_for_a_driver, stand_in};
 pub(crate) use device::{Gpu, begin_compute, cell_texture};
 pub(crate) use pending::Pending;
 #[cfg(any(test, feature = "faults"))]

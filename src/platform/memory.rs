@@ -1,8 +1,12 @@
 //! How much memory a job may take.
 
+use std::sync::LazyLock;
+
 use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 
-/// Bytes that this process can still take, within its container's limit if it has one.
+use crate::error::{Error, Result};
+
+/// Bytes that this process can still take, within its container's limit and its own.
 ///
 /// Linux and software adapters overcommit: past this figure an allocation succeeds and the
 /// process is killed later. So every large allocation is checked against it first.
@@ -19,12 +23,48 @@ pub(crate) fn available() -> u64 {
     let in_group = own_group
         .or_else(|| system.cgroup_limits())
         .map_or(u64::MAX, |group| group.total_memory.saturating_sub(group.rss));
-    system.available_memory().min(in_group)
+    system.available_memory().min(in_group).min(address_space_left().unwrap_or(u64::MAX))
 }
 
 /// What the cells of a simulation may take of the host's memory, leaving room to save them.
 pub(crate) fn budget() -> u64 {
     let available = available();
-    let reserve = (available / 16).clamp(96 << 20, 1 << 30);
-    available.saturating_sub(reserve)
+    available.saturating_sub((available / 16).clamp(96 << 20, 1 << 30).min(available / 2))
+}
+
+/// Refuses so many more `bytes` of cells, if too little address space would be left to save them all.
+/// Threads and drivers take much of that as a run goes on, so no budget made at its start will do.
+pub(crate) fn check_address_space(bytes: u64) -> Result<()> {
+    /// Saving starts a thread on each core, with a stack and a compressor.
+    const FOR_EACH_CORE: u64 = 6 << 20;
+    let reserve = || (16 << 20) + FOR_EACH_CORE * super::cores::allowed() as u64;
+    if bytes > 0 && address_space_left().is_some_and(|left| left < bytes.saturating_add(reserve()))
+    {
+        return Err(Error::OutOfMemory(
+            "the pattern needs more memory than this process's limit (ulimit) leaves".into(),
+        ));
+    }
+    Ok(())
+}
+
+/// What `ulimit -v` and `ulimit -d` leave, if either is set. Only Linux enforces them.
+pub(crate) fn address_space_left() -> Option<u64> {
+    /// Each with the line of `/proc/self/status` that says how much of it is taken.
+    static LIMITS: LazyLock<Vec<(u64, &str)>> = LazyLock::new(|| {
+        let limits = std::fs::read_to_string("/proc/self/limits").unwrap_or_default();
+        let both = [("Max address space", "VmSize:"), ("Max data size", "VmData:")];
+        both.into_iter()
+            .filter_map(|(limit, taken)| Some((number_after(&limits, limit)?, taken)))
+            .collect()
+    });
+    let left = |&(limit, taken): &(u64, &str)| {
+        let status = std::fs::read_to_string("/proc/self/status").ok()?;
+        Some(limit.saturating_sub(1024 * number_after(&status, taken)?))
+    };
+    LIMITS.iter().filter_map(left).min()
+}
+
+fn number_after(table: &str, label: &str) -> Option<u64> {
+    let line = table.lines().find_map(|line| line.strip_prefix(label))?;
+    line.split_whitespace().next()?.parse().ok()
 }

@@ -64,6 +64,10 @@ impl Store for LateStore {
         self.store.shape()
     }
 
+    fn budget(&self) -> u64 {
+        u64::MAX
+    }
+
     fn allocate(&mut self, count: usize) -> Result<Vec<Slot>> {
         self.store.allocate(count)
     }

@@ -16,6 +16,7 @@ use crate::error::{Error, Result};
 use crate::gpu::Pending;
 use crate::life::{BRICK, Census, DensityMap, Rule, Soup, Tally};
 use crate::numbers;
+use crate::platform::memory;
 
 pub(super) struct CpuStore<const STRANDS: usize> {
     shape: Shape,
@@ -164,6 +165,10 @@ impl<const STRANDS: usize> Store for CpuStore<STRANDS> {
         self.shape
     }
 
+    fn budget(&self) -> u64 {
+        self.budget
+    }
+
     fn allocate(&mut self, count: usize) -> Result<Vec<Slot>> {
         let needed = (self.current.len() + count.saturating_sub(self.free.len())) as u64
             * self.shape.footprint();
@@ -174,6 +179,8 @@ impl<const STRANDS: usize> Store for CpuStore<STRANDS> {
                 numbers::bytes(self.budget)
             )));
         }
+        let kept = self.free.len().min(Self::KEPT_FOR_REUSE);
+        memory::check_address_space(count.saturating_sub(kept) as u64 * self.shape.footprint())?;
         let mut slots = Vec::with_capacity(count);
         for _ in 0..count {
             let slot = self.free.pop().unwrap_or_else(|| {

@@ -14,6 +14,7 @@ use crate::gpu::Gpu;
 use crate::gpu::cell_texture;
 use crate::life::Size;
 use crate::numbers;
+use crate::platform::memory;
 
 /// The largest allocation that every Vulkan driver must allow.
 const MOST_TEXTURE_BYTES: u64 = 1 << 30;
@@ -43,7 +44,7 @@ pub(super) struct Pages {
     places: Vec<u32>,
     /// Handed out lowest first, so that tiles made together lie together.
     free: BinaryHeap<Reverse<Slot>>,
-    budget: u64,
+    pub budget: u64,
     /// The tiles of a whole finite grid.
     whole: Option<u64>,
     /// Device memory that is given up when the rest runs out, so that the cells can still be saved.
@@ -156,6 +157,9 @@ impl Pages {
             height: down * self.tile.height,
             ..self.tile
         };
+        if gpu.found.uses_host_memory() {
+            memory::check_address_space(u64::from(across * down) * self.tile_bytes)?;
+        }
         let create = |device: &wgpu::Device| {
             ["tiles A", "tiles B"]
                 .map(|label| cell_texture(device, label, size, wgpu::TextureFormat::Rgba32Uint))

@@ -99,6 +99,10 @@ impl Store for GpuStore {
         self.kernel.shape()
     }
 
+    fn budget(&self) -> u64 {
+        self.pages.budget
+    }
+
     fn allocate(&mut self, count: usize) -> Result<Vec<Slot>> {
         self.pages.allocate(&self.gpu, count)
     }

@@ -6,6 +6,7 @@ use super::bytes::{Bytes, read_row, step, write_grid};
 use crate::error::{Error, Result};
 use crate::life::{Cells, Grid, Point, Rect, Rule};
 use crate::numbers;
+use crate::platform::memory;
 use crate::remedy::Remedy;
 
 const CHUNK: i64 = 32;
@@ -57,7 +58,7 @@ impl Plane {
                 Remedy::UseCpu
             )));
         }
-        Ok(())
+        memory::check_address_space(chunks.saturating_sub(self.chunks.len()) as u64 * CHUNK_BYTES)
     }
 
     /// The corner of each chunk that `rect` touches, and the part of `rect` in it.

@@ -199,6 +199,9 @@ pub(crate) trait Store: Send {
 
     fn shape(&self) -> Shape;
 
+    /// The bytes that its tiles may take.
+    fn budget(&self) -> u64;
+
     /// Gives `count` tiles that are empty in both buffers, or none at all.
     fn allocate(&mut self, count: usize) -> Result<Vec<Slot>>;
 
