@@ -39,8 +39,8 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
             "standard output is not a terminal, so give -n N to print generations 0 to N",
         ));
     }
-    let start = args.start.start()?;
     let options = args.play.options(args.engine.options())?;
+    let start = args.start.start(&options.engine)?;
     let mut run = if is_terminal {
         Run::attended(start.resolve()?, &options)
     } else {

@@ -50,18 +50,20 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     use crate::simulation::{OutputKind, Start};
     use crate::view::{self, Launch};
 
+    let mut engine = args.engine.options();
     let is_demonstration = args.start.is_blank();
-    let start = if is_demonstration { view::demonstration() } else { args.start.start_or_empty() };
+    let start =
+        if is_demonstration { view::demonstration() } else { args.start.start_or_empty(&engine) };
     let (setup, unsized_pattern) = match start.and_then(|start| start.resolve()) {
         Ok(setup) => (setup, None),
         Err(error) => {
             let file = args.start.bare_file().map(|path| Origin::File(path.to_owned()));
-            let offered =
-                file.filter(|origin| origin.size_that_would_do().is_some()).ok_or(error)?;
+            let offered = file
+                .filter(|origin| origin.size_that_would_do(engine.max_memory).is_some())
+                .ok_or(error)?;
             (Start::pattern(Default::default()).resolve()?, Some(offered))
         }
     };
-    let mut engine = args.engine.options();
     if engine.engine == EngineKind::Auto && engine.threads.is_none() {
         engine.engine = EngineKind::Gpu;
     }

@@ -13,12 +13,13 @@ use crate::simulation::{OutputKind, Seed, Setup};
 
 impl Workspace {
     pub fn open(&mut self, origin: Origin, size: Option<Size>) -> Result<()> {
-        let error = match origin.load(size) {
+        let max_memory = self.document.options.max_memory;
+        let error = match origin.load(size, max_memory) {
             Ok(loaded) => return self.replace(Replacement::Pattern(Box::new(loaded))),
             Err(error) if size.is_some() => return Err(error),
             Err(error) => error,
         };
-        let Some(size) = origin.size_that_would_do() else { return Err(error) };
+        let Some(size) = origin.size_that_would_do(max_memory) else { return Err(error) };
         self.dialog =
             Some(Dialog::Offer { origin, why: error.to_string(), size: size.to_string() });
         Ok(())

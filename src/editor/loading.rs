@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::error::Result;
-use crate::format::{self, Overridden, checkpoint};
+use crate::format::{self, ReadOptions, checkpoint};
 use crate::life::{Pattern, Size};
 use crate::simulation::{Setup, Start};
 
@@ -14,23 +14,24 @@ pub(crate) enum Origin {
 }
 
 impl Origin {
-    fn read(&self, overridden: Overridden) -> Result<Pattern> {
+    fn read(&self, options: ReadOptions) -> Result<Pattern> {
         match self {
-            Self::File(path) => format::open(path, overridden),
-            Self::Clipboard(text) => {
-                format::read(&mut text.as_bytes(), "the clipboard", overridden)
-            }
+            Self::File(path) => format::open(path, options),
+            Self::Clipboard(text) => format::read(&mut text.as_bytes(), "the clipboard", options),
         }
     }
 
     /// With a `size`, the pattern goes on a torus of that size, whatever grid it names.
-    pub(super) fn load(&self, size: Option<Size>) -> Result<Loaded> {
+    pub(super) fn load(&self, size: Option<Size>, max_memory: Option<u64>) -> Result<Loaded> {
         let file = if let Self::File(path) = self { Some(path.clone()) } else { None };
         let (start, warnings) = match file.as_deref().filter(|path| checkpoint::is_checkpoint(path))
         {
-            Some(path) => (Start::open(path)?, Vec::new()),
+            Some(path) => (Start::open_capped(path, max_memory)?, Vec::new()),
             None => {
-                let pattern = self.read(Overridden { rule: false, grid: size.is_some() })?;
+                let pattern = self.read(ReadOptions {
+                    is_grid_given: size.is_some(),
+                    ..ReadOptions::within(max_memory)
+                })?;
                 let warnings = pattern.warnings.clone();
                 (Start::pattern(pattern), warnings)
             }
@@ -43,12 +44,13 @@ impl Origin {
     }
 
     /// A size that would let it open, if it cannot open as it is for want of one.
-    pub fn size_that_would_do(&self) -> Option<Size> {
-        let frame = self.read(Overridden { rule: false, grid: true }).ok()?.frame();
+    pub fn size_that_would_do(&self, max_memory: Option<u64>) -> Option<Size> {
+        let options = ReadOptions { is_grid_given: true, ..ReadOptions::within(max_memory) };
+        let frame = self.read(options).ok()?.frame();
         let side = |used: u64| (used + used.min(1024)).max(256).next_multiple_of(64);
-        Size::new(side(frame.width), side(frame.height))
-            .ok()
-            .filter(|&size| self.load(None).is_err() && self.load(Some(size)).is_ok())
+        Size::new(side(frame.width), side(frame.height)).ok().filter(|&size| {
+            self.load(None, max_memory).is_err() && self.load(Some(size), max_memory).is_ok()
+        })
     }
 }
 

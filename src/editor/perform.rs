@@ -6,7 +6,7 @@ use super::editing::Clip;
 use super::loading::Replacement;
 use super::workspace::{Aim, Request, Workspace};
 use crate::error::{Error, Result};
-use crate::format::{self, Format, Overridden};
+use crate::format::{self, Format, ReadOptions};
 use crate::life::Pattern;
 use crate::render::Theme;
 use crate::run::Player;
@@ -128,11 +128,9 @@ impl Workspace {
     }
 
     pub fn paste(&mut self, text: &str) -> Result<()> {
-        self.float(format::read(
-            &mut text.as_bytes(),
-            "the clipboard",
-            Overridden { rule: false, grid: true },
-        )?)
+        let max_memory = self.document.options.max_memory;
+        let options = ReadOptions { is_grid_given: true, ..ReadOptions::within(max_memory) };
+        self.float(format::read(&mut text.as_bytes(), "the clipboard", options)?)
     }
 
     /// Hangs a pattern on the pointer.

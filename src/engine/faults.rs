@@ -139,8 +139,8 @@ impl Engine for Faulty {
         self.engine.take_notices()
     }
 
-    fn reserve(&mut self, cells: &Cells) -> Result<()> {
-        self.engine.reserve(cells)
+    fn reserve(&mut self, cells: &Cells, offset: Point) -> Result<()> {
+        self.engine.reserve(cells, offset)
     }
 
     fn write(&mut self, rect: Rect, cells: &Cells) -> Result<Pending<()>> {

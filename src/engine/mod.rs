@@ -107,8 +107,9 @@ pub(crate) trait Engine: Send {
         Vec::new()
     }
 
-    /// Makes sure of the memory for `cells`, so that writing them cannot fail halfway for want of it.
-    fn reserve(&mut self, _cells: &Cells) -> Result<()> {
+    /// Makes sure of the memory for `cells`, moved by `offset`, so that writing them cannot fail
+    /// halfway for want of it.
+    fn reserve(&mut self, _cells: &Cells, _offset: Point) -> Result<()> {
         Ok(())
     }
 

@@ -11,12 +11,12 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::allowance::Allowance;
 use super::chunk;
 use super::writer::Source;
 use crate::error::{Error, Result, printable};
 use crate::life::{Cells, Pattern, Rule, Universe};
 use crate::platform::files::write_atomically;
-use crate::platform::memory;
 
 const MAGIC: &[u8; 8] = b"\x89LWC\r\n\x1a\n";
 const VERSION: u32 = 1;
@@ -183,17 +183,16 @@ impl Checkpoint {
     }
 
     /// All of it, in memory.
-    pub fn to_pattern(&self) -> Result<Pattern> {
-        let (mut all, room) = (Cells::default(), memory::available() / 4);
+    pub fn to_pattern(&self, max_memory: Option<u64>) -> Result<Pattern> {
+        let (mut all, mut allowance) = (Cells::default(), Allowance::new(max_memory));
         self.each_chunk(|cells| {
             all.append(&cells);
-            match all.bytes() > room {
-                true => Err(Error::TooLarge(format!(
-                    "{} has too many cells to move or convert in this machine's memory: run it on its own grid",
+            allowance.check(all.bytes().into()).map_err(|why| {
+                Error::TooLarge(format!(
+                    "{} has too many cells to move or convert ({why}): run it on its own grid",
                     self.path.display()
-                ))),
-                false => Ok(()),
-            }
+                ))
+            })
         })?;
         Ok(self.about().with_cells_of_grid(all))
     }

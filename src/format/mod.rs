@@ -1,6 +1,7 @@
 //! Pattern files. A file's format is told from its content when reading, and from its name when
 //! writing. Both directions stream, so memory follows the live cells.
 
+mod allowance;
 mod apgcode;
 pub(crate) mod builtin;
 pub(crate) mod checkpoint;
@@ -22,7 +23,7 @@ use std::str::FromStr;
 
 pub(crate) use apgcode::is_apgcode;
 use detect::Kind;
-pub(crate) use reader::Overridden;
+pub(crate) use reader::ReadOptions;
 use reader::Reader;
 pub use saving::Format;
 pub(crate) use saving::save;
@@ -32,8 +33,8 @@ use crate::error::{Error, Result};
 use crate::life::Pattern;
 
 /// Reads a pattern in any format. `name` stands for the input in messages.
-pub(crate) fn read(input: &mut dyn Read, name: &str, overridden: Overridden) -> Result<Pattern> {
-    let mut reader = Reader::new(input, name, overridden)?;
+pub(crate) fn read(input: &mut dyn Read, name: &str, options: ReadOptions) -> Result<Pattern> {
+    let mut reader = Reader::new(input, name, options)?;
     let outcome = detect::kind(reader.text.head())
         .map_err(|what| Error::input(format!("{name} {what}")))
         .and_then(|kind| match kind {
@@ -47,24 +48,24 @@ pub(crate) fn read(input: &mut dyn Read, name: &str, overridden: Overridden) -> 
     reader.finish(outcome)
 }
 
-pub(crate) fn open(path: &Path, overridden: Overridden) -> Result<Pattern> {
+pub(crate) fn open(path: &Path, options: ReadOptions) -> Result<Pattern> {
     if checkpoint::is_checkpoint(path) {
-        return checkpoint::Checkpoint::open(path)?.to_pattern();
+        return checkpoint::Checkpoint::open(path)?.to_pattern(options.max_memory);
     }
     let mut file = File::open(path).map_err(Error::reading(path))?;
-    read(&mut file, &crate::error::printable(&path.to_string_lossy()), overridden)
+    read(&mut file, &crate::error::printable(&path.to_string_lossy()), options)
 }
 
 impl Pattern {
     /// Reads a file: RLE, plaintext, a 0/1 matrix, Life 1.05 or 1.06, macrocell or an apgcode,
     /// gzipped or not; or a checkpoint.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        open(path.as_ref(), Overridden::default())
+        open(path.as_ref(), ReadOptions::default())
     }
 
     /// Reads any of the formats of [`Self::open`] from a stream.
     pub fn read(mut input: impl Read) -> Result<Self> {
-        read(&mut input, "the pattern", Overridden::default())
+        read(&mut input, "the pattern", ReadOptions::default())
     }
 
     /// One of the built-in patterns, such as `glider` or `gosper-gun`.

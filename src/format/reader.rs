@@ -2,18 +2,25 @@
 
 use std::io::Read;
 
+use super::allowance::Allowance;
 use super::scanner::{Place, Scanner};
 use crate::error::{Error, Result, printable, quoted};
 use crate::life::rule::split_suffix;
 use crate::life::{BRICK, Cells, Pattern, Point, Segment};
-use crate::numbers;
-use crate::platform::memory;
 
-/// What the user has given in the file's stead, so that the file's own need not be understood.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Overridden {
-    pub rule: bool,
-    pub grid: bool,
+pub(crate) struct ReadOptions {
+    /// The user has given these in the file's stead, so that the file's own need not be understood.
+    pub is_rule_given: bool,
+    pub is_grid_given: bool,
+    /// The cap on the cells, for the pattern and the engine together.
+    pub max_memory: Option<u64>,
+}
+
+impl ReadOptions {
+    pub fn within(max_memory: Option<u64>) -> Self {
+        Self { max_memory, ..Self::default() }
+    }
 }
 
 /// Comments past this many bytes are dropped.
@@ -23,28 +30,25 @@ pub(super) struct Reader<'a> {
     pub text: Scanner<'a>,
     pub pattern: Pattern,
     name: &'a str,
-    overridden: Overridden,
+    options: ReadOptions,
     /// LifeHistory is B3/S23 with markings: its odd states are live.
     is_history: bool,
     comment_bytes: usize,
-    /// What the cells may take before the system must be asked, or asked again.
-    room: u64,
-    has_asked: bool,
+    allowance: Allowance,
     /// Cells that came in no particular order.
     listed: Vec<(Point, u8)>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(input: &'a mut dyn Read, name: &'a str, overridden: Overridden) -> Result<Self> {
+    pub fn new(input: &'a mut dyn Read, name: &'a str, options: ReadOptions) -> Result<Self> {
         Ok(Self {
             text: Scanner::new(input).map_err(Error::reading(name.as_ref()))?,
             pattern: Pattern::default(),
             name,
-            overridden,
+            options,
             is_history: false,
             comment_bytes: 0,
-            room: 16 << 20,
-            has_asked: false,
+            allowance: Allowance::new(options.max_memory),
             listed: Vec::new(),
         })
     }
@@ -171,12 +175,12 @@ impl<'a> Reader<'a> {
         }
         match rule.parse() {
             Ok(rule) => self.pattern.rule = Some(rule),
-            Err(_) if self.overridden.rule || rule.is_empty() => {}
+            Err(_) if self.options.is_rule_given || rule.is_empty() => {}
             Err(error) => return Err(self.error_at(place, error)),
         }
         match suffix.map(str::parse).transpose() {
             Ok(universe) => self.pattern.universe = universe,
-            Err(_) if self.overridden.grid => {}
+            Err(_) if self.options.is_grid_given => {}
             Err(error) => return Err(self.error_at(place, error)),
         }
         Ok(())
@@ -184,19 +188,10 @@ impl<'a> Reader<'a> {
 
     /// Refuses `bytes` of cells if the machine lacks the memory to hold them and then run them.
     pub fn make_room(&mut self, bytes: u128) -> Result<()> {
-        if bytes > self.room.into() && !std::mem::replace(&mut self.has_asked, true) {
-            self.room = self.room.max(memory::available() / 4);
-        }
-        if bytes > self.room.into() {
+        self.allowance.check(bytes).map_err(|why| {
             let Place { line, column } = self.text.place();
-            return Err(Error::TooLarge(format!(
-                "{}:{line}:{column}: its live cells need {} or more, but a pattern may take {} here, a quarter of the free memory",
-                self.name,
-                numbers::bytes(bytes),
-                numbers::bytes(self.room)
-            )));
-        }
-        Ok(())
+            Error::TooLarge(format!("{}:{line}:{column}: {why}", self.name))
+        })
     }
 
     /// Adds cells that come after all those so far.

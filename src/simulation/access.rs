@@ -109,7 +109,7 @@ impl Simulation {
         if rect.area() <= SLAB_CELLS.into() {
             return self.built.engine.write(rect, cells)?.wait();
         }
-        self.built.engine.reserve(cells)?;
+        self.built.engine.reserve(cells, Point::default())?;
         for slab in self.slabs(rect, SLAB_CELLS) {
             self.built.engine.write(slab, &Cells::default())?.wait()?;
         }

@@ -85,6 +85,9 @@ impl Simulation {
     }
 
     pub(crate) fn on_cluster(setup: Setup, options: &Options, cluster: &Cluster) -> Result<Self> {
+        // The first cells are kept beside the engine's, and count toward the cap.
+        let max_memory = options.max_memory.map(|cap| cap.saturating_sub(setup.seed.bytes()));
+        let options = &Options { max_memory, ..options.clone() };
         let planted = |mut built: Built| match setup.seed.plant(&mut *built.engine) {
             Ok(()) => Ok(built),
             Err(Error::OutOfMemory(why)) => Err(Error::TooLarge(why)),

@@ -51,6 +51,8 @@ impl Seed {
         match self {
             Self::Soup { soup, rect } => engine.fill(*rect, soup)?.wait(),
             Self::Cells { pattern, corner } => {
+                // Cells that do not fit are refused before any is copied.
+                engine.reserve(&pattern.cells, *corner)?;
                 pattern.cells.slabs(SLAB_CELLS).try_for_each(|slab| {
                     engine
                         .write(slab.moved(*corner), &pattern.cells.cropped(slab).moved(*corner))?

@@ -7,6 +7,7 @@ use super::checks::{check_rule, check_states};
 use super::setup::{Notes, Seed, Setup};
 use crate::error::{Error, Result};
 use crate::format::checkpoint::{Checkpoint, is_checkpoint};
+use crate::format::{self, ReadOptions};
 use crate::life::{Cells, FiniteGrid, Pattern, Point, Rect, Rule, Size, Soup, Topology, Universe};
 use crate::remedy::Remedy;
 
@@ -35,6 +36,8 @@ pub struct Start {
     at: Option<Point>,
     /// The file that the content was read from.
     file: Option<PathBuf>,
+    /// The cap that it was read under.
+    max_memory: Option<u64>,
 }
 
 #[derive(Clone, Debug)]
@@ -55,6 +58,7 @@ impl Start {
             rule: None,
             at: None,
             file: None,
+            max_memory: None,
         }
     }
 
@@ -66,12 +70,21 @@ impl Start {
     /// A pattern file or a checkpoint. Unlike [`Pattern::open`], it reads a checkpoint in pieces,
     /// with no second copy of the grid, unless that is to be moved or resized.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
+        Self::open_capped(path.as_ref(), None)
+    }
+
+    /// The same, but a file whose cells could not run in `max_memory` bytes is refused before they
+    /// take that much. See [`Options::max_memory`](crate::Options::max_memory).
+    pub fn open_within(path: impl AsRef<Path>, max_memory: u64) -> Result<Self> {
+        Self::open_capped(path.as_ref(), Some(max_memory))
+    }
+
+    pub(crate) fn open_capped(path: &Path, max_memory: Option<u64>) -> Result<Self> {
         let start = match is_checkpoint(path) {
             true => Self::new(Content::Checkpoint(Arc::new(Checkpoint::open(path)?))),
-            false => Self::pattern(Pattern::open(path)?),
+            false => Self::pattern(format::open(path, ReadOptions::within(max_memory))?),
         };
-        Ok(start.read_from(Some(path)))
+        Ok(Self { max_memory, ..start.read_from(Some(path)) })
     }
 
     pub(crate) fn read_from(self, file: Option<&Path>) -> Self {
@@ -179,8 +192,11 @@ impl Start {
         if keeps_its_place && rule.states() >= own.rule.states() {
             return check_rule(&rule, own.universe).map(|()| Setup { rule, ..own });
         }
-        Self { content: Content::Pattern(Arc::new(checkpoint.to_pattern()?)), ..self.clone() }
-            .resolve()
+        Self {
+            content: Content::Pattern(Arc::new(checkpoint.to_pattern(self.max_memory)?)),
+            ..self.clone()
+        }
+        .resolve()
     }
 
     fn choose_universe(&self, in_file: Option<Universe>) -> Result<Universe> {

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use crate::cli::output;
+use crate::engine::Options;
 use crate::error::{Error, Result, quoted};
-use crate::format::{self, Overridden, builtin};
+use crate::format::{self, ReadOptions, builtin};
 use crate::life::rule::RuleSpec;
 use crate::life::{Pattern, Point, Size, Topology};
 use crate::simulation::Start;
@@ -46,16 +47,16 @@ pub(in crate::cli) struct StartArgs {
 }
 
 impl StartArgs {
-    pub fn start(&self) -> Result<Start> {
-        self.start_or(Err(Error::input(
+    pub fn start(&self, engine: &Options) -> Result<Start> {
+        self.start_or(engine, Err(Error::input(
             "there is nothing to start from: give a pattern's file or name (glider), --soup 0.5 or --offsets",
         )))
     }
 
     /// With no cells given, an empty grid to draw on.
     #[cfg(feature = "window")]
-    pub fn start_or_empty(&self) -> Result<Start> {
-        self.start_or(Ok(Start::pattern(Pattern::default())))
+    pub fn start_or_empty(&self, engine: &Options) -> Result<Start> {
+        self.start_or(engine, Ok(Start::pattern(Pattern::default())))
     }
 
     /// Whether nothing at all was given.
@@ -75,14 +76,14 @@ impl StartArgs {
         self.file().filter(|_| *self == Self { pattern: self.pattern.clone(), ..Self::default() })
     }
 
-    fn start_or(&self, otherwise: Result<Start>) -> Result<Start> {
+    fn start_or(&self, engine: &Options, otherwise: Result<Start>) -> Result<Start> {
         if self.seed.is_some() && self.soup.is_none() {
             return Err(Error::input(
                 "--seed chooses a soup, but there is no --soup: add one, or drop --seed",
             ));
         }
         let mut start = match (&self.pattern, self.soup, &self.offsets) {
-            (Some(name), ..) => self.open(name)?,
+            (Some(name), ..) => self.open(name, engine.max_memory)?,
             (_, Some(probability), _) => Start::soup(probability, self.seed.unwrap_or(0)),
             (.., Some(offsets)) => Start::offsets(parse_offsets(offsets)?),
             _ => otherwise?,
@@ -105,34 +106,35 @@ impl StartArgs {
         Ok(start.read_from(self.file()))
     }
 
-    fn open(&self, name: &Path) -> Result<Start> {
+    fn open(&self, name: &Path, max_memory: Option<u64>) -> Result<Start> {
         if format::checkpoint::is_checkpoint(name) {
-            return Start::open(name);
+            return Start::open_capped(name, max_memory);
         }
-        let mut overridden = overridden_by(self.rule);
-        overridden.grid |= self.size.is_some() || self.topology == Some(Topology::Infinite);
-        read_pattern(name, overridden).map(Start::pattern)
+        let mut options = ReadOptions { max_memory, ..overridden_by(self.rule) };
+        options.is_grid_given |= self.size.is_some() || self.topology == Some(Topology::Infinite);
+        read_pattern(name, options).map(Start::pattern)
     }
 }
 
-pub(in crate::cli) fn overridden_by(spec: Option<RuleSpec>) -> Overridden {
-    Overridden {
-        rule: spec.is_some_and(|spec| spec.rule.is_some()),
-        grid: spec.is_some_and(|spec| spec.universe.is_some()),
+pub(in crate::cli) fn overridden_by(spec: Option<RuleSpec>) -> ReadOptions {
+    ReadOptions {
+        is_rule_given: spec.is_some_and(|spec| spec.rule.is_some()),
+        is_grid_given: spec.is_some_and(|spec| spec.universe.is_some()),
+        max_memory: None,
     }
 }
 
 /// A file, standard input, a built-in pattern or an apgcode, in that order. Warnings are printed.
-pub(in crate::cli) fn read_pattern(name: &Path, overridden: Overridden) -> Result<Pattern> {
+pub(in crate::cli) fn read_pattern(name: &Path, options: ReadOptions) -> Result<Pattern> {
     let text = name.to_string_lossy();
     let pattern = if text == "-" {
-        format::read(&mut std::io::stdin(), "standard input", overridden)?
+        format::read(&mut std::io::stdin(), "standard input", options)?
     } else if name.exists() && !(name.is_dir() && builtin::find(&text).is_some()) {
-        format::open(name, overridden)?
+        format::open(name, options)?
     } else if format::is_apgcode(&text) {
-        format::read(&mut text.as_bytes(), "the apgcode", overridden)?
+        format::read(&mut text.as_bytes(), "the apgcode", options)?
     } else if text.contains(['/', '\\', '.']) {
-        format::open(name, overridden)?
+        format::open(name, options)?
     } else {
         Pattern::named(&text)?
     };

@@ -115,7 +115,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         return cluster.follow().map(|()| Ending::Done);
     }
     let options = args.options()?;
-    let mut run = Run::on_cluster(&args.start.start()?, &options, &cluster)?;
+    let mut run = Run::on_cluster(&args.start.start(&options.engine)?, &options, &cluster)?;
     let second = cluster.ranks().map_or(SecondCtrlC::LeavesAtOnce, |_| SecondCtrlC::OnlyCancels);
     cancel_on_signals(run.canceller(), second);
     output::notices(run.take_notices());

@@ -8,7 +8,7 @@ pub(super) trait Bytes: Send {
     fn bytes(&self) -> u64;
     /// Advances one generation, and gives the number of cells that it updated.
     fn generation(&mut self) -> Result<u128>;
-    fn reserve(&mut self, cells: &Cells) -> Result<()>;
+    fn reserve(&mut self, cells: &Cells, offset: Point) -> Result<()>;
     /// There is room for `cells`.
     fn write(&mut self, rect: Rect, cells: &Cells);
     fn clear(&mut self);

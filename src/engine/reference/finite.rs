@@ -31,7 +31,7 @@ impl Bytes for Finite {
         Ok(self.shape.size.area().into())
     }
 
-    fn reserve(&mut self, _cells: &Cells) -> Result<()> {
+    fn reserve(&mut self, _cells: &Cells, _offset: Point) -> Result<()> {
         Ok(())
     }
 

@@ -53,12 +53,12 @@ impl<B: Bytes> Engine for Reference<B> {
         Ok(Advance::By { generations: 1, updates: self.0.generation()? })
     }
 
-    fn reserve(&mut self, cells: &Cells) -> Result<()> {
-        self.0.reserve(cells)
+    fn reserve(&mut self, cells: &Cells, offset: Point) -> Result<()> {
+        self.0.reserve(cells, offset)
     }
 
     fn write(&mut self, rect: Rect, cells: &Cells) -> Result<Pending<()>> {
-        self.0.reserve(cells)?;
+        self.0.reserve(cells, Point::default())?;
         self.0.write(rect, cells);
         Ok(Pending::ready(()))
     }

@@ -105,12 +105,14 @@ impl Bytes for Plane {
         Ok(reached.len() as u128 * (CHUNK * CHUNK) as u128)
     }
 
-    fn reserve(&mut self, cells: &Cells) -> Result<()> {
-        let extents = cells.spans(Rect::EVERYWHERE.rows()).map(|span| cells.extent(span));
-        let new: HashSet<Point> = extents
-            .flat_map(chunks_under)
-            .filter(|corner| !self.chunks.contains_key(corner))
-            .collect();
+    fn reserve(&mut self, cells: &Cells, offset: Point) -> Result<()> {
+        let mut new = HashSet::new();
+        for corner in cells.extents(offset).flat_map(chunks_under) {
+            new.extend((!self.chunks.contains_key(&corner)).then_some(corner));
+            if new.len() as u64 * CHUNK_BYTES > self.budget {
+                break;
+            }
+        }
         self.make_room(self.chunks.len() + new.len())?;
         for corner in new {
             self.chunks.insert(corner, Grid::new(CHUNK as usize, CHUNK as usize)?);

@@ -9,6 +9,7 @@ use super::space::{Space, TileKey};
 use super::store::{Activity, Piece, Shape, Slot, Store, Task, Walls};
 use crate::error::{Error, Result};
 use crate::life::{Rect, Universe};
+use crate::numbers;
 
 /// More tiles than this fit in no machine, and listing them would take too long.
 const MOST_TILES: u128 = 1 << 26;
@@ -78,17 +79,29 @@ impl Board {
         rects: impl IntoIterator<Item = Rect>,
     ) -> Result<Vec<Piece>> {
         let mut parts: FxHashMap<TileKey, Rect> = FxHashMap::default();
+        // Only listing the tiles of a pattern that is far too large would pass the budget.
+        let most = MOST_TILES.min((store.budget() / self.space.shape.bytes).into());
+        let too_many = || {
+            let limit = match most < MOST_TILES {
+                true => format!("the {} of memory that it may use", numbers::bytes(store.budget())),
+                false => "any memory".into(),
+            };
+            Error::OutOfMemory(format!(
+                "the pattern is spread over more space than fits in {limit}"
+            ))
+        };
         for rect in rects {
             let under = self.space.under(rect);
-            if under.count() + parts.len() as u128 > MOST_TILES {
-                return Err(Error::OutOfMemory(format!(
-                    "the cells are spread over more than {MOST_TILES} tiles, which no memory holds"
-                )));
+            if under.count() > most {
+                return Err(too_many());
             }
             for key in under.keys() {
                 if let Some(part) = self.space.rect(key).intersection(rect) {
                     parts.entry(key).and_modify(|all| *all = all.union(part)).or_insert(part);
                 }
+            }
+            if parts.len() as u128 > most {
+                return Err(too_many());
             }
         }
         let mut keys: Vec<TileKey> = parts.keys().copied().collect();

@@ -142,10 +142,9 @@ impl<S: Store> Tiled<S> {
     }
 
     /// Makes sure of the tiles that `cells` lie in, and gives the part of each that spans them.
-    fn claim(&mut self, cells: &Cells) -> Result<Vec<Piece>> {
+    fn claim(&mut self, cells: &Cells, offset: Point) -> Result<Vec<Piece>> {
         self.break_off()?;
-        let extents = cells.spans(Rect::EVERYWHERE.rows()).map(|span| cells.extent(span));
-        self.board.claim(&mut self.store, extents)
+        self.board.claim(&mut self.store, cells.extents(offset))
     }
 
     fn touch(&mut self, pieces: &[Piece]) {
@@ -222,13 +221,13 @@ impl<S: Store> Engine for Tiled<S> {
         self.store.take_notices()
     }
 
-    fn reserve(&mut self, cells: &Cells) -> Result<()> {
-        self.claim(cells).map(drop)
+    fn reserve(&mut self, cells: &Cells, offset: Point) -> Result<()> {
+        self.claim(cells, offset).map(drop)
     }
 
     fn write(&mut self, rect: Rect, cells: &Cells) -> Result<Pending<()>> {
         // Memory is claimed first, so that running out of it changes nothing.
-        let claimed = self.claim(cells)?;
+        let claimed = self.claim(cells, Point::default())?;
         let were_rows_empty = self.board.pieces(rect).is_empty();
         self.touch(&claimed);
         let mut pieces = self.board.pieces(rect);

@@ -150,6 +150,11 @@ impl Cells {
         self.spans(Rect::EVERYWHERE.rows()).map(|span| self.extent(span)).reduce(Rect::union)
     }
 
+    /// The [`Self::extent`] of each span, moved by `offset`.
+    pub(crate) fn extents(&self, offset: Point) -> impl Iterator<Item = Rect> {
+        self.spans(Rect::EVERYWHERE.rows()).map(move |span| self.extent(span).moved(offset))
+    }
+
     /// From a span's first live cell to its last. Its first and last bricks are never empty.
     pub(crate) fn extent(&self, span: Span<'_>) -> Rect {
         let depth = self.depth();
