@@ -111,12 +111,54 @@ pub(crate) fn quoted(text: &str) -> String {
     const LONGEST: usize = 60;
     let shown: String = text.chars().take(LONGEST).collect();
     let rest = if shown.len() < text.len() { "…" } else { "" };
-    format!("'{}{rest}'", printable(&shown))
+    format!("'{}{rest}'", revealed(&shown).replace('\n', " "))
 }
 
-/// `text` with whatever could steer a terminal replaced by `�`.
+/// `text` with whatever could steer a terminal, or may not stand in XML, replaced by `�`.
 pub(crate) fn printable(text: &str) -> String {
-    let steers =
-        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.replace('\t', " ").replace(steers, "\u{fffd}")
+    let is_unfit = |c: char| {
+        c.is_control()
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    };
+    text.replace('\t', " ").replace(is_unfit, "\u{fffd}")
+}
+
+/// `text` with each character that cannot be seen spelled out: `<U+00A0 no-break space>`.
+pub(crate) fn revealed(text: &str) -> String {
+    use unicode_general_category::GeneralCategory as Category;
+    let is_invisible = |c: char| match unicode_general_category::get_general_category(c) {
+        Category::SpaceSeparator => c != ' ',
+        Category::Control => c != '\n',
+        Category::Format | Category::LineSeparator | Category::ParagraphSeparator => true,
+        Category::Unassigned | Category::PrivateUse => true,
+        _ => matches!(c, '\u{fe00}'..='\u{fe0f}' | '\u{2800}' | '\u{3164}'),
+    };
+    let spelled = |c: char| match is_invisible(c) {
+        true => format!("<U+{:04X} {}>", u32::from(c), name_of_invisible(c)),
+        false => c.to_string(),
+    };
+    text.chars().map(spelled).collect()
+}
+
+fn name_of_invisible(symbol: char) -> &'static str {
+    match symbol {
+        '\0' => "null",
+        '\t' => "tab",
+        '\r' => "carriage return",
+        '\u{1b}' => "escape",
+        '\u{a0}' | '\u{2007}' | '\u{202f}' => "no-break space",
+        '\u{ad}' => "soft hyphen",
+        '\u{200b}' => "zero-width space",
+        '\u{200c}' => "zero-width non-joiner",
+        '\u{200d}' => "zero-width joiner",
+        '\u{2060}' => "word joiner",
+        '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+            "direction mark"
+        }
+        '\u{2028}' | '\u{2029}' => "line separator",
+        '\u{feff}' => "byte-order mark",
+        _ if symbol.is_control() => "control character",
+        _ if symbol.is_whitespace() => "special space",
+        _ => "invisible character",
+    }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::advice;
 use super::ending::Ending;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, revealed};
 use crate::platform::files::Failure;
 use crate::run::{Notice, Run, Summary};
 
@@ -82,7 +82,7 @@ pub(super) fn warn(text: impl Display) {
 }
 
 pub(super) fn error(error: &Error) {
-    to_stderr("error", advice::with_flags(error));
+    to_stderr("error", revealed(&advice::with_flags(error)));
 }
 
 fn to_stderr(label: &str, text: impl Display) {

@@ -143,8 +143,8 @@ impl<'a> Scanner<'a> {
                 .next()
                 .and_then(|chunk| chunk.valid().chars().next())
             {
-                Some(symbol) if !symbol.is_control() => crate::error::quoted(&symbol.to_string()),
-                _ => format!("the byte 0x{byte:02x}"),
+                Some(symbol) => crate::error::quoted(&symbol.to_string()),
+                None => format!("the byte 0x{byte:02x}"),
             },
         }
     }

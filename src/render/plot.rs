@@ -4,7 +4,7 @@ use std::path::Path;
 
 use plotters::prelude::*;
 
-use crate::error::Result;
+use crate::error::{Result, printable};
 use crate::life::Sample;
 use crate::numbers::grouped;
 use crate::platform::files::write_atomically;
@@ -15,7 +15,7 @@ const FONT: &str = "sans-serif";
 
 pub(crate) fn save(path: &Path, title: &str, samples: &[Sample]) -> Result<()> {
     let mut svg = String::new();
-    let drawn = draw(&mut svg, title, samples).map_err(std::io::Error::other);
+    let drawn = draw(&mut svg, &printable(title), samples).map_err(std::io::Error::other);
     write_atomically(path, |out| Ok(drawn.and_then(|()| out.write_all(svg.as_bytes()))?))
 }
 
