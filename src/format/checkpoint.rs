@@ -26,7 +26,7 @@ const MOST_RECORD_BYTES: usize = 16 << 20;
 /// What a checkpoint says besides its cells.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Header {
-    #[serde(with = "as_text")]
+    #[serde(with = "stored_rule")]
     pub rule: Rule,
     #[serde(with = "as_text")]
     pub grid: Universe,
@@ -64,6 +64,25 @@ pub(crate) mod as_text {
         input: D,
     ) -> Result<T, D::Error> {
         String::deserialize(input)?.parse().map_err(de::Error::custom)
+    }
+}
+
+/// A checkpoint lists every MAP in reading order, which is not always Golly's.
+pub(crate) mod stored_rule {
+    use serde::{Deserializer, Serializer};
+
+    use crate::life::Rule;
+
+    pub fn text(rule: Rule) -> String {
+        rule.in_other_map_order().to_string()
+    }
+
+    pub(super) fn serialize<S: Serializer>(rule: &Rule, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_str(&text(*rule))
+    }
+
+    pub(super) fn deserialize<'a, D: Deserializer<'a>>(input: D) -> Result<Rule, D::Error> {
+        super::as_text::deserialize(input).map(Rule::in_other_map_order)
     }
 }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::news::Notice;
 use super::records::Recorded;
 use crate::error::{Error, Result, printable};
-use crate::format::checkpoint::{Checkpoint, Job};
+use crate::format::checkpoint::{Checkpoint, Job, stored_rule};
 use crate::numbers::grouped;
 use crate::simulation::watch::Settling;
 use crate::simulation::{Setup, Simulation};
@@ -62,7 +62,8 @@ impl Checkpoints {
         let found = Arc::new(Checkpoint::open(path)?);
         if pattern.is_some_and(|pattern| pattern.canonicalize().ok() == path.canonicalize().ok()) {
             // This job overwrites its own start, so only the file can say where it began.
-            self.job.start = format!("in place under {}:{}", origin.rule, origin.universe);
+            self.job.start =
+                format!("in place under {}:{}", stored_rule::text(origin.rule), origin.universe);
             match &found.header.job {
                 Some(job) if job.start == self.job.start => self.job = job.clone(),
                 _ => return Ok(None),

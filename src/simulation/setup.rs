@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::checks::check_rule;
 use crate::engine::{Engine, SLAB_CELLS, Workload};
 use crate::error::Result;
-use crate::format::checkpoint::{Checkpoint, Job};
+use crate::format::checkpoint::{Checkpoint, Job, stored_rule};
 use crate::life::{Cells, Pattern, Point, Rect, Rule, Size, Soup, Universe};
 
 /// What a file says about its pattern, carried through to whatever is saved.
@@ -144,7 +144,7 @@ impl Setup {
             Seed::Checkpoint(checkpoint) => format!("checkpoint {:08x}", checkpoint.fingerprint),
         };
         Job {
-            start: format!("{cells} under {}:{}", self.rule, self.universe),
+            start: format!("{cells} under {}:{}", stored_rule::text(self.rule), self.universe),
             generation: self.generation,
         }
     }

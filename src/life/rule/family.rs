@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use super::block::{BlockTable, Counts};
+use super::block::{BlockTable, Counts, Neighbourhood};
 
 /// A rule's definition. An engine matches on it, and says in its `Abilities` what it takes.
 #[derive(PartialEq, Eq, Hash)]
@@ -78,6 +78,21 @@ impl Rule {
     pub(crate) fn table(self) -> &'static BlockTable {
         match self.0 {
             Family::TwoState(table) | Family::Generations { table, .. } => table,
+        }
+    }
+
+    /// Golly lists a hexagonal MAP's cells with the top and bottom rows swapped if it has two states,
+    /// and in reading order otherwise. This turns either reading of a string into the other.
+    pub(crate) fn in_other_map_order(self) -> Self {
+        match self.0 {
+            Family::TwoState(table) if table.neighbourhood == Neighbourhood::Hexagonal => {
+                let swapped = |block| block & 0o070 | (block & 0o600) >> 7 | (block & 0o003) << 7;
+                Self::of_table(
+                    BlockTable::new(table.neighbourhood, |block| table.lives(swapped(block))),
+                    2,
+                )
+            }
+            _ => self,
         }
     }
 

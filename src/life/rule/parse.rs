@@ -155,7 +155,9 @@ fn parse_map(text: &str) -> Result<Rule, String> {
         let listed = |block| {
             order.binary_search(&block).is_ok_and(|index| bytes[index / 8] << (index % 8) >= 0x80)
         };
-        return Ok(Rule::of_table(BlockTable::new(neighbourhood, listed), states));
+        return Ok(
+            Rule::of_table(BlockTable::new(neighbourhood, listed), states).in_other_map_order()
+        );
     }
     Err("MAP is followed by 86 base64 digits, or 22 for hexagons, or 6 for von Neumann".into())
 }

@@ -15,7 +15,7 @@ impl fmt::Display for Rule {
         f.pad(&match (table.conditions(0), table.conditions(CENTRE)) {
             (Some(birth), Some(survival)) if states == 2 => format!("B{birth}/S{survival}{letter}"),
             (Some(birth), Some(survival)) => format!("{survival}/{birth}/{states}{letter}"),
-            _ if states == 2 => table.as_map(),
+            _ if states == 2 => self.in_other_map_order().table().as_map(),
             _ => format!("{}/{states}", table.as_map()),
         })
     }
