@@ -5,8 +5,8 @@ use std::io::Read;
 use super::allowance::Allowance;
 use super::scanner::{Place, Scanner};
 use crate::error::{Error, Result, printable, quoted};
-use crate::life::rule::split_suffix;
-use crate::life::{BRICK, Cells, Pattern, Point, Segment};
+use crate::life::rule::{split_suffix, without_history};
+use crate::life::{BRICK, Cells, Pattern, Point, Rule, Segment};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct ReadOptions {
@@ -31,7 +31,7 @@ pub(super) struct Reader<'a> {
     pub pattern: Pattern,
     name: &'a str,
     options: ReadOptions,
-    /// LifeHistory is B3/S23 with markings: its odd states are live.
+    /// A History rule is a plain one with markings: its odd states are live.
     is_history: bool,
     comment_bytes: usize,
     allowance: Allowance,
@@ -169,9 +169,12 @@ impl<'a> Reader<'a> {
     /// Takes the rule and the grid from a rule string found at `place`.
     pub fn set_rule(&mut self, text: &str, place: Place) -> Result<()> {
         let (mut rule, suffix) = split_suffix(text);
-        if rule.eq_ignore_ascii_case("LifeHistory") {
-            self.warn("LifeHistory was read as B3/S23: its odd states are live, and its markings are dropped");
-            (rule, self.is_history) = ("B3/S23", true);
+        if let Some(base) = without_history(rule) {
+            let name = base.parse::<Rule>().map_or(base.into(), |base| base.to_string());
+            self.warn(&format!(
+                "{rule} was read as {name}: its odd states are live, and its markings are dropped"
+            ));
+            (rule, self.is_history) = (base, true);
         }
         match rule.parse() {
             Ok(rule) => self.pattern.rule = Some(rule),
@@ -198,7 +201,7 @@ impl<'a> Reader<'a> {
     pub fn push(&mut self, mut segment: Segment) -> Result<()> {
         if self.is_history {
             if segment.state == 6 {
-                return Err(self.error("found LifeHistory's state 6, which kills its neighbours and is not supported: run this file in Golly"));
+                return Err(self.error("found a History rule's state 6, which kills its neighbours and is not supported: run this file in Golly"));
             }
             segment.state %= 2;
         }

@@ -10,4 +10,4 @@ mod print;
 pub(crate) use block::{Block, BlockTable, Counts};
 pub(crate) use family::Family;
 pub use family::Rule;
-pub(crate) use parse::{RuleSpec, split_suffix};
+pub(crate) use parse::{RuleSpec, split_suffix, without_history};

@@ -59,6 +59,18 @@ pub(crate) fn split_suffix(text: &str) -> (&str, Option<&str>) {
     (rule.trim(), Some(suffix.trim()).filter(|suffix| !suffix.is_empty()))
 }
 
+/// The rule that `LifeHistory`, `B36/S23History` and the like add markings to.
+pub(crate) fn without_history(text: &str) -> Option<&str> {
+    base_of(text, "History")
+}
+
+fn base_of<'a>(text: &'a str, family: &str) -> Option<&'a str> {
+    let (base, suffix) = text.split_at_checked(text.len().checked_sub(family.len())?)?;
+    let is_plain = || base.parse::<Rule>().is_ok_and(|rule| rule.states() == 2);
+    // Each suffix costs a level of recursion, and no plain rule is this long.
+    (suffix.eq_ignore_ascii_case(family) && base.len() < 200 && is_plain()).then_some(base)
+}
+
 impl FromStr for RuleSpec {
     type Err = Error;
 
@@ -100,7 +112,15 @@ fn explain(text: &str, problem: &str) -> String {
         || text.starts_with("MAP")
         || ['B', 'S', 'G'].into_iter().any(starts_like)
         || text.chars().all(|c| c.is_ascii_digit());
-    if (starts_like('R') && text.contains(',')) || text.matches(',').count() == 4 {
+    let marked = ["History", "Super", "Investigator"]
+        .into_iter()
+        .find_map(|family| Some((family, base_of(text, family)?)));
+    if let Some((family, base)) = marked {
+        format!(
+            "{shown} is of the {family} family, whose markings are not supported: give {} itself, or run this one in Golly",
+            quoted(base)
+        )
+    } else if (starts_like('R') && text.contains(',')) || text.matches(',').count() == 4 {
         format!(
             "{shown} is a Larger than Life rule, which is not supported: lifewarp runs rules on the 3x3 neighbourhood, so run this one in Golly"
         )
