@@ -52,6 +52,12 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
             }
         }
     }
+    // Catagolue's addresses end in the rule.
+    if !code.ends_with('_') && reader.text.peek() == Some(b'/') {
+        reader.text.skip(1);
+        let (place, rule) = (reader.text.place(), reader.text.line());
+        reader.set_rule(rule.trim().trim_end_matches('/'), place)?;
+    }
     if code.ends_with('_') || reader.text.skip_space().is_some() {
         return Err(
             reader.expected("0-9 or a-z: only the apgcodes of two-state patterns are supported")
