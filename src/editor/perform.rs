@@ -137,10 +137,12 @@ impl Workspace {
     pub fn float(&mut self, pattern: Pattern) -> Result<()> {
         let rule = self.document.rule();
         crate::simulation::check_states(&pattern.cells, &rule)?;
-        if let Some(own) = pattern.rule.filter(|&own| own != rule) {
-            self.say(format!("This pattern was made for {own}, and the rule here is {rule}"));
-        } else if let Some(warning) = pattern.warnings.first() {
-            self.say(warning);
+        let other_rule = pattern.rule.filter(|&own| own != rule);
+        let about_rule = other_rule
+            .map(|own| format!("This pattern was made for {own}, and the rule here is {rule}"));
+        let remarks: Vec<String> = about_rule.into_iter().chain(pattern.warnings.clone()).collect();
+        if !remarks.is_empty() {
+            self.say(remarks.join("\n"));
         }
         self.floating = Some(Clip::of(pattern)?);
         Ok(())

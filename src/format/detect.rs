@@ -1,14 +1,15 @@
 //! Tells a format from the start of its text.
 
 use super::apgcode::is_apgcode;
-use super::plaintext::Spacing;
+use super::typed;
 
 pub(super) enum Kind {
     /// `after_lines` of prose may come first, as in a post from a forum.
     Rle {
         after_lines: usize,
     },
-    Plaintext(Spacing),
+    /// Plaintext, and all else that `typed` reads.
+    Typed,
     Life105,
     Life106,
     Macrocell,
@@ -37,8 +38,7 @@ const STRANGERS: &[(&[u8], &str)] = &[
 
 /// The format, or else what the text is instead, as the rest of a sentence about it.
 pub(super) fn kind(head: &[u8]) -> Result<Kind, String> {
-    const FORMATS: &str =
-        "lifewarp reads RLE, plaintext, 0/1 matrices, Life 1.05, Life 1.06, macrocell and apgcodes";
+    const FORMATS: &str = "lifewarp reads RLE, plaintext, 0/1 matrices, x,y rows, Life 1.05, Life 1.06, macrocell and apgcodes";
     let start = head.trim_ascii_start();
     if let Some((_, what)) = STRANGERS.iter().find(|(magic, _)| start.starts_with(magic)) {
         return Err((*what).into());
@@ -57,53 +57,73 @@ pub(super) fn kind(head: &[u8]) -> Result<Kind, String> {
     } else if opens_with("#Life 1.06") {
         return Ok(Kind::Life106);
     }
+    let is_typed = || {
+        let rows =
+            lines.iter().filter(|line| !line.trim().is_empty() && !typed::is_comment(line, false));
+        rows.take(8).any(|line| typed::opens_a_picture(line))
+    };
     let Some(first) = content.first().map(|line| line.trim()) else {
         return match start.first() {
             _ if opens_with("#Life") => Ok(Kind::Life105),
+            _ if is_typed() => Ok(Kind::Typed),
             // Blanks or comments fill all that was looked at, so the reader must find out.
-            Some(b'!') if head.len() >= 1 << 17 => Ok(Kind::Plaintext(Spacing::of(&content))),
+            Some(b'!') if head.len() >= 1 << 17 => Ok(Kind::Typed),
             _ if head.len() >= 1 << 17 => Ok(Kind::Rle { after_lines: 0 }),
             Some(_) => Err("holds no pattern, only comments".into()),
             None => Err("is empty, so it holds no pattern".into()),
         };
     };
-    let has_blocks = lines.iter().any(|line| line.trim_start().starts_with("#P"));
-    let is_picture = |line: &str| line.chars().all(|c| ".*OoXx01 \t".contains(c));
+    let has_blocks = lines.iter().any(|line| is_block_start(line)) && !text.contains('$');
 
-    if is_rle_header(first) {
-        Ok(Kind::Rle {
-            after_lines: lines
-                .iter()
-                .position(|line| line.trim() == first)
-                .filter(|_| start.starts_with(b"!"))
-                .unwrap_or(0),
-        })
-    } else if opens_with("#Life") || (has_blocks && is_picture(first) && !text.contains('$')) {
+    if typed::opens_a_list(first) {
+        Ok(Kind::Typed)
+    } else if is_rle_header(first) {
+        let after_lines = lines.iter().position(|line| line.trim() == first);
+        Ok(Kind::Rle { after_lines: after_lines.filter(|_| start.starts_with(b"!")).unwrap_or(0) })
+    } else if opens_with("#Life") || has_blocks && typed::could_be_cells(first) {
         Ok(Kind::Life105)
     } else if is_apgcode(first) {
         Ok(Kind::Apgcode)
-    } else if content.iter().take(1000).all(|line| is_pair(line))
-        && content.iter().any(|line| {
-            line.contains(|c| "-23456789".contains(c)) || line.contains("10") || line.contains("11")
-        })
-    {
+    } else if is_life_106(&content) {
         Ok(Kind::Life106)
     } else if let Some(after_lines) = lines.iter().position(|line| is_rle_header(line)) {
         Ok(Kind::Rle { after_lines })
-    } else if is_rle_body(first)
-        && (!is_picture(first) || content.iter().any(|line| line.contains('$')))
-        && !first.chars().all(|c| c.is_ascii_digit() || c == ' ' || c == '.')
-    {
+    } else if is_headerless_rle(first, &content) {
         Ok(Kind::Rle { after_lines: 0 })
     } else if head.contains(&0) {
         Err(format!("is a binary file, not a pattern: {FORMATS}"))
-    } else if start.starts_with(b"!")
-        || content.iter().take(8).any(|line| is_picture(line) || Spacing::is_matrix_row(line))
-    {
-        Ok(Kind::Plaintext(Spacing::of(&content)))
+    } else if start.starts_with(b"!") || is_typed() || is_mostly_cells(first) {
+        Ok(Kind::Typed)
     } else {
-        Err(format!("is no pattern: it starts with {}, and {FORMATS}", crate::error::quoted(first)))
+        let line = 1 + lines.iter().position(|line| line.trim() == first).unwrap_or(0);
+        Err(format!("is no pattern: line {line} is {}, and {FORMATS}", crate::error::quoted(first)))
     }
+}
+
+/// Life 1.05's `#P`, with a position or none.
+fn is_block_start(line: &str) -> bool {
+    line.trim()
+        .strip_prefix("#P")
+        .is_some_and(|rest| rest.is_empty() || is_pair(&rest.replace(',', " ")))
+}
+
+/// With no first line to say so, some number must be one that no matrix holds.
+fn is_life_106(content: &[&str]) -> bool {
+    let mut numbers = content.iter().flat_map(|line| line.split_whitespace());
+    content.iter().take(1000).all(|line| is_pair(line))
+        && numbers.clone().all(|number| number == "0" || !number.starts_with('0'))
+        && numbers.any(|number| number.parse().is_ok_and(|number: i128| !(0..=1).contains(&number)))
+}
+
+/// Rows of `o` and `b` alone are a picture.
+fn is_headerless_rle(first: &str, content: &[&str]) -> bool {
+    let has_count = first.contains(['b', 'o']) && first.contains(|c| ('1'..='9').contains(&c));
+    is_rle_body(first) && (has_count || content.iter().any(|line| line.contains(['$', '!'])))
+}
+
+/// The picture's reader can then say which character is wrong.
+fn is_mostly_cells(line: &str) -> bool {
+    2 * line.chars().filter(|symbol| ".*O01".contains(*symbol)).count() > line.chars().count()
 }
 
 pub(super) fn is_rle_header(line: &str) -> bool {
@@ -113,7 +133,7 @@ pub(super) fn is_rle_header(line: &str) -> bool {
 }
 
 /// Strict enough that no word of prose passes for the start of a body with no header.
-fn is_rle_body(line: &str) -> bool {
+pub(super) fn is_rle_body(line: &str) -> bool {
     let body = line.split('!').next().unwrap_or_default();
     let plain = body.chars().all(|c| c.is_ascii_digit() || "bo$ ".contains(c));
     let has_structure =

@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use super::reader::Reader;
+use super::typed::could_be_cells;
 use super::writer::Export;
 use crate::error::Result;
 use crate::life::Point;
@@ -75,7 +76,13 @@ fn note(reader: &mut Reader<'_>) -> Result<()> {
         "N" => reader.set_name(text),
         "R" | "r" => reader.set_rule(text, place)?,
         "D" | "C" => reader.labelled_comment(text),
+        _ if tag.eq_ignore_ascii_case("Life") && reader.has_listed() => {
+            reader.warn_at(place, "a second pattern begins here, and was added to the first");
+        }
         _ if tag.eq_ignore_ascii_case("Life") => {}
+        _ if could_be_cells(&line) => {
+            reader.warn_at(place, "this line was read as a comment, not as cells")
+        }
         _ => reader.comment(&line),
     }
     Ok(())

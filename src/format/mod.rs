@@ -7,6 +7,7 @@ pub(crate) mod builtin;
 pub(crate) mod checkpoint;
 pub(crate) mod chunk;
 mod detect;
+mod forum;
 mod life;
 mod macrocell;
 mod plaintext;
@@ -14,6 +15,7 @@ mod reader;
 mod rle;
 mod saving;
 mod scanner;
+mod typed;
 mod writer;
 
 use std::fs::File;
@@ -35,11 +37,12 @@ use crate::life::Pattern;
 /// Reads a pattern in any format. `name` stands for the input in messages.
 pub(crate) fn read(input: &mut dyn Read, name: &str, options: ReadOptions) -> Result<Pattern> {
     let mut reader = Reader::new(input, name, options)?;
+    forum::unwrap(&mut reader);
     let outcome = detect::kind(reader.text.head())
         .map_err(|what| Error::input(format!("{name} {what}")))
         .and_then(|kind| match kind {
             Kind::Rle { after_lines } => rle::read(&mut reader, after_lines),
-            Kind::Plaintext(spacing) => plaintext::read(&mut reader, spacing),
+            Kind::Typed => typed::read(&mut reader),
             Kind::Life105 => life::read_105(&mut reader),
             Kind::Life106 => life::read_106(&mut reader),
             Kind::Macrocell => macrocell::read(&mut reader),
@@ -57,7 +60,7 @@ pub(crate) fn open(path: &Path, options: ReadOptions) -> Result<Pattern> {
 }
 
 impl Pattern {
-    /// Reads a file: RLE, plaintext, a 0/1 matrix, Life 1.05 or 1.06, macrocell or an apgcode,
+    /// Reads a file: RLE, a picture or a matrix in text, coordinates, Life 1.05 or 1.06, macrocell or an apgcode,
     /// gzipped or not; or a checkpoint.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         open(path.as_ref(), ReadOptions::default())

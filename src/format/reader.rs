@@ -90,6 +90,13 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Only the first place is named for each kind of warning.
+    pub fn warn_at(&mut self, place: Place, warning: &str) {
+        if !self.pattern.warnings.iter().any(|earlier| earlier.ends_with(warning)) {
+            self.pattern.warnings.push(format!("{}:{}: {warning}", self.name, place.line));
+        }
+    }
+
     /// Reads a whole number of at most [`Point::LIMIT`] either way.
     pub fn integer(&mut self, what: &str) -> Result<i64> {
         self.text.skip_blanks();
@@ -232,6 +239,10 @@ impl<'a> Reader<'a> {
         self.text.segments += 1;
         self.listed.push((cell, 1));
         Ok(())
+    }
+
+    pub fn has_listed(&self) -> bool {
+        !self.listed.is_empty()
     }
 
     pub fn place_listed(&mut self) {

@@ -2,8 +2,9 @@
 
 use std::io::Write;
 
-use super::detect::is_rle_header;
+use super::detect::{is_rle_body, is_rle_header};
 use super::reader::Reader;
+use super::typed::could_be_cells;
 use super::writer::Export;
 use crate::error::{Result, quoted};
 use crate::life::{BRICK, Point, Rect, Segment};
@@ -38,10 +39,55 @@ pub(super) fn read(reader: &mut Reader<'_>, after_lines: usize) -> Result<()> {
             _ => break,
         }
     }
-    if !body(reader)? && has_header {
+    check_rows_are_ended(reader)?;
+    if body(reader)? {
+        look_past_the_end(reader);
+    } else if has_header {
         reader.warn("it has no closing '!', so it may be cut off");
     }
     Ok(())
+}
+
+/// Refuses a body that was typed as a picture, a row to a line, which would be read as one row.
+fn check_rows_are_ended(reader: &mut Reader<'_>) -> Result<()> {
+    let head = reader.text.head();
+    let body = head[..memchr::memchr(b'!', head).unwrap_or(head.len())].trim_ascii();
+    // One long row may be wrapped, as every line of an RLE is.
+    let is_wrapped = |end: usize| end + 10 >= LONGEST_LINE && reader.pattern.height < 2;
+    let first_end = memchr::memchr(b'\n', body).filter(|_| reader.pattern.height != 1);
+    if first_end.is_some_and(|end| !is_wrapped(end))
+        && memchr::memchr(b'$', body).is_none()
+        && body.len() < 1 << 17
+    {
+        return Err(reader.error("found several lines and no '$', expected a '$' after each row: a line's end does not end a row in RLE"));
+    }
+    Ok(())
+}
+
+/// Prose may follow the `!`, but more cells are not passed over in silence.
+fn look_past_the_end(reader: &mut Reader<'_>) {
+    const MOST_LINES: usize = 10_000;
+    reader.text.skip(1);
+    for _ in 0..MOST_LINES {
+        // Only what has been read already is looked at, since an endless stream may follow.
+        if reader.text.head().is_empty() {
+            return;
+        }
+        let (place, line) = (reader.text.place(), reader.text.line());
+        let line = line.trim();
+        let is_body =
+            is_rle_body(line) && line.contains(['b', 'o', 'A']) && line.contains(['$', '!']);
+        let is_picture = line.len() > 2
+            && could_be_cells(line)
+            && line.contains(['O', '*'])
+            && line.contains('.');
+        if is_rle_header(line) || is_body || is_picture {
+            return reader.warn_at(
+                place,
+                "more cells follow the '!' that ends the first pattern, and were not read",
+            );
+        }
+    }
 }
 
 fn starts_header(reader: &Reader<'_>) -> bool {

@@ -99,10 +99,7 @@ impl<'a> Scanner<'a> {
             taken.extend(&self.head()[..length.min(LONGEST - taken.len())]);
             self.skip(length);
         }
-        // Old files have Latin-1 in their comments.
-        String::from_utf8(taken).unwrap_or_else(|error| {
-            encoding_rs::WINDOWS_1252.decode(error.as_bytes()).0.into_owned()
-        })
+        decoded(taken)
     }
 
     pub fn skip_while(&mut self, unwanted: impl Fn(u8) -> bool) -> Option<u8> {
@@ -162,6 +159,24 @@ impl<'a> Scanner<'a> {
         self.place
     }
 
+    /// Before anything is consumed: reads on, and says whether [`Self::head`] now holds all the text.
+    pub fn gather(&mut self, most: usize) -> bool {
+        let mut all = std::mem::take(&mut self.chunk);
+        let mut is_whole = false;
+        while !is_whole && all.len() <= most {
+            self.refill();
+            is_whole = self.chunk.is_empty();
+            all.append(&mut self.chunk);
+        }
+        self.chunk = all;
+        is_whole
+    }
+
+    /// Puts other text in place of all that was gathered.
+    pub fn replace(&mut self, text: String) {
+        self.chunk = text.into_bytes();
+    }
+
     /// Reads a gzip to its end, where its checksum is, even if the pattern ended sooner.
     pub fn drain(&mut self) {
         if self.is_gzip {
@@ -213,4 +228,10 @@ impl<'a> Scanner<'a> {
             });
         }
     }
+}
+
+/// Old files have Latin-1 in their comments.
+pub(super) fn decoded(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes)
+        .unwrap_or_else(|error| encoding_rs::WINDOWS_1252.decode(error.as_bytes()).0.into_owned())
 }

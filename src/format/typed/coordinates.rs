@@ -1,0 +1,128 @@
+//! Live cells as rows of `x,y`, perhaps under a heading.
+
+use super::layout::{Layout, Spacing};
+use super::lines::Line;
+use super::rows;
+use super::symbols::{SEPARATORS, of_field};
+use crate::error::{Result, quoted};
+use crate::format::reader::Reader;
+use crate::life::Point;
+
+#[derive(Clone, Copy)]
+pub(super) enum Axes {
+    XFirst,
+    YFirst,
+}
+
+fn two_words(row: &str) -> Option<[&str; 2]> {
+    let words = row.split(|c| c == ' ' || SEPARATORS.contains(&c));
+    let mut words =
+        words.map(|word| word.trim_matches(['"', '\''])).filter(|word| !word.is_empty());
+    let pair = [words.next()?, words.next()?];
+    words.next().is_none().then_some(pair)
+}
+
+fn numbers(row: &str) -> Option<[i64; 2]> {
+    let number = |word: &str| {
+        let whole = word.strip_suffix(".0").unwrap_or(word);
+        // "01" is a picture's.
+        whole.parse().ok().filter(|_| whole == "0" || !whole.starts_with('0'))
+    };
+    let [first, second] = two_words(row)?;
+    Some([number(first)?, number(second)?])
+}
+
+fn heading(row: &str) -> Option<Axes> {
+    let [first, second] = two_words(row)?.map(str::to_ascii_lowercase);
+    let is_x = |word: &str| ["x", "col", "column"].contains(&word);
+    let is_y = |word: &str| ["y", "row"].contains(&word);
+    (is_x(&first) && is_y(&second))
+        .then_some(Axes::XFirst)
+        .or((is_y(&first) && is_x(&second)).then_some(Axes::YFirst))
+}
+
+pub(super) fn is_pair(row: &str) -> bool {
+    numbers(row).is_some() || heading(row).is_some()
+}
+
+/// Says whether the rows are coordinates, and takes their heading.
+pub(super) fn axes(opening: &mut Vec<Line>) -> Option<Axes> {
+    if let Line::Row(first) = opening.first()?
+        && let Some(axes) = heading(&first.text)
+    {
+        opening.remove(0);
+        return Some(axes);
+    }
+    // Blank rows do not count, and a few bad ones are for the reader to name.
+    let filled = rows(opening).filter(|row| {
+        row.text.contains(|c: char| c.is_ascii_graphic() && !SEPARATORS.contains(&c))
+    });
+    let pairs: Vec<[i64; 2]> = filled.clone().filter_map(|row| numbers(&row.text)).collect();
+    let is_no_matrix = pairs.as_flattened().iter().any(|number| !(0..=1).contains(number));
+    (is_no_matrix && 2 * pairs.len() > filled.count()).then_some(Axes::XFirst)
+}
+
+/// Up to four rows of two digits could also be the cells of a block's corner.
+pub(super) fn warn_if_either(reader: &mut Reader<'_>, opening: &[Line], layout: Layout) {
+    let Some(mut pairs) = rows(opening).map(|row| numbers(&row.text)).collect::<Option<Vec<_>>>()
+    else {
+        return;
+    };
+    let count = pairs.len();
+    pairs.sort_unstable();
+    pairs.dedup();
+    if let Some(first) =
+        rows(opening).next().filter(|_| pairs.len() == count && layout.spacing != Spacing::Tight)
+    {
+        reader.warn_at(
+            first.place,
+            "these rows were read as a matrix: if they are coordinates, put x,y above them",
+        );
+    }
+}
+
+pub(super) fn read(
+    reader: &mut Reader<'_>,
+    axes: Axes,
+    mut next: impl FnMut(&mut Reader<'_>) -> Result<Option<Line>>,
+) -> Result<()> {
+    let (mut listed, mut first) = (0, None);
+    while let Some(line) = next(reader)? {
+        let row = match line {
+            Line::Row(row)
+                if row.text.split(SEPARATORS).any(|field| of_field(field) != Some(' ')) =>
+            {
+                row
+            }
+            Line::Comment(comment) => {
+                reader.labelled_comment(&comment.text);
+                continue;
+            }
+            Line::Generation(_, place) => {
+                return Err(reader.error_at(place, "found a picture, expected coordinates"));
+            }
+            Line::Row(_) | Line::Blank(_) => continue,
+        };
+        let cell = numbers(&row.text).map(|[first, second]| match axes {
+            Axes::XFirst => Point::new(first, second),
+            Axes::YFirst => Point::new(second, first),
+        });
+        let cell = cell.and_then(|cell| cell.checked().ok()).ok_or_else(|| {
+            let found = quoted(row.text.trim());
+            reader.error_at(
+                row.place,
+                format!("found {found}, expected two whole coordinates within ±2^60"),
+            )
+        })?;
+        reader.list(cell)?;
+        first.get_or_insert(row.place);
+        listed += 1;
+    }
+    let Some(first) = first else { return Err(reader.expected("coordinates")) };
+    reader.place_listed();
+    if reader.pattern.cells.population() < listed {
+        reader
+            .warn_at(first, "these rows were read as coordinates, though some name the same cell");
+    }
+    Ok(())
+}

@@ -1,0 +1,83 @@
+//! What may stand above a picture's first row, and looks like cells.
+
+use super::layout::{Layout, Spacing};
+use super::lines::{Line, Row, is_only_hashes};
+use super::rows;
+use super::symbols::is_live;
+use crate::error::Result;
+use crate::format::reader::Reader;
+use crate::format::scanner::Place;
+
+/// Takes the lines of nothing but `#` that belong to the comments above the picture.
+pub(super) fn drop_banners(reader: &mut Reader<'_>, opening: &mut Vec<Line>) {
+    let is_sure = |line: &Line| match line {
+        Line::Row(row) => !is_only_hashes(&row.text),
+        Line::Generation(..) => true,
+        Line::Comment(_) | Line::Blank(_) => false,
+    };
+    let (doubtful, sure) =
+        opening.split_at(opening.iter().position(is_sure).unwrap_or(opening.len()));
+    let has_other_live = rows(sure).any(|row| row.text.contains(|c| c != '#' && is_live(c)));
+    let layout = Layout::of(sure);
+    let width = |row: &Row| layout.spacing.width(&row.text);
+    let full_width = rows(sure).next().map(width).filter(|_| layout.is_rectangle);
+    let has_comments = !reader.pattern.comments.is_empty();
+    let is_no_row = |line: &Line| match line {
+        Line::Row(row) => {
+            has_other_live || has_comments && full_width.is_some_and(|full| full != width(row))
+        }
+        line => matches!(line, Line::Comment(_)) && rows(sure).next().is_some(),
+    };
+    let count = doubtful.iter().rposition(is_no_row).map_or(0, |last| last + 1);
+    for line in opening.drain(..count) {
+        match line {
+            Line::Comment(comment) => reader.labelled_comment(&comment.text),
+            Line::Row(row) if row.text.trim() != "#" || !has_other_live => {
+                reader.warn_at(row.place, "this line of '#' was read as a comment, not as cells");
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The numbers of rows and columns, in either order, as the first line or two gave them.
+pub(super) struct StatedSize {
+    place: Place,
+    sides: Vec<u64>,
+}
+
+/// Takes one or two numbers from the start, if one of them is the width of the rows that follow.
+pub(super) fn take_size(reader: &mut Reader<'_>, opening: &mut Vec<Line>) -> Option<StatedSize> {
+    [2, 1].into_iter().find_map(|count| {
+        let (above, below) = opening.split_at_checked(count)?;
+        let words = rows(above).flat_map(|row| row.text.split([' ', '\t', ',', ';', 'x']));
+        let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+        let side = |word: &&str| word.parse().ok().filter(|_| !word.starts_with(['0', '+']));
+        let sides: Vec<u64> = words.iter().map(side).collect::<Option<_>>()?;
+        let spacing = Spacing::of(rows(below));
+        let width = spacing.width(&rows(below).next()?.text);
+        let is_size = (count..=2).contains(&sides.len())
+            && sides.contains(&(width as u64))
+            && width > 1
+            && rows(above).all(|row| {
+                spacing.width(&row.text) != width || row.text.contains(|c| ('2'..='9').contains(&c))
+            });
+        let place = rows(above).next().filter(|_| is_size)?.place;
+        reader.warn_at(place, "the numbers above the rows were read as their size, not as cells");
+        opening.drain(..count);
+        Some(StatedSize { place, sides })
+    })
+}
+
+impl StatedSize {
+    pub fn check(&self, reader: &Reader<'_>) -> Result<()> {
+        let (width, height) = (reader.pattern.width, reader.pattern.height);
+        if self.sides == [width] || self.sides == [width, height] || self.sides == [height, width] {
+            return Ok(());
+        }
+        let problem = format!(
+            "found what looks like a size, but the rows below it are {width}x{height}: correct it, or remove it"
+        );
+        Err(reader.error_at(self.place, problem))
+    }
+}

@@ -1,0 +1,125 @@
+//! How the cells of a row are told apart.
+
+use super::lines::{Line, Row};
+use super::rows;
+use super::symbols::{SEPARATORS, is_dead, is_live, of_field};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Spacing {
+    /// One character each, and a space is a dead cell.
+    Tight,
+    /// Any number of spaces part them.
+    Spaced,
+    /// One of these parts them, and an empty field is a dead cell.
+    Separated(char),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Layout {
+    pub spacing: Spacing,
+    /// A matrix of 0 and 1 is a rectangle, and a blank line in it is no row.
+    pub is_numbers: bool,
+    /// Whether the rows are equally long without their indentation, which then holds no cells.
+    pub is_rectangle: bool,
+    pub has_dead_symbol: bool,
+    /// Whether it is what `lifewarp term` printed of a Generations rule.
+    pub has_dying_cells: bool,
+}
+
+/// The text of one cell, and where it starts in its row.
+pub(super) struct Field<'a> {
+    pub offset: usize,
+    pub text: &'a str,
+}
+
+impl Layout {
+    pub fn of(opening: &[Line]) -> Self {
+        let is_printed = matches!(opening.first(), Some(Line::Generation(..)));
+        let spacing = if is_printed { Spacing::Tight } else { Spacing::of(rows(opening)) };
+        let symbols = rows(opening)
+            .flat_map(|row| spacing.fields(&row.text))
+            .map(|field| of_field(field.text));
+        let widths = rows(opening).map(|row| spacing.width(&row.text));
+        Self {
+            spacing,
+            is_numbers: symbols.clone().any(|symbol| symbol == Some('0'))
+                && symbols.clone().flatten().all(|symbol| "01 ".contains(symbol)),
+            is_rectangle: widths.clone().min() == widths.max(),
+            has_dead_symbol: symbols.flatten().any(is_dead),
+            has_dying_cells: is_printed
+                && rows(opening).any(|row| row.text.contains(is_only_a_state)),
+        }
+    }
+}
+
+fn is_only_a_state(symbol: char) -> bool {
+    symbol.is_ascii_uppercase() && !is_live(symbol)
+}
+
+impl Spacing {
+    pub fn of<'a>(rows: impl Iterator<Item = &'a Row> + Clone) -> Self {
+        // A separator that only ends rows is punctuation.
+        let texts = rows.clone().map(|row| row.text.trim().trim_end_matches([';', ',']));
+        let is_used = |&symbol: &char| texts.clone().any(|text| text.contains(symbol));
+        if let Some(separator) = SEPARATORS.into_iter().find(is_used) {
+            return Self::Separated(separator);
+        }
+        let words = texts.clone().flat_map(str::split_whitespace);
+        let is_spaced = |text: &str| {
+            text.contains(' ') && text.split_whitespace().all(|word| of_field(word).is_some())
+        };
+        // Without a dead symbol the spaces are the dead cells, unless it is a full matrix of ones.
+        let has_dead = words.clone().filter_map(of_field).any(is_dead);
+        let is_all_ones = words.clone().all(|word| of_field(word) == Some('1'))
+            && rows
+                .clone()
+                .all(|row| rows.clone().next().is_some_and(|first| first.text == row.text));
+        let is_long_value = |word: &str| word.len() > 2 && of_field(word).is_some();
+        if texts.clone().any(is_spaced) && (has_dead || is_all_ones)
+            || words.clone().all(is_long_value)
+        {
+            return Self::Spaced;
+        }
+        let ending = rows
+            .filter_map(|row| row.text.trim_end().chars().last())
+            .find(|last| ";,".contains(*last));
+        match ending {
+            // A spreadsheet whose cells all lie in its first column.
+            Some(separator) if texts.clone().all(|text| of_field(text).is_some()) => {
+                Self::Separated(separator)
+            }
+            _ => Self::Tight,
+        }
+    }
+
+    /// The cells of a row, from its first to its last. Indentation is left out.
+    pub fn fields(self, row: &str) -> impl Iterator<Item = Field<'_>> + Clone {
+        let is_idle = |c: char| Self::Separated(c) != self && " \t".contains(c);
+        let is_punctuation = |c: char| Self::Separated(c) != self && ";,".contains(c);
+        let cells = row
+            .trim_end_matches(is_idle)
+            .trim_end_matches(is_punctuation)
+            .trim_end_matches(is_idle);
+        let mut offset = cells.len() - cells.trim_start_matches(is_idle).len();
+        let mut is_over = offset == cells.len();
+        std::iter::from_fn(move || {
+            let (start, rest) = (offset, cells.get(offset..).filter(|_| !is_over)?);
+            let length = match self {
+                Self::Tight => rest.chars().next()?.len_utf8(),
+                Self::Spaced => rest.find(' ').unwrap_or(rest.len()),
+                Self::Separated(separator) => rest.find(separator).unwrap_or(rest.len()),
+            };
+            is_over = length == rest.len();
+            offset += match self {
+                Self::Tight => length,
+                Self::Spaced => rest.len() - rest[length..].trim_start_matches(' ').len(),
+                Self::Separated(_) => length + 1,
+            };
+            Some(Field { offset: start, text: &rest[..length] })
+        })
+    }
+
+    pub fn width(self, row: &str) -> usize {
+        self.fields(row).count()
+    }
+}

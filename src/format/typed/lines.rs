@@ -1,0 +1,127 @@
+//! The text as rows, comments and blank lines.
+
+use super::list::List;
+use super::symbols::{SEPARATORS, is_cell, is_live, of_field};
+use crate::error::Result;
+use crate::format::reader::Reader;
+use crate::format::scanner::{Place, decoded};
+
+pub(super) struct Row {
+    pub place: Place,
+    pub text: String,
+}
+
+impl Row {
+    /// The place of this byte of the text.
+    pub fn at(&self, offset: usize) -> Place {
+        Place { column: self.place.column + offset as u64, ..self.place }
+    }
+}
+
+pub(super) enum Line {
+    Row(Row),
+    /// Without its `#` or `!`.
+    Comment(Row),
+    Blank(Place),
+    /// What `lifewarp term` prints above each picture.
+    Generation(u64, Place),
+}
+
+#[derive(Default)]
+pub(super) struct Source {
+    /// Once the text has turned out to be one.
+    list: Option<List>,
+    has_begun: bool,
+}
+
+impl Source {
+    pub fn next(&mut self, reader: &mut Reader<'_>) -> Result<Option<Line>> {
+        if !self.has_begun && self.list.is_none() {
+            self.list = List::opened(reader);
+        }
+        if let Some(list) = &mut self.list {
+            return list.next(reader);
+        } else if reader.text.peek().is_none() {
+            return Ok(None);
+        }
+        let (place, text) = (reader.text.place(), whole_line(reader)?);
+        // Some editors end a file with Ctrl-Z. The second is Excel's hint at the separator.
+        let trimmed = text.trim_matches([' ', '\t', '\u{1a}']);
+        if trimmed.is_empty() && !text.contains('\t')
+            || !self.has_begun && trimmed.starts_with("sep=")
+        {
+            return Ok(Some(Line::Blank(place)));
+        } else if let Some(generation) = generation_of(trimmed) {
+            return Ok(Some(Line::Generation(generation, place)));
+        } else if is_comment(trimmed, self.has_begun) {
+            return Ok(Some(Line::Comment(Row { place, text: trimmed[1..].into() })));
+        }
+        self.has_begun |= !is_only_hashes(trimmed);
+        Ok(Some(Line::Row(Row { place, text: text.trim_end_matches('\u{1a}').into() })))
+    }
+}
+
+/// A row may be millions of cells long.
+fn whole_line(reader: &mut Reader<'_>) -> Result<String> {
+    let mut line = Vec::new();
+    while reader.text.peek().is_some() {
+        let head = reader.text.head();
+        let end = memchr::memchr(b'\n', head);
+        let part = &head[..end.unwrap_or(head.len())];
+        line.extend_from_slice(part);
+        let length = part.len();
+        if end.is_none() {
+            reader.text.segments +=
+                part.iter().filter(|&&byte| is_live(byte.into())).count() as u64;
+        }
+        reader.text.skip(length + end.iter().len());
+        reader.make_room(line.len() as u128)?;
+        if end.is_some() {
+            break;
+        }
+    }
+    Ok(decoded(line))
+}
+
+fn generation_of(line: &str) -> Option<u64> {
+    line.strip_prefix("generation = ")?.strip_suffix(':')?.parse().ok()
+}
+
+pub(super) fn is_only_hashes(line: &str) -> bool {
+    line.contains('#') && line.chars().all(|symbol| symbol == '#' || symbol == ' ')
+}
+
+/// Whether a line holds nothing that a row could not.
+pub(in crate::format) fn could_be_cells(line: &str) -> bool {
+    let fields =
+        |separators: &[char]| line.split(separators).all(|field| of_field(field).is_some());
+    let is_tight = line.chars().all(|symbol| is_cell(symbol) || symbol == ' ');
+    !line.trim().is_empty()
+        && (is_tight || fields(&[';', '\t', ',', '|', ' ']) || fields(&[';', '\t']))
+}
+
+/// Whether this line could be the first of a picture.
+pub(in crate::format) fn opens_a_picture(line: &str) -> bool {
+    could_be_cells(line)
+        || generation_of(line.trim()).is_some()
+        || super::coordinates::is_pair(line)
+}
+
+/// `#` is a live cell too, and begins a spreadsheet's errors. So a line with that at its start is a
+/// comment only if it reads as one. `is_among_rows` if a row has come before it.
+pub(in crate::format) fn is_comment(line: &str, is_among_rows: bool) -> bool {
+    let line = line.trim();
+    let Some(rest) = line.strip_prefix('#') else { return line.starts_with('!') };
+    let after_tag = rest.strip_prefix(|tag: char| tag.is_ascii_uppercase()).unwrap_or(rest);
+    if could_be_cells(line) {
+        return false;
+    } else if after_tag.starts_with([' ', '\t']) || after_tag.is_empty() {
+        return true;
+    }
+    let fields: Vec<&str> = line.split(|c| c == ' ' || SEPARATORS.contains(&c)).collect();
+    let is_value = |field: &&str| field.starts_with('#') || of_field(field).is_some();
+    let is_matrix_row = fields.len() > 1 && fields.iter().all(is_value);
+    let is_mistyped_row = line.chars().filter(|&symbol| !is_cell(symbol)).count() == 1
+        && !line.contains(|symbol: char| symbol.is_alphabetic() && !is_cell(symbol));
+    !(is_matrix_row || is_mistyped_row || is_among_rows && fields.len() == 1)
+}

@@ -1,0 +1,126 @@
+//! Rows as programs write them: `[[0, 1], [1, 0]]`, `[0 1; 1 0]` or `[".O", "O."]`.
+
+use super::lines::{Line, Row};
+use super::symbols::{is_cell, of_field};
+use crate::error::Result;
+use crate::format::reader::Reader;
+use crate::format::scanner::{Place, decoded};
+
+const OPENERS: [char; 3] = ['[', '{', '('];
+
+/// If this line opens a list, the length of what comes before that: `grid = np.array(`.
+fn preamble(line: &str) -> Option<usize> {
+    let is_name = |c: char| c.is_ascii_alphanumeric() || "_.".contains(c);
+    let mut rest = line.trim_start();
+    if rest.starts_with(|c: char| c.is_ascii_alphabetic()) {
+        let assigned = rest.split_once('=').filter(|(name, _)| !name.contains('('));
+        rest = assigned.map_or(rest, |(_, value)| value.trim_start());
+        let argument = rest.trim_start_matches(is_name).strip_prefix('(');
+        rest = argument.filter(|_| !rest.starts_with('(')).unwrap_or(rest);
+    }
+    let first_string =
+        rest.strip_prefix(['"', '\'']).and_then(|text| text.split(['"', '\'']).next());
+    // A forum's tag or a Markdown link has words in its brackets.
+    let first_item = rest.trim_start_matches(|c| OPENERS.contains(&c) || c == ' ');
+    let first_item = first_item.split([',', ';', ' ', ']', '}', ')']).next().unwrap_or_default();
+    let has_values = !first_item.starts_with(char::is_alphabetic) || of_field(first_item).is_some();
+    let opens = rest.starts_with(OPENERS) && has_values || first_string.is_some_and(is_whole_row);
+    opens.then_some(line.len() - rest.len())
+}
+
+pub(in crate::format) fn opens_a_list(line: &str) -> bool {
+    preamble(line).is_some()
+}
+
+/// Whether the content of a string is several cells, and not one value.
+fn is_whole_row(text: &str) -> bool {
+    let is_one_value = text.len() > 2 && text.trim().len() > 1 && of_field(text).is_some();
+    text.chars().count() > 1 && !is_one_value && text.chars().all(|c| is_cell(c) || c == ' ')
+}
+
+#[derive(Default)]
+pub(super) struct List {
+    depth: u32,
+    /// Whether a list has been seen within a list. Only one such may come.
+    is_nested: bool,
+}
+
+impl List {
+    /// Takes the start of a list, if that is what the next line holds.
+    pub fn opened(reader: &mut Reader<'_>) -> Option<Self> {
+        reader.text.peek()?;
+        let head = reader.text.head();
+        let start = &head[..memchr::memchr(b'\n', head).unwrap_or(head.len()).min(200)];
+        let length = preamble(start.utf8_chunks().next()?.valid())?;
+        reader.text.skip(length);
+        Some(Self::default())
+    }
+
+    pub fn next(&mut self, reader: &mut Reader<'_>) -> Result<Option<Line>> {
+        loop {
+            let next =
+                reader.text.skip_while(|byte| byte.is_ascii_whitespace() || b",;".contains(&byte));
+            let (place, head) = (reader.text.place(), reader.text.head());
+            match next {
+                None if self.depth == 0 => return Ok(None),
+                None => return Err(reader.expected("a closing bracket: the list may be cut off")),
+                Some(b'[' | b'{' | b'(') => self.open(reader)?,
+                // One more may close a call.
+                Some(b']' | b'}' | b')') if self.depth > 0 || next == Some(b')') => {
+                    self.depth = self.depth.saturating_sub(1);
+                    reader.text.skip(1);
+                }
+                _ if self.depth == 0 && head.starts_with(b"dtype") => drop(reader.text.line()),
+                _ if head.starts_with(b"# ") || head.starts_with(b"//") => {
+                    let line = reader.text.line();
+                    reader.comment(line.trim_start_matches(['#', '/']));
+                }
+                _ => return self.row(reader, place).map(|row| Some(Line::Row(row))),
+            }
+        }
+    }
+
+    fn open(&mut self, reader: &mut Reader<'_>) -> Result<()> {
+        match self.depth {
+            0 if self.is_nested => {
+                return Err(reader.error("found a second list, expected one pattern"));
+            }
+            2 => {
+                return Err(reader.error("found a third level of brackets, expected a list of rows"));
+            }
+            _ => {}
+        }
+        self.depth += 1;
+        self.is_nested |= self.depth == 2;
+        reader.text.skip(1);
+        Ok(())
+    }
+
+    /// Reads to the end of an inner list. In an outer one a row also ends with its line, at a `;`
+    /// or with a string.
+    fn row(&mut self, reader: &mut Reader<'_>, place: Place) -> Result<Row> {
+        let is_string = matches!(reader.text.peek(), Some(b'"' | b'\''));
+        if self.depth < 2 && self.is_nested || self.depth == 0 && !is_string {
+            return Err(reader.expected("a row in brackets"));
+        }
+        let mut text = Vec::new();
+        while let Some(byte) = reader.text.peek() {
+            match byte {
+                b'[' | b'{' | b'(' => return Err(reader.expected("a cell, or the end of its row")),
+                b']' | b'}' | b')' => break,
+                b'\n' | b';' if self.depth < 2 => break,
+                b'\n' => text.push(b' '),
+                _ => text.push(byte),
+            }
+            reader.text.skip(1);
+            reader.make_room(text.len() as u128)?;
+            if let [b'"' | b'\'', content @ .., closing] = &text[..]
+                && *closing == text[0]
+                && str::from_utf8(content).is_ok_and(is_whole_row)
+            {
+                return Ok(Row { place, text: decoded(content.to_vec()) });
+            }
+        }
+        Ok(Row { place, text: decoded(text).trim_end().trim_end_matches(',').into() })
+    }
+}

@@ -1,0 +1,83 @@
+//! Patterns as people type them: pictures, matrices, nested lists and coordinates.
+//!
+//! ```text
+//! text    = { comment } [ size | heading ] row { row | comment | blank line }
+//! row     = cell { [ separator ] cell }
+//! cell    = the live symbol | the dead symbol | nothing, which is dead
+//! ```
+//!
+//! A row is a line, or the innermost part of a list (`lines`, `list`). The first rows settle the
+//! separator (`layout`), and all keep to two symbols (`symbols`). Rows of two whole numbers that
+//! are not all 0 or 1 are coordinates instead. What does not fit is an error, and what had to be
+//! guessed is a warning. Each names its line.
+
+mod coordinates;
+mod heading;
+mod layout;
+mod lines;
+mod list;
+mod picture;
+mod symbols;
+
+use layout::Layout;
+use lines::{Line, Row, Source};
+pub(super) use lines::{could_be_cells, is_comment, opens_a_picture};
+pub(super) use list::opens_a_list;
+use picture::Picture;
+
+use super::reader::Reader;
+use crate::error::Result;
+
+/// The layout is told from about this many bytes.
+const OPENING: usize = 1 << 18;
+
+pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
+    let mut source = Source::default();
+    let mut opening = read_opening(reader, &mut source)?;
+    heading::drop_banners(reader, &mut opening);
+    let axes = coordinates::axes(&mut opening);
+    let size = if axes.is_none() { heading::take_size(reader, &mut opening) } else { None };
+    let layout = Layout::of(&opening);
+    if axes.is_none() {
+        coordinates::warn_if_either(reader, &opening, layout);
+    }
+
+    let mut opening = opening.into_iter();
+    let mut next = |reader: &mut Reader<'_>| match opening.next() {
+        Some(line) => Ok(Some(line)),
+        None => source.next(reader),
+    };
+    if let Some(axes) = axes {
+        return coordinates::read(reader, axes, next);
+    }
+    let mut picture = Picture::new(layout);
+    while let Some(line) = next(reader)? {
+        picture.take(reader, line)?;
+    }
+    picture.finish(reader, size)
+}
+
+/// The lines from the first that is neither blank nor a comment.
+fn read_opening(reader: &mut Reader<'_>, source: &mut Source) -> Result<Vec<Line>> {
+    let (mut opening, mut bytes) = (Vec::new(), 0);
+    while bytes < OPENING
+        && let Some(line) = source.next(reader)?
+    {
+        match &line {
+            Line::Blank(_) if opening.is_empty() => continue,
+            Line::Comment(Row { text, .. }) if opening.is_empty() => {
+                reader.labelled_comment(text);
+                continue;
+            }
+            Line::Row(row) | Line::Comment(row) => bytes += row.text.len(),
+            Line::Blank(_) | Line::Generation(..) => {}
+        }
+        bytes += 1;
+        opening.push(line);
+    }
+    Ok(opening)
+}
+
+fn rows(lines: &[Line]) -> impl Iterator<Item = &Row> + Clone {
+    lines.iter().filter_map(|line| if let Line::Row(row) = line { Some(row) } else { None })
+}

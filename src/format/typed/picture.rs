@@ -1,0 +1,246 @@
+//! Rows into cells, with a note of each thing that could have been meant another way.
+
+use super::heading::StatedSize;
+use super::layout::{Field, Layout, Spacing};
+use super::lines::{Line, Row};
+use super::symbols::{EXPECTED, Symbols, of_field};
+use crate::error::{Result, quoted};
+use crate::format::reader::Reader;
+use crate::format::scanner::Place;
+use crate::life::{Point, Segment};
+
+pub(super) struct Picture {
+    layout: Layout,
+    symbols: Symbols,
+    frame: Frame,
+    /// How many generations `lifewarp term` has printed so far, and where the last began.
+    printed: u64,
+    last_printed: Option<Place>,
+}
+
+/// One picture's rows so far.
+#[derive(Default)]
+struct Frame {
+    y: i64,
+    rows: u64,
+    first: Option<FirstRow>,
+    least_indent: usize,
+    /// What has come since the last row, and matters only if another follows.
+    blank: Option<Place>,
+    comment: Option<Place>,
+    /// The rows that came after a blank line, and the first such line.
+    after_blanks: u64,
+    first_blank: Option<Place>,
+    uneven_indent: Option<Place>,
+    uneven_width: Option<Place>,
+    /// Whether live cells have come in even columns, and in odd ones.
+    parities: [bool; 2],
+    has_gap: bool,
+}
+
+struct FirstRow {
+    place: Place,
+    indent: String,
+    width: u64,
+}
+
+impl Picture {
+    pub fn new(layout: Layout) -> Self {
+        Self {
+            layout,
+            symbols: Symbols::default(),
+            frame: Frame::default(),
+            printed: 0,
+            last_printed: None,
+        }
+    }
+
+    pub fn take(&mut self, reader: &mut Reader<'_>, line: Line) -> Result<()> {
+        match line {
+            Line::Row(row) if self.is_blank(&row) => self.take_blank(row.place),
+            Line::Row(row) => self.take_row(reader, &row)?,
+            Line::Blank(place) => self.take_blank(place),
+            Line::Comment(comment) => {
+                self.frame.comment = self.frame.comment.or(Some(comment.place));
+                reader.labelled_comment(&comment.text);
+            }
+            Line::Generation(generation, place) => {
+                self.printed += 1 + u64::from(self.printed == 0 && self.frame.rows > 0);
+                (self.frame, self.last_printed) = (Frame::default(), Some(place));
+                let pattern = &mut reader.pattern;
+                (pattern.cells, pattern.width, pattern.height) = Default::default();
+                pattern.generation = generation;
+            }
+        }
+        Ok(())
+    }
+
+    /// A spreadsheet saves a blank line as bare separators.
+    fn is_blank(&self, row: &Row) -> bool {
+        let mut fields = self.layout.spacing.fields(&row.text).peekable();
+        fields.peek().is_none()
+            || self.layout.is_numbers && fields.all(|field| of_field(field.text) == Some(' '))
+    }
+
+    fn take_blank(&mut self, place: Place) {
+        if self.frame.rows > 0 {
+            self.frame.blank = self.frame.blank.or(Some(place));
+            self.frame.y += i64::from(!self.layout.is_numbers);
+        }
+    }
+
+    /// Whether indentation stands for dead cells, as far as it differs from row to row.
+    fn counts_indent(&self) -> bool {
+        let Layout { spacing, is_rectangle, .. } = self.layout;
+        spacing == Spacing::Tight && !(is_rectangle && self.layout.has_dead_symbol)
+    }
+
+    fn take_row(&mut self, reader: &mut Reader<'_>, row: &Row) -> Result<()> {
+        let indent = &row.text
+            [..self.layout.spacing.fields(&row.text).next().map_or(0, |first| first.offset)];
+        let start = if self.counts_indent() { indent.len() } else { 0 };
+        let (mut x, mut filled) = (start as i64, 0);
+        for field in self.layout.spacing.fields(&row.text) {
+            let state = self.state_of(reader, row, &field)?;
+            if state != 0 {
+                reader.push(Segment { start: Point::new(x, self.frame.y), length: 1, state })?;
+                self.frame.parities[x as usize % 2] = true;
+            }
+            x += 1;
+            if !field.text.trim().is_empty() {
+                filled = x as u64 - start as u64;
+            }
+        }
+        reader.pattern.width = reader.pattern.width.max(x as u64);
+        reader.pattern.height = self.frame.y as u64 + 1;
+        self.frame.note_row(reader, row.place, indent, filled)?;
+        self.frame.least_indent =
+            if self.frame.rows == 1 { start } else { self.frame.least_indent.min(start) };
+        Ok(())
+    }
+
+    fn state_of(&mut self, reader: &Reader<'_>, row: &Row, field: &Field<'_>) -> Result<u8> {
+        let (place, is_tight) = (row.at(field.offset), self.layout.spacing == Spacing::Tight);
+        let symbol = if is_tight { field.text.chars().next() } else { of_field(field.text) };
+        match symbol {
+            Some(' ') => {
+                if is_tight {
+                    self.symbols.take_inner_space(place);
+                    self.frame.has_gap = true;
+                }
+                Ok(0)
+            }
+            // `lifewarp term` shows dying cells as RLE does.
+            Some(letter @ 'B'..='Y') if self.layout.has_dying_cells => Ok(letter as u8 - b'A' + 1),
+            Some(symbol) => self.symbols.take(reader, symbol, place).map(u8::from),
+            None => {
+                let found = quoted(field.text.trim());
+                let problem = match self.layout.is_numbers {
+                    true => {
+                        format!("found {found}, expected 0 or 1: a matrix has no titles or labels")
+                    }
+                    false => format!("found {found}, {EXPECTED}"),
+                };
+                Err(reader.error_at(place, problem))
+            }
+        }
+    }
+
+    pub fn finish(self, reader: &mut Reader<'_>, size: Option<StatedSize>) -> Result<()> {
+        if self.frame.rows == 0 && self.printed == 0 {
+            return Err(reader.expected("a pattern"));
+        }
+        self.symbols.finish(reader)?;
+        if self.frame.least_indent > 0 {
+            let pattern = &mut reader.pattern;
+            pattern.cells = pattern.cells.moved(Point::new(-(self.frame.least_indent as i64), 0));
+            pattern.width -= self.frame.least_indent as u64;
+        }
+        size.map_or(Ok(()), |size| size.check(reader))?;
+        for (place, doubt) in self.doubts(reader.pattern.cells.population()) {
+            if let Some(place) = place {
+                reader.warn_at(place, doubt);
+            }
+        }
+        Ok(())
+    }
+
+    /// What may have been meant another way, each with its place if it happened.
+    fn doubts(&self, population: u64) -> [(Option<Place>, &'static str); 6] {
+        let (frame, Layout { spacing, is_numbers, .. }) = (&self.frame, self.layout);
+        let (has_dead_symbol, is_typed) = (self.symbols.has_dead_symbol(), self.printed == 0);
+        let is_double_spaced = frame.after_blanks + 1 == frame.rows && frame.rows > 2;
+        let could_be_spaced = frame.has_gap && frame.parities != [true; 2] && population > 2;
+        [
+            (
+                self.last_printed.filter(|_| self.printed > 1),
+                "it holds several generations, and only this last one was read",
+            ),
+            (
+                frame.uneven_indent.filter(|_| has_dead_symbol && spacing == Spacing::Tight),
+                match self.counts_indent() {
+                    true => {
+                        "some rows start with more spaces than others, and those were read as dead cells"
+                    }
+                    false => {
+                        "some rows start with more spaces than others, and those were passed over"
+                    }
+                },
+            ),
+            (
+                frame.uneven_width.filter(|_| is_numbers || spacing == Spacing::Spaced),
+                "this row is not as long as the first, and the shorter ones were filled with dead cells on the right",
+            ),
+            (
+                frame.first_blank.filter(|_| is_numbers && !is_double_spaced),
+                "a blank line in a matrix is no row, so the rows above and below it were joined",
+            ),
+            (
+                frame.first_blank.filter(|_| !is_numbers && is_double_spaced && is_typed),
+                "every second line is blank, and each was read as a row of dead cells",
+            ),
+            (
+                frame
+                    .first
+                    .as_ref()
+                    .map(|first| first.place)
+                    .filter(|_| could_be_spaced && is_typed),
+                "every second column is blank, and each space was read as a dead cell: if they only part the cells, write dead ones as '.'",
+            ),
+        ]
+    }
+}
+
+impl Frame {
+    /// `width` is up to the row's last cell that is not blank.
+    fn note_row(
+        &mut self,
+        reader: &mut Reader<'_>,
+        place: Place,
+        indent: &str,
+        width: u64,
+    ) -> Result<()> {
+        let first =
+            self.first.get_or_insert_with(|| FirstRow { place, indent: indent.into(), width });
+        let tabs = |indent: &str| indent.matches('\t').count();
+        if tabs(indent) != tabs(&first.indent) && [indent, &first.indent].concat().contains(' ') {
+            return Err(reader.error_at(
+                place,
+                "found rows indented with both tabs and spaces, expected one of them",
+            ));
+        }
+        self.uneven_indent = self.uneven_indent.or((indent != first.indent).then_some(place));
+        self.uneven_width = self.uneven_width.or((width != first.width).then_some(place));
+        if let Some(comment) = self.comment.take().filter(|_| self.rows > 0) {
+            reader.warn_at(
+                comment,
+                "this line was read as a comment, and the rows above and below it as one pattern",
+            );
+        }
+        self.after_blanks += u64::from(self.blank.is_some());
+        self.first_blank = self.first_blank.or(self.blank.take());
+        self.rows += 1;
+        self.y += 1;
+        Ok(())
+    }
+}

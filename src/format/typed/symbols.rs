@@ -1,0 +1,126 @@
+//! The symbols that stand for cells, and whether a picture keeps to two of them.
+
+use crate::error::{Result, quoted};
+use crate::format::reader::Reader;
+use crate::format::scanner::Place;
+
+const LIVE: &str = "O*oXx#1@█■●";
+const DEAD: &str = ".0-_b·□○";
+pub(super) const SEPARATORS: [char; 4] = [';', '\t', ',', '|'];
+
+pub(super) fn is_live(symbol: char) -> bool {
+    LIVE.contains(symbol)
+}
+
+pub(super) fn is_dead(symbol: char) -> bool {
+    DEAD.contains(symbol)
+}
+
+pub(super) fn is_cell(symbol: char) -> bool {
+    is_live(symbol) || is_dead(symbol)
+}
+
+/// The symbol that a field between separators stands for: a space if it is empty.
+pub(super) fn of_field(field: &str) -> Option<char> {
+    let field = field.trim().trim_matches(['"', '\'']).trim();
+    let mut symbols = field.chars();
+    match (symbols.next(), symbols.next()) {
+        (None, _) => Some(' '),
+        (Some(symbol), None) => is_cell(symbol).then_some(symbol),
+        _ if field.eq_ignore_ascii_case("false") => Some('0'),
+        _ if field.eq_ignore_ascii_case("true") => Some('1'),
+        // "01" is two cells without a separator and ".0" is no picture's row, so neither is a number.
+        _ if !field.contains(['.', ',', 'e', 'E']) || !is_one_digit_long(field) => None,
+        _ => match field.replace(',', ".").parse::<f64>() {
+            Ok(0.0) => Some('0'),
+            Ok(1.0) => Some('1'),
+            _ => None,
+        },
+    }
+}
+
+fn is_one_digit_long(number: &str) -> bool {
+    number.trim_start_matches(['-', '+']).bytes().take_while(u8::is_ascii_digit).count() == 1
+}
+
+#[derive(Clone, Copy)]
+struct Use {
+    symbol: char,
+    place: Place,
+}
+
+/// The symbols that a picture has used so far.
+#[derive(Default)]
+pub(super) struct Symbols {
+    live: Option<char>,
+    other_live: Option<Use>,
+    dead: Option<char>,
+    /// The first space between two cells of a row that has no separator.
+    inner_space: Option<Place>,
+}
+
+impl Symbols {
+    /// Whether `symbol` is live.
+    pub fn take(&mut self, reader: &Reader<'_>, symbol: char, place: Place) -> Result<bool> {
+        if Some(symbol) == self.live {
+            return Ok(true);
+        } else if Some(symbol) == self.dead {
+            return Ok(false);
+        }
+        let found = quoted(&symbol.to_string());
+        match (self.live, self.dead) {
+            (None, _) if is_live(symbol) => self.live = Some(symbol),
+            (Some(_), _) if is_live(symbol) => {
+                self.other_live =
+                    self.other_live.filter(|_| symbol != '#').or(Some(Use { symbol, place }));
+            }
+            (_, None) if is_dead(symbol) => self.dead = Some(symbol),
+            (_, Some(dead)) if is_dead(symbol) => {
+                let hint = if [symbol, dead].contains(&'0') {
+                    ": write live cells as the letter 'O'"
+                } else {
+                    ""
+                };
+                return Err(reader.error_at(
+                    place,
+                    format!(
+                        "found both '{dead}' and {found}, expected one of them for dead cells{hint}"
+                    ),
+                ));
+            }
+            _ => return Err(reader.error_at(place, format!("found {found}, {EXPECTED}"))),
+        }
+        Ok(is_live(symbol))
+    }
+
+    pub fn take_inner_space(&mut self, place: Place) {
+        self.inner_space.get_or_insert(place);
+    }
+
+    pub fn has_dead_symbol(&self) -> bool {
+        self.dead.is_some()
+    }
+
+    pub fn finish(&self, reader: &mut Reader<'_>) -> Result<()> {
+        if let (Some(dead), Some(place)) = (self.dead, self.inner_space) {
+            let problem = format!(
+                "found a space, which could be a dead cell like '{dead}' or only part the cells: put one between all of them, or none"
+            );
+            return Err(reader.error_at(place, problem));
+        }
+        let (Some(live), Some(Use { symbol, place })) = (self.live, self.other_live) else {
+            return Ok(());
+        };
+        // LifeWiki marks some live cells with another letter. A '#' may begin a comment instead.
+        if self.dead.is_none() || [live, symbol].contains(&'#') {
+            let problem = format!(
+                "found both '{live}' and '{symbol}', and either could be the live one: write live cells as 'O' and dead ones as '.'"
+            );
+            return Err(reader.error_at(place, problem));
+        }
+        reader.warn_at(place, &format!("both '{live}' and '{symbol}' were read as live cells"));
+        Ok(())
+    }
+}
+
+pub(super) const EXPECTED: &str = "expected a live cell ('O', '*', 'X', '#' or '1') or a dead one ('.', '-', '_', 'b', '0' or a space)";
