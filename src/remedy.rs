@@ -42,6 +42,7 @@ remedies! {
     ShrinkPicture: "make the scale or the region smaller, or leave the scale out",
     RecordWhileRunning: "record it while it runs, or save one generation as .png",
     GiveLaterLimit: "give a later generation, or a number of generations",
+    WaitUntilSettled: "the condition \"settled\" stops on such a pattern",
     KeepInterval: "keep the interval that it was made with, or name another file",
 }
 

@@ -1,10 +1,9 @@
 //! The library's errors, with the flags that put them right.
 
-use crate::error::Error;
 use crate::remedy::Remedy;
 
-pub(super) fn with_flags(error: &Error) -> String {
-    Remedy::reworded(&error.to_string(), flags)
+pub(super) fn with_flags(message: &impl std::fmt::Display) -> String {
+    Remedy::reworded(&message.to_string(), flags)
 }
 
 fn flags(remedy: Remedy) -> &'static str {
@@ -29,6 +28,7 @@ fn flags(remedy: Remedy) -> &'static str {
             "`lifewarp run` records one; here, save one generation as .png"
         }
         Remedy::GiveLaterLimit => "give a later --to, or use -n",
+        Remedy::WaitUntilSettled => "--until settled stops on such a pattern",
         Remedy::KeepInterval => "give the --every that it was made with, or name another file",
     }
 }
@@ -36,6 +36,7 @@ fn flags(remedy: Remedy) -> &'static str {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::error::Error;
 
     #[test]
     fn every_remedy_is_found_again_and_only_here_names_a_flag() {

@@ -59,7 +59,7 @@ pub(super) fn until_pipe_closes(
 pub(super) fn notices(notices: Vec<Notice>) {
     for notice in notices {
         match notice {
-            Notice::Note(text) => note(text),
+            Notice::Note(text) => note(advice::with_flags(&text)),
             Notice::Warning(text) => warn(text),
             Notice::Failure(failure) => error(&failure),
         }

@@ -11,7 +11,7 @@ use super::records::Recorded;
 use crate::error::{Error, Result, printable};
 use crate::format::checkpoint::{Checkpoint, Job, stored_rule};
 use crate::numbers::grouped;
-use crate::simulation::watch::Settling;
+use crate::simulation::watch::Watched;
 use crate::simulation::{Setup, Simulation};
 
 /// What a run keeps in a checkpoint besides the cells. Its fields keep their names and meanings.
@@ -20,7 +20,8 @@ use crate::simulation::{Setup, Simulation};
 pub(super) struct Remembered {
     #[serde(flatten)]
     pub recorded: Recorded,
-    pub settling: Option<Settling>,
+    #[serde(flatten)]
+    pub watched: Watched,
 }
 
 pub(super) struct Resumed {

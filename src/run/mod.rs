@@ -141,7 +141,7 @@ impl Run {
     fn remembered(&mut self) -> Result<Remembered> {
         Ok(Remembered {
             recorded: self.records.recorded_by(self.simulation.generation()),
-            settling: self.course.remembered(&mut self.simulation)?,
+            watched: self.course.remembered(&mut self.simulation)?,
         })
     }
 

@@ -21,8 +21,8 @@ pub struct Progress {
     pub updates: u128,
     /// The time since the run was made.
     pub elapsed: Duration,
-    /// Whether it stands still, because the cells have repeated and a copy is being replayed to
-    /// find where the cycle began.
+    /// Whether it stands still, because a copy is being stepped to find whether there is a cycle,
+    /// and where it began.
     pub is_searching: bool,
 }
 

@@ -78,9 +78,7 @@ impl Run {
 
         let canceller = Canceller::default();
         let mut course = Course::new(options.until, last, attendance, canceller.clone());
-        if course.settling.is_some() && remembered.settling.is_some() {
-            course.settling = remembered.settling;
-        }
+        course.resume(remembered.watched);
         let records =
             Records::open(options, &animations, job_first..now, remembered.recorded, &mut notices)?;
         simulation.count_populations(records.wants_populations() || course.wants_populations())?;

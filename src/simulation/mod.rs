@@ -6,6 +6,7 @@
 mod access;
 mod animation;
 mod checks;
+mod fingerprint;
 mod fork;
 mod log;
 mod meter;

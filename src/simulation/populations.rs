@@ -3,6 +3,8 @@
 //! A GPU's counts come late. So whoever wants them keeps its own place, asks from there on, and
 //! lets the simulation run ahead meanwhile.
 
+use std::time::Duration;
+
 use super::Simulation;
 use super::log::PopulationLog;
 use crate::error::Result;
@@ -34,6 +36,20 @@ impl Simulation {
             _ if generation == self.generation => self.population().map(Some),
             _ => Ok(None),
         }
+    }
+
+    /// Works for about `slice` toward `target`, and gives the population of each generation that it made.
+    pub(super) fn count_toward(&mut self, target: u64, slice: Duration) -> Result<Vec<u64>> {
+        if !self.counts_populations() {
+            self.count_populations(true)?;
+        }
+        let first = self.generation + 1;
+        self.advance(if self.counts_populations() { target } else { first }, slice)?;
+        self.finish_steps()?;
+        let made = (first..=self.generation).map(|generation| self.population_at(generation));
+        let populations = made.filter_map(Result::transpose).collect();
+        self.forget_populations_before(u64::MAX);
+        populations
     }
 
     /// Nobody will ask for a generation before this one, unless it is the current one.

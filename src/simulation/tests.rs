@@ -1,6 +1,6 @@
 //! What engines count for pictures, the window and fingerprints, against counting cell by cell.
 
-use super::watch::Fingerprint;
+use super::fingerprint::Fingerprint;
 use crate::EngineKind::{Cpu, Gpu, GpuCell, Reference};
 use crate::life::Blocks;
 use crate::{Options, Pattern, Point, Rect, Simulation, Start};

@@ -57,7 +57,7 @@ impl Drop for Bar {
 
 fn describe(progress: &Progress) -> String {
     if progress.is_searching {
-        return "the cells have repeated; finding where the cycle began".into();
+        return "looking into a cycle, on a copy".into();
     }
     let speed = metric(progress.updates as f64 / progress.elapsed.as_secs_f64());
     let left =

@@ -20,7 +20,7 @@ use crate::numbers::{grouped, parse_count};
 use crate::platform::cancel::Canceller;
 use crate::platform::destination::is_standard_output;
 use crate::run::{Run, RunOptions};
-use crate::simulation::{OutputKind, SLICE};
+use crate::simulation::{OutputKind, SLICE, Until};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -141,7 +141,11 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
 
     if options.until.is_some() && summary.outcome.is_none() && !summary.was_cancelled && !args.json
     {
-        output::note("the limit came before the condition of --until was met");
+        let may_escape =
+            options.until == Some(Until::Periodic) && run.simulation().universe().size().is_none();
+        let hint =
+            if may_escape { "; a pattern that sends ships away needs --until settled" } else { "" };
+        output::note(format_args!("the limit came before the condition of --until was met{hint}"));
     }
     let report = Report::new(run.simulation(), &summary, cluster.ranks())?;
     let report = if args.json { output::as_json(&report)? } else { report.to_string() };

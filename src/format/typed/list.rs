@@ -86,7 +86,9 @@ impl List {
                 return Err(reader.error("found a second list, expected one pattern"));
             }
             2 => {
-                return Err(reader.error("found a third level of brackets, expected a list of rows"));
+                return Err(
+                    reader.error("found a third level of brackets, expected a list of rows")
+                );
             }
             _ => {}
         }

@@ -2,11 +2,15 @@
 
 use std::time::Duration;
 
+use super::inquiry::{Aside, Inquiry};
+use super::lookahead::Lookahead;
 use super::outcome::{Outcome, Until};
-use super::repeats::Repeats;
+use super::probe::Probe;
+use super::repeats::Look;
 use super::search::{Finding, Goal, Search};
 use super::settling::Settling;
-use crate::error::Result;
+use super::vigil::Vigil;
+use crate::error::{Error, Result};
 use crate::platform::cancel::Canceller;
 use crate::simulation::{SLICE, Setup, Simulation, generation_after};
 
@@ -42,25 +46,32 @@ pub(crate) struct Course {
     pub limit: Option<u64>,
     goal: Goal,
     phase: Phase,
-    pub settling: Option<Settling>,
+    /// `None` until the first look.
+    vigil: Option<Box<Vigil>>,
+    /// The looks of the run that this one goes on from, until the first look.
+    inherited: Option<Vec<Look>>,
+    settling: Option<Settling>,
     canceller: Canceller,
 }
 
+/// The phases that stand still carry the outcome that the population has settled into, if it has.
 enum Phase {
     /// Only the limit can end it.
     Running,
-    /// `None` until the first look.
-    Watching(Option<Box<Watch>>),
-    /// With the outcome that stands if the cycle does not end the run.
-    Searching(Box<Search>, Option<Outcome>),
+    Watching,
+    Probing(Box<Aside<Probe>>, Option<Outcome>),
+    Searching(Box<Aside<Search>>, Option<Outcome>),
+    LookingAhead(Box<Aside<Lookahead>>, Outcome),
     /// On its way to the generation at which it stops on this outcome.
     Ending(Outcome, u64),
 }
 
-struct Watch {
-    /// Where the search for a cycle's first generation replays from.
-    origin: Setup,
-    repeats: Repeats,
+/// What a checkpoint keeps of a course. Its fields keep their names and meanings.
+#[derive(Default, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
+pub(crate) struct Watched {
+    settling: Option<Settling>,
+    looks: Vec<Look>,
 }
 
 impl Course {
@@ -80,15 +91,25 @@ impl Course {
             until,
             limit,
             goal,
-            phase: if until.is_some() { Phase::Watching(None) } else { Phase::Running },
+            phase: if until.is_some() { Phase::Watching } else { Phase::Running },
+            vigil: None,
+            inherited: None,
             settling: (until == Some(Until::Settled)).then(Settling::default),
             canceller,
         }
     }
 
+    /// Goes on from a checkpoint.
+    pub fn resume(&mut self, Watched { settling, looks }: Watched) {
+        if self.settling.is_some() && settling.is_some() {
+            self.settling = settling;
+        }
+        self.inherited = Some(looks);
+    }
+
     /// Whether the simulation stands still while a cycle is looked into.
     pub fn is_searching(&self) -> bool {
-        matches!(self.phase, Phase::Searching(..))
+        matches!(self.phase, Phase::Probing(..) | Phase::Searching(..) | Phase::LookingAhead(..))
     }
 
     /// Whether it would gain from [`Simulation::count_populations`].
@@ -103,16 +124,18 @@ impl Course {
     }
 
     fn is_watching(&self) -> bool {
-        matches!(self.phase, Phase::Watching(_))
+        matches!(self.phase, Phase::Watching)
     }
 
     /// What a checkpoint of the current generation must keep.
-    pub fn remembered(&mut self, simulation: &mut Simulation) -> Result<Option<Settling>> {
+    pub fn remembered(&mut self, simulation: &mut Simulation) -> Result<Watched> {
         let is_watching = self.is_watching();
         if let Some(settling) = self.settling.as_mut().filter(|_| is_watching) {
             settling.catch_up(simulation, true)?;
         }
-        Ok(self.settling.clone())
+        let looks = self.vigil.as_ref().map(|vigil| vigil.repeats.remembered());
+        let looks = looks.or_else(|| self.inherited.clone()).unwrap_or_default();
+        Ok(Watched { settling: self.settling.clone(), looks })
     }
 
     /// Looks at the current generation, then works for up to about `slice` toward `target`.
@@ -122,71 +145,120 @@ impl Course {
         target: u64,
         slice: Duration,
     ) -> Result<Option<Stop>> {
-        let now = simulation.generation();
-        let is_at_limit = now >= self.limit.unwrap_or(u64::MAX);
-        let mut target = target.min(self.limit.unwrap_or(u64::MAX));
-        let has_populations = self.wants_populations();
-        match &mut self.phase {
-            Phase::Running => {}
-            Phase::Watching(watch) => {
-                let is_first_look = watch.is_none();
-                let watch = match watch {
-                    Some(watch) => watch,
-                    None => watch.insert(Box::new(Watch {
-                        origin: simulation.replayable()?,
-                        // Whether the engine really counts must not change the result.
-                        repeats: Repeats::new(now, has_populations),
-                    })),
-                };
-                let mut repeat = watch.repeats.look(simulation, is_at_limit)?;
-                target = target.min(watch.repeats.due());
-                let mut settled = None;
-                if let Some(settling) = &mut self.settling {
-                    let waits = is_first_look || is_at_limit || repeat.is_some();
-                    settled = settling.look(simulation, waits)?;
-                    target = target.min(settling.target(simulation));
-                    if repeat.is_none() && (settled.is_some() || is_at_limit) {
-                        repeat =
-                            watch.repeats.try_periods(simulation, settling, &self.canceller)?;
-                        if self.canceller.is_cancelled() {
-                            return Ok(None);
-                        }
-                    }
-                }
-                if let Some(repeat) = repeat {
-                    let search = Search::new(watch.origin.clone(), repeat, now, self.goal);
-                    self.phase = Phase::Searching(Box::new(search), settled);
-                    return Ok(None);
-                } else if let Some(outcome) = settled {
-                    return Ok(Some(Stop::Found(outcome)));
-                }
-            }
-            Phase::Searching(search, settled) => {
-                match search.advance(simulation, slice, &self.canceller)? {
-                    Finding::Open => {}
-                    Finding::RunGoesOn => {
-                        self.phase =
-                            settled.map_or(Phase::Running, |outcome| Phase::Ending(outcome, now));
-                    }
-                    Finding::RunEnds(outcome) => {
-                        self.phase = Phase::Ending(
-                            outcome,
-                            self.last_generation(outcome, simulation.generation()),
-                        );
-                        return self.advance(simulation, target, slice);
-                    }
-                }
+        if self.is_searching() {
+            self.inquire(simulation, slice)?;
+            // A run that has just gone back is not to be seen there before it has stopped.
+            if !matches!(self.phase, Phase::Ending(..)) {
                 return Ok(None);
             }
-            &mut Phase::Ending(outcome, last) if now >= last => {
-                return Ok(Some(Stop::Found(outcome)));
-            }
-            Phase::Ending(_, last) => target = target.min(*last),
         }
-        if is_at_limit {
+        let (now, limit) = (simulation.generation(), self.limit.unwrap_or(u64::MAX));
+        let mut target = target.min(limit);
+        if self.is_watching() {
+            target = target.min(self.look(simulation)?);
+        }
+        match self.phase {
+            Phase::Ending(outcome, last) if now >= last => return Ok(Some(Stop::Found(outcome))),
+            Phase::Ending(_, last) => target = target.min(last),
+            _ if self.is_searching() => return Ok(None),
+            _ => {}
+        }
+        if now >= limit {
             return Ok(Some(Stop::Limit));
         }
         simulation.advance(target, slice).map(|()| None)
+    }
+
+    /// Looks at the current generation, and gives the next that is to be looked at.
+    fn look(&mut self, simulation: &mut Simulation) -> Result<u64> {
+        let is_first_look = self.vigil.is_none();
+        let vigil = match self.vigil.take() {
+            Some(vigil) => vigil,
+            // Whether the engine really counts must not change the result.
+            None => Vigil::begin(simulation, self.wants_populations(), self.inherited.take())?,
+        };
+        let vigil = self.vigil.insert(vigil);
+        let (now, limit) = (simulation.generation(), self.limit.unwrap_or(u64::MAX));
+        // The last two populations can show that a grid is not still.
+        let last_looks = limit.saturating_sub(u64::from(!self.goal.takes_any_cycle));
+        let repeat = vigil.repeats.look(simulation, now >= last_looks)?;
+        let mut due = vigil.repeats.due().min(last_looks.max(now.saturating_add(1)));
+        let mut settled = None;
+        if let Some(settling) = &mut self.settling {
+            settled =
+                settling.look(simulation, is_first_look || now >= limit || repeat.is_some())?;
+            due = due.min(settling.target(simulation));
+        }
+
+        if let Some(repeat) = repeat {
+            self.phase = Phase::Searching(vigil.search(repeat, now, self.goal), settled);
+        } else if settled.is_some() || now >= limit && vigil.probed_at != Some(now) {
+            self.phase = match vigil.probe(simulation, self.goal)? {
+                Some(probe) => Phase::Probing(Aside::new(probe), settled),
+                None => self.with_no_cycle(simulation, settled),
+            };
+        } else if self.settling.is_none() && self.goal.takes_any_cycle {
+            let is_endless = self.limit.is_none() && self.goal.ends_at_first_closing;
+            vigil.tell_of_escape(simulation, is_endless)?;
+        }
+        Ok(due)
+    }
+
+    /// Takes the inquiry in hand on for about `slice`, and acts on its answer.
+    fn inquire(&mut self, simulation: &mut Simulation, slice: Duration) -> Result<()> {
+        let (Some(vigil), now) = (&self.vigil, simulation.generation()) else { return Ok(()) };
+        let canceller = &self.canceller;
+        self.phase = match &mut self.phase {
+            Phase::Probing(aside, settled) => {
+                if !try_ahead(aside, simulation, &vigil.origin, slice, canceller)? {
+                    return Ok(());
+                }
+                match (aside.inquiry.repeat, *settled) {
+                    (Some(repeat), settled) => {
+                        Phase::Searching(vigil.search(repeat, now, self.goal), settled)
+                    }
+                    (None, settled) => self.with_no_cycle(simulation, settled),
+                }
+            }
+            Phase::Searching(aside, settled) => {
+                aside.advance(simulation, &vigil.origin, slice, canceller)?;
+                match (aside.inquiry.finding(), *settled) {
+                    (Finding::Open, _) => return Ok(()),
+                    (Finding::RunEnds(outcome), _) => Phase::Ending(
+                        outcome,
+                        self.last_generation(outcome, simulation.generation()),
+                    ),
+                    // A cycle that is not still never will be.
+                    (Finding::RunGoesOn, None) if vigil.probed_at != Some(now) => Phase::Running,
+                    (Finding::RunGoesOn, settled) => self.with_no_cycle(simulation, settled),
+                }
+            }
+            Phase::LookingAhead(aside, settled) => {
+                if !try_ahead(aside, simulation, &vigil.origin, slice, canceller)? {
+                    return Ok(());
+                }
+                match aside.inquiry.broken_at.zip(self.settling.as_mut()) {
+                    Some((generation, settling)) => {
+                        settling.will_break_at = generation;
+                        Phase::Watching
+                    }
+                    None => Phase::Ending(*settled, now),
+                }
+            }
+            Phase::Running | Phase::Watching | Phase::Ending(..) => return Ok(()),
+        };
+        Ok(())
+    }
+
+    /// What comes next, given that no cycle has closed by now.
+    fn with_no_cycle(&self, simulation: &Simulation, settled: Option<Outcome>) -> Phase {
+        let Some((outcome, settling)) = settled.zip(self.settling.as_ref()) else {
+            return Phase::Watching;
+        };
+        match settling.lookahead(simulation, outcome) {
+            Some(lookahead) => Phase::LookingAhead(Aside::new(lookahead), outcome),
+            None => Phase::Ending(outcome, simulation.generation()),
+        }
     }
 
     /// The first generation from `now` that is whole periods after the cycle's first, if the limit allows.
@@ -196,11 +268,27 @@ impl Course {
     }
 }
 
+/// Advances an inquiry into generations that the run was not asked for, so that the memory that they
+/// would need is no reason to fail. It says whether the inquiry is over.
+fn try_ahead(
+    aside: &mut Aside<impl Inquiry>,
+    run: &mut Simulation,
+    origin: &Setup,
+    slice: Duration,
+    canceller: &Canceller,
+) -> Result<bool> {
+    match aside.advance(run, origin, slice, canceller) {
+        Err(Error::OutOfMemory(_)) => Ok(true),
+        advanced => advanced,
+    }
+}
+
 impl Simulation {
     /// Runs until the condition holds, for at most `limit` more generations.
     ///
     /// It gives `None` if the limit came first. Without a limit, [`Until::Still`] stops on any
-    /// cycle too, since it could never end. Afterwards the simulation stands a whole number of
+    /// cycle too, since it could never end, and a pattern that sends ships away for ever is an error
+    /// unless [`Until::Settled`] was asked for. Afterwards the simulation stands a whole number of
     /// periods after [`Outcome::since`]. To find that, it replays from its start on a copy.
     ///
     /// ```

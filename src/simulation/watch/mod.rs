@@ -1,17 +1,20 @@
 //! Stop conditions.
 //!
-//! `repeats` notices that the cells have come round, and `search` then finds the cycle's period
-//! and first generation on a fork. `settling` follows the population. `course` steps a simulation
-//! under their eyes.
+//! `repeats` notices that the cells have come round, `probe` finds at the end what that has missed,
+//! and `search` then finds the cycle's period and first generation. `settling` follows the
+//! population, and `lookahead` sees whether it stays settled. Those three that step ahead are each
+//! an `inquiry`. `course` steps a simulation under their eyes.
 
 mod course;
+mod escape;
+mod inquiry;
+mod lookahead;
 mod outcome;
+mod probe;
 mod repeats;
 mod search;
 mod settling;
+mod vigil;
 
-pub(crate) use course::{Attendance, Course, Stop};
+pub(crate) use course::{Attendance, Course, Stop, Watched};
 pub use outcome::{Fate, Outcome, Until};
-#[cfg(test)]
-pub(super) use repeats::Fingerprint;
-pub(crate) use settling::Settling;

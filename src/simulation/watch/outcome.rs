@@ -18,8 +18,9 @@ pub enum Until {
     Still,
     /// The cells repeat, on the infinite plane perhaps in another place.
     Periodic,
-    /// The population has had a period of at most 120 for 1,000 generations. This is a heuristic,
-    /// for patterns that send gliders away.
+    /// The population has had a period of at most 120 for 1,000 generations, and keeps it for as
+    /// long as a ship could take to meet something. This is a heuristic, for patterns that send
+    /// gliders away.
     Settled,
 }
 

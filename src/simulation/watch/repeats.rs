@@ -4,45 +4,24 @@
 //! take only the population; the cells are hashed when that has been seen before.
 //!
 //! A small pattern is looked at in every generation, unless its steps count the populations. Then
-//! it runs on like a large one, and before the run ends those populations say which periods to try.
+//! it runs on like a large one. A cycle that the looks have missed by the end is left to `probe`.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::settling::Settling;
-use crate::error::{Error, Result};
-use crate::life::{Census, Digest, Point, Tally};
-use crate::platform::cancel::Canceller;
+use super::escape::Escape;
+use crate::error::Result;
+use crate::life::Digest;
 use crate::simulation::Simulation;
+use crate::simulation::fingerprint::Fingerprint;
 use crate::simulation::setup::active_area;
 
-/// The most fingerprints that are kept. Past that every second one is dropped, and so on.
+/// The most looks that are kept. Past that every second one is dropped, and so on.
 const MOST_KEPT: usize = 1 << 16;
-/// A large grid's first looks are this far apart.
+/// A checkpoint keeps at most so many.
+const MOST_REMEMBERED: usize = 1 << 11;
+/// A large grid's first looks are this far apart, and its last ones this far.
 const COARSE: u64 = 64;
-/// A steady population has every multiple of its period. On the infinite plane a cycle's period is
-/// a small multiple of its population's, as a glider's is.
-/// On a torus it may be a whole voyage.
-const MOST_SUSPECTS_ON_THE_PLANE: usize = 8;
-
-/// What is equal for two generations that hold the same cells, on the infinite plane wherever.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Fingerprint {
-    pub shape: Digest,
-    /// Where the shape lies.
-    pub corner: Point,
-    pub is_empty: bool,
-}
-
-impl Fingerprint {
-    pub fn of(simulation: &mut Simulation) -> Result<Self> {
-        let Census { bbox, digest, .. } = simulation.census()?;
-        let Some(bbox) = bbox.filter(|_| simulation.universe().size().is_none()) else {
-            return Ok(Self { shape: digest, corner: Point::default(), is_empty: bbox.is_none() });
-        };
-        let shape = simulation.census_in(bbox, Tally::Shape, bbox.corner())?.digest;
-        Ok(Self { shape, corner: bbox.corner(), is_empty: false })
-    }
-}
+pub(super) const COARSEST: u64 = 1024;
 
 /// The current generation is within a cycle whose period divides `distance`.
 #[derive(Clone, Copy)]
@@ -53,33 +32,47 @@ pub(super) struct Repeat {
     pub within: u64,
 }
 
+/// Checkpoints store this, so its fields keep their names and meanings.
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Look {
+    pub generation: u64,
+    pub population: u64,
+    /// The words of its [`Fingerprint::shape`], if it was hashed.
+    pub shape: Option<[u32; 4]>,
+}
+
 pub(super) struct Repeats {
     first: u64,
     due: u64,
+    /// Oldest first.
+    pub looks: Vec<Look>,
+    /// The last two, whether or not they were kept.
+    pub latest: [Option<Look>; 2],
     populations: FxHashSet<u64>,
-    seen: FxHashMap<Digest, Sighting>,
-    hashed: u64,
-    /// Only one in this many fingerprints is kept.
+    /// The generation of each kept look that was hashed.
+    seen: FxHashMap<Digest, u64>,
+    taken: u64,
+    /// Only one in this many looks is kept.
     thinning: u64,
     /// Whether every generation's population is followed, so that looks may be coarse.
     has_populations: bool,
-}
-
-struct Sighting {
-    generation: u64,
-    number: u64,
+    pub escape: Escape,
 }
 
 impl Repeats {
-    pub fn new(first: u64, has_populations: bool) -> Self {
+    /// `looks` were taken before generation `first`.
+    pub fn new(first: u64, has_populations: bool, looks: Vec<Look>) -> Self {
         Self {
             first,
             due: first,
-            populations: Default::default(),
-            seen: Default::default(),
-            hashed: 0,
+            populations: looks.iter().map(|look| look.population).collect(),
+            seen: by_shape(&looks),
+            looks,
+            latest: [None; 2],
+            taken: 0,
             thinning: 1,
             has_populations,
+            escape: Escape::default(),
         }
     }
 
@@ -88,88 +81,70 @@ impl Repeats {
         self.due
     }
 
-    /// Looks at the current generation, if it is due or the last.
-    pub fn look(&mut self, simulation: &mut Simulation, is_last: bool) -> Result<Option<Repeat>> {
+    /// Looks at the current generation, if it is due or `is_wanted`.
+    pub fn look(&mut self, simulation: &mut Simulation, is_wanted: bool) -> Result<Option<Repeat>> {
         let now = simulation.generation();
-        if now < self.due && !is_last {
+        if now < self.due && !is_wanted || self.latest[1].is_some_and(|last| last.generation == now)
+        {
             return Ok(None);
         }
         let population = simulation.population()?;
         let mut stride = stride(busy_cells(simulation, population), now - self.first);
         if self.has_populations && stride < COARSE {
-            stride = self::stride(u64::MAX, now - self.first);
+            // The probe at the end takes as many steps as there are between two looks.
+            stride = self::stride(u64::MAX, now - self.first).min(4 * COARSE);
         }
         self.due = (now - (now - self.first) % stride).saturating_add(stride);
 
         let is_new = self.populations.len() < MOST_KEPT && self.populations.insert(population);
-        if is_new && stride > 1 && population > 0 {
-            return Ok(None);
-        }
-        let fingerprint = Fingerprint::of(simulation)?;
-        if fingerprint.is_empty && !simulation.rule().fills_the_void() {
-            return Ok(Some(Repeat { fingerprint, distance: 1, within: now }));
-        }
-        if let Some(earlier) =
-            self.seen.get(&fingerprint.shape).filter(|earlier| earlier.generation < now)
-        {
-            return Ok(Some(Repeat {
-                fingerprint,
-                distance: now - earlier.generation,
-                within: earlier.generation,
-            }));
-        }
-        self.keep(fingerprint.shape, now);
-        Ok(None)
-    }
-
-    /// Tries on a fork the periods that the populations suggest, and that finer looks would have found.
-    pub fn try_periods(
-        &self,
-        simulation: &mut Simulation,
-        settling: &Settling,
-        canceller: &Canceller,
-    ) -> Result<Option<Repeat>> {
-        let (now, population) = (simulation.generation(), simulation.population()?);
-        let fine = stride(busy_cells(simulation, population), now - self.first);
-        let is_strict = simulation.universe().size().is_none() && settling.is_steady();
-        let mut suspects = settling.suspects(is_strict);
-        suspects.retain(|period| period.is_multiple_of(fine) && now.checked_add(*period).is_some());
-        if is_strict {
-            suspects.truncate(MOST_SUSPECTS_ON_THE_PLANE);
-        }
-        if !self.has_populations || fine >= COARSE || suspects.is_empty() {
-            return Ok(None);
-        }
-        let fingerprint = Fingerprint::of(simulation)?;
-        let mut try_each = || {
-            let mut fork = simulation.fork()?;
-            for &distance in suspects.iter().take_while(|_| !canceller.is_cancelled()) {
-                fork.step(now + distance - fork.generation())?;
-                if fork.population()? == population
-                    && Fingerprint::of(&mut fork)?.shape == fingerprint.shape
-                {
-                    return Ok(Some(Repeat { fingerprint, distance, within: now }));
-                }
+        let is_hashed = !is_new || stride == 1 || population == 0;
+        let fingerprint = is_hashed.then(|| Fingerprint::of(simulation)).transpose()?;
+        let repeat = fingerprint.and_then(|fingerprint| match self.seen.get(&fingerprint.shape) {
+            _ if population == 0 && !simulation.rule().fills_the_void() => {
+                Some(Repeat { fingerprint, distance: 1, within: now })
             }
-            Ok(None)
-        };
-        match try_each() {
-            // What is then reported instead is still true.
-            Err(Error::TooLarge(_) | Error::OutOfMemory(_)) => Ok(None),
-            tried => tried,
+            earlier => {
+                earlier.map(|&within| Repeat { fingerprint, distance: now - within, within })
+            }
+        });
+        self.escape.note(now, population, fingerprint.map(|fingerprint| fingerprint.extent));
+        self.keep(Look {
+            generation: now,
+            population,
+            shape: fingerprint.map(|found| found.shape.0),
+        });
+        Ok(repeat)
+    }
+
+    fn keep(&mut self, look: Look) {
+        self.latest = [self.latest[1], Some(look)];
+        if self.taken.is_multiple_of(self.thinning) {
+            self.looks.push(look);
+            self.seen.extend(look.shape.map(|shape| (Digest(shape), look.generation)));
+        }
+        self.taken += 1;
+        if self.looks.len() > MOST_KEPT {
+            self.thinning *= 2;
+            self.looks = self.looks.iter().copied().step_by(2).collect();
+            self.seen = by_shape(&self.looks);
         }
     }
 
-    fn keep(&mut self, shape: Digest, generation: u64) {
-        if self.hashed.is_multiple_of(self.thinning) {
-            self.seen.insert(shape, Sighting { generation, number: self.hashed });
-        }
-        self.hashed += 1;
-        if self.seen.len() > MOST_KEPT {
-            self.thinning *= 2;
-            self.seen.retain(|_, sighting| sighting.number.is_multiple_of(self.thinning));
-        }
+    /// The looks that a checkpoint is to keep. They are evenly spread, however often it has been resumed.
+    pub fn remembered(&self) -> Vec<Look> {
+        let (Some(first), Some(last)) = (self.looks.first(), self.looks.last()) else {
+            return Vec::new();
+        };
+        let spacing =
+            ((last.generation - first.generation) / MOST_REMEMBERED as u64 + 1).next_power_of_two();
+        let mut looks = self.looks.clone();
+        looks.dedup_by_key(|look| look.generation / spacing);
+        looks
     }
+}
+
+pub(super) fn by_shape(looks: &[Look]) -> FxHashMap<Digest, u64> {
+    looks.iter().filter_map(|look| Some((Digest(look.shape?), look.generation))).collect()
 }
 
 fn busy_cells(simulation: &Simulation, population: u64) -> u64 {
@@ -179,5 +154,5 @@ fn busy_cells(simulation: &Simulation, population: u64) -> u64 {
 /// Generations between looks. A small grid is looked at every time. A large one is left to run
 /// whole passes, and more of them as the run gets older, so that it ends late by only a share.
 fn stride(cells: u64, age: u64) -> u64 {
-    1 << (cells >> 14).clamp(1, 1024).min((age / 8).max(COARSE)).ilog2()
+    1 << (cells >> 14).clamp(1, COARSEST).min((age / 8).max(COARSE)).ilog2()
 }

@@ -1,17 +1,17 @@
 //! Given that a run has repeated, finds the least period and the exact first generation.
 //!
-//! That takes stepping on, and replaying from the start. Both are done on a fork, so the run itself
-//! stands still until the answer is known.
+//! That takes stepping on, and replaying from the start. Both are done on a copy.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use super::inquiry::Inquiry;
 use super::outcome::{Fate, Outcome};
-use super::repeats::{Fingerprint, Repeat};
+use super::repeats::Repeat;
 use crate::error::{Error, Result};
 use crate::life::{Digest, Point};
-use crate::platform::cancel::Canceller;
-use crate::simulation::{SLICE, Setup, Simulation};
+use crate::simulation::fingerprint::Fingerprint;
+use crate::simulation::{Setup, Simulation};
 
 /// Generations tried in one replay. Each replay narrows the range by this factor.
 const FAN_OUT: u64 = 128;
@@ -37,7 +37,6 @@ pub(super) enum Finding {
 pub(super) struct Search {
     question: Question,
     stage: Stage,
-    fork: Option<Simulation>,
 }
 
 struct Question {
@@ -82,49 +81,29 @@ struct Visit {
 impl Search {
     pub fn new(origin: Setup, repeat: Repeat, noticed: u64, goal: Goal) -> Self {
         let question = Question { origin, repeat, noticed, goal };
-        Self { stage: question.first_stage(), question, fork: None }
+        Self { stage: question.first_stage(), question }
     }
 
-    /// Works for about `slice`. With no memory for a fork, it works until it is done or cancelled.
-    pub fn advance(
-        &mut self,
-        run: &mut Simulation,
-        slice: Duration,
-        canceller: &Canceller,
-    ) -> Result<Finding> {
-        match self.advance_on_fork(run, slice) {
-            Err(Error::TooLarge(_) | Error::OutOfMemory(_)) => {
-                self.fork = None;
-                self.finish_on_loan(run, canceller)?;
-            }
-            advanced => advanced?,
-        }
-        let Stage::Over { finding, has_closed } = self.stage else { return Ok(Finding::Open) };
-        if let Some(fork) = self.fork.take().filter(|_| has_closed) {
-            run.adopt(fork)?;
-        }
-        Ok(finding)
+    pub fn finding(&self) -> Finding {
+        if let Stage::Over { finding, .. } = self.stage { finding } else { Finding::Open }
+    }
+}
+
+impl Inquiry for Search {
+    fn advance(&mut self, life: &mut Simulation, slice: Duration) -> Result<()> {
+        self.question.advance(&mut self.stage, life, slice)
     }
 
-    fn advance_on_fork(&mut self, run: &mut Simulation, slice: Duration) -> Result<()> {
-        let fork = match &mut self.fork {
-            Some(fork) => fork,
-            None => self.fork.insert(run.fork()?),
-        };
-        self.question.advance(&mut self.stage, fork, slice)
-    }
-
-    fn finish_on_loan(&mut self, run: &mut Simulation, canceller: &Canceller) -> Result<()> {
+    fn restart(&mut self) {
         self.stage = self.question.first_stage();
-        run.lend(&self.question.origin, |borrowed| {
-            while !canceller.is_cancelled() {
-                self.question.advance(&mut self.stage, borrowed, SLICE)?;
-                if let Stage::Over { has_closed, .. } = self.stage {
-                    return Ok(has_closed);
-                }
-            }
-            Ok(false)
-        })
+    }
+
+    fn is_over(&self) -> bool {
+        self.finding() != Finding::Open
+    }
+
+    fn moves_the_run(&self) -> bool {
+        matches!(self.stage, Stage::Over { has_closed: true, .. })
     }
 }
 
@@ -193,7 +172,7 @@ impl Question {
         let displacement = found.corner.minus(self.repeat.fingerprint.corner);
         let fate = match period {
             _ if displacement != Point::default() => Fate::Spaceship,
-            1 if found.is_empty => Fate::Extinct,
+            1 if found.extent == 0 => Fate::Extinct,
             1 => Fate::Still,
             _ => Fate::Periodic,
         };

@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 
+use super::lookahead::Lookahead;
 use super::outcome::{Fate, Outcome, SETTLING_WINDOW};
 use crate::error::Result;
-use crate::life::Point;
+use crate::life::{Census, Point};
 use crate::simulation::Simulation;
 
 /// Checkpoints store this, so its fields keep their names and meanings.
@@ -17,17 +18,17 @@ pub(crate) struct Settling {
     /// For each period from 1: in how many generations on end the population equalled that of a
     /// period before.
     streaks: Vec<u64>,
-    /// The populations from before `populations`, as far as this run has seen them. The latest first.
+    /// The longer side of the box around the cells, when it began.
+    #[serde(default)]
+    extent: u64,
+    /// The population is known to break its period here, so nothing has settled before.
     #[serde(skip)]
-    older: VecDeque<u64>,
+    pub will_break_at: u64,
 }
 
 impl Settling {
     /// Ash holds periods 2, 3, 4, 8, 15 and 30, all of which divide this.
     const LONGEST_PERIOD: usize = 120;
-
-    /// Periods up to this may be suspected.
-    const LONGEST_SUSPECT: usize = 4096;
 
     /// The next generation whose population it wants.
     pub fn due(&self) -> u64 {
@@ -46,8 +47,10 @@ impl Settling {
         }
         let will_come = self.generation < now && simulation.counts_populations() && !waits;
         if self.populations.is_empty() || self.generation != now && !will_come {
-            *self = Self::default();
-            self.record(now, simulation.population()?);
+            let Census { population, bbox, .. } = simulation.census()?;
+            let extent = bbox.map_or(0, |bbox| bbox.width.max(bbox.height));
+            *self = Self { extent, ..Self::default() };
+            self.record(now, population);
         }
         Ok(())
     }
@@ -80,27 +83,14 @@ impl Settling {
         };
         self.generation
             .saturating_add((1..=Self::LONGEST_PERIOD as u64).map(wait).min().unwrap_or(1).max(1))
+            .max(self.will_break_at)
     }
 
-    /// Whether the population has had one period for long.
-    pub fn is_steady(&self) -> bool {
-        self.streaks.iter().any(|&streak| streak >= 2 * Self::LONGEST_PERIOD as u64)
-    }
-
-    /// The periods that a cycle which has closed by now might have, from the shortest. With
-    /// `is_strict`, only those that the population has kept to for long.
-    pub fn suspects(&self, is_strict: bool) -> Vec<u64> {
-        let history: Vec<u64> = self.populations.iter().chain(&self.older).copied().collect();
-        // One population comes back by chance too often to follow up every long period.
-        let is_suspect = |&period: &usize| {
-            let evidence = match period <= Self::LONGEST_PERIOD {
-                _ if is_strict => Self::LONGEST_PERIOD,
-                true => 1,
-                false => 4,
-            };
-            history.iter().zip(&history[period..]).take(evidence).all(|(now, then)| now == then)
-        };
-        (1..history.len()).filter(is_suspect).map(|period| period as u64).collect()
+    /// What would tell whether this outcome, which it has just found, is to last.
+    pub(super) fn lookahead(&self, run: &Simulation, settled: Outcome) -> Option<Lookahead> {
+        let expected =
+            self.populations.iter().take(settled.period as usize).rev().copied().collect();
+        Lookahead::new(run, settled, expected, self.extent)
     }
 
     fn outcome(&self) -> Option<Outcome> {
@@ -110,7 +100,7 @@ impl Settling {
         let since = now.saturating_sub(streak.saturating_add(period - 1));
         let outcome =
             Outcome { fate: Fate::Settled, since, period, displacement: Point::default() };
-        (now - since).is_multiple_of(period).then_some(outcome)
+        ((now - since).is_multiple_of(period) && now >= self.will_break_at).then_some(outcome)
     }
 
     fn record(&mut self, generation: u64, population: u64) {
@@ -119,12 +109,7 @@ impl Settling {
             *streak = if earlier == population { streak.saturating_add(1) } else { 0 };
         }
         self.populations.push_front(population);
-        if self.populations.len() > Self::LONGEST_PERIOD
-            && let Some(oldest) = self.populations.pop_back()
-        {
-            self.older.push_front(oldest);
-            self.older.truncate(Self::LONGEST_SUSPECT - Self::LONGEST_PERIOD);
-        }
+        self.populations.truncate(Self::LONGEST_PERIOD);
         self.generation = generation;
     }
 }
