@@ -105,7 +105,12 @@ impl Simulation {
         let Some(rect) = self.within_universe(rect) else { return Ok(()) };
 
         self.finish_steps()?;
-        self.is_edited = true;
+        (self.is_edited, self.leaps) = (true, Default::default());
+        self.replace_cells(rect, cells)
+    }
+
+    /// `cells` lie within `rect`, and that within the universe. If memory runs out, nothing is changed.
+    pub(super) fn replace_cells(&mut self, rect: Rect, cells: &Cells) -> Result<()> {
         if rect.area() <= SLAB_CELLS.into() {
             return self.built.engine.write(rect, cells)?.wait();
         }

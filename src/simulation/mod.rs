@@ -8,6 +8,7 @@ mod animation;
 mod checks;
 mod fingerprint;
 mod fork;
+mod leaping;
 mod log;
 mod meter;
 mod moving;
@@ -24,6 +25,7 @@ use std::time::{Duration, Instant};
 
 pub use animation::Animation;
 pub(crate) use checks::{check_rule, check_states};
+use leaping::Leaps;
 use log::PopulationLog;
 use meter::Meter;
 pub(crate) use meter::Work;
@@ -66,6 +68,7 @@ pub struct Simulation {
     is_edited: bool,
     generation: u64,
     meter: Meter,
+    leaps: Leaps,
     /// While its steps count every generation.
     log: Option<PopulationLog>,
 }
@@ -126,11 +129,12 @@ impl Simulation {
             setup,
             is_edited: false,
             meter: Meter::default(),
+            leaps: Leaps::default(),
             log: None,
         }
     }
 
-    /// Advances this many generations.
+    /// Advances this many generations. On a long way, a cycle is noticed and skipped.
     ///
     /// After an [`Error::OutOfMemory`] it holds the last whole generation, which can still be saved.
     pub fn step(&mut self, generations: u64) -> Result<()> {
@@ -146,7 +150,7 @@ impl Simulation {
     pub(crate) fn advance(&mut self, target: u64, slice: Duration) -> Result<()> {
         let (started, effort) = (Instant::now(), slice.min(SLICE) / 2);
         let most = if self.counts_populations() { MOST_COUNTED } else { u64::MAX };
-        let target = target.min(self.generation.saturating_add(most));
+        let target = self.leap_toward(target)?.min(self.generation.saturating_add(most));
         let mut advanced = Ok(());
         while self.generation < target && advanced.is_ok() {
             advanced = self.advance_once(target - self.generation, effort);
@@ -239,7 +243,7 @@ impl Simulation {
     pub(crate) fn rewind(&mut self, to: &Setup) -> Result<()> {
         self.finish_steps()?;
         self.built.engine.clear()?;
-        self.generation = to.generation;
+        (self.generation, self.leaps) = (to.generation, Leaps::default());
         self.count_populations(self.counts_populations())?;
         to.seed.plant(&mut *self.built.engine)
     }
