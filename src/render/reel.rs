@@ -22,6 +22,8 @@ pub(crate) struct Reel {
     pub options: PictureOptions,
     spool: File,
     frames: Vec<Spooled>,
+    /// The first frame, as it lies in the spool.
+    first: Vec<u8>,
     region: Option<Rect>,
     states: u16,
     /// The most cells in a frame.
@@ -33,6 +35,7 @@ struct Spooled {
     generation: u64,
     blocks: Blocks,
     bytes: usize,
+    is_like_the_first: bool,
 }
 
 impl Reel {
@@ -43,6 +46,7 @@ impl Reel {
             options: *options,
             spool,
             frames: Vec::new(),
+            first: Vec::new(),
             region: None,
             states: 2,
             population: 0,
@@ -70,17 +74,32 @@ impl Reel {
         let packed = zstd::bulk::compress(bytemuck::cast_slice(&map.values), 1)
             .map_err(Error::writing(&self.path))?;
         self.spool.write_all(&packed).map_err(Error::writing(&self.path))?;
-        self.frames.push(Spooled { generation, blocks: map.blocks, bytes: packed.len() });
+        let is_like_the_first = self
+            .frames
+            .first()
+            .is_some_and(|first| first.blocks == map.blocks && self.first == packed);
+        self.frames.push(Spooled {
+            generation,
+            blocks: map.blocks,
+            bytes: packed.len(),
+            is_like_the_first,
+        });
+        if self.frames.len() == 1 {
+            self.first = packed;
+        }
         self.population = self.population.max(map.total());
         (self.region, self.states) = (Some(self.with_region(region)), states);
         Ok(())
     }
 
     /// Drops the frames after `generation`, but never the first, and gives the last that it has reached.
+    /// A last frame that is the first again goes too, since the loop shows that one next.
     pub fn end_at(&mut self, generation: u64) -> Option<u64> {
         let kept = self.frames.partition_point(|frame| frame.generation <= generation);
         self.frames.truncate(kept.max(1));
-        self.frames.last().map(|last| last.generation)
+        let last = self.frames.last()?.generation;
+        self.frames.pop_if(|last| last.is_like_the_first);
+        Some(last)
     }
 
     /// Writes the file.
