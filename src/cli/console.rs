@@ -25,7 +25,7 @@ pub(super) struct Args {
     /// The last generation to print
     #[arg(short = 'n', long, value_name = "N", default_value = "6", value_parser = parse_count, allow_negative_numbers = true)]
     generations: u64,
-    /// bounded, torus or infinite
+    /// bounded, torus, infinite, klein, cross-surface or sphere
     #[arg(long, default_value = "bounded")]
     topology: Topology,
 }

@@ -7,6 +7,7 @@ mod bench;
 mod console;
 mod convert;
 mod ending;
+mod hints;
 mod manual;
 mod output;
 mod process;
@@ -22,7 +23,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use ending::{Ending, exit_status};
 
 use crate::engine::launched_ranks;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, revealed};
 
 /// Conway's Game of Life on the GPU
 #[derive(Parser)]
@@ -71,12 +72,25 @@ enum Invocation {
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
     process::prepare();
-    let outcome =
-        dispatch(Cli::parse().command.unwrap_or_else(|| Invocation::View(Default::default())));
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => return refuse(hints::with_hint(error, &Cli::command())),
+    };
+    let outcome = dispatch(cli.command.unwrap_or_else(|| Invocation::View(Default::default())));
     if let Err(error) = &outcome {
         output::error(error);
     }
     ExitCode::from(exit_status(&outcome))
+}
+
+/// Prints help, or what is wrong with the arguments.
+fn refuse(error: clap::Error) -> ExitCode {
+    let text = error.to_string();
+    if !error.use_stderr() || revealed(&text) == text {
+        error.exit();
+    }
+    output::print_aside(revealed(text.trim_end()));
+    ExitCode::from(2)
 }
 
 fn dispatch(command: Invocation) -> Result<Ending> {

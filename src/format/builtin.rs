@@ -114,9 +114,15 @@ pub(crate) fn find(name: &str) -> Option<&'static Classic> {
 pub(crate) fn unknown(name: &str) -> Error {
     let names = CLASSICS.iter().map(|classic| classic.name);
     let distance = |known: &&str| strsim::damerau_levenshtein(known, &name.to_lowercase());
-    let hint = match names.clone().min_by_key(distance).filter(|known| distance(known) <= 2) {
-        Some(close) => format!("did you mean {close}?"),
-        None => format!("those are {}", names.collect::<Vec<_>>().join(", ")),
+    let close = names.clone().min_by_key(distance).filter(|known| distance(known) <= 2);
+    let is_part = |known: &&str| name.len() > 2 && known.contains(&name.to_lowercase());
+    let mut likely: Vec<&str> = names.clone().filter(is_part).collect();
+    if likely.is_empty() {
+        likely.extend(close);
+    }
+    let hint = match likely.is_empty() {
+        false => format!("did you mean {}?", likely.join(" or ")),
+        true => format!("those are {}", names.collect::<Vec<_>>().join(", ")),
     };
     Error::input(format!("there is no file or built-in pattern called {}: {hint}", quoted(name)))
 }

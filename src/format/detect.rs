@@ -126,7 +126,7 @@ fn is_mostly_cells(line: &str) -> bool {
     2 * line.chars().filter(|symbol| ".*O01".contains(*symbol)).count() > line.chars().count()
 }
 
-pub(super) fn is_rle_header(line: &str) -> bool {
+pub(crate) fn is_rle_header(line: &str) -> bool {
     line.trim_start()
         .strip_prefix(['x', 'X'])
         .is_some_and(|rest| rest.trim_start().starts_with('='))

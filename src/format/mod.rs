@@ -25,6 +25,7 @@ use std::str::FromStr;
 
 pub(crate) use apgcode::is_apgcode;
 use detect::Kind;
+pub(crate) use detect::is_rle_header;
 pub(crate) use reader::ReadOptions;
 use reader::Reader;
 pub use saving::Format;

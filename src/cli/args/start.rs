@@ -13,12 +13,12 @@ use crate::simulation::Start;
 #[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "The first generation")]
 pub(in crate::cli) struct StartArgs {
-    /// A file, - for standard input, a built-in name (see `lifewarp patterns`) or an apgcode
+    /// A file, - for standard input, a built-in name (see `lifewarp patterns`), an apgcode or RLE
     #[arg(group = "content")]
     pattern: Option<PathBuf>,
 
-    /// A random start, in which each cell is live with probability P
-    #[arg(long, value_name = "P", group = "content", allow_negative_numbers = true)]
+    /// A random start, in which each cell is live with probability P, such as 0.5 or 50%
+    #[arg(long, value_name = "P", group = "content", value_parser = parse_probability, allow_negative_numbers = true)]
     soup: Option<f64>,
 
     /// Which soup [default: 0]
@@ -33,7 +33,7 @@ pub(in crate::cli) struct StartArgs {
     #[arg(long, value_name = "WxH", allow_hyphen_values = true)]
     size: Option<Size>,
 
-    /// torus, bounded or infinite [default: torus where there is a size, else infinite]
+    /// torus, bounded, infinite, klein, cross-surface or sphere [default: torus where there is a size, else infinite]
     #[arg(long)]
     topology: Option<Topology>,
 
@@ -124,7 +124,7 @@ pub(in crate::cli) fn overridden_by(spec: Option<RuleSpec>) -> ReadOptions {
     }
 }
 
-/// A file, standard input, a built-in pattern or an apgcode, in that order. Warnings are printed.
+/// A file, standard input, an apgcode, RLE or a built-in pattern, in that order. Warnings are printed.
 pub(in crate::cli) fn read_pattern(name: &Path, options: ReadOptions) -> Result<Pattern> {
     let text = name.to_string_lossy();
     let pattern = if text == "-" {
@@ -133,6 +133,8 @@ pub(in crate::cli) fn read_pattern(name: &Path, options: ReadOptions) -> Result<
         format::open(name, options)?
     } else if format::is_apgcode(&text) {
         format::read(&mut text.as_bytes(), "the apgcode", options)?
+    } else if is_typed_rle(&text) {
+        format::read(&mut with_line_ends(&text).as_bytes(), "the typed RLE", options)?
     } else if text.contains(['/', '\\', '.']) {
         format::open(name, options)?
     } else {
@@ -140,6 +142,29 @@ pub(in crate::cli) fn read_pattern(name: &Path, options: ReadOptions) -> Result<
     };
     pattern.warnings.iter().for_each(output::warn);
     Ok(pattern)
+}
+
+fn is_typed_rle(text: &str) -> bool {
+    let is_body =
+        text.chars().all(|c| c.is_ascii_digit() || "bo$".contains(c)) && text.contains('$');
+    text.trim_end().ends_with('!') || is_body || format::is_rle_header(text)
+}
+
+/// No RLE's body holds a backslash, so `\n` can only be a line's end that the shell left as it was.
+fn with_line_ends(text: &str) -> String {
+    text.replace("\\n", "\n")
+}
+
+fn parse_probability(text: &str) -> Result<f64, String> {
+    // Shifting the decimal point in the text makes 35% the very same number as 0.35.
+    let number = text.trim().strip_suffix('%').map(|percent| format!("{}e-2", percent.trim_end()));
+    match number.as_deref().unwrap_or(text.trim()).parse::<f64>() {
+        Ok(probability) if number.is_none() && (2.0..=100.0).contains(&probability) => {
+            Err(format!("a probability lies between 0 and 1: did you mean {probability}%?"))
+        }
+        Ok(probability) => Ok(probability),
+        Err(_) => Err("give a probability such as 0.5 or 50%".into()),
+    }
 }
 
 /// Whole numbers between commas or spaces.
