@@ -63,6 +63,21 @@ impl Drop for Terminal {
 }
 
 #[test]
+fn closing_the_terminal_still_saves() {
+    let job = "--soup 0.4 --size 300 --rule B34/S34";
+    for (command, sign, file) in [
+        (format!("run {job} -n 1e12 --checkpoint job.lwc"), "updates/s", "job.lwc"),
+        (format!("term {job} --play -o last.rle"), "B34/S34", "last.rle"),
+    ] {
+        let terminal = Terminal::open(&command);
+        terminal.shows(sign);
+        terminal.tmux("kill-server");
+        wait_until(file, || terminal.0.path(file).exists());
+        assert_eq!(terminal.0.report(&format!("{file} -n 0"))["width"], 300);
+    }
+}
+
+#[test]
 fn the_console_prints_its_transcript() {
     let [input, transcript] = ["in", "out"].map(|end| {
         std::fs::read_to_string(in_project(&format!("tests/cases/console.{end}"))).unwrap()

@@ -21,6 +21,8 @@ use crate::run::Player;
 const FRAME: Duration = Duration::from_millis(30);
 /// How often a signal is looked for while nothing else happens.
 const HEARTBEAT: Duration = Duration::from_millis(200);
+/// With no time at all, crossterm would not look for keys.
+const GLANCE: Duration = Duration::from_micros(200);
 
 /// Runs until the user leaves or the run is cancelled, and gives the terminal back as it was.
 pub(crate) fn show(player: &mut Player, chars: Option<Chars>) -> Result<Answer> {
@@ -106,8 +108,8 @@ impl Viewer<'_> {
                 // Drawing a huge grid may not take more than half the time.
                 (is_stale, next_frame) = (false, Instant::now() + started.elapsed().max(FRAME));
             }
-            let mut wait = idle.unwrap_or(HEARTBEAT).min(HEARTBEAT);
-            while event::poll(std::mem::take(&mut wait)).map_err(terminal_error)? {
+            let mut wait = idle.unwrap_or(HEARTBEAT).clamp(GLANCE, HEARTBEAT);
+            while event::poll(std::mem::replace(&mut wait, GLANCE)).map_err(terminal_error)? {
                 match event::read().map_err(terminal_error)? {
                     Event::Resize(..) => self.resize()?,
                     Event::Key(key) if !key.is_release() => match keys::action(key) {
