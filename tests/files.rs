@@ -18,7 +18,7 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
     packer.finish().unwrap()
 }
 
-const GLIDERS: [&str; 15] = [
+const GLIDERS: [&str; 20] = [
     "x = 3, y = 3, rule = B3/S23\r\nbo$2bo$3o!\r\n",
     "\n\n  x=0,y=0,rule=23/3\rbo$2bo$\r3o! and then some text",
     "x = 1, y = 1 bo$2bo$3o!",
@@ -34,6 +34,11 @@ const GLIDERS: [&str; 15] = [
     "#Life 1.06\n-1 1\n0 -1\n1 1\n1 0\n0 1\n",
     "[M2] (golly 3.3)\n#R B3/S23\n.*$..*$***$\n4 0 0 0 1\n",
     "xq4_456",
+    "3 3\n. # .\n. . #\n# # #\n",
+    "g = [[0, 1, 0], ['0', 0, 1.0],\n [1, 1, 1]]",
+    "> [code]x,y\n> 1,0\n> 2,1\n> 0,2\n> 1,2\n> 2,2[/code]",
+    "```\n[\".O.\", \"..O\", \"OOO\"]\n```",
+    "generation = 3:\n.*.\n..*\n***\n",
 ];
 
 #[test]

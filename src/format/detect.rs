@@ -115,9 +115,9 @@ fn is_life_106(content: &[&str]) -> bool {
         && numbers.any(|number| number.parse().is_ok_and(|number: i128| !(0..=1).contains(&number)))
 }
 
-/// Rows of `o` and `b` alone are a picture.
+/// Rows of `o`, `b` and `1` alone are a picture.
 fn is_headerless_rle(first: &str, content: &[&str]) -> bool {
-    let has_count = first.contains(['b', 'o']) && first.contains(|c| ('1'..='9').contains(&c));
+    let has_count = first.contains(['b', 'o']) && !typed::could_be_cells(first);
     is_rle_body(first) && (has_count || content.iter().any(|line| line.contains(['$', '!'])))
 }
 

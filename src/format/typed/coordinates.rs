@@ -1,8 +1,7 @@
 //! Live cells as rows of `x,y`, perhaps under a heading.
 
-use super::layout::{Layout, Spacing};
-use super::lines::Line;
-use super::rows;
+use super::layout::{RowLayout, Spacing};
+use super::row::{Line, rows};
 use super::symbols::{SEPARATORS, of_field};
 use crate::error::{Result, quoted};
 use crate::format::reader::Reader;
@@ -63,7 +62,7 @@ pub(super) fn axes(opening: &mut Vec<Line>) -> Option<Axes> {
 }
 
 /// Up to four rows of two digits could also be the cells of a block's corner.
-pub(super) fn warn_if_either(reader: &mut Reader<'_>, opening: &[Line], layout: Layout) {
+pub(super) fn warn_if_either(reader: &mut Reader<'_>, opening: &[Line], layout: RowLayout) {
     let Some(mut pairs) = rows(opening).map(|row| numbers(&row.text)).collect::<Option<Vec<_>>>()
     else {
         return;

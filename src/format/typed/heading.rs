@@ -1,8 +1,8 @@
 //! What may stand above a picture's first row, and looks like cells.
 
-use super::layout::{Layout, Spacing};
-use super::lines::{Line, Row, is_only_hashes};
-use super::rows;
+use super::layout::{RowLayout, Spacing};
+use super::lines::is_only_hashes;
+use super::row::{Line, Row, rows};
 use super::symbols::is_live;
 use crate::error::Result;
 use crate::format::reader::Reader;
@@ -18,10 +18,11 @@ pub(super) fn drop_banners(reader: &mut Reader<'_>, opening: &mut Vec<Line>) {
     let (doubtful, sure) =
         opening.split_at(opening.iter().position(is_sure).unwrap_or(opening.len()));
     let has_other_live = rows(sure).any(|row| row.text.contains(|c| c != '#' && is_live(c)));
-    let layout = Layout::of(sure);
+    let layout = RowLayout::of(sure);
     let width = |row: &Row| layout.spacing.width(&row.text);
     let full_width = rows(sure).next().map(width).filter(|_| layout.is_rectangle);
-    let has_comments = !reader.pattern.comments.is_empty();
+    let has_comments = !reader.pattern.comments.is_empty()
+        || doubtful.iter().any(|line| matches!(line, Line::Comment(_)));
     let is_no_row = |line: &Line| match line {
         Line::Row(row) => {
             has_other_live || has_comments && full_width.is_some_and(|full| full != width(row))

@@ -1,7 +1,6 @@
 //! How the cells of a row are told apart.
 
-use super::lines::{Line, Row};
-use super::rows;
+use super::row::{Line, Row, rows};
 use super::symbols::{SEPARATORS, is_dead, is_live, of_field};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,7 +14,7 @@ pub(super) enum Spacing {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Layout {
+pub(super) struct RowLayout {
     pub spacing: Spacing,
     /// A matrix of 0 and 1 is a rectangle, and a blank line in it is no row.
     pub is_numbers: bool,
@@ -32,7 +31,7 @@ pub(super) struct Field<'a> {
     pub text: &'a str,
 }
 
-impl Layout {
+impl RowLayout {
     pub fn of(opening: &[Line]) -> Self {
         let is_printed = matches!(opening.first(), Some(Line::Generation(..)));
         let spacing = if is_printed { Spacing::Tight } else { Spacing::of(rows(opening)) };

@@ -1,40 +1,22 @@
 //! The text as rows, comments and blank lines.
 
 use super::list::List;
+use super::row::{Line, Row};
 use super::symbols::{SEPARATORS, is_cell, is_live, of_field};
 use crate::error::Result;
 use crate::format::reader::Reader;
-use crate::format::scanner::{Place, decoded};
-
-pub(super) struct Row {
-    pub place: Place,
-    pub text: String,
-}
-
-impl Row {
-    /// The place of this byte of the text.
-    pub fn at(&self, offset: usize) -> Place {
-        Place { column: self.place.column + offset as u64, ..self.place }
-    }
-}
-
-pub(super) enum Line {
-    Row(Row),
-    /// Without its `#` or `!`.
-    Comment(Row),
-    Blank(Place),
-    /// What `lifewarp term` prints above each picture.
-    Generation(u64, Place),
-}
+use crate::format::scanner::decoded;
 
 #[derive(Default)]
-pub(super) struct Source {
+pub(super) struct Lines {
     /// Once the text has turned out to be one.
     list: Option<List>,
     has_begun: bool,
+    /// `lifewarp term` prints no comments, and its rows may look like some.
+    is_printed: bool,
 }
 
-impl Source {
+impl Lines {
     pub fn next(&mut self, reader: &mut Reader<'_>) -> Result<Option<Line>> {
         if !self.has_begun && self.list.is_none() {
             self.list = List::opened(reader);
@@ -52,8 +34,9 @@ impl Source {
         {
             return Ok(Some(Line::Blank(place)));
         } else if let Some(generation) = generation_of(trimmed) {
+            self.is_printed = true;
             return Ok(Some(Line::Generation(generation, place)));
-        } else if is_comment(trimmed, self.has_begun) {
+        } else if !self.is_printed && is_comment(trimmed, self.has_begun) {
             return Ok(Some(Line::Comment(Row { place, text: trimmed[1..].into() })));
         }
         self.has_begun |= !is_only_hashes(trimmed);
@@ -83,7 +66,7 @@ fn whole_line(reader: &mut Reader<'_>) -> Result<String> {
     Ok(decoded(line))
 }
 
-fn generation_of(line: &str) -> Option<u64> {
+pub(super) fn generation_of(line: &str) -> Option<u64> {
     line.strip_prefix("generation = ")?.strip_suffix(':')?.parse().ok()
 }
 
@@ -98,13 +81,6 @@ pub(in crate::format) fn could_be_cells(line: &str) -> bool {
     let is_tight = line.chars().all(|symbol| is_cell(symbol) || symbol == ' ');
     !line.trim().is_empty()
         && (is_tight || fields(&[';', '\t', ',', '|', ' ']) || fields(&[';', '\t']))
-}
-
-/// Whether this line could be the first of a picture.
-pub(in crate::format) fn opens_a_picture(line: &str) -> bool {
-    could_be_cells(line)
-        || generation_of(line.trim()).is_some()
-        || super::coordinates::is_pair(line)
 }
 
 /// `#` is a live cell too, and begins a spreadsheet's errors. So a line with that at its start is a

@@ -1,6 +1,6 @@
 //! Rows as programs write them: `[[0, 1], [1, 0]]`, `[0 1; 1 0]` or `[".O", "O."]`.
 
-use super::lines::{Line, Row};
+use super::row::{Line, Row};
 use super::symbols::{is_cell, of_field};
 use crate::error::Result;
 use crate::format::reader::Reader;
@@ -22,8 +22,11 @@ fn preamble(line: &str) -> Option<usize> {
         rest.strip_prefix(['"', '\'']).and_then(|text| text.split(['"', '\'']).next());
     // A forum's tag or a Markdown link has words in its brackets.
     let first_item = rest.trim_start_matches(|c| OPENERS.contains(&c) || c == ' ');
-    let first_item = first_item.split([',', ';', ' ', ']', '}', ')']).next().unwrap_or_default();
-    let has_values = !first_item.starts_with(char::is_alphabetic) || of_field(first_item).is_some();
+    let first_item =
+        first_item.split([',', ';', ' ', '\t', ']', '}', ')']).next().unwrap_or_default();
+    let has_values = !first_item.starts_with(char::is_alphabetic)
+        || of_field(first_item).is_some()
+        || is_whole_row(first_item);
     let opens = rest.starts_with(OPENERS) && has_values || first_string.is_some_and(is_whole_row);
     opens.then_some(line.len() - rest.len())
 }
@@ -36,6 +39,13 @@ pub(in crate::format) fn opens_a_list(line: &str) -> bool {
 fn is_whole_row(text: &str) -> bool {
     let is_one_value = text.len() > 2 && text.trim().len() > 1 && of_field(text).is_some();
     text.chars().count() > 1 && !is_one_value && text.chars().all(|c| is_cell(c) || c == ' ')
+}
+
+/// `#` is a live cell too, so it opens a comment only if more than cells follows it in its row.
+fn opens_a_comment(text: &[u8]) -> bool {
+    let row = text.split(|byte| b"\n]})".contains(byte)).next().unwrap_or_default();
+    let has_words = || decoded(row.to_vec()).chars().any(|c| c.is_alphanumeric() && !is_cell(c));
+    text.starts_with(b"//") || text.starts_with(b"# ") && has_words()
 }
 
 #[derive(Default)]
@@ -71,7 +81,7 @@ impl List {
                     reader.text.skip(1);
                 }
                 _ if self.depth == 0 && head.starts_with(b"dtype") => drop(reader.text.line()),
-                _ if head.starts_with(b"# ") || head.starts_with(b"//") => {
+                _ if opens_a_comment(head) => {
                     let line = reader.text.line();
                     reader.comment(line.trim_start_matches(['#', '/']));
                 }

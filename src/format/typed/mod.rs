@@ -17,13 +17,15 @@ mod layout;
 mod lines;
 mod list;
 mod picture;
+mod row;
 mod symbols;
 
-use layout::Layout;
-use lines::{Line, Row, Source};
-pub(super) use lines::{could_be_cells, is_comment, opens_a_picture};
+use layout::RowLayout;
+use lines::Lines;
+pub(super) use lines::{could_be_cells, is_comment};
 pub(super) use list::opens_a_list;
 use picture::Picture;
+use row::{Line, Row};
 
 use super::reader::Reader;
 use crate::error::Result;
@@ -32,12 +34,12 @@ use crate::error::Result;
 const OPENING: usize = 1 << 18;
 
 pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
-    let mut source = Source::default();
+    let mut source = Lines::default();
     let mut opening = read_opening(reader, &mut source)?;
     heading::drop_banners(reader, &mut opening);
     let axes = coordinates::axes(&mut opening);
     let size = if axes.is_none() { heading::take_size(reader, &mut opening) } else { None };
-    let layout = Layout::of(&opening);
+    let layout = RowLayout::of(&opening);
     if axes.is_none() {
         coordinates::warn_if_either(reader, &opening, layout);
     }
@@ -58,7 +60,7 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
 }
 
 /// The lines from the first that is neither blank nor a comment.
-fn read_opening(reader: &mut Reader<'_>, source: &mut Source) -> Result<Vec<Line>> {
+fn read_opening(reader: &mut Reader<'_>, source: &mut Lines) -> Result<Vec<Line>> {
     let (mut opening, mut bytes) = (Vec::new(), 0);
     while bytes < OPENING
         && let Some(line) = source.next(reader)?
@@ -78,6 +80,9 @@ fn read_opening(reader: &mut Reader<'_>, source: &mut Source) -> Result<Vec<Line
     Ok(opening)
 }
 
-fn rows(lines: &[Line]) -> impl Iterator<Item = &Row> + Clone {
-    lines.iter().filter_map(|line| if let Line::Row(row) = line { Some(row) } else { None })
+/// Whether this line could be the first of a picture.
+pub(super) fn opens_a_picture(line: &str) -> bool {
+    could_be_cells(line)
+        || lines::generation_of(line.trim()).is_some()
+        || coordinates::is_pair(line)
 }

@@ -1,8 +1,8 @@
 //! Rows into cells, with a note of each thing that could have been meant another way.
 
 use super::heading::StatedSize;
-use super::layout::{Field, Layout, Spacing};
-use super::lines::{Line, Row};
+use super::layout::{Field, RowLayout, Spacing};
+use super::row::{Line, Row};
 use super::symbols::{EXPECTED, Symbols, of_field};
 use crate::error::{Result, quoted};
 use crate::format::reader::Reader;
@@ -10,9 +10,9 @@ use crate::format::scanner::Place;
 use crate::life::{Point, Segment};
 
 pub(super) struct Picture {
-    layout: Layout,
+    layout: RowLayout,
     symbols: Symbols,
-    frame: Frame,
+    frame: RowsSoFar,
     /// How many generations `lifewarp term` has printed so far, and where the last began.
     printed: u64,
     last_printed: Option<Place>,
@@ -20,7 +20,7 @@ pub(super) struct Picture {
 
 /// One picture's rows so far.
 #[derive(Default)]
-struct Frame {
+struct RowsSoFar {
     y: i64,
     rows: u64,
     first: Option<FirstRow>,
@@ -45,11 +45,11 @@ struct FirstRow {
 }
 
 impl Picture {
-    pub fn new(layout: Layout) -> Self {
+    pub fn new(layout: RowLayout) -> Self {
         Self {
             layout,
             symbols: Symbols::default(),
-            frame: Frame::default(),
+            frame: RowsSoFar::default(),
             printed: 0,
             last_printed: None,
         }
@@ -66,7 +66,7 @@ impl Picture {
             }
             Line::Generation(generation, place) => {
                 self.printed += 1 + u64::from(self.printed == 0 && self.frame.rows > 0);
-                (self.frame, self.last_printed) = (Frame::default(), Some(place));
+                (self.frame, self.last_printed) = (RowsSoFar::default(), Some(place));
                 let pattern = &mut reader.pattern;
                 (pattern.cells, pattern.width, pattern.height) = Default::default();
                 pattern.generation = generation;
@@ -91,7 +91,7 @@ impl Picture {
 
     /// Whether indentation stands for dead cells, as far as it differs from row to row.
     fn counts_indent(&self) -> bool {
-        let Layout { spacing, is_rectangle, .. } = self.layout;
+        let RowLayout { spacing, is_rectangle, .. } = self.layout;
         spacing == Spacing::Tight && !(is_rectangle && self.layout.has_dead_symbol)
     }
 
@@ -167,7 +167,7 @@ impl Picture {
 
     /// What may have been meant another way, each with its place if it happened.
     fn doubts(&self, population: u64) -> [(Option<Place>, &'static str); 6] {
-        let (frame, Layout { spacing, is_numbers, .. }) = (&self.frame, self.layout);
+        let (frame, RowLayout { spacing, is_numbers, .. }) = (&self.frame, self.layout);
         let (has_dead_symbol, is_typed) = (self.symbols.has_dead_symbol(), self.printed == 0);
         let is_double_spaced = frame.after_blanks + 1 == frame.rows && frame.rows > 2;
         let could_be_spaced = frame.has_gap && frame.parities != [true; 2] && population > 2;
@@ -211,7 +211,7 @@ impl Picture {
     }
 }
 
-impl Frame {
+impl RowsSoFar {
     /// `width` is up to the row's last cell that is not blank.
     fn note_row(
         &mut self,
