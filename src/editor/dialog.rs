@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::document::Document;
-use super::loading::{Origin, Replacement};
+use super::loading::{Incoming, Origin};
 use crate::error::{Error, Result};
 use crate::format::Format;
 use crate::life::rule::RuleSpec;
@@ -15,7 +15,7 @@ pub(crate) enum Dialog {
     Rule(RuleForm),
     GoTo(GoToForm),
     Fill,
-    Unsaved(Replacement),
+    Unsaved(Incoming),
     /// A pattern that cannot open as it is, but could on a grid of some size.
     Offer {
         origin: Origin,
@@ -84,7 +84,7 @@ impl GoToForm {
 
 pub(crate) enum Purpose {
     Open,
-    Save { then: Option<Replacement> },
+    Save { then: Option<Incoming> },
     Screenshot { has_panels: bool },
 }
 

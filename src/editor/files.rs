@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::dialog::{Dialog, FileForm, Purpose, Verdict};
-use super::loading::{Loaded, Origin, Replacement};
+use super::loading::{Incoming, Loaded, Origin};
 use super::workspace::{Aim, Request, Workspace};
 use crate::error::Result;
 use crate::life::{Cells, Series, Size};
@@ -15,7 +15,7 @@ impl Workspace {
     pub fn open(&mut self, origin: Origin, size: Option<Size>) -> Result<()> {
         let max_memory = self.document.options.max_memory;
         let error = match origin.load(size, max_memory) {
-            Ok(loaded) => return self.replace(Replacement::Pattern(Box::new(loaded))),
+            Ok(loaded) => return self.replace(Incoming::Pattern(Box::new(loaded))),
             Err(error) if size.is_some() => return Err(error),
             Err(error) => error,
         };
@@ -26,8 +26,8 @@ impl Workspace {
     }
 
     /// Asks first, if edits would be lost.
-    pub fn replace(&mut self, by: Replacement) -> Result<()> {
-        let is_kept = self.is_saved_on_exit && matches!(by, Replacement::Nothing);
+    pub fn replace(&mut self, by: Incoming) -> Result<()> {
+        let is_kept = self.is_saved_on_exit && matches!(by, Incoming::Nothing);
         if self.document.has_unsaved_edits() && !is_kept {
             self.dialog = Some(Dialog::Unsaved(by));
             return Ok(());
@@ -35,14 +35,14 @@ impl Workspace {
         self.replace_now(by)
     }
 
-    pub fn replace_now(&mut self, by: Replacement) -> Result<()> {
+    pub fn replace_now(&mut self, by: Incoming) -> Result<()> {
         let Loaded { setup, file, warnings } = match by {
-            Replacement::Nothing => {
+            Incoming::Nothing => {
                 self.requests.push(Request::Close);
                 return Ok(());
             }
-            Replacement::Pattern(loaded) => *loaded,
-            Replacement::Empty => {
+            Incoming::Pattern(loaded) => *loaded,
+            Incoming::Empty => {
                 let (rule, universe) = (self.document.rule(), self.document.universe());
                 let setup = Setup {
                     rule,
@@ -65,7 +65,7 @@ impl Workspace {
     }
 
     /// A file that was only opened is not overwritten without asking: its cells may have moved on.
-    pub fn save(&mut self, then: Option<Replacement>) -> Result<()> {
+    pub fn save(&mut self, then: Option<Incoming>) -> Result<()> {
         match self.file.clone().filter(|_| self.owns_file) {
             Some(path) => self.save_as(&path, then),
             None => {
@@ -107,7 +107,7 @@ impl Workspace {
         PictureOptions { theme: self.switches.theme, ..PictureOptions::default() }
     }
 
-    pub fn save_as(&mut self, path: &Path, then: Option<Replacement>) -> Result<()> {
+    pub fn save_as(&mut self, path: &Path, then: Option<Incoming>) -> Result<()> {
         self.document.check_present()?;
         let picture = self.picture_options();
         let warnings = self.document.simulation().save_as(path, &picture)?;

@@ -63,7 +63,7 @@ pub(crate) struct Loaded {
 
 /// What is to take the place of the pattern.
 #[derive(Clone)]
-pub(crate) enum Replacement {
+pub(crate) enum Incoming {
     /// The window closes.
     Nothing,
     Empty,

@@ -22,6 +22,6 @@ pub(crate) use command::{Command, Tool};
 pub(crate) use dialog::{Dialog, FileForm, GoToForm, Purpose, RuleForm, Verdict};
 pub(crate) use document::{Document, Stamp};
 pub(crate) use editing::{Clip, Turn};
-pub(crate) use loading::{Origin, Replacement};
+pub(crate) use loading::{Incoming, Origin};
 pub(crate) use pointer::{Gesture, MouseButton};
 pub(crate) use workspace::{Aim, Message, Request, Workspace};

@@ -3,7 +3,7 @@
 use super::command::Command;
 use super::dialog::{Dialog, GoToForm, Purpose, RuleForm};
 use super::editing::Clip;
-use super::loading::Replacement;
+use super::loading::Incoming;
 use super::workspace::{Aim, Request, Workspace};
 use crate::error::{Error, Result};
 use crate::format::{self, Format, ReadOptions};
@@ -46,13 +46,13 @@ impl Workspace {
     fn try_perform(&mut self, command: Command) -> Result<()> {
         let (document, switches) = (&mut self.document, &mut self.switches);
         match command {
-            Command::New => self.replace(Replacement::Empty)?,
+            Command::New => self.replace(Incoming::Empty)?,
             Command::Open => self.ask_for_file(Purpose::Open),
             Command::OpenClipboard => self.requests.push(Request::GetClipboard { opens: true }),
             Command::Save => self.save(None)?,
             Command::SaveAs => self.ask_for_file(Purpose::Save { then: None }),
             Command::Screenshot => self.ask_for_file(Purpose::Screenshot { has_panels: false }),
-            Command::Quit => self.replace(Replacement::Nothing)?,
+            Command::Quit => self.replace(Incoming::Nothing)?,
 
             Command::Undo => document.undo()?,
             Command::Redo => document.redo()?,

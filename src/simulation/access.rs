@@ -105,7 +105,7 @@ impl Simulation {
         let Some(rect) = self.within_universe(rect) else { return Ok(()) };
 
         self.finish_steps()?;
-        (self.is_edited, self.leaps) = (true, Default::default());
+        (self.is_edited, self.sightings) = (true, Default::default());
         self.replace_cells(rect, cells)
     }
 

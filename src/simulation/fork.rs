@@ -33,7 +33,7 @@ impl Simulation {
     pub(super) fn adopt(&mut self, mut fork: Self) -> Result<()> {
         self.finish_steps()?;
         self.built.engine.clear()?;
-        (self.generation, self.leaps) = (fork.generation, Default::default());
+        (self.generation, self.sightings) = (fork.generation, Default::default());
         if fork.copy_cells_to(&mut *self.built.engine).is_err() {
             // The fork's engine has less room to grow in, but it has every cell.
             self.built = fork.built;

@@ -16,6 +16,7 @@ mod output;
 mod populations;
 mod saving;
 mod setup;
+mod sightings;
 mod start;
 #[cfg(test)]
 mod tests;
@@ -25,12 +26,12 @@ use std::time::{Duration, Instant};
 
 pub use animation::Animation;
 pub(crate) use checks::{check_rule, check_states};
-use leaping::Leaps;
 use log::PopulationLog;
 use meter::Meter;
 pub(crate) use meter::Work;
 pub(crate) use output::{OutputKind, not_a_still};
 pub(crate) use setup::{Seed, Setup};
+use sightings::Sightings;
 pub use start::Start;
 pub use watch::{Fate, Outcome, Until};
 
@@ -68,7 +69,7 @@ pub struct Simulation {
     is_edited: bool,
     generation: u64,
     meter: Meter,
-    leaps: Leaps,
+    sightings: Sightings,
     /// While its steps count every generation.
     log: Option<PopulationLog>,
 }
@@ -129,7 +130,7 @@ impl Simulation {
             setup,
             is_edited: false,
             meter: Meter::default(),
-            leaps: Leaps::default(),
+            sightings: Sightings::default(),
             log: None,
         }
     }
@@ -243,7 +244,7 @@ impl Simulation {
     pub(crate) fn rewind(&mut self, to: &Setup) -> Result<()> {
         self.finish_steps()?;
         self.built.engine.clear()?;
-        (self.generation, self.leaps) = (to.generation, Leaps::default());
+        (self.generation, self.sightings) = (to.generation, Sightings::default());
         self.count_populations(self.counts_populations())?;
         to.seed.plant(&mut *self.built.engine)
     }

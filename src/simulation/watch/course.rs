@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use super::inquiry::{Aside, Inquiry};
-use super::lookahead::Lookahead;
+use super::last_check::LastCheck;
 use super::outcome::{Outcome, Until};
-use super::probe::Probe;
-use super::repeats::Look;
+use super::repeats::Glimpse;
 use super::search::{Finding, Goal, Search};
 use super::settling::Settling;
 use super::vigil::Vigil;
+use super::voyage::Voyage;
 use crate::error::{Error, Result};
 use crate::platform::cancel::Canceller;
 use crate::simulation::{SLICE, Setup, Simulation, generation_after};
@@ -49,7 +49,7 @@ pub(crate) struct Course {
     /// `None` until the first look.
     vigil: Option<Box<Vigil>>,
     /// The looks of the run that this one goes on from, until the first look.
-    inherited: Option<Vec<Look>>,
+    inherited: Option<Vec<Glimpse>>,
     settling: Option<Settling>,
     canceller: Canceller,
 }
@@ -59,9 +59,9 @@ enum Phase {
     /// Only the limit can end it.
     Running,
     Watching,
-    Probing(Box<Aside<Probe>>, Option<Outcome>),
+    CheckingLast(Box<Aside<LastCheck>>, Option<Outcome>),
     Searching(Box<Aside<Search>>, Option<Outcome>),
-    LookingAhead(Box<Aside<Lookahead>>, Outcome),
+    LookingAhead(Box<Aside<Voyage>>, Outcome),
     /// On its way to the generation at which it stops on this outcome.
     Ending(Outcome, u64),
 }
@@ -71,7 +71,7 @@ enum Phase {
 #[serde(default)]
 pub(crate) struct Watched {
     settling: Option<Settling>,
-    looks: Vec<Look>,
+    looks: Vec<Glimpse>,
 }
 
 impl Course {
@@ -109,7 +109,10 @@ impl Course {
 
     /// Whether the simulation stands still while a cycle is looked into.
     pub fn is_searching(&self) -> bool {
-        matches!(self.phase, Phase::Probing(..) | Phase::Searching(..) | Phase::LookingAhead(..))
+        matches!(
+            self.phase,
+            Phase::CheckingLast(..) | Phase::Searching(..) | Phase::LookingAhead(..)
+        )
     }
 
     /// Whether it would gain from [`Simulation::count_populations`].
@@ -192,9 +195,9 @@ impl Course {
 
         if let Some(repeat) = repeat {
             self.phase = Phase::Searching(vigil.search(repeat, now, self.goal), settled);
-        } else if settled.is_some() || now >= limit && vigil.probed_at != Some(now) {
-            self.phase = match vigil.probe(simulation, self.goal)? {
-                Some(probe) => Phase::Probing(Aside::new(probe), settled),
+        } else if settled.is_some() || now >= limit && vigil.checked_at != Some(now) {
+            self.phase = match vigil.last_check(simulation, self.goal)? {
+                Some(check) => Phase::CheckingLast(Aside::new(check), settled),
                 None => self.with_no_cycle(simulation, settled),
             };
         } else if self.settling.is_none() && self.goal.takes_any_cycle {
@@ -209,7 +212,7 @@ impl Course {
         let (Some(vigil), now) = (&self.vigil, simulation.generation()) else { return Ok(()) };
         let canceller = &self.canceller;
         self.phase = match &mut self.phase {
-            Phase::Probing(aside, settled) => {
+            Phase::CheckingLast(aside, settled) => {
                 if !try_ahead(aside, simulation, &vigil.origin, slice, canceller)? {
                     return Ok(());
                 }
@@ -229,7 +232,7 @@ impl Course {
                         self.last_generation(outcome, simulation.generation()),
                     ),
                     // A cycle that is not still never will be.
-                    (Finding::RunGoesOn, None) if vigil.probed_at != Some(now) => Phase::Running,
+                    (Finding::RunGoesOn, None) if vigil.checked_at != Some(now) => Phase::Running,
                     (Finding::RunGoesOn, settled) => self.with_no_cycle(simulation, settled),
                 }
             }
@@ -255,8 +258,8 @@ impl Course {
         let Some((outcome, settling)) = settled.zip(self.settling.as_ref()) else {
             return Phase::Watching;
         };
-        match settling.lookahead(simulation, outcome) {
-            Some(lookahead) => Phase::LookingAhead(Aside::new(lookahead), outcome),
+        match settling.voyage(simulation, outcome) {
+            Some(voyage) => Phase::LookingAhead(Aside::new(voyage), outcome),
             None => Phase::Ending(outcome, simulation.generation()),
         }
     }

@@ -6,7 +6,7 @@ const PATIENCE: u64 = 4096;
 const SLOW: u64 = 32;
 
 #[derive(Clone, Copy)]
-struct Sighting {
+struct Spread {
     generation: u64,
     extent: u64,
 }
@@ -14,9 +14,9 @@ struct Sighting {
 #[derive(Default)]
 pub(super) struct Escape {
     peak: u64,
-    first: Option<Sighting>,
-    after_peak: Option<Sighting>,
-    last: Option<Sighting>,
+    first: Option<Spread>,
+    after_peak: Option<Spread>,
+    last: Option<Spread>,
 }
 
 impl Escape {
@@ -24,7 +24,7 @@ impl Escape {
         if population > self.peak {
             (self.peak, self.after_peak) = (population, None);
         }
-        if let Some(sighting) = extent.map(|extent| Sighting { generation, extent }) {
+        if let Some(sighting) = extent.map(|extent| Spread { generation, extent }) {
             self.first.get_or_insert(sighting);
             self.after_peak.get_or_insert(sighting);
             self.last = Some(sighting);

@@ -11,15 +11,15 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::inquiry::Inquiry;
-use super::repeats::{Look, Repeat, by_shape};
+use super::repeats::{Glimpse, Repeat, by_shape};
 use crate::error::Result;
 use crate::life::Digest;
 use crate::simulation::Simulation;
 use crate::simulation::fingerprint::Fingerprint;
 
-pub(super) struct Probe {
+pub(super) struct LastCheck {
     /// The last is of the generation where the run stands, and is hashed.
-    looks: Vec<Look>,
+    looks: Vec<Glimpse>,
     now: u64,
     fingerprint: Fingerprint,
     seen: FxHashMap<Digest, u64>,
@@ -33,12 +33,12 @@ pub(super) struct Probe {
     pub repeat: Option<Repeat>,
 }
 
-impl Probe {
+impl LastCheck {
     /// `looks` may be none: then it tries only the periods up to `least_reach`. It gives `None` if the
     /// looks have left nothing open.
-    pub fn new(run: &mut Simulation, looks: &[Look], least_reach: u64) -> Result<Option<Self>> {
+    pub fn new(run: &mut Simulation, looks: &[Glimpse], least_reach: u64) -> Result<Option<Self>> {
         let now = run.generation();
-        let mut looks: Vec<Look> =
+        let mut looks: Vec<Glimpse> =
             looks.iter().copied().filter(|look| look.generation < now).collect();
         let ends = looks.iter().skip(1).map(|look| look.generation).chain([now]);
         let widest =
@@ -48,7 +48,7 @@ impl Probe {
             return Ok(None);
         }
         let (population, fingerprint) = (run.population()?, Fingerprint::of(run)?);
-        looks.push(Look { generation: now, population, shape: Some(fingerprint.shape.0) });
+        looks.push(Glimpse { generation: now, population, shape: Some(fingerprint.shape.0) });
         let mut by_population: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
         for (index, look) in looks.iter().enumerate() {
             by_population.entry(look.population).or_default().push(index);
@@ -83,26 +83,26 @@ impl Probe {
                 );
             }
         }
-        for Visit { generation, look } in visits {
+        for Appointment { generation, look } in visits {
             self.agenda.entry(generation).or_default().push(look);
         }
     }
 
     /// Where a period is tested next, unless the counted populations refute it from look `first` on.
-    fn next_test(&self, period: u64, first: usize) -> Option<Visit> {
+    fn next_test(&self, period: u64, first: usize) -> Option<Appointment> {
         for (index, look) in self.looks.iter().enumerate().skip(first) {
             let twin = look.generation.checked_add(period)?;
             match self.ahead.get((twin - self.now) as usize) {
                 Some(&population) if population == look.population => {}
                 Some(_) => return None,
-                None => return Some(Visit { generation: twin, look: index }),
+                None => return Some(Appointment { generation: twin, look: index }),
             }
         }
         // The copy is past the twin of now, but a multiple of a period is one too.
         let keeps_to_it =
             self.ahead.iter().zip(&self.ahead[period as usize..]).all(|(a, b)| a == b);
         let generation = self.now.checked_add((self.reach + 1).next_multiple_of(period))?;
-        keeps_to_it.then_some(Visit { generation, look: self.looks.len() - 1 })
+        keeps_to_it.then_some(Appointment { generation, look: self.looks.len() - 1 })
     }
 
     fn visit(&mut self, life: &mut Simulation, suspects: Vec<usize>) -> Result<()> {
@@ -127,12 +127,12 @@ impl Probe {
     }
 }
 
-struct Visit {
+struct Appointment {
     generation: u64,
     look: usize,
 }
 
-impl Inquiry for Probe {
+impl Inquiry for LastCheck {
     fn advance(&mut self, life: &mut Simulation, slice: Duration) -> Result<()> {
         if self.is_counting() {
             self.ahead.extend(life.count_toward(self.now + self.reach, slice)?);

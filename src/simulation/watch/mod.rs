@@ -1,20 +1,20 @@
 //! Stop conditions.
 //!
-//! `repeats` notices that the cells have come round, `probe` finds at the end what that has missed,
+//! `repeats` notices that the cells have come round, `last_check` finds at the end what that has missed,
 //! and `search` then finds the cycle's period and first generation. `settling` follows the
-//! population, and `lookahead` sees whether it stays settled. Those three that step ahead are each
+//! population, and `voyage` sees whether it stays settled. Those three that step ahead are each
 //! an `inquiry`. `course` steps a simulation under their eyes.
 
 mod course;
 mod escape;
 mod inquiry;
-mod lookahead;
+mod last_check;
 mod outcome;
-mod probe;
 mod repeats;
 mod search;
 mod settling;
 mod vigil;
+mod voyage;
 
 pub(crate) use course::{Attendance, Course, Stop, Watched};
 pub use outcome::{Fate, Outcome, Until};

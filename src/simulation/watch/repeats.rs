@@ -4,7 +4,7 @@
 //! take only the population; the cells are hashed when that has been seen before.
 //!
 //! A small pattern is looked at in every generation, unless its steps count the populations. Then
-//! it runs on like a large one. A cycle that the looks have missed by the end is left to `probe`.
+//! it runs on like a large one. A cycle that the looks have missed by the end is left to `last_check`.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -34,7 +34,7 @@ pub(super) struct Repeat {
 
 /// Checkpoints store this, so its fields keep their names and meanings.
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Look {
+pub(crate) struct Glimpse {
     pub generation: u64,
     pub population: u64,
     /// The words of its [`Fingerprint::shape`], if it was hashed.
@@ -45,9 +45,9 @@ pub(super) struct Repeats {
     first: u64,
     due: u64,
     /// Oldest first.
-    pub looks: Vec<Look>,
+    pub looks: Vec<Glimpse>,
     /// The last two, whether or not they were kept.
-    pub latest: [Option<Look>; 2],
+    pub latest: [Option<Glimpse>; 2],
     populations: FxHashSet<u64>,
     /// The generation of each kept look that was hashed.
     seen: FxHashMap<Digest, u64>,
@@ -61,7 +61,7 @@ pub(super) struct Repeats {
 
 impl Repeats {
     /// `looks` were taken before generation `first`.
-    pub fn new(first: u64, has_populations: bool, looks: Vec<Look>) -> Self {
+    pub fn new(first: u64, has_populations: bool, looks: Vec<Glimpse>) -> Self {
         Self {
             first,
             due: first,
@@ -91,7 +91,7 @@ impl Repeats {
         let population = simulation.population()?;
         let mut stride = stride(busy_cells(simulation, population), now - self.first);
         if self.has_populations && stride < COARSE {
-            // The probe at the end takes as many steps as there are between two looks.
+            // The last check takes as many steps as there are between two looks.
             stride = self::stride(u64::MAX, now - self.first).min(4 * COARSE);
         }
         self.due = (now - (now - self.first) % stride).saturating_add(stride);
@@ -108,7 +108,7 @@ impl Repeats {
             }
         });
         self.escape.note(now, population, fingerprint.map(|fingerprint| fingerprint.extent));
-        self.keep(Look {
+        self.keep(Glimpse {
             generation: now,
             population,
             shape: fingerprint.map(|found| found.shape.0),
@@ -116,7 +116,7 @@ impl Repeats {
         Ok(repeat)
     }
 
-    fn keep(&mut self, look: Look) {
+    fn keep(&mut self, look: Glimpse) {
         self.latest = [self.latest[1], Some(look)];
         if self.taken.is_multiple_of(self.thinning) {
             self.looks.push(look);
@@ -131,7 +131,7 @@ impl Repeats {
     }
 
     /// The looks that a checkpoint is to keep. They are evenly spread, however often it has been resumed.
-    pub fn remembered(&self) -> Vec<Look> {
+    pub fn remembered(&self) -> Vec<Glimpse> {
         let (Some(first), Some(last)) = (self.looks.first(), self.looks.last()) else {
             return Vec::new();
         };
@@ -143,7 +143,7 @@ impl Repeats {
     }
 }
 
-pub(super) fn by_shape(looks: &[Look]) -> FxHashMap<Digest, u64> {
+pub(super) fn by_shape(looks: &[Glimpse]) -> FxHashMap<Digest, u64> {
     looks.iter().filter_map(|look| Some((Digest(look.shape?), look.generation))).collect()
 }
 

@@ -145,7 +145,7 @@ impl Question {
             }
             &mut Stage::FirstClosing(outcome) => {
                 // These are that generation's cells, even if `due` chose a later period of the cycle.
-                (life.generation, life.leaps) = (first_closing(outcome), Default::default());
+                (life.generation, life.sightings) = (first_closing(outcome), Default::default());
                 *stage = Stage::Over { finding: Finding::RunEnds(outcome), has_closed: true };
             }
             Stage::Over { .. } => {}

@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
-use super::lookahead::Lookahead;
 use super::outcome::{Fate, Outcome, SETTLING_WINDOW};
+use super::voyage::Voyage;
 use crate::error::Result;
 use crate::life::{Census, Point};
 use crate::simulation::Simulation;
@@ -87,10 +87,10 @@ impl Settling {
     }
 
     /// What would tell whether this outcome, which it has just found, is to last.
-    pub(super) fn lookahead(&self, run: &Simulation, settled: Outcome) -> Option<Lookahead> {
+    pub(super) fn voyage(&self, run: &Simulation, settled: Outcome) -> Option<Voyage> {
         let expected =
             self.populations.iter().take(settled.period as usize).rev().copied().collect();
-        Lookahead::new(run, settled, expected, self.extent)
+        Voyage::new(run, settled, expected, self.extent)
     }
 
     fn outcome(&self) -> Option<Outcome> {

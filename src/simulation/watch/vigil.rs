@@ -1,8 +1,8 @@
 //! What a course has seen of its run, and the inquiries that it starts from that.
 
 use super::inquiry::Aside;
-use super::probe::Probe;
-use super::repeats::{COARSEST, Look, Repeat, Repeats};
+use super::last_check::LastCheck;
+use super::repeats::{COARSEST, Glimpse, Repeat, Repeats};
 use super::search::{Goal, Search};
 use crate::error::{Error, Result};
 use crate::numbers::grouped;
@@ -15,7 +15,7 @@ pub(super) struct Vigil {
     pub repeats: Repeats,
     /// The generations that a resumed job went through before anybody looked.
     unwatched: u64,
-    pub probed_at: Option<u64>,
+    pub checked_at: Option<u64>,
     has_told_of_escape: bool,
 }
 
@@ -24,7 +24,7 @@ impl Vigil {
     pub fn begin(
         run: &mut Simulation,
         has_populations: bool,
-        inherited: Option<Vec<Look>>,
+        inherited: Option<Vec<Glimpse>>,
     ) -> Result<Box<Self>> {
         let (now, origin, is_resumed) = (run.generation(), run.replayable()?, inherited.is_some());
         let mut looks = inherited.unwrap_or_default();
@@ -36,7 +36,7 @@ impl Vigil {
             unwatched: if is_resumed { first_look.saturating_sub(origin.generation) } else { 0 },
             repeats: Repeats::new(now, has_populations, looks),
             origin,
-            probed_at: None,
+            checked_at: None,
             has_told_of_escape: false,
         }))
     }
@@ -46,10 +46,10 @@ impl Vigil {
     }
 
     /// For a run that is about to end. It gives `None` if no cycle can have been missed.
-    pub fn probe(&mut self, run: &mut Simulation, goal: Goal) -> Result<Option<Probe>> {
-        self.probed_at = Some(run.generation());
+    pub fn last_check(&mut self, run: &mut Simulation, goal: Goal) -> Result<Option<LastCheck>> {
+        self.checked_at = Some(run.generation());
         if goal.takes_any_cycle {
-            return Probe::new(run, &self.repeats.looks, self.unwatched.min(COARSEST));
+            return LastCheck::new(run, &self.repeats.looks, self.unwatched.min(COARSEST));
         }
         match self.repeats.latest {
             [Some(before), Some(now)]
@@ -58,7 +58,7 @@ impl Vigil {
             {
                 Ok(None)
             }
-            _ => Probe::new(run, &[], u64::from(run.generation() > self.origin.generation)),
+            _ => LastCheck::new(run, &[], u64::from(run.generation() > self.origin.generation)),
         }
     }
 

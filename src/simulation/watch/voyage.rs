@@ -14,7 +14,7 @@ const SLOW: u64 = 10;
 /// A lone glider takes some seconds over this many.
 const FARTHEST: u64 = 1 << 22;
 
-pub(super) struct Lookahead {
+pub(super) struct Voyage {
     now: u64,
     last: u64,
     /// The populations of the period that follows `now`.
@@ -24,7 +24,7 @@ pub(super) struct Lookahead {
     pub broken_at: Option<u64>,
 }
 
-impl Lookahead {
+impl Voyage {
     /// `extent` is that of the first cells. It gives `None` if any ship has had its time already.
     pub fn new(
         run: &Simulation,
@@ -33,13 +33,13 @@ impl Lookahead {
         extent: u64,
     ) -> Option<Self> {
         let now = run.generation();
-        let last = settled.since.saturating_add(voyage(run.universe(), extent).min(FARTHEST));
+        let last = settled.since.saturating_add(duration(run.universe(), extent).min(FARTHEST));
         (last > now).then_some(Self { now, last, expected, checked: 0, broken_at: None })
     }
 }
 
 /// The generations within which a ship meets whatever lies in its way.
-fn voyage(universe: Universe, extent: u64) -> u64 {
+fn duration(universe: Universe, extent: u64) -> u64 {
     let Some(size) = universe.size() else { return extent.saturating_mul(SLOW) };
     let (width, height) = (u64::from(size.width), u64::from(size.height));
     // A glider is back after 4 lcm(W, H) generations, or twice that where it comes back mirrored.
@@ -56,7 +56,7 @@ fn common_divisor(a: u64, b: u64) -> u64 {
     if b == 0 { a } else { common_divisor(b, a % b) }
 }
 
-impl Inquiry for Lookahead {
+impl Inquiry for Voyage {
     fn advance(&mut self, life: &mut Simulation, slice: Duration) -> Result<()> {
         for population in life.count_toward(self.last, slice)? {
             let expected = self.expected[(self.checked % self.expected.len() as u64) as usize];

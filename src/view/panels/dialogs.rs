@@ -6,7 +6,7 @@ use super::fields::{Pressed, choices, conclude, main_field};
 use super::file_dialog::FileDialog;
 use super::forms;
 use super::style::{accent, sentence};
-use crate::editor::{Dialog, Origin, Replacement, Verdict, Workspace};
+use crate::editor::{Dialog, Incoming, Origin, Verdict, Workspace};
 use crate::error::Result;
 use crate::view::keys::MENUS;
 
@@ -50,7 +50,7 @@ pub(super) fn show(ui: &Ui, workspace: &mut Workspace, files: &mut FileDialog) {
     }
 }
 
-fn unsaved(ui: &mut Ui, workspace: &mut Workspace, by: &Replacement) -> Result<Verdict> {
+fn unsaved(ui: &mut Ui, workspace: &mut Workspace, by: &Incoming) -> Result<Verdict> {
     ui.heading("Save your edits?");
     ui.label("They will be lost otherwise.");
     let discards = ui.input(|input| input.key_pressed(Key::D)).then_some(Pressed::Other);
