@@ -1,6 +1,7 @@
 //! Populations that are counted inside a pass, against the reference's count of each generation.
 
 use std::num::NonZeroU64;
+use std::time::Duration;
 
 use lifewarp::EngineKind::{self, Cpu, Gpu, Reference};
 use lifewarp::{Limit, Pattern, Point, Run, RunOptions, Start, Topology};
@@ -17,7 +18,9 @@ const GPUS: [(EngineKind, &str); 2] =
 
 struct Counted {
     rows: String,
-    updates: u128,
+    /// Those made on the way to generation 512, and after it.
+    early_updates: u128,
+    late_updates: u128,
 }
 
 fn counted(
@@ -32,8 +35,11 @@ fn counted(
         (Some(folder.path("stats.csv")), NonZeroU64::new(every).unwrap());
     options.engine.tuning = tuning.into();
     let mut run = Run::new(start, &options).unwrap();
+    while run.progress().generation < 512 && run.advance(Duration::ZERO) {}
+    let early_updates = run.progress().updates;
     run.finish().unwrap();
-    Counted { rows: folder.text("stats.csv"), updates: run.progress().updates }
+    let late_updates = run.progress().updates - early_updates;
+    Counted { rows: folder.text("stats.csv"), early_updates, late_updates }
 }
 
 #[track_caller]
@@ -116,9 +122,12 @@ fn ships_at_the_speed_of_light_are_counted_on_cpu_and_gpu() {
 fn counting_lets_sleepers_sleep_on_cpu_and_gpu() {
     let start = scene(&[("galaxy", 0, 0), ("blinker", 470, 60), ("mold", -2000, 700)]);
     for engine in [CPUS[0], CPUS[2], GPUS[1]] {
-        let [short, long] =
-            [512, 200_000].map(|generations| counted(&start, engine, generations, 1));
-        assert!(short.updates > 0 && long.updates < 2 * short.updates, "{engine:?}");
+        let long = counted(&start, engine, 200_000, 1);
+        assert!(
+            long.early_updates > 0 && long.late_updates == 0,
+            "{engine:?}: {}",
+            long.late_updates
+        );
         let populations: Vec<&str> =
             long.rows.lines().filter_map(|row| Some(row.split_once(',')?.1)).skip(1).collect();
         assert!(populations.len() == 200_001 && populations[8..] == populations[..200_001 - 8]);
