@@ -3,7 +3,7 @@
 use std::process::Stdio;
 use std::time::Duration;
 
-use crate::support::{Folder, Ran, Running, program, wait_until};
+use crate::support::{Folder, Running, wait_until};
 
 const JOB: &str = "--soup 0.4 --size 700x500 --rule B34/S34";
 
@@ -47,15 +47,7 @@ fn ctrl_c_and_sigterm_save_and_exit_with_130() {
         let mut command = folder
             .command(&format!("run {JOB} -n 1e12 --checkpoint job.lwc --checkpoint-every 1h"));
         let mut process = Running::start(command.stdout(Stdio::null()).stderr(Stdio::null()));
-        // The engine's threads come before the handler's, and stepping comes right after it.
-        let threads =
-            || std::fs::read_dir(format!("/proc/{}/task", process.0.id())).unwrap().flatten();
-        wait_until("the handler", || {
-            threads().any(|thread| {
-                std::fs::read_to_string(thread.path().join("comm"))
-                    .is_ok_and(|name| name.contains("ctrl-c"))
-            })
-        });
+        process.wait_for_its_handlers();
         std::thread::sleep(Duration::from_millis(500));
         process.signal(signal);
         assert_eq!(process.status(), Some(130));
@@ -157,9 +149,8 @@ fn a_checkpoint_that_is_damaged_newer_or_another_jobs_is_refused_and_left() {
 fn a_full_disk_leaves_the_last_checkpoint_whole() {
     let folder = Folder::new();
     folder.report(&format!("{JOB} -n 10 --checkpoint job.lwc"));
-    let script =
-        format!("trap '' XFSZ; ulimit -f 8; exec \"$0\" run {JOB} -n 20 --checkpoint job.lwc");
-    Ran::from(folder.tool("sh", "-c").arg(script).arg(program()).output().unwrap())
+    folder
+        .run_script(&format!("ulimit -f 8; exec $0 run {JOB} -n 20 --checkpoint job.lwc"))
         .fails(1, &["cannot write job.lwc", "generation 10"]);
     assert_eq!(saved_generation(&folder), 10);
 }
@@ -174,4 +165,49 @@ fn a_lost_gpu_names_the_last_checkpoint() {
         saved["digest"],
         folder.report(&format!("{JOB} -n {}", saved["generation"]))["digest"]
     );
+}
+
+#[test]
+fn statistics_that_are_not_the_jobs_own_are_refused_and_left() {
+    let folder = Folder::new();
+    folder.report("acorn -n 50 --checkpoint job.lwc --stats job.csv");
+    folder.report("block -n 50 --checkpoint block.lwc --stats block.csv");
+    folder.report("acorn -n 50 --checkpoint bare.lwc");
+    folder.report("rabbits -n 500 --stats rabbits.csv");
+    // It agrees with the block in every row.
+    folder.report("xs4_252 -n 500 --stats tub.csv");
+    folder.write("notes.csv", "day,count\n50,96\n51,4\n");
+    for (job, file, why) in [
+        ("acorn --checkpoint job.lwc", "rabbits.csv", "generation 0 differs"),
+        ("acorn --checkpoint job.lwc", "notes.csv", "does not start with"),
+        ("acorn --checkpoint bare.lwc", "rabbits.csv", "knows none of its rows"),
+        ("block --checkpoint block.lwc", "tub.csv", "the job wrote block.csv"),
+    ] {
+        let before = folder.bytes(file);
+        folder
+            .run(&format!("run {job} -n 60 --stats {file}"))
+            .fails(2, &[file, "not this job's", why]);
+        assert_eq!(folder.bytes(file), before);
+    }
+    std::fs::rename(folder.path("job.csv"), folder.path("renamed.csv")).unwrap();
+    folder.report("acorn -n 60 --checkpoint job.lwc --stats renamed.csv");
+    assert_eq!(folder.text("renamed.csv"), folder.run("run acorn -n 60 --stats -").ok().out);
+}
+
+#[test]
+fn a_cycle_that_spans_a_checkpoint_is_found_by_the_limit() {
+    for (job, first_leg) in [
+        ("glider --size 13x11", "--until periodic"),
+        ("glider --size 13x11", ""),
+        ("glider --size 60x50", "--until periodic"),
+    ] {
+        let (folder, whole) = (Folder::new(), format!("{job} --until periodic"));
+        let unbroken = folder.report(&whole);
+        let closing = unbroken["generation"].as_u64().unwrap();
+        folder.report(&format!("{job} {first_leg} -n {} --checkpoint job.lwc", closing - 30));
+        let resumed =
+            |limit: u64| folder.report(&format!("{whole} -n {limit} --checkpoint job.lwc"));
+        assert_eq!(resumed(closing - 1)["outcome"]["kind"], "running", "{job} {first_leg}");
+        assert_eq!(resumed(closing)["outcome"], unbroken["outcome"], "{job} {first_leg}");
+    }
 }

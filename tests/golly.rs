@@ -165,3 +165,19 @@ fn gollys_own_patterns_match_or_are_refused_by_name() {
     }
     assert!(matched > 150, "only {matched} were compared");
 }
+
+#[test]
+fn map_rules_on_fewer_neighbours_are_read_as_golly_reads_them() {
+    let maps = prop_oneof!["MAP[A-P][A-Za-z0-9+/]{20}[AQgw]", "MAP[A-P][A-Za-z0-9+/]{4}[AQgw]"];
+    for_all(12, (maps, prop_oneof![Just(""), Just("/3")]), |(map, states)| {
+        let folder = Folder::new();
+        folder.write(
+            "start.rle",
+            format!("x = 4, y = 3, rule = {map}{states}:T40,40\n2obo$b3o$o2bo!\n"),
+        );
+        let mut life = after(&Start::open(folder.path("start.rle")).unwrap(), Cpu, 6);
+        let expected = golly(&folder, "start.rle".as_ref(), life.rule(), 6);
+        assert!(shape(life.cells().unwrap()) == expected, "{map}{states}");
+        assert_eq!(life.rule().to_string().parse::<Rule>().unwrap(), life.rule());
+    });
+}

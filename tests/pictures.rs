@@ -86,3 +86,19 @@ fn a_gif_has_a_frame_every_k_generations_and_room_for_all_of_them() {
     }
     assert_eq!(first_cells, (0..11).map(|step| (3 + step, 2 + step)).collect::<Vec<_>>());
 }
+
+#[test]
+fn a_gif_of_one_period_shows_each_phase_once() {
+    let folder = Folder::new();
+    for (job, frames) in [
+        ("pulsar --until periodic", 3),
+        ("pulsar -n 3", 3),
+        ("pulsar -n 4", 5),
+        ("glider -n 4", 5),
+        ("block -n 0", 1),
+    ] {
+        folder.report(&format!("{job} -o film.gif"));
+        let bytes = folder.bytes("film.gif");
+        assert_eq!(gif::Decoder::new(&bytes[..]).unwrap().into_iter().count(), frames, "{job}");
+    }
+}

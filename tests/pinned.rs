@@ -88,3 +88,36 @@ fn checkpoints_of_format_1_still_open_and_resume() {
         assert_eq!(resumed.json()["digest"], folder.report(&format!("{job} -n 150"))["digest"]);
     }
 }
+
+#[test]
+fn statistics_of_release_1_go_on() {
+    let folder = Folder::new();
+    for file in ["acorn.lwc", "acorn.csv"] {
+        std::fs::copy(in_project("tests/format-1").join(file), folder.path(file)).unwrap();
+    }
+    folder.report("acorn -n 70 --every 10 --checkpoint acorn.lwc --stats acorn.csv");
+    assert_eq!(
+        folder.text("acorn.csv"),
+        folder.run("run acorn -n 70 --every 10 --stats -").ok().out
+    );
+}
+
+/// Release 1 read the MAP of `hex-map-order.rle` in another order than Golly, and saved this under it.
+#[test]
+fn a_checkpoint_of_format_1_keeps_the_hexagonal_rule_that_it_ran_under() {
+    let folder = Folder::new();
+    for file in ["format-1/hexagons.lwc", "cases/misread/hex-map-order.rle"] {
+        let from = in_project("tests").join(file);
+        std::fs::copy(&from, folder.path("").join(from.file_name().unwrap())).unwrap();
+    }
+    folder.report("hexagons.lwc -n 2 -o later.lwc -o later.rle");
+    for file in ["later.lwc", "later.rle"] {
+        assert_eq!(
+            folder.report(&format!("{file} --to 8"))["digest"],
+            "66a39d552205698bc9152ab1d855eb11"
+        );
+    }
+    folder
+        .run("run hex-map-order.rle --size 32 -n 8 --checkpoint hexagons.lwc")
+        .fails(2, &["another job"]);
+}

@@ -140,9 +140,13 @@ fn a_file_that_fails_costs_no_other() {
             ["gone/a.rle", "kept.rle", "gone/b.rle"].map(|name| folder.path(name)).into();
     });
     let mut run = Run::new(&soup(), &options).unwrap();
-    std::fs::remove_dir(folder.path("gone")).unwrap();
+    std::fs::remove_dir_all(folder.path("gone")).unwrap();
     assert!(matches!(run.finish(), Err(Error::Write { path, .. }) if path.ends_with("b.rle")));
-    assert!(matches!(run.take_notices()[..], [Notice::Failure(Error::Write { .. })]));
+    let [Notice::Failure(Error::Write { .. }), Notice::Note(account)] = &run.take_notices()[..]
+    else {
+        panic!("the other failure and an account were to be told")
+    };
+    assert!(account.contains("generation 9, which was saved in") && account.ends_with("kept.rle"));
     assert_holds_generation(folder.path("kept.rle"), 9);
 }
 
@@ -156,4 +160,41 @@ fn an_edit_in_mid_run_is_an_error_and_spoils_no_checkpoint() {
     run.simulation().set_cell(Default::default(), 1).unwrap();
     assert!(run.finish().unwrap_err().to_string().contains("edited"));
     assert!(!folder.path("job.lwc").exists());
+}
+
+#[test]
+fn a_run_holds_its_files_until_it_has_finished() {
+    let folder = Folder::new();
+    let options = options(|options| {
+        (options.limit, options.checkpoint) = (Some(Limit::After(9)), Some(folder.path("job.lwc")));
+    });
+    let mut first = Run::new(&soup(), &options).unwrap();
+    assert!(Run::new(&soup(), &options).unwrap_err().to_string().contains("in use by another run"));
+    first.finish().unwrap();
+    assert_eq!(Run::new(&soup(), &options).unwrap().progress().first, 9);
+}
+
+#[test]
+fn a_plot_is_well_formed_whatever_the_pattern_is_called() {
+    let (folder, mut pattern) = (Folder::new(), Pattern::named("glider").unwrap());
+    pattern.name = Some("a\u{fffe}b\u{ffff}c\u{1}d".into());
+    let options = options(|options| {
+        (options.limit, options.plot) = (Some(Limit::After(4)), Some(folder.path("plot.svg")));
+    });
+    Run::new(&Start::pattern(pattern), &options).unwrap().finish().unwrap();
+    assert!(folder.text("plot.svg").contains("a\u{fffd}b\u{fffd}c\u{fffd}d"));
+}
+
+#[test]
+fn a_timer_saves_no_checkpoint_of_the_first_generation() {
+    let folder = Folder::new();
+    let options = options(|options| {
+        (options.checkpoint, options.checkpoint_every) =
+            (Some(folder.path("job.lwc")), Duration::ZERO);
+    });
+    let mut run = Run::new(&soup(), &options).unwrap();
+    while !folder.path("job.lwc").exists() {
+        assert!(run.advance(Duration::ZERO));
+    }
+    assert_ne!(Pattern::open(folder.path("job.lwc")).unwrap().generation, 0);
 }

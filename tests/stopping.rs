@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use crate::support::strategies::for_all;
-use crate::support::{Folder, Ran, simulation, size};
+use crate::support::{Folder, Ran, scene, simulation, size};
 
 #[test]
 fn outcomes_are_the_same_on_cpu_and_gpu() {
@@ -112,4 +112,89 @@ fn statistics_end_where_the_report_does() {
         format!("{},{}", report["generation"], report["population"])
     );
     assert_eq!(rows.lines().count() as u64, report["generation"].as_u64().unwrap() + 2);
+}
+
+#[test]
+fn a_cycle_is_reported_exactly_if_it_has_closed_by_the_limit() {
+    let folder = Folder::new();
+    for job in [
+        "--soup 0.5 --size 1024 --rule B3/S012345678 --until still",
+        "--soup 0.5 --size 512 --seed 1 --until periodic",
+        "--soup 0.5 --size 512 --seed 1 --until settled",
+        "--soup 0.02 --size 700 --topology bounded --until periodic --engine gpu",
+        "glider --size 13x11 --until settled",
+        "glider --size 211x199 --until periodic",
+        "copperhead --until settled",
+    ] {
+        let whole = folder.report(job);
+        let closing = whole["generation"].as_u64().unwrap();
+        assert_ne!(whole["outcome"]["kind"], "settled", "{job}");
+        assert_eq!(
+            folder.report(&format!("{job} -n {}", closing - 1))["outcome"]["kind"],
+            "running",
+            "{job}"
+        );
+        for limit in [closing, closing + 7] {
+            let report = folder.report(&format!("{job} -n {limit}"));
+            assert_eq!(
+                (&report["outcome"], &report["digest"]),
+                (&whole["outcome"], &whole["digest"]),
+                "{job}"
+            );
+        }
+    }
+}
+
+/// Blocks make the pattern large, so that its looks are far apart, and keep its population steady.
+#[test]
+fn a_long_period_is_found_at_the_limit_between_coarse_looks() {
+    let blocks =
+        (0..6).flat_map(|row| (0..230).map(move |column| ("block", 4 * column, 30 + 4 * row)));
+    for (ship, period) in [("lwss", 1840), ("loafer", 6440)] {
+        let parts: Vec<_> =
+            [("diehard", 400, 90), (ship, 10, 5)].into_iter().chain(blocks.clone()).collect();
+        let start = scene(&parts).size(size(920, 140));
+        for (limit, expected) in [(129 + period, None), (130 + period, Some((130, period)))] {
+            let outcome = simulation(&start, EngineKind::Cpu, "")
+                .run_until(Until::Periodic, Some(limit))
+                .unwrap();
+            assert_eq!(outcome.map(|outcome| (outcome.since, outcome.period)), expected, "{ship}");
+        }
+    }
+}
+
+#[test]
+fn a_ship_that_will_meet_something_has_not_settled() {
+    let folder = Folder::new();
+    folder.write("far.rle", "bo$2bo$3o900$900b2o$900b2o!");
+    for job in ["glider --size 1000 --topology bounded", "far.rle --size 4000", "far.rle"] {
+        let (settled, periodic) = (
+            folder.report(&format!("{job} --until settled")),
+            folder.report(&format!("{job} --until periodic")),
+        );
+        assert!(periodic["outcome"]["since"].as_u64().unwrap() > 1900, "{job}");
+        assert_eq!(settled["outcome"], periodic["outcome"], "{job}");
+        assert_eq!(
+            folder.report(&format!("{job} --until settled -n 1500"))["outcome"]["kind"],
+            "running"
+        );
+    }
+    let alone = folder.report("glider --size 1000 --until settled");
+    assert_eq!(
+        (&alone["outcome"], &alone["generation"]),
+        (&json!({"kind": "settled", "since": 0, "period": 1}), &1000.into())
+    );
+}
+
+#[test]
+fn a_pattern_that_can_never_repeat_is_pointed_to_settled() {
+    let folder = Folder::new();
+    for condition in ["periodic", "still"] {
+        let ran = folder.run(&format!("run r-pentomino --until {condition} -o last.rle"));
+        ran.fails(2, &["never repeat", "--until settled", "saved in last.rle"]);
+    }
+    for limit in [2000, 9000] {
+        let ran = folder.run(&format!("run r-pentomino --until periodic -n {limit}")).ok();
+        assert!(ran.err.contains("--until settled") && ran.out.contains(",000\n"), "{}", ran.err);
+    }
 }

@@ -12,7 +12,9 @@ mod engines;
 mod files;
 mod golly;
 mod grid;
+mod hints;
 mod layout;
+mod leaping;
 mod moving;
 mod pictures;
 mod pinned;
@@ -22,14 +24,21 @@ mod run;
 mod stopping;
 mod trust;
 mod tuning;
+mod typed;
 
 // These drive signals, terminals and displays as Linux has them.
 #[cfg(target_os = "linux")]
 mod checkpoints;
 #[cfg(all(target_os = "linux", feature = "mpi"))]
 mod cluster;
+#[cfg(target_os = "linux")]
+mod limits;
 #[cfg(all(target_os = "linux", feature = "window"))]
 mod manual;
+#[cfg(target_os = "linux")]
+mod outputs;
+#[cfg(target_os = "linux")]
+mod signals;
 #[cfg(target_os = "linux")]
 mod terminal;
 #[cfg(all(target_os = "linux", feature = "window"))]

@@ -66,6 +66,19 @@ impl Running {
         Command::new("kill").args([format!("-{name}"), self.0.id().to_string()]).status().unwrap();
     }
 
+    /// Waits until it has begun its run, and so has handlers for its signals.
+    #[cfg(target_os = "linux")]
+    pub fn wait_for_its_handlers(&self) {
+        let threads =
+            || std::fs::read_dir(format!("/proc/{}/task", self.0.id())).unwrap().flatten();
+        wait_until("the handlers", || {
+            threads().any(|thread| {
+                std::fs::read_to_string(thread.path().join("comm"))
+                    .is_ok_and(|name| name.contains("ctrl-c"))
+            })
+        });
+    }
+
     pub fn status(&mut self) -> Option<i32> {
         wait_until("the process to end", || self.0.try_wait().unwrap().is_some());
         self.0.wait().unwrap().code()
@@ -163,6 +176,19 @@ impl Folder {
 
     pub fn command(&self, arguments: &str) -> Command {
         self.tool(program(), arguments)
+    }
+
+    /// A shell's script, in which `$0` is the program.
+    #[cfg(target_os = "linux")]
+    pub fn shell(&self, script: &str) -> Command {
+        let mut command = self.tool("bash", "-c");
+        command.arg(script).arg(program());
+        command
+    }
+
+    #[cfg(target_os = "linux")]
+    pub fn run_script(&self, script: &str) -> Ran {
+        self.shell(script).output().unwrap().into()
     }
 
     pub fn run(&self, arguments: &str) -> Ran {
