@@ -183,3 +183,18 @@ fn a_typed_name_gets_its_extension_and_replaces_a_file_only_when_asked_twice() {
     }
     assert_eq!(Pattern::open(&file).unwrap().cells.population(), 3);
 }
+
+#[test]
+fn a_paste_tells_what_it_guessed_and_keeps_to_the_cap_on_memory() {
+    let mut workspace = Workspace::new(on_torus("3o!"), Theme::Dark);
+    workspace.paste("01\n001\n111\n").unwrap();
+    assert!(workspace.message.as_ref().unwrap().text.contains("not as long as the first"));
+
+    workspace.document.options.max_memory = Some(10_000_000);
+    let huge = "x = 0, y = 0\n2000000000o!";
+    for refused in
+        [workspace.paste(huge), workspace.open(super::Origin::Clipboard(huge.into()), None)]
+    {
+        assert!(refused.unwrap_err().to_string().contains("of the 10 MB of memory"));
+    }
+}
