@@ -32,7 +32,8 @@ impl Claim {
             if fs::symlink_metadata(&lock_path).is_ok_and(|found| !found.is_file()) {
                 return Ok(None);
             }
-            let created = File::options().append(true).create(true).open(&lock_path);
+            // Windows will not lock a file that is open only to be added to.
+            let created = File::options().read(true).append(true).create(true).open(&lock_path);
             // Another user's can be locked, though not written.
             let lock = created.or_else(|error| open_if_regular(&lock_path).ok_or(error))?;
             match lock.try_lock() {

@@ -29,6 +29,13 @@ impl Destination {
             return Ok(Self::StandardOutput);
         }
         let mut path = path.to_owned();
+        if cfg!(windows) {
+            // This reads a name as Windows does: `NUL` becomes a device, and `a.rle.` is `a.rle`.
+            path = std::path::absolute(path)?;
+            if path.to_string_lossy().starts_with(r"\\.\") {
+                return Ok(Self::Device(path));
+            }
+        }
         for _ in 0..MOST_LINKS {
             path = in_its_real_folder(&path)?;
             #[cfg(unix)]
@@ -69,7 +76,8 @@ impl Destination {
         // With `>> log`, replacing `log` would lose what it held, and all that is printed later.
         Ok(match (Handle::from_path(&path), Handle::stdout()) {
             (Ok(file), Ok(output)) if file == output => Self::StandardOutput,
-            _ => Self::File(path),
+            // Where case is ignored, this gives the file's own spelling.
+            _ => Self::File(canonical(&path)),
         })
     }
 
@@ -111,13 +119,18 @@ fn in_its_real_folder(path: &Path) -> io::Result<PathBuf> {
     let name = path.file_name().filter(|_| !ends_as_a_folder).ok_or_else(is_a_folder)?;
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
     let folder = folder.unwrap_or(Path::new("."));
-    match folder.canonicalize() {
+    match fs::metadata(folder).map(|_| canonical(folder)) {
         Ok(real) => Ok(real.join(name)),
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
             Err(io::Error::other(format!("the folder {} does not exist", folder.display())))
         }
         Err(error) => Err(error),
     }
+}
+
+/// Some of Windows' RAM disks and network drives have no canonical names.
+fn canonical(existing: &Path) -> PathBuf {
+    existing.canonicalize().unwrap_or_else(|_| existing.to_owned())
 }
 
 #[cfg(unix)]

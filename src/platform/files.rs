@@ -8,6 +8,7 @@ use tempfile::TempPath;
 
 use super::claim::Claim;
 use super::destination::{Destination, companion_prefix, open_if_regular};
+use super::replacing::replace;
 use crate::error::{Error, Result};
 
 /// Why writing stopped: the file failed, or whatever was supplying its content did.
@@ -85,9 +86,13 @@ impl Draft {
     }
 
     pub fn commit(self) -> io::Result<()> {
-        let Some(Replacement { draft, target }) = self.replacement else { return Ok(()) };
+        let Some(Replacement { mut draft, target }) = self.replacement else { return Ok(()) };
         self.file.sync_all()?;
-        draft.persist(&target)?;
+        // On Windows the lock would keep readers out of a file that is still being added to.
+        let _ = self.file.unlock();
+        replace(&draft, &target)?;
+        // Dropping it would try to remove a name that is free again.
+        draft.disable_cleanup(true);
         // Makes the new name last too. Not every system can open a folder.
         if let Ok(folder) = File::open(folder_of(&target)) {
             let _ = folder.sync_all();

@@ -7,3 +7,4 @@ pub(crate) mod destination;
 pub(crate) mod files;
 pub(crate) mod memory;
 pub(crate) mod panics;
+mod replacing;

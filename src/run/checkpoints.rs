@@ -61,7 +61,7 @@ impl Checkpoints {
             return Ok(None);
         }
         let found = Arc::new(Checkpoint::open(path)?);
-        if pattern.is_some_and(|pattern| pattern.canonicalize().ok() == path.canonicalize().ok()) {
+        if pattern.is_some_and(|pattern| same_file::is_same_file(pattern, path).unwrap_or(false)) {
             // This job overwrites its own start, so only the file can say where it began.
             self.job.start =
                 format!("in place under {}:{}", stored_rule::text(origin.rule), origin.universe);
