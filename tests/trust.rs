@@ -24,9 +24,12 @@ fn miscompiled(fault: &str, more: &str) -> (serde_json::Value, String) {
 
 #[test]
 fn a_gpu_with_wrong_subgroups_goes_on_without_them() {
-    for fault in
-        ["miscompile=subgroups,generations=4", "miscompile=subgroups,hardware", "miscompile=syntax"]
-    {
+    for fault in [
+        "miscompile=subgroups,generations=4",
+        "miscompile=subgroups,hardware",
+        "miscompile=gaps,hardware",
+        "miscompile=syntax",
+    ] {
         let (engines, told) = miscompiled(fault, "");
         assert_eq!(engines, json!(["gpu"]));
         assert!(told.contains("with subgroups, so this goes on without them"), "{told}");
@@ -89,5 +92,19 @@ fn a_gpu_lost_with_rounds_in_flight_leaves_the_last_checkpoint_and_its_rows_whol
             folder.report("gosper-gun -n 480 --stats right.csv")["digest"]
         );
         assert!(folder.text("job.csv") == folder.text("right.csv"));
+    }
+}
+
+/// Metal reports a pass that failed as finished.
+#[test]
+fn a_pass_that_silently_did_nothing_fails_the_run_and_spoils_no_file() {
+    for engine in ["gpu --tuning hardware,", "gpu --tuning ", "gpu-cell --tuning "] {
+        let (folder, job) =
+            (Folder::new(), "--soup 0.4 --size 200 --checkpoint job.lwc -o last.rle");
+        folder.report(&format!("{job} -n 32"));
+        let before = [folder.bytes("job.lwc"), folder.bytes("last.rle")];
+        let ran = folder.run(&format!("run {job} -n 4000 --engine {engine}drop-pass=1"));
+        ran.fails(1, &["GPU failed", "left some of its work undone", "generation 32"]);
+        assert!([folder.bytes("job.lwc"), folder.bytes("last.rle")] == before, "{engine}");
     }
 }

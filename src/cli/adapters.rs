@@ -23,6 +23,8 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     let adapters = engine::adapters();
     if let Err(none) = gpu::find(None, 0) {
         output::note(super::advice::with_flags(&none));
+    } else if let Some(word) = gpu::word_of_hidden() {
+        output::note(word);
     }
     if args.json {
         output::print_json(&adapters.iter().map(as_json).collect::<Vec<_>>())?;

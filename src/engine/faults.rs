@@ -2,7 +2,8 @@
 //! with the `faults` feature has it.
 //!
 //! The tuning `fault=GEN@X/Y` flips a cell after that many generations. `lose-device=N` destroys
-//! the GPU, as a driver might, after N submissions of steps. `miscompile=subgroups`, `=transfers`, `=walk`, `=walls`,
+//! the GPU, as a driver might, after N submissions of steps, and `drop-pass=N` has it
+//! skip a pass without a word. `miscompile=subgroups`, `=gaps` (subgroups that are half full), `=transfers`, `=walk`, `=walls`,
 //! `=counts`, `=syntax` and `=all` spoil those parts of the packed kernel. `late` holds back the CPU's
 //! results until they are waited for.
 
@@ -17,6 +18,7 @@ use crate::life::{Cells, Census, Point, Rect, Soup, Tally};
 pub(crate) struct Faults {
     flip: Option<Flip>,
     submissions_left: Option<u32>,
+    drops_a_pass: bool,
     pub miscompile: Miscompile,
     pub is_late: bool,
 }
@@ -48,13 +50,15 @@ struct Flip {
 
 impl Faults {
     pub fn set(&mut self, key: &str, value: &str) -> Option<()> {
-        if key == "lose-device" {
+        if key == "lose-device" || key == "drop-pass" {
+            self.drops_a_pass = key == "drop-pass";
             self.submissions_left = Some(value.parse().ok()?);
         } else if key == "late" {
             self.is_late = true;
         } else if key == "miscompile" {
             let (right, wrong) = match value {
                 "subgroups" => ("subgroupShuffleUp(cells.w, 1u)", "cells.w"),
+                "gaps" => ("subgroup * subgroup_size", "2u * subgroup * subgroup_size"),
                 "syntax" => ("subgroupShuffleUp(", "no_such_function("),
                 "transfers" => ("place & 0xffffu", "place & 0xfffeu"),
                 "walk" => ("above[g] = middle[g];", ""),
@@ -99,7 +103,11 @@ impl Faulty {
             *left = left.saturating_sub(1);
         }
         if self.faults.submissions_left.take_if(|left| *left == 0).is_some() {
-            Gpu::open(gpu::find(None, 0)?)?.device.destroy();
+            let gpu = Gpu::open(gpu::find(None, 0)?)?;
+            match self.faults.drops_a_pass {
+                true => gpu.will_drop_a_pass.store(true, std::sync::atomic::Ordering::Relaxed),
+                false => gpu.device.destroy(),
+            }
         }
         Ok(())
     }

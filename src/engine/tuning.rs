@@ -59,7 +59,9 @@ impl Tuning {
             ("hardware", "") => self.hardware = true,
             ("sleepless", "") => self.sleepless = true,
             #[cfg(feature = "faults")]
-            ("fault" | "lose-device" | "miscompile" | "late", _) => self.faults.set(key, value)?,
+            ("fault" | "lose-device" | "drop-pass" | "miscompile" | "late", _) => {
+                self.faults.set(key, value)?
+            }
             _ => return None,
         }
         Some(())

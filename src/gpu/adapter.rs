@@ -2,13 +2,11 @@
 
 use std::sync::OnceLock;
 
+use super::allotment::{Card, INTEL, NVIDIA, withheld_by};
 use super::vulkan;
 use crate::error::{Error, Result, quoted};
 use crate::platform::memory;
 use crate::remedy::Remedy;
-
-const NVIDIA: u32 = 0x10de;
-const INTEL: u32 = 0x8086;
 
 /// An adapter that can run the kernels, not yet opened.
 #[derive(Clone)]
@@ -48,8 +46,10 @@ impl Found {
 
     /// What its textures may take, if that can be known without trying.
     pub fn memory(&self) -> Option<u64> {
-        if self.uses_host_memory() {
+        if self.is_software() {
             return Some(memory::budget());
+        } else if self.uses_host_memory() {
+            return Some(memory::budget_of_a_shared_gpu());
         }
         // The driver and the desktop need some too.
         vulkan::largest_heap(&self.adapter).map(|heap| heap.saturating_sub(heap / 32 + (256 << 20)))
@@ -59,49 +59,87 @@ impl Found {
 pub(crate) const NO_ROOM_FOR_A_DRIVER: &str =
     "this process's limit on memory (ulimit) leaves too little for a GPU's driver";
 
+pub(crate) const HOW_TO_GET_A_DRIVER: &str = match cfg!(target_os = "linux") {
+    true => {
+        "Install your GPU's Vulkan driver; on Debian or Ubuntu, `apt install mesa-vulkan-drivers` covers AMD and Intel and adds a software adapter"
+    }
+    false => "Install your GPU's latest driver",
+};
+
 /// Drivers and their compilers abort when an allocation fails. Mesa's map over 500 MB.
 pub(crate) fn has_room_for_a_driver() -> bool {
     memory::address_space_left().is_none_or(|left| left >= 1 << 30)
 }
 
+#[derive(Default)]
+struct Listing {
+    allotted: Vec<Found>,
+    /// The variable that hides some others.
+    limited_by: Option<&'static str>,
+}
+
 /// Listing adapters loads every driver, so it is done once, and only when one is wanted.
+static LISTING: OnceLock<Listing> = OnceLock::new();
+
+/// The adapters that this process may use, the preferred one first.
 pub(crate) fn all() -> &'static [Found] {
-    static ALL: OnceLock<Vec<Found>> = OnceLock::new();
-    if ALL.get().is_none() && !has_room_for_a_driver() {
+    if LISTING.get().is_none() && !has_room_for_a_driver() {
         return &[];
     }
-    ALL.get_or_init(|| {
-        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
-        descriptor.backends = wgpu::Backends::PRIMARY;
-        descriptor.flags = wgpu::InstanceFlags::empty();
-        // Refuse a texture that would not fit, which drivers would otherwise page out or die of.
-        descriptor.memory_budget_thresholds.for_resource_creation = Some(99);
-        let instance = wgpu::Instance::new(descriptor.with_env());
-        let mut found: Vec<Found> =
-            pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()))
-                .into_iter()
-                .filter(|adapter| {
-                    adapter
-                        .get_downlevel_capabilities()
-                        .flags
-                        .contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
-                })
-                .map(|adapter| Found {
-                    instance: instance.clone(),
-                    info: adapter.get_info(),
-                    known_units: vulkan::units(&adapter),
-                    is_stand_in: false,
-                    adapter,
-                })
-                .collect();
-        found.sort_by_key(|found| match found.info.device_type {
-            wgpu::DeviceType::DiscreteGpu => 0,
-            wgpu::DeviceType::IntegratedGpu => 1,
-            wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => 2,
-            wgpu::DeviceType::Cpu => 3,
-        });
-        found
-    })
+    &LISTING.get_or_init(|| allot(enumerate())).allotted
+}
+
+/// Says that there are more GPUs than [`all`] has, if there are.
+pub(crate) fn word_of_hidden() -> Option<String> {
+    Some(format!("{} hides some of this machine's GPUs", LISTING.get()?.limited_by?))
+}
+
+fn enumerate() -> Vec<Found> {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    descriptor.backends = wgpu::Backends::PRIMARY;
+    descriptor.flags = wgpu::InstanceFlags::empty();
+    // Refuse a texture that would not fit, which drivers would otherwise page out or die of.
+    descriptor.memory_budget_thresholds.for_resource_creation = Some(99);
+    let instance = wgpu::Instance::new(descriptor.with_env());
+    let can_compute = |adapter: &wgpu::Adapter| {
+        adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+    };
+    let mut found: Vec<Found> =
+        pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()))
+            .into_iter()
+            .filter(can_compute)
+            .map(|adapter| Found {
+                instance: instance.clone(),
+                info: adapter.get_info(),
+                known_units: vulkan::units(&adapter),
+                is_stand_in: false,
+                adapter,
+            })
+            .collect();
+    found.sort_by_key(|found| match found.info.device_type {
+        wgpu::DeviceType::DiscreteGpu => 0,
+        wgpu::DeviceType::IntegratedGpu => 1,
+        wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => 2,
+        wgpu::DeviceType::Cpu => 3,
+    });
+    found
+}
+
+fn allot(found: Vec<Found>) -> Listing {
+    let card = |found: &Found| {
+        let (uuid, bus) = (vulkan::uuid(&found.adapter), &found.info.device_pci_bus_id);
+        let bus = if bus.is_empty() { uuid.clone().unwrap_or_default() } else { bus.clone() };
+        Card { vendor: found.info.vendor, bus, uuid }
+    };
+    let (cards, mut listing): (Vec<Card>, _) =
+        (found.iter().map(card).collect(), Listing::default());
+    for (found, card) in found.into_iter().zip(&cards) {
+        match withheld_by(card, &cards, |name| std::env::var(name).ok()) {
+            Some(variable) => listing.limited_by = Some(variable),
+            None => listing.allotted.push(found),
+        }
+    }
+    listing
 }
 
 /// wgpu's backend that computes nothing, described as an H100. It is never listed, nor chosen.
@@ -143,10 +181,9 @@ pub(crate) fn find(wanted: Option<&str>, turn: usize) -> Result<&'static Found> 
                 Remedy::UseCpu
             )));
         }
+        let cause = word_of_hidden().unwrap_or(HOW_TO_GET_A_DRIVER.into());
         return Err(Error::NoAdapter(format!(
-            "no GPU adapter was found. Install your GPU's Vulkan driver; on Debian or Ubuntu, \
-             `apt install mesa-vulkan-drivers` covers AMD and Intel and adds a software adapter. \
-             Or {}",
+            "no GPU adapter was found. {cause}. Or {}",
             Remedy::UseCpu
         )));
     };

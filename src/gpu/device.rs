@@ -3,8 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::commands::Commands;
+use super::compiling::compile;
 use super::health::Health;
 use super::pending::Signal;
+use super::receipts::{Receipts, Stamp};
 use super::staging::Staging;
 use super::stand_in::StandIn;
 use super::ticket::Ticket;
@@ -18,6 +21,8 @@ pub(crate) struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     health: Health,
+    stamp: Stamp,
+    receipts: Receipts,
     staging: Staging,
     uploads: Mutex<Uploads>,
     pub stand_in: Option<StandIn>,
@@ -25,6 +30,8 @@ pub(crate) struct Gpu {
     pipelines: Mutex<HashMap<String, wgpu::ComputePipeline>>,
     /// The shaders that have got a known answer right, by a text that tells them apart.
     trusted: Mutex<HashSet<String>>,
+    #[cfg(feature = "faults")]
+    pub will_drop_a_pass: std::sync::atomic::AtomicBool,
 }
 
 impl Gpu {
@@ -50,6 +57,10 @@ impl Gpu {
             })?;
         let gpu = Arc::new(Self {
             health: Health::watching(&device),
+            stamp: Stamp::new(&device, compile(&device, "stamp", Stamp::SOURCE, &[])),
+            receipts: Receipts::default(),
+            #[cfg(feature = "faults")]
+            will_drop_a_pass: Default::default(),
             found,
             device,
             queue,
@@ -67,22 +78,48 @@ impl Gpu {
         self.health.check()
     }
 
-    pub fn encoder(&self, label: &str) -> wgpu::CommandEncoder {
-        self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) })
+    pub fn encoder(&self, label: &str) -> Commands {
+        let descriptor = wgpu::CommandEncoderDescriptor { label: Some(label) };
+        Commands { encoder: self.device.create_command_encoder(&descriptor), compute_passes: 0 }
     }
 
-    pub fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<Pending<()>> {
+    /// Adds a compute pass, whose dispatches `fill` makes.
+    pub fn compute(
+        &self,
+        commands: &mut Commands,
+        label: &str,
+        fill: impl FnOnce(&mut wgpu::ComputePass<'_>),
+    ) {
+        commands.compute_passes += 1;
+        #[cfg(feature = "faults")]
+        if self.will_drop_a_pass.swap(false, std::sync::atomic::Ordering::Relaxed) {
+            return;
+        }
+        let descriptor = wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes: None };
+        let mut pass = commands.begin_compute_pass(&descriptor);
+        fill(&mut pass);
+        self.stamp.end(&mut pass);
+    }
+
+    pub fn submit(&self, encoder: Commands) -> Result<Pending<()>> {
         self.submit_for(encoder, 0, || Ok(()))
     }
 
     /// `collect` gives the result, for which so many bytes are `read_back`.
     fn submit_for<T: Send + 'static>(
         &self,
-        encoder: wgpu::CommandEncoder,
+        mut encoder: Commands,
         read_back: usize,
         collect: impl FnOnce() -> Result<T> + Send + 'static,
     ) -> Result<Pending<T>> {
-        let ticket = Ticket::submit(&self.device, &self.queue, &self.health, encoder)?;
+        self.check()?;
+        let mut book = self.receipts.book();
+        if self.stand_in.is_none() {
+            book.ask_for(&self.stamp, &self.device, &self.queue, &mut encoder);
+        }
+        let Self { device, queue, health, receipts, .. } = self;
+        let ticket = Ticket::submit(device, queue, health, receipts, book.serial, encoder.encoder)?;
+        drop(book);
         let mut uploads = self.uploads.lock().unwrap_or_else(PoisonError::into_inner);
         let result = match &self.stand_in {
             None => Pending::after(ticket, collect),
@@ -99,7 +136,7 @@ impl Gpu {
     /// Submits `encoder` after `copy` has made it fill a buffer with `words`, which are the result.
     pub fn submit_and_read(
         &self,
-        encoder: wgpu::CommandEncoder,
+        encoder: Commands,
         words: usize,
         copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
     ) -> Result<Pending<Vec<u32>>> {
@@ -110,7 +147,7 @@ impl Gpu {
     pub fn submit_and_read_into(
         &self,
         spare: Vec<u32>,
-        mut encoder: wgpu::CommandEncoder,
+        mut encoder: Commands,
         words: usize,
         copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
     ) -> Result<Pending<Vec<u32>>> {
@@ -126,7 +163,7 @@ impl Gpu {
     /// Submits `encoder`. The result is all that it leaves in `buffer`.
     pub fn submit_and_fetch(
         &self,
-        encoder: wgpu::CommandEncoder,
+        encoder: Commands,
         buffer: &wgpu::Buffer,
     ) -> Result<Pending<Vec<u32>>> {
         self.submit_and_read(encoder, buffer.size() as usize / 4, |encoder, staging| {
@@ -148,17 +185,7 @@ impl Gpu {
     }
 
     pub fn module(&self, label: &str, source: &str) -> wgpu::ShaderModule {
-        let descriptor = wgpu::ShaderModuleDescriptor {
-            label: Some(label),
-            source: wgpu::ShaderSource::Wgsl(source.into()),
-        };
-        // SAFETY: the source is this crate's own. Its loops end, it never divides by zero, and its
-        // indices come from sizes that the host chose. The checks would stop loops from being
-        // unrolled, which makes the step kernel several times slower.
-        unsafe {
-            self.device
-                .create_shader_module_trusted(descriptor, wgpu::ShaderRuntimeChecks::unchecked())
-        }
+        super::compiling::module(&self.device, label, source)
     }
 
     /// The pipeline for this source, whose entry point is `main`.
@@ -167,7 +194,10 @@ impl Gpu {
         if let Some(pipeline) = pipelines.get(source) {
             return pipeline.clone();
         }
-        pipelines.entry(source.to_owned()).or_insert(self.compile(label, source, &[])).clone()
+        pipelines
+            .entry(source.to_owned())
+            .or_insert(compile(&self.device, label, source, &[]))
+            .clone()
     }
 
     /// The same with these `groups`, or `None` if the driver refuses it, which harms nothing else.
@@ -183,7 +213,7 @@ impl Gpu {
         }
         let invalid = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
         let refused = self.device.push_error_scope(wgpu::ErrorFilter::Internal);
-        let pipeline = self.compile(label, source, groups);
+        let pipeline = compile(&self.device, label, source, groups);
         let errors = [pollster::block_on(refused.pop()), pollster::block_on(invalid.pop())];
         errors
             .iter()
@@ -197,34 +227,6 @@ impl Gpu {
 
     pub fn trust(&self, shader: String) {
         self.trusted.lock().unwrap_or_else(PoisonError::into_inner).insert(shader);
-    }
-
-    /// With no `groups`, they are taken from the source.
-    fn compile(
-        &self,
-        label: &str,
-        source: &str,
-        groups: &[Option<&wgpu::BindGroupLayout>],
-    ) -> wgpu::ComputePipeline {
-        let module = self.module(label, source);
-        let layout = (!groups.is_empty()).then(|| {
-            self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-                label: Some(label),
-                bind_group_layouts: groups,
-                immediate_size: 0,
-            })
-        });
-        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: Some(label),
-            layout: layout.as_ref(),
-            module: &module,
-            entry_point: Some("main"),
-            compilation_options: wgpu::PipelineCompilationOptions {
-                constants: &[],
-                zero_initialize_workgroup_memory: false,
-            },
-            cache: None,
-        })
     }
 
     /// A group of these bindings in order, for compute shaders.
@@ -262,21 +264,19 @@ impl Gpu {
     /// Adds one dispatch of `source`, with `resources` bound in order.
     pub fn dispatch<'a>(
         &self,
-        encoder: &mut wgpu::CommandEncoder,
+        encoder: &mut Commands,
         label: &str,
         source: &str,
         resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
         [across, down, deep]: [u32; 3],
     ) {
         let pipeline = self.pipeline(label, source);
-        let mut pass = begin_compute(encoder, label);
-        pass.set_pipeline(&pipeline);
-        pass.set_bind_group(
-            0,
-            &self.bind(label, &pipeline.get_bind_group_layout(0), resources),
-            &[],
-        );
-        pass.dispatch_workgroups(across, down, deep);
+        let bindings = self.bind(label, &pipeline.get_bind_group_layout(0), resources);
+        self.compute(encoder, label, |pass| {
+            pass.set_pipeline(&pipeline);
+            pass.set_bind_group(0, &bindings, &[]);
+            pass.dispatch_workgroups(across, down, deep);
+        });
     }
 
     /// A buffer of zeros.
@@ -374,16 +374,6 @@ pub(crate) fn cell_texture(
     device
         .create_texture(&descriptor)
         .create_view(&wgpu::TextureViewDescriptor { label: Some(label), ..Default::default() })
-}
-
-pub(crate) fn begin_compute<'a>(
-    encoder: &'a mut wgpu::CommandEncoder,
-    label: &str,
-) -> wgpu::ComputePass<'a> {
-    encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
-        label: Some(label),
-        timestamp_writes: None,
-    })
 }
 
 #[cfg(test)]

@@ -5,17 +5,25 @@
 //! cells sees all that was submitted before it, finished or not.
 
 mod adapter;
+mod allotment;
+mod commands;
+mod compiling;
 mod device;
 mod health;
 mod pending;
+mod receipts;
 mod staging;
 mod stand_in;
 mod ticket;
 mod uploads;
 mod vulkan;
 
-pub(crate) use adapter::{Found, NO_ROOM_FOR_A_DRIVER, all, find, has_room_for_a_driver, stand_in};
-pub(crate) use device::{Gpu, begin_compute, cell_texture};
+pub(crate) use adapter::{
+    Found, HOW_TO_GET_A_DRIVER, NO_ROOM_FOR_A_DRIVER, all, find, has_room_for_a_driver, stand_in,
+    word_of_hidden,
+};
+pub(crate) use commands::Commands;
+pub(crate) use device::{Gpu, cell_texture};
 pub(crate) use pending::Pending;
 #[cfg(any(test, feature = "faults"))]
 pub(crate) use pending::Signal;

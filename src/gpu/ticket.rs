@@ -6,12 +6,15 @@ use std::time::Instant;
 
 use super::health::Health;
 use super::pending::Signal;
+use super::receipts::Receipts;
 use crate::error::Result;
 use crate::platform::panics::catch_panic;
 
 pub(super) struct Ticket {
     device: wgpu::Device,
     health: Health,
+    receipts: Receipts,
+    serial: u64,
     index: wgpu::SubmissionIndex,
     is_done: Arc<AtomicBool>,
     seen_ending: OnceLock<Instant>,
@@ -22,6 +25,8 @@ impl Ticket {
         device: &wgpu::Device,
         queue: &wgpu::Queue,
         health: &Health,
+        receipts: &Receipts,
+        serial: u64,
         encoder: wgpu::CommandEncoder,
     ) -> Result<Self> {
         health.check()?;
@@ -33,10 +38,18 @@ impl Ticket {
         Ok(Self {
             device: device.clone(),
             health: health.clone(),
+            receipts: receipts.clone(),
+            serial,
             index,
             is_done,
             seen_ending: OnceLock::new(),
         })
+    }
+
+    fn audit(&self) -> Result<()> {
+        self.health.check()?;
+        self.receipts.audit(self.serial, &self.health);
+        self.health.check()
     }
 
     fn poll(&self, how: wgpu::PollType) -> Result<()> {
@@ -58,8 +71,11 @@ impl Signal for Ticket {
         if !self.is_done.load(Ordering::Acquire) {
             self.poll(wgpu::PollType::Poll)?;
         }
-        self.health.check()?;
-        Ok(self.is_done.load(Ordering::Acquire))
+        let is_done = self.is_done.load(Ordering::Acquire);
+        if is_done {
+            self.audit()?;
+        }
+        self.health.check().map(|()| is_done)
     }
 
     fn wait(&self) -> Result<()> {
@@ -69,7 +85,7 @@ impl Signal for Ticket {
             self.seen_ending.get_or_init(Instant::now);
             self.is_done.store(true, Ordering::Release);
         }
-        self.health.check()
+        self.audit()
     }
 
     fn seen_ending(&self) -> Option<Instant> {

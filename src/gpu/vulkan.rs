@@ -39,6 +39,31 @@ pub(super) fn units(adapter: &wgpu::Adapter) -> Option<u32> {
     Some(nvidia.shader_sm_count.max(amd.active_compute_unit_count)).filter(|&units| units > 0)
 }
 
+/// In hex digits. NVIDIA's tools name a card by it.
+#[cfg(any(windows, target_os = "linux"))]
+pub(super) fn uuid(adapter: &wgpu::Adapter) -> Option<String> {
+    let mut identity = vk::PhysicalDeviceIDProperties::default();
+    // SAFETY: as above. The function and the structure are part of Vulkan 1.1.
+    unsafe {
+        let vulkan = adapter.as_hal::<wgpu::hal::api::Vulkan>()?;
+        let shared = vulkan.shared_instance();
+        let own_version = vulkan.physical_device_capabilities().properties().api_version;
+        if shared.instance_api_version().min(own_version) < vk::API_VERSION_1_1 {
+            return None;
+        }
+        let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut identity);
+        shared
+            .raw_instance()
+            .get_physical_device_properties2(vulkan.raw_physical_device(), &mut properties);
+    }
+    Some(format!("{:032x}", u128::from_be_bytes(identity.device_uuid)))
+}
+
+#[cfg(not(any(windows, target_os = "linux")))]
+pub(super) fn uuid(_: &wgpu::Adapter) -> Option<String> {
+    None
+}
+
 #[cfg(not(any(windows, target_os = "linux")))]
 pub(super) fn largest_heap(_: &wgpu::Adapter) -> Option<u64> {
     None

@@ -23,13 +23,27 @@ pub(crate) fn available() -> u64 {
     let in_group = own_group
         .or_else(|| system.cgroup_limits())
         .map_or(u64::MAX, |group| group.total_memory.saturating_sub(group.rss));
-    system.available_memory().min(in_group).min(address_space_left().unwrap_or(u64::MAX))
+    // On macOS the first figure includes the pages that other programs are using.
+    let unused = system.total_memory().saturating_sub(system.used_memory());
+    system
+        .available_memory()
+        .min(unused)
+        .min(in_group)
+        .min(address_space_left().unwrap_or(u64::MAX))
 }
 
 /// What the cells of a simulation may take of the host's memory, leaving room to save them.
 pub(crate) fn budget() -> u64 {
     let available = available();
     available.saturating_sub((available / 16).clamp(96 << 20, 1 << 30).min(available / 2))
+}
+
+/// The same, for the textures of a GPU that has no memory of its own. No system is sure to let it
+/// have more than half of all that there is.
+pub(crate) fn budget_of_a_shared_gpu() -> u64 {
+    let Ok(mut system) = System::new() else { return budget() };
+    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+    budget().min(system.total_memory() / 2)
 }
 
 /// Refuses so many more `bytes` of cells, if too little address space would be left to save them all.

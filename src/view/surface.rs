@@ -8,7 +8,7 @@ use wgpu::CurrentSurfaceTexture as Acquired;
 use winit::window::Window;
 
 use crate::error::{Error, Result};
-use crate::gpu::{Gpu, Pending};
+use crate::gpu::{Commands, Gpu, Pending};
 use crate::remedy::Remedy;
 use crate::render::live::{Painter, Style, begin_render, target_texture};
 use crate::render::{Camera, Pixel, write_png};
@@ -143,7 +143,7 @@ impl Surface {
         std::mem::replace(&mut self.last_frame, drawn).wait().map(|()| true)
     }
 
-    fn draw(&mut self, view: &wgpu::TextureView, scene: &mut Scene<'_>) -> wgpu::CommandEncoder {
+    fn draw(&mut self, view: &wgpu::TextureView, scene: &mut Scene<'_>) -> Commands {
         let target = view.texture();
         let screen = egui_wgpu::ScreenDescriptor {
             size_in_pixels: [target.width(), target.height()],

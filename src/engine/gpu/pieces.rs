@@ -14,7 +14,7 @@ use super::source::tile_prelude;
 use crate::engine::tiles::Piece;
 use crate::engine::{Density, PackedRows};
 use crate::error::Result;
-use crate::gpu::{Gpu, Pending, shader};
+use crate::gpu::{Commands, Gpu, Pending, shader};
 use crate::life::{Census, Point, Soup, Tally};
 
 /// Twin of `Piece` in `shaders/tiles/piece.wgsl`.
@@ -200,7 +200,7 @@ impl Visitor<'_> {
     /// Adds a dispatch for each page that a call is on.
     fn encode<'a>(
         &self,
-        encoder: &mut wgpu::CommandEncoder,
+        encoder: &mut Commands,
         errand: &Errand<'_>,
         calls: impl Iterator<Item = Call<'a>>,
     ) {

@@ -15,7 +15,7 @@ use super::source::{Program, Variant, survey_source};
 use super::strips::{self, Strip};
 use crate::engine::tiles::{Activity, Findings, Passes, Task};
 use crate::error::Result;
-use crate::gpu::{Gpu, Pending, begin_compute};
+use crate::gpu::{Commands, Gpu, Pending};
 
 /// Whole workgroups of any size, and no more than every adapter takes in one direction.
 const MOST_STRIPS: usize = 65_280;
@@ -238,43 +238,39 @@ impl Stepper {
         Ok(Findings { survey, populations })
     }
 
-    fn encode(&self, batch: &Batch, passes: Passes, pages: &mut Pages) -> wgpu::CommandEncoder {
+    fn encode(&self, batch: &Batch, passes: Passes, pages: &mut Pages) -> Commands {
         let pipelines: Vec<_> =
             batch.programs(passes).map(|program| &self.pipelines[&program]).collect();
         let per_workgroup = batch.form.strips_in_workgroup(&self.kernel) as u32;
         let (settings, length) =
             (&self.settings[usize::from(passes.is_counted)].group, passes.length * ALIGNMENT);
         let mut encoder = self.gpu.encoder("step");
-        let mut compute = begin_compute(&mut encoder, "step");
-        for pass in 0..passes.count {
-            if passes.is_counted {
-                compute.set_bind_group(
-                    1,
-                    settings,
-                    &[length, pass * size_of::<PassTally>() as u32],
-                );
-            } else if pass == 0 {
-                compute.set_bind_group(1, settings, &[length]);
+        self.gpu.compute(&mut encoder, "step", |compute| {
+            for pass in 0..passes.count {
+                if passes.is_counted {
+                    compute.set_bind_group(
+                        1,
+                        settings,
+                        &[length, pass * size_of::<PassTally>() as u32],
+                    );
+                } else if pass == 0 {
+                    compute.set_bind_group(1, settings, &[length]);
+                }
+                if pass > 0 {
+                    pages.current ^= 1;
+                }
+                for (dispatch, pipeline) in batch.dispatches.iter().zip(&pipelines) {
+                    compute.set_pipeline(pipeline);
+                    compute.set_bind_group(0, &dispatch.bindings[pages.current], &[]);
+                    compute.dispatch_workgroups(dispatch.strips / per_workgroup, 1, 1);
+                }
             }
-            if pass > 0 {
-                pages.current ^= 1;
-            }
-            for (dispatch, pipeline) in batch.dispatches.iter().zip(&pipelines) {
-                compute.set_pipeline(pipeline);
-                compute.set_bind_group(0, &dispatch.bindings[pages.current], &[]);
-                compute.dispatch_workgroups(dispatch.strips / per_workgroup, 1, 1);
-            }
-        }
-        drop(compute);
+        });
         encoder
     }
 
     /// Submits `encoder`, and leaves the tallies at zero for the next.
-    fn fetch_tallies(
-        &self,
-        encoder: wgpu::CommandEncoder,
-        passes: Passes,
-    ) -> Result<Pending<Vec<u64>>> {
+    fn fetch_tallies(&self, encoder: Commands, passes: Passes) -> Result<Pending<Vec<u64>>> {
         let bytes = passes.count as usize * size_of::<PassTally>();
         let words = self.gpu.submit_and_read(encoder, bytes / 4, |encoder, staging| {
             encoder.copy_buffer_to_buffer(&self.tallies, 0, staging, 0, bytes as u64);
@@ -290,7 +286,7 @@ impl Stepper {
     /// Submits `encoder`. The result is how each task's rows then differ between the two buffers.
     fn survey(
         &mut self,
-        mut encoder: wgpu::CommandEncoder,
+        mut encoder: Commands,
         batch: &mut Batch,
         pages: &Pages,
     ) -> Result<Pending<Vec<Activity>>> {
@@ -314,13 +310,13 @@ impl Stepper {
             Survey { found, bindings }
         });
         encoder.clear_buffer(found, 0, None);
-        let mut compute = begin_compute(&mut encoder, "survey");
-        compute.set_pipeline(&pipeline);
-        for (dispatch, bindings) in batch.dispatches.iter().zip(bindings) {
-            compute.set_bind_group(0, &bindings[pages.current], &[]);
-            compute.dispatch_workgroups(dispatch.strips, 1, 1);
-        }
-        drop(compute);
+        self.gpu.compute(&mut encoder, "survey", |compute| {
+            compute.set_pipeline(&pipeline);
+            for (dispatch, bindings) in batch.dispatches.iter().zip(bindings) {
+                compute.set_bind_group(0, &bindings[pages.current], &[]);
+                compute.dispatch_workgroups(dispatch.strips, 1, 1);
+            }
+        });
         let words = self.gpu.submit_and_fetch(encoder, found)?;
         Ok(words.map(|words| bytemuck::cast_slice(&words).to_vec()))
     }

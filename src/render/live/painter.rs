@@ -6,7 +6,7 @@ use super::passes::{Pipelines, begin_render, target_texture};
 use super::shades::{ROW_MULTIPLE, shade};
 use crate::engine::{Density, DeviceMap};
 use crate::error::Result;
-use crate::gpu::{Gpu, shader};
+use crate::gpu::{Commands, Gpu, shader};
 use crate::life::{Blocks, Rect};
 use crate::render::Camera;
 use crate::render::palette::{FULL_LINES_FROM, Palette, Rgb, faintest};
@@ -112,7 +112,7 @@ impl Painter {
     /// The trails of `map`, from those that it had when it held the blocks `before`.
     fn fade_trails(
         &mut self,
-        encoder: &mut wgpu::CommandEncoder,
+        encoder: &mut Commands,
         map: &Map,
         before: Blocks,
         steps: u64,

@@ -1,7 +1,7 @@
 //! Turns a density map into a texture of one byte a block, which says how bright that is.
 
 use crate::engine::DeviceMap;
-use crate::gpu::{Gpu, shader};
+use crate::gpu::{Commands, Gpu, shader};
 
 /// Groups of blocks in a workgroup. A row of the texture is a whole number of them, and so of the
 /// 256 bytes that copies need.
@@ -21,7 +21,7 @@ struct Shading {
 /// Has `encoder` fill the top of `texture`, by way of `transfer`, which is as large.
 pub(super) fn shade(
     gpu: &Gpu,
-    encoder: &mut wgpu::CommandEncoder,
+    encoder: &mut Commands,
     map: &DeviceMap,
     transfer: &wgpu::Buffer,
     texture: &wgpu::Texture,

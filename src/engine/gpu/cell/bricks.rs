@@ -5,7 +5,7 @@ use wgpu::BufferUsages as Usage;
 use crate::engine::SLAB_CELLS;
 use crate::engine::gpu::counts::DeviceCounts;
 use crate::error::Result;
-use crate::gpu::{Gpu, Pending, shader};
+use crate::gpu::{Commands, Gpu, Pending, shader};
 use crate::life::{BRICK, Cells, Census, Point, Rect, Soup, Tally};
 
 const WORKGROUP: u64 = 64;
@@ -99,7 +99,7 @@ impl Bricks<'_> {
         part: Rect,
         origin: Point,
         buffer: &wgpu::Buffer,
-    ) -> wgpu::CommandEncoder {
+    ) -> Commands {
         let area = BrickArea {
             cells: [part.x, part.y, part.right(), part.bottom()].map(|at| at as u32),
             seen_at: [-origin.x, -origin.y],

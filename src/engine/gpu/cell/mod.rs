@@ -14,7 +14,7 @@ use crate::engine::abilities::Abilities;
 use crate::engine::queue::Queue;
 use crate::engine::{Advance, Density, Engine, Region};
 use crate::error::{Error, Result};
-use crate::gpu::{Found, Gpu, Pending, begin_compute, cell_texture, shader};
+use crate::gpu::{Commands, Found, Gpu, Pending, cell_texture, shader};
 use crate::life::{Cells, Census, FiniteGrid, Point, Rect, Rule, Size, Soup, Tally};
 
 pub(in crate::engine) const ABILITIES: Abilities =
@@ -98,15 +98,15 @@ impl CellEngine {
         })
     }
 
-    fn encode(&self, passes: u64, [across, down]: [u32; 2]) -> wgpu::CommandEncoder {
+    fn encode(&self, passes: u64, [across, down]: [u32; 2]) -> Commands {
         let mut encoder = self.gpu.encoder("cell");
-        let mut compute = begin_compute(&mut encoder, "cell");
-        compute.set_pipeline(&self.pipeline);
-        for pass in 0..passes as usize {
-            compute.set_bind_group(0, &self.bindings[(self.current + pass) % 2], &[]);
-            compute.dispatch_workgroups(across, down, 1);
-        }
-        drop(compute);
+        self.gpu.compute(&mut encoder, "cell", |compute| {
+            compute.set_pipeline(&self.pipeline);
+            for pass in 0..passes as usize {
+                compute.set_bind_group(0, &self.bindings[(self.current + pass) % 2], &[]);
+                compute.dispatch_workgroups(across, down, 1);
+            }
+        });
         encoder
     }
 
