@@ -41,8 +41,34 @@ fn listen(mut hear: impl FnMut(bool) + Send + 'static) {
 }
 
 #[cfg(windows)]
-fn listen(mut hear: impl FnMut(bool) + Send + 'static) {
-    let _ = ctrlc::set_handler(move || hear(true));
+fn listen(hear: impl FnMut(bool) + Send + 'static) {
+    use std::sync::Mutex;
+
+    use windows_sys::Win32::System::Console::{
+        CTRL_BREAK_EVENT, CTRL_C_EVENT, SetConsoleCtrlHandler,
+    };
+
+    type Listener = Box<dyn FnMut(bool) + Send>;
+    static LISTENER: Mutex<Option<Listener>> = Mutex::new(None);
+
+    /// Windows calls this on a new thread for each event.
+    extern "system" fn handle(event: u32) -> i32 {
+        let is_key = event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT;
+        if let Ok(Some(hear)) = LISTENER.lock().as_deref_mut() {
+            hear(is_key);
+        }
+        if !is_key {
+            // A console that closes ends the process when this returns, or else after five seconds.
+            std::thread::sleep(Duration::MAX);
+        }
+        1
+    }
+
+    if let Ok(mut listener) = LISTENER.lock() {
+        *listener = Some(Box::new(hear));
+        // SAFETY: `handle` has the type that is asked for, and lives as long as the process.
+        unsafe { SetConsoleCtrlHandler(Some(handle), 1) };
+    }
 }
 
 /// As `nohup` leaves SIGHUP.

@@ -6,6 +6,8 @@
 mod app;
 mod frame;
 mod keys;
+#[cfg(target_os = "macos")]
+mod macos;
 mod measure;
 mod mouse;
 mod panels;
@@ -52,7 +54,10 @@ pub(crate) fn demonstration() -> Result<Start> {
 pub(crate) fn open_gpu(options: &Options) -> Result<Arc<Gpu>> {
     let found = gpu::find(options.adapter.as_deref(), 0).map_err(|why| match options.adapter {
         Some(_) => why,
-        None => cannot_show("no GPU adapter was found to draw it. Install your GPU's Vulkan driver, or `mesa-vulkan-drivers` for a software one"),
+        None => cannot_show(format_args!(
+            "no GPU adapter was found to draw it. {}",
+            gpu::word_of_hidden().as_deref().unwrap_or(gpu::HOW_TO_GET_A_DRIVER)
+        )),
     });
     Gpu::open(found?)
 }
@@ -100,6 +105,8 @@ impl Desktop {
             workspace.attempt(|workspace| workspace.open(origin, None));
         }
         let (remote, calls) = Remote::new(self.0.create_proxy());
+        #[cfg(target_os = "macos")]
+        macos::route_quitting_to(remote.clone());
         let measurer = launch.measures.then(|| measure::start(&mut workspace, remote));
 
         let mut app = App::new(gpu, &mut workspace, calls);

@@ -17,6 +17,7 @@ impl Call {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Remote {
     calls: Sender<Call>,
     window: EventLoopProxy<()>,
@@ -31,9 +32,19 @@ impl Remote {
     /// Waits for the frame after `command`, and gives the generations drawn so far. `None` if the
     /// window has closed.
     pub fn call(&self, command: Option<Command>) -> Option<u64> {
+        self.send(command)?.recv().ok()
+    }
+
+    /// Does not wait, so the window's own thread may call it.
+    #[cfg(target_os = "macos")]
+    pub fn tell(&self, command: Command) {
+        self.send(Some(command));
+    }
+
+    fn send(&self, command: Option<Command>) -> Option<Receiver<u64>> {
         let (reply, answer) = mpsc::channel();
         self.calls.send(Call { command, reply }).ok()?;
         self.window.send_event(()).ok()?;
-        answer.recv().ok()
+        Some(answer)
     }
 }
