@@ -79,7 +79,7 @@ fn what_a_cluster_cannot_run_is_refused_once() {
 fn a_rank_that_fails_ends_the_job() {
     let (folder, job) = (Folder::new(), "--soup 0.4 --size 600 --rule B34/S34 -n 1e12");
     on_ranks(&folder, 2, &format!("{job} --engine gpu --tuning lose-device=9"))
-        .fails(1, &["on rank", "GPU failed"]);
+        .fails(1, &["on rank", "GPU failed", "MPI_ABORT"]);
 
     let mut command =
         mpirun(&folder, 3, &format!("{job} --checkpoint job.lwc --checkpoint-every 10ms"));
@@ -96,9 +96,38 @@ fn a_rank_whose_gpu_is_wrong_takes_the_cpu() {
     let (folder, job) = (Folder::new(), "--soup 0.4 --size 300x200 -n 70");
     let ran = on_ranks(&folder, 2, &format!("{job} --engine gpu --tuning hardware,miscompile=all"));
     assert!(
-        ran.err.contains("on rank 1") && ran.err.contains("so this runs on the CPU"),
+        ran.err.contains("on rank 0 and 1 more") && ran.err.contains("so this runs on the CPU"),
         "{}",
         ran.err
     );
     assert_eq!(ran.json()["digest"], folder.report(job)["digest"]);
+}
+
+#[test]
+fn ranks_agree_on_one_engine_and_each_is_reported() {
+    let (folder, job) = (Folder::new(), "--soup 0.001 --size 2048 --until still --tuning hardware");
+    let engines = |report: &serde_json::Value| -> Vec<String> {
+        let ranks = report["placement"].as_array().unwrap().iter().enumerate();
+        let engine = |(number, rank): (usize, &serde_json::Value)| {
+            assert!(rank["rank"] == number && rank["host"] != "");
+            assert_eq!(rank["adapter"].is_null(), rank["engine"] == "cpu");
+            rank["engine"].as_str().unwrap().into()
+        };
+        ranks.map(engine).collect()
+    };
+    let equal = on_ranks(&folder, 2, job).json();
+    assert_eq!(engines(&equal), ["gpu", "gpu"]);
+
+    let mut command = mpirun(&folder, 2, job);
+    command.args([":", "-n", "1", "env", "VK_ICD_FILENAMES=none"]).arg(program()).arg("run");
+    let ran = Ran::from(command.output().unwrap());
+    assert!(
+        ran.err
+            .contains("on rank 2, no GPU driver was found, so this runs on the CPU on every rank"),
+        "{}",
+        ran.err
+    );
+    let unequal = ran.json();
+    assert_eq!(engines(&unequal), ["cpu"; 3]);
+    assert_eq!((&unequal["engine"], &unequal["digest"]), (&"cpu".into(), &equal["digest"]));
 }

@@ -177,3 +177,13 @@ fn the_benchmark_runs_and_reports_medians() {
         assert!(figures.iter().any(|figure| figure["name"] == name), "{name}");
     }
 }
+
+#[test]
+fn a_slurm_allocation_is_no_cluster_by_itself() {
+    let folder = Folder::new();
+    let in_slurm = |arguments| {
+        Ran::from(folder.command(arguments).env("SLURM_STEP_NUM_TASKS", "4").output().unwrap()).ok()
+    };
+    assert_eq!(in_slurm("patterns").err, "");
+    assert!(in_slurm("run glider -n 4").err.contains("each runs its whole job alone"));
+}

@@ -22,7 +22,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use ending::{Ending, exit_status};
 
-use crate::engine::launched_ranks;
+use crate::engine::Launcher;
 use crate::error::{Error, Result, revealed};
 
 /// Conway's Game of Life on the GPU
@@ -94,7 +94,9 @@ fn refuse(error: clap::Error) -> ExitCode {
 }
 
 fn dispatch(command: Invocation) -> Result<Ending> {
-    if !matches!(command, Invocation::Run(_) | Invocation::Adapters(_)) && launched_ranks() > 1 {
+    if !matches!(command, Invocation::Run(_) | Invocation::Adapters(_))
+        && matches!(Launcher::of_this_process(), Launcher::Mpi(_))
+    {
         return Err(Error::input(
             "only `lifewarp run` works under mpirun: start this command by itself",
         ));

@@ -27,7 +27,7 @@ use std::time::Duration;
 
 pub(crate) use build::{Built, candidates, is_taken_for_hardware, offer};
 pub(crate) use choice::{Decision, Workload, decide};
-pub(crate) use cluster::{Cluster, launched_ranks};
+pub(crate) use cluster::{Cluster, Launcher, Placement};
 pub(crate) use cpu::InstructionSet;
 pub(crate) use density::{Density, DeviceMap};
 pub use gpu::{Adapter, adapters};

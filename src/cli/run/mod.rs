@@ -11,10 +11,10 @@ use bar::Bar;
 use report::Report;
 
 use super::args::{EngineArgs, LimitArgs, PictureArgs, StartArgs, parse_duration};
-use super::ending::Ending;
+use super::ending::{Ending, exit_status};
 use super::output;
 use super::signals::{SecondCtrlC, cancel_on_signals};
-use crate::engine::Cluster;
+use crate::engine::{Cluster, Launcher};
 use crate::error::{Error, Result};
 use crate::numbers::{grouped, parse_count};
 use crate::platform::cancel::Canceller;
@@ -109,13 +109,28 @@ impl Args {
 
 pub(super) fn run(args: &Args) -> Result<Ending> {
     let cluster = Cluster::join()?;
-    if cluster.is_follower() {
+    if let Launcher::SlurmAlone(tasks) = Launcher::of_this_process() {
+        output::note(format_args!(
+            "srun started {tasks} tasks without MPI, so each runs its whole job alone: to share one, use mpirun or srun --mpi=pmix"
+        ));
+    }
+    let ending = if cluster.is_follower() {
         // The leader decides when to stop, and needs every shard to save.
         cancel_on_signals(Canceller::default(), SecondCtrlC::OnlyCancels);
-        return cluster.follow().map(|()| Ending::Done);
-    }
+        cluster.follow().map(|()| Ending::Done)
+    } else {
+        lead(args, &cluster)
+    };
+    cluster.abort_if_broken(|| {
+        ending.as_ref().err().into_iter().for_each(output::error);
+        exit_status(&ending).max(1)
+    });
+    ending
+}
+
+fn lead(args: &Args, cluster: &Cluster) -> Result<Ending> {
     let options = args.options()?;
-    let mut run = Run::on_cluster(&args.start.start(&options.engine)?, &options, &cluster)?;
+    let mut run = Run::on_cluster(&args.start.start(&options.engine)?, &options, cluster)?;
     let second = cluster.ranks().map_or(SecondCtrlC::LeavesAtOnce, |_| SecondCtrlC::OnlyCancels);
     cancel_on_signals(run.canceller(), second);
     output::notices(run.take_notices());
@@ -147,7 +162,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
             if may_escape { "; a pattern that sends ships away needs --until settled" } else { "" };
         output::note(format_args!("the limit came before the condition of --until was met{hint}"));
     }
-    let report = Report::new(run.simulation(), &summary, cluster.ranks())?;
+    let report = Report::new(run.simulation(), &summary, cluster)?;
     let report = if args.json { output::as_json(&report)? } else { report.to_string() };
     match args.files().any(is_standard_output) {
         true => output::print_aside(report),

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::engine::{Cluster, Placement};
 use crate::error::Result;
 use crate::life::{Rect, Size, Universe};
 use crate::numbers::{grouped, metric, three_digits};
@@ -31,6 +32,8 @@ pub(super) struct Report {
     outcome: Option<Outcome>,
     #[serde(skip_serializing_if = "Option::is_none")]
     ranks: Option<usize>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    placement: Vec<Placement>,
     #[serde(skip_serializing_if = "Option::is_none")]
     verified: Option<Coverage>,
     #[serde(skip)]
@@ -46,11 +49,7 @@ struct Bbox {
 }
 
 impl Report {
-    pub fn new(
-        simulation: &mut Simulation,
-        summary: &Summary,
-        ranks: Option<usize>,
-    ) -> Result<Self> {
+    pub fn new(simulation: &mut Simulation, summary: &Summary, cluster: &Cluster) -> Result<Self> {
         let (census, universe, work) =
             (simulation.census()?, simulation.universe(), simulation.work());
         let seconds = work.busy.as_secs_f64();
@@ -70,7 +69,8 @@ impl Report {
             seconds,
             updates_per_second: if seconds > 0.0 { work.updates as f64 / seconds } else { 0.0 },
             outcome: summary.outcome,
-            ranks,
+            ranks: cluster.ranks(),
+            placement: cluster.placement(),
             verified: summary.verified,
             universe,
         })
@@ -134,6 +134,17 @@ impl fmt::Display for Report {
         }
         if let Some(ranks) = self.ranks {
             writeln!(f, "ranks       {ranks}")?;
+        }
+        for alike in self.placement.chunk_by(|a, b| (&a.host, &a.adapter) == (&b.host, &b.adapter))
+        {
+            let Placement { rank: first, host, engine, adapter } = &alike[0];
+            let last = if alike.len() > 1 {
+                format!("-{}", first + alike.len() - 1)
+            } else {
+                String::new()
+            };
+            let adapter = adapter.as_ref().map_or(String::new(), |name| format!(" ({name})"));
+            writeln!(f, "            {first}{last}: {engine} on {host}{adapter}")?;
         }
         write!(
             f,

@@ -1,7 +1,63 @@
 //! How this process was started.
 
-/// The number of processes that `mpirun` or `srun` started with this one.
-pub(crate) fn launched_ranks() -> usize {
-    let sizes = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"];
-    sizes.into_iter().find_map(|name| std::env::var(name).ok()?.parse().ok()).unwrap_or(1)
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Launcher {
+    None,
+    /// `mpirun` or `srun` started so many ranks that can find each other.
+    Mpi(usize),
+    /// `srun` started so many processes, and gave them no way to.
+    SlurmAlone(usize),
+}
+
+impl Launcher {
+    pub fn of_this_process() -> Self {
+        Self::told_by(|name| std::env::var(name).ok())
+    }
+
+    fn told_by(value_of: impl Fn(&str) -> Option<String>) -> Self {
+        /// Slurm numbers the steps that it makes by itself, such as `salloc`'s shell, from here.
+        const FIRST_SPECIAL_STEP: usize = 0xffff_fff0;
+        let number = |name| value_of(name)?.parse::<usize>().ok();
+        let is_set = |name| value_of(name).is_some();
+
+        // An interactive shell is one task, but has all the variables of its allocation.
+        let is_in_a_shell =
+            is_set("SLURM_PTY_PORT") || number("SLURM_STEP_ID") >= Some(FIRST_SPECIAL_STEP);
+        let tasks = number("SLURM_STEP_NUM_TASKS").filter(|_| !is_in_a_shell);
+        let is_by_mpich = is_set("MPI_LOCALNRANKS");
+        let ranks = number("OMPI_COMM_WORLD_SIZE")
+            .or(number("MV2_COMM_WORLD_SIZE"))
+            .or(number("PMI_SIZE").filter(|_| is_by_mpich || !is_in_a_shell))
+            .or(tasks.filter(|_| is_set("PMIX_RANK") || is_set("PMI_RANK")));
+        match (ranks, tasks) {
+            (Some(ranks @ 2..), _) => Self::Mpi(ranks),
+            (None, Some(tasks @ 2..)) => Self::SlurmAlone(tasks),
+            _ => Self::None,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_real_launch_makes_a_rank() {
+        for (variables, expected) in [
+            ("", Launcher::None),
+            ("OMPI_COMM_WORLD_SIZE=3 SLURM_STEP_NUM_TASKS=2", Launcher::Mpi(3)),
+            ("OMPI_COMM_WORLD_SIZE=1 SLURM_STEP_NUM_TASKS=2", Launcher::None),
+            ("PMI_SIZE=4", Launcher::Mpi(4)),
+            ("SLURM_STEP_NUM_TASKS=4 PMIX_RANK=1 SLURM_STEP_ID=0", Launcher::Mpi(4)),
+            ("SLURM_STEP_NUM_TASKS=4", Launcher::SlurmAlone(4)),
+            ("SLURM_STEP_NUM_TASKS=4 PMIX_RANK=0 SLURM_STEP_ID=4294967290", Launcher::None),
+            ("SLURM_STEP_NUM_TASKS=4 PMI_SIZE=4 SLURM_PTY_PORT=9", Launcher::None),
+            ("PMI_SIZE=2 MPI_LOCALNRANKS=2 SLURM_PTY_PORT=9", Launcher::Mpi(2)),
+        ] {
+            let pairs = variables.split(' ').filter_map(|pair| pair.split_once('='));
+            let value_of =
+                |wanted: &str| Some(pairs.clone().find(|(name, _)| *name == wanted)?.1.into());
+            assert_eq!(Launcher::told_by(value_of), expected, "{variables}");
+        }
+    }
 }

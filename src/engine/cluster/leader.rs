@@ -3,15 +3,17 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::orders::{Addressed, Order, Reply};
+use super::orders::{Addressed, Order, Readiness, Reply};
+use super::placement::Placement;
 use super::rank::obey;
 use super::shard::{Shard, Split};
 use super::world::World;
 use crate::engine::build::{self, Built, Seat};
-use crate::engine::{Advance, Density, Engine, Options, Region, Workload};
+use crate::engine::{Advance, Density, Engine, EngineKind, Options, Region, Workload};
 use crate::error::{Error, Result};
 use crate::gpu::Pending;
 use crate::life::{Cells, Census, DensityMap, Point, Rect, Soup, Tally};
+use crate::remedy::Remedy;
 
 struct Leader {
     world: Arc<World>,
@@ -28,7 +30,9 @@ struct Leader {
 pub(super) fn build(world: Arc<World>, work: Workload, options: &Options) -> Result<Built> {
     let split = Split::new(&work, world.size)?;
     if split.shards == 1 {
-        return build::build(work, options, Seat::ALONE);
+        let built = build::build(work, options, Seat::ALONE)?;
+        world.placement.get_or_init(|| vec![world.placement_of(&built)]);
+        return Ok(built);
     }
     let mut leader = Leader {
         number: world.new_engine_number(),
@@ -40,19 +44,57 @@ pub(super) fn build(world: Arc<World>, work: Workload, options: &Options) -> Res
         seconds_per_trade: f64::INFINITY,
         notices: Vec::new(),
     };
-    leader.command(leader.whole, |_| Order::Build(work, options.clone()))?;
+    let notice = leader.agree_on_an_engine(work, options)?;
     let main =
         &leader.own.as_ref().ok_or_else(|| Error::Failed("rank 0 has no shard".into()))?.main;
     Ok(Built {
         kind: main.kind,
         adapter: main.adapter.clone(),
         budget: main.budget,
-        notice: main.notice.clone(),
+        notice,
         engine: Box::new(leader),
     })
 }
 
 impl Leader {
+    /// All ranks wait for the slowest, so if one must take the CPU they all do. It gives the reason.
+    fn agree_on_an_engine(&mut self, work: Workload, options: &Options) -> Result<Option<String>> {
+        let mut ranks = self.build_shards(work, options)?;
+        let with_reasons =
+            ranks.iter().filter_map(|rank| Some((rank.placement.rank, rank.notice.as_ref()?)));
+        let notice = match with_reasons.collect::<Vec<_>>()[..] {
+            [] => None,
+            [(rank, why)] => Some(format!("on rank {rank}, {why} on every rank")),
+            [(rank, why), ref others @ ..] => {
+                Some(format!("on rank {rank} and {} more, {why} on every rank", others.len()))
+            }
+        };
+        let has_gpu = |rank: &Readiness| rank.placement.adapter.is_some();
+        if ranks.iter().any(has_gpu) && !ranks.iter().all(has_gpu) {
+            ranks = self.build_shards(
+                work,
+                &Options { engine: EngineKind::Cpu, adapter: None, ..options.clone() },
+            )?;
+        } else if let Some(slow) = ranks.iter().find(|rank| rank.is_software)
+            && !ranks.iter().all(|rank| rank.is_software)
+        {
+            let Placement { rank, host, .. } = &slow.placement;
+            return Err(Error::NoAdapter(format!(
+                "rank {rank}, on {host}, has only a software adapter, and would hold back the others' GPUs: give it a GPU, or {}",
+                Remedy::UseCpu
+            )));
+        }
+        self.world.placement.get_or_init(|| ranks.into_iter().map(|rank| rank.placement).collect());
+        Ok(notice)
+    }
+
+    fn build_shards(&mut self, work: Workload, options: &Options) -> Result<Vec<Readiness>> {
+        let replies = self.command(self.whole, |_| Order::Build(work, options.clone()))?;
+        let readiness =
+            |reply| if let Reply::Built(readiness) = reply { Some(readiness) } else { None };
+        Ok(replies.into_iter().filter_map(readiness).collect())
+    }
+
     /// The ranks that hold some of `rect`, each with its part.
     fn parts(&self, rect: Rect) -> Vec<(usize, Rect)> {
         let part = |rank| Some((rank, self.split.rect(rank).intersection(rect)?));

@@ -14,6 +14,7 @@ mod launch;
 mod leader;
 #[cfg(feature = "mpi")]
 mod orders;
+mod placement;
 #[cfg(feature = "mpi")]
 mod rank;
 #[cfg(feature = "mpi")]
@@ -21,7 +22,8 @@ mod shard;
 #[cfg(feature = "mpi")]
 mod world;
 
-pub(crate) use launch::launched_ranks;
+pub(crate) use launch::Launcher;
+pub(crate) use placement::Placement;
 
 use super::build::{Built, Seat, build};
 use super::{Options, Workload};
@@ -38,15 +40,15 @@ impl Cluster {
     /// All that were started with this one. Their followers leave when the leader's last copy is dropped.
     #[cfg(feature = "mpi")]
     pub fn join() -> Result<Self> {
-        let world = (launched_ranks() > 1).then(world::World::join).transpose()?;
-        Ok(Self { world: world.map(std::sync::Arc::new) })
+        let Launcher::Mpi(ranks) = Launcher::of_this_process() else { return Ok(Self::default()) };
+        Ok(Self { world: Some(world::World::join(ranks)?.into()) })
     }
 
     #[cfg(not(feature = "mpi"))]
     pub fn join() -> Result<Self> {
-        match launched_ranks() {
-            0 | 1 => Ok(Self {}),
-            ranks => Err(crate::error::Error::input(format!(
+        match Launcher::of_this_process() {
+            Launcher::None | Launcher::SlurmAlone(_) => Ok(Self {}),
+            Launcher::Mpi(ranks) => Err(crate::error::Error::input(format!(
                 "this was started as one of {ranks} ranks, but was built without MPI, so each would run the whole job: \
                  install it with the mpi feature, or start it without mpirun"
             ))),
@@ -59,6 +61,25 @@ impl Cluster {
         return self.world.as_ref().map(|world| world.size);
         #[cfg(not(feature = "mpi"))]
         None
+    }
+
+    /// What each rank that holds rows runs on.
+    pub fn placement(&self) -> Vec<Placement> {
+        #[cfg(feature = "mpi")]
+        if let Some(world) = &self.world {
+            return world.placement.get().cloned().unwrap_or_default();
+        }
+        Vec::new()
+    }
+
+    /// If other ranks may be waiting for this one, it calls `explain` and ends them all with the
+    /// status that gives.
+    #[cfg_attr(not(feature = "mpi"), expect(unused_variables))]
+    pub fn abort_if_broken(&self, explain: impl FnOnce() -> u8) {
+        #[cfg(feature = "mpi")]
+        if self.world.as_ref().is_some_and(|world| !world.is_in_step()) {
+            world::abort(explain());
+        }
     }
 
     pub fn is_follower(&self) -> bool {

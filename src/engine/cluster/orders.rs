@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 
 use serde::{Deserialize, Serialize};
 
+use super::placement::Placement;
 use crate::engine::{EngineKind, Options, Workload};
 use crate::format::checkpoint::as_text;
 use crate::life::{Blocks, Census, Digest, Point, Rect, Rule, Soup, Tally, Universe};
@@ -41,6 +42,7 @@ pub(super) enum Order {
 #[derive(Serialize, Deserialize)]
 pub(super) enum Reply {
     Done,
+    Built(Readiness),
     Advanced {
         updates: u128,
         notices: Vec<String>,
@@ -50,6 +52,15 @@ pub(super) enum Reply {
     /// The job cannot be begun, which has its own exit status.
     Refused(String),
     Failed(String),
+}
+
+/// The engine that a rank has made.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Readiness {
+    pub placement: Placement,
+    pub is_software: bool,
+    /// Why it wanted a GPU and went without.
+    pub notice: Option<String>,
 }
 
 // Twins of the public types, which would otherwise promise these forms to every user.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::orders::{Addressed, Order, Reply};
+use super::orders::{Addressed, Order, Readiness, Reply};
 use super::shard::Shard;
 use super::world::World;
 use crate::error::{Error, Result};
@@ -22,8 +22,12 @@ pub(super) fn obey(
     let reply = match (order, shard.as_mut()) {
         (Order::Build(work, options), _) => match Shard::new(world, *work, options) {
             Ok(built) => {
-                *shard = Some(built);
-                Ok(Reply::Done)
+                let main = &shard.insert(built).main;
+                Ok(Reply::Built(Readiness {
+                    placement: world.placement_of(main),
+                    is_software: main.adapter.as_ref().is_some_and(|adapter| adapter.software),
+                    notice: main.notice.clone(),
+                }))
             }
             Err(error) => Ok(Reply::Refused(error.to_string())),
         },

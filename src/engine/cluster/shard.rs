@@ -63,7 +63,6 @@ pub(super) struct Shard {
     ends: Ends,
     rect: Rect,
     neighbours: [Option<usize>; 2],
-    notices: Vec<String>,
 }
 
 impl Shard {
@@ -90,20 +89,16 @@ impl Shard {
                 work,
                 &Options { engine: EngineKind::Cpu, adapter: None, ..options.clone() },
             )?;
-            shard.notices.push(wrong_gpu_notice(&adapter.name));
+            shard.main.notice = Some(wrong_gpu_notice(&adapter.name));
             return Ok(shard);
         }
         let ends = Ends::new(small.engine, Size::new(rect.width, rect.height)?, depth, work.rule);
-        Ok(Self { notices: Vec::new(), main, ends, rect, neighbours: split.neighbours(world.rank) })
+        Ok(Self { main, ends, rect, neighbours: split.neighbours(world.rank) })
     }
 
     pub fn take_notices(&mut self) -> Vec<String> {
-        let mut notices = [
-            std::mem::take(&mut self.notices),
-            self.ends.engine.take_notices(),
-            self.main.engine.take_notices(),
-        ]
-        .concat();
+        let mut notices =
+            [self.ends.engine.take_notices(), self.main.engine.take_notices()].concat();
         notices.dedup();
         notices
     }

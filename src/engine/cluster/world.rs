@@ -1,5 +1,6 @@
 //! All that is asked of MPI: messages between ranks, and a trade of rows that overlaps other work.
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use mpi::Threading;
@@ -10,8 +11,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::ends::Post;
-use super::launched_ranks;
-use crate::engine::build::Seat;
+use super::placement::Placement;
+use crate::engine::build::{Built, Seat};
 use crate::error::{Error, Result};
 use crate::format::chunk;
 use crate::life::Cells;
@@ -24,19 +25,21 @@ pub(super) struct World {
     pub rank: usize,
     pub size: usize,
     pub seat: Seat,
+    /// On the leader, from its first engine.
+    pub placement: OnceLock<Vec<Placement>>,
     /// Set when this rank failed in a trade, so that others may wait for it for ever.
     is_broken: AtomicBool,
     engines_built: AtomicU32,
-    mpi: Option<mpi::environment::Universe>,
+    _mpi: mpi::environment::Universe,
 }
 
 impl World {
-    pub fn join() -> Result<Self> {
+    pub fn join(launched: usize) -> Result<Self> {
         // Engines have threads of their own, but only this one calls MPI.
         let (mpi, _) = mpi::initialize_with_threading(Threading::Funneled)
             .ok_or_else(|| Error::input("MPI could not be started"))?;
         let all = mpi.world();
-        if all.size() as usize != launched_ranks() {
+        if all.size() as usize != launched {
             return Err(Error::input(
                 "the ranks cannot see each other: start them with the mpirun of the MPI library that lifewarp was built with",
             ));
@@ -49,8 +52,18 @@ impl World {
             seat,
             is_broken: false.into(),
             engines_built: 0.into(),
-            mpi: Some(mpi),
+            placement: OnceLock::new(),
+            _mpi: mpi,
         })
+    }
+
+    pub fn placement_of(&self, built: &Built) -> Placement {
+        Placement {
+            rank: self.rank,
+            host: mpi::environment::processor_name().unwrap_or_default(),
+            engine: built.kind,
+            adapter: built.adapter.as_ref().map(ToString::to_string),
+        }
     }
 
     /// A number that no other engine of this cluster has.
@@ -140,11 +153,16 @@ impl Post for Mailbox {
     }
 }
 
+/// Ends every rank. Not every launcher does that when one leaves.
+pub(super) fn abort(status: u8) -> ! {
+    SimpleCommunicator::world().abort(status.into())
+}
+
 impl Drop for World {
-    /// Finalising waits for every rank. A rank that leaves without it makes the launcher end them all.
+    /// Finalising waits for every rank.
     fn drop(&mut self) {
         if !self.is_in_step() {
-            std::mem::forget(self.mpi.take());
+            abort(1);
         } else if self.rank == 0 {
             // No order at all is the order to leave.
             (1..self.size).for_each(|rank| self.send(rank, &None::<()>, &Cells::default()));
