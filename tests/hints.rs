@@ -78,3 +78,8 @@ fn an_invisible_character_is_named() {
         folder.run_with_input("run - -n 1", text).fails(2, &["U+200B zero-width space"]);
     }
 }
+
+#[test]
+fn converting_cells_that_would_not_run_gets_a_warning() {
+    assert!(Folder::new().run("convert .O.$..O$OOO! -").ok().err.contains("state 15"));
+}

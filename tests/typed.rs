@@ -112,6 +112,11 @@ fn gliders_as_they_are_pasted_need_no_warning() {
         "1,0\n2,1\n0,2\n1,2\n2,2\n",
         "\"X\";\"Y\"\n11;10\n12;11\n\n10;12\n11;12\n12;12\n",
         "row col\n0 1\n1 2\n2 0\n2 1\n2 2\n",
+        "# row,col\n0,1\n1,2\n2,0\n2,1\n2,2\n",
+        "# y x\n0 1\n1 2\n2 0\n2 1\n2 2\n",
+        "r,c\n0,1\n1,2\n2,0\n2,1\n2,2\n",
+        "| |X| |\n| | |X|\n|X|X|X|\n",
+        "[0,1,0] [0,0,1] [1,1,1]",
         "[(0, -1), (1, 0), (-1, 1), (0, 1), (1, 1)]",
         ">> x = 3, y = 3\n>> bo$2bo$\n>> 3o!",
         "`bo$2bo$3o!`",
@@ -140,6 +145,12 @@ fn what_had_to_be_guessed_is_told_with_its_line() {
         (".O.\n\n..O\n\nOOO\n", "bo2$2bo2$3o!", 2, "every second line"),
         ("  *\n    *\n* * *\n", "2bo$4bo$obobo!", 1, "every second column"),
         ("OO\nOO\n!Name: Blinker\nOOO\n", "2o$2o$3o!", 3, "as one pattern"),
+        (".#.\n..#\n### glider\n", "bo$2bo!", 3, "starts like a row"),
+        ("##.  # top\n#.#\n.#.\n", "obo$bo!", 1, "starts like a row"),
+        ("#.#l\n.##\n.#.\n", "b2o$bo!", 1, "starts like a row"),
+        ("!.O.\n!..O\nOOO\n.O.\n", "3o$bo!", 1, "starts like a row"),
+        ("#Life 1.06\n1 0\n#N/A 1\n0 2\n", "bo2$o!", 3, "as a comment"),
+        ("| |X| |\n|-|:-:|---|\n| | |X|\n|X|X|X|\n", "bo$2bo$3o!", 2, "as a comment"),
         ("0,1\n1,0\n1,1\n", "bo$o$2o!", 1, "put x,y above"),
         ("0,1\n2,1\n0,1\n", "obo!", 1, "the same cell"),
         ("Look:\n```\n.O.\n..O\nOOO\n```\n", "bo$2bo$3o!", 1, "outside"),
@@ -181,6 +192,8 @@ fn what_does_not_fit_is_refused_with_its_line() {
         ("[[0,1],[1,0]", 1, "cut off"),
         ("[[0,1],[1,0]]\n[[1,1]]", 2, "second list"),
         ("[[[0,1]],[[1,0]]]", 1, "third level"),
+        ("[ ][X][ ]\n[ ][ ][X]\n", 1, "around each cell"),
+        ("(0) (1) (0)\n(0) (0) (1)\n", 1, "around each cell"),
         ("[[0,1],1]", 1, "a row in brackets"),
         ("x = 4, y = 3\nboob\nobbo\nboob!", 2, "'$' after each row"),
         ("x = 3, y = 3\n.*.\n..*\n***\n", 2, "'$' after each row"),
@@ -229,5 +242,13 @@ fn what_term_prints_loads_again() {
             let expected = read(&folder.run(&format!("run {job} -o -")).ok().out);
             assert_eq!(shape(pattern), shape(expected), "{job} in {chars}");
         }
+    }
+}
+
+#[test]
+fn a_spreadsheets_empty_row_is_dead_cells() {
+    for text in ["0,1,0\n,,\n1,1,1\n,,\n", "0\t1\t0\n\t\t\n1\t1\t1\n"] {
+        let (found, expected) = (read(text), read("bo2$3o!"));
+        assert_eq!((found.cells, found.height, found.warnings), (expected.cells, 3, Vec::new()));
     }
 }

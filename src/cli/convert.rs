@@ -42,6 +42,8 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     pattern.universe = args.rule.and_then(|spec| spec.universe).or(pattern.universe);
     if let Some(rule) = pattern.rule {
         crate::simulation::check_states(&pattern.cells, &rule)?;
+    } else if let Err(why) = crate::simulation::check_states(&pattern.cells, &Default::default()) {
+        output::warn(format_args!("it names no rule, and {why}"));
     }
     let saved = match kind {
         OutputKind::Pattern(_) => pattern.save(&args.output),

@@ -84,7 +84,7 @@ pub(super) fn kind(head: &[u8]) -> Result<Kind, String> {
         Ok(Kind::Life105)
     } else if is_apgcode(first) {
         Ok(Kind::Apgcode)
-    } else if is_life_106(&content) {
+    } else if is_life_106(&content) && !lines.iter().any(|line| typed::is_commented_heading(line)) {
         Ok(Kind::Life106)
     } else if let Some(after_lines) = lines.iter().position(|line| is_rle_header(line)) {
         Ok(Kind::Rle { after_lines })

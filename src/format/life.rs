@@ -80,7 +80,8 @@ fn note(reader: &mut Reader<'_>) -> Result<()> {
             reader.warn_at(place, "a second pattern begins here, and was added to the first");
         }
         _ if tag.eq_ignore_ascii_case("Life") => {}
-        _ if could_be_cells(&line) => {
+        // A spreadsheet's errors, such as #N/A, start with the same mark.
+        _ if could_be_cells(&line) || reader.has_listed() && tag.contains(['/', '!', '?']) => {
             reader.warn_at(place, "this line was read as a comment, not as cells")
         }
         _ => reader.comment(&line),

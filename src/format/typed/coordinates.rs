@@ -31,10 +31,10 @@ fn numbers(row: &str) -> Option<[i64; 2]> {
     Some([number(first)?, number(second)?])
 }
 
-fn heading(row: &str) -> Option<Axes> {
+pub(super) fn heading(row: &str) -> Option<Axes> {
     let [first, second] = two_words(row)?.map(str::to_ascii_lowercase);
-    let is_x = |word: &str| ["x", "col", "column"].contains(&word);
-    let is_y = |word: &str| ["y", "row"].contains(&word);
+    let is_x = |word: &str| ["x", "c", "col", "column"].contains(&word);
+    let is_y = |word: &str| ["y", "r", "row"].contains(&word);
     (is_x(&first) && is_y(&second))
         .then_some(Axes::XFirst)
         .or((is_y(&first) && is_x(&second)).then_some(Axes::YFirst))
@@ -44,13 +44,17 @@ pub(super) fn is_pair(row: &str) -> bool {
     numbers(row).is_some() || heading(row).is_some()
 }
 
-/// Says whether the rows are coordinates, and takes their heading.
-pub(super) fn axes(opening: &mut Vec<Line>) -> Option<Axes> {
+/// Says whether the rows are coordinates, and takes their heading. NumPy writes that as a comment.
+pub(super) fn axes(opening: &mut Vec<Line>, comments: &[String]) -> Option<Axes> {
     if let Line::Row(first) = opening.first()?
         && let Some(axes) = heading(&first.text)
     {
         opening.remove(0);
         return Some(axes);
+    }
+    let commented = comments.iter().rev().find_map(|comment| heading(comment));
+    if commented.is_some() && rows(opening).next().is_some_and(|row| numbers(&row.text).is_some()) {
+        return commented;
     }
     // Blank rows do not count, and a few bad ones are for the reader to name.
     let filled = rows(opening).filter(|row| {
@@ -110,7 +114,7 @@ pub(super) fn read(
             let found = quoted(row.text.trim());
             reader.error_at(
                 row.place,
-                format!("found {found}, expected two whole coordinates within ±2^60"),
+                format!("found {found}, expected two whole coordinates within ±2^60, or a heading such as x,y or row,col"),
             )
         })?;
         reader.list(cell)?;

@@ -5,7 +5,9 @@ use super::row::{Line, Row};
 use super::symbols::{SEPARATORS, is_cell, is_live, of_field};
 use crate::error::Result;
 use crate::format::reader::Reader;
-use crate::format::scanner::decoded;
+use crate::format::scanner::{Place, decoded};
+
+const MOST_DOUBTS: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Lines {
@@ -14,6 +16,10 @@ pub(super) struct Lines {
     has_begun: bool,
     /// `lifewarp term` prints no comments, and its rows may look like some.
     is_printed: bool,
+    /// Some comments that start as a row could, each with its `#`.
+    pub doubtful_comments: Vec<Row>,
+    /// The rows so far, if they are those of a table in bars.
+    table_rows: u64,
 }
 
 impl Lines {
@@ -37,7 +43,26 @@ impl Lines {
             self.is_printed = true;
             return Ok(Some(Line::Generation(generation, place)));
         } else if !self.is_printed && is_comment(trimmed, self.has_begun) {
+            let start = trimmed.trim_start_matches('!');
+            if self.doubtful_comments.len() < MOST_DOUBTS
+                && start.starts_with(is_cell)
+                && start.chars().nth(1).is_some_and(is_cell)
+            {
+                self.doubtful_comments.push(Row { place, text: start.into() });
+            }
             return Ok(Some(Line::Comment(Row { place, text: trimmed[1..].into() })));
+        } else if let Some(cells) =
+            trimmed.strip_prefix('|').and_then(|rest| rest.strip_suffix('|'))
+        {
+            (self.has_begun, self.table_rows) = (true, self.table_rows + 1);
+            let row =
+                Row { place: Place { column: place.column + 1, ..place }, text: cells.into() };
+            // Markdown puts a rule under a table's first row.
+            let is_rule = self.table_rows == 2
+                && cells.split('|').all(|field| {
+                    field.contains('-') && field.trim_matches([' ', ':', '-']).is_empty()
+                });
+            return Ok(Some(if is_rule { Line::Comment(row) } else { Line::Row(row) }));
         }
         self.has_begun |= !is_only_hashes(trimmed);
         Ok(Some(Line::Row(Row { place, text: text.trim_end_matches('\u{1a}').into() })))

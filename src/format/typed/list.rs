@@ -53,6 +53,9 @@ pub(super) struct List {
     depth: u32,
     /// Whether a list has been seen within a list. Only one such may come.
     is_nested: bool,
+    /// The line on which an outer list was last closed.
+    closed_on: Option<u64>,
+    last_row_was_long: bool,
 }
 
 impl List {
@@ -78,6 +81,7 @@ impl List {
                 // One more may close a call.
                 Some(b']' | b'}' | b')') if self.depth > 0 || next == Some(b')') => {
                     self.depth = self.depth.saturating_sub(1);
+                    self.closed_on = Some(place.line);
                     reader.text.skip(1);
                 }
                 _ if self.depth == 0 && head.starts_with(b"dtype") => drop(reader.text.line()),
@@ -85,7 +89,11 @@ impl List {
                     let line = reader.text.line();
                     reader.comment(line.trim_start_matches(['#', '/']));
                 }
-                _ => return self.row(reader, place).map(|row| Some(Line::Row(row))),
+                _ => {
+                    let row = self.row(reader, place)?;
+                    self.last_row_was_long = of_field(&row.text).is_none();
+                    return Ok(Some(Line::Row(row)));
+                }
             }
         }
     }
@@ -94,6 +102,11 @@ impl List {
         match self.depth {
             0 if self.is_nested => {
                 return Err(reader.error("found a second list, expected one pattern"));
+            }
+            0 if !self.last_row_was_long && self.closed_on == Some(reader.text.place().line) => {
+                return Err(reader.error(
+                    "found brackets around each cell, expected them around each row, or none",
+                ));
             }
             2 => {
                 return Err(

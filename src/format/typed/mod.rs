@@ -37,7 +37,7 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
     let mut source = Lines::default();
     let mut opening = read_opening(reader, &mut source)?;
     heading::drop_banners(reader, &mut opening);
-    let axes = coordinates::axes(&mut opening);
+    let axes = coordinates::axes(&mut opening, &reader.pattern.comments);
     let size = if axes.is_none() { heading::take_size(reader, &mut opening) } else { None };
     let layout = RowLayout::of(&opening);
     if axes.is_none() {
@@ -56,6 +56,7 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
     while let Some(line) = next(reader)? {
         picture.take(reader, line)?;
     }
+    picture.question(reader, &source.doubtful_comments);
     picture.finish(reader, size)
 }
 
@@ -85,4 +86,9 @@ pub(super) fn opens_a_picture(line: &str) -> bool {
     could_be_cells(line)
         || lines::generation_of(line.trim()).is_some()
         || coordinates::is_pair(line)
+}
+
+/// Whether this line is a comment that names two axes.
+pub(super) fn is_commented_heading(line: &str) -> bool {
+    line.trim_start().strip_prefix(['#', '!']).and_then(coordinates::heading).is_some()
 }

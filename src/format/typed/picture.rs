@@ -36,6 +36,7 @@ struct RowsSoFar {
     /// Whether live cells have come in even columns, and in odd ones.
     parities: [bool; 2],
     has_gap: bool,
+    has_empty_row: bool,
 }
 
 struct FirstRow {
@@ -57,7 +58,11 @@ impl Picture {
 
     pub fn take(&mut self, reader: &mut Reader<'_>, line: Line) -> Result<()> {
         match line {
-            Line::Row(row) if self.is_blank(&row) => self.take_blank(row.place),
+            Line::Row(row) if self.is_blank(&row) => {
+                // Bare separators are a spreadsheet's empty row, which holds no cells at its end.
+                self.frame.has_empty_row |= self.frame.rows > 0;
+                self.take_blank(row.place);
+            }
             Line::Row(row) => self.take_row(reader, &row)?,
             Line::Blank(place) => self.take_blank(place),
             Line::Comment(comment) => {
@@ -75,7 +80,6 @@ impl Picture {
         Ok(())
     }
 
-    /// A spreadsheet saves a blank line as bare separators.
     fn is_blank(&self, row: &Row) -> bool {
         let mut fields = self.layout.spacing.fields(&row.text).peekable();
         fields.peek().is_none()
@@ -85,8 +89,12 @@ impl Picture {
     fn take_blank(&mut self, place: Place) {
         if self.frame.rows > 0 {
             self.frame.blank = self.frame.blank.or(Some(place));
-            self.frame.y += i64::from(!self.layout.is_numbers);
+            self.frame.y += i64::from(!self.passes_over_blank_lines());
         }
+    }
+
+    fn passes_over_blank_lines(&self) -> bool {
+        self.layout.is_numbers && !self.frame.has_empty_row
     }
 
     /// Whether indentation stands for dead cells, as far as it differs from row to row.
@@ -146,6 +154,15 @@ impl Picture {
         }
     }
 
+    /// Warns of comments that start with this picture's own symbols.
+    pub fn question(&self, reader: &mut Reader<'_>, comments: &[Row]) {
+        if let Some(comment) =
+            comments.iter().find(|comment| self.symbols.could_start(&comment.text))
+        {
+            reader.warn_at(comment.place, "this line starts like a row, but was read as a comment");
+        }
+    }
+
     pub fn finish(self, reader: &mut Reader<'_>, size: Option<StatedSize>) -> Result<()> {
         if self.frame.rows == 0 && self.printed == 0 {
             return Err(reader.expected("a pattern"));
@@ -192,11 +209,13 @@ impl Picture {
                 "this row is not as long as the first, and the shorter ones were filled with dead cells on the right",
             ),
             (
-                frame.first_blank.filter(|_| is_numbers && !is_double_spaced),
+                frame.first_blank.filter(|_| self.passes_over_blank_lines() && !is_double_spaced),
                 "a blank line in a matrix is no row, so the rows above and below it were joined",
             ),
             (
-                frame.first_blank.filter(|_| !is_numbers && is_double_spaced && is_typed),
+                frame
+                    .first_blank
+                    .filter(|_| !self.passes_over_blank_lines() && is_double_spaced && is_typed),
                 "every second line is blank, and each was read as a row of dead cells",
             ),
             (

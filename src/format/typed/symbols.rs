@@ -101,6 +101,13 @@ impl Symbols {
         self.dead.is_some()
     }
 
+    /// Whether `text` starts with two of these, and has a live one before anything else.
+    pub fn could_start(&self, text: &str) -> bool {
+        let is_own = |symbol: &char| [self.live, self.dead].contains(&Some(*symbol));
+        let start: Vec<char> = text.chars().take_while(is_own).collect();
+        start.len() > 1 && self.live.is_some_and(|live| start.contains(&live))
+    }
+
     pub fn finish(&self, reader: &mut Reader<'_>) -> Result<()> {
         if let (Some(dead), Some(place)) = (self.dead, self.inner_space) {
             let problem = format!(
