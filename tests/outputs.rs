@@ -40,6 +40,16 @@ fn statistics_that_fill_their_disk_cost_nothing_else_and_are_made_whole_later() 
 }
 
 #[test]
+fn a_checkpoint_with_no_room_for_the_unwritten_rows_keeps_the_cells() {
+    let (folder, job) = (Folder::new(), "--soup 0.4 --size 100 --rule B34/S34");
+    let ran = folder.run_script(&format!(
+        "ulimit -f 3; exec $0 run {job} -n 9000 --stats rows.csv --checkpoint job.lwc"
+    ));
+    ran.fails(1, &["cannot write rows.csv", "the cells alone", "which was saved in job.lwc"]);
+    assert!(saved_generation(&folder, "job.lwc", job).0 > 0);
+}
+
+#[test]
 fn a_gif_that_fails_on_the_way_costs_nothing_else() {
     let files = "-o film.gif -o last.rle --checkpoint job.lwc";
     for (limit, job, picture, status, why) in [

@@ -1,5 +1,6 @@
 //! Ending a run: it saves whatever can still be trusted, and one file that fails costs no other.
 
+use super::checkpoints::Remembered;
 use super::salvage::Salvage;
 use super::{Notice, Run, State, Summary};
 use crate::error::{Error, Result};
@@ -103,6 +104,13 @@ impl Run {
         records.finish(&mut self.simulation, if has_failed { u64::MAX } else { now }, &mut salvage);
         if has_failed && frees_room {
             checkpointed = remembered.as_ref().map(|kept| self.save_checkpoint(kept));
+        }
+        if matches!(checkpointed, Some(Err(_)))
+            && self.save_checkpoint(&Remembered::default()).is_ok()
+        {
+            let warning = "the checkpoint had room for the cells alone, so statistics and plots cannot go on from it";
+            self.notices.push(Notice::Warning(warning.into()));
+            checkpointed = Some(Ok(()));
         }
         if let (Some(saved), Some(checkpoints)) = (checkpointed, &self.checkpoints) {
             salvage.note(&checkpoints.path, saved);

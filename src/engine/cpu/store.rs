@@ -174,8 +174,7 @@ impl<const STRANDS: usize> Store for CpuStore<STRANDS> {
             * self.shape.footprint();
         if needed > self.budget {
             return Err(Error::OutOfMemory(format!(
-                "the pattern needs {}, more than the {} of memory that it may use",
-                numbers::bytes(needed),
+                "the pattern needs more than the {} of memory that it may use",
                 numbers::bytes(self.budget)
             )));
         }

@@ -104,14 +104,17 @@ impl Pages {
                 if let Some(reserve) = self.reserve.take() {
                     reserve.destroy();
                 }
-                let limit = match needed > self.budget {
-                    true => format!("the {} that it may use", numbers::bytes(self.budget)),
-                    false => format!("{} could give", gpu.found.info.name),
-                };
-                return Err(Error::OutOfMemory(format!(
-                    "the pattern needs {} of memory, more than {limit}",
-                    numbers::bytes(needed)
-                )));
+                return Err(Error::OutOfMemory(match needed > self.budget {
+                    true => format!(
+                        "the pattern needs more than the {} of memory that it may use",
+                        numbers::bytes(self.budget)
+                    ),
+                    false => format!(
+                        "the pattern needs {} of memory, more than {} could give",
+                        numbers::bytes(needed),
+                        gpu.found.info.name
+                    ),
+                }));
             }
         }
         Ok(std::iter::from_fn(|| self.free.pop()).take(count).map(|Reverse(slot)| slot).collect())
