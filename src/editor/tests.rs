@@ -195,6 +195,6 @@ fn a_paste_tells_what_it_guessed_and_keeps_to_the_cap_on_memory() {
     for refused in
         [workspace.paste(huge), workspace.open(super::Origin::Clipboard(huge.into()), None)]
     {
-        assert!(refused.unwrap_err().to_string().contains("of the 10 MB of memory"));
+        assert!(refused.unwrap_err().to_string().contains("MB of memory that it may use"));
     }
 }

@@ -7,7 +7,7 @@ use super::commands::Commands;
 use super::compiling::compile;
 use super::health::Health;
 use super::pending::Signal;
-use super::receipts::{Receipts, Stamp};
+use super::receipts::{PassStamp, Receipts};
 use super::staging::Staging;
 use super::stand_in::StandIn;
 use super::ticket::Ticket;
@@ -21,7 +21,7 @@ pub(crate) struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     health: Health,
-    stamp: Stamp,
+    stamp: PassStamp,
     receipts: Receipts,
     staging: Staging,
     uploads: Mutex<Uploads>,
@@ -57,7 +57,7 @@ impl Gpu {
             })?;
         let gpu = Arc::new(Self {
             health: Health::watching(&device),
-            stamp: Stamp::new(&device, compile(&device, "stamp", Stamp::SOURCE, &[])),
+            stamp: PassStamp::new(&device, compile(&device, "stamp", PassStamp::SOURCE, &[])),
             receipts: Receipts::default(),
             #[cfg(feature = "faults")]
             will_drop_a_pass: Default::default(),

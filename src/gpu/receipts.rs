@@ -14,13 +14,13 @@ use super::shader;
 use super::staging::{Readback, Staging};
 
 /// What each compute pass ends with.
-pub(super) struct Stamp {
+pub(super) struct PassStamp {
     pipeline: wgpu::ComputePipeline,
     bindings: wgpu::BindGroup,
     token: wgpu::Buffer,
 }
 
-impl Stamp {
+impl PassStamp {
     pub const SOURCE: &str = shader!("common/stamp");
 
     /// `pipeline` is that of [`Self::SOURCE`].
@@ -65,7 +65,7 @@ impl ReceiptBook {
     /// Sends a token through `commands`, which must be the next to be submitted.
     pub fn ask_for(
         &mut self,
-        stamp: &Stamp,
+        stamp: &PassStamp,
         device: &wgpu::Device,
         queue: &wgpu::Queue,
         commands: &mut Commands,

@@ -18,6 +18,7 @@ mod source;
 mod stepper;
 mod store;
 mod strips;
+mod translation;
 mod tuner;
 
 use std::sync::Arc;

@@ -10,8 +10,8 @@ use naga::back::spv;
 use naga::valid::Capabilities;
 
 use super::form::Form;
-use super::source::tests::validate;
 use super::source::{Program, Variant};
+use super::translation::validate;
 use super::{Exchange, Kernel, Method};
 
 const SHADER_FILE: &str = "LIFEWARP_RDNA2_SHADER";

@@ -1,0 +1,191 @@
+//! Every variant of every shader, translated for each backend as wgpu would. It needs no GPU.
+#![cfg(test)]
+
+use naga::back::{hlsl, msl, spv};
+use naga::valid::{Capabilities, FunctionInfo, ModuleInfo, ValidationFlags, Validator};
+use naga::{Block, Expression, Function, Module, Statement, TypeInner};
+
+use super::form::Form;
+use super::source::{Program, Variant, survey_source, tile_prelude};
+use super::{Exchange, Gates, Kernel, Method};
+use crate::gpu::shader;
+
+pub(super) fn validate(source: &str, capabilities: Capabilities) -> (Module, ModuleInfo) {
+    let module = naga::front::wgsl::parse_str(source)
+        .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
+    let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module);
+    (module, info.unwrap_or_else(|error| panic!("{}", error.emit_to_string(source))))
+}
+
+fn translate(source: &str, needs: Capabilities) {
+    let (module, info) = validate(source, needs);
+    assert_eq!(unfit_for_fxc(&module, &info), None, "{source}");
+
+    let lang_version = if needs.is_empty() { (1, 0) } else { (1, 3) };
+    spv::write_vec(&module, &info, &spv::Options { lang_version, ..Default::default() }, None)
+        .unwrap();
+
+    // FXC stops at model 5.1. Subgroups are offered only with its successor.
+    let shader_model =
+        if needs.is_empty() { hlsl::ShaderModel::V5_1 } else { hlsl::ShaderModel::V6_0 };
+    let options = hlsl::Options { shader_model, ..Default::default() };
+    let written =
+        hlsl::Writer::new(String::new(), &options, &Default::default()).write(&module, &info, None);
+    assert!(written.unwrap().entry_point_names.iter().all(Result::is_ok));
+
+    let options = msl::Options { lang_version: (2, 2), ..Default::default() };
+    let (_, written) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
+    assert!(written.entry_point_names.iter().all(Result::is_ok));
+}
+
+/// A function that assigns to a vector's component by a variable index. DirectX's older compiler
+/// fails or stalls on that, and takes an array instead.
+fn unfit_for_fxc<'a>(module: &'a Module, info: &ModuleInfo) -> Option<&'a str> {
+    let helpers = module.functions.iter().map(|(handle, function)| (function, &info[handle]));
+    let entries = module
+        .entry_points
+        .iter()
+        .enumerate()
+        .map(|(index, entry)| (&entry.function, info.get_entry_point(index)));
+    let is_unfit = |&(function, info): &(&Function, &FunctionInfo)| {
+        any_statement(&function.body, &|statement| {
+            let &Statement::Store { pointer, .. } = statement else { return false };
+            let Expression::Access { base, .. } = function.expressions[pointer] else {
+                return false;
+            };
+            match *info[base].ty.inner_with(&module.types) {
+                TypeInner::Pointer { base, .. } => {
+                    matches!(module.types[base].inner, TypeInner::Vector { .. })
+                }
+                ref other => matches!(other, TypeInner::ValuePointer { .. }),
+            }
+        })
+    };
+    helpers.chain(entries).find(is_unfit)?.0.name.as_deref()
+}
+
+fn any_statement(block: &Block, test: &impl Fn(&Statement) -> bool) -> bool {
+    block.iter().any(|statement| match statement {
+        Statement::Block(inner) => any_statement(inner, test),
+        Statement::If { accept: one, reject: other, .. }
+        | Statement::Loop { body: one, continuing: other, .. } => {
+            any_statement(one, test) || any_statement(other, test)
+        }
+        Statement::Switch { cases, .. } => cases.iter().any(|case| any_statement(&case.body, test)),
+        statement => test(statement),
+    })
+}
+
+fn step_kernels(method: Method, exchange: Exchange) -> Vec<String> {
+    let circuits = [
+        ("B3/S23", Gates::TwoInput),
+        ("B3/S23", Gates::ThreeInput),
+        ("B0368/S8", Gates::TwoInput),
+        ("B2-a/S12", Gates::TwoInput),
+        ("B/S", Gates::TwoInput),
+    ];
+    let mut sources = Vec::new();
+    for (rule, gates) in circuits {
+        let (rule, kernel) = (rule.parse().unwrap(), Kernel { gates, ..Kernel::HARDWARE });
+        for switches in 0..16 {
+            let [has_plain, has_others, has_walls, is_counted] =
+                [1, 2, 4, 8].map(|bit| switches & bit != 0);
+            // Only strips that are not plain read a second texture.
+            let variant =
+                Variant { pages: if has_others { 9 } else { 1 }, has_plain, has_others, has_walls };
+            let program =
+                Program { form: Form { method, generations: 8, exchange }, variant, is_counted };
+            sources.extend((has_plain || has_others).then(|| program.source(&kernel, &rule)));
+        }
+    }
+    sources
+}
+
+/// Each with every setting of the switches that it names.
+fn other_shaders() -> Vec<String> {
+    let shaders = [
+        shader!("tiles/piece", "common/mix", "common/soup", "tiles/soup"),
+        shader!("tiles/piece", "common/mix", "common/counts", "tiles/census"),
+        shader!("tiles/piece", "tiles/read"),
+        shader!("tiles/piece", "tiles/write"),
+        shader!("tiles/count", "common/density"),
+        shader!("step/cell"),
+        shader!("common/mix", "cells/brick", "common/soup", "cells/soup"),
+        shader!("common/mix", "cells/brick", "common/counts", "cells/layers", "cells/census"),
+        shader!("cells/brick", "cells/layers", "cells/read"),
+        shader!("cells/brick", "cells/write"),
+        shader!("cells/count", "common/density"),
+        shader!("common/stamp"),
+        shader!("draw/shade"),
+        shader!("draw/cover", "draw/trails"),
+        shader!("draw/cover", "draw/screen"),
+    ];
+    let switches =
+        "EVERYTHING SHAPE KEEPS IS_IN_BYTES IS_DENSITY IS_BLENDED HAS_STATES HAS_TRAILS HAS_LINES";
+    let mut sources = vec![survey_source(&Kernel::HARDWARE)];
+    for shader in shaders {
+        let mut variants = vec![tile_prelude(&Kernel::HARDWARE) + shader];
+        for switch in switches.split(' ').filter(|switch| shader.contains(switch)) {
+            let both = |source: &String| {
+                [false, true].map(|value| format!("const {switch} = {value};\n{source}"))
+            };
+            variants = variants.iter().flat_map(both).collect();
+        }
+        sources.extend(variants);
+    }
+    sources
+}
+
+const FORMS: [(Method, Exchange); 3] = [
+    (Method::Sheet { rows: 2 }, Exchange::Workgroup),
+    (Method::Sheet { rows: 1 }, Exchange::Subgroup),
+    (Method::Walk { strips: 1 }, Exchange::Subgroup),
+];
+
+#[test]
+fn every_step_kernel_translates_and_one_kind_needs_no_optional_feature() {
+    for (method, exchange) in FORMS {
+        let needs = if exchange == Exchange::Subgroup {
+            Capabilities::SUBGROUP
+        } else {
+            Capabilities::empty()
+        };
+        for source in step_kernels(method, exchange) {
+            assert!(!source.contains("r < ROWS; r++"));
+            translate(&source, needs);
+        }
+    }
+}
+
+#[test]
+fn every_other_shader_translates_and_needs_no_optional_feature() {
+    other_shaders().iter().for_each(|source| translate(source, Capabilities::empty()));
+}
+
+#[test]
+fn no_file_of_shaders_is_left_out() {
+    let kernels = FORMS.into_iter().flat_map(|(method, exchange)| step_kernels(method, exchange));
+    let all: String = kernels.chain(other_shaders()).collect();
+    let folders = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap();
+    for file in folders.flat_map(|folder| std::fs::read_dir(folder.unwrap().path()).unwrap()) {
+        let path = file.unwrap().path();
+        let text = std::fs::read_to_string(&path).unwrap();
+        assert!(all.contains(text.lines().next().unwrap()), "{}", path.display());
+    }
+}
+
+#[test]
+fn the_construct_that_fxc_cannot_compile_is_noticed() {
+    for (variable, target, expected) in [
+        ("vec4u", "cells[index]", Some("fill")),
+        ("array<vec4u, 2>", "cells[1][index]", Some("fill")),
+        ("vec4u", "cells[2]", None),
+        ("array<u32, 4>", "cells[index]", None),
+    ] {
+        let source = format!(
+            "fn fill() {{ var cells: {variable}; for (var index = 0; index < 4; index++) {{ {target} |= 1u; }} }}"
+        );
+        let (module, info) = validate(&source, Capabilities::empty());
+        assert_eq!(unfit_for_fxc(&module, &info), expected, "{source}");
+    }
+}
