@@ -26,8 +26,7 @@ fn a_run_killed_again_and_again_ends_like_an_unbroken_one() {
             Running::start(folder.command(&format!("{run} -n 1e12")).stderr(Stdio::null()));
         wait_until("a newer checkpoint", || saved_generation(&folder) > reached);
         std::thread::sleep(Duration::from_millis(3 * turn));
-        process.signal("KILL");
-        assert_eq!(process.status(), None);
+        process.kill();
         reached = saved_generation(&folder);
     }
     let last = reached + 100;
@@ -40,6 +39,7 @@ fn a_run_killed_again_and_again_ends_like_an_unbroken_one() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's /proc")]
 fn ctrl_c_and_sigterm_save_and_exit_with_130() {
     let folder = Folder::new();
     for signal in ["INT", "TERM"] {
@@ -146,6 +146,7 @@ fn a_checkpoint_that_is_damaged_newer_or_another_jobs_is_refused_and_left() {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "needs ulimit")]
 fn a_full_disk_leaves_the_last_checkpoint_whole() {
     let folder = Folder::new();
     folder.report(&format!("{JOB} -n 10 --checkpoint job.lwc"));

@@ -19,6 +19,7 @@ fn on_ranks(folder: &Folder, ranks: usize, arguments: &str) -> Ran {
 }
 
 #[test]
+#[cfg_attr(not(feature = "mpi"), ignore = "needs the mpi feature")]
 fn the_report_is_the_same_for_any_number_of_ranks() {
     let folder = Folder::new();
     let jobs: [(&str, &[usize]); 10] = [
@@ -46,6 +47,7 @@ fn the_report_is_the_same_for_any_number_of_ranks() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "mpi"), ignore = "needs the mpi feature")]
 fn files_are_those_of_one_process_and_a_checkpoint_resumes_on_other_ranks() {
     let (folder, job) = (Folder::new(), "--soup 0.4 --size 300x401 --every 50");
     folder.report(&format!("{job} -n 200 --stats alone.csv -o alone.rle -o alone.png"));
@@ -62,6 +64,7 @@ fn files_are_those_of_one_process_and_a_checkpoint_resumes_on_other_ranks() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "mpi"), ignore = "needs the mpi feature")]
 fn what_a_cluster_cannot_run_is_refused_once() {
     let folder = Folder::new();
     for (job, why) in [
@@ -76,6 +79,7 @@ fn what_a_cluster_cannot_run_is_refused_once() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "mpi"), ignore = "needs the mpi feature")]
 fn a_rank_that_fails_ends_the_job() {
     let (folder, job) = (Folder::new(), "--soup 0.4 --size 600 --rule B34/S34 -n 1e12");
     on_ranks(&folder, 2, &format!("{job} --engine gpu --tuning lose-device=9"))
@@ -92,6 +96,7 @@ fn a_rank_that_fails_ends_the_job() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "mpi"), ignore = "needs the mpi feature")]
 fn a_rank_whose_gpu_is_wrong_takes_the_cpu() {
     let (folder, job) = (Folder::new(), "--soup 0.4 --size 300x200 -n 70");
     let ran = on_ranks(&folder, 2, &format!("{job} --engine gpu --tuning hardware,miscompile=all"));
@@ -104,6 +109,7 @@ fn a_rank_whose_gpu_is_wrong_takes_the_cpu() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "mpi"), ignore = "needs the mpi feature")]
 fn ranks_agree_on_one_engine_and_each_is_reported() {
     let (folder, job) = (Folder::new(), "--soup 0.001 --size 2048 --until still --tuning hardware");
     let engines = |report: &serde_json::Value| -> Vec<String> {

@@ -94,7 +94,8 @@ fn with_no_driver_auto_says_so_and_gpu_says_what_to_install() {
     assert_eq!(auto.err, "note: no GPU driver was found, so this runs on the CPU\n");
     assert_eq!(auto.json()["engine"], "cpu");
     assert_eq!(run("run glider --size 64 -n 100").ok().err, "");
-    run("run glider -n 1 --engine gpu").fails(2, &["mesa-vulkan-drivers"]);
+    run("run glider -n 1 --engine gpu")
+        .fails(2, &[if cfg!(target_os = "linux") { "mesa-vulkan-drivers" } else { "driver" }]);
 }
 
 #[test]
@@ -102,10 +103,10 @@ fn a_gpu_is_listed_and_software_is_named_as_software() {
     let folder = Folder::new();
     let first = folder.run("adapters --json").json()[0].take();
     let used = folder.report("glider -n 1 --engine gpu --adapter 0")["adapter"].to_string();
-    assert!(
-        used.contains(first["name"].as_str().unwrap())
-            && first["largest_side"].as_u64().unwrap() > 4096
-    );
+    assert!(used.contains(first["name"].as_str().unwrap()));
+    // Only Vulkan tells how much memory a card has.
+    let largest = first["largest_side"].as_u64();
+    assert!(largest.map_or(first["backend"] != "vulkan", |side| side > 4096));
     assert_eq!(used.contains("software"), first["software"] == true);
 }
 
@@ -153,6 +154,7 @@ fn running_out_of_memory_saves_the_last_whole_generation() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Golly")]
 fn the_benchmark_runs_and_reports_medians() {
     let results = Folder::new().run("bench sizes rivals shapes sparse watch files huge cluster host --quick --json --tuning generations=4").json();
     let figures: Vec<_> = results["trials"]

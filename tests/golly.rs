@@ -45,6 +45,7 @@ fn check(start: &Start, engines: &[EngineKind], generations: u64) {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Golly")]
 fn soups_match_golly_on_every_plain_topology() {
     for topology in [Topology::Torus, Topology::Bounded, Topology::Infinite] {
         check(
@@ -56,6 +57,7 @@ fn soups_match_golly_on_every_plain_topology() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Golly")]
 fn twisted_grids_match_golly() {
     let suffixes = [
         "T30+5,20",
@@ -82,6 +84,7 @@ fn twisted_grids_match_golly() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Golly")]
 fn random_rules_of_each_family_match_golly() {
     for family in strategies::families().into_iter().chain([strategies::generations().boxed()]) {
         // Golly shows a B0 rule inverted, so it is no oracle for one.
@@ -99,6 +102,7 @@ fn random_rules_of_each_family_match_golly() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Golly")]
 fn golly_opens_saved_files_at_the_same_place_and_generation() {
     let folder = Folder::new();
     for name in ["saved.rle", "saved.mc", "saved.rle.gz"] {
@@ -123,6 +127,7 @@ fn files_under(folder: &Path) -> Vec<PathBuf> {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Golly")]
 fn gollys_own_patterns_match_or_are_refused_by_name() {
     let (folder, mut matched) = (Folder::new(), 0);
     let reasons = [
@@ -167,6 +172,7 @@ fn gollys_own_patterns_match_or_are_refused_by_name() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Golly")]
 fn map_rules_on_fewer_neighbours_are_read_as_golly_reads_them() {
     let maps = prop_oneof!["MAP[A-P][A-Za-z0-9+/]{20}[AQgw]", "MAP[A-P][A-Za-z0-9+/]{4}[AQgw]"];
     for_all(12, (maps, prop_oneof![Just(""), Just("/3")]), |(map, states)| {

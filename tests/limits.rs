@@ -6,6 +6,7 @@ use lifewarp::{Error, Start};
 use crate::support::{Folder, in_project};
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's limits")]
 fn under_a_limit_on_address_space_a_growing_pattern_is_saved() {
     let job = "--soup 0.5 --size 9000 --topology infinite --rule B2/S";
     for limit in ["-v 170000", "-d 90000"] {
@@ -19,6 +20,7 @@ fn under_a_limit_on_address_space_a_growing_pattern_is_saved() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's limits")]
 fn under_such_a_limit_a_job_is_refused_or_run_but_no_driver_aborts() {
     let folder = Folder::new();
     let run = |job: &str| folder.run_script(&format!("ulimit -v 300000; exec $0 run {job}"));
@@ -46,4 +48,16 @@ fn the_cap_holds_from_a_patterns_first_byte() {
         Start::open_within(folder.path("long.rle"), 100_000_000),
         Err(Error::TooLarge(_))
     ));
+}
+
+/// Windows gives the main thread an eighth of what Linux does.
+#[test]
+#[cfg_attr(not(unix), ignore = "needs ulimit")]
+fn a_stack_of_one_megabyte_is_enough() {
+    for job in [
+        "acorn --until settled --plot p.svg -o a.gif --every 500 -o a.mc",
+        "--soup 0.5 --size 300 -n 40 --engine gpu --tuning hardware",
+    ] {
+        Folder::new().run_script(&format!("ulimit -s 1024; exec $0 run {job}")).ok();
+    }
 }

@@ -4,8 +4,6 @@
 //! A block that cannot run here says why in a comment that starts with "Needs", or is one of those
 //! that CI itself runs.
 
-use std::os::unix::fs::PermissionsExt;
-
 use crate::support::desktop::Desktop;
 use crate::support::{Folder, Ran, in_project, program};
 
@@ -30,9 +28,7 @@ esac"#;
 fn run_all(scripts: Vec<String>, known: &[(&str, &str)]) {
     let desktop = Desktop::new();
     for (name, script) in [("lifewarp", LIFEWARP), ("cargo", CARGO)] {
-        desktop.folder.write(name, script);
-        std::fs::set_permissions(desktop.folder.path(name), PermissionsExt::from_mode(0o755))
-            .unwrap();
+        desktop.folder.write_script(name, script);
     }
     let path = format!("{}:{}", desktop.folder.path("").display(), std::env::var("PATH").unwrap());
     for (command, _) in known {
@@ -85,6 +81,7 @@ fn blocks(language: &str) -> Vec<String> {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
 fn the_commands_in_the_manual_work() {
     let is_for_ci = |line: &str| line.starts_with("scripts/") || line.starts_with("cargo install");
     let can_run = |block: &String| {
@@ -111,6 +108,7 @@ fn the_commands_in_the_manual_work() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
 fn each_help_has_examples_and_they_work() {
     let mut examples = Vec::new();
     for command in [

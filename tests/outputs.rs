@@ -1,9 +1,8 @@
 //! Outputs that fail, that are shared, or that are no regular files.
 
-use std::os::unix::fs::symlink;
 use std::process::Stdio;
 
-use crate::support::{Folder, Running};
+use crate::support::{Folder, Running, wait_until};
 
 fn names(folder: &Folder) -> Vec<String> {
     let entries = std::fs::read_dir(folder.path("")).unwrap();
@@ -22,6 +21,7 @@ fn saved_generation(folder: &Folder, file: &str, job: &str) -> (u64, String) {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "needs ulimit")]
 fn statistics_that_fill_their_disk_cost_nothing_else_and_are_made_whole_later() {
     let (folder, job) = (Folder::new(), "blinker --size 8");
     let files = "--stats rows.csv --checkpoint job.lwc -o last.rle --plot plot.svg";
@@ -40,6 +40,7 @@ fn statistics_that_fill_their_disk_cost_nothing_else_and_are_made_whole_later() 
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "needs ulimit")]
 fn a_checkpoint_with_no_room_for_the_unwritten_rows_keeps_the_cells() {
     let (folder, job) = (Folder::new(), "--soup 0.4 --size 100 --rule B34/S34");
     let ran = folder.run_script(&format!(
@@ -50,6 +51,7 @@ fn a_checkpoint_with_no_room_for_the_unwritten_rows_keeps_the_cells() {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "needs ulimit")]
 fn a_gif_that_fails_on_the_way_costs_nothing_else() {
     let files = "-o film.gif -o last.rle --checkpoint job.lwc";
     for (limit, job, picture, status, why) in [
@@ -69,6 +71,7 @@ fn a_gif_that_fails_on_the_way_costs_nothing_else() {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "needs ulimit")]
 fn statistics_that_fail_leave_an_older_file_whole() {
     let folder = Folder::new();
     folder.write("rows.csv", "older");
@@ -87,19 +90,24 @@ fn a_jobs_files_are_locked_until_it_ends_however_that_is() {
     let files = ["--checkpoint job.lwc", "--stats rows.csv", "--plot plot.svg", "-o last.rle"];
     let mut first = folder.command(&format!("{job} -n 1e12 {}", files.join(" ")));
     let mut first = Running::start(first.stderr(Stdio::null()));
-    first.wait_for_its_handlers();
-    symlink("rows.csv", folder.path("link.csv")).unwrap();
-    for file in files.into_iter().chain(["--stats link.csv"]) {
+    // The checkpoint is locked last.
+    wait_until("the locks", || folder.path(".job.lwc.lifewarp.lock").exists());
+    // Windows lets few users make links, but ignores case.
+    let other_name = if cfg!(unix) { "--stats link.csv" } else { "--stats ROWS.csv" };
+    if cfg!(unix) {
+        folder.link("link.csv", "rows.csv");
+    }
+    for file in files.into_iter().chain([other_name]) {
         folder
             .run(&format!("{job} -n 5 {file}"))
             .fails(2, &[file.split(' ').nth(1).unwrap(), "in use by another run"]);
     }
     folder.run("convert glider job.lwc").fails(2, &["in use by another run"]);
 
-    first.signal("KILL");
-    first.status();
+    first.kill();
     folder.run(&format!("{job} -n 5 {}", files.join(" "))).ok();
-    assert_eq!(names(&folder), ["job.lwc", "last.rle", "link.csv", "plot.svg", "rows.csv"]);
+    let left: Vec<String> = names(&folder).into_iter().filter(|name| name != "link.csv").collect();
+    assert_eq!(left, ["job.lwc", "last.rle", "plot.svg", "rows.csv"]);
 }
 
 #[test]
@@ -110,11 +118,12 @@ fn long_names_that_start_alike_are_locked_apart() {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "needs links")]
 fn two_names_for_one_place_are_refused() {
     let folder = Folder::new();
     std::fs::create_dir(folder.path("sub")).unwrap();
-    symlink("z.lwc", folder.path("dangling")).unwrap();
-    symlink(".", folder.path("here")).unwrap();
+    folder.link("dangling", "z.lwc");
+    folder.link("here", ".");
     for other in ["sub/../z.lwc", "./z.lwc", "dangling", "here/z.lwc"] {
         folder
             .run(&format!("run glider -n 4 --stats z.lwc --checkpoint {other}"))
@@ -144,6 +153,7 @@ fn a_dash_is_standard_output_and_the_report_steps_aside() {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "needs links, named pipes and a shell")]
 fn a_reader_that_leaves_ends_the_run_and_costs_no_file() {
     let folder = Folder::new();
     let quiet =
@@ -155,11 +165,12 @@ fn a_reader_that_leaves_ends_the_run_and_costs_no_file() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's /proc")]
 fn open_files_are_written_through_and_no_link_is_replaced() {
     const ROWS: &str = "generation,population\n0,4\n";
     for (descriptor, redirection) in [(1, ">>log"), (3, "3>>log")] {
         let folder = Folder::new();
-        symlink(format!("/proc/self/fd/{descriptor}"), folder.path("out")).unwrap();
+        folder.link("out", &format!("/proc/self/fd/{descriptor}"));
         folder.write("log", "earlier\n");
         folder
             .run_script(&format!(
@@ -173,17 +184,19 @@ fn open_files_are_written_through_and_no_link_is_replaced() {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "needs links, named pipes and a shell")]
 fn a_dangling_link_is_followed_and_a_loop_is_refused() {
     let folder = Folder::new();
     std::fs::create_dir(folder.path("sub")).unwrap();
-    symlink("../real.rle", folder.path("sub/link.rle")).unwrap();
+    folder.link("sub/link.rle", "../real.rle");
     folder.run("convert glider sub/link.rle").ok();
     assert!(folder.path("sub/link.rle").is_symlink() && folder.text("real.rle").contains("3o!"));
-    symlink("loop.rle", folder.path("loop.rle")).unwrap();
+    folder.link("loop.rle", "loop.rle");
     folder.run("convert glider loop.rle").fails(2, &["loop"]);
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "needs links, named pipes and a shell")]
 fn named_pipes_are_written_through() {
     let folder = Folder::new();
     let pipes = "a.csv a.rle a.gif a.svg a.png";
@@ -209,8 +222,16 @@ fn named_pipes_are_written_through() {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "needs links, named pipes and a shell")]
 fn a_pipe_that_is_named_like_a_draft_or_a_lock_blocks_nothing() {
     let folder = Folder::new();
     folder.run_script("mkfifo .a.rle.lifewarp-123456.tmp .a.rle.lifewarp.lock; timeout -s KILL 80 $0 run glider -n 4 -o a.rle").ok();
     assert_eq!(names(&folder).len(), 3);
+}
+
+#[test]
+fn the_null_device_takes_any_output_and_leaves_no_file() {
+    let (folder, null) = (Folder::new(), if cfg!(windows) { "NUL" } else { "/dev/null" });
+    assert_eq!(folder.report(&format!("glider -n 4 --stats {null} -o {null}"))["population"], 5);
+    assert_eq!(names(&folder), [""; 0]);
 }

@@ -14,6 +14,7 @@ fn started(folder: &Folder, script: &str) -> Running {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's /proc")]
 fn a_signal_that_comes_twice_still_saves() {
     for signal in ["INT", "TERM", "HUP", "XCPU", "USR1"] {
         let folder = Folder::new();
@@ -27,6 +28,7 @@ fn a_signal_that_comes_twice_still_saves() {
 
 /// Nobody reads the pipe, so the save never ends.
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's /proc")]
 fn only_a_deliberate_second_ctrl_c_leaves_a_save_unfinished() {
     let folder = Folder::new();
     let mut process =
@@ -44,6 +46,7 @@ fn only_a_deliberate_second_ctrl_c_leaves_a_save_unfinished() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's /proc")]
 fn an_ignored_signal_stays_ignored() {
     let folder = Folder::new();
     let mut process = started(

@@ -1,11 +1,14 @@
 //! All the tests of the public library and the real program, one file for each purpose.
 //!
-//! They need what `scripts/test` installs. A test that finds no adapter or tool fails.
+//! On Linux they need what `scripts/test` installs, and a test that finds no adapter or tool fails.
+//! Elsewhere, those that need such a tool are listed as ignored, each with what it needs.
 
 mod support;
 
 mod cases;
+mod checkpoints;
 mod classics;
+mod cluster;
 mod command;
 mod counting;
 mod engines;
@@ -15,31 +18,21 @@ mod grid;
 mod hints;
 mod layout;
 mod leaping;
+mod limits;
+#[cfg(feature = "window")]
+mod manual;
 mod moving;
+mod outputs;
 mod pictures;
 mod pinned;
 mod release_1;
 mod rules;
 mod run;
+mod signals;
 mod stopping;
+mod terminal;
 mod trust;
 mod tuning;
 mod typed;
-
-// These drive signals, terminals and displays as Linux has them.
-#[cfg(target_os = "linux")]
-mod checkpoints;
-#[cfg(all(target_os = "linux", feature = "mpi"))]
-mod cluster;
-#[cfg(target_os = "linux")]
-mod limits;
-#[cfg(all(target_os = "linux", feature = "window"))]
-mod manual;
-#[cfg(target_os = "linux")]
-mod outputs;
-#[cfg(target_os = "linux")]
-mod signals;
-#[cfg(target_os = "linux")]
-mod terminal;
-#[cfg(all(target_os = "linux", feature = "window"))]
+#[cfg(feature = "window")]
 mod window;

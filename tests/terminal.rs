@@ -63,6 +63,7 @@ impl Drop for Terminal {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs tmux")]
 fn closing_the_terminal_still_saves() {
     let job = "--soup 0.4 --size 300 --rule B34/S34";
     for (command, sign, file) in [
@@ -103,6 +104,7 @@ fn the_console_names_a_bad_offset_and_asks_again() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs tmux")]
 fn on_a_terminal_one_key_answers_the_console() {
     let terminal = Terminal::open("console -n 0");
     terminal.shows("Welcome!");
@@ -115,6 +117,7 @@ fn on_a_terminal_one_key_answers_the_console() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs tmux")]
 fn term_walks_a_glider_key_by_key_in_the_same_place() {
     let terminal = Terminal::open("term glider --size 20 --chars '*0' -o last.rle");
     let printed = Folder::new().run("term glider --size 20 --chars *0 -n 4").ok().out;
@@ -134,6 +137,7 @@ fn term_walks_a_glider_key_by_key_in_the_same_place() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs tmux")]
 fn term_plays_zooms_pans_survives_a_resize_and_says_why_it_paused() {
     let terminal = Terminal::open("term diehard --until still --speed max");
     let close = terminal.shows("██");
@@ -159,6 +163,7 @@ fn term_plays_zooms_pans_survives_a_resize_and_says_why_it_paused() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs tmux")]
 fn term_restores_the_terminal_on_sigterm() {
     let terminal = Terminal::open("term --soup 0.3 --size 3000 --play");
     terminal.shows("running");

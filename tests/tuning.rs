@@ -18,7 +18,7 @@ fn on_the_cpu(folder: &Folder, generations: &serde_json::Value) -> serde_json::V
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg_attr(not(unix), ignore = "needs signals")]
 fn a_run_tries_forms_on_its_own_work_and_remembers_one_on_the_gpu() {
     let folder = Folder::new();
     std::fs::create_dir(folder.path("cache")).unwrap();

@@ -51,6 +51,7 @@ fn saved(desktop: &Desktop, name: &str) -> Vec<(i64, i64)> {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
 fn keys_step_run_and_go_back() {
     let desktop = Desktop::new();
     let window = desktop.open("view glider --size 30 -n 300 --speed 500 -o last.rle");
@@ -75,6 +76,7 @@ fn keys_step_run_and_go_back() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
 fn every_engine_draws_the_very_cells() {
     let (desktop, job) = (Desktop::new(), "--soup 0.3 --size 37x21");
     desktop.folder.report(&format!("{job} -n 1 --scale 1 -o cells.png"));
@@ -96,6 +98,7 @@ fn every_engine_draws_the_very_cells() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
 fn zoomed_out_the_gpu_counts_what_the_cpu_counts() {
     let desktop = Desktop::new();
     let [gpu, cpu] = ["gpu", "cpu"].map(|engine| {
@@ -114,6 +117,7 @@ fn zoomed_out_the_gpu_counts_what_the_cpu_counts() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
 fn a_lone_glider_shows_in_a_billion_cells() {
     let desktop = Desktop::new();
     let window = desktop.open("view glider --size 32768 --at 9000,9000");
@@ -129,6 +133,7 @@ fn a_lone_glider_shows_in_a_billion_cells() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
 fn a_click_lands_on_its_cell_after_a_resize_at_any_scale_factor() {
     let desktop = Desktop::new();
     for factor in ["1", "1.5", "2"] {
@@ -151,6 +156,7 @@ fn a_click_lands_on_its_cell_after_a_resize_at_any_scale_factor() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
 fn a_fast_drag_has_no_gaps_keeps_its_state_and_is_undone_whole() {
     let desktop = Desktop::new();
     let window = desktop.open("view --offsets 90 --size 40x20 -o drawn.rle");
@@ -176,6 +182,7 @@ fn a_fast_drag_has_no_gaps_keeps_its_state_and_is_undone_whole() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
 fn a_minimised_or_tiny_window_keeps_running_and_comes_back() {
     let desktop = Desktop::new();
     let window = desktop.open("view glider --size 30 --play");
@@ -198,6 +205,7 @@ fn a_minimised_or_tiny_window_keeps_running_and_comes_back() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
 fn cells_go_through_the_system_clipboard_as_rle() {
     let desktop = Desktop::new();
     let window = desktop.open("view glider --size 20x10 --at 1,1 -o pasted.rle");
@@ -216,6 +224,7 @@ fn cells_go_through_the_system_clipboard_as_rle() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
 fn dialogs_open_save_change_the_rule_and_ask_before_edits_are_lost() {
     let desktop = Desktop::new();
     desktop.folder.write("bad.rle", "x = 3, y = 1\n3?!");
@@ -246,18 +255,15 @@ fn dialogs_open_save_change_the_rule_and_ask_before_edits_are_lost() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
 fn the_systems_picker_chooses_the_file_where_there_is_one() {
-    use std::os::unix::fs::PermissionsExt;
-
     let desktop = Desktop::new();
     desktop.folder.write("row.rle", "7o!");
     desktop.folder.write("picked.rle", "old");
-    desktop.folder.write(
+    desktop.folder.write_script(
         "zenity",
         "#!/bin/sh\ncase $* in *--save*) echo picked.rle;; *) echo row.rle;; esac",
     );
-    std::fs::set_permissions(desktop.folder.path("zenity"), PermissionsExt::from_mode(0o755))
-        .unwrap();
     let window = desktop.open("view glider");
     for (keys, title) in [("ctrl+o", "row.rle - gen 0 - pop 7 "), ("ctrl+s", "picked.rle - ")] {
         window.press(keys);
@@ -268,6 +274,7 @@ fn the_systems_picker_chooses_the_file_where_there_is_one() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
 fn a_stop_condition_pauses_the_window() {
     let desktop = Desktop::new();
     let window = desktop.open("view diehard --play --speed max --until still -o last.rle");
@@ -278,6 +285,7 @@ fn a_stop_condition_pauses_the_window() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
 fn with_no_display_or_no_adapter_it_points_to_run_and_term() {
     let advice = ["lifewarp run", "lifewarp term"];
     Ran::from(

@@ -1,6 +1,6 @@
 //! What the tests share.
 
-#[cfg(all(target_os = "linux", feature = "window"))]
+#[cfg(feature = "window")]
 pub mod desktop;
 pub mod strategies;
 
@@ -67,7 +67,6 @@ impl Running {
     }
 
     /// Waits until it has begun its run, and so has handlers for its signals.
-    #[cfg(target_os = "linux")]
     pub fn wait_for_its_handlers(&self) {
         let threads =
             || std::fs::read_dir(format!("/proc/{}/task", self.0.id())).unwrap().flatten();
@@ -77,6 +76,13 @@ impl Running {
                     .is_ok_and(|name| name.contains("ctrl-c"))
             })
         });
+    }
+
+    /// Ends it with no warning. It must still be running.
+    pub fn kill(&mut self) {
+        assert_eq!(self.0.try_wait().unwrap(), None);
+        self.0.kill().unwrap();
+        self.0.wait().unwrap();
     }
 
     pub fn status(&mut self) -> Option<i32> {
@@ -145,6 +151,16 @@ impl Folder {
         std::fs::write(self.path(name), content).unwrap();
     }
 
+    #[cfg(feature = "window")]
+    pub fn write_script(&self, name: &str, script: &str) {
+        self.write(name, script);
+        Ran::from(self.tool("chmod", "+x").arg(name).output().unwrap()).ok();
+    }
+
+    pub fn link(&self, name: &str, target: &str) {
+        Ran::from(self.tool("ln", "-s").args([target, name]).output().unwrap()).ok();
+    }
+
     pub fn bytes(&self, name: &str) -> Vec<u8> {
         std::fs::read(self.path(name)).unwrap_or_else(|why| panic!("{name}: {why}"))
     }
@@ -179,14 +195,12 @@ impl Folder {
     }
 
     /// A shell's script, in which `$0` is the program.
-    #[cfg(target_os = "linux")]
     pub fn shell(&self, script: &str) -> Command {
         let mut command = self.tool("bash", "-c");
         command.arg(script).arg(program());
         command
     }
 
-    #[cfg(target_os = "linux")]
     pub fn run_script(&self, script: &str) -> Ran {
         self.shell(script).output().unwrap().into()
     }
