@@ -4,6 +4,7 @@
 //! with plain loops, since a closure that is not inlined would lose them.
 
 use super::layout::Scratch;
+use super::sums::{Column, ColumnPair, Sum};
 use super::vector::{GROUP, Group, Vector, two_inputs};
 use crate::engine::circuit::{Choices, Counting, FIRST_CELL, FIRST_CHOICE};
 
@@ -11,35 +12,6 @@ pub(super) trait Logic<V: Vector, const STRANDS: usize> {
     /// Reads rows `y..y + V::ROWS + 2`, and writes the next generation of all but the first and
     /// last of them one row higher. Going down the scratch, that overwrites nothing still needed.
     fn step(&mut self, scratch: &mut Scratch<STRANDS>, y: usize);
-}
-
-/// Three cells, one above another, and their sum.
-#[derive(Clone, Copy)]
-struct Column<V> {
-    cell: V,
-    ones: V,
-    twos: V,
-}
-
-impl<V: Vector> Column<V> {
-    #[inline(always)]
-    fn load(strand: &[u64], y: usize) -> Self {
-        let (above, cell, below) =
-            (V::load(strand, y), V::load(strand, y + 1), V::load(strand, y + 2));
-        Self { cell, ones: V::parity(above, below, cell), twos: V::majority(above, below, cell) }
-    }
-
-    /// The last strand, as the west neighbour of the first.
-    #[inline(always)]
-    fn as_west(self) -> Self {
-        Self { ones: self.ones.shift_up(1), twos: self.twos.shift_up(1), ..self }
-    }
-
-    /// The first strand, as the east neighbour of the last.
-    #[inline(always)]
-    fn as_east(self) -> Self {
-        Self { ones: self.ones.shift_down(1), twos: self.twos.shift_down(1), ..self }
-    }
 }
 
 /// Three columns side by side, moving east through the strands.
@@ -75,63 +47,12 @@ impl<V: Vector> Neighbours<V> {
 
     #[inline(always)]
     fn sum(&self) -> Sum<V> {
-        let Self { west, middle, east, .. } = *self;
-        let carry = V::majority(west.ones, east.ones, middle.ones);
-        let low_twos = V::parity(west.twos, east.twos, middle.twos);
-        let high_twos = V::majority(west.twos, east.twos, middle.twos);
-        Sum {
-            cell: middle.cell,
-            ones: V::parity(west.ones, east.ones, middle.ones),
-            twos: carry.xor(low_twos),
-            fours: V::gate::<0x78>(high_twos, carry, low_twos),
-            eights: V::gate::<0x80>(high_twos, carry, low_twos),
-        }
+        self.middle.sum(self.west, self.east)
     }
 
-    /// B3/S23 in gates of three inputs. `shaders/step/conway-3.wgsl` explains the circuit.
     #[inline(always)]
     fn conway(&self) -> V {
-        let Self { west, middle, east, .. } = *self;
-        let tiebreak = V::gate::<0x16>(west.ones, west.twos, east.twos);
-        let odd = V::parity(west.ones, middle.ones, east.ones);
-        let one_or_two_ones = V::gate::<0x7e>(west.ones, middle.ones, east.ones);
-        let single_two = V::gate::<0x16>(west.twos, middle.twos, east.twos);
-        let three_or_four = V::gate::<0xc2>(one_or_two_ones, single_two, tiebreak);
-        V::gate::<0xa8>(middle.cell, odd, three_or_four)
-    }
-}
-
-/// Two columns side by side, which both of their cells have in their block of nine. Adding them up
-/// once for the two makes B3/S23 17 gates of two inputs for each, where one alone takes 19.
-#[derive(Clone, Copy)]
-struct ColumnPair<V> {
-    ones: V,
-    /// Whether they hold one two or three.
-    odd_twos: V,
-    one_or_two_twos: V,
-}
-
-impl<V: Vector> ColumnPair<V> {
-    #[inline(always)]
-    fn new(west: Column<V>, east: Column<V>) -> Self {
-        let (carry, unlike) = (west.ones.and(east.ones), west.twos.xor(east.twos));
-        Self {
-            ones: west.ones.xor(east.ones),
-            odd_twos: unlike.xor(carry),
-            one_or_two_twos: unlike.or(east.twos.xor(carry)),
-        }
-    }
-
-    /// B3/S23 for the `cell` of one column, which has `third` on its other side.
-    #[inline(always)]
-    fn conway(self, cell: V, third: Column<V>) -> V {
-        // Rounded up, a sum of 3 or 4 is exactly two twos. The cell lives on 3, or on 4 if it is live.
-        let rounding = self.ones.or(third.ones);
-        let is_odd_in_twos = self.odd_twos.xor(third.twos).xor(rounding);
-        let two_if_even = self.one_or_two_twos.xor(third.twos.and(rounding));
-        two_if_even
-            .and(is_odd_in_twos.xor(V::splat(u64::MAX)))
-            .and(self.ones.xor(third.ones).or(cell))
+        self.middle.conway(self.west, self.east)
     }
 }
 
@@ -155,16 +76,6 @@ impl<V: Vector, const STRANDS: usize> Logic<V, STRANDS> for Conway {
             }
         });
     }
-}
-
-/// A cell, and the sum of its block of nine.
-#[derive(Clone, Copy)]
-struct Sum<V> {
-    cell: V,
-    ones: V,
-    twos: V,
-    fours: V,
-    eights: V,
 }
 
 /// A [`Counting`] circuit that is known to the compiler, which leaves only the gates that it needs.

@@ -8,6 +8,7 @@ mod layout;
 mod logic;
 mod scratch_counts;
 mod store;
+pub(super) mod sums;
 #[cfg(test)]
 mod tests;
 mod tile;

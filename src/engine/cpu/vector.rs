@@ -4,11 +4,11 @@ use crate::engine::circuit::Gate;
 
 /// A family of vector instructions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct InstructionSet(pub(super) Extension);
+pub(crate) struct InstructionSet(pub(in crate::engine) Extension);
 
 /// Private, so that an [`InstructionSet`] is proof that the processor has it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Extension {
+pub(in crate::engine) enum Extension {
     #[cfg(target_arch = "x86_64")]
     Avx512,
     #[cfg(target_arch = "x86_64")]
@@ -41,7 +41,7 @@ impl InstructionSet {
 
     /// Runs `work`, which must be marked `#[inline(always)]`, compiled for these instructions.
     #[inline(always)]
-    pub(super) fn enabled(self, work: impl FnOnce()) {
+    pub(in crate::engine) fn enabled(self, work: impl FnOnce()) {
         #[cfg(target_arch = "x86_64")]
         #[target_feature(enable = "avx512bw,popcnt")]
         fn avx512(work: impl FnOnce()) {
@@ -81,7 +81,7 @@ pub(super) const GROUP: usize = 4;
 pub(super) type Group<V> = [V; GROUP];
 
 /// One 64-bit word from each of several consecutive rows.
-pub(super) trait Vector: bytemuck::Pod {
+pub(in crate::engine) trait Vector: bytemuck::Pod {
     const ROWS: usize = size_of::<Self>() / size_of::<u64>();
     /// Whether any function of three inputs is one instruction.
     const HAS_THREE_INPUT_GATES: bool = false;
