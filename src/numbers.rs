@@ -1,5 +1,10 @@
 //! Numbers as people read them.
 
+use num_bigint::BigUint;
+
+/// No count that is given may have more bits.
+pub(crate) const MOST_BITS: u32 = 2048;
+
 /// `1,234,567`.
 pub(crate) fn grouped(number: u64) -> String {
     indicatif::HumanCount(number).to_string()
@@ -13,7 +18,11 @@ pub(crate) fn metric(mut amount: f64) -> String {
         }
         amount /= 1000.0;
     }
-    format!("{} P", three_digits(amount))
+    if amount < 999.5 {
+        format!("{} P", three_digits(amount))
+    } else {
+        format!("{:.2e}", amount * 1e15)
+    }
 }
 
 /// `0.0434`, `4.34` or `434`.
@@ -35,14 +44,62 @@ pub(crate) fn bytes(count: impl Into<u128>) -> String {
     format!("{amount:.1} EB")
 }
 
-/// A number of generations: `1000000`, `1_000_000`, `1,000,000` or `1e6`.
-pub(crate) fn parse_count(text: &str) -> Result<u64, &'static str> {
+/// In full up to 10²¹, and past that as `1.268e30`.
+pub(crate) fn brief(number: &BigUint) -> String {
+    let digits = number.to_string();
+    match digits.len() {
+        ..=21 => in_groups(&digits),
+        length => format!("{}.{}e{}", &digits[..1], &digits[1..4], length - 1),
+    }
+}
+
+/// Digits with a comma before each three.
+pub(crate) fn in_groups(digits: &impl ToString) -> String {
+    let digits = digits.to_string().into_bytes();
+    digits.rchunks(3).rev().map(String::from_utf8_lossy).collect::<Vec<_>>().join(",")
+}
+
+/// As near as a float comes.
+pub(crate) fn approximately(number: &BigUint) -> f64 {
+    let dropped = number.bits().saturating_sub(64);
+    u64::try_from(number >> dropped).unwrap_or(u64::MAX) as f64 * (dropped as f64).exp2()
+}
+
+/// A number of generations: `1000000`, `1_000_000`, `1,000,000`, `1e6`, `2.5e6` or `2^20`.
+pub(crate) fn parse_big_count(text: &str) -> Result<BigUint, &'static str> {
     let is_grouped = text.split(',').skip(1).all(|group| group.len() == 3);
     let digits = text.replace([',', '_'], "");
-    let (number, exponent) = digits.split_once(['e', 'E']).unwrap_or((&digits, "0"));
-    let count =
-        || number.parse::<u64>().ok()?.checked_mul(10u64.checked_pow(exponent.parse().ok()?)?);
+    let whole =
+        |digits: &str| digits.parse::<BigUint>().ok().filter(|_| digits.len() < MOST_BITS as usize);
+    let small = |digits: &str| digits.parse::<u32>().ok().filter(|&number| number <= MOST_BITS);
+    let count = || match digits.split_once('^') {
+        Some((base, exponent)) => {
+            Some(BigUint::from(base.parse::<u32>().ok()?).pow(small(exponent)?))
+        }
+        None => {
+            let (number, exponent) = digits.split_once(['e', 'E']).unwrap_or((&digits, "0"));
+            let (units, decimals) = number.split_once('.').unwrap_or((number, ""));
+            let zeros = small(exponent)?.checked_sub(decimals.len() as u32)?;
+            Some(whole(&[units, decimals].concat())? * BigUint::from(10u8).pow(zeros))
+        }
+    };
     count()
-        .filter(|_| is_grouped)
-        .ok_or("give a whole number from 0 to 2^64 - 1, such as 1000 or 1e6")
+        .filter(|count| is_grouped && *count <= BigUint::from(1u8) << MOST_BITS)
+        .ok_or("give a whole number from 0 to 2^2048, such as 1000, 1e6 or 2^100")
+}
+
+pub(crate) fn parse_count(text: &str) -> Result<u64, &'static str> {
+    let count = parse_big_count(text).ok().and_then(|count| count.try_into().ok());
+    count.ok_or("give a whole number from 0 to 2^64 - 1, such as 1000, 1e6 or 2^20")
+}
+
+/// The number, or the largest that there is.
+pub(crate) fn saturated(number: &BigUint) -> u64 {
+    number.try_into().unwrap_or(u64::MAX)
+}
+
+/// What is left of the number after [`saturated`]. Generations are kept as those two parts, since
+/// all but a few have only the first.
+pub(crate) fn excess(number: &BigUint) -> BigUint {
+    number - saturated(number)
 }

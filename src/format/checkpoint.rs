@@ -11,11 +11,11 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::allowance::Allowance;
 use super::chunk;
 use super::writer::Source;
 use crate::error::{Error, Result, printable};
 use crate::life::{Cells, Pattern, Rule, Universe};
+use crate::platform::allowance::Allowance;
 use crate::platform::files::write_atomically;
 
 const MAGIC: &[u8; 8] = b"\x89LWC\r\n\x1a\n";

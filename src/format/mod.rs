@@ -1,7 +1,6 @@
 //! Pattern files. A file's format is told from its content when reading, and from its name when
 //! writing. Both directions stream, so memory follows the live cells.
 
-mod allowance;
 mod apgcode;
 pub(crate) mod builtin;
 pub(crate) mod checkpoint;

@@ -2,11 +2,11 @@
 
 use std::io::Read;
 
-use super::allowance::Allowance;
 use super::scanner::{Place, Scanner};
 use crate::error::{Error, Result, printable, quoted};
 use crate::life::rule::{split_suffix, without_history};
 use crate::life::{BRICK, Cells, Pattern, Point, Rule, Segment};
+use crate::platform::allowance::Allowance;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct ReadOptions {

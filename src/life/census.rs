@@ -25,6 +25,33 @@ impl Digest {
     }
 }
 
+/// The keys of 32 rows, a word of all at a time, so that the compiler makes vectors of their hashing.
+pub(super) struct RowKeys([[u32; 32]; 4]);
+
+impl RowKeys {
+    #[inline(always)]
+    pub fn new(row: impl Fn(usize) -> i64) -> Self {
+        let [mut a, mut b, mut c, mut d] = [[0; 32]; 4];
+        for index in 0..32 {
+            [a[index], b[index], c[index], d[index]] = row_key(row(index), DIGEST_SALT);
+        }
+        Self([a, b, c, d])
+    }
+
+    /// What a two-state brick of each row adds.
+    #[inline(always)]
+    pub fn digest(&self, column: i64, bricks: &[u32; 32]) -> Digest {
+        let (Self([a, b, c, d]), mut sums) = (self, [0u32; 4]);
+        for (index, &bits) in bricks.iter().enumerate() {
+            let hash = keyed([a[index], b[index], c[index], d[index]], column, bits);
+            for lane in 0..4 {
+                sums[lane] = sums[lane].wrapping_add(if bits == 0 { 0 } else { hash[lane] });
+            }
+        }
+        Digest(sums)
+    }
+}
+
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().try_for_each(|lane| write!(f, "{lane:08x}"))

@@ -60,7 +60,7 @@ impl DensityMap {
         self.values.iter().map(|&value| u64::from(value)).sum()
     }
 
-    fn add(&mut self, block: Point, amount: u32) {
+    pub(super) fn add(&mut self, block: Point, amount: u32) {
         if let Some(index) = self.blocks.index(block) {
             self.values[index] = self.values[index].saturating_add(amount);
         }

@@ -11,6 +11,7 @@ mod pattern;
 pub(crate) mod rule;
 mod series;
 mod soup;
+pub(crate) mod tree;
 mod universe;
 
 pub(crate) use brick::{BRICK, brick_mask};

@@ -46,14 +46,18 @@ pub(crate) fn budget_of_a_shared_gpu() -> u64 {
     budget().min(system.total_memory() / 2)
 }
 
-/// Refuses so many more `bytes` of cells, if too little address space would be left to save them all.
-/// Threads and drivers take much of that as a run goes on, so no budget made at its start will do.
-pub(crate) fn check_address_space(bytes: u64) -> Result<()> {
+/// The address space that cells may still take, so that enough is left to save them all. Threads and
+/// drivers take much of that as a run goes on, so no budget made at its start will do.
+pub(crate) fn address_space_to_spare() -> u64 {
     /// Saving starts a thread on each core, with a stack and a compressor.
     const FOR_EACH_CORE: u64 = 6 << 20;
     let reserve = || (16 << 20) + FOR_EACH_CORE * super::cores::allowed() as u64;
-    if bytes > 0 && address_space_left().is_some_and(|left| left < bytes.saturating_add(reserve()))
-    {
+    address_space_left().map_or(u64::MAX, |left| left.saturating_sub(reserve()))
+}
+
+/// Refuses so many more `bytes` of cells, if there is not that much to spare.
+pub(crate) fn check_address_space(bytes: u64) -> Result<()> {
+    if bytes > 0 && bytes > address_space_to_spare() {
         return Err(Error::OutOfMemory(
             "the pattern needs more memory than this process's limit (ulimit) leaves".into(),
         ));

@@ -1,5 +1,7 @@
 //! What the operating system gives: memory, cores, files and signals. Nothing here knows Life.
 
+pub(crate) mod allowance;
+pub(crate) mod cache;
 pub(crate) mod cancel;
 pub(crate) mod claim;
 pub(crate) mod cores;

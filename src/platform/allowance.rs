@@ -1,10 +1,10 @@
-//! How much memory a pattern may take while it is being read.
+//! How much memory a pattern may take as a list of cells.
 
+use super::memory;
 use crate::numbers;
-use crate::platform::memory;
 
 /// It is only a share of what there is, since cells are copied on their way to an engine.
-pub(super) struct Allowance {
+pub(crate) struct Allowance {
     max_memory: Option<u64>,
     /// What they may take before the system must be asked.
     bytes: u64,
