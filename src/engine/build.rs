@@ -6,10 +6,11 @@ use super::choice::{Decision, Offer, Workload, able, decide};
 use super::gpu::cell::{self, CellEngine};
 use super::gpu::{Adapter, Candidates, Kernel};
 use super::tuning::Tuning;
-use super::{Engine, EngineKind, Options, cpu, reference};
+use super::{Engine, EngineKind, HashLife, InstructionSet, Options, cpu, reference};
 use crate::error::{Error, Result};
 use crate::gpu::{self, Found, Gpu};
-use crate::life::{Rule, Size, Universe};
+use crate::life::tree::TreeView;
+use crate::life::{Point, Rule, Size, Universe};
 use crate::numbers;
 use crate::platform::{cores, memory};
 use crate::remedy::Remedy;
@@ -44,6 +45,22 @@ pub(crate) struct Built {
 }
 
 impl Built {
+    /// Fills its empty universe with a tree's cells, moved by `offset`.
+    pub fn plant(&mut self, tree: TreeView<'_>, offset: Point) -> Result<()> {
+        if self.kind != EngineKind::HashLife {
+            tree.check_fits_as_cells(Some(self.budget))?;
+        }
+        self.engine.plant(tree, offset)
+    }
+
+    /// Its engine, if that is the one that holds a tree.
+    pub fn as_hashlife(&mut self) -> Option<&mut HashLife> {
+        let engine: &mut dyn std::any::Any = &mut *self.engine;
+        #[cfg(feature = "faults")]
+        let engine = super::faults::unwrapped(engine);
+        engine.downcast_mut()
+    }
+
     /// For another engine of its kind. It may have had to do without the adapter that they name.
     pub fn options_for_a_fellow(&self, options: &Options) -> Options {
         let adapter = options.adapter.clone().filter(|_| self.adapter.is_some());
@@ -58,6 +75,11 @@ pub(super) fn wrong_gpu_notice(adapter: &str) -> String {
 /// Whether the tuning says to treat a software adapter as a real GPU.
 pub(crate) fn is_taken_for_hardware(options: &Options) -> bool {
     options.tuning.parse().is_ok_and(|tuning: Tuning| tuning.hardware)
+}
+
+/// How often the tuning says to change between a tree and a dense engine, if it does.
+pub(crate) fn forced_switches(options: &Options) -> Option<u64> {
+    options.tuning.parse::<Tuning>().ok()?.switch_every.map(u64::from)
 }
 
 /// What this machine has for `auto` to choose from.
@@ -82,8 +104,8 @@ pub(crate) fn candidates(universe: Universe, rule: Rule, options: &Options) -> R
 pub(super) fn build(work: Workload, options: &Options, seat: Seat) -> Result<Built> {
     let builder = Builder { work, options, seat, tuning: options.tuning.parse()? };
     let built = match (options.engine, &options.adapter) {
-        (EngineKind::Auto, None) => builder.automatically(),
-        (EngineKind::Auto, Some(_)) => builder.on_gpu(EngineKind::Gpu),
+        (EngineKind::Auto, None) if !options.prefers_gpu => builder.automatically(),
+        (EngineKind::Auto, _) => builder.on_gpu(EngineKind::Gpu),
         (kind @ (EngineKind::Gpu | EngineKind::GpuCell), _) => builder.on_gpu(kind),
         (kind, None) => builder.on_cpu(kind),
         (kind, Some(_)) => Err(Error::refusal(
@@ -132,14 +154,16 @@ impl Builder<'_> {
     fn on_cpu(&self, wanted: EngineKind) -> Result<Built> {
         let Workload { universe, rule, .. } = self.work;
         let (kind, budget) = (able(wanted, &self.work)?, self.part_of_host(memory::budget()));
-        let engine = if kind == EngineKind::Reference {
+        let threads = self.options.threads.map_or_else(|| self.seat.threads(), NonZeroUsize::get);
+        let engine: Box<dyn Engine> = if kind == EngineKind::HashLife {
+            let instructions = self.tuning.instructions.unwrap_or_else(InstructionSet::best);
+            Box::new(HashLife::new(universe, rule, instructions, threads, budget))
+        } else if kind == EngineKind::Reference {
             self.check_fit(kind, budget, reference::footprint)?;
             reference::new(universe, rule, budget)?
         } else {
             let footprint = |size| cpu::shape(Some(size), &self.tuning).footprint_of(size);
             self.check_fit(kind, budget, footprint)?;
-            let threads =
-                self.options.threads.map_or_else(|| self.seat.threads(), NonZeroUsize::get);
             cpu::new(universe, rule, &self.tuning, threads, budget)
         };
         Ok(Built { engine, kind, adapter: None, budget, notice: None })

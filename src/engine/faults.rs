@@ -7,11 +7,13 @@
 //! `=counts`, `=syntax` and `=all` spoil those parts of the packed kernel. `late` holds back the CPU's
 //! results until they are waited for.
 
+use std::any::Any;
 use std::time::Duration;
 
 use super::{Advance, Density, Engine, Region};
 use crate::error::Result;
 use crate::gpu::{self, Gpu, Pending};
+use crate::life::tree::TreeView;
 use crate::life::{Cells, Census, Point, Rect, Soup, Tally};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -84,6 +86,13 @@ pub(super) fn wrap(engine: Box<dyn Engine>, faults: Faults) -> Box<dyn Engine> {
     }
 }
 
+pub(super) fn unwrapped(engine: &mut dyn Any) -> &mut dyn Any {
+    if !engine.is::<Faulty>() {
+        return engine;
+    }
+    &mut *engine.downcast_mut::<Faulty>().expect("it has just been found to be one").engine
+}
+
 struct Faulty {
     engine: Box<dyn Engine>,
     faults: Faults,
@@ -153,6 +162,10 @@ impl Engine for Faulty {
 
     fn write(&mut self, rect: Rect, cells: &Cells) -> Result<Pending<()>> {
         self.engine.write(rect, cells)
+    }
+
+    fn plant(&mut self, tree: TreeView<'_>, offset: Point) -> Result<()> {
+        self.engine.plant(tree, offset)
     }
 
     fn fill(&mut self, rect: Rect, soup: &Soup) -> Result<Pending<()>> {

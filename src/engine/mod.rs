@@ -1,7 +1,7 @@
 //! The engines, behind one interface. Nothing above this folder knows how cells are stored.
 //!
-//! `cpu` and `gpu` are one engine, `tiles::Tiled`, over two stores. `gpu::cell` is the textbook
-//! shader, `reference` is the plain Rust that checks them all, and `cluster` spreads any of them
+//! `cpu` and `gpu` are one engine, `tiles::Tiled`, over two stores. `hashlife` is the quadtree.
+//! `gpu::cell` is the textbook shader, `reference` is the plain Rust that checks them all, and `cluster` spreads any of them
 //! over several processes.
 
 mod abilities;
@@ -14,6 +14,7 @@ mod density;
 #[cfg(feature = "faults")]
 mod faults;
 mod gpu;
+mod hashlife;
 mod options;
 mod queue;
 mod reference;
@@ -23,20 +24,23 @@ mod step;
 mod tiles;
 mod tuning;
 
+use std::any::Any;
 use std::time::Duration;
 
-pub(crate) use build::{Built, candidates, is_taken_for_hardware, offer};
+pub(crate) use build::{Built, candidates, forced_switches, is_taken_for_hardware, offer};
 pub(crate) use choice::{Decision, Workload, decide};
 pub(crate) use cluster::{Cluster, Launcher, Placement};
 pub(crate) use cpu::InstructionSet;
 pub(crate) use density::{Density, DeviceMap};
 pub use gpu::{Adapter, adapters};
+pub(crate) use hashlife::HashLife;
 pub use options::{EngineKind, Options};
 pub(crate) use rehearsal::{Rehearsal, rehearse, rehearse_shard};
 use rows::PackedRows;
 
 use crate::error::Result;
 use crate::gpu::Pending;
+use crate::life::tree::TreeView;
 use crate::life::{Cells, Census, Point, Rect, Soup, Tally};
 
 /// Large regions pass through the host in *slabs* of whole rows, of about this many cells.
@@ -73,7 +77,7 @@ pub(crate) struct Region {
 /// many cells does so a slab at a time, and waits for each.
 ///
 /// Every `rect` lies within the universe.
-pub(crate) trait Engine: Send {
+pub(crate) trait Engine: Send + Any {
     /// Steps cost least in multiples of this many generations.
     fn stride(&self) -> u64 {
         1
@@ -115,6 +119,14 @@ pub(crate) trait Engine: Send {
 
     /// Makes `cells`, which lie within `rect`, the only ones alive there.
     fn write(&mut self, rect: Rect, cells: &Cells) -> Result<Pending<()>>;
+
+    /// Fills an empty universe with a tree's cells, moved by `offset`. They lie within it.
+    fn plant(&mut self, tree: TreeView<'_>, offset: Point) -> Result<()> {
+        tree.forest.each_slab(tree.root, SLAB_CELLS / 8, |slab| {
+            let cells = slab.moved(offset);
+            cells.bbox().map_or(Ok(()), |bbox| self.write(bbox, &cells)?.wait())
+        })
+    }
 
     /// Fills `rect` of an empty universe with a soup.
     fn fill(&mut self, rect: Rect, soup: &Soup) -> Result<Pending<()>>;

@@ -21,6 +21,9 @@ pub enum EngineKind {
     Cpu,
     /// Plain Rust, which the others are checked against.
     Reference,
+    /// HashLife, for patterns that repeat themselves in space or in time. It alone goes past
+    /// generation 2⁶⁴ − 1. It runs two-state rules, and no twisted grid.
+    HashLife,
 }
 
 impl fmt::Display for EngineKind {
@@ -31,6 +34,7 @@ impl fmt::Display for EngineKind {
             Self::GpuCell => "gpu-cell",
             Self::Cpu => "cpu",
             Self::Reference => "reference",
+            Self::HashLife => "hashlife",
         })
     }
 }
@@ -39,12 +43,12 @@ impl FromStr for EngineKind {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        [Self::Auto, Self::Gpu, Self::GpuCell, Self::Cpu, Self::Reference]
+        [Self::Auto, Self::Gpu, Self::GpuCell, Self::Cpu, Self::HashLife, Self::Reference]
             .into_iter()
             .find(|kind| kind.to_string().eq_ignore_ascii_case(text))
             .ok_or_else(|| {
                 Error::input(format!(
-                    "{} is no engine: choose auto, gpu, gpu-cell, cpu or reference",
+                    "{} is no engine: choose auto, gpu, gpu-cell, cpu, hashlife or reference",
                     quoted(text)
                 ))
             })
@@ -59,7 +63,7 @@ pub struct Options {
     pub engine: EngineKind,
     /// A GPU, by its number in [`adapters`](crate::adapters) or by part of its name.
     pub adapter: Option<String>,
-    /// Threads for the `cpu` engine. The default is one for each core.
+    /// Threads for the `cpu` and `hashlife` engines. The default is one for each core.
     pub threads: Option<NonZeroUsize>,
     /// The most bytes that the cells may take. The default is what the host has free, or all of a
     /// GPU's own memory.
@@ -69,6 +73,8 @@ pub struct Options {
     /// Overrides for tests and tuning. Not part of the stable interface.
     #[doc(hidden)]
     pub tuning: String,
+    /// Under `auto`, any GPU is taken for the dense work, as where the cells are to be drawn by it.
+    pub(crate) prefers_gpu: bool,
 }
 
 impl From<EngineKind> for Options {

@@ -25,6 +25,8 @@ pub(crate) struct Tuning {
     pub hardware: bool,
     /// Compute all of a finite grid, and never look for what could sleep.
     pub sleepless: bool,
+    /// Under `auto`, change between a tree and a dense engine after each so many generations.
+    pub switch_every: Option<u32>,
     #[cfg(feature = "faults")]
     pub faults: super::faults::Faults,
 }
@@ -56,6 +58,7 @@ impl Tuning {
             ("tune", "never") => self.mode = Some(TuningMode::Guess),
             ("tune", "cached") => self.mode = Some(TuningMode::Remembered),
             ("tune", "now") => self.mode = Some(TuningMode::ContestAtOnce),
+            ("switch", _) => self.switch_every = Some(number(1, u32::MAX)?),
             ("hardware", "") => self.hardware = true,
             ("sleepless", "") => self.sleepless = true,
             #[cfg(feature = "faults")]

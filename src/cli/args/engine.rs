@@ -8,7 +8,7 @@ use crate::engine::{EngineKind, Options};
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "The engine")]
 pub(in crate::cli) struct EngineArgs {
-    /// auto, gpu, gpu-cell, cpu or reference [default: auto]
+    /// auto, gpu, gpu-cell, cpu, hashlife or reference [default: auto]
     #[arg(long)]
     pub engine: Option<EngineKind>,
 
@@ -16,7 +16,7 @@ pub(in crate::cli) struct EngineArgs {
     #[arg(long, value_name = "NAME")]
     adapter: Option<String>,
 
-    /// How many threads the cpu engine uses [default: one for each core]
+    /// How many threads the cpu and hashlife engines use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = parse_threads, allow_negative_numbers = true)]
     threads: Option<NonZeroUsize>,
 
@@ -37,6 +37,7 @@ impl EngineArgs {
             max_memory: self.max_memory,
             expected_generations: None,
             tuning: self.tuning.clone(),
+            prefers_gpu: false,
         }
     }
 }

@@ -124,6 +124,7 @@ struct OptionsFields {
     max_memory: Option<u64>,
     expected_generations: Option<u64>,
     tuning: String,
+    prefers_gpu: bool,
 }
 
 mod optional_rect {

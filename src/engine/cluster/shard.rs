@@ -67,6 +67,12 @@ pub(super) struct Shard {
 
 impl Shard {
     pub fn new(world: &World, work: Workload, options: &Options) -> Result<Self> {
+        if options.engine == EngineKind::HashLife {
+            return Err(Error::refusal(
+                "the hashlife engine runs in one process only",
+                Remedy::UseCpu,
+            ));
+        }
         let split = Split::new(&work, world.size)?;
         let (rect, depth) = (split.rect(world.rank), split.depth());
         let of_height = |height: u64, options: &Options, tuning: &str| {

@@ -44,7 +44,7 @@ impl<B: Bytes> Reference<B> {
     }
 }
 
-impl<B: Bytes> Engine for Reference<B> {
+impl<B: Bytes + 'static> Engine for Reference<B> {
     fn bytes(&self) -> u64 {
         self.0.bytes()
     }

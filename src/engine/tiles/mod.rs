@@ -160,7 +160,7 @@ impl<S: Store> Tiled<S> {
     }
 }
 
-impl<S: Store> Engine for Tiled<S> {
+impl<S: Store + 'static> Engine for Tiled<S> {
     fn stride(&self) -> u64 {
         self.longest_pass.into()
     }

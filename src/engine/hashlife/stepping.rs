@@ -1,0 +1,130 @@
+//! Steps: how long each is, and working on one for a while.
+
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use num_bigint::BigUint;
+
+use super::foresight::{Effort, Seer};
+use super::framing::{Leap, longest_exponent};
+use super::noted::NoteTaker;
+use super::state::{HashLife, UnderWay};
+use crate::error::{Error, Result};
+use crate::life::tree::{Id, Root};
+
+/// Steps double until one takes this long. Only a finished one can be saved or shown.
+const LONG_STEP: Duration = Duration::from_secs(4);
+/// Other threads join a step that has taken this long.
+const WORTH_SHARING: Duration = Duration::from_millis(2);
+
+impl HashLife {
+    /// Works for about `effort` toward `limit` more generations, which is at least 1, and gives
+    /// those that it has completed. After an error, the cells are those from before the call.
+    pub fn leap(&mut self, limit: &BigUint, effort: Duration) -> Result<BigUint> {
+        if self.cells.id == Id::EMPTY && !self.rule.fills_the_void() {
+            return Ok(limit.clone());
+        } else if let Some(period) =
+            self.recurrence.period.filter(|&period| *limit >= period.into())
+        {
+            return Ok(limit - limit % period);
+        }
+        // The odd remainder goes first, so that steps double as they go and end on the limit.
+        let evenness = limit.trailing_zeros().unwrap_or(0);
+        let exponent =
+            evenness.min(self.longest.min(longest_exponent(self.universe)).into()) as u32;
+        let (started, mut step) = (Instant::now(), self.step_of(exponent)?);
+        let alone =
+            if self.kits.len() > 1 { WORTH_SHARING.saturating_sub(step.spent) } else { effort };
+        let future = self.foresee(
+            step.leap,
+            started + effort.min(if alone.is_zero() { effort } else { alone }),
+            alone.is_zero(),
+        );
+        step.spent += started.elapsed();
+        self.under_way = Some(step);
+
+        let landed =
+            future.map(|future| step.leap.landing(&mut self.forest, future, self.universe));
+        if let Some(Ok(cells)) = landed {
+            self.land(cells, step);
+            return Ok(BigUint::from(1u8) << exponent);
+        } else if (landed.is_some() || self.forest.is_full()) && !self.make_room() {
+            self.shorten_the_step(exponent)?;
+        }
+        Ok(BigUint::ZERO)
+    }
+
+    /// The generations that the step under way will make.
+    pub fn generations_under_way(&self) -> f64 {
+        self.under_way.map_or(0.0, |step| f64::from(step.leap.exponent).exp2())
+    }
+
+    /// The cell updates that it has made since the last call.
+    pub fn take_updates(&mut self) -> u128 {
+        self.kits.iter_mut().map(|kit| u128::from(std::mem::take(&mut kit.updates))).sum()
+    }
+
+    fn step_of(&mut self, exponent: u32) -> Result<UnderWay> {
+        if let Some(step) = self.under_way.filter(|step| step.leap.exponent == exponent) {
+            return Ok(step);
+        } else if self.cells.level.max(exponent) + 3 > Root::HIGHEST {
+            return Err(Error::OutOfMemory(format!(
+                "the pattern has grown wider than 2^{} cells",
+                Root::HIGHEST - 4
+            )));
+        }
+        let universe = self.universe;
+        let leap = self.with_room(|forest, cells| Leap::new(forest, cells, universe, exponent))?;
+        self.kits.iter_mut().for_each(|kit| kit.in_hand.clear());
+        Ok(UnderWay { leap, spent: Duration::ZERO, collections: 0 })
+    }
+
+    fn foresee(&mut self, leap: Leap, deadline: Instant, is_shared: bool) -> Option<Id> {
+        let Self { forest, kernel, crossings, kits, rule, .. } = self;
+        let fills_the_void = rule.fills_the_void();
+        let effort =
+            Effort { forest, kernel, market: Default::default(), deadline, is_over: false.into() };
+        let (Leap { node: Root { id, level }, exponent, within }, crossings) = (leap, &*crossings);
+        let (own, others) = kits.split_first_mut()?;
+        if !is_shared {
+            let seer = Seer::<false>::new(&effort, own);
+            return NoteTaker { seer, crossings, exponent, fills_the_void }
+                .advance(id, level, within);
+        }
+        let effort = &effort;
+        std::thread::scope(|scope| {
+            for kit in others {
+                // A thread that cannot be started is done without.
+                let _ = std::thread::Builder::new().spawn_scoped(scope, move || {
+                    Seer::<true>::new(effort, kit).help(u32::MAX, || false);
+                    effort.is_over.store(true, Ordering::Relaxed);
+                });
+            }
+            let seer = Seer::<true>::new(effort, own);
+            let future =
+                NoteTaker { seer, crossings, exponent, fills_the_void }.advance(id, level, within);
+            effort.is_over.store(true, Ordering::Relaxed);
+            future
+        })
+    }
+
+    fn land(&mut self, cells: Root, UnderWay { leap, spent, collections }: UnderWay) {
+        (self.cells, self.under_way) = (cells, None);
+        if self.universe.size().is_some() {
+            self.recurrence.note_step(1 << leap.exponent, cells);
+        }
+        if spent > 8 * LONG_STEP {
+            self.longest = leap.exponent.saturating_sub(1);
+        } else if spent < LONG_STEP && collections < 2 {
+            self.longest = self.longest.max(leap.exponent + 1);
+        }
+    }
+
+    /// For a step that has no room even for what it has in hand.
+    fn shorten_the_step(&mut self, exponent: u32) -> Result<()> {
+        self.give_up_the_step();
+        self.longest = exponent.checked_sub(1).ok_or_else(|| self.forest.out_of_memory())?;
+        self.tell_of_collections();
+        Ok(())
+    }
+}
