@@ -46,9 +46,12 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         output::warn(format_args!("it names no rule, and {why}"));
     }
     let saved = match kind {
-        OutputKind::Pattern(_) => pattern.save(&args.output),
-        _ => Simulation::with_options(&Start::pattern(pattern), &EngineKind::Cpu.into())?
-            .save_as(&args.output, &picture),
+        OutputKind::Pattern(_) if pattern.tree.is_none() => pattern.save(&args.output),
+        _ => {
+            let engine = if pattern.tree.is_some() { EngineKind::Auto } else { EngineKind::Cpu };
+            Simulation::with_options(&Start::pattern(pattern), &engine.into())?
+                .save_as(&args.output, &picture)
+        }
     };
     if !saved.as_ref().is_err_and(output::is_closed_pipe) {
         saved?.iter().for_each(output::warn);

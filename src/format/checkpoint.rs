@@ -1,25 +1,34 @@
 //! The checkpoint file, `.lwc`. `docs/huge-runs.md` defines it.
 //!
 //! After the magic and the version come *records*, each compressed and checksummed by itself: a
-//! header in JSON, chunks of cells in reading order, and an empty one that marks the end.
+//! header in JSON, chunks of cells in reading order or of a tree, and an empty one that marks the end.
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use num_bigint::BigUint;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::chunk;
+use super::reader::ReadOptions;
+use super::tree_chunk::{self, Decoded};
 use super::writer::Source;
 use crate::error::{Error, Result, printable};
+use crate::life::tree::{Forest, Tree, TreeView};
 use crate::life::{Cells, Pattern, Rule, Universe};
 use crate::platform::allowance::Allowance;
 use crate::platform::files::write_atomically;
+use crate::platform::memory;
 
 const MAGIC: &[u8; 8] = b"\x89LWC\r\n\x1a\n";
-const VERSION: u32 = 1;
+/// The versions: cells in rows, and cells as a tree.
+const ROWS: u32 = 1;
+const TREE: u32 = 2;
+/// A tree is saved as rows unless they would take this many bytes, and many times what it does.
+const MANY_BYTES: u128 = 64 << 20;
 /// No record unpacks to more, so a damaged length cannot exhaust the memory.
 const MOST_RECORD_BYTES: usize = 16 << 20;
 
@@ -31,6 +40,9 @@ pub(crate) struct Header {
     #[serde(with = "as_text")]
     pub grid: Universe,
     pub generation: u64,
+    /// The generations past that one, if it is the highest that there is.
+    #[serde(default, with = "as_text", skip_serializing_if = "is_zero")]
+    pub beyond: BigUint,
     pub name: Option<String>,
     pub author: Option<String>,
     pub comments: Vec<String>,
@@ -48,6 +60,13 @@ pub(crate) struct Job {
     pub start: String,
     /// The first generation, from which `-n` counts.
     pub generation: u64,
+    /// The generations past that one, if it is the highest that there is.
+    #[serde(default, with = "as_text", skip_serializing_if = "is_zero")]
+    pub beyond: BigUint,
+}
+
+fn is_zero(number: &BigUint) -> bool {
+    *number == BigUint::ZERO
 }
 
 pub(crate) mod as_text {
@@ -87,12 +106,21 @@ pub(crate) mod stored_rule {
 }
 
 pub(crate) fn save(path: &Path, header: &Header, source: &mut dyn Source) -> Result<()> {
+    let rows_cannot_serve = |tree: TreeView<'_>| {
+        let as_rows = tree.bytes_as_cells();
+        let is_far = !is_zero(&header.beyond) || !tree.is_near();
+        is_far || as_rows > MANY_BYTES && as_rows > 8 * u128::from(tree.bytes())
+    };
+    let version = if source.tree().is_some_and(rows_cannot_serve) { TREE } else { ROWS };
     write_atomically(path, |out| {
         out.write_all(MAGIC)?;
-        out.write_all(&VERSION.to_le_bytes())?;
+        out.write_all(&version.to_le_bytes())?;
         let mut records = RecordWriter { out, written: 0 };
         records.write(&[serde_json::to_vec(header).map_err(io::Error::from)?])?;
-        source.each_slab(&mut |cells| Ok(records.write(&chunk::encode(cells))?))?;
+        match source.tree().filter(|_| version == TREE) {
+            Some(tree) => tree_chunk::encode(tree, |chunk| records.write(&[chunk]))?,
+            None => source.each_slab(&mut |cells| Ok(records.write(&chunk::encode(cells))?))?,
+        }
         Ok(records.write(&[Vec::new()])?)
     })
 }
@@ -133,6 +161,7 @@ pub(crate) struct Checkpoint {
     /// Tells this file's content from another's.
     pub fingerprint: u32,
     pub packed_bytes: u64,
+    pub is_tree: bool,
     file: Mutex<File>,
     path: PathBuf,
 }
@@ -151,6 +180,7 @@ impl Checkpoint {
         let mut records = RecordReader::new(&mut file, path)?;
         let first = records.next_unpacked()?.unwrap_or_default();
         while records.next()?.is_some() {}
+        let is_tree = records.version == TREE;
         let (fingerprint, packed_bytes) = (records.all_sums.finalize(), records.bytes);
         let mut header: Header = serde_json::from_slice(&first).map_err(|error| {
             damaged(path, &printable(&format!("its header is not understood: {error}")))
@@ -162,12 +192,36 @@ impl Checkpoint {
             header,
             fingerprint,
             packed_bytes,
+            is_tree,
             file: Mutex::new(file),
             path: path.to_owned(),
         })
     }
 
-    /// Calls `visit` on each chunk. A row may go on from one chunk into the next.
+    /// Its cells, if it [`Self::is_tree`].
+    pub fn tree(&self, max_memory: Option<u64>) -> Result<Tree> {
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut records = RecordReader::new(&mut file, &self.path)?;
+        records.next()?;
+        let (mut forest, mut squares) = (
+            Forest::new(max_memory.map_or_else(memory::budget, |cap| cap / 2)),
+            Decoded::default(),
+        );
+        let unsound = || damaged(&self.path, "it holds cells that its grid cannot");
+        while let Some(chunk) = records.next_unpacked()? {
+            if !squares.take(&chunk, &mut forest).map_err(|why| Error::TooLarge(why.to_string()))? {
+                return Err(unsound());
+            }
+        }
+        let tree = Tree { root: squares.root().ok_or_else(unsound)?, forest };
+        let fits = match (self.header.grid.grid_rect(), tree.view().extent()) {
+            (Some(grid), Some(extent)) => extent.rect().is_some_and(|bbox| grid.covers(bbox)),
+            _ => true,
+        };
+        if fits { Ok(tree) } else { Err(unsound()) }
+    }
+
+    /// Calls `visit` on each chunk, if it is no tree. A row may go on from one chunk into the next.
     pub fn each_chunk(&self, mut visit: impl FnMut(Cells) -> Result<()>) -> Result<()> {
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
         let mut records = RecordReader::new(&mut file, &self.path)?;
@@ -188,12 +242,14 @@ impl Checkpoint {
 
     /// Everything but the cells.
     pub fn about(&self) -> Pattern {
-        let Header { rule, grid, generation, name, author, comments, .. } = self.header.clone();
+        let Header { rule, grid, generation, beyond, name, author, comments, .. } =
+            self.header.clone();
         let universe = grid.size().map(|_| grid);
         Pattern {
             rule: Some(rule),
             universe,
             generation,
+            beyond,
             name,
             author,
             comments,
@@ -202,8 +258,18 @@ impl Checkpoint {
     }
 
     /// All of it, in memory.
-    pub fn to_pattern(&self, max_memory: Option<u64>) -> Result<Pattern> {
-        let (mut all, mut allowance) = (Cells::default(), Allowance::new(max_memory));
+    pub fn to_pattern(&self, options: ReadOptions) -> Result<Pattern> {
+        if self.is_tree {
+            let tree = self.tree(options.max_memory)?;
+            if options.keeps_trees {
+                return Ok(self
+                    .about()
+                    .with_tree(tree.view().moved(self.header.grid.golly_origin().negated())?));
+            }
+            tree.view().check_fits_as_cells(options.max_memory)?;
+            return Ok(self.about().with_cells_of_grid(tree.view().cells()));
+        }
+        let (mut all, mut allowance) = (Cells::default(), Allowance::new(options.max_memory));
         self.each_chunk(|cells| {
             all.append(&cells);
             allowance.check(all.bytes().into()).map_err(|why| {
@@ -227,6 +293,7 @@ fn damaged(path: &Path, why: &str) -> Error {
 struct RecordReader<'a> {
     input: BufReader<&'a mut File>,
     path: &'a Path,
+    version: u32,
     read: u64,
     bytes: u64,
     all_sums: crc32fast::Hasher,
@@ -238,6 +305,7 @@ impl<'a> RecordReader<'a> {
         let mut records = Self {
             input: BufReader::new(file),
             path,
+            version: 0,
             read: 0,
             bytes: 0,
             all_sums: Default::default(),
@@ -251,10 +319,10 @@ impl<'a> RecordReader<'a> {
             }
         }
         match records.number()? {
-            VERSION => Ok(records),
+            version @ (ROWS | TREE) => Ok(Self { version, ..records }),
             0 => Err(damaged(path, "its version is 0")),
             newer => Err(Error::input(format!(
-                "{} is a checkpoint from a newer version of lifewarp (format {newer}; this one reads {VERSION}), and was left as it is: upgrade to open it",
+                "{} is a checkpoint from a newer version of lifewarp (format {newer}; this one reads up to {TREE}), and was left as it is: upgrade to open it",
                 path.display()
             ))),
         }

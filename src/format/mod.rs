@@ -14,6 +14,7 @@ mod reader;
 mod rle;
 mod saving;
 mod scanner;
+pub(crate) mod tree_chunk;
 mod typed;
 mod writer;
 
@@ -53,7 +54,7 @@ pub(crate) fn read(input: &mut dyn Read, name: &str, options: ReadOptions) -> Re
 
 pub(crate) fn open(path: &Path, options: ReadOptions) -> Result<Pattern> {
     if checkpoint::is_checkpoint(path) {
-        return checkpoint::Checkpoint::open(path)?.to_pattern(options.max_memory);
+        return checkpoint::Checkpoint::open(path)?.to_pattern(options);
     }
     let mut file = File::open(path).map_err(Error::reading(path))?;
     read(&mut file, &crate::error::printable(&path.to_string_lossy()), options)

@@ -6,6 +6,7 @@ use super::scanner::{Place, Scanner};
 use crate::error::{Error, Result, printable, quoted};
 use crate::life::rule::{split_suffix, without_history};
 use crate::life::{BRICK, Cells, Pattern, Point, Rule, Segment};
+use crate::numbers;
 use crate::platform::allowance::Allowance;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -15,11 +16,18 @@ pub(crate) struct ReadOptions {
     pub is_grid_given: bool,
     /// The cap on the cells, for the pattern and the engine together.
     pub max_memory: Option<u64>,
+    /// A large macrocell file is left as a tree, for a caller that knows to look for one.
+    pub keeps_trees: bool,
 }
 
 impl ReadOptions {
     pub fn within(max_memory: Option<u64>) -> Self {
         Self { max_memory, ..Self::default() }
+    }
+
+    /// For a pattern that is to be run.
+    pub fn for_a_start(max_memory: Option<u64>) -> Self {
+        Self { keeps_trees: true, ..Self::within(max_memory) }
     }
 }
 
@@ -30,9 +38,9 @@ pub(super) struct Reader<'a> {
     pub text: Scanner<'a>,
     pub pattern: Pattern,
     name: &'a str,
-    options: ReadOptions,
+    pub options: ReadOptions,
     /// A History rule is a plain one with markings: its odd states are live.
-    is_history: bool,
+    pub is_history: bool,
     comment_bytes: usize,
     allowance: Allowance,
     /// Cells that came in no particular order.
@@ -163,13 +171,14 @@ impl<'a> Reader<'a> {
     }
 
     pub fn set_generation(&mut self, text: &str, place: Place) -> Result<()> {
-        let generation = text.trim().replace(',', "").parse();
-        self.pattern.generation = generation.map_err(|_| {
+        let generation = numbers::parse_big_count(&text.trim().replace(',', "")).map_err(|_| {
             self.error_at(
                 place,
-                format!("found {}, expected a generation from 0 to 2^64 - 1", quoted(text)),
+                format!("found {}, expected a generation from 0 to 2^2048", quoted(text)),
             )
         })?;
+        (self.pattern.generation, self.pattern.beyond) =
+            (numbers::saturated(&generation), numbers::excess(&generation));
         Ok(())
     }
 

@@ -328,11 +328,14 @@ fn state(reader: &mut Reader<'_>, symbol: u8) -> Result<u8> {
 
 pub(super) fn write(out: &mut dyn Write, export: &mut Export<'_>) -> Written {
     let frame = export.frame;
-    match (export.position(), export.about.generation) {
-        (None, 0) => {}
-        (None, generation) => writeln!(out, "#CXRLE Gen={generation}")?,
-        (Some(Point { x, y }), 0) => writeln!(out, "#CXRLE Pos={x},{y}")?,
-        (Some(Point { x, y }), generation) => writeln!(out, "#CXRLE Pos={x},{y} Gen={generation}")?,
+    let generation = Some(export.about.exact_generation()).filter(|_| export.about.generation > 0);
+    match (export.position(), generation) {
+        (None, None) => {}
+        (None, Some(generation)) => writeln!(out, "#CXRLE Gen={generation}")?,
+        (Some(Point { x, y }), None) => writeln!(out, "#CXRLE Pos={x},{y}")?,
+        (Some(Point { x, y }), Some(generation)) => {
+            writeln!(out, "#CXRLE Pos={x},{y} Gen={generation}")?
+        }
     }
     export.write_notes(out, ["#N ", "#O ", "#C "])?;
     writeln!(out, "x = {}, y = {}, rule = {}", frame.width, frame.height, export.rule_string())?;

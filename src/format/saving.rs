@@ -90,9 +90,10 @@ impl Format {
             }
         }
         let placed = export.frame.moved(export.offset.unwrap_or_default());
-        if placed.area() > 0 && placed.checked().is_err() {
+        if placed.area() > 0 && placed.checked().is_err() && self != Self::Macrocell {
             losses.push(
-                "has cells beyond ±2^60, which no pattern file may hold; a .lwc keeps them".into(),
+                "has cells beyond ±2^60, which this format may not hold; .mc and .lwc keep them"
+                    .into(),
             );
         } else if self == Self::Rle
             && !Rect::new(0, 0, 1, 1).grown(GOLLY_LIMIT).covers(placed)

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use crate::error::printable;
+use crate::life::tree::TreeView;
 use crate::life::{Cells, Pattern, Point, Rect};
 use crate::platform::files::Written;
 
@@ -10,6 +11,11 @@ use crate::platform::files::Written;
 pub(crate) trait Source {
     /// Calls `visit` on slabs of whole rows, from the top down.
     fn each_slab(&mut self, visit: &mut dyn FnMut(&Cells) -> Written) -> Written;
+
+    /// The same cells as a tree, if that is how they are held.
+    fn tree(&mut self) -> Option<TreeView<'_>> {
+        None
+    }
 }
 
 impl Source for &Cells {

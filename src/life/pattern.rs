@@ -1,5 +1,10 @@
 //! A pattern: cells, and what a file says about them.
 
+use std::sync::Arc;
+
+use num_bigint::BigUint;
+
+use super::tree::Tree;
 use super::{Cells, Point, Rect, Rule, Universe};
 use crate::error::{Error, Result};
 
@@ -29,6 +34,10 @@ pub struct Pattern {
     pub comments: Vec<String>,
     /// What the reader had to assume or leave out.
     pub warnings: Vec<String>,
+    /// The cells in Golly's coordinates, in place of `cells`, if the reader was asked to keep a tree.
+    pub(crate) tree: Option<Arc<Tree>>,
+    /// The generations past `generation`, which is then the highest that there is.
+    pub(crate) beyond: BigUint,
 }
 
 impl Pattern {
@@ -50,6 +59,26 @@ impl Pattern {
         let Self { cells, width, height, position, .. } = cells.into();
         let origin = self.universe.unwrap_or_default().golly_origin();
         Self { cells, width, height, position: position.map(|corner| corner.minus(origin)), ..self }
+    }
+
+    /// This pattern with a tree for its cells. One that reaches too far out has no frame.
+    pub(crate) fn with_tree(self, tree: Tree) -> Self {
+        let frame =
+            tree.view().extent().and_then(|extent| extent.rect()).filter(|_| tree.view().is_near());
+        let (width, height) = frame.map_or((0, 0), |frame| (frame.width, frame.height));
+        Self { width, height, position: frame.map(Rect::corner), tree: Some(tree.into()), ..self }
+    }
+
+    pub(crate) fn exact_generation(&self) -> BigUint {
+        &self.beyond + self.generation
+    }
+
+    /// The box around the cells, from the frame's corner.
+    pub(crate) fn bbox(&self) -> Option<Rect> {
+        match self.tree {
+            Some(_) => self.position.map(|_| self.frame()),
+            None => self.cells.bbox(),
+        }
     }
 
     /// The declared frame, grown to the right and down to hold every cell.

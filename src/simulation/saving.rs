@@ -89,7 +89,17 @@ impl Simulation {
         let (rule, grid, generation) = (self.setup.rule, self.setup.universe, self.generation);
         checkpoint::save(
             path,
-            &Header { rule, grid, generation, name, author, comments, job, progress },
+            &Header {
+                rule,
+                grid,
+                generation,
+                beyond: Default::default(),
+                name,
+                author,
+                comments,
+                job,
+                progress,
+            },
             self,
         )
     }

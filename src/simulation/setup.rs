@@ -146,6 +146,7 @@ impl Setup {
         Job {
             start: format!("{cells} under {}:{}", stored_rule::text(self.rule), self.universe),
             generation: self.generation,
+            beyond: Default::default(),
         }
     }
 }

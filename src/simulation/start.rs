@@ -193,7 +193,9 @@ impl Start {
             return check_rule(&rule, own.universe).map(|()| Setup { rule, ..own });
         }
         Self {
-            content: Content::Pattern(Arc::new(checkpoint.to_pattern(self.max_memory)?)),
+            content: Content::Pattern(Arc::new(
+                checkpoint.to_pattern(crate::format::ReadOptions::within(self.max_memory))?,
+            )),
             ..self.clone()
         }
         .resolve()

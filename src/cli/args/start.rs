@@ -121,6 +121,7 @@ pub(in crate::cli) fn overridden_by(spec: Option<RuleSpec>) -> ReadOptions {
         is_rule_given: spec.is_some_and(|spec| spec.rule.is_some()),
         is_grid_given: spec.is_some_and(|spec| spec.universe.is_some()),
         max_memory: None,
+        keeps_trees: true,
     }
 }
 

@@ -1,53 +1,29 @@
-//! Golly's macrocell format: a quadtree in which equal squares are written once.
-//!
-//! With two states a leaf is a picture of 8×8 cells. With more, it is a node of level 1 whose four
-//! numbers are states. The root is centred so that its south-east quarter starts at (0, 1).
+//! Reading a macrocell file, into cells or into a tree.
 
-use std::collections::BTreeMap;
-use std::collections::hash_map::Entry;
-use std::io::Write;
-
-use rustc_hash::FxHashMap;
-
-use super::reader::Reader;
-use super::writer::Export;
+use super::growing::tree_of;
+use super::item::Item;
 use crate::error::Result;
+use crate::format::reader::Reader;
+use crate::life::tree::Root;
 use crate::life::{Point, Segment};
-use crate::platform::files::Written;
 
-const PICTURE_LEVEL: u32 = 3;
+/// A pattern that takes no more than this as cells is not worth keeping as a tree.
+const FEW_BYTES: u128 = 1 << 18;
 /// A root of this level reaches past [`Point::LIMIT`], and its coordinates still fit in 64 bits.
 const HIGHEST_LEVEL: u32 = 62;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Square {
-    /// Bit `8y + x`.
-    Picture(u64),
-    /// North-west, north-east, south-west and south-east: states at level 1, and nodes above it.
-    Quarters { level: u32, parts: [u32; 4] },
-}
-
 #[derive(Clone, Copy)]
 struct Node {
-    square: Square,
+    square: Item,
     /// At most what its cells take once expanded, or 0 if it has none.
     bytes: u128,
 }
 
-impl Square {
-    fn level(self) -> u32 {
-        match self {
-            Self::Picture(_) => PICTURE_LEVEL,
-            Self::Quarters { level, .. } => level,
-        }
-    }
-}
-
-pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
+pub(in crate::format) fn read(reader: &mut Reader<'_>) -> Result<()> {
     reader.text.skip_space();
     reader.text.line();
     // Node 0 is empty space at any level.
-    let mut nodes = vec![Node { square: Square::Picture(0), bytes: 0 }];
+    let mut nodes = vec![Node { square: Item::Picture(0), bytes: 0 }];
     while let Some(symbol) = reader.text.skip_space() {
         match symbol {
             b'#' => note(reader)?,
@@ -58,11 +34,9 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
         reader.make_room(size_of_val(&*nodes) as u128)?;
     }
     let root = nodes.len() - 1;
-    // A few lines can describe more than any memory holds, so this comes before expanding.
-    reader.make_room(nodes[root].bytes)?;
     let mut has_parent = vec![false; nodes.len()];
     for node in &nodes {
-        if let Square::Quarters { level: 2.., parts } = node.square {
+        if let Item::Quarters { level: 2.., parts } = node.square {
             for part in parts {
                 has_parent[part as usize] = true;
             }
@@ -73,6 +47,22 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
     }
 
     let level = nodes[root].square.level();
+    let has_two_states = nodes.iter().all(|node| node.square.level() > 1) && !reader.is_history;
+    if reader.options.keeps_trees
+        && has_two_states
+        && (nodes[root].bytes > FEW_BYTES || level >= HIGHEST_LEVEL)
+    {
+        let items: Vec<Item> = nodes.into_iter().map(|node| node.square).collect();
+        let tree = tree_of(&items, reader.options.max_memory)?;
+        reader.pattern = std::mem::take(&mut reader.pattern).with_tree(tree);
+        return Ok(());
+    } else if level > HIGHEST_LEVEL {
+        return Err(reader.error(format!(
+            "found level {level}, expected at most {HIGHEST_LEVEL}: a larger pattern does not fit in 64-bit coordinates, and can only be run from its file, with two states"
+        )));
+    }
+    // A few lines can describe more than any memory holds, so this comes before expanding.
+    reader.make_room(nodes[root].bytes)?;
     let half = 1 << (level - 1);
     if nodes[root].bytes > 0 {
         expand(reader, &nodes, level, 1 - half, &[Placed { x: -half, node: root as u32 }])?;
@@ -114,15 +104,17 @@ fn picture(reader: &mut Reader<'_>) -> Result<Node> {
     }
     reader.end_line()?;
     let rows = bits.to_le_bytes().iter().filter(|&&row| row != 0).count();
-    Ok(Node { square: Square::Picture(bits), bytes: 32 * rows as u128 })
+    Ok(Node { square: Item::Picture(bits), bytes: 32 * rows as u128 })
 }
 
 fn quarters(reader: &mut Reader<'_>, nodes: &[Node]) -> Result<Node> {
     let place = reader.text.place();
     let level = reader.integer("a node's level, or a leaf in '.', '*' and '$'")?;
-    let Some(level) = u32::try_from(level).ok().filter(|level| (1..=HIGHEST_LEVEL).contains(level))
+    let Some(level) = u32::try_from(level).ok().filter(|level| (1..=Root::HIGHEST).contains(level))
     else {
-        return Err(reader.error_at(place, format!("found level {level}, expected 1 to {HIGHEST_LEVEL}: a larger pattern does not fit in 64-bit coordinates")));
+        return Err(
+            reader.error_at(place, format!("found level {level}, expected 1 to {}", Root::HIGHEST))
+        );
     };
     let (mut parts, mut bytes) = ([0; 4], 0u128);
     let mut is_pictures = false;
@@ -158,14 +150,14 @@ fn quarters(reader: &mut Reader<'_>, nodes: &[Node]) -> Result<Node> {
                 ));
             }
         };
-        is_pictures |= matches!(nodes.get(1), Some(Node { square: Square::Picture(_), .. }));
+        is_pictures |= matches!(nodes.get(1), Some(Node { square: Item::Picture(_), .. }));
         *part = number as u32;
     }
     reader.end_line()?;
     // However full it is, a square takes no more than its bitmap and a span for each row.
-    let side = 1u128 << level;
+    let side = 1u128 << level.min(HIGHEST_LEVEL);
     let full = side * side / if is_pictures { 8 } else { 1 } + 64 * side;
-    Ok(Node { square: Square::Quarters { level, parts }, bytes: bytes.min(full) })
+    Ok(Node { square: Item::Quarters { level, parts }, bytes: bytes.min(full) })
 }
 
 #[derive(Clone, Copy)]
@@ -183,12 +175,11 @@ fn expand(
     strip: &[Placed],
 ) -> Result<()> {
     let square = |placed: &Placed| nodes[placed.node as usize].square;
-    let pictures =
-        strip.iter().filter(|placed| matches!(square(placed), Square::Picture(_))).count();
+    let pictures = strip.iter().filter(|placed| matches!(square(placed), Item::Picture(_))).count();
     if pictures == strip.len() {
         for row in 0..8 {
             for placed in strip {
-                if let Square::Picture(bits) = square(placed) {
+                if let Item::Picture(bits) = square(placed) {
                     reader.push_bits(
                         Point::new(placed.x, top + row),
                         u32::from((bits >> (8 * row)) as u8),
@@ -205,7 +196,7 @@ fn expand(
     let half = 1 << (level - 1);
     for (first_part, y) in [(0, top), (2, top + half)] {
         let parts = strip.iter().flat_map(|placed| {
-            let Square::Quarters { parts, .. } = square(placed) else {
+            let Item::Quarters { parts, .. } = square(placed) else {
                 unreachable!("there is no picture here")
             };
             [
@@ -230,99 +221,4 @@ fn expand(
         }
     }
     Ok(())
-}
-
-pub(super) fn write(out: &mut dyn Write, export: &mut Export<'_>) -> Written {
-    writeln!(out, "[M2] (lifewarp)\n#R {}", export.rule_string())?;
-    if export.about.generation != 0 {
-        writeln!(out, "#G {}", export.about.generation)?;
-    }
-    export.write_notes(out, ["#C Name: ", "#C Author: ", "#C "])?;
-
-    // In these coordinates the root's middle is (0, 0).
-    let offset = export.offset_or_centred().minus(Point::new(0, 1));
-    let leaf_level = if export.is_multistate { 1 } else { PICTURE_LEVEL };
-    let mut tree = Tree { out, numbers: FxHashMap::default() };
-    let mut squares = Vec::new();
-    // The row of leaves that is being filled, each with a byte for each row or for each state.
-    let mut leaves: BTreeMap<[i64; 2], u64> = BTreeMap::new();
-    let mut flush = |leaves: &mut BTreeMap<[i64; 2], u64>, tree: &mut Tree<'_>| -> Written {
-        for (place, bits) in std::mem::take(leaves) {
-            let states = Square::Quarters {
-                level: 1,
-                parts: std::array::from_fn(|part| (bits >> (8 * part)) as u32 & 0xff),
-            };
-            squares.push((
-                place,
-                tree.number(if leaf_level == 1 { states } else { Square::Picture(bits) })?,
-            ));
-        }
-        Ok(())
-    };
-    export.each_slab(|cells| {
-        for (cell, state) in cells.iter() {
-            let Point { x, y } = cell.plus(offset);
-            if leaves.first_key_value().is_some_and(|([row, _], _)| *row != y >> leaf_level) {
-                flush(&mut leaves, &mut tree)?;
-            }
-            let bit =
-                if leaf_level == 1 { 16 * (y & 1) + 8 * (x & 1) } else { 8 * (y & 7) + (x & 7) };
-            *leaves.entry([y >> leaf_level, x >> leaf_level]).or_default() |=
-                u64::from(state) << bit;
-        }
-        Ok(())
-    })?;
-    flush(&mut leaves, &mut tree)?;
-
-    for level in leaf_level + 1.. {
-        // Golly wants a root above the leaves of either kind.
-        let is_root = level > PICTURE_LEVEL
-            && squares
-                .iter()
-                .all(|(place, _)| place.iter().all(|coordinate| (-1..=0).contains(coordinate)));
-        let mut parents: BTreeMap<[i64; 2], [u32; 4]> = BTreeMap::new();
-        for (place, number) in squares {
-            let [y, x] = place.map(|coordinate| coordinate + i64::from(is_root));
-            parents.entry([y >> 1, x >> 1]).or_default()[(2 * (y & 1) + (x & 1)) as usize] = number;
-        }
-        squares = parents
-            .into_iter()
-            .map(|(place, parts)| Ok((place, tree.number(Square::Quarters { level, parts })?)))
-            .collect::<std::io::Result<_>>()?;
-        if is_root {
-            break;
-        }
-    }
-    Ok(())
-}
-
-/// The nodes written so far.
-struct Tree<'a> {
-    out: &'a mut dyn Write,
-    numbers: FxHashMap<Square, u32>,
-}
-
-impl Tree<'_> {
-    /// The node's number. It is written out if it is new.
-    fn number(&mut self, square: Square) -> std::io::Result<u32> {
-        let next = self.numbers.len() as u32 + 1;
-        let Entry::Vacant(entry) = self.numbers.entry(square) else {
-            return Ok(self.numbers[&square]);
-        };
-        match square {
-            Square::Quarters { level, parts: [a, b, c, d] } => {
-                writeln!(self.out, "{level} {a} {b} {c} {d}")?
-            }
-            Square::Picture(bits) => {
-                let rows = &bits.to_le_bytes()[..8 - bits.leading_zeros() as usize / 8];
-                let symbols = |&row: &u8| {
-                    (0..8 - row.leading_zeros())
-                        .map(move |x| if row >> x & 1 == 1 { '*' } else { '.' })
-                        .chain(['$'])
-                };
-                writeln!(self.out, "{}", rows.iter().flat_map(symbols).collect::<String>())?;
-            }
-        }
-        Ok(*entry.insert(next))
-    }
 }

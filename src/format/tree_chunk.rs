@@ -1,0 +1,73 @@
+//! A tree as bytes, for checkpoints. `docs/huge-runs.md` defines it.
+
+use crate::error::Result;
+use crate::life::tree::{Forest, Id, Leaf, Root, SquareContent, TreeView};
+
+const CHUNK_BYTES: usize = 1 << 20;
+
+/// Gives `write` the tree's squares, in chunks that each hold whole ones.
+pub(crate) fn encode<E>(
+    tree: TreeView<'_>,
+    mut write: impl FnMut(Vec<u8>) -> Result<(), E>,
+) -> Result<(), E> {
+    let (mut words, mut count) = (Vec::new(), 0);
+    let bytes = |words: Vec<u32>| words.into_iter().flat_map(u32::to_le_bytes).collect();
+    tree.each_square(&mut |content| {
+        match content {
+            SquareContent::Leaf(leaf) => {
+                words.extend([Leaf::LEVEL].into_iter().chain((0..Leaf::SIDE).map(|y| leaf.row(y))))
+            }
+            SquareContent::Node { level, quarters } => {
+                words.extend([level].into_iter().chain(quarters))
+            }
+        }
+        if size_of_val(&*words) >= CHUNK_BYTES {
+            write(bytes(std::mem::take(&mut words)))?;
+        }
+        count += 1;
+        Ok(count)
+    })?;
+    if words.is_empty() { Ok(()) } else { write(bytes(words)) }
+}
+
+/// The squares of the chunks so far, by their numbers from 1. The last is the root.
+#[derive(Default)]
+pub(super) struct Decoded(Vec<Root>);
+
+impl Decoded {
+    /// Says whether the chunk was sound.
+    pub fn take(&mut self, chunk: &[u8], forest: &mut Forest) -> Result<bool> {
+        let (words, rest) = chunk.as_chunks();
+        let words: Vec<u32> = words.iter().copied().map(u32::from_le_bytes).collect();
+        let mut left = &words[..];
+        while let Some((&level, after)) = left.split_first() {
+            let length = if level == Leaf::LEVEL { Leaf::SIDE } else { 4 };
+            let Some((content, after)) = after.split_at_checked(length) else { return Ok(false) };
+            let id = match (level, self.quarters(level, content)) {
+                (Leaf::LEVEL, _) => forest.add(&Leaf::from_rows(|y| content[y]))?,
+                (..=Root::HIGHEST, Some(quarters)) => forest.join(quarters)?,
+                _ => return Ok(false),
+            };
+            self.0.push(Root { id, level });
+            left = after;
+        }
+        Ok(rest.is_empty())
+    }
+
+    fn quarters(&self, level: u32, numbers: &[u32]) -> Option<[Id; 4]> {
+        let quarter = |index: usize| match numbers[index].checked_sub(1) {
+            None => (level > Leaf::LEVEL).then_some(Id::EMPTY),
+            Some(earlier) => self
+                .0
+                .get(earlier as usize)
+                .filter(|found| found.level + 1 == level)
+                .map(|found| found.id),
+        };
+        Some([quarter(0)?, quarter(1)?, quarter(2)?, quarter(3)?])
+    }
+
+    pub fn root(&self) -> Option<Root> {
+        Some(self.0.last().copied().unwrap_or(Root::EMPTY))
+            .filter(|root| root.level >= Root::LOWEST)
+    }
+}
