@@ -75,4 +75,4 @@ pub use life::{Cells, Census, Digest, Grid, Pattern, Point, Rect, Rule, Size, To
 pub use platform::cancel::Canceller;
 pub use render::{PictureOptions, Scale, Theme};
 pub use run::{Coverage, Limit, Notice, Progress, Run, RunOptions, Summary};
-pub use simulation::{Animation, Fate, Outcome, Simulation, Start, Until};
+pub use simulation::{Animation, Count, Fate, Outcome, Simulation, Start, Until};

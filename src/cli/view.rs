@@ -45,7 +45,6 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     use super::output;
     use super::signals::{SecondCtrlC, cancel_on_signals};
     use crate::editor::Origin;
-    use crate::engine::EngineKind;
     use crate::run::Run;
     use crate::simulation::{OutputKind, Start};
     use crate::view::{self, Launch};
@@ -64,9 +63,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
             (Start::pattern(Default::default()).resolve()?, Some(offered))
         }
     };
-    if engine.engine == EngineKind::Auto && engine.threads.is_none() {
-        engine.engine = EngineKind::Gpu;
-    }
+    engine.prefers_gpu = engine.threads.is_none();
     let options = args.play.options(engine)?;
     let desktop = view::Desktop::connect()?;
     let gpu = view::open_gpu(&options.engine)?;

@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use num_bigint::BigUint;
+
 use super::document::Document;
 use super::loading::{Incoming, Origin};
 use crate::error::{Error, Result};
 use crate::format::Format;
 use crate::life::rule::RuleSpec;
 use crate::life::{Rule, Topology, Universe};
-use crate::numbers::parse_count;
+use crate::numbers::parse_big_count;
 
 pub(crate) enum Dialog {
     File(FileForm),
@@ -71,12 +73,12 @@ pub(crate) struct GoToForm {
 
 impl GoToForm {
     /// A number with a sign counts from `now`.
-    pub fn generation(&self, now: u64) -> Result<u64> {
+    pub fn generation(&self, now: BigUint) -> Result<BigUint> {
         let text = self.text.trim();
-        let count = parse_count(text.trim_start_matches(['+', '-'])).map_err(Error::input)?;
+        let count = parse_big_count(text.trim_start_matches(['+', '-'])).map_err(Error::input)?;
         Ok(match text.chars().next() {
-            Some('+') => now.saturating_add(count),
-            Some('-') => now.saturating_sub(count),
+            Some('+') => now + count,
+            Some('-') => now.max(count.clone()) - count,
             _ => count,
         })
     }

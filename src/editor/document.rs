@@ -3,10 +3,13 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use num_bigint::BigUint;
+
 use super::history::{Change, ChapterId, History, Leg, Moment};
 use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::life::{Cells, Rect, Rule, Universe};
+use crate::numbers::{excess, saturated};
 use crate::run::{Player, Speed};
 use crate::simulation::{Seed, Setup, Simulation, Until, check_rule};
 
@@ -18,10 +21,10 @@ const MOST_KEYFRAME_CELLS: u64 = 1 << 25;
 const MOST_HISTORY_BYTES: u64 = 2 << 30;
 
 /// Differs whenever the cells do.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Stamp {
     pub revision: u64,
-    pub generation: u64,
+    pub generation: BigUint,
 }
 
 pub(crate) struct Document {
@@ -76,16 +79,16 @@ impl Document {
     }
 
     pub fn stamp(&self) -> Stamp {
-        Stamp { revision: self.revision, generation: self.player.run.simulation.generation() }
+        Stamp { revision: self.revision, generation: self.player.generation() }
     }
 
     fn now(&self) -> Moment {
-        Moment { chapter: self.chapter, generation: self.player.run.simulation.generation() }
+        Moment { chapter: self.chapter, generation: self.player.generation() }
     }
 
     /// Where it is, or will be once it has finished travelling.
     fn moment(&self) -> Moment {
-        self.destination.unwrap_or(self.now())
+        self.destination.clone().unwrap_or_else(|| self.now())
     }
 
     /// Whether the cells are those of some other moment, on the way to the one that is wanted.
@@ -94,8 +97,8 @@ impl Document {
     }
 
     /// The generation that it is working toward, if it is not just playing.
-    pub fn goal(&self) -> Option<u64> {
-        self.destination.map(|moment| moment.generation).or(self.player.destination())
+    pub fn goal(&self) -> Option<BigUint> {
+        self.destination.clone().map(|moment| moment.generation).or(self.player.destination())
     }
 
     /// Running alone loses nothing, since it can be done again.
@@ -153,11 +156,11 @@ impl Document {
     }
 
     pub fn step(&mut self, generations: u64) -> Result<()> {
-        self.go_to(self.goal().unwrap_or(self.now().generation).saturating_add(generations))
+        self.go_to(self.goal().unwrap_or(self.now().generation) + generations)
     }
 
     pub fn step_back(&mut self) -> Result<()> {
-        self.go_to(self.moment().generation.saturating_sub(1))
+        self.go_to(self.moment().generation.max(1u8.into()) - 1u8)
     }
 
     /// Goes back to the first generation, with the edits that were made in it.
@@ -166,7 +169,8 @@ impl Document {
     }
 
     /// A generation before the first is taken as the first.
-    pub fn go_to(&mut self, generation: u64) -> Result<()> {
+    pub fn go_to(&mut self, generation: BigUint) -> Result<()> {
+        self.player.run.simulation.check_reach(&generation)?;
         self.mark();
         if generation > self.now().generation && self.destination.is_none() {
             self.player.reach(generation);
@@ -185,7 +189,7 @@ impl Document {
 
     fn travel(&mut self, to: Moment) -> Result<()> {
         self.player.pause();
-        (self.journey, self.destination) = (self.history.route(self.now(), to), Some(to));
+        (self.journey, self.destination) = (self.history.route(self.now(), to.clone()), Some(to));
         self.work(AT_ONCE)
     }
 
@@ -219,7 +223,8 @@ impl Document {
             seed,
             rule,
             universe,
-            generation: before.generation,
+            generation: saturated(&before.generation),
+            beyond: excess(&before.generation),
             ..self.player.run.simulation.setup().clone()
         };
         self.player.run.simulation = Simulation::from_setup(setup.clone(), &self.options)?;
@@ -244,7 +249,7 @@ impl Document {
 
     /// How long until there is work to do. `None` is for ever.
     pub fn idle_for(&self) -> Option<Duration> {
-        self.destination.map(|_| Duration::ZERO).or(self.player.idle_for())
+        self.destination.as_ref().map(|_| Duration::ZERO).or(self.player.idle_for())
     }
 
     pub fn work(&mut self, slice: Duration) -> Result<()> {
@@ -283,9 +288,9 @@ impl Document {
                 simulation.disown_origin();
                 self.chapter = chapter;
             }
-            Leg::Advance(generation) => {
-                simulation.advance(generation, slice)?;
-                if simulation.generation() < generation {
+            Leg::Advance(ref generation) => {
+                simulation.advance_far(generation, slice)?;
+                if simulation.exact_generation().0 < *generation {
                     self.journey.push_front(leg);
                 }
             }

@@ -175,6 +175,10 @@ impl Document {
         crops: bool,
     ) -> Result<()> {
         self.check_present()?;
+        if universe == self.universe() && self.simulation().is_a_tree() {
+            let seed = self.simulation().snapshot()?;
+            return self.begin(seed, rule, universe);
+        }
         let mut cells = self.simulation().cells()?;
         if u16::from(cells.highest_state()) >= rule.states() {
             cells = Cells::from_unsorted(

@@ -48,6 +48,7 @@ impl Workspace {
                     rule,
                     universe,
                     generation: 0,
+                    beyond: Default::default(),
                     seed: Seed::cells(Cells::default()),
                     notes: Default::default(),
                 };
@@ -56,6 +57,7 @@ impl Workspace {
         };
         self.document.replace(setup)?;
         (self.file, self.owns_file, self.series) = (file, false, Series::default());
+        self.has_been_counted = false;
         (self.selection, self.floating, self.aim, self.message) =
             (None, None, Some(Aim::Opening), None);
         if !warnings.is_empty() {

@@ -6,6 +6,8 @@
 
 use std::collections::VecDeque;
 
+use num_bigint::BigUint;
+
 use crate::life::{Cells, Rect};
 use crate::simulation::Setup;
 
@@ -16,10 +18,10 @@ const MOST_KEYFRAMES: usize = 256;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct ChapterId(usize);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Moment {
     pub chapter: ChapterId,
-    pub generation: u64,
+    pub generation: BigUint,
 }
 
 pub(super) enum Change {
@@ -29,7 +31,7 @@ pub(super) enum Change {
 
 struct Chapter {
     parent: Option<ChapterId>,
-    generation: u64,
+    generation: BigUint,
     change: Change,
 }
 
@@ -39,7 +41,7 @@ pub(super) enum Leg {
     Restore(Box<Setup>, ChapterId),
     /// Takes back the patch that began this chapter, at the generation of that patch.
     Revert(ChapterId),
-    Advance(u64),
+    Advance(BigUint),
     /// Makes the patch that begins this chapter.
     Apply(ChapterId),
     Keyframe,
@@ -58,8 +60,11 @@ impl History {
     pub const FIRST: ChapterId = ChapterId(0);
 
     pub fn new(setup: Setup) -> Self {
-        let first =
-            Chapter { parent: None, generation: setup.generation, change: Change::Begin(setup) };
+        let first = Chapter {
+            parent: None,
+            generation: setup.exact_generation(),
+            change: Change::Begin(setup),
+        };
         Self {
             chapters: vec![first],
             keyframes: Vec::new(),
@@ -77,8 +82,8 @@ impl History {
         self.chapters[chapter.0].parent
     }
 
-    pub fn first_generation(&self) -> u64 {
-        self.chapters[0].generation
+    pub fn first_generation(&self) -> BigUint {
+        self.chapters[0].generation.clone()
     }
 
     pub fn add(&mut self, at: Moment, change: Change) -> ChapterId {
@@ -108,7 +113,7 @@ impl History {
     }
 
     pub fn can_undo(&self, now: Moment) -> bool {
-        self.done.iter().rev().any(|&moment| moment != now)
+        self.done.iter().rev().any(|moment| *moment != now)
     }
 
     pub fn can_redo(&self) -> bool {
@@ -116,7 +121,7 @@ impl History {
     }
 
     pub fn undo(&mut self, now: Moment) -> Option<Moment> {
-        let earlier = std::iter::from_fn(|| self.done.pop()).find(|&moment| moment != now)?;
+        let earlier = std::iter::from_fn(|| self.done.pop()).find(|moment| *moment != now)?;
         self.undone.push(now);
         Some(earlier)
     }
@@ -130,32 +135,32 @@ impl History {
     /// The moments at which each chapter on the way to `end` was left, from `end` itself backwards.
     fn lineage(&self, end: Moment) -> impl Iterator<Item = Moment> + '_ {
         std::iter::successors(Some(end), |moment| {
-            let Chapter { parent, generation, .. } = self.chapters[moment.chapter.0];
-            Some(Moment { chapter: parent?, generation })
+            let Chapter { parent, generation, .. } = &self.chapters[moment.chapter.0];
+            Some(Moment { chapter: (*parent)?, generation: generation.clone() })
         })
     }
 
     /// The given generation in the past of `now`, after any edits that were made in it.
-    pub fn earlier(&self, now: Moment, generation: u64) -> Moment {
+    pub fn earlier(&self, now: Moment, generation: BigUint) -> Moment {
         let generation = generation.max(self.first_generation());
         let had_begun = |moment: &Moment| self.chapters[moment.chapter.0].generation <= generation;
-        Moment {
-            chapter: self.lineage(now).find(had_begun).map_or(Self::FIRST, |moment| moment.chapter),
-            generation,
-        }
+        let chapter =
+            self.lineage(now).find(had_begun).map_or(Self::FIRST, |moment| moment.chapter);
+        Moment { chapter, generation }
     }
 
     /// The way from `now` to `end`.
     pub fn route(&self, mut now: Moment, end: Moment) -> VecDeque<Leg> {
+        let last_chapter = end.chapter;
         let lineage: Vec<Moment> = self.lineage(end).collect();
         // A chapter is newer than its parent, so the lineage is sorted.
         let is_on_the_way = |chapter: ChapterId| {
             lineage.binary_search_by(|moment| chapter.0.cmp(&moment.chapter.0)).is_ok()
         };
         let mut reverts = VecDeque::new();
-        while let Chapter { parent: Some(parent), generation, change: Change::Patch { .. } } =
+        while let Chapter { parent: Some(parent), ref generation, change: Change::Patch { .. } } =
             self.chapters[now.chapter.0]
-            && generation == now.generation
+            && *generation == now.generation
             && !is_on_the_way(now.chapter)
         {
             reverts.push_back(Leg::Revert(now.chapter));
@@ -166,22 +171,22 @@ impl History {
         let mut legs = VecDeque::new();
         for Moment { chapter, generation } in lineage {
             let is_usable = |(of, setup): &&(ChapterId, Setup)| {
-                *of == chapter && setup.generation <= generation
+                *of == chapter && setup.exact_generation() <= generation
             };
             let keyframe = self
                 .keyframes
                 .iter()
                 .filter(is_usable)
                 .map(|(_, setup)| setup)
-                .max_by_key(|setup| setup.generation);
+                .max_by_key(|setup| setup.exact_generation());
             let start = keyframe.or(if let Change::Begin(setup) = self.change(chapter) {
                 Some(setup)
             } else {
                 None
             });
-            legs.push_front(Leg::Advance(generation));
+            legs.push_front(Leg::Advance(generation.clone()));
             if chapter == now.chapter
-                && (start.map_or(0, |setup| setup.generation)..=generation)
+                && (start.map_or(BigUint::ZERO, Setup::exact_generation)..=generation.clone())
                     .contains(&now.generation)
             {
                 reverts.append(&mut legs);
@@ -192,9 +197,9 @@ impl History {
                 continue;
             };
             // Whoever steps back once is likely to do so again.
-            if chapter == end.chapter && generation - setup.generation > 256 {
+            if chapter == last_chapter && generation > setup.exact_generation() + 256u16 {
                 legs.push_front(Leg::Keyframe);
-                legs.push_front(Leg::Advance(generation - 64));
+                legs.push_front(Leg::Advance(generation - 64u8));
             }
             legs.push_front(Leg::Restore(Box::new(setup.clone()), chapter));
             break;

@@ -30,7 +30,7 @@ impl Origin {
             None => {
                 let pattern = self.read(ReadOptions {
                     is_grid_given: size.is_some(),
-                    ..ReadOptions::within(max_memory)
+                    ..ReadOptions::for_a_start(max_memory)
                 })?;
                 let warnings = pattern.warnings.clone();
                 (Start::pattern(pattern), warnings)

@@ -24,4 +24,4 @@ pub(crate) use document::{Document, Stamp};
 pub(crate) use editing::{Clip, Turn};
 pub(crate) use loading::{Incoming, Origin};
 pub(crate) use pointer::{Gesture, MouseButton};
-pub(crate) use workspace::{Aim, Message, Request, Workspace};
+pub(crate) use workspace::{Aim, Headcount, Message, Request, Workspace};

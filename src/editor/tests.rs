@@ -29,7 +29,7 @@ fn state(document: &mut Document) -> (u64, String, Cells) {
         document.work(crate::simulation::SLICE).unwrap();
     }
     (
-        document.stamp().generation,
+        document.simulation().generation(),
         document.rule().to_string(),
         document.simulation().cells().unwrap(),
     )
@@ -196,5 +196,46 @@ fn a_paste_tells_what_it_guessed_and_keeps_to_the_cap_on_memory() {
         [workspace.paste(huge), workspace.open(super::Origin::Clipboard(huge.into()), None)]
     {
         assert!(refused.unwrap_err().to_string().contains("MB of memory that it may use"));
+    }
+}
+
+#[test]
+fn a_far_generation_can_be_gone_to_edited_and_undone() {
+    let start = Start::pattern(Pattern::named("gosper-gun").unwrap()).resolve().unwrap();
+    let run = Run::attended(start, &RunOptions::default()).unwrap();
+    let mut document = Document::new(Player::new(run, Speed::default()), Default::default());
+    let count = |document: &mut Document| {
+        while document.idle_for().is_some() {
+            document.work(crate::simulation::SLICE).unwrap();
+        }
+        format!(
+            "{} {}",
+            document.stamp().generation,
+            document.simulation().exact_population().unwrap()
+        )
+    };
+    let form = super::GoToForm { text: "3e20".into() };
+    document.go_to(form.generation(0u8.into()).unwrap()).unwrap();
+    assert_eq!(count(&mut document), "300000000000000000000 50000000000000000036");
+    document.clear(Some(Rect::new(0, 0, 36, 9))).unwrap();
+    assert_eq!(count(&mut document), "300000000000000000000 50000000000000000000");
+    document.step_back().unwrap();
+    assert!(count(&mut document).starts_with("299999999999999999999 500000000000000000"));
+    for expected in [
+        "300000000000000000000 50000000000000000000",
+        "300000000000000000000 50000000000000000036",
+        "0 36",
+    ] {
+        document.undo().unwrap();
+        assert_eq!(count(&mut document), expected);
+    }
+
+    let speed =
+        std::iter::successors(Some(Speed::FLAT_OUT), |speed| Some(speed.faster())).nth(54).unwrap();
+    assert_eq!(speed.to_string(), "steps of 2^70");
+    document.player.set_speed(speed);
+    document.toggle();
+    while document.stamp().generation.bits() < 72 {
+        document.work(crate::simulation::SLICE).unwrap();
     }
 }

@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use num_bigint::BigUint;
+
 use super::command::Tool;
 use super::dialog::Dialog;
 use super::document::Document;
 use super::editing::Clip;
 use super::pointer::Pointer;
 use crate::error::Result;
-use crate::life::{Census, Rect, Sample, Series};
+use crate::life::{Rect, Sample, Series};
 use crate::render::{Camera, Theme};
 
 /// How long a message that is no error stays.
@@ -45,6 +47,14 @@ pub(crate) enum Aim {
     Select,
 }
 
+/// What was counted of a generation.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Headcount {
+    pub generation: BigUint,
+    pub population: BigUint,
+    pub bbox: Option<Rect>,
+}
+
 pub(crate) struct Switches {
     pub theme: Theme,
     pub has_lines: bool,
@@ -65,7 +75,8 @@ pub(crate) struct Workspace {
     pub floating: Option<Clip>,
     pub aim: Option<Aim>,
     /// The generation on the screen.
-    pub shown: Sample,
+    pub shown: Headcount,
+    pub has_been_counted: bool,
     pub series: Series,
     pub dialog: Option<Dialog>,
     pub message: Option<Message>,
@@ -82,7 +93,7 @@ impl Workspace {
     pub fn new(document: Document, theme: Theme) -> Self {
         Self {
             camera: Camera::new(document.universe().rect()),
-            shown: Sample { generation: document.stamp().generation, population: 0 },
+            shown: Headcount { generation: document.stamp().generation, ..Headcount::default() },
             document,
             switches: Switches {
                 theme,
@@ -97,6 +108,7 @@ impl Workspace {
             selection: None,
             floating: None,
             aim: Some(Aim::Opening),
+            has_been_counted: false,
             series: Series::default(),
             dialog: None,
             message: None,
@@ -145,14 +157,15 @@ impl Workspace {
     }
 
     /// Takes the count of a generation that has just been drawn. `has_bbox` is whether it was in full.
-    pub fn counted(
-        &mut self,
-        generation: u64,
-        Census { population, bbox, .. }: Census,
-        has_bbox: bool,
-    ) {
-        self.shown = Sample { generation, population };
-        self.series.push(self.shown);
+    pub fn counted(&mut self, count: Headcount, has_bbox: bool) {
+        let bbox = count.bbox;
+        // The graph ends where its numbers do.
+        if let (Ok(generation), Ok(population)) =
+            ((&count.generation).try_into(), (&count.population).try_into())
+        {
+            self.series.push(Sample { generation, population });
+        }
+        (self.shown, self.has_been_counted) = (count, true);
         let grid = self.document.universe().grid_rect();
         let anything = bbox.or(grid).unwrap_or(Rect::new(-12, -6, 24, 12));
         match self.aim.take_if(|_| has_bbox) {

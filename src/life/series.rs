@@ -3,7 +3,29 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Sample {
     pub generation: u64,
-    pub population: u64,
+    /// That is enough for any pattern that grows from a small one, in any generation that this counts.
+    #[serde(with = "number_or_text")]
+    pub population: u128,
+}
+
+/// A checkpoint's JSON holds no number above 64 bits, so those are written as text.
+mod number_or_text {
+    use serde::{Deserialize, Deserializer, Serializer, de};
+    use serde_json::Value;
+
+    pub fn serialize<S: Serializer>(number: &u128, out: S) -> Result<S::Ok, S::Error> {
+        match u64::try_from(*number) {
+            Ok(small) => out.serialize_u64(small),
+            Err(_) => out.collect_str(number),
+        }
+    }
+
+    pub fn deserialize<'a, D: Deserializer<'a>>(input: D) -> Result<u128, D::Error> {
+        match Value::deserialize(input)? {
+            Value::String(text) => text.parse().map_err(de::Error::custom),
+            number => u64::deserialize(number).map(u128::from).map_err(de::Error::custom),
+        }
+    }
 }
 
 /// Enough samples for a graph, however long the run. Checkpoints store this, so its fields keep
@@ -20,7 +42,7 @@ impl Series {
         &self.samples
     }
 
-    pub fn population_at(&self, generation: u64) -> Option<u64> {
+    pub fn population_at(&self, generation: u64) -> Option<u128> {
         let index = self.samples.binary_search_by_key(&generation, |sample| sample.generation);
         Some(self.samples[index.ok()?].population)
     }

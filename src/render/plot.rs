@@ -6,7 +6,7 @@ use plotters::prelude::*;
 
 use crate::error::{Result, printable};
 use crate::life::Sample;
-use crate::numbers::grouped;
+use crate::numbers::{grouped, in_groups};
 use crate::platform::files::write_atomically;
 
 const INK: RGBColor = RGBColor(40, 44, 52);
@@ -34,8 +34,9 @@ fn draw(
     } else {
         format!("Generations after {}", grouped(base))
     };
-    let label =
-        |value: &f64| if value.fract() == 0.0 { grouped(*value as u64) } else { String::new() };
+    let label = |value: &f64| {
+        if value.fract() == 0.0 { in_groups(&(*value as u128)) } else { String::new() }
+    };
 
     let page = SVGBackend::with_string(svg, (960, 540)).into_drawing_area();
     page.fill(&WHITE)?;
@@ -44,7 +45,7 @@ fn draw(
         .margin(20)
         .margin_right(25 + 5 * grouped(last - base).len() as u32)
         .x_label_area_size(55)
-        .y_label_area_size(50 + 8 * grouped(peak).len() as u32)
+        .y_label_area_size(50 + 8 * in_groups(&peak).len() as u32)
         .build_cartesian_2d(
             (first - base) as f64..((last - base) as f64).max((first - base + 1) as f64),
             0.0..(peak as f64 * 1.05).max(1.0),

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
 use super::news::Notice;
 use super::records::Recorded;
 use crate::error::{Error, Result, printable};
 use crate::format::checkpoint::{Checkpoint, Job, stored_rule};
-use crate::numbers::grouped;
+use crate::numbers::in_groups;
 use crate::simulation::watch::Watched;
 use crate::simulation::{Setup, Simulation};
 
@@ -35,7 +36,7 @@ pub(super) struct Checkpoints {
     interval: Duration,
     saved_at: Instant,
     /// The generation that the file holds, if there is a file.
-    saved: Option<u64>,
+    saved: Option<BigUint>,
 }
 
 impl Checkpoints {
@@ -54,6 +55,7 @@ impl Checkpoints {
         &mut self,
         origin: &Setup,
         pattern: Option<&Path>,
+        max_memory: Option<u64>,
         notices: &mut Vec<Notice>,
     ) -> Result<Option<Resumed>> {
         let path = &self.path;
@@ -83,19 +85,19 @@ impl Checkpoints {
                 self.job.start
             )));
         }
-        let generation = found.header.generation;
+        let generation = &found.header.beyond + found.header.generation;
         notices.push(Notice::Note(format!(
             "going on from generation {} in {}",
-            grouped(generation),
+            in_groups(&generation),
             path.display()
         )));
         self.saved = Some(generation);
         let remembered = serde_json::from_value(found.header.progress.clone()).unwrap_or_default();
-        Ok(Some(Resumed { setup: Setup::of_checkpoint(found)?, remembered }))
+        Ok(Some(Resumed { setup: Setup::of_checkpoint(found, max_memory)?, remembered }))
     }
 
-    pub fn first_generation(&self) -> u64 {
-        self.job.generation
+    pub fn first_generation(&self) -> BigUint {
+        &self.job.beyond + self.job.generation
     }
 
     pub fn is_due(&self) -> bool {
@@ -103,10 +105,10 @@ impl Checkpoints {
     }
 
     pub fn save(&mut self, simulation: &mut Simulation, remembered: &Remembered) -> Result<()> {
-        if self.saved != Some(simulation.generation()) {
+        if self.saved != Some(simulation.exact_generation().0) {
             let progress = serde_json::to_value(remembered).unwrap_or_default();
             simulation.save_checkpoint(&self.path, Some(self.job.clone()), progress)?;
-            self.saved = Some(simulation.generation());
+            self.saved = Some(simulation.exact_generation().0);
         }
         // Counted from the end of a save, so that slow saves still leave time to run.
         self.saved_at = Instant::now();
@@ -116,13 +118,13 @@ impl Checkpoints {
     /// Says what is left of a run that failed.
     pub fn left_after(&self, failure: &Error) -> Notice {
         let path = self.path.display();
-        match self.saved {
+        match &self.saved {
             Some(_) if matches!(failure, Error::Mismatch { .. }) => Notice::Warning(format!(
                 "{path} may hold the wrong cells too, so do not go on from it"
             )),
             Some(generation) => Notice::Note(format!(
                 "the last checkpoint is {path}, at generation {}; the same command goes on from it",
-                grouped(generation)
+                in_groups(generation)
             )),
             None => Notice::Note("no checkpoint had been saved yet".into()),
         }

@@ -59,7 +59,7 @@ impl Run {
             return self.account_for(error, salvage);
         }
         // The cells are gone, but not what was recorded of them.
-        let mut salvage = Salvage::at(self.simulation.generation());
+        let mut salvage = Salvage::at(self.simulation.exact_generation());
         std::mem::take(&mut self.records).finish(&mut self.simulation, u64::MAX, &mut salvage);
         let others =
             salvage.failures.into_iter().filter(|other| matches!(other, Error::Write { .. }));
@@ -82,7 +82,7 @@ impl Run {
     /// Tries every file, the checkpoint first.
     fn save_everything(&mut self) -> Salvage {
         let now = self.simulation.generation();
-        let mut salvage = Salvage::at(now);
+        let mut salvage = Salvage::at(self.simulation.exact_generation());
         let mut remembered = None;
         if self.checkpoints.is_some() {
             // If this fails, so will finishing the records, which reports it.

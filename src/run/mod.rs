@@ -18,6 +18,8 @@ use std::time::{Duration, Instant};
 
 use checkpoints::{Checkpoints, Remembered};
 pub use news::{Notice, Progress, Summary};
+use num_bigint::BigUint;
+pub(crate) use options::BigLimit;
 pub use options::{Limit, RunOptions};
 pub(crate) use player::{Player, Speed};
 use records::Records;
@@ -25,6 +27,7 @@ pub use verify::Coverage;
 use verify::Verifier;
 
 use crate::error::{Error, Result};
+use crate::numbers::saturated;
 use crate::platform::cancel::Canceller;
 use crate::platform::claim::Claim;
 use crate::render::PictureOptions;
@@ -53,6 +56,8 @@ pub struct Run {
     pub(crate) simulation: Simulation,
     attendance: Attendance,
     course: Course,
+    /// The last generation, if that is past any that the course can know.
+    far_limit: Option<BigUint>,
     verifier: Option<Verifier>,
     records: Records,
     checkpoints: Option<Checkpoints>,
@@ -96,7 +101,7 @@ impl Run {
         if matches!(self.state, State::Going) {
             // Read first, so that the generation at which it ends has been visited.
             let is_cancelled = self.canceller.is_cancelled();
-            self.state = match self.check_untouched().and_then(|()| self.work(target, slice)) {
+            self.state = match self.check_untouched().and_then(|()| self.work_to(target, slice)) {
                 Ok(Some(stop)) => State::Stopped(stop),
                 Ok(None) if is_cancelled => State::Cancelled,
                 Ok(None) => State::Going,
@@ -107,15 +112,36 @@ impl Run {
         matches!(self.state, State::Going)
     }
 
+    /// The highest `target` stands for none.
+    fn work_to(&mut self, target: u64, slice: Duration) -> Result<Option<Stop>> {
+        let far = self.far_limit.clone().filter(|_| target == u64::MAX);
+        self.work(&far.unwrap_or(target.into()), slice)
+    }
+
     /// One piece of work. It leaves the state alone, since a [`Player`] goes on past stops and errors.
-    fn work(&mut self, target: u64, slice: Duration) -> Result<Option<Stop>> {
+    fn work(&mut self, target: &BigUint, slice: Duration) -> Result<Option<Stop>> {
         let awaited = self.visit()?;
         if self.canceller.is_cancelled() {
             return Ok(None);
         }
         let wanted = self.records.population_due().min(self.course.population_due());
         self.simulation.forget_populations_before(wanted);
-        self.course.advance(&mut self.simulation, target.min(awaited), slice)
+        let target = self.far_limit.as_ref().map_or(target, |limit| limit.min(target));
+        let is_unhindered = awaited == u64::MAX
+            && self.course.until.is_none()
+            && self.course.limit.is_none_or(|limit| limit == u64::MAX);
+        if target.bits() <= 64 || !is_unhindered && self.simulation.generation() < u64::MAX {
+            return self.course.advance(
+                &mut self.simulation,
+                saturated(target).min(awaited),
+                slice,
+            );
+        }
+        let now = self.simulation.exact_generation().0;
+        if now < *target {
+            self.simulation.advance_far(target, slice)?;
+        }
+        Ok((self.far_limit == Some(now)).then_some(Stop::Limit))
     }
 
     /// Shows the current generation to whatever waits for it, and gives the next that is awaited.
@@ -129,7 +155,9 @@ impl Run {
             awaited = verifier.due(now);
         }
         awaited = awaited.min(self.records.visit(&mut self.simulation)?);
-        if now > self.first && self.checkpoints.as_ref().is_some_and(Checkpoints::is_due) {
+        if (now > self.first || now == u64::MAX)
+            && self.checkpoints.as_ref().is_some_and(Checkpoints::is_due)
+        {
             // Rows go to disk first: a resumed run can drop rows, but cannot make up missing ones.
             let synced = self.records.sync(&mut self.simulation);
             let remembered = self.remembered()?;

@@ -4,12 +4,14 @@ use std::num::NonZeroU64;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use num_bigint::BigUint;
+
 use crate::engine::Options;
 use crate::error::{Error, Result};
-use crate::numbers::grouped;
+use crate::numbers::in_groups;
 use crate::remedy::Remedy;
 use crate::render::PictureOptions;
-use crate::simulation::{Until, generation_after};
+use crate::simulation::Until;
 
 /// The generation past which a run does not go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,14 +22,30 @@ pub enum Limit {
     At(u64),
 }
 
-impl Limit {
+/// A [`Limit`] of any size.
+#[derive(Clone, Debug)]
+pub(crate) enum BigLimit {
+    After(BigUint),
+    At(BigUint),
+}
+
+impl From<Limit> for BigLimit {
+    fn from(limit: Limit) -> Self {
+        match limit {
+            Limit::After(generations) => Self::After(generations.into()),
+            Limit::At(last) => Self::At(last.into()),
+        }
+    }
+}
+
+impl BigLimit {
     /// The last generation of a job that begins at `first`.
-    pub(super) fn last(self, first: u64) -> Result<u64> {
+    pub(super) fn last(self, first: &BigUint) -> Result<BigUint> {
         match self {
-            Self::After(generations) => generation_after(first, generations),
-            Self::At(last) if last >= first => Ok(last),
+            Self::After(generations) => Ok(first + generations),
+            Self::At(last) if last >= *first => Ok(last),
             Self::At(last) => {
-                let (last, first) = (grouped(last), grouped(first));
+                let (last, first) = (in_groups(&last), in_groups(first));
                 let cause = format!(
                     "generation {last} lies before the pattern's own generation, {first}, and Life cannot run backwards"
                 );
@@ -45,6 +63,8 @@ pub struct RunOptions {
     pub engine: Options,
     /// Where it stops at the latest.
     pub limit: Option<Limit>,
+    /// In place of `limit`.
+    pub(crate) big_limit: Option<BigLimit>,
     /// The condition on which it stops.
     pub until: Option<Until>,
     /// Whether the cells are compared with the reference engine's, wholly if that is affordable.
@@ -72,6 +92,7 @@ impl Default for RunOptions {
         Self {
             engine: Options::default(),
             limit: None,
+            big_limit: None,
             until: None,
             verify: false,
             outputs: Vec::new(),

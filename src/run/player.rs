@@ -3,14 +3,18 @@
 use std::fmt;
 use std::time::{Duration, Instant};
 
+use num_bigint::BigUint;
+
 use super::Run;
 use crate::error::Result;
-use crate::numbers::grouped;
+use crate::numbers::{MOST_BITS, approximately, grouped, saturated};
 use crate::simulation::Until;
 use crate::simulation::watch::{Course, Stop};
 
-/// Generations a second. One past the end is as fast as the engine goes.
+/// Generations a second. One past the end is as fast as the engine goes, in steps of up to
+/// 2^[`FLAT_OUT_EXPONENT`], and each speed after that doubles the step.
 const RATES: [u64; 14] = [1, 2, 4, 8, 15, 30, 60, 120, 240, 500, 1000, 4000, 16_000, 64_000];
+const FLAT_OUT_EXPONENT: usize = 16;
 /// The real rate is averaged over at least this long.
 const METERING: Duration = Duration::from_millis(750);
 
@@ -21,11 +25,15 @@ impl Speed {
     pub const FLAT_OUT: Self = Self(RATES.len());
 
     pub fn faster(self) -> Self {
-        Self((self.0 + 1).min(Self::FLAT_OUT.0))
+        Self((self.0 + 1).min(MOST_BITS as usize - 64))
     }
 
     pub fn slower(self) -> Self {
         Self(self.0.saturating_sub(1))
+    }
+
+    fn step_exponent(self) -> usize {
+        FLAT_OUT_EXPONENT + self.0.saturating_sub(Self::FLAT_OUT.0)
     }
 
     fn rate(self) -> Option<u64> {
@@ -41,7 +49,11 @@ impl Default for Speed {
 
 impl fmt::Display for Speed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.rate().map_or("flat out".into(), |rate| format!("{} gen/s", grouped(rate))))
+        f.pad(&match self.rate() {
+            Some(rate) => format!("{} gen/s", grouped(rate)),
+            None if *self == Self::FLAT_OUT => "flat out".into(),
+            None => format!("steps of 2^{}", self.step_exponent()),
+        })
     }
 }
 
@@ -58,24 +70,25 @@ impl std::str::FromStr for Speed {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct Mark {
     time: Instant,
-    generation: u64,
+    generation: BigUint,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 enum Pursuit {
     Rest,
     /// Keeps to the speed, counted from this moment.
     Play(Mark),
-    Reach(u64),
+    Reach(BigUint),
 }
 
 pub(crate) struct Player {
     pub run: Run,
     pub until: Option<Until>,
     limit: Option<u64>,
+    far_limit: Option<BigUint>,
     pursuit: Pursuit,
     speed: Speed,
     metered: Mark,
@@ -92,7 +105,8 @@ impl Player {
         Self {
             until: run.course.until,
             limit: run.course.limit,
-            metered: Mark { time: Instant::now(), generation: run.simulation.generation() },
+            far_limit: run.far_limit.clone(),
+            metered: Mark { time: Instant::now(), generation: run.simulation.exact_generation().0 },
             run,
             pursuit: Pursuit::Rest,
             speed,
@@ -106,7 +120,16 @@ impl Player {
     }
 
     fn now(&self) -> Mark {
-        Mark { time: Instant::now(), generation: self.run.simulation.generation() }
+        Mark { time: Instant::now(), generation: self.generation() }
+    }
+
+    pub fn generation(&self) -> BigUint {
+        self.run.simulation.exact_generation().0
+    }
+
+    /// The generations since `mark`.
+    fn since(&self, mark: &Mark) -> BigUint {
+        self.generation().max(mark.generation.clone()) - &mark.generation
     }
 
     pub fn is_playing(&self) -> bool {
@@ -114,8 +137,8 @@ impl Player {
     }
 
     /// The generation that it is on its way to, if it is not just playing.
-    pub fn destination(&self) -> Option<u64> {
-        if let Pursuit::Reach(generation) = self.pursuit { Some(generation) } else { None }
+    pub fn destination(&self) -> Option<BigUint> {
+        if let Pursuit::Reach(generation) = &self.pursuit { Some(generation.clone()) } else { None }
     }
 
     /// Whether it stands still while a cycle is looked into.
@@ -158,21 +181,17 @@ impl Player {
 
     /// Pauses after this many more generations, counted from any that are still to be done.
     pub fn step(&mut self, generations: u64) {
-        self.reach(
-            self.destination()
-                .unwrap_or(self.run.simulation.generation())
-                .saturating_add(generations),
-        );
+        self.reach(self.destination().unwrap_or_else(|| self.generation()) + generations);
     }
 
-    pub fn reach(&mut self, generation: u64) {
+    pub fn reach(&mut self, generation: BigUint) {
         self.set_out(Pursuit::Reach(generation));
     }
 
     fn set_out(&mut self, pursuit: Pursuit) {
         // Whoever goes on from a stop has seen it, and wants to get past it.
         match self.stop.take() {
-            Some(Stop::Limit) => self.run.course.limit = None,
+            Some(Stop::Limit) => (self.run.course.limit, self.run.far_limit) = (None, None),
             Some(Stop::Found(_)) => self.watch_for(None, self.run.course.limit),
             None => {}
         }
@@ -185,6 +204,7 @@ impl Player {
             self.until,
             self.limit.filter(|&limit| limit > self.run.simulation.generation()),
         );
+        self.run.far_limit = self.far_limit.clone().filter(|limit| *limit > self.generation());
         (self.stop, self.metered) = (None, self.now());
         self.set_speed(self.speed);
     }
@@ -198,13 +218,14 @@ impl Player {
 
     /// How long until there is work to do. `None` is for ever.
     pub fn idle_for(&self) -> Option<Duration> {
-        match (self.pursuit, self.speed.rate()) {
+        match (&self.pursuit, self.speed.rate()) {
             (Pursuit::Rest, _) => None,
             _ if self.is_searching() => Some(Duration::ZERO),
             (Pursuit::Play(from), Some(rate)) => {
-                let done = self.run.simulation.generation().saturating_sub(from.generation);
+                let due = approximately(&(self.since(from) + self.group(rate))) / rate as f64;
                 Some(
-                    Duration::from_secs_f64((done + self.group(rate)) as f64 / rate as f64)
+                    Duration::try_from_secs_f64(due)
+                        .unwrap_or_default()
                         .saturating_sub(from.time.elapsed()),
                 )
             }
@@ -212,26 +233,29 @@ impl Player {
         }
     }
 
-    fn target(&mut self) -> u64 {
-        const FAR: u64 = 1 << 16;
+    fn target(&mut self) -> BigUint {
         let now = self.now();
-        match (self.pursuit, self.speed.rate()) {
+        match (self.pursuit.clone(), self.speed.rate()) {
             (Pursuit::Rest, _) => now.generation,
             (Pursuit::Reach(generation), _) => generation,
-            (Pursuit::Play(_), None) => now.generation.saturating_add(FAR),
+            (Pursuit::Play(_), None) => {
+                // A target that stays put lets a tree take one long step to it.
+                let exponent = self.speed.step_exponent();
+                ((now.generation >> exponent) + 1u8) << exponent
+            }
             (Pursuit::Play(from), Some(rate)) => {
-                let due = from
-                    .generation
-                    .saturating_add((from.time.elapsed().as_secs_f64() * rate as f64) as u64);
-                let (group, behind) = (self.group(rate), due.saturating_sub(now.generation));
+                let due = (from.time.elapsed().as_secs_f64() * rate as f64) as u64;
+                let (group, behind) =
+                    (self.group(rate), due.saturating_sub(saturated(&self.since(&from))));
                 let most = (rate / 4).max(2).next_power_of_two();
                 if behind > most {
                     // The engine cannot keep up. What it has missed is not made up for later.
                     let time =
                         now.time.checked_sub(Duration::from_secs_f64(most as f64 / rate as f64));
-                    self.pursuit = Pursuit::Play(Mark { time: time.unwrap_or(now.time), ..now });
+                    self.pursuit =
+                        Pursuit::Play(Mark { time: time.unwrap_or(now.time), ..now.clone() });
                 }
-                now.generation.saturating_add(behind.min(most) / group * group)
+                now.generation + behind.min(most) / group * group
             }
         }
     }
@@ -242,8 +266,8 @@ impl Player {
         let is_due = self.idle_for() == Some(Duration::ZERO);
         while is_due && started.elapsed() < slice * 3 / 4 {
             // The target is looked at once more after it is reached, since it may end the run.
-            let is_last_look = self.run.simulation.generation() >= target && !self.is_searching();
-            let stop = self.run.work(target, slice).inspect_err(|_| {
+            let is_last_look = self.generation() >= target && !self.is_searching();
+            let stop = self.run.work(&target, slice).inspect_err(|_| {
                 self.pause();
                 self.watch_for(None, None);
             })?;
@@ -260,7 +284,7 @@ impl Player {
         }
         let (now, elapsed) = (self.now(), self.metered.time.elapsed());
         if elapsed >= METERING && now.generation > self.metered.generation {
-            self.rate = (now.generation - self.metered.generation) as f64 / elapsed.as_secs_f64();
+            self.rate = approximately(&self.since(&self.metered)) / elapsed.as_secs_f64();
             self.metered = now;
         }
         Ok(())

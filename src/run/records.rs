@@ -110,7 +110,7 @@ impl Records {
 
     fn add_rows(&mut self, simulation: &mut Simulation) -> Result<()> {
         while let Some(generation) = self.row_due
-            && let Some(population) = simulation.population_at(generation)?
+            && let Some(population) = simulation.large_population_at(generation)?
         {
             let sample = Sample { generation, population };
             self.recorded.series.push(sample);

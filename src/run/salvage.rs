@@ -3,18 +3,19 @@
 use std::path::Path;
 
 use crate::error::{Error, Result};
-use crate::numbers::grouped;
+use crate::numbers::{grouped, in_groups};
+use crate::simulation::Count;
 
 pub(super) struct Salvage {
     /// The run's last.
-    generation: u64,
+    generation: Count,
     whole: Vec<String>,
     partial: Vec<String>,
     pub failures: Vec<Error>,
 }
 
 impl Salvage {
-    pub fn at(generation: u64) -> Self {
+    pub fn at(generation: Count) -> Self {
         Self { generation, whole: Vec::new(), partial: Vec::new(), failures: Vec::new() }
     }
 
@@ -36,7 +37,7 @@ impl Salvage {
             true => "which was not saved".into(),
             false => format!("which was saved in {}", self.whole.join(", ")),
         };
-        let stopped = format!("stopped at generation {}, {saved}", grouped(self.generation));
+        let stopped = format!("stopped at generation {}, {saved}", in_groups(&self.generation));
         [&[stopped][..], &self.partial].concat().join("; ")
     }
 }

@@ -10,7 +10,7 @@ use super::verify::Verifier;
 use super::{Notice, Run, RunOptions, State};
 use crate::engine::Cluster;
 use crate::error::{Error, Result};
-use crate::numbers::grouped;
+use crate::numbers::{grouped, in_groups, saturated};
 use crate::platform::cancel::Canceller;
 use crate::simulation::watch::{Attendance, Course};
 use crate::simulation::{Setup, Simulation, Start};
@@ -50,22 +50,35 @@ impl Run {
             .as_ref()
             .map(|path| Checkpoints::new(path, options.checkpoint_every, &origin));
         let resumed = match &mut checkpoints {
-            Some(checkpoints) => checkpoints.resume(&origin, pattern, &mut notices)?,
+            Some(checkpoints) => {
+                checkpoints.resume(&origin, pattern, options.engine.max_memory, &mut notices)?
+            }
             None => None,
         };
         let Resumed { setup, remembered } = resumed
             .unwrap_or_else(|| Resumed { setup: origin.clone(), remembered: Default::default() });
 
-        let job_first =
-            checkpoints.as_ref().map_or(origin.generation, Checkpoints::first_generation);
-        let now = setup.generation;
-        let last = options.limit.map(|limit| limit.last(job_first)).transpose()?;
-        if let Some(last) = last.filter(|&last| last < now) {
+        let exact_first = checkpoints
+            .as_ref()
+            .map_or_else(|| origin.exact_generation(), Checkpoints::first_generation);
+        let limit = options.big_limit.clone().or(options.limit.map(Into::into));
+        let exact_last = limit.map(|limit| limit.last(&exact_first)).transpose()?;
+        if let Some(last) = exact_last.as_ref().filter(|&last| *last < setup.exact_generation()) {
             return Err(Error::input(format!(
                 "the checkpoint is at generation {}, past the {} that was asked for: ask for more, or name another checkpoint",
-                grouped(now),
-                grouped(last)
+                in_groups(&setup.exact_generation()),
+                in_groups(last)
             )));
+        }
+        let (job_first, now, last) =
+            (saturated(&exact_first), setup.generation, exact_last.as_ref().map(saturated));
+        let far_limit = exact_last.filter(|last| last.bits() > 64);
+        let has_records =
+            options.stats.is_some() || options.plot.is_some() || !animations.is_empty();
+        if far_limit.is_some() && has_records && options.until.is_none() {
+            return Err(Error::input(
+                "statistics, plots and animations go up to generation 2^64 - 1: ask for no more than that",
+            ));
         }
 
         let mut engine = options.engine.clone();
@@ -75,6 +88,9 @@ impl Run {
         }
         let mut simulation = Simulation::on_cluster(setup, &engine, cluster)?;
         simulation.set_origin(origin);
+        if let Some(last) = far_limit.as_ref().filter(|_| options.until.is_none()) {
+            simulation.check_reach(last)?;
+        }
 
         let canceller = Canceller::default();
         let mut course = Course::new(options.until, last, attendance, canceller.clone());
@@ -93,6 +109,7 @@ impl Run {
             simulation,
             attendance,
             course,
+            far_limit,
             records,
             checkpoints,
             stills,

@@ -10,7 +10,10 @@ use std::time::{Duration, Instant};
 
 use crate::engine::{EngineKind, Region};
 use crate::error::{Error, Result};
+use crate::format::Source;
+use crate::life::tree::Leaf;
 use crate::life::{Cells, Edges, Point, Rect, Size, Topology, Universe};
+use crate::numbers::approximately;
 use crate::simulation::{Seed, Setup, Simulation};
 
 /// The cell updates that the reference is given for comparing everything: some ten seconds.
@@ -97,13 +100,12 @@ impl Verifier {
     pub fn finish(mut self, simulation: &mut Simulation) -> Result<Coverage> {
         self.compare_everything(simulation)?;
         let complete = self.twin.is_some();
-        let generations = simulation.generation().saturating_sub(self.first);
-        let share = |part: f64, whole: u64| {
-            if complete { 1.0 } else { (part / whole.max(1) as f64).min(1.0) }
-        };
+        let generations = approximately(&simulation.exact_generation().0) - self.first as f64;
+        let share =
+            |part: f64, whole: f64| if complete { 1.0 } else { (part / whole.max(1.0)).min(1.0) };
         Ok(Coverage {
             complete,
-            cell_share: share(self.share_sum, self.generations_covered),
+            cell_share: share(self.share_sum, self.generations_covered as f64),
             generation_share: share(self.generations_covered as f64, generations),
             comparisons: self.comparisons,
         })
@@ -147,9 +149,15 @@ impl Verifier {
                 core.rows().flat_map(|y| core.columns().map(move |x| real(Point::new(x, y)))),
             );
         }
-        let occupied =
-            || simulation.occupied().iter().map(|region| region.rect.area() as f64).sum();
-        let area = universe.size().map_or_else(occupied, |size| size.area() as f64);
+        let area = match (universe.size(), simulation.tree()) {
+            (Some(size), _) => size.area() as f64,
+            (None, Some(tree)) => {
+                tree.occupancy()[Leaf::LEVEL as usize] * (Leaf::SIDE * Leaf::SIDE) as f64
+            }
+            (None, None) => {
+                simulation.occupied().iter().map(|region| region.rect.area() as f64).sum()
+            }
+        };
         self.record(probes[0].depth, (compared.len() as f64 / area).min(1.0));
         self.sampled_at = Instant::now();
         Ok(())
@@ -211,7 +219,7 @@ impl Verifier {
 fn sample_points(simulation: &mut Simulation) -> Result<Vec<Point>> {
     let whole = match simulation.universe().size() {
         Some(size) => size.rect(),
-        None => simulation.census()?.bbox.unwrap_or(Rect::new(0, 0, 1, 1)),
+        None => simulation.bbox()?.unwrap_or(Rect::new(0, 0, 1, 1)),
     };
     let mut random = fastrand::Rng::with_seed(simulation.generation());
     let mut points: Vec<Point> = [whole.y, whole.bottom() - 1]
@@ -220,6 +228,14 @@ fn sample_points(simulation: &mut Simulation) -> Result<Vec<Point>> {
         .collect();
     // The middle of each edge too, where a twist or a wall is in the picture without a corner.
     points.extend([Point::new(whole.middle().x, whole.y), Point::new(whole.x, whole.middle().y)]);
+    if let Some(tree) = simulation.tree() {
+        points.extend(
+            (0..RANDOM_PROBES + MOST_SEAMS)
+                .filter_map(|_| tree.forest.random_place(tree.root, &mut random)),
+        );
+        points.retain(|point| point.checked().is_ok());
+        return Ok(if points.is_empty() { vec![Point::default()] } else { points });
+    }
     let regions = simulation.occupied();
     let between_banks = regions.windows(2).filter(|pair| pair[0].bank != pair[1].bank);
     let seams = between_banks
@@ -252,6 +268,7 @@ fn open_probe(simulation: &mut Simulation, middle: Point, depth: u64) -> Result<
         universe: Universe::new(Topology::Bounded, Size::new(probe.width, probe.height)?)?,
         rule: simulation.rule(),
         generation: 0,
+        beyond: Default::default(),
         seed: Seed::cells(read_unrolled(simulation, probe)?.moved(probe.corner().negated())),
         notes: Default::default(),
     };

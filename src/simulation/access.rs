@@ -10,8 +10,16 @@ use crate::platform::memory;
 const MOST_BLOCKS: u64 = 1 << 22;
 
 impl Simulation {
-    /// The number of cells that are not dead.
+    /// The number of cells that are not dead. More than a `u64` holds are an error, and
+    /// [`Self::exact_population`] counts them.
     pub fn population(&mut self) -> Result<u64> {
+        if let Some(engine) = self.built.as_hashlife() {
+            return engine.population().try_into().map_err(|_| {
+                Error::TooLarge(
+                    "the population has passed 2^64 - 1, which is as far as this count goes".into(),
+                )
+            });
+        }
         if self.counts_populations() && !self.is_edited {
             self.finish_steps()?;
             if let Some(counted) = self.log.as_ref().and_then(|log| log.get(self.generation)) {
@@ -21,8 +29,9 @@ impl Simulation {
         Ok(self.census_in(self.universe().rect(), Tally::Population, Point::default())?.population)
     }
 
-    /// Population, bounding box and digest.
+    /// Population, bounding box and digest. It is an error if the cells are too many to hash, or too far out.
     pub fn census(&mut self) -> Result<Census> {
+        self.check_is_near()?;
         self.census_in(self.universe().rect(), Tally::Everything, Point::default())
     }
 
@@ -52,8 +61,9 @@ impl Simulation {
         self.wait_for(added)
     }
 
-    /// Every cell that is not dead.
+    /// Every cell that is not dead. More than fit in memory are an error.
     pub fn cells(&mut self) -> Result<Cells> {
+        self.check_is_near()?;
         self.cells_in(Rect::EVERYWHERE)
     }
 
@@ -111,7 +121,7 @@ impl Simulation {
 
     /// `cells` lie within `rect`, and that within the universe. If memory runs out, nothing is changed.
     pub(super) fn replace_cells(&mut self, rect: Rect, cells: &Cells) -> Result<()> {
-        if rect.area() <= SLAB_CELLS.into() {
+        if rect.area() <= SLAB_CELLS.into() || self.is_a_tree() {
             return self.built.engine.write(rect, cells)?.wait();
         }
         self.built.engine.reserve(cells, Point::default())?;
@@ -138,9 +148,11 @@ impl Simulation {
         self.built.engine.occupied(self.universe().rect())
     }
 
-    /// Slabs of `rect` that hold all its live cells, each with about `cells` of occupied space.
+    /// Slabs of `rect` that hold all its live cells, each with about `cells` of occupied space. A tree
+    /// is one slab, since it is not visited cell by cell.
     pub(crate) fn slabs(&self, rect: Rect, cells: u64) -> Vec<Rect> {
         match self.within_universe(rect) {
+            Some(rect) if self.is_a_tree() => vec![rect],
             Some(rect) => slabs_over(&self.built.engine.occupied(rect), rect, cells),
             None => Vec::new(),
         }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Seed, Setup, Simulation};
+use super::{Setup, Simulation};
 use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::format::checkpoint::Checkpoint;
@@ -15,7 +15,8 @@ impl Simulation {
         // Finding out by trying would take long, and leave the device with nothing to spare.
         let taken = self.built.engine.bytes();
         let left = self.built.budget.saturating_sub(taken);
-        if left < taken {
+        // Most of what a tree takes is its futures, which a copy lacks.
+        if left < taken && !self.is_a_tree() {
             return Err(Error::TooLarge("there is no memory for a copy of the cells".into()));
         }
         let options =
@@ -34,7 +35,7 @@ impl Simulation {
         self.finish_steps()?;
         self.built.engine.clear()?;
         (self.generation, self.sightings) = (fork.generation, Default::default());
-        if fork.copy_cells_to(&mut *self.built.engine).is_err() {
+        if fork.copy_cells_to(&mut self.built).is_err() {
             // The fork's engine has less room to grow in, but it has every cell.
             self.built = fork.built;
         }
@@ -73,7 +74,7 @@ impl Simulation {
     fn set_aside(&mut self, folder: &Path) -> Result<Setup> {
         let path = folder.join("set-aside.lwc");
         self.save_checkpoint(&path, None, serde_json::Value::Null)?;
-        let seed = Seed::Checkpoint(Arc::new(Checkpoint::open(&path)?));
+        let seed = Setup::of_checkpoint(Arc::new(Checkpoint::open(&path)?), None)?.seed;
         Ok(Setup { seed, generation: self.generation, ..self.setup.clone() })
     }
 

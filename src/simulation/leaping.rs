@@ -15,14 +15,17 @@ const DISTANT: u64 = 1 << 17;
 impl Simulation {
     /// Skips what is proved to repeat, and gives the generation that is to be stepped toward next.
     pub(super) fn leap_toward(&mut self, target: u64) -> Result<u64> {
-        if target.saturating_sub(self.generation) < DISTANT || self.counts_populations() {
+        if target.saturating_sub(self.generation) < DISTANT
+            || self.counts_populations()
+            || self.is_a_tree()
+        {
             return Ok(target);
         }
         if self.sightings.cycle.is_none() && self.generation >= self.sightings.due {
             self.look_for_a_cycle()?;
         }
         match self.sightings.cycle {
-            Some(cycle) => self.leap(cycle, target).map(|()| target),
+            Some(cycle) => self.skip_laps(cycle, target).map(|()| target),
             None => Ok(target.min(self.sightings.due)),
         }
     }
@@ -44,7 +47,7 @@ impl Simulation {
         Ok(())
     }
 
-    fn leap(&mut self, cycle: Cycle, target: u64) -> Result<()> {
+    fn skip_laps(&mut self, cycle: Cycle, target: u64) -> Result<()> {
         let laps = (target - self.generation) / cycle.generations;
         if laps > 0 && cycle.displacement != Point::default() {
             // A run with no limit has nowhere to arrive.

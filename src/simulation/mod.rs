@@ -6,6 +6,8 @@
 mod access;
 mod animation;
 mod checks;
+mod count;
+mod far;
 mod fingerprint;
 mod fork;
 mod leaping;
@@ -14,10 +16,12 @@ mod meter;
 mod moving;
 mod output;
 mod populations;
+mod rivalry;
 mod saving;
 mod setup;
 mod sightings;
 mod start;
+mod switching;
 #[cfg(test)]
 mod tests;
 pub(crate) mod watch;
@@ -26,10 +30,13 @@ use std::time::{Duration, Instant};
 
 pub use animation::Animation;
 pub(crate) use checks::{check_rule, check_states};
+pub use count::Count;
 use log::PopulationLog;
 use meter::Meter;
 pub(crate) use meter::Work;
+use num_bigint::BigUint;
 pub(crate) use output::{OutputKind, not_a_still};
+use rivalry::Rivalry;
 pub(crate) use setup::{Seed, Setup};
 use sightings::Sightings;
 pub use start::Start;
@@ -68,6 +75,10 @@ pub struct Simulation {
     /// Whether its cells no longer follow from `setup`.
     is_edited: bool,
     generation: u64,
+    /// The generations past that one, if it is the highest that there is.
+    beyond: BigUint,
+    /// While `auto` may change between a tree and a dense engine.
+    rivalry: Option<Rivalry>,
     meter: Meter,
     sightings: Sightings,
     /// While its steps count every generation.
@@ -93,12 +104,18 @@ impl Simulation {
         // The first cells are kept beside the engine's, and count toward the cap.
         let max_memory = options.max_memory.map(|cap| cap.saturating_sub(setup.seed.bytes()));
         let options = &Options { max_memory, ..options.clone() };
-        let planted = |mut built: Built| match setup.seed.plant(&mut *built.engine) {
+        let planted = |mut built: Built| match setup.seed.plant(&mut built) {
             Ok(()) => Ok(built),
             Err(Error::OutOfMemory(why)) => Err(Error::TooLarge(why)),
             Err(error) => Err(error),
         };
-        let chosen = cluster.build(setup.workload(), options)?;
+        let is_free = options.leaves_the_choice() && cluster.ranks().is_none();
+        let rivalry = Rivalry::new(&setup, options).filter(|_| is_free);
+        let engine = match &rivalry {
+            Some(rivalry) if rivalry.starts_on_a_tree => EngineKind::HashLife,
+            _ => options.engine,
+        };
+        let chosen = cluster.build(setup.workload(), &Options { engine, ..options.clone() })?;
         let may_leave_gpu = chosen.adapter.is_some() && options.leaves_the_choice();
         let built = match planted(chosen) {
             // How much of a GPU's memory is free shows only in trying.
@@ -114,6 +131,7 @@ impl Simulation {
         let mut simulation = Self::holding(built, setup, options.clone(), cluster.clone());
         simulation.last_look =
             (may_grow_into_a_gpu && simulation.is_free_to_move()).then(Work::default);
+        simulation.rivalry = rivalry;
         Ok(simulation)
     }
 
@@ -127,6 +145,8 @@ impl Simulation {
             cluster,
             last_look: None,
             generation: setup.generation,
+            beyond: setup.beyond.clone(),
+            rivalry: None,
             setup,
             is_edited: false,
             meter: Meter::default(),
@@ -149,7 +169,8 @@ impl Simulation {
     /// Works for about `slice` toward generation `target`. It may complete no generation, and a
     /// GPU may go on working afterwards.
     pub(crate) fn advance(&mut self, target: u64, slice: Duration) -> Result<()> {
-        let (started, effort) = (Instant::now(), slice.min(SLICE) / 2);
+        let target = self.choose_an_engine(target)?;
+        let (started, effort) = (Instant::now(), self.effort_in(slice));
         let most = if self.counts_populations() { MOST_COUNTED } else { u64::MAX };
         let target = self.leap_toward(target)?.min(self.generation.saturating_add(most));
         let mut advanced = Ok(());
@@ -165,6 +186,7 @@ impl Simulation {
         self.take_in_populations()?;
         match advanced {
             Ok(()) => self.look_for_a_gpu(),
+            Err(Error::OutOfMemory(why)) if self.is_a_tree() => self.leave_a_full_tree(why),
             Err(Error::OutOfMemory(why)) => self.leave_a_full_gpu(why),
             Err(error) => Err(error),
         }
@@ -208,7 +230,7 @@ impl Simulation {
         pending.wait()
     }
 
-    /// The current generation's number.
+    /// The current generation's number, up to `u64::MAX`. [`Self::exact_generation`] has any.
     pub fn generation(&self) -> u64 {
         self.generation
     }
@@ -244,9 +266,13 @@ impl Simulation {
     pub(crate) fn rewind(&mut self, to: &Setup) -> Result<()> {
         self.finish_steps()?;
         self.built.engine.clear()?;
-        (self.generation, self.sightings) = (to.generation, Sightings::default());
+        (self.generation, self.beyond) = (to.generation, to.beyond.clone());
+        self.sightings = Sightings::default();
+        if matches!(to.seed, Seed::Tree { .. }) && !self.counts_populations() {
+            self.start_afresh_on_a_tree()?;
+        }
         self.count_populations(self.counts_populations())?;
-        to.seed.plant(&mut *self.built.engine)
+        to.seed.plant(&mut self.built)
     }
 
     /// Declares that the cells follow from `origin`, with no edit on the way.
@@ -269,7 +295,9 @@ impl Simulation {
     }
 
     fn is_at_its_start(&self) -> bool {
-        !self.is_edited && self.generation == self.setup.generation
+        !self.is_edited
+            && self.generation == self.setup.generation
+            && self.beyond == self.setup.beyond
     }
 
     /// A setup that starts at the current generation: the original, or else a copy of the cells.
@@ -278,10 +306,25 @@ impl Simulation {
             return Ok(self.setup.clone());
         }
         Ok(Setup {
-            seed: Seed::cells(self.cells()?),
+            seed: self.snapshot()?,
             generation: self.generation,
+            beyond: self.beyond.clone(),
             ..self.setup.clone()
         })
+    }
+
+    /// A copy of the cells, as the engine holds them.
+    pub(crate) fn snapshot(&mut self) -> Result<Seed> {
+        match self.built.as_hashlife() {
+            Some(engine) => {
+                Ok(Seed::Tree { tree: engine.tree().to_tree()?.into(), offset: Default::default() })
+            }
+            None => self.cells().map(Seed::cells),
+        }
+    }
+
+    pub(crate) fn is_a_tree(&self) -> bool {
+        self.built.kind == EngineKind::HashLife
     }
 
     pub(crate) fn setup(&self) -> &Setup {

@@ -2,7 +2,7 @@
 
 use super::Simulation;
 use super::setup::active_area;
-use crate::engine::{self, Built, Decision, Engine, EngineKind, Options, SLAB_CELLS, Workload};
+use crate::engine::{self, Built, Decision, EngineKind, Options, SLAB_CELLS, Workload};
 use crate::error::{Error, Result};
 use crate::life::Rect;
 
@@ -16,7 +16,7 @@ impl Simulation {
 
     /// Moves to a hardware GPU, if the pattern has grown enough to be worth one.
     pub(super) fn look_for_a_gpu(&mut self) -> Result<()> {
-        let Some(before) = self.last_look else { return Ok(()) };
+        let Some(before) = self.last_look.filter(|_| !self.is_a_tree()) else { return Ok(()) };
         let work = self.work();
         if work.updates - before.updates < UPDATES_BETWEEN_LOOKS {
             return Ok(());
@@ -76,13 +76,13 @@ impl Simulation {
     }
 
     /// After an error it is still on the old engine, and nothing is lost.
-    fn move_to(&mut self, engine: EngineKind) -> Result<()> {
+    pub(super) fn move_to(&mut self, engine: EngineKind) -> Result<()> {
         self.finish_steps()?;
         let options = Options { engine, adapter: None, ..self.options.clone() };
         let mut built = if self.is_at_its_start() {
             // A soup is quicker to make again than to copy.
             let mut built = self.cluster.build(self.setup.workload(), &options)?;
-            self.setup.seed.plant(&mut *built.engine)?;
+            self.setup.seed.plant(&mut built)?;
             built
         } else {
             self.copied(&options)?
@@ -91,26 +91,33 @@ impl Simulation {
             .extend(self.built.engine.take_notices().into_iter().chain(built.notice.clone()));
         // An engine that counts moves only to another that does, so the log goes on unbroken.
         built.engine.count_populations(self.counts_populations())?;
+        self.install(built);
+        Ok(())
+    }
+
+    pub(super) fn install(&mut self, built: Built) {
         self.built = built;
         if !self.engines.contains(&self.built.kind) {
             self.engines.push(self.built.kind);
         }
-        Ok(())
     }
 
     /// A new engine that holds the current cells.
     pub(super) fn copied(&mut self, options: &Options) -> Result<Built> {
         let mut built = self.cluster.build(self.setup.workload(), options)?;
-        self.copy_cells_to(&mut *built.engine)?;
+        self.copy_cells_to(&mut built)?;
         Ok(built)
     }
 
-    /// `engine` is empty, and has the same rule and grid.
-    pub(super) fn copy_cells_to(&mut self, engine: &mut dyn Engine) -> Result<()> {
+    /// `other` is empty, and has the same rule and grid.
+    pub(super) fn copy_cells_to(&mut self, other: &mut Built) -> Result<()> {
+        if let Some(own) = self.built.as_hashlife() {
+            return other.plant(own.tree(), Default::default());
+        }
         for slab in self.slabs(Rect::EVERYWHERE, SLAB_CELLS) {
             let cells = self.read(slab)?;
             if let Some(bbox) = cells.bbox() {
-                engine.write(bbox, &cells)?.wait()?;
+                other.engine.write(bbox, &cells)?.wait()?;
             }
         }
         Ok(())

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::Simulation;
 use super::log::PopulationLog;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 impl Simulation {
     /// Has steps count every generation from the next on, if the engine can, or no longer.
@@ -16,6 +16,9 @@ impl Simulation {
             return Ok(());
         }
         self.finish_steps()?;
+        if is_wanted {
+            self.leave_a_tree_to_count();
+        }
         let first = self.generation.saturating_add(1);
         let will_count = self.built.engine.count_populations(is_wanted)?;
         self.log = will_count.then(|| PopulationLog::new(first));
@@ -36,6 +39,19 @@ impl Simulation {
             _ if generation == self.generation => self.population().map(Some),
             _ => Ok(None),
         }
+    }
+
+    /// The same, with room for what a tree may hold.
+    pub(crate) fn large_population_at(&mut self, generation: u64) -> Result<Option<u128>> {
+        if !self.is_a_tree() || generation != self.generation {
+            return Ok(self.population_at(generation)?.map(u128::from));
+        }
+        let population = self.exact_population()?.0.try_into();
+        population.map(Some).map_err(|_| {
+            Error::TooLarge(
+                "the population has passed 2^128, which is as far as statistics go".into(),
+            )
+        })
     }
 
     /// Works for about `slice` toward `target`, and gives the population of each generation that it made.

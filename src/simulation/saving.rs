@@ -7,7 +7,8 @@ use super::{OutputKind, Simulation, not_a_still};
 use crate::engine::SLAB_CELLS;
 use crate::error::{Error, Result};
 use crate::format::checkpoint::{self, Header, Job};
-use crate::format::{self, Export, Source};
+use crate::format::{self, Export, Format, Source};
+use crate::life::tree::TreeView;
 use crate::life::{Cells, Pattern, Rect};
 use crate::platform::files::Written;
 use crate::render::{Framing, PictureOptions, save_png};
@@ -36,9 +37,14 @@ impl Simulation {
 
     /// Saves the current generation as a PNG. Where a pixel covers many cells, it shows their density.
     pub fn save_picture(&mut self, path: impl AsRef<Path>, options: &PictureOptions) -> Result<()> {
-        let region = self.pictured_region(options)?;
-        let framing = Framing::new(region, options.scale, Framing::PICTURE)?;
-        let map = self.density(region, framing.blocks)?;
+        let (framing, map) = match self.far_picture(options)? {
+            Some(whole) => whole,
+            None => {
+                let region = self.pictured_region(options)?;
+                let framing = Framing::new(region, options.scale, Framing::PICTURE)?;
+                (framing, self.density(region, framing.blocks)?)
+            }
+        };
         save_png(path.as_ref(), &framing, &map, options.theme, self.rule().states())
     }
 
@@ -47,7 +53,10 @@ impl Simulation {
             Some(region) => region
                 .intersection(Rect::EVERYWHERE)
                 .ok_or_else(|| Error::input("the region to draw holds no cell")),
-            None => Ok(self.census()?.bbox.unwrap_or(Rect::new(0, 0, 1, 1)).grown(2)),
+            None => {
+                self.check_is_near()?;
+                Ok(self.bbox()?.unwrap_or(Rect::new(0, 0, 1, 1)).grown(2))
+            }
         }
     }
 
@@ -60,12 +69,25 @@ impl Simulation {
         let Notes { name, author, comments } = self.setup.notes.clone();
         let universe = Some(self.setup.universe).filter(|universe| universe.size().is_some());
         let (rule, generation) = (Some(self.setup.rule), self.generation);
-        Pattern { rule, universe, generation, name, author, comments, ..Pattern::default() }
+        Pattern {
+            rule,
+            universe,
+            generation,
+            beyond: self.beyond.clone(),
+            name,
+            author,
+            comments,
+            ..Pattern::default()
+        }
     }
 
     fn save_pattern(&mut self, path: &Path) -> Result<Vec<String>> {
         let origin = self.setup.universe.golly_origin();
-        let frame = self.census()?.bbox.unwrap_or(Rect::new(origin.x, origin.y, 0, 0));
+        let frame = self.bbox()?.unwrap_or(Rect::new(origin.x, origin.y, 0, 0));
+        if let Some(tree) = self.tree().filter(|_| Format::of_path(path) != Some(Format::Macrocell))
+        {
+            tree.check_fits_as_cells(None)?;
+        }
         let (about, is_multistate) = (self.about(), self.setup.rule.states() > 2);
         let offset = Some(origin.negated());
         format::save(
@@ -93,7 +115,7 @@ impl Simulation {
                 rule,
                 grid,
                 generation,
-                beyond: Default::default(),
+                beyond: self.beyond.clone(),
                 name,
                 author,
                 comments,
@@ -107,7 +129,14 @@ impl Simulation {
 
 impl Source for Simulation {
     fn each_slab(&mut self, visit: &mut dyn FnMut(&Cells) -> Written) -> Written {
+        if let Some(tree) = self.tree() {
+            return tree.forest.each_slab(tree.root, SLAB_CELLS / 8, visit);
+        }
         let slabs = self.slabs(Rect::EVERYWHERE, SLAB_CELLS);
         slabs.into_iter().try_for_each(|slab| visit(&self.read(slab)?))
+    }
+
+    fn tree(&mut self) -> Option<TreeView<'_>> {
+        self.built.as_hashlife().map(|engine| engine.tree())
     }
 }

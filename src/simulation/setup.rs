@@ -2,10 +2,14 @@
 
 use std::sync::Arc;
 
+use num_bigint::BigUint;
+
 use super::checks::check_rule;
-use crate::engine::{Engine, SLAB_CELLS, Workload};
+use crate::engine::{Built, SLAB_CELLS, Workload};
 use crate::error::Result;
 use crate::format::checkpoint::{Checkpoint, Job, stored_rule};
+use crate::format::tree_chunk;
+use crate::life::tree::{Tree, digest_of_strip};
 use crate::life::{Cells, Pattern, Point, Rect, Rule, Size, Soup, Universe};
 
 /// What a file says about its pattern, carried through to whatever is saved.
@@ -31,6 +35,7 @@ pub(crate) enum Seed {
     Cells { pattern: Arc<Pattern>, corner: Point },
     Soup { soup: Soup, rect: Rect },
     Checkpoint(Arc<Checkpoint>),
+    Tree { tree: Arc<Tree>, offset: Point },
 }
 
 impl Seed {
@@ -43,12 +48,18 @@ impl Seed {
 
     /// The memory that it holds on to.
     pub fn bytes(&self) -> u64 {
-        if let Self::Cells { pattern, .. } = self { pattern.cells.bytes() } else { 0 }
+        match self {
+            Self::Cells { pattern, .. } => pattern.cells.bytes(),
+            Self::Tree { tree, .. } => tree.forest.bytes(),
+            Self::Soup { .. } | Self::Checkpoint(_) => 0,
+        }
     }
 
     /// Fills an empty engine.
-    pub fn plant(&self, engine: &mut dyn Engine) -> Result<()> {
+    pub fn plant(&self, built: &mut Built) -> Result<()> {
+        let engine = &mut *built.engine;
         match self {
+            Self::Tree { tree, offset } => built.plant(tree.view(), *offset),
             Self::Soup { soup, rect } => engine.fill(*rect, soup)?.wait(),
             Self::Cells { pattern, corner } => {
                 // Cells that do not fit are refused before any is copied.
@@ -81,12 +92,18 @@ pub(crate) struct Setup {
     pub universe: Universe,
     pub rule: Rule,
     pub generation: u64,
+    /// The generations past that one, if it is the highest that there is.
+    pub beyond: BigUint,
     pub seed: Seed,
     pub notes: Notes,
 }
 
 impl Setup {
-    pub fn of_checkpoint(checkpoint: Arc<Checkpoint>) -> Result<Self> {
+    pub fn exact_generation(&self) -> BigUint {
+        &self.beyond + self.generation
+    }
+
+    pub fn of_checkpoint(checkpoint: Arc<Checkpoint>, max_memory: Option<u64>) -> Result<Self> {
         let header = &checkpoint.header;
         let (universe, rule, generation) = (header.grid, header.rule, header.generation);
         check_rule(&rule, universe)?;
@@ -94,8 +111,15 @@ impl Setup {
             universe,
             rule,
             generation,
+            beyond: header.beyond.clone(),
             notes: Notes::of(&checkpoint.about()),
-            seed: Seed::Checkpoint(checkpoint),
+            seed: match checkpoint.is_tree {
+                true => Seed::Tree {
+                    tree: checkpoint.tree(max_memory)?.into(),
+                    offset: Point::default(),
+                },
+                false => Seed::Checkpoint(checkpoint),
+            },
         })
     }
 
@@ -110,6 +134,7 @@ impl Setup {
             work.active_cells = work.active_cells.min(match &self.seed {
                 Seed::Soup { rect, .. } => rect.area() as u64,
                 Seed::Cells { pattern, .. } => active_area(pattern.cells.population()),
+                Seed::Tree { tree, .. } => active_area(tree.view().population()),
                 // A live cell packs to about a byte.
                 Seed::Checkpoint(checkpoint) => active_area(checkpoint.packed_bytes),
             });
@@ -141,14 +166,33 @@ impl Setup {
             Seed::Cells { pattern, corner } => {
                 format!("cells {}", pattern.cells.moved(*corner).census().digest)
             }
+            Seed::Tree { tree, offset } => name_of_tree(tree, *offset),
             Seed::Checkpoint(checkpoint) => format!("checkpoint {:08x}", checkpoint.fingerprint),
         };
         Job {
             start: format!("{cells} under {}:{}", stored_rule::text(self.rule), self.universe),
             generation: self.generation,
-            beyond: Default::default(),
+            beyond: self.beyond.clone(),
         }
     }
+}
+
+/// One that could be a list of cells is named as that, as it was when files were always expanded.
+fn name_of_tree(tree: &Tree, offset: Point) -> String {
+    const MOST_LISTED: u128 = 1 << 34;
+    let tree = tree.view();
+    if tree.is_near()
+        && tree.bytes_as_cells() <= MOST_LISTED
+        && let Ok(placed) = tree.moved(offset)
+    {
+        return format!("cells {}", placed.view().digest(digest_of_strip));
+    }
+    let mut sum = crc32fast::Hasher::new();
+    let Ok(()) = tree_chunk::encode::<std::convert::Infallible>(tree, |chunk| {
+        sum.update(&chunk);
+        Ok(())
+    });
+    format!("tree {:08x} moved by {offset}", sum.finalize())
 }
 
 /// About how much space this many live cells keep busy: an old soup has one in 32.

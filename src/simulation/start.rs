@@ -82,7 +82,7 @@ impl Start {
     pub(crate) fn open_capped(path: &Path, max_memory: Option<u64>) -> Result<Self> {
         let start = match is_checkpoint(path) {
             true => Self::new(Content::Checkpoint(Arc::new(Checkpoint::open(path)?))),
-            false => Self::pattern(format::open(path, ReadOptions::within(max_memory))?),
+            false => Self::pattern(format::open(path, ReadOptions::for_a_start(max_memory))?),
         };
         Ok(Self { max_memory, ..start.read_from(Some(path)) })
     }
@@ -143,7 +143,14 @@ impl Start {
             Content::Checkpoint(checkpoint) => self.resolve_checkpoint(checkpoint),
             Content::Pattern(pattern) => self.resolve_with(pattern, |rule, universe| {
                 check_states(&pattern.cells, &rule)?;
-                Ok(Seed::Cells { pattern: pattern.clone(), corner: self.place(pattern, universe)? })
+                let corner = self.place(pattern, universe)?;
+                Ok(match pattern.tree.clone() {
+                    Some(tree) => Seed::Tree {
+                        tree,
+                        offset: corner.minus(pattern.position.unwrap_or_default()),
+                    },
+                    None => Seed::Cells { pattern: pattern.clone(), corner },
+                })
             }),
             &Content::Soup { probability, seed } => self.resolve_unplaced(|extent| {
                 let rect = extent.unwrap_or(DEFAULT_SOUP).rect();
@@ -169,7 +176,14 @@ impl Start {
         let rule = self.rule.or(file.rule).unwrap_or_default();
         check_rule(&rule, universe)?;
         let seed = seed(rule, universe)?;
-        Ok(Setup { universe, rule, generation: file.generation, seed, notes: Notes::of(file) })
+        Ok(Setup {
+            universe,
+            rule,
+            generation: file.generation,
+            beyond: file.beyond.clone(),
+            seed,
+            notes: Notes::of(file),
+        })
     }
 
     /// For cells that come from no file, and whose place follows from their extent.
@@ -183,7 +197,7 @@ impl Start {
     }
 
     fn resolve_checkpoint(&self, checkpoint: &Arc<Checkpoint>) -> Result<Setup> {
-        let own = Setup::of_checkpoint(checkpoint.clone())?;
+        let own = Setup::of_checkpoint(checkpoint.clone(), self.max_memory)?;
         let rule = self.rule.unwrap_or(own.rule);
         let keeps_its_place = self.at.is_none()
             && self.size.is_none()
@@ -194,7 +208,7 @@ impl Start {
         }
         Self {
             content: Content::Pattern(Arc::new(
-                checkpoint.to_pattern(crate::format::ReadOptions::within(self.max_memory))?,
+                checkpoint.to_pattern(ReadOptions::for_a_start(self.max_memory))?,
             )),
             ..self.clone()
         }
@@ -269,7 +283,15 @@ impl Start {
     /// Where the corner of the pattern's frame goes.
     fn place(&self, pattern: &Pattern, universe: Universe) -> Result<Point> {
         let given = self.given_corner(pattern, universe)?;
-        let Some(bbox) = pattern.cells.bbox() else { return Ok(Point::default()) };
+        let Some(bbox) = pattern.bbox() else {
+            let is_far = pattern.tree.as_ref().is_some_and(|tree| !tree.view().is_near());
+            if is_far && (given.is_some() || universe.size().is_some()) {
+                return Err(Error::input(
+                    "the pattern has cells beyond ±2^60, so it can lie only in its own place on the infinite plane",
+                ));
+            }
+            return Ok(Point::default());
+        };
         let Some(size) = universe.size() else {
             let corner = given.unwrap_or_default();
             return bbox.moved(corner).checked().map(|_| corner);

@@ -141,15 +141,12 @@ impl Viewer<'_> {
             Action::Faster => self.player.set_speed(self.player.speed().faster()),
             Action::Slower => self.player.set_speed(self.player.speed().slower()),
             Action::Reset | Action::StepBack => {
-                let earlier = self
-                    .player
-                    .destination()
-                    .unwrap_or(self.player.run.simulation.generation())
-                    .saturating_sub(1);
+                let now = self.player.destination().unwrap_or_else(|| self.player.generation());
+                let earlier = now.max(1u8.into()) - 1u8;
                 let origin = self.player.run.simulation.setup().clone();
                 self.player.run.simulation.rewind(&origin)?;
                 self.player.start_over();
-                self.player.reach(if action == Action::Reset { 0 } else { earlier });
+                self.player.reach(if action == Action::Reset { 0u8.into() } else { earlier });
             }
             Action::Zoom(steps) => self.viewport.zoom(steps),
             Action::Pan(by) => {
@@ -170,7 +167,7 @@ impl Viewer<'_> {
     }
 
     fn fit(&mut self) -> Result<()> {
-        let live = self.player.run.simulation.census()?.bbox;
+        let live = self.player.run.simulation.bbox()?;
         // A pattern on the plane is left some room to grow into.
         let roomy = live.map(|live| live.grown(live.width.max(live.height) / 8 + 2));
         self.viewport.fit(self.grid().or(roomy).unwrap_or(Rect::new(0, 0, 1, 1)), 0);
@@ -190,7 +187,7 @@ impl Viewer<'_> {
     }
 
     fn status(&mut self) -> Result<String> {
-        let population = self.player.run.simulation.population()?;
+        let population = self.player.run.simulation.exact_population()?;
         let (player, level) = (&*self.player, self.viewport.blocks().level);
         let state = match (self.problem.clone().or(player.reason()), player.is_playing()) {
             (Some(reason), _) => reason,
@@ -198,7 +195,8 @@ impl Viewer<'_> {
             (None, false) => format!("paused, {}", player.speed()),
         };
         let simulation = &player.run.simulation;
-        let mut parts = vec![format!("gen {}  pop {population}", simulation.generation()), state];
+        let mut parts =
+            vec![format!("gen {}  pop {population}", simulation.exact_generation()), state];
         parts.extend((level > 0).then(|| format!("1:{}", 1u64 << level)));
         parts.extend(self.follows.then(|| "following".into()));
         parts.extend([
@@ -217,7 +215,7 @@ impl Viewer<'_> {
 
     fn draw(&mut self) -> Result<()> {
         if self.follows
-            && let Some(live) = self.player.run.simulation.census()?.bbox
+            && let Some(live) = self.player.run.simulation.bbox()?
         {
             self.viewport.keep_in_view(
                 live.grown(1)

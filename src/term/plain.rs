@@ -53,7 +53,7 @@ pub(crate) fn print_generation(
     region: Option<Rect>,
     chars: Chars,
 ) -> Written {
-    let region = if region.is_some() { region } else { simulation.census()?.bbox };
+    let region = if region.is_some() { region } else { simulation.bbox()? };
     if let Some(Rect { width, height, .. }) =
         region.filter(|region| region.area() > MOST_CELLS || region.width > SLAB_CELLS)
     {
@@ -62,7 +62,7 @@ pub(crate) fn print_generation(
         ))
         .into());
     }
-    writeln!(out, "generation = {}:", simulation.generation())?;
+    writeln!(out, "generation = {}:", simulation.exact_generation())?;
     for slab in region.into_iter().flat_map(|region| region.slabs(SLAB_CELLS)) {
         for row in simulation.to_vec(slab)?.chunks(slab.width as usize) {
             writeln!(out, "{}", row.iter().map(|&state| chars.of(state)).collect::<String>())?;

@@ -88,7 +88,7 @@ impl Frame {
 
     pub fn retitle(&mut self, workspace: &Workspace) {
         let title = workspace.title();
-        if title != self.title && !workspace.series.samples().is_empty() {
+        if title != self.title && workspace.has_been_counted {
             self.window.set_title(&title);
             self.title = title;
         }
@@ -213,7 +213,7 @@ impl Frame {
                 palette,
                 states,
                 has_lines: workspace.switches.has_lines,
-                population: workspace.shown.population,
+                population: crate::numbers::saturated(&workspace.shown.population),
             },
         );
         let mut scene =

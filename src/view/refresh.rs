@@ -3,8 +3,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::editor::Stamp;
-use crate::editor::Workspace;
+use crate::editor::{Headcount, Stamp, Workspace};
 use crate::engine::{Density, EngineKind};
 use crate::error::Result;
 use crate::life::{Blocks, Census, Point, Rect, Tally};
@@ -12,7 +11,7 @@ use crate::render::live::Painter;
 use crate::simulation::Simulation;
 
 /// All that a map depends on.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 struct Subject {
     stamp: Stamp,
     blocks: Blocks,
@@ -27,7 +26,7 @@ struct Mapping {
 }
 
 /// A generation's count, which is whole once no slab is left.
-struct Count {
+struct PartCount {
     stamp: Stamp,
     tally: Tally,
     sum: Census,
@@ -39,7 +38,7 @@ pub(super) struct Refresh {
     /// What the painter's map is of.
     drawn: Option<Subject>,
     mapping: Option<Mapping>,
-    count: Option<Count>,
+    count: Option<PartCount>,
     /// The time that the refresh under way has taken so far.
     spent: Option<Duration>,
     /// A running simulation is left alone until then, so that it gets at least half of the time.
@@ -73,7 +72,7 @@ impl Refresh {
     }
 
     /// The count, whole or not, if it is of the current cells and has all that is wanted.
-    fn usable_count(&self, workspace: &Workspace) -> Option<&Count> {
+    fn usable_count(&self, workspace: &Workspace) -> Option<&PartCount> {
         self.count.as_ref().filter(|count| {
             count.stamp == workspace.document.stamp()
                 && [Tally::Everything, Self::tally(workspace)].contains(&count.tally)
@@ -89,10 +88,11 @@ impl Refresh {
         let wanted = Self::subject(workspace);
         let is_counted =
             self.usable_count(workspace).is_some_and(|count| count.slabs_left.is_empty());
-        let is_current = self.drawn == Some(wanted) && is_counted && workspace.aim.is_none();
-        let has_only_run = self.drawn.is_some_and(|drawn| {
+        let is_current =
+            self.drawn.as_ref() == Some(&wanted) && is_counted && workspace.aim.is_none();
+        let has_only_run = self.drawn.as_ref().is_some_and(|drawn| {
             drawn.stamp.revision == wanted.stamp.revision
-                && Subject { stamp: wanted.stamp, ..drawn } == wanted
+                && (drawn.blocks, drawn.has_trails) == (wanted.blocks, wanted.has_trails)
         });
         let is_resting = self.rests_until.is_some_and(|until| Instant::now() < until)
             && workspace.document.idle_for() == Some(Duration::ZERO);
@@ -138,7 +138,7 @@ impl Refresh {
         let mut mapping = match self.mapping.take() {
             // It is finished even if the camera has moved, or a long glide would show nothing.
             Some(mapping) if mapping.subject.stamp == subject.stamp => mapping,
-            _ if self.drawn == Some(subject) => return Ok(false),
+            _ if self.drawn.as_ref() == Some(&subject) => return Ok(false),
             _ => {
                 let density = painter.blank_density(subject.blocks);
                 let slabs_left = simulation.slabs(density.blocks.cells(), slab_cells(simulation));
@@ -153,10 +153,10 @@ impl Refresh {
             }
         }
 
-        let Stamp { revision, generation } = mapping.subject.stamp;
-        let fading = match self.drawn.replace(mapping.subject).map(|before| before.stamp) {
+        let Stamp { revision, generation } = mapping.subject.stamp.clone();
+        let fading = match self.drawn.replace(mapping.subject.clone()).map(|before| before.stamp) {
             Some(before) if before.revision == revision && before.generation <= generation => {
-                (generation - before.generation).min(3)
+                crate::numbers::saturated(&(generation - before.generation)).min(3)
             }
             _ => u64::MAX,
         };
@@ -172,10 +172,20 @@ impl Refresh {
         }
         let (stamp, tally) = (workspace.document.stamp(), Self::tally(workspace));
         let simulation = workspace.document.simulation();
+        if simulation.is_a_tree() {
+            let (generation, population) =
+                (stamp.generation.clone(), simulation.exact_population()?.0);
+            let bbox = if tally == Tally::Everything { simulation.bbox()? } else { None };
+            workspace
+                .counted(Headcount { generation, population, bbox }, tally == Tally::Everything);
+            self.count =
+                Some(PartCount { stamp, tally, sum: Census::default(), slabs_left: Vec::new() });
+            return Ok(true);
+        }
         let count = self.count.get_or_insert_with(|| {
             let cells = slab_cells(simulation) / if tally == Tally::Everything { 2 } else { 1 };
-            Count {
-                stamp,
+            PartCount {
+                stamp: stamp.clone(),
                 tally,
                 sum: Census::default(),
                 slabs_left: simulation.slabs(Rect::EVERYWHERE, cells),
@@ -192,7 +202,11 @@ impl Refresh {
                 return Ok(false);
             }
         }
-        workspace.counted(stamp.generation, count.sum, count.tally == Tally::Everything);
+        let Census { population, bbox, .. } = count.sum;
+        workspace.counted(
+            Headcount { generation: stamp.generation, population: population.into(), bbox },
+            count.tally == Tally::Everything,
+        );
         Ok(true)
     }
 }

@@ -31,10 +31,10 @@ impl PlayArgs {
                 return Err(not_a_still());
             }
         }
-        let (limit, until) = (self.limits.limit(), self.limits.until);
+        let (big_limit, until) = (self.limits.limit(), self.limits.until);
         Ok(RunOptions {
             engine,
-            limit,
+            big_limit,
             until,
             outputs: self.outputs.clone(),
             ..RunOptions::default()

@@ -16,7 +16,7 @@ use super::output;
 use super::signals::{SecondCtrlC, cancel_on_signals};
 use crate::engine::{Cluster, Launcher};
 use crate::error::{Error, Result};
-use crate::numbers::{grouped, parse_count};
+use crate::numbers::{in_groups, parse_count};
 use crate::platform::cancel::Canceller;
 use crate::platform::destination::is_standard_output;
 use crate::run::{Run, RunOptions};
@@ -33,6 +33,9 @@ pub(super) struct Args {
     /// Check the result against the reference engine
     #[arg(long)]
     verify: bool,
+    /// Give the digest even of a pattern that hashlife has made vast, which may take long
+    #[arg(long)]
+    digest: bool,
     /// Print the report as one JSON object
     #[arg(long)]
     json: bool,
@@ -93,7 +96,8 @@ impl Args {
         let defaults = RunOptions::default();
         Ok(RunOptions {
             engine: self.engine.options(),
-            limit: self.limits.limit(),
+            limit: None,
+            big_limit: self.limits.limit(),
             until: self.limits.until,
             verify: self.verify,
             outputs: self.outputs.clone(),
@@ -143,7 +147,7 @@ fn lead(args: &Args, cluster: &Cluster) -> Result<Ending> {
     if run.canceller().is_cancelled() {
         output::note(format_args!(
             "interrupted at generation {}",
-            grouped(run.progress().generation)
+            in_groups(&run.simulation().exact_generation())
         ));
     }
     let finished = run.finish();
@@ -162,7 +166,7 @@ fn lead(args: &Args, cluster: &Cluster) -> Result<Ending> {
             if may_escape { "; a pattern that sends ships away needs --until settled" } else { "" };
         output::note(format_args!("the limit came before the condition of --until was met{hint}"));
     }
-    let report = Report::new(run.simulation(), &summary, cluster)?;
+    let report = Report::new(run.simulation(), &summary, cluster, args.digest)?;
     let report = if args.json { output::as_json(&report)? } else { report.to_string() };
     match args.files().any(is_standard_output) {
         true => output::print_aside(report),

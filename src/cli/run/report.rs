@@ -3,26 +3,28 @@
 use std::fmt;
 
 use serde::Serialize;
+use serde_json::value::RawValue;
 
 use crate::engine::{Cluster, Placement};
 use crate::error::Result;
-use crate::life::{Rect, Size, Universe};
-use crate::numbers::{grouped, metric, three_digits};
+use crate::life::tree::Extent;
+use crate::life::{Size, Universe};
+use crate::numbers::{approximately, in_groups, metric, three_digits};
 use crate::run::{Coverage, Summary};
 use crate::simulation::{Fate, Outcome, Simulation};
 
 /// The keys are a contract: `docs/commands.md` lists them.
 #[derive(Serialize)]
 pub(super) struct Report {
-    generation: u64,
-    population: u64,
+    generation: Whole,
+    population: Whole,
     rule: String,
     topology: String,
     width: Option<u32>,
     height: Option<u32>,
     grid: Option<String>,
     bbox: Option<Bbox>,
-    digest: String,
+    digest: Option<String>,
     engine: String,
     engines: Vec<String>,
     adapter: Option<String>,
@@ -37,32 +39,71 @@ pub(super) struct Report {
     #[serde(skip_serializing_if = "Option::is_none")]
     verified: Option<Coverage>,
     #[serde(skip)]
+    density: Option<f64>,
+    #[serde(skip)]
     universe: Universe,
 }
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Serialize)]
 struct Bbox {
-    x: i64,
-    y: i64,
-    width: u64,
-    height: u64,
+    x: Whole,
+    y: Whole,
+    width: Whole,
+    height: Whole,
+}
+
+/// An integer of any size, which JSON takes as a number.
+#[derive(Serialize)]
+struct Whole(Box<RawValue>);
+
+impl Whole {
+    fn of(number: impl fmt::Display) -> Self {
+        Self(RawValue::from_string(number.to_string()).unwrap_or_default())
+    }
+}
+
+impl fmt::Display for Whole {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
 }
 
 impl Report {
-    pub fn new(simulation: &mut Simulation, summary: &Summary, cluster: &Cluster) -> Result<Self> {
-        let (census, universe, work) =
-            (simulation.census()?, simulation.universe(), simulation.work());
+    pub fn new(
+        simulation: &mut Simulation,
+        summary: &Summary,
+        cluster: &Cluster,
+        insists_on_digest: bool,
+    ) -> Result<Self> {
+        let (population, extent, digest) =
+            if simulation.is_a_tree() && !insists_on_digest && !simulation.is_worth_a_digest() {
+                (simulation.exact_population()?, simulation.extent()?, None)
+            } else {
+                let census = simulation.census()?;
+                (
+                    census.population.into(),
+                    census.bbox.map(Extent::from),
+                    Some(census.digest.to_string()),
+                )
+            };
+        let (universe, work) = (simulation.universe(), simulation.work());
         let seconds = work.busy.as_secs_f64();
         Ok(Self {
-            generation: simulation.generation(),
-            population: census.population,
+            generation: Whole::of(simulation.exact_generation()),
+            density: universe.size().map(|size| approximately(&population.0) / size.area() as f64),
+            population: Whole::of(population),
             rule: simulation.rule().to_string(),
             topology: universe.topology().to_string(),
             width: universe.size().map(Size::width),
             height: universe.size().map(Size::height),
             grid: universe.size().map(|_| universe.to_string()),
-            bbox: census.bbox.map(|Rect { x, y, width, height }| Bbox { x, y, width, height }),
-            digest: census.digest.to_string(),
+            bbox: extent.map(|Extent { x, y, width, height }| Bbox {
+                x: Whole::of(x),
+                y: Whole::of(y),
+                width: Whole::of(width),
+                height: Whole::of(height),
+            }),
+            digest,
             engine: simulation.engine().to_string(),
             engines: simulation.engines().iter().map(ToString::to_string).collect(),
             adapter: simulation.adapter().map(ToString::to_string),
@@ -100,20 +141,22 @@ fn outcome_as_json<S: serde::Serializer>(
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let density = self.universe.size().map(|size| {
-            format!(" (density {})", three_digits(self.population as f64 / size.area() as f64))
-        });
-        writeln!(f, "generation  {}", grouped(self.generation))?;
-        writeln!(f, "population  {}{}", grouped(self.population), density.unwrap_or_default())?;
+        let density = self.density.map(|density| format!(" (density {})", three_digits(density)));
+        writeln!(f, "generation  {}", in_groups(&self.generation))?;
+        writeln!(f, "population  {}{}", in_groups(&self.population), density.unwrap_or_default())?;
         if let Some(outcome) = self.outcome {
             writeln!(f, "outcome     {outcome}")?;
         }
         writeln!(f, "rule        {}", self.rule)?;
         writeln!(f, "grid        {}", self.universe.describe())?;
-        if let Some(Bbox { x, y, width, height }) = self.bbox {
+        if let Some(Bbox { x, y, width, height }) = &self.bbox {
             writeln!(f, "bbox        {width}x{height} at ({x}, {y})")?;
         }
-        writeln!(f, "digest      {}", self.digest)?;
+        writeln!(
+            f,
+            "digest      {}",
+            self.digest.as_deref().unwrap_or("left out, for a pattern this vast")
+        )?;
         let others: Vec<&str> = self
             .engines
             .iter()

@@ -5,7 +5,7 @@ use egui::{Align, Button, Layout, RichText, Slider, Ui, vec2};
 use super::style::{accent, button, command_button, sentence};
 use crate::editor::Workspace;
 use crate::editor::{Command, Tool};
-use crate::numbers::{grouped, metric};
+use crate::numbers::{brief, metric};
 use crate::run::Speed;
 use crate::view::keys::{MENUS, Menu};
 
@@ -75,7 +75,11 @@ fn speed(ui: &mut Ui, workspace: &mut Workspace) {
     let mut speed = workspace.document.player.speed();
     ui.spacing_mut().slider_width = 90.0;
     if ui
-        .add(Slider::new(&mut speed.0, 0..=Speed::FLAT_OUT.0).show_value(false))
+        .add(
+            Slider::new(&mut speed.0, 0..=Speed::FLAT_OUT.0)
+                .show_value(false)
+                .clamping(egui::SliderClamping::Edits),
+        )
         .on_hover_text("Speed  (+ and -)")
         .changed()
     {
@@ -95,8 +99,8 @@ pub(super) fn status(ui: &mut Ui, workspace: &mut Workspace) {
             ui.label(value);
             ui.add_space((start + width - ui.cursor().left()).max(12.0));
         };
-        field("Generation", grouped(workspace.shown.generation), 140.0);
-        field("Population", grouped(workspace.shown.population), 150.0);
+        field("Generation", brief(&workspace.shown.generation), 140.0);
+        field("Population", brief(&workspace.shown.population), 150.0);
         field("Rule", format!("{:.24}", document.rule().to_string()), 0.0);
         field("Grid", document.universe().describe(), 0.0);
         let cell = workspace
@@ -111,7 +115,7 @@ pub(super) fn status(ui: &mut Ui, workspace: &mut Workspace) {
                 "Finding where the cycle began…".into()
             }
             (_, Some(goal)) => {
-                format!("Going to {}, at {}…", grouped(goal), grouped(simulation.generation()))
+                format!("Going to {}, at {}…", brief(&goal), brief(&player.generation()))
             }
             (Some(reason), _) => sentence(&reason),
             _ if !player.is_playing() => "Paused".into(),

@@ -87,7 +87,7 @@ pub(super) fn go_to(
 ) -> Result<Verdict> {
     let document = &mut workspace.document;
     ui.heading("Go to a generation");
-    main_field(ui, &mut form.text, "1103, 1e6, +500 or -20");
+    main_field(ui, &mut form.text, "1103, 1e6, 2^100, +500 or -20");
     let conditions =
         [("still", Until::Still), ("periodic", Until::Periodic), ("settled", Until::Settled)];
     let chosen = ui.horizontal(|ui| {

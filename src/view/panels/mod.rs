@@ -16,15 +16,14 @@ use browser::Browser;
 use file_dialog::FileDialog;
 use overlay::Overlay;
 
-use crate::editor::Workspace;
-use crate::life::Sample;
+use crate::editor::{Headcount, Workspace};
 
 pub(super) struct Panels {
     browser: Browser,
     overlay: Overlay,
     files: FileDialog,
     /// What the status bar says.
-    shown: Option<Sample>,
+    shown: Option<Headcount>,
     /// Whether the last layout had a dialog in it.
     pub has_dialog: bool,
 }
@@ -43,7 +42,7 @@ impl Panels {
 
     /// Whether the last layout still tells the truth.
     pub fn is_current(&self, workspace: &Workspace) -> bool {
-        self.shown == Some(workspace.shown) && self.has_dialog == workspace.dialog.is_some()
+        self.shown == Some(workspace.shown.clone()) && self.has_dialog == workspace.dialog.is_some()
     }
 
     /// Gives the space that is left for the cells.
@@ -66,7 +65,7 @@ impl Panels {
                 .show(ui, |ui| graph::show(ui, workspace));
         }
         let canvas = CentralPanel::no_frame().show(ui, |ui| self.canvas(ui, workspace)).inner;
-        (self.shown, self.has_dialog) = (Some(workspace.shown), workspace.dialog.is_some());
+        (self.shown, self.has_dialog) = (Some(workspace.shown.clone()), workspace.dialog.is_some());
         dialogs::show(ui, workspace, &mut self.files);
         canvas
     }

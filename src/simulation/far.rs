@@ -1,0 +1,158 @@
+//! Generations, populations and places that 64 bits do not hold, which only a tree can have.
+
+use std::time::{Duration, Instant};
+
+use num_bigint::{BigInt, BigUint};
+
+use super::count::Count;
+use super::rivalry::DenseNeeds;
+use super::{SLICE, Simulation};
+use crate::error::{Error, Result};
+use crate::life::tree::{Extent, Root};
+use crate::life::{DensityMap, Rect};
+use crate::numbers::{MOST_BITS, approximately, excess, saturated};
+use crate::render::{Framing, PictureOptions};
+
+impl Simulation {
+    /// Advances any number of generations. Past generation 2⁶⁴ − 1 that takes the `hashlife` engine,
+    /// or `auto`.
+    ///
+    /// ```
+    /// use lifewarp::{Pattern, Simulation, Start};
+    ///
+    /// let mut life = Simulation::new(&Start::pattern(Pattern::named("gosper-gun")?))?;
+    /// life.leap(&"3e30".parse()?)?;
+    /// assert_eq!(life.exact_population()?.to_string(), "500000000000000000000000000036");
+    /// # Ok::<(), lifewarp::Error>(())
+    /// ```
+    pub fn leap(&mut self, generations: &Count) -> Result<()> {
+        let target = self.exact_generation().0 + &generations.0;
+        self.check_reach(&target)?;
+        while self.exact_generation().0 < target {
+            self.advance_far(&target, SLICE)?;
+        }
+        self.finish_steps()
+    }
+
+    /// The current generation's number, however large.
+    pub fn exact_generation(&self) -> Count {
+        Count(&self.beyond + self.generation)
+    }
+
+    /// The number of cells that are not dead, however large.
+    pub fn exact_population(&mut self) -> Result<Count> {
+        match self.built.as_hashlife() {
+            Some(engine) => Ok(Count(engine.population())),
+            None => self.population().map(Count::from),
+        }
+    }
+
+    /// Refuses a generation that it could never get to.
+    pub(crate) fn check_reach(&self, generation: &BigUint) -> Result<()> {
+        if generation.bits() > u64::from(MOST_BITS) + 1
+            || *generation > BigUint::from(1u8) << MOST_BITS
+        {
+            return Err(Error::input(format!("no run goes past generation 2^{MOST_BITS}")));
+        } else if generation.bits() > 64 && !self.is_a_tree() && self.rivalry.is_none() {
+            return Err(Error::input(format!(
+                "that would pass the last generation of the {} engine, 2^64 - 1. Only hashlife goes farther, with two states and no twisted grid",
+                self.engine()
+            )));
+        }
+        Ok(())
+    }
+
+    /// Works for about `slice` toward a generation of any size.
+    pub(crate) fn advance_far(&mut self, target: &BigUint, slice: Duration) -> Result<()> {
+        if let Ok(near) = target.try_into() {
+            return self.advance(near, slice);
+        }
+        self.check_reach(target)?;
+        self.choose_an_engine(u64::MAX)?;
+        if self.generation == u64::MAX && !self.is_a_tree() {
+            self.count_populations(false)?;
+            self.move_to(crate::engine::EngineKind::HashLife)?;
+        }
+        let (started, effort, mut now) =
+            (Instant::now(), self.effort_in(slice), self.exact_generation().0);
+        let Some(engine) = self.built.as_hashlife() else { return self.advance(u64::MAX, slice) };
+        let (first, mut leapt) = (self.generation, Ok(()));
+        self.meter.start(started);
+        while now < *target && leapt.is_ok() {
+            leapt = engine.leap(&(target - &now), effort).map(|made| now += made);
+            if started.elapsed() >= effort {
+                break;
+            }
+        }
+        (self.generation, self.beyond) = (saturated(&now), excess(&now));
+        self.meter.count(self.generation - first, engine.take_updates());
+        self.meter.stop(Instant::now());
+        leapt
+    }
+
+    /// Whether a tree is small enough to hash unasked, or is one that a dense engine could have made.
+    pub(crate) fn is_worth_a_digest(&mut self) -> bool {
+        /// About an hour of a large GPU.
+        const MOST_LIVE_UPDATES: f64 = 4e15;
+        let generations =
+            (self.exact_generation().0 - self.setup.exact_generation()).max(1u8.into());
+        let (is_automatic, budget) = (self.rivalry.is_some(), self.built.budget);
+        let Some(engine) = self.built.as_hashlife() else { return true };
+        let (population, tree) = (approximately(&engine.population()), engine.tree());
+        let could_be_dense = || {
+            population * approximately(&generations) <= MOST_LIVE_UPDATES
+                && DenseNeeds::of(tree).bytes <= budget as f64
+        };
+        tree.is_near() && (population <= f64::from(1 << 24) || is_automatic && could_be_dense())
+    }
+
+    /// The box around the cells, of any size.
+    pub(crate) fn extent(&mut self) -> Result<Option<Extent>> {
+        match self.built.as_hashlife() {
+            Some(engine) => Ok(engine.tree().extent()),
+            None => Ok(self.census()?.bbox.map(Extent::from)),
+        }
+    }
+
+    /// The part of that which has 64-bit coordinates. On a tree, it takes no digest.
+    pub(crate) fn bbox(&mut self) -> Result<Option<Rect>> {
+        Ok(self.extent()?.and_then(|extent| extent.near_part()))
+    }
+
+    pub(super) fn check_is_near(&mut self) -> Result<()> {
+        let Some(tree) = self.built.as_hashlife().map(|engine| engine.tree()) else {
+            return Ok(());
+        };
+        match tree.root.level <= Root::NEAR {
+            true => Ok(()),
+            false => Err(Error::TooLarge(
+                "the pattern has cells beyond 64-bit coordinates: take a region of it, or save it as .mc, .png or a checkpoint".into(),
+            )),
+        }
+    }
+
+    /// A picture of a whole pattern that reaches beyond ±2⁶⁰, if that is what `options` ask for.
+    pub(super) fn far_picture(
+        &mut self,
+        options: &PictureOptions,
+    ) -> Result<Option<(Framing, DensityMap)>> {
+        let is_whole = options.region.is_none() && options.scale.is_none();
+        let Some(engine) =
+            self.built.as_hashlife().filter(|engine| is_whole && !engine.tree().is_near())
+        else {
+            return Ok(None);
+        };
+        let levels = engine.tree().root.level - (Root::NEAR - 2);
+        let Some(Extent { x, y, width, height }) = engine.tree().extent() else { return Ok(None) };
+        let reduced = |number: BigInt| i64::try_from(number >> levels).unwrap_or_default();
+        let corner = [reduced(x), reduced(y)];
+        // A small pattern that is far away is one dot.
+        let [width, height] = [width, height].map(|side| reduced(side) as u64 + 2);
+        let region = Rect::new(corner[0], corner[1], width, height)
+            .grown(width.max(height) / 64 + (1 << 16));
+        let framing = Framing::new(region, None, Framing::PICTURE)?;
+        let mut map = DensityMap::new(framing.blocks);
+        engine.draw_reduced(levels, &mut map);
+        Ok(Some((framing, map)))
+    }
+}
