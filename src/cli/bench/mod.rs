@@ -4,6 +4,7 @@
 mod engines;
 mod files;
 mod golly;
+mod hashlife;
 mod host;
 mod ledger;
 mod processes;

@@ -14,16 +14,18 @@ use crate::error::{Error, Result};
 
 pub(super) struct Exited {
     pub seconds: f64,
+    /// On all its threads, where the system tells that, and otherwise its `seconds`.
+    pub cpu_seconds: f64,
     /// The most resident memory that was seen, looking every few milliseconds.
-    peak_bytes: u64,
-    printed: Vec<u8>,
+    pub peak_bytes: u64,
+    pub printed: Vec<u8>,
 }
 
 impl Exited {
     pub fn run(command: &mut Command) -> Result<Self> {
         let name = command.get_program().to_string_lossy().into_owned();
         let failed = |why: &dyn std::fmt::Display| Error::Failed(format!("{name} failed: {why}"));
-        let started = Instant::now();
+        let (started, cpu_before) = (Instant::now(), childrens_cpu_seconds());
         let child = command
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
@@ -38,9 +40,12 @@ impl Exited {
             (output, seconds, watcher.join().unwrap_or(0))
         });
         let output = output.map_err(|why| failed(&why))?;
+        let cpu_seconds = childrens_cpu_seconds()
+            .zip(cpu_before)
+            .map_or(seconds, |(after, before)| after - before);
         let complaint = String::from_utf8_lossy(&output.stderr);
         match output.status.code() {
-            Some(0) => Ok(Self { seconds, peak_bytes, printed: output.stdout }),
+            Some(0) => Ok(Self { seconds, cpu_seconds, peak_bytes, printed: output.stdout }),
             Some(2) => Err(Error::TooLarge(complaint.trim().trim_start_matches("error: ").into())),
             _ => Err(failed(&complaint.trim())),
         }
@@ -57,6 +62,22 @@ impl Exited {
     }
 }
 
+#[cfg(unix)]
+fn childrens_cpu_seconds() -> Option<f64> {
+    // SAFETY: zeros are a valid `rusage`, and the call only fills it in.
+    let usage = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        (libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage) == 0).then_some(usage)?
+    };
+    let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
+    Some(seconds(usage.ru_utime) + seconds(usage.ru_stime))
+}
+
+#[cfg(not(unix))]
+fn childrens_cpu_seconds() -> Option<f64> {
+    None
+}
+
 fn peak_memory(pid: Pid, is_over: &AtomicBool) -> u64 {
     let (Ok(mut system), mut peak) = (System::new(), 0) else { return 0 };
     while !is_over.load(Ordering::Relaxed) {
@@ -68,7 +89,7 @@ fn peak_memory(pid: Pid, is_over: &AtomicBool) -> u64 {
     peak
 }
 
-fn this_program() -> Result<std::path::PathBuf> {
+pub(super) fn this_program() -> Result<std::path::PathBuf> {
     std::env::current_exe()
         .map_err(|why| Error::Failed(format!("this program cannot find itself: {why}")))
 }

@@ -6,7 +6,7 @@ use super::engines::{LEAD_IN, Watching, rate, thumbnail, time, watched};
 use super::ledger::Exercise;
 use super::trial::Bound::{AtLeast, AtMost};
 use super::trial::{Results, Trial, Unit};
-use super::{files, golly, host, processes, tune};
+use super::{files, golly, hashlife, host, processes, tune};
 use crate::engine::EngineKind::{self, Auto, Cpu, Gpu, GpuCell, Reference};
 use crate::engine::InstructionSet;
 use crate::engine::Options;
@@ -25,6 +25,8 @@ pub(super) enum Suite {
     Shapes,
     /// The infinite plane, and patterns that are mostly empty or still
     Sparse,
+    /// HashLife against Golly's, on its own patterns; takes several minutes
+    Hashlife,
     /// What --until, --stats and a picture cost
     Watch,
     /// Saving and loading RLE
@@ -58,6 +60,7 @@ impl Settings {
             Suite::Rivals => self.rivals(),
             Suite::Shapes => self.shapes()?,
             Suite::Sparse => self.sparse(),
+            Suite::Hashlife => return hashlife::run(self.rounds, self.is_quick, report),
             Suite::Watch => self.watch(),
             Suite::Files => vec![self.files()],
             Suite::Huge => self.huge(),
@@ -332,7 +335,7 @@ impl Settings {
         let mut rabbits = Trial::new(format!("Rabbits to generation {}", exercise.generations));
         self.with_golly(&mut rabbits, golly::NAME, exercise, Unit::Seconds);
         rabbits.enter(processes::whole_time("auto, the whole process", exercise));
-        rabbits.target("auto, the whole process", AtMost(0.5));
+        rabbits.ratio(golly::NAME, "auto, the whole process", Some(AtLeast(1.0)));
 
         let side = self.side(65536);
         let mut glider = Trial::new(format!(

@@ -78,7 +78,7 @@ pub(super) struct Figure {
 }
 
 impl Figure {
-    fn of(name: String, unit: Unit, mut values: Vec<f64>, target: Option<Bound>) -> Self {
+    pub fn of(name: String, unit: Unit, mut values: Vec<f64>, target: Option<Bound>) -> Self {
         values.sort_by(f64::total_cmp);
         let median = values[values.len() / 2].midpoint(values[(values.len() - 1) / 2]);
         let spread =
