@@ -92,7 +92,7 @@ fn with_no_driver_auto_says_so_and_gpu_says_what_to_install() {
     };
     let auto = run("run --soup 0.001 --size 8192 -n 1e6 --json");
     assert_eq!(auto.err, "note: no GPU driver was found, so this runs on the CPU\n");
-    assert_eq!(auto.json()["engine"], "cpu");
+    assert_eq!(auto.json()["engines"][0], "cpu");
     assert_eq!(run("run glider --size 64 -n 100").ok().err, "");
     run("run glider -n 1 --engine gpu")
         .fails(2, &[if cfg!(target_os = "linux") { "mesa-vulkan-drivers" } else { "driver" }]);
@@ -156,7 +156,7 @@ fn running_out_of_memory_saves_the_last_whole_generation() {
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs Golly")]
 fn the_benchmark_runs_and_reports_medians() {
-    let results = Folder::new().run("bench sizes rivals shapes sparse watch files huge cluster host --quick --json --tuning generations=4").json();
+    let results = Folder::new().run("bench sizes rivals shapes sparse hashlife watch files huge cluster host --quick --json --tuning generations=4").json();
     let figures: Vec<_> = results["trials"]
         .as_array()
         .unwrap()
@@ -171,6 +171,7 @@ fn the_benchmark_runs_and_reports_medians() {
         "[gpu] / [Q]",
         "[gpu] / [gpu-cell]",
         "[B36/S23] / [best case]",
+        "[Golly] / [hashlife]",
         "load",
         "[unwatched] / [--stats]",
         "share of updates kept",

@@ -18,7 +18,7 @@ const SMALL_TILES: [(EngineKind, &str); 3] = [
 ];
 
 #[track_caller]
-fn assert_same(found: &mut Simulation, expected: &mut Simulation) {
+pub fn assert_same(found: &mut Simulation, expected: &mut Simulation) {
     let (cells, wanted) = (found.cells().unwrap(), expected.cells().unwrap());
     let first = cells.iter().zip(wanted.iter()).find(|(a, b)| a != b);
     assert!(cells == wanted, "{found:?} differs from the reference, first at {first:?}");
@@ -26,7 +26,7 @@ fn assert_same(found: &mut Simulation, expected: &mut Simulation) {
 }
 
 /// Takes these steps in turn, and compares after each.
-fn check(start: &Start, engines: &[(EngineKind, &str)], steps: &[u64]) {
+pub fn check(start: &Start, engines: &[(EngineKind, &str)], steps: &[u64]) {
     let mut expected = simulation(start, Reference, "");
     let mut others: Vec<_> =
         engines.iter().map(|&(engine, tuning)| simulation(start, engine, tuning)).collect();
@@ -39,7 +39,7 @@ fn check(start: &Start, engines: &[(EngineKind, &str)], steps: &[u64]) {
     }
 }
 
-fn finite_soups() -> impl Strategy<Value = Start> {
+pub fn finite_soups() -> impl Strategy<Value = Start> {
     let edges = prop::sample::select(vec![Topology::Torus, Topology::Bounded]);
     (side(), side(), edges, 0.1..0.7, any::<u64>()).prop_map(
         |(width, height, topology, density, seed)| {

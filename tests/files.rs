@@ -159,7 +159,7 @@ fn bad_files_are_refused_with_the_cause() {
     ];
     for (bytes, words) in files {
         folder.write("bad", bytes);
-        folder.run("run bad -n 1").fails(2, words);
+        folder.run("run bad -n 1 --engine cpu").fails(2, words);
     }
 }
 

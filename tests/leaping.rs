@@ -59,5 +59,6 @@ fn the_command_skips_between_rows_and_under_verify() {
         "generation,population\n0,48\n1000000000000000,56\n2000000000000000,72\n3000000000000000,48\n"
     );
     assert_eq!(folder.report("pulsar -n 1e15 --until still")["population"], 56);
-    folder.run("run lwss -n 1e19").fails(2, &["leave the plane"]);
+    folder.run("run lwss -n 1e19 --engine cpu").fails(2, &["leave the plane"]);
+    assert_eq!(folder.report("lwss -n 1e19")["population"], 9);
 }

@@ -53,7 +53,8 @@ fn it_stays_on_the_cpu_if_the_job_is_nearly_over_or_the_gpu_too_small() {
         options.max_memory = Some(7 << 20);
     });
     for life in [&mut nearly_over, &mut cramped] {
-        life.step(2400).unwrap();
+        // Steps this short keep it off a tree.
+        (0..75).for_each(|_| life.step(32).unwrap());
         assert_eq!(life.engine(), Cpu);
         assert_right(life);
     }

@@ -1,0 +1,170 @@
+//! Patterns and generations that only a tree can hold: in files, checkpoints and reports.
+
+use std::process::Stdio;
+
+use crate::support::{Folder, Running, in_project, wait_until};
+
+/// A square of this level, with a blinker in every 8×8 cells.
+fn blinkers(level: u32) -> String {
+    let nodes = (4..=level).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3));
+    format!("[M2]\n#R B3/S23\n$$$..***$\n{}", nodes.collect::<String>())
+}
+
+/// The report as text, since its numbers may be too large to parse.
+fn report(folder: &Folder, arguments: &str) -> String {
+    let text = folder.run(&format!("run --json {arguments}")).ok().out;
+    text.split(",\"engine\"").next().unwrap().to_owned()
+}
+
+#[test]
+fn a_vast_macrocell_file_runs_draws_and_is_saved_as_a_tree() {
+    let folder = Folder::new();
+    for level in [30, 100] {
+        folder.write("vast.mc", blinkers(level));
+        let expected = num_bigint::BigUint::from(3u8) << (2 * (level - 3));
+        let first = report(&folder, "vast.mc -n 1e6 -o again.mc -o again.lwc -o whole.png");
+        assert!(
+            first.contains(&format!("\"population\":{expected},"))
+                && first.ends_with("\"digest\":null"),
+            "{first}"
+        );
+        for saved in ["again.mc", "again.lwc"] {
+            assert!(folder.bytes(saved).len() < 4000);
+            assert_eq!(report(&folder, &format!("{saved} -n 0")), first);
+        }
+        folder.run("convert again.lwc converted.mc").ok();
+        assert_eq!(folder.text("converted.mc"), folder.text("again.mc"));
+        folder.run("run vast.mc -n 1 -o corner.png --region 0,0,8,8").ok();
+
+        folder.run("run vast.mc -n 1 -o cells.rle").fails(2, &["listed", ".mc"]);
+        folder.run("convert vast.mc cells.rle").fails(2, &["listed", ".mc"]);
+        folder.run("run vast.mc -n 1 --engine cpu").fails(2, &["listed", "hashlife"]);
+        folder
+            .run("run vast.mc -n 1 --digest")
+            .fails(2, &[if level == 30 { "digest" } else { "64-bit" }]);
+    }
+}
+
+#[test]
+fn a_tree_is_placed_as_its_cells_would_be() {
+    let folder = Folder::new();
+    folder.write("tree.mc", blinkers(11));
+    // This is read as cells, since it is no macrocell file.
+    folder.run("convert tree.mc cells.rle").ok();
+    for place in [
+        "",
+        "--at 5,-1003",
+        "--size 2100x2050",
+        "--size 2200 --topology bounded --at 3,70",
+        "--rule B36/S23:T2048,2048",
+    ] {
+        let [found, expected] = ["tree.mc", "cells.rle --engine cpu"]
+            .map(|start| report(&folder, &format!("{start} {place} -n 3")));
+        assert_eq!(found, expected, "{place}");
+    }
+    assert_eq!(folder.report("tree.mc -n 3")["engines"][0], "hashlife");
+    folder.run("run tree.mc -n 1 --size 2000").fails(2, &["does not fit"]);
+
+    // It is the same job, however its cells are held.
+    folder.report("cells.rle -n 3 --checkpoint job.lwc --engine cpu");
+    assert!(
+        folder
+            .run("run tree.mc -n 5 --checkpoint job.lwc")
+            .ok()
+            .err
+            .contains("going on from generation 3")
+    );
+}
+
+#[test]
+fn generations_and_places_may_be_of_any_size() {
+    let folder = Folder::new();
+    let far = report(&folder, "glider -n 2^102 -o far.mc");
+    let place = "1267650600228229401496703205376";
+    assert!(
+        far.starts_with("{\"generation\":5070602400912917605986812821504,\"population\":5,"),
+        "{far}"
+    );
+    assert!(far.contains(&format!(
+        "\"bbox\":{{\"x\":{place},\"y\":{place},\"width\":3,\"height\":3}},\"digest\":null"
+    )));
+    assert_eq!(report(&folder, "far.mc -n 0"), far);
+    assert_eq!(
+        report(&folder, "far.mc --to 2^103"),
+        report(&folder, "glider -n 2^103 --engine hashlife")
+    );
+    assert!(
+        report(&folder, "gosper-gun -n 3e600")
+            .contains(&format!("\"population\":5{}36,", "0".repeat(597)))
+    );
+
+    // A pattern that stays near keeps its digest, and its generation in an RLE.
+    let near = report(&folder, "pulsar -n 1e30 -o near.rle");
+    assert!(near.contains(folder.report("pulsar -n 1")["digest"].as_str().unwrap()));
+    assert_eq!(report(&folder, "near.rle -n 0"), near);
+
+    folder.run("run glider -n 2^64 --engine cpu").fails(2, &["2^64 - 1", "hashlife"]);
+    folder.run("run glider -n 2^2049").fails(2, &["2^2048"]);
+    folder.run("run glider -n 2^70 --stats rows.csv").fails(2, &["statistics", "2^64 - 1"]);
+    folder
+        .run("run glider -n 1 --engine hashlife --rule 345/2/4 --size 9")
+        .fails(2, &["two-state", "--engine cpu"]);
+}
+
+#[test]
+fn statistics_count_past_64_bits_and_go_on_from_a_checkpoint() {
+    let folder = Folder::new();
+    folder.write("vast.mc", blinkers(40));
+    for last in [2, 4] {
+        folder.run(&format!("run vast.mc -n {last} --every 2 --stats rows.csv --plot rows.svg --checkpoint job.lwc")).ok();
+    }
+    let population = 3u128 << 74;
+    assert_eq!(
+        folder.text("rows.csv"),
+        format!("generation,population\n0,{population}\n2,{population}\n4,{population}\n")
+    );
+}
+
+#[test]
+fn a_checkpoint_is_a_tree_only_where_rows_cannot_serve() {
+    let folder = Folder::new();
+    for (last, version) in [("1e4", 1), ("1e12", 2), ("1e30", 2), ("1e31", 2)] {
+        let resumed = report(
+            &folder,
+            &format!("gosper-gun -n {last} --engine hashlife --checkpoint job.lwc"),
+        );
+        assert_eq!(folder.bytes("job.lwc")[8], version);
+        assert_eq!(resumed, report(&folder, &format!("gosper-gun -n {last} --engine hashlife")));
+    }
+    folder
+        .run("run gosper-gun -n 1e25 --checkpoint job.lwc")
+        .fails(2, &["past the 10,000,000,000,000,000,000,000,000 "]);
+}
+
+#[test]
+fn the_first_checkpoint_of_version_2_still_opens() {
+    let folder = Folder::new();
+    std::fs::copy(in_project("tests/format-2/gun.lwc"), folder.path("gun.lwc")).unwrap();
+    let ran = folder.run("run gosper-gun -n 6e30 --checkpoint gun.lwc").ok();
+    assert!(ran.err.contains("going on from generation 3,000,000,000,000,000,000,000,000,000,000"));
+    assert!(ran.out.contains("population  1,000,000,000,000,000,000,000,000,000,036"));
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's /proc")]
+fn an_interrupt_in_a_huge_step_saves_the_generation_before_it() {
+    let (folder, job) = (Folder::new(), "--soup 0.4 --size 100 --topology infinite --rule B34/S34");
+    let mut command = folder.command(&format!(
+        "run {job} -n 2^100 --engine hashlife --checkpoint job.lwc --checkpoint-every 1ms"
+    ));
+    let mut process = Running::start(command.stdout(Stdio::null()).stderr(Stdio::null()));
+    process.wait_for_its_handlers();
+    wait_until("a checkpoint", || folder.path("job.lwc").exists());
+    process.signal("INT");
+    assert_eq!(process.status(), Some(130));
+    let saved = folder.report("job.lwc -n 0");
+    assert_eq!(
+        saved["digest"],
+        folder.report(&format!("{job} -n {} --engine cpu", saved["generation"]))["digest"]
+    );
+}
