@@ -97,6 +97,7 @@ impl<K: Key> Pool<K> {
     /// `number` must have come from this pool since it was last compacted.
     #[inline(always)]
     pub fn get(&self, number: u32) -> &Record<K> {
+        assert!(!cfg!(feature = "faults") || (number as usize) < self.len(), "a stale number");
         // SAFETY: such a number's record is initialised, and its key is no longer written.
         unsafe { (*self.records[number as usize].get()).assume_init_ref() }
     }
@@ -216,16 +217,14 @@ impl<K: Key> Pool<K> {
     pub fn grow(&mut self, spare: u64) -> bool {
         let (old, mut slots) = (self.records.len(), self.slots.len());
         let mut spare = usize::try_from(spare).unwrap_or(usize::MAX);
-        if old + BATCH > Self::most_records(slots) {
+        let least = BATCH.max(old / 64);
+        if old + least > Self::most_records(slots) {
             let Some(left) = spare.checked_sub(size_of_val(&*self.slots)) else { return false };
             (spare, slots) = (left, 2 * slots);
         }
         // Half is left for whoever else needs memory.
         let more = (Self::most_records(slots) - old).min(spare / 2 / size_of::<Record<K>>());
-        if more < BATCH.max(old / 64)
-            || slots > MOST_SLOTS
-            || self.records.try_reserve_exact(more).is_err()
-        {
+        if more < least || slots > MOST_SLOTS || self.records.try_reserve_exact(more).is_err() {
             return false;
         }
         // SAFETY: the capacity is there, and the records may be uninitialised.
@@ -279,5 +278,22 @@ impl<K: Key> Pool<K> {
             slots *= 2;
         }
         self.make_table(slots);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::forest::Quarters;
+    use super::*;
+
+    #[test]
+    fn it_grows_from_any_size_that_a_collection_leaves() {
+        for kept in (10_000..=10_240).step_by(10) {
+            let mut pool = Pool::<Quarters>::new();
+            pool.records.resize_with(kept, || MaybeUninit::new(Record::default()).into());
+            pool.handed_out = 1.into();
+            pool.make_table(1 << 14);
+            assert!(pool.grow(u64::MAX), "{kept}");
+        }
     }
 }
