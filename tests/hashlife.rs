@@ -259,6 +259,10 @@ fn verify_covers_it_and_catches_a_planted_cell() {
     let covered = folder.report("gosper-gun -n 1e15 --engine hashlife --verify")["verified"].take();
     assert!(covered["complete"] == false && covered["comparisons"].as_u64().unwrap() >= 6);
     assert!((1e-14..1e-11).contains(&covered["generation_share"].as_f64().unwrap()), "{covered}");
+    let far = folder.report("gosper-gun -n 2^100 --verify")["verified"].take();
+    assert!(far["comparisons"].as_u64().unwrap() >= 6);
+    folder.report("pulsar -n 2^70 -o late.rle");
+    assert_eq!(folder.report("late.rle -n 4 --verify")["verified"]["generation_share"], 0.0);
     folder
         .run("run block -n 1e12 --engine hashlife --verify --tuning fault=64@7/9")
         .fails(3, &["generation 64", "(7, 9)"]);

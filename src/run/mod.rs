@@ -128,6 +128,7 @@ impl Run {
         self.simulation.forget_populations_before(wanted);
         let target = self.far_limit.as_ref().map_or(target, |limit| limit.min(target));
         let is_unhindered = awaited == u64::MAX
+            && self.verifier.is_none()
             && self.course.until.is_none()
             && self.course.limit.is_none_or(|limit| limit == u64::MAX);
         if target.bits() <= 64 || !is_unhindered && self.simulation.generation() < u64::MAX {

@@ -72,8 +72,9 @@ impl Verifier {
         let cells = setup.universe.size().map_or(setup.workload().active_cells, Size::area);
         let generations =
             last.map_or(LEAST_DEPTH * SAMPLES, |last| last - simulation.generation()).max(1);
-        let is_affordable =
-            u128::from(cells) * u128::from(generations) <= FULL_BUDGET && cells <= 1 << 28;
+        let is_affordable = u128::from(cells) * u128::from(generations) <= FULL_BUDGET
+            && cells <= 1 << 28
+            && simulation.generation() < u64::MAX;
         let twin = match is_affordable {
             true => Some(Simulation::from_setup(
                 simulation.replayable_from_here()?,
@@ -112,6 +113,8 @@ impl Verifier {
     }
 
     fn compare_everything(&mut self, simulation: &mut Simulation) -> Result<()> {
+        // The reference cannot follow past the last generation that 64 bits count.
+        self.twin.take_if(|_| simulation.exact_generation().to_u64().is_none());
         let Some(twin) = &mut self.twin else { return Ok(()) };
         if simulation.generation() < twin.generation() {
             // The run went back to where its cycle first closed.
@@ -203,7 +206,7 @@ impl Verifier {
                 return Ok(());
             }
         }
-        let depth = self.last.map_or(full_depth, |last| full_depth.min(last - now));
+        let depth = full_depth.min(self.last.unwrap_or(u64::MAX) - now);
         self.next = now.saturating_add(depth.max(1));
         if depth > 0 {
             self.probes = sample_points(simulation)?
