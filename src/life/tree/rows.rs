@@ -50,33 +50,39 @@ impl Forest {
         }
     }
 
-    /// Calls `visit` on each row of leaves that has cells in `rect`, from the top down.
+    /// Calls `visit` on each row of leaves that has cells in `rect`, from the top down. Rows of more
+    /// than `longest` come in pieces, and then in no order.
     pub fn each_strip<E>(
         &self,
         root: Root,
         rect: Rect,
+        longest: usize,
         visit: &mut impl FnMut(&[Square]) -> Result<(), E>,
     ) -> Result<(), E> {
         let parts = self.near_parts(root);
-        parts.chunks(2).try_for_each(|half| self.descend(half.to_vec(), rect, visit))
+        parts.chunks(2).try_for_each(|half| self.descend(half.to_vec(), rect, longest, visit))
     }
 
     fn descend<E>(
         &self,
         mut strip: Vec<Square>,
         rect: Rect,
+        longest: usize,
         visit: &mut impl FnMut(&[Square]) -> Result<(), E>,
     ) -> Result<(), E> {
         strip.retain(|square| square.id != Id::EMPTY && square.rect().intersection(rect).is_some());
         match strip.first() {
             None => Ok(()),
+            Some(_) if strip.len() > longest => strip
+                .chunks(longest)
+                .try_for_each(|piece| self.descend(piece.to_vec(), rect, longest, visit)),
             Some(first) if first.id.is_leaf() => visit(&strip),
             Some(_) => [0, 2].into_iter().try_for_each(|west| {
                 let half = |&square: &Square| {
                     let parts = self.parts(square);
                     [parts[west], parts[west + 1]]
                 };
-                self.descend(strip.iter().flat_map(half).collect(), rect, visit)
+                self.descend(strip.iter().flat_map(half).collect(), rect, longest, visit)
             }),
         }
     }
@@ -98,10 +104,11 @@ impl Forest {
     /// The cells within `rect`, however many they are.
     pub fn cells(&self, root: Root, rect: Rect) -> Cells {
         let mut cells = Cells::default();
-        let Ok(()) = self.each_strip::<std::convert::Infallible>(root, rect, &mut |strip| {
-            self.expand_strip(strip, rect, &mut cells);
-            Ok(())
-        });
+        let Ok(()) =
+            self.each_strip::<std::convert::Infallible>(root, rect, usize::MAX, &mut |strip| {
+                self.expand_strip(strip, rect, &mut cells);
+                Ok(())
+            });
         cells
     }
 
@@ -113,7 +120,7 @@ impl Forest {
         mut visit: impl FnMut(&Cells) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut slab = Cells::default();
-        self.each_strip(root, Rect::EVERYWHERE, &mut |strip| {
+        self.each_strip(root, Rect::EVERYWHERE, usize::MAX, &mut |strip| {
             self.expand_strip(strip, Rect::EVERYWHERE, &mut slab);
             if slab.bytes() >= bytes { visit(&std::mem::take(&mut slab)) } else { Ok(()) }
         })?;

@@ -155,11 +155,15 @@ impl TreeView<'_> {
     /// `of_strip` is [`digest_of_strip`], compiled for the best instructions that the caller knows of.
     pub fn digest(self, of_strip: impl Fn(&Forest, &[Square]) -> Digest) -> Digest {
         let mut sum = Digest::default();
-        let Ok(()) =
-            self.forest.each_strip::<Infallible>(self.root, Rect::EVERYWHERE, &mut |strip| {
+        let Ok(()) = self.forest.each_strip::<Infallible>(
+            self.root,
+            Rect::EVERYWHERE,
+            1 << 10,
+            &mut |strip| {
                 sum = sum.plus(of_strip(self.forest, strip));
                 Ok(())
-            });
+            },
+        );
         sum
     }
 }
