@@ -94,7 +94,7 @@ impl Engine for HashLife {
     fn read(&mut self, rect: Rect) -> Result<Pending<Cells>> {
         let part = if rect.area() <= SLAB_CELLS.into() { self.cells } else { self.within(rect)? };
         if rect.area() > SLAB_CELLS.into() {
-            self.view(part).check_fits_as_cells(None)?;
+            self.view(part).check_fits_as_cells(Some(self.forest.budget))?;
         }
         Ok(Pending::ready(self.forest.cells(part, rect)))
     }

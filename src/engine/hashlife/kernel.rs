@@ -6,7 +6,9 @@
 
 use crate::engine::circuit::{Choices, Circuit, Counting, FIRST_CELL, FIRST_CHOICE, Gate};
 use crate::engine::cpu::sums::{Column, ColumnPair, Sum};
-use crate::engine::cpu::vector::{Extension, InstructionSet, Vector};
+#[cfg(target_arch = "x86_64")]
+use crate::engine::cpu::vector::Extension;
+use crate::engine::cpu::vector::{InstructionSet, Vector};
 use crate::life::tree::Leaf;
 use crate::life::{Rect, Rule, brick_mask};
 

@@ -104,7 +104,8 @@ impl HashLife {
         Ok(())
     }
 
-    pub(super) fn give_up_the_step(&mut self) {
+    /// It keeps nothing but the cells.
+    pub fn give_up_the_step(&mut self) {
         self.under_way = None;
         self.collect(Keeping::CellsAlone);
     }

@@ -1,6 +1,6 @@
 //! Steps: how long each is, and working on one for a while.
 
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
@@ -16,6 +16,17 @@ use crate::life::tree::{Id, Root};
 const LONG_STEP: Duration = Duration::from_secs(4);
 /// Other threads join a step that has taken this long.
 const WORTH_SHARING: Duration = Duration::from_millis(2);
+/// A helper's way down the tallest tree takes 1.5 MB, and it may help others on that way.
+const STACK_BYTES: usize = 16 << 20;
+
+/// One thread's part in an effort. However it ends, even by a panic, the others stop too.
+struct Shift<'a>(&'a AtomicBool);
+
+impl Drop for Shift<'_> {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
 
 impl HashLife {
     /// Works for about `effort` toward `limit` more generations, which is at least 1, and gives
@@ -32,7 +43,10 @@ impl HashLife {
         let evenness = limit.trailing_zeros().unwrap_or(0);
         let exponent =
             evenness.min(self.longest.min(longest_exponent(self.universe)).into()) as u32;
-        let (started, mut step) = (Instant::now(), self.step_of(exponent)?);
+        let started = Instant::now();
+        let Some(mut step) = self.step_of(exponent)? else {
+            return self.shorten_the_step(exponent).map(|()| BigUint::ZERO);
+        };
         let alone =
             if self.kits.len() > 1 { WORTH_SHARING.saturating_sub(step.spent) } else { effort };
         let future = self.foresee(
@@ -64,9 +78,10 @@ impl HashLife {
         self.kits.iter_mut().map(|kit| u128::from(std::mem::take(&mut kit.updates))).sum()
     }
 
-    fn step_of(&mut self, exponent: u32) -> Result<UnderWay> {
+    /// `None` if there is no room to set it up.
+    fn step_of(&mut self, exponent: u32) -> Result<Option<UnderWay>> {
         if let Some(step) = self.under_way.filter(|step| step.leap.exponent == exponent) {
-            return Ok(step);
+            return Ok(Some(step));
         } else if self.cells.level.max(exponent) + 3 > Root::HIGHEST {
             return Err(Error::OutOfMemory(format!(
                 "the pattern has grown wider than 2^{} cells",
@@ -74,9 +89,9 @@ impl HashLife {
             )));
         }
         let universe = self.universe;
-        let leap = self.with_room(|forest, cells| Leap::new(forest, cells, universe, exponent))?;
+        let leap = self.with_room(|forest, cells| Leap::new(forest, cells, universe, exponent));
         self.kits.iter_mut().for_each(|kit| kit.in_hand.clear());
-        Ok(UnderWay { leap, spent: Duration::ZERO, collections: 0 })
+        Ok(leap.ok().map(|leap| UnderWay { leap, spent: Duration::ZERO, collections: 0 }))
     }
 
     fn foresee(&mut self, leap: Leap, deadline: Instant, is_shared: bool) -> Option<Id> {
@@ -95,16 +110,17 @@ impl HashLife {
         std::thread::scope(|scope| {
             for kit in others {
                 // A thread that cannot be started is done without.
-                let _ = std::thread::Builder::new().spawn_scoped(scope, move || {
-                    Seer::<true>::new(effort, kit).help(u32::MAX, || false);
-                    effort.is_over.store(true, Ordering::Relaxed);
-                });
+                let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(
+                    scope,
+                    move || {
+                        let _shift = Shift(&effort.is_over);
+                        Seer::<true>::new(effort, kit).help(u32::MAX, || false);
+                    },
+                );
             }
+            let _shift = Shift(&effort.is_over);
             let seer = Seer::<true>::new(effort, own);
-            let future =
-                NoteTaker { seer, crossings, exponent, fills_the_void }.advance(id, level, within);
-            effort.is_over.store(true, Ordering::Relaxed);
-            future
+            NoteTaker { seer, crossings, exponent, fills_the_void }.advance(id, level, within)
         })
     }
 
