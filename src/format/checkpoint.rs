@@ -19,6 +19,7 @@ use super::writer::Source;
 use crate::error::{Error, Result, printable};
 use crate::life::tree::{Forest, Tree, TreeView};
 use crate::life::{Cells, Pattern, Rule, Universe};
+use crate::numbers::MOST_BITS;
 use crate::platform::allowance::Allowance;
 use crate::platform::files::write_atomically;
 use crate::platform::memory;
@@ -185,6 +186,14 @@ impl Checkpoint {
         let mut header: Header = serde_json::from_slice(&first).map_err(|error| {
             damaged(path, &printable(&format!("its header is not understood: {error}")))
         })?;
+        let is_possible = |generation: u64, beyond: &BigUint| {
+            is_zero(beyond) || generation == u64::MAX && beyond.bits() <= MOST_BITS.into()
+        };
+        if !is_possible(header.generation, &header.beyond)
+            || header.job.as_ref().is_some_and(|job| !is_possible(job.generation, &job.beyond))
+        {
+            return Err(damaged(path, "no run reaches its generation"));
+        }
         for text in header.name.iter_mut().chain(&mut header.author).chain(&mut header.comments) {
             *text = printable(text);
         }

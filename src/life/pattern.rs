@@ -70,7 +70,12 @@ impl Pattern {
     }
 
     pub(crate) fn exact_generation(&self) -> BigUint {
-        &self.beyond + self.generation
+        // A caller may have set the generation back.
+        if self.generation == u64::MAX {
+            &self.beyond + self.generation
+        } else {
+            self.generation.into()
+        }
     }
 
     /// The box around the cells, from the frame's corner.

@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::format::checkpoint::{Checkpoint, is_checkpoint};
 use crate::format::{self, ReadOptions};
 use crate::life::{Cells, FiniteGrid, Pattern, Point, Rect, Rule, Size, Soup, Topology, Universe};
+use crate::numbers::excess;
 use crate::remedy::Remedy;
 
 /// A soup's size when none is given.
@@ -180,7 +181,7 @@ impl Start {
             universe,
             rule,
             generation: file.generation,
-            beyond: file.beyond.clone(),
+            beyond: excess(&file.exact_generation()),
             seed,
             notes: Notes::of(file),
         })
