@@ -2,6 +2,8 @@
 
 use std::process::Stdio;
 
+use lifewarp::{Pattern, Simulation, Start};
+
 use crate::support::{Folder, Running, in_project, wait_until};
 
 /// A square of this level, with a blinker in every 8×8 cells.
@@ -103,6 +105,10 @@ fn generations_and_places_may_be_of_any_size() {
     assert!(near.contains(folder.report("pulsar -n 1")["digest"].as_str().unwrap()));
     assert_eq!(report(&folder, "near.rle -n 0"), near);
 
+    assert!(
+        report(&folder, "gosper-gun -n 2^2048 --threads 2 -o last.lwc")
+            == report(&folder, "last.lwc -n 0")
+    );
     folder.run("run glider -n 2^64 --engine cpu").fails(2, &["2^64 - 1", "hashlife"]);
     folder.run("run glider -n 2^2049").fails(2, &["2^2048"]);
     folder.run("run glider -n 2^70 --stats rows.csv").fails(2, &["statistics", "2^64 - 1"]);
@@ -166,5 +172,45 @@ fn an_interrupt_in_a_huge_step_saves_the_generation_before_it() {
     assert_eq!(
         saved["digest"],
         folder.report(&format!("{job} -n {} --engine cpu", saved["generation"]))["digest"]
+    );
+}
+
+#[test]
+fn a_thinly_spread_pattern_comes_back_from_its_rows_on_a_tree() {
+    let folder = Folder::new();
+    let job = "gosper-gun --checkpoint job.lwc --max-memory 100M";
+    folder.report(&format!("{job} -n 6e6"));
+    assert_eq!(folder.bytes("job.lwc")[8], 1);
+    assert_eq!(folder.report(&format!("{job} -n 6e12"))["population"], 1_000_000_000_036u64);
+}
+
+#[test]
+fn a_far_spaceship_is_the_same_whichever_engine_sees_it_first() {
+    let folder = Folder::new();
+    let digest = folder.report("glider -n 6e18 --engine cpu")["digest"].take();
+    assert_eq!(folder.report("glider -n 1e19")["population"], 5);
+    folder.report("glider -n 6e18 -o far.mc");
+    assert_eq!(folder.report("far.mc -n 0")["digest"], digest);
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's limits")]
+fn a_long_line_is_hashed_in_little_memory() {
+    let folder = Folder::new();
+    let halves: String = (4..30).map(|level| format!("{level} {0} {0} 0 0\n", level - 3)).collect();
+    folder.write("line.mc", format!("[M2]\n********$\n{halves}"));
+    let ran =
+        folder.run_script("ulimit -d 150000; exec $0 run line.mc -n 0 --digest --json").json();
+    assert!(ran["population"] == 1 << 29 && ran["digest"].is_string());
+}
+
+#[test]
+fn a_generation_that_is_set_back_stays_there() {
+    let mut late: Pattern =
+        format!("#CXRLE Gen=1{}\nx=3,y=1\n3o!", "0".repeat(30)).parse().unwrap();
+    late.generation = 7;
+    assert_eq!(
+        Simulation::new(&Start::pattern(late)).unwrap().exact_generation().to_u64(),
+        Some(7)
     );
 }

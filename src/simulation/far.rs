@@ -2,16 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use num_bigint::{BigInt, BigUint};
+use num_bigint::BigUint;
 
 use super::count::Count;
 use super::rivalry::DenseNeeds;
 use super::{SLICE, Simulation};
 use crate::error::{Error, Result};
+use crate::life::Rect;
 use crate::life::tree::{Extent, Root};
-use crate::life::{DensityMap, Rect};
 use crate::numbers::{MOST_BITS, approximately, excess, saturated};
-use crate::render::{Framing, PictureOptions};
 
 impl Simulation {
     /// Advances any number of generations. Past generation 2⁶⁴ − 1 that takes the `hashlife` engine,
@@ -103,7 +102,9 @@ impl Simulation {
             population * approximately(&generations) <= MOST_LIVE_UPDATES
                 && DenseNeeds::of(tree).bytes <= budget as f64
         };
-        tree.is_near() && (population <= f64::from(1 << 24) || is_automatic && could_be_dense())
+        // A dense engine's spaceship may fly twice as far out as cells may be placed.
+        let is_in_reach = tree.is_near() || is_automatic && tree.root.level <= Root::NEAR;
+        is_in_reach && (population <= f64::from(1 << 24) || is_automatic && could_be_dense())
     }
 
     /// The box around the cells, of any size.
@@ -129,30 +130,5 @@ impl Simulation {
                 "the pattern has cells beyond 64-bit coordinates: take a region of it, or save it as .mc, .png or a checkpoint".into(),
             )),
         }
-    }
-
-    /// A picture of a whole pattern that reaches beyond ±2⁶⁰, if that is what `options` ask for.
-    pub(super) fn far_picture(
-        &mut self,
-        options: &PictureOptions,
-    ) -> Result<Option<(Framing, DensityMap)>> {
-        let is_whole = options.region.is_none() && options.scale.is_none();
-        let Some(engine) =
-            self.built.as_hashlife().filter(|engine| is_whole && !engine.tree().is_near())
-        else {
-            return Ok(None);
-        };
-        let levels = engine.tree().root.level - (Root::NEAR - 2);
-        let Some(Extent { x, y, width, height }) = engine.tree().extent() else { return Ok(None) };
-        let reduced = |number: BigInt| i64::try_from(number >> levels).unwrap_or_default();
-        let corner = [reduced(x), reduced(y)];
-        // A small pattern that is far away is one dot.
-        let [width, height] = [width, height].map(|side| reduced(side) as u64 + 2);
-        let region = Rect::new(corner[0], corner[1], width, height)
-            .grown(width.max(height) / 64 + (1 << 16));
-        let framing = Framing::new(region, None, Framing::PICTURE)?;
-        let mut map = DensityMap::new(framing.blocks);
-        engine.draw_reduced(levels, &mut map);
-        Ok(Some((framing, map)))
     }
 }

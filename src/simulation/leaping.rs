@@ -5,6 +5,7 @@ use std::time::Instant;
 use super::Simulation;
 use super::fingerprint::Fingerprint;
 use super::sightings::{Cycle, Sighting, Sightings};
+use crate::engine::EngineKind;
 use crate::error::{Error, Result};
 use crate::life::{Point, Rect};
 use crate::numbers::grouped;
@@ -14,7 +15,7 @@ const DISTANT: u64 = 1 << 17;
 
 impl Simulation {
     /// Skips what is proved to repeat, and gives the generation that is to be stepped toward next.
-    pub(super) fn leap_toward(&mut self, target: u64) -> Result<u64> {
+    pub(super) fn skip_toward(&mut self, target: u64) -> Result<u64> {
         if target.saturating_sub(self.generation) < DISTANT
             || self.counts_populations()
             || self.is_a_tree()
@@ -60,7 +61,7 @@ impl Simulation {
         Ok(())
     }
 
-    /// Says whether there was memory for it.
+    /// Says whether it did. It may lack the memory, or leave the journey to a tree.
     fn move_cells(&mut self, cycle: Cycle, laps: u64, target: u64) -> Result<bool> {
         let cells = self.cells()?;
         let travel = |step: i64| {
@@ -74,7 +75,11 @@ impl Simulation {
                 Rect::EVERYWHERE.covers(bbox.moved(*offset).grown(cycle.generations))
             })
         };
-        let offset = offset.filter(stays_within).ok_or_else(|| {
+        let offset = offset.filter(stays_within);
+        if offset.is_none() && self.rivalry.is_some() {
+            return self.move_to(EngineKind::HashLife).map(|()| false);
+        }
+        let offset = offset.ok_or_else(|| {
             Error::input(format!(
                 "the pattern is a spaceship that would leave the plane's 64-bit coordinates before generation {}: ask for an earlier one",
                 grouped(target)

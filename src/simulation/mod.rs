@@ -172,7 +172,7 @@ impl Simulation {
         let target = self.choose_an_engine(target)?;
         let (started, effort) = (Instant::now(), self.effort_in(slice));
         let most = if self.counts_populations() { MOST_COUNTED } else { u64::MAX };
-        let target = self.leap_toward(target)?.min(self.generation.saturating_add(most));
+        let target = self.skip_toward(target)?.min(self.generation.saturating_add(most));
         let mut advanced = Ok(());
         while self.generation < target && advanced.is_ok() {
             advanced = self.advance_once(target - self.generation, effort);

@@ -16,7 +16,11 @@ const SHORTEST_HOP: u64 = 256;
 /// A job that has no more than this left stays where it is.
 const TRIFLE: f64 = 0.002;
 /// Moving more than this would keep a run from answering for too long.
-const MOST_MOVED_BYTES: f64 = 512e6;
+const MOST_MOVED_BYTES: f64 = 3e9;
+/// The same for a soup on a finite grid, which has far less to gain.
+const MOST_MOVED_SOUP_BYTES: f64 = 512e6;
+/// By this generation a pattern on the plane is likely to be too thinly spread for tiles.
+const RIPE: u64 = 1 << 16;
 /// For a byte of a dense engine to go into a tree and come back.
 const SECONDS_PER_MOVED_BYTE: f64 = 1.5e-9;
 const LARGEST_STAKE: f64 = 10.0;
@@ -28,6 +32,7 @@ pub(super) struct Rivalry {
     /// Tests have it change at every multiple of this generation, whatever the times.
     pub forced_every: Option<u64>,
     is_soup: bool,
+    most_moved_bytes: f64,
     expected_generations: Option<u64>,
     /// The work that had been done when it was last taken into account.
     accounted: Work,
@@ -67,17 +72,27 @@ impl Rivalry {
     pub fn new(setup: &Setup, options: &Options) -> Option<Self> {
         let work = Some(setup.workload()).filter(engine::Workload::can_be_a_tree)?;
         let is_long = options.expected_generations.is_some_and(|count| count >= 16 * SHORTEST_HOP);
+        let is_plane = setup.universe.size().is_none();
         let starts_on_a_tree = match setup.seed {
             Seed::Tree { .. } => true,
             // A small pattern is in a dense engine at no cost, and may be done there at once.
             Seed::Cells { .. } => is_long && (1 << 15..1 << 28).contains(&work.active_cells),
-            Seed::Soup { .. } | Seed::Checkpoint(_) => false,
+            Seed::Checkpoint(ref checkpoint) => {
+                is_plane && setup.generation >= RIPE && checkpoint.packed_bytes < 1 << 28
+            }
+            Seed::Soup { .. } => false,
         };
+        let is_soup = matches!(setup.seed, Seed::Soup { .. } | Seed::Checkpoint(_));
         Some(Self {
             starts_on_a_tree,
             dense: EngineKind::Auto,
             forced_every: engine::forced_switches(options),
-            is_soup: matches!(setup.seed, Seed::Soup { .. } | Seed::Checkpoint(_)),
+            is_soup: is_soup && !starts_on_a_tree,
+            most_moved_bytes: if is_soup && !is_plane {
+                MOST_MOVED_SOUP_BYTES
+            } else {
+                MOST_MOVED_BYTES
+            },
             expected_generations: options.expected_generations,
             accounted: Work::default(),
             dense_cost: 0.0,
@@ -120,7 +135,7 @@ impl Rivalry {
         let moving = 1e-4 + SECONDS_PER_MOVED_BYTE * bytes as f64;
         let stake = self.affordable_stake(work, hop);
         let is_worth_it = hop >= SHORTEST_HOP
-            && bytes as f64 <= MOST_MOVED_BYTES
+            && bytes as f64 <= self.most_moved_bytes
             && work.busy.as_secs_f64() >= self.next_try
             && self.dense_time_left(work, hop) >= TRIFLE.max(8.0 * moving)
             && stake >= (2.0 * moving).max((2.0 * self.stake).min(LARGEST_STAKE));
@@ -171,6 +186,10 @@ impl Rivalry {
         let moving = SECONDS_PER_MOVED_BYTE * needs.bytes / 2.0;
         self.balance += (moving - self.credited_for_moving).max(0.0);
         self.credited_for_moving = self.credited_for_moving.max(moving);
+        // It goes nowhere that it could not come back from.
+        if needs.bytes > self.most_moved_bytes {
+            self.balance = self.stake.max(work.busy.as_secs_f64() / 4.0);
+        }
         (!is_solvent(self)).then_some(needs)
     }
 

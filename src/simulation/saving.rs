@@ -2,14 +2,16 @@
 
 use std::path::Path;
 
+use num_bigint::BigInt;
+
 use super::setup::Notes;
 use super::{OutputKind, Simulation, not_a_still};
 use crate::engine::SLAB_CELLS;
 use crate::error::{Error, Result};
 use crate::format::checkpoint::{self, Header, Job};
 use crate::format::{self, Export, Format, Source};
-use crate::life::tree::TreeView;
-use crate::life::{Cells, Pattern, Rect};
+use crate::life::tree::{Extent, Root, TreeView};
+use crate::life::{Cells, DensityMap, Pattern, Rect};
 use crate::platform::files::Written;
 use crate::render::{Framing, PictureOptions, save_png};
 
@@ -124,6 +126,28 @@ impl Simulation {
             },
             self,
         )
+    }
+
+    /// A picture of a whole pattern that reaches beyond ±2⁶⁰, if that is what `options` ask for.
+    fn far_picture(&mut self, options: &PictureOptions) -> Result<Option<(Framing, DensityMap)>> {
+        let is_whole = options.region.is_none() && options.scale.is_none();
+        let Some(engine) =
+            self.built.as_hashlife().filter(|engine| is_whole && !engine.tree().is_near())
+        else {
+            return Ok(None);
+        };
+        let levels = engine.tree().root.level - (Root::NEAR - 2);
+        let Some(Extent { x, y, width, height }) = engine.tree().extent() else { return Ok(None) };
+        let reduced = |number: BigInt| i64::try_from(number >> levels).unwrap_or_default();
+        let corner = [reduced(x), reduced(y)];
+        // A small pattern that is far away is one dot.
+        let [width, height] = [width, height].map(|side| reduced(side) as u64 + 2);
+        let region = Rect::new(corner[0], corner[1], width, height)
+            .grown(width.max(height) / 64 + (1 << 16));
+        let framing = Framing::new(region, None, Framing::PICTURE)?;
+        let mut map = DensityMap::new(framing.blocks);
+        engine.draw_reduced(levels, &mut map);
+        Ok(Some((framing, map)))
     }
 }
 

@@ -64,7 +64,12 @@ impl Simulation {
         let Some(rivalry) = &mut self.rivalry else { return false };
         rivalry.note_giving_up(work);
         let (dense, fits) = (rivalry.dense, 2.0 * bytes <= self.built.budget as f64);
-        let has_moved = fits && self.generation < u64::MAX && self.move_to(dense).is_ok();
+        let can_move = fits && self.generation < u64::MAX;
+        if let Some(engine) = self.built.as_hashlife().filter(|_| can_move) {
+            // The two engines are in memory together for a moment.
+            engine.give_up_the_step();
+        }
+        let has_moved = can_move && self.move_to(dense).is_ok();
         self.last_look = self.last_look.map(|_| work);
         has_moved
     }
