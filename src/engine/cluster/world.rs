@@ -155,6 +155,8 @@ impl Post for Mailbox {
 
 /// Ends every rank. Not every launcher does that when one leaves.
 pub(super) fn abort(status: u8) -> ! {
+    // MPICH's launcher drops whatever it has not yet passed on, which would be the reason.
+    std::thread::sleep(std::time::Duration::from_millis(200));
     SimpleCommunicator::world().abort(status.into())
 }
 
