@@ -100,7 +100,13 @@ impl Engine for HashLife {
     }
 
     fn census(&mut self, rect: Rect, tally: Tally, origin: Point) -> Result<Pending<Census>> {
-        if tally == Tally::Shape || tally == Tally::Everything && origin != Point::default() {
+        if tally == Tally::Shape {
+            let part = self.within(rect)?;
+            let part = self.view(part);
+            // No memory is needed, but more cells than that would take hours.
+            part.check_fits_as_cells(None)?;
+            return Ok(Pending::ready(Census { digest: part.shape(origin), ..Census::default() }));
+        } else if tally == Tally::Everything && origin != Point::default() {
             return Ok(self
                 .read(rect)?
                 .map(move |cells| cells.moved(origin.negated()).tallied(tally)));

@@ -14,6 +14,9 @@ use crate::life::census::RowKeys;
 use crate::life::{Cells, Digest, Point, Rect};
 use crate::platform::allowance::Allowance;
 
+/// The most leaves that are listed at once while hashing.
+const LONGEST_STRIP: usize = 1 << 10;
+
 /// A root with a forest of its own.
 pub(crate) struct Tree {
     pub forest: Forest,
@@ -105,12 +108,14 @@ impl TreeView<'_> {
     /// Refuses to be expanded, if rows could not hold it.
     pub fn check_fits_as_cells(self, max_memory: Option<u64>) -> Result<()> {
         let fits = match self.is_near() {
-            true => Allowance::new(max_memory).check(self.bytes_as_cells()),
-            false => Err("it reaches beyond ±2^60".into()),
+            true => Allowance::new(max_memory)
+                .check(self.bytes_as_cells())
+                .map_err(|why| format!("too many cells to be listed: {why}")),
+            false => Err("cells beyond ±2^60, which cannot be listed".into()),
         };
         fits.map_err(|why| {
             Error::TooLarge(format!(
-                "the pattern has too many cells to be listed: {why}. The hashlife engine, a macrocell file (.mc) and a checkpoint hold it as it is"
+                "the pattern has {why}. The hashlife engine, a macrocell file (.mc) and a checkpoint hold it as it is"
             ))
         })
     }
@@ -158,9 +163,34 @@ impl TreeView<'_> {
         let Ok(()) = self.forest.each_strip::<Infallible>(
             self.root,
             Rect::EVERYWHERE,
-            1 << 10,
+            LONGEST_STRIP,
             &mut |strip| {
                 sum = sum.plus(of_strip(self.forest, strip));
+                Ok(())
+            },
+        );
+        sum
+    }
+
+    /// The sum of [`Digest::of_cell`], with places counted from `origin`.
+    pub fn shape(self, origin: Point) -> Digest {
+        let mut sum = Digest::default();
+        let Ok(()) = self.forest.each_strip::<Infallible>(
+            self.root,
+            Rect::EVERYWHERE,
+            LONGEST_STRIP,
+            &mut |strip| {
+                for square in strip {
+                    let (leaf, corner) = (self.forest.leaf(square.id), square.corner.minus(origin));
+                    for y in 0..Leaf::SIDE {
+                        let mut bits = leaf.row(y);
+                        while bits != 0 {
+                            let cell = Point::new(bits.trailing_zeros().into(), y as i64);
+                            sum = sum.plus(Digest::of_cell(corner.plus(cell), 1));
+                            bits &= bits - 1;
+                        }
+                    }
+                }
                 Ok(())
             },
         );
