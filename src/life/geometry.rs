@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use super::BRICK;
 use crate::error::{Error, Result, quoted};
+use crate::numbers::parse_count;
 use crate::point::Point;
 
 impl Point {
@@ -246,8 +247,12 @@ impl FromStr for Rect {
 
     /// Reads `X,Y,WIDTH,HEIGHT`.
     fn from_str(text: &str) -> Result<Self> {
+        let number = |part: &str| {
+            let (sign, digits) = part.strip_prefix('-').map_or((1, part), |digits| (-1, digits));
+            Some(sign * i64::try_from(parse_count(digits).ok()?).ok()?)
+        };
         let numbers: Option<Vec<i64>> =
-            text.split([',', 'x']).map(|part| part.trim().parse().ok()).collect();
+            text.split([',', 'x']).map(|part| number(part.trim())).collect();
         match numbers.as_deref() {
             Some(&[x, y, width @ 1..=Point::LIMIT, height @ 1..=Point::LIMIT]) => {
                 Point::new(x, y).checked()?;

@@ -7,6 +7,7 @@ use std::str::FromStr;
 use super::palette::{FULL_LINES_FROM, Palette, Theme, faintest, tone};
 use crate::error::{Error, Result, quoted};
 use crate::life::{Blocks, DensityMap, Rect};
+use crate::numbers::parse_count;
 use crate::platform::files::write_atomically;
 use crate::remedy::Remedy;
 
@@ -27,7 +28,12 @@ impl FromStr for Scale {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let number = |text: &str| text.trim().parse::<f64>().ok();
+        let number = |text: &str| {
+            text.trim()
+                .parse::<f64>()
+                .ok()
+                .or(parse_count(text.trim()).ok().map(|count| count as f64))
+        };
         let ratio = text
             .split_once('/')
             .map_or(number(text), |(pixels, cells)| Some(number(pixels)? / number(cells)?));
@@ -39,7 +45,7 @@ impl FromStr for Scale {
                 Ok(Self { pixels: 1, level: -part.log2() as u32 })
             }
             _ => Err(Error::input(format!(
-                "{} is no scale: give 1 to 256 pixels a cell, or a power of two of cells a pixel, as in 1/16",
+                "{} is no scale: give 1 to 256 pixels a cell, or a power of two of cells a pixel, from 1/2 to 1/2^56, as in 1/16",
                 quoted(text)
             ))),
         }
