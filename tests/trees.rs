@@ -214,3 +214,29 @@ fn a_generation_that_is_set_back_stays_there() {
         Some(7)
     );
 }
+
+#[test]
+fn a_result_too_vast_for_its_format_is_kept_as_a_tree() {
+    let folder = Folder::new();
+    folder.write("gun.rle.mc", "mine");
+    folder.run("run gosper-gun -n 6e12 -o gun.rle").fails(2, &["saved in gun.rle.2.mc"]);
+    assert_eq!(folder.text("gun.rle.mc"), "mine");
+    assert_eq!(folder.report("gun.rle.2.mc -n 0")["population"], 1_000_000_000_036u64);
+}
+
+#[test]
+fn a_stop_condition_past_64_bits_is_refused() {
+    let folder = Folder::new();
+    folder.report("pulsar -n 2^100 -o late.rle");
+    for flags in ["--until periodic -n 1000", "--until settled"] {
+        folder.run(&format!("run late.rle {flags}")).fails(2, &["not watched past"]);
+    }
+}
+
+#[test]
+fn pictures_take_powers_as_generations_do() {
+    let folder = Folder::new();
+    folder.report("gosper-gun -n 2^40 --region=-2^30,0,2^38,2^38 --scale 1/2^30 -o powers.png");
+    folder.report("gosper-gun -n 2^40 --region=-1073741824,0,274877906944,274877906944 --scale 1/1073741824 -o plain.png");
+    assert_eq!(folder.bytes("powers.png"), folder.bytes("plain.png"));
+}

@@ -1,10 +1,13 @@
 //! Ending a run: it saves whatever can still be trusted, and one file that fails costs no other.
 
+use std::path::{Path, PathBuf};
+
 use super::checkpoints::Remembered;
 use super::salvage::Salvage;
 use super::{Notice, Run, State, Summary};
 use crate::error::{Error, Result};
-use crate::simulation::SLICE;
+use crate::platform::destination::is_stream;
+use crate::simulation::{OutputKind, SLICE};
 
 impl Run {
     /// Runs to the end, unless it is there or was cancelled, and saves the files.
@@ -92,6 +95,13 @@ impl Run {
         let mut checkpointed = remembered.as_ref().map(|kept| self.save_checkpoint(kept));
         for path in &self.stills {
             let saved = self.simulation.save_as(path, &self.picture);
+            if matches!(saved, Err(Error::TooLarge(_)))
+                && self.checkpoints.is_none()
+                && self.simulation.is_too_vast_to_list()
+                && let Some(instead) = free_macrocell_name(path)
+            {
+                salvage.note(&instead, self.simulation.save(&instead).map(drop));
+            }
             let warn =
                 |warnings: Vec<_>| self.notices.extend(warnings.into_iter().map(Notice::Warning));
             salvage.note(path, saved.map(warn));
@@ -117,6 +127,13 @@ impl Run {
         }
         salvage
     }
+}
+
+/// Where a tree can go in place of a file of cells, without replacing anything.
+fn free_macrocell_name(path: &Path) -> Option<PathBuf> {
+    let is_a_list = matches!(OutputKind::of(path), Ok(OutputKind::Pattern(_))) && !is_stream(path);
+    let endings = std::iter::once("mc".into()).chain((2..100).map(|number| format!("{number}.mc")));
+    endings.map(|ending| path.with_added_extension(ending)).find(|name| is_a_list && !name.exists())
 }
 
 fn is_same_file(one: &Error, other: &Error) -> bool {

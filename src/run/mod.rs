@@ -124,6 +124,11 @@ impl Run {
         if self.canceller.is_cancelled() {
             return Ok(None);
         }
+        let is_past_watching = self.simulation.generation() == u64::MAX
+            && self.course.limit.is_none_or(|_| target.bits() > 64);
+        if self.course.until.take_if(|_| is_past_watching).is_some() {
+            return Err(Error::input("stop conditions are not watched past generation 2^64 - 1"));
+        }
         let wanted = self.records.population_due().min(self.course.population_due());
         self.simulation.forget_populations_before(wanted);
         let target = self.far_limit.as_ref().map_or(target, |limit| limit.min(target));

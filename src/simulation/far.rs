@@ -107,6 +107,13 @@ impl Simulation {
         is_in_reach && (population <= f64::from(1 << 24) || is_automatic && could_be_dense())
     }
 
+    /// Whether only a tree can hold its cells.
+    pub(crate) fn is_too_vast_to_list(&mut self) -> bool {
+        self.built
+            .as_hashlife()
+            .is_some_and(|engine| engine.tree().check_fits_as_cells(None).is_err())
+    }
+
     /// The box around the cells, of any size.
     pub(crate) fn extent(&mut self) -> Result<Option<Extent>> {
         match self.built.as_hashlife() {
@@ -127,7 +134,7 @@ impl Simulation {
         match tree.root.level <= Root::NEAR {
             true => Ok(()),
             false => Err(Error::TooLarge(
-                "the pattern has cells beyond 64-bit coordinates: take a region of it, or save it as .mc, .png or a checkpoint".into(),
+                "the pattern has cells beyond 64-bit coordinates, where they cannot be listed, hashed, watched for a cycle or drawn to a chosen scale. It can be run, drawn whole, and saved as .mc or a checkpoint".into(),
             )),
         }
     }
