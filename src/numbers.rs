@@ -49,7 +49,10 @@ pub(crate) fn brief(number: &BigUint) -> String {
     let digits = number.to_string();
     match digits.len() {
         ..=21 => in_groups(&digits),
-        length => format!("{}.{}e{}", &digits[..1], &digits[1..4], length - 1),
+        length => {
+            let rounded = (number + BigUint::from(10u8).pow(length as u32 - 5) * 5u8).to_string();
+            format!("{}.{}e{}", &rounded[..1], &rounded[1..4], rounded.len() - 1)
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::document::Document;
 use crate::error::{Error, Result};
-use crate::life::{Cells, Pattern, Point, Rect, Rule, Soup, Universe};
+use crate::life::{Cells, Pattern, Point, Rect, Rule, Soup, Tally, Universe};
 use crate::numbers::grouped;
 use crate::simulation::Seed;
 
@@ -28,7 +28,7 @@ pub(crate) struct Clip {
 
 impl Clip {
     pub fn of(pattern: Pattern) -> Result<Self> {
-        check_handleable(&pattern.cells)?;
+        check_handleable(pattern.cells.population())?;
         let Pattern { cells, width, height, .. } = pattern.cells.into();
         match cells.is_empty() {
             true => Err(Error::input("there is nothing to paste: that pattern has no live cells")),
@@ -60,8 +60,8 @@ impl Clip {
     }
 }
 
-fn check_handleable(cells: &Cells) -> Result<()> {
-    match cells.population() {
+fn check_handleable(population: u64) -> Result<()> {
+    match population {
         ..=MOST_HANDLED => Ok(()),
         count => Err(Error::TooLarge(format!(
             "{} live cells are too many to copy, paste or turn; the most is {}. Save and open a file instead",
@@ -106,8 +106,12 @@ impl Document {
 
     pub fn lift(&mut self, selection: Rect) -> Result<Clip> {
         self.check_present()?;
+        if let Some(within) = selection.intersection(self.universe().rect()) {
+            let counted =
+                self.simulation().census_in(within, Tally::Population, Point::default())?;
+            check_handleable(counted.population)?;
+        }
         let cells = self.simulation().cells_in(selection)?;
-        check_handleable(&cells)?;
         Ok(Clip {
             cells: cells.moved(selection.corner().negated()),
             frame: selection.moved(selection.corner().negated()),
@@ -147,7 +151,13 @@ impl Document {
     /// With no selection, everything.
     pub fn clear(&mut self, selection: Option<Rect>) -> Result<()> {
         self.mark();
-        match selection.filter(|&rect| rect != self.universe().rect()) {
+        // A patch lists the cells that it takes away, and a tree may have too many for that.
+        let everything = match self.simulation().is_a_tree() {
+            true => self.simulation().extent()?.and_then(|extent| extent.rect()),
+            false => None,
+        };
+        let everything = everything.unwrap_or(self.universe().rect());
+        match selection.filter(|rect| !rect.covers(everything)) {
             Some(rect) => self.patch(rect, |_| Cells::default()),
             None => self.begin(Seed::cells(Cells::default()), self.rule(), self.universe()),
         }

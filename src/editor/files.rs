@@ -78,7 +78,14 @@ impl Workspace {
     }
 
     pub fn ask_for_file(&mut self, purpose: Purpose) {
-        self.dialog = Some(Dialog::File(FileForm::new(purpose, self.file.as_deref())));
+        let mut form = FileForm::new(purpose, self.file.as_deref());
+        if matches!(form.purpose, Purpose::Save { .. })
+            && self.document.simulation().is_too_vast_to_list()
+        {
+            let stem = Path::new(&form.name).file_prefix().unwrap_or_default();
+            form.name = format!("{}.mc", stem.display());
+        }
+        self.dialog = Some(Dialog::File(form));
     }
 
     /// Acts on the path that `form` was answered with, unless it must ask something more.

@@ -230,6 +230,16 @@ fn a_far_generation_can_be_gone_to_edited_and_undone() {
         assert_eq!(count(&mut document), expected);
     }
 
+    document.go_to(6_000_000_000_000u64.into()).unwrap();
+    count(&mut document);
+    let all = document.simulation().bbox().unwrap();
+    assert!(document.lift(all.unwrap()).unwrap_err().to_string().contains("too many to copy"));
+    document.clear(all).unwrap();
+    assert_eq!(count(&mut document), "6000000000000 0");
+    document.undo().unwrap();
+    assert_eq!(count(&mut document), "6000000000000 1000000000036");
+    assert_eq!(crate::numbers::brief(&(num_bigint::BigUint::from(1u8) << 100)), "1.268e30");
+
     let speed =
         std::iter::successors(Some(Speed::FLAT_OUT), |speed| Some(speed.faster())).nth(54).unwrap();
     assert_eq!(speed.to_string(), "steps of 2^70");

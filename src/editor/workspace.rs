@@ -178,7 +178,14 @@ impl Workspace {
                 self.camera.fit(grid.filter(|grid| !is_lost_in(grid)).unwrap_or(roomy));
                 self.camera.arrive();
             }
-            Some(Aim::Fit) => self.camera.fit(anything),
+            Some(Aim::Fit) => {
+                self.camera.fit(anything);
+                let is_cut =
+                    bbox.map_or(self.shown.population.bits() > 0, |bbox| bbox.checked().is_err());
+                if is_cut {
+                    self.say("The pattern reaches beyond ±2^60, where the view ends");
+                }
+            }
             Some(Aim::Select) => self.selection = bbox,
             None => {
                 if let Some(bbox) = bbox

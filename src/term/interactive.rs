@@ -15,7 +15,9 @@ use super::viewport::Viewport;
 use super::{Chars, terminal_error};
 use crate::error::{Error, Result};
 use crate::life::{DensityMap, Rect};
+use crate::numbers::brief;
 use crate::run::Player;
+use crate::simulation::Count;
 
 /// The least time between two frames while it plays.
 const FRAME: Duration = Duration::from_millis(30);
@@ -195,8 +197,13 @@ impl Viewer<'_> {
             (None, false) => format!("paused, {}", player.speed()),
         };
         let simulation = &player.run.simulation;
-        let mut parts =
-            vec![format!("gen {}  pop {population}", simulation.exact_generation()), state];
+        let short = |count: Count| {
+            count.to_u64().map_or_else(|| brief(&count.0), |count| count.to_string())
+        };
+        let mut parts = vec![
+            format!("gen {}  pop {}", short(simulation.exact_generation()), short(population)),
+            state,
+        ];
         parts.extend((level > 0).then(|| format!("1:{}", 1u64 << level)));
         parts.extend(self.follows.then(|| "following".into()));
         parts.extend([

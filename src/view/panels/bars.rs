@@ -5,7 +5,7 @@ use egui::{Align, Button, Layout, RichText, Slider, Ui, vec2};
 use super::style::{accent, button, command_button, sentence};
 use crate::editor::Workspace;
 use crate::editor::{Command, Tool};
-use crate::numbers::{brief, metric};
+use crate::numbers::{brief, in_groups, metric};
 use crate::run::Speed;
 use crate::view::keys::{MENUS, Menu};
 
@@ -96,11 +96,15 @@ pub(super) fn status(ui: &mut Ui, workspace: &mut Workspace) {
         let mut field = |name: &str, value: String, width: f32| {
             let start = ui.cursor().left();
             ui.weak(name);
-            ui.label(value);
+            let label = ui.label(value);
             ui.add_space((start + width - ui.cursor().left()).max(12.0));
+            label
         };
-        field("Generation", brief(&workspace.shown.generation), 140.0);
-        field("Population", brief(&workspace.shown.population), 150.0);
+        let shown = &workspace.shown;
+        field("Generation", brief(&shown.generation), 140.0)
+            .on_hover_text(in_groups(&shown.generation));
+        field("Population", brief(&shown.population), 150.0)
+            .on_hover_text(in_groups(&shown.population));
         field("Rule", format!("{:.24}", document.rule().to_string()), 0.0);
         field("Grid", document.universe().describe(), 0.0);
         let cell = workspace

@@ -46,7 +46,14 @@ pub(super) fn show(ui: &mut Ui, workspace: &Workspace) {
         .y_axis_min_width(56.0)
         .set_margin_fraction(egui::vec2(0.01, 0.2))
         .y_grid_spacer(move |_| [0.0, peak].map(|value| GridMark { value, step_size: peak }).into())
-        .x_axis_formatter(|mark, _| whole(mark.value).map_or(String::new(), grouped))
+        .x_axis_formatter(|mark, range| match whole(mark.value) {
+            Some(_)
+                if mark.step_size >= 1e6 && range.end() - range.start() > range.end() / 10.0 =>
+            {
+                metric(mark.value)
+            }
+            generation => generation.map_or(String::new(), grouped),
+        })
         .y_axis_formatter(|mark, _| {
             whole(mark.value).map_or(String::new(), |count| {
                 if count < 10_000 { grouped(count) } else { metric(mark.value) }
@@ -58,7 +65,10 @@ pub(super) fn show(ui: &mut Ui, workspace: &Workspace) {
     ui.painter().text(
         area.right_top() - egui::vec2(0.0, 4.0),
         egui::Align2::RIGHT_TOP,
-        "Population by generation",
+        match workspace.shown.generation.bits() {
+            ..=64 => "Population by generation",
+            _ => "The graph ends at generation 2^64",
+        },
         font,
         faint,
     );
