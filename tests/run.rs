@@ -140,7 +140,14 @@ fn a_file_that_fails_costs_no_other() {
             ["gone/a.rle", "kept.rle", "gone/b.rle"].map(|name| folder.path(name)).into();
     });
     let mut run = Run::new(&soup(), &options).unwrap();
-    std::fs::remove_dir_all(folder.path("gone")).unwrap();
+    if cfg!(windows) {
+        // There, the run's locks keep the folder from being removed.
+        for name in ["gone/a.rle", "gone/b.rle"] {
+            std::fs::create_dir(folder.path(name)).unwrap();
+        }
+    } else {
+        std::fs::remove_dir_all(folder.path("gone")).unwrap();
+    }
     assert!(matches!(run.finish(), Err(Error::Write { path, .. }) if path.ends_with("b.rle")));
     let [Notice::Failure(Error::Write { .. }), Notice::Note(account)] = &run.take_notices()[..]
     else {
