@@ -174,27 +174,21 @@ impl TreeView<'_> {
 
     /// The sum of [`Digest::of_cell`], with places counted from `origin`.
     pub fn shape(self, origin: Point) -> Digest {
-        let mut sum = Digest::default();
-        let Ok(()) = self.forest.each_strip::<Infallible>(
-            self.root,
-            Rect::EVERYWHERE,
-            LONGEST_STRIP,
-            &mut |strip| {
-                for square in strip {
-                    let (leaf, corner) = (self.forest.leaf(square.id), square.corner.minus(origin));
-                    for y in 0..Leaf::SIDE {
-                        let mut bits = leaf.row(y);
-                        while bits != 0 {
-                            let cell = Point::new(bits.trailing_zeros().into(), y as i64);
-                            sum = sum.plus(Digest::of_cell(corner.plus(cell), 1));
-                            bits &= bits - 1;
-                        }
+        self.digest(|forest, strip| {
+            let mut sum = Digest::default();
+            for square in strip {
+                let (leaf, corner) = (forest.leaf(square.id), square.corner.minus(origin));
+                for y in 0..Leaf::SIDE {
+                    let mut bits = leaf.row(y);
+                    while bits != 0 {
+                        let cell = Point::new(bits.trailing_zeros().into(), y as i64);
+                        sum = sum.plus(Digest::of_cell(corner.plus(cell), 1));
+                        bits &= bits - 1;
                     }
                 }
-                Ok(())
-            },
-        );
-        sum
+            }
+            sum
+        })
     }
 }
 
