@@ -7,7 +7,7 @@ pub(crate) const MOST_BITS: u32 = 2048;
 
 /// `1,234,567`.
 pub(crate) fn grouped(number: u64) -> String {
-    indicatif::HumanCount(number).to_string()
+    in_groups(&number)
 }
 
 /// Three digits and a metric prefix: `46.2 G`.
