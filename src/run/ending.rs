@@ -131,9 +131,11 @@ impl Run {
 
 /// Where a tree can go in place of a file of cells, without replacing anything.
 fn free_macrocell_name(path: &Path) -> Option<PathBuf> {
-    let is_a_list = matches!(OutputKind::of(path), Ok(OutputKind::Pattern(_))) && !is_stream(path);
+    if !matches!(OutputKind::of(path), Ok(OutputKind::Pattern(_))) || is_stream(path) {
+        return None;
+    }
     let endings = std::iter::once("mc".into()).chain((2..100).map(|number| format!("{number}.mc")));
-    endings.map(|ending| path.with_added_extension(ending)).find(|name| is_a_list && !name.exists())
+    endings.map(|ending| path.with_added_extension(ending)).find(|name| !name.exists())
 }
 
 fn is_same_file(one: &Error, other: &Error) -> bool {

@@ -8,6 +8,7 @@ use super::count::Count;
 use super::rivalry::DenseNeeds;
 use super::{SLICE, Simulation};
 use crate::error::{Error, Result};
+use crate::format::Source;
 use crate::life::Rect;
 use crate::life::tree::{Extent, Root};
 use crate::numbers::{MOST_BITS, approximately, excess, saturated};
@@ -48,9 +49,7 @@ impl Simulation {
 
     /// Refuses a generation that it could never get to.
     pub(crate) fn check_reach(&self, generation: &BigUint) -> Result<()> {
-        if generation.bits() > u64::from(MOST_BITS) + 1
-            || *generation > BigUint::from(1u8) << MOST_BITS
-        {
+        if *generation > BigUint::from(1u8) << MOST_BITS {
             return Err(Error::input(format!("no run goes past generation 2^{MOST_BITS}")));
         } else if generation.bits() > 64 && !self.is_a_tree() && self.rivalry.is_none() {
             return Err(Error::input(format!(
@@ -109,15 +108,13 @@ impl Simulation {
 
     /// Whether only a tree can hold its cells.
     pub(crate) fn is_too_vast_to_list(&mut self) -> bool {
-        self.built
-            .as_hashlife()
-            .is_some_and(|engine| engine.tree().check_fits_as_cells(None).is_err())
+        self.tree().is_some_and(|tree| tree.check_fits_as_cells(None).is_err())
     }
 
     /// The box around the cells, of any size.
     pub(crate) fn extent(&mut self) -> Result<Option<Extent>> {
-        match self.built.as_hashlife() {
-            Some(engine) => Ok(engine.tree().extent()),
+        match self.tree() {
+            Some(tree) => Ok(tree.extent()),
             None => Ok(self.census()?.bbox.map(Extent::from)),
         }
     }
@@ -128,7 +125,7 @@ impl Simulation {
     }
 
     pub(super) fn check_is_near(&mut self) -> Result<()> {
-        let Some(tree) = self.built.as_hashlife().map(|engine| engine.tree()) else {
+        let Some(tree) = self.tree() else {
             return Ok(());
         };
         match tree.root.level <= Root::NEAR {

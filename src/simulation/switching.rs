@@ -6,13 +6,13 @@ use super::rivalry::DenseNeeds;
 use super::{SLICE, Simulation};
 use crate::engine::{EngineKind, Options};
 use crate::error::{Error, Result};
+use crate::format::Source;
 
 impl Simulation {
     /// Moves to whichever engine is to work toward `target`, and gives how far that may go.
     pub(super) fn choose_an_engine(&mut self, target: u64) -> Result<u64> {
         let (work, hop, is_counting) =
             (self.work(), target.saturating_sub(self.generation), self.counts_populations());
-        let bytes = self.built.engine.bytes();
         let Some(rivalry) = self.rivalry.as_mut().filter(|_| !is_counting && hop > 0) else {
             return Ok(target);
         };
@@ -23,6 +23,7 @@ impl Simulation {
             }
             return Ok(target.min((turn + 1).saturating_mul(every)));
         }
+        let bytes = self.built.engine.bytes();
         match self.built.as_hashlife() {
             Some(engine) => {
                 if let Some(needs) =
@@ -76,7 +77,7 @@ impl Simulation {
 
     fn dense_needs(&mut self) -> Option<DenseNeeds> {
         self.rivalry.as_ref()?;
-        self.built.as_hashlife().map(|engine| DenseNeeds::of(engine.tree()))
+        self.tree().map(DenseNeeds::of)
     }
 
     /// Only a dense engine counts on its way, which is far quicker unless the pattern is vast.

@@ -75,17 +75,17 @@ impl Report {
         cluster: &Cluster,
         insists_on_digest: bool,
     ) -> Result<Self> {
-        let (population, extent, digest) =
-            if simulation.is_a_tree() && !insists_on_digest && !simulation.is_worth_a_digest() {
-                (simulation.exact_population()?, simulation.extent()?, None)
-            } else {
-                let census = simulation.census()?;
-                (
-                    census.population.into(),
-                    census.bbox.map(Extent::from),
-                    Some(census.digest.to_string()),
-                )
-            };
+        let (population, extent, digest) = if !insists_on_digest && !simulation.is_worth_a_digest()
+        {
+            (simulation.exact_population()?, simulation.extent()?, None)
+        } else {
+            let census = simulation.census()?;
+            (
+                census.population.into(),
+                census.bbox.map(Extent::from),
+                Some(census.digest.to_string()),
+            )
+        };
         let (universe, work) = (simulation.universe(), simulation.work());
         let seconds = work.busy.as_secs_f64();
         Ok(Self {

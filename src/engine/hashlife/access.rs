@@ -92,8 +92,9 @@ impl Engine for HashLife {
     }
 
     fn read(&mut self, rect: Rect) -> Result<Pending<Cells>> {
-        let part = if rect.area() <= SLAB_CELLS.into() { self.cells } else { self.within(rect)? };
+        let mut part = self.cells;
         if rect.area() > SLAB_CELLS.into() {
+            part = self.within(rect)?;
             self.view(part).check_fits_as_cells(Some(self.forest.budget))?;
         }
         Ok(Pending::ready(self.forest.cells(part, rect)))
