@@ -82,7 +82,12 @@ fn what_a_cluster_cannot_run_is_refused_once() {
 #[cfg_attr(not(feature = "mpi"), ignore = "needs the mpi feature")]
 fn a_rank_that_fails_ends_the_job() {
     let (folder, job) = (Folder::new(), "--soup 0.4 --size 600 --rule B34/S34 -n 1e12");
-    on_ranks(&folder, 2, &format!("{job} --engine gpu --tuning lose-device=9"))
+    // Open MPI now and then garbles its own notice of the abort, and says that it did.
+    (0..20)
+        .map(|_| on_ranks(&folder, 2, &format!("{job} --engine gpu --tuning lose-device=9")))
+        .inspect(|ran| assert_eq!(ran.status, Some(1), "{}", ran.err))
+        .find(|ran| !ran.err.contains("show_help.c"))
+        .expect("Open MPI garbled every notice")
         .fails(1, &["on rank", "GPU failed", "MPI_ABORT"]);
 
     let mut command =
