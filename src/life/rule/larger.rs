@@ -1,0 +1,235 @@
+//! Larger than Life and HROT: a cell's fate follows from a sum over a wide neighbourhood.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use super::vicinity::Vicinity;
+use crate::error::quoted;
+
+const LONGEST_RANGE: u32 = 500;
+
+/// Some sums, in order and apart.
+pub(crate) type Sums = Vec<RangeInclusive<i32>>;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Notation {
+    /// `R5,C0,M1,S34..58,B34..45,NM`, which older programs know too.
+    Limits { counts_the_middle: bool },
+    /// `R2,C2,S5,7-9,B6,8-10`.
+    Lists,
+}
+
+/// With more than two states, cells age as under a Generations rule.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Larger {
+    pub vicinity: Vicinity,
+    pub states: u16,
+    /// Both are of [`Vicinity::weight`], so they leave out a middle that is only counted.
+    pub birth: Sums,
+    pub survival: Sums,
+    notation: Notation,
+    total_weight: i32,
+}
+
+impl Larger {
+    /// What a cell in this state adds, for each unit of its weight.
+    pub fn worth(&self, state: u8) -> i32 {
+        self.vicinity
+            .state_weights
+            .get(usize::from(state))
+            .map_or(i32::from(state == 1), |&worth| worth.into())
+    }
+
+    /// The sum where every cell is in this state.
+    pub fn sum_of_all(&self, state: u8) -> i32 {
+        self.total_weight * self.worth(state)
+    }
+
+    pub fn lives(&self, is_live: bool, sum: i32) -> bool {
+        (if is_live { &self.survival } else { &self.birth }).iter().any(|sums| sums.contains(&sum))
+    }
+
+    /// For two states: with live and dead swapped `before` it, `after` it or both.
+    pub(super) fn complemented(&self, before: bool, after: bool) -> Self {
+        let both = self.sum_of_all(0).saturating_add(self.sum_of_all(1));
+        let changed = |own: &Sums, other: &Sums| {
+            let mirrored = |sums: &RangeInclusive<i32>| {
+                both.saturating_sub(*sums.end())..=both.saturating_sub(*sums.start())
+            };
+            let sums =
+                if before { other.iter().rev().map(mirrored).collect() } else { own.clone() };
+            if after { all_but(&sums) } else { sums }
+        };
+        let (birth, survival) =
+            (changed(&self.birth, &self.survival), changed(&self.survival, &self.birth));
+        Self { birth, survival, notation: Notation::Lists, ..self.clone() }
+    }
+
+    /// Whether `text`, which has no spaces, is meant to be such a rule.
+    pub(super) fn is_meant_by(text: &str) -> bool {
+        let rest = text.strip_prefix(['R', 'r']).unwrap_or(text);
+        rest.starts_with(|c: char| c.is_ascii_digit()) && text.contains(',') && !text.contains('/')
+    }
+
+    pub(super) fn parse(text: &str) -> Result<Self, String> {
+        if !text.starts_with(['R', 'r']) {
+            let [range, birth, last_birth, survival, last_survival] =
+                text.split(',').collect::<Vec<_>>()[..]
+            else {
+                return Err("without letters it takes five numbers: the range, then the limits of birth and of survival".into());
+            };
+            return Self::parse(&format!(
+                "R{range},C0,M1,S{survival}..{last_survival},B{birth}..{last_birth},NM"
+            ));
+        }
+        let (counts, vicinity) =
+            text.split_once(",N").or(text.split_once(",n")).unwrap_or((text, "M"));
+        let fields = Fields::split(counts)?;
+        let range = fields.number('R', 1..=LONGEST_RANGE, "the range")?.ok_or("it has no range")?;
+        let states =
+            fields.number('C', 0..=256, "the number of states")?.unwrap_or(2).max(2) as u16;
+        let middle = fields.number('M', 0..=1, "M")?;
+        let vicinity = Vicinity::parse(vicinity, range, states)?;
+        let boxes = vicinity.boxes();
+        let total = |sign: fn(i32) -> i32| {
+            boxes.iter().map(|part| sign(part.weight) * part.rect.area() as i32).sum::<i32>()
+        };
+        let counted = i32::from(middle == Some(1) && !vicinity.weighs_the_middle());
+        let most_worth = vicinity.state_weights.iter().max().map_or(1, |&worth| i32::from(worth));
+        // Golly lets the limits take in the middle, whether it counts or not.
+        let most = match vicinity.weighs_the_middle() {
+            true => total(i32::abs).saturating_mul(most_worth),
+            false => total(|weight| weight) + 1,
+        };
+        let (birth, survival) = (fields.sums('B', most)?, fields.sums('S', most)?);
+        let notation = match middle.filter(|_| birth.len() == 1 && survival.len() == 1) {
+            Some(_) => Notation::Limits { counts_the_middle: counted == 1 },
+            None => Notation::Lists,
+        };
+        let least = if notation == Notation::Lists { 0 } else { -1 };
+        let without_middle =
+            |sums: RangeInclusive<i32>| (sums.start() - counted).max(least)..=sums.end() - counted;
+        let survival =
+            survival.into_iter().map(without_middle).filter(|sums| !sums.is_empty()).collect();
+        Ok(Self {
+            total_weight: total(|weight| weight),
+            vicinity,
+            states,
+            birth,
+            survival,
+            notation,
+        })
+    }
+}
+
+fn all_but(sums: &Sums) -> Sums {
+    let starts = [i32::MIN].into_iter().chain(sums.iter().map(|sums| sums.end().saturating_add(1)));
+    let ends = sums.iter().map(|sums| sums.start().saturating_sub(1)).chain([i32::MAX]);
+    starts.zip(ends).map(|(start, end)| start..=end).filter(|sums| !sums.is_empty()).collect()
+}
+
+/// The parts between commas, each with the last letter so far.
+struct Fields<'a>(Vec<(char, &'a str)>);
+
+impl<'a> Fields<'a> {
+    fn split(text: &'a str) -> Result<Self, String> {
+        let mut fields: Vec<(char, &str)> = Vec::new();
+        for part in text.split(',').filter(|part| !part.is_empty()) {
+            let letter = part.chars().next().unwrap_or_default().to_ascii_uppercase();
+            fields.push(match (letter, fields.last()) {
+                _ if fields.iter().any(|&(earlier, _)| earlier == letter) => {
+                    return Err(format!("it has '{letter}' twice"));
+                }
+                ('R' | 'C' | 'M' | 'S' | 'B', _) => (letter, &part[1..]),
+                ('0'..='9', Some(&(list @ ('S' | 'B'), _))) => (list, part),
+                _ => {
+                    return Err(format!(
+                        "{} is none of its parts R, C, M, S, B and N",
+                        quoted(part)
+                    ));
+                }
+            });
+        }
+        Ok(Self(fields))
+    }
+
+    fn after(&self, letter: char) -> impl Iterator<Item = &'a str> {
+        self.0.iter().filter(move |(own, _)| *own == letter).map(|&(_, text)| text)
+    }
+
+    fn number(
+        &self,
+        letter: char,
+        allowed: RangeInclusive<u32>,
+        what: &str,
+    ) -> Result<Option<u32>, String> {
+        let parsed = |text: &str| {
+            let refusal = || {
+                format!(
+                    "{what} must be {} to {}, not {}",
+                    allowed.start(),
+                    allowed.end(),
+                    quoted(text)
+                )
+            };
+            text.parse().ok().filter(|number| allowed.contains(number)).ok_or_else(refusal)
+        };
+        self.after(letter).next().map(parsed).transpose()
+    }
+
+    fn sums(&self, letter: char, most: i32) -> Result<Sums, String> {
+        self.after(letter).next().ok_or_else(|| format!("it has no '{letter}'"))?;
+        let mut listed = Sums::new();
+        for text in self.after(letter).filter(|text| !text.is_empty()) {
+            let (first, last) =
+                text.split_once("..").or(text.split_once('-')).unwrap_or((text, text));
+            match (first.parse(), last.parse()) {
+                (Ok(first @ 0..), Ok(last)) if first <= last && last <= most => {
+                    listed.push(first..=last)
+                }
+                _ => {
+                    return Err(format!(
+                        "{} after {letter} is no count or rising pair of counts from 0 to {most}",
+                        quoted(text)
+                    ));
+                }
+            }
+        }
+        listed.sort_by_key(|sums| *sums.start());
+        listed.dedup_by(|later, earlier| {
+            let touches = later.start() - 1 <= *earlier.end();
+            if touches {
+                *earlier = *earlier.start()..=*later.end().max(earlier.end());
+            }
+            touches
+        });
+        Ok(listed)
+    }
+}
+
+impl fmt::Display for Larger {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { vicinity, states, birth, survival, .. } = self;
+        write!(f, "R{},", vicinity.range)?;
+        if let Notation::Limits { counts_the_middle } = self.notation {
+            let (states, middle) =
+                (if *states == 2 { 0 } else { *states }, i32::from(counts_the_middle));
+            let limits = |sums: &Sums, more: i32| {
+                format!("{}..{}", sums[0].start() + more, sums[0].end() + more)
+            };
+            return write!(
+                f,
+                "C{states},M{middle},S{},B{},{vicinity}",
+                limits(survival, middle),
+                limits(birth, 0)
+            );
+        }
+        let item = |sums: &RangeInclusive<i32>| match (sums.start(), sums.end()) {
+            (first, last) if first == last => first.to_string(),
+            (first, last) => format!("{first}-{last}"),
+        };
+        let list = |sums: &Sums| sums.iter().map(item).collect::<Vec<_>>().join(",");
+        write!(f, "C{states},S{},B{}", list(survival), list(birth))?;
+        if vicinity.is_default() { Ok(()) } else { write!(f, ",{vicinity}") }
+    }
+}

@@ -1,0 +1,204 @@
+//! The neighbourhoods of Larger than Life: what each cell within range adds to the sum.
+
+use std::fmt;
+
+use crate::error::quoted;
+use crate::life::Rect;
+
+/// Each costs the same for every cell, so this bounds a generation's time.
+const MOST_BOXES: usize = 1 << 15;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Vicinity {
+    pub(super) range: u32,
+    /// What follows the rule's `N`, in canonical form.
+    text: String,
+    /// Row by row, for `@` and `W`.
+    listed: Vec<i8>,
+    /// What a cell of each state counts as, if the rule says.
+    pub state_weights: Vec<u8>,
+}
+
+/// Cells that all have one weight, by their offsets from the middle.
+#[derive(Clone, Copy)]
+pub(crate) struct WeightedBox {
+    pub rect: Rect,
+    pub weight: i32,
+}
+
+impl Vicinity {
+    pub(super) fn parse(text: &str, range: u32, states: u16) -> Result<Self, String> {
+        let (letter, rest) = text.split_at_checked(1).ok_or("a letter must follow N")?;
+        let letter = letter.to_ascii_uppercase();
+        let digits = rest.strip_suffix(['H', 'h', 'L', 'l']).unwrap_or(rest);
+        let text = format!(
+            "{letter}{}{}",
+            digits.to_ascii_lowercase(),
+            rest[digits.len()..].to_ascii_uppercase()
+        );
+        let mut vicinity = Self { range, text, listed: Vec::new(), state_weights: Vec::new() };
+        let cells = (2 * range as usize + 1).pow(2);
+        match letter.as_str() {
+            "@" => vicinity.listed = mask(&hexadecimal(digits)?, cells)?,
+            "W" => {
+                let (of_cells, of_states) = digits.split_once(',').unwrap_or((digits, ""));
+                (vicinity.listed, vicinity.state_weights) =
+                    (weights(&hexadecimal(of_cells)?, cells)?, hexadecimal(of_states)?);
+                if ![0, states.into()].contains(&vicinity.state_weights.len()) {
+                    return Err(format!("it needs one weight for each of its {states} states"));
+                }
+            }
+            "L" if range > 250 => return Err("the range of NL is at most 250".into()),
+            "G" if range > 50 => return Err("the range of NG is at most 50".into()),
+            known if rest.is_empty() && "MNC2BD+X*#HA3LG".contains(known) => {}
+            _ => {
+                return Err(format!(
+                    "{} is no neighbourhood: N is followed by one of M N C 2 B D + X * # H A 3 L G, or by @ or W and digits",
+                    quoted(&vicinity.text)
+                ));
+            }
+        }
+        match vicinity.boxes().len() {
+            ..=MOST_BOXES => Ok(vicinity),
+            _ => Err(format!(
+                "its neighbourhood falls into more than {MOST_BOXES} separate pieces, which is the limit"
+            )),
+        }
+    }
+
+    fn letter(&self) -> u8 {
+        self.text.as_bytes()[0]
+    }
+
+    /// The farthest that a neighbour lies along a row or a column.
+    pub fn reach(&self) -> u32 {
+        if self.letter() == b'L' { 2 * self.range } else { self.range }
+    }
+
+    pub(super) fn is_default(&self) -> bool {
+        self.letter() == b'M'
+    }
+
+    pub(super) fn is_hexagonal(&self) -> bool {
+        self.text.ends_with('H') || b"A3".contains(&self.letter())
+    }
+
+    /// Whether it is upside down for a cell whose x + y is odd.
+    pub fn is_triangular(&self) -> bool {
+        self.text.ends_with('L')
+    }
+
+    /// Whether the middle's weight is its own, whatever the rule's `M` says.
+    pub(super) fn weighs_the_middle(&self) -> bool {
+        b"GW".contains(&self.letter())
+    }
+
+    /// Of the cell `i` to the right and `j` down. The middle has none, unless it is weighed.
+    pub fn weight(&self, i: i32, j: i32) -> i32 {
+        let (r, across, down) = (self.range as i32, i.abs(), j.abs());
+        if down > r || across > self.reach() as i32 || [i, j] == [0, 0] && !self.weighs_the_middle()
+        {
+            return 0;
+        }
+        let (on_axis, on_diagonal) = (i == 0 || j == 0, across == down);
+        i32::from(match self.letter() {
+            b'G' => return (r + 1 - across) * (r + 1 - down),
+            b'@' | b'W' => return self.listed[((j + r) * (2 * r + 1) + i + r) as usize].into(),
+            b'N' => across + down <= r,
+            b'C' => i * i + j * j <= r * r + r,
+            b'2' => i * i + j * j <= r * r,
+            b'B' => (i + j) % 2 != 0,
+            b'D' => (i + j) % 2 == 0,
+            b'+' => on_axis,
+            b'X' => on_diagonal,
+            b'*' => on_axis || on_diagonal,
+            b'#' => across == 1 || down == 1,
+            b'H' => (i - j).abs() <= r,
+            b'A' => on_axis || i == j,
+            b'3' => on_axis && i + j < 0 || i == j && i > 0,
+            b'L' => across <= 2 * r - down + i32::from(j < 0),
+            _ => true,
+        })
+    }
+
+    /// Boxes whose weights add up to [`Self::weight`]. A square takes two, whatever its range.
+    pub fn boxes(&self) -> Vec<WeightedBox> {
+        let reach = self.reach() as i32;
+        // The middle is taken to be like the cell beside it, and put right at the end.
+        let smooth = |i: i32, j: i32| self.weight(i + i32::from([i, j] == [0, 0]), j);
+        let (mut boxes, mut open): (Vec<WeightedBox>, Vec<usize>) = Default::default();
+        for j in -reach..=reach {
+            let row: Vec<i32> = (-reach..=reach).map(|i| smooth(i, j)).collect();
+            let (above, mut x) = (std::mem::take(&mut open), i64::from(-reach));
+            for run in row.chunk_by(|a, b| a == b) {
+                let new = WeightedBox {
+                    rect: Rect::new(x, j.into(), run.len() as u64, 1),
+                    weight: run[0],
+                };
+                x += run.len() as i64;
+                let same_start =
+                    above.binary_search_by_key(&new.rect.x, |&index| boxes[index].rect.x);
+                match same_start.map(|found| above[found]) {
+                    Ok(index)
+                        if boxes[index].rect.width == new.rect.width
+                            && boxes[index].weight == new.weight =>
+                    {
+                        boxes[index].rect.height += 1;
+                        open.push(index);
+                    }
+                    _ if new.weight == 0 => {}
+                    _ => {
+                        open.push(boxes.len());
+                        boxes.push(new);
+                    }
+                }
+            }
+        }
+        boxes.push(WeightedBox {
+            rect: Rect::new(0, 0, 1, 1),
+            weight: self.weight(0, 0) - smooth(0, 0),
+        });
+        boxes
+    }
+}
+
+impl fmt::Display for Vicinity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "N{}", self.text)
+    }
+}
+
+fn hexadecimal(text: &str) -> Result<Vec<u8>, String> {
+    let digit = |symbol: char| symbol.to_digit(16).map(|digit| digit as u8);
+    text.chars()
+        .map(digit)
+        .collect::<Option<_>>()
+        .ok_or_else(|| format!("{} is not hexadecimal", quoted(text)))
+}
+
+/// A bit for each of so many `cells` but the middle one.
+fn mask(digits: &[u8], cells: usize) -> Result<Vec<i8>, String> {
+    if digits.len() != cells / 4 {
+        return Err(format!("at this range N@ takes {} digits, not {}", cells / 4, digits.len()));
+    }
+    let mut bits: Vec<i8> =
+        digits.iter().flat_map(|digit| [3, 2, 1, 0].map(|bit| (digit >> bit & 1) as i8)).collect();
+    bits.insert(cells / 2, 0);
+    Ok(bits)
+}
+
+/// One digit or two for each cell, whose highest bit is a minus sign.
+fn weights(digits: &[u8], cells: usize) -> Result<Vec<i8>, String> {
+    if ![cells, 2 * cells].contains(&digits.len()) {
+        return Err(format!(
+            "at this range NW takes {cells} or {} digits, not {}",
+            2 * cells,
+            digits.len()
+        ));
+    }
+    let weight = |digits: &[u8]| {
+        let size = digits[1..].iter().fold(digits[0] & 7, |high, digit| high << 4 | digit) as i8;
+        if digits[0] >= 8 { -size } else { size }
+    };
+    Ok(digits.chunks(digits.len() / cells).map(weight).collect())
+}
