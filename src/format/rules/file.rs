@@ -1,0 +1,107 @@
+//! A whole `.rule` file: its name, its first table or tree, its colours and its states' names.
+
+use super::lines::{RuleLine, Section};
+use super::table::{self, Tabulated};
+use super::tree;
+use crate::error::{Result, printable};
+use crate::life::Rule;
+use crate::life::rule::RuleTable;
+
+/// The longest `.rule` file. It must fit in a checkpoint's header.
+pub(crate) const MOST_BYTES: u64 = 4 << 20;
+
+/// Whether `name` could be a rule's. None can lead out of a folder, or end a line of a file early.
+pub(super) fn is_name(name: &str) -> bool {
+    let is_fit = |c: char| c.is_alphanumeric() || "-_+.()&'".contains(c);
+    (1..=200).contains(&name.len()) && !name.starts_with('.') && name.chars().all(is_fit)
+}
+
+/// `text` begins at this line of `file`.
+pub(crate) fn read(text: &str, file: &str, first_line: u64) -> Result<Rule> {
+    let start = RuleLine { file, number: first_line, text: "" };
+    if text.len() as u64 > MOST_BYTES {
+        return Err(start.error(format!("a rule may be at most {} MiB long", MOST_BYTES >> 20)));
+    }
+    let text: String = text.lines().map(|line| printable(line) + "\n").collect();
+    let sections = Section::all(&text, file, first_line);
+    let find = |tags: &[&str]| sections.iter().find(|section| tags.contains(&section.tag()));
+    let heading = find(&["@RULE"])
+        .ok_or_else(|| start.error("a rule begins with @RULE and its name"))?
+        .heading;
+    let name = heading.text.split_whitespace().nth(1).unwrap_or_default();
+    if !is_name(name) {
+        return Err(heading.unexpected(name, "a name of letters, digits, '-' and '_'"));
+    }
+    let Tabulated { tree, is_hexagonal, is_isotropic } = match find(&["@TABLE", "@TREE"]) {
+        Some(section) if section.tag() == "@TABLE" => table::read(section)?,
+        Some(section) => {
+            Tabulated { tree: tree::read(section)?, is_hexagonal: false, is_isotropic: false }
+        }
+        None => {
+            return Err(heading.error(format!("the rule {name} has neither a @TABLE nor a @TREE")));
+        }
+    };
+    let states = usize::from(tree.states);
+    let has_hexagons = |icons: &Section<'_>| icons.content().any(|line| line.text == "hexagons");
+    Ok(Rule::of_table(RuleTable {
+        name: name.into(),
+        is_hexagonal: is_hexagonal || find(&["@ICONS"]).is_some_and(has_hexagons),
+        is_isotropic,
+        colours: find(&["@COLORS"]).map_or_else(Vec::new, |section| colours(section, states)),
+        state_names: find(&["@NAMES"])
+            .map_or_else(Vec::new, |section| state_names(section, states)),
+        tree,
+        text: text.clone(),
+    }))
+}
+
+/// The sections of a `-shared` file that its family inherits. Only the first of a kind is read, so
+/// these can follow a rule's own.
+pub(super) fn inherited(shared: &str) -> String {
+    let sections = Section::all(shared, "", 1);
+    let looks = sections.iter().filter(|section| ["@COLORS", "@NAMES"].contains(&section.tag()));
+    looks
+        .flat_map(|section| [&section.heading].into_iter().chain(&section.lines))
+        .flat_map(|line| ["\n", line.text])
+        .collect()
+}
+
+/// As in Golly, a line that makes no sense is passed over: it can change no cell.
+fn colours(section: &Section<'_>, states: usize) -> Vec<Option<[u8; 3]>> {
+    let mut colours = vec![None; states];
+    for line in section.content() {
+        let numbers: Vec<u8> = line
+            .text
+            .split([' ', ','])
+            .filter(|word| !word.is_empty())
+            .map_while(|word| word.parse().ok())
+            .collect();
+        match numbers[..] {
+            [_, _, _, _, _, _, ..] => {
+                for (step, colour) in colours[1..].iter_mut().enumerate() {
+                    let share = step as f32 / (states - 2).max(1) as f32;
+                    let between = |channel: usize| {
+                        f32::from(numbers[channel]) * (1.0 - share)
+                            + f32::from(numbers[3 + channel]) * share
+                    };
+                    *colour = Some([0, 1, 2].map(|channel| between(channel).round() as u8));
+                }
+            }
+            [state, red, green, blue, ..] if usize::from(state) < states => {
+                colours[usize::from(state)] = Some([red, green, blue])
+            }
+            _ => {}
+        }
+    }
+    colours
+}
+
+fn state_names(section: &Section<'_>, states: usize) -> Vec<Option<String>> {
+    let mut names = vec![None; states];
+    for (state, name) in section.content().filter_map(|line| line.text.split_once(' ')) {
+        if let Some(slot) = state.parse().ok().and_then(|state: usize| names.get_mut(state)) {
+            *slot = Some(name.trim().chars().take(60).collect());
+        }
+    }
+    names
+}

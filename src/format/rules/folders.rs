@@ -1,0 +1,75 @@
+//! The folders in which `.rule` files are looked for.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+/// Those that the command line has named. They hold for all that the process opens.
+static ADDED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+pub(crate) fn add_folder(folder: &Path) {
+    let mut added = ADDED.lock().unwrap_or_else(PoisonError::into_inner);
+    if !added.iter().any(|known| known == folder) {
+        added.push(folder.to_owned());
+    }
+}
+
+/// The user's own, in order. `beside` is the folder of the pattern in hand.
+pub(super) fn own(beside: Option<&Path>) -> Vec<PathBuf> {
+    let mut folders = ADDED.lock().unwrap_or_else(PoisonError::into_inner).clone();
+    folders.extend(
+        beside.map(
+            |folder| if folder.as_os_str().is_empty() { ".".into() } else { folder.to_owned() },
+        ),
+    );
+    let listed = std::env::var_os("LIFEWARP_RULES").unwrap_or_default();
+    folders.extend(std::env::split_paths(&listed).filter(|folder| !folder.as_os_str().is_empty()));
+    folders
+}
+
+/// Where Golly keeps the rules that its user has installed, and then those that came with it.
+pub(super) fn gollys() -> Vec<PathBuf> {
+    let home = dirs::home_dir();
+    let users = if cfg!(any(windows, target_os = "macos")) {
+        dirs::config_dir().map(|folder| folder.join("Golly"))
+    } else {
+        home.as_ref().map(|home| home.join(".golly"))
+    };
+    // On Windows and macOS it has no installer, and is unpacked to a folder such as golly-4.3-mac.
+    let parents: Vec<PathBuf> = if cfg!(any(windows, target_os = "macos")) {
+        let programs =
+            std::env::var_os("ProgramFiles").map_or("/Applications".into(), PathBuf::from);
+        [Some(programs), home].into_iter().flatten().collect()
+    } else {
+        ["/usr/local/share", "/usr/share"].map(PathBuf::from).into_iter().chain(home).collect()
+    };
+    let is_golly = |path: &PathBuf| {
+        path.file_name()
+            .is_some_and(|name| name.to_string_lossy().to_lowercase().starts_with("golly"))
+    };
+    let unpacked = parents.iter().flat_map(|parent| entries(parent)).filter(is_golly);
+    users.into_iter().chain(unpacked).map(|folder| folder.join("Rules")).collect()
+}
+
+fn entries(folder: &Path) -> BTreeSet<PathBuf> {
+    std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
+}
+
+/// The `.rule` files of a folder, each with its name.
+pub(super) fn rules_in(folder: &Path) -> impl Iterator<Item = (String, PathBuf)> + use<> {
+    let named =
+        |path: PathBuf| Some((path.file_name()?.to_str()?.strip_suffix(".rule")?.to_owned(), path));
+    entries(folder).into_iter().filter_map(named).filter(|(_, path)| path.is_file())
+}
+
+/// Each folder that has rules, with their names.
+pub(crate) fn installed() -> Vec<(PathBuf, Vec<String>)> {
+    let with_names = |folder: PathBuf| {
+        let names: Vec<String> = rules_in(&folder)
+            .map(|(name, _)| name)
+            .filter(|name| !name.ends_with("-shared"))
+            .collect();
+        (!names.is_empty()).then_some((folder, names))
+    };
+    own(None).into_iter().chain(gollys()).filter_map(with_names).collect()
+}

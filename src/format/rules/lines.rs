@@ -1,0 +1,75 @@
+//! The lines of a `.rule` file, each of which knows where it stands.
+
+use crate::error::{Error, Result, quoted};
+
+#[derive(Clone, Copy)]
+pub(super) struct RuleLine<'a> {
+    pub file: &'a str,
+    pub number: u64,
+    pub text: &'a str,
+}
+
+impl RuleLine<'_> {
+    pub fn error(&self, problem: impl ToString) -> Error {
+        Error::Syntax {
+            file: self.file.into(),
+            line: self.number,
+            column: 1,
+            problem: problem.to_string(),
+        }
+    }
+
+    pub fn unexpected(&self, found: &str, expected: &str) -> Error {
+        self.error(format!("found {}, expected {expected}", quoted(found)))
+    }
+
+    /// `word` as a number below `end`.
+    pub fn number_below(&self, word: &str, end: usize, what: &str) -> Result<u32> {
+        let number = word.parse().ok().filter(|&number: &u32| (number as usize) < end);
+        number.ok_or_else(|| self.unexpected(word, &format!("{what} below {end}")))
+    }
+
+    pub fn states(&self, word: &str) -> Result<u16> {
+        let states = word.parse().ok().filter(|states| (2..=256).contains(states));
+        states.ok_or_else(|| self.unexpected(word, "2 to 256 states"))
+    }
+}
+
+/// A line that begins with `@`, and those up to the next.
+pub(super) struct Section<'a> {
+    pub heading: RuleLine<'a>,
+    pub lines: Vec<RuleLine<'a>>,
+}
+
+impl<'a> Section<'a> {
+    /// `first_line` is the number of the first line of `text` in its file.
+    pub fn all(text: &'a str, file: &'a str, first_line: u64) -> Vec<Self> {
+        let mut sections: Vec<Self> = Vec::new();
+        for (number, text) in (first_line..).zip(text.lines()) {
+            let line = RuleLine { file, number, text: text.trim() };
+            if line
+                .text
+                .strip_prefix('@')
+                .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_uppercase()))
+            {
+                sections.push(Self { heading: line, lines: Vec::new() });
+            } else if let Some(section) = sections.last_mut() {
+                section.lines.push(line);
+            }
+        }
+        sections
+    }
+
+    pub fn tag(&self) -> &'a str {
+        self.heading.text.split([' ', '\t', '#']).next().unwrap_or_default()
+    }
+
+    /// Its lines without their comments, and without those that are then empty.
+    pub fn content(&self) -> impl Iterator<Item = RuleLine<'a>> {
+        let bare = |line: &RuleLine<'a>| RuleLine {
+            text: line.text.split('#').next().unwrap_or_default().trim(),
+            ..*line
+        };
+        self.lines.iter().map(bare).filter(|line| !line.text.is_empty())
+    }
+}
