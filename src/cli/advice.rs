@@ -11,7 +11,8 @@ fn flags(remedy: Remedy) -> &'static str {
         Remedy::GiveSize => "give --size",
         Remedy::GiveFiniteGrid => "give a finite grid with --size",
         Remedy::GiveLargerSize => "give a larger --size, or --topology infinite and no size",
-        Remedy::GiveBothSides => "give both sides a length, as with --size 2000x20",
+        Remedy::NameRuleFolder => "name its folder with --rules",
+        Remedy::KeepMarks => "giving its History rule with --rule keeps them",
         Remedy::LeaveSizeOut => "a sparse pattern needs no --size on the infinite plane",
         Remedy::DropSizeOrGrid => {
             "drop --size, or the --topology or the suffix of --rule that gives this grid"

@@ -2,12 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::args::{PictureArgs, overridden_by, read_pattern};
+use super::args::{PictureArgs, RuleArgs, overridden_by, read_pattern};
 use super::ending::Ending;
 use super::output;
 use crate::engine::EngineKind;
 use crate::error::Result;
-use crate::life::rule::RuleSpec;
 use crate::platform::files::check_writable;
 use crate::simulation::OutputKind;
 use crate::simulation::{Simulation, Start};
@@ -25,9 +24,8 @@ pub(super) struct Args {
     /// .rle, .cells, .lif or .mc (each also with .gz), .png or .lwc; - prints RLE
     #[arg(value_name = "OUT")]
     output: PathBuf,
-    /// Give the pattern this rule, and this grid if it has a suffix
-    #[arg(long)]
-    rule: Option<RuleSpec>,
+    #[command(flatten)]
+    rule: RuleArgs,
     #[command(flatten)]
     picture: PictureArgs,
 }
@@ -37,9 +35,10 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     check_writable(&args.output)?;
     let picture = args.picture.options(std::slice::from_ref(&args.output))?;
 
-    let mut pattern = read_pattern(&args.input, overridden_by(args.rule))?;
-    pattern.rule = args.rule.and_then(|spec| spec.rule).or(pattern.rule);
-    pattern.universe = args.rule.and_then(|spec| spec.universe).or(pattern.universe);
+    let spec = args.rule.spec(Some(&args.input))?;
+    let mut pattern = read_pattern(&args.input, overridden_by(spec))?;
+    pattern.rule = spec.rule.or(pattern.rule);
+    pattern.universe = spec.universe.or(pattern.universe);
     if let Some(rule) = pattern.rule {
         crate::simulation::check_states(&pattern.cells, &rule)?;
     } else if let Err(why) = crate::simulation::check_states(&pattern.cells, &Default::default()) {

@@ -11,6 +11,7 @@ mod hints;
 mod manual;
 mod output;
 mod process;
+mod rules;
 mod run;
 mod signals;
 mod term;
@@ -62,6 +63,8 @@ enum Invocation {
     /// List the built-in patterns
     #[command(after_help = "Examples:\n  lifewarp patterns")]
     Patterns,
+    /// List the rules that have a name, and those in .rule files
+    Rules(rules::Args),
     /// Print completions for a shell
     Completions(manual::CompletionArgs),
     /// Print the manual page
@@ -110,6 +113,7 @@ fn dispatch(command: Invocation) -> Result<Ending> {
         Invocation::Bench(args) => bench::run(&args),
         Invocation::Adapters(args) => adapters::run(&args),
         Invocation::Patterns => manual::patterns(),
+        Invocation::Rules(args) => rules::run(&args),
         Invocation::Completions(args) => manual::completions(&args, Cli::command()),
         Invocation::Man => manual::man_page(Cli::command()),
     }

@@ -8,7 +8,7 @@ use super::document::Document;
 use super::loading::{Incoming, Origin};
 use crate::error::{Error, Result};
 use crate::format::Format;
-use crate::life::rule::RuleSpec;
+use crate::format::rules::{Finder, RuleSpec};
 use crate::life::{Rule, Topology, Universe};
 use crate::numbers::parse_big_count;
 
@@ -42,7 +42,8 @@ pub(crate) struct RuleForm {
 
 impl RuleForm {
     pub fn new(document: &Document) -> Self {
-        let size = document.universe().size().map_or("512x512".into(), |size| size.to_string());
+        let usual = if document.universe().channel.is_some() { "" } else { "512x512" };
+        let size = document.universe().size().map_or(usual.into(), |size| size.to_string());
         Self {
             rule: document.rule().to_string(),
             topology: document.universe().topology(),
@@ -52,14 +53,22 @@ impl RuleForm {
     }
 
     pub fn choice(&self, document: &Document) -> Result<(Rule, Universe)> {
-        let spec: RuleSpec = self.rule.parse()?;
+        // A table may have come with its pattern, and be in no folder.
+        let own = document.rule();
+        let spec = match self.rule.trim() == own.to_string() {
+            true => RuleSpec { rule: Some(own), universe: None },
+            false => Finder::default().spec(&self.rule)?,
+        };
         let universe = match (spec.universe, self.topology, document.universe()) {
             (Some(named), ..) => named,
             (_, Topology::Infinite, _) => Universe::INFINITE,
             // A shift or a twist that the form cannot show is kept.
-            (_, topology, old @ Universe { finite: Some(grid) }) if topology == old.topology() => {
+            (_, topology, old @ Universe { finite: Some(grid), .. })
+                if topology == old.topology() =>
+            {
                 Universe::joined(self.size.parse()?, grid.edges)?
             }
+            (_, topology, old) if topology == old.topology() && self.size.trim().is_empty() => old,
             (_, topology, _) => Universe::new(topology, self.size.parse()?)?,
         };
         Ok((spec.rule.unwrap_or(document.rule()), universe))

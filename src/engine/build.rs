@@ -9,6 +9,7 @@ use super::tuning::Tuning;
 use super::{Engine, EngineKind, HashLife, InstructionSet, Options, cpu, reference};
 use crate::error::{Error, Result};
 use crate::gpu::{self, Found, Gpu};
+use crate::life::rule::Law;
 use crate::life::tree::TreeView;
 use crate::life::{Point, Rule, Size, Universe};
 use crate::numbers;
@@ -160,7 +161,7 @@ impl Builder<'_> {
             Box::new(HashLife::new(universe, rule, instructions, threads, budget))
         } else if kind == EngineKind::Reference {
             self.check_fit(kind, budget, reference::footprint)?;
-            reference::new(universe, rule, budget)?
+            reference::new(universe, Law::new(rule, universe), budget)?
         } else {
             let footprint = |size| cpu::shape(Some(size), &self.tuning).footprint_of(size);
             self.check_fit(kind, budget, footprint)?;

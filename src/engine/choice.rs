@@ -2,7 +2,7 @@
 //! starts, and a running one asks again as its pattern grows.
 
 use super::gpu::cell;
-use super::{EngineKind, hashlife, reference, tiles};
+use super::{EngineKind, hashlife, tiles};
 use crate::error::{Error, Result};
 use crate::gpu::NO_ROOM_FOR_A_DRIVER;
 use crate::life::{Rule, Universe};
@@ -24,11 +24,11 @@ pub(crate) struct Workload {
 
 impl Workload {
     pub fn can_be_packed(&self) -> bool {
-        tiles::ABILITIES.cover(self.rule, self.universe)
+        tiles::can_run(self.rule, self.universe)
     }
 
     pub fn can_be_a_tree(&self) -> bool {
-        hashlife::ABILITIES.cover(self.rule, self.universe)
+        hashlife::can_run(self.rule, self.universe)
     }
 
     /// Opening a GPU and compiling for it takes about half a second, and a small grid cannot fill
@@ -83,23 +83,20 @@ pub(crate) fn decide(
 /// `wanted`, or its plainer fellow on the same processor where it lacks the rule or the grid.
 pub(super) fn able(wanted: EngineKind, work: &Workload) -> Result<EngineKind> {
     use EngineKind::{Auto, Cpu, Gpu, GpuCell, HashLife, Reference};
-    let candidates: &[_] = match wanted {
-        Gpu => &[(Gpu, tiles::ABILITIES), (GpuCell, cell::ABILITIES)],
-        GpuCell => &[(GpuCell, cell::ABILITIES)],
-        Auto | Cpu => &[(Cpu, tiles::ABILITIES), (Reference, reference::ABILITIES)],
-        HashLife => &[(HashLife, hashlife::ABILITIES)],
-        Reference => &[(Reference, reference::ABILITIES)],
-    };
-    match candidates.iter().find(|(_, abilities)| abilities.cover(work.rule, work.universe)) {
-        Some(&(kind, _)) => Ok(kind),
-        None if wanted == HashLife => Err(Error::refusal(
-            "the hashlife engine runs only two-state rules, on the plane, a plain torus or a bounded grid",
-            Remedy::UseCpu,
-        )),
-        // The textbook shader has every rule.
-        None => Err(Error::refusal(
-            format!("the {wanted} engine runs finite grids only"),
+    let Workload { rule, universe, .. } = *work;
+    match wanted {
+        Gpu if work.can_be_packed() => Ok(Gpu),
+        Gpu | GpuCell if cell::can_run(rule, universe) => Ok(GpuCell),
+        Auto | Cpu if work.can_be_packed() => Ok(Cpu),
+        Auto | Cpu | Reference => Ok(Reference),
+        HashLife if work.can_be_a_tree() => Ok(HashLife),
+        GpuCell if universe.size().is_none() => Err(Error::refusal(
+            "the gpu-cell engine runs finite grids only",
             Remedy::GiveSizeOrUseGpu,
+        )),
+        _ => Err(Error::refusal(
+            format!("the {wanted} engine does not run {rule} on the {}", universe.describe()),
+            Remedy::UseCpu,
         )),
     }
 }

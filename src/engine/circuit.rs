@@ -151,7 +151,7 @@ mod tests {
             ("Seeds", Counting::SEEDS),
         ] {
             assert_eq!(
-                Circuit::new(name.parse::<crate::life::Rule>().unwrap().table()),
+                Circuit::new(name.parse::<crate::life::Rule>().unwrap().blocks().unwrap()),
                 Circuit::Counting(circuit)
             );
         }

@@ -4,7 +4,6 @@
 //! `gpu::cell` is the textbook shader, `reference` is the plain Rust that checks them all, and `cluster` spreads any of them
 //! over several processes.
 
-mod abilities;
 mod build;
 mod choice;
 mod circuit;
@@ -89,6 +88,10 @@ pub(crate) trait Engine: Send + Any {
     /// Begins about `effort` of work toward `limit` more generations, which is at least 1. After
     /// an error, the cells are those from before the call.
     fn advance(&mut self, limit: u64, effort: Duration) -> Result<Advance>;
+
+    /// Says whether its cells are of an odd generation, which matters where a `Law` alternates.
+    /// Steps keep that up to date.
+    fn set_parity(&mut self, _is_odd: bool) {}
 
     /// Ready once all that [`Self::advance`] has begun is done.
     fn steps_done(&mut self) -> Result<Pending<()>> {

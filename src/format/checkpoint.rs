@@ -87,21 +87,21 @@ pub(crate) mod as_text {
     }
 }
 
-/// A checkpoint lists every MAP in reading order, which is not always Golly's.
+/// A table is stored whole. Every MAP is listed in reading order, which is not always Golly's.
 pub(crate) mod stored_rule {
     use serde::{Deserializer, Serializer};
 
     use crate::life::Rule;
 
     pub fn text(rule: Rule) -> String {
-        rule.in_other_map_order().to_string()
+        crate::format::rules::definition(rule.in_other_map_order())
     }
 
-    pub(super) fn serialize<S: Serializer>(rule: &Rule, out: S) -> Result<S::Ok, S::Error> {
+    pub fn serialize<S: Serializer>(rule: &Rule, out: S) -> Result<S::Ok, S::Error> {
         out.serialize_str(&text(*rule))
     }
 
-    pub(super) fn deserialize<'a, D: Deserializer<'a>>(input: D) -> Result<Rule, D::Error> {
+    pub fn deserialize<'a, D: Deserializer<'a>>(input: D) -> Result<Rule, D::Error> {
         super::as_text::deserialize(input).map(Rule::in_other_map_order)
     }
 }
@@ -223,7 +223,8 @@ impl Checkpoint {
             }
         }
         let tree = Tree { root: squares.root().ok_or_else(unsound)?, forest };
-        let fits = match (self.header.grid.grid_rect(), tree.view().extent()) {
+        let fits = match (self.header.grid.unless_plane().map(Universe::rect), tree.view().extent())
+        {
             (Some(grid), Some(extent)) => extent.rect().is_some_and(|bbox| grid.covers(bbox)),
             _ => true,
         };
@@ -253,7 +254,7 @@ impl Checkpoint {
     pub fn about(&self) -> Pattern {
         let Header { rule, grid, generation, beyond, name, author, comments, .. } =
             self.header.clone();
-        let universe = grid.size().map(|_| grid);
+        let universe = grid.unless_plane();
         Pattern {
             rule: Some(rule),
             universe,

@@ -13,6 +13,7 @@ pub(super) enum Kind {
     Life105,
     Life106,
     Macrocell,
+    MCell,
     Apgcode,
 }
 
@@ -22,14 +23,13 @@ const STRANGERS: &[(&[u8], &str)] = &[
     (b"GIF8", "is a GIF picture, not a pattern"),
     (b"\xff\xd8\xff", "is a JPEG picture, not a pattern"),
     (b"%PDF", "is a PDF document, not a pattern"),
-    (
-        b"PK\x03\x04",
-        "is a zip archive or a spreadsheet, not a pattern: unpack it, or save it as CSV",
-    ),
+    (b"PK\x03\x04", "is a zip archive inside another packing: unpack the outer one"),
     (b"<", "is an HTML or XML page, not a pattern: download the raw .rle file instead"),
     (b"-- ", "is a Lua script, not a pattern: run it in Golly and save what it makes as RLE"),
-    (b"#MCell", "is an MCell file, which is not supported: open it in Golly and save it as RLE"),
-    (b"@RULE", "is a Golly rule table, not a pattern, and rule tables are not supported"),
+    (
+        b"@RULE",
+        "is a Golly rule table, not a pattern: give its name as the rule of a pattern or a soup",
+    ),
     (
         b"\x89LWC",
         "is a checkpoint, which can be opened only as a file of its own, not packed or piped",
@@ -38,7 +38,7 @@ const STRANGERS: &[(&[u8], &str)] = &[
 
 /// The format, or else what the text is instead, as the rest of a sentence about it.
 pub(super) fn kind(head: &[u8]) -> Result<Kind, String> {
-    const FORMATS: &str = "lifewarp reads RLE, plaintext, 0/1 matrices, x,y rows, Life 1.05, Life 1.06, macrocell and apgcodes";
+    const FORMATS: &str = "lifewarp reads RLE, plaintext, 0/1 matrices, x,y rows, Life 1.05, Life 1.06, macrocell, MCell and apgcodes";
     let start = head.trim_ascii_start();
     if let Some((_, what)) = STRANGERS.iter().find(|(magic, _)| start.starts_with(magic)) {
         return Err((*what).into());
@@ -54,6 +54,8 @@ pub(super) fn kind(head: &[u8]) -> Result<Kind, String> {
 
     if opens_with("[M2]") {
         return Ok(Kind::Macrocell);
+    } else if opens_with("#MCell") {
+        return Ok(Kind::MCell);
     } else if opens_with("#Life 1.06") {
         return Ok(Kind::Life106);
     }

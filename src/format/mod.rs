@@ -2,6 +2,7 @@
 //! writing. Both directions stream, so memory follows the live cells.
 
 mod apgcode;
+mod archive;
 pub(crate) mod builtin;
 pub(crate) mod checkpoint;
 pub(crate) mod chunk;
@@ -9,9 +10,11 @@ mod detect;
 mod forum;
 mod life;
 mod macrocell;
+mod mcell;
 mod plaintext;
 mod reader;
 mod rle;
+pub(crate) mod rules;
 mod saving;
 mod scanner;
 pub(crate) mod tree_chunk;
@@ -24,10 +27,12 @@ use std::path::Path;
 use std::str::FromStr;
 
 pub(crate) use apgcode::is_apgcode;
+use archive::Unpacked;
 use detect::Kind;
 pub(crate) use detect::is_rle_header;
 pub(crate) use reader::ReadOptions;
 use reader::Reader;
+use rules::Finder;
 pub use saving::Format;
 pub(crate) use saving::save;
 pub(crate) use writer::{Export, Source};
@@ -37,7 +42,35 @@ use crate::life::Pattern;
 
 /// Reads a pattern in any format. `name` stands for the input in messages.
 pub(crate) fn read(input: &mut dyn Read, name: &str, options: ReadOptions) -> Result<Pattern> {
-    let mut reader = Reader::new(input, name, options)?;
+    read_or_unpack(input, name, options, Finder::default())
+}
+
+fn read_or_unpack(
+    input: &mut dyn Read,
+    name: &str,
+    options: ReadOptions,
+    finder: Finder<'_>,
+) -> Result<Pattern> {
+    let mut magic = Vec::new();
+    input.take(2).read_to_end(&mut magic).map_err(Error::reading(name.as_ref()))?;
+    if magic == b"PK" {
+        input.take(2).read_to_end(&mut magic).map_err(Error::reading(name.as_ref()))?;
+    }
+    let mut whole = magic.chain(input);
+    if !archive::MAGICS.contains(&&magic[..]) {
+        return read_text(&mut whole, name, options, finder);
+    }
+    let Unpacked { name, pattern, rules } = archive::unpack(&mut whole, name)?;
+    read_text(&mut &pattern[..], &name, options, Finder { packed: &rules, ..finder })
+}
+
+fn read_text(
+    input: &mut dyn Read,
+    name: &str,
+    options: ReadOptions,
+    finder: Finder<'_>,
+) -> Result<Pattern> {
+    let mut reader = Reader::new(input, name, options, finder)?;
     forum::unwrap(&mut reader);
     let outcome = detect::kind(reader.text.head())
         .map_err(|what| Error::input(format!("{name} {what}")))
@@ -47,6 +80,7 @@ pub(crate) fn read(input: &mut dyn Read, name: &str, options: ReadOptions) -> Re
             Kind::Life105 => life::read_105(&mut reader),
             Kind::Life106 => life::read_106(&mut reader),
             Kind::Macrocell => macrocell::read(&mut reader),
+            Kind::MCell => mcell::read(&mut reader),
             Kind::Apgcode => apgcode::read(&mut reader),
         });
     reader.finish(outcome)
@@ -57,12 +91,17 @@ pub(crate) fn open(path: &Path, options: ReadOptions) -> Result<Pattern> {
         return checkpoint::Checkpoint::open(path)?.to_pattern(options);
     }
     let mut file = File::open(path).map_err(Error::reading(path))?;
-    read(&mut file, &crate::error::printable(&path.to_string_lossy()), options)
+    read_or_unpack(
+        &mut file,
+        &crate::error::printable(&path.to_string_lossy()),
+        options,
+        Finder::beside(path),
+    )
 }
 
 impl Pattern {
-    /// Reads a file: RLE, a picture or a matrix in text, coordinates, Life 1.05 or 1.06, macrocell or an apgcode,
-    /// gzipped or not; or a checkpoint.
+    /// Reads a file: RLE, a picture or a matrix in text, coordinates, Life 1.05 or 1.06, macrocell, MCell or an
+    /// apgcode, gzipped or not; a zip archive with one of those and its rules; or a checkpoint.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         open(path.as_ref(), ReadOptions::default())
     }

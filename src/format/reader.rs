@@ -2,17 +2,19 @@
 
 use std::io::Read;
 
+use super::rules::{self, Finder};
 use super::scanner::{Place, Scanner};
 use crate::error::{Error, Result, printable, quoted};
-use crate::life::rule::{split_suffix, without_history};
+use crate::life::rule::{Family, Marks, split_suffix};
 use crate::life::{BRICK, Cells, Pattern, Point, Rule, Segment};
 use crate::numbers;
 use crate::platform::allowance::Allowance;
+use crate::remedy::Remedy;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct ReadOptions {
     /// The user has given these in the file's stead, so that the file's own need not be understood.
-    pub is_rule_given: bool,
+    pub given_rule: Option<Rule>,
     pub is_grid_given: bool,
     /// The cap on the cells, for the pattern and the engine together.
     pub max_memory: Option<u64>,
@@ -39,22 +41,36 @@ pub(super) struct Reader<'a> {
     pub pattern: Pattern,
     name: &'a str,
     pub options: ReadOptions,
-    /// A History rule is a plain one with markings: its odd states are live.
-    pub is_history: bool,
+    finder: Finder<'a>,
+    /// The file's rule. It is looked for only at the end, since its table may come after the cells.
+    named_rule: Option<NamedRule>,
+    trailing_rule: Option<Rule>,
     comment_bytes: usize,
     allowance: Allowance,
     /// Cells that came in no particular order.
     listed: Vec<(Point, u8)>,
 }
 
+struct NamedRule {
+    name: String,
+    place: Place,
+}
+
 impl<'a> Reader<'a> {
-    pub fn new(input: &'a mut dyn Read, name: &'a str, options: ReadOptions) -> Result<Self> {
+    pub fn new(
+        input: &'a mut dyn Read,
+        name: &'a str,
+        options: ReadOptions,
+        finder: Finder<'a>,
+    ) -> Result<Self> {
         Ok(Self {
             text: Scanner::new(input).map_err(Error::reading(name.as_ref()))?,
             pattern: Pattern::default(),
             name,
             options,
-            is_history: false,
+            finder,
+            named_rule: None,
+            trailing_rule: None,
             comment_bytes: 0,
             allowance: Allowance::new(options.max_memory),
             listed: Vec::new(),
@@ -70,6 +86,7 @@ impl<'a> Reader<'a> {
             return Err(self.text.explain(failure, self.name));
         }
         outcome?;
+        self.settle_the_rule()?;
         if let Some(bbox) = self.pattern.cells.bbox() {
             let placed = bbox.moved(self.pattern.position.unwrap_or_default());
             placed.checked().map_err(|error| Error::input(format!("{}: {error}", self.name)))?;
@@ -184,23 +201,80 @@ impl<'a> Reader<'a> {
 
     /// Takes the rule and the grid from a rule string found at `place`.
     pub fn set_rule(&mut self, text: &str, place: Place) -> Result<()> {
-        let (mut rule, suffix) = split_suffix(text);
-        if let Some(base) = without_history(rule) {
-            let name = base.parse::<Rule>().map_or(base.into(), |base| base.to_string());
-            self.warn(&format!(
-                "{rule} was read as {name}: its odd states are live, and its markings are dropped"
-            ));
-            (rule, self.is_history) = (base, true);
-        }
-        match rule.parse() {
-            Ok(rule) => self.pattern.rule = Some(rule),
-            Err(_) if self.options.is_rule_given || rule.is_empty() => {}
-            Err(error) => return Err(self.error_at(place, error)),
+        let (name, suffix) = split_suffix(text);
+        if !name.is_empty() {
+            self.pattern.rule = Rule::from_notation(name).ok();
+            self.named_rule = Some(NamedRule { name: name.into(), place });
         }
         match suffix.map(str::parse).transpose() {
             Ok(universe) => self.pattern.universe = universe,
             Err(_) if self.options.is_grid_given => {}
             Err(error) => return Err(self.error_at(place, error)),
+        }
+        Ok(())
+    }
+
+    /// Whether the file has named a rule that is in no notation.
+    pub fn awaits_a_rule(&self) -> bool {
+        self.named_rule.is_some() && self.pattern.rule.is_none()
+    }
+
+    /// Reads the rest of the text as a `.rule` file, whose first line was at `place`.
+    pub fn trailing_rule(&mut self, heading: String, place: Place) -> Result<()> {
+        let is_named = |named: &NamedRule| {
+            heading
+                .split_whitespace()
+                .nth(1)
+                .is_some_and(|own| own.eq_ignore_ascii_case(&named.name))
+        };
+        let is_wanted = self.named_rule.as_ref().is_none_or(is_named);
+        let text = heading + "\n" + &self.text.rest(rules::MOST_BYTES);
+        if !is_wanted {
+            self.warn_at(
+                place,
+                "this rule is not the one that the pattern names, and was not read",
+            );
+        } else if self.options.given_rule.is_none()
+            && (self.awaits_a_rule() || text.contains("@TABLE") || text.contains("@TREE"))
+        {
+            self.trailing_rule = Some(rules::read(&text, self.name, place.line)?);
+        }
+        Ok(())
+    }
+
+    /// Whether it is a History file, and nobody has asked for its markings.
+    pub fn drops_marks(&self) -> bool {
+        let keeps_them = |given: Rule| {
+            given.states() > 2 && !matches!(given.family(), Family::Generations { .. })
+        };
+        self.pattern.rule.and_then(Rule::without_history).is_some()
+            && !self.options.given_rule.is_some_and(keeps_them)
+    }
+
+    fn settle_the_rule(&mut self) -> Result<()> {
+        let named = self.named_rule.take();
+        self.pattern.rule = match (self.trailing_rule, &named) {
+            (None, Some(NamedRule { name, place })) => match self.finder.rule(name) {
+                Ok(rule) => Some(rule),
+                Err(_) if self.options.given_rule.is_some() => None,
+                Err(error @ Error::Input(_)) => return Err(self.error_at(*place, error)),
+                Err(error) => return Err(error),
+            },
+            (trailing, _) => trailing,
+        };
+        let has_boundary =
+            |cells: &Cells| cells.segments().any(|segment| segment.state == Marks::BOUNDARY);
+        if let Some((named, plain)) = named.zip(self.pattern.rule.and_then(Rule::without_history))
+            && self.drops_marks()
+            && !has_boundary(&self.pattern.cells)
+        {
+            self.warn(&format!(
+                "{} was read as {plain}: its odd states are live, and its markings are dropped; {}",
+                named.name,
+                Remedy::KeepMarks
+            ));
+            (self.pattern.rule, self.pattern.has_lost_marks) = (Some(plain), true);
+            self.pattern.cells = self.pattern.cells.odd_states();
         }
         Ok(())
     }
@@ -214,13 +288,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Adds cells that come after all those so far.
-    pub fn push(&mut self, mut segment: Segment) -> Result<()> {
-        if self.is_history {
-            if segment.state == 6 {
-                return Err(self.error("found a History rule's state 6, which kills its neighbours and is not supported: run this file in Golly"));
-            }
-            segment.state %= 2;
-        }
+    pub fn push(&mut self, segment: Segment) -> Result<()> {
         if segment.state != 0 {
             let bits_per_cell =
                 if segment.state > 1 { 8 } else { self.pattern.cells.depth() as u128 };

@@ -41,7 +41,7 @@ pub(super) fn read(reader: &mut Reader<'_>, after_lines: usize) -> Result<()> {
     }
     check_rows_are_ended(reader)?;
     if body(reader)? {
-        look_past_the_end(reader);
+        look_past_the_end(reader)?;
     } else if has_header {
         reader.warn("it has no closing '!', so it may be cut off");
     }
@@ -64,16 +64,21 @@ fn check_rows_are_ended(reader: &mut Reader<'_>) -> Result<()> {
     Ok(())
 }
 
-/// Prose may follow the `!`, but more cells are not passed over in silence.
-fn look_past_the_end(reader: &mut Reader<'_>) {
+/// Prose and a rule may follow the `!`, but more cells are not passed over in silence.
+fn look_past_the_end(reader: &mut Reader<'_>) -> Result<()> {
     const MOST_LINES: usize = 10_000;
     reader.text.skip(1);
     for _ in 0..MOST_LINES {
-        // Only what has been read already is looked at, since an endless stream may follow.
-        if reader.text.head().is_empty() {
-            return;
+        // Unless a rule is wanted, only what has been read is looked at: an endless stream may follow.
+        if reader.text.head().is_empty()
+            && !(reader.awaits_a_rule() && reader.text.peek().is_some())
+        {
+            break;
         }
         let (place, line) = (reader.text.place(), reader.text.line());
+        if line.trim_start().starts_with("@RULE") {
+            return reader.trailing_rule(line, place);
+        }
         let line = line.trim();
         let is_body =
             is_rle_body(line) && line.contains(['b', 'o', 'A']) && line.contains(['$', '!']);
@@ -82,12 +87,13 @@ fn look_past_the_end(reader: &mut Reader<'_>) {
             && line.contains(['O', '*'])
             && line.contains('.');
         if is_rle_header(line) || is_body || is_picture {
-            return reader.warn_at(
+            reader.warn_at(
                 place,
                 "more cells follow the '!' that ends the first pattern, and were not read",
             );
         }
     }
+    Ok(())
 }
 
 fn starts_header(reader: &Reader<'_>) -> bool {
@@ -366,7 +372,8 @@ pub(super) fn write(out: &mut dyn Write, export: &mut Export<'_>) -> Written {
     })?;
     body.token(1, b'!', None);
     out.write_all(&body.text)?;
-    Ok(writeln!(out)?)
+    writeln!(out)?;
+    Ok(export.write_table(out)?)
 }
 
 struct Body {

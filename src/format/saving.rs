@@ -9,7 +9,7 @@ use flate2::write::GzEncoder;
 use super::writer::Export;
 use super::{life, macrocell, plaintext, rle};
 use crate::error::{Error, Result};
-use crate::life::{Rect, Rule};
+use crate::life::{Rect, Rule, Universe};
 use crate::platform::destination::is_stream;
 use crate::platform::files::{Written, write_atomically};
 
@@ -55,7 +55,7 @@ impl Format {
     pub(crate) fn check(self, is_multistate: bool) -> Result<()> {
         if is_multistate && !self.holds_everything() {
             return Err(Error::input(
-                "plaintext and Life 1.06 hold only two states: save a Generations pattern as .rle or .mc",
+                "plaintext and Life 1.06 hold only two states: save a pattern of more as .rle or .mc",
             ));
         }
         Ok(())
@@ -80,14 +80,15 @@ impl Format {
                     "cannot hold the rule {rule}, and will open as B3/S23; .rle and .mc keep it"
                 ));
             }
-            if let Some(universe) =
-                export.about.universe.filter(|universe| universe.size().is_some())
-            {
+            if let Some(universe) = export.about.universe.and_then(Universe::unless_plane) {
                 losses.push(format!(
                     "cannot hold the {}, and will open on the infinite plane; .rle and .mc keep it",
                     universe.describe()
                 ));
             }
+        }
+        if let Some(table) = export.table_to_carry().filter(|_| self == Self::Macrocell) {
+            losses.push(format!("ends with its rule, which Golly may not read there: give Golly {}.rule too, or save as .rle", table.name));
         }
         let placed = export.frame.moved(export.offset.unwrap_or_default());
         if placed.area() > 0 && placed.checked().is_err() && self != Self::Macrocell {

@@ -129,6 +129,16 @@ impl<'a> Scanner<'a> {
         line
     }
 
+    /// All that is left, up to a little over `most` bytes of it.
+    pub fn rest(&mut self, most: u64) -> String {
+        let mut rest = Vec::new();
+        while rest.len() as u64 <= most && self.peek().is_some() {
+            rest.extend(self.head());
+            self.skip(self.head().len());
+        }
+        decoded(rest)
+    }
+
     /// The next character, for a message.
     pub fn found(&mut self) -> String {
         match self.peek() {
@@ -234,4 +244,11 @@ impl<'a> Scanner<'a> {
 pub(super) fn decoded(bytes: Vec<u8>) -> String {
     String::from_utf8(bytes)
         .unwrap_or_else(|error| encoding_rs::WINDOWS_1252.decode(error.as_bytes()).0.into_owned())
+}
+
+/// All of a short text, up to a little over `most` bytes of it.
+pub(super) fn whole_text(input: &mut dyn Read, most: u64) -> io::Result<String> {
+    let mut scanner = Scanner::new(input)?;
+    let text = scanner.rest(most);
+    if let Some(Breakdown::Io(error)) = scanner.failure { Err(error) } else { Ok(text) }
 }

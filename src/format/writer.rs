@@ -2,9 +2,11 @@
 
 use std::io::{self, Write};
 
+use super::rules::is_known_to_golly;
 use crate::error::printable;
+use crate::life::rule::RuleTable;
 use crate::life::tree::TreeView;
-use crate::life::{Cells, Pattern, Point, Rect};
+use crate::life::{Cells, Pattern, Point, Rect, Universe};
 use crate::platform::files::Written;
 
 /// Cells that can be visited in reading order without all being in memory.
@@ -55,7 +57,7 @@ impl<'a> Export<'a> {
 
     /// For formats that always give a position: where the pattern would have been put without one.
     pub(super) fn offset_or_centred(&self) -> Point {
-        let is_finite = self.about.universe.is_some_and(|universe| universe.size().is_some());
+        let is_finite = self.about.universe.and_then(Universe::unless_plane).is_some();
         self.offset.unwrap_or(if is_finite {
             self.frame.middle().negated()
         } else {
@@ -65,10 +67,20 @@ impl<'a> Export<'a> {
 
     pub(super) fn rule_string(&self) -> String {
         let rule = self.about.rule.unwrap_or_default();
-        match self.about.universe.filter(|universe| universe.size().is_some()) {
+        match self.about.universe.and_then(Universe::unless_plane) {
             Some(universe) => format!("{rule}:{universe}"),
             None => rule.to_string(),
         }
+    }
+
+    /// The rule, if it is a table that the file's next reader may not have.
+    pub(super) fn table_to_carry(&self) -> Option<&'static RuleTable> {
+        self.about.rule.filter(|&rule| !is_known_to_golly(rule))?.as_table()
+    }
+
+    /// Ends the file with that.
+    pub(super) fn write_table(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.table_to_carry().map_or(Ok(()), |table| write!(out, "\n{}", table.text))
     }
 
     /// Writes the name, the author and the comments, each line after the prefix for its kind.

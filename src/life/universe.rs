@@ -5,7 +5,6 @@ use std::str::FromStr;
 
 use super::{Point, Rect, Size};
 use crate::error::{Error, Result, quoted};
-use crate::remedy::Remedy;
 
 /// The kind of a [`Universe`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -115,17 +114,48 @@ impl FiniteGrid {
     }
 }
 
+/// A grid that is endless one way, and has only one pair of edges.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Channel {
+    pub edges: Pair,
+    /// The cells from one edge to the other.
+    pub breadth: u32,
+    /// Whether the edges are joined.
+    pub wraps: bool,
+}
+
+impl Channel {
+    /// So many cells from its first edge toward the other.
+    pub fn across(self, cells: i64) -> Point {
+        if self.edges == Pair::TopAndBottom { Point::new(0, cells) } else { Point::new(cells, 0) }
+    }
+
+    /// The place on its first edge that is level with `cell`.
+    pub fn edge_beside(self, cell: Point) -> Point {
+        if self.edges == Pair::TopAndBottom { Point::new(cell.x, 0) } else { Point::new(0, cell.y) }
+    }
+
+    fn rect(self) -> Rect {
+        match self.edges {
+            Pair::TopAndBottom => Rect { y: 0, height: self.breadth.into(), ..Rect::EVERYWHERE },
+            Pair::LeftAndRight => Rect { x: 0, width: self.breadth.into(), ..Rect::EVERYWHERE },
+        }
+    }
+}
+
 /// A topology with its size. It prints and parses as Golly's grid suffix, such as `T30+5,20`.
 ///
 /// The default is the infinite plane.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Universe {
+    /// At most one of these two is given.
     pub(crate) finite: Option<FiniteGrid>,
+    pub(crate) channel: Option<Channel>,
 }
 
 impl Universe {
     /// The infinite plane.
-    pub const INFINITE: Self = Self { finite: None };
+    pub const INFINITE: Self = Self { finite: None, channel: None };
 
     /// A universe of this kind. The infinite plane ignores `size`, a sphere must be square, and a
     /// Klein bottle has its top and bottom edges twisted.
@@ -163,13 +193,17 @@ impl Universe {
             }
             other => other,
         };
-        Ok(Self { finite: Some(FiniteGrid { size, edges }) })
+        Ok(Self { finite: Some(FiniteGrid { size, edges }), channel: None })
     }
 
     /// The kind of universe.
     pub fn topology(self) -> Topology {
         match self.finite.map(|grid| grid.edges) {
-            None => Topology::Infinite,
+            None => match self.channel {
+                None => Topology::Infinite,
+                Some(Channel { wraps: true, .. }) => Topology::Torus,
+                Some(_) => Topology::Bounded,
+            },
             Some(Edges::Dead) => Topology::Bounded,
             Some(Edges::Torus | Edges::ShiftedTorus { .. }) => Topology::Torus,
             Some(Edges::Klein { .. }) => Topology::Klein,
@@ -178,35 +212,60 @@ impl Universe {
         }
     }
 
-    /// The size, unless this is the infinite plane.
+    /// The size, unless this is endless in either direction.
     pub fn size(self) -> Option<Size> {
         self.finite.map(|grid| grid.size)
     }
 
     /// All of its cells.
     pub fn rect(self) -> Rect {
-        self.size().map_or(Rect::EVERYWHERE, Size::rect)
+        self.grid_rect().or(self.channel.map(Channel::rect)).unwrap_or(Rect::EVERYWHERE)
     }
 
-    /// All of its cells, unless this is the infinite plane.
+    /// Itself, unless it is the infinite plane, which a file need not name.
+    pub(crate) fn unless_plane(self) -> Option<Self> {
+        Some(self).filter(|&universe| universe != Self::INFINITE)
+    }
+
+    /// The cell that is seen at `cell`, or `None` where there is only death.
+    pub(crate) fn resolve(self, cell: Point) -> Option<Point> {
+        let Some(channel) = self.channel else {
+            return self.finite.map_or(Some(cell), |grid| grid.resolve(cell));
+        };
+        let edge = channel.edge_beside(cell);
+        let Point { x, y } = cell.minus(edge);
+        let seen = edge.plus(channel.across((x + y).rem_euclid(channel.breadth.into())));
+        (channel.wraps || seen == cell).then_some(seen)
+    }
+
+    /// The shortest way from an edge to the opposite one.
+    pub(crate) fn least_breadth(self) -> Option<u32> {
+        self.size()
+            .map(|size| size.width.min(size.height))
+            .or(self.channel.map(|channel| channel.breadth))
+    }
+
+    /// All of its cells, if it is finite.
     pub(crate) fn grid_rect(self) -> Option<Rect> {
         self.size().map(Size::rect)
     }
 
-    /// Whether the edges are joined with a shift or a twist, which the packed engines lack.
+    /// Whether the edges are joined with a shift or a twist.
     pub(crate) fn is_twisted(self) -> bool {
         self.finite.is_some_and(|grid| !matches!(grid.edges, Edges::Dead | Edges::Torus))
     }
 
     /// The cell that Golly, and so every file, calls (0, 0).
     pub(crate) fn golly_origin(self) -> Point {
-        self.size().map_or(Point::default(), |size| size.rect().middle())
+        self.rect().middle()
     }
 
     /// For people: `30x20 torus`.
     pub(crate) fn describe(self) -> String {
         match (self.size(), self.topology()) {
-            (None, _) => "infinite plane".into(),
+            (None, Topology::Infinite) => "infinite plane".into(),
+            (None, Topology::Torus) => format!("endless tube ({self})"),
+            (None, _) => format!("endless band ({self})"),
             (Some(size), Topology::Bounded) => format!("{size} bounded grid"),
             (Some(size), Topology::Klein) => format!("{size} Klein bottle ({self})"),
             (Some(size), Topology::Torus) if self.is_twisted() => {
@@ -219,6 +278,10 @@ impl Universe {
 
 impl fmt::Display for Universe {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(channel) = self.channel {
+            let Point { x, y } = channel.across(channel.breadth.into());
+            return write!(f, "{}{x},{y}", if channel.wraps { 'T' } else { 'P' });
+        }
         let Some(FiniteGrid { size: Size { width, height }, edges }) = self.finite else {
             return f.write_str("T0,0");
         };
@@ -291,9 +354,19 @@ impl FromStr for Universe {
         };
         match (across.length, down.length) {
             (0, 0) if matches!(letter, "P" | "T") => return Ok(Self::INFINITE),
-            (0, _) | (_, 0) => {
-                let why = "is endless in one direction, which is not supported";
-                return Err(refuse(&format!("{why}: {}", Remedy::GiveBothSides)));
+            (0, breadth) | (breadth, 0) => {
+                if !matches!(letter, "P" | "T")
+                    || [across, down].iter().any(|side| side.twisted || side.shift != 0)
+                {
+                    return Err(refuse(
+                        "is endless in one direction, so it can be only :T or :P, with no shift or twist",
+                    ));
+                }
+                let edges =
+                    if across.length == 0 { Pair::TopAndBottom } else { Pair::LeftAndRight };
+                let channel =
+                    Channel { edges, breadth: Size::new(breadth, 1)?.width, wraps: letter == "T" };
+                return Ok(Self { finite: None, channel: Some(channel) });
             }
             _ => {}
         }

@@ -11,8 +11,9 @@ use std::time::{Duration, Instant};
 use crate::engine::{EngineKind, Region};
 use crate::error::{Error, Result};
 use crate::format::Source;
+use crate::life::rule::Family;
 use crate::life::tree::Leaf;
-use crate::life::{Cells, Edges, Point, Rect, Size, Topology, Universe};
+use crate::life::{Cells, Point, Rect, Rule, Size, Topology, Universe};
 use crate::numbers::approximately;
 use crate::simulation::{Seed, Setup, Simulation};
 
@@ -72,7 +73,8 @@ impl Verifier {
         let cells = setup.universe.size().map_or(setup.workload().active_cells, Size::area);
         let generations =
             last.map_or(LEAST_DEPTH * SAMPLES, |last| last - simulation.generation()).max(1);
-        let is_affordable = u128::from(cells) * u128::from(generations) <= FULL_BUDGET
+        let (range, budget) = (u64::from(setup.rule.range()), FULL_BUDGET / effort_of(setup.rule));
+        let is_affordable = u128::from(cells) * u128::from(generations) <= budget
             && cells <= 1 << 28
             && simulation.generation() < u64::MAX;
         let twin = match is_affordable {
@@ -84,7 +86,7 @@ impl Verifier {
         };
         let first = simulation.generation();
         Ok(Self {
-            depth: LEAST_DEPTH.next_multiple_of(simulation.stride()),
+            depth: (LEAST_DEPTH / range).max(1).next_multiple_of(simulation.stride()),
             first,
             last,
             twin,
@@ -146,7 +148,7 @@ impl Verifier {
         let probes = std::mem::take(&mut self.probes);
         let mut compared = std::collections::HashSet::new();
         for Probe { core, expected, .. } in &probes {
-            let real = |cell| resolve(universe, cell).unwrap_or(cell);
+            let real = |cell| universe.resolve(cell).unwrap_or(cell);
             compare(simulation.generation(), &read_unrolled(simulation, *core)?, expected, real)?;
             compared.extend(
                 core.rows().flat_map(|y| core.columns().map(move |x| real(Point::new(x, y)))),
@@ -191,7 +193,9 @@ impl Verifier {
     pub fn visit(&mut self, simulation: &mut Simulation) -> Result<()> {
         let now = simulation.generation();
         self.compare_everything(simulation)?;
-        self.twin.take_if(|twin| twin.work().updates > FULL_BUDGET && self.last != Some(now));
+        self.twin.take_if(|twin| {
+            twin.work().updates > FULL_BUDGET / effort_of(twin.rule()) && self.last != Some(now)
+        });
         if self.twin.is_some() {
             self.next = now.saturating_add(self.depth);
             return Ok(());
@@ -215,6 +219,14 @@ impl Verifier {
                 .collect::<Result<_>>()?;
         }
         Ok(())
+    }
+}
+
+/// About how many times as long as under Life the reference takes over a cell.
+fn effort_of(rule: Rule) -> u128 {
+    match rule.family() {
+        Family::TwoState(_) | Family::Generations { .. } => 1,
+        _ => 4 + 2 * u128::from(rule.range()),
     }
 }
 
@@ -256,32 +268,37 @@ fn sample_points(simulation: &mut Simulation) -> Result<Vec<Point>> {
 
 fn open_probe(simulation: &mut Simulation, middle: Point, depth: u64) -> Result<Probe> {
     let universe = simulation.universe();
-    let is_bounded = universe.finite.is_some_and(|grid| grid.edges == Edges::Dead);
+    let (rule, is_bounded) = (simulation.rule(), universe.topology() == Topology::Bounded);
     let mut core = Rect::cell(middle).grown(RADIUS + LEAST_DEPTH.saturating_sub(depth));
     if is_bounded || universe.is_twisted() {
         core = core.intersection(universe.rect()).unwrap_or(core);
     }
+    let seen = core.grown(depth * u64::from(rule.range()));
+    // Its corner is even, so that triangles keep their direction.
+    let seen = Rect::spanning(seen.x & !1..seen.right(), seen.y & !1..seen.bottom());
     // The probe ends where a bounded grid does, so that edge is dead in both.
-    let probe = core
-        .grown(depth * simulation.rule().range())
+    let probe = seen
         .intersection(if is_bounded { universe.rect() } else { Rect::EVERYWHERE })
         .unwrap_or(core);
-
+    // B0 means something else in endless space, so a probe of that stays there.
+    let (alone, origin) = match universe.size() {
+        Some(_) => (
+            Universe::new(Topology::Bounded, Size::new(probe.width, probe.height)?)?,
+            probe.corner(),
+        ),
+        None => (if is_bounded { universe } else { Universe::INFINITE }, Point::default()),
+    };
     let setup = Setup {
-        universe: Universe::new(Topology::Bounded, Size::new(probe.width, probe.height)?)?,
-        rule: simulation.rule(),
-        generation: 0,
+        universe: alone,
+        rule,
+        generation: simulation.generation() % 2,
         beyond: Default::default(),
-        seed: Seed::cells(read_unrolled(simulation, probe)?.moved(probe.corner().negated())),
+        seed: Seed::cells(read_unrolled(simulation, probe)?.moved(origin.negated())),
         notes: Default::default(),
     };
     let mut reference = Simulation::from_setup(setup, &EngineKind::Reference.into())?;
     reference.step(depth)?;
-    Ok(Probe { core, expected: reference.cells()?.moved(probe.corner()).cropped(core), depth })
-}
-
-fn resolve(universe: Universe, cell: Point) -> Option<Point> {
-    universe.finite.map_or(Some(cell), |grid| grid.resolve(cell))
+    Ok(Probe { core, expected: reference.cells()?.moved(origin).cropped(core), depth })
 }
 
 /// The cells of `rect`, with what is seen across the edges wherever it reaches past them.
@@ -294,11 +311,11 @@ fn read_unrolled(simulation: &mut Simulation, rect: Rect) -> Result<Cells> {
     let mut blocks: HashMap<Point, Vec<u8>> = HashMap::new();
     let mut states = Vec::new();
     for cell in rect.rows().flat_map(|y| rect.columns().map(move |x| Point::new(x, y))) {
-        let Some(Point { x, y }) = resolve(universe, cell) else {
+        let Some(Point { x, y }) = universe.resolve(cell) else {
             states.push(0);
             continue;
         };
-        let corner = Point::new(x - x % BLOCK, y - y % BLOCK);
+        let corner = Point::new(x & -BLOCK, y & -BLOCK);
         let block = match blocks.entry(corner) {
             Entry::Occupied(block) => block.into_mut(),
             Entry::Vacant(slot) => slot.insert(simulation.to_vec(Rect::new(
@@ -308,7 +325,7 @@ fn read_unrolled(simulation: &mut Simulation, rect: Rect) -> Result<Cells> {
                 BLOCK as u64,
             ))?),
         };
-        states.push(block[(y % BLOCK * BLOCK + x % BLOCK) as usize]);
+        states.push(block[((y - corner.y) * BLOCK + x - corner.x) as usize]);
     }
     Ok(Cells::from_states(rect, &states))
 }

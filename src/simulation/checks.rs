@@ -1,20 +1,30 @@
 //! Whether a rule, a grid and some cells go together.
 
 use crate::error::{Error, Result};
-use crate::life::{Cells, Rule, Universe};
+use crate::life::{Cells, Rule, Topology, Universe};
 use crate::remedy::Remedy;
 
 pub(crate) fn check_rule(rule: &Rule, universe: Universe) -> Result<()> {
-    let why = match universe.size() {
-        None if rule.fills_the_void() => {
-            "gives birth in empty space (B0), which would fill the infinite plane at once"
-        }
-        None if rule.states() > 2 => {
-            "is a Generations rule, which is not supported on the infinite plane"
-        }
-        _ => return Ok(()),
+    let (least, whole) = (2 * rule.range(), universe.rect());
+    let why = if universe.size().is_none() && !rule.suits_endless_space() {
+        let why = format!(
+            "{rule} gives birth in empty space (B0), which would fill the {} at once",
+            universe.describe()
+        );
+        return Err(Error::refusal(why, Remedy::GiveFiniteGrid));
+    } else if rule.range() > 1 && universe.is_twisted() {
+        "a plain torus or dead edges".into()
+    } else if rule.range() > 1 && universe.least_breadth().is_some_and(|breadth| breadth < least) {
+        format!("sides of at least {least}, twice its range")
+    } else if rule.is_triangular()
+        && universe.topology() != Topology::Bounded
+        && (universe.is_twisted() || (whole.width | whole.height) % 2 == 1)
+    {
+        "even sides and no twist, so that its triangles fit together".into()
+    } else {
+        return Ok(());
     };
-    Err(Error::refusal(format!("{rule} {why}"), Remedy::GiveFiniteGrid))
+    Err(Error::input(format!("{rule} cannot run on the {}: it needs {why}", universe.describe())))
 }
 
 pub(crate) fn check_states(cells: &Cells, rule: &Rule) -> Result<()> {

@@ -53,7 +53,7 @@ impl Simulation {
             return Err(Error::input(format!("no run goes past generation 2^{MOST_BITS}")));
         } else if generation.bits() > 64 && !self.is_a_tree() && self.rivalry.is_none() {
             return Err(Error::input(format!(
-                "that would pass the last generation of the {} engine, 2^64 - 1. Only hashlife goes farther, with two states and no twisted grid",
+                "that would pass the last generation of the {} engine, 2^64 - 1. Only hashlife goes farther, under a rule of range 1 on the plane, a plain torus or a bounded grid",
                 self.engine()
             )));
         }
@@ -71,6 +71,7 @@ impl Simulation {
             self.count_populations(false)?;
             self.move_to(crate::engine::EngineKind::HashLife)?;
         }
+        self.tell_the_parity();
         let (started, effort, mut now) =
             (Instant::now(), self.effort_in(slice), self.exact_generation().0);
         let Some(engine) = self.built.as_hashlife() else { return self.advance(u64::MAX, slice) };

@@ -21,7 +21,18 @@ impl Fingerprint {
         let Some(bbox) = bbox.filter(|_| simulation.universe().size().is_none()) else {
             return Ok(Self { shape: digest, corner: Point::default(), extent });
         };
-        let shape = simulation.census_in(bbox, Tally::Shape, bbox.corner())?.digest;
-        Ok(Self { shape, corner: bbox.corner(), extent })
+        let (rule, universe) = (simulation.rule(), simulation.universe());
+        // Only a move along a channel leaves a pattern as far from its edges.
+        let corner =
+            universe.channel.map_or(bbox.corner(), |channel| channel.edge_beside(bbox.corner()));
+        let shape = simulation.census_in(bbox, Tally::Shape, corner)?.digest;
+        // The same cells go on differently in the other phase of a law, or on the other triangles.
+        let phase = simulation.law().alternates() && simulation.generation() % 2 == 1;
+        let is_inverted = rule.is_triangular() && (corner.x + corner.y) % 2 != 0;
+        Ok(Self {
+            shape: shape.plus(Digest([phase.into(), is_inverted.into(), 0, 0])),
+            corner,
+            extent,
+        })
     }
 }

@@ -72,7 +72,9 @@ impl Simulation {
             .map(|(x, y)| Point::new(x, y));
         let stays_within = |offset: &Point| {
             cells.bbox().is_none_or(|bbox| {
-                Rect::EVERYWHERE.covers(bbox.moved(*offset).grown(cycle.generations))
+                Rect::EVERYWHERE.covers(
+                    bbox.moved(*offset).grown(cycle.generations * u64::from(self.rule().range())),
+                )
             })
         };
         let offset = offset.filter(stays_within);
@@ -85,7 +87,7 @@ impl Simulation {
                 grouped(target)
             ))
         })?;
-        match self.replace_cells(Rect::EVERYWHERE, &cells.moved(offset)) {
+        match self.replace_cells(self.universe().rect(), &cells.moved(offset)) {
             Err(Error::OutOfMemory(_)) => {
                 self.sightings = Sightings::never();
                 Ok(false)

@@ -45,6 +45,7 @@ pub use watch::{Fate, Outcome, Until};
 use crate::engine::{Adapter, Advance, Built, Cluster, EngineKind, MOST_COUNTED, Options};
 use crate::error::{Error, Result};
 use crate::gpu::Pending;
+use crate::life::rule::Law;
 use crate::life::{Rule, Universe};
 
 /// How long an engine works between two looks at the outside world. A submission to a GPU takes
@@ -195,6 +196,7 @@ impl Simulation {
     fn advance_once(&mut self, limit: u64, effort: Duration) -> Result<()> {
         let called = Instant::now();
         self.meter.start(called);
+        self.tell_the_parity();
         match self.built.engine.advance(limit, effort)? {
             Advance::By { generations, updates } => {
                 self.generation += generations;
@@ -211,6 +213,11 @@ impl Simulation {
                 self.leave_a_wrong_gpu(&why)
             }
         }
+    }
+
+    /// An engine may be new, or have been given the cells of another generation.
+    fn tell_the_parity(&mut self) {
+        self.built.engine.set_parity((self.generation % 2 == 1) != self.beyond.bit(0));
     }
 
     /// Waits until the engine's device has done the steps that it was given.
@@ -238,6 +245,10 @@ impl Simulation {
     /// The rule.
     pub fn rule(&self) -> Rule {
         self.setup.rule
+    }
+
+    pub(crate) fn law(&self) -> Law {
+        Law::new(self.setup.rule, self.setup.universe)
     }
 
     /// The topology and the size.

@@ -69,7 +69,7 @@ impl Simulation {
 
     fn about(&self) -> Pattern {
         let Notes { name, author, comments } = self.setup.notes.clone();
-        let universe = Some(self.setup.universe).filter(|universe| universe.size().is_some());
+        let universe = self.setup.universe.unless_plane();
         let (rule, generation) = (Some(self.setup.rule), self.generation);
         Pattern {
             rule,

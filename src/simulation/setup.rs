@@ -9,6 +9,7 @@ use crate::engine::{Built, SLAB_CELLS, Workload};
 use crate::error::Result;
 use crate::format::checkpoint::{Checkpoint, Job, stored_rule};
 use crate::format::tree_chunk;
+use crate::life::rule::Law;
 use crate::life::tree::{Tree, digest_of_strip};
 use crate::life::{Cells, Pattern, Point, Rect, Rule, Size, Soup, Universe};
 
@@ -130,7 +131,7 @@ impl Setup {
             active_cells: self.universe.size().map_or(u64::MAX, Size::area),
             cells_to_move: 0,
         };
-        if work.can_be_packed() && !self.rule.fills_the_void() {
+        if work.can_be_packed() && !Law::new(self.rule, self.universe).first().fills_the_void() {
             work.active_cells = work.active_cells.min(match &self.seed {
                 Seed::Soup { rect, .. } => rect.area() as u64,
                 Seed::Cells { pattern, .. } => active_area(pattern.cells.population()),
@@ -169,8 +170,22 @@ impl Setup {
             Seed::Tree { tree, offset } => name_of_tree(tree, *offset),
             Seed::Checkpoint(checkpoint) => format!("checkpoint {:08x}", checkpoint.fingerprint),
         };
+        // A table's comments and colours may change, and leave it the same job.
+        let rule = self.rule.as_table().map_or_else(
+            || stored_rule::text(self.rule),
+            |table| {
+                let entries: Vec<u8> = table
+                    .tree
+                    .levels
+                    .iter()
+                    .flatten()
+                    .flat_map(|entry| entry.to_le_bytes())
+                    .collect();
+                format!("{} {:08x}", table.name, crc32fast::hash(&entries))
+            },
+        );
         Job {
-            start: format!("{cells} under {}:{}", stored_rule::text(self.rule), self.universe),
+            start: format!("{cells} under {rule}:{}", self.universe),
             generation: self.generation,
             beyond: self.beyond.clone(),
         }

@@ -8,6 +8,7 @@ use super::setup::{Notes, Seed, Setup};
 use crate::error::{Error, Result};
 use crate::format::checkpoint::{Checkpoint, is_checkpoint};
 use crate::format::{self, ReadOptions};
+use crate::life::rule::Family;
 use crate::life::{Cells, FiniteGrid, Pattern, Point, Rect, Rule, Size, Soup, Topology, Universe};
 use crate::numbers::excess;
 use crate::remedy::Remedy;
@@ -142,6 +143,12 @@ impl Start {
     pub(crate) fn resolve(&self) -> Result<Setup> {
         match &self.content {
             Content::Checkpoint(checkpoint) => self.resolve_checkpoint(checkpoint),
+            Content::Pattern(pattern)
+                if pattern.has_lost_marks
+                    && let Some(marked) = self.with_marks()? =>
+            {
+                marked.resolve()
+            }
             Content::Pattern(pattern) => self.resolve_with(pattern, |rule, universe| {
                 check_states(&pattern.cells, &rule)?;
                 let corner = self.place(pattern, universe)?;
@@ -165,6 +172,19 @@ impl Start {
                 Ok(Seed::cells(Cells::from_unsorted(cells.collect::<Result<_>>()?)))
             }),
         }
+    }
+
+    /// The same from its file again, if that lost markings which the rule given since then has.
+    fn with_marks(&self) -> Result<Option<Self>> {
+        let is_marked = |rule: &Rule| matches!(rule.family(), Family::Marked { .. });
+        let Some((file, rule)) = self.file().zip(self.rule.filter(is_marked)) else {
+            return Ok(None);
+        };
+        let pattern = format::open(
+            file,
+            ReadOptions { given_rule: Some(rule), ..ReadOptions::for_a_start(self.max_memory) },
+        )?;
+        Ok(Some(Self { content: Content::Pattern(Arc::new(pattern)), ..self.clone() }))
     }
 
     /// Settles the rule and the grid, with what `file` says for what is missing, and asks for the cells.
@@ -194,7 +214,24 @@ impl Start {
                 "only a pattern can be placed, and a soup or a list of offsets has its own place";
             return Err(Error::refusal(cause, Remedy::DropPosition));
         }
-        self.resolve_with(&Pattern::default(), |_, universe| seed(universe.size().or(self.size)))
+        self.resolve_with(&Pattern::default(), |_, universe| {
+            let Some(channel) = universe.channel else {
+                return seed(universe.size().or(self.size));
+            };
+            // It goes from edge to edge, unless it is given less.
+            let (whole, wanted) = (universe.rect(), self.size.unwrap_or(DEFAULT_SOUP));
+            let side = |whole: u64, wanted: u32| {
+                if self.size.is_none() && whole == u64::from(channel.breadth) {
+                    whole
+                } else {
+                    whole.min(wanted.into())
+                }
+            };
+            seed(Some(Size::new(
+                side(whole.width, wanted.width),
+                side(whole.height, wanted.height),
+            )?))
+        })
     }
 
     fn resolve_checkpoint(&self, checkpoint: &Arc<Checkpoint>) -> Result<Setup> {
@@ -220,7 +257,12 @@ impl Start {
         let is_pattern = matches!(self.content, Content::Pattern(_));
         let universe = match self.universe {
             Some(universe) => universe,
-            None => self.combine(in_file.and_then(|universe| universe.finite))?,
+            None => match in_file.filter(|file| file.channel.is_some() && self.size.is_none()) {
+                Some(endless) if self.topology.is_none_or(|given| given == endless.topology()) => {
+                    endless
+                }
+                _ => self.combine(in_file.and_then(|universe| universe.finite))?,
+            },
         };
         if let Some(topology) = self.topology.filter(|&topology| topology != universe.topology()) {
             return Err(Error::refusal(
@@ -237,7 +279,7 @@ impl Start {
                 Remedy::DropSizeOrGrid,
             )),
             (Some(size), None) if is_pattern => Err(Error::refusal(
-                format!("the size {size} contradicts the infinite plane, which has none"),
+                format!("the size {size} contradicts the {}, which has none", universe.describe()),
                 Remedy::DropSizeOrGrid,
             )),
             _ => Ok(universe),
@@ -249,8 +291,9 @@ impl Start {
         let default_size = matches!(self.content, Content::Soup { .. }).then_some(DEFAULT_SOUP);
         let size = self.size.or(in_file.map(|grid| grid.size)).or(default_size);
         let same_kind = in_file.filter(|&grid| {
-            self.topology
-                .is_none_or(|topology| topology == Universe { finite: Some(grid) }.topology())
+            self.topology.is_none_or(|topology| {
+                topology == Universe { finite: Some(grid), channel: None }.topology()
+            })
         });
         match (size, same_kind, self.topology) {
             (Some(size), Some(grid), _) => Universe::joined(size, grid.edges),
@@ -272,7 +315,7 @@ impl Start {
         }
         // A position on the file's own grid means nothing on one that was given in its stead.
         let is_given_a_grid =
-            self.universe.is_some_and(|given| given.size().is_some()) && pattern.universe.is_none();
+            self.universe.and_then(Universe::unless_plane).is_some() && pattern.universe.is_none();
         match pattern.position {
             Some(position) if self.size.is_none() && !is_given_a_grid => {
                 Ok(Some(position.checked()?.plus(universe.golly_origin())))
@@ -286,30 +329,33 @@ impl Start {
         let given = self.given_corner(pattern, universe)?;
         let Some(bbox) = pattern.bbox() else {
             let is_far = pattern.tree.as_ref().is_some_and(|tree| !tree.view().is_near());
-            if is_far && (given.is_some() || universe.size().is_some()) {
+            if is_far && (given.is_some() || universe != Universe::INFINITE) {
                 return Err(Error::input(
                     "the pattern has cells beyond ±2^60, so it can lie only in its own place on the infinite plane",
                 ));
             }
             return Ok(Point::default());
         };
-        let Some(size) = universe.size() else {
+        if universe == Universe::INFINITE {
             let corner = given.unwrap_or_default();
             return bbox.moved(corner).checked().map(|_| corner);
-        };
+        }
+        let whole = universe.rect();
+        let grid =
+            universe.size().map_or_else(|| universe.describe(), |size| format!("{size} grid"));
         let what = format!("the pattern is {}x{}", bbox.width, bbox.height);
-        if bbox.width > size.width.into() || bbox.height > size.height.into() {
-            let cause = format!("{what}, which does not fit in the {size} grid");
+        if bbox.width > whole.width || bbox.height > whole.height {
+            let cause = format!("{what}, which does not fit in the {grid}");
             return Err(Error::refusal(cause, Remedy::GiveLargerSize));
         }
 
-        let fits = |corner: Point| size.rect().covers(bbox.moved(corner));
+        let fits = |corner: Point| whole.covers(bbox.moved(corner));
         let centring = |frame: Rect| universe.golly_origin().minus(frame.middle());
         match given {
             Some(corner) if fits(corner) => Ok(corner),
             Some(corner) => {
                 let at = bbox.moved(corner).corner();
-                let cause = format!("{what}, and at {at} it reaches outside the {size} grid");
+                let cause = format!("{what}, and at {at} it reaches outside the {grid}");
                 Err(Error::refusal(cause, Remedy::PlaceElsewhere))
             }
             // Golly centres the frame that the header declares. If that is wrong, the cells decide.

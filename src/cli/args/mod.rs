@@ -5,6 +5,7 @@ mod engine;
 mod files;
 mod limits;
 mod play;
+mod rule;
 mod start;
 
 pub(super) use amounts::parse_duration;
@@ -12,4 +13,5 @@ pub(super) use engine::EngineArgs;
 pub(super) use files::PictureArgs;
 pub(super) use limits::LimitArgs;
 pub(super) use play::PlayArgs;
-pub(super) use start::{StartArgs, overridden_by, parse_offsets, read_pattern};
+pub(super) use rule::{RuleArgs, RuleFolderArgs, overridden_by};
+pub(super) use start::{StartArgs, parse_offsets, read_pattern};

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use super::rule::{RuleArgs, overridden_by};
 use crate::cli::output;
 use crate::engine::Options;
 use crate::error::{Error, Result, quoted};
+use crate::format::rules::RuleSpec;
 use crate::format::{self, ReadOptions, builtin};
-use crate::life::rule::RuleSpec;
 use crate::life::{Pattern, Point, Size, Topology};
 use crate::simulation::Start;
 
@@ -37,10 +38,8 @@ pub(in crate::cli) struct StartArgs {
     #[arg(long)]
     topology: Option<Topology>,
 
-    /// A rule or its name, perhaps with a grid: B36/S23, HighLife, B3/S23:T30,20 [default: B3/S23]
-    #[arg(long)]
-    rule: Option<RuleSpec>,
-
+    #[command(flatten)]
+    rule: RuleArgs,
     /// Where the pattern's top-left corner goes [default: centred, or 0,0 on the infinite plane]
     #[arg(long, value_name = "X,Y", allow_hyphen_values = true)]
     at: Option<Point>,
@@ -82,8 +81,9 @@ impl StartArgs {
                 "--seed chooses a soup, but there is no --soup: add one, or drop --seed",
             ));
         }
+        let spec = self.rule.spec(self.file())?;
         let mut start = match (&self.pattern, self.soup, &self.offsets) {
-            (Some(name), ..) => self.open(name, engine.max_memory)?,
+            (Some(name), ..) => self.open(name, spec, engine.max_memory)?,
             (_, Some(probability), _) => Start::soup(probability, self.seed.unwrap_or(0)),
             (.., Some(offsets)) => Start::offsets(parse_offsets(offsets)?),
             _ => otherwise?,
@@ -94,10 +94,10 @@ impl StartArgs {
         if let Some(topology) = self.topology {
             start = start.topology(topology);
         }
-        if let Some(rule) = self.rule.and_then(|spec| spec.rule) {
+        if let Some(rule) = spec.rule {
             start = start.rule(rule);
         }
-        if let Some(universe) = self.rule.and_then(|spec| spec.universe) {
+        if let Some(universe) = spec.universe {
             start = start.universe(universe);
         }
         if let Some(corner) = self.at {
@@ -106,22 +106,13 @@ impl StartArgs {
         Ok(start.read_from(self.file()))
     }
 
-    fn open(&self, name: &Path, max_memory: Option<u64>) -> Result<Start> {
+    fn open(&self, name: &Path, spec: RuleSpec, max_memory: Option<u64>) -> Result<Start> {
         if format::checkpoint::is_checkpoint(name) {
             return Start::open_capped(name, max_memory);
         }
-        let mut options = ReadOptions { max_memory, ..overridden_by(self.rule) };
+        let mut options = ReadOptions { max_memory, ..overridden_by(spec) };
         options.is_grid_given |= self.size.is_some() || self.topology == Some(Topology::Infinite);
         read_pattern(name, options).map(Start::pattern)
-    }
-}
-
-pub(in crate::cli) fn overridden_by(spec: Option<RuleSpec>) -> ReadOptions {
-    ReadOptions {
-        is_rule_given: spec.is_some_and(|spec| spec.rule.is_some()),
-        is_grid_given: spec.is_some_and(|spec| spec.universe.is_some()),
-        max_memory: None,
-        keeps_trees: true,
     }
 }
 

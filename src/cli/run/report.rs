@@ -96,7 +96,7 @@ impl Report {
             topology: universe.topology().to_string(),
             width: universe.size().map(Size::width),
             height: universe.size().map(Size::height),
-            grid: universe.size().map(|_| universe.to_string()),
+            grid: universe.unless_plane().map(|grid| grid.to_string()),
             bbox: extent.map(|Extent { x, y, width, height }| Bbox {
                 x: Whole::of(x),
                 y: Whole::of(y),

@@ -57,7 +57,7 @@ pub(in crate::engine) struct Ends {
 impl Ends {
     pub fn new(engine: Box<dyn Engine>, shard: Size, depth: u64, rule: Rule) -> Self {
         let depth = depth as usize;
-        let rows = PackedRows::new(shard.width.into(), 6 * depth, rule.state_bits() as usize);
+        let rows = PackedRows::new(shard.width.into(), 6 * depth, rule.layers());
         let received = [0, 1].map(|_| vec![0; depth * rows.pitch]);
         Self { engine, rows, sent: Default::default(), received, shard, depth, rule }
     }

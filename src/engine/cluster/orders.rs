@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::placement::Placement;
 use crate::engine::{EngineKind, Options, Workload};
-use crate::format::checkpoint::as_text;
+use crate::format::checkpoint::{as_text, stored_rule};
 use crate::life::{Blocks, Census, Digest, Point, Rect, Rule, Soup, Tally, Universe};
 
 #[derive(Serialize, Deserialize)]
@@ -108,7 +108,7 @@ struct CensusFields {
 struct WorkloadFields {
     #[serde(with = "as_text")]
     universe: Universe,
-    #[serde(with = "as_text")]
+    #[serde(with = "stored_rule")]
     rule: Rule,
     active_cells: u64,
     cells_to_move: u64,

@@ -30,8 +30,14 @@ impl Split {
             );
             return Err(Error::refusal(cause, Remedy::GiveSize));
         };
-        let shards = ranks.min(grid.size.height as usize / 2).max(1);
-        Ok(Self { grid, range: work.rule.range(), shards })
+        let range = work.rule.range();
+        if work.rule.is_triangular() {
+            return Err(Error::input(
+                "a cluster does not split a grid of triangles: run it in one process",
+            ));
+        }
+        let shards = ranks.min((grid.size.height / (2 * range)) as usize).max(1);
+        Ok(Self { grid, range: range.into(), shards })
     }
 
     pub fn rect(self, rank: usize) -> Rect {
@@ -41,7 +47,8 @@ impl Split {
 
     /// The rows in a trade.
     fn depth(self) -> u64 {
-        ends::depth(Size { height: self.grid.size.height / self.shards as u32, ..self.grid.size })
+        let shard = Size { height: self.grid.size.height / self.shards as u32, ..self.grid.size };
+        ends::depth(shard).max(self.range)
     }
 
     pub fn most_between_trades(self) -> u64 {
@@ -88,7 +95,8 @@ impl Shard {
             of_height(6 * depth, &main.options_for_a_fellow(options), "tune=never,sleepless")?;
         // A shard cannot change its engine in the middle of a trade, so a GPU shows now that it is right.
         if let Some(adapter) = &main.adapter
-            && (small.kind != main.kind || !Step::is_taken(&mut *small.engine, depth)?)
+            && (small.kind != main.kind
+                || !Step::is_taken(&mut *small.engine, split.most_between_trades())?)
         {
             let mut shard = Self::new(
                 world,

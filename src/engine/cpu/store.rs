@@ -46,7 +46,7 @@ impl<const STRANDS: usize> CpuStore<STRANDS> {
     ) -> Self {
         Self {
             shape,
-            circuit: Circuit::new(rule.table()),
+            circuit: Circuit::new(rule.blocks().expect("two states")),
             instructions,
             workers: Workers::new(threads),
             budget,

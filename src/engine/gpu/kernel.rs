@@ -111,7 +111,7 @@ impl Kernel {
         if kernel.is_for_hardware && found.uses_host_memory() {
             kernel.first_rate /= 8.0;
         }
-        if rule.table().counts().is_none() {
+        if rule.blocks().and_then(|table| table.counts()).is_none() {
             // A large circuit hides the memory's cost sooner, and takes long to compile.
             (kernel.generations, kernel.halo, kernel.most_sheet_rows) = (8, 16, 5);
             kernel.first_rate /= 8.0;

@@ -100,7 +100,7 @@ pub(in crate::engine) fn is_textbook_right(
     let size = Size { width: 40, height: 40 };
     let universe = Universe::joined(size, grid.edges)?;
     let mut engine = CellEngine::new(gpu.clone(), universe.finite.unwrap_or(grid), rule)?;
-    let mut witness = reference::new(universe, rule, u64::MAX)?;
+    let mut witness = reference::new(universe, rule.into(), u64::MAX)?;
     Ok(answers(&mut engine, size, &[1, 5], false)? == answers(&mut *witness, size, &[1, 5], false)?)
 }
 

@@ -144,7 +144,7 @@ fn page_loader(pages: usize) -> String {
 }
 
 fn circuit(kernel: &Kernel, rule: &Rule) -> String {
-    match (Circuit::new(rule.table()), kernel.gates) {
+    match (Circuit::new(rule.blocks().expect("two states")), kernel.gates) {
         (Circuit::Conway, Gates::TwoInput) => shader!("step/conway-2").into(),
         (Circuit::Conway, Gates::ThreeInput) => shader!("step/conway-3", "step/sums").into(),
         (Circuit::Counting(counting), _) => {

@@ -38,7 +38,7 @@ pub(super) struct FourLeaves<'a> {
 
 impl LeafKernel {
     pub fn new(rule: Rule, instructions: InstructionSet) -> Self {
-        Self { circuit: Circuit::new(rule.table()), instructions }
+        Self { circuit: Circuit::new(rule.blocks().expect("two states")), instructions }
     }
 
     #[inline(always)]

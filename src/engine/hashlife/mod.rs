@@ -16,7 +16,13 @@ mod stepping;
 
 pub(crate) use state::HashLife;
 
-use super::abilities::Abilities;
+use crate::life::rule::Family;
+use crate::life::rule::Law;
+use crate::life::{Rule, Universe};
 
-pub(super) const ABILITIES: Abilities =
-    Abilities { generations_rules: false, infinite_plane: true, twisted_grids: false };
+pub(super) fn can_run(rule: Rule, universe: Universe) -> bool {
+    matches!(rule.family(), Family::TwoState(_))
+        && !universe.is_twisted()
+        && universe.channel.is_none()
+        && Law::new(rule, universe) == rule.into()
+}

@@ -1,19 +1,20 @@
 //! A finite grid, as one [`Grid`].
 
-use super::bytes::{Bytes, read_row, step, write_grid};
+use super::bytes::{Bytes, read_row, write_grid};
+use super::rules::step;
+use super::sight::Sight;
 use crate::error::Result;
 use crate::life::{Cells, FiniteGrid, Grid, Point, Rect, Rule};
 
 pub(super) struct Finite {
     shape: FiniteGrid,
-    rule: Rule,
     grid: Grid,
 }
 
 impl Finite {
-    pub fn new(shape: FiniteGrid, rule: Rule) -> Result<Self> {
+    pub fn new(shape: FiniteGrid) -> Result<Self> {
         let grid = Grid::new(shape.size.height as usize, shape.size.width as usize)?;
-        Ok(Self { shape, rule, grid })
+        Ok(Self { shape, grid })
     }
 }
 
@@ -22,11 +23,28 @@ impl Bytes for Finite {
         2 * self.shape.size.area()
     }
 
-    fn generation(&mut self) -> Result<u128> {
-        step(&mut self.grid, &self.rule, |grid, cell| match self.shape.resolve(cell) {
-            Some(seen) => grid.get_current(seen.y as usize, seen.x as usize),
-            None => 0,
-        });
+    fn generation(&mut self, rule: Rule) -> Result<u128> {
+        let whole = self.shape.size.rect();
+        for part in whole.cut(1 << 16, 64 * u64::from(rule.range())) {
+            let mut sight = Sight::new(part, rule.range());
+            sight.copy(&self.grid, Point::default(), whole);
+            for y in sight.rect.rows() {
+                let inside = if whole.rows().contains(&y) { whole.columns() } else { 0..0 };
+                for x in (sight.rect.x..inside.start)
+                    .chain(sight.rect.x.max(inside.end)..sight.rect.right())
+                {
+                    if let Some(seen) = self.shape.resolve(Point::new(x, y)) {
+                        sight.set(
+                            Point::new(x, y),
+                            self.grid.get_current(seen.y as usize, seen.x as usize),
+                        );
+                    }
+                }
+            }
+            step(rule, &sight, |cell, state| {
+                self.grid.set_next(cell.y as usize, cell.x as usize, state)
+            });
+        }
         self.grid.flip();
         Ok(self.shape.size.area().into())
     }

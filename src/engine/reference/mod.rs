@@ -5,6 +5,8 @@
 mod bytes;
 mod finite;
 mod plane;
+mod rules;
+mod sight;
 
 use std::time::Duration;
 
@@ -12,14 +14,11 @@ use bytes::Bytes;
 use finite::Finite;
 use plane::Plane;
 
-use super::abilities::Abilities;
 use super::{Advance, Density, Engine, Region, SLAB_CELLS};
 use crate::error::Result;
 use crate::gpu::Pending;
-use crate::life::{Cells, Census, Point, Rect, Rule, Size, Soup, Tally, Universe};
-
-pub(super) const ABILITIES: Abilities =
-    Abilities { generations_rules: true, infinite_plane: true, twisted_grids: true };
+use crate::life::rule::Law;
+use crate::life::{Cells, Census, Point, Rect, Size, Soup, Tally, Universe};
 
 /// The bytes that a finite grid takes.
 pub(super) fn footprint(size: Size) -> u128 {
@@ -27,39 +26,53 @@ pub(super) fn footprint(size: Size) -> u128 {
 }
 
 /// A reference engine for this universe, whose cells may take `budget` bytes.
-pub(super) fn new(universe: Universe, rule: Rule, budget: u64) -> Result<Box<dyn Engine>> {
+pub(super) fn new(universe: Universe, law: Law, budget: u64) -> Result<Box<dyn Engine>> {
     Ok(match universe.finite {
-        Some(shape) => Box::new(Reference(Finite::new(shape, rule)?)),
-        None => Box::new(Reference(Plane::new(rule, budget))),
+        Some(shape) => Box::new(Reference { cells: Finite::new(shape)?, law, is_odd: false }),
+        None => Box::new(Reference {
+            cells: Plane::new(universe, law.first().range(), budget),
+            law,
+            is_odd: false,
+        }),
     })
 }
 
-struct Reference<B>(B);
+struct Reference<B> {
+    cells: B,
+    law: Law,
+    is_odd: bool,
+}
 
 impl<B: Bytes> Reference<B> {
     /// The cells within `rect`, a slab at a time, with coordinates taken from `origin`.
     fn slabs(&self, rect: Rect, origin: Point) -> impl Iterator<Item = Cells> {
-        let slabs = self.0.occupied(rect).into_iter().flat_map(|part| part.slabs(SLAB_CELLS));
-        slabs.map(move |slab| self.0.read(slab).moved(origin.negated()))
+        let slabs = self.cells.occupied(rect).into_iter().flat_map(|part| part.slabs(SLAB_CELLS));
+        slabs.map(move |slab| self.cells.read(slab).moved(origin.negated()))
     }
 }
 
 impl<B: Bytes + 'static> Engine for Reference<B> {
     fn bytes(&self) -> u64 {
-        self.0.bytes()
+        self.cells.bytes()
     }
 
     fn advance(&mut self, _limit: u64, _effort: Duration) -> Result<Advance> {
-        Ok(Advance::By { generations: 1, updates: self.0.generation()? })
+        let updates = self.cells.generation(self.law.0[usize::from(self.is_odd)])?;
+        self.is_odd ^= true;
+        Ok(Advance::By { generations: 1, updates })
+    }
+
+    fn set_parity(&mut self, is_odd: bool) {
+        self.is_odd = is_odd;
     }
 
     fn reserve(&mut self, cells: &Cells, offset: Point) -> Result<()> {
-        self.0.reserve(cells, offset)
+        self.cells.reserve(cells, offset)
     }
 
     fn write(&mut self, rect: Rect, cells: &Cells) -> Result<Pending<()>> {
-        self.0.reserve(cells, Point::default())?;
-        self.0.write(rect, cells);
+        self.cells.reserve(cells, Point::default())?;
+        self.cells.write(rect, cells);
         Ok(Pending::ready(()))
     }
 
@@ -71,12 +84,12 @@ impl<B: Bytes + 'static> Engine for Reference<B> {
     }
 
     fn clear(&mut self) -> Result<()> {
-        self.0.clear();
+        self.cells.clear();
         Ok(())
     }
 
     fn read(&mut self, rect: Rect) -> Result<Pending<Cells>> {
-        Ok(Pending::ready(self.0.read(rect)))
+        Ok(Pending::ready(self.cells.read(rect)))
     }
 
     fn census(&mut self, rect: Rect, tally: Tally, origin: Point) -> Result<Pending<Census>> {
@@ -92,6 +105,6 @@ impl<B: Bytes + 'static> Engine for Reference<B> {
     }
 
     fn occupied(&self, rect: Rect) -> Vec<Region> {
-        self.0.occupied(rect).into_iter().map(|rect| Region { rect, bank: 0 }).collect()
+        self.cells.occupied(rect).into_iter().map(|rect| Region { rect, bank: 0 }).collect()
     }
 }

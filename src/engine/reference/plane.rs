@@ -1,35 +1,23 @@
-//! The infinite plane, as a small [`Grid`] for each square that holds a live cell.
+//! An endless universe, as a small [`Grid`] for each square that holds a live cell.
 
 use std::collections::{HashMap, HashSet};
 
-use super::bytes::{Bytes, read_row, step, write_grid};
+use super::bytes::{Bytes, read_row, write_grid};
+use super::rules::step;
+use super::sight::Sight;
 use crate::error::{Error, Result};
-use crate::life::{Cells, Grid, Point, Rect, Rule};
+use crate::life::{Cells, Grid, Point, Rect, Rule, Universe};
 use crate::numbers;
 use crate::platform::memory;
 use crate::remedy::Remedy;
 
-const CHUNK: i64 = 32;
-/// Two buffers, the grid's own fields and the map's, for this generation and the next.
-const CHUNK_BYTES: u64 = 2 * (2 * (CHUNK * CHUNK) as u64 + 200);
-
 pub(super) struct Plane {
-    rule: Rule,
+    universe: Universe,
     budget: u64,
+    /// Of a chunk.
+    side: u64,
     /// By top-left cell.
     chunks: HashMap<Point, Grid>,
-}
-
-fn chunk_rect(corner: Point) -> Rect {
-    Rect::new(corner.x, corner.y, CHUNK as u64, CHUNK as u64)
-}
-
-/// The corners of the chunks that `rect` touches.
-fn chunks_under(rect: Rect) -> impl Iterator<Item = Point> {
-    let starts = |range: std::ops::Range<i64>| {
-        (range.start - range.start.rem_euclid(CHUNK)..range.end).step_by(CHUNK as usize)
-    };
-    starts(rect.rows()).flat_map(move |y| starts(rect.columns()).map(move |x| Point::new(x, y)))
 }
 
 /// The box around a chunk's live cells.
@@ -46,26 +34,78 @@ fn live_box(corner: Point, chunk: &Grid) -> Option<Rect> {
 }
 
 impl Plane {
-    pub fn new(rule: Rule, budget: u64) -> Self {
-        Self { rule, budget, chunks: HashMap::new() }
+    pub fn new(universe: Universe, range: u32, budget: u64) -> Self {
+        Self {
+            universe,
+            budget,
+            side: range.next_power_of_two().max(32).into(),
+            chunks: HashMap::new(),
+        }
+    }
+
+    /// Two buffers, the grid's own fields and the map's, for this generation and the next.
+    fn chunk_bytes(&self) -> u64 {
+        2 * (2 * self.side * self.side + 200)
+    }
+
+    fn new_chunk(&self) -> Result<Grid> {
+        Grid::new(self.side as usize, self.side as usize)
+    }
+
+    fn chunk_rect(&self, corner: Point) -> Rect {
+        Rect::new(corner.x, corner.y, self.side, self.side)
+    }
+
+    /// The corners of the chunks that hold some of `rect`, as far as the universe goes.
+    fn chunks_under(&self, rect: Rect) -> impl Iterator<Item = Point> + use<> {
+        let side = self.side;
+        let parts = rect
+            .intersection(self.universe.rect())
+            .into_iter()
+            .flat_map(move |rect| rect.cut(side, side));
+        parts.map(move |part| Point::new(part.x & -(side as i64), part.y & -(side as i64)))
+    }
+
+    /// Where the universe's cells are seen: in their place, and across the edges of a tube.
+    fn copies(&self) -> Vec<Point> {
+        let tube = self.universe.channel.filter(|channel| channel.wraps);
+        tube.map_or(vec![Point::default()], |tube| {
+            [-1, 0, 1].map(|laps| tube.across(laps * i64::from(tube.breadth))).into()
+        })
+    }
+
+    fn sight(&self, core: Rect, range: u32) -> Sight {
+        let mut sight = Sight::new(core, range);
+        for by in self.copies() {
+            for corner in self.chunks_under(sight.rect.moved(by.negated())) {
+                let part = self.chunk_rect(corner).intersection(self.universe.rect());
+                if let Some((chunk, part)) = self.chunks.get(&corner).zip(part) {
+                    sight.copy(chunk, corner.plus(by), part.moved(by));
+                }
+            }
+        }
+        sight
     }
 
     fn make_room(&self, chunks: usize) -> Result<()> {
-        if chunks as u64 * CHUNK_BYTES > self.budget {
+        if chunks as u64 * self.chunk_bytes() > self.budget {
             return Err(Error::OutOfMemory(format!(
                 "the pattern needs more than the {} that it may use on the reference engine, which is the hungriest: {}",
                 numbers::bytes(self.budget),
                 Remedy::UseCpu
             )));
         }
-        memory::check_address_space(chunks.saturating_sub(self.chunks.len()) as u64 * CHUNK_BYTES)
+        memory::check_address_space(
+            chunks.saturating_sub(self.chunks.len()) as u64 * self.chunk_bytes(),
+        )
     }
 
     /// The corner of each chunk that `rect` touches, and the part of `rect` in it.
     fn parts(&self, rect: Rect) -> Vec<(Point, Rect)> {
-        let part = |corner: Point| Some((corner, chunk_rect(corner).intersection(rect)?));
-        if rect.area() <= (CHUNK * CHUNK) as u128 {
-            return chunks_under(rect)
+        let part = |corner: Point| Some((corner, self.chunk_rect(corner).intersection(rect)?));
+        if rect.area() <= u128::from(self.side * self.side) {
+            return self
+                .chunks_under(rect)
                 .filter(|corner| self.chunks.contains_key(corner))
                 .filter_map(part)
                 .collect();
@@ -76,25 +116,26 @@ impl Plane {
 
 impl Bytes for Plane {
     fn bytes(&self) -> u64 {
-        self.chunks.len() as u64 * CHUNK_BYTES
+        self.chunks.len() as u64 * self.chunk_bytes()
     }
 
-    fn generation(&mut self) -> Result<u128> {
-        let boxes = self.chunks.iter().filter_map(|(&corner, chunk)| live_box(corner, chunk));
-        let reached: HashSet<Point> = boxes.flat_map(|live| chunks_under(live.grown(1))).collect();
+    fn generation(&mut self, rule: Rule) -> Result<u128> {
+        let mut reached = HashSet::new();
+        for live in self.chunks.iter().filter_map(|(&corner, chunk)| live_box(corner, chunk)) {
+            for by in self.copies() {
+                reached.extend(self.chunks_under(live.grown(rule.range().into()).moved(by)));
+            }
+        }
         self.make_room(reached.len())?;
 
-        let empty = Grid::new(CHUNK as usize, CHUNK as usize)?;
         let mut next = HashMap::new();
         for &corner in &reached {
-            let around: Vec<&Grid> = chunks_under(chunk_rect(corner).grown(1))
-                .map(|corner| self.chunks.get(&corner).unwrap_or(&empty))
-                .collect();
-            let mut chunk = around[4].clone();
-            step(&mut chunk, &self.rule, |_, Point { x, y }| {
-                let neighbour =
-                    around[(4 + 3 * y.div_euclid(CHUNK) + x.div_euclid(CHUNK)) as usize];
-                neighbour.get_current(y.rem_euclid(CHUNK) as usize, x.rem_euclid(CHUNK) as usize)
+            let Some(core) = self.chunk_rect(corner).intersection(self.universe.rect()) else {
+                continue;
+            };
+            let mut chunk = self.new_chunk()?;
+            step(rule, &self.sight(core, rule.range()), |cell, state| {
+                chunk.set_next((cell.y - corner.y) as usize, (cell.x - corner.x) as usize, state);
             });
             chunk.flip();
             if live_box(corner, &chunk).is_some() {
@@ -102,27 +143,29 @@ impl Bytes for Plane {
             }
         }
         self.chunks = next;
-        Ok(reached.len() as u128 * (CHUNK * CHUNK) as u128)
+        Ok(reached.len() as u128 * u128::from(self.side * self.side))
     }
 
     fn reserve(&mut self, cells: &Cells, offset: Point) -> Result<()> {
         let mut new = HashSet::new();
-        for corner in cells.extents(offset).flat_map(chunks_under) {
+        for corner in cells.extents(offset).flat_map(|extent| self.chunks_under(extent)) {
             new.extend((!self.chunks.contains_key(&corner)).then_some(corner));
-            if new.len() as u64 * CHUNK_BYTES > self.budget {
+            if new.len() as u64 * self.chunk_bytes() > self.budget {
                 break;
             }
         }
         self.make_room(self.chunks.len() + new.len())?;
         for corner in new {
-            self.chunks.insert(corner, Grid::new(CHUNK as usize, CHUNK as usize)?);
+            self.chunks.insert(corner, self.new_chunk()?);
         }
         Ok(())
     }
 
     fn write(&mut self, rect: Rect, cells: &Cells) {
         for (&corner, chunk) in &mut self.chunks {
-            if let Some(part) = chunk_rect(corner).intersection(rect) {
+            if let Some(part) =
+                Rect::new(corner.x, corner.y, self.side, self.side).intersection(rect)
+            {
                 write_grid(chunk, corner, part, cells);
             }
         }

@@ -161,7 +161,7 @@ impl Board {
 
     /// For each tile in reading order, the part of `rect` in which it may hold a live cell.
     pub fn pieces(&self, rect: Rect) -> Vec<Piece> {
-        let Some(rect) = rect.intersection(self.space.whole().unwrap_or(Rect::EVERYWHERE)) else {
+        let Some(rect) = rect.intersection(self.space.universe.rect()) else {
             return Vec::new();
         };
         let under = self.space.under(rect);

@@ -37,15 +37,19 @@ use planner::{Plan, Planner};
 use round::Round;
 pub(super) use store::{Activity, Findings, Passes, Piece, Shape, Slot, Store, Task};
 
-use super::abilities::Abilities;
 use super::queue::Queue;
 use super::{Advance, Density, Engine, PackedRows, Region};
 use crate::error::{Error, Result};
 use crate::gpu::Pending;
+use crate::life::rule::Family;
+use crate::life::rule::Law;
 use crate::life::{Cells, Census, Point, Rect, Rule, Soup, Tally, Universe};
 
-pub(super) const ABILITIES: Abilities =
-    Abilities { generations_rules: false, infinite_plane: true, twisted_grids: false };
+pub(super) fn can_run(rule: Rule, universe: Universe) -> bool {
+    matches!(rule.family(), Family::TwoState(_))
+        && !universe.is_twisted()
+        && Law::new(rule, universe) == rule.into()
+}
 
 /// Pieces pass to a store in groups of at most about this many words.
 const GROUP_WORDS: usize = 1 << 21;

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::store::Shape;
-use crate::life::{Edges, Point, Rect, Universe};
+use crate::life::{Point, Rect, Topology, Universe};
 
 /// A tile's column and row. Sorting puts tiles in reading order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -79,7 +79,7 @@ pub(super) struct Space {
     pub shape: Shape,
     pub columns: Axis,
     pub rows: Axis,
-    universe: Universe,
+    pub universe: Universe,
 }
 
 /// The tiles under a rectangle.
@@ -103,30 +103,24 @@ impl TileRange {
 
 impl Space {
     pub fn new(universe: Universe, shape: Shape) -> Self {
-        let [columns, rows] = match universe.finite {
-            Some(grid) => [
-                Axis::finite(
-                    grid.size.width,
-                    shape.width,
-                    shape.margin(),
-                    grid.edges == Edges::Torus,
-                ),
-                Axis::finite(
-                    grid.size.height,
-                    shape.height,
-                    shape.reach,
-                    grid.edges == Edges::Torus,
-                ),
-            ],
-            None => [shape.width, shape.height].map(|tile| Axis { tile: tile.into(), ends: None }),
+        let (whole, wraps) = (universe.rect(), universe.topology() == Topology::Torus);
+        let axis = |length: u64, tile: u32, least: u32| match length.try_into() {
+            Ok(length) => Axis::finite(length, tile, least, wraps),
+            Err(_) => Axis { tile: tile.into(), ends: None },
         };
+        let (columns, rows) = (
+            axis(whole.width, shape.width, shape.margin()),
+            axis(whole.height, shape.height, shape.reach),
+        );
         Self { shape, columns, rows, universe }
     }
 
-    /// The shortest way around the universe, if it is a torus.
+    /// The shortest way around the universe, if it has one.
     pub fn shortest_loop(&self) -> u32 {
-        let torus = self.universe.finite.filter(|grid| grid.edges == Edges::Torus);
-        torus.map_or(u32::MAX, |grid| grid.size.width.min(grid.size.height))
+        self.universe
+            .least_breadth()
+            .filter(|_| self.universe.topology() == Topology::Torus)
+            .unwrap_or(u32::MAX)
     }
 
     /// All of a finite universe.

@@ -27,6 +27,10 @@ pub(in crate::format) fn read(reader: &mut Reader<'_>) -> Result<()> {
     while let Some(symbol) = reader.text.skip_space() {
         match symbol {
             b'#' => note(reader)?,
+            b'@' => {
+                let (place, heading) = (reader.text.place(), reader.text.line());
+                reader.trailing_rule(heading, place)?;
+            }
             b'.' | b'*' | b'$' => nodes.push(picture(reader)?),
             _ => nodes.push(quarters(reader, &nodes)?),
         }
@@ -47,7 +51,7 @@ pub(in crate::format) fn read(reader: &mut Reader<'_>) -> Result<()> {
     }
 
     let level = nodes[root].square.level();
-    let has_two_states = nodes.iter().all(|node| node.square.level() > 1) && !reader.is_history;
+    let has_two_states = nodes.iter().all(|node| node.square.level() > 1) && !reader.drops_marks();
     if reader.options.keeps_trees
         && has_two_states
         && (nodes[root].bytes > FEW_BYTES || level >= HIGHEST_LEVEL)

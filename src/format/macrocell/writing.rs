@@ -24,7 +24,8 @@ pub(in crate::format) fn write(out: &mut dyn Write, export: &mut Export<'_>) -> 
     let offset = export.offset_or_centred().minus(Point::new(0, 1));
     let mut numbering = Numbering { out, numbers: FxHashMap::default() };
     if export.is_multistate {
-        return write_states(&mut numbering, export, offset);
+        write_states(&mut numbering, export, offset)?;
+        return Ok(export.write_table(numbering.out)?);
     }
     let tree = match export.source.tree() {
         Some(tree) => tree.moved(offset)?,
@@ -38,7 +39,8 @@ pub(in crate::format) fn write(out: &mut dyn Write, export: &mut Export<'_>) -> 
             tree
         }
     };
-    Ok(write_two_states(&mut numbering, tree.view())?)
+    write_two_states(&mut numbering, tree.view())?;
+    Ok(export.write_table(out)?)
 }
 
 fn write_two_states(numbering: &mut Numbering<'_>, tree: TreeView<'_>) -> io::Result<()> {

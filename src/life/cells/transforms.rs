@@ -57,6 +57,14 @@ impl Cells {
         }
     }
 
+    /// The cells whose state is odd, in state 1.
+    pub(crate) fn odd_states(&self) -> Self {
+        let mut odd = Self::default();
+        self.bricks_in(Rect::EVERYWHERE)
+            .for_each(|brick| odd.push_brick(brick.y, brick.column, &brick.words[..1]));
+        odd
+    }
+
     /// These cells with those of `top` laid over them.
     pub(crate) fn overlaid(&self, top: &Self) -> Self {
         self.merged(top, true)

@@ -14,6 +14,8 @@ pub(super) enum Neighbourhood {
     /// Golly's hexagons: all but north-east and south-west.
     Hexagonal,
     VonNeumann,
+    /// Wolfram's: the three in the row above.
+    Above,
 }
 
 impl Neighbourhood {
@@ -22,12 +24,13 @@ impl Neighbourhood {
             Self::Moore => 0o757,
             Self::Hexagonal => 0o653,
             Self::VonNeumann => 0o252,
+            Self::Above => 0o700,
         }
     }
 
     pub const fn letter(self) -> &'static str {
         match self {
-            Self::Moore => "",
+            Self::Moore | Self::Above => "",
             Self::Hexagonal => "H",
             Self::VonNeumann => "V",
         }
@@ -37,6 +40,11 @@ impl Neighbourhood {
     pub fn map_order(self) -> impl Iterator<Item = Block> {
         (0..512).filter(move |block| block & !(self.mask() | CENTRE) == 0)
     }
+}
+
+/// The block with the cell of each row and column moved to `new_bit`.
+pub(super) fn rearranged(block: Block, new_bit: impl Fn(u16, u16) -> u16) -> Block {
+    (0..9).map(|bit| (block >> bit & 1) << new_bit(bit / 3, bit % 3)).sum()
 }
 
 /// A Life-like rule on eight neighbours. Bit n is set where n live neighbours give a live cell.
@@ -69,6 +77,25 @@ impl BlockTable {
                 u32::from(lives(block & (neighbourhood.mask() | CENTRE))) << (block % 32);
         }
         Self { bits, neighbourhood }
+    }
+
+    pub fn of(lives: impl Fn(Block) -> bool) -> Self {
+        Self::new(Neighbourhood::Moore, lives)
+    }
+
+    /// The cells of a block that are its middle's neighbours.
+    pub fn neighbours(&self) -> Block {
+        self.neighbourhood.mask()
+    }
+
+    pub(super) fn is_isotropic(&self) -> bool {
+        (0..512).all(|block| {
+            let images = [
+                rearranged(block, |row, col| 3 * col + row),
+                rearranged(block, |row, col| 3 * row + 2 - col),
+            ];
+            images.into_iter().all(|image| self.lives(image) == self.lives(block))
+        })
     }
 
     pub(super) fn counting(counts: Counts) -> Self {

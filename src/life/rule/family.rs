@@ -1,11 +1,15 @@
 //! A rule as a small handle on its definition, which may be of any family and any size.
 
 use std::collections::HashSet;
+use std::hash::{Hash, Hasher};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use super::block::{BlockTable, Counts, Neighbourhood};
+use super::larger::Larger;
+use super::marks::Marks;
+use super::table::RuleTable;
 
-/// A rule's definition. An engine matches on it, and says in its `Abilities` what it takes.
+/// A rule's definition.
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) enum Family {
     TwoState(BlockTable),
@@ -14,11 +18,20 @@ pub(crate) enum Family {
         table: BlockTable,
         states: u16,
     },
+    /// Odd states are live, and the rest of a state is a marking.
+    Marked {
+        table: BlockTable,
+        marks: Marks,
+    },
+    Larger(Larger),
+    Table(RuleTable),
 }
 
-/// A rule: Life-like, Hensel, MAP or Generations. The default is Conway's `B3/S23`.
+/// A rule of any family, from Life to Larger than Life and Golly's tables. The default is Conway's
+/// `B3/S23`.
 ///
-/// It parses from any common spelling or name, and prints in canonical form.
+/// It parses from any common spelling or name, or from the text of a `.rule` file, and prints in
+/// canonical form.
 ///
 /// ```
 /// let rule: lifewarp::Rule = "23/36".parse()?;
@@ -26,13 +39,27 @@ pub(crate) enum Family {
 /// assert_eq!(rule.to_string(), "B36/S23");
 /// # Ok::<(), lifewarp::Error>(())
 /// ```
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub struct Rule(&'static Family);
+
+impl PartialEq for Rule {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+}
+
+impl Eq for Rule {}
+
+impl Hash for Rule {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        std::ptr::hash(self.0, hasher);
+    }
+}
 
 impl Rule {
     /// Each distinct definition is kept once, for as long as the process lives, so that a rule
-    /// stays `Copy` whatever its family holds. Today's take under 100 bytes.
-    fn intern(family: Family) -> Self {
+    /// stays `Copy` whatever its family holds.
+    pub(super) fn intern(family: Family) -> Self {
         static KNOWN: LazyLock<Mutex<HashSet<&'static Family>>> = LazyLock::new(Mutex::default);
         let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(&kept) = known.get(&family) {
@@ -43,41 +70,64 @@ impl Rule {
         Self(kept)
     }
 
-    pub(super) fn of_table(table: BlockTable, states: u16) -> Self {
+    pub(super) fn of_blocks(table: BlockTable, states: u16) -> Self {
         Self::intern(match states {
             2 => Family::TwoState(table),
             _ => Family::Generations { table, states },
         })
     }
 
+    pub(crate) fn of_table(table: RuleTable) -> Self {
+        Self::intern(Family::Table(table))
+    }
+
     pub(crate) fn family(self) -> &'static Family {
         self.0
     }
 
-    /// The number of states, dead included: 2, or up to 256 for a Generations rule.
+    /// The number of states, dead included: 2 to 256.
     pub fn states(&self) -> u16 {
-        match *self.0 {
+        match self.0 {
             Family::TwoState(_) => 2,
-            Family::Generations { states, .. } => states,
+            Family::Generations { states, .. } => *states,
+            Family::Marked { marks, .. } => marks.states(),
+            Family::Larger(larger) => larger.states,
+            Family::Table(table) => table.tree.states,
         }
     }
 
     /// The bits that a cell's state takes.
-    pub(crate) fn state_bits(self) -> u32 {
-        self.states().next_power_of_two().ilog2()
+    pub(crate) fn layers(self) -> usize {
+        self.states().next_power_of_two().ilog2() as usize
     }
 
     /// How many cells away a change can be felt one generation later.
-    pub(crate) fn range(self) -> u64 {
+    pub(crate) fn range(self) -> u32 {
         match self.0 {
-            Family::TwoState(_) | Family::Generations { .. } => 1,
+            Family::Larger(larger) => larger.vicinity.reach(),
+            _ => 1,
         }
     }
 
-    /// Which cells are born and which survive.
-    pub(crate) fn table(self) -> &'static BlockTable {
+    /// Which cells are born and which survive, if a block of live and dead cells tells that.
+    pub(crate) fn blocks(self) -> Option<&'static BlockTable> {
         match self.0 {
-            Family::TwoState(table) | Family::Generations { table, .. } => table,
+            Family::TwoState(table)
+            | Family::Generations { table, .. }
+            | Family::Marked { table, .. } => Some(table),
+            Family::Larger(_) | Family::Table(_) => None,
+        }
+    }
+
+    pub(crate) fn as_table(self) -> Option<&'static RuleTable> {
+        if let Family::Table(table) = self.0 { Some(table) } else { None }
+    }
+
+    /// The rule that this one adds History's markings to, if it does.
+    pub(crate) fn without_history(self) -> Option<Self> {
+        match *self.0 {
+            Family::Marked { table, marks: Marks::History } => Some(Self::of_blocks(table, 2)),
+            _ => None,
         }
     }
 
@@ -87,7 +137,7 @@ impl Rule {
         match self.0 {
             Family::TwoState(table) if table.neighbourhood == Neighbourhood::Hexagonal => {
                 let swapped = |block| block & 0o070 | (block & 0o600) >> 7 | (block & 0o003) << 7;
-                Self::of_table(
+                Self::of_blocks(
                     BlockTable::new(table.neighbourhood, |block| table.lives(swapped(block))),
                     2,
                 )
@@ -98,33 +148,43 @@ impl Rule {
 
     /// Whether cells are born in empty space (B0).
     pub(crate) fn fills_the_void(self) -> bool {
-        self.table().lives(0)
+        match self.0 {
+            Family::Larger(larger) => larger.lives(false, larger.sum_of_all(0)),
+            Family::Table(table) => table.tree.next(|_| 0) != 0,
+            _ => self.blocks().is_some_and(|table| table.lives(0)),
+        }
+    }
+
+    /// Whether its cells stand for hexagons, which lack the north-east and south-west neighbours.
+    pub(crate) fn is_hexagonal(self) -> bool {
+        match self.0 {
+            Family::Larger(larger) => larger.vicinity.is_hexagonal(),
+            Family::Table(table) => table.is_hexagonal,
+            _ => self.blocks().is_some_and(|table| table.neighbourhood == Neighbourhood::Hexagonal),
+        }
+    }
+
+    /// Whether its cells stand for triangles, which point the other way where x + y is odd.
+    pub(crate) fn is_triangular(self) -> bool {
+        matches!(self.0, Family::Larger(larger) if larger.vicinity.is_triangular())
+    }
+
+    /// Whether it is known to treat a turned or mirrored pattern alike.
+    pub(crate) fn is_isotropic(self) -> bool {
+        match self.0 {
+            Family::Table(table) => table.is_isotropic,
+            Family::Marked { table, .. } if table.neighbourhood == Neighbourhood::Hexagonal => {
+                false
+            }
+            _ => self.blocks().is_some_and(BlockTable::is_isotropic),
+        }
     }
 }
 
 impl Default for Rule {
     fn default() -> Self {
         static CONWAY: LazyLock<Rule> =
-            LazyLock::new(|| Rule::of_table(BlockTable::counting(Counts::CONWAY), 2));
+            LazyLock::new(|| Rule::of_blocks(BlockTable::counting(Counts::CONWAY), 2));
         *CONWAY
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn equal_rules_share_one_definition() {
-        let [named, spelled]: [Rule; 2] =
-            ["Star Wars", "B2/S345/4"].map(|text| text.parse().unwrap());
-        assert!(std::ptr::eq(named.family(), spelled.family()));
-        assert_ne!(named, "B2/S345/5".parse().unwrap());
-    }
-
-    #[test]
-    fn a_state_takes_as_few_bits_as_hold_it() {
-        let bits = |states: u16| format!("/2/{states}").parse::<Rule>().unwrap().state_bits();
-        assert_eq!([2, 3, 4, 5, 256].map(bits), [1, 2, 2, 3, 8]);
     }
 }

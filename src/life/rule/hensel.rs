@@ -1,6 +1,6 @@
 //! Alan Hensel's letters for the arrangements of neighbours, up to rotation and reflection.
 
-use super::block::{Block, CENTRE, Neighbourhood};
+use super::block::{Block, CENTRE, Neighbourhood, rearranged};
 
 /// One arrangement for each letter of one to four neighbours. Each octal digit is a row.
 #[rustfmt::skip]
@@ -39,8 +39,4 @@ fn examples(count: u32) -> &'static [(char, Block)] {
         0 => &[],
         fewer => EXAMPLES[fewer as usize - 1],
     }
-}
-
-fn rearranged(block: Block, new_bit: impl Fn(u16, u16) -> u16) -> Block {
-    (0..9).map(|bit| (block >> bit & 1) << new_bit(bit / 3, bit % 3)).sum()
 }

@@ -1,13 +1,24 @@
 //! Rules. `family` says what a rule is, and `parse` and `print` go between that and the notations
-//! that people write.
+//! that people write. Rules that live in files are found and read by `format/rules/`.
 
 mod block;
 mod family;
 mod hensel;
+mod larger;
+mod law;
+mod marks;
+mod names;
 mod parse;
 mod print;
+mod table;
+mod vicinity;
 
-pub(crate) use block::{Block, BlockTable, Counts};
+pub(crate) use block::{Block, BlockTable, CENTRE, Counts};
 pub(crate) use family::Family;
 pub use family::Rule;
-pub(crate) use parse::{RuleSpec, split_suffix, without_history};
+pub(crate) use larger::Larger;
+pub(crate) use law::Law;
+pub(crate) use marks::Marks;
+pub(crate) use names::{NAMED, simplified};
+pub(crate) use parse::split_suffix;
+pub(crate) use table::{DecisionTree, RuleTable};

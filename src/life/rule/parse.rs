@@ -1,57 +1,15 @@
 //! Rule strings, in every spelling that people use.
 
-use std::str::FromStr;
-
 use base64::Engine as _;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 use super::block::{Block, BlockTable, CENTRE, Neighbourhood};
-use super::{Rule, hensel};
+use super::family::{Family, Rule};
+use super::hensel;
+use super::larger::Larger;
+use super::marks::Marks;
+use super::names::notation_of;
 use crate::error::{Error, Result, quoted};
-use crate::life::Universe;
-
-/// Well-known rules. A name is matched on its letters and digits alone, in any case.
-pub(crate) const NAMED: &[(&str, &str)] = &[
-    ("Life", "B3/S23"),
-    ("HighLife", "B36/S23"),
-    ("Day & Night", "B3678/S34678"),
-    ("Seeds", "B2/S"),
-    ("Life without Death", "B3/S012345678"),
-    ("Diamoeba", "B35678/S5678"),
-    ("2x2", "B36/S125"),
-    ("34 Life", "B34/S34"),
-    ("Morley", "B368/S245"),
-    ("Maze", "B3/S12345"),
-    ("Mazectric", "B3/S1234"),
-    ("Replicator", "B1357/S1357"),
-    ("Anneal", "B4678/S35678"),
-    ("Coral", "B3/S45678"),
-    ("DryLife", "B37/S23"),
-    ("Pedestrian Life", "B38/S23"),
-    ("Serviettes", "B234/S"),
-    ("LongLife", "B345/S5"),
-    ("AntiLife", "B0123478/S01234678"),
-    ("Just Friends", "B2-a/S12"),
-    ("tlife", "B3/S2-i34q"),
-    ("Brian's Brain", "/2/3"),
-    ("Star Wars", "345/2/4"),
-];
-
-const OTHER_NAMES: &[(&str, &str)] = &[
-    ("Conway", "B3/S23"),
-    ("Conway's Life", "B3/S23"),
-    ("Game of Life", "B3/S23"),
-    ("Day and Night", "B3678/S34678"),
-    ("Move", "B368/S245"),
-];
-
-/// A rule string as a whole: `B3/S23:T30,20`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct RuleSpec {
-    /// A suffix may stand alone.
-    pub rule: Option<Rule>,
-    pub universe: Option<Universe>,
-}
 
 /// Parts a rule string into the rule and its grid suffix.
 pub(crate) fn split_suffix(text: &str) -> (&str, Option<&str>) {
@@ -59,88 +17,78 @@ pub(crate) fn split_suffix(text: &str) -> (&str, Option<&str>) {
     (rule.trim(), Some(suffix.trim()).filter(|suffix| !suffix.is_empty()))
 }
 
-/// The rule that `LifeHistory`, `B36/S23History` and the like add markings to.
-pub(crate) fn without_history(text: &str) -> Option<&str> {
-    base_of(text, "History")
-}
-
-fn base_of<'a>(text: &'a str, family: &str) -> Option<&'a str> {
-    let (base, suffix) = text.split_at_checked(text.len().checked_sub(family.len())?)?;
-    let is_plain = || base.parse::<Rule>().is_ok_and(|rule| rule.states() == 2);
-    // Each suffix costs a level of recursion, and no plain rule is this long.
-    (suffix.eq_ignore_ascii_case(family) && base.len() < 200 && is_plain()).then_some(base)
-}
-
-impl FromStr for RuleSpec {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let (rule, suffix) = split_suffix(text);
-        let rule = if rule.is_empty() && suffix.is_some() { None } else { Some(rule.parse()?) };
-        Ok(Self { rule, universe: suffix.map(str::parse).transpose()? })
-    }
-}
-
-impl FromStr for Rule {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
+impl Rule {
+    /// A rule in one of the notations, or by a name that stands for one.
+    pub(crate) fn from_notation(text: &str) -> Result<Self> {
         let text = text.trim();
-        let named =
-            NAMED.iter().chain(OTHER_NAMES).find(|(name, _)| simplified(name) == simplified(text));
-        let compact: String = named.map_or(text, |(_, rule)| rule).split_whitespace().collect();
-        let parsed = match compact.strip_prefix("MAP") {
-            Some(map) => parse_map(map),
-            None => parse_counts(&compact.to_ascii_lowercase()),
+        parse(text).map_err(|problem| {
+            let shown = quoted(text);
+            Error::input(match text.contains(':') {
+                true => format!("{shown} has a grid suffix, which is not part of a rule here: give the grid separately"),
+                false => format!("the rule {shown} is not understood: {problem}. Rules look like {}", examples(text)),
+            })
+        })
+    }
+
+    /// Whether `text`, which is no rule, looks like a slip in a notation and not like a name.
+    pub(crate) fn resembles_notation(text: &str) -> bool {
+        let rest = text.strip_prefix(|c: char| "bsgwBSGW".contains(c)).unwrap_or(text);
+        text.is_empty()
+            || text.contains(['/', ',', ':'])
+            || text.starts_with("MAP")
+            || rest.starts_with(|c: char| c.is_ascii_digit())
+    }
+}
+
+fn examples(text: &str) -> &'static str {
+    match text.contains(',') {
+        true => "R5,C0,M1,S34..58,B34..45,NM or R2,C2,S5,7-9,B6,8-10",
+        false => "B3/S23, B2-a/S12 or 345/2/4",
+    }
+}
+
+fn without_suffix<'a>(text: &'a str, suffix: &str) -> Option<&'a str> {
+    let (base, end) = text.split_at_checked(text.len().checked_sub(suffix.len())?)?;
+    end.eq_ignore_ascii_case(suffix).then_some(base)
+}
+
+fn parse(text: &str) -> Result<Rule, String> {
+    for marks in [Marks::History, Marks::Super] {
+        let Some(base) = without_suffix(text, &marks.to_string()) else { continue };
+        return match parse_unmarked(base).map(Rule::family) {
+            Ok(&Family::TwoState(table)) => Ok(Rule::intern(Family::Marked { table, marks })),
+            Ok(_) => Err(format!("{marks} is added only to a two-state rule on the 3x3 block")),
+            // The digits of a MAP may end so by chance.
+            Err(problem) => parse_unmarked(text).or(Err(problem)),
         };
-        parsed.map_err(|problem| Error::input(explain(text, &problem)))
     }
+    parse_unmarked(text)
 }
 
-fn simplified(name: &str) -> String {
-    name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_ascii_lowercase()
-}
-
-/// Names the family of a rule that is not supported, or else passes `problem` on.
-fn explain(text: &str, problem: &str) -> String {
-    let shown = quoted(text);
-    let starts_like = |letter: char| {
-        text.strip_prefix([letter, letter.to_ascii_lowercase()])
-            .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
-    };
-    let is_notation = text.contains('/')
-        || text.starts_with("MAP")
-        || ['B', 'S', 'G'].into_iter().any(starts_like)
-        || text.chars().all(|c| c.is_ascii_digit());
-    let marked = ["History", "Super", "Investigator"]
-        .into_iter()
-        .find_map(|family| Some((family, base_of(text, family)?)));
-    if let Some((family, base)) = marked {
-        format!(
-            "{shown} is of the {family} family, whose markings are not supported: give {} itself, or run this one in Golly",
-            quoted(base)
-        )
-    } else if (starts_like('R') && text.contains(',')) || text.matches(',').count() == 4 {
-        format!(
-            "{shown} is a Larger than Life rule, which is not supported: lifewarp runs rules on the 3x3 neighbourhood, so run this one in Golly"
-        )
-    } else if text.contains(':') {
-        format!(
-            "{shown} has a grid suffix, which is not part of a rule here: give the grid separately"
-        )
-    } else if is_notation {
-        format!(
-            "the rule {shown} is not understood: {problem}. Rules look like B3/S23, B2-a/S12 or 345/2/4"
-        )
+fn parse_unmarked(text: &str) -> Result<Rule, String> {
+    let compact: String = notation_of(text).unwrap_or(text).split_whitespace().collect();
+    if let Some(map) = compact.strip_prefix("MAP") {
+        parse_map(map)
+    } else if Larger::is_meant_by(&compact) {
+        Ok(Rule::intern(Family::Larger(Larger::parse(&compact)?)))
+    } else if let Some(number) = compact.strip_prefix(['W', 'w']) {
+        parse_wolfram(number)
     } else {
-        let close = NAMED.iter().map(|(name, _)| name).find(|name| {
-            strsim::damerau_levenshtein(&simplified(name), &simplified(text)) <= 1 + name.len() / 8
-        });
-        let hint = close.map_or(String::new(), |name| format!(" (did you mean {name}?)"));
-        format!(
-            "{shown} is no rule that lifewarp knows{hint}: write one like B3/S23. Golly's rule tables (.rule files) are not supported, so run those in Golly"
-        )
+        parse_counts(&compact.to_ascii_lowercase())
     }
+}
+
+/// Live cells stay, so each row is the next generation of the row above.
+fn parse_wolfram(number: &str) -> Result<Rule, String> {
+    let number = number
+        .parse::<u8>()
+        .ok()
+        .filter(|number| number % 2 == 0)
+        .ok_or("W is followed by an even number from 0 to 254")?;
+    let table = BlockTable::new(Neighbourhood::Above, |block| {
+        block & CENTRE != 0 || number >> (block >> 6) & 1 == 1
+    });
+    Ok(Rule::of_blocks(table, 2))
 }
 
 fn parse_states(text: &str) -> Result<u16, String> {
@@ -176,7 +124,7 @@ fn parse_map(text: &str) -> Result<Rule, String> {
             order.binary_search(&block).is_ok_and(|index| bytes[index / 8] << (index % 8) >= 0x80)
         };
         return Ok(
-            Rule::of_table(BlockTable::new(neighbourhood, listed), states).in_other_map_order()
+            Rule::of_blocks(BlockTable::new(neighbourhood, listed), states).in_other_map_order()
         );
     }
     Err("MAP is followed by 86 base64 digits, or 22 for hexagons, or 6 for von Neumann".into())
@@ -256,7 +204,7 @@ fn parse_counts(text: &str) -> Result<Rule, String> {
         let conditions = if block & CENTRE == 0 { &birth } else { &survival };
         conditions.iter().any(|condition| condition.matches(block))
     });
-    Ok(Rule::of_table(table, states))
+    Ok(Rule::of_blocks(table, states))
 }
 
 /// One digit and its letters: `2-a`.

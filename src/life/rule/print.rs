@@ -6,17 +6,21 @@ use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
 use super::block::{Block, BlockTable, CENTRE, Neighbourhood};
-use super::{Rule, hensel};
+use super::family::{Family, Rule};
+use super::hensel;
 
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (table, states) = (self.table(), self.states());
-        let letter = table.neighbourhood.letter();
-        f.pad(&match (table.conditions(0), table.conditions(CENTRE)) {
-            (Some(birth), Some(survival)) if states == 2 => format!("B{birth}/S{survival}{letter}"),
-            (Some(birth), Some(survival)) => format!("{survival}/{birth}/{states}{letter}"),
-            _ if states == 2 => self.in_other_map_order().table().as_map(),
-            _ => format!("{}/{states}", table.as_map()),
+        f.pad(&match self.family() {
+            Family::TwoState(table) => table.notation(2),
+            Family::Generations { table, states } => table.notation(*states),
+            // Only under this name do older versions of Golly know it.
+            Family::Marked { table, marks } if Self::of_blocks(*table, 2) == Self::default() => {
+                format!("Life{marks}")
+            }
+            Family::Marked { table, marks } => format!("{}{marks}", table.notation(2)),
+            Family::Larger(larger) => larger.to_string(),
+            Family::Table(table) => table.name.clone(),
         })
     }
 }
@@ -28,6 +32,24 @@ impl fmt::Debug for Rule {
 }
 
 impl BlockTable {
+    fn notation(&self, states: u16) -> String {
+        if self.neighbourhood == Neighbourhood::Above {
+            return format!(
+                "W{}",
+                (0..8).map(|row| u8::from(self.lives(row << 6)) << row).sum::<u8>()
+            );
+        }
+        let letter = self.neighbourhood.letter();
+        match (self.conditions(0), self.conditions(CENTRE)) {
+            (Some(birth), Some(survival)) if states == 2 => format!("B{birth}/S{survival}{letter}"),
+            (Some(birth), Some(survival)) => format!("{survival}/{birth}/{states}{letter}"),
+            _ if states == 2 => {
+                Rule::of_blocks(*self, 2).in_other_map_order().blocks().unwrap_or(self).as_map()
+            }
+            _ => format!("{}/{states}", self.as_map()),
+        }
+    }
+
     /// The digits and letters for a dead or a live centre, if those can describe it.
     fn conditions(&self, centre: Block) -> Option<String> {
         let mut text = String::new();

@@ -100,7 +100,7 @@ impl Repeats {
         let is_hashed = !is_new || stride == 1 || population == 0;
         let fingerprint = is_hashed.then(|| Fingerprint::of(simulation)).transpose()?;
         let repeat = fingerprint.and_then(|fingerprint| match self.seen.get(&fingerprint.shape) {
-            _ if population == 0 && !simulation.rule().fills_the_void() => {
+            _ if population == 0 && !simulation.law().first().fills_the_void() => {
                 Some(Repeat { fingerprint, distance: 1, within: now })
             }
             earlier => {

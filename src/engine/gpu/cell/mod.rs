@@ -10,15 +10,17 @@ use bricks::Bricks;
 use settings::CellSettings;
 
 use super::density::{self, Patch};
-use crate::engine::abilities::Abilities;
 use crate::engine::queue::Queue;
 use crate::engine::{Advance, Density, Engine, Region};
 use crate::error::{Error, Result};
 use crate::gpu::{Commands, Found, Gpu, Pending, cell_texture, shader};
-use crate::life::{Cells, Census, FiniteGrid, Point, Rect, Rule, Size, Soup, Tally};
+use crate::life::rule::Family;
+use crate::life::{Cells, Census, FiniteGrid, Point, Rect, Rule, Size, Soup, Tally, Universe};
 
-pub(in crate::engine) const ABILITIES: Abilities =
-    Abilities { generations_rules: true, infinite_plane: false, twisted_grids: true };
+pub(in crate::engine) fn can_run(rule: Rule, universe: Universe) -> bool {
+    matches!(rule.family(), Family::TwoState(_) | Family::Generations { .. })
+        && universe.size().is_some()
+}
 
 /// Two buffers of one 32-bit texel. No smaller format is storage on every adapter.
 const BYTES_PER_CELL: u64 = 8;
@@ -111,7 +113,7 @@ impl CellEngine {
     }
 
     fn bricks(&self) -> Bricks<'_> {
-        let (texture, layers) = (&self.textures[self.current], self.rule.state_bits());
+        let (texture, layers) = (&self.textures[self.current], self.rule.layers() as u32);
         Bricks { gpu: &self.gpu, texture, grid_width: self.size.width, layers }
     }
 }

@@ -1,5 +1,6 @@
 //! A rule and a grid, as the textbook kernel takes them.
 
+use crate::life::rule::BlockTable;
 use crate::life::{Edges, FiniteGrid, Pair, Rule};
 
 /// Twin of `CellSettings` in `shaders/step/cell.wgsl`.
@@ -30,7 +31,7 @@ impl CellSettings {
         };
         let size = [grid.size.width, grid.size.height];
         Self {
-            rule: rule.table().bits(),
+            rule: rule.blocks().map(BlockTable::bits).unwrap_or_default(),
             size,
             states: rule.states().into(),
             edges,

@@ -66,7 +66,7 @@ impl Candidates {
     /// Sizes within a factor of two in area share a winner.
     fn name(&self) -> String {
         let wgpu::AdapterInfo { name, backend, driver, driver_info, .. } = &self.found.info;
-        let rules = match Circuit::new(self.rule.table()) {
+        let rules = match Circuit::new(self.rule.blocks().expect("two states")) {
             Circuit::Conway => "Life",
             Circuit::Counting(_) => "Life-like",
             Circuit::Choices(_) => "other rules",

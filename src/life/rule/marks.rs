@@ -1,0 +1,60 @@
+//! History and Super: a two-state rule whose cells carry markings. Odd states are live.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Marks {
+    History,
+    /// History's seven states, and nineteen more.
+    Super,
+}
+
+impl Marks {
+    /// The state that never changes, and kills what touches it.
+    pub const BOUNDARY: u8 = 6;
+
+    pub fn states(self) -> u16 {
+        match self {
+            Self::History => 7,
+            Self::Super => 26,
+        }
+    }
+
+    pub fn name_of(state: u8) -> &'static str {
+        const NAMES: [&str; 26] = [
+            "dead",
+            "live",
+            "once live",
+            "marked live",
+            "marked dead",
+            "first live",
+            "boundary",
+            "marked live 2",
+            "marked dead 2",
+            "trail 1 live",
+            "trail 1",
+            "trail 2 live",
+            "trail 2",
+            "no trail 1",
+            "fleeting label",
+            "no trail 2",
+            "fragile label",
+            "no trail 3",
+            "cycle 1",
+            "no trail 4",
+            "cycle 2",
+            "no trail 5",
+            "cycle 3",
+            "no trail 6",
+            "cycle fuse",
+            "no trail 7",
+        ];
+        NAMES[usize::from(state) % NAMES.len()]
+    }
+}
+
+impl fmt::Display for Marks {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}
