@@ -1,0 +1,222 @@
+//! One generation of a tile, from running sums. Four of them give the sum over any box, so a square
+//! costs the same at any range.
+//!
+//! All of it is inlined into an entry point that enables the processor's instructions.
+
+use std::ops::Range;
+
+use crate::engine::tiles::{Shape, Task};
+use crate::life::rule::{Family, Larger, WeightedBox};
+use crate::life::{BRICK, Rule};
+
+const CELLS: usize = BRICK as usize;
+
+pub(super) struct Summing {
+    rule: &'static Larger,
+    boxes: Vec<WeightedBox>,
+    /// By state, less what a dead cell is worth.
+    worths: [i32; 256],
+}
+
+#[derive(Default)]
+pub(super) struct Workbench {
+    /// For each cell of the rows in hand and their halo, the sum of all above and to the left of it.
+    /// They may wrap round, and their differences are right all the same.
+    totals: Vec<i32>,
+    states: Vec<u8>,
+    sums: Vec<i32>,
+    lives: Vec<u8>,
+}
+
+impl Summing {
+    pub fn new(rule: Rule) -> Self {
+        let Family::Larger(rule) = rule.family() else {
+            unreachable!("every other family has a circuit, or no store")
+        };
+        Self {
+            rule,
+            boxes: rule.vicinity.boxes(),
+            worths: std::array::from_fn(|state| rule.worth(state as u8) - rule.worth(0)),
+        }
+    }
+
+    /// Writes the task's rows of `next`. Every tile's corner has an even x + y.
+    #[inline(always)]
+    pub fn advance(
+        &self,
+        shape: &Shape,
+        task: &Task,
+        tiles: &[Vec<u32>],
+        next: &mut [u32],
+        bench: &mut Workbench,
+    ) {
+        let (width, length) = (task.width as usize, shape.row_words());
+        for rows in task.rows() {
+            let stride = self.add_up(shape, task, &rows, tiles, bench);
+            for (top, y) in (shape.range as usize..).zip(rows) {
+                bench.sums.clear();
+                bench.sums.resize(width, self.rule.sum_of_all(0));
+                for &WeightedBox { rect, weight } in &self.boxes {
+                    let at = |x: i64, y: i64| {
+                        &bench.totals[(top as i64 + y) as usize * stride
+                            + (i64::from(shape.range) + x) as usize..][..width]
+                    };
+                    let corners = |first: i64, end: i64| {
+                        [
+                            at(rect.x, first),
+                            at(rect.right(), first),
+                            at(rect.x, end),
+                            at(rect.right(), end),
+                        ]
+                    };
+                    if self.rule.vicinity.is_triangular() {
+                        add_box(
+                            &mut bench.sums,
+                            corners(rect.y, rect.bottom()),
+                            #[inline(always)]
+                            |x| weight * ((x + y as usize + 1) % 2) as i32,
+                        );
+                        add_box(
+                            &mut bench.sums,
+                            corners(1 - rect.bottom(), 1 - rect.y),
+                            #[inline(always)]
+                            |x| weight * ((x + y as usize) % 2) as i32,
+                        );
+                    } else {
+                        add_box(
+                            &mut bench.sums,
+                            corners(rect.y, rect.bottom()),
+                            #[inline(always)]
+                            |_| weight,
+                        );
+                    }
+                }
+                unpack(
+                    &tiles[task.slot.0 as usize][y as usize * length..][..length],
+                    shape.layers,
+                    &mut bench.states,
+                );
+                self.decide(bench);
+                pack(&bench.states, shape.layers, &mut next[y as usize * length..][..length]);
+            }
+        }
+    }
+
+    /// Fills the totals for these rows and their halo, and gives the length of a row of them.
+    #[inline(always)]
+    fn add_up(
+        &self,
+        shape: &Shape,
+        task: &Task,
+        rows: &Range<u32>,
+        tiles: &[Vec<u32>],
+        bench: &mut Workbench,
+    ) -> usize {
+        let (range, length) = (shape.range as usize, shape.row_words());
+        let (stride, west_width) = (task.width as usize + 2 * range + 1, task.west_width as usize);
+        bench.totals.clear();
+        bench.totals.resize(stride * (rows.len() + 2 * range + 1), 0);
+        for (index, y) in
+            (i64::from(rows.start) - range as i64..i64::from(rows.end) + range as i64).enumerate()
+        {
+            let (level, y) = match y {
+                ..0 => (0, y + i64::from(task.north_height)),
+                _ if y < task.height.into() => (1, y),
+                _ => (2, y - i64::from(task.height)),
+            };
+            let (above, totals) = bench.totals[index * stride..][..2 * stride].split_at_mut(stride);
+            let (mut filled, mut in_row) = (1, 0i32);
+            // A lone tile between walls may be narrower than the range.
+            let parts = [
+                west_width.saturating_sub(range)..west_width.max(range),
+                0..task.width as usize,
+                0..range,
+            ];
+            for (slot, columns) in task.around[level].into_iter().zip(parts) {
+                let totals = &mut totals[filled..][..columns.len()];
+                filled += columns.len();
+                let Some(slot) = slot else {
+                    totals.fill(in_row);
+                    continue;
+                };
+                let bricks = columns.start / CELLS * shape.layers
+                    ..columns.end.div_ceil(CELLS) * shape.layers;
+                unpack(
+                    &tiles[slot.0 as usize][y as usize * length..][bricks],
+                    shape.layers,
+                    &mut bench.states,
+                );
+                for (total, &state) in totals.iter_mut().zip(&bench.states[columns.start % CELLS..])
+                {
+                    in_row = in_row.wrapping_add(self.worths[usize::from(state)]);
+                    *total = in_row;
+                }
+            }
+            for (total, above) in totals.iter_mut().zip(above) {
+                *total = total.wrapping_add(*above);
+            }
+        }
+        stride
+    }
+
+    /// Turns a row's states into the next, by its sums.
+    #[inline(always)]
+    fn decide(&self, Workbench { states, sums, lives, .. }: &mut Workbench) {
+        lives.clear();
+        lives.resize(sums.len(), 0);
+        for (from, all) in [(0, &self.rule.birth), (1, &self.rule.survival)] {
+            for (first, last) in all.iter().map(|sums| (*sums.start(), *sums.end())) {
+                for ((lives, &sum), &state) in lives.iter_mut().zip(&*sums).zip(&*states) {
+                    *lives |= u8::from((state == from) & (first <= sum) & (sum <= last));
+                }
+            }
+        }
+        let last = (self.rule.states - 1) as u8;
+        for (state, &lives) in states.iter_mut().zip(&*lives) {
+            let aged = if *state == 0 || *state == last { 0 } else { state.wrapping_add(1) };
+            *state = if lives == 1 { 1 } else { aged };
+        }
+    }
+}
+
+#[inline(always)]
+fn add_box(sums: &mut [i32], [nw, ne, sw, se]: [&[i32]; 4], weight_at: impl Fn(usize) -> i32) {
+    for (x, sum) in sums.iter_mut().enumerate() {
+        let within = se[x].wrapping_sub(sw[x]).wrapping_sub(ne[x]).wrapping_add(nw[x]);
+        *sum = sum.wrapping_add(within.wrapping_mul(weight_at(x)));
+    }
+}
+
+/// The lowest bit of each byte.
+const LOW_BITS: u64 = u64::MAX / 255;
+
+#[inline(always)]
+fn unpack(words: &[u32], layers: usize, states: &mut Vec<u8>) {
+    states.clear();
+    states.resize(words.len() / layers * CELLS, 0);
+    for (cells, brick) in states.as_chunks_mut::<CELLS>().0.iter_mut().zip(words.chunks(layers)) {
+        for (layer, bits) in brick.iter().enumerate() {
+            for (eight, byte) in cells.as_chunks_mut::<8>().0.iter_mut().zip(bits.to_le_bytes()) {
+                let spread =
+                    (((u64::from(byte) * LOW_BITS) & 0x8040_2010_0804_0201) + 127 * LOW_BITS) >> 7
+                        & LOW_BITS;
+                *eight = (u64::from_le_bytes(*eight) | spread << layer).to_le_bytes();
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn pack(states: &[u8], layers: usize, words: &mut [u32]) {
+    for (cells, brick) in states.as_chunks::<CELLS>().0.iter().zip(words.chunks_mut(layers)) {
+        for (layer, bits) in brick.iter_mut().enumerate() {
+            let mut bytes = [0; 4];
+            for (byte, eight) in bytes.iter_mut().zip(cells.as_chunks::<8>().0) {
+                *byte = ((u64::from_le_bytes(*eight) >> layer & LOW_BITS)
+                    .wrapping_mul(0x0102_0408_1020_4080)
+                    >> 56) as u8;
+            }
+            *bits = u32::from_le_bytes(bytes);
+        }
+    }
+}

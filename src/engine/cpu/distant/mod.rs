@@ -1,0 +1,237 @@
+//! The store for Larger than Life where no circuit serves: a long range, triangles, or states with
+//! weights. Its tiles are large, and hold their rows just as those are passed in and out.
+
+mod boxes;
+
+use boxes::{Summing, Workbench};
+
+use super::vector::InstructionSet;
+use super::workers::Workers;
+use crate::engine::Density;
+use crate::engine::tiles::{Activity, Findings, Passes, Piece, Shape, Slot, Store, Task, to_cells};
+use crate::error::{Error, Result};
+use crate::gpu::Pending;
+use crate::life::rule::Law;
+use crate::life::{BRICK, Cells, Census, Rule, Size, Soup, Tally};
+use crate::numbers;
+use crate::platform::memory;
+
+pub(super) fn shape(size: Option<Size>, rule: Rule) -> Shape {
+    let (layers, range) = (rule.layers(), rule.range());
+    let side = (4 * range).next_power_of_two().clamp(256, 1024);
+    let [width, height] = size.map_or([side; 2], |size| {
+        [size.width, size.height].map(|own| side.min(own.next_multiple_of(32)))
+    });
+    let bytes = u64::from(width * height) / 4 * layers as u64;
+    Shape {
+        width,
+        height,
+        band: height / 32,
+        layers,
+        range,
+        longest_pass: 1,
+        round: 1,
+        reach: 1,
+        spell: 16,
+        first_rate: 1e4,
+        bytes,
+    }
+}
+
+pub(super) struct DistantStore {
+    shape: Shape,
+    /// For an even generation and an odd.
+    summings: [Summing; 2],
+    instructions: InstructionSet,
+    workers: Workers,
+    budget: u64,
+    /// By slot.
+    current: Vec<Vec<u32>>,
+    next: Vec<Vec<u32>>,
+    free: Vec<Slot>,
+}
+
+impl DistantStore {
+    pub fn new(
+        shape: Shape,
+        law: Law,
+        instructions: InstructionSet,
+        threads: usize,
+        budget: u64,
+    ) -> Self {
+        let (summings, workers) = (law.0.map(Summing::new), Workers::new(threads));
+        Self {
+            shape,
+            summings,
+            instructions,
+            workers,
+            budget,
+            current: Vec::new(),
+            next: Vec::new(),
+            free: Vec::new(),
+        }
+    }
+
+    fn pass(&mut self, tasks: &[Task], is_odd: bool) -> Vec<Activity> {
+        let mut chores: Vec<_> = tasks
+            .iter()
+            .map(|task| {
+                (task, std::mem::take(&mut self.next[task.slot.0 as usize]), Activity::default())
+            })
+            .collect();
+        let work = tasks.iter().map(|task| 500 * u64::from(task.row_count())).sum();
+        let summing = &self.summings[usize::from(is_odd)];
+        self.workers.share(work, &mut chores, |chores| {
+            let mut workbench = Workbench::default();
+            for (task, next, activity) in chores {
+                self.instructions.enabled(
+                    #[inline(always)]
+                    || summing.advance(&self.shape, task, &self.current, next, &mut workbench),
+                );
+                *activity = survey(&self.shape, task, &self.current[task.slot.0 as usize], next);
+            }
+        });
+        let put_back = |(task, next, activity): (&Task, _, _)| {
+            self.next[task.slot.0 as usize] = next;
+            activity
+        };
+        chores.into_iter().map(put_back).collect()
+    }
+
+    fn rows(&self, piece: &Piece) -> &[u32] {
+        let length = self.shape.row_words();
+        &self.current[piece.slot.0 as usize]
+            [piece.rows.start as usize * length..piece.rows.end as usize * length]
+    }
+
+    fn cells(&self, piece: &Piece) -> Cells {
+        // A piece is seen from anywhere, and its bricks are its tile's.
+        let own = piece.clone().seen_from(piece.origin);
+        to_cells(&self.shape, &[own], &mut self.rows(piece).to_vec()).moved(piece.origin)
+    }
+}
+
+fn survey(shape: &Shape, task: &Task, before: &[u32], after: &[u32]) -> Activity {
+    let (length, mut activity) = (shape.row_words(), Activity::default());
+    let west =
+        shape.range.div_ceil(BRICK as u32).min(shape.bricks() as u32) as usize * shape.layers;
+    let east = (task.width.saturating_sub(shape.range) / BRICK as u32) as usize * shape.layers;
+    for y in task.rows().flatten() {
+        let [old, new] = [before, after].map(|tile| &tile[y as usize * length..][..length]);
+        let band = |holds: bool| u32::from(holds) << (y / task.band);
+        activity.occupied |= band(new.iter().any(|&word| word != 0));
+        activity.changed |= band(old != new);
+        activity.changed_west |= band(old[..west] != new[..west]);
+        activity.changed_east |= band(old[east..] != new[east..]);
+    }
+    activity
+}
+
+impl Store for DistantStore {
+    type Batch = Vec<Task>;
+
+    fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    fn budget(&self) -> u64 {
+        self.budget
+    }
+
+    fn counts(&self) -> bool {
+        false
+    }
+
+    fn allocate(&mut self, count: usize) -> Result<Vec<Slot>> {
+        let more = count.saturating_sub(self.free.len());
+        if (self.current.len() + more) as u64 * self.shape.footprint() > self.budget {
+            return Err(Error::OutOfMemory(format!(
+                "the pattern needs more than the {} of memory that it may use",
+                numbers::bytes(self.budget)
+            )));
+        }
+        memory::check_address_space(more as u64 * self.shape.footprint())?;
+        let (first, words) =
+            (self.current.len(), self.shape.row_words() * self.shape.height as usize);
+        self.free.extend((first..first + more).map(|slot| Slot(slot as u32)));
+        for tiles in [&mut self.current, &mut self.next] {
+            tiles.resize_with(first + more, || vec![0; words]);
+        }
+        Ok(self.free.split_off(self.free.len() - count))
+    }
+
+    fn release(&mut self, slot: Slot) {
+        self.free.push(slot);
+    }
+
+    fn clear(&mut self) {
+        (self.current, self.next, self.free) = Default::default();
+    }
+
+    fn prepare(&mut self, tasks: Vec<Task>) -> Result<Vec<Task>> {
+        Ok(tasks)
+    }
+
+    fn submit(&mut self, tasks: &mut Vec<Task>, passes: Passes) -> Result<Findings> {
+        for _ in 1..passes.count {
+            self.pass(tasks, passes.is_odd);
+            self.swap();
+        }
+        let found = self.pass(tasks, passes.is_odd);
+        let survey = Pending::ready(if passes.is_surveyed { found } else { Vec::new() });
+        Ok(Findings { survey, populations: Pending::ready(Vec::new()) })
+    }
+
+    fn swap(&mut self) {
+        std::mem::swap(&mut self.current, &mut self.next);
+    }
+
+    fn read(&mut self, pieces: &[Piece]) -> Result<Pending<Vec<u32>>> {
+        Ok(Pending::ready(pieces.iter().map(|piece| self.rows(piece)).collect::<Vec<_>>().concat()))
+    }
+
+    fn write(&mut self, pieces: &[Piece], mut words: &[u32]) -> Result<Pending<()>> {
+        let length = self.shape.row_words();
+        for piece in pieces {
+            let (masks, new) = (
+                piece.masks(&self.shape),
+                words.split_off(..piece.rows.len() * length).unwrap_or_default(),
+            );
+            let own =
+                &mut self.current[piece.slot.0 as usize][piece.rows.start as usize * length..];
+            for ((word, new), mask) in own.iter_mut().zip(new).zip(masks.iter().cycle()) {
+                *word = *word & !mask | new;
+            }
+        }
+        Ok(Pending::ready(()))
+    }
+
+    fn fill(&mut self, pieces: &[Piece], soup: &Soup) -> Result<Pending<()>> {
+        for piece in pieces {
+            let whole_rows = crate::life::Rect {
+                x: piece.origin.x,
+                width: self.shape.width.into(),
+                ..piece.rect()
+            };
+            self.write(
+                std::slice::from_ref(piece),
+                &soup.cells(piece.rect()).to_rows(whole_rows, self.shape.layers),
+            )?;
+        }
+        Ok(Pending::ready(()))
+    }
+
+    fn census(&mut self, pieces: &[Piece], tally: Tally) -> Result<Pending<Census>> {
+        Ok(Pending::ready(
+            pieces
+                .iter()
+                .map(|piece| self.cells(piece).tallied(tally))
+                .fold(Census::default(), Census::plus),
+        ))
+    }
+
+    fn density(&mut self, pieces: &[Piece], density: &mut Density) -> Result<Pending<()>> {
+        pieces.iter().for_each(|piece| density.on_host().add_cells(&self.cells(piece)));
+        Ok(Pending::ready(()))
+    }
+}
