@@ -13,12 +13,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         if EVERYTHING && layers[layer] != 0u {
             digest += keyed(row_key(y, plus(DIGEST_SALT, layer)), brick_of(x), layers[layer]);
         }
-    }
-    if SHAPE {
-        for (var bits = live; bits != 0u; bits &= bits - 1u) {
-            let cell = firstTrailingBit(bits);
-            let state = textureLoad(current, texel_of(brick, cell), 0).x;
-            digest += keyed(row_key(y, DIGEST_SALT), plus(x, cell), state);
+        for (var bits = layers[layer]; SHAPE && bits != 0u; bits &= bits - 1u) {
+            digest += keyed(row_key(y, DIGEST_SALT), plus(x, firstTrailingBit(bits)), 1u << layer);
         }
     }
     report(0u, countOneBits(live), digest, extent_of(live, brick.x, brick.y));

@@ -23,7 +23,7 @@ fn extent_of(bits: u32, x: u32, y: u32) -> vec4u {
 
 // Adds what one invocation has counted.
 fn report(slot: u32, population: u32, digest: vec4u, extent: vec4u) {
-    if population == 0u {
+    if population == 0u && all(digest == vec4u(0u)) {
         return;
     }
     atomicAdd(&found[slot].population, population);

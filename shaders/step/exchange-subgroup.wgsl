@@ -6,6 +6,15 @@ fn flanked(cells: vec4u, r: i32) -> Trio {
     return trio_between(subgroupShuffleUp(cells.w, 1u), cells, subgroupShuffleDown(cells.x, 1u));
 }
 
+// The same word of the lanes to each side.
+fn from_west(word: u32) -> u32 {
+    return subgroupShuffleUp(word, 1u);
+}
+
+fn from_east(word: u32) -> u32 {
+    return subgroupShuffleDown(word, 1u);
+}
+
 // Shuffles need nothing to be made ready.
 fn share_ends(invocation: u32) {}
 fn fetch_ends(invocation: u32) {}

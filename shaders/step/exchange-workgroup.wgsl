@@ -9,7 +9,7 @@ var<private> east: u32;
 
 fn share_ends(invocation: u32) {
     var own = vec2u(0u);
-    for (var r = 0; r < ROWS; r++) {
+    for (var r = 0; r < ROWS; r++) { // unrolled
         own |= vec2u(rows[r].x & 1u, rows[r].w >> 31u) << vec2u(u32(r));
     }
     ends[invocation] = own;

@@ -18,17 +18,17 @@ var<workgroup> tallies: array<atomic<u32>, WORKGROUP>;
 fn load_rows(hand: Hand, top: i32) {
     if HAS_PLAIN && (!HAS_OTHERS || hand.strip.is_plain != 0u) {
         if hand.takes_side {
-            for (var r = 0; r < ROWS; r++) {
+            for (var r = 0; r < ROWS; r++) { // unrolled
                 rows[r] = load_side(hand, min(top + r, hand.last_read));
             }
         }
-        for (var r = 0; r < ROWS; r++) {
+        for (var r = 0; r < ROWS; r++) { // unrolled
             rows[r] |= load_own(hand, min(top + r, hand.last_read));
         }
     } else if HAS_OTHERS {
         // This load is long and rare, so it is there once, and the rows move up past it.
         for (var y = top; y < top + ROWS; y++) {
-            for (var r = 0; r < ROWS; r++) {
+            for (var r = 0; r < ROWS; r++) { // unrolled
                 rows[r] = rows[min(r + 1, ROWS - 1)];
             }
             rows[ROWS - 1] = load_whole(hand, min(y, hand.last_read));
@@ -50,7 +50,7 @@ fn advance_rows(invocation: u32) {
 
     var above = flanked(row_above, -1);
     var middle = flanked(rows[0], 0);
-    for (var r = 0; r < ROWS; r++) {
+    for (var r = 0; r < ROWS; r++) { // unrolled
         let below = flanked(select(row_below, rows[min(r + 1, ROWS - 1)], r + 1 < ROWS), r + 1);
         rows[r] = advance(above, middle, below, (r & 1) == 0);
         above = middle;
@@ -71,12 +71,12 @@ fn has_row(some: u32, r: i32) -> bool {
 // cannot cross that line.
 fn clear_walls(hand: Hand, wall_rows: u32) {
     if has_wall(hand.strip, WEST_WALL | EAST_WALL) {
-        for (var r = 0; r < ROWS; r++) {
+        for (var r = 0; r < ROWS; r++) { // unrolled
             rows[r] &= hand.within_walls;
         }
     }
     if wall_rows != 0u {
-        for (var r = 0; r < ROWS; r++) {
+        for (var r = 0; r < ROWS; r++) { // unrolled
             rows[r] = select(rows[r], vec4u(0u), has_row(wall_rows, r));
         }
     }
@@ -84,7 +84,7 @@ fn clear_walls(hand: Hand, wall_rows: u32) {
 
 fn population_of(hand: Hand, kept: u32) -> u32 {
     var population = 0u;
-    for (var r = 0; r < ROWS; r++) {
+    for (var r = 0; r < ROWS; r++) { // unrolled
         if has_row(kept, r) {
             population += live_in(rows[r] & hand.own_cells);
         }
@@ -128,7 +128,7 @@ fn run(workgroup: u32, invocation: u32) {
             clear_walls(hand, wall_rows);
         }
     }
-    for (var r = 0; r < ROWS; r++) {
+    for (var r = 0; r < ROWS; r++) { // unrolled
         if has_row(kept, r) {
             store_row(hand, top + r, rows[r]);
         }

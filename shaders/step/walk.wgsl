@@ -32,17 +32,6 @@ fn tallied(tally: RunningCount, cells: vec4u) -> RunningCount {
     );
 }
 
-fn load_row(hand: Hand, y: i32, is_plain: bool) -> vec4u {
-    if !is_plain {
-        return load_whole(hand, y);
-    }
-    var row = load_own(hand, y);
-    if hand.takes_side {
-        row |= load_side(hand, y);
-    }
-    return row;
-}
-
 // Feeds row n of the strip to the first stage, and stores the row that leaves the last.
 fn feed(hand: Hand, n: i32, is_plain: bool) {
     let strip = hand.strip;
@@ -84,16 +73,7 @@ fn walk(strip: Strip, lane: u32, longest: i32, is_plain: bool) {
     }
 }
 
-fn run(workgroup: u32, invocation: u32) {
-    let first = workgroup * (WORKGROUP / LANES);
-    let strip = strips[first + invocation / LANES];
-    if HAS_PLAIN && (!HAS_OTHERS || strips[first].is_plain != 0u) {
-        walk(strip, invocation % LANES, strips[first].longest, true);
-    } else if HAS_OTHERS {
-        walk(strip, invocation % LANES, strips[first].longest, false);
-    }
-    for (var g = 0; COUNTS && g < GENERATIONS; g++) {
-        let tally = tallies[g];
-        report(g, workgroup, countOneBits(tally.ones) + 2u * countOneBits(tally.twos) + 4u * tally.fours);
-    }
+fn kept_population(generation: i32) -> u32 {
+    let tally = tallies[generation];
+    return countOneBits(tally.ones) + 2u * countOneBits(tally.twos) + 4u * tally.fours;
 }

@@ -28,6 +28,11 @@ fn texel_of(piece: Piece, y: u32, lane: u32) -> vec2u {
     return texel_at(piece.place + y * ROW_STEP + lane);
 }
 
+// Where the layer in hand of a brick lies in the kernel's buffer.
+fn word_of(piece: Piece, y: u32, brick: u32) -> u32 {
+    return piece.offset + (y - piece.top) * piece.pitch + brick * u32(LAYERS) + layer_in_hand;
+}
+
 // Four bricks of 32 cells in natural order, from the texel that starts with their halo and the next.
 fn bricks_of(texel: vec4u, following: vec4u) -> vec4u {
     let cells = (texel >> HALO_BITS) | (following << (32u - HALO_BITS));

@@ -7,6 +7,7 @@
 @compute @workgroup_size(VISITORS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) visitor: u32) {
     let piece = pieces[group.x];
+    layer_in_hand = group.y;
     for (var index = piece.top * LANES + visitor; index < piece.bottom * LANES; index += VISITORS) {
         let y = index / LANES;
         let lane = index % LANES;
@@ -15,7 +16,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) vi
         let beside = bricks & ~within(piece, lane);
         for (var brick = 0u; brick < 4u; brick++) {
             if lane * 4u + brick < piece.bricks {
-                let word = piece.offset + (y - piece.top) * piece.pitch + lane * 4u + brick;
+                let word = word_of(piece, y, lane * 4u + brick);
                 if KEEPS {
                     words[word] |= beside[brick];
                 } else {

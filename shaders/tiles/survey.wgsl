@@ -1,5 +1,5 @@
 // Compares the two buffers after a pass, to learn which bands of a tile may sleep. One
-// workgroup takes one of the strips that the pass took.
+// workgroup takes one layer of one of the strips that the pass took.
 
 // Twin of `Activity` in src/engine/tiles/store.rs.
 struct Activity {
@@ -16,6 +16,7 @@ struct Activity {
 @compute @workgroup_size(SURVEYORS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) surveyor: u32) {
     let strip = strips[group.x];
+    layer_in_hand = group.y;
     var bands = vec4u(0u);
     for (var index = u32(strip.top) * LANES + surveyor; index < u32(strip.top + strip.rows) * LANES; index += SURVEYORS) {
         let y = index / LANES;

@@ -1,7 +1,11 @@
 // What every shader that touches a tile shares. strip.wgsl explains the layout.
 
+// Which bit of the cells' states is read and written. Each is a layer, LAYER_STEP after the last.
+var<private> layer_in_hand = 0u;
+
 // A place is `x | y << 16`.
-fn texel_at(place: u32) -> vec2u {
+fn texel_at(in_first_layer: u32) -> vec2u {
+    let place = in_first_layer + layer_in_hand * LAYER_STEP;
     return vec2u(place & 0xffffu, place >> 16u);
 }
 

@@ -6,6 +6,7 @@
 @compute @workgroup_size(VISITORS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) visitor: u32) {
     let piece = pieces[group.x];
+    layer_in_hand = group.y;
     for (var y = piece.top + visitor; y < piece.bottom; y += VISITORS) {
         var before = vec4u(0u);
         for (var lane = 0u; lane < LANES; lane++) {
@@ -13,7 +14,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) vi
             var bricks = array(0u, 0u, 0u, 0u);
             for (var brick = 0u; brick < 4u; brick++) {
                 if lane * 4u + brick < piece.bricks {
-                    bricks[brick] = words[piece.offset + (y - piece.top) * piece.pitch + lane * 4u + brick];
+                    bricks[brick] = words[word_of(piece, y, lane * 4u + brick)];
                 }
             }
             let cells = interleaved(vec4u(bricks[0], bricks[1], bricks[2], bricks[3]));

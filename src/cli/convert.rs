@@ -40,8 +40,10 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     pattern.rule = spec.rule.or(pattern.rule);
     pattern.universe = spec.universe.or(pattern.universe);
     if let Some(rule) = pattern.rule {
-        crate::simulation::check_states(&pattern.cells, &rule)?;
-    } else if let Err(why) = crate::simulation::check_states(&pattern.cells, &Default::default()) {
+        crate::simulation::check_states(pattern.highest_state(), &rule)?;
+    } else if let Err(why) =
+        crate::simulation::check_states(pattern.highest_state(), &Default::default())
+    {
         output::warn(format_args!("it names no rule, and {why}"));
     }
     let saved = match kind {

@@ -136,7 +136,7 @@ impl Workspace {
     /// Hangs a pattern on the pointer.
     pub fn float(&mut self, pattern: Pattern) -> Result<()> {
         let rule = self.document.rule();
-        crate::simulation::check_states(&pattern.cells, &rule)?;
+        crate::simulation::check_states(pattern.highest_state(), &rule)?;
         let other_rule = pattern.rule.filter(|&own| own != rule);
         let about_rule = other_rule
             .map(|own| format!("This pattern was made for {own}, and the rule here is {rule}"));

@@ -6,6 +6,7 @@ use super::choice::{Decision, Offer, Workload, able, decide};
 use super::gpu::cell::{self, CellEngine};
 use super::gpu::{Adapter, Candidates, Kernel};
 use super::tuning::Tuning;
+use super::twisted::Rim;
 use super::{Engine, EngineKind, HashLife, InstructionSet, Options, cpu, reference};
 use crate::error::{Error, Result};
 use crate::gpu::{self, Found, Gpu};
@@ -73,6 +74,10 @@ pub(super) fn wrong_gpu_notice(adapter: &str) -> String {
     format!("{adapter} failed a known-answer test, so this runs on the CPU")
 }
 
+fn no_kernel(rule: Rule) -> String {
+    format!("{rule} looks too far, or has too large a circuit, for the GPU's kernels")
+}
+
 /// Whether the tuning says to treat a software adapter as a real GPU.
 pub(crate) fn is_taken_for_hardware(options: &Options) -> bool {
     options.tuning.parse().is_ok_and(|tuning: Tuning| tuning.hardware)
@@ -98,8 +103,12 @@ pub(crate) fn offer(options: &Options) -> Offer {
 /// The forms that the `gpu` engine could take for a job.
 pub(crate) fn candidates(universe: Universe, rule: Rule, options: &Options) -> Result<Candidates> {
     let found = gpu::find(options.adapter.as_deref(), 0)?;
-    let kernel = Kernel::choose(found, universe.size(), &rule, &options.tuning.parse()?);
-    Ok(Candidates::new(found, kernel, rule, universe))
+    if !super::gpu::can_run(rule) {
+        return Err(Error::refusal(no_kernel(rule), Remedy::UseCpu));
+    }
+    let law = Law::new(rule, universe);
+    let kernel = Kernel::choose(found, universe.size(), law, &options.tuning.parse()?);
+    Ok(Candidates::new(found, kernel, law, universe))
 }
 
 pub(super) fn build(work: Workload, options: &Options, seat: Seat) -> Result<Built> {
@@ -154,26 +163,47 @@ impl Builder<'_> {
 
     fn on_cpu(&self, wanted: EngineKind) -> Result<Built> {
         let Workload { universe, rule, .. } = self.work;
+        let law = Law::new(rule, universe);
         let (kind, budget) = (able(wanted, &self.work)?, self.part_of_host(memory::budget()));
         let threads = self.options.threads.map_or_else(|| self.seat.threads(), NonZeroUsize::get);
         let engine: Box<dyn Engine> = if kind == EngineKind::HashLife {
             let instructions = self.tuning.instructions.unwrap_or_else(InstructionSet::best);
-            Box::new(HashLife::new(universe, rule, instructions, threads, budget))
+            Box::new(HashLife::new(universe, law, instructions, threads, budget))
         } else if kind == EngineKind::Reference {
             self.check_fit(kind, budget, reference::footprint)?;
-            reference::new(universe, Law::new(rule, universe), budget)?
+            reference::new(universe, law, budget)?
         } else {
-            let footprint = |size| cpu::shape(Some(size), &self.tuning).footprint_of(size);
+            let footprint = |size| cpu::shape(Some(size), rule, &self.tuning).footprint_of(size);
             self.check_fit(kind, budget, footprint)?;
-            cpu::new(universe, rule, &self.tuning, threads, budget)
+            self.with_a_rim(cpu::new(self.plain_universe(), law, &self.tuning, threads, budget))
         };
         Ok(Built { engine, kind, adapter: None, budget, notice: None })
     }
 
+    /// What a packed engine is given for the job's universe.
+    fn plain_universe(&self) -> Universe {
+        Rim::new(self.work.universe, self.work.rule).map_or(self.work.universe, Rim::torus)
+    }
+
+    fn with_a_rim(&self, engine: Box<dyn Engine>) -> Box<dyn Engine> {
+        match Rim::new(self.work.universe, self.work.rule) {
+            Some(rim) => rim.around(engine, self.work.rule),
+            None => engine,
+        }
+    }
+
     fn on_gpu(&self, wanted: EngineKind) -> Result<Built> {
         let Workload { universe, rule, .. } = self.work;
+        let (kind, law) = (able(wanted, &self.work)?, Law::new(rule, universe));
+        if !matches!(kind, EngineKind::Gpu | EngineKind::GpuCell) {
+            let is_asked_for =
+                self.options.engine != EngineKind::Auto || self.options.adapter.is_some();
+            let notice =
+                is_asked_for.then(|| format!("{}, so this runs on the CPU", no_kernel(rule)));
+            return Ok(Built { notice, ..self.on_cpu(kind)? });
+        }
         let found = gpu::find(self.options.adapter.as_deref(), self.seat.index)?;
-        let (kind, budget) = (able(wanted, &self.work)?, self.budget_of(found));
+        let budget = self.budget_of(found);
         let engine: Box<dyn Engine> = match (kind, universe.finite) {
             (EngineKind::GpuCell, Some(grid)) => {
                 self.check_fit(kind, budget.min(cell::most_bytes(found)), cell::footprint)?;
@@ -184,13 +214,20 @@ impl Builder<'_> {
                 Box::new(CellEngine::new(gpu, grid, rule)?)
             }
             _ => {
-                let kernel = |size| Kernel::choose(found, size, &rule, &self.tuning);
+                let kernel = |size| Kernel::choose(found, size, law, &self.tuning);
                 self.check_fit(kind, budget, |size| kernel(Some(size)).shape().footprint_of(size))?;
-                let (gpu, kernel) = (Gpu::open(found)?, kernel(universe.size()));
+                let (gpu, kernel) = (Gpu::open(found)?, kernel(self.plain_universe().size()));
                 if !super::gpu::are_transfers_right(&gpu, &kernel)? {
                     return self.instead_of(found);
                 }
-                super::gpu::new(gpu, kernel, universe, rule, &self.tuning, budget)
+                self.with_a_rim(super::gpu::new(
+                    gpu,
+                    kernel,
+                    self.plain_universe(),
+                    law,
+                    &self.tuning,
+                    budget,
+                ))
             }
         };
         Ok(Built { engine, kind, adapter: Some(Adapter::of(found)), budget, notice: None })

@@ -2,7 +2,7 @@
 //! starts, and a running one asks again as its pattern grows.
 
 use super::gpu::cell;
-use super::{EngineKind, hashlife, tiles};
+use super::{EngineKind, circuit, cpu, gpu, hashlife};
 use crate::error::{Error, Result};
 use crate::gpu::NO_ROOM_FOR_A_DRIVER;
 use crate::life::{Rule, Universe};
@@ -24,7 +24,7 @@ pub(crate) struct Workload {
 
 impl Workload {
     pub fn can_be_packed(&self) -> bool {
-        tiles::can_run(self.rule, self.universe)
+        cpu::can_run(self.rule)
     }
 
     pub fn can_be_a_tree(&self) -> bool {
@@ -34,9 +34,12 @@ impl Workload {
     /// Opening a GPU and compiling for it takes about half a second, and a small grid cannot fill
     /// one. With no number of `generations`, the job is taken to be long.
     pub fn is_worth_a_gpu(&self, generations: Option<u64>) -> bool {
-        let (least_cells, opening) =
-            if self.can_be_packed() { (1 << 21, 2e11) } else { (1 << 14, 3e8) };
-        let cost = opening + UPDATES_PER_MOVED_CELL * self.cells_to_move as f64;
+        if self.active_cells < 1 << 14 || !gpu::can_run(self.rule) {
+            return false;
+        }
+        let effort = circuit::effort(self.rule.into());
+        let (least_cells, opening) = ((1 << 21) / effort, 2e11 / effort as f64);
+        let cost = opening + UPDATES_PER_MOVED_CELL * (self.cells_to_move / effort) as f64;
         self.active_cells >= least_cells
             && generations.is_none_or(|count| self.active_cells as f64 * count as f64 >= cost)
     }
@@ -80,15 +83,15 @@ pub(crate) fn decide(
     }
 }
 
-/// `wanted`, or its plainer fellow on the same processor where it lacks the rule or the grid.
+/// `wanted`, or the best engine on the CPU where a packed one lacks the rule.
 pub(super) fn able(wanted: EngineKind, work: &Workload) -> Result<EngineKind> {
     use EngineKind::{Auto, Cpu, Gpu, GpuCell, HashLife, Reference};
     let Workload { rule, universe, .. } = *work;
     match wanted {
-        Gpu if work.can_be_packed() => Ok(Gpu),
-        Gpu | GpuCell if cell::can_run(rule, universe) => Ok(GpuCell),
-        Auto | Cpu if work.can_be_packed() => Ok(Cpu),
-        Auto | Cpu | Reference => Ok(Reference),
+        Gpu if gpu::can_run(rule) => Ok(Gpu),
+        GpuCell if cell::can_run(rule, universe) => Ok(GpuCell),
+        Auto | Gpu | Cpu if work.can_be_packed() => Ok(Cpu),
+        Auto | Gpu | Cpu | Reference => Ok(Reference),
         HashLife if work.can_be_a_tree() => Ok(HashLife),
         GpuCell if universe.size().is_none() => Err(Error::refusal(
             "the gpu-cell engine runs finite grids only",
@@ -134,11 +137,11 @@ mod tests {
     fn what_the_cpu_runs_slowly_takes_a_gpu_far_sooner() {
         for (rule, grid, expected) in [
             ("Life", "T512", Decision::Cpu),
-            ("Star Wars", "T512", Decision::Gpu),
-            ("Life", "K512*,512", Decision::Gpu),
+            ("LifeSuper", "T512", Decision::Gpu),
+            ("R99,C2,S9,B9", "T512", Decision::Cpu),
         ] {
             assert_eq!(
-                with_hardware(job(rule, grid, 1 << 18), Some(2000)),
+                with_hardware(job(rule, grid, 1 << 18), Some(100_000)),
                 expected,
                 "{rule}:{grid}"
             );
@@ -172,8 +175,10 @@ mod tests {
         for (rule, grid, expected) in [
             ("Life", "T9", [Some(Gpu), Some(GpuCell), Some(Cpu), Some(Reference)]),
             ("Life", "T0,0", [Some(Gpu), None, Some(Cpu), Some(Reference)]),
-            ("Life", "S9", [Some(GpuCell), Some(GpuCell), Some(Reference), Some(Reference)]),
-            ("Star Wars", "P9", [Some(GpuCell), Some(GpuCell), Some(Reference), Some(Reference)]),
+            ("Life", "S9", [Some(Gpu), Some(GpuCell), Some(Cpu), Some(Reference)]),
+            ("Star Wars", "P9", [Some(Gpu), Some(GpuCell), Some(Cpu), Some(Reference)]),
+            ("WireWorld", "P9", [Some(Gpu), None, Some(Cpu), Some(Reference)]),
+            ("R99,C2,S9,B9", "T0,0", [Some(Cpu), None, Some(Cpu), Some(Reference)]),
         ] {
             let chosen =
                 [Gpu, GpuCell, Cpu, Reference].map(|kind| able(kind, &job(rule, grid, 1)).ok());

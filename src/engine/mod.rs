@@ -22,12 +22,14 @@ mod rows;
 mod step;
 mod tiles;
 mod tuning;
+mod twisted;
 
 use std::any::Any;
 use std::time::Duration;
 
 pub(crate) use build::{Built, candidates, forced_switches, is_taken_for_hardware, offer};
 pub(crate) use choice::{Decision, Workload, decide};
+pub(crate) use circuit::effort;
 pub(crate) use cluster::{Cluster, Launcher, Placement};
 pub(crate) use cpu::InstructionSet;
 pub(crate) use density::{Density, DeviceMap};

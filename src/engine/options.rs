@@ -13,16 +13,16 @@ pub enum EngineKind {
     /// The fastest for the job, which may change as a pattern grows.
     #[default]
     Auto,
-    /// The packed kernel, or [`Self::GpuCell`] where it lacks the rule or the topology.
+    /// The packed kernels. The few rules that they lack run on [`Self::Cpu`], with a notice.
     Gpu,
-    /// The textbook kernel, with one cell per texel. It runs finite grids only.
+    /// The textbook kernel, with one cell per texel. It runs two-state and Generations rules on finite grids.
     GpuCell,
-    /// The vector engine, or [`Self::Reference`] where it lacks the rule or the topology.
+    /// The vector engine, or [`Self::Reference`] for a table that is too large for it.
     Cpu,
     /// Plain Rust, which the others are checked against.
     Reference,
     /// HashLife, for patterns that repeat themselves in space or in time. It alone goes past
-    /// generation 2⁶⁴ − 1. It runs two-state rules, and no twisted grid.
+    /// generation 2⁶⁴ − 1. It runs rules of range 1, on the plane, a plain torus or a bounded grid.
     HashLife,
 }
 

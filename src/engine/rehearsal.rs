@@ -51,10 +51,10 @@ pub(crate) fn rehearse_shard(size: Size, generations: u64) -> Result<Rehearsal> 
 }
 
 fn engine(size: Size, tuning: &str) -> Result<Box<dyn Engine>> {
-    let (found, rule) = (gpu::stand_in()?, Rule::default());
+    let (found, rule) = (gpu::stand_in()?, Rule::default().into());
     let tuning: Tuning = format!("tune=never,{tuning}").parse()?;
     let (kernel, universe) =
-        (Kernel::choose(found, Some(size), &rule, &tuning), Universe::joined(size, Edges::Torus)?);
+        (Kernel::choose(found, Some(size), rule, &tuning), Universe::joined(size, Edges::Torus)?);
     Ok(super::gpu::new(Gpu::open(found)?, kernel, universe, rule, &tuning, u64::MAX))
 }
 

@@ -228,7 +228,11 @@ impl Checkpoint {
             (Some(grid), Some(extent)) => extent.rect().is_some_and(|bbox| grid.covers(bbox)),
             _ => true,
         };
-        if fits { Ok(tree) } else { Err(unsound()) }
+        if fits && u16::from(tree.view().highest_state()) < self.header.rule.states() {
+            Ok(tree)
+        } else {
+            Err(unsound())
+        }
     }
 
     /// Calls `visit` on each chunk, if it is no tree. A row may go on from one chunk into the next.

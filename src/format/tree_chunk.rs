@@ -14,8 +14,9 @@ pub(crate) fn encode<E>(
     let bytes = |words: Vec<u32>| words.into_iter().flat_map(u32::to_le_bytes).collect();
     tree.each_square(&mut |content| {
         match content {
-            SquareContent::Leaf(leaf) => {
-                words.extend([Leaf::LEVEL].into_iter().chain((0..Leaf::SIDE).map(|y| leaf.row(y))))
+            SquareContent::Leaf(layers) => {
+                words.push(Leaf::LEVEL | (layers.len() as u32 - 1) << 16);
+                words.extend(layers.iter().flat_map(|leaf| (0..Leaf::SIDE).map(|y| leaf.row(y))));
             }
             SquareContent::Node { level, quarters } => {
                 words.extend([level].into_iter().chain(quarters))
@@ -40,11 +41,21 @@ impl Decoded {
         let (words, rest) = chunk.as_chunks();
         let words: Vec<u32> = words.iter().copied().map(u32::from_le_bytes).collect();
         let mut left = &words[..];
-        while let Some((&level, after)) = left.split_first() {
-            let length = if level == Leaf::LEVEL { Leaf::SIDE } else { 4 };
+        while let Some((&first, after)) = left.split_first() {
+            let (level, layers) = (first & 0xffff, 1 + (first >> 16) as usize);
+            let length = match (level, layers) {
+                (Leaf::LEVEL, ..=8) => layers * Leaf::SIDE,
+                (_, 1) => 4,
+                _ => return Ok(false),
+            };
             let Some((content, after)) = after.split_at_checked(length) else { return Ok(false) };
             let id = match (level, self.quarters(level, content)) {
-                (Leaf::LEVEL, _) => forest.add(&Leaf::from_rows(|y| content[y]))?,
+                (Leaf::LEVEL, _) => forest.add(
+                    &content
+                        .chunks(Leaf::SIDE)
+                        .map(|rows| Leaf::from_rows(|y| rows[y]))
+                        .collect::<Vec<_>>(),
+                )?,
                 (..=Root::HIGHEST, Some(quarters)) => forest.join(quarters)?,
                 _ => return Ok(false),
             };

@@ -12,10 +12,10 @@ use super::{BRICK, Point, Rect};
 pub struct Digest(pub(crate) [u32; 4]);
 
 impl Digest {
-    /// What one cell adds to [`Tally::Shape`].
+    /// What one bit of a cell's state adds to [`Tally::Shape`].
     #[inline(always)]
-    pub(crate) fn of_cell(cell: Point, state: u8) -> Self {
-        Self(keyed(row_key(cell.y, DIGEST_SALT), cell.x, state.into()))
+    pub(crate) fn of_cell(cell: Point, layer: usize) -> Self {
+        Self(keyed(row_key(cell.y, DIGEST_SALT), cell.x, 1 << layer))
     }
 
     /// A digest is a sum, so that parts of a grid can be hashed apart and in any order.
@@ -30,15 +30,16 @@ pub(super) struct RowKeys([[u32; 32]; 4]);
 
 impl RowKeys {
     #[inline(always)]
-    pub fn new(row: impl Fn(usize) -> i64) -> Self {
+    pub fn new(layer: usize, row: impl Fn(usize) -> i64) -> Self {
         let [mut a, mut b, mut c, mut d] = [[0; 32]; 4];
         for index in 0..32 {
-            [a[index], b[index], c[index], d[index]] = row_key(row(index), DIGEST_SALT);
+            [a[index], b[index], c[index], d[index]] =
+                row_key(row(index), DIGEST_SALT + layer as u64);
         }
         Self([a, b, c, d])
     }
 
-    /// What a two-state brick of each row adds.
+    /// What its layer of a brick of each row adds.
     #[inline(always)]
     pub fn digest(&self, column: i64, bricks: &[u32; 32]) -> Digest {
         let (Self([a, b, c, d]), mut sums) = (self, [0u32; 4]);

@@ -1,5 +1,6 @@
 //! What Life is: cells, rules and universes. No files and no wgpu.
 
+mod bitmap;
 mod brick;
 mod cells;
 mod census;
@@ -14,6 +15,7 @@ mod soup;
 pub(crate) mod tree;
 mod universe;
 
+pub(crate) use bitmap::Bitmap;
 pub(crate) use brick::{BRICK, brick_mask};
 pub use cells::Cells;
 pub(crate) use cells::{Segment, Span};

@@ -80,6 +80,12 @@ impl Pattern {
         }
     }
 
+    pub(crate) fn highest_state(&self) -> u8 {
+        self.tree
+            .as_ref()
+            .map_or_else(|| self.cells.highest_state(), |tree| tree.view().highest_state())
+    }
+
     /// The box around the cells, from the frame's corner.
     pub(crate) fn bbox(&self) -> Option<Rect> {
         match self.tree {

@@ -111,7 +111,7 @@ impl Simulation {
                 return Err(outside(&self.universe().describe()));
             }
         }
-        check_states(cells, &self.rule())?;
+        check_states(cells.highest_state(), &self.rule())?;
         let Some(rect) = self.within_universe(rect) else { return Ok(()) };
 
         self.finish_steps()?;

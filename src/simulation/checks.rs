@@ -1,7 +1,7 @@
 //! Whether a rule, a grid and some cells go together.
 
 use crate::error::{Error, Result};
-use crate::life::{Cells, Rule, Topology, Universe};
+use crate::life::{Rule, Topology, Universe};
 use crate::remedy::Remedy;
 
 pub(crate) fn check_rule(rule: &Rule, universe: Universe) -> Result<()> {
@@ -27,8 +27,7 @@ pub(crate) fn check_rule(rule: &Rule, universe: Universe) -> Result<()> {
     Err(Error::input(format!("{rule} cannot run on the {}: it needs {why}", universe.describe())))
 }
 
-pub(crate) fn check_states(cells: &Cells, rule: &Rule) -> Result<()> {
-    let highest = cells.highest_state();
+pub(crate) fn check_states(highest: u8, rule: &Rule) -> Result<()> {
     if u16::from(highest) >= rule.states() {
         return Err(Error::input(format!(
             "the pattern has cells in state {highest}, but {rule} has only states 0 to {}: give the rule that it was made for",

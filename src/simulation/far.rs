@@ -95,12 +95,12 @@ impl Simulation {
         const MOST_LIVE_UPDATES: f64 = 4e15;
         let generations =
             (self.exact_generation().0 - self.setup.exact_generation()).max(1u8.into());
-        let (is_automatic, budget) = (self.rivalry.is_some(), self.built.budget);
+        let (is_automatic, budget, law) = (self.rivalry.is_some(), self.built.budget, self.law());
         let Some(engine) = self.built.as_hashlife() else { return true };
         let (population, tree) = (approximately(&engine.population()), engine.tree());
         let could_be_dense = || {
             population * approximately(&generations) <= MOST_LIVE_UPDATES
-                && DenseNeeds::of(tree).bytes <= budget as f64
+                && DenseNeeds::of(tree, law).bytes <= budget as f64
         };
         // A dense engine's spaceship may fly twice as far out as cells may be placed.
         let is_in_reach = tree.is_near() || is_automatic && tree.root.level <= Root::NEAR;

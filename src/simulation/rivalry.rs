@@ -9,6 +9,7 @@
 use super::meter::Work;
 use super::setup::{Seed, Setup};
 use crate::engine::{self, EngineKind, Options};
+use crate::life::rule::Law;
 use crate::life::tree::TreeView;
 
 /// Whoever looks at the cells more often than this gains little from a tree.
@@ -31,6 +32,7 @@ pub(super) struct Rivalry {
     pub dense: EngineKind,
     /// Tests have it change at every multiple of this generation, whatever the times.
     pub forced_every: Option<u64>,
+    law: Law,
     is_soup: bool,
     most_moved_bytes: f64,
     expected_generations: Option<u64>,
@@ -56,13 +58,14 @@ pub(super) struct DenseNeeds {
 }
 
 impl DenseNeeds {
-    pub fn of(tree: TreeView<'_>) -> Self {
+    pub fn of(tree: TreeView<'_>, law: Law) -> Self {
         let occupancy = tree.occupancy();
         let squares = |level: usize| occupancy[level.min(occupancy.len() - 1)];
         // A tile costs much the same for one glider as for a band of them.
         Self {
-            seconds_per_generation: 2e-7 + 2e-7 * squares(9) + 4e-8 * squares(6),
-            bytes: 32e3 * squares(8),
+            seconds_per_generation: 2e-7
+                + (2e-7 * squares(9) + 4e-8 * squares(6)) * engine::effort(law) as f64,
+            bytes: 32e3 * squares(8) * law.first().layers() as f64,
         }
     }
 }
@@ -86,6 +89,7 @@ impl Rivalry {
         Some(Self {
             starts_on_a_tree,
             dense: EngineKind::Auto,
+            law: Law::new(setup.rule, setup.universe),
             forced_every: engine::forced_switches(options),
             is_soup: is_soup && !starts_on_a_tree,
             most_moved_bytes: if is_soup && !is_plane {
@@ -146,7 +150,7 @@ impl Rivalry {
     }
 
     pub fn note_the_move_to(&mut self, tree: TreeView<'_>) {
-        self.correction = self.dense_cost / DenseNeeds::of(tree).seconds_per_generation;
+        self.correction = self.dense_cost / DenseNeeds::of(tree, self.law).seconds_per_generation;
         self.generations_since_foreseen = 0.0;
     }
 
@@ -172,7 +176,7 @@ impl Rivalry {
         }
 
         // The pattern may have grown, and with it what a dense engine would have taken.
-        let needs = DenseNeeds::of(tree);
+        let needs = DenseNeeds::of(tree, self.law);
         let cost = self.correction * needs.seconds_per_generation;
         self.balance += (cost - self.dense_cost).max(0.0)
             * std::mem::take(&mut self.generations_since_foreseen)

@@ -150,7 +150,7 @@ impl Start {
                 marked.resolve()
             }
             Content::Pattern(pattern) => self.resolve_with(pattern, |rule, universe| {
-                check_states(&pattern.cells, &rule)?;
+                check_states(pattern.highest_state(), &rule)?;
                 let corner = self.place(pattern, universe)?;
                 Ok(match pattern.tree.clone() {
                     Some(tree) => Seed::Tree {

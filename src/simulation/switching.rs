@@ -77,7 +77,8 @@ impl Simulation {
 
     fn dense_needs(&mut self) -> Option<DenseNeeds> {
         self.rivalry.as_ref()?;
-        self.tree().map(DenseNeeds::of)
+        let law = self.law();
+        self.tree().map(|tree| DenseNeeds::of(tree, law))
     }
 
     /// Only a dense engine counts on its way, which is far quicker unless the pattern is vast.

@@ -5,9 +5,9 @@
 use std::ops::Range;
 
 use super::layout::{HALO, LINE, MOST_STRANDS, strand_mask, strand_masks};
-use super::tile::TileData;
+use super::tile::{TileData, TileLayer};
 use crate::engine::tiles::{Piece, Shape};
-use crate::life::{BRICK, Blocks, Census, DensityMap, Digest, Point, Tally};
+use crate::life::{BRICK, Blocks, Census, DensityMap, Digest, Point, Tally, brick_mask};
 
 #[inline(always)]
 pub(super) fn census<const STRANDS: usize>(
@@ -18,24 +18,47 @@ pub(super) fn census<const STRANDS: usize>(
 ) -> Census {
     let mut census = Census::default();
     match tally {
-        Tally::Population => census.population = population::<STRANDS>(tile, piece),
+        Tally::Population => {
+            census.population = tile.with_occupied(
+                #[inline(always)]
+                |cells| population::<STRANDS>(cells, piece),
+            )
+        }
+        Tally::Everything if shape.layers > 1 => {
+            let (masks, mut words) = (piece.masks(shape), vec![0; shape.row_words()]);
+            for y in piece.rows.clone() {
+                tile.read_row::<STRANDS>(y, shape.layers, &mut words);
+                words.iter_mut().zip(&masks).for_each(|(word, mask)| *word &= mask);
+                census = census.plus(Census::of_row(
+                    piece.origin.y + i64::from(y),
+                    piece.origin.x / BRICK,
+                    &words,
+                    shape.layers,
+                ));
+            }
+        }
         Tally::Everything => each_row::<STRANDS>(
-            tile,
+            tile.layer(0),
             piece,
-            shape,
             #[inline(always)]
             |y, bricks| census = census.plus(Census::of_row(y, piece.origin.x / BRICK, bricks, 1)),
         ),
-        Tally::Shape => each_row::<STRANDS>(
-            tile,
-            piece,
-            shape,
-            #[inline(always)]
-            |y, bricks| {
-                census.digest =
-                    census.digest.plus(shape_of_row(Point::new(piece.origin.x, y), bricks))
-            },
-        ),
+        Tally::Shape => {
+            for layer in 0..shape.layers {
+                each_row::<STRANDS>(
+                    tile.layer(layer),
+                    piece,
+                    #[inline(always)]
+                    |y, bricks| {
+                        census.digest = census.digest.plus(shape_of_row(
+                            Point::new(piece.origin.x, y),
+                            layer,
+                            bricks,
+                        ))
+                    },
+                );
+            }
+        }
     }
     census
 }
@@ -48,6 +71,23 @@ pub(super) fn density<const STRANDS: usize>(
     shape: &Shape,
     level: u32,
 ) -> DensityMap {
+    if level > 0 {
+        return tile.with_occupied(
+            #[inline(always)]
+            |cells| density_of::<STRANDS>(cells, piece, level),
+        );
+    }
+    // Single cells have their states.
+    let mut states = density_of::<STRANDS>(tile.layer(0), piece, 0);
+    for layer in 1..shape.layers {
+        let bits = density_of::<STRANDS>(tile.layer(layer), piece, 0);
+        states.values.iter_mut().zip(bits.values).for_each(|(state, bit)| *state |= bit << layer);
+    }
+    states
+}
+
+#[inline(always)]
+fn density_of<const STRANDS: usize>(tile: &TileLayer, piece: &Piece, level: u32) -> DensityMap {
     let mut map = DensityMap::new(Blocks::covering(piece.rect(), level));
     if STRANDS == MOST_STRANDS && level >= MOST_STRANDS.ilog2() {
         add_large_blocks(&mut map, tile, piece);
@@ -56,7 +96,6 @@ pub(super) fn density<const STRANDS: usize>(
     each_row::<STRANDS>(
         tile,
         piece,
-        shape,
         #[inline(always)]
         |y, bricks| map.add_bricks(y, piece.origin.x / BRICK, bricks),
     );
@@ -65,7 +104,7 @@ pub(super) fn density<const STRANDS: usize>(
 
 /// Blocks of 8 cells or more are whole bits of every strand, so no row need be unpacked.
 #[inline(always)]
-fn add_large_blocks(map: &mut DensityMap, tile: &TileData, piece: &Piece) {
+fn add_large_blocks(map: &mut DensityMap, tile: &TileLayer, piece: &Piece) {
     const WIDE: usize = MOST_STRANDS;
     let Blocks { level, rect } = map.blocks;
     let positions = HALO + piece.columns.start as usize..HALO + piece.columns.end as usize;
@@ -90,7 +129,7 @@ fn add_large_blocks(map: &mut DensityMap, tile: &TileData, piece: &Piece) {
 /// The live cells at each bit of the strands in these `rows`. Bit b is at `[b % 16][b / 16]`.
 #[inline(always)]
 fn count_by_bit(
-    tile: &TileData,
+    tile: &TileLayer,
     rows: Range<usize>,
     masks: &[u64; MOST_STRANDS],
 ) -> [[u16; 4]; 16] {
@@ -135,7 +174,7 @@ fn padded(words: &[u64]) -> [u64; LINE] {
 }
 
 #[inline(always)]
-fn population<const STRANDS: usize>(tile: &TileData, piece: &Piece) -> u64 {
+fn population<const STRANDS: usize>(tile: &TileLayer, piece: &Piece) -> u64 {
     let positions = HALO + piece.columns.start as usize..HALO + piece.columns.end as usize;
     let mut population = 0;
     for strand in 0..STRANDS {
@@ -150,13 +189,13 @@ fn population<const STRANDS: usize>(tile: &TileData, piece: &Piece) -> u64 {
 }
 
 #[inline(always)]
-fn shape_of_row(start: Point, bricks: &[u32]) -> Digest {
+fn shape_of_row(start: Point, layer: usize, bricks: &[u32]) -> Digest {
     let mut shape = Digest::default();
     for (left, &brick) in (start.x..).step_by(BRICK as usize).zip(bricks) {
         let mut live = brick;
         while live != 0 {
             let cell = Point::new(left + i64::from(live.trailing_zeros()), start.y);
-            shape = shape.plus(Digest::of_cell(cell, 1));
+            shape = shape.plus(Digest::of_cell(cell, layer));
             live &= live - 1;
         }
     }
@@ -166,17 +205,16 @@ fn shape_of_row(start: Point, bricks: &[u32]) -> Digest {
 /// Calls `visit` with the y and the bricks of each of the piece's rows that is not empty.
 #[inline(always)]
 fn each_row<const STRANDS: usize>(
-    tile: &TileData,
+    tile: &TileLayer,
     piece: &Piece,
-    shape: &Shape,
     mut visit: impl FnMut(i64, &[u32]),
 ) {
-    let mut masks = [0; 2 * MOST_STRANDS];
-    masks[..shape.bricks()].copy_from_slice(&piece.masks(shape));
+    let columns = piece.columns.start.into()..piece.columns.end.into();
+    let masks: [u32; 2 * MOST_STRANDS] =
+        std::array::from_fn(|brick| brick_mask(brick as i64, &columns));
     for y in piece.rows.clone() {
         if tile.row::<STRANDS>(y) != [0; STRANDS] {
-            let mut bricks = [0; 2 * MOST_STRANDS];
-            tile.read_row::<STRANDS>(y, &mut bricks[..2 * STRANDS]);
+            let mut bricks = tile.bricks::<STRANDS>(y);
             for (brick, mask) in bricks.iter_mut().zip(masks) {
                 *brick &= mask;
             }

@@ -5,12 +5,14 @@ use std::ops::Range;
 
 use super::history::BandHistory;
 use super::layout::{HALO, LINE, MOST_ROWS, SCRATCH_ROWS, Scratch, strand_mask, strand_masks};
-use super::logic::{AnyCounts, Conway, Diagram, Known, Logic};
+use super::logic::{AnyCounts, Conway, Known, Logic};
+use super::recipe::Recipe;
+use super::routine::Room;
 use super::scratch_counts::{count_each_band, count_rows};
 use super::tile::TileData;
 use super::vector::{Extension, InstructionSet, Vector, prefetch};
-use crate::engine::circuit::{Circuit, Counting};
-use crate::engine::tiles::{Activity, Slot, Task};
+use crate::engine::circuit::Counting;
+use crate::engine::tiles::{Activity, Slot, Task, Walls};
 
 /// One task, the tile it writes, and what it found.
 pub(super) struct Chore<'a> {
@@ -25,7 +27,10 @@ pub(super) struct Chore<'a> {
 /// What all the chores of one pass share.
 pub(super) struct Pass<'a> {
     pub instructions: InstructionSet,
-    pub circuit: &'a Circuit,
+    pub recipe: &'a Recipe,
+    pub layers: usize,
+    pub range: usize,
+    pub is_odd: bool,
     pub current: &'a [TileData],
     pub empty: &'a TileData,
     pub length: usize,
@@ -60,8 +65,16 @@ impl Pass<'_> {
 
     #[inline(always)]
     fn run_on<V: Vector, const STRANDS: usize>(&self, mut chores: &mut [Chore<'_>]) {
-        let scratch = &mut Scratch([[0; SCRATCH_ROWS]; STRANDS]);
-        let mut wires = Vec::new();
+        let (mut first, mut several) = ([Scratch([[0; SCRATCH_ROWS]; STRANDS])], Vec::new());
+        // With several layers, the first one's place is taken for counting their union.
+        let (layers, mut union): (&mut [_], _) = match self.layers {
+            1 => (&mut first, None),
+            layers => {
+                several.resize(layers, first[0]);
+                (&mut several, Some(&mut first[0]))
+            }
+        };
+        let mut room = Room::default();
         while let Some(chore) = chores.split_off_first_mut() {
             let mut ahead = self.lookahead::<STRANDS>(chores.first());
             let masks = self
@@ -69,30 +82,44 @@ impl Pass<'_> {
                 .then(|| strand_masks::<STRANDS>(HALO..HALO + chore.task.width as usize));
             for rows in chore.task.rows() {
                 let rows = rows.start as usize..rows.end as usize;
-                self.gather::<V, STRANDS>(chore.task, &rows, scratch);
+                for (layer, scratch) in layers.iter_mut().enumerate() {
+                    self.gather::<V, STRANDS>(chore.task, &rows, layer, scratch);
+                }
                 for generation in 1..=self.length {
-                    // Each generation is right in two rows fewer, and lies one row higher.
-                    let margin = self.length - generation;
+                    // Each generation is right in a range fewer at each end, and lies a range higher.
+                    let margin = (self.length - generation) * self.range;
                     let count = (rows.len() + 2 * margin).min(MOST_ROWS + 2 * HALO);
-                    self.generation::<V, STRANDS>(scratch, count, &mut ahead, &mut wires);
-                    clear_walls::<V, STRANDS>(
-                        chore.task,
-                        rows.start as isize - margin as isize,
+                    self.generation::<V, STRANDS>(
+                        layers,
+                        generation - 1,
                         count,
-                        scratch,
+                        &mut ahead,
+                        &mut room,
                     );
+                    if chore.task.walls != Walls::default() {
+                        let top = rows.start as isize - margin as isize;
+                        for scratch in &mut *layers {
+                            clear_walls::<V, STRANDS>(chore.task, self.range, top, count, scratch);
+                        }
+                    }
                     if let Some(masks) = &masks {
+                        let counted = match &mut union {
+                            Some(union) => united(union, layers, margin..margin + rows.len()),
+                            None => &layers[0],
+                        };
                         count_generation::<V, STRANDS>(
                             chore,
                             generation - 1,
                             &rows,
-                            scratch,
+                            counted,
                             margin,
                             masks,
                         );
                     }
                 }
-                self.scatter::<V, STRANDS>(chore, &rows, scratch);
+                for (layer, scratch) in layers.iter_mut().enumerate() {
+                    self.scatter::<V, STRANDS>(chore, &rows, layer, scratch);
+                }
             }
             if let Some(history) = &mut chore.history {
                 history.shorten(self.length);
@@ -106,29 +133,24 @@ impl Pass<'_> {
     #[inline(always)]
     fn generation<V: Vector, const STRANDS: usize>(
         &self,
-        scratch: &mut Scratch<STRANDS>,
+        layers: &mut [Scratch<STRANDS>],
+        generation: usize,
         rows: usize,
         ahead: &mut Lookahead,
-        wires: &mut Vec<[V; STRANDS]>,
+        room: &mut Room,
     ) {
-        macro_rules! sweep {
-            (known $rule:expr) => {
-                sweep!(Known::<{ $rule.even as i32 }, { $rule.odd as i32 }, { $rule.correction as i32 }>)
-            };
-            ($logic:expr) => {
-                V::apart(#[inline(always)] || sweep::<V, STRANDS>($logic, scratch, rows, ahead))
-            };
-        }
-        match self.circuit {
-            Circuit::Conway => sweep!(Conway),
-            Circuit::Counting(Counting::HIGHLIFE) => sweep!(known Counting::HIGHLIFE),
-            Circuit::Counting(Counting::DAY_AND_NIGHT) => sweep!(known Counting::DAY_AND_NIGHT),
-            Circuit::Counting(Counting::SEEDS) => sweep!(known Counting::SEEDS),
-            Circuit::Counting(counting) if counting.correction == 0 => {
-                sweep!(AnyCounts::<false>(*counting))
+        match self.recipe {
+            Recipe::Conway => V::apart(
+                #[inline(always)]
+                || sweep::<V, STRANDS>(Conway, &mut layers[0], rows, ahead),
+            ),
+            &Recipe::Counting(counting) => sweep_counting(counting, &mut layers[0], rows, ahead),
+            Recipe::Routines(routines) => {
+                (0..rows * layers.len() / LINE).for_each(|_| ahead.fetch_some());
+                let routine =
+                    &routines[(generation + usize::from(self.is_odd)) & (routines.len() - 1)];
+                routine.run(bytemuck::cast_slice_mut(layers), rows, room);
             }
-            Circuit::Counting(counting) => sweep!(AnyCounts::<true>(*counting)),
-            Circuit::Choices(choices) => sweep!(Diagram::new(choices, wires)),
         }
     }
 
@@ -143,6 +165,7 @@ impl Pass<'_> {
             return Lookahead::default();
         };
         let [north, level, south] = chore.task.around.map(|row| self.tile(row[2]));
+        let (north, south) = (north.layer(0), south.layer(0));
         for strand in 0..STRANDS {
             for line in [0, LINE] {
                 prefetch(
@@ -158,27 +181,28 @@ impl Pass<'_> {
         }
     }
 
-    /// Copies `rows` and `self.length` more on each side, joined with the neighbours' cells.
+    /// Copies `rows` and a pass's reach more on each side, joined with the neighbours' cells.
     #[inline(always)]
     fn gather<V: Vector, const STRANDS: usize>(
         &self,
         task: &Task,
         rows: &Range<usize>,
+        layer: usize,
         scratch: &mut Scratch<STRANDS>,
     ) {
         let (height, north_height) = (task.height as usize, task.north_height as usize);
-        let from_north = self.length.saturating_sub(rows.start);
+        let reach = self.length * self.range;
         let sources = [
-            north_height - from_north..north_height,
-            rows.start.saturating_sub(self.length)..height.min(rows.end + self.length),
-            0..(rows.end + self.length).saturating_sub(height),
+            north_height - reach.saturating_sub(rows.start)..north_height,
+            rows.start.saturating_sub(reach)..height.min(rows.end + reach),
+            0..(rows.end + reach).saturating_sub(height),
         ];
         let mut filled = 0;
         for (slots, source) in task.around.into_iter().zip(sources) {
             if source.is_empty() {
                 continue;
             }
-            let [west, own, east] = slots.map(|slot| self.tile(slot));
+            let [west, own, east] = slots.map(|slot| self.tile(slot).layer(layer));
             for (strand, target) in scratch.0.iter_mut().enumerate() {
                 // The west tile's cells lie its width earlier, and the east tile's ours later. A
                 // halo is zero in storage, so the shifted rows do not overlap.
@@ -213,6 +237,7 @@ impl Pass<'_> {
         &self,
         chore: &mut Chore<'_>,
         rows: &Range<usize>,
+        layer: usize,
         scratch: &mut Scratch<STRANDS>,
     ) {
         let task = chore.task;
@@ -223,7 +248,8 @@ impl Pass<'_> {
                 source[rows.len()..count].fill(0);
             }
             let keep = V::splat(strand_mask::<STRANDS>(strand, cells.clone()));
-            let target = &mut chore.next.strand_mut::<STRANDS>(strand)[rows.start..][..count];
+            let target = &mut chore.next.layer_mut(layer).strand_mut::<STRANDS>(strand)
+                [rows.start..][..count];
             for (target, source) in
                 target.chunks_exact_mut(V::ROWS).zip(source.chunks_exact(V::ROWS))
             {
@@ -235,7 +261,8 @@ impl Pass<'_> {
         let near_west = strand_mask::<STRANDS>(0, 0..cells.start + margin);
         let near_east =
             strand_mask::<STRANDS>(STRANDS - 1, cells.end.saturating_sub(margin)..64 * STRANDS);
-        let (before, after) = (self.tile(Some(task.slot)).words(), chore.next.words());
+        let (before, after) =
+            (self.tile(Some(task.slot)).layer(layer).words(), chore.next.layer(layer).words());
         let stride = after.len() / STRANDS;
         for top in rows.clone().step_by(task.band as usize) {
             let (mut live, mut changed) = (V::splat(0), V::splat(0));
@@ -282,6 +309,54 @@ fn count_generation<V: Vector, const STRANDS: usize>(
     );
 }
 
+/// `union`, with the cells of these `rows` that are not dead.
+#[inline(always)]
+fn united<'a, const STRANDS: usize>(
+    union: &'a mut Scratch<STRANDS>,
+    layers: &[Scratch<STRANDS>],
+    rows: Range<usize>,
+) -> &'a Scratch<STRANDS> {
+    for (strand, any) in union.0.iter_mut().enumerate() {
+        any[rows.clone()].fill(0);
+        for layer in layers {
+            for (any, word) in any[rows.clone()].iter_mut().zip(&layer.0[strand][rows.clone()]) {
+                *any |= word;
+            }
+        }
+    }
+    union
+}
+
+/// A Life-like rule in the baseline instructions.
+#[inline(never)]
+fn sweep_counting<const STRANDS: usize>(
+    counting: Counting,
+    scratch: &mut Scratch<STRANDS>,
+    rows: usize,
+    ahead: &mut Lookahead,
+) {
+    macro_rules! sweep {
+        (known $rule:expr) => {
+            sweep!(
+                Known::<{ $rule.even as i32 }, { $rule.odd as i32 }, { $rule.correction as i32 }>
+            )
+        };
+        ($logic:expr) => {
+            wide::u64x2::apart(
+                #[inline(always)]
+                || sweep::<wide::u64x2, STRANDS>($logic, scratch, rows, ahead),
+            )
+        };
+    }
+    match counting {
+        Counting::HIGHLIFE => sweep!(known Counting::HIGHLIFE),
+        Counting::DAY_AND_NIGHT => sweep!(known Counting::DAY_AND_NIGHT),
+        Counting::SEEDS => sweep!(known Counting::SEEDS),
+        _ if counting.correction == 0 => sweep!(AnyCounts::<false>(counting)),
+        _ => sweep!(AnyCounts::<true>(counting)),
+    }
+}
+
 /// One generation of the scratch's first `rows`.
 #[inline(always)]
 fn sweep<V: Vector, const STRANDS: usize>(
@@ -301,26 +376,31 @@ fn sweep<V: Vector, const STRANDS: usize>(
     *ahead = fetching;
 }
 
-/// Kills the cells just beyond a dead edge, after every generation. Whatever grows farther out
-/// cannot cross that line. `top` is the tile's row that lies first in the scratch.
+/// Kills the cells within `range` beyond a dead edge, after every generation. Whatever grows farther
+/// out cannot cross that. `top` is the tile's row that lies first in the scratch.
 #[inline(always)]
 fn clear_walls<V: Vector, const STRANDS: usize>(
     task: &Task,
+    range: usize,
     top: isize,
     count: usize,
     scratch: &mut Scratch<STRANDS>,
 ) {
-    for (is_wall, row) in [(task.walls.north, -1), (task.walls.south, task.height as isize)] {
-        if is_wall && (0..count as isize).contains(&(row - top)) {
+    for (is_wall, first) in
+        [(task.walls.north, -(range as isize)), (task.walls.south, task.height as isize)]
+    {
+        let [first, end] = [first, first + range as isize]
+            .map(|row| (row - top).clamp(0, count as isize) as usize);
+        for row in (first..end).filter(|_| is_wall) {
             for strand in &mut scratch.0 {
-                strand[(row - top) as usize] = 0;
+                strand[row] = 0;
             }
         }
     }
-    for (is_wall, position) in
-        [(task.walls.west, HALO - 1), (task.walls.east, HALO + task.width as usize)]
+    for (is_wall, first) in
+        [(task.walls.west, HALO - range), (task.walls.east, HALO + task.width as usize)]
     {
-        if is_wall {
+        for position in (first..first + range).filter(|_| is_wall) {
             let keep = V::splat(!(1 << (position / STRANDS)));
             for rows in scratch.0[position % STRANDS][..count.next_multiple_of(LINE)]
                 .chunks_exact_mut(V::ROWS)

@@ -3,7 +3,6 @@
 
 #![cfg(feature = "faults")]
 
-use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -11,10 +10,11 @@ use super::layout::{LINE, tile_width};
 use super::store::CpuStore;
 use super::vector::InstructionSet;
 use crate::engine::tiles::{Findings, Passes, Piece, Shape, Slot, Store, Task, Tiled};
-use crate::engine::{Density, Engine, PackedRows};
+use crate::engine::{Density, Engine};
 use crate::error::Result;
 use crate::gpu::{Pending, Signal};
-use crate::life::{Census, Rule, Soup, Tally, Universe};
+use crate::life::rule::Law;
+use crate::life::{Census, Soup, Tally, Universe};
 
 /// Counts of submissions. One is done only when somebody waits for it, or for a later one.
 #[derive(Default)]
@@ -96,24 +96,6 @@ impl Store for LateStore {
         self.store.write(pieces, words)
     }
 
-    fn pack(
-        &mut self,
-        pieces: &[Piece],
-        packed: &mut PackedRows,
-        rows: Range<usize>,
-    ) -> Result<()> {
-        self.store.pack(pieces, packed, rows)
-    }
-
-    fn unpack(
-        &mut self,
-        pieces: &[Piece],
-        packed: &mut PackedRows,
-        rows: Range<usize>,
-    ) -> Result<()> {
-        self.store.unpack(pieces, packed, rows)
-    }
-
     fn fill(&mut self, pieces: &[Piece], soup: &Soup) -> Result<Pending<()>> {
         self.store.fill(pieces, soup)
     }
@@ -127,27 +109,31 @@ impl Store for LateStore {
     }
 }
 
-pub(in crate::engine) fn new(universe: Universe, rule: Rule) -> Box<dyn Engine> {
-    late_engine(universe, rule, Arc::default())
+pub(in crate::engine) fn new(universe: Universe, law: Law) -> Box<dyn Engine> {
+    late_engine(universe, law, Arc::default())
 }
 
 /// Its tiles are small and its rounds short, so that a small pattern meets many of both.
-fn late_engine(universe: Universe, rule: Rule, pipeline: Arc<Pipeline>) -> Box<dyn Engine> {
+fn late_engine(universe: Universe, law: Law, pipeline: Arc<Pipeline>) -> Box<dyn Engine> {
     let (width, height) = (tile_width(4) as u32, 128);
-    let (band, bytes) = (LINE as u32, 2 * 4 * 8 * u64::from(height));
+    let (layers, range) = (law.first().layers(), law.first().range());
+    let (band, bytes) = (LINE as u32, 2 * 4 * 8 * u64::from(height) * layers as u64);
+    let longest_pass = (8 / range.next_power_of_two()).max(1);
     let shape = Shape {
         width,
         height,
         band,
-        longest_pass: 8,
-        round: 16,
-        reach: 48,
+        layers,
+        range,
+        longest_pass,
+        round: 2 * longest_pass,
+        reach: (48 / range).max(2 * longest_pass),
         spell: 16,
         first_rate: 1e7,
         bytes,
     };
-    let store = CpuStore::new(shape, rule, InstructionSet::best(), 1, u64::MAX);
-    Box::new(Tiled::new(LateStore { store, pipeline }, universe, rule, false))
+    let store = CpuStore::new(shape, law, InstructionSet::best(), 1, u64::MAX);
+    Box::new(Tiled::new(LateStore { store, pipeline }, universe, law, false))
 }
 
 #[test]
@@ -155,7 +141,8 @@ fn rounds_are_planned_ahead_of_their_surveys_until_the_queue_is_full() {
     use crate::engine::Advance;
 
     let pipeline = Arc::new(Pipeline::default());
-    let mut engine = late_engine(Universe::default(), Rule::default(), pipeline.clone());
+    let mut engine =
+        late_engine(Universe::default(), crate::life::Rule::default().into(), pipeline.clone());
     let glider = crate::life::Pattern::named("glider").unwrap().cells;
     engine.write(glider.bbox().unwrap(), &glider).unwrap().wait().unwrap();
     let mut left = 320;

@@ -26,8 +26,15 @@ pub(super) const MOST_ROWS: usize = 256;
 /// A tile, its halo, and slack for the last vectors, which run past the rows that matter.
 pub(super) const SCRATCH_ROWS: usize = MOST_ROWS + 2 * HALO + 3 * LINE;
 
-#[repr(align(64))]
+/// One layer of a tile and its halo.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
 pub(super) struct Scratch<const STRANDS: usize>(pub [[u64; SCRATCH_ROWS]; STRANDS]);
+
+// SAFETY: it holds only words, and a whole number of lines of them, so it has no padding.
+unsafe impl<const STRANDS: usize> bytemuck::Zeroable for Scratch<STRANDS> {}
+unsafe impl<const STRANDS: usize> bytemuck::Pod for Scratch<STRANDS> {}
+const _: () = assert!(SCRATCH_ROWS.is_multiple_of(LINE));
 
 /// The number of cells in a row of this many strands.
 pub(super) const fn tile_width(strands: usize) -> usize {

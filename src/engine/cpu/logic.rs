@@ -1,4 +1,4 @@
-//! One generation of a few rows, for each shape of [`Circuit`](crate::engine::circuit::Circuit).
+//! One generation of a few rows, for the rules that need no routine.
 //!
 //! Everything here is inlined into an entry point that enables its instructions. It is written
 //! with plain loops, since a closure that is not inlined would lose them.
@@ -6,7 +6,7 @@
 use super::layout::Scratch;
 use super::sums::{Column, ColumnPair, Sum};
 use super::vector::{GROUP, Group, Vector, two_inputs};
-use crate::engine::circuit::{Choices, Counting, FIRST_CELL, FIRST_CHOICE};
+use crate::engine::circuit::Counting;
 
 pub(super) trait Logic<V: Vector, const STRANDS: usize> {
     /// Reads rows `y..y + V::ROWS + 2`, and writes the next generation of all but the first and
@@ -145,52 +145,5 @@ impl<V: Vector, const STRANDS: usize, const CORRECTS: bool> Logic<V, STRANDS>
                 }
             }
         });
-    }
-}
-
-/// [`Choices`], with room for the value on each wire.
-pub(super) struct Diagram<'a, V, const STRANDS: usize> {
-    circuit: &'a Choices,
-    wires: &'a mut [[V; STRANDS]],
-}
-
-impl<'a, V: Vector, const STRANDS: usize> Diagram<'a, V, STRANDS> {
-    #[inline(always)]
-    pub fn new(circuit: &'a Choices, wires: &'a mut Vec<[V; STRANDS]>) -> Self {
-        wires.resize(usize::from(FIRST_CHOICE) + circuit.choices.len(), [V::splat(0); STRANDS]);
-        wires[1] = [V::splat(u64::MAX); STRANDS];
-        Self { circuit, wires }
-    }
-}
-
-impl<V: Vector, const STRANDS: usize> Logic<V, STRANDS> for Diagram<'_, V, STRANDS> {
-    #[inline(always)]
-    fn step(&mut self, scratch: &mut Scratch<STRANDS>, y: usize) {
-        let wires = &mut self.wires[..];
-        for row in 0..3 {
-            let west = usize::from(FIRST_CELL) + 3 * row;
-            for strand in 0..STRANDS {
-                let cells = V::load(&scratch.0[strand], y + row);
-                wires[west][(strand + 1) % STRANDS] =
-                    if strand + 1 == STRANDS { cells.shift_up(1) } else { cells };
-                wires[west + 1][strand] = cells;
-                wires[west + 2][(strand + STRANDS - 1) % STRANDS] =
-                    if strand == 0 { cells.shift_down(1) } else { cells };
-            }
-        }
-        for (wire, choice) in (usize::from(FIRST_CHOICE)..).zip(&self.circuit.choices) {
-            let (known, rest) = wires.split_at_mut(wire);
-            let (cell, live, dead) = (
-                &known[usize::from(choice.cell)],
-                &known[usize::from(choice.live)],
-                &known[usize::from(choice.dead)],
-            );
-            for (strand, value) in rest[0].iter_mut().enumerate() {
-                *value = V::choose(cell[strand], live[strand], dead[strand]);
-            }
-        }
-        for (strand, next) in scratch.0.iter_mut().zip(wires[usize::from(self.circuit.output)]) {
-            next.store(strand, y);
-        }
     }
 }

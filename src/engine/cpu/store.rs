@@ -1,26 +1,28 @@
 //! The tiled engine's store in main memory. It does all that it is asked on the spot.
 
-use std::ops::Range;
-
 use super::counting;
 use super::history::BandHistory;
 use super::kernel::{Chore, Pass};
-use super::layout::{HALO, MOST_STRANDS};
+use super::layout::{HALO, SCRATCH_ROWS};
+use super::recipe::Recipe;
+use super::routine::Arrangement;
 use super::tile::TileData;
 use super::vector::InstructionSet;
 use super::workers::{Workers, in_stretches};
-use crate::engine::circuit::Circuit;
+use crate::engine::Density;
 use crate::engine::tiles::{Activity, Findings, Passes, Piece, Shape, Slot, Store, Task};
-use crate::engine::{Density, PackedRows};
 use crate::error::{Error, Result};
 use crate::gpu::Pending;
-use crate::life::{BRICK, Census, DensityMap, Rule, Soup, Tally};
+use crate::life::rule::Law;
+use crate::life::{BRICK, Census, DensityMap, Soup, Tally};
 use crate::numbers;
 use crate::platform::memory;
 
 pub(super) struct CpuStore<const STRANDS: usize> {
     shape: Shape,
-    circuit: Circuit,
+    recipe: Recipe,
+    /// About how many times as long as under Life a row takes.
+    effort: u64,
     instructions: InstructionSet,
     workers: Workers,
     budget: u64,
@@ -39,14 +41,19 @@ impl<const STRANDS: usize> CpuStore<STRANDS> {
 
     pub fn new(
         shape: Shape,
-        rule: Rule,
+        law: Law,
         instructions: InstructionSet,
         threads: usize,
         budget: u64,
     ) -> Self {
         Self {
             shape,
-            circuit: Circuit::new(rule.blocks().expect("two states")),
+            recipe: Recipe::new(
+                law,
+                Arrangement { strands: STRANDS, pitch: SCRATCH_ROWS },
+                instructions,
+            ),
+            effort: crate::engine::circuit::effort(law),
             instructions,
             workers: Workers::new(threads),
             budget,
@@ -84,12 +91,15 @@ impl<const STRANDS: usize> CpuStore<STRANDS> {
             .collect();
         let pass = Pass {
             instructions: self.instructions,
-            circuit: &self.circuit,
+            recipe: &self.recipe,
+            layers: self.shape.layers,
+            range: self.shape.range as usize,
+            is_odd: passes.is_odd,
             current: &self.current,
             empty: &self.empty,
             length: length as usize,
             is_counted,
-            survey_margin: is_surveyed.then_some(self.shape.reach as usize),
+            survey_margin: is_surveyed.then_some(self.shape.reach_in_cells() as usize),
         };
         match threaded {
             true => in_stretches(&mut chores, |chores| pass.run::<STRANDS>(chores)),
@@ -221,8 +231,9 @@ impl<const STRANDS: usize> Store for CpuStore<STRANDS> {
 
     fn submit(&mut self, tasks: &mut Vec<Task>, passes: Passes) -> Result<Findings> {
         let length = passes.length;
-        let work = tasks.iter().map(|task| u64::from((task.row_count() + length) * length)).sum();
-        let pool = self.workers.pool_for(work).filter(|_| tasks.len() > 1);
+        let work: u64 =
+            tasks.iter().map(|task| u64::from((task.row_count() + length) * length)).sum();
+        let pool = self.workers.pool_for(self.effort * work).filter(|_| tasks.len() > 1);
         let mut populations = Vec::new();
         let mut run = || {
             for _ in 1..passes.count {
@@ -245,8 +256,8 @@ impl<const STRANDS: usize> Store for CpuStore<STRANDS> {
     }
 
     /// A round here is one pass, so running the last again would double the work.
-    fn recall(&mut self, tasks: &mut Vec<Task>, length: u32) -> Result<Pending<Vec<u64>>> {
-        let mut populations = vec![0; length as usize];
+    fn recall(&mut self, tasks: &mut Vec<Task>, like: Passes) -> Result<Pending<Vec<u64>>> {
+        let mut populations = vec![0; like.length as usize];
         self.instructions.enabled(
             #[inline(always)]
             || {
@@ -265,79 +276,45 @@ impl<const STRANDS: usize> Store for CpuStore<STRANDS> {
     }
 
     fn read(&mut self, pieces: &[Piece]) -> Result<Pending<Vec<u32>>> {
-        let bricks = self.shape.bricks();
-        let mut words = vec![0; pieces.iter().map(|piece| piece.rows.len() * bricks).sum()];
+        let length = self.shape.row_words();
+        let mut words = vec![0; pieces.iter().map(|piece| piece.rows.len() * length).sum()];
         let rows = pieces.iter().flat_map(|piece| piece.rows.clone().map(|y| (piece.slot, y)));
-        for ((slot, y), row) in rows.zip(words.chunks_exact_mut(bricks)) {
-            self.current[slot.0 as usize].read_row::<STRANDS>(y, row);
+        for ((slot, y), row) in rows.zip(words.chunks_exact_mut(length)) {
+            self.current[slot.0 as usize].read_row::<STRANDS>(y, self.shape.layers, row);
         }
         Ok(Pending::ready(words))
     }
 
     fn write(&mut self, pieces: &[Piece], mut words: &[u32]) -> Result<Pending<()>> {
-        let (shape, bricks) = (self.shape, self.shape.bricks());
+        let (shape, length) = (self.shape, self.shape.row_words());
         let rows_of_each = pieces
             .iter()
-            .map(|piece| words.split_off(..piece.rows.len() * bricks).unwrap_or_default());
+            .map(|piece| words.split_off(..piece.rows.len() * length).unwrap_or_default());
         self.rewrite(pieces, rows_of_each, |piece, rows, tile| {
-            let masks = piece.masks(&shape);
-            for (y, new) in piece.rows.clone().zip(rows.chunks_exact(bricks)) {
-                let mut row = [0; 2 * MOST_STRANDS];
+            let (masks, mut row) = (piece.masks(&shape), vec![0; length]);
+            for (y, new) in piece.rows.clone().zip(rows.chunks_exact(length)) {
                 if !piece.has_whole_rows(&shape) {
-                    tile.read_row::<STRANDS>(y, &mut row[..bricks]);
+                    tile.read_row::<STRANDS>(y, shape.layers, &mut row);
                 }
-                for ((brick, new), mask) in row.iter_mut().zip(new).zip(&masks) {
-                    *brick = *brick & !mask | new;
+                for ((word, new), mask) in row.iter_mut().zip(new).zip(&masks) {
+                    *word = *word & !mask | new;
                 }
-                tile.write_row::<STRANDS>(y, &row[..bricks]);
+                tile.write_row::<STRANDS>(y, shape.layers, &row);
             }
         });
         Ok(Pending::ready(()))
     }
 
-    fn pack(
-        &mut self,
-        pieces: &[Piece],
-        packed: &mut PackedRows,
-        rows: Range<usize>,
-    ) -> Result<()> {
-        let (pitch, words) = (packed.pitch, packed.on_host(rows.clone()));
-        words.fill(0);
-        for piece in pieces {
-            let (first, tile) =
-                (piece.first_words(pitch, rows.start), &self.current[piece.slot.0 as usize]);
-            for (y, row) in piece.rows.clone().zip(words[first.start..].chunks_mut(pitch)) {
-                tile.read_row::<STRANDS>(y, &mut row[..first.len()]);
-            }
-        }
-        Ok(())
-    }
-
-    fn unpack(
-        &mut self,
-        pieces: &[Piece],
-        packed: &mut PackedRows,
-        rows: Range<usize>,
-    ) -> Result<()> {
-        let (pitch, words) = (packed.pitch, &*packed.on_host(rows.clone()));
-        self.rewrite(pieces, std::iter::repeat(()), |piece, (), tile| {
-            let first = piece.first_words(pitch, rows.start);
-            for (y, row) in piece.rows.clone().zip(words[first.start..].chunks(pitch)) {
-                tile.write_row::<STRANDS>(y, &row[..first.len()]);
-            }
-        });
-        Ok(())
-    }
-
     fn fill(&mut self, pieces: &[Piece], soup: &Soup) -> Result<Pending<()>> {
-        let shape = self.shape;
+        // A soup has only the first layer.
+        let shape = Shape { layers: 1, ..self.shape };
         self.rewrite(pieces, std::iter::repeat(()), |piece, (), tile| {
             let masks = piece.masks(&shape);
             let mut row = vec![0; shape.bricks()];
             for y in piece.rows.clone() {
                 soup.fill_row(piece.origin.y + i64::from(y), piece.origin.x / BRICK, &mut row);
                 row.iter_mut().zip(&masks).for_each(|(brick, mask)| *brick &= mask);
-                tile.write_row::<STRANDS>(y, &row);
+                tile.write_row::<STRANDS>(y, 1, &row);
             }
         });
         Ok(Pending::ready(()))

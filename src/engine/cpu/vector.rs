@@ -153,7 +153,7 @@ pub(in crate::engine) trait Vector: bytemuck::Pod {
     /// One of two gates of `a`, `b` and `c`, which are known only at run time: the second where
     /// `pick` is set. The jumps to their instructions are always predicted, and cost little.
     ///
-    /// Here it is a sum of four terms, each with a jump among 16 gates. Most rules lack some terms.
+    /// It is a sum of four terms, each with a jump among 16 gates. Most rules lack some terms.
     #[inline(always)]
     fn either_gate(
         gates: [Gate; 2],
@@ -279,7 +279,7 @@ impl Vector for [u64; 8] {
 mod x86 {
     use std::arch::x86_64::*;
 
-    use super::{GROUP, Gate, Group, Vector};
+    use super::Vector;
 
     macro_rules! apart_with {
         ($feature:literal) => {
@@ -342,53 +342,6 @@ mod x86 {
         fn gate<const GATE: i32>(a: Self, b: Self, c: Self) -> Self {
             unsafe { _mm512_ternarylogic_epi64::<GATE>(a, b, c) }
         }
-
-        #[inline(always)]
-        fn either_gate(
-            gates: [Gate; 2],
-            pick: Group<Self>,
-            a: Group<Self>,
-            b: Group<Self>,
-            c: Group<Self>,
-        ) -> Group<Self> {
-            let (first, mut second) =
-                (three_inputs(gates[0], a, b, c), three_inputs(gates[1], a, b, c));
-            for index in 0..GROUP {
-                second[index] = Self::choose(pick[index], second[index], first[index]);
-            }
-            second
-        }
-    }
-
-    /// Only for a gate of one instruction: 256 longer ones exhaust the compiler's memory.
-    #[inline(always)]
-    fn three_inputs(
-        gate: Gate,
-        a: Group<__m512i>,
-        b: Group<__m512i>,
-        c: Group<__m512i>,
-    ) -> Group<__m512i> {
-        seq_macro::seq!(GATE in 0..=255 {
-            match gate {
-                #(GATE => unsafe { gate_of_each::<GATE>(&a, &b, &c) },)*
-            }
-        })
-    }
-
-    /// Not forced inline, or an unoptimised build would keep all 256 on its stack and overflow it.
-    #[inline]
-    #[target_feature(enable = "avx512f")]
-    fn gate_of_each<const GATE: i32>(
-        a: &Group<__m512i>,
-        b: &Group<__m512i>,
-        c: &Group<__m512i>,
-    ) -> Group<__m512i> {
-        [
-            _mm512_ternarylogic_epi64::<GATE>(a[0], b[0], c[0]),
-            _mm512_ternarylogic_epi64::<GATE>(a[1], b[1], c[1]),
-            _mm512_ternarylogic_epi64::<GATE>(a[2], b[2], c[2]),
-            _mm512_ternarylogic_epi64::<GATE>(a[3], b[3], c[3]),
-        ]
     }
 }
 

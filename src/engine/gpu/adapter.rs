@@ -36,7 +36,7 @@ pub fn adapters() -> Vec<Adapter> {
 
 impl Adapter {
     pub(crate) fn of(found: &Found) -> Self {
-        let shape = Kernel::choose(found, None, &Rule::default(), &Tuning::default()).shape();
+        let shape = Kernel::choose(found, None, Rule::default().into(), &Tuning::default()).shape();
         let largest_side =
             |bytes: u64| Size::largest_side(|size| shape.footprint_of(size) <= bytes.into());
         Self {

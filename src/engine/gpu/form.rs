@@ -66,14 +66,15 @@ impl Form {
             }
             // Software has no waves, and its few threads want work that shares out evenly.
             Method::Walk { strips } if !kernel.is_for_hardware => (rows_in_all / u64::from(strips))
-                .clamp(self.generations.into(), kernel.tile_rows.into())
+                .clamp((self.generations * kernel.range).into(), kernel.tile_rows.into())
                 as u32,
             // Rounded so that there are no more strips than were asked for: a few over would take
             // a second wave.
             Method::Walk { strips } => {
                 let in_tile =
                     (u64::from(strips) * u64::from(kernel.tile_rows) / rows_in_all.max(1)).max(1);
-                (u64::from(kernel.tile_rows).div_ceil(in_tile) as u32).max(self.generations)
+                (u64::from(kernel.tile_rows).div_ceil(in_tile) as u32)
+                    .max(self.generations * kernel.range)
             }
         }
     }

@@ -4,9 +4,11 @@
 //! and NVIDIA's compilers make; `docs/performance.md` lists the overrides.
 
 use super::{Exchange, Gates, Layout, Method};
+use crate::engine::circuit::{self, Circuit};
 use crate::engine::tiles::Shape;
 use crate::engine::tuning::Tuning;
 use crate::gpu::Found;
+use crate::life::rule::{Family, Law};
 use crate::life::{Rule, Size};
 
 const TEXEL_CELLS: u32 = 128;
@@ -16,8 +18,26 @@ pub(super) const LONGEST_PASS: u32 = 32;
 /// Up to this many cells a pass is so short that its dispatch counts, and passes are the longest.
 const SMALL_GRID: u64 = 1 << 26;
 
+/// A larger circuit takes drivers too long to compile, and more texels than this in a window do not fit
+/// in any GPU's registers.
+const MOST_GATES: usize = 1500;
+const MOST_IN_WINDOW: u32 = 40;
+/// A circuit of more gates is compiled only once into a kernel, for every kind of strip.
+const MANY_GATES: usize = 200;
+
+pub(in crate::engine) fn can_run(rule: Rule) -> bool {
+    let is_small = || circuit::netlist(rule).is_some_and(|netlist| netlist.gates() <= MOST_GATES);
+    2 * rule.range() * rule.layers() as u32 <= MOST_IN_WINDOW
+        && (rule.blocks().is_some() || is_small())
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Kernel {
+    /// Whether it is `shaders/step/layers.wgsl`, which takes every rule that the others lack.
+    pub is_layered: bool,
+    pub has_many_gates: bool,
+    pub layers: u32,
+    pub range: u32,
     /// The most generations in a pass.
     pub generations: u32,
     /// Cells on each side of a row: 16 or 32, and at least `generations`.
@@ -57,6 +77,10 @@ impl Kernel {
     /// narrow waves, in which a shuffle is one instruction and not four. The first rate is 10¹²
     /// updates a second: a first submission then takes a weak card well under a second.
     pub const HARDWARE: Self = Self {
+        is_layered: false,
+        has_many_gates: false,
+        layers: 1,
+        range: 1,
         generations: 16,
         halo: 16,
         lanes: 8,
@@ -98,7 +122,7 @@ impl Kernel {
         ..Self::HARDWARE
     };
 
-    pub fn choose(found: &Found, size: Option<Size>, rule: &Rule, tuning: &Tuning) -> Self {
+    pub fn choose(found: &Found, size: Option<Size>, law: Law, tuning: &Tuning) -> Self {
         let mut kernel =
             if found.is_software() && !tuning.hardware { Self::SOFTWARE } else { Self::HARDWARE };
         kernel.units = found.units();
@@ -111,7 +135,7 @@ impl Kernel {
         if kernel.is_for_hardware && found.uses_host_memory() {
             kernel.first_rate /= 8.0;
         }
-        if rule.blocks().and_then(|table| table.counts()).is_none() {
+        if Circuit::new(law) == Circuit::Wired {
             // A large circuit hides the memory's cost sooner, and takes long to compile.
             (kernel.generations, kernel.halo, kernel.most_sheet_rows) = (8, 16, 5);
             kernel.first_rate /= 8.0;
@@ -129,7 +153,40 @@ impl Kernel {
         }
         kernel.texture_side =
             kernel.texture_side.min(found.adapter.limits().max_texture_dimension_2d);
-        kernel.tuned(tuning).fitted(size)
+        kernel.tuned(tuning).for_law(law, tuning).fitted(size)
+    }
+
+    /// The layered kernel in its place, if the law needs that.
+    pub fn for_law(self, law: Law, tuning: &Tuning) -> Self {
+        let rule = law.first();
+        if matches!(rule.family(), Family::TwoState(_)) && !law.alternates() {
+            return self;
+        }
+        let (layers, range, gates) =
+            (rule.layers() as u32, rule.range(), circuit::netlists(law)[0].gates());
+        // Each generation holds two ranges of rows in registers, and is one more copy of the circuit.
+        let (most_texels, most_gates) = if self.is_for_hardware { (16, 160) } else { (64, 400) };
+        let fitting = (most_texels / (2 * range * layers)).min(most_gates / gates.max(1) as u32);
+        let generations =
+            1 << tuning.generations.unwrap_or(fitting).clamp(1, LONGEST_PASS / range).ilog2();
+        let strips = match self.method {
+            Some(Method::Walk { strips }) => strips,
+            _ if self.is_for_hardware => 64 * self.units,
+            _ => 8,
+        };
+        Self {
+            is_layered: true,
+            has_many_gates: gates > MANY_GATES,
+            layers,
+            range,
+            generations,
+            halo: (generations * range).next_multiple_of(16),
+            round: (self.round / range).max(generations),
+            reach: (self.reach / range).max(generations),
+            first_rate: self.first_rate / gates.div_ceil(100).max(1) as f64,
+            method: Some(Method::Walk { strips }),
+            ..self
+        }
     }
 
     fn tuned(self, tuning: &Tuning) -> Self {
@@ -168,7 +225,8 @@ impl Kernel {
 
     /// The same tiles, for kernels that need no optional feature.
     pub fn without_subgroups(self) -> Self {
-        let method = self.method.filter(|method| matches!(method, Method::Sheet { .. }));
+        let method =
+            self.method.filter(|method| self.is_layered || matches!(method, Method::Sheet { .. }));
         Self { exchange: Exchange::Workgroup, method, ..self }
     }
 
@@ -200,8 +258,8 @@ impl Kernel {
     /// A tile's extent in a texture.
     pub fn tile_texels(&self) -> wgpu::Extent3d {
         let (width, height) = match self.layout {
-            Layout::Block => (self.lanes, self.tile_rows),
-            Layout::Linear => (self.lanes * self.tile_rows, 1),
+            Layout::Block => (self.lanes * self.layers, self.tile_rows),
+            Layout::Linear => (self.lanes * self.tile_rows, self.layers),
         };
         wgpu::Extent3d { width, height, depth_or_array_layers: 1 }
     }
@@ -214,8 +272,19 @@ impl Kernel {
         }
     }
 
+    /// What one layer up adds.
+    pub fn layer_step(&self) -> u32 {
+        match self.layout {
+            _ if self.layers == 1 => 0,
+            Layout::Block => self.lanes,
+            Layout::Linear => 1 << 16,
+        }
+    }
+
     pub fn shape(&self) -> Shape {
         Shape {
+            layers: self.layers as usize,
+            range: self.range,
             width: self.lanes * TEXEL_CELLS - 2 * self.halo,
             height: self.tile_rows,
             band: self.tile_rows / 32,
@@ -224,7 +293,7 @@ impl Kernel {
             reach: self.reach,
             spell: self.spell,
             first_rate: self.first_rate,
-            bytes: 2 * TEXEL_BYTES * u64::from(self.lanes * self.tile_rows),
+            bytes: 2 * TEXEL_BYTES * u64::from(self.layers * self.lanes * self.tile_rows),
         }
     }
 }

@@ -20,11 +20,12 @@ mod store;
 mod strips;
 mod translation;
 mod tuner;
+mod wiring;
 
 use std::sync::Arc;
 
 pub use adapter::{Adapter, adapters};
-pub(super) use kernel::Kernel;
+pub(super) use kernel::{Kernel, can_run};
 pub(super) use knobs::{Exchange, Gates, Layout, Method, TuningMode};
 pub(super) use proof::{are_transfers_right, is_textbook_right};
 use store::{Duty, GpuStore};
@@ -34,14 +35,15 @@ use super::Engine;
 use super::tiles::Tiled;
 use super::tuning::Tuning;
 use crate::gpu::Gpu;
-use crate::life::{Rule, Universe};
+use crate::life::Universe;
+use crate::life::rule::Law;
 
 /// The packed engine. Its textures may take `budget` bytes.
 pub(super) fn new(
     gpu: Arc<Gpu>,
     kernel: Kernel,
     universe: Universe,
-    rule: Rule,
+    law: Law,
     tuning: &Tuning,
     budget: u64,
 ) -> Box<dyn Engine> {
@@ -49,6 +51,6 @@ pub(super) fn new(
         !gpu.found.is_software() && kernel.method.is_none() && tuning.generations.is_none();
     let mode = tuning.mode.unwrap_or(if is_free { TuningMode::Contest } else { TuningMode::Guess });
     let store =
-        GpuStore::new(gpu, kernel, rule, universe, budget, Duty::Work(proof::is_right, mode));
-    Box::new(Tiled::new(store, universe, rule, tuning.sleepless))
+        GpuStore::new(gpu, kernel, law, universe, budget, Duty::Work(proof::is_right, mode));
+    Box::new(Tiled::new(store, universe, law, tuning.sleepless))
 }

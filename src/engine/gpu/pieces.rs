@@ -49,6 +49,8 @@ struct Errand<'a> {
     buffer: &'a wgpu::Buffer,
     /// The words in a row of the buffer, if it holds rows of the grid and not of each piece in turn.
     pitch: Option<usize>,
+    /// A workgroup takes each of so many layers.
+    layers: u32,
 }
 
 /// A piece, and where its share of the errand's buffer begins.
@@ -64,7 +66,7 @@ impl Visitor<'_> {
     pub fn fill(&self, pieces: &[Piece], soup: &Soup) -> Result<Pending<()>> {
         let buffer = &self.gpu.upload("soup", &[soup.threshold, soup.seed], Usage::STORAGE);
         let source = shader!("common/mix", "common/soup", "tiles/soup");
-        let errand = Errand { label: "soup", source, buffer, pitch: None };
+        let errand = Errand { label: "soup", source, buffer, pitch: None, layers: 1 };
         let in_field = |piece: &Piece| piece.clone().seen_from(Point::new(0, -soup.first_row));
         let mut filled = Pending::ready(());
         for pieces in pieces.chunks(MOST_VISITS) {
@@ -81,10 +83,22 @@ impl Visitor<'_> {
             (self.kernel.shape(), &self.gpu.upload("rows", words, Usage::STORAGE));
         let mut encoder = self.gpu.encoder("write");
         // A texel cannot be read and written at once, so the cells to keep join the new ones first.
-        let keep = Errand { label: "keep", source: &read_source(true), buffer, pitch: None };
+        let keep = Errand {
+            label: "keep",
+            source: &read_source(true),
+            buffer,
+            pitch: None,
+            layers: self.kernel.layers,
+        };
         let partial = self.rows_of(pieces).filter(|(piece, _)| !piece.has_whole_rows(&shape));
         self.encode(&mut encoder, &keep, partial);
-        let write = Errand { label: "write", source: shader!("tiles/write"), buffer, pitch: None };
+        let write = Errand {
+            label: "write",
+            source: shader!("tiles/write"),
+            buffer,
+            pitch: None,
+            layers: self.kernel.layers,
+        };
         self.encode(&mut encoder, &write, self.rows_of(pieces));
         self.gpu.submit(encoder)
     }
@@ -95,7 +109,13 @@ impl Visitor<'_> {
         for pieces in pieces.chunks(MOST_READ_WORDS.div_ceil(most_words)) {
             let words = pieces.iter().map(|piece| self.row_words(piece)).sum();
             let buffer = &self.gpu.results("rows", words);
-            let errand = Errand { label: "read", source: &read_source(false), buffer, pitch: None };
+            let errand = Errand {
+                label: "read",
+                source: &read_source(false),
+                buffer,
+                pitch: None,
+                layers: self.kernel.layers,
+            };
             let mut encoder = self.gpu.encoder("read");
             self.encode(&mut encoder, &errand, self.rows_of(pieces));
             parts.push(self.gpu.submit_and_fetch(encoder, buffer)?);
@@ -113,7 +133,7 @@ impl Visitor<'_> {
         let mut encoder = self.gpu.encoder("pack");
         let words: usize = pieces
             .iter()
-            .map(|piece| piece.rows.len() * piece.first_words(packed.pitch, 0).len())
+            .map(|piece| piece.rows.len() * piece.first_words(packed.pitch, packed.layers, 0).len())
             .sum();
         if 4 * (words as u64) < length {
             encoder.clear_buffer(buffer, offset, Some(length));
@@ -123,8 +143,9 @@ impl Visitor<'_> {
             source: &read_source(false),
             buffer,
             pitch: Some(packed.pitch),
+            layers: self.kernel.layers,
         };
-        self.encode(&mut encoder, &errand, side_by_side(pieces, packed.pitch));
+        self.encode(&mut encoder, &errand, side_by_side(pieces, packed));
         self.gpu.submit(encoder).map(drop)
     }
 
@@ -136,8 +157,9 @@ impl Visitor<'_> {
             source: shader!("tiles/write"),
             buffer,
             pitch: Some(packed.pitch),
+            layers: self.kernel.layers,
         };
-        self.encode(&mut encoder, &errand, side_by_side(pieces, packed.pitch));
+        self.encode(&mut encoder, &errand, side_by_side(pieces, packed));
         self.gpu.submit(encoder).map(drop)
     }
 
@@ -149,7 +171,13 @@ impl Visitor<'_> {
         let mut parts = Vec::new();
         for pieces in pieces.chunks(MOST_VISITS / cuts) {
             let buffer = &self.gpu.results("census", pieces.len() * DeviceCounts::WORDS);
-            let errand = Errand { label: "census", source: &source, buffer, pitch: None };
+            let errand = Errand {
+                label: "census",
+                source: &source,
+                buffer,
+                pitch: None,
+                layers: self.kernel.layers,
+            };
             let mut encoder = self.gpu.encoder("census");
             let numbered = pieces.iter().zip(0..);
             let calls: Vec<_> = numbered
@@ -184,7 +212,7 @@ impl Visitor<'_> {
     }
 
     fn row_words(&self, piece: &Piece) -> usize {
-        piece.rows.len() * self.kernel.shape().bricks()
+        piece.rows.len() * self.kernel.shape().row_words()
     }
 
     /// The calls for a buffer that holds the whole rows of each piece in turn.
@@ -204,7 +232,7 @@ impl Visitor<'_> {
         errand: &Errand<'_>,
         calls: impl Iterator<Item = Call<'a>>,
     ) {
-        let whole_row = self.kernel.shape().bricks();
+        let shape = self.kernel.shape();
         let mut by_page: BTreeMap<usize, Vec<PieceRecord>> = BTreeMap::new();
         for (piece, offset) in calls {
             by_page.entry(self.pages.page_of(piece.slot)).or_default().push(PieceRecord {
@@ -216,8 +244,10 @@ impl Visitor<'_> {
                 left: piece.columns.start,
                 right: piece.columns.end,
                 offset: offset as u32,
-                pitch: errand.pitch.unwrap_or(whole_row) as u32,
-                bricks: errand.pitch.map_or(whole_row, |pitch| piece.first_words(pitch, 0).len())
+                pitch: errand.pitch.unwrap_or(shape.row_words()) as u32,
+                bricks: errand
+                    .pitch
+                    .map_or(shape.bricks(), |pitch| piece.first_words(pitch, 1, 0).len())
                     as u32,
             });
         }
@@ -230,7 +260,7 @@ impl Visitor<'_> {
                 );
                 let resources =
                     [listed.as_entire_binding(), errand.buffer.as_entire_binding(), texture];
-                let workgroups = [records.len() as u32, 1, 1];
+                let workgroups = [records.len() as u32, errand.layers, 1];
                 self.gpu.dispatch(encoder, errand.label, &source, resources, workgroups);
             }
         }
@@ -238,8 +268,8 @@ impl Visitor<'_> {
 }
 
 /// The calls for a buffer that holds rows of the grid.
-fn side_by_side(pieces: &[Piece], pitch: usize) -> impl Iterator<Item = Call<'_>> {
-    pieces.iter().map(move |piece| (piece, piece.first_words(pitch, 0).start))
+fn side_by_side<'a>(pieces: &'a [Piece], packed: &PackedRows) -> impl Iterator<Item = Call<'a>> {
+    pieces.iter().map(move |piece| (piece, piece.first_words(packed.pitch, packed.layers, 0).start))
 }
 
 fn read_source(keeps: bool) -> String {

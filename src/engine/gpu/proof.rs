@@ -13,7 +13,8 @@ use crate::engine::tuning::Tuning;
 use crate::engine::{Engine, cpu, reference};
 use crate::error::Result;
 use crate::gpu::Gpu;
-use crate::life::{Census, Edges, FiniteGrid, Point, Rule, Size, Soup, Tally, Universe};
+use crate::life::rule::Law;
+use crate::life::{Cells, Census, Edges, FiniteGrid, Point, Rule, Size, Soup, Tally, Universe};
 
 /// Enough for several bands.
 const FEWEST_ROWS: u32 = 160;
@@ -24,7 +25,7 @@ const FEWEST_ROWS: u32 = 160;
 pub(super) fn is_right(
     gpu: &Arc<Gpu>,
     kernel: &Kernel,
-    rule: Rule,
+    law: Law,
     program: Program,
 ) -> Result<bool> {
     let (variant, length) = (program.variant, program.form.generations);
@@ -48,15 +49,16 @@ pub(super) fn is_right(
         let size = Size { width, height: kernel.tile_rows.min(height) };
         let universe = Universe::joined(size, edges)?;
         let store =
-            GpuStore::new(gpu.clone(), kernel, rule, universe, u64::MAX, Duty::Proof(program));
-        let found = answers(
-            &mut Tiled::new(store, universe, rule, false),
+            GpuStore::new(gpu.clone(), kernel, law, universe, u64::MAX, Duty::Proof(program));
+        let case = Exercise {
             size,
+            states: law.first().states(),
             steps,
-            program.is_counted,
-        )?;
-        let mut witness = cpu::new(universe, rule, &Tuning::default(), 1, u64::MAX);
-        if found != answers(&mut *witness, size, steps, program.is_counted)? {
+            is_counted: program.is_counted,
+            is_odd: program.is_odd,
+        };
+        let found = case.answers(&mut Tiled::new(store, universe, law, false))?;
+        if found != case.answers(&mut *cpu::new(universe, law, &Tuning::default(), 1, u64::MAX))? {
             return Ok(false);
         }
     }
@@ -71,8 +73,7 @@ pub(in crate::engine) fn are_transfers_right(gpu: &Arc<Gpu>, kernel: &Kernel) ->
         return Ok(true);
     }
     let size = Size { width: kernel.shape().width - 3, height: 32 };
-    let (universe, rule, soup) =
-        (Universe::joined(size, Edges::Torus)?, Rule::default(), Soup::new(0.375, 0)?);
+    let (universe, rule) = (Universe::joined(size, Edges::Torus)?, Rule::default().into());
     let store = GpuStore::new(
         gpu.clone(),
         *kernel,
@@ -81,7 +82,8 @@ pub(in crate::engine) fn are_transfers_right(gpu: &Arc<Gpu>, kernel: &Kernel) ->
         u64::MAX,
         Duty::Work(is_right, TuningMode::Guess),
     );
-    let (mut engine, cells) = (Tiled::new(store, universe, rule, false), soup.cells(size.rect()));
+    let (mut engine, cells) =
+        (Tiled::new(store, universe, rule, false), noise(size, 1 << kernel.layers));
     engine.write(size.rect(), &cells)?;
     let is_right = engine.read(size.rect())?.wait()? == cells;
     if is_right {
@@ -101,7 +103,9 @@ pub(in crate::engine) fn is_textbook_right(
     let universe = Universe::joined(size, grid.edges)?;
     let mut engine = CellEngine::new(gpu.clone(), universe.finite.unwrap_or(grid), rule)?;
     let mut witness = reference::new(universe, rule.into(), u64::MAX)?;
-    Ok(answers(&mut engine, size, &[1, 5], false)? == answers(&mut *witness, size, &[1, 5], false)?)
+    let case =
+        Exercise { size, states: rule.states(), steps: &[1, 5], is_counted: false, is_odd: false };
+    Ok(case.answers(&mut engine)? == case.answers(&mut *witness)?)
 }
 
 #[derive(Default, PartialEq)]
@@ -110,25 +114,45 @@ struct Answers {
     populations: Vec<u64>,
 }
 
-fn answers(
-    engine: &mut dyn Engine,
+struct Exercise<'a> {
     size: Size,
-    steps: &[u64],
+    states: u16,
+    steps: &'a [u64],
     is_counted: bool,
-) -> Result<Answers> {
-    let mut answers = Answers::default();
-    engine.fill(size.rect(), &Soup::new(0.375, 0)?)?;
-    engine.count_populations(is_counted)?;
-    for &step in steps {
-        if !Step::is_taken(engine, step)? {
-            break;
+    is_odd: bool,
+}
+
+/// Cells in any of so many states, with enough in the first two for something to happen.
+fn noise(size: Size, states: u16) -> Cells {
+    let mut random = fastrand::Rng::with_seed(0);
+    let mut state = || {
+        let end = if random.bool() { states } else { 2 };
+        random.u16(..end) as u8
+    };
+    let cells: Vec<u8> = (0..size.area()).map(|_| state()).collect();
+    Cells::from_states(size.rect(), &cells)
+}
+
+impl Exercise<'_> {
+    fn answers(&self, engine: &mut dyn Engine) -> Result<Answers> {
+        let (mut answers, whole) = (Answers::default(), self.size.rect());
+        match self.states {
+            2 => engine.fill(whole, &Soup::new(0.375, 0)?)?,
+            states => engine.write(whole, &noise(self.size, states))?,
+        };
+        engine.count_populations(self.is_counted)?;
+        engine.set_parity(self.is_odd);
+        for &step in self.steps {
+            if !Step::is_taken(engine, step)? {
+                break;
+            }
+            // The survey is in by then, so a census that misses the cells shows that to be wrong.
+            engine.steps_done()?.wait()?;
+            answers.populations.extend(engine.populations()?);
+            answers
+                .after_each_step
+                .push(engine.census(whole, Tally::Everything, Point::default())?.wait()?);
         }
-        // The survey is in by then, so a census that misses the cells shows that to be wrong.
-        engine.steps_done()?.wait()?;
-        answers.populations.extend(engine.populations()?);
-        answers
-            .after_each_step
-            .push(engine.census(size.rect(), Tally::Everything, Point::default())?.wait()?);
+        Ok(answers)
     }
-    Ok(answers)
 }

@@ -13,6 +13,7 @@ use super::form::Form;
 use super::source::{Program, Variant};
 use super::translation::validate;
 use super::{Exchange, Kernel, Method};
+use crate::life::rule::Law;
 
 const SHADER_FILE: &str = "LIFEWARP_RDNA2_SHADER";
 
@@ -23,8 +24,16 @@ struct Compiled {
     in_loop: Vec<String>,
 }
 
+fn law_of(rule: &str) -> Law {
+    Law::new(rule.parse().unwrap(), Default::default())
+}
+
+fn kernel_for(rule: &str) -> Kernel {
+    Kernel::HARDWARE.for_law(law_of(rule), &Default::default())
+}
+
 fn compile(rule: &str, program: Program) -> Compiled {
-    let source = program.source(&Kernel::HARDWARE, &rule.parse().unwrap());
+    let source = program.source(&kernel_for(rule), law_of(rule));
     let (module, info) = validate(&source, Capabilities::SUBGROUP);
     let options =
         spv::Options { lang_version: (1, 3), force_loop_bounding: false, ..Default::default() };
@@ -114,7 +123,7 @@ fn the_hardware_kernels_fit_rdna2() {
     ];
     for (rule, form, variant, most) in cases {
         let Compiled { registers, spills, mut in_loop } =
-            compile(rule, Program { form, variant, is_counted: false });
+            compile(rule, Program { form, variant, is_counted: false, is_odd: false });
         let rows_a_turn = match form.method {
             Method::Sheet { rows } => rows,
             Method::Walk { .. } => 3 * form.generations,
@@ -133,6 +142,41 @@ fn the_hardware_kernels_fit_rdna2() {
         );
         // Fewer than 8 would mean that the loop had not been unrolled, and was miscounted.
         assert!(spills == 0 && registers <= 128 && (8.0..=most).contains(&per_word));
+    }
+}
+
+#[test]
+fn the_kernels_of_other_families_do_not_spill_on_rdna2() {
+    println!("\n{:<68}registers  spills  vector instructions per 32 updates", "");
+    let variant = Variant { pages: 1, has_plain: true, has_others: true, has_walls: true };
+    for rule in [
+        "B3/S2-i34q",
+        "B013568/S01",
+        "Brian's Brain",
+        "Star Wars",
+        "345/2/256",
+        "WireWorld",
+        "LifeHistory",
+        "LifeSuper",
+        "Langtons-Ant",
+        "Bosco",
+        "R16,C0,M1,S300..500,B300..400,NM",
+    ] {
+        let kernel = kernel_for(rule);
+        let (method, generations, rows) = match kernel.method {
+            Some(walk) => (walk, kernel.generations, kernel.generations),
+            None => (Method::Sheet { rows: 5 }, 8, 5),
+        };
+        let form = Form { method, generations, exchange: Exchange::Subgroup };
+        let variant = Variant { has_plain: !kernel.has_many_gates, ..variant };
+        let Compiled { registers, spills, in_loop } =
+            compile(rule, Program { form, variant, is_counted: false, is_odd: false });
+        let what = format!("{rule}, {form}, at walls");
+        println!(
+            "{what:<68}{registers:>9}  {spills:>6}  {:.1}",
+            in_loop.len() as f64 / f64::from(4 * rows)
+        );
+        assert_eq!(spills, 0, "{rule}");
     }
 }
 

@@ -1,14 +1,14 @@
 //! Puts the packed engine's shaders together: constants, the files in `shaders/`, and the little
-//! that must be generated, which is a rule's circuit, the choice among textures and unrolled loops.
+//! that must be generated, which is the choice among textures and unrolled loops. `wiring` adds the rule.
 
 use std::fmt::Write;
 
 use super::form::Form;
-use super::{Exchange, Gates, Kernel, Method};
-use crate::engine::circuit::{Choices, Circuit, FIRST_CELL, FIRST_CHOICE, Gate};
+use super::{Exchange, Gates, Kernel, Method, wiring};
+use crate::engine::circuit::Circuit;
 use crate::engine::tiles::Passes;
 use crate::gpu::shader;
-use crate::life::Rule;
+use crate::life::rule::Law;
 
 /// What one dispatch of the step kernel needs. Whatever it does not need is compiled away.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,10 +23,12 @@ pub(crate) struct Variant {
 /// The constants that describe a tile, and the functions that go with them.
 pub(super) fn tile_prelude(kernel: &Kernel) -> String {
     let source = format!(
-        "const LANES = {}u;\nconst HALO: i32 = {};\nconst ROW_STEP = {}u;\n{}",
+        "const LANES = {}u;\nconst HALO: i32 = {};\nconst ROW_STEP = {}u;\nconst LAYERS: i32 = {};\nconst LAYER_STEP = {}u;\n{}",
         kernel.lanes,
         kernel.halo,
         kernel.row_step(),
+        kernel.layers,
+        kernel.layer_step(),
         shader!("tiles/tile")
     );
     #[cfg(feature = "faults")]
@@ -41,6 +43,8 @@ pub(super) struct Program {
     pub form: Form,
     pub variant: Variant,
     pub is_counted: bool,
+    /// As in [`Passes`].
+    pub is_odd: bool,
 }
 
 impl Program {
@@ -48,10 +52,10 @@ impl Program {
         if let Method::Walk { .. } = form.method {
             form.generations = passes.length;
         }
-        Self { form, variant, is_counted: passes.is_counted }
+        Self { form, variant, is_counted: passes.is_counted, is_odd: passes.is_odd }
     }
 
-    pub fn source(self, kernel: &Kernel, rule: &Rule) -> String {
+    pub fn source(self, kernel: &Kernel, law: Law) -> String {
         let Variant { pages, has_plain, has_others, has_walls } = self.variant;
         let constants = format!(
             "const WORKGROUP = {}u;\nconst COUNTS = {};\nconst HAS_PLAIN = {has_plain};\nconst HAS_OTHERS = {has_others};\nconst HAS_WALLS = {has_walls};\n",
@@ -60,18 +64,32 @@ impl Program {
         );
         let exchange = match self.form.exchange {
             Exchange::Subgroup => shader!("step/exchange-subgroup"),
+            Exchange::Workgroup if kernel.is_layered => shader!("step/exchange-stepwise"),
             Exchange::Workgroup => shader!("step/exchange-workgroup"),
         };
         let method = match self.form.method {
+            _ if kernel.is_layered => {
+                let (generations, range, parity) =
+                    (self.form.generations, kernel.range, u32::from(self.is_odd));
+                let bounds = [
+                    ("GENERATIONS", generations),
+                    ("LAYERS", kernel.layers),
+                    ("2 * RANGE", 2 * range),
+                ];
+                format!(
+                    "const GENERATIONS: i32 = {generations};\nconst RANGE: i32 = {range};\nconst PARITY: i32 = {parity};\n{}{exchange}",
+                    unrolled(shader!("step/layers", "step/walking"), &bounds)
+                )
+            }
             Method::Walk { .. } => format!(
                 "const GENERATIONS: i32 = {};\nconst UNROLLS = {};\n{}{exchange}",
                 self.form.generations,
                 kernel.unrolls,
-                shader!("step/walk")
+                shader!("step/walk", "step/walking")
             ),
             Method::Sheet { rows } => {
                 format!("const ROWS: i32 = {rows};\n")
-                    + &unrolled(&[shader!("step/sheet"), exchange].concat(), rows)
+                    + &unrolled(&[shader!("step/sheet"), exchange].concat(), &[("ROWS", rows)])
             }
         };
         // A buffer that a pass may write keeps its dispatches from running side by side.
@@ -87,7 +105,7 @@ impl Program {
             tally,
             &method,
             &page_loader(pages),
-            &circuit(kernel, rule),
+            &circuit(kernel, law),
         ]
         .concat();
         #[cfg(feature = "faults")]
@@ -101,25 +119,29 @@ pub(super) fn survey_source(kernel: &Kernel) -> String {
     format!(
         "const BAND = {}u;\nconst REACH = {};\nconst SURVEYORS = {surveyors}u;\n{}{}",
         shape.band,
-        shape.reach,
+        shape.reach_in_cells(),
         tile_prelude(kernel),
         shader!("step/strip", "tiles/survey")
     )
 }
 
-/// `source`, with a copy of each loop over `r` for each of the `rows`. A loop ends at the first
-/// brace that is indented as it is.
-fn unrolled(source: &str, rows: u32) -> String {
+/// `source`, with a copy of the body for each turn of each loop that is marked `unrolled`. Such a
+/// loop counts from 0 to one of the `bounds`, and ends at the first brace that is indented as it is.
+fn unrolled(source: &str, bounds: &[(&str, u32)]) -> String {
     let (mut text, mut lines) = (String::new(), source.lines());
     while let Some(line) = lines.next() {
-        let Some(indent) = line.strip_suffix("for (var r = 0; r < ROWS; r++) {") else {
+        let heading = line.split_once("for (var ").filter(|_| line.ends_with("// unrolled"));
+        let bound = bounds.iter().find(|(name, _)| line.contains(&format!("< {name};")));
+        let Some(((indent, rest), &(_, turns))) = heading.zip(bound) else {
             let _ = writeln!(text, "{line}");
             continue;
         };
+        let counter = rest.split(' ').next().unwrap_or_default();
         let body: Vec<&str> =
             lines.by_ref().take_while(|line| line.strip_prefix(indent) != Some("}")).collect();
-        for row in 0..rows {
-            let _ = writeln!(text, "{{ let r = {row};\n{}\n}}", body.join("\n"));
+        let body = unrolled(&body.join("\n"), bounds);
+        for turn in 0..turns {
+            let _ = writeln!(text, "{{ let {counter} = {turn};\n{body}}}");
         }
     }
     text
@@ -143,84 +165,14 @@ fn page_loader(pages: usize) -> String {
     )
 }
 
-fn circuit(kernel: &Kernel, rule: &Rule) -> String {
-    match (Circuit::new(rule.blocks().expect("two states")), kernel.gates) {
+fn circuit(kernel: &Kernel, law: Law) -> String {
+    match (Circuit::new(law), kernel.gates) {
+        _ if kernel.is_layered => wiring::for_layers(law),
         (Circuit::Conway, Gates::TwoInput) => shader!("step/conway-2").into(),
         (Circuit::Conway, Gates::ThreeInput) => shader!("step/conway-3", "step/sums").into(),
         (Circuit::Counting(counting), _) => {
-            let gates = [
-                ("even", counting.even),
-                ("odd", counting.odd),
-                ("correction", counting.correction),
-            ];
-            let formulas = shortest_formulas();
-            let function = |(name, gate): (&str, Gate)| {
-                format!(
-                    "fn {name}(a: vec4u, b: vec4u, c: vec4u) -> vec4u {{ return {}; }}\n",
-                    formulas[usize::from(gate)]
-                )
-            };
-            gates.map(function).concat() + shader!("step/counting", "step/sums")
+            wiring::for_counting(counting) + shader!("step/counting", "step/sums")
         }
-        (Circuit::Choices(choices), _) => diagram(&choices),
+        (Circuit::Wired, _) => wiring::for_trios(law),
     }
-}
-
-/// For each [`Gate`], a formula in `a`, `b` and `c` with the fewest operations of two inputs.
-fn shortest_formulas() -> Vec<String> {
-    let mut formulas = vec![String::new(); 256];
-    let mut by_cost: Vec<Vec<Gate>> = vec![Vec::new()];
-    for (gate, name) in
-        [(0x00, "vec4u(0u)"), (0xff, "vec4u(~0u)"), (0xf0, "a"), (0xcc, "b"), (0xaa, "c")]
-    {
-        formulas[usize::from(gate)] = name.into();
-        by_cost[0].push(gate);
-    }
-    while formulas.iter().any(String::is_empty) {
-        let mut found = Vec::new();
-        for (lefts, rights) in by_cost.iter().zip(by_cost.iter().rev()) {
-            for (&left, &right) in
-                lefts.iter().flat_map(|left| rights.iter().map(move |right| (left, right)))
-            {
-                for (gate, operator) in [
-                    (left & right, "& "),
-                    (left | right, "| "),
-                    (left ^ right, "^ "),
-                    (left & !right, "& ~"),
-                ] {
-                    if formulas[usize::from(gate)].is_empty() {
-                        formulas[usize::from(gate)] = format!(
-                            "({} {operator}{})",
-                            formulas[usize::from(left)],
-                            formulas[usize::from(right)]
-                        );
-                        found.push(gate);
-                    }
-                }
-            }
-        }
-        by_cost.push(found);
-    }
-    formulas
-}
-
-fn diagram(circuit: &Choices) -> String {
-    let mut text = String::from(
-        "fn advance_bare(above: vec4u, row: vec4u, below: vec4u) -> vec4u {\n    \
-         return advance(flanked(above, 0), flanked(row, 0), flanked(below, 0), true);\n}\n\
-         fn advance(above: Trio, row: Trio, below: Trio, is_upper: bool) -> vec4u {\n    let w0 = vec4u(0u);\n    let w1 = vec4u(~0u);\n",
-    );
-    let cells = ["above", "row", "below"]
-        .map(|row| ["before", "middle", "after"].map(|cell| format!("{row}.{cell}")));
-    for (wire, cell) in (FIRST_CELL..).zip(cells.as_flattened()) {
-        let _ = writeln!(text, "    let w{wire} = {cell};");
-    }
-    for (wire, choice) in (FIRST_CHOICE..).zip(&circuit.choices) {
-        let _ = writeln!(
-            text,
-            "    let w{wire} = (w{0} & w{1}) | (~w{0} & w{2});",
-            choice.cell, choice.live, choice.dead
-        );
-    }
-    text + &format!("    return w{};\n}}\n", circuit.output)
 }

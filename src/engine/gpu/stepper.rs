@@ -314,7 +314,7 @@ impl Stepper {
             compute.set_pipeline(&pipeline);
             for (dispatch, bindings) in batch.dispatches.iter().zip(bindings) {
                 compute.set_bind_group(0, &bindings[pages.current], &[]);
-                compute.dispatch_workgroups(dispatch.strips, 1, 1);
+                compute.dispatch_workgroups(dispatch.strips, self.kernel.layers, 1);
             }
         });
         let words = self.gpu.submit_and_fetch(encoder, found)?;

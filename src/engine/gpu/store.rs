@@ -14,10 +14,11 @@ use crate::engine::tiles::{Findings, Passes, Piece, Shape, Slot, Store, Task};
 use crate::engine::{Advance, Density, PackedRows};
 use crate::error::Result;
 use crate::gpu::{Gpu, Pending};
-use crate::life::{Census, Rule, Soup, Tally, Universe};
+use crate::life::rule::Law;
+use crate::life::{Census, Soup, Tally, Universe};
 
 /// Whether a program gets a known answer right.
-pub(super) type Prover = fn(&Arc<Gpu>, &Kernel, Rule, Program) -> Result<bool>;
+pub(super) type Prover = fn(&Arc<Gpu>, &Kernel, Law, Program) -> Result<bool>;
 
 #[derive(Clone, Copy)]
 pub(super) enum Duty {
@@ -30,7 +31,7 @@ pub(super) enum Duty {
 pub(super) struct GpuStore {
     gpu: Arc<Gpu>,
     kernel: Kernel,
-    rule: Rule,
+    law: Law,
     duty: Duty,
     pages: Pages,
     stepper: Stepper,
@@ -44,12 +45,12 @@ impl GpuStore {
     pub fn new(
         gpu: Arc<Gpu>,
         kernel: Kernel,
-        rule: Rule,
+        law: Law,
         universe: Universe,
         budget: u64,
         duty: Duty,
     ) -> Self {
-        let candidates = Candidates::new(gpu.found, kernel, rule, universe);
+        let candidates = Candidates::new(gpu.found, kernel, law, universe);
         let tuner = match duty {
             Duty::Work(_, mode) => Tuner::new(candidates, mode),
             Duty::Proof(program) => Tuner::fixed(candidates, program.form),
@@ -62,14 +63,14 @@ impl GpuStore {
             notices: Vec::new(),
             gpu,
             kernel,
-            rule,
+            law,
             duty,
         }
     }
 
     /// Compiles `program` and adopts it, or else says what the adapter did wrong.
     fn admit(&mut self, program: Program) -> Result<Option<&'static str>> {
-        let source = program.source(&self.kernel, &self.rule);
+        let source = program.source(&self.kernel, self.law);
         let Some(pipeline) = self.stepper.compile(program, &source) else {
             // A device that is lost refuses everything.
             return self.gpu.check().map(|()| Some("would not compile a kernel"));
@@ -78,7 +79,7 @@ impl GpuStore {
             && !self.gpu.trusts(&source)
             && self.gpu.stand_in.is_none()
         {
-            if !is_right(&self.gpu, &self.kernel, self.rule, program)? {
+            if !is_right(&self.gpu, &self.kernel, self.law, program)? {
                 return Ok(Some("failed a known-answer test"));
             }
             self.gpu.trust(source);

@@ -182,7 +182,8 @@ fn describe(task: &Task, read: &[usize], kernel: &Kernel, form: Form, pages: &Pa
         && columns.iter().all(|column| column.pages == 0)
         && is_in_one_texel(task.west_width)
         && is_in_one_texel(halo + task.width)
-        && halo + task.width >= 128;
+        && halo + task.width >= 128
+        && !kernel.has_many_gates;
     Strip {
         columns,
         width: task.width,

@@ -9,6 +9,8 @@ use super::form::Form;
 use super::source::{Program, Variant, survey_source, tile_prelude};
 use super::{Exchange, Gates, Kernel, Method};
 use crate::gpu::shader;
+use crate::life::Rule;
+use crate::life::rule::Law;
 
 pub(super) fn validate(source: &str, capabilities: Capabilities) -> (Module, ModuleInfo) {
     let module = naga::front::wgsl::parse_str(source)
@@ -86,17 +88,31 @@ fn step_kernels(method: Method, exchange: Exchange) -> Vec<String> {
     ];
     let mut sources = Vec::new();
     for (rule, gates) in circuits {
-        let (rule, kernel) = (rule.parse().unwrap(), Kernel { gates, ..Kernel::HARDWARE });
+        let (rule, kernel) =
+            (rule.parse::<Rule>().unwrap().into(), Kernel { gates, ..Kernel::HARDWARE });
         for switches in 0..16 {
             let [has_plain, has_others, has_walls, is_counted] =
                 [1, 2, 4, 8].map(|bit| switches & bit != 0);
             // Only strips that are not plain read a second texture.
             let variant =
                 Variant { pages: if has_others { 9 } else { 1 }, has_plain, has_others, has_walls };
-            let program =
-                Program { form: Form { method, generations: 8, exchange }, variant, is_counted };
-            sources.extend((has_plain || has_others).then(|| program.source(&kernel, &rule)));
+            let program = Program {
+                form: Form { method, generations: 8, exchange },
+                variant,
+                is_counted,
+                is_odd: false,
+            };
+            sources.extend((has_plain || has_others).then(|| program.source(&kernel, rule)));
         }
+    }
+    // The layered kernel is one walk, which stands in for every method.
+    for rule in ["Brian's Brain", "B0/S", "R2,C2,S5,B6"] {
+        let law = Law::new(rule.parse().unwrap(), Default::default());
+        let kernel = Kernel::HARDWARE.for_law(law, &Default::default());
+        let form = Form { method: Method::Walk { strips: 1 }, generations: 2, exchange };
+        let variant = Variant { pages: 2, has_plain: true, has_others: true, has_walls: true };
+        sources
+            .push(Program { form, variant, is_counted: true, is_odd: true }.source(&kernel, law));
     }
     sources
 }
@@ -151,7 +167,7 @@ fn every_step_kernel_translates_and_one_kind_needs_no_optional_feature() {
             Capabilities::empty()
         };
         for source in step_kernels(method, exchange) {
-            assert!(!source.contains("r < ROWS; r++"));
+            assert!(!source.contains("// unrolled"));
             translate(&source, needs);
         }
     }

@@ -61,6 +61,10 @@ impl Engine for HashLife {
         Ok(Advance::By { generations, updates: self.take_updates() })
     }
 
+    fn set_parity(&mut self, is_odd: bool) {
+        self.take_parity(is_odd);
+    }
+
     fn take_notices(&mut self) -> Vec<String> {
         std::mem::take(&mut self.notices)
     }

@@ -15,10 +15,10 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use super::kernel::{FourLeaves, LeafKernel, Wires};
+use super::kernel::{Desk, FourLeaves, LeafKernel};
 use super::market::{Lot, Market};
 use crate::life::Rect;
-use crate::life::tree::{Forest, Id, Leaf, Planter, Quarters, fours};
+use crate::life::tree::{Forest, Id, Leaf, LeafStack, Planter, Quarters, fours};
 
 /// The level of the nodes that the kernel advances.
 pub(super) const BASE: u32 = Leaf::LEVEL + 1;
@@ -41,9 +41,9 @@ pub(super) struct Effort<'a> {
 #[derive(Default)]
 pub(super) struct Kit {
     pub planter: Planter,
-    wires: Wires,
+    desk: Desk,
     keys: Vec<Quarters>,
-    leaves: Vec<Leaf>,
+    leaves: Vec<LeafStack>,
     /// A stack of the nodes that it is in the middle of. When it stops, they are left for a
     /// collection to keep, since their futures will be needed.
     pub in_hand: Vec<Id>,
@@ -90,17 +90,31 @@ impl<'a, const IS_SHARED: bool> Seer<'a, IS_SHARED> {
         Some(first..in_hand.len())
     }
 
-    /// Takes these leaves in hand.
-    pub fn add(&mut self, all: impl IntoIterator<Item = Leaf>) -> Option<Range<usize>> {
-        self.kit.leaves.clear();
-        self.kit.leaves.extend(all);
-        self.add_leaves()
+    /// Takes in hand the middle of each four leaves.
+    pub fn add_middles(&mut self, all: &[Quarters]) -> Option<Range<usize>> {
+        let (forest, Kit { leaves: middles, .. }) = (self.forest, &mut *self.kit);
+        middles.resize(self.effort.kernel.layers * all.len(), LeafStack::default());
+        for (index, mut leaves) in all.iter().copied().enumerate() {
+            for middle in middles[index..].iter_mut().step_by(all.len()) {
+                let stacks = leaves.map(|leaf| forest.stack(leaf));
+                middle.lowest =
+                    Leaf::among(stacks.map(|stack| &stack.lowest), Leaf::SIDE / 2, Leaf::SIDE / 2);
+                leaves = stacks.map(|stack| stack.higher);
+            }
+        }
+        self.add_leaves(all.len())
     }
 
-    fn add_leaves(&mut self) -> Option<Range<usize>> {
+    /// Takes so many leaves in hand, which the kit has layer after layer.
+    fn add_leaves(&mut self, count: usize) -> Option<Range<usize>> {
         let Kit { leaves, planter, in_hand, .. } = self.kit;
         let first = in_hand.len();
-        self.forest.add_all::<IS_SHARED>(leaves, planter, in_hand)?;
+        for layer in leaves.rchunks_mut(count) {
+            let mut higher = in_hand.drain(first..);
+            layer.iter_mut().for_each(|leaf| leaf.higher = higher.next().unwrap_or_default());
+            drop(higher);
+            self.forest.add_all::<IS_SHARED>(layer, planter, in_hand)?;
+        }
         Some(first..in_hand.len())
     }
 
@@ -111,19 +125,19 @@ impl<'a, const IS_SHARED: bool> Seer<'a, IS_SHARED> {
         generations: u32,
         within: Option<Rect>,
     ) -> Option<Range<usize>> {
-        let (forest, Kit { in_hand, leaves: middles, wires, updates, .. }) =
+        let (forest, Kit { in_hand, leaves: middles, desk, updates, .. }) =
             (self.forest, &mut *self.kit);
         for &node in &in_hand[nodes.clone()] {
             forest.quarters(node).into_iter().for_each(|leaf| forest.expect_leaf(leaf));
         }
-        middles.resize(nodes.len(), Leaf::default());
-        for (&node, middle) in in_hand[nodes].iter().zip(middles) {
-            let [nw, ne, sw, se] = forest.quarters(node);
-            let leaves = [forest.leaf(nw), forest.leaf(ne), forest.leaf(sw), forest.leaf(se)];
-            self.effort.kernel.advance(&FourLeaves { leaves, generations, within }, wires, middle);
+        let (kernel, count) = (self.effort.kernel, nodes.len());
+        middles.resize(kernel.layers * count, LeafStack::default());
+        for (index, &node) in in_hand[nodes].iter().enumerate() {
+            let four = FourLeaves { forest, leaves: forest.quarters(node), generations, within };
+            kernel.advance(&four, desk, &mut middles[index..], count);
             *updates += u64::from(generations) * (Leaf::SIDE * Leaf::SIDE) as u64;
         }
-        self.add_leaves()
+        self.add_leaves(count)
     }
 
     /// Works out the whole future of each of these nodes of this level, unless it is known.

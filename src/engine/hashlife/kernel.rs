@@ -4,13 +4,16 @@
 //! line need their lanes moved to find a neighbour. Wrong cells creep in from the edges, one a
 //! generation, and never reach the middle.
 
-use crate::engine::circuit::{Choices, Circuit, Counting, FIRST_CELL, FIRST_CHOICE, Gate};
+use crate::engine::circuit::{Counting, Gate};
+use crate::engine::cpu::recipe::Recipe;
+use crate::engine::cpu::routine::{Arrangement, Room, Routine};
 use crate::engine::cpu::sums::{Column, ColumnPair, Sum};
 #[cfg(target_arch = "x86_64")]
 use crate::engine::cpu::vector::Extension;
 use crate::engine::cpu::vector::{InstructionSet, Vector};
-use crate::life::tree::Leaf;
-use crate::life::{Rect, Rule, brick_mask};
+use crate::life::rule::Law;
+use crate::life::tree::{Forest, Leaf, LeafStack, Quarters};
+use crate::life::{Rect, brick_mask};
 
 const LINES: usize = 8;
 
@@ -19,83 +22,171 @@ type Rows = [[u64; 8]; LINES];
 /// The same in vectors, `N` to a line.
 type Vectors<V, const N: usize> = [[V; N]; LINES];
 
+/// A routine has its 64 rows one after another, with room for its last vector to run past them.
+const PITCH: usize = 72;
+
 pub(super) struct LeafKernel {
-    circuit: Circuit,
+    recipe: Recipe,
+    pub layers: usize,
+    pub alternates: bool,
+    /// Whether every future begins at an odd generation, if the law alternates.
+    pub is_odd: bool,
     pub instructions: InstructionSet,
 }
 
-/// Room for the wires of a [`Choices`] circuit.
+/// What one thread's routines work in.
 #[derive(Default)]
-pub(super) struct Wires(Vec<Rows>);
+pub(super) struct Desk {
+    rows: Vec<[u64; PITCH]>,
+    room: Room,
+}
 
 /// What one call is to do.
 pub(super) struct FourLeaves<'a> {
-    pub leaves: [&'a Leaf; 4],
+    pub forest: &'a Forest,
+    pub leaves: Quarters,
     pub generations: u32,
     /// Where cells may live, from the first leaf's corner, if that is not everywhere.
     pub within: Option<Rect>,
 }
 
-impl LeafKernel {
-    pub fn new(rule: Rule, instructions: InstructionSet) -> Self {
-        Self { circuit: Circuit::new(rule.blocks().expect("two states")), instructions }
-    }
-
+impl FourLeaves<'_> {
     #[inline(always)]
-    pub fn advance(&self, four: &FourLeaves<'_>, wires: &mut Wires, middle: &mut Leaf) {
-        match self.instructions.0 {
-            #[cfg(target_arch = "x86_64")]
-            Extension::Avx512 => self.run::<std::arch::x86_64::__m512i, 1>(four, wires, middle),
-            #[cfg(target_arch = "x86_64")]
-            Extension::Avx2 => self.run::<std::arch::x86_64::__m256i, 2>(four, wires, middle),
-            _ => self.run::<wide::u64x2, 4>(four, wires, middle),
+    fn lowest_layer(&self) -> Rows {
+        let [nw, ne, sw, se] = self.leaves;
+        let lowest = |leaf| &self.forest.stack(leaf).lowest;
+        gathered([lowest(nw), lowest(ne), lowest(sw), lowest(se)])
+    }
+}
+
+impl LeafKernel {
+    pub fn new(law: Law, instructions: InstructionSet) -> Self {
+        let recipe = Recipe::new(law, Arrangement { strands: 1, pitch: PITCH }, instructions);
+        Self {
+            recipe,
+            layers: law.first().layers(),
+            alternates: law.alternates(),
+            is_odd: false,
+            instructions,
         }
     }
 
+    /// Each layer of the result goes to `middles`, so many `apart`.
     #[inline(always)]
-    fn run<V: Vector, const N: usize>(
+    #[expect(clippy::redundant_closure, reason = "only a closure can be forced inline")]
+    pub fn advance(
         &self,
         four: &FourLeaves<'_>,
-        wires: &mut Wires,
-        middle: &mut Leaf,
+        desk: &mut Desk,
+        middles: &mut [LeafStack],
+        apart: usize,
     ) {
-        match &self.circuit {
-            Circuit::Conway if four.within.is_none() => V::apart(
+        match (&self.recipe, self.instructions.0) {
+            (Recipe::Routines(routines), _) => self.instructions.enabled(
                 #[inline(always)]
-                || {
-                    let mut cells: Vectors<V, N> = bytemuck::cast(gathered(four.leaves));
-                    for _ in 0..four.generations {
-                        cells = conway(&cells);
-                    }
-                    *middle = middle_of(&bytemuck::cast(cells));
-                },
+                || self.run_routines(routines, four, desk, middles, apart),
             ),
-            circuit => V::apart(
+            (&Recipe::Counting(rule), _) => run::<wide::u64x2, 4>(
+                four,
+                &mut middles[0].lowest,
                 #[inline(always)]
-                || {
-                    let (mut rows, room) = (gathered(four.leaves), four.within.map(filled));
-                    for _ in 0..four.generations {
-                        rows = match circuit {
-                            Circuit::Conway => {
-                                bytemuck::cast(conway::<V, N>(&bytemuck::cast(rows)))
-                            }
-                            &Circuit::Counting(rule) => {
-                                bytemuck::cast(counting::<V, N>(&bytemuck::cast(rows), rule))
-                            }
-                            Circuit::Choices(rule) => choices(&rows, rule, wires),
-                        };
-                        if let Some(room) = &room {
-                            for (row, room) in
-                                rows.as_flattened_mut().iter_mut().zip(room.as_flattened())
-                            {
-                                *row &= room;
-                            }
-                        }
-                    }
-                    *middle = middle_of(&rows);
-                },
+                |cells| counting(cells, rule),
+            ),
+            #[cfg(target_arch = "x86_64")]
+            (_, Extension::Avx512) => run::<std::arch::x86_64::__m512i, 1>(
+                four,
+                &mut middles[0].lowest,
+                #[inline(always)]
+                |cells| conway(cells),
+            ),
+            #[cfg(target_arch = "x86_64")]
+            (_, Extension::Avx2) => run::<std::arch::x86_64::__m256i, 2>(
+                four,
+                &mut middles[0].lowest,
+                #[inline(always)]
+                |cells| conway(cells),
+            ),
+            _ => run::<wide::u64x2, 4>(
+                four,
+                &mut middles[0].lowest,
+                #[inline(always)]
+                |cells| conway(cells),
             ),
         }
+    }
+
+    #[inline(always)]
+    fn run_routines(
+        &self,
+        routines: &[Routine],
+        four: &FourLeaves<'_>,
+        Desk { rows, room }: &mut Desk,
+        middles: &mut [LeafStack],
+        apart: usize,
+    ) {
+        const SIDE: usize = Leaf::SIDE;
+        rows.resize(self.layers, [0; PITCH]);
+        // The rows that cannot reach the middle are left out, and each generation lies one higher.
+        let generations = four.generations as usize;
+        let (mut leaves, mut top) = (four.leaves, SIDE / 2 - generations);
+        for rows in rows.iter_mut() {
+            let [nw, ne, sw, se] = leaves.map(|leaf| four.forest.stack(leaf));
+            let mut all = [0; 2 * SIDE];
+            for y in 0..SIDE {
+                all[y] = u64::from(nw.lowest.row(y)) | u64::from(ne.lowest.row(y)) << SIDE;
+                all[SIDE + y] = u64::from(sw.lowest.row(y)) | u64::from(se.lowest.row(y)) << SIDE;
+            }
+            rows[..2 * SIDE - top].copy_from_slice(&all[top..]);
+            leaves = [nw.higher, ne.higher, sw.higher, se.higher];
+        }
+        let within = four.within.map(filled);
+        for generation in 0..generations {
+            top += 1;
+            let routine = &routines[(generation + usize::from(self.is_odd)) & (routines.len() - 1)];
+            routine.run(rows.as_flattened_mut(), 2 * (SIDE - top), room);
+            for (rows, within) in rows.iter_mut().filter_map(|rows| Some((rows, within.as_ref()?)))
+            {
+                rows.iter_mut()
+                    .zip(top..2 * SIDE)
+                    .for_each(|(row, y)| *row &= within[y % LINES][y / LINES]);
+            }
+        }
+        for (middle, rows) in middles.iter_mut().step_by(apart).zip(&*rows) {
+            middle.lowest = Leaf::from_rows(|y| (rows[y] >> (SIDE / 2)) as u32);
+        }
+    }
+}
+
+#[inline(always)]
+fn run<V: Vector, const N: usize>(
+    four: &FourLeaves<'_>,
+    middle: &mut Leaf,
+    step: impl Fn(&Vectors<V, N>) -> Vectors<V, N>,
+) {
+    match four.within {
+        None => V::apart(
+            #[inline(always)]
+            || {
+                let mut cells: Vectors<V, N> = bytemuck::cast(four.lowest_layer());
+                for _ in 0..four.generations {
+                    cells = step(&cells);
+                }
+                *middle = middle_of(&bytemuck::cast(cells));
+            },
+        ),
+        Some(within) => V::apart(
+            #[inline(always)]
+            || {
+                let (mut rows, room) = (four.lowest_layer(), filled(within));
+                for _ in 0..four.generations {
+                    rows = bytemuck::cast(step(&bytemuck::cast(rows)));
+                    for (row, room) in rows.as_flattened_mut().iter_mut().zip(room.as_flattened()) {
+                        *row &= room;
+                    }
+                }
+                *middle = middle_of(&rows);
+            },
+        ),
     }
 }
 
@@ -216,35 +307,4 @@ fn gate<V: Vector>(table: Gate, a: V, b: V, c: V) -> V {
         );
     }
     V::choose(a, V::choose(b, by_c[3], by_c[2]), V::choose(b, by_c[1], by_c[0]))
-}
-
-/// In plain loops, which the compiler makes vectors of.
-#[inline(always)]
-fn choices(rows: &Rows, rule: &Choices, Wires(wires): &mut Wires) -> Rows {
-    wires.resize(usize::from(FIRST_CHOICE) + rule.choices.len(), [[0; 8]; LINES]);
-    wires[1] = [[u64::MAX; 8]; LINES];
-    for line in 0..LINES {
-        let above = if line == 0 { turned::<_, 7>(rows[LINES - 1]) } else { rows[line - 1] };
-        let below = if line == LINES - 1 { turned::<_, 1>(rows[0]) } else { rows[line + 1] };
-        for (three, cells) in
-            wires[usize::from(FIRST_CELL)..].chunks_mut(3).zip([above, rows[line], below])
-        {
-            for (lane, cells) in cells.into_iter().enumerate() {
-                (three[0][line][lane], three[1][line][lane], three[2][line][lane]) =
-                    (cells << 1, cells, cells >> 1);
-            }
-        }
-    }
-    for (wire, choice) in (usize::from(FIRST_CHOICE)..).zip(&rule.choices) {
-        let (known, rest) = wires.split_at_mut(wire);
-        let (cell, live, dead) = (
-            known[usize::from(choice.cell)].as_flattened(),
-            known[usize::from(choice.live)].as_flattened(),
-            known[usize::from(choice.dead)].as_flattened(),
-        );
-        for (row, value) in rest[0].as_flattened_mut().iter_mut().enumerate() {
-            *value = cell[row] & live[row] | !cell[row] & dead[row];
-        }
-    }
-    wires[usize::from(rule.output)]
 }

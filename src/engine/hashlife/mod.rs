@@ -16,13 +16,11 @@ mod stepping;
 
 pub(crate) use state::HashLife;
 
-use crate::life::rule::Family;
-use crate::life::rule::Law;
 use crate::life::{Rule, Universe};
 
 pub(super) fn can_run(rule: Rule, universe: Universe) -> bool {
-    matches!(rule.family(), Family::TwoState(_))
+    rule.range() == 1
         && !universe.is_twisted()
         && universe.channel.is_none()
-        && Law::new(rule, universe) == rule.into()
+        && super::circuit::can_be_wired(rule)
 }

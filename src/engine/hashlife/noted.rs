@@ -8,7 +8,7 @@ use std::sync::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::foresight::{BASE, Seer};
-use crate::life::tree::{Id, Leaf, Quarters, Square, fours};
+use crate::life::tree::{Id, Quarters, Square, fours};
 use crate::life::{Point, Rect};
 
 /// Numbers the ways in which the walls of a bounded grid have crossed a node.
@@ -91,10 +91,7 @@ impl<const IS_SHARED: bool> NoteTaker<'_, IS_SHARED> {
         } else if level - 1 > BASE {
             return self.joined(ninths.map(|quarters| forest.middle(quarters)));
         }
-        let middle = |leaves: Quarters| {
-            Leaf::among(leaves.map(|leaf| forest.leaf(leaf)), Leaf::SIDE / 2, Leaf::SIDE / 2)
-        };
-        let held = self.seer.add(ninths.into_iter().map(middle))?;
+        let held = self.seer.add_middles(&ninths)?;
         self.seer.kit.in_hand[held].try_into().ok()
     }
 

@@ -9,6 +9,7 @@ use super::noted::Crossings;
 use super::recurrence::Recurrence;
 use crate::engine::InstructionSet;
 use crate::error::Result;
+use crate::life::rule::Law;
 use crate::life::tree::{Forest, Id, Keeping, Populations, Root};
 use crate::life::{Rule, Universe};
 use crate::numbers;
@@ -52,7 +53,7 @@ impl HashLife {
     /// `threads` is at least 1, and its tables may take `budget` bytes.
     pub(in crate::engine) fn new(
         universe: Universe,
-        rule: Rule,
+        law: Law,
         instructions: InstructionSet,
         threads: usize,
         budget: u64,
@@ -64,8 +65,8 @@ impl HashLife {
             cells: Root::EMPTY,
             populations: Populations::default(),
             universe,
-            rule,
-            kernel: LeafKernel::new(rule, instructions),
+            rule: law.first(),
+            kernel: LeafKernel::new(law, instructions),
             crossings: Crossings::default(),
             kits: std::iter::repeat_with(Kit::default).take(threads.min(MOST_THREADS)).collect(),
             under_way: None,
@@ -108,6 +109,14 @@ impl HashLife {
     pub fn give_up_the_step(&mut self) {
         self.under_way = None;
         self.collect(Keeping::CellsAlone);
+    }
+
+    /// Under a law that alternates, no future holds from the other parity.
+    pub(super) fn take_parity(&mut self, is_odd: bool) {
+        if self.kernel.alternates && self.kernel.is_odd != is_odd {
+            self.kernel.is_odd = is_odd;
+            self.give_up_the_step();
+        }
     }
 
     /// Makes room for the step under way to go on, and says whether it could.

@@ -126,6 +126,7 @@ impl HashLife {
 
     fn land(&mut self, cells: Root, UnderWay { leap, spent, collections }: UnderWay) {
         (self.cells, self.under_way) = (cells, None);
+        self.take_parity(self.kernel.is_odd != (leap.exponent == 0));
         if self.universe.size().is_some() {
             self.recurrence.note_step(1 << leap.exponent, cells);
         }

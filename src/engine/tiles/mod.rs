@@ -35,21 +35,15 @@ use board::Board;
 use counter::Counter;
 use planner::{Plan, Planner};
 use round::Round;
-pub(super) use store::{Activity, Findings, Passes, Piece, Shape, Slot, Store, Task};
+pub(super) use rows::to_cells;
+pub(super) use store::{Activity, Findings, Passes, Piece, Shape, Slot, Store, Task, Walls};
 
 use super::queue::Queue;
 use super::{Advance, Density, Engine, PackedRows, Region};
 use crate::error::{Error, Result};
 use crate::gpu::Pending;
-use crate::life::rule::Family;
 use crate::life::rule::Law;
-use crate::life::{Cells, Census, Point, Rect, Rule, Soup, Tally, Universe};
-
-pub(super) fn can_run(rule: Rule, universe: Universe) -> bool {
-    matches!(rule.family(), Family::TwoState(_))
-        && !universe.is_twisted()
-        && Law::new(rule, universe) == rule.into()
-}
+use crate::life::{Cells, Census, Point, Rect, Soup, Tally, Universe};
 
 /// Pieces pass to a store in groups of at most about this many words.
 const GROUP_WORDS: usize = 1 << 21;
@@ -66,20 +60,29 @@ pub(super) struct Tiled<S: Store> {
     round: Option<Round<S::Batch>>,
     /// While populations are wanted.
     counter: Option<Counter>,
+    /// Whether the generation is odd, if the law alternates.
+    parity: Option<bool>,
+    /// The parity in which the sleepers were last computed.
+    sleepers_parity: Option<bool>,
 }
 
 impl<S: Store> Tiled<S> {
     /// With `is_sleepless`, all of a finite grid is always computed.
-    pub fn new(store: S, universe: Universe, rule: Rule, is_sleepless: bool) -> Self {
+    pub fn new(store: S, universe: Universe, law: Law, is_sleepless: bool) -> Self {
         let board = Board::new(universe, store.shape());
         Self {
-            longest_pass: store.shape().longest_pass.min(1 << board.space.shortest_loop().ilog2()),
+            longest_pass: store
+                .shape()
+                .longest_pass
+                .min(1 << (board.space.shortest_loop() / store.shape().range).ilog2()),
             planner: Planner::new(
-                rule.fills_the_void() || is_sleepless && universe.size().is_some(),
+                law.first().fills_the_void() || is_sleepless && universe.size().is_some(),
             ),
             queue: Queue::new(store.shape().first_rate),
             round: None,
             counter: None,
+            parity: law.alternates().then_some(false),
+            sleepers_parity: None,
             board,
             store,
         }
@@ -135,11 +138,18 @@ impl<S: Store> Tiled<S> {
             0 => full,
             remainder => 1 << remainder.trailing_zeros(),
         };
-        if self.counter.as_ref().is_some_and(|counter| !counter.knows_the_sleepers(length)) {
+        // Under a law that alternates, what was still through one pass is so only through passes
+        // from the same parity, and an odd pass says nothing of the next.
+        let is_single = self.parity.is_some() && length % 2 == 1;
+        let has_other_parity = is_single || self.sleepers_parity != self.parity;
+        if has_other_parity
+            || self.counter.as_ref().is_some_and(|counter| !counter.knows_the_sleepers(length))
+        {
             self.break_off()?;
             self.planner.wake_all(&mut self.board);
         }
-        let most_passes = if length == full { limit / u64::from(length) } else { 1 };
+        self.sleepers_parity = self.parity.filter(|_| !is_single);
+        let most_passes = if length == full && !is_single { limit / u64::from(length) } else { 1 };
         let before =
             self.round.as_ref().filter(|_| self.counter.is_some()).map(|round| &*round.plan.area);
         self.planner.plan(&mut self.board, &mut self.store, length, most_passes, before)
@@ -185,7 +195,12 @@ impl<S: Store + 'static> Engine for Tiled<S> {
             Some(round) if !round.is_over() => round,
             _ => match self.plan(limit) {
                 Ok(Some(plan)) => {
-                    let round = Round::new(plan, self.round.take(), self.counter.as_mut());
+                    let round = Round::new(
+                        plan,
+                        self.parity == Some(true),
+                        self.round.take(),
+                        self.counter.as_mut(),
+                    );
                     self.round.insert(round)
                 }
                 Ok(None) => return Ok(Advance::Blocked(self.queue.oldest())),
@@ -202,7 +217,14 @@ impl<S: Store + 'static> Engine for Tiled<S> {
         if round.is_over() {
             self.planner.note_submitted(round.plan.clone());
         }
+        if let Advance::By { generations, .. } = advance {
+            self.parity = self.parity.map(|is_odd| is_odd != (generations % 2 == 1));
+        }
         Ok(advance)
+    }
+
+    fn set_parity(&mut self, is_odd: bool) {
+        self.parity = self.parity.map(|_| is_odd);
     }
 
     fn steps_done(&mut self) -> Result<Pending<()>> {
@@ -212,8 +234,8 @@ impl<S: Store + 'static> Engine for Tiled<S> {
 
     fn count_populations(&mut self, is_wanted: bool) -> Result<bool> {
         self.break_off()?;
-        self.counter = is_wanted.then(Counter::default);
-        Ok(is_wanted)
+        self.counter = (is_wanted && self.store.counts()).then(Counter::default);
+        Ok(self.counter.is_some())
     }
 
     fn populations(&mut self) -> Result<Vec<u64>> {
@@ -243,7 +265,8 @@ impl<S: Store + 'static> Engine for Tiled<S> {
             pieces.iter_mut().for_each(|piece| piece.columns = 0..shape.width);
         }
         let mut written = Pending::ready(());
-        for group in pieces.chunks((GROUP_WORDS / (shape.bricks() * shape.height as usize)).max(1))
+        for group in
+            pieces.chunks((GROUP_WORDS / (shape.row_words() * shape.height as usize)).max(1))
         {
             written = self.store.write(group, &rows::from_cells(&shape, group, cells))?;
         }

@@ -87,7 +87,8 @@ impl Planner {
             Scope::Bands(tiles) => {
                 let area = Arc::new(board.make_area(store, tiles, false)?);
                 let has_the_same_sleepers = before.is_some_and(|before| {
-                    area.differences(before).all(|awake| is_deserted(board, awake, length))
+                    area.differences(before)
+                        .all(|awake| is_deserted(board, awake, length * board.space.shape.range))
                 });
                 board.assume_occupied(&area);
                 let is_surveyed = !area.tiles.is_empty();
@@ -154,7 +155,7 @@ impl Planner {
         if let Some(whole) = whole.and_then(|_| nearly_all(self.changed_cells(board))) {
             return Scope::Everything(whole);
         }
-        let awake = self.reached(board, reach.min(most) as u32);
+        let awake = self.reached(board, reach.min(most) as u32 * board.space.shape.range);
         if let Some(whole) = nearly_all(awake.iter().map(|tile| tile.cells(&board.space)).sum()) {
             return Scope::Everything(whole);
         }
@@ -177,7 +178,7 @@ impl Planner {
         self.lag = 1;
     }
 
-    /// The bands that a change can get to within `reach` generations, by tile in reading order.
+    /// The bands that a change can get to within `reach` cells, by tile in reading order.
     fn reached(&self, board: &Board, reach: u32) -> Vec<Awake> {
         let mut awake: FxHashMap<TileKey, u32> = FxHashMap::default();
         awake.reserve(2 * self.restless.len());

@@ -25,6 +25,8 @@ pub(super) struct Round<Batch> {
     pub passes_done: u64,
     /// Whether its parts are still to be recalled, before the first pass.
     must_recall: bool,
+    /// As in [`Passes`].
+    is_odd: bool,
 }
 
 struct Part<Batch> {
@@ -35,11 +37,16 @@ struct Part<Batch> {
 
 impl<Batch> Round<Batch> {
     /// It keeps the batches of the round `before` if that had the same area.
-    pub fn new(plan: Plan, before: Option<Self>, counter: Option<&mut Counter>) -> Self {
+    pub fn new(
+        plan: Plan,
+        is_odd: bool,
+        before: Option<Self>,
+        counter: Option<&mut Counter>,
+    ) -> Self {
         let must_recall = counter.is_some_and(|counter| counter.begin_round(&plan));
         let same = before.filter(|before| before.plan.area == plan.area);
         let parts = same.map_or_else(Vec::new, |before| before.parts);
-        Self { plan, parts, next_part: 0, passes_done: 0, must_recall }
+        Self { plan, parts, next_part: 0, passes_done: 0, must_recall, is_odd }
     }
 
     pub fn is_over(&self) -> bool {
@@ -78,8 +85,13 @@ impl<Batch> Round<Batch> {
         let fitting = if is_first && is_last { (wanted_rows / part.rows as f64) as u64 } else { 1 };
         let count = fitting.clamp(1, most_passes.min(Passes::MOST.into()));
         let is_surveyed = self.plan.is_surveyed && self.passes_done + count == self.plan.passes;
-        let passes =
-            Passes { count: count as u32, length, is_surveyed, is_counted: counter.is_some() };
+        let passes = Passes {
+            count: count as u32,
+            length,
+            is_odd: self.is_odd,
+            is_surveyed,
+            is_counted: counter.is_some(),
+        };
         if !store.is_compiled(&part.batch, passes) {
             // Compiling is not timed, so no steps may run meanwhile.
             if !queue.is_empty() {
@@ -89,7 +101,9 @@ impl<Batch> Round<Batch> {
         }
 
         let counter = match counter {
-            Some(counter) if self.must_recall => return self.recall_part(store, queue, counter),
+            Some(counter) if self.must_recall => {
+                return self.recall_part(store, queue, counter, passes);
+            }
             counter => counter,
         };
         queue.submit(part.rows * count * u64::from(length), || {
@@ -111,8 +125,9 @@ impl<Batch> Round<Batch> {
         store: &mut impl Store<Batch = Batch>,
         queue: &mut Queue<Activity>,
         counter: &mut Counter,
+        passes: Passes,
     ) -> Result<Advance> {
-        let populations = store.recall(&mut self.parts[self.next_part].batch, self.plan.length)?;
+        let populations = store.recall(&mut self.parts[self.next_part].batch, passes)?;
         // It may take no time at all, which must not count as speed.
         queue.submit(0, || Ok(populations.completion().map(|()| Vec::new())))?;
         counter.enter(Counted::Recalled, populations);

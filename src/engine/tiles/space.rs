@@ -108,9 +108,10 @@ impl Space {
             Ok(length) => Axis::finite(length, tile, least, wraps),
             Err(_) => Axis { tile: tile.into(), ends: None },
         };
+        // Tiles begin at even coordinates, so a grid of triangles looks the same from each.
         let (columns, rows) = (
             axis(whole.width, shape.width, shape.margin()),
-            axis(whole.height, shape.height, shape.reach),
+            axis(whole.height, shape.height, shape.reach_in_cells().next_multiple_of(2)),
         );
         Self { shape, columns, rows, universe }
     }

@@ -16,10 +16,13 @@ pub(crate) struct Slot(pub u32);
 pub(crate) struct Shape {
     /// A multiple of 32. Unless one tile spans the grid, at least twice [`Self::margin`].
     pub width: u32,
-    /// Unless one tile spans the grid, at least twice [`Self::reach`].
+    /// Unless one tile spans the grid, at least twice [`Self::reach_in_cells`].
     pub height: u32,
     /// Rows in a band. A tile has at most 32 bands.
     pub band: u32,
+    /// The bits of a state, and the cells that a change crosses in a generation.
+    pub layers: usize,
+    pub range: u32,
     pub longest_pass: u32,
     /// The most generations in a round, while anything sleeps. At least `longest_pass`.
     pub round: u32,
@@ -49,10 +52,18 @@ impl Shape {
 
     /// The narrowest that a tile may be: whole words, and too wide to cross within the reach.
     pub fn margin(&self) -> u32 {
-        self.reach.next_multiple_of(BRICK as u32)
+        self.reach_in_cells().next_multiple_of(BRICK as u32)
     }
 
-    /// The number of words in a row, as [`Store::read`] and [`Store::write`] pass it.
+    pub fn reach_in_cells(&self) -> u32 {
+        self.reach * self.range
+    }
+
+    /// The number of words in a row, as [`Store::read`] and [`Store::write`] pass it: each brick's layers in turn.
+    pub fn row_words(&self) -> usize {
+        self.bricks() * self.layers
+    }
+
     pub fn bricks(&self) -> usize {
         self.width as usize / BRICK as usize
     }
@@ -84,9 +95,9 @@ pub(crate) struct Activity {
     pub occupied: u32,
     /// Differs between the two buffers.
     pub changed: u32,
-    /// Differs within [`Shape::reach`] cells of the west side.
+    /// Differs within [`Shape::reach_in_cells`] of the west side.
     pub changed_west: u32,
-    /// Differs within [`Shape::reach`] cells of the east side.
+    /// Differs within [`Shape::reach_in_cells`] of the east side.
     pub changed_east: u32,
 }
 
@@ -147,10 +158,10 @@ impl Piece {
     }
 
     /// The words of its first row, among rows of this `pitch` that begin at x = 0 and y = `top`.
-    pub fn first_words(&self, pitch: usize, top: usize) -> Range<usize> {
+    pub fn first_words(&self, pitch: usize, layers: usize, top: usize) -> Range<usize> {
         let row = (self.origin.y + i64::from(self.rows.start)) as usize - top;
-        let start = row * pitch + (self.origin.x / BRICK) as usize;
-        start..start + self.columns.end.div_ceil(BRICK as u32) as usize
+        let start = row * pitch + (self.origin.x / BRICK) as usize * layers;
+        start..start + self.columns.end.div_ceil(BRICK as u32) as usize * layers
     }
 
     /// Whether it is as wide as a tile can be.
@@ -161,7 +172,9 @@ impl Piece {
     /// The bits of each of a row's words that lie within the piece.
     pub fn masks(&self, shape: &Shape) -> Vec<u32> {
         let columns = self.columns.start.into()..self.columns.end.into();
-        (0..shape.bricks() as i64).map(|brick| crate::life::brick_mask(brick, &columns)).collect()
+        (0..shape.row_words())
+            .map(|word| crate::life::brick_mask((word / shape.layers) as i64, &columns))
+            .collect()
     }
 }
 
@@ -171,6 +184,8 @@ pub(crate) struct Passes {
     pub count: u32,
     /// The generations in each.
     pub length: u32,
+    /// Whether they begin at an odd generation of a law that alternates. Then only one may be of odd length.
+    pub is_odd: bool,
     /// Whether each task's activity in the last one is wanted.
     pub is_surveyed: bool,
     /// Whether the population of the batch's rows in each generation is wanted.
@@ -191,7 +206,7 @@ pub(crate) struct Findings {
 
 /// Two buffers of tiles, *current* and *next*, and a kernel that advances from one to the other.
 ///
-/// Its calls take effect in order, and never wait. A row passes in and out as [`Shape::bricks`]
+/// Its calls take effect in order, and never wait. A row passes in and out as [`Shape::row_words`]
 /// words.
 pub(crate) trait Store: Send {
     /// Tasks, made ready to be run again and again. It holds until more tiles are allocated.
@@ -220,6 +235,11 @@ pub(crate) trait Store: Send {
     /// round computed `awake_cells`, or is to be passed over if that is 0.
     fn next_length(&mut self, _awake_cells: u64) -> u32 {
         self.shape().longest_pass
+    }
+
+    /// Whether its passes can be counted.
+    fn counts(&self) -> bool {
+        true
     }
 
     /// Whether it wants each submission to be waited for before the next.
@@ -251,12 +271,11 @@ pub(crate) trait Store: Send {
     fn submit(&mut self, batch: &mut Self::Batch, passes: Passes) -> Result<Findings>;
 
     /// The populations that the batch's rows had in each generation of the last pass, which was
-    /// whole, counted and of this length, whether they slept in it or not.
-    fn recall(&mut self, batch: &mut Self::Batch, length: u32) -> Result<Pending<Vec<u64>>> {
+    /// whole, counted and `like` those to come, whether they slept in it or not.
+    fn recall(&mut self, batch: &mut Self::Batch, like: Passes) -> Result<Pending<Vec<u64>>> {
         // The other buffer still holds what that pass began with, so it can be run again.
         self.swap();
-        let found =
-            self.submit(batch, Passes { count: 1, length, is_surveyed: false, is_counted: true });
+        let found = self.submit(batch, Passes { count: 1, is_surveyed: false, ..like });
         self.swap();
         Ok(found?.populations)
     }
@@ -272,8 +291,25 @@ pub(crate) trait Store: Send {
 
     /// Makes these `rows` of `packed` hold the pieces and nothing else. The pieces are as wide as
     /// their tiles, and are seen from the corner of `packed`.
-    fn pack(&mut self, pieces: &[Piece], packed: &mut PackedRows, rows: Range<usize>)
-    -> Result<()>;
+    fn pack(
+        &mut self,
+        pieces: &[Piece],
+        packed: &mut PackedRows,
+        rows: Range<usize>,
+    ) -> Result<()> {
+        let (shape, pitch, own) = (self.shape(), packed.pitch, self.read(pieces)?.wait()?);
+        let (mut own, words) = (own.chunks(shape.row_words()), packed.on_host(rows.clone()));
+        words.fill(0);
+        for piece in pieces {
+            let first = piece.first_words(pitch, shape.layers, rows.start);
+            for (row, own) in
+                words[first.start..].chunks_mut(pitch).take(piece.rows.len()).zip(&mut own)
+            {
+                row[..first.len()].copy_from_slice(&own[..first.len()]);
+            }
+        }
+        Ok(())
+    }
 
     /// The reverse.
     fn unpack(
@@ -281,7 +317,18 @@ pub(crate) trait Store: Send {
         pieces: &[Piece],
         packed: &mut PackedRows,
         rows: Range<usize>,
-    ) -> Result<()>;
+    ) -> Result<()> {
+        let (shape, pitch, mut own) = (self.shape(), packed.pitch, Vec::new());
+        let words = packed.on_host(rows.clone());
+        for piece in pieces {
+            let first = piece.first_words(pitch, shape.layers, rows.start);
+            for row in words[first.start..].chunks(pitch).take(piece.rows.len()) {
+                own.extend(&row[..first.len()]);
+                own.resize(own.len() + shape.row_words() - first.len(), 0);
+            }
+        }
+        self.write(pieces, &own).map(drop)
+    }
 
     /// Fills pieces of empty tiles with a soup.
     fn fill(&mut self, pieces: &[Piece], soup: &Soup) -> Result<Pending<()>>;

@@ -1,4 +1,4 @@
-//! A tree from the lines of a two-state macrocell file.
+//! A tree from the lines of a macrocell file.
 
 use super::item::{Item, PICTURE_LEVEL};
 use crate::error::{Error, Result};
@@ -21,7 +21,7 @@ fn grow(forest: &mut Forest, items: &[Item]) -> Result<Root> {
     for &item in items {
         ids.push(match item {
             Item::Quarters { level: Leaf::LEVEL, .. } => {
-                let mut leaf = Leaf::default();
+                let mut leaf = [Leaf::default(); 8];
                 draw(&mut leaf, items, item, [0, 0]);
                 forest.add(&leaf)?
             }
@@ -35,12 +35,19 @@ fn grow(forest: &mut Forest, items: &[Item]) -> Result<Root> {
     Ok(Root { id: ids[last], level: items[last].level() })
 }
 
-fn draw(leaf: &mut Leaf, items: &[Item], item: Item, [x, y]: [usize; 2]) {
+fn draw(leaf: &mut [Leaf; 8], items: &[Item], item: Item, [x, y]: [usize; 2]) {
     match item {
         Item::Picture(bits) => {
             for (row, cells) in bits.to_le_bytes().into_iter().enumerate().take(1 << PICTURE_LEVEL)
             {
-                *leaf.row_mut(y + row) |= u32::from(cells) << x;
+                *leaf[0].row_mut(y + row) |= u32::from(cells) << x;
+            }
+        }
+        Item::Quarters { level: 1, parts } => {
+            for (index, state) in parts.into_iter().enumerate().filter(|&(_, state)| state != 0) {
+                for (layer, bits) in leaf.iter_mut().enumerate() {
+                    *bits.row_mut(y + index / 2) |= (state >> layer & 1) << (x + index % 2);
+                }
             }
         }
         Item::Quarters { level, parts } => {

@@ -51,9 +51,8 @@ pub(in crate::format) fn read(reader: &mut Reader<'_>) -> Result<()> {
     }
 
     let level = nodes[root].square.level();
-    let has_two_states = nodes.iter().all(|node| node.square.level() > 1) && !reader.drops_marks();
     if reader.options.keeps_trees
-        && has_two_states
+        && !reader.drops_marks()
         && (nodes[root].bytes > FEW_BYTES || level >= HIGHEST_LEVEL)
     {
         let items: Vec<Item> = nodes.into_iter().map(|node| node.square).collect();
@@ -62,7 +61,7 @@ pub(in crate::format) fn read(reader: &mut Reader<'_>) -> Result<()> {
         return Ok(());
     } else if level > HIGHEST_LEVEL {
         return Err(reader.error(format!(
-            "found level {level}, expected at most {HIGHEST_LEVEL}: a larger pattern does not fit in 64-bit coordinates, and can only be run from its file, with two states"
+            "found level {level}, expected at most {HIGHEST_LEVEL}: a larger pattern does not fit in 64-bit coordinates, and can only be run from its file"
         )));
     }
     // A few lines can describe more than any memory holds, so this comes before expanding.

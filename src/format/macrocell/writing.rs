@@ -1,6 +1,5 @@
 //! Writing a macrocell file.
 
-use std::collections::BTreeMap;
 use std::collections::hash_map::Entry;
 use std::io::{self, Write};
 
@@ -22,11 +21,8 @@ pub(in crate::format) fn write(out: &mut dyn Write, export: &mut Export<'_>) -> 
 
     // In these coordinates the root's middle is (0, 0).
     let offset = export.offset_or_centred().minus(Point::new(0, 1));
-    let mut numbering = Numbering { out, numbers: FxHashMap::default() };
-    if export.is_multistate {
-        write_states(&mut numbering, export, offset)?;
-        return Ok(export.write_table(numbering.out)?);
-    }
+    let mut numbering =
+        Numbering { out, numbers: FxHashMap::default(), has_states: export.is_multistate };
     let tree = match export.source.tree() {
         Some(tree) => tree.moved(offset)?,
         None => {
@@ -39,11 +35,11 @@ pub(in crate::format) fn write(out: &mut dyn Write, export: &mut Export<'_>) -> 
             tree
         }
     };
-    write_two_states(&mut numbering, tree.view())?;
+    write_tree(&mut numbering, tree.view())?;
     Ok(export.write_table(out)?)
 }
 
-fn write_two_states(numbering: &mut Numbering<'_>, tree: TreeView<'_>) -> io::Result<()> {
+fn write_tree(numbering: &mut Numbering<'_>, tree: TreeView<'_>) -> io::Result<()> {
     let mut number = |content: SquareContent<'_>| match content {
         SquareContent::Leaf(leaf) => numbering.number_part_of(leaf, Leaf::LEVEL, [0, 0]),
         SquareContent::Node { level, quarters } => {
@@ -53,68 +49,22 @@ fn write_two_states(numbering: &mut Numbering<'_>, tree: TreeView<'_>) -> io::Re
     tree.each_square(&mut number).map(drop)
 }
 
-/// Its leaves are nodes of level 1.
-fn write_states(tree: &mut Numbering<'_>, export: &mut Export<'_>, offset: Point) -> Written {
-    let mut squares = Vec::new();
-    // The row of leaves that is being filled, each with a byte for each state.
-    let mut leaves: BTreeMap<[i64; 2], u64> = BTreeMap::new();
-    let mut flush = |leaves: &mut BTreeMap<[i64; 2], u64>, tree: &mut Numbering<'_>| -> Written {
-        for (place, bits) in std::mem::take(leaves) {
-            let states = Item::Quarters {
-                level: 1,
-                parts: std::array::from_fn(|part| (bits >> (8 * part)) as u32 & 0xff),
-            };
-            squares.push((place, tree.number(states)?));
-        }
-        Ok(())
-    };
-    export.each_slab(|cells| {
-        for (cell, state) in cells.iter() {
-            let Point { x, y } = cell.plus(offset);
-            if leaves.first_key_value().is_some_and(|([row, _], _)| *row != y >> 1) {
-                flush(&mut leaves, tree)?;
-            }
-            let bit = 16 * (y & 1) + 8 * (x & 1);
-            *leaves.entry([y >> 1, x >> 1]).or_default() |= u64::from(state) << bit;
-        }
-        Ok(())
-    })?;
-    flush(&mut leaves, tree)?;
-
-    for level in 2.. {
-        // Golly wants a root above the leaves of either kind.
-        let is_root = level > PICTURE_LEVEL
-            && squares
-                .iter()
-                .all(|(place, _)| place.iter().all(|coordinate| (-1..=0).contains(coordinate)));
-        let mut parents: BTreeMap<[i64; 2], [u32; 4]> = BTreeMap::new();
-        for (place, number) in squares {
-            let [y, x] = place.map(|coordinate| coordinate + i64::from(is_root));
-            parents.entry([y >> 1, x >> 1]).or_default()[(2 * (y & 1) + (x & 1)) as usize] = number;
-        }
-        squares = parents
-            .into_iter()
-            .map(|(place, parts)| Ok((place, tree.number(Item::Quarters { level, parts })?)))
-            .collect::<io::Result<_>>()?;
-        if is_root {
-            break;
-        }
-    }
-    Ok(())
-}
-
 /// The nodes written so far.
 struct Numbering<'a> {
     out: &'a mut dyn Write,
     numbers: FxHashMap<Item, u32>,
+    /// Whether it goes down to single states, and not to pictures.
+    has_states: bool,
 }
 
 impl Numbering<'_> {
     /// The number of the square of this level whose corner is at `x` and `y` in `leaf`.
-    fn number_part_of(&mut self, leaf: &Leaf, level: u32, [x, y]: [usize; 2]) -> io::Result<u32> {
-        if level == PICTURE_LEVEL {
+    fn number_part_of(&mut self, leaf: &[Leaf], level: u32, [x, y]: [usize; 2]) -> io::Result<u32> {
+        if level == 0 {
+            return Ok(leaf.iter().rfold(0, |higher, layer| 2 * higher + (layer.row(y) >> x & 1)));
+        } else if level == PICTURE_LEVEL && !self.has_states {
             let bits =
-                u64::from_le_bytes(std::array::from_fn(|row| (leaf.row(y + row) >> x) as u8));
+                u64::from_le_bytes(std::array::from_fn(|row| (leaf[0].row(y + row) >> x) as u8));
             return if bits == 0 { Ok(0) } else { self.number(Item::Picture(bits)) };
         }
         let (mut parts, half) = ([0; 4], 1 << (level - 1));

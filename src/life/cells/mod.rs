@@ -38,6 +38,19 @@ pub(crate) struct Span<'a> {
     pub words: &'a [u32],
 }
 
+impl Span<'_> {
+    /// Copies its bricks of `depth` words to the start of `target`, whose bricks have so many `layers`.
+    #[inline]
+    pub fn copy_to(self, target: &mut [u32], depth: usize, layers: usize) {
+        if depth == layers {
+            return target[..self.words.len()].copy_from_slice(self.words);
+        }
+        for (brick, own) in target.chunks_mut(layers).zip(self.words.chunks(depth)) {
+            brick.iter_mut().zip(own).for_each(|(word, bits)| *word = *bits);
+        }
+    }
+}
+
 /// Cells side by side that share a state other than dead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Segment {
@@ -92,11 +105,7 @@ impl Cells {
         for span in self.spans_in(rect) {
             let start = (span.y - rect.y) as usize * row_words
                 + (span.column - rect.bricks().start) as usize * layers;
-            for (brick, own) in
-                words[start..].chunks_mut(layers).zip(span.words.chunks(self.depth()))
-            {
-                brick.iter_mut().zip(own).for_each(|(word, bits)| *word = *bits);
-            }
+            span.copy_to(&mut words[start..], self.depth(), layers);
         }
         words
     }
@@ -131,7 +140,11 @@ impl Cells {
             Tally::Everything => self.census(),
             Tally::Population => Census { population: self.population(), ..Census::default() },
             Tally::Shape => {
-                let hashes = self.iter().map(|(cell, state)| Digest::of_cell(cell, state));
+                let hashes = self.iter().flat_map(|(cell, state)| {
+                    (0..8)
+                        .filter(move |layer| state >> layer & 1 == 1)
+                        .map(move |layer| Digest::of_cell(cell, layer))
+                });
                 Census { digest: hashes.fold(Digest::default(), Digest::plus), ..Census::default() }
             }
         }

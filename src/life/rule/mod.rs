@@ -22,3 +22,4 @@ pub(crate) use marks::Marks;
 pub(crate) use names::{NAMED, simplified};
 pub(crate) use parse::split_suffix;
 pub(crate) use table::{DecisionTree, RuleTable};
+pub(crate) use vicinity::WeightedBox;

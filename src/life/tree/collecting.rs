@@ -1,6 +1,6 @@
 //! Forgetting the squares that are no longer needed.
 
-use super::forest::{Forest, Future, Id, Planter};
+use super::forest::{Forest, Future, Id, LeafStack, Planter};
 use super::pool::Record;
 
 /// Which futures a collection keeps.
@@ -66,7 +66,8 @@ impl Forest {
             if !square.is_stored() {
                 continue;
             } else if square.is_leaf() {
-                leaves.mark(square.0 & !Id::LEAF);
+                waiting
+                    .extend(leaves.mark(square.0 & !Id::LEAF).then(|| self.stack(square).higher));
             } else if nodes.mark(square.0) {
                 waiting.extend(self.quarters(square));
                 waiting.extend((keeping == Keeping::AllFutures).then(|| self.future(square)));
@@ -83,12 +84,19 @@ impl Forest {
             _ => nodes.new_number(square.0).map_or(Id::UNKNOWN, Id),
         };
         self.leaves.compact(|number, leaf| {
-            leaves.has(number).then_some(Record { key: leaf.key, extra: () })
+            leaves.has(number).then(|| Record {
+                key: LeafStack { higher: renewed(leaf.key.higher), ..leaf.key },
+                extra: (),
+            })
         });
         self.nodes.compact(|number, node| {
             nodes.has(number).then(|| {
                 let future = Id(node.extra.0.load(std::sync::atomic::Ordering::Relaxed));
-                let future = if future.is_known() { renewed(future) } else { Id::UNKNOWN };
+                let future = if future.is_known() && keeping != Keeping::CellsAlone {
+                    renewed(future)
+                } else {
+                    Id::UNKNOWN
+                };
                 Record { key: node.key.map(renewed), extra: Future(future.0.into()) }
             })
         });

@@ -4,7 +4,7 @@ use super::forest::{Forest, Id};
 use super::leaf::Leaf;
 use super::measuring::Populations;
 use super::root::{Root, Square};
-use crate::life::{DensityMap, Point, Rect, brick_mask};
+use crate::life::{Cells, DensityMap, Point, Rect, brick_mask};
 
 pub(crate) struct Drawing<'a> {
     pub forest: &'a Forest,
@@ -26,8 +26,15 @@ impl Drawing<'_> {
             let population = self.populations.of(self.forest, square.id);
             self.map
                 .add(Point::new(x >> level, y >> level), population.try_into().unwrap_or(u32::MAX));
+        } else if square.id.is_leaf()
+            && level == 0
+            && self.forest.stack(square.id).higher != Id::EMPTY
+        {
+            let mut cells = Cells::default();
+            self.forest.expand_strip(&[square], rect, &mut cells);
+            self.map.add_cells(&cells);
         } else if square.id.is_leaf() {
-            let (leaf, column) = (self.forest.leaf(square.id), x >> Leaf::LEVEL);
+            let (leaf, column) = (self.forest.occupied(square.id), x >> Leaf::LEVEL);
             let mask = brick_mask(column, &rect.columns());
             for row in (0..Leaf::SIDE).filter(|&row| leaf.row(row) & mask != 0) {
                 self.map.add_bricks(y + row as i64, column, &[leaf.row(row) & mask]);

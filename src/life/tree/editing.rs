@@ -49,11 +49,10 @@ impl Forest {
         }
         let id = if square.id.is_leaf() {
             let flip = if kept == Kept::Inside { 0 } else { u32::MAX };
-            self.add(
-                &self
-                    .leaf(square.id)
-                    .combined(&Leaf::filled(own), |bits, inside| bits & (inside ^ flip)),
-            )?
+            let inside = Leaf::filled(own);
+            self.layer_by_layer([square.id], &|[leaf]| {
+                leaf.combined(&inside, |bits, inside| bits & (inside ^ flip))
+            })?
         } else {
             let parts = self.parts(square);
             self.join_each(|forest, index| forest.cut(parts[index], rect, kept, made))?
@@ -67,7 +66,7 @@ impl Forest {
         self.join(quarters)
     }
 
-    /// The cells of both.
+    /// The cells of both, which agree wherever neither is dead.
     pub fn merged(&mut self, one: Root, other: Root) -> Result<Root> {
         let level = one.level.max(other.level);
         let pair = [self.padded(one, level)?.id, self.padded(other, level)?.id];
@@ -81,7 +80,9 @@ impl Forest {
             return Ok(id);
         }
         let id = if one.is_leaf() {
-            self.add(&self.leaf(one).combined(self.leaf(other), |one, other| one | other))?
+            self.layer_by_layer([one, other], &|[one, other]| {
+                one.combined(other, |one, other| one | other)
+            })?
         } else {
             let (ones, others) = (self.quarters(one), self.quarters(other));
             self.join_each(|forest, index| forest.merge([ones[index], others[index]], made))?
@@ -119,7 +120,7 @@ impl Forest {
         }
         let id = if level == Leaf::LEVEL {
             let [x, y] = [offset.x, offset.y].map(|offset| offset as usize % Leaf::SIDE);
-            self.add(&Leaf::among(four.map(|leaf| self.leaf(leaf)), x, y))?
+            self.layer_by_layer(four, &|four| Leaf::among(four, x, y))?
         } else {
             let [x, y] =
                 [offset.x, offset.y].map(|offset| (offset >> (level - 1).min(63)) as usize & 1);
@@ -142,7 +143,7 @@ impl Forest {
             return Ok(id);
         }
         let id = match square.is_leaf() {
-            true => self.add(from.leaf(square))?,
+            true => self.add(&from.layers(square).copied().collect::<Vec<_>>())?,
             false => self.join_each(|forest, index| {
                 forest.import(from, from.quarters(square)[index], made)
             })?,

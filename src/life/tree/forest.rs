@@ -77,12 +77,20 @@ impl Key for Quarters {
     }
 }
 
-impl Key for Leaf {
+/// What the [`Id`] of a leaf stands for: the lowest bit of its cells' states, and a leaf of the rest.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct LeafStack {
+    pub lowest: Leaf,
+    /// Empty, with two states.
+    pub higher: Id,
+}
+
+impl Key for LeafStack {
     type Extra = ();
 
     #[inline(always)]
     fn hash(&self) -> u64 {
-        let (words, mut sum) = (self.words(), 0u64);
+        let (words, mut sum) = (self.lowest.words(), u64::from(self.higher.0));
         for pair in 0..8 {
             sum = sum.rotate_left(23).wrapping_add(folded(words[2 * pair], words[2 * pair + 1]));
         }
@@ -91,8 +99,9 @@ impl Key for Leaf {
 
     #[inline(always)]
     fn is(&self, other: &Self) -> bool {
-        self.words().into_iter().zip(other.words()).fold(0, |any, (one, other)| any | one ^ other)
-            == 0
+        let (words, higher) =
+            (self.lowest.words().into_iter(), u64::from(self.higher.0 ^ other.higher.0));
+        words.zip(other.lowest.words()).fold(higher, |any, (one, other)| any | one ^ other) == 0
     }
 }
 
@@ -105,7 +114,7 @@ pub(crate) struct Planter {
 
 pub(crate) struct Forest {
     pub(super) nodes: Pool<Quarters>,
-    pub(super) leaves: Pool<Leaf>,
+    pub(super) leaves: Pool<LeafStack>,
     pub(super) planter: Planter,
     /// The most bytes that it may grow to.
     pub budget: u64,
@@ -127,8 +136,25 @@ impl Forest {
     }
 
     #[inline(always)]
-    pub fn leaf(&self, leaf: Id) -> &Leaf {
+    pub fn stack(&self, leaf: Id) -> &LeafStack {
         &self.leaves.get(leaf.0 & !Id::LEAF).key
+    }
+
+    /// A leaf's layers, from the lowest to the highest that holds anything.
+    #[inline(always)]
+    pub fn layers(&self, mut leaf: Id) -> impl Iterator<Item = &Leaf> {
+        std::iter::from_fn(move || {
+            let stack = (leaf != Id::EMPTY).then(|| self.stack(leaf))?;
+            leaf = stack.higher;
+            Some(&stack.lowest)
+        })
+    }
+
+    /// A leaf's cells that are not dead.
+    #[inline(always)]
+    pub fn occupied(&self, leaf: Id) -> Leaf {
+        let LeafStack { lowest, higher } = self.stack(leaf);
+        self.layers(*higher).fold(*lowest, |any, layer| any.combined(layer, |any, bits| any | bits))
     }
 
     #[inline(always)]
@@ -191,7 +217,7 @@ impl Forest {
     #[inline(always)]
     pub fn add_all<const IS_SHARED: bool>(
         &self,
-        all: &[Leaf],
+        all: &[LeafStack],
         planter: &mut Planter,
         leaves: &mut Vec<Id>,
     ) -> Option<()> {
@@ -217,7 +243,31 @@ impl Forest {
         Ok(Id::EMPTY)
     }
 
-    pub fn add(&mut self, leaf: &Leaf) -> Result<Id> {
+    /// The leaf with these layers, the lowest first.
+    pub fn add(&mut self, layers: &[Leaf]) -> Result<Id> {
+        layers
+            .iter()
+            .rev()
+            .try_fold(Id::EMPTY, |higher, &lowest| self.add_stack(&LeafStack { lowest, higher }))
+    }
+
+    /// The leaf whose every layer `make` makes of that of these, and which makes nothing of nothing.
+    pub(super) fn layer_by_layer<const N: usize>(
+        &mut self,
+        leaves: [Id; N],
+        make: &impl Fn([&Leaf; N]) -> Leaf,
+    ) -> Result<Id> {
+        if leaves == [Id::EMPTY; N] {
+            return Ok(Id::EMPTY);
+        }
+        let higher = self.layer_by_layer(leaves.map(|leaf| self.stack(leaf).higher), make)?;
+        self.add_stack(&LeafStack {
+            lowest: make(leaves.map(|leaf| &self.stack(leaf).lowest)),
+            higher,
+        })
+    }
+
+    fn add_stack(&mut self, leaf: &LeafStack) -> Result<Id> {
         while !leaf.is_default() {
             match self.leaves.number::<false>(leaf, leaf.hash(), &mut self.planter.leaves.numbers) {
                 Some(number) => return Ok(Id(Id::LEAF | number)),

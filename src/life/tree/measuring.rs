@@ -60,7 +60,7 @@ impl Populations {
 
     pub fn of(&mut self, forest: &Forest, square: Id) -> u64 {
         if square == Id::EMPTY || square.is_leaf() {
-            return forest.leaf(square).population();
+            return forest.occupied(square).population();
         } else if let Some(&known) = self.0.get(&square) {
             return known;
         }
@@ -152,7 +152,7 @@ impl Forest {
             nearest.sort_unstable();
             nearest.dedup();
         }
-        gap + nearest.iter().map(|&leaf| (edge.gap)(self.leaf(leaf))).min().unwrap_or(0)
+        gap + nearest.iter().map(|&leaf| (edge.gap)(&self.occupied(leaf))).min().unwrap_or(0)
     }
 
     /// For each level up to the root's, how many squares of it hold cells.

@@ -2,8 +2,8 @@
 //! and the `hashlife` engine runs on one.
 //!
 //! A square of *level* k is 2^k cells a side. It is a [`Leaf`] at level 5, and above that a *node* of
-//! four quarters. Beside each node lies its *future*, which only the engine fills in. Nothing but
-//! the leaf knows how many states a cell has.
+//! four quarters. Beside each node lies its *future*, which only the engine fills in. A leaf has
+//! a layer for each bit of its cells' states.
 
 mod collecting;
 mod drawing;
@@ -18,7 +18,7 @@ mod whole;
 
 pub(crate) use collecting::Keeping;
 pub(crate) use drawing::Drawing;
-pub(crate) use forest::{Forest, Id, Planter, Quarters, fours};
+pub(crate) use forest::{Forest, Id, LeafStack, Planter, Quarters, fours};
 pub(crate) use leaf::Leaf;
 pub(crate) use measuring::{Extent, Populations};
 pub(crate) use root::{Root, Square};

@@ -9,17 +9,20 @@ use crate::error::Result;
 use crate::life::{Cells, Point, Rect, Span, brick_mask};
 
 impl Forest {
-    /// `cells` have two states.
     pub fn tree_of(&mut self, cells: &Cells) -> Result<Root> {
         // Squares by their place, which is counted in their own sides.
         let mut squares: Vec<(Point, Id)> = Vec::new();
-        let mut strip: FxHashMap<i64, Leaf> = FxHashMap::default();
+        let mut strip: FxHashMap<i64, Vec<Leaf>> = FxHashMap::default();
         let mut spans = cells.spans(Rect::EVERYWHERE.rows()).peekable();
         while let Some(Span { y, column, words }) = spans.next() {
-            for (column, &bits) in
-                (column..).zip(words.iter().step_by(cells.depth())).filter(|(_, bits)| **bits != 0)
-            {
-                *strip.entry(column).or_default().row_mut(y as usize % Leaf::SIDE) = bits;
+            for (column, brick) in (column..).zip(words.chunks(cells.depth())) {
+                let Some(highest) = brick.iter().rposition(|&bits| bits != 0) else { continue };
+                let layers = strip.entry(column).or_default();
+                layers.resize(layers.len().max(highest + 1), Leaf::default());
+                layers
+                    .iter_mut()
+                    .zip(brick)
+                    .for_each(|(leaf, &bits)| *leaf.row_mut(y as usize % Leaf::SIDE) = bits);
             }
             if spans.peek().is_none_or(|next| next.y >> Leaf::LEVEL != y >> Leaf::LEVEL) {
                 for (column, leaf) in strip.drain() {
@@ -92,10 +95,13 @@ impl Forest {
         let top = strip[0].corner.y;
         for y in rect.y.max(top)..rect.bottom().min(top + Leaf::SIDE as i64) {
             for square in strip {
-                let (column, bits) =
-                    (square.corner.x >> Leaf::LEVEL, self.leaf(square.id).row((y - top) as usize));
-                if bits != 0 {
-                    cells.push_brick(y, column, &[bits & brick_mask(column, &rect.columns())]);
+                let (column, mut brick, mut depth) = (square.corner.x >> Leaf::LEVEL, [0; 8], 0);
+                for (bits, layer) in brick.iter_mut().zip(self.layers(square.id)) {
+                    (*bits, depth) = (layer.row((y - top) as usize), depth + 1);
+                }
+                if brick[..depth].iter().any(|&bits| bits != 0) {
+                    let mask = brick_mask(column, &rect.columns());
+                    cells.push_brick(y, column, &brick.map(|bits| bits & mask)[..depth]);
                 }
             }
         }

@@ -46,8 +46,12 @@ impl Eq for Tree {}
 
 /// What a square holds, as a file lists it.
 pub(crate) enum SquareContent<'a> {
-    Leaf(&'a Leaf),
-    Node { level: u32, quarters: [u32; 4] },
+    /// Its layers.
+    Leaf(&'a [Leaf]),
+    Node {
+        level: u32,
+        quarters: [u32; 4],
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -96,13 +100,35 @@ impl TreeView<'_> {
         bytes as u64
     }
 
+    pub fn highest_state(self) -> u8 {
+        let mut highest = 0;
+        let Ok(_) = self.each_square::<Infallible>(&mut |content| {
+            if let SquareContent::Leaf(layers) = content {
+                // From the top layer down, among the cells that are highest so far.
+                let (mut state, mut best) = (0, Leaf::from_rows(|_| u32::MAX));
+                for layer in layers.iter().rev() {
+                    let with_bit = best.combined(layer, |best, bits| best & bits);
+                    (state, best) = if with_bit == Leaf::default() {
+                        (2 * state, best)
+                    } else {
+                        (2 * state + 1, with_bit)
+                    };
+                }
+                highest = highest.max(state);
+            }
+            Ok(1)
+        });
+        highest
+    }
+
     pub fn occupancy(self) -> Vec<f64> {
         self.forest.occupancy(self.root)
     }
 
     /// About what it would take as [`Cells`].
     pub fn bytes_as_cells(self) -> u128 {
-        (self.occupancy()[Leaf::LEVEL as usize] * size_of::<Leaf>() as f64) as u128
+        let depth = if self.highest_state() > 1 { 8 } else { 1 };
+        (self.occupancy()[Leaf::LEVEL as usize] * (depth * size_of::<Leaf>()) as f64) as u128
     }
 
     /// Refuses to be expanded, if rows could not hold it.
@@ -144,7 +170,7 @@ impl TreeView<'_> {
             return Ok(known);
         }
         let given = if square.is_leaf() {
-            number(SquareContent::Leaf(self.forest.leaf(square)))?
+            number(SquareContent::Leaf(&self.forest.layers(square).copied().collect::<Vec<_>>()))?
         } else {
             let mut quarters = [0; 4];
             for (given, quarter) in quarters.iter_mut().zip(self.forest.quarters(square)) {
@@ -177,12 +203,15 @@ impl TreeView<'_> {
         self.digest(|forest, strip| {
             let mut sum = Digest::default();
             for square in strip {
-                let (leaf, corner) = (forest.leaf(square.id), square.corner.minus(origin));
-                for y in 0..Leaf::SIDE {
+                let (corner, layers) =
+                    (square.corner.minus(origin), forest.layers(square.id).enumerate());
+                for ((layer, leaf), y) in
+                    layers.flat_map(|layer| (0..Leaf::SIDE).map(move |y| (layer, y)))
+                {
                     let mut bits = leaf.row(y);
                     while bits != 0 {
                         let cell = Point::new(bits.trailing_zeros().into(), y as i64);
-                        sum = sum.plus(Digest::of_cell(corner.plus(cell), 1));
+                        sum = sum.plus(Digest::of_cell(corner.plus(cell), layer));
                         bits &= bits - 1;
                     }
                 }
@@ -197,12 +226,17 @@ impl TreeView<'_> {
 pub(crate) fn digest_of_strip(forest: &Forest, strip: &[Square]) -> Digest {
     // The rows are hashed in the order in which a leaf holds them.
     let rows = Leaf::from_rows(|y| y as u32).lines;
-    let keys = RowKeys::new(|index| strip[0].corner.y + i64::from(rows.as_flattened()[index]));
-    let mut sum = Digest::default();
+    let (mut sum, mut keys) = (Digest::default(), Vec::new());
     for square in strip {
-        sum = sum.plus(
-            keys.digest(square.corner.x >> Leaf::LEVEL, bytemuck::cast_ref(forest.leaf(square.id))),
-        );
+        for (layer, leaf) in forest.layers(square.id).enumerate() {
+            if layer == keys.len() {
+                keys.push(RowKeys::new(layer, |index| {
+                    square.corner.y + i64::from(rows.as_flattened()[index])
+                }));
+            }
+            sum = sum
+                .plus(keys[layer].digest(square.corner.x >> Leaf::LEVEL, bytemuck::cast_ref(leaf)));
+        }
     }
     sum
 }

@@ -8,13 +8,14 @@ use crate::engine::gpu::form::Form;
 use crate::engine::gpu::{Exchange, Kernel, Method};
 use crate::error::Result;
 use crate::gpu::Found;
-use crate::life::{Rule, Size, Topology, Universe};
+use crate::life::rule::Law;
+use crate::life::{Size, Topology, Universe};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Candidates {
     pub(super) found: &'static Found,
     pub(super) kernel: Kernel,
-    pub(super) rule: Rule,
+    pub(super) law: Law,
     pub(super) size: Size,
     pub(super) has_walls: bool,
 }
@@ -24,11 +25,11 @@ impl Candidates {
     pub(in crate::engine) fn new(
         found: &'static Found,
         kernel: Kernel,
-        rule: Rule,
+        law: Law,
         universe: Universe,
     ) -> Self {
         let size = universe.size().unwrap_or(Size { width: 4096, height: 4096 });
-        Self { found, kernel, rule, size, has_walls: universe.topology() == Topology::Bounded }
+        Self { found, kernel, law, size, has_walls: universe.topology() == Topology::Bounded }
     }
 
     /// The few that a run tries by itself, the first guess first.
@@ -45,6 +46,9 @@ impl Candidates {
     fn forms(&self, sheets: &[usize], strips: &[u32]) -> Vec<Form> {
         let Kernel { generations, exchange, units, unrolls, .. } = self.kernel;
         let mut forms = vec![Form::guess(&self.kernel, self.size)];
+        if self.kernel.is_layered {
+            return forms;
+        }
         for (halvings, &count) in sheets.iter().enumerate() {
             let sheets = Form::sheets(&self.kernel, self.size, (generations >> halvings).max(1));
             forms.extend(sheets.into_iter().take(count));
@@ -66,10 +70,11 @@ impl Candidates {
     /// Sizes within a factor of two in area share a winner.
     fn name(&self) -> String {
         let wgpu::AdapterInfo { name, backend, driver, driver_info, .. } = &self.found.info;
-        let rules = match Circuit::new(self.rule.blocks().expect("two states")) {
+        let rules = match Circuit::new(self.law) {
             Circuit::Conway => "Life",
             Circuit::Counting(_) => "Life-like",
-            Circuit::Choices(_) => "other rules",
+            Circuit::Wired if self.kernel.is_layered => "layered rules",
+            Circuit::Wired => "other rules",
         };
         format!(
             "lifewarp {}; {name}; {backend}; {driver} {driver_info}; {rules}; 2^{} cells in rows of {}{}",
@@ -82,7 +87,7 @@ impl Candidates {
 
     /// The winner of an earlier contest, if it is a form that this kernel can take.
     pub(super) fn remembered(&self) -> Option<Form> {
-        let winner = winners::look_up(&self.name())?;
+        let winner = winners::look_up(&self.name()).filter(|_| !self.kernel.is_layered)?;
         // Another size of the same class may have had other entrants.
         let sheets = (0..3).flat_map(|halvings| {
             Form::every_sheet(&self.kernel, (self.kernel.generations >> halvings).max(1))
