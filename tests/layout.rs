@@ -130,6 +130,7 @@ impl Source {
             let below = [address, &[name.to_owned()]].concat();
             match name {
                 _ if path.is_dir() => self.read(&path, &below),
+                _ if path.extension().is_some_and(|ending| ending != "rs") => {}
                 "tests" | "main" => {}
                 "mod" | "lib" => {
                     self.add(address.to_vec(), &std::fs::read_to_string(&path).unwrap())

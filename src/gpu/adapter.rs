@@ -72,26 +72,26 @@ pub(crate) fn has_room_for_a_driver() -> bool {
 }
 
 #[derive(Default)]
-struct Listing {
+struct Roster {
     allotted: Vec<Found>,
     /// The variable that hides some others.
     limited_by: Option<&'static str>,
 }
 
 /// Listing adapters loads every driver, so it is done once, and only when one is wanted.
-static LISTING: OnceLock<Listing> = OnceLock::new();
+static ROSTER: OnceLock<Roster> = OnceLock::new();
 
 /// The adapters that this process may use, the preferred one first.
 pub(crate) fn all() -> &'static [Found] {
-    if LISTING.get().is_none() && !has_room_for_a_driver() {
+    if ROSTER.get().is_none() && !has_room_for_a_driver() {
         return &[];
     }
-    &LISTING.get_or_init(|| allot(enumerate())).allotted
+    &ROSTER.get_or_init(|| allot(enumerate())).allotted
 }
 
 /// Says that there are more GPUs than [`all`] has, if there are.
 pub(crate) fn word_of_hidden() -> Option<String> {
-    Some(format!("{} hides some of this machine's GPUs", LISTING.get()?.limited_by?))
+    Some(format!("{} hides some of this machine's GPUs", ROSTER.get()?.limited_by?))
 }
 
 fn enumerate() -> Vec<Found> {
@@ -125,14 +125,14 @@ fn enumerate() -> Vec<Found> {
     found
 }
 
-fn allot(found: Vec<Found>) -> Listing {
+fn allot(found: Vec<Found>) -> Roster {
     let card = |found: &Found| {
         let (uuid, bus) = (vulkan::uuid(&found.adapter), &found.info.device_pci_bus_id);
         let bus = if bus.is_empty() { uuid.clone().unwrap_or_default() } else { bus.clone() };
         Card { vendor: found.info.vendor, bus, uuid }
     };
     let (cards, mut listing): (Vec<Card>, _) =
-        (found.iter().map(card).collect(), Listing::default());
+        (found.iter().map(card).collect(), Roster::default());
     for (found, card) in found.into_iter().zip(&cards) {
         match withheld_by(card, &cards, |name| std::env::var(name).ok()) {
             Some(variable) => listing.limited_by = Some(variable),

@@ -79,7 +79,7 @@ struct DraftGate {
 
 /// Signals are numbered: the given ones, and then the gates, each after its inputs. The last is the output.
 #[derive(Clone)]
-struct Draft {
+struct Sketch {
     truths: Vec<Truth>,
     gates: Vec<DraftGate>,
 }
@@ -92,13 +92,13 @@ pub(super) fn wire(wiring: &mut Wiring, table: &BlockTable, column: [Wire; 3]) -
         .chain(sums)
         .flat_map(|wire| [-1, 0, 1].map(|right| wiring.beside(wire, right)))
         .collect();
-    for DraftGate { gate, inputs } in Draft::of(table).gates {
+    for DraftGate { gate, inputs } in Sketch::of(table).gates {
         wires.push(wiring.gate(gate, inputs.map(|input| wires[input])));
     }
     wires[wires.len() - 1]
 }
 
-impl Draft {
+impl Sketch {
     fn of(table: &BlockTable) -> Self {
         let mut draft = Self {
             truths: (0..9).map(|cell| truth_of(|block| block & 0o400 >> cell != 0)).collect(),

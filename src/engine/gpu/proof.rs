@@ -50,7 +50,7 @@ pub(super) fn is_right(
         let universe = Universe::joined(size, edges)?;
         let store =
             GpuStore::new(gpu.clone(), kernel, law, universe, u64::MAX, Duty::Proof(program));
-        let case = Exercise {
+        let case = Drill {
             size,
             states: law.first().states(),
             steps,
@@ -104,7 +104,7 @@ pub(in crate::engine) fn is_textbook_right(
     let mut engine = CellEngine::new(gpu.clone(), universe.finite.unwrap_or(grid), rule)?;
     let mut witness = reference::new(universe, rule.into(), u64::MAX)?;
     let case =
-        Exercise { size, states: rule.states(), steps: &[1, 5], is_counted: false, is_odd: false };
+        Drill { size, states: rule.states(), steps: &[1, 5], is_counted: false, is_odd: false };
     Ok(case.answers(&mut engine)? == case.answers(&mut *witness)?)
 }
 
@@ -114,7 +114,7 @@ struct Answers {
     populations: Vec<u64>,
 }
 
-struct Exercise<'a> {
+struct Drill<'a> {
     size: Size,
     states: u16,
     steps: &'a [u64],
@@ -133,7 +133,7 @@ fn noise(size: Size, states: u16) -> Cells {
     Cells::from_states(size.rect(), &cells)
 }
 
-impl Exercise<'_> {
+impl Drill<'_> {
     fn answers(&self, engine: &mut dyn Engine) -> Result<Answers> {
         let (mut answers, whole) = (Answers::default(), self.size.rect());
         match self.states {

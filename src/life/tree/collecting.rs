@@ -14,13 +14,13 @@ pub(crate) enum Keeping {
 }
 
 /// The entries of a pool that stay.
-struct Marks {
+struct Reached {
     words: Vec<u64>,
     /// For each word, how many are marked before it.
     before: Vec<u32>,
 }
 
-impl Marks {
+impl Reached {
     fn new(len: usize) -> Self {
         let mut marks = Self { words: vec![0; len.div_ceil(64)], before: Vec::new() };
         marks.mark(0);
@@ -56,7 +56,8 @@ impl Forest {
     /// Keeps only what `roots` lead to, and gives them their new numbers. Every other [`Id`] and
     /// every [`Planter`] is void afterwards.
     pub fn collect(&mut self, roots: &mut [Id], keeping: Keeping) {
-        let (mut nodes, mut leaves) = (Marks::new(self.nodes.len()), Marks::new(self.leaves.len()));
+        let (mut nodes, mut leaves) =
+            (Reached::new(self.nodes.len()), Reached::new(self.leaves.len()));
         let mut waiting = roots.to_vec();
         if keeping == Keeping::RootsFutures {
             waiting
