@@ -10,6 +10,7 @@ mod logic;
 pub(super) mod recipe;
 pub(super) mod routine;
 mod scratch_counts;
+pub(super) mod spreading;
 mod store;
 pub(super) mod sums;
 #[cfg(test)]
@@ -50,8 +51,7 @@ pub(super) fn shape(size: Option<Size>, rule: Rule, tuning: &Tuning) -> Shape {
     let height = size.map_or(tallest, |size| {
         size.height.clamp(HALO as u32, tallest).next_multiple_of(LINE as u32)
     });
-    let longest_pass =
-        tuning.generations.unwrap_or(u32::MAX).min(HALO as u32 / range.next_power_of_two());
+    let longest_pass = tuning.generations.unwrap_or(u32::MAX).min(HALO as u32 / range);
     Shape {
         layers,
         range,

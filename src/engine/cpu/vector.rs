@@ -43,17 +43,17 @@ impl InstructionSet {
     #[inline(always)]
     pub(in crate::engine) fn enabled(self, work: impl FnOnce()) {
         #[cfg(target_arch = "x86_64")]
-        #[target_feature(enable = "avx512bw,popcnt")]
+        #[target_feature(enable = "avx512bw,popcnt,bmi1")]
         fn avx512(work: impl FnOnce()) {
             work();
         }
         #[cfg(target_arch = "x86_64")]
-        #[target_feature(enable = "avx2,popcnt")]
+        #[target_feature(enable = "avx2,popcnt,bmi1")]
         fn avx2(work: impl FnOnce()) {
             work();
         }
         // SAFETY: an `InstructionSet` exists only for instructions that the processor has, and
-        // every processor with AVX2 has POPCNT.
+        // every processor with AVX2 has POPCNT and BMI1.
         match self.0 {
             #[cfg(target_arch = "x86_64")]
             Extension::Avx512 => unsafe { avx512(work) },

@@ -15,7 +15,8 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use super::kernel::{Desk, FourLeaves, LeafKernel};
+use super::four::FourLeaves;
+use super::kernel::{Desk, LeafKernel};
 use super::market::{Lot, Market};
 use crate::life::Rect;
 use crate::life::tree::{Forest, Id, Leaf, LeafStack, Planter, Quarters, fours};
@@ -41,7 +42,7 @@ pub(super) struct Effort<'a> {
 #[derive(Default)]
 pub(super) struct Kit {
     pub planter: Planter,
-    desk: Desk,
+    pub desk: Desk,
     keys: Vec<Quarters>,
     leaves: Vec<LeafStack>,
     /// A stack of the nodes that it is in the middle of. When it stops, they are left for a

@@ -4,7 +4,10 @@
 //! line need their lanes moved to find a neighbour. Wrong cells creep in from the edges, one a
 //! generation, and never reach the middle.
 
-use crate::engine::circuit::{Counting, Gate};
+use super::four::FourLeaves;
+use super::lookup::{LookupKernel, Slate};
+use super::saplings::Saplings;
+use crate::engine::circuit::{self, Counting, Gate};
 use crate::engine::cpu::recipe::Recipe;
 use crate::engine::cpu::routine::{Arrangement, Room, Routine};
 use crate::engine::cpu::sums::{Column, ColumnPair, Sum};
@@ -12,8 +15,8 @@ use crate::engine::cpu::sums::{Column, ColumnPair, Sum};
 use crate::engine::cpu::vector::Extension;
 use crate::engine::cpu::vector::{InstructionSet, Vector};
 use crate::life::rule::Law;
-use crate::life::tree::{Forest, Leaf, LeafStack, Quarters};
-use crate::life::{Rect, brick_mask};
+use crate::life::tree::{Leaf, LeafStack};
+use crate::life::{Rect, Rule, brick_mask};
 
 const LINES: usize = 8;
 
@@ -25,8 +28,16 @@ type Vectors<V, const N: usize> = [[V; N]; LINES];
 /// A routine has its 64 rows one after another, with room for its last vector to run past them.
 const PITCH: usize = 72;
 
+/// Under a table of more gates, looking cells up is quicker than computing them all.
+const MOST_GATES: usize = 200;
+
+enum BaseCase {
+    Computed(Recipe),
+    LookedUp(LookupKernel),
+}
+
 pub(super) struct LeafKernel {
-    recipe: Recipe,
+    base_case: BaseCase,
     pub layers: usize,
     pub alternates: bool,
     /// Whether every future begins at an odd generation, if the law alternates.
@@ -39,15 +50,8 @@ pub(super) struct LeafKernel {
 pub(super) struct Desk {
     rows: Vec<[u64; PITCH]>,
     room: Room,
-}
-
-/// What one call is to do.
-pub(super) struct FourLeaves<'a> {
-    pub forest: &'a Forest,
-    pub leaves: Quarters,
-    pub generations: u32,
-    /// Where cells may live, from the first leaf's corner, if that is not everywhere.
-    pub within: Option<Rect>,
+    slate: Option<Box<Slate>>,
+    pub saplings: Saplings,
 }
 
 impl FourLeaves<'_> {
@@ -60,10 +64,26 @@ impl FourLeaves<'_> {
 }
 
 impl LeafKernel {
-    pub fn new(law: Law, instructions: InstructionSet) -> Self {
-        let recipe = Recipe::new(law, Arrangement { strands: 1, pitch: PITCH }, instructions);
+    /// Whether it keeps a cache for each thread.
+    pub fn looks_up(rule: Rule) -> bool {
+        rule.as_table().is_some()
+            && circuit::netlist(rule).is_none_or(|netlist| netlist.gates() > MOST_GATES)
+    }
+
+    pub fn new(law: Law, instructions: InstructionSet, cache_bytes: u64) -> Self {
+        let rule = law.first();
+        let base_case = match rule.as_table() {
+            Some(table) if Self::looks_up(rule) => {
+                BaseCase::LookedUp(LookupKernel::new(rule, &table.tree, cache_bytes))
+            }
+            _ => BaseCase::Computed(Recipe::new(
+                law,
+                Arrangement { strands: 1, pitch: PITCH },
+                instructions,
+            )),
+        };
         Self {
-            recipe,
+            base_case,
             layers: law.first().layers(),
             alternates: law.alternates(),
             is_odd: false,
@@ -81,7 +101,20 @@ impl LeafKernel {
         middles: &mut [LeafStack],
         apart: usize,
     ) {
-        match (&self.recipe, self.instructions.0) {
+        let recipe = match &self.base_case {
+            BaseCase::Computed(recipe) => recipe,
+            BaseCase::LookedUp(kernel) if four.generations == 16 && four.within.is_none() => {
+                return desk.saplings.advance(kernel, four, middles, apart);
+            }
+            BaseCase::LookedUp(kernel) => {
+                let slate = desk.slate.get_or_insert_default();
+                return self.instructions.enabled(
+                    #[inline(always)]
+                    || kernel.advance(four, slate, middles, apart),
+                );
+            }
+        };
+        match (recipe, self.instructions.0) {
             (Recipe::Routines(routines), _) => self.instructions.enabled(
                 #[inline(always)]
                 || self.run_routines(routines, four, desk, middles, apart),
@@ -120,7 +153,7 @@ impl LeafKernel {
         &self,
         routines: &[Routine],
         four: &FourLeaves<'_>,
-        Desk { rows, room }: &mut Desk,
+        Desk { rows, room, .. }: &mut Desk,
         middles: &mut [LeafStack],
         apart: usize,
     ) {

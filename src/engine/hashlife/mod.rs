@@ -6,11 +6,14 @@
 
 mod access;
 mod foresight;
+mod four;
 mod framing;
 mod kernel;
+mod lookup;
 mod market;
 mod noted;
 mod recurrence;
+mod saplings;
 mod state;
 mod stepping;
 
@@ -22,5 +25,5 @@ pub(super) fn can_run(rule: Rule, universe: Universe) -> bool {
     rule.range() == 1
         && !universe.is_twisted()
         && universe.channel.is_none()
-        && super::circuit::can_be_wired(rule)
+        && (rule.as_table().is_some() || super::circuit::can_be_wired(rule))
 }

@@ -16,6 +16,8 @@ use crate::numbers;
 
 /// It collects at this size even if it may grow, unless that frees too little.
 const FIRST_COLLECTION: u64 = 2 << 30;
+/// What the caches of a large table may take, for all the threads.
+const MOST_CACHED: u64 = 1 << 30;
 /// Few patterns have work for more threads.
 const MOST_THREADS: usize = 8;
 /// The exponent of the longest step that is tried before any has been timed.
@@ -58,7 +60,10 @@ impl HashLife {
         threads: usize,
         budget: u64,
     ) -> Self {
-        let forest = Forest::new(budget);
+        let threads = threads.min(MOST_THREADS);
+        let for_caches =
+            if LeafKernel::looks_up(law.first()) { (budget / 4).min(MOST_CACHED) } else { 0 };
+        let forest = Forest::new(budget - for_caches);
         forest.set_future(Id::EMPTY, Id::EMPTY);
         Self {
             forest,
@@ -66,9 +71,9 @@ impl HashLife {
             populations: Populations::default(),
             universe,
             rule: law.first(),
-            kernel: LeafKernel::new(law, instructions),
+            kernel: LeafKernel::new(law, instructions, for_caches / threads as u64),
             crossings: Crossings::default(),
-            kits: std::iter::repeat_with(Kit::default).take(threads.min(MOST_THREADS)).collect(),
+            kits: std::iter::repeat_with(Kit::default).take(threads).collect(),
             under_way: None,
             longest: FIRST_STEP,
             recurrence: Recurrence::new(Root::EMPTY),
@@ -161,7 +166,10 @@ impl HashLife {
         let mut roots: Vec<Id> = held.iter().map(|root| **root).collect();
         self.forest.collect(&mut roots, keeping);
         held.into_iter().zip(roots).for_each(|(held, renewed)| *held = renewed);
-        self.kits.iter_mut().for_each(|kit| kit.planter = Default::default());
+        for kit in &mut self.kits {
+            kit.planter = Default::default();
+            kit.desk.saplings.forget_the_leaves();
+        }
         self.populations = Populations::default();
     }
 }

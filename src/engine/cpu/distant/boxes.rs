@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use crate::engine::cpu::spreading::{add_layer, layer_of};
 use crate::engine::tiles::{Shape, Task};
 use crate::life::rule::{Family, Larger, WeightedBox};
 use crate::life::{BRICK, Rule};
@@ -187,36 +188,22 @@ fn add_box(sums: &mut [i32], [nw, ne, sw, se]: [&[i32]; 4], weight_at: impl Fn(u
     }
 }
 
-/// The lowest bit of each byte.
-const LOW_BITS: u64 = u64::MAX / 255;
-
 #[inline(always)]
 fn unpack(words: &[u32], layers: usize, states: &mut Vec<u8>) {
     states.clear();
     states.resize(words.len() / layers * CELLS, 0);
-    for (cells, brick) in states.as_chunks_mut::<CELLS>().0.iter_mut().zip(words.chunks(layers)) {
-        for (layer, bits) in brick.iter().enumerate() {
-            for (eight, byte) in cells.as_chunks_mut::<8>().0.iter_mut().zip(bits.to_le_bytes()) {
-                let spread =
-                    (((u64::from(byte) * LOW_BITS) & 0x8040_2010_0804_0201) + 127 * LOW_BITS) >> 7
-                        & LOW_BITS;
-                *eight = (u64::from_le_bytes(*eight) | spread << layer).to_le_bytes();
-            }
+    for (cells, brick) in states.as_chunks_mut().0.iter_mut().zip(words.chunks(layers)) {
+        for (layer, &bits) in brick.iter().enumerate() {
+            add_layer(cells, bits, layer);
         }
     }
 }
 
 #[inline(always)]
 fn pack(states: &[u8], layers: usize, words: &mut [u32]) {
-    for (cells, brick) in states.as_chunks::<CELLS>().0.iter().zip(words.chunks_mut(layers)) {
+    for (cells, brick) in states.as_chunks().0.iter().zip(words.chunks_mut(layers)) {
         for (layer, bits) in brick.iter_mut().enumerate() {
-            let mut bytes = [0; 4];
-            for (byte, eight) in bytes.iter_mut().zip(cells.as_chunks::<8>().0) {
-                *byte = ((u64::from_le_bytes(*eight) >> layer & LOW_BITS)
-                    .wrapping_mul(0x0102_0408_1020_4080)
-                    >> 56) as u8;
-            }
-            *bits = u32::from_le_bytes(bytes);
+            *bits = layer_of(cells, layer);
         }
     }
 }
