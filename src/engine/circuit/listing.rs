@@ -50,22 +50,20 @@ pub(in crate::engine) struct Listing {
 }
 
 impl Listing {
-    /// Without `three_inputs`, every gate is made of [`Operation::Join`].
-    pub fn new(netlist: &Netlist, strands: usize, three_inputs: bool) -> Self {
-        let mut layout = Laying {
-            netlist,
-            three_inputs,
-            values: vec![vec![None; netlist.elements.len()]; strands],
-            operations: Vec::new(),
-            known: FxHashMap::default(),
-        };
-        let mut outputs = Vec::new();
-        for strand in 0..strands {
-            // In order, so that only a look to the side needs any recursion.
-            (0..netlist.elements.len()).for_each(|wire| _ = layout.value(wire, strand));
-            outputs.push(netlist.outputs.iter().map(|&wire| layout.value(wire, strand)).collect());
+    /// Finishes each strand before the next, which suits the few registers of a CPU. Without
+    /// `three_inputs`, every gate is made of [`Operation::Join`].
+    pub fn by_strand(netlist: &Netlist, strands: usize, three_inputs: bool) -> Self {
+        Laying::new(netlist, strands, three_inputs).finished()
+    }
+
+    /// Takes all strands through a wire before the next, so that no strand's half-done work waits for
+    /// its turn. Every gate is made of [`Operation::Join`].
+    pub fn by_wire(netlist: &Netlist, strands: usize) -> Self {
+        let mut laying = Laying::new(netlist, strands, false);
+        for wire in 0..netlist.elements.len() {
+            (0..strands).for_each(|strand| _ = laying.value(wire, strand));
         }
-        Self { operations: layout.operations, outputs }
+        laying.finished()
     }
 }
 
@@ -78,7 +76,27 @@ struct Laying<'a> {
     known: FxHashMap<Operation, Value>,
 }
 
-impl Laying<'_> {
+impl<'a> Laying<'a> {
+    fn new(netlist: &'a Netlist, strands: usize, three_inputs: bool) -> Self {
+        Self {
+            netlist,
+            three_inputs,
+            values: vec![vec![None; netlist.elements.len()]; strands],
+            operations: Vec::new(),
+            known: FxHashMap::default(),
+        }
+    }
+
+    fn finished(mut self) -> Listing {
+        let (netlist, mut outputs) = (self.netlist, Vec::new());
+        for strand in 0..self.values.len() {
+            // In order, so that only a look to the side needs any recursion.
+            (0..netlist.elements.len()).for_each(|wire| _ = self.value(wire, strand));
+            outputs.push(netlist.outputs.iter().map(|&wire| self.value(wire, strand)).collect());
+        }
+        Listing { operations: self.operations, outputs }
+    }
+
     fn add(&mut self, operation: Operation) -> Value {
         *self.known.entry(operation).or_insert_with(|| {
             self.operations.push(operation);

@@ -186,10 +186,28 @@ impl Wiring {
         self.choose(highest, yes, no)
     }
 
-    /// Just what `outputs` need.
-    pub fn finish(mut self, outputs: &[Wire], range: u32) -> Netlist {
+    /// Just what `outputs` need, in the order in which it was wired.
+    pub fn finish_as_wired(mut self, outputs: &[Wire], range: u32) -> Netlist {
+        let mut is_needed = vec![false; self.len()];
+        outputs.iter().for_each(|&output| is_needed[output] = true);
+        for wire in (0..self.len()).rev() {
+            if is_needed[wire] {
+                self.elements[wire].inputs_mut().iter().for_each(|&input| is_needed[input] = true);
+            }
+        }
+        let needed: Vec<Wire> = (0..self.len()).filter(|&wire| is_needed[wire]).collect();
+        self.arranged(&needed, outputs, range)
+    }
+
+    /// Just what `outputs` need, each wire as late as it can be.
+    pub fn finish(self, outputs: &[Wire], range: u32) -> Netlist {
+        self.arranged(outputs, outputs, range)
+    }
+
+    /// Takes the `goals` in turn, each after what it needs.
+    fn arranged(mut self, goals: &[Wire], outputs: &[Wire], range: u32) -> Netlist {
         let (mut numbers, mut elements) = (vec![None; self.len()], Vec::new());
-        let mut waiting: Vec<Wire> = outputs.iter().rev().copied().collect();
+        let mut waiting: Vec<Wire> = goals.iter().rev().copied().collect();
         while let Some(&wire) = waiting.last() {
             let inputs = self.elements[wire].inputs_mut();
             if numbers[wire].is_some() {

@@ -1,6 +1,6 @@
 //! Each family of rules as a netlist.
 
-use super::netlist::{Netlist, OFF, Wire, Wiring};
+use super::netlist::{Netlist, OFF, ON, Wire, Wiring};
 use super::tables::{self, Switch};
 use super::{sums, synthesis};
 use crate::life::Rule;
@@ -17,7 +17,10 @@ pub(super) fn wire(rule: Rule) -> Option<Netlist> {
             let lives = builder.by_blocks(table, |state| state == 1);
             builder.ageing(lives)
         }
-        Family::Marked { table, .. } => builder.marked(table),
+        Family::Marked { table, .. } => {
+            let outputs = builder.marked(table);
+            return Some(builder.wiring.finish_as_wired(&outputs, 1));
+        }
         Family::Larger(larger) => {
             if rule.range() > LONGEST_RANGE
                 || rule.is_triangular()
@@ -87,18 +90,33 @@ impl RuleWiring {
         })
     }
 
-    /// Whether some neighbour is in a state that `holds`.
-    fn is_beside(&mut self, table: &BlockTable, holds: impl Fn(usize) -> bool) -> Wire {
-        let column = [-1, 0, 1].map(|down| is_in(&mut self.wiring, self.rule, down, &holds));
-        let mut any = OFF;
-        for right in -1..=1 {
-            let counted = (0..3)
-                .filter(|row| table.neighbours() & 0o400 >> (3 * row + (right + 1) as usize) != 0);
-            let in_column = counted.fold(OFF, |any, row| self.wiring.or(any, column[row]));
-            let in_column = self.wiring.beside(in_column, right);
-            any = self.wiring.or(any, in_column);
+    /// For each of the wires that `traits` makes from the bits of a state, whether it is on for some
+    /// neighbour. One row is done with before the next, so that what its wires share can be dropped.
+    fn are_beside<const N: usize>(
+        &mut self,
+        table: &BlockTable,
+        traits: impl Fn(&mut Wiring, &[Wire]) -> [Wire; N],
+    ) -> [Wire; N] {
+        let mut columns = [[OFF; 3]; N];
+        for row in [0, 2, 1] {
+            let bits = self.wiring.state(self.rule.layers(), row as i32 - 1);
+            for (has_trait, columns) in
+                traits(&mut self.wiring, &bits).into_iter().zip(&mut columns)
+            {
+                for (column, any) in columns.iter_mut().enumerate() {
+                    if table.neighbours() & 0o400 >> (3 * row + column) != 0 {
+                        *any = self.wiring.or(*any, has_trait);
+                    }
+                }
+            }
         }
-        any
+        let across = |columns: [Wire; 3]| {
+            (-1..).zip(columns).fold(OFF, |any, (right, column)| {
+                let column = self.wiring.beside(column, right);
+                self.wiring.or(any, column)
+            })
+        };
+        columns.map(across)
     }
 
     /// Makes the state `new` where `condition` holds.
@@ -109,10 +127,15 @@ impl RuleWiring {
     }
 
     fn marked(&mut self, table: &BlockTable) -> Vec<Wire> {
-        let boundary = usize::from(Marks::BOUNDARY);
+        let (boundary, states) = (usize::from(Marks::BOUNDARY), usize::from(self.rule.states()));
+        // This comes first, while few other wires hold registers.
+        let inherited =
+            (self.rule.states() > Marks::History.states()).then(|| self.inherited(table));
         let (lives, touches) = (
             self.by_blocks(table, |state| state % 2 == 1),
-            self.is_beside(table, |state| state == boundary),
+            self.are_beside(table, |wiring, bits| {
+                [wiring.function(bits, |state| (state < states).then_some(state == boundary))]
+            })[0],
         );
         let is_live = self.own(|state| state % 2 == 1);
         let is_killed = self.wiring.and(is_live, touches);
@@ -125,8 +148,11 @@ impl RuleWiring {
             (false, 13..) if state % 2 == 1 || state == 14 => 0,
             _ => state,
         });
-        if self.rule.states() > Marks::History.states() {
-            self.add_super(table, lives, &mut next);
+        if let Some(inherited) = inherited {
+            let is_plain_birth = self.own(|state| state % 2 == 0 && !matches!(state, 4 | 6 | 8));
+            let is_born = self.wiring.and(is_plain_birth, lives);
+            self.overrule(&mut next, is_born, &inherited);
+            self.add_labels(table, lives, &mut next);
             let is_fragile = self.own(|state| matches!(state, 7 | 8 | 13..));
             let is_cleared = self.wiring.and(is_fragile, touches);
             self.overrule(&mut next, is_cleared, &bits_of(0));
@@ -134,52 +160,75 @@ impl RuleWiring {
         next
     }
 
-    /// Super's labels, which change by what is beside them, and its births, which inherit.
-    fn add_super(&mut self, table: &BlockTable, lives: Wire, next: &mut [Wire]) {
-        // A label, whether life beside it changes it, the other states that do, and what it becomes.
-        let changes: [(usize, bool, &[usize], usize); 5] = [
-            (16, true, &[14], 14),
-            (18, false, &[22], 22),
-            (20, false, &[18], 18),
-            (22, false, &[20], 20),
-            (24, true, &[14, 18], 18),
+    /// Super's labels change by what is beside them.
+    fn add_labels(&mut self, table: &BlockTable, lives: Wire, next: &mut [Wire]) {
+        let causes = self.are_beside(table, |wiring, bits| {
+            let [is_14, is_18, is_20, is_22] = [14, 18, 20, 22].map(|label| {
+                let is_label =
+                    wiring.function(&bits[1..], |half| (half <= 12).then_some(2 * half == label));
+                wiring.and_not(is_label, bits[0])
+            });
+            [wiring.or(bits[0], is_14), is_18, is_20, is_22]
+        });
+        let [life_or_14, by_18, by_20, by_22] = causes;
+        // A label, what changes it, and what it becomes.
+        let changes = [
+            (16, life_or_14, 14),
+            (18, by_22, 22),
+            (20, by_18, 18),
+            (22, by_20, 20),
+            (24, self.wiring.or(life_or_14, by_18), 18),
         ];
-        for (label, by_life, causes, result) in changes {
+        for (label, has_cause, result) in changes {
             let is_label = self.own(|state| state == label);
-            let has_cause =
-                self.is_beside(table, |state| by_life && state % 2 == 1 || causes.contains(&state));
             let changes =
                 self.wiring.function(&[is_label, has_cause, lives], |case| Some(case == 0b011));
             self.overrule(next, changes, &bits_of(result));
         }
+    }
 
-        // The parents from state 9 on are all in one state if no bit is set in one and clear in another.
-        let (mut high_parent, mut do_differ) = (Vec::new(), OFF);
-        for layer in 0..next.len() {
-            let [set, clear] = [1, 0].map(|bit| {
-                self.is_beside(table, |state| {
-                    state % 2 == 1 && state >= 9 && state >> layer & 1 == bit
-                })
+    /// The state that a plain birth takes from its parents under Super.
+    fn inherited(&mut self, table: &BlockTable) -> Vec<Wire> {
+        let [plain, three, seven, trailing, by_bit @ ..] =
+            self.are_beside(table, |wiring, bits| {
+                // Live, and then below state 8 or above it.
+                let [low, high] = [false, true].map(|is_high| {
+                    wiring.function(&[bits[0], bits[3], bits[4]], |case| {
+                        Some(case & 1 == 1 && (case > 1) == is_high)
+                    })
+                });
+                let mut traits = [OFF; 12];
+                traits[0] = wiring.and_not(low, bits[1]);
+                traits[1] = wiring.function(&[low, bits[1], bits[2]], |case| Some(case == 0b011));
+                traits[2] = wiring.function(&[low, bits[1], bits[2]], |case| Some(case == 0b111));
+                traits[3] = wiring.function(&[high, bits[2], bits[4]], |case| Some(case == 0b001));
+                for (pair, &bit) in traits[4..].chunks_mut(2).zip(&bits[1..]) {
+                    pair.copy_from_slice(&[wiring.and(high, bit), wiring.and_not(high, bit)]);
+                }
+                traits
             });
-            do_differ = self.wiring.or_both(do_differ, set, clear);
-            high_parent.push(set);
-        }
-        let kinds: [&[usize]; 5] = [&[1, 5], &[3], &[7], &[9, 11], &[13, 15, 17, 19, 21, 23, 25]];
-        let parents = kinds.map(|states| self.is_beside(table, |state| states.contains(&state)));
+        // The parents are in states 1 or 5; 3; 7; 9 or 11; or from 13 on, which have bit 2 or bit 4.
+        let parents = &[plain, three, seven, trailing, self.wiring.or(by_bit[2], by_bit[6])];
         let [_, three, seven, trailing, trailless] = [1, 2, 4, 8, 16];
-        let is_plain_birth = self.own(|state| state % 2 == 0 && !matches!(state, 4 | 6 | 8));
-        let is_born = self.wiring.and(is_plain_birth, lives);
         let loses_trail = self
             .wiring
-            .function(&parents, |kinds| Some(kinds != 0 && kinds & !(seven | trailless) == 0));
-        let may_inherit = self.wiring.function(&parents, |kinds| {
+            .function(parents, |kinds| Some(kinds != 0 && kinds & !(seven | trailless) == 0));
+        let mut inherits = self.wiring.function(parents, |kinds| {
             Some(kinds & !three == trailless || kinds & !seven == trailing)
         });
-        let inherits = self.wiring.and_not(may_inherit, do_differ);
-        for (condition, state) in [(loses_trail, &bits_of(13)[..]), (inherits, &high_parent)] {
-            let applies = self.wiring.and(is_born, condition);
-            self.overrule(next, applies, state);
+
+        // The parents from state 9 on are all in one state if no bit is set in one and clear in another.
+        let mut high_parent = vec![ON];
+        for &[set, clear] in by_bit.as_chunks().0 {
+            inherits = self
+                .wiring
+                .function(&[inherits, set, clear], |case| Some(case & 1 == 1 && case != 0b111));
+            high_parent.push(set);
         }
+        let mut born = bits_of(1)[..high_parent.len()].to_vec();
+        self.overrule(&mut born, loses_trail, &bits_of(13));
+        self.overrule(&mut born, inherits, &high_parent);
+        born
     }
 }
 

@@ -136,8 +136,7 @@ fn other_shaders() -> Vec<String> {
         shader!("draw/cover", "draw/trails"),
         shader!("draw/cover", "draw/screen"),
     ];
-    let switches =
-        "EVERYTHING SHAPE KEEPS IS_IN_BYTES IS_DENSITY IS_BLENDED HAS_STATES HAS_TRAILS HAS_LINES";
+    let switches = "EVERYTHING SHAPE KEEPS IS_IN_BYTES IS_DENSITY IS_BLENDED HAS_STATES HAS_TRAILS HAS_LINES IS_HEXAGONAL";
     let mut sources = vec![survey_source(&Kernel::HARDWARE)];
     for shader in shaders {
         let mut variants = vec![tile_prelude(&Kernel::HARDWARE) + shader];

@@ -91,7 +91,7 @@ pub(super) fn for_layers(law: Law) -> String {
 
 /// A texel is a row of four strands.
 fn layers_body(netlist: &Netlist) -> String {
-    let (listing, mut text) = (Listing::new(netlist, 4, false), String::new());
+    let (listing, mut text) = (Listing::by_wire(netlist, 4), String::new());
     for (value, &operation) in listing.operations.iter().enumerate() {
         let _ = match operation {
             Operation::Constant(is_on) => {

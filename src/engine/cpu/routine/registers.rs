@@ -10,7 +10,7 @@ pub(super) struct Allocation {
 }
 
 #[derive(Clone, Copy)]
-enum Item {
+enum Scheduled {
     Compute(Value),
     Store { value: Value, word: usize },
 }
@@ -31,7 +31,7 @@ struct Allocator {
 }
 
 /// Each result is stored as soon as nothing is left to be read from its strand.
-fn schedule(listing: &Listing, arrangement: Arrangement) -> Vec<Item> {
+fn schedule(listing: &Listing, arrangement: Arrangement) -> Vec<Scheduled> {
     let Arrangement { strands, pitch } = arrangement;
     let mut last_loads = vec![0; 8 * strands];
     for (value, operation) in listing.operations.iter().enumerate() {
@@ -39,13 +39,15 @@ fn schedule(listing: &Listing, arrangement: Arrangement) -> Vec<Item> {
             last_loads[layer * strands + strand] = value;
         }
     }
-    let mut items: Vec<(usize, Item)> =
-        (0..listing.operations.len()).map(|value| (value, Item::Compute(value))).collect();
+    let mut items: Vec<(usize, Scheduled)> =
+        (0..listing.operations.len()).map(|value| (value, Scheduled::Compute(value))).collect();
     for (strand, layers) in listing.outputs.iter().enumerate() {
         for (layer, &value) in layers.iter().enumerate() {
             let column = layer * strands + strand;
-            items
-                .push((value.max(last_loads[column]), Item::Store { value, word: column * pitch }));
+            items.push((
+                value.max(last_loads[column]),
+                Scheduled::Store { value, word: column * pitch },
+            ));
         }
     }
     items.sort_by_key(|&(after, _)| after);
@@ -58,15 +60,15 @@ pub(super) fn allocate(
     most_registers: usize,
     three_inputs: bool,
 ) -> Allocation {
-    let listing = Listing::new(netlist, arrangement.strands, three_inputs);
+    let listing = Listing::by_strand(netlist, arrangement.strands, three_inputs);
     let (items, count) = (schedule(&listing, arrangement), listing.operations.len());
     let mut uses = vec![Vec::new(); count];
     for (time, item) in items.iter().enumerate().rev() {
         match *item {
-            Item::Compute(value) => {
+            Scheduled::Compute(value) => {
                 listing.operations[value].inputs().iter().for_each(|&input| uses[input].push(time))
             }
-            Item::Store { value, .. } => uses[value].push(time),
+            Scheduled::Store { value, .. } => uses[value].push(time),
         }
     }
     let mut allocator = Allocator {
@@ -86,8 +88,10 @@ pub(super) fn allocate(
     };
     for item in items {
         match item {
-            Item::Compute(value) => allocator.compute(value, listing.operations[value], word_of),
-            Item::Store { value, word } => {
+            Scheduled::Compute(value) => {
+                allocator.compute(value, listing.operations[value], word_of)
+            }
+            Scheduled::Store { value, word } => {
                 let [from] = allocator.take([value]);
                 allocator.instructions.push(Instruction::Store { to: Address::Cells(word), from });
             }
