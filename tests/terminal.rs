@@ -186,3 +186,19 @@ fn term_needs_a_limit_for_a_pipe_and_ends_quietly_when_it_closes() {
     assert_eq!(&start, b"generation = 0:\n.*.\n..*\n***\n");
     assert_eq!(Ran::from(child.wait_with_output().unwrap()).ok().err, "");
 }
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs tmux")]
+fn term_draws_a_hexagonal_rule_as_a_honeycomb() {
+    // The six neighbours of the middle cell of a 3x3 block.
+    let folder = Folder::new();
+    folder.write("ring.rle", "x = 3, y = 3, rule = B2/S34H\n2o$obo$b2o!");
+    let terminal = Terminal::open(&format!("term {}", folder.path("ring.rle").display()));
+    let screen = terminal.shows("gen 0  pop 6");
+    let columns = |line: &str| -> Vec<usize> {
+        line.chars().enumerate().filter(|&(_, glyph)| glyph == '⬢').map(|(at, _)| at).collect()
+    };
+    let rows: Vec<_> = screen.lines().map(columns).filter(|row| !row.is_empty()).collect();
+    let left = rows[1][0];
+    assert_eq!(rows, [[left + 1, left + 3], [left, left + 4], [left + 1, left + 3]], "{screen}");
+}

@@ -13,15 +13,13 @@ struct Look {
     block_pixels: f32,
     cell_pixels: f32,
     line_strength: f32,
-    // The dying states, less one.
-    dying_span: f32,
     faintest: vec4f,
     dead: vec4f,
     live: vec4f,
-    first_dying: vec4f,
-    last_dying: vec4f,
     lines: vec4f,
     trail: vec4f,
+    // The colour of each state, in a word.
+    states: array<vec4u, 64>,
 }
 
 @group(0) @binding(0) var<uniform> look: Look;
@@ -37,13 +35,34 @@ fn brightness(shade: f32) -> f32 {
     return look.faintest.x * min(shade * 128.0, 1.0) + (1.0 - look.faintest.x) * sqrt(shade * sqrt(shade));
 }
 
+// The middle of the hexagon that holds a place, and the way to its edge. Hexagons keep their cells'
+// places on the square grid, so they lean, and touch all neighbours but the north-east and south-west.
+fn nearest_hexagon(place: vec2f) -> vec3f {
+    let first = floor(place - 0.5) + 0.5;
+    let dx = place.x - first.x - vec4f(0.0, 1.0, 0.0, 1.0);
+    let dy = place.y - first.y - vec4f(0.0, 0.0, 1.0, 1.0);
+    let squares = dx * dx + dy * dy - dx * dy;
+    let nearer = min(squares.xz, squares.yw);
+    let farther = max(squares.xz, squares.yw);
+    let is_lower = nearer.y < nearer.x;
+    let is_right = select(squares.y < squares.x, squares.w < squares.z, is_lower);
+    let second = min(max(nearer.x, nearer.y), min(farther.x, farther.y));
+    return vec3f(first + vec2f(vec2(is_right, is_lower)), (second - min(nearer.x, nearer.y)) / 2.0);
+}
+
 @fragment
 fn paint(@builtin(position) position: vec4f) -> @location(0) vec4f {
-    let place = look.map_origin + position.xy / look.block_pixels;
+    var place = look.map_origin + position.xy / look.block_pixels;
+    var is_on_line = any(fract((look.cell_origin + position.xy) / look.cell_pixels) * look.cell_pixels < vec2f(1.0));
+    if IS_HEXAGONAL {
+        let hexagon = nearest_hexagon(place);
+        place = hexagon.xy;
+        is_on_line = hexagon.z * look.cell_pixels < 0.5;
+    }
     // Blocks are blended only within half a pixel of their edges, which keeps them crisp and still.
     let edge = round(place);
     let blended = edge + clamp((place - edge) * max(look.block_pixels, 1.0), vec2f(-0.5), vec2f(0.5));
-    let is_known = f32(all(place >= vec2f(0.0)) && all(place < look.map_size));
+    let is_known = f32(all(place >= vec2f(0.0)) && all(place <= look.map_size));
     var shade: f32;
     if IS_BLENDED {
         shade = textureSampleLevel(map, smooth_sampler, blended * look.texel, 0.0).x * is_known;
@@ -58,13 +77,11 @@ fn paint(@builtin(position) position: vec4f) -> @location(0) vec4f {
     }
     var colour = mix(ground, look.live.rgb, brightness(shade));
     if HAS_STATES {
-        let age = 254.0 - round(shade * 255.0);
-        let dying = mix(look.first_dying.rgb, look.last_dying.rgb, age / look.dying_span);
-        colour = select(colour, dying, age >= 0.0 && shade > 0.0);
+        let state = (256u - u32(round(shade * 255.0))) % 256u;
+        colour = unpack4x8unorm(look.states[state / 4u][state % 4u]).rgb;
     }
     if HAS_LINES {
-        let within = fract((look.cell_origin + position.xy) / look.cell_pixels) * look.cell_pixels;
-        colour = mix(colour, look.lines.rgb, look.line_strength * f32(any(within < vec2f(1.0))));
+        colour = mix(colour, look.lines.rgb, look.line_strength * f32(is_on_line));
     }
     return vec4f(colour, 1.0);
 }

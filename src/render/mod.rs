@@ -3,6 +3,7 @@
 
 #[cfg(feature = "window")]
 mod camera;
+mod honeycomb;
 #[cfg(feature = "window")]
 pub(crate) mod live;
 pub(crate) mod palette;

@@ -3,6 +3,8 @@
 use std::str::FromStr;
 
 use crate::error::{Error, Result, quoted};
+use crate::life::Rule;
+use crate::life::rule::Family;
 
 pub(crate) type Rgb = [u8; 3];
 
@@ -73,25 +75,47 @@ impl Palette {
         }
     }
 
-    pub fn state(&self, state: u8, states: u16) -> Rgb {
-        match state {
-            0 => self.dead,
-            1 => self.live,
-            _ => {
-                blend(self.dying[0], self.dying[1], f32::from(state - 2) / Self::dying_span(states))
+    /// A rule's own colours are made for a ground of their own, which is dark unless it says otherwise.
+    pub fn for_rule(theme: Theme, rule: Rule) -> Self {
+        let own = rule.as_table().map_or(&[][..], |table| &table.colours);
+        match own.first() {
+            Some(&Some(dead)) => {
+                let is_light =
+                    dead.iter().map(|&channel| u32::from(channel)).sum::<u32>() > 3 * 128;
+                let usual = Self::of(if is_light { Theme::Light } else { Theme::Dark });
+                Self { dead, lines: blend(dead, usual.live, 0.1), ..usual }
             }
+            Some(None) => Self::of(Theme::Dark),
+            None => Self::of(theme),
         }
     }
 
-    /// The steps from the first dying state's colour to the last's.
-    pub fn dying_span(states: u16) -> f32 {
-        f32::from(states.max(4) - 3)
+    pub fn state(&self, state: u8, rule: Rule) -> Rgb {
+        const MARKINGS: [Rgb; 4] =
+            [[255, 170, 220], [200, 60, 70], [240, 200, 60], [128, 132, 140]];
+        let own = rule.as_table().and_then(|table| *table.colours.get(usize::from(state))?);
+        own.unwrap_or(match (rule.family(), state) {
+            (_, 0) => self.dead,
+            (_, 1) => self.live,
+            (Family::Marked { .. }, 2) => blend(self.dead, self.trail, 0.45),
+            (Family::Marked { .. }, 3..=6) => MARKINGS[usize::from(state) - 3],
+            // A dead state is the dimmed colour of the live one before it.
+            (Family::Marked { .. }, _) if state.is_multiple_of(2) => {
+                blend(self.dead, distinct(state - 1), 0.4)
+            }
+            (Family::Marked { .. } | Family::Table(_), _) => distinct(state),
+            _ => blend(
+                self.dying[0],
+                self.dying[1],
+                f32::from(state - 2) / f32::from(rule.states().max(4) - 3),
+            ),
+        })
     }
 
     /// The colour of each [`tone`] at this level.
-    pub fn tones(&self, level: u32, states: u16, faintest: f32) -> [Rgb; 256] {
+    pub fn tones(&self, level: u32, rule: Rule, faintest: f32) -> [Rgb; 256] {
         std::array::from_fn(|tone| match tone as u8 {
-            tone if level == 0 || tone == 0 => self.state(tone, states),
+            tone if level == 0 || tone == 0 => self.state(tone, rule),
             tone => {
                 blend(self.dead, self.live, faintest + (1.0 - faintest) * f32::from(tone) / 255.0)
             }
@@ -106,6 +130,12 @@ pub(crate) fn tone(value: u32, level: u32) -> u8 {
         0 => value as u8,
         _ => (255.0 * (value as f32 * 0.5f32.powi(2 * level as i32 - 1)).powf(0.75)).ceil() as u8,
     }
+}
+
+/// Hues a golden angle apart, so that neighbouring states differ most.
+fn distinct(state: u8) -> Rgb {
+    let hue = 2.4 * f32::from(state);
+    [0.0, 2.1, 4.2].map(|phase| (150.0 + 95.0 * (hue - phase).cos()) as u8)
 }
 
 fn blend(from: Rgb, to: Rgb, share: f32) -> Rgb {

@@ -4,9 +4,10 @@ use std::io;
 use std::path::Path;
 use std::str::FromStr;
 
+use super::honeycomb::{Hexagon, Honeycomb};
 use super::palette::{FULL_LINES_FROM, Palette, Theme, faintest, tone};
 use crate::error::{Error, Result, quoted};
-use crate::life::{Blocks, DensityMap, Rect};
+use crate::life::{Blocks, DensityMap, Rect, Rule};
 use crate::numbers::parse_count;
 use crate::platform::files::write_atomically;
 use crate::remedy::Remedy;
@@ -69,6 +70,7 @@ pub struct PictureOptions {
 pub(crate) struct Framing {
     pub blocks: Blocks,
     pixels: u32,
+    rule: Rule,
 }
 
 impl Framing {
@@ -77,15 +79,14 @@ impl Framing {
     pub const ANIMATION: u64 = 1024;
 
     /// By default small regions are enlarged to about half of `longest`, and large ones reduced to fit it.
-    pub fn new(region: Rect, scale: Option<Scale>, longest: u64) -> Result<Self> {
+    pub fn new(region: Rect, rule: Rule, scale: Option<Scale>, longest: u64) -> Result<Self> {
         let side = region.width.max(region.height);
         let Scale { pixels, level } = scale.unwrap_or(Scale {
             pixels: (longest / 2 / side).clamp(1, 32) as u32,
             level: side.div_ceil(longest).next_power_of_two().ilog2(),
         });
-        let blocks = Blocks::covering(region, level);
-        let [width, height] =
-            [blocks.rect.width, blocks.rect.height].map(|side| side.saturating_mul(pixels.into()));
+        let framing = Self { blocks: Blocks::covering(region, level), pixels, rule };
+        let [width, height] = framing.extent();
         if width.max(height) > LONGEST_SIDE || u128::from(width) * u128::from(height) > MOST_PIXELS
         {
             return Err(Error::refusal(
@@ -93,32 +94,67 @@ impl Framing {
                 Remedy::ShrinkPicture,
             ));
         }
-        Ok(Self { blocks, pixels })
+        Ok(framing)
+    }
+
+    fn honeycomb(&self) -> Option<Honeycomb> {
+        let honeycomb = Honeycomb {
+            columns: self.blocks.rect.width,
+            rows: self.blocks.rect.height,
+            pixels: self.pixels,
+        };
+        (self.rule.is_hexagonal() && self.pixels >= Honeycomb::FEWEST_PIXELS).then_some(honeycomb)
+    }
+
+    fn extent(&self) -> [u64; 2] {
+        let square = [self.blocks.rect.width, self.blocks.rect.height]
+            .map(|side| side.saturating_mul(self.pixels.into()));
+        self.honeycomb().map_or(square, Honeycomb::size)
     }
 
     pub fn size(&self) -> [u32; 2] {
-        [self.blocks.rect.width, self.blocks.rect.height].map(|side| side as u32 * self.pixels)
+        self.extent().map(|side| side as u32)
+    }
+
+    /// Whether the palette has a place to spare for grid lines.
+    fn has_line_colour(&self) -> bool {
+        self.blocks.level > 0 || self.rule.states() <= LINE.into()
     }
 
     /// Three bytes for each of the values that [`Self::draw`] gives.
-    pub(super) fn palette(&self, theme: Theme, states: u16, population: u64) -> Vec<u8> {
-        let palette = Palette::of(theme);
+    pub(super) fn palette(&self, theme: Theme, population: u64) -> Vec<u8> {
+        let palette = Palette::for_rule(theme, self.rule);
         let mut colours = palette.tones(
             self.blocks.level,
-            states,
+            self.rule,
             faintest(population as f64 / self.blocks.cells().area() as f64),
         );
-        colours[usize::from(LINE)] = palette.lines;
+        if self.has_line_colour() {
+            colours[usize::from(LINE)] = palette.lines;
+        }
         colours.concat()
     }
 
     /// One byte a pixel, from a map of these blocks.
     pub(super) fn draw(&self, map: &DensityMap) -> Vec<u8> {
         let ([width, height], pixels) = (self.size(), self.pixels as usize);
-        let line = usize::from(self.pixels >= FULL_LINES_FROM);
+        let line = usize::from(self.pixels >= FULL_LINES_FROM && self.has_line_colour());
+        if let Some(honeycomb) = self.honeycomb() {
+            let colour = |Hexagon { cell, is_at_edge }| {
+                let cell = cell.plus(self.blocks.rect.corner());
+                let is_line = is_at_edge && line == 1 && self.blocks.rect.contains(cell);
+                if is_line { LINE } else { map.get(cell) as u8 }
+            };
+            return (0..height)
+                .flat_map(|y| (0..width).map(move |x| honeycomb.at([x, y])))
+                .map(colour)
+                .collect();
+        }
         let mut image = Vec::with_capacity(width as usize * height as usize);
         // A tone takes far longer to work out than to look up.
-        let tone = |value: u32| tone(value, self.blocks.level).min(LINE - 1);
+        let tone = |value: u32| {
+            tone(value, self.blocks.level).min(LINE - u8::from(self.has_line_colour()))
+        };
         let tones: Vec<u8> = (0..map.values.len().min(1 << 16) as u32).map(tone).collect();
         for values in map.values.chunks(self.blocks.rect.width as usize) {
             let mut row = vec![LINE; width as usize];
@@ -166,12 +202,6 @@ pub(crate) fn save_png(
     framing: &Framing,
     map: &DensityMap,
     theme: Theme,
-    states: u16,
 ) -> Result<()> {
-    write_png(
-        path,
-        framing.size(),
-        Some(framing.palette(theme, states, map.total())),
-        &framing.draw(map),
-    )
+    write_png(path, framing.size(), Some(framing.palette(theme, map.total())), &framing.draw(map))
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Framing, PictureOptions};
 use crate::error::{Error, Result};
-use crate::life::{Blocks, DensityMap, Rect};
+use crate::life::{Blocks, DensityMap, Rect, Rule};
 use crate::platform::files::{Failure, scratch_file_for, write_atomically};
 
 /// Hundredths of a second for each frame.
@@ -25,7 +25,7 @@ pub(crate) struct Reel {
     /// The first frame, as it lies in the spool.
     first: Vec<u8>,
     region: Option<Rect>,
-    states: u16,
+    rule: Rule,
     /// The most cells in a frame.
     population: u64,
 }
@@ -48,7 +48,7 @@ impl Reel {
             frames: Vec::new(),
             first: Vec::new(),
             region: None,
-            states: 2,
+            rule: Rule::default(),
             population: 0,
         })
     }
@@ -59,8 +59,12 @@ impl Reel {
 
     /// The blocks in which the next frame is to be counted, if it shows `region`.
     pub fn blocks_for(&self, region: Rect) -> Result<Blocks> {
-        let framing =
-            Framing::new(self.with_region(region), self.options.scale, Framing::ANIMATION)?;
+        let framing = Framing::new(
+            self.with_region(region),
+            self.rule,
+            self.options.scale,
+            Framing::ANIMATION,
+        )?;
         Ok(Blocks::covering(region, framing.blocks.level))
     }
 
@@ -69,7 +73,7 @@ impl Reel {
         generation: u64,
         region: Rect,
         map: &DensityMap,
-        states: u16,
+        rule: Rule,
     ) -> Result<()> {
         let packed = zstd::bulk::compress(bytemuck::cast_slice(&map.values), 1)
             .map_err(Error::writing(&self.path))?;
@@ -88,7 +92,7 @@ impl Reel {
             self.first = packed;
         }
         self.population = self.population.max(map.total());
-        (self.region, self.states) = (Some(self.with_region(region)), states);
+        (self.region, self.rule) = (Some(self.with_region(region)), rule);
         Ok(())
     }
 
@@ -106,7 +110,7 @@ impl Reel {
     pub fn finish(mut self) -> Result<()> {
         let region =
             self.region.ok_or_else(|| Error::input("an animation needs at least one frame"))?;
-        let framing = Framing::new(region, self.options.scale, Framing::ANIMATION)?;
+        let framing = Framing::new(region, self.rule, self.options.scale, Framing::ANIMATION)?;
         write_atomically(&self.path.clone(), |out| self.encode(framing, out))
     }
 
@@ -116,7 +120,7 @@ impl Reel {
             out,
             width,
             height,
-            &framing.palette(self.options.theme, self.states, self.population),
+            &framing.palette(self.options.theme, self.population),
         )
         .map_err(io::Error::other)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;

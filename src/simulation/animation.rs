@@ -23,7 +23,7 @@ impl Animation {
     pub fn add_frame(&mut self, simulation: &mut Simulation) -> Result<()> {
         let region = simulation.pictured_region(&self.0.options)?;
         let map = simulation.density(region, self.0.blocks_for(region)?)?;
-        self.0.add(simulation.generation(), region, &map, simulation.rule().states())
+        self.0.add(simulation.generation(), region, &map, simulation.rule())
     }
 
     pub(crate) fn path(&self) -> &Path {

@@ -38,7 +38,7 @@ impl OutputKind {
         match (kind, picture.region.or(setup.universe.grid_rect())) {
             (Self::Pattern(format), _) => format.check(setup.rule.states() > 2)?,
             (Self::Picture | Self::Animation, Some(region)) => {
-                Framing::new(region, picture.scale, Framing::PICTURE)?;
+                Framing::new(region, setup.rule, picture.scale, Framing::PICTURE)?;
             }
             _ => {}
         }

@@ -43,11 +43,11 @@ impl Simulation {
             Some(whole) => whole,
             None => {
                 let region = self.pictured_region(options)?;
-                let framing = Framing::new(region, options.scale, Framing::PICTURE)?;
+                let framing = Framing::new(region, self.rule(), options.scale, Framing::PICTURE)?;
                 (framing, self.density(region, framing.blocks)?)
             }
         };
-        save_png(path.as_ref(), &framing, &map, options.theme, self.rule().states())
+        save_png(path.as_ref(), &framing, &map, options.theme)
     }
 
     pub(super) fn pictured_region(&mut self, options: &PictureOptions) -> Result<Rect> {
@@ -144,7 +144,7 @@ impl Simulation {
         let [width, height] = [width, height].map(|side| reduced(side) as u64 + 2);
         let region = Rect::new(corner[0], corner[1], width, height)
             .grown(width.max(height) / 64 + (1 << 16));
-        let framing = Framing::new(region, None, Framing::PICTURE)?;
+        let framing = Framing::new(region, self.setup.rule, None, Framing::PICTURE)?;
         let mut map = DensityMap::new(framing.blocks);
         engine.draw_reduced(levels, &mut map);
         Ok(Some((framing, map)))

@@ -8,7 +8,6 @@ use super::setup::{Notes, Seed, Setup};
 use crate::error::{Error, Result};
 use crate::format::checkpoint::{Checkpoint, is_checkpoint};
 use crate::format::{self, ReadOptions};
-use crate::life::rule::Family;
 use crate::life::{Cells, FiniteGrid, Pattern, Point, Rect, Rule, Size, Soup, Topology, Universe};
 use crate::numbers::excess;
 use crate::remedy::Remedy;
@@ -176,8 +175,7 @@ impl Start {
 
     /// The same from its file again, if that lost markings which the rule given since then has.
     fn with_marks(&self) -> Result<Option<Self>> {
-        let is_marked = |rule: &Rule| matches!(rule.family(), Family::Marked { .. });
-        let Some((file, rule)) = self.file().zip(self.rule.filter(is_marked)) else {
+        let Some((file, rule)) = self.file().zip(self.rule.filter(|rule| rule.is_marked())) else {
             return Ok(None);
         };
         let pattern = format::open(

@@ -1,11 +1,11 @@
 //! Cells as coloured characters.
 
 use super::viewport::{Glyphs, Viewport};
-use crate::life::{Blocks, DensityMap, Point, Rect};
+use crate::life::{Blocks, DensityMap, Point, Rect, Rule};
 use crate::render::Theme;
 use crate::render::palette::{Palette, tone};
 
-/// The terminal's own colours are used for all but the dying states, so that any theme works.
+/// The terminal's own colours are used for plain live and dead cells, so that any theme works.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Ink {
     #[default]
@@ -34,17 +34,26 @@ pub(super) struct Canvas<'a> {
     pub map: &'a DensityMap,
     /// A finite grid's cells.
     pub grid: Option<Rect>,
-    pub states: u16,
+    pub rule: Rule,
     pub marks_dead_cells: bool,
 }
 
 impl Canvas<'_> {
     pub fn rows(&self) -> Vec<Vec<Glyph>> {
         let (glyphs, shown) = (self.viewport.glyphs(), self.map.blocks.rect);
-        let dots = glyphs.dots();
+        let (dots, ground) = (glyphs.dots(), self.colour(0));
         let row = |y| {
             let corners = shown.columns().step_by(dots.x as usize).map(|x| Point::new(x, y));
-            corners.flat_map(|corner| self.glyph(corner).into_iter().take(glyphs.width())).collect()
+            let whole =
+                corners.flat_map(|corner| self.glyph(corner).into_iter().take(glyphs.width()));
+            let whole = whole.map(|glyph| Glyph { paper: glyph.paper.or(ground), ..glyph });
+            match self.viewport.lean() {
+                0 => whole.collect(),
+                lean => {
+                    let hidden = 2 * lean + (y - shown.y) as usize - self.viewport.rows / 2;
+                    whole.skip(hidden).take(self.viewport.columns / 2 * 2).collect()
+                }
+            }
         };
         shown.rows().step_by(dots.y as usize).map(row).collect()
     }
@@ -60,6 +69,13 @@ impl Canvas<'_> {
         };
         let glyph = match self.viewport.glyphs() {
             Glyphs::Chars(chars) => return [Glyph::new(chars.of(state(0)), self.ink(state(0))); 2],
+            Glyphs::Wide if self.viewport.lean() > 0 => {
+                let hexagon = match state(0) {
+                    0 => Glyph::new('·', Ink::Faint),
+                    state => Glyph::new('⬢', self.ink(state)),
+                };
+                return [hexagon, Glyph::new(' ', Ink::Plain)];
+            }
             Glyphs::Wide => self.half_blocks(state(0), state(0)),
             Glyphs::HalfBlocks => self.half_blocks(state(0), state(1)),
             Glyphs::Braille => self.braille(corner),
@@ -98,8 +114,11 @@ impl Canvas<'_> {
 
     fn colour(&self, state: u8) -> Option<u8> {
         let level = |channel: u8| channel.saturating_sub(35) / 40;
-        let [red, green, blue] = Palette::of(Theme::Dark).state(state, self.states).map(level);
-        (state > 1).then_some(16 + 36 * red + 6 * green + blue)
+        let [red, green, blue] = Palette::of(Theme::Dark).state(state, self.rule).map(level);
+        // A table's colours may need their own ground to be seen.
+        let is_coloured =
+            state > 1 || self.rule.as_table().is_some_and(|table| !table.colours.is_empty());
+        is_coloured.then_some(16 + 36 * red + 6 * green + blue)
     }
 
     fn ink(&self, state: u8) -> Ink {

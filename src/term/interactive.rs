@@ -29,9 +29,10 @@ const GLANCE: Duration = Duration::from_micros(200);
 /// Runs until the user leaves or the run is cancelled, and gives the terminal back as it was.
 pub(crate) fn show(player: &mut Player, chars: Option<Chars>) -> Result<Answer> {
     let _screen = Screen::enter()?;
+    let viewport = Viewport::new(chars, player.run.simulation.rule().is_hexagonal());
     let mut viewer = Viewer {
         player,
-        viewport: Viewport::new(chars),
+        viewport,
         follows: false,
         marks_dead_cells: false,
         shows_help: false,
@@ -232,12 +233,12 @@ impl Viewer<'_> {
         }
         let blocks = self.viewport.blocks();
         let map: DensityMap = self.player.run.simulation.density(blocks.cells(), blocks)?;
-        let (grid, states) = (self.grid(), self.player.run.simulation.rule().states());
+        let (grid, rule) = (self.grid(), self.player.run.simulation.rule());
         let mut rows = Canvas {
             viewport: &self.viewport,
             map: &map,
             grid,
-            states,
+            rule,
             marks_dead_cells: self.marks_dead_cells,
         }
         .rows();

@@ -36,7 +36,7 @@ impl FromStr for Chars {
 }
 
 impl Chars {
-    /// A Generations rule's dying states are letters from `B`, as in RLE.
+    /// Higher states are letters from `B`, as in RLE.
     pub(super) fn of(self, state: u8) -> char {
         match state {
             0 => self.dead,

@@ -31,6 +31,7 @@ impl Glyphs {
 
 pub(super) struct Viewport {
     chars: Option<Chars>,
+    is_hexagonal: bool,
     centre: Point,
     /// Steps out from the closest view.
     zoom: u32,
@@ -42,8 +43,8 @@ pub(super) struct Viewport {
 impl Viewport {
     const FARTHEST: u32 = 48;
 
-    pub fn new(chars: Option<Chars>) -> Self {
-        Self { chars, centre: Point::default(), zoom: 0, columns: 0, rows: 0 }
+    pub fn new(chars: Option<Chars>, is_hexagonal: bool) -> Self {
+        Self { chars, is_hexagonal, centre: Point::default(), zoom: 0, columns: 0, rows: 0 }
     }
 
     pub fn glyphs(&self) -> Glyphs {
@@ -55,6 +56,21 @@ impl Viewport {
         }
     }
 
+    /// In a honeycomb, each row lies half a cell left of the one above. This is how many cells that
+    /// moves the top and bottom rows from the middle one. With no honeycomb it is 0.
+    pub fn lean(&self) -> usize {
+        match self.glyphs() {
+            Glyphs::Wide if self.is_hexagonal => self.rows.div_ceil(4),
+            _ => 0,
+        }
+    }
+
+    fn shows(&self, cells: Rect) -> bool {
+        let margin = 2 * self.lean() as i64;
+        let columns = cells.x - margin..cells.right() + margin;
+        self.blocks().cells().covers(Rect::spanning(columns, cells.rows()))
+    }
+
     /// The dots on the screen. They start at a whole glyph, so that panning changes no glyph.
     pub fn blocks(&self) -> Blocks {
         let level = if self.chars.is_some() { self.zoom } else { self.zoom.saturating_sub(2) };
@@ -63,7 +79,7 @@ impl Viewport {
             let first = ((centre >> level).div_euclid(dots) - glyphs as i64 / 2) * dots;
             first..first + glyphs.max(1) as i64 * dots
         };
-        let columns = span(self.centre.x, dots.x, self.columns / glyphs.width());
+        let columns = span(self.centre.x, dots.x, self.columns / glyphs.width() + 2 * self.lean());
         Blocks { level, rect: Rect::spanning(columns, span(self.centre.y, dots.y, self.rows)) }
     }
 
@@ -84,14 +100,14 @@ impl Viewport {
     /// The closest view, from `closest` steps out, that shows all of `cells`.
     pub fn fit(&mut self, cells: Rect, closest: u32) {
         (self.centre, self.zoom) = (cells.middle(), closest);
-        while self.zoom < Self::FARTHEST && !self.blocks().cells().covers(cells) {
+        while self.zoom < Self::FARTHEST && !self.shows(cells) {
             self.zoom += 1;
         }
     }
 
     /// Moves, and zooms out, only if `cells` is no longer all in view.
     pub fn keep_in_view(&mut self, cells: Rect) {
-        if !self.blocks().cells().covers(cells) {
+        if !self.shows(cells) {
             self.fit(cells, self.zoom);
         }
     }

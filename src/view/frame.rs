@@ -205,13 +205,13 @@ impl Frame {
         painter: &mut Painter,
     ) -> Result<Shown> {
         let panels = self.context.tessellate(output.shapes, output.pixels_per_point);
-        let (palette, states) =
-            (Palette::of(workspace.switches.theme), workspace.document.rule().states());
+        let rule = workspace.document.rule();
+        let palette = Palette::for_rule(workspace.switches.theme, rule);
         let (camera, style) = (
             workspace.camera.clone(),
             Style {
                 palette,
-                states,
+                rule,
                 has_lines: workspace.switches.has_lines,
                 population: crate::numbers::saturated(&workspace.shown.population),
             },

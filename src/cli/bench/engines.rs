@@ -128,7 +128,10 @@ pub(super) fn thumbnail(exercise: Exercise, options: Options) -> Contender {
         let (whole, started) = (simulation.universe().rect(), Instant::now());
         let population = simulation.population()?;
         let counting = started.elapsed();
-        let map = simulation.density(whole, Framing::new(whole, None, Framing::PICTURE)?.blocks)?;
+        let map = simulation.density(
+            whole,
+            Framing::new(whole, simulation.rule(), None, Framing::PICTURE)?.blocks,
+        )?;
         let drawing = started.elapsed() - counting;
         if map.total() != population {
             return Err(Error::Failed(

@@ -123,6 +123,19 @@ impl Rule {
         if let Family::Table(table) = self.0 { Some(table) } else { None }
     }
 
+    pub(crate) fn name_of_state(self, state: u8) -> Option<&'static str> {
+        match (self.0, state) {
+            (Family::Table(table), _) => table.state_names.get(usize::from(state))?.as_deref(),
+            (Family::Marked { .. }, _) | (_, 0 | 1) => Some(Marks::name_of(state)),
+            _ => Some("dying"),
+        }
+    }
+
+    /// Whether it is of the History or the Super family.
+    pub(crate) fn is_marked(self) -> bool {
+        matches!(self.0, Family::Marked { .. })
+    }
+
     /// The rule that this one adds History's markings to, if it does.
     pub(crate) fn without_history(self) -> Option<Self> {
         match *self.0 {

@@ -7,16 +7,17 @@ use super::shades::{ROW_MULTIPLE, shade};
 use crate::engine::{Density, DeviceMap};
 use crate::error::Result;
 use crate::gpu::{Commands, Gpu, shader};
-use crate::life::{Blocks, Rect};
+use crate::life::{Blocks, Rect, Rule};
 use crate::render::Camera;
 use crate::render::palette::{FULL_LINES_FROM, Palette, Rgb, faintest};
 
 const MAP_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R8Unorm;
+const FEWEST_HEXAGON_PIXELS: f32 = 6.0;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Style {
     pub palette: Palette,
-    pub states: u16,
+    pub rule: Rule,
     pub has_lines: bool,
     pub population: u64,
 }
@@ -32,9 +33,10 @@ struct Look {
     block_pixels: f32,
     cell_pixels: f32,
     line_strength: f32,
-    dying_span: f32,
+    padding: f32,
     faintest: [f32; 4],
-    colours: [[f32; 4]; 6],
+    colours: [[f32; 4]; 4],
+    states: [[u8; 4]; 256],
 }
 
 /// Twin of `Settings` in `shaders/draw/trails.wgsl`.
@@ -175,13 +177,14 @@ impl Painter {
             })
         });
         let look = map.look(corner, camera, style);
-        let has_states = style.states > 2 && map.blocks.level == 0;
+        let has_states = style.rule.states() > 2 && map.blocks.level == 0;
+        let is_hexagonal = style.rule.is_hexagonal() && look.cell_pixels >= FEWEST_HEXAGON_PIXELS;
         let constants = format!(
-            "const IS_DENSITY = {};\nconst HAS_STATES = {has_states};\nconst HAS_TRAILS = {};\nconst HAS_LINES = {};\nconst IS_BLENDED = {};\n",
+            "const IS_DENSITY = {};\nconst HAS_STATES = {has_states};\nconst HAS_TRAILS = {};\nconst HAS_LINES = {};\nconst IS_BLENDED = {};\nconst IS_HEXAGONAL = {is_hexagonal};\n",
             map.blocks.level > 0,
             map.trails.is_some() && !has_states,
             look.line_strength > 0.0,
-            !has_states && look.block_pixels.fract() != 0.0,
+            !has_states && !is_hexagonal && look.block_pixels.fract() != 0.0,
         );
         let source = constants + shader!("draw/cover", "draw/screen");
         let pipeline = self.pipelines.get(&self.gpu, "screen", source, target.format());
@@ -233,7 +236,7 @@ impl Map {
         &self,
         corner: [f64; 2],
         camera: &Camera,
-        Style { palette, states, has_lines, population }: Style,
+        Style { palette, rule, has_lines, population }: Style,
     ) -> Look {
         let cell_pixels = camera.cell_pixels();
         let block_pixels = cell_pixels * 2f64.powi(self.blocks.level as i32);
@@ -254,13 +257,15 @@ impl Map {
             block_pixels: block_pixels as f32,
             cell_pixels: cell_pixels as f32,
             line_strength: if has_lines { strength as f32 } else { 0.0 },
-            dying_span: Palette::dying_span(states),
+            padding: 0.0,
+            states: std::array::from_fn(|state| {
+                let [red, green, blue] = palette.state(state as u8, rule);
+                [red, green, blue, 255]
+            }),
             faintest: [faintest(population as f64 / self.blocks.cells().area() as f64); 4],
             colours: [
                 palette.dead,
-                palette.live,
-                palette.dying[0],
-                palette.dying[1],
+                if self.blocks.level == 0 { palette.state(1, rule) } else { palette.live },
                 palette.lines,
                 palette.trail,
             ]
