@@ -78,7 +78,7 @@ pub(super) fn note(text: impl Display) {
 }
 
 pub(super) fn warn(text: impl Display) {
-    to_stderr("warning", text);
+    to_stderr("warning", advice::with_flags(&text));
 }
 
 pub(super) fn error(error: &Error) {

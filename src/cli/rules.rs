@@ -4,12 +4,17 @@ use super::args::RuleFolderArgs;
 use super::ending::Ending;
 use super::output;
 use crate::error::{Result, printable};
-use crate::format::rules::{BUILT_IN, installed};
+use crate::format::rules::{BUILT_IN, Finder, installed};
+use crate::life::Rule;
 use crate::life::rule::NAMED;
+use crate::render::Theme;
+use crate::render::palette::Palette;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  lifewarp rules")]
+#[command(after_help = "Examples:\n  lifewarp rules\n  lifewarp rules WireWorld")]
 pub(super) struct Args {
+    /// Describe this rule and its states instead
+    rule: Option<String>,
     #[command(flatten)]
     folders: RuleFolderArgs,
 }
@@ -21,6 +26,14 @@ const MARKED: [(&str, &str); 2] = [
 
 pub(super) fn run(args: &Args) -> Result<Ending> {
     args.folders.add()?;
+    let lines = match &args.rule {
+        Some(name) => description(Finder::default().rule(name)?),
+        None => list(),
+    };
+    output::print(lines.join("\n")).map(|()| Ending::Done)
+}
+
+fn list() -> Vec<String> {
     let built_in =
         NAMED.iter().copied().chain(MARKED).chain(BUILT_IN.map(|table| (table.name, table.about)));
     let mut lines: Vec<String> =
@@ -29,6 +42,23 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         lines.push(format!("\nIn {}:", printable(&folder.to_string_lossy())));
         lines.extend(names.iter().map(|name| printable(name)));
     }
-    output::print(lines.join("\n"))?;
-    Ok(Ending::Done)
+    lines
+}
+
+fn description(rule: Rule) -> Vec<String> {
+    let (palette, shape) = (
+        Palette::for_rule(Theme::default(), rule),
+        if rule.is_hexagonal() { ", on hexagons" } else { "" },
+    );
+    let state = |state: u8| {
+        let [red, green, blue] = palette.state(state, rule);
+        format!(
+            "{state:>3}  #{red:02x}{green:02x}{blue:02x}  {}",
+            rule.name_of_state(state).unwrap_or_default()
+        )
+        .trim_end()
+        .to_owned()
+    };
+    let heading = format!("{rule}: {} states, range {}{shape}", rule.states(), rule.range());
+    [heading].into_iter().chain((0..=u8::MAX).take(rule.states().into()).map(state)).collect()
 }

@@ -40,13 +40,11 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
                     "Life, Generations or Larger than Life, or a #GOLLY line with the rule",
                 ))
             }
-            "#BOARD" => {
-                board = Some(
-                    line.trim()
-                        .parse::<Size>()
-                        .map_err(|_| unexpected("a size such as 300x200"))?,
-                )
-            }
+            "#BOARD" => match line.trim().parse::<Size>() {
+                Ok(size) => board = Some(size),
+                Err(_) if reader.options.is_grid_given => {}
+                Err(_) => return Err(unexpected("a size such as 300x200")),
+            },
             "#WRAP" => {
                 wraps = Some(line.trim().parse::<u8>().map_err(|_| unexpected("0 or 1"))? != 0)
             }

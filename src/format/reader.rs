@@ -235,7 +235,7 @@ impl<'a> Reader<'a> {
                 "this rule is not the one that the pattern names, and was not read",
             );
         } else if self.options.given_rule.is_none()
-            && (self.awaits_a_rule() || text.contains("@TABLE") || text.contains("@TREE"))
+            && (self.awaits_a_rule() || rules::has_table(&text))
         {
             self.trailing_rule = Some(rules::read(&text, self.name, place.line)?);
         }

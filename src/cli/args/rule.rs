@@ -38,12 +38,17 @@ impl RuleArgs {
         self.folders.add()?;
         let finder =
             pattern.filter(|path| path.is_file()).map_or_else(Finder::default, Finder::beside);
-        match &self.rule {
-            Some(text) if text.ends_with(".rule") => {
-                Ok(RuleSpec { rule: Some(rules::open(text.as_ref())?), universe: None })
+        let Some(text) = &self.rule else { return Ok(RuleSpec::default()) };
+        // A path may hold a colon of its own.
+        let file = match text.rsplit_once(':').filter(|(path, _)| path.ends_with(".rule")) {
+            Some((path, grid)) => Some((path, Some(grid.parse()?))),
+            None => text.ends_with(".rule").then_some((text.as_str(), None)),
+        };
+        match file {
+            Some((path, universe)) => {
+                Ok(RuleSpec { rule: Some(rules::open(path.as_ref())?), universe })
             }
-            Some(text) => finder.spec(text),
-            None => Ok(RuleSpec::default()),
+            None => finder.spec(text),
         }
     }
 }

@@ -1,5 +1,9 @@
 //! The tables that need no file. They number their states as Golly does, so files go both ways.
 
+use crate::error::Result;
+use crate::life::Rule;
+use crate::life::rule::simplified;
+
 pub(crate) struct BuiltIn {
     pub name: &'static str,
     pub about: &'static str,
@@ -18,3 +22,9 @@ pub(crate) const BUILT_IN: [BuiltIn; 2] = [
         text: include_str!("Langtons-Ant.rule"),
     },
 ];
+
+/// The one of this name, in any case and with any punctuation.
+pub(crate) fn built_in(name: &str) -> Option<Result<Rule>> {
+    let known = BUILT_IN.iter().find(|known| simplified(known.name) == simplified(name))?;
+    Some(super::file::read(known.text, known.name, 1))
+}

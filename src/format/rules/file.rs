@@ -19,13 +19,17 @@ pub(super) fn is_name(name: &str) -> bool {
 /// `text` begins at this line of `file`.
 pub(crate) fn read(text: &str, file: &str, first_line: u64) -> Result<Rule> {
     let start = RuleLine { file, number: first_line, text: "" };
-    if text.len() as u64 > MOST_BYTES {
+    let given_bytes = text.len();
+    let text: String = text.lines().map(|line| printable(line) + "\n").collect();
+    // What is kept may be longer than what was read, and must be read again.
+    if text.len().max(given_bytes) as u64 > MOST_BYTES {
         return Err(start.error(format!("a rule may be at most {} MiB long", MOST_BYTES >> 20)));
     }
-    let text: String = text.lines().map(|line| printable(line) + "\n").collect();
     let sections = Section::all(&text, file, first_line);
     let find = |tags: &[&str]| sections.iter().find(|section| tags.contains(&section.tag()));
-    let heading = find(&["@RULE"])
+    let heading = sections
+        .first()
+        .filter(|section| section.tag() == "@RULE")
         .ok_or_else(|| start.error("a rule begins with @RULE and its name"))?
         .heading;
     let name = heading.text.split_whitespace().nth(1).unwrap_or_default();
@@ -53,6 +57,11 @@ pub(crate) fn read(text: &str, file: &str, first_line: u64) -> Result<Rule> {
         tree,
         text: text.clone(),
     }))
+}
+
+/// Whether `text` says what the rule does. Some files only give colours to a rule that has a notation.
+pub(crate) fn has_table(text: &str) -> bool {
+    Section::all(text, "", 1).iter().any(|section| ["@TABLE", "@TREE"].contains(&section.tag()))
 }
 
 /// The sections of a `-shared` file that its family inherits. Only the first of a kind is read, so

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use super::built_in::BUILT_IN;
+use super::built_in::{BUILT_IN, built_in};
 use super::file::{self, MOST_BYTES};
 use super::folders;
 use crate::error::{Error, Result, printable, quoted};
@@ -48,10 +48,7 @@ impl<'a> Finder<'a> {
                 .find(|(own, _)| own.eq_ignore_ascii_case(name))
                 .map(|(_, text)| text.clone())
         };
-        // A file with no table only gives colours to a rule that has a notation.
-        if let Some(text) =
-            packed(name).filter(|text| text.contains("@TABLE") || text.contains("@TREE"))
-        {
+        if let Some(text) = packed(name).filter(|text| file::has_table(text)) {
             return with_shared(text, &format!("{name}.rule"), name, packed);
         }
         let slip = match Rule::from_notation(name) {
@@ -62,10 +59,8 @@ impl<'a> Finder<'a> {
         let mut searched = if file::is_name(name) { folders::own(self.beside) } else { Vec::new() };
         if let Some(rule) = in_folders(&searched, name)? {
             return Ok(rule);
-        } else if let Some(known) =
-            BUILT_IN.iter().find(|known| !is_path && simplified(known.name) == simplified(name))
-        {
-            return file::read(known.text, known.name, 1);
+        } else if let Some(rule) = built_in(name).filter(|_| !is_path) {
+            return rule;
         } else if file::is_name(name) {
             searched.extend(folders::gollys());
         }

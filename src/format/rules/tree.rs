@@ -47,6 +47,9 @@ pub(super) fn read(section: &Section<'_>) -> Result<DecisionTree> {
             )));
         }
         let depth = line.number_below(words[0], neighbours + 2, "a depth")? as usize;
+        if depth == 0 {
+            return Err(line.unexpected(words[0], "a depth of 1 or more"));
+        }
         let entry = |(centre, word): (u32, &&str)| {
             if depth == 1 {
                 let state = line.number_below(word, states.into(), "a state")?;
