@@ -9,6 +9,7 @@ use super::loading::{Incoming, Origin};
 use crate::error::{Error, Result};
 use crate::format::Format;
 use crate::format::rules::{Finder, RuleSpec};
+use crate::life::rule::split_suffix;
 use crate::life::{Rule, Topology, Universe};
 use crate::numbers::parse_big_count;
 
@@ -38,27 +39,49 @@ pub(crate) struct RuleForm {
     pub topology: Topology,
     pub size: String,
     pub crops: bool,
+    /// The form is drawn every frame, and a large table takes a second to read.
+    looked_up: Option<TypedRule>,
+}
+
+struct TypedRule {
+    text: String,
+    found: std::result::Result<RuleSpec, String>,
+}
+
+impl TypedRule {
+    fn new(text: &str, own: Rule) -> Self {
+        // A table may have come with its pattern, and be in no folder.
+        let found = match split_suffix(text) {
+            (name, grid) if name == own.to_string() => grid
+                .map(str::parse)
+                .transpose()
+                .map(|universe| RuleSpec { rule: Some(own), universe }),
+            _ => Finder::default().spec(text),
+        };
+        Self { text: text.into(), found: found.map_err(|error| error.to_string()) }
+    }
 }
 
 impl RuleForm {
+    pub const USUAL_SIZE: &str = "512x512";
+
     pub fn new(document: &Document) -> Self {
-        let usual = if document.universe().channel.is_some() { "" } else { "512x512" };
+        let usual = if document.universe().channel.is_some() { "" } else { Self::USUAL_SIZE };
         let size = document.universe().size().map_or(usual.into(), |size| size.to_string());
         Self {
             rule: document.rule().to_string(),
             topology: document.universe().topology(),
             size,
             crops: false,
+            looked_up: None,
         }
     }
 
-    pub fn choice(&self, document: &Document) -> Result<(Rule, Universe)> {
-        // A table may have come with its pattern, and be in no folder.
-        let own = document.rule();
-        let spec = match self.rule.trim() == own.to_string() {
-            true => RuleSpec { rule: Some(own), universe: None },
-            false => Finder::default().spec(&self.rule)?,
-        };
+    pub fn choice(&mut self, document: &Document) -> Result<(Rule, Universe)> {
+        self.looked_up.take_if(|lookup| lookup.text != self.rule);
+        let lookup =
+            self.looked_up.get_or_insert_with(|| TypedRule::new(&self.rule, document.rule()));
+        let spec = lookup.found.clone().map_err(Error::input)?;
         let universe = match (spec.universe, self.topology, document.universe()) {
             (Some(named), ..) => named,
             (_, Topology::Infinite, _) => Universe::INFINITE,

@@ -185,12 +185,16 @@ impl Document {
         crops: bool,
     ) -> Result<()> {
         self.check_present()?;
-        if universe == self.universe() && self.simulation().is_a_tree() {
+        let has_every_state = rule.states() >= self.rule().states();
+        if universe == self.universe() && has_every_state && self.simulation().is_a_tree() {
             let seed = self.simulation().snapshot()?;
             return self.begin(seed, rule, universe);
         }
         let mut cells = self.simulation().cells()?;
-        if u16::from(cells.highest_state()) >= rule.states() {
+        if u16::from(cells.highest_state()) >= rule.states() && self.rule().is_marked() {
+            // A marked cell is still a live one.
+            cells = cells.odd_states();
+        } else if u16::from(cells.highest_state()) >= rule.states() {
             cells = Cells::from_unsorted(
                 cells.iter().filter(|&(_, state)| u16::from(state) < rule.states()).collect(),
             );

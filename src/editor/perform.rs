@@ -129,7 +129,10 @@ impl Workspace {
 
     pub fn paste(&mut self, text: &str) -> Result<()> {
         let max_memory = self.document.options.max_memory;
-        let options = ReadOptions { is_grid_given: true, ..ReadOptions::within(max_memory) };
+        // History's markings are read only for a rule that has them.
+        let given_rule = Some(self.document.rule()).filter(|rule| rule.is_marked());
+        let options =
+            ReadOptions { given_rule, is_grid_given: true, ..ReadOptions::within(max_memory) };
         self.float(format::read(&mut text.as_bytes(), "the clipboard", options)?)
     }
 

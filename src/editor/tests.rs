@@ -5,12 +5,16 @@ use super::dialog::Dialog;
 use super::document::Document;
 use super::editing::{Clip, Turn};
 use super::workspace::{Request, Workspace};
-use crate::life::{Cells, Pattern, Point, Rect, Size, Soup, Topology, Universe};
+use crate::life::{Cells, Pattern, Point, Rect, Rule, Size, Soup, Topology, Universe};
 use crate::run::{Player, Speed};
 use crate::{EngineKind, Run, RunOptions, Start, Theme};
 
 fn document(start: &Start) -> Document {
-    let options = RunOptions { engine: EngineKind::Cpu.into(), ..RunOptions::default() };
+    document_on(start, EngineKind::Cpu)
+}
+
+fn document_on(start: &Start, engine: EngineKind) -> Document {
+    let options = RunOptions { engine: engine.into(), ..RunOptions::default() };
     let run = Run::attended(start.resolve().unwrap(), &options).unwrap();
     Document::new(Player::new(run, Speed::default()), options.engine)
 }
@@ -135,9 +139,7 @@ fn an_edit_that_cannot_be_made_leaves_the_grid_as_it_was() {
     let small = Universe::new(Topology::Bounded, Size::new(8, 8).unwrap()).unwrap();
     assert!(document.change_rule_and_grid(rule, small, false).is_err());
     assert!(
-        document
-            .change_rule_and_grid("B03/S23".parse().unwrap(), Universe::INFINITE, false)
-            .is_err()
+        document.change_rule_and_grid("/03/3".parse().unwrap(), Universe::INFINITE, false).is_err()
     );
     assert!(
         document.stamp_clip(&Clip::of("3o!".parse().unwrap()).unwrap(), Point::new(0, 0)).is_err()
@@ -248,4 +250,44 @@ fn a_far_generation_can_be_gone_to_edited_and_undone() {
     while document.stamp().generation.bits() < 72 {
         document.work(crate::simulation::SLICE).unwrap();
     }
+}
+
+#[test]
+fn a_new_rule_keeps_live_cells_and_no_state_that_it_lacks() {
+    let life: Rule = "Life".parse().unwrap();
+    for (rle, kept) in [
+        ("x = 5, y = 1, rule = LifeSuper\nABCDI!", "obobo!"),
+        ("x = 3, y = 1, rule = WireWorld\nABC!", "o!"),
+    ] {
+        for engine in [EngineKind::Cpu, EngineKind::HashLife] {
+            let start = Start::pattern(rle.parse().unwrap());
+            let mut document = document_on(&start, engine);
+            document.change_rule_and_grid(life, Universe::INFINITE, false).unwrap();
+            let cells = state(&mut document).2;
+            let at_origin = cells.moved(cells.bbox().unwrap().corner().negated());
+            assert_eq!(at_origin, kept.parse::<Pattern>().unwrap().cells, "{rle} on {engine}");
+        }
+    }
+}
+
+#[test]
+fn markings_are_pasted_under_a_rule_that_has_them() {
+    let marked = "x = 3, y = 1, rule = LifeHistory\nABC!";
+    for (rle, highest) in [("x = 1, y = 1, rule = LifeHistory\nF!", 3), ("o!", 1)] {
+        let mut workspace = Workspace::new(on_torus(rle), Theme::Dark);
+        workspace.paste(marked).unwrap();
+        assert_eq!(workspace.floating.unwrap().cells.highest_state(), highest);
+    }
+}
+
+#[test]
+fn the_rule_form_knows_a_table_that_came_with_the_pattern() {
+    let table =
+        "@RULE Lone\n@TABLE\nn_states:2\nneighborhood:vonNeumann\nsymmetries:none\n1,0,0,0,0,0";
+    let document = on_torus(&format!("x = 1, y = 1, rule = Lone\no!\n{table}"));
+    let mut form = super::RuleForm::new(&document);
+    form.rule = "Lone:P9,9".into();
+    assert_eq!(form.choice(&document).unwrap(), (document.rule(), "P9,9".parse().unwrap()));
+    form.rule = "Lonely".into();
+    assert!(form.choice(&document).unwrap_err().to_string().contains("'Lonely' is no rule"));
 }

@@ -6,7 +6,7 @@ use super::fields::{conclude, main_field};
 use crate::editor::{GoToForm, RuleForm, Verdict, Workspace};
 use crate::error::Result;
 use crate::life::{Rect, Soup, Topology, Universe};
-use crate::simulation::{Until, check_rule};
+use crate::simulation::Until;
 
 const RULES: [(&str, &str); 6] = [
     ("Life", "B3/S23"),
@@ -58,11 +58,15 @@ pub(super) fn rule_and_grid(
     });
 
     let mut choice = form.choice(&workspace.document);
-    let needs_size =
-        choice.as_ref().is_ok_and(|(rule, universe)| check_rule(rule, *universe).is_err());
+    let needs_size = choice
+        .as_ref()
+        .is_ok_and(|(rule, universe)| universe.size().is_none() && !rule.suits_endless_space());
     if needs_size {
+        if form.size.is_empty() {
+            form.size = RuleForm::USUAL_SIZE.into();
+        }
         ui.label(format!(
-            "This rule cannot run on the infinite plane. It can on a {} torus.",
+            "This rule cannot run in endless space. It can on a {} torus.",
             form.size
         ));
         choice = choice
@@ -110,6 +114,8 @@ pub(super) fn fill(ui: &mut Ui, workspace: &mut Workspace) -> Result<Verdict> {
         _ if middle.covers(visible) => ("what is in view", visible),
         _ => ("the middle of the view", visible.intersection(middle).unwrap_or(visible)),
     };
+    // A grid may be endless one way alone.
+    let rect = rect.intersection(workspace.document.universe().rect()).unwrap_or(rect);
     ui.heading("Random fill");
     ui.label(format!("This replaces {what}, {} × {} cells.", rect.width, rect.height));
     ui.spacing_mut().slider_width = 300.0;
