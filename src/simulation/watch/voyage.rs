@@ -40,7 +40,10 @@ impl Voyage {
 
 /// The generations within which a ship meets whatever lies in its way.
 fn duration(universe: Universe, extent: u64) -> u64 {
-    let Some(size) = universe.size() else { return extent.saturating_mul(SLOW) };
+    let Some(size) = universe.size() else {
+        let breadth = universe.least_breadth().map_or(0, u64::from);
+        return extent.max(breadth).saturating_mul(SLOW);
+    };
     let (width, height) = (u64::from(size.width), u64::from(size.height));
     // A glider is back after 4 lcm(W, H) generations, or twice that where it comes back mirrored.
     let round_trip = (width / common_divisor(width, height) * height).saturating_mul(4);
