@@ -113,8 +113,8 @@ fn generations_and_places_may_be_of_any_size() {
     folder.run("run glider -n 2^2049").fails(2, &["2^2048"]);
     folder.run("run glider -n 2^70 --stats rows.csv").fails(2, &["statistics", "2^64 - 1"]);
     folder
-        .run("run glider -n 1 --engine hashlife --rule 345/2/4 --size 9")
-        .fails(2, &["two-state", "--engine cpu"]);
+        .run("run glider -n 1 --engine hashlife --rule Bosco --size 99")
+        .fails(2, &["range", "--engine cpu"]);
 }
 
 #[test]

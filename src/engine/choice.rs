@@ -97,10 +97,16 @@ pub(super) fn able(wanted: EngineKind, work: &Workload) -> Result<EngineKind> {
             "the gpu-cell engine runs finite grids only",
             Remedy::GiveSizeOrUseGpu,
         )),
-        _ => Err(Error::refusal(
-            format!("the {wanted} engine does not run {rule} on the {}", universe.describe()),
-            Remedy::UseCpu,
-        )),
+        GpuCell | HashLife => {
+            let scope = match wanted {
+                GpuCell => "two-state and Generations rules on the 3x3 block",
+                _ => "most rules of range 1, on the plane, a plain torus or a bounded grid",
+            };
+            let grid = universe.describe();
+            let why =
+                format!("the {wanted} engine does not run {rule} on the {grid}, only {scope}");
+            Err(Error::refusal(why, Remedy::UseCpu))
+        }
     }
 }
 

@@ -22,7 +22,7 @@ pub enum EngineKind {
     /// Plain Rust, which the others are checked against.
     Reference,
     /// HashLife, for patterns that repeat themselves in space or in time. It alone goes past
-    /// generation 2⁶⁴ − 1. It runs rules of range 1, on the plane, a plain torus or a bounded grid.
+    /// generation 2⁶⁴ − 1. It runs rules of range 1 that weigh neither triangles nor states, on the plane, a plain torus or a bounded grid.
     HashLife,
 }
 
