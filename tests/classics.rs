@@ -30,6 +30,15 @@ fn each_classic_does_what_it_is_known_for() {
             "glider" => assert_eq!(gains(&mut life, number()), [5; 3], "{name}"),
             // The switch engine lays eight blocks in each period.
             "grows" => assert_eq!(gains(&mut life, 288), [32; 3], "{name}"),
+            "adds" => {
+                let cells: u64 = behaviour.split(' ').nth(1).unwrap().parse().unwrap();
+                life.step(12_000).unwrap();
+                assert_eq!(gains(&mut life, number()), [cells; 3], "{name}")
+            }
+            "unfolds" => {
+                life.step(99).unwrap();
+                assert_eq!(life.census().unwrap().bbox.unwrap().height, 100, "{name}")
+            }
             _ => panic!("{name} is said to do something new: {behaviour}"),
         }
     }

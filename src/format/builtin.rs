@@ -1,9 +1,10 @@
 //! The classic patterns that need no file.
 
+use super::rules;
 use crate::error::{Error, Result, quoted};
-use crate::life::Pattern;
+use crate::life::{Pattern, Rule};
 
-/// What a pattern is known to do under B3/S23. The tests hold each to it.
+/// What a pattern is known to do under its rule. The tests hold each to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Behaviour {
     Still,
@@ -25,6 +26,13 @@ pub(crate) enum Behaviour {
         period: u64,
     },
     Grows,
+    /// Once it has got going, it gains so many cells in each period.
+    Builds {
+        cells: u64,
+        period: u64,
+    },
+    /// Each generation adds a row.
+    Unfolds,
 }
 
 impl std::fmt::Display for Behaviour {
@@ -36,6 +44,8 @@ impl std::fmt::Display for Behaviour {
             Self::Settles { after } => format!("settles at {after}"),
             Self::Dies { after } => format!("dies out at {after}"),
             Self::Shoots { period } => format!("glider gun, period {period}"),
+            Self::Builds { cells, period } => format!("adds {cells} cells in each {period}"),
+            Self::Unfolds => "unfolds row by row".into(),
             Self::Grows => "grows without end".into(),
         })
     }
@@ -45,6 +55,8 @@ pub(crate) struct Classic {
     pub name: &'static str,
     pub title: &'static str,
     pub behaviour: Behaviour,
+    /// Unless it is B3/S23.
+    pub rule: Option<&'static str>,
     rle: &'static str,
 }
 
@@ -54,10 +66,10 @@ const fn classic(
     behaviour: Behaviour,
     rle: &'static str,
 ) -> Classic {
-    Classic { name, title, behaviour, rle }
+    Classic { name, title, behaviour, rule: None, rle }
 }
 
-use Behaviour::{Dies, Grows, Oscillates, Settles, Shoots, Still, Travels};
+use Behaviour::{Builds, Dies, Grows, Oscillates, Settles, Shoots, Still, Travels, Unfolds};
 
 #[rustfmt::skip]
 pub(crate) const CLASSICS: &[Classic] = &[
@@ -96,11 +108,35 @@ pub(crate) const CLASSICS: &[Classic] = &[
     classic("loaf", "Loaf", Still, "b2o$o2bo$bobo$2bo!"),
     classic("boat", "Boat", Still, "2o$obo$bo!"),
     classic("eater", "Eater 1", Still, "2o$obo$2bo$2b2o!"),
+    classic("brain-ship", "Brian's Brain ship", Travels { period: 1 }, "2A$2B!").under("Brian's Brain"),
+    classic("star-wars-ship", "Star Wars ship", Travels { period: 1 }, "2A$2B$2C!").under("Star Wars"),
+    classic("star-wars-cross", "Star Wars cross", Still, ".A$3A$.A!").under("Star Wars"),
+    classic("b0-ship", "Ship under B013568/S01", Travels { period: 2 }, "b2o$o!").under("B013568/S01"),
+    classic("b0-oscillator", "Oscillator, B013568/S01", Oscillates { period: 4 }, "2bo$b3o$5o$b3o$2bo!").under("B013568/S01"),
+    classic("hex-blinker", "Blinker on hexagons", Oscillates { period: 2 }, "2o!").under("B2/S34H"),
+    classic("history-blinker", "Blinker in LifeHistory", Oscillates { period: 2 }, ".B$3A$.B!").under("LifeHistory"),
+    classic("super-blinker", "Blinker in LifeSuper", Oscillates { period: 2 }, ".J$3I$.J!").under("LifeSuper"),
+    classic("bosco", "Bosco", Oscillates { period: 166 }, "4bo$2b5o$b2o2b4o$2o4b4o$o5b4o$2o4b4o$3o2b5o$b8o$b7o$2b5o$3b3o!").under("Bosco"),
+    classic("bug", "Bug under Bosco's rule", Travels { period: 6 }, "3b3o$2b6o$b9o$2o3b5o$o5b5o$o5b5o$2o3b5o$b9o$2b6o$3b3o!").under("Bosco"),
+    classic("knight-bug", "Knight's-move bug", Travels { period: 4 }, "2b6o$b7o$b8o$b9o$4o2b4o$3o3b4o$bo4b4o$b2o3b3o$2b6o$3b4o!").under("Bosco"),
+    classic("wireworld-clock", "WireWorld clock", Oscillates { period: 10 }, ".BA2C$C4.C$.4C!").under("WireWorld"),
+    classic("wireworld-diode", "WireWorld clock and diode", Oscillates { period: 10 }, ".BA2C6.BA$C4.6CB.6C$.4C6.BA!").under("WireWorld"),
+    classic("langtons-ant", "Langton's ant", Builds { cells: 12, period: 104 }, "x = 1, y = 1\nB!").under("Langtons-Ant"),
+    classic("rule-30", "Wolfram's rule 30", Unfolds, "o!").under("W30"),
+    classic("rule-110", "Wolfram's rule 110", Unfolds, "o!").under("W110"),
 ];
 
 impl Classic {
+    const fn under(self, rule: &'static str) -> Self {
+        Self { rule: Some(rule), ..self }
+    }
+
     pub fn pattern(&self) -> Result<Pattern> {
-        Ok(Pattern { name: Some(self.title.into()), ..self.rle.parse()? })
+        // No file of the user's may stand in for a built-in table here.
+        let rule = self
+            .rule
+            .map(|name| rules::built_in(name).unwrap_or_else(|| Rule::from_notation(name)));
+        Ok(Pattern { name: Some(self.title.into()), rule: rule.transpose()?, ..self.rle.parse()? })
     }
 }
 
