@@ -1,4 +1,4 @@
-//! Golly's QuickLife as a contender, through `bgolly`.
+//! Golly as a contender, through `bgolly`.
 
 use std::path::Path;
 use std::process::Command;
@@ -9,16 +9,27 @@ use super::processes::Exited;
 use super::trial::{Contender, Reading, Unit};
 use crate::engine::EngineKind;
 use crate::error::{Error, Result};
-use crate::life::Pattern;
+use crate::life::rule::Family;
+use crate::life::{Pattern, Rule};
 
 pub(super) const NAME: &str = "QuickLife";
+
+/// Its fastest for a soup.
+pub(super) fn algorithm(rule: Rule) -> &'static str {
+    match rule.family() {
+        Family::TwoState(_) => NAME,
+        Family::Generations { .. } => "Generations",
+        Family::Larger(_) => "Larger than Life",
+        Family::Marked { .. } | Family::Table(_) => "RuleLoader",
+    }
+}
 
 pub(super) fn is_installed() -> bool {
     Command::new("bgolly").output().is_ok()
 }
 
 /// Its time for the exercise with loading taken off, as seconds or as a rate over the exercise's area.
-pub(super) fn quicklife(name: &str, exercise: Exercise, unit: Unit) -> Contender {
+pub(super) fn contender(name: &str, exercise: Exercise, unit: Unit) -> Contender {
     let (name, mut prepared) = (name.to_owned(), None);
     Box::new(move |ledger| {
         let folder = match prepared.take() {
@@ -30,8 +41,9 @@ pub(super) fn quicklife(name: &str, exercise: Exercise, unit: Unit) -> Contender
             }
         };
         let folder = prepared.insert(folder).path();
-        let seconds =
-            (bgolly(folder, exercise.generations, &[])? - bgolly(folder, 0, &[])?).max(1e-4);
+        let seconds = (bgolly(folder, exercise.rule, exercise.generations, &[])?
+            - bgolly(folder, exercise.rule, 0, &[])?)
+        .max(1e-4);
         let value = if unit == Unit::Seconds {
             seconds
         } else {
@@ -45,23 +57,27 @@ pub(super) fn quicklife(name: &str, exercise: Exercise, unit: Unit) -> Contender
 fn prepare(exercise: &Exercise, folder: &Path, ledger: &mut Ledger) -> Result<()> {
     let mut own = Exercise { generations: 0, ..*exercise }.run(&EngineKind::Cpu.into())?;
     own.save(folder.join("start.rle"))?;
+    if let Some(table) = exercise.rule.as_table() {
+        let path = folder.join(format!("{}.rule", table.name));
+        std::fs::write(&path, &table.text).map_err(Error::writing(&path))?;
+    }
     own.step(exercise.generations)?;
-    bgolly(folder, exercise.generations, &["-o", "end.rle"])?;
+    bgolly(folder, exercise.rule, exercise.generations, &["-o", "end.rle"])?;
     if Pattern::from(Pattern::open(folder.join("end.rle"))?.cells).cells != own.to_pattern()?.cells
     {
         let arguments = exercise.arguments().join(" ");
         return Err(Error::Failed(format!(
-            "no rate is reported, since {NAME}'s cells differ on `lifewarp run {arguments}`"
+            "no rate is reported, since Golly's cells differ on `lifewarp run {arguments}`"
         )));
     }
     ledger.enter(exercise, NAME, own.census()?.digest.to_string())
 }
 
-fn bgolly(folder: &Path, generations: u64, more: &[&str]) -> Result<f64> {
+fn bgolly(folder: &Path, rule: Rule, generations: u64, more: &[&str]) -> Result<f64> {
     let mut command = Command::new("bgolly");
     command
         .current_dir(folder)
-        .args(["-q", "-q", "-a", NAME, "-m", &generations.to_string()])
+        .args(["-q", "-q", "-s", "./", "-a", algorithm(rule), "-m", &generations.to_string()])
         .args(more)
         .arg("start.rle");
     Ok(Exited::run(&mut command)?.seconds)

@@ -19,6 +19,7 @@ struct Showpiece {
     gollys_step: Option<u32>,
     /// Whether it is long enough to be timed on two threads.
     is_long: bool,
+    algorithm: &'static str,
 }
 
 const fn piece(
@@ -27,7 +28,7 @@ const fn piece(
     population: &'static str,
     gollys_step: Option<u32>,
 ) -> Showpiece {
-    Showpiece { file, generations, population, gollys_step, is_long: false }
+    Showpiece { file, generations, population, gollys_step, is_long: false, algorithm: "HashLife" }
 }
 
 const DEMONOID: &str = "HashLife/demonoid-c512-hashlife-friendly.mc.gz";
@@ -49,10 +50,41 @@ const SHOWPIECES: [Showpiece; 12] = [
     Showpiece { is_long: true, ..piece(PROPAGATOR, "2^25", "290928", Some(1 << 21)) },
 ];
 
-const GOLLY: &str = "Golly";
+const fn table(
+    file: &'static str,
+    generations: &'static str,
+    population: &'static str,
+    gollys_step: u32,
+) -> Showpiece {
+    Showpiece { algorithm: "RuleLoader", ..piece(file, generations, population, Some(gollys_step)) }
+}
 
-/// Each engine, with the least that it is to be faster than Golly by: on each pattern, and on average.
-const ENGINES: [(&str, f64, f64); 2] = [("hashlife", 2.0, 5.0), ("auto", 1.5, 4.0)];
+#[rustfmt::skip]
+const MANY_STATES: [Showpiece; 9] = [
+    table("WireWorld/NickGardner.mcl", "2^16", "8024", 1 << 16),
+    table("WireWorld/primes.mc", "2^22", "62037", 1 << 22),
+    table("Loops/Langtons-Loops.rle", "2^15", "7401724", 1 << 15),
+    table("Loops/Evoloop.rle", "2^13", "72638", 1 << 8),
+    table("Self-Rep/Codd/golly-constructor.rle.gz", "2^18", "720026", 1 << 18),
+    table("Self-Rep/Devore/Devore-rep.rle", "2^18", "129491", 1 << 18),
+    table("Self-Rep/Banks/Banks-IV-constructor.rle.gz", "2^12", "5016139", 1 << 12),
+    Showpiece { algorithm: "Generations", ..table("Generations/Sawfish.rle", "2^12", "40152", 1 << 7) },
+    Showpiece { algorithm: "Generations", ..table("Generations/SediMental.mcl", "2^10", "1259", 1 << 10) },
+];
+
+/// Some patterns, and the engines that are timed on them.
+pub(super) struct Programme {
+    pieces: &'static [Showpiece],
+    /// Each with the least that it is to be faster than Golly by: on each pattern, and on average.
+    engines: &'static [(&'static str, f64, f64)],
+}
+
+pub(super) const TWO_STATES: Programme =
+    Programme { pieces: &SHOWPIECES, engines: &[("hashlife", 2.0, 5.0), ("auto", 1.5, 4.0)] };
+pub(super) const MORE_STATES: Programme =
+    Programme { pieces: &MANY_STATES, engines: &[("hashlife", 3.0, 3.0)] };
+
+const GOLLY: &str = "Golly";
 
 fn collection() -> Option<PathBuf> {
     let named = std::env::var_os("GOLLY_PATTERNS").map(PathBuf::from);
@@ -60,6 +92,7 @@ fn collection() -> Option<PathBuf> {
 }
 
 pub(super) fn run(
+    &Programme { pieces, engines }: &Programme,
     rounds: usize,
     is_quick: bool,
     mut report: impl FnMut(Results) -> Result<()>,
@@ -68,10 +101,10 @@ pub(super) fn run(
         let why = "it needs bgolly, and Golly's Patterns folder in GOLLY_PATTERNS";
         return report(Results::left_out("HashLife against Golly's", why));
     };
-    let mut logarithms = ENGINES.map(|_| Vec::new());
-    for &piece in &SHOWPIECES[..if is_quick { 1 } else { SHOWPIECES.len() }] {
-        let results = trial(piece, &folder.join(piece.file)).run(rounds, !is_quick)?;
-        for ((engine, ..), logarithms) in ENGINES.into_iter().zip(&mut logarithms) {
+    let mut logarithms = vec![Vec::new(); engines.len()];
+    for &piece in &pieces[..if is_quick { 1 } else { pieces.len() }] {
+        let results = trial(piece, engines, &folder.join(piece.file)).run(rounds, !is_quick)?;
+        for ((engine, ..), logarithms) in engines.iter().copied().zip(&mut logarithms) {
             let ratio = results
                 .figures
                 .iter()
@@ -89,7 +122,7 @@ pub(super) fn run(
             (!is_quick).then_some(AtLeast(least)),
         )
     };
-    let figures = ENGINES.into_iter().zip(logarithms).map(mean).collect();
+    let figures = engines.iter().copied().zip(logarithms).map(mean).collect();
     report(Results {
         title: "The geometric mean over those patterns".into(),
         figures,
@@ -97,17 +130,21 @@ pub(super) fn run(
     })
 }
 
-fn trial(piece: Showpiece, file: &Path) -> Trial {
+fn trial(piece: Showpiece, engines: &[(&'static str, f64, f64)], file: &Path) -> Trial {
     let mut trial = Trial::new(format!(
         "{} to generation {}, in CPU time on one thread",
         piece.file, piece.generations
     ));
     trial.enter(golly(piece, file.to_owned()));
-    for (engine, least, _) in ENGINES {
+    for &(engine, least, _) in engines {
         trial.enter(lifewarp(piece, file.to_owned(), engine, 1));
         trial.ratio(GOLLY, engine, Some(AtLeast(least)));
     }
-    trial.ratio("hashlife's memory", "Golly's memory", Some(AtMost(0.5)));
+    trial.ratio(
+        "hashlife's memory",
+        "Golly's memory",
+        (piece.algorithm == "HashLife").then_some(AtMost(0.5)),
+    );
     if piece.is_long {
         trial.enter(lifewarp(piece, file.to_owned(), "hashlife", 2));
         trial.ratio("hashlife", "two threads, by the clock", Some(AtLeast(1.5)));
@@ -126,7 +163,18 @@ fn golly(piece: Showpiece, file: PathBuf) -> Contender {
     Box::new(move |_| {
         let generations = parse_big_count(piece.generations).map_err(Error::input)?;
         let mut command = Command::new("bgolly");
-        command.args(["-q", "-q", "-a", "HashLife", "-M", "4000", "-m", &generations.to_string()]);
+        command.args([
+            "-q",
+            "-q",
+            "-a",
+            piece.algorithm,
+            "-M",
+            "4000",
+            "-m",
+            &generations.to_string(),
+        ]);
+        let rules = collection().unwrap_or_default().join("../Rules/");
+        command.arg("-s").arg(rules);
         command.args(piece.gollys_step.iter().flat_map(|step| ["-i".into(), step.to_string()]));
         Ok(readings(GOLLY, &Exited::run(command.arg(&file))?))
     })
@@ -138,7 +186,7 @@ fn lifewarp(piece: Showpiece, file: PathBuf, engine: &'static str, threads: usiz
         command.args([
             "run",
             "--json",
-            "-n",
+            "--to",
             piece.generations,
             "--engine",
             engine,

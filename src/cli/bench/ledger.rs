@@ -4,15 +4,17 @@ use std::collections::BTreeMap;
 
 use crate::engine::{EngineKind, Options};
 use crate::error::{Error, Result};
-use crate::life::{Pattern, Rule, Size, Topology};
+use crate::life::{Edges, Pair, Pattern, Rule, Size, Topology, Universe};
 use crate::simulation::{Simulation, Start};
 
 #[derive(Clone, Copy)]
 pub(super) struct Exercise {
-    /// A built-in pattern's name. With none it is a soup of one half.
+    /// A built-in pattern's name. With none it is a soup of one half, or of all a table's states.
     pub pattern: Option<&'static str>,
     pub size: Option<Size>,
     pub topology: Topology,
+    /// How far a torus is shifted along its top and bottom.
+    pub shift: i32,
     pub rule: Rule,
     pub generations: u64,
 }
@@ -20,7 +22,14 @@ pub(super) struct Exercise {
 impl Exercise {
     pub fn soup(side: u32, generations: u64) -> Self {
         let size = Some(Size { width: side, height: side });
-        Self { pattern: None, size, topology: Topology::Torus, rule: Rule::default(), generations }
+        Self {
+            pattern: None,
+            size,
+            topology: Topology::Torus,
+            shift: 0,
+            rule: Rule::default(),
+            generations,
+        }
     }
 
     pub fn classic(name: &'static str, generations: u64) -> Self {
@@ -28,16 +37,28 @@ impl Exercise {
             pattern: Some(name),
             size: None,
             topology: Topology::Infinite,
+            shift: 0,
             rule: Rule::default(),
             generations,
         }
     }
 
     pub fn start(&self) -> Result<Start> {
-        let start = self
-            .pattern
-            .map_or(Ok(Start::soup(0.5, 0)), |name| Pattern::named(name).map(Start::pattern))?;
+        let start = match (self.pattern, self.size) {
+            (Some(name), _) => Start::pattern(Pattern::named(name)?),
+            (None, Some(size)) if self.rule.as_table().is_some() => {
+                let mut random = fastrand::Rng::with_seed(0);
+                let states: Vec<u8> =
+                    (0..size.area()).map(|_| random.u16(..self.rule.states()) as u8).collect();
+                Start::pattern(Pattern::from_slice(&states, size.width as usize)?)
+            }
+            _ => Start::soup(0.5, 0),
+        };
         let start = match self.size {
+            Some(size) if self.shift != 0 => start.universe(Universe::joined(
+                size,
+                Edges::ShiftedTorus { pair: Pair::TopAndBottom, shift: self.shift },
+            )?),
             Some(size) => start.size(size),
             None => start,
         };
@@ -49,7 +70,12 @@ impl Exercise {
         let content = self.pattern.unwrap_or("--soup=0.5").to_owned();
         let rest = [
             format!("--topology={}", self.topology),
-            format!("--rule={}", self.rule),
+            match self.size.filter(|_| self.shift != 0) {
+                Some(Size { width, height }) => {
+                    format!("--rule={}:T{width}{:+},{height}", self.rule, self.shift)
+                }
+                None => format!("--rule={}", self.rule),
+            },
             format!("-n{}", self.generations),
         ];
         [content]

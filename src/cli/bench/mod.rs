@@ -8,6 +8,7 @@ mod hashlife;
 mod host;
 mod ledger;
 mod processes;
+mod rules;
 mod suites;
 mod trial;
 mod tune;

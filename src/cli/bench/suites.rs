@@ -6,7 +6,7 @@ use super::engines::{LEAD_IN, Watching, rate, thumbnail, time, watched};
 use super::ledger::Exercise;
 use super::trial::Bound::{AtLeast, AtMost};
 use super::trial::{Results, Trial, Unit};
-use super::{files, golly, hashlife, host, processes, tune};
+use super::{files, golly, hashlife, host, processes, rules, tune};
 use crate::engine::EngineKind::{self, Auto, Cpu, Gpu, GpuCell, Reference};
 use crate::engine::InstructionSet;
 use crate::engine::Options;
@@ -23,10 +23,14 @@ pub(super) enum Suite {
     Rivals,
     /// Awkward sizes and other rules, against the best case
     Shapes,
+    /// Other families of rules and twisted grids, against Life and against Golly
+    Rules,
     /// The infinite plane, and patterns that are mostly empty or still
     Sparse,
     /// HashLife against Golly's, on its own patterns; takes several minutes
     Hashlife,
+    /// The same under rules of many states
+    States,
     /// What --until, --stats and a picture cost
     Watch,
     /// Saving and loading RLE
@@ -59,8 +63,14 @@ impl Settings {
             Suite::Sizes => self.sizes()?,
             Suite::Rivals => self.rivals(),
             Suite::Shapes => self.shapes()?,
+            Suite::Rules => self.rules()?,
             Suite::Sparse => self.sparse(),
-            Suite::Hashlife => return hashlife::run(self.rounds, self.is_quick, report),
+            Suite::Hashlife => {
+                return hashlife::run(&hashlife::TWO_STATES, self.rounds, self.is_quick, report);
+            }
+            Suite::States => {
+                return hashlife::run(&hashlife::MORE_STATES, self.rounds, self.is_quick, report);
+            }
             Suite::Watch => self.watch(),
             Suite::Files => vec![self.files()],
             Suite::Huge => self.huge(),
@@ -188,7 +198,7 @@ impl Settings {
 
     fn with_golly(&self, trial: &mut Trial, name: &str, exercise: Exercise, unit: Unit) {
         match golly::is_installed() {
-            true => trial.enter(golly::quicklife(name, exercise, unit)),
+            true => trial.enter(golly::contender(name, exercise, unit)),
             false => trial.notes.push(format!("left out: {name}, since bgolly is not installed")),
         }
     }
@@ -250,6 +260,29 @@ impl Settings {
         vec![dense, torus, start]
     }
 
+    fn rules(&self) -> Result<Vec<Trial>> {
+        let mut trials = Vec::new();
+        for engine in self.among(&[Cpu, Gpu]) {
+            let generations = match (self.is_quick, engine) {
+                (true, _) => 16,
+                (_, Gpu) if !self.is_hardware(Gpu) => 384,
+                _ => 1536,
+            };
+            // Compiling a kernel for each rule is no quick look.
+            if !(self.is_quick && engine == Gpu && self.options.engine == Auto) {
+                trials.push(rules::against_life(
+                    Exercise::soup(self.side(4096), generations),
+                    &self.tuned(engine, "sleepless"),
+                )?);
+            }
+        }
+        if golly::is_installed() && !self.among(&[Cpu]).is_empty() {
+            let one_thread = Options { threads: Some(NonZeroUsize::MIN), ..self.on(Cpu) };
+            trials.push(rules::against_golly(Exercise::soup(self.side(1024), 24), &one_thread)?);
+        }
+        Ok(trials)
+    }
+
     fn shapes(&self) -> Result<Vec<Trial>> {
         let (side, mut trials) = (self.side(16384), Vec::new());
         for engine in self.among(&[Cpu, Gpu]) {
@@ -267,17 +300,6 @@ impl Settings {
                     (engine == Gpu).then_some(0.85),
                 ),
                 ("B36/S23", Exercise { rule: "B36/S23".parse()?, ..best }, Some(0.6)),
-                // The CPU kernel is compiled ahead for B36/S23, but not for this rule.
-                ("B36/S125", Exercise { rule: "B36/S125".parse()?, ..best }, None),
-                (
-                    "B3/S2-i34q",
-                    Exercise {
-                        rule: "B3/S2-i34q".parse()?,
-                        generations: best.generations.min(160),
-                        ..best
-                    },
-                    (engine == Gpu).then_some(0.1),
-                ),
             ];
             for (name, exercise, least) in cases {
                 trial.enter(rate(name, exercise, self.on(engine)));

@@ -1,0 +1,78 @@
+//! Other rules and grids: against Life on the same engine, and against Golly.
+
+use super::engines::time;
+use super::golly;
+use super::ledger::Exercise;
+use super::trial::Bound::AtLeast;
+use super::trial::{Trial, Unit};
+use crate::engine::Options;
+use crate::error::Result;
+use crate::life::Topology;
+
+/// Each with the least share of Life's rate that it is to have.
+const RULES: [(&str, Option<f64>); 10] = [
+    ("B36/S125", Some(0.7)),
+    ("B0138/S0248", Some(0.7)),
+    ("B3/S2-i34q", Some(0.2)),
+    ("B2-a/S12", Some(0.2)),
+    ("Brian's Brain", Some(0.4)),
+    ("Star Wars", Some(0.3)),
+    ("WireWorld", Some(0.3)),
+    ("LifeHistory", None),
+    ("Langtons-Ant", None),
+    ("Bosco", Some(0.08)),
+];
+
+/// Nothing may sleep under `options`, so that a rate does not depend on what becomes of the soup.
+pub(super) fn against_life(life: Exercise, options: &Options) -> Result<Trial> {
+    let mut trial = Trial::new(format!(
+        "{} on {} cells, as shares of its rate under Life",
+        options.engine,
+        life.area()
+    ));
+    let mut cases = Vec::new();
+    for (name, least) in RULES {
+        cases.push((name, Exercise { rule: name.parse()?, ..life }, least));
+    }
+    cases.extend([
+        ("Klein bottle", Exercise { topology: Topology::Klein, ..life }, Some(0.7)),
+        ("sphere", Exercise { topology: Topology::Sphere, ..life }, Some(0.7)),
+        ("shifted torus", Exercise { shift: 5, ..life }, Some(0.7)),
+    ]);
+    for (name, exercise, least) in cases {
+        // Life is timed next to each, since the machine's speed drifts.
+        let beside = format!("Life, before {name}");
+        trial.enter(time(&beside, life, options.clone()));
+        trial.enter(time(name, exercise, options.clone()));
+        trial.ratio(&beside, name, least.map(AtLeast));
+    }
+    Ok(trial)
+}
+
+pub(super) fn against_golly(soup: Exercise, options: &Options) -> Result<Trial> {
+    let mut trial = Trial::new(format!(
+        "{} against Golly's best algorithm, on a torus of {} cells",
+        options.engine,
+        soup.area()
+    ));
+    // The last is one of Golly's own tables, and may not be found.
+    for name in [
+        "B3/S2-i34q",
+        "Brian's Brain",
+        "Star Wars",
+        "Bosco",
+        "R50,C0,M1,S2600..4400,B2600..3400,NM",
+        "WireWorld",
+        "Langtons-Ant",
+        "Codd",
+    ] {
+        let Ok(rule) = name.parse() else { continue };
+        let (exercise, rival) = (Exercise { rule, ..soup }, format!("{name} in Golly"));
+        if soup.size.is_some_and(|size| size.width >= 2 * rule.range()) {
+            trial.enter(golly::contender(&rival, exercise, Unit::Seconds));
+            trial.enter(time(name, exercise, options.clone()));
+            trial.ratio(&rival, name, rule.as_table().map(|_| AtLeast(3.0)));
+        }
+    }
+    Ok(trial)
+}
