@@ -22,11 +22,14 @@ fn on_ranks(folder: &Folder, ranks: usize, arguments: &str) -> Ran {
 #[cfg_attr(not(feature = "mpi"), ignore = "needs the mpi feature")]
 fn the_report_is_the_same_for_any_number_of_ranks() {
     let folder = Folder::new();
-    let jobs: [(&str, &[usize]); 10] = [
+    let jobs: [(&str, &[usize]); 13] = [
         ("--soup 0.4 --size 1001x1103 -n 203 --verify", &[1, 2, 3, 4]),
         ("--soup 0.4 --size 77x59 --topology bounded -n 101", &[2, 3, 4]),
         ("--soup 0.4 --size 40x5 --rule B03/S23 -n 9", &[4]),
         ("--soup 0.4 --size 90x70 --rule 345/2/4 -n 30", &[3]),
+        ("--soup 0.5 --size 120x90 --rule Bosco -n 40", &[3]),
+        ("wireworld-diode --size 30x6 -n 57", &[2]),
+        ("langtons-ant --size 70x60 -n 12000 --engine cpu", &[2]),
         ("--soup 0.4 --size 1000x301 -n 128 --engine gpu", &[2]),
         ("--soup 0.4 --size 2101x200 -n 75 --engine gpu --tuning hardware", &[3]),
         // Edges that are empty are passed over, and the shards sleep.

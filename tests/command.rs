@@ -13,7 +13,7 @@ fn the_report_has_the_promised_keys() {
     assert_eq!(report["digest"].take().as_str().unwrap().len(), 32);
     let expected = json!({
         "generation": 4, "population": 5, "rule": "B3/S23", "topology": "torus", "width": 30, "height": 20, "grid": "T30+5,20",
-        "bbox": {"x": 15, "y": 10, "width": 3, "height": 3}, "digest": null, "engine": "reference", "engines": ["reference"], "adapter": null,
+        "bbox": {"x": 15, "y": 10, "width": 3, "height": 3}, "digest": null, "engine": "cpu", "engines": ["cpu"], "adapter": null,
         "seconds": null, "updates_per_second": null, "outcome": {"kind": "running"},
     });
     assert_eq!(report, expected);
@@ -53,7 +53,7 @@ fn starts_come_from_offsets_apgcodes_soups_and_files_before_names() {
 fn bad_input_is_named_and_gets_status_2() {
     let folder = Folder::new();
     // None of these may start the work, which would take for ever.
-    let refusals: [(&str, &[&str]); 19] = [
+    let refusals: [(&str, &[&str]); 18] = [
         ("--soup 0.5 --size 0", &["0x0", "1x1"]),
         ("--soup 1.5", &["1.5", "between 0 and 1"]),
         ("--soup NaN", &["between 0 and 1"]),
@@ -70,8 +70,7 @@ fn bad_input_is_named_and_gets_status_2() {
         ("--offsets 25 --size 5", &["25", "0 to 24"]),
         ("--offsets 1", &["--size"]),
         ("glider --size 9 --topology infinite", &["contradicts"]),
-        ("glider --rule B03/S23", &["B0", "--size"]),
-        ("glider --rule 345/2/4", &["Generations", "--size"]),
+        ("glider --rule /03/3", &["B0", "--size"]),
         ("glider --engine gpu --adapter none-such", &["none-such"]),
     ];
     for (arguments, words) in refusals {

@@ -133,10 +133,7 @@ fn random_rules_of_each_family_are_right_on_cpu_and_gpu() {
         });
     }
     for_all(12, (finite_soups(), strategies::generations()), |(start, rule)| {
-        // `cpu` would be the reference itself here. `golly.rs` checks that against Golly.
-        let start = start.rule(rule.parse().unwrap());
-        assert_eq!(simulation(&start, Gpu, "").engine(), GpuCell);
-        check(&start, &[(Gpu, "")], &[3, 9])
+        check(&start.rule(rule.parse().unwrap()), &[(Cpu, ""), (GpuCell, "")], &[3, 9])
     });
 }
 

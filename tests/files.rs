@@ -155,7 +155,7 @@ fn bad_files_are_refused_with_the_cause() {
         (Vec::new(), &["empty"]),
         (b"\x89PNG\r\n\x1a\n".into(), &["picture"]),
         ("<!DOCTYPE html>\n<html>".into(), &["HTML"]),
-        ("#MCell 4.20\n#L 3A\n".into(), &["MCell"]),
+        ("#MCell 4.20\n#GAME Margolus\n#L 3A\n".into(), &["Margolus"]),
     ];
     for (bytes, words) in files {
         folder.write("bad", bytes);

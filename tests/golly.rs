@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use lifewarp::EngineKind::{self, Cpu, Gpu, GpuCell, Reference};
-use lifewarp::{Cells, Error, Pattern, Point, Rule, Simulation, Start, Topology};
+use lifewarp::{Cells, Pattern, Point, Rule, Simulation, Start, Topology};
 use proptest::prelude::*;
 
 use crate::support::strategies::{self, for_all};
-use crate::support::{Folder, Ran, after, size};
+use crate::support::{Folder, Ran, after, noise, size};
 
 /// Golly's output has no position, so shapes are compared.
 fn shape(cells: Cells) -> Cells {
@@ -16,20 +16,33 @@ fn shape(cells: Cells) -> Cells {
 
 fn golly(folder: &Folder, file: &Path, rule: Rule, generation: u64) -> Cells {
     let is_macrocell = file.to_string_lossy().contains(".mc");
-    let algorithm = if rule.states() > 2 {
-        "Generations"
-    } else if is_macrocell {
-        "HashLife"
+    let name = rule.to_string();
+    let algorithm = match (
+        name.contains(','),
+        name.contains('/') || name.starts_with("MAP") || name[1..].parse::<u8>().is_ok(),
+    ) {
+        (true, _) => "Larger than Life",
+        (_, false) => "RuleLoader",
+        _ if rule.states() > 2 => "Generations",
+        _ if is_macrocell => "HashLife",
+        _ => "QuickLife",
+    };
+    let rules = if folder.path(&format!("{name}.rule")).exists() {
+        "./"
     } else {
-        "QuickLife"
+        "/usr/share/golly/Rules/"
     };
     let _ = std::fs::remove_file(folder.path("golly.rle"));
     let output = folder
-        .tool("bgolly", &format!("-q -q -a {algorithm} -m {generation} -o golly.rle"))
+        .tool("bgolly", &format!("-q -q -s {rules} -m {generation} -o golly.rle"))
+        .args(["-a", algorithm])
         .arg(file)
         .output();
     Ran::from(output.expect("golly is installed")).ok();
-    shape(Pattern::open(folder.path("golly.rle")).unwrap().cells)
+    // Under this rule every state is read as it stands.
+    let text = folder.text("golly.rle");
+    let body = text.split_once("rule = ").unwrap().1.split_once('\n').unwrap().1;
+    shape(format!("x = 1, y = 1, rule = /2/256\n{body}").parse::<Pattern>().unwrap().cells)
 }
 
 fn check(start: &Start, engines: &[EngineKind], generations: u64) {
@@ -77,7 +90,7 @@ fn twisted_grids_match_golly() {
         let rule = if seed == 1 { "B34/S234" } else { "345/2/4" };
         check(
             &Start::soup(0.4, seed).universe(suffix.parse().unwrap()).rule(rule.parse().unwrap()),
-            &[GpuCell, Reference],
+            &[Cpu, GpuCell, Reference],
             9,
         );
     }
@@ -128,47 +141,88 @@ fn files_under(folder: &Path) -> Vec<PathBuf> {
 
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs Golly")]
-fn gollys_own_patterns_match_or_are_refused_by_name() {
-    let (folder, mut matched) = (Folder::new(), 0);
-    let reasons = [
-        "rule tables",
-        "MCell",
-        "zip",
-        "Larger than Life",
-        "Generations rule",
-        "(B0)",
-        "endless",
-        "script",
-        "live cells need",
-    ];
+fn gollys_own_patterns_match_but_for_the_von_neumann_ones() {
+    let (folder, mut matched, mut refused) = (Folder::new(), 0, 0);
     for file in files_under("/usr/share/golly/Patterns".as_ref()) {
-        let opened = Pattern::open(&file).and_then(|pattern| {
-            // The few largest take minutes, and LifeHistory's markings would not compare.
-            let is_compared = pattern.cells.population() < 2_000_000
-                && pattern.warnings.iter().all(|warning| !warning.contains("LifeHistory"));
-            is_compared
-                .then(|| Simulation::with_options(&Start::pattern(pattern), &Cpu.into()))
-                .transpose()
-        });
-        match opened {
-            Ok(None) => {}
-            Ok(Some(mut life)) => {
-                life.step(30).unwrap();
-                assert!(
-                    shape(life.cells().unwrap())
-                        == golly(&folder, &file, life.rule(), life.generation()),
-                    "{}",
-                    file.display()
-                );
-                matched += 1;
-            }
-            Err(Error::TooLarge(_)) => {}
+        // `bgolly` opens neither of these.
+        if file.extension().is_some_and(|ending| ending == "lua" || ending == "zip") {
+            continue;
+        }
+        let mut start = match Start::open(&file) {
+            Ok(start) => start,
             Err(error) => {
-                assert!(reasons.iter().any(|reason| error.to_string().contains(reason)), "{error}")
+                assert!(error.to_string().contains("von Neumann"), "{error}");
+                refused += 1;
+                continue;
             }
+        };
+        if std::fs::read_to_string(&file).is_ok_and(|text| text.contains("rule = LifeHistory")) {
+            start = start.rule("LifeHistory".parse().unwrap());
+        }
+        let mut life = Simulation::new(&start).unwrap();
+        let is_large = life.population().unwrap() > 2_000_000;
+        life.step(if is_large { 2 } else { 30 }).unwrap();
+        let is_same = match is_large {
+            true => {
+                life.exact_population().unwrap().to_string()
+                    == gollys_population(&folder, &file, &life)
+            }
+            false => {
+                shape(life.cells().unwrap())
+                    == golly(&folder, &file, life.rule(), life.generation())
+            }
+        };
+        assert!(is_same, "{}", file.display());
+        matched += 1;
+    }
+    assert_eq!((matched, refused), (323, 18));
+}
+
+/// For a pattern that would take it minutes to list.
+fn gollys_population(folder: &Folder, file: &Path, life: &Simulation) -> String {
+    let algorithm = if life.rule().states() == 2 { "HashLife" } else { "RuleLoader" };
+    let arguments = format!("-s /usr/share/golly/Rules/ -a {algorithm} -m {}", life.generation());
+    let printed = Ran::from(folder.tool("bgolly", &arguments).arg(file).output().unwrap()).ok().out;
+    printed.rsplit(' ').next().unwrap().trim().replace(',', "")
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Golly")]
+fn random_tables_are_read_as_golly_reads_them() {
+    for_all(60, strategies::table(), |text| {
+        let (folder, start) = (Folder::new(), noise(text.parse().unwrap(), 40, 30, 0));
+        folder.write("Tried.rule", &text);
+        let mut life = after(&start, Reference, 0);
+        life.save(folder.path("start.rle")).unwrap();
+        life.step(3).unwrap();
+        assert!(
+            shape(life.cells().unwrap()) == golly(&folder, "start.rle".as_ref(), life.rule(), 3)
+        );
+    });
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Golly")]
+fn the_other_families_and_the_built_in_tables_match_golly() {
+    let rules = "WireWorld Langtons-Ant LifeHistory W30 W110 B013568/S01 B0123478/S01234678 B02/S1H B01/S2V 345/2/4";
+    for (rule, grid) in
+        rules.split(' ').flat_map(|rule| ["T0,0", "T0,30", "P40,0"].map(|grid| (rule, grid)))
+    {
+        check(
+            &noise(rule.parse().unwrap(), 40, 30, 1).universe(grid.parse().unwrap()),
+            &[Reference],
+            7,
+        );
+    }
+    for rule in ["Bosco", "R3,C4,M0,S5..12,B6..9,NN", "R4,C0,M1,S20..40,B22..33,NC"] {
+        for grid in ["T0,0", "T40,30", "P40,30"] {
+            check(
+                &noise(rule.parse().unwrap(), 40, 30, 1).universe(grid.parse().unwrap()),
+                &[Reference],
+                3,
+            );
         }
     }
-    assert!(matched > 150, "only {matched} were compared");
 }
 
 #[test]

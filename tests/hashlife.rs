@@ -60,7 +60,7 @@ fn it_is_right_on_the_plane_under_any_rule_and_anywhere() {
         prop::sample::select(vec![40, 5000, 1 << 59]).prop_flat_map(|reach| clusters(reach, 1));
     for_all(80, (places, rules(), steps()), |(cells, rule, steps)| {
         let start = Start::pattern(cells.into()).rule(rule);
-        // B0 needs a finite grid.
+        // A few rules need a finite grid.
         if Simulation::with_options(&start, &Reference.into()).is_ok() {
             check(&start, &[(HashLife, "")], &steps);
         }

@@ -5,7 +5,7 @@ use crate::support::{Folder, Ran};
 #[test]
 fn near_misses_are_pointed_to_what_was_meant() {
     let folder = Folder::new();
-    let misses: [(&str, &[&str]); 13] = [
+    let misses: [(&str, &[&str]); 12] = [
         ("run glider --steps 5", &["use -n"]),
         ("run glider --gens=5", &["use -n"]),
         ("term glider --gens 5", &["use -n"]),
@@ -17,8 +17,7 @@ fn near_misses_are_pointed_to_what_was_meant() {
         ("run gosper -n 5", &["did you mean gosper-gun?"]),
         ("run gun -n 5", &["gosper-gun or simkin-gun"]),
         ("run --soup 50 -n 5", &["50%"]),
-        ("run glider -n 5 --rule B3/S23Super", &["Super family"]),
-        ("run glider -n 5 --rule LifeHistory", &["History family"]),
+        ("run glider -n 5 --rule B3/S23Investigator", &["Investigator"]),
     ];
     for (arguments, words) in misses {
         folder.run(arguments).fails(2, words);

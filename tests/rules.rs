@@ -9,7 +9,7 @@ use crate::support::strategies::{self, for_all};
 fn every_spelling_prints_in_one_form() {
     let conway_map =
         "MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA";
-    let spellings: [(&str, &[&str]); 7] = [
+    let spellings: [(&str, &[&str]); 14] = [
         ("B3/S23", &["b3s23", "S23/B3", "23/3", "Life", "b3/s32", " B3/S23 ", conway_map]),
         ("B2/S", &["/2", "B2", "Seeds", "b2s"]),
         ("B3678/S34678", &["Day & Night", "34678/3678"]),
@@ -17,6 +17,16 @@ fn every_spelling_prints_in_one_form() {
         ("B13/S012V", &["012/13v"]),
         ("B2-a/S12", &["B2cekin/S12", "b2-as12"]),
         ("345/2/4", &["B2/S345/4", "B2/S345/C4", "g4b2s345"]),
+        (
+            "R5,C0,M1,S34..58,B34..45,NM",
+            &["5,34,45,34,58", "Bosco's rule", "r5, c2, m1, s34..58, b34..45, nm"],
+        ),
+        ("R2,C2,S5,7-9,B6,8-10", &["R2,C0,S7,5,8-9,B8..10,6,NM"]),
+        ("R1,C3,S,B2,N@d2H", &["R1,C3,S,B2,N@D2h"]),
+        ("LifeHistory", &["B3/S23History", "lifehistory"]),
+        ("B36/S23Super", &["HighLifeSuper", "23/36super"]),
+        ("W30", &["w30"]),
+        ("WireWorld", &["wireworld", "Wire World"]),
     ];
     for (canonical, others) in spellings {
         for text in others.iter().chain([&canonical]) {
@@ -27,7 +37,10 @@ fn every_spelling_prints_in_one_form() {
 
 #[test]
 fn what_is_printed_parses_to_the_same_rule() {
-    for family in strategies::families().into_iter().chain([strategies::generations().boxed()]) {
+    for family in strategies::families()
+        .into_iter()
+        .chain([strategies::generations().boxed(), strategies::larger(1..=3).boxed()])
+    {
         for_all(200, family, |text| {
             let rule: Rule = text.parse().unwrap();
             assert_eq!(rule.to_string().parse::<Rule>().unwrap(), rule);
@@ -44,6 +57,8 @@ fn grids_print_as_golly_writes_them() {
         ("k30*+1,20", "K30*+1,20"),
         ("C30,20", "C30,20"),
         ("S30", "S30"),
+        ("t0,20", "T0,20"),
+        ("P30,0", "P30,0"),
     ] {
         assert_eq!(text.parse::<Universe>().unwrap().to_string(), printed);
     }
@@ -53,8 +68,15 @@ fn grids_print_as_golly_writes_them() {
 #[test]
 fn what_is_not_supported_is_refused_by_name() {
     for (text, name) in [
-        ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
-        ("WireWorld", "rule tables"),
+        ("JvN29", "von Neumann"),
+        ("Hutton32", "von Neumann"),
+        ("B3/S23Investigator", "Investigator"),
+        ("345/2/4History", "two-state"),
+        ("R501,C2,S1,B1", "1 to 500"),
+        ("R400,C2,S1,B1,NB", "pieces"),
+        ("R2,C2,S26,B1", "0 to 25"),
+        ("R2,C2,S1,B1,N@ff", "6 digits"),
+        ("W31", "even"),
         ("B9/S23", "9"),
         ("B2z/S", "z"),
     ] {
@@ -62,7 +84,7 @@ fn what_is_not_supported_is_refused_by_name() {
         assert!(message.contains(name), "{message}");
     }
     assert!(
-        "T0,20".parse::<Universe>().unwrap_err().to_string().contains("endless in one direction")
+        "K0,20".parse::<Universe>().unwrap_err().to_string().contains("endless in one direction")
     );
 }
 
@@ -75,5 +97,11 @@ fn no_text_makes_a_parser_panic() {
         text.parse::<Universe>()
             .into_iter()
             .for_each(|grid| assert_eq!(grid.to_string().parse::<Universe>().unwrap(), grid));
+    });
+    let larger = "R[0-3],(C[0-3],)?(M[01],)?S([0-9]{1,2}(-|\\.\\.|,))*[0-9]?,B[0-9]?(\\.\\.9)?(,N[MLG@Wé]([0-9a-f]{2}|[0-9a-f]{9})?(,[0-9]{2})?[HL]?)?";
+    for_all(5000, larger, |text| {
+        text.parse::<Rule>()
+            .into_iter()
+            .for_each(|rule| assert_eq!(rule.to_string().parse::<Rule>().unwrap(), rule));
     });
 }

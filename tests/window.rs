@@ -228,7 +228,7 @@ fn cells_go_through_the_system_clipboard_as_rle() {
 fn dialogs_open_save_change_the_rule_and_ask_before_edits_are_lost() {
     let desktop = Desktop::new();
     desktop.folder.write("bad.rle", "x = 3, y = 1\n3?!");
-    desktop.folder.write("stars.rle", "x = 2, y = 1, rule = 345/2/4\nAB!");
+    desktop.folder.write("stars.rle", "x = 2, y = 1, rule = 345/02/4\nAB!");
     let mut window = desktop.open("view glider");
     let answer = |window: &Window<'_>, keys: &str, text: &str| {
         window.press(keys);

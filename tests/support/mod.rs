@@ -249,3 +249,14 @@ pub fn scene(parts: &[(&str, i64, i64)]) -> Start {
     });
     Start::pattern(Cells::new(cells).unwrap().into())
 }
+
+/// Cells in all of a rule's states, of which the lowest two are the commonest.
+pub fn noise(rule: lifewarp::Rule, width: u64, height: u64, seed: u64) -> Start {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut state = |_| {
+        let end = if random.bool() { rule.states() } else { 2 };
+        random.u16(..end) as u8
+    };
+    let states: Vec<u8> = (0..width * height).map(&mut state).collect();
+    Start::pattern(Pattern::from_slice(&states, width as usize).unwrap()).rule(rule)
+}

@@ -80,3 +80,90 @@ pub fn clusters(reach: i64, states: u8) -> impl Strategy<Value = Cells> {
         Cells::new(placed).unwrap()
     })
 }
+
+/// Larger than Life and HROT, with limits at which a soup is likely to live for a while.
+pub fn larger(ranges: std::ops::RangeInclusive<u32>) -> impl Strategy<Value = String> {
+    let letters = prop::sample::select("MMMNC2BD+X*#HA3LG@W".chars().collect::<Vec<_>>());
+    let states = prop_oneof![3 => Just(2), 1 => 3..9u32];
+    (ranges, letters, states, any::<u64>()).prop_map(|(range, letter, states, seed)| {
+        let (mut random, cells) = (fastrand::Rng::with_seed(seed), (2 * range + 1).pow(2));
+        let mut digits = |count: u32| (0..count).map(|_| random.digit(16)).collect::<String>();
+        let vicinity = match letter {
+            '@' => format!("@{}", digits(cells / 4)),
+            'W' if seed % 2 == 0 => format!("W{},0{}", digits(cells), digits(states - 1)),
+            'W' => format!("W{}", digits(cells)),
+            letter => letter.to_string(),
+        };
+        let parses = |most: &u32| {
+            format!("R{range},C{states},S{most},B,N{vicinity}").parse::<lifewarp::Rule>().is_ok()
+        };
+        let mut most = 0;
+        (0..22)
+            .rev()
+            .for_each(|bit| most += Some(most + (1 << bit)).filter(parses).map_or(0, |_| 1 << bit));
+        let mut sum =
+            |part: u32| random.u32(most * part / 8..=most * (part + 1) / 8).clamp(1, most.max(1));
+        let (birth, survival) =
+            (format!("{}-{}", sum(1), sum(3)), format!("{},{}-{}", sum(0), sum(1), sum(4)));
+        format!("R{range},C{states},S{survival},B{birth},N{vicinity}")
+    })
+}
+
+/// A `.rule` file whose table uses variables, bound and free, under any symmetry. Empty space stays empty.
+pub fn table() -> impl Strategy<Value = String> {
+    let kinds = prop::sample::select(vec![
+        ("vonNeumann", 4, "none permute rotate4 rotate4reflect reflect_horizontal"),
+        ("Moore", 8, "none rotate4 rotate4reflect reflect_horizontal rotate8 rotate8reflect"),
+        ("hexagonal", 6, "none permute rotate2 rotate3 rotate6 rotate6reflect"),
+        ("oneDimensional", 2, "none permute reflect"),
+    ]);
+    (kinds, 2..7u8, any::<u64>()).prop_map(|((name, neighbours, symmetries), states, seed)| {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let symmetry = random.choice(symmetries.split(' ').collect::<Vec<_>>()).unwrap();
+        let mut text = format!(
+            "@RULE Tried\n@TABLE\nn_states:{states}\nneighborhood:{name}\nsymmetries:{symmetry}\n"
+        );
+        let names = ["b", "a", "Z", "x1", "x2", "x3", "x4", "x5", "x6", "x7", "x8", "x9"];
+        for name in names {
+            let (first, mut values) = (random.u8(..states), (0..states).collect::<Vec<_>>());
+            values.retain(|&value| value == first || random.u8(..5) > 0);
+            random.shuffle(&mut values);
+            text += &format!(
+                "var {name}={{{}}}\n",
+                values.iter().map(u8::to_string).collect::<Vec<_>>().join(",")
+            );
+        }
+        text += &format!("{}0\n", "0,".repeat(neighbours + 1));
+        for _ in 0..random.usize(1..14) {
+            let word = |place: usize| match random.u8(..8) {
+                0 | 1 => random.u8(..states).to_string(),
+                2 | 3 => names[random.usize(..3)].to_string(),
+                _ => names[3 + place].to_string(),
+            };
+            let inputs: Vec<String> = (0..=neighbours).map(word).collect();
+            let result = if random.bool() {
+                random.choice(&inputs).unwrap().clone()
+            } else {
+                random.u8(..states).to_string()
+            };
+            text += &format!("{},{result}\n", inputs.join(","));
+        }
+        text
+    })
+}
+
+/// The rules of range 1 and more than two states.
+pub fn many_states() -> BoxedStrategy<String> {
+    let marked = (
+        prop_oneof![life_like(), hensel(), Just("B2/S34H".into())],
+        prop_oneof![Just("History"), Just("Super")],
+    );
+    let named = prop::sample::select(vec!["WireWorld", "Langtons-Ant"]);
+    prop_oneof![
+        2 => generations(),
+        2 => marked.prop_map(|(rule, marks)| rule + marks),
+        1 => named.prop_map(String::from),
+        4 => table(),
+    ]
+    .boxed()
+}
