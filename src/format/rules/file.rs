@@ -83,7 +83,7 @@ fn colours(section: &Section<'_>, states: usize) -> Vec<Option<[u8; 3]>> {
             .text
             .split([' ', ','])
             .filter(|word| !word.is_empty())
-            .map_while(|word| word.parse().ok())
+            .map_while(|word| word.parse::<u8>().ok())
             .collect();
         match numbers[..] {
             [_, _, _, _, _, _, ..] => {
