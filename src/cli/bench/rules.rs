@@ -61,7 +61,8 @@ pub(super) fn against_golly(soup: Exercise, options: &Options) -> Result<Trial> 
         "Brian's Brain",
         "Star Wars",
         "Bosco",
-        "R50,C0,M1,S2600..4400,B2600..3400,NM",
+        // A vote, under which a soup lives on. Golly passes over one that has died.
+        "R50,C0,M1,S5101..10201,B5101..10201,NM",
         "WireWorld",
         "Langtons-Ant",
         "Codd",
