@@ -41,6 +41,7 @@ pub(super) enum Instruction {
         inputs: [Register; 2],
     },
     /// The result takes the place of the first input.
+    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
     Gate {
         gate: Gate,
         inputs: [Register; 3],

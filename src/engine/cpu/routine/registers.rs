@@ -6,6 +6,7 @@ use crate::engine::circuit::{Listing, Netlist, Operation, Value, with_inputs_swa
 pub(super) struct Allocation {
     pub instructions: Vec<Instruction>,
     pub registers: usize,
+    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
     pub spare_places: usize,
 }
 
