@@ -1,6 +1,6 @@
 //! `lifewarp rules`.
 
-use super::args::RuleFolderArgs;
+use super::args::{RuleFolderArgs, typed_rule};
 use super::ending::Ending;
 use super::output;
 use crate::error::{Result, printable};
@@ -13,7 +13,7 @@ use crate::render::palette::Palette;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  lifewarp rules\n  lifewarp rules WireWorld")]
 pub(super) struct Args {
-    /// Describe this rule and its states instead
+    /// Describe this rule, or this .rule file, and its states instead
     rule: Option<String>,
     #[command(flatten)]
     folders: RuleFolderArgs,
@@ -27,7 +27,7 @@ const MARKED: [(&str, &str); 2] = [
 pub(super) fn run(args: &Args) -> Result<Ending> {
     args.folders.add()?;
     let lines = match &args.rule {
-        Some(name) => description(Finder::default().rule(name)?),
+        Some(name) => description(typed_rule(name, Finder::default())?.rule.unwrap_or_default()),
         None => list(),
     };
     output::print(lines.join("\n")).map(|()| Ending::Done)

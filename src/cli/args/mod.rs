@@ -13,5 +13,5 @@ pub(super) use engine::EngineArgs;
 pub(super) use files::PictureArgs;
 pub(super) use limits::LimitArgs;
 pub(super) use play::PlayArgs;
-pub(super) use rule::{RuleArgs, RuleFolderArgs, overridden_by};
+pub(super) use rule::{RuleArgs, RuleFolderArgs, overridden_by, typed_rule};
 pub(super) use start::{StartArgs, parse_offsets, read_pattern};

@@ -38,19 +38,20 @@ impl RuleArgs {
         self.folders.add()?;
         let finder =
             pattern.filter(|path| path.is_file()).map_or_else(Finder::default, Finder::beside);
-        let Some(text) = &self.rule else { return Ok(RuleSpec::default()) };
-        // A path may hold a colon of its own.
-        let file = match text.rsplit_once(':').filter(|(path, _)| path.ends_with(".rule")) {
-            Some((path, grid)) => Some((path, Some(grid.parse()?))),
-            None => text.ends_with(".rule").then_some((text.as_str(), None)),
-        };
-        match file {
-            Some((path, universe)) => {
-                Ok(RuleSpec { rule: Some(rules::open(path.as_ref())?), universe })
-            }
-            None => finder.spec(text),
-        }
+        self.rule.as_ref().map_or(Ok(RuleSpec::default()), |text| typed_rule(text, finder))
     }
+}
+
+/// A rule string on the command line, where the path of a `.rule` file will do for a name.
+pub(in crate::cli) fn typed_rule(text: &str, finder: Finder<'_>) -> Result<RuleSpec> {
+    let is_file = |path: &str| path.to_ascii_lowercase().ends_with(".rule");
+    // A path may hold a colon of its own.
+    let (path, universe) = match text.rsplit_once(':').filter(|(path, _)| is_file(path)) {
+        Some((path, grid)) => (path, Some(grid.parse()?)),
+        None if is_file(text) => (text, None),
+        None => return finder.spec(text),
+    };
+    Ok(RuleSpec { rule: Some(rules::open(path.as_ref())?), universe })
 }
 
 pub(in crate::cli) fn overridden_by(spec: RuleSpec) -> ReadOptions {
