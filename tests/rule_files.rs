@@ -115,6 +115,14 @@ fn saved_files_and_checkpoints_need_no_rule_file() {
         folder.report(&format!("start.rle -n 4 -o {name}"));
         assert_crawls(&folder, name);
     }
+    // Golly refuses a macrocell file that has anything but nodes and comments.
+    assert!(
+        folder
+            .text("saved.mc")
+            .lines()
+            .skip(1)
+            .all(|line| line.starts_with(|c: char| c == '#' || c.is_ascii_digit()))
+    );
     folder.report("wireworld-clock -n 1 -o known.rle");
     assert!(!folder.text("known.rle").contains("@RULE"));
 }
@@ -315,10 +323,25 @@ fn no_damage_to_such_a_file_makes_a_reader_panic() {
 #[test]
 fn a_given_grid_goes_with_a_rule_file_and_overrides_a_bad_board() {
     let folder = Folder::new();
-    folder.write("Snail.rule", SNAIL);
-    let report = folder.report("glider --rule Snail.rule:T20,30 -n 1");
+    folder.write("Snail.RULE", SNAIL);
+    assert!(folder.run("rules Snail.RULE").ok().out.contains("slime"));
+    let report = folder.report("glider --rule Snail.RULE:T20,30 -n 1");
     assert_eq!((&report["rule"], &report["grid"]), (&"Snail".into(), &"T20,30".into()));
     folder.write("bare.mcl", "#MCell 4.20\n#BOARD 0x0\n#WRAP 1\n#L 3A\n");
     folder.run("run bare.mcl -n 1").fails(2, &["bare.mcl:2", "a size"]);
     assert_eq!(folder.report("bare.mcl --size 20 -n 1")["population"], 3);
+}
+
+#[test]
+fn saving_warns_where_golly_would_not_do_the_same() {
+    for (job, warning) in [
+        ("b0-ship --size 20 -o a.rle", Some("differently in Golly")),
+        ("b0-ship -o a.rle", None),
+        ("glider --rule B013/S24 -o a.mc", Some("not open in Golly")),
+        ("bosco -o a.mc", Some("not open in Golly")),
+        ("bosco -o a.rle", None),
+    ] {
+        let said = Folder::new().run(&format!("run {job} -n 2 --engine cpu")).ok().err;
+        assert!(warning.map_or(said.is_empty(), |words| said.contains(words)), "{job}: {said}");
+    }
 }

@@ -221,23 +221,25 @@ impl<'a> Reader<'a> {
 
     /// Reads the rest of the text as a `.rule` file, whose first line was at `place`.
     pub fn trailing_rule(&mut self, heading: String, place: Place) -> Result<()> {
+        let text = heading + "\n" + &self.text.rest(rules::MOST_BYTES);
+        self.carried_rule(&text, place)
+    }
+
+    /// Takes the rule from a `.rule` file's text, which the pattern's file holds from `place` on.
+    pub fn carried_rule(&mut self, text: &str, place: Place) -> Result<()> {
         let is_named = |named: &NamedRule| {
-            heading
-                .split_whitespace()
-                .nth(1)
-                .is_some_and(|own| own.eq_ignore_ascii_case(&named.name))
+            text.split_whitespace().nth(1).is_some_and(|own| own.eq_ignore_ascii_case(&named.name))
         };
         let is_wanted = self.named_rule.as_ref().is_none_or(is_named);
-        let text = heading + "\n" + &self.text.rest(rules::MOST_BYTES);
         if !is_wanted {
             self.warn_at(
                 place,
                 "this rule is not the one that the pattern names, and was not read",
             );
         } else if self.options.given_rule.is_none()
-            && (self.awaits_a_rule() || rules::has_table(&text))
+            && (self.awaits_a_rule() || rules::has_table(text))
         {
-            self.trailing_rule = Some(rules::read(&text, self.name, place.line)?);
+            self.trailing_rule = Some(rules::read(text, self.name, place.line)?);
         }
         Ok(())
     }

@@ -373,7 +373,7 @@ pub(super) fn write(out: &mut dyn Write, export: &mut Export<'_>) -> Written {
     body.token(1, b'!', None);
     out.write_all(&body.text)?;
     writeln!(out)?;
-    Ok(export.write_table(out)?)
+    Ok(export.write_table(out, "")?)
 }
 
 struct Body {

@@ -87,8 +87,20 @@ impl Format {
                 ));
             }
         }
-        if let Some(table) = export.table_to_carry().filter(|_| self == Self::Macrocell) {
-            losses.push(format!("ends with its rule, which Golly may not read there: give Golly {}.rule too, or save as .rle", table.name));
+        if let Some(rule) = export.about.rule.filter(|_| self.holds_everything()) {
+            let is_finite = export.about.universe.and_then(Universe::size).is_some();
+            if is_finite && rule.states() == 2 && rule.fills_the_void() {
+                losses.push(
+                    "will run differently in Golly, which inverts cells under a B0 rule".into(),
+                );
+            } else if self == Self::Macrocell
+                && (rule.range() > 1
+                    || !is_finite && rule.fills_the_void() && !rule.keeps_a_full_plane())
+            {
+                losses.push(format!(
+                    "will not open in Golly, which has no HashLife for {rule}; .rle will"
+                ));
+            }
         }
         let placed = export.frame.moved(export.offset.unwrap_or_default());
         if placed.area() > 0 && placed.checked().is_err() && self != Self::Macrocell {

@@ -74,13 +74,17 @@ impl<'a> Export<'a> {
     }
 
     /// The rule, if it is a table that the file's next reader may not have.
-    pub(super) fn table_to_carry(&self) -> Option<&'static RuleTable> {
+    fn table_to_carry(&self) -> Option<&'static RuleTable> {
         self.about.rule.filter(|&rule| !is_known_to_golly(rule))?.as_table()
     }
 
-    /// Ends the file with that.
-    pub(super) fn write_table(&self, out: &mut dyn Write) -> io::Result<()> {
-        self.table_to_carry().map_or(Ok(()), |table| write!(out, "\n{}", table.text))
+    /// Ends the file with that, each line after `prefix`.
+    pub(super) fn write_table(&self, out: &mut dyn Write, prefix: &str) -> io::Result<()> {
+        let lines = self.table_to_carry().into_iter().flat_map(|table| table.text.lines());
+        lines
+            .map(str::trim_start)
+            .skip_while(|line| !line.starts_with("@RULE"))
+            .try_for_each(|line| writeln!(out, "{prefix}{line}"))
     }
 
     /// Writes the name, the author and the comments, each line after the prefix for its kind.

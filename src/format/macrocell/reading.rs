@@ -4,6 +4,8 @@ use super::growing::tree_of;
 use super::item::Item;
 use crate::error::Result;
 use crate::format::reader::Reader;
+use crate::format::rules;
+use crate::format::scanner::Place;
 use crate::life::tree::Root;
 use crate::life::{Point, Segment};
 
@@ -24,9 +26,10 @@ pub(in crate::format) fn read(reader: &mut Reader<'_>) -> Result<()> {
     reader.text.line();
     // Node 0 is empty space at any level.
     let mut nodes = vec![Node { square: Item::Picture(0), bytes: 0 }];
+    let mut table = None;
     while let Some(symbol) = reader.text.skip_space() {
         match symbol {
-            b'#' => note(reader)?,
+            b'#' => note(reader, &mut table)?,
             b'@' => {
                 let (place, heading) = (reader.text.place(), reader.text.line());
                 reader.trailing_rule(heading, place)?;
@@ -36,6 +39,9 @@ pub(in crate::format) fn read(reader: &mut Reader<'_>) -> Result<()> {
         }
         reader.text.segments += u64::from(symbol != b'#' && nodes.len() % 8 == 0);
         reader.make_room(size_of_val(&*nodes) as u128)?;
+    }
+    if let Some(NotedTable { text, place }) = table {
+        reader.carried_rule(&text, place)?;
     }
     let root = nodes.len() - 1;
     let mut has_parent = vec![false; nodes.len()];
@@ -79,7 +85,13 @@ pub(in crate::format) fn read(reader: &mut Reader<'_>) -> Result<()> {
     Ok(())
 }
 
-fn note(reader: &mut Reader<'_>) -> Result<()> {
+/// A `.rule` file with `#T` before each line, which Golly takes for comments.
+struct NotedTable {
+    text: String,
+    place: Place,
+}
+
+fn note(reader: &mut Reader<'_>, table: &mut Option<NotedTable>) -> Result<()> {
     let place = reader.text.place();
     let line = reader.text.line();
     let (tag, text) = line.split_once(' ').unwrap_or((&line, ""));
@@ -89,6 +101,12 @@ fn note(reader: &mut Reader<'_>) -> Result<()> {
         "#N" => reader.set_name(text),
         "#O" => reader.set_author(text),
         "#C" | "#D" => reader.labelled_comment(text),
+        "#T" if table.is_some() || text.starts_with("@RULE") => {
+            let table = table.get_or_insert(NotedTable { text: String::new(), place });
+            if table.text.len() as u64 <= rules::MOST_BYTES {
+                table.text.extend([text, "\n"]);
+            }
+        }
         "#FRAMES" | "#FRAME" => return Err(reader.error_at(place, "found a timeline, which is not supported: delete it in Golly and save the pattern again")),
         _ => reader.comment(&line[1..]),
     }

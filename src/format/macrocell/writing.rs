@@ -36,7 +36,7 @@ pub(in crate::format) fn write(out: &mut dyn Write, export: &mut Export<'_>) -> 
         }
     };
     write_tree(&mut numbering, tree.view())?;
-    Ok(export.write_table(out)?)
+    Ok(export.write_table(out, "#T ")?)
 }
 
 fn write_tree(numbering: &mut Numbering<'_>, tree: TreeView<'_>) -> io::Result<()> {

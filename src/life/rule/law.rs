@@ -39,7 +39,7 @@ impl From<Rule> for Law {
 
 impl Rule {
     /// Whether a cell survives among nothing but live ones.
-    fn keeps_a_full_plane(self) -> bool {
+    pub(crate) fn keeps_a_full_plane(self) -> bool {
         match self.family() {
             Family::Larger(larger) => larger.lives(true, larger.sum_of_all(1)),
             _ => self.blocks().is_some_and(|table| table.lives(0o777)),
