@@ -140,14 +140,13 @@ impl Start {
 
     /// Checks everything, and settles what was left open.
     pub(crate) fn resolve(&self) -> Result<Setup> {
+        if matches!(&self.content, Content::Pattern(pattern) if pattern.has_lost_marks)
+            && let Some(marked) = self.with_marks()?
+        {
+            return marked.resolve();
+        }
         match &self.content {
             Content::Checkpoint(checkpoint) => self.resolve_checkpoint(checkpoint),
-            Content::Pattern(pattern)
-                if pattern.has_lost_marks
-                    && let Some(marked) = self.with_marks()? =>
-            {
-                marked.resolve()
-            }
             Content::Pattern(pattern) => self.resolve_with(pattern, |rule, universe| {
                 check_states(pattern.highest_state(), &rule)?;
                 let corner = self.place(pattern, universe)?;
