@@ -1,7 +1,7 @@
 //! The packed engine's tiles, and what its kernels may use, for each kind of adapter.
 //!
-//! The software adapter's figures were measured. Those for real GPUs come from an H100, and from the code
-//! that AMD's compiler makes; `docs/performance.md` lists the overrides.
+//! The software adapter's figures were measured. Those for real GPUs come from the code that AMD's
+//! and NVIDIA's compilers make; `docs/performance.md` lists the overrides.
 
 use super::{Exchange, Gates, Layout, Method};
 use crate::engine::circuit::{self, Circuit};
@@ -72,8 +72,8 @@ pub(crate) struct Kernel {
 impl Kernel {
     /// Passes of 16 generations need a bit of memory traffic for every 8 updates, which even a card
     /// with narrow memory can supply. Sheets of 12 rows hold a third of a tile with its halo, in the
-    /// 128 registers that leave room for two on a multiprocessor; on an H100, 17 rows
-    /// were slower. A walk's workgroup of 32 gets AMD's
+    /// 128 registers that leave room for two on a multiprocessor; with gates of three inputs, 17 rows
+    /// and half a tile fit. A walk's workgroup of 32 gets AMD's
     /// narrow waves, in which a shuffle is one instruction and not four. The first rate is 10¹²
     /// updates a second: a first submission then takes a weak card well under a second.
     pub const HARDWARE: Self = Self {
@@ -127,7 +127,7 @@ impl Kernel {
             if found.is_software() && !tuning.hardware { Self::SOFTWARE } else { Self::HARDWARE };
         kernel.units = found.units();
         if found.has_three_input_gates() {
-            kernel.gates = Gates::ThreeInput;
+            (kernel.gates, kernel.most_sheet_rows) = (Gates::ThreeInput, 17);
         }
         if size.is_some_and(|size| size.area() <= SMALL_GRID) {
             (kernel.generations, kernel.halo) = (LONGEST_PASS, LONGEST_PASS);
