@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use lifewarp::{EngineKind, Start, Topology, Until};
+use lifewarp::{Cells, EngineKind, Fate, Pattern, Point, Start, Topology, Until};
 use proptest::prelude::*;
 use serde_json::json;
 
@@ -51,6 +51,40 @@ fn outcomes_are_the_same_on_cpu_and_gpu() {
         }
     }
     assert_eq!(folder.report("acorn --until settled")["outcome"]["since"], 5206);
+}
+
+#[test]
+fn a_lifespan_ends_when_the_cells_settle_though_the_population_did_before() {
+    let settling = |start: &Start, engine| {
+        let mut life = simulation(start, engine, "");
+        let outcome = life.run_until(Until::Settled, None).unwrap().unwrap();
+        assert_eq!((outcome.fate, life.generation()), (Fate::Settled, outcome.since + 1000));
+        outcome.since
+    };
+    // Each keeps its population from the start. A glider keeps the whole from ever repeating.
+    for (rle, lifespan) in [("o$2o$4bo", 1), ("o$bob2o$2bo$o", 2), ("2b3o2$2b2o$2obo", 4)] {
+        let start = Start::pattern(format!("{rle}30$31bo$32bo$30b3o!").parse::<Pattern>().unwrap());
+        for engine in [EngineKind::Cpu, EngineKind::HashLife] {
+            assert_eq!(settling(&start, engine), lifespan, "{rle}");
+        }
+    }
+    // A ship that is halfway through an edge has not changed.
+    for topology in [Topology::Torus, Topology::Klein] {
+        let glider = Start::pattern(Pattern::named("glider").unwrap());
+        let start = glider.size(size(400, 400)).topology(topology).at(Point::new(200, 397));
+        assert_eq!(settling(&start, EngineKind::Cpu), 0);
+    }
+
+    // Dean Hickerson's Blom, by the columns of each row.
+    let rows: [&[i64]; 5] = [&[0, 11], &[1, 2, 3, 4, 11], &[2, 3, 11], &[10], &[8, 10]];
+    let blom = (0..).zip(rows).flat_map(|(y, row)| row.iter().map(move |&x| (Point::new(x, y), 1)));
+    assert_eq!(
+        settling(&Start::pattern(Cells::new(blom).unwrap().into()), EngineKind::Cpu),
+        23_314
+    );
+    for (name, lifespan) in [("b-heptomino", 148), ("rabbits", 17_331)] {
+        assert_eq!(settling(&scene(&[(name, 0, 0)]), EngineKind::Auto), lifespan);
+    }
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod pattern;
 pub(crate) mod rule;
 mod series;
 mod soup;
+mod texture;
 pub(crate) mod tree;
 mod universe;
 
@@ -28,6 +29,7 @@ pub use pattern::Pattern;
 pub use rule::Rule;
 pub(crate) use series::{Sample, Series};
 pub(crate) use soup::Soup;
+pub(crate) use texture::texture;
 pub(crate) use universe::{Edges, FiniteGrid, Pair};
 pub use universe::{Topology, Universe};
 

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::{Setup, Simulation};
 use crate::engine::Options;
@@ -40,6 +41,21 @@ impl Simulation {
             self.built = fork.built;
         }
         self.count_populations(self.counts_populations())
+    }
+
+    /// Works for about `slice` toward a generation that it may have passed, and says whether it is
+    /// there. Its cells follow from `origin`.
+    pub(super) fn replay_toward(
+        &mut self,
+        target: u64,
+        origin: &Setup,
+        slice: Duration,
+    ) -> Result<bool> {
+        if self.generation > target {
+            self.rewind(origin)?;
+        }
+        self.advance(target, slice)?;
+        Ok(self.generation == target)
     }
 
     /// For where no fork fits: lets `borrower` use the simulation itself. Afterwards it returns to

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::inquiry::{Aside, Inquiry};
 use super::last_check::LastCheck;
+use super::lifespan::Lifespan;
 use super::outcome::{Outcome, Until};
 use super::repeats::Glimpse;
 use super::search::{Finding, Goal, Search};
@@ -62,6 +63,7 @@ enum Phase {
     CheckingLast(Box<Aside<LastCheck>>, Option<Outcome>),
     Searching(Box<Aside<Search>>, Option<Outcome>),
     LookingAhead(Box<Aside<Voyage>>, Outcome),
+    LookingBack(Box<Aside<Lifespan>>, Outcome),
     /// On its way to the generation at which it stops on this outcome.
     Ending(Outcome, u64),
 }
@@ -111,7 +113,10 @@ impl Course {
     pub fn is_searching(&self) -> bool {
         matches!(
             self.phase,
-            Phase::CheckingLast(..) | Phase::Searching(..) | Phase::LookingAhead(..)
+            Phase::CheckingLast(..)
+                | Phase::Searching(..)
+                | Phase::LookingAhead(..)
+                | Phase::LookingBack(..)
         )
     }
 
@@ -198,7 +203,7 @@ impl Course {
         } else if settled.is_some() || now >= limit && vigil.checked_at != Some(now) {
             self.phase = match vigil.last_check(simulation, self.goal)? {
                 Some(check) => Phase::CheckingLast(Aside::new(check), settled),
-                None => self.with_no_cycle(simulation, settled),
+                None => self.with_no_cycle(simulation, settled)?,
             };
         } else if self.settling.is_none() && self.goal.takes_any_cycle {
             let is_endless = self.limit.is_none() && self.goal.ends_at_first_closing;
@@ -220,7 +225,7 @@ impl Course {
                     (Some(repeat), settled) => {
                         Phase::Searching(vigil.search(repeat, now, self.goal), settled)
                     }
-                    (None, settled) => self.with_no_cycle(simulation, settled),
+                    (None, settled) => self.with_no_cycle(simulation, settled)?,
                 }
             }
             Phase::Searching(aside, settled) => {
@@ -233,7 +238,7 @@ impl Course {
                     ),
                     // A cycle that is not still never will be.
                     (Finding::RunGoesOn, None) if vigil.checked_at != Some(now) => Phase::Running,
-                    (Finding::RunGoesOn, settled) => self.with_no_cycle(simulation, settled),
+                    (Finding::RunGoesOn, settled) => self.with_no_cycle(simulation, settled)?,
                 }
             }
             Phase::LookingAhead(aside, settled) => {
@@ -245,6 +250,18 @@ impl Course {
                         settling.will_break_at = generation;
                         Phase::Watching
                     }
+                    None => looking_back(simulation, &vigil.origin, *settled)?,
+                }
+            }
+            Phase::LookingBack(aside, settled) => {
+                if !try_ahead(aside, simulation, &vigil.origin, slice, canceller)? {
+                    return Ok(());
+                }
+                match aside.inquiry.later_start().zip(self.settling.as_mut()) {
+                    Some((generation, settling)) => {
+                        settling.discount_before(generation);
+                        Phase::Watching
+                    }
                     None => Phase::Ending(*settled, now),
                 }
             }
@@ -254,13 +271,18 @@ impl Course {
     }
 
     /// What comes next, given that no cycle has closed by now.
-    fn with_no_cycle(&self, simulation: &Simulation, settled: Option<Outcome>) -> Phase {
-        let Some((outcome, settling)) = settled.zip(self.settling.as_ref()) else {
-            return Phase::Watching;
+    fn with_no_cycle(
+        &self,
+        simulation: &mut Simulation,
+        settled: Option<Outcome>,
+    ) -> Result<Phase> {
+        let (Some(outcome), Some(settling), Some(vigil)) = (settled, &self.settling, &self.vigil)
+        else {
+            return Ok(Phase::Watching);
         };
         match settling.voyage(simulation, outcome) {
-            Some(voyage) => Phase::LookingAhead(Aside::new(voyage), outcome),
-            None => Phase::Ending(outcome, simulation.generation()),
+            Some(voyage) => Ok(Phase::LookingAhead(Aside::new(voyage), outcome)),
+            None => looking_back(simulation, &vigil.origin, outcome),
         }
     }
 
@@ -269,6 +291,14 @@ impl Course {
         let in_step = outcome.in_step_from(now);
         if self.limit.is_none_or(|limit| in_step <= limit) { in_step } else { now }
     }
+}
+
+/// What comes next, given that the population has settled for good.
+fn looking_back(run: &mut Simulation, origin: &Setup, settled: Outcome) -> Result<Phase> {
+    Ok(match Lifespan::new(run, origin, settled)? {
+        Some(lifespan) => Phase::LookingBack(Aside::new(lifespan), settled),
+        None => Phase::Ending(settled, run.generation()),
+    })
 }
 
 /// Advances an inquiry into generations that the run was not asked for, so that the memory that they

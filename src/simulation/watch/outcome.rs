@@ -9,6 +9,8 @@ use crate::numbers::grouped;
 
 /// The generations for which a population must have been periodic to count as settled.
 pub(super) const SETTLING_WINDOW: u64 = 1000;
+/// Ash holds periods 2, 3, 4, 8, 15 and 30, all of which divide this.
+pub(super) const ASH_PERIOD: u64 = 120;
 
 /// When a run stops by itself. Each also stops on all that those before it do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,7 +64,8 @@ pub enum Fate {
 pub struct Outcome {
     /// What kind of cycle it is.
     pub fate: Fate,
-    /// The cycle's first generation.
+    /// The cycle's first generation. For [`Fate::Settled`] it is the lifespan: the first in which
+    /// every object has its last form, which can be later than the population does.
     pub since: u64,
     /// Its least period.
     pub period: u64,

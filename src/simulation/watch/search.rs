@@ -2,19 +2,16 @@
 //!
 //! That takes stepping on, and replaying from the start. Both are done on a copy.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::inquiry::Inquiry;
 use super::outcome::{Fate, Outcome};
 use super::repeats::Repeat;
+use super::replay::{Onset, Replay};
 use crate::error::{Error, Result};
-use crate::life::{Digest, Point};
+use crate::life::Point;
 use crate::simulation::fingerprint::Fingerprint;
 use crate::simulation::{Setup, Simulation};
-
-/// Generations tried in one replay. Each replay narrows the range by this factor.
-const FAN_OUT: u64 = 128;
 
 /// What a run wants of a cycle.
 #[derive(Clone, Copy)]
@@ -52,7 +49,7 @@ enum Stage {
     Period {
         candidates: Vec<u64>,
     },
-    Since(Replay),
+    Since(Outcome, Replay),
     /// Goes to where the cycle first closed.
     FirstClosing(Outcome),
     /// `has_closed` says that the search has left its simulation there.
@@ -60,22 +57,6 @@ enum Stage {
         finding: Finding,
         has_closed: bool,
     },
-}
-
-/// Compares each of some generations with the one a period later.
-struct Replay {
-    /// Its `since` is the earliest generation yet known to lie within the cycle.
-    outcome: Outcome,
-    /// No earlier generation does.
-    earliest: u64,
-    visits: BTreeMap<u64, Visit>,
-}
-
-#[derive(Default)]
-struct Visit {
-    is_candidate: bool,
-    /// The shape that would prove the candidate of one period earlier.
-    expected: Option<Digest>,
 }
 
 impl Search {
@@ -123,11 +104,7 @@ impl Question {
         let due = self.due(stage, life.generation()).ok_or_else(|| {
             Error::input("the cells repeated, but the cycle could not be followed to its end")
         })?;
-        if life.generation() > due {
-            life.rewind(&self.origin)?;
-        }
-        life.advance(due, slice)?;
-        if life.generation() < due {
+        if !life.replay_toward(due, &self.origin, slice)? {
             return Ok(());
         }
         match stage {
@@ -138,9 +115,9 @@ impl Question {
                     *stage = self.after_period(due - self.noticed, found, life.stride());
                 }
             }
-            Stage::Since(replay) => {
+            Stage::Since(outcome, replay) => {
                 if replay.visit(Fingerprint::of(life)?.shape) {
-                    *stage = self.narrowing(replay.outcome, replay.earliest, life.stride());
+                    *stage = self.narrowing(*outcome, replay.onset, life.stride());
                 }
             }
             &mut Stage::FirstClosing(outcome) => {
@@ -156,7 +133,7 @@ impl Question {
     fn due(&self, stage: &Stage, now: u64) -> Option<u64> {
         match stage {
             Stage::Period { candidates } => self.noticed.checked_add(*candidates.last()?),
-            Stage::Since(replay) => replay.visits.keys().next().copied(),
+            Stage::Since(_, replay) => replay.due(),
             // A cycle that stays in its place has the same cells in each period, which saves a replay.
             &Stage::FirstClosing(outcome)
                 if outcome.fate != Fate::Spaceship && now >= outcome.since =>
@@ -180,13 +157,18 @@ impl Question {
             return Stage::Over { finding: Finding::RunGoesOn, has_closed: false };
         }
         let outcome = Outcome { fate, since: self.repeat.within, period, displacement };
-        self.narrowing(outcome, self.origin.generation, stride)
+        self.narrowing(
+            outcome,
+            Onset { earliest: self.origin.generation, latest: outcome.since },
+            stride,
+        )
     }
 
-    /// What comes next, given that the cycle began between `earliest` and `outcome.since`.
-    fn narrowing(&self, outcome: Outcome, earliest: u64, stride: u64) -> Stage {
-        if earliest < outcome.since {
-            Stage::Since(Replay::new(outcome, earliest, stride))
+    /// What comes next, given what is known of the cycle's first generation.
+    fn narrowing(&self, outcome: Outcome, onset: Onset, stride: u64) -> Stage {
+        let outcome = Outcome { since: onset.latest, ..outcome };
+        if !onset.is_exact() {
+            Stage::Since(outcome, Replay::spread_over(onset, outcome.period, stride))
         } else if first_closing(outcome) > self.noticed {
             // Only a fork that ran ahead has seen it whole.
             Stage::Over { finding: Finding::RunGoesOn, has_closed: false }
@@ -201,33 +183,4 @@ impl Question {
 /// The earliest generation that shows the cycle whole.
 fn first_closing(outcome: Outcome) -> u64 {
     outcome.since + if outcome.fate == Fate::Extinct { 0 } else { outcome.period }
-}
-
-impl Replay {
-    fn new(outcome: Outcome, earliest: u64, stride: u64) -> Self {
-        let mut step = (outcome.since - earliest).div_ceil(FAN_OUT);
-        if step > stride {
-            step = step.next_multiple_of(stride);
-        }
-        let candidate = |generation| (generation, Visit { is_candidate: true, expected: None });
-        let visits = (earliest..outcome.since).step_by(step as usize).map(candidate).collect();
-        Self { outcome, earliest, visits }
-    }
-
-    /// Takes the shape at the first of the visits, and says whether this replay is over.
-    fn visit(&mut self, shape: Digest) -> bool {
-        let Some((now, visit)) = self.visits.pop_first() else { return true };
-        match visit.expected {
-            Some(expected) if expected == shape => {
-                self.outcome.since = now - self.outcome.period;
-                return true;
-            }
-            Some(_) => self.earliest = now - self.outcome.period + 1,
-            None => {}
-        }
-        if visit.is_candidate {
-            self.visits.entry(now + self.outcome.period).or_default().expected = Some(shape);
-        }
-        self.visits.is_empty()
-    }
 }

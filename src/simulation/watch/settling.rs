@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::outcome::{Fate, Outcome, SETTLING_WINDOW};
+use super::outcome::{ASH_PERIOD, Fate, Outcome, SETTLING_WINDOW};
 use super::voyage::Voyage;
 use crate::error::Result;
 use crate::life::{Census, Point};
@@ -27,8 +27,7 @@ pub(crate) struct Settling {
 }
 
 impl Settling {
-    /// Ash holds periods 2, 3, 4, 8, 15 and 30, all of which divide this.
-    const LONGEST_PERIOD: usize = 120;
+    const LONGEST_PERIOD: usize = ASH_PERIOD as usize;
 
     /// The next generation whose population it wants.
     pub fn due(&self) -> u64 {
@@ -91,6 +90,14 @@ impl Settling {
         let expected =
             self.populations.iter().take(settled.period as usize).rev().copied().collect();
         Voyage::new(run, settled, expected, self.extent)
+    }
+
+    /// Nothing had settled before this generation, whatever the populations say.
+    pub(super) fn discount_before(&mut self, generation: u64) {
+        let age = self.generation.saturating_sub(generation);
+        for (period, streak) in (1..).zip(&mut self.streaks) {
+            *streak = age.saturating_sub(period - 1).min(*streak);
+        }
     }
 
     fn outcome(&self) -> Option<Outcome> {

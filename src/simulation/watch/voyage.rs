@@ -55,7 +55,7 @@ fn duration(universe: Universe, extent: u64) -> u64 {
     }
 }
 
-fn common_divisor(a: u64, b: u64) -> u64 {
+pub(super) fn common_divisor(a: u64, b: u64) -> u64 {
     if b == 0 { a } else { common_divisor(b, a % b) }
 }
 
