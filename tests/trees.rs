@@ -3,6 +3,7 @@
 use std::process::Stdio;
 
 use lifewarp::{Pattern, Simulation, Start};
+use serde_json::json;
 
 use crate::support::{Folder, Running, in_project, wait_until};
 
@@ -222,6 +223,55 @@ fn a_result_too_vast_for_its_format_is_kept_as_a_tree() {
     folder.run("run gosper-gun -n 6e12 -o gun.rle").fails(2, &["saved in gun.rle.2.mc"]);
     assert_eq!(folder.text("gun.rle.mc"), "mine");
     assert_eq!(folder.report("gun.rle.2.mc -n 0")["population"], 1_000_000_000_036u64);
+}
+
+#[test]
+fn stop_conditions_work_on_more_cells_than_could_be_visited() {
+    let folder = Folder::new();
+    let tiled = |tile: &str| blinkers(30).replace("$$$..***$", tile);
+    for (tile, flags, outcome) in [
+        ("$$$..***$", "--until periodic", json!({"kind": "periodic", "since": 0, "period": 2})),
+        ("$$$..***$", "--until settled", json!({"kind": "periodic", "since": 0, "period": 2})),
+        ("$$$..***$", "--until still -n 1e5", json!({"kind": "running"})),
+        ("$$..****$", "--until still", json!({"kind": "still", "since": 2, "period": 1})),
+        (
+            "$$..****$",
+            "--until still --size 1073741824",
+            json!({"kind": "still", "since": 2, "period": 1}),
+        ),
+        (
+            ".*$..*$***$",
+            "--until periodic",
+            json!({"kind": "spaceship", "since": 0, "period": 4, "dx": 1, "dy": 1}),
+        ),
+    ] {
+        folder.write("vast.mc", tiled(tile));
+        assert_eq!(folder.report(&format!("vast.mc {flags}"))["outcome"], outcome, "{flags}");
+    }
+}
+
+#[test]
+fn a_large_cycle_is_found_by_its_limit_whichever_engines_looked() {
+    let folder = Folder::new();
+    // Beside 196,608 cells of blinkers, a diehard.
+    let with_diehard = "......*$**$.*...***$\n4 10 0 0 0\n";
+    let rise: String = (5..=11).map(|level| format!("{level} 0 0 0 {}\n", level + 6)).collect();
+    folder.write("large.mc", format!("{}{with_diehard}{rise}12 9 0 0 18\n", blinkers(11)));
+    let mut digests = Vec::new();
+    for engine in ["--engine cpu", "--engine hashlife", "--tuning switch=45", "--tuning switch=100"]
+    {
+        let report =
+            |limit: u64| folder.report(&format!("large.mc --until periodic -n {limit} {engine}"));
+        assert_eq!(report(131)["outcome"]["kind"], "running", "{engine}");
+        let mut closed = report(133);
+        assert_eq!(
+            closed["outcome"],
+            json!({"kind": "periodic", "since": 130, "period": 2}),
+            "{engine}"
+        );
+        digests.push(closed["digest"].take());
+    }
+    assert!(digests[0].is_string() && digests.iter().all(|digest| *digest == digests[0]));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! What engines count for pictures, the window and fingerprints, against counting cell by cell.
 
 use super::fingerprint::Fingerprint;
-use crate::EngineKind::{Cpu, Gpu, GpuCell, Reference};
+use crate::EngineKind::{Cpu, Gpu, GpuCell, HashLife, Reference};
 use crate::life::Blocks;
 use crate::{Options, Pattern, Point, Rect, Simulation, Start};
 
@@ -57,4 +57,18 @@ fn a_shape_is_the_same_anywhere_on_the_plane_on_cpu_and_gpu() {
     shapes.dedup();
     assert_eq!(shapes.len(), 1);
     assert!(shapes_of("3o31bo$o70b2o70$5bo!", 0, 0).all(|other| other != shapes[0]));
+}
+
+#[test]
+fn a_large_shape_is_the_same_in_a_tree_and_out_of_one() {
+    let soup = Start::soup(0.5, 1).size("500x300".parse().unwrap());
+    let pattern = Simulation::new(&soup).unwrap().to_pattern().unwrap().cells;
+    let shape = |engine: crate::EngineKind, x, y, generations| {
+        let start = Start::pattern(pattern.clone().into()).at(Point::new(x, y));
+        let mut life = Simulation::with_options(&start, &engine.into()).unwrap();
+        life.step(generations).unwrap();
+        Fingerprint::of(&mut life).unwrap().shape
+    };
+    assert_eq!(shape(Cpu, 0, 0, 0), shape(HashLife, -77, 1 << 50, 0));
+    assert_ne!(shape(Cpu, 0, 0, 0), shape(HashLife, 0, 0, 1));
 }

@@ -8,7 +8,7 @@ use super::state::HashLife;
 use crate::engine::{Advance, Density, Engine, Region, SLAB_CELLS};
 use crate::error::{Error, Result};
 use crate::gpu::Pending;
-use crate::life::tree::{Drawing, Root, TreeView, digest_of_strip};
+use crate::life::tree::{Drawing, Root, ShapeSum, TreeView, digest_of_strip};
 use crate::life::{Cells, Census, DensityMap, Point, Rect, Soup, Tally};
 
 /// A digest takes time by the leaves in their places. This many bytes of them take some minutes.
@@ -38,6 +38,11 @@ impl HashLife {
     pub fn population(&mut self) -> BigUint {
         self.populations.forget_if_large(&self.forest);
         self.populations.exactly(&self.forest, self.cells.id)
+    }
+
+    /// With places counted from `origin`. Every cell must have 64-bit coordinates.
+    pub fn shape(&mut self, origin: Point) -> ShapeSum {
+        self.shapes.of(&self.forest, self.cells, origin)
     }
 
     /// Draws all the cells as if they were smaller by so many `levels`.

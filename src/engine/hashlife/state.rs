@@ -10,7 +10,7 @@ use super::recurrence::Recurrence;
 use crate::engine::InstructionSet;
 use crate::error::Result;
 use crate::life::rule::Law;
-use crate::life::tree::{Forest, Id, Keeping, Populations, Root};
+use crate::life::tree::{Forest, Id, Keeping, Populations, Root, Shapes};
 use crate::life::{Rule, Universe};
 use crate::numbers;
 
@@ -29,6 +29,7 @@ pub(crate) struct HashLife {
     pub(super) forest: Forest,
     pub(super) cells: Root,
     pub(super) populations: Populations,
+    pub(super) shapes: Shapes,
     pub(super) universe: Universe,
     pub(super) rule: Rule,
     pub(super) kernel: LeafKernel,
@@ -69,6 +70,7 @@ impl HashLife {
             forest,
             cells: Root::EMPTY,
             populations: Populations::default(),
+            shapes: Shapes::default(),
             universe,
             rule: law.first(),
             kernel: LeafKernel::new(law, instructions, for_caches / threads as u64),
@@ -170,6 +172,6 @@ impl HashLife {
             kit.planter = Default::default();
             kit.desk.saplings.forget_the_leaves();
         }
-        self.populations = Populations::default();
+        (self.populations, self.shapes) = Default::default();
     }
 }

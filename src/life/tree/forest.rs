@@ -129,6 +129,11 @@ impl Forest {
         self.nodes.bytes() + self.leaves.bytes()
     }
 
+    /// Whether a map with so many of its squares takes more than a small share of memory beside it.
+    pub(super) fn is_outgrown_by(&self, entries: usize) -> bool {
+        entries as u64 > (self.bytes() / 256).max(1 << 16)
+    }
+
     /// `node` is above the level of leaves.
     #[inline(always)]
     pub fn quarters(&self, node: Id) -> Quarters {

@@ -53,7 +53,7 @@ pub(crate) struct Populations(FxHashMap<Id, u64>);
 impl Populations {
     /// Keeps it from growing with every generation that is counted.
     pub fn forget_if_large(&mut self, forest: &Forest) {
-        if self.0.len() as u64 > (forest.bytes() / 256).max(1 << 16) {
+        if forest.is_outgrown_by(self.0.len()) {
             self.0.clear();
         }
     }

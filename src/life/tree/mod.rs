@@ -14,6 +14,7 @@ mod measuring;
 mod pool;
 mod root;
 mod rows;
+mod shapes;
 mod whole;
 
 pub(crate) use collecting::Keeping;
@@ -22,4 +23,5 @@ pub(crate) use forest::{Forest, Id, LeafStack, Planter, Quarters, fours};
 pub(crate) use leaf::Leaf;
 pub(crate) use measuring::{Extent, Populations};
 pub(crate) use root::{Root, Square};
+pub(crate) use shapes::{ShapeSum, Shapes};
 pub(crate) use whole::{SquareContent, Tree, TreeView, digest_of_strip};

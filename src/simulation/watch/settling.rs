@@ -46,7 +46,7 @@ impl Settling {
         }
         let will_come = self.generation < now && simulation.counts_populations() && !waits;
         if self.populations.is_empty() || self.generation != now && !will_come {
-            let Census { population, bbox, .. } = simulation.census()?;
+            let Census { population, bbox, .. } = simulation.outline()?;
             let extent = bbox.map_or(0, |bbox| bbox.width.max(bbox.height));
             *self = Self { extent, ..Self::default() };
             self.record(now, population);
