@@ -158,7 +158,10 @@ impl Document {
         };
         let everything = everything.unwrap_or(self.universe().rect());
         match selection.filter(|rect| !rect.covers(everything)) {
-            Some(rect) => self.patch(rect, |_| Cells::default()),
+            Some(rect) => match self.simulation().without_a_vast_part(rect)? {
+                Some(rest) => self.begin(rest, self.rule(), self.universe()),
+                None => self.patch(rect, |_| Cells::default()),
+            },
             None => self.begin(Seed::cells(Cells::default()), self.rule(), self.universe()),
         }
     }

@@ -236,6 +236,12 @@ fn a_far_generation_can_be_gone_to_edited_and_undone() {
     count(&mut document);
     let all = document.simulation().bbox().unwrap();
     assert!(document.lift(all.unwrap()).unwrap_err().to_string().contains("too many to copy"));
+    let beyond_the_gun = Rect::new(0, 100, 1 << 50, 1 << 50);
+    let near = document.simulation().cells_in(Rect::new(0, 0, 1000, 100)).unwrap();
+    document.clear(Some(beyond_the_gun)).unwrap();
+    assert_eq!(document.simulation().cells().unwrap(), near);
+    document.undo().unwrap();
+    assert_eq!(count(&mut document), "6000000000000 1000000000036");
     document.clear(all).unwrap();
     assert_eq!(count(&mut document), "6000000000000 0");
     document.undo().unwrap();

@@ -6,11 +6,11 @@ use num_bigint::BigUint;
 
 use super::count::Count;
 use super::rivalry::DenseNeeds;
-use super::{SLICE, Simulation};
+use super::{SLICE, Seed, Simulation};
 use crate::error::{Error, Result};
 use crate::format::Source;
-use crate::life::Rect;
 use crate::life::tree::{Extent, Root};
+use crate::life::{Point, Rect, Tally};
 use crate::numbers::{MOST_BITS, approximately, excess, saturated};
 
 impl Simulation {
@@ -110,6 +110,16 @@ impl Simulation {
     /// Whether only a tree can hold its cells.
     pub(crate) fn is_too_vast_to_list(&mut self) -> bool {
         self.tree().is_some_and(|tree| tree.check_fits_as_cells(None).is_err())
+    }
+
+    /// Its cells outside `rect`, if it is a tree with more within than are worth listing.
+    pub(crate) fn without_a_vast_part(&mut self, rect: Rect) -> Result<Option<Seed>> {
+        const MOST_LISTED: u64 = 1 << 20;
+        let part = rect.intersection(self.universe().rect()).filter(|_| self.is_a_tree());
+        let Some(part) = part else { return Ok(None) };
+        let population = self.census_in(part, Tally::Population, Point::default())?.population;
+        let rest = self.tree().filter(|_| population > MOST_LISTED).map(|tree| tree.erased(part));
+        Ok(rest.transpose()?.map(|rest| Seed::Tree { tree: rest.into(), offset: Point::default() }))
     }
 
     /// The box around the cells, of any size.

@@ -73,6 +73,12 @@ impl TreeView<'_> {
         Ok(Tree { root: forest.moved(root, by)?, forest })
     }
 
+    /// The same, without the cells within `rect`.
+    pub fn erased(self, rect: Rect) -> Result<Tree> {
+        let Tree { mut forest, root } = self.to_tree()?;
+        Ok(Tree { root: forest.erased(root, rect)?, forest })
+    }
+
     pub fn extent(self) -> Option<Extent> {
         self.forest.extent(self.root)
     }
