@@ -86,7 +86,10 @@ impl Simulation {
         (self.generation, self.beyond) = (saturated(&now), excess(&now));
         self.meter.count(self.generation - first, engine.take_updates());
         self.meter.stop(Instant::now());
-        leapt
+        match leapt {
+            Err(Error::OutOfMemory(why)) => self.leave_a_full_tree(why),
+            leapt => leapt,
+        }
     }
 
     /// Whether a tree is small enough to hash unasked, or is one that a dense engine could have made.
