@@ -44,8 +44,8 @@ impl HashLife {
         let exponent =
             evenness.min(self.longest.min(longest_exponent(self.universe)).into()) as u32;
         let started = Instant::now();
-        let Some(mut step) = self.step_of(exponent)? else {
-            return self.shorten_the_step(exponent).map(|()| BigUint::ZERO);
+        let Some(mut step) = self.step_of(exponent, started + effort)? else {
+            return Ok(BigUint::ZERO);
         };
         let alone =
             if self.kits.len() > 1 { WORTH_SHARING.saturating_sub(step.spent) } else { effort };
@@ -78,8 +78,8 @@ impl HashLife {
         self.kits.iter_mut().map(|kit| u128::from(std::mem::take(&mut kit.updates))).sum()
     }
 
-    /// `None` if there is no room to set it up.
-    fn step_of(&mut self, exponent: u32) -> Result<Option<UnderWay>> {
+    /// `None` if setting it up must go on after the `deadline`, or if there is room only for a shorter one.
+    fn step_of(&mut self, exponent: u32, deadline: Instant) -> Result<Option<UnderWay>> {
         if let Some(step) = self.under_way.filter(|step| step.leap.exponent == exponent) {
             return Ok(Some(step));
         } else if self.cells.level.max(exponent) + 3 > Root::HIGHEST {
@@ -89,9 +89,12 @@ impl HashLife {
             )));
         }
         let universe = self.universe;
-        let leap = self.with_room(|forest, cells| Leap::new(forest, cells, universe, exponent));
+        let leap = self.with_room(|forest, cells| {
+            forest.edit_until(deadline, |forest| Leap::new(forest, cells, universe, exponent))
+        });
         self.kits.iter_mut().for_each(|kit| kit.in_hand.clear());
-        Ok(leap.ok().map(|leap| UnderWay { leap, spent: Duration::ZERO, collections: 0 }))
+        let Ok(leap) = leap else { return self.shorten_the_step(exponent).map(|()| None) };
+        Ok(leap.map(|leap| UnderWay { leap, spent: Duration::ZERO, collections: 0 }))
     }
 
     fn foresee(&mut self, leap: Leap, deadline: Instant, is_shared: bool) -> Option<Id> {

@@ -1,6 +1,6 @@
 //! Forgetting the squares that are no longer needed.
 
-use super::forest::{Forest, Future, Id, LeafStack, Planter};
+use super::forest::{Forest, Future, Id, LeafStack};
 use super::pool::Record;
 
 /// Which futures a collection keeps.
@@ -54,7 +54,7 @@ impl Reached {
 
 impl Forest {
     /// Keeps only what `roots` lead to, and gives them their new numbers. Every other [`Id`] and
-    /// every [`Planter`] is void afterwards.
+    /// every `Planter` is void afterwards.
     pub fn collect(&mut self, roots: &mut [Id], keeping: Keeping) {
         let (mut nodes, mut leaves) =
             (Reached::new(self.nodes.len()), Reached::new(self.leaves.len()));
@@ -102,6 +102,6 @@ impl Forest {
             })
         });
         roots.iter_mut().for_each(|root| *root = renewed(*root));
-        self.planter = Planter::default();
+        (self.planter, self.moves) = Default::default();
     }
 }

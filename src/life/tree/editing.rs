@@ -1,13 +1,13 @@
-//! New trees from old: cut, merged, moved and copied. Each takes time by the distinct squares that it
+//! New trees from old: cut, merged and copied. Each takes time by the distinct squares that it
 //! meets, not by their cells.
 
 use rustc_hash::FxHashMap;
 
-use super::forest::{Forest, Id, Quarters};
+use super::forest::{Forest, Id};
 use super::leaf::Leaf;
 use super::root::{Root, Square};
 use crate::error::Result;
-use crate::life::{Point, Rect};
+use crate::life::Rect;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kept {
@@ -61,7 +61,10 @@ impl Forest {
         Ok(id)
     }
 
-    fn join_each(&mut self, mut quarter: impl FnMut(&mut Self, usize) -> Result<Id>) -> Result<Id> {
+    pub(super) fn join_each(
+        &mut self,
+        mut quarter: impl FnMut(&mut Self, usize) -> Result<Id>,
+    ) -> Result<Id> {
         let quarters = [quarter(self, 0)?, quarter(self, 1)?, quarter(self, 2)?, quarter(self, 3)?];
         self.join(quarters)
     }
@@ -88,48 +91,6 @@ impl Forest {
             self.join_each(|forest, index| forest.merge([ones[index], others[index]], made))?
         };
         made.insert([one, other], id);
-        Ok(id)
-    }
-
-    /// The same cells, each moved `by` columns and rows.
-    pub fn moved(&mut self, root: Root, by: Point) -> Result<Root> {
-        if by == Point::default() {
-            return Ok(root);
-        }
-        let reach = by.x.unsigned_abs().max(by.y.unsigned_abs()).ilog2() + 2;
-        let root = self.padded(root, root.level.max(reach) + 1)?;
-        // The new root starts at -by from the old one's corner, so perhaps in the square before it.
-        let mut around = [Id::EMPTY; 4];
-        around[2 * usize::from(by.y > 0) + usize::from(by.x > 0)] = root.id;
-        let id = self.window(around, root.level, by.negated(), &mut FxHashMap::default())?;
-        self.trimmed(Root { id, ..root })
-    }
-
-    /// The square that starts at `offset`, modulo its side, in the first of four of this level.
-    fn window(
-        &mut self,
-        four: Quarters,
-        level: u32,
-        offset: Point,
-        made: &mut FxHashMap<Quarters, Id>,
-    ) -> Result<Id> {
-        if four == [Id::EMPTY; 4] || (offset.x | offset.y).trailing_zeros() >= level {
-            return Ok(four[0]);
-        } else if let Some(&id) = made.get(&four) {
-            return Ok(id);
-        }
-        let id = if level == Leaf::LEVEL {
-            let [x, y] = [offset.x, offset.y].map(|offset| offset as usize % Leaf::SIDE);
-            self.layer_by_layer(four, &|four| Leaf::among(four, x, y))?
-        } else {
-            let [x, y] =
-                [offset.x, offset.y].map(|offset| (offset >> (level - 1).min(63)) as usize & 1);
-            let ninths = self.ninths(four);
-            self.join_each(|forest, index| {
-                forest.window(ninths[3 * (y + index / 2) + x + index % 2], level - 1, offset, made)
-            })?
-        };
-        made.insert(four, id);
         Ok(id)
     }
 

@@ -1,10 +1,14 @@
 //! Squares of cells, in which equal squares are one.
 
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Instant;
+
+use rustc_hash::FxHashMap;
 
 use super::leaf::Leaf;
 use super::pool::{Key, Lookups, Pool};
 use crate::error::{Error, Result};
+use crate::life::Point;
 use crate::numbers;
 
 /// A square of a [`Forest`]. Its level, the logarithm of its side, is known to whoever holds it.
@@ -112,17 +116,36 @@ pub(crate) struct Planter {
     leaves: Lookups,
 }
 
+/// What a move has made of each four squares.
+pub(super) type Windows = FxHashMap<Quarters, Id>;
+
+/// The moves of an edit that has a deadline. They are void once their forest has been collected.
+#[derive(Default)]
+pub(super) struct Moves {
+    pub deadline: Option<Instant>,
+    pub is_late: bool,
+    /// By what is moved, and how far.
+    pub windows: FxHashMap<(Id, Point), Windows>,
+}
+
 pub(crate) struct Forest {
     pub(super) nodes: Pool<Quarters>,
     pub(super) leaves: Pool<LeafStack>,
     pub(super) planter: Planter,
+    pub(super) moves: Moves,
     /// The most bytes that it may grow to.
     pub budget: u64,
 }
 
 impl Forest {
     pub fn new(budget: u64) -> Self {
-        Self { nodes: Pool::new(), leaves: Pool::new(), planter: Planter::default(), budget }
+        Self {
+            nodes: Pool::new(),
+            leaves: Pool::new(),
+            planter: Planter::default(),
+            moves: Moves::default(),
+            budget,
+        }
     }
 
     pub fn bytes(&self) -> u64 {

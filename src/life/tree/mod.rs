@@ -15,6 +15,7 @@ mod pool;
 mod root;
 mod rows;
 mod shapes;
+mod shifting;
 mod whole;
 
 pub(crate) use collecting::Keeping;
