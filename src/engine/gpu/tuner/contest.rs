@@ -4,6 +4,7 @@
 
 use std::time::{Duration, Instant};
 
+use crate::engine::gpu::TuningMode;
 use crate::engine::gpu::form::Form;
 use crate::gpu::Pending;
 
@@ -37,13 +38,16 @@ pub(super) struct Contest {
     entrants: Vec<Entrant>,
     turns: usize,
     lap: Option<Lap>,
+    shortest_lap: Duration,
 }
 
 impl Contest {
     /// The first of the `forms` is the incumbent.
-    pub fn new(forms: Vec<Form>) -> Self {
+    pub fn new(forms: Vec<Form>, mode: TuningMode) -> Self {
         let entrants = forms.into_iter().map(|form| Entrant { form, rates: Vec::new() }).collect();
-        Self { entrants, turns: 0, lap: None }
+        let shortest_lap =
+            if mode == TuningMode::ContestAtOnce { Duration::ZERO } else { SHORTEST_LAP };
+        Self { entrants, turns: 0, lap: None, shortest_lap }
     }
 
     pub fn incumbent(&self) -> Form {
@@ -67,7 +71,7 @@ impl Contest {
     fn end_lap(&mut self) {
         if let Some(lap) = self.lap.take()
             && let Some(took) = lap.done.seen_ending().map(|ended| ended - lap.submitted)
-            && took >= SHORTEST_LAP
+            && took >= self.shortest_lap
             && let Some(entrant) = self.entrants.iter_mut().find(|entrant| entrant.form == lap.form)
         {
             entrant.rates.push(lap.updates / took.as_secs_f64());
@@ -125,7 +129,7 @@ mod tests {
             exchange: Exchange::Subgroup,
         };
         let (mut contest, submitted) =
-            (Contest::new([5, 7, 9].map(sheet).to_vec()), Instant::now());
+            (Contest::new([5, 7, 9].map(sheet).to_vec(), TuningMode::Contest), Instant::now());
         loop {
             let form = match contest.call() {
                 Ruling::Try(form) => form,

@@ -84,13 +84,14 @@ impl Tuner {
             TuningStage::Waiting(since) => {
                 let is_long = since.get_or_insert_with(Instant::now).elapsed() >= PATIENCE;
                 if is_long || self.mode == TuningMode::ContestAtOnce {
-                    self.stage = TuningStage::Qualifying(Contest::new(vec![self.form]));
+                    self.stage = TuningStage::Qualifying(Contest::new(vec![self.form], self.mode));
                 }
             }
             TuningStage::Qualifying(alone) => match alone.call() {
                 Ruling::Try(_) => {}
                 Ruling::Winner(_) => {
-                    self.stage = TuningStage::Trying(Contest::new(self.candidates.likeliest()))
+                    self.stage =
+                        TuningStage::Trying(Contest::new(self.candidates.likeliest(), self.mode))
                 }
                 Ruling::NoVerdict => self.stage = TuningStage::Decided,
             },
