@@ -5,7 +5,8 @@
 //! the GPU, as a driver might, after N submissions of steps, and `drop-pass=N` has it
 //! skip a pass without a word. `miscompile=subgroups`, `=gaps` (subgroups that are half full), `=transfers`, `=walk`, `=walls`,
 //! `=counts`, `=syntax` and `=all` spoil those parts of the packed kernel. `late` holds back the CPU's
-//! results until they are waited for.
+//! results until they are waited for. In a search, `miscompile=census` spoils the GPU's counts, and
+//! `miscount` loses an object of each soup.
 
 use std::any::Any;
 use std::time::Duration;
@@ -55,6 +56,8 @@ impl Faults {
         if key == "lose-device" || key == "drop-pass" {
             self.drops_a_pass = key == "drop-pass";
             self.submissions_left = Some(value.parse().ok()?);
+        } else if key == "miscount" {
+            // The search reads it for itself.
         } else if key == "late" {
             self.is_late = true;
         } else if key == "miscompile" {
@@ -66,6 +69,7 @@ impl Faults {
                 "walk" => ("above[g] = middle[g];", ""),
                 "walls" => ("const EAST_WALL = 8u", "const EAST_WALL = 0u"),
                 "counts" => ("BUCKETS], population)", "BUCKETS], population + 1u)"),
+                "census" => ("1u << (entry % 2u * 16u)", "2u << (entry % 2u * 16u)"),
                 "all" => ("(before >> 31u)", "0u"),
                 _ => return None,
             };

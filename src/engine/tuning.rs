@@ -17,6 +17,9 @@ pub(crate) struct Tuning {
     pub method: Option<Method>,
     pub mode: Option<TuningMode>,
     pub workgroup: Option<u32>,
+    pub sheet_workgroup: Option<u32>,
+    /// The soups that a search runs at once on a GPU.
+    pub slots: Option<u32>,
     pub exchange: Option<Exchange>,
     pub gates: Option<Gates>,
     pub layout: Option<Layout>,
@@ -48,6 +51,10 @@ impl Tuning {
             ("strips", _) => self.method = Some(Method::Walk { strips: number(1, 1 << 20)? }),
             ("sheet", _) => self.method = Some(Method::Sheet { rows: number(1, 28)? }),
             ("workgroup", _) => self.workgroup = Some(power_of_two(8, 256)?),
+            ("sheet-workgroup", _) => {
+                self.sheet_workgroup = Some(number(96, 256).filter(|size| size % 32 == 0)?)
+            }
+            ("slots", _) => self.slots = Some(number(1, 1 << 17)?),
             ("exchange", "subgroup") => self.exchange = Some(Exchange::Subgroup),
             ("exchange", "workgroup") => self.exchange = Some(Exchange::Workgroup),
             ("gates", "2") => self.gates = Some(Gates::TwoInput),
@@ -62,7 +69,7 @@ impl Tuning {
             ("hardware", "") => self.hardware = true,
             ("sleepless", "") => self.sleepless = true,
             #[cfg(feature = "faults")]
-            ("fault" | "lose-device" | "drop-pass" | "miscompile" | "late", _) => {
+            ("fault" | "lose-device" | "drop-pass" | "miscompile" | "late" | "miscount", _) => {
                 self.faults.set(key, value)?
             }
             _ => return None,

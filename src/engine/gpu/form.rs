@@ -46,7 +46,7 @@ impl Form {
     pub fn workgroup(self, kernel: &Kernel) -> u32 {
         match self.method {
             Method::Walk { .. } => kernel.walk_workgroup,
-            Method::Sheet { .. } => Kernel::SHEET_WORKGROUP,
+            Method::Sheet { .. } => kernel.sheet_workgroup,
         }
     }
 
@@ -62,7 +62,7 @@ impl Form {
         // Each strip also computes two passes' length of rows that it does not keep.
         match self.method {
             Method::Sheet { rows } => {
-                rows * Kernel::SHEET_WORKGROUP / kernel.lanes - 2 * self.generations
+                rows * kernel.sheet_workgroup / kernel.lanes - 2 * self.generations
             }
             // Software has no waves, and its few threads want work that shares out evenly.
             Method::Walk { strips } if !kernel.is_for_hardware => (rows_in_all / u64::from(strips))

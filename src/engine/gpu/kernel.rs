@@ -55,6 +55,8 @@ pub(crate) struct Kernel {
     /// The device's multiprocessors, each of which works on a sheet by itself.
     pub units: u32,
     pub most_sheet_rows: u32,
+    /// The invocations that hold a sheet. Every adapter allows 256.
+    pub sheet_workgroup: u32,
     pub walk_workgroup: u32,
     /// Whether a walk's loop over rows is unrolled, which triples the time to compile it.
     pub unrolls: bool,
@@ -92,6 +94,7 @@ impl Kernel {
         method: None,
         units: 48,
         most_sheet_rows: 12,
+        sheet_workgroup: 256,
         walk_workgroup: 32,
         unrolls: true,
         exchange: Exchange::Subgroup,
@@ -205,6 +208,7 @@ impl Kernel {
             round: (self.round * reach / self.reach).max(generations),
             reach,
             method,
+            sheet_workgroup: tuning.sheet_workgroup.unwrap_or(self.sheet_workgroup),
             walk_workgroup: tuning.workgroup.unwrap_or(self.walk_workgroup),
             gates: tuning.gates.unwrap_or(self.gates),
             layout: tuning.layout.unwrap_or(self.layout),
@@ -249,11 +253,8 @@ impl Kernel {
 
     /// With fewer rows in each invocation, a sheet would keep too little beside its halo.
     pub fn fewest_sheet_rows(&self, generations: u32) -> u32 {
-        (2 * generations + 32).div_ceil(Self::SHEET_WORKGROUP / self.lanes)
+        (2 * generations + 32).div_ceil(self.sheet_workgroup / self.lanes)
     }
-
-    /// The invocations that hold a sheet, which every adapter allows.
-    pub const SHEET_WORKGROUP: u32 = 256;
 
     /// A tile's extent in a texture.
     pub fn tile_texels(&self) -> wgpu::Extent3d {

@@ -25,7 +25,7 @@ pub(super) fn charge(gpu: &Gpu, kernel: &Kernel, load: impl FnOnce() -> Load, pa
     let Load { form, strips, dispatches, cells } = load();
     let Method::Sheet { rows } = form.method else { return };
     let waves = strips.div_ceil(kernel.units.into()) as f64;
-    let threads = f64::from(Kernel::SHEET_WORKGROUP);
+    let threads = f64::from(kernel.sheet_workgroup);
     let computing =
         waves * threads * form.instructions(passes.length) as f64 / INSTRUCTIONS_PER_SECOND;
     // Both buffers, a bit a cell. Only the first wave has no other sheet's work to hide behind.
