@@ -9,7 +9,7 @@ use syn::{Item, ItemUse, LitStr, UseTree, Visibility};
 use crate::support::in_project;
 
 /// Each may use only those before it.
-const LAYERS: [&str; 16] = [
+const LAYERS: [&str; 19] = [
     "point",
     "numbers",
     "remedy",
@@ -17,11 +17,14 @@ const LAYERS: [&str; 16] = [
     "platform",
     "life",
     "format",
+    "objects",
     "gpu",
     "engine",
     "render",
     "simulation",
     "run",
+    "analysis",
+    "search",
     "editor",
     "view",
     "term",

@@ -70,7 +70,7 @@ impl Rule {
         Self(kept)
     }
 
-    pub(super) fn of_blocks(table: BlockTable, states: u16) -> Self {
+    pub(crate) fn of_blocks(table: BlockTable, states: u16) -> Self {
         Self::intern(match states {
             2 => Family::TwoState(table),
             _ => Family::Generations { table, states },

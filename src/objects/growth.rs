@@ -1,0 +1,91 @@
+//! What the population of each generation says about a pattern, and Catagolue's codes for growth.
+
+/// A population that has been periodic for a while. Generations count from the start of the series.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Rhythm {
+    pub period: u64,
+    pub since: u64,
+}
+
+impl Rhythm {
+    /// The least period of the last few hundred `populations`, which is no proof of anything.
+    pub fn at_end_of(populations: &[u64]) -> Option<Self> {
+        (1..=populations.len() / 3).find_map(|period| {
+            let pairs = populations.iter().rev().zip(populations.iter().rev().skip(period));
+            let kept = pairs.take_while(|(now, before)| now == before).count();
+            let since = (populations.len() - period - kept) as u64;
+            (kept >= 2 * period + 96).then_some(Self { period: period as u64, since })
+        })
+    }
+}
+
+/// A population that gains the same from each period to the next.
+pub(crate) struct LinearGrowth {
+    pub period: u64,
+    /// For each generation of a period, what it gains in the next.
+    gains: Vec<i64>,
+    /// Two periods of populations.
+    sample: Vec<u64>,
+}
+
+impl LinearGrowth {
+    /// The least period that has held for three laps, and for the last `evidence` generations.
+    pub fn at_end_of(populations: &[u64], evidence: u64) -> Option<Self> {
+        let last = populations.len().checked_sub(1)?;
+        let gain =
+            |to: usize, period: usize| populations[to] as i64 - populations[to - period] as i64;
+        let period = (1..=last / 5).find(|&period| {
+            let span = (3 * period).max(evidence.try_into().unwrap_or(usize::MAX));
+            span <= last - 2 * period
+                && (last - span..=last)
+                    .rev()
+                    .all(|to| gain(to, period) == gain(to - period, period))
+        })?;
+        let gains: Vec<i64> = (last + 1 - period..=last).map(|to| gain(to, period)).collect();
+        let sample = populations[last + 1 - 2 * period..].to_vec();
+        (gains.iter().sum::<i64>() > 0).then_some(Self { period: period as u64, gains, sample })
+    }
+
+    /// The cells gained in a period, on average over its generations.
+    pub fn gain(&self) -> f64 {
+        self.gains.iter().sum::<i64>() as f64 / self.period as f64
+    }
+
+    /// Cells a generation.
+    pub fn rate(&self) -> f64 {
+        self.gain() / self.period as f64
+    }
+
+    pub fn code(&self) -> String {
+        const LONGEST_CODED: u64 = 4799;
+        let period = self.gains.len();
+        if self.period > LONGEST_CODED {
+            return "zz_LINEAR".into();
+        }
+        let repeats = |&step: &usize| {
+            period.is_multiple_of(step)
+                && self.gains.iter().skip(step).eq(&self.gains[..period - step])
+        };
+        let step = (1..period).find(repeats).unwrap_or(period);
+        let changes =
+            (0..period).map(|at| i128::from(self.sample[at + step]) - i128::from(self.sample[at]));
+        let [sum, squares, cubes] = [1, 2, 3].map(|power| {
+            changes.clone().map(|change| change.saturating_pow(power)).fold(0, i128::saturating_add)
+        });
+        format!("yl{period}_{step}_{sum}_{:x}", md5::compute(format!("{squares}#{cubes}")))
+    }
+}
+
+/// The code for any other growth, by the power of time with which the populations add up. It is
+/// `None` where they do not grow.
+pub(crate) fn code_by_slope(populations: &[u64]) -> Option<&'static str> {
+    let total = |length: usize| populations[..length].iter().sum::<u64>() as f64;
+    let (whole, sixteenth) = (populations.len(), populations.len().div_ceil(16));
+    match (total(whole) / total(sixteenth)).log(whole as f64 / sixteenth as f64) {
+        1.25..1.65 => Some("zz_REPLICATOR"),
+        1.65..2.1 => Some("zz_LINEAR"),
+        2.1..2.9 => Some("zz_EXPLOSIVE"),
+        2.9.. => Some("zz_QUADRATIC"),
+        _ => None,
+    }
+}

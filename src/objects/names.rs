@@ -1,0 +1,63 @@
+//! What people call the common objects.
+
+use super::ash::Counted;
+use crate::life::Rule;
+use crate::numbers::grouped;
+
+/// A plural that takes more than an s follows a `|`.
+#[rustfmt::skip]
+const NAMES: [(&str, &str); 48] = [
+    ("xs4_33", "block"), ("xs6_696", "beehive"), ("xs7_2596", "loaf|loaves"), ("xs5_253", "boat"),
+    ("xs6_356", "ship"), ("xs4_252", "tub"), ("xs8_6996", "pond"), ("xs7_25ac", "long boat"),
+    ("xs12_g8o653z11", "ship-tie"), ("xs6_25a4", "barge"), ("xs14_g88m952z121", "half-bakery|half-bakeries"),
+    ("xs8_69ic", "mango|mangoes"), ("xs7_178c", "eater"), ("xs8_25ak8", "long barge"),
+    ("xs6_39c", "aircraft carrier"), ("xs14_69bqic", "paperclip"), ("xs10_g8o652z01", "boat-tie"),
+    ("xs9_31ego", "integral sign"), ("xs8_35ac", "long ship"), ("xs14_g88b96z123", "big S|big Ss"),
+    ("xs8_3pm", "shillelagh"), ("xs16_g88m996z1221", "bi-pond"), ("xs6_bd", "snake"), ("xs9_4aar", "hat"),
+    ("xs9_178ko", "trans-boat with tail|trans-boats with tails"), ("xs11_g8o652z11", "boat-ship-tie"),
+    ("xs18_rhe0ehr", "dead spark coil"), ("xs10_35ako", "very long ship"), ("xs9_25ako", "very long boat"),
+    ("xs8_312ko", "canoe"), ("xs8_178k8", "tub with tail|tubs with tails"), ("xs7_3lo", "long snake"),
+    ("xp2_7", "blinker"), ("xp2_7e", "toad"), ("xp2_318c", "beacon"), ("xp2_2a54", "clock"),
+    ("xp3_co9nas0san9oczgoldlo0oldlogz1047210127401", "pulsar"), ("xp15_4r4z4r4", "pentadecathlon"),
+    ("xp8_gk2gb3z11", "figure eight"), ("xp2_31ago", "bipole"), ("xp2_0g0k053z32", "quadpole"),
+    ("xp2_rhewehr", "spark coil"),
+    ("xq4_153", "glider"), ("xq4_6frc", "lightweight spaceship"), ("xq4_27dee6", "middleweight spaceship"),
+    ("xq4_27deee6", "heavyweight spaceship"),
+    ("yl144_1_16_afb5f3db909e60548f086e22ee3353ac", "block-laying switch engine"),
+    ("yl384_1_59_7aeb1999980c43b4945fb7fcdb023326", "glider-producing switch engine"),
+];
+
+/// The name of `count` such objects, where they have one.
+pub(crate) fn common_name(code: &str, count: u64, rule: Rule) -> Option<String> {
+    // Under another rule, the same cells may do something else that has the same period.
+    let is_alike = rule == Rule::default()
+        || code.starts_with("xs")
+        || rule.blocks().is_some_and(|table| table.counts().is_some())
+            && ["xp2_7", "xq4_153"].contains(&code);
+    let (_, name) = NAMES.iter().find(|(known, _)| *known == code && is_alike)?;
+    Some(match (name.split_once('|'), count) {
+        (Some((one, _)), 1) => one.into(),
+        (Some((_, several)), _) => several.into(),
+        (None, 1) => (*name).into(),
+        (None, _) => format!("{name}s"),
+    })
+}
+
+/// Such as `8 blocks`, the commonest first.
+pub(crate) fn in_words(objects: &Counted, rule: Rule) -> Vec<String> {
+    let mut objects: Vec<_> = objects.iter().collect();
+    objects.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    let phrase = |(code, &count): (&String, &u64)| {
+        format!("{} {}", grouped(count), common_name(code, count, rule).unwrap_or(code.clone()))
+    };
+    objects.into_iter().map(phrase).collect()
+}
+
+/// Whether a search should tell of it: anything but small still lifes and what every search finds.
+pub(crate) fn is_rare(code: &str) -> bool {
+    const LARGE_STILL_LIFE: u64 = 30;
+    let cells = code.strip_prefix("xs").and_then(|rest| rest.split('_').next()?.parse().ok());
+    let is_everyday = ["xp2_", "xp3_", "xq4_"].iter().any(|kind| code.starts_with(kind))
+        && NAMES.iter().any(|(known, _)| *known == code);
+    cells.map_or(!is_everyday, |cells: u64| cells >= LARGE_STILL_LIFE)
+}
