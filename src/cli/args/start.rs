@@ -9,6 +9,7 @@ use crate::error::{Error, Result, quoted};
 use crate::format::rules::RuleSpec;
 use crate::format::{self, ReadOptions, builtin};
 use crate::life::{Pattern, Point, Size, Topology};
+use crate::objects::Symmetry;
 use crate::simulation::Start;
 
 #[derive(clap::Args, Default, PartialEq)]
@@ -25,6 +26,14 @@ pub(in crate::cli) struct StartArgs {
     /// Which soup [default: 0]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     seed: Option<u64>,
+
+    /// The soup that `lifewarp search` and Catagolue call ID
+    #[arg(long, value_name = "ID", group = "content")]
+    soup_id: Option<String>,
+
+    /// That soup's symmetry, such as D8_1 [default: C1]
+    #[arg(long, value_name = "S")]
+    symmetry: Option<Symmetry>,
 
     /// Live cells by row-major offset, 0 at the top left; needs --size
     #[arg(long, value_name = "A,B,…", group = "content", allow_hyphen_values = true)]
@@ -81,10 +90,16 @@ impl StartArgs {
                 "--seed chooses a soup, but there is no --soup: add one, or drop --seed",
             ));
         }
+        if self.symmetry.is_some() && self.soup_id.is_none() {
+            return Err(Error::input(
+                "--symmetry is that of a --soup-id, but there is none: add one, or drop --symmetry",
+            ));
+        }
         let spec = self.rule.spec(self.file())?;
-        let mut start = match (&self.pattern, self.soup, &self.offsets) {
+        let mut start = match (&self.pattern, self.soup, &self.soup_id, &self.offsets) {
             (Some(name), ..) => self.open(name, spec, engine.max_memory)?,
-            (_, Some(probability), _) => Start::soup(probability, self.seed.unwrap_or(0)),
+            (_, Some(probability), ..) => Start::soup(probability, self.seed.unwrap_or(0)),
+            (.., Some(id), _) => Start::pattern(self.symmetry.unwrap_or_default().soup(id)),
             (.., Some(offsets)) => Start::offsets(parse_offsets(offsets)?),
             _ => otherwise?,
         };
