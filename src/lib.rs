@@ -47,6 +47,7 @@
 // Some of the core serves only the window. The full build still finds what is really dead.
 #![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
 
+mod analysis;
 // The `lifewarp` command's own code. It is no part of the library's interface.
 #[doc(hidden)]
 pub mod cli;
@@ -69,6 +70,7 @@ mod term;
 #[cfg(feature = "window")]
 mod view;
 
+pub use analysis::{IdentifyOptions, Identity, Kind, identify};
 pub use engine::{Adapter, EngineKind, Options, adapters};
 pub use error::{Error, Result};
 pub use format::Format;

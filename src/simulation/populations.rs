@@ -55,7 +55,7 @@ impl Simulation {
     }
 
     /// Works for about `slice` toward `target`, and gives the population of each generation that it made.
-    pub(super) fn count_toward(&mut self, target: u64, slice: Duration) -> Result<Vec<u64>> {
+    pub(crate) fn count_toward(&mut self, target: u64, slice: Duration) -> Result<Vec<u64>> {
         if !self.counts_populations() {
             self.count_populations(true)?;
         }

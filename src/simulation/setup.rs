@@ -100,6 +100,11 @@ pub(crate) struct Setup {
 }
 
 impl Setup {
+    pub fn on_the_plane(seed: Seed, rule: Rule) -> Self {
+        let (universe, beyond, notes) = Default::default();
+        Self { universe, rule, generation: 0, beyond, seed, notes }
+    }
+
     pub fn exact_generation(&self) -> BigUint {
         &self.beyond + self.generation
     }
