@@ -225,6 +225,19 @@ fn cells_go_through_the_system_clipboard_as_rle() {
 
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
+fn the_selection_is_identified_and_its_code_copied() {
+    let desktop = Desktop::new();
+    let window = desktop.open("view lwss --size 20x10");
+    window.says("pop 9 ");
+    window.press("ctrl+a i");
+    wait_until("the code", || {
+        window.press("c");
+        desktop.tool("xclip", "-o -selection clipboard").out == "xq4_6frc"
+    });
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
 fn dialogs_open_save_change_the_rule_and_ask_before_edits_are_lost() {
     let desktop = Desktop::new();
     desktop.folder.write("bad.rle", "x = 3, y = 1\n3?!");

@@ -40,6 +40,7 @@ pub(crate) enum Command {
     Faster,
     Slower,
     RuleAndGrid,
+    Identify,
     ZoomIn,
     ZoomOut,
     /// Columns and rows, each -1, 0 or 1.

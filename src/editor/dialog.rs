@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use num_bigint::BigUint;
 
 use super::document::Document;
+use super::inquest::Inquest;
 use super::loading::{Incoming, Origin};
 use crate::error::{Error, Result};
 use crate::format::Format;
@@ -18,6 +19,7 @@ pub(crate) enum Dialog {
     Rule(RuleForm),
     GoTo(GoToForm),
     Fill,
+    Identify(Inquest),
     Unsaved(Incoming),
     /// A pattern that cannot open as it is, but could on a grid of some size.
     Offer {

@@ -60,11 +60,11 @@ impl Clip {
     }
 }
 
-fn check_handleable(population: u64) -> Result<()> {
+pub(super) fn check_handleable(population: u64) -> Result<()> {
     match population {
         ..=MOST_HANDLED => Ok(()),
         count => Err(Error::TooLarge(format!(
-            "{} live cells are too many to copy, paste or turn; the most is {}. Save and open a file instead",
+            "{} live cells are too many to copy, paste, turn or identify; the most is {}. Save and open a file instead",
             grouped(count),
             grouped(MOST_HANDLED)
         ))),

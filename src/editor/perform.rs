@@ -3,6 +3,7 @@
 use super::command::Command;
 use super::dialog::{Dialog, GoToForm, Purpose, RuleForm};
 use super::editing::Clip;
+use super::inquest::Inquest;
 use super::loading::Incoming;
 use super::workspace::{Aim, Request, Workspace};
 use crate::error::{Error, Result};
@@ -80,6 +81,11 @@ impl Workspace {
             Command::Faster => document.player.set_speed(document.player.speed().faster()),
             Command::Slower => document.player.set_speed(document.player.speed().slower()),
             Command::RuleAndGrid => self.dialog = Some(Dialog::Rule(RuleForm::new(document))),
+            Command::Identify => {
+                let inquest = Inquest::open(document, self.selection)?;
+                document.stop();
+                self.dialog = Some(Dialog::Identify(inquest));
+            }
 
             Command::ZoomIn => self.zoom(2.0),
             Command::ZoomOut => self.zoom(0.5),

@@ -80,7 +80,7 @@ pub(super) const MENUS: [Menu; 4] = [
             entry(Command::GoTo, "Go to or run until…", Ctrl(Key::G)),
         ],
         &[entry(Command::Faster, "Faster", Typed("+=")), entry(Command::Slower, "Slower", Typed("-_"))],
-        &[entry(Command::RuleAndGrid, "Rule and grid…", Typed("r"))],
+        &[entry(Command::RuleAndGrid, "Rule and grid…", Typed("r")), entry(Command::Identify, "Identify…", Typed("i"))],
     ] },
     Menu { title: "View", entries: &[
         &[

@@ -4,8 +4,8 @@ use egui::{Grid, Id, Key, Modal, RichText, Ui};
 
 use super::fields::{Pressed, choices, conclude, main_field};
 use super::file_dialog::FileDialog;
-use super::forms;
 use super::style::{accent, sentence};
+use super::{forms, identity};
 use crate::editor::{Dialog, Incoming, Origin, Verdict, Workspace};
 use crate::error::Result;
 use crate::view::keys::MENUS;
@@ -26,6 +26,7 @@ pub(super) fn show(ui: &Ui, workspace: &mut Workspace, files: &mut FileDialog) {
             Dialog::Rule(form) => forms::rule_and_grid(ui, workspace, form),
             Dialog::GoTo(form) => forms::go_to(ui, workspace, form),
             Dialog::Fill => forms::fill(ui, workspace),
+            Dialog::Identify(inquest) => Ok(identity::show(ui, workspace, inquest)),
             Dialog::Unsaved(by) => unsaved(ui, workspace, by),
             Dialog::Offer { origin, why, size } => offer(ui, workspace, origin, why, size),
             Dialog::Help => Ok(help(ui)),

@@ -7,6 +7,7 @@ mod fields;
 mod file_dialog;
 mod forms;
 mod graph;
+mod identity;
 mod overlay;
 mod style;
 

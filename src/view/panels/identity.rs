@@ -1,0 +1,60 @@
+//! The dialog that says what the pattern or the selection is.
+
+use std::time::Duration;
+
+use egui::{Align, Button, Grid, Key, Label, Layout, RichText, ScrollArea, Ui, vec2};
+
+use super::style::{accent, sentence};
+use crate::analysis::Identity;
+use crate::editor::{Inquest, Request, Verdict, Workspace};
+
+pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace, inquest: &Inquest) -> Verdict {
+    ui.heading(if inquest.is_of_a_selection { "The selection" } else { "This pattern" });
+    let mut code = None;
+    match inquest.finding() {
+        None => {
+            ui.label("Running a copy until it repeats, settles or grows regularly…");
+            ui.ctx().request_repaint_after(Duration::from_millis(50));
+        }
+        Some(Err(error)) => {
+            ui.colored_label(ui.visuals().warn_fg_color, sentence(&error.to_string()));
+        }
+        Some(Ok(identity)) => {
+            facts(ui, identity);
+            code = identity.apgcode.as_ref();
+        }
+    }
+
+    ui.add_space(8.0);
+    let mut closes = ui.input(|input| input.key_pressed(Key::Enter));
+    let row = vec2(ui.available_width(), 26.0);
+    ui.allocate_ui_with_layout(row, Layout::right_to_left(Align::Center), |ui| {
+        let button = |text: &'static str| Button::new(text).min_size(vec2(76.0, 26.0));
+        closes |= ui.add(button("Close").selected(true)).clicked();
+        if let Some(code) = code
+            && (ui.add(button("Copy the apgcode  (C)")).clicked()
+                || ui.input(|input| input.key_pressed(Key::C)))
+        {
+            workspace.requests.push(Request::SetClipboard(code.clone()));
+            workspace.say("Copied the apgcode");
+            closes = true;
+        }
+    });
+    if closes { Verdict::Close } else { Verdict::Stay }
+}
+
+fn facts(ui: &mut Ui, identity: &Identity) {
+    ui.label(RichText::new(format!("{}.", identity.headline())).color(accent(ui)));
+    ui.spacing_mut().interact_size.y = 18.0;
+    ScrollArea::vertical().max_height(ui.ctx().content_rect().height() - 200.0).show(ui, |ui| {
+        Grid::new("facts").num_columns(2).spacing([16.0, 4.0]).show(ui, |ui| {
+            for fact in identity.facts() {
+                ui.with_layout(Layout::top_down(Align::Min), |ui| {
+                    ui.add(Label::new(RichText::new(fact.label).weak()).extend())
+                });
+                ui.add(Label::new(fact.text).wrap());
+                ui.end_row();
+            }
+        });
+    });
+}
