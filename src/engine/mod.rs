@@ -19,6 +19,7 @@ mod queue;
 mod reference;
 mod rehearsal;
 mod rows;
+mod soups;
 mod step;
 mod tiles;
 mod tuning;
@@ -38,6 +39,7 @@ pub(crate) use hashlife::HashLife;
 pub use options::{EngineKind, Options};
 pub(crate) use rehearsal::{Rehearsal, rehearse, rehearse_shard};
 use rows::PackedRows;
+pub(crate) use soups::SoupRunner;
 
 use crate::error::Result;
 use crate::gpu::Pending;

@@ -103,11 +103,11 @@ impl<V: Vector, const STRANDS: usize, const EVEN: i32, const ODD: i32, const COR
 
 /// A [`Counting`] circuit that is known only at run time. Most need no correction, and then no
 /// register for it.
-pub(super) struct AnyCounts<const CORRECTS: bool>(pub Counting);
+pub(in crate::engine) struct AnyCounts<const CORRECTS: bool>(pub Counting);
 
 impl<const CORRECTS: bool> AnyCounts<CORRECTS> {
     #[inline(always)]
-    fn next<V: Vector>(&self, sums: [Sum<V>; GROUP]) -> Group<V> {
+    pub fn next<V: Vector>(&self, sums: [Sum<V>; GROUP]) -> Group<V> {
         let Counting { even, odd, correction } = self.0;
         let [mut cell, mut ones, mut twos, mut fours] = [[V::splat(0); GROUP]; 4];
         for (index, sum) in sums.iter().enumerate() {

@@ -6,7 +6,7 @@ mod history;
 mod kernel;
 mod late;
 mod layout;
-mod logic;
+pub(super) mod logic;
 pub(super) mod recipe;
 pub(super) mod routine;
 mod scratch_counts;

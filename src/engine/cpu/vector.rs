@@ -257,6 +257,7 @@ macro_rules! vector_operations {
         }
     };
 }
+pub(in crate::engine) use vector_operations;
 
 impl Vector for wide::u64x2 {
     vector_operations!(splat(word) Self::from_array([word; 2]); (a, b) a & b, a | b, a ^ b, a + b; a << b, a >> b);

@@ -1,0 +1,138 @@
+//! Vectors of eight rows of 32 cells, for each instruction set.
+
+use wide::u32x8;
+
+use crate::engine::cpu::vector::{Extension, InstructionSet, Vector, vector_operations};
+
+pub(super) trait Lanes: Vector {
+    fn lanes_up(self, bits: u32) -> Self;
+    fn lanes_down(self, bits: u32) -> Self;
+    /// Each lane gets the one before it. The first gets the last.
+    fn of_previous(self) -> Self;
+    fn of_next(self) -> Self;
+    /// A bit for each lane that is not zero.
+    fn occupied(self) -> u32;
+
+    #[inline(always)]
+    fn from_rows(rows: [u32; 8]) -> Self {
+        bytemuck::cast(rows)
+    }
+
+    #[inline(always)]
+    fn rows(self) -> [u32; 8] {
+        bytemuck::cast(self)
+    }
+}
+
+/// Work that is compiled once for each kind of vector. All of it must be `#[inline(always)]`.
+pub(super) trait LaneWork {
+    type Output;
+    fn run<V: Lanes>(self) -> Self::Output;
+}
+
+pub(super) fn with_lanes<W: LaneWork>(instructions: InstructionSet, work: W) -> W::Output {
+    // SAFETY: an `InstructionSet` exists only for instructions that the processor has, and every
+    // processor with AVX2 has BMI1 and LZCNT.
+    match instructions.0 {
+        #[cfg(target_arch = "x86_64")]
+        Extension::Avx512 if is_x86_feature_detected!("avx512vl") => unsafe {
+            x86::with_gates(work)
+        },
+        #[cfg(target_arch = "x86_64")]
+        Extension::Avx512 | Extension::Avx2 => unsafe { x86::with_avx2(work) },
+        _ => work.run::<u32x8>(),
+    }
+}
+
+/// Its words are half as long as those of other vectors. Where a window shifts them, that is all the same.
+impl Vector for u32x8 {
+    vector_operations!(splat(word) bytemuck::cast([word; 4]); (a, b) a & b, a | b, a ^ b, a + b; a << b, a >> b);
+}
+
+impl Lanes for u32x8 {
+    vector_operations!(lanes_up(a, b: u32) a << b);
+    vector_operations!(lanes_down(a, b: u32) a >> b);
+
+    #[inline(always)]
+    fn of_previous(self) -> Self {
+        let [a, b, c, d, e, f, g, h] = self.rows();
+        Self::from_rows([h, a, b, c, d, e, f, g])
+    }
+
+    #[inline(always)]
+    fn of_next(self) -> Self {
+        let [a, b, c, d, e, f, g, h] = self.rows();
+        Self::from_rows([b, c, d, e, f, g, h, a])
+    }
+
+    #[inline(always)]
+    fn occupied(self) -> u32 {
+        !self.simd_eq(Self::ZERO).to_bitmask() & 0xff
+    }
+}
+
+// SAFETY, for every block below: the type is used only beneath the entry point that enables its instructions.
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use std::arch::x86_64::*;
+
+    use super::{LaneWork, Lanes, Vector, vector_operations};
+
+    #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+    #[repr(transparent)]
+    struct Ymm<const HAS_GATES: bool>(__m256i);
+
+    #[target_feature(enable = "avx512vl,bmi1,bmi2,lzcnt")]
+    pub(super) fn with_gates<W: LaneWork>(work: W) -> W::Output {
+        work.run::<Ymm<true>>()
+    }
+
+    #[target_feature(enable = "avx2,bmi1,lzcnt")]
+    pub(super) fn with_avx2<W: LaneWork>(work: W) -> W::Output {
+        work.run::<Ymm<false>>()
+    }
+
+    impl<const HAS_GATES: bool> Vector for Ymm<HAS_GATES> {
+        const HAS_THREE_INPUT_GATES: bool = HAS_GATES;
+
+        vector_operations!(
+            splat(word) Self(Vector::splat(word));
+            (a, b) Self(a.0.and(b.0)), Self(a.0.or(b.0)), Self(a.0.xor(b.0)), Self(a.0.add(b.0));
+            Self(a.0.shift_up(b)), Self(a.0.shift_down(b))
+        );
+
+        #[inline(always)]
+        fn gate<const GATE: i32>(a: Self, b: Self, c: Self) -> Self {
+            Self(match HAS_GATES {
+                true => unsafe { _mm256_ternarylogic_epi64::<GATE>(a.0, b.0, c.0) },
+                false => Vector::gate::<GATE>(a.0, b.0, c.0),
+            })
+        }
+    }
+
+    impl<const HAS_GATES: bool> Lanes for Ymm<HAS_GATES> {
+        vector_operations!(lanes_up(a, b: u32) Self(unsafe { _mm256_sllv_epi32(a.0, Self::from_rows([b; 8]).0) }));
+        vector_operations!(lanes_down(a, b: u32) Self(unsafe { _mm256_srlv_epi32(a.0, Self::from_rows([b; 8]).0) }));
+
+        #[inline(always)]
+        fn of_previous(self) -> Self {
+            Self(unsafe {
+                _mm256_permutevar8x32_epi32(self.0, Self::from_rows([7, 0, 1, 2, 3, 4, 5, 6]).0)
+            })
+        }
+
+        #[inline(always)]
+        fn of_next(self) -> Self {
+            Self(unsafe {
+                _mm256_permutevar8x32_epi32(self.0, Self::from_rows([1, 2, 3, 4, 5, 6, 7, 0]).0)
+            })
+        }
+
+        #[inline(always)]
+        fn occupied(self) -> u32 {
+            let empty =
+                unsafe { _mm256_castsi256_ps(_mm256_cmpeq_epi32(self.0, _mm256_setzero_si256())) };
+            !(unsafe { _mm256_movemask_ps(empty) } as u32) & 0xff
+        }
+    }
+}

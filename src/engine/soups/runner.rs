@@ -1,0 +1,193 @@
+//! From a soup to its clusters.
+
+use super::board::{Board, Pane, STRIP_WIDTH};
+use super::escape::{Beyond, Heading, Silhouette};
+use super::harvest::Traces;
+use super::lanes::{LaneWork, Lanes, with_lanes};
+use super::window::{LifeInWindows, RoutineInWindows, WindowRule};
+use super::{ROUND, ships_can_escape};
+use crate::engine::circuit::{self, Circuit, Counting};
+use crate::engine::cpu::routine::Routine;
+use crate::engine::tuning::Tuning;
+use crate::engine::{InstructionSet, Options};
+use crate::error::Result;
+use crate::life::{Point, Rule};
+use crate::objects::{Dots, Outline, SoupRows};
+
+/// A soup that lasts longer is most likely a gun, or has a period that does not divide a round.
+const OLDEST: u32 = 300 * ROUND;
+
+/// In bands. With more awake, it is most likely exploding.
+const MOST_AWAKE: u32 = 1500;
+
+enum Wiring {
+    Life,
+    Counting(Counting),
+    Routine(RoutineInWindows),
+}
+
+pub(crate) struct SoupRunner {
+    wiring: Wiring,
+    instructions: InstructionSet,
+    field: Field,
+}
+
+struct Field {
+    board: Board,
+    traces: Traces,
+    panes: Vec<Pane>,
+    ships_can_escape: bool,
+}
+
+type Count<'a> = &'a mut dyn FnMut(Outline<'_>) -> Option<()>;
+
+impl SoupRunner {
+    /// The rule has two states, a range of 1 and no B0.
+    pub fn new(rule: Rule, options: &Options) -> Result<Self> {
+        let tuning: Tuning = options.tuning.parse()?;
+        let instructions = tuning.instructions.unwrap_or_else(InstructionSet::best);
+        let wiring = match Circuit::new(rule.into()) {
+            Circuit::Conway => Wiring::Life,
+            Circuit::Counting(counting) => Wiring::Counting(counting),
+            Circuit::Wired => {
+                let [netlist, _] = circuit::netlists(rule.into());
+                let routine = Routine::new(&netlist, RoutineInWindows::ARRANGEMENT, instructions);
+                Wiring::Routine(RoutineInWindows { routine, room: Default::default() })
+            }
+        };
+        let ships_can_escape = rule.blocks().is_some_and(ships_can_escape);
+        let field = Field {
+            board: Board::new(),
+            traces: Traces::new(),
+            panes: Vec::new(),
+            ships_can_escape,
+        };
+        Ok(Self { wiring, instructions, field })
+    }
+
+    /// Gives `count` each cluster, and then a generation by which the soup had settled. That holds
+    /// only if each cluster repeats alone within five generations: if not, `count` must give `None`.
+    pub fn run(&mut self, soup: &SoupRows, count: Count<'_>) -> Option<u32> {
+        self.run_to(soup, OLDEST, count).settled_by()
+    }
+
+    /// The last generation up to `latest` that is inspected, and its cells but for ships that have escaped.
+    pub fn remains(&mut self, soup: &SoupRows, latest: u32) -> Option<Remains> {
+        let generation = latest.min(OLDEST) / ROUND * ROUND;
+        let Fortune::Unsettled = self.run_to(soup, generation, &mut |_| Some(())) else {
+            return None;
+        };
+        let Field { board, panes, .. } = &mut self.field;
+        board.used.cover(panes);
+        let cells_of = |pane: &Pane| {
+            let rows: Vec<u32> =
+                (0..STRIP_WIDTH).map(|y| board.even[pane.strip].row(pane.top() + y)).collect();
+            Dots::of_rows(&rows).moved(Point::new(pane.left() as i64, pane.top() as i64)).to_vec()
+        };
+        Some(Remains { generation, dots: panes.iter().flat_map(cells_of).collect() })
+    }
+
+    fn run_to(&mut self, soup: &SoupRows, last: u32, count: Count<'_>) -> Fortune {
+        let field = &mut self.field;
+        field.board.plant(soup);
+        let fortune = match &mut self.wiring {
+            Wiring::Life => {
+                with_lanes(self.instructions, Trip { field, rule: &mut LifeInWindows, last, count })
+            }
+            Wiring::Counting(rule) => {
+                with_lanes(self.instructions, Trip { field, rule, last, count })
+            }
+            Wiring::Routine(rule) => {
+                with_lanes(self.instructions, Trip { field, rule, last, count })
+            }
+        };
+        fortune.unwrap_or(Fortune::GivenUp)
+    }
+}
+
+pub(crate) struct Remains {
+    pub generation: u32,
+    pub dots: Dots,
+}
+
+enum Fortune {
+    SettledBy(u32),
+    Unsettled,
+    GivenUp,
+}
+
+impl Fortune {
+    fn settled_by(self) -> Option<u32> {
+        if let Self::SettledBy(generation) = self { Some(generation) } else { None }
+    }
+}
+
+struct Trip<'a, 'b, R> {
+    field: &'a mut Field,
+    rule: &'a mut R,
+    last: u32,
+    count: Count<'b>,
+}
+
+impl<R: WindowRule> LaneWork for Trip<'_, '_, R> {
+    type Output = Option<Fortune>;
+
+    #[inline(always)]
+    fn run<V: Lanes>(self) -> Option<Fortune> {
+        let Field { board, traces, panes, ships_can_escape } = self.field;
+        let (mut generation, mut last_hash) = (0, None);
+        while generation < self.last {
+            for _ in 0..ROUND / 8 {
+                board.advance::<V>(self.rule)?;
+                generation += 8;
+                if board.awake.is_empty() {
+                    break;
+                }
+            }
+            board.used.cover(panes);
+            if panes.len() > MOST_AWAKE as usize / 3 && board.awake.len() > MOST_AWAKE {
+                return None;
+            }
+            let silhouette = Silhouette::of::<V>(board, panes);
+            let is_settled = board.awake.is_empty()
+                || last_hash.replace(silhouette.hash) == Some(silhouette.hash);
+            let mut parts = [None; 4];
+            if is_settled {
+                parts[0] = Some(Beyond::EVERYWHERE);
+            } else if *ships_can_escape {
+                for (part, heading) in parts.iter_mut().zip(Heading::ALL) {
+                    if let Some(vanguard) = silhouette.vanguard(heading)
+                        && vanguard.is_a_flotilla::<V>(board, panes)
+                    {
+                        *part = Some(vanguard.with_trails());
+                    }
+                }
+            }
+            // A ship may lie in two parts, so all are drawn before any is taken.
+            for part in parts.into_iter().flatten() {
+                traces.draw::<V>(board, self.rule, panes, part);
+            }
+            for part in parts.into_iter().flatten() {
+                traces.take_clusters::<V>(board, panes, part, self.count)?;
+            }
+            if is_settled {
+                return Some(Fortune::SettledBy(generation));
+            }
+            parts.into_iter().flatten().for_each(|part| erase(board, panes, part));
+        }
+        Some(Fortune::Unsettled)
+    }
+}
+
+fn erase(board: &mut Board, panes: &[Pane], part: Beyond) {
+    for &pane in panes.iter().filter(|&&pane| part.touches(pane)) {
+        for y in pane.top()..pane.top() + STRIP_WIDTH {
+            let row = board.even[pane.strip].row_mut(y);
+            let gone = *row & part.in_row(pane, y);
+            if gone != 0 {
+                *row ^= gone;
+                board.note_edit(pane.strip, y);
+            }
+        }
+    }
+}
