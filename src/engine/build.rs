@@ -1,7 +1,5 @@
 //! Making the engine that was chosen, and refusing a job that it cannot hold.
 
-use std::num::NonZeroUsize;
-
 use super::choice::{Decision, Offer, Workload, able, decide};
 use super::gpu::cell::{self, CellEngine};
 use super::gpu::{Adapter, Candidates, Kernel};
@@ -27,11 +25,12 @@ pub(super) struct Seat {
 impl Seat {
     pub const ALONE: Self = Self { index: 0, count: 1 };
 
-    /// The cores that this process may use, but no more than its part of the host's.
-    fn threads(self) -> usize {
-        match self.count {
-            1 => cores::allowed(),
-            count => cores::allowed().min(cores::names().len() / count).max(1),
+    /// By default the cores that this process may use, but no more than its part of the host's.
+    pub fn threads_for(self, options: &Options) -> usize {
+        match (options.threads, self.count) {
+            (Some(threads), _) => threads.get(),
+            (None, 1) => cores::allowed(),
+            (None, count) => cores::allowed().min(cores::names().len() / count).max(1),
         }
     }
 }
@@ -165,7 +164,7 @@ impl Builder<'_> {
         let Workload { universe, rule, .. } = self.work;
         let law = Law::new(rule, universe);
         let (kind, budget) = (able(wanted, &self.work)?, self.part_of_host(memory::budget()));
-        let threads = self.options.threads.map_or_else(|| self.seat.threads(), NonZeroUsize::get);
+        let threads = self.seat.threads_for(self.options);
         let engine: Box<dyn Engine> = if kind == EngineKind::HashLife {
             let instructions = self.tuning.instructions.unwrap_or_else(InstructionSet::best);
             Box::new(HashLife::new(universe, law, instructions, threads, budget))

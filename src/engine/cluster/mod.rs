@@ -26,8 +26,10 @@ pub(crate) use launch::Launcher;
 pub(crate) use placement::Placement;
 
 use super::build::{Built, Seat, build};
-use super::{Options, Workload};
+use super::{Mill, Options, Workload};
 use crate::error::Result;
+use crate::life::Rule;
+use crate::objects::Seeds;
 
 /// The processes that share a run. The default is this one alone.
 #[derive(Clone, Default)]
@@ -96,6 +98,48 @@ impl Cluster {
             return rank::follow(world);
         }
         Ok(())
+    }
+
+    fn seat(&self) -> Seat {
+        #[cfg(feature = "mpi")]
+        if let Some(world) = &self.world {
+            return world.seat;
+        }
+        Seat::ALONE
+    }
+
+    /// How many threads this process should work with.
+    pub fn threads(&self, options: &Options) -> usize {
+        self.seat().threads_for(options)
+    }
+
+    /// This process's GPU for a search of so many `soups`, if it is to use one.
+    pub fn mill(
+        &self,
+        rule: Rule,
+        seeds: &Seeds,
+        options: &Options,
+        soups: Option<u64>,
+        notices: &mut Vec<String>,
+    ) -> Result<Option<Mill>> {
+        super::milling::choose(rule, seeds, options, soups, self.seat(), notices)
+    }
+
+    /// For a search, whose ranks share no grid. It may wait until the message is taken.
+    #[cfg_attr(not(feature = "mpi"), expect(unused_variables))]
+    pub fn send(&self, rank: usize, message: &impl serde::Serialize) {
+        #[cfg(feature = "mpi")]
+        self.world.iter().for_each(|world| world.send(rank, message, &Default::default()));
+    }
+
+    /// The next message from that rank, if one has come.
+    #[cfg_attr(not(feature = "mpi"), expect(unused_variables))]
+    pub fn try_receive<T: serde::de::DeserializeOwned>(&self, rank: usize) -> Result<Option<T>> {
+        #[cfg(feature = "mpi")]
+        if let Some(world) = self.world.as_ref().filter(|world| world.has_mail_from(rank)) {
+            return world.receive(rank).map(|(message, _)| Some(message));
+        }
+        Ok(None)
     }
 
     /// An engine for the whole grid.

@@ -90,6 +90,13 @@ impl World {
         chunks.iter().for_each(|chunk| to.send_with_tag(&chunk[..], ORDER_TAG));
     }
 
+    pub fn has_mail_from(&self, rank: usize) -> bool {
+        SimpleCommunicator::world()
+            .process_at_rank(rank as i32)
+            .immediate_probe_with_tag(ORDER_TAG)
+            .is_some()
+    }
+
     pub fn receive<T: DeserializeOwned>(&self, rank: usize) -> Result<(T, Cells)> {
         let all = SimpleCommunicator::world();
         let next = || all.process_at_rank(rank as i32).receive_vec_with_tag::<u8>(ORDER_TAG).0;

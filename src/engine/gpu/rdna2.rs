@@ -10,12 +10,15 @@ use naga::back::spv;
 use naga::valid::Capabilities;
 
 use super::form::Form;
+use super::mill::{MillSize, MillStage};
 use super::source::{Program, Variant};
 use super::translation::validate;
-use super::{Exchange, Kernel, Method};
+use super::{Exchange, Gates, Kernel, Method};
 use crate::life::rule::Law;
 
 const SHADER_FILE: &str = "LIFEWARP_RDNA2_SHADER";
+/// It is set for the kernels of a soup search, which bind only buffers.
+const IS_OF_A_SEARCH: &str = "LIFEWARP_RDNA2_SEARCH";
 
 struct Compiled {
     registers: u32,
@@ -33,8 +36,11 @@ fn kernel_for(rule: &str) -> Kernel {
 }
 
 fn compile(rule: &str, program: Program) -> Compiled {
-    let source = program.source(&kernel_for(rule), law_of(rule));
-    let (module, info) = validate(&source, Capabilities::SUBGROUP);
+    compile_text(&program.source(&kernel_for(rule), law_of(rule)), false)
+}
+
+fn compile_text(source: &str, is_of_a_search: bool) -> Compiled {
+    let (module, info) = validate(source, Capabilities::SUBGROUP);
     let options =
         spv::Options { lang_version: (1, 3), force_loop_bounding: false, ..Default::default() };
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -55,6 +61,7 @@ fn compile(rule: &str, program: Program) -> Compiled {
     let output = Command::new(std::env::current_exe().unwrap())
         .args(["--ignored", "--nocapture", "create_the_pipeline"])
         .env(SHADER_FILE, file.path())
+        .envs(is_of_a_search.then_some((IS_OF_A_SEARCH, "1")))
         .env("VK_ICD_FILENAMES", radv)
         .envs([
             ("RADV_FORCE_FAMILY", "navi21"),
@@ -184,13 +191,37 @@ fn the_kernels_of_other_families_do_not_spill_on_rdna2_up_to_range_10() {
 }
 
 #[test]
-#[ignore = "the test above runs it, with the environment that it needs"]
+fn the_kernels_of_a_search_do_not_spill_on_rdna2() {
+    println!("\n{:<68}registers  spills  vector instructions in the longest loop", "");
+    let steps = ["B36/S23", "B3/S2-i34q"].map(|rule| (rule, MillStage::Step));
+    for (rule, stage) in MillStage::ALL.map(|stage| ("B3/S23", stage)).into_iter().chain(steps) {
+        let source = stage.source(MillSize::EXAMPLE, rule.parse().unwrap(), Gates::TwoInput);
+        let Compiled { registers, spills, in_loop } = compile_text(&source, true);
+        println!(
+            "{:<68}{registers:>9}  {spills:>6}  {}",
+            format!("{rule}, {stage:?}"),
+            in_loop.len()
+        );
+        assert_eq!(spills, 0, "{rule}, {stage:?}");
+    }
+}
+
+#[test]
+#[ignore = "the tests above run it, with the environment that it needs"]
 fn create_the_pipeline() {
     let Some(path) = std::env::var_os(SHADER_FILE) else { return };
     let words = ash::util::read_spv(&mut std::fs::File::open(path).unwrap()).unwrap();
     use vk::DescriptorType as Kind;
     let groups: [&[Kind]; 2] = [
-        &[Kind::STORAGE_BUFFER, Kind::STORAGE_IMAGE, Kind::SAMPLED_IMAGE, Kind::SAMPLED_IMAGE],
+        match std::env::var_os(IS_OF_A_SEARCH) {
+            Some(_) => &[Kind::STORAGE_BUFFER; 6],
+            None => &[
+                Kind::STORAGE_BUFFER,
+                Kind::STORAGE_IMAGE,
+                Kind::SAMPLED_IMAGE,
+                Kind::SAMPLED_IMAGE,
+            ],
+        },
         &[Kind::UNIFORM_BUFFER],
     ];
     let binding = |(number, &kind)| {

@@ -127,7 +127,7 @@ pub(super) fn survey_source(kernel: &Kernel) -> String {
 
 /// `source`, with a copy of the body for each turn of each loop that is marked `unrolled`. Such a
 /// loop counts from 0 to one of the `bounds`, and ends at the first brace that is indented as it is.
-fn unrolled(source: &str, bounds: &[(&str, u32)]) -> String {
+pub(super) fn unrolled(source: &str, bounds: &[(&str, u32)]) -> String {
     let (mut text, mut lines) = (String::new(), source.lines());
     while let Some(line) = lines.next() {
         let heading = line.split_once("for (var ").filter(|_| line.ends_with("// unrolled"));
@@ -166,8 +166,12 @@ fn page_loader(pages: usize) -> String {
 }
 
 fn circuit(kernel: &Kernel, law: Law) -> String {
-    match (Circuit::new(law), kernel.gates) {
-        _ if kernel.is_layered => wiring::for_layers(law),
+    if kernel.is_layered { wiring::for_layers(law) } else { circuit_for_trios(law, kernel.gates) }
+}
+
+/// The function `advance`, for a rule of two states and range 1.
+pub(super) fn circuit_for_trios(law: Law, gates: Gates) -> String {
+    match (Circuit::new(law), gates) {
         (Circuit::Conway, Gates::TwoInput) => shader!("step/conway-2").into(),
         (Circuit::Conway, Gates::ThreeInput) => shader!("step/conway-3", "step/sums").into(),
         (Circuit::Counting(counting), _) => {

@@ -6,6 +6,7 @@ use naga::valid::{Capabilities, FunctionInfo, ModuleInfo, ValidationFlags, Valid
 use naga::{Block, Expression, Function, Module, Statement, TypeInner};
 
 use super::form::Form;
+use super::mill::{MillSize, MillStage};
 use super::source::{Program, Variant, survey_source, tile_prelude};
 use super::{Exchange, Gates, Kernel, Method};
 use crate::gpu::shader;
@@ -147,6 +148,12 @@ fn other_shaders() -> Vec<String> {
             variants = variants.iter().flat_map(both).collect();
         }
         sources.extend(variants);
+    }
+    for (rule, gates) in
+        [("B3/S23", Gates::ThreeInput), ("B36/S23", Gates::TwoInput), ("B2-a/S12", Gates::TwoInput)]
+    {
+        let rule = rule.parse().unwrap();
+        sources.extend(MillStage::ALL.map(|stage| stage.source(MillSize::EXAMPLE, rule, gates)));
     }
     sources
 }

@@ -1,0 +1,70 @@
+//! The kernels of a soup search, as text.
+
+use super::layout::{BATCHES, COMMON, MillSize, SIDE};
+use super::supply::LONGEST_ROOT;
+use crate::engine::circuit::Circuit;
+use crate::engine::gpu::Gates;
+use crate::engine::gpu::source::{circuit_for_trios, unrolled};
+use crate::engine::soups::{LEAD, ROUND, ships_can_escape};
+use crate::gpu::shader;
+use crate::life::Rule;
+
+/// Older soups go to the CPU. Fewer than one in a million of Life's last so long.
+const OLDEST: u32 = 250 * ROUND;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::engine::gpu) enum MillStage {
+    Step,
+    Survey,
+    Judge,
+    Pick,
+    Trace,
+    Count,
+    Sweep,
+    Refill,
+}
+
+impl MillStage {
+    /// In the order of a round, which has many steps.
+    pub const ALL: [Self; 8] = [
+        Self::Step,
+        Self::Survey,
+        Self::Judge,
+        Self::Pick,
+        Self::Trace,
+        Self::Count,
+        Self::Sweep,
+        Self::Refill,
+    ];
+
+    pub fn source(self, size: MillSize, rule: Rule, gates: Gates) -> String {
+        let MillSize { slots, tiles, batch, workgroup, .. } = size;
+        let can_escape = rule.blocks().is_some_and(ships_can_escape);
+        let constants = format!(
+            "const SIDE = {SIDE}u;\nconst SLOTS = {slots}u;\nconst TILES = {tiles}u;\nconst BATCH = {batch}u;\n\
+             const BATCHES = {BATCHES}u;\nconst COMMON = {COMMON}u;\nconst LONGEST_ROOT = {LONGEST_ROOT}u;\n\
+             const WORKGROUP = {workgroup}u;\nconst GENERATIONS = 4;\nconst ROUND = {ROUND}u;\nconst OLDEST = {OLDEST}u;\n\
+             const LEAD = {LEAD}u;\nconst SHIPS_CAN_ESCAPE = {can_escape};\n"
+        );
+        let kernel = match self {
+            Self::Step => shader!("soups/step"),
+            Self::Survey => shader!("soups/survey", "soups/each"),
+            Self::Judge => shader!("soups/judge", "soups/each"),
+            Self::Pick => shader!("soups/pick", "soups/each"),
+            Self::Trace => shader!("soups/trace", "soups/each"),
+            Self::Count => shader!("soups/count", "soups/each"),
+            Self::Sweep => shader!("soups/sweep", "soups/each"),
+            Self::Refill => shader!("soups/refill", "soups/each"),
+        };
+        let window = match self {
+            Self::Step | Self::Survey | Self::Trace => {
+                circuit_for_trios(rule.into(), gates) + shader!("step/trio", "soups/window")
+            }
+            _ => String::new(),
+        };
+        let mut bounds = vec![("3", 3), ("4", 4), ("6", 6), ("8", 8), ("12", 12), ("15", 15)];
+        // Unrolled, the later generations leave out the rows that are wrong by then.
+        bounds.extend((Circuit::new(rule.into()) != Circuit::Wired).then_some(("GENERATIONS", 4)));
+        unrolled(&[&constants, shader!("soups/board"), &window, kernel].concat(), &bounds)
+    }
+}
