@@ -86,6 +86,10 @@ pub enum Error {
         /// Its state in the reference.
         expected: u8,
     },
+
+    /// Verification found a soup whose census is not the reference's.
+    #[error("verification failed: {0}")]
+    Miscount(String),
 }
 
 impl Error {

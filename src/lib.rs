@@ -38,6 +38,7 @@
 //! ```
 //!
 //! A [`Run`] does a whole job in slices, with verification, statistics, checkpoints and saving.
+//! [`identify`] says what a pattern is, and a [`SoupSearch`] counts what soups leave.
 //!
 //! x runs right and y runs down. A state is a `u8`, and 0 is dead. [`Grid`] is for writing a step
 //! by hand. The library neither prints nor exits, and with `default-features = false` it has no
@@ -65,6 +66,7 @@ mod point;
 mod remedy;
 mod render;
 mod run;
+mod search;
 mod simulation;
 mod term;
 #[cfg(feature = "window")]
@@ -79,4 +81,5 @@ pub use objects::Symmetry;
 pub use platform::cancel::Canceller;
 pub use render::{PictureOptions, Scale, Theme};
 pub use run::{Coverage, Limit, Notice, Progress, Run, RunOptions, Summary};
+pub use search::{Methuselah, SearchNews, SearchOptions, SearchReport, SoupSearch};
 pub use simulation::{Animation, Count, Fate, Outcome, Simulation, Start, Until};

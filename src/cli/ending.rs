@@ -13,7 +13,7 @@ pub(super) fn exit_status(outcome: &Result<Ending>) -> u8 {
     match outcome {
         Ok(Ending::Done) => 0,
         Ok(Ending::Interrupted) => 130,
-        Err(Error::Mismatch { .. }) => 3,
+        Err(Error::Mismatch { .. } | Error::Miscount(_)) => 3,
         Err(
             Error::Input(_)
             | Error::Syntax { .. }

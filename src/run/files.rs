@@ -37,15 +37,26 @@ impl RunFiles {
         let records = options.stats.iter().chain(&options.plot).chain(&files.animations);
         // The last generation may take the pattern's place, but no record of the run may.
         check_distinct(pattern.into_iter().chain(records.clone().map(PathBuf::as_path)))?;
-        let all = records.chain(&files.stills).chain(&options.checkpoint).map(PathBuf::as_path);
-        check_distinct(all.clone())?;
-        for path in all {
-            if let Destination::File(file) = check_writable(path)? {
-                files.claims.extend(Claim::on(&file).map_err(|why| refusal_to_write(path, why))?);
-            }
-        }
+        let outputs = records.chain(&files.stills).map(PathBuf::as_path);
+        files.claims = claim_all(outputs, options.checkpoint.as_deref())?;
         Ok(files)
     }
+}
+
+/// Checks that they differ and can be written, and keeps other processes from them.
+pub(crate) fn claim_all<'a>(
+    outputs: impl Iterator<Item = &'a Path> + Clone,
+    checkpoint: Option<&'a Path>,
+) -> Result<Vec<Claim>> {
+    checkpoint.map(checkpoint_file).transpose()?;
+    let (all, mut claims) = (outputs.chain(checkpoint), Vec::new());
+    check_distinct(all.clone())?;
+    for path in all {
+        if let Destination::File(file) = check_writable(path)? {
+            claims.extend(Claim::on(&file).map_err(|why| refusal_to_write(path, why))?);
+        }
+    }
+    Ok(claims)
 }
 
 fn checkpoint_file(path: &Path) -> Result<Destination> {

@@ -17,6 +17,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use checkpoints::{Checkpoints, Remembered};
+pub(crate) use files::claim_all;
 pub use news::{Notice, Progress, Summary};
 use num_bigint::BigUint;
 pub(crate) use options::BigLimit;

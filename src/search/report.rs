@@ -1,0 +1,109 @@
+//! What a search tells its caller.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+/// The result of a [`SoupSearch`](crate::SoupSearch). Soups from its checkpoint are included.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct SearchReport {
+    /// How many soups were searched, from the first on.
+    pub soups: u64,
+    /// How many they left of each apgcode. A soup that grows counts only the things that grow.
+    pub objects: BTreeMap<String, u64>,
+    /// For each apgcode, the ids of the first ten soups that have it.
+    pub samples: BTreeMap<String, Vec<String>>,
+    /// The ten soups that took longest to settle, the longest first.
+    pub longest_lived: Vec<Methuselah>,
+    /// The ids of the soups that neither settled nor grew within the limit.
+    pub unresolved: Vec<String>,
+    /// Of this process's part of the search.
+    pub soups_per_second: f64,
+    /// `gpu` or `cpu`.
+    pub engine: String,
+    /// The GPU, if one was used.
+    pub adapter: Option<String>,
+    /// What the ids begin with.
+    pub root: String,
+    /// The first soup's number.
+    pub first: u64,
+    /// The soups' symmetry.
+    pub symmetry: String,
+    /// The rule.
+    pub rule: String,
+    /// How many soups the GPU left to the CPU, as too large, too old or too odd.
+    pub sent_back: u64,
+    /// How many were run again on the reference engine.
+    pub verified: u64,
+    /// Whether it was cancelled before its end.
+    pub interrupted: bool,
+}
+
+/// A soup that lived long.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Methuselah {
+    /// Its id.
+    pub id: String,
+    /// The generation at which it settled.
+    pub lifespan: u64,
+}
+
+/// Something for a search's user to read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SearchNews {
+    /// A thing that the search chose to do.
+    Note(String),
+    /// The first soup with some rare object.
+    #[non_exhaustive]
+    Rare {
+        /// The soup.
+        id: String,
+        /// The object.
+        apgcode: String,
+    },
+    /// A soup that lived longer than all before it.
+    Record(Methuselah),
+    /// The id of a soup that neither settled nor grew within the limit.
+    Unresolved(String),
+}
+
+impl SearchReport {
+    /// The commonest first.
+    pub(crate) fn by_count(&self) -> Vec<(&String, &u64)> {
+        let mut objects: Vec<_> = self.objects.iter().collect();
+        objects.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        objects
+    }
+
+    pub(super) fn write_haul(&self, out: &mut dyn Write) -> io::Result<()> {
+        let Self { root, rule, symmetry, soups, .. } = self;
+        // A MAP's letters are base 64.
+        let rule = if rule.starts_with("MAP") {
+            rule.clone()
+        } else {
+            rule.to_lowercase().replace('/', "")
+        };
+        writeln!(out, "unauthenticated\n@VERSION lifewarp-{}", env!("CARGO_PKG_VERSION"))?;
+        writeln!(
+            out,
+            "@MD5 {:x}\n@ROOT {root}\n@RULE {rule}\n@SYMMETRY {symmetry}",
+            md5::compute(root)
+        )?;
+        writeln!(out, "@NUM_SOUPS {soups}\n@NUM_OBJECTS {}", self.objects.values().sum::<u64>())?;
+        writeln!(out, "\n@CENSUS TABLE")?;
+        for (code, count) in self.by_count() {
+            writeln!(out, "{code} {count}")?;
+        }
+        writeln!(out, "\n@SAMPLE_SOUPIDS")?;
+        for (code, _) in self.by_count() {
+            let numbers: Vec<&str> =
+                self.samples[code].iter().map(|id| &id[root.len()..]).collect();
+            writeln!(out, "{code} {}", numbers.join(" "))?;
+        }
+        Ok(())
+    }
+}
