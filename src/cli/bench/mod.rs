@@ -9,6 +9,7 @@ mod host;
 mod ledger;
 mod processes;
 mod rules;
+mod search;
 mod suites;
 mod trial;
 mod tune;
@@ -149,6 +150,7 @@ fn amount(value: f64, unit: Unit) -> String {
         Unit::UpdatesPerSecond => format!("{} updates/s", metric(value)),
         Unit::BytesPerSecond => format!("{}/s", numbers::bytes(value as u64)),
         Unit::FramesPerSecond => format!("{} frames/s", three_digits(value)),
+        Unit::SoupsPerSecond => format!("{} soups/s", metric(value)),
         Unit::Seconds => format!("{} s", three_digits(value)),
         Unit::Bytes => numbers::bytes(value as u64),
         Unit::Count => numbers::grouped(value.round() as u64),

@@ -6,7 +6,7 @@ use super::engines::{LEAD_IN, Watching, rate, thumbnail, time, watched};
 use super::ledger::Exercise;
 use super::trial::Bound::{AtLeast, AtMost};
 use super::trial::{Results, Trial, Unit};
-use super::{files, golly, hashlife, host, processes, rules, tune};
+use super::{files, golly, hashlife, host, processes, rules, search, tune};
 use crate::engine::EngineKind::{self, Auto, Cpu, Gpu, GpuCell, Reference};
 use crate::engine::InstructionSet;
 use crate::engine::Options;
@@ -31,6 +31,8 @@ pub(super) enum Suite {
     Hashlife,
     /// The same under rules of many states
     States,
+    /// The soup search, against QuickLife
+    Search,
     /// What --until, --stats and a picture cost
     Watch,
     /// Saving and loading RLE
@@ -71,6 +73,7 @@ impl Settings {
             Suite::States => {
                 return hashlife::run(&hashlife::MORE_STATES, self.rounds, self.is_quick, report);
             }
+            Suite::Search => vec![self.search()],
             Suite::Watch => self.watch(),
             Suite::Files => vec![self.files()],
             Suite::Huge => self.huge(),
@@ -374,6 +377,20 @@ impl Settings {
             glider.ratio(&names[1], &names[0], Some(AtLeast(1.0)));
         }
         vec![soup, gun, rabbits, glider]
+    }
+
+    fn search(&self) -> Trial {
+        let mut trial = Trial::new("Soups of C1 under B3/S23, and QuickLife's rate Q");
+        if !self.among(&[Cpu]).is_empty() {
+            self.with_golly(&mut trial, search::RIVAL, self.open_soup(), Unit::UpdatesPerSecond);
+            search::on_the_cpu(&mut trial, self.count(50_000), &self.on(Cpu));
+        }
+        for engine in self.among(&[Gpu]) {
+            let is_hardware = self.is_hardware(engine);
+            let soups = self.count(if is_hardware { 20_000_000 } else { 50_000 });
+            search::on_the_gpu(&mut trial, soups, &self.on(engine), is_hardware);
+        }
+        trial
     }
 
     fn watch(&self) -> Vec<Trial> {

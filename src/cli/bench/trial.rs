@@ -11,6 +11,7 @@ pub(super) enum Unit {
     UpdatesPerSecond,
     BytesPerSecond,
     FramesPerSecond,
+    SoupsPerSecond,
     Seconds,
     Bytes,
     Count,

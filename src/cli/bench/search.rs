@@ -1,0 +1,68 @@
+//! The soup search: each engine's rate, and what a soup costs in QuickLife's updates.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::time::Instant;
+
+use super::trial::Bound::{AtLeast, AtMost};
+use super::trial::{Contender, Reading, Trial, Unit};
+use crate::engine::{EngineKind, Options};
+use crate::error::Error;
+use crate::search::{SearchOptions, SoupSearch};
+use crate::simulation::SLICE;
+
+/// The name of QuickLife's rate, which the caller enters.
+pub(super) const RIVAL: &str = "Q";
+
+/// `cpu` is on all the threads that `options` allow.
+pub(super) fn on_the_cpu(trial: &mut Trial, soups: u64, options: &Options) {
+    const ALONE: &str = "cpu, one thread";
+    let one_thread = Options { threads: Some(NonZeroUsize::MIN), ..options.clone() };
+    trial.enter(contender(ALONE, soups, one_thread));
+    trial.enter(contender("cpu", soups, options.clone()));
+    trial.ratio(RIVAL, ALONE, Some(AtMost(300_000.0)));
+}
+
+pub(super) fn on_the_gpu(trial: &mut Trial, soups: u64, options: &Options, is_hardware: bool) {
+    trial.enter(contender("gpu", soups, options.clone()));
+    trial.ratio("gpu", "cpu", (!is_hardware).then_some(AtLeast(0.2)));
+    trial.target(BUSY, AtLeast(0.8));
+    trial.target(SENT_BACK, AtMost(0.001));
+}
+
+const BUSY: &str = "share of lanes busy";
+const SENT_BACK: &str = "share of soups sent back";
+
+/// Its clock starts once the kernels are compiled. A search checks a GPU against the CPU as it goes.
+fn contender(name: &'static str, soups: u64, engine: Options) -> Contender {
+    let is_on_the_gpu = engine.engine == EngineKind::Gpu;
+    let options = SearchOptions {
+        root: Some("bench_".into()),
+        soups: Some(soups),
+        engine,
+        ..SearchOptions::default()
+    };
+    let mut first_census: Option<BTreeMap<String, u64>> = None;
+    Box::new(move |_| {
+        // The round that warms up is the one that the reference checks.
+        let verify = first_census.is_none();
+        let mut search = SoupSearch::new(&SearchOptions { verify, ..options.clone() })?;
+        let started = Instant::now();
+        while search.advance(SLICE) {}
+        let (seconds, lanes) = (started.elapsed().as_secs_f64(), search.lane_use());
+        let report = search.finish()?;
+        if *first_census.get_or_insert_with(|| report.objects.clone()) != report.objects {
+            return Err(Error::Failed(format!(
+                "no rate is reported, since two searches on {name} counted differently"
+            )));
+        }
+        let mut readings = vec![Reading::new(name, Unit::SoupsPerSecond, soups as f64 / seconds)];
+        if is_on_the_gpu {
+            readings.extend([
+                Reading::new(BUSY, Unit::Ratio, lanes.windows as f64 / lanes.lanes as f64),
+                Reading::new(SENT_BACK, Unit::Ratio, report.sent_back as f64 / soups as f64),
+            ]);
+        }
+        Ok(readings)
+    })
+}
