@@ -8,11 +8,13 @@ mod console;
 mod convert;
 mod ending;
 mod hints;
+mod identify;
 mod manual;
 mod output;
 mod process;
 mod rules;
 mod run;
+mod search;
 mod signals;
 mod term;
 mod view;
@@ -40,6 +42,8 @@ Examples:
   lifewarp view gosper-gun                      Open a built-in pattern, or a file
   lifewarp run acorn --until settled            Run it without a window until it calms down
   lifewarp run --soup 0.5 --size 4096 -n 1000   Run a random torus
+  lifewarp identify r-pentomino                 Say what it is, or what it leaves
+  lifewarp search --soups 1000                  Count the objects that random soups leave
 
 Exit status: 0 done; 1 the run failed; 2 bad usage or input, or a job too large for this machine;
 3 --verify found a difference; 130 interrupted.";
@@ -50,6 +54,10 @@ enum Invocation {
     View(view::Args),
     /// Run without a window, and report on the last generation
     Run(run::Args),
+    /// Say what a pattern is, or what it leaves
+    Identify(identify::Args),
+    /// Run random soups as apgsearch does, and count every object that they leave
+    Search(search::Args),
     /// Show generations in the terminal
     Term(term::Args),
     /// Play the prompted 5x5 game
@@ -97,16 +105,18 @@ fn refuse(error: clap::Error) -> ExitCode {
 }
 
 fn dispatch(command: Invocation) -> Result<Ending> {
-    if !matches!(command, Invocation::Run(_) | Invocation::Adapters(_))
+    if !matches!(command, Invocation::Run(_) | Invocation::Search(_) | Invocation::Adapters(_))
         && matches!(Launcher::of_this_process(), Launcher::Mpi(_))
     {
         return Err(Error::input(
-            "only `lifewarp run` works under mpirun: start this command by itself",
+            "only `lifewarp run` and `lifewarp search` work under mpirun: start this command by itself",
         ));
     }
     match command {
         Invocation::View(args) => view::run(&args),
         Invocation::Run(args) => run::run(&args),
+        Invocation::Identify(args) => identify::run(&args),
+        Invocation::Search(args) => search::run(&args),
         Invocation::Term(args) => term::run(&args),
         Invocation::Console(args) => console::run(&args),
         Invocation::Convert(args) => convert::run(&args),

@@ -42,7 +42,7 @@ impl EngineArgs {
     }
 }
 
-fn parse_threads(text: &str) -> Result<NonZeroUsize, &'static str> {
+pub(in crate::cli) fn parse_threads(text: &str) -> Result<NonZeroUsize, &'static str> {
     text.parse()
         .ok()
         .filter(|threads: &NonZeroUsize| threads.get() <= 4096)

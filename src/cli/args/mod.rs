@@ -9,7 +9,7 @@ mod rule;
 mod start;
 
 pub(super) use amounts::parse_duration;
-pub(super) use engine::EngineArgs;
+pub(super) use engine::{EngineArgs, parse_threads};
 pub(super) use files::PictureArgs;
 pub(super) use limits::LimitArgs;
 pub(super) use play::PlayArgs;

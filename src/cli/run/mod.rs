@@ -114,9 +114,7 @@ impl Args {
 pub(super) fn run(args: &Args) -> Result<Ending> {
     let cluster = Cluster::join()?;
     if let Launcher::SlurmAlone(tasks) = Launcher::of_this_process() {
-        output::note(format_args!(
-            "srun started {tasks} tasks without MPI, so each runs its whole job alone: to share one, use mpirun or srun --mpi=pmix"
-        ));
+        output::note_tasks_alone(tasks);
     }
     let ending = if cluster.is_follower() {
         // The leader decides when to stop, and needs every shard to save.

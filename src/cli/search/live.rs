@@ -1,0 +1,55 @@
+//! The table and the rate of a running search. They appear only on a terminal, and only after a moment.
+
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use super::text::Wording;
+use crate::cli::output;
+use crate::search::SoupSearch;
+
+const REFRESH: Duration = Duration::from_millis(500);
+const ROWS: usize = 12;
+
+pub(super) struct LiveTable {
+    bar: ProgressBar,
+    wording: Wording,
+    soups: Option<u64>,
+    last_drawn: Instant,
+}
+
+impl LiveTable {
+    pub fn new(wording: Wording, soups: Option<u64>) -> Self {
+        let bar = ProgressBar::with_draw_target(None, ProgressDrawTarget::stderr());
+        bar.set_style(
+            ProgressStyle::with_template("{msg}")
+                .unwrap_or_else(|_| ProgressStyle::default_spinner()),
+        );
+        Self { bar, wording, soups, last_drawn: Instant::now() }
+    }
+
+    /// Prints the search's news above the table.
+    pub fn update(&mut self, search: &mut SoupSearch) {
+        for news in search.take_news() {
+            self.bar.suspend(|| output::print_aside(self.wording.news(&news)));
+        }
+        if self.bar.is_hidden() || self.last_drawn.elapsed() < REFRESH {
+            return;
+        }
+        self.last_drawn = Instant::now();
+        let report = search.report();
+        let left = self.soups.map(|soups| (soups - report.soups) as f64 / report.soups_per_second);
+        let ending = match left.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()) {
+            Some(left) => format!("{} left", HumanDuration(left)),
+            None => "Ctrl-C ends it".into(),
+        };
+        let table = self.wording.table(&report, ROWS);
+        self.bar.set_message(format!("{table}\n{}; {ending}", self.wording.rate(&report)));
+    }
+}
+
+impl Drop for LiveTable {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}

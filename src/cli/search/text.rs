@@ -1,0 +1,130 @@
+//! A search's results, for people.
+
+use std::fmt::Write;
+
+use crate::cli::advice::with_flags;
+use crate::life::Rule;
+use crate::numbers::grouped;
+use crate::objects::{Symmetry, common_name, is_rare};
+use crate::search::{Methuselah, SearchNews, SearchReport};
+
+#[derive(Clone, Copy)]
+pub(super) struct Wording {
+    pub rule: Rule,
+    pub symmetry: Symmetry,
+}
+
+impl Wording {
+    /// The command that shows a soup.
+    fn view(self, id: &str) -> String {
+        let mut command = format!(
+            "lifewarp view --soup-id{}{}",
+            if id.starts_with('-') { '=' } else { ' ' },
+            for_a_shell(id)
+        );
+        if self.symmetry != Symmetry::default() {
+            let _ = write!(command, " --symmetry {}", self.symmetry);
+        }
+        if self.rule != Rule::default() {
+            let _ = write!(command, " --rule {}", self.rule);
+        }
+        command
+    }
+
+    fn object(self, code: &str) -> String {
+        common_name(code, 1, self.rule).map_or(code.into(), |name| format!("{name} ({code})"))
+    }
+
+    pub fn news(self, news: &SearchNews) -> String {
+        match news {
+            SearchNews::Note(text) => format!("note: {}", with_flags(text)),
+            SearchNews::Rare { id, apgcode } => {
+                format!("rare: {}: {}", self.object(apgcode), self.view(id))
+            }
+            SearchNews::Record(Methuselah { id, lifespan }) => {
+                format!("record: {} generations: {}", grouped(*lifespan), self.view(id))
+            }
+            SearchNews::Unresolved(id) => format!("unresolved: {}", self.view(id)),
+        }
+    }
+
+    /// The commonest objects, in at most so many rows.
+    pub fn table(self, report: &SearchReport, rows: usize) -> String {
+        let total: u64 = report.objects.values().sum();
+        let width = grouped(total).len().max(5);
+        let mut table = format!("{:>width$}    share  object", "count");
+        for (code, &count) in report.by_count().into_iter().take(rows) {
+            let share = 100.0 * count as f64 / total as f64;
+            let name = common_name(code, 1, self.rule).unwrap_or(code.clone());
+            let _ = write!(table, "\n{:>width$}  {share:>6.3}%  {name}", grouped(count));
+        }
+        let _ = match report.objects.len().saturating_sub(rows) {
+            0 => write!(table, "\n{:>width$}  in all", grouped(total)),
+            more => write!(
+                table,
+                "\n{:>width$}  in all, with {} more kinds",
+                grouped(total),
+                grouped(more as u64)
+            ),
+        };
+        table
+    }
+
+    pub fn rate(self, report: &SearchReport) -> String {
+        let on = report.adapter.as_deref().unwrap_or("the CPU");
+        format!(
+            "{} soups, {} a second on {on}",
+            grouped(report.soups),
+            grouped(report.soups_per_second as u64)
+        )
+    }
+
+    pub fn summary(self, report: &SearchReport) -> String {
+        const ROWS: usize = 20;
+        let SearchReport { root, first, rule, symmetry, .. } = report;
+        let mut text =
+            format!("{}, in {rule} and {symmetry} from {root}{first}.\n\n", self.rate(report));
+        text += &self.table(report, ROWS);
+        text.push('\n');
+        for (code, &count) in
+            report.by_count().into_iter().rev().filter(|(code, _)| is_rare(code)).take(ROWS)
+        {
+            let first = report.samples[code].first().map(|id| self.view(id)).unwrap_or_default();
+            let _ = write!(text, "\nRare: {} of {}: {first}", grouped(count), self.object(code));
+        }
+        if let Some(Methuselah { id, lifespan }) = report.longest_lived.first() {
+            let _ = write!(
+                text,
+                "\nLongest lived: {} generations: {}",
+                grouped(*lifespan),
+                self.view(id)
+            );
+        }
+        if let Some(id) = report.unresolved.first() {
+            let _ = write!(
+                text,
+                "\nUnresolved: {}, the first of them {}",
+                grouped(report.unresolved.len() as u64),
+                self.view(id)
+            );
+        }
+        if report.verified > 0 {
+            let _ = write!(
+                text,
+                "\nVerified: {} of the soups, on the reference engine",
+                grouped(report.verified)
+            );
+        }
+        if report.objects.len() > ROWS {
+            text += "\n-o FILE and --json give the whole census.";
+        }
+        text.trim_end().into()
+    }
+}
+
+fn for_a_shell(text: &str) -> String {
+    match text.chars().all(|symbol| symbol.is_ascii_alphanumeric() || "_-+.".contains(symbol)) {
+        true => text.into(),
+        false => format!("'{}'", text.replace('\'', r"'\''")),
+    }
+}
