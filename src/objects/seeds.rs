@@ -124,12 +124,13 @@ impl Seeds {
 
     fn spread(&self, id: &str) -> SoupRows {
         let mut rows = [0; SOUP_SIDE];
-        for (byte, images) in Sha256::digest(id).iter().zip(self.images.chunks(8)) {
-            for (bit, places) in images.iter().enumerate() {
-                let is_set = u32::from(byte >> (7 - bit) & 1);
-                places
-                    .iter()
-                    .for_each(|&place| rows[place as usize / SOUP_SIDE] |= is_set << (place % 32));
+        for (bytes, images) in Sha256::digest(id).as_chunks().0.iter().zip(self.images.chunks(64)) {
+            let mut bits = u64::from_be_bytes(*bytes);
+            while bits != 0 {
+                for &place in &images[63 - bits.trailing_zeros() as usize] {
+                    rows[place as usize / SOUP_SIDE % SOUP_SIDE] |= 1 << (place % 32);
+                }
+                bits &= bits - 1;
             }
         }
         SoupRows(rows)

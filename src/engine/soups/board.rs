@@ -4,6 +4,8 @@
 //! side lies four cells to the south-east of the even one. So a window needs only two strips, and
 //! its result replaces that of eight generations before. Where the two are equal, things sleep.
 
+use num_traits::PrimInt;
+
 use super::lanes::Lanes;
 use super::window::{Window, WindowRule};
 use crate::objects::{SOUP_SIDE, SoupRows};
@@ -16,9 +18,28 @@ pub(super) const STRIP_MASK: u32 = (1 << STRIP_WIDTH) - 1;
 pub(super) type Bands = u128;
 const BANDS: usize = Bands::BITS as usize;
 pub(super) const BOARD_ROWS: usize = 8 * BANDS;
-/// A soup that reaches these is too large. They leave room to look around any cell.
-const OUTER_BANDS: Bands = !(Bands::MAX >> 12 << 6);
-const OUTER_STRIPS: u64 = !(u64::MAX >> 4 << 2);
+/// A soup that comes this near to an edge is too large. That leaves room to look around any cell.
+const OUTER_BANDS: usize = 6;
+const OUTER_STRIPS: u64 = !(u64::MAX >> 8 << 4);
+
+/// The bands that a soup may use, from the first on. Nearly all fit in a `u64`, which is much the quicker.
+trait Headroom: PrimInt + From<u8> + Into<Bands> {
+    fn of(bands: Bands) -> Self;
+}
+
+impl Headroom for u64 {
+    #[inline(always)]
+    fn of(bands: Bands) -> Self {
+        bands as Self
+    }
+}
+
+impl Headroom for Bands {
+    #[inline(always)]
+    fn of(bands: Bands) -> Self {
+        bands
+    }
+}
 
 /// Its rows lie as a window's do.
 #[derive(Clone, Copy, bytemuck::Zeroable)]
@@ -80,17 +101,20 @@ impl BandSet {
     }
 
     pub fn len(&self) -> u32 {
-        self.bands.iter().map(|bands| bands.count_ones()).sum()
+        self.strips().map(|strip| self.bands[strip].count_ones()).sum()
+    }
+
+    /// Those that it has a band of.
+    #[inline(always)]
+    fn strips(&self) -> impl Iterator<Item = usize> + use<> {
+        set_bits(self.strips)
     }
 
     /// Lists places that do not overlap and cover it.
     #[inline(always)]
     pub fn cover(&self, places: &mut Vec<Pane>) {
         places.clear();
-        let mut strips = self.strips;
-        while strips != 0 {
-            let strip = strips.trailing_zeros() as usize;
-            strips &= strips - 1;
+        for strip in self.strips() {
             let mut bands = self.bands[strip];
             while bands != 0 {
                 let band = bands.trailing_zeros() as usize;
@@ -133,6 +157,8 @@ pub(super) struct Board {
     awake_on_even: BandSet,
     /// All of the even side that has ever been made.
     pub used: BandSet,
+    /// Until it is, the soup keeps to the upper half.
+    is_tall: bool,
 }
 
 /// The part of a window's lanes that comes out right, once it is shifted down by four.
@@ -143,28 +169,26 @@ pub(super) fn kept<V: Lanes>() -> V {
 }
 
 impl Board {
-    /// Where a soup's origin lies. That of C1 is then within one pane.
-    const ORIGIN: [usize; 2] = [STRIPS / 2 * STRIP_WIDTH + 4, BOARD_ROWS / 2];
-
     pub fn new() -> Self {
         let [even, odd] = [bytemuck::zeroed_box(), bytemuck::zeroed_box()];
         let [awake, awake_on_even, used] = Default::default();
-        Self { even, odd, awake, awake_on_even, used }
+        Self { even, odd, awake, awake_on_even, used, is_tall: false }
     }
 
     /// Replaces whatever was there.
     pub fn plant(&mut self, soup: &SoupRows) {
-        for (strip, bands) in
-            self.used.bands.into_iter().enumerate().filter(|(_, bands)| *bands != 0)
-        {
+        for strip in self.used.strips() {
+            let bands = self.used.bands[strip];
             let lanes = 2 * bands.trailing_zeros() as usize - 2..2 * bands.ilog2() as usize + 8;
             for plane in self.even[strip].0.iter_mut().chain(&mut self.odd[strip].0) {
                 plane[lanes.clone()].fill(0);
             }
         }
-        [self.awake, self.awake_on_even, self.used] = Default::default();
+        (self.awake, self.awake_on_even, self.used, self.is_tall) = Default::default();
 
-        let [left, top] = Self::ORIGIN.map(|middle| middle - SOUP_SIDE / 2);
+        // That puts a soup of C1 within one pane.
+        let origin = [STRIPS / 2 * STRIP_WIDTH + 4, BOARD_ROWS / 4];
+        let [left, top] = origin.map(|middle| middle - SOUP_SIDE / 2);
         for (y, &row) in (top..).zip(&soup.0) {
             let row = u64::from(row) << (left % STRIP_WIDTH);
             for (strip, part) in (left / STRIP_WIDTH..).zip([row, row >> STRIP_WIDTH]) {
@@ -190,59 +214,68 @@ impl Board {
     /// Advances eight generations, unless the soup has become too large.
     #[inline(always)]
     pub fn advance<V: Lanes>(&mut self, rule: &mut impl WindowRule) -> Option<()> {
-        self.step::<V, true>(rule)?;
-        self.step::<V, false>(rule)
+        if self.is_tall {
+            let has_room = self.step::<V, Bands, true>(rule) & self.step::<V, Bands, false>(rule);
+            return has_room.then_some(());
+        }
+        if !(self.step::<V, u64, true>(rule) & self.step::<V, u64, false>(rule)) {
+            self.move_to_the_middle();
+        }
+        Some(())
     }
 
+    #[cold]
+    fn move_to_the_middle(&mut self) {
+        for strip in self.even.iter_mut().chain(self.odd.iter_mut()) {
+            strip.0.iter_mut().for_each(|plane| plane.rotate_right(BOARD_ROWS / 4 / 4));
+        }
+        for set in [&mut self.awake, &mut self.used] {
+            set.bands.iter_mut().for_each(|bands| *bands <<= BANDS / 4);
+        }
+        self.is_tall = true;
+    }
+
+    /// Says whether the soup has kept away from the edges.
     #[inline(always)]
-    fn step<V: Lanes, const TO_ODD: bool>(&mut self, rule: &mut impl WindowRule) -> Option<()> {
+    fn step<V: Lanes, H: Headroom, const TO_ODD: bool>(
+        &mut self,
+        rule: &mut impl WindowRule,
+    ) -> bool {
         let (source, target, due, next) = match TO_ODD {
             true => (&self.even, &mut self.odd, &mut self.awake, &mut self.awake_on_even),
             false => (&self.odd, &mut self.even, &mut self.awake_on_even, &mut self.awake),
         };
-        let mut strips = std::mem::take(&mut due.strips);
-        let mut is_too_large = strips & OUTER_STRIPS != 0;
+        let strips = std::mem::take(&mut due.strips);
+        let mut all_bands = H::zero();
         // The eight columns that the next window of another strip sees.
         let rim = V::from_rows([if TO_ODD { 0xff_0000 } else { 0xff }; 8]);
-        while strips != 0 {
-            let strip = strips.trailing_zeros() as usize;
-            strips &= strips - 1;
-            let mut bands = std::mem::take(&mut due.bands[strip]);
-            is_too_large |= bands & OUTER_BANDS != 0;
+        for strip in set_bits(strips) {
+            let mut bands = H::of(std::mem::take(&mut due.bands[strip]));
+            all_bands = all_bands | bands;
             if !TO_ODD {
-                self.used.add(strip, bands);
+                self.used.add(strip, bands.into());
             }
-            let (mut changed, mut changed_at_rim): (Bands, Bands) = (0, 0);
-            while bands != 0 {
+            let (mut changed, mut changed_at_rim) = (H::zero(), H::zero());
+            while !bands.is_zero() {
                 let band = bands.trailing_zeros() as usize;
-                bands &= !(7 << band);
+                bands = bands & !(<H as From<u8>>::from(7) << band);
                 let lane = 2 * band - usize::from(!TO_ODD);
-                let mut cells = rule.advance(window_of::<V, TO_ODD>(source, strip, lane), &mut ());
+                let mut cells = rule.advance_unseen(window_of::<V, TO_ODD>(source, strip, lane));
                 let mut change = V::splat(0);
                 for (cells, old) in cells.iter_mut().zip(target[strip].load::<V>(lane)) {
                     let differing = cells.lanes_down(4).xor(old).and(kept());
                     (*cells, change) = (old.xor(differing), change.or(differing));
                 }
                 target[strip].store(lane, cells);
-                changed |= Bands::from(bands_of(change.occupied())) << band;
-                changed_at_rim |= Bands::from(bands_of(change.and(rim).occupied())) << band;
+                changed = changed | bands_of::<H>(change.occupied()) << band;
+                changed_at_rim = changed_at_rim | bands_of::<H>(change.and(rim).occupied()) << band;
             }
-            let spread = |bands: Bands| bands | if TO_ODD { bands << 1 } else { bands >> 1 };
+            let spread = |bands: H| (bands | if TO_ODD { bands << 1 } else { bands >> 1 }).into();
             next.add(strip, spread(changed));
             next.add(if TO_ODD { strip + 1 } else { strip - 1 }, spread(changed_at_rim));
         }
-        // What this step wrote to the odd side must be cleared with the rest.
-        if is_too_large && TO_ODD {
-            self.count_the_awake_as_used();
-        }
-        (!is_too_large).then_some(())
-    }
-
-    #[cold]
-    fn count_the_awake_as_used(&mut self) {
-        for (strip, bands) in self.awake_on_even.bands.into_iter().enumerate() {
-            self.used.add(strip, bands);
-        }
+        let inner_bands = H::max_value() >> (2 * OUTER_BANDS) << OUTER_BANDS;
+        strips & OUTER_STRIPS == 0 && (all_bands & !inner_bands).is_zero()
     }
 
     /// The cells four generations ago, from which a pane of the even side came.
@@ -264,7 +297,24 @@ fn window_of<V: Lanes, const TO_ODD: bool>(source: &Side, strip: usize, lane: us
 
 /// Which of a window's three bands have one of these lanes.
 #[inline(always)]
-fn bands_of(lanes: u32) -> u32 {
-    let pairs = lanes | lanes >> 1;
-    pairs >> 1 & 1 | pairs >> 2 & 2 | pairs >> 3 & 4
+fn bands_of<H: Headroom>(lanes: u32) -> H {
+    static TABLE: [u8; 256] = {
+        let (mut table, mut lanes) = ([0; 256], 0);
+        while lanes < 256 {
+            let pairs = lanes | lanes >> 1;
+            table[lanes] = (pairs >> 1 & 1 | pairs >> 2 & 2 | pairs >> 3 & 4) as u8;
+            lanes += 1;
+        }
+        table
+    };
+    TABLE[lanes as usize % 256].into()
+}
+
+#[inline(always)]
+pub(super) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = std::num::NonZero::new(bits)?.trailing_zeros();
+        bits &= bits - 1;
+        Some(lowest as usize)
+    })
 }

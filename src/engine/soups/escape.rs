@@ -6,6 +6,7 @@
 use super::LEAD;
 use super::board::{BOARD_ROWS, Board, Pane, STRIP_MASK, STRIP_WIDTH, STRIPS, kept};
 use super::lanes::Lanes;
+use super::window::Window;
 
 const LAST_X: i32 = (STRIPS * STRIP_WIDTH) as i32 - 1;
 const LAST_Y: i32 = BOARD_ROWS as i32 - 1;
@@ -54,14 +55,24 @@ impl Beyond {
         self.heading.diagonal(pane.left() + far(east), pane.top() + far(south)) >= self.diagonal
     }
 
-    /// Which cells of a pane's row it has.
+    /// Which of a pane's cells it has, laid out as the pane's window is.
     #[inline(always)]
-    pub fn in_row(self, pane: Pane, y: usize) -> u32 {
-        let short_by = self.diagonal - self.heading.diagonal(pane.left(), y);
-        match self.heading.east {
-            1 => STRIP_MASK << short_by.clamp(0, 24) & STRIP_MASK,
-            _ => STRIP_MASK >> (short_by + 23).clamp(0, 24),
+    pub fn in_pane<V: Lanes>(self, pane: Pane) -> Window<V> {
+        let Heading { east, south } = self.heading;
+        let short_at_the_top = self.diagonal - self.heading.diagonal(pane.left(), pane.top());
+        let mut masks = [kept::<V>(); 4];
+        for (first_row, masks) in (-4..).zip(&mut masks) {
+            let mut rows = [0; 8];
+            for (lane, row) in (0..).zip(&mut rows) {
+                let short_by = short_at_the_top - south * (first_row + 4 * lane);
+                *row = match east {
+                    1 => STRIP_MASK << short_by.clamp(0, 24),
+                    _ => STRIP_MASK >> (short_by + 23).clamp(0, 24),
+                };
+            }
+            *masks = masks.and(V::from_rows(rows));
         }
+        masks
     }
 
     /// Of ships that lie beyond this, all that they were in the last four generations, and nothing else.
@@ -74,20 +85,25 @@ impl Beyond {
     pub fn is_a_flotilla<V: Lanes>(self, board: &Board, panes: &[Pane]) -> bool {
         let Heading { east, south } = self.heading;
         let moves = [[east, south], [2 * east, 0], [0, 2 * south]];
-        let mut misfits = [0; 3];
+        let mut misfits = [V::splat(0); 3];
         for &pane in panes.iter().filter(|&&pane| self.touches(pane)) {
-            let before: [[u32; 8]; 4] = bytemuck::cast(board.window_before::<V>(pane));
-            if before == [[0; 8]; 4] {
+            let [a, b, c, d] = board.window_before::<V>(pane);
+            if a.or(b).or(c).or(d).occupied() == 0 {
                 continue;
             }
-            for (y, in_window) in (pane.top()..).zip(4..28) {
-                let (now, mask) = (board.even[pane.strip].row(y), self.in_row(pane, y));
-                for (misfit, [right, down]) in misfits.iter_mut().zip(moves) {
-                    let from = (in_window - down) as usize;
-                    *misfit |= (before[from % 4][from / 4 % 8] >> (4 - right) ^ now) & mask;
+            // From two rows above each lane's four to two below.
+            let before = [c.of_previous(), d.of_previous(), a, b, c, d, a.of_next(), b.of_next()];
+            let (now, masks) =
+                (board.even[pane.strip].load::<V>(pane.lane()), self.in_pane::<V>(pane));
+            for (misfit, [right, down]) in misfits.iter_mut().zip(moves) {
+                for row in 0..4 {
+                    let moved =
+                        before[(row as i32 + 2 - down) as usize % 8].lanes_down((4 - right) as u32);
+                    *misfit = misfit.or(moved.xor(now[row]).and(masks[row]));
                 }
             }
-            if !misfits.contains(&0) {
+            let [one, two, three] = misfits;
+            if one.occupied() != 0 && two.occupied() != 0 && three.occupied() != 0 {
                 return false;
             }
         }

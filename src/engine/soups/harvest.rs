@@ -31,16 +31,11 @@ impl Traces {
             let before = board.window_before::<V>(pane);
             let mut envelope = Envelope(before);
             rule.advance(before, &mut envelope);
-            let mut masks = [kept::<V>().rows(); 4];
-            if !part.is_everywhere() {
-                for (y, in_window) in (pane.top()..).zip(4..28) {
-                    masks[in_window % 4][in_window / 4] = part.in_row(pane, y);
-                }
-            }
+            let masks = if part.is_everywhere() { [kept(); 4] } else { part.in_pane::<V>(pane) };
             let strip = &mut self.0[pane.strip];
             let mut traces = strip.load::<V>(pane.lane());
             for plane in 0..4 {
-                let new = envelope.0[plane].lanes_down(4).and(V::from_rows(masks[plane]));
+                let new = envelope.0[plane].lanes_down(4).and(masks[plane]);
                 traces[plane] = traces[plane].or(new);
             }
             strip.store(pane.lane(), traces);
@@ -81,6 +76,7 @@ impl Traces {
     }
 
     /// The one that has the first trace of this row.
+    #[inline(always)]
     fn take_cluster<'a>(
         &mut self,
         cells: &Side,

@@ -13,6 +13,12 @@ pub(super) trait Lanes: Vector {
     /// A bit for each lane that is not zero.
     fn occupied(self) -> u32;
 
+    /// Four generations of a window under B3/S23, where longer vectors can make them.
+    #[inline(always)]
+    fn life_in_longer_vectors(_window: [Self; 4]) -> Option<[Self; 4]> {
+        None
+    }
+
     #[inline(always)]
     fn from_rows(rows: [u32; 8]) -> Self {
         bytemuck::cast(rows)
@@ -77,6 +83,7 @@ mod x86 {
     use std::arch::x86_64::*;
 
     use super::{LaneWork, Lanes, Vector, vector_operations};
+    use crate::engine::cpu::sums::Column;
 
     #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
     #[repr(transparent)]
@@ -133,6 +140,40 @@ mod x86 {
             let empty =
                 unsafe { _mm256_castsi256_ps(_mm256_cmpeq_epi32(self.0, _mm256_setzero_si256())) };
             !(unsafe { _mm256_movemask_ps(empty) } as u32) & 0xff
+        }
+
+        /// One vector has the even rows and one the odd, so each has half of the other's neighbours in place.
+        #[inline(always)]
+        fn life_in_longer_vectors([a, b, c, d]: [Self; 4]) -> Option<[Self; 4]> {
+            const ABOVE: [u32; 16] = [15, 8, 9, 10, 11, 12, 13, 14, 0, 1, 2, 3, 4, 5, 6, 7];
+            const BELOW: [u32; 16] = [8, 9, 10, 11, 12, 13, 14, 15, 1, 2, 3, 4, 5, 6, 7, 0];
+            if !HAS_GATES {
+                return None;
+            }
+            let (mut even, mut odd) = (joined(a.0, c.0), joined(b.0, d.0));
+            for _ in 0..4 {
+                let even_sums = Column::of(even.shift_up(1), even, even.shift_down(1));
+                let odd_sums = Column::of(odd.shift_up(1), odd, odd.shift_down(1));
+                even = even_sums.conway(odd_sums, shuffled(odd_sums, ABOVE));
+                odd = odd_sums.conway(even_sums, shuffled(even_sums, BELOW));
+            }
+            let [a, c, b, d]: [Self; 4] = bytemuck::cast([even, odd]);
+            Some([a, b, c, d])
+        }
+    }
+
+    /// A cast would go through memory, and stall.
+    #[inline(always)]
+    fn joined(low: __m256i, high: __m256i) -> __m512i {
+        unsafe { _mm512_inserti64x4::<1>(_mm512_castsi256_si512(low), high) }
+    }
+
+    #[inline(always)]
+    fn shuffled(sums: Column<__m512i>, from: [u32; 16]) -> Column<__m512i> {
+        Column {
+            ones: unsafe { _mm512_permutexvar_epi32(bytemuck::cast(from), sums.ones) },
+            twos: unsafe { _mm512_permutexvar_epi32(bytemuck::cast(from), sums.twos) },
+            ..sums
         }
     }
 }

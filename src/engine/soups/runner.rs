@@ -1,6 +1,6 @@
 //! From a soup to its clusters.
 
-use super::board::{Board, Pane, STRIP_WIDTH};
+use super::board::{Board, Pane, STRIP_WIDTH, set_bits};
 use super::escape::{Beyond, Heading, Silhouette};
 use super::harvest::Traces;
 use super::lanes::{LaneWork, Lanes, with_lanes};
@@ -173,21 +173,26 @@ impl<R: WindowRule> LaneWork for Trip<'_, '_, R> {
             if is_settled {
                 return Some(Fortune::SettledBy(generation));
             }
-            parts.into_iter().flatten().for_each(|part| erase(board, panes, part));
+            for part in parts.into_iter().flatten() {
+                erase::<V>(board, panes, part);
+            }
         }
         Some(Fortune::Unsettled)
     }
 }
 
-fn erase(board: &mut Board, panes: &[Pane], part: Beyond) {
+#[inline(always)]
+fn erase<V: Lanes>(board: &mut Board, panes: &[Pane], part: Beyond) {
     for &pane in panes.iter().filter(|&&pane| part.touches(pane)) {
-        for y in pane.top()..pane.top() + STRIP_WIDTH {
-            let row = board.even[pane.strip].row_mut(y);
-            let gone = *row & part.in_row(pane, y);
-            if gone != 0 {
-                *row ^= gone;
-                board.note_edit(pane.strip, y);
-            }
+        let (mut cells, mut all_gone) =
+            (board.even[pane.strip].load::<V>(pane.lane()), V::splat(0));
+        for (rows, mask) in cells.iter_mut().zip(part.in_pane::<V>(pane)) {
+            let gone = rows.and(mask);
+            (*rows, all_gone) = (rows.xor(gone), all_gone.or(gone));
+        }
+        board.even[pane.strip].store(pane.lane(), cells);
+        for lane in set_bits(all_gone.occupied().into()) {
+            board.note_edit(pane.strip, 4 * (pane.lane() + lane));
         }
     }
 }

@@ -12,6 +12,11 @@ pub(super) type Window<V> = [V; 4];
 pub(super) trait WindowRule {
     /// It shows each generation as it is made.
     fn advance<V: Lanes>(&mut self, window: Window<V>, seen: &mut impl Witness<V>) -> Window<V>;
+
+    #[inline(always)]
+    fn advance_unseen<V: Lanes>(&mut self, window: Window<V>) -> Window<V> {
+        self.advance(window, &mut ())
+    }
 }
 
 pub(super) trait Witness<V> {
@@ -49,6 +54,14 @@ fn trios<V: Lanes>(window: Window<V>) -> [Column<V>; 6] {
 pub(super) struct LifeInWindows;
 
 impl WindowRule for LifeInWindows {
+    #[inline(always)]
+    fn advance_unseen<V: Lanes>(&mut self, window: Window<V>) -> Window<V> {
+        match V::life_in_longer_vectors(window) {
+            Some(window) => window,
+            None => self.advance(window, &mut ()),
+        }
+    }
+
     #[inline(always)]
     fn advance<V: Lanes>(
         &mut self,
