@@ -3,7 +3,7 @@
 use super::apgcode::is_apgcode;
 use super::typed;
 
-pub(super) enum Kind {
+pub(super) enum FileKind {
     /// `after_lines` of prose may come first, as in a post from a forum.
     Rle {
         after_lines: usize,
@@ -37,7 +37,7 @@ const STRANGERS: &[(&[u8], &str)] = &[
 ];
 
 /// The format, or else what the text is instead, as the rest of a sentence about it.
-pub(super) fn kind(head: &[u8]) -> Result<Kind, String> {
+pub(super) fn kind(head: &[u8]) -> Result<FileKind, String> {
     const FORMATS: &str = "lifewarp reads RLE, plaintext, 0/1 matrices, x,y rows, Life 1.05, Life 1.06, macrocell, MCell and apgcodes";
     let start = head.trim_ascii_start();
     if let Some((_, what)) = STRANGERS.iter().find(|(magic, _)| start.starts_with(magic)) {
@@ -53,11 +53,11 @@ pub(super) fn kind(head: &[u8]) -> Result<Kind, String> {
     };
 
     if opens_with("[M2]") {
-        return Ok(Kind::Macrocell);
+        return Ok(FileKind::Macrocell);
     } else if opens_with("#MCell") {
-        return Ok(Kind::MCell);
+        return Ok(FileKind::MCell);
     } else if opens_with("#Life 1.06") {
-        return Ok(Kind::Life106);
+        return Ok(FileKind::Life106);
     }
     let is_typed = || {
         let rows =
@@ -66,11 +66,11 @@ pub(super) fn kind(head: &[u8]) -> Result<Kind, String> {
     };
     let Some(first) = content.first().map(|line| line.trim()) else {
         return match start.first() {
-            _ if opens_with("#Life") => Ok(Kind::Life105),
-            _ if is_typed() => Ok(Kind::Typed),
+            _ if opens_with("#Life") => Ok(FileKind::Life105),
+            _ if is_typed() => Ok(FileKind::Typed),
             // Blanks or comments fill all that was looked at, so the reader must find out.
-            Some(b'!') if head.len() >= 1 << 17 => Ok(Kind::Typed),
-            _ if head.len() >= 1 << 17 => Ok(Kind::Rle { after_lines: 0 }),
+            Some(b'!') if head.len() >= 1 << 17 => Ok(FileKind::Typed),
+            _ if head.len() >= 1 << 17 => Ok(FileKind::Rle { after_lines: 0 }),
             Some(_) => Err("holds no pattern, only comments".into()),
             None => Err("is empty, so it holds no pattern".into()),
         };
@@ -78,24 +78,26 @@ pub(super) fn kind(head: &[u8]) -> Result<Kind, String> {
     let has_blocks = lines.iter().any(|line| is_block_start(line)) && !text.contains('$');
 
     if typed::opens_a_list(first) {
-        Ok(Kind::Typed)
+        Ok(FileKind::Typed)
     } else if is_rle_header(first) {
         let after_lines = lines.iter().position(|line| line.trim() == first);
-        Ok(Kind::Rle { after_lines: after_lines.filter(|_| start.starts_with(b"!")).unwrap_or(0) })
+        Ok(FileKind::Rle {
+            after_lines: after_lines.filter(|_| start.starts_with(b"!")).unwrap_or(0),
+        })
     } else if opens_with("#Life") || has_blocks && typed::could_be_cells(first) {
-        Ok(Kind::Life105)
+        Ok(FileKind::Life105)
     } else if is_apgcode(first) {
-        Ok(Kind::Apgcode)
+        Ok(FileKind::Apgcode)
     } else if is_life_106(&content) && !lines.iter().any(|line| typed::is_commented_heading(line)) {
-        Ok(Kind::Life106)
+        Ok(FileKind::Life106)
     } else if let Some(after_lines) = lines.iter().position(|line| is_rle_header(line)) {
-        Ok(Kind::Rle { after_lines })
+        Ok(FileKind::Rle { after_lines })
     } else if is_headerless_rle(first, &content) {
-        Ok(Kind::Rle { after_lines: 0 })
+        Ok(FileKind::Rle { after_lines: 0 })
     } else if head.contains(&0) {
         Err(format!("is a binary file, not a pattern: {FORMATS}"))
     } else if start.starts_with(b"!") || is_typed() || is_mostly_cells(first) {
-        Ok(Kind::Typed)
+        Ok(FileKind::Typed)
     } else {
         let line = 1 + lines.iter().position(|line| line.trim() == first).unwrap_or(0);
         Err(format!("is no pattern: line {line} is {}, and {FORMATS}", crate::error::quoted(first)))

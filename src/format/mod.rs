@@ -28,7 +28,7 @@ use std::str::FromStr;
 
 pub(crate) use apgcode::is_apgcode;
 use archive::Unpacked;
-use detect::Kind;
+use detect::FileKind;
 pub(crate) use detect::is_rle_header;
 pub(crate) use reader::ReadOptions;
 use reader::Reader;
@@ -75,13 +75,13 @@ fn read_text(
     let outcome = detect::kind(reader.text.head())
         .map_err(|what| Error::input(format!("{name} {what}")))
         .and_then(|kind| match kind {
-            Kind::Rle { after_lines } => rle::read(&mut reader, after_lines),
-            Kind::Typed => typed::read(&mut reader),
-            Kind::Life105 => life::read_105(&mut reader),
-            Kind::Life106 => life::read_106(&mut reader),
-            Kind::Macrocell => macrocell::read(&mut reader),
-            Kind::MCell => mcell::read(&mut reader),
-            Kind::Apgcode => apgcode::read(&mut reader),
+            FileKind::Rle { after_lines } => rle::read(&mut reader, after_lines),
+            FileKind::Typed => typed::read(&mut reader),
+            FileKind::Life105 => life::read_105(&mut reader),
+            FileKind::Life106 => life::read_106(&mut reader),
+            FileKind::Macrocell => macrocell::read(&mut reader),
+            FileKind::MCell => mcell::read(&mut reader),
+            FileKind::Apgcode => apgcode::read(&mut reader),
         });
     reader.finish(outcome)
 }

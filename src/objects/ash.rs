@@ -88,18 +88,21 @@ impl Naturalist {
     pub fn ash(&mut self, dots: &Dots, span: u64) -> Option<Ash> {
         let clumps = clusters_over(dots, self.table, span, None);
         let bodies = clumps.iter().map(|clump| {
-            Some(Body { corner: clump.dots.corner(), specimen: self.examine(&clump.dots, span)? })
+            Some(Inhabitant {
+                corner: clump.dots.corner(),
+                specimen: self.examine(&clump.dots, span)?,
+            })
         });
         bodies.collect::<Option<_>>().map(Ash)
     }
 }
 
-struct Body {
+struct Inhabitant {
     corner: Point,
     specimen: Arc<Specimen>,
 }
 
-pub(crate) struct Ash(Vec<Body>);
+pub(crate) struct Ash(Vec<Inhabitant>);
 
 impl Ash {
     pub fn objects(&self) -> Counted {
@@ -145,7 +148,7 @@ struct Stretch {
 struct Track([Stretch; 2]);
 
 impl Track {
-    fn of(body: &Body) -> Self {
+    fn of(body: &Inhabitant) -> Self {
         let orbit = &body.specimen.orbit;
         let stretch = |along: fn(Point) -> i64| {
             let speed = along(orbit.displacement) as f64 / orbit.period() as f64;

@@ -37,7 +37,7 @@ pub(super) trait Workforce: Send {
     }
 }
 
-enum Errand {
+enum Chore {
     Search(Range<u64>),
     Finish(Milled),
 }
@@ -46,7 +46,7 @@ pub(super) struct Crew {
     camp: Arc<Camp>,
     appetite: Appetite,
     /// Where ranges go. Threads leave when it is dropped.
-    inlet: Option<Sender<Errand>>,
+    inlet: Option<Sender<Chore>>,
     done: Receiver<Result<Portion>>,
     lane_use: Arc<Mutex<LaneUse>>,
     threads: Vec<JoinHandle<()>>,
@@ -125,14 +125,14 @@ impl Crew {
 
 fn work(
     mut prospector: Prospector,
-    errands: &Mutex<Receiver<Errand>>,
+    errands: &Mutex<Receiver<Chore>>,
     results: &Sender<Result<Portion>>,
 ) -> Result<()> {
     let next = || errands.lock().unwrap_or_else(PoisonError::into_inner).recv().ok();
     while let Some(errand) = next() {
         let portion = match errand {
-            Errand::Search(soups) => prospector.search(soups)?,
-            Errand::Finish(milled) => prospector.finish(&milled)?,
+            Chore::Search(soups) => prospector.search(soups)?,
+            Chore::Finish(milled) => prospector.finish(&milled)?,
         };
         let Some(portion) = portion else { break };
         let _ = results.send(Ok(portion));
@@ -144,8 +144,8 @@ fn work(
 fn drive(
     mut mill: Mill,
     camp: &Camp,
-    ranges: &Receiver<Errand>,
-    workers: &Sender<Errand>,
+    ranges: &Receiver<Chore>,
+    workers: &Sender<Chore>,
     lane_use: &Mutex<LaneUse>,
 ) -> Result<()> {
     while !camp.canceller.is_cancelled() {
@@ -155,12 +155,12 @@ fn drive(
             (false, false) => None,
         };
         match next {
-            Some(Errand::Search(soups)) => mill.feed(soups),
+            Some(Chore::Search(soups)) => mill.feed(soups),
             _ if mill.is_idle() => break,
             _ => {
                 let done = mill.turn(&camp.catalogue)?;
                 *lane_use.lock().unwrap_or_else(PoisonError::into_inner) = mill.lane_use;
-                done.into_iter().for_each(|milled| _ = workers.send(Errand::Finish(milled)));
+                done.into_iter().for_each(|milled| _ = workers.send(Chore::Finish(milled)));
             }
         }
     }
@@ -174,7 +174,7 @@ impl Workforce for Crew {
 
     fn give(&mut self, soups: Range<u64>) {
         // If nobody is left to take it, the reason is among the results.
-        let _ = self.inlet.as_ref().map(|inlet| inlet.send(Errand::Search(soups)));
+        let _ = self.inlet.as_ref().map(|inlet| inlet.send(Chore::Search(soups)));
     }
 
     fn take(&mut self, wait: Duration) -> Result<Option<Portion>> {

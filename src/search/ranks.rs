@@ -24,7 +24,7 @@ enum Directive {
 }
 
 #[derive(Serialize, Deserialize)]
-enum Dispatch {
+enum Bulletin {
     Ready {
         appetite: Appetite,
         notices: Vec<String>,
@@ -70,7 +70,7 @@ impl RemoteCrew {
 
     pub fn wait_until_ready(&mut self, all_notices: &mut Vec<String>) -> Result<()> {
         loop {
-            if let Some(Dispatch::Ready { appetite, notices }) = self.receive()? {
+            if let Some(Bulletin::Ready { appetite, notices }) = self.receive()? {
                 self.appetite = appetite;
                 all_notices
                     .extend(notices.iter().map(|notice| format!("rank {}: {notice}", self.rank)));
@@ -80,10 +80,10 @@ impl RemoteCrew {
         }
     }
 
-    fn receive(&self) -> Result<Option<Dispatch>> {
+    fn receive(&self) -> Result<Option<Bulletin>> {
         match self.cluster.try_receive(self.rank)? {
-            Some(Dispatch::Failed { why, is_miscount: true }) => Err(Error::Miscount(why)),
-            Some(Dispatch::Failed { why, .. }) => {
+            Some(Bulletin::Failed { why, is_miscount: true }) => Err(Error::Miscount(why)),
+            Some(Bulletin::Failed { why, .. }) => {
                 Err(Error::Failed(format!("rank {}: {why}", self.rank)))
             }
             dispatch => Ok(dispatch),
@@ -101,7 +101,7 @@ impl Workforce for RemoteCrew {
     }
 
     fn take(&mut self, _wait: Duration) -> Result<Option<Portion>> {
-        Ok(if let Some(Dispatch::Done(portion)) = self.receive()? { Some(portion) } else { None })
+        Ok(if let Some(Bulletin::Done(portion)) = self.receive()? { Some(portion) } else { None })
     }
 }
 
@@ -111,7 +111,7 @@ impl Drop for RemoteCrew {
         self.cluster.send(self.rank, &Some(Directive::Stop));
         loop {
             match self.cluster.try_receive(self.rank) {
-                Ok(Some(Dispatch::Stopped)) | Err(_) => return,
+                Ok(Some(Bulletin::Stopped)) | Err(_) => return,
                 Ok(Some(_)) => {}
                 Ok(None) => std::thread::sleep(POLL),
             }
@@ -124,8 +124,8 @@ pub(crate) fn follow(cluster: &Cluster, options: &Options) -> Result<()> {
     let mut crew: Option<Crew> = None;
     let fail = |error: Error| {
         let failure = match error {
-            Error::Miscount(why) => Dispatch::Failed { why, is_miscount: true },
-            error => Dispatch::Failed { why: error.to_string(), is_miscount: false },
+            Error::Miscount(why) => Bulletin::Failed { why, is_miscount: true },
+            error => Bulletin::Failed { why: error.to_string(), is_miscount: false },
         };
         cluster.send(0, &failure);
     };
@@ -143,7 +143,7 @@ pub(crate) fn follow(cluster: &Cluster, options: &Options) -> Result<()> {
                 crew.iter().for_each(|crew| {
                     cluster.send(
                         0,
-                        &Dispatch::Ready {
+                        &Bulletin::Ready {
                             appetite: crew.appetite().clone(),
                             notices: notices.clone(),
                         },
@@ -155,10 +155,10 @@ pub(crate) fn follow(cluster: &Cluster, options: &Options) -> Result<()> {
             }
             Some(Some(Directive::Stop)) => {
                 crew = None;
-                cluster.send(0, &Dispatch::Stopped);
+                cluster.send(0, &Bulletin::Stopped);
             }
             None => match crew.as_mut().map(|crew| crew.take(POLL)) {
-                Some(Ok(Some(portion))) => cluster.send(0, &Dispatch::Done(portion)),
+                Some(Ok(Some(portion))) => cluster.send(0, &Bulletin::Done(portion)),
                 Some(Ok(None)) => {}
                 Some(Err(error)) => {
                     crew = None;

@@ -96,7 +96,7 @@ impl Exercise {
     }
 }
 
-struct Entry {
+struct LedgerLine {
     exercise: Exercise,
     digest: String,
     /// The first to make that digest.
@@ -106,13 +106,13 @@ struct Entry {
 
 #[derive(Default)]
 pub(super) struct Ledger {
-    entries: BTreeMap<Vec<String>, Entry>,
+    entries: BTreeMap<Vec<String>, LedgerLine>,
 }
 
 impl Ledger {
     /// Notes a result. `maker` names an engine, which cannot confirm itself.
     pub fn enter(&mut self, exercise: &Exercise, maker: &str, digest: String) -> Result<()> {
-        let new = Entry {
+        let new = LedgerLine {
             exercise: *exercise,
             digest: digest.clone(),
             maker: maker.into(),

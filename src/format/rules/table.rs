@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::grove::Grove;
 use super::lines::{RuleLine, Section};
-use super::transition::{Symmetry, Transition};
+use super::transition::{TableSymmetry, Transition};
 use crate::error::Result;
 use crate::life::Point;
 use crate::life::rule::DecisionTree;
@@ -46,10 +46,10 @@ const SURROUNDINGS: [Surroundings; 4] = [
 ];
 
 impl Surroundings {
-    fn symmetry(&self, name: &str) -> Option<Symmetry> {
+    fn symmetry(&self, name: &str) -> Option<TableSymmetry> {
         let count = self.offsets.len();
         let turns = match name {
-            "permute" => return Some(Symmetry::Any),
+            "permute" => return Some(TableSymmetry::Any),
             "none" => 1,
             _ if !self.symmetries.contains(&name) => return None,
             "reflect" => 2,
@@ -65,7 +65,7 @@ impl Surroundings {
                     .map(|way| way.into_iter().map(|index| (count - index) % count).collect()),
             );
         }
-        Some(Symmetry::Listed(ways))
+        Some(TableSymmetry::Listed(ways))
     }
 }
 
@@ -85,7 +85,7 @@ struct Declarations<'a> {
 
 struct TableReader<'a> {
     surroundings: &'static Surroundings,
-    symmetry: Symmetry,
+    symmetry: TableSymmetry,
     variables: BTreeMap<&'a str, Vec<u8>>,
     grove: Grove,
     /// One for each transition so far.

@@ -6,7 +6,7 @@ use super::grove::{Grove, Overgrown};
 use crate::life::rule::DecisionTree;
 
 /// How the neighbours may be arranged.
-pub(super) enum Symmetry {
+pub(super) enum TableSymmetry {
     /// For each way, which of the line's neighbours stands in each place.
     Listed(Vec<Vec<usize>>),
     Any,
@@ -16,7 +16,7 @@ pub(super) enum Symmetry {
 pub(super) struct Transition<'a> {
     pub centre: &'a [u8],
     pub neighbours: &'a [&'a [u8]],
-    pub symmetry: &'a Symmetry,
+    pub symmetry: &'a TableSymmetry,
     pub result: u8,
 }
 
@@ -28,8 +28,8 @@ impl Transition<'_> {
     /// It asks about the centre first.
     pub fn grow(&self, grove: &mut Grove) -> Result<u32, Overgrown> {
         let ways = match self.symmetry {
-            Symmetry::Listed(ways) => (0..ways.len() as u8).collect(),
-            Symmetry::Any => vec![0],
+            TableSymmetry::Listed(ways) => (0..ways.len() as u8).collect(),
+            TableSymmetry::Any => vec![0],
         };
         // For each state, the neighbours that take it.
         let mut takers = vec![0u8; grove.states];
@@ -77,7 +77,7 @@ impl Transition<'_> {
 
     /// The ways that are left once this place holds a state that the `fitting` neighbours take.
     fn after(&self, ways: &Ways, place: usize, fitting: u8) -> Ways {
-        if let Symmetry::Listed(all) = self.symmetry {
+        if let TableSymmetry::Listed(all) = self.symmetry {
             return ways
                 .iter()
                 .copied()

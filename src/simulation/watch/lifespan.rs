@@ -24,10 +24,10 @@ pub(super) struct Lifespan {
     range: Onset,
     /// A multiple of the period of every object that it can follow.
     period: u64,
-    stage: Stage,
+    stage: LifespanStage,
 }
 
-enum Stage {
+enum LifespanStage {
     Beginning,
     /// Sees whether the texture of now comes again at all. If not, the population's answer stands.
     Confirming(Digest),
@@ -50,39 +50,43 @@ impl Lifespan {
             origin: origin.clone(),
             range,
             period,
-            stage: Stage::Beginning,
+            stage: LifespanStage::Beginning,
         }))
     }
 
     /// The first generation in which the cells had settled, if that is later than the population did.
     pub fn later_start(&self) -> Option<u64> {
-        let Stage::Over { settled_at } = self.stage else { return None };
+        let LifespanStage::Over { settled_at } = self.stage else { return None };
         settled_at.filter(|&generation| generation > self.range.earliest)
     }
 
     fn due(&self) -> Option<u64> {
         match &self.stage {
-            Stage::Beginning => Some(self.range.latest),
-            Stage::Confirming(_) => Some(self.range.latest + self.period),
-            Stage::Narrowing(replay) => replay.due(),
-            Stage::Over { .. } => None,
+            LifespanStage::Beginning => Some(self.range.latest),
+            LifespanStage::Confirming(_) => Some(self.range.latest + self.period),
+            LifespanStage::Narrowing(replay) => replay.due(),
+            LifespanStage::Over { .. } => None,
         }
     }
 
     fn visit(&mut self, found: Digest) {
         self.stage = match &mut self.stage {
-            Stage::Beginning => Stage::Confirming(found),
-            Stage::Confirming(expected) if *expected == found => {
-                Stage::Narrowing(Replay::of_the_first(LIKELY, self.range, self.period))
+            LifespanStage::Beginning => LifespanStage::Confirming(found),
+            LifespanStage::Confirming(expected) if *expected == found => {
+                LifespanStage::Narrowing(Replay::of_the_first(LIKELY, self.range, self.period))
             }
-            Stage::Confirming(_) => Stage::Over { settled_at: None },
-            Stage::Narrowing(replay) => match (replay.visit(found), replay.onset) {
+            LifespanStage::Confirming(_) => LifespanStage::Over { settled_at: None },
+            LifespanStage::Narrowing(replay) => match (replay.visit(found), replay.onset) {
                 (false, _) => return,
-                (true, onset) if onset.is_exact() => Stage::Over { settled_at: Some(onset.latest) },
+                (true, onset) if onset.is_exact() => {
+                    LifespanStage::Over { settled_at: Some(onset.latest) }
+                }
                 // No engine's stride is taken, so that every engine tries the same generations.
-                (true, onset) => Stage::Narrowing(Replay::spread_over(onset, self.period, 1)),
+                (true, onset) => {
+                    LifespanStage::Narrowing(Replay::spread_over(onset, self.period, 1))
+                }
             },
-            Stage::Over { .. } => return,
+            LifespanStage::Over { .. } => return,
         };
     }
 }
@@ -97,7 +101,7 @@ impl Inquiry for Lifespan {
     }
 
     fn restart(&mut self) {
-        self.stage = Stage::Beginning;
+        self.stage = LifespanStage::Beginning;
     }
 
     fn is_over(&self) -> bool {
