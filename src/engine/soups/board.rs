@@ -149,7 +149,7 @@ impl Pane {
 
 pub(super) type Side = [StripRows; STRIPS];
 
-pub(super) struct Board {
+pub(super) struct SoupBoard {
     pub even: Box<Side>,
     odd: Box<Side>,
     /// What the next step must make of the odd side.
@@ -168,7 +168,7 @@ pub(super) fn kept<V: Lanes>() -> V {
     V::from_rows([0, ALL, ALL, ALL, ALL, ALL, ALL, 0])
 }
 
-impl Board {
+impl SoupBoard {
     pub fn new() -> Self {
         let [even, odd] = [bytemuck::zeroed_box(), bytemuck::zeroed_box()];
         let [awake, awake_on_even, used] = Default::default();
@@ -242,37 +242,46 @@ impl Board {
         rule: &mut impl WindowRule,
     ) -> bool {
         let (source, target, due, next) = match TO_ODD {
-            true => (&self.even, &mut self.odd, &mut self.awake, &mut self.awake_on_even),
-            false => (&self.odd, &mut self.even, &mut self.awake_on_even, &mut self.awake),
+            true => (&*self.even, &mut *self.odd, &mut self.awake, &mut self.awake_on_even),
+            false => (&*self.odd, &mut *self.even, &mut self.awake_on_even, &mut self.awake),
         };
         let strips = std::mem::take(&mut due.strips);
-        let mut all_bands = H::zero();
+        let (mut left, mut all_bands, mut roused) = (strips, H::zero(), 0);
         // The eight columns that the next window of another strip sees.
         let rim = V::from_rows([if TO_ODD { 0xff_0000 } else { 0xff }; 8]);
-        for strip in set_bits(strips) {
-            let mut bands = H::of(std::mem::take(&mut due.bands[strip]));
+        // One loop for all the strips: a loop for each would end unforeseeably, and that costs as much as a window.
+        while left != 0 {
+            let strip = left.trailing_zeros() as usize;
+            let bands = H::of(due.bands[strip]);
+            let band = bands.trailing_zeros() as usize;
+            let later = bands & !(<H as From<u8>>::from(7) << band);
+            due.bands[strip] = later.into();
+            left &= left - u64::from(later.is_zero());
             all_bands = all_bands | bands;
             if !TO_ODD {
-                self.used.add(strip, bands.into());
+                self.used.bands[strip] |= bands.into();
             }
-            let (mut changed, mut changed_at_rim) = (H::zero(), H::zero());
-            while !bands.is_zero() {
-                let band = bands.trailing_zeros() as usize;
-                bands = bands & !(<H as From<u8>>::from(7) << band);
-                let lane = 2 * band - usize::from(!TO_ODD);
-                let mut cells = rule.advance_unseen(window_of::<V, TO_ODD>(source, strip, lane));
-                let mut change = V::splat(0);
-                for (cells, old) in cells.iter_mut().zip(target[strip].load::<V>(lane)) {
-                    let differing = cells.lanes_down(4).xor(old).and(kept());
-                    (*cells, change) = (old.xor(differing), change.or(differing));
-                }
-                target[strip].store(lane, cells);
-                changed = changed | bands_of::<H>(change.occupied()) << band;
-                changed_at_rim = changed_at_rim | bands_of::<H>(change.and(rim).occupied()) << band;
+
+            let lane = 2 * band - usize::from(!TO_ODD);
+            let mut cells = rule.advance_unseen(window_of::<V, TO_ODD>(source, strip, lane));
+            let mut change = V::splat(0);
+            for (cells, old) in cells.iter_mut().zip(target[strip].load::<V>(lane)) {
+                let differing = cells.lanes_down(4).xor(old).and(kept());
+                (*cells, change) = (old.xor(differing), change.or(differing));
             }
-            let spread = |bands: H| (bands | if TO_ODD { bands << 1 } else { bands >> 1 }).into();
-            next.add(strip, spread(changed));
-            next.add(if TO_ODD { strip + 1 } else { strip - 1 }, spread(changed_at_rim));
+            target[strip].store(lane, cells);
+
+            let beside = (if TO_ODD { strip + 1 } else { strip - 1 }) % STRIPS;
+            for (strip, lanes) in [(strip, change.occupied()), (beside, change.and(rim).occupied())]
+            {
+                next.bands[strip] |=
+                    (bands_woken_by::<H>(lanes) << (band - usize::from(!TO_ODD))).into();
+                roused |= u64::from(lanes != 0) << strip;
+            }
+        }
+        next.strips |= roused;
+        if !TO_ODD {
+            self.used.strips |= strips;
         }
         let inner_bands = H::max_value() >> (2 * OUTER_BANDS) << OUTER_BANDS;
         strips & OUTER_STRIPS == 0 && (all_bands & !inner_bands).is_zero()
@@ -295,14 +304,15 @@ fn window_of<V: Lanes, const TO_ODD: bool>(source: &Side, strip: usize, lane: us
     window
 }
 
-/// Which of a window's three bands have one of these lanes.
+/// Which of the other side's four bands see one of these lanes of a window.
 #[inline(always)]
-fn bands_of<H: Headroom>(lanes: u32) -> H {
+fn bands_woken_by<H: Headroom>(lanes: u32) -> H {
     static TABLE: [u8; 256] = {
         let (mut table, mut lanes) = ([0; 256], 0);
         while lanes < 256 {
             let pairs = lanes | lanes >> 1;
-            table[lanes] = (pairs >> 1 & 1 | pairs >> 2 & 2 | pairs >> 3 & 4) as u8;
+            let bands = pairs >> 1 & 1 | pairs >> 2 & 2 | pairs >> 3 & 4;
+            table[lanes] = (bands | bands << 1) as u8;
             lanes += 1;
         }
         table

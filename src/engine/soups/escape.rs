@@ -4,7 +4,7 @@
 //! before, two diagonals farther out. Nothing behind them is faster than that.
 
 use super::LEAD;
-use super::board::{BOARD_ROWS, Board, Pane, STRIP_MASK, STRIP_WIDTH, STRIPS, kept};
+use super::board::{BOARD_ROWS, Pane, STRIP_MASK, STRIP_WIDTH, STRIPS, SoupBoard, kept};
 use super::lanes::Lanes;
 use super::window::Window;
 
@@ -82,7 +82,7 @@ impl Beyond {
 
     /// Whether all of it has just moved as one.
     #[inline(always)]
-    pub fn is_a_flotilla<V: Lanes>(self, board: &Board, panes: &[Pane]) -> bool {
+    pub fn is_a_flotilla<V: Lanes>(self, board: &SoupBoard, panes: &[Pane]) -> bool {
         let Heading { east, south } = self.heading;
         let moves = [[east, south], [2 * east, 0], [0, 2 * south]];
         let mut misfits = [V::splat(0); 3];
@@ -158,7 +158,7 @@ pub(super) struct Silhouette {
 
 impl Silhouette {
     #[inline(always)]
-    pub fn of<V: Lanes>(board: &Board, panes: &[Pane]) -> Self {
+    pub fn of<V: Lanes>(board: &SoupBoard, panes: &[Pane]) -> Self {
         let mut silhouette = Self { all: Diagonals::new(), asleep: Diagonals::new(), hash: 0 };
         for &pane in panes {
             let [a, b, c, d] = board.even[pane.strip].load::<V>(pane.lane());

@@ -1,6 +1,6 @@
 //! Cutting part of a board into clusters.
 
-use super::board::{Board, Pane, STRIP_MASK, STRIP_WIDTH, Side, kept};
+use super::board::{Pane, STRIP_MASK, STRIP_WIDTH, Side, SoupBoard, kept};
 use super::escape::Beyond;
 use super::lanes::Lanes;
 use super::window::{Envelope, WindowRule};
@@ -22,7 +22,7 @@ impl Traces {
     #[inline(always)]
     pub fn draw<V: Lanes>(
         &mut self,
-        board: &Board,
+        board: &SoupBoard,
         rule: &mut impl WindowRule,
         panes: &[Pane],
         part: Beyond,
@@ -47,7 +47,7 @@ impl Traces {
     #[inline(always)]
     pub fn take_clusters<V: Lanes>(
         &mut self,
-        board: &Board,
+        board: &SoupBoard,
         panes: &[Pane],
         part: Beyond,
         count: &mut dyn FnMut(Outline<'_>) -> Option<()>,

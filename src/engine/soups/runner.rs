@@ -1,6 +1,6 @@
 //! From a soup to its clusters.
 
-use super::board::{Board, Pane, STRIP_WIDTH, set_bits};
+use super::board::{Pane, STRIP_WIDTH, SoupBoard, set_bits};
 use super::escape::{Beyond, Heading, Silhouette};
 use super::harvest::Traces;
 use super::lanes::{LaneWork, Lanes, with_lanes};
@@ -20,20 +20,20 @@ const OLDEST: u32 = 300 * ROUND;
 /// In bands. With more awake, it is most likely exploding.
 const MOST_AWAKE: u32 = 1500;
 
-enum Wiring {
+enum WindowCircuit {
     Life,
     Counting(Counting),
     Routine(RoutineInWindows),
 }
 
 pub(crate) struct SoupRunner {
-    wiring: Wiring,
+    wiring: WindowCircuit,
     instructions: InstructionSet,
-    field: Field,
+    field: Workbench,
 }
 
-struct Field {
-    board: Board,
+struct Workbench {
+    board: SoupBoard,
     traces: Traces,
     panes: Vec<Pane>,
     ships_can_escape: bool,
@@ -47,17 +47,17 @@ impl SoupRunner {
         let tuning: Tuning = options.tuning.parse()?;
         let instructions = tuning.instructions.unwrap_or_else(InstructionSet::best);
         let wiring = match Circuit::new(rule.into()) {
-            Circuit::Conway => Wiring::Life,
-            Circuit::Counting(counting) => Wiring::Counting(counting),
+            Circuit::Conway => WindowCircuit::Life,
+            Circuit::Counting(counting) => WindowCircuit::Counting(counting),
             Circuit::Wired => {
                 let [netlist, _] = circuit::netlists(rule.into());
                 let routine = Routine::new(&netlist, RoutineInWindows::ARRANGEMENT, instructions);
-                Wiring::Routine(RoutineInWindows { routine, room: Default::default() })
+                WindowCircuit::Routine(RoutineInWindows { routine, room: Default::default() })
             }
         };
         let ships_can_escape = rule.blocks().is_some_and(ships_can_escape);
-        let field = Field {
-            board: Board::new(),
+        let field = Workbench {
+            board: SoupBoard::new(),
             traces: Traces::new(),
             panes: Vec::new(),
             ships_can_escape,
@@ -77,7 +77,7 @@ impl SoupRunner {
         let Fortune::Unsettled = self.run_to(soup, generation, &mut |_| Some(())) else {
             return None;
         };
-        let Field { board, panes, .. } = &mut self.field;
+        let Workbench { board, panes, .. } = &mut self.field;
         board.used.cover(panes);
         let cells_of = |pane: &Pane| {
             let rows: Vec<u32> =
@@ -91,13 +91,13 @@ impl SoupRunner {
         let field = &mut self.field;
         field.board.plant(soup);
         let fortune = match &mut self.wiring {
-            Wiring::Life => {
+            WindowCircuit::Life => {
                 with_lanes(self.instructions, Trip { field, rule: &mut LifeInWindows, last, count })
             }
-            Wiring::Counting(rule) => {
+            WindowCircuit::Counting(rule) => {
                 with_lanes(self.instructions, Trip { field, rule, last, count })
             }
-            Wiring::Routine(rule) => {
+            WindowCircuit::Routine(rule) => {
                 with_lanes(self.instructions, Trip { field, rule, last, count })
             }
         };
@@ -123,7 +123,7 @@ impl Fortune {
 }
 
 struct Trip<'a, 'b, R> {
-    field: &'a mut Field,
+    field: &'a mut Workbench,
     rule: &'a mut R,
     last: u32,
     count: Count<'b>,
@@ -134,7 +134,7 @@ impl<R: WindowRule> LaneWork for Trip<'_, '_, R> {
 
     #[inline(always)]
     fn run<V: Lanes>(self) -> Option<Fortune> {
-        let Field { board, traces, panes, ships_can_escape } = self.field;
+        let Workbench { board, traces, panes, ships_can_escape } = self.field;
         let (mut generation, mut last_hash) = (0, None);
         while generation < self.last {
             for _ in 0..ROUND / 8 {
@@ -182,7 +182,7 @@ impl<R: WindowRule> LaneWork for Trip<'_, '_, R> {
 }
 
 #[inline(always)]
-fn erase<V: Lanes>(board: &mut Board, panes: &[Pane], part: Beyond) {
+fn erase<V: Lanes>(board: &mut SoupBoard, panes: &[Pane], part: Beyond) {
     for &pane in panes.iter().filter(|&&pane| part.touches(pane)) {
         let (mut cells, mut all_gone) =
             (board.even[pane.strip].load::<V>(pane.lane()), V::splat(0));
