@@ -83,19 +83,24 @@ impl<'a> Follower<'a> {
     /// Something that repeats as a whole is taken for ash, unless it `looks_at_the_whole`. After
     /// [`Destiny::Grows`], it can be followed further.
     pub fn follow(&mut self, looks_at_the_whole: bool) -> Result<Destiny> {
+        self.follow_to(self.patience.generations, looks_at_the_whole)
+    }
+
+    /// The same, but it stops at this age, from which it can be followed further too.
+    pub fn follow_to(&mut self, last: u64, looks_at_the_whole: bool) -> Result<Destiny> {
         loop {
-            let (age, patience) = (self.age(), self.patience);
-            if age >= patience.generations || self.is_spent() {
+            let age = self.age();
+            if age >= last || self.is_spent() {
                 return Ok(Destiny::Unknown);
             }
-            self.count_to(patience.generations.min(age + (age / 4).max(128)))?;
+            self.count_to(last.min(age + (age / 4).max(128)))?;
             if let Some(destiny) = self.verdict(looks_at_the_whole)? {
                 return Ok(destiny);
             }
         }
     }
 
-    fn is_spent(&self) -> bool {
+    pub fn is_spent(&self) -> bool {
         self.work >= self.patience.work || self.patience.canceller.is_cancelled()
     }
 

@@ -10,6 +10,8 @@ use crate::simulation::{Seed, Setup};
 
 /// Twice the longest life that is known of any 16×16 soup.
 const GENERATIONS: u64 = 1 << 17;
+/// From this age on, a soup is looked at for a replicator, which would take seconds to follow to the end.
+const FIRST_LOOK: u64 = 1 << 13;
 const WORK: u64 = 1_000_000_000;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -41,9 +43,9 @@ impl PlainCensus {
     pub fn of(&mut self, dots: &Dots, engine: EngineKind) -> Result<SoupFate> {
         let mut growers = Naturalist::new(self.naturalist.table());
         let mut follower = follower(dots, self.rule, engine, &mut self.naturalist, &self.patience)?;
-        let mut tries_left = 4;
+        let (mut tries_left, mut next_look) = (4, FIRST_LOOK);
         loop {
-            let code = match follower.follow(false)? {
+            let code = match follower.follow_to(next_look, false)? {
                 Destiny::Settles { lifespan, objects } => {
                     return Ok(SoupFate::Settled {
                         lifespan,
@@ -60,7 +62,26 @@ impl PlainCensus {
                     }
                 }
                 Destiny::Repeats(_) | Destiny::Unknown => {
-                    code_by_slope(follower.populations()).map(String::from)
+                    let code = code_by_slope(follower.populations());
+                    let is_last = next_look >= GENERATIONS || follower.is_spent();
+                    if !is_last {
+                        let (dots, age) = (
+                            follower.dots()?,
+                            std::mem::replace(&mut next_look, 2 * follower.age()),
+                        );
+                        if code.is_none()
+                            || !has_a_restless_front(
+                                &dots,
+                                age,
+                                self.rule,
+                                &mut growers,
+                                &self.patience,
+                            )?
+                        {
+                            continue;
+                        }
+                    }
+                    code.map(String::from)
                 }
             };
             return Ok(code.map_or(SoupFate::Unresolved, |code| SoupFate::Grew([(code, 1)].into())));
@@ -104,6 +125,39 @@ fn growers_in(
     naturalist: &mut Naturalist,
     patience: &Patience,
 ) -> Result<Option<Counted>> {
+    let (mut codes, mut rate) = (Counted::new(), 0.0);
+    for part in busy_parts(dots, naturalist) {
+        match follower(&part, rule, EngineKind::Cpu, naturalist, patience)?.follow(false)? {
+            Destiny::Grows(growth) => {
+                *codes.entry(growth.code()).or_default() += 1;
+                rate += growth.rate();
+            }
+            Destiny::Unknown => return Ok(None),
+            Destiny::Settles { .. } | Destiny::Repeats(_) => {}
+        }
+    }
+    Ok(((rate / whole.rate() - 1.0).abs() < 1e-9).then_some(codes))
+}
+
+/// Whether something has come too far for any chaos, and goes on alone with no rhythm.
+fn has_a_restless_front(
+    dots: &Dots,
+    age: u64,
+    rule: Rule,
+    naturalist: &mut Naturalist,
+    patience: &Patience,
+) -> Result<bool> {
+    let distance = |part: &Dots| part.iter().map(|dot| dot.x.abs().max(dot.y.abs())).max();
+    let farthest = busy_parts(dots, naturalist).into_iter().max_by_key(distance);
+    let Some(front) = farthest.filter(|part| distance(part) > Some(age as i64 / 10)) else {
+        return Ok(false);
+    };
+    let mut alone = follower(&front, rule, EngineKind::Cpu, naturalist, patience)?;
+    Ok(matches!(alone.follow_to(age / 2, false)?, Destiny::Unknown))
+}
+
+/// The clusters that do not repeat alone, each with all that is near it.
+fn busy_parts(dots: &Dots, naturalist: &mut Naturalist) -> Vec<Dots> {
     const SPAN: u64 = 30;
     /// How far from its busy cells it may have parts, or debris that it still needs.
     const REACH: u64 = 48;
@@ -119,18 +173,9 @@ fn growers_in(
         regions.push(region);
     }
 
-    let (mut codes, mut rate) = (Counted::new(), 0.0);
-    for region in regions {
+    let part = |region: Rect| {
         let near = clumps.iter().filter(|clump| clump.extent.intersection(region).is_some());
-        let part: Dots = near.flat_map(|clump| clump.dots.iter().copied()).collect();
-        match follower(&part, rule, EngineKind::Cpu, naturalist, patience)?.follow(false)? {
-            Destiny::Grows(growth) => {
-                *codes.entry(growth.code()).or_default() += 1;
-                rate += growth.rate();
-            }
-            Destiny::Unknown => return Ok(None),
-            Destiny::Settles { .. } | Destiny::Repeats(_) => {}
-        }
-    }
-    Ok(((rate / whole.rate() - 1.0).abs() < 1e-9).then_some(codes))
+        near.flat_map(|clump| clump.dots.iter().copied()).collect()
+    };
+    regions.into_iter().map(part).collect()
 }
