@@ -115,6 +115,8 @@ fn each_help_has_examples_and_they_work() {
         "",
         "view",
         "run",
+        "identify",
+        "search",
         "term",
         "console",
         "convert",

@@ -202,3 +202,12 @@ fn term_draws_a_hexagonal_rule_as_a_honeycomb() {
     let left = rows[1][0];
     assert_eq!(rows, [[left + 1, left + 3], [left, left + 4], [left + 1, left + 3]], "{screen}");
 }
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs tmux")]
+fn a_search_shows_a_live_table_until_it_is_ended() {
+    let terminal = Terminal::open("search --root live_ --engine cpu --threads 1");
+    assert!(terminal.shows("Ctrl-C ends it").contains("%  beehive"));
+    terminal.0.tool("kill", &terminal.0.text("pid")).status().unwrap();
+    assert!(terminal.shows("status 130").contains("lifewarp view --soup-id live_"));
+}
