@@ -117,6 +117,20 @@ fn a_finite_grid_is_counted_across_its_pieces_and_its_edges() {
 }
 
 #[test]
+fn a_shuttle_is_one_object_wherever_a_seam_cuts_it() {
+    for x in (488..514).step_by(2) {
+        let cells =
+            after(&scene(&[("queen-bee-shuttle", x, 40)]), EngineKind::Cpu, x as u64).cells();
+        let dying = (Point::new(5, 5), 1);
+        let cells = Cells::new(cells.unwrap().iter().chain([dying])).unwrap();
+        let start = Start::pattern(cells.into()).size(size(700, 100)).at(Point::new(5, 5));
+        let objects = identify(&start, &Default::default()).unwrap().objects.unwrap();
+        let found: Vec<_> = objects.iter().map(|(code, &count)| (&code[..4], count)).collect();
+        assert_eq!(found, [("xp30", 1)], "at {x}");
+    }
+}
+
+#[test]
 fn a_soups_id_is_a_start() {
     let folder = Folder::new();
     let soup = Start::pattern("D8_1".parse::<Symmetry>().unwrap().soup("k_7"));

@@ -29,18 +29,21 @@ pub(super) fn count_in_pieces(
             // What is cut off at the rim goes wrong, and that spreads by a cell a generation.
             let dots = around(simulation, piece.grown(OVERHANG + span), size, walls.is_some())?;
             let clumps = clusters_over(&dots, naturalist.table(), span, walls);
-            // Its first cell does not depend on the span, which may differ in the next piece.
-            let own = clumps.iter().filter(|clump| piece.contains(clump.dots[0]));
+            // The next piece may need a longer span. It finds the same clusters with that only if all
+            // near the seam repeat: a block may yet turn out to be a shuttle's.
+            let near = piece.grown(OVERHANG / 2);
             let examine = |clump: &Clump| {
                 let is_whole = piece.grown(OVERHANG + span / 2).covers(clump.extent);
-                is_whole.then(|| naturalist.examine(&clump.dots, span)).flatten()
+                let specimen = is_whole.then(|| naturalist.examine(&clump.dots, span)).flatten();
+                (clump.dots[0], specimen)
             };
-            let specimens: Vec<_> = own.map(examine).collect();
-            if specimens.iter().all(Option::is_some)
+            let is_near = |clump: &&Clump| clump.extent.intersection(near).is_some();
+            let found: Vec<_> = clumps.iter().filter(is_near).map(examine).collect();
+            if found.iter().all(|(_, specimen)| specimen.is_some())
                 || span >= period
                 || span == SPANS[SPANS.len() - 1]
             {
-                for specimen in specimens {
+                for (_, specimen) in found.into_iter().filter(|(first, _)| piece.contains(*first)) {
                     match specimen {
                         Some(specimen) => specimen.add_to(&mut counted),
                         None => *counted.entry(UNEXPLAINED.into()).or_default() += 1,
