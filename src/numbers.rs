@@ -106,3 +106,8 @@ pub(crate) fn saturated(number: &BigUint) -> u64 {
 pub(crate) fn excess(number: &BigUint) -> BigUint {
     number - saturated(number)
 }
+
+/// Such as `1 soup` or `1,000 soups`.
+pub(crate) fn so_many(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}

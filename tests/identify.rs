@@ -75,10 +75,21 @@ fn growth_has_a_period_and_a_gain() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Golly's collection")]
+fn a_sawtooth_is_not_taken_for_growth_in_gollys_own_patterns() {
+    let sawtooth = "/usr/share/golly/Patterns/Life/Miscellaneous/sawtooth6b.rle";
+    is_identified(&format!("{sawtooth} -n 20000"), &json!({"kind": "unknown"}));
+}
+
+#[test]
 fn a_methuselah_has_a_lifespan_and_objects() {
     let objects = json!({"xs4_33": 8, "xq4_153": 6, "xs6_696": 4, "xp2_7": 4, "xs5_253": 1,
         "xs7_2596": 1, "xs6_356": 1});
     is_identified("r-pentomino", &json!({"kind": "settles", "lifespan": 1103, "objects": objects}));
+    is_identified(
+        "2o$o! --rule B3/S23:K9*,9",
+        &json!({"kind": "settles", "period": 1, "objects": null}),
+    );
     is_identified("diehard", &json!({"kind": "extinct", "lifespan": 130, "objects": {}}));
     is_identified("2o$o!", &json!({"kind": "settles", "lifespan": 1, "objects": {"xs4_33": 1}}));
     is_identified(

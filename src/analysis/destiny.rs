@@ -3,7 +3,7 @@
 //! The populations only give hints. That it has settled is proved: every cluster repeats alone, and
 //! no ship is on its way to anything. Growth is taken to go on once it has been regular for half the run.
 
-use crate::engine::Options;
+use crate::engine::{EngineKind, Options};
 use crate::error::Result;
 use crate::objects::{Ash, Counted, Dots, LinearGrowth, Naturalist, Rhythm};
 use crate::platform::cancel::Canceller;
@@ -25,8 +25,10 @@ pub(crate) enum Destiny {
     /// After so many generations. It may leave nothing.
     Settles {
         lifespan: u64,
-        objects: Option<Counted>,
+        objects: Counted,
     },
+    /// The same after some generations, where its objects cannot be told.
+    EntersACycle(Outcome),
     Grows(LinearGrowth),
     Unknown,
 }
@@ -117,7 +119,7 @@ impl<'a> Follower<'a> {
     fn verdict(&mut self, looks_at_the_whole: bool) -> Result<Option<Destiny>> {
         if self.populations.last() == Some(&0) {
             let lifespan = self.populations.partition_point(|&population| population > 0) as u64;
-            return Ok(Some(Destiny::Settles { lifespan, objects: Some(Counted::new()) }));
+            return Ok(Some(Destiny::Settles { lifespan, objects: Counted::new() }));
         }
         let Some(rhythm) = Rhythm::at_end_of(&self.populations) else {
             let evidence = (self.age() / 2).max(1024).max(self.crossing_time);
@@ -130,27 +132,59 @@ impl<'a> Follower<'a> {
                     return Ok(Some(Destiny::Repeats(cycle)));
                 }
                 Some(cycle) if self.naturalist.is_none() => {
-                    let lifespan = cycle.since - self.setup.generation;
-                    return Ok(Some(Destiny::Settles { lifespan, objects: None }));
+                    return Ok(Some(Destiny::EntersACycle(cycle)));
                 }
                 _ => {}
             }
         }
         let Some(ash) = self.ash(rhythm)?.filter(Ash::is_final) else { return Ok(None) };
-        let objects = Some(ash.objects());
+        let objects = ash.objects();
         Ok(self.lifespan(&ash)?.map(|lifespan| Destiny::Settles { lifespan, objects }))
+    }
+
+    /// Whether the population is still as `growth` says far ahead, which a sawtooth's is not. That is
+    /// taken on trust under a rule that HashLife lacks.
+    pub fn keeps_to(&mut self, growth: &LinearGrowth) -> Result<bool> {
+        const TIMES_ITS_AGE: u64 = 256;
+        let options =
+            Options { max_memory: self.options.max_memory, ..EngineKind::HashLife.into() };
+        let Ok(mut probe) =
+            Simulation::from_setup(self.simulation.replayable_from_here()?, &options)
+        else {
+            return Ok(true);
+        };
+        let (first, mut periods) = (probe.generation(), self.age() / growth.period);
+        // In steps, since what leaves its course may then cost anything.
+        while periods * growth.period <= TIMES_ITS_AGE * self.age() {
+            let target = generation_after(first, periods * growth.period)?;
+            while probe.generation() < target {
+                if self.patience.canceller.is_cancelled() {
+                    return Ok(false);
+                }
+                probe.advance(target, SLICE)?;
+            }
+            if i128::from(probe.population()?) != growth.population_after(periods) {
+                return Ok(false);
+            }
+            periods *= 2;
+        }
+        Ok(true)
     }
 
     /// An object's period may be a multiple of its population's.
     fn ash(&mut self, rhythm: Rhythm) -> Result<Option<Ash>> {
-        /// Cells times generations, in plain code. It is a few seconds.
+        /// Cells times generations, in plain code.
         const MOST_WORK: u64 = 100_000_000;
         let calm = self.age() - rhythm.since;
         let Some(naturalist) = &mut self.naturalist else { return Ok(None) };
         let dots = Dots::from(&self.simulation.cells()?);
         let spans = [1, 4, 16, 256].map(|laps| laps * rhythm.period.max(4));
-        let is_worth_it =
-            |&span: &u64| span == 4 || span <= calm / 2 && span * dots.len() as u64 <= MOST_WORK;
+        let is_worth_it = |&span: &u64| {
+            span == 4
+                || span <= calm / 2
+                    && span * dots.len() as u64 <= MOST_WORK
+                    && !self.patience.canceller.is_cancelled()
+        };
         Ok(spans.into_iter().take_while(is_worth_it).find_map(|span| naturalist.ash(&dots, span)))
     }
 

@@ -15,8 +15,8 @@ const GENERATIONS: u64 = 1_000_000;
 /// The populations of all its generations may add up to this, or to so many times the first.
 const WORK: u64 = 2_000_000_000;
 const WORK_FOR_A_CELL: u64 = 20_000;
-/// Each generation's population is kept.
-const MOST_GENERATIONS: u64 = 1 << 30;
+/// Each generation's population is kept, which then takes 800 MB.
+const MOST_GENERATIONS: u64 = 100_000_000;
 
 /// How [`identify`] goes about it.
 #[derive(Clone, Debug, Default)]
@@ -24,7 +24,7 @@ const MOST_GENERATIONS: u64 = 1 << 30;
 pub struct IdentifyOptions {
     /// What runs the pattern.
     pub engine: Options,
-    /// The generations after which it gives up, at most 2³⁰. By default that is a million, or sooner
+    /// The generations after which it gives up, at most 10⁸. By default that is a million, or sooner
     /// once the populations of a pattern that grows add up to 2·10⁹.
     pub limit: Option<u64>,
     /// Makes it give up at once.
@@ -48,7 +48,7 @@ pub fn identify(start: &Start, options: &IdentifyOptions) -> Result<Identity> {
 pub(crate) fn identify_setup(setup: Setup, options: &IdentifyOptions) -> Result<Identity> {
     if options.limit > Some(MOST_GENERATIONS) {
         return Err(Error::input(
-            "a pattern can be followed for at most 2^30 generations: give a lower limit",
+            "a pattern can be followed for at most 1e8 generations: give a lower limit",
         ));
     }
     let mut simulation = Simulation::from_setup(setup.clone(), &options.engine)?;
@@ -75,7 +75,13 @@ fn on_the_plane(identity: &mut Identity, setup: Setup, options: &IdentifyOptions
     let mut naturalist = table.map(Naturalist::new);
     let mut follower =
         Follower::new(setup.clone(), &options.engine, naturalist.as_mut(), &patience)?;
-    let (destiny, age) = (follower.follow(true)?, follower.age());
+    let mut destiny = follower.follow(true)?;
+    while let Destiny::Grows(growth) = &destiny
+        && !follower.keeps_to(growth)?
+    {
+        destiny = follower.follow(true)?;
+    }
+    let age = follower.age();
     drop(follower);
     match destiny {
         Destiny::Repeats(cycle) => {
@@ -83,14 +89,21 @@ fn on_the_plane(identity: &mut Identity, setup: Setup, options: &IdentifyOptions
             describe(identity, &mut simulation, cycle, table, &options.canceller)?;
         }
         Destiny::Settles { lifespan, objects } => {
-            let is_extinct = objects.as_ref().is_some_and(|objects| objects.is_empty());
-            identity.kind = if is_extinct { Kind::Extinct } else { Kind::Settles };
-            (identity.lifespan, identity.objects) = (Some(setup.generation + lifespan), objects);
+            identity.kind = if objects.is_empty() { Kind::Extinct } else { Kind::Settles };
+            (identity.lifespan, identity.objects) =
+                (Some(setup.generation + lifespan), Some(objects));
+        }
+        Destiny::EntersACycle(cycle) => {
+            (identity.kind, identity.lifespan, identity.period) =
+                (Kind::Settles, Some(cycle.since), Some(cycle.period));
         }
         Destiny::Grows(growth) => {
             (identity.kind, identity.period, identity.growth) =
                 (Kind::Growth, Some(growth.period), Some(growth.gain()));
-            table.into_iter().for_each(|_| identity.set_apgcode(growth.code()));
+            identity.growth_varies = growth.varies();
+            if table.is_some() {
+                identity.set_apgcode(growth.code());
+            }
         }
         Destiny::Unknown => identity.given_up_at = Some(setup.generation + age),
     }
@@ -128,6 +141,8 @@ fn on_a_finite_grid(
                 naturalist,
                 &options.canceller,
             )?;
+        } else {
+            identity.period = Some(cycle.period);
         }
     } else {
         // A glider is a spaceship, though on a torus it comes back to where it was.

@@ -6,7 +6,7 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 
 use crate::life::Rule;
-use crate::numbers::grouped;
+use crate::numbers::{grouped, so_many};
 use crate::objects::{common_name, in_words};
 
 /// The kind of an [`Identity`].
@@ -37,7 +37,7 @@ pub enum Kind {
 pub struct Identity {
     /// What kind of thing it is.
     pub kind: Kind,
-    /// Its least period, or that of its growth.
+    /// Its least period, or that of its growth, or that of what it settles into if `objects` cannot say.
     pub period: Option<u64>,
     /// How far it moves right in a period.
     pub dx: Option<i64>,
@@ -45,9 +45,11 @@ pub struct Identity {
     pub dy: Option<i64>,
     /// A spaceship's speed, such as `c/4 diagonal` or `(2,1)c/6`.
     pub speed: Option<String>,
-    /// The cells that it gains in a period.
+    /// The cells that it gains in a period, on average over the generations that may begin one.
     #[serde(serialize_with = "whole_if_it_is")]
     pub growth: Option<f64>,
+    #[serde(skip)]
+    pub(super) growth_varies: bool,
     /// The fewest generations to a turned, mirrored or moved copy.
     #[serde(rename = "mod")]
     pub modulus: Option<u64>,
@@ -113,20 +115,23 @@ impl Identity {
             Kind::StillLife => "A still life".into(),
             Kind::Oscillator => format!("An oscillator of period {period}"),
             Kind::Spaceship => format!(
-                "A {} spaceship of period {period}",
+                "A spaceship of speed {} and period {period}",
                 self.speed.as_deref().unwrap_or_default()
             ),
-            Kind::Growth => {
-                format!(
-                    "It grows by {} cells every {period} generations",
-                    rounded(self.growth.unwrap_or(0.0))
-                )
+            Kind::Growth => format!(
+                "It gains {} in population every {}{}",
+                rounded(self.growth.unwrap_or(0.0)),
+                so_many(self.period.unwrap_or(0), "generation"),
+                if self.growth_varies { ", on average" } else { "" }
+            ),
+            Kind::Settles if self.period.is_some() => {
+                format!("It settles at generation {lifespan}, with period {period}")
             }
             Kind::Settles => format!("It settles at generation {lifespan}"),
             Kind::Extinct if self.population == 0 => "It is empty".into(),
             Kind::Extinct => format!("It dies out at generation {lifespan}"),
             Kind::Unknown => format!(
-                "Unknown: by generation {given_up} it had not repeated, settled or grown regularly"
+                "Unknown: by generation {given_up} it had not been shown to repeat, settle or grow regularly"
             ),
         };
         match &self.name {

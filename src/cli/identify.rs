@@ -1,12 +1,16 @@
 //! `lifewarp identify`.
 
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::{Duration, Instant};
+
 use super::args::{EngineArgs, StartArgs};
 use super::ending::Ending;
 use super::output;
 use super::signals::{SecondCtrlC, cancel_on_signals};
-use crate::analysis::{IdentifyOptions, Kind, identify};
-use crate::error::Result;
+use crate::analysis::{IdentifyOptions, Identity, Kind, identify};
+use crate::error::{Error, Result};
 use crate::numbers::parse_count;
+use crate::simulation::{SLICE, Start};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -35,11 +39,10 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     };
     let start = args.start.start(&options.engine)?;
     cancel_on_signals(options.canceller.clone(), SecondCtrlC::LeavesAtOnce);
-    let identity = identify(&start, &options)?;
-    if options.canceller.is_cancelled() {
+    let Some(identity) = identify_unless_interrupted(start, options)? else {
         output::note("interrupted");
         return Ok(Ending::Interrupted);
-    }
+    };
     if args.json {
         return output::print_json(&identity).map(|()| Ending::Done);
     }
@@ -48,4 +51,29 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         output::note("-n sets how many generations it is followed for");
     }
     Ok(Ending::Done)
+}
+
+/// On a thread of its own, since taking one large cluster apart may not be broken off for seconds.
+fn identify_unless_interrupted(start: Start, options: IdentifyOptions) -> Result<Option<Identity>> {
+    const WORTH_A_WORD: Duration = Duration::from_secs(5);
+    let (canceller, (sender, answer)) = (options.canceller.clone(), channel());
+    let work = move || sender.send(identify(&start, &options)).is_ok();
+    std::thread::Builder::new()
+        .stack_size(16 << 20)
+        .spawn(work)
+        .map_err(|why| Error::TooLarge(format!("a thread could not be started: {why}")))?;
+    let mut silent_since = Some(Instant::now());
+    loop {
+        match answer.recv_timeout(SLICE) {
+            _ if canceller.is_cancelled() => return Ok(None),
+            Ok(identity) => return identity.map(Some),
+            Err(RecvTimeoutError::Disconnected) => {
+                return Err(Error::Failed("it ended with no answer".into()));
+            }
+            Err(RecvTimeoutError::Timeout) => {}
+        }
+        if silent_since.take_if(|since| since.elapsed() > WORTH_A_WORD).is_some() {
+            output::note("still following it; -n sets how far, and Ctrl-C gives up");
+        }
+    }
 }

@@ -87,13 +87,13 @@ impl Naturalist {
     /// `dots` as ash, if every cluster of them repeats within `span` generations.
     pub fn ash(&mut self, dots: &Dots, span: u64) -> Option<Ash> {
         let clumps = clusters_over(dots, self.table, span, None);
-        let bodies = clumps.iter().map(|clump| {
+        let inhabitants = clumps.iter().map(|clump| {
             Some(Inhabitant {
                 corner: clump.dots.corner(),
                 specimen: self.examine(&clump.dots, span)?,
             })
         });
-        bodies.collect::<Option<_>>().map(Ash)
+        inhabitants.collect::<Option<_>>().map(Ash)
     }
 }
 
@@ -107,20 +107,25 @@ pub(crate) struct Ash(Vec<Inhabitant>);
 impl Ash {
     pub fn objects(&self) -> Counted {
         let mut counted = Counted::new();
-        self.0.iter().for_each(|body| body.specimen.add_to(&mut counted));
+        self.0.iter().for_each(|inhabitant| inhabitant.specimen.add_to(&mut counted));
         counted
     }
 
     /// Where its cells would be so many generations later, or earlier, if nothing met.
     pub fn at(&self, generation: i64) -> Dots {
-        let bodies = self.0.iter();
-        bodies
-            .flat_map(|body| body.specimen.orbit.at(generation).map(|dot| dot.plus(body.corner)))
+        let inhabitants = self.0.iter();
+        inhabitants
+            .flat_map(|inhabitant| {
+                inhabitant.specimen.orbit.at(generation).map(|dot| dot.plus(inhabitant.corner))
+            })
             .collect()
     }
 
     pub fn population_at(&self, generation: i64) -> u64 {
-        self.0.iter().map(|body| body.specimen.orbit.phase_at(generation).len() as u64).sum()
+        self.0
+            .iter()
+            .map(|inhabitant| inhabitant.specimen.orbit.phase_at(generation).len() as u64)
+            .sum()
     }
 
     /// Whether no ship will ever come near anything. One that will may yet pass it by.
@@ -148,14 +153,15 @@ struct Stretch {
 struct Track([Stretch; 2]);
 
 impl Track {
-    fn of(body: &Inhabitant) -> Self {
-        let orbit = &body.specimen.orbit;
+    fn of(inhabitant: &Inhabitant) -> Self {
+        let orbit = &inhabitant.specimen.orbit;
         let stretch = |along: fn(Point) -> i64| {
             let speed = along(orbit.displacement) as f64 / orbit.period() as f64;
             let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
             for (generation, phase) in orbit.phases.iter().enumerate() {
                 for dot in phase.iter() {
-                    let place = along(dot.plus(body.corner)) as f64 - speed * generation as f64;
+                    let place =
+                        along(dot.plus(inhabitant.corner)) as f64 - speed * generation as f64;
                     (low, high) = (low.min(place), high.max(place));
                 }
             }

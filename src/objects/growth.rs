@@ -51,6 +51,20 @@ impl LinearGrowth {
         self.gains.iter().sum::<i64>() as f64 / self.period as f64
     }
 
+    /// Whether the gain depends on the generation from which the period is counted.
+    pub fn varies(&self) -> bool {
+        self.gains.iter().any(|&gain| gain != self.gains[0])
+    }
+
+    /// The population so many periods after the last that was seen.
+    pub fn population_after(&self, periods: u64) -> i128 {
+        let [last, gain] = [
+            self.sample[self.sample.len() - 1].into(),
+            i128::from(self.gains[self.gains.len() - 1]),
+        ];
+        last + gain * i128::from(periods)
+    }
+
     /// Cells a generation.
     pub fn rate(&self) -> f64 {
         self.gain() / self.period as f64

@@ -47,10 +47,7 @@ impl PlainCensus {
         loop {
             let code = match follower.follow_to(next_look, false)? {
                 Destiny::Settles { lifespan, objects } => {
-                    return Ok(SoupFate::Settled {
-                        lifespan,
-                        objects: objects.unwrap_or_default(),
-                    });
+                    return Ok(SoupFate::Settled { lifespan, objects });
                 }
                 Destiny::Grows(growth) => {
                     let dots = follower.dots()?;
@@ -61,7 +58,7 @@ impl PlainCensus {
                         None => Some(growth.code()),
                     }
                 }
-                Destiny::Repeats(_) | Destiny::Unknown => {
+                Destiny::Repeats(_) | Destiny::EntersACycle(_) | Destiny::Unknown => {
                     let code = code_by_slope(follower.populations());
                     let is_last = next_look >= GENERATIONS || follower.is_spent();
                     if !is_last {
@@ -133,7 +130,7 @@ fn growers_in(
                 rate += growth.rate();
             }
             Destiny::Unknown => return Ok(None),
-            Destiny::Settles { .. } | Destiny::Repeats(_) => {}
+            Destiny::Settles { .. } | Destiny::Repeats(_) | Destiny::EntersACycle(_) => {}
         }
     }
     Ok(((rate / whole.rate() - 1.0).abs() < 1e-9).then_some(codes))
