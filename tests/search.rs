@@ -172,6 +172,10 @@ fn a_checkpoint_of_something_else_is_refused_and_left_alone() {
         folder.run(&format!("search --checkpoint s.json {flags}")).fails(2, &[word]);
     }
     assert_eq!(folder.text("s.json"), saved);
+    folder.run("search --root a --soups 5 --checkpoint e.json --each own.tsv").ok();
+    folder.write("other.tsv", &saved);
+    folder.run("search --soups 9 --checkpoint e.json --each other.tsv").fails(2, &["other.tsv"]);
+    assert_eq!(folder.text("other.tsv"), saved);
     for (text, word) in [
         (saved.replace("\"soups\":20", "\"soups\":21"), "damaged"),
         (saved.replace("\"version\":1", "\"version\":2"), "later lifewarp"),

@@ -16,7 +16,7 @@ use super::ranks::RemoteCrew;
 use super::report::{Methuselah, SearchNews, SearchReport};
 use crate::engine::{Cluster, LaneUse};
 use crate::error::{Error, Result, quoted};
-use crate::numbers::grouped;
+use crate::numbers::so_many;
 use crate::objects::is_rare;
 use crate::platform::cancel::Canceller;
 use crate::platform::claim::Claim;
@@ -80,16 +80,16 @@ impl SoupSearch {
             brief: ground()?.brief(),
             first: options.first,
             haul: Haul::default(),
-            each_bytes: Some(0),
+            each: Some(Default::default()),
         };
         let mut notes = Vec::new();
         let ledger = match saved.zip(options.checkpoint.as_deref()) {
             Some((saved, path)) => {
                 check_same_search(&saved, &fresh, options, path)?;
                 notes.push(format!(
-                    "going on from {}, after {} soups",
+                    "going on from {}, after {}",
                     path.display(),
-                    grouped(saved.haul.soups)
+                    so_many(saved.haul.soups, "soup")
                 ));
                 saved
             }
@@ -108,7 +108,7 @@ impl SoupSearch {
             crew.wait_until_ready(&mut notes)?;
             crews.push(Box::new(crew));
         }
-        let kept = options.checkpoint.as_ref().and(ledger.each_bytes);
+        let kept = options.checkpoint.as_ref().and(ledger.each);
         Ok(Self {
             lines: options.each.as_deref().map(|path| SoupLines::open(path, kept)).transpose()?,
             measurer: Prospector::new(Arc::new(Camp::new(
@@ -198,7 +198,7 @@ impl SoupSearch {
     fn save_checkpoint(&mut self) -> Result<()> {
         let Some(path) = &self.options.checkpoint else { return Ok(()) };
         self.lines.as_ref().map_or(Ok(()), SoupLines::secure)?;
-        self.ledger.each_bytes = self.lines.as_ref().map(|lines| lines.bytes);
+        self.ledger.each = self.lines.as_ref().map(|lines| lines.mark);
         self.ledger.save(path)?;
         self.last_saved = Instant::now();
         Ok(())
@@ -297,20 +297,21 @@ fn check_same_search(
     options: &SearchOptions,
     path: &Path,
 ) -> Result<()> {
-    let SearchLedger { brief, first, haul, each_bytes } = saved;
+    let SearchLedger { brief, first, haul, each } = saved;
     let why = if *brief != asked.brief || *first != asked.first {
         format!(
-            "is of another search, in {} and {} from the soup {}",
+            "is of another search, in {} and {} from the soup {}: ask for the same",
             brief.rule,
             brief.symmetry,
             quoted(&format!("{}{first}", brief.root))
         )
     } else if haul.soups > options.soups.unwrap_or(u64::MAX - first) {
-        format!("already has {} soups, which is more than were asked for", grouped(haul.soups))
-    } else if each_bytes.is_none() && options.each.is_some() {
-        "was made with no file of the soups' lines, so that would lack its first".into()
+        format!("already has {}: ask for at least as many", so_many(haul.soups, "soup"))
+    } else if each.is_none() && options.each.is_some() {
+        "has soups whose lines were not written, so their file would have a gap: do without it"
+            .into()
     } else {
         return Ok(());
     };
-    Err(Error::input(format!("{} {why}: ask for the same, or name another file", path.display())))
+    Err(Error::input(format!("{} {why}, or name another checkpoint", path.display())))
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::brief::Brief;
 use super::haul::Haul;
+use super::lines::LinesMark;
 use crate::error::{Error, Result};
 use crate::platform::files::write_atomically;
 
@@ -20,8 +21,8 @@ pub(super) struct SearchLedger {
     pub first: u64,
     /// Of the soups from the first on, with no gap.
     pub haul: Haul,
-    /// The length of the file of their lines, if there is one.
-    pub each_bytes: Option<u64>,
+    /// The file of their lines, if there is one.
+    pub each: Option<LinesMark>,
 }
 
 /// The ledger stays text until its checksum has been compared.

@@ -1,7 +1,7 @@
 //! The file with a line for each soup.
 
 use std::fs::File;
-use std::io::Write;
+use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
@@ -11,7 +11,34 @@ use crate::platform::files::Draft;
 pub(super) struct SoupLines {
     path: PathBuf,
     outlet: Outlet,
-    pub bytes: u64,
+    pub mark: LinesMark,
+}
+
+/// What a checkpoint keeps of the file. Its fields keep their names and meanings.
+#[derive(Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub(super) struct LinesMark {
+    bytes: u64,
+    crc32: u32,
+}
+
+impl LinesMark {
+    fn add(&mut self, bytes: &[u8]) {
+        let mut hasher = crc32fast::Hasher::new_with_initial(self.crc32);
+        hasher.update(bytes);
+        *self = Self { bytes: self.bytes + bytes.len() as u64, crc32: hasher.finalize() };
+    }
+
+    fn is_the_start_of(self, path: &Path) -> std::io::Result<bool> {
+        let mut found = Self::default();
+        if self.bytes > 0 && path.exists() {
+            let mut file = BufReader::new(File::open(path)?.take(self.bytes));
+            while let chunk @ [_, ..] = file.fill_buf()? {
+                found.add(chunk);
+                file.consume(file.buffer().len());
+            }
+        }
+        Ok(found == self)
+    }
 }
 
 enum Outlet {
@@ -23,12 +50,12 @@ enum Outlet {
 
 impl SoupLines {
     /// Beside a checkpoint, `kept` is how much of the file that vouches for.
-    pub fn open(path: &Path, kept: Option<u64>) -> Result<Self> {
+    pub fn open(path: &Path, kept: Option<LinesMark>) -> Result<Self> {
         let outlet = match kept {
             Some(kept) if !is_stream(path) => {
-                if std::fs::metadata(path).map_or(0, |found| found.len()) < kept {
+                if !kept.is_the_start_of(path).map_err(Error::reading(path))? {
                     return Err(Error::input(format!(
-                        "{} lacks lines of the soups that the checkpoint has: give the file that was written with it",
+                        "{} does not begin with the lines of the checkpoint's soups, and has been left as it is: give the file that was written with it",
                         path.display()
                     )));
                 }
@@ -38,7 +65,7 @@ impl SoupLines {
                     .create(true)
                     .truncate(false)
                     .open(path)
-                    .and_then(|file| file.set_len(kept));
+                    .and_then(|file| file.set_len(kept.bytes));
                 Outlet::InPlace(
                     shortened
                         .and_then(|()| File::options().append(true).open(path))
@@ -47,13 +74,13 @@ impl SoupLines {
             }
             _ => Outlet::Drafted(Draft::new(path)?),
         };
-        Ok(Self { path: path.into(), outlet, bytes: kept.unwrap_or(0) })
+        Ok(Self { path: path.into(), outlet, mark: kept.unwrap_or_default() })
     }
 
     pub fn write(&mut self, lines: &str) -> Result<()> {
         let (Outlet::Drafted(Draft { file, .. }) | Outlet::InPlace(file)) = &mut self.outlet;
         file.write_all(lines.as_bytes()).map_err(Error::writing(&self.path))?;
-        self.bytes += lines.len() as u64;
+        self.mark.add(lines.as_bytes());
         Ok(())
     }
 
