@@ -181,6 +181,10 @@ fn diagonals_of(place: u32) -> vec2u {
     return vec2u(x + y + 1u, x + LAST_CELL - y + 1u);
 }
 
+fn widened(row: u32) -> u32 {
+    return row | (row << 1u) | (row >> 1u);
+}
+
 fn reversed(diagonal: u32) -> u32 {
     return 2u * LAST_CELL + 2u - diagonal;
 }

@@ -24,10 +24,6 @@ fn row_near(place: u32, side: u32, at: vec2u) -> u32 {
     return (parts[0] >> skipped) | (parts[1] << (24u - skipped)) | select(0u, parts[2] << ((48u - skipped) % 32u), skipped > 16u);
 }
 
-fn widened(row: u32) -> u32 {
-    return row | (row << 1u) | (row >> 1u);
-}
-
 // As `Outline::key` has it.
 fn stirred(words: vec2u) -> vec2u {
     let factors = vec2u(0x9e3779b1u, 0x85ebca6bu);

@@ -5,10 +5,6 @@ fn items() -> u32 {
     return atomicLoad(&book.picked_length);
 }
 
-fn widened(row: u32) -> u32 {
-    return row | (row << 1u) | (row >> 1u);
-}
-
 fn run(item: u32) {
     let tile = book.picked[item];
     let place = book.owners[tile];

@@ -96,10 +96,10 @@ impl Catalogue {
         self.shelves().objects.get(entry.0 as usize).cloned()
     }
 
-    /// Shows each key after the first `known`, with its entry unless it is too complex.
-    pub fn for_each_key_after(&self, known: usize, mut visit: impl FnMut(u64, Option<Entry>)) {
+    /// Those after the first `known`, each with its entry unless it is too complex.
+    pub fn keys_after(&self, known: usize) -> Vec<(u64, Option<Entry>)> {
         let shelves = self.shelves();
-        shelves.keys[known..].iter().for_each(|key| visit(*key, shelves.by_key[key]));
+        shelves.keys[known..].iter().map(|key| (*key, shelves.by_key[key])).collect()
     }
 }
 

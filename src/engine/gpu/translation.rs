@@ -211,3 +211,11 @@ fn the_construct_that_fxc_cannot_compile_is_noticed() {
         assert_eq!(unfit_for_fxc(&module, &info), expected, "{source}");
     }
 }
+
+#[test]
+fn a_searchs_book_is_as_large_as_its_shaders_say() {
+    let source = MillStage::Pick.source(MillSize::EXAMPLE, Rule::default(), Gates::TwoInput);
+    let (module, _) = validate(&source, Capabilities::empty());
+    let (_, book) = module.types.iter().find(|(_, it)| it.name.as_deref() == Some("Book")).unwrap();
+    assert_eq!(book.inner.size(module.to_ctx()) as usize, 4 * MillSize::EXAMPLE.book_words());
+}

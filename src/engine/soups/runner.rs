@@ -27,9 +27,9 @@ enum WindowCircuit {
 }
 
 pub(crate) struct SoupRunner {
-    wiring: WindowCircuit,
+    circuit: WindowCircuit,
     instructions: InstructionSet,
-    field: Workbench,
+    bench: Workbench,
 }
 
 struct Workbench {
@@ -46,7 +46,7 @@ impl SoupRunner {
     pub fn new(rule: Rule, options: &Options) -> Result<Self> {
         let tuning: Tuning = options.tuning.parse()?;
         let instructions = tuning.instructions.unwrap_or_else(InstructionSet::best);
-        let wiring = match Circuit::new(rule.into()) {
+        let circuit = match Circuit::new(rule.into()) {
             Circuit::Conway => WindowCircuit::Life,
             Circuit::Counting(counting) => WindowCircuit::Counting(counting),
             Circuit::Wired => {
@@ -56,13 +56,13 @@ impl SoupRunner {
             }
         };
         let ships_can_escape = rule.blocks().is_some_and(ships_can_escape);
-        let field = Workbench {
+        let bench = Workbench {
             board: SoupBoard::new(),
             traces: Traces::new(),
             panes: Vec::new(),
             ships_can_escape,
         };
-        Ok(Self { wiring, instructions, field })
+        Ok(Self { circuit, instructions, bench })
     }
 
     /// Gives `count` each cluster, and then a generation by which the soup had settled. That holds
@@ -77,7 +77,7 @@ impl SoupRunner {
         let Fortune::Unsettled = self.run_to(soup, generation, &mut |_| Some(())) else {
             return None;
         };
-        let Workbench { board, panes, .. } = &mut self.field;
+        let Workbench { board, panes, .. } = &mut self.bench;
         board.used.cover(panes);
         let cells_of = |pane: &Pane| {
             let rows: Vec<u32> =
@@ -88,17 +88,17 @@ impl SoupRunner {
     }
 
     fn run_to(&mut self, soup: &SoupRows, last: u32, count: Count<'_>) -> Fortune {
-        let field = &mut self.field;
-        field.board.plant(soup);
-        let fortune = match &mut self.wiring {
+        let bench = &mut self.bench;
+        bench.board.plant(soup);
+        let fortune = match &mut self.circuit {
             WindowCircuit::Life => {
-                with_lanes(self.instructions, Trip { field, rule: &mut LifeInWindows, last, count })
+                with_lanes(self.instructions, Trip { bench, rule: &mut LifeInWindows, last, count })
             }
             WindowCircuit::Counting(rule) => {
-                with_lanes(self.instructions, Trip { field, rule, last, count })
+                with_lanes(self.instructions, Trip { bench, rule, last, count })
             }
             WindowCircuit::Routine(rule) => {
-                with_lanes(self.instructions, Trip { field, rule, last, count })
+                with_lanes(self.instructions, Trip { bench, rule, last, count })
             }
         };
         fortune.unwrap_or(Fortune::GivenUp)
@@ -123,7 +123,7 @@ impl Fortune {
 }
 
 struct Trip<'a, 'b, R> {
-    field: &'a mut Workbench,
+    bench: &'a mut Workbench,
     rule: &'a mut R,
     last: u32,
     count: Count<'b>,
@@ -134,7 +134,7 @@ impl<R: WindowRule> LaneWork for Trip<'_, '_, R> {
 
     #[inline(always)]
     fn run<V: Lanes>(self) -> Option<Fortune> {
-        let Workbench { board, traces, panes, ships_can_escape } = self.field;
+        let Workbench { board, traces, panes, ships_can_escape } = self.bench;
         let (mut generation, mut last_hash) = (0, None);
         while generation < self.last {
             for _ in 0..ROUND / 8 {

@@ -45,6 +45,8 @@ impl<'a> LogRecord<'a> {
 /// The records of one batch.
 pub(crate) struct Milled {
     pub soups: Range<u64>,
+    /// Among its device's, from 0.
+    pub number: u32,
     words: Vec<u32>,
     ended: u64,
 }
@@ -62,9 +64,8 @@ pub(crate) enum MillEvent<'a> {
 }
 
 impl Milled {
-    pub(super) fn new(soups: Range<u64>) -> Self {
-        let words = Vec::with_capacity((soups.end - soups.start) as usize * (6 + COMMON / 2));
-        Self { soups, words, ended: 0 }
+    pub(super) fn new(soups: Range<u64>, number: u32) -> Self {
+        Self { soups, number, words: Vec::new(), ended: 0 }
     }
 
     /// Keeps a record of the soup at this `offset` in the batch.

@@ -15,7 +15,6 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use layout::BATCHES;
 pub(super) use layout::MillSize;
 use log::LogRecord;
 pub(crate) use log::{MillEvent, Milled};
@@ -64,12 +63,11 @@ pub(crate) struct Mill {
     spare_log: Vec<u32>,
     /// In a submission.
     rounds: u32,
+    rounds_with_no_record: u32,
     pub lane_use: LaneUse,
 }
 
 impl Mill {
-    pub const MOST_BATCHES: usize = BATCHES;
-
     /// The rule has two states, a range of 1 and no B0.
     pub(in crate::engine) fn new(
         found: &'static Found,
@@ -79,7 +77,7 @@ impl Mill {
     ) -> Result<Self> {
         let gpu = Gpu::open(found)?;
         let copies = seeds.images.iter().map(Vec::len).sum::<usize>().div_ceil(256);
-        let size = MillSize::new(found, tuning.slots, copies.min(4) as u32);
+        let size = MillSize::new(found, tuning, copies.min(4) as u32);
         let supply = Supply::new(seeds);
         let words = [
             size.book_words(),
@@ -87,7 +85,7 @@ impl Mill {
             size.cell_words(),
             LOG_HEADING + size.log_words(),
             size_of::<Supply>() / 4,
-            4 * Shelving::PLACES,
+            4 * Shelving::BUCKETS,
         ];
         let buffers = gpu.try_allocate(|_| words.map(|words| gpu.results("soups", words)))?;
         let buffers = buffers.ok_or_else(|| {
@@ -141,6 +139,7 @@ impl Mill {
             in_flight: VecDeque::new(),
             spare_log: Vec::new(),
             rounds: 1,
+            rounds_with_no_record: 0,
             lane_use: LaneUse::default(),
         })
     }
@@ -154,8 +153,12 @@ impl Mill {
         self.size.batch.into()
     }
 
+    pub fn most_batches(&self) -> usize {
+        self.size.batches()
+    }
+
     pub fn has_room(&self) -> bool {
-        self.batches.len() < BATCHES
+        self.batches.len() < self.most_batches()
     }
 
     pub fn is_idle(&self) -> bool {
@@ -164,7 +167,8 @@ impl Mill {
 
     pub fn feed(&mut self, soups: Range<u64>) {
         self.supply.add(&soups, self.size.batch);
-        self.batches.push_back(Some(Milled::new(soups)));
+        let number = (self.first_serial / self.size.batch).wrapping_add(self.batches.len() as u32);
+        self.batches.push_back(Some(Milled::new(soups, number)));
     }
 
     /// Keeps two submissions on their way, waits for the first, and gives the batches that it has completed.
@@ -178,6 +182,11 @@ impl Mill {
         let (heading, records) = words.split_at(LOG_HEADING);
         self.lane_use.windows += u64::from(heading[1]);
         self.lane_use.lanes += u64::from(heading[2]);
+        self.rounds_with_no_record =
+            if heading[0] == 0 { self.rounds_with_no_record + self.rounds } else { 0 };
+        if self.rounds_with_no_record > 2 * stages::OLDEST / ROUND {
+            return Err(Error::Device("it has lost track of a soup".into()));
+        }
         let load = (f64::from(heading[0]) / records.len() as f64 / 0.8)
             .max(started.elapsed().div_duration_f64(LONGEST_SUBMISSION));
         self.rounds = match load {
@@ -210,10 +219,10 @@ impl Mill {
     fn submit(&mut self, catalogue: &Catalogue) -> Result<()> {
         let queue = &self.gpu.queue;
         queue.write_buffer(&self.supply_buffer, 0, bytemuck::bytes_of(&self.supply));
-        self.shelving.catch_up(catalogue, |place, words| {
+        self.shelving.catch_up(catalogue, |bucket, words| {
             queue.write_buffer(
                 &self.catalogue_buffer,
-                16 * place as u64,
+                16 * bucket as u64,
                 bytemuck::bytes_of(&words),
             );
         });

@@ -10,7 +10,7 @@ use crate::gpu::shader;
 use crate::life::Rule;
 
 /// Older soups go to the CPU. Fewer than one in a million of Life's last so long.
-const OLDEST: u32 = 250 * ROUND;
+pub(super) const OLDEST: u32 = 250 * ROUND;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::engine::gpu) enum MillStage {

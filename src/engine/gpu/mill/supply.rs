@@ -61,21 +61,24 @@ pub(super) struct Shelving {
 }
 
 impl Shelving {
-    pub const PLACES: usize = 2 * Catalogue::CAPACITY;
+    pub const BUCKETS: usize = 2 * Catalogue::CAPACITY;
 
     pub fn new() -> Self {
-        Self { is_taken: vec![false; Self::PLACES], known: 0 }
+        Self { is_taken: vec![false; Self::BUCKETS], known: 0 }
     }
 
-    /// Gives `write` the place and the words of each cluster that is new.
+    /// Gives `write` the bucket and the words of each cluster that is new.
     pub fn catch_up(&mut self, catalogue: &Catalogue, mut write: impl FnMut(usize, [u32; 4])) {
-        catalogue.for_each_key_after(self.known, |key, entry| {
-            let mut place = key as u32 as usize % Self::PLACES;
-            while std::mem::replace(&mut self.is_taken[place], true) {
-                place = (place + 1) % Self::PLACES;
+        for (key, entry) in catalogue.keys_after(self.known) {
+            let mut bucket = key as u32 as usize % Self::BUCKETS;
+            while std::mem::replace(&mut self.is_taken[bucket], true) {
+                bucket = (bucket + 1) % Self::BUCKETS;
             }
             self.known += 1;
-            write(place, [key as u32, (key >> 32) as u32, entry.map_or(1, |entry| entry.0 + 2), 0]);
-        });
+            write(
+                bucket,
+                [key as u32, (key >> 32) as u32, entry.map_or(1, |entry| entry.0 + 2), 0],
+            );
+        }
     }
 }
