@@ -60,7 +60,7 @@ fn the_same_is_counted_on_the_gpu() {
         ("--root test_ --soups 3000", ""),
         // So few slots run out of tiles, and of room in the log.
         ("--root test_ --soups 300", "slots=3"),
-        ("--root test_ --soups 300 --symmetry D8_4", ""),
+        ("--root test_ --soups 300 --symmetry D8_4", "workgroup=32"),
         (&format!("--root {long_root} --first 9999999999999900 --soups 200 --symmetry C2_2"), ""),
         ("--root test_ --soups 300 --rule B36/S23", ""),
         ("--root test_ --soups 300 --rule B2-a/S12", ""),
@@ -191,7 +191,7 @@ fn a_checkpoint_of_something_else_is_refused_and_left_alone() {
 fn what_cannot_be_searched_is_refused_with_the_reason() {
     for (flags, word) in [
         ("--rule B2/S", "explosive"),
-        ("--rule B34/S34", "explosive"),
+        ("--rule B37/S23", "explosive"),
         ("--rule B03/S23", "without B0"),
         ("--rule 345/2/4", "two states"),
         ("--rule B3/S23:T30,30", "infinite plane"),

@@ -93,7 +93,7 @@ fn check_distinct<'a>(paths: impl Iterator<Item = &'a Path>) -> Result<()> {
                 false => format!("{}, which is also {},", path.display(), other.display()),
             };
             return Err(Error::input(format!(
-                "{names} is named for two outputs, or for the pattern and a record of its run: give each its own file"
+                "{names} is named for two outputs, or for an input and a record of the work: give each its own file"
             )));
         }
     }

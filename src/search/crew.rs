@@ -8,8 +8,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::camp::Camp;
 use super::haul::Portion;
-use super::prospector::{Camp, Prospector};
+use super::prospector::Prospector;
 use crate::engine::{Cluster, LaneUse, Mill, Milled};
 use crate::error::{Error, Result};
 use crate::platform::panics::catch_panic;
@@ -66,13 +67,13 @@ impl Crew {
         let appetite = match &mill {
             Some(mill) => Appetite {
                 portion: mill.batch(),
-                portions: Mill::MOST_BATCHES,
+                portions: mill.most_batches(),
                 adapter: Some(mill.adapter().to_string()),
             },
             None => Appetite { portion: 250, portions: 4 * workers, adapter: None },
         };
-        let ((to_workers, errands), (results, done)) = (channel(), channel());
-        let errands = Arc::new(Mutex::new(errands));
+        let ((to_workers, chores), (results, done)) = (channel(), channel());
+        let chores = Arc::new(Mutex::new(chores));
         let mut crew = Self {
             camp: camp.clone(),
             appetite,
@@ -93,9 +94,9 @@ impl Crew {
             }
         });
         for _ in 0..workers {
-            let (camp, errands) = (camp.clone(), errands.clone());
+            let (camp, chores) = (camp.clone(), chores.clone());
             crew.start(results.clone(), move |results| {
-                work(Prospector::new(camp)?, &errands, results)
+                work(Prospector::new(camp)?, &chores, results)
             })?;
         }
         Ok(crew)
@@ -125,16 +126,20 @@ impl Crew {
 
 fn work(
     mut prospector: Prospector,
-    errands: &Mutex<Receiver<Chore>>,
+    chores: &Mutex<Receiver<Chore>>,
     results: &Sender<Result<Portion>>,
 ) -> Result<()> {
-    let next = || errands.lock().unwrap_or_else(PoisonError::into_inner).recv().ok();
-    while let Some(errand) = next() {
-        let portion = match errand {
-            Chore::Search(soups) => prospector.search(soups)?,
-            Chore::Finish(milled) => prospector.finish(&milled)?,
+    let next = || chores.lock().unwrap_or_else(PoisonError::into_inner).recv().ok();
+    let mut rest = None;
+    while let Some(chore) = rest.take().or_else(next) {
+        let portion = match &chore {
+            Chore::Search(soups) => prospector.search(soups.clone())?,
+            Chore::Finish(milled) => prospector.finish(milled)?,
         };
         let Some(portion) = portion else { break };
+        if let (Chore::Search(soups), true) = (chore, portion.has_more) {
+            rest = Some(Chore::Search(portion.soups.end..soups.end));
+        }
         let _ = results.send(Ok(portion));
     }
     Ok(())

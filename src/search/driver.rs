@@ -5,13 +5,15 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::brief::Ground;
+use super::camp::Camp;
 use super::crew::{Crew, Workforce};
 use super::foreman::Foreman;
 use super::haul::{Elder, Haul, Portion, RECORDS};
 use super::ledger::SearchLedger;
+use super::lifespans::Measurer;
 use super::lines::SoupLines;
 use super::options::SearchOptions;
-use super::prospector::{Camp, Prospector};
+use super::prospector::Prospector;
 use super::ranks::RemoteCrew;
 use super::report::{Methuselah, SearchNews, SearchReport};
 use crate::engine::{Cluster, LaneUse};
@@ -41,8 +43,7 @@ pub struct SoupSearch {
     options: SearchOptions,
     camp: Arc<Camp>,
     foreman: Foreman,
-    /// For lifespans. No cancelling stops it.
-    measurer: Prospector,
+    measurer: Measurer,
     ledger: SearchLedger,
     lines: Option<SoupLines>,
     end: u64,
@@ -111,12 +112,7 @@ impl SoupSearch {
         let kept = options.checkpoint.as_ref().and(ledger.each);
         Ok(Self {
             lines: options.each.as_deref().map(|path| SoupLines::open(path, kept)).transpose()?,
-            measurer: Prospector::new(Arc::new(Camp::new(
-                ground()?,
-                &options.engine,
-                false,
-                false,
-            )))?,
+            measurer: Measurer::new(&camp.ground, &options.engine)?,
             foreman: Foreman::new(crews, next..end),
             options: options.clone(),
             resumed_with: ledger.haul.soups,
@@ -167,7 +163,10 @@ impl SoupSearch {
         };
         self.lines.as_mut().map_or(Ok(()), |file| file.write(&lines))?;
         let (seeds, total) = (&self.camp.ground.seeds, &mut self.ledger.haul);
-        let is_news = |code: &String| !total.objects.contains_key(code) && is_rare(code);
+        // What is common under another rule shows only by coming early.
+        let can_tell = self.camp.ground.rule == Default::default() || total.soups >= 10_000;
+        let is_news =
+            |code: &String| can_tell && !total.objects.contains_key(code) && is_rare(code);
         for (code, sighted) in haul.objects.iter().filter(|(code, _)| is_news(code)) {
             self.news.extend(
                 sighted

@@ -20,12 +20,13 @@ pub(super) struct Foreman {
     ungiven: Range<u64>,
     /// By their first soups: those that came before their turn.
     early: BTreeMap<u64, Portion>,
+    early_bytes: usize,
 }
 
 impl Foreman {
     pub fn new(crews: Vec<Box<dyn Workforce>>, soups: Range<u64>) -> Self {
         let crews = crews.into_iter().map(|crew| Hired { crew, busy_with: 0 }).collect();
-        Self { crews, ungiven: soups, early: BTreeMap::new() }
+        Self { crews, ungiven: soups, early: BTreeMap::new(), early_bytes: 0 }
     }
 
     pub fn crews(&self) -> impl Iterator<Item = &dyn Workforce> {
@@ -39,21 +40,20 @@ impl Foreman {
             let mut wait = if self.crews.len() > 1 { POLL } else { wait };
             for hired in &mut self.crews {
                 while let Some(portion) = hired.crew.take(std::mem::take(&mut wait))? {
-                    hired.busy_with -= 1;
+                    hired.busy_with -= usize::from(!portion.has_more);
+                    self.early_bytes += portion.bytes();
                     self.early.insert(portion.soups.start, portion);
                 }
             }
         }
-        Ok(self.early.remove(&next))
+        Ok(self.early.remove(&next).inspect(|portion| self.early_bytes -= portion.bytes()))
     }
 
     /// One range to each in turn, so that a short search is shared too.
     fn hand_out(&mut self) {
         /// A soup that takes very long must not let the others' results fill the memory.
-        const MOST_EARLY_FOR_A_BUSY_ONE: usize = 32;
-        let room = MOST_EARLY_FOR_A_BUSY_ONE
-            * self.crews().map(|crew| crew.appetite().portions).sum::<usize>();
-        while self.early.len() < room && !self.ungiven.is_empty() {
+        const MOST_EARLY_BYTES: usize = 128 << 20;
+        while self.early_bytes < MOST_EARLY_BYTES && !self.ungiven.is_empty() {
             let hungry = self
                 .crews
                 .iter_mut()

@@ -103,4 +103,13 @@ pub(super) struct Portion {
     pub haul: Haul,
     /// One for each soup, if they are wanted.
     pub lines: String,
+    /// Whether it is only the start of the range that was given.
+    pub has_more: bool,
+}
+
+impl Portion {
+    /// Roughly the memory that it takes.
+    pub fn bytes(&self) -> usize {
+        self.lines.len() + 200 * self.haul.objects.len() + ELDERS * size_of::<Elder>()
+    }
 }

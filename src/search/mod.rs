@@ -6,11 +6,13 @@
 //! order, so a checkpoint never has a gap.
 
 mod brief;
+mod camp;
 mod crew;
 mod driver;
 mod foreman;
 mod haul;
 mod ledger;
+mod lifespans;
 mod lines;
 mod options;
 mod plain;

@@ -85,11 +85,11 @@ impl PlainCensus {
         }
     }
 
-    /// Whether it soon has more cells than any soup of a rule that can be searched.
+    /// Whether it is large and still growing at an age that few soups reach in a rule that can be searched.
     pub fn explodes(&mut self, dots: &Dots) -> Result<bool> {
-        const CROWD: u64 = 10_000;
+        const CROWD: u64 = 2000;
         let patience =
-            Patience { generations: 10_000, work: 2_000 * CROWD, ..self.patience.clone() };
+            Patience { generations: 10_000, work: 10_000 * CROWD, ..self.patience.clone() };
         let mut follower =
             follower(dots, self.rule, EngineKind::Cpu, &mut self.naturalist, &patience)?;
         let is_unknown = matches!(follower.follow(false)?, Destiny::Unknown);

@@ -4,37 +4,25 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
 use super::brief::Ground;
+use super::camp::Camp;
 use super::haul::{Elder, Haul, Portion, Sighted};
 use super::plain::{PlainCensus, SoupFate};
-use crate::engine::{EngineKind, MillEvent, Milled, Options, SoupRunner};
+use crate::engine::{EngineKind, MillEvent, Milled, SoupRunner};
 use crate::error::{Error, Result};
-use crate::objects::{Catalogue, Counted, Entry, Naming, Naturalist, Outline, Seeds, SoupRows};
-use crate::platform::cancel::Canceller;
+use crate::objects::{Counted, Entry, Naming, Naturalist, Outline, Seeds, SoupRows};
 use crate::remedy::Remedy;
 
 /// So many of each batch from a GPU are run again on the CPU, whether or not the search is verified.
-const SPOT_CHECKS: u64 = 16;
-
-/// What all the threads of a search share.
-pub(super) struct Camp {
-    pub ground: Ground,
-    pub catalogue: Catalogue,
-    pub options: Options,
-    pub wants_lines: bool,
-    pub verifies: bool,
-    pub canceller: Canceller,
-}
-
-impl Camp {
-    pub fn new(ground: Ground, options: &Options, wants_lines: bool, verifies: bool) -> Self {
-        let (catalogue, canceller) = Default::default();
-        Self { ground, catalogue, options: options.clone(), wants_lines, verifies, canceller }
-    }
-}
+const SPOT_CHECKS: u64 = 4;
+/// One soup of so many batches is verified, which is as much as a few cores keep up with.
+const BATCHES_FOR_A_VERIFIED_SOUP: u32 = 32;
+/// Slow soups are handed in after this long, so that they are shown and saved.
+const LONGEST_PORTION: Duration = Duration::from_millis(300);
 
 /// One soup's objects.
 #[derive(Default)]
@@ -98,31 +86,41 @@ impl Prospector {
             let soup = seeds.soup(tried);
             explosions +=
                 u64::from(self.run_fast(&soup).is_none() && self.plain.explodes(&soup.dots())?);
-            if explosions >= SOUPS / 4 || explosions == 4 && tried == 4 {
+            if explosions == 5 {
                 return Err(Error::input(format!(
-                    "{rule} is explosive: {explosions} of {tried} trial soups passed 10,000 cells with no end in sight, so there is no ash to count"
+                    "{rule} is explosive: {explosions} of {tried} trial soups went on growing with no end in sight, so there is no ash to count"
                 )));
             }
         }
         Ok(())
     }
 
-    /// It gives `None` once the search is cancelled.
+    /// Takes the first of the `soups`, and often all. It gives `None` once the search is cancelled.
     pub fn search(&mut self, soups: Range<u64>) -> Result<Option<Portion>> {
+        let started = Instant::now();
         for soup in soups.clone() {
             let elder = self.run_here(soup)?;
-            if self.record(soup, elder, &soups)?.is_none() {
+            if self.record(soup, elder, soup == soups.start)?.is_none() {
                 return Ok(None);
+            } else if soup + 1 < soups.end && started.elapsed() > LONGEST_PORTION {
+                return Ok(Some(Portion {
+                    has_more: true,
+                    ..self.portion(soups.start..soup + 1)?
+                }));
             }
         }
-        Ok(Some(self.portion(soups)))
+        self.portion(soups).map(Some)
     }
 
-    /// The same.
+    /// The same for a whole batch.
     pub fn finish(&mut self, milled: &Milled) -> Result<Option<Portion>> {
-        let mut is_simple = true;
+        let (mut is_simple, mut due) = (true, milled.soups.start);
+        let is_sampled = milled.number.is_multiple_of(BATCHES_FOR_A_VERIFIED_SOUP);
         self.finds.clear();
         for (soup, event) in milled.events() {
+            if soup != due {
+                return Err(Error::Device("it told of a soup twice, or not at all".into()));
+            }
             let elder = match event {
                 MillEvent::Found(entry) => {
                     self.finds.listed.push((entry, 1));
@@ -148,31 +146,13 @@ impl Prospector {
                     self.run_here(soup)?
                 }
             };
-            if self.record(soup, elder, &milled.soups)?.is_none() {
+            if self.record(soup, elder, is_sampled && soup == milled.soups.start)?.is_none() {
                 return Ok(None);
             }
-            is_simple = true;
+            (is_simple, due) = (true, soup + 1);
             self.finds.clear();
         }
-        Ok(Some(self.portion(milled.soups.clone())))
-    }
-
-    /// The exact lifespan. Only its last stretch needs a general engine.
-    pub fn measure(&mut self, elder: Elder) -> Result<u64> {
-        let soup = self.camp.ground.seeds.soup(elder.soup);
-        for stretch in [480, 960, 2400, u64::MAX] {
-            let Some(remains) =
-                self.runner.remains(&soup, elder.lifespan.saturating_sub(stretch) as u32)
-            else {
-                continue;
-            };
-            if let SoupFate::Settled { lifespan: lifespan @ 1.., .. } =
-                self.plain.of(&remains.dots, EngineKind::Cpu)?
-            {
-                return Ok(u64::from(remains.generation) + lifespan);
-            }
-        }
-        Ok(0)
+        self.portion(milled.soups.clone()).map(Some)
     }
 
     fn run_fast(&mut self, soup: &SoupRows) -> Option<u32> {
@@ -234,17 +214,12 @@ impl Prospector {
     }
 
     /// Adds the finds to the haul, unless the search has been cancelled meanwhile.
-    fn record(
-        &mut self,
-        soup: u64,
-        elder: Option<Elder>,
-        soups: &Range<u64>,
-    ) -> Result<Option<()>> {
+    fn record(&mut self, soup: u64, elder: Option<Elder>, is_sample: bool) -> Result<Option<()>> {
         #[cfg(feature = "faults")]
         if self.camp.options.tuning.contains("miscount") {
             self.finds.listed.pop();
         }
-        if self.camp.verifies && soup == soups.start {
+        if self.camp.verifies && is_sample {
             self.verify(soup, elder)?;
         }
         if self.camp.canceller.is_cancelled() {
@@ -256,7 +231,9 @@ impl Prospector {
         for (code, &count) in &self.finds.others {
             self.haul.objects.entry(code.clone()).or_default().add(soup, count);
         }
-        elder.into_iter().for_each(|elder| self.haul.add_elder(elder));
+        if let Some(elder) = elder {
+            self.haul.add_elder(elder);
+        }
         if self.camp.wants_lines {
             let _ = writeln!(
                 self.lines,
@@ -293,14 +270,20 @@ impl Prospector {
         )))
     }
 
-    fn portion(&mut self, soups: Range<u64>) -> Portion {
+    fn portion(&mut self, soups: Range<u64>) -> Result<Portion> {
         let mut haul = Haul { soups: soups.end - soups.start, ..std::mem::take(&mut self.haul) };
         for (entry, sighted) in self.sighted.drain() {
-            for code in self.camp.catalogue.objects(entry).iter().flat_map(|codes| codes.iter()) {
+            let codes = self.camp.catalogue.objects(entry);
+            for code in codes
+                .ok_or_else(|| {
+                    Error::Device("it counted an object that it was not told of".into())
+                })?
+                .iter()
+            {
                 haul.objects.entry(code.clone()).or_default().merge(&sighted);
             }
         }
-        Portion { soups, haul, lines: std::mem::take(&mut self.lines) }
+        Ok(Portion { soups, haul, lines: std::mem::take(&mut self.lines), has_more: false })
     }
 }
 

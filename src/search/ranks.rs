@@ -7,15 +7,17 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::brief::{Brief, Ground};
+use super::camp::Camp;
 use super::crew::{Appetite, Crew, Workforce};
 use super::haul::Portion;
-use super::prospector::{Camp, Prospector};
+use super::prospector::Prospector;
 use crate::engine::{Cluster, Options};
 use crate::error::{Error, Result};
 
 /// MPI cannot wait for a message without spinning.
 pub(super) const POLL: Duration = Duration::from_millis(2);
 
+/// Each must stay small enough for MPI to send it at once, since its rank may be sending too.
 #[derive(Serialize, Deserialize)]
 enum Directive {
     Begin { brief: Brief, soups: Option<u64>, wants_lines: bool, verifies: bool },
@@ -86,7 +88,7 @@ impl RemoteCrew {
             Some(Bulletin::Failed { why, .. }) => {
                 Err(Error::Failed(format!("rank {}: {why}", self.rank)))
             }
-            dispatch => Ok(dispatch),
+            bulletin => Ok(bulletin),
         }
     }
 }
@@ -140,18 +142,15 @@ pub(crate) fn follow(cluster: &Cluster, options: &Options) -> Result<()> {
                     Crew::new(camp, soups, cluster, &mut notices)
                 });
                 crew = begun.map_err(fail).ok();
-                crew.iter().for_each(|crew| {
-                    cluster.send(
-                        0,
-                        &Bulletin::Ready {
-                            appetite: crew.appetite().clone(),
-                            notices: notices.clone(),
-                        },
-                    )
-                });
+                if let Some(crew) = &crew {
+                    cluster
+                        .send(0, &Bulletin::Ready { appetite: crew.appetite().clone(), notices });
+                }
             }
             Some(Some(Directive::Search(soups))) => {
-                crew.iter_mut().for_each(|crew| crew.give(soups.clone()))
+                if let Some(crew) = &mut crew {
+                    crew.give(soups);
+                }
             }
             Some(Some(Directive::Stop)) => {
                 crew = None;

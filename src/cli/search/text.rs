@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use crate::cli::advice::with_flags;
 use crate::life::Rule;
-use crate::numbers::grouped;
+use crate::numbers::{grouped, so_many};
 use crate::objects::{Symmetry, common_name, is_rare};
 use crate::search::{Methuselah, SearchNews, SearchReport};
 
@@ -42,7 +42,7 @@ impl Wording {
                 format!("rare: {}: {}", self.object(apgcode), self.view(id))
             }
             SearchNews::Record(Methuselah { id, lifespan }) => {
-                format!("record: {} generations: {}", grouped(*lifespan), self.view(id))
+                format!("record: {}: {}", so_many(*lifespan, "generation"), self.view(id))
             }
             SearchNews::Unresolved(id) => format!("unresolved: {}", self.view(id)),
         }
@@ -62,9 +62,9 @@ impl Wording {
             0 => write!(table, "\n{:>width$}  in all", grouped(total)),
             more => write!(
                 table,
-                "\n{:>width$}  in all, with {} more kinds",
+                "\n{:>width$}  in all, with {}",
                 grouped(total),
-                grouped(more as u64)
+                so_many(more as u64, "more kind")
             ),
         };
         table
@@ -73,8 +73,8 @@ impl Wording {
     pub fn rate(self, report: &SearchReport) -> String {
         let on = report.adapter.as_deref().unwrap_or("the CPU");
         format!(
-            "{} soups, {} a second on {on}",
-            grouped(report.soups),
+            "{}, {} a second on {on}",
+            so_many(report.soups, "soup"),
             grouped(report.soups_per_second as u64)
         )
     }
@@ -86,8 +86,10 @@ impl Wording {
             format!("{}, in {rule} and {symmetry} from {root}{first}.\n\n", self.rate(report));
         text += &self.table(report, ROWS);
         text.push('\n');
-        for (code, &count) in
-            report.by_count().into_iter().rev().filter(|(code, _)| is_rare(code)).take(ROWS)
+        // What is common under another rule shows only by its count.
+        let most = if self.rule == Rule::default() { u64::MAX } else { report.soups / 10_000 };
+        let is_worth_a_line = |&(code, &count): &(&String, &u64)| count <= most && is_rare(code);
+        for (code, &count) in report.by_count().into_iter().rev().filter(is_worth_a_line).take(ROWS)
         {
             let first = report.samples[code].first().map(|id| self.view(id)).unwrap_or_default();
             let _ = write!(text, "\nRare: {} of {}: {first}", grouped(count), self.object(code));
@@ -95,8 +97,8 @@ impl Wording {
         if let Some(Methuselah { id, lifespan }) = report.longest_lived.first() {
             let _ = write!(
                 text,
-                "\nLongest lived: {} generations: {}",
-                grouped(*lifespan),
+                "\nLongest lived: {}: {}",
+                so_many(*lifespan, "generation"),
                 self.view(id)
             );
         }
