@@ -44,6 +44,7 @@ remedies! {
     RecordWhileRunning: "record it while it runs, or save one generation as .png",
     GiveLaterLimit: "give a later generation, or a number of generations",
     WaitUntilSettled: "the condition \"settled\" stops on such a pattern",
+    SayWhichAreLive: "a .pbm or .npy leaves no doubt",
     KeepInterval: "keep the interval that it was made with, or name another file",
 }
 

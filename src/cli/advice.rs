@@ -30,6 +30,7 @@ fn flags(remedy: Remedy) -> &'static str {
         }
         Remedy::GiveLaterLimit => "give a later --to, or use -n",
         Remedy::WaitUntilSettled => "--until settled stops on such a pattern",
+        Remedy::SayWhichAreLive => "--ink dark or --ink bright says which are",
         Remedy::KeepInterval => "give the --every that it was made with, or name another file",
     }
 }

@@ -19,7 +19,8 @@ pub(super) enum FileKind {
 
 /// Files that people mistake for patterns, by how they start.
 const STRANGERS: &[(&[u8], &str)] = &[
-    (b"\x89PNG", "is a PNG picture, not a pattern"),
+    (b"\x89PNG", "is a packed PNG picture: unpack it"),
+    (b"\x93NUMPY", "is a packed NumPy array: unpack it, or save it with numpy.save"),
     (b"GIF8", "is a GIF picture, not a pattern"),
     (b"\xff\xd8\xff", "is a JPEG picture, not a pattern"),
     (b"%PDF", "is a PDF document, not a pattern"),
@@ -38,7 +39,7 @@ const STRANGERS: &[(&[u8], &str)] = &[
 
 /// The format, or else what the text is instead, as the rest of a sentence about it.
 pub(super) fn kind(head: &[u8]) -> Result<FileKind, String> {
-    const FORMATS: &str = "lifewarp reads RLE, plaintext, 0/1 matrices, x,y rows, Life 1.05, Life 1.06, macrocell, MCell and apgcodes";
+    const FORMATS: &str = "lifewarp reads RLE, plaintext, 0/1 matrices, x,y rows, Life 1.05, Life 1.06, macrocell, MCell, apgcodes, .npy, .pbm and .png";
     let start = head.trim_ascii_start();
     if let Some((_, what)) = STRANGERS.iter().find(|(magic, _)| start.starts_with(magic)) {
         return Err((*what).into());

@@ -3,6 +3,7 @@
 
 mod apgcode;
 mod archive;
+mod arrays;
 pub(crate) mod builtin;
 pub(crate) mod checkpoint;
 pub(crate) mod chunk;
@@ -28,10 +29,11 @@ use std::str::FromStr;
 
 pub(crate) use apgcode::is_apgcode;
 use archive::Unpacked;
+pub(crate) use arrays::ArrayFormat;
 use detect::FileKind;
 pub(crate) use detect::is_rle_header;
-pub(crate) use reader::ReadOptions;
 use reader::Reader;
+pub(crate) use reader::{LivePixels, ReadOptions};
 use rules::Finder;
 pub use saving::Format;
 pub(crate) use saving::save;
@@ -53,11 +55,13 @@ fn read_or_unpack(
 ) -> Result<Pattern> {
     let mut magic = Vec::new();
     input.take(2).read_to_end(&mut magic).map_err(Error::reading(name.as_ref()))?;
-    if magic == b"PK" {
+    if magic.starts_with(b"P") {
         input.take(2).read_to_end(&mut magic).map_err(Error::reading(name.as_ref()))?;
     }
     let mut whole = magic.chain(input);
-    if !archive::MAGICS.contains(&&magic[..]) {
+    if let Some(array) = arrays::read(&magic, &mut whole, name, options) {
+        return array;
+    } else if !archive::MAGICS.contains(&&magic[..]) {
         return read_text(&mut whole, name, options, finder);
     }
     let Unpacked { name, pattern, rules } = archive::unpack(&mut whole, name)?;
@@ -72,6 +76,12 @@ fn read_text(
 ) -> Result<Pattern> {
     let mut reader = Reader::new(input, name, options, finder)?;
     forum::unwrap(&mut reader);
+    if options.given_rule.is_some_and(|rule| rule.states() > 2)
+        && arrays::holds_states(reader.text.head())
+    {
+        let outcome = arrays::read_states(&mut reader);
+        return reader.finish(outcome);
+    }
     let outcome = detect::kind(reader.text.head())
         .map_err(|what| Error::input(format!("{name} {what}")))
         .and_then(|kind| match kind {
@@ -101,7 +111,7 @@ pub(crate) fn open(path: &Path, options: ReadOptions) -> Result<Pattern> {
 
 impl Pattern {
     /// Reads a file: RLE, a picture or a matrix in text, coordinates, Life 1.05 or 1.06, macrocell, MCell or an
-    /// apgcode, gzipped or not; a zip archive with one of those and its rules; or a checkpoint.
+    /// apgcode, gzipped or not; a zip archive with one of those and its rules; a NumPy array, a PBM or a PNG; or a checkpoint.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         open(path.as_ref(), ReadOptions::default())
     }

@@ -20,6 +20,27 @@ pub(crate) struct ReadOptions {
     pub max_memory: Option<u64>,
     /// A large macrocell file is left as a tree, for a caller that knows to look for one.
     pub keeps_trees: bool,
+    /// For a PNG. By default it is the rarer.
+    pub ink: Option<LivePixels>,
+}
+
+/// Which of a picture's pixels are live.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum LivePixels {
+    Dark,
+    Bright,
+}
+
+impl std::str::FromStr for LivePixels {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.to_ascii_lowercase().as_str() {
+            "dark" => Ok(Self::Dark),
+            "bright" | "light" => Ok(Self::Bright),
+            _ => Err("choose dark or bright"),
+        }
+    }
 }
 
 impl ReadOptions {

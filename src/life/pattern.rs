@@ -40,6 +40,8 @@ pub struct Pattern {
     pub(crate) beyond: BigUint,
     /// Whether its file was under a History rule, and was read without the markings.
     pub(crate) has_lost_marks: bool,
+    /// Whether its frame is an array's, and so can be a whole grid.
+    pub(crate) is_an_array: bool,
 }
 
 impl Pattern {

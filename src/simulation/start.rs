@@ -88,6 +88,11 @@ impl Start {
         Ok(Self { max_memory, ..start.read_from(Some(path)) })
     }
 
+    /// What the reader of its pattern had to assume or leave out.
+    pub fn warnings(&self) -> &[String] {
+        if let Content::Pattern(pattern) = &self.content { &pattern.warnings } else { &[] }
+    }
+
     pub(crate) fn read_from(self, file: Option<&Path>) -> Self {
         Self { file: file.map(Path::to_owned), ..self }
     }
@@ -100,6 +105,11 @@ impl Start {
     /// and its own coordinates. The default size is 1024×1024.
     pub fn soup(probability: f64, seed: u64) -> Self {
         Self::new(Content::Soup { probability, seed })
+    }
+
+    /// The same grid and rule, with this soup.
+    pub(crate) fn with_soup(&self, probability: f64, seed: u64) -> Self {
+        Self { content: Content::Soup { probability, seed }, ..self.clone() }
     }
 
     /// Live cells by row-major offset, 0 at the top left. It needs a size.
@@ -285,7 +295,14 @@ impl Start {
 
     /// This start's size and topology, with the file's for whichever is missing.
     fn combine(&self, in_file: Option<FiniteGrid>) -> Result<Universe> {
-        let default_size = matches!(self.content, Content::Soup { .. }).then_some(DEFAULT_SOUP);
+        let is_finite = self.topology.is_some_and(|topology| topology != Topology::Infinite);
+        let default_size = match &self.content {
+            Content::Soup { .. } => Some(DEFAULT_SOUP),
+            Content::Pattern(array) if array.is_an_array && is_finite => {
+                Size::new(array.width, array.height).ok()
+            }
+            _ => None,
+        };
         let size = self.size.or(in_file.map(|grid| grid.size)).or(default_size);
         let same_kind = in_file.filter(|&grid| {
             self.topology.is_none_or(|topology| {

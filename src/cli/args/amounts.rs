@@ -1,5 +1,6 @@
 //! Times and amounts of memory, as they are typed.
 
+use std::num::NonZeroU64;
 use std::time::Duration;
 
 use bytesize::ByteSize;
@@ -30,6 +31,10 @@ pub(super) fn parse_bytes(text: &str) -> Result<u64, &'static str> {
         Ok(ByteSize(bytes @ 1..)) => Ok(bytes),
         _ => Err("give an amount such as 500M or 8G"),
     }
+}
+
+pub(in crate::cli) fn parse_every(text: &str) -> Result<NonZeroU64, &'static str> {
+    NonZeroU64::new(crate::numbers::parse_count(text)?).ok_or("give a number of generations from 1")
 }
 
 #[cfg(test)]

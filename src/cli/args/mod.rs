@@ -8,10 +8,10 @@ mod play;
 mod rule;
 mod start;
 
-pub(super) use amounts::parse_duration;
+pub(super) use amounts::{parse_duration, parse_every};
 pub(super) use engine::{EngineArgs, parse_threads};
 pub(super) use files::PictureArgs;
 pub(super) use limits::LimitArgs;
 pub(super) use play::PlayArgs;
 pub(super) use rule::{RuleArgs, RuleFolderArgs, overridden_by, typed_rule};
-pub(super) use start::{StartArgs, parse_offsets, read_pattern};
+pub(super) use start::{SoupRecipe, StartArgs, parse_offsets, parse_probability, read_pattern};

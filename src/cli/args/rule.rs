@@ -60,5 +60,6 @@ pub(in crate::cli) fn overridden_by(spec: RuleSpec) -> ReadOptions {
         is_grid_given: spec.universe.is_some(),
         max_memory: None,
         keeps_trees: true,
+        ink: None,
     }
 }

@@ -7,7 +7,7 @@ use crate::cli::output;
 use crate::engine::Options;
 use crate::error::{Error, Result, quoted};
 use crate::format::rules::RuleSpec;
-use crate::format::{self, ReadOptions, builtin};
+use crate::format::{self, LivePixels, ReadOptions, builtin};
 use crate::life::{Pattern, Point, Size, Topology};
 use crate::objects::Symmetry;
 use crate::simulation::Start;
@@ -52,6 +52,16 @@ pub(in crate::cli) struct StartArgs {
     /// Where the pattern's top-left corner goes [default: centred, or 0,0 on the infinite plane]
     #[arg(long, value_name = "X,Y", allow_hyphen_values = true)]
     at: Option<Point>,
+
+    /// Which pixels of a .png are live: dark or bright [default: the rarer]
+    #[arg(long, value_name = "WHICH", requires = "pattern")]
+    ink: Option<LivePixels>,
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::cli) struct SoupRecipe {
+    pub probability: f64,
+    pub seed: u64,
 }
 
 impl StartArgs {
@@ -76,6 +86,11 @@ impl StartArgs {
     /// The file that the pattern comes from, if it does.
     pub fn file(&self) -> Option<&Path> {
         self.pattern.as_deref().filter(|path| path.is_file())
+    }
+
+    /// The probability and the seed, if it is a soup.
+    pub fn soup(&self) -> Option<SoupRecipe> {
+        self.soup.map(|probability| SoupRecipe { probability, seed: self.seed.unwrap_or(0) })
     }
 
     /// That file, if nothing else was given.
@@ -125,7 +140,7 @@ impl StartArgs {
         if format::checkpoint::is_checkpoint(name) {
             return Start::open_capped(name, max_memory);
         }
-        let mut options = ReadOptions { max_memory, ..overridden_by(spec) };
+        let mut options = ReadOptions { max_memory, ink: self.ink, ..overridden_by(spec) };
         options.is_grid_given |= self.size.is_some() || self.topology == Some(Topology::Infinite);
         read_pattern(name, options).map(Start::pattern)
     }
@@ -147,6 +162,11 @@ pub(in crate::cli) fn read_pattern(name: &Path, options: ReadOptions) -> Result<
     } else {
         Pattern::named(&text)?
     };
+    if options.ink.is_some() && !pattern.is_an_array {
+        return Err(Error::input(
+            "--ink says which pixels of a .png are live, but the pattern is none: drop it",
+        ));
+    }
     pattern.warnings.iter().for_each(output::warn);
     Ok(pattern)
 }
@@ -162,7 +182,7 @@ fn with_line_ends(text: &str) -> String {
     text.replace("\\n", "\n")
 }
 
-fn parse_probability(text: &str) -> Result<f64, String> {
+pub(in crate::cli) fn parse_probability(text: &str) -> Result<f64, String> {
     // Shifting the decimal point in the text makes 35% the very same number as 0.35.
     let number = text.trim().strip_suffix('%').map(|percent| format!("{}e-2", percent.trim_end()));
     match number.as_deref().unwrap_or(text.trim()).parse::<f64>() {

@@ -52,6 +52,7 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
     if let Some(axes) = axes {
         return coordinates::read(reader, axes, next);
     }
+    reader.pattern.is_an_array = layout.is_numbers;
     let mut picture = Picture::new(layout);
     while let Some(line) = next(reader)? {
         picture.take(reader, line)?;
