@@ -1,6 +1,6 @@
 //! Everything that can be asked of the editor.
 
-use super::editing::Turn;
+use crate::life::Turn;
 
 /// What a left drag does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use super::document::Document;
 use crate::error::{Error, Result};
-use crate::life::{Cells, Pattern, Point, Rect, Rule, Soup, Tally, Universe};
+use crate::life::{Cells, Pattern, Point, Rect, Rule, Soup, Tally, Turn, Universe};
 use crate::numbers::grouped;
 use crate::simulation::Seed;
 
@@ -10,14 +10,6 @@ use crate::simulation::Seed;
 const MOST_HANDLED: u64 = 20_000_000;
 /// The most cells that are filled on the host.
 const MOST_FILLED: u128 = 1 << 30;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Turn {
-    Clockwise,
-    Anticlockwise,
-    LeftRight,
-    TopBottom,
-}
 
 /// Cells in a frame whose corner is (0, 0), lifted off the grid.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,21 +29,7 @@ impl Clip {
     }
 
     pub fn turned(&self, turn: Turn) -> Self {
-        let (last_x, last_y) = (self.frame.right() - 1, self.frame.bottom() - 1);
-        let moved = |Point { x, y }| match turn {
-            Turn::Clockwise => Point::new(last_y - y, x),
-            Turn::Anticlockwise => Point::new(y, last_x - x),
-            Turn::LeftRight => Point::new(last_x - x, y),
-            Turn::TopBottom => Point::new(x, last_y - y),
-        };
-        let frame = Rect::cell(moved(Point::default()))
-            .union(Rect::cell(moved(Point::new(last_x, last_y))));
-        Self {
-            cells: Cells::from_unsorted(
-                self.cells.iter().map(|(cell, state)| (moved(cell), state)).collect(),
-            ),
-            frame,
-        }
+        Self { cells: turn.of_cells(&self.cells, self.frame), frame: turn.of_frame(self.frame) }
     }
 
     /// Where it lies when its middle is at `cell`.

@@ -22,7 +22,7 @@ mod workspace;
 pub(crate) use command::{Command, Tool};
 pub(crate) use dialog::{Dialog, FileForm, GoToForm, Purpose, RuleForm, Verdict};
 pub(crate) use document::{Document, Stamp};
-pub(crate) use editing::{Clip, Turn};
+pub(crate) use editing::Clip;
 pub(crate) use inquest::Inquest;
 pub(crate) use loading::{Incoming, Origin};
 pub(crate) use pointer::{Gesture, MouseButton};

@@ -3,9 +3,9 @@
 use super::command::Command;
 use super::dialog::Dialog;
 use super::document::Document;
-use super::editing::{Clip, Turn};
+use super::editing::Clip;
 use super::workspace::{Request, Workspace};
-use crate::life::{Cells, Pattern, Point, Rect, Rule, Size, Soup, Topology, Universe};
+use crate::life::{Cells, Pattern, Point, Rect, Rule, Size, Soup, Topology, Turn, Universe};
 use crate::run::{Player, Speed};
 use crate::{EngineKind, Run, RunOptions, Start, Theme};
 

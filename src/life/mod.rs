@@ -14,6 +14,7 @@ mod series;
 mod soup;
 mod texture;
 pub(crate) mod tree;
+mod turn;
 mod universe;
 
 pub(crate) use bitmap::Bitmap;
@@ -27,9 +28,10 @@ pub use geometry::{Rect, Size};
 pub use grid::Grid;
 pub use pattern::Pattern;
 pub use rule::Rule;
-pub(crate) use series::{Sample, Series};
+pub(crate) use series::{Sample, Series, Turnover};
 pub(crate) use soup::Soup;
 pub(crate) use texture::texture;
+pub(crate) use turn::Turn;
 pub(crate) use universe::{Edges, FiniteGrid, Pair};
 pub use universe::{Topology, Universe};
 

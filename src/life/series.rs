@@ -8,6 +8,13 @@ pub(crate) struct Sample {
     pub population: u128,
 }
 
+/// A cell is born when it stops being dead, and dies when it becomes so.
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Turnover {
+    pub births: u64,
+    pub deaths: u64,
+}
+
 /// A checkpoint's JSON holds no number above 64 bits, so those are written as text.
 mod number_or_text {
     use serde::{Deserialize, Deserializer, Serializer, de};

@@ -2,7 +2,8 @@
 
 use egui::{Event, Key};
 
-use crate::editor::{Command, Tool, Turn};
+use crate::editor::{Command, Tool};
+use crate::life::Turn;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Binding {

@@ -8,10 +8,10 @@ use egui::{
 };
 
 use super::style::{accent, button, colour, sentence};
-use crate::editor::{Clip, Turn};
+use crate::editor::Clip;
 use crate::editor::{Command, Tool};
 use crate::editor::{Message, Workspace};
-use crate::life::{Blocks, DensityMap, Rect, Topology};
+use crate::life::{Blocks, DensityMap, Rect, Topology, Turn};
 use crate::render::Pixel;
 use crate::render::palette::Palette;
 

@@ -1,0 +1,77 @@
+//! `lifewarp convert`.
+
+mod compose;
+mod steps;
+
+use std::path::PathBuf;
+
+use steps::Alterations;
+
+use super::args::{PictureArgs, RuleArgs, overridden_by, read_pattern};
+use super::ending::Ending;
+use super::output;
+use crate::engine::EngineKind;
+use crate::error::Result;
+use crate::format::{LivePixels, ReadOptions};
+use crate::platform::files::check_writable;
+use crate::simulation::OutputKind;
+use crate::simulation::{Simulation, Start};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  lifewarp convert gosper-gun gun.mc
+  lifewarp convert gun.mc gun.rle.gz
+  lifewarp convert xq4_153 -
+  lifewarp convert glider pair.rle --flip x --add eater@-12,9 --rotate 90")]
+pub(super) struct Args {
+    /// A file in any format, - for standard input, a built-in name or an apgcode
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+    /// .rle, .cells, .lif or .mc (each also with .gz), .npy, .csv, .pbm, .png, .svg or .lwc; - prints RLE
+    #[arg(value_name = "OUT")]
+    output: PathBuf,
+    /// Which pixels of a .png are live: dark or bright [default: the rarer]
+    #[arg(long, value_name = "WHICH")]
+    ink: Option<LivePixels>,
+    #[command(flatten)]
+    rule: RuleArgs,
+    #[command(flatten)]
+    alterations: Alterations,
+    #[command(flatten)]
+    picture: PictureArgs,
+}
+
+pub(super) fn run(args: &Args) -> Result<Ending> {
+    let kind = OutputKind::of(&args.output)?;
+    check_writable(&args.output)?;
+    let picture = args.picture.options(std::slice::from_ref(&args.output))?;
+
+    let spec = args.rule.spec(Some(&args.input))?;
+    let mut pattern =
+        read_pattern(&args.input, ReadOptions { ink: args.ink, ..overridden_by(spec) })?;
+    pattern.rule = spec.rule.or(pattern.rule);
+    pattern.universe = spec.universe.or(pattern.universe);
+    if !args.alterations.0.is_empty() {
+        pattern = compose::altered(pattern, &args.alterations.0)?;
+    }
+    if let Some(rule) = pattern.rule {
+        crate::simulation::check_states(pattern.highest_state(), &rule)?;
+    } else if let Err(why) =
+        crate::simulation::check_states(pattern.highest_state(), &Default::default())
+    {
+        output::warn(format_args!("it names no rule, and {why}"));
+    }
+    let saved = match kind {
+        OutputKind::Pattern(_) if pattern.tree.is_none() => pattern.save(&args.output),
+        _ => {
+            let engine = if pattern.tree.is_some() { EngineKind::Auto } else { EngineKind::Cpu };
+            Simulation::with_options(&Start::pattern(pattern), &engine.into())?
+                .save_as(&args.output, &picture)
+        }
+    };
+    if !saved.as_ref().is_err_and(output::is_closed_pipe) {
+        saved?.iter().for_each(output::warn);
+    }
+    Ok(Ending::Done)
+}

@@ -1,0 +1,95 @@
+//! The flags that change a pattern, in the order in which they were given.
+
+use std::path::PathBuf;
+
+use clap::{Arg, ArgAction, ArgMatches, Command};
+
+use crate::life::{Point, Rect, Turn};
+
+#[derive(Clone)]
+pub(super) enum Alteration {
+    Turn(&'static [Turn]),
+    Crop(Rect),
+    Add { pattern: PathBuf, at: Point },
+}
+
+pub(super) struct Alterations(pub Vec<Alteration>);
+
+type Parsed = Result<Alteration, String>;
+
+struct AlteringFlag {
+    name: &'static str,
+    value: &'static str,
+    help: &'static str,
+    parse: fn(&str) -> Parsed,
+}
+
+#[rustfmt::skip]
+const FLAGS: [AlteringFlag; 4] = [
+    AlteringFlag { name: "rotate", value: "DEGREES", help: "Turn it clockwise by 90, 180 or 270", parse: parse_rotation },
+    AlteringFlag { name: "flip", value: "AXIS", help: "x swaps left and right, and y top and bottom", parse: parse_flip },
+    AlteringFlag { name: "crop", value: "X,Y,W,H", help: "Keep only these cells", parse: parse_crop },
+    AlteringFlag { name: "add", value: "PATTERN@X,Y", help: "Add a pattern, with its top-left corner there", parse: parse_addition },
+];
+
+fn parse_rotation(text: &str) -> Parsed {
+    Ok(Alteration::Turn(match text.trim() {
+        "90" | "-270" => &[Turn::Clockwise],
+        "180" | "-180" => &[Turn::LeftRight, Turn::TopBottom],
+        "270" | "-90" => &[Turn::Anticlockwise],
+        _ => return Err("choose 90, 180 or 270".into()),
+    }))
+}
+
+fn parse_flip(text: &str) -> Parsed {
+    Ok(Alteration::Turn(match text.trim() {
+        "x" | "X" => &[Turn::LeftRight],
+        "y" | "Y" => &[Turn::TopBottom],
+        _ => return Err("choose x or y".into()),
+    }))
+}
+
+fn parse_crop(text: &str) -> Parsed {
+    text.parse().map(Alteration::Crop).map_err(|why| why.to_string())
+}
+
+fn parse_addition(text: &str) -> Parsed {
+    let (pattern, at) = text.rsplit_once('@').ok_or("say where it goes, as in glider@10,-4")?;
+    let at = at.parse::<Point>().and_then(Point::checked).map_err(|why| why.to_string())?;
+    Ok(Alteration::Add { pattern: pattern.into(), at })
+}
+
+impl clap::Args for Alterations {
+    fn augment_args(command: Command) -> Command {
+        command.args(FLAGS.map(|AlteringFlag { name, value, help, parse }| {
+            Arg::new(name)
+                .long(name)
+                .value_name(value)
+                .help(help)
+                .help_heading("Changes, made in the order given")
+                .action(ArgAction::Append)
+                .allow_hyphen_values(true)
+                .value_parser(parse)
+        }))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl clap::FromArgMatches for Alterations {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let given = |flag: &AlteringFlag| {
+            Some(matches.indices_of(flag.name)?.zip(matches.get_many::<Alteration>(flag.name)?))
+        };
+        let mut placed: Vec<_> = FLAGS.iter().filter_map(given).flatten().collect();
+        placed.sort_by_key(|&(place, _)| place);
+        Ok(Self(placed.into_iter().map(|(_, alteration)| alteration.clone()).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        *self = Self::from_arg_matches(matches)?;
+        Ok(())
+    }
+}

@@ -1,0 +1,36 @@
+//! Turning and mirroring cells within a frame, whose top-left corner stays where it is.
+
+use super::{Cells, Point, Rect};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Turn {
+    Clockwise,
+    Anticlockwise,
+    LeftRight,
+    TopBottom,
+}
+
+impl Turn {
+    pub fn of_frame(self, frame: Rect) -> Rect {
+        match self {
+            Self::Clockwise | Self::Anticlockwise => {
+                Rect { width: frame.height, height: frame.width, ..frame }
+            }
+            Self::LeftRight | Self::TopBottom => frame,
+        }
+    }
+
+    pub fn of_cells(self, cells: &Cells, frame: Rect) -> Cells {
+        let (last_x, last_y) = (frame.width as i64 - 1, frame.height as i64 - 1);
+        let moved = |Point { x, y }| match self {
+            Self::Clockwise => Point::new(last_y - y, x),
+            Self::Anticlockwise => Point::new(y, last_x - x),
+            Self::LeftRight => Point::new(last_x - x, y),
+            Self::TopBottom => Point::new(x, last_y - y),
+        };
+        let turned = |(cell, state): (Point, u8)| {
+            (moved(cell.minus(frame.corner())).plus(frame.corner()), state)
+        };
+        Cells::from_unsorted(cells.iter().map(turned).collect())
+    }
+}
