@@ -1,4 +1,4 @@
-//! PNG and GIF output.
+//! Pictures and animations.
 
 use std::io::Cursor;
 
@@ -101,4 +101,78 @@ fn a_gif_of_one_period_shows_each_phase_once() {
         let bytes = folder.bytes("film.gif");
         assert_eq!(gif::Decoder::new(&bytes[..]).unwrap().into_iter().count(), frames, "{job}");
     }
+}
+
+#[test]
+fn colours_lines_and_a_label_can_be_set() {
+    let folder = Folder::new();
+    let draw = |flags: &str| {
+        folder.report(&format!(
+            "block --size 40x4 -o b.png --scale 4 --live-colour gold --dead-color #001020 {flags}"
+        ));
+        Image::of_png(folder.bytes("b.png"))
+    };
+    let (gold, red) = ([255, 215, 0], [255, 0, 0]);
+    let plain = draw("-n 0");
+    assert_eq!([plain.count(gold), plain.count([0, 16, 32])], [64, 160 * 16 - 64]);
+    assert_eq!(draw("-n 0 --line-colour red").count(red), 160 * 7);
+    let [early, late] = ["-n 1 --label", "-n 8 --label"].map(draw);
+    assert!(
+        early.pixels.starts_with(&plain.pixels)
+            && early.count(gold) > 64
+            && early.pixels != late.pixels
+    );
+}
+
+#[test]
+fn a_gif_keeps_its_pace() {
+    let folder = Folder::new();
+    folder.report("r-pentomino -n 29 -o r.gif --fps 30 --label");
+    let frames = gif::Decoder::new(Cursor::new(folder.bytes("r.gif"))).unwrap().into_iter();
+    assert_eq!(frames.map(|frame| frame.unwrap().delay).sum::<u16>(), 100);
+    folder.run("run block -n 1 -o r.gif --fps 60").fails(2, &["50"]);
+    folder.run("run block -n 1 -o r.png --fps 10").fails(2, &["--fps"]);
+}
+
+#[test]
+fn numbered_frames_are_the_pictures_of_their_generations_and_go_on_from_a_checkpoint() {
+    let (folder, job) = (Folder::new(), "glider --size 12 --scale 3");
+    for last in [7, 15] {
+        folder.report(&format!("{job} -n {last} --every 5 -o f-%04d.png --checkpoint job.lwc"));
+    }
+    for frame in 0..4 {
+        folder.report(&format!("{job} -n {} -o one.png", 5 * frame));
+        assert_eq!(folder.bytes(&format!("f-000{frame}.png")), folder.bytes("one.png"));
+    }
+    assert!(!folder.path("f-0004.png").exists());
+}
+
+#[test]
+fn an_svg_has_the_cells_as_shapes() {
+    let folder = Folder::new();
+    folder.report("glider -n 0 -o g.svg --region 0,0,3,3");
+    assert!(
+        folder
+            .text("g.svg")
+            .contains(r##"<path fill="#7ef0c8" d="M1 0h1v1h-1zM2 1h1v1h-1zM0 2h3v1h-3z"/>"##)
+    );
+}
+
+/// `scripts/check-systems python` has the real one.
+#[test]
+#[cfg_attr(not(unix), ignore = "needs a shell")]
+fn a_video_is_the_frames_given_to_ffmpeg_which_must_be_there_before_the_run() {
+    let folder = Folder::new();
+    let run =
+        |job: &str| Ran::from(folder.command(job).env("PATH", folder.path("")).output().unwrap());
+    run("run glider -n 1e15 -o v.mp4").fails(2, &["ffmpeg", "PATH"]);
+    let install = |script: &str| {
+        folder.run_script(&format!("printf '#!/bin/sh\\n{script}' >ffmpeg; chmod +x ffmpeg")).ok()
+    };
+    install("echo Unknown encoder >&2; exit 1");
+    run("run glider -n 1e15 -o v.webm").fails(2, &["Unknown encoder"]);
+    install("for last; do :; done; /bin/cat >$last");
+    run("run blinker --size 5 --scale 1 -n 2 -o v.mp4 -o last.png").ok();
+    let (video, last) = (folder.bytes("v.mp4"), Image::of_png(folder.bytes("last.png")));
+    assert!(video.len() == 3 * 75 && video.ends_with(last.pixels.as_flattened()));
 }

@@ -31,6 +31,14 @@ impl Honeycomb {
             .map(|cells| (cells * f64::from(self.pixels)).ceil() as u64)
     }
 
+    /// An SVG path round a hexagon, from its top.
+    pub const OUTLINE: &str = "l.5 .289v.577l-.5 .289l-.5-.289v-.577z";
+
+    /// The top of a cell's hexagon, in cells' widths.
+    pub fn top_of(self, x: usize, y: usize) -> [f64; 2] {
+        [x as f64 + 0.5 + ((self.rows - 1) as f64 - y as f64) / 2.0, y as f64 * ROW_PITCH]
+    }
+
     /// The window's twin is `nearest_hexagon` in `shaders/draw/screen.wgsl`.
     pub fn at(self, pixel: [u32; 2]) -> Hexagon {
         let [across, down] = pixel.map(|at| (f64::from(at) + 0.5) / f64::from(self.pixels));

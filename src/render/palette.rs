@@ -90,6 +90,13 @@ impl Palette {
         }
     }
 
+    /// With other colours for these two states, and lines to suit them.
+    pub fn with(self, live: Option<Rgb>, dead: Option<Rgb>) -> Self {
+        let live = live.unwrap_or(self.live);
+        let lines = dead.map_or(self.lines, |dead| blend(dead, live, 0.1));
+        Self { live, dead: dead.unwrap_or(self.dead), lines, ..self }
+    }
+
     pub fn state(&self, state: u8, rule: Rule) -> Rgb {
         const MARKINGS: [Rgb; 4] =
             [[255, 170, 220], [200, 60, 70], [240, 200, 60], [128, 132, 140]];

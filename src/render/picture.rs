@@ -5,6 +5,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use super::honeycomb::{Hexagon, Honeycomb};
+use super::label::{Label, LabelStrip};
 use super::palette::{FULL_LINES_FROM, Palette, Theme, faintest, tone};
 use crate::error::{Error, Result, quoted};
 use crate::life::{Blocks, DensityMap, Rect, Rule};
@@ -16,7 +17,7 @@ use crate::remedy::Remedy;
 const MOST_PIXELS: u128 = 1 << 28;
 const LONGEST_SIDE: u64 = 65_535;
 /// The place in a picture's palette that grid lines take.
-const LINE: u8 = 255;
+pub(super) const LINE: u8 = 255;
 
 /// How large cells are in a picture. It parses from `8` (pixels a cell) or `1/16` (cells a pixel).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,14 +64,27 @@ pub struct PictureOptions {
     pub region: Option<Rect>,
     /// The colours.
     pub theme: Theme,
+    /// Red, green and blue, in place of the theme's for live cells.
+    pub live_colour: Option<[u8; 3]>,
+    /// The same for dead cells.
+    pub dead_colour: Option<[u8; 3]>,
+    /// The same for grid lines.
+    pub line_colour: Option<[u8; 3]>,
+    /// Whether there are grid lines, which need 2 pixels a cell. By default there are from 8.
+    pub lines: Option<bool>,
+    /// Whether the generation is written below the cells.
+    pub label: bool,
+    /// Frames a second. The default is 12.5 for a GIF and 30 for a video.
+    pub fps: Option<f64>,
 }
 
 /// A region at a scale.
 #[derive(Clone, Copy)]
 pub(crate) struct Framing {
     pub blocks: Blocks,
-    pixels: u32,
+    pub(super) pixels: u32,
     rule: Rule,
+    style: PictureOptions,
 }
 
 impl Framing {
@@ -85,7 +99,12 @@ impl Framing {
             pixels: (longest / 2 / side).clamp(1, 32) as u32,
             level: side.div_ceil(longest).next_power_of_two().ilog2(),
         });
-        let framing = Self { blocks: Blocks::covering(region, level), pixels, rule };
+        let framing = Self {
+            blocks: Blocks::covering(region, level),
+            pixels,
+            rule,
+            style: Default::default(),
+        };
         let [width, height] = framing.extent();
         if width.max(height) > LONGEST_SIDE || u128::from(width) * u128::from(height) > MOST_PIXELS
         {
@@ -97,7 +116,28 @@ impl Framing {
         Ok(framing)
     }
 
-    fn honeycomb(&self) -> Option<Honeycomb> {
+    /// With the colours and the lines of `options`.
+    pub fn styled(self, options: &PictureOptions) -> Self {
+        Self { style: *options, ..self }
+    }
+
+    pub(super) fn has_lines(&self) -> bool {
+        self.style.lines.unwrap_or(self.pixels >= FULL_LINES_FROM)
+            && self.pixels > 1
+            && self.has_line_colour()
+    }
+
+    /// The place in the palette that a value of the map has.
+    pub(super) fn tone(&self, value: u32) -> u8 {
+        tone(value, self.blocks.level).min(LINE - u8::from(self.has_line_colour()))
+    }
+
+    /// That of the brightest cells.
+    pub(super) fn ink(&self) -> u8 {
+        if self.blocks.level == 0 { 1 } else { LINE - 1 }
+    }
+
+    pub(super) fn honeycomb(&self) -> Option<Honeycomb> {
         let honeycomb = Honeycomb {
             columns: self.blocks.rect.width,
             rows: self.blocks.rect.height,
@@ -122,23 +162,27 @@ impl Framing {
     }
 
     /// Three bytes for each of the values that [`Self::draw`] gives.
-    pub(super) fn palette(&self, theme: Theme, population: u64) -> Vec<u8> {
-        let palette = Palette::for_rule(theme, self.rule);
+    pub(super) fn palette(&self, population: u64) -> Vec<u8> {
+        let PictureOptions { theme, live_colour, dead_colour, line_colour, .. } = self.style;
+        let palette = Palette::for_rule(theme, self.rule).with(live_colour, dead_colour);
         let mut colours = palette.tones(
             self.blocks.level,
             self.rule,
             faintest(population as f64 / self.blocks.cells().area() as f64),
         );
         if self.has_line_colour() {
-            colours[usize::from(LINE)] = palette.lines;
+            colours[usize::from(LINE)] = line_colour.unwrap_or(palette.lines);
         }
+        // They beat a rule's own colours too.
+        colours[0] = dead_colour.unwrap_or(colours[0]);
+        colours[1] = live_colour.filter(|_| self.blocks.level == 0).unwrap_or(colours[1]);
         colours.concat()
     }
 
     /// One byte a pixel, from a map of these blocks.
     pub(super) fn draw(&self, map: &DensityMap) -> Vec<u8> {
         let ([width, height], pixels) = (self.size(), self.pixels as usize);
-        let line = usize::from(self.pixels >= FULL_LINES_FROM && self.has_line_colour());
+        let line = usize::from(self.has_lines());
         if let Some(honeycomb) = self.honeycomb() {
             let colour = |Hexagon { cell, is_at_edge }| {
                 let cell = cell.plus(self.blocks.rect.corner());
@@ -150,12 +194,14 @@ impl Framing {
                 .map(colour)
                 .collect();
         }
+        if pixels == 1 && self.blocks.level == 0 {
+            return map.values.iter().map(|&state| state as u8).collect();
+        }
         let mut image = Vec::with_capacity(width as usize * height as usize);
         // A tone takes far longer to work out than to look up.
-        let tone = |value: u32| {
-            tone(value, self.blocks.level).min(LINE - u8::from(self.has_line_colour()))
-        };
-        let tones: Vec<u8> = (0..map.values.len().min(1 << 16) as u32).map(tone).collect();
+        let tone = |value: u32| self.tone(value);
+        let highest = map.values.iter().fold(0, |highest, &value| value.max(highest));
+        let tones: Vec<u8> = (0..=highest.min(1 << 16)).map(tone).collect();
         for values in map.values.chunks(self.blocks.rect.width as usize) {
             let mut row = vec![LINE; width as usize];
             image.extend(&row[..line * row.len()]);
@@ -196,12 +242,19 @@ pub(crate) fn write_png(
     })
 }
 
-/// Saves `map`, which has the blocks of `framing`.
-pub(crate) fn save_png(
-    path: &Path,
-    framing: &Framing,
-    map: &DensityMap,
-    theme: Theme,
-) -> Result<()> {
-    write_png(path, framing.size(), Some(framing.palette(theme, map.total())), &framing.draw(map))
+/// One generation, ready to be drawn.
+pub(crate) struct Still {
+    pub framing: Framing,
+    /// It has the blocks of the framing.
+    pub map: DensityMap,
+    pub label: Option<Label>,
+}
+
+pub(crate) fn save_png(path: &Path, Still { framing, map, label }: &Still) -> Result<()> {
+    let (mut size, mut pixels) = (framing.size(), framing.draw(map));
+    if let Some(label) = label {
+        let strip = LabelStrip::below(size, label)?;
+        (size, pixels) = (strip.size(), strip.add(&pixels, label, framing.ink()));
+    }
+    write_png(path, size, Some(framing.palette(map.total())), &pixels)
 }

@@ -1,4 +1,4 @@
-//! A simulation's generations as a GIF.
+//! A simulation's generations as a GIF, a video or numbered pictures.
 
 use std::path::Path;
 
@@ -6,7 +6,8 @@ use super::Simulation;
 use crate::error::Result;
 use crate::render::{PictureOptions, Reel};
 
-/// Records generations as the frames of a GIF that loops.
+/// Records generations as frames: of a GIF that loops, or as the name says of an `.mp4`, a `.webm` or
+/// pictures such as `frame-%04d.png`. A video needs the program `ffmpeg`.
 ///
 /// On the infinite plane the picture takes in all the space that the frames need together, so
 /// they wait in a temporary file until [`Self::finish`].
@@ -24,6 +25,12 @@ impl Animation {
         let region = simulation.pictured_region(&self.0.options)?;
         let map = simulation.density(region, self.0.blocks_for(region)?)?;
         self.0.add(simulation.generation(), region, &map, simulation.rule())
+    }
+
+    /// For numbered pictures that go on from earlier ones.
+    pub(crate) fn numbered_from(mut self, first: u64) -> Self {
+        self.0.first_number = first;
+        self
     }
 
     pub(crate) fn path(&self) -> &Path {

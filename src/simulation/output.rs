@@ -4,29 +4,37 @@ use std::path::Path;
 
 use super::Setup;
 use crate::error::{Error, Result};
-use crate::format::Format;
+use crate::format::{ArrayFormat, Format};
 use crate::platform::files::check_writable;
 use crate::remedy::Remedy;
-use crate::render::{Framing, PictureOptions};
+use crate::render::{Framing, Medium, PictureOptions};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum OutputKind {
     Pattern(Format),
+    Array(ArrayFormat),
     Picture,
-    Animation,
+    Drawing,
+    Animation(Medium),
     Checkpoint,
 }
 
 impl OutputKind {
     pub fn of(path: &Path) -> Result<Self> {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        if let Some(medium) = Medium::of(path) {
+            return Ok(Self::Animation(medium));
+        }
         match (Format::of_path(path), extension.to_str()) {
             (Some(format), _) => Ok(Self::Pattern(format)),
+            (_, Some("npy")) => Ok(Self::Array(ArrayFormat::Npy)),
+            (_, Some("csv")) => Ok(Self::Array(ArrayFormat::Csv)),
+            (_, Some("pbm")) => Ok(Self::Array(ArrayFormat::Pbm)),
             (_, Some("png")) => Ok(Self::Picture),
-            (_, Some("gif")) => Ok(Self::Animation),
+            (_, Some("svg")) => Ok(Self::Drawing),
             (_, Some("lwc")) => Ok(Self::Checkpoint),
             _ => Err(Error::input(format!(
-                "{} names no format: end it in .rle, .cells, .lif or .mc (each also with .gz), .png, .gif or .lwc",
+                "{} names no format: end it in .rle, .cells, .lif or .mc (each also with .gz), .npy, .csv, .pbm, .png, .svg, .gif, .mp4, .webm or .lwc",
                 path.display()
             ))),
         }
@@ -37,16 +45,30 @@ impl OutputKind {
         let kind = Self::of(path)?;
         match (kind, picture.region.or(setup.universe.grid_rect())) {
             (Self::Pattern(format), _) => format.check(setup.rule.states() > 2)?,
-            (Self::Picture | Self::Animation, Some(region)) => {
+            (Self::Array(format), _) => {
+                format.check(setup.universe.grid_rect(), setup.rule.states() > 2)?
+            }
+            (Self::Picture | Self::Drawing | Self::Animation(_), Some(region)) => {
                 Framing::new(region, setup.rule, picture.scale, Framing::PICTURE)?;
             }
             _ => {}
         }
         check_writable(path).map(|_| kind)
     }
+
+    pub fn is_drawn(self) -> bool {
+        matches!(self, Self::Picture | Self::Drawing | Self::Animation(_))
+    }
+
+    pub fn is_animation(self) -> bool {
+        matches!(self, Self::Animation(_))
+    }
 }
 
-/// The error for a `.gif` where only one generation is saved.
+/// The error for an animation where only one generation is saved.
 pub(crate) fn not_a_still() -> Error {
-    Error::refusal("a .gif holds a whole run", Remedy::RecordWhileRunning)
+    Error::refusal(
+        "a .gif, a video or a row of frames holds a whole run",
+        Remedy::RecordWhileRunning,
+    )
 }

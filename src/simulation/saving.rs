@@ -9,15 +9,15 @@ use super::{OutputKind, Simulation, not_a_still};
 use crate::engine::SLAB_CELLS;
 use crate::error::{Error, Result};
 use crate::format::checkpoint::{self, Header, Job};
-use crate::format::{self, Export, Format, Source};
+use crate::format::{self, ArrayFormat, Export, Format, Source};
 use crate::life::tree::{Extent, Root, TreeView};
 use crate::life::{Cells, DensityMap, Pattern, Rect};
 use crate::platform::files::Written;
-use crate::render::{Framing, PictureOptions, save_png};
+use crate::render::{Framing, Label, PictureOptions, Still, save_png, save_svg};
 
 impl Simulation {
     /// Saves the current generation as the extension says: `.rle`, `.cells`, `.lif` or `.mc` (each
-    /// also with `.gz`), `.png`, or `.lwc` for a checkpoint.
+    /// also with `.gz`), `.npy`, `.csv`, `.pbm`, `.png`, `.svg`, or `.lwc` for a checkpoint.
     ///
     /// It gives a warning for each thing lost that would change how the pattern runs. If it
     /// fails, any older file of that name is still whole.
@@ -32,13 +32,30 @@ impl Simulation {
             OutputKind::Checkpoint => {
                 self.save_checkpoint(path, self.job(), serde_json::Value::Null)?
             }
-            OutputKind::Animation => return Err(not_a_still()),
+            OutputKind::Array(format) => self.save_array(path, format)?,
+            OutputKind::Drawing => save_svg(path, &self.still(picture)?)?,
+            OutputKind::Animation(_) => return Err(not_a_still()),
         }
         Ok(Vec::new())
     }
 
     /// Saves the current generation as a PNG. Where a pixel covers many cells, it shows their density.
     pub fn save_picture(&mut self, path: impl AsRef<Path>, options: &PictureOptions) -> Result<()> {
+        save_png(path.as_ref(), &self.still(options)?)
+    }
+
+    /// All of a finite grid, or else the box around the live cells.
+    fn save_array(&mut self, path: &Path, format: ArrayFormat) -> Result<()> {
+        self.check_is_near()?;
+        let rect = match self.universe().grid_rect() {
+            Some(grid) => grid,
+            None => self.bbox()?.unwrap_or(Rect::new(0, 0, 0, 0)),
+        };
+        format.check(Some(rect), self.rule().states() > 2)?;
+        format.save(path, rect, |slab| self.to_vec(slab))
+    }
+
+    fn still(&mut self, options: &PictureOptions) -> Result<Still> {
         let (framing, map) = match self.far_picture(options)? {
             Some(whole) => whole,
             None => {
@@ -47,7 +64,8 @@ impl Simulation {
                 (framing, self.density(region, framing.blocks)?)
             }
         };
-        save_png(path.as_ref(), &framing, &map, options.theme)
+        let label = options.label.then(|| Label::of(&self.exact_generation().0));
+        Ok(Still { framing: framing.styled(options), map, label })
     }
 
     pub(super) fn pictured_region(&mut self, options: &PictureOptions) -> Result<Rect> {

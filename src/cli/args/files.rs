@@ -2,12 +2,15 @@
 
 use std::path::PathBuf;
 
+use clap::builder::BoolishValueParser;
+
 use crate::error::{Error, Result};
 use crate::life::Rect;
-use crate::render::{PictureOptions, Scale, Theme};
+use crate::render::palette::Rgb;
+use crate::render::{Medium, PictureOptions, Scale, Theme};
 use crate::simulation::OutputKind;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "Pictures")]
 pub(in crate::cli) struct PictureArgs {
     /// Pixels a cell, such as 8, or cells a pixel, such as 1/16 [default: a handy size]
@@ -19,23 +22,60 @@ pub(in crate::cli) struct PictureArgs {
     /// dark or light [default: dark]
     #[arg(long)]
     theme: Option<Theme>,
+    /// The colour of live cells, such as gold or '#ffd700'
+    #[arg(long, alias = "live-color", value_name = "COLOUR", value_parser = parse_colour)]
+    live_colour: Option<Rgb>,
+    /// The colour of dead cells
+    #[arg(long, alias = "dead-color", value_name = "COLOUR", value_parser = parse_colour)]
+    dead_colour: Option<Rgb>,
+    /// The colour of grid lines
+    #[arg(long, alias = "line-color", value_name = "COLOUR", value_parser = parse_colour)]
+    line_colour: Option<Rgb>,
+    /// Grid lines: on or off [default: on from 8 pixels a cell]
+    #[arg(long, value_name = "SWITCH", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    lines: Option<bool>,
+    /// Write the generation below the cells
+    #[arg(long)]
+    label: bool,
+    /// Frames a second [default: 12.5 for a GIF, 30 for a video]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    fps: Option<f64>,
+}
+
+fn parse_colour(text: &str) -> Result<Rgb, &'static str> {
+    let [red, green, blue, _] = csscolorparser::parse(text)
+        .map_err(|_| "give a colour as CSS does, such as gold or '#ffd700'")?
+        .to_rgba8();
+    Ok([red, green, blue])
 }
 
 impl PictureArgs {
     pub fn options(&self, outputs: &[PathBuf]) -> Result<PictureOptions> {
-        let is_drawn = |path: &PathBuf| {
-            !matches!(OutputKind::of(path), Ok(OutputKind::Pattern(_) | OutputKind::Checkpoint))
-        };
-        let is_given = self.scale.is_some() || self.region.is_some() || self.theme.is_some();
-        if is_given && !outputs.iter().any(is_drawn) {
+        let kinds = outputs.iter().map(|path| OutputKind::of(path)).collect::<Result<Vec<_>>>()?;
+        let has_pace = |kind: &OutputKind| matches!(kind, OutputKind::Animation(medium) if *medium != Medium::Frames);
+        if self.fps.is_some() && !kinds.iter().any(has_pace) {
             return Err(Error::input(
-                "--scale, --region and --theme are for pictures, but no .png or .gif was asked for: add one, or drop them",
+                "--fps is the pace of a .gif or a video, but none was asked for: add one, or drop --fps",
+            ));
+        } else if *self != Self::default() && !kinds.into_iter().any(OutputKind::is_drawn) {
+            return Err(Error::input(
+                "--scale, --region, --theme, --label, --lines and the colours are for pictures, but no .png or .gif was asked for: add one, or drop them",
+            ));
+        } else if self.line_colour.is_some() && self.lines == Some(false) {
+            return Err(Error::input(
+                "--line-colour colours grid lines, but --lines is off: drop one of them",
             ));
         }
         Ok(PictureOptions {
             scale: self.scale,
             region: self.region,
             theme: self.theme.unwrap_or_default(),
+            live_colour: self.live_colour,
+            dead_colour: self.dead_colour,
+            line_colour: self.line_colour,
+            lines: self.lines.or(self.line_colour.map(|_| true)),
+            label: self.label,
+            fps: self.fps,
         })
     }
 }

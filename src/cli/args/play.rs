@@ -17,7 +17,7 @@ pub(in crate::cli) struct PlayArgs {
     /// Generations a second, or max [default: 30]
     #[arg(long, value_name = "RATE")]
     speed: Option<Speed>,
-    /// On leaving, save as .rle, .cells, .lif or .mc (each also with .gz), .png or .lwc; may be repeated
+    /// On leaving, save as .rle, .cells, .lif or .mc (each also with .gz), .npy, .csv, .pbm, .png, .svg or .lwc; may be repeated
     #[arg(short = 'o', long = "output", value_name = "FILE")]
     pub outputs: Vec<PathBuf>,
     #[command(flatten)]
@@ -27,7 +27,7 @@ pub(in crate::cli) struct PlayArgs {
 impl PlayArgs {
     pub fn options(&self, engine: Options) -> Result<RunOptions> {
         for path in &self.outputs {
-            if OutputKind::of(path)? == OutputKind::Animation {
+            if OutputKind::of(path)?.is_animation() {
                 return Err(not_a_still());
             }
         }

@@ -1,0 +1,90 @@
+//! A generation as an SVG: one path for each colour, in units of a cell.
+
+use std::collections::BTreeMap;
+use std::fmt::Write as _;
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::honeycomb::Honeycomb;
+use super::label::LabelStrip;
+use super::picture::{LINE, Still};
+use crate::error::{Error, Result};
+use crate::life::Rect;
+use crate::platform::files::write_atomically;
+use crate::remedy::Remedy;
+
+/// No viewer draws more shapes in reasonable time.
+const MOST_SHAPES: usize = 1 << 22;
+
+pub(crate) fn save_svg(path: &Path, still: &Still) -> Result<()> {
+    if still.map.values.iter().filter(|&&value| value != 0).count() > MOST_SHAPES {
+        return Err(Error::refusal(
+            "an .svg holds at most 2^22 cells that are not dead",
+            Remedy::ShrinkPicture,
+        ));
+    }
+    let size = still.framing.size();
+    let strip = still.label.as_ref().map(|label| LabelStrip::below(size, label)).transpose()?;
+    write_atomically(path, |out| Ok(write(out, still, strip)?))
+}
+
+fn write(out: &mut dyn Write, still: &Still, strip: Option<LabelStrip>) -> io::Result<()> {
+    let Still { framing, map, label } = still;
+    let palette = framing.palette(map.total());
+    let colour = |tone: u8| {
+        let [red, green, blue] = palette.as_chunks().0[usize::from(tone)];
+        format!("#{red:02x}{green:02x}{blue:02x}")
+    };
+    let [width, height] = strip.map_or(framing.size(), LabelStrip::size);
+    writeln!(
+        out,
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}">"#
+    )?;
+    writeln!(out, r#"<rect width="{width}" height="{height}" fill="{}"/>"#, colour(0))?;
+    let rendering = if framing.honeycomb().is_some() { "auto" } else { "crispEdges" };
+    writeln!(out, r#"<g transform="scale({})" shape-rendering="{rendering}">"#, framing.pixels)?;
+    for (tone, path) in paths(still) {
+        writeln!(out, r#"<path fill="{}" d="{path}"/>"#, colour(tone))?;
+    }
+    if framing.has_lines() && framing.honeycomb().is_none() {
+        let Rect { width, height, .. } = map.blocks.rect;
+        let columns = (0..=width).map(|x| format!("M{x} 0v{height}"));
+        let lines: String =
+            columns.chain((0..=height).map(|y| format!("M0 {y}h{width}"))).collect();
+        let one_pixel = f64::from(framing.pixels).recip();
+        writeln!(
+            out,
+            r#"<path fill="none" stroke="{}" stroke-width="{one_pixel:.4}" d="{lines}"/>"#,
+            colour(LINE)
+        )?;
+    }
+    writeln!(out, "</g>")?;
+    if let Some((label, strip)) = label.as_ref().zip(strip) {
+        let (zoom, ink) = (strip.zoom as u32, colour(framing.ink()));
+        let (x, y, size) = (3 * zoom, height - 4 * zoom, 10 * zoom);
+        writeln!(
+            out,
+            r#"<text x="{x}" y="{y}" font-family="monospace" font-size="{size}" fill="{ink}">{}</text>"#,
+            label.0
+        )?;
+    }
+    writeln!(out, "</svg>")
+}
+
+fn paths(Still { framing, map, .. }: &Still) -> BTreeMap<u8, String> {
+    let mut paths = BTreeMap::<u8, String>::new();
+    for (y, row) in map.values.chunks(map.blocks.rect.width as usize).enumerate() {
+        let mut x = 0;
+        for run in row.chunk_by(|a, b| a == b && framing.honeycomb().is_none()) {
+            if run[0] != 0 {
+                let path = paths.entry(framing.tone(run[0])).or_default();
+                let _ = match framing.honeycomb().map(|honeycomb| honeycomb.top_of(x, y)) {
+                    Some([left, top]) => write!(path, "M{left:.3} {top:.3}{}", Honeycomb::OUTLINE),
+                    None => write!(path, "M{x} {y}h{0}v1h-{0}z", run.len()),
+                };
+            }
+            x += run.len();
+        }
+    }
+    paths
+}
