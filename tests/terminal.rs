@@ -211,3 +211,11 @@ fn a_search_shows_a_live_table_until_it_is_ended() {
     terminal.0.tool("kill", &terminal.0.text("pid")).status().unwrap();
     assert!(terminal.shows("status 130").contains("lifewarp view --soup-id live_"));
 }
+
+#[test]
+fn term_prints_every_kth_generation() {
+    let printed = Folder::new().run("term blinker -n 7 --every 3").ok().out;
+    let headings: Vec<&str> =
+        printed.lines().filter(|line| line.starts_with("generation")).collect();
+    assert_eq!(headings, ["generation = 0:", "generation = 3:", "generation = 6:"]);
+}

@@ -1,8 +1,9 @@
 //! `lifewarp term`.
 
 use std::io::{self, IsTerminal, Write};
+use std::num::NonZeroU64;
 
-use super::args::{EngineArgs, PlayArgs, StartArgs};
+use super::args::{EngineArgs, PlayArgs, StartArgs, parse_every};
 use super::ending::Ending;
 use super::output;
 use super::signals::{SecondCtrlC, cancel_on_signals};
@@ -24,6 +25,9 @@ pub(super) struct Args {
     /// Show one character for each cell: the live one, then the dead one, as in '*.'
     #[arg(long, value_name = "XY", allow_hyphen_values = true)]
     chars: Option<Chars>,
+    /// Show only every Kth generation [default: 1]
+    #[arg(long, value_name = "K", value_parser = parse_every, allow_negative_numbers = true)]
+    every: Option<NonZeroU64>,
     #[command(flatten)]
     start: StartArgs,
     #[command(flatten)]
@@ -48,11 +52,13 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     }?;
     output::notices(run.take_notices());
 
+    let every = args.every.map_or(1, NonZeroU64::get);
     let ending;
     if is_terminal {
         // Leaving at once would leave the terminal raw.
         cancel_on_signals(run.canceller(), SecondCtrlC::OnlyCancels);
         let mut player = args.play.player(run);
+        player.every = every;
         ending = term::show(&mut player, args.chars).map(|answer| match answer {
             Answer::Interrupt => Ending::Interrupted,
             _ => Ending::Done,
@@ -60,8 +66,9 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         run = player.run;
     } else {
         cancel_on_signals(run.canceller(), SecondCtrlC::LeavesAtOnce);
-        ending =
-            output::until_pipe_closes(|out| print(out, &mut run, args.chars.unwrap_or_default()));
+        ending = output::until_pipe_closes(|out| {
+            print(out, &mut run, args.chars.unwrap_or_default(), every)
+        });
     }
     run.canceller().cancel();
     let summary = output::finish(&mut run);
@@ -72,16 +79,16 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     Ok(ending)
 }
 
-fn print(out: &mut dyn Write, run: &mut Run, chars: Chars) -> output::Printed<Ending> {
+fn print(out: &mut dyn Write, run: &mut Run, chars: Chars, every: u64) -> output::Printed<Ending> {
     let grid = run.simulation().universe().grid_rect();
-    let mut printed = None;
+    let mut due = Some(run.progress().generation);
     loop {
         let now = run.progress().generation;
-        if printed < Some(now) {
+        if due == Some(now) {
             term::print_generation(out, run.simulation(), grid, chars)?;
-            printed = Some(now);
+            due = now.checked_add(every);
         }
-        if !run.advance_to(now.saturating_add(1), SLICE) {
+        if !run.advance_to(due.unwrap_or(u64::MAX), SLICE) {
             let is_cancelled = run.canceller().is_cancelled();
             return Ok(if is_cancelled { Ending::Interrupted } else { Ending::Done });
         }

@@ -87,6 +87,8 @@ enum Pursuit {
 pub(crate) struct Player {
     pub run: Run,
     pub until: Option<Until>,
+    /// It plays in groups of a multiple of so many generations.
+    pub every: u64,
     limit: Option<u64>,
     far_limit: Option<BigUint>,
     pursuit: Pursuit,
@@ -104,6 +106,7 @@ impl Player {
     pub fn new(run: Run, speed: Speed) -> Self {
         Self {
             until: run.course.until,
+            every: 1,
             limit: run.course.limit,
             far_limit: run.far_limit.clone(),
             metered: Mark { time: Instant::now(), generation: run.simulation.exact_generation().0 },
@@ -212,6 +215,9 @@ impl Player {
     /// Generations are taken in groups, about one a frame, of a length that suits the engine.
     fn group(&self, rate: u64) -> u64 {
         let (wanted, stride) = ((rate / 30).max(1), self.run.simulation.stride());
+        if self.every > 1 {
+            return (wanted / self.every).max(1) * self.every;
+        }
         // A GPU compiles a shader for each length of pass, so short ones keep to powers of two.
         if wanted < stride { 1 << wanted.ilog2() } else { wanted / stride * stride }
     }
@@ -247,7 +253,7 @@ impl Player {
                 let due = (from.time.elapsed().as_secs_f64() * rate as f64) as u64;
                 let (group, behind) =
                     (self.group(rate), due.saturating_sub(saturated(&self.since(&from))));
-                let most = (rate / 4).max(2).next_power_of_two();
+                let most = (rate / 4).max(2).next_power_of_two().max(group);
                 if behind > most {
                     // The engine cannot keep up. What it has missed is not made up for later.
                     let time =

@@ -139,7 +139,7 @@ impl Viewer<'_> {
         }
         match action {
             Action::Toggle => self.player.toggle(),
-            Action::Step => self.player.step(1),
+            Action::Step => self.player.step(self.player.every),
             Action::BigStep => self.player.step(Player::BIG_STEP),
             Action::Faster => self.player.set_speed(self.player.speed().faster()),
             Action::Slower => self.player.set_speed(self.player.speed().slower()),
