@@ -24,6 +24,7 @@ mod start;
 mod switching;
 #[cfg(test)]
 mod tests;
+mod turnover;
 pub(crate) mod watch;
 
 use std::time::{Duration, Instant};
@@ -46,7 +47,7 @@ use crate::engine::{Adapter, Advance, Built, Cluster, EngineKind, MOST_COUNTED, 
 use crate::error::{Error, Result};
 use crate::gpu::Pending;
 use crate::life::rule::Law;
-use crate::life::{Rule, Universe};
+use crate::life::{Rule, Turnover, Universe};
 
 /// How long an engine works between two looks at the outside world. A submission to a GPU takes
 /// half of it, far below the two seconds at which drivers reset one.
@@ -84,6 +85,14 @@ pub struct Simulation {
     sightings: Sightings,
     /// While its steps count every generation.
     log: Option<PopulationLog>,
+    turnover: Option<TurnoverWatch>,
+}
+
+/// A generation whose births and deaths are wanted.
+#[derive(Clone, Copy)]
+struct TurnoverWatch {
+    generation: u64,
+    found: Option<Turnover>,
 }
 
 impl Simulation {
@@ -153,6 +162,7 @@ impl Simulation {
             meter: Meter::default(),
             sightings: Sightings::default(),
             log: None,
+            turnover: None,
         }
     }
 
@@ -170,7 +180,13 @@ impl Simulation {
     /// Works for about `slice` toward generation `target`. It may complete no generation, and a
     /// GPU may go on working afterwards.
     pub(crate) fn advance(&mut self, target: u64, slice: Duration) -> Result<()> {
-        let target = self.choose_an_engine(target)?;
+        let watched = self.turnover.map(|watch| watch.generation);
+        let watched = watched.filter(|&at| self.generation < at && at <= target);
+        if watched.is_some_and(|at| at - 1 == self.generation) {
+            let advanced = self.step_and_count_turnover();
+            return self.change_engines_after(advanced);
+        }
+        let target = self.choose_an_engine(watched.map_or(target, |at| at - 1))?;
         let (started, effort) = (Instant::now(), self.effort_in(slice));
         let most = if self.counts_populations() { MOST_COUNTED } else { u64::MAX };
         let target = self.skip_toward(target)?.min(self.generation.saturating_add(most));
@@ -185,6 +201,10 @@ impl Simulation {
             self.meter.stop(Instant::now());
         }
         self.take_in_populations()?;
+        self.change_engines_after(advanced)
+    }
+
+    fn change_engines_after(&mut self, advanced: Result<()>) -> Result<()> {
         match advanced {
             Ok(()) => self.look_for_a_gpu(),
             Err(Error::OutOfMemory(why)) if self.is_a_tree() => self.leave_a_full_tree(why),

@@ -1,4 +1,4 @@
-//! The kernels that visit pieces of tiles: soup, census, read and write.
+//! The kernels that visit pieces of tiles: soup, census, survivors, read and write.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -195,6 +195,25 @@ impl Visitor<'_> {
         Ok(Pending::all(parts).map(|parts| parts.into_iter().fold(Census::default(), Census::plus)))
     }
 
+    pub fn survivors(&self, pieces: &[Piece]) -> Result<Pending<u64>> {
+        let mut parts = Vec::new();
+        for pieces in pieces.chunks(MOST_VISITS) {
+            let buffer = &self.gpu.results("survivors", pieces.len());
+            let errand = Errand {
+                label: "survivors",
+                source: shader!("tiles/survivors"),
+                buffer,
+                pitch: None,
+                layers: 1,
+            };
+            let mut encoder = self.gpu.encoder("survivors");
+            let buffers = [self.pages.current, self.pages.current ^ 1];
+            self.encode_with(&buffers, &mut encoder, &errand, pieces.iter().zip(0..));
+            parts.push(self.gpu.submit_and_fetch(encoder, buffer)?);
+        }
+        Ok(Pending::all(parts).map(|parts| parts.into_iter().flatten().map(u64::from).sum()))
+    }
+
     pub fn density(&self, pieces: &[Piece], density: &mut Density) -> Result<Pending<()>> {
         let mut by_page: BTreeMap<usize, Vec<Patch>> = BTreeMap::new();
         for piece in pieces {
@@ -232,6 +251,17 @@ impl Visitor<'_> {
         errand: &Errand<'_>,
         calls: impl Iterator<Item = Call<'a>>,
     ) {
+        self.encode_with(&[self.pages.current], encoder, errand, calls);
+    }
+
+    /// The same, with the textures of these `buffers`.
+    fn encode_with<'a>(
+        &self,
+        buffers: &[usize],
+        encoder: &mut Commands,
+        errand: &Errand<'_>,
+        calls: impl Iterator<Item = Call<'a>>,
+    ) {
         let shape = self.kernel.shape();
         let mut by_page: BTreeMap<usize, Vec<PieceRecord>> = BTreeMap::new();
         for (piece, offset) in calls {
@@ -255,11 +285,12 @@ impl Visitor<'_> {
         for (&page, records) in &by_page {
             for records in records.chunks(MOST_WORKGROUPS) {
                 let listed = self.gpu.upload("pieces", records, Usage::STORAGE);
-                let texture = wgpu::BindingResource::TextureView(
-                    self.pages.texture(page, self.pages.current),
-                );
-                let resources =
-                    [listed.as_entire_binding(), errand.buffer.as_entire_binding(), texture];
+                let textures = buffers.iter().map(|&buffer| {
+                    wgpu::BindingResource::TextureView(self.pages.texture(page, buffer))
+                });
+                let resources = [listed.as_entire_binding(), errand.buffer.as_entire_binding()]
+                    .into_iter()
+                    .chain(textures);
                 let workgroups = [records.len() as u32, errand.layers, 1];
                 self.gpu.dispatch(encoder, errand.label, &source, resources, workgroups);
             }

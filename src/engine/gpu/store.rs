@@ -206,6 +206,10 @@ impl Store for GpuStore {
         self.visitor().census(pieces, tally)
     }
 
+    fn survivors(&mut self, pieces: &[Piece]) -> Result<Pending<u64>> {
+        self.visitor().survivors(pieces)
+    }
+
     fn density(&mut self, pieces: &[Piece], density: &mut Density) -> Result<Pending<()>> {
         self.visitor().density(pieces, density)
     }

@@ -243,6 +243,15 @@ impl<S: Store + 'static> Engine for Tiled<S> {
         self.counter.as_mut().map_or(Ok(Vec::new()), |counter| counter.take(is_all_done))
     }
 
+    fn counts_survivors(&self) -> bool {
+        true
+    }
+
+    fn survivors(&mut self, rect: Rect) -> Result<Pending<u64>> {
+        let pieces = self.pieces(rect, Point::default())?;
+        self.store.survivors(&pieces)
+    }
+
     fn take_notices(&mut self) -> Vec<String> {
         self.store.take_notices()
     }

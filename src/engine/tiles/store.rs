@@ -335,6 +335,24 @@ pub(crate) trait Store: Send {
 
     fn census(&mut self, pieces: &[Piece], tally: Tally) -> Result<Pending<Census>>;
 
+    /// The cells of the pieces that are dead in neither buffer.
+    fn survivors(&mut self, pieces: &[Piece]) -> Result<Pending<u64>> {
+        let (shape, mut count) = (self.shape(), 0);
+        for piece in pieces {
+            let now = self.read(std::slice::from_ref(piece))?.wait()?;
+            self.swap();
+            let before = self.read(std::slice::from_ref(piece));
+            self.swap();
+            let (before, masks) = (before?.wait()?, piece.masks(&shape));
+            let live = |layers: &[u32]| layers.iter().fold(0, |any, layer| any | layer);
+            let bricks = now.chunks(shape.layers).zip(before.chunks(shape.layers));
+            for ((now, before), mask) in bricks.zip(masks.iter().step_by(shape.layers).cycle()) {
+                count += u64::from((live(now) & live(before) & mask).count_ones());
+            }
+        }
+        Ok(Pending::ready(count))
+    }
+
     /// The pieces lie within the blocks of `density`, and are seen from its origin.
     fn density(&mut self, pieces: &[Piece], density: &mut Density) -> Result<Pending<()>>;
 }

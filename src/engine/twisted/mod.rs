@@ -216,6 +216,14 @@ impl Engine for Twisted {
         self.engine.read(rect)
     }
 
+    fn counts_survivors(&self) -> bool {
+        self.engine.counts_survivors()
+    }
+
+    fn survivors(&mut self, rect: Rect) -> Result<Pending<u64>> {
+        self.engine.survivors(rect)
+    }
+
     fn census(&mut self, rect: Rect, tally: Tally, origin: Point) -> Result<Pending<Census>> {
         self.engine.census(rect, tally, origin)
     }
