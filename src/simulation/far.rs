@@ -26,9 +26,18 @@ impl Simulation {
     /// # Ok::<(), lifewarp::Error>(())
     /// ```
     pub fn leap(&mut self, generations: &Count) -> Result<()> {
+        self.leap_while(generations, || true)
+    }
+
+    /// The same, but it asks `goes_on` about ten times a second, and stops early if that says no.
+    pub fn leap_while(
+        &mut self,
+        generations: &Count,
+        mut goes_on: impl FnMut() -> bool,
+    ) -> Result<()> {
         let target = self.exact_generation().0 + &generations.0;
         self.check_reach(&target)?;
-        while self.exact_generation().0 < target {
+        while self.exact_generation().0 < target && goes_on() {
             self.advance_far(&target, SLICE)?;
         }
         self.finish_steps()
@@ -133,8 +142,9 @@ impl Simulation {
         }
     }
 
-    /// The part of that which has 64-bit coordinates. On a tree, it takes no digest.
-    pub(crate) fn bbox(&mut self) -> Result<Option<Rect>> {
+    /// The box around the cells that are not dead, as far as it has 64-bit coordinates. Unlike
+    /// [`Self::census`], it takes no digest of a tree.
+    pub fn bbox(&mut self) -> Result<Option<Rect>> {
         Ok(self.extent()?.and_then(|extent| extent.near_part()))
     }
 

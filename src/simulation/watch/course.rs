@@ -333,6 +333,16 @@ impl Simulation {
     /// # Ok::<(), lifewarp::Error>(())
     /// ```
     pub fn run_until(&mut self, until: Until, limit: Option<u64>) -> Result<Option<Outcome>> {
+        self.run_until_while(until, limit, || true)
+    }
+
+    /// The same, but it asks `goes_on` at least ten times a second, and gives `None` if that says no.
+    pub fn run_until_while(
+        &mut self,
+        until: Until,
+        limit: Option<u64>,
+        mut goes_on: impl FnMut() -> bool,
+    ) -> Result<Option<Outcome>> {
         let limit = limit.map(|count| generation_after(self.generation, count)).transpose()?;
         let mut course =
             Course::new(Some(until), limit, Attendance::Unattended, Canceller::default());
@@ -340,6 +350,8 @@ impl Simulation {
         let mut run = || loop {
             if let Some(stop) = course.advance(self, u64::MAX, SLICE)? {
                 return Ok(stop.outcome());
+            } else if !goes_on() {
+                return Ok(None);
             }
             self.forget_populations_before(course.population_due());
         };

@@ -56,6 +56,22 @@ pub enum Fate {
     Spaceship,
     /// The population repeats, though the cells may not.
     Settled,
+    /// The population has passed the run's limit. This is no cycle, and its period is 0.
+    PopulationLimit,
+}
+
+impl fmt::Display for Fate {
+    /// As the reports have it.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Extinct => "extinct",
+            Self::Still => "still",
+            Self::Periodic => "periodic",
+            Self::Spaceship => "spaceship",
+            Self::Settled => "settled",
+            Self::PopulationLimit => "population-limit",
+        })
+    }
 }
 
 /// The cycle that a run ended in.
@@ -86,6 +102,7 @@ impl fmt::Display for Outcome {
         match self.fate {
             Fate::Extinct => write!(f, "extinct"),
             Fate::Still => write!(f, "still"),
+            Fate::PopulationLimit => write!(f, "past the population limit"),
             Fate::Periodic => write!(f, "periodic, with period {period},"),
             Fate::Spaceship => {
                 write!(f, "a spaceship, moving {} in {period} generations,", self.displacement)
