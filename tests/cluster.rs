@@ -51,6 +51,16 @@ fn the_report_is_the_same_for_any_number_of_ranks() {
 
 #[test]
 #[cfg_attr(not(feature = "mpi"), ignore = "needs the mpi feature")]
+fn births_are_counted_on_a_cluster_too() {
+    let (folder, job) =
+        (Folder::new(), "--soup 0.4 --size 90x200 -n 40 --every 20 --columns births,bbox");
+    folder.report(&format!("{job} --stats alone.csv"));
+    on_ranks(&folder, 2, &format!("{job} --stats shared.csv")).ok();
+    assert_eq!(folder.text("shared.csv"), folder.text("alone.csv"));
+}
+
+#[test]
+#[cfg_attr(not(feature = "mpi"), ignore = "needs the mpi feature")]
 fn files_are_those_of_one_process_and_a_checkpoint_resumes_on_other_ranks() {
     let (folder, job) = (Folder::new(), "--soup 0.4 --size 300x401 --every 50");
     folder.report(&format!("{job} -n 200 --stats alone.csv -o alone.rle -o alone.png"));

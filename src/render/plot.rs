@@ -1,7 +1,8 @@
-//! The population over time, as an SVG.
+//! Measurements over time, as an SVG.
 
 use std::path::Path;
 
+use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
 use crate::error::{Result, printable};
@@ -9,24 +10,98 @@ use crate::life::Sample;
 use crate::numbers::{grouped, in_groups};
 use crate::platform::files::write_atomically;
 
-const INK: RGBColor = RGBColor(40, 44, 52);
-const CURVE: RGBColor = RGBColor(24, 104, 160);
-const FONT: &str = "sans-serif";
+pub(super) const INK: RGBColor = RGBColor(40, 44, 52);
+/// They differ for colour-blind readers too.
+pub(super) const COLOURS: [RGBColor; 6] = [
+    RGBColor(24, 104, 160),
+    RGBColor(213, 94, 0),
+    RGBColor(0, 158, 115),
+    RGBColor(204, 121, 167),
+    RGBColor(230, 159, 0),
+    RGBColor(90, 90, 90),
+];
+pub(super) const FONT: &str = "sans-serif";
 
-pub(crate) fn save(path: &Path, title: &str, samples: &[Sample]) -> Result<()> {
+pub(super) type Plotted = Result<(), DrawingAreaErrorKind<std::io::Error>>;
+pub(super) type Paper<'a> = DrawingArea<SVGBackend<'a>, plotters::coord::Shift>;
+type Axes = Cartesian2d<RangedCoordf64, RangedCoordf64>;
+
+pub(crate) struct Curve<'a> {
+    pub name: &'static str,
+    pub samples: &'a [Sample],
+}
+
+pub(crate) struct PlotPanel<'a> {
+    pub curves: Vec<Curve<'a>>,
+    /// What the samples are multiplied by.
+    pub unit: f64,
+}
+
+/// The panels lie one above another.
+pub(crate) fn save(path: &Path, title: &str, panels: &[PlotPanel<'_>]) -> Result<()> {
+    let height = 240 + 300 * panels.len() as u32;
+    let peak = panels
+        .iter()
+        .flat_map(|panel| &panel.curves)
+        .flat_map(|curve| curve.samples)
+        .map(|sample| sample.population)
+        .max();
+    let label_width = 50
+        + 8 * in_groups(&peak.unwrap_or(0)).len().max(if panels.len() > 1 { 5 } else { 0 }) as u32;
+    save_paper(path, title, height, |paper| {
+        let parts = paper.split_evenly((panels.len().max(1), 1));
+        parts.iter().zip(panels).try_for_each(|(part, panel)| draw(part, panel, label_width))
+    })
+}
+
+pub(super) fn save_paper(
+    path: &Path,
+    title: &str,
+    height: u32,
+    draw: impl FnOnce(&Paper<'_>) -> Plotted,
+) -> Result<()> {
     let mut svg = String::new();
-    let drawn = draw(&mut svg, &printable(title), samples).map_err(std::io::Error::other);
+    let page = SVGBackend::with_string(&mut svg, (960, height)).into_drawing_area();
+    let titled = page.fill(&WHITE).and_then(|()| {
+        page.margin(20, 0, 0, 0).titled(&printable(title), (FONT, 22).into_font().color(&INK))
+    });
+    let drawn = titled
+        .and_then(|paper| draw(&paper))
+        .and_then(|()| page.present())
+        .map_err(std::io::Error::other);
+    drop(page);
     write_atomically(path, |out| Ok(drawn.and_then(|()| out.write_all(svg.as_bytes()))?))
 }
 
+/// Without the noise of a float's last digits.
+pub(super) fn tick(value: &f64) -> String {
+    if value.fract() == 0.0 && *value >= 0.0 {
+        in_groups(&(*value as u128))
+    } else {
+        (*value as f32).to_string()
+    }
+}
+
+pub(super) fn add_legend<'a, 'b: 'a>(
+    chart: &mut ChartContext<'a, SVGBackend<'b>, Axes>,
+) -> Plotted {
+    let mut legend = chart.configure_series_labels();
+    legend
+        .position(SeriesLabelPosition::UpperRight)
+        .background_style(WHITE.mix(0.85))
+        .border_style(INK.mix(0.3));
+    legend.label_font((FONT, 16).into_font().color(&INK)).draw()
+}
+
 fn draw(
-    svg: &mut String,
-    title: &str,
-    samples: &[Sample],
-) -> Result<(), DrawingAreaErrorKind<std::io::Error>> {
-    let first = samples.first().map_or(0, |sample| sample.generation);
-    let last = samples.last().map_or(0, |sample| sample.generation);
-    let peak = samples.iter().map(|sample| sample.population).max().unwrap_or(0);
+    paper: &Paper<'_>,
+    PlotPanel { curves, unit }: &PlotPanel<'_>,
+    label_width: u32,
+) -> Plotted {
+    let samples = curves.iter().flat_map(|curve| curve.samples);
+    let first = samples.clone().map(|sample| sample.generation).min().unwrap_or(0);
+    let last = samples.clone().map(|sample| sample.generation).max().unwrap_or(0);
+    let peak = samples.map(|sample| sample.population).max().unwrap_or(0);
     // Far from zero, generations are counted from the first, which keeps them exact and short.
     let base = if first > 1 << 40 { first } else { 0 };
     let across = if base == 0 {
@@ -34,44 +109,48 @@ fn draw(
     } else {
         format!("Generations after {}", grouped(base))
     };
-    let label = |value: &f64| {
-        if value.fract() == 0.0 { in_groups(&(*value as u128)) } else { String::new() }
-    };
+    let whole = |value: &f64| if value.fract() == 0.0 { tick(value) } else { String::new() };
 
-    let page = SVGBackend::with_string(svg, (960, 540)).into_drawing_area();
-    page.fill(&WHITE)?;
-    let mut chart = ChartBuilder::on(&page)
-        .caption(title, (FONT, 22).into_font().color(&INK))
-        .margin(20)
+    let mut chart = ChartBuilder::on(paper)
+        .margin(12)
+        .margin_left(20)
         .margin_right(25 + 5 * grouped(last - base).len() as u32)
         .x_label_area_size(55)
-        .y_label_area_size(50 + 8 * in_groups(&peak).len() as u32)
+        .y_label_area_size(label_width)
         .build_cartesian_2d(
             (first - base) as f64..((last - base) as f64).max((first - base + 1) as f64),
-            0.0..(peak as f64 * 1.05).max(1.0),
+            0.0..(peak as f64 * 1.05).max(1.0) * unit,
         )?;
     chart
         .configure_mesh()
         .x_labels((70 / grouped(last - base).len()).clamp(2, 11))
         .x_desc(across)
-        .y_desc("Population")
-        .x_label_formatter(&label)
-        .y_label_formatter(&label)
+        .y_desc(curves.iter().map(|curve| curve.name).collect::<Vec<_>>().join(", "))
+        .x_label_formatter(&whole)
+        .y_label_formatter(&|value| if *unit < 1.0 { tick(value) } else { whole(value) })
         .label_style((FONT, 16).into_font().color(&INK))
         .axis_desc_style((FONT, 19).into_font().color(&INK))
         .axis_style(INK)
         .bold_line_style(INK.mix(0.12))
         .max_light_lines(0)
         .draw()?;
-    let points = samples
-        .iter()
-        .map(|sample| (sample.generation.saturating_sub(base) as f64, sample.population as f64));
-    chart.draw_series(LineSeries::new(
-        points.clone(),
-        CURVE.stroke_width(if samples.len() > 2000 { 1 } else { 2 }),
-    ))?;
-    chart.draw_series(
-        points.filter(|_| samples.len() <= 40).map(|point| Circle::new(point, 3, CURVE.filled())),
-    )?;
-    page.present()
+    for (Curve { name, samples }, colour) in curves.iter().zip(COLOURS) {
+        let points = samples.iter().map(|sample| {
+            (sample.generation.saturating_sub(base) as f64, sample.population as f64 * unit)
+        });
+        let line = LineSeries::new(
+            points.clone(),
+            colour.stroke_width(if samples.len() > 2000 { 1 } else { 2 }),
+        );
+        chart
+            .draw_series(line)?
+            .label(*name)
+            .legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], colour.stroke_width(2)));
+        chart.draw_series(
+            points
+                .filter(|_| samples.len() <= 40)
+                .map(|point| Circle::new(point, 3, colour.filled())),
+        )?;
+    }
+    if curves.len() > 1 { add_legend(&mut chart) } else { Ok(()) }
 }

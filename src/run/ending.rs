@@ -36,6 +36,7 @@ impl Run {
         }
         self.claims.clear();
         // Whoever takes the simulation on from here reads no log.
+        self.simulation.watch_turnover(None);
         let stopped_counting = self.simulation.count_populations(false);
         ended.and_then(|summary| stopped_counting.map(|()| summary))
     }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::RunOptions;
+use super::columns::Measure;
 use crate::error::{Error, Result};
 use crate::platform::claim::Claim;
 use crate::platform::destination::{Destination, is_stream};
@@ -25,7 +26,7 @@ impl RunFiles {
         let checkpoint = options.checkpoint.as_deref().map(checkpoint_file).transpose()?;
         for path in &options.outputs {
             match OutputKind::checked(path, origin, &options.picture)? {
-                OutputKind::Animation => files.animations.push(path.clone()),
+                OutputKind::Animation(_) => files.animations.push(path.clone()),
                 // The checkpoint holds the last generation anyway, and more than this would leave of it.
                 OutputKind::Checkpoint if Destination::of(path).ok() == checkpoint => {}
                 _ => files.stills.push(path.clone()),
@@ -33,6 +34,15 @@ impl RunFiles {
         }
         files.stills.sort_by_key(|path| is_stream(path));
         options.plot.as_deref().map_or(Ok(()), check_plot)?;
+        let has_a_curve =
+            |&measure: &Measure| measure != Measure::Density || origin.universe.size().is_some();
+        if options.stats.iter().chain(&options.plot).next().is_some()
+            && !options.columns.iter().any(has_a_curve)
+        {
+            return Err(Error::input(
+                "there is nothing to record: name a column, and not only the density where the grid has no size",
+            ));
+        }
 
         let records = options.stats.iter().chain(&options.plot).chain(&files.animations);
         // The last generation may take the pattern's place, but no record of the run may.
@@ -70,7 +80,7 @@ fn checkpoint_file(path: &Path) -> Result<Destination> {
     Ok(destination)
 }
 
-fn check_plot(path: &Path) -> Result<()> {
+pub(crate) fn check_plot(path: &Path) -> Result<()> {
     match path.extension() {
         Some(extension) if extension.eq_ignore_ascii_case("svg") => Ok(()),
         None if is_stream(path) => Ok(()),

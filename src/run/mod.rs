@@ -1,7 +1,10 @@
 //! The one driver: it takes a simulation to its end in slices, and shows it on the way to whatever
 //! verifies, records or checkpoints it. The command line, the terminal and the window all use it.
 
+mod ceiling;
 mod checkpoints;
+mod columns;
+mod curves;
 mod ending;
 mod files;
 mod news;
@@ -16,8 +19,10 @@ mod verify;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use ceiling::Ceiling;
 use checkpoints::{Checkpoints, Remembered};
-pub(crate) use files::claim_all;
+pub use columns::Measure;
+pub(crate) use files::{check_plot, claim_all};
 pub use news::{Notice, Progress, Summary};
 use num_bigint::BigUint;
 pub(crate) use options::BigLimit;
@@ -59,6 +64,7 @@ pub struct Run {
     course: Course,
     /// The last generation, if that is past any that the course can know.
     far_limit: Option<BigUint>,
+    ceiling: Option<Ceiling>,
     verifier: Option<Verifier>,
     records: Records,
     checkpoints: Option<Checkpoints>,
@@ -121,7 +127,13 @@ impl Run {
 
     /// One piece of work. It leaves the state alone, since a [`Player`] goes on past stops and errors.
     fn work(&mut self, target: &BigUint, slice: Duration) -> Result<Option<Stop>> {
-        let awaited = self.visit()?;
+        let mut awaited = self.visit()?;
+        if let Some(ceiling) = &mut self.ceiling {
+            if let Some(outcome) = ceiling.look(&mut self.simulation)? {
+                return Ok(Some(Stop::Found(outcome)));
+            }
+            awaited = awaited.min(ceiling.due);
+        }
         if self.canceller.is_cancelled() {
             return Ok(None);
         }

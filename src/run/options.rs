@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use num_bigint::BigUint;
 
+use super::columns::Measure;
 use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::numbers::in_groups;
@@ -67,16 +68,20 @@ pub struct RunOptions {
     pub(crate) big_limit: Option<BigLimit>,
     /// The condition on which it stops.
     pub until: Option<Until>,
+    /// It stops at the first generation with more cells than this.
+    pub max_population: Option<u64>,
     /// Whether the cells are compared with the reference engine's, wholly if that is affordable.
     pub verify: bool,
     /// Files for the last generation, as [`Simulation::save`](crate::Simulation::save) takes them,
-    /// or a `.gif` for the whole run.
+    /// or for the whole run, as an [`Animation`](crate::Animation) does.
     pub outputs: Vec<PathBuf>,
-    /// How the `.png` and `.gif` outputs are drawn.
+    /// How pictures and animations are drawn.
     pub picture: PictureOptions,
-    /// A CSV file of the population.
+    /// What the statistics and the plot hold after the generation. The default is the population.
+    pub columns: Vec<Measure>,
+    /// A CSV file of those.
     pub stats: Option<PathBuf>,
-    /// An SVG plot of the population.
+    /// An SVG plot of them.
     pub plot: Option<PathBuf>,
     /// The generations between rows, points and a GIF's frames. The default is 1.
     pub every: NonZeroU64,
@@ -94,6 +99,8 @@ impl Default for RunOptions {
             limit: None,
             big_limit: None,
             until: None,
+            max_population: None,
+            columns: vec![Measure::Population],
             verify: false,
             outputs: Vec::new(),
             picture: PictureOptions::default(),

@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use super::columns::Columns;
+use super::curves::OtherSeries;
 use super::news::Notice;
 use super::options::RunOptions;
 use super::salvage::Salvage;
@@ -21,6 +23,8 @@ const CLOSEST_STOPS: u64 = 256;
 #[serde(default)]
 pub(super) struct Recorded {
     series: Series,
+    #[serde(skip_serializing_if = "OtherSeries::is_empty")]
+    others: OtherSeries,
     stats: Option<StatsMark>,
 }
 
@@ -28,6 +32,7 @@ pub(super) struct Recorded {
 pub(super) struct Records {
     stats: Option<StatsFile>,
     plot: Option<PathBuf>,
+    columns: Columns,
     animations: Vec<Animation>,
     recorded: Recorded,
     is_checkpointed: bool,
@@ -43,6 +48,7 @@ impl Records {
         options: &RunOptions,
         animations: &[PathBuf],
         done: Range<u64>,
+        area: Option<u64>,
         recorded: Recorded,
         notices: &mut Vec<Notice>,
     ) -> Result<Self> {
@@ -59,12 +65,16 @@ impl Records {
                 )));
             }
         }
+        let columns = Columns { measures: options.columns.clone(), area };
         let stats = match &options.stats {
             Some(path) if goes_on(path) => {
                 let (series, mark) = (&recorded.series, recorded.stats.as_ref());
-                Some(StatsFile::resume(path, &Past { last_row: previous, every, series, mark })?)
+                Some(StatsFile::resume(
+                    path,
+                    &Past { last_row: previous, every, columns: &columns, series, mark },
+                )?)
             }
-            Some(path) => Some(StatsFile::create(path, options.until.is_some())?),
+            Some(path) => Some(StatsFile::create(path, &columns, options.until.is_some())?),
             None => None,
         };
         let due = if previous == now { Some(now) } else { previous.checked_add(every) };
@@ -72,10 +82,14 @@ impl Records {
             row_due: due.filter(|_| stats.is_some() || options.plot.is_some()),
             frame_due: due.filter(|_| !animations.is_empty()),
             stats,
+            columns,
             plot: options.plot.clone(),
             animations: animations
                 .iter()
-                .map(|path| Animation::new(path, &options.picture))
+                .map(|path| {
+                    Ok(Animation::new(path, &options.picture)?
+                        .numbered_from((now - done.start).div_ceil(every)))
+                })
                 .collect::<Result<_>>()?,
             recorded,
             is_checkpointed: options.checkpoint.is_some(),
@@ -85,7 +99,10 @@ impl Records {
 
     /// Whether it would gain from [`Simulation::count_populations`].
     pub fn wants_populations(&self) -> bool {
-        self.row_due.is_some() && self.frame_due.is_none() && self.every < CLOSEST_STOPS
+        self.row_due.is_some()
+            && self.frame_due.is_none()
+            && self.every < CLOSEST_STOPS
+            && !self.columns.needs_a_stop()
     }
 
     /// The next generation whose population it wants.
@@ -104,7 +121,9 @@ impl Records {
             }
             self.frame_due = generation.checked_add(self.every);
         }
-        let row_stop = self.row_due.filter(|_| !simulation.counts_populations());
+        let row_stop = self
+            .row_due
+            .filter(|_| !simulation.counts_populations() || self.columns.needs_a_stop());
         Ok(row_stop.into_iter().chain(self.frame_due).min().unwrap_or(u64::MAX))
     }
 
@@ -113,11 +132,16 @@ impl Records {
             && let Some(population) = simulation.large_population_at(generation)?
         {
             let sample = Sample { generation, population };
+            let row = self.columns.measure(sample, simulation)?;
             self.recorded.series.push(sample);
+            self.recorded.others.push(row);
             if let Some(stats) = &mut self.stats {
-                stats.push(sample);
+                stats.push(row);
             }
             self.row_due = generation.checked_add(self.every);
+        }
+        if self.columns.has_turnover() {
+            simulation.watch_turnover(self.row_due);
         }
         Ok(())
     }
@@ -138,6 +162,7 @@ impl Records {
     pub fn recorded_by(&self, generation: u64) -> Recorded {
         let mut recorded = self.recorded.clone();
         recorded.series.forget_after(generation);
+        recorded.others.forget_after(generation);
         recorded.stats = self.stats.as_ref().map(|stats| stats.mark(generation)).or(recorded.stats);
         recorded
     }
@@ -151,6 +176,7 @@ impl Records {
     pub fn finish(mut self, simulation: &mut Simulation, end: u64, salvage: &mut Salvage) {
         salvage.failures.extend(self.catch_up(simulation).err());
         self.recorded.series.forget_after(end);
+        self.recorded.others.forget_after(end);
         if let Some(mut stats) = self.stats {
             let saved = stats.forget_after(end).and_then(|()| stats.sync(self.is_checkpointed));
             if let Some(last) = stats.written_to.filter(|_| saved.is_err() && stats.is_published())
@@ -160,8 +186,8 @@ impl Records {
             salvage.note(&stats.path, saved);
         }
         if let Some(path) = self.plot {
-            salvage
-                .note(&path, plot::save(&path, &title(simulation), self.recorded.series.samples()));
+            let panels = self.recorded.others.panels(&self.recorded.series, &self.columns);
+            salvage.note(&path, plot::save(&path, &title(simulation), &panels));
         }
         let lacks_frames = self.frame_due.is_some_and(|due| due <= simulation.generation());
         for mut animation in self.animations {

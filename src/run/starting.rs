@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Instant;
 
+use super::ceiling::Ceiling;
 use super::checkpoints::{Checkpoints, Resumed};
 use super::files::RunFiles;
 use super::records::Records;
@@ -95,8 +96,15 @@ impl Run {
         let canceller = Canceller::default();
         let mut course = Course::new(options.until, last, attendance, canceller.clone());
         course.resume(remembered.watched);
-        let records =
-            Records::open(options, &animations, job_first..now, remembered.recorded, &mut notices)?;
+        let area = simulation.universe().size().map(|size| size.area());
+        let records = Records::open(
+            options,
+            &animations,
+            job_first..now,
+            area,
+            remembered.recorded,
+            &mut notices,
+        )?;
         simulation.count_populations(records.wants_populations() || course.wants_populations())?;
         if options.verify && now > job_first {
             notices.push(Notice::Note(format!(
@@ -106,6 +114,7 @@ impl Run {
         }
         Ok(Self {
             verifier: options.verify.then(|| Verifier::new(&mut simulation, last)).transpose()?,
+            ceiling: options.max_population.and_then(|most| Ceiling::new(most, &simulation)),
             simulation,
             attendance,
             course,

@@ -2,6 +2,7 @@
 
 use num_bigint::BigUint;
 
+use crate::error::{Error, Result};
 use crate::numbers::parse_big_count;
 use crate::run::BigLimit;
 use crate::simulation::Until;
@@ -22,6 +23,17 @@ pub(in crate::cli) struct LimitArgs {
 }
 
 impl LimitArgs {
+    /// For a run that must end. A population limit alone is never passed once the cells repeat.
+    pub fn condition(&self, max_population: Option<u64>) -> Result<Option<Until>> {
+        match (self.limit().is_some() || self.until.is_some(), max_population) {
+            (true, _) => Ok(self.until),
+            (false, Some(_)) => Ok(Some(Until::Still)),
+            (false, None) => Err(Error::input(
+                "say when to stop: give -n N, --to G or --until still|periodic|settled",
+            )),
+        }
+    }
+
     pub fn limit(&self) -> Option<BigLimit> {
         self.generations.clone().map(BigLimit::After).or(self.to.clone().map(BigLimit::At))
     }

@@ -10,7 +10,7 @@ use std::time::Duration;
 use bar::Bar;
 use report::Report;
 
-use super::args::{EngineArgs, LimitArgs, PictureArgs, StartArgs, parse_duration};
+use super::args::{EngineArgs, LimitArgs, PictureArgs, StartArgs, parse_duration, parse_every};
 use super::ending::{Ending, exit_status};
 use super::output;
 use super::signals::{SecondCtrlC, cancel_on_signals};
@@ -19,7 +19,7 @@ use crate::error::{Error, Result};
 use crate::numbers::{in_groups, parse_count};
 use crate::platform::cancel::Canceller;
 use crate::platform::destination::is_standard_output;
-use crate::run::{Run, RunOptions};
+use crate::run::{Measure, Run, RunOptions};
 use crate::simulation::{OutputKind, SLICE, Until};
 
 #[derive(clap::Args)]
@@ -43,17 +43,23 @@ pub(super) struct Args {
     start: StartArgs,
     #[command(flatten)]
     limits: LimitArgs,
-    /// Save the last generation as .rle, .cells, .lif or .mc (each also with .gz), .png or .lwc,
-    /// or the run as .gif; - prints RLE; may be repeated
+    /// Stop once there are more than N live cells
+    #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true, help_heading = "When to stop")]
+    max_population: Option<u64>,
+    /// Save the last generation as .rle, .cells, .lif or .mc (each also with .gz), .npy, .csv, .pbm, .png, .svg or .lwc,
+    /// or the run as .gif, .mp4, .webm or frame-%04d.png; - prints RLE; may be repeated
     #[arg(short = 'o', long = "output", value_name = "FILE", help_heading = "Saving")]
     outputs: Vec<PathBuf>,
-    /// Write generation,population rows; - prints them
+    /// Write a row for each generation; - prints them
     #[arg(long, value_name = "FILE.csv", help_heading = "Saving")]
     stats: Option<PathBuf>,
-    /// Plot the population
+    /// Plot the same
     #[arg(long, value_name = "FILE.svg", help_heading = "Saving")]
     plot: Option<PathBuf>,
-    /// The generations between rows, points and a GIF's frames [default: 1]
+    /// What they hold, of population, births, deaths, density and bbox [default: population]
+    #[arg(long, value_name = "A,B,…", value_delimiter = ',', help_heading = "Saving")]
+    columns: Vec<Measure>,
+    /// The generations between rows, points and frames [default: 1]
     #[arg(long, value_name = "K", value_parser = parse_every, allow_negative_numbers = true, help_heading = "Saving")]
     every: Option<NonZeroU64>,
     /// Save here as the run goes and on Ctrl-C; the same command then goes on from it
@@ -68,10 +74,6 @@ pub(super) struct Args {
     engine: EngineArgs,
 }
 
-fn parse_every(text: &str) -> Result<NonZeroU64, &'static str> {
-    NonZeroU64::new(parse_count(text)?).ok_or("give a number of generations from 1")
-}
-
 impl Args {
     fn files(&self) -> impl Iterator<Item = &Path> {
         let others = [&self.stats, &self.plot, &self.checkpoint].into_iter().flatten();
@@ -79,18 +81,23 @@ impl Args {
     }
 
     fn options(&self) -> Result<RunOptions> {
-        if self.limits.limit().is_none() && self.limits.until.is_none() {
+        let until = self.limits.condition(self.max_population)?;
+        if !self.columns.is_empty() && self.stats.is_none() && self.plot.is_none() {
             return Err(Error::input(
-                "say when to stop: give -n N, --to G or --until still|periodic|settled",
+                "--columns says what --stats and --plot hold, but neither was asked for: add one, or drop --columns",
             ));
+        } else if (1..self.columns.len())
+            .any(|index| self.columns[..index].contains(&self.columns[index]))
+        {
+            return Err(Error::input("--columns names a column twice: name each once"));
         }
         let is_animation =
-            |path: &PathBuf| matches!(OutputKind::of(path), Ok(OutputKind::Animation));
+            |path: &PathBuf| OutputKind::of(path).is_ok_and(OutputKind::is_animation);
         let records =
             self.stats.is_some() || self.plot.is_some() || self.outputs.iter().any(is_animation);
         if self.every.is_some() && !records {
             return Err(Error::input(
-                "--every spaces out --stats, --plot and a .gif, but none was asked for: add one, or drop --every",
+                "--every spaces out --stats, --plot and the frames of a .gif or a video, but none was asked for: add one, or drop --every",
             ));
         }
         let defaults = RunOptions::default();
@@ -98,7 +105,9 @@ impl Args {
             engine: self.engine.options(),
             limit: None,
             big_limit: self.limits.limit(),
-            until: self.limits.until,
+            until,
+            max_population: self.max_population,
+            columns: if self.columns.is_empty() { defaults.columns } else { self.columns.clone() },
             verify: self.verify,
             outputs: self.outputs.clone(),
             picture: self.picture.options(&self.outputs)?,
@@ -164,7 +173,7 @@ fn lead(args: &Args, cluster: &Cluster) -> Result<Ending> {
             if may_escape { "; a pattern that sends ships away needs --until settled" } else { "" };
         output::note(format_args!("the limit came before the condition of --until was met{hint}"));
     }
-    let report = Report::new(run.simulation(), &summary, cluster, args.digest)?;
+    let report = Report::new(run.simulation(), &summary, cluster, args.digest, args.start.soup())?;
     let report = if args.json { output::as_json(&report)? } else { report.to_string() };
     match args.files().any(is_standard_output) {
         true => output::print_aside(report),

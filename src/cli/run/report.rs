@@ -5,6 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
+use crate::cli::args::SoupRecipe;
 use crate::engine::{Cluster, Placement};
 use crate::error::Result;
 use crate::life::tree::Extent;
@@ -38,8 +39,9 @@ pub(super) struct Report {
     placement: Vec<Placement>,
     #[serde(skip_serializing_if = "Option::is_none")]
     verified: Option<Coverage>,
-    #[serde(skip)]
     density: Option<f64>,
+    soup: Option<f64>,
+    seed: Option<u64>,
     #[serde(skip)]
     universe: Universe,
 }
@@ -74,6 +76,7 @@ impl Report {
         summary: &Summary,
         cluster: &Cluster,
         insists_on_digest: bool,
+        soup: Option<SoupRecipe>,
     ) -> Result<Self> {
         let (population, extent, digest) = if !insists_on_digest && !simulation.is_worth_a_digest()
         {
@@ -91,6 +94,8 @@ impl Report {
         Ok(Self {
             generation: Whole::of(simulation.exact_generation()),
             density: universe.size().map(|size| approximately(&population.0) / size.area() as f64),
+            soup: soup.map(|soup| soup.probability),
+            seed: soup.map(|soup| soup.seed),
             population: Whole::of(population),
             rule: simulation.rule().to_string(),
             topology: universe.topology().to_string(),
@@ -125,14 +130,9 @@ fn outcome_as_json<S: serde::Serializer>(
     let Some(Outcome { fate, since, period, displacement }) = *outcome else {
         return serde_json::json!({ "kind": "running" }).serialize(out);
     };
-    let kind = match fate {
-        Fate::Extinct => "extinct",
-        Fate::Still => "still",
-        Fate::Periodic => "periodic",
-        Fate::Spaceship => "spaceship",
-        Fate::Settled => "settled",
-    };
-    let mut json = serde_json::json!({ "kind": kind, "since": since, "period": period });
+    let period = Some(period).filter(|_| fate != Fate::PopulationLimit);
+    let mut json =
+        serde_json::json!({ "kind": fate.to_string(), "since": since, "period": period });
     if fate == Fate::Spaceship {
         (json["dx"], json["dy"]) = (displacement.x.into(), displacement.y.into());
     }

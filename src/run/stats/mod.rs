@@ -1,24 +1,24 @@
-//! The population over time, as a CSV file or on a stream.
+//! The measurements over time, as a CSV file or on a stream.
 
 mod past;
 
-use std::fmt::Write as _;
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use past::{Contents, HEADER};
+use past::Contents;
 pub(super) use past::{Past, StatsMark};
 
+use super::columns::{Columns, Measured};
 use crate::error::{Error, Result};
-use crate::life::{Sample, Series};
+use crate::life::Series;
 use crate::platform::destination::is_stream;
 use crate::platform::files::{Draft, scratch_file_for};
 
 /// A file is written so many rows at a time.
 const BATCH: usize = 1024;
 
-/// A `generation,population` file. It only ever holds whole rows.
+/// A CSV file. It only ever holds whole rows.
 pub(super) struct StatsFile {
     pub path: PathBuf,
     file: File,
@@ -26,7 +26,8 @@ pub(super) struct StatsFile {
     /// The bytes in `file`, and the generation of the last row that it took.
     length: u64,
     pub written_to: Option<u64>,
-    unwritten: Vec<Sample>,
+    unwritten: Vec<Measured>,
+    columns: Columns,
 }
 
 /// How what is written to the file gets to the path.
@@ -45,7 +46,7 @@ enum Route {
 impl StatsFile {
     /// A new file, which replaces the old one at the first [`Self::sync`]. If the run `may_go_back`,
     /// a stream gets no rows before then either.
-    pub fn create(path: &Path, may_go_back: bool) -> Result<Self> {
+    pub fn create(path: &Path, columns: &Columns, may_go_back: bool) -> Result<Self> {
         let draft = Draft::new(path)?;
         let (mut file, route) = match (is_stream(path), may_go_back) {
             (false, _) => {
@@ -54,8 +55,9 @@ impl StatsFile {
             (true, false) => (draft.file, Route::Stream),
             (true, true) => (scratch_file_for(path)?, Route::HeldFor(draft.file)),
         };
-        file.write_all(format!("{HEADER}\n").as_bytes()).map_err(Error::writing(path))?;
-        let length = HEADER.len() as u64 + 1;
+        let header = columns.header() + "\n";
+        file.write_all(header.as_bytes()).map_err(Error::writing(path))?;
+        let length = header.len() as u64;
         Ok(Self {
             path: path.to_owned(),
             file,
@@ -63,6 +65,7 @@ impl StatsFile {
             length,
             written_to: None,
             unwritten: Vec::new(),
+            columns: columns.clone(),
         })
     }
 
@@ -70,8 +73,8 @@ impl StatsFile {
     pub fn resume(path: &Path, past: &Past<'_>) -> Result<Self> {
         let file = File::options().read(true).write(true).open(path);
         let mut file = file.map_err(Error::writing(path))?;
-        let found =
-            Contents::of(&mut file, past.last_row, past.series).map_err(Error::reading(path))?;
+        let found = Contents::of(&mut file, past.columns, past.last_row, past.series)
+            .map_err(Error::reading(path))?;
         let unwritten = past.rows_to_add(path, &found)?;
         cut(&mut file, found.length).map_err(Error::writing(path))?;
         let (length, written_to) = (found.length, found.last_row);
@@ -82,13 +85,14 @@ impl StatsFile {
             length,
             written_to,
             unwritten,
+            columns: past.columns.clone(),
         })
     }
 
-    pub fn push(&mut self, sample: Sample) {
-        let last = self.unwritten.last().map(|last| last.generation).or(self.written_to);
-        if last != Some(sample.generation) {
-            self.unwritten.push(sample);
+    pub fn push(&mut self, row: Measured) {
+        let last = self.unwritten.last().map(|last| last.sample.generation).or(self.written_to);
+        if last != Some(row.sample.generation) {
+            self.unwritten.push(row);
         }
     }
 
@@ -103,9 +107,7 @@ impl StatsFile {
     fn write_rows(&mut self) -> io::Result<()> {
         while !self.unwritten.is_empty() {
             let (count, mut text) = (self.unwritten.len().min(BATCH), String::new());
-            for Sample { generation, population } in &self.unwritten[..count] {
-                let _ = writeln!(text, "{generation},{population}");
-            }
+            self.unwritten[..count].iter().for_each(|row| self.columns.write_row(&mut text, row));
             if let Err(error) = self.file.write_all(text.as_bytes()) {
                 if !matches!(self.route, Route::Stream) {
                     // Half a row would read as a smaller population.
@@ -114,15 +116,16 @@ impl StatsFile {
                 return Err(error);
             }
             self.length += text.len() as u64;
-            self.written_to = self.unwritten.drain(..count).next_back().map(|last| last.generation);
+            self.written_to =
+                self.unwritten.drain(..count).next_back().map(|last| last.sample.generation);
         }
         Ok(())
     }
 
     pub fn forget_after(&mut self, generation: u64) -> Result<()> {
-        self.unwritten.retain(|row| row.generation <= generation);
+        self.unwritten.retain(|row| row.sample.generation <= generation);
         if self.written_to > Some(generation) && !matches!(self.route, Route::Stream) {
-            let kept = Contents::of(&mut self.file, generation, &Series::default())
+            let kept = Contents::of(&mut self.file, &self.columns, generation, &Series::default())
                 .and_then(|kept| cut(&mut self.file, kept.length).map(|()| kept))
                 .map_err(Error::writing(&self.path))?;
             (self.length, self.written_to) = (kept.length, kept.last_row);
@@ -167,7 +170,7 @@ impl StatsFile {
 
     /// For a checkpoint of this generation.
     pub fn mark(&self, generation: u64) -> StatsMark {
-        let due = self.unwritten.partition_point(|row| row.generation <= generation);
+        let due = self.unwritten.partition_point(|row| row.sample.generation <= generation);
         StatsMark::new(&self.path, &self.unwritten[..due])
     }
 }

@@ -7,11 +7,13 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, printable};
-use crate::life::{Sample, Series};
+use crate::life::Series;
 use crate::numbers::grouped;
 use crate::remedy::Remedy;
+use crate::run::columns::{Columns, Measured};
 
-pub(super) const HEADER: &str = "generation,population";
+/// No row is longer.
+const LONGEST_LINE: u64 = 1024;
 
 /// What a checkpoint keeps of the statistics. Its fields keep their names and meanings.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -19,11 +21,11 @@ pub(in crate::run) struct StatsMark {
     /// The file's name, without its folder.
     name: String,
     /// Rows that its disk would not take, for the run that goes on to add.
-    unwritten: Vec<Sample>,
+    unwritten: Vec<Measured>,
 }
 
 impl StatsMark {
-    pub(super) fn new(path: &Path, unwritten: &[Sample]) -> Self {
+    pub(super) fn new(path: &Path, unwritten: &[Measured]) -> Self {
         Self { name: name_of(path), unwritten: unwritten.to_vec() }
     }
 }
@@ -33,6 +35,7 @@ pub(in crate::run) struct Past<'a> {
     /// The generation of the last row that was due, and those between rows.
     pub last_row: u64,
     pub every: u64,
+    pub columns: &'a Columns,
     pub series: &'a Series,
     /// Release 1 left none.
     pub mark: Option<&'a StatsMark>,
@@ -40,7 +43,7 @@ pub(in crate::run) struct Past<'a> {
 
 impl Past<'_> {
     /// Refuses a file that is not this job's, or cannot be made whole.
-    pub(super) fn rows_to_add(&self, path: &Path, found: &Contents) -> Result<Vec<Sample>> {
+    pub(super) fn rows_to_add(&self, path: &Path, found: &Contents) -> Result<Vec<Measured>> {
         let refused = |why: &str| format!("{} {why}, and was left as it is", path.display());
         let foreign = |why: &str| {
             Err(Error::input(
@@ -48,7 +51,7 @@ impl Past<'_> {
             ))
         };
         if !found.has_header {
-            return foreign(&format!("it does not start with {HEADER}"));
+            return foreign(&format!("it does not start with {}", self.columns.header()));
         } else if let Some(generation) = found.first_difference {
             return foreign(&format!(
                 "its population at generation {} differs",
@@ -57,11 +60,12 @@ impl Past<'_> {
         }
 
         let owed = self.mark.iter().flat_map(|mark| &mark.unwritten);
-        let owed: Vec<Sample> =
-            owed.filter(|row| Some(row.generation) > found.last_row).copied().collect();
-        let needed =
-            owed.first().map_or(Some(self.last_row), |row| row.generation.checked_sub(self.every));
-        let reaches_the_end = owed.last().is_none_or(|row| row.generation == self.last_row);
+        let owed: Vec<Measured> =
+            owed.filter(|row| Some(row.sample.generation) > found.last_row).copied().collect();
+        let needed = owed
+            .first()
+            .map_or(Some(self.last_row), |row| row.sample.generation.checked_sub(self.every));
+        let reaches_the_end = owed.last().is_none_or(|row| row.sample.generation == self.last_row);
         // A file that was begun after the last row was due has none yet.
         let is_bare = found.last_row.is_none() && !found.has_more;
         if !(reaches_the_end && (found.last_row == needed || is_bare)) {
@@ -98,13 +102,14 @@ pub(super) struct Contents {
 
 impl Contents {
     /// Reads up to generation `last`, and compares the rows with those that are `known`.
-    pub fn of(file: &mut File, last: u64, known: &Series) -> io::Result<Self> {
+    pub fn of(file: &mut File, columns: &Columns, last: u64, known: &Series) -> io::Result<Self> {
         file.rewind()?;
+        let (header, population) = (columns.header(), columns.place_of_population());
         let (mut lines, mut line, mut found) = (BufReader::new(file), Vec::new(), Self::default());
-        while io::Read::take(&mut lines, 64).read_until(b'\n', &mut line)? > 0 {
+        while io::Read::take(&mut lines, LONGEST_LINE).read_until(b'\n', &mut line)? > 0 {
             let text = str::from_utf8(&line).ok().and_then(|text| text.strip_suffix('\n'));
-            match text.map(str::trim_end).map(|text| (text, row(text))) {
-                Some((HEADER, _)) if found.length == 0 => found.has_header = true,
+            match text.map(str::trim_end).map(|text| (text, WrittenRow::of(text, population))) {
+                Some((text, _)) if found.length == 0 && text == header => found.has_header = true,
                 Some((_, Some(row))) if row.generation <= last => found.take(row, known),
                 _ => return Ok(Self { has_more: true, ..found }),
             }
@@ -114,19 +119,32 @@ impl Contents {
         Ok(found)
     }
 
-    fn take(&mut self, row: Sample, known: &Series) {
+    fn take(&mut self, row: WrittenRow, known: &Series) {
         self.last_row = Some(row.generation);
         match known.population_at(row.generation) {
-            Some(population) if population == row.population => self.rows_confirmed += 1,
+            Some(population) if row.population.is_none_or(|own| own == population) => {
+                self.rows_confirmed += 1
+            }
             Some(_) => self.first_difference = self.first_difference.or(Some(row.generation)),
             None => {}
         }
     }
 }
 
-fn row(text: &str) -> Option<Sample> {
-    let (generation, population) = text.split_once(',')?;
-    Some(Sample { generation: generation.parse().ok()?, population: population.parse().ok()? })
+struct WrittenRow {
+    generation: u64,
+    population: Option<u128>,
+}
+
+impl WrittenRow {
+    /// `population` is the place of that field, if there is one.
+    fn of(text: &str, population: Option<usize>) -> Option<Self> {
+        let population = match population {
+            Some(place) => Some(text.split(',').nth(place)?.parse().ok()?),
+            None => None,
+        };
+        Some(Self { generation: text.split_once(',')?.0.parse().ok()?, population })
+    }
 }
 
 fn name_of(path: &Path) -> String {

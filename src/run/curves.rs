@@ -1,0 +1,66 @@
+//! A run's measurements as the curves of its plot.
+
+use serde::{Deserialize, Serialize};
+
+use super::columns::{Columns, Measure, Measured};
+use crate::life::{Sample, Series};
+use crate::render::plot::{Curve, PlotPanel};
+
+/// All but the population's. A checkpoint holds them, so their fields keep their names and meanings.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct OtherSeries {
+    births: Series,
+    deaths: Series,
+    width: Series,
+    height: Series,
+}
+
+impl OtherSeries {
+    pub fn is_empty(&self) -> bool {
+        self.births.samples().is_empty() && self.width.samples().is_empty()
+    }
+
+    pub fn push(&mut self, Measured { sample, turnover, bbox }: Measured) {
+        let of = |value: u64| Sample { population: value.into(), ..sample };
+        if let Some(turnover) = turnover {
+            self.births.push(of(turnover.births));
+            self.deaths.push(of(turnover.deaths));
+        }
+        if let Some(bbox) = bbox {
+            self.width.push(of(bbox.width));
+            self.height.push(of(bbox.height));
+        }
+    }
+
+    pub fn forget_after(&mut self, generation: u64) {
+        let Self { births, deaths, width, height } = self;
+        [births, deaths, width, height]
+            .into_iter()
+            .for_each(|series| series.forget_after(generation));
+    }
+
+    /// Measures that are of a size share a panel.
+    pub fn panels<'a>(&'a self, populations: &'a Series, columns: &Columns) -> Vec<PlotPanel<'a>> {
+        let curves = |named: &[(Measure, &'static str, &'a Series)]| -> Vec<Curve<'a>> {
+            let wanted = named.iter().filter(|(measure, ..)| columns.measures.contains(measure));
+            wanted.map(|&(_, name, series)| Curve { name, samples: series.samples() }).collect()
+        };
+        let turnover =
+            [(Measure::Births, "Births", &self.births), (Measure::Deaths, "Deaths", &self.deaths)];
+        let sides =
+            [(Measure::Bbox, "Width", &self.width), (Measure::Bbox, "Height", &self.height)];
+        let density = columns.density(1).map(|unit| PlotPanel {
+            curves: curves(&[(Measure::Density, "Density", populations)]),
+            unit,
+        });
+        let counts = |curves| Some(PlotPanel { curves, unit: 1.0 });
+        let panels = [
+            counts(curves(&[(Measure::Population, "Population", populations)])),
+            density,
+            counts(curves(&turnover)),
+            counts(curves(&sides)),
+        ];
+        panels.into_iter().flatten().filter(|panel| !panel.curves.is_empty()).collect()
+    }
+}
