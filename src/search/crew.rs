@@ -38,7 +38,7 @@ pub(super) trait Workforce: Send {
     }
 }
 
-enum Chore {
+enum Assignment {
     Search(Range<u64>),
     Finish(Milled),
 }
@@ -47,7 +47,7 @@ pub(super) struct Crew {
     camp: Arc<Camp>,
     appetite: Appetite,
     /// Where ranges go. Threads leave when it is dropped.
-    inlet: Option<Sender<Chore>>,
+    inlet: Option<Sender<Assignment>>,
     done: Receiver<Result<Portion>>,
     lane_use: Arc<Mutex<LaneUse>>,
     threads: Vec<JoinHandle<()>>,
@@ -72,8 +72,8 @@ impl Crew {
             },
             None => Appetite { portion: 250, portions: 4 * workers, adapter: None },
         };
-        let ((to_workers, chores), (results, done)) = (channel(), channel());
-        let chores = Arc::new(Mutex::new(chores));
+        let ((to_workers, assignments), (results, done)) = (channel(), channel());
+        let assignments = Arc::new(Mutex::new(assignments));
         let mut crew = Self {
             camp: camp.clone(),
             appetite,
@@ -94,9 +94,9 @@ impl Crew {
             }
         });
         for _ in 0..workers {
-            let (camp, chores) = (camp.clone(), chores.clone());
+            let (camp, assignments) = (camp.clone(), assignments.clone());
             crew.start(results.clone(), move |results| {
-                work(Prospector::new(camp)?, &chores, results)
+                work(Prospector::new(camp)?, &assignments, results)
             })?;
         }
         Ok(crew)
@@ -126,19 +126,19 @@ impl Crew {
 
 fn work(
     mut prospector: Prospector,
-    chores: &Mutex<Receiver<Chore>>,
+    assignments: &Mutex<Receiver<Assignment>>,
     results: &Sender<Result<Portion>>,
 ) -> Result<()> {
-    let next = || chores.lock().unwrap_or_else(PoisonError::into_inner).recv().ok();
+    let next = || assignments.lock().unwrap_or_else(PoisonError::into_inner).recv().ok();
     let mut rest = None;
-    while let Some(chore) = rest.take().or_else(next) {
-        let portion = match &chore {
-            Chore::Search(soups) => prospector.search(soups.clone())?,
-            Chore::Finish(milled) => prospector.finish(milled)?,
+    while let Some(assignment) = rest.take().or_else(next) {
+        let portion = match &assignment {
+            Assignment::Search(soups) => prospector.search(soups.clone())?,
+            Assignment::Finish(milled) => prospector.finish(milled)?,
         };
         let Some(portion) = portion else { break };
-        if let (Chore::Search(soups), true) = (chore, portion.has_more) {
-            rest = Some(Chore::Search(portion.soups.end..soups.end));
+        if let (Assignment::Search(soups), true) = (assignment, portion.has_more) {
+            rest = Some(Assignment::Search(portion.soups.end..soups.end));
         }
         let _ = results.send(Ok(portion));
     }
@@ -149,8 +149,8 @@ fn work(
 fn drive(
     mut mill: Mill,
     camp: &Camp,
-    ranges: &Receiver<Chore>,
-    workers: &Sender<Chore>,
+    ranges: &Receiver<Assignment>,
+    workers: &Sender<Assignment>,
     lane_use: &Mutex<LaneUse>,
 ) -> Result<()> {
     while !camp.canceller.is_cancelled() {
@@ -160,12 +160,12 @@ fn drive(
             (false, false) => None,
         };
         match next {
-            Some(Chore::Search(soups)) => mill.feed(soups),
+            Some(Assignment::Search(soups)) => mill.feed(soups),
             _ if mill.is_idle() => break,
             _ => {
                 let done = mill.turn(&camp.catalogue)?;
                 *lane_use.lock().unwrap_or_else(PoisonError::into_inner) = mill.lane_use;
-                done.into_iter().for_each(|milled| _ = workers.send(Chore::Finish(milled)));
+                done.into_iter().for_each(|milled| _ = workers.send(Assignment::Finish(milled)));
             }
         }
     }
@@ -179,7 +179,7 @@ impl Workforce for Crew {
 
     fn give(&mut self, soups: Range<u64>) {
         // If nobody is left to take it, the reason is among the results.
-        let _ = self.inlet.as_ref().map(|inlet| inlet.send(Chore::Search(soups)));
+        let _ = self.inlet.as_ref().map(|inlet| inlet.send(Assignment::Search(soups)));
     }
 
     fn take(&mut self, wait: Duration) -> Result<Option<Portion>> {

@@ -29,10 +29,10 @@ enum WindowCircuit {
 pub(crate) struct SoupRunner {
     circuit: WindowCircuit,
     instructions: InstructionSet,
-    bench: Workbench,
+    bench: SoupBench,
 }
 
-struct Workbench {
+struct SoupBench {
     board: SoupBoard,
     traces: Traces,
     panes: Vec<Pane>,
@@ -56,7 +56,7 @@ impl SoupRunner {
             }
         };
         let ships_can_escape = rule.blocks().is_some_and(ships_can_escape);
-        let bench = Workbench {
+        let bench = SoupBench {
             board: SoupBoard::new(),
             traces: Traces::new(),
             panes: Vec::new(),
@@ -77,7 +77,7 @@ impl SoupRunner {
         let Fortune::Unsettled = self.run_to(soup, generation, &mut |_| Some(())) else {
             return None;
         };
-        let Workbench { board, panes, .. } = &mut self.bench;
+        let SoupBench { board, panes, .. } = &mut self.bench;
         board.used.cover(panes);
         let cells_of = |pane: &Pane| {
             let rows: Vec<u32> =
@@ -123,7 +123,7 @@ impl Fortune {
 }
 
 struct Trip<'a, 'b, R> {
-    bench: &'a mut Workbench,
+    bench: &'a mut SoupBench,
     rule: &'a mut R,
     last: u32,
     count: Count<'b>,
@@ -134,7 +134,7 @@ impl<R: WindowRule> LaneWork for Trip<'_, '_, R> {
 
     #[inline(always)]
     fn run<V: Lanes>(self) -> Option<Fortune> {
-        let Workbench { board, traces, panes, ships_can_escape } = self.bench;
+        let SoupBench { board, traces, panes, ships_can_escape } = self.bench;
         let (mut generation, mut last_hash) = (0, None);
         while generation < self.last {
             for _ in 0..ROUND / 8 {
