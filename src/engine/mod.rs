@@ -20,6 +20,7 @@ mod queue;
 mod reference;
 mod rehearsal;
 mod rows;
+mod small;
 mod soups;
 mod step;
 mod tiles;
@@ -36,11 +37,13 @@ pub(crate) use cluster::{Cluster, Launcher, Placement};
 pub(crate) use cpu::InstructionSet;
 pub(crate) use density::{Density, DeviceMap};
 pub use gpu::{Adapter, adapters};
-pub(crate) use gpu::{LONGEST_ROOT, LaneUse, Mill, MillEvent, Milled};
+pub(crate) use gpu::{Herd, LONGEST_ROOT, LaneUse, Mill, MillEvent, Milled};
 pub(crate) use hashlife::HashLife;
+pub(crate) use milling::choose_a_herd;
 pub use options::{EngineKind, Options};
 pub(crate) use rehearsal::{Rehearsal, rehearse, rehearse_shard};
 use rows::PackedRows;
+pub(crate) use small::{HeadStart, SmallEnding, SmallGrid, SmallWorld};
 pub(crate) use soups::SoupRunner;
 
 use crate::error::Result;
@@ -113,6 +116,16 @@ pub(crate) trait Engine: Send + Any {
     /// done, none is still to come. A step is at most [`MOST_COUNTED`] generations meanwhile.
     fn populations(&mut self) -> Result<Vec<u64>> {
         Ok(Vec::new())
+    }
+
+    /// Whether [`Self::survivors`] works. If not, the cells must be compared elsewhere.
+    fn counts_survivors(&self) -> bool {
+        false
+    }
+
+    /// Right after a step of one generation: the cells within `rect` that were dead neither before nor after it.
+    fn survivors(&mut self, _rect: Rect) -> Result<Pending<u64>> {
+        Err(crate::error::Error::Failed("this engine keeps no earlier generation".into()))
     }
 
     /// What it has had to tell the user since the last call.

@@ -6,6 +6,7 @@ pub(super) mod cell;
 mod counts;
 mod density;
 mod form;
+mod herd;
 mod kernel;
 mod knobs;
 mod mill;
@@ -26,6 +27,7 @@ mod wiring;
 use std::sync::Arc;
 
 pub use adapter::{Adapter, adapters};
+pub(crate) use herd::Herd;
 pub(super) use kernel::{Kernel, can_run};
 pub(super) use knobs::{Exchange, Gates, Layout, Method, TuningMode};
 pub(crate) use mill::{LONGEST_ROOT, LaneUse, Mill, MillEvent, Milled};

@@ -124,6 +124,7 @@ fn other_shaders() -> Vec<String> {
         shader!("tiles/piece", "common/mix", "common/soup", "tiles/soup"),
         shader!("tiles/piece", "common/mix", "common/counts", "tiles/census"),
         shader!("tiles/piece", "tiles/read"),
+        shader!("tiles/piece", "tiles/survivors"),
         shader!("tiles/piece", "tiles/write"),
         shader!("tiles/count", "common/density"),
         shader!("step/cell"),
@@ -153,6 +154,12 @@ fn other_shaders() -> Vec<String> {
         [("B3/S23", Gates::ThreeInput), ("B36/S23", Gates::TwoInput), ("B2-a/S12", Gates::TwoInput)]
     {
         let rule = rule.parse().unwrap();
+        sources.push(super::herd::source(
+            rule,
+            gates,
+            crate::life::Size { width: 70, height: 9 },
+            true,
+        ));
         sources.extend(MillStage::ALL.map(|stage| stage.source(MillSize::EXAMPLE, rule, gates)));
     }
     sources

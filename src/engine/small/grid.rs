@@ -1,0 +1,246 @@
+//! A small grid's cells, and one generation of them.
+
+use crate::engine::circuit::{Circuit, Counting};
+use crate::engine::cpu::logic::AnyCounts;
+use crate::engine::cpu::sums::Column;
+#[cfg(target_arch = "x86_64")]
+use crate::engine::cpu::vector::Extension;
+use crate::engine::cpu::vector::Vector;
+use crate::engine::tuning::Tuning;
+use crate::engine::{InstructionSet, Options};
+use crate::error::Result;
+use crate::life::rule::Family;
+use crate::life::{Cells, Edges, Rule, Size, Universe};
+
+/// Two generations of so many bricks fit in the workgroup memory of any GPU.
+const MOST_BRICKS: u64 = 2000;
+/// The rows that four of the longest vectors hold.
+const ROWS_AT_ONCE: usize = 32;
+
+/// Strands of 64 columns, each with a row above and below for what lies past the edge, and then some spare.
+#[derive(Clone)]
+pub(crate) struct SmallGrid(Vec<u64>);
+
+#[derive(Clone, Copy)]
+pub(crate) struct SmallWorld {
+    pub(in crate::engine) rule: Rule,
+    pub(in crate::engine) size: Size,
+    pub(in crate::engine) wraps: bool,
+    /// `None` for B3/S23.
+    counting: Option<Counting>,
+    instructions: InstructionSet,
+}
+
+impl SmallWorld {
+    /// `None` unless it is a small torus or bounded grid, under a rule that counts and has no B0.
+    pub fn new(rule: Rule, universe: Universe, options: &Options) -> Result<Option<Self>> {
+        let instructions =
+            options.tuning.parse::<Tuning>()?.instructions.unwrap_or_else(InstructionSet::best);
+        let Some(grid) = universe.finite else { return Ok(None) };
+        let bricks = u64::from(grid.size.width.div_ceil(32)) * u64::from(grid.size.height);
+        let is_plain = matches!(rule.family(), Family::TwoState(_)) && !rule.fills_the_void();
+        if !is_plain || bricks > MOST_BRICKS || !matches!(grid.edges, Edges::Torus | Edges::Dead) {
+            return Ok(None);
+        }
+        let counting = match Circuit::new(rule.into()) {
+            Circuit::Conway => None,
+            Circuit::Counting(counting) => Some(counting),
+            Circuit::Wired => return Ok(None),
+        };
+        Ok(Some(Self {
+            rule,
+            size: grid.size,
+            wraps: grid.edges == Edges::Torus,
+            counting,
+            instructions,
+        }))
+    }
+
+    fn height(&self) -> usize {
+        self.size.height as usize
+    }
+
+    fn pitch(&self) -> usize {
+        self.height().next_multiple_of(ROWS_AT_ONCE) + 2
+    }
+
+    fn strands(&self) -> usize {
+        self.size.width.div_ceil(64) as usize
+    }
+
+    pub(in crate::engine) fn bricks_in_a_row(&self) -> usize {
+        self.size.width.div_ceil(32) as usize
+    }
+
+    pub fn grid_of(&self, cells: &Cells) -> SmallGrid {
+        self.of_bricks(&cells.to_rows(self.size.rect(), 1))
+    }
+
+    pub fn cells_of(&self, grid: &SmallGrid) -> Cells {
+        let mut cells = Cells::default();
+        cells.push_rows(self.size.rect(), &self.bricks(grid).collect::<Vec<_>>(), 1);
+        cells
+    }
+
+    /// From bricks in reading order.
+    pub(in crate::engine) fn of_bricks(&self, bricks: &[u32]) -> SmallGrid {
+        let mut grid = SmallGrid(vec![0; self.strands() * self.pitch()]);
+        for (y, row) in bricks.chunks(self.bricks_in_a_row()).enumerate() {
+            for (column, &brick) in row.iter().enumerate() {
+                grid.0[column / 2 * self.pitch() + 1 + y] |= u64::from(brick) << (column % 2 * 32);
+            }
+        }
+        self.join_the_edges(&mut grid);
+        grid
+    }
+
+    pub(in crate::engine) fn bricks(&self, grid: &SmallGrid) -> impl Iterator<Item = u32> {
+        let brick = |y: usize, column: usize| {
+            (grid.0[column / 2 * self.pitch() + 1 + y] >> (column % 2 * 32)) as u32
+        };
+        (0..self.height())
+            .flat_map(move |y| (0..self.bricks_in_a_row()).map(move |column| brick(y, column)))
+    }
+
+    pub(in crate::engine) fn are_equal(&self, a: &SmallGrid, b: &SmallGrid) -> bool {
+        let mut strands = a.0.chunks(self.pitch()).zip(b.0.chunks(self.pitch()));
+        strands.all(|(a, b)| a[1..=self.height()] == b[1..=self.height()])
+    }
+
+    #[inline(always)]
+    fn join_the_edges(&self, grid: &mut SmallGrid) {
+        let (last, kept) = (self.height(), if self.wraps { u64::MAX } else { 0 });
+        for strand in grid.0.chunks_exact_mut(self.pitch()) {
+            (strand[0], strand[last + 1]) = (strand[last] & kept, strand[1] & kept);
+        }
+    }
+
+    /// `spare` is any other grid of this world.
+    pub(in crate::engine) fn advance(
+        &self,
+        grid: &mut SmallGrid,
+        spare: &mut SmallGrid,
+        generations: u64,
+    ) {
+        #[cfg(target_arch = "x86_64")]
+        #[target_feature(enable = "avx512bw")]
+        fn avx512(
+            world: &SmallWorld,
+            grid: &mut SmallGrid,
+            spare: &mut SmallGrid,
+            generations: u64,
+        ) {
+            world.advance_in::<std::arch::x86_64::__m512i>(grid, spare, generations);
+        }
+        #[cfg(target_arch = "x86_64")]
+        #[target_feature(enable = "avx2")]
+        fn avx2(world: &SmallWorld, grid: &mut SmallGrid, spare: &mut SmallGrid, generations: u64) {
+            world.advance_in::<std::arch::x86_64::__m256i>(grid, spare, generations);
+        }
+        // SAFETY: an `InstructionSet` exists only for instructions that the processor has.
+        match self.instructions.0 {
+            #[cfg(target_arch = "x86_64")]
+            Extension::Avx512 => unsafe { avx512(self, grid, spare, generations) },
+            #[cfg(target_arch = "x86_64")]
+            Extension::Avx2 => unsafe { avx2(self, grid, spare, generations) },
+            _ => self.advance_in::<wide::u64x2>(grid, spare, generations),
+        }
+    }
+
+    #[inline(always)]
+    fn advance_in<V: Vector>(&self, grid: &mut SmallGrid, spare: &mut SmallGrid, generations: u64) {
+        for _ in 0..generations {
+            for (strand, next) in spare.0.chunks_exact_mut(self.pitch()).enumerate() {
+                let around = StrandView::<V>::of(self, grid, strand);
+                let Some(counting) = self.counting else {
+                    for y in (0..self.height()).step_by(V::ROWS) {
+                        let [west, own, east] = around.columns(y);
+                        own.conway(west, east).and(around.within).store(next, y + 1);
+                    }
+                    continue;
+                };
+                for y in (0..self.height()).step_by(4 * V::ROWS) {
+                    let sums = seq_macro::seq!(N in 0..4 { [#({
+                        let part: usize = N;
+                        let [west, own, east] = around.columns(y + part * V::ROWS);
+                        own.sum(west, east)
+                    },)*] });
+                    for (part, cells) in
+                        AnyCounts::<true>(counting).next(sums).into_iter().enumerate()
+                    {
+                        cells.and(around.within).store(next, y + part * V::ROWS + 1);
+                    }
+                }
+            }
+            self.join_the_edges(spare);
+            std::mem::swap(grid, spare);
+        }
+    }
+}
+
+/// A strand, and what lies to its sides.
+struct StrandView<'a, V> {
+    own: &'a [u64],
+    /// `None` if it is its own neighbour.
+    sides: Option<[&'a [u64]; 2]>,
+    /// The last columns of the western strand and of its own.
+    last_columns: [u32; 2],
+    /// Bit 0, for each side that is no wall.
+    seen: [V; 2],
+    within: V,
+}
+
+impl<'a, V: Vector> StrandView<'a, V> {
+    #[inline(always)]
+    fn of(world: &SmallWorld, grid: &'a SmallGrid, strand: usize) -> Self {
+        let last = world.strands() - 1;
+        let west = if strand == 0 { last } else { strand - 1 };
+        let east = if strand == last { 0 } else { strand + 1 };
+        let words = |strand: usize| &grid.0[strand * world.pitch()..][..world.pitch()];
+        let last_column =
+            |strand: usize| if strand == last { (world.size.width - 1) % 64 } else { 63 };
+        Self {
+            own: words(strand),
+            sides: (last > 0).then(|| [words(west), words(east)]),
+            last_columns: [last_column(west), last_column(strand)],
+            seen: [
+                V::splat((world.wraps || strand > 0).into()),
+                V::splat((world.wraps || strand < last).into()),
+            ],
+            within: V::splat(u64::MAX >> (63 - last_column(strand))),
+        }
+    }
+
+    /// To the west of each cell, its own, and to its east.
+    #[inline(always)]
+    fn columns(&self, y: usize) -> [Column<V>; 3] {
+        let own = Column::<V>::load(self.own, y);
+        let [west, east] = match self.sides {
+            Some([west, east]) => [Column::load(west, y), Column::load(east, y)],
+            None => [own, own],
+        };
+        [
+            Column {
+                ones: self.to_the_west(own.ones, west.ones),
+                twos: self.to_the_west(own.twos, west.twos),
+                ..own
+            },
+            own,
+            Column {
+                ones: self.to_the_east(own.ones, east.ones),
+                twos: self.to_the_east(own.twos, east.twos),
+                ..own
+            },
+        ]
+    }
+
+    #[inline(always)]
+    fn to_the_west(&self, own: V, west: V) -> V {
+        own.shift_up(1).or(west.shift_down(self.last_columns[0]).and(self.seen[0]))
+    }
+
+    #[inline(always)]
+    fn to_the_east(&self, own: V, east: V) -> V {
+        own.shift_down(1).or(east.and(self.seen[1]).shift_up(self.last_columns[1]))
+    }
+}
