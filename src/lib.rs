@@ -68,6 +68,7 @@ mod render;
 mod run;
 mod search;
 mod simulation;
+mod sweep;
 mod term;
 #[cfg(feature = "window")]
 mod view;
@@ -80,6 +81,7 @@ pub use life::{Cells, Census, Digest, Grid, Pattern, Point, Rect, Rule, Size, To
 pub use objects::Symmetry;
 pub use platform::cancel::Canceller;
 pub use render::{PictureOptions, Scale, Theme};
-pub use run::{Coverage, Limit, Notice, Progress, Run, RunOptions, Summary};
+pub use run::{Coverage, Limit, Measure, Notice, Progress, Run, RunOptions, Summary};
 pub use search::{Methuselah, SearchNews, SearchOptions, SearchReport, SoupSearch};
 pub use simulation::{Animation, Count, Fate, Outcome, Simulation, Start, Until};
+pub use sweep::{Quantity, Sweep, SweepOptions, SweepReport, SweepRow};

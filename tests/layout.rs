@@ -9,7 +9,7 @@ use syn::{Item, ItemUse, LitStr, UseTree, Visibility};
 use crate::support::in_project;
 
 /// Each may use only those before it.
-const LAYERS: [&str; 19] = [
+const LAYERS: [&str; 20] = [
     "point",
     "numbers",
     "remedy",
@@ -23,6 +23,7 @@ const LAYERS: [&str; 19] = [
     "render",
     "simulation",
     "run",
+    "sweep",
     "analysis",
     "search",
     "editor",

@@ -115,6 +115,7 @@ fn each_help_has_examples_and_they_work() {
         "",
         "view",
         "run",
+        "sweep",
         "identify",
         "search",
         "term",

@@ -5,6 +5,7 @@
 
 mod support;
 
+mod arrays;
 mod cases;
 mod checkpoints;
 mod classics;
@@ -24,6 +25,7 @@ mod leaping;
 mod limits;
 #[cfg(feature = "window")]
 mod manual;
+mod measurements;
 mod moving;
 mod outputs;
 mod pictures;
@@ -35,6 +37,7 @@ mod run;
 mod search;
 mod signals;
 mod stopping;
+mod sweep;
 mod terminal;
 mod trees;
 mod trust;

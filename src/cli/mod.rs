@@ -16,6 +16,7 @@ mod rules;
 mod run;
 mod search;
 mod signals;
+mod sweep;
 mod term;
 mod view;
 
@@ -54,6 +55,8 @@ enum Invocation {
     View(view::Args),
     /// Run without a window, and report on the last generation
     Run(run::Args),
+    /// Run every combination of some rules, sizes, soups and seeds
+    Sweep(sweep::Args),
     /// Say what a pattern is, or what it leaves
     Identify(identify::Args),
     /// Run random soups as apgsearch does, and count every object that they leave
@@ -115,6 +118,7 @@ fn dispatch(command: Invocation) -> Result<Ending> {
     match command {
         Invocation::View(args) => view::run(&args),
         Invocation::Run(args) => run::run(&args),
+        Invocation::Sweep(args) => sweep::run(&args),
         Invocation::Identify(args) => identify::run(&args),
         Invocation::Search(args) => search::run(&args),
         Invocation::Term(args) => term::run(&args),

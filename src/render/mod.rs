@@ -3,7 +3,10 @@
 
 #[cfg(feature = "window")]
 mod camera;
+mod drawing;
+pub(crate) mod error_bars;
 mod honeycomb;
+mod label;
 #[cfg(feature = "window")]
 pub(crate) mod live;
 pub(crate) mod palette;
@@ -13,9 +16,11 @@ mod reel;
 
 #[cfg(feature = "window")]
 pub(crate) use camera::{Camera, Pixel};
+pub(crate) use drawing::save_svg;
+pub(crate) use label::Label;
 pub use palette::Theme;
 #[cfg(feature = "window")]
 pub(crate) use picture::write_png;
-pub(crate) use picture::{Framing, save_png};
+pub(crate) use picture::{Framing, Still, save_png};
 pub use picture::{PictureOptions, Scale};
-pub(crate) use reel::Reel;
+pub(crate) use reel::{Medium, Reel};

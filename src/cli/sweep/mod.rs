@@ -1,0 +1,196 @@
+//! `lifewarp sweep`.
+
+mod lists;
+
+use std::fmt::Write;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use lists::{Listed, joined, parse_seeds, parse_sizes, parse_soups};
+
+use super::args::{EngineArgs, LimitArgs, RuleFolderArgs, read_pattern, typed_rule};
+use super::ending::Ending;
+use super::output;
+use super::signals::{SecondCtrlC, cancel_on_signals};
+use crate::error::{Error, Result};
+use crate::format::ReadOptions;
+use crate::format::rules::Finder;
+use crate::life::{Rule, Size, Topology};
+use crate::numbers::{grouped, parse_count, so_many};
+use crate::platform::destination::is_standard_output;
+use crate::run::{BigLimit, Limit};
+use crate::simulation::SLICE;
+use crate::sweep::{GroupMean, Quantity, Sweep, SweepOptions, SweepReport};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+A list is values between commas, or ranges such as 0..9 and 0.05..0.95:0.05, with both ends.
+
+Examples:
+  lifewarp sweep --soup 0.1..0.9:0.1 --seed 0..19 --size 64 --until periodic --csv ash.csv --plot ash.svg
+  lifewarp sweep r-pentomino --rule Life --rule HighLife --size 32,64 -n 500 --csv -")]
+pub(super) struct Args {
+    /// In place of soups: a file, a built-in name, RLE or an apgcode
+    #[arg(value_name = "PATTERN", conflicts_with_all = ["soup", "seed"], required_unless_present = "soup")]
+    pattern: Option<PathBuf>,
+    /// The soups' probabilities
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = parse_soups, allow_hyphen_values = true)]
+    soup: Vec<Listed<f64>>,
+    /// The soups' seeds [default: 0]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = parse_seeds, allow_hyphen_values = true)]
+    seed: Vec<Listed<RangeInclusive<u64>>>,
+    /// Finite grids, each N or WxH [default: 1024 for a soup]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = parse_sizes, allow_hyphen_values = true)]
+    size: Vec<Listed<Size>>,
+    /// A rule or its name; may be repeated [default: the pattern's, or B3/S23]
+    #[arg(long)]
+    rule: Vec<String>,
+    #[command(flatten)]
+    folders: RuleFolderArgs,
+    /// torus, bounded or infinite [default: torus, where there is a size]
+    #[arg(long)]
+    topology: Option<Topology>,
+    /// Print the means as one JSON object, and without --csv the rows too
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    limits: LimitArgs,
+    /// Stop a run once it has more than N live cells
+    #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true, help_heading = "When to stop")]
+    max_population: Option<u64>,
+    /// Write a row for each run; - prints them; the same command goes on from a file that was left unfinished
+    #[arg(long, value_name = "FILE", help_heading = "Saving")]
+    csv: Option<PathBuf>,
+    /// Plot the means over the seeds, with error bars, against the list that varies
+    #[arg(long, value_name = "FILE.svg", help_heading = "Saving")]
+    plot: Option<PathBuf>,
+    /// What the means are of: density, population, generation, since or period [default: density]
+    #[arg(long, value_name = "COLUMN", help_heading = "Saving")]
+    mean: Option<Quantity>,
+    #[command(flatten)]
+    engine: EngineArgs,
+}
+
+impl Args {
+    fn rules(&self) -> Result<Vec<Rule>> {
+        self.folders.add()?;
+        let finder = self
+            .pattern
+            .as_deref()
+            .filter(|path| path.is_file())
+            .map_or_else(Finder::default, Finder::beside);
+        let rule = |text: &String| match typed_rule(text, finder)? {
+            spec if spec.universe.is_none() => Ok(spec.rule.unwrap_or_default()),
+            _ => Err(Error::input(
+                "a sweep takes its grids from --size and --topology: drop the suffix of --rule",
+            )),
+        };
+        self.rule.iter().map(rule).collect()
+    }
+
+    fn options(&self) -> Result<SweepOptions> {
+        let too_far = |_| Error::input("a sweep's runs go up to generation 2^64 - 1");
+        let limit = self.limits.limit().map(|limit| match limit {
+            BigLimit::After(count) => count.try_into().map(Limit::After).map_err(too_far),
+            BigLimit::At(last) => last.try_into().map(Limit::At).map_err(too_far),
+        });
+        let (rules, engine) = (self.rules()?, self.engine.options());
+        let reading = ReadOptions {
+            given_rule: rules.first().copied(),
+            is_grid_given: !self.size.is_empty(),
+            ..ReadOptions::for_a_start(engine.max_memory)
+        };
+        Ok(SweepOptions {
+            rules,
+            sizes: joined(&self.size),
+            soups: joined(&self.soup),
+            seeds: joined(&self.seed),
+            pattern: self.pattern.as_deref().map(|name| read_pattern(name, reading)).transpose()?,
+            topology: self.topology,
+            limit: limit.transpose()?,
+            until: self.limits.condition(self.max_population)?,
+            max_population: self.max_population,
+            engine,
+            csv: self.csv.clone(),
+            plot: self.plot.clone(),
+            quantity: self.mean,
+            keeps_rows: self.json && self.csv.is_none(),
+        })
+    }
+}
+
+pub(super) fn run(args: &Args) -> Result<Ending> {
+    let finished = Sweep::new(&args.options()?).and_then(with_progress);
+    // As with `| head`: the reader has had what it wanted.
+    if finished.as_ref().is_err_and(output::is_closed_pipe) {
+        return Ok(Ending::Done);
+    }
+    let report = finished?;
+    let text = if args.json { output::as_json(&report)? } else { summary(&report) };
+    match args.csv.iter().chain(&args.plot).any(|path| is_standard_output(path)) {
+        true => output::print_aside(text),
+        false => output::print(text)?,
+    }
+    if report.runs == report.planned {
+        return Ok(Ending::Done);
+    }
+    let hint = if args.csv.is_some() { "; the same command goes on from there" } else { "" };
+    output::note(format_args!(
+        "interrupted after {} of {}{hint}",
+        grouped(report.runs),
+        so_many(report.planned, "run")
+    ));
+    Ok(Ending::Interrupted)
+}
+
+/// The bar appears only on a terminal, and only after a moment.
+fn with_progress(mut sweep: Sweep) -> Result<SweepReport> {
+    cancel_on_signals(sweep.canceller(), SecondCtrlC::LeavesAtOnce);
+    let SweepReport { planned, resumed, .. } = *sweep.progress();
+    if resumed > 0 {
+        output::note(format_args!("going on after the {} in the file", so_many(resumed, "row")));
+    }
+    let style = ProgressStyle::with_template(
+        "{bar:20} {percent:>3}%  {human_pos} of {human_len} runs, {eta} left",
+    );
+    let bar = ProgressBar::with_draw_target(Some(planned - resumed), ProgressDrawTarget::stderr());
+    bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    while sweep.advance(SLICE) {
+        if bar.elapsed() > Duration::from_millis(500) {
+            bar.set_position(sweep.progress().runs - resumed);
+        }
+    }
+    bar.finish_and_clear();
+    sweep.finish()
+}
+
+fn summary(report: &SweepReport) -> String {
+    const ROWS: usize = 40;
+    let width = report.means.iter().map(|group| group.rule.chars().count()).fold(4, usize::max);
+    let mut text = format!(
+        "{:<width$}  {:>11}  {:>6}  {:>9}  {}",
+        "rule",
+        "size",
+        "soup",
+        "runs",
+        report.quantity.title().to_lowercase()
+    );
+    for group in report.means.iter().take(ROWS) {
+        let GroupMean { rule, soup, runs, mean, standard_error, .. } = group;
+        let decimals = if report.quantity == Quantity::Density { 5 } else { 1 };
+        let soup = soup.map_or(String::new(), |soup| soup.to_string());
+        let error = standard_error.map_or(String::new(), |error| format!(" ± {error:.decimals$}"));
+        let _ = write!(
+            text,
+            "\n{rule:<width$}  {:>11}  {soup:>6}  {:>9}  {mean:.decimals$}{error}",
+            group.size(),
+            grouped(*runs)
+        );
+    }
+    if let more @ 1.. = report.means.len().saturating_sub(ROWS) {
+        let _ = write!(text, "\nand {}; --json gives them all", so_many(more as u64, "more line"));
+    }
+    text
+}

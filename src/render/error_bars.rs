@@ -1,0 +1,91 @@
+//! Means with their errors, as an SVG.
+
+use std::path::Path;
+
+use plotters::prelude::*;
+
+use super::plot::{COLOURS, FONT, INK, Paper, Plotted, add_legend, save_paper, tick};
+use crate::error::{Result, printable};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Estimate {
+    pub x: f64,
+    pub mean: f64,
+    pub error: Option<f64>,
+}
+
+pub(crate) struct Trend {
+    pub name: String,
+    pub estimates: Vec<Estimate>,
+}
+
+#[derive(Default)]
+pub(crate) struct MeansFigure {
+    pub across: &'static str,
+    pub up: &'static str,
+    /// If x is no number: the names of 1, 2 and so on.
+    pub categories: Vec<String>,
+    pub trends: Vec<Trend>,
+}
+
+pub(crate) fn save(path: &Path, title: &str, mut figure: MeansFigure) -> Result<()> {
+    figure.trends.iter_mut().for_each(|trend| trend.estimates.sort_by(|a, b| a.x.total_cmp(&b.x)));
+    save_paper(path, title, 600, |paper| draw(paper, &figure))
+}
+
+fn draw(
+    paper: &Paper<'_>,
+    MeansFigure { across, up, categories, trends }: &MeansFigure,
+) -> Plotted {
+    let all = trends.iter().flat_map(|trend| &trend.estimates);
+    let [left, right] =
+        [f64::min, f64::max].map(|end| all.clone().map(|it| it.x).reduce(end).unwrap_or(0.0));
+    let top = all.map(|it| it.mean + it.error.unwrap_or(0.0)).fold(0.0, f64::max);
+    let margin = if categories.is_empty() && right > left { (right - left) / 25.0 } else { 0.5 };
+    let name_of = |x: &f64| match categories.get((*x as usize).wrapping_sub(1)) {
+        _ if categories.is_empty() => tick(x),
+        name => name.filter(|_| x.fract() == 0.0).map_or(String::new(), |name| printable(name)),
+    };
+    let mut chart = ChartBuilder::on(paper)
+        .margin(20)
+        .x_label_area_size(55)
+        .y_label_area_size(95)
+        .build_cartesian_2d(
+            left - margin..right + margin,
+            0.0..if top > 0.0 { top * 1.1 } else { 1.0 },
+        )?;
+    chart
+        .configure_mesh()
+        .x_labels(11.max(categories.len() + 1))
+        .x_desc(*across)
+        .y_desc(*up)
+        .x_label_formatter(&name_of)
+        .y_label_formatter(&tick)
+        .label_style((FONT, 16).into_font().color(&INK))
+        .axis_desc_style((FONT, 19).into_font().color(&INK))
+        .axis_style(INK)
+        .bold_line_style(INK.mix(0.12))
+        .max_light_lines(0)
+        .draw()?;
+    for (Trend { name, estimates }, &colour) in trends.iter().zip(COLOURS.iter().cycle()) {
+        let points = estimates.iter().map(|it| (it.x, it.mean));
+        let line = LineSeries::new(
+            points.clone().filter(|_| categories.is_empty()),
+            colour.stroke_width(2),
+        );
+        chart
+            .draw_series(line)?
+            .label(printable(name))
+            .legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], colour.stroke_width(2)));
+        chart.draw_series(points.map(|point| Circle::new(point, 3, colour.filled())))?;
+        for &Estimate { x, mean, error } in estimates {
+            let Some(error) = error else { continue };
+            let ends = [(x, mean - error), (x, mean + error)];
+            chart.draw_series([PathElement::new(ends, colour)])?;
+            chart.draw_series(
+                ends.map(|end| EmptyElement::at(end) + PathElement::new([(-5, 0), (5, 0)], colour)),
+            )?;
+        }
+    }
+    if trends.len() > 1 { add_legend(&mut chart) } else { Ok(()) }
+}

@@ -1,0 +1,215 @@
+//! A sweep from its options to its report.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
+use std::time::{Duration, Instant};
+
+use super::means::{GroupMean, Means};
+use super::options::{Quantity, SweepOptions};
+use super::plan::SweepPlan;
+use super::row::SweepRow;
+use super::runner::SweepRunner;
+use super::table::{KeptRows, SweepTable, is_of_another_sweep};
+use crate::error::{Error, Result};
+use crate::platform::cancel::Canceller;
+use crate::platform::claim::Claim;
+use crate::platform::panics::catch_panic;
+use crate::run::{check_plot, claim_all};
+
+/// Runs every combination of some rules, sizes, soups and seeds.
+///
+/// ```
+/// use std::time::Duration;
+/// use lifewarp::{Size, Sweep, SweepOptions, Until};
+///
+/// let mut options = SweepOptions::default();
+/// (options.soups, options.seeds, options.sizes) = (vec![0.2, 0.4], vec![0..=9], vec![Size::new(32, 32)?]);
+/// (options.until, options.keeps_rows) = (Some(Until::Periodic), true);
+/// let mut sweep = Sweep::new(&options)?;
+/// while sweep.advance(Duration::from_millis(100)) {}
+/// assert_eq!(sweep.finish()?.rows.len(), 20);
+/// # Ok::<(), lifewarp::Error>(())
+/// ```
+pub struct Sweep {
+    batches: Receiver<Result<Vec<SweepRow>>>,
+    table: Option<SweepTable>,
+    plot: Option<PathBuf>,
+    means: Means,
+    report: SweepReport,
+    keeps_rows: bool,
+    is_over: bool,
+    failure: Option<Error>,
+    canceller: Canceller,
+    _claims: Vec<Claim>,
+}
+
+/// How far a [`Sweep`] has got.
+#[derive(Clone, Debug, serde::Serialize)]
+#[non_exhaustive]
+pub struct SweepReport {
+    /// The runs that are done.
+    pub runs: u64,
+    /// All that there are.
+    pub planned: u64,
+    /// Those that were in the file already.
+    pub resumed: u64,
+    /// The GPU that small grids share, if they do.
+    pub adapter: Option<String>,
+    pub(crate) quantity: Quantity,
+    pub(crate) means: Vec<GroupMean>,
+    /// Empty unless they were asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rows: Vec<SweepRow>,
+}
+
+impl Sweep {
+    /// Checks every start and file. If the file has rows, it does the last of those again, to see that they are this sweep's.
+    pub fn new(options: &SweepOptions) -> Result<Self> {
+        if options.limit.is_none() && options.until.is_none() {
+            return Err(Error::input("a sweep needs a limit or a stop condition"));
+        }
+        let (plan, canceller) = (Arc::new(SweepPlan::new(options)?), Canceller::default());
+        let mut means = Means::new(quantity_for(options, &plan)?);
+        options.plot.as_deref().map_or(Ok(()), check_plot)?;
+        let claims =
+            claim_all(options.csv.iter().chain(&options.plot).map(PathBuf::as_path), None)?;
+        let runner = SweepRunner::new(plan.clone(), options, canceller.clone())?;
+
+        let (mut rows, mut kept) = (Vec::new(), KeptRows::default());
+        if let Some(path) = &options.csv {
+            kept = KeptRows::of(path, &plan, |row| {
+                means.add(row);
+                rows.extend(options.keeps_rows.then(|| row.clone()));
+            })?;
+            let mut again = None;
+            runner.run(kept.count.saturating_sub(1)..kept.count, |mut rows| {
+                again = rows.pop();
+                true
+            })?;
+            if again != kept.last {
+                return Err(is_of_another_sweep(path, "its last run ends otherwise"));
+            }
+        }
+        let adapter = runner.herd.as_ref().map(|herd| herd.adapter().to_string());
+        let (runs, planned, quantity) = (kept.count, plan.runs, means.quantity);
+        Ok(Self {
+            table: options.csv.as_deref().map(|path| SweepTable::open(path, &kept)).transpose()?,
+            batches: start(runner, runs)?,
+            plot: options.plot.clone(),
+            means,
+            report: SweepReport {
+                runs,
+                planned,
+                resumed: runs,
+                adapter,
+                quantity,
+                means: Vec::new(),
+                rows,
+            },
+            keeps_rows: options.keeps_rows,
+            is_over: false,
+            failure: None,
+            canceller,
+            _claims: claims,
+        })
+    }
+
+    /// Ends the sweep from another thread. The rows so far are kept.
+    pub fn canceller(&self) -> Canceller {
+        self.canceller.clone()
+    }
+
+    /// How far it has got.
+    pub fn progress(&self) -> &SweepReport {
+        &self.report
+    }
+
+    /// Takes in rows for about `slice`, and says whether there are more to come. After a failure
+    /// there are not, and [`Self::finish`] gives it.
+    pub fn advance(&mut self, slice: Duration) -> bool {
+        let called = Instant::now();
+        while !self.is_over {
+            match self.batches.recv_timeout(slice.saturating_sub(called.elapsed())) {
+                Ok(rows) => self.failure = rows.and_then(|rows| self.take_in(rows)).err(),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => self.is_over = true,
+            }
+            self.is_over |= self.failure.is_some();
+            if called.elapsed() >= slice {
+                break;
+            }
+        }
+        !self.is_over
+    }
+
+    fn take_in(&mut self, rows: Vec<SweepRow>) -> Result<()> {
+        self.table.as_mut().map_or(Ok(()), |table| table.add(&rows))?;
+        rows.iter().for_each(|row| self.means.add(row));
+        self.report.runs += rows.len() as u64;
+        if self.keeps_rows {
+            self.report.rows.extend(rows);
+        }
+        Ok(())
+    }
+
+    /// Stops, and draws the plot if all the runs are done.
+    pub fn finish(mut self) -> Result<SweepReport> {
+        self.canceller.cancel();
+        while self.advance(Duration::from_millis(100)) {}
+        self.failure.take().map_or(Ok(()), Err)?;
+        if let Some(path) = self.plot.as_deref().filter(|_| self.report.runs == self.report.planned)
+        {
+            self.means.plot(path)?;
+        }
+        let rows = std::mem::take(&mut self.report.rows);
+        Ok(SweepReport {
+            means: std::mem::take(&mut self.means.groups),
+            rows,
+            ..self.report.clone()
+        })
+    }
+}
+
+impl Drop for Sweep {
+    fn drop(&mut self) {
+        self.canceller.cancel();
+    }
+}
+
+impl std::fmt::Debug for Sweep {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Sweep").field("runs", &self.report.runs).finish_non_exhaustive()
+    }
+}
+
+fn quantity_for(options: &SweepOptions, plan: &SweepPlan) -> Result<Quantity> {
+    let is_finite = plan.arenas().iter().all(|arena| arena.setup.universe.size().is_some());
+    match options.quantity {
+        None => Ok(if is_finite { Quantity::Density } else { Quantity::Population }),
+        Some(Quantity::Density) if !is_finite => {
+            Err(Error::input("only a finite grid has a density: take the mean of the population"))
+        }
+        Some(Quantity::Since | Quantity::Period) if options.until.is_none() => {
+            Err(Error::input("only a run with a stop condition has a cycle to take the mean of"))
+        }
+        Some(quantity) => Ok(quantity),
+    }
+}
+
+/// From this run on, on a thread of its own.
+fn start(runner: SweepRunner, first: u64) -> Result<Receiver<Result<Vec<SweepRow>>>> {
+    let (sender, batches) = sync_channel(2);
+    let work = move || {
+        let ran = catch_panic(|| {
+            runner.run(first..runner.plan.runs, |rows| sender.send(Ok(rows)).is_ok())
+        });
+        if let Err(error) = ran.unwrap_or_else(|why| Err(Error::Failed(why))) {
+            let _ = sender.send(Err(error));
+        }
+    };
+    let thread = std::thread::Builder::new().stack_size(8 << 20).spawn(work);
+    thread
+        .map(|_| batches)
+        .map_err(|why| Error::TooLarge(format!("a thread could not be started: {why}")))
+}

@@ -1,0 +1,130 @@
+//! The mean over each group's seeds, and the plot of those.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::options::Quantity;
+use super::row::SweepRow;
+use crate::error::Result;
+use crate::render::error_bars::{self, Estimate, MeansFigure, Trend};
+
+/// Of the runs that differ only in their seeds, and have the quantity.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct GroupMean {
+    pub rule: String,
+    pub width: Option<u32>,
+    pub height: Option<u32>,
+    pub soup: Option<f64>,
+    pub runs: u64,
+    pub mean: f64,
+    /// With two runs or more.
+    pub standard_error: Option<f64>,
+}
+
+impl GroupMean {
+    pub fn size(&self) -> String {
+        self.width
+            .zip(self.height)
+            .map_or("the plane".into(), |(width, height)| format!("{width}x{height}"))
+    }
+}
+
+pub(super) struct Means {
+    pub quantity: Quantity,
+    pub groups: Vec<GroupMean>,
+    /// The first row of the last group, and the sum of its squared deviations.
+    latest: Option<SweepRow>,
+    squares: f64,
+}
+
+impl Means {
+    pub fn new(quantity: Quantity) -> Self {
+        Self { quantity, groups: Vec::new(), latest: None, squares: 0.0 }
+    }
+
+    pub fn add(&mut self, row: &SweepRow) {
+        let Some(value) = row.value_of(self.quantity) else { return };
+        if !self.latest.as_ref().is_some_and(|latest| latest.is_in_group_with(row)) {
+            let SweepRow { width, height, soup, .. } = *row;
+            self.groups.push(GroupMean {
+                rule: row.rule.clone(),
+                width,
+                height,
+                soup,
+                runs: 0,
+                mean: 0.0,
+                standard_error: None,
+            });
+            (self.latest, self.squares) = (Some(row.clone()), 0.0);
+        }
+        let Some(group) = self.groups.last_mut() else { return };
+        group.runs += 1;
+        let (runs, deviation) = (group.runs as f64, value - group.mean);
+        group.mean += deviation / runs;
+        self.squares += deviation * (value - group.mean);
+        group.standard_error =
+            (group.runs > 1).then(|| (self.squares / (runs - 1.0) / runs).sqrt());
+    }
+
+    /// Against the soups if they vary, or else the sizes, or else the rules. What else varies gets a line each.
+    pub fn plot(&self, path: &Path) -> Result<()> {
+        let varies = |of: fn(&GroupMean) -> String| {
+            self.groups.iter().any(|group| of(group) != of(&self.groups[0]))
+        };
+        let soup: fn(&GroupMean) -> String =
+            |group| group.soup.map_or(String::new(), |soup| format!("soups of {soup}"));
+        let aspects = [soup, GroupMean::size, |group| format!("{:.24}", group.rule)];
+        let varying = aspects.map(varies);
+        let across = varying.iter().position(|&varies| varies).unwrap_or(aspects.len() - 1);
+        let describe = |group: &GroupMean, is_varying: bool| {
+            let told = aspects
+                .iter()
+                .enumerate()
+                .rev()
+                .filter(|&(index, _)| index != across && varying[index] == is_varying);
+            told.map(|(_, of)| of(group))
+                .filter(|text| !text.is_empty())
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        let is_square = self.groups.iter().all(|group| group.width == group.height);
+        let mut figure = MeansFigure {
+            across: [
+                "Initial density",
+                if is_square { "Side of the grid" } else { "Cells in the grid" },
+                "Rule",
+            ][across],
+            up: self.quantity.title(),
+            ..MeansFigure::default()
+        };
+        for group in &self.groups {
+            let width = f64::from(group.width.unwrap_or(0));
+            let x = match across {
+                0 => group.soup.unwrap_or(0.0),
+                1 if is_square => width,
+                1 => width * f64::from(group.height.unwrap_or(0)),
+                _ => {
+                    figure.categories.push(aspects[2](group));
+                    figure.categories.len() as f64
+                }
+            };
+            let name = describe(group, true);
+            if figure.trends.last().is_none_or(|trend| trend.name != name) {
+                figure.trends.push(Trend { name, estimates: Vec::new() });
+            }
+            let last = figure.trends.len() - 1;
+            figure.trends[last].estimates.push(Estimate {
+                x,
+                mean: group.mean,
+                error: group.standard_error,
+            });
+        }
+        let runs = self.groups.iter().map(|group| group.runs).max().unwrap_or(0);
+        let shared = self.groups.first().map(|group| describe(group, false)).unwrap_or_default();
+        let method = (runs > 1).then(|| format!("mean and standard error of {runs} seeds"));
+        let title: Vec<String> =
+            Some(shared).into_iter().filter(|text| !text.is_empty()).chain(method).collect();
+        error_bars::save(path, &title.join(": "), figure)
+    }
+}

@@ -1,0 +1,92 @@
+//! What a caller may say about a sweep.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use crate::engine::Options;
+use crate::error::{Error, Result, quoted};
+use crate::life::{Pattern, Rule, Size, Topology};
+use crate::run::Limit;
+use crate::simulation::Until;
+
+/// The lists of a [`Sweep`](crate::Sweep), and what it saves. An empty list stands for a run's default.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct SweepOptions {
+    /// It varies slowest.
+    pub rules: Vec<Rule>,
+    /// The grids, or the soups' extents on the infinite plane.
+    pub sizes: Vec<Size>,
+    /// The soups' probabilities.
+    pub soups: Vec<f64>,
+    /// It varies fastest.
+    pub seeds: Vec<RangeInclusive<u64>>,
+    /// In place of soups and seeds.
+    pub pattern: Option<Pattern>,
+    /// The default is a torus where there is a size.
+    pub topology: Option<Topology>,
+    /// Where each run stops at the latest.
+    pub limit: Option<Limit>,
+    /// The condition on which each stops.
+    pub until: Option<Until>,
+    /// Each stops at the first generation with more cells than this.
+    pub max_population: Option<u64>,
+    /// All engines give the same rows.
+    pub engine: Options,
+    /// A file with a row for each run. If it has the first rows already, the sweep goes on from them.
+    pub csv: Option<PathBuf>,
+    /// An SVG plot of the means, with their standard errors.
+    pub plot: Option<PathBuf>,
+    /// What those are of. The default is the density, or without a finite grid the population.
+    pub quantity: Option<Quantity>,
+    /// Whether the report holds the rows, which then take memory.
+    pub keeps_rows: bool,
+}
+
+/// A column of a sweep's rows that has a mean. It parses from its name in lower case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Quantity {
+    /// At the end.
+    Density,
+    /// At the end.
+    Population,
+    /// The last generation.
+    Generation,
+    /// The first generation of the cycle, in the runs that found one.
+    Since,
+    /// The period of that cycle.
+    Period,
+}
+
+impl FromStr for Quantity {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.to_ascii_lowercase().as_str() {
+            "density" => Ok(Self::Density),
+            "population" => Ok(Self::Population),
+            "generation" => Ok(Self::Generation),
+            "since" => Ok(Self::Since),
+            "period" => Ok(Self::Period),
+            _ => Err(Error::input(format!(
+                "{} has no mean: choose density, population, generation, since or period",
+                quoted(text)
+            ))),
+        }
+    }
+}
+
+impl Quantity {
+    pub(crate) fn title(self) -> &'static str {
+        match self {
+            Self::Density => "Final density",
+            Self::Population => "Final population",
+            Self::Generation => "Last generation",
+            Self::Since => "Generations to stabilise",
+            Self::Period => "Final period",
+        }
+    }
+}

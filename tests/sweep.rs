@@ -1,0 +1,156 @@
+//! `lifewarp sweep`. On the reference engine each of its rows is a whole `Run`, which the others must equal.
+
+use std::process::Stdio;
+
+use serde_json::json;
+
+use crate::support::{Folder, Running, wait_until};
+
+fn rows(arguments: &str) -> String {
+    Folder::new().run(&format!("sweep --csv - {arguments}")).ok().out
+}
+
+#[test]
+fn a_row_is_what_run_reports() {
+    let folder = Folder::new();
+    let swept = folder.run("sweep --soup 0.1..0.3:0.1 --seed 4,7..8 --size 12,20x9 --rule Life --rule HighLife --until periodic --json").json();
+    let rows = swept["rows"].as_array().unwrap();
+    assert_eq!(rows.len(), 36);
+    for (index, job) in [
+        (0, "--rule Life --size 12 --soup 0.1 --seed 4"),
+        (16, "--rule Life --size 20x9 --soup 0.3 --seed 7"),
+        (23, "--rule HighLife --size 12 --soup 0.2 --seed 8"),
+    ] {
+        let (row, report) = (&rows[index], folder.report(&format!("{job} --until periodic")));
+        for key in "rule width height soup seed generation population density digest".split(' ') {
+            assert_eq!(row[key], report[key], "{key} of {job}");
+        }
+        assert_eq!(
+            json!({"kind": row["outcome"], "since": row["since"], "period": row["period"]}),
+            report["outcome"]
+        );
+    }
+    let densities: Vec<f64> =
+        rows[6..9].iter().map(|row| row["density"].as_f64().unwrap()).collect();
+    let mean = densities.iter().sum::<f64>() / 3.0;
+    let error = (densities.iter().map(|it| (it - mean).powi(2)).sum::<f64>() / 6.0).sqrt();
+    for (key, expected) in [("mean", mean), ("standard_error", error)] {
+        assert!((swept["means"][2][key].as_f64().unwrap() - expected).abs() < 1e-12);
+    }
+}
+
+#[test]
+fn small_grids_end_as_whole_runs_do() {
+    let lists =
+        "--soup 0.1,0.4 --seed 0..5 --size 1,2x7,8,17x13,65x5,130x4 --rule Life --rule B36/S125";
+    for stop in [
+        "-n 0",
+        "-n 333",
+        "--until still --topology bounded",
+        "--until still -n 70",
+        "--until periodic -n 64",
+        "--until periodic -n 150 --topology bounded",
+    ] {
+        let expected = rows(&format!("{lists} {stop} --engine reference"));
+        for engine in ["--engine cpu", "--engine cpu --tuning isa=baseline --threads 1"] {
+            assert_eq!(rows(&format!("{lists} {stop} {engine}")), expected, "{stop} {engine}");
+        }
+    }
+    // A cycle that closes just at the limit, and one that does not.
+    let glider = |limit| rows(&format!("glider --size 25 --until periodic -n {limit}"));
+    assert!(
+        glider(100).contains(",100,5,0.008,periodic,0,100,")
+            && glider(99).contains(",99,5,0.008,running,,,")
+    );
+}
+
+#[test]
+fn small_grids_share_dispatches_on_the_gpu() {
+    for job in [
+        "--soup 0.35 --seed 0..39 --size 32,70x9 --until periodic",
+        "--soup 0.35 --seed 0..3 --size 33x20 --topology bounded --rule B34/S34 -n 2500",
+    ] {
+        assert_eq!(
+            rows(&format!("{job} --engine gpu")),
+            rows(&format!("{job} --engine cpu")),
+            "{job}"
+        );
+    }
+    assert!(
+        Folder::new().run("sweep block --size 8 -n 200 --engine gpu --json").json()["adapter"]
+            .is_string()
+    );
+}
+
+#[test]
+#[cfg_attr(not(unix), ignore = "needs Unix's signals")]
+fn an_interrupted_sweep_keeps_its_rows_and_goes_on() {
+    let (folder, job) =
+        (Folder::new(), "--soup 0.4 --size 24 --until periodic --engine cpu --threads 1");
+    let lines = || {
+        std::fs::read(folder.path("s.csv")).unwrap_or_default().split(|&byte| byte == b'\n').count()
+    };
+    for signal in ["KILL", "INT"] {
+        let (before, mut command) =
+            (lines(), folder.command(&format!("sweep {job} --seed 0..1e9 --csv s.csv")));
+        let mut running = Running::start(command.stdout(Stdio::null()).stderr(Stdio::null()));
+        wait_until("more rows", || lines() > before + 3);
+        running.signal(signal);
+        assert_eq!(running.status(), (signal == "INT").then_some(130));
+    }
+    let (kept, seeds) = (folder.text("s.csv"), format!("--seed 0..{}", lines() + 20));
+    folder.write("s.csv", &kept[..kept.len() - 9]);
+    folder.run(&format!("sweep {job} {seeds} --csv s.csv")).ok();
+    assert!(folder.text("s.csv") == rows(&format!("{job} {seeds}")));
+}
+
+#[test]
+fn the_file_of_another_sweep_is_left_alone() {
+    let folder = Folder::new();
+    folder.run("sweep --soup 0.4 --seed 0..3 --size 20 -n 10 --csv s.csv").ok();
+    let own = folder.text("s.csv");
+    for (text, flags) in [
+        (&*own, "--seed 1..9 -n 10"),
+        (&own, "--seed 0..9 -n 11"),
+        (&own, "--seed 0..2 -n 10"),
+        ("notes", "-n 10"),
+    ] {
+        folder.write("s.csv", text);
+        folder
+            .run(&format!("sweep --soup 0.4 --size 20 {flags} --csv s.csv"))
+            .fails(2, &["left as it is"]);
+        assert_eq!(folder.text("s.csv"), text);
+    }
+}
+
+#[test]
+fn the_plot_is_against_the_list_that_varies() {
+    let folder = Folder::new();
+    for (lists, words) in [
+        ("--soup 0.2,0.4 --size 8,9", ["Initial density", "Final density", "9x9"]),
+        (
+            "--soup 0.4 --size 8..12:2 --mean since",
+            ["Side of the grid", "to stabilise", "soups of 0.4"],
+        ),
+        ("--soup 0.4 --size 8 --rule Life --rule HighLife", ["Rule", "B36/S23", "3 seeds"]),
+    ] {
+        folder.run(&format!("sweep {lists} --seed 0..2 --until periodic --plot p.svg")).ok();
+        assert!(words.iter().all(|word| folder.text("p.svg").contains(word)), "{lists}");
+    }
+}
+
+#[test]
+fn bad_lists_are_refused() {
+    for (flags, word) in [
+        ("--soup 0.1..0.9 -n 1", "step"),
+        ("--soup 0.9..0.1:0.1 -n 1", "upward"),
+        ("--soup 0.5,1.5 -n 1", "between 0 and 1"),
+        ("--soup 0.5 --seed 1..5:0 -n 1", "above 0"),
+        ("--soup 0.5", "when to stop"),
+        ("--soup 0.5 -n 1 --mean since", "stop condition"),
+        ("glider --seed 1 -n 1", "--seed"),
+        ("gosper-gun --size 50,8 -n 1", "does not fit"),
+    ] {
+        Folder::new().run(&format!("sweep {flags}")).fails(2, &[word]);
+    }
+}
