@@ -1,0 +1,90 @@
+"""What people pass, as what the native module takes."""
+
+import operator
+import os
+import re
+import warnings
+from typing import NamedTuple, SupportsIndex
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+
+PatternLike = str | os.PathLike[str] | ArrayLike
+SizeLike = int | tuple[int, int]
+FileName = str | os.PathLike[str]
+
+
+class Engine(NamedTuple):
+    engine: str
+    adapter: str | None
+    threads: int | None
+
+
+def count(number: SupportsIndex | float, what: str) -> int:
+    """A whole number from 0, which may be written as 1e6."""
+    is_whole = isinstance(number, float) and number.is_integer()
+    whole = int(number) if is_whole else operator.index(number)  # type: ignore[arg-type]
+    if whole < 0:
+        raise ValueError(f"{what} cannot be negative, but is {whole}")
+    return whole
+
+
+def size_of(size: SizeLike) -> tuple[int, int]:
+    width, height = size if isinstance(size, tuple | list) else (size, size)
+    return count(width, "a width"), count(height, "a height")
+
+
+def warn(texts: list[str]) -> None:
+    for text in texts:
+        warnings.warn(text, stacklevel=4)
+
+
+def start_of(
+    pattern: PatternLike,
+    rule: str | None,
+    size: SizeLike | None,
+    topology: str | None,
+    at: tuple[int, int] | None,
+) -> _native.Start:
+    if isinstance(pattern, os.PathLike):
+        start = _native.Start.file(pattern)
+    elif isinstance(pattern, str):
+        start = _start_of_text(pattern)
+    else:
+        states = _states_of(pattern)
+        height, width = states.shape
+        start = _native.Start.rows(states.tobytes(), width)
+        if size is None and topology not in (None, "infinite") and ":" not in (rule or ""):
+            size = (width, height)
+    warn(start.warnings)
+    return start.placed(rule, None if size is None else size_of(size), topology, at)
+
+
+def _start_of_text(text: str) -> _native.Start:
+    if os.path.isfile(text):
+        return _native.Start.file(text)
+    if re.search(r"[!$\n]|^x[spq]\d+_", text):
+        return _native.Start.text(text)
+    if re.search(r"[./\\]", text):
+        return _native.Start.file(text)
+    return _native.Start.named(text)
+
+
+def _states_of(pattern: ArrayLike) -> NDArray[np.uint8]:
+    array = np.asarray(pattern)
+    if array.dtype.kind not in "biuf":
+        raise TypeError(
+            f"a pattern is a name, a path, RLE or an array of states, not {array.dtype}"
+        )
+    if array.ndim != 2 or array.size == 0:
+        raise ValueError(f"an array of states has rows and columns, but its shape is {array.shape}")
+    with np.errstate(invalid="ignore"):
+        states = array.astype(np.uint8, copy=False)
+    if states is not array and (states != array).any():
+        row, column = np.argwhere(states != array)[0]
+        raise ValueError(
+            f"[{row}, {column}] is {array[row, column]}, but a state is a whole number up to 255"
+        )
+    return states

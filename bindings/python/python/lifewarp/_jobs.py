@@ -1,0 +1,108 @@
+"""The calls that do a whole job, and give its report."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from . import _native
+from ._arguments import Engine, FileName, PatternLike, SizeLike, count, size_of, start_of
+
+
+def identify(
+    pattern: PatternLike,
+    *,
+    rule: str | None = None,
+    size: SizeLike | None = None,
+    topology: str | None = None,
+    limit: int | None = None,
+    engine: str = "auto",
+) -> dict[str, Any]:
+    """What a pattern is or leaves: the report of `lifewarp identify --json`."""
+    start = start_of(pattern, rule, size, topology, None)
+    most = None if limit is None else count(limit, "a limit")
+    report: dict[str, Any] = json.loads(_native.identify(start, most, Engine(engine, None, None)))
+    return report
+
+
+def search(
+    root: str | None = None,
+    soups: int = 10_000,
+    *,
+    first: int = 0,
+    symmetry: str = "C1",
+    rule: str = "B3/S23",
+    verify: bool = False,
+    checkpoint: FileName | None = None,
+    engine: str = "auto",
+    adapter: str | None = None,
+    threads: int | None = None,
+) -> dict[str, Any]:
+    """The census of apgsearch's soups `root` + `first` onward: that of `lifewarp search --json`."""
+    job = {
+        "root": root,
+        "first": count(first, "the first soup"),
+        "soups": count(soups, "a number of soups"),
+        "symmetry": symmetry,
+        "rule": rule,
+        "verify": verify,
+        "checkpoint": checkpoint,
+    }
+    report: dict[str, Any] = json.loads(_native.search(job, Engine(engine, adapter, threads)))
+    return report
+
+
+def sweep(
+    soup: float | Iterable[float],
+    seed: int | Iterable[int] = 0,
+    size: int | Iterable[SizeLike] = 1024,
+    *,
+    rule: str | Iterable[str] = "B3/S23",
+    topology: str | None = None,
+    generations: int | None = None,
+    until: str | None = None,
+    max_population: int | None = None,
+    csv: FileName | None = None,
+    plot: FileName | None = None,
+    mean: str | None = None,
+    engine: str = "auto",
+    adapter: str | None = None,
+    threads: int | None = None,
+) -> list[dict[str, Any]]:
+    """A row for each combination, with the columns of `lifewarp sweep --csv`.
+
+    Each of `soup`, `seed`, `size` and `rule` is one value or several. So one grid that is not
+    square is `size=[(width, height)]`. The result can be given to `pandas.DataFrame`.
+    """
+    seeds = [count(one, "a seed") for one in _listed(seed, "seed")]
+    job = {
+        "soups": _listed(soup, "soup"),
+        "seeds": _as_ranges(seeds),
+        "sizes": [size_of(one) for one in _listed(size, "size")],
+        "rules": _listed(rule, "rule"),
+        "topology": topology,
+        "generations": None if generations is None else count(generations, "a limit"),
+        "until": until,
+        "max_population": max_population,
+        "csv": csv,
+        "plot": plot,
+        "mean": mean,
+    }
+    rows: list[dict[str, Any]] = json.loads(_native.sweep(job, Engine(engine, adapter, threads)))
+    return rows
+
+
+def _listed(values: Any, name: str) -> list[Any]:
+    listed = [values] if np.isscalar(values) else list(values)
+    if not listed:
+        raise ValueError(f"{name} is empty, so there is nothing to sweep")
+    return listed
+
+
+def _as_ranges(seeds: list[int]) -> list[tuple[int, int]]:
+    ranges: list[tuple[int, int]] = []
+    for seed in seeds:
+        follows = bool(ranges) and ranges[-1][1] + 1 == seed
+        ranges.append((ranges.pop()[0] if follows else seed, seed))
+    return ranges

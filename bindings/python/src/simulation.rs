@@ -1,0 +1,99 @@
+//! The library's `Simulation`.
+
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+
+use lifewarp::{Count, Point, Rect, Until};
+use pyo3::prelude::*;
+use pyo3::types::PyByteArray;
+
+use crate::arguments::{Engine, Start};
+use crate::waiting::{detached, interruptibly, raised};
+
+/// x, y, width and height.
+type Region = (i64, i64, u64, u64);
+
+/// Python lends it to one caller at a time. The mutex is only for its `Sync`.
+#[pyclass]
+pub struct Simulation(Mutex<lifewarp::Simulation>);
+
+impl Simulation {
+    fn life(&mut self) -> &mut lifewarp::Simulation {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[pymethods]
+impl Simulation {
+    #[new]
+    fn new(py: Python<'_>, start: &Start, engine: Engine) -> PyResult<Self> {
+        let options = engine.options()?;
+        detached(py, || lifewarp::Simulation::with_options(&start.start, &options))
+            .map(|life| Self(life.into()))
+    }
+
+    fn step(&mut self, py: Python<'_>, generations: &str) -> PyResult<()> {
+        let generations: Count = generations.parse().map_err(raised)?;
+        interruptibly(py, |goes_on| self.life().leap_while(&generations, goes_on))
+    }
+
+    fn run_until(&mut self, py: Python<'_>, until: &str, limit: Option<u64>) -> PyResult<String> {
+        let until: Until = until.parse().map_err(raised)?;
+        let outcome =
+            interruptibly(py, |goes_on| self.life().run_until_while(until, limit, goes_on))?;
+        let report = outcome.map(|it| {
+            serde_json::json!({ "kind": it.fate.to_string(), "since": it.since, "period": it.period, "dx": it.displacement.x, "dy": it.displacement.y })
+        });
+        Ok(report.unwrap_or_default().to_string())
+    }
+
+    fn generation(&mut self) -> String {
+        self.life().exact_generation().to_string()
+    }
+
+    fn population(&mut self, py: Python<'_>) -> PyResult<String> {
+        detached(py, || Ok(self.life().exact_population()?.to_string()))
+    }
+
+    fn digest(&mut self, py: Python<'_>) -> PyResult<String> {
+        detached(py, || Ok(self.life().census()?.digest.to_string()))
+    }
+
+    fn bbox(&mut self, py: Python<'_>) -> PyResult<Option<Region>> {
+        detached(py, || Ok(self.life().bbox()?.map(|it| (it.x, it.y, it.width, it.height))))
+    }
+
+    fn size(&mut self) -> Option<(u32, u32)> {
+        self.life().universe().size().map(|size| (size.width(), size.height()))
+    }
+
+    fn rule(&mut self) -> String {
+        self.life().rule().to_string()
+    }
+
+    fn topology(&mut self) -> String {
+        self.life().universe().topology().to_string()
+    }
+
+    fn engine(&mut self) -> String {
+        self.life().engine().to_string()
+    }
+
+    fn states<'py>(
+        &mut self,
+        py: Python<'py>,
+        region: Region,
+    ) -> PyResult<Bound<'py, PyByteArray>> {
+        let (x, y, width, height) = region;
+        let states = detached(py, || self.life().to_vec(Rect::new(x, y, width, height)))?;
+        Ok(PyByteArray::new(py, &states))
+    }
+
+    fn set_cell(&mut self, x: i64, y: i64, state: u8) -> PyResult<()> {
+        self.life().set_cell(Point::new(x, y), state).map_err(raised)
+    }
+
+    fn save(&mut self, py: Python<'_>, path: PathBuf) -> PyResult<Vec<String>> {
+        detached(py, || self.life().save(path))
+    }
+}

@@ -1,0 +1,120 @@
+"""The module, against a step written in NumPy."""
+
+import _thread
+import pickle
+import re
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pytest
+from numpy.typing import NDArray
+
+import lifewarp
+from lifewarp import Simulation
+
+MANUAL = Path(__file__).parents[3] / "docs"
+
+
+def numpy_step(grid: NDArray[Any], mode: Any) -> NDArray[Any]:
+    padded, (rows, columns) = np.pad(grid.astype(int), 1, mode), grid.shape
+    block = sum(padded[y : y + rows, x : x + columns] for y in range(3) for x in range(3))
+    return np.asarray((block == 3) | ((block == 4) & (grid == 1)))
+
+
+@pytest.mark.parametrize("engine", ["auto", "gpu", "hashlife"])
+@pytest.mark.parametrize(("topology", "mode"), [("torus", "wrap"), ("bounded", "constant")])
+def test_steps_are_numpys(engine: str, topology: str, mode: str) -> None:
+    grid = np.random.default_rng(0).random((27, 70)) < 0.4
+    life = Simulation(grid, topology=topology, engine=engine)
+    for _ in range(30):
+        grid = numpy_step(grid, mode)
+    life.step(30)
+    assert life.to_numpy().dtype == np.uint8
+    assert np.array_equal(life.to_numpy(), grid)
+    assert (life.generation, life.population) == (30, grid.sum())
+
+
+@pytest.mark.parametrize("dtype", [bool, np.int8, ">u2", np.int64, float])
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_arrays_and_their_files_load(dtype: Any, order: Any, tmp_path: Path) -> None:
+    array = np.array([[1, 1, 0], [0, 0, 1]], dtype, order=order)
+    np.save(tmp_path / "in.npy", array)
+    assert np.array_equal(Simulation(array[::-1]).to_numpy(), array[::-1])
+    Simulation(tmp_path / "in.npy").save(tmp_path / "out.npy")
+    assert np.array_equal(np.load(tmp_path / "out.npy"), array)
+
+
+def test_every_kind_of_pattern_is_the_same_glider() -> None:
+    kinds: list[Any] = ["glider", "bo$2bo$3o!", [[0, 1, 0], [0, 0, 1], [1, 1, 1]]]
+    assert len({Simulation(kind).digest for kind in kinds}) == 1
+    outcome = Simulation("glider").run_until("periodic")
+    assert outcome == {"kind": "spaceship", "since": 0, "period": 4, "dx": 1, "dy": 1}
+    assert Simulation("acorn").run_until("periodic", limit=10) is None
+    assert Simulation.soup(0.26, size=(28, 27), seed=0).population == 201
+
+
+@pytest.mark.parametrize(
+    ("call", "error"),
+    [
+        (lambda: Simulation("no-such-name"), ValueError),
+        (lambda: Simulation("missing.rle"), FileNotFoundError),
+        (lambda: Simulation([[256]]), ValueError),
+        (lambda: Simulation([[0.5]]), ValueError),
+        (lambda: Simulation([[2]]), ValueError),
+        (lambda: Simulation([1, 0]), ValueError),
+        (lambda: Simulation([["a"]]), TypeError),
+        (lambda: Simulation("glider", rule="B9"), ValueError),
+        (lambda: Simulation("glider").step(-1), ValueError),
+        (lambda: Simulation("glider").to_numpy((0, 0, 2**40, 2**40)), MemoryError),
+    ],
+)
+def test_errors_are_ordinary(call: Callable[[], object], error: type[Exception]) -> None:
+    with pytest.raises(error):
+        call()
+
+
+def test_numbers_have_any_size_and_survive_a_pickle() -> None:
+    life = Simulation("gosper-gun")
+    life.step(3 * 10**30)
+    copy = pickle.loads(pickle.dumps(life))
+    copy.step(30)
+    assert (copy.generation, copy.population) == (3 * 10**30 + 30, 5 * 10**29 + 41)
+    assert Simulation("pulsar")._repr_png_().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: Simulation.soup(0.4, 512, rule="B34/S34", engine="cpu").step(10**15),
+        lambda: Simulation.soup(0.4, 512, rule="B34/S34").run_until("periodic"),
+        lambda: lifewarp.identify("r-pentomino", rule="B34/S234", limit=10**8),
+        lambda: lifewarp.search("r", 10**15),
+        lambda: lifewarp.sweep(0.4, rule="B34/S34", size=64, until="periodic"),
+    ],
+)
+def test_a_long_call_lets_another_thread_interrupt_it(call: Callable[[], object]) -> None:
+    with pytest.raises(KeyboardInterrupt):
+        threading.Timer(0.3, _thread.interrupt_main).start()
+        call()
+
+
+def test_jobs_give_their_reports() -> None:
+    assert lifewarp.identify("pulsar")["period"] == 3
+    assert lifewarp.search(root="lifewarp_", soups=1)["objects"]["xs4_33"] == 16
+    rows = lifewarp.sweep([0.26], seed=[3, 0, 1], size=[(28, 27)], until="periodic")
+    assert [row["seed"] for row in rows] == [3, 0, 1]
+    assert rows[1]["since"] == 830
+
+
+def test_the_manuals_recipes_run(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    pages = "".join(page.read_text(encoding="utf-8") for page in MANUAL.glob("*.md"))
+    recipes = re.findall(r"```python\n(.*?)```", pages, re.DOTALL)
+    assert len(recipes) >= 4
+    for recipe in recipes:
+        exec(recipe, {})
+    assert (tmp_path / "soup.png").exists()
