@@ -68,6 +68,15 @@ fn arrays_of_any_type_and_order_load() {
 }
 
 #[test]
+fn rows_of_states_may_have_any_separator() {
+    let folder = Folder::new();
+    for separator in [",", "; ", "\t", " "] {
+        folder.write("rows.csv", "0,2,1\r\n3,0,0\r\n".replace(',', separator));
+        assert_eq!(rle(&folder, "rows.csv - --rule 345/2/4"), ".BA$C!");
+    }
+}
+
+#[test]
 fn an_array_that_is_no_grid_of_states_is_refused() {
     let folder = Folder::new();
     for (file, words) in [

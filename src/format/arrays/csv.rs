@@ -1,4 +1,4 @@
-//! Rows of states between commas. `typed` reads those of two states, with every other picture in text.
+//! Rows of states between commas, semicolons or blanks. `typed` reads those of two states, with every other picture in text.
 
 use std::io::{self, Write};
 
@@ -9,10 +9,12 @@ use crate::life::{Point, Segment};
 /// Whether a text with this `head` is such rows. With two columns, it would be coordinates.
 pub(in crate::format) fn holds_states(head: &[u8]) -> bool {
     let mut lines = head.trim_ascii().split(|&byte| byte == b'\n');
-    let is_row = |line: &[u8]| line.iter().all(|byte| b"0123456789, ".contains(byte));
+    let is_row = |line: &[u8]| line.iter().all(|byte| b"0123456789,;\t ".contains(byte));
     head.iter().any(|byte| (b'2'..=b'9').contains(byte))
         && lines.clone().all(is_row)
-        && lines.next().is_some_and(|first| first.iter().filter(|&&byte| byte == b',').count() >= 2)
+        && lines.next().is_some_and(|first| {
+            first.split(|byte| !byte.is_ascii_digit()).filter(|field| !field.is_empty()).count() > 2
+        })
 }
 
 pub(in crate::format) fn read_states(reader: &mut Reader<'_>) -> Result<()> {
@@ -25,11 +27,11 @@ pub(in crate::format) fn read_states(reader: &mut Reader<'_>) -> Result<()> {
         })?;
         reader.push(Segment { start: at, length: 1, state })?;
         at.x += 1;
-        if reader.text.skip_blanks() == Some(b',') {
+        if matches!(reader.text.skip_blanks(), Some(b',' | b';')) {
             reader.text.skip(1);
-            if reader.text.skip_blanks().is_some_and(|byte| byte != b'\n') {
-                continue;
-            }
+        }
+        if reader.text.skip_blanks().is_some_and(|byte| byte != b'\n') {
+            continue;
         }
         if *width.get_or_insert(at.x) != at.x {
             return Err(reader.error(format!(
