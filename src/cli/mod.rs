@@ -12,6 +12,7 @@ mod identify;
 mod manual;
 mod output;
 mod process;
+mod ranks;
 mod rules;
 mod run;
 mod search;

@@ -77,12 +77,6 @@ pub(super) fn note(text: impl Display) {
     to_stderr("note", text);
 }
 
-pub(super) fn note_tasks_alone(tasks: usize) {
-    note(format_args!(
-        "srun started {tasks} tasks without MPI, so each runs its whole job alone: to share one, use mpirun or srun --mpi=pmix"
-    ));
-}
-
 pub(super) fn warn(text: impl Display) {
     to_stderr("warning", advice::with_flags(&text));
 }

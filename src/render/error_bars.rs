@@ -4,7 +4,7 @@ use std::path::Path;
 
 use plotters::prelude::*;
 
-use super::plot::{COLOURS, FONT, INK, Paper, Plotted, add_legend, save_paper, tick};
+use super::plot::{COLOURS, Paper, Plotted, add_legend, plain_mesh, save_paper, tick};
 use crate::error::{Result, printable};
 
 #[derive(Clone, Copy)]
@@ -54,18 +54,12 @@ fn draw(
             left - margin..right + margin,
             0.0..if top > 0.0 { top * 1.1 } else { 1.0 },
         )?;
-    chart
-        .configure_mesh()
+    plain_mesh(&mut chart)
         .x_labels(11.max(categories.len() + 1))
         .x_desc(*across)
         .y_desc(*up)
         .x_label_formatter(&name_of)
         .y_label_formatter(&tick)
-        .label_style((FONT, 16).into_font().color(&INK))
-        .axis_desc_style((FONT, 19).into_font().color(&INK))
-        .axis_style(INK)
-        .bold_line_style(INK.mix(0.12))
-        .max_light_lines(0)
         .draw()?;
     for (Trend { name, estimates }, &colour) in trends.iter().zip(COLOURS.iter().cycle()) {
         let points = estimates.iter().map(|it| (it.x, it.mean));

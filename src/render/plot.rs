@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use plotters::chart::MeshStyle;
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
@@ -10,7 +11,7 @@ use crate::life::Sample;
 use crate::numbers::{grouped, in_groups};
 use crate::platform::files::write_atomically;
 
-pub(super) const INK: RGBColor = RGBColor(40, 44, 52);
+const INK: RGBColor = RGBColor(40, 44, 52);
 /// They differ for colour-blind readers too.
 pub(super) const COLOURS: [RGBColor; 6] = [
     RGBColor(24, 104, 160),
@@ -20,7 +21,7 @@ pub(super) const COLOURS: [RGBColor; 6] = [
     RGBColor(230, 159, 0),
     RGBColor(90, 90, 90),
 ];
-pub(super) const FONT: &str = "sans-serif";
+const FONT: &str = "sans-serif";
 
 pub(super) type Plotted = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 pub(super) type Paper<'a> = DrawingArea<SVGBackend<'a>, plotters::coord::Shift>;
@@ -82,6 +83,18 @@ pub(super) fn tick(value: &f64) -> String {
     }
 }
 
+pub(super) fn plain_mesh<'a, 'b, 'c>(
+    chart: &'b mut ChartContext<'a, SVGBackend<'c>, Axes>,
+) -> MeshStyle<'a, 'b, RangedCoordf64, RangedCoordf64, SVGBackend<'c>> {
+    let mut mesh = chart.configure_mesh();
+    mesh.label_style((FONT, 16).into_font().color(&INK))
+        .axis_desc_style((FONT, 19).into_font().color(&INK))
+        .axis_style(INK)
+        .bold_line_style(INK.mix(0.12))
+        .max_light_lines(0);
+    mesh
+}
+
 pub(super) fn add_legend<'a, 'b: 'a>(
     chart: &mut ChartContext<'a, SVGBackend<'b>, Axes>,
 ) -> Plotted {
@@ -121,18 +134,12 @@ fn draw(
             (first - base) as f64..((last - base) as f64).max((first - base + 1) as f64),
             0.0..(peak as f64 * 1.05).max(1.0) * unit,
         )?;
-    chart
-        .configure_mesh()
+    plain_mesh(&mut chart)
         .x_labels((70 / grouped(last - base).len()).clamp(2, 11))
         .x_desc(across)
         .y_desc(curves.iter().map(|curve| curve.name).collect::<Vec<_>>().join(", "))
         .x_label_formatter(&whole)
         .y_label_formatter(&|value| if *unit < 1.0 { tick(value) } else { whole(value) })
-        .label_style((FONT, 16).into_font().color(&INK))
-        .axis_desc_style((FONT, 19).into_font().color(&INK))
-        .axis_style(INK)
-        .bold_line_style(INK.mix(0.12))
-        .max_light_lines(0)
         .draw()?;
     for (Curve { name, samples }, colour) in curves.iter().zip(COLOURS) {
         let points = samples.iter().map(|sample| {

@@ -11,13 +11,13 @@ use bar::Bar;
 use report::Report;
 
 use super::args::{EngineArgs, LimitArgs, PictureArgs, StartArgs, parse_duration, parse_every};
-use super::ending::{Ending, exit_status};
+use super::ending::Ending;
 use super::output;
+use super::ranks::lead_or_follow;
 use super::signals::{SecondCtrlC, cancel_on_signals};
-use crate::engine::{Cluster, Launcher};
+use crate::engine::Cluster;
 use crate::error::{Error, Result};
 use crate::numbers::{in_groups, parse_count};
-use crate::platform::cancel::Canceller;
 use crate::platform::destination::is_standard_output;
 use crate::run::{Measure, Run, RunOptions};
 use crate::simulation::{OutputKind, SLICE, Until};
@@ -121,22 +121,7 @@ impl Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Ending> {
-    let cluster = Cluster::join()?;
-    if let Launcher::SlurmAlone(tasks) = Launcher::of_this_process() {
-        output::note_tasks_alone(tasks);
-    }
-    let ending = if cluster.is_follower() {
-        // The leader decides when to stop, and needs every shard to save.
-        cancel_on_signals(Canceller::default(), SecondCtrlC::OnlyCancels);
-        cluster.follow().map(|()| Ending::Done)
-    } else {
-        lead(args, &cluster)
-    };
-    cluster.abort_if_broken(|| {
-        ending.as_ref().err().into_iter().for_each(output::error);
-        exit_status(&ending).max(1)
-    });
-    ending
+    lead_or_follow(|cluster| lead(args, cluster), Cluster::follow)
 }
 
 fn lead(args: &Args, cluster: &Cluster) -> Result<Ending> {

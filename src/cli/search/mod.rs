@@ -11,14 +11,14 @@ use live::LiveTable;
 use text::Wording;
 
 use super::args::{parse_duration, parse_threads, typed_rule};
-use super::ending::{Ending, exit_status};
+use super::ending::Ending;
 use super::output;
+use super::ranks::lead_or_follow;
 use super::signals::{SecondCtrlC, cancel_on_signals};
-use crate::engine::{Cluster, EngineKind, Launcher, Options};
+use crate::engine::{Cluster, EngineKind, Options};
 use crate::error::{Error, Result};
 use crate::numbers::parse_count;
 use crate::objects::Symmetry;
-use crate::platform::cancel::Canceller;
 use crate::platform::destination::is_standard_output;
 use crate::search::{SearchOptions, SoupSearch, follow};
 use crate::simulation::SLICE;
@@ -119,21 +119,7 @@ impl Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Ending> {
-    let cluster = Cluster::join()?;
-    if let Launcher::SlurmAlone(tasks) = Launcher::of_this_process() {
-        output::note_tasks_alone(tasks);
-    }
-    let ending = if cluster.is_follower() {
-        cancel_on_signals(Canceller::default(), SecondCtrlC::OnlyCancels);
-        follow(&cluster, &args.engine()).map(|()| Ending::Done)
-    } else {
-        lead(args, &cluster)
-    };
-    cluster.abort_if_broken(|| {
-        ending.as_ref().err().into_iter().for_each(output::error);
-        exit_status(&ending).max(1)
-    });
-    ending
+    lead_or_follow(|cluster| lead(args, cluster), |cluster| follow(cluster, &args.engine()))
 }
 
 fn lead(args: &Args, cluster: &Cluster) -> Result<Ending> {
