@@ -387,7 +387,7 @@ impl Settings {
         }
         for engine in self.among(&[Gpu]) {
             let is_hardware = self.is_hardware(engine);
-            let soups = self.count(if is_hardware { 20_000_000 } else { 50_000 });
+            let soups = self.count(if is_hardware { 20_000_000 } else { 10_000 });
             search::on_the_gpu(&mut trial, soups, &self.on(engine), is_hardware);
         }
         trial
