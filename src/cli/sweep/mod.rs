@@ -29,8 +29,8 @@ use crate::sweep::{GroupMean, Quantity, Sweep, SweepOptions, SweepReport};
 A list is values between commas, or ranges such as 0..9 and 0.05..0.95:0.05, with both ends.
 
 Examples:
-  lifewarp sweep --soup 0.1..0.9:0.1 --seed 0..19 --size 64 --until periodic --csv ash.csv --plot ash.svg
-  lifewarp sweep r-pentomino --rule Life --rule HighLife --size 32,64 -n 500 --csv -")]
+  lifewarp sweep --soup 0.1..0.9:0.1 --seed 0..19 --size 64 -n 2000 --plot ash.svg
+  lifewarp sweep acorn --rule Life --rule HighLife --size 32,64 -n 500 --csv rows.csv")]
 pub(super) struct Args {
     /// In place of soups: a file, a built-in name, RLE or an apgcode
     #[arg(value_name = "PATTERN", conflicts_with_all = ["soup", "seed"], required_unless_present = "soup")]
