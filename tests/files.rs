@@ -126,13 +126,13 @@ fn mutated_files_give_a_pattern_or_a_printable_error() {
             let at = at.index(bytes.len() + 1);
             bytes.splice(at..bytes.len().min(at + removed), inserted.bytes());
         }
+        // Some take gigabytes, so the first copy is dropped before the second is read.
         let rewritten = Pattern::read(&bytes[..])
-            .and_then(|pattern| Ok((pattern.to_text(Format::Rle)?, pattern)));
+            .and_then(|pattern| Ok((pattern.to_text(Format::Rle)?, pattern.cells.population())));
         match rewritten {
-            Ok((text, pattern)) => assert_eq!(
-                text.parse::<Pattern>().unwrap().cells.population(),
-                pattern.cells.population()
-            ),
+            Ok((text, population)) => {
+                assert_eq!(text.parse::<Pattern>().unwrap().cells.population(), population)
+            }
             Err(error) => assert!(!error.to_string().contains(char::is_control), "{error}"),
         }
     });
