@@ -19,7 +19,7 @@ use crate::remedy::Remedy;
 
 /// So many of each batch from a GPU are run again on the CPU, whether or not the search is verified.
 const SPOT_CHECKS: u64 = 4;
-/// One soup of so many batches is verified, which is as much as a few cores keep up with.
+/// One soup of so many ranges or batches is verified. It takes the reference as long as 5,000 take the runner.
 const BATCHES_FOR_A_VERIFIED_SOUP: u32 = 32;
 /// Slow soups are handed in after this long, so that they are shown and saved.
 const LONGEST_PORTION: Duration = Duration::from_millis(300);
@@ -60,6 +60,7 @@ pub(super) struct Prospector {
     sighted: FxHashMap<Entry, Sighted>,
     haul: Haul,
     lines: String,
+    ranges_begun: u32,
 }
 
 impl Prospector {
@@ -74,6 +75,7 @@ impl Prospector {
             sighted: FxHashMap::default(),
             haul: Haul::default(),
             lines: String::new(),
+            ranges_begun: 0,
         })
     }
 
@@ -98,9 +100,11 @@ impl Prospector {
     /// Takes the first of the `soups`, and often all. It gives `None` once the search is cancelled.
     pub fn search(&mut self, soups: Range<u64>) -> Result<Option<Portion>> {
         let started = Instant::now();
+        let is_sampled = self.ranges_begun.is_multiple_of(BATCHES_FOR_A_VERIFIED_SOUP);
+        self.ranges_begun = self.ranges_begun.wrapping_add(1);
         for soup in soups.clone() {
             let elder = self.run_here(soup)?;
-            if self.record(soup, elder, soup == soups.start)?.is_none() {
+            if self.record(soup, elder, is_sampled && soup == soups.start)?.is_none() {
                 return Ok(None);
             } else if soup + 1 < soups.end && started.elapsed() > LONGEST_PORTION {
                 return Ok(Some(Portion {
