@@ -8,7 +8,6 @@ use std::time::Duration;
 use super::inquiry::Inquiry;
 use super::outcome::{ASH_PERIOD, Outcome};
 use super::replay::{Onset, Replay};
-use super::voyage::common_divisor;
 use crate::error::Result;
 use crate::life::{Digest, texture};
 use crate::simulation::{Setup, Simulation};
@@ -40,7 +39,7 @@ enum LifespanStage {
 impl Lifespan {
     /// The run's cells follow from `origin`. It gives `None` if they are not to be looked into.
     pub fn new(run: &mut Simulation, origin: &Setup, settled: Outcome) -> Result<Option<Self>> {
-        let period = ASH_PERIOD / common_divisor(ASH_PERIOD, settled.period) * settled.period;
+        let period = num_integer::lcm(ASH_PERIOD, settled.period);
         let range =
             Onset { earliest: settled.since.max(origin.generation), latest: run.generation() };
         let is_possible = !range.is_exact()

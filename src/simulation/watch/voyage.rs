@@ -46,17 +46,13 @@ fn duration(universe: Universe, extent: u64) -> u64 {
     };
     let (width, height) = (u64::from(size.width), u64::from(size.height));
     // A glider is back after 4 lcm(W, H) generations, or twice that where it comes back mirrored.
-    let round_trip = (width / common_divisor(width, height) * height).saturating_mul(4);
+    let round_trip = num_integer::lcm(width, height).saturating_mul(4);
     let crossing = SLOW * width.max(height);
     match universe.topology() {
         Topology::Bounded => crossing,
         _ if universe.is_twisted() => crossing.max(round_trip).saturating_mul(2),
         _ => crossing.max(round_trip),
     }
-}
-
-pub(super) fn common_divisor(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { common_divisor(b, a % b) }
 }
 
 impl Inquiry for Voyage {
