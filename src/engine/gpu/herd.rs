@@ -63,9 +63,7 @@ impl Herd {
         limit: u64,
         canceller: &Canceller,
     ) -> Result<()> {
-        let gates =
-            if self.0.found.has_three_input_gates() { Gates::ThreeInput } else { Gates::TwoInput };
-        let source = source(world.rule, gates, world.size, world.wraps);
+        let source = source(world.rule, Gates::of(self.0.found), world.size, world.wraps);
         let bricks = world.bricks_in_a_row() * world.size.height as usize;
         let few = grids.len() / 64;
         let mut going: Vec<_> =

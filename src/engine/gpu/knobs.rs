@@ -1,5 +1,7 @@
 //! The kinds of packed kernel that there are to choose from.
 
+use crate::gpu::Found;
+
 /// How a strip is advanced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Method {
@@ -22,6 +24,12 @@ pub(crate) enum Exchange {
 pub(crate) enum Gates {
     TwoInput,
     ThreeInput,
+}
+
+impl Gates {
+    pub(super) fn of(found: &Found) -> Self {
+        if found.has_three_input_gates() { Self::ThreeInput } else { Self::TwoInput }
+    }
 }
 
 /// How a tile lies in a texture.

@@ -103,11 +103,7 @@ impl Mill {
             gpu.layout("soups", storage.map(buffer)),
             gpu.layout("turn", [buffer(wgpu::BufferBindingType::Uniform)]),
         ];
-        let gates = tuning.gates.unwrap_or(if found.has_three_input_gates() {
-            Gates::ThreeInput
-        } else {
-            Gates::TwoInput
-        });
+        let gates = tuning.gates.unwrap_or(Gates::of(found));
         let compile = |stage: &MillStage| {
             let source = stage.source(size, rule, gates);
             #[cfg(feature = "faults")]
