@@ -93,6 +93,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn no_thread(why: impl std::fmt::Display) -> Self {
+        Self::TooLarge(format!("a thread could not be started: {why}"))
+    }
+
     pub(crate) fn input(message: impl Into<String>) -> Self {
         Self::Input(message.into())
     }

@@ -58,10 +58,7 @@ fn identify_unless_interrupted(start: Start, options: IdentifyOptions) -> Result
     const WORTH_A_WORD: Duration = Duration::from_secs(5);
     let (canceller, (sender, answer)) = (options.canceller.clone(), channel());
     let work = move || sender.send(identify(&start, &options)).is_ok();
-    std::thread::Builder::new()
-        .stack_size(16 << 20)
-        .spawn(work)
-        .map_err(|why| Error::TooLarge(format!("a thread could not be started: {why}")))?;
+    std::thread::Builder::new().stack_size(16 << 20).spawn(work).map_err(Error::no_thread)?;
     let mut silent_since = Some(Instant::now());
     loop {
         match answer.recv_timeout(SLICE) {

@@ -45,9 +45,7 @@ impl Inquest {
             let found = catch_panic(|| identify_setup(setup, &options));
             let _ = finding.set(found.unwrap_or_else(|why| Err(Error::Failed(why))));
         };
-        std::thread::Builder::new()
-            .spawn(work)
-            .map_err(|why| Error::TooLarge(format!("a thread could not be started: {why}")))?;
+        std::thread::Builder::new().spawn(work).map_err(Error::no_thread)?;
         Ok(inquest)
     }
 

@@ -116,10 +116,7 @@ impl Crew {
         };
         let thread =
             std::thread::Builder::new().name(format!("search-{}", self.threads.len())).spawn(run);
-        self.threads.push(
-            thread
-                .map_err(|why| Error::TooLarge(format!("a thread could not be started: {why}")))?,
-        );
+        self.threads.push(thread.map_err(Error::no_thread)?);
         Ok(())
     }
 }

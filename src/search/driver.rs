@@ -76,9 +76,9 @@ impl SoupSearch {
             .clone()
             .or(saved.as_ref().map(|saved| saved.brief.root.clone()))
             .unwrap_or_else(random_root);
-        let ground = || Ground::new(&root, options.symmetry, options.rule);
+        let ground = Ground::new(&root, options.symmetry, options.rule)?;
         let fresh = SearchLedger {
-            brief: ground()?.brief(),
+            brief: ground.brief(),
             first: options.first,
             haul: Haul::default(),
             each: Some(Default::default()),
@@ -98,7 +98,7 @@ impl SoupSearch {
         };
 
         let camp =
-            Arc::new(Camp::new(ground()?, &options.engine, options.each.is_some(), options.verify));
+            Arc::new(Camp::new(ground, &options.engine, options.each.is_some(), options.verify));
         Prospector::new(camp.clone())?.try_the_rule()?;
         let next = options.first + ledger.haul.soups;
         let share = options.soups.map(|_| (end - next) / cluster.ranks().unwrap_or(1) as u64);

@@ -209,7 +209,5 @@ fn start(runner: SweepRunner, first: u64) -> Result<Receiver<Result<Vec<SweepRow
         }
     };
     let thread = std::thread::Builder::new().stack_size(8 << 20).spawn(work);
-    thread
-        .map(|_| batches)
-        .map_err(|why| Error::TooLarge(format!("a thread could not be started: {why}")))
+    thread.map(|_| batches).map_err(Error::no_thread)
 }

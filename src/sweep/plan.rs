@@ -70,7 +70,7 @@ impl SweepPlan {
         &self.arenas
     }
 
-    fn runs_in_an_arena(&self) -> u64 {
+    pub fn runs_in_an_arena(&self) -> u64 {
         self.runs / self.arenas.len() as u64
     }
 

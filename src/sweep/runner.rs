@@ -39,8 +39,7 @@ impl SweepRunner {
         let SweepOptions { limit, until, max_population, .. } = *options;
         let threads = options.engine.threads.map_or_else(cores::allowed, usize::from);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).build();
-        let pool =
-            pool.map_err(|why| Error::TooLarge(format!("a thread could not be started: {why}")))?;
+        let pool = pool.map_err(Error::no_thread)?;
         let each = RunOptions {
             engine: options.engine.clone(),
             limit,
@@ -50,7 +49,7 @@ impl SweepRunner {
         };
         let mut runner = Self { plan, each, pool, herd: None, canceller };
 
-        let (mut cells, runs) = (0.0, runner.plan.runs / runner.plan.arenas().len() as u64);
+        let (mut cells, runs) = (0.0, runner.plan.runs_in_an_arena());
         for (arena, first) in runner.plan.arenas().iter().zip((0..).step_by(runs as usize)) {
             let area = runner
                 .small_world(first)?
