@@ -12,6 +12,7 @@ mod options;
 mod player;
 mod records;
 mod salvage;
+mod speed;
 mod starting;
 mod stats;
 mod verify;
@@ -27,8 +28,9 @@ pub use news::{Notice, Progress, Summary};
 use num_bigint::BigUint;
 pub(crate) use options::BigLimit;
 pub use options::{Limit, RunOptions};
-pub(crate) use player::{Player, Speed};
+pub(crate) use player::Player;
 use records::Records;
+pub(crate) use speed::Speed;
 pub use verify::Coverage;
 use verify::Verifier;
 

@@ -1,74 +1,18 @@
 //! Paces a run against the clock, for the window and the terminal.
 
-use std::fmt;
 use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
 
 use super::Run;
+use super::speed::Speed;
 use crate::error::Result;
-use crate::numbers::{MOST_BITS, approximately, grouped, saturated};
+use crate::numbers::{approximately, saturated};
 use crate::simulation::Until;
 use crate::simulation::watch::{Course, Stop};
 
-/// Generations a second. One past the end is as fast as the engine goes, in steps of up to
-/// 2^[`FLAT_OUT_EXPONENT`], and each speed after that doubles the step.
-const RATES: [u64; 14] = [1, 2, 4, 8, 15, 30, 60, 120, 240, 500, 1000, 4000, 16_000, 64_000];
-const FLAT_OUT_EXPONENT: usize = 16;
 /// The real rate is averaged over at least this long.
 const METERING: Duration = Duration::from_millis(750);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Speed(pub usize);
-
-impl Speed {
-    pub const FLAT_OUT: Self = Self(RATES.len());
-
-    pub fn faster(self) -> Self {
-        Self((self.0 + 1).min(MOST_BITS as usize - 64))
-    }
-
-    pub fn slower(self) -> Self {
-        Self(self.0.saturating_sub(1))
-    }
-
-    fn step_exponent(self) -> usize {
-        FLAT_OUT_EXPONENT + self.0.saturating_sub(Self::FLAT_OUT.0)
-    }
-
-    fn rate(self) -> Option<u64> {
-        RATES.get(self.0).copied()
-    }
-}
-
-impl Default for Speed {
-    fn default() -> Self {
-        Self(5)
-    }
-}
-
-impl fmt::Display for Speed {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&match self.rate() {
-            Some(rate) => format!("{} gen/s", grouped(rate)),
-            None if *self == Self::FLAT_OUT => "flat out".into(),
-            None => format!("steps of 2^{}", self.step_exponent()),
-        })
-    }
-}
-
-impl std::str::FromStr for Speed {
-    type Err = &'static str;
-
-    /// `max`, or a rate, for which the nearest speed is taken.
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let nearest =
-            |rate: u64| (0..RATES.len()).min_by_key(|&index| RATES[index].abs_diff(rate)).map(Self);
-        let speed =
-            if text == "max" { Some(Self::FLAT_OUT) } else { text.parse().ok().and_then(nearest) };
-        speed.ok_or("give generations a second, such as 60, or max")
-    }
-}
 
 #[derive(Clone)]
 struct Mark {
@@ -241,15 +185,14 @@ impl Player {
 
     fn target(&mut self) -> BigUint {
         let now = self.now();
-        match (self.pursuit.clone(), self.speed.rate()) {
+        match (self.pursuit.clone(), self.speed) {
             (Pursuit::Rest, _) => now.generation,
             (Pursuit::Reach(generation), _) => generation,
-            (Pursuit::Play(_), None) => {
+            (Pursuit::Play(_), Speed::Steps { exponent }) => {
                 // A target that stays put lets a tree take one long step to it.
-                let exponent = self.speed.step_exponent();
                 ((now.generation >> exponent) + 1u8) << exponent
             }
-            (Pursuit::Play(from), Some(rate)) => {
+            (Pursuit::Play(from), Speed::Rate(rate)) => {
                 let due = (from.time.elapsed().as_secs_f64() * rate as f64) as u64;
                 let (group, behind) =
                     (self.group(rate), due.saturating_sub(saturated(&self.since(&from))));

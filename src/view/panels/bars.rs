@@ -72,18 +72,12 @@ fn entries(ui: &mut Ui, workspace: &mut Workspace, menu: &Menu) {
 }
 
 fn speed(ui: &mut Ui, workspace: &mut Workspace) {
-    let mut speed = workspace.document.player.speed();
+    let speed = workspace.document.player.speed();
+    let mut notch = speed.notch();
     ui.spacing_mut().slider_width = 90.0;
-    if ui
-        .add(
-            Slider::new(&mut speed.0, 0..=Speed::FLAT_OUT.0)
-                .show_value(false)
-                .clamping(egui::SliderClamping::Edits),
-        )
-        .on_hover_text("Speed  (+ and -)")
-        .changed()
-    {
-        workspace.document.player.set_speed(speed);
+    let slider = Slider::new(&mut notch, 0..=Speed::LAST_NOTCH).show_value(false);
+    if ui.add(slider).on_hover_text("Speed  (+ and -)").changed() {
+        workspace.document.player.set_speed(Speed::at_notch(notch));
     }
     ui.add_sized([84.0, 24.0], egui::Label::new(speed.to_string()).extend());
 }
