@@ -10,7 +10,7 @@ use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::life::{Cells, Rect, Rule, Universe};
 use crate::numbers::{excess, saturated};
-use crate::run::{Player, Speed};
+use crate::run::Player;
 use crate::simulation::{Seed, Setup, Simulation, Until, check_rule};
 
 /// Work that takes no longer than this is done on the spot, so that input keeps its order.
@@ -43,8 +43,11 @@ pub(crate) struct Document {
 
 impl Document {
     pub fn new(player: Player, options: Options) -> Self {
+        let mut history = History::new(player.run.simulation.setup().clone());
+        // It may be running already.
+        history.mark(Moment { chapter: History::FIRST, generation: player.generation() });
         Self {
-            history: History::new(player.run.simulation.setup().clone()),
+            history,
             player,
             options,
             chapter: History::FIRST,
@@ -141,10 +144,7 @@ impl Document {
     pub fn run_until(&mut self, until: Until) {
         self.stop();
         self.mark();
-        self.player.until = Some(until);
-        self.player.start_over();
-        self.player.set_speed(Speed::FLAT_OUT);
-        self.player.toggle();
+        self.player.run_until(until);
     }
 
     /// Pauses wherever it has got to.
@@ -189,6 +189,7 @@ impl Document {
 
     fn travel(&mut self, to: Moment) -> Result<()> {
         self.player.pause();
+        self.simulation().count_populations(false)?;
         (self.journey, self.destination) = (self.history.route(self.now(), to.clone()), Some(to));
         self.work(AT_ONCE)
     }

@@ -297,3 +297,27 @@ fn the_rule_form_knows_a_table_that_came_with_the_pattern() {
     form.rule = "Lonely".into();
     assert!(form.choice(&document).unwrap_err().to_string().contains("'Lonely' is no rule"));
 }
+
+#[test]
+fn running_until_a_condition_ends_where_it_first_held_and_leaves_the_speed_alone() {
+    let start = Start::pattern(Pattern::named("diehard").unwrap());
+    for until in [crate::Until::Still, crate::Until::Periodic, crate::Until::Settled] {
+        let mut document = document(&start);
+        document.run_until(until);
+        assert_eq!(document.player.awaited(), Some(until));
+        assert_eq!(state(&mut document).0, 130, "{until:?}");
+        assert_eq!((document.player.speed(), document.player.awaited()), (Speed::default(), None));
+    }
+}
+
+#[test]
+fn undo_takes_back_a_run_that_began_with_the_window() {
+    let start = Start::pattern(Pattern::named("glider").unwrap()).resolve().unwrap();
+    let mut player =
+        Player::new(Run::attended(start, &RunOptions::default()).unwrap(), Speed::default());
+    player.step(9);
+    let mut document = Document::new(player, Default::default());
+    assert_eq!(state(&mut document).0, 9);
+    document.undo().unwrap();
+    assert_eq!(state(&mut document).0, 0);
+}

@@ -26,11 +26,13 @@ enum Pursuit {
     /// Keeps to the speed, counted from this moment.
     Play(Mark),
     Reach(BigUint),
+    /// Goes flat out, whatever the speed, until this holds.
+    Await(Until),
 }
 
 pub(crate) struct Player {
     pub run: Run,
-    pub until: Option<Until>,
+    until: Option<Until>,
     /// It plays in groups of a multiple of so many generations.
     pub every: u64,
     limit: Option<u64>,
@@ -80,7 +82,12 @@ impl Player {
     }
 
     pub fn is_playing(&self) -> bool {
-        matches!(self.pursuit, Pursuit::Play(_))
+        matches!(self.pursuit, Pursuit::Play(_) | Pursuit::Await(_))
+    }
+
+    /// The condition on which it will pause.
+    pub fn awaited(&self) -> Option<Until> {
+        self.run.course.until
     }
 
     /// The generation that it is on its way to, if it is not just playing.
@@ -113,13 +120,20 @@ impl Player {
 
     pub fn set_speed(&mut self, speed: Speed) {
         self.speed = speed;
-        if self.is_playing() {
+        if matches!(self.pursuit, Pursuit::Play(_)) {
             self.pursuit = Pursuit::Play(self.now());
         }
     }
 
     pub fn pause(&mut self) {
-        self.pursuit = Pursuit::Rest;
+        if let Pursuit::Await(_) = std::mem::replace(&mut self.pursuit, Pursuit::Rest) {
+            self.start_over();
+        }
+    }
+
+    pub fn run_until(&mut self, until: Until) {
+        self.set_out(Pursuit::Await(until));
+        self.start_over();
     }
 
     pub fn toggle(&mut self) {
@@ -136,6 +150,7 @@ impl Player {
     }
 
     fn set_out(&mut self, pursuit: Pursuit) {
+        self.pause();
         // Whoever goes on from a stop has seen it, and wants to get past it.
         match self.stop.take() {
             Some(Stop::Limit) => (self.run.course.limit, self.run.far_limit) = (None, None),
@@ -148,12 +163,16 @@ impl Player {
     /// Watches for the stop condition afresh, after the cells or the condition were changed.
     pub fn start_over(&mut self) {
         self.watch_for(
-            self.until,
+            if let Pursuit::Await(until) = self.pursuit { Some(until) } else { self.until },
             self.limit.filter(|&limit| limit > self.run.simulation.generation()),
         );
         self.run.far_limit = self.far_limit.clone().filter(|limit| *limit > self.generation());
         (self.stop, self.metered) = (None, self.now());
         self.set_speed(self.speed);
+    }
+
+    fn pace(&self) -> Speed {
+        if matches!(self.pursuit, Pursuit::Await(_)) { Speed::FLAT_OUT } else { self.speed }
     }
 
     /// Generations are taken in groups, about one a frame, of a length that suits the engine.
@@ -185,9 +204,10 @@ impl Player {
 
     fn target(&mut self) -> BigUint {
         let now = self.now();
-        match (self.pursuit.clone(), self.speed) {
+        match (self.pursuit.clone(), self.pace()) {
             (Pursuit::Rest, _) => now.generation,
             (Pursuit::Reach(generation), _) => generation,
+            (Pursuit::Await(_), _) => (now.generation + 1u8).max(u64::MAX.into()),
             (Pursuit::Play(_), Speed::Steps { exponent }) => {
                 // A target that stays put lets a tree take one long step to it.
                 ((now.generation >> exponent) + 1u8) << exponent
@@ -209,10 +229,23 @@ impl Player {
         }
     }
 
+    fn arrange_counting(&mut self) -> Result<()> {
+        let (is_wanted, simulation) =
+            (self.run.course.wants_populations(), &mut self.run.simulation);
+        match is_wanted == simulation.counts_populations() {
+            true => Ok(()),
+            false => simulation.count_populations(is_wanted),
+        }
+    }
+
     /// Does what is due, for up to about `slice`. After an error it is paused.
     pub fn work(&mut self, slice: Duration) -> Result<()> {
         let (started, target) = (Instant::now(), self.target());
         let is_due = self.idle_for() == Some(Duration::ZERO);
+        if self.is_playing() && self.pace().rate().is_none() {
+            self.run.course.hurry();
+        }
+        self.arrange_counting()?;
         while is_due && started.elapsed() < slice * 3 / 4 {
             // The target is looked at once more after it is reached, since it may end the run.
             let is_last_look = self.generation() >= target && !self.is_searching();
@@ -221,7 +254,8 @@ impl Player {
                 self.watch_for(None, None);
             })?;
             if stop.is_some() {
-                (self.pursuit, self.stop) = (Pursuit::Rest, stop);
+                self.pause();
+                self.stop = stop;
                 return Ok(());
             }
             if is_last_look && !self.is_searching() {

@@ -18,8 +18,8 @@ use crate::simulation::{SLICE, Setup, Simulation, generation_after};
 /// Whether somebody sees the run as it goes, and can end it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Attendance {
-    /// The cells never go back: it stops on a cycle at the first generation from then on that is
-    /// in step with the cycle's first.
+    /// Unless it is hurried, the cells never go back: it stops on a cycle at the first generation
+    /// from then on that is in step with the cycle's first.
     Attended,
     /// It must end, and its result may not depend on how late a cycle was noticed. So that is the
     /// generation at which the cycle first closed.
@@ -46,6 +46,8 @@ pub(crate) struct Course {
     pub until: Option<Until>,
     pub limit: Option<u64>,
     goal: Goal,
+    is_unattended: bool,
+    is_hurried: bool,
     phase: Phase,
     /// `None` until the first look.
     vigil: Option<Box<Vigil>>,
@@ -93,12 +95,20 @@ impl Course {
             until,
             limit,
             goal,
+            is_unattended,
+            is_hurried: false,
             phase: if until.is_some() { Phase::Watching } else { Phase::Running },
             vigil: None,
             inherited: None,
             settling: (until == Some(Until::Settled)).then(Settling::default),
             canceller,
         }
+    }
+
+    /// Has it look at the cells only now and then, and go back to where a cycle first closed. Each
+    /// look stops a GPU, and at full speed nobody sees the generations in between.
+    pub fn hurry(&mut self) {
+        (self.is_hurried, self.goal.ends_at_first_closing) = (true, true);
     }
 
     /// Goes on from a checkpoint.
@@ -186,6 +196,7 @@ impl Course {
             None => Vigil::begin(simulation, self.wants_populations(), self.inherited.take())?,
         };
         let vigil = self.vigil.insert(vigil);
+        vigil.repeats.may_be_coarse |= self.is_hurried;
         let (now, limit) = (simulation.generation(), self.limit.unwrap_or(u64::MAX));
         // The last two populations can show that a grid is not still.
         let last_looks = limit.saturating_sub(u64::from(!self.goal.takes_any_cycle));
@@ -206,7 +217,7 @@ impl Course {
                 None => self.with_no_cycle(simulation, settled)?,
             };
         } else if self.settling.is_none() && self.goal.takes_any_cycle {
-            let is_endless = self.limit.is_none() && self.goal.ends_at_first_closing;
+            let is_endless = self.limit.is_none() && self.is_unattended;
             vigil.tell_of_escape(simulation, is_endless)?;
         }
         Ok(due)

@@ -26,6 +26,16 @@ pub enum Until {
     Settled,
 }
 
+impl Until {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Still => "still",
+            Self::Periodic => "periodic",
+            Self::Settled => "settled",
+        }
+    }
+}
+
 impl FromStr for Until {
     type Err = Error;
 

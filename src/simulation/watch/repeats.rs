@@ -3,8 +3,8 @@
 //! Only some generations are looked at, and which ones does not depend on the engine. Most looks
 //! take only the population; the cells are hashed when that has been seen before.
 //!
-//! A small pattern is looked at in every generation, unless its steps count the populations. Then
-//! it runs on like a large one. A cycle that the looks have missed by the end is left to `last_check`.
+//! A small pattern is looked at in every generation, unless its steps count the populations or its
+//! course is hurried. Then it runs on like a large one. A cycle that the looks have missed by the end is left to `last_check`.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -54,14 +54,14 @@ pub(super) struct Repeats {
     taken: u64,
     /// Only one in this many looks is kept.
     thinning: u64,
-    /// Whether every generation's population is followed, so that looks may be coarse.
-    has_populations: bool,
+    /// Whether even a small pattern is looked at only now and then.
+    pub may_be_coarse: bool,
     pub escape: Escape,
 }
 
 impl Repeats {
     /// `looks` were taken before generation `first`.
-    pub fn new(first: u64, has_populations: bool, looks: Vec<Glimpse>) -> Self {
+    pub fn new(first: u64, may_be_coarse: bool, looks: Vec<Glimpse>) -> Self {
         Self {
             first,
             due: first,
@@ -71,7 +71,7 @@ impl Repeats {
             latest: [None; 2],
             taken: 0,
             thinning: 1,
-            has_populations,
+            may_be_coarse,
             escape: Escape::default(),
         }
     }
@@ -90,7 +90,7 @@ impl Repeats {
         }
         let population = simulation.population()?;
         let mut stride = stride(busy_cells(simulation, population), now - self.first);
-        if self.has_populations && stride < COARSE {
+        if self.may_be_coarse && stride < COARSE {
             // The last check takes as many steps as there are between two looks.
             stride = self::stride(u64::MAX, now - self.first).min(4 * COARSE);
         }

@@ -23,7 +23,7 @@ impl Vigil {
     /// A run that goes on from a checkpoint has `inherited` its looks.
     pub fn begin(
         run: &mut Simulation,
-        has_populations: bool,
+        may_be_coarse: bool,
         inherited: Option<Vec<Glimpse>>,
     ) -> Result<Box<Self>> {
         let (now, origin, is_resumed) = (run.generation(), run.replayable()?, inherited.is_some());
@@ -34,7 +34,7 @@ impl Vigil {
         let first_look = looks.first().map_or(now, |look| look.generation);
         Ok(Box::new(Self {
             unwatched: if is_resumed { first_look.saturating_sub(origin.generation) } else { 0 },
-            repeats: Repeats::new(now, has_populations, looks),
+            repeats: Repeats::new(now, may_be_coarse, looks),
             origin,
             checked_at: None,
             has_told_of_escape: false,

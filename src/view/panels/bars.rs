@@ -120,6 +120,10 @@ pub(super) fn status(ui: &mut Ui, workspace: &mut Workspace) {
             _ if player.rate() == 0.0 => "Running".into(),
             _ => format!("{} gen/s", metric(player.rate())),
         };
+        let state = match player.awaited().filter(|_| player.is_playing()) {
+            Some(until) => format!("Until {}: {state}", until.name()),
+            None => state,
+        };
         ui.label(RichText::new(state).color(accent(ui)));
 
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {

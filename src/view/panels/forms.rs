@@ -92,11 +92,10 @@ pub(super) fn go_to(
     let document = &mut workspace.document;
     ui.heading("Go to a generation");
     main_field(ui, &mut form.text, "1103, 1e6, 2^100, +500 or -20");
-    let conditions =
-        [("still", Until::Still), ("periodic", Until::Periodic), ("settled", Until::Settled)];
+    let conditions = [Until::Still, Until::Periodic, Until::Settled];
     let chosen = ui.horizontal(|ui| {
         ui.label("Or run until it is");
-        conditions.map(|(name, until)| ui.button(name).clicked().then_some(until))
+        conditions.map(|until| ui.button(until.name()).clicked().then_some(until))
     });
     if let Some(until) = chosen.inner.into_iter().flatten().next() {
         document.run_until(until);
