@@ -8,9 +8,12 @@ use std::collections::VecDeque;
 
 use num_bigint::BigUint;
 
+use crate::error::Result;
 use crate::life::{Cells, Rect};
-use crate::simulation::Setup;
+use crate::simulation::{Setup, Simulation};
 
+/// Copying more cells than this for a keyframe would be felt.
+const MOST_KEYFRAME_CELLS: u64 = 1 << 25;
 /// Past this, every second keyframe is dropped.
 const KEYFRAME_BYTES: u64 = 256 << 20;
 const MOST_KEYFRAMES: usize = 256;
@@ -47,63 +50,14 @@ pub(super) enum Leg {
     Keyframe,
 }
 
-pub(super) struct History {
-    chapters: Vec<Chapter>,
-    keyframes: Vec<(ChapterId, Setup)>,
+/// The moments that undo and redo go to.
+#[derive(Clone, Default)]
+pub(super) struct UndoMarks {
     undone: Vec<Moment>,
     done: Vec<Moment>,
-    /// What the chapters hold.
-    pub bytes: u64,
 }
 
-impl History {
-    pub const FIRST: ChapterId = ChapterId(0);
-
-    pub fn new(setup: Setup) -> Self {
-        let first = Chapter {
-            parent: None,
-            generation: setup.exact_generation(),
-            change: Change::Begin(setup),
-        };
-        Self {
-            chapters: vec![first],
-            keyframes: Vec::new(),
-            undone: Vec::new(),
-            done: Vec::new(),
-            bytes: 0,
-        }
-    }
-
-    pub fn change(&self, chapter: ChapterId) -> &Change {
-        &self.chapters[chapter.0].change
-    }
-
-    pub fn parent(&self, chapter: ChapterId) -> Option<ChapterId> {
-        self.chapters[chapter.0].parent
-    }
-
-    pub fn first_generation(&self) -> BigUint {
-        self.chapters[0].generation.clone()
-    }
-
-    pub fn add(&mut self, at: Moment, change: Change) -> ChapterId {
-        self.bytes += match &change {
-            Change::Begin(setup) => setup.seed.bytes(),
-            Change::Patch { before, after, .. } => before.bytes() + after.bytes(),
-        };
-        self.chapters.push(Chapter { parent: Some(at.chapter), generation: at.generation, change });
-        ChapterId(self.chapters.len() - 1)
-    }
-
-    pub fn add_keyframe(&mut self, chapter: ChapterId, setup: Setup) {
-        self.keyframes.push((chapter, setup));
-        let bytes: u64 = self.keyframes.iter().map(|(_, setup)| setup.seed.bytes()).sum();
-        if bytes > KEYFRAME_BYTES || self.keyframes.len() > MOST_KEYFRAMES {
-            let mut from_last = (0..self.keyframes.len()).rev();
-            self.keyframes.retain(|_| from_last.next().is_some_and(|index| index % 2 == 0));
-        }
-    }
-
+impl UndoMarks {
     /// Notes a moment that undo comes back to.
     pub fn mark(&mut self, now: Moment) {
         if self.done.last() != Some(&now) {
@@ -130,6 +84,66 @@ impl History {
         let later = self.undone.pop()?;
         self.done.push(now);
         Some(later)
+    }
+}
+
+pub(super) struct History {
+    chapters: Vec<Chapter>,
+    keyframes: Vec<(ChapterId, Setup)>,
+    pub marks: UndoMarks,
+    /// What the chapters hold.
+    pub bytes: u64,
+}
+
+impl History {
+    pub const FIRST: ChapterId = ChapterId(0);
+
+    pub fn new(setup: Setup) -> Self {
+        let first = Chapter {
+            parent: None,
+            generation: setup.exact_generation(),
+            change: Change::Begin(setup),
+        };
+        Self { chapters: vec![first], keyframes: Vec::new(), marks: UndoMarks::default(), bytes: 0 }
+    }
+
+    pub fn change(&self, chapter: ChapterId) -> &Change {
+        &self.chapters[chapter.0].change
+    }
+
+    pub fn parent(&self, chapter: ChapterId) -> Option<ChapterId> {
+        self.chapters[chapter.0].parent
+    }
+
+    pub fn first_generation(&self) -> BigUint {
+        self.chapters[0].generation.clone()
+    }
+
+    pub fn add(&mut self, at: Moment, change: Change) -> ChapterId {
+        self.bytes += match &change {
+            Change::Begin(setup) => setup.seed.bytes(),
+            Change::Patch { before, after, .. } => before.bytes() + after.bytes(),
+        };
+        self.chapters.push(Chapter { parent: Some(at.chapter), generation: at.generation, change });
+        ChapterId(self.chapters.len() - 1)
+    }
+
+    pub fn is_quick_to_copy(simulation: &Simulation) -> bool {
+        simulation.slabs(Rect::EVERYWHERE, MOST_KEYFRAME_CELLS).len() <= 1
+    }
+
+    /// Keeps a copy of the cells, unless they are too many.
+    pub fn add_keyframe(&mut self, chapter: ChapterId, simulation: &mut Simulation) -> Result<()> {
+        if !Self::is_quick_to_copy(simulation) {
+            return Ok(());
+        }
+        self.keyframes.push((chapter, simulation.replayable_from_here()?));
+        let bytes: u64 = self.keyframes.iter().map(|(_, setup)| setup.seed.bytes()).sum();
+        if bytes > KEYFRAME_BYTES || self.keyframes.len() > MOST_KEYFRAMES {
+            let mut from_last = (0..self.keyframes.len()).rev();
+            self.keyframes.retain(|_| from_last.next().is_some_and(|index| index % 2 == 0));
+        }
+        Ok(())
     }
 
     /// The moments at which each chapter on the way to `end` was left, from `end` itself backwards.

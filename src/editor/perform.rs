@@ -60,9 +60,10 @@ impl Workspace {
             Command::Cut | Command::Copy => self.copy(command == Command::Cut)?,
             Command::Paste => self.requests.push(Request::GetClipboard { opens: false }),
             Command::SelectAll => self.aim = Some(Aim::Select),
+            Command::Cancel if document.goal().is_some() => document.stop()?,
             Command::Cancel if self.floating.is_some() => self.floating = None,
             Command::Cancel if self.selection.is_some() => self.selection = None,
-            Command::Cancel => document.stop(),
+            Command::Cancel => document.stop()?,
             Command::Clear => document.clear(self.selection)?,
             Command::RandomFill => self.dialog = Some(Dialog::Fill),
             Command::Turn(turn) => match (&mut self.floating, self.selection) {
@@ -72,7 +73,7 @@ impl Workspace {
             },
             Command::Use(tool) => (self.tool, self.floating) = (tool, None),
 
-            Command::Toggle => document.toggle(),
+            Command::Toggle => document.toggle()?,
             Command::Step => document.step(1)?,
             Command::BigStep => document.step(Player::BIG_STEP)?,
             Command::StepBack => document.step_back()?,
@@ -83,7 +84,7 @@ impl Workspace {
             Command::RuleAndGrid => self.dialog = Some(Dialog::Rule(RuleForm::new(document))),
             Command::Identify => {
                 let inquest = Inquest::open(document, self.selection)?;
-                document.stop();
+                document.stop()?;
                 self.dialog = Some(Dialog::Identify(inquest));
             }
 

@@ -252,7 +252,7 @@ fn a_far_generation_can_be_gone_to_edited_and_undone() {
         std::iter::successors(Some(Speed::FLAT_OUT), |speed| Some(speed.faster())).nth(54).unwrap();
     assert_eq!(speed.to_string(), "steps of 2^70");
     document.player.set_speed(speed);
-    document.toggle();
+    document.toggle().unwrap();
     while document.stamp().generation.bits() < 72 {
         document.work(crate::simulation::SLICE).unwrap();
     }
@@ -303,7 +303,7 @@ fn running_until_a_condition_ends_where_it_first_held_and_leaves_the_speed_alone
     let start = Start::pattern(Pattern::named("diehard").unwrap());
     for until in [crate::Until::Still, crate::Until::Periodic, crate::Until::Settled] {
         let mut document = document(&start);
-        document.run_until(until);
+        document.run_until(until).unwrap();
         assert_eq!(document.player.awaited(), Some(until));
         assert_eq!(state(&mut document).0, 130, "{until:?}");
         assert_eq!((document.player.speed(), document.player.awaited()), (Speed::default(), None));
@@ -320,4 +320,23 @@ fn undo_takes_back_a_run_that_began_with_the_window() {
     assert_eq!(state(&mut document).0, 9);
     document.undo().unwrap();
     assert_eq!(state(&mut document).0, 0);
+}
+
+#[test]
+fn a_step_back_that_is_called_off_leaves_the_cells_as_they_were() {
+    // The first is copied, and the second is too large for that.
+    for height in [64, 40_000] {
+        let start = Start::soup(0.4, 1).size(Size::new(1024, height).unwrap());
+        let mut document = document(&start);
+        // Played by the document, it might leave a keyframe.
+        document.simulation().step(3).unwrap();
+        let before = state(&mut document);
+        document.at_once = std::time::Duration::ZERO;
+        document.step_back().unwrap();
+        assert!(document.is_away() && document.simulation().generation() == 0);
+        document.stop().unwrap();
+        assert!(!document.is_away() && state(&mut document) == before);
+        document.undo().unwrap();
+        assert_eq!(state(&mut document).0, 0);
+    }
 }

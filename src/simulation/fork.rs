@@ -10,14 +10,17 @@ use crate::error::{Error, Result};
 use crate::format::checkpoint::Checkpoint;
 
 impl Simulation {
+    /// Finding out by trying would take long, and leave the device with nothing to spare.
+    pub(crate) fn has_room_for_a_copy(&self) -> bool {
+        // Most of what a tree takes is its futures, which a copy lacks.
+        self.built.engine.bytes() <= self.built.budget / 2 || self.is_a_tree()
+    }
+
     /// A copy on an engine of the same kind. With too little memory for both, it is an
     /// [`Error::TooLarge`] or an [`Error::OutOfMemory`].
     pub(super) fn fork(&mut self) -> Result<Self> {
-        // Finding out by trying would take long, and leave the device with nothing to spare.
-        let taken = self.built.engine.bytes();
-        let left = self.built.budget.saturating_sub(taken);
-        // Most of what a tree takes is its futures, which a copy lacks.
-        if left < taken && !self.is_a_tree() {
+        let left = self.built.budget.saturating_sub(self.built.engine.bytes());
+        if !self.has_room_for_a_copy() {
             return Err(Error::TooLarge("there is no memory for a copy of the cells".into()));
         }
         let options =

@@ -20,7 +20,7 @@ pub(crate) struct Timings {
 
 pub(super) fn start(workspace: &mut Workspace, window: Remote) -> JoinHandle<Option<Timings>> {
     workspace.document.player.set_speed(Speed::FLAT_OUT);
-    workspace.document.toggle();
+    workspace.perform(Command::Toggle);
     thread::spawn(move || measure(&window))
 }
 

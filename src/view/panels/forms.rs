@@ -98,7 +98,7 @@ pub(super) fn go_to(
         conditions.map(|until| ui.button(until.name()).clicked().then_some(until))
     });
     if let Some(until) = chosen.inner.into_iter().flatten().next() {
-        document.run_until(until);
+        document.run_until(until)?;
         return Ok(Verdict::Close);
     }
     conclude(ui, "Go", || document.go_to(form.generation(document.stamp().generation)?))

@@ -1,22 +1,20 @@
 //! The pattern in the window: it runs, takes edits, and travels through its own history.
 
-use std::collections::VecDeque;
+mod journey;
+
 use std::time::{Duration, Instant};
 
+use journey::{Journey, Traveller, WayBack};
 use num_bigint::BigUint;
 
-use super::history::{Change, ChapterId, History, Leg, Moment};
+use super::history::{Change, ChapterId, History, Moment};
 use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::life::{Cells, Rect, Rule, Universe};
 use crate::numbers::{excess, saturated};
 use crate::run::Player;
-use crate::simulation::{Seed, Setup, Simulation, Until, check_rule};
+use crate::simulation::{SLICE, Seed, Setup, Simulation, Until, check_rule};
 
-/// Work that takes no longer than this is done on the spot, so that input keeps its order.
-const AT_ONCE: Duration = Duration::from_millis(20);
-/// Copying more cells than this for a keyframe would be felt.
-const MOST_KEYFRAME_CELLS: u64 = 1 << 25;
 /// When edits hold more than this, the past is forgotten.
 const MOST_HISTORY_BYTES: u64 = 2 << 30;
 
@@ -34,9 +32,10 @@ pub(crate) struct Document {
     chapter: ChapterId,
     /// The chapter that was last opened or saved.
     saved: Option<ChapterId>,
-    journey: VecDeque<Leg>,
-    destination: Option<Moment>,
+    journey: Option<Journey>,
     revision: u64,
+    /// Work that takes no longer than this is done on the spot, so that input keeps its order.
+    pub(super) at_once: Duration,
     /// Running time that may still pass before a keyframe is worth its cost.
     until_keyframe: Duration,
 }
@@ -45,16 +44,16 @@ impl Document {
     pub fn new(player: Player, options: Options) -> Self {
         let mut history = History::new(player.run.simulation.setup().clone());
         // It may be running already.
-        history.mark(Moment { chapter: History::FIRST, generation: player.generation() });
+        history.marks.mark(Moment { chapter: History::FIRST, generation: player.generation() });
         Self {
             history,
             player,
             options,
             chapter: History::FIRST,
             saved: Some(History::FIRST),
-            journey: VecDeque::new(),
-            destination: None,
+            journey: None,
             revision: 0,
+            at_once: Duration::from_millis(20),
             until_keyframe: Duration::from_millis(200),
         }
     }
@@ -64,7 +63,8 @@ impl Document {
         self.player.run.simulation = Simulation::from_setup(setup.clone(), &self.options)?;
         (self.history, self.chapter, self.saved) =
             (History::new(setup), History::FIRST, Some(History::FIRST));
-        self.stop();
+        self.journey = None;
+        self.player.pause();
         self.changed();
         Ok(())
     }
@@ -91,17 +91,17 @@ impl Document {
 
     /// Where it is, or will be once it has finished travelling.
     fn moment(&self) -> Moment {
-        self.destination.clone().unwrap_or_else(|| self.now())
+        self.journey.as_ref().map_or_else(|| self.now(), |journey| journey.destination.clone())
     }
 
     /// Whether the cells are those of some other moment, on the way to the one that is wanted.
     pub fn is_away(&self) -> bool {
-        self.destination.is_some()
+        self.journey.is_some()
     }
 
     /// The generation that it is working toward, if it is not just playing.
     pub fn goal(&self) -> Option<BigUint> {
-        self.destination.clone().map(|moment| moment.generation).or(self.player.destination())
+        if self.is_away() { Some(self.moment().generation) } else { self.player.destination() }
     }
 
     /// Running alone loses nothing, since it can be done again.
@@ -114,11 +114,11 @@ impl Document {
     }
 
     pub fn can_undo(&self) -> bool {
-        self.history.can_undo(self.moment())
+        self.history.marks.can_undo(self.moment())
     }
 
     pub fn can_redo(&self) -> bool {
-        self.history.can_redo()
+        self.history.marks.can_redo()
     }
 
     pub fn can_go_back(&self) -> bool {
@@ -127,10 +127,10 @@ impl Document {
 
     /// Makes the present a moment that undo comes back to.
     pub fn mark(&mut self) {
-        self.history.mark(self.moment());
+        self.history.marks.mark(self.moment());
     }
 
-    pub fn toggle(&mut self) {
+    pub fn toggle(&mut self) -> Result<()> {
         if self.goal().is_some() {
             return self.stop();
         }
@@ -138,21 +138,21 @@ impl Document {
             self.mark();
         }
         self.player.toggle();
+        Ok(())
     }
 
     /// Runs as fast as it can until the condition holds.
-    pub fn run_until(&mut self, until: Until) {
-        self.stop();
+    pub fn run_until(&mut self, until: Until) -> Result<()> {
+        self.check_present()?;
         self.mark();
         self.player.run_until(until);
+        Ok(())
     }
 
-    /// Pauses wherever it has got to.
-    pub fn stop(&mut self) {
+    /// Pauses. A journey into the past is called off.
+    pub fn stop(&mut self) -> Result<()> {
         self.player.pause();
-        if self.is_away() {
-            self.arrive();
-        }
+        self.turn_back()
     }
 
     pub fn step(&mut self, generations: u64) -> Result<()> {
@@ -171,33 +171,104 @@ impl Document {
     /// A generation before the first is taken as the first.
     pub fn go_to(&mut self, generation: BigUint) -> Result<()> {
         self.player.run.simulation.check_reach(&generation)?;
-        self.mark();
-        if generation > self.now().generation && self.destination.is_none() {
+        if generation > self.now().generation && !self.is_away() {
+            self.mark();
             self.player.reach(generation);
-            return self.work(AT_ONCE);
+            return self.work(self.at_once);
         }
-        self.travel(self.history.earlier(self.moment(), generation))
+        self.travel(|history, now| {
+            history.marks.mark(now.clone());
+            Some(history.earlier(now, generation))
+        })
     }
 
     pub fn undo(&mut self) -> Result<()> {
-        self.history.undo(self.moment()).map_or(Ok(()), |moment| self.travel(moment))
+        self.travel(|history, now| history.marks.undo(now))
     }
 
     pub fn redo(&mut self) -> Result<()> {
-        self.history.redo(self.moment()).map_or(Ok(()), |moment| self.travel(moment))
+        self.travel(|history, now| history.marks.redo(now))
     }
 
-    fn travel(&mut self, to: Moment) -> Result<()> {
+    /// Sets out for the moment that `choose` makes of the present one.
+    fn travel(
+        &mut self,
+        choose: impl FnOnce(&mut History, Moment) -> Option<Moment>,
+    ) -> Result<()> {
+        let (marks, now) = (self.history.marks.clone(), self.moment());
+        let Some(destination) = choose(&mut self.history, now) else { return Ok(()) };
         self.player.pause();
+        let legs = self.history.route(self.now(), destination.clone());
+        self.journey = Some(match self.journey.take() {
+            Some(begun) => Journey { destination, legs, ..begun },
+            None => Journey {
+                destination,
+                legs,
+                origin: self.now(),
+                marks,
+                way_back: WayBack::Needless,
+            },
+        });
         self.simulation().count_populations(false)?;
-        (self.journey, self.destination) = (self.history.route(self.now(), to.clone()), Some(to));
-        self.work(AT_ONCE)
+        self.work(self.at_once)
+    }
+
+    fn traveller(&mut self) -> Traveller<'_> {
+        let Self { player, chapter, history, options, .. } = self;
+        Traveller { simulation: &mut player.run.simulation, chapter, history, options }
+    }
+
+    fn travel_on(&mut self, slice: Duration) -> Result<()> {
+        let started = Instant::now();
+        let Some(mut journey) = self.journey.take() else { return Ok(()) };
+        while !journey.legs.is_empty() {
+            journey.go_on(self.traveller(), slice).inspect_err(|_| self.arrive())?;
+            if started.elapsed() >= slice && !journey.legs.is_empty() {
+                self.journey = Some(journey);
+                return Ok(());
+            }
+        }
+        self.arrive();
+        Ok(())
+    }
+
+    /// Returns to where a journey began.
+    fn turn_back(&mut self) -> Result<()> {
+        let Some(Journey { destination, origin, marks, way_back, .. }) = self.journey.take() else {
+            return Ok(());
+        };
+        self.history.marks = marks;
+        match way_back {
+            WayBack::Copy(setup) => self.traveller().restore(*setup, origin.chapter)?,
+            WayBack::Parked(simulation) => {
+                (self.player.run.simulation, self.chapter) = (*simulation, origin.chapter)
+            }
+            WayBack::Replay if destination != origin => return self.travel(|_, _| Some(origin)),
+            WayBack::Replay | WayBack::Needless => {}
+        }
+        self.arrive();
+        Ok(())
+    }
+
+    fn arrive(&mut self) {
+        if let Change::Begin(setup) = self.history.change(self.chapter) {
+            self.player.run.simulation.set_origin(setup.clone());
+        }
+        self.changed();
+    }
+
+    /// Finishes a journey, however long it takes.
+    pub fn come_back(&mut self) -> Result<()> {
+        while self.is_away() {
+            self.work(SLICE)?;
+        }
+        Ok(())
     }
 
     pub fn check_present(&self) -> Result<()> {
         match self.is_away() {
             true => Err(Error::input(
-                "the pattern is still being replayed: wait a moment, or press Esc to stop where it is",
+                "the pattern is still being replayed: wait a moment, or press Esc to call that off",
             )),
             false => Ok(()),
         }
@@ -229,7 +300,7 @@ impl Document {
             ..self.player.run.simulation.setup().clone()
         };
         self.player.run.simulation = Simulation::from_setup(setup.clone(), &self.options)?;
-        self.history.mark(before);
+        self.history.marks.mark(before);
         self.record(Change::Begin(setup))
     }
 
@@ -250,79 +321,22 @@ impl Document {
 
     /// How long until there is work to do. `None` is for ever.
     pub fn idle_for(&self) -> Option<Duration> {
-        self.destination.as_ref().map(|_| Duration::ZERO).or(self.player.idle_for())
+        if self.is_away() { Some(Duration::ZERO) } else { self.player.idle_for() }
     }
 
     pub fn work(&mut self, slice: Duration) -> Result<()> {
+        if self.is_away() {
+            return self.travel_on(slice);
+        }
         let started = Instant::now();
-        if self.destination.is_none() {
-            self.player.work(slice)?;
-            self.until_keyframe = self.until_keyframe.saturating_sub(started.elapsed());
-            return if self.until_keyframe.is_zero() { self.take_keyframe() } else { Ok(()) };
-        }
-        while let Some(leg) = self.journey.pop_front() {
-            self.go(leg, slice).inspect_err(|_| self.arrive())?;
-            if started.elapsed() >= slice && !self.journey.is_empty() {
-                return Ok(());
-            }
-        }
-        self.arrive();
-        Ok(())
-    }
-
-    /// Finishes a journey, however long it takes.
-    pub fn come_back(&mut self) -> Result<()> {
-        while self.is_away() {
-            self.work(AT_ONCE)?;
-        }
-        Ok(())
-    }
-
-    fn go(&mut self, leg: Leg, slice: Duration) -> Result<()> {
-        let simulation = &mut self.player.run.simulation;
-        match leg {
-            Leg::Restore(setup, chapter) => {
-                match (setup.rule, setup.universe) == (simulation.rule(), simulation.universe()) {
-                    true => simulation.rewind(&setup)?,
-                    false => *simulation = Simulation::from_setup(*setup, &self.options)?,
-                }
-                simulation.disown_origin();
-                self.chapter = chapter;
-            }
-            Leg::Advance(ref generation) => {
-                simulation.advance_far(generation, slice)?;
-                if simulation.exact_generation().0 < *generation {
-                    self.journey.push_front(leg);
-                }
-            }
-            Leg::Apply(chapter) | Leg::Revert(chapter) => {
-                if let Change::Patch { rect, before, after } = self.history.change(chapter) {
-                    let is_back = matches!(leg, Leg::Revert(_));
-                    simulation.set_cells(*rect, if is_back { before } else { after })?;
-                    self.chapter =
-                        self.history.parent(chapter).filter(|_| is_back).unwrap_or(chapter);
-                }
-            }
-            Leg::Keyframe => self.take_keyframe()?,
-        }
-        Ok(())
-    }
-
-    fn arrive(&mut self) {
-        self.journey.clear();
-        self.destination = None;
-        if let Change::Begin(setup) = self.history.change(self.chapter) {
-            self.player.run.simulation.set_origin(setup.clone());
-        }
-        self.changed();
+        self.player.work(slice)?;
+        self.until_keyframe = self.until_keyframe.saturating_sub(started.elapsed());
+        if self.until_keyframe.is_zero() { self.take_keyframe() } else { Ok(()) }
     }
 
     fn take_keyframe(&mut self) -> Result<()> {
         let started = Instant::now();
-        if self.player.run.simulation.slabs(Rect::EVERYWHERE, MOST_KEYFRAME_CELLS).len() <= 1 {
-            let setup = self.simulation().replayable_from_here()?;
-            self.history.add_keyframe(self.chapter, setup);
-        }
+        self.history.add_keyframe(self.chapter, &mut self.player.run.simulation)?;
         self.until_keyframe = (20 * started.elapsed()).max(Duration::from_millis(200));
         Ok(())
     }
