@@ -6,7 +6,7 @@ use super::dialog::{Dialog, FileForm, Purpose, Verdict};
 use super::loading::{Incoming, Loaded, Origin};
 use super::workspace::{Aim, Request, Workspace};
 use crate::error::Result;
-use crate::life::{Cells, Series, Size};
+use crate::life::{Cells, Size};
 use crate::platform::files::check_writable;
 use crate::render::PictureOptions;
 use crate::simulation::{OutputKind, Seed, Setup};
@@ -56,7 +56,7 @@ impl Workspace {
             }
         };
         self.document.replace(setup)?;
-        (self.file, self.owns_file, self.series) = (file, false, Series::default());
+        (self.file, self.owns_file) = (file, false);
         self.has_been_counted = false;
         (self.selection, self.floating, self.aim, self.message) =
             (None, None, Some(Aim::Opening), None);

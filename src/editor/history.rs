@@ -115,6 +115,10 @@ impl History {
         self.chapters[chapter.0].parent
     }
 
+    pub fn first_moment(&self) -> Moment {
+        Moment { chapter: Self::FIRST, generation: self.first_generation() }
+    }
+
     pub fn first_generation(&self) -> BigUint {
         self.chapters[0].generation.clone()
     }
@@ -161,6 +165,21 @@ impl History {
         let chapter =
             self.lineage(now).find(had_begun).map_or(Self::FIRST, |moment| moment.chapter);
         Moment { chapter, generation }
+    }
+
+    /// The first generation in which the pasts of two moments may differ, unless they are of one chapter.
+    pub fn parting(&self, one: &Moment, other: &Moment) -> Option<BigUint> {
+        let [mut one, mut other] = [one, other].map(|end| self.lineage(end.clone()).peekable());
+        let mut parting = None;
+        // A chapter is newer than its parent, so the newer of the two is never the one that they share.
+        while let (Some(a), Some(b)) = (one.peek(), other.peek())
+            && a.chapter != b.chapter
+        {
+            let left = if a.chapter.0 > b.chapter.0 { one.next() } else { other.next() }?;
+            let begun = &self.chapters[left.chapter.0].generation;
+            parting = Some(parting.map_or(begun, |other: &BigUint| other.min(begun)));
+        }
+        parting.cloned()
     }
 
     /// The way from `now` to `end`.

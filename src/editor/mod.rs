@@ -17,6 +17,7 @@ mod perform;
 mod pointer;
 #[cfg(test)]
 mod tests;
+mod timeline;
 mod workspace;
 
 pub(crate) use command::{Command, Tool};

@@ -340,3 +340,44 @@ fn a_step_back_that_is_called_off_leaves_the_cells_as_they_were() {
         assert_eq!(state(&mut document).0, 0);
     }
 }
+
+#[test]
+fn the_graph_has_the_true_count_of_every_generation() {
+    let start = Start::pattern(Pattern::named("diehard").unwrap());
+    let mut document = document(&start);
+    document.keep_a_chronicle(true);
+    for _ in 0..2 {
+        document.step(100).unwrap();
+        state(&mut document);
+    }
+    let mut plain = crate::Simulation::with_options(&start, &EngineKind::Reference.into()).unwrap();
+    assert_eq!(document.samples().len(), 200);
+    for sample in document.samples() {
+        plain.step(1).unwrap();
+        assert_eq!(sample.generation, plain.generation());
+        assert_eq!(sample.population, plain.population().unwrap().into());
+    }
+}
+
+#[test]
+fn scrubbing_keeps_the_future_and_its_edits_until_the_past_is_changed() {
+    let mut document = on_torus("bo$2bo$3o!");
+    let last = |document: &Document| document.samples().last().unwrap().generation;
+    document.keep_a_chronicle(true);
+    document.step(20).unwrap();
+    state(&mut document);
+    document.stroke(&[Point::new(30, 3), Point::new(32, 3)], true).unwrap();
+    document.step(20).unwrap();
+    let end = state(&mut document);
+    document.scrub_to(5u8.into()).unwrap();
+    assert_eq!((points(&mut document).len(), last(&document)), (5, 40));
+    document.scrub_to(99u8.into()).unwrap();
+    assert!(state(&mut document) == end);
+
+    document.scrub_to(5u8.into()).unwrap();
+    state(&mut document);
+    document.step(20).unwrap();
+    state(&mut document);
+    assert_eq!(last(&document), 25);
+    assert!(document.samples().iter().all(|sample| sample.population == 5));
+}

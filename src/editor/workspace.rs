@@ -11,7 +11,7 @@ use super::document::Document;
 use super::editing::Clip;
 use super::pointer::Pointer;
 use crate::error::Result;
-use crate::life::{Rect, Sample, Series};
+use crate::life::{Rect, Sample};
 use crate::render::{Camera, Theme};
 
 /// How long a message that is no error stays.
@@ -77,7 +77,6 @@ pub(crate) struct Workspace {
     /// The generation on the screen.
     pub shown: Headcount,
     pub has_been_counted: bool,
-    pub series: Series,
     pub dialog: Option<Dialog>,
     pub message: Option<Message>,
     pub requests: Vec<Request>,
@@ -109,7 +108,6 @@ impl Workspace {
             floating: None,
             aim: Some(Aim::Opening),
             has_been_counted: false,
-            series: Series::default(),
             dialog: None,
             message: None,
             requests: Vec::new(),
@@ -163,7 +161,7 @@ impl Workspace {
         if let (Ok(generation), Ok(population)) =
             ((&count.generation).try_into(), (&count.population).try_into())
         {
-            self.series.push(Sample { generation, population });
+            self.document.note([Sample { generation, population }]);
         }
         (self.shown, self.has_been_counted) = (count, true);
         let grid = self.document.universe().grid_rect();

@@ -63,6 +63,17 @@ impl Series {
         }
     }
 
+    /// Adds a sample among the others, in place of any of its own generation.
+    pub fn insert(&mut self, sample: Sample) {
+        match self.samples.binary_search_by_key(&sample.generation, |kept| kept.generation) {
+            Ok(index) => self.samples[index] = sample,
+            Err(index) => self.samples.insert(index, sample),
+        }
+        if let Some(last) = self.samples.get(Self::MOST_SAMPLES) {
+            self.thin(last.generation);
+        }
+    }
+
     pub fn forget_after(&mut self, generation: u64) {
         self.samples.retain(|kept| kept.generation <= generation);
     }

@@ -3,6 +3,7 @@
 
 mod ceiling;
 mod checkpoints;
+mod chronicle;
 mod columns;
 mod curves;
 mod ending;

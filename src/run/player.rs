@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use num_bigint::BigUint;
 
 use super::Run;
+use super::chronicle::Chronicle;
 use super::speed::Speed;
 use crate::error::Result;
 use crate::numbers::{approximately, saturated};
@@ -35,6 +36,8 @@ pub(crate) struct Player {
     until: Option<Until>,
     /// It plays in groups of a multiple of so many generations.
     pub every: u64,
+    /// While somebody wants the populations.
+    pub chronicle: Option<Chronicle>,
     limit: Option<u64>,
     far_limit: Option<BigUint>,
     pursuit: Pursuit,
@@ -53,6 +56,7 @@ impl Player {
         Self {
             until: run.course.until,
             every: 1,
+            chronicle: None,
             limit: run.course.limit,
             far_limit: run.far_limit.clone(),
             metered: Mark { time: Instant::now(), generation: run.simulation.exact_generation().0 },
@@ -158,6 +162,9 @@ impl Player {
             None => {}
         }
         (self.pursuit, self.metered, self.rate) = (pursuit, self.now(), 0.0);
+        if let Some(chronicle) = &mut self.chronicle {
+            chronicle.set_out();
+        }
     }
 
     /// Watches for the stop condition afresh, after the cells or the condition were changed.
@@ -229,13 +236,36 @@ impl Player {
         }
     }
 
-    fn arrange_counting(&mut self) -> Result<()> {
-        let (is_wanted, simulation) =
+    /// Has the engine count on its way or not, and says whether the chronicle is to have the counts.
+    fn arrange_counting(&mut self) -> Result<bool> {
+        let is_leisurely = match (&self.pursuit, self.pace()) {
+            (Pursuit::Reach(goal), _) => *goal <= self.generation() + Chronicle::LONGEST_WAY,
+            (_, speed) => speed.rate().is_some_and(|rate| rate <= Chronicle::HIGHEST_RATE),
+        };
+        let (is_needed, simulation) =
             (self.run.course.wants_populations(), &mut self.run.simulation);
-        match is_wanted == simulation.counts_populations() {
-            true => Ok(()),
-            false => simulation.count_populations(is_wanted),
+        let is_chronicled = self.chronicle.is_some()
+            && (is_leisurely || is_needed)
+            && simulation.generation() < u64::MAX - Chronicle::LONGEST_WAY;
+        // A tree is not given up for a graph.
+        let is_wanted = is_needed || is_chronicled && !simulation.is_a_tree();
+        if is_wanted != simulation.counts_populations() {
+            simulation.count_populations(is_wanted)?;
         }
+        Ok(is_chronicled)
+    }
+
+    /// One piece of work toward `target`.
+    fn advance(&mut self, target: &BigUint, slice: Duration) -> Result<Option<Stop>> {
+        let is_chronicled = self.arrange_counting()?;
+        let Some(chronicle) = self.chronicle.as_mut().filter(|_| is_chronicled) else {
+            return self.run.work(target, slice);
+        };
+        let (before, started) = (self.run.simulation.generation(), Instant::now());
+        let next = BigUint::from(before + 1);
+        let stops = chronicle.wants_a_stop(&self.run.simulation);
+        let stop = self.run.work(if stops { target.min(&next) } else { target }, slice)?;
+        chronicle.catch_up(&mut self.run.simulation, before, started).map(|()| stop)
     }
 
     /// Does what is due, for up to about `slice`. After an error it is paused.
@@ -245,11 +275,10 @@ impl Player {
         if self.is_playing() && self.pace().rate().is_none() {
             self.run.course.hurry();
         }
-        self.arrange_counting()?;
         while is_due && started.elapsed() < slice * 3 / 4 {
             // The target is looked at once more after it is reached, since it may end the run.
             let is_last_look = self.generation() >= target && !self.is_searching();
-            let stop = self.run.work(&target, slice).inspect_err(|_| {
+            let stop = self.advance(&target, slice).inspect_err(|_| {
                 self.pause();
                 self.watch_for(None, None);
             })?;

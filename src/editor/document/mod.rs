@@ -8,9 +8,10 @@ use journey::{Journey, Traveller, WayBack};
 use num_bigint::BigUint;
 
 use super::history::{Change, ChapterId, History, Moment};
+use super::timeline::Timeline;
 use crate::engine::Options;
 use crate::error::{Error, Result};
-use crate::life::{Cells, Rect, Rule, Universe};
+use crate::life::{Cells, Rect, Rule, Sample, Universe};
 use crate::numbers::{excess, saturated};
 use crate::run::Player;
 use crate::simulation::{SLICE, Seed, Setup, Simulation, Until, check_rule};
@@ -29,6 +30,7 @@ pub(crate) struct Document {
     pub player: Player,
     pub options: Options,
     history: History,
+    timeline: Timeline,
     chapter: ChapterId,
     /// The chapter that was last opened or saved.
     saved: Option<ChapterId>,
@@ -43,10 +45,12 @@ pub(crate) struct Document {
 impl Document {
     pub fn new(player: Player, options: Options) -> Self {
         let mut history = History::new(player.run.simulation.setup().clone());
+        let first = history.first_moment();
         // It may be running already.
-        history.marks.mark(Moment { chapter: History::FIRST, generation: player.generation() });
+        history.marks.mark(first.clone());
         Self {
             history,
+            timeline: Timeline::new(first),
             player,
             options,
             chapter: History::FIRST,
@@ -61,8 +65,8 @@ impl Document {
     /// Starts afresh. After an error nothing has changed.
     pub fn replace(&mut self, setup: Setup) -> Result<()> {
         self.player.run.simulation = Simulation::from_setup(setup.clone(), &self.options)?;
-        (self.history, self.chapter, self.saved) =
-            (History::new(setup), History::FIRST, Some(History::FIRST));
+        self.forget_all_before(setup);
+        self.saved = Some(History::FIRST);
         self.journey = None;
         self.player.pause();
         self.changed();
@@ -307,15 +311,46 @@ impl Document {
     fn record(&mut self, change: Change) -> Result<()> {
         self.chapter = self.history.add(self.now(), change);
         if self.history.bytes > MOST_HISTORY_BYTES {
-            self.history = History::new(self.simulation().replayable_from_here()?);
-            (self.chapter, self.saved) = (History::FIRST, None);
+            let present = self.simulation().replayable_from_here()?;
+            self.forget_all_before(present);
         }
         self.changed();
         Ok(())
     }
 
+    fn forget_all_before(&mut self, setup: Setup) {
+        (self.history, self.chapter, self.saved) = (History::new(setup), History::FIRST, None);
+        self.timeline = Timeline::new(self.history.first_moment());
+    }
+
+    /// Has every generation counted, where that is cheap, or no longer.
+    pub fn keep_a_chronicle(&mut self, is_wanted: bool) {
+        if is_wanted != self.player.chronicle.is_some() {
+            self.player.chronicle = is_wanted.then(Default::default);
+        }
+    }
+
+    /// The populations that are known, later ones included if it has come back from there.
+    pub fn samples(&self) -> &[Sample] {
+        self.timeline.series.samples()
+    }
+
+    /// Takes counts of the current generation, or of those that it has just run through.
+    pub fn note(&mut self, samples: impl IntoIterator<Item = Sample>) {
+        self.timeline.note(&self.history, self.now(), samples);
+    }
+
+    /// Goes to a generation of the graph, with the edits that were made on the way there.
+    pub fn scrub_to(&mut self, generation: BigUint) -> Result<()> {
+        let frontier = self.timeline.frontier.clone();
+        let moment = self.history.earlier(frontier.clone(), generation.min(frontier.generation));
+        self.player.pause();
+        self.travel(|_, now| (moment != now).then_some(moment))
+    }
+
     fn changed(&mut self) {
         self.revision += 1;
+        self.note([]);
         self.player.start_over();
     }
 
@@ -329,7 +364,10 @@ impl Document {
             return self.travel_on(slice);
         }
         let started = Instant::now();
-        self.player.work(slice)?;
+        let worked = self.player.work(slice);
+        let counted = self.player.chronicle.as_mut().map(|kept| std::mem::take(&mut kept.samples));
+        self.note(counted.unwrap_or_default());
+        worked?;
         self.until_keyframe = self.until_keyframe.saturating_sub(started.elapsed());
         if self.until_keyframe.is_zero() { self.take_keyframe() } else { Ok(()) }
     }

@@ -1,75 +1,159 @@
-//! The live population graph.
+//! The population graph, which is also a timeline to read, click and scrub.
 
-use egui::Ui;
-use egui_plot::{GridMark, Line, Plot};
+use egui::{
+    Align2, CursorIcon, Painter, Pos2, Rect, Sense, Shape, Stroke, TextStyle, Ui, pos2, vec2,
+};
 
 use super::style::accent;
 use crate::editor::Workspace;
-use crate::numbers::{grouped, metric};
+use crate::life::Sample;
+use crate::numbers::{brief, grouped, metric, saturated};
 
-/// More points than this would cost frames and show nothing more.
-const MOST_STRETCHES: usize = 250;
+/// The room for the labels on the left and below.
+const MARGIN: egui::Vec2 = vec2(52.0, 15.0);
+/// Counts that are farther apart than this many points, with generations between them, are not joined.
+const WIDEST_JOINED: f32 = 3.0;
+const FEWEST_GENERATIONS: u64 = 100;
 
-pub(super) fn show(ui: &mut Ui, workspace: &Workspace) {
-    let samples = workspace.series.samples();
-    let mut points = Vec::new();
-    for stretch in samples.chunks(samples.len().div_ceil(MOST_STRETCHES).max(1)) {
-        let extremes = [
-            stretch.iter().min_by_key(|sample| sample.population),
-            stretch.iter().max_by_key(|sample| sample.population),
-        ];
-        points.extend(
-            extremes
-                .into_iter()
-                .flatten()
-                .map(|sample| [sample.generation as f64, sample.population as f64]),
-        );
+/// Where generations and populations lie.
+struct Chart {
+    area: Rect,
+    first: u64,
+    span: u64,
+    peak: u128,
+}
+
+impl Chart {
+    fn new(area: Rect, samples: &[Sample]) -> Option<Self> {
+        let (first, last) = (samples.first()?.generation, samples.last()?.generation);
+        let peak = samples.iter().map(|sample| sample.population).fold(1, u128::max);
+        Some(Self { area, first, span: (last - first).max(FEWEST_GENERATIONS), peak })
     }
-    points.sort_by(|a, b| a[0].total_cmp(&b[0]));
-    points.dedup();
 
-    let whole = |value: f64| (value >= 0.0 && value.fract() == 0.0).then_some(value as u64);
-    let first = points.first().map_or(0.0, |point| point[0]);
-    let peak = points.iter().map(|point| point[1]).fold(1.0, f64::max);
-    let line = Line::new("population", points).color(accent(ui)).width(1.5);
-    let plot = Plot::new("population")
-        .allow_zoom(false)
-        .allow_scroll(false)
-        .allow_drag(false)
-        .allow_boxed_zoom(false)
-        .allow_axis_zoom_drag(false)
-        .show_background(false)
-        .show_grid(false)
-        .include_y(0.0)
-        .include_y(peak)
-        .include_x(first + 100.0)
-        .y_axis_min_width(56.0)
-        .set_margin_fraction(egui::vec2(0.01, 0.2))
-        .y_grid_spacer(move |_| [0.0, peak].map(|value| GridMark { value, step_size: peak }).into())
-        .x_axis_formatter(|mark, range| match whole(mark.value) {
-            Some(_)
-                if mark.step_size >= 1e6 && range.end() - range.start() > range.end() / 10.0 =>
-            {
-                metric(mark.value)
+    fn x(&self, generation: u64) -> f32 {
+        let share = generation.saturating_sub(self.first) as f64 / self.span as f64;
+        self.area.left() + share.min(1.0) as f32 * self.area.width()
+    }
+
+    fn place(&self, sample: Sample) -> Pos2 {
+        let share = sample.population as f64 / self.peak as f64;
+        pos2(self.x(sample.generation), self.area.bottom() - share as f32 * self.area.height())
+    }
+
+    fn generation_at(&self, x: f32) -> u64 {
+        let share = ((x - self.area.left()) / self.area.width()).clamp(0.0, 1.0);
+        self.first.saturating_add((f64::from(share) * self.span as f64).round() as u64)
+    }
+
+    /// The unbroken stretches of the curve, with only the extremes of each column of pixels.
+    fn stretches(&self, samples: &[Sample]) -> Vec<Vec<Pos2>> {
+        let is_joined = |a: &Sample, b: &Sample| {
+            b.generation - a.generation == 1
+                || self.x(b.generation) - self.x(a.generation) <= WIDEST_JOINED
+        };
+        let column = |sample: &Sample| (self.x(sample.generation) / 2.0) as i32;
+        let thinned = |stretch: &[Sample]| {
+            let mut kept = Vec::new();
+            for near in stretch.chunk_by(|a, b| column(a) == column(b)) {
+                kept.extend(near.iter().min_by_key(|sample| sample.population).copied());
+                kept.extend(near.iter().max_by_key(|sample| sample.population).copied());
             }
-            generation => generation.map_or(String::new(), grouped),
-        })
-        .y_axis_formatter(|mark, _| {
-            whole(mark.value).map_or(String::new(), |count| {
-                if count < 10_000 { grouped(count) } else { metric(mark.value) }
-            })
+            kept.sort_by_key(|sample| sample.generation);
+            kept.dedup();
+            kept.into_iter().map(|sample| self.place(sample)).collect()
+        };
+        samples.chunk_by(is_joined).map(thinned).collect()
+    }
+
+    /// Round generations that are at least so many points apart.
+    fn ticks(&self, apart: f32) -> impl Iterator<Item = u64> {
+        let least = self.span as f64 * f64::from(apart / self.area.width().max(1.0));
+        let power = 10f64.powf(least.max(1.0).log10().floor());
+        let step = [1.0, 2.0, 5.0].into_iter().find(|times| times * power >= least).unwrap_or(10.0);
+        let (step, last) = ((step * power) as u64, self.first.saturating_add(self.span));
+        let first = self.first.checked_next_multiple_of(step);
+        std::iter::successors(first, move |tick| tick.checked_add(step))
+            .take_while(move |&tick| tick <= last)
+    }
+}
+
+pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
+    let (whole, response) = ui.allocate_exact_size(ui.available_size(), Sense::CLICK | Sense::DRAG);
+    let area = Rect::from_min_max(whole.min + vec2(MARGIN.x, 6.0), whole.max - vec2(6.0, MARGIN.y));
+    let samples = workspace.document.samples();
+    let Some(chart) = Chart::new(area, samples) else { return };
+    let (painter, ink) = (ui.painter_at(whole), accent(ui));
+    axes(ui, &painter, &chart);
+    for stretch in chart.stretches(samples) {
+        painter.add(match stretch[..] {
+            [lone] => Shape::rect_filled(Rect::from_center_size(lone, vec2(2.5, 2.5)), 0.0, ink),
+            _ => Shape::line(stretch, Stroke::new(1.5, ink)),
         });
-    let area = plot.show(ui, |plot| plot.line(line)).response.rect;
-    let (font, faint) =
-        (egui::TextStyle::Small.resolve(ui.style()), ui.visuals().weak_text_color());
-    ui.painter().text(
-        area.right_top() - egui::vec2(0.0, 4.0),
-        egui::Align2::RIGHT_TOP,
-        match workspace.shown.generation.bits() {
-            ..=64 => "Population by generation",
-            _ => "The graph ends at generation 2^64",
-        },
-        font,
-        faint,
-    );
+    }
+    let now = workspace.document.goal().filter(|_| workspace.document.is_away());
+    let now = saturated(now.as_ref().unwrap_or(&workspace.shown.generation));
+    painter.vline(chart.x(now), area.y_range(), Stroke::new(1.0, ui.visuals().text_color()));
+
+    let Some(pointer) = response.interact_pointer_pos().or(response.hover_pos()) else { return };
+    let wanted = chart.generation_at(pointer.x);
+    if let Some(&sample) = samples.iter().min_by_key(|sample| sample.generation.abs_diff(wanted)) {
+        painter.circle_filled(chart.place(sample), 3.5, ink);
+        let [generation, population] =
+            [sample.generation.into(), sample.population].map(|count: u128| brief(&count.into()));
+        let text = format!("Generation {generation}: {population} cells");
+        readout(ui, &painter, area, pointer.x, text);
+    }
+    ui.ctx().set_cursor_icon(CursorIcon::ResizeColumn);
+    let is_new =
+        ui.input(|input| input.pointer.primary_pressed() || input.pointer.delta().x != 0.0);
+    if response.clicked() || response.is_pointer_button_down_on() && is_new {
+        if ui.input(|input| input.pointer.primary_pressed()) {
+            workspace.document.mark();
+        }
+        workspace.attempt(|workspace| workspace.document.scrub_to(wanted.into()));
+    }
+}
+
+fn axes(ui: &Ui, painter: &Painter, chart: &Chart) {
+    let (font, faint) = (TextStyle::Small.resolve(ui.style()), ui.visuals().weak_text_color());
+    let (area, line) = (chart.area, ui.visuals().widgets.noninteractive.bg_stroke);
+    let peak =
+        if chart.peak < 10_000 { grouped(chart.peak as u64) } else { metric(chart.peak as f64) };
+    for (y, text) in [(area.top(), peak), (area.bottom(), "0".into())] {
+        painter.hline(area.x_range(), y, line);
+        painter.text(pos2(area.left() - 8.0, y), Align2::RIGHT_CENTER, text, font.clone(), faint);
+    }
+    // Three digits tell ticks apart only where the graph starts near zero.
+    let is_metric = chart.span >= 10_000_000 && chart.span > chart.first;
+    let label = |tick: u64| if is_metric { metric(tick as f64) } else { grouped(tick) };
+    let widest = label(chart.first.saturating_add(chart.span)).len() as f32 * 7.0;
+    for tick in chart.ticks(widest + 36.0) {
+        let (x, text) = (chart.x(tick), painter.layout_no_wrap(label(tick), font.clone(), faint));
+        painter.vline(x, area.bottom()..=area.bottom() + 3.0, line);
+        let left = (x - text.size().x / 2.0).min(painter.clip_rect().right() - text.size().x);
+        painter.galley(pos2(left, area.bottom() + 2.0), text, faint);
+    }
+}
+
+/// A caption beside the pointer, on the side that has more room.
+fn readout(ui: &Ui, painter: &Painter, area: Rect, x: f32, text: String) {
+    let ink = ui.visuals().text_color();
+    let text = painter.layout_no_wrap(text, TextStyle::Small.resolve(ui.style()), ink);
+    let left = if x < area.center().x { x + 14.0 } else { x - 14.0 - text.size().x };
+    let place = Rect::from_min_size(pos2(left, area.top()), text.size());
+    painter.rect_filled(place.expand(4.0), 4.0, ui.visuals().widgets.inactive.bg_fill);
+    painter.galley(place.min, text, ink);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_line_crosses_generations_that_were_not_counted() {
+        let samples = [0, 1, 2, 50, 99, 100].map(|generation| Sample { generation, population: 7 });
+        let area = Rect::from_min_size(Pos2::ZERO, vec2(1000.0, 80.0));
+        let stretches = Chart::new(area, &samples).unwrap().stretches(&samples);
+        assert_eq!(stretches.iter().map(Vec::len).collect::<Vec<_>>(), [3, 1, 2]);
+    }
 }

@@ -58,7 +58,9 @@ impl Panels {
                 .exact_size(264.0)
                 .show(ui, |ui| self.browser.show(ui, workspace));
         }
-        if workspace.switches.shows_graph && is_roomy {
+        let shows_graph = workspace.switches.shows_graph && is_roomy;
+        workspace.document.keep_a_chronicle(shows_graph);
+        if shows_graph {
             Panel::bottom("graph")
                 .resizable(false)
                 .exact_size(96.0)
