@@ -83,7 +83,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
             .play
             .outputs
             .iter()
-            .any(|path| !matches!(OutputKind::of(path), Ok(OutputKind::Picture))),
+            .any(|path| !OutputKind::of(path).is_ok_and(OutputKind::is_drawn)),
         shows_trails: is_demonstration || args.trails,
         measures: args.measure,
     };

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use num_bigint::BigUint;
 
-use super::document::Document;
+use super::document::{Document, Version};
 use super::inquest::Inquest;
 use super::loading::{Incoming, Origin};
 use crate::error::{Error, Result};
@@ -20,7 +20,7 @@ pub(crate) enum Dialog {
     GoTo(GoToForm),
     Fill,
     Identify(Inquest),
-    Unsaved(Incoming),
+    Save(SaveForm),
     /// A pattern that cannot open as it is, but could on a grid of some size.
     Offer {
         origin: Origin,
@@ -118,9 +118,22 @@ impl GoToForm {
     }
 }
 
+/// What is to be saved, and what is then to take its place.
+#[derive(Clone)]
+pub(crate) struct Saving {
+    pub version: Version,
+    pub then: Option<Incoming>,
+}
+
+/// Asks whether edits are to be saved, or which generation.
+pub(crate) struct SaveForm {
+    pub versions: Vec<Version>,
+    pub saving: Saving,
+}
+
 pub(crate) enum Purpose {
     Open,
-    Save { then: Option<Incoming> },
+    Save(Saving),
     Screenshot { has_panels: bool },
 }
 
@@ -130,7 +143,7 @@ impl Purpose {
         let is_png =
             path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
         match self {
-            Self::Save { .. } if path.extension().is_none() => path.with_extension("rle"),
+            Self::Save(_) if path.extension().is_none() => path.with_extension("rle"),
             Self::Screenshot { .. } if !is_png => path.with_added_extension("png"),
             _ => path,
         }
@@ -156,9 +169,7 @@ impl FileForm {
             .and_then(Path::file_name);
         let name = match purpose {
             Purpose::Open => "",
-            Purpose::Save { .. } => {
-                own_name.and_then(|name| name.to_str()).unwrap_or("pattern.rle")
-            }
+            Purpose::Save(_) => own_name.and_then(|name| name.to_str()).unwrap_or("pattern.rle"),
             Purpose::Screenshot { .. } => "screenshot.png",
         };
         let beside = current.as_deref().and_then(Path::parent).map(Path::to_owned);

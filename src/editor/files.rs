@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::dialog::{Dialog, FileForm, Purpose, Verdict};
+use super::dialog::{Dialog, FileForm, Purpose, SaveForm, Saving, Verdict};
 use super::loading::{Incoming, Loaded, Origin};
 use super::workspace::{Aim, Request, Workspace};
 use crate::error::Result;
@@ -29,8 +29,7 @@ impl Workspace {
     pub fn replace(&mut self, by: Incoming) -> Result<()> {
         let is_kept = self.is_saved_on_exit && matches!(by, Incoming::Nothing);
         if self.document.has_unsaved_edits() && !is_kept {
-            self.dialog = Some(Dialog::Unsaved(by));
-            return Ok(());
+            return self.ask_what_to_save(Some(by));
         }
         self.replace_now(by)
     }
@@ -66,12 +65,37 @@ impl Workspace {
         Ok(())
     }
 
-    /// A file that was only opened is not overwritten without asking: its cells may have moved on.
-    pub fn save(&mut self, then: Option<Incoming>) -> Result<()> {
-        match self.file.clone().filter(|_| self.owns_file) {
-            Some(path) => self.save_as(&path, then),
+    fn ask_what_to_save(&mut self, then: Option<Incoming>) -> Result<()> {
+        self.document.stop()?;
+        let has_edits = self.document.has_unsaved_edits();
+        let (versions, last_edit) = (self.document.versions(), self.document.last_edit());
+        let usual = versions.iter().rfind(|version| !has_edits || **version == last_edit);
+        let saving = Saving { version: usual.cloned().unwrap_or(last_edit), then };
+        self.dialog = Some(Dialog::Save(SaveForm { versions, saving }));
+        Ok(())
+    }
+
+    /// Asks first if the current generation would be saved in place of a drawing.
+    pub(super) fn save(&mut self, wants_a_name: bool) -> Result<()> {
+        let (document, version) = (&self.document, self.document.current());
+        let has_left_edits = document.has_unsaved_edits()
+            && document.last_edit().generation() != version.generation();
+        let would_replace_another = self.owns_file
+            && !wants_a_name
+            && document.saved_generation() != Some(version.generation());
+        if has_left_edits || would_replace_another {
+            return self.ask_what_to_save(None);
+        }
+        self.save_version(Saving { version, then: None }, wants_a_name)
+    }
+
+    /// A file that was only opened is not overwritten without asking.
+    pub fn save_version(&mut self, saving: Saving, wants_a_name: bool) -> Result<()> {
+        match self.file.clone().filter(|_| self.owns_file && !wants_a_name) {
+            Some(path) => self.save_as(&path, saving),
             None => {
-                self.ask_for_file(Purpose::Save { then });
+                self.document.stop()?;
+                self.ask_for_file(Purpose::Save(saving));
                 Ok(())
             }
         }
@@ -79,7 +103,7 @@ impl Workspace {
 
     pub fn ask_for_file(&mut self, purpose: Purpose) {
         let mut form = FileForm::new(purpose, self.file.as_deref());
-        if matches!(form.purpose, Purpose::Save { .. })
+        if matches!(form.purpose, Purpose::Save(_))
             && self.document.simulation().is_too_vast_to_list()
         {
             let stem = Path::new(&form.name).file_prefix().unwrap_or_default();
@@ -104,7 +128,7 @@ impl Workspace {
         }
         match &form.purpose {
             Purpose::Open => self.open(Origin::File(path), None)?,
-            Purpose::Save { then } => self.save_as(&path, then.clone())?,
+            Purpose::Save(saving) => self.save_as(&path, saving.clone())?,
             &Purpose::Screenshot { has_panels } => {
                 self.requests.push(Request::Screenshot { path, has_panels })
             }
@@ -116,15 +140,16 @@ impl Workspace {
         PictureOptions { theme: self.switches.theme, ..PictureOptions::default() }
     }
 
-    pub fn save_as(&mut self, path: &Path, then: Option<Incoming>) -> Result<()> {
-        self.document.check_present()?;
+    fn save_as(&mut self, path: &Path, Saving { version, then }: Saving) -> Result<()> {
         let picture = self.picture_options();
-        let warnings = self.document.simulation().save_as(path, &picture)?;
+        let warnings = self
+            .document
+            .with_version(&version, |simulation| simulation.save_as(path, &picture))?;
         self.say(format!("Saved {}", path.display()));
-        if OutputKind::of(path)? == OutputKind::Picture {
+        if OutputKind::of(path)?.is_drawn() {
             return Ok(());
         }
-        self.document.mark_saved();
+        self.document.mark_saved(&version);
         (self.file, self.owns_file) = (Some(path.to_owned()), true);
         if !warnings.is_empty() {
             // The window stays, so that this can be read and acted on.

@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 
 use num_bigint::BigUint;
 
+use super::replica::{Edit, Replica};
 use crate::error::Result;
 use crate::life::{Cells, Rect};
 use crate::simulation::{Setup, Simulation};
@@ -115,10 +116,6 @@ impl History {
         self.chapters[chapter.0].parent
     }
 
-    pub fn first_moment(&self) -> Moment {
-        Moment { chapter: Self::FIRST, generation: self.first_generation() }
-    }
-
     pub fn first_generation(&self) -> BigUint {
         self.chapters[0].generation.clone()
     }
@@ -182,6 +179,40 @@ impl History {
         parting.cloned()
     }
 
+    /// The latest cells of this very chapter that are kept, up to `generation`.
+    fn start_for(&self, chapter: ChapterId, generation: &BigUint) -> Option<&Setup> {
+        let own = self.keyframes.iter().filter(|(of, _)| *of == chapter).map(|(_, setup)| setup);
+        let usable = own.filter(|setup| setup.exact_generation() <= *generation);
+        let beginning =
+            if let Change::Begin(setup) = self.change(chapter) { Some(setup) } else { None };
+        usable.max_by_key(|setup| setup.exact_generation()).or(beginning)
+    }
+
+    pub fn replica(&self, end: Moment) -> Replica {
+        let (mut edits, mut at) = (Vec::new(), end.clone());
+        loop {
+            if let Some(start) = self.start_for(at.chapter, &at.generation) {
+                edits.reverse();
+                return Replica { start: start.clone(), edits, generation: end.generation };
+            }
+            let Chapter { parent, generation, change } = &self.chapters[at.chapter.0];
+            if let Change::Patch { rect, after, .. } = change {
+                edits.push(Edit {
+                    generation: generation.clone(),
+                    rect: *rect,
+                    cells: after.clone(),
+                });
+            }
+            // The first chapter is a beginning.
+            at = Moment { chapter: parent.unwrap_or(Self::FIRST), generation: generation.clone() };
+        }
+    }
+
+    /// The moment at which a chapter began.
+    pub fn opening_of(&self, chapter: ChapterId) -> Moment {
+        Moment { chapter, generation: self.chapters[chapter.0].generation.clone() }
+    }
+
     /// The way from `now` to `end`.
     pub fn route(&self, mut now: Moment, end: Moment) -> VecDeque<Leg> {
         let last_chapter = end.chapter;
@@ -203,20 +234,7 @@ impl History {
         // Built from the end backwards, until there is somewhere to set out from.
         let mut legs = VecDeque::new();
         for Moment { chapter, generation } in lineage {
-            let is_usable = |(of, setup): &&(ChapterId, Setup)| {
-                *of == chapter && setup.exact_generation() <= generation
-            };
-            let keyframe = self
-                .keyframes
-                .iter()
-                .filter(is_usable)
-                .map(|(_, setup)| setup)
-                .max_by_key(|setup| setup.exact_generation());
-            let start = keyframe.or(if let Change::Begin(setup) = self.change(chapter) {
-                Some(setup)
-            } else {
-                None
-            });
+            let start = self.start_for(chapter, &generation);
             legs.push_front(Leg::Advance(generation.clone()));
             if chapter == now.chapter
                 && (start.map_or(BigUint::ZERO, Setup::exact_generation)..=generation.clone())

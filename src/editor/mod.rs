@@ -15,16 +15,17 @@ mod inquest;
 mod loading;
 mod perform;
 mod pointer;
+mod replica;
 #[cfg(test)]
 mod tests;
 mod timeline;
 mod workspace;
 
 pub(crate) use command::{Command, Tool};
-pub(crate) use dialog::{Dialog, FileForm, GoToForm, Purpose, RuleForm, Verdict};
+pub(crate) use dialog::{Dialog, FileForm, GoToForm, Purpose, RuleForm, SaveForm, Verdict};
 pub(crate) use document::{Document, Stamp};
 pub(crate) use editing::Clip;
 pub(crate) use inquest::Inquest;
-pub(crate) use loading::{Incoming, Origin};
+pub(crate) use loading::Origin;
 pub(crate) use pointer::{Gesture, MouseButton};
 pub(crate) use workspace::{Aim, Headcount, Message, Request, Workspace};

@@ -50,8 +50,7 @@ impl Workspace {
             Command::New => self.replace(Incoming::Empty)?,
             Command::Open => self.ask_for_file(Purpose::Open),
             Command::OpenClipboard => self.requests.push(Request::GetClipboard { opens: true }),
-            Command::Save => self.save(None)?,
-            Command::SaveAs => self.ask_for_file(Purpose::Save { then: None }),
+            Command::Save | Command::SaveAs => self.save(command == Command::SaveAs)?,
             Command::Screenshot => self.ask_for_file(Purpose::Screenshot { has_panels: false }),
             Command::Quit => self.replace(Incoming::Nothing)?,
 

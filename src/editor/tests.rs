@@ -157,7 +157,7 @@ fn closing_asks_about_edits_unless_they_will_be_saved() {
         workspace.perform(if is_edited { Command::Clear } else { Command::Step });
         workspace.perform(Command::Quit);
         let closes = matches!(workspace.requests[..], [Request::Close]);
-        assert_ne!(closes, matches!(workspace.dialog, Some(Dialog::Unsaved(_))));
+        assert_ne!(closes, matches!(workspace.dialog, Some(Dialog::Save(_))));
         closes
     };
     assert_eq!(
@@ -380,4 +380,34 @@ fn scrubbing_keeps_the_future_and_its_edits_until_the_past_is_changed() {
     state(&mut document);
     assert_eq!(last(&document), 25);
     assert!(document.samples().iter().all(|sample| sample.population == 5));
+}
+
+#[test]
+fn a_saved_drawing_is_never_replaced_by_its_ash_unasked() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("drawing.rle");
+    let mut workspace = Workspace::new(on_torus("3o!"), Theme::Dark);
+    workspace.perform(Command::Save);
+    let Some(Dialog::File(mut form)) = workspace.dialog.take() else { panic!("no dialog") };
+    workspace.take_file(&mut form, file.clone()).unwrap();
+    workspace.document.stroke(&[Point::new(30, 3)], true).unwrap();
+    workspace.document.step(290).unwrap();
+    state(&mut workspace.document);
+
+    for command in [Command::Save, Command::Quit] {
+        workspace.perform(Command::Toggle);
+        workspace.perform(command);
+        assert!(!workspace.document.player.is_playing());
+        let Some(Dialog::Save(form)) = workspace.dialog.take() else { panic!("{command:?}") };
+        assert_eq!(
+            form.versions.iter().map(|version| version.name).collect::<Vec<_>>(),
+            ["The start", "Now"]
+        );
+        if command == Command::Quit {
+            workspace.save_version(form.saving, false).unwrap();
+        }
+    }
+    let saved = Pattern::open(&file).unwrap();
+    assert_eq!((saved.generation, saved.cells.population()), (0, 4));
+    assert!(matches!(workspace.requests[..], [Request::Close]));
 }

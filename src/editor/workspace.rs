@@ -10,7 +10,7 @@ use super::dialog::Dialog;
 use super::document::Document;
 use super::editing::Clip;
 use super::pointer::Pointer;
-use crate::error::Result;
+use crate::error::{Result, printable};
 use crate::life::{Rect, Sample};
 use crate::render::{Camera, Theme};
 
@@ -134,18 +134,19 @@ impl Workspace {
         }
     }
 
+    /// That of the file, or else of the pattern.
+    pub fn name(&self) -> String {
+        let file = self.file.as_ref().and_then(|path| path.file_name());
+        let name = file.map(|name| name.to_string_lossy().into_owned());
+        let name = name.or(self.document.player.run.simulation.setup().subject());
+        format!("{:.60}", printable(&name.unwrap_or("Untitled".into())))
+    }
+
     pub fn title(&self) -> String {
-        let file = self
-            .file
-            .as_ref()
-            .and_then(|path| path.file_name())
-            .map(|name| crate::error::printable(&name.to_string_lossy()));
-        let name = file
-            .or(self.document.player.run.simulation.setup().subject())
-            .unwrap_or("Untitled".into());
+        let name = self.name();
         let edited = if self.document.has_unsaved_edits() { "*" } else { "" };
         format!(
-            "{edited}{name:.60} - gen {} - pop {} - lifewarp",
+            "{edited}{name} - gen {} - pop {} - lifewarp",
             self.shown.generation, self.shown.population
         )
     }

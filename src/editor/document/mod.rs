@@ -8,6 +8,7 @@ use journey::{Journey, Traveller, WayBack};
 use num_bigint::BigUint;
 
 use super::history::{Change, ChapterId, History, Moment};
+use super::replica::Replica;
 use super::timeline::Timeline;
 use crate::engine::Options;
 use crate::error::{Error, Result};
@@ -26,14 +27,27 @@ pub(crate) struct Stamp {
     pub generation: BigUint,
 }
 
+/// A moment that can be saved.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Version {
+    pub name: &'static str,
+    moment: Moment,
+}
+
+impl Version {
+    pub fn generation(&self) -> &BigUint {
+        &self.moment.generation
+    }
+}
+
 pub(crate) struct Document {
     pub player: Player,
     pub options: Options,
     history: History,
     timeline: Timeline,
     chapter: ChapterId,
-    /// The chapter that was last opened or saved.
-    saved: Option<ChapterId>,
+    /// What was last opened or saved.
+    saved: Option<Moment>,
     journey: Option<Journey>,
     revision: u64,
     /// Work that takes no longer than this is done on the spot, so that input keeps its order.
@@ -45,16 +59,16 @@ pub(crate) struct Document {
 impl Document {
     pub fn new(player: Player, options: Options) -> Self {
         let mut history = History::new(player.run.simulation.setup().clone());
-        let first = history.first_moment();
+        let first = history.opening_of(History::FIRST);
         // It may be running already.
         history.marks.mark(first.clone());
         Self {
             history,
-            timeline: Timeline::new(first),
+            timeline: Timeline::new(first.clone()),
             player,
             options,
             chapter: History::FIRST,
-            saved: Some(History::FIRST),
+            saved: Some(first),
             journey: None,
             revision: 0,
             at_once: Duration::from_millis(20),
@@ -66,7 +80,7 @@ impl Document {
     pub fn replace(&mut self, setup: Setup) -> Result<()> {
         self.player.run.simulation = Simulation::from_setup(setup.clone(), &self.options)?;
         self.forget_all_before(setup);
-        self.saved = Some(History::FIRST);
+        self.saved = Some(self.now());
         self.journey = None;
         self.player.pause();
         self.changed();
@@ -110,11 +124,51 @@ impl Document {
 
     /// Running alone loses nothing, since it can be done again.
     pub fn has_unsaved_edits(&self) -> bool {
-        self.saved != Some(self.moment().chapter)
+        self.saved.as_ref().is_none_or(|saved| saved.chapter != self.moment().chapter)
     }
 
-    pub fn mark_saved(&mut self) {
-        self.saved = Some(self.chapter);
+    pub fn saved_generation(&self) -> Option<&BigUint> {
+        self.saved.as_ref().map(|saved| &saved.generation)
+    }
+
+    pub fn mark_saved(&mut self, version: &Version) {
+        self.saved = Some(version.moment.clone());
+    }
+
+    pub fn current(&self) -> Version {
+        Version { name: "Now", moment: self.moment() }
+    }
+
+    /// The cells as the last edit left them.
+    pub fn last_edit(&self) -> Version {
+        let moment = self.history.opening_of(self.moment().chapter);
+        let is_the_start = moment.generation == self.history.first_generation();
+        Version { name: if is_the_start { "The start" } else { "The last edit" }, moment }
+    }
+
+    /// What somebody who saves may mean, the earliest first.
+    pub fn versions(&self) -> Vec<Version> {
+        let moment = self.history.earlier(self.moment(), BigUint::ZERO);
+        let mut versions =
+            vec![Version { name: "The start", moment }, self.last_edit(), self.current()];
+        versions.dedup_by(|later, earlier| later.moment == earlier.moment);
+        versions
+    }
+
+    pub(super) fn replica_of(&self, version: &Version) -> Replica {
+        self.history.replica(version.moment.clone())
+    }
+
+    /// Lets `action` have the cells of `version`, and stays where it is.
+    pub fn with_version<T>(
+        &mut self,
+        version: &Version,
+        action: impl FnOnce(&mut Simulation) -> Result<T>,
+    ) -> Result<T> {
+        match version.moment == self.now() {
+            true => action(self.simulation()),
+            false => action(&mut self.replica_of(version).make(&self.options, || true)?),
+        }
     }
 
     pub fn can_undo(&self) -> bool {
@@ -320,7 +374,7 @@ impl Document {
 
     fn forget_all_before(&mut self, setup: Setup) {
         (self.history, self.chapter, self.saved) = (History::new(setup), History::FIRST, None);
-        self.timeline = Timeline::new(self.history.first_moment());
+        self.timeline = Timeline::new(self.history.opening_of(History::FIRST));
     }
 
     /// Has every generation counted, where that is cheap, or no longer.

@@ -6,8 +6,9 @@ use super::fields::{Pressed, choices, conclude, main_field};
 use super::file_dialog::FileDialog;
 use super::style::{accent, sentence};
 use super::{forms, identity};
-use crate::editor::{Dialog, Incoming, Origin, Verdict, Workspace};
+use crate::editor::{Dialog, Origin, SaveForm, Verdict, Workspace};
 use crate::error::Result;
+use crate::numbers::brief;
 use crate::view::keys::MENUS;
 
 pub(super) fn show(ui: &Ui, workspace: &mut Workspace, files: &mut FileDialog) {
@@ -27,7 +28,7 @@ pub(super) fn show(ui: &Ui, workspace: &mut Workspace, files: &mut FileDialog) {
             Dialog::GoTo(form) => forms::go_to(ui, workspace, form),
             Dialog::Fill => forms::fill(ui, workspace),
             Dialog::Identify(inquest) => Ok(identity::show(ui, workspace, inquest)),
-            Dialog::Unsaved(by) => unsaved(ui, workspace, by),
+            Dialog::Save(form) => save(ui, workspace, form),
             Dialog::Offer { origin, why, size } => offer(ui, workspace, origin, why, size),
             Dialog::Help => Ok(help(ui)),
         };
@@ -51,15 +52,40 @@ pub(super) fn show(ui: &Ui, workspace: &mut Workspace, files: &mut FileDialog) {
     }
 }
 
-fn unsaved(ui: &mut Ui, workspace: &mut Workspace, by: &Incoming) -> Result<Verdict> {
-    ui.heading("Save your edits?");
-    ui.label("They will be lost otherwise.");
-    let discards = ui.input(|input| input.key_pressed(Key::D)).then_some(Pressed::Other);
-    match choices(ui, "Save", Some("Discard  (D)")).or(discards) {
-        None => return Ok(Verdict::Stay),
-        Some(Pressed::Accept) => workspace.save(Some(by.clone()))?,
-        Some(Pressed::Other) => workspace.replace_now(by.clone())?,
-        Some(Pressed::Cancel) => {}
+fn save(ui: &mut Ui, workspace: &mut Workspace, form: &mut SaveForm) -> Result<Verdict> {
+    let (SaveForm { versions, saving }, name) = (form, workspace.name());
+    ui.heading(match saving.then {
+        Some(_) => format!("Save your edits to {name}?"),
+        None => format!("Which generation of {name}?"),
+    });
+    if versions.len() > 1 {
+        let pressed = |key| usize::from(ui.input(|input| input.key_pressed(key)));
+        let place = versions.iter().position(|version| *version == saving.version).unwrap_or(0);
+        let place = (place + pressed(Key::ArrowDown)).saturating_sub(pressed(Key::ArrowUp));
+        saving.version = versions[place.min(versions.len() - 1)].clone();
+        for version in versions.iter() {
+            let text = format!("{}: generation {}", version.name, brief(version.generation()));
+            ui.radio_value(&mut saving.version, version.clone(), text);
+        }
+    }
+    let held = workspace.document.saved_generation().filter(|_| workspace.owns_file);
+    match held.filter(|&held| held != saving.version.generation()) {
+        Some(held) => ui.colored_label(
+            ui.visuals().warn_fg_color,
+            format!("This replaces generation {}, which {name} holds now.", brief(held)),
+        ),
+        None if saving.then.is_some() => ui.weak("What is not saved will be lost."),
+        None => ui.weak("The window stays at the current one."),
+    };
+    let mut others = Vec::new();
+    others.extend(workspace.owns_file.then_some(("Save as…", Pressed::Other)));
+    others.extend(saving.then.is_some().then_some(("Discard  (D)", Pressed::Discard)));
+    let discards = ui.input(|input| input.key_pressed(Key::D)).then_some(Pressed::Discard);
+    match (choices(ui, "Save", &others).or(discards), saving.then.clone()) {
+        (None, _) | (Some(Pressed::Discard), None) => return Ok(Verdict::Stay),
+        (Some(Pressed::Discard), Some(by)) => workspace.replace_now(by)?,
+        (Some(Pressed::Cancel), _) => {}
+        (Some(pressed), _) => workspace.save_version(saving.clone(), pressed == Pressed::Other)?,
     }
     Ok(Verdict::Close)
 }

@@ -11,14 +11,15 @@ pub(super) enum Pressed {
     Cancel,
     /// The third button, where there is one.
     Other,
+    Discard,
 }
 
-pub(super) fn choices(ui: &mut Ui, accept: &str, other: Option<&str>) -> Option<Pressed> {
+pub(super) fn choices(ui: &mut Ui, accept: &str, others: &[(&str, Pressed)]) -> Option<Pressed> {
     // Enter is a button's own while Tab has put the focus on it.
     let mut choice = ui.input(|input| input.key_pressed(Key::Enter)).then_some(Pressed::Accept);
     ui.add_space(8.0);
     let mut buttons = vec![(accept, Pressed::Accept), ("Cancel", Pressed::Cancel)];
-    buttons.extend(other.map(|text| (text, Pressed::Other)));
+    buttons.extend(others);
     let row = egui::vec2(ui.available_width(), 26.0);
     ui.allocate_ui_with_layout(row, Layout::right_to_left(Align::Center), |ui| {
         for (text, meaning) in buttons {
@@ -37,7 +38,7 @@ pub(super) fn conclude(
     text: &str,
     accept: impl FnOnce() -> Result<()>,
 ) -> Result<Verdict> {
-    match choices(ui, text, None) {
+    match choices(ui, text, &[]) {
         None => Ok(Verdict::Stay),
         Some(Pressed::Accept) => accept().map(|()| Verdict::Close),
         Some(_) => Ok(Verdict::Close),

@@ -16,6 +16,8 @@ use crate::error::{Result, printable};
 /// field stays.
 const ALWAYS_HAS_A_PICKER: bool = cfg!(any(windows, target_os = "macos"));
 
+const BROWSE: &[(&str, Pressed)] = &[("Browse…", Pressed::Other)];
+
 type Picker = Pin<Box<dyn Future<Output = Option<FileHandle>>>>;
 
 #[derive(Default)]
@@ -71,7 +73,7 @@ impl FileDialog {
 fn title(purpose: &Purpose) -> &'static str {
     match purpose {
         Purpose::Open => "Open a pattern",
-        Purpose::Save { .. } => "Save the pattern",
+        Purpose::Save(_) => "Save the pattern",
         Purpose::Screenshot { .. } => "Save a screenshot",
     }
 }
@@ -92,18 +94,16 @@ fn fields(ui: &mut Ui, form: &mut FileForm) -> Option<Pressed> {
         form.to_replace = None;
     }
     match &mut form.purpose {
-        Purpose::Open => return choices(ui, "Open", Some("Browse…")),
-        Purpose::Save { .. } => {
-            ui.weak(".rle, .mc, .cells or .lif, each also with .gz; .png; .lwc")
-        }
+        Purpose::Open => return choices(ui, "Open", BROWSE),
+        Purpose::Save(_) => ui.weak(".rle, .mc, .cells or .lif, each also with .gz; .png; .lwc"),
         Purpose::Screenshot { has_panels } => ui.checkbox(has_panels, "With the panels"),
     };
     if form.to_replace.is_none() {
-        return choices(ui, "Save", Some("Browse…"));
+        return choices(ui, "Save", BROWSE);
     }
     ui.colored_label(
         ui.visuals().warn_fg_color,
         format!("{} exists. Replace it?", printable(&form.name)),
     );
-    choices(ui, "Replace", Some("Browse…"))
+    choices(ui, "Replace", BROWSE)
 }
