@@ -80,7 +80,7 @@ pub use format::Format;
 pub use life::{Cells, Census, Digest, Grid, Pattern, Point, Rect, Rule, Size, Topology, Universe};
 pub use objects::Symmetry;
 pub use platform::cancel::Canceller;
-pub use render::{PictureOptions, Scale, Theme};
+pub use render::{Colouring, PictureOptions, Scale, Theme};
 pub use run::{Coverage, Limit, Measure, Notice, Progress, Run, RunOptions, Summary};
 pub use search::{Methuselah, SearchNews, SearchOptions, SearchReport, SoupSearch};
 pub use simulation::{Animation, Count, Fate, Outcome, Simulation, Start, Until};

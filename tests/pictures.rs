@@ -56,6 +56,52 @@ fn a_huge_grid_gives_a_picture_of_a_sensible_size_in_which_a_glider_shows() {
     );
 }
 
+fn brightness(pixel: [u8; 3]) -> u32 {
+    pixel.iter().map(|&channel| u32::from(channel)).sum()
+}
+
+#[test]
+fn what_changes_or_is_young_is_brighter_than_ash_at_any_scale() {
+    let folder = Folder::new();
+    // A block and a blinker on the left, and an R-pentomino on the right.
+    folder.write(
+        "scene.rle",
+        "x = 128, y = 64, rule = B3/S23:P128,64\n20$9b2o$9b2o9$15b3o2$97b2o$96b2o$97bo!",
+    );
+    let halves = |flags: &str| {
+        folder.report(&format!("scene.rle -n 40 -o p.png {flags}"));
+        let Image { width, pixels } = Image::of_png(folder.bytes("p.png"));
+        let brightest = |half: usize| {
+            let own = pixels.chunks(width / 2).skip(half).step_by(2).flatten();
+            own.copied().map(brightness).max().unwrap()
+        };
+        [brightest(0), brightest(1)]
+    };
+    assert_eq!(halves("--scale 1"), [brightness(LIVE); 2]);
+    for flags in [
+        "--scale 1 --colour-by activity",
+        "--scale 1/4",
+        "--scale 1/4 --colour-by age --theme ember",
+    ] {
+        let [ash, front] = halves(flags);
+        assert!(ash > brightness(DEAD) && front > ash + 100, "{flags}: {ash} {front}");
+    }
+}
+
+#[test]
+fn a_picture_has_the_trails_and_the_glow_of_the_last_frame_of_its_run() {
+    let folder = Folder::new();
+    let job = "glider --size 24 -n 30 --scale 3 --colour-by age --trails --glow";
+    folder.report(&format!("{job} -o last.png -o f-%02d.png"));
+    assert_eq!(folder.bytes("f-30.png"), folder.bytes("last.png"));
+    let lit = |flag: &str| {
+        folder.report(&job.replace(flag, "-o other.png"));
+        72 * 72 - Image::of_png(folder.bytes("other.png")).count(DEAD)
+    };
+    let both = 72 * 72 - Image::of_png(folder.bytes("last.png")).count(DEAD);
+    assert!(5 * 9 < lit("--glow") && lit("--glow") < both && lit("--trails") < both);
+}
+
 #[test]
 fn dying_states_have_their_own_colours() {
     let folder = Folder::new();

@@ -17,7 +17,7 @@ use crate::remedy::Remedy;
 const MOST_SHAPES: usize = 1 << 22;
 
 pub(crate) fn save_svg(path: &Path, still: &Still) -> Result<()> {
-    if still.map.values.iter().filter(|&&value| value != 0).count() > MOST_SHAPES {
+    if still.tones.iter().filter(|&&value| value != 0).count() > MOST_SHAPES {
         return Err(Error::refusal(
             "an .svg holds at most 2^22 cells that are not dead",
             Remedy::ShrinkPicture,
@@ -29,8 +29,8 @@ pub(crate) fn save_svg(path: &Path, still: &Still) -> Result<()> {
 }
 
 fn write(out: &mut dyn Write, still: &Still, strip: Option<LabelStrip>) -> io::Result<()> {
-    let Still { framing, map, label } = still;
-    let palette = framing.palette(map.total());
+    let Still { framing, population, label, .. } = still;
+    let palette = framing.palette(*population);
     let colour = |tone: u8| {
         let [red, green, blue] = palette.as_chunks().0[usize::from(tone)];
         format!("#{red:02x}{green:02x}{blue:02x}")
@@ -47,7 +47,7 @@ fn write(out: &mut dyn Write, still: &Still, strip: Option<LabelStrip>) -> io::R
         writeln!(out, r#"<path fill="{}" d="{path}"/>"#, colour(tone))?;
     }
     if framing.has_lines() && framing.honeycomb().is_none() {
-        let Rect { width, height, .. } = map.blocks.rect;
+        let Rect { width, height, .. } = framing.blocks.rect;
         let columns = (0..=width).map(|x| format!("M{x} 0v{height}"));
         let lines: String =
             columns.chain((0..=height).map(|y| format!("M0 {y}h{width}"))).collect();
@@ -71,13 +71,13 @@ fn write(out: &mut dyn Write, still: &Still, strip: Option<LabelStrip>) -> io::R
     writeln!(out, "</svg>")
 }
 
-fn paths(Still { framing, map, .. }: &Still) -> BTreeMap<u8, String> {
+fn paths(Still { framing, tones, .. }: &Still) -> BTreeMap<u8, String> {
     let mut paths = BTreeMap::<u8, String>::new();
-    for (y, row) in map.values.chunks(map.blocks.rect.width as usize).enumerate() {
+    for (y, row) in tones.chunks(framing.blocks.rect.width as usize).enumerate() {
         let mut x = 0;
         for run in row.chunk_by(|a, b| a == b && framing.honeycomb().is_none()) {
             if run[0] != 0 {
-                let path = paths.entry(framing.tone(run[0])).or_default();
+                let path = paths.entry(run[0]).or_default();
                 let _ = match framing.honeycomb().map(|honeycomb| honeycomb.top_of(x, y)) {
                     Some([left, top]) => write!(path, "M{left:.3} {top:.3}{}", Honeycomb::OUTLINE),
                     None => write!(path, "M{x} {y}h{0}v1h-{0}z", run.len()),

@@ -17,22 +17,52 @@ pub enum Theme {
     Dark,
     /// Dark cells on a light ground.
     Light,
+    /// From red to yellow, as in a fire.
+    Ember,
+    /// From deep blue to white.
+    Ice,
+    /// Violet, pink and cyan.
+    Neon,
+    /// From blue to yellow, which every common kind of colour blindness tells apart.
+    Dusk,
+}
+
+impl Theme {
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Dark, Self::Ember, Self::Ice, Self::Neon, Self::Dusk, Self::Light];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Dark => "dark",
+            Self::Light => "light",
+            Self::Ember => "ember",
+            Self::Ice => "ice",
+            Self::Neon => "neon",
+            Self::Dusk => "dusk",
+        }
+    }
 }
 
 impl FromStr for Theme {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        match text.to_ascii_lowercase().as_str() {
-            "dark" => Ok(Self::Dark),
-            "light" => Ok(Self::Light),
-            _ => Err(Error::input(format!("{} is no theme: choose dark or light", quoted(text)))),
-        }
+        let named = Self::ALL.into_iter().find(|theme| theme.name().eq_ignore_ascii_case(text));
+        named.ok_or_else(|| {
+            let names = Self::ALL.map(Self::name).join(", ");
+            Error::input(format!("{} is no theme: choose one of {names}", quoted(text)))
+        })
     }
 }
 
 /// From this many pixels a cell, grid lines have fully faded in.
 pub(crate) const FULL_LINES_FROM: u32 = 8;
+
+/// The last tone of a ramp, and the places on it of a fresh trail and of a plain live cell. Their
+/// twins are in `shaders/draw/tones.wgsl`.
+pub(crate) const BRIGHTEST: u8 = 250;
+pub(crate) const TRAIL_TONE: f32 = 0.3;
+pub(crate) const LIVE_TONE: f32 = 0.8;
 
 /// How bright the emptiest block is, where this share of the cells is alive. A lone glider must
 /// stand out, but the ash of a soup must leave room for what is denser.
@@ -49,6 +79,9 @@ pub(crate) struct Palette {
     pub dying: [Rgb; 2],
     pub lines: Rgb,
     pub trail: Rgb,
+    /// The colours of [`Self::ramp`] just before and after `live`.
+    warm: Rgb,
+    hot: Rgb,
     /// Beyond the edge of a finite grid, and behind the window's controls.
     pub outside: Rgb,
 }
@@ -62,6 +95,8 @@ impl Palette {
                 dying: [[255, 150, 70], [70, 45, 120]],
                 lines: [33, 39, 52],
                 trail: [88, 70, 200],
+                warm: [36, 168, 212],
+                hot: [255, 255, 232],
                 outside: [26, 31, 42],
             },
             Theme::Light => Self {
@@ -70,9 +105,75 @@ impl Palette {
                 dying: [[225, 100, 35], [215, 200, 235]],
                 lines: [226, 226, 222],
                 trail: [250, 175, 95],
+                warm: [200, 66, 84],
+                hot: [8, 10, 30],
                 outside: [239, 239, 237],
             },
+            Theme::Ember => Self::of_ramp([
+                [14, 9, 12],
+                [128, 30, 78],
+                [232, 88, 38],
+                [255, 198, 84],
+                [255, 253, 228],
+            ]),
+            Theme::Ice => Self::of_ramp([
+                [7, 13, 25],
+                [26, 80, 156],
+                [52, 160, 226],
+                [172, 230, 255],
+                [255, 255, 255],
+            ]),
+            Theme::Neon => Self::of_ramp([
+                [15, 9, 28],
+                [100, 32, 176],
+                [248, 66, 172],
+                [116, 236, 255],
+                [255, 255, 255],
+            ]),
+            Theme::Dusk => Self::of_ramp([
+                [9, 14, 32],
+                [38, 82, 168],
+                [156, 156, 148],
+                [250, 220, 72],
+                [255, 252, 226],
+            ]),
         }
+    }
+
+    fn of_ramp([dead, trail, warm, live, hot]: [Rgb; 5]) -> Self {
+        let lighter = |share| blend(dead, [170, 175, 200], share);
+        Self {
+            dead,
+            trail,
+            warm,
+            live,
+            hot,
+            dying: [warm, blend(dead, trail, 0.6)],
+            lines: lighter(0.12),
+            outside: lighter(0.07),
+        }
+    }
+
+    /// The colours from nothing to the busiest, for tones from 0 to [`BRIGHTEST`].
+    pub fn ramp(&self) -> [Rgb; 256] {
+        let stops = [0.0, TRAIL_TONE, 0.55, LIVE_TONE, 1.0];
+        let colours = [self.dead, self.trail, self.warm, self.live, self.hot];
+        std::array::from_fn(|tone| {
+            let tone = tone as f32 / f32::from(BRIGHTEST);
+            let next = stops.iter().position(|&stop| stop > tone).unwrap_or(stops.len() - 1);
+            let share = (tone - stops[next - 1]) / (stops[next] - stops[next - 1]);
+            blend(colours[next - 1], colours[next], share)
+        })
+    }
+
+    /// Every tenth grid line's.
+    pub fn bold_lines(&self) -> Rgb {
+        let strong = if self.is_light() { [60, 60, 70] } else { [190, 200, 225] };
+        blend(self.lines, strong, 0.17)
+    }
+
+    fn is_light(&self) -> bool {
+        self.dead.iter().map(|&channel| u32::from(channel)).sum::<u32>() > 3 * 128
     }
 
     /// A rule's own colours are made for a ground of their own, which is dark unless it says otherwise.
@@ -80,8 +181,7 @@ impl Palette {
         let own = rule.as_table().map_or(&[][..], |table| &table.colours);
         match own.first() {
             Some(&Some(dead)) => {
-                let is_light =
-                    dead.iter().map(|&channel| u32::from(channel)).sum::<u32>() > 3 * 128;
+                let is_light = Self { dead, ..Self::of(theme) }.is_light();
                 let usual = Self::of(if is_light { Theme::Light } else { Theme::Dark });
                 Self { dead, lines: blend(dead, usual.live, 0.1), ..usual }
             }
@@ -94,7 +194,12 @@ impl Palette {
     pub fn with(self, live: Option<Rgb>, dead: Option<Rgb>) -> Self {
         let live = live.unwrap_or(self.live);
         let lines = dead.map_or(self.lines, |dead| blend(dead, live, 0.1));
-        Self { live, dead: dead.unwrap_or(self.dead), lines, ..self }
+        let (warm, hot) = if live == self.live {
+            (self.warm, self.hot)
+        } else {
+            (blend(self.trail, live, 0.5), live)
+        };
+        Self { live, dead: dead.unwrap_or(self.dead), lines, warm, hot, ..self }
     }
 
     pub fn state(&self, state: u8, rule: Rule) -> Rgb {
@@ -145,10 +250,39 @@ fn distinct(state: u8) -> Rgb {
     [0.0, 2.1, 4.2].map(|phase| (150.0 + 95.0 * (hue - phase).cos()) as u8)
 }
 
-fn blend(from: Rgb, to: Rgb, share: f32) -> Rgb {
+pub(crate) fn blend(from: Rgb, to: Rgb, share: f32) -> Rgb {
     std::array::from_fn(|channel| {
         (f32::from(from[channel]) * (1.0 - share.min(1.0))
             + f32::from(to[channel]) * share.min(1.0))
         .round() as u8
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_ramp_runs_one_way_in_brightness_and_dusk_does_for_each_kind_of_cone() {
+        let is_steady = |theme: Theme, weights: [f32; 3]| {
+            let seen = |colour: &Rgb| -> f32 {
+                colour
+                    .iter()
+                    .zip(weights)
+                    .map(|(&value, weight)| f32::from(value).powi(2) * weight)
+                    .sum()
+            };
+            let sign = if theme == Theme::Light { -1.0 } else { 1.0 };
+            let ramp = Palette::of(theme).ramp();
+            ramp.iter().step_by(10).map(|colour| sign * seen(colour)).is_sorted_by(|a, b| a < b)
+        };
+        for theme in Theme::ALL {
+            assert!(is_steady(theme, [0.21, 0.72, 0.07]), "{theme:?}");
+        }
+        // With no red cones, and with no green ones.
+        assert!(
+            is_steady(Theme::Dusk, [0.11, 0.78, 0.11])
+                && is_steady(Theme::Dusk, [0.31, 0.65, 0.04])
+        );
+    }
 }

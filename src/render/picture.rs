@@ -4,11 +4,13 @@ use std::io;
 use std::path::Path;
 use std::str::FromStr;
 
+use super::glow::Halo;
 use super::honeycomb::{Hexagon, Honeycomb};
 use super::label::{Label, LabelStrip};
-use super::palette::{FULL_LINES_FROM, Palette, Theme, faintest, tone};
+use super::look::{Colouring, Look};
+use super::palette::{BRIGHTEST, FULL_LINES_FROM, Palette, Theme, faintest, tone};
 use crate::error::{Error, Result, quoted};
-use crate::life::{Blocks, DensityMap, Rect, Rule};
+use crate::life::{Blocks, DensityMap, Point, Rect, Rule};
 use crate::numbers::parse_count;
 use crate::platform::files::write_atomically;
 use crate::remedy::Remedy;
@@ -64,6 +66,13 @@ pub struct PictureOptions {
     pub region: Option<Rect>,
     /// The colours.
     pub theme: Theme,
+    /// What they show. For one generation's activity a copy is run a little further, and for its
+    /// ages or trails a copy is run from the start.
+    pub colouring: Colouring,
+    /// Whether places where cells have lately been are coloured.
+    pub trails: bool,
+    /// Whether bright cells have a halo. An SVG and hexagons have none.
+    pub glow: bool,
     /// Red, green and blue, in place of the theme's for live cells.
     pub live_colour: Option<[u8; 3]>,
     /// The same for dead cells.
@@ -76,6 +85,12 @@ pub struct PictureOptions {
     pub label: bool,
     /// Frames a second. The default is 12.5 for a GIF and 30 for a video.
     pub fps: Option<f64>,
+}
+
+impl From<Look> for PictureOptions {
+    fn from(Look { theme, colouring, has_trails, has_glow }: Look) -> Self {
+        Self { theme, colouring, trails: has_trails, glow: has_glow, ..Self::default() }
+    }
 }
 
 /// A region at a scale.
@@ -121,20 +136,42 @@ impl Framing {
         Self { style: *options, ..self }
     }
 
+    pub fn look(&self) -> Look {
+        let PictureOptions { theme, colouring, trails, glow, live_colour, .. } = self.style;
+        // Whoever names the colour of live cells wants to see it.
+        let is_chosen = colouring == Colouring::Auto && live_colour.is_some();
+        let colouring = if is_chosen { Colouring::State } else { colouring };
+        Look { theme, colouring, has_trails: trails, has_glow: glow }
+            .at(self.blocks.level, self.rule)
+    }
+
     pub(super) fn has_lines(&self) -> bool {
         self.style.lines.unwrap_or(self.pixels >= FULL_LINES_FROM)
             && self.pixels > 1
             && self.has_line_colour()
     }
 
-    /// The place in the palette that a value of the map has.
-    pub(super) fn tone(&self, value: u32) -> u8 {
-        tone(value, self.blocks.level).min(LINE - u8::from(self.has_line_colour()))
+    /// The place in the palette of each block, under a look that is not graded.
+    pub fn plain_tones(&self, map: &DensityMap) -> Vec<u8> {
+        if self.blocks.level == 0 {
+            return map.values.iter().map(|&state| state as u8).collect();
+        }
+        // A tone takes far longer to work out than to look up.
+        let tone = |value: u32| tone(value, self.blocks.level).min(LINE - 1);
+        let highest = map.values.iter().fold(0, |highest, &value| value.max(highest));
+        let known: Vec<u8> = (0..=highest.min(1 << 16)).map(tone).collect();
+        let look_up =
+            |&value: &u32| known.get(value as usize).copied().unwrap_or_else(|| tone(value));
+        map.values.iter().map(look_up).collect()
     }
 
     /// That of the brightest cells.
     pub(super) fn ink(&self) -> u8 {
-        if self.blocks.level == 0 { 1 } else { LINE - 1 }
+        match self.blocks.level {
+            _ if self.look().is_graded() => BRIGHTEST,
+            0 => 1,
+            _ => LINE - 1,
+        }
     }
 
     pub(super) fn honeycomb(&self) -> Option<Honeycomb> {
@@ -165,7 +202,8 @@ impl Framing {
     pub(super) fn palette(&self, population: u64) -> Vec<u8> {
         let PictureOptions { theme, live_colour, dead_colour, line_colour, .. } = self.style;
         let palette = Palette::for_rule(theme, self.rule).with(live_colour, dead_colour);
-        let mut colours = palette.tones(
+        let mut colours = self.look().colours(
+            &palette,
             self.blocks.level,
             self.rule,
             faintest(population as f64 / self.blocks.cells().area() as f64),
@@ -175,43 +213,50 @@ impl Framing {
         }
         // They beat a rule's own colours too.
         colours[0] = dead_colour.unwrap_or(colours[0]);
-        colours[1] = live_colour.filter(|_| self.blocks.level == 0).unwrap_or(colours[1]);
+        colours[1] = live_colour.filter(|_| self.ink() == 1).unwrap_or(colours[1]);
         colours.concat()
     }
 
-    /// One byte a pixel, from a map of these blocks.
-    pub(super) fn draw(&self, map: &DensityMap) -> Vec<u8> {
+    /// One byte a pixel, from one a block.
+    pub(super) fn draw(&self, tones: Vec<u8>) -> Vec<u8> {
+        if let Some(honeycomb) = self.honeycomb() {
+            return self.draw_hexagons(honeycomb, &tones);
+        }
+        let (across, pixels) = (self.blocks.rect.width as usize, self.pixels as usize);
+        let halo = self.look().has_glow.then(|| Halo::around(&tones, across));
+        let mut image = if pixels == 1 { tones } else { self.enlarged(&tones) };
+        if let Some(halo) = halo {
+            halo.shine_on(&mut image, across * pixels, pixels, LINE);
+        }
+        image
+    }
+
+    fn enlarged(&self, tones: &[u8]) -> Vec<u8> {
         let ([width, height], pixels) = (self.size(), self.pixels as usize);
         let line = usize::from(self.has_lines());
-        if let Some(honeycomb) = self.honeycomb() {
-            let colour = |Hexagon { cell, is_at_edge }| {
-                let cell = cell.plus(self.blocks.rect.corner());
-                let is_line = is_at_edge && line == 1 && self.blocks.rect.contains(cell);
-                if is_line { LINE } else { map.get(cell) as u8 }
-            };
-            return (0..height)
-                .flat_map(|y| (0..width).map(move |x| honeycomb.at([x, y])))
-                .map(colour)
-                .collect();
-        }
-        if pixels == 1 && self.blocks.level == 0 {
-            return map.values.iter().map(|&state| state as u8).collect();
-        }
         let mut image = Vec::with_capacity(width as usize * height as usize);
-        // A tone takes far longer to work out than to look up.
-        let tone = |value: u32| self.tone(value);
-        let highest = map.values.iter().fold(0, |highest, &value| value.max(highest));
-        let tones: Vec<u8> = (0..=highest.min(1 << 16)).map(tone).collect();
-        for values in map.values.chunks(self.blocks.rect.width as usize) {
+        for tones in tones.chunks(self.blocks.rect.width as usize) {
             let mut row = vec![LINE; width as usize];
             image.extend(&row[..line * row.len()]);
-            for (cell, &value) in row.chunks_mut(pixels).zip(values) {
-                cell[line..]
-                    .fill(tones.get(value as usize).copied().unwrap_or_else(|| tone(value)));
-            }
+            row.chunks_mut(pixels).zip(tones).for_each(|(cell, &tone)| cell[line..].fill(tone));
             (line..pixels).for_each(|_| image.extend(&row));
         }
         image
+    }
+
+    fn draw_hexagons(&self, honeycomb: Honeycomb, tones: &[u8]) -> Vec<u8> {
+        let ([width, height], rect, has_lines) = (self.size(), self.blocks.rect, self.has_lines());
+        let colour = |Hexagon { cell: cell @ Point { x, y }, is_at_edge }| match rect
+            .contains(cell.plus(rect.corner()))
+        {
+            false => 0,
+            true if is_at_edge && has_lines => LINE,
+            true => tones[y as usize * rect.width as usize + x as usize],
+        };
+        (0..height)
+            .flat_map(|y| (0..width).map(move |x| honeycomb.at([x, y])))
+            .map(colour)
+            .collect()
     }
 }
 
@@ -245,16 +290,20 @@ pub(crate) fn write_png(
 /// One generation, ready to be drawn.
 pub(crate) struct Still {
     pub framing: Framing,
-    /// It has the blocks of the framing.
-    pub map: DensityMap,
+    /// One for each block of the framing.
+    pub tones: Vec<u8>,
+    pub population: u64,
     pub label: Option<Label>,
 }
 
-pub(crate) fn save_png(path: &Path, Still { framing, map, label }: &Still) -> Result<()> {
-    let (mut size, mut pixels) = (framing.size(), framing.draw(map));
-    if let Some(label) = label {
+pub(crate) fn save_png(
+    path: &Path,
+    Still { framing, tones, population, label }: Still,
+) -> Result<()> {
+    let (mut size, mut pixels) = (framing.size(), framing.draw(tones));
+    if let Some(label) = &label {
         let strip = LabelStrip::below(size, label)?;
         (size, pixels) = (strip.size(), strip.add(&pixels, label, framing.ink()));
     }
-    write_png(path, size, Some(framing.palette(map.total())), &pixels)
+    write_png(path, size, Some(framing.palette(population)), &pixels)
 }

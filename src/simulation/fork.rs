@@ -31,7 +31,12 @@ impl Simulation {
             options,
             self.cluster.clone(),
         );
-        Ok(Self { is_edited: self.is_edited, generation: self.generation, ..fork })
+        Ok(Self {
+            is_edited: self.is_edited,
+            generation: self.generation,
+            beyond: self.beyond.clone(),
+            ..fork
+        })
     }
 
     /// Takes the cells and the generation of one of its forks.

@@ -7,6 +7,7 @@ mod access;
 mod animation;
 mod checks;
 mod count;
+mod exposure;
 mod far;
 mod fingerprint;
 mod fork;

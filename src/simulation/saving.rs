@@ -13,7 +13,7 @@ use crate::format::{self, ArrayFormat, Export, Format, Source};
 use crate::life::tree::{Extent, Root, TreeView};
 use crate::life::{Cells, DensityMap, Pattern, Rect};
 use crate::platform::files::Written;
-use crate::render::{Framing, Label, PictureOptions, Still, save_png, save_svg};
+use crate::render::{Colouring, Framing, Label, PictureOptions, Still, save_png, save_svg};
 
 impl Simulation {
     /// Saves the current generation as the extension says: `.rle`, `.cells`, `.lif` or `.mc` (each
@@ -41,7 +41,7 @@ impl Simulation {
 
     /// Saves the current generation as a PNG. Where a pixel covers many cells, it shows their density.
     pub fn save_picture(&mut self, path: impl AsRef<Path>, options: &PictureOptions) -> Result<()> {
-        save_png(path.as_ref(), &self.still(options)?)
+        save_png(path.as_ref(), self.still(options)?)
     }
 
     /// All of a finite grid, or else the box around the live cells.
@@ -56,16 +56,27 @@ impl Simulation {
     }
 
     fn still(&mut self, options: &PictureOptions) -> Result<Still> {
-        let (framing, map) = match self.far_picture(options)? {
-            Some(whole) => whole,
-            None => {
-                let region = self.pictured_region(options)?;
-                let framing = Framing::new(region, self.rule(), options.scale, Framing::PICTURE)?;
-                (framing, self.density(region, framing.blocks)?)
-            }
-        };
         let label = options.label.then(|| Label::of(&self.exact_generation().0));
-        Ok(Still { framing: framing.styled(options), map, label })
+        let plainly =
+            PictureOptions { colouring: Colouring::State, trails: false, glow: false, ..*options };
+        let plain = |framing: Framing, map: DensityMap, label| {
+            let framing = framing.styled(&plainly);
+            Still { tones: framing.plain_tones(&map), population: map.total(), framing, label }
+        };
+        if let Some((framing, map)) = self.far_picture(options)? {
+            return Ok(plain(framing, map, label));
+        }
+        let region = self.pictured_region(options)?;
+        let framing =
+            Framing::new(region, self.rule(), options.scale, Framing::PICTURE)?.styled(options);
+        let map = self.density(region, framing.blocks)?;
+        let is_asked_for = options.colouring != Colouring::Auto || options.trails || options.glow;
+        Ok(match self.afterimage(region, &map, framing.look(), is_asked_for)? {
+            Some(mut seen) => {
+                Still { tones: seen.tones(&map), population: map.total(), framing, label }
+            }
+            None => plain(framing, map, label),
+        })
     }
 
     pub(super) fn pictured_region(&mut self, options: &PictureOptions) -> Result<Rect> {

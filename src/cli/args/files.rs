@@ -7,7 +7,7 @@ use clap::builder::BoolishValueParser;
 use crate::error::{Error, Result};
 use crate::life::Rect;
 use crate::render::palette::Rgb;
-use crate::render::{Medium, PictureOptions, Scale, Theme};
+use crate::render::{Colouring, Look, Medium, PictureOptions, Scale, Theme};
 use crate::simulation::OutputKind;
 
 #[derive(clap::Args, Default, PartialEq)]
@@ -19,9 +19,8 @@ pub(in crate::cli) struct PictureArgs {
     /// The cells to draw [default: all]
     #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true)]
     region: Option<Rect>,
-    /// dark or light [default: dark]
-    #[arg(long)]
-    theme: Option<Theme>,
+    #[command(flatten)]
+    look: LookArgs,
     /// The colour of live cells, such as gold or '#ffd700'
     #[arg(long, alias = "live-color", value_name = "COLOUR", value_parser = parse_colour)]
     live_colour: Option<Rgb>,
@@ -42,6 +41,35 @@ pub(in crate::cli) struct PictureArgs {
     fps: Option<f64>,
 }
 
+/// What the window and pictures share.
+#[derive(clap::Args, Default, PartialEq)]
+pub(in crate::cli) struct LookArgs {
+    /// dark, ember, ice, neon, dusk (safe for colour-blind eyes) or light [default: dark]
+    #[arg(long, alias = "palette")]
+    theme: Option<Theme>,
+    /// state, activity, age, or auto: state up close and activity from afar [default: auto]
+    #[arg(long, alias = "color-by", value_name = "WHAT")]
+    colour_by: Option<Colouring>,
+    /// Colour where cells have lately been
+    #[arg(long)]
+    trails: bool,
+    /// Give bright cells a halo
+    #[arg(long)]
+    glow: bool,
+}
+
+impl LookArgs {
+    /// With `usual` for whatever was not given.
+    pub fn or(&self, usual: Look) -> Look {
+        Look {
+            theme: self.theme.unwrap_or(usual.theme),
+            colouring: self.colour_by.unwrap_or(usual.colouring),
+            has_trails: self.trails || usual.has_trails,
+            has_glow: self.glow || usual.has_glow,
+        }
+    }
+}
+
 fn parse_colour(text: &str) -> Result<Rgb, &'static str> {
     let [red, green, blue, _] = csscolorparser::parse(text)
         .map_err(|_| "give a colour as CSS does, such as gold or '#ffd700'")?
@@ -59,7 +87,7 @@ impl PictureArgs {
             ));
         } else if *self != Self::default() && !kinds.into_iter().any(OutputKind::is_drawn) {
             return Err(Error::input(
-                "--scale, --region, --theme, --label, --lines and the colours are for pictures, but no .png or .gif was asked for: add one, or drop them",
+                "--scale, --region, --theme, --label, --lines, --trails, --glow and the colours are for pictures, but no .png or .gif was asked for: add one, or drop them",
             ));
         } else if self.line_colour.is_some() && self.lines == Some(false) {
             return Err(Error::input(
@@ -69,13 +97,13 @@ impl PictureArgs {
         Ok(PictureOptions {
             scale: self.scale,
             region: self.region,
-            theme: self.theme.unwrap_or_default(),
             live_colour: self.live_colour,
             dead_colour: self.dead_colour,
             line_colour: self.line_colour,
             lines: self.lines.or(self.line_colour.map(|_| true)),
             label: self.label,
             fps: self.fps,
+            ..self.look.or(Look::default()).into()
         })
     }
 }

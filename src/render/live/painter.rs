@@ -22,10 +22,10 @@ pub(crate) struct Style {
     pub population: u64,
 }
 
-/// Twin of `Look` in `shaders/draw/screen.wgsl`.
+/// Twin of `ScreenSettings` in `shaders/draw/screen.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-struct Look {
+struct ScreenSettings {
     map_origin: [f32; 2],
     cell_origin: [f32; 2],
     map_size: [f32; 2],
@@ -237,7 +237,7 @@ impl Map {
         corner: [f64; 2],
         camera: &Camera,
         Style { palette, rule, has_lines, population }: Style,
-    ) -> Look {
+    ) -> ScreenSettings {
         let cell_pixels = camera.cell_pixels();
         let block_pixels = cell_pixels * 2f64.powi(self.blocks.level as i32);
         let from = |pixel: [f64; 2], unit: f64| {
@@ -248,7 +248,7 @@ impl Map {
         let colour = |[red, green, blue]: Rgb| {
             [red, green, blue, 255].map(|channel| f32::from(channel) / 255.0)
         };
-        Look {
+        ScreenSettings {
             map_origin: from(camera.pixel_of(self.blocks.cells().corner()), block_pixels),
             cell_origin: from(camera.pixel_of(camera.cell_at([0.0; 2])), 1.0),
             map_size: [self.blocks.rect.width, self.blocks.rect.height]

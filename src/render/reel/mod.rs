@@ -16,7 +16,7 @@ use video::Ffmpeg;
 
 use super::label::{Label, LabelStrip};
 use super::picture::write_png;
-use super::{Framing, PictureOptions};
+use super::{Afterimage, Framing, Passage, PictureOptions};
 use crate::error::{Error, Result};
 use crate::life::{Blocks, DensityMap, Rect, Rule};
 use crate::platform::files::{Written, check_writable, scratch_file_for, write_atomically};
@@ -205,14 +205,30 @@ impl Reel {
             .build()
             .map_err(io::Error::other)?;
         self.spool.rewind()?;
+        let (graded, mut last) = (Some(look.framing.look()).filter(|look| look.is_graded()), None);
+        let mut afterimage = graded.map(|graded| Afterimage::new(look.framing.blocks, graded));
         for (group, frames) in self.frames.chunks(at_once).enumerate() {
             let mut packed: Vec<Vec<u8>> =
                 frames.iter().map(|frame| vec![0; frame.bytes]).collect();
             packed.iter_mut().try_for_each(|bytes| self.spool.read_exact(bytes))?;
-            let encoded =
-                frames.par_iter().zip(packed).enumerate().map(|(index, (frame, packed))| {
-                    Ok(encode(group * at_once + index, look.draw(frame, &packed)?))
-                });
+            // A graded frame depends on those before it.
+            let mut graded = Vec::new();
+            for (frame, packed) in frames.iter().zip(&packed) {
+                let Some(seen) = &mut afterimage else { break };
+                let (map, before) = (look.map(frame, packed)?, last.replace(frame.generation));
+                let generations = before.map_or(0, |before| frame.generation.abs_diff(before));
+                seen.take(&map, Passage::new(generations, frame.generation % 2 == 1));
+                graded.push(Some(seen.tones(&map)));
+            }
+            graded.resize(frames.len(), None);
+            let each = frames.par_iter().zip(packed).zip(graded).enumerate();
+            let encoded = each.map(|(index, ((frame, packed), graded))| {
+                let tones = match graded {
+                    Some(tones) => tones,
+                    None => look.framing.plain_tones(&look.map(frame, &packed)?),
+                };
+                Ok(encode(group * at_once + index, look.draw(frame, tones)))
+            });
             pool.install(|| encoded.collect::<io::Result<Vec<T>>>())?
                 .into_iter()
                 .try_for_each(&mut write)?;
@@ -233,19 +249,23 @@ impl FrameLook {
         self.strip.map_or(self.framing.size(), LabelStrip::size)
     }
 
-    /// One byte a pixel.
-    fn draw(self, frame: &Spooled, packed: &[u8]) -> io::Result<Vec<u8>> {
+    fn map(self, frame: &Spooled, packed: &[u8]) -> io::Result<DensityMap> {
         let mut map = spool::unpack(frame.packing, packed, frame.blocks)?;
         if map.blocks != self.framing.blocks {
             let own = std::mem::replace(&mut map, DensityMap::new(self.framing.blocks));
             map.add_map(&own);
         }
-        let pixels = self.framing.draw(&map);
-        Ok(match self.strip {
+        Ok(map)
+    }
+
+    /// One byte a pixel.
+    fn draw(self, frame: &Spooled, tones: Vec<u8>) -> Vec<u8> {
+        let pixels = self.framing.draw(tones);
+        match self.strip {
             Some(strip) => {
                 strip.add(&pixels, &Label::of(&frame.generation.into()), self.framing.ink())
             }
             None => pixels,
-        })
+        }
     }
 }

@@ -1,0 +1,84 @@
+//! What a cell's colour says.
+
+use std::str::FromStr;
+
+use super::palette::{Palette, Rgb, Theme};
+use crate::error::{Error, Result, quoted};
+use crate::life::Rule;
+
+/// What the colours of a two-state pattern show, or of any pattern where a pixel covers many cells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Colouring {
+    /// [`Self::State`] where single cells can be seen, and [`Self::Activity`] from farther away.
+    #[default]
+    Auto,
+    /// Live or dead, and from far away the density.
+    State,
+    /// What is changing glows, and ash is dark.
+    Activity,
+    /// The young are bright.
+    Age,
+}
+
+impl Colouring {
+    pub(crate) const ALL: [Self; 4] = [Self::Auto, Self::State, Self::Activity, Self::Age];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::State => "state",
+            Self::Activity => "activity",
+            Self::Age => "age",
+        }
+    }
+}
+
+impl FromStr for Colouring {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let named = Self::ALL.into_iter().find(|known| known.name().eq_ignore_ascii_case(text));
+        named.ok_or_else(|| {
+            let names = Self::ALL.map(Self::name).join(", ");
+            Error::input(format!(
+                "cells cannot be coloured by {}: choose one of {names}",
+                quoted(text)
+            ))
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Look {
+    pub theme: Theme,
+    pub colouring: Colouring,
+    pub has_trails: bool,
+    pub has_glow: bool,
+}
+
+impl Look {
+    /// What it comes to for blocks of this level. Many states keep their own colours.
+    pub fn at(self, level: u32, rule: Rule) -> Self {
+        match (self.colouring, level) {
+            (_, 0) if rule.states() > 2 => self.plain(),
+            (Colouring::Auto, 0) => Self { colouring: Colouring::State, ..self },
+            (Colouring::Auto, _) => Self { colouring: Colouring::Activity, ..self },
+            _ => self,
+        }
+    }
+
+    pub fn plain(self) -> Self {
+        Self { theme: self.theme, colouring: Colouring::State, has_trails: false, has_glow: false }
+    }
+
+    /// Whether its tones are places on a [`Palette::ramp`], and not in [`Palette::tones`].
+    pub fn is_graded(self) -> bool {
+        self != self.plain()
+    }
+
+    /// The colour of each tone.
+    pub fn colours(self, palette: &Palette, level: u32, rule: Rule, faintest: f32) -> [Rgb; 256] {
+        if self.is_graded() { palette.ramp() } else { palette.tones(level, rule, faintest) }
+    }
+}
