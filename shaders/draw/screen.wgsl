@@ -1,38 +1,31 @@
-// Colours the window's pixels from the density map. src/render/live/painter.rs supplies the
-// constants, so that whatever is switched off costs nothing. The colours' twin, for pictures, is
-// src/render/palette.rs.
+// Fills the window's pixels from the blocks' colours. src/render/live/painter.rs supplies the
+// constants, so that whatever is switched off costs nothing.
 
-// Twin of `Look` in painter.rs.
-struct Look {
-    // Where pixel (0, 0) lies in the map, in blocks, and within its cell, in pixels.
+// Twin of `ScreenSettings` in painter.rs.
+struct Screen {
+    // Where pixel (0, 0) lies in the map, in blocks, and within its ten by ten cells, in pixels.
     map_origin: vec2f,
-    cell_origin: vec2f,
+    lines_origin: vec2f,
     // The blocks in use, and the reciprocal of the texture's size.
     map_size: vec2f,
     texel: vec2f,
     block_pixels: f32,
     cell_pixels: f32,
     line_strength: f32,
-    faintest: vec4f,
     dead: vec4f,
-    live: vec4f,
     lines: vec4f,
-    trail: vec4f,
-    // The colour of each state, in a word.
-    states: array<vec4u, 64>,
+    bold_lines: vec4f,
+    // The colour of each tone, in a word.
+    ramp: array<vec4u, 64>,
 }
 
-@group(0) @binding(0) var<uniform> look: Look;
-@group(0) @binding(1) var map: texture_2d<f32>;
-@group(0) @binding(2) var trails: texture_2d<f32>;
+@group(0) @binding(0) var<uniform> screen: Screen;
+@group(0) @binding(1) var colours: texture_2d<f32>;
+@group(0) @binding(2) var halo: texture_2d<f32>;
 @group(0) @binding(3) var smooth_sampler: sampler;
 
-// How far from dead to live a block's colour is. Even the emptiest block stands out.
-fn brightness(shade: f32) -> f32 {
-    if !IS_DENSITY {
-        return shade;
-    }
-    return look.faintest.x * min(shade * 128.0, 1.0) + (1.0 - look.faintest.x) * sqrt(shade * sqrt(shade));
+fn is_on_a_line(pixel: vec2f, apart: f32) -> bool {
+    return any(fract((screen.lines_origin + pixel) / apart) * apart < vec2f(1.0));
 }
 
 // The middle of the hexagon that holds a place, and the way to its edge. Hexagons keep their cells'
@@ -52,36 +45,37 @@ fn nearest_hexagon(place: vec2f) -> vec3f {
 
 @fragment
 fn paint(@builtin(position) position: vec4f) -> @location(0) vec4f {
-    var place = look.map_origin + position.xy / look.block_pixels;
-    var is_on_line = any(fract((look.cell_origin + position.xy) / look.cell_pixels) * look.cell_pixels < vec2f(1.0));
+    let exact = screen.map_origin + position.xy / screen.block_pixels;
+    var place = exact;
+    var is_on_line = is_on_a_line(position.xy, screen.cell_pixels);
+    var line = select(screen.lines, screen.bold_lines, is_on_a_line(position.xy, 10.0 * screen.cell_pixels));
     if IS_HEXAGONAL {
         let hexagon = nearest_hexagon(place);
         place = hexagon.xy;
-        is_on_line = hexagon.z * look.cell_pixels < 0.5;
+        is_on_line = hexagon.z * screen.cell_pixels < 0.5;
+        line = screen.lines;
     }
-    // Blocks are blended only within half a pixel of their edges, which keeps them crisp and still.
-    let edge = round(place);
-    let blended = edge + clamp((place - edge) * max(look.block_pixels, 1.0), vec2f(-0.5), vec2f(0.5));
-    let is_known = f32(all(place >= vec2f(0.0)) && all(place <= look.map_size));
-    var shade: f32;
+    let is_known = all(place >= vec2f(0.0)) && all(place <= screen.map_size);
+    var block: vec4f;
     if IS_BLENDED {
-        shade = textureSampleLevel(map, smooth_sampler, blended * look.texel, 0.0).x * is_known;
+        // Blocks are blended only within half a pixel of their edges, which keeps them crisp and still.
+        let edge = round(place);
+        let blended = edge + clamp((place - edge) * max(screen.block_pixels, 1.0), vec2f(-0.5), vec2f(0.5));
+        block = textureSampleLevel(colours, smooth_sampler, min(blended, screen.map_size) * screen.texel, 0.0);
     } else {
-        shade = textureLoad(map, vec2i(clamp(place, vec2f(0.0), look.map_size)), 0).x * is_known;
+        block = textureLoad(colours, vec2i(clamp(place, vec2f(0.0), screen.map_size)), 0);
     }
 
-    var ground = look.dead.rgb;
-    if HAS_TRAILS {
-        let trail = textureSampleLevel(trails, smooth_sampler, blended * look.texel, 0.0).x * is_known;
-        ground = mix(ground, look.trail.rgb, brightness(max(trail - shade, 0.0)));
+    var colour = block.rgb;
+    if HAS_GLOW {
+        let within = min(exact, screen.map_size - 0.5) * screen.texel;
+        let least = textureSampleLevel(halo, smooth_sampler, within, 0.0).r;
+        let tone = u32(least * 250.0 + 0.5);
+        colour = select(colour, unpack4x8unorm(screen.ramp[tone / 4u][tone % 4u]).rgb, least > block.a);
     }
-    var colour = mix(ground, look.live.rgb, brightness(shade));
-    if HAS_STATES {
-        let state = (256u - u32(round(shade * 255.0))) % 256u;
-        colour = unpack4x8unorm(look.states[state / 4u][state % 4u]).rgb;
-    }
+    colour = select(screen.dead.rgb, colour, is_known);
     if HAS_LINES {
-        colour = mix(colour, look.lines.rgb, look.line_strength * f32(is_on_line));
+        colour = mix(colour, line.rgb, screen.line_strength * f32(is_on_line));
     }
     return vec4f(colour, 1.0);
 }

@@ -1,6 +1,5 @@
 //! `lifewarp identify`.
 
-use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use super::args::{EngineArgs, StartArgs};
@@ -8,8 +7,9 @@ use super::ending::Ending;
 use super::output;
 use super::signals::{SecondCtrlC, cancel_on_signals};
 use crate::analysis::{IdentifyOptions, Identity, Kind, identify};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::numbers::parse_count;
+use crate::platform::errand::Errand;
 use crate::simulation::{SLICE, Start};
 
 #[derive(clap::Args)]
@@ -56,18 +56,16 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
 /// On a thread of its own, since taking one large cluster apart may not be broken off for seconds.
 fn identify_unless_interrupted(start: Start, options: IdentifyOptions) -> Result<Option<Identity>> {
     const WORTH_A_WORD: Duration = Duration::from_secs(5);
-    let (canceller, (sender, answer)) = (options.canceller.clone(), channel());
-    let work = move || sender.send(identify(&start, &options)).is_ok();
-    std::thread::Builder::new().stack_size(16 << 20).spawn(work).map_err(Error::no_thread)?;
-    let mut silent_since = Some(Instant::now());
+    let canceller = options.canceller.clone();
+    let mut errand = Errand::start(move |_| identify(&start, &options))?;
+    let (started, mut silent_since) = (Instant::now(), Some(Instant::now()));
     loop {
-        match answer.recv_timeout(SLICE) {
+        // Most answers come at once.
+        std::thread::sleep((started.elapsed() / 16).min(SLICE));
+        match errand.take() {
             _ if canceller.is_cancelled() => return Ok(None),
-            Ok(identity) => return identity.map(Some),
-            Err(RecvTimeoutError::Disconnected) => {
-                return Err(Error::Failed("it ended with no answer".into()));
-            }
-            Err(RecvTimeoutError::Timeout) => {}
+            Some(identity) => return identity.map(Some),
+            None => {}
         }
         if silent_since.take_if(|since| since.elapsed() > WORTH_A_WORD).is_some() {
             output::note("still following it; -n sets how far, and Ctrl-C gives up");

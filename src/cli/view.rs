@@ -1,9 +1,8 @@
 //! `lifewarp view`.
 
-use super::args::{EngineArgs, PlayArgs, StartArgs};
+use super::args::{EngineArgs, LookArgs, PlayArgs, StartArgs};
 use super::ending::Ending;
 use crate::error::Result;
-use crate::render::Theme;
 
 #[derive(clap::Args, Default)]
 #[command(after_help = "\
@@ -16,12 +15,8 @@ Examples:
   lifewarp view --soup 0.35 --size 4096 --play --speed max
   lifewarp view --size 64x48 -o drawing.rle")]
 pub(super) struct Args {
-    /// dark or light [default: dark]
-    #[arg(long)]
-    theme: Option<Theme>,
-    /// Colour where cells have lately been
-    #[arg(long)]
-    trails: bool,
+    #[command(flatten)]
+    look: LookArgs,
     /// Steers the window by itself, prints timings as JSON and closes; for `lifewarp bench`
     #[arg(long, hide = true)]
     measure: bool,
@@ -75,7 +70,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     let launch = Launch {
         player,
         options: options.engine,
-        theme: args.theme.unwrap_or_default(),
+        look: args.look.or(Default::default()),
         file: args.start.file().filter(|_| unsized_pattern.is_none()).map(ToOwned::to_owned),
         unsized_pattern,
         // A picture does not keep the cells.
@@ -84,7 +79,6 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
             .outputs
             .iter()
             .any(|path| !OutputKind::of(path).is_ok_and(OutputKind::is_drawn)),
-        shows_trails: is_demonstration || args.trails,
         measures: args.measure,
     };
     let mut closed = desktop.show(gpu, launch);

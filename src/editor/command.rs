@@ -1,6 +1,7 @@
 //! Everything that can be asked of the editor.
 
 use crate::life::Turn;
+use crate::render::{Colouring, Theme};
 
 /// What a left drag does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +51,12 @@ pub(crate) enum Command {
     Follow,
     Lines,
     Trails,
-    Theme,
+    Glow,
+    Theme(Theme),
+    NextTheme,
+    LightOrDark,
+    ColourBy(Colouring),
+    NextColouring,
     Patterns,
     Graph,
     FullScreen,

@@ -137,7 +137,7 @@ impl Workspace {
     }
 
     pub fn picture_options(&self) -> PictureOptions {
-        PictureOptions { theme: self.switches.theme, ..PictureOptions::default() }
+        self.switches.look.into()
     }
 
     fn save_as(&mut self, path: &Path, Saving { version, then }: Saving) -> Result<()> {

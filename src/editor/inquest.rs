@@ -1,22 +1,19 @@
 //! Identifying the pattern or the selection on a thread of its own, so that the window goes on answering.
 
-use std::sync::{Arc, OnceLock};
-
 use super::document::Document;
 use super::editing::check_handleable;
 use crate::analysis::{IdentifyOptions, Identity, identify_setup};
 use crate::engine::Options;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::life::Rect;
-use crate::platform::cancel::Canceller;
-use crate::platform::panics::catch_panic;
+use crate::platform::errand::Errand;
 use crate::simulation::{Seed, Setup};
 
 /// Dropping it ends the work.
 pub(crate) struct Inquest {
     pub is_of_a_selection: bool,
-    finding: Arc<OnceLock<Result<Identity>>>,
-    canceller: Canceller,
+    errand: Errand<Identity>,
+    finding: Option<Result<Identity>>,
 }
 
 impl Inquest {
@@ -34,29 +31,18 @@ impl Inquest {
         };
         // The window's own engine was chosen for drawing.
         let engine = Options { max_memory: document.options.max_memory, ..Options::default() };
-        let options = IdentifyOptions { engine, ..IdentifyOptions::default() };
-        let inquest = Self {
-            is_of_a_selection: selection.is_some(),
-            finding: Arc::default(),
-            canceller: options.canceller.clone(),
-        };
-        let finding = inquest.finding.clone();
-        let work = move || {
-            let found = catch_panic(|| identify_setup(setup, &options));
-            let _ = finding.set(found.unwrap_or_else(|why| Err(Error::Failed(why))));
-        };
-        std::thread::Builder::new().spawn(work).map_err(Error::no_thread)?;
-        Ok(inquest)
+        let errand = Errand::start(move |canceller| {
+            identify_setup(
+                setup,
+                &IdentifyOptions { engine, canceller, ..IdentifyOptions::default() },
+            )
+        })?;
+        Ok(Self { is_of_a_selection: selection.is_some(), errand, finding: None })
     }
 
     /// `None` while it is at work.
-    pub fn finding(&self) -> Option<&Result<Identity>> {
-        self.finding.get()
-    }
-}
-
-impl Drop for Inquest {
-    fn drop(&mut self) {
-        self.canceller.cancel();
+    pub fn finding(&mut self) -> Option<&Result<Identity>> {
+        self.finding = self.finding.take().or_else(|| self.errand.take());
+        self.finding.as_ref()
     }
 }

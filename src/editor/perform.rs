@@ -9,8 +9,13 @@ use super::workspace::{Aim, Request, Workspace};
 use crate::error::{Error, Result};
 use crate::format::{self, Format, ReadOptions};
 use crate::life::Pattern;
-use crate::render::Theme;
+use crate::render::{Colouring, Theme};
 use crate::run::Player;
+
+/// The next of `all`, and after the last the first.
+fn after<T: Copy + PartialEq>(now: T, all: &[T]) -> T {
+    all.iter().copied().skip_while(|&each| each != now).nth(1).unwrap_or(all[0])
+}
 
 impl Workspace {
     /// Whether a command is switched on, if it is a switch.
@@ -19,8 +24,10 @@ impl Workspace {
             Command::Use(tool) => self.tool == tool,
             Command::Follow => self.switches.follows,
             Command::Lines => self.switches.has_lines,
-            Command::Trails => self.switches.has_trails,
-            Command::Theme => self.switches.theme == Theme::Light,
+            Command::Trails => self.switches.look.has_trails,
+            Command::Glow => self.switches.look.has_glow,
+            Command::Theme(theme) => self.switches.look.theme == theme,
+            Command::ColourBy(colouring) => self.switches.look.colouring == colouring,
             Command::Patterns => self.switches.shows_patterns,
             Command::Graph => self.switches.shows_graph,
             _ => return None,
@@ -103,10 +110,23 @@ impl Workspace {
             }
             Command::Follow => switches.follows ^= true,
             Command::Lines => switches.has_lines ^= true,
-            Command::Trails => switches.has_trails ^= true,
-            Command::Theme => {
-                switches.theme =
-                    if switches.theme == Theme::Dark { Theme::Light } else { Theme::Dark }
+            Command::Trails => switches.look.has_trails ^= true,
+            Command::Glow => switches.look.has_glow ^= true,
+            Command::Theme(theme) => switches.look.theme = theme,
+            Command::LightOrDark => {
+                let is_light = switches.look.theme == Theme::Light;
+                switches.look.theme = if is_light { Theme::Dark } else { Theme::Light };
+            }
+            Command::NextTheme => {
+                let theme = after(switches.look.theme, &Theme::ALL);
+                switches.look.theme = theme;
+                self.say(format!("Theme: {}", theme.name()));
+            }
+            Command::ColourBy(colouring) => switches.look.colouring = colouring,
+            Command::NextColouring => {
+                let colouring = after(switches.look.colouring, &Colouring::ALL);
+                switches.look.colouring = colouring;
+                self.say(format!("Colour by: {}", colouring.name()));
             }
             Command::Patterns => switches.shows_patterns ^= true,
             Command::Graph => switches.shows_graph ^= true,

@@ -7,7 +7,7 @@ use super::editing::Clip;
 use super::workspace::{Request, Workspace};
 use crate::life::{Cells, Pattern, Point, Rect, Rule, Size, Soup, Topology, Turn, Universe};
 use crate::run::{Player, Speed};
-use crate::{EngineKind, Run, RunOptions, Start, Theme};
+use crate::{EngineKind, Run, RunOptions, Start};
 
 fn document(start: &Start) -> Document {
     document_on(start, EngineKind::Cpu)
@@ -153,7 +153,7 @@ fn an_edit_that_cannot_be_made_leaves_the_grid_as_it_was() {
 fn closing_asks_about_edits_unless_they_will_be_saved() {
     let closes = |is_edited: bool, is_saved_on_exit: bool| {
         let mut workspace =
-            Workspace { is_saved_on_exit, ..Workspace::new(on_torus("3o!"), Theme::Dark) };
+            Workspace { is_saved_on_exit, ..Workspace::new(on_torus("3o!"), Default::default()) };
         workspace.perform(if is_edited { Command::Clear } else { Command::Step });
         workspace.perform(Command::Quit);
         let closes = matches!(workspace.requests[..], [Request::Close]);
@@ -171,7 +171,7 @@ fn a_typed_name_gets_its_extension_and_replaces_a_file_only_when_asked_twice() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("kept.rle");
     std::fs::write(&file, "old").unwrap();
-    let mut workspace = Workspace::new(on_torus("3o!"), Theme::Dark);
+    let mut workspace = Workspace::new(on_torus("3o!"), Default::default());
     workspace.perform(Command::SaveAs);
     let Some(Dialog::File(mut form)) = workspace.dialog.take() else { panic!("no dialog") };
     for (typed, closes) in [(folder.path().to_str(), false), (Some(" kept "), false), (None, true)]
@@ -188,7 +188,7 @@ fn a_typed_name_gets_its_extension_and_replaces_a_file_only_when_asked_twice() {
 
 #[test]
 fn a_paste_tells_what_it_guessed_and_keeps_to_the_cap_on_memory() {
-    let mut workspace = Workspace::new(on_torus("3o!"), Theme::Dark);
+    let mut workspace = Workspace::new(on_torus("3o!"), Default::default());
     workspace.paste("01\n001\n111\n").unwrap();
     assert!(workspace.message.as_ref().unwrap().text.contains("not as long as the first"));
 
@@ -280,7 +280,7 @@ fn a_new_rule_keeps_live_cells_and_no_state_that_it_lacks() {
 fn markings_are_pasted_under_a_rule_that_has_them() {
     let marked = "x = 3, y = 1, rule = LifeHistory\nABC!";
     for (rle, highest) in [("x = 1, y = 1, rule = LifeHistory\nF!", 3), ("o!", 1)] {
-        let mut workspace = Workspace::new(on_torus(rle), Theme::Dark);
+        let mut workspace = Workspace::new(on_torus(rle), Default::default());
         workspace.paste(marked).unwrap();
         assert_eq!(workspace.floating.unwrap().cells.highest_state(), highest);
     }
@@ -386,7 +386,7 @@ fn scrubbing_keeps_the_future_and_its_edits_until_the_past_is_changed() {
 fn a_saved_drawing_is_never_replaced_by_its_ash_unasked() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("drawing.rle");
-    let mut workspace = Workspace::new(on_torus("3o!"), Theme::Dark);
+    let mut workspace = Workspace::new(on_torus("3o!"), Default::default());
     workspace.perform(Command::Save);
     let Some(Dialog::File(mut form)) = workspace.dialog.take() else { panic!("no dialog") };
     workspace.take_file(&mut form, file.clone()).unwrap();

@@ -12,7 +12,7 @@ use super::editing::Clip;
 use super::pointer::Pointer;
 use crate::error::{Result, printable};
 use crate::life::{Rect, Sample};
-use crate::render::{Camera, Theme};
+use crate::render::{Camera, Look};
 
 /// How long a message that is no error stays.
 const MESSAGE_TIME: Duration = Duration::from_secs(5);
@@ -56,9 +56,8 @@ pub(crate) struct Headcount {
 }
 
 pub(crate) struct Switches {
-    pub theme: Theme,
+    pub look: Look,
     pub has_lines: bool,
-    pub has_trails: bool,
     pub follows: bool,
     pub shows_patterns: bool,
     pub shows_graph: bool,
@@ -89,15 +88,14 @@ pub(crate) struct Workspace {
 }
 
 impl Workspace {
-    pub fn new(document: Document, theme: Theme) -> Self {
+    pub fn new(document: Document, look: Look) -> Self {
         Self {
             camera: Camera::new(document.universe().rect()),
             shown: Headcount { generation: document.stamp().generation, ..Headcount::default() },
             document,
             switches: Switches {
-                theme,
+                look,
                 has_lines: true,
-                has_trails: false,
                 follows: false,
                 shows_patterns: false,
                 shows_graph: true,

@@ -6,6 +6,7 @@ pub(crate) mod cancel;
 pub(crate) mod claim;
 pub(crate) mod cores;
 pub(crate) mod destination;
+pub(crate) mod errand;
 pub(crate) mod files;
 pub(crate) mod memory;
 pub(crate) mod panics;

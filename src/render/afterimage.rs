@@ -2,7 +2,7 @@
 //!
 //! Activity is how far a block's count has changed since the last look at a generation of the same
 //! parity, so that blinkers are ash. It needs nothing of an engine but density maps, and so works at
-//! any zoom. The window's twin is `shaders/draw/tones.wgsl`, with `contrast.wgsl`.
+//! any zoom. The window's twins are `traces`, `contrast` and `tones` in `shaders/draw/`.
 
 use super::look::{Colouring, Look};
 use super::palette::{BRIGHTEST, LIVE_TONE, TRAIL_TONE, faintest};

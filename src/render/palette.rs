@@ -236,7 +236,7 @@ impl Palette {
 }
 
 /// A density map's value as a place in [`Palette::tones`]. Half the cells alive is the brightest.
-/// The window's twin is `brightness` in `shaders/draw/screen.wgsl`.
+/// The window's twin is `plain` in `shaders/draw/tones.wgsl`.
 pub(crate) fn tone(value: u32, level: u32) -> u8 {
     match level {
         0 => value as u8,

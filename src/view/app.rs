@@ -86,7 +86,7 @@ impl<'a> App<'a> {
         self.workspace.camera.glide(if was_gliding { elapsed } else { FRAME }.as_secs_f64());
         self.workspace.follow_the_grid();
         self.refresh.work(self.workspace, &mut self.painter, 2 * SLICE)?;
-        let shown = frame.show(panels, self.workspace, &mut self.painter)?;
+        let shown = frame.show(panels, self.workspace, &mut self.painter, &self.refresh)?;
         if shown.closes {
             event_loop.exit();
         }
@@ -111,7 +111,13 @@ impl<'a> App<'a> {
         if self.until_refresh() == Some(Duration::ZERO) {
             self.refresh()?;
         }
-        let waits = [self.until_refresh(), self.workspace.document.idle_for()];
+        if let Err(error @ Error::Device(_)) =
+            self.refresh.foresee(self.workspace, &mut self.painter)
+        {
+            return Err(error);
+        }
+        let until_settled = (!self.refresh.is_settled(self.workspace)).then_some(FRAME);
+        let waits = [self.until_refresh(), self.workspace.document.idle_for(), until_settled];
         Ok(waits.into_iter().flatten().fold(HEARTBEAT, Duration::min))
     }
 

@@ -10,6 +10,7 @@ use winit::event_loop::ActiveEventLoop;
 use winit::window::{Fullscreen, Window};
 
 use super::panels::Panels;
+use super::refresh::Refresh;
 use super::surface::{Scene, Surface, cannot_show};
 use super::{keys, mouse};
 use crate::editor::{Aim, Command, Gesture, Origin, Request, Workspace};
@@ -203,24 +204,22 @@ impl Frame {
         output: FullOutput,
         workspace: &mut Workspace,
         painter: &mut Painter,
+        refresh: &Refresh,
     ) -> Result<Shown> {
         let panels = self.context.tessellate(output.shapes, output.pixels_per_point);
         let rule = workspace.document.rule();
-        let palette = Palette::for_rule(workspace.switches.theme, rule);
-        let (camera, style) = (
-            workspace.camera.clone(),
-            Style {
-                palette,
-                rule,
-                has_lines: workspace.switches.has_lines,
-                population: crate::numbers::saturated(&workspace.shown.population),
-            },
-        );
+        let style = Style {
+            palette: Palette::for_rule(workspace.switches.look.theme, rule),
+            is_hexagonal: rule.is_hexagonal(),
+            has_lines: workspace.switches.has_lines,
+        };
+        let camera = workspace.camera.clone();
         let mut scene =
             Scene { painter, camera: &camera, style, corner: self.corner(), panels: &panels };
-        // A screenshot waits for a frame without the dialog that asked for it.
+        // A screenshot waits for a finished frame, without the dialog that asked for it.
+        let is_fit_to_keep = !self.panels.has_dialog && refresh.is_settled(workspace);
         let screenshots = self.waiting.extract_if(.., |request| {
-            matches!(request, Request::Screenshot { .. }) && !self.panels.has_dialog
+            matches!(request, Request::Screenshot { .. }) && is_fit_to_keep
         });
         let is_done = self.surface.with_textures(output.textures_delta, |surface| {
             for request in screenshots {

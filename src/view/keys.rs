@@ -4,6 +4,7 @@ use egui::{Event, Key};
 
 use crate::editor::{Command, Tool};
 use crate::life::Turn;
+use crate::render::{Colouring, Theme};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Binding {
@@ -12,9 +13,10 @@ enum Binding {
     Plain(Key),
     Ctrl(Key),
     CtrlShift(Key),
+    Unbound,
 }
 
-use Binding::{Ctrl, CtrlShift, Plain, Typed};
+use Binding::{Ctrl, CtrlShift, Plain, Typed, Unbound};
 
 pub(super) struct MenuEntry {
     pub command: Command,
@@ -33,7 +35,7 @@ pub(super) struct Menu {
 }
 
 #[rustfmt::skip]
-pub(super) const MENUS: [Menu; 4] = [
+pub(super) const MENUS: [Menu; 5] = [
     Menu { title: "File", entries: &[
         &[
             entry(Command::New, "New", Ctrl(Key::N)),
@@ -92,14 +94,35 @@ pub(super) const MENUS: [Menu; 4] = [
             entry(Command::Follow, "Follow the pattern", Typed("t")),
         ],
         &[
-            entry(Command::Lines, "Grid lines", Typed("l")),
-            entry(Command::Trails, "Trails", Typed("a")),
-            entry(Command::Theme, "Light theme", Ctrl(Key::T)),
             entry(Command::Patterns, "Built-in patterns", Typed("p")),
             entry(Command::Graph, "Population graph", Typed("g")),
             entry(Command::FullScreen, "Full screen", Plain(Key::F11)),
         ],
         &[entry(Command::Help, "Help", Typed("?"))],
+    ] },
+    Menu { title: "Look", entries: &[
+        &[
+            entry(Command::ColourBy(Colouring::Auto), "State, and activity from afar", Unbound),
+            entry(Command::ColourBy(Colouring::State), "State", Unbound),
+            entry(Command::ColourBy(Colouring::Activity), "Activity", Unbound),
+            entry(Command::ColourBy(Colouring::Age), "Age", Unbound),
+            entry(Command::NextColouring, "Next colouring", Typed("c")),
+        ],
+        &[
+            entry(Command::Trails, "Trails", Typed("a")),
+            entry(Command::Glow, "Glow", Typed("b")),
+            entry(Command::Lines, "Grid lines", Typed("l")),
+        ],
+        &[
+            entry(Command::Theme(Theme::Dark), "Dark", Unbound),
+            entry(Command::Theme(Theme::Ember), "Ember", Unbound),
+            entry(Command::Theme(Theme::Ice), "Ice", Unbound),
+            entry(Command::Theme(Theme::Neon), "Neon", Unbound),
+            entry(Command::Theme(Theme::Dusk), "Dusk, for colour-blind eyes", Unbound),
+            entry(Command::Theme(Theme::Light), "Light", Unbound),
+            entry(Command::NextTheme, "Next theme", Typed("k")),
+            entry(Command::LightOrDark, "Light or dark", Ctrl(Key::T)),
+        ],
     ] },
 ];
 
@@ -122,6 +145,7 @@ impl MenuEntry {
         let ctrl = if cfg!(target_os = "macos") { "Cmd" } else { "Ctrl" };
         match self.binding {
             Typed(characters) => characters[..1].to_uppercase(),
+            Unbound => String::new(),
             Plain(Key::Escape) => "Esc".into(),
             Plain(key) => key.name().into(),
             Ctrl(key) => format!("{ctrl}+{}", key.name()),
@@ -161,7 +185,7 @@ mod tests {
 
     #[test]
     fn no_key_has_two_meanings() {
-        for entry in entries() {
+        for entry in entries().filter(|entry| entry.binding != Unbound) {
             assert_eq!(
                 entries().filter(|other| other.keys() == entry.keys()).count(),
                 1,

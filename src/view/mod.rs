@@ -4,6 +4,7 @@
 //! document, refreshing it for the screen, and drawing a frame.
 
 mod app;
+mod foresight;
 mod frame;
 mod keys;
 #[cfg(target_os = "macos")]
@@ -31,7 +32,7 @@ use crate::error::{Error, Result};
 use crate::gpu::{self, Gpu};
 use crate::life::{Pattern, Point, Size};
 use crate::platform::panics::catch_panic;
-use crate::render::Theme;
+use crate::render::Look;
 use crate::run::{Player, Run};
 use crate::simulation::Start;
 
@@ -65,12 +66,11 @@ pub(crate) fn open_gpu(options: &Options) -> Result<Arc<Gpu>> {
 pub(crate) struct Launch {
     pub player: Player,
     pub options: Options,
-    pub theme: Theme,
+    pub look: Look,
     pub file: Option<PathBuf>,
     /// A pattern that needs a size, which the window is to offer.
     pub unsized_pattern: Option<Origin>,
     pub is_saved_on_exit: bool,
-    pub shows_trails: bool,
     pub measures: bool,
 }
 
@@ -98,9 +98,8 @@ impl Desktop {
     /// Runs until the window is closed or the run is cancelled.
     pub fn show(self, gpu: Arc<Gpu>, launch: Launch) -> Closed {
         let mut workspace =
-            Workspace::new(Document::new(launch.player, launch.options), launch.theme);
+            Workspace::new(Document::new(launch.player, launch.options), launch.look);
         (workspace.file, workspace.is_saved_on_exit) = (launch.file, launch.is_saved_on_exit);
-        workspace.switches.has_trails = launch.shows_trails;
         if let Some(origin) = launch.unsized_pattern {
             workspace.attempt(|workspace| workspace.open(origin, None));
         }

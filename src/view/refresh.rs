@@ -3,11 +3,14 @@
 
 use std::time::{Duration, Instant};
 
-use crate::editor::{Headcount, Stamp, Workspace};
+use super::foresight::Foresight;
+use crate::editor::{Aim, Headcount, Stamp, Workspace};
 use crate::engine::{Density, EngineKind};
 use crate::error::Result;
 use crate::life::{Blocks, Census, Point, Rect, Tally};
-use crate::render::live::Painter;
+use crate::numbers::saturated;
+use crate::render::live::{Exposure, Painter};
+use crate::render::{Look, Passage};
 use crate::simulation::Simulation;
 
 /// All that a map depends on.
@@ -15,7 +18,7 @@ use crate::simulation::Simulation;
 struct Subject {
     stamp: Stamp,
     blocks: Blocks,
-    has_trails: bool,
+    look: Look,
 }
 
 /// A map in the making.
@@ -37,6 +40,9 @@ struct PartCount {
 pub(super) struct Refresh {
     /// What the painter's map is of.
     drawn: Option<Subject>,
+    /// Whether that must be drawn again, since more is known of it.
+    is_outdated: bool,
+    foresight: Foresight,
     mapping: Option<Mapping>,
     count: Option<PartCount>,
     /// The time that the refresh under way has taken so far.
@@ -63,7 +69,7 @@ impl Refresh {
         Subject {
             stamp: workspace.document.stamp(),
             blocks: workspace.camera.blocks(),
-            has_trails: workspace.switches.has_trails,
+            look: workspace.switches.look,
         }
     }
 
@@ -79,6 +85,30 @@ impl Refresh {
         })
     }
 
+    fn has_drawn(&self, subject: &Subject) -> bool {
+        self.drawn.as_ref() == Some(subject) && !self.is_outdated
+    }
+
+    /// Whether the picture is as good as it will get, or is changing anyway.
+    pub fn is_settled(&self, workspace: &Workspace) -> bool {
+        !(self.is_outdated || self.foresight.is_at_work() || self.foresight.is_wanted(workspace))
+    }
+
+    /// Begins or takes in a look at a paused pattern's activity.
+    pub fn foresee(&mut self, workspace: &mut Workspace, painter: &mut Painter) -> Result<()> {
+        let subject = Self::subject(workspace);
+        if !self.has_drawn(&subject) || workspace.aim.is_some() {
+            return Ok(());
+        }
+        if let Some(seen) = self.foresight.take() {
+            painter.adopt(&seen);
+            self.is_outdated = true;
+        } else if self.foresight.is_wanted(workspace) {
+            self.foresight.begin(workspace, painter.blank_density(subject.blocks).blocks)?;
+        }
+        Ok(())
+    }
+
     pub fn is_under_way(&self) -> bool {
         self.spent.is_some()
     }
@@ -88,11 +118,10 @@ impl Refresh {
         let wanted = Self::subject(workspace);
         let is_counted =
             self.usable_count(workspace).is_some_and(|count| count.slabs_left.is_empty());
-        let is_current =
-            self.drawn.as_ref() == Some(&wanted) && is_counted && workspace.aim.is_none();
+        let is_current = self.has_drawn(&wanted) && is_counted && workspace.aim.is_none();
         let has_only_run = self.drawn.as_ref().is_some_and(|drawn| {
             drawn.stamp.revision == wanted.stamp.revision
-                && (drawn.blocks, drawn.has_trails) == (wanted.blocks, wanted.has_trails)
+                && (drawn.blocks, drawn.look) == (wanted.blocks, wanted.look)
         });
         let is_resting = self.rests_until.is_some_and(|until| Instant::now() < until)
             && workspace.document.idle_for() == Some(Duration::ZERO);
@@ -114,7 +143,10 @@ impl Refresh {
         }
         let started = Instant::now();
         // The map comes before the count, so that a moved camera is answered soon.
-        let has_new_map = self.map(workspace, painter, started + slice)?;
+        // A new pattern is counted first, since that aims the camera.
+        let is_aimed = workspace.aim != Some(Aim::Opening) && workspace.has_been_counted;
+        self.mapping.take_if(|_| !is_aimed);
+        let has_new_map = is_aimed && self.map(workspace, painter, started + slice)?;
         let is_over = self.mapping.is_none() && self.count(workspace, started + slice)?;
 
         let spent = self.spent.take().unwrap_or_default() + started.elapsed();
@@ -138,7 +170,7 @@ impl Refresh {
         let mut mapping = match self.mapping.take() {
             // It is finished even if the camera has moved, or a long glide would show nothing.
             Some(mapping) if mapping.subject.stamp == subject.stamp => mapping,
-            _ if self.drawn.as_ref() == Some(&subject) => return Ok(false),
+            _ if self.has_drawn(&subject) => return Ok(false),
             _ => {
                 let density = painter.blank_density(subject.blocks);
                 let slabs_left = simulation.slabs(density.blocks.cells(), slab_cells(simulation));
@@ -153,15 +185,27 @@ impl Refresh {
             }
         }
 
-        let Stamp { revision, generation } = mapping.subject.stamp.clone();
-        let fading = match self.drawn.replace(mapping.subject.clone()).map(|before| before.stamp) {
-            Some(before) if before.revision == revision && before.generation <= generation => {
-                crate::numbers::saturated(&(generation - before.generation)).min(3)
-            }
-            _ => u64::MAX,
+        let Mapping { subject, density, .. } = mapping;
+        let Stamp { revision, generation } = &subject.stamp;
+        let before = self.drawn.as_ref().map(|before| &before.stamp);
+        let before = before
+            .filter(|before| before.revision == *revision && before.generation <= *generation);
+        let elapsed = before.map(|before| saturated(&(generation - &before.generation)));
+        self.drawings += u64::from(elapsed != Some(0));
+        let exposure = Exposure {
+            look: subject.look,
+            rule: workspace.document.rule(),
+            population: saturated(&workspace.shown.population),
+            passage: Passage::new(elapsed.unwrap_or(0), generation.bit(0)),
+            goes_on: elapsed.is_some(),
         };
-        self.drawings += u64::from(fading > 0);
-        painter.take(mapping.density, mapping.subject.has_trails.then_some(fading))?;
+        painter.take(density, exposure)?;
+        let has_the_same_view = self.drawn.as_ref().is_some_and(|drawn| {
+            (drawn.blocks, drawn.look.colouring, drawn.look.has_trails)
+                == (subject.blocks, subject.look.colouring, subject.look.has_trails)
+        });
+        self.foresight.note(has_the_same_view && elapsed.is_some(), elapsed != Some(0));
+        (self.drawn, self.is_outdated) = (Some(subject), false);
         Ok(true)
     }
 

@@ -159,7 +159,7 @@ impl Surface {
         );
         let [r, g, b] = scene.style.palette.outside.map(|channel| f64::from(channel) / 255.0);
         let mut pass =
-            begin_render(&mut encoder, "frame", view, Some(wgpu::Color { r, g, b, a: 1.0 }))
+            begin_render(&mut encoder, "frame", &[view], Some(wgpu::Color { r, g, b, a: 1.0 }))
                 .forget_lifetime();
         scene.painter.paint(&mut pass, target, scene.corner, scene.camera, scene.style);
         self.egui.render(&mut pass, scene.panels, &screen);

@@ -10,7 +10,7 @@ mod start;
 
 pub(super) use amounts::{parse_duration, parse_every};
 pub(super) use engine::{EngineArgs, parse_threads};
-pub(super) use files::PictureArgs;
+pub(super) use files::{LookArgs, PictureArgs};
 pub(super) use limits::LimitArgs;
 pub(super) use play::PlayArgs;
 pub(super) use rule::{RuleArgs, RuleFolderArgs, overridden_by, typed_rule};

@@ -134,11 +134,12 @@ fn other_shaders() -> Vec<String> {
         shader!("cells/brick", "cells/write"),
         shader!("cells/count", "common/density"),
         shader!("common/stamp"),
-        shader!("draw/shade"),
-        shader!("draw/cover", "draw/trails"),
+        shader!("draw/traces", "draw/contrast"),
+        shader!("draw/cover", "draw/traces", "draw/tones"),
+        shader!("draw/cover", "draw/glow"),
         shader!("draw/cover", "draw/screen"),
     ];
-    let switches = "EVERYTHING SHAPE KEEPS IS_IN_BYTES IS_DENSITY IS_BLENDED HAS_STATES HAS_TRAILS HAS_LINES IS_HEXAGONAL";
+    let switches = "EVERYTHING SHAPE KEEPS IS_IN_BYTES HAS_ZOOMED IS_BY_AGE IS_BY_ACTIVITY IS_BLENDED HAS_GLOW HAS_LINES IS_HEXAGONAL";
     let mut sources = vec![survey_source(&Kernel::HARDWARE)];
     for shader in shaders {
         let mut variants = vec![tile_prelude(&Kernel::HARDWARE) + shader];

@@ -1,50 +1,87 @@
 //! The plumbing that the render passes share.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use crate::gpu::Gpu;
+use crate::render::palette::Rgb;
 
-/// Render pipelines by their source, whose entry points are `corner` and `paint`.
-#[derive(Default)]
-pub(super) struct Pipelines(HashMap<String, wgpu::RenderPipeline>);
+/// A fragment shader that is run over a whole target.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Fragment {
+    pub source: &'static str,
+    pub entry: &'static str,
+    /// Constants that the source uses, and whether each is true.
+    pub switches: Vec<(&'static str, bool)>,
+    pub formats: Vec<wgpu::TextureFormat>,
+}
 
-impl Pipelines {
-    pub fn get(
-        &mut self,
-        gpu: &Gpu,
-        label: &str,
-        source: String,
-        format: wgpu::TextureFormat,
-    ) -> wgpu::RenderPipeline {
-        let create = |source: &String| {
-            let module = gpu.module(label, source);
-            gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some(label),
-                layout: None,
-                vertex: wgpu::VertexState {
-                    module: &module,
-                    entry_point: Some("corner"),
-                    compilation_options: Default::default(),
-                    buffers: &[],
-                },
-                primitive: wgpu::PrimitiveState {
-                    topology: wgpu::PrimitiveTopology::TriangleStrip,
-                    ..Default::default()
-                },
-                depth_stencil: None,
-                multisample: Default::default(),
-                fragment: Some(wgpu::FragmentState {
-                    module: &module,
-                    entry_point: Some("paint"),
-                    compilation_options: Default::default(),
-                    targets: &[Some(format.into())],
-                }),
-                multiview_mask: None,
-                cache: None,
-            })
-        };
-        self.0.entry(source).or_insert_with_key(create).clone()
+pub(super) fn with_switches(source: &str, switches: &[(&str, bool)]) -> String {
+    let constants = switches.iter().map(|(name, is_on)| format!("const {name} = {is_on};\n"));
+    constants.collect::<String>() + source
+}
+
+pub(super) struct Passes {
+    pub gpu: Arc<Gpu>,
+    pipelines: HashMap<Fragment, wgpu::RenderPipeline>,
+}
+
+impl Passes {
+    pub fn new(gpu: Arc<Gpu>) -> Self {
+        Self { gpu, pipelines: HashMap::new() }
     }
+
+    /// Runs `fragment` over the pixels within the scissors of `pass`.
+    pub fn draw<'a>(
+        &mut self,
+        pass: &mut wgpu::RenderPass<'_>,
+        fragment: Fragment,
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+    ) {
+        let (gpu, label) = (&self.gpu, fragment.entry);
+        let pipeline = self.pipelines.entry(fragment).or_insert_with_key(|new| compile(gpu, new));
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(
+            0,
+            &gpu.bind(label, &pipeline.get_bind_group_layout(0), resources),
+            &[],
+        );
+        pass.draw(0..3, 0..1);
+    }
+}
+
+fn compile(
+    gpu: &Gpu,
+    Fragment { source, entry, switches, formats }: &Fragment,
+) -> wgpu::RenderPipeline {
+    let module = gpu.module(entry, &with_switches(source, switches));
+    let targets: Vec<_> = formats.iter().map(|&format| Some(format.into())).collect();
+    gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: Some(entry),
+        layout: None,
+        vertex: wgpu::VertexState {
+            module: &module,
+            entry_point: Some("corner"),
+            compilation_options: Default::default(),
+            buffers: &[],
+        },
+        primitive: Default::default(),
+        depth_stencil: None,
+        multisample: Default::default(),
+        fragment: Some(wgpu::FragmentState {
+            module: &module,
+            entry_point: Some(entry),
+            compilation_options: Default::default(),
+            targets: &targets,
+        }),
+        multiview_mask: None,
+        cache: None,
+    })
+}
+
+/// A colour for each tone, as the shaders look them up.
+pub(super) fn colour_table(colours: [Rgb; 256]) -> [[u8; 4]; 256] {
+    colours.map(|[red, green, blue]| [red, green, blue, 255])
 }
 
 /// A texture that can be drawn on, sampled and copied.
@@ -75,18 +112,19 @@ pub(crate) fn target_texture(
 pub(crate) fn begin_render<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     label: &str,
-    view: &wgpu::TextureView,
+    views: &[&wgpu::TextureView],
     clear: Option<wgpu::Color>,
 ) -> wgpu::RenderPass<'a> {
     let ops = wgpu::Operations {
         load: clear.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear),
         store: wgpu::StoreOp::Store,
     };
-    let attachment =
-        wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
+    let attachment = |&view| {
+        Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })
+    };
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         label: Some(label),
-        color_attachments: &[Some(attachment)],
+        color_attachments: &views.iter().map(attachment).collect::<Vec<_>>(),
         ..Default::default()
     })
 }

@@ -27,7 +27,7 @@ impl Browser {
         ui.spacing_mut().item_spacing.y = 2.0;
         ScrollArea::vertical().show_rows(ui, ROW_HEIGHT, CLASSICS.len(), |ui, rows| {
             for (classic, pattern) in CLASSICS[rows.clone()].iter().zip(&self.patterns[rows]) {
-                if row(ui, classic, &pattern.cells, Palette::of(workspace.switches.theme)) {
+                if row(ui, classic, &pattern.cells, Palette::of(workspace.switches.look.theme)) {
                     workspace.attempt(|workspace| {
                         workspace
                             .float(Pattern { rule: Some(Default::default()), ..pattern.clone() })

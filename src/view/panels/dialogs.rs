@@ -114,7 +114,12 @@ fn help(ui: &mut Ui) -> Verdict {
                 Grid::new(menu.title).spacing([12.0, 3.0]).show(ui, |ui| {
                     ui.strong(menu.title);
                     ui.end_row();
-                    for entry in menu.entries.iter().flat_map(|group| *group) {
+                    for entry in menu
+                        .entries
+                        .iter()
+                        .flat_map(|group| *group)
+                        .filter(|entry| !entry.keys().is_empty())
+                    {
                         ui.label(entry.label.trim_end_matches('…'));
                         ui.label(RichText::new(entry.keys()).color(accent(ui)));
                         ui.end_row();

@@ -8,7 +8,7 @@ use super::style::{accent, sentence};
 use crate::analysis::Identity;
 use crate::editor::{Inquest, Request, Verdict, Workspace};
 
-pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace, inquest: &Inquest) -> Verdict {
+pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace, inquest: &mut Inquest) -> Verdict {
     ui.heading(if inquest.is_of_a_selection { "The selection" } else { "This pattern" });
     let mut code = None;
     match inquest.finding() {

@@ -48,7 +48,7 @@ impl Panels {
 
     /// Gives the space that is left for the cells.
     pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> egui::Rect {
-        style::choose(ui, workspace.switches.theme);
+        style::choose(ui, workspace.switches.look.theme);
         let is_roomy = ui.available_height() >= 400.0;
         Panel::top("tools").frame(style::bar()).show(ui, |ui| bars::tools(ui, workspace));
         Panel::bottom("status").frame(style::bar()).show(ui, |ui| bars::status(ui, workspace));

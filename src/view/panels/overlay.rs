@@ -60,7 +60,7 @@ impl Overlay {
             painter.rect_stroke(outline(cells), CornerRadius::ZERO, stroke, StrokeKind::Outside)
         };
 
-        let marker = colour(Palette::of(workspace.switches.theme).dying[0]);
+        let marker = colour(Palette::of(workspace.switches.look.theme).dying[0]);
         let edge = match workspace.document.universe().topology() {
             Topology::Infinite => Stroke::NONE,
             // A wall is drawn heavier than an edge that cells pass through.

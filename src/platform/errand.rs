@@ -1,0 +1,42 @@
+//! Work on a thread of its own, whose result is asked for later.
+
+use std::thread::JoinHandle;
+
+use super::cancel::Canceller;
+use super::panics::catch_panic;
+use crate::error::{Error, Result};
+
+/// A tree is walked by recursion.
+const STACK_BYTES: usize = 16 << 20;
+
+/// Dropping it cancels the work, and does not wait for it.
+pub(crate) struct Errand<T> {
+    thread: Option<JoinHandle<Result<T>>>,
+    canceller: Canceller,
+}
+
+impl<T: Send + 'static> Errand<T> {
+    pub fn start(work: impl FnOnce(Canceller) -> Result<T> + Send + 'static) -> Result<Self> {
+        let canceller = Canceller::default();
+        let own = canceller.clone();
+        let run = move || catch_panic(|| work(own)).unwrap_or_else(|why| Err(Error::Failed(why)));
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(run);
+        Ok(Self { thread: Some(thread.map_err(Error::no_thread)?), canceller })
+    }
+
+    /// The result, once, when there is one.
+    pub fn take(&mut self) -> Option<Result<T>> {
+        self.thread.as_ref()?.is_finished().then(|| self.wait())
+    }
+
+    pub fn wait(&mut self) -> Result<T> {
+        let ended = self.thread.take().and_then(|thread| thread.join().ok());
+        ended.unwrap_or_else(|| Err(Error::Failed("it ended with no answer".into())))
+    }
+}
+
+impl<T> Drop for Errand<T> {
+    fn drop(&mut self) {
+        self.canceller.cancel();
+    }
+}

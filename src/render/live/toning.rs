@@ -1,0 +1,244 @@
+//! Turns each density map into a texture of colours, and keeps what the blocks have lately done.
+
+use wgpu::BindingResource::TextureView;
+use wgpu::TextureFormat::{R16Float, Rgba8Unorm, Rgba16Uint};
+
+use super::passes::{Fragment, Passes, begin_render, colour_table, target_texture, with_switches};
+use crate::engine::DeviceMap;
+use crate::gpu::{Commands, Gpu, shader};
+use crate::life::{Blocks, Rule};
+use crate::render::palette::{Palette, Rgb, faintest};
+use crate::render::{Afterimage, Colouring, Look, Passage};
+
+/// After a zoom of more levels than this, nothing of the last map is of use.
+const MOST_LEVELS_APART: u32 = 8;
+
+/// How a map is to be coloured.
+#[derive(Clone, Copy)]
+pub(crate) struct Exposure {
+    pub look: Look,
+    pub rule: Rule,
+    pub population: u64,
+    pub passage: Passage,
+    /// Whether the last map was of this same run.
+    pub goes_on: bool,
+}
+
+/// Twin of `Toning` in `shaders/draw/traces.wgsl`.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Toning {
+    inheritance: Inheritance,
+    size: [u32; 2],
+    groups_in_row: u32,
+    elapsed: u32,
+    ends_odd: u32,
+    weight: f32,
+    trail_kept: f32,
+    per_side: f32,
+    faintest: f32,
+    trail_gain: f32,
+    colours: [[u8; 4]; 256],
+}
+
+/// Where a map's blocks lay in the one before. By default they lay nowhere.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Inheritance {
+    offset: [i32; 2],
+    old_size: [i32; 2],
+    finer: u32,
+    coarser: u32,
+}
+
+impl Inheritance {
+    fn between(old: Blocks, new: Blocks) -> Option<Self> {
+        let (finer, coarser) =
+            (new.level.saturating_sub(old.level), old.level.saturating_sub(new.level));
+        let is_related = finer.max(coarser) <= MOST_LEVELS_APART
+            && old.cells().intersection(new.cells()).is_some();
+        let offset =
+            |new: i64, old: i64| ((i128::from(new) << finer) - (i128::from(old) << coarser)) as i32;
+        is_related.then(|| Self {
+            offset: [offset(new.rect.x, old.rect.x), offset(new.rect.y, old.rect.y)],
+            old_size: [old.rect.width, old.rect.height].map(|side| side as i32),
+            finer,
+            coarser,
+        })
+    }
+}
+
+struct Traces {
+    texture: wgpu::TextureView,
+    blocks: Blocks,
+    holds_ages: bool,
+}
+
+/// The last whole map, in colour. Its textures may have room for more blocks.
+pub(super) struct Tinted {
+    pub blocks: Blocks,
+    pub colours: wgpu::TextureView,
+    /// The colour of each of its tones.
+    pub table: [Rgb; 256],
+    pub halo: Option<wgpu::TextureView>,
+}
+
+#[derive(Default)]
+pub(super) struct Toner {
+    pub tinted: Option<Tinted>,
+    traces: Option<Traces>,
+    /// Making a texture for each frame would cost more than filling it.
+    spares: Vec<wgpu::TextureView>,
+    room: [u32; 2],
+}
+
+impl Toner {
+    fn texture(
+        &mut self,
+        gpu: &Gpu,
+        label: &str,
+        format: wgpu::TextureFormat,
+    ) -> wgpu::TextureView {
+        let size = self.room.map(|side| if format == R16Float { side / 2 } else { side });
+        let of_format = |view: &wgpu::TextureView| view.texture().format() == format;
+        self.spares.retain(|view| {
+            !of_format(view) || [view.texture().width(), view.texture().height()] == size
+        });
+        match self.spares.iter().position(of_format) {
+            Some(index) => self.spares.swap_remove(index),
+            None => target_texture(gpu, label, size, format),
+        }
+    }
+
+    fn make_room(&mut self, blocks: Blocks) -> [u32; 2] {
+        let size = [blocks.rect.width, blocks.rect.height].map(|side| side as u32);
+        self.room = [0, 1].map(|axis| self.room[axis].max(size[axis].next_multiple_of(128)));
+        size
+    }
+
+    /// Takes heats that were worked out elsewhere, in place of all that it remembers.
+    pub fn adopt(&mut self, gpu: &Gpu, seen: &Afterimage) {
+        let [width, height] = self.make_room(seen.blocks);
+        let texture = self.texture(gpu, "traces", Rgba16Uint);
+        gpu.queue.write_texture(
+            texture.texture().as_image_copy(),
+            bytemuck::cast_slice(&seen.traces),
+            wgpu::TexelCopyBufferLayout {
+                offset: 0,
+                bytes_per_row: Some(8 * width),
+                rows_per_image: None,
+            },
+            wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        );
+        self.traces = Some(Traces { texture, blocks: seen.blocks, holds_ages: false });
+    }
+
+    pub fn take(
+        &mut self,
+        passes: &mut Passes,
+        encoder: &mut Commands,
+        map: &DeviceMap,
+        exposure: Exposure,
+    ) {
+        let (gpu, blocks) = (passes.gpu.clone(), map.blocks);
+        let Exposure { look, rule, population, passage, goes_on } = exposure;
+        let (look, size) = (look.at(blocks.level, rule), self.make_room(blocks));
+        let holds_ages = look.colouring == Colouring::Age;
+        if let Some(Tinted { colours, halo, .. }) = self.tinted.take() {
+            self.spares.extend(halo.into_iter().chain([colours]));
+        }
+        let old = self.traces.take();
+        let inheritance = old.as_ref().filter(|old| goes_on && old.holds_ages == holds_ages);
+        let inheritance = inheritance
+            .and_then(|old| Inheritance::between(old.blocks, blocks))
+            .unwrap_or_default();
+
+        let faintest = faintest(population as f64 / blocks.cells().area() as f64);
+        let table =
+            look.colours(&Palette::for_rule(look.theme, rule), blocks.level, rule, faintest);
+        let toning = Toning {
+            inheritance,
+            size,
+            groups_in_row: DeviceMap::groups_in_row(blocks) as u32,
+            elapsed: passage.generations.min(u16::MAX.into()) as u32,
+            ends_odd: passage.ends_odd.into(),
+            weight: passage.weight,
+            trail_kept: if look.has_trails { passage.trail_kept() } else { 0.0 },
+            per_side: 0.5f32.powi(blocks.level as i32),
+            faintest,
+            trail_gain: u8::from(look.has_trails).into(),
+            colours: colour_table(table),
+        };
+        let toning = gpu.upload("toning", &[toning], wgpu::BufferUsages::UNIFORM);
+        let mut resources = vec![toning.as_entire_binding(), map.buffer.as_entire_binding()];
+        let mut fragment = Fragment {
+            source: shader!("draw/cover", "draw/traces", "draw/tones"),
+            entry: "plain",
+            switches: vec![
+                ("IS_IN_BYTES", DeviceMap::is_in_bytes(blocks)),
+                ("HAS_ZOOMED", look.is_graded() && inheritance.finer != inheritance.coarser),
+                ("IS_BY_ACTIVITY", look.colouring == Colouring::Activity),
+                ("IS_BY_AGE", holds_ages),
+            ],
+            formats: vec![Rgba8Unorm],
+        };
+        let colours = self.texture(&gpu, "colours", Rgba8Unorm);
+        if look.is_graded() {
+            let old =
+                old.map_or_else(|| self.texture(&gpu, "traces", Rgba16Uint), |old| old.texture);
+            let new = self.texture(&gpu, "traces", Rgba16Uint);
+            let stretches = gpu.buffer(
+                "stretches",
+                16,
+                wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::UNIFORM,
+            );
+            resources.extend([TextureView(&old), stretches.as_entire_binding()]);
+            let contrast =
+                with_switches(shader!("draw/traces", "draw/contrast"), &fragment.switches);
+            gpu.dispatch(encoder, "contrast", &contrast, resources.clone(), [1; 3]);
+            (fragment.entry, fragment.formats) = ("graded", vec![Rgba8Unorm, Rgba16Uint]);
+            passes.draw(&mut begin_corner(encoder, &[&colours, &new], size), fragment, resources);
+            self.spares.push(old);
+            self.traces = Some(Traces { texture: new, blocks, holds_ages });
+        } else {
+            passes.draw(&mut begin_corner(encoder, &[&colours], size), fragment, resources);
+        }
+        let halo = look.has_glow.then(|| self.halo(passes, encoder, &colours, size));
+        self.tinted = Some(Tinted { blocks, colours, table, halo });
+    }
+
+    fn halo(
+        &mut self,
+        passes: &mut Passes,
+        encoder: &mut Commands,
+        colours: &wgpu::TextureView,
+        size: [u32; 2],
+    ) -> wgpu::TextureView {
+        let blocks = passes.gpu.upload("glow", &[size, size], wgpu::BufferUsages::UNIFORM);
+        let [halo, spare] =
+            ["halo A", "halo B"].map(|label| self.texture(&passes.gpu, label, R16Float));
+        for (entry, from, to) in
+            [("light", colours, &halo), ("across", &halo, &spare), ("down", &spare, &halo)]
+        {
+            let source = shader!("draw/cover", "draw/glow");
+            passes.draw(
+                &mut begin_corner(encoder, &[to], size.map(|side| side.div_ceil(2))),
+                Fragment { source, entry, switches: Vec::new(), formats: vec![R16Float] },
+                [blocks.as_entire_binding(), TextureView(from)],
+            );
+        }
+        self.spares.push(spare);
+        halo
+    }
+}
+
+/// A pass over the top-left corner of its targets.
+fn begin_corner<'a>(
+    encoder: &'a mut Commands,
+    targets: &[&wgpu::TextureView],
+    [width, height]: [u32; 2],
+) -> wgpu::RenderPass<'a> {
+    let mut pass = begin_render(encoder, "blocks", targets, None);
+    pass.set_scissor_rect(0, 0, width, height);
+    pass
+}
