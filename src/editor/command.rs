@@ -1,5 +1,6 @@
 //! Everything that can be asked of the editor.
 
+use super::clip::PasteMode;
 use crate::life::Turn;
 use crate::render::{Colouring, Theme};
 
@@ -8,6 +9,7 @@ use crate::render::{Colouring, Theme};
 pub(crate) enum Tool {
     Draw,
     Erase,
+    Line,
     Select,
     Move,
 }
@@ -31,7 +33,15 @@ pub(crate) enum Command {
     Clear,
     RandomFill,
     Turn(Turn),
+    /// Columns and rows, each -1, 0 or 1.
+    Nudge(i8, i8),
+    AdvancePiece,
+    PasteBy(PasteMode),
+    NextPasteMode,
+    AdoptRule,
     Use(Tool),
+    Pen(u8),
+    Notes,
     Toggle,
     Step,
     BigStep,

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::format::Format;
 use crate::format::rules::{Finder, RuleSpec};
 use crate::life::rule::split_suffix;
-use crate::life::{Rule, Topology, Universe};
+use crate::life::{Point, Rect, Rule, Size, Topology, Universe};
 use crate::numbers::parse_big_count;
 
 pub(crate) enum Dialog {
@@ -27,6 +27,8 @@ pub(crate) enum Dialog {
         why: String,
         size: String,
     },
+    Room(RoomForm),
+    Notes,
     Help,
 }
 
@@ -115,6 +117,26 @@ impl GoToForm {
             Some('-') => now.max(count.clone()) - count,
             _ => count,
         })
+    }
+}
+
+/// Asks what to do with a pattern that was put down over the grid's edge.
+pub(crate) struct RoomForm {
+    pub frame: Rect,
+    pub middle: Point,
+    /// One of the same kind, with room for the pattern on any side of what is there.
+    pub larger: Option<Universe>,
+    pub can_be_endless: bool,
+}
+
+impl RoomForm {
+    pub(super) fn new(document: &Document, frame: Rect, middle: Point) -> Self {
+        let margin = 2 * frame.width.max(frame.height);
+        let larger = document.universe().finite.and_then(|grid| {
+            let Rect { width, height, .. } = grid.size.rect();
+            Universe::joined(Size::new(width + margin, height + margin).ok()?, grid.edges).ok()
+        });
+        Self { frame, middle, larger, can_be_endless: document.rule().suits_endless_space() }
     }
 }
 

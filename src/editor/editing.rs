@@ -1,56 +1,16 @@
 //! Edits: strokes, selections, pasted pieces and whole new grids. None of it needs a window.
 
-use super::document::Document;
+use super::clip::{Clip, PasteMode, check_handleable};
+use super::document::{Document, Stamp};
 use crate::error::{Error, Result};
-use crate::life::{Cells, Pattern, Point, Rect, Rule, Soup, Tally, Turn, Universe};
-use crate::numbers::grouped;
+use crate::life::{Cells, Point, Rect, Rule, Soup, Tally, Turn, Universe};
 use crate::simulation::Seed;
 
-/// The most live cells that are turned or copied, which is done one by one.
-const MOST_HANDLED: u64 = 20_000_000;
 /// The most cells that are filled on the host.
 const MOST_FILLED: u128 = 1 << 30;
 
-/// Cells in a frame whose corner is (0, 0), lifted off the grid.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Clip {
-    pub cells: Cells,
-    pub frame: Rect,
-}
-
-impl Clip {
-    pub fn of(pattern: Pattern) -> Result<Self> {
-        check_handleable(pattern.cells.population())?;
-        let Pattern { cells, width, height, .. } = pattern.cells.into();
-        match cells.is_empty() {
-            true => Err(Error::input("there is nothing to paste: that pattern has no live cells")),
-            false => Ok(Self { cells, frame: Rect::new(0, 0, width, height) }),
-        }
-    }
-
-    pub fn turned(&self, turn: Turn) -> Self {
-        Self { cells: turn.of_cells(&self.cells, self.frame), frame: turn.of_frame(self.frame) }
-    }
-
-    /// Where it lies when its middle is at `cell`.
-    pub fn around(&self, cell: Point) -> Rect {
-        self.frame.moved(cell.minus(self.frame.middle()))
-    }
-}
-
-pub(super) fn check_handleable(population: u64) -> Result<()> {
-    match population {
-        ..=MOST_HANDLED => Ok(()),
-        count => Err(Error::TooLarge(format!(
-            "{} live cells are too many to copy, paste, turn or identify; the most is {}. Save and open a file instead",
-            grouped(count),
-            grouped(MOST_HANDLED)
-        ))),
-    }
-}
-
 /// The cells of a straight line, each touching the one before, with both ends.
-fn line(from: Point, to: Point) -> impl Iterator<Item = Point> {
+pub(crate) fn line(from: Point, to: Point) -> impl Iterator<Item = Point> {
     let Point { x: across, y: down } = to.minus(from);
     let steps = across.abs().max(down.abs());
     let part = move |whole: i64, step: i64| {
@@ -60,9 +20,17 @@ fn line(from: Point, to: Point) -> impl Iterator<Item = Point> {
     (0..=steps).map(move |step| from.plus(Point::new(part(across, step), part(down, step))))
 }
 
+/// A selection that has just been moved. If it moves on, it leaves what it covered behind.
+pub(super) struct Shifted {
+    pub place: Rect,
+    clip: Clip,
+    covered: Cells,
+    stamp: Stamp,
+}
+
 impl Document {
-    /// Draws or erases along the lines that join `points`. What lies off the grid is left out.
-    pub fn stroke(&mut self, points: &[Point], is_live: bool) -> Result<()> {
+    /// Gives `state` to the lines that join `points`. What lies off the grid is left out.
+    pub fn stroke(&mut self, points: &[Point], state: u8) -> Result<()> {
         let grid = self.universe().rect();
         let joined = points.windows(2).flat_map(|pair| line(pair[0], pair[1]));
         let path: Vec<Point> = points
@@ -73,10 +41,11 @@ impl Document {
             .filter(|&cell| grid.contains(cell))
             .collect();
         for part in path.chunks(1024) {
-            let cells = Cells::from_unsorted(part.iter().map(|&cell| (cell, 1)).collect());
+            let cells =
+                Cells::from_unsorted(part.iter().map(|&cell| (cell, state.max(1))).collect());
             let Some(rect) = cells.bbox() else { continue };
             self.patch(rect, |before| {
-                if is_live { before.overlaid(&cells) } else { before.without(&cells) }
+                if state > 0 { before.overlaid(&cells) } else { before.without(&cells) }
             })?;
         }
         Ok(())
@@ -93,6 +62,7 @@ impl Document {
         Ok(Clip {
             cells: cells.moved(selection.corner().negated()),
             frame: selection.moved(selection.corner().negated()),
+            rule: None,
         })
     }
 
@@ -108,22 +78,70 @@ impl Document {
         }
     }
 
-    /// Adds a clip's cells to those that are there.
-    pub fn stamp_clip(&mut self, clip: &Clip, middle: Point) -> Result<()> {
-        let place = clip.around(middle);
+    /// What of the clip lies off the grid is left out.
+    pub fn stamp_clip(&mut self, clip: &Clip, middle: Point, mode: PasteMode) -> Result<()> {
+        let place = clip.around(middle).checked()?;
+        let Some(within) = place.intersection(self.universe().rect()) else { return Ok(()) };
+        self.mark();
+        self.patch(within, |under| {
+            mode.combine(under, &clip.cells.moved(place.corner()).cropped(within))
+        })
+    }
+
+    /// Leaves only `left` in `selection`, and adds `clip` at `place`. It gives what that covers.
+    fn exchange(
+        &mut self,
+        selection: Rect,
+        left: Cells,
+        clip: &Clip,
+        place: Rect,
+    ) -> Result<Cells> {
         self.check_room(place)?;
         self.mark();
-        self.patch(place, |before| before.overlaid(&clip.cells.moved(place.corner())))
+        self.patch(selection, |_| left)?;
+        let mut covered = Cells::default();
+        self.patch(place, |under| {
+            covered = under.clone();
+            under.overlaid(&clip.cells.moved(place.corner()))
+        })?;
+        Ok(covered)
     }
 
     /// Turns a selection about its middle, and gives where it then lies.
     pub fn turn(&mut self, selection: Rect, turn: Turn) -> Result<Rect> {
         let turned = self.lift(selection)?.turned(turn);
         let place = turned.around(selection.middle());
-        self.check_room(place)?;
-        self.clear(Some(selection))?;
-        self.patch(place, |before| before.overlaid(&turned.cells.moved(place.corner())))?;
-        Ok(place)
+        self.exchange(selection, Cells::default(), &turned, place).map(|_| place)
+    }
+
+    /// Takes a selection one generation on, by itself, and gives the space that it then needs.
+    pub fn advance_alone(&mut self, selection: Rect) -> Result<Rect> {
+        let (next, place) = self.lift(selection)?.advanced(self.rule())?;
+        let place = place.moved(selection.corner());
+        self.exchange(selection, Cells::default(), &next, place).map(|_| place)
+    }
+
+    /// The cells that would move with `selection`, and those that would stay in it.
+    pub(super) fn pick_up(
+        &mut self,
+        selection: Rect,
+        last: Option<&Shifted>,
+    ) -> Result<(Clip, Cells)> {
+        match last.filter(|last| last.place == selection && last.stamp == self.stamp()) {
+            Some(last) => Ok((last.clip.clone(), last.covered.clone())),
+            None => Ok((self.lift(selection)?, Cells::default())),
+        }
+    }
+
+    pub(super) fn shift(
+        &mut self,
+        selection: Rect,
+        by: Point,
+        last: Option<&Shifted>,
+    ) -> Result<Shifted> {
+        let ((clip, left), place) = (self.pick_up(selection, last)?, selection.moved(by));
+        let covered = self.exchange(selection, left, &clip, place)?;
+        Ok(Shifted { place, clip, covered, stamp: self.stamp() })
     }
 
     /// With no selection, everything.

@@ -4,7 +4,7 @@ use super::command::Tool;
 use super::pointer::{Drag, Gesture, MouseButton};
 use super::workspace::Workspace;
 use crate::error::Result;
-use crate::life::Rect;
+use crate::life::{Point, Rect};
 use crate::render::Pixel;
 
 /// Farther out than this, one stroke would be millions of cells long.
@@ -39,10 +39,12 @@ impl Workspace {
         if button != MouseButton::Left {
             return Ok(Some(Drag::Pan { last: pixel }));
         }
-        if let Some(clip) = &self.floating {
-            self.document.stamp_clip(clip, cell)?;
-            self.floating.take_if(|_| !has_shift);
-            return Ok(None);
+        if self.floating.is_some() {
+            return self.place(cell, has_shift).map(|()| None);
+        }
+        if let Some(selection) = self.selection.filter(|_| !has_shift && self.would_carry(cell)) {
+            let (clip, _) = self.document.pick_up(selection, self.shifted.as_ref())?;
+            return Ok(Some(Drag::Carry { clip, from: cell, to: cell }));
         }
         Ok(Some(match if has_shift { Tool::Select } else { self.tool } {
             Tool::Move => Drag::Pan { last: pixel },
@@ -54,14 +56,22 @@ impl Workspace {
                 self.say("Zoom in to draw");
                 return Ok(None);
             }
+            Tool::Line => Drag::Line { state: self.pen(), from: cell, to: cell },
             tool => {
-                let is_live = tool == Tool::Draw
-                    && self.document.simulation().cells_in(Rect::cell(cell))?.get(cell) != 1;
+                let is_drawn =
+                    self.document.simulation().cells_in(Rect::cell(cell))?.get(cell) == self.pen();
+                let state = if tool == Tool::Erase || is_drawn { 0 } else { self.pen() };
                 self.document.mark();
-                self.document.stroke(&[cell], is_live)?;
-                Drag::Stroke { is_live, path: vec![cell] }
+                self.document.stroke(&[cell], state)?;
+                Drag::Stroke { state, path: vec![cell] }
             }
         }))
+    }
+
+    /// Whether a drag from `cell` would move the selection.
+    pub fn would_carry(&self, cell: Point) -> bool {
+        matches!(self.tool, Tool::Select | Tool::Move)
+            && self.selection.is_some_and(|selection| selection.contains(cell))
     }
 
     fn move_to(&mut self, pixel: Pixel, is_over_canvas: bool) {
@@ -73,6 +83,10 @@ impl Workspace {
             {
                 path.push(cell)
             }
+            Some(Drag::Line { to, .. }) if self.camera.cell_pixels() >= SMALLEST_DRAWN => {
+                *to = cell
+            }
+            Some(Drag::Carry { to, .. }) => *to = cell,
             Some(Drag::Selection { from, has_moved }) if *has_moved || cell != *from => {
                 *has_moved = true;
                 self.selection =
@@ -88,10 +102,10 @@ impl Workspace {
 
     /// Draws as much of a stroke as has come in. One edit for many events keeps a GPU engine quick.
     pub fn draw_stroke(&mut self) -> Result<()> {
-        let Some((_, Drag::Stroke { is_live, path })) = &mut self.pointer.drag else {
+        let Some((_, Drag::Stroke { state, path })) = &mut self.pointer.drag else {
             return Ok(());
         };
-        let drawn = if path.len() > 1 { self.document.stroke(path, *is_live) } else { Ok(()) };
+        let drawn = if path.len() > 1 { self.document.stroke(path, *state) } else { Ok(()) };
         path.drain(..path.len() - 1);
         drawn
     }
@@ -99,7 +113,15 @@ impl Workspace {
     /// Ends any drag.
     pub fn release(&mut self) -> Result<()> {
         let drawn = self.draw_stroke();
-        self.pointer.drag = None;
-        drawn
+        match self.pointer.drag.take().map(|(_, drag)| drag) {
+            Some(Drag::Line { state, from, to }) => {
+                self.document.mark();
+                self.document.stroke(&[from, to], state)
+            }
+            Some(Drag::Carry { from, to, .. }) if from != to => {
+                self.shift_selection(to.minus(from))
+            }
+            _ => drawn,
+        }
     }
 }

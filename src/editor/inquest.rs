@@ -1,7 +1,7 @@
 //! Identifying the pattern or the selection on a thread of its own, so that the window goes on answering.
 
+use super::clip::check_handleable;
 use super::document::Document;
-use super::editing::check_handleable;
 use crate::analysis::{IdentifyOptions, Identity, identify_setup};
 use crate::engine::Options;
 use crate::error::Result;

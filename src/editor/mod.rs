@@ -1,9 +1,10 @@
 //! What the window shows and what can be done to it, with no window: nothing here knows of egui.
 //!
 //! A [`Document`] is the pattern, which runs, takes edits and travels through its `history`. A
-//! [`Workspace`] adds the camera, the selection and the open [`Dialog`]. `perform`, `gestures` and
-//! `files` say what commands, the pointer, and opening and saving do to it.
+//! [`Workspace`] adds the camera, the selection and the open [`Dialog`]. `perform`, `gestures`,
+//! `placing` and `files` say what commands, the pointer, pasting, and opening and saving do to it.
 
+mod clip;
 mod command;
 mod dialog;
 mod document;
@@ -14,6 +15,7 @@ mod history;
 mod inquest;
 mod loading;
 mod perform;
+mod placing;
 mod pointer;
 mod replica;
 #[cfg(test)]
@@ -21,11 +23,14 @@ mod tests;
 mod timeline;
 mod workspace;
 
+pub(crate) use clip::{Clip, PasteMode};
 pub(crate) use command::{Command, Tool};
-pub(crate) use dialog::{Dialog, FileForm, GoToForm, Purpose, RuleForm, SaveForm, Verdict};
+pub(crate) use dialog::{
+    Dialog, FileForm, GoToForm, Purpose, RoomForm, RuleForm, SaveForm, Verdict,
+};
 pub(crate) use document::{Document, Stamp};
-pub(crate) use editing::Clip;
+pub(crate) use editing::line;
 pub(crate) use inquest::Inquest;
 pub(crate) use loading::Origin;
-pub(crate) use pointer::{Gesture, MouseButton};
+pub(crate) use pointer::{Drag, Gesture, MouseButton};
 pub(crate) use workspace::{Aim, Headcount, Message, Request, Workspace};

@@ -1,14 +1,13 @@
 //! What each command does.
 
-use super::command::Command;
+use super::clip::PasteMode;
+use super::command::{Command, Tool};
 use super::dialog::{Dialog, GoToForm, Purpose, RuleForm};
-use super::editing::Clip;
 use super::inquest::Inquest;
 use super::loading::Incoming;
 use super::workspace::{Aim, Request, Workspace};
 use crate::error::{Error, Result};
-use crate::format::{self, Format, ReadOptions};
-use crate::life::Pattern;
+use crate::life::Point;
 use crate::render::{Colouring, Theme};
 use crate::run::Player;
 
@@ -22,6 +21,7 @@ impl Workspace {
     pub fn is_on(&self, command: Command) -> Option<bool> {
         Some(match command {
             Command::Use(tool) => self.tool == tool,
+            Command::PasteBy(mode) => self.paste_mode == mode,
             Command::Follow => self.switches.follows,
             Command::Lines => self.switches.has_lines,
             Command::Trails => self.switches.look.has_trails,
@@ -38,8 +38,11 @@ impl Workspace {
         match command {
             Command::Undo => self.document.can_undo(),
             Command::Redo => self.document.can_redo(),
-            Command::Cut | Command::Copy => self.selection.is_some(),
-            Command::Turn(_) => self.selection.is_some() || self.floating.is_some(),
+            Command::Cut | Command::Copy | Command::Nudge(..) => self.selection.is_some(),
+            Command::AdoptRule => self.rule_on_offer().is_some(),
+            Command::Turn(_) | Command::AdvancePiece => {
+                self.selection.is_some() || self.floating.is_some()
+            }
             Command::StepBack | Command::Reset => self.document.can_go_back(),
             Command::FitGrid => self.document.universe().size().is_some(),
             _ => true,
@@ -66,6 +69,7 @@ impl Workspace {
             Command::Cut | Command::Copy => self.copy(command == Command::Cut)?,
             Command::Paste => self.requests.push(Request::GetClipboard { opens: false }),
             Command::SelectAll => self.aim = Some(Aim::Select),
+            Command::Cancel if self.pointer.is_dragging() => self.pointer.drag = None,
             Command::Cancel if document.goal().is_some() => document.stop()?,
             Command::Cancel if self.floating.is_some() => self.floating = None,
             Command::Cancel if self.selection.is_some() => self.selection = None,
@@ -77,7 +81,30 @@ impl Workspace {
                 (None, Some(selection)) => self.selection = Some(document.turn(selection, turn)?),
                 (None, None) => self.say("Select some cells first, or paste some"),
             },
+            Command::Nudge(across, down) => {
+                self.shift_selection(Point::new(across.into(), down.into()))?
+            }
+            Command::AdvancePiece => self.advance_piece()?,
+            Command::PasteBy(mode) => self.paste_mode = mode,
+            Command::NextPasteMode => {
+                self.paste_mode = after(self.paste_mode, &PasteMode::ALL);
+                self.say(format!(
+                    "Paste mode {:?}: {}",
+                    self.paste_mode,
+                    self.paste_mode.meaning()
+                ));
+            }
+            Command::AdoptRule => self.adopt_rule()?,
             Command::Use(tool) => (self.tool, self.floating) = (tool, None),
+            Command::Pen(state) if u16::from(state) >= document.rule().states() => {
+                return Err(Error::input(format!("{} has no state {state}", document.rule())));
+            }
+            Command::Pen(0) => self.tool = Tool::Erase,
+            Command::Pen(state) => {
+                self.pen = state;
+                self.tool = if self.tool == Tool::Line { Tool::Line } else { Tool::Draw };
+            }
+            Command::Notes => self.dialog = Some(Dialog::Notes),
 
             Command::Toggle => document.toggle()?,
             Command::Step => document.step(1)?,
@@ -133,47 +160,6 @@ impl Workspace {
             Command::FullScreen => self.requests.push(Request::FullScreen),
             Command::Help => self.dialog = Some(Dialog::Help),
         }
-        Ok(())
-    }
-
-    fn copy(&mut self, cuts: bool) -> Result<()> {
-        let selection = self.selection.ok_or_else(|| {
-            Error::input("select some cells first: drag with Shift, or press Ctrl+A")
-        })?;
-        let Clip { cells, frame } = self.document.lift(selection)?;
-        let pattern = Pattern {
-            cells,
-            width: frame.width,
-            height: frame.height,
-            rule: Some(self.document.rule()),
-            ..Pattern::default()
-        };
-        self.requests.push(Request::SetClipboard(pattern.to_text(Format::Rle)?));
-        self.say(format!("Copied {}x{} cells as RLE", frame.width, frame.height));
-        if cuts { self.document.clear(Some(selection)) } else { Ok(()) }
-    }
-
-    pub fn paste(&mut self, text: &str) -> Result<()> {
-        let max_memory = self.document.options.max_memory;
-        // History's markings are read only for a rule that has them.
-        let given_rule = Some(self.document.rule()).filter(|rule| rule.is_marked());
-        let options =
-            ReadOptions { given_rule, is_grid_given: true, ..ReadOptions::within(max_memory) };
-        self.float(format::read(&mut text.as_bytes(), "the clipboard", options)?)
-    }
-
-    /// Hangs a pattern on the pointer.
-    pub fn float(&mut self, pattern: Pattern) -> Result<()> {
-        let rule = self.document.rule();
-        crate::simulation::check_states(pattern.highest_state(), &rule)?;
-        let other_rule = pattern.rule.filter(|&own| own != rule);
-        let about_rule = other_rule
-            .map(|own| format!("This pattern was made for {own}, and the rule here is {rule}"));
-        let remarks: Vec<String> = about_rule.into_iter().chain(pattern.warnings.clone()).collect();
-        if !remarks.is_empty() {
-            self.say(remarks.join("\n"));
-        }
-        self.floating = Some(Clip::of(pattern)?);
         Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! The mouse: what it can do, and what it is doing.
 
+use super::clip::Clip;
 use crate::life::Point;
 use crate::render::Pixel;
 
@@ -28,11 +29,22 @@ pub(crate) enum Gesture {
     Zoom(f64),
 }
 
-pub(super) enum Drag {
+pub(crate) enum Drag {
     /// `path` starts at the last cell that was drawn, and goes on with those not yet drawn.
     Stroke {
-        is_live: bool,
+        state: u8,
         path: Vec<Point>,
+    },
+    Line {
+        state: u8,
+        from: Point,
+        to: Point,
+    },
+    /// The selection's cells, which stay where they are until they are let go.
+    Carry {
+        clip: Clip,
+        from: Point,
+        to: Point,
     },
     Selection {
         from: Point,
@@ -51,6 +63,10 @@ pub(crate) struct Pointer {
 }
 
 impl Pointer {
+    pub fn drag(&self) -> Option<&Drag> {
+        self.drag.as_ref().map(|(_, drag)| drag)
+    }
+
     pub fn is_dragging(&self) -> bool {
         self.drag.is_some()
     }

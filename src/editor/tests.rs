@@ -1,9 +1,9 @@
 //! Editing and history, with no window.
 
+use super::clip::{Clip, PasteMode};
 use super::command::Command;
 use super::dialog::Dialog;
 use super::document::Document;
-use super::editing::Clip;
 use super::workspace::{Request, Workspace};
 use crate::life::{Cells, Pattern, Point, Rect, Rule, Size, Soup, Topology, Turn, Universe};
 use crate::run::{Player, Speed};
@@ -46,11 +46,11 @@ fn points(document: &mut Document) -> Vec<(i64, i64)> {
 #[test]
 fn a_stroke_has_no_gaps_and_leaves_out_what_is_off_the_grid() {
     let mut document = on_torus("x = 0, y = 0\n!");
-    document.stroke(&[Point::new(-5, 2), Point::new(50, 13)], true).unwrap();
+    document.stroke(&[Point::new(-5, 2), Point::new(50, 13)], 1).unwrap();
     let drawn = points(&mut document);
     assert_eq!(drawn.iter().map(|cell| cell.0).collect::<Vec<_>>(), (0..40).collect::<Vec<_>>());
     assert!(drawn.windows(2).all(|pair| pair[1].1 - pair[0].1 <= 1));
-    document.stroke(&[Point::new(-5, 2), Point::new(50, 13)], false).unwrap();
+    document.stroke(&[Point::new(-5, 2), Point::new(50, 13)], 0).unwrap();
     assert_eq!(points(&mut document), []);
 }
 
@@ -77,6 +77,7 @@ fn undo_and_redo_retrace_any_mix_of_edits_and_runs() {
                 _ => document.stamp_clip(
                     &Clip::of(Pattern::named("acorn").unwrap()).unwrap(),
                     area.middle(),
+                    PasteMode::Or,
                 ),
             }
             .unwrap();
@@ -100,7 +101,7 @@ fn undo_and_redo_retrace_any_mix_of_edits_and_runs() {
 #[test]
 fn stepping_back_and_resetting_keep_the_edits_made_before_then() {
     let mut document = on_torus("bo$2bo$3o!");
-    document.stroke(&[Point::new(30, 3), Point::new(32, 3)], true).unwrap();
+    document.stroke(&[Point::new(30, 3), Point::new(32, 3)], 1).unwrap();
     let first = state(&mut document);
     document.step(999).unwrap();
     let earlier = state(&mut document);
@@ -141,9 +142,7 @@ fn an_edit_that_cannot_be_made_leaves_the_grid_as_it_was() {
     assert!(
         document.change_rule_and_grid("/03/3".parse().unwrap(), Universe::INFINITE, false).is_err()
     );
-    assert!(
-        document.stamp_clip(&Clip::of("3o!".parse().unwrap()).unwrap(), Point::new(0, 0)).is_err()
-    );
+    assert!(document.shift(Rect::new(10, 10, 20, 1), Point::new(-11, 0), None).is_err());
     assert!(state(&mut document) == before && !document.has_unsaved_edits());
     document.change_rule_and_grid(rule, small, true).unwrap();
     assert_eq!(points(&mut document).len(), 8);
@@ -366,7 +365,7 @@ fn scrubbing_keeps_the_future_and_its_edits_until_the_past_is_changed() {
     document.keep_a_chronicle(true);
     document.step(20).unwrap();
     state(&mut document);
-    document.stroke(&[Point::new(30, 3), Point::new(32, 3)], true).unwrap();
+    document.stroke(&[Point::new(30, 3), Point::new(32, 3)], 1).unwrap();
     document.step(20).unwrap();
     let end = state(&mut document);
     document.scrub_to(5u8.into()).unwrap();
@@ -390,7 +389,7 @@ fn a_saved_drawing_is_never_replaced_by_its_ash_unasked() {
     workspace.perform(Command::Save);
     let Some(Dialog::File(mut form)) = workspace.dialog.take() else { panic!("no dialog") };
     workspace.take_file(&mut form, file.clone()).unwrap();
-    workspace.document.stroke(&[Point::new(30, 3)], true).unwrap();
+    workspace.document.stroke(&[Point::new(30, 3)], 1).unwrap();
     workspace.document.step(290).unwrap();
     state(&mut workspace.document);
 
@@ -410,4 +409,77 @@ fn a_saved_drawing_is_never_replaced_by_its_ash_unasked() {
     let saved = Pattern::open(&file).unwrap();
     assert_eq!((saved.generation, saved.cells.population()), (0, 4));
     assert!(matches!(workspace.requests[..], [Request::Close]));
+}
+
+fn workspace(rle: &str) -> Workspace {
+    Workspace::new(on_torus(rle), Default::default())
+}
+
+#[test]
+fn each_paste_mode_meets_the_cells_under_it_in_its_own_way() {
+    for (mode, columns) in
+        PasteMode::ALL.into_iter().zip([&[10, 11, 13][..], &[10, 13], &[11, 13], &[10]])
+    {
+        let mut workspace = Workspace { paste_mode: mode, ..workspace("2o!") };
+        workspace.paste("o2bo!").unwrap();
+        workspace.place(Point::new(12, 10), false).unwrap();
+        let found: Vec<_> = points(&mut workspace.document).iter().map(|cell| cell.0).collect();
+        assert_eq!(found, columns, "{mode:?}");
+    }
+}
+
+#[test]
+fn a_paste_that_does_not_fit_can_have_a_larger_grid_or_be_cut() {
+    let mut workspace = workspace("!");
+    let ask = |workspace: &mut Workspace| {
+        workspace.paste("50o!").unwrap();
+        workspace.place(Point::new(20, 5), false).unwrap();
+        assert_eq!(points(&mut workspace.document), []);
+        let Some(Dialog::Room(form)) = workspace.dialog.take() else { panic!("no dialog") };
+        form
+    };
+    let form = ask(&mut workspace);
+    workspace.place_what_fits(form.middle, false).unwrap();
+    assert_eq!(points(&mut workspace.document).len(), 40);
+    workspace.perform(Command::Undo);
+    let form = ask(&mut workspace);
+    workspace.make_room(form.larger.unwrap()).unwrap();
+    workspace.place(Point::new(60, 5), false).unwrap();
+    assert_eq!(points(&mut workspace.document).len(), 50);
+}
+
+#[test]
+fn a_pasted_patterns_rule_is_offered_even_where_its_states_do_not_fit() {
+    let mut workspace = workspace("o!");
+    workspace.paste("x = 3, y = 1, rule = WireWorld\nABC!").unwrap();
+    assert!(workspace.place(Point::new(20, 5), false).is_err());
+    workspace.perform(Command::AdoptRule);
+    workspace.place(Point::new(20, 5), false).unwrap();
+    let (_, rule, cells) = state(&mut workspace.document);
+    assert_eq!((&*rule, cells.population(), cells.highest_state()), ("WireWorld", 4, 3));
+}
+
+#[test]
+fn a_selection_is_nudged_over_other_cells_and_leaves_them_behind() {
+    let mut workspace =
+        Workspace { selection: Some(Rect::new(10, 10, 2, 1)), ..workspace("o2bo!") };
+    (0..6).for_each(|_| workspace.perform(Command::Nudge(1, 0)));
+    assert_eq!(points(&mut workspace.document), [(13, 10), (16, 10)]);
+    workspace.perform(Command::Undo);
+    assert_eq!(points(&mut workspace.document), [(13, 10), (15, 10)]);
+}
+
+#[test]
+fn a_selection_or_a_floating_pattern_is_advanced_by_itself() {
+    let mut workspace =
+        Workspace { selection: Some(Rect::new(10, 10, 3, 1)), ..workspace("3o7b3o!") };
+    workspace.perform(Command::AdvancePiece);
+    assert_eq!(
+        points(&mut workspace.document),
+        [(11, 9), (11, 10), (20, 10), (21, 10), (22, 10), (11, 11)]
+    );
+    assert_eq!(workspace.selection, Some(Rect::new(10, 9, 3, 3)));
+    workspace.paste("3o!").unwrap();
+    workspace.perform(Command::AdvancePiece);
+    assert_eq!(workspace.floating.unwrap().frame, Rect::new(0, 0, 1, 3));
 }

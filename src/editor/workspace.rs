@@ -5,10 +5,11 @@ use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
 
+use super::clip::{Clip, PasteMode};
 use super::command::Tool;
 use super::dialog::Dialog;
 use super::document::Document;
-use super::editing::Clip;
+use super::editing::Shifted;
 use super::pointer::Pointer;
 use crate::error::{Result, printable};
 use crate::life::{Rect, Sample};
@@ -68,8 +69,12 @@ pub(crate) struct Workspace {
     pub camera: Camera,
     pub switches: Switches,
     pub tool: Tool,
+    /// The state that is drawn, if the rule has it.
+    pub(super) pen: u8,
+    pub paste_mode: PasteMode,
     pub pointer: Pointer,
     pub selection: Option<Rect>,
+    pub(super) shifted: Option<Shifted>,
     /// What the next click will stamp.
     pub floating: Option<Clip>,
     pub aim: Option<Aim>,
@@ -101,6 +106,9 @@ impl Workspace {
                 shows_graph: true,
             },
             tool: Tool::Draw,
+            pen: 1,
+            paste_mode: PasteMode::Or,
+            shifted: None,
             pointer: Pointer::default(),
             selection: None,
             floating: None,
@@ -147,6 +155,10 @@ impl Workspace {
             "{edited}{name} - gen {} - pop {} - lifewarp",
             self.shown.generation, self.shown.population
         )
+    }
+
+    pub fn pen(&self) -> u8 {
+        if u16::from(self.pen) < self.document.rule().states() { self.pen } else { 1 }
     }
 
     pub fn needs_bbox(&self) -> bool {

@@ -19,6 +19,7 @@ const METERING: Duration = Duration::from_millis(750);
 struct Mark {
     time: Instant,
     generation: BigUint,
+    updates: u128,
 }
 
 #[derive(Clone)]
@@ -44,6 +45,7 @@ pub(crate) struct Player {
     speed: Speed,
     metered: Mark,
     rate: f64,
+    update_rate: f64,
     /// Why it paused by itself, until it moves again.
     stop: Option<Stop>,
 }
@@ -59,11 +61,16 @@ impl Player {
             chronicle: None,
             limit: run.course.limit,
             far_limit: run.far_limit.clone(),
-            metered: Mark { time: Instant::now(), generation: run.simulation.exact_generation().0 },
+            metered: Mark {
+                time: Instant::now(),
+                generation: run.simulation.exact_generation().0,
+                updates: 0,
+            },
             run,
             pursuit: Pursuit::Rest,
             speed,
             rate: 0.0,
+            update_rate: 0.0,
             stop: None,
         }
     }
@@ -73,7 +80,11 @@ impl Player {
     }
 
     fn now(&self) -> Mark {
-        Mark { time: Instant::now(), generation: self.generation() }
+        Mark {
+            time: Instant::now(),
+            generation: self.generation(),
+            updates: self.run.simulation.work().updates,
+        }
     }
 
     pub fn generation(&self) -> BigUint {
@@ -111,6 +122,11 @@ impl Player {
     /// Generations a second, as measured.
     pub fn rate(&self) -> f64 {
         if matches!(self.pursuit, Pursuit::Rest) { 0.0 } else { self.rate }
+    }
+
+    /// The cells that are really computed in a second.
+    pub fn update_rate(&self) -> f64 {
+        self.update_rate
     }
 
     /// Why it has paused by itself.
@@ -297,6 +313,8 @@ impl Player {
         let (now, elapsed) = (self.now(), self.metered.time.elapsed());
         if elapsed >= METERING && now.generation > self.metered.generation {
             self.rate = approximately(&self.since(&self.metered)) / elapsed.as_secs_f64();
+            self.update_rate =
+                now.updates.saturating_sub(self.metered.updates) as f64 / elapsed.as_secs_f64();
             self.metered = now;
         }
         Ok(())

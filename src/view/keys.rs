@@ -11,12 +11,13 @@ enum Binding {
     /// Any of these characters, wherever the keyboard has them. The first is shown.
     Typed(&'static str),
     Plain(Key),
+    Shift(Key),
     Ctrl(Key),
     CtrlShift(Key),
     Unbound,
 }
 
-use Binding::{Ctrl, CtrlShift, Plain, Typed, Unbound};
+use Binding::{Ctrl, CtrlShift, Plain, Shift, Typed, Unbound};
 
 pub(super) struct MenuEntry {
     pub command: Command,
@@ -65,10 +66,14 @@ pub(super) const MENUS: [Menu; 5] = [
             entry(Command::Turn(Turn::Anticlockwise), "Rotate left", Typed("<")),
             entry(Command::Turn(Turn::LeftRight), "Flip sideways", Typed("x")),
             entry(Command::Turn(Turn::TopBottom), "Flip upside down", Typed("y")),
+            entry(Command::AdvancePiece, "Advance the selection", Typed("n")),
+            entry(Command::NextPasteMode, "Next paste mode", Typed("v")),
+            entry(Command::AdoptRule, "Adopt the pasted rule", Typed("u")),
         ],
         &[
             entry(Command::Use(Tool::Draw), "Draw", Typed("d")),
             entry(Command::Use(Tool::Erase), "Erase", Typed("e")),
+            entry(Command::Use(Tool::Line), "Line", Typed("/")),
             entry(Command::Use(Tool::Select), "Select", Typed("s")),
             entry(Command::Use(Tool::Move), "Move", Typed("m")),
         ],
@@ -98,7 +103,7 @@ pub(super) const MENUS: [Menu; 5] = [
             entry(Command::Graph, "Population graph", Typed("g")),
             entry(Command::FullScreen, "Full screen", Plain(Key::F11)),
         ],
-        &[entry(Command::Help, "Help", Typed("?"))],
+        &[entry(Command::Notes, "The pattern's comments", Ctrl(Key::I)), entry(Command::Help, "Help", Typed("?"))],
     ] },
     Menu { title: "Look", entries: &[
         &[
@@ -127,7 +132,12 @@ pub(super) const MENUS: [Menu; 5] = [
 ];
 
 /// Keys that no menu lists.
-const OTHERS: [MenuEntry; 6] = [
+const OTHERS: &[MenuEntry] = &[
+    entry(Command::Nudge(-1, 0), "", Shift(Key::ArrowLeft)),
+    entry(Command::Nudge(1, 0), "", Shift(Key::ArrowRight)),
+    entry(Command::Nudge(0, -1), "", Shift(Key::ArrowUp)),
+    entry(Command::Nudge(0, 1), "", Shift(Key::ArrowDown)),
+    entry(Command::AdvancePiece, "", Ctrl(Key::Space)),
     entry(Command::Pan(-1, 0), "", Plain(Key::ArrowLeft)),
     entry(Command::Pan(1, 0), "", Plain(Key::ArrowRight)),
     entry(Command::Pan(0, -1), "", Plain(Key::ArrowUp)),
@@ -137,7 +147,7 @@ const OTHERS: [MenuEntry; 6] = [
 ];
 
 fn entries() -> impl Iterator<Item = &'static MenuEntry> {
-    MENUS.iter().flat_map(|menu| menu.entries).flat_map(|group| *group).chain(&OTHERS)
+    MENUS.iter().flat_map(|menu| menu.entries).flat_map(|group| *group).chain(OTHERS)
 }
 
 impl MenuEntry {
@@ -148,6 +158,7 @@ impl MenuEntry {
             Unbound => String::new(),
             Plain(Key::Escape) => "Esc".into(),
             Plain(key) => key.name().into(),
+            Shift(key) => format!("Shift+{}", key.name()),
             Ctrl(key) => format!("{ctrl}+{}", key.name()),
             CtrlShift(key) => format!("{ctrl}+Shift+{}", key.name()),
         }
@@ -161,18 +172,24 @@ pub(super) fn command_of(event: &Event) -> Option<Command> {
         }
         (&Event::Key { key, pressed: true, modifiers, .. }, _) => {
             match (modifiers.command, modifiers.shift) {
-                (false, _) => binding == Plain(key) && !modifiers.alt,
+                (false, false) => binding == Plain(key) && !modifiers.alt,
+                (false, true) => binding == Shift(key),
                 (true, false) => binding == Ctrl(key),
                 (true, true) => binding == CtrlShift(key),
             }
         }
         _ => false,
     };
-    entries().find(|entry| is_bound(entry.binding)).map(|entry| entry.command)
+    let pen =
+        if let Event::Text(text) = event { text.parse().ok().map(Command::Pen) } else { None };
+    pen.or(entries().find(|entry| is_bound(entry.binding)).map(|entry| entry.command))
 }
 
 /// A command's name and its key.
 pub(super) fn tooltip(command: Command) -> String {
+    if let Command::PasteBy(mode) = command {
+        return format!("{}  (V for the next mode)", mode.meaning());
+    }
     let entry = entries().find(|entry| entry.command == command);
     entry.map_or(String::new(), |entry| {
         format!("{}  ({})", entry.label.trim_end_matches('…'), entry.keys())

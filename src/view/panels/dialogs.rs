@@ -6,8 +6,9 @@ use super::fields::{Pressed, choices, conclude, main_field};
 use super::file_dialog::FileDialog;
 use super::style::{accent, sentence};
 use super::{forms, identity};
-use crate::editor::{Dialog, Origin, SaveForm, Verdict, Workspace};
-use crate::error::Result;
+use crate::editor::{Dialog, Origin, RoomForm, SaveForm, Verdict, Workspace};
+use crate::error::{Result, printable};
+use crate::life::Universe;
 use crate::numbers::brief;
 use crate::view::keys::MENUS;
 
@@ -20,7 +21,11 @@ pub(super) fn show(ui: &Ui, workspace: &mut Workspace, files: &mut FileDialog) {
     let problem_id = id.with("problem");
     let frame = egui::Frame::popup(ui.style()).inner_margin(16);
     let shown = Modal::new(id).frame(frame).show(ui.ctx(), |ui| {
-        let wanted: f32 = if matches!(dialog, Dialog::Help) { 860.0 } else { 460.0 };
+        let wanted: f32 = match dialog {
+            Dialog::Help => 900.0,
+            Dialog::Notes => 680.0,
+            _ => 460.0,
+        };
         ui.set_width(wanted.min(ui.ctx().content_rect().width() - 40.0).max(60.0));
         let verdict = match &mut dialog {
             Dialog::File(form) => files.show(ui, workspace, form),
@@ -30,6 +35,8 @@ pub(super) fn show(ui: &Ui, workspace: &mut Workspace, files: &mut FileDialog) {
             Dialog::Identify(inquest) => Ok(identity::show(ui, workspace, inquest)),
             Dialog::Save(form) => save(ui, workspace, form),
             Dialog::Offer { origin, why, size } => offer(ui, workspace, origin, why, size),
+            Dialog::Room(form) => room(ui, workspace, form),
+            Dialog::Notes => Ok(notes(ui, workspace)),
             Dialog::Help => Ok(help(ui)),
         };
         // What went wrong stays in the dialog, so that it can be put right there.
@@ -104,6 +111,65 @@ fn offer(
     conclude(ui, "Open", || workspace.open(origin.clone(), Some(size.parse()?)))
 }
 
+fn room(ui: &mut Ui, workspace: &mut Workspace, form: &RoomForm) -> Result<Verdict> {
+    ui.heading("It does not fit there");
+    let (frame, grid) = (form.frame, workspace.document.universe().describe());
+    ui.label(format!(
+        "Its {} × {} cells reach over the edge of the {grid}.",
+        frame.width, frame.height
+    ));
+    let endless = form.can_be_endless.then_some(Universe::INFINITE);
+    let mut grids = endless.into_iter().chain(form.larger);
+    let (best, other) = (grids.next(), grids.next());
+    let name = |grid: Universe| {
+        grid.size().map_or("Make it infinite".into(), |size| format!("Grow to {size}"))
+    };
+    let (accept, growing) = (best.map_or("Cut it off".into(), name), other.map(name));
+    let mut others = Vec::from_iter(growing.as_deref().map(|text| (text, Pressed::Other)));
+    others.extend(best.map(|_| ("Cut it off", Pressed::Discard)));
+    let grid = match choices(ui, &accept, &others) {
+        None => return Ok(Verdict::Stay),
+        Some(Pressed::Cancel) => return Ok(Verdict::Close),
+        Some(Pressed::Accept) => best,
+        Some(Pressed::Other) => other,
+        Some(Pressed::Discard) => None,
+    };
+    match grid {
+        Some(grid) => workspace.make_room(grid)?,
+        None => workspace.place_what_fits(form.middle, false)?,
+    }
+    Ok(Verdict::Close)
+}
+
+fn notes(ui: &mut Ui, workspace: &Workspace) -> Verdict {
+    let notes = &workspace.document.player.run.simulation.setup().notes;
+    ui.heading(notes.name.as_deref().map_or(workspace.name(), printable));
+    if let Some(author) = &notes.author {
+        ui.label(RichText::new(printable(author)).color(accent(ui)));
+    }
+    if notes.comments.is_empty() {
+        ui.weak("This pattern has no comments.");
+    }
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 1.0;
+        let area = egui::ScrollArea::both().max_height(ui.ctx().content_rect().height() - 190.0);
+        let height = ui.text_style_height(&egui::TextStyle::Monospace);
+        area.show_rows(ui, height, notes.comments.len(), |ui, rows| {
+            for line in &notes.comments[rows] {
+                let text =
+                    RichText::new(printable(&format!("{:.2000}", line.replace('\t', "    "))));
+                ui.add(egui::Label::new(text.monospace()).selectable(true).extend());
+            }
+        });
+    });
+    dismissal(ui, &[Key::Enter])
+}
+
+fn dismissal(ui: &mut Ui, keys: &[Key]) -> Verdict {
+    let is_dismissed = ui.input(|input| keys.iter().any(|&key| input.key_pressed(key)));
+    if ui.button("Close").clicked() || is_dismissed { Verdict::Close } else { Verdict::Stay }
+}
+
 fn help(ui: &mut Ui) -> Verdict {
     ui.heading("Keys and mouse");
     ui.label("A left drag draws, or erases if it starts on a live cell; with Shift it selects. A right or middle drag pans, as the arrows do, and the wheel zooms. Drop a file on the window to open it.");
@@ -129,8 +195,5 @@ fn help(ui: &mut Ui) -> Verdict {
             }
         })
     });
-    let is_dismissed = ui.input(|input| {
-        [Key::Enter, Key::Questionmark, Key::F1].into_iter().any(|key| input.key_pressed(key))
-    });
-    if ui.button("Close").clicked() || is_dismissed { Verdict::Close } else { Verdict::Stay }
+    dismissal(ui, &[Key::Enter, Key::Questionmark, Key::F1])
 }

@@ -1,25 +1,30 @@
 //! The controls around the canvas, in egui.
 
-mod bars;
+mod banners;
 mod browser;
 mod dialogs;
 mod fields;
 mod file_dialog;
 mod forms;
 mod graph;
+mod icons;
 mod identity;
 mod overlay;
+mod status;
 mod style;
+mod toolbar;
 
 use egui::{CentralPanel, Panel, Ui};
 
 use browser::Browser;
 use file_dialog::FileDialog;
 use overlay::Overlay;
+use toolbar::Toolbar;
 
 use crate::editor::{Headcount, Workspace};
 
 pub(super) struct Panels {
+    toolbar: Toolbar,
     browser: Browser,
     overlay: Overlay,
     files: FileDialog,
@@ -33,6 +38,7 @@ impl Panels {
     pub fn new(context: &egui::Context) -> Self {
         style::install(context);
         Self {
+            toolbar: Toolbar::default(),
             browser: Browser::default(),
             overlay: Overlay::default(),
             files: FileDialog::default(),
@@ -50,8 +56,8 @@ impl Panels {
     pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> egui::Rect {
         style::choose(ui, workspace.switches.look.theme);
         let is_roomy = ui.available_height() >= 400.0;
-        Panel::top("tools").frame(style::bar()).show(ui, |ui| bars::tools(ui, workspace));
-        Panel::bottom("status").frame(style::bar()).show(ui, |ui| bars::status(ui, workspace));
+        Panel::top("tools").frame(style::bar()).show(ui, |ui| self.toolbar.show(ui, workspace));
+        Panel::bottom("status").frame(style::bar()).show(ui, |ui| status::show(ui, workspace));
         if workspace.switches.shows_patterns {
             Panel::right("patterns")
                 .resizable(false)
@@ -80,6 +86,8 @@ impl Panels {
             .map(|side| f64::from((side * scale).round().max(1.0)));
         camera.pixels_per_point = scale.into();
         self.overlay.show(ui, canvas, workspace);
+        banners::actions(ui, canvas, workspace);
+        banners::message(ui, canvas, workspace);
         canvas
     }
 }

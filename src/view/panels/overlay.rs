@@ -1,19 +1,15 @@
-//! What lies over the cells: the grid's edge, the selection, a floating clip, and messages.
-
-use std::time::Instant;
+//! What lies over the cells: the grid's edge, the selection, and what hangs on the pointer.
 
 use egui::{
-    Align2, Area, Color32, ColorImage, CornerRadius, CursorIcon, Frame, Id, Stroke, StrokeKind,
-    TextureHandle, TextureOptions, Ui, pos2, vec2,
+    Color32, ColorImage, CornerRadius, CursorIcon, Stroke, StrokeKind, TextureHandle,
+    TextureOptions, Ui, pos2, vec2,
 };
 
-use super::style::{accent, button, colour, sentence};
-use crate::editor::Clip;
-use crate::editor::{Command, Tool};
-use crate::editor::{Message, Workspace};
-use crate::life::{Blocks, DensityMap, Rect, Topology, Turn};
-use crate::render::Pixel;
+use super::style::{accent, colour};
+use crate::editor::{Clip, Drag, Tool, Workspace, line};
+use crate::life::{Blocks, DensityMap, Point, Rect, Topology};
 use crate::render::palette::Palette;
+use crate::render::{Camera, Pixel};
 
 #[derive(Default)]
 pub(super) struct Overlay {
@@ -49,127 +45,111 @@ impl Preview {
             texture: ui.ctx().load_texture("clip", image, options),
         }
     }
+
+    fn show(&self, easel: &Easel<'_>, place: Rect, ink: Color32) {
+        let (extent, camera) = (self.blocks.cells(), easel.camera);
+        let size = vec2(extent.width as f32, extent.height as f32)
+            * (camera.cell_pixels() / camera.pixels_per_point) as f32;
+        let image = egui::Rect::from_min_size(easel.place(camera.pixel_of(place.corner())), size);
+        let whole = egui::Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
+        easel.painter.image(self.texture.id(), image, whole, ink.gamma_multiply(0.85));
+        easel.frame(place, Stroke::new(1.0, ink));
+    }
+}
+
+/// Where cells lie on the canvas.
+struct Easel<'a> {
+    painter: egui::Painter,
+    camera: &'a Camera,
+}
+
+impl Easel<'_> {
+    fn place(&self, [x, y]: Pixel) -> egui::Pos2 {
+        self.painter.clip_rect().min
+            + vec2(x as f32, y as f32) / self.camera.pixels_per_point as f32
+    }
+
+    fn outline(&self, cells: Rect) -> egui::Rect {
+        egui::Rect::from_points(&self.camera.outline(cells).map(|pixel| self.place(pixel)))
+    }
+
+    fn frame(&self, cells: Rect, stroke: Stroke) {
+        self.painter.rect_stroke(
+            self.outline(cells),
+            CornerRadius::ZERO,
+            stroke,
+            StrokeKind::Outside,
+        );
+    }
+
+    fn fill(&self, cells: Rect, ink: Color32) {
+        self.painter.rect_filled(self.outline(cells), CornerRadius::ZERO, ink);
+    }
+
+    fn line(&self, from: Point, to: Point, ink: Color32) {
+        if self.camera.cell_pixels() >= 2.0 {
+            let visible = self.camera.visible();
+            let cells = line(from, to).filter(|&cell| visible.contains(cell));
+            return cells.for_each(|cell| self.fill(Rect::cell(cell), ink));
+        }
+        let ends = [from, to].map(|cell| self.place(self.camera.pixel_of(cell)));
+        self.painter.line_segment(ends, Stroke::new(1.5, ink));
+    }
 }
 
 impl Overlay {
     pub fn show(&mut self, ui: &mut Ui, canvas: egui::Rect, workspace: &mut Workspace) {
-        let (camera, painter, highlight) = (&workspace.camera, ui.painter_at(canvas), accent(ui));
-        let place = |[x, y]: Pixel| canvas.min + vec2(x as f32, y as f32) / ui.pixels_per_point();
-        let outline = |cells: Rect| egui::Rect::from_points(&camera.outline(cells).map(place));
-        let frame = |cells: Rect, stroke: Stroke| {
-            painter.rect_stroke(outline(cells), CornerRadius::ZERO, stroke, StrokeKind::Outside)
-        };
-
-        let marker = colour(Palette::of(workspace.switches.look.theme).dying[0]);
+        let camera = &workspace.camera;
+        let easel = Easel { painter: ui.painter_at(canvas), camera };
+        let palette = Palette::for_rule(workspace.switches.look.theme, workspace.document.rule());
+        let (marker, faint) = (colour(palette.dying[0]), ui.visuals().weak_text_color());
         let edge = match workspace.document.universe().topology() {
             Topology::Infinite => Stroke::NONE,
             // A wall is drawn heavier than an edge that cells pass through.
-            Topology::Bounded => Stroke::new(2.5, ui.visuals().weak_text_color()),
-            _ => Stroke::new(1.0, highlight.gamma_multiply(0.4)),
+            Topology::Bounded => Stroke::new(2.5, faint),
+            _ => Stroke::new(1.0, accent(ui).gamma_multiply(0.4)),
         };
-        frame(camera.bounds, edge);
+        easel.frame(camera.bounds, edge);
         if let Some(selection) = workspace.selection {
-            painter.rect_filled(
-                outline(selection),
-                CornerRadius::ZERO,
-                marker.gamma_multiply(0.22),
-            );
-            frame(selection, Stroke::new(2.0, marker));
+            easel.fill(selection, marker.gamma_multiply(0.22));
+            easel.frame(selection, Stroke::new(2.0, marker));
         }
 
         let hovered = workspace.pointer.over_canvas.map(|pixel| camera.cell_at(pixel));
-        self.preview.take_if(|preview| Some(&preview.clip) != workspace.floating.as_ref());
-        if let Some(clip) = &workspace.floating {
-            let preview = self.preview.get_or_insert_with(|| Preview::new(ui, clip));
-            let cells = clip.around(hovered.unwrap_or(camera.cell_at(camera.middle())));
+        let hanging = match (&workspace.floating, workspace.pointer.drag(), workspace.selection) {
+            (Some(clip), ..) => {
+                Some((clip, clip.around(hovered.unwrap_or(camera.cell_at(camera.middle())))))
+            }
+            (_, Some(Drag::Carry { clip, from, to }), Some(selection)) => {
+                Some((clip, selection.moved(to.minus(*from))))
+            }
+            _ => None,
+        };
+        self.preview.take_if(|preview| Some(&preview.clip) != hanging.map(|(clip, _)| clip));
+        if let Some((clip, cells)) = hanging {
             let ink =
                 if camera.bounds.covers(cells) { marker } else { ui.visuals().error_fg_color };
-            let extent = preview.blocks.cells();
-            let size = vec2(extent.width as f32, extent.height as f32)
-                * (camera.cell_pixels() / camera.pixels_per_point) as f32;
-            let image = egui::Rect::from_min_size(place(camera.pixel_of(cells.corner())), size);
-            painter.image(
-                preview.texture.id(),
-                image,
-                egui::Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)),
-                ink.gamma_multiply(0.85),
+            self.preview.get_or_insert_with(|| Preview::new(ui, clip)).show(&easel, cells, ink);
+        } else if let Some(&Drag::Line { state, from, to }) = workspace.pointer.drag() {
+            easel.line(
+                from,
+                to,
+                colour(palette.state(state, workspace.document.rule())).gamma_multiply(0.7),
             );
-            frame(cells, Stroke::new(1.0, ink));
         } else if let Some(cell) = hovered.filter(|&cell| {
             camera.bounds.contains(cell)
                 && camera.cell_pixels() >= 6.0
                 && workspace.tool != Tool::Move
         }) {
-            frame(Rect::cell(cell), Stroke::new(1.0, ui.visuals().weak_text_color()));
+            easel.frame(Rect::cell(cell), Stroke::new(1.0, faint));
         }
-        if hovered.is_some() {
+        if let Some(cell) = hovered {
             ui.ctx().set_cursor_icon(match workspace.tool {
                 _ if workspace.pointer.is_panning() => CursorIcon::Grabbing,
+                _ if workspace.would_carry(cell) => CursorIcon::Move,
                 Tool::Move => CursorIcon::Grab,
                 _ => CursorIcon::Crosshair,
             });
         }
-        actions(ui, canvas, workspace);
-        message(ui, canvas, workspace);
-    }
-}
-
-/// The buttons for a selection or a floating clip.
-fn actions(ui: &Ui, canvas: egui::Rect, workspace: &mut Workspace) {
-    let (caption, edits): (_, &[_]) = match (&workspace.floating, workspace.selection) {
-        (Some(_), _) => ("Click to place; with Shift, again and again".into(), &[]),
-        (_, Some(Rect { width, height, .. })) if !workspace.pointer.is_dragging() => (
-            format!("{width} × {height}"),
-            &[
-                ("Cut", Command::Cut),
-                ("Copy", Command::Copy),
-                ("Clear", Command::Clear),
-                ("Fill", Command::RandomFill),
-            ],
-        ),
-        _ => return,
-    };
-    let turns = [
-        ("⟲", Turn::Anticlockwise),
-        ("⟳", Turn::Clockwise),
-        ("⬌", Turn::LeftRight),
-        ("⬍", Turn::TopBottom),
-    ];
-    let buttons = edits
-        .iter()
-        .copied()
-        .chain(turns.map(|(text, turn)| (text, Command::Turn(turn))))
-        .chain([("×", Command::Cancel)]);
-    Area::new(Id::unique("actions"))
-        .pivot(Align2::CENTER_TOP)
-        .fixed_pos(canvas.center_top() + vec2(0.0, 8.0))
-        .show(ui.ctx(), |ui| {
-            Frame::popup(ui.style()).show(ui, |ui| {
-                ui.horizontal(|ui| {
-                    ui.add(egui::Label::new(caption).extend());
-                    buttons.for_each(|(text, command)| button(ui, workspace, text, command));
-                })
-            })
-        });
-}
-
-fn message(ui: &Ui, canvas: egui::Rect, workspace: &mut Workspace) {
-    workspace.message.take_if(|message| message.until.is_some_and(|until| until <= Instant::now()));
-    let Some(Message { text, until }) = &workspace.message else { return };
-    if let Some(until) = until {
-        ui.ctx().request_repaint_after(until.saturating_duration_since(Instant::now()));
-    }
-    let edge = if until.is_some() { accent(ui) } else { ui.visuals().warn_fg_color };
-    let area = Area::new(Id::unique(("message", text)))
-        .pivot(Align2::CENTER_BOTTOM)
-        .fixed_pos(canvas.center_bottom() - vec2(0.0, 12.0));
-    let shown = area.default_width(canvas.width().min(640.0)).show(ui.ctx(), |ui| {
-        Frame::popup(ui.style())
-            .stroke(Stroke::new(1.0, edge))
-            .inner_margin(10)
-            .show(ui, |ui| ui.label(sentence(text)));
-    });
-    if shown.response.on_hover_text("Dismiss  (Esc)").clicked() {
-        workspace.message = None;
     }
 }

@@ -1,0 +1,103 @@
+//! Cells that have been lifted off the grid, and the ways of putting them down.
+
+use crate::engine::EngineKind;
+use crate::error::{Error, Result};
+use crate::life::{Cells, Pattern, Point, Rect, Rule, Turn};
+use crate::numbers::grouped;
+use crate::simulation::{Seed, Setup, Simulation, check_states};
+
+/// The most live cells that are turned or copied, which is done one by one.
+const MOST_HANDLED: u64 = 20_000_000;
+
+/// How a clip's cells meet those under its frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum PasteMode {
+    Or,
+    Copy,
+    Xor,
+    And,
+}
+
+impl PasteMode {
+    pub const ALL: [Self; 4] = [Self::Or, Self::Copy, Self::Xor, Self::And];
+
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Or => "Add its live cells",
+            Self::Copy => "Replace all that lies under it",
+            Self::Xor => "Flip the cells under its live ones",
+            Self::And => "Keep only the cells that are live in both",
+        }
+    }
+
+    pub(super) fn combine(self, under: &Cells, clip: &Cells) -> Cells {
+        match self {
+            Self::Or => under.overlaid(clip),
+            Self::Copy => clip.clone(),
+            Self::Xor => under.without(clip).overlaid(&clip.without(under)),
+            Self::And => under.without(&under.without(clip)),
+        }
+    }
+}
+
+/// Cells in a frame whose corner is (0, 0), lifted off the grid.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Clip {
+    pub cells: Cells,
+    pub frame: Rect,
+    /// The rule that it came with.
+    pub rule: Option<Rule>,
+}
+
+impl Clip {
+    pub fn of(pattern: Pattern) -> Result<Self> {
+        check_handleable(pattern.cells.population())?;
+        let rule = pattern.rule;
+        let Pattern { cells, width, height, .. } = pattern.cells.into();
+        match cells.is_empty() {
+            true => Err(Error::input("there is nothing to paste: that pattern has no live cells")),
+            false => Ok(Self { cells, frame: Rect::new(0, 0, width, height), rule }),
+        }
+    }
+
+    pub fn turned(&self, turn: Turn) -> Self {
+        Self {
+            cells: turn.of_cells(&self.cells, self.frame),
+            frame: turn.of_frame(self.frame),
+            ..*self
+        }
+    }
+
+    /// Its next generation, alone in endless space, and where the new frame lies from the old one's corner.
+    pub(super) fn advanced(&self, rule: Rule) -> Result<(Self, Rect)> {
+        if rule.fills_the_void() {
+            return Err(Error::input(format!(
+                "under {rule} empty space changes too, so a piece cannot be advanced by itself"
+            )));
+        }
+        check_states(self.cells.highest_state(), &rule)?;
+        let setup = Setup::on_the_plane(Seed::cells(self.cells.clone()), rule);
+        let mut alone = Simulation::from_setup(setup, &EngineKind::Cpu.into())?;
+        alone.step(1)?;
+        let cells = alone.cells()?;
+        let place = cells.bbox().map_or(self.frame, |bbox| bbox.union(self.frame));
+        let back = place.corner().negated();
+        Ok((Self { cells: cells.moved(back), frame: place.moved(back), ..*self }, place))
+    }
+
+    /// Where it lies when its middle is at `cell`.
+    pub fn around(&self, cell: Point) -> Rect {
+        self.frame.moved(cell.minus(self.frame.middle()))
+    }
+}
+
+pub(super) fn check_handleable(population: u64) -> Result<()> {
+    match population {
+        ..=MOST_HANDLED => Ok(()),
+        count => Err(Error::TooLarge(format!(
+            "{} live cells are too many to copy, paste, turn or identify; the most is {}. Save and open a file instead",
+            grouped(count),
+            grouped(MOST_HANDLED)
+        ))),
+    }
+}

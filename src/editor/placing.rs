@@ -1,0 +1,110 @@
+//! Pieces of a pattern on the move: copied, pasted, carried and placed.
+
+use super::clip::Clip;
+use super::dialog::{Dialog, RoomForm};
+use super::workspace::{Request, Workspace};
+use crate::error::{Error, Result};
+use crate::format::{self, Format, ReadOptions};
+use crate::life::{Pattern, Point, Rect, Rule, Universe};
+use crate::simulation::check_states;
+
+impl Workspace {
+    fn selected(&self) -> Result<Rect> {
+        self.selection.ok_or_else(|| {
+            Error::input("select some cells first: drag with Shift, or press Ctrl+A")
+        })
+    }
+
+    pub(super) fn copy(&mut self, cuts: bool) -> Result<()> {
+        let selection = self.selected()?;
+        let Clip { cells, frame, .. } = self.document.lift(selection)?;
+        let pattern = Pattern {
+            cells,
+            width: frame.width,
+            height: frame.height,
+            rule: Some(self.document.rule()),
+            ..Pattern::default()
+        };
+        self.requests.push(Request::SetClipboard(pattern.to_text(Format::Rle)?));
+        self.say(format!("Copied {}x{} cells as RLE", frame.width, frame.height));
+        if cuts { self.document.clear(Some(selection)) } else { Ok(()) }
+    }
+
+    pub(super) fn options_for_a_clip(&self) -> ReadOptions {
+        // History's markings are read only for a rule that has them.
+        let given_rule = Some(self.document.rule()).filter(|rule| rule.is_marked());
+        ReadOptions {
+            given_rule,
+            is_grid_given: true,
+            ..ReadOptions::within(self.document.options.max_memory)
+        }
+    }
+
+    pub fn paste(&mut self, text: &str) -> Result<()> {
+        self.float(format::read(&mut text.as_bytes(), "the clipboard", self.options_for_a_clip())?)
+    }
+
+    /// Hangs a pattern on the pointer.
+    pub fn float(&mut self, pattern: Pattern) -> Result<()> {
+        check_states(pattern.highest_state(), &pattern.rule.unwrap_or(self.document.rule()))?;
+        if !pattern.warnings.is_empty() {
+            self.say(pattern.warnings.join("\n"));
+        }
+        self.floating = Some(Clip::of(pattern)?);
+        Ok(())
+    }
+
+    /// That of the pattern that is being placed, unless it is in force.
+    pub fn rule_on_offer(&self) -> Option<Rule> {
+        self.floating.as_ref()?.rule.filter(|&own| own != self.document.rule())
+    }
+
+    pub(super) fn adopt_rule(&mut self) -> Result<()> {
+        let Some(rule) = self.rule_on_offer() else { return Ok(()) };
+        self.document.change_rule_and_grid(rule, self.document.universe(), false)
+    }
+
+    /// Puts the floating pattern down. If it does not fit, it asks what to do.
+    pub(super) fn place(&mut self, middle: Point, keeps_it: bool) -> Result<()> {
+        let Some(clip) = &self.floating else { return Ok(()) };
+        check_states(clip.cells.highest_state(), &self.document.rule())?;
+        if !self.document.universe().rect().covers(clip.around(middle).checked()?) {
+            self.dialog = Some(Dialog::Room(RoomForm::new(&self.document, clip.frame, middle)));
+            return Ok(());
+        }
+        self.place_what_fits(middle, keeps_it)
+    }
+
+    pub fn place_what_fits(&mut self, middle: Point, keeps_it: bool) -> Result<()> {
+        if let Some(clip) = &self.floating {
+            self.document.stamp_clip(clip, middle, self.paste_mode)?;
+        }
+        self.floating.take_if(|_| !keeps_it);
+        Ok(())
+    }
+
+    /// The floating pattern stays on the pointer.
+    pub fn make_room(&mut self, universe: Universe) -> Result<()> {
+        self.document.change_rule_and_grid(self.document.rule(), universe, false)
+    }
+
+    pub(super) fn shift_selection(&mut self, by: Point) -> Result<()> {
+        let shifted = self.document.shift(self.selected()?, by, self.shifted.as_ref())?;
+        (self.selection, self.shifted) = (Some(shifted.place), Some(shifted));
+        Ok(())
+    }
+
+    /// The pattern that is being placed, or else the selection.
+    pub(super) fn advance_piece(&mut self) -> Result<()> {
+        let Some(clip) = &mut self.floating else {
+            self.selection = Some(self.document.advance_alone(self.selected()?)?);
+            return Ok(());
+        };
+        let (next, _) = clip.advanced(self.document.rule())?;
+        if next.cells.is_empty() {
+            return Err(Error::input("it dies out in the next generation"));
+        }
+        *clip = Clip::of(Pattern { cells: next.cells, rule: next.rule, ..Pattern::default() })?;
+        Ok(())
+    }
+}

@@ -1,0 +1,99 @@
+//! What floats at the canvas's edges: the buttons for a piece of the pattern, and messages.
+
+use std::time::Instant;
+
+use egui::{Align2, Area, Frame, Id, Label, Stroke, Ui, vec2};
+
+use super::icons::{self, Icon};
+use super::style::{accent, button, sentence};
+use crate::editor::{Command, Message, PasteMode, Workspace};
+use crate::life::Turn;
+
+const FOR_ANY_PIECE: [(Icon, Command); 6] = [
+    (icons::ANTICLOCKWISE, Command::Turn(Turn::Anticlockwise)),
+    (icons::CLOCKWISE, Command::Turn(Turn::Clockwise)),
+    (icons::LEFT_RIGHT, Command::Turn(Turn::LeftRight)),
+    (icons::TOP_BOTTOM, Command::Turn(Turn::TopBottom)),
+    (icons::STEP, Command::AdvancePiece),
+    (icons::CLOSE, Command::Cancel),
+];
+
+/// A row of controls at the top of the canvas, which wraps in a narrow window.
+fn banner(
+    ui: &Ui,
+    canvas: egui::Rect,
+    name: impl std::hash::Hash + std::fmt::Debug,
+    fill: impl FnOnce(&mut Ui),
+) {
+    let room = canvas.width() - 24.0;
+    Area::new(Id::unique((name, room as i32)))
+        .pivot(Align2::CENTER_TOP)
+        .fixed_pos(canvas.center_top() + vec2(0.0, 8.0))
+        .default_width(room)
+        .show(ui.ctx(), |ui| {
+            Frame::popup(ui.style()).show(ui, |ui| {
+                ui.set_max_width((room - 14.0).max(40.0));
+                ui.horizontal_wrapped(fill)
+            })
+        });
+}
+
+pub(super) fn actions(ui: &Ui, canvas: egui::Rect, workspace: &mut Workspace) {
+    let for_any_piece = |ui: &mut Ui, workspace: &mut Workspace| {
+        for (icon, command) in FOR_ANY_PIECE {
+            icons::button(ui, workspace, icon, command);
+        }
+    };
+    if workspace.floating.is_some() {
+        let offered = workspace.rule_on_offer();
+        banner(ui, canvas, ("placing", offered), |ui| {
+            ui.add(Label::new("Click to place").extend())
+                .on_hover_text("With Shift, again and again");
+            for mode in PasteMode::ALL {
+                button(ui, workspace, format!("{mode:?}"), Command::PasteBy(mode));
+            }
+            if let Some(rule) = offered {
+                let text = egui::RichText::new(format!("Use its rule, {:.24}", rule.to_string()));
+                button(ui, workspace, text.color(ui.visuals().warn_fg_color), Command::AdoptRule);
+            }
+            for_any_piece(ui, workspace);
+        });
+    } else if let Some(selection) = workspace.selection.filter(|_| !workspace.pointer.is_dragging())
+    {
+        let size = format!("{} × {}", selection.width, selection.height);
+        banner(ui, canvas, ("selection", size.len()), |ui| {
+            ui.add(Label::new(size).extend());
+            for (text, command) in [
+                ("Cut", Command::Cut),
+                ("Copy", Command::Copy),
+                ("Clear", Command::Clear),
+                ("Fill", Command::RandomFill),
+                ("Identify", Command::Identify),
+            ] {
+                button(ui, workspace, text, command);
+            }
+            for_any_piece(ui, workspace);
+        });
+    }
+}
+
+pub(super) fn message(ui: &Ui, canvas: egui::Rect, workspace: &mut Workspace) {
+    workspace.message.take_if(|message| message.until.is_some_and(|until| until <= Instant::now()));
+    let Some(Message { text, until }) = &workspace.message else { return };
+    if let Some(until) = until {
+        ui.ctx().request_repaint_after(until.saturating_duration_since(Instant::now()));
+    }
+    let edge = if until.is_some() { accent(ui) } else { ui.visuals().warn_fg_color };
+    let area = Area::new(Id::unique(("message", text)))
+        .pivot(Align2::CENTER_BOTTOM)
+        .fixed_pos(canvas.center_bottom() - vec2(0.0, 12.0));
+    let shown = area.default_width((canvas.width() - 24.0).min(720.0)).show(ui.ctx(), |ui| {
+        Frame::popup(ui.style())
+            .stroke(Stroke::new(1.0, edge))
+            .inner_margin(10)
+            .show(ui, |ui| ui.label(sentence(text)));
+    });
+    if shown.response.on_hover_text("Dismiss  (Esc)").clicked() {
+        workspace.message = None;
+    }
+}

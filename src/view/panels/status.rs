@@ -1,0 +1,130 @@
+//! The status bar. In a narrow window, what matters least is left out.
+
+use egui::{Align, Label, Layout, RichText, TextStyle, Ui};
+
+use super::style::{accent, sentence};
+use crate::editor::{Document, Workspace};
+use crate::numbers::{brief, in_groups, metric};
+
+/// For what the pattern is doing.
+const LEAST_STATE_WIDTH: f32 = 110.0;
+
+struct Field {
+    name: &'static str,
+    value: String,
+    in_full: String,
+    /// A value that changes has room to, so that the rest stand still.
+    least_width: f32,
+}
+
+impl Field {
+    fn new(name: &'static str, value: String, least_width: f32) -> Self {
+        Self { name, in_full: value.clone(), value: format!("{value:.28}"), least_width }
+    }
+}
+
+fn width_of(ui: &Ui, text: String) -> f32 {
+    ui.painter().layout_no_wrap(text, TextStyle::Body.resolve(ui.style()), accent(ui)).size().x
+}
+
+/// The most important first.
+fn fields(workspace: &Workspace, is_narrow: bool) -> Vec<Field> {
+    let Workspace { document, camera, shown, .. } = workspace;
+    let count = |name: &'static str, count| Field {
+        in_full: in_groups(count),
+        ..match is_narrow {
+            true => Field::new(&name[..3], brief(count), 96.0),
+            false => Field::new(name, brief(count), 146.0),
+        }
+    };
+    let mut population = count("Population", &shown.population);
+    if !workspace.has_been_counted {
+        population.value = "…".into();
+    }
+    let cell = workspace.pointer.over_canvas.map(|pixel| camera.cell_at(pixel));
+    let cell = cell.filter(|&cell| camera.bounds.contains(cell));
+    vec![
+        count("Generation", &shown.generation),
+        population,
+        Field::new("Rule", document.rule().to_string(), 0.0),
+        Field::new("Grid", document.universe().describe(), 0.0),
+        Field::new(
+            "Cell",
+            cell.map_or("–".into(), |cell| format!("{}, {}", cell.x, cell.y)),
+            120.0,
+        ),
+    ]
+}
+
+fn state(document: &Document) -> String {
+    let player = &document.player;
+    let state = match (player.reason(), document.goal()) {
+        _ if player.is_searching() && player.idle_for().is_some() => {
+            return "Finding where the cycle began…".into();
+        }
+        (_, Some(goal)) => {
+            return format!("Going to {}, at {}…", brief(&goal), brief(&player.generation()));
+        }
+        (Some(reason), _) => return sentence(&reason),
+        _ if !player.is_playing() => return "Paused".into(),
+        _ if player.rate() == 0.0 => "running".into(),
+        // A tree skips most updates, and a small pattern has too few to tell of.
+        _ if player.run.simulation.is_a_tree() || player.update_rate() < 1e7 => {
+            format!("{} gen/s", metric(player.rate()))
+        }
+        _ => format!(
+            "{} gen/s, {} cell updates/s",
+            metric(player.rate()),
+            metric(player.update_rate())
+        ),
+    };
+    match player.awaited() {
+        Some(until) => format!("Until {}: {state}", until.name()),
+        None => sentence(&state),
+    }
+}
+
+pub(super) fn show(ui: &mut Ui, workspace: &Workspace) {
+    ui.spacing_mut().interact_size.y = 18.0;
+    ui.horizontal(|ui| {
+        let (is_narrow, state) = (ui.available_width() < 720.0, state(&workspace.document));
+        // In steps, so that fields do not come and go as a rate changes.
+        let for_state =
+            (width_of(ui, state.clone()) / LEAST_STATE_WIDTH).ceil() * LEAST_STATE_WIDTH;
+        for (place, field) in fields(workspace, is_narrow).into_iter().enumerate() {
+            let width = (width_of(ui, format!("{} {}", field.name, field.value)) + 18.0)
+                .max(field.least_width);
+            if place >= 2 && ui.available_width() < width + for_state {
+                break;
+            }
+            let end = ui.cursor().left() + width;
+            ui.weak(field.name);
+            ui.label(field.value).on_hover_text(field.in_full);
+            ui.add_space(end - ui.cursor().left());
+        }
+        ui.add(Label::new(RichText::new(state).color(accent(ui))).truncate());
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| details(ui, workspace));
+    });
+}
+
+fn details(ui: &mut Ui, workspace: &Workspace) {
+    let (simulation, pixels) =
+        (&workspace.document.player.run.simulation, workspace.camera.cell_pixels());
+    let engine = match simulation.adapter() {
+        Some(adapter) if adapter.software => format!("{} (software)", simulation.engine()),
+        _ => simulation.engine().to_string(),
+    };
+    let scale = if pixels >= 1.0 {
+        format!("{} px a cell", (pixels * 10.0).round() / 10.0)
+    } else {
+        format!("{} cells a px", metric(pixels.recip()))
+    };
+    for (text, tooltip) in [(engine, simulation.adapter().map(ToString::to_string)), (scale, None)]
+    {
+        if ui.available_width() > width_of(ui, text.clone()) + 16.0 {
+            let label = ui.weak(text);
+            tooltip.map(|tooltip| label.on_hover_text(tooltip));
+            ui.add_space(8.0);
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! The menus and tools at the top. Their groups take as many rows as the window's width needs.
+
+use egui::{Button, ComboBox, Label, MenuBar, RichText, ScrollArea, Slider, Ui};
+
+use super::icons;
+use super::style::{button, colour};
+use crate::editor::{Command, Tool, Workspace};
+use crate::error::printable;
+use crate::render::palette::Palette;
+use crate::run::Speed;
+use crate::view::keys::{MENUS, Menu};
+
+const GROUPS: [fn(&mut Ui, &mut Workspace); 6] = [menus, running, speed, tools, pen, looking];
+const GAP: f32 = 12.0;
+
+#[derive(Default)]
+pub(super) struct Toolbar {
+    /// Each group's, in the last frame.
+    widths: [f32; GROUPS.len()],
+}
+
+impl Toolbar {
+    pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
+        ui.spacing_mut().item_spacing = egui::vec2(3.0, 4.0);
+        let (before, mut next) = (self.widths, 0);
+        while next < GROUPS.len() {
+            let (first, mut room) = (next, ui.available_width());
+            MenuBar::new().style(|_: &mut egui::Style| {}).ui(ui, |ui| {
+                while next < GROUPS.len() && (next == first || before[next] <= room) {
+                    self.widths[next] =
+                        ui.scope(|ui| GROUPS[next](ui, workspace)).response.rect.width();
+                    let gap = if self.widths[next] > 0.0 { GAP } else { 0.0 };
+                    ui.add_space(gap - 3.0);
+                    room -= before[next] + gap;
+                    next += 1;
+                }
+            });
+        }
+        if self.widths != before {
+            ui.ctx().request_discard("the toolbar's groups changed");
+        }
+    }
+}
+
+fn menus(ui: &mut Ui, workspace: &mut Workspace) {
+    ui.visuals_mut().widgets.inactive.weak_bg_fill = egui::Color32::TRANSPARENT;
+    (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (0.0, 8.0);
+    let tallest = ui.ctx().content_rect().height() - 56.0;
+    for menu in &MENUS {
+        ui.menu_button(menu.title, |ui| {
+            ScrollArea::vertical()
+                .max_height(tallest)
+                .min_scrolled_height(tallest)
+                .show(ui, |ui| entries(ui, workspace, menu))
+        });
+    }
+}
+
+fn entries(ui: &mut Ui, workspace: &mut Workspace, menu: &Menu) {
+    ui.set_min_width(240.0);
+    (ui.spacing_mut().item_spacing.y, ui.spacing_mut().button_padding.x) = (0.0, 6.0);
+    for (index, group) in menu.entries.iter().enumerate() {
+        if index > 0 {
+            ui.separator();
+        }
+        for entry in *group {
+            let is_on = workspace.is_on(entry.command) == Some(true);
+            let button = Button::new(entry.label).shortcut_text(entry.keys()).selected(is_on);
+            if ui.add_enabled(workspace.can(entry.command), button).clicked() {
+                workspace.perform(entry.command);
+            }
+        }
+    }
+}
+
+fn running(ui: &mut Ui, workspace: &mut Workspace) {
+    let is_moving = workspace.document.player.is_playing() || workspace.document.goal().is_some();
+    for (icon, command) in [
+        (icons::RESET, Command::Reset),
+        (icons::STEP_BACK, Command::StepBack),
+        (if is_moving { icons::PAUSE } else { icons::PLAY }, Command::Toggle),
+        (icons::STEP, Command::Step),
+        (icons::BIG_STEP, Command::BigStep),
+    ] {
+        icons::button(ui, workspace, icon, command);
+    }
+}
+
+fn speed(ui: &mut Ui, workspace: &mut Workspace) {
+    let speed = workspace.document.player.speed();
+    let mut notch = speed.notch();
+    ui.spacing_mut().slider_width = 84.0;
+    let slider = Slider::new(&mut notch, 0..=Speed::LAST_NOTCH).show_value(false);
+    if ui.add(slider).on_hover_text("Speed  (+ and -)").changed() {
+        workspace.document.player.set_speed(Speed::at_notch(notch));
+    }
+    ui.add_sized([84.0, 24.0], Label::new(speed.to_string()).extend());
+}
+
+fn tools(ui: &mut Ui, workspace: &mut Workspace) {
+    for (icon, command) in [
+        (icons::PENCIL, Command::Use(Tool::Draw)),
+        (icons::ERASER, Command::Use(Tool::Erase)),
+        (icons::LINE, Command::Use(Tool::Line)),
+        (icons::SELECT, Command::Use(Tool::Select)),
+        (icons::MOVE, Command::Use(Tool::Move)),
+        (icons::UNDO, Command::Undo),
+        (icons::REDO, Command::Redo),
+    ] {
+        icons::button(ui, workspace, icon, command);
+    }
+}
+
+/// The state that is drawn, where there is a choice.
+fn pen(ui: &mut Ui, workspace: &mut Workspace) {
+    let rule = workspace.document.rule();
+    if rule.states() <= 2 {
+        return;
+    }
+    let (palette, ink) =
+        (Palette::for_rule(workspace.switches.look.theme, rule), ui.visuals().text_color());
+    let caption = |ui: &Ui, state: u8| {
+        let name = printable(rule.name_of_state(state).unwrap_or_default());
+        let mut text = egui::text::LayoutJob::default();
+        for (part, ink) in [
+            ("⬛ ".into(), colour(palette.state(state, rule))),
+            (format!("{state} {name:.28}"), ink),
+        ] {
+            RichText::new(part).color(ink).append_to(
+                &mut text,
+                ui.style(),
+                Default::default(),
+                egui::Align::Center,
+            );
+        }
+        text
+    };
+    let picker = ComboBox::from_id_salt("pen")
+        .width(128.0)
+        .truncate()
+        .selected_text(caption(ui, workspace.pen()));
+    let shown = ui.allocate_ui(egui::vec2(132.0, 24.0), |ui| {
+        picker.height(400.0).show_ui(ui, |ui| {
+            for state in (1..rule.states()).map(|state| state as u8) {
+                if ui.selectable_label(state == workspace.pen(), caption(ui, state)).clicked() {
+                    workspace.perform(Command::Pen(state));
+                }
+            }
+        })
+    });
+    shown.inner.response.on_hover_text("The state to draw  (1 to 9)");
+}
+
+fn looking(ui: &mut Ui, workspace: &mut Workspace) {
+    icons::button(ui, workspace, icons::FIT, Command::Fit);
+    icons::button(ui, workspace, icons::FOLLOW, Command::Follow);
+    icons::button(ui, workspace, icons::GLIDER, Command::Patterns);
+    button(ui, workspace, "Rule", Command::RuleAndGrid);
+    if !workspace.document.player.run.simulation.setup().notes.comments.is_empty() {
+        icons::button(ui, workspace, icons::NOTES, Command::Notes);
+    }
+    button(ui, workspace, "?", Command::Help);
+}
