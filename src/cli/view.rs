@@ -39,7 +39,7 @@ pub(super) fn run(_: &Args) -> Result<Ending> {
 pub(super) fn run(args: &Args) -> Result<Ending> {
     use super::output;
     use super::signals::{SecondCtrlC, cancel_on_signals};
-    use crate::editor::Origin;
+    use crate::editor::{self, Origin, Settings};
     use crate::run::Run;
     use crate::simulation::{OutputKind, Start};
     use crate::view::{self, Launch};
@@ -67,10 +67,13 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         player.toggle();
     }
     cancel_on_signals(player.run.canceller(), SecondCtrlC::LeavesAtOnce);
+    let own_folder = editor::own_folder().filter(|_| !args.measure);
+    let remembered = own_folder.as_deref().map(Settings::load).unwrap_or_default();
     let launch = Launch {
         player,
         options: options.engine,
-        look: args.look.or(Default::default()),
+        settings: remembered.clone().with_look(args.look.or(remembered.look())),
+        own_folder,
         file: args.start.file().filter(|_| unsized_pattern.is_none()).map(ToOwned::to_owned),
         unsized_pattern,
         // A picture does not keep the cells.

@@ -70,5 +70,6 @@ pub(crate) enum Command {
     Patterns,
     Graph,
     FullScreen,
+    Present,
     Help,
 }

@@ -55,7 +55,7 @@ impl Workspace {
             }
         };
         self.document.replace(setup)?;
-        (self.file, self.owns_file) = (file, false);
+        self.set_file(file, false);
         self.has_been_counted = false;
         (self.selection, self.floating, self.aim, self.message) =
             (None, None, Some(Aim::Opening), None);
@@ -150,7 +150,7 @@ impl Workspace {
             return Ok(());
         }
         self.document.mark_saved(&version);
-        (self.file, self.owns_file) = (Some(path.to_owned()), true);
+        self.set_file(Some(path.to_owned()), true);
         if !warnings.is_empty() {
             // The window stays, so that this can be read and acted on.
             self.complain(warnings.join("\n"));

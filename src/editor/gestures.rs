@@ -36,7 +36,7 @@ impl Workspace {
     ) -> Result<Option<Drag>> {
         let cell = self.camera.cell_at(pixel);
         self.message = None;
-        if button != MouseButton::Left {
+        if button != MouseButton::Left || self.switches.is_presenting {
             return Ok(Some(Drag::Pan { last: pixel }));
         }
         if self.floating.is_some() {

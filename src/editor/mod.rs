@@ -18,6 +18,7 @@ mod perform;
 mod placing;
 mod pointer;
 mod replica;
+mod settings;
 #[cfg(test)]
 mod tests;
 mod timeline;
@@ -33,4 +34,5 @@ pub(crate) use editing::line;
 pub(crate) use inquest::Inquest;
 pub(crate) use loading::Origin;
 pub(crate) use pointer::{Drag, Gesture, MouseButton};
+pub(crate) use settings::{Settings, WindowSize, own_folder};
 pub(crate) use workspace::{Aim, Headcount, Message, Request, Workspace};

@@ -69,6 +69,7 @@ impl Workspace {
             Command::Cut | Command::Copy => self.copy(command == Command::Cut)?,
             Command::Paste => self.requests.push(Request::GetClipboard { opens: false }),
             Command::SelectAll => self.aim = Some(Aim::Select),
+            Command::Cancel if switches.is_presenting => self.try_perform(Command::Present)?,
             Command::Cancel if self.pointer.is_dragging() => self.pointer.drag = None,
             Command::Cancel if document.goal().is_some() => document.stop()?,
             Command::Cancel if self.floating.is_some() => self.floating = None,
@@ -158,6 +159,10 @@ impl Workspace {
             Command::Patterns => switches.shows_patterns ^= true,
             Command::Graph => switches.shows_graph ^= true,
             Command::FullScreen => self.requests.push(Request::FullScreen),
+            Command::Present => {
+                switches.is_presenting ^= true;
+                self.requests.push(Request::Present(switches.is_presenting));
+            }
             Command::Help => self.dialog = Some(Dialog::Help),
         }
         Ok(())

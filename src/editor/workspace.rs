@@ -11,6 +11,7 @@ use super::dialog::Dialog;
 use super::document::Document;
 use super::editing::Shifted;
 use super::pointer::Pointer;
+use super::settings::Settings;
 use crate::error::{Result, printable};
 use crate::life::{Rect, Sample};
 use crate::render::{Camera, Look};
@@ -22,6 +23,7 @@ const MESSAGE_TIME: Duration = Duration::from_secs(5);
 pub(crate) enum Request {
     Close,
     FullScreen,
+    Present(bool),
     SetClipboard(String),
     /// Reads the clipboard and hands it to [`Workspace::paste`], or opens it as the pattern.
     GetClipboard {
@@ -62,12 +64,16 @@ pub(crate) struct Switches {
     pub follows: bool,
     pub shows_patterns: bool,
     pub shows_graph: bool,
+    /// Whether nothing but the cells is shown.
+    pub is_presenting: bool,
 }
 
 pub(crate) struct Workspace {
     pub document: Document,
     pub camera: Camera,
     pub switches: Switches,
+    /// What it began with, but for the window's size and the files.
+    pub settings: Settings,
     pub tool: Tool,
     /// The state that is drawn, if the rule has it.
     pub(super) pen: u8,
@@ -84,7 +90,7 @@ pub(crate) struct Workspace {
     pub dialog: Option<Dialog>,
     pub message: Option<Message>,
     pub requests: Vec<Request>,
-    pub file: Option<PathBuf>,
+    pub(super) file: Option<PathBuf>,
     /// Whether `file` was saved from here, so that Save need not ask again.
     pub owns_file: bool,
     /// Whether `-o` will keep the cells when the window closes.
@@ -93,18 +99,20 @@ pub(crate) struct Workspace {
 }
 
 impl Workspace {
-    pub fn new(document: Document, look: Look) -> Self {
+    pub fn new(document: Document, settings: Settings) -> Self {
         Self {
             camera: Camera::new(document.universe().rect()),
             shown: Headcount { generation: document.stamp().generation, ..Headcount::default() },
             document,
             switches: Switches {
-                look,
-                has_lines: true,
+                look: settings.look(),
+                has_lines: settings.grid_lines,
                 follows: false,
-                shows_patterns: false,
-                shows_graph: true,
+                shows_patterns: settings.patterns,
+                shows_graph: settings.graph,
+                is_presenting: false,
             },
+            settings,
             tool: Tool::Draw,
             pen: 1,
             paste_mode: PasteMode::Or,
@@ -122,6 +130,21 @@ impl Workspace {
             is_saved_on_exit: false,
             fill_density: 0.35,
         }
+    }
+
+    pub fn current_settings(&self) -> Settings {
+        let mut settings = self.settings.clone().with_look(self.switches.look);
+        let Switches { has_lines, shows_patterns, shows_graph, .. } = self.switches;
+        (settings.grid_lines, settings.patterns, settings.graph) =
+            (has_lines, shows_patterns, shows_graph);
+        settings
+    }
+
+    pub fn set_file(&mut self, file: Option<PathBuf>, owns_it: bool) {
+        if let Some(file) = &file {
+            self.settings.note_recent(file);
+        }
+        (self.file, self.owns_file) = (file, owns_it);
     }
 
     pub fn say(&mut self, text: impl Into<String>) {

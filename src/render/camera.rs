@@ -135,6 +135,16 @@ impl Camera {
         self.goal = self.limited(goal);
     }
 
+    /// Takes a new size, and leaves the cells where they are from the canvas's corner.
+    pub fn reframe(&mut self, size: Pixel) {
+        for pose in [&mut self.pose, &mut self.goal] {
+            let moved =
+                [0, 1].map(|axis| pose.units(size[axis] / 2.0) - pose.units(self.size[axis] / 2.0));
+            pose.centre = [0, 1].map(|axis| pose.centre[axis] + moved[axis]);
+        }
+        self.size = size;
+    }
+
     pub fn middle(&self) -> Pixel {
         self.size.map(|side| side / 2.0)
     }
@@ -260,6 +270,14 @@ mod tests {
                 camera.blocks().rect.width <= 1001 + 4 && camera.blocks().rect.height <= 600 + 4
             );
         }
+    }
+
+    #[test]
+    fn a_panel_that_opens_moves_no_cell() {
+        let mut camera = looking_at(Rect::new(0, 0, 50, 50));
+        let before = camera.pixel_of(Point::new(7, 7));
+        camera.reframe([737.0, 504.0]);
+        assert_eq!(camera.pixel_of(Point::new(7, 7)), before);
     }
 
     #[test]

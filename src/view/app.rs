@@ -85,7 +85,9 @@ impl<'a> App<'a> {
         let panels = frame.lay_out(self.workspace);
         self.workspace.camera.glide(if was_gliding { elapsed } else { FRAME }.as_secs_f64());
         self.workspace.follow_the_grid();
-        self.refresh.work(self.workspace, &mut self.painter, 2 * SLICE)?;
+        if frame.has_layout() {
+            self.refresh.work(self.workspace, &mut self.painter, 2 * SLICE)?;
+        }
         let shown = frame.show(panels, self.workspace, &mut self.painter, &self.refresh)?;
         if shown.closes {
             event_loop.exit();
@@ -165,7 +167,8 @@ impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.frame.is_none() {
             self.or_exit(event_loop, |app| {
-                Frame::open(event_loop, app.gpu.clone()).map(|frame| app.frame = Some(frame))
+                Frame::open(event_loop, app.gpu.clone(), app.workspace.settings.window)
+                    .map(|frame| app.frame = Some(frame))
             });
             self.draw_within(Duration::ZERO);
         }
@@ -173,6 +176,9 @@ impl ApplicationHandler for App<'_> {
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(frame) = &mut self.frame else { return };
+        if let WindowEvent::Resized(_) = event {
+            frame.note_size(&mut self.workspace.settings.window);
+        }
         match event {
             WindowEvent::RedrawRequested => {
                 return self.or_exit(event_loop, |app| app.draw(event_loop));

@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use egui::{Event, FullOutput, Order, Pos2, ViewportId};
-use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::{Fullscreen, Window};
@@ -12,8 +11,8 @@ use winit::window::{Fullscreen, Window};
 use super::panels::Panels;
 use super::refresh::Refresh;
 use super::surface::{Scene, Surface, cannot_show};
-use super::{keys, mouse};
-use crate::editor::{Aim, Command, Gesture, Origin, Request, Workspace};
+use super::{keys, mouse, opening};
+use crate::editor::{Aim, Command, Gesture, Origin, Request, WindowSize, Workspace};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::render::Pixel;
@@ -28,6 +27,11 @@ pub(super) struct Frame {
     panels: Panels,
     /// The canvas in points, once it has been laid out.
     canvas: Option<egui::Rect>,
+    /// Whether a layout has come out as the one before it did, and whether cells have been shown since.
+    is_laid_out: bool,
+    has_begun: bool,
+    /// Whether a presentation is what has made it fill the screen.
+    is_enlarged_to_present: bool,
     title: String,
     frames_to_settle: u8,
     /// The window's own requests, which wait for the next frame's pixels.
@@ -40,11 +44,8 @@ pub(super) struct Shown {
 }
 
 impl Frame {
-    pub fn open(event_loop: &ActiveEventLoop, gpu: Arc<Gpu>) -> Result<Self> {
-        // It gets its title once it has a generation to show.
-        let attributes = Window::default_attributes()
-            .with_title("")
-            .with_inner_size(LogicalSize::new(1280, 720));
+    pub fn open(event_loop: &ActiveEventLoop, gpu: Arc<Gpu>, size: WindowSize) -> Result<Self> {
+        let attributes = opening::attributes(event_loop, size);
         let window = Arc::new(event_loop.create_window(attributes).map_err(cannot_show)?);
         let (context, largest) =
             (egui::Context::default(), gpu.device.limits().max_texture_dimension_2d as usize);
@@ -56,7 +57,7 @@ impl Frame {
             None,
             Some(largest),
         );
-        let (surface, panels) = (Surface::new(gpu, window.clone())?, Panels::new(&context));
+        let (surface, panels) = (Surface::new(gpu, window.clone())?, Panels::default());
         Ok(Self {
             surface,
             input,
@@ -64,6 +65,9 @@ impl Frame {
             context,
             panels,
             canvas: None,
+            is_laid_out: false,
+            has_begun: false,
+            is_enlarged_to_present: false,
             title: String::new(),
             frames_to_settle: 0,
             waiting: Vec::new(),
@@ -75,12 +79,21 @@ impl Frame {
         self.input.on_window_event(&self.window, event).repaint
     }
 
+    /// After a resize. A window that fills the screen keeps the size that it would go back to.
+    pub fn note_size(&self, size: &mut WindowSize) {
+        let points = self.window.inner_size().to_logical::<u32>(self.window.scale_factor());
+        if self.window.fullscreen().is_none() && points.width > 0 {
+            size.is_maximised = self.window.is_maximized();
+            size.points = if size.is_maximised { size.points } else { points.into() };
+        }
+    }
+
     pub fn has_input(&self) -> bool {
         !self.input.egui_input().events.is_empty()
     }
 
     pub fn has_layout(&self) -> bool {
-        self.canvas.is_some()
+        self.is_laid_out
     }
 
     pub fn request(&self) {
@@ -89,7 +102,7 @@ impl Frame {
 
     pub fn retitle(&mut self, workspace: &Workspace) {
         let title = workspace.title();
-        if title != self.title && workspace.has_been_counted {
+        if title != self.title && workspace.has_been_counted && self.has_begun {
             self.window.set_title(&title);
             self.title = title;
         }
@@ -138,6 +151,8 @@ impl Frame {
         if self.canvas.replace(canvas) != Some(canvas) {
             // A bar that wraps gets its new height only in the next frame.
             self.context.request_repaint();
+        } else {
+            self.is_laid_out = true;
         }
         self.input
             .handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
@@ -180,12 +195,20 @@ impl Frame {
         true
     }
 
+    fn fill_the_screen(&self, is_wanted: bool) {
+        self.window.set_fullscreen(is_wanted.then_some(Fullscreen::Borderless(None)));
+    }
+
     fn serve(&mut self, workspace: &mut Workspace) {
         for request in std::mem::take(&mut workspace.requests) {
             match request {
-                Request::FullScreen => self.window.set_fullscreen(
-                    self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)),
-                ),
+                Request::FullScreen => self.fill_the_screen(self.window.fullscreen().is_none()),
+                Request::Present(is_on) => {
+                    let was_small = is_on && self.window.fullscreen().is_none();
+                    if std::mem::replace(&mut self.is_enlarged_to_present, was_small) != was_small {
+                        self.fill_the_screen(was_small);
+                    }
+                }
                 Request::SetClipboard(text) => self.input.set_clipboard_text(text),
                 Request::GetClipboard { opens } => {
                     workspace.attempt(|workspace| match self.input.clipboard_text() {
@@ -206,12 +229,15 @@ impl Frame {
         painter: &mut Painter,
         refresh: &Refresh,
     ) -> Result<Shown> {
-        let panels = self.context.tessellate(output.shapes, output.pixels_per_point);
+        // Until there are cells and a count to show, the window is bare.
+        self.has_begun |= refresh.has_a_map();
+        let shapes = if self.has_begun { output.shapes } else { Vec::new() };
+        let panels = self.context.tessellate(shapes, output.pixels_per_point);
         let rule = workspace.document.rule();
         let style = Style {
             palette: Palette::for_rule(workspace.switches.look.theme, rule),
             is_hexagonal: rule.is_hexagonal(),
-            has_lines: workspace.switches.has_lines,
+            has_lines: workspace.switches.has_lines && !workspace.switches.is_presenting,
         };
         let camera = workspace.camera.clone();
         let mut scene =

@@ -102,6 +102,7 @@ pub(super) const MENUS: [Menu; 5] = [
             entry(Command::Patterns, "Built-in patterns", Typed("p")),
             entry(Command::Graph, "Population graph", Typed("g")),
             entry(Command::FullScreen, "Full screen", Plain(Key::F11)),
+            entry(Command::Present, "Present, until Esc", Plain(Key::F5)),
         ],
         &[entry(Command::Notes, "The pattern's comments", Ctrl(Key::I)), entry(Command::Help, "Help", Typed("?"))],
     ] },

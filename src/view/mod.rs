@@ -11,6 +11,7 @@ mod keys;
 mod macos;
 mod measure;
 mod mouse;
+mod opening;
 mod panels;
 mod refresh;
 mod remote;
@@ -26,13 +27,12 @@ use measure::Timings;
 use remote::Remote;
 use surface::cannot_show;
 
-use crate::editor::{Document, Origin, Workspace};
+use crate::editor::{Document, Origin, Settings, Workspace};
 use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::gpu::{self, Gpu};
 use crate::life::{Pattern, Point, Size};
 use crate::platform::panics::catch_panic;
-use crate::render::Look;
 use crate::run::{Player, Run};
 use crate::simulation::Start;
 
@@ -66,7 +66,10 @@ pub(crate) fn open_gpu(options: &Options) -> Result<Arc<Gpu>> {
 pub(crate) struct Launch {
     pub player: Player,
     pub options: Options,
-    pub look: Look,
+    /// With what the flags say in place of what was remembered.
+    pub settings: Settings,
+    /// Where they are kept, if they are.
+    pub own_folder: Option<PathBuf>,
     pub file: Option<PathBuf>,
     /// A pattern that needs a size, which the window is to offer.
     pub unsized_pattern: Option<Origin>,
@@ -98,8 +101,10 @@ impl Desktop {
     /// Runs until the window is closed or the run is cancelled.
     pub fn show(self, gpu: Arc<Gpu>, launch: Launch) -> Closed {
         let mut workspace =
-            Workspace::new(Document::new(launch.player, launch.options), launch.look);
-        (workspace.file, workspace.is_saved_on_exit) = (launch.file, launch.is_saved_on_exit);
+            Workspace::new(Document::new(launch.player, launch.options), launch.settings);
+        let at_launch = workspace.current_settings();
+        workspace.set_file(launch.file, false);
+        workspace.is_saved_on_exit = launch.is_saved_on_exit;
         if let Some(origin) = launch.unsized_pattern {
             workspace.attempt(|workspace| workspace.open(origin, None));
         }
@@ -116,6 +121,9 @@ impl Desktop {
             Err(why) => Err(Error::Failed(format!("the window failed: {why}"))),
         };
         drop(app);
+        if let Some(folder) = &launch.own_folder {
+            workspace.current_settings().save(&at_launch, folder);
+        }
         let outcome = outcome.and(workspace.document.come_back());
         let timings = measurer.and_then(|thread| thread.join().ok().flatten());
         workspace.document.player.run.picture = workspace.picture_options();

@@ -85,6 +85,10 @@ impl Refresh {
         })
     }
 
+    pub fn has_a_map(&self) -> bool {
+        self.drawn.is_some()
+    }
+
     fn has_drawn(&self, subject: &Subject) -> bool {
         self.drawn.as_ref() == Some(subject) && !self.is_outdated
     }

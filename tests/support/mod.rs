@@ -181,7 +181,9 @@ impl Folder {
     pub fn tool(&self, name: impl AsRef<Path>, arguments: &str) -> Command {
         let mut command = Command::new(name.as_ref());
         command.current_dir(self.0.path()).args(arguments.split_whitespace());
-        command.env("LIFEWARP_CACHE", self.path("cache"));
+        command
+            .env("LIFEWARP_CACHE", self.path("cache"))
+            .env("LIFEWARP_CONFIG", self.path("config"));
         // Open MPI is to stay on this machine, whoever runs it and however few the cores.
         command.envs([
             ("OMPI_MCA_btl", "self,vader"),

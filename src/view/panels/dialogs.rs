@@ -1,6 +1,6 @@
 //! The dialogs, one at a time. Enter accepts and Esc cancels.
 
-use egui::{Grid, Id, Key, Modal, RichText, Ui};
+use egui::{Id, Key, Modal, RichText, Ui};
 
 use super::fields::{Pressed, choices, conclude, main_field};
 use super::file_dialog::FileDialog;
@@ -22,12 +22,14 @@ pub(super) fn show(ui: &Ui, workspace: &mut Workspace, files: &mut FileDialog) {
     let frame = egui::Frame::popup(ui.style()).inner_margin(16);
     let shown = Modal::new(id).frame(frame).show(ui.ctx(), |ui| {
         let wanted: f32 = match dialog {
-            Dialog::Help => 900.0,
+            Dialog::Help => 1000.0,
             Dialog::Notes => 680.0,
             _ => 460.0,
         };
         ui.set_width(wanted.min(ui.ctx().content_rect().width() - 40.0).max(60.0));
-        let verdict = match &mut dialog {
+        let tallest = ui.ctx().content_rect().height() - 48.0;
+        let area = egui::ScrollArea::vertical().max_height(tallest).min_scrolled_height(tallest);
+        let form = area.show(ui, |ui| match &mut dialog {
             Dialog::File(form) => files.show(ui, workspace, form),
             Dialog::Rule(form) => forms::rule_and_grid(ui, workspace, form),
             Dialog::GoTo(form) => forms::go_to(ui, workspace, form),
@@ -38,9 +40,9 @@ pub(super) fn show(ui: &Ui, workspace: &mut Workspace, files: &mut FileDialog) {
             Dialog::Room(form) => room(ui, workspace, form),
             Dialog::Notes => Ok(notes(ui, workspace)),
             Dialog::Help => Ok(help(ui)),
-        };
+        });
         // What went wrong stays in the dialog, so that it can be put right there.
-        let verdict = verdict.unwrap_or_else(|error| {
+        let verdict = form.inner.unwrap_or_else(|error| {
             ui.data_mut(|data| data.insert_temp(problem_id, sentence(&error.to_string())));
             Verdict::Stay
         });
@@ -172,26 +174,22 @@ fn dismissal(ui: &mut Ui, keys: &[Key]) -> Verdict {
 
 fn help(ui: &mut Ui) -> Verdict {
     ui.heading("Keys and mouse");
-    ui.label("A left drag draws, or erases if it starts on a live cell; with Shift it selects. A right or middle drag pans, as the arrows do, and the wheel zooms. Drop a file on the window to open it.");
-    ui.spacing_mut().interact_size.y = 18.0;
-    egui::ScrollArea::both().max_height(ui.ctx().content_rect().height() - 200.0).show(ui, |ui| {
-        ui.horizontal_top(|ui| {
-            for menu in &MENUS {
-                Grid::new(menu.title).spacing([12.0, 3.0]).show(ui, |ui| {
-                    ui.strong(menu.title);
-                    ui.end_row();
-                    for entry in menu
-                        .entries
-                        .iter()
-                        .flat_map(|group| *group)
-                        .filter(|entry| !entry.keys().is_empty())
-                    {
-                        ui.label(entry.label.trim_end_matches('…'));
-                        ui.label(RichText::new(entry.keys()).color(accent(ui)));
-                        ui.end_row();
-                    }
-                });
-                ui.add_space(22.0);
+    ui.label("A left drag draws, or erases if it starts on a live cell; with Shift it selects. A right or middle drag pans, as the arrows do, and the wheel zooms. Shift with an arrow nudges the selection, and a digit picks the state to draw. Click or drag in the graph to go to a generation. Drop a file on the window to open it.");
+    let entries = MENUS.iter().flat_map(|menu| menu.entries).flat_map(|group| *group);
+    let bound: Vec<_> = entries.filter(|entry| !entry.keys().is_empty()).collect();
+    let columns = ((ui.available_width() / 215.0) as usize).max(1);
+    ui.scope(|ui| {
+        (ui.spacing_mut().interact_size.y, ui.spacing_mut().item_spacing) =
+            (18.0, egui::vec2(24.0, 3.0));
+        ui.columns(columns, |parts| {
+            for (ui, entries) in parts.iter_mut().zip(bound.chunks(bound.len().div_ceil(columns))) {
+                for entry in entries {
+                    egui::Sides::new().shrink_left().truncate().spacing(6.0).show(
+                        ui,
+                        |ui| ui.label(entry.label.trim_end_matches('…')),
+                        |ui| ui.label(RichText::new(entry.keys()).color(accent(ui))),
+                    );
+                }
             }
         })
     });

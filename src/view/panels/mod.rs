@@ -14,7 +14,7 @@ mod status;
 mod style;
 mod toolbar;
 
-use egui::{CentralPanel, Panel, Ui};
+use egui::{CentralPanel, CursorIcon, Panel, Ui};
 
 use browser::Browser;
 use file_dialog::FileDialog;
@@ -22,12 +22,18 @@ use overlay::Overlay;
 use toolbar::Toolbar;
 
 use crate::editor::{Headcount, Workspace};
+use crate::render::Theme;
 
+#[derive(Default)]
 pub(super) struct Panels {
     toolbar: Toolbar,
     browser: Browser,
     overlay: Overlay,
     files: FileDialog,
+    /// The one that the controls are styled for.
+    theme: Option<Theme>,
+    /// The window and the canvas in the last layout.
+    places: Option<[egui::Rect; 2]>,
     /// What the status bar says.
     shown: Option<Headcount>,
     /// Whether the last layout had a dialog in it.
@@ -35,18 +41,6 @@ pub(super) struct Panels {
 }
 
 impl Panels {
-    pub fn new(context: &egui::Context) -> Self {
-        style::install(context);
-        Self {
-            toolbar: Toolbar::default(),
-            browser: Browser::default(),
-            overlay: Overlay::default(),
-            files: FileDialog::default(),
-            shown: None,
-            has_dialog: false,
-        }
-    }
-
     /// Whether the last layout still tells the truth.
     pub fn is_current(&self, workspace: &Workspace) -> bool {
         self.shown == Some(workspace.shown.clone()) && self.has_dialog == workspace.dialog.is_some()
@@ -54,24 +48,13 @@ impl Panels {
 
     /// Gives the space that is left for the cells.
     pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> egui::Rect {
-        style::choose(ui, workspace.switches.look.theme);
-        let is_roomy = ui.available_height() >= 400.0;
-        Panel::top("tools").frame(style::bar()).show(ui, |ui| self.toolbar.show(ui, workspace));
-        Panel::bottom("status").frame(style::bar()).show(ui, |ui| status::show(ui, workspace));
-        if workspace.switches.shows_patterns {
-            Panel::right("patterns")
-                .resizable(false)
-                .exact_size(264.0)
-                .show(ui, |ui| self.browser.show(ui, workspace));
+        let theme = workspace.switches.look.theme;
+        if self.theme.replace(theme) != Some(theme) {
+            style::install(ui.ctx(), theme);
+            ui.ctx().request_discard("the theme changed");
         }
-        let shows_graph = workspace.switches.shows_graph && is_roomy;
-        workspace.document.keep_a_chronicle(shows_graph);
-        if shows_graph {
-            Panel::bottom("graph")
-                .resizable(false)
-                .exact_size(96.0)
-                .frame(style::bar())
-                .show(ui, |ui| graph::show(ui, workspace));
+        if !workspace.switches.is_presenting {
+            self.controls(ui, workspace);
         }
         let canvas = CentralPanel::no_frame().show(ui, |ui| self.canvas(ui, workspace)).inner;
         (self.shown, self.has_dialog) = (Some(workspace.shown.clone()), workspace.dialog.is_some());
@@ -79,14 +62,45 @@ impl Panels {
         canvas
     }
 
+    fn controls(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
+        let whole = ui.available_size();
+        Panel::top("tools").frame(style::bar()).show(ui, |ui| self.toolbar.show(ui, workspace));
+        Panel::bottom("status").frame(style::bar()).show(ui, |ui| status::show(ui, workspace));
+        let shows_graph = workspace.switches.shows_graph && whole.y >= 400.0;
+        workspace.document.keep_a_chronicle(shows_graph);
+        if shows_graph {
+            let panel =
+                Panel::bottom("graph").resizable(false).exact_size(96.0).frame(style::bar());
+            panel.show(ui, |ui| graph::show(ui, workspace));
+        }
+        if workspace.switches.shows_patterns {
+            let panel =
+                Panel::right("patterns").resizable(false).exact_size((0.55 * whole.x).min(300.0));
+            panel.show(ui, |ui| self.browser.show(ui, workspace));
+        }
+    }
+
     fn canvas(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> egui::Rect {
-        let (canvas, scale) = (ui.max_rect(), ui.pixels_per_point());
+        let (window, canvas, scale) =
+            (ui.ctx().content_rect(), ui.max_rect(), ui.pixels_per_point());
         let camera = &mut workspace.camera;
-        camera.size = [canvas.width(), canvas.height()]
+        let size = [canvas.width(), canvas.height()]
             .map(|side| f64::from((side * scale).round().max(1.0)));
+        // A window that is resized keeps its middle, but a panel that comes or goes moves nothing.
+        match self.places.replace([window, canvas]) {
+            Some([same, before]) if same == window && before.min == canvas.min => {
+                camera.reframe(size)
+            }
+            _ => camera.size = size,
+        }
         camera.pixels_per_point = scale.into();
-        self.overlay.show(ui, canvas, workspace);
-        banners::actions(ui, canvas, workspace);
+        if workspace.switches.is_presenting {
+            let is_still = ui.input(|input| input.pointer.time_since_last_movement() > 1.5);
+            ui.ctx().set_cursor_icon(if is_still { CursorIcon::None } else { CursorIcon::Grab });
+        } else {
+            self.overlay.show(ui, canvas, workspace);
+            banners::actions(ui, canvas, workspace);
+        }
         banners::message(ui, canvas, workspace);
         canvas
     }

@@ -8,68 +8,44 @@ use egui::{
 use crate::editor::Command;
 use crate::editor::Workspace;
 use crate::render::Theme;
-use crate::render::palette::{Palette, Rgb};
+use crate::render::palette::{Palette, Rgb, blend};
 
 pub(super) fn colour([red, green, blue]: Rgb) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 
-struct Tones {
-    button: Rgb,
-    hovered: Rgb,
-    line: Rgb,
-    text: Rgb,
-    chosen: Rgb,
-    accent: Rgb,
-}
-
-const DARK: Tones = Tones {
-    button: [41, 48, 63],
-    hovered: [54, 64, 83],
-    line: [44, 52, 68],
-    text: [214, 220, 230],
-    chosen: [26, 84, 76],
-    accent: [126, 240, 200],
-};
-
-const LIGHT: Tones = Tones {
-    button: [222, 223, 224],
-    hovered: [208, 213, 218],
-    line: [206, 207, 208],
-    text: [24, 30, 38],
-    chosen: [184, 217, 240],
-    accent: [16, 84, 136],
-};
-
-pub(super) fn install(context: &egui::Context) {
-    for (theme, tones, mut visuals) in
-        [(Theme::Dark, DARK, Visuals::dark()), (Theme::Light, LIGHT, Visuals::light())]
-    {
-        let panel = Palette::of(theme).outside;
-        // The frame is cleared to this colour, which is far quicker in software than painting it.
-        (visuals.panel_fill, visuals.window_fill) = (Color32::TRANSPARENT, colour(panel));
-        visuals.window_stroke = Stroke::new(1.0, colour(tones.line));
-        (visuals.selection.bg_fill, visuals.selection.stroke.color) =
-            (colour(tones.chosen), colour(tones.accent));
-        visuals.slider_trailing_fill = true;
-        // A blinking cursor would keep a paused window drawing.
-        visuals.text_cursor.blink = false;
-        let widgets = &mut visuals.widgets;
-        widgets.noninteractive.bg_stroke.color = colour(tones.line);
-        let fills = [
-            (&mut widgets.noninteractive, panel),
-            (&mut widgets.inactive, tones.button),
-            (&mut widgets.hovered, tones.hovered),
-            (&mut widgets.active, tones.hovered),
-            (&mut widgets.open, tones.hovered),
-        ];
-        for (widget, fill) in fills {
-            (widget.bg_fill, widget.weak_bg_fill) = (colour(fill), colour(fill));
-            (widget.fg_stroke.color, widget.corner_radius) =
-                (colour(tones.text), CornerRadius::same(5));
-        }
-        context.set_visuals_of(egui_theme(theme), visuals);
+/// Styles the controls to go with the cells.
+pub(super) fn install(context: &egui::Context, theme: Theme) {
+    let palette = Palette::of(theme);
+    let (side, mut visuals, text, accent) = match theme {
+        Theme::Light => (egui::Theme::Light, Visuals::light(), [24, 30, 38], [16, 84, 136]),
+        _ => (egui::Theme::Dark, Visuals::dark(), [214, 220, 230], palette.live),
+    };
+    let toward = |ink: Rgb, share: f32| colour(blend(palette.outside, ink, share));
+    let (panel, line, hovered) = (colour(palette.outside), toward(text, 0.12), toward(text, 0.18));
+    // The frame is cleared to the panels' colour, which is far quicker in software than painting it.
+    (visuals.panel_fill, visuals.window_fill) = (Color32::TRANSPARENT, panel);
+    visuals.window_stroke = Stroke::new(1.0, line);
+    (visuals.selection.bg_fill, visuals.selection.stroke.color) =
+        (toward(accent, 0.24), colour(accent));
+    visuals.slider_trailing_fill = true;
+    // A blinking cursor would keep a paused window drawing.
+    visuals.text_cursor.blink = false;
+    let widgets = &mut visuals.widgets;
+    widgets.noninteractive.bg_stroke.color = line;
+    let fills = [
+        (&mut widgets.noninteractive, panel),
+        (&mut widgets.inactive, toward(text, 0.09)),
+        (&mut widgets.hovered, hovered),
+        (&mut widgets.active, hovered),
+        (&mut widgets.open, hovered),
+    ];
+    for (widget, fill) in fills {
+        (widget.bg_fill, widget.weak_bg_fill) = (fill, fill);
+        (widget.fg_stroke.color, widget.corner_radius) = (colour(text), CornerRadius::same(5));
     }
+    context.set_visuals_of(side, visuals);
+    context.set_theme(side);
     context.all_styles_mut(|style| {
         (style.spacing.button_padding, style.spacing.item_spacing) =
             (vec2(9.0, 4.0), vec2(5.0, 6.0));
@@ -80,18 +56,6 @@ pub(super) fn install(context: &egui::Context) {
         }
         style.text_styles.insert(TextStyle::Small, egui::FontId::proportional(11.5));
     });
-}
-
-fn egui_theme(theme: Theme) -> egui::Theme {
-    if theme == Theme::Light { egui::Theme::Light } else { egui::Theme::Dark }
-}
-
-pub(super) fn choose(ui: &Ui, theme: Theme) {
-    let wanted = egui_theme(theme);
-    if ui.ctx().theme() != wanted {
-        ui.ctx().set_theme(wanted);
-        ui.ctx().request_discard("the theme changed");
-    }
 }
 
 pub(super) fn accent(ui: &Ui) -> Color32 {

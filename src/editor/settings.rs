@@ -1,0 +1,137 @@
+//! What the window remembers from one launch to the next. Losing it costs little, so whatever goes
+//! wrong with its file is passed over.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::platform::files::write_atomically;
+use crate::render::Look;
+
+const FILE: &str = "settings.json";
+const MOST_BYTES: u64 = 1 << 20;
+const MOST_RECENT: usize = 20;
+
+/// Where settings and recovered edits are kept.
+pub(crate) fn own_folder() -> Option<PathBuf> {
+    let named = std::env::var_os("LIFEWARP_CONFIG").filter(|folder| !folder.is_empty());
+    named.map(PathBuf::from).or_else(|| Some(dirs::config_dir()?.join("lifewarp")))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct WindowSize {
+    pub points: [u32; 2],
+    pub is_maximised: bool,
+}
+
+/// Its fields keep their names and meanings.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Settings {
+    theme: String,
+    colour_by: String,
+    trails: bool,
+    glow: bool,
+    pub grid_lines: bool,
+    pub graph: bool,
+    pub patterns: bool,
+    pub window: WindowSize,
+    /// The latest first.
+    pub recent: Vec<PathBuf>,
+    /// The one that the browser shows.
+    pub folder: Option<PathBuf>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let look = Look::default();
+        Self {
+            theme: look.theme.name().into(),
+            colour_by: look.colouring.name().into(),
+            trails: look.has_trails,
+            glow: look.has_glow,
+            grid_lines: true,
+            graph: true,
+            patterns: false,
+            window: WindowSize { points: [1280, 720], is_maximised: false },
+            recent: Vec::new(),
+            folder: None,
+        }
+    }
+}
+
+fn stored(folder: &Path) -> Option<Value> {
+    let path = folder.join(FILE);
+    path.metadata().ok().filter(|file| file.is_file() && file.len() <= MOST_BYTES)?;
+    let value: Value = serde_json::from_slice(&std::fs::read(path).ok()?).ok()?;
+    (value.is_object() && Settings::deserialize(&value).is_ok()).then_some(value)
+}
+
+impl Settings {
+    pub fn load(folder: &Path) -> Self {
+        stored(folder).and_then(|value| Self::deserialize(value).ok()).unwrap_or_default()
+    }
+
+    /// Saves only what differs from `at_launch`, so that neither a flag nor another window's choice
+    /// is taken for this one's.
+    pub fn save(&self, at_launch: &Self, folder: &Path) {
+        let (Ok(Value::Object(now)), Ok(before)) =
+            (serde_json::to_value(self), serde_json::to_value(at_launch))
+        else {
+            return;
+        };
+        let mut kept = stored(folder).unwrap_or_default();
+        for (name, value) in now.into_iter().filter(|(name, value)| before[name] != *value) {
+            kept[name] = value;
+        }
+        if self != at_launch && std::fs::create_dir_all(folder).is_ok() {
+            let _ = write_atomically(&folder.join(FILE), |out| Ok(writeln!(out, "{kept:#}")?));
+        }
+    }
+
+    pub fn look(&self) -> Look {
+        Look {
+            theme: self.theme.parse().unwrap_or_default(),
+            colouring: self.colour_by.parse().unwrap_or_default(),
+            has_trails: self.trails,
+            has_glow: self.glow,
+        }
+    }
+
+    pub fn with_look(self, look: Look) -> Self {
+        let (theme, colour_by) = (look.theme.name().into(), look.colouring.name().into());
+        Self { theme, colour_by, trails: look.has_trails, glow: look.has_glow, ..self }
+    }
+
+    pub fn note_recent(&mut self, file: &Path) {
+        // JSON holds no path that is not text.
+        let Some(file) = std::path::absolute(file).ok().filter(|file| file.to_str().is_some())
+        else {
+            return;
+        };
+        self.recent.retain(|known| *known != file);
+        self.recent.insert(0, file);
+        self.recent.truncate(MOST_RECENT);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_changes_are_saved_and_a_damaged_file_is_harmless() {
+        let folder = tempfile::tempdir().unwrap();
+        let flagged = Settings { trails: true, ..Settings::default() };
+        for damage in [&b""[..], b"[1]", b"{\"window\": -3}", b"{\"glow\": tr", b"\xff\0"] {
+            std::fs::write(folder.path().join(FILE), damage).unwrap();
+            assert_eq!(Settings::load(folder.path()), Settings::default());
+            Settings { glow: true, ..flagged.clone() }.save(&flagged, folder.path());
+            assert_eq!(
+                Settings::load(folder.path()),
+                Settings { glow: true, ..Settings::default() }
+            );
+        }
+    }
+}
