@@ -21,6 +21,8 @@ pub(crate) enum Command {
     OpenClipboard,
     Save,
     SaveAs,
+    Recover,
+    DiscardRecovered,
     Screenshot,
     Quit,
     Undo,

@@ -35,12 +35,13 @@ impl Workspace {
     }
 
     pub fn replace_now(&mut self, by: Incoming) -> Result<()> {
+        let is_recovered = matches!(by, Incoming::Recovered(_));
         let Loaded { setup, file, warnings } = match by {
             Incoming::Nothing => {
                 self.requests.push(Request::Close);
                 return Ok(());
             }
-            Incoming::Pattern(loaded) => *loaded,
+            Incoming::Pattern(loaded) | Incoming::Recovered(loaded) => *loaded,
             Incoming::Empty => {
                 let (rule, universe) = (self.document.rule(), self.document.universe());
                 let setup = Setup {
@@ -55,6 +56,11 @@ impl Workspace {
             }
         };
         self.document.replace(setup)?;
+        self.recovery.forget();
+        if is_recovered {
+            self.document.mark_unsaved();
+            self.recovery.adopt_orphan();
+        }
         self.set_file(file, false);
         self.has_been_counted = false;
         (self.selection, self.floating, self.aim, self.message) =
@@ -63,6 +69,21 @@ impl Workspace {
             self.complain(warnings.join("\n"));
         }
         Ok(())
+    }
+
+    pub(super) fn recover(&mut self) -> Result<()> {
+        let Some(orphan) = &self.recovery.orphan else { return Ok(()) };
+        let mut loaded = Loaded::recovered(orphan.path(), self.document.options.max_memory)?;
+        loaded.setup.notes.name.get_or_insert(orphan.name.clone());
+        self.replace(Incoming::Recovered(Box::new(loaded)))
+    }
+
+    /// Keeps a copy of unsaved edits on disk.
+    pub fn tend_recovery(&mut self) {
+        let name = self.name();
+        if let Err(error) = self.recovery.tend(&self.document, name) {
+            self.complain(format!("edits cannot be kept for after a crash: {error}"));
+        }
     }
 
     fn ask_what_to_save(&mut self, then: Option<Incoming>) -> Result<()> {

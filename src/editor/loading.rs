@@ -1,6 +1,6 @@
 //! Reading what is to take the pattern's place.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::error::Result;
 use crate::format::{self, ReadOptions, checkpoint};
@@ -61,6 +61,14 @@ pub(crate) struct Loaded {
     pub warnings: Vec<String>,
 }
 
+impl Loaded {
+    /// All of it is read now, since the file will not stay.
+    pub(super) fn recovered(path: &Path, max_memory: Option<u64>) -> Result<Self> {
+        let pattern = format::open(path, ReadOptions::for_a_start(max_memory))?;
+        Ok(Self { setup: Start::pattern(pattern).resolve()?, file: None, warnings: Vec::new() })
+    }
+}
+
 /// What is to take the place of the pattern.
 #[derive(Clone)]
 pub(crate) enum Incoming {
@@ -68,4 +76,6 @@ pub(crate) enum Incoming {
     Nothing,
     Empty,
     Pattern(Box<Loaded>),
+    /// The edits that another window left behind.
+    Recovered(Box<Loaded>),
 }

@@ -17,6 +17,7 @@ mod loading;
 mod perform;
 mod placing;
 mod pointer;
+mod recovery;
 mod replica;
 mod settings;
 #[cfg(test)]
@@ -34,5 +35,6 @@ pub(crate) use editing::line;
 pub(crate) use inquest::Inquest;
 pub(crate) use loading::Origin;
 pub(crate) use pointer::{Drag, Gesture, MouseButton};
+pub(crate) use recovery::Recovery;
 pub(crate) use settings::{Settings, WindowSize, own_folder};
 pub(crate) use workspace::{Aim, Headcount, Message, Request, Workspace};

@@ -39,6 +39,7 @@ impl Workspace {
             Command::Undo => self.document.can_undo(),
             Command::Redo => self.document.can_redo(),
             Command::Cut | Command::Copy | Command::Nudge(..) => self.selection.is_some(),
+            Command::Recover => self.recovery.orphan.is_some(),
             Command::AdoptRule => self.rule_on_offer().is_some(),
             Command::Turn(_) | Command::AdvancePiece => {
                 self.selection.is_some() || self.floating.is_some()
@@ -61,6 +62,8 @@ impl Workspace {
             Command::Open => self.ask_for_file(Purpose::Open),
             Command::OpenClipboard => self.requests.push(Request::GetClipboard { opens: true }),
             Command::Save | Command::SaveAs => self.save(command == Command::SaveAs)?,
+            Command::Recover => self.recover()?,
+            Command::DiscardRecovered => self.recovery.discard_orphan(),
             Command::Screenshot => self.ask_for_file(Purpose::Screenshot { has_panels: false }),
             Command::Quit => self.replace(Incoming::Nothing)?,
 

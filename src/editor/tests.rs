@@ -483,3 +483,26 @@ fn a_selection_or_a_floating_pattern_is_advanced_by_itself() {
     workspace.perform(Command::AdvancePiece);
     assert_eq!(workspace.floating.unwrap().frame, Rect::new(0, 0, 1, 3));
 }
+
+#[test]
+fn edits_that_a_window_left_behind_are_recovered_as_they_were_drawn() {
+    let folder = tempfile::tempdir().unwrap();
+    let launch =
+        || Workspace { recovery: super::Recovery::within(folder.path()), ..workspace("3o!") };
+    let mut first = launch();
+    first.document.step(7).unwrap();
+    state(&mut first.document);
+    first.document.stroke(&[Point::new(30, 3), Point::new(33, 3)], 1).unwrap();
+    let drawn = state(&mut first.document);
+    first.document.step(50).unwrap();
+    first.recovery.flush(&first.document, "drawing.rle".into()).unwrap();
+    assert!(launch().recovery.orphan.is_none(), "its window is still open");
+    drop(first);
+
+    let mut second = launch();
+    second.perform(Command::Recover);
+    assert!(state(&mut second.document) == drawn && second.title().starts_with("*drawing.rle"));
+    second.replace_now(super::loading::Incoming::Empty).unwrap();
+    drop(second);
+    assert!(launch().recovery.orphan.is_none());
+}

@@ -11,6 +11,7 @@ use super::dialog::Dialog;
 use super::document::Document;
 use super::editing::Shifted;
 use super::pointer::Pointer;
+use super::recovery::Recovery;
 use super::settings::Settings;
 use crate::error::{Result, printable};
 use crate::life::{Rect, Sample};
@@ -95,6 +96,7 @@ pub(crate) struct Workspace {
     pub owns_file: bool,
     /// Whether `-o` will keep the cells when the window closes.
     pub is_saved_on_exit: bool,
+    pub recovery: Recovery,
     pub fill_density: f64,
 }
 
@@ -128,6 +130,7 @@ impl Workspace {
             file: None,
             owns_file: false,
             is_saved_on_exit: false,
+            recovery: Recovery::default(),
             fill_density: 0.35,
         }
     }

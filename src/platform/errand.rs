@@ -33,6 +33,10 @@ impl<T: Send + 'static> Errand<T> {
         let ended = self.thread.take().and_then(|thread| thread.join().ok());
         ended.unwrap_or_else(|| Err(Error::Failed("it ended with no answer".into())))
     }
+
+    pub fn cancel(&self) {
+        self.canceller.cancel();
+    }
 }
 
 impl<T> Drop for Errand<T> {

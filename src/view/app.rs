@@ -37,6 +37,8 @@ pub(super) struct App<'a> {
     /// These are answered once a frame has been shown.
     taken_calls: Vec<Call>,
     failure: Option<Error>,
+    /// Whether the user closed it, and so has been asked about any edits.
+    pub was_closed: bool,
 }
 
 impl<'a> App<'a> {
@@ -53,6 +55,7 @@ impl<'a> App<'a> {
             calls,
             taken_calls: Vec::new(),
             failure: None,
+            was_closed: false,
         }
     }
 
@@ -90,6 +93,7 @@ impl<'a> App<'a> {
         }
         let shown = frame.show(panels, self.workspace, &mut self.painter, &self.refresh)?;
         if shown.closes {
+            self.was_closed = true;
             event_loop.exit();
         }
         for call in self.taken_calls.drain(..) {
@@ -105,6 +109,7 @@ impl<'a> App<'a> {
 
     /// Does one slice of whatever is waiting, and gives how long it may then sleep.
     fn work(&mut self) -> Result<Duration> {
+        self.workspace.tend_recovery();
         if !self.refresh.is_under_way()
             && self.workspace.document.idle_for() == Some(Duration::ZERO)
         {

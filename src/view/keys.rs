@@ -42,6 +42,7 @@ pub(super) const MENUS: [Menu; 5] = [
             entry(Command::New, "New", Ctrl(Key::N)),
             entry(Command::Open, "Open…", Ctrl(Key::O)),
             entry(Command::OpenClipboard, "Open the clipboard", CtrlShift(Key::O)),
+            entry(Command::Recover, "Recover lost edits", CtrlShift(Key::R)),
         ],
         &[
             entry(Command::Save, "Save", Ctrl(Key::S)),
@@ -145,6 +146,7 @@ const OTHERS: &[MenuEntry] = &[
     entry(Command::Pan(0, 1), "", Plain(Key::ArrowDown)),
     entry(Command::Redo, "", CtrlShift(Key::Z)),
     entry(Command::Help, "", Plain(Key::F1)),
+    entry(Command::DiscardRecovered, "Delete them for good", Unbound),
 ];
 
 fn entries() -> impl Iterator<Item = &'static MenuEntry> {
@@ -192,8 +194,9 @@ pub(super) fn tooltip(command: Command) -> String {
         return format!("{}  (V for the next mode)", mode.meaning());
     }
     let entry = entries().find(|entry| entry.command == command);
-    entry.map_or(String::new(), |entry| {
-        format!("{}  ({})", entry.label.trim_end_matches('…'), entry.keys())
+    entry.map_or(String::new(), |entry| match entry.binding {
+        Unbound => entry.label.into(),
+        _ => format!("{}  ({})", entry.label.trim_end_matches('…'), entry.keys()),
     })
 }
 

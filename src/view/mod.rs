@@ -27,7 +27,7 @@ use measure::Timings;
 use remote::Remote;
 use surface::cannot_show;
 
-use crate::editor::{Document, Origin, Settings, Workspace};
+use crate::editor::{Document, Origin, Recovery, Settings, Workspace};
 use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::gpu::{self, Gpu};
@@ -105,6 +105,7 @@ impl Desktop {
         let at_launch = workspace.current_settings();
         workspace.set_file(launch.file, false);
         workspace.is_saved_on_exit = launch.is_saved_on_exit;
+        workspace.recovery = launch.own_folder.as_deref().map(Recovery::within).unwrap_or_default();
         if let Some(origin) = launch.unsized_pattern {
             workspace.attempt(|workspace| workspace.open(origin, None));
         }
@@ -120,7 +121,15 @@ impl Desktop {
             Ok(Err(why)) => Err(Error::Failed(format!("the window failed: {why}"))),
             Err(why) => Err(Error::Failed(format!("the window failed: {why}"))),
         };
+        let was_closed = app.was_closed;
         drop(app);
+        let name = workspace.name();
+        if was_closed {
+            workspace.recovery.forget();
+        } else {
+            // Whatever ended it is the news, and the copy before this one still stands.
+            let _ = workspace.recovery.flush(&workspace.document, name);
+        }
         if let Some(folder) = &launch.own_folder {
             workspace.current_settings().save(&at_launch, folder);
         }

@@ -135,6 +135,10 @@ impl Document {
         self.saved = Some(version.moment.clone());
     }
 
+    pub fn mark_unsaved(&mut self) {
+        self.saved = None;
+    }
+
     pub fn current(&self) -> Version {
         Version { name: "Now", moment: self.moment() }
     }

@@ -74,6 +74,14 @@ pub(super) fn actions(ui: &Ui, canvas: egui::Rect, workspace: &mut Workspace) {
             }
             for_any_piece(ui, workspace);
         });
+    } else if let Some(orphan) = &workspace.recovery.orphan {
+        let text = format!("A window ended with unsaved edits to {:.40}.", orphan.name);
+        banner(ui, canvas, ("recovery", text.len()), |ui| {
+            ui.label(text);
+            button(ui, workspace, "Recover", Command::Recover);
+            button(ui, workspace, "Discard", Command::DiscardRecovered);
+            workspace.recovery.orphan.take_if(|_| ui.button("Later").clicked());
+        });
     }
 }
 

@@ -1,0 +1,168 @@
+//! A copy of the unsaved edits on disk, for after a crash.
+//!
+//! Each window has a checkpoint of its own, which it keeps locked. So one that is not locked was
+//! left behind.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use super::document::{Document, Version};
+use crate::engine::Options;
+use crate::error::{Error, Result, printable};
+use crate::format::checkpoint::Checkpoint;
+use crate::life::Rect;
+use crate::platform::claim::Claim;
+use crate::platform::errand::Errand;
+
+/// The least time from one copy to the next.
+const REST: Duration = Duration::from_secs(1);
+/// Making a larger pattern again would take too much from the window.
+const MOST_CELLS: u64 = 1 << 28;
+
+struct Held {
+    path: PathBuf,
+    _claim: Option<Claim>,
+}
+
+impl Held {
+    fn take(path: PathBuf) -> std::io::Result<Self> {
+        Ok(Self { _claim: Claim::on(&path)?, path })
+    }
+
+    fn remove(self) {
+        let _ = std::fs::remove_file(&self.path);
+    }
+}
+
+/// What another window left behind.
+pub(crate) struct Orphan {
+    file: Held,
+    /// What that window called its pattern.
+    pub name: String,
+}
+
+impl Orphan {
+    pub(super) fn path(&self) -> &Path {
+        &self.file.path
+    }
+
+    /// The latest.
+    fn find(folder: &Path) -> Option<Self> {
+        let files = std::fs::read_dir(folder.canonicalize().ok()?)
+            .ok()?
+            .flatten()
+            .map(|entry| entry.path());
+        let mut files: Vec<_> = files
+            .filter(|path| path.extension() == Some("lwc".as_ref()) && path.is_file())
+            .collect();
+        files.sort();
+        files.into_iter().rev().find_map(|path| {
+            let file = Held::take(path).ok()?;
+            let name =
+                printable(Checkpoint::open(&file.path).ok()?.header.progress["name"].as_str()?);
+            Some(Self { file, name })
+        })
+    }
+}
+
+/// By default it keeps nothing.
+#[derive(Default)]
+pub(crate) struct Recovery {
+    folder: Option<PathBuf>,
+    pub orphan: Option<Orphan>,
+    own: Option<Held>,
+    /// What the file holds, or is about to.
+    kept: Option<Version>,
+    writing: Option<Errand<()>>,
+    rests_until: Option<Instant>,
+}
+
+impl Recovery {
+    pub fn within(own_folder: &Path) -> Self {
+        let folder = own_folder.join("recovery");
+        Self { orphan: Orphan::find(&folder), folder: Some(folder), ..Self::default() }
+    }
+
+    pub(super) fn discard_orphan(&mut self) {
+        let Some(Orphan { file, .. }) = self.orphan.take() else { return };
+        file.remove();
+        self.orphan = self.folder.as_deref().and_then(Orphan::find);
+    }
+
+    /// The orphan's file is this window's from now on, so the edits are never without one.
+    pub(super) fn adopt_orphan(&mut self) {
+        self.forget();
+        self.own = self.orphan.take().map(|orphan| orphan.file);
+    }
+
+    /// Brings the file up to date, in the background. After an error it keeps nothing more.
+    pub fn tend(&mut self, document: &Document, name: String) -> Result<()> {
+        self.try_to_tend(document, name).inspect_err(|_| (self.folder, self.writing) = (None, None))
+    }
+
+    fn try_to_tend(&mut self, document: &Document, name: String) -> Result<()> {
+        if !document.has_unsaved_edits() {
+            self.forget();
+            return Ok(());
+        }
+        if let Some(written) = self.writing.as_mut().and_then(Errand::take) {
+            (self.writing, self.rests_until) = (None, Some(Instant::now() + REST));
+            written?;
+        }
+        let is_busy = self.writing.is_some() || self.rests_until > Some(Instant::now());
+        let wanted = document.last_edit();
+        let Some(folder) =
+            self.folder.as_ref().filter(|_| !is_busy && self.kept.as_ref() != Some(&wanted))
+        else {
+            return Ok(());
+        };
+        let replica = document.replica_of(self.kept.insert(wanted));
+        if document.player.run.simulation.slabs(Rect::EVERYWHERE, MOST_CELLS).len() > 1 {
+            return Err(Error::TooLarge("the pattern is too large to copy at every edit".into()));
+        }
+        let own = match self.own.take() {
+            Some(own) => own,
+            None => new_file(folder).map_err(Error::writing(folder))?,
+        };
+        let (path, about) =
+            (self.own.insert(own).path.clone(), serde_json::json!({ "name": name }));
+        let options = Options { max_memory: document.options.max_memory, ..Options::default() };
+        self.writing = Some(Errand::start(move |canceller| {
+            replica
+                .make(&options, || !canceller.is_cancelled())?
+                .save_checkpoint(&path, None, about)
+        })?);
+        Ok(())
+    }
+
+    /// For a window that is ended without being asked about its edits.
+    pub fn flush(&mut self, document: &Document, name: String) -> Result<()> {
+        self.finish_writing()?;
+        self.rests_until = None;
+        self.tend(document, name)?;
+        self.finish_writing()
+    }
+
+    fn finish_writing(&mut self) -> Result<()> {
+        self.writing.take().map_or(Ok(()), |mut writing| writing.wait())
+    }
+
+    /// The edits have been saved or given up.
+    pub fn forget(&mut self) {
+        if let Some(writing) = &self.writing {
+            writing.cancel();
+        }
+        // A file that was still being written would come back.
+        let _ = self.finish_writing();
+        self.kept = None;
+        if let Some(own) = self.own.take() {
+            own.remove();
+        }
+    }
+}
+
+fn new_file(folder: &Path) -> std::io::Result<Held> {
+    std::fs::create_dir_all(folder)?;
+    let seconds = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+    Held::take(folder.canonicalize()?.join(format!("{seconds}-{:08x}.lwc", fastrand::u32(..))))
+}
