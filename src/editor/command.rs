@@ -70,6 +70,7 @@ pub(crate) enum Command {
     ColourBy(Colouring),
     NextColouring,
     Patterns,
+    Search,
     Graph,
     FullScreen,
     Present,

@@ -155,8 +155,12 @@ pub(crate) struct SaveForm {
 
 pub(crate) enum Purpose {
     Open,
+    /// For the browser.
+    Folder,
     Save(Saving),
-    Screenshot { has_panels: bool },
+    Screenshot {
+        has_panels: bool,
+    },
 }
 
 impl Purpose {
@@ -190,7 +194,7 @@ impl FileForm {
             .filter(|path| Format::of_path(path).is_some())
             .and_then(Path::file_name);
         let name = match purpose {
-            Purpose::Open => "",
+            Purpose::Open | Purpose::Folder => "",
             Purpose::Save(_) => own_name.and_then(|name| name.to_str()).unwrap_or("pattern.rle"),
             Purpose::Screenshot { .. } => "screenshot.png",
         };

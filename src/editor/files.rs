@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::dialog::{Dialog, FileForm, Purpose, SaveForm, Saving, Verdict};
 use super::loading::{Incoming, Loaded, Origin};
+use super::shelves::Shelf;
 use super::workspace::{Aim, Request, Workspace};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::life::{Cells, Size};
 use crate::platform::files::check_writable;
 use crate::render::PictureOptions;
@@ -135,7 +136,9 @@ impl Workspace {
 
     /// Acts on the path that `form` was answered with, unless it must ask something more.
     pub fn take_file(&mut self, form: &mut FileForm, path: PathBuf) -> Result<Verdict> {
-        if path.is_dir() {
+        if matches!(form.purpose, Purpose::Folder) {
+            return self.browse(&path).map(|()| Verdict::Close);
+        } else if path.is_dir() {
             form.enter(path);
             return Ok(Verdict::Stay);
         }
@@ -148,13 +151,21 @@ impl Workspace {
             }
         }
         match &form.purpose {
-            Purpose::Open => self.open(Origin::File(path), None)?,
+            Purpose::Open | Purpose::Folder => self.open(Origin::File(path), None)?,
             Purpose::Save(saving) => self.save_as(&path, saving.clone())?,
             &Purpose::Screenshot { has_panels } => {
                 self.requests.push(Request::Screenshot { path, has_panels })
             }
         }
         Ok(Verdict::Close)
+    }
+
+    /// Has the browser show a folder.
+    pub fn browse(&mut self, folder: &Path) -> Result<()> {
+        std::fs::read_dir(folder).map_err(Error::reading(folder))?;
+        self.settings.folder = std::path::absolute(folder).ok();
+        (self.switches.shows_patterns, self.shelf) = (true, Shelf::Folder);
+        Ok(())
     }
 
     pub fn picture_options(&self) -> PictureOptions {

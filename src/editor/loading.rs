@@ -7,15 +7,20 @@ use crate::format::{self, ReadOptions, checkpoint};
 use crate::life::{Pattern, Size};
 use crate::simulation::{Setup, Start};
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Origin {
+    BuiltIn(&'static str),
     File(PathBuf),
     Clipboard(String),
 }
 
 impl Origin {
-    fn read(&self, options: ReadOptions) -> Result<Pattern> {
+    pub(super) fn read(&self, options: ReadOptions) -> Result<Pattern> {
         match self {
+            Self::BuiltIn(name) => Pattern::named(name).map(|pattern| Pattern {
+                rule: pattern.rule.or(Some(Default::default())),
+                ..pattern
+            }),
             Self::File(path) => format::open(path, options),
             Self::Clipboard(text) => format::read(&mut text.as_bytes(), "the clipboard", options),
         }

@@ -20,6 +20,7 @@ mod pointer;
 mod recovery;
 mod replica;
 mod settings;
+mod shelves;
 #[cfg(test)]
 mod tests;
 mod timeline;
@@ -37,4 +38,5 @@ pub(crate) use loading::Origin;
 pub(crate) use pointer::{Drag, Gesture, MouseButton};
 pub(crate) use recovery::Recovery;
 pub(crate) use settings::{Settings, WindowSize, own_folder};
+pub(crate) use shelves::{Listing, Shelf, Thumbnail};
 pub(crate) use workspace::{Aim, Headcount, Message, Request, Workspace};

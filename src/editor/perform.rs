@@ -160,6 +160,7 @@ impl Workspace {
                 self.say(format!("Colour by: {}", colouring.name()));
             }
             Command::Patterns => switches.shows_patterns ^= true,
+            Command::Search => (switches.shows_patterns, self.wants_to_search) = (true, true),
             Command::Graph => switches.shows_graph ^= true,
             Command::FullScreen => self.requests.push(Request::FullScreen),
             Command::Present => {

@@ -2,9 +2,10 @@
 
 use super::clip::Clip;
 use super::dialog::{Dialog, RoomForm};
+use super::loading::Origin;
 use super::workspace::{Request, Workspace};
 use crate::error::{Error, Result};
-use crate::format::{self, Format, ReadOptions};
+use crate::format::{Format, ReadOptions};
 use crate::life::{Pattern, Point, Rect, Rule, Universe};
 use crate::simulation::check_states;
 
@@ -30,22 +31,19 @@ impl Workspace {
         if cuts { self.document.clear(Some(selection)) } else { Ok(()) }
     }
 
-    pub(super) fn options_for_a_clip(&self) -> ReadOptions {
+    /// Hangs the pattern from `origin` on the pointer.
+    pub fn fetch(&mut self, origin: &Origin) -> Result<()> {
         // History's markings are read only for a rule that has them.
         let given_rule = Some(self.document.rule()).filter(|rule| rule.is_marked());
-        ReadOptions {
-            given_rule,
-            is_grid_given: true,
-            ..ReadOptions::within(self.document.options.max_memory)
-        }
+        let within = ReadOptions::within(self.document.options.max_memory);
+        self.float(origin.read(ReadOptions { given_rule, is_grid_given: true, ..within })?)
     }
 
     pub fn paste(&mut self, text: &str) -> Result<()> {
-        self.float(format::read(&mut text.as_bytes(), "the clipboard", self.options_for_a_clip())?)
+        self.fetch(&Origin::Clipboard(text.into()))
     }
 
-    /// Hangs a pattern on the pointer.
-    pub fn float(&mut self, pattern: Pattern) -> Result<()> {
+    fn float(&mut self, pattern: Pattern) -> Result<()> {
         check_states(pattern.highest_state(), &pattern.rule.unwrap_or(self.document.rule()))?;
         if !pattern.warnings.is_empty() {
             self.say(pattern.warnings.join("\n"));

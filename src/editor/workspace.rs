@@ -13,6 +13,7 @@ use super::editing::Shifted;
 use super::pointer::Pointer;
 use super::recovery::Recovery;
 use super::settings::Settings;
+use super::shelves::Shelf;
 use crate::error::{Result, printable};
 use crate::life::{Rect, Sample};
 use crate::render::{Camera, Look};
@@ -75,6 +76,9 @@ pub(crate) struct Workspace {
     pub switches: Switches,
     /// What it began with, but for the window's size and the files.
     pub settings: Settings,
+    /// The one that the browser shows, and whether its search is to get the keyboard.
+    pub shelf: Shelf,
+    pub wants_to_search: bool,
     pub tool: Tool,
     /// The state that is drawn, if the rule has it.
     pub(super) pen: u8,
@@ -115,6 +119,8 @@ impl Workspace {
                 is_presenting: false,
             },
             settings,
+            shelf: Shelf::default(),
+            wants_to_search: false,
             tool: Tool::Draw,
             pen: 1,
             paste_mode: PasteMode::Or,
@@ -140,6 +146,8 @@ impl Workspace {
         let Switches { has_lines, shows_patterns, shows_graph, .. } = self.switches;
         (settings.grid_lines, settings.patterns, settings.graph) =
             (has_lines, shows_patterns, shows_graph);
+        // JSON holds no path that is not text.
+        settings.folder.take_if(|folder| folder.to_str().is_none());
         settings
     }
 

@@ -190,6 +190,9 @@ impl ApplicationHandler for App<'_> {
             }
             WindowEvent::Destroyed => return event_loop.exit(),
             WindowEvent::CloseRequested => self.workspace.perform(Command::Quit),
+            WindowEvent::DroppedFile(path) if path.is_dir() => {
+                self.workspace.attempt(|workspace| workspace.browse(&path))
+            }
             WindowEvent::DroppedFile(path) => {
                 self.workspace.attempt(|workspace| workspace.open(Origin::File(path), None))
             }

@@ -126,7 +126,7 @@ impl Frame {
         self.frames_to_settle = self.frames_to_settle.saturating_sub(1);
         for event in events.by_ref().take(most) {
             let had_dialog = workspace.dialog.is_some();
-            let ends_dialog = had_dialog
+            let ends_dialog = (had_dialog || self.context.text_edit_focused())
                 && matches!(
                     event,
                     Event::Key { key: egui::Key::Enter | egui::Key::Escape, pressed: true, .. }
@@ -135,7 +135,7 @@ impl Frame {
                 input.events.push(event);
             }
             // What is typed ahead must reach whatever has the keyboard by then, in a later frame.
-            if had_dialog != workspace.dialog.is_some() {
+            if had_dialog != workspace.dialog.is_some() || workspace.wants_to_search {
                 self.frames_to_settle = 1;
                 break;
             }
@@ -179,6 +179,8 @@ impl Frame {
             workspace.attempt(|workspace| workspace.point(gesture));
         }
 
+        // The browser's search is the one field that takes keys outside a dialog.
+        let is_free = is_free && !self.context.text_edit_focused();
         let command = match event {
             Event::Cut => Some(Command::Cut),
             Event::Copy => Some(Command::Copy),

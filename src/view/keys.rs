@@ -100,7 +100,8 @@ pub(super) const MENUS: [Menu; 5] = [
             entry(Command::Follow, "Follow the pattern", Typed("t")),
         ],
         &[
-            entry(Command::Patterns, "Built-in patterns", Typed("p")),
+            entry(Command::Patterns, "Patterns", Typed("p")),
+            entry(Command::Search, "Search the patterns", Ctrl(Key::F)),
             entry(Command::Graph, "Population graph", Typed("g")),
             entry(Command::FullScreen, "Full screen", Plain(Key::F11)),
             entry(Command::Present, "Present, until Esc", Plain(Key::F5)),

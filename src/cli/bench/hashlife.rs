@@ -7,6 +7,7 @@ use super::processes::{Exited, this_program};
 use super::trial::Bound::{AtLeast, AtMost};
 use super::trial::{Contender, Figure, Reading, Results, Trial, Unit};
 use crate::error::{Error, Result};
+use crate::format::rules::gollys_patterns;
 use crate::numbers::parse_big_count;
 
 #[derive(Clone, Copy)]
@@ -86,18 +87,13 @@ pub(super) const MORE_STATES: Programme =
 
 const GOLLY: &str = "Golly";
 
-fn collection() -> Option<PathBuf> {
-    let named = std::env::var_os("GOLLY_PATTERNS").map(PathBuf::from);
-    Some(named.unwrap_or("/usr/share/golly/Patterns".into())).filter(|folder| folder.is_dir())
-}
-
 pub(super) fn run(
     &Programme { pieces, engines }: &Programme,
     rounds: usize,
     is_quick: bool,
     mut report: impl FnMut(Results) -> Result<()>,
 ) -> Result<()> {
-    let Some(folder) = collection().filter(|_| super::golly::is_installed()) else {
+    let Some(folder) = gollys_patterns().filter(|_| super::golly::is_installed()) else {
         let why = "it needs bgolly, and Golly's Patterns folder in GOLLY_PATTERNS";
         return report(Results::left_out("HashLife against Golly's", why));
     };
@@ -173,7 +169,7 @@ fn golly(piece: Showpiece, file: PathBuf) -> Contender {
             "-m",
             &generations.to_string(),
         ]);
-        let rules = collection().unwrap_or_default().join("../Rules/");
+        let rules = gollys_patterns().unwrap_or_default().join("../Rules/");
         command.arg("-s").arg(rules);
         command.args(piece.gollys_step.iter().flat_map(|step| ["-i".into(), step.to_string()]));
         Ok(readings(GOLLY, &Exited::run(command.arg(&file))?))

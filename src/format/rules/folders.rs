@@ -29,6 +29,25 @@ pub(super) fn own(beside: Option<&Path>) -> Vec<PathBuf> {
 
 /// Where Golly keeps the rules that its user has installed, and then those that came with it.
 pub(super) fn gollys() -> Vec<PathBuf> {
+    homes_of_golly().into_iter().map(|folder| folder.join("Rules")).collect()
+}
+
+/// The collection that came with Golly.
+pub(crate) fn gollys_patterns() -> Option<PathBuf> {
+    let found = || {
+        homes_of_golly()
+            .into_iter()
+            .rev()
+            .map(|home| home.join("Patterns"))
+            .find(|folder| folder.join("Life").is_dir())
+    };
+    std::env::var_os("GOLLY_PATTERNS")
+        .map(PathBuf::from)
+        .or_else(found)
+        .filter(|folder| folder.is_dir())
+}
+
+fn homes_of_golly() -> Vec<PathBuf> {
     let home = dirs::home_dir();
     let users = if cfg!(any(windows, target_os = "macos")) {
         dirs::config_dir().map(|folder| folder.join("Golly"))
@@ -48,7 +67,7 @@ pub(super) fn gollys() -> Vec<PathBuf> {
             .is_some_and(|name| name.to_string_lossy().to_lowercase().starts_with("golly"))
     };
     let unpacked = parents.iter().flat_map(|parent| entries(parent)).filter(is_golly);
-    users.into_iter().chain(unpacked).map(|folder| folder.join("Rules")).collect()
+    users.into_iter().chain(unpacked).collect()
 }
 
 fn entries(folder: &Path) -> BTreeSet<PathBuf> {

@@ -13,4 +13,4 @@ mod tree;
 pub(crate) use built_in::{BUILT_IN, built_in};
 pub(crate) use file::{MOST_BYTES, has_table, read};
 pub(crate) use finding::{Finder, RuleSpec, definition, is_known_to_golly, open};
-pub(crate) use folders::{add_folder, installed};
+pub(crate) use folders::{add_folder, gollys_patterns, installed};

@@ -4,12 +4,20 @@ use super::forest::{Forest, Id};
 use super::leaf::Leaf;
 use super::measuring::Populations;
 use super::root::{Root, Square};
+use super::whole::TreeView;
 use crate::life::{Cells, DensityMap, Point, Rect, brick_mask};
 
 pub(crate) struct Drawing<'a> {
     pub forest: &'a Forest,
     pub populations: &'a mut Populations,
     pub map: &'a mut DensityMap,
+}
+
+impl TreeView<'_> {
+    pub fn draw(self, map: &mut DensityMap) {
+        Drawing { forest: self.forest, populations: &mut Populations::default(), map }
+            .draw(self.root);
+    }
 }
 
 impl Drawing<'_> {

@@ -1,79 +1,217 @@
-//! The built-in patterns, each with a preview.
+//! The panel of patterns: a search, the shelves, and a row for each pattern.
 
-use egui::{Align2, CornerRadius, Rect, ScrollArea, Sense, TextStyle, Ui, vec2};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use super::style::colour;
-use crate::editor::Workspace;
-use crate::format::builtin::{CLASSICS, Classic};
-use crate::life::{Cells, Pattern};
-use crate::render::palette::Palette;
+use egui::{
+    Button, Color32, Key, Label, Rect, RichText, ScrollArea, Sense, TextEdit, Ui, UiBuilder, pos2,
+    vec2,
+};
 
-const ROW_HEIGHT: f32 = 56.0;
+use super::previews::{self, Plate, Previews};
+use crate::editor::{Listing, Origin, Purpose, Shelf, Workspace};
+use crate::error::printable;
+use crate::platform::errand::Errand;
 
-#[derive(Default)]
-pub(super) struct Browser {
-    patterns: Vec<Pattern>,
+const ROW_HEIGHT: f32 = previews::SIZE.y + 6.0;
+const SHELVES: [(&str, Shelf); 4] = [
+    ("Built in", Shelf::BuiltIn),
+    ("Recent", Shelf::Recent),
+    ("Golly", Shelf::Golly),
+    ("Folder", Shelf::Folder),
+];
+
+/// All that decides which rows there are.
+#[derive(PartialEq)]
+struct Query {
+    words: String,
+    shelf: Shelf,
+    recent: Vec<PathBuf>,
 }
 
-impl Browser {
-    pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
-        if self.patterns.is_empty() {
-            self.patterns =
-                CLASSICS.iter().map(|classic| classic.pattern().unwrap_or_default()).collect();
-        }
-        ui.add_space(6.0);
-        ui.heading("Patterns");
-        ui.weak("Click one, then click the grid.");
-        ui.spacing_mut().item_spacing.y = 2.0;
-        ScrollArea::vertical().show_rows(ui, ROW_HEIGHT, CLASSICS.len(), |ui, rows| {
-            for (classic, pattern) in CLASSICS[rows.clone()].iter().zip(&self.patterns[rows]) {
-                if row(ui, classic, &pattern.cells, Palette::of(workspace.switches.look.theme)) {
-                    workspace.attempt(|workspace| {
-                        workspace
-                            .float(Pattern { rule: Some(Default::default()), ..pattern.clone() })
-                    });
-                }
-            }
+/// Dropping it forgets what was on the disk.
+#[derive(Default)]
+pub(super) struct Browser {
+    typed: String,
+    /// Whether the disk has been asked, and about which folder.
+    has_asked: bool,
+    folder: Option<PathBuf>,
+    listing: Option<Errand<Vec<Listing>>>,
+    on_disk: Vec<Listing>,
+    query: Option<Query>,
+    rows: Vec<Listing>,
+    previews: Previews,
+}
+
+#[derive(Clone, Copy)]
+enum Wish {
+    Open,
+    Place,
+}
+
+impl Wish {
+    /// The built-in patterns are mostly parts, and files mostly whole scenes.
+    fn usual(origin: &Origin) -> Self {
+        if matches!(origin, Origin::BuiltIn(_)) { Self::Place } else { Self::Open }
+    }
+
+    fn grant(self, workspace: &mut Workspace, origin: &Origin) {
+        workspace.attempt(|workspace| match self {
+            Self::Open => workspace.open(origin.clone(), None),
+            Self::Place => workspace.fetch(origin),
         });
     }
 }
 
-/// Gives whether it was clicked.
-fn row(ui: &mut Ui, classic: &Classic, cells: &Cells, palette: Palette) -> bool {
-    let (area, response) =
-        ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
-    let (painter, visuals) = (ui.painter(), ui.visuals());
-    if response.hovered() {
-        painter.rect_filled(area, CornerRadius::same(5), visuals.widgets.inactive.bg_fill);
+impl Browser {
+    pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
+        ui.add_space(6.0);
+        let field =
+            TextEdit::singleline(&mut self.typed).hint_text("Search all the patterns").margin(5);
+        let field = ui.add(field.desired_width(f32::INFINITY));
+        if std::mem::take(&mut workspace.wants_to_search) {
+            self.typed.clear();
+            field.request_focus();
+        }
+        self.shelves(ui, workspace);
+        self.catch_up(ui, workspace);
+        let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+        if let Some(first) = self.rows.first().filter(|_| is_entered) {
+            Wish::usual(&first.origin).grant(workspace, &first.origin);
+        }
+        if self.rows.is_empty() {
+            ui.weak(self.why_empty(workspace.shelf));
+        }
+
+        ui.spacing_mut().item_spacing.y = 2.0;
+        let area =
+            ScrollArea::vertical().id_salt((&self.typed, workspace.shelf as u8)).auto_shrink(false);
+        area.show_rows(ui, ROW_HEIGHT, self.rows.len(), |ui, rows| {
+            for listing in &self.rows[rows] {
+                let plate = self.previews.of(ui, &listing.origin, workspace.switches.look.theme);
+                if let Some(wish) = row(ui, listing, plate) {
+                    wish.grant(workspace, &listing.origin);
+                }
+            }
+        });
     }
-    let preview = Rect::from_min_size(area.min + vec2(3.0, 3.0), vec2(80.0, ROW_HEIGHT - 6.0));
-    painter.rect_filled(preview, CornerRadius::same(4), colour(palette.dead));
-    if let Some(bbox) = cells.bbox() {
-        let extent = vec2(bbox.width as f32, bbox.height as f32);
-        let side = ((preview.size() - vec2(6.0, 6.0)) / extent).min_elem().floor().clamp(1.0, 8.0);
-        let corner = (preview.center() - extent * side / 2.0).round();
-        for (cell, _) in cells.iter() {
-            let square = Rect::from_min_size(
-                corner + vec2(cell.x as f32, cell.y as f32) * side,
-                egui::Vec2::splat(side - f32::from(side > 3.0)),
-            );
-            painter.rect_filled(square, CornerRadius::ZERO, colour(palette.live));
+
+    fn shelves(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
+        ui.horizontal_wrapped(|ui| {
+            (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (2.0, 7.0);
+            for (name, shelf) in SHELVES {
+                if ui
+                    .selectable_label(workspace.shelf == shelf && self.typed.is_empty(), name)
+                    .clicked()
+                {
+                    (workspace.shelf, self.typed) = (shelf, String::new());
+                }
+            }
+        });
+        if workspace.shelf == Shelf::Folder && self.typed.is_empty() {
+            let name = self.folder.as_ref().map(|folder| printable(&folder.to_string_lossy()));
+            if ui.add(Button::new(name.unwrap_or("Choose a folder…".into())).truncate()).clicked()
+            {
+                workspace.ask_for_file(Purpose::Folder);
+            }
         }
     }
-    let text = preview.right_center() + vec2(9.0, 0.0);
-    painter.text(
-        text,
-        Align2::LEFT_BOTTOM,
-        classic.title,
-        egui::FontId::proportional(13.0),
-        visuals.text_color(),
+
+    fn why_empty(&self, shelf: Shelf) -> &'static str {
+        match shelf {
+            _ if self.listing.is_some() => "Looking…",
+            _ if !self.typed.is_empty() => "No pattern has those words in its name or its folder.",
+            Shelf::Golly => "Golly was not found. Choose its Patterns folder under Folder.",
+            Shelf::Recent => "Files that you open or save will be here.",
+            _ => "No pattern files.",
+        }
+    }
+
+    /// Brings the rows up to date with the disk and with what is asked for.
+    fn catch_up(&mut self, ui: &Ui, workspace: &Workspace) {
+        if !self.has_asked || self.folder != workspace.settings.folder {
+            (self.has_asked, self.folder) = (true, workspace.settings.folder.clone());
+            let folder = self.folder.clone();
+            self.listing =
+                Errand::start(move |canceller| Ok(Listing::on_disk(folder, &canceller))).ok();
+        }
+        if let Some(listed) = self.listing.as_mut().and_then(Errand::take) {
+            (self.on_disk, self.listing, self.query) = (listed.unwrap_or_default(), None, None);
+        } else if self.listing.is_some() {
+            ui.ctx().request_repaint_after(Duration::from_millis(50));
+        }
+
+        let (words, recent) = (self.typed.trim().to_lowercase(), workspace.settings.recent.clone());
+        let query = Query { words, shelf: workspace.shelf, recent };
+        if self.query.as_ref() == Some(&query) {
+            return;
+        } else if self.query.as_ref().is_some_and(|before| before.recent != query.recent) {
+            // A file may have been saved over.
+            self.previews.forget();
+        }
+        let recent = query
+            .recent
+            .iter()
+            .map(|path| Listing::of_file(Shelf::Recent, path.clone(), Path::new("")));
+        let all = Listing::built_in().chain(recent).chain(self.on_disk.iter().cloned());
+        let is_wanted = |row: &Listing| {
+            if query.words.is_empty() { row.shelf == query.shelf } else { row.has(&query.words) }
+        };
+        self.rows = all.filter(is_wanted).collect();
+        self.query = Some(query);
+    }
+}
+
+fn row(ui: &mut Ui, listing: &Listing, plate: Option<&Plate>) -> Option<Wish> {
+    let (area, response) =
+        ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
+    let is_hovered = response.contains_pointer();
+    if is_hovered {
+        ui.painter().rect_filled(area, 5.0, ui.visuals().widgets.inactive.bg_fill);
+    }
+    let frame = Rect::from_min_size(area.min + vec2(3.0, 3.0), previews::SIZE);
+    ui.painter().rect_filled(
+        frame,
+        4.0,
+        plate.map_or(ui.visuals().extreme_bg_color, |plate| plate.ground),
     );
-    painter.text(
-        text + vec2(0.0, 2.0),
-        Align2::LEFT_TOP,
-        classic.behaviour,
-        TextStyle::Small.resolve(ui.style()),
-        visuals.weak_text_color(),
+    if let Some(picture) = plate.and_then(|plate| plate.picture.as_ref()) {
+        let scale =
+            ((frame.size() - vec2(6.0, 6.0)) / picture.resolution_vec2()).min_elem().min(8.0);
+        let size = picture.resolution_vec2() * if scale >= 1.0 { scale.floor() } else { scale };
+        let place = Rect::from_min_size((frame.center() - size / 2.0).round(), size);
+        ui.painter().image(
+            picture.id(),
+            place,
+            Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)),
+            Color32::WHITE,
+        );
+    }
+
+    let beside = Rect::from_min_max(frame.right_top() + vec2(8.0, 2.0), area.max - vec2(8.0, 0.0));
+    let mut ui = ui.new_child(UiBuilder::new().max_rect(beside));
+    (ui.spacing_mut().interact_size.y, ui.spacing_mut().button_padding) = (16.0, vec2(7.0, 1.0));
+    ui.add(
+        Label::new(RichText::new(&listing.title).size(13.0))
+            .truncate()
+            .show_tooltip_when_elided(false),
     );
-    response.clicked()
+    let small = |text: &str| {
+        Label::new(RichText::new(text).small().weak()).truncate().show_tooltip_when_elided(false)
+    };
+    ui.add(small(&listing.detail));
+    let caption = plate.map_or("", |plate| &plate.caption);
+    let mut wish = response.clicked().then(|| Wish::usual(&listing.origin));
+    response.on_hover_text(format!("{}\n{}\n{caption}", listing.title, listing.detail));
+    if !is_hovered {
+        ui.add(small(caption));
+        return wish;
+    }
+    ui.horizontal(|ui| {
+        for (text, meaning) in [("Open", Wish::Open), ("Place", Wish::Place)] {
+            let button = Button::new(RichText::new(text).small()).selected(true);
+            wish = ui.add(button).clicked().then_some(meaning).or(wish);
+        }
+    });
+    wish
 }

@@ -73,6 +73,7 @@ impl FileDialog {
 fn title(purpose: &Purpose) -> &'static str {
     match purpose {
         Purpose::Open => "Open a pattern",
+        Purpose::Folder => "Browse a folder",
         Purpose::Save(_) => "Save the pattern",
         Purpose::Screenshot { .. } => "Save a screenshot",
     }
@@ -82,6 +83,7 @@ fn open_picker(form: &FileForm) -> Picker {
     let picker = AsyncFileDialog::new().set_title(title(&form.purpose)).set_directory(&form.folder);
     match form.purpose {
         Purpose::Open => Box::pin(picker.pick_file()),
+        Purpose::Folder => Box::pin(picker.pick_folder()),
         // A name from a file or the keyboard may hold a NUL, which the system does not take.
         _ => Box::pin(picker.set_file_name(printable(&form.name)).save_file()),
     }
@@ -94,7 +96,7 @@ fn fields(ui: &mut Ui, form: &mut FileForm) -> Option<Pressed> {
         form.to_replace = None;
     }
     match &mut form.purpose {
-        Purpose::Open => return choices(ui, "Open", BROWSE),
+        Purpose::Open | Purpose::Folder => return choices(ui, "Open", BROWSE),
         Purpose::Save(_) => ui.weak(".rle, .mc, .cells or .lif, each also with .gz; .png; .lwc"),
         Purpose::Screenshot { has_panels } => ui.checkbox(has_panels, "With the panels"),
     };

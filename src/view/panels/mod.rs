@@ -10,6 +10,7 @@ mod graph;
 mod icons;
 mod identity;
 mod overlay;
+mod previews;
 mod status;
 mod style;
 mod toolbar;
@@ -77,6 +78,8 @@ impl Panels {
             let panel =
                 Panel::right("patterns").resizable(false).exact_size((0.55 * whole.x).min(300.0));
             panel.show(ui, |ui| self.browser.show(ui, workspace));
+        } else {
+            self.browser = Browser::default();
         }
     }
 

@@ -1,0 +1,136 @@
+//! What the browser offers: the built-in patterns, recent files, Golly's and those of a folder.
+
+use std::path::{Path, PathBuf};
+
+use super::loading::Origin;
+use crate::error::{Result, printable};
+use crate::format::builtin::CLASSICS;
+use crate::format::{Format, ReadOptions, rules};
+use crate::life::{Blocks, DensityMap, Rect, Rule};
+use crate::numbers::metric;
+use crate::platform::cancel::Canceller;
+
+/// A folder is searched no further than this.
+const MOST_FILES: usize = 20_000;
+const MOST_ENTRIES: usize = 500_000;
+const DEEPEST: usize = 8;
+/// A larger file, or one whose cells take more, gets no preview.
+const MOST_PREVIEWED_BYTES: u64 = 16 << 20;
+const MOST_PREVIEW_MEMORY: u64 = 256 << 20;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Shelf {
+    #[default]
+    BuiltIn,
+    Recent,
+    Golly,
+    Folder,
+}
+
+#[derive(Clone)]
+pub(crate) struct Listing {
+    pub shelf: Shelf,
+    pub title: String,
+    /// What it does, or where it lies.
+    pub detail: String,
+    pub origin: Origin,
+}
+
+impl Listing {
+    pub fn built_in() -> impl Iterator<Item = Self> {
+        CLASSICS.iter().map(|classic| Self {
+            shelf: Shelf::BuiltIn,
+            title: classic.title.into(),
+            detail: classic.behaviour.to_string(),
+            origin: Origin::BuiltIn(classic.name),
+        })
+    }
+
+    /// Its detail is its folder, from `root` on.
+    pub fn of_file(shelf: Shelf, path: PathBuf, root: &Path) -> Self {
+        let folder = path.parent().unwrap_or(root);
+        let [title, detail] = [
+            path.file_name().unwrap_or_default(),
+            folder.strip_prefix(root).unwrap_or(folder).as_os_str(),
+        ]
+        .map(|name| printable(&name.to_string_lossy()));
+        Self { shelf, title, detail, origin: Origin::File(path) }
+    }
+
+    /// Those of an installed Golly, and then those within `folder`.
+    pub fn on_disk(folder: Option<PathBuf>, canceller: &Canceller) -> Vec<Self> {
+        let roots = [(Shelf::Golly, rules::gollys_patterns()), (Shelf::Folder, folder)];
+        let within = |(shelf, root): (Shelf, PathBuf)| {
+            patterns_within(&root, canceller)
+                .into_iter()
+                .map(move |path| Self::of_file(shelf, path, &root))
+        };
+        roots
+            .into_iter()
+            .filter_map(|(shelf, root)| Some((shelf, root?)))
+            .flat_map(within)
+            .collect()
+    }
+
+    /// Whether it has each of the `words`, which are in lower case.
+    pub fn has(&self, words: &str) -> bool {
+        let own = format!("{} {}", self.title, self.detail).to_lowercase();
+        words.split_whitespace().all(|word| own.contains(word))
+    }
+}
+
+fn patterns_within(root: &Path, canceller: &Canceller) -> Vec<PathBuf> {
+    let is_pattern = |path: &PathBuf| {
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        let is_known = matches!(extension.to_str(), Some("mcl" | "zip" | "lwc"));
+        (is_known || !extension.is_empty() && Format::of_path(path).is_some()) && path.is_file()
+    };
+    let is_shown = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+    };
+    let entries = walkdir::WalkDir::new(root)
+        .max_depth(DEEPEST)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_shown);
+    let paths = entries.take(MOST_ENTRIES).take_while(|_| !canceller.is_cancelled()).flatten();
+    paths.map(walkdir::DirEntry::into_path).filter(is_pattern).take(MOST_FILES).collect()
+}
+
+/// A small picture of a pattern.
+pub(crate) struct Thumbnail {
+    pub map: DensityMap,
+    pub rule: Rule,
+    /// Its size and its rule.
+    pub caption: String,
+}
+
+impl Thumbnail {
+    /// In at most so many blocks across and down. It is `None` if there is too much or nothing to show.
+    pub fn of(origin: &Origin, [across, down]: [u64; 2]) -> Result<Option<Self>> {
+        if let Origin::File(path) = origin
+            && !path
+                .metadata()
+                .is_ok_and(|file| file.is_file() && file.len() <= MOST_PREVIEWED_BYTES)
+        {
+            return Ok(None);
+        }
+        let pattern = origin.read(ReadOptions::for_a_start(Some(MOST_PREVIEW_MEMORY)))?;
+        let Some(bbox) = pattern.bbox() else { return Ok(None) };
+        let Rect { width, height, .. } = bbox;
+        let level = width.div_ceil(across).max(height.div_ceil(down)).next_power_of_two().ilog2();
+        // A tree has its cells in their own place.
+        let place = pattern.position.filter(|_| pattern.tree.is_some()).unwrap_or_default();
+        let mut map = DensityMap::new(Blocks::covering(bbox.moved(place), level));
+        match &pattern.tree {
+            Some(tree) => tree.view().draw(&mut map),
+            None => map.add_cells(&pattern.cells),
+        }
+        let (rule, side) = (pattern.rule.unwrap_or_default(), |cells: u64| match cells {
+            ..10_000 => cells.to_string(),
+            _ => metric(cells as f64),
+        });
+        let caption = format!("{} × {}, {:.20}", side(width), side(height), rule.to_string());
+        Ok(Some(Self { map, rule, caption }))
+    }
+}
