@@ -24,6 +24,7 @@ pub(crate) enum Command {
     Recover,
     DiscardRecovered,
     Screenshot,
+    Record,
     Quit,
     Undo,
     Redo,

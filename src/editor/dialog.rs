@@ -158,6 +158,7 @@ pub(crate) enum Purpose {
     /// For the browser.
     Folder,
     Save(Saving),
+    Record,
     Screenshot {
         has_panels: bool,
     },
@@ -170,6 +171,7 @@ impl Purpose {
             path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
         match self {
             Self::Save(_) if path.extension().is_none() => path.with_extension("rle"),
+            Self::Record if path.extension().is_none() => path.with_extension("gif"),
             Self::Screenshot { .. } if !is_png => path.with_added_extension("png"),
             _ => path,
         }
@@ -196,6 +198,7 @@ impl FileForm {
         let name = match purpose {
             Purpose::Open | Purpose::Folder => "",
             Purpose::Save(_) => own_name.and_then(|name| name.to_str()).unwrap_or("pattern.rle"),
+            Purpose::Record => "recording.gif",
             Purpose::Screenshot { .. } => "screenshot.png",
         };
         let beside = current.as_deref().and_then(Path::parent).map(Path::to_owned);

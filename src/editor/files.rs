@@ -9,7 +9,7 @@ use super::workspace::{Aim, Request, Workspace};
 use crate::error::{Error, Result};
 use crate::life::{Cells, Size};
 use crate::platform::files::check_writable;
-use crate::render::PictureOptions;
+use crate::render::{PictureOptions, Recorder};
 use crate::simulation::{OutputKind, Seed, Setup};
 
 impl Workspace {
@@ -153,11 +153,22 @@ impl Workspace {
         match &form.purpose {
             Purpose::Open | Purpose::Folder => self.open(Origin::File(path), None)?,
             Purpose::Save(saving) => self.save_as(&path, saving.clone())?,
+            Purpose::Record => {
+                let (medium, size) =
+                    (Recorder::check(&path)?, self.camera.size.map(|side| side as u32));
+                self.recorder = Some(Recorder::start(path, medium, size)?);
+            }
             &Purpose::Screenshot { has_panels } => {
                 self.requests.push(Request::Screenshot { path, has_panels })
             }
         }
         Ok(Verdict::Close)
+    }
+
+    pub fn stop_recording(&mut self) -> Result<()> {
+        let Some(recorder) = self.recorder.take() else { return Ok(()) };
+        let saved = format!("Saved {}", recorder.path.display());
+        recorder.finish().map(|()| self.say(saved))
     }
 
     /// Has the browser show a folder.

@@ -22,6 +22,7 @@ impl Workspace {
         Some(match command {
             Command::Use(tool) => self.tool == tool,
             Command::PasteBy(mode) => self.paste_mode == mode,
+            Command::Record => self.recorder.is_some(),
             Command::Follow => self.switches.follows,
             Command::Lines => self.switches.has_lines,
             Command::Trails => self.switches.look.has_trails,
@@ -64,6 +65,8 @@ impl Workspace {
             Command::Save | Command::SaveAs => self.save(command == Command::SaveAs)?,
             Command::Recover => self.recover()?,
             Command::DiscardRecovered => self.recovery.discard_orphan(),
+            Command::Record if self.recorder.is_some() => self.stop_recording()?,
+            Command::Record => self.ask_for_file(Purpose::Record),
             Command::Screenshot => self.ask_for_file(Purpose::Screenshot { has_panels: false }),
             Command::Quit => self.replace(Incoming::Nothing)?,
 

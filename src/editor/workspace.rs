@@ -16,7 +16,7 @@ use super::settings::Settings;
 use super::shelves::Shelf;
 use crate::error::{Result, printable};
 use crate::life::{Rect, Sample};
-use crate::render::{Camera, Look};
+use crate::render::{Camera, Look, Recorder};
 
 /// How long a message that is no error stays.
 const MESSAGE_TIME: Duration = Duration::from_secs(5);
@@ -101,6 +101,7 @@ pub(crate) struct Workspace {
     /// Whether `-o` will keep the cells when the window closes.
     pub is_saved_on_exit: bool,
     pub recovery: Recovery,
+    pub recorder: Option<Recorder>,
     pub fill_density: f64,
 }
 
@@ -137,6 +138,7 @@ impl Workspace {
             owns_file: false,
             is_saved_on_exit: false,
             recovery: Recovery::default(),
+            recorder: None,
             fill_density: 0.35,
         }
     }

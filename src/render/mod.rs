@@ -29,4 +29,6 @@ pub use palette::Theme;
 pub(crate) use picture::write_png;
 pub(crate) use picture::{Framing, Still, save_png};
 pub use picture::{PictureOptions, Scale};
+#[cfg(feature = "window")]
+pub(crate) use reel::Recorder;
 pub(crate) use reel::{Medium, Reel};

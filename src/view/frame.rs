@@ -249,6 +249,7 @@ impl Frame {
         let screenshots = self.waiting.extract_if(.., |request| {
             matches!(request, Request::Screenshot { .. }) && is_fit_to_keep
         });
+        let mut until_recorded = Duration::MAX;
         let is_done = self.surface.with_textures(output.textures_delta, |surface| {
             for request in screenshots {
                 let Request::Screenshot { path, has_panels } = request else { continue };
@@ -257,6 +258,18 @@ impl Frame {
                     Err(error) => workspace.complain(error),
                 }
                 self.context.request_repaint();
+            }
+            // A frame that comes too soon is taken a little later.
+            if let Some(recorder) = &mut workspace.recorder {
+                match recorder.due_in() {
+                    Duration::ZERO => {
+                        let pixels = surface.capture_cells(&mut scene, recorder.size)?;
+                        if !recorder.add(pixels, scene.painter.colours(&style.palette)) {
+                            workspace.attempt(Workspace::stop_recording);
+                        }
+                    }
+                    wait => until_recorded = wait,
+                }
             }
             surface.present(&mut scene)
         })?;
@@ -272,7 +285,7 @@ impl Frame {
             .get(&ViewportId::ROOT)
             .map_or(Duration::MAX, |viewport| viewport.repaint_delay);
         Ok(Shown {
-            next_in: if is_stale { Duration::ZERO } else { wanted },
+            next_in: if is_stale { Duration::ZERO } else { wanted.min(until_recorded) },
             closes: matches!(self.waiting[..], [Request::Close, ..]),
         })
     }

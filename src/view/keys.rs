@@ -48,6 +48,7 @@ pub(super) const MENUS: [Menu; 5] = [
             entry(Command::Save, "Save", Ctrl(Key::S)),
             entry(Command::SaveAs, "Save as…", CtrlShift(Key::S)),
             entry(Command::Screenshot, "Save a screenshot…", Plain(Key::F12)),
+            entry(Command::Record, "Record, or stop…", Plain(Key::F9)),
         ],
         &[entry(Command::Quit, "Quit", Ctrl(Key::Q))],
     ] },

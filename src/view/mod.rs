@@ -133,7 +133,7 @@ impl Desktop {
         if let Some(folder) = &launch.own_folder {
             workspace.current_settings().save(&at_launch, folder);
         }
-        let outcome = outcome.and(workspace.document.come_back());
+        let outcome = outcome.and(workspace.document.come_back()).and(workspace.stop_recording());
         let timings = measurer.and_then(|thread| thread.join().ok().flatten());
         workspace.document.player.run.picture = workspace.picture_options();
         Closed { run: workspace.document.player.run, outcome, timings }

@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::gpu::{Commands, Gpu, Pending};
 use crate::remedy::Remedy;
 use crate::render::live::{Painter, Style, begin_render, target_texture};
+use crate::render::palette::Rgb;
 use crate::render::{Camera, Pixel, write_png};
 
 const WITHOUT_A_WINDOW: &str = "`lifewarp run` and `lifewarp term` work without a window";
@@ -174,16 +175,28 @@ impl Surface {
         path: &Path,
         has_panels: bool,
     ) -> Result<()> {
-        let (size, corner, panels) = match has_panels {
-            true => (self.size(), scene.corner, scene.panels),
-            false => (scene.camera.size.map(|side| side as u32), [0.0; 2], &[][..]),
-        };
-        let mut scene = Scene { painter: &mut *scene.painter, corner, panels, ..*scene };
+        let size = if has_panels { self.size() } else { scene.camera.size.map(|side| side as u32) };
+        let pixels =
+            if has_panels { self.capture(scene, size) } else { self.capture_cells(scene, size) };
+        write_png(path, size, None, pixels?.as_flattened())
+    }
+
+    /// The cells around the canvas's middle.
+    pub fn capture_cells(&mut self, scene: &mut Scene<'_>, size: [u32; 2]) -> Result<Vec<Rgb>> {
+        let corner =
+            [0, 1].map(|axis| ((f64::from(size[axis]) - scene.camera.size[axis]) / 2.0).round());
+        self.capture(
+            &mut Scene { painter: &mut *scene.painter, corner, panels: &[], ..*scene },
+            size,
+        )
+    }
+
+    fn capture(&mut self, scene: &mut Scene<'_>, size: [u32; 2]) -> Result<Vec<Rgb>> {
         if size.contains(&0) {
             return Err(Error::input("the window is too small for a screenshot"));
         }
         let view = target_texture(&self.gpu, "screenshot", size, self.config.format);
-        let (encoder, stride) = (self.draw(&view, &mut scene), size[0].next_multiple_of(64));
+        let (encoder, stride) = (self.draw(&view, scene), size[0].next_multiple_of(64));
         let pixels = self
             .gpu
             .submit_and_read(encoder, stride as usize * size[1] as usize, |encoder, buffer| {
@@ -205,13 +218,6 @@ impl Surface {
             [0, 1, 2]
         };
         let rows = pixels.chunks(stride as usize).flat_map(|row| &row[..size[0] as usize]);
-        write_png(
-            path,
-            size,
-            None,
-            &rows
-                .flat_map(|pixel| order.map(|channel| pixel.to_ne_bytes()[channel]))
-                .collect::<Vec<u8>>(),
-        )
+        Ok(rows.map(|pixel| order.map(|channel| pixel.to_ne_bytes()[channel])).collect())
     }
 }

@@ -10,7 +10,7 @@ use crate::engine::{Density, DeviceMap};
 use crate::error::Result;
 use crate::gpu::{Gpu, shader};
 use crate::life::{Blocks, Point, Rect};
-use crate::render::palette::{FULL_LINES_FROM, Palette, Rgb};
+use crate::render::palette::{BRIGHTEST, FULL_LINES_FROM, Palette, Rgb};
 use crate::render::{Afterimage, Camera};
 
 const FEWEST_HEXAGON_PIXELS: f32 = 6.0;
@@ -84,6 +84,14 @@ impl Painter {
     /// Takes heats that were worked out elsewhere. They show from the next map on.
     pub fn adopt(&mut self, seen: &Afterimage) {
         self.toner.adopt(&self.passes.gpu, seen);
+    }
+
+    /// The colours that a canvas is mostly made of.
+    pub fn colours(&self, palette: &Palette) -> [Rgb; 256] {
+        let mut colours = self.toner.tinted.as_ref().map_or([palette.dead; 256], |map| map.table);
+        let others = [palette.outside, palette.lines, palette.bold_lines()];
+        colours[usize::from(BRIGHTEST) + 1..][..others.len()].copy_from_slice(&others);
+        colours
     }
 
     /// Draws the grid on a canvas whose corner is at the pixel `corner` of `target`.

@@ -1,6 +1,8 @@
 //! A run as a GIF, a video or numbered pictures.
 
 mod medium;
+#[cfg(feature = "window")]
+mod recorder;
 mod spool;
 mod video;
 
@@ -11,6 +13,8 @@ use std::path::{Path, PathBuf};
 pub(crate) use medium::Medium;
 use medium::numbered;
 use rayon::prelude::*;
+#[cfg(feature = "window")]
+pub(crate) use recorder::Recorder;
 use spool::Packing;
 use video::Ffmpeg;
 

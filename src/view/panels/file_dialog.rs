@@ -75,6 +75,7 @@ fn title(purpose: &Purpose) -> &'static str {
         Purpose::Open => "Open a pattern",
         Purpose::Folder => "Browse a folder",
         Purpose::Save(_) => "Save the pattern",
+        Purpose::Record => "Record what is on the canvas",
         Purpose::Screenshot { .. } => "Save a screenshot",
     }
 }
@@ -98,10 +99,15 @@ fn fields(ui: &mut Ui, form: &mut FileForm) -> Option<Pressed> {
     match &mut form.purpose {
         Purpose::Open | Purpose::Folder => return choices(ui, "Open", BROWSE),
         Purpose::Save(_) => ui.weak(".rle, .mc, .cells or .lif, each also with .gz; .png; .lwc"),
+        Purpose::Record => ui.weak(".gif; .mp4 or .webm, with ffmpeg; frame-%04d.png. F9 stops."),
         Purpose::Screenshot { has_panels } => ui.checkbox(has_panels, "With the panels"),
     };
     if form.to_replace.is_none() {
-        return choices(ui, "Save", BROWSE);
+        return choices(
+            ui,
+            if matches!(form.purpose, Purpose::Record) { "Record" } else { "Save" },
+            BROWSE,
+        );
     }
     ui.colored_label(
         ui.visuals().warn_fg_color,

@@ -48,7 +48,6 @@ mod drawings {
     pub const FOLLOW: Icon = &[Arc((8., 8.), 5., [0, 360]), Disc((8., 8.), 1.8), Path(&[(8., 0.), (8., 3.)]), Path(&[(8., 13.), (8., 16.)]), Path(&[(0., 8.), (3., 8.)]), Path(&[(13., 8.), (16., 8.)])];
     pub const GLIDER: Icon = &[Disc((8., 3.), 2.1), Disc((13., 8.), 2.1), Disc((3., 13.), 2.1), Disc((8., 13.), 2.1), Disc((13., 13.), 2.1)];
     pub const NOTES: Icon = &[Path(&[(2., 2.5), (14., 2.5), (14., 11.5), (7., 11.5), (4., 14.5), (4., 11.5), (2., 11.5), (2., 2.5)]), Path(&[(5., 5.5), (11., 5.5)]), Path(&[(5., 8.5), (9., 8.5)])];
-    #[expect(dead_code)]
     pub const RECORD: Icon = &[Arc((8., 8.), 6.5, [0, 360]), Disc((8., 8.), 3.8)];
     pub const PRESENT: Icon = &[Path(&[(1., 2.5), (15., 2.5), (15., 11.5), (1., 11.5), (1., 2.5)]), Solid(&[(6.5, 4.5), (10.5, 7.), (6.5, 9.5)]), Path(&[(5., 14.5), (11., 14.5)])];
     pub const CLOCKWISE: Icon = &[Arc((8., 8.5), 5.5, [20, 310]), Solid(&[(14.5, 1.5), (14.5, 7.), (9., 7.)])];
@@ -89,6 +88,7 @@ pub(super) fn button(
     let blank = Button::new(()).selected(is_on).min_size(vec2(width, 25.0));
     let response = command_button(ui, workspace, blank, command);
     let ink = match is_on {
+        true if command == Command::Record => Color32::from_rgb(255, 72, 72),
         true => ui.visuals().selection.stroke.color,
         false => ui.visuals().text_color().gamma_multiply(if is_possible { 1.0 } else { 0.35 }),
     };

@@ -159,6 +159,7 @@ fn looking(ui: &mut Ui, workspace: &mut Workspace) {
     if !workspace.document.player.run.simulation.setup().notes.comments.is_empty() {
         icons::button(ui, workspace, icons::NOTES, Command::Notes);
     }
+    icons::button(ui, workspace, icons::RECORD, Command::Record);
     icons::button(ui, workspace, icons::PRESENT, Command::Present);
     button(ui, workspace, "?", Command::Help);
 }

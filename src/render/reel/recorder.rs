@@ -1,0 +1,161 @@
+//! The window's frames as a GIF, a video or numbered pictures, at the pace at which they were shown.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::time::{Duration, Instant};
+
+use super::medium::{Medium, numbered};
+use super::video::Ffmpeg;
+use crate::error::{Error, Result};
+use crate::platform::errand::Errand;
+use crate::platform::files::{Written, check_writable, write_atomically};
+use crate::render::palette::Rgb;
+use crate::render::picture::write_png;
+
+const FRAMES_A_SECOND: u32 = 25;
+/// A longer pause is cut to so many frames.
+const LONGEST_HOLD: u32 = FRAMES_A_SECOND;
+
+struct Shot {
+    pixels: Vec<Rgb>,
+    /// Those that it is mostly made of.
+    colours: [Rgb; 256],
+    /// How many frames it stays for.
+    frames: u32,
+}
+
+pub(crate) struct Recorder {
+    pub path: PathBuf,
+    pub size: [u32; 2],
+    /// The last, which waits to learn how long it stays, and when its first frame began.
+    last: Option<(Shot, Instant)>,
+    shots: SyncSender<Shot>,
+    writing: Errand<()>,
+}
+
+impl Recorder {
+    const FRAME: Duration = Duration::from_millis(1000 / FRAMES_A_SECOND as u64);
+
+    /// Finds out whether `path` can be recorded to.
+    pub fn check(path: &Path) -> Result<Medium> {
+        let medium = Medium::of(path).ok_or_else(|| {
+            Error::input(
+                "a recording's name ends in .gif, .mp4 or .webm, or is like frame-%04d.png",
+            )
+        })?;
+        if matches!(medium, Medium::Mp4 | Medium::WebM) {
+            Ffmpeg::check(medium)?;
+        }
+        check_writable(path).map(|_| medium)
+    }
+
+    pub fn start(path: PathBuf, medium: Medium, size: [u32; 2]) -> Result<Self> {
+        // If the writer falls behind, the window waits for it.
+        let ((shots, received), own) = (sync_channel(8), path.clone());
+        let writing = Errand::start(move |_| match medium {
+            Medium::Gif => write_atomically(&own, |out| write_gif(&received, size, out)),
+            Medium::Mp4 | Medium::WebM => {
+                write_atomically(&own, |out| write_video(&received, medium, size, out))
+            }
+            Medium::Frames => (0..).zip(received).try_for_each(|(number, shot)| {
+                write_png(
+                    &numbered(&own, number).unwrap_or_default(),
+                    size,
+                    None,
+                    shot.pixels.as_flattened(),
+                )
+            }),
+        })?;
+        Ok(Self { path, size, last: None, shots, writing })
+    }
+
+    /// How long until it can take another frame.
+    pub fn due_in(&self) -> Duration {
+        self.last
+            .as_ref()
+            .map_or(Duration::ZERO, |(_, began)| Self::FRAME.saturating_sub(began.elapsed()))
+    }
+
+    /// It says whether the writer is still at work. If not, [`Self::finish`] tells why.
+    pub fn add(&mut self, pixels: Vec<Rgb>, colours: [Rgb; 256]) -> bool {
+        if self.last.as_ref().is_some_and(|(last, _)| last.pixels == pixels) {
+            return true;
+        }
+        let began = self.send_last();
+        self.last = began.map(|began| (Shot { pixels, colours, frames: 1 }, began));
+        began.is_some()
+    }
+
+    /// Gives when the next shot begins, unless the writer has gone.
+    fn send_last(&mut self) -> Option<Instant> {
+        let Some((shot, began)) = self.last.take() else { return Some(Instant::now()) };
+        let frames = began.elapsed().div_duration_f32(Self::FRAME) as u32;
+        self.shots.send(Shot { frames: frames.clamp(1, LONGEST_HOLD), ..shot }).ok()?;
+        Some(began + Self::FRAME * frames)
+    }
+
+    /// Waits until the file is whole.
+    pub fn finish(mut self) -> Result<()> {
+        self.send_last();
+        drop(self.shots);
+        self.writing.wait()
+    }
+}
+
+fn write_video(
+    shots: &Receiver<Shot>,
+    medium: Medium,
+    size: [u32; 2],
+    out: &mut dyn Write,
+) -> Written {
+    let mut ffmpeg = Ffmpeg::start(medium, size, FRAMES_A_SECOND.into())?;
+    for shot in shots {
+        (0..shot.frames).try_for_each(|_| ffmpeg.add(shot.pixels.as_flattened()))?;
+    }
+    Ok(ffmpeg.finish(out)?)
+}
+
+fn write_gif(shots: &Receiver<Shot>, size: [u32; 2], out: &mut dyn Write) -> Written {
+    let [width, height] = size.map(|side| side as u16);
+    let mut encoder = gif::Encoder::new(out, width, height, &[]).map_err(io::Error::other)?;
+    encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
+    let mut nearest = Nearest::among([[0; 3]; 256]);
+    for Shot { pixels, colours, frames } in shots {
+        if nearest.colours != colours {
+            nearest = Nearest::among(colours);
+        }
+        let frame = gif::Frame {
+            width,
+            height,
+            delay: (100 * frames / FRAMES_A_SECOND) as u16,
+            palette: Some(colours.concat()),
+            buffer: pixels.into_iter().map(|pixel| nearest.to(pixel)).collect(),
+            ..Default::default()
+        };
+        encoder.write_frame(&frame).map_err(io::Error::other)?;
+    }
+    Ok(encoder.into_inner().map(drop).map_err(io::Error::other)?)
+}
+
+/// A frame's colours are known but for blends, so they need not be searched for as in a photograph.
+struct Nearest {
+    colours: [Rgb; 256],
+    /// By the high six bits of each channel.
+    known: Vec<Option<u8>>,
+}
+
+impl Nearest {
+    fn among(colours: [Rgb; 256]) -> Self {
+        Self { colours, known: vec![None; 1 << 18] }
+    }
+
+    fn to(&mut self, pixel: Rgb) -> u8 {
+        let distance = |&index: &u8| -> u32 {
+            let channels = self.colours[usize::from(index)].into_iter().zip(pixel);
+            channels.map(|(own, wanted)| u32::from(own.abs_diff(wanted)).pow(2)).sum()
+        };
+        let key = pixel.into_iter().fold(0, |key, channel| key << 6 | usize::from(channel >> 2));
+        *self.known[key].get_or_insert_with(|| (0..=u8::MAX).min_by_key(distance).unwrap_or(0))
+    }
+}
