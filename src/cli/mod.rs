@@ -91,7 +91,8 @@ pub fn main() -> ExitCode {
         Ok(cli) => cli,
         Err(error) => return refuse(hints::with_hint(error, &Cli::command())),
     };
-    let outcome = dispatch(cli.command.unwrap_or_else(|| Invocation::View(Default::default())));
+    let outcome =
+        dispatch(cli.command.unwrap_or_else(|| Invocation::View(view::Args::demonstration())));
     if let Err(error) = &outcome {
         output::error(error);
     }

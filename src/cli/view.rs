@@ -20,12 +20,21 @@ pub(super) struct Args {
     /// Steers the window by itself, prints timings as JSON and closes; for `lifewarp bench`
     #[arg(long, hide = true)]
     measure: bool,
+    #[arg(skip)]
+    is_demonstration: bool,
     #[command(flatten)]
     start: StartArgs,
     #[command(flatten)]
     play: PlayArgs,
     #[command(flatten)]
     engine: EngineArgs,
+}
+
+impl Args {
+    /// For a bare `lifewarp`.
+    pub fn demonstration() -> Self {
+        Self { is_demonstration: true, ..Self::default() }
+    }
 }
 
 #[cfg(not(feature = "window"))]
@@ -40,14 +49,12 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     use super::output;
     use super::signals::{SecondCtrlC, cancel_on_signals};
     use crate::editor::{self, Origin, Settings};
-    use crate::run::Run;
+    use crate::run::{Player, Run};
     use crate::simulation::{OutputKind, Start};
-    use crate::view::{self, Launch};
+    use crate::view::{self, Demonstration, Launch};
 
     let mut engine = args.engine.options();
-    let is_demonstration = args.start.is_blank();
-    let start =
-        if is_demonstration { view::demonstration() } else { args.start.start_or_empty(&engine) };
+    let start = args.start.start_or_empty(&engine);
     let (setup, unsized_pattern) = match start.and_then(|start| start.resolve()) {
         Ok(setup) => (setup, None),
         Err(error) => {
@@ -62,10 +69,14 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     let options = args.play.options(engine)?;
     let desktop = view::Desktop::connect()?;
     let gpu = view::open_gpu(&options.engine)?;
-    let mut player = args.play.player(Run::attended(setup, &options)?);
-    if is_demonstration && !player.is_playing() {
+    let player = if args.is_demonstration {
+        let Demonstration { start, speed } = Demonstration::for_adapter(&gpu)?;
+        let mut player = Player::new(Run::attended(start.resolve()?, &options)?, speed);
         player.toggle();
-    }
+        player
+    } else {
+        args.play.player(Run::attended(setup, &options)?)
+    };
     cancel_on_signals(player.run.canceller(), SecondCtrlC::LeavesAtOnce);
     let own_folder = editor::own_folder().filter(|_| !args.measure);
     let remembered = own_folder.as_deref().map(Settings::load).unwrap_or_default();
@@ -82,6 +93,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
             .outputs
             .iter()
             .any(|path| !OutputKind::of(path).is_ok_and(OutputKind::is_drawn)),
+        is_demonstration: args.is_demonstration,
         measures: args.measure,
     };
     let mut closed = desktop.show(gpu, launch);

@@ -7,7 +7,7 @@ use super::loading::{Incoming, Loaded, Origin};
 use super::shelves::Shelf;
 use super::workspace::{Aim, Request, Workspace};
 use crate::error::{Error, Result};
-use crate::life::{Cells, Size};
+use crate::life::{Cells, Size, Universe};
 use crate::platform::files::check_writable;
 use crate::render::{PictureOptions, Recorder};
 use crate::simulation::{OutputKind, Seed, Setup};
@@ -44,7 +44,10 @@ impl Workspace {
             }
             Incoming::Pattern(loaded) | Incoming::Recovered(loaded) => *loaded,
             Incoming::Empty => {
-                let (rule, universe) = (self.document.rule(), self.document.universe());
+                // A grid that the user chose stays, as the rule does.
+                let rule = self.document.rule();
+                let is_freed = self.demonstration.is_some() && rule.suits_endless_space();
+                let universe = if is_freed { Universe::INFINITE } else { self.document.universe() };
                 let setup = Setup {
                     rule,
                     universe,
@@ -57,6 +60,7 @@ impl Workspace {
             }
         };
         self.document.replace(setup)?;
+        self.end_demonstration();
         self.recovery.forget();
         if is_recovered {
             self.document.mark_unsaved();

@@ -524,3 +524,16 @@ fn a_folder_is_listed_searched_and_previewed() {
     let preview = Thumbnail::of(&listed[0].origin, [80, 50]).unwrap().unwrap();
     assert_eq!((preview.map.values, &*preview.caption), (vec![4; 75], "300 × 1, B3/S23"));
 }
+
+#[test]
+fn a_new_pattern_keeps_a_chosen_grid_but_nothing_of_the_demonstration() {
+    for is_demonstration in [false, true] {
+        let mut workspace = workspace("3o!");
+        if is_demonstration {
+            workspace.demonstrate("");
+        }
+        workspace.perform(Command::New);
+        assert_eq!(workspace.document.universe() == Universe::INFINITE, is_demonstration);
+        assert_eq!(workspace.current_settings(), Default::default());
+    }
+}

@@ -16,7 +16,7 @@ use super::settings::Settings;
 use super::shelves::Shelf;
 use crate::error::{Result, printable};
 use crate::life::{Rect, Sample};
-use crate::render::{Camera, Look, Recorder};
+use crate::render::{Camera, Colouring, Look, Recorder};
 
 /// How long a message that is no error stays.
 const MESSAGE_TIME: Duration = Duration::from_secs(5);
@@ -102,6 +102,8 @@ pub(crate) struct Workspace {
     pub is_saved_on_exit: bool,
     pub recovery: Recovery,
     pub recorder: Option<Recorder>,
+    /// While the demonstration is shown: the look that it was given.
+    pub(super) demonstration: Option<Look>,
     pub fill_density: f64,
 }
 
@@ -139,6 +141,7 @@ impl Workspace {
             is_saved_on_exit: false,
             recovery: Recovery::default(),
             recorder: None,
+            demonstration: None,
             fill_density: 0.35,
         }
     }
@@ -158,6 +161,28 @@ impl Workspace {
             self.settings.note_recent(file);
         }
         (self.file, self.owns_file) = (file, owns_it);
+    }
+
+    /// Shows the pattern off, from edge to edge, until another takes its place.
+    pub fn demonstrate(&mut self, hint: &str) {
+        let look = Look { colouring: Colouring::Activity, has_glow: true, ..self.switches.look };
+        (self.switches.look, self.switches.shows_graph, self.demonstration) =
+            (look, false, Some(look));
+        // A first drag is to explore.
+        self.tool = Tool::Move;
+        self.message =
+            Some(Message { text: hint.into(), until: Some(Instant::now() + 6 * MESSAGE_TIME) });
+    }
+
+    pub(super) fn end_demonstration(&mut self) {
+        let Some(given) = self.demonstration.take() else { return };
+        let (look, own) = (&mut self.switches.look, self.settings.look());
+        if (look.colouring, look.has_glow) == (given.colouring, given.has_glow) {
+            (look.colouring, look.has_glow) = (own.colouring, own.has_glow);
+        }
+        self.switches.shows_graph |= self.settings.graph;
+        self.tool = Tool::Draw;
+        self.document.player.set_speed(Default::default());
     }
 
     pub fn say(&mut self, text: impl Into<String>) {
@@ -214,6 +239,9 @@ impl Workspace {
         let grid = self.document.universe().grid_rect();
         let anything = bbox.or(grid).unwrap_or(Rect::new(-12, -6, 24, 12));
         match self.aim.take_if(|_| has_bbox) {
+            Some(Aim::Opening) if self.demonstration.is_some() && grid.is_some() => {
+                self.camera.cover()
+            }
             Some(Aim::Opening) => {
                 // A grid is shown whole unless the pattern would be lost in it.
                 let roomy = anything.grown(anything.width.max(anything.height).min(80) / 2 + 4);

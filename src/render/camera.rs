@@ -170,6 +170,13 @@ impl Camera {
         self.aim(cells, if cell_pixels >= 3.0 { cell_pixels.floor() } else { cell_pixels });
     }
 
+    /// Fills the whole canvas with its bounds, at once.
+    pub fn cover(&mut self) {
+        let Rect { width, height, .. } = self.bounds;
+        self.aim(self.bounds, (self.size[0] / width as f64).max(self.size[1] / height as f64));
+        self.arrive();
+    }
+
     /// Glides to keep `cells` in the middle, and farther away only if they outgrow the canvas.
     pub fn follow(&mut self, cells: Rect) {
         let filling = self.filling(cells);

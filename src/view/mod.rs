@@ -4,6 +4,7 @@
 //! document, refreshing it for the screen, and drawing a frame.
 
 mod app;
+mod demonstration;
 mod foresight;
 mod frame;
 mod keys;
@@ -23,6 +24,7 @@ use std::sync::Arc;
 use winit::event_loop::EventLoop;
 
 use app::App;
+pub(crate) use demonstration::Demonstration;
 use measure::Timings;
 use remote::Remote;
 use surface::cannot_show;
@@ -31,25 +33,8 @@ use crate::editor::{Document, Origin, Recovery, Settings, Workspace};
 use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::gpu::{self, Gpu};
-use crate::life::{Pattern, Point, Size};
 use crate::platform::panics::catch_panic;
 use crate::run::{Player, Run};
-use crate::simulation::Start;
-
-/// What a bare `lifewarp` shows: a gun whose gliders wrap around a torus and wreck the peace.
-pub(crate) fn demonstration() -> Result<Start> {
-    let mut scene = Pattern { name: Some("A gun and an acorn".into()), ..Pattern::default() };
-    for (name, x, y) in [
-        ("gosper-gun", 14, 10),
-        ("acorn", 165, 52),
-        ("pulsar", 22, 84),
-        ("lwss", 110, 112),
-        ("galaxy", 226, 10),
-    ] {
-        scene.cells = scene.cells.overlaid(&Pattern::named(name)?.cells.moved(Point::new(x, y)));
-    }
-    Ok(Start::pattern(scene).size(Size::new(256, 128)?).at(Point::default()))
-}
 
 /// The device that draws, which is the one that the GPU engines use.
 pub(crate) fn open_gpu(options: &Options) -> Result<Arc<Gpu>> {
@@ -74,6 +59,7 @@ pub(crate) struct Launch {
     /// A pattern that needs a size, which the window is to offer.
     pub unsized_pattern: Option<Origin>,
     pub is_saved_on_exit: bool,
+    pub is_demonstration: bool,
     pub measures: bool,
 }
 
@@ -102,6 +88,9 @@ impl Desktop {
     pub fn show(self, gpu: Arc<Gpu>, launch: Launch) -> Closed {
         let mut workspace =
             Workspace::new(Document::new(launch.player, launch.options), launch.settings);
+        if launch.is_demonstration {
+            workspace.demonstrate(demonstration::HINT);
+        }
         let at_launch = workspace.current_settings();
         workspace.set_file(launch.file, false);
         workspace.is_saved_on_exit = launch.is_saved_on_exit;

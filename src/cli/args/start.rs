@@ -77,12 +77,6 @@ impl StartArgs {
         self.start_or(engine, Ok(Start::pattern(Pattern::default())))
     }
 
-    /// Whether nothing at all was given.
-    #[cfg(feature = "window")]
-    pub fn is_blank(&self) -> bool {
-        *self == Self::default()
-    }
-
     /// The file that the pattern comes from, if it does.
     pub fn file(&self) -> Option<&Path> {
         self.pattern.as_deref().filter(|path| path.is_file())

@@ -1,0 +1,65 @@
+//! What a bare `lifewarp` shows: a spiral of soup, as large as the adapter is likely to manage.
+
+use crate::error::Result;
+use crate::gpu::Gpu;
+use crate::life::{BRICK, Cells, Pattern, Point, Size};
+use crate::run::Speed;
+use crate::simulation::Start;
+
+pub(super) const HINT: &str =
+    "Scroll to zoom  ·  Enter pauses  ·  + is faster  ·  Ctrl+N is an empty grid  ·  ? is help";
+
+const ARMS: f32 = 3.0;
+/// The spiral is worked out once for each square of so many cells a side.
+const GRAIN: usize = 8;
+
+pub(crate) struct Demonstration {
+    pub start: Start,
+    pub speed: Speed,
+}
+
+impl Demonstration {
+    pub fn for_adapter(gpu: &Gpu) -> Result<Self> {
+        // A larger one keeps its shape for longer, and so can go faster.
+        let (scale, rate) = match gpu.found.adapter.get_info().device_type {
+            wgpu::DeviceType::DiscreteGpu => (6, 240),
+            wgpu::DeviceType::IntegratedGpu => (3, 120),
+            _ => (1, 60),
+        };
+        let size = Size::new(2560 * scale, 1440 * scale)?;
+        let pattern = Pattern {
+            name: Some("A spiral of soup".into()),
+            cells: spiral(size),
+            ..Pattern::default()
+        };
+        Ok(Self {
+            start: Start::pattern(pattern).size(size).at(Point::default()),
+            speed: Speed::Rate(rate),
+        })
+    }
+}
+
+fn spiral(size: Size) -> Cells {
+    let (width, height) = (size.width() as usize, size.height() as usize);
+    let mut random = fastrand::Rng::new();
+    let mut words = Vec::with_capacity(width * height / BRICK as usize);
+    for y in (0..height).step_by(GRAIN) {
+        let square = |x: usize| {
+            let [x, y] = [(x, width), (y, height)]
+                .map(|(at, side)| (at as f32 - side as f32 / 2.0) / height as f32);
+            let wave = (ARMS * y.atan2(x) + 26.0 * x.hypot(y).sqrt()).sin();
+            // The arms fray at their edges, and meet in a solid core.
+            if wave + 0.05 / x.hypot(y) > 0.25 + 0.6 * random.f32() { u8::MAX } else { 0 }
+        };
+        let row: Vec<u8> = (0..width).step_by(GRAIN).map(square).collect();
+        for _ in 0..GRAIN {
+            let soup = |arms: &[u8; 4]| {
+                u32::from_le_bytes(*arms) & random.u32(..) & (random.u32(..) | random.u32(..))
+            };
+            words.extend(row.as_chunks().0.iter().map(soup));
+        }
+    }
+    let mut cells = Cells::default();
+    cells.push_rows(size.rect(), &words, 1);
+    cells
+}
