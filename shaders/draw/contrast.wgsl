@@ -15,7 +15,7 @@ fn stretch(count: f32, sum: f32, squares: f32, least_high: f32) -> vec2f {
     let mean = sum / count;
     let spread = sqrt(max(squares / count - mean * mean, 0.0));
     let high = max(squares / max(sum, 1e-20) + 2.0 * spread, least_high);
-    return vec2f(clamp(mean - spread, 0.0, 0.95 * high), high);
+    return vec2f(clamp(mean - 0.5 * spread, 0.0, 0.95 * high), high);
 }
 
 @compute @workgroup_size(INVOCATIONS)

@@ -68,7 +68,7 @@ impl Stretch {
         let spread = (squares / count.max(1.0) - mean * mean).max(0.0).sqrt();
         // Weighed by themselves, the values have a mean that a sea of zeros does not lower.
         let high = (squares / sum.max(1e-20) + 2.0 * spread).max(least_high);
-        Self { low: (mean - spread).clamp(0.0, 0.95 * high), high }
+        Self { low: (mean - 0.5 * spread).clamp(0.0, 0.95 * high), high }
     }
 
     fn share(self, value: f32) -> f32 {

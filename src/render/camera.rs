@@ -33,6 +33,8 @@ pub(crate) struct Camera {
     /// The canvas, in pixels.
     pub size: Pixel,
     pub pixels_per_point: f64,
+    /// From far away, a block is no fewer pixels than this.
+    pub least_block_pixels: f64,
     /// The centre stays within this.
     pub bounds: Rect,
 }
@@ -40,7 +42,14 @@ pub(crate) struct Camera {
 impl Camera {
     pub fn new(bounds: Rect) -> Self {
         let pose = Pose { centre: [0; 2], cell_pixels: 8.0 };
-        Self { pose, goal: pose, size: [1.0; 2], pixels_per_point: 1.0, bounds }
+        Self {
+            pose,
+            goal: pose,
+            size: [1.0; 2],
+            pixels_per_point: 1.0,
+            least_block_pixels: 1.0,
+            bounds,
+        }
     }
 
     pub fn cell_pixels(&self) -> f64 {
@@ -90,10 +99,11 @@ impl Camera {
         Rect::cell(self.cell_at([0.0; 2])).union(Rect::cell(self.cell_at(self.size)))
     }
 
-    /// What must be counted to draw the canvas: the smallest blocks that are no less than a pixel.
+    /// What must be counted to draw the canvas: the smallest blocks that are large enough.
     pub fn blocks(&self) -> Blocks {
-        let level =
-            ((-self.pose.cell_pixels.log2() - 1e-6).ceil() as u32).min(Blocks::HIGHEST_LEVEL);
+        let least = if self.pose.cell_pixels >= 1.0 { 1.0 } else { self.least_block_pixels };
+        let level = (((least / self.pose.cell_pixels).log2() - 1e-6).ceil() as u32)
+            .min(Blocks::HIGHEST_LEVEL);
         let shown =
             self.visible().intersection(self.bounds).unwrap_or(Rect::cell(self.bounds.corner()));
         Blocks { level, rect: Blocks::covering(shown, level).rect.grown(1) }

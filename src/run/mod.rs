@@ -8,6 +8,7 @@ mod columns;
 mod curves;
 mod ending;
 mod files;
+mod hop;
 mod news;
 mod options;
 mod player;

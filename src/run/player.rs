@@ -6,6 +6,7 @@ use num_bigint::BigUint;
 
 use super::Run;
 use super::chronicle::Chronicle;
+use super::hop::Hop;
 use super::speed::Speed;
 use crate::error::Result;
 use crate::numbers::{approximately, saturated};
@@ -43,6 +44,7 @@ pub(crate) struct Player {
     far_limit: Option<BigUint>,
     pursuit: Pursuit,
     speed: Speed,
+    hop: Hop,
     metered: Mark,
     rate: f64,
     update_rate: f64,
@@ -69,6 +71,7 @@ impl Player {
             run,
             pursuit: Pursuit::Rest,
             speed,
+            hop: Hop::default(),
             rate: 0.0,
             update_rate: 0.0,
             stop: None,
@@ -194,6 +197,12 @@ impl Player {
         self.set_speed(self.speed);
     }
 
+    fn hops(&self) -> bool {
+        matches!(self.pursuit, Pursuit::Play(_))
+            && self.speed == Speed::FLAT_OUT
+            && self.run.simulation.is_a_tree()
+    }
+
     fn pace(&self) -> Speed {
         if matches!(self.pursuit, Pursuit::Await(_)) { Speed::FLAT_OUT } else { self.speed }
     }
@@ -232,6 +241,7 @@ impl Player {
             (Pursuit::Reach(generation), _) => generation,
             (Pursuit::Await(_), _) => (now.generation + 1u8).max(u64::MAX.into()),
             (Pursuit::Play(_), Speed::Steps { exponent }) => {
+                let exponent = if self.hops() { self.hop.exponent } else { exponent };
                 // A target that stays put lets a tree take one long step to it.
                 ((now.generation >> exponent) + 1u8) << exponent
             }
@@ -309,6 +319,10 @@ impl Player {
                 }
                 break;
             }
+        }
+        match self.hops() {
+            true => self.hop.after_a_slice(self.generation() >= target),
+            false => self.hop = Hop::default(),
         }
         let (now, elapsed) = (self.now(), self.metered.time.elapsed());
         if elapsed >= METERING && now.generation > self.metered.generation {

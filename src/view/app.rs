@@ -13,6 +13,7 @@ use super::frame::Frame;
 use super::refresh::Refresh;
 use super::remote::Call;
 use crate::editor::{Command, Origin, Workspace};
+use crate::engine::Adapter;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::render::live::Painter;
@@ -33,6 +34,9 @@ pub(super) struct App<'a> {
     drawn_at: Instant,
     next_frame: Option<Instant>,
     is_hidden: bool,
+    is_software: bool,
+    /// In the last turn of the loop.
+    has_worked: bool,
     calls: Receiver<Call>,
     /// These are answered once a frame has been shown.
     taken_calls: Vec<Call>,
@@ -45,6 +49,7 @@ impl<'a> App<'a> {
     pub fn new(gpu: Arc<Gpu>, workspace: &'a mut Workspace, calls: Receiver<Call>) -> Self {
         Self {
             painter: Painter::new(gpu.clone()),
+            is_software: Adapter::of(gpu.found).software,
             gpu,
             workspace,
             frame: None,
@@ -52,6 +57,7 @@ impl<'a> App<'a> {
             drawn_at: Instant::now(),
             next_frame: None,
             is_hidden: false,
+            has_worked: false,
             calls,
             taken_calls: Vec::new(),
             failure: None,
@@ -88,8 +94,9 @@ impl<'a> App<'a> {
         let panels = frame.lay_out(self.workspace);
         self.workspace.camera.glide(if was_gliding { elapsed } else { FRAME }.as_secs_f64());
         self.workspace.follow_the_grid();
-        if frame.has_layout() {
-            self.refresh.work(self.workspace, &mut self.painter, 2 * SLICE)?;
+        // A short refresh makes this very frame right, and a long one must not hold it up.
+        if frame.has_layout() && !self.refresh.is_under_way() {
+            self.refresh.work(self.workspace, &mut self.painter, SLICE / 2)?;
         }
         let shown = frame.show(panels, self.workspace, &mut self.painter, &self.refresh)?;
         if shown.closes {
@@ -110,6 +117,9 @@ impl<'a> App<'a> {
     /// Does one slice of whatever is waiting, and gives how long it may then sleep.
     fn work(&mut self) -> Result<Duration> {
         self.workspace.tend_recovery();
+        // Software takes long over each block, so it has half as many while the cells move.
+        let is_hard_pressed = self.is_software && self.workspace.document.player.is_playing();
+        self.workspace.camera.least_block_pixels = if is_hard_pressed { 1.5 } else { 1.0 };
         if !self.refresh.is_under_way()
             && self.workspace.document.idle_for() == Some(Duration::ZERO)
         {
@@ -154,7 +164,7 @@ impl<'a> App<'a> {
     }
 
     fn refresh(&mut self) -> Result<()> {
-        let is_complete = self.refresh.work(self.workspace, &mut self.painter, 2 * SLICE)?;
+        let is_complete = self.refresh.work(self.workspace, &mut self.painter, SLICE)?;
         if is_complete {
             self.draw_within(Duration::ZERO);
             if let Some(frame) = &mut self.frame {
@@ -220,10 +230,15 @@ impl ApplicationHandler for App<'_> {
             return event_loop.exit();
         }
         let mut sleep = Duration::ZERO;
-        self.or_exit(event_loop, |app| app.work().map(|may| sleep = may));
-        // A hidden window still takes its input, so that it can be closed.
         let has_input = self.frame.as_ref().is_some_and(Frame::has_input)
             || !self.workspace.requests.is_empty();
+        // Input is answered before more work, but a stream of it does not starve the work.
+        let owes_an_answer = (has_input || !self.taken_calls.is_empty()) && self.has_worked;
+        self.has_worked = !owes_an_answer;
+        if !owes_an_answer {
+            self.or_exit(event_loop, |app| app.work().map(|may| sleep = may));
+        }
+        // A hidden window still takes its input, so that it can be closed.
         let next_frame = self.next_frame.filter(|_| !self.is_hidden || has_input);
         let now = Instant::now();
         let mut wake = now + sleep;

@@ -154,16 +154,14 @@ pub(super) fn ranks(
 /// Opens the window on a soup and gives these of its timings, each with its name and unit.
 pub(super) fn window(
     side: u32,
+    more: &'static [&'static str],
     wanted: &'static [(&'static str, &'static str, Unit)],
 ) -> Contender {
     Box::new(move |_| {
         let mut command = Command::new(this_program()?);
-        let finished = Exited::run(command.args([
-            "view",
-            "--soup=0.5",
-            &format!("--size={side}"),
-            "--measure",
-        ]))?;
+        let finished = Exited::run(
+            command.args(["view", "--soup=0.5", &format!("--size={side}"), "--measure"]).args(more),
+        )?;
         wanted
             .iter()
             .map(|&(key, name, unit)| Ok(Reading::new(name, unit, finished.number(key)?)))

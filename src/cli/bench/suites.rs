@@ -529,21 +529,30 @@ impl Settings {
         const SMOOTH: &str = "frames at the slowest zoom";
         const IDLE: &str = "share of a core, paused";
         const ANSWER: &str = "slowest answer";
+        const IN_A_STEP: &str = "the same in a tree's long steps";
         let [small, large] = [4096, 32768].map(|side| self.side(side));
         let mut trial = Trial::new(format!(
             "The window at 1280x720: frames and load at {small}x{small}, answers at {large}x{large}"
         ));
         trial.enter(processes::window(
             small,
+            &[],
             &[
                 ("frames_per_second", SMOOTH, Unit::FramesPerSecond),
                 ("idle_share", IDLE, Unit::Ratio),
             ],
         ));
-        trial.enter(processes::window(large, &[("answer_seconds", ANSWER, Unit::Seconds)]));
+        trial.enter(processes::window(large, &[], &[("answer_seconds", ANSWER, Unit::Seconds)]));
+        // A young soup is a tree's longest step.
+        trial.enter(processes::window(
+            self.side(1024),
+            &["--engine=hashlife"],
+            &[("answer_seconds", IN_A_STEP, Unit::Seconds)],
+        ));
         trial.target(SMOOTH, AtLeast(20.0));
         trial.target(IDLE, AtMost(0.02));
-        trial.target(ANSWER, AtMost(0.2));
+        trial.target(ANSWER, AtMost(0.1));
+        trial.target(IN_A_STEP, AtMost(0.1));
         trial
     }
 }
