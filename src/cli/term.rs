@@ -15,8 +15,9 @@ use crate::term::{self, Answer, Chars};
 #[derive(clap::Args)]
 #[command(after_help = "\
 Keys: Enter runs and pauses, Space or any unused key steps, Tab takes a big step, + and - change
-speed, ] and [ zoom, arrows pan, f fits, t follows, l marks dead cells, Ctrl-R resets, ? shows help
-and q quits. When standard output is not a terminal, it prints generations 0 to N instead.
+speed, ] and [ zoom, arrows pan, f fits, t follows, l marks dead cells, c switches colour, Ctrl-R
+resets, ? shows help and q quits. When standard output is not a terminal, it prints generations 0
+to N instead.
 
 Examples:
   lifewarp term glider --size 20 --chars '*0' -n 8

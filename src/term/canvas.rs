@@ -5,7 +5,7 @@ use crate::life::{Blocks, DensityMap, Point, Rect, Rule};
 use crate::render::Theme;
 use crate::render::palette::{Palette, tone};
 
-/// The terminal's own colours are used for plain live and dead cells, so that any theme works.
+/// The terminal's own ground is used for dead cells, so that any theme works.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Ink {
     #[default]
@@ -32,6 +32,8 @@ impl Glyph {
 pub(super) struct Canvas<'a> {
     pub viewport: &'a Viewport,
     pub map: &'a DensityMap,
+    /// The standard colour of each block, if plain live cells are to have one.
+    pub colours: Option<DensityMap>,
     /// A finite grid's cells.
     pub grid: Option<Rect>,
     pub rule: Rule,
@@ -44,8 +46,8 @@ impl Canvas<'_> {
         let (dots, ground) = (glyphs.dots(), self.colour(0));
         let row = |y| {
             let corners = shown.columns().step_by(dots.x as usize).map(|x| Point::new(x, y));
-            let whole =
-                corners.flat_map(|corner| self.glyph(corner).into_iter().take(glyphs.width()));
+            let whole = corners
+                .flat_map(|corner| self.coloured_glyph(corner).into_iter().take(glyphs.width()));
             let whole = whole.map(|glyph| Glyph { paper: glyph.paper.or(ground), ..glyph });
             match self.viewport.lean() {
                 0 => whole.collect(),
@@ -56,6 +58,18 @@ impl Canvas<'_> {
             }
         };
         shown.rows().step_by(dots.y as usize).map(row).collect()
+    }
+
+    /// A glyph has one ink, so it takes that of its fullest dot.
+    fn coloured_glyph(&self, corner: Point) -> [Glyph; 2] {
+        let Point { x: across, y: down } = self.viewport.glyphs().dots();
+        let dots = (0..down).flat_map(|y| (0..across).map(move |x| corner.plus(Point::new(x, y))));
+        let fullest =
+            dots.filter(|&dot| self.map.get(dot) > 0).max_by_key(|&dot| self.map.get(dot));
+        let ink = fullest
+            .zip(self.colours.as_ref())
+            .map(|(dot, colours)| Ink::Colour(colours.get(dot) as u8));
+        self.glyph(corner).map(|glyph| Glyph { ink: ink.unwrap_or(glyph.ink), ..glyph })
     }
 
     /// The glyph whose first dot is `corner`, and what follows it if it is two columns wide.

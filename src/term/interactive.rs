@@ -12,6 +12,7 @@ use crossterm::{cursor, execute, queue, terminal};
 use super::canvas::{Canvas, Glyph, Ink};
 use super::keys::{self, Action, Answer, HELP, RawMode};
 use super::viewport::Viewport;
+use super::warmth::Warmth;
 use super::{Chars, terminal_error};
 use crate::error::{Error, Result};
 use crate::life::{DensityMap, Rect};
@@ -33,6 +34,8 @@ pub(crate) fn show(player: &mut Player, chars: Option<Chars>) -> Result<Answer> 
     let mut viewer = Viewer {
         player,
         viewport,
+        // Whoever chooses the characters wants just those.
+        warmth: chars.is_none().then(Warmth::default),
         follows: false,
         marks_dead_cells: false,
         shows_help: false,
@@ -85,6 +88,7 @@ impl Drop for Screen {
 struct Viewer<'a> {
     player: &'a mut Player,
     viewport: Viewport,
+    warmth: Option<Warmth>,
     follows: bool,
     marks_dead_cells: bool,
     shows_help: bool,
@@ -159,6 +163,7 @@ impl Viewer<'_> {
             Action::Fit => self.fit()?,
             Action::Follow => self.follows = !self.follows,
             Action::Marks => self.marks_dead_cells = !self.marks_dead_cells,
+            Action::Colour => self.warmth = self.warmth.is_none().then(Warmth::default),
             Action::Help => self.shows_help = true,
             Action::Redraw | Action::Leave(_) => self.drawn.clear(),
         }
@@ -234,9 +239,11 @@ impl Viewer<'_> {
         let blocks = self.viewport.blocks();
         let map: DensityMap = self.player.run.simulation.density(blocks.cells(), blocks)?;
         let (grid, rule) = (self.grid(), self.player.run.simulation.rule());
+        let generation = self.player.run.simulation.generation();
         let mut rows = Canvas {
             viewport: &self.viewport,
             map: &map,
+            colours: self.warmth.as_mut().and_then(|warmth| warmth.colours(&map, rule, generation)),
             grid,
             rule,
             marks_dead_cells: self.marks_dead_cells,

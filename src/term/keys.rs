@@ -13,8 +13,8 @@ pub(super) const HELP: [&str; 8] = [
     "Tab     100 generations      f       fit",
     "+ -     faster, slower       t       follow",
     "Ctrl-R  back to the start    l       mark dead cells",
-    "q       quit                 ?       this help",
-    "",
+    "q       quit                 c       colour on or off",
+    "?       this help",
     "Backspace steps back, and any other key forward.",
 ];
 
@@ -40,6 +40,7 @@ pub(super) enum Action {
     Fit,
     Follow,
     Marks,
+    Colour,
     Help,
     Redraw,
 }
@@ -64,6 +65,7 @@ pub(super) fn action(key: KeyEvent) -> Action {
         (KeyCode::Char('f'), _) => Action::Fit,
         (KeyCode::Char('t'), _) => Action::Follow,
         (KeyCode::Char('l'), _) => Action::Marks,
+        (KeyCode::Char('c'), _) => Action::Colour,
         (KeyCode::Char('?'), _) => Action::Help,
         _ => Action::Step,
     }

@@ -5,6 +5,7 @@ mod interactive;
 mod keys;
 mod plain;
 mod viewport;
+mod warmth;
 
 use std::io;
 

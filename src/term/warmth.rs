@@ -1,0 +1,40 @@
+//! Colour in a terminal: cells by their age, and from far away by their activity.
+
+use crate::life::{DensityMap, Rule};
+use crate::render::palette::BRIGHTEST;
+use crate::render::{Afterimage, Colouring, Look, Passage};
+
+/// From blue for ash to orange, among the 256 standard colours. Each can be read on black and on white.
+const RAMP: [u8; 7] = [27, 33, 37, 35, 142, 172, 202];
+/// The tone of ash, up close.
+const COLDEST: u8 = 100;
+
+#[derive(Default)]
+pub(super) struct Warmth {
+    seen: Option<Afterimage>,
+    generation: u64,
+}
+
+impl Warmth {
+    /// The colour of each block of `map`, unless its states have their own.
+    pub fn colours(&mut self, map: &DensityMap, rule: Rule, generation: u64) -> Option<DensityMap> {
+        let colouring = if map.blocks.level == 0 { Colouring::Age } else { Colouring::Activity };
+        let look = Some(Look { colouring, ..Look::default() }.at(map.blocks.level, rule));
+        let look = look.filter(|look| {
+            look.is_graded() && (map.blocks.level > 0 || rule.as_table().is_none())
+        })?;
+        let elapsed = generation.checked_sub(std::mem::replace(&mut self.generation, generation));
+        self.seen.take_if(|seen| seen.blocks != map.blocks || elapsed.is_none());
+        let seen = self.seen.get_or_insert_with(|| Afterimage::new(map.blocks, look));
+        seen.take(map, Passage::new(elapsed.unwrap_or(0), generation % 2 == 1));
+        let colour = |tone: u8| {
+            let step = usize::from(tone.saturating_sub(COLDEST)) * RAMP.len()
+                / usize::from(BRIGHTEST - COLDEST + 1);
+            u32::from(RAMP[step])
+        };
+        Some(DensityMap {
+            blocks: map.blocks,
+            values: seen.tones(map).into_iter().map(colour).collect(),
+        })
+    }
+}
