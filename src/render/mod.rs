@@ -31,4 +31,4 @@ pub(crate) use picture::{Framing, Still, save_png};
 pub use picture::{PictureOptions, Scale};
 #[cfg(feature = "window")]
 pub(crate) use reel::Recorder;
-pub(crate) use reel::{Medium, Reel};
+pub(crate) use reel::{Footage, Medium, Reel};

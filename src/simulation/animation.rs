@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::Simulation;
 use crate::error::Result;
-use crate::render::{PictureOptions, Reel};
+use crate::render::{Footage, PictureOptions, Reel};
 
 /// Records generations as frames: of a GIF that loops, or as the name says of an `.mp4`, a `.webm` or
 /// pictures such as `frame-%04d.png`. A video needs the program `ffmpeg`.
@@ -23,8 +23,13 @@ impl Animation {
     /// Adds the current generation.
     pub fn add_frame(&mut self, simulation: &mut Simulation) -> Result<()> {
         let region = simulation.pictured_region(&self.0.options)?;
-        let map = simulation.density(region, self.0.blocks_for(region)?)?;
-        self.0.add(simulation.generation(), region, &map, simulation.rule())
+        let footage = match self.0.blocks_for(region)? {
+            blocks if blocks.level == 0 && simulation.rule().states() == 2 => {
+                Footage::Cells(region, simulation.cells_in(region)?)
+            }
+            blocks => Footage::Counts(simulation.density(region, blocks)?),
+        };
+        self.0.add(simulation.generation(), region, &footage, simulation.rule())
     }
 
     /// For numbered pictures that go on from earlier ones.

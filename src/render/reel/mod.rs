@@ -15,7 +15,8 @@ use medium::numbered;
 use rayon::prelude::*;
 #[cfg(feature = "window")]
 pub(crate) use recorder::Recorder;
-use spool::Packing;
+pub(crate) use spool::Footage;
+use spool::{Packing, Parcel};
 use video::Ffmpeg;
 
 use super::label::{Label, LabelStrip};
@@ -53,8 +54,7 @@ pub(crate) struct Reel {
 #[derive(Debug)]
 struct Spooled {
     generation: u64,
-    blocks: Blocks,
-    packing: Packing,
+    parcel: Parcel,
     bytes: usize,
     is_like_the_first: bool,
 }
@@ -102,26 +102,18 @@ impl Reel {
         &mut self,
         generation: u64,
         region: Rect,
-        map: &DensityMap,
+        footage: &Footage,
         rule: Rule,
     ) -> Result<()> {
-        let (packing, packed) = spool::pack(map).map_err(Error::writing(&self.path))?;
+        let (parcel, packed) = footage.pack().map_err(Error::writing(&self.path))?;
         self.spool.write_all(&packed).map_err(Error::writing(&self.path))?;
-        let is_like_the_first = self
-            .frames
-            .first()
-            .is_some_and(|first| first.blocks == map.blocks && self.first == packed);
-        self.frames.push(Spooled {
-            generation,
-            blocks: map.blocks,
-            packing,
-            bytes: packed.len(),
-            is_like_the_first,
-        });
+        let is_like_the_first =
+            self.frames.first().is_some_and(|first| first.parcel == parcel && self.first == packed);
+        self.frames.push(Spooled { generation, parcel, bytes: packed.len(), is_like_the_first });
         if self.frames.len() == 1 {
             self.first = packed;
         }
-        self.population = self.population.max(map.total());
+        self.population = self.population.max(footage.population());
         (self.region, self.rule) = (Some(self.with_region(region)), rule);
         Ok(())
     }
@@ -229,6 +221,11 @@ impl Reel {
             let encoded = each.map(|(index, ((frame, packed), graded))| {
                 let tones = match graded {
                     Some(tones) => tones,
+                    None if frame.parcel.packing == Packing::Bits
+                        && look.framing.blocks.level == 0 =>
+                    {
+                        frame.parcel.states(&packed, look.framing.blocks.rect)?
+                    }
                     None => look.framing.plain_tones(&look.map(frame, &packed)?),
                 };
                 Ok(encode(group * at_once + index, look.draw(frame, tones)))
@@ -254,7 +251,7 @@ impl FrameLook {
     }
 
     fn map(self, frame: &Spooled, packed: &[u8]) -> io::Result<DensityMap> {
-        let mut map = spool::unpack(frame.packing, packed, frame.blocks)?;
+        let mut map = frame.parcel.map(packed)?;
         if map.blocks != self.framing.blocks {
             let own = std::mem::replace(&mut map, DensityMap::new(self.framing.blocks));
             map.add_map(&own);
