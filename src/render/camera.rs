@@ -33,8 +33,8 @@ pub(crate) struct Camera {
     /// The canvas, in pixels.
     pub size: Pixel,
     pub pixels_per_point: f64,
-    /// From far away, a block is no fewer pixels than this.
-    pub least_block_pixels: f64,
+    /// In place of more blocks than this, it takes the next larger ones.
+    pub most_blocks: u64,
     /// The centre stays within this.
     pub bounds: Rect,
 }
@@ -47,7 +47,7 @@ impl Camera {
             goal: pose,
             size: [1.0; 2],
             pixels_per_point: 1.0,
-            least_block_pixels: 1.0,
+            most_blocks: u64::MAX,
             bounds,
         }
     }
@@ -99,14 +99,20 @@ impl Camera {
         Rect::cell(self.cell_at([0.0; 2])).union(Rect::cell(self.cell_at(self.size)))
     }
 
-    /// What must be counted to draw the canvas: the smallest blocks that are large enough.
+    /// What must be counted to draw the canvas: the smallest blocks that are no less than a pixel.
     pub fn blocks(&self) -> Blocks {
-        let least = if self.pose.cell_pixels >= 1.0 { 1.0 } else { self.least_block_pixels };
-        let level = (((least / self.pose.cell_pixels).log2() - 1e-6).ceil() as u32)
-            .min(Blocks::HIGHEST_LEVEL);
         let shown =
             self.visible().intersection(self.bounds).unwrap_or(Rect::cell(self.bounds.corner()));
-        Blocks { level, rect: Blocks::covering(shown, level).rect.grown(1) }
+        let finest = (-self.pose.cell_pixels.log2() - 1e-6).ceil() as u32;
+        let [fine, coarse] = [finest, finest + 1].map(|level| {
+            let level = level.min(Blocks::HIGHEST_LEVEL);
+            Blocks { level, rect: Blocks::covering(shown, level).rect.grown(1) }
+        });
+        if fine.rect.area() > self.most_blocks.into() && self.pose.cell_pixels < 2.0 {
+            coarse
+        } else {
+            fine
+        }
     }
 
     fn limited(&self, mut pose: Pose) -> Pose {

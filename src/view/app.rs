@@ -117,9 +117,9 @@ impl<'a> App<'a> {
     /// Does one slice of whatever is waiting, and gives how long it may then sleep.
     fn work(&mut self) -> Result<Duration> {
         self.workspace.tend_recovery();
-        // Software takes long over each block, so it has half as many while the cells move.
+        // Software takes long over each block, so it has fewer while the cells move.
         let is_hard_pressed = self.is_software && self.workspace.document.player.is_playing();
-        self.workspace.camera.least_block_pixels = if is_hard_pressed { 1.5 } else { 1.0 };
+        self.workspace.camera.most_blocks = if is_hard_pressed { 300_000 } else { u64::MAX };
         if !self.refresh.is_under_way()
             && self.workspace.document.idle_for() == Some(Duration::ZERO)
         {

@@ -1,5 +1,6 @@
 //! A run as a GIF, a video or numbered pictures.
 
+mod lzw;
 mod medium;
 #[cfg(feature = "window")]
 mod recorder;
@@ -166,10 +167,13 @@ impl Reel {
         let start_of = |index: usize| (100.0 * index as f64 / fps).round();
         let encode = |index: usize, pixels: Vec<u8>| {
             let delay = (start_of(index + 1) - start_of(index)) as u16;
-            let mut frame =
-                gif::Frame { width, height, delay, buffer: pixels.into(), ..Default::default() };
-            frame.make_lzw_pre_encoded();
-            frame
+            gif::Frame {
+                width,
+                height,
+                delay,
+                buffer: lzw::compress(&pixels).into(),
+                ..Default::default()
+            }
         };
         self.each_frame(look, encode, |frame| {
             Ok(encoder.write_lzw_pre_encoded_frame(&frame).map_err(io::Error::other)?)

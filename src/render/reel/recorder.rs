@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::{Duration, Instant};
 
+use super::lzw;
 use super::medium::{Medium, numbered};
 use super::video::Ffmpeg;
 use crate::error::{Error, Result};
@@ -125,15 +126,16 @@ fn write_gif(shots: &Receiver<Shot>, size: [u32; 2], out: &mut dyn Write) -> Wri
         if nearest.colours != colours {
             nearest = Nearest::among(colours);
         }
+        let tones: Vec<u8> = pixels.into_iter().map(|pixel| nearest.to(pixel)).collect();
         let frame = gif::Frame {
             width,
             height,
             delay: (100 * frames / FRAMES_A_SECOND) as u16,
             palette: Some(colours.concat()),
-            buffer: pixels.into_iter().map(|pixel| nearest.to(pixel)).collect(),
+            buffer: lzw::compress(&tones).into(),
             ..Default::default()
         };
-        encoder.write_frame(&frame).map_err(io::Error::other)?;
+        encoder.write_lzw_pre_encoded_frame(&frame).map_err(io::Error::other)?;
     }
     Ok(encoder.into_inner().map(drop).map_err(io::Error::other)?)
 }

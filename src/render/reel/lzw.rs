@@ -1,0 +1,86 @@
+//! A GIF frame's compression. Cells have few colours and no long repeats, and for those a table with
+//! a place for every colour after every code is several times as fast as a general encoder's search.
+
+const MOST_CODES: usize = 1 << 12;
+
+/// The data of a frame: the size of its first codes, and then the codes.
+pub(super) fn compress(pixels: &[u8]) -> Vec<u8> {
+    let highest = pixels.iter().fold(3, |highest, &pixel| pixel.max(highest));
+    let colour_bits = highest.ilog2() + 1;
+    let (clear, end) = (1 << colour_bits, (1 << colour_bits) + 1);
+    let mut out = Codes {
+        bytes: vec![colour_bits as u8],
+        waiting: 0,
+        waiting_bits: 0,
+        width: colour_bits + 1,
+    };
+    // For a code and a colour, the code of the two together or 0; and the places that are not 0.
+    let (mut longer, mut filled) =
+        (vec![0u16; MOST_CODES << colour_bits], Vec::with_capacity(MOST_CODES));
+
+    out.push(clear);
+    let mut code = pixels.first().map_or(0, |&first| usize::from(first));
+    for &pixel in pixels.iter().skip(1) {
+        let place = usize::from(pixel) * MOST_CODES + code;
+        if longer[place] != 0 {
+            code = longer[place].into();
+            continue;
+        }
+        out.push(code);
+        let new = end + 1 + filled.len();
+        if new < MOST_CODES {
+            longer[place] = new as u16;
+            filled.push(place);
+            out.width += u32::from(new == 1 << out.width);
+        } else {
+            out.push(clear);
+            filled.drain(..).for_each(|place| longer[place] = 0);
+            out.width = colour_bits + 1;
+        }
+        code = pixel.into();
+    }
+    out.push(code);
+    // A reader makes one more code of that, which may widen the last.
+    out.width += u32::from(end + 1 + filled.len() == 1 << out.width && out.width < 12);
+    out.push(end);
+    out.bytes.extend(&out.waiting.to_le_bytes()[..out.waiting_bits.div_ceil(8) as usize]);
+    out.bytes
+}
+
+struct Codes {
+    bytes: Vec<u8>,
+    waiting: u64,
+    waiting_bits: u32,
+    width: u32,
+}
+
+impl Codes {
+    fn push(&mut self, code: usize) {
+        self.waiting |= (code as u64) << self.waiting_bits;
+        self.waiting_bits += self.width;
+        if self.waiting_bits >= 32 {
+            self.bytes.extend((self.waiting as u32).to_le_bytes());
+            (self.waiting, self.waiting_bits) = (self.waiting >> 32, self.waiting_bits - 32);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn it_writes_what_a_general_encoder_does() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for (colours, length) in [2, 5, 256]
+            .into_iter()
+            .flat_map(|colours| (1..300).chain([70_000]).map(move |length| (colours, length)))
+        {
+            let pixels: Vec<u8> = (0..length).map(|_| random.u16(..colours) as u8).collect();
+            let mut frame = gif::Frame { buffer: (&pixels[..]).into(), ..Default::default() };
+            frame.make_lzw_pre_encoded();
+            assert!(
+                super::compress(&pixels) == *frame.buffer,
+                "{length} pixels of {colours} colours"
+            );
+        }
+    }
+}
