@@ -288,6 +288,122 @@ fn the_systems_picker_chooses_the_file_where_there_is_one() {
 
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
+fn the_window_has_the_looks_of_pictures() {
+    let (desktop, job) = (Desktop::new(), "--soup 0.3 --size 37x21 --theme ember");
+    for (look, steps) in [("--colour-by activity", 0), ("--colour-by age --trails", 6)] {
+        desktop.folder.report(&format!("{job} {look} -n {steps} --scale 1 -o cells.png"));
+        let expected = Image::of_png(desktop.folder.bytes("cells.png"));
+        let plain = desktop.open("view --size 37x21");
+        let board = Board::find(&plain, 37);
+        plain.quit();
+        let window = desktop.open(&format!("view {job} {look}"));
+        for generation in 1..=steps {
+            window.press("space");
+            window.says(&format!("gen {generation} "));
+        }
+        window.settles(look, |image| {
+            let middles = (0..21)
+                .flat_map(|y| (0..37).map(move |x| (x, y)))
+                .map(|(x, y)| board.middle_of(x, y));
+            let shown = middles.flat_map(|(x, y)| image.pixels[y * image.width + x]);
+            // The window takes its contrast from a few more blocks than the grid has.
+            shown
+                .zip(expected.pixels.as_flattened())
+                .all(|(shown, &drawn)| shown.abs_diff(drawn) <= 12)
+        });
+        window.quit();
+    }
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
+fn trails_outlast_zooming_out() {
+    let desktop = Desktop::new();
+    let window = desktop.open("view glider --size 2048 --trails --play --speed 60 -n 60");
+    window.says("gen 60 ");
+    window.press("w");
+    let is_lit = |pixel: &&[u8; 3]| pixel[2] > DEAD[2] + 12;
+    window.settles("a streak", |image| {
+        let middle = (290..330).flat_map(|y| &image.pixels[y * image.width + 620..][..40]);
+        // The glider itself is in at most 4 blocks of 2×2 pixels.
+        image.count(DEAD) < 400_000 && (8..80).contains(&middle.filter(is_lit).count())
+    });
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
+fn a_line_is_drawn_dragged_and_recovered_after_a_crash() {
+    let desktop = Desktop::new();
+    let mut window = desktop.open("view --size 40x20");
+    let board = Board::find(&window, 40);
+    let drag = |(x, y): (usize, usize), (to_x, to_y): (usize, usize)| {
+        let [from, to] =
+            [board.middle_of(x, y), board.middle_of(to_x, to_y)].map(|place| window.to(place));
+        window.act(&format!(
+            "{from} mousedown 1 {} {to} mouseup 1",
+            window.to(board.middle_of(0, 19))
+        ));
+    };
+    window.press("slash");
+    drag((5, 10), (8, 10));
+    window.says("pop 4 ");
+    window.press("ctrl+a s");
+    drag((6, 10), (16, 12));
+    window.press("shift+Down");
+    wait_until("the copy", || {
+        let files = std::fs::read_dir(desktop.folder.path("config/recovery"))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let mut copies =
+            files.filter_map(|file| Simulation::new(&Start::open(file.path()).ok()?).ok());
+        copies.any(|mut copy| copy.bbox().unwrap().is_some_and(|bbox| bbox.y == 13))
+    });
+    window.process.kill();
+
+    let window = desktop.open("view -o found.rle");
+    window.press("ctrl+shift+r");
+    window.says("*Untitled - gen 0 - pop 4 ");
+    window.quit();
+    assert_eq!(saved(&desktop, "found.rle"), (15..19).map(|x| (x, 13)).collect::<Vec<_>>());
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
+fn it_fits_the_screen_remembers_its_settings_and_records_and_presents() {
+    const EMBER: [u8; 3] = [255, 198, 84];
+    let desktop = Desktop::new();
+    let window = desktop.open_at_scale("view glider", "2");
+    let (width, height) = window.look().size();
+    assert!(width <= 1600 && height <= 1000);
+    window.press("k");
+    window.act("windowsize ID 1000 840");
+    window.settles("the new size", |image| image.width == 1000 && image.count(EMBER) > 1000);
+    window.quit();
+
+    let window = desktop.open("view");
+    window.press("ctrl+f");
+    window.act("type blinker");
+    window.press("Return");
+    window.act(&format!("{} click 1", window.to((100, 240))));
+    window.says("pop 3 ");
+    window.settles("a blinker", |image| image.size() == (500, 420) && image.count(EMBER) > 0);
+    window.press("F9 Return space");
+    window.says("gen 1 ");
+    window.press("F9 F5");
+    window.settles("only cells", |image| {
+        image.width == 1600
+            && image.count(EMBER) + image.count(image.pixels[0]) == image.pixels.len()
+    });
+    let recording = desktop.folder.bytes("recording.gif");
+    assert_eq!(
+        gif::Decoder::new(&recording[..]).unwrap().into_iter().map(Result::unwrap).count(),
+        2
+    );
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
 fn a_stop_condition_pauses_the_window() {
     let desktop = Desktop::new();
     let window = desktop.open("view diehard --play --speed max --until still -o last.rle");
