@@ -19,7 +19,7 @@ pub(crate) enum Dialog {
     Rule(RuleForm),
     GoTo(GoToForm),
     Fill,
-    Identify(Inquest),
+    Identify(Box<Inquest>),
     Save(SaveForm),
     /// A pattern that cannot open as it is, but could on a grid of some size.
     Offer {

@@ -125,7 +125,7 @@ impl Workspace {
             Command::Identify => {
                 let inquest = Inquest::open(document, self.selection)?;
                 document.stop()?;
-                self.dialog = Some(Dialog::Identify(inquest));
+                self.dialog = Some(Dialog::Identify(Box::new(inquest)));
             }
 
             Command::ZoomIn => self.zoom(2.0),

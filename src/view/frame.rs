@@ -126,11 +126,12 @@ impl Frame {
         self.frames_to_settle = self.frames_to_settle.saturating_sub(1);
         for event in events.by_ref().take(most) {
             let had_dialog = workspace.dialog.is_some();
-            let ends_dialog = (had_dialog || self.context.text_edit_focused())
-                && matches!(
-                    event,
-                    Event::Key { key: egui::Key::Enter | egui::Key::Escape, pressed: true, .. }
-                );
+            let ends_dialog =
+                (had_dialog || self.context.text_edit_focused() || self.context.any_popup_open())
+                    && matches!(
+                        event,
+                        Event::Key { key: egui::Key::Enter | egui::Key::Escape, pressed: true, .. }
+                    );
             if !self.route(&event, workspace) {
                 input.events.push(event);
             }

@@ -50,6 +50,8 @@ pub(super) fn install(context: &egui::Context, theme: Theme) {
         (style.spacing.button_padding, style.spacing.item_spacing) =
             (vec2(9.0, 4.0), vec2(5.0, 6.0));
         style.spacing.interact_size.y = 24.0;
+        // A bar that hides until it is touched would make a long menu seem cut off.
+        style.spacing.scroll = egui::style::ScrollStyle::thin();
         style.interaction.selectable_labels = false;
         for text in [TextStyle::Body, TextStyle::Button] {
             style.text_styles.insert(text, egui::FontId::proportional(14.0));
