@@ -12,7 +12,7 @@ drag draws, and a right or middle drag pans.
 
 Examples:
   lifewarp view gosper-gun --play
-  lifewarp view --soup 0.35 --size 4096 --play --speed max
+  lifewarp view --soup 0.35 --size 4096 --play --speed max --glow
   lifewarp view --size 64x48 -o drawing.rle")]
 pub(super) struct Args {
     #[command(flatten)]
