@@ -97,10 +97,11 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         measures: args.measure,
     };
     let mut closed = desktop.show(gpu, launch);
-    let canceller = closed.run.canceller();
+    let canceller = closed.run().canceller();
     let ending = if canceller.is_cancelled() { Ending::Interrupted } else { Ending::Done };
     canceller.cancel();
-    let saved = output::finish(&mut closed.run);
+    let saved = output::finish(closed.run());
+    closed.settle_edits(saved.is_ok());
     closed.outcome?;
     saved?;
     if let Some(timings) = closed.timings {

@@ -60,6 +60,8 @@ impl Workspace {
             }
         };
         self.document.replace(setup)?;
+        // A dialog may be about the pattern that has gone.
+        self.dialog = None;
         self.end_demonstration();
         self.recovery.forget();
         if is_recovered {
@@ -95,8 +97,9 @@ impl Workspace {
         self.document.stop()?;
         let has_edits = self.document.has_unsaved_edits();
         let (versions, last_edit) = (self.document.versions(), self.document.last_edit());
-        let usual = versions.iter().rfind(|version| !has_edits || **version == last_edit);
-        let saving = Saving { version: usual.cloned().unwrap_or(last_edit), then };
+        let meant = if has_edits { last_edit } else { self.document.current() };
+        let listed = versions.iter().find(|version| version.is_like(&meant));
+        let saving = Saving { version: listed.cloned().unwrap_or(meant), then };
         self.dialog = Some(Dialog::Save(SaveForm { versions, saving }));
         Ok(())
     }
@@ -104,8 +107,8 @@ impl Workspace {
     /// Asks first if the current generation would be saved in place of a drawing.
     pub(super) fn save(&mut self, wants_a_name: bool) -> Result<()> {
         let (document, version) = (&self.document, self.document.current());
-        let has_left_edits = document.has_unsaved_edits()
-            && document.last_edit().generation() != version.generation();
+        let has_left_edits =
+            document.has_unsaved_edits() && !document.last_edit().is_like(&version);
         let would_replace_another = self.owns_file
             && !wants_a_name
             && document.saved_generation() != Some(version.generation());
@@ -193,7 +196,8 @@ impl Workspace {
             .document
             .with_version(&version, |simulation| simulation.save_as(path, &picture))?;
         self.say(format!("Saved {}", path.display()));
-        if OutputKind::of(path)?.is_drawn() {
+        // A picture or an array has no rule and no grid.
+        if !matches!(OutputKind::of(path)?, OutputKind::Pattern(_) | OutputKind::Checkpoint) {
             return Ok(());
         }
         self.document.mark_saved(&version);

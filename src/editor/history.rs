@@ -5,6 +5,7 @@
 //! replaying the chapters that lead to it, from the nearest *keyframe* where there is one.
 
 use std::collections::VecDeque;
+use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
 
@@ -15,6 +16,9 @@ use crate::simulation::{Setup, Simulation};
 
 /// Copying more cells than this for a keyframe would be felt.
 const MOST_KEYFRAME_CELLS: u64 = 1 << 25;
+/// Before an edit a larger copy is worth its cost, once in so long.
+pub(super) const MOST_ANCHORED_CELLS: u64 = 1 << 28;
+const BETWEEN_ANCHORS: Duration = Duration::from_secs(2);
 /// Past this, every second keyframe is dropped.
 const KEYFRAME_BYTES: u64 = 256 << 20;
 const MOST_KEYFRAMES: usize = 256;
@@ -51,47 +55,12 @@ pub(super) enum Leg {
     Keyframe,
 }
 
-/// The moments that undo and redo go to.
-#[derive(Clone, Default)]
-pub(super) struct UndoMarks {
-    undone: Vec<Moment>,
-    done: Vec<Moment>,
-}
-
-impl UndoMarks {
-    /// Notes a moment that undo comes back to.
-    pub fn mark(&mut self, now: Moment) {
-        if self.done.last() != Some(&now) {
-            self.done.push(now);
-        }
-        self.undone.clear();
-    }
-
-    pub fn can_undo(&self, now: Moment) -> bool {
-        self.done.iter().rev().any(|moment| *moment != now)
-    }
-
-    pub fn can_redo(&self) -> bool {
-        !self.undone.is_empty()
-    }
-
-    pub fn undo(&mut self, now: Moment) -> Option<Moment> {
-        let earlier = std::iter::from_fn(|| self.done.pop()).find(|moment| *moment != now)?;
-        self.undone.push(now);
-        Some(earlier)
-    }
-
-    pub fn redo(&mut self, now: Moment) -> Option<Moment> {
-        let later = self.undone.pop()?;
-        self.done.push(now);
-        Some(later)
-    }
-}
-
 pub(super) struct History {
     chapters: Vec<Chapter>,
     keyframes: Vec<(ChapterId, Setup)>,
-    pub marks: UndoMarks,
+    /// A keyframe from shortly before the latest edits, which is never dropped, and when it was taken.
+    anchor: Option<(ChapterId, Setup)>,
+    anchored_at: Option<Instant>,
     /// What the chapters hold.
     pub bytes: u64,
 }
@@ -105,7 +74,13 @@ impl History {
             generation: setup.exact_generation(),
             change: Change::Begin(setup),
         };
-        Self { chapters: vec![first], keyframes: Vec::new(), marks: UndoMarks::default(), bytes: 0 }
+        Self {
+            chapters: vec![first],
+            keyframes: Vec::new(),
+            anchor: None,
+            anchored_at: None,
+            bytes: 0,
+        }
     }
 
     pub fn change(&self, chapter: ChapterId) -> &Change {
@@ -131,6 +106,18 @@ impl History {
 
     pub fn is_quick_to_copy(simulation: &Simulation) -> bool {
         simulation.slabs(Rect::EVERYWHERE, MOST_KEYFRAME_CELLS).len() <= 1
+    }
+
+    /// For just before an edit, so that saving or recovering it needs no long replay.
+    pub fn drop_anchor(&mut self, now: &Moment, simulation: &mut Simulation) -> Result<()> {
+        if self.chapters[now.chapter.0].generation != now.generation
+            && self.anchored_at.is_none_or(|time| time.elapsed() >= BETWEEN_ANCHORS)
+            && simulation.slabs(Rect::EVERYWHERE, MOST_ANCHORED_CELLS).len() <= 1
+        {
+            self.anchor = Some((now.chapter, simulation.replayable_from_here()?));
+            self.anchored_at = Some(Instant::now());
+        }
+        Ok(())
     }
 
     /// Keeps a copy of the cells, unless they are too many.
@@ -181,7 +168,12 @@ impl History {
 
     /// The latest cells of this very chapter that are kept, up to `generation`.
     fn start_for(&self, chapter: ChapterId, generation: &BigUint) -> Option<&Setup> {
-        let own = self.keyframes.iter().filter(|(of, _)| *of == chapter).map(|(_, setup)| setup);
+        let own = self
+            .keyframes
+            .iter()
+            .chain(&self.anchor)
+            .filter(|(of, _)| *of == chapter)
+            .map(|(_, setup)| setup);
         let usable = own.filter(|setup| setup.exact_generation() <= *generation);
         let beginning =
             if let Change::Begin(setup) = self.change(chapter) { Some(setup) } else { None };

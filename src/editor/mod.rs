@@ -24,6 +24,7 @@ mod shelves;
 #[cfg(test)]
 mod tests;
 mod timeline;
+mod undo;
 mod workspace;
 
 pub(crate) use clip::{Clip, PasteMode};

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::document::{Document, Version};
+use super::history::MOST_ANCHORED_CELLS;
 use crate::engine::Options;
 use crate::error::{Error, Result, printable};
 use crate::format::checkpoint::Checkpoint;
@@ -16,8 +17,6 @@ use crate::platform::errand::Errand;
 
 /// The least time from one copy to the next.
 const REST: Duration = Duration::from_secs(1);
-/// Making a larger pattern again would take too much from the window.
-const MOST_CELLS: u64 = 1 << 28;
 
 struct Held {
     path: PathBuf,
@@ -75,6 +74,7 @@ pub(crate) struct Recovery {
     kept: Option<Version>,
     writing: Option<Errand<()>>,
     rests_until: Option<Instant>,
+    has_failed: bool,
 }
 
 impl Recovery {
@@ -95,9 +95,10 @@ impl Recovery {
         self.own = self.orphan.take().map(|orphan| orphan.file);
     }
 
-    /// Brings the file up to date, in the background. After an error it keeps nothing more.
+    /// Brings the file up to date, in the background. After an error it rests until the edits are saved or given up.
     pub fn tend(&mut self, document: &Document, name: String) -> Result<()> {
-        self.try_to_tend(document, name).inspect_err(|_| (self.folder, self.writing) = (None, None))
+        self.try_to_tend(document, name)
+            .inspect_err(|_| (self.has_failed, self.writing) = (true, None))
     }
 
     fn try_to_tend(&mut self, document: &Document, name: String) -> Result<()> {
@@ -109,7 +110,8 @@ impl Recovery {
             (self.writing, self.rests_until) = (None, Some(Instant::now() + REST));
             written?;
         }
-        let is_busy = self.writing.is_some() || self.rests_until > Some(Instant::now());
+        let is_busy =
+            self.has_failed || self.writing.is_some() || self.rests_until > Some(Instant::now());
         let wanted = document.last_edit();
         let Some(folder) =
             self.folder.as_ref().filter(|_| !is_busy && self.kept.as_ref() != Some(&wanted))
@@ -117,7 +119,7 @@ impl Recovery {
             return Ok(());
         };
         let replica = document.replica_of(self.kept.insert(wanted));
-        if document.player.run.simulation.slabs(Rect::EVERYWHERE, MOST_CELLS).len() > 1 {
+        if document.player.run.simulation.slabs(Rect::EVERYWHERE, MOST_ANCHORED_CELLS).len() > 1 {
             return Err(Error::TooLarge("the pattern is too large to copy at every edit".into()));
         }
         let own = match self.own.take() {
@@ -154,7 +156,7 @@ impl Recovery {
         }
         // A file that was still being written would come back.
         let _ = self.finish_writing();
-        self.kept = None;
+        (self.kept, self.has_failed) = (None, false);
         if let Some(own) = self.own.take() {
             own.remove();
         }

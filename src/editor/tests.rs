@@ -537,3 +537,47 @@ fn a_new_pattern_keeps_a_chosen_grid_but_nothing_of_the_demonstration() {
         assert_eq!(workspace.current_settings(), Default::default());
     }
 }
+
+#[test]
+fn looking_back_before_an_edit_does_not_give_it_up_but_undoing_it_does() {
+    let mut document = on_torus("3o!");
+    document.step(100).unwrap();
+    state(&mut document);
+    document.mark();
+    document.stroke(&[Point::new(30, 3)], 1).unwrap();
+    document.reset().unwrap();
+    state(&mut document);
+    let drawn = document
+        .with_version(&document.last_edit(), |cells| Ok((cells.generation(), cells.population()?)));
+    assert_eq!((drawn.unwrap(), document.versions().len()), ((100, 4), 2));
+    for is_edited in [true, true, false] {
+        assert_eq!(document.has_unsaved_edits(), is_edited);
+        document.undo().unwrap();
+        state(&mut document);
+    }
+}
+
+#[test]
+fn an_undo_that_is_called_off_halfway_leaves_the_edit_whole() {
+    let mut document = on_torus("3o!");
+    document.shift(Rect::new(10, 10, 3, 1), Point::new(0, 5), None).unwrap();
+    let moved = state(&mut document);
+    document.at_once = std::time::Duration::ZERO;
+    document.undo().unwrap();
+    assert!(document.is_away());
+    document.stop().unwrap();
+    assert!(state(&mut document) == moved && document.has_unsaved_edits());
+}
+
+#[test]
+fn a_dialog_goes_with_its_pattern_and_an_array_is_not_a_saved_drawing() {
+    let (folder, mut workspace) = (tempfile::tempdir().unwrap(), workspace("3o!"));
+    workspace.perform(Command::SaveAs);
+    workspace.open(super::Origin::BuiltIn("glider"), None).unwrap();
+    assert!(workspace.dialog.is_none());
+    workspace.document.stroke(&[Point::new(30, 3)], 1).unwrap();
+    workspace.perform(Command::SaveAs);
+    let Some(Dialog::File(mut form)) = workspace.dialog.take() else { panic!("no dialog") };
+    workspace.take_file(&mut form, folder.path().join("cells.npy")).unwrap();
+    assert!(workspace.document.has_unsaved_edits());
+}

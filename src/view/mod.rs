@@ -64,9 +64,29 @@ pub(crate) struct Launch {
 }
 
 pub(crate) struct Closed {
-    pub run: Run,
+    workspace: Workspace,
+    /// Whether the user closed it, and so was asked about any edits that no output was to keep.
+    was_asked: bool,
     pub outcome: Result<()>,
     pub timings: Option<Timings>,
+}
+
+impl Closed {
+    pub fn run(&mut self) -> &mut Run {
+        &mut self.workspace.document.player.run
+    }
+
+    /// Leaves the edits for the next window, unless they have been saved or given up.
+    pub fn settle_edits(&mut self, were_outputs_saved: bool) {
+        let (name, workspace) = (self.workspace.name(), &mut self.workspace);
+        let are_dealt_with =
+            if workspace.is_saved_on_exit { were_outputs_saved } else { self.was_asked };
+        if are_dealt_with {
+            return workspace.recovery.forget();
+        }
+        // Whatever ended it is the news, and the copy before this one still stands.
+        let _ = workspace.recovery.flush(&workspace.document, name);
+    }
 }
 
 /// A connection to the display.
@@ -112,19 +132,12 @@ impl Desktop {
         };
         let was_closed = app.was_closed;
         drop(app);
-        let name = workspace.name();
-        if was_closed {
-            workspace.recovery.forget();
-        } else {
-            // Whatever ended it is the news, and the copy before this one still stands.
-            let _ = workspace.recovery.flush(&workspace.document, name);
-        }
         if let Some(folder) = &launch.own_folder {
             workspace.current_settings().save(&at_launch, folder);
         }
         let outcome = outcome.and(workspace.document.come_back()).and(workspace.stop_recording());
         let timings = measurer.and_then(|thread| thread.join().ok().flatten());
         workspace.document.player.run.picture = workspace.picture_options();
-        Closed { run: workspace.document.player.run, outcome, timings }
+        Closed { workspace, was_asked: was_closed, outcome, timings }
     }
 }

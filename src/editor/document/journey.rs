@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use crate::editor::history::{Change, ChapterId, History, Leg, Moment, UndoMarks};
+use crate::editor::history::{Change, ChapterId, History, Leg, Moment};
+use crate::editor::undo::UndoMarks;
 use crate::engine::Options;
 use crate::error::Result;
 use crate::simulation::{Setup, Simulation};
@@ -18,12 +19,12 @@ pub(super) struct Journey {
 }
 
 pub(super) enum WayBack {
-    /// It has only gone forwards, so it can stop where it is.
+    /// It has only run forwards, so it can stop where it is.
     Needless,
     Copy(Box<Setup>),
     /// The cells were too many to copy, and the replay has a simulation of its own.
     Parked(Box<Simulation>),
-    /// There was no memory for that.
+    /// It is another journey: there was no memory for that, or only edits were made or taken back.
     Replay,
 }
 
@@ -61,6 +62,9 @@ impl Journey {
                 }
             }
             Leg::Apply(chapter) | Leg::Revert(chapter) => {
+                if matches!(self.way_back, WayBack::Needless) {
+                    self.way_back = WayBack::Replay;
+                }
                 let Traveller { simulation, history, .. } = &mut traveller;
                 if let Change::Patch { rect, before, after } = history.change(chapter) {
                     let is_back = matches!(leg, Leg::Revert(_));

@@ -10,6 +10,7 @@ use num_bigint::BigUint;
 use super::history::{Change, ChapterId, History, Moment};
 use super::replica::Replica;
 use super::timeline::Timeline;
+use super::undo::UndoMarks;
 use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::life::{Cells, Rect, Rule, Sample, Universe};
@@ -35,6 +36,10 @@ pub(crate) struct Version {
 }
 
 impl Version {
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.moment == other.moment
+    }
+
     pub fn generation(&self) -> &BigUint {
         &self.moment.generation
     }
@@ -44,6 +49,7 @@ pub(crate) struct Document {
     pub player: Player,
     pub options: Options,
     history: History,
+    marks: UndoMarks,
     timeline: Timeline,
     chapter: ChapterId,
     /// What was last opened or saved.
@@ -58,12 +64,11 @@ pub(crate) struct Document {
 
 impl Document {
     pub fn new(player: Player, options: Options) -> Self {
-        let mut history = History::new(player.run.simulation.setup().clone());
+        let history = History::new(player.run.simulation.setup().clone());
         let first = history.opening_of(History::FIRST);
-        // It may be running already.
-        history.marks.mark(first.clone());
         Self {
             history,
+            marks: UndoMarks::new(first.clone()),
             timeline: Timeline::new(first.clone()),
             player,
             options,
@@ -124,7 +129,7 @@ impl Document {
 
     /// Running alone loses nothing, since it can be done again.
     pub fn has_unsaved_edits(&self) -> bool {
-        self.saved.as_ref().is_none_or(|saved| saved.chapter != self.moment().chapter)
+        self.saved.as_ref().is_none_or(|saved| saved.chapter != self.marks.last_edit)
     }
 
     pub fn saved_generation(&self) -> Option<&BigUint> {
@@ -145,17 +150,18 @@ impl Document {
 
     /// The cells as the last edit left them.
     pub fn last_edit(&self) -> Version {
-        let moment = self.history.opening_of(self.moment().chapter);
+        let moment = self.history.opening_of(self.marks.last_edit);
         let is_the_start = moment.generation == self.history.first_generation();
         Version { name: if is_the_start { "The start" } else { "The last edit" }, moment }
     }
 
     /// What somebody who saves may mean, the earliest first.
     pub fn versions(&self) -> Vec<Version> {
-        let moment = self.history.earlier(self.moment(), BigUint::ZERO);
+        let moment = self.history.earlier(self.last_edit().moment, BigUint::ZERO);
         let mut versions =
             vec![Version { name: "The start", moment }, self.last_edit(), self.current()];
-        versions.dedup_by(|later, earlier| later.moment == earlier.moment);
+        versions.sort_by(|one, other| one.generation().cmp(other.generation()));
+        versions.dedup_by(|later, earlier| later.is_like(earlier));
         versions
     }
 
@@ -176,11 +182,11 @@ impl Document {
     }
 
     pub fn can_undo(&self) -> bool {
-        self.history.marks.can_undo(self.moment())
+        self.marks.can_undo(self.moment())
     }
 
     pub fn can_redo(&self) -> bool {
-        self.history.marks.can_redo()
+        self.marks.can_redo()
     }
 
     pub fn can_go_back(&self) -> bool {
@@ -189,7 +195,7 @@ impl Document {
 
     /// Makes the present a moment that undo comes back to.
     pub fn mark(&mut self) {
-        self.history.marks.mark(self.moment());
+        self.marks.mark(self.moment());
     }
 
     pub fn toggle(&mut self) -> Result<()> {
@@ -238,27 +244,28 @@ impl Document {
             self.player.reach(generation);
             return self.work(self.at_once);
         }
-        self.travel(|history, now| {
-            history.marks.mark(now.clone());
-            Some(history.earlier(now, generation))
+        let earlier = self.history.earlier(self.moment(), generation);
+        self.travel(|marks, now| {
+            marks.mark(now);
+            Some(earlier)
         })
     }
 
     pub fn undo(&mut self) -> Result<()> {
-        self.travel(|history, now| history.marks.undo(now))
+        self.travel(|marks, now| marks.undo(now))
     }
 
     pub fn redo(&mut self) -> Result<()> {
-        self.travel(|history, now| history.marks.redo(now))
+        self.travel(|marks, now| marks.redo(now))
     }
 
     /// Sets out for the moment that `choose` makes of the present one.
     fn travel(
         &mut self,
-        choose: impl FnOnce(&mut History, Moment) -> Option<Moment>,
+        choose: impl FnOnce(&mut UndoMarks, Moment) -> Option<Moment>,
     ) -> Result<()> {
-        let (marks, now) = (self.history.marks.clone(), self.moment());
-        let Some(destination) = choose(&mut self.history, now) else { return Ok(()) };
+        let (marks, now) = (self.marks.clone(), self.moment());
+        let Some(destination) = choose(&mut self.marks, now) else { return Ok(()) };
         self.player.pause();
         let legs = self.history.route(self.now(), destination.clone());
         self.journey = Some(match self.journey.take() {
@@ -284,7 +291,14 @@ impl Document {
         let started = Instant::now();
         let Some(mut journey) = self.journey.take() else { return Ok(()) };
         while !journey.legs.is_empty() {
-            journey.go_on(self.traveller(), slice).inspect_err(|_| self.arrive())?;
+            if let Err(error) = journey.go_on(self.traveller(), slice) {
+                // A replay back would be likely to fail in the same way.
+                if matches!(journey.way_back, WayBack::Replay) {
+                    journey.way_back = WayBack::Needless;
+                }
+                self.journey = Some(journey);
+                return self.turn_back().and(Err(error));
+            }
             if started.elapsed() >= slice && !journey.legs.is_empty() {
                 self.journey = Some(journey);
                 return Ok(());
@@ -299,7 +313,7 @@ impl Document {
         let Some(Journey { destination, origin, marks, way_back, .. }) = self.journey.take() else {
             return Ok(());
         };
-        self.history.marks = marks;
+        self.marks = marks;
         match way_back {
             WayBack::Copy(setup) => self.traveller().restore(*setup, origin.chapter)?,
             WayBack::Parked(simulation) => {
@@ -342,6 +356,7 @@ impl Document {
         let before = self.simulation().cells_in(rect)?;
         let after = change(&before);
         if after != before {
+            self.history.drop_anchor(&self.now(), &mut self.player.run.simulation)?;
             self.simulation().set_cells(rect, &after)?;
             self.record(Change::Patch { rect, before, after })?;
         }
@@ -362,12 +377,13 @@ impl Document {
             ..self.player.run.simulation.setup().clone()
         };
         self.player.run.simulation = Simulation::from_setup(setup.clone(), &self.options)?;
-        self.history.marks.mark(before);
+        self.marks.mark(before);
         self.record(Change::Begin(setup))
     }
 
     fn record(&mut self, change: Change) -> Result<()> {
         self.chapter = self.history.add(self.now(), change);
+        self.marks.last_edit = self.chapter;
         if self.history.bytes > MOST_HISTORY_BYTES {
             let present = self.simulation().replayable_from_here()?;
             self.forget_all_before(present);
@@ -378,7 +394,7 @@ impl Document {
 
     fn forget_all_before(&mut self, setup: Setup) {
         (self.history, self.chapter, self.saved) = (History::new(setup), History::FIRST, None);
-        self.timeline = Timeline::new(self.history.opening_of(History::FIRST));
+        (self.marks, self.timeline) = (UndoMarks::new(self.now()), Timeline::new(self.now()));
     }
 
     /// Has every generation counted, where that is cheap, or no longer.

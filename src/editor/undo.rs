@@ -1,0 +1,64 @@
+//! The moments that undo and redo go to.
+
+use super::history::{ChapterId, History, Moment};
+
+#[derive(Clone, PartialEq)]
+struct Bookmark {
+    moment: Moment,
+    last_edit: ChapterId,
+}
+
+#[derive(Clone)]
+pub(super) struct UndoMarks {
+    /// The latest that has not been undone. Going back to look at a generation before it gives nothing up.
+    pub last_edit: ChapterId,
+    undone: Vec<Bookmark>,
+    done: Vec<Bookmark>,
+}
+
+impl UndoMarks {
+    /// The pattern may be running already, so its `first` moment is marked.
+    pub fn new(first: Moment) -> Self {
+        let last_edit = History::FIRST;
+        Self { last_edit, undone: Vec::new(), done: vec![Bookmark { moment: first, last_edit }] }
+    }
+
+    fn at(&self, moment: Moment) -> Bookmark {
+        Bookmark { moment, last_edit: self.last_edit }
+    }
+
+    fn go_to(&mut self, bookmark: Bookmark) -> Moment {
+        self.last_edit = bookmark.last_edit;
+        bookmark.moment
+    }
+
+    /// Notes a moment that undo comes back to.
+    pub fn mark(&mut self, now: Moment) {
+        let now = self.at(now);
+        if self.done.last() != Some(&now) {
+            self.done.push(now);
+        }
+        self.undone.clear();
+    }
+
+    pub fn can_undo(&self, now: Moment) -> bool {
+        self.done.iter().rev().any(|bookmark| bookmark.moment != now)
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.undone.is_empty()
+    }
+
+    pub fn undo(&mut self, now: Moment) -> Option<Moment> {
+        let earlier = self.done.iter().rposition(|bookmark| bookmark.moment != now)?;
+        let earlier = self.done.drain(earlier..).next()?;
+        self.undone.push(self.at(now));
+        Some(self.go_to(earlier))
+    }
+
+    pub fn redo(&mut self, now: Moment) -> Option<Moment> {
+        let later = self.undone.pop()?;
+        self.done.push(self.at(now));
+        Some(self.go_to(later))
+    }
+}
