@@ -11,6 +11,7 @@ mod processes;
 mod rules;
 mod search;
 mod suites;
+mod sweep;
 mod trial;
 mod tune;
 

@@ -6,7 +6,7 @@ use super::engines::{LEAD_IN, Watching, rate, thumbnail, time, watched};
 use super::ledger::Exercise;
 use super::trial::Bound::{AtLeast, AtMost};
 use super::trial::{Results, Trial, Unit};
-use super::{files, golly, hashlife, host, processes, rules, search, tune};
+use super::{files, golly, hashlife, host, processes, rules, search, sweep, tune};
 use crate::engine::EngineKind::{self, Auto, Cpu, Gpu, GpuCell, Reference};
 use crate::engine::InstructionSet;
 use crate::engine::Options;
@@ -33,6 +33,8 @@ pub(super) enum Suite {
     States,
     /// The soup search, against QuickLife
     Search,
+    /// A sweep of small grids, against a loop over `run`
+    Sweep,
     /// What --until, --stats and a picture cost
     Watch,
     /// Saving and loading RLE
@@ -74,6 +76,7 @@ impl Settings {
                 return hashlife::run(&hashlife::MORE_STATES, self.rounds, self.is_quick, report);
             }
             Suite::Search => vec![self.search()],
+            Suite::Sweep => vec![sweep::trial(self.count(10_000))],
             Suite::Watch => self.watch(),
             Suite::Files => vec![self.files()],
             Suite::Huge => self.huge(),

@@ -1,0 +1,56 @@
+//! A sweep of small tori, against a loop that starts `run` for each.
+
+use std::process::Command;
+use std::time::Instant;
+
+use super::processes::{Exited, this_program};
+use super::trial::Bound::{AtLeast, AtMost};
+use super::trial::{Contender, Reading, Trial, Unit};
+use crate::error::{Error, Result};
+
+const JOB: [&str; 3] = ["--soup=0.5", "--size=64", "--until=periodic"];
+
+pub(super) fn trial(runs: u64) -> Trial {
+    let mut trial = Trial::new(format!("{runs} tori of 64x64, until periodic"));
+    trial.enter(swept("sweep", runs));
+    trial.enter(swept("a tenth of them", runs.div_ceil(10)));
+    trial.enter(looped(runs));
+    trial.ratio("a loop", "sweep", Some(AtLeast(30.0)));
+    trial.ratio("memory of sweep", "memory of a tenth of them", Some(AtMost(1.5)));
+    trial
+}
+
+/// Its rows go to standard output.
+fn sweep(runs: u64) -> Result<Exited> {
+    let seeds = format!("--seed=0..{}", runs - 1);
+    Exited::run(Command::new(this_program()?).arg("sweep").args(JOB).args([&seeds, "--csv=-"]))
+}
+
+fn swept(name: &'static str, runs: u64) -> Contender {
+    Box::new(move |_| {
+        let Exited { seconds, peak_bytes, .. } = sweep(runs)?;
+        let memory = Reading::new(format!("memory of {name}"), Unit::Bytes, peak_bytes as f64);
+        Ok(vec![Reading::new(name, Unit::Seconds, seconds), memory])
+    })
+}
+
+/// It is timed on one run in a hundred, each of which must end as it does in a sweep.
+fn looped(runs: u64) -> Contender {
+    Box::new(move |_| {
+        let (sample, program) = (runs.div_ceil(100), this_program()?);
+        let rows = String::from_utf8_lossy(&sweep(sample)?.printed).into_owned();
+        let started = Instant::now();
+        for (seed, row) in rows.lines().skip(1).enumerate() {
+            let mut run = Command::new(&program);
+            let ran = run.arg("run").args(JOB).args(["--json", &format!("--seed={seed}")]).output();
+            let digest = row.rsplit(',').next().unwrap_or(row);
+            if !ran.is_ok_and(|ran| String::from_utf8_lossy(&ran.stdout).contains(digest)) {
+                return Err(Error::Failed(format!(
+                    "no figure is reported, since seed {seed} ends otherwise in a sweep"
+                )));
+            }
+        }
+        let seconds = started.elapsed().as_secs_f64() * runs as f64 / sample as f64;
+        Ok(vec![Reading::new("a loop", Unit::Seconds, seconds)])
+    })
+}
