@@ -154,3 +154,25 @@ fn bad_lists_are_refused() {
         Folder::new().run(&format!("sweep {flags}")).fails(2, &[word]);
     }
 }
+
+#[test]
+fn rows_that_were_run_to_another_limit_are_not_gone_on_from() {
+    let (folder, job) =
+        (Folder::new(), "sweep --soup 0.4,0.99 --size 40 --until periodic --csv a.csv");
+    folder.run(&format!("{job} -n 20")).ok();
+    folder.run(&format!("{job} -n 5000")).fails(2, &["line 2", "another limit"]);
+}
+
+#[test]
+fn long_rules_get_a_line_each_and_a_population_limit_is_no_cycle() {
+    let (folder, start) = (Folder::new(), "B2ce3aeiy4cekn5ceky/S1c2ace3acei4");
+    folder
+        .run(&format!(
+            "sweep --soup 0.2,0.4 --size 16 -n 5 --rule {start}a --rule {start}w --plot a.svg"
+        ))
+        .ok();
+    assert_eq!(folder.text("a.svg").matches('…').count(), 2);
+    let limited = folder
+        .run("sweep --soup 0.5 --size 64 --until periodic --max-population 9 --mean since --json");
+    assert_eq!(limited.json()["means"], serde_json::json!([]));
+}

@@ -74,7 +74,7 @@ impl Means {
         };
         let soup: fn(&GroupMean) -> String =
             |group| group.soup.map_or(String::new(), |soup| format!("soups of {soup}"));
-        let aspects = [soup, GroupMean::size, |group| format!("{:.24}", group.rule)];
+        let aspects = [soup, GroupMean::size, |group| short_name(&group.rule)];
         let varying = aspects.map(varies);
         let across = varying.iter().position(|&varies| varies).unwrap_or(aspects.len() - 1);
         let describe = |group: &GroupMean, is_varying: bool| {
@@ -120,11 +120,21 @@ impl Means {
                 error: group.standard_error,
             });
         }
-        let runs = self.groups.iter().map(|group| group.runs).max().unwrap_or(0);
+        let counts = self.groups.iter().map(|group| group.runs);
+        let (fewest, runs) = (counts.clone().min().unwrap_or(0), counts.max().unwrap_or(0));
+        let from = if fewest < runs { format!("{fewest} to ") } else { String::new() };
         let shared = self.groups.first().map(|group| describe(group, false)).unwrap_or_default();
-        let method = (runs > 1).then(|| format!("mean and standard error of {runs} seeds"));
+        let method = (runs > 1).then(|| format!("mean and standard error of {from}{runs} seeds"));
         let title: Vec<String> =
             Some(shared).into_iter().filter(|text| !text.is_empty()).chain(method).collect();
         error_bars::save(path, &title.join(": "), figure)
+    }
+}
+
+/// A long rule is cut short, and ends in a checksum so that it still differs from others.
+fn short_name(rule: &str) -> String {
+    match rule.chars().count() {
+        ..=24 => rule.into(),
+        _ => format!("{rule:.15}…{:08x}", crc32fast::hash(rule.as_bytes())),
     }
 }

@@ -6,6 +6,7 @@ use super::options::SweepOptions;
 use super::row::SweepRow;
 use crate::error::{Error, Result};
 use crate::life::{Census, Pattern, Size, Soup};
+use crate::run::Limit;
 use crate::simulation::{Fate, Outcome, Seed, Setup, Start};
 
 /// The runs that share a rule and a grid.
@@ -16,11 +17,14 @@ pub(super) struct Arena {
     rule: String,
 }
 
+const RUNNING: &str = "running";
+
 pub(super) struct SweepPlan {
     arenas: Vec<Arena>,
     soups: Vec<f64>,
     seeds: Vec<RangeInclusive<u64>>,
     seed_count: u64,
+    limit: Option<Limit>,
     pub runs: u64,
 }
 
@@ -63,7 +67,14 @@ impl SweepPlan {
         let runs =
             u64::try_from(seed_count.saturating_mul((arenas.len() * soups.len().max(1)) as u128));
         let runs = runs.map_err(|_| Error::input("a sweep has at most 2^64 - 1 runs"))?;
-        Ok(Self { arenas, soups: soups.clone(), seeds, seed_count: seed_count as u64, runs })
+        Ok(Self {
+            arenas,
+            soups: soups.clone(),
+            seeds,
+            seed_count: seed_count as u64,
+            limit: options.limit,
+            runs,
+        })
     }
 
     pub fn arenas(&self) -> &[Arena] {
@@ -136,6 +147,20 @@ impl SweepPlan {
         }
     }
 
+    /// Whether a run could have ended as `row` says under this sweep's limit.
+    pub fn keeps_to_the_limit(&self, run: u64, row: &SweepRow) -> bool {
+        let last = self.limit.map(|limit| match limit {
+            Limit::After(generations) => {
+                self.arena_of(run).setup.generation.saturating_add(generations)
+            }
+            Limit::At(last) => last,
+        });
+        match row.outcome == RUNNING {
+            true => last == Some(row.generation),
+            false => last.is_none_or(|last| row.generation <= last),
+        }
+    }
+
     pub fn row_without_digest(
         &self,
         run: u64,
@@ -148,7 +173,7 @@ impl SweepPlan {
             generation,
             population,
             density: size.map(|size| population as f64 / size.area() as f64),
-            outcome: outcome.map_or("running".into(), |outcome| outcome.fate.to_string()),
+            outcome: outcome.map_or(RUNNING.into(), |outcome| outcome.fate.to_string()),
             since: outcome.map(|outcome| outcome.since),
             period: outcome
                 .filter(|outcome| outcome.fate != Fate::PopulationLimit)

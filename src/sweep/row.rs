@@ -49,7 +49,8 @@ impl SweepRow {
             Quantity::Density => self.density,
             Quantity::Population => Some(self.population as f64),
             Quantity::Generation => Some(self.generation as f64),
-            Quantity::Since => self.since.map(|since| since as f64),
+            // A run that passed a population limit has no cycle.
+            Quantity::Since => self.period.and(self.since).map(|since| since as f64),
             Quantity::Period => self.period.map(|period| period as f64),
         }
     }

@@ -61,6 +61,10 @@ impl KeptRows {
                     &format!("line {} is of another run", grouped(kept.count + 2)),
                 )
             })?;
+            if !plan.keeps_to_the_limit(kept.count, &row) {
+                let why = format!("line {} was run to another limit", grouped(kept.count + 2));
+                return Err(is_of_another_sweep(path, &why));
+            }
             visit(&row);
             (kept.count, kept.last) = (kept.count + 1, Some(row));
         }
