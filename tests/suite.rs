@@ -12,6 +12,7 @@ mod classics;
 mod cluster;
 mod command;
 mod counting;
+mod crossing;
 mod engines;
 mod families;
 mod files;
