@@ -1,5 +1,5 @@
 // Works out from a sample of the blocks which counts, and which heats, are drawn darkest and brightest.
-// The twin is `Stretch` in src/render/afterimage.rs.
+// The twin is `Contrast` in src/render/afterimage.rs.
 
 const INVOCATIONS = 64u;
 const SAMPLES = 4096u;

@@ -48,7 +48,7 @@ pub(super) fn run(_: &Args) -> Result<Ending> {
 pub(super) fn run(args: &Args) -> Result<Ending> {
     use super::output;
     use super::signals::{SecondCtrlC, cancel_on_signals};
-    use crate::editor::{self, Origin, Settings};
+    use crate::editor::{self, Origin, WindowSettings};
     use crate::run::{Player, Run};
     use crate::simulation::{OutputKind, Start};
     use crate::view::{self, Demonstration, Launch};
@@ -79,7 +79,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     };
     cancel_on_signals(player.run.canceller(), SecondCtrlC::LeavesAtOnce);
     let own_folder = editor::own_folder().filter(|_| !args.measure);
-    let remembered = own_folder.as_deref().map(Settings::load).unwrap_or_default();
+    let remembered = own_folder.as_deref().map(WindowSettings::load).unwrap_or_default();
     let launch = Launch {
         player,
         options: options.engine,

@@ -38,6 +38,6 @@ pub(crate) use inquest::Inquest;
 pub(crate) use loading::Origin;
 pub(crate) use pointer::{Drag, Gesture, MouseButton};
 pub(crate) use recovery::Recovery;
-pub(crate) use settings::{Settings, WindowSize, own_folder};
-pub(crate) use shelves::{Listing, Shelf, Thumbnail};
+pub(crate) use settings::{WindowSettings, WindowSize, own_folder};
+pub(crate) use shelves::{Shelf, ShelfItem, Thumbnail};
 pub(crate) use workspace::{Aim, Headcount, Message, Request, Workspace};

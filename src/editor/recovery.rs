@@ -12,8 +12,8 @@ use crate::engine::Options;
 use crate::error::{Error, Result, printable};
 use crate::format::checkpoint::Checkpoint;
 use crate::life::Rect;
+use crate::platform::chore::Chore;
 use crate::platform::claim::Claim;
-use crate::platform::errand::Errand;
 
 /// The least time from one copy to the next.
 const REST: Duration = Duration::from_secs(1);
@@ -72,7 +72,7 @@ pub(crate) struct Recovery {
     own: Option<Held>,
     /// What the file holds, or is about to.
     kept: Option<Version>,
-    writing: Option<Errand<()>>,
+    writing: Option<Chore<()>>,
     rests_until: Option<Instant>,
     has_failed: bool,
 }
@@ -106,7 +106,7 @@ impl Recovery {
             self.forget();
             return Ok(());
         }
-        if let Some(written) = self.writing.as_mut().and_then(Errand::take) {
+        if let Some(written) = self.writing.as_mut().and_then(Chore::take) {
             (self.writing, self.rests_until) = (None, Some(Instant::now() + REST));
             written?;
         }
@@ -129,7 +129,7 @@ impl Recovery {
         let (path, about) =
             (self.own.insert(own).path.clone(), serde_json::json!({ "name": name }));
         let options = Options { max_memory: document.options.max_memory, ..Options::default() };
-        self.writing = Some(Errand::start(move |canceller| {
+        self.writing = Some(Chore::start(move |canceller| {
             replica
                 .make(&options, || !canceller.is_cancelled())?
                 .save_checkpoint(&path, None, about)

@@ -28,7 +28,7 @@ pub(crate) struct WindowSize {
 /// Its fields keep their names and meanings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Settings {
+pub(crate) struct WindowSettings {
     theme: String,
     colour_by: String,
     trails: bool,
@@ -43,7 +43,7 @@ pub(crate) struct Settings {
     pub folder: Option<PathBuf>,
 }
 
-impl Default for Settings {
+impl Default for WindowSettings {
     fn default() -> Self {
         let look = Look::default();
         Self {
@@ -65,10 +65,10 @@ fn stored(folder: &Path) -> Option<Value> {
     let path = folder.join(FILE);
     path.metadata().ok().filter(|file| file.is_file() && file.len() <= MOST_BYTES)?;
     let value: Value = serde_json::from_slice(&std::fs::read(path).ok()?).ok()?;
-    (value.is_object() && Settings::deserialize(&value).is_ok()).then_some(value)
+    (value.is_object() && WindowSettings::deserialize(&value).is_ok()).then_some(value)
 }
 
-impl Settings {
+impl WindowSettings {
     pub fn load(folder: &Path) -> Self {
         stored(folder).and_then(|value| Self::deserialize(value).ok()).unwrap_or_default()
     }
@@ -123,14 +123,14 @@ mod tests {
     #[test]
     fn only_changes_are_saved_and_a_damaged_file_is_harmless() {
         let folder = tempfile::tempdir().unwrap();
-        let flagged = Settings { trails: true, ..Settings::default() };
+        let flagged = WindowSettings { trails: true, ..WindowSettings::default() };
         for damage in [&b""[..], b"[1]", b"{\"window\": -3}", b"{\"glow\": tr", b"\xff\0"] {
             std::fs::write(folder.path().join(FILE), damage).unwrap();
-            assert_eq!(Settings::load(folder.path()), Settings::default());
-            Settings { glow: true, ..flagged.clone() }.save(&flagged, folder.path());
+            assert_eq!(WindowSettings::load(folder.path()), WindowSettings::default());
+            WindowSettings { glow: true, ..flagged.clone() }.save(&flagged, folder.path());
             assert_eq!(
-                Settings::load(folder.path()),
-                Settings { glow: true, ..Settings::default() }
+                WindowSettings::load(folder.path()),
+                WindowSettings { glow: true, ..WindowSettings::default() }
             );
         }
     }

@@ -28,7 +28,7 @@ pub(crate) enum Shelf {
 }
 
 #[derive(Clone)]
-pub(crate) struct Listing {
+pub(crate) struct ShelfItem {
     pub shelf: Shelf,
     pub title: String,
     /// What it does, or where it lies.
@@ -36,7 +36,7 @@ pub(crate) struct Listing {
     pub origin: Origin,
 }
 
-impl Listing {
+impl ShelfItem {
     pub fn built_in() -> impl Iterator<Item = Self> {
         CLASSICS.iter().map(|classic| Self {
             shelf: Shelf::BuiltIn,

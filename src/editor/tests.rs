@@ -430,7 +430,7 @@ fn each_paste_mode_meets_the_cells_under_it_in_its_own_way() {
 
 #[test]
 fn a_paste_that_does_not_fit_can_have_a_larger_grid_or_be_cut() {
-    let mut workspace = workspace("!");
+    let mut workspace = workspace("x = 0, y = 0\n!");
     let ask = |workspace: &mut Workspace| {
         workspace.paste("50o!").unwrap();
         workspace.place(Point::new(20, 5), false).unwrap();
@@ -509,13 +509,13 @@ fn edits_that_a_window_left_behind_are_recovered_as_they_were_drawn() {
 
 #[test]
 fn a_folder_is_listed_searched_and_previewed() {
-    use super::{Listing, Shelf, Thumbnail};
+    use super::{Shelf, ShelfItem, Thumbnail};
     let folder = tempfile::tempdir().unwrap();
     std::fs::create_dir(folder.path().join("Ships")).unwrap();
     for name in ["Ships/Long One.rle", "bar.RLE", "notes.txt", ".hidden.rle"] {
         std::fs::write(folder.path().join(name), "300o!").unwrap();
     }
-    let mut listed = Listing::on_disk(Some(folder.path().into()), &Default::default());
+    let mut listed = ShelfItem::on_disk(Some(folder.path().into()), &Default::default());
     listed.retain(|listing| listing.shelf == Shelf::Folder);
     assert_eq!(
         listed.iter().map(|listing| listing.has("long ships")).collect::<Vec<_>>(),

@@ -12,7 +12,7 @@ use super::document::Document;
 use super::editing::Shifted;
 use super::pointer::Pointer;
 use super::recovery::Recovery;
-use super::settings::Settings;
+use super::settings::WindowSettings;
 use super::shelves::Shelf;
 use crate::error::{Result, printable};
 use crate::life::{Rect, Sample};
@@ -75,7 +75,7 @@ pub(crate) struct Workspace {
     pub camera: Camera,
     pub switches: Switches,
     /// What it began with, but for the window's size and the files.
-    pub settings: Settings,
+    pub settings: WindowSettings,
     /// The one that the browser shows, and whether its search is to get the keyboard.
     pub shelf: Shelf,
     pub wants_to_search: bool,
@@ -108,7 +108,7 @@ pub(crate) struct Workspace {
 }
 
 impl Workspace {
-    pub fn new(document: Document, settings: Settings) -> Self {
+    pub fn new(document: Document, settings: WindowSettings) -> Self {
         Self {
             camera: Camera::new(document.universe().rect()),
             shown: Headcount { generation: document.stamp().generation, ..Headcount::default() },
@@ -146,7 +146,7 @@ impl Workspace {
         }
     }
 
-    pub fn current_settings(&self) -> Settings {
+    pub fn current_settings(&self) -> WindowSettings {
         let mut settings = self.settings.clone().with_look(self.switches.look);
         let Switches { has_lines, shows_patterns, shows_graph, .. } = self.switches;
         (settings.grid_lines, settings.patterns, settings.graph) =

@@ -53,12 +53,12 @@ pub(crate) struct Afterimage {
 
 /// The values that are drawn darkest and brightest.
 #[derive(Clone, Copy)]
-struct Stretch {
+struct Contrast {
     low: f32,
     high: f32,
 }
 
-impl Stretch {
+impl Contrast {
     /// `values` are those of the blocks that are not empty.
     fn of(values: impl Iterator<Item = f32>, least_high: f32) -> Self {
         let [count, sum, squares] = values.fold([0.0; 3], |[count, sum, squares], value| {
@@ -127,9 +127,9 @@ impl Afterimage {
         let (is_near, side, look) = (self.blocks.level == 0, self.side(), self.look);
         let filled = self.samples().filter(|&index| map.values[index] != 0);
         let heat_of = |trace: &Trace| f32::from(trace.heat_or_age) / UNIT_HEAT;
-        let counts = Stretch::of(filled.clone().map(|index| map.values[index] as f32), 1.0);
+        let counts = Contrast::of(filled.clone().map(|index| map.values[index] as f32), 1.0);
         let heats =
-            Stretch::of(filled.map(|index| heat_of(&self.traces[index])), (0.4 / side).max(0.002));
+            Contrast::of(filled.map(|index| heat_of(&self.traces[index])), (0.4 / side).max(0.002));
         let faintest = faintest(map.total() as f64 / self.blocks.cells().area() as f64);
 
         let tone = |(trace, &count): (&mut Trace, &u32)| {

@@ -29,7 +29,7 @@ use measure::Timings;
 use remote::Remote;
 use surface::cannot_show;
 
-use crate::editor::{Document, Origin, Recovery, Settings, Workspace};
+use crate::editor::{Document, Origin, Recovery, WindowSettings, Workspace};
 use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::gpu::{self, Gpu};
@@ -52,7 +52,7 @@ pub(crate) struct Launch {
     pub player: Player,
     pub options: Options,
     /// With what the flags say in place of what was remembered.
-    pub settings: Settings,
+    pub settings: WindowSettings,
     /// Where they are kept, if they are.
     pub own_folder: Option<PathBuf>,
     pub file: Option<PathBuf>,

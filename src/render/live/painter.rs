@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use wgpu::BindingResource::{Sampler, TextureView};
 
-use super::passes::{Fragment, Passes, colour_table};
+use super::passes::{Fragment, RenderPasses, colour_table};
 use super::toning::{Exposure, Tinted, Toner};
 use crate::engine::{Density, DeviceMap};
 use crate::error::Result;
@@ -39,7 +39,7 @@ struct ScreenSettings {
 }
 
 pub(crate) struct Painter {
-    passes: Passes,
+    passes: RenderPasses,
     sampler: wgpu::Sampler,
     toner: Toner,
 }
@@ -55,7 +55,7 @@ impl Painter {
         };
         Self {
             sampler: gpu.device.create_sampler(&descriptor),
-            passes: Passes::new(gpu),
+            passes: RenderPasses::new(gpu),
             toner: Toner::default(),
         }
     }

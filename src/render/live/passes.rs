@@ -21,12 +21,12 @@ pub(super) fn with_switches(source: &str, switches: &[(&str, bool)]) -> String {
     constants.collect::<String>() + source
 }
 
-pub(super) struct Passes {
+pub(super) struct RenderPasses {
     pub gpu: Arc<Gpu>,
     pipelines: HashMap<Fragment, wgpu::RenderPipeline>,
 }
 
-impl Passes {
+impl RenderPasses {
     pub fn new(gpu: Arc<Gpu>) -> Self {
         Self { gpu, pipelines: HashMap::new() }
     }

@@ -3,7 +3,9 @@
 use wgpu::BindingResource::TextureView;
 use wgpu::TextureFormat::{R16Float, Rgba8Unorm, Rgba16Uint};
 
-use super::passes::{Fragment, Passes, begin_render, colour_table, target_texture, with_switches};
+use super::passes::{
+    Fragment, RenderPasses, begin_render, colour_table, target_texture, with_switches,
+};
 use crate::engine::DeviceMap;
 use crate::gpu::{Commands, Gpu, shader};
 use crate::life::{Blocks, Rule};
@@ -68,7 +70,7 @@ impl Inheritance {
     }
 }
 
-struct Traces {
+struct KeptTraces {
     texture: wgpu::TextureView,
     blocks: Blocks,
     holds_ages: bool,
@@ -86,7 +88,7 @@ pub(super) struct Tinted {
 #[derive(Default)]
 pub(super) struct Toner {
     pub tinted: Option<Tinted>,
-    traces: Option<Traces>,
+    traces: Option<KeptTraces>,
     /// Making a texture for each frame would cost more than filling it.
     spares: Vec<wgpu::TextureView>,
     room: [u32; 2],
@@ -130,12 +132,12 @@ impl Toner {
             },
             wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
         );
-        self.traces = Some(Traces { texture, blocks: seen.blocks, holds_ages: false });
+        self.traces = Some(KeptTraces { texture, blocks: seen.blocks, holds_ages: false });
     }
 
     pub fn take(
         &mut self,
-        passes: &mut Passes,
+        passes: &mut RenderPasses,
         encoder: &mut Commands,
         map: &DeviceMap,
         exposure: Exposure,
@@ -199,7 +201,7 @@ impl Toner {
             (fragment.entry, fragment.formats) = ("graded", vec![Rgba8Unorm, Rgba16Uint]);
             passes.draw(&mut begin_corner(encoder, &[&colours, &new], size), fragment, resources);
             self.spares.push(old);
-            self.traces = Some(Traces { texture: new, blocks, holds_ages });
+            self.traces = Some(KeptTraces { texture: new, blocks, holds_ages });
         } else {
             passes.draw(&mut begin_corner(encoder, &[&colours], size), fragment, resources);
         }
@@ -209,7 +211,7 @@ impl Toner {
 
     fn halo(
         &mut self,
-        passes: &mut Passes,
+        passes: &mut RenderPasses,
         encoder: &mut Commands,
         colours: &wgpu::TextureView,
         size: [u32; 2],

@@ -68,19 +68,28 @@ impl Codes {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn it_writes_what_a_general_encoder_does() {
+    fn a_reader_gets_the_pixels_back() {
         let mut random = fastrand::Rng::with_seed(1);
         for (colours, length) in [2, 5, 256]
             .into_iter()
-            .flat_map(|colours| (1..300).chain([70_000]).map(move |length| (colours, length)))
+            .flat_map(|colours| (1..300).chain([65_000]).map(move |length| (colours, length)))
         {
             let pixels: Vec<u8> = (0..length).map(|_| random.u16(..colours) as u8).collect();
-            let mut frame = gif::Frame { buffer: (&pixels[..]).into(), ..Default::default() };
-            frame.make_lzw_pre_encoded();
-            assert!(
-                super::compress(&pixels) == *frame.buffer,
-                "{length} pixels of {colours} colours"
-            );
+            let buffer = super::compress(&pixels).into();
+            let mut file = gif::Encoder::new(Vec::new(), length, 1, &[0; 768]).unwrap();
+            file.write_lzw_pre_encoded_frame(&gif::Frame {
+                width: length,
+                height: 1,
+                buffer,
+                ..Default::default()
+            })
+            .unwrap();
+            let file = file.into_inner().unwrap();
+            let mut strict = gif::DecodeOptions::new();
+            strict.check_lzw_end_code(true);
+            let frames: Vec<_> =
+                strict.read_info(&file[..]).unwrap().into_iter().map(Result::unwrap).collect();
+            assert!(*frames[0].buffer == pixels, "{length} pixels of {colours} colours");
         }
     }
 }

@@ -9,9 +9,9 @@ use egui::{
 };
 
 use super::previews::{self, Plate, Previews};
-use crate::editor::{Listing, Origin, Purpose, Shelf, Workspace};
+use crate::editor::{Origin, Purpose, Shelf, ShelfItem, Workspace};
 use crate::error::printable;
-use crate::platform::errand::Errand;
+use crate::platform::chore::Chore;
 
 const ROW_HEIGHT: f32 = previews::SIZE.y + 6.0;
 const SHELVES: [(&str, Shelf); 4] = [
@@ -36,10 +36,10 @@ pub(super) struct Browser {
     /// Whether the disk has been asked, and about which folder.
     has_asked: bool,
     folder: Option<PathBuf>,
-    listing: Option<Errand<Vec<Listing>>>,
-    on_disk: Vec<Listing>,
+    listing: Option<Chore<Vec<ShelfItem>>>,
+    on_disk: Vec<ShelfItem>,
     query: Option<Query>,
-    rows: Vec<Listing>,
+    rows: Vec<ShelfItem>,
     previews: Previews,
 }
 
@@ -133,9 +133,9 @@ impl Browser {
             (self.has_asked, self.folder) = (true, workspace.settings.folder.clone());
             let folder = self.folder.clone();
             self.listing =
-                Errand::start(move |canceller| Ok(Listing::on_disk(folder, &canceller))).ok();
+                Chore::start(move |canceller| Ok(ShelfItem::on_disk(folder, &canceller))).ok();
         }
-        if let Some(listed) = self.listing.as_mut().and_then(Errand::take) {
+        if let Some(listed) = self.listing.as_mut().and_then(Chore::take) {
             (self.on_disk, self.listing, self.query) = (listed.unwrap_or_default(), None, None);
         } else if self.listing.is_some() {
             ui.ctx().request_repaint_after(Duration::from_millis(50));
@@ -152,9 +152,9 @@ impl Browser {
         let recent = query
             .recent
             .iter()
-            .map(|path| Listing::of_file(Shelf::Recent, path.clone(), Path::new("")));
-        let all = Listing::built_in().chain(recent).chain(self.on_disk.iter().cloned());
-        let is_wanted = |row: &Listing| {
+            .map(|path| ShelfItem::of_file(Shelf::Recent, path.clone(), Path::new("")));
+        let all = ShelfItem::built_in().chain(recent).chain(self.on_disk.iter().cloned());
+        let is_wanted = |row: &ShelfItem| {
             if query.words.is_empty() { row.shelf == query.shelf } else { row.has(&query.words) }
         };
         self.rows = all.filter(is_wanted).collect();
@@ -162,7 +162,7 @@ impl Browser {
     }
 }
 
-fn row(ui: &mut Ui, listing: &Listing, plate: Option<&Plate>) -> Option<Wish> {
+fn row(ui: &mut Ui, listing: &ShelfItem, plate: Option<&Plate>) -> Option<Wish> {
     let (area, response) =
         ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
     let is_hovered = response.contains_pointer();

@@ -8,7 +8,7 @@ use crate::editor::{Command, Workspace};
 type Spot = (f32, f32);
 
 #[derive(Clone, Copy)]
-pub(super) enum Figure {
+pub(super) enum IconPart {
     Path(&'static [Spot]),
     /// It is convex.
     Solid(&'static [Spot]),
@@ -17,9 +17,9 @@ pub(super) enum Figure {
     Arc(Spot, f32, [i16; 2]),
 }
 
-use Figure::{Arc, Disc, Path, Solid};
+use IconPart::{Arc, Disc, Path, Solid};
 
-pub(super) type Icon = &'static [Figure];
+pub(super) type Icon = &'static [IconPart];
 
 #[rustfmt::skip]
 mod drawings {
@@ -62,7 +62,7 @@ pub(super) use drawings::*;
 fn paint(painter: &Painter, icon: Icon, middle: Pos2, ink: Color32) {
     let (corner, pen) = (middle.round() - vec2(8.0, 8.0), Stroke::new(1.5, ink));
     let place = |&(x, y): &Spot| corner + vec2(x, y);
-    painter.extend(icon.iter().map(|figure| match *figure {
+    painter.extend(icon.iter().map(|part| match *part {
         Path(spots) => Shape::line(spots.iter().map(place).collect(), pen),
         Solid(spots) => Shape::convex_polygon(spots.iter().map(place).collect(), ink, Stroke::NONE),
         Disc(middle, radius) => Shape::circle_filled(place(&middle), radius, ink),

@@ -9,7 +9,7 @@ use crate::numbers::{brief, in_groups, metric};
 /// For what the pattern is doing.
 const LEAST_STATE_WIDTH: f32 = 110.0;
 
-struct Field {
+struct StatusField {
     name: &'static str,
     value: String,
     in_full: String,
@@ -17,7 +17,7 @@ struct Field {
     least_width: f32,
 }
 
-impl Field {
+impl StatusField {
     fn new(name: &'static str, value: String, least_width: f32) -> Self {
         Self { name, in_full: value.clone(), value: format!("{value:.28}"), least_width }
     }
@@ -28,13 +28,13 @@ fn width_of(ui: &Ui, text: String) -> f32 {
 }
 
 /// The most important first.
-fn fields(workspace: &Workspace, is_narrow: bool) -> Vec<Field> {
+fn fields(workspace: &Workspace, is_narrow: bool) -> Vec<StatusField> {
     let Workspace { document, camera, shown, .. } = workspace;
-    let count = |name: &'static str, count| Field {
+    let count = |name: &'static str, count| StatusField {
         in_full: in_groups(count),
         ..match is_narrow {
-            true => Field::new(&name[..3], brief(count), 96.0),
-            false => Field::new(name, brief(count), 146.0),
+            true => StatusField::new(&name[..3], brief(count), 96.0),
+            false => StatusField::new(name, brief(count), 146.0),
         }
     };
     let mut population = count("Population", &shown.population);
@@ -46,9 +46,9 @@ fn fields(workspace: &Workspace, is_narrow: bool) -> Vec<Field> {
     vec![
         count("Generation", &shown.generation),
         population,
-        Field::new("Rule", document.rule().to_string(), 0.0),
-        Field::new("Grid", document.universe().describe(), 0.0),
-        Field::new(
+        StatusField::new("Rule", document.rule().to_string(), 0.0),
+        StatusField::new("Grid", document.universe().describe(), 0.0),
+        StatusField::new(
             "Cell",
             cell.map_or("–".into(), |cell| format!("{}, {}", cell.x, cell.y)),
             120.0,
