@@ -68,7 +68,7 @@ fn trace_of(block: vec2u, count: u32) -> vec4u {
         let is_near = toning.per_side == 1.0;
         let is_new = old.z == 0u || (!is_near && before != 0u && change != 0u);
         heat_or_age = select(min(old.z + toning.elapsed, 0xffffu), 1u, is_new);
-        heat_or_age = select(heat_or_age, 8u, all(old.xyz == vec3u(0u)));
+        heat_or_age = select(heat_or_age, 0xffffu, all(old.xyz == vec3u(0u)));
         heat_or_age = select(heat_or_age, 0u, is_near && count == 0u);
     } else {
         let heat = clamp(f32(change) * toning.per_side, 0.004 * f32(min(change, 1u)), 3.9) * UNIT_HEAT;

@@ -202,6 +202,9 @@ impl FileForm {
             Purpose::Screenshot { .. } => "screenshot.png",
         };
         let beside = current.as_deref().and_then(Path::parent).map(Path::to_owned);
+        // A picture does not belong in a collection of patterns.
+        let beside =
+            beside.filter(|_| !matches!(purpose, Purpose::Record | Purpose::Screenshot { .. }));
         let folder = beside.or(std::env::current_dir().ok()).unwrap_or_default();
         Self { purpose, folder, name: name.into(), to_replace: None }
     }

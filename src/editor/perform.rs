@@ -53,6 +53,11 @@ impl Workspace {
 
     pub fn perform(&mut self, command: Command) {
         self.message = None;
+        if matches!(command, Command::Toggle | Command::Step | Command::BigStep)
+            && self.document.has_later_edits()
+        {
+            self.say("This runs without the edits that were made later. Undo goes back to them");
+        }
         self.attempt(|workspace| workspace.try_perform(command));
     }
 

@@ -1,6 +1,6 @@
 //! A copy of the unsaved edits on disk, for after a crash.
 //!
-//! Each window has a checkpoint of its own, which it keeps locked. So one that is not locked was
+//! Each window has checkpoints of its own, which it keeps locked. So one that is not locked was
 //! left behind.
 
 use std::path::{Path, PathBuf};
@@ -38,6 +38,7 @@ pub(crate) struct Orphan {
     file: Held,
     /// What that window called its pattern.
     pub name: String,
+    pub generation: u64,
 }
 
 impl Orphan {
@@ -57,10 +58,28 @@ impl Orphan {
         files.sort();
         files.into_iter().rev().find_map(|path| {
             let file = Held::take(path).ok()?;
-            let name =
-                printable(Checkpoint::open(&file.path).ok()?.header.progress["name"].as_str()?);
-            Some(Self { file, name })
+            let header = Checkpoint::open(&file.path).ok()?.header;
+            Some(Self {
+                file,
+                name: printable(header.progress["name"].as_str()?),
+                generation: header.generation,
+            })
         })
+    }
+}
+
+#[derive(Default)]
+struct KeptCopy {
+    file: Option<Held>,
+    /// What the file holds, or is about to.
+    version: Option<Version>,
+}
+
+impl KeptCopy {
+    fn remove(&mut self) {
+        if let Some(file) = std::mem::take(self).file {
+            file.remove();
+        }
     }
 }
 
@@ -69,9 +88,8 @@ impl Orphan {
 pub(crate) struct Recovery {
     folder: Option<PathBuf>,
     pub orphan: Option<Orphan>,
-    own: Option<Held>,
-    /// What the file holds, or is about to.
-    kept: Option<Version>,
+    /// One for each of [`Document::unsaved_versions`].
+    copies: [KeptCopy; 2],
     writing: Option<Chore<()>>,
     rests_until: Option<Instant>,
     has_failed: bool,
@@ -92,7 +110,8 @@ impl Recovery {
     /// The orphan's file is this window's from now on, so the edits are never without one.
     pub(super) fn adopt_orphan(&mut self) {
         self.forget();
-        self.own = self.orphan.take().map(|orphan| orphan.file);
+        self.copies[1].file = self.orphan.take().map(|orphan| orphan.file);
+        self.orphan = self.folder.as_deref().and_then(Orphan::find);
     }
 
     /// Brings the file up to date, in the background. After an error it rests until the edits are saved or given up.
@@ -112,22 +131,25 @@ impl Recovery {
         }
         let is_busy =
             self.has_failed || self.writing.is_some() || self.rests_until > Some(Instant::now());
-        let wanted = document.last_edit();
-        let Some(folder) =
-            self.folder.as_ref().filter(|_| !is_busy && self.kept.as_ref() != Some(&wanted))
-        else {
+        let Some(folder) = self.folder.as_ref().filter(|_| !is_busy) else { return Ok(()) };
+        let mut pairs = self.copies.iter_mut().zip(document.unsaved_versions());
+        let Some((copy, wanted)) = pairs.find(|(copy, wanted)| copy.version != *wanted) else {
             return Ok(());
         };
-        let replica = document.replica_of(self.kept.insert(wanted));
+        let Some(wanted) = wanted else {
+            copy.remove();
+            return Ok(());
+        };
         if document.player.run.simulation.slabs(Rect::EVERYWHERE, MOST_ANCHORED_CELLS).len() > 1 {
             return Err(Error::TooLarge("the pattern is too large to copy at every edit".into()));
         }
-        let own = match self.own.take() {
-            Some(own) => own,
+        let file = match copy.file.take() {
+            Some(file) => file,
             None => new_file(folder).map_err(Error::writing(folder))?,
         };
+        let replica = document.replica_of(copy.version.insert(wanted));
         let (path, about) =
-            (self.own.insert(own).path.clone(), serde_json::json!({ "name": name }));
+            (copy.file.insert(file).path.clone(), serde_json::json!({ "name": name }));
         let options = Options { max_memory: document.options.max_memory, ..Options::default() };
         self.writing = Some(Chore::start(move |canceller| {
             replica
@@ -139,9 +161,11 @@ impl Recovery {
 
     /// For a window that is ended without being asked about its edits.
     pub fn flush(&mut self, document: &Document, name: String) -> Result<()> {
-        self.finish_writing()?;
-        self.rests_until = None;
-        self.tend(document, name)?;
+        for _ in 0..self.copies.len() {
+            self.finish_writing()?;
+            self.rests_until = None;
+            self.tend(document, name.clone())?;
+        }
         self.finish_writing()
     }
 
@@ -156,10 +180,8 @@ impl Recovery {
         }
         // A file that was still being written would come back.
         let _ = self.finish_writing();
-        (self.kept, self.has_failed) = (None, false);
-        if let Some(own) = self.own.take() {
-            own.remove();
-        }
+        self.has_failed = false;
+        self.copies.iter_mut().for_each(KeptCopy::remove);
     }
 }
 

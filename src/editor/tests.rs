@@ -581,3 +581,31 @@ fn a_dialog_goes_with_its_pattern_and_an_array_is_not_a_saved_drawing() {
     workspace.take_file(&mut form, folder.path().join("cells.npy")).unwrap();
     assert!(workspace.document.has_unsaved_edits());
 }
+
+#[test]
+fn a_drawn_start_is_kept_for_recovery_beside_a_later_edit() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut document, mut recovery) = (on_torus("3o!"), super::Recovery::within(folder.path()));
+    for x in [30, 35] {
+        document.stroke(&[Point::new(x, 3)], 1).unwrap();
+        document.step(10).unwrap();
+        state(&mut document);
+    }
+    recovery.flush(&document, String::new()).unwrap();
+    drop(recovery);
+    let (mut next, mut offered) = (super::Recovery::within(folder.path()), Vec::new());
+    while let Some(orphan) = &next.orphan {
+        offered.push(orphan.generation);
+        next.discard_orphan();
+    }
+    offered.sort();
+    assert_eq!(offered, [0, 10]);
+}
+
+#[test]
+fn drawing_on_the_way_to_a_goal_stops_there() {
+    let mut document = on_torus("3o!");
+    document.player.step(100);
+    document.stroke(&[Point::new(30, 3)], 1).unwrap();
+    assert_eq!(points(&mut document).len(), 4);
+}

@@ -96,7 +96,8 @@ impl Afterimage {
             let (change, old) = (ahead.min(0x8000 - ahead), trace.heat_or_age);
             trace.heat_or_age = match self.look.colouring {
                 Colouring::Age if is_near && count == 0 => 0,
-                Colouring::Age if !was_seen => 8,
+                // What comes into view is mostly ash.
+                Colouring::Age if !was_seen => u16::MAX,
                 Colouring::Age if old == 0 || !is_near && before != 0 && change != 0 => 1,
                 Colouring::Age => old.saturating_add(elapsed),
                 _ if before == 0 => old,

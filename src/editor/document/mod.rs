@@ -155,11 +155,31 @@ impl Document {
         Version { name: if is_the_start { "The start" } else { "The last edit" }, moment }
     }
 
+    /// Whether it has gone back to before its last edit.
+    pub fn has_later_edits(&self) -> bool {
+        self.moment().chapter != self.marks.last_edit
+    }
+
+    fn start(&self) -> Version {
+        Version {
+            name: "The start",
+            moment: self.history.earlier(self.last_edit().moment, BigUint::ZERO),
+        }
+    }
+
+    /// What a crash would lose: an edited start that later edits have left behind, and the last edit.
+    pub(super) fn unsaved_versions(&self) -> [Option<Version>; 2] {
+        let (start, last_edit) = (self.start(), self.last_edit());
+        let is_on_disk =
+            start.moment.chapter == History::FIRST || self.saved.as_ref() == Some(&start.moment);
+        let is_apart = !is_on_disk && !start.is_like(&last_edit);
+        [is_apart.then_some(start), Some(last_edit)]
+            .map(|version| version.filter(|_| self.has_unsaved_edits()))
+    }
+
     /// What somebody who saves may mean, the earliest first.
     pub fn versions(&self) -> Vec<Version> {
-        let moment = self.history.earlier(self.last_edit().moment, BigUint::ZERO);
-        let mut versions =
-            vec![Version { name: "The start", moment }, self.last_edit(), self.current()];
+        let mut versions = vec![self.start(), self.last_edit(), self.current()];
         versions.sort_by(|one, other| one.generation().cmp(other.generation()));
         versions.dedup_by(|later, earlier| later.is_like(earlier));
         versions
@@ -353,6 +373,10 @@ impl Document {
     /// Replaces `rect` by what `change` makes of it. Undo takes back all since the last [`Self::mark`].
     pub fn patch(&mut self, rect: Rect, change: impl FnOnce(&Cells) -> Cells) -> Result<()> {
         self.check_present()?;
+        // An edit is meant for the cells that are seen, and must not be run on toward a goal.
+        if self.player.destination().is_some() {
+            self.player.pause();
+        }
         let before = self.simulation().cells_in(rect)?;
         let after = change(&before);
         if after != before {

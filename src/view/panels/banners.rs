@@ -75,7 +75,10 @@ pub(super) fn actions(ui: &Ui, canvas: egui::Rect, workspace: &mut Workspace) {
             for_any_piece(ui, workspace);
         });
     } else if let Some(orphan) = &workspace.recovery.orphan {
-        let text = format!("A window ended with unsaved edits to {:.40}.", orphan.name);
+        let text = format!(
+            "A window ended with unsaved edits to {:.40}, at generation {}.",
+            orphan.name, orphan.generation
+        );
         banner(ui, canvas, ("recovery", text.len()), |ui| {
             ui.label(text);
             button(ui, workspace, "Recover", Command::Recover);

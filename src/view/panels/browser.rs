@@ -153,6 +153,10 @@ impl Browser {
             .recent
             .iter()
             .map(|path| ShelfItem::of_file(Shelf::Recent, path.clone(), Path::new("")));
+        // A search would find a recent file twice.
+        let is_elsewhere =
+            |row: &ShelfItem| self.on_disk.iter().any(|other| other.origin == row.origin);
+        let recent = recent.filter(|row| query.words.is_empty() || !is_elsewhere(row));
         let all = ShelfItem::built_in().chain(recent).chain(self.on_disk.iter().cloned());
         let is_wanted = |row: &ShelfItem| {
             if query.words.is_empty() { row.shelf == query.shelf } else { row.has(&query.words) }

@@ -78,23 +78,29 @@ fn save(ui: &mut Ui, workspace: &mut Workspace, form: &mut SaveForm) -> Result<V
         }
     }
     let held = workspace.document.saved_generation().filter(|_| workspace.owns_file);
-    match held.filter(|&held| held != saving.version.generation()) {
-        Some(held) => ui.colored_label(
-            ui.visuals().warn_fg_color,
-            format!("This replaces generation {}, which {name} holds now.", brief(held)),
-        ),
+    let replaced = held.filter(|&held| held != saving.version.generation()).map(brief);
+    match &replaced {
+        Some(held) => {
+            ui.colored_label(ui.visuals().warn_fg_color, format!("{name} holds generation {held}."))
+        }
         None if saving.then.is_some() => ui.weak("What is not saved will be lost."),
         None => ui.weak("The window stays at the current one."),
     };
+    // Enter never puts one generation in another's place.
+    let [accept, other] =
+        if replaced.is_some() { ["Save as…", "Replace it"] } else { ["Save", "Save as…"] };
     let mut others = Vec::new();
-    others.extend(workspace.owns_file.then_some(("Save as…", Pressed::Other)));
+    others.extend(workspace.owns_file.then_some((other, Pressed::Other)));
     others.extend(saving.then.is_some().then_some(("Discard  (D)", Pressed::Discard)));
     let discards = ui.input(|input| input.key_pressed(Key::D)).then_some(Pressed::Discard);
-    match (choices(ui, "Save", &others).or(discards), saving.then.clone()) {
+    match (choices(ui, accept, &others).or(discards), saving.then.clone()) {
         (None, _) | (Some(Pressed::Discard), None) => return Ok(Verdict::Stay),
         (Some(Pressed::Discard), Some(by)) => workspace.replace_now(by)?,
         (Some(Pressed::Cancel), _) => {}
-        (Some(pressed), _) => workspace.save_version(saving.clone(), pressed == Pressed::Other)?,
+        (Some(pressed), _) => {
+            let wants_a_name = (pressed == Pressed::Accept) == replaced.is_some();
+            workspace.save_version(saving.clone(), wants_a_name)?
+        }
     }
     Ok(Verdict::Close)
 }

@@ -45,7 +45,7 @@ impl Previews {
             self.making = None;
         }
         if !self.made.contains_key(origin) {
-            let blocks = [SIZE.x, SIZE.y].map(|side| (2.0 * side * ui.pixels_per_point()) as u64);
+            let blocks = [SIZE.x, SIZE.y].map(|side| ((side - 6.0) * ui.pixels_per_point()) as u64);
             if let Origin::BuiltIn(_) = origin {
                 self.made.insert(origin.clone(), plate(ui, Thumbnail::of(origin, blocks), theme));
             } else if self.making.is_none() {
@@ -66,6 +66,7 @@ fn plate(ui: &Ui, thumbnail: crate::Result<Option<Thumbnail>>, theme: Theme) -> 
     let Thumbnail { map, rule, caption } = match thumbnail {
         Ok(Some(thumbnail)) => thumbnail,
         Ok(None) => return bare("No preview".into()),
+        Err(crate::Error::Syntax { problem, .. }) => return bare(problem),
         Err(error) => return bare(error.to_string()),
     };
     let (palette, rect) = (Palette::for_rule(theme, rule), map.blocks.rect);
