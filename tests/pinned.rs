@@ -121,3 +121,19 @@ fn a_checkpoint_of_format_1_keeps_the_hexagonal_rule_that_it_ran_under() {
         .run("run hex-map-order.rle --size 32 -n 8 --checkpoint hexagons.lwc")
         .fails(2, &["another job"]);
 }
+
+#[test]
+fn a_checkpoint_with_a_table_and_one_of_a_search_still_resume() {
+    let folder = Folder::new();
+    for (from, name) in [("format-1", "table.lwc"), ("format-search-1", "pin.json")] {
+        std::fs::copy(in_project("tests").join(from).join(name), folder.path(name)).unwrap();
+    }
+    assert_eq!(
+        folder.report("table.lwc --to 23")["digest"],
+        folder.report("wireworld-diode -n 23")["digest"]
+    );
+    let search = "search --root pin_ --soups 60 --json";
+    let resumed = folder.run(&format!("{search} --checkpoint pin.json"));
+    assert!(resumed.err.contains("40"), "{}", resumed.err);
+    assert_eq!(resumed.json()["objects"], folder.run(search).json()["objects"]);
+}
