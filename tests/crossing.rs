@@ -198,13 +198,15 @@ impl Crossing {
         None
     }
 
-    fn check(&self) {
+    /// It says whether there was an answer to compare.
+    fn check(&self) -> bool {
         let [source, plain, crossed] = [(); 3].map(|()| Folder::new());
-        let Ok(start) = self.start(&source) else { return };
+        let Ok(start) = self.start(&source) else { return false };
         let Some(reference) = self.begin(&start, EngineKind::Reference, &plain) else {
-            return assert!(
+            assert!(
                 self.engines.iter().all(|&engine| self.begin(&start, engine, &crossed).is_none())
             );
+            return false;
         };
         let begin = |engine: EngineKind| {
             let run = self.begin(&start, engine, &crossed);
@@ -224,13 +226,19 @@ impl Crossing {
             self.answer(resumed, &crossed, was_resumed),
             self.answer(reference, &plain, was_resumed)
         );
+        true
     }
 }
 
 #[test]
 fn any_features_together_give_the_references_answer_or_are_refused_at_once() {
     let cases = std::env::var("LIFEWARP_CROSSINGS").map_or(24, |cases| cases.parse().unwrap());
-    for_all(cases, crossings(), |crossing| crossing.check());
+    let compared = std::cell::Cell::new(0);
+    for_all(cases, crossings(), |crossing| {
+        compared.set(compared.get() + u32::from(crossing.check()))
+    });
+    println!("{} of {cases} had an answer", compared.get());
+    assert!(3 * compared.get() >= 2 * cases);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use super::signals::{SecondCtrlC, cancel_on_signals};
 use crate::analysis::{IdentifyOptions, Identity, Kind, identify};
 use crate::error::Result;
 use crate::numbers::parse_count;
-use crate::platform::chore::Chore;
+use crate::platform::task::BackgroundTask;
 use crate::simulation::{SLICE, Start};
 
 #[derive(clap::Args)]
@@ -57,12 +57,12 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
 fn identify_unless_interrupted(start: Start, options: IdentifyOptions) -> Result<Option<Identity>> {
     const WORTH_A_WORD: Duration = Duration::from_secs(5);
     let canceller = options.canceller.clone();
-    let mut chore = Chore::start(move |_| identify(&start, &options))?;
+    let mut task = BackgroundTask::start(move |_| identify(&start, &options))?;
     let (started, mut silent_since) = (Instant::now(), Some(Instant::now()));
     loop {
         // Most answers come at once.
         std::thread::sleep((started.elapsed() / 16).min(SLICE));
-        match chore.take() {
+        match task.take() {
             _ if canceller.is_cancelled() => return Ok(None),
             Some(identity) => return identity.map(Some),
             None => {}

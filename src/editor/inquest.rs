@@ -6,13 +6,13 @@ use crate::analysis::{IdentifyOptions, Identity, identify_setup};
 use crate::engine::Options;
 use crate::error::Result;
 use crate::life::Rect;
-use crate::platform::chore::Chore;
+use crate::platform::task::BackgroundTask;
 use crate::simulation::{Seed, Setup};
 
 /// Dropping it ends the work.
 pub(crate) struct Inquest {
     pub is_of_a_selection: bool,
-    chore: Chore<Identity>,
+    task: BackgroundTask<Identity>,
     finding: Option<Result<Identity>>,
 }
 
@@ -31,18 +31,18 @@ impl Inquest {
         };
         // The window's own engine was chosen for drawing.
         let engine = Options { max_memory: document.options.max_memory, ..Options::default() };
-        let chore = Chore::start(move |canceller| {
+        let task = BackgroundTask::start(move |canceller| {
             identify_setup(
                 setup,
                 &IdentifyOptions { engine, canceller, ..IdentifyOptions::default() },
             )
         })?;
-        Ok(Self { is_of_a_selection: selection.is_some(), chore, finding: None })
+        Ok(Self { is_of_a_selection: selection.is_some(), task, finding: None })
     }
 
     /// `None` while it is at work.
     pub fn finding(&mut self) -> Option<&Result<Identity>> {
-        self.finding = self.finding.take().or_else(|| self.chore.take());
+        self.finding = self.finding.take().or_else(|| self.task.take());
         self.finding.as_ref()
     }
 }

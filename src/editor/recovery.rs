@@ -12,8 +12,8 @@ use crate::engine::Options;
 use crate::error::{Error, Result, printable};
 use crate::format::checkpoint::Checkpoint;
 use crate::life::Rect;
-use crate::platform::chore::Chore;
 use crate::platform::claim::Claim;
+use crate::platform::task::BackgroundTask;
 
 /// The least time from one copy to the next.
 const REST: Duration = Duration::from_secs(1);
@@ -90,7 +90,7 @@ pub(crate) struct Recovery {
     pub orphan: Option<Orphan>,
     /// One for each of [`Document::unsaved_versions`].
     copies: [KeptCopy; 2],
-    writing: Option<Chore<()>>,
+    writing: Option<BackgroundTask<()>>,
     rests_until: Option<Instant>,
     has_failed: bool,
 }
@@ -125,7 +125,7 @@ impl Recovery {
             self.forget();
             return Ok(());
         }
-        if let Some(written) = self.writing.as_mut().and_then(Chore::take) {
+        if let Some(written) = self.writing.as_mut().and_then(BackgroundTask::take) {
             (self.writing, self.rests_until) = (None, Some(Instant::now() + REST));
             written?;
         }
@@ -151,7 +151,7 @@ impl Recovery {
         let (path, about) =
             (copy.file.insert(file).path.clone(), serde_json::json!({ "name": name }));
         let options = Options { max_memory: document.options.max_memory, ..Options::default() };
-        self.writing = Some(Chore::start(move |canceller| {
+        self.writing = Some(BackgroundTask::start(move |canceller| {
             replica
                 .make(&options, || !canceller.is_cancelled())?
                 .save_checkpoint(&path, None, about)

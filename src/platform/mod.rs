@@ -3,7 +3,6 @@
 pub(crate) mod allowance;
 pub(crate) mod cache;
 pub(crate) mod cancel;
-pub(crate) mod chore;
 pub(crate) mod claim;
 pub(crate) mod cores;
 pub(crate) mod destination;
@@ -11,3 +10,4 @@ pub(crate) mod files;
 pub(crate) mod memory;
 pub(crate) mod panics;
 mod replacing;
+pub(crate) mod task;

@@ -5,7 +5,7 @@ use crate::editor::Workspace;
 use crate::engine::{EngineKind, Options};
 use crate::error::Result;
 use crate::life::{Blocks, Rect};
-use crate::platform::chore::Chore;
+use crate::platform::task::BackgroundTask;
 use crate::render::{Afterimage, Colouring};
 use crate::simulation::Simulation;
 
@@ -18,18 +18,18 @@ const ENOUGH_LOOKS: u32 = 4;
 pub(super) struct Foresight {
     /// The generations in which all of the last map's blocks have been seen.
     looks: u32,
-    chore: Option<Chore<Afterimage>>,
+    task: Option<BackgroundTask<Afterimage>>,
 }
 
 impl Foresight {
     /// After each new map.
     pub fn note(&mut self, has_the_same_view: bool, has_run: bool) {
         self.looks = if has_the_same_view { self.looks.saturating_add(has_run.into()) } else { 0 };
-        self.chore = None;
+        self.task = None;
     }
 
     pub fn is_at_work(&self) -> bool {
-        self.chore.is_some()
+        self.task.is_some()
     }
 
     pub fn is_wanted(&self, workspace: &Workspace) -> bool {
@@ -54,7 +54,7 @@ impl Foresight {
         }
         let engine = if simulation.is_a_tree() { EngineKind::HashLife } else { EngineKind::Cpu };
         let setup = simulation.replayable_from_here()?;
-        self.chore = Some(Chore::start(move |canceller| {
+        self.task = Some(BackgroundTask::start(move |canceller| {
             let copy = Simulation::from_setup(setup, &Options { max_memory, ..engine.into() })?;
             let mut seen = Afterimage::new(blocks, look);
             copy.look_ahead(blocks.cells(), &mut seen, || !canceller.is_cancelled()).map(|()| seen)
@@ -64,8 +64,8 @@ impl Foresight {
 
     /// If it has failed, the picture only lacks its heat.
     pub fn take(&mut self) -> Option<Afterimage> {
-        let seen = self.chore.as_mut()?.take()?;
-        self.chore = None;
+        let seen = self.task.as_mut()?.take()?;
+        self.task = None;
         seen.ok()
     }
 }

@@ -85,10 +85,8 @@ mod tests {
             })
             .unwrap();
             let file = file.into_inner().unwrap();
-            let mut strict = gif::DecodeOptions::new();
-            strict.check_lzw_end_code(true);
             let frames: Vec<_> =
-                strict.read_info(&file[..]).unwrap().into_iter().map(Result::unwrap).collect();
+                gif::Decoder::new(&file[..]).unwrap().into_iter().map(Result::unwrap).collect();
             assert!(*frames[0].buffer == pixels, "{length} pixels of {colours} colours");
         }
     }

@@ -9,8 +9,8 @@ use super::lzw;
 use super::medium::{Medium, numbered};
 use super::video::Ffmpeg;
 use crate::error::{Error, Result};
-use crate::platform::chore::Chore;
 use crate::platform::files::{Written, check_writable, write_atomically};
+use crate::platform::task::BackgroundTask;
 use crate::render::palette::Rgb;
 use crate::render::picture::write_png;
 
@@ -32,7 +32,7 @@ pub(crate) struct Recorder {
     /// The last, which waits to learn how long it stays, and when its first frame began.
     last: Option<(Shot, Instant)>,
     shots: SyncSender<Shot>,
-    writing: Chore<()>,
+    writing: BackgroundTask<()>,
 }
 
 impl Recorder {
@@ -54,7 +54,7 @@ impl Recorder {
     pub fn start(path: PathBuf, medium: Medium, size: [u32; 2]) -> Result<Self> {
         // If the writer falls behind, the window waits for it.
         let ((shots, received), own) = (sync_channel(8), path.clone());
-        let writing = Chore::start(move |_| match medium {
+        let writing = BackgroundTask::start(move |_| match medium {
             Medium::Gif => write_atomically(&own, |out| write_gif(&received, size, out)),
             Medium::Mp4 | Medium::WebM => {
                 write_atomically(&own, |out| write_video(&received, medium, size, out))

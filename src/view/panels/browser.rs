@@ -11,7 +11,7 @@ use egui::{
 use super::previews::{self, Plate, Previews};
 use crate::editor::{Origin, Purpose, Shelf, ShelfItem, Workspace};
 use crate::error::printable;
-use crate::platform::chore::Chore;
+use crate::platform::task::BackgroundTask;
 
 const ROW_HEIGHT: f32 = previews::SIZE.y + 6.0;
 const SHELVES: [(&str, Shelf); 4] = [
@@ -36,7 +36,7 @@ pub(super) struct Browser {
     /// Whether the disk has been asked, and about which folder.
     has_asked: bool,
     folder: Option<PathBuf>,
-    listing: Option<Chore<Vec<ShelfItem>>>,
+    listing: Option<BackgroundTask<Vec<ShelfItem>>>,
     on_disk: Vec<ShelfItem>,
     query: Option<Query>,
     rows: Vec<ShelfItem>,
@@ -133,9 +133,10 @@ impl Browser {
             (self.has_asked, self.folder) = (true, workspace.settings.folder.clone());
             let folder = self.folder.clone();
             self.listing =
-                Chore::start(move |canceller| Ok(ShelfItem::on_disk(folder, &canceller))).ok();
+                BackgroundTask::start(move |canceller| Ok(ShelfItem::on_disk(folder, &canceller)))
+                    .ok();
         }
-        if let Some(listed) = self.listing.as_mut().and_then(Chore::take) {
+        if let Some(listed) = self.listing.as_mut().and_then(BackgroundTask::take) {
             (self.on_disk, self.listing, self.query) = (listed.unwrap_or_default(), None, None);
         } else if self.listing.is_some() {
             ui.ctx().request_repaint_after(Duration::from_millis(50));

@@ -7,7 +7,7 @@ use egui::{ColorImage, TextureHandle, TextureOptions, Ui};
 
 use super::style::colour;
 use crate::editor::{Origin, Thumbnail};
-use crate::platform::chore::Chore;
+use crate::platform::task::BackgroundTask;
 use crate::render::Theme;
 use crate::render::palette::Palette;
 
@@ -24,7 +24,7 @@ pub(super) struct Plate {
 #[derive(Default)]
 pub(super) struct Previews {
     made: HashMap<Origin, Plate>,
-    making: Option<(Origin, Chore<Option<Thumbnail>>)>,
+    making: Option<(Origin, BackgroundTask<Option<Thumbnail>>)>,
     theme: Theme,
 }
 
@@ -39,7 +39,7 @@ impl Previews {
             self.forget();
         }
         if let Some((made, thumbnail)) =
-            self.making.as_mut().and_then(|(origin, chore)| Some((origin.clone(), chore.take()?)))
+            self.making.as_mut().and_then(|(origin, task)| Some((origin.clone(), task.take()?)))
         {
             self.made.insert(made, plate(ui, thumbnail, theme));
             self.making = None;
@@ -50,9 +50,9 @@ impl Previews {
                 self.made.insert(origin.clone(), plate(ui, Thumbnail::of(origin, blocks), theme));
             } else if self.making.is_none() {
                 let own = origin.clone();
-                self.making = Chore::start(move |_| Thumbnail::of(&own, blocks))
+                self.making = BackgroundTask::start(move |_| Thumbnail::of(&own, blocks))
                     .ok()
-                    .map(|chore| (origin.clone(), chore));
+                    .map(|task| (origin.clone(), task));
             }
             ui.ctx().request_repaint_after(Duration::from_millis(20));
         }

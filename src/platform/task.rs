@@ -10,12 +10,12 @@ use crate::error::{Error, Result};
 const STACK_BYTES: usize = 16 << 20;
 
 /// Dropping it cancels the work, and does not wait for it.
-pub(crate) struct Chore<T> {
+pub(crate) struct BackgroundTask<T> {
     thread: Option<JoinHandle<Result<T>>>,
     canceller: Canceller,
 }
 
-impl<T: Send + 'static> Chore<T> {
+impl<T: Send + 'static> BackgroundTask<T> {
     pub fn start(work: impl FnOnce(Canceller) -> Result<T> + Send + 'static) -> Result<Self> {
         let canceller = Canceller::default();
         let own = canceller.clone();
@@ -39,7 +39,7 @@ impl<T: Send + 'static> Chore<T> {
     }
 }
 
-impl<T> Drop for Chore<T> {
+impl<T> Drop for BackgroundTask<T> {
     fn drop(&mut self) {
         self.canceller.cancel();
     }
