@@ -24,10 +24,6 @@ struct Screen {
 @group(0) @binding(2) var halo: texture_2d<f32>;
 @group(0) @binding(3) var smooth_sampler: sampler;
 
-fn is_on_a_line(pixel: vec2f, apart: f32) -> bool {
-    return any(fract((screen.lines_origin + pixel) / apart) * apart < vec2f(1.0));
-}
-
 // The middle of the hexagon that holds a place, and the way to its edge. Hexagons keep their cells'
 // places on the square grid, so they lean, and touch all neighbours but the north-east and south-west.
 fn nearest_hexagon(place: vec2f) -> vec3f {
@@ -47,13 +43,16 @@ fn nearest_hexagon(place: vec2f) -> vec3f {
 fn paint(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let exact = screen.map_origin + position.xy / screen.block_pixels;
     var place = exact;
-    var is_on_line = is_on_a_line(position.xy, screen.cell_pixels);
-    var line = select(screen.lines, screen.bold_lines, is_on_a_line(position.xy, 10.0 * screen.cell_pixels));
+    let cell = (screen.lines_origin + position.xy) / screen.cell_pixels;
+    let are_on_lines = fract(cell) * screen.cell_pixels < vec2f(1.0);
+    let are_tenths = fract(0.1 * cell) < vec2f(0.05);
+    var is_on_line = any(are_on_lines);
+    var is_bold = any(are_on_lines & are_tenths);
     if IS_HEXAGONAL {
         let hexagon = nearest_hexagon(place);
         place = hexagon.xy;
         is_on_line = hexagon.z * screen.cell_pixels < 0.5;
-        line = screen.lines;
+        is_bold = false;
     }
     let is_known = all(place >= vec2f(0.0)) && all(place <= screen.map_size);
     var block: vec4f;
@@ -75,6 +74,7 @@ fn paint(@builtin(position) position: vec4f) -> @location(0) vec4f {
     }
     colour = select(screen.dead.rgb, colour, is_known);
     if HAS_LINES {
+        let line = select(screen.lines, screen.bold_lines, is_bold);
         colour = mix(colour, line.rgb, screen.line_strength * f32(is_on_line));
     }
     return vec4f(colour, 1.0);

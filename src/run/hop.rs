@@ -3,8 +3,8 @@
 
 use std::ops::RangeInclusive;
 
-const EXPONENTS: RangeInclusive<usize> = 2..=16;
-const FIRST_EXPONENT: usize = 6;
+const EXPONENTS: RangeInclusive<usize> = 4..=16;
+const FIRST_EXPONENT: usize = 8;
 /// A step that takes so many slices is too long.
 const MOST_SLICES: u32 = 3;
 

@@ -1,7 +1,8 @@
 //! The population graph, which is also a timeline to read, click and scrub.
 
 use egui::{
-    Align2, CursorIcon, Painter, Pos2, Rect, Sense, Shape, Stroke, TextStyle, Ui, pos2, vec2,
+    Align2, Color32, CursorIcon, Mesh, Painter, Pos2, Rect, Sense, Stroke, TextStyle, Ui, pos2,
+    vec2,
 };
 
 use super::style::accent;
@@ -13,6 +14,8 @@ use crate::numbers::{brief, grouped, metric, saturated};
 const MARGIN: egui::Vec2 = vec2(52.0, 15.0);
 /// Counts that are farther apart than this many points, with generations between them, are not joined.
 const WIDEST_JOINED: f32 = 3.0;
+/// The width in points within which only the extremes are drawn.
+const COLUMN: f32 = 2.0;
 const FEWEST_GENERATIONS: u64 = 100;
 
 /// Where generations and populations lie.
@@ -51,7 +54,7 @@ impl Chart {
             b.generation - a.generation == 1
                 || self.x(b.generation) - self.x(a.generation) <= WIDEST_JOINED
         };
-        let column = |sample: &Sample| (self.x(sample.generation) / 2.0) as i32;
+        let column = |sample: &Sample| (self.x(sample.generation) / COLUMN) as i32;
         let thinned = |stretch: &[Sample]| {
             let mut kept = Vec::new();
             for near in stretch.chunk_by(|a, b| column(a) == column(b)) {
@@ -84,12 +87,7 @@ pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
     let Some(chart) = Chart::new(area, samples) else { return };
     let (painter, ink) = (ui.painter_at(whole), accent(ui));
     axes(ui, &painter, &chart);
-    for stretch in chart.stretches(samples) {
-        painter.add(match stretch[..] {
-            [lone] => Shape::rect_filled(Rect::from_center_size(lone, vec2(2.5, 2.5)), 0.0, ink),
-            _ => Shape::line(stretch, Stroke::new(1.5, ink)),
-        });
-    }
+    curve(&painter, chart.stretches(samples), ink);
     let now = workspace.document.goal().filter(|_| workspace.document.is_away());
     let now = saturated(now.as_ref().unwrap_or(&workspace.shown.generation));
     painter.vline(chart.x(now), area.y_range(), Stroke::new(1.0, ui.visuals().text_color()));
@@ -112,6 +110,26 @@ pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
         }
         workspace.attempt(|workspace| workspace.document.scrub_to(wanted.into()));
     }
+}
+
+/// Smooth lines take several times as many triangles as bars do, and in software those cost frames.
+/// So where the points are too close to tell, the curve is a bar for each column.
+fn curve(painter: &Painter, stretches: Vec<Vec<Pos2>>, ink: Color32) {
+    let mut bars = Mesh::default();
+    for stretch in stretches {
+        let width = Rect::from_points(&stretch).width();
+        if width > 4.0 * stretch.len() as f32 {
+            painter.line(stretch, Stroke::new(1.5, ink));
+            continue;
+        }
+        let mut last = stretch[0];
+        for near in stretch.chunk_by(|a, b| (a.x / COLUMN).floor() == (b.x / COLUMN).floor()) {
+            let bar = Rect::from_points(near).union(Rect::from_pos(last));
+            bars.add_colored_rect(bar.expand(if width < COLUMN { 1.0 } else { 0.6 }), ink);
+            last = near[near.len() - 1];
+        }
+    }
+    painter.add(bars);
 }
 
 fn axes(ui: &Ui, painter: &Painter, chart: &Chart) {
