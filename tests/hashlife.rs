@@ -96,6 +96,52 @@ fn collections_and_threads_change_no_cell() {
     }
 }
 
+/// Gliders that fly south-east in a lane, or with `way` -1 north-west, at these gaps and phases.
+fn stream(way: i64, lane: i64, gaps: &[(i64, usize)]) -> Vec<(i64, i64)> {
+    let phases =
+        [[(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)], [(0, 0), (2, 0), (1, 1), (2, 1), (1, 2)]];
+    let (mut cells, mut along) = (Vec::new(), 0);
+    for &(gap, phase) in gaps {
+        along -= gap;
+        cells.extend(phases[phase % 2].map(|(x, y)| {
+            let (x, y) = if phase < 2 { (x, y) } else { (y, x) };
+            (way * (along + x) + lane, way * (along + y))
+        }));
+    }
+    cells
+}
+
+#[test]
+fn streams_kept_apart_pass_or_collide_as_on_a_dense_engine() {
+    let gaps = || prop::collection::vec((20..300i64, 0..4usize), 4..9);
+    // Gliders graze each other at about 8 lanes, and lanes are told apart only modulo 64.
+    let lanes = prop_oneof![3 => -12..=12i64, 1 => -80..80i64];
+    let debris = prop::option::weighted(0.3, clusters(300, 1));
+    let cases = (gaps(), gaps(), lanes, debris, any::<bool>(), 0..128i64, 1..3000u64);
+    for_all(150, cases, |(south, north, lane, debris, is_rising, shift, first)| {
+        let gliders = stream(1, 0, &south).into_iter().chain(stream(-1, lane, &north));
+        let gliders =
+            gliders.map(|(x, y)| (Point::new(shift + if is_rising { -x } else { x }, y), 1));
+        let cells = Cells::new(gliders.chain(debris.iter().flat_map(Cells::iter))).unwrap();
+        let start = Start::pattern(cells.into());
+
+        let mut options = Options::from(HashLife);
+        options.tuning = format!("streams={}", 8 + shift % 3);
+        options.max_memory = (shift % 4 == 0).then_some(600_000);
+        let mut found = Simulation::with_options(&start, &options).unwrap();
+        let mut expected = simulation(&start, Cpu, "");
+        for step in [1, first, 2048] {
+            for life in [&mut found, &mut expected] {
+                life.step(step).unwrap();
+                if step % 2 == 0 {
+                    life.set_cell(Point::new(0, 500), 1).unwrap();
+                }
+            }
+            assert_same(&mut found, &mut expected);
+        }
+    });
+}
+
 #[test]
 fn short_memory_is_told_and_too_little_saves_the_last_whole_generation() {
     let (folder, job) =

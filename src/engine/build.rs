@@ -167,7 +167,8 @@ impl Builder<'_> {
         let threads = self.seat.threads_for(self.options);
         let engine: Box<dyn Engine> = if kind == EngineKind::HashLife {
             let instructions = self.tuning.instructions.unwrap_or_else(InstructionSet::best);
-            Box::new(HashLife::new(universe, law, instructions, threads, budget))
+            let streaming = self.tuning.streaming;
+            Box::new(HashLife::new(universe, law, instructions, threads, budget, streaming))
         } else if kind == EngineKind::Reference {
             self.check_fit(kind, budget, reference::footprint)?;
             reference::new(universe, law, budget)?

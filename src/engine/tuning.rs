@@ -7,6 +7,7 @@ use std::str::FromStr;
 
 use super::cpu::vector::InstructionSet;
 use super::gpu::{Exchange, Gates, Layout, Method, TuningMode};
+use super::hashlife::Streaming;
 use crate::error::{Error, Result, quoted};
 
 #[derive(Clone, Debug, Default)]
@@ -30,6 +31,7 @@ pub(crate) struct Tuning {
     pub sleepless: bool,
     /// Under `auto`, change between a tree and a dense engine after each so many generations.
     pub switch_every: Option<u32>,
+    pub streaming: Streaming,
     #[cfg(feature = "faults")]
     pub faults: super::faults::Faults,
 }
@@ -66,6 +68,8 @@ impl Tuning {
             ("tune", "cached") => self.mode = Some(TuningMode::Remembered),
             ("tune", "now") => self.mode = Some(TuningMode::ContestAtOnce),
             ("switch", _) => self.switch_every = Some(number(1, u32::MAX)?),
+            ("streams", "never") => self.streaming = Streaming::Never,
+            ("streams", _) => self.streaming = Streaming::Always { merged_level: number(8, 20)? },
             ("hardware", "") => self.hardware = true,
             ("sleepless", "") => self.sleepless = true,
             #[cfg(feature = "faults")]

@@ -106,6 +106,41 @@ impl<'a, const IS_SHARED: bool> Seer<'a, IS_SHARED> {
         self.add_leaves(all.len())
     }
 
+    /// Takes in hand the cells of two nodes of the lowest level, under a rule of two states.
+    pub fn merged(&mut self, one: Id, other: Id) -> Option<Id> {
+        let forest = self.forest;
+        let both = |(one, other): (Id, Id)| LeafStack {
+            lowest: forest
+                .occupied(one)
+                .combined(&forest.occupied(other), |one, other| one | other),
+            higher: Id::EMPTY,
+        };
+        self.kit.leaves.clear();
+        self.kit
+            .leaves
+            .extend(forest.quarters(one).into_iter().zip(forest.quarters(other)).map(both));
+        let leaves = self.add_leaves(4)?;
+        let held = self.join([self.kit.in_hand[leaves].try_into().ok()?])?;
+        Some(self.kit.in_hand[held.start])
+    }
+
+    /// The reverse: takes in hand the cells that lie in `stencil`, and the others.
+    pub fn divided(&mut self, node: Id, stencil: &[Leaf; 4]) -> Option<[Id; 2]> {
+        let forest = self.forest;
+        self.kit.leaves.clear();
+        for flip in [0, u32::MAX] {
+            for (leaf, stencil) in forest.quarters(node).into_iter().zip(stencil) {
+                let lowest =
+                    forest.occupied(leaf).combined(stencil, |cells, kept| cells & (kept ^ flip));
+                self.kit.leaves.push(LeafStack { lowest, higher: Id::EMPTY });
+            }
+        }
+        let leaves = self.add_leaves(8)?;
+        let halves: [Quarters; 2] = self.kit.in_hand[leaves].as_chunks().0.try_into().ok()?;
+        let held = self.join(halves)?;
+        self.kit.in_hand[held].try_into().ok()
+    }
+
     /// Takes so many leaves in hand, which the kit has layer after layer.
     fn add_leaves(&mut self, count: usize) -> Option<Range<usize>> {
         let Kit { leaves, planter, in_hand, .. } = self.kit;

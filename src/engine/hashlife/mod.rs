@@ -2,7 +2,8 @@
 //!
 //! `foresight` and `noted` are the algorithm, and `kernel` its base case, which alone knows the rule. `framing`
 //! sets a universe up for a step, `stepping` chooses and takes steps, and `state` keeps all that
-//! within its memory. `access` is the interface that every engine has.
+//! within its memory. `streams` is a shortcut for gliders that pass each other, and `access` the interface
+//! that every engine has.
 
 mod access;
 mod foresight;
@@ -16,8 +17,10 @@ mod recurrence;
 mod saplings;
 mod state;
 mod stepping;
+mod streams;
 
 pub(crate) use state::HashLife;
+pub(super) use streams::Streaming;
 
 use crate::life::{Rule, Universe};
 

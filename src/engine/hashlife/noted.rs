@@ -66,7 +66,7 @@ impl<const IS_SHARED: bool> NoteTaker<'_, IS_SHARED> {
         in_hand.len() - N..in_hand.len()
     }
 
-    fn joined<const N: usize>(&mut self, all: [Quarters; N]) -> Option<[Id; N]> {
+    pub fn joined<const N: usize>(&mut self, all: [Quarters; N]) -> Option<[Id; N]> {
         let held = self.seer.join(all)?;
         self.seer.kit.in_hand[held].try_into().ok()
     }
@@ -83,7 +83,12 @@ impl<const IS_SHARED: bool> NoteTaker<'_, IS_SHARED> {
 
     /// Apart, so that its arrays are not on the stack once for each level.
     #[inline(never)]
-    fn ninths_or_their_middles(&mut self, node: Id, level: u32, is_whole: bool) -> Option<[Id; 9]> {
+    pub fn ninths_or_their_middles(
+        &mut self,
+        node: Id,
+        level: u32,
+        is_whole: bool,
+    ) -> Option<[Id; 9]> {
         let forest = self.seer.forest;
         let ninths = forest.ninths(forest.quarters(node));
         if is_whole {

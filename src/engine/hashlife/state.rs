@@ -7,6 +7,7 @@ use super::framing::Leap;
 use super::kernel::LeafKernel;
 use super::noted::Crossings;
 use super::recurrence::Recurrence;
+use super::streams::{Parted, Streaming, Streams, Weave};
 use crate::engine::InstructionSet;
 use crate::error::Result;
 use crate::life::rule::Law;
@@ -40,16 +41,27 @@ pub(crate) struct HashLife {
     /// Steps are at most 2 to the power of this.
     pub(super) longest: u32,
     pub(super) recurrence: Recurrence,
+    pub(super) streams: Streams,
     next_collection: u64,
     has_told_of_collections: bool,
     pub(super) notices: Vec<String>,
 }
 
+/// What a step has that keeps streams apart.
+#[derive(Clone, Copy)]
+pub(super) struct Woven {
+    pub weave: Weave,
+    /// The cells of the leap's node.
+    pub cells: Parted<Id>,
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct UnderWay {
     pub leap: Leap,
+    pub woven: Option<Woven>,
     pub spent: Duration,
     pub collections: u32,
+    pub failed_landings: u32,
 }
 
 impl HashLife {
@@ -60,7 +72,9 @@ impl HashLife {
         instructions: InstructionSet,
         threads: usize,
         budget: u64,
+        streaming: Streaming,
     ) -> Self {
+        let can_stream = law.first() == Rule::default() && universe.size().is_none();
         let threads = threads.min(MOST_THREADS);
         let for_caches =
             if LeafKernel::looks_up(law.first()) { (budget / 4).min(MOST_CACHED) } else { 0 };
@@ -79,6 +93,7 @@ impl HashLife {
             under_way: None,
             longest: FIRST_STEP,
             recurrence: Recurrence::new(Root::EMPTY),
+            streams: Streams::new(if can_stream { streaming } else { Streaming::Never }),
             next_collection: FIRST_COLLECTION,
             has_told_of_collections: false,
             notices: Vec::new(),
@@ -109,12 +124,13 @@ impl HashLife {
             forest.trimmed(changed)
         })?;
         (self.under_way, self.recurrence) = (None, Recurrence::new(self.cells));
+        self.streams.parted = None;
         Ok(())
     }
 
     /// It keeps nothing but the cells.
     pub fn give_up_the_step(&mut self) {
-        self.under_way = None;
+        (self.under_way, self.streams.parted) = (None, None);
         self.collect(Keeping::CellsAlone);
     }
 
@@ -161,8 +177,14 @@ impl HashLife {
 
     fn collect(&mut self, keeping: Keeping) {
         let mut held = vec![&mut self.cells.id, &mut self.recurrence.mark.id];
+        if let Some(parted) = &mut self.streams.parted {
+            held.extend([&mut parted.rest.id, &mut parted.northbound.id]);
+        }
         if let Some(step) = &mut self.under_way {
             held.push(&mut step.leap.node.id);
+            if let Some(Woven { cells, .. }) = &mut step.woven {
+                held.extend([&mut cells.rest, &mut cells.northbound]);
+            }
             held.extend(self.kits.iter_mut().flat_map(|kit| &mut kit.in_hand));
         }
         let mut roots: Vec<Id> = held.iter().map(|root| **root).collect();

@@ -8,7 +8,8 @@ use num_bigint::BigUint;
 use super::foresight::{Effort, Seer};
 use super::framing::{Leap, longest_exponent};
 use super::noted::NoteTaker;
-use super::state::{HashLife, UnderWay};
+use super::state::{HashLife, UnderWay, Woven};
+use super::streams::{Parted, TimedStep, Weaver};
 use crate::error::{Error, Result};
 use crate::life::tree::{Id, Root};
 
@@ -47,22 +48,34 @@ impl HashLife {
         let Some(mut step) = self.step_of(exponent, started + effort)? else {
             return Ok(BigUint::ZERO);
         };
-        let alone =
-            if self.kits.len() > 1 { WORTH_SHARING.saturating_sub(step.spent) } else { effort };
+        let alone = if self.kits.len() > 1 && step.woven.is_none() {
+            WORTH_SHARING.saturating_sub(step.spent)
+        } else {
+            effort
+        };
         let future = self.foresee(
-            step.leap,
+            step,
             started + effort.min(if alone.is_zero() { effort } else { alone }),
             alone.is_zero(),
         );
+        let landed = future.map(|future| self.landing(step, future));
         step.spent += started.elapsed();
+        step.failed_landings += u32::from(matches!(landed, Some(Err(_))));
         self.under_way = Some(step);
 
-        let landed =
-            future.map(|future| step.leap.landing(&mut self.forest, future, self.universe));
         if let Some(Ok(cells)) = landed {
             self.land(cells, step);
             return Ok(BigUint::from(1u8) << exponent);
-        } else if (landed.is_some() || self.forest.is_full()) && !self.make_room() {
+        }
+        let is_stuck = (landed.is_some() || self.forest.is_full()) && !self.make_room();
+        if step.woven.is_some() {
+            // Merging the two trees may fail again and again, though each collection finds room.
+            let is_too_slow = self.streams.is_too_slow(TimedStep { exponent, spent: step.spent });
+            if is_stuck || is_too_slow || step.failed_landings > 1 {
+                self.streams.give_up(step.spent);
+                self.under_way = None;
+            }
+        } else if is_stuck {
             self.shorten_the_step(exponent)?;
         }
         Ok(BigUint::ZERO)
@@ -94,20 +107,57 @@ impl HashLife {
         });
         self.kits.iter_mut().for_each(|kit| kit.in_hand.clear());
         let Ok(leap) = leap else { return self.shorten_the_step(exponent).map(|()| None) };
-        Ok(leap.map(|leap| UnderWay { leap, spent: Duration::ZERO, collections: 0 }))
+        Ok(leap.map(|leap| {
+            // Pairs take more of the stack for each level, and no stream is so long.
+            let weave = self.streams.weave_for(exponent).filter(|_| leap.node.level <= Root::NEAR);
+            let woven = weave.map(|weave| Woven { weave, cells: self.parted_like(leap.node) });
+            UnderWay { leap, woven, spent: Duration::ZERO, collections: 0, failed_landings: 0 }
+        }))
     }
 
-    fn foresee(&mut self, leap: Leap, deadline: Instant, is_shared: bool) -> Option<Id> {
+    /// The cells of a leap's node, as the last step parted them if there is room for that.
+    fn parted_like(&mut self, node: Root) -> Parted<Id> {
+        let mut padded = |root| self.forest.padded(root, node.level).ok().map(|root| root.id);
+        let as_they_were = self.streams.parted.and_then(|Parted { rest, northbound }| {
+            Some(Parted { rest: padded(rest)?, northbound: padded(northbound)? })
+        });
+        as_they_were.unwrap_or(Parted::unparted(node.id))
+    }
+
+    /// The cells, given the `future` of a step.
+    fn landing(&mut self, step: UnderWay, future: Parted<Id>) -> Result<Root> {
+        let (forest, universe) = (&mut self.forest, self.universe);
+        let rest = step.leap.landing(forest, future.rest, universe)?;
+        if future.northbound == Id::EMPTY {
+            self.streams.parted = None;
+            return Ok(rest);
+        }
+        let northbound = step.leap.landing(forest, future.northbound, universe)?;
+        let cells = forest.merged(rest, northbound)?;
+        self.streams.parted = Some(Parted { rest, northbound });
+        Ok(cells)
+    }
+
+    fn foresee(
+        &mut self,
+        step: UnderWay,
+        deadline: Instant,
+        is_shared: bool,
+    ) -> Option<Parted<Id>> {
         let Self { forest, kernel, crossings, kits, rule, .. } = self;
         let fills_the_void = rule.fills_the_void();
         let effort =
             Effort { forest, kernel, market: Default::default(), deadline, is_over: false.into() };
-        let (Leap { node: Root { id, level }, exponent, within }, crossings) = (leap, &*crossings);
+        let (Leap { node: Root { id, level }, exponent, within }, crossings) =
+            (step.leap, &*crossings);
         let (own, others) = kits.split_first_mut()?;
         if !is_shared {
             let seer = Seer::<false>::new(&effort, own);
-            return NoteTaker { seer, crossings, exponent, fills_the_void }
-                .advance(id, level, within);
+            let mut taker = NoteTaker { seer, crossings, exponent, fills_the_void };
+            return match step.woven {
+                Some(Woven { weave, cells }) => Weaver::new(taker, weave).advance(cells, level),
+                None => taker.advance(id, level, within).map(Parted::unparted),
+            };
         }
         let effort = &effort;
         std::thread::scope(|scope| {
@@ -123,12 +173,16 @@ impl HashLife {
             }
             let _shift = Shift(&effort.is_over);
             let seer = Seer::<true>::new(effort, own);
-            NoteTaker { seer, crossings, exponent, fills_the_void }.advance(id, level, within)
+            NoteTaker { seer, crossings, exponent, fills_the_void }
+                .advance(id, level, within)
+                .map(Parted::unparted)
         })
     }
 
-    fn land(&mut self, cells: Root, UnderWay { leap, spent, collections }: UnderWay) {
+    fn land(&mut self, cells: Root, UnderWay { leap, woven, spent, collections, .. }: UnderWay) {
         (self.cells, self.under_way) = (cells, None);
+        let timed = TimedStep { exponent: leap.exponent, spent };
+        self.streams.note_step(timed, woven.is_some(), &self.forest, cells);
         self.take_parity(self.kernel.is_odd != (leap.exponent == 0));
         if self.universe.size().is_some() {
             self.recurrence.note_step(1 << leap.exponent, cells);

@@ -26,9 +26,14 @@ impl Id {
     const NOTE: u32 = 1 << 30;
 
     /// No square, but a number below 2²⁹. A node with one among its quarters is only a place to
-    /// keep some other future of the first quarter.
+    /// keep what else an engine has worked out, such as a shorter future of the first quarter.
     pub const fn note(number: u32) -> Self {
         Self(Self::NOTE | number)
+    }
+
+    /// The number of a note.
+    pub fn noted(self) -> u32 {
+        self.0 & !Self::NOTE
     }
 
     /// Whether it is a square that is not empty.
