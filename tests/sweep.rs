@@ -146,6 +146,11 @@ fn bad_lists_are_refused() {
         ("--soup 0.9..0.1:0.1 -n 1", "upward"),
         ("--soup 0.5,1.5 -n 1", "between 0 and 1"),
         ("--soup 0.5 --seed 1..5:0 -n 1", "above 0"),
+        ("--soup 0.5 --seed 2..6,0..4 -n 1", "seed 2 is listed twice"),
+        ("--soup 0.5,50% -n 1", "soup 0.5 is listed twice"),
+        ("--soup 0.5 --size 8,8x8 -n 1", "size 8x8 is listed twice"),
+        ("--soup 0.5 --rule Life --rule 23/3 -n 1", "rule B3/S23 is listed twice"),
+        ("--soup 0.5 --rule Life,HighLife -n 1", "repeat --rule"),
         ("--soup 0.5", "when to stop"),
         ("--soup 0.5 -n 1 --mean since", "stop condition"),
         ("glider --seed 1 -n 1", "--seed"),
@@ -175,4 +180,13 @@ fn long_rules_get_a_line_each_and_a_population_limit_is_no_cycle() {
     let limited = folder
         .run("sweep --soup 0.5 --size 64 --until periodic --max-population 9 --mean since --json");
     assert_eq!(limited.json()["means"], serde_json::json!([]));
+}
+
+#[test]
+fn a_mean_says_how_many_runs_it_leaves_out() {
+    let job = "sweep --soup 0.5 --seed 0..9 --size 32 --until periodic --mean since --json";
+    let cut_short = Folder::new().run(&format!("{job} -n 300"));
+    assert!(cut_short.err.contains("leave out 6 of 10 runs"), "{}", cut_short.err);
+    assert_eq!(cut_short.json()["left_out"], 6);
+    assert!(!Folder::new().run(job).ok().err.contains("leave out"));
 }

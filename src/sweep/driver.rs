@@ -58,6 +58,8 @@ pub struct SweepReport {
     pub adapter: Option<String>,
     pub(crate) quantity: Quantity,
     pub(crate) means: Vec<GroupMean>,
+    /// The runs that do not have the quantity.
+    pub(crate) left_out: u64,
     /// Empty unless they were asked for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rows: Vec<SweepRow>,
@@ -105,6 +107,7 @@ impl Sweep {
                 adapter,
                 quantity,
                 means: Vec::new(),
+                left_out: 0,
                 rows,
             },
             keeps_rows: options.keeps_rows,
@@ -163,7 +166,9 @@ impl Sweep {
             self.means.plot(path)?;
         }
         let rows = std::mem::take(&mut self.report.rows);
+        let counted: u64 = self.means.groups.iter().map(|group| group.runs).sum();
         Ok(SweepReport {
+            left_out: self.report.runs - counted,
             means: std::mem::take(&mut self.means.groups),
             rows,
             ..self.report.clone()

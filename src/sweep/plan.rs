@@ -1,5 +1,6 @@
 //! The runs of a sweep, in their order.
 
+use std::collections::HashSet;
 use std::ops::{Range, RangeInclusive};
 
 use super::options::SweepOptions;
@@ -32,6 +33,22 @@ fn or_default<T: Copy>(list: &[T]) -> Vec<Option<T>> {
     if list.is_empty() { vec![None] } else { list.iter().copied().map(Some).collect() }
 }
 
+/// A run that came twice would count as two in a mean, and narrow its error.
+fn check_distinct(options: &SweepOptions) -> Result<()> {
+    let mut seeds = options.seeds.clone();
+    seeds.sort_by_key(|range| *range.start());
+    let overlap = seeds.windows(2).find(|pair| pair[1].start() <= pair[0].end());
+    let names = (options.rules.iter().map(|rule| format!("rule {rule}")))
+        .chain(options.sizes.iter().map(|size| format!("size {size}")))
+        .chain(options.soups.iter().map(|soup| format!("soup {soup}")));
+    let mut seen = HashSet::new();
+    let mut repeated = names.filter(|name| !seen.insert(name.clone()));
+    match repeated.next().or(overlap.map(|pair| format!("seed {}", pair[1].start()))) {
+        Some(name) => Err(Error::input(format!("the {name} is listed twice: give each once"))),
+        None => Ok(()),
+    }
+}
+
 impl SweepPlan {
     /// Checks every start.
     pub fn new(options: &SweepOptions) -> Result<Self> {
@@ -61,6 +78,7 @@ impl SweepPlan {
         if seeds.iter().any(RangeInclusive::is_empty) {
             return Err(Error::input("a range of seeds ends before it begins"));
         }
+        check_distinct(options)?;
         let seeds = if seeds.is_empty() { vec![0..=0] } else { seeds.clone() };
         let seed_count: u128 =
             seeds.iter().map(|range| u128::from(range.end() - range.start()) + 1).sum();

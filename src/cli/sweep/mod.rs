@@ -81,7 +81,18 @@ impl Args {
             .as_deref()
             .filter(|path| path.is_file())
             .map_or_else(Finder::default, Finder::beside);
-        let rule = |text: &String| match typed_rule(text, finder)? {
+        let is_a_list = |text: &str| {
+            text.contains(',') && text.split(',').all(|part| typed_rule(part, finder).is_ok())
+        };
+        let typed = |text: &str| {
+            typed_rule(text, finder).map_err(|error| match is_a_list(text) {
+                true => Error::input(
+                    "rules may hold commas, so they make no list: repeat --rule for each",
+                ),
+                false => error,
+            })
+        };
+        let rule = |text: &String| match typed(text)? {
             spec if spec.universe.is_none() => Ok(spec.rule.unwrap_or_default()),
             _ => Err(Error::input(
                 "a sweep takes its grids from --size and --topology: drop the suffix of --rule",
@@ -132,6 +143,13 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     match args.csv.iter().chain(&args.plot).any(|path| is_standard_output(path)) {
         true => output::print_aside(text),
         false => output::print(text)?,
+    }
+    if report.left_out > 0 {
+        output::warn(format_args!(
+            "the means leave out {} of {}, which found no cycle before the limit, so they may be too low",
+            grouped(report.left_out),
+            so_many(report.runs, "run")
+        ));
     }
     if report.runs == report.planned {
         return Ok(Ending::Done);
