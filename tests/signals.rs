@@ -26,6 +26,19 @@ fn a_signal_that_comes_twice_still_saves() {
     }
 }
 
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's /proc")]
+fn an_interrupted_run_says_so_in_its_report_and_tells_what_it_saves() {
+    let folder = Folder::new();
+    let job = "gosper-gun --size 50 -n 1e9 --every 1000 -o gun.gif --engine reference --json";
+    let mut process = started(&folder, &format!("exec $0 run {job} >report 2>notes"));
+    process.signal("INT");
+    assert_eq!(process.status(), Some(130));
+    assert!(folder.text("report").contains(r#""interrupted":true"#));
+    let notes = folder.text("notes");
+    assert!(notes.contains("some 1,000,000 frames") && notes.contains("another Ctrl-C"), "{notes}");
+}
+
 /// Nobody reads the pipe, so the save never ends.
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's /proc")]

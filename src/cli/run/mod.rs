@@ -19,8 +19,11 @@ use crate::engine::Cluster;
 use crate::error::{Error, Result};
 use crate::numbers::{in_groups, parse_count};
 use crate::platform::destination::is_standard_output;
-use crate::run::{Measure, Run, RunOptions};
+use crate::run::{Measure, Progress, Run, RunOptions};
 use crate::simulation::{OutputKind, SLICE, Until};
+
+/// So many take over a quarter of an hour to watch.
+const MANY_FRAMES: u64 = 30_000;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -47,7 +50,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true, help_heading = "When to stop")]
     max_population: Option<u64>,
     /// Save the last generation as .rle, .cells, .lif or .mc (each also with .gz), .npy, .csv, .pbm, .png, .svg or .lwc,
-    /// or the run as .gif, .mp4, .webm or frame-%04d.png; - prints RLE; may be repeated
+    /// or the run as .gif, .mp4, .webm or frame-%04d.png; - prints RLE; may be repeated.
+    /// After Ctrl-C it holds the generation reached, unless there is a --checkpoint
     #[arg(short = 'o', long = "output", value_name = "FILE", help_heading = "Saving")]
     outputs: Vec<PathBuf>,
     /// Write a row for each generation; - prints them
@@ -56,10 +60,10 @@ pub(super) struct Args {
     /// Plot the same
     #[arg(long, value_name = "FILE.svg", help_heading = "Saving")]
     plot: Option<PathBuf>,
-    /// What they hold, of population, births, deaths, density and bbox [default: population]
+    /// What they hold, of population, births and deaths (since the generation before), density and bbox [default: population]
     #[arg(long, value_name = "A,B,…", value_delimiter = ',', help_heading = "Saving")]
     columns: Vec<Measure>,
-    /// The generations between rows, points and frames [default: 1]
+    /// The generations between rows, points and frames, counted from the first [default: 1]
     #[arg(long, value_name = "K", value_parser = parse_every, allow_negative_numbers = true, help_heading = "Saving")]
     every: Option<NonZeroU64>,
     /// Save here as the run goes and on Ctrl-C; the same command then goes on from it
@@ -80,6 +84,10 @@ impl Args {
         self.outputs.iter().chain(others).map(PathBuf::as_path)
     }
 
+    fn animation(&self) -> Option<&PathBuf> {
+        self.outputs.iter().find(|path| OutputKind::of(path).is_ok_and(OutputKind::is_animation))
+    }
+
     fn options(&self) -> Result<RunOptions> {
         let until = self.limits.condition(self.max_population)?;
         if !self.columns.is_empty() && self.stats.is_none() && self.plot.is_none() {
@@ -91,10 +99,7 @@ impl Args {
         {
             return Err(Error::input("--columns names a column twice: name each once"));
         }
-        let is_animation =
-            |path: &PathBuf| OutputKind::of(path).is_ok_and(OutputKind::is_animation);
-        let records =
-            self.stats.is_some() || self.plot.is_some() || self.outputs.iter().any(is_animation);
+        let records = self.stats.is_some() || self.plot.is_some() || self.animation().is_some();
         if self.every.is_some() && !records {
             return Err(Error::input(
                 "--every spaces out --stats, --plot and the frames of a .gif or a video, but none was asked for: add one, or drop --every",
@@ -131,6 +136,14 @@ fn lead(args: &Args, cluster: &Cluster) -> Result<Ending> {
     cancel_on_signals(run.canceller(), second);
     output::notices(run.take_notices());
 
+    let Progress { first, last, .. } = run.progress();
+    let frames = last.map_or(0, |last| last.saturating_sub(first) / options.every);
+    if let Some(path) = args.animation().filter(|_| frames > MANY_FRAMES && options.until.is_none())
+    {
+        let (path, frames) = (path.display(), in_groups(&frames));
+        output::warn(format_args!("{path} will have some {frames} frames: --every K takes fewer"));
+    }
+
     let mut bar = Bar::new(&run.progress());
     while run.advance(SLICE) {
         bar.update(&mut run);
@@ -141,6 +154,14 @@ fn lead(args: &Args, cluster: &Cluster) -> Result<Ending> {
             "interrupted at generation {}",
             in_groups(&run.simulation().exact_generation())
         ));
+        if !args.outputs.is_empty()
+            && args.checkpoint.is_none()
+            && second == SecondCtrlC::LeavesAtOnce
+        {
+            output::note(
+                "saving the files of -o up to there; another Ctrl-C leaves them as they were",
+            );
+        }
     }
     let finished = run.finish();
     // As with `| head`: the reader has had what it wanted, and nothing else was to be saved.

@@ -33,6 +33,7 @@ pub(super) struct Report {
     updates_per_second: f64,
     #[serde(serialize_with = "outcome_as_json")]
     outcome: Option<Outcome>,
+    interrupted: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     ranks: Option<usize>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -115,6 +116,7 @@ impl Report {
             seconds,
             updates_per_second: if seconds > 0.0 { work.updates as f64 / seconds } else { 0.0 },
             outcome: summary.outcome,
+            interrupted: summary.was_cancelled,
             ranks: cluster.ranks(),
             placement: cluster.placement(),
             verified: summary.verified,
