@@ -222,3 +222,15 @@ fn a_video_is_the_frames_given_to_ffmpeg_which_must_be_there_before_the_run() {
     let (video, last) = (folder.bytes("v.mp4"), Image::of_png(folder.bytes("last.png")));
     assert!(video.len() == 3 * 75 && video.ends_with(last.pixels.as_flattened()));
 }
+
+#[test]
+fn a_job_that_is_done_already_keeps_its_gif() {
+    for limit in ["-n 20", "--until periodic"] {
+        let (folder, job) =
+            (Folder::new(), format!("glider --size 9 {limit} --checkpoint g.lwc -o g.gif"));
+        folder.report(&job);
+        let whole = folder.bytes("g.gif");
+        folder.report(&job);
+        assert!(folder.bytes("g.gif") == whole, "{limit}");
+    }
+}

@@ -37,6 +37,8 @@ pub(super) struct Records {
     recorded: Recorded,
     is_checkpointed: bool,
     every: u64,
+    /// The generation of the checkpoint that the job went on from.
+    resumed_at: Option<u64>,
     /// The next generation whose population is recorded, and the next that is drawn.
     row_due: Option<u64>,
     frame_due: Option<u64>,
@@ -94,6 +96,7 @@ impl Records {
             recorded,
             is_checkpointed: options.checkpoint.is_some(),
             every,
+            resumed_at: (!done.is_empty()).then_some(now),
         })
     }
 
@@ -192,6 +195,10 @@ impl Records {
         let lacks_frames = self.frame_due.is_some_and(|due| due <= simulation.generation());
         for mut animation in self.animations {
             let path = animation.path().to_owned();
+            if self.resumed_at == Some(simulation.generation()) && path.exists() {
+                // With no new generation, the earlier run's frames are worth more.
+                continue;
+            }
             let last = animation.end_at(simulation, end);
             match last.and_then(|last| animation.finish().map(|()| last)) {
                 Ok(last) if lacks_frames => salvage.note_partial(&path, last),

@@ -44,7 +44,8 @@ impl Run {
         cluster: &Cluster,
         attendance: Attendance,
     ) -> Result<Self> {
-        let RunFiles { stills, animations, claims } = RunFiles::claim(options, &origin, pattern)?;
+        let RunFiles { stills, mut animations, claims } =
+            RunFiles::claim(options, &origin, pattern)?;
         let mut notices = Vec::new();
         let mut checkpoints = options
             .checkpoint
@@ -97,6 +98,10 @@ impl Run {
         let mut course = Course::new(options.until, last, attendance, canceller.clone());
         course.resume(remembered.watched);
         let area = simulation.universe().size().map(|size| size.area());
+        if job_first < now && last == Some(now) {
+            // The job was done already, and one frame would replace all of its frames.
+            animations.retain(|path| !path.exists());
+        }
         let records = Records::open(
             options,
             &animations,
