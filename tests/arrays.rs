@@ -143,3 +143,11 @@ fn convert_makes_its_changes_in_the_order_given() {
     folder.run("convert torus.rle - --add block@8,0").fails(2, &["outside"]);
     folder.run("convert glider - --rotate 45").fails(2, &["90"]);
 }
+
+#[test]
+fn an_array_that_loses_its_shape_gets_a_warning() {
+    let folder = Folder::new();
+    folder.report("glider --size 12x8 -n 0 -o a.npy");
+    assert!(folder.run("run a.npy -n 1 -o b.npy").ok().err.contains("keeps its shape"));
+    assert_eq!(folder.run("run a.npy -n 1 -o b.npy --topology torus").ok().err, "");
+}

@@ -234,3 +234,29 @@ fn a_job_that_is_done_already_keeps_its_gif() {
         assert!(folder.bytes("g.gif") == whole, "{limit}");
     }
 }
+
+#[test]
+fn a_style_that_will_not_show_gets_a_warning() {
+    for (job, words) in [
+        ("wireworld-diode -o a.png --theme light", "own colours"),
+        ("wireworld-diode -o a.gif --trails", "no ages"),
+        ("glider -o a.svg --glow", "no glow"),
+        ("glider -o a.png --scale 1 --lines on", "no grid lines"),
+    ] {
+        let ran = Folder::new().run(&format!("run -n 1 {job}")).ok();
+        assert!(ran.err.contains(words), "{job}: {}", ran.err);
+    }
+    assert_eq!(
+        Folder::new().run("run -n 1 glider -o a.png --glow --theme light --lines on").err,
+        ""
+    );
+}
+
+#[test]
+fn a_label_takes_the_state_that_stands_out_most() {
+    let folder = Folder::new();
+    let table = "@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:none\n1,1,1,1,1,2";
+    folder.write("Dim.rule", format!("@RULE Dim\n{table}\n@COLORS\n1 0 0 90\n2 250 250 0\n"));
+    folder.report("block --rule Dim.rule -n 0 -o a.png --label");
+    assert!(Image::of_png(folder.bytes("a.png")).count([250, 250, 0]) > 0);
+}

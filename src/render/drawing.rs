@@ -60,7 +60,7 @@ fn write(out: &mut dyn Write, still: &Still, strip: Option<LabelStrip>) -> io::R
     }
     writeln!(out, "</g>")?;
     if let Some((label, strip)) = label.as_ref().zip(strip) {
-        let (zoom, ink) = (strip.zoom as u32, colour(framing.ink()));
+        let (zoom, ink) = (strip.zoom as u32, colour(framing.label_ink()));
         let (x, y, size) = (3 * zoom, height - 4 * zoom, 10 * zoom);
         writeln!(
             out,

@@ -24,8 +24,8 @@ pub(super) const LINE: u8 = 255;
 /// How large cells are in a picture. It parses from `8` (pixels a cell) or `1/16` (cells a pixel).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Scale {
-    pixels: u32,
-    level: u32,
+    pub(crate) pixels: u32,
+    pub(crate) level: u32,
 }
 
 impl FromStr for Scale {
@@ -166,12 +166,27 @@ impl Framing {
     }
 
     /// That of the brightest cells.
-    pub(super) fn ink(&self) -> u8 {
+    fn ink(&self) -> u8 {
         match self.blocks.level {
             _ if self.look().is_graded() => BRIGHTEST,
             0 => 1,
             _ => LINE - 1,
         }
+    }
+
+    /// That of a label. Among many states, it is the one that stands out most from the ground.
+    pub(super) fn label_ink(&self) -> u8 {
+        if self.blocks.level > 0 || self.rule.states() == 2 {
+            return self.ink();
+        }
+        let palette = self.palette(0);
+        let brightness = |state: u16| {
+            let [red, green, blue] = palette.as_chunks().0[usize::from(state)].map(u32::from);
+            3 * red + 6 * green + blue
+        };
+        let clearest =
+            (1..self.rule.states()).max_by_key(|&state| brightness(state).abs_diff(brightness(0)));
+        clearest.unwrap_or(1) as u8
     }
 
     pub(super) fn honeycomb(&self) -> Option<Honeycomb> {
@@ -303,7 +318,7 @@ pub(crate) fn save_png(
     let (mut size, mut pixels) = (framing.size(), framing.draw(tones));
     if let Some(label) = &label {
         let strip = LabelStrip::below(size, label)?;
-        (size, pixels) = (strip.size(), strip.add(&pixels, label, framing.ink()));
+        (size, pixels) = (strip.size(), strip.add(&pixels, label, framing.label_ink()));
     }
     write_png(path, size, Some(framing.palette(population)), &pixels)
 }

@@ -1,6 +1,7 @@
 //! The one driver: it takes a simulation to its end in slices, and shows it on the way to whatever
 //! verifies, records or checkpoints it. The command line, the terminal and the window all use it.
 
+mod cautions;
 mod ceiling;
 mod checkpoints;
 mod chronicle;

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Instant;
 
+use super::cautions;
 use super::ceiling::Ceiling;
 use super::checkpoints::{Checkpoints, Resumed};
 use super::files::RunFiles;
@@ -83,6 +84,7 @@ impl Run {
             ));
         }
 
+        notices.extend(cautions::about_outputs(options, &setup));
         let mut engine = options.engine.clone();
         // Whoever attends a run may go on past its limit.
         if attendance == Attendance::Unattended && engine.expected_generations.is_none() {

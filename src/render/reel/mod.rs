@@ -268,7 +268,7 @@ impl FrameLook {
         let pixels = self.framing.draw(tones);
         match self.strip {
             Some(strip) => {
-                strip.add(&pixels, &Label::of(&frame.generation.into()), self.framing.ink())
+                strip.add(&pixels, &Label::of(&frame.generation.into()), self.framing.label_ink())
             }
             None => pixels,
         }
