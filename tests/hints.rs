@@ -5,7 +5,9 @@ use crate::support::{Folder, Ran};
 #[test]
 fn near_misses_are_pointed_to_what_was_meant() {
     let folder = Folder::new();
-    let misses: [(&str, &[&str]); 12] = [
+    let misses: [(&str, &[&str]); 14] = [
+        ("search --soups 1 --seed 3", &["use --root"]),
+        ("run glider -n 1 --stats a.csv --columns density", &["give --size"]),
         ("run glider --steps 5", &["use -n"]),
         ("run glider --gens=5", &["use -n"]),
         ("term glider --gens 5", &["use -n"]),
@@ -22,6 +24,7 @@ fn near_misses_are_pointed_to_what_was_meant() {
     for (arguments, words) in misses {
         folder.run(arguments).fails(2, words);
     }
+    assert!(!folder.run("run glider --steps 5").err.contains("--stats"));
     assert!(!folder.run("convert glider a.rle --steps 5").err.contains("use -n"));
 }
 
@@ -38,6 +41,8 @@ fn percentages_typed_rle_and_apgcodes_with_a_rule_are_taken() {
         ("--soup=35.7%", "--soup=0.357"),
         ("bo$2bo$3o!", "glider"),
         ("bo$2bo$3o", "glider"),
+        (".O./..O/OOO", "glider"),
+        (".X.\n..X\nXXX", "glider"),
         ("x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!", "glider"),
         ("x = 3, y = 3, rule = B3/S23\\nbo$2bo$3o!", "glider"),
         ("xq4_456/b36s23", "x = 3, y = 3, rule = B36/S23 bo$2bo$3o!"),

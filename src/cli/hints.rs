@@ -7,12 +7,13 @@ use clap::error::{ContextKind, ContextValue, ErrorKind};
 use crate::format::{self, builtin};
 
 /// Each flag of ours, with what other programs call it.
-const OTHER_NAMES: [(&str, &[&str]); 6] = [
+const OTHER_NAMES: [(&str, &[&str]); 7] = [
     ("-n", &["steps", "step", "gens", "gen", "generation", "iterations", "ticks", "count", "m"]),
     ("--soup", &["random", "density", "fill", "probability", "p"]),
     ("--size", &["width", "height", "rows", "cols", "columns", "grid", "s"]),
     ("--topology", &["wrap", "torus", "toroidal", "bounded", "infinite"]),
     ("--engine", &["gpu", "cpu", "algorithm", "algo", "a"]),
+    ("--root", &["seed", "prefix"]),
     ("--output", &["out", "save"]),
 ];
 
@@ -25,6 +26,8 @@ pub(super) fn with_hint(mut error: clap::Error, command: &clap::Command) -> clap
         _ => None,
     };
     if let Some(tip) = tip {
+        // The usage would name the flag that clap took for the nearest.
+        error.remove(ContextKind::Usage);
         error.remove(ContextKind::SuggestedArg);
         error.remove(ContextKind::SuggestedSubcommand);
         error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));

@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::platform::claim::Claim;
 use crate::platform::destination::{Destination, is_stream};
 use crate::platform::files::{check_writable, refusal_to_write};
+use crate::remedy::Remedy;
 use crate::simulation::{OutputKind, Setup};
 
 #[derive(Default)]
@@ -39,9 +40,13 @@ impl RunFiles {
         if options.stats.iter().chain(&options.plot).next().is_some()
             && !options.columns.iter().any(has_a_curve)
         {
-            return Err(Error::input(
-                "there is nothing to record: name a column, and not only the density where the grid has no size",
-            ));
+            return Err(match options.columns.is_empty() {
+                true => Error::input("there is nothing to record: name a column"),
+                false => Error::refusal(
+                    "there is nothing to record, since only a finite grid has a density",
+                    Remedy::GiveSize,
+                ),
+            });
         }
 
         let records = options.stats.iter().chain(&options.plot).chain(&files.animations);

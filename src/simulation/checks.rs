@@ -29,8 +29,10 @@ pub(crate) fn check_rule(rule: &Rule, universe: Universe) -> Result<()> {
 
 pub(crate) fn check_states(highest: u8, rule: &Rule) -> Result<()> {
     if u16::from(highest) >= rule.states() {
+        let as_a_mask =
+            if highest == u8::MAX { ", or if it is a mask, save it as 0 and 1" } else { "" };
         return Err(Error::input(format!(
-            "the pattern has cells in state {highest}, but {rule} has only states 0 to {}: give the rule that it was made for",
+            "the pattern has cells in state {highest}, but {rule} has only states 0 to {}: give the rule that it was made for{as_a_mask}",
             rule.states() - 1
         )));
     }

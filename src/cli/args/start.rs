@@ -140,7 +140,7 @@ impl StartArgs {
     }
 }
 
-/// A file, standard input, an apgcode, RLE or a built-in pattern, in that order. Warnings are printed.
+/// A file, standard input, an apgcode, RLE, a picture or a built-in pattern, in that order. Warnings are printed.
 pub(in crate::cli) fn read_pattern(name: &Path, options: ReadOptions) -> Result<Pattern> {
     let text = name.to_string_lossy();
     let pattern = if text == "-" {
@@ -151,6 +151,8 @@ pub(in crate::cli) fn read_pattern(name: &Path, options: ReadOptions) -> Result<
         format::read(&mut text.as_bytes(), "the apgcode", options)?
     } else if is_typed_rle(&text) {
         format::read(&mut with_line_ends(&text).as_bytes(), "the typed RLE", options)?
+    } else if let Some(rows) = typed_picture(&text) {
+        format::read(&mut rows.as_bytes(), "the typed picture", options)?
     } else if text.contains(['/', '\\', '.']) {
         format::open(name, options)?
     } else {
@@ -169,6 +171,14 @@ fn is_typed_rle(text: &str) -> bool {
     let is_body =
         text.chars().all(|c| c.is_ascii_digit() || "bo$".contains(c)) && text.contains('$');
     text.trim_end().ends_with('!') || is_body || format::is_rle_header(text)
+}
+
+/// Rows on lines of their own, or of `.` and `O` between slashes.
+fn typed_picture(text: &str) -> Option<String> {
+    let has_slashes =
+        text.contains('/') && text.contains('O') && text.chars().all(|c| "./O".contains(c));
+    (has_slashes || text.trim().contains('\n'))
+        .then(|| text.replace('/', if has_slashes { "\n" } else { "/" }))
 }
 
 /// No RLE's body holds a backslash, so `\n` can only be a line's end that the shell left as it was.

@@ -28,7 +28,10 @@ impl Split {
                 "a cluster splits a plain torus or a bounded grid, and only one process can run the {}",
                 work.universe.describe()
             );
-            return Err(Error::refusal(cause, Remedy::GiveSize));
+            return Err(match work.universe.is_twisted() {
+                true => Error::input(cause),
+                false => Error::refusal(cause, Remedy::GiveSize),
+            });
         };
         let range = work.rule.range();
         if work.rule.is_triangular() {
