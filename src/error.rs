@@ -97,6 +97,13 @@ impl Error {
         Self::TooLarge(format!("a thread could not be started: {why}"))
     }
 
+    pub(crate) fn over_budget(bytes: u64) -> Self {
+        let budget = crate::numbers::bytes(bytes);
+        Self::OutOfMemory(format!(
+            "the pattern needs more than the {budget} of memory that it may use"
+        ))
+    }
+
     pub(crate) fn input(message: impl Into<String>) -> Self {
         Self::Input(message.into())
     }

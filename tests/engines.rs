@@ -72,6 +72,7 @@ fn the_gpu_kernel_for_real_hardware_is_right_at_any_size() {
     check_variant(Gpu, "hardware,gates=2,sheet=3", 24);
     check_variant(Gpu, "hardware,gates=3", 6);
     check_variant(Gpu, "hardware,gates=3,strips=1", 6);
+    check_variant(Gpu, "hardware,sheet=2,sheet-workgroup=128,layout=linear", 4);
 }
 
 #[test]

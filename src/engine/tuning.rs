@@ -57,7 +57,6 @@ impl Tuning {
                 self.sheet_workgroup = Some(number(96, 256).filter(|size| size % 32 == 0)?)
             }
             ("slots", _) => self.slots = Some(number(1, 1 << 17)?),
-            ("exchange", "subgroup") => self.exchange = Some(Exchange::Subgroup),
             ("exchange", "workgroup") => self.exchange = Some(Exchange::Workgroup),
             ("gates", "2") => self.gates = Some(Gates::TwoInput),
             ("gates", "3") => self.gates = Some(Gates::ThreeInput),

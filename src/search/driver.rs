@@ -209,7 +209,7 @@ impl SoupSearch {
     }
 
     /// The report so far, whose `longest_lived` has only the first.
-    pub fn report(&self) -> SearchReport {
+    pub(crate) fn report(&self) -> SearchReport {
         let SearchLedger { brief, first, haul, .. } = &self.ledger;
         let ids =
             |soups: &[u64]| soups.iter().map(|&soup| self.camp.ground.seeds.id(soup)).collect();

@@ -15,7 +15,6 @@ use crate::error::{Error, Result};
 use crate::gpu::Pending;
 use crate::life::rule::Law;
 use crate::life::{BRICK, Census, DensityMap, Soup, Tally};
-use crate::numbers;
 use crate::platform::memory;
 
 pub(super) struct CpuStore<const STRANDS: usize> {
@@ -183,10 +182,7 @@ impl<const STRANDS: usize> Store for CpuStore<STRANDS> {
         let needed = (self.current.len() + count.saturating_sub(self.free.len())) as u64
             * self.shape.footprint();
         if needed > self.budget {
-            return Err(Error::OutOfMemory(format!(
-                "the pattern needs more than the {} of memory that it may use",
-                numbers::bytes(self.budget)
-            )));
+            return Err(Error::over_budget(self.budget));
         }
         let kept = self.free.len().min(Self::KEPT_FOR_REUSE);
         memory::check_address_space(count.saturating_sub(kept) as u64 * self.shape.footprint())?;

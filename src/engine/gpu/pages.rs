@@ -104,17 +104,14 @@ impl Pages {
                 if let Some(reserve) = self.reserve.take() {
                     reserve.destroy();
                 }
-                return Err(Error::OutOfMemory(match needed > self.budget {
-                    true => format!(
-                        "the pattern needs more than the {} of memory that it may use",
-                        numbers::bytes(self.budget)
-                    ),
-                    false => format!(
+                return Err(match needed > self.budget {
+                    true => Error::over_budget(self.budget),
+                    false => Error::OutOfMemory(format!(
                         "the pattern needs {} of memory, more than {} could give",
                         numbers::bytes(needed),
                         gpu.found.info.name
-                    ),
-                }));
+                    )),
+                });
             }
         }
         Ok(std::iter::from_fn(|| self.free.pop()).take(count).map(|Reverse(slot)| slot).collect())

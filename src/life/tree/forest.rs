@@ -9,7 +9,6 @@ use super::leaf::Leaf;
 use super::pool::{Key, Lookups, Pool};
 use crate::error::{Error, Result};
 use crate::life::Point;
-use crate::numbers;
 
 /// A square of a [`Forest`]. Its level, the logarithm of its side, is known to whoever holds it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -311,10 +310,7 @@ impl Forest {
     }
 
     pub fn out_of_memory(&self) -> Error {
-        let budget = numbers::bytes(self.budget);
-        Error::OutOfMemory(format!(
-            "the pattern needs more than the {budget} of memory that it may use"
-        ))
+        Error::over_budget(self.budget)
     }
 
     pub fn is_full(&self) -> bool {

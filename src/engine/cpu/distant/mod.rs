@@ -13,7 +13,6 @@ use crate::error::{Error, Result};
 use crate::gpu::Pending;
 use crate::life::rule::Law;
 use crate::life::{BRICK, Cells, Census, Rule, Size, Soup, Tally};
-use crate::numbers;
 use crate::platform::memory;
 
 pub(super) fn shape(size: Option<Size>, rule: Rule) -> Shape {
@@ -145,10 +144,7 @@ impl Store for DistantStore {
     fn allocate(&mut self, count: usize) -> Result<Vec<Slot>> {
         let more = count.saturating_sub(self.free.len());
         if (self.current.len() + more) as u64 * self.shape.footprint() > self.budget {
-            return Err(Error::OutOfMemory(format!(
-                "the pattern needs more than the {} of memory that it may use",
-                numbers::bytes(self.budget)
-            )));
+            return Err(Error::over_budget(self.budget));
         }
         memory::check_address_space(more as u64 * self.shape.footprint())?;
         let (first, words) =
