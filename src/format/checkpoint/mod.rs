@@ -3,13 +3,15 @@
 //! After the magic and the version come *records*, each compressed and checksummed by itself: a
 //! header in JSON, chunks of cells in reading order or of a tree, and an empty one that marks the end.
 
+mod records;
+
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use num_bigint::BigUint;
-use rayon::prelude::*;
+use records::{MAGIC, ROWS, RecordReader, RecordWriter, TREE, damaged};
 use serde::{Deserialize, Serialize};
 
 use super::chunk;
@@ -24,14 +26,8 @@ use crate::platform::allowance::Allowance;
 use crate::platform::files::write_atomically;
 use crate::platform::memory;
 
-const MAGIC: &[u8; 8] = b"\x89LWC\r\n\x1a\n";
-/// The versions: cells in rows, and cells as a tree.
-const ROWS: u32 = 1;
-const TREE: u32 = 2;
 /// A tree is saved as rows unless they would take this many bytes, and many times what it does.
 const MANY_BYTES: u128 = 64 << 20;
-/// No record unpacks to more, so a damaged length cannot exhaust the memory.
-const MOST_RECORD_BYTES: usize = 16 << 20;
 
 /// What a checkpoint says besides its cells.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -114,9 +110,7 @@ pub(crate) fn save(path: &Path, header: &Header, source: &mut dyn Source) -> Res
     };
     let version = if source.tree().is_some_and(rows_cannot_serve) { TREE } else { ROWS };
     write_atomically(path, |out| {
-        out.write_all(MAGIC)?;
-        out.write_all(&version.to_le_bytes())?;
-        let mut records = RecordWriter { out, written: 0 };
+        let mut records = RecordWriter::new(out, version)?;
         records.write(&[serde_json::to_vec(header).map_err(io::Error::from)?])?;
         match source.tree().filter(|_| version == TREE) {
             Some(tree) => tree_chunk::encode(tree, |chunk| records.write(&[chunk]))?,
@@ -124,34 +118,6 @@ pub(crate) fn save(path: &Path, header: &Header, source: &mut dyn Source) -> Res
         }
         Ok(records.write(&[Vec::new()])?)
     })
-}
-
-/// The record's number is summed too, so that one that is missing or out of place is noticed.
-fn checksum(number: u64, packed: &[u8]) -> u32 {
-    let mut sum = crc32fast::Hasher::new();
-    sum.update(&number.to_le_bytes());
-    sum.update(packed);
-    sum.finalize()
-}
-
-struct RecordWriter<'a> {
-    out: &'a mut dyn Write,
-    written: u64,
-}
-
-impl RecordWriter<'_> {
-    fn write(&mut self, records: &[Vec<u8>]) -> io::Result<()> {
-        let pack = |record: &Vec<u8>| {
-            if record.is_empty() { Ok(Vec::new()) } else { zstd::bulk::compress(record, 1) }
-        };
-        for packed in records.par_iter().map(pack).collect::<io::Result<Vec<_>>>()? {
-            self.out.write_all(&(packed.len() as u32).to_le_bytes())?;
-            self.out.write_all(&checksum(self.written, &packed).to_le_bytes())?;
-            self.out.write_all(&packed)?;
-            self.written += 1;
-        }
-        Ok(())
-    }
 }
 
 /// A checkpoint whose checksums are right. It stays open, so it can be read again even after a
@@ -294,94 +260,5 @@ impl Checkpoint {
             })
         })?;
         Ok(self.about().with_cells_of_grid(all))
-    }
-}
-
-fn damaged(path: &Path, why: &str) -> Error {
-    Error::input(format!(
-        "{} is a damaged checkpoint ({why}), and was left as it is",
-        path.display()
-    ))
-}
-
-struct RecordReader<'a> {
-    input: BufReader<&'a mut File>,
-    path: &'a Path,
-    version: u32,
-    read: u64,
-    bytes: u64,
-    all_sums: crc32fast::Hasher,
-}
-
-impl<'a> RecordReader<'a> {
-    fn new(file: &'a mut File, path: &'a Path) -> Result<Self> {
-        file.seek(SeekFrom::Start(0)).map_err(Error::reading(path))?;
-        let mut records = Self {
-            input: BufReader::new(file),
-            path,
-            version: 0,
-            read: 0,
-            bytes: 0,
-            all_sums: Default::default(),
-        };
-        for expected in MAGIC {
-            if records.take(1)? != [*expected] {
-                return Err(Error::input(format!(
-                    "{} is no checkpoint, or its start is damaged, and was left as it is",
-                    path.display()
-                )));
-            }
-        }
-        match records.number()? {
-            version @ (ROWS | TREE) => Ok(Self { version, ..records }),
-            0 => Err(damaged(path, "its version is 0")),
-            newer => Err(Error::input(format!(
-                "{} is a checkpoint from a newer version of lifewarp (format {newer}; this one reads up to {TREE}), and was left as it is: upgrade to open it",
-                path.display()
-            ))),
-        }
-    }
-
-    fn take(&mut self, count: usize) -> Result<Vec<u8>> {
-        let mut bytes = vec![0; count];
-        self.input.read_exact(&mut bytes).map_err(|error| match error.kind() {
-            io::ErrorKind::UnexpectedEof => damaged(self.path, "it is cut off"),
-            _ => Error::reading(self.path)(error),
-        })?;
-        self.bytes += count as u64;
-        Ok(bytes)
-    }
-
-    fn number(&mut self) -> Result<u32> {
-        Ok(self.take(4)?.iter().rfold(0, |high, &byte| high << 8 | u32::from(byte)))
-    }
-
-    /// The next record, still compressed, or `None` at the end mark.
-    fn next(&mut self) -> Result<Option<Vec<u8>>> {
-        let (length, sum) = (self.number()? as usize, self.number()?);
-        if length > MOST_RECORD_BYTES {
-            return Err(damaged(
-                self.path,
-                &format!("record {} has an impossible length", self.read),
-            ));
-        }
-        let packed = self.take(length)?;
-        if checksum(self.read, &packed) != sum {
-            return Err(damaged(self.path, &format!("record {} fails its checksum", self.read)));
-        }
-        self.all_sums.update(&sum.to_le_bytes());
-        self.read += 1;
-        if length == 0 && self.take(1).is_ok() {
-            return Err(damaged(self.path, "something follows its end"));
-        }
-        Ok((length > 0).then_some(packed))
-    }
-
-    fn next_unpacked(&mut self) -> Result<Option<Vec<u8>>> {
-        let unpacked =
-            self.next()?.map(|packed| zstd::bulk::decompress(&packed, MOST_RECORD_BYTES));
-        unpacked
-            .transpose()
-            .map_err(|_| damaged(self.path, &format!("record {} does not unpack", self.read - 1)))
     }
 }

@@ -1,5 +1,7 @@
 //! Where cells live: the infinite plane, or a finite grid whose edges are joined in some way.
 
+mod suffix;
+
 use std::fmt;
 use std::str::FromStr;
 
@@ -273,125 +275,5 @@ impl Universe {
             }
             (Some(size), topology) => format!("{size} {topology}"),
         }
-    }
-}
-
-impl fmt::Display for Universe {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(channel) = self.channel {
-            let Point { x, y } = channel.across(channel.breadth.into());
-            return write!(f, "{}{x},{y}", if channel.wraps { 'T' } else { 'P' });
-        }
-        let Some(FiniteGrid { size: Size { width, height }, edges }) = self.finite else {
-            return f.write_str("T0,0");
-        };
-        let (letter, marked) = match edges {
-            Edges::Sphere => return write!(f, "S{width}"),
-            Edges::Dead => ('P', None),
-            Edges::Torus => ('T', None),
-            Edges::CrossSurface => ('C', None),
-            Edges::ShiftedTorus { pair, shift } => ('T', Some((pair, format!("{shift:+}")))),
-            Edges::Klein { twisted, shifted } => {
-                ('K', Some((twisted, if shifted { "*+1" } else { "*" }.into())))
-            }
-        };
-        match marked {
-            None => write!(f, "{letter}{width},{height}"),
-            Some((Pair::TopAndBottom, mark)) => write!(f, "{letter}{width}{mark},{height}"),
-            Some((Pair::LeftAndRight, mark)) => write!(f, "{letter}{width},{height}{mark}"),
-        }
-    }
-}
-
-/// One half of a grid suffix, such as `30*+1`.
-#[derive(Clone, Copy, Default)]
-struct Side {
-    length: u64,
-    twisted: bool,
-    shift: i32,
-}
-
-impl Side {
-    fn parse(text: &str) -> Option<Self> {
-        let (length, marks) =
-            text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
-        let shift = marks.strip_prefix('*').unwrap_or(marks);
-        Some(Self {
-            length: length.parse().ok()?,
-            twisted: marks.starts_with('*'),
-            shift: if shift.is_empty() {
-                0
-            } else {
-                shift.parse().ok().filter(|_| shift.starts_with(['+', '-']))?
-            },
-        })
-    }
-}
-
-impl FromStr for Universe {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let refuse = |why: &str| {
-            Error::input(format!("the grid {} {why}", quoted(&format!(":{}", text.trim()))))
-        };
-        let unknown = || {
-            refuse(
-                "is not understood: write :T30,20 (torus), :P30,20 (bounded), :T30+5,20 (shifted), :K30*,20, :C30,20 or :S30",
-            )
-        };
-        let compact = text.split_whitespace().collect::<String>().to_ascii_uppercase();
-        let (letter @ ("P" | "T" | "K" | "C" | "S"), sides) =
-            compact.split_at_checked(1).ok_or_else(unknown)?
-        else {
-            return Err(unknown());
-        };
-        let (first, second) = sides.split_once(',').map_or((sides, None), |(a, b)| (a, Some(b)));
-        let across = Side::parse(first).ok_or_else(unknown)?;
-        let down = match second {
-            Some(second) => Side::parse(second).ok_or_else(unknown)?,
-            None => Side { length: across.length, ..Side::default() },
-        };
-        match (across.length, down.length) {
-            (0, 0) if matches!(letter, "P" | "T") => return Ok(Self::INFINITE),
-            (0, breadth) | (breadth, 0) => {
-                if !matches!(letter, "P" | "T")
-                    || [across, down].iter().any(|side| side.twisted || side.shift != 0)
-                {
-                    return Err(refuse(
-                        "is endless in one direction, so it can be only :T or :P, with no shift or twist",
-                    ));
-                }
-                let edges =
-                    if across.length == 0 { Pair::TopAndBottom } else { Pair::LeftAndRight };
-                let channel =
-                    Channel { edges, breadth: Size::new(breadth, 1)?.width, wraps: letter == "T" };
-                return Ok(Self { finite: None, channel: Some(channel) });
-            }
-            _ => {}
-        }
-        let edges = match (letter, [across.twisted, down.twisted], [across.shift, down.shift]) {
-            ("P", [false, false], [0, 0]) => Edges::Dead,
-            ("T", [false, false], [shift, 0]) => {
-                Edges::ShiftedTorus { pair: Pair::TopAndBottom, shift }
-            }
-            ("T", [false, false], [0, shift]) => {
-                Edges::ShiftedTorus { pair: Pair::LeftAndRight, shift }
-            }
-            ("K", [true, false], [shift, 0]) => {
-                Edges::Klein { twisted: Pair::TopAndBottom, shifted: shift != 0 }
-            }
-            ("K", [false, _], [0, shift]) => {
-                Edges::Klein { twisted: Pair::LeftAndRight, shifted: shift != 0 }
-            }
-            ("C", [false, false], [0, 0]) => Edges::CrossSurface,
-            ("S", [false, false], [0, 0]) => Edges::Sphere,
-            _ => {
-                return Err(refuse(
-                    "has a twist or a shift where none can be: a torus shifts one pair of edges (:T30+5,20), and a Klein bottle twists one pair and may shift that pair (:K30*+1,20)",
-                ));
-            }
-        };
-        Self::joined(Size::new(across.length, down.length)?, edges)
     }
 }

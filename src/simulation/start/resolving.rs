@@ -1,153 +1,21 @@
-//! The first generation: what it is made from, and how a file's facts and a caller's combine.
+//! How a file's facts and a caller's combine.
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::checks::{check_rule, check_states};
-use super::setup::{Notes, Seed, Setup};
+use super::{Content, Start};
 use crate::error::{Error, Result};
-use crate::format::checkpoint::{Checkpoint, is_checkpoint};
+use crate::format::checkpoint::Checkpoint;
 use crate::format::{self, ReadOptions};
 use crate::life::{Cells, FiniteGrid, Pattern, Point, Rect, Rule, Size, Soup, Topology, Universe};
 use crate::numbers::excess;
 use crate::remedy::Remedy;
+use crate::simulation::checks::{check_rule, check_states};
+use crate::simulation::setup::{Notes, Seed, Setup};
 
 /// A soup's size when none is given.
 const DEFAULT_SOUP: Size = Size { width: 1024, height: 1024 };
 
-/// A description of the first generation. What is set here beats what a pattern's file says, one
-/// property at a time.
-///
-/// ```
-/// use lifewarp::{Pattern, Point, Size, Start, Topology};
-///
-/// let start = Start::pattern(Pattern::named("glider")?)
-///     .size(Size::new(7, 9)?)
-///     .topology(Topology::Bounded)
-///     .at(Point::new(0, 0));
-/// # Ok::<(), lifewarp::Error>(())
-/// ```
-#[derive(Clone, Debug)]
-pub struct Start {
-    content: Content,
-    size: Option<Size>,
-    topology: Option<Topology>,
-    universe: Option<Universe>,
-    rule: Option<Rule>,
-    at: Option<Point>,
-    /// The file that the content was read from.
-    file: Option<PathBuf>,
-    /// The cap that it was read under.
-    max_memory: Option<u64>,
-}
-
-#[derive(Clone, Debug)]
-enum Content {
-    Pattern(Arc<Pattern>),
-    Soup { probability: f64, seed: u64 },
-    Offsets(Vec<u64>),
-    Checkpoint(Arc<Checkpoint>),
-}
-
 impl Start {
-    fn new(content: Content) -> Self {
-        Self {
-            content,
-            size: None,
-            topology: None,
-            universe: None,
-            rule: None,
-            at: None,
-            file: None,
-            max_memory: None,
-        }
-    }
-
-    /// A pattern. It lies on the infinite plane unless it, or this start, has a size.
-    pub fn pattern(pattern: Pattern) -> Self {
-        Self::new(Content::Pattern(Arc::new(pattern)))
-    }
-
-    /// A pattern file or a checkpoint. Unlike [`Pattern::open`], it reads a checkpoint in pieces,
-    /// with no second copy of the grid, unless that is to be moved or resized.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Self::open_capped(path.as_ref(), None)
-    }
-
-    /// The same, but a file whose cells could not run in `max_memory` bytes is refused before they
-    /// take that much. See [`Options::max_memory`](crate::Options::max_memory).
-    pub fn open_within(path: impl AsRef<Path>, max_memory: u64) -> Result<Self> {
-        Self::open_capped(path.as_ref(), Some(max_memory))
-    }
-
-    pub(crate) fn open_capped(path: &Path, max_memory: Option<u64>) -> Result<Self> {
-        let start = match is_checkpoint(path) {
-            true => Self::new(Content::Checkpoint(Arc::new(Checkpoint::open(path)?))),
-            false => Self::pattern(format::open(path, ReadOptions::for_a_start(max_memory))?),
-        };
-        Ok(Self { max_memory, ..start.read_from(Some(path)) })
-    }
-
-    /// What the reader of its pattern had to assume or leave out.
-    pub fn warnings(&self) -> &[String] {
-        if let Content::Pattern(pattern) = &self.content { &pattern.warnings } else { &[] }
-    }
-
-    pub(crate) fn read_from(self, file: Option<&Path>) -> Self {
-        Self { file: file.map(Path::to_owned), ..self }
-    }
-
-    pub(crate) fn file(&self) -> Option<&Path> {
-        self.file.as_deref()
-    }
-
-    /// Each cell is live with this probability. A cell depends only on the probability, the seed
-    /// and its own coordinates. The default size is 1024×1024.
-    pub fn soup(probability: f64, seed: u64) -> Self {
-        Self::new(Content::Soup { probability, seed })
-    }
-
-    /// The same grid and rule, with this soup.
-    pub(crate) fn with_soup(&self, probability: f64, seed: u64) -> Self {
-        Self { content: Content::Soup { probability, seed }, ..self.clone() }
-    }
-
-    /// Live cells by row-major offset, 0 at the top left. It needs a size.
-    pub fn offsets(offsets: impl IntoIterator<Item = u64>) -> Self {
-        Self::new(Content::Offsets(offsets.into_iter().collect()))
-    }
-
-    /// The size of a finite grid, or a soup's extent on the infinite plane.
-    #[must_use]
-    pub fn size(self, size: Size) -> Self {
-        Self { size: Some(size), ..self }
-    }
-
-    /// The default is a torus where there is a size, and the infinite plane otherwise.
-    #[must_use]
-    pub fn topology(self, topology: Topology) -> Self {
-        Self { topology: Some(topology), ..self }
-    }
-
-    /// The topology and the size together, shifts and twists included.
-    #[must_use]
-    pub fn universe(self, universe: Universe) -> Self {
-        Self { universe: Some(universe), ..self }
-    }
-
-    /// The default is the pattern's rule, or else B3/S23.
-    #[must_use]
-    pub fn rule(self, rule: Rule) -> Self {
-        Self { rule: Some(rule), ..self }
-    }
-
-    /// Where the pattern's top-left corner goes. The default is the position in its file; without
-    /// one, or with a size given here, it is centred on a finite grid and at (0, 0) on the plane.
-    #[must_use]
-    pub fn at(self, corner: Point) -> Self {
-        Self { at: Some(corner), ..self }
-    }
-
     /// Checks everything, and settles what was left open.
     pub(crate) fn resolve(&self) -> Result<Setup> {
         if matches!(&self.content, Content::Pattern(pattern) if pattern.has_lost_marks)

@@ -1,0 +1,139 @@
+//! The framing of a checkpoint: its magic, its version and its records.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use crate::error::{Error, Result};
+
+pub(super) const MAGIC: &[u8; 8] = b"\x89LWC\r\n\x1a\n";
+/// The versions: cells in rows, and cells as a tree.
+pub(super) const ROWS: u32 = 1;
+pub(super) const TREE: u32 = 2;
+/// No record unpacks to more, so a damaged length cannot exhaust the memory.
+const MOST_RECORD_BYTES: usize = 16 << 20;
+
+/// The record's number is summed too, so that one that is missing or out of place is noticed.
+fn checksum(number: u64, packed: &[u8]) -> u32 {
+    let mut sum = crc32fast::Hasher::new();
+    sum.update(&number.to_le_bytes());
+    sum.update(packed);
+    sum.finalize()
+}
+
+pub(super) struct RecordWriter<'a> {
+    out: &'a mut dyn Write,
+    written: u64,
+}
+
+impl<'a> RecordWriter<'a> {
+    pub fn new(out: &'a mut dyn Write, version: u32) -> io::Result<Self> {
+        out.write_all(MAGIC)?;
+        out.write_all(&version.to_le_bytes())?;
+        Ok(Self { out, written: 0 })
+    }
+
+    pub fn write(&mut self, records: &[Vec<u8>]) -> io::Result<()> {
+        let pack = |record: &Vec<u8>| {
+            if record.is_empty() { Ok(Vec::new()) } else { zstd::bulk::compress(record, 1) }
+        };
+        for packed in records.par_iter().map(pack).collect::<io::Result<Vec<_>>>()? {
+            self.out.write_all(&(packed.len() as u32).to_le_bytes())?;
+            self.out.write_all(&checksum(self.written, &packed).to_le_bytes())?;
+            self.out.write_all(&packed)?;
+            self.written += 1;
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn damaged(path: &Path, why: &str) -> Error {
+    Error::input(format!(
+        "{} is a damaged checkpoint ({why}), and was left as it is",
+        path.display()
+    ))
+}
+
+pub(super) struct RecordReader<'a> {
+    input: BufReader<&'a mut File>,
+    path: &'a Path,
+    pub version: u32,
+    read: u64,
+    pub bytes: u64,
+    pub all_sums: crc32fast::Hasher,
+}
+
+impl<'a> RecordReader<'a> {
+    pub fn new(file: &'a mut File, path: &'a Path) -> Result<Self> {
+        file.seek(SeekFrom::Start(0)).map_err(Error::reading(path))?;
+        let mut records = Self {
+            input: BufReader::new(file),
+            path,
+            version: 0,
+            read: 0,
+            bytes: 0,
+            all_sums: Default::default(),
+        };
+        for expected in MAGIC {
+            if records.take(1)? != [*expected] {
+                return Err(Error::input(format!(
+                    "{} is no checkpoint, or its start is damaged, and was left as it is",
+                    path.display()
+                )));
+            }
+        }
+        match records.number()? {
+            version @ (ROWS | TREE) => Ok(Self { version, ..records }),
+            0 => Err(damaged(path, "its version is 0")),
+            newer => Err(Error::input(format!(
+                "{} is a checkpoint from a newer version of lifewarp (format {newer}; this one reads up to {TREE}), and was left as it is: upgrade to open it",
+                path.display()
+            ))),
+        }
+    }
+
+    fn take(&mut self, count: usize) -> Result<Vec<u8>> {
+        let mut bytes = vec![0; count];
+        self.input.read_exact(&mut bytes).map_err(|error| match error.kind() {
+            io::ErrorKind::UnexpectedEof => damaged(self.path, "it is cut off"),
+            _ => Error::reading(self.path)(error),
+        })?;
+        self.bytes += count as u64;
+        Ok(bytes)
+    }
+
+    fn number(&mut self) -> Result<u32> {
+        Ok(self.take(4)?.iter().rfold(0, |high, &byte| high << 8 | u32::from(byte)))
+    }
+
+    /// The next record, still compressed, or `None` at the end mark.
+    pub fn next(&mut self) -> Result<Option<Vec<u8>>> {
+        let (length, sum) = (self.number()? as usize, self.number()?);
+        if length > MOST_RECORD_BYTES {
+            return Err(damaged(
+                self.path,
+                &format!("record {} has an impossible length", self.read),
+            ));
+        }
+        let packed = self.take(length)?;
+        if checksum(self.read, &packed) != sum {
+            return Err(damaged(self.path, &format!("record {} fails its checksum", self.read)));
+        }
+        self.all_sums.update(&sum.to_le_bytes());
+        self.read += 1;
+        if length == 0 && self.take(1).is_ok() {
+            return Err(damaged(self.path, "something follows its end"));
+        }
+        Ok((length > 0).then_some(packed))
+    }
+
+    pub fn next_unpacked(&mut self) -> Result<Option<Vec<u8>>> {
+        let unpacked =
+            self.next()?.map(|packed| zstd::bulk::decompress(&packed, MOST_RECORD_BYTES));
+        unpacked
+            .transpose()
+            .map_err(|_| damaged(self.path, &format!("record {} does not unpack", self.read - 1)))
+    }
+}
