@@ -150,3 +150,10 @@ fn a_soups_id_is_a_start() {
     folder.run("run glider --symmetry C1 -n 1").fails(2, &["--soup-id"]);
     folder.run("run --soup-id k_7 --symmetry D8 -n 1").fails(2, &["D8_1", "D8_4"]);
 }
+
+#[test]
+fn many_kinds_of_object_are_cut_short_in_words_and_whole_in_json() {
+    let (folder, job) = (Folder::new(), "identify --soup 0.4 --size 2048");
+    let kinds = folder.run(&format!("{job} --json")).json()["objects"].as_object().unwrap().len();
+    assert!(folder.run(job).ok().out.contains(&format!("and {} more kind", kinds - 24)));
+}

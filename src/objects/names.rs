@@ -2,7 +2,7 @@
 
 use super::ash::Counted;
 use crate::life::Rule;
-use crate::numbers::grouped;
+use crate::numbers::{grouped, so_many};
 
 /// A plural that takes more than an s follows a `|`.
 #[rustfmt::skip]
@@ -43,14 +43,17 @@ pub(crate) fn common_name(code: &str, count: u64, rule: Rule) -> Option<String> 
     })
 }
 
-/// Such as `8 blocks`, the commonest first.
+/// Such as `8 blocks`, the commonest first. After many kinds, the rest are only counted.
 pub(crate) fn in_words(objects: &Counted, rule: Rule) -> Vec<String> {
+    const MOST_KINDS: usize = 24;
     let mut objects: Vec<_> = objects.iter().collect();
     objects.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
     let phrase = |(code, &count): (&String, &u64)| {
         format!("{} {}", grouped(count), common_name(code, count, rule).unwrap_or(code.clone()))
     };
-    objects.into_iter().map(phrase).collect()
+    let more = objects.len().saturating_sub(MOST_KINDS) as u64;
+    let rest = (more > 0).then(|| format!("and {}", so_many(more, "more kind")));
+    objects.into_iter().take(MOST_KINDS).map(phrase).chain(rest).collect()
 }
 
 /// Whether a search should tell of it: anything but small still lifes and what every search finds.
