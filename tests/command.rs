@@ -163,9 +163,11 @@ fn the_benchmark_runs_and_reports_medians() {
         .iter()
         .flat_map(|trial| trial["figures"].as_array().unwrap())
         .collect();
-    assert!(
-        figures.iter().all(|figure| figure["median"].as_f64().is_some_and(|median| median >= 0.0))
-    );
+    for figure in &figures {
+        let is_memory = figure["name"].as_str().unwrap().contains("memory");
+        let least = if is_memory { f64::MIN_POSITIVE } else { 0.0 };
+        assert!(figure["median"].as_f64().is_some_and(|median| median >= least), "{figure}");
+    }
     for name in [
         "gpu, bounded, B36/S23",
         "[gpu] / [Q]",

@@ -149,10 +149,9 @@ fn trial(piece: Showpiece, engines: &[(&'static str, f64, f64)], file: &Path) ->
 }
 
 fn readings(name: &str, run: &Exited) -> Vec<Reading> {
-    let time = Reading::new(name, Unit::Seconds, run.cpu_seconds);
-    let memory = Reading::new(format!("{name}'s memory"), Unit::Bytes, run.peak_bytes as f64);
-    // A run of milliseconds may be over before its memory is looked at.
-    if run.seconds < 0.05 { vec![time] } else { vec![time, memory] }
+    let mut readings = vec![Reading::new(name, Unit::Seconds, run.cpu_seconds)];
+    readings.extend(run.memory(format!("{name}'s memory")));
+    readings
 }
 
 fn golly(piece: Showpiece, file: PathBuf) -> Contender {

@@ -17,7 +17,7 @@ pub(super) struct Exited {
     /// On all its threads, where the system tells that, and otherwise its `seconds`.
     pub cpu_seconds: f64,
     /// The most resident memory that was seen, looking every few milliseconds.
-    pub peak_bytes: u64,
+    peak_bytes: u64,
     pub printed: Vec<u8>,
 }
 
@@ -49,6 +49,12 @@ impl Exited {
             Some(2) => Err(Error::TooLarge(complaint.trim().trim_start_matches("error: ").into())),
             _ => Err(failed(&complaint.trim())),
         }
+    }
+
+    /// None for a run of milliseconds, which may be over before its memory is looked at.
+    pub fn memory(&self, name: impl Into<String>) -> Option<Reading> {
+        (self.seconds >= 0.03 && self.peak_bytes > 0)
+            .then(|| Reading::new(name, Unit::Bytes, self.peak_bytes as f64))
     }
 
     fn json(&self) -> Value {
@@ -126,7 +132,7 @@ pub(super) fn memory(name: &str, exercise: Exercise, engine: EngineKind) -> Cont
             &[format!("--engine={engine}")],
             ledger,
         )?;
-        Ok(vec![Reading::new(&name, Unit::Bytes, finished.peak_bytes as f64)])
+        Ok(finished.memory(&name).into_iter().collect())
     })
 }
 

@@ -28,9 +28,10 @@ fn sweep(runs: u64) -> Result<Exited> {
 
 fn swept(name: &'static str, runs: u64) -> Contender {
     Box::new(move |_| {
-        let Exited { seconds, peak_bytes, .. } = sweep(runs)?;
-        let memory = Reading::new(format!("memory of {name}"), Unit::Bytes, peak_bytes as f64);
-        Ok(vec![Reading::new(name, Unit::Seconds, seconds), memory])
+        let swept = sweep(runs)?;
+        let mut readings = vec![Reading::new(name, Unit::Seconds, swept.seconds)];
+        readings.extend(swept.memory(format!("memory of {name}")));
+        Ok(readings)
     })
 }
 

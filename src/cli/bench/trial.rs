@@ -121,38 +121,36 @@ impl Trial {
                 Err(error) => return Err(error),
             }
         }
-        let mut readings = Vec::new();
+        let mut taken = Vec::new();
         for _ in 0..rounds {
+            let mut readings = Vec::new();
             for contender in &mut able {
                 readings.extend(contender(&mut ledger)?);
             }
+            taken.push(readings);
         }
         ledger.confirm()?;
 
-        let values = |name: &str| {
-            readings
-                .iter()
-                .filter(|reading| reading.name == name)
-                .map(|reading| reading.value)
-                .collect::<Vec<_>>()
+        // A round may lack a reading, such as the memory of a very short run.
+        let value = |round: &[Reading], name: &str| {
+            round.iter().find(|reading| reading.name == name).map(|reading| reading.value)
         };
         let mut figures = Vec::new();
-        for Reading { name, unit, .. } in &readings[..readings.len() / rounds] {
+        for Reading { name, unit, .. } in &taken[0] {
             let goal =
                 self.goals.iter().find(|goal| goal.against.is_none() && goal.reading == *name);
             figures.push(Figure::of(
                 name.clone(),
                 *unit,
-                values(name),
+                taken.iter().filter_map(|round| value(round, name)).collect(),
                 goal.and_then(|goal| goal.bound).filter(|_| judges),
             ));
         }
         for Target { reading, against, bound } in &self.goals {
             let Some(against) = against else { continue };
-            let ratios: Vec<f64> = values(reading)
+            let ratios: Vec<f64> = taken
                 .iter()
-                .zip(values(against))
-                .map(|(own, other)| own / other)
+                .filter_map(|round| Some(value(round, reading)? / value(round, against)?))
                 .collect();
             if !ratios.is_empty() {
                 figures.push(Figure::of(
@@ -164,5 +162,28 @@ impl Trial {
             }
         }
         Ok(Results { title: self.title, figures, notes: self.notes })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_ratio_is_of_one_round_even_where_a_reading_is_missing() {
+        let mut trial = Trial::new("");
+        // The first of each is for warming up.
+        for (name, values) in [("a", [0.0, 2.0, 0.0, 200.0]), ("b", [0.0, 1.0, 10.0, 100.0])] {
+            let mut values = values.into_iter();
+            trial.enter(Box::new(move |_| {
+                let value = values.next().filter(|&value| value > 0.0);
+                Ok(value.map(|value| Reading::new(name, Unit::Bytes, value)).into_iter().collect())
+            }));
+        }
+        trial.ratio("a", "b", None);
+        let figures = trial.run(3, false).unwrap().figures;
+        let medians: Vec<f64> = figures.iter().map(|figure| figure.median).collect();
+        assert_eq!(medians, [101.0, 10.0, 2.0]);
+        assert_eq!(figures[2].spread, 0.0);
     }
 }
