@@ -354,7 +354,8 @@ impl Settings {
         let exercise = Exercise::classic("gosper-gun", self.count(100_000));
         let mut gun = Trial::new(format!("Gosper's gun to generation {}", exercise.generations));
         self.with_golly(&mut gun, golly::NAME, exercise, Unit::Seconds);
-        gun.enter(time("auto", exercise, self.on(Auto)));
+        // A tree that ran it again in this process would only look up its answer.
+        gun.enter(processes::whole_time("auto", exercise));
         gun.enter(processes::memory("auto's memory", exercise, Auto));
         gun.ratio(golly::NAME, "auto", Some(AtLeast(1.0)));
         gun.target("auto's memory", AtMost(300e6));
