@@ -57,12 +57,13 @@ pub struct Running(pub Child);
 
 impl Running {
     pub fn start(command: &mut Command) -> Self {
-        // Tests that run in a shell's background ignore Ctrl-C, and their children would too.
+        // Tests that run in the background or under `nohup` ignore these, and their children would too.
         #[cfg(unix)]
         // SAFETY: `signal` may be called between a fork and an exec.
         unsafe {
             std::os::unix::process::CommandExt::pre_exec(command, || {
                 libc::signal(libc::SIGINT, libc::SIG_DFL);
+                libc::signal(libc::SIGHUP, libc::SIG_DFL);
                 Ok(())
             });
         }
