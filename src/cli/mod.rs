@@ -55,7 +55,7 @@ enum Invocation {
     /// Watch and edit in a window
     View(view::Args),
     /// Run without a window, and report on the last generation
-    Run(run::Args),
+    Run(Box<run::Args>),
     /// Run every combination of some rules, sizes, soups and seeds
     Sweep(sweep::Args),
     /// Say what a pattern is, or what it leaves

@@ -2,7 +2,9 @@
 
 use wide::u32x8;
 
-use crate::engine::cpu::vector::{Extension, InstructionSet, Vector, vector_operations};
+#[cfg(target_arch = "x86_64")]
+use crate::engine::cpu::vector::Extension;
+use crate::engine::cpu::vector::{InstructionSet, Vector, vector_operations};
 
 pub(super) trait Lanes: Vector {
     fn lanes_up(self, bits: u32) -> Self;
