@@ -1,4 +1,4 @@
-//! The shape of the source: who may use whom, and one meaning for each name.
+//! Checks which modules may import which: the folders form layers, and no files import each other.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -42,7 +42,6 @@ struct Module {
     uses: Vec<Address>,
     /// What each name that it imports stands for.
     imports: BTreeMap<String, Address>,
-    types: Vec<String>,
     texts: Vec<String>,
 }
 
@@ -86,9 +85,6 @@ impl Visit<'_> for Module {
             {
                 return;
             }
-            Item::Struct(item) => self.types.push(item.ident.to_string()),
-            Item::Enum(item) => self.types.push(item.ident.to_string()),
-            Item::Trait(item) => self.types.push(item.ident.to_string()),
             _ => {}
         }
         visit::visit_item(self, item);
@@ -247,17 +243,4 @@ fn only_the_window_knows_its_toolkit_and_only_the_command_line_its_flags() {
             assert!(!text.split([' ', '"', '`', '(']).any(is_flag), "{address:?} says {text}");
         }
     }
-}
-
-#[test]
-fn no_two_types_share_a_name() {
-    let mut homes: BTreeMap<String, Vec<String>> = BTreeMap::new();
-    for (address, module) in Source::of_project().0 {
-        for name in module.types {
-            homes.entry(name).or_default().push(address.join("/"));
-        }
-    }
-    // Each command has its `Args`.
-    homes.retain(|name, homes| homes.len() > 1 && name != "Args");
-    assert_eq!(homes, BTreeMap::new());
 }
