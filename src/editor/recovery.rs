@@ -12,7 +12,7 @@ use crate::engine::Options;
 use crate::error::{Error, Result, printable};
 use crate::format::checkpoint::Checkpoint;
 use crate::life::Rect;
-use crate::platform::claim::Claim;
+use crate::platform::lock::FileLock;
 use crate::platform::task::BackgroundTask;
 
 /// The least time from one copy to the next.
@@ -20,12 +20,12 @@ const REST: Duration = Duration::from_secs(1);
 
 struct Held {
     path: PathBuf,
-    _claim: Option<Claim>,
+    _lock: Option<FileLock>,
 }
 
 impl Held {
     fn take(path: PathBuf) -> std::io::Result<Self> {
-        Ok(Self { _claim: Claim::on(&path)?, path })
+        Ok(Self { _lock: FileLock::acquire(&path)?, path })
     }
 
     fn remove(self) {

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
-use super::claim::Claim;
 use super::destination::{Destination, companion_prefix, open_if_regular};
+use super::lock::FileLock;
 use super::replacing::replace;
 use crate::error::{Error, Result};
 
@@ -62,7 +62,7 @@ impl Draft {
     }
 
     fn beside(target: PathBuf) -> io::Result<Self> {
-        Claim::respect(&target)?;
+        FileLock::respect(&target)?;
         let old = fs::metadata(&target).ok();
         if old.is_some() {
             // A file that may not be written is not replaced either.

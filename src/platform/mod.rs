@@ -3,10 +3,10 @@
 pub(crate) mod allowance;
 pub(crate) mod cache;
 pub(crate) mod cancel;
-pub(crate) mod claim;
 pub(crate) mod cores;
 pub(crate) mod destination;
 pub(crate) mod files;
+pub(crate) mod lock;
 pub(crate) mod memory;
 pub(crate) mod panics;
 mod replacing;

@@ -34,7 +34,7 @@ impl Run {
         if let (Err(error), Some(checkpoints)) = (&ended, &self.checkpoints) {
             self.notices.push(checkpoints.left_after(error));
         }
-        self.claims.clear();
+        self.locks.clear();
         // Whoever takes the simulation on from here reads no log.
         self.simulation.watch_turnover(None);
         let stopped_counting = self.simulation.count_populations(false);

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use super::RunOptions;
 use super::columns::Measure;
 use crate::error::{Error, Result};
-use crate::platform::claim::Claim;
 use crate::platform::destination::{Destination, is_stream};
 use crate::platform::files::{check_writable, refusal_to_write};
+use crate::platform::lock::FileLock;
 use crate::remedy::Remedy;
 use crate::simulation::{OutputKind, Setup};
 
@@ -17,12 +17,12 @@ pub(super) struct RunFiles {
     /// Those that are to hold the last generation. Streams come last, since one may block.
     pub stills: Vec<PathBuf>,
     pub animations: Vec<PathBuf>,
-    pub claims: Vec<Claim>,
+    pub locks: Vec<FileLock>,
 }
 
 impl RunFiles {
     /// `pattern` is the file that `origin` was read from.
-    pub fn claim(options: &RunOptions, origin: &Setup, pattern: Option<&Path>) -> Result<Self> {
+    pub fn lock(options: &RunOptions, origin: &Setup, pattern: Option<&Path>) -> Result<Self> {
         let mut files = Self::default();
         let checkpoint = options.checkpoint.as_deref().map(checkpoint_file).transpose()?;
         for path in &options.outputs {
@@ -53,25 +53,25 @@ impl RunFiles {
         // The last generation may take the pattern's place, but no record of the run may.
         check_distinct(pattern.into_iter().chain(records.clone().map(PathBuf::as_path)))?;
         let outputs = records.chain(&files.stills).map(PathBuf::as_path);
-        files.claims = claim_all(outputs, options.checkpoint.as_deref())?;
+        files.locks = lock_all(outputs, options.checkpoint.as_deref())?;
         Ok(files)
     }
 }
 
 /// Checks that they differ and can be written, and keeps other processes from them.
-pub(crate) fn claim_all<'a>(
+pub(crate) fn lock_all<'a>(
     outputs: impl Iterator<Item = &'a Path> + Clone,
     checkpoint: Option<&'a Path>,
-) -> Result<Vec<Claim>> {
+) -> Result<Vec<FileLock>> {
     checkpoint.map(checkpoint_file).transpose()?;
-    let (all, mut claims) = (outputs.chain(checkpoint), Vec::new());
+    let (all, mut locks) = (outputs.chain(checkpoint), Vec::new());
     check_distinct(all.clone())?;
     for path in all {
         if let Destination::File(file) = check_writable(path)? {
-            claims.extend(Claim::on(&file).map_err(|why| refusal_to_write(path, why))?);
+            locks.extend(FileLock::acquire(&file).map_err(|why| refusal_to_write(path, why))?);
         }
     }
-    Ok(claims)
+    Ok(locks)
 }
 
 fn checkpoint_file(path: &Path) -> Result<Destination> {

@@ -26,7 +26,7 @@ use std::time::{Duration, Instant};
 use ceiling::Ceiling;
 use checkpoints::{Checkpoints, Remembered};
 pub use columns::Measure;
-pub(crate) use files::{check_plot, claim_all};
+pub(crate) use files::{check_plot, lock_all};
 pub use news::{Notice, Progress, Summary};
 use num_bigint::BigUint;
 pub(crate) use options::BigLimit;
@@ -40,7 +40,7 @@ use verify::Verifier;
 use crate::error::{Error, Result};
 use crate::numbers::saturated;
 use crate::platform::cancel::Canceller;
-use crate::platform::claim::Claim;
+use crate::platform::lock::FileLock;
 use crate::render::PictureOptions;
 use crate::simulation::Simulation;
 use crate::simulation::watch::{Attendance, Course, Stop};
@@ -75,7 +75,7 @@ pub struct Run {
     checkpoints: Option<Checkpoints>,
     /// The files that are to hold the last generation.
     stills: Vec<PathBuf>,
-    claims: Vec<Claim>,
+    locks: Vec<FileLock>,
     pub(crate) picture: PictureOptions,
     canceller: Canceller,
     notices: Vec<Notice>,

@@ -45,8 +45,7 @@ impl Run {
         cluster: &Cluster,
         attendance: Attendance,
     ) -> Result<Self> {
-        let RunFiles { stills, mut animations, claims } =
-            RunFiles::claim(options, &origin, pattern)?;
+        let RunFiles { stills, mut animations, locks } = RunFiles::lock(options, &origin, pattern)?;
         let mut notices = Vec::new();
         let mut checkpoints = options
             .checkpoint
@@ -129,7 +128,7 @@ impl Run {
             records,
             checkpoints,
             stills,
-            claims,
+            locks,
             picture: options.picture,
             canceller,
             notices,

@@ -21,9 +21,9 @@ use crate::error::{Error, Result, quoted};
 use crate::numbers::so_many;
 use crate::objects::is_rare;
 use crate::platform::cancel::Canceller;
-use crate::platform::claim::Claim;
 use crate::platform::files::write_atomically;
-use crate::run::claim_all;
+use crate::platform::lock::FileLock;
+use crate::run::lock_all;
 
 /// Runs apgsearch's soups to their end, and counts every object that they leave.
 ///
@@ -53,7 +53,7 @@ pub struct SoupSearch {
     news: Vec<SearchNews>,
     failure: Option<Error>,
     canceller: Canceller,
-    _claims: Vec<Claim>,
+    _locks: Vec<FileLock>,
 }
 
 impl SoupSearch {
@@ -68,7 +68,7 @@ impl SoupSearch {
             Error::input("the soups' numbers would pass 2^64 - 1: take fewer, or begin lower")
         })?;
         let outputs = options.haul.iter().chain(&options.each).map(|path| path.as_path());
-        let claims = claim_all(outputs, options.checkpoint.as_deref())?;
+        let locks = lock_all(outputs, options.checkpoint.as_deref())?;
 
         let saved = options.checkpoint.as_deref().map(SearchLedger::open).transpose()?.flatten();
         let root = options
@@ -124,7 +124,7 @@ impl SoupSearch {
             news: notes.into_iter().map(SearchNews::Note).collect(),
             failure: None,
             canceller: Canceller::default(),
-            _claims: claims,
+            _locks: locks,
         })
     }
 
@@ -196,7 +196,7 @@ impl SoupSearch {
 
     fn save_checkpoint(&mut self) -> Result<()> {
         let Some(path) = &self.options.checkpoint else { return Ok(()) };
-        self.lines.as_ref().map_or(Ok(()), SoupLines::secure)?;
+        self.lines.as_mut().map_or(Ok(()), SoupLines::sync)?;
         self.ledger.each = self.lines.as_ref().map(|lines| lines.mark);
         self.ledger.save(path)?;
         self.last_saved = Instant::now();

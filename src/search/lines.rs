@@ -85,7 +85,7 @@ impl SoupLines {
     }
 
     /// Before a checkpoint vouches for them.
-    pub fn secure(&self) -> Result<()> {
+    pub fn sync(&mut self) -> Result<()> {
         match &self.outlet {
             Outlet::InPlace(file) => file.sync_data().map_err(Error::writing(&self.path)),
             Outlet::Drafted(_) => Ok(()),

@@ -13,9 +13,9 @@ use super::runner::SweepRunner;
 use super::table::{KeptRows, SweepTable, is_of_another_sweep};
 use crate::error::{Error, Result};
 use crate::platform::cancel::Canceller;
-use crate::platform::claim::Claim;
+use crate::platform::lock::FileLock;
 use crate::platform::panics::catch_panic;
-use crate::run::{check_plot, claim_all};
+use crate::run::{check_plot, lock_all};
 
 /// Runs every combination of some rules, sizes, soups and seeds.
 ///
@@ -41,7 +41,7 @@ pub struct Sweep {
     is_over: bool,
     failure: Option<Error>,
     canceller: Canceller,
-    _claims: Vec<Claim>,
+    _locks: Vec<FileLock>,
 }
 
 /// How far a [`Sweep`] has got.
@@ -74,8 +74,7 @@ impl Sweep {
         let (plan, canceller) = (Arc::new(SweepPlan::new(options)?), Canceller::default());
         let mut means = Means::new(quantity_for(options, &plan)?);
         options.plot.as_deref().map_or(Ok(()), check_plot)?;
-        let claims =
-            claim_all(options.csv.iter().chain(&options.plot).map(PathBuf::as_path), None)?;
+        let locks = lock_all(options.csv.iter().chain(&options.plot).map(PathBuf::as_path), None)?;
         let runner = SweepRunner::new(plan.clone(), options, canceller.clone())?;
 
         let (mut rows, mut kept) = (Vec::new(), KeptRows::default());
@@ -114,7 +113,7 @@ impl Sweep {
             is_over: false,
             failure: None,
             canceller,
-            _claims: claims,
+            _locks: locks,
         })
     }
 

@@ -19,14 +19,14 @@ fn own() -> MutexGuard<'static, Vec<PathBuf>> {
     OWN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub(crate) struct Claim {
+pub(crate) struct FileLock {
     lock_path: PathBuf,
     _lock: Handle,
 }
 
-impl Claim {
+impl FileLock {
     /// `file` has no link in its path. It gives `None` where the disk has no locks.
-    pub fn on(file: &Path) -> io::Result<Option<Self>> {
+    pub fn acquire(file: &Path) -> io::Result<Option<Self>> {
         let lock_path = lock_path(file);
         loop {
             if fs::symlink_metadata(&lock_path).is_ok_and(|found| !found.is_file()) {
@@ -64,7 +64,7 @@ impl Claim {
     }
 }
 
-impl Drop for Claim {
+impl Drop for FileLock {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.lock_path);
         own().retain(|held| *held != self.lock_path);
