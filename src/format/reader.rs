@@ -5,11 +5,10 @@ use std::io::Read;
 use super::rules::{self, Finder};
 use super::scanner::{Place, Scanner};
 use crate::error::{Error, Result, printable, quoted};
-use crate::life::rule::{Family, Marks, split_suffix};
+use crate::life::rule::split_suffix;
 use crate::life::{BRICK, Cells, Pattern, Point, Rule, Segment};
 use crate::numbers;
 use crate::platform::allowance::Allowance;
-use crate::remedy::Remedy;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct ReadOptions {
@@ -265,15 +264,6 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Whether it is a History file, and nobody has asked for its markings.
-    pub fn drops_marks(&self) -> bool {
-        let keeps_them = |given: Rule| {
-            given.states() > 2 && !matches!(given.family(), Family::Generations { .. })
-        };
-        self.pattern.rule.and_then(Rule::without_history).is_some()
-            && !self.options.given_rule.is_some_and(keeps_them)
-    }
-
     fn settle_the_rule(&mut self) -> Result<()> {
         let named = self.named_rule.take();
         self.pattern.rule = match (self.trailing_rule, &named) {
@@ -285,20 +275,6 @@ impl<'a> Reader<'a> {
             },
             (trailing, _) => trailing,
         };
-        let has_boundary =
-            |cells: &Cells| cells.segments().any(|segment| segment.state == Marks::BOUNDARY);
-        if let Some((named, plain)) = named.zip(self.pattern.rule.and_then(Rule::without_history))
-            && self.drops_marks()
-            && !has_boundary(&self.pattern.cells)
-        {
-            self.warn(&format!(
-                "{} was read as {plain}: its odd states are live, and its markings are dropped; {}",
-                named.name,
-                Remedy::KeepMarks
-            ));
-            (self.pattern.rule, self.pattern.has_lost_marks) = (Some(plain), true);
-            self.pattern.cells = self.pattern.cells.odd_states();
-        }
         Ok(())
     }
 

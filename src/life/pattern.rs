@@ -38,8 +38,6 @@ pub struct Pattern {
     pub(crate) tree: Option<Arc<Tree>>,
     /// The generations past `generation`, which is then the highest that there is.
     pub(crate) beyond: BigUint,
-    /// Whether its file was under a History rule, and was read without the markings.
-    pub(crate) has_lost_marks: bool,
     /// Whether its frame is an array's, and so can be a whole grid.
     pub(crate) is_an_array: bool,
 }

@@ -57,10 +57,7 @@ pub(in crate::format) fn read(reader: &mut Reader<'_>) -> Result<()> {
     }
 
     let level = nodes[root].square.level();
-    if reader.options.keeps_trees
-        && !reader.drops_marks()
-        && (nodes[root].bytes > FEW_BYTES || level >= HIGHEST_LEVEL)
-    {
+    if reader.options.keeps_trees && (nodes[root].bytes > FEW_BYTES || level >= HIGHEST_LEVEL) {
         let items: Vec<Item> = nodes.into_iter().map(|node| node.square).collect();
         let tree = tree_of(&items, reader.options.max_memory)?;
         reader.pattern = std::mem::take(&mut reader.pattern).with_tree(tree);

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::{Content, Start};
 use crate::error::{Error, Result};
+use crate::format::ReadOptions;
 use crate::format::checkpoint::Checkpoint;
-use crate::format::{self, ReadOptions};
 use crate::life::{Cells, FiniteGrid, Pattern, Point, Rect, Rule, Size, Soup, Topology, Universe};
 use crate::numbers::excess;
 use crate::remedy::Remedy;
@@ -18,11 +18,6 @@ const DEFAULT_SOUP: Size = Size { width: 1024, height: 1024 };
 impl Start {
     /// Checks everything, and settles what was left open.
     pub(crate) fn resolve(&self) -> Result<Setup> {
-        if matches!(&self.content, Content::Pattern(pattern) if pattern.has_lost_marks)
-            && let Some(marked) = self.with_marks()?
-        {
-            return marked.resolve();
-        }
         match &self.content {
             Content::Checkpoint(checkpoint) => self.resolve_checkpoint(checkpoint),
             Content::Pattern(pattern) => self.resolve_with(pattern, |rule, universe| {
@@ -48,18 +43,6 @@ impl Start {
                 Ok(Seed::cells(Cells::from_unsorted(cells.collect::<Result<_>>()?)))
             }),
         }
-    }
-
-    /// The same from its file again, if that lost markings which the rule given since then has.
-    fn with_marks(&self) -> Result<Option<Self>> {
-        let Some((file, rule)) = self.file().zip(self.rule.filter(|rule| rule.is_marked())) else {
-            return Ok(None);
-        };
-        let pattern = format::open(
-            file,
-            ReadOptions { given_rule: Some(rule), ..ReadOptions::for_a_start(self.max_memory) },
-        )?;
-        Ok(Some(Self { content: Content::Pattern(Arc::new(pattern)), ..self.clone() }))
     }
 
     /// Settles the rule and the grid, with what `file` says for what is missing, and asks for the cells.
