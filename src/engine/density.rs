@@ -1,5 +1,7 @@
-//! A density map in the making. It stays where the engine counts it until it is wanted elsewhere,
-//! so a window draws a GPU's cells without their ever coming to the host.
+//! Collects a density map: the number of live cells in each square block of a region.
+//!
+//! The map stays where the engine counts it until it is asked for elsewhere. So the window can draw
+//! a GPU's cells without copying anything to the host.
 
 use std::sync::Arc;
 
@@ -7,10 +9,11 @@ use crate::error::Result;
 use crate::gpu::{Gpu, Pending};
 use crate::life::{Blocks, DensityMap, Point};
 
-/// One engine fills it, with any number of calls of `Engine::density`.
+/// A density map that is being filled, by any number of calls of `Engine::density` on one engine.
 pub(crate) struct Density {
     pub blocks: Blocks,
-    /// The engine's cell from which the blocks are counted. Its x is a whole number of bricks.
+    /// The cell, in the engine's coordinates, from which the blocks are laid out. Its x is a
+    /// multiple of 32.
     pub origin: Point,
     on_host: Option<DensityMap>,
     on_device: Option<DeviceMap>,
@@ -21,10 +24,12 @@ impl Density {
         Self { blocks, origin: Point::default(), on_host: None, on_device: None }
     }
 
+    /// The map for a CPU engine to add to. The first call allocates it.
     pub(super) fn on_host(&mut self) -> &mut DensityMap {
         self.on_host.get_or_insert_with(|| DensityMap::new(self.blocks))
     }
 
+    /// The map for a GPU engine to add to. The first call allocates it.
     pub(super) fn on_device(&mut self, gpu: &Arc<Gpu>) -> &DeviceMap {
         self.on_device.get_or_insert_with(|| DeviceMap {
             buffer: gpu.results("density", DeviceMap::words(self.blocks)),
@@ -33,7 +38,7 @@ impl Density {
         })
     }
 
-    /// The counts on the host.
+    /// Returns the finished map in main memory, reading it back from the GPU if it is there.
     pub fn fetch(self) -> Result<Pending<DensityMap>> {
         match self.on_device {
             Some(map) => map.fetch(),
@@ -43,17 +48,17 @@ impl Density {
         }
     }
 
-    /// The counts on `gpu`, which is the engine's own if it has one.
+    /// Returns the finished map on `gpu`. If it was counted on a GPU, that must be the same one.
     pub fn send_to(mut self, gpu: &Arc<Gpu>) -> DeviceMap {
         if let Some(map) = &self.on_host {
-            return DeviceMap::of(map, gpu);
+            return DeviceMap::upload(map, gpu);
         }
         self.on_device(gpu).clone()
     }
 }
 
 /// A [`DensityMap`] in a GPU's buffer. Each row is padded to whole groups of four blocks. A group
-/// is one word while a block's value fits in a byte, and four words above that.
+/// takes one word if a block's count fits in a byte, and otherwise four words.
 #[derive(Clone)]
 pub(crate) struct DeviceMap {
     pub blocks: Blocks,
@@ -62,8 +67,10 @@ pub(crate) struct DeviceMap {
 }
 
 impl DeviceMap {
+    /// The blocks in a group.
     pub const GROUP: u64 = 4;
 
+    /// Whether a count fits in a byte, as it does for blocks of up to 8×8 cells.
     pub fn is_in_bytes(blocks: Blocks) -> bool {
         blocks.level <= 3
     }
@@ -72,12 +79,13 @@ impl DeviceMap {
         blocks.rect.width.div_ceil(Self::GROUP)
     }
 
+    /// The size of the buffer.
     fn words(blocks: Blocks) -> usize {
         let groups = Self::groups_in_row(blocks) * blocks.rect.height;
         (if Self::is_in_bytes(blocks) { groups } else { groups * Self::GROUP }) as usize
     }
 
-    fn of(map: &DensityMap, gpu: &Arc<Gpu>) -> Self {
+    fn upload(map: &DensityMap, gpu: &Arc<Gpu>) -> Self {
         let blocks = map.blocks;
         let mut words = vec![0u32; Self::words(blocks)];
         let padded_rows = words.chunks_exact_mut(Self::words(blocks) / blocks.rect.height as usize);

@@ -1,6 +1,7 @@
-//! The submissions that a device has not finished yet, and how fast it gets through them.
+//! Tracks the submissions that a device has not finished, and measures its speed.
 //!
-//! An engine says what the *load* of each is, in any unit. A submission may bring back a list of `T`.
+//! The engine states each submission's *load*, in any unit of work. From the measured load per
+//! second it can size the next submission to take a chosen time.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -8,117 +9,129 @@ use std::time::{Duration, Instant};
 use crate::error::Result;
 use crate::gpu::Pending;
 
-/// One being computed, one ready to follow it, and one to spare. More would only delay a stop.
-pub(super) const MOST_IN_FLIGHT: usize = 3;
-/// The rate is taken over at most this many submissions.
-const MOST_TIMED: usize = 8;
+/// One submission running, one ready to follow, and one spare. More would only delay a stop.
+pub(super) const MAX_IN_FLIGHT: usize = 3;
+/// The speed is measured over at most this many recent submissions.
+const MAX_TIMED: usize = 8;
 
 struct Submission<T> {
-    findings: Pending<Vec<T>>,
+    result: Pending<Vec<T>>,
+    /// Whether to keep the result when it arrives.
     is_wanted: bool,
     is_timed: bool,
     /// The load of all the submissions up to and including this one.
     load_through: u128,
 }
 
-struct Departure {
+/// When a submission was made, and the total load of those before it.
+struct Start {
     time: Instant,
     load_before: u128,
 }
 
+/// Submissions in flight, each of which brings back a list of `T`.
 pub(super) struct Queue<T> {
     in_flight: VecDeque<Submission<T>>,
-    departures: VecDeque<Departure>,
+    starts: VecDeque<Start>,
+    /// The total load submitted so far.
     load: u128,
     load_per_second: f64,
-    /// What has come back, in order.
-    pub found: Vec<T>,
+    /// The lists that have come back, joined in order of submission.
+    pub results: Vec<T>,
 }
 
 impl<T: Send + 'static> Queue<T> {
-    /// The first guess at the rate should be low, so that the first submissions are short on any device.
+    /// `load_per_second` is a first guess at the speed. It should be low, so that the first
+    /// submissions are short even on a slow device.
     pub fn new(load_per_second: f64) -> Self {
         Self {
             in_flight: VecDeque::new(),
-            departures: VecDeque::new(),
+            starts: VecDeque::new(),
             load: 0,
             load_per_second,
-            found: Vec::new(),
+            results: Vec::new(),
         }
     }
 
     pub fn is_full(&self) -> bool {
-        self.in_flight.len() >= MOST_IN_FLIGHT
+        self.in_flight.len() >= MAX_IN_FLIGHT
     }
 
     pub fn is_empty(&self) -> bool {
         self.in_flight.is_empty()
     }
 
+    /// Ready once the queue has room for another submission.
     pub fn oldest(&self) -> Pending<()> {
         completion(self.in_flight.front())
     }
 
+    /// Ready once every submission so far is done.
     pub fn newest(&self) -> Pending<()> {
         completion(self.in_flight.back())
     }
 
-    /// The load that the device gets through in `time`.
+    /// The load that the device is expected to finish in `time`.
     pub fn load_in(&self, time: Duration) -> f64 {
         self.load_per_second * time.as_secs_f64()
     }
 
-    /// With a `load` of 0, it has no part in the rate.
+    /// Calls `submit`, and tracks its result. A `load` of 0 leaves it out of the measured speed.
     pub fn submit(
         &mut self,
         load: u64,
         submit: impl FnOnce() -> Result<Pending<Vec<T>>>,
     ) -> Result<()> {
-        let departure = Departure { time: Instant::now(), load_before: self.load };
-        let findings = submit()?;
+        let start = Start { time: Instant::now(), load_before: self.load };
+        let result = submit()?;
         self.load += u128::from(load);
         self.in_flight.push_back(Submission {
-            findings,
+            result,
             is_wanted: true,
             is_timed: load > 0,
             load_through: self.load,
         });
-        self.departures.extend((load > 0).then_some(departure));
-        if self.departures.len() > MOST_TIMED {
-            self.departures.pop_front();
+        if load > 0 {
+            self.starts.push_back(start);
+        }
+        if self.starts.len() > MAX_TIMED {
+            self.starts.pop_front();
         }
         Ok(())
     }
 
-    /// Takes in the submissions that are done.
+    /// Moves the results of finished submissions to `results`, without blocking.
     pub fn collect(&mut self) -> Result<()> {
-        while !self.is_empty() && self.in_flight[0].findings.is_ready()? {
+        while !self.is_empty() && self.in_flight[0].result.is_ready()? {
             let Some(done) = self.in_flight.pop_front() else { break };
             if done.is_timed {
                 self.measure(done.load_through);
             }
-            let findings = done.findings.wait()?;
+            let result = done.result.wait()?;
             if done.is_wanted {
-                self.found.extend(findings);
+                self.results.extend(result);
             }
         }
         Ok(())
     }
 
-    /// All that set out since any one departure was done between then and now. So the rate is
-    /// never too high, however late an end is noticed, and no submission outlasts a driver's patience.
+    /// Updates the speed, given that all the load up to `load_done` is finished.
+    ///
+    /// The work submitted since any recent start was done between then and now, which gives a lower
+    /// bound on the speed. This takes the best such bound. Noticing an end late can only lower it,
+    /// so no submission is made so large that a driver's watchdog would kill it.
     fn measure(&mut self, load_done: u128) {
         let now = Instant::now();
-        let rates = self.departures.iter().map(|departure| {
-            let seconds = (now - departure.time).as_secs_f64().max(1e-7);
-            load_done.saturating_sub(departure.load_before) as f64 / seconds
+        let rates = self.starts.iter().map(|start| {
+            let seconds = (now - start.time).as_secs_f64().max(1e-7);
+            load_done.saturating_sub(start.load_before) as f64 / seconds
         });
         self.load_per_second = rates.fold(0.0, f64::max);
     }
 
-    /// Drops what has come back, and what will.
-    pub fn forgo_findings(&mut self) {
-        self.found.clear();
+    /// Drops the results that have come back, and those of the submissions still in flight.
+    pub fn discard_results(&mut self) {
+        self.results.clear();
         for submission in &mut self.in_flight {
             submission.is_wanted = false;
         }
@@ -126,13 +139,13 @@ impl<T: Send + 'static> Queue<T> {
 }
 
 fn completion<T: Send + 'static>(submission: Option<&Submission<T>>) -> Pending<()> {
-    submission.map_or_else(|| Pending::ready(()), |submission| submission.findings.completion())
+    submission.map_or_else(|| Pending::ready(()), |submission| submission.result.completion())
 }
 
 #[test]
 fn submissions_with_no_load_leave_the_rate_as_it_is() {
     let mut queue = Queue::<()>::new(1e6);
-    for _ in 0..2 * MOST_TIMED {
+    for _ in 0..2 * MAX_TIMED {
         queue.submit(0, || Ok(Pending::ready(Vec::new()))).unwrap();
         queue.collect().unwrap();
     }

@@ -1,5 +1,7 @@
-//! Whole rows of a finite grid at one bit a cell, on their way from one engine to another. They
-//! stay where the engines hold their cells, so between two on a GPU they never come to the host.
+//! A buffer of whole rows of a finite grid, for passing cells from one engine to another.
+//!
+//! It lives where the engines keep their cells, so rows that go between two engines on one GPU
+//! never pass through the host.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -9,10 +11,15 @@ use wgpu::util::StagingBelt;
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Pending};
 
-/// It lies where the first engine to pack into it has put it. Only engines of that kind may use it.
+/// Rows of cells, 32 to a word. Each 32 cells have one word for each bit plane (each bit of their
+/// states), and these words are adjacent.
+///
+/// The first engine to use the buffer decides whether it is in main memory or on a GPU. Only
+/// engines of the same kind may use it afterwards.
 pub(crate) struct PackedRows {
-    /// The words in a row: `layers` for each brick.
+    /// The words in a row.
     pub pitch: usize,
+    /// The number of bit planes.
     pub layers: usize,
     height: usize,
     on_host: Vec<u32>,
@@ -35,18 +42,20 @@ impl PackedRows {
         rows.start * self.pitch..rows.end * self.pitch
     }
 
-    /// The offset and the length of some rows.
+    /// The offset and the length of `rows`, in bytes.
     pub(super) fn bytes(&self, rows: &Range<usize>) -> (u64, u64) {
         let words = self.words(rows);
         (4 * words.start as u64, 4 * words.len() as u64)
     }
 
+    /// The words of `rows` in main memory. The first call allocates the buffer.
     pub(super) fn on_host(&mut self, rows: Range<usize>) -> &mut [u32] {
         let words = self.words(&rows);
         self.on_host.resize(self.height * self.pitch, 0);
         &mut self.on_host[words]
     }
 
+    /// The whole buffer on `gpu`. The first call allocates it.
     pub(super) fn on_device(&mut self, gpu: &Arc<Gpu>) -> Result<wgpu::Buffer> {
         if let Some(DeviceRows { buffer, .. }) = &self.on_device {
             return Ok(buffer.clone());
@@ -59,7 +68,7 @@ impl PackedRows {
         Ok(buffer)
     }
 
-    /// The result takes the memory of `spare`.
+    /// Copies `rows` to main memory, reusing the allocation of `spare`.
     pub fn fetch(&mut self, rows: Range<usize>, mut spare: Vec<u32>) -> Result<Pending<Vec<u32>>> {
         let (offset, length) = self.bytes(&rows);
         match &self.on_device {
@@ -78,6 +87,7 @@ impl PackedRows {
         }
     }
 
+    /// Replaces `rows` with `words`, wherever the buffer is.
     pub fn store(&mut self, rows: Range<usize>, words: &[u32]) -> Result<()> {
         let (offset, _) = self.bytes(&rows);
         match &mut self.on_device {

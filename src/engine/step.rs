@@ -1,19 +1,23 @@
-//! Stepping an engine with no simulation around it, for those who may wait.
+//! Advances a bare engine by a number of generations, blocking whenever the engine asks to wait.
+//!
+//! Clusters and self-tests use this, as they have no `Simulation` to drive the engine.
 
 use std::time::Duration;
 
 use super::{Advance, Engine};
 use crate::error::{Error, Result};
 
-/// Short enough for a cluster to give MPI its turns.
+/// The work to submit at a time. It is short so that a cluster can poll MPI often enough.
 const EFFORT: Duration = Duration::from_millis(20);
 
-/// Generations on their way to an engine's device.
+/// A step that is being submitted to an engine.
 pub(super) struct Step {
+    /// The generations still to submit.
     pub left: u64,
+    /// The cell updates submitted so far.
     pub updates: u128,
-    /// Whether it has failed because the engine distrusts its device.
-    pub is_distrusted: bool,
+    /// Whether the engine refused to step because its GPU failed a self-test.
+    is_distrusted: bool,
 }
 
 impl Step {
@@ -21,6 +25,7 @@ impl Step {
         Self { left: generations, updates: 0, is_distrusted: false }
     }
 
+    /// Submits some of the generations, or waits until the engine can accept more.
     pub fn take_some(&mut self, engine: &mut dyn Engine) -> Result<()> {
         match engine.advance(self.left, EFFORT)? {
             Advance::By { generations, updates } => {
@@ -36,7 +41,7 @@ impl Step {
         }
     }
 
-    /// Submits all that is left, and calls `poll` now and then.
+    /// Submits all the remaining generations, and calls `poll` before each submission.
     pub fn finish(&mut self, engine: &mut dyn Engine, poll: &mut dyn FnMut()) -> Result<()> {
         while self.left > 0 {
             poll();
@@ -45,7 +50,7 @@ impl Step {
         Ok(())
     }
 
-    /// Whether the engine would take so many generations. It has then been given them.
+    /// Submits `generations` to the engine. Returns `false` if its GPU failed a self-test.
     pub fn is_taken(engine: &mut dyn Engine, generations: u64) -> Result<bool> {
         let mut step = Self::of(generations);
         match step.finish(engine, &mut || {}) {

@@ -1,34 +1,40 @@
-//! Life-like rules as three gates after the sum of the block.
+//! Expresses any Life-like rule as three gates that follow an adder.
 
 use super::gate::Gate;
 use crate::life::rule::Counts;
 
-/// A Life-like rule. The kernel adds up all nine cells of the block, to the bits `ones`, `twos`,
-/// `fours` and `eights`; the rule is then a choice by `ones` between two gates.
+/// A Life-like rule. A kernel adds up all nine cells of the 3×3 block, which gives the bits `ones`,
+/// `twos`, `fours` and `eights`. The cell's next state is then:
+///
+/// ```text
+/// (if ones { odd } else { even })(fours, twos, cell) ^ correction(eights, ones, cell)
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::engine) struct Counting {
-    /// Of `fours`, `twos` and the cell, for an even sum.
+    /// The next state when the sum is 0, 2, 4 or 6.
     pub even: Gate,
-    /// The same for an odd sum.
+    /// The next state when the sum is 1, 3, 5 or 7.
     pub odd: Gate,
-    /// Of `eights`, `ones` and the cell: where sums of 8 and 9 differ from 0 and 1. Often zero.
+    /// The other two gates take a sum of 8 for 0, and 9 for 1. This one is set where that gives the
+    /// wrong state. For many rules it is 0, and can be left out.
     pub correction: Gate,
 }
 
 impl Counting {
-    /// The best-known rules after Conway's, for which the CPU kernel is compiled ahead of time.
+    /// This and the next two are well-known rules, for which the CPU has precompiled kernels.
     pub const HIGHLIFE: Self = Self { even: 0x60, odd: 0x0c, correction: 0x00 };
     pub const DAY_AND_NIGHT: Self = Self { even: 0x62, odd: 0xe4, correction: 0x90 };
     pub const SEEDS: Self = Self { even: 0x04, odd: 0x00, correction: 0x00 };
 
     pub(super) fn new(counts: Counts) -> Self {
-        // A sum of 0 around a live cell cannot happen, nor 9 around a dead one. Each is given the
-        // value at the sum 8 away, so that it needs no correction.
+        // A live cell's block cannot add up to 0, nor a dead cell's to 9. Give these two cases the
+        // results for sums of 8 and 1, so that they never call for a correction.
         let lives = |sum: u32, alive: bool| match (sum, alive) {
             (0, true) => counts.lives(true, 7),
             (9, false) => counts.lives(false, 1),
             _ => counts.lives(alive, sum - u32::from(alive)),
         };
+        // Tabulates a function of the first two inputs, read as a number, and of the cell.
         let gate = |value: &dyn Fn(u32, bool) -> bool| {
             (0..8).map(|input| u8::from(value(input >> 1, input & 1 == 1)) << input).sum()
         };
@@ -53,12 +59,8 @@ mod tests {
             ("Day & Night", Counting::DAY_AND_NIGHT),
             ("Seeds", Counting::SEEDS),
         ] {
-            assert_eq!(
-                Counting::new(
-                    name.parse::<crate::life::Rule>().unwrap().blocks().unwrap().counts().unwrap()
-                ),
-                circuit
-            );
+            let rule: crate::life::Rule = name.parse().unwrap();
+            assert_eq!(Counting::new(rule.blocks().unwrap().counts().unwrap()), circuit);
         }
     }
 }

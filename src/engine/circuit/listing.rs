@@ -1,35 +1,31 @@
-//! A netlist laid out as operations on words, for a row whose position p is bit `p / strands` of word
-//! `p % strands`. Both the CPU's rows and a GPU's texels are so.
+//! Lowers a netlist, which describes one cell, to operations on the words of a whole row.
+//!
+//! A row's cells are interleaved over a few words, called *strands*: cell p is bit `p / strands` of
+//! word `p % strands`. A cell's neighbour in the row is then the same bit of the next word, and
+//! needs a shift only when it wraps from the last word to the first. The CPU's rows and the GPU's
+//! texels are both laid out in this way.
 
 use rustc_hash::FxHashMap;
 
-use super::gate::{Connective, Formula, Gate, formula};
+use super::gate::{BinaryOp, Formula, Gate, formula};
 use super::netlist::{Element, Netlist, Wire};
 
-/// The number of the operation that gives it.
+/// The result of an operation, named by the operation's index.
 pub(in crate::engine) type Value = usize;
 
+/// One step of a [`Listing`], which yields a word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::engine) enum Operation {
+    /// All zeros or all ones.
     Constant(bool),
-    Load {
-        layer: usize,
-        strand: usize,
-        down: i32,
-    },
-    /// Each bit takes the one so many places higher.
-    Shift {
-        from: Value,
-        by: i32,
-    },
-    Gate {
-        gate: Gate,
-        inputs: [Value; 3],
-    },
-    Join {
-        connective: Connective,
-        inputs: [Value; 2],
-    },
+    /// A word of the bit plane `layer`, from `down` rows below the row that is being computed.
+    Load { layer: usize, strand: usize, down: i32 },
+    /// `from >> by`, or `from << -by` if `by` is negative.
+    Shift { from: Value, by: i32 },
+    /// A gate of three inputs.
+    Gate { gate: Gate, inputs: [Value; 3] },
+    /// An operation on two inputs.
+    Join { connective: BinaryOp, inputs: [Value; 2] },
 }
 
 impl Operation {
@@ -43,40 +39,44 @@ impl Operation {
     }
 }
 
+/// Straight-line code that computes the next generation of a row. No operation appears twice.
 pub(in crate::engine) struct Listing {
+    /// Each operation comes after its inputs.
     pub operations: Vec<Operation>,
-    /// By strand, then by layer.
+    /// The row's new words, as `outputs[strand][bit plane]`.
     pub outputs: Vec<Vec<Value>>,
 }
 
 impl Listing {
-    /// Finishes each strand before the next, which suits the few registers of a CPU. Without
-    /// `three_inputs`, every gate is made of [`Operation::Join`].
+    /// Finishes each strand before starting the next, which suits a CPU's few registers. Unless
+    /// `three_inputs` is set, gates are broken down into [`Operation::Join`].
     pub fn by_strand(netlist: &Netlist, strands: usize, three_inputs: bool) -> Self {
-        Laying::new(netlist, strands, three_inputs).finished()
+        Lowering::new(netlist, strands, three_inputs).finished()
     }
 
-    /// Takes all strands through a wire before the next, so that no strand's half-done work waits for
-    /// its turn. Every gate is made of [`Operation::Join`].
+    /// Computes each wire for all strands before the next wire, so that no strand's intermediate
+    /// values have to be kept until its turn. Gates are broken down into [`Operation::Join`].
     pub fn by_wire(netlist: &Netlist, strands: usize) -> Self {
-        let mut laying = Laying::new(netlist, strands, false);
+        let mut lowering = Lowering::new(netlist, strands, false);
         for wire in 0..netlist.elements.len() {
-            (0..strands).for_each(|strand| _ = laying.value(wire, strand));
+            (0..strands).for_each(|strand| _ = lowering.value(wire, strand));
         }
-        laying.finished()
+        lowering.finished()
     }
 }
 
-struct Laying<'a> {
+/// A listing that is being built.
+struct Lowering<'a> {
     netlist: &'a Netlist,
     three_inputs: bool,
-    /// By strand, then by wire.
+    /// What has been computed so far, as `values[strand][wire]`.
     values: Vec<Vec<Option<Value>>>,
     operations: Vec<Operation>,
+    /// The index of each operation, so that a repeated one is reused.
     known: FxHashMap<Operation, Value>,
 }
 
-impl<'a> Laying<'a> {
+impl<'a> Lowering<'a> {
     fn new(netlist: &'a Netlist, strands: usize, three_inputs: bool) -> Self {
         Self {
             netlist,
@@ -90,7 +90,7 @@ impl<'a> Laying<'a> {
     fn finished(mut self) -> Listing {
         let (netlist, mut outputs) = (self.netlist, Vec::new());
         for strand in 0..self.values.len() {
-            // In order, so that only a look to the side needs any recursion.
+            // Going through the wires in order keeps the recursion in `value` shallow.
             (0..netlist.elements.len()).for_each(|wire| _ = self.value(wire, strand));
             outputs.push(netlist.outputs.iter().map(|&wire| self.value(wire, strand)).collect());
         }
@@ -104,6 +104,7 @@ impl<'a> Laying<'a> {
         })
     }
 
+    /// The word that `wire` carries in `strand`. This adds whatever operations it still needs.
     fn value(&mut self, wire: Wire, strand: usize) -> Value {
         if let Some(known) = self.values[strand][wire] {
             return known;
@@ -113,12 +114,10 @@ impl<'a> Laying<'a> {
             Element::Cell { layer, down } => self.add(Operation::Load { layer, strand, down }),
             Element::Beside { wire, right } => {
                 let (place, strands) = (strand as i32 + right, self.values.len() as i32);
-                match (
-                    self.value(wire, place.rem_euclid(strands) as usize),
-                    place.div_euclid(strands),
-                ) {
-                    (from, 0) => from,
-                    (from, by) => self.add(Operation::Shift { from, by }),
+                let from = self.value(wire, place.rem_euclid(strands) as usize);
+                match place.div_euclid(strands) {
+                    0 => from,
+                    by => self.add(Operation::Shift { from, by }),
                 }
             }
             Element::Gate { gate, inputs } => {
@@ -133,13 +132,15 @@ impl<'a> Laying<'a> {
         *self.values[strand][wire].insert(value)
     }
 
+    /// Adds `gate` as two-input operations.
     fn joined(&mut self, gate: Gate, inputs: [Value; 3]) -> Value {
         match formula(gate) {
             Formula::Constant(value) => self.add(Operation::Constant(value)),
             Formula::Input(input) => inputs[input],
             Formula::Joined(connective, parts) => {
                 let mut inputs = parts.map(|part| self.joined(part, inputs));
-                if connective != Connective::AndNot {
+                // Order the operands where they commute, so that `a & b` and `b & a` are shared.
+                if connective != BinaryOp::AndNot {
                     inputs.sort_unstable();
                 }
                 self.add(Operation::Join { connective, inputs })

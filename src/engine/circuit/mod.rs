@@ -1,21 +1,51 @@
-//! A rule as a circuit of bitwise gates, which the packed engines run on many cells at once. Each bit
-//! of the cells' states is a *layer* of its own.
+//! Turns a rule into a circuit of logic gates, so that an engine can apply it to many cells at
+//! once.
 //!
-//! `rules` wires up each family as a `Netlist`, and `listing` lays that out for a row of words.
+//! # Bit slicing
+//!
+//! Store one cell in each bit of a word. One bitwise instruction then acts as the same logic gate
+//! for 64 cells, or for 512 in a vector register. Load the words that hold each cell's eight
+//! neighbours, and a circuit that computes one cell's next state computes all of theirs, with no
+//! branch and no table. For example, this adds up a column of three cells, in every bit at once:
+//!
+//! ```text
+//! ones = above ^ cell ^ below
+//! twos = (above & cell) | (below & (above | cell))
+//! ```
+//!
+//! Adding three such columns gives the sum of the 3×3 block, and a few more gates give Life. A
+//! rule's speed depends on its number of gates, so this folder's job is to find small circuits.
+//!
+//! A rule with more than two states keeps each bit of the state in a *bit plane* of its own, laid
+//! out like Life's cells. Its circuit has one output for each bit plane.
+//!
+//! # From a rule to code
+//!
+//! [`Circuit`] sorts rules into three classes. B3/S23 has circuits written by hand. Other Life-like
+//! rules can share one adder, followed by the three gates of a [`Counting`]. Any other rule goes
+//! through these steps:
+//!
+//! 1. `rules` builds a [`Netlist`]: the gates that compute one cell. Each [`Gate`] is any function
+//!    of three inputs, because AVX-512 and some GPUs do that in one instruction. `synthesis`
+//!    searches for the circuit of a function of the 3×3 block, `tables` translates the decision
+//!    tree of a rule table, and `larger_than_life` builds adders for large neighbourhoods.
+//! 2. A [`Listing`] lowers the netlist to loads, shifts and bitwise operations on a row's words.
+//! 3. The CPU engine compiles the listing to machine code or interprets it, and the GPU engine
+//!    prints it as WGSL.
 
 mod counting;
 mod gate;
+mod larger_than_life;
 mod listing;
 mod netlist;
 mod rules;
-mod sums;
 mod synthesis;
 mod tables;
 
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 pub(super) use counting::Counting;
-pub(super) use gate::{Connective, Gate, formula_text, with_inputs_swapped};
+pub(super) use gate::{BinaryOp, Gate, formula_text, swap_inputs};
 pub(super) use listing::{Listing, Operation, Value};
 pub(super) use netlist::{Element, Netlist, Wire};
 use rustc_hash::FxHashMap;
@@ -23,12 +53,14 @@ use rustc_hash::FxHashMap;
 use crate::life::Rule;
 use crate::life::rule::{Counts, Family, Law};
 
-/// The three kinds of kernel, from the cheapest to the most general.
+/// The kind of circuit that a rule needs, from the cheapest to the most general.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Circuit {
     /// B3/S23, for which each kernel has circuits written by hand.
     Conway,
+    /// Any other Life-like rule.
     Counting(Counting),
+    /// Any other rule, which needs a [`Netlist`].
     Wired,
 }
 
@@ -46,7 +78,10 @@ impl Circuit {
     }
 }
 
-/// The rule's circuit, unless it looks too far or would be too large. Each is worked out once.
+/// The rule's netlist, which is built once and then cached.
+///
+/// Returns `None` for a rule table that needs too many gates, and for Larger than Life with a long
+/// range, very large sums, a triangular grid or weighted states.
 pub(super) fn netlist(rule: Rule) -> Option<Arc<Netlist>> {
     static KNOWN: LazyLock<Mutex<FxHashMap<Rule, Option<Arc<Netlist>>>>> =
         LazyLock::new(Mutex::default);
@@ -54,30 +89,30 @@ pub(super) fn netlist(rule: Rule) -> Option<Arc<Netlist>> {
     if let Some(found) = known().get(&rule) {
         return found.clone();
     }
-    let wired = rules::wire(rule).map(Arc::new);
+    // Building takes milliseconds, so the lock is not held meanwhile.
+    let wired = rules::build(rule).map(Arc::new);
     known().insert(rule, wired.clone());
     wired
 }
 
-/// Whether [`netlist`] has one. It does not work out those that are certain.
+/// Whether [`netlist`] returns one. Rules of the 3×3 block always have one, so it is not built.
 pub(super) fn can_be_wired(rule: Rule) -> bool {
     rule.blocks().is_some() || netlist(rule).is_some()
 }
 
-/// For the even generations and the odd, of a law that [`can_be_wired`].
+/// The netlists for even and for odd generations. Panics unless the rules [`can_be_wired`].
 pub(super) fn netlists(law: Law) -> [Arc<Netlist>; 2] {
     law.0.map(|rule| netlist(rule).expect("no engine is chosen for a rule that it cannot wire"))
 }
 
-/// About how many times as long as under Life a cell takes.
+/// Roughly how many times as long as under Life it takes to update a cell.
 pub(crate) fn effort(law: Law) -> u64 {
-    /// What a rule with no circuit is worth, in gates.
-    const CELL_BY_CELL: usize = 4000;
-    match Circuit::new(law) {
-        Circuit::Wired => {
-            netlist(law.first()).map_or(CELL_BY_CELL, |netlist| netlist.gates()).div_ceil(12).max(1)
-                as u64
-        }
-        _ => 1,
+    const GATES_OF_LIFE: usize = 12;
+    /// Updating cells one by one is about as slow as a circuit of this size.
+    const GATES_WITHOUT_CIRCUIT: usize = 4000;
+    if Circuit::new(law) != Circuit::Wired {
+        return 1;
     }
+    let gates = netlist(law.first()).map_or(GATES_WITHOUT_CIRCUIT, |netlist| netlist.gates());
+    gates.div_ceil(GATES_OF_LIFE).max(1) as u64
 }

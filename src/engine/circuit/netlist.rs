@@ -1,30 +1,33 @@
-//! The gates that give one cell's next state, and a way to wire them that never makes one twice.
+//! A netlist is the gates that compute one cell's next state. Its builder simplifies as it goes: it
+//! folds constants, merges small gates, and never makes the same gate twice.
 
 use rustc_hash::FxHashMap;
 
-use super::gate::{CHOICE, Gate, INPUTS, composed, heeds};
+use super::gate::{Gate, INPUTS, MUX, composed, depends_on};
 
-/// The number of the element whose value it carries.
+/// The output of an element, named by the element's index.
 pub(in crate::engine) type Wire = usize;
 
+/// A [`NetlistBuilder`] starts with the two constants, so a bit can be used as a wire.
 pub(super) const OFF: Wire = 0;
 pub(super) const ON: Wire = 1;
 
+/// An input or a gate of a netlist.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::engine) enum Element {
     Constant(bool),
-    /// One bit of the state of the cell so many rows down.
+    /// Bit `layer` of the state of the cell `down` rows below. Negative is above.
     Cell {
         layer: usize,
         down: i32,
     },
-    /// What a wire carries for the cell so many columns to the right. Whatever a column's cells have
-    /// in common is so worked out once.
+    /// The value that `wire` has for the cell `right` columns to the right. With this, a column's
+    /// sum is computed once, and used by all the cells that have the column in their neighbourhood.
     Beside {
         wire: Wire,
         right: i32,
     },
-    /// An input that it does not heed is the same as one that it does.
+    /// If the gate needs fewer than three inputs, the spare ones repeat a wire that it does need.
     Gate {
         gate: Gate,
         inputs: [Wire; 3],
@@ -41,11 +44,13 @@ impl Element {
     }
 }
 
+/// The circuit for one cell's next state.
 pub(in crate::engine) struct Netlist {
-    /// Each comes after its inputs, and as late as it can.
+    /// Each element comes after its inputs.
     pub elements: Vec<Element>,
-    /// One for each layer.
+    /// The bits of the next state, the lowest first.
     pub outputs: Vec<Wire>,
+    /// The farthest that the circuit looks, in cells.
     pub range: u32,
 }
 
@@ -55,12 +60,14 @@ impl Netlist {
     }
 }
 
-pub(super) struct Wiring {
+/// A netlist that is being built. It may hold unused elements, which finishing it drops.
+pub(super) struct NetlistBuilder {
     elements: Vec<Element>,
+    /// The index of each element, so that a repeated one is reused.
     known: FxHashMap<Element, Wire>,
 }
 
-impl Wiring {
+impl NetlistBuilder {
     pub fn new() -> Self {
         Self {
             elements: vec![Element::Constant(false), Element::Constant(true)],
@@ -79,11 +86,12 @@ impl Wiring {
         })
     }
 
-    /// The bits of the state of the cell so many rows down, the lowest first.
-    pub fn state(&mut self, layers: usize, down: i32) -> Vec<Wire> {
-        (0..layers).map(|layer| self.add(Element::Cell { layer, down })).collect()
+    /// The bits of the state of the cell `down` rows below, the lowest first.
+    pub fn state(&mut self, planes: usize, down: i32) -> Vec<Wire> {
+        (0..planes).map(|layer| self.add(Element::Cell { layer, down })).collect()
     }
 
+    /// The value of `wire` for the cell `right` columns to the right.
     pub fn beside(&mut self, wire: Wire, right: i32) -> Wire {
         match self.elements[wire] {
             _ if right == 0 || wire <= ON => wire,
@@ -92,36 +100,37 @@ impl Wiring {
         }
     }
 
-    /// It swallows the gates before it, where that leaves it no more than three inputs.
+    /// Adds a gate, merged with the gates that feed it as far as three inputs allow. If it comes
+    /// down to a constant or to one of its inputs, that wire is returned instead.
     pub fn gate(&mut self, gate: Gate, inputs: [Wire; 3]) -> Wire {
-        let (mut gate, mut inputs) = [7, 3, 5, 6, 1, 2, 4]
+        // Try merging with all three inputs, then two, then one, then none.
+        let (mut gate, mut inputs) = [0b111, 0b011, 0b101, 0b110, 0b001, 0b010, 0b100, 0]
             .into_iter()
-            .chain([0])
-            .find_map(|opened| self.fused(gate, inputs, opened))
+            .find_map(|expanded| self.fused(gate, inputs, expanded))
             .expect("three wires are three inputs");
-        let heeded: Vec<usize> = (0..3).filter(|&input| heeds(gate, input)).collect();
-        let Some(&first) = heeded.first() else { return usize::from(gate != 0) };
+        let Some(first) = (0..3).find(|&input| depends_on(gate, input)) else {
+            return if gate == 0 { OFF } else { ON };
+        };
         if gate == INPUTS[first] {
             return inputs[first];
-        } else if heeded.len() < 3 {
-            (gate, inputs) = self
-                .fused(
-                    gate,
-                    [0, 1, 2]
-                        .map(|input| if heeded.contains(&input) { inputs[input] } else { OFF }),
-                    0,
-                )
-                .unwrap_or((gate, inputs));
+        }
+        // Disconnect the inputs that make no difference.
+        let used = [0, 1, 2].map(|input| if depends_on(gate, input) { inputs[input] } else { OFF });
+        if used.contains(&OFF) {
+            (gate, inputs) = self.fused(gate, used, 0).unwrap_or((gate, inputs));
         }
         self.add(Element::Gate { gate, inputs })
     }
 
-    /// The same gate over distinct wires in order, with the `opened` inputs, a bit each, replaced by their own.
-    fn fused(&self, gate: Gate, inputs: [Wire; 3], opened: u32) -> Option<(Gate, [Wire; 3])> {
+    /// Rewrites a gate in terms of distinct wires that are not constant, in ascending order. Each
+    /// input whose bit is set in `expanded` is replaced by the inputs of the gate that drives it.
+    /// Returns `None` if that makes more than three wires.
+    fn fused(&self, gate: Gate, inputs: [Wire; 3], expanded: u32) -> Option<(Gate, [Wire; 3])> {
         let parts = [0, 1, 2].map(|input| match self.elements[inputs[input]] {
-            Element::Gate { gate, inputs } if opened >> input & 1 == 1 => (gate, inputs),
+            Element::Gate { gate, inputs } if expanded >> input & 1 == 1 => (gate, inputs),
             _ => (INPUTS[0], [inputs[input]; 3]),
         });
+        // `Wire::MAX` marks an unused place, and sorts last.
         let (mut wires, mut count) = ([Wire::MAX; 3], 0);
         for wire in parts.iter().flat_map(|(_, inputs)| *inputs).filter(|&wire| wire > ON) {
             if !wires.contains(&wire) {
@@ -130,11 +139,10 @@ impl Wiring {
             }
         }
         wires.sort_unstable();
-        let as_gate = |wire: Wire| {
-            wires
-                .iter()
-                .position(|&own| own == wire)
-                .map_or(if wire == ON { 0xff } else { 0 }, |input| INPUTS[input])
+        let as_gate = |wire: Wire| match wires.iter().position(|&other| other == wire) {
+            Some(input) => INPUTS[input],
+            None if wire == ON => 0xff,
+            None => 0x00,
         };
         let gate = composed(gate, parts.map(|(gate, inputs)| composed(gate, inputs.map(as_gate))));
         Some((gate, wires.map(|wire| if wire == Wire::MAX { wires[0] } else { wire })))
@@ -162,32 +170,34 @@ impl Wiring {
     }
 
     pub fn choose(&mut self, condition: Wire, yes: Wire, no: Wire) -> Wire {
-        self.gate(CHOICE, [condition, yes, no])
+        self.gate(MUX, [condition, yes, no])
     }
 
-    /// Any function of the number whose `bits` these are, the lowest first. Where it gives `None`, either will do.
+    /// Builds any function of a number, given the wires of its `bits`, the lowest first. `value`
+    /// returns `None` for numbers that cannot occur, which often saves gates.
     pub fn function(&mut self, bits: &[Wire], value: impl Fn(usize) -> Option<bool>) -> Wire {
         self.decide(bits, &(0..1 << bits.len()).map(value).collect::<Vec<_>>())
     }
 
+    /// Builds the truth table `values` as a tree of multiplexers, splitting on the highest bit.
     fn decide(&mut self, bits: &[Wire], values: &[Option<bool>]) -> Wire {
-        let Some((&highest, lower)) = bits
-            .split_last()
-            .filter(|_| values.contains(&Some(true)) && values.contains(&Some(false)))
-        else {
-            return usize::from(values.contains(&Some(true)));
+        let (can_be_on, can_be_off) = (values.contains(&Some(true)), values.contains(&Some(false)));
+        let (highest, lower) = match bits.split_last() {
+            Some((&highest, lower)) if can_be_on && can_be_off => (highest, lower),
+            _ => return if can_be_on { ON } else { OFF },
         };
         let (low, high) = values.split_at(values.len() / 2);
+        // If the halves agree wherever both are defined, the highest bit is not needed.
         if low.iter().zip(high).all(|(a, b)| a.is_none() || b.is_none() || a == b) {
-            return self
-                .decide(lower, &low.iter().zip(high).map(|(a, b)| a.or(*b)).collect::<Vec<_>>());
+            let merged: Vec<_> = low.iter().zip(high).map(|(a, b)| a.or(*b)).collect();
+            return self.decide(lower, &merged);
         }
         let (no, yes) = (self.decide(lower, low), self.decide(lower, high));
         self.choose(highest, yes, no)
     }
 
-    /// Just what `outputs` need, in the order in which it was wired.
-    pub fn finish_as_wired(mut self, outputs: &[Wire], range: u32) -> Netlist {
+    /// Keeps the elements that `outputs` need, in the order in which they were added.
+    pub fn finish_in_order(mut self, outputs: &[Wire], range: u32) -> Netlist {
         let mut is_needed = vec![false; self.len()];
         outputs.iter().for_each(|&output| is_needed[output] = true);
         for wire in (0..self.len()).rev() {
@@ -199,12 +209,13 @@ impl Wiring {
         self.arranged(&needed, outputs, range)
     }
 
-    /// Just what `outputs` need, each wire as late as it can be.
+    /// Keeps the elements that `outputs` need, each as late as possible, which saves registers.
     pub fn finish(self, outputs: &[Wire], range: u32) -> Netlist {
         self.arranged(outputs, outputs, range)
     }
 
-    /// Takes the `goals` in turn, each after what it needs.
+    /// Lists the `goals` in turn, each after the elements that it needs, and renumbers the wires.
+    /// The depth-first search has its own stack, because a rule table's circuit can be very deep.
     fn arranged(mut self, goals: &[Wire], outputs: &[Wire], range: u32) -> Netlist {
         let (mut numbers, mut elements) = (vec![None; self.len()], Vec::new());
         let mut waiting: Vec<Wire> = goals.iter().rev().copied().collect();
@@ -222,10 +233,7 @@ impl Wiring {
                 elements.push(self.elements[wire]);
             }
         }
-        Netlist {
-            elements,
-            outputs: outputs.iter().filter_map(|&output| numbers[output]).collect(),
-            range,
-        }
+        let outputs = outputs.iter().filter_map(|&output| numbers[output]).collect();
+        Netlist { elements, outputs, range }
     }
 }

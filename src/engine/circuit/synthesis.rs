@@ -1,57 +1,70 @@
-//! Finds a small circuit for any function of a block of nine cells.
+//! Searches for a small circuit for any function of the 3×3 block, such as a Hensel or MAP rule.
 //!
-//! A first one comes of splitting the cases by whichever signal tells most. Then gates are rewired at
-//! random, each in some way that changes no output. Often that leaves another gate unused.
+//! There are only 512 blocks, so each signal's whole truth table fits in eight words, and candidate
+//! gates can be tested exhaustively. The search has two stages:
+//!
+//! 1. Build a circuit that works. If no single gate gives the function, split the blocks by the
+//!    most informative signal, solve both halves, and join them with a multiplexer.
+//! 2. Improve it by resubstitution. Pick a gate at random, find the blocks for which its value
+//!    matters, and look for other inputs that give the same value there. That often leaves another
+//!    gate unused.
+//!
+//! The random numbers have a fixed seed, so a rule always gets the same circuit.
 
-use super::gate::{CHOICE, Gate, INPUTS, MAJORITY, PARITY, apply};
-use super::netlist::{Wire, Wiring};
+use super::gate::{Gate, INPUTS, MAJORITY, MUX, PARITY, apply};
+use super::netlist::{NetlistBuilder, Wire};
 use crate::life::rule::{Block, BlockTable};
 
-/// A bit for each block.
-type Truth = [u64; 8];
+/// A set of 3×3 blocks, with one bit for each. As a signal, it is the blocks for which that is on.
+type TruthTable = [u64; 8];
 
-/// The nine cells, and the two bits of each column's sum. Neighbours share those, so they are free.
-const GIVEN: usize = 15;
-/// Tries for each gate, and in all: some 20 ms at most.
-const TRIES_FOR_A_GATE: usize = 80;
-const MOST_TRIES: usize = 3000;
-/// The latest gates, among which the first circuit looks for something to use again.
-const REMEMBERED: usize = 16;
-/// The most signals among which one try chooses.
-const MOST_CANDIDATES: usize = 48;
+/// The signals that the search starts with: the nine cells, and the two bits of each column's sum.
+/// Neighbouring cells share those sums, so they count as free.
+const FREE_SIGNALS: usize = 15;
+/// With `MAX_TRIES`, this limits the second stage to about 20 ms.
+const TRIES_PER_GATE: usize = 80;
+const MAX_TRIES: usize = 3000;
+/// How many of the latest gates the first stage considers reusing.
+const RECENT_GATES: usize = 16;
+/// How many signals one try of the second stage considers as new inputs.
+const MAX_CANDIDATES: usize = 48;
 
-fn each_word(word: impl FnMut(usize) -> u64) -> Truth {
+fn each_word(word: impl FnMut(usize) -> u64) -> TruthTable {
     std::array::from_fn(word)
 }
 
-fn truth_of(holds: impl Fn(Block) -> bool) -> Truth {
+fn table_of(holds: impl Fn(Block) -> bool) -> TruthTable {
     each_word(|word| (0..64).map(|bit| u64::from(holds((64 * word + bit) as Block)) << bit).sum())
 }
 
-/// The blocks for which something must be on, and those for which it must be off.
+/// The blocks for which a signal must be on, and those for which it must be off. For the remaining
+/// blocks either will do.
 #[derive(Clone, Copy)]
-struct Demand {
-    on: Truth,
-    off: Truth,
+struct Target {
+    on: TruthTable,
+    off: TruthTable,
 }
 
-impl Demand {
+impl Target {
+    /// The target for only those blocks where `signal` has the value `is_on`.
     #[inline]
-    fn given(&self, signal: &Truth, is_on: bool) -> Self {
+    fn restricted(&self, signal: &TruthTable, is_on: bool) -> Self {
         let flip = u64::from(!is_on).wrapping_neg();
-        let part = |cases: &Truth| each_word(|word| cases[word] & (signal[word] ^ flip));
+        let part = |cases: &TruthTable| each_word(|word| cases[word] & (signal[word] ^ flip));
         Self { on: part(&self.on), off: part(&self.off) }
     }
 
+    /// The constant that meets the target, if one does.
     #[inline]
     fn constant(&self) -> Option<bool> {
-        let has = |cases: &Truth| cases.iter().fold(0, |any, word| any | word) != 0;
+        let has = |cases: &TruthTable| cases.iter().fold(0, |any, word| any | word) != 0;
         (!has(&self.on) || !has(&self.off)).then(|| has(&self.on))
     }
 
-    /// The gate of one input that meets it, as two bits.
+    /// `0b10` if `signal` meets the target, and `0b01` if its inverse does. That is the truth table
+    /// of a gate with one input.
     #[inline]
-    fn met_by(&self, signal: &Truth) -> Option<Gate> {
+    fn met_by(&self, signal: &TruthTable) -> Option<Gate> {
         let (mut misses, mut inverse_misses) = (0, 0);
         for ((on, off), signal) in self.on.iter().zip(&self.off).zip(signal) {
             misses |= on & !signal | off & signal;
@@ -63,130 +76,135 @@ impl Demand {
         Some(if misses == 0 { 0b10 } else { 0b01 })
     }
 
-    /// How much is left to tell apart.
-    fn disorder(&self) -> f32 {
+    /// A measure of how much is left to tell apart. It is 0 if a constant meets the target.
+    fn impurity(&self) -> f32 {
         let [on, off] = [self.on, self.off]
             .map(|cases| cases.iter().map(|word| word.count_ones()).sum::<u32>() as f32);
         (on * off).sqrt()
     }
 }
 
+/// A gate, and the numbers of the signals that feed it.
 #[derive(Clone, Copy)]
-struct DraftGate {
+struct Node {
     gate: Gate,
     inputs: [usize; 3],
 }
 
-/// Signals are numbered: the given ones, and then the gates, each after its inputs. The last is the output.
+/// The circuit that is being searched for. Its signals are numbered: first the free ones, and then
+/// the gates, each after its inputs. The last signal is the output.
 #[derive(Clone)]
-struct Sketch {
-    truths: Vec<Truth>,
-    gates: Vec<DraftGate>,
+struct Network {
+    /// The truth table of each signal.
+    tables: Vec<TruthTable>,
+    gates: Vec<Node>,
 }
 
-/// `column` tells whether a cell is live: the one above, the cell itself, and the one below.
-pub(super) fn wire(wiring: &mut Wiring, table: &BlockTable, column: [Wire; 3]) -> Wire {
-    let sums = [PARITY, MAJORITY].map(|gate| wiring.gate(gate, column));
+/// Builds a wire for what `table` says of the cell's block. `column` has the wires for whether the
+/// cell above, the cell itself and the cell below are live.
+pub(super) fn build(builder: &mut NetlistBuilder, table: &BlockTable, column: [Wire; 3]) -> Wire {
+    let sums = [PARITY, MAJORITY].map(|gate| builder.gate(gate, column));
     let mut wires: Vec<Wire> = column
         .into_iter()
         .chain(sums)
-        .flat_map(|wire| [-1, 0, 1].map(|right| wiring.beside(wire, right)))
+        .flat_map(|wire| [-1, 0, 1].map(|right| builder.beside(wire, right)))
         .collect();
-    for DraftGate { gate, inputs } in Sketch::of(table).gates {
-        wires.push(wiring.gate(gate, inputs.map(|input| wires[input])));
+    for Node { gate, inputs } in Network::of(table).gates {
+        wires.push(builder.gate(gate, inputs.map(|input| wires[input])));
     }
     wires[wires.len() - 1]
 }
 
-impl Sketch {
+impl Network {
+    /// Runs both stages of the search.
     fn of(table: &BlockTable) -> Self {
-        let mut draft = Self {
-            truths: (0..9).map(|cell| truth_of(|block| block & 0o400 >> cell != 0)).collect(),
+        let mut network = Self {
+            tables: (0..9).map(|cell| table_of(|block| block & 0o400 >> cell != 0)).collect(),
             gates: Vec::new(),
         };
         for gate in [PARITY, MAJORITY] {
-            (0..3).for_each(|column| {
-                draft
-                    .truths
-                    .push(draft.value(DraftGate { gate, inputs: [column, column + 3, column + 6] }))
-            });
+            for column in 0..3 {
+                let inputs = [column, column + 3, column + 6];
+                network.tables.push(network.value(Node { gate, inputs }));
+            }
         }
-        // The sum of the block, which most rules mostly go by.
-        draft.add(PARITY, [9, 10, 11]);
-        let (carry, low, high) = (
-            draft.add(MAJORITY, [9, 10, 11]),
-            draft.add(PARITY, [12, 13, 14]),
-            draft.add(MAJORITY, [12, 13, 14]),
-        );
+        // Offer the bits of the whole block's sum, since most rules depend mainly on that.
+        network.add(PARITY, [9, 10, 11]);
+        let carry = network.add(MAJORITY, [9, 10, 11]);
+        let low = network.add(PARITY, [12, 13, 14]);
+        let high = network.add(MAJORITY, [12, 13, 14]);
         let [a, b, c] = INPUTS;
         for gate in [b ^ c, a ^ b & c, a & b & c] {
-            draft.add(gate, [high, carry, low]);
+            network.add(gate, [high, carry, low]);
         }
-        let on = truth_of(|block| table.lives(block));
-        let output = draft.meet(&Demand { on, off: on.map(|word| !word) }, draft.truths.len());
-        draft.add(a, [output; 3]);
-        draft.tidy();
+        let on = table_of(|block| table.lives(block));
+        let output =
+            network.synthesise(&Target { on, off: on.map(|word| !word) }, network.tables.len());
+        // Copy the output, so that it is the last signal.
+        network.add(a, [output; 3]);
+        network.remove_unused();
 
         let (mut random, mut tries) = (fastrand::Rng::with_seed(0), 0);
-        while tries < MOST_TRIES.min(TRIES_FOR_A_GATE * draft.gates.len()) {
-            draft.rewire(random.usize(..draft.gates.len()), &mut random);
-            // A large circuit's tries take longer.
-            tries += 1 + draft.gates.len() / 64;
+        while tries < MAX_TRIES.min(TRIES_PER_GATE * network.gates.len()) {
+            network.rewire(random.usize(..network.gates.len()), &mut random);
+            // Tries take longer in a large circuit, so they count for more.
+            tries += 1 + network.gates.len() / 64;
         }
-        draft
+        network
     }
 
-    fn value(&self, DraftGate { gate, inputs }: DraftGate) -> Truth {
-        let [a, b, c] = inputs.map(|input| &self.truths[input]);
+    fn value(&self, Node { gate, inputs }: Node) -> TruthTable {
+        let [a, b, c] = inputs.map(|input| &self.tables[input]);
         each_word(|word| apply(gate, [a[word], b[word], c[word]]))
     }
 
     fn add(&mut self, gate: Gate, inputs: [usize; 3]) -> usize {
-        self.gates.push(DraftGate { gate, inputs });
-        self.truths.push(self.value(DraftGate { gate, inputs }));
-        self.truths.len() - 1
+        self.gates.push(Node { gate, inputs });
+        self.tables.push(self.value(Node { gate, inputs }));
+        self.tables.len() - 1
     }
 
-    /// One gate that meets `demand`, of `a` and two of `others`.
-    fn gate_for(&self, demand: &Demand, a: usize, others: &[usize]) -> Option<DraftGate> {
-        let halves = [false, true].map(|is_on| demand.given(&self.truths[a], is_on));
+    /// Looks for one gate that meets `target`, whose inputs are the signal `a` and two of `others`.
+    fn gate_for(&self, target: &Target, a: usize, others: &[usize]) -> Option<Node> {
+        let halves = [false, true].map(|is_on| target.restricted(&self.tables[a], is_on));
         for (place, &b) in others.iter().enumerate() {
-            let quarters =
-                [0, 1, 2, 3].map(|case| halves[case / 2].given(&self.truths[b], case % 2 == 1));
+            let quarters = [0, 1, 2, 3]
+                .map(|case| halves[case / 2].restricted(&self.tables[b], case % 2 == 1));
             let constants = [0, 1, 2, 3]
                 .map(|case| quarters[case].constant().map(|is_on| 0b11 * Gate::from(is_on)));
             for &c in &others[place..] {
+                // For each value of `a` and `b`, the output must be a constant, `c` or its inverse.
                 let part = |case: usize| {
-                    Some(
-                        constants[case].or_else(|| quarters[case].met_by(&self.truths[c]))?
-                            << (2 * case),
-                    )
+                    let of_c =
+                        constants[case].or_else(|| quarters[case].met_by(&self.tables[c]))?;
+                    Some(of_c << (2 * case))
                 };
                 if let Some(gate) = (0..4).map(part).sum() {
                     let c = if constants.iter().all(Option::is_some) { b } else { c };
-                    return Some(DraftGate { gate, inputs: [a, b, c] });
+                    return Some(Node { gate, inputs: [a, b, c] });
                 }
             }
         }
         None
     }
 
-    /// A signal that meets `demand`. The first `always` signals are always worth a look.
-    fn meet(&mut self, demand: &Demand, always: usize) -> usize {
-        let recent = always.max(self.truths.len().saturating_sub(REMEMBERED))..self.truths.len();
+    /// The first stage: returns a signal that meets `target`, adding gates as needed. It builds on
+    /// the first `always` signals and on the most recent ones.
+    fn synthesise(&mut self, target: &Target, always: usize) -> usize {
+        let recent = always.max(self.tables.len().saturating_sub(RECENT_GATES))..self.tables.len();
         let signals: Vec<usize> = (0..always).chain(recent).collect();
-        if let Some(&same) =
-            signals.iter().find(|&&signal| demand.met_by(&self.truths[signal]) == Some(0b10))
-        {
+        let is_match = |signal: usize| target.met_by(&self.tables[signal]) == Some(0b10);
+        if let Some(&same) = signals.iter().find(|&&signal| is_match(signal)) {
             return same;
-        } else if let Some(DraftGate { gate, inputs }) = (0..signals.len())
-            .find_map(|first| self.gate_for(demand, signals[first], &signals[first..]))
-        {
+        }
+        let gate_from = |first: usize| self.gate_for(target, signals[first], &signals[first..]);
+        if let Some(Node { gate, inputs }) = (0..signals.len()).find_map(gate_from) {
             return self.add(gate, inputs);
         }
-        let halves =
-            |signal: usize| [true, false].map(|is_on| demand.given(&self.truths[signal], is_on));
-        let left = |signal: &usize| halves(*signal).iter().map(Demand::disorder).sum::<f32>();
+        let halves = |signal: usize| {
+            [true, false].map(|is_on| target.restricted(&self.tables[signal], is_on))
+        };
+        let left = |signal: &usize| halves(*signal).iter().map(Target::impurity).sum::<f32>();
         let divides = |signal: &usize| {
             halves(*signal).iter().all(|half| half.on != [0; 8] || half.off != [0; 8])
         };
@@ -195,61 +213,66 @@ impl Sketch {
             .filter(divides)
             .min_by(|a, b| left(a).total_cmp(&left(b)))
             .expect("the cells tell any two blocks apart");
-        let [yes, no] = halves(best).map(|half| self.meet(&half, always));
-        self.add(CHOICE, [best, yes, no])
+        let [yes, no] = halves(best).map(|half| self.synthesise(&half, always));
+        self.add(MUX, [best, yes, no])
     }
 
-    /// Gives one gate other inputs, if some are found.
+    /// One try of the second stage: replaces gate number `index` by an existing signal or by a gate
+    /// with other inputs, if it finds one that leaves the output unchanged.
     fn rewire(&mut self, index: usize, random: &mut fastrand::Rng) {
-        // The output with this gate inverted shows where the gate matters.
-        let (signal, mut inverted) = (GIVEN + index, self.clone());
-        let mut follows = vec![false; self.truths.len()];
-        (follows[signal], inverted.truths[signal]) = (true, self.truths[signal].map(|word| !word));
-        for (later, &gate) in (GIVEN..).zip(&self.gates).skip(index + 1) {
+        // Invert the gate: it matters for just those blocks where the output then changes.
+        // `follows` marks the signals that depend on it, which cannot become its inputs.
+        let (signal, mut inverted) = (FREE_SIGNALS + index, self.clone());
+        let mut follows = vec![false; self.tables.len()];
+        (follows[signal], inverted.tables[signal]) = (true, self.tables[signal].map(|word| !word));
+        for (later, &gate) in (FREE_SIGNALS..).zip(&self.gates).skip(index + 1) {
             if gate.inputs.iter().any(|&input| follows[input]) {
-                (follows[later], inverted.truths[later]) = (true, inverted.value(gate));
+                (follows[later], inverted.tables[later]) = (true, inverted.value(gate));
             }
         }
-        let last = self.truths.len() - 1;
-        let matters = each_word(|word| self.truths[last][word] ^ inverted.truths[last][word]);
-        let demand = Demand { on: matters, off: [0; 8] }.given(&self.truths[signal], true);
-        let demand = Demand { off: each_word(|word| matters[word] & !demand.on[word]), ..demand };
+        let last = self.tables.len() - 1;
+        let matters = each_word(|word| self.tables[last][word] ^ inverted.tables[last][word]);
+        let target = Target {
+            on: each_word(|word| matters[word] & self.tables[signal][word]),
+            off: each_word(|word| matters[word] & !self.tables[signal][word]),
+        };
 
         let own = self.gates[index].inputs;
         let (kept, dropped) = (own[random.usize(..3)], own[random.usize(..3)]);
         let mut others: Vec<usize> =
             (0..last).filter(|&other| !follows[other] && !own.contains(&other)).collect();
-        if let Some(&same) = others
-            .iter()
-            .chain(&own)
-            .find(|&&other| signal < last && demand.met_by(&self.truths[other]) == Some(0b10))
+        let is_match = |other: usize| target.met_by(&self.tables[other]) == Some(0b10);
+        if signal < last
+            && let Some(&same) = others.iter().chain(&own).find(|&&other| is_match(other))
         {
-            self.gates
-                .iter_mut()
-                .flat_map(|gate| &mut gate.inputs)
-                .filter(|input| **input == signal)
-                .for_each(|input| *input = same);
-            return self.tidy();
+            for input in self.gates.iter_mut().flat_map(|gate| &mut gate.inputs) {
+                if *input == signal {
+                    *input = same;
+                }
+            }
+            return self.remove_unused();
         }
         random.shuffle(&mut others);
-        others.truncate(MOST_CANDIDATES);
+        others.truncate(MAX_CANDIDATES);
         others.extend(own.into_iter().filter(|&input| input != dropped));
         let first = if kept == dropped { others[0] } else { kept };
-        if let Some(gate) = self.gate_for(&demand, first, &others) {
+        if let Some(gate) = self.gate_for(&target, first, &others) {
             self.gates[index] = gate;
-            self.tidy();
+            self.remove_unused();
         }
     }
 
-    /// Keeps the gates that the output needs, and puts them in order.
-    fn tidy(&mut self) {
+    /// Keeps only the gates that the output needs, and sorts each after its inputs.
+    fn remove_unused(&mut self) {
         let old = std::mem::take(&mut self.gates);
-        self.truths.truncate(GIVEN);
-        self.copy(&old, GIVEN + old.len() - 1, &mut vec![None; old.len()]);
+        self.tables.truncate(FREE_SIGNALS);
+        self.copy(&old, FREE_SIGNALS + old.len() - 1, &mut vec![None; old.len()]);
     }
 
-    fn copy(&mut self, old: &[DraftGate], signal: usize, numbers: &mut [Option<usize>]) -> usize {
-        let Some(index) = signal.checked_sub(GIVEN) else { return signal };
+    /// Adds the `old` circuit's `signal` and all that it needs, and returns its new number.
+    /// `numbers` has the new numbers of the gates that are already copied.
+    fn copy(&mut self, old: &[Node], signal: usize, numbers: &mut [Option<usize>]) -> usize {
+        let Some(index) = signal.checked_sub(FREE_SIGNALS) else { return signal };
         if let Some(known) = numbers[index] {
             return known;
         }

@@ -1,114 +1,140 @@
-//! One pass over some tiles: copy each with its halo into a scratch that stays in the first-level
-//! cache, advance it there, and copy the middle out.
+//! The CPU's step kernel, which runs one *pass*: several generations of some tiles.
+//!
+//! For each run of awake rows in a tile, it does this:
+//!
+//! 1. `gather` copies the rows to a scratch buffer, with a *halo* of the cells around them.
+//! 2. `generation` advances the scratch in place, once for each generation. The outermost cells
+//!    lack neighbours and go wrong, but the halo is wide enough that the error never reaches the
+//!    tile.
+//! 3. `scatter` copies the rows to the tile's next buffer, and notes which *bands* of 8 rows
+//!    changed.
+//!
+//! The scratch stays in the first-level cache, so main memory is touched only in steps 1 and 3. A
+//! *strand* is one word of every row; each bit plane of a tile is stored strand by strand.
 
 use std::ops::Range;
 
-use super::history::BandHistory;
-use super::layout::{HALO, LINE, MOST_ROWS, SCRATCH_ROWS, Scratch, strand_mask, strand_masks};
-use super::logic::{AnyCounts, Conway, Known, Logic};
+use super::band_counts::BandCounts;
+use super::layout::{HALO, LINE, MAX_ROWS, SCRATCH_ROWS, Scratch, strand_mask, strand_masks};
+use super::logic::{AnyCounts, Conway, FixedCounts, RowKernel};
+use super::population::{count_each_band, count_rows};
 use super::recipe::Recipe;
 use super::routine::Room;
-use super::scratch_counts::{count_each_band, count_rows};
 use super::tile::TileData;
 use super::vector::{Extension, InstructionSet, Vector, prefetch};
 use crate::engine::circuit::Counting;
 use crate::engine::tiles::{Activity, Slot, Task, Walls};
 
-/// One task, the tile it writes, and what it found.
-pub(super) struct Chore<'a> {
+/// The work on one tile in one pass, and its results.
+pub(super) struct TileJob<'a> {
     pub task: &'a Task,
+    /// The tile's next buffer. The job owns it during the pass, so that threads can share the jobs.
     pub next: TileData,
+    /// The result of the change scan, if the pass has one.
     pub activity: Activity,
-    /// The tile's own, if the pass is counted and surveyed. Only such a one is ever recalled.
-    pub history: Option<Box<BandHistory>>,
+    /// Present if the pass is both counted and scanned, as only such a pass is ever recounted.
+    pub band_counts: Option<Box<BandCounts>>,
+    /// The population of the task's rows after each generation, if the pass is counted.
     pub populations: [u64; HALO],
 }
 
-/// What all the chores of one pass share.
+/// What all the jobs of one pass share.
 pub(super) struct Pass<'a> {
     pub instructions: InstructionSet,
     pub recipe: &'a Recipe,
-    pub layers: usize,
+    pub planes: usize,
     pub range: usize,
+    /// Whether the pass starts at an odd generation, when two rules alternate.
     pub is_odd: bool,
+    /// The current buffer of every tile, by slot.
     pub current: &'a [TileData],
+    /// Stands in for a neighbour that does not exist.
     pub empty: &'a TileData,
+    /// The generations in the pass.
     pub length: usize,
     pub is_counted: bool,
-    /// The distance from a side within which a change is reported, if activity is wanted at all.
-    pub survey_margin: Option<usize>,
+    /// If the pass ends with a change scan: how near to a side a change must be to wake the tile
+    /// there.
+    pub scan_margin: Option<usize>,
 }
 
 impl Pass<'_> {
-    pub fn run<const STRANDS: usize>(&self, chores: &mut [Chore<'_>]) {
+    /// Does the jobs on the calling thread.
+    pub fn run<const STRANDS: usize>(&self, jobs: &mut [TileJob<'_>]) {
         #[cfg(target_arch = "x86_64")]
         #[target_feature(enable = "avx512bw")]
-        fn avx512<const STRANDS: usize>(pass: &Pass<'_>, chores: &mut [Chore<'_>]) {
-            pass.run_on::<std::arch::x86_64::__m512i, STRANDS>(chores);
+        fn avx512<const STRANDS: usize>(pass: &Pass<'_>, jobs: &mut [TileJob<'_>]) {
+            pass.run_on::<std::arch::x86_64::__m512i, STRANDS>(jobs);
         }
         #[cfg(target_arch = "x86_64")]
         #[target_feature(enable = "avx2")]
-        fn avx2<const STRANDS: usize>(pass: &Pass<'_>, chores: &mut [Chore<'_>]) {
-            pass.run_on::<std::arch::x86_64::__m256i, STRANDS>(chores);
+        fn avx2<const STRANDS: usize>(pass: &Pass<'_>, jobs: &mut [TileJob<'_>]) {
+            pass.run_on::<std::arch::x86_64::__m256i, STRANDS>(jobs);
         }
-        // SAFETY: an `InstructionSet` exists only for instructions that the processor has.
         match self.instructions.0 {
+            // SAFETY: `InstructionSet::available` found AVX-512BW before it made this value.
             #[cfg(target_arch = "x86_64")]
-            Extension::Avx512 => unsafe { avx512::<STRANDS>(self, chores) },
+            Extension::Avx512 => unsafe { avx512::<STRANDS>(self, jobs) },
+            // SAFETY: `InstructionSet::available` found AVX2 before it made this value.
             #[cfg(target_arch = "x86_64")]
-            Extension::Avx2 => unsafe { avx2::<STRANDS>(self, chores) },
+            Extension::Avx2 => unsafe { avx2::<STRANDS>(self, jobs) },
             #[cfg(test)]
-            Extension::Emulated => self.run_on::<[u64; 8], STRANDS>(chores),
-            Extension::Baseline => self.run_on::<wide::u64x2, STRANDS>(chores),
+            Extension::Emulated => self.run_on::<[u64; 8], STRANDS>(jobs),
+            Extension::Baseline => self.run_on::<wide::u64x2, STRANDS>(jobs),
         }
     }
 
     #[inline(always)]
-    fn run_on<V: Vector, const STRANDS: usize>(&self, mut chores: &mut [Chore<'_>]) {
+    fn run_on<V: Vector, const STRANDS: usize>(&self, mut jobs: &mut [TileJob<'_>]) {
         let (mut first, mut several) = ([Scratch([[0; SCRATCH_ROWS]; STRANDS])], Vec::new());
-        // With several layers, the first one's place is taken for counting their union.
-        let (layers, mut union): (&mut [_], _) = match self.layers {
+        // One bit plane uses the scratch on the stack. Several go on the heap, and the one on the
+        // stack then holds their union for counting.
+        let (planes, mut union): (&mut [_], _) = match self.planes {
             1 => (&mut first, None),
-            layers => {
-                several.resize(layers, first[0]);
+            planes => {
+                several.resize(planes, first[0]);
                 (&mut several, Some(&mut first[0]))
             }
         };
-        let mut room = Room::default();
-        while let Some(chore) = chores.split_off_first_mut() {
-            let mut ahead = self.lookahead::<STRANDS>(chores.first());
+        let mut spills = Room::default();
+        while let Some(job) = jobs.split_off_first_mut() {
+            let mut prefetcher = self.prefetcher::<STRANDS>(jobs.first());
             let masks = self
                 .is_counted
-                .then(|| strand_masks::<STRANDS>(HALO..HALO + chore.task.width as usize));
-            for rows in chore.task.rows() {
+                .then(|| strand_masks::<STRANDS>(HALO..HALO + job.task.width as usize));
+            for rows in job.task.rows() {
                 let rows = rows.start as usize..rows.end as usize;
-                for (layer, scratch) in layers.iter_mut().enumerate() {
-                    self.gather::<V, STRANDS>(chore.task, &rows, layer, scratch);
+                for (plane, scratch) in planes.iter_mut().enumerate() {
+                    self.gather::<V, STRANDS>(job.task, &rows, plane, scratch);
                 }
                 for generation in 1..=self.length {
-                    // Each generation is right in a range fewer at each end, and lies a range higher.
+                    // Each generation loses `range` rows of halo at both ends, and is written
+                    // `range` rows higher. So `margin` rows of halo are left above the first of
+                    // `rows`.
                     let margin = (self.length - generation) * self.range;
-                    let count = (rows.len() + 2 * margin).min(MOST_ROWS + 2 * HALO);
+                    let count = (rows.len() + 2 * margin).min(MAX_ROWS + 2 * HALO);
                     self.generation::<V, STRANDS>(
-                        layers,
+                        planes,
                         generation - 1,
                         count,
-                        &mut ahead,
-                        &mut room,
+                        &mut prefetcher,
+                        &mut spills,
                     );
-                    if chore.task.walls != Walls::default() {
+                    if job.task.walls != Walls::default() {
                         let top = rows.start as isize - margin as isize;
-                        for scratch in &mut *layers {
-                            clear_walls::<V, STRANDS>(chore.task, self.range, top, count, scratch);
+                        for scratch in &mut *planes {
+                            clear_walls::<V, STRANDS>(job.task, self.range, top, count, scratch);
                         }
                     }
                     if let Some(masks) = &masks {
                         let counted = match &mut union {
-                            Some(union) => united(union, layers, margin..margin + rows.len()),
-                            None => &layers[0],
+                            Some(union) => {
+                                union_of_planes(union, planes, margin..margin + rows.len())
+                            }
+                            None => &planes[0],
                         };
                         count_generation::<V, STRANDS>(
-                            chore,
+                            job,
                             generation - 1,
                             &rows,
                             counted,
@@ -117,39 +143,45 @@ impl Pass<'_> {
                         );
                     }
                 }
-                for (layer, scratch) in layers.iter_mut().enumerate() {
-                    self.scatter::<V, STRANDS>(chore, &rows, layer, scratch);
+                for (plane, scratch) in planes.iter_mut().enumerate() {
+                    self.scatter::<V, STRANDS>(job, &rows, plane, scratch);
                 }
             }
-            if let Some(history) = &mut chore.history {
-                history.shorten(self.length);
-                history.add_to(&mut chore.populations[..self.length], chore.task.bands);
-                // A spark that is gone by the end of each pass must keep its tile, and so its history.
-                chore.activity.occupied |= history.ever_occupied() & chore.task.bands;
+            if let Some(band_counts) = &mut job.band_counts {
+                band_counts.shorten(self.length);
+                band_counts.add_to(&mut job.populations[..self.length], job.task.bands);
+                // A band may be empty at the end of every pass, and hold cells in between. Keep its
+                // tile alive, or these counts would be freed with it.
+                job.activity.occupied |= band_counts.ever_occupied() & job.task.bands;
             }
         }
     }
 
+    /// Advances the scratch by generation number `generation` of the pass, which yields `rows`
+    /// rows.
     #[inline(always)]
     fn generation<V: Vector, const STRANDS: usize>(
         &self,
-        layers: &mut [Scratch<STRANDS>],
+        planes: &mut [Scratch<STRANDS>],
         generation: usize,
         rows: usize,
-        ahead: &mut Lookahead,
-        room: &mut Room,
+        prefetcher: &mut Prefetcher,
+        spills: &mut Room,
     ) {
         match self.recipe {
             Recipe::Conway => V::apart(
                 #[inline(always)]
-                || sweep::<V, STRANDS>(Conway, &mut layers[0], rows, ahead),
+                || sweep::<V, STRANDS>(Conway, &mut planes[0], rows, prefetcher),
             ),
-            &Recipe::Counting(counting) => sweep_counting(counting, &mut layers[0], rows, ahead),
+            &Recipe::Counting(counting) => {
+                sweep_counting(counting, &mut planes[0], rows, prefetcher)
+            }
             Recipe::Routines(routines) => {
-                (0..rows * layers.len() / LINE).for_each(|_| ahead.fetch_some());
+                // Generated code cannot prefetch as it goes, so do its share beforehand.
+                (0..rows * planes.len() / LINE).for_each(|_| prefetcher.fetch_some());
                 let routine =
                     &routines[(generation + usize::from(self.is_odd)) & (routines.len() - 1)];
-                routine.run(bytemuck::cast_slice_mut(layers), rows, room);
+                routine.run(bytemuck::cast_slice_mut(planes), rows, spills);
             }
         }
     }
@@ -158,14 +190,15 @@ impl Pass<'_> {
         slot.map_or(self.empty, |slot| &self.current[slot.0 as usize])
     }
 
-    /// Tasks come in reading order, so all that is new to the next one lies to its east.
+    /// Prepares to prefetch what the `next` job needs, if it computes more than half a tile. Jobs
+    /// come in reading order, so the tiles that it reads for the first time are those to its east.
     #[inline(always)]
-    fn lookahead<const STRANDS: usize>(&self, next: Option<&Chore<'_>>) -> Lookahead {
-        let Some(chore) = next.filter(|chore| chore.task.bands.count_ones() > 16) else {
-            return Lookahead::default();
+    fn prefetcher<const STRANDS: usize>(&self, next: Option<&TileJob<'_>>) -> Prefetcher {
+        let Some(job) = next.filter(|job| job.task.bands.count_ones() > 16) else {
+            return Prefetcher::default();
         };
-        let [north, level, south] = chore.task.around.map(|row| self.tile(row[2]));
-        let (north, south) = (north.layer(0), south.layer(0));
+        let [north, level, south] = job.task.around.map(|row| self.tile(row[2]));
+        let (north, south) = (north.plane(0), south.plane(0));
         for strand in 0..STRANDS {
             for line in [0, LINE] {
                 prefetch(
@@ -174,24 +207,25 @@ impl Pass<'_> {
                 prefetch(south.strand::<STRANDS>(strand).as_ptr().wrapping_add(line));
             }
         }
-        Lookahead {
+        Prefetcher {
             source: level.words().as_ptr(),
-            target: chore.next.words().as_ptr(),
+            target: job.next.words().as_ptr(),
             left: level.words().len(),
         }
     }
 
-    /// Copies `rows` and a pass's reach more on each side, joined with the neighbours' cells.
+    /// Copies one bit plane of `rows` to the top of the scratch, with the halo on all four sides.
     #[inline(always)]
     fn gather<V: Vector, const STRANDS: usize>(
         &self,
         task: &Task,
         rows: &Range<usize>,
-        layer: usize,
+        plane: usize,
         scratch: &mut Scratch<STRANDS>,
     ) {
         let (height, north_height) = (task.height as usize, task.north_height as usize);
         let reach = self.length * self.range;
+        // The rows to take from the tiles to the north, from this one's row, and from the south.
         let sources = [
             north_height - reach.saturating_sub(rows.start)..north_height,
             rows.start.saturating_sub(reach)..height.min(rows.end + reach),
@@ -202,10 +236,11 @@ impl Pass<'_> {
             if source.is_empty() {
                 continue;
             }
-            let [west, own, east] = slots.map(|slot| self.tile(slot).layer(layer));
+            let [west, own, east] = slots.map(|slot| self.tile(slot).plane(plane));
             for (strand, target) in scratch.0.iter_mut().enumerate() {
-                // The west tile's cells lie its width earlier, and the east tile's ours later. A
-                // halo is zero in storage, so the shifted rows do not overlap.
+                // Position p here is p + `west_width` in the west tile, and p - `width` in the east
+                // tile. That gives the strand to read and its shift. A stored row is zero outside
+                // its own cells, so the three rows can simply be ORed.
                 let (in_west, in_east) =
                     (strand + task.west_width as usize, strand as isize - task.width as isize);
                 let (down, up) =
@@ -231,16 +266,17 @@ impl Pass<'_> {
         }
     }
 
-    /// Copies the finished rows out, without their halo, and notes how they changed.
+    /// Copies one bit plane of the finished `rows`, without the halo, to the tile's next buffer. If
+    /// the pass ends with a change scan, this also compares them with the current buffer.
     #[inline(always)]
     fn scatter<V: Vector, const STRANDS: usize>(
         &self,
-        chore: &mut Chore<'_>,
+        job: &mut TileJob<'_>,
         rows: &Range<usize>,
-        layer: usize,
+        plane: usize,
         scratch: &mut Scratch<STRANDS>,
     ) {
-        let task = chore.task;
+        let task = job.task;
         let cells = HALO..HALO + task.width as usize;
         let count = rows.len().next_multiple_of(LINE);
         for (strand, source) in scratch.0.iter_mut().enumerate() {
@@ -248,8 +284,8 @@ impl Pass<'_> {
                 source[rows.len()..count].fill(0);
             }
             let keep = V::splat(strand_mask::<STRANDS>(strand, cells.clone()));
-            let target = &mut chore.next.layer_mut(layer).strand_mut::<STRANDS>(strand)
-                [rows.start..][..count];
+            let target =
+                &mut job.next.plane_mut(plane).strand_mut::<STRANDS>(strand)[rows.start..][..count];
             for (target, source) in
                 target.chunks_exact_mut(V::ROWS).zip(source.chunks_exact(V::ROWS))
             {
@@ -257,12 +293,13 @@ impl Pass<'_> {
             }
         }
 
-        let Some(margin) = self.survey_margin else { return };
+        let Some(margin) = self.scan_margin else { return };
+        // The strands are ORed together below, so these masks round outward to whole bits.
         let near_west = strand_mask::<STRANDS>(0, 0..cells.start + margin);
         let near_east =
             strand_mask::<STRANDS>(STRANDS - 1, cells.end.saturating_sub(margin)..64 * STRANDS);
         let (before, after) =
-            (self.tile(Some(task.slot)).layer(layer).words(), chore.next.layer(layer).words());
+            (self.tile(Some(task.slot)).plane(plane).words(), job.next.plane(plane).words());
         let stride = after.len() / STRANDS;
         for top in rows.clone().step_by(task.band as usize) {
             let (mut live, mut changed) = (V::splat(0), V::splat(0));
@@ -273,19 +310,19 @@ impl Pass<'_> {
                     changed = changed.or(now.xor(V::load(before, strand * stride + y)));
                 }
             }
-            let (band, changed) = (top as u32 / task.band, changed.any_row());
-            chore.activity.occupied |= u32::from(live.any_row() != 0) << band;
-            chore.activity.changed |= u32::from(changed != 0) << band;
-            chore.activity.changed_west |= u32::from(changed & near_west != 0) << band;
-            chore.activity.changed_east |= u32::from(changed & near_east != 0) << band;
+            let (band, changed) = (top as u32 / task.band, changed.or_of_rows());
+            job.activity.occupied |= u32::from(live.or_of_rows() != 0) << band;
+            job.activity.changed |= u32::from(changed != 0) << band;
+            job.activity.changed_west |= u32::from(changed & near_west != 0) << band;
+            job.activity.changed_east |= u32::from(changed & near_east != 0) << band;
         }
     }
 }
 
-/// Counts `rows` of the chore's tile, of which the first lies at row `top` of the scratch.
+/// Counts the live cells in `rows` of the job's tile, which start at row `top` of the scratch.
 #[inline(always)]
 fn count_generation<V: Vector, const STRANDS: usize>(
-    chore: &mut Chore<'_>,
+    job: &mut TileJob<'_>,
     generation: usize,
     rows: &Range<usize>,
     scratch: &Scratch<STRANDS>,
@@ -294,32 +331,32 @@ fn count_generation<V: Vector, const STRANDS: usize>(
 ) {
     V::apart(
         #[inline(always)]
-        || match &mut chore.history {
-            Some(history) => count_each_band::<V, STRANDS>(
-                history.bands(generation, rows),
+        || match &mut job.band_counts {
+            Some(band_counts) => count_each_band::<V, STRANDS>(
+                band_counts.bands(generation, rows),
                 scratch,
                 top..top + rows.len(),
                 masks,
             ),
             None => {
-                chore.populations[generation] +=
+                job.populations[generation] +=
                     count_rows::<V, STRANDS>(scratch, top..top + rows.len(), masks)
             }
         },
     );
 }
 
-/// `union`, with the cells of these `rows` that are not dead.
+/// Fills `rows` of `union` with the cells whose state is not 0, and returns it.
 #[inline(always)]
-fn united<'a, const STRANDS: usize>(
+fn union_of_planes<'a, const STRANDS: usize>(
     union: &'a mut Scratch<STRANDS>,
-    layers: &[Scratch<STRANDS>],
+    planes: &[Scratch<STRANDS>],
     rows: Range<usize>,
 ) -> &'a Scratch<STRANDS> {
     for (strand, any) in union.0.iter_mut().enumerate() {
         any[rows.clone()].fill(0);
-        for layer in layers {
-            for (any, word) in any[rows.clone()].iter_mut().zip(&layer.0[strand][rows.clone()]) {
+        for plane in planes {
+            for (any, word) in any[rows.clone()].iter_mut().zip(&plane.0[strand][rows.clone()]) {
                 *any |= word;
             }
         }
@@ -327,24 +364,28 @@ fn united<'a, const STRANDS: usize>(
     union
 }
 
-/// A Life-like rule in the baseline instructions.
+/// One generation of a Life-like rule, for processors that have only the baseline instructions.
 #[inline(never)]
 fn sweep_counting<const STRANDS: usize>(
     counting: Counting,
     scratch: &mut Scratch<STRANDS>,
     rows: usize,
-    ahead: &mut Lookahead,
+    prefetcher: &mut Prefetcher,
 ) {
     macro_rules! sweep {
         (known $rule:expr) => {
             sweep!(
-                Known::<{ $rule.even as i32 }, { $rule.odd as i32 }, { $rule.correction as i32 }>
+                FixedCounts::<
+                    { $rule.even as i32 },
+                    { $rule.odd as i32 },
+                    { $rule.correction as i32 },
+                >
             )
         };
         ($logic:expr) => {
             wide::u64x2::apart(
                 #[inline(always)]
-                || sweep::<wide::u64x2, STRANDS>($logic, scratch, rows, ahead),
+                || sweep::<wide::u64x2, STRANDS>($logic, scratch, rows, prefetcher),
             )
         };
     }
@@ -357,27 +398,29 @@ fn sweep_counting<const STRANDS: usize>(
     }
 }
 
-/// One generation of the scratch's first `rows`.
+/// Advances the scratch by one generation, which yields `rows` rows at its top.
 #[inline(always)]
 fn sweep<V: Vector, const STRANDS: usize>(
-    mut logic: impl Logic<V, STRANDS>,
+    mut logic: impl RowKernel<V, STRANDS>,
     scratch: &mut Scratch<STRANDS>,
     rows: usize,
-    ahead: &mut Lookahead,
+    prefetcher: &mut Prefetcher,
 ) {
-    // Said here, this spares the loop its bounds checks; and a copy of `ahead` stays in registers.
-    let (rows, mut fetching) = (rows.min(MOST_ROWS + 2 * HALO), *ahead);
+    // The `min` lets the compiler drop the loop's bounds checks. The copy of the prefetcher can
+    // stay in registers.
+    let (rows, mut fetching) = (rows.min(MAX_ROWS + 2 * HALO), *prefetcher);
     let mut y = 0;
     while y < rows {
         logic.step(scratch, y);
         fetching.fetch_some();
         y += V::ROWS;
     }
-    *ahead = fetching;
+    *prefetcher = fetching;
 }
 
-/// Kills the cells within `range` beyond a dead edge, after every generation. Whatever grows farther
-/// out cannot cross that. `top` is the tile's row that lies first in the scratch.
+/// Kills the cells up to `range` beyond the edge of a bounded grid. This is done after every
+/// generation, so nothing that grows farther out can affect the grid. The scratch holds `count`
+/// rows, of which the first is the tile's row `top`.
 #[inline(always)]
 fn clear_walls<V: Vector, const STRANDS: usize>(
     task: &Task,
@@ -411,26 +454,23 @@ fn clear_walls<V: Vector, const STRANDS: usize>(
     }
 }
 
-/// The memory that the next task will need, fetched a little at a time during this one. Without
-/// it, a grid larger than the caches waits for memory and for arithmetic in turn.
-#[derive(Clone, Copy)]
-struct Lookahead {
+/// Prefetches the next job's memory, a little at a time during this one. Without it, a grid that
+/// is larger than the caches would wait for memory and for arithmetic in turn.
+///
+/// The pointers are only hints, and are never dereferenced.
+#[derive(Clone, Copy, Default)]
+struct Prefetcher {
     source: *const u64,
     target: *const u64,
+    /// The words still to fetch from each.
     left: usize,
 }
 
-impl Default for Lookahead {
-    fn default() -> Self {
-        Self { source: std::ptr::null(), target: std::ptr::null(), left: 0 }
-    }
-}
-
-impl Lookahead {
+impl Prefetcher {
     #[inline(always)]
     fn fetch_some(&mut self) {
         if self.left != 0 {
-            // Each line is asked for twice, which spreads the requests over the whole task.
+            // Step by half a cache line, to spread the requests over the whole job.
             self.left -= LINE / 2;
             prefetch(self.source.wrapping_add(self.left));
             prefetch(self.target.wrapping_add(self.left));

@@ -1,42 +1,54 @@
-//! Where a cell lies in a CPU tile.
+//! Where a CPU tile keeps each cell.
 //!
-//! A row is `STRANDS` words of 64 bits. Position p of the row is bit `p / STRANDS` of word
-//! `p % STRANDS`, so a cell's west and east neighbours are the same bit of the words beside it, and
-//! only the first and the last word need a shift. The tile's cells start at position [`HALO`];
-//! the positions before and after them are zero in storage, and the kernel fills them with the
-//! neighbours' cells.
+//! A row is `STRANDS` words of 64 bits, with its cells interleaved: position p is bit `p / STRANDS`
+//! of word `p % STRANDS`. With four words:
 //!
-//! A tile is stored strand by strand: word 0 of every row, then word 1 of every row, and so on. So a
-//! vector of any width holds consecutive rows, and the rows above and below are one load away.
+//! ```text
+//! position  0  1  2  3  4  5  6  7  8 …
+//! word      0  1  2  3  0  1  2  3  0 …
+//! bit       0  0  0  0  1  1  1  1  2 …
+//! ```
+//!
+//! A cell's west and east neighbours are thus the same bit of the adjacent words, and only the
+//! first and last words need a shift. The tile's own cells start at position [`HALO`]. The
+//! positions on both sides of them are the *halo*: zero in storage, and filled with the
+//! neighbouring tiles' cells while the kernel works.
+//!
+//! A *strand* is the same word of every row, and a tile is stored strand by strand. So a vector of
+//! any width holds consecutive rows, and loading it one word earlier or later gives the rows above
+//! or below.
 
 use std::ops::Range;
 
-/// Cells of halo on each side, and so the most generations in a pass.
+/// The width of the halo on each side, which is also the most generations in a pass.
 pub(super) const HALO: usize = 16;
 
-/// The widest vector's rows. Tiles and bands are a multiple of this in height.
+/// The words in a cache line, and so the rows in the widest vector. A band has this many rows, and
+/// a tile's height is a multiple of it.
 pub(super) const LINE: usize = 8;
 
-/// The words in the widest row.
-pub(super) const MOST_STRANDS: usize = 8;
+/// The words in a row of the widest tile.
+pub(super) const MAX_STRANDS: usize = 8;
 
-/// The tallest tile. With its halo it takes 20 kB, which fits any first-level cache.
-pub(super) const MOST_ROWS: usize = 256;
+/// The height of the tallest tile. With its halo it takes 20 kB, which fits a first-level cache.
+pub(super) const MAX_ROWS: usize = 256;
 
-/// A tile, its halo, and slack for the last vectors, which run past the rows that matter.
-pub(super) const SCRATCH_ROWS: usize = MOST_ROWS + 2 * HALO + 3 * LINE;
+/// Rows for a tile, its halo, and the last vectors of a loop, which run past the rows that matter.
+pub(super) const SCRATCH_ROWS: usize = MAX_ROWS + 2 * HALO + 3 * LINE;
 
-/// One layer of a tile and its halo.
+/// The kernel's working copy of one bit plane of a tile and its halo, as `[strand][row]`.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
 pub(super) struct Scratch<const STRANDS: usize>(pub [[u64; SCRATCH_ROWS]; STRANDS]);
 
-// SAFETY: it holds only words, and a whole number of lines of them, so it has no padding.
+// SAFETY: the only field is an array of `u64`, for which all zeros is a valid value.
 unsafe impl<const STRANDS: usize> bytemuck::Zeroable for Scratch<STRANDS> {}
+// SAFETY: any bits are a valid array of `u64`. The alignment adds no padding, because each strand
+// is a whole number of 64-byte lines, as the assertion below checks.
 unsafe impl<const STRANDS: usize> bytemuck::Pod for Scratch<STRANDS> {}
 const _: () = assert!(SCRATCH_ROWS.is_multiple_of(LINE));
 
-/// The number of cells in a row of this many strands.
+/// The width of a tile whose rows have this many words, not counting the halo.
 pub(super) const fn tile_width(strands: usize) -> usize {
     64 * strands - 2 * HALO
 }
@@ -50,7 +62,7 @@ pub(super) fn strand_mask<const STRANDS: usize>(strand: usize, positions: Range<
     below(positions.end) & !below(positions.start)
 }
 
-/// The same for each strand.
+/// [`strand_mask`] for every strand.
 #[inline(always)]
 pub(super) fn strand_masks<const STRANDS: usize>(positions: Range<usize>) -> [u64; STRANDS] {
     let mut masks = [0; STRANDS];
@@ -60,7 +72,7 @@ pub(super) fn strand_masks<const STRANDS: usize>(positions: Range<usize>) -> [u6
     masks
 }
 
-/// A row's cells in natural order, 64 to a word.
+/// Undoes a row's interleaving and drops the halo, so that cell x is bit `x % 64` of word `x / 64`.
 #[inline(always)]
 pub(super) fn unpack<const STRANDS: usize>(row: [u64; STRANDS]) -> [u64; STRANDS] {
     let mut cells = row;
@@ -108,7 +120,8 @@ fn transpose_parts<const STRANDS: usize>(words: &mut [u64; STRANDS]) {
     }
 }
 
-/// The swaps of a bit's index that turn `STRANDS` parts side by side into parts interleaved.
+/// Pairs of bits to swap in the index of each bit of a word. Together the swaps interleave the
+/// word's `STRANDS` parts, like a perfect shuffle.
 #[inline(always)]
 const fn index_swaps<const STRANDS: usize>() -> &'static [[u32; 2]] {
     match STRANDS {
@@ -118,6 +131,7 @@ const fn index_swaps<const STRANDS: usize>() -> &'static [[u32; 2]] {
     }
 }
 
+/// Moves each bit of `word` to the index that is its own with bits `low` and `high` exchanged.
 #[inline(always)]
 const fn swap_index_bits(word: u64, low: u32, high: u32) -> u64 {
     let distance = (1 << high) - (1 << low);
@@ -125,7 +139,7 @@ const fn swap_index_bits(word: u64, low: u32, high: u32) -> u64 {
     word ^ moved ^ moved << distance
 }
 
-/// The bits of a word whose index lacks this bit: 0x5555…, 0x3333… and so on.
+/// A mask of the positions whose index has this bit clear: 0x5555…, 0x3333… and so on.
 #[inline(always)]
 const fn without_index_bit(bit: u32) -> u64 {
     u64::MAX / ((1 << (1 << bit)) + 1)

@@ -1,28 +1,35 @@
-//! One generation of a few rows, for the rules that need no routine.
+//! The innermost step for Life and Life-like rules: one generation of one vector's worth of rows.
 //!
-//! Everything here is inlined into an entry point that enables its instructions. It is written
-//! with plain loops, since a closure that is not inlined would lose them.
+//! A row is interleaved over a few words, called *strands*, so that a cell's west and east
+//! neighbours are the same bit of the adjacent strands. The step walks east through the strands,
+//! adds up each column of three cells once, and combines three columns into each result.
+//!
+//! All of this is inlined into a function that enables the vector instructions. It uses plain
+//! loops, because a closure that was not inlined would be compiled without them.
 
 use super::layout::Scratch;
 use super::sums::{Column, ColumnPair, Sum};
 use super::vector::{GROUP, Group, Vector, two_inputs};
 use crate::engine::circuit::Counting;
 
-pub(super) trait Logic<V: Vector, const STRANDS: usize> {
+/// A rule, as code that advances a few rows of the scratch buffer in place.
+pub(super) trait RowKernel<V: Vector, const STRANDS: usize> {
     /// Reads rows `y..y + V::ROWS + 2`, and writes the next generation of all but the first and
-    /// last of them one row higher. Going down the scratch, that overwrites nothing still needed.
+    /// last, one row higher. Calls with increasing `y` thus overwrite nothing that is still needed.
     fn step(&mut self, scratch: &mut Scratch<STRANDS>, y: usize);
 }
 
-/// Three columns side by side, moving east through the strands.
+/// A window of three adjacent columns, which slides east through the strands.
 struct Neighbours<V> {
     west: Column<V>,
     middle: Column<V>,
     east: Column<V>,
+    /// Strand 0, which the last strand needs as its neighbour after it has been overwritten.
     first: Column<V>,
 }
 
 impl<V: Vector> Neighbours<V> {
+    /// The window in the position from which [`Self::move_to`] goes to strand 0.
     #[inline(always)]
     fn before_first<const STRANDS: usize>(scratch: &Scratch<STRANDS>, y: usize) -> Self {
         let first = Column::load(&scratch.0[0], y);
@@ -30,6 +37,7 @@ impl<V: Vector> Neighbours<V> {
         Self { west: last, middle: last, east: first, first }
     }
 
+    /// Slides the window by one, so that `strand` is in the middle.
     #[inline(always)]
     fn move_to<const STRANDS: usize>(
         &mut self,
@@ -56,9 +64,10 @@ impl<V: Vector> Neighbours<V> {
     }
 }
 
+/// B3/S23. Strands go in pairs, which share an adder where there are no three-input gates.
 pub(super) struct Conway;
 
-impl<V: Vector, const STRANDS: usize> Logic<V, STRANDS> for Conway {
+impl<V: Vector, const STRANDS: usize> RowKernel<V, STRANDS> for Conway {
     #[inline(always)]
     fn step(&mut self, scratch: &mut Scratch<STRANDS>, y: usize) {
         let mut neighbours = Neighbours::<V>::before_first(scratch, y);
@@ -78,11 +87,11 @@ impl<V: Vector, const STRANDS: usize> Logic<V, STRANDS> for Conway {
     }
 }
 
-/// A [`Counting`] circuit that is known to the compiler, which leaves only the gates that it needs.
-pub(super) struct Known<const EVEN: i32, const ODD: i32, const CORRECTION: i32>;
+/// A Life-like rule whose [`Counting`] gates are constants, so that the compiler can simplify them.
+pub(super) struct FixedCounts<const EVEN: i32, const ODD: i32, const CORRECTION: i32>;
 
 impl<V: Vector, const STRANDS: usize, const EVEN: i32, const ODD: i32, const CORRECTION: i32>
-    Logic<V, STRANDS> for Known<EVEN, ODD, CORRECTION>
+    RowKernel<V, STRANDS> for FixedCounts<EVEN, ODD, CORRECTION>
 {
     #[inline(always)]
     fn step(&mut self, scratch: &mut Scratch<STRANDS>, y: usize) {
@@ -101,11 +110,12 @@ impl<V: Vector, const STRANDS: usize, const EVEN: i32, const ODD: i32, const COR
     }
 }
 
-/// A [`Counting`] circuit that is known only at run time. Most need no correction, and then no
-/// register for it.
+/// A Life-like rule that is known only at run time. `CORRECTS` may be false if its `correction`
+/// gate is 0, which saves a register.
 pub(in crate::engine) struct AnyCounts<const CORRECTS: bool>(pub Counting);
 
 impl<const CORRECTS: bool> AnyCounts<CORRECTS> {
+    /// The next states of a group of vectors, given their 3×3 sums.
     #[inline(always)]
     pub fn next<V: Vector>(&self, sums: [Sum<V>; GROUP]) -> Group<V> {
         let Counting { even, odd, correction } = self.0;
@@ -125,7 +135,7 @@ impl<const CORRECTS: bool> AnyCounts<CORRECTS> {
     }
 }
 
-impl<V: Vector, const STRANDS: usize, const CORRECTS: bool> Logic<V, STRANDS>
+impl<V: Vector, const STRANDS: usize, const CORRECTS: bool> RowKernel<V, STRANDS>
     for AnyCounts<CORRECTS>
 {
     #[inline(always)]

@@ -1,15 +1,31 @@
-//! The `cpu` engine: tiles in main memory, advanced by a bit-sliced vector kernel.
+//! The `cpu` engine: tiles in main memory, advanced by bitwise operations on vectors.
+//!
+//! The tiled engine decides which rows to compute. This folder gives it two stores to do that in:
+//!
+//! - [`CpuStore`] runs every rule that has a circuit. `layout` says where a tile keeps each cell.
+//!   `kernel` runs a *pass*: it copies a tile and its *halo*, a border of the neighbours' cells, to
+//!   a buffer that fits the first-level cache, and advances it there by up to 16 generations.
+//! - `large_range` runs the Larger than Life rules that have no circuit, by summed-area tables.
+//!
+//! A [`recipe::Recipe`] says how the kernel computes one generation. Life has code written by hand,
+//! in `logic` and `sums`, which is generic over the [`vector::Vector`] of each instruction set.
+//! Other rules are compiled to a [`routine::Routine`] when the engine is built. HashLife and the
+//! soup search use these same parts.
+//!
+//! The program is built for the baseline processor, and picks AVX2 or AVX-512 at run time. Code
+//! gets those instructions only if it is inlined into a function that enables them, which is why so
+//! much here is `#[inline(always)]`.
 
-mod counting;
-mod distant;
-mod history;
+mod band_counts;
+mod census;
+mod delayed;
 mod kernel;
-mod late;
+mod large_range;
 mod layout;
 pub(super) mod logic;
+mod population;
 pub(super) mod recipe;
 pub(super) mod routine;
-mod scratch_counts;
 pub(super) mod spreading;
 mod store;
 pub(super) mod sums;
@@ -19,7 +35,7 @@ mod tile;
 pub(super) mod vector;
 mod workers;
 
-use layout::{HALO, LINE, MOST_ROWS, MOST_STRANDS, tile_width};
+use layout::{HALO, LINE, MAX_ROWS, MAX_STRANDS, tile_width};
 use store::CpuStore;
 pub(crate) use vector::InstructionSet;
 
@@ -30,24 +46,25 @@ use super::tuning::Tuning;
 use crate::life::rule::{Family, Law};
 use crate::life::{Rule, Size, Universe};
 
-const WIDE: usize = MOST_STRANDS;
-/// Half-width tiles, so that a narrow grid does not pay for cells that it lacks.
+/// The words in a row of a full-width tile.
+const WIDE: usize = MAX_STRANDS;
+/// The same for half-width tiles, which spare a narrow grid from computing cells that it lacks.
 const NARROW: usize = 4;
 
-/// Only a table that is too large for a circuit is beyond it.
+/// The engine runs every rule but a rule table that is too large for a circuit.
 pub(super) fn can_run(rule: Rule) -> bool {
     matches!(rule.family(), Family::Larger(_)) || can_be_wired(rule)
 }
 
-/// The tiles that the engine would use for a grid of this size, or for the infinite plane.
+/// The shape of the tiles for a grid of this size, or for an infinite one if `size` is `None`.
 pub(super) fn shape(size: Option<Size>, rule: Rule, tuning: &Tuning) -> Shape {
     if !can_be_wired(rule) {
-        return distant::shape(size, rule);
+        return large_range::shape(size, rule);
     }
     let (layers, range) = (rule.layers(), rule.range());
     let narrow = size.is_some_and(|size| size.width as usize <= tile_width(NARROW));
     let strands = if narrow { NARROW } else { WIDE };
-    let tallest = tuning.tile_rows.unwrap_or(u32::MAX).min(MOST_ROWS as u32);
+    let tallest = tuning.tile_rows.unwrap_or(u32::MAX).min(MAX_ROWS as u32);
     let height = size.map_or(tallest, |size| {
         size.height.clamp(HALO as u32, tallest).next_multiple_of(LINE as u32)
     });
@@ -67,7 +84,7 @@ pub(super) fn shape(size: Option<Size>, rule: Rule, tuning: &Tuning) -> Shape {
     }
 }
 
-/// The engine. `threads` is at least 1, and the tiles may take `budget` bytes.
+/// Builds the engine. `threads` must be at least 1, and the tiles may take `budget` bytes.
 pub(super) fn new(
     universe: Universe,
     law: Law,
@@ -78,12 +95,12 @@ pub(super) fn new(
     let shape = shape(universe.size(), law.first(), tuning);
     let instructions = tuning.instructions.unwrap_or_else(InstructionSet::best);
     if !can_be_wired(law.first()) {
-        let store = distant::DistantStore::new(shape, law, instructions, threads, budget);
+        let store = large_range::LargeRangeStore::new(shape, law, instructions, threads, budget);
         return Box::new(Tiled::new(store, universe, law, tuning.sleepless));
     }
     #[cfg(feature = "faults")]
     if tuning.faults.is_late {
-        return late::new(universe, law);
+        return delayed::new(universe, law);
     }
     if shape.width as usize == tile_width(NARROW) {
         let store = CpuStore::<NARROW>::new(shape, law, instructions, threads, budget);

@@ -1,14 +1,17 @@
-//! The tiled engine's store in main memory. It does all that it is asked on the spot.
+//! Keeps the tiled engine's tiles in main memory, for every rule that has a circuit.
+//!
+//! Each call does its work before it returns, on several threads if there is enough of it. So every
+//! `Pending` result is ready at once.
 
-use super::counting;
-use super::history::BandHistory;
-use super::kernel::{Chore, Pass};
+use super::band_counts::BandCounts;
+use super::census;
+use super::kernel::{Pass, TileJob};
 use super::layout::{HALO, SCRATCH_ROWS};
 use super::recipe::Recipe;
 use super::routine::Arrangement;
 use super::tile::TileData;
 use super::vector::InstructionSet;
-use super::workers::{Workers, in_stretches};
+use super::workers::{Workers, in_chunks};
 use crate::engine::Density;
 use crate::engine::tiles::{Activity, Findings, Passes, Piece, Shape, Slot, Store, Task};
 use crate::error::{Error, Result};
@@ -17,25 +20,28 @@ use crate::life::rule::Law;
 use crate::life::{BRICK, Census, DensityMap, Soup, Tally};
 use crate::platform::memory;
 
+/// A store whose tiles have `STRANDS` words of 64 bits in a row.
 pub(super) struct CpuStore<const STRANDS: usize> {
     shape: Shape,
     recipe: Recipe,
-    /// About how many times as long as under Life a row takes.
+    /// Roughly how many times as long as under Life it takes to advance a row.
     effort: u64,
     instructions: InstructionSet,
     workers: Workers,
+    /// The most bytes that the tiles may take.
     budget: u64,
-    /// By slot.
+    /// The two buffers of each tile, by slot.
     current: Vec<TileData>,
     next: Vec<TileData>,
-    /// By slot. Empty unless the last pass was counted.
-    histories: Vec<Option<Box<BandHistory>>>,
+    /// Each tile's populations in its last pass, by slot. Empty unless the last pass was counted.
+    band_counts: Vec<Option<Box<BandCounts>>>,
+    /// Stands in for a neighbour that does not exist.
     empty: TileData,
     free: Vec<Slot>,
 }
 
 impl<const STRANDS: usize> CpuStore<STRANDS> {
-    /// Emptied tiles beyond this many go back to the allocator.
+    /// This many freed tiles keep their memory. The rest return it to the allocator.
     const KEPT_FOR_REUSE: usize = 1024;
 
     pub fn new(
@@ -45,26 +51,24 @@ impl<const STRANDS: usize> CpuStore<STRANDS> {
         threads: usize,
         budget: u64,
     ) -> Self {
+        let arrangement = Arrangement { strands: STRANDS, pitch: SCRATCH_ROWS };
         Self {
             shape,
-            recipe: Recipe::new(
-                law,
-                Arrangement { strands: STRANDS, pitch: SCRATCH_ROWS },
-                instructions,
-            ),
+            recipe: Recipe::new(law, arrangement, instructions),
             effort: crate::engine::circuit::effort(law),
             instructions,
             workers: Workers::new(threads),
             budget,
             current: Vec::new(),
             next: Vec::new(),
-            histories: Vec::new(),
+            band_counts: Vec::new(),
             empty: TileData::zeroed(&shape),
             free: Vec::new(),
         }
     }
 
-    /// One of `passes`. It gives each task's activity, and adds any populations to those so far.
+    /// Runs one pass, whatever `passes.count` says. Returns each task's change scan, and appends to
+    /// `populations` if the pass is counted.
     fn pass(
         &mut self,
         tasks: &[Task],
@@ -73,53 +77,53 @@ impl<const STRANDS: usize> CpuStore<STRANDS> {
         populations: &mut Vec<u64>,
     ) -> Vec<Activity> {
         let Passes { length, is_surveyed, is_counted, .. } = passes;
-        self.histories.resize_with(if is_counted { self.current.len() } else { 0 }, || None);
-        let mut chores: Vec<Chore<'_>> = tasks
-            .iter()
-            .map(|task| Chore {
+        self.band_counts.resize_with(if is_counted { self.current.len() } else { 0 }, || None);
+        let mut jobs = Vec::with_capacity(tasks.len());
+        for task in tasks {
+            let slot = task.slot.0 as usize;
+            let band_counts = (is_counted && is_surveyed)
+                .then(|| self.band_counts[slot].take().unwrap_or_default());
+            jobs.push(TileJob {
                 task,
-                next: std::mem::take(&mut self.next[task.slot.0 as usize]),
+                next: std::mem::take(&mut self.next[slot]),
                 activity: Activity::default(),
-                history: self
-                    .histories
-                    .get_mut(task.slot.0 as usize)
-                    .filter(|_| is_surveyed)
-                    .map(|kept| kept.take().unwrap_or_default()),
+                band_counts,
                 populations: [0; HALO],
-            })
-            .collect();
+            });
+        }
         let pass = Pass {
             instructions: self.instructions,
             recipe: &self.recipe,
-            layers: self.shape.layers,
+            planes: self.shape.layers,
             range: self.shape.range as usize,
             is_odd: passes.is_odd,
             current: &self.current,
             empty: &self.empty,
             length: length as usize,
             is_counted,
-            survey_margin: is_surveyed.then_some(self.shape.reach_in_cells() as usize),
+            scan_margin: is_surveyed.then_some(self.shape.reach_in_cells() as usize),
         };
         match threaded {
-            true => in_stretches(&mut chores, |chores| pass.run::<STRANDS>(chores)),
-            false => pass.run::<STRANDS>(&mut chores),
+            true => in_chunks(&mut jobs, |jobs| pass.run::<STRANDS>(jobs)),
+            false => pass.run::<STRANDS>(&mut jobs),
         }
         if is_counted {
             let in_generation =
-                |generation| chores.iter().map(|chore| chore.populations[generation]).sum::<u64>();
+                |generation| jobs.iter().map(|job| job.populations[generation]).sum::<u64>();
             populations.extend((0..length as usize).map(in_generation));
         }
-        let put_back = |chore: Chore<'_>| {
-            if chore.history.is_some() {
-                self.histories[chore.task.slot.0 as usize] = chore.history;
+        let put_back = |job: TileJob<'_>| {
+            if job.band_counts.is_some() {
+                self.band_counts[job.task.slot.0 as usize] = job.band_counts;
             }
-            self.next[chore.task.slot.0 as usize] = chore.next;
-            chore.activity
+            self.next[job.task.slot.0 as usize] = job.next;
+            job.activity
         };
-        chores.into_iter().map(put_back).collect()
+        jobs.into_iter().map(put_back).collect()
     }
 
-    /// Lets `change` rewrite the current buffer's tile for each piece. No two pieces share a tile.
+    /// Calls `change` with each piece, its input and its tile's current buffer, perhaps in
+    /// parallel. No two pieces may lie in the same tile.
     fn rewrite<T: Send>(
         &mut self,
         pieces: &[Piece],
@@ -138,7 +142,8 @@ impl<const STRANDS: usize> CpuStore<STRANDS> {
         }
     }
 
-    /// Lets `count` fill in a result for each piece, with the processor's best instructions.
+    /// Calls `count` for each piece, perhaps in parallel, and with the vector instructions enabled.
+    /// `count` must be marked `#[inline(always)]`. `work` is in rows times generations.
     #[inline(always)]
     fn count_each<T: Default + Send>(
         &mut self,
@@ -162,7 +167,8 @@ impl<const STRANDS: usize> CpuStore<STRANDS> {
     }
 }
 
-/// Packing or hashing a row takes about as long as a whole pass over it.
+/// The work of packing or hashing the pieces, in rows times generations. A row takes about as long
+/// as in a full pass.
 fn row_work(pieces: &[Piece]) -> u64 {
     pieces.iter().map(|piece| (piece.rows.len() * HALO) as u64).sum()
 }
@@ -208,8 +214,8 @@ impl<const STRANDS: usize> Store for CpuStore<STRANDS> {
             self.current[slot.0 as usize] = TileData::default();
             self.next[slot.0 as usize] = TileData::default();
         }
-        if let Some(history) = self.histories.get_mut(slot.0 as usize) {
-            *history = None;
+        if let Some(band_counts) = self.band_counts.get_mut(slot.0 as usize) {
+            *band_counts = None;
         }
         self.free.push(slot);
     }
@@ -217,7 +223,7 @@ impl<const STRANDS: usize> Store for CpuStore<STRANDS> {
     fn clear(&mut self) {
         self.current.clear();
         self.next.clear();
-        self.histories.clear();
+        self.band_counts.clear();
         self.free.clear();
     }
 
@@ -232,13 +238,9 @@ impl<const STRANDS: usize> Store for CpuStore<STRANDS> {
         let pool = self.workers.pool_for(self.effort * work).filter(|_| tasks.len() > 1);
         let mut populations = Vec::new();
         let mut run = || {
+            let unscanned = Passes { is_surveyed: false, ..passes };
             for _ in 1..passes.count {
-                self.pass(
-                    tasks,
-                    Passes { is_surveyed: false, ..passes },
-                    pool.is_some(),
-                    &mut populations,
-                );
+                self.pass(tasks, unscanned, pool.is_some(), &mut populations);
                 self.swap();
             }
             self.pass(tasks, passes, pool.is_some(), &mut populations)
@@ -251,15 +253,16 @@ impl<const STRANDS: usize> Store for CpuStore<STRANDS> {
         Ok(Findings { survey, populations: Pending::ready(populations) })
     }
 
-    /// A round here is one pass, so running the last again would double the work.
-    fn recall(&mut self, tasks: &mut Vec<Task>, like: Passes) -> Result<Pending<Vec<u64>>> {
+    /// Answers from the saved counts. A round on the CPU is a single pass, so running the last pass
+    /// again would double the work.
+    fn recount(&mut self, tasks: &mut Vec<Task>, like: Passes) -> Result<Pending<Vec<u64>>> {
         let mut populations = vec![0; like.length as usize];
         self.instructions.enabled(
             #[inline(always)]
             || {
                 for task in tasks {
-                    if let Some(Some(history)) = self.histories.get(task.slot.0 as usize) {
-                        history.add_to(&mut populations, task.bands);
+                    if let Some(Some(band_counts)) = self.band_counts.get(task.slot.0 as usize) {
+                        band_counts.add_to(&mut populations, task.bands);
                     }
                 }
             },
@@ -302,7 +305,7 @@ impl<const STRANDS: usize> Store for CpuStore<STRANDS> {
     }
 
     fn fill(&mut self, pieces: &[Piece], soup: &Soup) -> Result<Pending<()>> {
-        // A soup has only the first layer.
+        // A soup has only states 0 and 1, so only the first bit plane is written.
         let shape = Shape { layers: 1, ..self.shape };
         self.rewrite(pieces, std::iter::repeat(()), |piece, (), tile| {
             let masks = piece.masks(&shape);
@@ -323,13 +326,14 @@ impl<const STRANDS: usize> Store for CpuStore<STRANDS> {
             pieces,
             work,
             #[inline(always)]
-            |tile, piece| counting::census::<STRANDS>(tile, piece, &shape, tally),
+            |tile, piece| census::census::<STRANDS>(tile, piece, &shape, tally),
         );
         Ok(Pending::ready(counts.fold(Census::default(), Census::plus)))
     }
 
     fn density(&mut self, pieces: &[Piece], density: &mut Density) -> Result<Pending<()>> {
-        /// The pieces' own maps, which are then added up, take at most about 30 MB.
+        /// Each piece is counted into a map of its own. Taking this many at a time, or more when
+        /// the blocks are larger, keeps those maps to about 30 MB.
         const AT_ONCE: usize = 64;
         let (shape, level) = (self.shape, density.blocks.level);
         for pieces in pieces.chunks(AT_ONCE << level.min(6)) {
@@ -337,7 +341,7 @@ impl<const STRANDS: usize> Store for CpuStore<STRANDS> {
                 pieces,
                 row_work(pieces),
                 #[inline(always)]
-                |tile, piece| Some(counting::density::<STRANDS>(tile, piece, &shape, level)),
+                |tile, piece| Some(census::density::<STRANDS>(tile, piece, &shape, level)),
             );
             maps.flatten().for_each(|map| density.on_host().add_map(&map));
         }

@@ -1,9 +1,12 @@
-//! Adding up blocks of nine cells in vectors. A rule that counts treats rows and columns alike, so a
-//! kernel may give these either. All of it is inlined into an entry point that enables its instructions.
+//! Adders for the 3×3 block, and the circuits for B3/S23, on vectors of one-bit cells.
+//!
+//! A block is three columns of three cells. Each column is added up once, and serves three blocks.
+//! Life-like rules treat rows and columns alike, so a kernel may pass rows as the "columns". All of
+//! this is inlined into a function that enables the vector instructions.
 
 use super::vector::Vector;
 
-/// Three cells, one above another, and their sum.
+/// A column of three cells: its middle cell, and the two bits of its sum.
 #[derive(Clone, Copy)]
 pub(in crate::engine) struct Column<V> {
     pub cell: V,
@@ -12,6 +15,7 @@ pub(in crate::engine) struct Column<V> {
 }
 
 impl<V: Vector> Column<V> {
+    /// The column of rows `y`, `y + 1` and `y + 2` of `strand`, which has one word for each row.
     #[inline(always)]
     pub fn load(strand: &[u64], y: usize) -> Self {
         Self::of(V::load(strand, y), V::load(strand, y + 1), V::load(strand, y + 2))
@@ -22,18 +26,19 @@ impl<V: Vector> Column<V> {
         Self { cell, ones: V::parity(above, below, cell), twos: V::majority(above, below, cell) }
     }
 
-    /// The last strand, as the west neighbour of the first.
+    /// Shifts the sum of a row's last word, to make it the west neighbour of the first word.
     #[inline(always)]
     pub fn as_west(self) -> Self {
         Self { ones: self.ones.shift_up(1), twos: self.twos.shift_up(1), ..self }
     }
 
-    /// The first strand, as the east neighbour of the last.
+    /// Shifts the sum of a row's first word, to make it the east neighbour of the last word.
     #[inline(always)]
     pub fn as_east(self) -> Self {
         Self { ones: self.ones.shift_down(1), twos: self.twos.shift_down(1), ..self }
     }
 
+    /// The sum of this column and its two neighbours.
     #[inline(always)]
     pub fn sum(self, west: Self, east: Self) -> Sum<V> {
         let carry = V::majority(west.ones, east.ones, self.ones);
@@ -43,12 +48,17 @@ impl<V: Vector> Column<V> {
             cell: self.cell,
             ones: V::parity(west.ones, east.ones, self.ones),
             twos: carry.xor(low_twos),
+            // `high_twos ^ (carry & low_twos)`, and below, the AND of all three.
             fours: V::gate::<0x78>(high_twos, carry, low_twos),
             eights: V::gate::<0x80>(high_twos, carry, low_twos),
         }
     }
 
-    /// B3/S23 in gates of three inputs. `shaders/step/conway-3.wgsl` explains the circuit.
+    /// The middle cell's next state under B3/S23, in six gates of three inputs.
+    ///
+    /// A cell lives if its block adds up to 3, or to 4 and it is live. Those sums are a single two
+    /// with one or two ones; or three ones alone; or two twos alone. `tiebreak` picks out the last
+    /// two cases. It misses twos in just the side columns, but then the cell is dead and stays so.
     #[inline(always)]
     pub fn conway(self, west: Self, east: Self) -> V {
         let tiebreak = V::gate::<0x16>(west.ones, west.twos, east.twos);
@@ -60,12 +70,12 @@ impl<V: Vector> Column<V> {
     }
 }
 
-/// Two columns side by side, which both of their cells have in their block of nine. Adding them up
-/// once for the two makes B3/S23 17 gates of two inputs for each, where one alone takes 19.
+/// The sum of two adjacent columns, which is part of the blocks of both their middle cells. Sharing
+/// it brings B3/S23 down from 19 two-input gates for each cell to 17.
 #[derive(Clone, Copy)]
 pub(in crate::engine) struct ColumnPair<V> {
     pub ones: V,
-    /// Whether they hold one two or three.
+    /// Whether the sum holds one two or three twos.
     odd_twos: V,
     one_or_two_twos: V,
 }
@@ -81,10 +91,12 @@ impl<V: Vector> ColumnPair<V> {
         }
     }
 
-    /// B3/S23 for the `cell` of one column, which has `third` on its other side.
+    /// The next state under B3/S23 of `cell`, the middle of one of the two columns. `third` is the
+    /// column on its other side.
     #[inline(always)]
     pub fn conway(self, cell: V, third: Column<V>) -> V {
-        // Rounded up, a sum of 3 or 4 is exactly two twos. The cell lives on 3, or on 4 if it is live.
+        // Rounded up to even, a sum of 3 or 4 is exactly two twos. A cell lives on 3, or on 4 if
+        // live.
         let rounding = self.ones.or(third.ones);
         let is_odd_in_twos = self.odd_twos.xor(third.twos).xor(rounding);
         let two_if_even = self.one_or_two_twos.xor(third.twos.and(rounding));
@@ -94,7 +106,7 @@ impl<V: Vector> ColumnPair<V> {
     }
 }
 
-/// A cell, and the sum of its block of nine.
+/// A cell, and the four bits of the sum of its 3×3 block.
 #[derive(Clone, Copy)]
 pub(in crate::engine) struct Sum<V> {
     pub cell: V,

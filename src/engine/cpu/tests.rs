@@ -1,4 +1,4 @@
-//! Tests that need the CPU's private parts.
+//! Checks the kernel in every instruction set that this processor has, and in emulated AVX-512.
 
 use crate::{EngineKind, Options, Simulation, Size, Start, Topology};
 

@@ -1,12 +1,16 @@
-//! The few vector operations that the kernel needs, for each instruction set.
+//! Detects the processor's vector instructions, and puts them behind one trait.
+//!
+//! Kernels are generic over [`Vector`]. A caller matches on an [`InstructionSet`] to choose the
+//! type: `__m512i` for AVX-512, `__m256i` for AVX2, or `wide::u64x2`, which works everywhere.
 
 use crate::engine::circuit::Gate;
 
-/// A family of vector instructions.
+/// A set of vector instructions that this processor has. Unsafe code relies on that, so a value
+/// must come from [`Self::available`] or [`Self::best`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct InstructionSet(pub(in crate::engine) Extension);
 
-/// Private, so that an [`InstructionSet`] is proof that the processor has it.
+/// The name of a set of vector instructions, which this processor may or may not have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::engine) enum Extension {
     #[cfg(target_arch = "x86_64")]
@@ -15,19 +19,27 @@ pub(in crate::engine) enum Extension {
     Avx2,
     /// What every processor of the target has: SSE2 or NEON.
     Baseline,
-    /// The shape of AVX-512 in plain Rust, so that its logic is tested on any processor.
+    /// AVX-512's width and gates in plain Rust, so that its code is tested on any processor.
     #[cfg(test)]
     Emulated,
 }
 
 impl InstructionSet {
-    /// Those that this processor has, the fastest first.
+    /// The instruction sets that this processor has, the fastest first.
     pub fn available() -> impl Iterator<Item = Self> {
+        // Kernels use these scalar instructions too. Every real processor with AVX2 has them, but
+        // a virtual machine may hide some.
+        #[cfg(target_arch = "x86_64")]
+        let has_avx2 = is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("popcnt")
+            && is_x86_feature_detected!("lzcnt")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2");
         let families = [
             #[cfg(target_arch = "x86_64")]
-            is_x86_feature_detected!("avx512bw").then_some(Extension::Avx512),
+            (has_avx2 && is_x86_feature_detected!("avx512bw")).then_some(Extension::Avx512),
             #[cfg(target_arch = "x86_64")]
-            is_x86_feature_detected!("avx2").then_some(Extension::Avx2),
+            has_avx2.then_some(Extension::Avx2),
             Some(Extension::Baseline),
             #[cfg(test)]
             Some(Extension::Emulated),
@@ -39,7 +51,8 @@ impl InstructionSet {
         Self::available().next().unwrap_or(Self(Extension::Baseline))
     }
 
-    /// Runs `work`, which must be marked `#[inline(always)]`, compiled for these instructions.
+    /// Runs `work` with these instructions enabled, so that the compiler can vectorise its loops.
+    /// That has an effect only if `work` is marked `#[inline(always)]`.
     #[inline(always)]
     pub(in crate::engine) fn enabled(self, work: impl FnOnce()) {
         #[cfg(target_arch = "x86_64")]
@@ -52,11 +65,11 @@ impl InstructionSet {
         fn avx2(work: impl FnOnce()) {
             work();
         }
-        // SAFETY: an `InstructionSet` exists only for instructions that the processor has, and
-        // every processor with AVX2 has POPCNT and BMI1.
         match self.0 {
+            // SAFETY: `available` found AVX-512BW, POPCNT and BMI1 before it made this value.
             #[cfg(target_arch = "x86_64")]
             Extension::Avx512 => unsafe { avx512(work) },
+            // SAFETY: `available` found AVX2, POPCNT and BMI1 before it made this value.
             #[cfg(target_arch = "x86_64")]
             Extension::Avx2 => unsafe { avx2(work) },
             _ => work(),
@@ -76,12 +89,15 @@ impl InstructionSet {
     }
 }
 
-/// Vectors that share one jump to a gate's instruction. More would not fit in the registers.
+/// A gate that is chosen at run time costs a jump, so it is applied to this many vectors at once.
+/// More would not fit in the registers.
 pub(super) const GROUP: usize = 4;
 pub(super) type Group<V> = [V; GROUP];
 
-/// One 64-bit word from each of several consecutive rows.
+/// A vector of 64-bit words, usually one from each of several consecutive rows. Operations act on
+/// each word separately, unless they say otherwise.
 pub(in crate::engine) trait Vector: bytemuck::Pod {
+    /// The words in the vector.
     const ROWS: usize = size_of::<Self>() / size_of::<u64>();
     /// Whether any function of three inputs is one instruction.
     const HAS_THREE_INPUT_GATES: bool = false;
@@ -91,11 +107,14 @@ pub(in crate::engine) trait Vector: bytemuck::Pod {
     fn or(self, other: Self) -> Self;
     fn xor(self, other: Self) -> Self;
     fn add(self, other: Self) -> Self;
+    /// `<<`, toward the high bits.
     fn shift_up(self, bits: u32) -> Self;
+    /// `>>`, toward the low bits.
     fn shift_down(self, bits: u32) -> Self;
 
-    /// Runs `work`, which must be marked `#[inline(always)]`, as a function of its own. Loops that
-    /// share one huge function take its registers from each other, by up to a third of their speed.
+    /// Runs `work`, which must be marked `#[inline(always)]`, as a separate function with this
+    /// type's instructions enabled. Loops that are inlined into one huge function compete for
+    /// registers, and lose up to a third of their speed.
     #[inline(never)]
     fn apart(work: impl FnOnce()) {
         work();
@@ -111,12 +130,13 @@ pub(in crate::engine) trait Vector: bytemuck::Pod {
         words[at..at + Self::ROWS].copy_from_slice(bytemuck::cast_slice(&[self]));
     }
 
-    /// The union of the rows' words.
+    /// All the vector's words ORed together.
     #[inline(always)]
-    fn any_row(self) -> u64 {
+    fn or_of_rows(self) -> u64 {
         bytemuck::cast_slice::<Self, u64>(&[self]).iter().fold(0, |any, word| any | word)
     }
 
+    /// All the vector's words added together.
     #[inline(always)]
     fn sum_of_rows(self) -> u64 {
         bytemuck::cast_slice::<Self, u64>(&[self])
@@ -124,36 +144,38 @@ pub(in crate::engine) trait Vector: bytemuck::Pod {
             .fold(0, |sum, word| sum.wrapping_add(*word))
     }
 
-    /// In each byte, the number of its bits that are set, times 2 to the power of `doublings`.
+    /// Replaces each byte by its number of set bits, shifted left by `doublings`.
     #[inline(always)]
-    fn ones_in_bytes(self, doublings: u32) -> Self {
-        self.neighbours_added(1).neighbours_added(2).neighbours_added(4).shift_up(doublings)
+    fn popcount_bytes(self, doublings: u32) -> Self {
+        self.add_field_pairs(1).add_field_pairs(2).add_field_pairs(4).shift_up(doublings)
     }
 
-    /// In each word, the sum of its bytes.
+    /// Replaces each word by the sum of its bytes.
     #[inline(always)]
     fn sum_of_bytes(self) -> Self {
-        self.neighbours_added(8).neighbours_added(16).neighbours_added(32)
+        self.add_field_pairs(8).add_field_pairs(16).add_field_pairs(32)
     }
 
-    /// Adds fields of this many bits in pairs.
+    /// Adds adjacent fields of `bits` bits in pairs, which gives fields of twice the width.
     #[inline(always)]
-    fn neighbours_added(self, bits: u32) -> Self {
+    fn add_field_pairs(self, bits: u32) -> Self {
         let lower = Self::splat(u64::MAX / ((1 << bits) + 1));
         self.and(lower).add(self.shift_down(bits).and(lower))
     }
 
-    /// The function whose truth table is `GATE`, a [`Gate`].
+    /// Applies the three-input function whose truth table is `GATE`: bit `4a + 2b + c` is its
+    /// value.
     #[inline(always)]
     fn gate<const GATE: i32>(a: Self, b: Self, c: Self) -> Self {
         let (without_a, with_a) = (GATE as Gate & 15, GATE as Gate >> 4);
         two_input(without_a, b, c).xor(a.and(two_input(without_a ^ with_a, b, c)))
     }
 
-    /// One of two gates of `a`, `b` and `c`, which are known only at run time: the second where
-    /// `pick` is set. The jumps to their instructions are always predicted, and cost little.
+    /// Applies `gates[1]` to `a`, `b` and `c` where `pick` is set, and `gates[0]` elsewhere.
     ///
-    /// It is a sum of four terms, each with a jump among 16 gates. Most rules lack some terms.
+    /// The gates are known only at run time. Each of the four values of `pick` and `a` selects a
+    /// function of `b` and `c`, which is reached by a jump, or skipped if it is 0. The jumps go the
+    /// same way every time, so they are predicted and cost little.
     #[inline(always)]
     fn either_gate(
         gates: [Gate; 2],
@@ -196,7 +218,7 @@ pub(in crate::engine) trait Vector: bytemuck::Pod {
     }
 }
 
-/// The function of two inputs whose truth table is `table`, in at most two instructions.
+/// Applies the two-input function whose truth table is `table`: bit `2b + c` is its value.
 #[inline(always)]
 fn two_input<V: Vector>(table: u8, b: V, c: V) -> V {
     let all = V::splat(u64::MAX);
@@ -220,6 +242,7 @@ fn two_input<V: Vector>(table: u8, b: V, c: V) -> V {
     }
 }
 
+/// [`two_input`] for a group of vectors, with a single jump on `table`.
 #[inline(always)]
 pub(super) fn two_inputs<V: Vector>(table: u8, b: Group<V>, c: Group<V>) -> Group<V> {
     seq_macro::seq!(TABLE in 0..16 {
@@ -235,7 +258,8 @@ pub(super) fn two_inputs<V: Vector>(table: u8, b: Group<V>, c: Group<V>) -> Grou
     })
 }
 
-/// Implements [`Vector`]'s required methods from one expression each.
+/// Implements [`Vector`]'s required methods from one expression each, in the order `splat`; `and`,
+/// `or`, `xor`, `add`; `shift_up`, `shift_down`.
 macro_rules! vector_operations {
     (splat($word:ident) $splat:expr; ($a:ident, $b:ident) $and:expr, $or:expr, $xor:expr, $add:expr; $up:expr, $down:expr) => {
         #[inline(always)]
@@ -274,8 +298,10 @@ impl Vector for [u64; 8] {
     );
 }
 
-// SAFETY, for every block below: these types are used only beneath the entry points in
-// `kernel.rs` that enable their instructions, which are reached only through an `InstructionSet`.
+// SAFETY, for every block in this module: the intrinsics touch no memory, so they need only a
+// processor that has them. The compiler does not check that. A caller may use `__m256i` as a
+// `Vector` only after matching an `InstructionSet` against `Avx2` or `Avx512`, and `__m512i` only
+// after matching it against `Avx512`.
 #[cfg(target_arch = "x86_64")]
 mod x86 {
     use std::arch::x86_64::*;
@@ -296,11 +322,11 @@ mod x86 {
         };
     }
 
-    /// Counts bits by looking each half of a byte up in a table.
+    /// Counts bits by looking up each half of a byte in a table, with a byte shuffle.
     macro_rules! count_with {
         ($look_up:ident, $sum_of_differences:ident) => {
             #[inline(always)]
-            fn ones_in_bytes(self, doublings: u32) -> Self {
+            fn popcount_bytes(self, doublings: u32) -> Self {
                 const ONES: [u8; 16] = [0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4];
                 let table =
                     bytemuck::cast::<_, Self>([ONES; size_of::<Self>() / 16]).shift_up(doublings);
@@ -346,7 +372,7 @@ mod x86 {
     }
 }
 
-/// Asks for the cache line at `word` to be fetched while other work goes on.
+/// Asks the processor to fetch the cache line at `word` in the background.
 #[inline(always)]
 pub(super) fn prefetch(word: *const u64) {
     // SAFETY: a prefetch is only a hint. It reads nothing, and any address is allowed.

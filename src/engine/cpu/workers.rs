@@ -1,13 +1,13 @@
-//! The `cpu` engine's threads.
+//! Shares the `cpu` engine's work among threads, when there is enough of it.
 
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
 /// Below this many rows times generations, waking other threads costs more than it saves.
-const WORTH_THREADS: u64 = 30_000;
+const MIN_PARALLEL_WORK: u64 = 30_000;
 
-/// Threads that start when they are first worth having.
+/// A thread pool that is started when it is first needed.
 pub(super) struct Workers {
     threads: usize,
     pool: Option<Arc<rayon::ThreadPool>>,
@@ -18,9 +18,10 @@ impl Workers {
         Self { threads, pool: None }
     }
 
-    /// The pool, if `work` (rows times generations) is enough to share and threads can be had.
+    /// The pool, unless `work` (in rows times generations) is too little to share or no threads can
+    /// be started.
     pub fn pool_for(&mut self, work: u64) -> Option<Arc<rayon::ThreadPool>> {
-        if self.threads < 2 || work < WORTH_THREADS {
+        if self.threads < 2 || work < MIN_PARALLEL_WORK {
             return None;
         }
         if self.pool.is_none() {
@@ -32,17 +33,18 @@ impl Workers {
         self.pool.clone()
     }
 
-    /// Calls `each` on all of `items`, a stretch at a time.
+    /// Calls `each` on chunks that together make up `items`, in parallel if `work` is large enough.
     pub fn share<T: Send>(&mut self, work: u64, items: &mut [T], each: impl Fn(&mut [T]) + Sync) {
         match self.pool_for(work) {
-            Some(pool) => pool.install(|| in_stretches(items, &each)),
+            Some(pool) => pool.install(|| in_chunks(items, &each)),
             None => each(items),
         }
     }
 }
 
-/// Long stretches keep neighbouring tiles in one core's cache; many let a fast core take more.
-pub(super) fn in_stretches<T: Send>(items: &mut [T], each: impl Fn(&mut [T]) + Sync) {
-    let stretch = items.len().div_ceil(8 * rayon::current_num_threads()).clamp(1, 256);
-    items.par_chunks_mut(stretch).for_each(&each);
+/// Calls `each` on chunks of `items`, in the current thread pool. Long chunks keep neighbouring
+/// tiles in one core's cache, and several chunks for each thread let a faster core take more.
+pub(super) fn in_chunks<T: Send>(items: &mut [T], each: impl Fn(&mut [T]) + Sync) {
+    let chunk = items.len().div_ceil(8 * rayon::current_num_threads()).clamp(1, 256);
+    items.par_chunks_mut(chunk).for_each(&each);
 }

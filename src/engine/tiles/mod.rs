@@ -1,42 +1,71 @@
-//! The packed engine: space as tiles that exist only where something lives, and that are
-//! computed only where something changes. One mechanism serves finite grids and the infinite
-//! plane, on the CPU and on the GPU; a [`Store`] holds the tiles and runs the kernel.
+//! The tiled engine, which is behind both `cpu` and `gpu`. It keeps memory only where something
+//! lives, and computes only where something changes.
 //!
-//! A *pass* advances several generations, from one of a store's two buffers into the other. A
-//! *round* is some passes of one length over one set of rows. After its last pass the two buffers
-//! are compared, which tells, for each *band* of rows, whether it changed across that pass.
+//! # Tiles and passes
 //!
-//! Call the length of that pass the *lag*. Outside the changed bands, each cell equals itself one
-//! lag ago, and both buffers hold it. A cell out of reach of any changed band has the same
-//! surroundings as one lag ago, so it will again be the same after any whole number of lags: it
-//! can be left alone, and it stays right in both buffers as they swap. That is sleep. It covers
-//! every period that divides the lag. A pass of any other length would read the wrong phase, so
+//! The universe is cut into rectangular *tiles*, some hundreds of cells a side. A tile that does
+//! not exist is empty space. On a torus the tiles' neighbours wrap around, a bounded grid has walls
+//! beyond its last tiles, and the infinite plane has tiles without end.
+//!
+//! Every tile has two buffers. A *pass* reads the current buffer, advances it by several
+//! generations, and writes the other; then the two swap. Under Life a change travels at most one
+//! cell a generation. So to advance a tile by 16 generations, a pass needs only the tile and a
+//! border of 16 cells from its neighbours, called the *halo*. Main memory is then read and written
+//! once for all 16 generations.
+//!
+//! # Sleep
+//!
+//! Most of an old pattern is still lifes and blinkers, which are the same after a pass as before
+//! it. To skip them, each tile is divided into at most 32 horizontal *bands*, and the engine
+//! repeats three steps:
+//!
+//! 1. Choose the bands that a known change could reach. These are *awake*, and the rest *sleep*.
+//! 2. Run a *round*: one or more passes of equal length over the awake bands.
+//! 3. Run a *change scan*: compare the two buffers, to see which bands the last pass changed.
+//!
+//! Why is it safe to skip a band? Suppose that the scanned pass was P generations long. A cell far
+//! from every change has the same surroundings as P generations ago, so the next P generations will
+//! take the same course as the last, and leave it as it is. Both buffers already hold that value,
+//! so it stays right however often they swap. This covers every oscillator whose period divides P.
+//! A pass whose length is not a multiple of P would find such an oscillator in the wrong phase, so
 //! it first wakes every band that holds a live cell.
 //!
-//! That comparison is a *survey*, and a GPU's comes back late. A round need not wait for it: an
-//! older survey will do, with the changes' reach taken over all the generations since. Planning
-//! stops only when that would pass [`Shape::reach`], and then the engine says what to wait for.
+//! # Keeping a GPU busy
 //!
-//! While nearly all of a finite grid is awake, nothing is left out and nothing can go out of date.
-//! So it is computed whole for a *spell* of many rounds, of which only the last is surveyed.
+//! A GPU's change scan comes back late, and the GPU would stand idle if the next round waited for
+//! it. So a round may be planned from an older scan, by waking all that a change could have reached
+//! in the generations since. The engine blocks only when those generations would exceed
+//! [`Shape::reach`].
+//!
+//! When nearly all of a finite grid is awake, as in a fresh soup, planning saves nothing. The grid
+//! is then computed whole for many generations, with one scan at the end. This is a *dense phase*.
+//!
+//! # The types
+//!
+//! [`Tiled`] implements `Engine`, and never touches a cell itself. Its [`Store`] holds the tiles,
+//! in main memory or on a GPU, and runs the passes. The [`TileMap`] knows which tiles exist and
+//! what their last scan found. From that the [`Planner`] makes a [`Plan`] for each round, and a
+//! [`Round`] feeds the plan to the store in submissions of a bounded duration. When every
+//! generation's population is wanted, a [`PopulationCounter`] adds the sleeping bands' share to
+//! what the passes count.
 
 mod area;
-mod board;
 mod counter;
 mod planner;
 mod round;
 mod rows;
-mod space;
 mod store;
+mod tile_map;
+mod tiling;
 
 use std::time::Duration;
 
-use board::Board;
-use counter::Counter;
+use counter::PopulationCounter;
 use planner::{Plan, Planner};
 use round::Round;
 pub(super) use rows::to_cells;
 pub(super) use store::{Activity, Findings, Passes, Piece, Shape, Slot, Store, Task, Walls};
+use tile_map::TileMap;
 
 use super::queue::Queue;
 use super::{Advance, Density, Engine, PackedRows, Region};
@@ -45,45 +74,47 @@ use crate::gpu::Pending;
 use crate::life::rule::Law;
 use crate::life::{Cells, Census, Point, Rect, Soup, Tally, Universe};
 
-/// Pieces pass to a store in groups of at most about this many words.
+/// A large write goes to the store in groups of about this many words, to bound the copy's size.
 const GROUP_WORDS: usize = 1 << 21;
 
+/// An engine that keeps its cells in the tiles of the store `S`.
 pub(super) struct Tiled<S: Store> {
     store: S,
-    board: Board,
+    map: TileMap,
     planner: Planner,
-    /// Its load is rows of tiles, times generations.
+    /// The unfinished submissions. Their load is measured in tile rows times generations.
     queue: Queue<Activity>,
-    /// The most generations in a pass. A halo may not wrap around a small torus more than once.
+    /// The most generations in a pass. It is less than the store allows on a small torus, because a
+    /// halo must not wrap around more than once.
     longest_pass: u32,
-    /// The round that is being submitted, or else the last one, whose batches may serve again.
+    /// The round being submitted, or else the last one, whose batches may be reused.
     round: Option<Round<S::Batch>>,
-    /// While populations are wanted.
-    counter: Option<Counter>,
-    /// Whether the generation is odd, if the law alternates.
+    /// Present while the population of every generation is wanted.
+    counter: Option<PopulationCounter>,
+    /// Whether the generation is odd. `None` unless even and odd generations have different rules,
+    /// as when B0 is emulated.
     parity: Option<bool>,
-    /// The parity in which the sleepers were last computed.
+    /// The `parity` at the start of the passes through which the sleeping bands stayed the same.
     sleepers_parity: Option<bool>,
 }
 
 impl<S: Store> Tiled<S> {
-    /// With `is_sleepless`, all of a finite grid is always computed.
+    /// With `is_sleepless`, a finite grid is always computed whole.
     pub fn new(store: S, universe: Universe, law: Law, is_sleepless: bool) -> Self {
-        let board = Board::new(universe, store.shape());
+        let shape = store.shape();
+        let map = TileMap::new(universe, shape);
+        let generations_per_lap = map.tiling.circumference() / shape.range;
+        let never_sleeps =
+            law.first().fills_the_void() || is_sleepless && universe.size().is_some();
         Self {
-            longest_pass: store
-                .shape()
-                .longest_pass
-                .min(1 << (board.space.shortest_loop() / store.shape().range).ilog2()),
-            planner: Planner::new(
-                law.first().fills_the_void() || is_sleepless && universe.size().is_some(),
-            ),
-            queue: Queue::new(store.shape().first_rate),
+            longest_pass: shape.longest_pass.min(1 << generations_per_lap.ilog2()),
+            planner: Planner::new(never_sleeps),
+            queue: Queue::new(shape.first_rate),
             round: None,
             counter: None,
             parity: law.alternates().then_some(false),
             sleepers_parity: None,
-            board,
+            map,
             store,
         }
     }
@@ -92,85 +123,89 @@ impl<S: Store> Tiled<S> {
         self.round.as_ref().filter(|round| !round.is_over())
     }
 
-    /// Takes in whatever the store has finished.
+    /// Collects the finished submissions. Their change scans are applied only between rounds.
     fn collect(&mut self) -> Result<()> {
         self.queue.collect()?;
         if self.unfinished_round().is_none() {
-            self.planner.take_surveys(&mut self.board, &mut self.store, &mut self.queue.found);
+            self.planner.apply_scans(&mut self.map, &mut self.store, &mut self.queue.results);
         }
         Ok(())
     }
 
-    /// Gives up the round in progress and the surveys to come, which would be out of date after
-    /// an edit or a step too short for its passes. A spell that has neither goes on.
-    fn break_off(&mut self) -> Result<()> {
+    /// Abandons the round in progress and the change scans still to come. An edit calls for this,
+    /// and so does a step that is shorter than the round's passes. A dense phase that is between
+    /// rounds, with no scan on its way, continues.
+    fn interrupt(&mut self) -> Result<()> {
         self.collect()?;
-        self.forget_the_sleepers();
+        self.forget_sleepers();
         let unfinished = self.round.take_if(|round| !round.is_over());
-        if unfinished.is_some() || self.planner.awaits_survey() {
-            self.queue.forgo_findings();
-            self.planner.forgo_surveys(&mut self.board);
+        if unfinished.is_some() || self.planner.awaits_scan() {
+            self.queue.discard_results();
+            self.planner.discard_scans(&mut self.map);
         }
         if let Some(round) = unfinished {
-            self.planner.abandon(&mut self.board, &round.plan.area, round.passes_done > 0);
+            self.planner.abandon(&mut self.map, &round.plan.area, round.passes_done > 0);
         }
         Ok(())
     }
 
-    fn forget_the_sleepers(&mut self) {
+    fn forget_sleepers(&mut self) {
         if let Some(counter) = &mut self.counter {
-            counter.forget_the_sleepers();
+            counter.forget_sleepers();
         }
     }
 
-    /// Plans the next round toward `limit`, unless that needs a survey that is still to come.
+    /// Plans a round of at most `limit` generations. Returns `None` if it must wait for a change
+    /// scan.
     fn plan(&mut self, limit: u64) -> Result<Option<Plan>> {
-        // A counted pass is no guide to how fast a store can be.
-        let awake_cells = self
-            .round
-            .as_ref()
-            .filter(|_| self.counter.is_none())
-            .map_or(0, |round| round.plan.area.cells);
+        // Counting slows a pass down, so the store must not tune itself by a counted round.
+        let awake_cells = match &self.round {
+            Some(round) if self.counter.is_none() => round.plan.area.cells,
+            _ => 0,
+        };
         let full = self.store.next_length(awake_cells).min(self.longest_pass);
-        // The odd remainder goes first, in rising powers of two: each is a multiple of the one
-        // before, so sleepers are woken once at most.
+        // Generations that do not fill a pass go first, in rising powers of two. Each length is
+        // then a multiple of the one before, so the sleeping bands are woken at most once.
         let length = match limit % u64::from(full) {
             0 => full,
             remainder => 1 << remainder.trailing_zeros(),
         };
-        // Under a law that alternates, what was still through one pass is so only through passes
-        // from the same parity, and an odd pass says nothing of the next.
+        // When two rules alternate, a band that survived one pass unchanged is sure to do so again
+        // only from the same parity. A pass of odd length flips the parity, so it runs alone.
         let is_single = self.parity.is_some() && length % 2 == 1;
         let has_other_parity = is_single || self.sleepers_parity != self.parity;
-        if has_other_parity
-            || self.counter.as_ref().is_some_and(|counter| !counter.knows_the_sleepers(length))
-        {
-            self.break_off()?;
-            self.planner.wake_all(&mut self.board);
+        let needs_full_count =
+            self.counter.as_ref().is_some_and(|counter| !counter.knows_sleepers(length));
+        if has_other_parity || needs_full_count {
+            self.interrupt()?;
+            self.planner.wake_all(&mut self.map);
         }
         self.sleepers_parity = self.parity.filter(|_| !is_single);
-        let most_passes = if length == full && !is_single { limit / u64::from(length) } else { 1 };
-        let before =
-            self.round.as_ref().filter(|_| self.counter.is_some()).map(|round| &*round.plan.area);
-        self.planner.plan(&mut self.board, &mut self.store, length, most_passes, before)
+        let max_passes = if length == full && !is_single { limit / u64::from(length) } else { 1 };
+        let before = match &self.round {
+            Some(round) if self.counter.is_some() => Some(&*round.plan.area),
+            _ => None,
+        };
+        self.planner.plan(&mut self.map, &mut self.store, length, max_passes, before)
     }
 
-    /// Makes sure of the tiles that `cells` lie in, and gives the part of each that spans them.
+    /// Allocates the tiles under `cells` moved by `offset`. Returns the box around the cells in
+    /// each.
     fn claim(&mut self, cells: &Cells, offset: Point) -> Result<Vec<Piece>> {
-        self.break_off()?;
-        self.board.claim(&mut self.store, cells.extents(offset))
+        self.interrupt()?;
+        self.map.claim(&mut self.store, cells.extents(offset))
     }
 
-    fn touch(&mut self, pieces: &[Piece]) {
+    fn mark_edited(&mut self, pieces: &[Piece]) {
         for piece in pieces {
-            self.planner.touch(&mut self.board, piece.rect());
+            self.planner.mark_edited(&mut self.map, piece.rect());
         }
     }
 
-    /// The parts of `rect` in which cells may live, by all that is known so far.
+    /// The parts of `rect` that may hold live cells, with coordinates relative to `origin`.
     fn pieces(&mut self, rect: Rect, origin: Point) -> Result<Vec<Piece>> {
         self.collect()?;
-        Ok(self.board.pieces(rect).into_iter().map(|piece| piece.seen_from(origin)).collect())
+        Ok(self.map.pieces(rect).into_iter().map(|piece| piece.seen_from(origin)).collect())
     }
 }
 
@@ -180,12 +215,12 @@ impl<S: Store + 'static> Engine for Tiled<S> {
     }
 
     fn bytes(&self) -> u64 {
-        self.board.tiles.len() as u64 * self.store.shape().footprint()
+        self.map.tiles.len() as u64 * self.store.shape().footprint()
     }
 
     fn advance(&mut self, limit: u64, effort: Duration) -> Result<Advance> {
         if self.unfinished_round().is_some_and(|round| u64::from(round.plan.length) > limit) {
-            self.break_off()?;
+            self.interrupt()?;
         }
         self.collect()?;
         if self.queue.is_full() || self.store.is_timing_itself() && !self.queue.is_empty() {
@@ -195,16 +230,11 @@ impl<S: Store + 'static> Engine for Tiled<S> {
             Some(round) if !round.is_over() => round,
             _ => match self.plan(limit) {
                 Ok(Some(plan)) => {
-                    let round = Round::new(
-                        plan,
-                        self.parity == Some(true),
-                        self.round.take(),
-                        self.counter.as_mut(),
-                    );
-                    self.round.insert(round)
+                    let (is_odd, before) = (self.parity == Some(true), self.round.take());
+                    self.round.insert(Round::new(plan, is_odd, before, self.counter.as_mut()))
                 }
                 Ok(None) => return Ok(Advance::Blocked(self.queue.oldest())),
-                // A survey may yet give back tiles that have emptied.
+                // A change scan that is still to come may free tiles that have emptied.
                 Err(Error::OutOfMemory(_)) if !self.queue.is_empty() => {
                     return Ok(Advance::Blocked(self.queue.newest()));
                 }
@@ -213,7 +243,7 @@ impl<S: Store + 'static> Engine for Tiled<S> {
         };
         let counter = self.counter.as_mut();
         let advance =
-            round.submit(&self.board, &mut self.store, &mut self.queue, counter, limit, effort)?;
+            round.submit(&self.map, &mut self.store, &mut self.queue, counter, limit, effort)?;
         if round.is_over() {
             self.planner.note_submitted(round.plan.clone());
         }
@@ -233,8 +263,8 @@ impl<S: Store + 'static> Engine for Tiled<S> {
     }
 
     fn count_populations(&mut self, is_wanted: bool) -> Result<bool> {
-        self.break_off()?;
-        self.counter = (is_wanted && self.store.counts()).then(Counter::default);
+        self.interrupt()?;
+        self.counter = (is_wanted && self.store.can_count()).then(PopulationCounter::default);
         Ok(self.counter.is_some())
     }
 
@@ -261,40 +291,40 @@ impl<S: Store + 'static> Engine for Tiled<S> {
     }
 
     fn write(&mut self, rect: Rect, cells: &Cells) -> Result<Pending<()>> {
-        // Memory is claimed first, so that running out of it changes nothing.
+        // Allocate first, so that running out of memory leaves the cells unchanged.
         let claimed = self.claim(cells, Point::default())?;
-        let were_rows_empty = self.board.pieces(rect).is_empty();
-        self.touch(&claimed);
-        let mut pieces = self.board.pieces(rect);
-        self.touch(&pieces);
+        let was_empty = self.map.pieces(rect).is_empty();
+        self.mark_edited(&claimed);
+        let mut pieces = self.map.pieces(rect);
+        self.mark_edited(&pieces);
 
         let shape = self.store.shape();
-        if were_rows_empty {
-            // There is nothing beside the pieces for the store to keep.
+        // Occupancy is known by band, so these rows were empty across the full width of their
+        // tiles. Writing them whole spares the store from reading and merging them.
+        if was_empty {
             pieces.iter_mut().for_each(|piece| piece.columns = 0..shape.width);
         }
         let mut written = Pending::ready(());
-        for group in
-            pieces.chunks((GROUP_WORDS / (shape.row_words() * shape.height as usize)).max(1))
-        {
+        let tile_words = shape.row_words() * shape.height as usize;
+        for group in pieces.chunks((GROUP_WORDS / tile_words).max(1)) {
             written = self.store.write(group, &rows::from_cells(&shape, group, cells))?;
         }
         Ok(written)
     }
 
     fn fill(&mut self, rect: Rect, soup: &Soup) -> Result<Pending<()>> {
-        self.break_off()?;
-        let pieces = self.board.claim(&mut self.store, [rect])?;
-        self.touch(&pieces);
+        self.interrupt()?;
+        let pieces = self.map.claim(&mut self.store, [rect])?;
+        self.mark_edited(&pieces);
         self.store.fill(&pieces, soup)
     }
 
     fn clear(&mut self) -> Result<()> {
         self.round = None;
-        self.forget_the_sleepers();
-        self.queue.forgo_findings();
+        self.forget_sleepers();
+        self.queue.discard_results();
         self.planner.clear();
-        self.board.clear();
+        self.map.clear();
         self.store.clear();
         Ok(())
     }
@@ -311,13 +341,14 @@ impl<S: Store + 'static> Engine for Tiled<S> {
     }
 
     fn unpack(&mut self, rect: Rect, rows: &mut PackedRows, top: usize) -> Result<()> {
-        // Rows come after every step, so if each cost the survey in flight, nothing would ever sleep.
-        if self.planner.awaits_survey() {
+        // Rows arrive after every step. If each arrival discarded the change scan in flight,
+        // nothing would ever fall asleep, so wait for the scan.
+        if self.planner.awaits_scan() {
             self.queue.newest().wait()?;
         }
-        self.break_off()?;
-        let pieces = self.board.claim(&mut self.store, [rect])?;
-        self.touch(&pieces);
+        self.interrupt()?;
+        let pieces = self.map.claim(&mut self.store, [rect])?;
+        self.mark_edited(&pieces);
         let origin = Point::new(0, rect.y - top as i64);
         let pieces: Vec<Piece> = pieces.into_iter().map(|piece| piece.seen_from(origin)).collect();
         self.store.unpack(&pieces, rows, top..top + rect.height as usize)
@@ -335,10 +366,10 @@ impl<S: Store + 'static> Engine for Tiled<S> {
 
     fn occupied(&self, rect: Rect) -> Vec<Region> {
         let region = |piece: Piece| {
-            let tile = self.board.space.rect(self.board.space.key_of(piece.origin));
+            let tile = self.map.tiling.rect(self.map.tiling.key_of(piece.origin));
             let rect = Rect::spanning(tile.columns(), piece.rect().rows());
             Region { rect, bank: self.store.bank(piece.slot) }
         };
-        self.board.pieces(rect).into_iter().map(region).collect()
+        self.map.pieces(rect).into_iter().map(region).collect()
     }
 }

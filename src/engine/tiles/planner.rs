@@ -1,63 +1,81 @@
-//! What must be computed in each round, and what may sleep. The folder's header has the argument.
+//! Decides which bands of rows each round of passes must compute, and which may sleep.
+//!
+//! A band sleeps if no change can reach it during the round. Changes are known from the *change
+//! scan* that ends a round, which compares the tiles before and after its last pass. While nearly
+//! all of a finite grid is changing, the planner runs a *dense phase* instead: the whole grid, for
+//! many generations, with one scan at the end.
+//!
+//! The calls for each round are:
+//!
+//! 1. [`Planner::plan`], to choose the bands.
+//! 2. [`Planner::note_submitted`] after the last pass, or [`Planner::abandon`] if it is cut short.
+//! 3. [`Planner::apply_scans`] once the scan is back. Later rounds may be planned before that.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::area::{Area, Awake, all_bands, within_reach};
-use super::board::{Board, Tile};
-use super::space::TileKey;
+use super::area::{Area, TileBands, all_bands, within_reach};
 use super::store::{Activity, Store};
+use super::tile_map::{Tile, TileMap};
+use super::tiling::TileKey;
 use crate::error::Result;
 use crate::life::Rect;
 
-/// Spells grow to this many generations, or to four times the first if that is more.
-const LONGEST_SPELL: u64 = 1024;
+/// Dense phases grow to this many generations, or to four times the first one if that is more.
+const MAX_DENSE_PHASE: u64 = 1024;
 
-/// One round: which bands it computes, and in how many passes.
+/// What one round computes.
 #[derive(Clone)]
 pub(super) struct Plan {
     pub area: Arc<Area>,
+    /// The generations in each pass.
     pub length: u32,
     pub passes: u64,
-    pub is_surveyed: bool,
-    /// Whether it is known to differ from the plan before only in bands where nothing lives.
-    pub has_the_same_sleepers: bool,
+    /// Whether the last pass ends with a change scan.
+    pub is_scanned: bool,
+    /// Whether the same live cells are known to sleep as in the round before: any band that has
+    /// woken or fallen asleep is empty. Their population then need not be worked out again.
+    pub keeps_sleepers: bool,
 }
 
-/// One round, or the rounds of one spell: all that lies between two surveys.
-struct Stint {
-    /// The last of them.
+/// The rounds from one change scan to the next: a single round, or all those of a dense phase.
+struct ScanInterval {
+    /// The plan of the latest round.
     plan: Plan,
     generations: u64,
 }
 
 pub(super) struct Planner {
-    /// Every tile with a changed or a spoiled band. Planning never visits a sleeping tile.
-    restless: Vec<TileKey>,
-    lag: u32,
-    /// What has been submitted since the last survey, oldest first.
-    unsurveyed: VecDeque<Stint>,
-    /// All of a finite grid, kept because listing a huge one takes long.
-    everything: Option<Arc<Area>>,
-    /// The generations until the spell in progress ends.
-    spell_left: u64,
-    /// For how many generations on end the surveyed rounds were of the whole grid.
-    awake_for: u64,
-    /// Under a B0 rule empty space is not still, so nothing may be left out.
+    /// Every tile with a changed or a stale band. Planning starts here, so sleeping tiles cost
+    /// nothing.
+    active: Vec<TileKey>,
+    /// The sleeping bands repeat after this many generations: the length of the last scanned pass.
+    period: u32,
+    /// The rounds submitted since the last scan that was applied, oldest first.
+    unscanned: VecDeque<ScanInterval>,
+    /// Every band of a finite grid. It is cached because listing those of a huge grid is slow.
+    whole_grid: Option<Arc<Area>>,
+    /// The generations left in the current dense phase, or 0 outside one.
+    dense_left: u64,
+    /// The generations that consecutive dense phases have covered. The next is longer in
+    /// proportion.
+    dense_for: u64,
+    /// Whether the grid is always computed whole. B0 needs this, because empty space does not stay
+    /// empty.
     never_sleeps: bool,
 }
 
 impl Planner {
     pub fn new(never_sleeps: bool) -> Self {
         Self {
-            restless: Vec::new(),
-            lag: 1,
-            unsurveyed: VecDeque::new(),
-            everything: None,
-            spell_left: 0,
-            awake_for: 0,
+            active: Vec::new(),
+            period: 1,
+            unscanned: VecDeque::new(),
+            whole_grid: None,
+            dense_left: 0,
+            dense_for: 0,
             never_sleeps,
         }
     }
@@ -67,263 +85,278 @@ impl Planner {
         *self = Self::new(self.never_sleeps);
     }
 
-    /// Plans up to `most_passes` passes of `length`, or gives `None` if that needs a survey that
-    /// is still to come. If memory runs out, nothing is lost. `before` is the last round's area, if
-    /// [`Plan::has_the_same_sleepers`] is wanted.
+    /// Plans up to `max_passes` passes of `length` generations, and creates the tiles that they
+    /// need. Returns `None` if the plan depends on a change scan that is still to come. Running out
+    /// of memory loses nothing.
+    ///
+    /// Pass the previous round's area as `before` to have [`Plan::keeps_sleepers`] worked out.
     pub fn plan(
         &mut self,
-        board: &mut Board,
+        map: &mut TileMap,
         store: &mut impl Store,
         length: u32,
-        most_passes: u64,
+        max_passes: u64,
         before: Option<&Area>,
     ) -> Result<Option<Plan>> {
-        let passes = u64::from(board.space.shape.round / length).clamp(1, most_passes);
-        Ok(match self.scope(board, length, passes * u64::from(length)) {
+        let passes = u64::from(map.tiling.shape.round / length).clamp(1, max_passes);
+        Ok(match self.scope(map, length, passes * u64::from(length)) {
             Scope::Unknown => None,
-            Scope::Everything(whole) => {
-                Some(self.plan_everything(board, store, whole, length, most_passes)?)
+            Scope::WholeGrid(whole) => {
+                Some(self.plan_dense_phase(map, store, whole, length, max_passes)?)
             }
             Scope::Bands(tiles) => {
-                let area = Arc::new(board.make_area(store, tiles, false)?);
-                let has_the_same_sleepers = before.is_some_and(|before| {
-                    area.differences(before)
-                        .all(|awake| is_deserted(board, awake, length * board.space.shape.range))
+                let area = Arc::new(map.make_area(store, tiles, false)?);
+                let reach = length * map.tiling.shape.range;
+                let keeps_sleepers = before.is_some_and(|before| {
+                    area.differences(before).all(|bands| is_empty_around(map, bands, reach))
                 });
-                board.assume_occupied(&area);
-                let is_surveyed = !area.tiles.is_empty();
-                let passes = if is_surveyed { passes } else { most_passes };
-                Some(Plan { area, length, passes, is_surveyed, has_the_same_sleepers })
+                map.assume_occupied(&area);
+                // If everything sleeps, it will for ever, and the round can cover all the passes.
+                let is_scanned = !area.tiles.is_empty();
+                let passes = if is_scanned { passes } else { max_passes };
+                Some(Plan { area, length, passes, is_scanned, keeps_sleepers })
             }
         })
     }
 
-    /// Begins a spell, or goes on with one.
-    fn plan_everything(
+    /// Plans a round of the current dense phase, or begins a new phase.
+    fn plan_dense_phase(
         &mut self,
-        board: &mut Board,
+        map: &mut TileMap,
         store: &mut impl Store,
         whole: Rect,
         length: u32,
-        most_passes: u64,
+        max_passes: u64,
     ) -> Result<Plan> {
-        let area = match self.everything.take().filter(|area| area.edition == board.edition) {
+        let area = match self.whole_grid.take().filter(|area| area.version == map.version) {
             Some(area) => area,
-            None => Arc::new(board.make_area(store, all_bands(&board.space, whole), true)?),
+            None => Arc::new(map.make_area(store, all_bands(&map.tiling, whole), true)?),
         };
-        self.everything = Some(area.clone());
-        if self.spell_left == 0 {
-            board.assume_occupied(&area);
-            let shortest = u64::from(board.space.shape.spell);
-            let wanted = if self.never_sleeps { u64::MAX } else { 4 * self.awake_for };
-            self.spell_left = wanted.clamp(shortest, LONGEST_SPELL.max(4 * shortest));
+        self.whole_grid = Some(area.clone());
+        if self.dense_left == 0 {
+            map.assume_occupied(&area);
+            let shortest = u64::from(map.tiling.shape.spell);
+            let wanted = if self.never_sleeps { u64::MAX } else { 4 * self.dense_for };
+            self.dense_left = wanted.clamp(shortest, MAX_DENSE_PHASE.max(4 * shortest));
         }
-        let passes = self.spell_left.div_ceil(length.into()).min(most_passes);
-        self.spell_left = self.spell_left.saturating_sub(passes * u64::from(length));
+        let passes = self.dense_left.div_ceil(length.into()).min(max_passes);
+        self.dense_left = self.dense_left.saturating_sub(passes * u64::from(length));
         Ok(Plan {
             area,
             length,
             passes,
-            is_surveyed: self.spell_left == 0 && !self.never_sleeps,
-            has_the_same_sleepers: false,
+            is_scanned: self.dense_left == 0 && !self.never_sleeps,
+            keeps_sleepers: false,
         })
     }
 
-    /// What a round of this many `generations`, in passes of `length`, has to compute.
-    fn scope(&mut self, board: &mut Board, length: u32, generations: u64) -> Scope {
-        let whole = board.space.whole();
-        if let Some(whole) = whole.filter(|_| self.never_sleeps || self.spell_left > 0) {
-            return Scope::Everything(whole);
+    /// Works out what must be awake for the next `generations`, in passes of `length`.
+    fn scope(&mut self, map: &mut TileMap, length: u32, generations: u64) -> Scope {
+        let whole = map.tiling.whole();
+        if let Some(whole) = whole.filter(|_| self.never_sleeps || self.dense_left > 0) {
+            return Scope::WholeGrid(whole);
         }
-        // The newest survey has to vouch for the rounds still in flight, and for this one.
-        let in_flight: u64 = self.unsurveyed.iter().map(|stint| stint.generations).sum();
-        let (reach, most) = (in_flight + generations, u64::from(board.space.shape.reach));
-        let last = self.unsurveyed.back().map(|stint| &stint.plan);
-        // After a spell only another is safe, but that is so however old the survey.
-        let follows_spell = last.is_some_and(|last| last.area.is_everything);
+        // Changes have been spreading since the last applied scan, through every round in flight.
+        let in_flight: u64 = self.unscanned.iter().map(|interval| interval.generations).sum();
+        let (reach, max_reach) = (in_flight + generations, u64::from(map.tiling.shape.reach));
+        let last = self.unscanned.back().map(|interval| &interval.plan);
+        // While a dense phase's scan is awaited, only another dense phase can be planned. That
+        // leaves nothing out, so it is safe however old the last scan is.
+        let follows_dense = last.is_some_and(|last| last.area.is_whole_grid);
         if let Some(last) = last {
-            if !follows_spell && (reach > most || !length.is_multiple_of(last.length)) {
+            if !follows_dense && (reach > max_reach || !length.is_multiple_of(last.length)) {
                 return Scope::Unknown;
             }
-        } else if !length.is_multiple_of(self.lag) {
-            self.wake_all(board);
+        } else if !length.is_multiple_of(self.period) {
+            self.wake_all(map);
         }
 
-        // Leaving out the last few rows would save less than short rounds cost.
+        // Skipping an eighth of the grid or less would not pay for the planning and the scans.
         let nearly_all =
             |cells: u64| whole.filter(|whole| 8 * u128::from(cells) >= 7 * whole.area());
-        if let Some(whole) = whole.and_then(|_| nearly_all(self.changed_cells(board))) {
-            return Scope::Everything(whole);
+        if let Some(whole) = whole.and_then(|_| nearly_all(self.changed_cells(map))) {
+            return Scope::WholeGrid(whole);
         }
-        let awake = self.reached(board, reach.min(most) as u32 * board.space.shape.range);
-        if let Some(whole) = nearly_all(awake.iter().map(|tile| tile.cells(&board.space)).sum()) {
-            return Scope::Everything(whole);
+        let awake = self.reached(map, reach.min(max_reach) as u32 * map.tiling.shape.range);
+        if let Some(whole) = nearly_all(awake.iter().map(|tile| tile.cells(&map.tiling)).sum()) {
+            return Scope::WholeGrid(whole);
         }
-        // A round of nothing skips any number of generations, which no late survey could follow.
-        let would_skip_ahead = awake.is_empty() && !self.unsurveyed.is_empty();
-        if follows_spell || would_skip_ahead { Scope::Unknown } else { Scope::Bands(awake) }
+        // An empty round jumps any number of generations ahead. A scan that came back after it
+        // would be far too old to plan from, so wait for the scans first.
+        let would_skip_ahead = awake.is_empty() && !self.unscanned.is_empty();
+        if follows_dense || would_skip_ahead { Scope::Unknown } else { Scope::Bands(awake) }
     }
 
-    fn changed_cells(&self, board: &Board) -> u64 {
-        let changed = |&key: &TileKey| Awake { key, bands: board.tiles[&key].activity.changed };
-        self.restless.iter().map(|key| changed(key).cells(&board.space)).sum()
+    /// The number of cells in the bands that are marked as changed.
+    fn changed_cells(&self, map: &TileMap) -> u64 {
+        let changed = |&key: &TileKey| TileBands { key, bands: map.tiles[&key].activity.changed };
+        self.active.iter().map(|key| changed(key).cells(&map.tiling)).sum()
     }
 
-    /// No survey may be awaited.
-    pub fn wake_all(&mut self, board: &mut Board) {
-        for (&key, tile) in &mut board.tiles {
-            self.disturb(key, tile, tile.activity.occupied);
+    /// Marks every occupied band as changed. No change scan may be outstanding.
+    pub fn wake_all(&mut self, map: &mut TileMap) {
+        for (&key, tile) in &mut map.tiles {
+            self.mark_changed(key, tile, tile.activity.occupied);
         }
-        // All that still sleeps is empty space, which has every period.
-        self.lag = 1;
+        // Only empty space still sleeps, and its period is 1.
+        self.period = 1;
     }
 
-    /// The bands that a change can get to within `reach` cells, by tile in reading order.
-    fn reached(&self, board: &Board, reach: u32) -> Vec<Awake> {
+    /// The bands within `reach` cells of a change, and the stale ones, by tile in reading order.
+    fn reached(&self, map: &TileMap, reach: u32) -> Vec<TileBands> {
         let mut awake: FxHashMap<TileKey, u32> = FxHashMap::default();
-        awake.reserve(2 * self.restless.len());
-        for key in &self.restless {
-            let Tile { activity, spoiled, .. } = board.tiles[key];
-            if spoiled != 0 {
-                *awake.entry(*key).or_default() |= spoiled;
+        awake.reserve(2 * self.active.len());
+        for key in &self.active {
+            let Tile { activity, stale, .. } = map.tiles[key];
+            if stale != 0 {
+                *awake.entry(*key).or_default() |= stale;
             }
+            // A change near the west or east side also wakes bands in the tiles on that side.
             let changes = [activity.changed_west, activity.changed, activity.changed_east];
-            for (column, changed) in board.space.columns.around(key.column).into_iter().zip(changes)
+            for (column, changed) in map.tiling.columns.around(key.column).into_iter().zip(changes)
             {
                 let Some(column) = column.filter(|_| changed != 0) else { continue };
-                for near in within_reach(
-                    &board.space,
-                    Awake { key: TileKey { column, ..*key }, bands: changed },
-                    reach,
-                ) {
+                let changed = TileBands { key: TileKey { column, ..*key }, bands: changed };
+                for near in within_reach(&map.tiling, changed, reach) {
                     *awake.entry(near.key).or_default() |= near.bands;
                 }
             }
         }
         let mut awake: Vec<_> =
-            awake.into_iter().map(|(key, bands)| Awake { key, bands }).collect();
+            awake.into_iter().map(|(key, bands)| TileBands { key, bands }).collect();
         awake.sort_unstable();
         awake
     }
 
-    /// Notes a round whose last pass has been submitted.
+    /// Records that a round's last pass has been submitted.
     pub fn note_submitted(&mut self, plan: Plan) {
         if self.never_sleeps || plan.area.tiles.is_empty() {
             return;
         }
-        let earlier = self.unsurveyed.pop_back_if(|stint| !stint.plan.is_surveyed);
-        let generations =
-            earlier.map_or(0, |stint| stint.generations) + plan.passes * u64::from(plan.length);
-        self.unsurveyed.push_back(Stint { plan, generations });
+        // The rounds of one dense phase merge into one interval.
+        let earlier = self.unscanned.pop_back_if(|interval| !interval.plan.is_scanned);
+        let generations = earlier.map_or(0, |interval| interval.generations)
+            + plan.passes * u64::from(plan.length);
+        self.unscanned.push_back(ScanInterval { plan, generations });
     }
 
-    /// Whether a survey has been submitted, and not yet taken.
-    pub fn awaits_survey(&self) -> bool {
-        self.unsurveyed.front().is_some_and(|stint| stint.plan.is_surveyed)
+    /// Whether a change scan has been submitted and not yet applied.
+    pub fn awaits_scan(&self) -> bool {
+        self.unscanned.front().is_some_and(|interval| interval.plan.is_scanned)
     }
 
-    /// Takes each whole survey from the front of `found`. No round may be half submitted.
-    pub fn take_surveys(
+    /// Applies and removes each complete change scan at the front of `found`, which has an entry
+    /// for each scanned tile. Frees the tiles that have emptied. Call it only between rounds.
+    pub fn apply_scans(
         &mut self,
-        board: &mut Board,
+        map: &mut TileMap,
         store: &mut impl Store,
         found: &mut Vec<Activity>,
     ) {
-        while let Some(stint) =
-            self.unsurveyed.pop_front_if(|stint| stint.plan.area.tiles.len() <= found.len())
+        while let Some(interval) =
+            self.unscanned.pop_front_if(|interval| interval.plan.area.tiles.len() <= found.len())
         {
-            let tiles = &stint.plan.area.tiles;
-            self.settle(board, &stint, found.drain(..tiles.len()));
+            let tiles = &interval.plan.area.tiles;
+            self.apply_scan(map, &interval, found.drain(..tiles.len()));
             for tile in tiles {
-                board.release_if_empty(store, tile.key);
+                map.release_if_empty(store, tile.key);
             }
         }
     }
 
-    /// Puts what a stint's last pass found in place of all that was known before.
-    fn settle(&mut self, board: &mut Board, stint: &Stint, survey: impl Iterator<Item = Activity>) {
-        let area = &stint.plan.area;
-        self.lag = stint.plan.length;
-        self.awake_for = if area.is_everything { self.awake_for + stint.generations } else { 0 };
-        // A tile that was restless is in the plan, and so is surveyed afresh.
-        self.restless.clear();
-        for (&Awake { key, bands }, found) in area.tiles.iter().zip(survey) {
-            let tile = board.tile(key);
+    /// Replaces what is known of the interval's bands by what its scan found.
+    fn apply_scan(
+        &mut self,
+        map: &mut TileMap,
+        interval: &ScanInterval,
+        scan: impl Iterator<Item = Activity>,
+    ) {
+        let area = &interval.plan.area;
+        self.period = interval.plan.length;
+        self.dense_for = if area.is_whole_grid { self.dense_for + interval.generations } else { 0 };
+        // Every active tile was in the plan, so the scan lists all that are still active.
+        self.active.clear();
+        for (&TileBands { key, bands }, found) in area.tiles.iter().zip(scan) {
+            let tile = map.tile(key);
             let occupied = tile.activity.occupied & !bands | found.occupied;
-            (tile.activity, tile.spoiled) = (Activity { occupied, ..found }, 0);
+            (tile.activity, tile.stale) = (Activity { occupied, ..found }, 0);
             if found.changed != 0 {
-                self.restless.push(key);
+                self.active.push(key);
             }
         }
-        for later in &self.unsurveyed {
-            board.assume_occupied(&later.plan.area);
+        for later in &self.unscanned {
+            map.assume_occupied(&later.plan.area);
         }
     }
 
-    /// Does without the surveys that are still to come, by assuming the worst of their rounds.
-    pub fn forgo_surveys(&mut self, board: &mut Board) {
-        self.spell_left = 0;
-        for stint in std::mem::take(&mut self.unsurveyed) {
-            self.abandon(board, &stint.plan.area, true);
+    /// Stops waiting for outstanding change scans, and assumes that their rounds changed every
+    /// band.
+    pub fn discard_scans(&mut self, map: &mut TileMap) {
+        self.dense_left = 0;
+        for interval in std::mem::take(&mut self.unscanned) {
+            self.abandon(map, &interval.plan.area, true);
         }
     }
 
-    /// Assumes the worst of a round that will have no survey. `advanced` says if a pass was finished.
-    pub fn abandon(&mut self, board: &mut Board, area: &Area, advanced: bool) {
-        for &Awake { key, bands } in &area.tiles {
-            let tile = board.tile(key);
-            self.list(key, tile);
-            tile.spoiled |= bands;
+    /// Makes sure that the bands of a round that will never be scanned are computed again.
+    /// `advanced` says whether any pass finished, and so may have changed the current buffer too.
+    pub fn abandon(&mut self, map: &mut TileMap, area: &Area, advanced: bool) {
+        for &TileBands { key, bands } in &area.tiles {
+            let tile = map.tile(key);
+            self.mark_active(key, tile);
+            tile.stale |= bands;
             if advanced {
-                self.disturb(key, tile, bands);
+                self.mark_changed(key, tile, bands);
             }
         }
     }
 
-    /// Notes an edit of `rect`, which lies in one tile that exists. No survey may be awaited.
-    pub fn touch(&mut self, board: &mut Board, rect: Rect) {
-        let key = board.space.key_of(rect.corner());
-        let top = (rect.y - board.space.rect(key).y) as u32;
-        let bands = board.space.shape.bands_of(top..top + rect.height as u32);
-        let tile = board.tile(key);
+    /// Records an edit of `rect`, which lies within one existing tile. No change scan may be
+    /// outstanding.
+    pub fn mark_edited(&mut self, map: &mut TileMap, rect: Rect) {
+        let key = map.tiling.key_of(rect.corner());
+        let top = (rect.y - map.tiling.rect(key).y) as u32;
+        let bands = map.tiling.shape.bands_of(top..top + rect.height as u32);
+        let tile = map.tile(key);
         tile.activity.occupied |= bands;
-        self.disturb(key, tile, bands);
+        self.mark_changed(key, tile, bands);
     }
 
-    fn disturb(&mut self, key: TileKey, tile: &mut Tile, bands: u32) {
+    /// Marks `bands` as changed across the tile's whole width.
+    fn mark_changed(&mut self, key: TileKey, tile: &mut Tile, bands: u32) {
         if bands != 0 {
-            self.list(key, tile);
+            self.mark_active(key, tile);
         }
         tile.activity.changed |= bands;
         tile.activity.changed_west |= bands;
         tile.activity.changed_east |= bands;
     }
 
-    /// Lists a tile that is about to become restless, unless it already is.
-    fn list(&mut self, key: TileKey, tile: &Tile) {
-        if tile.activity.changed == 0 && tile.spoiled == 0 {
-            self.restless.push(key);
+    /// Adds the tile to `active` unless it is there. Call this before marking any band changed or
+    /// stale.
+    fn mark_active(&mut self, key: TileKey, tile: &Tile) {
+        if tile.activity.changed == 0 && tile.stale == 0 {
+            self.active.push(key);
         }
     }
 }
 
+/// What the next round must compute.
 enum Scope {
-    /// It depends on a survey that is still to come.
+    /// That depends on a change scan that is still to come.
     Unknown,
-    Bands(Vec<Awake>),
-    Everything(Rect),
+    Bands(Vec<TileBands>),
+    WholeGrid(Rect),
 }
 
-/// Whether nothing has lived within `reach` of these bands, at the start or the end of the last pass.
-fn is_deserted(board: &Board, Awake { key, bands }: Awake, reach: u32) -> bool {
-    let columns = board.space.columns.around(key.column).into_iter().flatten();
+/// Whether all within `reach` cells of these bands was empty both before and after the last pass.
+fn is_empty_around(map: &TileMap, TileBands { key, bands }: TileBands, reach: u32) -> bool {
+    let columns = map.tiling.columns.around(key.column).into_iter().flatten();
     let mut near = columns.flat_map(|column| {
-        within_reach(&board.space, Awake { key: TileKey { column, ..key }, bands }, reach)
+        within_reach(&map.tiling, TileBands { key: TileKey { column, ..key }, bands }, reach)
     });
-    near.all(|Awake { key, bands }| {
-        board
-            .tiles
-            .get(&key)
-            .is_none_or(|tile| (tile.activity.occupied | tile.activity.changed) & bands == 0)
+    near.all(|TileBands { key, bands }| match map.tiles.get(&key) {
+        Some(tile) => (tile.activity.occupied | tile.activity.changed) & bands == 0,
+        None => true,
     })
 }

@@ -1,11 +1,14 @@
-//! What a routine does for each few rows, in terms of registers and memory.
+//! The instructions of a compiled rule, and the memory that they work on.
 
-use crate::engine::circuit::{Connective, Gate};
+use crate::engine::circuit::{BinaryOp, Gate};
 
-/// How cells lie in memory: layer after layer, in each strand after strand, and in each `pitch` rows.
+/// How a routine's cells lie in memory. The word for a bit plane, strand and row is at
+/// `(plane * strands + strand) * pitch + row`.
 #[derive(Clone, Copy)]
 pub(in crate::engine) struct Arrangement {
+    /// The words in a row. Cell p of the row is bit `p / strands` of word `p % strands`.
     pub strands: usize,
+    /// The rows that each strand has room for.
     pub pitch: usize,
 }
 
@@ -13,12 +16,13 @@ pub(super) type Register = usize;
 
 #[derive(Clone, Copy)]
 pub(super) enum Address {
-    /// In words, from the first row in hand.
+    /// An offset into the cells, in words from the first row that the loop is working on.
     Cells(usize),
-    /// A place in the [`Room`]. The first is all zeros, and the second all ones.
-    Spare(usize),
+    /// A slot of the [`Room`]. Slot 0 always holds zeros, and slot 1 ones.
+    Spill(usize),
 }
 
+/// An operation on vector registers, each of which holds one word from several consecutive rows.
 #[derive(Clone, Copy)]
 pub(super) enum Instruction {
     Load {
@@ -29,18 +33,19 @@ pub(super) enum Instruction {
         to: Address,
         from: Register,
     },
-    /// Toward the low bits, or the high ones if it is negative.
+    /// `from >> by`, or `from << -by` if `by` is negative. A shift by 0 is a move.
     Shift {
         to: Register,
         from: Register,
         by: i32,
     },
+    /// An operation on two inputs.
     Join {
-        connective: Connective,
+        connective: BinaryOp,
         to: Register,
         inputs: [Register; 2],
     },
-    /// The result takes the place of the first input.
+    /// A gate of three inputs, whose result overwrites the first.
     #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
     Gate {
         gate: Gate,
@@ -50,19 +55,19 @@ pub(super) enum Instruction {
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
-struct RoomLine([u64; 8]);
+struct SpillSlot([u64; 8]);
 
-/// One thread's memory for what does not fit in registers.
+/// One thread's spill area: memory for the values that do not fit in registers.
 #[derive(Default)]
-pub(in crate::engine) struct Room(Vec<RoomLine>);
+pub(in crate::engine) struct Room(Vec<SpillSlot>);
 
 impl Room {
-    /// At least so many words, of which the first eight are zeros and the next eight ones.
+    /// At least `count` words, of which the first eight are zeros and the next eight are all ones.
     #[inline]
     pub(super) fn words(&mut self, count: usize) -> &mut [u64] {
         if 8 * self.0.len() < count {
-            self.0.resize(count.div_ceil(8).max(2), RoomLine([0; 8]));
-            self.0[1] = RoomLine([u64::MAX; 8]);
+            self.0.resize(count.div_ceil(8).max(2), SpillSlot([0; 8]));
+            self.0[1] = SpillSlot([u64::MAX; 8]);
         }
         bytemuck::cast_slice_mut(&mut self.0)
     }

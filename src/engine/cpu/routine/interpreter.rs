@@ -1,23 +1,27 @@
-//! A routine for any processor. Each instruction is done for many rows, which the compiler makes vectors of.
+//! Interprets a compiled rule, where no machine code can be generated for it.
+//!
+//! Each instruction is applied to 32 rows at once. That spreads the cost of decoding it, and gives
+//! the compiler loops to vectorise.
 
 use super::instruction::{Address, Arrangement, Instruction, Room};
 use super::registers::{Allocation, allocate};
-use crate::engine::circuit::{Connective, Netlist};
+use crate::engine::circuit::{BinaryOp, Netlist};
 
+/// The rows in one of the interpreter's registers.
 const ROWS: usize = 32;
 type Words = [u64; ROWS];
 
-pub(in crate::engine) struct Interpreted(Allocation);
+pub(in crate::engine) struct Interpreter(Allocation);
 
-impl Interpreted {
+impl Interpreter {
     pub(super) fn new(netlist: &Netlist, arrangement: Arrangement) -> Self {
         Self(allocate(netlist, arrangement, usize::MAX, false))
     }
 
-    pub(super) fn run(&self, cells: &mut [u64], rows: usize, room: &mut Room) {
-        // The room's own constants come first, and stay.
+    pub(super) fn run(&self, cells: &mut [u64], rows: usize, spills: &mut Room) {
+        // The registers live in the spill area, after its constants, which must stay intact.
         let registers =
-            &mut room.words(ROWS * (1 + self.0.registers)).as_chunks_mut::<ROWS>().0[1..];
+            &mut spills.words(ROWS * (1 + self.0.registers)).as_chunks_mut::<ROWS>().0[1..];
         for top in (0..rows).step_by(ROWS) {
             let count = ROWS.min(rows - top);
             for &instruction in &self.0.instructions {
@@ -25,7 +29,8 @@ impl Interpreted {
                     Instruction::Load { to, from: Address::Cells(word) } => {
                         registers[to][..count].copy_from_slice(&cells[top + word..][..count])
                     }
-                    Instruction::Load { to, from: Address::Spare(constant) } => {
+                    // Registers never run out here, so only the two constant slots are read.
+                    Instruction::Load { to, from: Address::Spill(constant) } => {
                         registers[to] = [(constant as u64).wrapping_neg(); ROWS]
                     }
                     Instruction::Store { to: Address::Cells(word), from } => {
@@ -40,10 +45,10 @@ impl Interpreted {
                     Instruction::Join { connective, to, inputs: [left, right] } => {
                         let (left, right) = (&registers[left], &registers[right]);
                         registers[to] = match connective {
-                            Connective::And => joined(Connective::And, left, right),
-                            Connective::Or => joined(Connective::Or, left, right),
-                            Connective::Xor => joined(Connective::Xor, left, right),
-                            Connective::AndNot => joined(Connective::AndNot, left, right),
+                            BinaryOp::And => joined(BinaryOp::And, left, right),
+                            BinaryOp::Or => joined(BinaryOp::Or, left, right),
+                            BinaryOp::Xor => joined(BinaryOp::Xor, left, right),
+                            BinaryOp::AndNot => joined(BinaryOp::AndNot, left, right),
                         };
                     }
                     Instruction::Store { .. } | Instruction::Gate { .. } => {
@@ -55,9 +60,9 @@ impl Interpreted {
     }
 }
 
-/// Its callers name the connective, so that the loop does not ask.
+/// Callers pass a constant operation, so that each gets a loop with no branch in it.
 #[inline(always)]
-fn joined(connective: Connective, left: &Words, right: &Words) -> Words {
+fn joined(connective: BinaryOp, left: &Words, right: &Words) -> Words {
     let mut words = *left;
     for (word, &right) in words.iter_mut().zip(right) {
         *word = connective.apply(*word, right);

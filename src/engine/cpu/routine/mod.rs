@@ -1,5 +1,9 @@
-//! A netlist as a loop over rows. With AVX2 or AVX-512 it is machine code, made when the rule is
-//! known, so that its wires are registers. Elsewhere, or where the system forbids that, it is interpreted.
+//! A just-in-time compiler for rules: it turns a netlist into a [`Routine`], which advances rows of
+//! cells by one generation.
+//!
+//! `registers` orders the netlist's operations and assigns them registers, which gives a list of
+//! `Instruction`s. With AVX2 or AVX-512, `x86` assembles those into a loop of machine code. On
+//! other processors, or where the system forbids generated code, `interpreter` runs them.
 
 mod instruction;
 mod interpreter;
@@ -8,15 +12,16 @@ mod registers;
 mod x86;
 
 pub(in crate::engine) use instruction::{Arrangement, Room};
-use interpreter::Interpreted;
+use interpreter::Interpreter;
 
 use super::vector::InstructionSet;
 use crate::engine::circuit::Netlist;
 
+/// One generation of one rule, compiled for one [`Arrangement`] of the cells.
 pub(in crate::engine) enum Routine {
     #[cfg(target_arch = "x86_64")]
     Native(x86::Native),
-    Interpreted(Interpreted),
+    Interpreted(Interpreter),
 }
 
 impl Routine {
@@ -26,17 +31,19 @@ impl Routine {
         if let Some(native) = x86::Native::new(netlist, arrangement, instructions) {
             return Self::Native(native);
         }
-        Self::Interpreted(Interpreted::new(netlist, arrangement))
+        Self::Interpreted(Interpreter::new(netlist, arrangement))
     }
 
-    /// Writes the next generation of so many `rows`, which begin a range below the top of `cells`, at
-    /// the top. It may read and spoil up to seven more.
+    /// Advances `rows` rows in place, and moves them up by the rule's range: the rows that start at
+    /// row `range` are written from row 0. It may read and overwrite up to seven rows more.
+    ///
+    /// Panics if `cells` is too short for that.
     #[inline]
-    pub fn run(&self, cells: &mut [u64], rows: usize, room: &mut Room) {
+    pub fn run(&self, cells: &mut [u64], rows: usize, spills: &mut Room) {
         match self {
             #[cfg(target_arch = "x86_64")]
-            Self::Native(native) => native.run(cells, rows, room),
-            Self::Interpreted(interpreted) => interpreted.run(cells, rows, room),
+            Self::Native(native) => native.run(cells, rows, spills),
+            Self::Interpreted(interpreter) => interpreter.run(cells, rows, spills),
         }
     }
 }

@@ -1,15 +1,22 @@
-//! Gives a listing's values registers. When those run out, the value that is needed last is put aside.
+//! Register allocation for a compiled rule.
+//!
+//! The code is one straight line, so every future use of a value is known. When the registers run
+//! out, the value whose next use is farthest away is spilled to memory (Belady's algorithm).
 
 use super::instruction::{Address, Arrangement, Instruction, Register};
-use crate::engine::circuit::{Listing, Netlist, Operation, Value, with_inputs_swapped};
+use crate::engine::circuit::{Listing, Netlist, Operation, Value, swap_inputs};
 
+/// The body of a routine's loop.
 pub(super) struct Allocation {
     pub instructions: Vec<Instruction>,
+    /// The number of registers that it uses.
     pub registers: usize,
+    /// The number of spill slots that it uses, including the two constants.
     #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
-    pub spare_places: usize,
+    pub spill_slots: usize,
 }
 
+/// One step of the loop, before it has registers.
 #[derive(Clone, Copy)]
 enum Scheduled {
     Compute(Value),
@@ -18,22 +25,25 @@ enum Scheduled {
 
 struct Allocator {
     instructions: Vec<Instruction>,
-    most_registers: usize,
-    /// By register.
+    max_registers: usize,
+    /// The value in each register.
     held: Vec<Option<Value>>,
     free: Vec<Register>,
-    // These three are by value.
+    /// For each value, the register that holds it.
     registers: Vec<Option<Register>>,
-    spare: Vec<Option<usize>>,
-    /// The items that still need it, the next one last.
+    /// For each value, the spill slot that holds it.
+    spilled: Vec<Option<usize>>,
+    /// For each value, the steps that still need it, with the soonest last.
     uses: Vec<Vec<usize>>,
-    free_places: Vec<usize>,
-    spare_places: usize,
+    free_slots: Vec<usize>,
+    spill_slots: usize,
 }
 
-/// Each result is stored as soon as nothing is left to be read from its strand.
+/// Adds the stores to a listing. Cells are updated in place, so each result is stored as soon as it
+/// is computed and the last load from its strand is done.
 fn schedule(listing: &Listing, arrangement: Arrangement) -> Vec<Scheduled> {
     let Arrangement { strands, pitch } = arrangement;
+    // A state has at most 8 bit planes.
     let mut last_loads = vec![0; 8 * strands];
     for (value, operation) in listing.operations.iter().enumerate() {
         if let Operation::Load { layer, strand, .. } = operation {
@@ -55,10 +65,12 @@ fn schedule(listing: &Listing, arrangement: Arrangement) -> Vec<Scheduled> {
     items.into_iter().map(|(_, item)| item).collect()
 }
 
+/// Compiles a netlist for a machine with `max_registers`. `three_inputs` says whether it has
+/// [`Instruction::Gate`].
 pub(super) fn allocate(
     netlist: &Netlist,
     arrangement: Arrangement,
-    most_registers: usize,
+    max_registers: usize,
     three_inputs: bool,
 ) -> Allocation {
     let listing = Listing::by_strand(netlist, arrangement.strands, three_inputs);
@@ -74,14 +86,14 @@ pub(super) fn allocate(
     }
     let mut allocator = Allocator {
         instructions: Vec::new(),
-        most_registers,
+        max_registers,
         held: Vec::new(),
         free: Vec::new(),
         registers: vec![None; count],
-        spare: vec![None; count],
+        spilled: vec![None; count],
         uses,
-        free_places: Vec::new(),
-        spare_places: 2,
+        free_slots: Vec::new(),
+        spill_slots: 2,
     };
     let word_of = |layer: usize, strand: usize, down: i32| {
         (layer * arrangement.strands + strand) * arrangement.pitch
@@ -100,12 +112,13 @@ pub(super) fn allocate(
     }
     Allocation {
         registers: allocator.held.len(),
-        spare_places: allocator.spare_places,
+        spill_slots: allocator.spill_slots,
         instructions: allocator.instructions,
     }
 }
 
 impl Allocator {
+    /// Emits the instructions for one operation. `word_of` gives the offset of a load's word.
     fn compute(
         &mut self,
         value: Value,
@@ -113,7 +126,8 @@ impl Allocator {
         word_of: impl Fn(usize, usize, i32) -> usize,
     ) {
         let instruction = match operation {
-            Operation::Constant(is_on) => return self.spare[value] = Some(is_on.into()),
+            // The constants are always in spill slots 0 and 1.
+            Operation::Constant(is_on) => return self.spilled[value] = Some(is_on.into()),
             Operation::Load { layer, strand, down } => Instruction::Load {
                 to: self.claim(value, &[]),
                 from: Address::Cells(word_of(layer, strand, down)),
@@ -129,31 +143,30 @@ impl Allocator {
             Operation::Gate { gate, inputs } => {
                 let mut inputs = self.take(inputs);
                 let to = self.claim(value, &inputs);
-                let place = inputs.iter().position(|&input| input == to).unwrap_or_else(|| {
-                    self.instructions.push(Instruction::Shift {
-                        to,
-                        from: std::mem::replace(&mut inputs[0], to),
-                        by: 0,
-                    });
-                    0
-                });
-                inputs.swap(0, place);
-                Instruction::Gate { gate: with_inputs_swapped(gate, place), inputs }
+                // The instruction overwrites its first input. If no input's register has come
+                // free, copy one to the result's register.
+                let reused = inputs.iter().position(|&input| input == to);
+                if reused.is_none() {
+                    self.instructions.push(Instruction::Shift { to, from: inputs[0], by: 0 });
+                    inputs[0] = to;
+                }
+                let first = reused.unwrap_or(0);
+                inputs.swap(0, first);
+                Instruction::Gate { gate: swap_inputs(gate, first), inputs }
             }
         };
         self.instructions.push(instruction);
     }
 
-    /// Brings values into registers for one use each. Those that have no more are freed.
+    /// Brings `values` into registers for the current step, and frees those that it uses for the
+    /// last time.
     fn take<const N: usize>(&mut self, values: [Value; N]) -> [Register; N] {
-        // What is needed now is never the one that is needed last.
+        // Loading one cannot spill another, because no value's next use is sooner than theirs.
         let registers = values.map(|value| {
             self.registers[value].unwrap_or_else(|| {
-                let (to, place) = (
-                    self.claim(value, &[]),
-                    self.spare[value].expect("a value is somewhere until its last use"),
-                );
-                self.instructions.push(Instruction::Load { to, from: Address::Spare(place) });
+                let to = self.claim(value, &[]);
+                let slot = self.spilled[value].expect("a value is somewhere until its last use");
+                self.instructions.push(Instruction::Load { to, from: Address::Spill(slot) });
                 to
             })
         });
@@ -162,38 +175,40 @@ impl Allocator {
             if self.uses[value].is_empty() {
                 self.held[register] = None;
                 self.free.push(register);
-                self.free_places.extend(self.spare[value].filter(|&place| place >= 2));
+                self.free_slots.extend(self.spilled[value].filter(|&slot| slot >= 2));
             }
         }
         registers
     }
 
-    /// A register for `value`: the last to be freed, if any is. None of `kept` is emptied for it.
+    /// Assigns a register to `value`, preferring the one that was freed last. It may spill any
+    /// register but those in `kept`.
     fn claim(&mut self, value: Value, kept: &[Register]) -> Register {
         let register = match self.free.pop() {
             Some(free) => free,
-            None if self.held.len() < self.most_registers => {
+            None if self.held.len() < self.max_registers => {
                 self.held.push(None);
                 self.held.len() - 1
             }
-            None => self.put_aside(kept),
+            None => self.spill(kept),
         };
         (self.held[register], self.registers[value]) = (Some(value), Some(register));
         register
     }
 
-    fn put_aside(&mut self, kept: &[Register]) -> Register {
+    /// Empties and returns the register, outside `kept`, whose value is needed latest.
+    fn spill(&mut self, kept: &[Register]) -> Register {
         let held = self.held.iter().enumerate().filter(|(register, _)| !kept.contains(register));
         let (from, value) = held
             .filter_map(|(register, value)| Some((register, (*value)?)))
             .max_by_key(|&(_, value)| self.uses[value].last().copied().unwrap_or(usize::MAX))
             .expect("there are more registers than a gate has inputs");
         self.registers[value] = None;
-        if self.spare[value].is_none() {
-            let place = self.free_places.pop().unwrap_or(self.spare_places);
-            self.spare_places = self.spare_places.max(place + 1);
-            self.spare[value] = Some(place);
-            self.instructions.push(Instruction::Store { to: Address::Spare(place), from });
+        if self.spilled[value].is_none() {
+            let slot = self.free_slots.pop().unwrap_or(self.spill_slots);
+            self.spill_slots = self.spill_slots.max(slot + 1);
+            self.spilled[value] = Some(slot);
+            self.instructions.push(Instruction::Store { to: Address::Spill(slot), from });
         }
         from
     }

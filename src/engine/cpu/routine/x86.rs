@@ -1,79 +1,94 @@
-//! A routine as x86-64 machine code, in AVX2 or AVX-512.
+//! Assembles a compiled rule into x86-64 machine code, for AVX2 or AVX-512.
 //!
-//! It is one loop with no branch inside. `rdi` points at the rows in hand, `rsi` at the row that ends
-//! the loop, and `rdx` at the room. Every address in it is one of those plus a constant.
+//! The code is one loop with no branch inside, and each iteration does one vector of rows. Its
+//! arguments are in `rdi` (the current row), `rsi` (the row at which to stop) and `rdx` (the spill
+//! area). Every address in it is `rdi` or `rdx` plus a constant.
 
 use memmap2::{Mmap, MmapMut};
 
 use super::instruction::{Address, Arrangement, Instruction, Register, Room};
 use super::registers::allocate;
-use crate::engine::circuit::{Connective, Netlist};
+use crate::engine::circuit::{BinaryOp, Netlist};
 use crate::engine::cpu::vector::{Extension, InstructionSet};
 
-/// The words in a place of the room, and in the widest vector.
+/// The words in the widest vector, and in a spill slot.
 const WIDEST: usize = 8;
 
+/// Executable code, with the bounds of the memory that it touches.
 pub(in crate::engine) struct Native {
     code: Mmap,
-    /// The highest [`Address::Cells`].
-    farthest: usize,
-    spare_places: usize,
+    /// The highest [`Address::Cells`] in the code.
+    max_offset: usize,
+    spill_slots: usize,
 }
 
 impl Native {
-    /// `None` without the instructions, or if the system gives no memory that may be run.
+    /// Returns `None` without AVX2, or if the system will not provide executable memory.
     pub(super) fn new(
         netlist: &Netlist,
         arrangement: Arrangement,
         instructions: InstructionSet,
     ) -> Option<Self> {
-        let is_wide = match instructions.0 {
+        let is_avx512 = match instructions.0 {
             Extension::Avx512 => true,
             Extension::Avx2 => false,
             _ => return None,
         };
-        let allocation = allocate(netlist, arrangement, if is_wide { 32 } else { 16 }, is_wide);
-        let mut assembler = Assembler { bytes: Vec::new(), is_wide, farthest: 0 };
+        let allocation = allocate(netlist, arrangement, if is_avx512 { 32 } else { 16 }, is_avx512);
+        let mut assembler = Assembler { bytes: Vec::new(), is_avx512, max_offset: 0 };
         allocation.instructions.iter().for_each(|&instruction| assembler.add(instruction));
         assembler.close_the_loop();
-        // It is never writable and executable at once.
+        // An address's constant is a signed 32-bit number of bytes, and must not wrap.
+        let farthest_word = assembler.max_offset.max(WIDEST * allocation.spill_slots);
+        i32::try_from(farthest_word.checked_mul(8)?).ok()?;
+        // The memory is never writable and executable at the same time.
         let mut memory = MmapMut::map_anon(assembler.bytes.len()).ok()?;
         memory.copy_from_slice(&assembler.bytes);
         Some(Self {
             code: memory.make_exec().ok()?,
-            farthest: assembler.farthest,
-            spare_places: allocation.spare_places,
+            max_offset: assembler.max_offset,
+            spill_slots: allocation.spill_slots,
         })
     }
 
     #[inline]
-    pub(super) fn run(&self, cells: &mut [u64], rows: usize, room: &mut Room) {
-        assert!(rows > 0 && self.farthest + rows.next_multiple_of(WIDEST) <= cells.len());
-        let (room, cells) =
-            (room.words(WIDEST * self.spare_places).as_mut_ptr(), cells.as_mut_ptr());
-        // SAFETY: the code is a whole function of this type, in instructions that the processor has. It
-        // changes only registers that a caller must save. It touches `spare_places` of the room, and
-        // no cell past those that have just been checked.
+    pub(super) fn run(&self, cells: &mut [u64], rows: usize, spills: &mut Room) {
+        assert!((1..=cells.len()).contains(&rows));
+        assert!(self.max_offset + rows.next_multiple_of(WIDEST) <= cells.len());
+        let spills = spills.words(WIDEST * self.spill_slots).as_mut_ptr();
+        let cells = cells.as_mut_ptr();
+        // SAFETY:
+        // - `new` assembled a complete System V function of this type, in instructions that the
+        //   processor has, and its mapping lives as long as `self`.
+        // - The code changes only `rdi`, the flags and vector registers, which that calling
+        //   convention lets it change.
+        // - The loop covers `rows`, rounded up to whole vectors, at offsets up to `max_offset`.
+        //   The assertions show that this lies within `cells`, and so does `cells.add(rows)`.
+        // - It uses `spill_slots` slots, which the spill area has just been grown to hold.
+        // - Both buffers are borrowed mutably, and any bits are valid in them.
         unsafe {
             let code: extern "sysv64" fn(*mut u64, *mut u64, *mut u64) =
                 std::mem::transmute(self.code.as_ptr());
-            code(cells, cells.add(rows), room);
+            code(cells, cells.add(rows), spills);
         }
     }
 }
 
 #[derive(Clone, Copy)]
 struct Opcode {
-    /// 1 stands for 66, and 2 for F3.
+    /// The implied prefix: 1 for 66, or 2 for F3.
     prefix: u8,
-    /// 1 stands for 0F, and 3 for 0F 3A.
+    /// The opcode map: 1 for 0F, or 3 for 0F 3A.
     map: u8,
     byte: u8,
 }
 
+/// `vmovdqu`.
 const LOAD: Opcode = Opcode { prefix: 2, map: 1, byte: 0x6f };
 const STORE: Opcode = Opcode { byte: 0x7f, ..LOAD };
+/// `vpsrlq` or `vpsllq`, by a constant.
 const SHIFT: Opcode = Opcode { prefix: 1, map: 1, byte: 0x73 };
+/// `vpternlogq`.
 const TERNARY_LOGIC: Opcode = Opcode { prefix: 1, map: 3, byte: 0x25 };
 
 enum Operand {
@@ -83,8 +98,8 @@ enum Operand {
 
 struct Assembler {
     bytes: Vec<u8>,
-    is_wide: bool,
-    farthest: usize,
+    is_avx512: bool,
+    max_offset: usize,
 }
 
 impl Assembler {
@@ -96,18 +111,18 @@ impl Assembler {
                 self.encode(LOAD, to, 0, Operand::Register(from))
             }
             Instruction::Shift { to, from, by } => {
-                // Its first operand tells the direction.
+                // The first register field extends the opcode: 2 shifts right, and 6 left.
                 self.encode(SHIFT, if by > 0 { 2 } else { 6 }, to, Operand::Register(from));
                 self.bytes.push(by.unsigned_abs() as u8);
             }
             Instruction::Join { connective, to, inputs: [left, right] } => {
                 let byte = match connective {
-                    Connective::And => 0xdb,
-                    Connective::AndNot => 0xdf,
-                    Connective::Or => 0xeb,
-                    Connective::Xor => 0xef,
+                    BinaryOp::And => 0xdb,
+                    BinaryOp::AndNot => 0xdf,
+                    BinaryOp::Or => 0xeb,
+                    BinaryOp::Xor => 0xef,
                 };
-                // It is the earlier operand that `vpandn` inverts.
+                // `vpandn` inverts its first source, so `right` goes there.
                 self.encode(Opcode { byte, ..SHIFT }, to, right, Operand::Register(left));
             }
             Instruction::Gate { gate, inputs: [a, b, c] } => {
@@ -117,15 +132,17 @@ impl Assembler {
         }
     }
 
-    /// With a VEX prefix of three bytes or an EVEX of four. Both hold a register's high bits inverted.
+    /// Encodes an instruction with a three-byte VEX prefix, or for AVX-512 a four-byte EVEX prefix.
+    /// `first` goes in ModRM.reg, `second` in the prefix's vvvv field, and `third` in ModRM.rm. The
+    /// prefixes hold `second` and the other registers' high bits inverted.
     fn encode(&mut self, opcode: Opcode, first: Register, second: Register, third: Operand) {
         const RDX: u8 = 2;
         const RDI: u8 = 7;
         let (mode, third, words) = match third {
             Operand::Register(register) => (0b11, register as u8, None),
-            Operand::Memory(Address::Spare(place)) => (0b10, RDX, Some(WIDEST * place)),
+            Operand::Memory(Address::Spill(slot)) => (0b10, RDX, Some(WIDEST * slot)),
             Operand::Memory(Address::Cells(word)) => {
-                self.farthest = self.farthest.max(word);
+                self.max_offset = self.max_offset.max(word);
                 (0b10, RDI, Some(word))
             }
         };
@@ -136,7 +153,7 @@ impl Assembler {
             | inverted(third, 3) << 5
             | opcode.map;
         let with_second = (!second & 15) << 3 | 0b100 | opcode.prefix;
-        match self.is_wide {
+        match self.is_avx512 {
             true => self.bytes.extend([
                 0x62,
                 high_bits | inverted(first, 4) << 4,
@@ -150,20 +167,11 @@ impl Assembler {
     }
 
     fn close_the_loop(&mut self) {
-        // add rdi, a vector's bytes; cmp rdi, rsi; jb to the start
-        self.bytes.extend([
-            0x48,
-            0x83,
-            0xc7,
-            if self.is_wide { 64 } else { 32 },
-            0x48,
-            0x39,
-            0xf7,
-            0x0f,
-            0x82,
-        ]);
+        let vector_bytes = if self.is_avx512 { 64 } else { 32 };
+        self.bytes.extend([0x48, 0x83, 0xc7, vector_bytes]); // add rdi, vector_bytes
+        self.bytes.extend([0x48, 0x39, 0xf7]); // cmp rdi, rsi
+        self.bytes.extend([0x0f, 0x82]); // jb, back to the start
         self.bytes.extend((-(self.bytes.len() as i32 + 4)).to_le_bytes());
-        // vzeroupper; ret
-        self.bytes.extend([0xc5, 0xf8, 0x77, 0xc3]);
+        self.bytes.extend([0xc5, 0xf8, 0x77, 0xc3]); // vzeroupper; ret
     }
 }

@@ -1,9 +1,13 @@
-//! The store for Larger than Life where no circuit serves: a long range, triangles, or states with
-//! weights. Its tiles are large, and hold their rows just as those are passed in and out.
+//! The tile store for Larger than Life rules that have no circuit: those with a long range, very
+//! large sums, a triangular grid or weighted states.
+//!
+//! [`LargeRangeStore`] holds the tiles, and [`BoxSums`] advances one by a single generation. A tile
+//! is plain rows of *bricks* (32 cells, in one word for each bit plane), which is the form in which
+//! the tiled engine reads and writes them.
 
 mod boxes;
 
-use boxes::{Summing, Workbench};
+use boxes::{BoxSums, Buffers};
 
 use super::vector::InstructionSet;
 use super::workers::Workers;
@@ -12,9 +16,10 @@ use crate::engine::tiles::{Activity, Findings, Passes, Piece, Shape, Slot, Store
 use crate::error::{Error, Result};
 use crate::gpu::Pending;
 use crate::life::rule::Law;
-use crate::life::{BRICK, Cells, Census, Rule, Size, Soup, Tally};
+use crate::life::{BRICK, Cells, Census, Rect, Rule, Size, Soup, Tally};
 use crate::platform::memory;
 
+/// Tiles grow with the range, because each must also sum a border of that width around it.
 pub(super) fn shape(size: Option<Size>, rule: Rule) -> Shape {
     let (layers, range) = (rule.layers(), rule.range());
     let side = (4 * range).next_power_of_two().clamp(256, 1024);
@@ -37,20 +42,21 @@ pub(super) fn shape(size: Option<Size>, rule: Rule) -> Shape {
     }
 }
 
-pub(super) struct DistantStore {
+pub(super) struct LargeRangeStore {
     shape: Shape,
-    /// For an even generation and an odd.
-    summings: [Summing; 2],
+    /// The rules for even generations and for odd ones.
+    kernels: [BoxSums; 2],
     instructions: InstructionSet,
     workers: Workers,
+    /// The most bytes that the tiles may take.
     budget: u64,
-    /// By slot.
+    /// The two buffers of each tile, by slot.
     current: Vec<Vec<u32>>,
     next: Vec<Vec<u32>>,
     free: Vec<Slot>,
 }
 
-impl DistantStore {
+impl LargeRangeStore {
     pub fn new(
         shape: Shape,
         law: Law,
@@ -58,10 +64,10 @@ impl DistantStore {
         threads: usize,
         budget: u64,
     ) -> Self {
-        let (summings, workers) = (law.0.map(Summing::new), Workers::new(threads));
+        let (kernels, workers) = (law.0.map(BoxSums::new), Workers::new(threads));
         Self {
             shape,
-            summings,
+            kernels,
             instructions,
             workers,
             budget,
@@ -71,30 +77,33 @@ impl DistantStore {
         }
     }
 
+    /// Advances the tasks by one generation, and returns each one's change scan.
     fn pass(&mut self, tasks: &[Task], is_odd: bool) -> Vec<Activity> {
-        let mut chores: Vec<_> = tasks
+        let mut jobs: Vec<_> = tasks
             .iter()
             .map(|task| {
                 (task, std::mem::take(&mut self.next[task.slot.0 as usize]), Activity::default())
             })
             .collect();
+        // A row takes about as long as 500 rows of Life.
         let work = tasks.iter().map(|task| 500 * u64::from(task.row_count())).sum();
-        let summing = &self.summings[usize::from(is_odd)];
-        self.workers.share(work, &mut chores, |chores| {
-            let mut workbench = Workbench::default();
-            for (task, next, activity) in chores {
+        let kernel = &self.kernels[usize::from(is_odd)];
+        self.workers.share(work, &mut jobs, |jobs| {
+            let mut buffers = Buffers::default();
+            for (task, next, activity) in jobs {
                 self.instructions.enabled(
                     #[inline(always)]
-                    || summing.advance(&self.shape, task, &self.current, next, &mut workbench),
+                    || kernel.advance(&self.shape, task, &self.current, next, &mut buffers),
                 );
-                *activity = survey(&self.shape, task, &self.current[task.slot.0 as usize], next);
+                *activity =
+                    change_scan(&self.shape, task, &self.current[task.slot.0 as usize], next);
             }
         });
         let put_back = |(task, next, activity): (&Task, _, _)| {
             self.next[task.slot.0 as usize] = next;
             activity
         };
-        chores.into_iter().map(put_back).collect()
+        jobs.into_iter().map(put_back).collect()
     }
 
     fn rows(&self, piece: &Piece) -> &[u32] {
@@ -104,13 +113,15 @@ impl DistantStore {
     }
 
     fn cells(&self, piece: &Piece) -> Cells {
-        // A piece is seen from anywhere, and its bricks are its tile's.
+        // `to_cells` needs the tile to start at a multiple of 32, which a shifted piece's may not.
+        // So unpack it at the origin, and move the cells afterwards.
         let own = piece.clone().seen_from(piece.origin);
         to_cells(&self.shape, &[own], &mut self.rows(piece).to_vec()).moved(piece.origin)
     }
 }
 
-fn survey(shape: &Shape, task: &Task, before: &[u32], after: &[u32]) -> Activity {
+/// Finds which of the task's bands are occupied, and which differ between `before` and `after`.
+fn change_scan(shape: &Shape, task: &Task, before: &[u32], after: &[u32]) -> Activity {
     let (length, mut activity) = (shape.row_words(), Activity::default());
     let west =
         shape.range.div_ceil(BRICK as u32).min(shape.bricks() as u32) as usize * shape.layers;
@@ -126,7 +137,7 @@ fn survey(shape: &Shape, task: &Task, before: &[u32], after: &[u32]) -> Activity
     activity
 }
 
-impl Store for DistantStore {
+impl Store for LargeRangeStore {
     type Batch = Vec<Task>;
 
     fn shape(&self) -> Shape {
@@ -137,7 +148,7 @@ impl Store for DistantStore {
         self.budget
     }
 
-    fn counts(&self) -> bool {
+    fn can_count(&self) -> bool {
         false
     }
 
@@ -204,26 +215,17 @@ impl Store for DistantStore {
 
     fn fill(&mut self, pieces: &[Piece], soup: &Soup) -> Result<Pending<()>> {
         for piece in pieces {
-            let whole_rows = crate::life::Rect {
-                x: piece.origin.x,
-                width: self.shape.width.into(),
-                ..piece.rect()
-            };
-            self.write(
-                std::slice::from_ref(piece),
-                &soup.cells(piece.rect()).to_rows(whole_rows, self.shape.layers),
-            )?;
+            let rect = piece.rect();
+            let whole_rows = Rect { x: piece.origin.x, width: self.shape.width.into(), ..rect };
+            let words = soup.cells(rect).to_rows(whole_rows, self.shape.layers);
+            self.write(std::slice::from_ref(piece), &words)?;
         }
         Ok(Pending::ready(()))
     }
 
     fn census(&mut self, pieces: &[Piece], tally: Tally) -> Result<Pending<Census>> {
-        Ok(Pending::ready(
-            pieces
-                .iter()
-                .map(|piece| self.cells(piece).tallied(tally))
-                .fold(Census::default(), Census::plus),
-        ))
+        let counts = pieces.iter().map(|piece| self.cells(piece).tallied(tally));
+        Ok(Pending::ready(counts.fold(Census::default(), Census::plus)))
     }
 
     fn density(&mut self, pieces: &[Piece], density: &mut Density) -> Result<Pending<()>> {

@@ -1,14 +1,20 @@
-//! The census and the density of one piece of a tile.
+//! Measures a rectangular piece of a CPU tile: its population, bounding box, hashes and density
+//! map.
 //!
-//! Everything here is inlined into an entry point that enables its instructions.
+//! A tile's row is interleaved over a few words, called *strands*, and starts with `HALO` unused
+//! positions. Plain counts work on that form. The rest first unpack each row to *bricks*, which are
+//! words of 32 cells side by side.
+//!
+//! All of this is inlined into a function that enables the vector instructions.
 
 use std::ops::Range;
 
-use super::layout::{HALO, LINE, MOST_STRANDS, strand_mask, strand_masks};
-use super::tile::{TileData, TileLayer};
+use super::layout::{HALO, LINE, MAX_STRANDS, strand_mask, strand_masks};
+use super::tile::{BitPlane, TileData};
 use crate::engine::tiles::{Piece, Shape};
 use crate::life::{BRICK, Blocks, Census, DensityMap, Digest, Point, Tally, brick_mask};
 
+/// Measures as much of the piece as `tally` asks for.
 #[inline(always)]
 pub(super) fn census<const STRANDS: usize>(
     tile: &TileData,
@@ -29,32 +35,25 @@ pub(super) fn census<const STRANDS: usize>(
             for y in piece.rows.clone() {
                 tile.read_row::<STRANDS>(y, shape.layers, &mut words);
                 words.iter_mut().zip(&masks).for_each(|(word, mask)| *word &= mask);
-                census = census.plus(Census::of_row(
-                    piece.origin.y + i64::from(y),
-                    piece.origin.x / BRICK,
-                    &words,
-                    shape.layers,
-                ));
+                let (y, column) = (piece.origin.y + i64::from(y), piece.origin.x / BRICK);
+                census = census.plus(Census::of_row(y, column, &words, shape.layers));
             }
         }
         Tally::Everything => each_row::<STRANDS>(
-            tile.layer(0),
+            tile.plane(0),
             piece,
             #[inline(always)]
             |y, bricks| census = census.plus(Census::of_row(y, piece.origin.x / BRICK, bricks, 1)),
         ),
         Tally::Shape => {
-            for layer in 0..shape.layers {
+            for plane in 0..shape.layers {
                 each_row::<STRANDS>(
-                    tile.layer(layer),
+                    tile.plane(plane),
                     piece,
                     #[inline(always)]
                     |y, bricks| {
-                        census.digest = census.digest.plus(shape_of_row(
-                            Point::new(piece.origin.x, y),
-                            layer,
-                            bricks,
-                        ))
+                        let start = Point::new(piece.origin.x, y);
+                        census.digest = census.digest.plus(shape_of_row(start, plane, bricks));
                     },
                 );
             }
@@ -63,7 +62,7 @@ pub(super) fn census<const STRANDS: usize>(
     census
 }
 
-/// A map of the blocks of this level that the piece touches.
+/// Counts the piece's cells in square blocks with sides of 2 to the power of `level`.
 #[inline(always)]
 pub(super) fn density<const STRANDS: usize>(
     tile: &TileData,
@@ -77,19 +76,19 @@ pub(super) fn density<const STRANDS: usize>(
             |cells| density_of::<STRANDS>(cells, piece, level),
         );
     }
-    // Single cells have their states.
-    let mut states = density_of::<STRANDS>(tile.layer(0), piece, 0);
-    for layer in 1..shape.layers {
-        let bits = density_of::<STRANDS>(tile.layer(layer), piece, 0);
-        states.values.iter_mut().zip(bits.values).for_each(|(state, bit)| *state |= bit << layer);
+    // At level 0 a block is one cell, and its value is the cell's state.
+    let mut states = density_of::<STRANDS>(tile.plane(0), piece, 0);
+    for plane in 1..shape.layers {
+        let bits = density_of::<STRANDS>(tile.plane(plane), piece, 0);
+        states.values.iter_mut().zip(bits.values).for_each(|(state, bit)| *state |= bit << plane);
     }
     states
 }
 
 #[inline(always)]
-fn density_of<const STRANDS: usize>(tile: &TileLayer, piece: &Piece, level: u32) -> DensityMap {
+fn density_of<const STRANDS: usize>(tile: &BitPlane, piece: &Piece, level: u32) -> DensityMap {
     let mut map = DensityMap::new(Blocks::covering(piece.rect(), level));
-    if STRANDS == MOST_STRANDS && level >= MOST_STRANDS.ilog2() {
+    if STRANDS == MAX_STRANDS && level >= MAX_STRANDS.ilog2() {
         add_large_blocks(&mut map, tile, piece);
         return map;
     }
@@ -102,10 +101,11 @@ fn density_of<const STRANDS: usize>(tile: &TileLayer, piece: &Piece, level: u32)
     map
 }
 
-/// Blocks of 8 cells or more are whole bits of every strand, so no row need be unpacked.
+/// Counts blocks that are at least 8 cells wide, without unpacking any row. With 8 strands, the
+/// same bit of all of them is 8 adjacent cells, which lie in one block.
 #[inline(always)]
-fn add_large_blocks(map: &mut DensityMap, tile: &TileLayer, piece: &Piece) {
-    const WIDE: usize = MOST_STRANDS;
+fn add_large_blocks(map: &mut DensityMap, tile: &BitPlane, piece: &Piece) {
+    const WIDE: usize = MAX_STRANDS;
     let Blocks { level, rect } = map.blocks;
     let positions = HALO + piece.columns.start as usize..HALO + piece.columns.end as usize;
     let masks = strand_masks::<WIDE>(positions.clone());
@@ -126,26 +126,22 @@ fn add_large_blocks(map: &mut DensityMap, tile: &TileLayer, piece: &Piece) {
     }
 }
 
-/// The live cells at each bit of the strands in these `rows`. Bit b is at `[b % 16][b / 16]`.
+/// For each bit position b, counts the set bits in `rows` of all strands, into `[b % 16][b / 16]`.
 #[inline(always)]
-fn count_by_bit(
-    tile: &TileLayer,
-    rows: Range<usize>,
-    masks: &[u64; MOST_STRANDS],
-) -> [[u16; 4]; 16] {
-    /// The lowest bit of every field of this width.
+fn count_by_bit(tile: &BitPlane, rows: Range<usize>, masks: &[u64; MAX_STRANDS]) -> [[u16; 4]; 16] {
+    /// A mask of the lowest bit of every field of `width` bits.
     const fn lowest(width: u32) -> u64 {
         u64::MAX / ((1 << width) - 1)
     }
-    // Each count is kept in a field of a word, for a line of rows at once, and moved to a wider
-    // field before it could overflow.
+    // Counts are added up in fields of 4 bits, then of 8, then of 16. A 4-bit field takes the 8
+    // strands, and an 8-bit field 31 such sums, so that none overflows.
     let mut wide = [0; 16];
     for first in rows.clone().step_by(31 * LINE) {
         let mut bytes = [[0; LINE]; 8];
         for top in (first..rows.end.min(first + 31 * LINE)).step_by(LINE) {
             let mut nibbles = [[0u64; LINE]; 4];
             for (strand, mask) in masks.iter().enumerate() {
-                let words = &tile.strand::<MOST_STRANDS>(strand)[top..rows.end];
+                let words = &tile.strand::<MAX_STRANDS>(strand)[top..rows.end];
                 let line = words.first_chunk().copied().unwrap_or_else(|| padded(words));
                 for (shift, nibbles) in nibbles.iter_mut().enumerate() {
                     for row in 0..LINE {
@@ -168,13 +164,14 @@ fn count_by_bit(
     bytemuck::cast::<[u64; 16], _>(wide)
 }
 
+/// Pads the last few rows to a whole line with zeros.
 #[cold]
 fn padded(words: &[u64]) -> [u64; LINE] {
     std::array::from_fn(|row| words.get(row).copied().unwrap_or(0))
 }
 
 #[inline(always)]
-fn population<const STRANDS: usize>(tile: &TileLayer, piece: &Piece) -> u64 {
+fn population<const STRANDS: usize>(tile: &BitPlane, piece: &Piece) -> u64 {
     let positions = HALO + piece.columns.start as usize..HALO + piece.columns.end as usize;
     let mut population = 0;
     for strand in 0..STRANDS {
@@ -188,29 +185,31 @@ fn population<const STRANDS: usize>(tile: &TileLayer, piece: &Piece) -> u64 {
     population
 }
 
+/// The sum of the hashes of a row's set bits, where the first brick begins at `start`.
 #[inline(always)]
-fn shape_of_row(start: Point, layer: usize, bricks: &[u32]) -> Digest {
+fn shape_of_row(start: Point, plane: usize, bricks: &[u32]) -> Digest {
     let mut shape = Digest::default();
     for (left, &brick) in (start.x..).step_by(BRICK as usize).zip(bricks) {
         let mut live = brick;
         while live != 0 {
             let cell = Point::new(left + i64::from(live.trailing_zeros()), start.y);
-            shape = shape.plus(Digest::of_cell(cell, layer));
+            shape = shape.plus(Digest::of_cell(cell, plane));
             live &= live - 1;
         }
     }
     shape
 }
 
-/// Calls `visit` with the y and the bricks of each of the piece's rows that is not empty.
+/// Calls `visit` with the y and the bricks of the piece's rows, with the cells beside the piece
+/// cleared. Rows that are empty across the tile are skipped.
 #[inline(always)]
 fn each_row<const STRANDS: usize>(
-    tile: &TileLayer,
+    tile: &BitPlane,
     piece: &Piece,
     mut visit: impl FnMut(i64, &[u32]),
 ) {
     let columns = piece.columns.start.into()..piece.columns.end.into();
-    let masks: [u32; 2 * MOST_STRANDS] =
+    let masks: [u32; 2 * MAX_STRANDS] =
         std::array::from_fn(|brick| brick_mask(brick as i64, &columns));
     for y in piece.rows.clone() {
         if tile.row::<STRANDS>(y) != [0; STRANDS] {

@@ -1,5 +1,7 @@
-//! The tiled engine on a store whose results come late, as a real GPU's do, but on cue. The
-//! tuning `late` asks for it.
+//! For tests: a CPU store whose results arrive late, as a real GPU's do.
+//!
+//! A submission counts as unfinished until something waits for it. That makes the tiled engine plan
+//! ahead of its change scans, in a repeatable way and with no GPU. The tuning `late` selects it.
 
 #![cfg(feature = "faults")]
 
@@ -16,7 +18,7 @@ use crate::gpu::{Pending, Signal};
 use crate::life::rule::Law;
 use crate::life::{Census, Soup, Tally, Universe};
 
-/// Counts of submissions. One is done only when somebody waits for it, or for a later one.
+/// Counts submissions. One is done only once something has waited for it or for a later one.
 #[derive(Default)]
 struct Pipeline {
     submitted: AtomicU64,
@@ -24,12 +26,13 @@ struct Pipeline {
     most_in_flight: AtomicU64,
 }
 
-struct Cue {
+/// The completion of submission `number`.
+struct ManualSignal {
     pipeline: Arc<Pipeline>,
     number: u64,
 }
 
-impl Signal for Cue {
+impl Signal for ManualSignal {
     fn is_done(&self) -> Result<bool> {
         Ok(self.pipeline.done.load(Relaxed) >= self.number)
     }
@@ -40,12 +43,12 @@ impl Signal for Cue {
     }
 }
 
-struct LateStore {
+struct DelayedStore {
     store: CpuStore<4>,
     pipeline: Arc<Pipeline>,
 }
 
-impl Store for LateStore {
+impl Store for DelayedStore {
     type Batch = <CpuStore<4> as Store>::Batch;
 
     fn submit(&mut self, batch: &mut Self::Batch, passes: Passes) -> Result<Findings> {
@@ -53,10 +56,10 @@ impl Store for LateStore {
         let pipeline = &self.pipeline;
         let number = pipeline.submitted.fetch_add(1, Relaxed) + 1;
         pipeline.most_in_flight.fetch_max(number - pipeline.done.load(Relaxed), Relaxed);
-        let cue = || Cue { pipeline: pipeline.clone(), number };
+        let signal = || ManualSignal { pipeline: pipeline.clone(), number };
         Ok(Findings {
-            survey: Pending::after(cue(), || survey.wait()),
-            populations: Pending::after(cue(), || populations.wait()),
+            survey: Pending::after(signal(), || survey.wait()),
+            populations: Pending::after(signal(), || populations.wait()),
         })
     }
 
@@ -110,11 +113,12 @@ impl Store for LateStore {
 }
 
 pub(in crate::engine) fn new(universe: Universe, law: Law) -> Box<dyn Engine> {
-    late_engine(universe, law, Arc::default())
+    delayed_engine(universe, law, Arc::default())
 }
 
-/// Its tiles are small and its rounds short, so that a small pattern meets many of both.
-fn late_engine(universe: Universe, law: Law, pipeline: Arc<Pipeline>) -> Box<dyn Engine> {
+/// Its tiles are small and its rounds short, so that even a small pattern goes through many of
+/// both.
+fn delayed_engine(universe: Universe, law: Law, pipeline: Arc<Pipeline>) -> Box<dyn Engine> {
     let (width, height) = (tile_width(4) as u32, 128);
     let (layers, range) = (law.first().layers(), law.first().range());
     let (band, bytes) = (LINE as u32, 2 * 4 * 8 * u64::from(height) * layers as u64);
@@ -133,25 +137,25 @@ fn late_engine(universe: Universe, law: Law, pipeline: Arc<Pipeline>) -> Box<dyn
         bytes,
     };
     let store = CpuStore::new(shape, law, InstructionSet::best(), 1, u64::MAX);
-    Box::new(Tiled::new(LateStore { store, pipeline }, universe, law, false))
+    Box::new(Tiled::new(DelayedStore { store, pipeline }, universe, law, false))
 }
 
 #[test]
-fn rounds_are_planned_ahead_of_their_surveys_until_the_queue_is_full() {
+fn rounds_are_planned_ahead_of_their_change_scans_until_the_queue_is_full() {
     use crate::engine::Advance;
 
     let pipeline = Arc::new(Pipeline::default());
     let mut engine =
-        late_engine(Universe::default(), crate::life::Rule::default().into(), pipeline.clone());
+        delayed_engine(Universe::default(), crate::life::Rule::default().into(), pipeline.clone());
     let glider = crate::life::Pattern::named("glider").unwrap().cells;
     engine.write(glider.bbox().unwrap(), &glider).unwrap().wait().unwrap();
     let mut left = 320;
     while left > 0 {
         match engine.advance(left, std::time::Duration::from_secs(3600)).unwrap() {
             Advance::By { generations, .. } => left -= generations,
-            Advance::Blocked(room) | Advance::Compiling(room) => room.wait().unwrap(),
+            Advance::Blocked(spills) | Advance::Compiling(spills) => spills.wait().unwrap(),
             Advance::Distrusted(why) => panic!("{why}"),
         }
     }
-    assert_eq!(pipeline.most_in_flight.load(Relaxed), crate::engine::queue::MOST_IN_FLIGHT as u64);
+    assert_eq!(pipeline.most_in_flight.load(Relaxed), crate::engine::queue::MAX_IN_FLIGHT as u64);
 }

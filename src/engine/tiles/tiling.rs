@@ -1,4 +1,7 @@
-//! How a universe is cut into tiles.
+//! The geometry of the tiles: where each lies, how large it is, and which are its neighbours.
+//!
+//! Tiles all have the same size, except that the last one or two along each axis of a finite grid
+//! may be smaller.
 
 use std::ops::RangeInclusive;
 
@@ -12,37 +15,36 @@ pub(super) struct TileKey {
     pub column: i64,
 }
 
-/// The cuts along one direction.
+/// How one axis is divided into tiles.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Axis {
+    /// The length of a full tile.
     tile: i64,
-    ends: Option<Extremes>,
+    /// `None` if the axis is infinite.
+    ends: Option<Ends>,
 }
 
+/// The extent of a finite axis, which starts at 0.
 #[derive(Clone, Copy, Debug)]
-struct Extremes {
+struct Ends {
     length: i64,
+    /// The index of the last tile.
     last_tile: i64,
+    /// The coordinate at which the last tile starts.
     last_start: i64,
     wraps: bool,
 }
 
 impl Axis {
-    /// The last tile takes `least` cells from the one before if it would be shorter than that, so
-    /// that nothing can cross a whole tile unseen by a survey.
-    fn finite(length: u32, tile: u32, least: u32, wraps: bool) -> Self {
-        let [length, tile, least] = [length, tile, least].map(i64::from);
+    /// If the last tile would be shorter than `min_tile`, it takes that many cells from the one
+    /// before. Otherwise a change could cross the whole tile between two change scans.
+    fn finite(length: u32, tile: u32, min_tile: u32, wraps: bool) -> Self {
+        let [length, tile, min_tile] = [length, tile, min_tile].map(i64::from);
         let last_tile = (length - 1) / tile;
-        let borrowed = if last_tile > 0 && length - last_tile * tile < least { least } else { 0 };
-        Self {
-            tile,
-            ends: Some(Extremes {
-                length,
-                last_tile,
-                last_start: last_tile * tile - borrowed,
-                wraps,
-            }),
-        }
+        let borrowed =
+            if last_tile > 0 && length - last_tile * tile < min_tile { min_tile } else { 0 };
+        let last_start = last_tile * tile - borrowed;
+        Self { tile, ends: Some(Ends { length, last_tile, last_start, wraps }) }
     }
 
     fn start(&self, index: i64) -> i64 {
@@ -64,9 +66,10 @@ impl Axis {
         }
     }
 
-    /// The tile before, this one and the tile after. `None` lies beyond a dead edge.
+    /// The indices of the previous tile, this one and the next. `None` is beyond a bounded grid's
+    /// edge.
     pub fn around(&self, index: i64) -> [Option<i64>; 3] {
-        let Some(Extremes { last_tile, wraps, .. }) = self.ends else {
+        let Some(Ends { last_tile, wraps, .. }) = self.ends else {
             return [Some(index - 1), Some(index), Some(index + 1)];
         };
         let before = if index > 0 { Some(index - 1) } else { wraps.then_some(last_tile) };
@@ -75,14 +78,15 @@ impl Axis {
     }
 }
 
-pub(super) struct Space {
+/// A universe, divided into tiles of one [`Shape`].
+pub(super) struct Tiling {
     pub shape: Shape,
     pub columns: Axis,
     pub rows: Axis,
     pub universe: Universe,
 }
 
-/// The tiles under a rectangle.
+/// A rectangular block of tiles.
 pub(super) struct TileRange {
     rows: RangeInclusive<i64>,
     columns: RangeInclusive<i64>,
@@ -101,14 +105,16 @@ impl TileRange {
     }
 }
 
-impl Space {
+impl Tiling {
     pub fn new(universe: Universe, shape: Shape) -> Self {
         let (whole, wraps) = (universe.rect(), universe.topology() == Topology::Torus);
-        let axis = |length: u64, tile: u32, least: u32| match length.try_into() {
-            Ok(length) => Axis::finite(length, tile, least, wraps),
+        // An infinite axis is one whose length does not fit in a `u32`.
+        let axis = |length: u64, tile: u32, min_tile: u32| match length.try_into() {
+            Ok(length) => Axis::finite(length, tile, min_tile, wraps),
             Err(_) => Axis { tile: tile.into(), ends: None },
         };
-        // Tiles begin at even coordinates, so a grid of triangles looks the same from each.
+        // On a triangular grid, x + y decides which way a cell points. Tiles start at even
+        // coordinates so that this is the same in every tile's own coordinates.
         let (columns, rows) = (
             axis(whole.width, shape.width, shape.margin()),
             axis(whole.height, shape.height, shape.reach_in_cells().next_multiple_of(2)),
@@ -116,38 +122,33 @@ impl Space {
         Self { shape, columns, rows, universe }
     }
 
-    /// The shortest way around the universe, if it has one.
-    pub fn shortest_loop(&self) -> u32 {
-        self.universe
-            .least_breadth()
-            .filter(|_| self.universe.topology() == Topology::Torus)
-            .unwrap_or(u32::MAX)
+    /// The shortest way around a universe that wraps, in cells, or else `u32::MAX`.
+    pub fn circumference(&self) -> u32 {
+        match self.universe.least_breadth() {
+            Some(breadth) if self.universe.topology() == Topology::Torus => breadth,
+            _ => u32::MAX,
+        }
     }
 
-    /// All of a finite universe.
+    /// The whole grid, or `None` if the universe is infinite.
     pub fn whole(&self) -> Option<Rect> {
         self.universe.grid_rect()
     }
 
     pub fn rect(&self, key: TileKey) -> Rect {
         let (width, height) = (self.columns.length(key.column), self.rows.length(key.row));
-        Rect::new(
-            self.columns.start(key.column),
-            self.rows.start(key.row),
-            width.into(),
-            height.into(),
-        )
+        let (x, y) = (self.columns.start(key.column), self.rows.start(key.row));
+        Rect::new(x, y, width.into(), height.into())
     }
 
     pub fn key_of(&self, cell: Point) -> TileKey {
         TileKey { row: self.rows.index_of(cell.y), column: self.columns.index_of(cell.x) }
     }
 
+    /// The tiles that `rect` overlaps, whether they exist or not.
     pub fn under(&self, rect: Rect) -> TileRange {
-        let (first, last) = (
-            self.key_of(rect.corner()),
-            self.key_of(Point::new(rect.right() - 1, rect.bottom() - 1)),
-        );
+        let first = self.key_of(rect.corner());
+        let last = self.key_of(Point::new(rect.right() - 1, rect.bottom() - 1));
         TileRange { rows: first.row..=last.row, columns: first.column..=last.column }
     }
 }

@@ -1,7 +1,10 @@
-//! One generation of a tile, from running sums. Four of them give the sum over any box, so a square
-//! costs the same at any range.
+//! One generation of Larger than Life on one tile, by a summed-area table.
 //!
-//! All of it is inlined into an entry point that enables the processor's instructions.
+//! The table holds, for each cell, the sum of all the cells above and to the left of it. Four
+//! entries then give the sum over any rectangle. A neighbourhood is a list of weighted rectangles,
+//! so a square one costs the same at any range.
+//!
+//! All of this is inlined into a function that enables the vector instructions.
 
 use std::ops::Range;
 
@@ -10,26 +13,30 @@ use crate::engine::tiles::{Shape, Task};
 use crate::life::rule::{Family, Larger, WeightedBox};
 use crate::life::{BRICK, Rule};
 
+/// The cells in a brick, which has one word for each bit plane.
 const CELLS: usize = BRICK as usize;
 
-pub(super) struct Summing {
+/// A rule, with its neighbourhood cut into rectangles.
+pub(super) struct BoxSums {
     rule: &'static Larger,
     boxes: Vec<WeightedBox>,
-    /// By state, less what a dead cell is worth.
-    worths: [i32; 256],
+    /// What a cell in each state adds to a sum, beyond what a dead cell adds.
+    state_weights: [i32; 256],
 }
 
+/// One thread's working memory, which is reused from tile to tile.
 #[derive(Default)]
-pub(super) struct Workbench {
-    /// For each cell of the rows in hand and their halo, the sum of all above and to the left of it.
-    /// They may wrap round, and their differences are right all the same.
+pub(super) struct Buffers {
+    /// The summed-area table of the rows being computed and of all within range of them. Its
+    /// entries may overflow and wrap, which leaves their differences right.
     totals: Vec<i32>,
+    /// For each cell of one row: its state, its neighbourhood's sum, and whether it lives next.
     states: Vec<u8>,
     sums: Vec<i32>,
     lives: Vec<u8>,
 }
 
-impl Summing {
+impl BoxSums {
     pub fn new(rule: Rule) -> Self {
         let Family::Larger(rule) = rule.family() else {
             unreachable!("every other family has a circuit, or no store")
@@ -37,11 +44,11 @@ impl Summing {
         Self {
             rule,
             boxes: rule.vicinity.boxes(),
-            worths: std::array::from_fn(|state| rule.worth(state as u8) - rule.worth(0)),
+            state_weights: std::array::from_fn(|state| rule.worth(state as u8) - rule.worth(0)),
         }
     }
 
-    /// Writes the task's rows of `next`. Every tile's corner has an even x + y.
+    /// Computes the task's rows into `next`. `tiles` has the current buffer of every tile, by slot.
     #[inline(always)]
     pub fn advance(
         &self,
@@ -49,17 +56,17 @@ impl Summing {
         task: &Task,
         tiles: &[Vec<u32>],
         next: &mut [u32],
-        bench: &mut Workbench,
+        buffers: &mut Buffers,
     ) {
         let (width, length) = (task.width as usize, shape.row_words());
         for rows in task.rows() {
-            let stride = self.add_up(shape, task, &rows, tiles, bench);
+            let stride = self.add_up(shape, task, &rows, tiles, buffers);
             for (top, y) in (shape.range as usize..).zip(rows) {
-                bench.sums.clear();
-                bench.sums.resize(width, self.rule.sum_of_all(0));
+                buffers.sums.clear();
+                buffers.sums.resize(width, self.rule.sum_of_all(0));
                 for &WeightedBox { rect, weight } in &self.boxes {
                     let at = |x: i64, y: i64| {
-                        &bench.totals[(top as i64 + y) as usize * stride
+                        &buffers.totals[(top as i64 + y) as usize * stride
                             + (i64::from(shape.range) + x) as usize..][..width]
                     };
                     let corners = |first: i64, end: i64| {
@@ -70,22 +77,24 @@ impl Summing {
                             at(rect.right(), end),
                         ]
                     };
+                    // On a triangular grid, the neighbourhood is upside down where x + y is odd. A
+                    // tile's corner has an even x + y, so the tile's own coordinates will do.
                     if self.rule.vicinity.is_triangular() {
                         add_box(
-                            &mut bench.sums,
+                            &mut buffers.sums,
                             corners(rect.y, rect.bottom()),
                             #[inline(always)]
                             |x| weight * ((x + y as usize + 1) % 2) as i32,
                         );
                         add_box(
-                            &mut bench.sums,
+                            &mut buffers.sums,
                             corners(1 - rect.bottom(), 1 - rect.y),
                             #[inline(always)]
                             |x| weight * ((x + y as usize) % 2) as i32,
                         );
                     } else {
                         add_box(
-                            &mut bench.sums,
+                            &mut buffers.sums,
                             corners(rect.y, rect.bottom()),
                             #[inline(always)]
                             |_| weight,
@@ -95,15 +104,16 @@ impl Summing {
                 unpack(
                     &tiles[task.slot.0 as usize][y as usize * length..][..length],
                     shape.layers,
-                    &mut bench.states,
+                    &mut buffers.states,
                 );
-                self.decide(bench);
-                pack(&bench.states, shape.layers, &mut next[y as usize * length..][..length]);
+                self.decide(buffers);
+                pack(&buffers.states, shape.layers, &mut next[y as usize * length..][..length]);
             }
         }
     }
 
-    /// Fills the totals for these rows and their halo, and gives the length of a row of them.
+    /// Builds the summed-area table for `rows` and all within range of them. Returns its row
+    /// length.
     #[inline(always)]
     fn add_up(
         &self,
@@ -111,12 +121,12 @@ impl Summing {
         task: &Task,
         rows: &Range<u32>,
         tiles: &[Vec<u32>],
-        bench: &mut Workbench,
+        buffers: &mut Buffers,
     ) -> usize {
         let (range, length) = (shape.range as usize, shape.row_words());
         let (stride, west_width) = (task.width as usize + 2 * range + 1, task.west_width as usize);
-        bench.totals.clear();
-        bench.totals.resize(stride * (rows.len() + 2 * range + 1), 0);
+        buffers.totals.clear();
+        buffers.totals.resize(stride * (rows.len() + 2 * range + 1), 0);
         for (index, y) in
             (i64::from(rows.start) - range as i64..i64::from(rows.end) + range as i64).enumerate()
         {
@@ -125,9 +135,11 @@ impl Summing {
                 _ if y < task.height.into() => (1, y),
                 _ => (2, y - i64::from(task.height)),
             };
-            let (above, totals) = bench.totals[index * stride..][..2 * stride].split_at_mut(stride);
+            let (above, totals) =
+                buffers.totals[index * stride..][..2 * stride].split_at_mut(stride);
             let (mut filled, mut in_row) = (1, 0i32);
-            // A lone tile between walls may be narrower than the range.
+            // The columns to take from the west tile, this one and the east tile. A bounded grid's
+            // only tile may be narrower than the range.
             let parts = [
                 west_width.saturating_sub(range)..west_width.max(range),
                 0..task.width as usize,
@@ -145,11 +157,12 @@ impl Summing {
                 unpack(
                     &tiles[slot.0 as usize][y as usize * length..][bricks],
                     shape.layers,
-                    &mut bench.states,
+                    &mut buffers.states,
                 );
-                for (total, &state) in totals.iter_mut().zip(&bench.states[columns.start % CELLS..])
+                for (total, &state) in
+                    totals.iter_mut().zip(&buffers.states[columns.start % CELLS..])
                 {
-                    in_row = in_row.wrapping_add(self.worths[usize::from(state)]);
+                    in_row = in_row.wrapping_add(self.state_weights[usize::from(state)]);
                     *total = in_row;
                 }
             }
@@ -160,9 +173,9 @@ impl Summing {
         stride
     }
 
-    /// Turns a row's states into the next, by its sums.
+    /// Replaces a row's `states` by the next generation's, given their `sums`.
     #[inline(always)]
-    fn decide(&self, Workbench { states, sums, lives, .. }: &mut Workbench) {
+    fn decide(&self, Buffers { states, sums, lives, .. }: &mut Buffers) {
         lives.clear();
         lives.resize(sums.len(), 0);
         for (from, all) in [(0, &self.rule.birth), (1, &self.rule.survival)] {
@@ -180,6 +193,7 @@ impl Summing {
     }
 }
 
+/// Adds a rectangle's weighted sum to each cell's, given the table's rows from its four corners.
 #[inline(always)]
 fn add_box(sums: &mut [i32], [nw, ne, sw, se]: [&[i32]; 4], weight_at: impl Fn(usize) -> i32) {
     for (x, sum) in sums.iter_mut().enumerate() {
@@ -188,22 +202,24 @@ fn add_box(sums: &mut [i32], [nw, ne, sw, se]: [&[i32]; 4], weight_at: impl Fn(u
     }
 }
 
+/// Unpacks bricks to one byte for each cell.
 #[inline(always)]
-fn unpack(words: &[u32], layers: usize, states: &mut Vec<u8>) {
+fn unpack(words: &[u32], planes: usize, states: &mut Vec<u8>) {
     states.clear();
-    states.resize(words.len() / layers * CELLS, 0);
-    for (cells, brick) in states.as_chunks_mut().0.iter_mut().zip(words.chunks(layers)) {
-        for (layer, &bits) in brick.iter().enumerate() {
-            add_layer(cells, bits, layer);
+    states.resize(words.len() / planes * CELLS, 0);
+    for (cells, brick) in states.as_chunks_mut().0.iter_mut().zip(words.chunks(planes)) {
+        for (plane, &bits) in brick.iter().enumerate() {
+            add_layer(cells, bits, plane);
         }
     }
 }
 
+/// The reverse of [`unpack`].
 #[inline(always)]
-fn pack(states: &[u8], layers: usize, words: &mut [u32]) {
-    for (cells, brick) in states.as_chunks().0.iter().zip(words.chunks_mut(layers)) {
-        for (layer, bits) in brick.iter_mut().enumerate() {
-            *bits = layer_of(cells, layer);
+fn pack(states: &[u8], planes: usize, words: &mut [u32]) {
+    for (cells, brick) in states.as_chunks().0.iter().zip(words.chunks_mut(planes)) {
+        for (plane, bits) in brick.iter_mut().enumerate() {
+            *bits = layer_of(cells, plane);
         }
     }
 }
