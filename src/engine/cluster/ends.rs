@@ -1,15 +1,15 @@
-//! How a shard advances in step with its neighbours.
+//! Advances one rank's rows, its *shard*, while it exchanges rows with the neighbouring ranks.
 //!
-//! In k generations only the k rows at each end of a shard depend on another rank. So the shard
-//! advances by itself while its ends are in the post, and comes out wrong in just those rows.
-//! A second, small engine then advances the ends with the neighbours' rows beside them:
+//! In k generations of Life, only the k rows at each end of a shard depend on another rank. So the
+//! shard advances on its own while the exchange is under way, and comes out wrong in just those
+//! rows. A second, small engine then advances the shard's ends with the neighbours' rows attached:
 //!
 //! ```text
 //!   k rows from the north | the shard's first 2k | its last 2k | k rows from the south
 //! ```
 //!
-//! and the shard's first and last k rows are copied from there. On a GPU only the rows that are
-//! traded come to the host, and the device has the shard's work in its queue all the while.
+//! The shard's first and last k rows are corrected from that. On a GPU, only the exchanged rows
+//! pass through main memory, and the shard's work keeps the device busy meanwhile.
 
 use std::ops::Range;
 
@@ -18,22 +18,22 @@ use crate::engine::{Engine, PackedRows};
 use crate::error::Result;
 use crate::life::{Rect, Rule, Size};
 
-/// The most rows in a trade: the longest pass of any engine.
-const DEEPEST: u32 = 32;
-/// The most cells in a trade with one neighbour, which is 4 MB.
-const MOST_TRADED: u32 = 1 << 25;
+/// The most rows in an exchange, which is the most generations that any engine runs in one pass.
+const MAX_DEPTH: u32 = 32;
+/// The most cells to send to one neighbour at once. Under Life that is 4 MB.
+const MAX_EXCHANGED_CELLS: u32 = 1 << 25;
 
-/// The rows in a trade between shards of at least this size.
+/// The number of rows to exchange, k, when the smallest shard has this size.
 pub(in crate::engine) fn depth(shard: Size) -> u64 {
-    1 << (shard.height / 2).min(MOST_TRADED / shard.width).clamp(1, DEEPEST).ilog2()
+    1 << (shard.height / 2).min(MAX_EXCHANGED_CELLS / shard.width).clamp(1, MAX_DEPTH).ilog2()
 }
 
-/// How rows get to the neighbours. Each pair is north, then south.
+/// Carries rows to and from the neighbouring ranks. Each pair is north, then south.
 pub(in crate::engine) trait Post {
     fn has_neighbours(&self) -> [bool; 2];
 
-    /// Sends `rows`, and fills `received`, which is as long, where there is a neighbour. `work`
-    /// runs meanwhile, and should call its argument often.
+    /// Sends `rows` to each neighbour that exists, and fills `received` with as many from it.
+    /// `work` runs meanwhile, and should call its argument often to keep the transfer going.
     fn trade(
         &self,
         rows: &[Vec<u32>; 2],
@@ -42,14 +42,16 @@ pub(in crate::engine) trait Post {
     ) -> Result<()>;
 }
 
+/// The small engine and the buffers with which a shard's ends are corrected.
 pub(in crate::engine) struct Ends {
-    /// As wide as the shard and 6k rows high, and of the same kind.
+    /// An engine of the same kind and width as the shard's, and 6k rows high.
     pub engine: Box<dyn Engine>,
-    /// All of its rows.
+    /// A buffer for all 6k rows, through which they move between the engines.
     rows: PackedRows,
     sent: [Vec<u32>; 2],
     received: [Vec<u32>; 2],
     shard: Size,
+    /// The number of rows to exchange, k.
     depth: usize,
     rule: Rule,
 }
@@ -66,8 +68,9 @@ impl Ends {
         Rect::spanning(self.shard.rect().columns(), rows.start as i64..rows.end as i64)
     }
 
-    /// Advances the shard by no more `generations` than a change needs to cross k rows, and gives
-    /// the updates made in the shard itself. A device may go on working afterwards.
+    /// Advances the shard, with one exchange. A change must not be able to cross more than k rows
+    /// in these `generations`. Returns the cell updates made in the shard itself. A GPU may still
+    /// be working afterwards.
     pub fn advance(
         &mut self,
         shard: &mut dyn Engine,
@@ -86,6 +89,7 @@ impl Ends {
         let [north, south] = std::mem::take(&mut self.sent);
         let north = self.rows.fetch(own[0].clone(), north)?;
         let south = self.rows.fetch(own[1].clone(), south)?;
+        // Keep the device supplied with work while the rows are being read back.
         let mut step = Step::of(generations);
         while step.left > 0 && !south.is_ready()? {
             step.take_some(shard)?;
@@ -93,7 +97,7 @@ impl Ends {
         self.sent = [north.wait()?, south.wait()?];
         post.trade(&self.sent, &mut self.received, &mut |poll| step.finish(shard, poll))?;
 
-        // Then the shard has had empty space beside it, as it should.
+        // If all the exchanged rows were empty, the shard has had the right surroundings all along.
         let are_edges_empty = self.received.iter().chain(&self.sent).all(|words| is_empty(words));
         if are_edges_empty && !self.rule.fills_the_void() {
             return Ok(step.updates);
@@ -112,7 +116,7 @@ impl Ends {
     }
 }
 
-/// A stretch at a time, which the compiler can make vectors of.
+/// Tests a chunk at a time, because the compiler can vectorise a loop that has no early exit.
 fn is_empty(words: &[u32]) -> bool {
     words.chunks(256).all(|words| words.iter().fold(0, |any, word| any | word) == 0)
 }

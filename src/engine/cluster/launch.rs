@@ -1,33 +1,37 @@
-//! How this process was started.
+//! Finds out from the environment whether this process was launched as one of several.
 
+/// How this process was started.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Launcher {
+    /// On its own.
     None,
-    /// `mpirun` or `srun` started so many ranks that can find each other.
+    /// By `mpirun` or `srun`, as one of this many ranks that can reach each other.
     Mpi(usize),
-    /// `srun` started so many processes, and gave them no way to.
+    /// By `srun`, as one of this many processes, but with no MPI set up to connect them.
     SlurmAlone(usize),
 }
 
 impl Launcher {
     pub fn of_this_process() -> Self {
-        Self::told_by(|name| std::env::var(name).ok())
+        Self::from_environment(|name| std::env::var(name).ok())
     }
 
-    fn told_by(value_of: impl Fn(&str) -> Option<String>) -> Self {
-        /// Slurm numbers the steps that it makes by itself, such as `salloc`'s shell, from here.
+    fn from_environment(value_of: impl Fn(&str) -> Option<String>) -> Self {
+        /// Slurm gives numbers from here up to the steps that it creates itself, such as `salloc`'s
+        /// shell.
         const FIRST_SPECIAL_STEP: usize = 0xffff_fff0;
         let number = |name| value_of(name)?.parse::<usize>().ok();
         let is_set = |name| value_of(name).is_some();
 
-        // An interactive shell is one task, but has all the variables of its allocation.
+        // An interactive shell is a single task, but inherits the variables of its whole
+        // allocation.
         let is_in_a_shell =
             is_set("SLURM_PTY_PORT") || number("SLURM_STEP_ID") >= Some(FIRST_SPECIAL_STEP);
         let tasks = number("SLURM_STEP_NUM_TASKS").filter(|_| !is_in_a_shell);
-        let is_by_mpich = is_set("MPI_LOCALNRANKS");
+        let is_mpich = is_set("MPI_LOCALNRANKS");
         let ranks = number("OMPI_COMM_WORLD_SIZE")
             .or(number("MV2_COMM_WORLD_SIZE"))
-            .or(number("PMI_SIZE").filter(|_| is_by_mpich || !is_in_a_shell))
+            .or(number("PMI_SIZE").filter(|_| is_mpich || !is_in_a_shell))
             .or(tasks.filter(|_| is_set("PMIX_RANK") || is_set("PMI_RANK")));
         match (ranks, tasks) {
             (Some(ranks @ 2..), _) => Self::Mpi(ranks),
@@ -57,7 +61,7 @@ mod tests {
             let pairs = variables.split(' ').filter_map(|pair| pair.split_once('='));
             let value_of =
                 |wanted: &str| Some(pairs.clone().find(|(name, _)| *name == wanted)?.1.into());
-            assert_eq!(Launcher::told_by(value_of), expected, "{variables}");
+            assert_eq!(Launcher::from_environment(value_of), expected, "{variables}");
         }
     }
 }

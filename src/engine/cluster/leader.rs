@@ -1,11 +1,12 @@
-//! The engine that rank 0 runs the job on: every call becomes orders to the shards that it touches.
+//! The engine that rank 0 runs the job on. Each call becomes a command to the ranks whose rows it
+//! concerns, and their replies are combined into its result.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::orders::{Addressed, Order, Readiness, Reply};
+use super::messages::{Command, Reply, Request, ShardInfo};
 use super::placement::Placement;
-use super::rank::obey;
+use super::rank::execute;
 use super::shard::{Shard, Split};
 use super::world::World;
 use crate::engine::build::{self, Built, Seat};
@@ -17,16 +18,20 @@ use crate::remedy::Remedy;
 
 struct Leader {
     world: Arc<World>,
+    /// Tells this engine's shards from those of the cluster's other engines.
     number: u32,
     split: Split,
     whole: Rect,
+    /// Rank 0's own shard.
     own: Option<Shard>,
-    /// How many trades the last order to advance had, and how long each took.
-    trades: u64,
-    seconds_per_trade: f64,
+    /// How many exchanges of rows the last `Advance` command allowed, and how long each took.
+    exchanges: u64,
+    seconds_per_exchange: f64,
     notices: Vec<String>,
 }
 
+/// Builds a shard on each rank, and the engine that commands them. A grid that is too low to split
+/// gets an ordinary engine on rank 0.
 pub(super) fn build(world: Arc<World>, work: Workload, options: &Options) -> Result<Built> {
     let split = Split::new(&work, world.size)?;
     if split.shards == 1 {
@@ -40,8 +45,8 @@ pub(super) fn build(world: Arc<World>, work: Workload, options: &Options) -> Res
         world,
         whole: work.universe.rect(),
         own: None,
-        trades: 1,
-        seconds_per_trade: f64::INFINITY,
+        exchanges: 1,
+        seconds_per_exchange: f64::INFINITY,
         notices: Vec::new(),
     };
     let notice = leader.agree_on_an_engine(work, options)?;
@@ -57,7 +62,8 @@ pub(super) fn build(world: Arc<World>, work: Workload, options: &Options) -> Res
 }
 
 impl Leader {
-    /// All ranks wait for the slowest, so if one must take the CPU they all do. It gives the reason.
+    /// Builds the shards. Every rank waits for the slowest, so if one has to use the CPU they all
+    /// do. Returns a notice for the user that says why.
     fn agree_on_an_engine(&mut self, work: Workload, options: &Options) -> Result<Option<String>> {
         let mut ranks = self.build_shards(work, options)?;
         let with_reasons =
@@ -69,7 +75,7 @@ impl Leader {
                 Some(format!("on rank {rank} and {} more, {why} on every rank", others.len()))
             }
         };
-        let has_gpu = |rank: &Readiness| rank.placement.adapter.is_some();
+        let has_gpu = |rank: &ShardInfo| rank.placement.adapter.is_some();
         if ranks.iter().any(has_gpu) && !ranks.iter().all(has_gpu) {
             ranks = self.build_shards(
                 work,
@@ -88,11 +94,10 @@ impl Leader {
         Ok(notice)
     }
 
-    fn build_shards(&mut self, work: Workload, options: &Options) -> Result<Vec<Readiness>> {
-        let replies = self.command(self.whole, |_| Order::Build(work, options.clone()))?;
-        let readiness =
-            |reply| if let Reply::Built(readiness) = reply { Some(readiness) } else { None };
-        Ok(replies.into_iter().filter_map(readiness).collect())
+    fn build_shards(&mut self, work: Workload, options: &Options) -> Result<Vec<ShardInfo>> {
+        let replies = self.send(self.whole, |_| Command::Build(work, options.clone()))?;
+        let info = |reply| if let Reply::Built(info) = reply { Some(info) } else { None };
+        Ok(replies.into_iter().filter_map(info).collect())
     }
 
     /// The ranks that hold some of `rect`, each with its part.
@@ -101,35 +106,36 @@ impl Leader {
         (0..self.split.shards).filter_map(part).collect()
     }
 
-    fn command(&mut self, rect: Rect, order: impl Fn(Rect) -> Order) -> Result<Vec<Reply>> {
-        self.exchange(rect, &mut Cells::default(), order)
+    /// [`Self::send_with_cells`], for a command that carries no cells.
+    fn send(&mut self, rect: Rect, command: impl Fn(Rect) -> Command) -> Result<Vec<Reply>> {
+        self.send_with_cells(rect, &mut Cells::default(), command)
     }
 
-    /// Gives each shard that `rect` touches the order for its part, with its share of `cells`.
-    /// Those are replaced by the cells that come back.
-    fn exchange(
+    /// Sends a command to each rank that holds a part of `rect`, with the `cells` in that part, and
+    /// waits for the replies. `cells` is replaced by the cells that come back.
+    fn send_with_cells(
         &mut self,
         rect: Rect,
         cells: &mut Cells,
-        order: impl Fn(Rect) -> Order,
+        command: impl Fn(Rect) -> Command,
     ) -> Result<Vec<Reply>> {
         let (parts, given) = (self.parts(rect), std::mem::take(cells));
         for &(rank, part) in parts.iter().filter(|(rank, _)| *rank > 0) {
-            let addressed = Addressed { engine: self.number, order: order(part) };
-            self.world.send(rank, &addressed, &given.cropped(part));
+            let request = Request { engine: self.number, command: command(part) };
+            self.world.send(rank, &request, &given.cropped(part));
         }
         let mut replies = Vec::new();
         for &(rank, part) in &parts {
             let (reply, found) = if rank == 0 {
                 let mut own_cells = given.cropped(part);
-                (obey(&self.world, &mut self.own, &order(part), &mut own_cells)?, own_cells)
+                (execute(&self.world, &mut self.own, &command(part), &mut own_cells)?, own_cells)
             } else {
                 self.world.receive(rank)?
             };
             cells.append(&found);
             replies.push(reply);
         }
-        // Failures are looked at only now, so that no reply is left in the post.
+        // Look for failures only now, so that no reply is left unreceived.
         let checked = |((rank, _), reply)| match reply {
             Reply::Refused(why) => Err(Error::TooLarge(format!("on rank {rank}, {why}"))),
             Reply::Failed(why) => Err(Error::Failed(format!("on rank {rank}, {why}"))),
@@ -140,9 +146,10 @@ impl Leader {
 }
 
 impl Engine for Leader {
-    /// The generations between trades: whole strides of the shards' engine, where one fits.
+    /// The generations between two exchanges of rows: a multiple of the shards' stride, if one
+    /// fits.
     fn stride(&self) -> u64 {
-        let (most, own) = (self.split.most_between_trades(), self.own.as_ref());
+        let (most, own) = (self.split.max_interval(), self.own.as_ref());
         let stride = own.map_or(1, |shard| shard.main.engine.stride());
         if stride <= most { most - most % stride } else { most }
     }
@@ -152,16 +159,15 @@ impl Engine for Leader {
     }
 
     fn advance(&mut self, limit: u64, effort: Duration) -> Result<Advance> {
-        let between_trades = self.stride();
-        // Each order makes all the ranks wait for the slowest, so it takes several times the effort. An
-        // order that only filled the devices' queues was too quick to go by.
-        let fitting = 5.0 * effort.as_secs_f64() / self.seconds_per_trade;
-        self.trades = (fitting as u64).clamp(1, 1024.min(2 * self.trades));
-        let generations = limit.min(self.trades * between_trades);
+        let interval = self.stride();
+        // Each command makes every rank wait for the slowest, so give it several times the effort.
+        // At most double it, because a command that only filled the GPUs' queues seems too fast.
+        let fitting = 5.0 * effort.as_secs_f64() / self.seconds_per_exchange;
+        self.exchanges = (fitting as u64).clamp(1, 1024.min(2 * self.exchanges));
+        let generations = limit.min(self.exchanges * interval);
         let started = Instant::now();
         let mut updates = 0;
-        let replies =
-            self.command(self.whole, |_| Order::Advance { generations, between_trades })?;
+        let replies = self.send(self.whole, |_| Command::Advance { generations, interval })?;
         for (rank, reply) in replies.into_iter().enumerate() {
             if let Reply::Advanced { updates: made, notices } = reply {
                 updates += made;
@@ -169,12 +175,13 @@ impl Engine for Leader {
                     .extend(notices.iter().map(|notice| format!("on rank {rank}, {notice}")));
             }
         }
-        self.seconds_per_trade =
-            started.elapsed().as_secs_f64() / generations.div_ceil(between_trades) as f64;
+        self.seconds_per_exchange =
+            started.elapsed().as_secs_f64() / generations.div_ceil(interval) as f64;
         Ok(Advance::By { generations, updates })
     }
 
-    /// Every rank has submitted the same steps by then, and ends them at about the same time.
+    /// Rank 0 stands for all: every rank has submitted the same steps, and ends them at about the
+    /// same time.
     fn steps_done(&mut self) -> Result<Pending<()>> {
         self.own.as_mut().map_or(Ok(Pending::ready(())), |shard| shard.main.engine.steps_done())
     }
@@ -184,28 +191,28 @@ impl Engine for Leader {
     }
 
     fn write(&mut self, rect: Rect, cells: &Cells) -> Result<Pending<()>> {
-        self.exchange(rect, &mut cells.clone(), Order::Write)?;
+        self.send_with_cells(rect, &mut cells.clone(), Command::Write)?;
         Ok(Pending::ready(()))
     }
 
     fn fill(&mut self, rect: Rect, soup: &Soup) -> Result<Pending<()>> {
-        self.command(rect, |part| Order::Fill(part, *soup))?;
+        self.send(rect, |part| Command::Fill(part, *soup))?;
         Ok(Pending::ready(()))
     }
 
     fn clear(&mut self) -> Result<()> {
-        self.command(self.whole, |_| Order::Clear).map(drop)
+        self.send(self.whole, |_| Command::Clear).map(drop)
     }
 
     fn read(&mut self, rect: Rect) -> Result<Pending<Cells>> {
         let mut cells = Cells::default();
-        self.exchange(rect, &mut cells, Order::Read)?;
+        self.send_with_cells(rect, &mut cells, Command::Read)?;
         Ok(Pending::ready(cells))
     }
 
     fn census(&mut self, rect: Rect, tally: Tally, origin: Point) -> Result<Pending<Census>> {
         let mut census = Census::default();
-        for reply in self.command(rect, |part| Order::Census(part, tally, origin))? {
+        for reply in self.send(rect, |part| Command::Census(part, tally, origin))? {
             if let Reply::Census(part) = reply {
                 census = census.plus(part);
             }
@@ -215,7 +222,7 @@ impl Engine for Leader {
 
     fn density(&mut self, rect: Rect, density: &mut Density) -> Result<Pending<()>> {
         let (level, origin) = (density.blocks.level, density.origin);
-        for reply in self.command(rect, |rect| Order::Density { rect, level, origin })? {
+        for reply in self.send(rect, |rect| Command::Density { rect, level, origin })? {
             if let Reply::Density(blocks, values) = reply {
                 density.on_host().add_map(&DensityMap { blocks, values });
             }
@@ -230,9 +237,9 @@ impl Engine for Leader {
 
 impl Drop for Leader {
     fn drop(&mut self) {
-        if self.world.is_in_step() {
-            // A rank that cannot give its memory back has nothing more to be asked either.
-            let _ = self.command(self.whole, |_| Order::Dismantle);
+        if self.world.is_in_sync() {
+            // Nothing more will be asked of these shards, so a failure to free one can be ignored.
+            let _ = self.send(self.whole, |_| Command::Destroy);
         }
     }
 }

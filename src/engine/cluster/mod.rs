@@ -1,19 +1,24 @@
-//! One grid over several processes, with MPI.
+//! Runs one grid on several processes, with MPI.
 //!
-//! Rank 0 *leads*: it runs the whole command as a single process would, on an engine that passes
-//! each call on as an order. The other ranks *follow* those orders. Every rank, the leader too,
-//! holds one shard of rows on an ordinary engine. So reports, stop conditions, files and
-//! checkpoints know nothing of ranks.
+//! Each process, or *rank*, holds one *shard*: a strip of whole rows, on an ordinary engine. Every
+//! few generations, neighbouring ranks exchange the rows at their shards' ends.
 //!
-//! This is the one engine that waits: an order returns when the ranks have carried it out, or for
-//! steps, when they have given them to their devices.
+//! Rank 0 is the *leader*. It runs the whole program as a single process would, on an `Engine` that
+//! forwards each call as commands to the ranks that it concerns, itself included. The other ranks
+//! only execute those commands. So reports, stop conditions, files and checkpoints need to know
+//! nothing of ranks. Unlike other engines, the leader's blocks: a call returns once the ranks have
+//! carried it out or, for a step, have submitted it to their devices.
+//!
+//! [`Cluster`] is the entry point, and also stands for a lone process. `leader` has the engine,
+//! `rank` executes the commands in `messages`, `shard` and [`ends`] advance one rank's rows, and
+//! `world` makes every call of MPI.
 
 pub(super) mod ends;
 mod launch;
 #[cfg(feature = "mpi")]
 mod leader;
 #[cfg(feature = "mpi")]
-mod orders;
+mod messages;
 mod placement;
 #[cfg(feature = "mpi")]
 mod rank;
@@ -31,7 +36,7 @@ use crate::error::Result;
 use crate::life::Rule;
 use crate::objects::Seeds;
 
-/// The processes that share a run. The default is this one alone.
+/// The processes that share a run. The default is this process alone.
 #[derive(Clone, Default)]
 pub(crate) struct Cluster {
     #[cfg(feature = "mpi")]
@@ -39,13 +44,15 @@ pub(crate) struct Cluster {
 }
 
 impl Cluster {
-    /// All that were started with this one. Their followers leave when the leader's last copy is dropped.
+    /// Connects to the processes that were launched together with this one. The followers exit when
+    /// the leader drops its last clone of the result.
     #[cfg(feature = "mpi")]
     pub fn join() -> Result<Self> {
         let Launcher::Mpi(ranks) = Launcher::of_this_process() else { return Ok(Self::default()) };
         Ok(Self { world: Some(world::World::join(ranks)?.into()) })
     }
 
+    /// Fails if this process was launched as one of several MPI ranks.
     #[cfg(not(feature = "mpi"))]
     pub fn join() -> Result<Self> {
         match Launcher::of_this_process() {
@@ -65,7 +72,7 @@ impl Cluster {
         None
     }
 
-    /// What each rank that holds rows runs on.
+    /// The host, engine and adapter of each rank that holds rows. Only the leader knows them.
     pub fn placement(&self) -> Vec<Placement> {
         #[cfg(feature = "mpi")]
         if let Some(world) = &self.world {
@@ -74,12 +81,12 @@ impl Cluster {
         Vec::new()
     }
 
-    /// If other ranks may be waiting for this one, it calls `explain` and ends them all with the
-    /// status that gives.
+    /// If this rank has failed in a way that could leave the others waiting for ever, calls
+    /// `explain`, and ends every rank with the exit status that it returns.
     #[cfg_attr(not(feature = "mpi"), expect(unused_variables))]
     pub fn abort_if_broken(&self, explain: impl FnOnce() -> u8) {
         #[cfg(feature = "mpi")]
-        if self.world.as_ref().is_some_and(|world| !world.is_in_step()) {
+        if self.world.as_ref().is_some_and(|world| !world.is_in_sync()) {
             world::abort(explain());
         }
     }
@@ -91,7 +98,7 @@ impl Cluster {
         false
     }
 
-    /// Obeys the leader until it is done.
+    /// Executes the leader's commands until the leader is done.
     pub fn follow(&self) -> Result<()> {
         #[cfg(feature = "mpi")]
         if let Some(world) = &self.world {
@@ -100,6 +107,7 @@ impl Cluster {
         Ok(())
     }
 
+    /// This process's position among the ranks on its host, which share the host's cores and GPUs.
     fn seat(&self) -> Seat {
         #[cfg(feature = "mpi")]
         if let Some(world) = &self.world {
@@ -113,7 +121,7 @@ impl Cluster {
         self.seat().threads_for(options)
     }
 
-    /// This process's GPU for a search of so many `soups`, if it is to use one.
+    /// The GPU soup search for this process, if a search of this many `soups` should use one.
     pub fn mill(
         &self,
         rule: Rule,
@@ -125,24 +133,25 @@ impl Cluster {
         super::milling::choose(rule, seeds, options, soups, self.seat(), notices)
     }
 
-    /// For a search, whose ranks share no grid. It may wait until the message is taken.
+    /// Sends a message to `rank`, and may block until it is received. The soup search uses this, as
+    /// its ranks share no grid.
     #[cfg_attr(not(feature = "mpi"), expect(unused_variables))]
     pub fn send(&self, rank: usize, message: &impl serde::Serialize) {
         #[cfg(feature = "mpi")]
         self.world.iter().for_each(|world| world.send(rank, message, &Default::default()));
     }
 
-    /// The next message from that rank, if one has come.
+    /// The next message from `rank`, if one has arrived.
     #[cfg_attr(not(feature = "mpi"), expect(unused_variables))]
     pub fn try_receive<T: serde::de::DeserializeOwned>(&self, rank: usize) -> Result<Option<T>> {
         #[cfg(feature = "mpi")]
-        if let Some(world) = self.world.as_ref().filter(|world| world.has_mail_from(rank)) {
+        if let Some(world) = self.world.as_ref().filter(|world| world.has_message_from(rank)) {
             return world.receive(rank).map(|(message, _)| Some(message));
         }
         Ok(None)
     }
 
-    /// An engine for the whole grid.
+    /// Builds an engine for the whole grid, spread over the ranks if there are several.
     pub fn build(&self, work: Workload, options: &Options) -> Result<Built> {
         #[cfg(feature = "mpi")]
         if let Some(world) = &self.world {

@@ -1,7 +1,7 @@
-//! One rank's rows.
+//! Divides a grid into *shards*, one strip of whole rows for each rank, and runs one of them.
 
 use super::ends::{self, Ends};
-use super::world::{Mailbox, World};
+use super::world::{Neighbours, World};
 use crate::engine::build::{Built, build, wrong_gpu_notice};
 use crate::engine::step::Step;
 use crate::engine::{Density, EngineKind, Options, Workload};
@@ -11,13 +11,13 @@ use crate::life::{
 };
 use crate::remedy::Remedy;
 
-/// How a grid's rows are shared out.
+/// Which rows of the grid each rank holds.
 #[derive(Clone, Copy)]
 pub(super) struct Split {
     grid: FiniteGrid,
-    /// How many rows a change crosses in a generation.
+    /// The rule's range: how many rows a change can cross in one generation.
     range: u64,
-    /// The ranks that hold rows. A grid too low for all of them leaves the last ones idle.
+    /// The number of ranks that hold rows. If the grid is too low for all, the last ranks are idle.
     pub shards: usize,
 }
 
@@ -48,17 +48,18 @@ impl Split {
         Rect::spanning(self.grid.size.rect().columns(), top(rank)..top(rank + 1))
     }
 
-    /// The rows in a trade.
+    /// The number of rows that neighbouring ranks exchange.
     fn depth(self) -> u64 {
         let shard = Size { height: self.grid.size.height / self.shards as u32, ..self.grid.size };
         ends::depth(shard).max(self.range)
     }
 
-    pub fn most_between_trades(self) -> u64 {
+    /// The most generations between two exchanges.
+    pub fn max_interval(self) -> u64 {
         self.depth() / self.range
     }
 
-    /// North, then south.
+    /// The ranks to the north and to the south. `None` is the edge of a bounded grid.
     fn neighbours(self, rank: usize) -> [Option<usize>; 2] {
         let wraps = self.grid.edges == Edges::Torus && self.shards > 1;
         [
@@ -68,9 +69,13 @@ impl Split {
     }
 }
 
+/// One rank's rows.
 pub(super) struct Shard {
+    /// The engine that holds the rows, with the first at y = 0.
     pub main: Built,
+    /// Exchanges the first and last rows with the neighbours, and corrects them.
     ends: Ends,
+    /// The rows, in the grid's coordinates.
     rect: Rect,
     neighbours: [Option<usize>; 2],
 }
@@ -91,15 +96,16 @@ impl Shard {
                 Options { tuning: format!("{tuning},{}", options.tuning), ..options.clone() };
             build(Workload { universe, ..work }, &options, world.seat)
         };
-        // The two share a device, so neither could time itself. The small one's rows are all new
-        // at every step.
+        // The two engines share a device, so neither could time itself to tune its kernel. The
+        // small one gets new rows for every step, so nothing in it could sleep.
         let main = of_height(rect.height, options, "tune=cached")?;
         let mut small =
             of_height(6 * depth, &main.options_for_a_fellow(options), "tune=never,sleepless")?;
-        // A shard cannot change its engine in the middle of a trade, so a GPU shows now that it is right.
+        // A shard cannot change engines in the middle of an exchange. So make the GPU run its
+        // self-test now, and use the CPU if that fails.
         if let Some(adapter) = &main.adapter
             && (small.kind != main.kind
-                || !Step::is_taken(&mut *small.engine, split.most_between_trades())?)
+                || !Step::is_taken(&mut *small.engine, split.max_interval())?)
         {
             let mut shard = Self::new(
                 world,
@@ -120,46 +126,50 @@ impl Shard {
         notices
     }
 
-    /// Gives the updates made in the shard itself.
-    pub fn advance(&mut self, mut generations: u64, between_trades: u64) -> Result<u128> {
-        let (post, mut updates) = (Mailbox(self.neighbours), 0);
+    /// Exchanges rows every `interval` generations. Returns the cell updates made in the shard
+    /// itself.
+    pub fn advance(&mut self, mut generations: u64, interval: u64) -> Result<u128> {
+        let (post, mut updates) = (Neighbours(self.neighbours), 0);
         while generations > 0 {
-            let step = generations.min(between_trades);
+            let step = generations.min(interval);
             updates += self.ends.advance(&mut *self.main.engine, step, &post)?;
             generations -= step;
         }
         Ok(updates)
     }
 
-    /// What turns the grid's coordinates into the shard's.
-    fn up(&self) -> Point {
+    /// The offset from the grid's coordinates to the shard's.
+    fn offset(&self) -> Point {
         self.rect.corner().negated()
     }
 
     // Each `rect` below is in the grid's coordinates, and lies within the shard.
 
     pub fn write(&mut self, rect: Rect, cells: &Cells) -> Result<()> {
-        self.main.engine.write(rect.moved(self.up()), &cells.moved(self.up()))?.wait()
+        self.main.engine.write(rect.moved(self.offset()), &cells.moved(self.offset()))?.wait()
     }
 
     pub fn read(&mut self, rect: Rect) -> Result<Cells> {
-        Ok(self.main.engine.read(rect.moved(self.up()))?.wait()?.moved(self.rect.corner()))
+        Ok(self.main.engine.read(rect.moved(self.offset()))?.wait()?.moved(self.rect.corner()))
     }
 
     pub fn fill(&mut self, rect: Rect, soup: &Soup) -> Result<()> {
         let soup = Soup { first_row: soup.first_row + self.rect.y, ..*soup };
-        self.main.engine.fill(rect.moved(self.up()), &soup)?.wait()
+        self.main.engine.fill(rect.moved(self.offset()), &soup)?.wait()
     }
 
     pub fn census(&mut self, rect: Rect, tally: Tally, origin: Point) -> Result<Census> {
-        self.main.engine.census(rect.moved(self.up()), tally, origin.plus(self.up()))?.wait()
+        self.main
+            .engine
+            .census(rect.moved(self.offset()), tally, origin.plus(self.offset()))?
+            .wait()
     }
 
-    /// A map of the blocks of this level that `rect` touches.
+    /// Counts the cells of `rect` in square blocks with sides of 2 to the power of `level`.
     pub fn density(&mut self, rect: Rect, level: u32, origin: Point) -> Result<DensityMap> {
         let mut density = Density::new(Blocks::covering(rect.moved(origin.negated()), level));
-        density.origin = origin.plus(self.up());
-        self.main.engine.density(rect.moved(self.up()), &mut density)?;
+        density.origin = origin.plus(self.offset());
+        self.main.engine.density(rect.moved(self.offset()), &mut density)?;
         density.fetch()?.wait()
     }
 }

@@ -1,4 +1,5 @@
-//! All that is asked of MPI: messages between ranks, and a trade of rows that overlaps other work.
+//! Every call of MPI: starting and ending, messages between ranks, and an exchange of rows that
+//! overlaps with other work.
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
@@ -17,23 +18,27 @@ use crate::error::{Error, Result};
 use crate::format::chunk;
 use crate::life::Cells;
 
-const ORDER_TAG: i32 = 0;
-/// Rows that travel north, and rows that travel south. Two ranks on a torus trade both.
+const MESSAGE_TAG: i32 = 0;
+/// For rows going north, and rows going south. Two ranks on a torus send each other both.
 const ROW_TAGS: [i32; 2] = [1, 2];
 
+/// This process's connection to the other ranks.
 pub(super) struct World {
     pub rank: usize,
+    /// The number of ranks.
     pub size: usize,
+    /// This rank's position among those on its host.
     pub seat: Seat,
-    /// On the leader, from its first engine.
+    /// Where each rank runs. The leader sets it when it builds its first engine.
     pub placement: OnceLock<Vec<Placement>>,
-    /// Set when this rank failed in a trade, so that others may wait for it for ever.
+    /// Set when this rank has failed midway, so that others might wait for it for ever.
     is_broken: AtomicBool,
     engines_built: AtomicU32,
     _mpi: mpi::environment::Universe,
 }
 
 impl World {
+    /// Starts MPI, and checks that it sees as many ranks as were `launched`.
     pub fn join(launched: usize) -> Result<Self> {
         // Engines have threads of their own, but only this one calls MPI.
         let (mpi, _) = mpi::initialize_with_threading(Threading::Funneled)
@@ -71,35 +76,38 @@ impl World {
         self.engines_built.fetch_add(1, Ordering::Relaxed)
     }
 
-    pub fn is_in_step(&self) -> bool {
+    /// Whether this rank can still take its part in sending and receiving.
+    pub fn is_in_sync(&self) -> bool {
         !self.is_broken.load(Ordering::Relaxed) && !std::thread::panicking()
     }
 
-    pub fn break_step(&self) {
+    pub fn mark_broken(&self) {
         self.is_broken.store(true, Ordering::Relaxed);
     }
 
+    /// Sends `message` as JSON, followed by `cells` in binary chunks.
     pub fn send(&self, rank: usize, message: &impl Serialize, cells: &Cells) {
         let all = SimpleCommunicator::world();
         let to = all.process_at_rank(rank as i32);
         let chunks = chunk::encode(cells);
         to.send_with_tag(
             &serde_json::to_vec(&(message, chunks.len())).unwrap_or_default()[..],
-            ORDER_TAG,
+            MESSAGE_TAG,
         );
-        chunks.iter().for_each(|chunk| to.send_with_tag(&chunk[..], ORDER_TAG));
+        chunks.iter().for_each(|chunk| to.send_with_tag(&chunk[..], MESSAGE_TAG));
     }
 
-    pub fn has_mail_from(&self, rank: usize) -> bool {
+    pub fn has_message_from(&self, rank: usize) -> bool {
         SimpleCommunicator::world()
             .process_at_rank(rank as i32)
-            .immediate_probe_with_tag(ORDER_TAG)
+            .immediate_probe_with_tag(MESSAGE_TAG)
             .is_some()
     }
 
+    /// Waits for what [`Self::send`] sent from `rank`.
     pub fn receive<T: DeserializeOwned>(&self, rank: usize) -> Result<(T, Cells)> {
         let all = SimpleCommunicator::world();
-        let next = || all.process_at_rank(rank as i32).receive_vec_with_tag::<u8>(ORDER_TAG).0;
+        let next = || all.process_at_rank(rank as i32).receive_vec_with_tag::<u8>(MESSAGE_TAG).0;
         let decoded =
             serde_json::from_slice::<(T, usize)>(&next()).ok().and_then(|(message, chunks)| {
                 let (mut cells, mut reached) = (Cells::default(), chunk::BEGINNING);
@@ -109,21 +117,21 @@ impl World {
                 Some((message, cells))
             });
         decoded.ok_or_else(|| {
-            self.break_step();
+            self.mark_broken();
             Error::input(format!("rank {rank} sent something unreadable: every rank must run the same build of lifewarp"))
         })
     }
 }
 
-/// The ranks to the north and the south, of a [`World`] that has been joined.
-pub(super) struct Mailbox(pub [Option<usize>; 2]);
+/// The ranks to the north and the south. Use it only while a [`World`] exists.
+pub(super) struct Neighbours(pub [Option<usize>; 2]);
 
-impl Post for Mailbox {
+impl Post for Neighbours {
     fn has_neighbours(&self) -> [bool; 2] {
         self.0.map(|rank| rank.is_some())
     }
 
-    /// MPI moves data only when `work` calls its argument.
+    /// MPI makes progress only when `work` calls its argument.
     fn trade(
         &self,
         rows: &[Vec<u32>; 2],
@@ -148,32 +156,32 @@ impl Post for Mailbox {
                     ROW_TAGS[side],
                 ));
             }
+            // Testing a request gives it back if it is not yet complete.
             let worked = work(&mut || {
-                requests = std::mem::take(&mut requests)
-                    .into_iter()
-                    .filter_map(|request| request.test().err())
-                    .collect();
+                requests = requests.drain(..).filter_map(|request| request.test().err()).collect();
             });
+            // Dropping the guards waits for the rest, which must happen even if `work` has failed.
             drop(requests.into_iter().map(WaitGuard::from).collect::<Vec<_>>());
             worked
         })
     }
 }
 
-/// Ends every rank. Not every launcher does that when one leaves.
+/// Ends every rank. Not every launcher does so when a single rank exits.
 pub(super) fn abort(status: u8) -> ! {
-    // MPICH's launcher drops whatever it has not yet passed on, which would be the reason.
+    // Give the error message time to get out: MPICH's launcher drops output that is still buffered.
     std::thread::sleep(std::time::Duration::from_millis(200));
     SimpleCommunicator::world().abort(status.into())
 }
 
 impl Drop for World {
-    /// Finalising waits for every rank.
+    /// Finalising MPI waits for every rank, so the others must first be told to exit, or be
+    /// aborted.
     fn drop(&mut self) {
-        if !self.is_in_step() {
+        if !self.is_in_sync() {
             abort(1);
         } else if self.rank == 0 {
-            // No order at all is the order to leave.
+            // `None` in place of a command tells a rank to exit.
             (1..self.size).for_each(|rank| self.send(rank, &None::<()>, &Cells::default()));
         }
     }

@@ -1,6 +1,6 @@
-//! A finite grid, as one [`Grid`].
+//! The reference engine's finite universe, of any topology, stored as one [`Grid`].
 
-use super::bytes::{Bytes, read_row, write_grid};
+use super::byte_grid::{ByteGrid, read_row, write_grid};
 use super::rules::step;
 use super::sight::Sight;
 use crate::error::Result;
@@ -18,7 +18,7 @@ impl Finite {
     }
 }
 
-impl Bytes for Finite {
+impl ByteGrid for Finite {
     fn bytes(&self) -> u64 {
         2 * self.shape.size.area()
     }
@@ -28,16 +28,15 @@ impl Bytes for Finite {
         for part in whole.cut(1 << 16, 64 * u64::from(rule.range())) {
             let mut sight = Sight::new(part, rule.range());
             sight.copy(&self.grid, Point::default(), whole);
+            // For each cell beyond the grid's edges, ask the topology which cell is there.
             for y in sight.rect.rows() {
                 let inside = if whole.rows().contains(&y) { whole.columns() } else { 0..0 };
-                for x in (sight.rect.x..inside.start)
-                    .chain(sight.rect.x.max(inside.end)..sight.rect.right())
-                {
+                let west = sight.rect.x..inside.start;
+                let east = sight.rect.x.max(inside.end)..sight.rect.right();
+                for x in west.chain(east) {
                     if let Some(seen) = self.shape.resolve(Point::new(x, y)) {
-                        sight.set(
-                            Point::new(x, y),
-                            self.grid.get_current(seen.y as usize, seen.x as usize),
-                        );
+                        let state = self.grid.get_current(seen.y as usize, seen.x as usize);
+                        sight.set(Point::new(x, y), state);
                     }
                 }
             }

@@ -1,8 +1,12 @@
-//! The reference engine: one byte a cell, one generation at a time, and nothing clever.
+//! The reference engine: one byte for each cell, one generation at a time, and nothing clever.
 //!
-//! It shares no stepping code with the other engines, because it is what they are checked against.
+//! The other engines are checked against it, so it shares no stepping code with them.
+//!
+//! [`Reference`] implements `Engine` on top of a [`ByteGrid`], which is a [`Finite`] grid or an
+//! infinite [`Plane`]. Either one advances by copying a rectangle and the cells around it to a
+//! [`sight::Sight`], which settles all questions of edges. [`rules::step`] then applies the rule.
 
-mod bytes;
+mod byte_grid;
 mod finite;
 mod plane;
 mod rules;
@@ -10,7 +14,7 @@ mod sight;
 
 use std::time::Duration;
 
-use bytes::Bytes;
+use byte_grid::ByteGrid;
 use finite::Finite;
 use plane::Plane;
 
@@ -20,7 +24,7 @@ use crate::gpu::Pending;
 use crate::life::rule::Law;
 use crate::life::{Cells, Census, Point, Rect, Size, Soup, Tally, Universe};
 
-/// The bytes that a finite grid takes.
+/// The bytes that a finite grid takes: two buffers of one byte for each cell.
 pub(super) fn footprint(size: Size) -> u128 {
     2 * u128::from(size.area())
 }
@@ -40,18 +44,19 @@ pub(super) fn new(universe: Universe, law: Law, budget: u64) -> Result<Box<dyn E
 struct Reference<B> {
     cells: B,
     law: Law,
+    /// Whether the generation is odd, which selects the rule when two alternate.
     is_odd: bool,
 }
 
-impl<B: Bytes> Reference<B> {
-    /// The cells within `rect`, a slab at a time, with coordinates taken from `origin`.
+impl<B: ByteGrid> Reference<B> {
+    /// The cells within `rect`, a few rows at a time, with coordinates relative to `origin`.
     fn slabs(&self, rect: Rect, origin: Point) -> impl Iterator<Item = Cells> {
         let slabs = self.cells.occupied(rect).into_iter().flat_map(|part| part.slabs(SLAB_CELLS));
         slabs.map(move |slab| self.cells.read(slab).moved(origin.negated()))
     }
 }
 
-impl<B: Bytes + 'static> Engine for Reference<B> {
+impl<B: ByteGrid + 'static> Engine for Reference<B> {
     fn bytes(&self) -> u64 {
         self.cells.bytes()
     }

@@ -1,8 +1,9 @@
-//! An endless universe, as a small [`Grid`] for each square that holds a live cell.
+//! The reference engine's universe when it is infinite in one direction or both. Space is divided
+//! into square *chunks*, and each that holds a live cell is a small [`Grid`].
 
 use std::collections::{HashMap, HashSet};
 
-use super::bytes::{Bytes, read_row, write_grid};
+use super::byte_grid::{ByteGrid, read_row, write_grid};
 use super::rules::step;
 use super::sight::Sight;
 use crate::error::{Error, Result};
@@ -13,21 +14,20 @@ use crate::remedy::Remedy;
 
 pub(super) struct Plane {
     universe: Universe,
+    /// The most bytes that the chunks may take.
     budget: u64,
-    /// Of a chunk.
+    /// The side of a chunk, which is a power of two.
     side: u64,
-    /// By top-left cell.
+    /// The chunks, by their top-left cells.
     chunks: HashMap<Point, Grid>,
 }
 
-/// The box around a chunk's live cells.
+/// The bounding box of a chunk's live cells.
 fn live_box(corner: Point, chunk: &Grid) -> Option<Rect> {
     let rows = (0..chunk.rows()).filter_map(|row| {
         let states = chunk.current_row(row);
-        let (first, last) = (
-            states.iter().position(|&state| state != 0)?,
-            states.iter().rposition(|&state| state != 0)?,
-        );
+        let first = states.iter().position(|&state| state != 0)?;
+        let last = states.iter().rposition(|&state| state != 0)?;
         Some(Rect::new(first as i64, row as i64, (last + 1 - first) as u64, 1))
     });
     Some(rows.reduce(Rect::union)?.moved(corner))
@@ -43,7 +43,8 @@ impl Plane {
         }
     }
 
-    /// Two buffers, the grid's own fields and the map's, for this generation and the next.
+    /// The memory for one chunk: two buffers and some bookkeeping, in both this generation and the
+    /// next.
     fn chunk_bytes(&self) -> u64 {
         2 * (2 * self.side * self.side + 200)
     }
@@ -56,7 +57,8 @@ impl Plane {
         Rect::new(corner.x, corner.y, self.side, self.side)
     }
 
-    /// The corners of the chunks that hold some of `rect`, as far as the universe goes.
+    /// The corners of the chunks, existing or not, that cover the part of `rect` within the
+    /// universe.
     fn chunks_under(&self, rect: Rect) -> impl Iterator<Item = Point> + use<> {
         let side = self.side;
         let parts = rect
@@ -66,14 +68,18 @@ impl Plane {
         parts.map(move |part| Point::new(part.x & -(side as i64), part.y & -(side as i64)))
     }
 
-    /// Where the universe's cells are seen: in their place, and across the edges of a tube.
+    /// The offsets at which the universe's cells appear: in place, and for a tube also one lap to
+    /// each side.
     fn copies(&self) -> Vec<Point> {
-        let tube = self.universe.channel.filter(|channel| channel.wraps);
-        tube.map_or(vec![Point::default()], |tube| {
-            [-1, 0, 1].map(|laps| tube.across(laps * i64::from(tube.breadth))).into()
-        })
+        match self.universe.channel {
+            Some(tube) if tube.wraps => {
+                [-1, 0, 1].map(|laps| tube.across(laps * i64::from(tube.breadth))).into()
+            }
+            _ => vec![Point::default()],
+        }
     }
 
+    /// Copies `core` and all the cells within `range` of it.
     fn sight(&self, core: Rect, range: u32) -> Sight {
         let mut sight = Sight::new(core, range);
         for by in self.copies() {
@@ -87,7 +93,8 @@ impl Plane {
         sight
     }
 
-    fn make_room(&self, chunks: usize) -> Result<()> {
+    /// Fails if there is no memory for this many chunks in all.
+    fn check_memory(&self, chunks: usize) -> Result<()> {
         if chunks as u64 * self.chunk_bytes() > self.budget {
             return Err(Error::OutOfMemory(format!(
                 "the pattern needs more than the {} that it may use on the reference engine, which is the hungriest: {}",
@@ -100,7 +107,8 @@ impl Plane {
         )
     }
 
-    /// The corner of each chunk that `rect` touches, and the part of `rect` in it.
+    /// The corner of each existing chunk that `rect` touches, with the part of `rect` in that
+    /// chunk.
     fn parts(&self, rect: Rect) -> Vec<(Point, Rect)> {
         let part = |corner: Point| Some((corner, self.chunk_rect(corner).intersection(rect)?));
         if rect.area() <= u128::from(self.side * self.side) {
@@ -114,19 +122,20 @@ impl Plane {
     }
 }
 
-impl Bytes for Plane {
+impl ByteGrid for Plane {
     fn bytes(&self) -> u64 {
         self.chunks.len() as u64 * self.chunk_bytes()
     }
 
     fn generation(&mut self, rule: Rule) -> Result<u128> {
+        // Only chunks within range of a live cell can hold one in the next generation.
         let mut reached = HashSet::new();
         for live in self.chunks.iter().filter_map(|(&corner, chunk)| live_box(corner, chunk)) {
             for by in self.copies() {
                 reached.extend(self.chunks_under(live.grown(rule.range().into()).moved(by)));
             }
         }
-        self.make_room(reached.len())?;
+        self.check_memory(reached.len())?;
 
         let mut next = HashMap::new();
         for &corner in &reached {
@@ -149,12 +158,14 @@ impl Bytes for Plane {
     fn reserve(&mut self, cells: &Cells, offset: Point) -> Result<()> {
         let mut new = HashSet::new();
         for corner in cells.extents(offset).flat_map(|extent| self.chunks_under(extent)) {
-            new.extend((!self.chunks.contains_key(&corner)).then_some(corner));
+            if !self.chunks.contains_key(&corner) {
+                new.insert(corner);
+            }
             if new.len() as u64 * self.chunk_bytes() > self.budget {
                 break;
             }
         }
-        self.make_room(self.chunks.len() + new.len())?;
+        self.check_memory(self.chunks.len() + new.len())?;
         for corner in new {
             self.chunks.insert(corner, self.new_chunk()?);
         }
@@ -179,9 +190,10 @@ impl Bytes for Plane {
         let mut parts = self.parts(rect);
         parts.sort_by_key(|(corner, _)| corner.reading_order());
         let mut cells = Cells::default();
-        for level in parts.chunk_by(|a, b| a.0.y == b.0.y) {
-            for y in level[0].1.rows() {
-                for &(corner, part) in level {
+        // `Cells` must be built in reading order, so chunks that lie side by side take turns.
+        for chunk_row in parts.chunk_by(|a, b| a.0.y == b.0.y) {
+            for y in chunk_row[0].1.rows() {
+                for &(corner, part) in chunk_row {
                     read_row(&self.chunks[&corner], corner, part, y, &mut cells);
                 }
             }

@@ -1,17 +1,19 @@
-//! A copy of some cells with all that they can see, so that a rule need know nothing of edges.
+//! A copy of a rectangle of cells and of all their neighbours, so that a rule need not know of
+//! edges.
 
 use crate::life::{Grid, Point, Rect};
 
 pub(super) struct Sight {
-    /// The cells that are to be advanced.
+    /// The cells to advance.
     pub core: Rect,
-    /// Those, and a margin of the rule's range.
+    /// `core`, with a margin as wide as the rule's range.
     pub rect: Rect,
+    /// The states of all of `rect`, row by row.
     states: Vec<u8>,
 }
 
 impl Sight {
-    /// All dead.
+    /// Every cell starts dead.
     pub fn new(core: Rect, range: u32) -> Self {
         let rect = core.grown(range.into());
         Self { core, rect, states: vec![0; rect.area() as usize] }
@@ -32,12 +34,13 @@ impl Sight {
         self.states[index] = state;
     }
 
-    /// With its margin.
+    /// The states of row `y`, including the margin.
     pub fn row(&self, y: i64) -> &[u8] {
         &self.states[self.index(Point::new(self.rect.x, y))..][..self.rect.width as usize]
     }
 
-    /// Takes what it sees of `part` of a grid whose top-left cell is at `corner`.
+    /// Copies the cells of `part` that lie in `rect`, from a grid whose top-left cell is at
+    /// `corner`.
     pub fn copy(&mut self, grid: &Grid, corner: Point, part: Rect) {
         let Some(part) = part.intersection(self.rect) else { return };
         for y in part.rows() {

@@ -1,26 +1,34 @@
-//! What lies beyond the edges of a twisted grid: images of the grid itself, moved, mirrored or turned.
+//! What lies beyond the edges of a twisted grid: images of the grid itself, which are shifted,
+//! mirrored or transposed according to how its edges are joined.
 
 use crate::life::{Bitmap, Edges, FiniteGrid, Pair, Point, Rect};
 
+/// One copy of the grid, in a tiling of the plane by such copies.
 #[derive(Clone, Copy)]
 pub(super) struct Image {
+    /// Where the copy lies, in the grid's coordinates.
     pub rect: Rect,
-    mirrors_across: bool,
-    mirrors_down: bool,
-    /// Before it is mirrored.
+    /// Whether left and right are swapped.
+    mirrors_x: bool,
+    /// Whether top and bottom are swapped.
+    mirrors_y: bool,
+    /// Whether x and y are swapped, before any mirroring.
     transposes: bool,
 }
 
 impl Image {
-    /// All that can touch the grid. They agree with `FiniteGrid::resolve`.
+    /// Every image that can touch the grid, and the grid itself. A shift can bring one from two
+    /// places away. They must agree with `FiniteGrid::resolve`, which does the same for single
+    /// cells.
     pub fn around(grid: FiniteGrid) -> impl Iterator<Item = Self> {
         (-2..=2).flat_map(move |down| (-2..=2).map(move |across| Self::new(grid, across, down)))
     }
 
+    /// The image that is `across` grids to the right and `down` grids below.
     fn new(grid: FiniteGrid, across: i64, down: i64) -> Self {
         let (whole, [is_odd_across, is_odd_down]) =
             (grid.size.rect(), [across % 2 != 0, down % 2 != 0]);
-        let (shift, [mirrors_across, mirrors_down]) = match grid.edges {
+        let (shift, [mirrors_x, mirrors_y]) = match grid.edges {
             Edges::Dead | Edges::Torus => ([0, 0], [false; 2]),
             Edges::ShiftedTorus { pair: Pair::TopAndBottom, shift } => {
                 ([down * i64::from(shift), 0], [false; 2])
@@ -41,24 +49,18 @@ impl Image {
             .moved(Point::new(across * whole.right() - shift[0], down * whole.bottom() - shift[1]));
         Self {
             rect,
-            mirrors_across,
-            mirrors_down,
+            mirrors_x,
+            mirrors_y,
             transposes: grid.edges == Edges::Sphere && is_odd_across != is_odd_down,
         }
     }
 
-    /// The cells of the grid that are seen in this `part` of it.
+    /// The rectangle of the grid that appears in `part` of this image.
     pub fn source_of(&self, part: Rect) -> Rect {
-        let x = if self.mirrors_across {
-            self.rect.right() - part.right()
-        } else {
-            part.x - self.rect.x
-        };
-        let y = if self.mirrors_down {
-            self.rect.bottom() - part.bottom()
-        } else {
-            part.y - self.rect.y
-        };
+        let x =
+            if self.mirrors_x { self.rect.right() - part.right() } else { part.x - self.rect.x };
+        let y =
+            if self.mirrors_y { self.rect.bottom() - part.bottom() } else { part.y - self.rect.y };
         if self.transposes {
             Rect::new(y, x, part.height, part.width)
         } else {
@@ -66,9 +68,10 @@ impl Image {
         }
     }
 
-    pub fn seen(&self, source: Bitmap) -> Bitmap {
+    /// Turns cells of the grid the way that they appear in this image.
+    pub fn transform(&self, source: Bitmap) -> Bitmap {
         let turned = if self.transposes { source.transposed() } else { source };
-        let mirrored = if self.mirrors_across { turned.mirrored_across() } else { turned };
-        if self.mirrors_down { mirrored.mirrored_down() } else { mirrored }
+        let mirrored = if self.mirrors_x { turned.mirrored_across() } else { turned };
+        if self.mirrors_y { mirrored.mirrored_down() } else { mirrored }
     }
 }

@@ -1,13 +1,19 @@
-//! A twisted or shifted grid, on an engine that knows only the plain torus.
+//! Runs a Klein bottle, cross-surface, sphere or shifted torus on an engine for the plain torus.
 //!
-//! That torus is larger than the grid, by a *rim* of k cells for each twisted edge:
+//! The torus is larger than the grid. The extra columns hold *ghost cells*: copies of the k columns
+//! that the grid's cells would see beyond each edge.
 //!
 //! ```text
-//!   the grid | what is seen past its east edge | what is seen past its west edge
+//!   the grid | ghost cells beyond its east edge | ghost cells beyond its west edge
 //! ```
 //!
-//! and the same below. Wrong cells creep in from the middle of the rim, so it is filled anew every k
-//! generations. A rule that is not isotropic would run differently in a mirrored rim, so there k is 1.
+//! The torus wraps around, so the last part lies just west of the grid. Extra rows do the same for
+//! the south and north edges. Where the two parts meet, the cells have the wrong neighbours, and
+//! the error spreads by one cell a generation. So the ghost cells are copied afresh every k
+//! generations, by way of main memory.
+//!
+//! [`Rim`] works out the size of the torus. [`Twisted`] wraps the torus's engine and refills the
+//! ghost cells, and each [`Image`] says which of the grid's cells are seen where.
 
 mod images;
 
@@ -22,48 +28,55 @@ use crate::life::{
     Bitmap, Cells, Census, Edges, FiniteGrid, Pair, Point, Rect, Rule, Size, Soup, Tally, Universe,
 };
 
+/// The dimensions of the ghost cells around a grid.
 #[derive(Clone, Copy)]
 pub(super) struct Rim {
     grid: FiniteGrid,
-    /// The generations that it lasts.
+    /// The generations between two refills.
     depth: u32,
-    /// Its breadth beside the grid and below it. Edges that are joined plainly need none.
-    breadths: [u32; 2],
+    /// The ghost cells beyond each edge, in x and in y. Edges that are joined as on a torus need
+    /// none.
+    widths: [u32; 2],
 }
 
-/// Some of the rim.
+/// A rectangle of ghost cells that shows one image of the grid.
 #[derive(Clone, Copy)]
-struct Glance {
+struct GhostBlock {
     image: Image,
+    /// The grid's cells that it shows.
     source: Rect,
-    /// On the torus.
+    /// Where it lies on the torus.
     place: Rect,
 }
 
 impl Rim {
+    /// Returns `None` if the universe needs no ghost cells.
     pub fn new(universe: Universe, rule: Rule) -> Option<Self> {
         let grid = universe.finite.filter(|_| universe.is_twisted())?;
         let shorter = grid.size.width.min(grid.size.height);
+        // A rule that is not isotropic evolves differently when mirrored or turned. Such ghost
+        // cells are right only in the generation in which they are copied.
         let is_deep = rule.is_isotropic() || matches!(grid.edges, Edges::ShiftedTorus { .. });
-        // A wider rim costs more to compute, and a narrower one more to fill.
+        // More ghost cells take longer to compute, and fewer must be refilled more often.
         let depth =
             if is_deep { 1 << (shorter / 32).clamp(32, 512).min(shorter).ilog2() } else { 1 };
-        let breadths = match grid.edges {
+        let widths = match grid.edges {
             Edges::ShiftedTorus { pair: Pair::TopAndBottom, .. }
             | Edges::Klein { twisted: Pair::TopAndBottom, .. } => [0, depth],
             Edges::ShiftedTorus { .. } | Edges::Klein { .. } => [depth, 0],
             _ => [depth; 2],
         };
-        Some(Self { grid, depth, breadths })
+        Some(Self { grid, depth, widths })
     }
 
     fn outer_size(self) -> Size {
         Size {
-            width: self.grid.size.width + 2 * self.breadths[0],
-            height: self.grid.size.height + 2 * self.breadths[1],
+            width: self.grid.size.width + 2 * self.widths[0],
+            height: self.grid.size.height + 2 * self.widths[1],
         }
     }
 
+    /// The torus that holds the grid and its ghost cells.
     pub fn torus(self) -> Universe {
         Universe {
             finite: Some(FiniteGrid { size: self.outer_size(), edges: Edges::Torus }),
@@ -71,111 +84,116 @@ impl Rim {
         }
     }
 
-    /// `engine` runs [`Self::torus`].
+    /// Wraps `engine`, which must run [`Self::torus`], in an engine for the twisted grid.
     pub fn around(self, engine: Box<dyn Engine>, rule: Rule) -> Box<dyn Engine> {
         let (whole, outer) = (self.grid.size.rect(), self.outer_size().rect());
-        let zones = |length: i64, breadth: u32| {
-            [-i64::from(breadth)..0, 0..length, length..length + i64::from(breadth)]
+        let zones = |length: i64, width: u32| {
+            [-i64::from(width)..0, 0..length, length..length + i64::from(width)]
         };
-        let mut glances = Vec::new();
-        for rows in zones(whole.bottom(), self.breadths[1]) {
-            for zone in zones(whole.right(), self.breadths[0])
-                .map(|columns| Rect::spanning(columns, rows.clone()))
-            {
-                glances.extend(Image::around(self.grid).filter(|_| zone != whole).filter_map(
-                    |image| {
-                        let part = image.rect.intersection(zone)?;
-                        let place = Rect {
-                            x: part.x.rem_euclid(outer.right()),
-                            y: part.y.rem_euclid(outer.bottom()),
-                            ..part
-                        };
-                        Some(Glance { image, source: image.source_of(part), place })
-                    },
-                ));
+        // Cut each of the eight zones around the grid into the parts that show a single image.
+        let mut blocks = Vec::new();
+        for rows in zones(whole.bottom(), self.widths[1]) {
+            for columns in zones(whole.right(), self.widths[0]) {
+                let zone = Rect::spanning(columns, rows.clone());
+                if zone == whole {
+                    continue;
+                }
+                for image in Image::around(self.grid) {
+                    let Some(part) = image.rect.intersection(zone) else { continue };
+                    let x = part.x.rem_euclid(outer.right());
+                    let y = part.y.rem_euclid(outer.bottom());
+                    let place = Rect { x, y, ..part };
+                    blocks.push(GhostBlock { image, source: image.source_of(part), place });
+                }
             }
         }
-        let sides = [
+        let ghost_rects = [
             Rect::spanning(whole.right()..outer.right(), whole.rows()),
             Rect::spanning(outer.columns(), whole.bottom()..outer.bottom()),
         ];
         Box::new(Twisted {
             engine,
-            glances,
-            sides,
+            blocks,
+            ghost_rects,
             layers: rule.layers(),
             depth: self.depth.into(),
-            lasts: 0,
-            seen: None,
+            valid_for: 0,
+            sources: None,
         })
     }
 }
 
+/// An engine for a twisted grid, on top of an `engine` for a larger torus.
 struct Twisted {
     engine: Box<dyn Engine>,
-    glances: Vec<Glance>,
-    /// The whole rim.
-    sides: [Rect; 2],
+    blocks: Vec<GhostBlock>,
+    /// All the ghost cells: those to the right of the grid, and those below it.
+    ghost_rects: [Rect; 2],
+    /// The number of bit planes, which is the number of bits in a state.
     layers: usize,
+    /// The generations between two refills.
     depth: u64,
-    /// The generations for which the rim will still do.
-    lasts: u64,
-    /// The source of each glance, on its way.
-    seen: Option<Pending<Vec<Cells>>>,
+    /// The generations left until the next refill.
+    valid_for: u64,
+    /// The read of every block's source, while a refill is waiting for it.
+    sources: Option<Pending<Vec<Cells>>>,
 }
 
 impl Twisted {
-    fn fill_the_rim(&mut self, seen: &[Cells]) -> Result<()> {
+    /// Rewrites all the ghost cells, given the cells of each block's source.
+    fn fill_ghost_cells(&mut self, sources: &[Cells]) -> Result<()> {
         let layers = self.layers;
-        for side in self.sides.into_iter().filter(|side| side.area() > 0) {
+        for side in self.ghost_rects.into_iter().filter(|side| side.area() > 0) {
             let mut rows = Cells::default().to_rows(side, layers);
-            for (glance, cells) in self
-                .glances
-                .iter()
-                .zip(seen)
-                .filter(|(glance, cells)| side.covers(glance.place) && !cells.is_empty())
-            {
-                let source = cells.to_rows(glance.source, layers);
+            for (block, cells) in self.blocks.iter().zip(sources) {
+                if !side.covers(block.place) || cells.is_empty() {
+                    continue;
+                }
+                let source = cells.to_rows(block.source, layers);
                 for layer in 0..layers {
-                    let bitmap =
-                        glance.image.seen(Bitmap::of_layer(&source, glance.source, layers, layer));
-                    bitmap.add_to(glance.place, &mut rows, side, layers, layer);
+                    let bitmap = Bitmap::of_layer(&source, block.source, layers, layer);
+                    block.image.transform(bitmap).add_to(
+                        block.place,
+                        &mut rows,
+                        side,
+                        layers,
+                        layer,
+                    );
                 }
             }
             let mut cells = Cells::default();
             cells.push_rows(side, &rows, layers);
             self.engine.write(side, &cells)?;
         }
-        self.lasts = self.depth;
+        self.valid_for = self.depth;
         Ok(())
     }
 
-    fn for_an_edit(&mut self) -> &mut dyn Engine {
-        (self.lasts, self.seen) = (0, None);
+    /// The inner engine, for a change of cells. That makes the ghost cells out of date.
+    fn engine_for_edit(&mut self) -> &mut dyn Engine {
+        (self.valid_for, self.sources) = (0, None);
         &mut *self.engine
     }
 }
 
 impl Engine for Twisted {
     fn advance(&mut self, limit: u64, effort: Duration) -> Result<Advance> {
-        if self.lasts == 0 {
-            let seen = match self.seen.take() {
-                Some(seen) => seen,
-                None => Pending::all(
-                    self.glances
-                        .iter()
-                        .map(|glance| self.engine.read(glance.source))
-                        .collect::<Result<_>>()?,
-                ),
+        if self.valid_for == 0 {
+            let sources = match self.sources.take() {
+                Some(sources) => sources,
+                None => {
+                    let reads = self.blocks.iter().map(|block| self.engine.read(block.source));
+                    Pending::all(reads.collect::<Result<_>>()?)
+                }
             };
-            if !seen.is_ready()? {
-                return Ok(Advance::Blocked(self.seen.insert(seen).completion()));
+            if !sources.is_ready()? {
+                return Ok(Advance::Blocked(self.sources.insert(sources).completion()));
             }
-            self.fill_the_rim(&seen.wait()?)?;
+            self.fill_ghost_cells(&sources.wait()?)?;
         }
-        let advance = self.engine.advance(limit.min(self.lasts), effort)?;
+        let advance = self.engine.advance(limit.min(self.valid_for), effort)?;
         if let Advance::By { generations, .. } = advance {
-            self.lasts -= generations;
+            self.valid_for -= generations;
         }
         Ok(advance)
     }
@@ -201,15 +219,15 @@ impl Engine for Twisted {
     }
 
     fn write(&mut self, rect: Rect, cells: &Cells) -> Result<Pending<()>> {
-        self.for_an_edit().write(rect, cells)
+        self.engine_for_edit().write(rect, cells)
     }
 
     fn fill(&mut self, rect: Rect, soup: &Soup) -> Result<Pending<()>> {
-        self.for_an_edit().fill(rect, soup)
+        self.engine_for_edit().fill(rect, soup)
     }
 
     fn clear(&mut self) -> Result<()> {
-        self.for_an_edit().clear()
+        self.engine_for_edit().clear()
     }
 
     fn read(&mut self, rect: Rect) -> Result<Pending<Cells>> {
@@ -233,7 +251,7 @@ impl Engine for Twisted {
     }
 
     fn occupied(&self, rect: Rect) -> Vec<Region> {
-        let grid = Rect::spanning(0..self.sides[0].x, 0..self.sides[1].y);
+        let grid = Rect::spanning(0..self.ghost_rects[0].x, 0..self.ghost_rects[1].y);
         let within =
             |region: Region| Some(Region { rect: region.rect.intersection(grid)?, ..region });
         self.engine.occupied(rect).into_iter().filter_map(within).collect()

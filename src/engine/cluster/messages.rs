@@ -1,4 +1,5 @@
-//! What the leader asks of a rank, and what it gets back. Cells travel beside these messages.
+//! The leader's commands and the ranks' replies. They travel as JSON, and any cells follow
+//! separately in binary.
 
 use std::num::NonZeroUsize;
 
@@ -9,20 +10,23 @@ use crate::engine::{EngineKind, Options, Workload};
 use crate::format::checkpoint::{as_text, stored_rule};
 use crate::life::{Blocks, Census, Digest, Point, Rect, Rule, Soup, Tally, Universe};
 
+/// A command, and the engine that it is for.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Addressed {
-    /// A cluster holds a second engine while a cycle is searched for.
+pub(super) struct Request {
+    /// A cluster can hold several engines, as when a second one looks for the start of a cycle.
     pub engine: u32,
-    pub order: Order,
+    pub command: Command,
 }
 
-/// Each `Rect` lies within the shard of the rank that gets it.
+/// Mostly the calls of `Engine`. Each `Rect` is in the grid's coordinates, and lies within the rows
+/// of the rank that receives it.
 #[derive(Serialize, Deserialize)]
-pub(super) enum Order {
+pub(super) enum Command {
     Build(#[serde(with = "WorkloadFields")] Workload, #[serde(with = "OptionsFields")] Options),
     Advance {
         generations: u64,
-        between_trades: u64,
+        /// The generations between two exchanges of rows.
+        interval: u64,
     },
     Write(#[serde(with = "RectFields")] Rect),
     Read(#[serde(with = "RectFields")] Rect),
@@ -36,34 +40,35 @@ pub(super) enum Order {
         #[serde(with = "PointFields")]
         origin: Point,
     },
-    Dismantle,
+    Destroy,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Reply {
     Done,
-    Built(Readiness),
+    Built(ShardInfo),
     Advanced {
         updates: u128,
         notices: Vec<String>,
     },
     Census(#[serde(with = "CensusFields")] Census),
     Density(#[serde(with = "BlocksFields")] Blocks, Vec<u32>),
-    /// The job cannot be begun, which has its own exit status.
+    /// The job could not be started or does not fit, which has an exit status of its own.
     Refused(String),
     Failed(String),
 }
 
-/// The engine that a rank has made.
+/// Describes the engine that a rank has built.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Readiness {
+pub(super) struct ShardInfo {
     pub placement: Placement,
     pub is_software: bool,
-    /// Why it wanted a GPU and went without.
+    /// Why the rank is not using a GPU, if it wanted one.
     pub notice: Option<String>,
 }
 
-// Twins of the public types, which would otherwise promise these forms to every user.
+// Serde's "remote" definitions of some types from elsewhere. Deriving the traits on the public
+// types themselves would make this format a part of the library's interface.
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Point")]

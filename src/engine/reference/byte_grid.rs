@@ -1,15 +1,16 @@
-//! What both kinds of universe do with grids of bytes.
+//! What the reference engine needs of a finite or an infinite universe, and helpers for both.
 
 use crate::error::Result;
 use crate::life::{Cells, Grid, Point, Rect, Rule, Segment};
 
-/// A universe at one byte a cell. The methods are those of `Engine`, done on the spot.
-pub(super) trait Bytes: Send {
+/// A universe stored at one byte for each cell. The methods are like those of `Engine`, but finish
+/// their work before they return.
+pub(super) trait ByteGrid: Send {
     fn bytes(&self) -> u64;
-    /// Advances one generation, and gives the number of cells that it updated.
+    /// Advances one generation, and returns the number of cells that it updated.
     fn generation(&mut self, rule: Rule) -> Result<u128>;
     fn reserve(&mut self, cells: &Cells, offset: Point) -> Result<()>;
-    /// There is room for `cells`.
+    /// Replaces the cells in `rect`. [`Self::reserve`] must have made room for them.
     fn write(&mut self, rect: Rect, cells: &Cells);
     fn clear(&mut self);
     fn read(&self, rect: Rect) -> Cells;
@@ -17,12 +18,11 @@ pub(super) trait Bytes: Send {
     fn occupied(&self, rect: Rect) -> Vec<Rect>;
 }
 
-/// Replaces `rect` of a grid whose top-left cell is at `corner`.
+/// Replaces the cells in `rect` of a grid whose top-left cell is at `corner`.
 pub(super) fn write_grid(grid: &mut Grid, corner: Point, rect: Rect, cells: &Cells) {
     for y in rect.rows() {
-        grid.current_row_mut((y - corner.y) as usize)[(rect.x - corner.x) as usize..]
-            [..rect.width as usize]
-            .fill(0);
+        let row = grid.current_row_mut((y - corner.y) as usize);
+        row[(rect.x - corner.x) as usize..][..rect.width as usize].fill(0);
     }
     for Segment { start, length, state } in cells.cropped(rect).segments() {
         let at = start.minus(corner);
@@ -30,7 +30,7 @@ pub(super) fn write_grid(grid: &mut Grid, corner: Point, rect: Rect, cells: &Cel
     }
 }
 
-/// Adds row `y` of `rect`, from a grid whose top-left cell is at `corner`.
+/// Appends row `y` of `rect` to `cells`, from a grid whose top-left cell is at `corner`.
 pub(super) fn read_row(grid: &Grid, corner: Point, rect: Rect, y: i64, cells: &mut Cells) {
     let states = &grid.current_row((y - corner.y) as usize)[(rect.x - corner.x) as usize..];
     cells.push_states(Point::new(rect.x, y), &states[..rect.width as usize]);
