@@ -47,3 +47,11 @@ impl Routine {
         }
     }
 }
+
+#[test]
+fn offsets_too_large_for_machine_code_are_interpreted() {
+    let netlist = crate::engine::circuit::netlist("B36/S125".parse().unwrap()).unwrap();
+    let arrangement = Arrangement { strands: 4, pitch: 1 << 28 };
+    let routine = Routine::new(&netlist, arrangement, InstructionSet::best());
+    assert!(matches!(routine, Routine::Interpreted(_)));
+}

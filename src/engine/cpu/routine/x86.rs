@@ -163,7 +163,10 @@ impl Assembler {
             false => self.bytes.extend([0xc4, high_bits, with_second]),
         }
         self.bytes.extend([opcode.byte, mode << 6 | (first & 7) << 3 | third & 7]);
-        self.bytes.extend(words.into_iter().flat_map(|words| (8 * words as u32).to_le_bytes()));
+        if let Some(words) = words {
+            // `Native::new` discards the code if this wraps.
+            self.bytes.extend((words as u32).wrapping_mul(8).to_le_bytes());
+        }
     }
 
     fn close_the_loop(&mut self) {
