@@ -159,8 +159,7 @@ impl Crossing {
         options
     }
 
-    /// A GIF that was resumed begins at the checkpoint, so it must only be whole.
-    fn answer(&self, mut run: Run, folder: &Folder, was_resumed: bool) -> Answer {
+    fn answer(&self, mut run: Run, folder: &Folder) -> Answer {
         let outcome = run.finish().unwrap().outcome;
         let content = |name: &'static str| match name {
             "a.mc" | "a.lwc" => {
@@ -170,11 +169,6 @@ impl Crossing {
                 .unwrap();
                 format!("{} {:?}", saved.generation(), saved.census().unwrap())
             }
-            "a.gif" if was_resumed => gif::Decoder::new(&folder.bytes(name)[..])
-                .unwrap()
-                .into_iter()
-                .all(|frame| frame.is_ok())
-                .to_string(),
             _ => format!("{:x}", md5::compute(folder.bytes(name))),
         };
         let files = self.outputs.iter().map(|&name| (name, content(name))).collect();
@@ -220,12 +214,8 @@ impl Crossing {
             // Dropped unfinished, it leaves on the disk what a kill would.
             (0..self.slices).all(|_| killed.advance(Duration::ZERO));
         }
-        let was_resumed = crossed.path("job.lwc").exists();
         let resumed = begin(self.engines[1]).or_else(|| begin(EngineKind::Cpu)).unwrap();
-        assert_eq!(
-            self.answer(resumed, &crossed, was_resumed),
-            self.answer(reference, &plain, was_resumed)
-        );
+        assert_eq!(self.answer(resumed, &crossed), self.answer(reference, &plain));
         true
     }
 }

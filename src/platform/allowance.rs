@@ -1,35 +1,36 @@
-//! How much memory a pattern may take as a list of cells.
+//! Limits the memory that a pattern may take while it is read into a list of cells.
 
 use super::memory;
 use crate::numbers;
 
-/// It is only a share of what there is, since cells are copied on their way to an engine.
+/// The limit is a quarter of the free memory, or half of the user's cap, because the cells are
+/// copied again on their way to an engine.
 pub(crate) struct Allowance {
     max_memory: Option<u64>,
-    /// What they may take before the system must be asked.
+    /// The limit so far. Asking the system is slow, so that waits until a pattern exceeds `MIN_BYTES`.
     bytes: u64,
-    has_asked: bool,
+    has_asked_system: bool,
 }
 
 impl Allowance {
     /// Any cap allows this much, since what a small pattern needs is only roughly known.
-    const LEAST: u64 = 1 << 20;
+    const MIN_BYTES: u64 = 1 << 20;
 
     pub fn new(max_memory: Option<u64>) -> Self {
-        Self { max_memory, bytes: Self::LEAST, has_asked: false }
+        Self { max_memory, bytes: Self::MIN_BYTES, has_asked_system: false }
     }
 
-    /// If `bytes` are too many, it gives the rest of a sentence that says so.
+    /// Checks the pattern's total size. The error is a clause for the caller's own message.
     #[inline]
     pub fn check(&mut self, bytes: u128) -> Result<(), String> {
-        if bytes <= self.bytes.into() { Ok(()) } else { self.ask_for(bytes) }
+        if bytes <= self.bytes.into() { Ok(()) } else { self.check_with_system(bytes) }
     }
 
     #[cold]
-    fn ask_for(&mut self, bytes: u128) -> Result<(), String> {
+    fn check_with_system(&mut self, bytes: u128) -> Result<(), String> {
         let of_cap = self.max_memory.map_or(u64::MAX, |cap| cap / 2);
-        if !std::mem::replace(&mut self.has_asked, true) {
-            self.bytes = of_cap.min(memory::available() / 4).max(Self::LEAST);
+        if !std::mem::replace(&mut self.has_asked_system, true) {
+            self.bytes = of_cap.min(memory::available() / 4).max(Self::MIN_BYTES);
         }
         if bytes <= self.bytes.into() {
             return Ok(());

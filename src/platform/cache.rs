@@ -1,4 +1,4 @@
-//! Hints about memory. None changes what a program computes.
+//! Hints to the processor's caches. They change only the speed, never a result.
 
 /// Asks for the cache line at `place` to be fetched while other work goes on.
 #[inline(always)]
@@ -17,11 +17,12 @@ pub(crate) fn prefetch<T>(place: *const T) {
     let _ = place;
 }
 
-/// A large table that is read all over misses far less often in huge pages, and faults in sooner.
+/// Asks Linux to back `table` with 2 MB pages. Random reads of a large table then miss the TLB far
+/// less often, and filling it takes fewer page faults.
 pub(crate) fn ask_for_huge_pages<T>(table: &[T]) {
     #[cfg(target_os = "linux")]
     if size_of_val(table) >= 2 << 20 {
-        // The allocator's whole mapping is named, or it could no longer be resized in place.
+        // Advice on only a part of the allocator's mapping would split it, and prevent `mremap`.
         let before = table.as_ptr().addr() % 4096;
         let start = table.as_ptr().cast::<u8>().wrapping_sub(before).cast_mut();
         // SAFETY: the advice changes no content, and a range that is not mapped is only an error.

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-/// Cancels a [`Run`](crate::Run), from any thread. Its clones all cancel the same one.
+/// Cancels a [`Run`](crate::Run), from any thread. All its clones cancel the same run.
 #[derive(Clone, Debug, Default)]
 pub struct Canceller(Arc<AtomicBool>);
 
 impl Canceller {
-    /// Makes the run end within about one slice, at a whole generation.
+    /// Makes the run stop at a whole generation, within about one call of `advance`.
     pub fn cancel(&self) {
         self.0.store(true, Ordering::Relaxed);
     }

@@ -11,7 +11,7 @@ pub(crate) fn names() -> Vec<String> {
     system.cpus().iter().map(|core| core.brand().trim().to_owned()).collect()
 }
 
-/// How many this process may use.
+/// The number of cores that this process may use.
 pub(crate) fn allowed() -> usize {
     std::thread::available_parallelism().map_or(1, NonZeroUsize::get)
 }

@@ -1,4 +1,4 @@
-//! Where a name that is to be written really leads.
+//! Resolves the name of an output to the regular file or the stream that it stands for.
 
 use std::fs::{self, File};
 use std::io;
@@ -6,16 +6,16 @@ use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
-/// As many links on end as Linux follows.
-const MOST_LINKS: usize = 40;
+/// The longest chain of symbolic links that is followed. Linux has the same limit.
+const MAX_LINKS: usize = 40;
 
-/// Two names that lead to one place give equal destinations.
+/// Where the bytes written to a name end up. Two names for the same place compare equal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Destination {
-    /// A regular file, or the place for one, with no link left in its path. Only this is replaced.
+    /// A regular file, which need not exist yet. Its path has no symbolic link in it.
     File(PathBuf),
     StandardOutput,
-    /// Another of this process's own open files, as `/dev/fd/3` names it.
+    /// A file that this process already has open, named as in `/dev/fd/3`.
     #[cfg(unix)]
     Descriptor(std::os::fd::RawFd),
     /// A named pipe, a terminal or the like.
@@ -23,7 +23,7 @@ pub(crate) enum Destination {
 }
 
 impl Destination {
-    /// Nothing is created, and no pipe is opened.
+    /// Resolves `path`, without creating a file or opening a pipe.
     pub fn of(path: &Path) -> io::Result<Self> {
         if path == Path::new("-") {
             return Ok(Self::StandardOutput);
@@ -36,8 +36,8 @@ impl Destination {
                 return Ok(Self::Device(path));
             }
         }
-        for _ in 0..MOST_LINKS {
-            path = in_its_real_folder(&path)?;
+        for _ in 0..MAX_LINKS {
+            path = with_canonical_folder(&path)?;
             #[cfg(unix)]
             if let Some(number) = own_descriptor(&path) {
                 return Ok(if number == 1 {
@@ -76,7 +76,7 @@ impl Destination {
         // With `>> log`, replacing `log` would lose what it held, and all that is printed later.
         Ok(match (Handle::from_path(&path), Handle::stdout()) {
             (Ok(file), Ok(output)) if file == output => Self::StandardOutput,
-            // Where case is ignored, this gives the file's own spelling.
+            // On a file system that ignores case, this gives the name's stored spelling.
             _ => Self::File(canonical(&path)),
         })
     }
@@ -86,15 +86,15 @@ impl Destination {
         !matches!(self, Self::File(_))
     }
 
-    /// Opens it to write at its end. A named pipe waits for its reader.
+    /// Opens the destination for appending. For a named pipe, this blocks until there is a reader.
     pub(super) fn open(&self) -> io::Result<File> {
         match self {
             Self::File(path) | Self::Device(path) => File::options().append(true).open(path),
             Self::StandardOutput => Handle::stdout()?.as_file().try_clone(),
             #[cfg(unix)]
             &Self::Descriptor(number) => {
-                // SAFETY: it was open a moment ago, and is only borrowed to be copied. A copy
-                // shares its offset with the shell's, which opening it by name would not.
+                // SAFETY: `Self::of` found the descriptor open, and it is borrowed only to be
+                // duplicated. A duplicate shares the shell's offset, which opening by name would not.
                 let borrowed = unsafe { std::os::fd::BorrowedFd::borrow_raw(number) };
                 borrowed.try_clone_to_owned().map(File::from)
             }
@@ -114,7 +114,8 @@ fn is_a_folder() -> io::Error {
     io::Error::other("it is a folder, not a file")
 }
 
-fn in_its_real_folder(path: &Path) -> io::Result<PathBuf> {
+/// Resolves the links in the folders of `path`, but not in its last component.
+fn with_canonical_folder(path: &Path) -> io::Result<PathBuf> {
     let ends_as_a_folder = path.to_string_lossy().ends_with(std::path::is_separator);
     let name = path.file_name().filter(|_| !ends_as_a_folder).ok_or_else(is_a_folder)?;
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
@@ -133,6 +134,7 @@ fn canonical(existing: &Path) -> PathBuf {
     existing.canonicalize().unwrap_or_else(|_| existing.to_owned())
 }
 
+/// The descriptor's number, if `path` is an entry in this process's list of open files.
 #[cfg(unix)]
 fn own_descriptor(path: &Path) -> Option<std::os::fd::RawFd> {
     let number = path.file_name()?.to_str()?.parse().ok()?;
@@ -141,18 +143,20 @@ fn own_descriptor(path: &Path) -> Option<std::os::fd::RawFd> {
     (is_open && ["/proc/self/fd", "/dev/fd"].into_iter().any(is_listed)).then_some(number)
 }
 
-/// The start of the names of the hidden files that belong to `file`, in its folder.
-pub(super) fn companion_prefix(file: &Path) -> String {
+/// How the names of the lock file and the temporary files beside `file` begin. A long name is
+/// shortened to leave room for their endings, and a checksum keeps it distinct.
+pub(super) fn hidden_name_prefix(file: &Path) -> String {
     const LONGEST: usize = 48;
     let name = file.file_name().unwrap_or_default();
     let short: String = name.to_string_lossy().chars().take(LONGEST).collect();
-    match name.to_str() == Some(&short) {
-        true => format!(".{short}.lifewarp"),
-        false => format!(".{short}{:08x}.lifewarp", crc32fast::hash(name.as_encoded_bytes())),
+    if name.to_str() == Some(&short) {
+        format!(".{short}.lifewarp")
+    } else {
+        format!(".{short}{:08x}.lifewarp", crc32fast::hash(name.as_encoded_bytes()))
     }
 }
 
-/// Opens a regular file to look at it. Anything else of that name is left alone, since a pipe would block.
+/// Opens `path` for reading only if it is a regular file, since opening a pipe would block.
 pub(super) fn open_if_regular(path: &Path) -> Option<File> {
     fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file)?;
     File::open(path).ok()

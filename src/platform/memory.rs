@@ -32,22 +32,21 @@ pub(crate) fn available() -> u64 {
         .min(address_space_left().unwrap_or(u64::MAX))
 }
 
-/// What the cells of a simulation may take of the host's memory, leaving room to save them.
+/// The bytes of host memory that a simulation's cells may take, leaving room to save them.
 pub(crate) fn budget() -> u64 {
     let available = available();
     available.saturating_sub((available / 16).clamp(96 << 20, 1 << 30).min(available / 2))
 }
 
-/// The same, for the textures of a GPU that has no memory of its own. No system is sure to let it
-/// have more than half of all that there is.
+/// The bytes that an integrated GPU's textures may take. Drivers often cap that at half of the RAM.
 pub(crate) fn budget_of_a_shared_gpu() -> u64 {
     let Ok(mut system) = System::new() else { return budget() };
     system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
     budget().min(system.total_memory() / 2)
 }
 
-/// The address space that cells may still take, so that enough is left to save them all. Threads and
-/// drivers take much of that as a run goes on, so no budget made at its start will do.
+/// The address space that cells may still take under `ulimit`, leaving enough to save them. Threads
+/// and drivers keep taking address space during a run, so ask again before each allocation.
 pub(crate) fn address_space_to_spare() -> u64 {
     /// Saving starts a thread on each core, with a stack and a compressor.
     const FOR_EACH_CORE: u64 = 6 << 20;
@@ -55,7 +54,7 @@ pub(crate) fn address_space_to_spare() -> u64 {
     address_space_left().map_or(u64::MAX, |left| left.saturating_sub(reserve()))
 }
 
-/// Refuses so many more `bytes` of cells, if there is not that much to spare.
+/// Fails if `bytes` more of cells would exceed [`address_space_to_spare`].
 pub(crate) fn check_address_space(bytes: u64) -> Result<()> {
     if bytes > 0 && bytes > address_space_to_spare() {
         return Err(Error::OutOfMemory(
@@ -67,7 +66,7 @@ pub(crate) fn check_address_space(bytes: u64) -> Result<()> {
 
 /// What `ulimit -v` and `ulimit -d` leave, if either is set. Only Linux enforces them.
 pub(crate) fn address_space_left() -> Option<u64> {
-    /// Each with the line of `/proc/self/status` that says how much of it is taken.
+    /// Each limit in bytes, with the line of `/proc/self/status` that says how much of it is in use.
     static LIMITS: LazyLock<Vec<(u64, &str)>> = LazyLock::new(|| {
         let limits = std::fs::read_to_string("/proc/self/limits").unwrap_or_default();
         let both = [("Max address space", "VmSize:"), ("Max data size", "VmData:")];
@@ -82,6 +81,7 @@ pub(crate) fn address_space_left() -> Option<u64> {
     LIMITS.iter().filter_map(left).min()
 }
 
+/// The number that follows `label` at the start of a line of a `/proc` file.
 fn number_after(table: &str, label: &str) -> Option<u64> {
     let line = table.lines().find_map(|line| line.strip_prefix(label))?;
     line.split_whitespace().next()?.parse().ok()

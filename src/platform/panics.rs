@@ -1,4 +1,4 @@
-//! Panics of other crates, turned into errors.
+//! Turns panics into errors, for crates that report a failure by panicking.
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -7,7 +7,7 @@ thread_local! {
     static IS_CATCHING_PANIC: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Calls a crate that reports a failure by panicking, and gives the panic's message instead.
+/// Runs `call`. If it panics, returns the panic's message as the error.
 pub(crate) fn catch_panic<T>(call: impl FnOnce() -> T) -> Result<T, String> {
     let outer = IS_CATCHING_PANIC.replace(true);
     let outcome = catch_unwind(AssertUnwindSafe(call));

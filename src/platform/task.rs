@@ -6,16 +6,17 @@ use super::cancel::Canceller;
 use super::panics::catch_panic;
 use crate::error::{Error, Result};
 
-/// A tree is walked by recursion.
+/// Larger than the default, because HashLife's quadtree is walked recursively.
 const STACK_BYTES: usize = 16 << 20;
 
-/// Dropping it cancels the work, and does not wait for it.
+/// A function that is running on its own thread. Dropping the task cancels it, without waiting.
 pub(crate) struct BackgroundTask<T> {
     thread: Option<JoinHandle<Result<T>>>,
     canceller: Canceller,
 }
 
 impl<T: Send + 'static> BackgroundTask<T> {
+    /// Starts `work`, which should return early once its `Canceller` has been cancelled.
     pub fn start(work: impl FnOnce(Canceller) -> Result<T> + Send + 'static) -> Result<Self> {
         let canceller = Canceller::default();
         let own = canceller.clone();
@@ -24,11 +25,12 @@ impl<T: Send + 'static> BackgroundTask<T> {
         Ok(Self { thread: Some(thread.map_err(Error::no_thread)?), canceller })
     }
 
-    /// The result, once, when there is one.
+    /// Returns the result if the work has finished. Later calls return `None`.
     pub fn take(&mut self) -> Option<Result<T>> {
         self.thread.as_ref()?.is_finished().then(|| self.wait())
     }
 
+    /// Blocks until the work has finished, and returns its result.
     pub fn wait(&mut self) -> Result<T> {
         let ended = self.thread.take().and_then(|thread| thread.join().ok());
         ended.unwrap_or_else(|| Err(Error::Failed("it ended with no answer".into())))

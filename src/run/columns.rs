@@ -68,8 +68,8 @@ pub(super) struct Measured {
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct MeasuredBox {
-    x: i64,
-    y: i64,
+    pub x: i64,
+    pub y: i64,
     pub width: u64,
     pub height: u64,
 }
@@ -103,11 +103,6 @@ impl Columns {
     pub fn header(&self) -> String {
         let headings = self.measures.iter().map(|measure| measure.heading());
         std::iter::once("generation").chain(headings).collect::<Vec<_>>().join(",")
-    }
-
-    /// Which of a row's fields is the population.
-    pub fn place_of_population(&self) -> Option<usize> {
-        self.header().split(',').position(|heading| heading == "population")
     }
 
     pub fn density(&self, population: u128) -> Option<f64> {

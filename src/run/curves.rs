@@ -33,6 +33,17 @@ impl OtherSeries {
         }
     }
 
+    /// The series for the column of the statistics that has this heading.
+    pub fn named(&self, heading: &str) -> Option<&Series> {
+        match heading {
+            "births" => Some(&self.births),
+            "deaths" => Some(&self.deaths),
+            "width" => Some(&self.width),
+            "height" => Some(&self.height),
+            _ => None,
+        }
+    }
+
     pub fn forget_after(&mut self, generation: u64) {
         let Self { births, deaths, width, height } = self;
         [births, deaths, width, height]

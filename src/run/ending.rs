@@ -111,9 +111,10 @@ impl Run {
         // An older checkpoint may lie past a cycle's closing, and going on from it needs those rows.
         let has_failed = matches!(checkpointed, Some(Err(_)));
         let records = std::mem::take(&mut self.records);
-        let frees_room = records.has_scratch_files();
+        let frames_file = records.frames_file();
         records.finish(&mut self.simulation, if has_failed { u64::MAX } else { now }, &mut salvage);
-        if has_failed && frees_room {
+        // The frames can be computed again, so they give up their room on the disk to the cells.
+        if has_failed && frames_file.is_some_and(|path| std::fs::remove_file(path).is_ok()) {
             checkpointed = remembered.as_ref().map(|kept| self.save_checkpoint(kept));
         }
         if matches!(checkpointed, Some(Err(_)))

@@ -9,6 +9,7 @@ mod columns;
 mod curves;
 mod ending;
 mod files;
+mod frames;
 mod hop;
 mod news;
 mod options;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::columns::Columns;
 use super::curves::OtherSeries;
+use super::frames::{Frames, FramesMark, starts_late};
 use super::news::Notice;
 use super::options::RunOptions;
 use super::salvage::Salvage;
@@ -13,7 +14,7 @@ use crate::error::Result;
 use crate::life::{Sample, Series};
 use crate::platform::destination::is_stream;
 use crate::render::plot;
-use crate::simulation::{Animation, Simulation};
+use crate::simulation::Simulation;
 
 /// Rows that are closer than this are counted on the way. For others it is quicker to stop.
 const CLOSEST_STOPS: u64 = 256;
@@ -26,6 +27,8 @@ pub(super) struct Recorded {
     #[serde(skip_serializing_if = "OtherSeries::is_empty")]
     others: OtherSeries,
     stats: Option<StatsMark>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    frames: Option<FramesMark>,
 }
 
 #[derive(Default)]
@@ -33,15 +36,12 @@ pub(super) struct Records {
     stats: Option<StatsFile>,
     plot: Option<PathBuf>,
     columns: Columns,
-    animations: Vec<Animation>,
+    frames: Option<Frames>,
     recorded: Recorded,
     is_checkpointed: bool,
     every: u64,
-    /// The generation of the checkpoint that the job went on from.
-    resumed_at: Option<u64>,
-    /// The next generation whose population is recorded, and the next that is drawn.
+    /// The next generation whose population is recorded.
     row_due: Option<u64>,
-    frame_due: Option<u64>,
 }
 
 impl Records {
@@ -49,8 +49,8 @@ impl Records {
     pub fn open(
         options: &RunOptions,
         animations: &[PathBuf],
+        simulation: &mut Simulation,
         done: Range<u64>,
-        area: Option<u64>,
         recorded: Recorded,
         notices: &mut Vec<Notice>,
     ) -> Result<Self> {
@@ -60,21 +60,27 @@ impl Records {
         if !done.is_empty() {
             let new_stats = options.stats.iter().filter(|path| !goes_on(path));
             let new_plot = options.plot.iter().filter(|_| recorded.series.samples().is_empty());
-            for path in new_stats.chain(new_plot).chain(animations) {
-                notices.push(Notice::Warning(format!(
-                    "{} starts at the checkpoint's generation, not at the job's first",
-                    path.display()
-                )));
-            }
+            notices.extend(new_stats.chain(new_plot).map(|path| starts_late(path)));
         }
+        let mut frames = None;
+        if !animations.is_empty() {
+            let mark = recorded.frames.as_ref();
+            frames =
+                Some(Frames::open(animations, options, simulation, done.clone(), mark, notices)?);
+        }
+        let area = simulation.universe().size().map(|size| size.area());
         let columns = Columns { measures: options.columns.clone(), area };
         let stats = match &options.stats {
             Some(path) if goes_on(path) => {
-                let (series, mark) = (&recorded.series, recorded.stats.as_ref());
-                Some(StatsFile::resume(
-                    path,
-                    &Past { last_row: previous, every, columns: &columns, series, mark },
-                )?)
+                let past = Past {
+                    last_row: previous,
+                    every,
+                    columns: &columns,
+                    series: &recorded.series,
+                    others: &recorded.others,
+                    mark: recorded.stats.as_ref(),
+                };
+                Some(StatsFile::resume(path, &past)?)
             }
             Some(path) => Some(StatsFile::create(path, &columns, options.until.is_some())?),
             None => None,
@@ -82,28 +88,25 @@ impl Records {
         let due = if previous == now { Some(now) } else { previous.checked_add(every) };
         Ok(Self {
             row_due: due.filter(|_| stats.is_some() || options.plot.is_some()),
-            frame_due: due.filter(|_| !animations.is_empty()),
             stats,
             columns,
             plot: options.plot.clone(),
-            animations: animations
-                .iter()
-                .map(|path| {
-                    Ok(Animation::new(path, &options.picture)?
-                        .numbered_from((now - done.start).div_ceil(every)))
-                })
-                .collect::<Result<_>>()?,
+            frames,
             recorded,
             is_checkpointed: options.checkpoint.is_some(),
             every,
-            resumed_at: (!done.is_empty()).then_some(now),
         })
+    }
+
+    /// The next generation that is drawn.
+    fn frame_due(&self) -> Option<u64> {
+        self.frames.as_ref()?.due
     }
 
     /// Whether it would gain from [`Simulation::count_populations`].
     pub fn wants_populations(&self) -> bool {
         self.row_due.is_some()
-            && self.frame_due.is_none()
+            && self.frame_due().is_none()
             && self.every < CLOSEST_STOPS
             && !self.columns.needs_a_stop()
     }
@@ -117,17 +120,13 @@ impl Records {
     pub fn visit(&mut self, simulation: &mut Simulation) -> Result<u64> {
         self.add_rows(simulation)?;
         self.stats.as_mut().map_or(Ok(()), StatsFile::write_if_due)?;
-        let generation = simulation.generation();
-        if self.frame_due == Some(generation) {
-            for animation in &mut self.animations {
-                animation.add_frame(simulation)?;
-            }
-            self.frame_due = generation.checked_add(self.every);
+        if let Some(frames) = &mut self.frames {
+            frames.visit(simulation)?;
         }
         let row_stop = self
             .row_due
             .filter(|_| !simulation.counts_populations() || self.columns.needs_a_stop());
-        Ok(row_stop.into_iter().chain(self.frame_due).min().unwrap_or(u64::MAX))
+        Ok(row_stop.into_iter().chain(self.frame_due()).min().unwrap_or(u64::MAX))
     }
 
     fn add_rows(&mut self, simulation: &mut Simulation) -> Result<()> {
@@ -155,10 +154,12 @@ impl Records {
         self.add_rows(simulation)
     }
 
-    /// Makes the rows last, up to the current generation.
+    /// Flushes the rows and the frames to the disk, up to the current generation.
     pub fn sync(&mut self, simulation: &mut Simulation) -> Result<()> {
         self.catch_up(simulation)?;
-        self.stats.as_mut().map_or(Ok(()), |stats| stats.sync(self.is_checkpointed))
+        let rows = self.stats.as_mut().map_or(Ok(()), |stats| stats.sync(self.is_checkpointed));
+        let frames = self.frames.as_ref().map_or(Ok(()), Frames::sync);
+        rows.and(frames)
     }
 
     /// What a checkpoint of this generation must keep.
@@ -167,12 +168,15 @@ impl Records {
         recorded.series.forget_after(generation);
         recorded.others.forget_after(generation);
         recorded.stats = self.stats.as_ref().map(|stats| stats.mark(generation)).or(recorded.stats);
+        if let Some(frames) = &self.frames {
+            recorded.frames = Some(frames.mark(generation));
+        }
         recorded
     }
 
-    /// Whether it takes up room on a disk that it will give back.
-    pub fn has_scratch_files(&self) -> bool {
-        !self.animations.is_empty()
+    /// The file beside the checkpoint that holds the frames so far, if there is one.
+    pub fn frames_file(&self) -> Option<PathBuf> {
+        self.frames.as_ref()?.kept_file.clone()
     }
 
     /// Writes the files. A run that found a cycle has been past its `end`, which is left out.
@@ -184,26 +188,16 @@ impl Records {
             let saved = stats.forget_after(end).and_then(|()| stats.sync(self.is_checkpointed));
             if let Some(last) = stats.written_to.filter(|_| saved.is_err() && stats.is_published())
             {
-                salvage.note_partial(&stats.path, last);
+                salvage.note_partial(stats.path(), last);
             }
-            salvage.note(&stats.path, saved);
+            salvage.note(stats.path(), saved);
         }
         if let Some(path) = self.plot {
             let panels = self.recorded.others.panels(&self.recorded.series, &self.columns);
             salvage.note(&path, plot::save(&path, &title(simulation), &panels));
         }
-        let lacks_frames = self.frame_due.is_some_and(|due| due <= simulation.generation());
-        for mut animation in self.animations {
-            let path = animation.path().to_owned();
-            if self.resumed_at == Some(simulation.generation()) && path.exists() {
-                // With no new generation, the earlier run's frames are worth more.
-                continue;
-            }
-            let last = animation.end_at(simulation, end);
-            match last.and_then(|last| animation.finish().map(|()| last)) {
-                Ok(last) if lacks_frames => salvage.note_partial(&path, last),
-                saved => salvage.note(&path, saved.map(drop)),
-            }
+        if let Some(frames) = self.frames {
+            frames.finish(simulation, end, salvage);
         }
     }
 }

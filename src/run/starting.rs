@@ -45,7 +45,7 @@ impl Run {
         cluster: &Cluster,
         attendance: Attendance,
     ) -> Result<Self> {
-        let RunFiles { stills, mut animations, locks } = RunFiles::lock(options, &origin, pattern)?;
+        let RunFiles { stills, animations, locks } = RunFiles::lock(options, &origin, pattern)?;
         let mut notices = Vec::new();
         let mut checkpoints = options
             .checkpoint
@@ -98,16 +98,11 @@ impl Run {
         let canceller = Canceller::default();
         let mut course = Course::new(options.until, last, attendance, canceller.clone());
         course.resume(remembered.watched);
-        let area = simulation.universe().size().map(|size| size.area());
-        if job_first < now && last == Some(now) {
-            // The job was done already, and one frame would replace all of its frames.
-            animations.retain(|path| !path.exists());
-        }
         let records = Records::open(
             options,
             &animations,
+            &mut simulation,
             job_first..now,
-            area,
             remembered.recorded,
             &mut notices,
         )?;

@@ -22,6 +22,7 @@ use crate::numbers::so_many;
 use crate::objects::is_rare;
 use crate::platform::cancel::Canceller;
 use crate::platform::files::write_atomically;
+use crate::platform::fork;
 use crate::platform::lock::FileLock;
 use crate::run::lock_all;
 
@@ -286,7 +287,8 @@ impl std::fmt::Debug for SoupSearch {
 }
 
 fn random_root() -> String {
-    let letters: String = std::iter::repeat_with(fastrand::alphanumeric).take(12).collect();
+    let mut random = fork::unshared_rng();
+    let letters: String = std::iter::repeat_with(|| random.alphanumeric()).take(12).collect();
     format!("w_{letters}_")
 }
 

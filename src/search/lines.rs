@@ -1,101 +1,81 @@
-//! The file with a line for each soup.
+//! The log with a line for each soup: its id, a tab, and the objects that it left.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::error::{Error, Result};
 use crate::platform::destination::is_stream;
-use crate::platform::files::Draft;
+use crate::platform::log::{Dialect, LogFile, LogMark, LogReader, LogResume};
+
+const DESCRIPTION: &str = "this search's list of soups";
 
 pub(super) struct SoupLines {
-    path: PathBuf,
-    outlet: Outlet,
+    log: LogFile,
+    /// Identifies the lines so far, for a checkpoint to store.
     pub mark: LinesMark,
 }
 
-/// What a checkpoint keeps of the file. Its fields keep their names and meanings.
-#[derive(Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub(super) struct LinesMark {
-    bytes: u64,
-    crc32: u32,
-}
-
-impl LinesMark {
-    fn add(&mut self, bytes: &[u8]) {
-        let mut hasher = crc32fast::Hasher::new_with_initial(self.crc32);
-        hasher.update(bytes);
-        *self = Self { bytes: self.bytes + bytes.len() as u64, crc32: hasher.finalize() };
-    }
-
-    fn is_the_start_of(self, path: &Path) -> std::io::Result<bool> {
-        let mut found = Self::default();
-        if self.bytes > 0 && path.exists() {
-            let mut file = BufReader::new(File::open(path)?.take(self.bytes));
-            while let chunk @ [_, ..] = file.fill_buf()? {
-                found.add(chunk);
-                file.consume(file.buffer().len());
-            }
-        }
-        Ok(found == self)
-    }
-}
-
-enum Outlet {
-    /// It takes its name at the end.
-    Drafted(Draft),
-    /// It must outlive a kill, as the checkpoint does.
-    InPlace(File),
-}
+pub(super) type LinesMark = LogMark;
 
 impl SoupLines {
-    /// Beside a checkpoint, `kept` is how much of the file that vouches for.
-    pub fn open(path: &Path, kept: Option<LinesMark>) -> Result<Self> {
-        let outlet = match kept {
-            Some(kept) if !is_stream(path) => {
-                if !kept.is_the_start_of(path).map_err(Error::reading(path))? {
-                    return Err(Error::input(format!(
-                        "{} does not begin with the lines of the checkpoint's soups, and has been left as it is: give the file that was written with it",
-                        path.display()
-                    )));
-                }
-                // Windows will not shorten a file that is open only to be added to.
-                let shortened = File::options()
-                    .write(true)
-                    .create(true)
-                    .truncate(false)
-                    .open(path)
-                    .and_then(|file| file.set_len(kept.bytes));
-                Outlet::InPlace(
-                    shortened
-                        .and_then(|()| File::options().append(true).open(path))
-                        .map_err(Error::writing(path))?,
-                )
+    /// Starts the log, or with a checkpoint's `mark` resumes it after the lines that the mark covers.
+    pub fn open(path: &Path, mark: Option<LinesMark>) -> Result<Self> {
+        let mark = mark.unwrap_or_default();
+        if mark.bytes == 0 || is_stream(path) {
+            return Ok(Self { log: LogFile::create(path)?, mark });
+        }
+        // With no header to go by, the checksum tells which dialect the file is in.
+        for dialect in Dialect::ALL.into_iter().rev().filter(|_| path.exists()) {
+            if let Some(log) = resume(path, dialect, mark)? {
+                return Ok(Self { log, mark });
             }
-            _ => Outlet::Drafted(Draft::new(path)?),
-        };
-        Ok(Self { path: path.into(), outlet, mark: kept.unwrap_or_default() })
+        }
+        Err(Error::input(format!(
+            "{} does not begin with the lines of the checkpoint's soups, and has been left as it is: give the file that was written with it",
+            path.display()
+        )))
     }
 
     pub fn write(&mut self, lines: &str) -> Result<()> {
-        let (Outlet::Drafted(Draft { file, .. }) | Outlet::InPlace(file)) = &mut self.outlet;
-        file.write_all(lines.as_bytes()).map_err(Error::writing(&self.path))?;
+        self.log.append(lines.as_bytes())?;
         self.mark.add(lines.as_bytes());
         Ok(())
     }
 
-    /// Before a checkpoint vouches for them.
+    /// Call this before saving a checkpoint with [`Self::mark`].
     pub fn sync(&mut self) -> Result<()> {
-        match &self.outlet {
-            Outlet::InPlace(file) => file.sync_data().map_err(Error::writing(&self.path)),
-            Outlet::Drafted(_) => Ok(()),
-        }
+        self.log.sync()
     }
 
-    pub fn close(self) -> Result<()> {
-        match self.outlet {
-            Outlet::Drafted(draft) => draft.commit().map_err(Error::writing(&self.path)),
-            Outlet::InPlace(_) => Ok(()),
+    pub fn close(mut self) -> Result<()> {
+        self.log.finish()
+    }
+}
+
+/// Returns `None` if the file, read in this dialect, does not begin with the lines of `mark`.
+fn resume(path: &Path, dialect: Dialect, mark: LinesMark) -> Result<Option<LogFile>> {
+    let mut reader = LogReader::open(path, dialect, DESCRIPTION)?;
+    let (mut resume, mut found) = (LogResume::new(path)?, LinesMark::default());
+    let mut last_id = String::new();
+    while found.bytes < mark.bytes {
+        let Some(row) = reader.next_row()? else { return Ok(None) };
+        let Some((id, rest)) = row.fields.split_first() else { return Ok(None) };
+        // A spreadsheet may drop the empty field of a soup that left nothing, or add more of them.
+        let line = format!("{id}\t{}\n", rest.concat().trim());
+        found.add(line.as_bytes());
+        resume.keep(line.as_bytes())?;
+        last_id.clone_from(id);
+    }
+    if found != mark {
+        return Ok(None);
+    }
+    // A killed search leaves lines past its checkpoint, which are made again. Nothing else may go.
+    let root = last_id.trim_end_matches(|symbol: char| symbol.is_ascii_digit());
+    while let Some(row) = reader.next_row()? {
+        let number = row.fields.first().and_then(|id| id.strip_prefix(root));
+        let is_own = number.is_some_and(|number| number.bytes().all(|it| it.is_ascii_digit()));
+        if !is_own && !row.may_be_torn {
+            return Err(reader.refusal_at(row.line, "is not one of its soups"));
         }
     }
+    resume.finish().map(Some)
 }

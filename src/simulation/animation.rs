@@ -12,18 +12,18 @@ use crate::render::{Footage, PictureOptions, Reel};
 /// On the infinite plane the picture takes in all the space that the frames need together, so
 /// they wait in a temporary file until [`Self::finish`].
 #[derive(Debug)]
-pub struct Animation(Reel);
+pub struct Animation(pub(crate) Reel);
 
 impl Animation {
     /// An animation with no frames yet. Nothing is written to `path` before [`Self::finish`].
     pub fn new(path: impl AsRef<Path>, options: &PictureOptions) -> Result<Self> {
-        Reel::new(path.as_ref(), options).map(Self)
+        Reel::new(&[path.as_ref().to_owned()], options).map(Self)
     }
 
     /// Adds the current generation.
     pub fn add_frame(&mut self, simulation: &mut Simulation) -> Result<()> {
         let region = simulation.pictured_region(&self.0.options)?;
-        let footage = match self.0.blocks_for(region)? {
+        let footage = match self.0.blocks_for(simulation.generation(), region, simulation.rule())? {
             blocks if blocks.level == 0 && simulation.rule().states() == 2 => {
                 Footage::Cells(region, simulation.cells_in(region)?)
             }
@@ -32,27 +32,14 @@ impl Animation {
         self.0.add(simulation.generation(), region, &footage, simulation.rule())
     }
 
-    /// For numbered pictures that go on from earlier ones.
-    pub(crate) fn numbered_from(mut self, first: u64) -> Self {
-        self.0.first_number = first;
-        self
-    }
-
-    pub(crate) fn path(&self) -> &Path {
-        &self.0.path
-    }
-
-    /// Drops the frames after `generation`, and gives the last that it has reached. If there are
-    /// none at all, it takes the current cells.
-    pub(crate) fn end_at(&mut self, simulation: &mut Simulation, generation: u64) -> Result<u64> {
-        match self.0.end_at(generation) {
-            Some(last) => Ok(last),
-            None => self.add_frame(simulation).map(|()| simulation.generation()),
-        }
+    /// Fails if the current generation would make the picture too large for the file's format.
+    pub(crate) fn check_size(&self, simulation: &mut Simulation) -> Result<()> {
+        let region = simulation.pictured_region(&self.0.options)?;
+        self.0.blocks_for(simulation.generation(), region, simulation.rule()).map(drop)
     }
 
     /// Writes the file.
     pub fn finish(self) -> Result<()> {
-        self.0.finish()
+        self.0.write(0)
     }
 }

@@ -1,6 +1,6 @@
-//! A sweep from its options to its report.
+//! The public interface of a sweep: it starts the runs, and collects their rows into a report.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::time::{Duration, Instant};
@@ -8,11 +8,13 @@ use std::time::{Duration, Instant};
 use super::means::{GroupMean, Means};
 use super::options::{Quantity, SweepOptions};
 use super::plan::SweepPlan;
+use super::resume::resume;
 use super::row::SweepRow;
 use super::runner::SweepRunner;
-use super::table::{KeptRows, SweepTable, is_of_another_sweep};
+use super::table::SweepTable;
 use crate::error::{Error, Result};
 use crate::platform::cancel::Canceller;
+use crate::platform::destination::is_stream;
 use crate::platform::lock::FileLock;
 use crate::platform::panics::catch_panic;
 use crate::run::{check_plot, lock_all};
@@ -50,23 +52,24 @@ pub struct Sweep {
 pub struct SweepReport {
     /// The runs that are done.
     pub runs: u64,
-    /// All that there are.
+    /// The runs that the whole sweep has.
     pub planned: u64,
-    /// Those that were in the file already.
+    /// The runs that were in the CSV file already.
     pub resumed: u64,
     /// The GPU that small grids share, if they do.
     pub adapter: Option<String>,
     pub(crate) quantity: Quantity,
     pub(crate) means: Vec<GroupMean>,
-    /// The runs that do not have the quantity.
+    /// The runs that no mean includes, because they found no cycle.
     pub(crate) left_out: u64,
-    /// Empty unless they were asked for.
+    /// The rows so far, if [`SweepOptions::keeps_rows`] is set.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rows: Vec<SweepRow>,
 }
 
 impl Sweep {
-    /// Checks every start and file. If the file has rows, it does the last of those again, to see that they are this sweep's.
+    /// Checks every start and file, and begins the runs. If the CSV file exists, the sweep goes on
+    /// after its rows. A file whose rows are not this sweep's is refused, and left as it is.
     pub fn new(options: &SweepOptions) -> Result<Self> {
         if options.limit.is_none() && options.until.is_none() {
             return Err(Error::input("a sweep needs a limit or a stop condition"));
@@ -77,26 +80,23 @@ impl Sweep {
         let locks = lock_all(options.csv.iter().chain(&options.plot).map(PathBuf::as_path), None)?;
         let runner = SweepRunner::new(plan.clone(), options, canceller.clone())?;
 
-        let (mut rows, mut kept) = (Vec::new(), KeptRows::default());
-        if let Some(path) = &options.csv {
-            kept = KeptRows::of(path, &plan, |row| {
-                means.add(row);
-                rows.extend(options.keeps_rows.then(|| row.clone()));
-            })?;
-            let mut again = None;
-            runner.run(kept.count.saturating_sub(1)..kept.count, |mut rows| {
-                again = rows.pop();
-                true
-            })?;
-            if again != kept.last {
-                return Err(is_of_another_sweep(path, "its last run ends otherwise"));
-            }
-        }
+        let (mut rows, mut runs) = (Vec::new(), 0);
+        let table = match options.csv.as_deref() {
+            Some(path) if has_content(path) => Some(resume(path, options, &runner, |row| {
+                runs += 1;
+                means.add(&row);
+                if options.keeps_rows {
+                    rows.push(row);
+                }
+            })?),
+            Some(path) => Some(SweepTable::create(path)?),
+            None => None,
+        };
         let adapter = runner.herd.as_ref().map(|herd| herd.adapter().to_string());
-        let (runs, planned, quantity) = (kept.count, plan.runs, means.quantity);
+        let (planned, quantity) = (plan.runs, means.quantity);
         Ok(Self {
-            table: options.csv.as_deref().map(|path| SweepTable::open(path, &kept)).transpose()?,
-            batches: start(runner, runs)?,
+            table,
+            batches: spawn_runner(runner, runs)?,
             plot: options.plot.clone(),
             means,
             report: SweepReport {
@@ -127,13 +127,13 @@ impl Sweep {
         &self.report
     }
 
-    /// Takes in rows for about `slice`, and says whether there are more to come. After a failure
-    /// there are not, and [`Self::finish`] gives it.
+    /// Collects rows for about `slice`, and returns whether there are more to come. After a failure
+    /// it returns false, and [`Self::finish`] returns the error.
     pub fn advance(&mut self, slice: Duration) -> bool {
         let called = Instant::now();
         while !self.is_over {
             match self.batches.recv_timeout(slice.saturating_sub(called.elapsed())) {
-                Ok(rows) => self.failure = rows.and_then(|rows| self.take_in(rows)).err(),
+                Ok(rows) => self.failure = rows.and_then(|rows| self.add_rows(rows)).err(),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => self.is_over = true,
             }
@@ -145,7 +145,7 @@ impl Sweep {
         !self.is_over
     }
 
-    fn take_in(&mut self, rows: Vec<SweepRow>) -> Result<()> {
+    fn add_rows(&mut self, rows: Vec<SweepRow>) -> Result<()> {
         self.table.as_mut().map_or(Ok(()), |table| table.add(&rows))?;
         rows.iter().for_each(|row| self.means.add(row));
         self.report.runs += rows.len() as u64;
@@ -159,7 +159,8 @@ impl Sweep {
     pub fn finish(mut self) -> Result<SweepReport> {
         self.canceller.cancel();
         while self.advance(Duration::from_millis(100)) {}
-        self.failure.take().map_or(Ok(()), Err)?;
+        let synced = self.table.as_mut().map_or(Ok(()), SweepTable::finish);
+        self.failure.take().map_or(synced, Err)?;
         if let Some(path) = self.plot.as_deref().filter(|_| self.report.runs == self.report.planned)
         {
             self.means.plot(path)?;
@@ -187,8 +188,14 @@ impl std::fmt::Debug for Sweep {
     }
 }
 
+/// Whether `path` is a regular file with something in it, which must be resumed or refused.
+fn has_content(path: &Path) -> bool {
+    !is_stream(path) && path.metadata().is_ok_and(|found| found.len() > 0)
+}
+
+/// The column whose means are reported.
 fn quantity_for(options: &SweepOptions, plan: &SweepPlan) -> Result<Quantity> {
-    let is_finite = plan.arenas().iter().all(|arena| arena.setup.universe.size().is_some());
+    let is_finite = plan.blocks().iter().all(|block| block.setup.universe.size().is_some());
     match options.quantity {
         None => Ok(if is_finite { Quantity::Density } else { Quantity::Population }),
         Some(Quantity::Density) if !is_finite => {
@@ -201,8 +208,8 @@ fn quantity_for(options: &SweepOptions, plan: &SweepPlan) -> Result<Quantity> {
     }
 }
 
-/// From this run on, on a thread of its own.
-fn start(runner: SweepRunner, first: u64) -> Result<Receiver<Result<Vec<SweepRow>>>> {
+/// Starts a thread that does the runs from `first` on, and sends their rows in batches.
+fn spawn_runner(runner: SweepRunner, first: u64) -> Result<Receiver<Result<Vec<SweepRow>>>> {
     let (sender, batches) = sync_channel(2);
     let work = move || {
         let ran = catch_panic(|| {

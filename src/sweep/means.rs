@@ -1,4 +1,4 @@
-//! The mean over each group's seeds, and the plot of those.
+//! Averages a quantity over the seeds, and plots the means.
 
 use std::path::Path;
 
@@ -9,7 +9,8 @@ use super::row::SweepRow;
 use crate::error::Result;
 use crate::render::error_bars::{self, Estimate, MeansFigure, Trend};
 
-/// Of the runs that differ only in their seeds, and have the quantity.
+/// The mean of a group: the runs that differ only in their seeds. Runs without the quantity are
+/// left out.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct GroupMean {
     pub rule: String,
@@ -18,7 +19,7 @@ pub(crate) struct GroupMean {
     pub soup: Option<f64>,
     pub runs: u64,
     pub mean: f64,
-    /// With two runs or more.
+    /// `None` for a single run.
     pub standard_error: Option<f64>,
 }
 
@@ -30,11 +31,13 @@ impl GroupMean {
     }
 }
 
+/// The means of all the groups so far. A group's rows arrive one after another.
 pub(super) struct Means {
     pub quantity: Quantity,
     pub groups: Vec<GroupMean>,
-    /// The first row of the last group, and the sum of its squared deviations.
+    /// The first row of the last group.
     latest: Option<SweepRow>,
+    /// The sum of the last group's squared deviations from its mean.
     squares: f64,
 }
 
@@ -43,6 +46,7 @@ impl Means {
         Self { quantity, groups: Vec::new(), latest: None, squares: 0.0 }
     }
 
+    /// Updates the row's group by Welford's method, which needs no earlier values.
     pub fn add(&mut self, row: &SweepRow) {
         let Some(value) = row.value_of(self.quantity) else { return };
         if !self.latest.as_ref().is_some_and(|latest| latest.is_in_group_with(row)) {
@@ -67,7 +71,8 @@ impl Means {
             (group.runs > 1).then(|| (self.squares / (runs - 1.0) / runs).sqrt());
     }
 
-    /// Against the soups if they vary, or else the sizes, or else the rules. What else varies gets a line each.
+    /// Saves an SVG plot. Its x axis is the first of soup, size and rule that varies. Each combination
+    /// of the others that vary gets a line, and those that do not vary go in the title.
     pub fn plot(&self, path: &Path) -> Result<()> {
         let varies = |of: fn(&GroupMean) -> String| {
             self.groups.iter().any(|group| of(group) != of(&self.groups[0]))
@@ -77,6 +82,7 @@ impl Means {
         let aspects = [soup, GroupMean::size, |group| short_name(&group.rule)];
         let varying = aspects.map(varies);
         let across = varying.iter().position(|&varies| varies).unwrap_or(aspects.len() - 1);
+        // Names a group's aspects, other than the x axis, that vary or that do not.
         let describe = |group: &GroupMean, is_varying: bool| {
             let told = aspects
                 .iter()

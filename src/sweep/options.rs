@@ -1,4 +1,4 @@
-//! What a caller may say about a sweep.
+//! The options of a sweep.
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
@@ -14,23 +14,23 @@ use crate::simulation::Until;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct SweepOptions {
-    /// It varies slowest.
+    /// The rules. In the order of the runs, the rule varies slowest.
     pub rules: Vec<Rule>,
     /// The grids, or the soups' extents on the infinite plane.
     pub sizes: Vec<Size>,
     /// The soups' probabilities.
     pub soups: Vec<f64>,
-    /// It varies fastest.
+    /// The soups' seeds. In the order of the runs, the seed varies fastest.
     pub seeds: Vec<RangeInclusive<u64>>,
-    /// In place of soups and seeds.
+    /// A pattern to start from, in place of soups and seeds.
     pub pattern: Option<Pattern>,
     /// The default is a torus where there is a size.
     pub topology: Option<Topology>,
     /// Where each run stops at the latest.
     pub limit: Option<Limit>,
-    /// The condition on which each stops.
+    /// The condition on which each run stops.
     pub until: Option<Until>,
-    /// Each stops at the first generation with more cells than this.
+    /// Each run stops at the first generation with more cells than this.
     pub max_population: Option<u64>,
     /// All engines give the same rows.
     pub engine: Options,
@@ -38,7 +38,7 @@ pub struct SweepOptions {
     pub csv: Option<PathBuf>,
     /// An SVG plot of the means, with their standard errors.
     pub plot: Option<PathBuf>,
-    /// What those are of. The default is the density, or without a finite grid the population.
+    /// The quantity whose means are taken. The default is the density, or without a finite grid the population.
     pub quantity: Option<Quantity>,
     /// Whether the report holds the rows, which then take memory.
     pub keeps_rows: bool,
@@ -49,9 +49,9 @@ pub struct SweepOptions {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Quantity {
-    /// At the end.
+    /// The density in the last generation.
     Density,
-    /// At the end.
+    /// The population in the last generation.
     Population,
     /// The last generation.
     Generation,

@@ -1,34 +1,72 @@
-//! The runs of a sweep, in their order.
+//! Which runs a sweep has, and in what order.
 
 use std::collections::HashSet;
 use std::ops::{Range, RangeInclusive};
 
 use super::options::SweepOptions;
-use super::row::SweepRow;
+use super::row::{RUNNING, SweepRow};
 use crate::error::{Error, Result};
 use crate::life::{Census, Pattern, Size, Soup};
 use crate::run::Limit;
-use crate::simulation::{Fate, Outcome, Seed, Setup, Start};
+use crate::simulation::{Fate, Outcome, Seed, Setup, Start, Until};
 
-/// The runs that share a rule and a grid.
-pub(super) struct Arena {
-    /// That of its first run.
+/// The consecutive runs that share a rule and a grid, and differ only in their soups and seeds.
+pub(super) struct Block {
+    /// The resolved `start`, which has the rule and the grid.
     pub setup: Setup,
+    /// Each run puts its own soup in place of this one's.
     start: Start,
-    rule: String,
+    /// The columns that all of the block's rows share.
+    shared_columns: SweepRow,
+    /// A checksum of all that the runs share. Each run's `job` column adds its soup and seed.
+    job: crc32fast::Hasher,
 }
 
-const RUNNING: &str = "running";
-
+/// Numbers a sweep's runs from 0. The rule varies slowest, then the size, the soup and the seed.
 pub(super) struct SweepPlan {
-    arenas: Vec<Arena>,
+    blocks: Vec<Block>,
     soups: Vec<f64>,
     seeds: Vec<RangeInclusive<u64>>,
     seed_count: u64,
-    limit: Option<Limit>,
     pub runs: u64,
 }
 
+impl Block {
+    fn new(start: Start, options: &SweepOptions) -> Result<Self> {
+        let setup = start.resolve()?;
+        let size = match setup.seed {
+            Seed::Soup { rect, .. } => Size::new(rect.width, rect.height).ok(),
+            _ => setup.universe.size(),
+        };
+        let limit = options.limit.map(|limit| match limit {
+            Limit::After(generations) => setup.generation.saturating_add(generations),
+            Limit::At(last) => last,
+        });
+        let until = options.until.map(Until::name);
+
+        // Files store this checksum, so what goes into it must never change for an existing sweep.
+        let mut job = crc32fast::Hasher::new();
+        job.update(setup.job().start.as_bytes());
+        job.update(until.unwrap_or_default().as_bytes());
+        for number in [Some(setup.generation), limit, options.max_population] {
+            job.update(format!(" {}", number.map_or(-1, i128::from)).as_bytes());
+        }
+
+        let shared_columns = SweepRow {
+            rule: guard_against_formula(setup.rule.to_string()),
+            width: size.map(Size::width),
+            height: size.map(Size::height),
+            topology: setup.universe.topology().to_string(),
+            limit,
+            until: until.map(String::from),
+            max_population: options.max_population,
+            ..SweepRow::default()
+        };
+        Ok(Self { setup, start, shared_columns, job })
+    }
+}
+
+/// The values of a list, or a single `None` that stands for the default if the list is empty.
 fn or_default<T: Copy>(list: &[T]) -> Vec<Option<T>> {
     if list.is_empty() { vec![None] } else { list.iter().copied().map(Some).collect() }
 }
@@ -50,12 +88,12 @@ fn check_distinct(options: &SweepOptions) -> Result<()> {
 }
 
 impl SweepPlan {
-    /// Checks every start.
+    /// Fails if any of the runs could not start.
     pub fn new(options: &SweepOptions) -> Result<Self> {
         let SweepOptions { soups, seeds, pattern, .. } = options;
         let start = match (pattern, &soups[..], &seeds[..]) {
             (Some(pattern), [], []) => Start::pattern(Pattern::clone(pattern)),
-            (None, [first, ..], _) => Start::soup(*first, 0),
+            (None, [_, ..], _) => Start::soup(0.5, 0),
             _ => {
                 return Err(Error::input(
                     "a sweep takes either a pattern, or soups and their seeds",
@@ -63,15 +101,20 @@ impl SweepPlan {
             }
         };
         soups.iter().try_for_each(|&probability| Soup::new(probability, 0).map(drop))?;
-        let start = options.topology.into_iter().fold(start, Start::topology);
-        let mut arenas = Vec::new();
+        let mut blocks = Vec::new();
         for rule in or_default(&options.rules) {
             for size in or_default(&options.sizes) {
-                let start = size
-                    .into_iter()
-                    .fold(rule.into_iter().fold(start.clone(), Start::rule), Start::size);
-                let setup = start.resolve()?;
-                arenas.push(Arena { rule: as_text(setup.rule.to_string()), setup, start });
+                let mut start = start.clone();
+                if let Some(topology) = options.topology {
+                    start = start.topology(topology);
+                }
+                if let Some(rule) = rule {
+                    start = start.rule(rule);
+                }
+                if let Some(size) = size {
+                    start = start.size(size);
+                }
+                blocks.push(Block::new(start, options)?);
             }
         }
 
@@ -83,37 +126,30 @@ impl SweepPlan {
         let seed_count: u128 =
             seeds.iter().map(|range| u128::from(range.end() - range.start()) + 1).sum();
         let runs =
-            u64::try_from(seed_count.saturating_mul((arenas.len() * soups.len().max(1)) as u128));
+            u64::try_from(seed_count.saturating_mul((blocks.len() * soups.len().max(1)) as u128));
         let runs = runs.map_err(|_| Error::input("a sweep has at most 2^64 - 1 runs"))?;
-        Ok(Self {
-            arenas,
-            soups: soups.clone(),
-            seeds,
-            seed_count: seed_count as u64,
-            limit: options.limit,
-            runs,
-        })
+        Ok(Self { blocks, soups: soups.clone(), seeds, seed_count: seed_count as u64, runs })
     }
 
-    pub fn arenas(&self) -> &[Arena] {
-        &self.arenas
+    pub fn blocks(&self) -> &[Block] {
+        &self.blocks
     }
 
-    pub fn runs_in_an_arena(&self) -> u64 {
-        self.runs / self.arenas.len() as u64
+    pub fn runs_per_block(&self) -> u64 {
+        self.runs / self.blocks.len() as u64
     }
 
-    pub fn arena_of(&self, run: u64) -> &Arena {
-        &self.arenas[(run / self.runs_in_an_arena()) as usize]
+    pub fn block_of(&self, run: u64) -> &Block {
+        &self.blocks[(run / self.runs_per_block()) as usize]
     }
 
-    /// At most so many runs from this one on, in one arena.
+    /// Up to `most` runs from `run` on, all in the same block.
     pub fn batch_from(&self, run: u64, most: u64) -> Range<u64> {
-        run..run + most.min(self.runs_in_an_arena() - run % self.runs_in_an_arena())
+        run..run + most.min(self.runs_per_block() - run % self.runs_per_block())
     }
 
     fn soup_of(&self, run: u64) -> Option<f64> {
-        self.soups.get((run % self.runs_in_an_arena() / self.seed_count) as usize).copied()
+        self.soups.get((run % self.runs_per_block() / self.seed_count) as usize).copied()
     }
 
     fn seed_of(&self, run: u64) -> u64 {
@@ -128,29 +164,31 @@ impl SweepPlan {
     }
 
     pub fn start_of(&self, run: u64) -> Start {
-        let start = &self.arena_of(run).start;
+        let start = &self.block_of(run).start;
         self.soup_of(run)
             .map_or(start.clone(), |probability| start.with_soup(probability, self.seed_of(run)))
     }
 
-    /// With only the columns that say which run it is.
-    pub fn blank_row(&self, run: u64) -> SweepRow {
-        let (Arena { setup, rule, .. }, soup) = (self.arena_of(run), self.soup_of(run));
-        let size = match setup.seed {
-            Seed::Soup { rect, .. } => Size::new(rect.width, rect.height).ok(),
-            _ => setup.universe.size(),
-        };
-        let (width, height) = (size.map(Size::width), size.map(Size::height));
-        SweepRow {
-            rule: rule.clone(),
-            width,
-            height,
-            soup,
-            seed: soup.map(|_| self.seed_of(run)),
-            ..SweepRow::default()
-        }
+    /// The number of cells in the run's grid, if that is finite.
+    pub fn area_of(&self, run: u64) -> Option<u64> {
+        self.block_of(run).setup.universe.size().map(Size::area)
     }
 
+    /// A row with only the columns that describe the run, and none of its results.
+    pub fn blank_row(&self, run: u64) -> SweepRow {
+        let (block, soup) = (self.block_of(run), self.soup_of(run));
+        let seed = soup.map(|_| self.seed_of(run));
+        let mut job = block.job.clone();
+        if let Some((soup, seed)) = soup.zip(seed) {
+            job.update(&soup.to_le_bytes());
+            job.update(&seed.to_le_bytes());
+        }
+        // The letter keeps a spreadsheet from taking it for a number.
+        let job = format!("j{:08x}", job.finalize());
+        SweepRow { soup, seed, job, ..block.shared_columns.clone() }
+    }
+
+    /// The row of a run that ended at `generation` with the cells that `census` describes.
     pub fn row(
         &self,
         run: u64,
@@ -165,20 +203,6 @@ impl SweepPlan {
         }
     }
 
-    /// Whether a run could have ended as `row` says under this sweep's limit.
-    pub fn keeps_to_the_limit(&self, run: u64, row: &SweepRow) -> bool {
-        let last = self.limit.map(|limit| match limit {
-            Limit::After(generations) => {
-                self.arena_of(run).setup.generation.saturating_add(generations)
-            }
-            Limit::At(last) => last,
-        });
-        match row.outcome == RUNNING {
-            true => last == Some(row.generation),
-            false => last.is_none_or(|last| row.generation <= last),
-        }
-    }
-
     pub fn row_without_digest(
         &self,
         run: u64,
@@ -186,11 +210,10 @@ impl SweepPlan {
         population: u128,
         outcome: Option<Outcome>,
     ) -> SweepRow {
-        let size = self.arena_of(run).setup.universe.size();
         SweepRow {
             generation,
             population,
-            density: size.map(|size| population as f64 / size.area() as f64),
+            density: self.area_of(run).map(|area| population as f64 / area as f64),
             outcome: outcome.map_or(RUNNING.into(), |outcome| outcome.fate.to_string()),
             since: outcome.map(|outcome| outcome.since),
             period: outcome
@@ -201,7 +224,7 @@ impl SweepPlan {
     }
 }
 
-/// A spreadsheet would take a table's name for a formula, if it began like one.
-fn as_text(name: String) -> String {
+/// Keeps a spreadsheet from running a rule file's name as a formula, if the name begins like one.
+fn guard_against_formula(name: String) -> String {
     if name.starts_with(['=', '+', '-', '@']) { format!("'{name}") } else { name }
 }

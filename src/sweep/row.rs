@@ -1,4 +1,4 @@
-//! What became of one run.
+//! The result of one run, which is one row of the CSV file.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,9 +10,9 @@ use super::options::Quantity;
 pub struct SweepRow {
     /// The rule.
     pub rule: String,
-    /// Of the grid, or of a soup on the infinite plane.
+    /// The width of the grid, or of a soup on the infinite plane.
     pub width: Option<u32>,
-    /// The same.
+    /// The height of the grid, or of a soup on the infinite plane.
     pub height: Option<u32>,
     /// The soup's probability.
     pub soup: Option<f64>,
@@ -20,9 +20,9 @@ pub struct SweepRow {
     pub seed: Option<u64>,
     /// The last generation.
     pub generation: u64,
-    /// Its population.
+    /// The population in the last generation.
     pub population: u128,
-    /// That over the area of a finite grid.
+    /// The population divided by the area of a finite grid.
     pub density: Option<f64>,
     /// `running`, or the [`Fate`](crate::Fate) on which it stopped.
     pub outcome: String,
@@ -30,15 +30,50 @@ pub struct SweepRow {
     pub since: Option<u64>,
     /// The cycle's least period.
     pub period: Option<u64>,
-    /// Of the last generation, unless that is vast.
+    /// The digest of the last generation, unless the pattern is too vast to have one.
     pub digest: Option<String>,
+    /// The grid's topology, such as `torus`.
+    #[serde(default)]
+    pub topology: String,
+    /// The generation at which the run was to stop at the latest.
+    pub limit: Option<u64>,
+    /// The stop condition: `still`, `periodic` or `settled`.
+    pub until: Option<String>,
+    /// The population above which the run was to stop.
+    pub max_population: Option<u64>,
+    /// A checksum of everything that decides the row, the pattern and the rule's definition included.
+    #[serde(default)]
+    pub job: String,
 }
 
-impl SweepRow {
-    pub(super) const HEADER: &str =
-        "rule,width,height,soup,seed,generation,population,density,outcome,since,period,digest";
+/// The outcome of a run that went on to its limit.
+pub(super) const RUNNING: &str = "running";
 
-    /// Whether they differ at most in their seeds and in what became of them.
+impl SweepRow {
+    /// The file's header, in the order of the fields. New columns go at the end.
+    pub(super) const COLUMNS: [&str; 17] = [
+        "rule",
+        "width",
+        "height",
+        "soup",
+        "seed",
+        "generation",
+        "population",
+        "density",
+        "outcome",
+        "since",
+        "period",
+        "digest",
+        "topology",
+        "limit",
+        "until",
+        "max_population",
+        "job",
+    ];
+    /// Release 2 wrote only this many of the columns.
+    pub(super) const RELEASE_2_COLUMNS: usize = 12;
+
+    /// Whether the two runs differ only in their seeds, and so count toward the same mean.
     pub(super) fn is_in_group_with(&self, other: &Self) -> bool {
         (&self.rule, self.width, self.height, self.soup)
             == (&other.rule, other.width, other.height, other.soup)

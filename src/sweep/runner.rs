@@ -1,4 +1,9 @@
-//! Doing a sweep's runs: small grids by the thousand, middling ones side by side, and large ones in turn.
+//! Does a sweep's runs, in one of three ways, depending on the grid's size:
+//!
+//! - A small grid fits in a few vectors, and needs no engine. Thousands are run in a batch, and on a
+//!   GPU they share dispatches.
+//! - Medium grids get an ordinary [`Run`] each, and one core each.
+//! - Large grids are run one at a time, each on all the cores or on a GPU.
 
 use std::num::NonZeroUsize;
 use std::ops::Range;
@@ -18,18 +23,20 @@ use crate::life::Point;
 use crate::platform::cancel::Canceller;
 use crate::platform::cores;
 use crate::run::{Limit, Run, RunOptions};
-use crate::simulation::{Fate, Outcome, SLICE, Seed, Simulation, Until};
+use crate::simulation::{Fate, Outcome, SLICE, Seed, Simulation, Start, Until};
 
 /// Batches grow until one takes this long, so that an interruption loses little.
 const BATCH_TIME: Duration = Duration::from_millis(200);
-const LARGEST_BATCH: u64 = 4096;
-/// A larger grid has work for all the cores, or for a GPU.
-const LARGEST_FOR_ONE_CORE: u64 = 1 << 22;
+const MAX_BATCH_RUNS: u64 = 4096;
+/// A larger grid has enough work for all the cores, or for a GPU.
+const MAX_CELLS_FOR_ONE_CORE: u64 = 1 << 22;
 
 pub(super) struct SweepRunner {
     pub plan: Arc<SweepPlan>,
-    each: RunOptions,
+    /// The options of every run.
+    run_options: RunOptions,
     pool: rayon::ThreadPool,
+    /// The GPU that small grids share, if they are worth one.
     pub herd: Option<Herd>,
     canceller: Canceller,
 }
@@ -40,25 +47,25 @@ impl SweepRunner {
         let threads = options.engine.threads.map_or_else(cores::allowed, usize::from);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).build();
         let pool = pool.map_err(Error::no_thread)?;
-        let each = RunOptions {
+        let run_options = RunOptions {
             engine: options.engine.clone(),
             limit,
             until,
             max_population,
             ..RunOptions::default()
         };
-        let mut runner = Self { plan, each, pool, herd: None, canceller };
+        let mut runner = Self { plan, run_options, pool, herd: None, canceller };
 
-        let (mut cells, runs) = (0.0, runner.plan.runs_in_an_arena());
-        for (arena, first) in runner.plan.arenas().iter().zip((0..).step_by(runs as usize)) {
+        let (mut cells, runs) = (0.0, runner.plan.runs_per_block());
+        for (block, first) in runner.plan.blocks().iter().zip((0..).step_by(runs as usize)) {
             let area = runner
                 .small_world(first)?
-                .and(arena.setup.universe.size())
+                .and(block.setup.universe.size())
                 .map_or(0, |size| size.area());
             cells += area as f64 * runs as f64;
         }
         if cells > 0.0 {
-            /// About the life of a small soup.
+            /// Roughly how long a small soup takes to settle.
             const GENERATIONS: u64 = 2000;
             runner.herd =
                 choose_a_herd(&options.engine, cells * runner.limit().min(GENERATIONS) as f64)?;
@@ -66,14 +73,15 @@ impl SweepRunner {
         Ok(runner)
     }
 
-    /// For a run from generation 0.
+    /// The last generation of a run that starts at generation 0.
     fn limit(&self) -> u64 {
-        self.each.limit.map_or(u64::MAX, |(Limit::After(last) | Limit::At(last))| last)
+        self.run_options.limit.map_or(u64::MAX, |(Limit::After(last) | Limit::At(last))| last)
     }
 
+    /// Returns `None` if this run needs an ordinary engine.
     fn small_world(&self, run: u64) -> Result<Option<SmallWorld>> {
         let (setup, RunOptions { engine, until, max_population, .. }) =
-            (&self.plan.arena_of(run).setup, &self.each);
+            (&self.plan.block_of(run).setup, &self.run_options);
         let takes_any_engine = matches!(
             (engine.engine, &engine.adapter),
             (EngineKind::Auto | EngineKind::Gpu, _) | (EngineKind::Cpu, None)
@@ -85,7 +93,8 @@ impl SweepRunner {
         SmallWorld::new(setup.rule, setup.universe, engine)
     }
 
-    /// Gives `deliver` the rows of these runs in order, until it is cancelled or that says to stop.
+    /// Passes the rows of `runs` to `deliver`, in order and in batches.
+    /// Stops early if the sweep is cancelled, or if `deliver` returns false.
     pub fn run(
         &self,
         runs: Range<u64>,
@@ -95,11 +104,11 @@ impl SweepRunner {
         let mut most = fewest;
         while next < runs.end && !self.canceller.is_cancelled() {
             let (world, started) = (self.small_world(next)?, Instant::now());
-            let size = self.plan.arena_of(next).setup.universe.size();
+            let size = self.plan.block_of(next).setup.universe.size();
             let SweepRow { width, height, .. } = self.plan.blank_row(next);
             let is_large =
                 [width, height].map(|side| u64::from(side.unwrap_or(0))).iter().product::<u64>()
-                    > LARGEST_FOR_ONE_CORE;
+                    > MAX_CELLS_FOR_ONE_CORE;
             let herd = self.herd.as_ref().zip(size).filter(|_| world.is_some());
             let count = match herd {
                 Some((herd, size)) => herd.capacity(size) as u64,
@@ -109,38 +118,77 @@ impl SweepRunner {
             let batch = self.plan.batch_from(next, count.min(runs.end - next));
             let results = match world {
                 Some(world) => self.small_runs(&world, batch.clone())?,
-                None if is_large => vec![self.one_run(next, &self.each)],
+                None if is_large => vec![self.one_run(next, &self.run_options)],
                 None => {
-                    let engine =
-                        Options { threads: Some(NonZeroUsize::MIN), ..self.each.engine.clone() };
-                    let alone = RunOptions { engine, ..self.each.clone() };
+                    let engine = Options {
+                        threads: Some(NonZeroUsize::MIN),
+                        ..self.run_options.engine.clone()
+                    };
+                    let alone = RunOptions { engine, ..self.run_options.clone() };
                     self.pool.install(|| {
                         batch.clone().into_par_iter().map(|run| self.one_run(run, &alone)).collect()
                     })
                 }
             };
-            let mut results = results.into_iter().peekable();
-            let rows = std::iter::from_fn(|| {
-                results.next_if(|result| matches!(result, Ok(Some(_))))?.ok()?
-            });
-            if !deliver(rows.collect()) {
+            // Only the rows before the first run that failed or was cancelled are delivered.
+            let (mut rows, mut unfinished) = (Vec::new(), None);
+            for result in results {
+                match result {
+                    Ok(Some(row)) => rows.push(row),
+                    other => {
+                        unfinished = Some(other);
+                        break;
+                    }
+                }
+            }
+            if !deliver(rows) {
                 break;
-            } else if let Some(unfinished) = results.next() {
+            } else if let Some(unfinished) = unfinished {
                 return unfinished.map(drop);
             }
             next = batch.end;
             let is_quick = started.elapsed() < BATCH_TIME && batch.end - batch.start == most;
-            most = if is_quick { (2 * most).min(LARGEST_BATCH) } else { (most / 2).max(fewest) };
+            most = if is_quick { (2 * most).min(MAX_BATCH_RUNS) } else { (most / 2).max(fewest) };
         }
         Ok(())
     }
 
-    /// It gives `None` once it is cancelled.
+    /// Returns `None` if the sweep is cancelled.
     fn one_run(&self, number: u64, options: &RunOptions) -> Result<Option<SweepRow>> {
-        let mut run = Run::new(&self.plan.start_of(number), options)?;
-        while !self.canceller.is_cancelled() && run.advance(SLICE) {}
-        if self.canceller.is_cancelled() {
-            return Ok(None);
+        self.run_from(number, &self.plan.start_of(number), options, None)
+    }
+
+    /// Runs `start` to `generation` with no stop condition, as a variation of the run `number`.
+    /// Returns `None` if that takes longer than `patience`.
+    pub fn run_to(
+        &self,
+        number: u64,
+        start: &Start,
+        generation: u64,
+        patience: Option<Duration>,
+    ) -> Result<Option<SweepRow>> {
+        // The engine that was asked for may not run this start's topology.
+        let Options { threads, max_memory, .. } = self.run_options.engine;
+        let engine = Options { threads, max_memory, ..Options::default() };
+        let limit = Some(Limit::At(generation));
+        let options = RunOptions { engine, limit, ..RunOptions::default() };
+        self.run_from(number, start, &options, patience)
+    }
+
+    fn run_from(
+        &self,
+        number: u64,
+        start: &Start,
+        options: &RunOptions,
+        patience: Option<Duration>,
+    ) -> Result<Option<SweepRow>> {
+        let (mut run, started) = (Run::new(start, options)?, Instant::now());
+        loop {
+            if self.canceller.is_cancelled() || patience.is_some_and(|it| started.elapsed() > it) {
+                return Ok(None);
+            } else if !run.advance(SLICE) {
+                break;
+            }
         }
         let (outcome, simulation) = (run.finish()?.outcome, run.simulation());
         let generation = simulation.generation();
@@ -152,6 +200,7 @@ impl SweepRunner {
         }))
     }
 
+    /// Runs a batch of small grids. A GPU takes each close to its cycle, and the CPU finishes it.
     fn small_runs(
         &self,
         world: &SmallWorld,
@@ -180,7 +229,7 @@ impl SweepRunner {
             .install(|| ahead.into_par_iter().with_max_len(4).enumerate().map(finish).collect()))
     }
 
-    /// It ends where `Run` would.
+    /// Finishes a small grid's run on the CPU, at the same generation at which a [`Run`] would end.
     fn small_run(
         &self,
         world: &SmallWorld,
@@ -189,7 +238,7 @@ impl SweepRunner {
         ahead: HeadStart,
     ) -> Option<SweepRow> {
         let limit = self.limit();
-        let longest_period = match (self.each.until, self.each.limit) {
+        let longest_period = match (self.run_options.until, self.run_options.limit) {
             (None, _) => 0,
             (Some(Until::Still), Some(_)) => 1,
             (Some(_), _) => limit.max(1),

@@ -4,33 +4,25 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use crate::platform::threads::LazyPool;
+
 /// Below this many rows times generations, waking other threads costs more than it saves.
 const MIN_PARALLEL_WORK: u64 = 30_000;
 
 /// A thread pool that is started when it is first needed.
 pub(super) struct Workers {
-    threads: usize,
-    pool: Option<Arc<rayon::ThreadPool>>,
+    pool: LazyPool,
 }
 
 impl Workers {
     pub fn new(threads: usize) -> Self {
-        Self { threads, pool: None }
+        Self { pool: LazyPool::new(threads) }
     }
 
     /// The pool, unless `work` (in rows times generations) is too little to share or no threads can
     /// be started.
     pub fn pool_for(&mut self, work: u64) -> Option<Arc<rayon::ThreadPool>> {
-        if self.threads < 2 || work < MIN_PARALLEL_WORK {
-            return None;
-        }
-        if self.pool.is_none() {
-            let builder = rayon::ThreadPoolBuilder::new()
-                .num_threads(self.threads)
-                .thread_name(|index| format!("lifewarp-{index}"));
-            self.pool = builder.build().ok().map(Arc::new);
-        }
-        self.pool.clone()
+        if work < MIN_PARALLEL_WORK { None } else { self.pool.get() }
     }
 
     /// Calls `each` on chunks that together make up `items`, in parallel if `work` is large enough.

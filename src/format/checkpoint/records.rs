@@ -7,6 +7,8 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use crate::error::{Error, Result};
+use crate::platform::cores;
+use crate::platform::threads::LazyPool;
 
 pub(super) const MAGIC: &[u8; 8] = b"\x89LWC\r\n\x1a\n";
 /// The versions: cells in rows, and cells as a tree.
@@ -26,20 +28,26 @@ fn checksum(number: u64, packed: &[u8]) -> u32 {
 pub(super) struct RecordWriter<'a> {
     out: &'a mut dyn Write,
     written: u64,
+    pool: LazyPool,
 }
 
 impl<'a> RecordWriter<'a> {
     pub fn new(out: &'a mut dyn Write, version: u32) -> io::Result<Self> {
         out.write_all(MAGIC)?;
         out.write_all(&version.to_le_bytes())?;
-        Ok(Self { out, written: 0 })
+        Ok(Self { out, written: 0, pool: LazyPool::new(cores::allowed()) })
     }
 
     pub fn write(&mut self, records: &[Vec<u8>]) -> io::Result<()> {
         let pack = |record: &Vec<u8>| {
             if record.is_empty() { Ok(Vec::new()) } else { zstd::bulk::compress(record, 1) }
         };
-        for packed in records.par_iter().map(pack).collect::<io::Result<Vec<_>>>()? {
+        let pool = if records.len() > 1 { self.pool.get() } else { None };
+        let packed_records: io::Result<Vec<Vec<u8>>> = match pool {
+            Some(pool) => pool.install(|| records.par_iter().map(pack).collect()),
+            None => records.iter().map(pack).collect(),
+        };
+        for packed in packed_records? {
             self.out.write_all(&(packed.len() as u32).to_le_bytes())?;
             self.out.write_all(&checksum(self.written, &packed).to_le_bytes())?;
             self.out.write_all(&packed)?;

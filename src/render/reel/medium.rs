@@ -24,6 +24,10 @@ impl Medium {
         }
     }
 
+    pub(super) fn is_video(self) -> bool {
+        matches!(self, Self::Mp4 | Self::WebM)
+    }
+
     /// The frames a second, of which `asked` must be possible.
     pub(super) fn pace(self, asked: Option<f64>) -> Result<f64> {
         // Browsers slow down a GIF whose frames last under two hundredths of a second.

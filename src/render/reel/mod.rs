@@ -1,5 +1,6 @@
 //! A run as a GIF, a video or numbered pictures.
 
+mod footage;
 mod lzw;
 mod medium;
 #[cfg(feature = "window")]
@@ -8,16 +9,17 @@ mod spool;
 mod video;
 
 use std::fs::File;
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+pub(crate) use footage::Footage;
+use footage::Packing;
 pub(crate) use medium::Medium;
 use medium::numbered;
 use rayon::prelude::*;
 #[cfg(feature = "window")]
 pub(crate) use recorder::Recorder;
-pub(crate) use spool::Footage;
-use spool::{Packing, Parcel};
+use spool::{Spool, SpooledFrame};
 use video::Ffmpeg;
 
 use super::label::{Label, LabelStrip};
@@ -26,77 +28,138 @@ use super::{Afterimage, Framing, Passage, PictureOptions};
 use crate::error::{Error, Result};
 use crate::life::{Blocks, DensityMap, Rect, Rule};
 use crate::platform::files::{Written, check_writable, scratch_file_for, write_atomically};
+use crate::platform::log::LogMark;
 
 /// The frames that are drawn side by side have at most about so many pixels together.
 const PIXELS_AT_ONCE: u64 = 1 << 24;
 
-/// Density maps on their way into an animation.
+/// Collects a run's frames, and then writes them as one or more animations.
 ///
 /// On the infinite plane the picture takes in all the space that the frames need together, so
-/// they wait in a temporary file until [`Self::finish`].
+/// nothing can be drawn before the last frame. Until then their cells wait in a spool file.
 #[derive(Debug)]
 pub(crate) struct Reel {
-    pub path: PathBuf,
+    /// There is at least one. A failure of the spool is reported under the first one's name.
+    outputs: Vec<Output>,
     pub options: PictureOptions,
     /// The number in the name of the first of numbered pictures.
     pub first_number: u64,
-    medium: Medium,
-    fps: f64,
-    spool: File,
-    frames: Vec<Spooled>,
-    /// The first frame, as it lies in the spool.
-    first: Vec<u8>,
-    region: Option<Rect>,
+    spool: Spool,
     rule: Rule,
-    /// The most cells in a frame.
-    population: u64,
+    /// Whether [`Self::end_at`] has been called.
+    is_whole_run: bool,
 }
 
 #[derive(Debug)]
-struct Spooled {
-    generation: u64,
-    parcel: Parcel,
-    bytes: usize,
-    is_like_the_first: bool,
+struct Output {
+    path: PathBuf,
+    medium: Medium,
+    fps: f64,
 }
 
-impl Reel {
-    pub fn new(path: &Path, options: &PictureOptions) -> Result<Self> {
+impl Output {
+    fn new(path: &Path, options: &PictureOptions) -> Result<Self> {
         let medium = Medium::of(path).unwrap_or(Medium::Gif);
-        let (fps, spool) = (medium.pace(options.fps)?, scratch_file_for(path)?);
+        let fps = medium.pace(options.fps)?;
         match (medium, numbered(path, 0)) {
             (Medium::Mp4 | Medium::WebM, _) => Ffmpeg::check(medium)?,
             (Medium::Frames, Some(first)) => _ = check_writable(&first)?,
             _ => {}
         }
+        Ok(Self { path: path.to_owned(), medium, fps })
+    }
+}
+
+impl Reel {
+    /// `paths` must not be empty.
+    pub fn new(paths: &[PathBuf], options: &PictureOptions) -> Result<Self> {
+        let outputs = paths.iter().map(|path| Output::new(path, options)).collect::<Result<_>>()?;
         Ok(Self {
-            path: path.to_owned(),
+            outputs,
             options: *options,
             first_number: 0,
-            medium,
-            fps,
-            spool,
-            frames: Vec::new(),
-            first: Vec::new(),
-            region: None,
+            spool: Spool::new(scratch_file_for(&paths[0])?),
             rule: Rule::default(),
-            population: 0,
+            is_whole_run: false,
         })
     }
 
-    fn with_region(&self, region: Rect) -> Rect {
-        self.region.map_or(region, |before| before.union(region))
+    /// Spools the frames in a file that outlives the run. Call this before adding any.
+    pub fn keep_spool_at(&mut self, path: &Path) -> Result<()> {
+        let file = File::options().read(true).write(true).create(true).truncate(false).open(path);
+        self.spool = Spool::new(file.map_err(Error::writing(path))?);
+        Ok(())
     }
 
-    /// The blocks in which the next frame is to be counted, if it shows `region`.
-    pub fn blocks_for(&self, region: Rect) -> Result<Blocks> {
-        let framing = Framing::new(
-            self.with_region(region),
-            self.rule,
-            self.options.scale,
-            Framing::ANIMATION,
-        )?;
-        Ok(Blocks::covering(region, framing.blocks.level))
+    /// Whether there is an animation of this name already, which a new one would replace.
+    pub fn exists(path: &Path) -> bool {
+        match (Medium::of(path), numbered(path, 0)) {
+            (Some(Medium::Frames), Some(first)) => first.is_file(),
+            _ => path.is_file(),
+        }
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.outputs.iter().map(|output| output.path.as_path())
+    }
+
+    fn spool_error(&self) -> impl Fn(io::Error) -> Error {
+        Error::writing(&self.outputs[0].path)
+    }
+
+    /// Takes back the frames of an earlier run, if the spool still has those that `mark` covers.
+    pub fn restore(&mut self, mark: LogMark, rule: Rule) -> Result<bool> {
+        self.rule = rule;
+        self.spool.restore(mark).map_err(self.spool_error())
+    }
+
+    /// Forgets every frame.
+    pub fn clear(&mut self) {
+        self.spool.truncate(0);
+    }
+
+    /// Identifies the frames up to `generation`, for [`Self::restore`].
+    pub fn mark(&self, generation: u64) -> LogMark {
+        let frames = &self.spool.frames()[..self.frames_up_to(generation)];
+        frames.last().map_or_else(LogMark::default, |last| last.mark)
+    }
+
+    /// Flushes the spool to the disk, before a checkpoint stores its [`Self::mark`].
+    pub fn sync(&self) -> Result<()> {
+        self.spool.trim_file().and_then(|()| self.spool.sync()).map_err(self.spool_error())
+    }
+
+    pub fn generations(&self) -> impl DoubleEndedIterator<Item = u64> {
+        self.spool.frames().iter().map(|frame| frame.generation)
+    }
+
+    fn frames_up_to(&self, generation: u64) -> usize {
+        self.spool.frames().partition_point(|frame| frame.generation <= generation)
+    }
+
+    fn with_region(&self, region: Rect) -> Rect {
+        self.spool.frames().last().map_or(region, |last| last.region.union(region))
+    }
+
+    /// The blocks in which a frame that shows `region` is to be counted. Fails if that frame would
+    /// make the picture too large for one of the outputs.
+    pub fn blocks_for(&self, generation: u64, region: Rect, rule: Rule) -> Result<Blocks> {
+        let look = self.look(self.with_region(region), rule, generation)?;
+        if self.outputs.iter().any(|output| output.medium.is_video()) {
+            Ffmpeg::check_size(look.size())?;
+        }
+        Ok(Blocks::covering(region, look.framing.blocks.level))
+    }
+
+    /// The label of `last_generation` is the longest, so it sets the width of the labels' strip.
+    fn look(&self, region: Rect, rule: Rule, last_generation: u64) -> Result<FrameLook> {
+        let framing = Framing::new(region, rule, self.options.scale, Framing::ANIMATION)?;
+        let mut look = FrameLook { framing: framing.styled(&self.options), strip: None };
+        if self.options.label {
+            let longest = Label::of(&last_generation.into());
+            look.strip = Some(LabelStrip::below(framing.size(), &longest)?);
+        }
+        Ok(look)
     }
 
     pub fn add(
@@ -106,64 +169,72 @@ impl Reel {
         footage: &Footage,
         rule: Rule,
     ) -> Result<()> {
-        let (parcel, packed) = footage.pack().map_err(Error::writing(&self.path))?;
-        self.spool.write_all(&packed).map_err(Error::writing(&self.path))?;
-        let is_like_the_first =
-            self.frames.first().is_some_and(|first| first.parcel == parcel && self.first == packed);
-        self.frames.push(Spooled { generation, parcel, bytes: packed.len(), is_like_the_first });
-        if self.frames.len() == 1 {
-            self.first = packed;
-        }
-        self.population = self.population.max(footage.population());
-        (self.region, self.rule) = (Some(self.with_region(region)), rule);
-        Ok(())
+        self.rule = rule;
+        let region = self.with_region(region);
+        self.spool.add(generation, region, footage).map_err(self.spool_error())
     }
 
-    /// Drops the frames after `generation`, but never the first, and gives the last that it has reached.
-    /// In a GIF, a last frame that is the first again goes too, since the loop shows that one next.
+    /// Drops the frames after `generation`, but never the first. Returns the last one's generation.
     pub fn end_at(&mut self, generation: u64) -> Option<u64> {
-        let kept = self.frames.partition_point(|frame| frame.generation <= generation);
-        self.frames.truncate(kept.max(1));
-        let last = self.frames.last()?.generation;
-        self.frames.pop_if(|last| last.is_like_the_first && self.medium == Medium::Gif);
-        Some(last)
+        self.spool.truncate(self.frames_up_to(generation).max(1));
+        self.is_whole_run = true;
+        self.generations().next_back()
     }
 
-    /// Writes the file.
-    pub fn finish(mut self) -> Result<()> {
-        let region =
-            self.region.ok_or_else(|| Error::input("an animation needs at least one frame"))?;
-        let framing = Framing::new(region, self.rule, self.options.scale, Framing::ANIMATION)?;
-        let labels = self.frames.iter().map(|frame| Label::of(&frame.generation.into()));
-        let longest = labels.filter(|_| self.options.label).max_by_key(|label| label.0.len());
-        let look = FrameLook {
-            framing: framing.styled(&self.options),
-            strip: longest.map(|label| LabelStrip::below(framing.size(), &label)).transpose()?,
-        };
-        let (path, palette) = (self.path.clone(), look.framing.palette(self.population));
-        match self.medium {
-            Medium::Gif => write_atomically(&path, |out| self.write_gif(look, &palette, out)),
+    /// Writes the animation that is `index` in [`Self::paths`].
+    pub fn write(&self, index: usize) -> Result<()> {
+        let output @ Output { path, medium, .. } = &self.outputs[index];
+        let frames = self.spool.frames();
+        let last =
+            frames.last().ok_or_else(|| Error::input("an animation needs at least one frame"))?;
+        let last_generation = self.generations().max().unwrap_or(0);
+        let look = self.look(last.region, self.rule, last_generation)?;
+        let most_cells = frames.iter().map(|frame| frame.population).max().unwrap_or(0);
+        let palette = look.framing.palette(most_cells);
+        match medium {
+            Medium::Gif => {
+                write_atomically(path, |out| self.write_gif(output, look, &palette, out))
+            }
             Medium::Mp4 | Medium::WebM => {
-                write_atomically(&path, |out| self.write_video(look, &palette, out))
+                write_atomically(path, |out| self.write_video(output, look, &palette, out))
             }
             Medium::Frames => {
-                let first = self.first_number;
                 let save = |index: usize, pixels: Vec<u8>| {
-                    let name = numbered(&path, first + index as u64).unwrap_or_default();
+                    let name = numbered(path, self.first_number + index as u64).unwrap_or_default();
                     write_png(&name, look.size(), Some(palette.clone()), &pixels)
                 };
-                self.each_frame(look, save, |saved| Ok(saved?)).map_err(|failure| failure.at(&path))
+                let saved = self.each_frame(frames, look, save, |saved| Ok(saved?));
+                saved.map_err(|failure| failure.at(path))
             }
         }
     }
 
-    fn write_gif(&mut self, look: FrameLook, palette: &[u8], out: &mut dyn Write) -> Written {
+    /// A GIF loops, so a run's last frame is left out if it is the first again.
+    fn frames_of_a_loop(&self) -> io::Result<&[SpooledFrame]> {
+        let frames = self.spool.frames();
+        if let [first, .., last] = frames
+            && self.is_whole_run
+            && first.parcel == last.parcel
+            && self.spool.read(first)? == self.spool.read(last)?
+        {
+            return Ok(&frames[..frames.len() - 1]);
+        }
+        Ok(frames)
+    }
+
+    fn write_gif(
+        &self,
+        output: &Output,
+        look: FrameLook,
+        palette: &[u8],
+        out: &mut dyn Write,
+    ) -> Written {
         let [width, height] = look.size().map(|side| side as u16);
         let mut encoder =
             gif::Encoder::new(out, width, height, palette).map_err(io::Error::other)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
         // A delay is whole hundredths of a second, so they differ to keep the pace.
-        let fps = self.fps;
+        let fps = output.fps;
         let start_of = |index: usize| (100.0 * index as f64 / fps).round();
         let encode = |index: usize, pixels: Vec<u8>| {
             let delay = (start_of(index + 1) - start_of(index)) as u16;
@@ -175,25 +246,34 @@ impl Reel {
                 ..Default::default()
             }
         };
-        self.each_frame(look, encode, |frame| {
+        self.each_frame(self.frames_of_a_loop()?, look, encode, |frame| {
             Ok(encoder.write_lzw_pre_encoded_frame(&frame).map_err(io::Error::other)?)
         })?;
         Ok(encoder.into_inner().map(drop).map_err(io::Error::other)?)
     }
 
-    fn write_video(&mut self, look: FrameLook, palette: &[u8], out: &mut dyn Write) -> Written {
-        let mut ffmpeg = Ffmpeg::start(self.medium, look.size(), self.fps)?;
+    fn write_video(
+        &self,
+        output: &Output,
+        look: FrameLook,
+        palette: &[u8],
+        out: &mut dyn Write,
+    ) -> Written {
         let colours = palette.as_chunks::<3>().0;
+        let mut ffmpeg = Ffmpeg::start(output.medium, look.size(), output.fps, colours[0])?;
         let colour = |_, pixels: Vec<u8>| {
             pixels.iter().map(|&tone| colours[usize::from(tone)]).collect::<Vec<_>>()
         };
-        self.each_frame(look, colour, |pixels| Ok(ffmpeg.add(pixels.as_flattened())?))?;
+        self.each_frame(self.spool.frames(), look, colour, |pixels| {
+            Ok(ffmpeg.add(pixels.as_flattened())?)
+        })?;
         Ok(ffmpeg.finish(out)?)
     }
 
     /// Draws the frames and has them `encode`d on all the cores, and gives the results to `write` in order.
     fn each_frame<T: Send>(
-        &mut self,
+        &self,
+        frames: &[SpooledFrame],
         look: FrameLook,
         encode: impl Fn(usize, Vec<u8>) -> T + Sync,
         mut write: impl FnMut(T) -> Written,
@@ -204,13 +284,11 @@ impl Reel {
             .num_threads(crate::platform::cores::allowed())
             .build()
             .map_err(io::Error::other)?;
-        self.spool.rewind()?;
         let (graded, mut last) = (Some(look.framing.look()).filter(|look| look.is_graded()), None);
         let mut afterimage = graded.map(|graded| Afterimage::new(look.framing.blocks, graded));
-        for (group, frames) in self.frames.chunks(at_once).enumerate() {
-            let mut packed: Vec<Vec<u8>> =
-                frames.iter().map(|frame| vec![0; frame.bytes]).collect();
-            packed.iter_mut().try_for_each(|bytes| self.spool.read_exact(bytes))?;
+        for (group, frames) in frames.chunks(at_once).enumerate() {
+            let packed: Vec<Vec<u8>> =
+                frames.iter().map(|frame| self.spool.read(frame)).collect::<io::Result<_>>()?;
             // A graded frame depends on those before it.
             let mut graded = Vec::new();
             for (frame, packed) in frames.iter().zip(&packed) {
@@ -254,7 +332,7 @@ impl FrameLook {
         self.strip.map_or(self.framing.size(), LabelStrip::size)
     }
 
-    fn map(self, frame: &Spooled, packed: &[u8]) -> io::Result<DensityMap> {
+    fn map(self, frame: &SpooledFrame, packed: &[u8]) -> io::Result<DensityMap> {
         let mut map = frame.parcel.map(packed)?;
         if map.blocks != self.framing.blocks {
             let own = std::mem::replace(&mut map, DensityMap::new(self.framing.blocks));
@@ -264,7 +342,7 @@ impl FrameLook {
     }
 
     /// One byte a pixel.
-    fn draw(self, frame: &Spooled, tones: Vec<u8>) -> Vec<u8> {
+    fn draw(self, frame: &SpooledFrame, tones: Vec<u8>) -> Vec<u8> {
         let pixels = self.framing.draw(tones);
         match self.strip {
             Some(strip) => {

@@ -45,13 +45,16 @@ impl Recorder {
                 "a recording's name ends in .gif, .mp4 or .webm, or is like frame-%04d.png",
             )
         })?;
-        if matches!(medium, Medium::Mp4 | Medium::WebM) {
+        if medium.is_video() {
             Ffmpeg::check(medium)?;
         }
         check_writable(path).map(|_| medium)
     }
 
     pub fn start(path: PathBuf, medium: Medium, size: [u32; 2]) -> Result<Self> {
+        if medium.is_video() {
+            Ffmpeg::check_size(size)?;
+        }
         // If the writer falls behind, the window waits for it.
         let ((shots, received), own) = (sync_channel(8), path.clone());
         let writing = BackgroundTask::start(move |_| match medium {
@@ -110,7 +113,9 @@ fn write_video(
     size: [u32; 2],
     out: &mut dyn Write,
 ) -> Written {
-    let mut ffmpeg = Ffmpeg::start(medium, size, FRAMES_A_SECOND.into())?;
+    let mut shots = shots.iter().peekable();
+    let background = shots.peek().map_or([0; 3], |first| first.colours[0]);
+    let mut ffmpeg = Ffmpeg::start(medium, size, FRAMES_A_SECOND.into(), background)?;
     for shot in shots {
         (0..shot.frames).try_for_each(|_| ffmpeg.add(shot.pixels.as_flattened()))?;
     }

@@ -1,88 +1,147 @@
-//! A frame, made small for its wait in a file.
+//! The file in which an animation's frames wait until the run ends.
+//!
+//! Each frame is a header of little-endian 64-bit numbers, followed by its compressed cells. A job
+//! with a checkpoint keeps this file, so that the resumed job still has its earlier frames.
 
-use std::io;
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 
-use crate::life::{Blocks, Cells, DensityMap, Point, Rect};
+use super::footage::{Footage, Packing, Parcel};
+use crate::life::{Blocks, Rect};
+use crate::platform::files::sync_to_disk;
+use crate::platform::log::LogMark;
 
-/// The cells of one frame.
-pub(crate) enum Footage {
-    /// Of two states, each drawn by itself. They stay bits, which is several times quicker.
-    Cells(Rect, Cells),
-    Counts(DensityMap),
+const HEADER_WORDS: usize = 13;
+const HEADER_BYTES: usize = 8 * HEADER_WORDS;
+
+#[derive(Debug)]
+pub(super) struct Spool {
+    file: File,
+    frames: Vec<SpooledFrame>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Packing {
-    /// Each row is whole words.
-    Bits,
-    Words,
+#[derive(Clone, Copy, Debug)]
+pub(super) struct SpooledFrame {
+    pub generation: u64,
+    pub population: u64,
+    /// The smallest region that holds this frame and all those before it.
+    pub region: Rect,
+    pub parcel: Parcel,
+    packed_bytes: u64,
+    /// Covers the file up to this frame's end.
+    pub mark: LogMark,
 }
 
-/// What it takes to read a packed frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Parcel {
-    pub blocks: Blocks,
-    pub packing: Packing,
-}
-
-impl Footage {
-    pub(super) fn population(&self) -> u64 {
-        match self {
-            Self::Cells(_, cells) => cells.population(),
-            Self::Counts(map) => map.total(),
-        }
+impl Spool {
+    /// `file` must be open for reading and writing. New frames overwrite whatever it holds.
+    pub fn new(file: File) -> Self {
+        Self { file, frames: Vec::new() }
     }
 
-    pub(super) fn pack(&self) -> io::Result<(Parcel, Vec<u8>)> {
-        let squeeze = |words: &[u32]| zstd::bulk::compress(bytemuck::cast_slice(words), 1);
-        Ok(match *self {
-            Self::Cells(rect, ref cells) => {
-                let back = rect.corner().negated();
-                let rows = cells.moved(back).to_rows(rect.moved(back), 1);
-                (
-                    Parcel { blocks: Blocks { level: 0, rect }, packing: Packing::Bits },
-                    squeeze(&rows)?,
-                )
-            }
-            Self::Counts(ref map) => {
-                (Parcel { blocks: map.blocks, packing: Packing::Words }, squeeze(&map.values)?)
-            }
-        })
+    /// Takes back the frames that `mark` covers, and returns whether the file begins with them.
+    /// If it does not, the spool stays empty.
+    pub fn restore(&mut self, mark: LogMark) -> io::Result<bool> {
+        if self.file.metadata()?.len() < mark.bytes {
+            return Ok(false);
+        }
+        self.file.rewind()?;
+        let mut input = BufReader::new((&self.file).take(mark.bytes));
+        let (mut frames, mut found) = (Vec::new(), LogMark::default());
+        while found.bytes + HEADER_BYTES as u64 <= mark.bytes {
+            let mut header = [0; HEADER_BYTES];
+            input.read_exact(&mut header)?;
+            let (mut frame, mut packed) = (SpooledFrame::from_header(&header), Vec::new());
+            (&mut input).take(frame.packed_bytes).read_to_end(&mut packed)?;
+            found.add(&header);
+            found.add(&packed);
+            frame.mark = found;
+            frames.push(frame);
+        }
+        if found == mark {
+            self.frames = frames;
+        }
+        Ok(found == mark)
+    }
+
+    pub fn frames(&self) -> &[SpooledFrame] {
+        &self.frames
+    }
+
+    /// Forgets all but the first `count` frames. The next frame overwrites them.
+    pub fn truncate(&mut self, count: usize) {
+        self.frames.truncate(count);
+    }
+
+    /// Gives the disk back whatever lies past the last frame.
+    pub fn trim_file(&self) -> io::Result<()> {
+        self.file.set_len(self.end().bytes)
+    }
+
+    fn end(&self) -> LogMark {
+        self.frames.last().map_or_else(LogMark::default, |last| last.mark)
+    }
+
+    pub fn add(&mut self, generation: u64, region: Rect, footage: &Footage) -> io::Result<()> {
+        let (parcel, packed) = footage.pack()?;
+        let mut frame = SpooledFrame {
+            generation,
+            population: footage.population(),
+            region,
+            parcel,
+            packed_bytes: packed.len() as u64,
+            mark: self.end(),
+        };
+        let record = [frame.header(), packed].concat();
+        self.file.seek(SeekFrom::Start(frame.mark.bytes))?;
+        self.file.write_all(&record)?;
+        frame.mark.add(&record);
+        self.frames.push(frame);
+        Ok(())
+    }
+
+    /// Reads the compressed cells of one of its frames.
+    pub fn read(&self, frame: &SpooledFrame) -> io::Result<Vec<u8>> {
+        let (mut file, mut packed) = (&self.file, vec![0; frame.packed_bytes as usize]);
+        file.seek(SeekFrom::Start(frame.mark.bytes - frame.packed_bytes))?;
+        file.read_exact(&mut packed)?;
+        Ok(packed)
+    }
+
+    pub fn sync(&self) -> io::Result<()> {
+        sync_to_disk(&self.file)
     }
 }
 
-impl Parcel {
-    pub fn map(self, packed: &[u8]) -> io::Result<DensityMap> {
-        if self.packing == Packing::Bits {
-            let values =
-                self.states(packed, self.blocks.rect)?.into_iter().map(u32::from).collect();
-            return Ok(DensityMap { blocks: self.blocks, values });
+impl SpooledFrame {
+    fn header(&self) -> Vec<u8> {
+        let Parcel { blocks, packing } = self.parcel;
+        let mut words = vec![self.generation, self.population, self.packed_bytes];
+        words.extend([blocks.level.into(), u64::from(packing == Packing::Bits)]);
+        for Rect { x, y, width, height } in [blocks.rect, self.region] {
+            words.extend([x.cast_unsigned(), y.cast_unsigned(), width, height]);
         }
-        let mut map = DensityMap::new(self.blocks);
-        zstd::bulk::decompress_to_buffer(packed, bytemuck::cast_slice_mut(&mut map.values))?;
-        Ok(map)
+        words.into_iter().flat_map(u64::to_le_bytes).collect()
     }
 
-    /// Its bits as a byte for each cell of `whole`, which covers it.
-    pub fn states(self, packed: &[u8], whole: Rect) -> io::Result<Vec<u8>> {
-        let (rect, stride) = (self.blocks.rect, 4 * self.blocks.rect.width.div_ceil(32) as usize);
-        let bits = zstd::bulk::decompress(packed, stride * rect.height as usize)?;
-        let spread: [[u8; 8]; 256] =
-            std::array::from_fn(|byte| std::array::from_fn(|bit| (byte >> bit & 1) as u8));
-        let (Point { x, y }, mut states) =
-            (rect.corner().minus(whole.corner()), vec![0; whole.area() as usize]);
-        for (row, bits) in
-            states.chunks_mut(whole.width as usize).skip(y as usize).zip(bits.chunks(stride))
-        {
-            let (eights, rest) = row[x as usize..][..rect.width as usize].as_chunks_mut();
-            eights
-                .iter_mut()
-                .zip(bits)
-                .for_each(|(eight, &byte)| *eight = spread[usize::from(byte)]);
-            if let Some(&byte) = bits.get(eights.len()) {
-                rest.copy_from_slice(&spread[usize::from(byte)][..rest.len()]);
-            }
+    /// Leaves the mark for the caller to fill in.
+    fn from_header(header: &[u8; HEADER_BYTES]) -> Self {
+        let word = |index: usize| u64::from_le_bytes(header.as_chunks().0[index]);
+        let rect = |first: usize| Rect {
+            x: word(first).cast_signed(),
+            y: word(first + 1).cast_signed(),
+            width: word(first + 2),
+            height: word(first + 3),
+        };
+        Self {
+            generation: word(0),
+            population: word(1),
+            packed_bytes: word(2),
+            parcel: Parcel {
+                blocks: Blocks { level: word(3) as u32, rect: rect(5) },
+                packing: if word(4) == 1 { Packing::Bits } else { Packing::Words },
+            },
+            region: rect(9),
+            mark: LogMark::default(),
         }
-        Ok(states)
     }
 }

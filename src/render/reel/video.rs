@@ -8,6 +8,8 @@ use tempfile::TempDir;
 
 use super::medium::Medium;
 use crate::error::{Error, Result, printable};
+use crate::remedy::Remedy;
+use crate::render::palette::Rgb;
 
 /// An `ffmpeg` that is being given frames. It writes in a folder of its own, since it must seek.
 pub(super) struct Ffmpeg {
@@ -18,10 +20,21 @@ pub(super) struct Ffmpeg {
 
 const RESULT: &str = "video";
 
+/// The longest side, in pixels, that the H.264 and VP9 encoders take.
+const MAX_SIDE: u32 = 16_384;
+
+/// Our colours are sRGB. A player has to guess for a video without tags, and shifts the colours
+/// when it guesses otherwise than the encoder did.
+const COLOUR_CONVERSION: &str = "scale=out_color_matrix=bt709:out_range=tv:flags=bicubic+accurate_rnd,\
+    format=yuv420p,\
+    setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv";
+const COLOUR_TAGS: &str =
+    "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv";
+
 impl Ffmpeg {
     /// Makes a tiny video, so that a missing program or encoder is found before the run.
     pub fn check(medium: Medium) -> Result<()> {
-        let trial = Self::start(medium, [16, 16], 1.0).and_then(|mut ffmpeg| {
+        let trial = Self::start(medium, [16, 16], 1.0, [0; 3]).and_then(|mut ffmpeg| {
             ffmpeg.add(&[0; 3 * 16 * 16])?;
             ffmpeg.finish(&mut io::sink())
         });
@@ -33,7 +46,32 @@ impl Ffmpeg {
         })
     }
 
-    pub fn start(medium: Medium, [width, height]: [u32; 2], fps: f64) -> io::Result<Self> {
+    /// Refuses a picture that the encoders would refuse only once the run is over.
+    pub fn check_size([width, height]: [u32; 2]) -> Result<()> {
+        // ffmpeg counts 8 bytes a pixel and a margin, and the total must fit in an `i32`.
+        let bytes = 8 * (u64::from(width) + 129) * (u64::from(height) + 129);
+        if width.max(height) <= MAX_SIDE && i32::try_from(bytes).is_ok() {
+            return Ok(());
+        }
+        let why = format!(
+            "a picture of {width}x{height} pixels is too large for a video, which has at most {MAX_SIDE} on a side and 263 million in all"
+        );
+        Err(Error::refusal(why, Remedy::ShrinkPicture))
+    }
+
+    /// Players need even sides, so an odd side gets one more line of the `background` colour.
+    pub fn start(
+        medium: Medium,
+        [width, height]: [u32; 2],
+        fps: f64,
+        background: Rgb,
+    ) -> io::Result<Self> {
+        let [red, green, blue] = background;
+        let padding = format!(
+            "format=rgb24,pad={}:{}:color=0x{red:02x}{green:02x}{blue:02x}",
+            width.next_multiple_of(2),
+            height.next_multiple_of(2)
+        );
         let (folder, complaints) = (tempfile::tempdir()?, tempfile::tempfile()?);
         let encoding = match medium {
             Medium::WebM => "-c:v libvpx-vp9 -crf 24 -b:v 0 -cpu-used 5 -row-mt 1 -f webm",
@@ -41,12 +79,13 @@ impl Ffmpeg {
         };
         let mut command = Command::new("ffmpeg");
         command
+            // Without -xerror, ffmpeg reports success for a video that a full disk has cut off.
+            .args(["-v", "error", "-xerror"])
             .args(
-                format!("-v error -f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {fps} -i -")
-                    .split(' '),
+                format!("-f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {fps} -i -").split(' '),
             )
-            // Players want this layout of colours, and that wants even sides.
-            .args(["-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-pix_fmt", "yuv420p"])
+            .args(["-vf", &format!("{padding},{COLOUR_CONVERSION}")])
+            .args(COLOUR_TAGS.split(' '))
             .args(encoding.split(' '))
             .arg(folder.path().join(RESULT))
             .stdin(Stdio::piped())

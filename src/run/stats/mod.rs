@@ -1,181 +1,116 @@
-//! The measurements over time, as a CSV file or on a stream.
+//! A run's statistics: a CSV log with a row of measurements every so many generations.
+//!
+//! [`StatsFile`] collects the rows and appends them in batches. A checkpoint stores a [`StatsMark`],
+//! and with that and its other measurements, [`Past`] decides whether an old file can be resumed.
 
 mod past;
 
-use std::fs::File;
-use std::io::{self, Seek, SeekFrom, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use past::Contents;
 pub(super) use past::{Past, StatsMark};
 
 use super::columns::{Columns, Measured};
-use crate::error::{Error, Result};
-use crate::life::Series;
-use crate::platform::destination::is_stream;
-use crate::platform::files::{Draft, scratch_file_for};
+use crate::error::Result;
+use crate::platform::log::LogFile;
 
-/// A file is written so many rows at a time.
-const BATCH: usize = 1024;
+/// Rows are appended to a file this many at a time.
+const BATCH_ROWS: usize = 1024;
 
-/// A CSV file. It only ever holds whole rows.
 pub(super) struct StatsFile {
-    pub path: PathBuf,
-    file: File,
-    route: Route,
-    /// The bytes in `file`, and the generation of the last row that it took.
-    length: u64,
+    log: LogFile,
+    columns: Columns,
+    first_row: Option<Measured>,
+    /// The generation of the last row in the log.
     pub written_to: Option<u64>,
     unwritten: Vec<Measured>,
-    columns: Columns,
-}
-
-/// How what is written to the file gets to the path.
-enum Route {
-    /// It is the file of that name.
-    InPlace,
-    /// It will take that name.
-    Draft(Draft),
-    /// It could not take that name.
-    Lost(io::ErrorKind),
-    Stream,
-    /// It is a scratch file, whose rows go on to this stream at each sync.
-    HeldFor(File),
 }
 
 impl StatsFile {
-    /// A new file, which replaces the old one at the first [`Self::sync`]. If the run `may_go_back`,
-    /// a stream gets no rows before then either.
+    /// Starts a new file, which replaces any old one at the first [`Self::sync`]. A run that looks
+    /// for a cycle `may_go_back` to an earlier generation, so a stream then gets rows only at a sync.
     pub fn create(path: &Path, columns: &Columns, may_go_back: bool) -> Result<Self> {
-        let draft = Draft::new(path)?;
-        let (mut file, route) = match (is_stream(path), may_go_back) {
-            (false, _) => {
-                (draft.file.try_clone().map_err(Error::writing(path))?, Route::Draft(draft))
-            }
-            (true, false) => (draft.file, Route::Stream),
-            (true, true) => (scratch_file_for(path)?, Route::HeldFor(draft.file)),
-        };
-        let header = columns.header() + "\n";
-        file.write_all(header.as_bytes()).map_err(Error::writing(path))?;
-        let length = header.len() as u64;
-        Ok(Self {
-            path: path.to_owned(),
-            file,
-            route,
-            length,
-            written_to: None,
-            unwritten: Vec::new(),
-            columns: columns.clone(),
-        })
+        let mut log =
+            if may_go_back { LogFile::create_retractable(path)? } else { LogFile::create(path)? };
+        log.append((columns.header() + "\n").as_bytes())?;
+        let columns = columns.clone();
+        Ok(Self { log, columns, first_row: None, written_to: None, unwritten: Vec::new() })
     }
 
-    /// Goes on with the file of a job that has come as far as `past`, and drops any later rows.
+    /// Resumes the file of a job that has come as far as `past`, and drops any later rows.
     pub fn resume(path: &Path, past: &Past<'_>) -> Result<Self> {
-        let file = File::options().read(true).write(true).open(path);
-        let mut file = file.map_err(Error::writing(path))?;
-        let found = Contents::of(&mut file, past.columns, past.last_row, past.series)
-            .map_err(Error::reading(path))?;
-        let unwritten = past.rows_to_add(path, &found)?;
-        cut(&mut file, found.length).map_err(Error::writing(path))?;
-        let (length, written_to) = (found.length, found.last_row);
-        Ok(Self {
-            path: path.to_owned(),
-            file,
-            route: Route::InPlace,
-            length,
-            written_to,
-            unwritten,
-            columns: past.columns.clone(),
-        })
+        let past::Resumed { log, written_to, unwritten } = past.resume(path)?;
+        let first_row = past.mark.and_then(|mark| mark.first_row);
+        Ok(Self { log, columns: past.columns.clone(), first_row, written_to, unwritten })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.log.path()
     }
 
     pub fn push(&mut self, row: Measured) {
         let last = self.unwritten.last().map(|last| last.sample.generation).or(self.written_to);
         if last != Some(row.sample.generation) {
+            self.first_row.get_or_insert(row);
             self.unwritten.push(row);
         }
     }
 
-    /// Writes the rows so far, if there are many or somebody is reading.
+    /// Writes the rows so far, if they fill a batch or somebody is reading them from a stream.
     pub fn write_if_due(&mut self) -> Result<()> {
-        if self.unwritten.len() >= BATCH || matches!(self.route, Route::Stream) {
-            self.write_rows().map_err(Error::writing(&self.path))?;
+        if self.unwritten.len() >= BATCH_ROWS || self.log.is_live_stream() {
+            self.write_rows()?;
         }
         Ok(())
     }
 
-    fn write_rows(&mut self) -> io::Result<()> {
+    fn write_rows(&mut self) -> Result<()> {
         while !self.unwritten.is_empty() {
-            let (count, mut text) = (self.unwritten.len().min(BATCH), String::new());
-            self.unwritten[..count].iter().for_each(|row| self.columns.write_row(&mut text, row));
-            if let Err(error) = self.file.write_all(text.as_bytes()) {
-                if !matches!(self.route, Route::Stream) {
-                    // Half a row would read as a smaller population.
-                    cut(&mut self.file, self.length)?;
-                }
-                return Err(error);
+            let (count, mut text) = (self.unwritten.len().min(BATCH_ROWS), String::new());
+            for row in &self.unwritten[..count] {
+                self.columns.write_row(&mut text, row);
             }
-            self.length += text.len() as u64;
-            self.written_to =
-                self.unwritten.drain(..count).next_back().map(|last| last.sample.generation);
+            self.log.append(text.as_bytes())?;
+            self.written_to = Some(self.unwritten[count - 1].sample.generation);
+            self.unwritten.drain(..count);
         }
         Ok(())
     }
 
+    /// Drops the rows after `generation`.
     pub fn forget_after(&mut self, generation: u64) -> Result<()> {
         self.unwritten.retain(|row| row.sample.generation <= generation);
-        if self.written_to > Some(generation) && !matches!(self.route, Route::Stream) {
-            let kept = Contents::of(&mut self.file, &self.columns, generation, &Series::default())
-                .and_then(|kept| cut(&mut self.file, kept.length).map(|()| kept))
-                .map_err(Error::writing(&self.path))?;
-            (self.length, self.written_to) = (kept.length, kept.last_row);
+        if self.written_to <= Some(generation) || self.log.is_live_stream() {
+            return Ok(());
         }
+        let mut last_kept = None;
+        self.log.truncate_at(|line| {
+            let own = line.split_once(',').and_then(|(first, _)| first.parse::<u64>().ok());
+            let is_later = own > Some(generation);
+            if !is_later {
+                last_kept = own;
+            }
+            is_later
+        })?;
+        self.written_to = last_kept;
         Ok(())
     }
 
-    /// Makes the rows so far last, under the file's own name. If some cannot be written, the rest
-    /// take an older file's place only where a checkpoint will `resume` them.
+    /// Saves the rows so far under the file's own name. If some cannot be written, the others
+    /// replace an older file only where a checkpoint `will_resume` them.
     pub fn sync(&mut self, will_resume: bool) -> Result<()> {
         let written = self.write_rows();
-        let is_wanted =
-            written.is_ok() || will_resume || self.is_published() || !self.path.exists();
-        let published = if is_wanted { self.publish() } else { Ok(()) };
-        written.and(published).map_err(Error::writing(&self.path))
+        let synced = if will_resume { self.log.sync() } else { self.log.finish() };
+        written.and(synced)
     }
 
-    fn publish(&mut self) -> io::Result<()> {
-        match &mut self.route {
-            Route::InPlace => self.file.sync_data(),
-            Route::Draft(_) => {
-                let Route::Draft(draft) = std::mem::replace(&mut self.route, Route::InPlace) else {
-                    return Ok(());
-                };
-                draft.commit().inspect_err(|error| self.route = Route::Lost(error.kind()))
-            }
-            &mut Route::Lost(why) => Err(why.into()),
-            Route::Stream => Ok(()),
-            Route::HeldFor(stream) => {
-                self.file.rewind()?;
-                let copied = io::copy(&mut self.file, stream);
-                self.length = 0;
-                copied.and(cut(&mut self.file, 0))
-            }
-        }
-    }
-
-    /// Whether the file of its name holds its rows.
+    /// Whether the file at [`Self::path`] holds this run's rows.
     pub fn is_published(&self) -> bool {
-        matches!(self.route, Route::InPlace)
+        self.log.is_published()
     }
 
-    /// For a checkpoint of this generation.
+    /// What a checkpoint of this generation must store.
     pub fn mark(&self, generation: u64) -> StatsMark {
         let due = self.unwritten.partition_point(|row| row.sample.generation <= generation);
-        StatsMark::new(&self.path, &self.unwritten[..due])
+        StatsMark::new(self.path(), self.first_row, &self.unwritten[..due])
     }
-}
-
-fn cut(file: &mut File, length: u64) -> io::Result<()> {
-    file.set_len(length)?;
-    file.seek(SeekFrom::Start(length)).map(drop)
 }

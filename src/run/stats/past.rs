@@ -1,149 +1,235 @@
-//! Whether a file of statistics is the one that a checkpoint's job wrote, and can go on.
+//! Checks that an old file of statistics is the one that a checkpoint's job wrote, and resumes it.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Seek};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result, printable};
+use crate::error::{Error, Result, printable, quoted};
 use crate::life::Series;
 use crate::numbers::grouped;
+use crate::platform::log::number::{could_be_count, could_be_real, exact_count, real};
+use crate::platform::log::{LogFile, LogReader, LogResume, Row};
 use crate::remedy::Remedy;
 use crate::run::columns::{Columns, Measured};
+use crate::run::curves::OtherSeries;
 
-/// No row is longer.
-const LONGEST_LINE: u64 = 1024;
-
-/// What a checkpoint keeps of the statistics. Its fields keep their names and meanings.
+/// What a checkpoint stores about the statistics. Its fields keep their names and meanings.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(in crate::run) struct StatsMark {
     /// The file's name, without its folder.
     name: String,
-    /// Rows that its disk would not take, for the run that goes on to add.
+    /// Rows that the disk would not take, for the resumed run to add.
     unwritten: Vec<Measured>,
+    /// Its bounding box tells the job from one with the same pattern in another place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) first_row: Option<Measured>,
 }
 
 impl StatsMark {
-    pub(super) fn new(path: &Path, unwritten: &[Measured]) -> Self {
-        Self { name: name_of(path), unwritten: unwritten.to_vec() }
+    pub(super) fn new(path: &Path, first_row: Option<Measured>, unwritten: &[Measured]) -> Self {
+        Self { name: name_of(path), unwritten: unwritten.to_vec(), first_row }
     }
 }
 
 /// What a checkpoint knows of its job's rows.
 pub(in crate::run) struct Past<'a> {
-    /// The generation of the last row that was due, and those between rows.
+    /// The generation of the last row that was due.
     pub last_row: u64,
+    /// The generations between rows.
     pub every: u64,
     pub columns: &'a Columns,
+    /// The populations, and the other measurements. A long run has only a sample of them.
     pub series: &'a Series,
-    /// Release 1 left none.
+    pub others: &'a OtherSeries,
+    /// A checkpoint of release 1 has none.
     pub mark: Option<&'a StatsMark>,
 }
 
-impl Past<'_> {
-    /// Refuses a file that is not this job's, or cannot be made whole.
-    pub(super) fn rows_to_add(&self, path: &Path, found: &Contents) -> Result<Vec<Measured>> {
-        let refused = |why: &str| format!("{} {why}, and was left as it is", path.display());
-        let foreign = |why: &str| {
-            Err(Error::input(
-                refused(&format!("is not this job's statistics ({why})")) + ": name another file",
-            ))
-        };
-        if !found.has_header {
-            return foreign(&format!("it does not start with {}", self.columns.header()));
-        } else if let Some(generation) = found.first_difference {
-            return foreign(&format!(
-                "its population at generation {} differs",
-                grouped(generation)
-            ));
-        }
-
-        let owed = self.mark.iter().flat_map(|mark| &mark.unwritten);
-        let owed: Vec<Measured> =
-            owed.filter(|row| Some(row.sample.generation) > found.last_row).copied().collect();
-        let needed = owed
-            .first()
-            .map_or(Some(self.last_row), |row| row.sample.generation.checked_sub(self.every));
-        let reaches_the_end = owed.last().is_none_or(|row| row.sample.generation == self.last_row);
-        // A file that was begun after the last row was due has none yet.
-        let is_bare = found.last_row.is_none() && !found.has_more;
-        if !(reaches_the_end && (found.last_row == needed || is_bare)) {
-            let gap = format!(
-                "has no row for generation {}, so going on from the checkpoint would leave a gap in it",
-                grouped(self.last_row)
-            );
-            return Err(Error::refusal(refused(&gap), Remedy::KeepInterval));
-        } else if !is_bare && found.rows_confirmed == 0 {
-            return foreign("the checkpoint knows none of its rows");
-        }
-        // Jobs can agree for a long while, so only the job's own file is ever cut short.
-        match self.mark.filter(|mark| found.has_more && mark.name != name_of(path)) {
-            Some(mark) => foreign(&format!(
-                "it goes past the checkpoint, and the job wrote {}",
-                printable(&mark.name)
-            )),
-            None => Ok(owed),
-        }
-    }
+pub(super) struct Resumed {
+    pub log: LogFile,
+    pub written_to: Option<u64>,
+    pub unwritten: Vec<Measured>,
 }
 
-/// What a file holds, up to some generation.
+/// What was found in the old file.
 #[derive(Default)]
-pub(super) struct Contents {
-    has_header: bool,
-    /// The bytes up to the end of the last whole row, and that row's generation.
-    pub length: u64,
-    pub last_row: Option<u64>,
-    has_more: bool,
-    rows_confirmed: u64,
-    first_difference: Option<u64>,
+struct Found {
+    /// The generation of the last row that was kept.
+    last_kept: Option<u64>,
+    /// Whether the checkpoint had measurements to compare with any row.
+    is_confirmed: bool,
+    has_later_rows: bool,
 }
 
-impl Contents {
-    /// Reads up to generation `last`, and compares the rows with those that are `known`.
-    pub fn of(file: &mut File, columns: &Columns, last: u64, known: &Series) -> io::Result<Self> {
-        file.rewind()?;
-        let (header, population) = (columns.header(), columns.place_of_population());
-        let (mut lines, mut line, mut found) = (BufReader::new(file), Vec::new(), Self::default());
-        while io::Read::take(&mut lines, LONGEST_LINE).read_until(b'\n', &mut line)? > 0 {
-            let text = str::from_utf8(&line).ok().and_then(|text| text.strip_suffix('\n'));
-            match text.map(str::trim_end).map(|text| (text, WrittenRow::of(text, population))) {
-                Some((text, _)) if found.length == 0 && text == header => found.has_header = true,
-                Some((_, Some(row))) if row.generation <= last => found.take(row, known),
-                _ => return Ok(Self { has_more: true, ..found }),
+impl Past<'_> {
+    /// Refuses a file that is not this job's, or that would be left with a gap.
+    pub(super) fn resume(&self, path: &Path) -> Result<Resumed> {
+        let header = self.columns.header();
+        let headings: Vec<&str> = header.split(',').collect();
+        let mut reader =
+            LogReader::open_table(path, &headings, headings.len(), "this job's statistics")?;
+        let mut resume = LogResume::new(path)?;
+        resume.keep(format!("{header}\n").as_bytes())?;
+
+        let mut found = Found::default();
+        let mut previous = None;
+        while let Some(row) = reader.next_row()? {
+            match self.restore_row(&row, &headings, previous) {
+                Ok((generation, line)) if generation <= self.last_row => {
+                    resume.keep(line.as_bytes())?;
+                    found.is_confirmed |= self.series.population_at(generation).is_some();
+                    (found.last_kept, previous) = (Some(generation), Some(generation));
+                }
+                Ok((generation, _)) => (found.has_later_rows, previous) = (true, Some(generation)),
+                // Half a row after the checkpoint's last is what a kill leaves.
+                Err(_) if row.may_be_torn => found.has_later_rows = true,
+                Err(why) => return Err(reader.refusal_at(row.line, &why)),
             }
-            found.length += line.len() as u64;
-            line.clear();
         }
-        Ok(found)
+
+        let unwritten = self.rows_to_add(path, &found)?;
+        if found.last_kept.is_some() && !found.is_confirmed {
+            return Err(reader.refusal("the checkpoint knows none of its rows"));
+        }
+        // Two jobs can agree for a long while, so only the job's own file is ever cut short.
+        if let Some(mark) = self.mark
+            && found.has_later_rows
+            && mark.name != name_of(path)
+        {
+            let own = printable(&mark.name);
+            let why = format!("it goes past the checkpoint, and the job wrote {own}");
+            return Err(reader.refusal(&why));
+        }
+        Ok(Resumed { log: resume.finish()?, written_to: found.last_kept, unwritten })
     }
 
-    fn take(&mut self, row: WrittenRow, known: &Series) {
-        self.last_row = Some(row.generation);
-        match known.population_at(row.generation) {
-            Some(population) if row.population.is_none_or(|own| own == population) => {
-                self.rows_confirmed += 1
-            }
-            Some(_) => self.first_difference = self.first_difference.or(Some(row.generation)),
-            None => {}
-        }
-    }
-}
-
-struct WrittenRow {
-    generation: u64,
-    population: Option<u128>,
-}
-
-impl WrittenRow {
-    /// `population` is the place of that field, if there is one.
-    fn of(text: &str, population: Option<usize>) -> Option<Self> {
-        let population = match population {
-            Some(place) => Some(text.split(',').nth(place)?.parse().ok()?),
-            None => None,
+    /// The checkpoint's rows that the file lacks. Fails unless they join up with the file's last row.
+    fn rows_to_add(&self, path: &Path, found: &Found) -> Result<Vec<Measured>> {
+        let mut missing = self.mark.map(|mark| mark.unwritten.clone()).unwrap_or_default();
+        missing.retain(|row| Some(row.sample.generation) > found.last_kept);
+        let needed = match missing.first() {
+            Some(row) => row.sample.generation.checked_sub(self.every),
+            None => Some(self.last_row),
         };
-        Some(Self { generation: text.split_once(',')?.0.parse().ok()?, population })
+        let reaches_the_end =
+            missing.last().is_none_or(|row| row.sample.generation == self.last_row);
+        // A file that was begun after the last row was due has no rows yet.
+        let is_bare = found.last_kept.is_none() && !found.has_later_rows;
+        if reaches_the_end && (found.last_kept == needed || is_bare) {
+            return Ok(missing);
+        }
+        let gap = format!(
+            "{} has no row for generation {}, so going on from the checkpoint would leave a gap in it, and was left as it is",
+            path.display(),
+            grouped(self.last_row)
+        );
+        Err(Error::refusal(gap, Remedy::KeepInterval))
+    }
+
+    /// Returns the row's generation, and its line as the run wrote it, as far as that is still known.
+    /// The error continues a sentence that begins with the line's number.
+    fn restore_row(
+        &self,
+        row: &Row,
+        headings: &[&str],
+        previous: Option<u64>,
+    ) -> Result<(u64, String), String> {
+        if row.is_short && row.may_be_torn {
+            return Err("is cut off".into());
+        }
+        let generation = self.generation_of(&row.fields[0], previous)?;
+        let mut line = generation.to_string();
+        for (&heading, text) in headings.iter().zip(&row.fields).skip(1) {
+            let restored = match heading {
+                "density" => {
+                    self.restore_density(text, self.population_of(row, headings, generation))
+                }
+                _ => restore_integer(text, self.known_integer(heading, generation)),
+            };
+            let Some(restored) = restored else {
+                return Err(format!(
+                    "has {}, so its {heading} at generation {} differs",
+                    quoted(text),
+                    grouped(generation)
+                ));
+            };
+            line.push(',');
+            line.push_str(&restored);
+        }
+        line.push('\n');
+        Ok((generation, line))
+    }
+
+    fn generation_of(&self, text: &str, previous: Option<u64>) -> Result<u64, String> {
+        // A rounded generation is restored from the step between rows.
+        let expected = match previous {
+            Some(previous) => previous.checked_add(self.every),
+            None => self.series.samples().first().map(|first| first.generation),
+        };
+        let generation = expected
+            .filter(|&expected| could_be_count(text, expected.into()))
+            .or_else(|| u64::try_from(exact_count(text)?).ok())
+            .or_else(|| text.parse().ok());
+        match generation {
+            Some(generation) if Some(generation) > previous => Ok(generation),
+            Some(_) => Err("is out of order: sort the rows by generation".into()),
+            None => Err(format!("has {} in place of a generation", quoted(text))),
+        }
+    }
+
+    /// The checkpoint's value for a column, as whether it is negative and its magnitude.
+    fn known_integer(&self, heading: &str, generation: u64) -> Option<(bool, u128)> {
+        let first_row = self.mark.and_then(|mark| mark.first_row);
+        let bbox =
+            first_row.filter(|row| row.sample.generation == generation).and_then(|row| row.bbox);
+        let signed = |value: i64| (value < 0, value.unsigned_abs().into());
+        match heading {
+            "x" => Some(signed(bbox?.x)),
+            "y" => Some(signed(bbox?.y)),
+            "population" => Some((false, self.series.population_at(generation)?)),
+            _ => Some((false, self.others.named(heading)?.population_at(generation)?)),
+        }
+    }
+
+    fn population_of(&self, row: &Row, headings: &[&str], generation: u64) -> Option<u128> {
+        self.series.population_at(generation).or_else(|| {
+            let position = headings.iter().position(|&heading| heading == "population")?;
+            exact_count(&row.fields[position])
+        })
+    }
+
+    /// Returns `None` if `text` is not the density of this population.
+    fn restore_density(&self, text: &str, population: Option<u128>) -> Option<String> {
+        if self.columns.area.is_none() {
+            return text.is_empty().then(String::new);
+        }
+        match population.and_then(|population| self.columns.density(population)) {
+            Some(density) => could_be_real(text, density).then(|| density.to_string()),
+            None => real(text).map(|density| density.to_string()),
+        }
+    }
+}
+
+/// Returns `None` if `text` is no number, or cannot be the `known` one.
+fn restore_integer(text: &str, known: Option<(bool, u128)>) -> Option<String> {
+    let (sign, digits) = match text.strip_prefix(['-', '−']) {
+        Some(digits) => ("-", digits),
+        None => ("", text),
+    };
+    if let Some((is_negative, magnitude)) = known {
+        let is_same = is_negative != sign.is_empty() && could_be_count(digits, magnitude);
+        return is_same.then(|| format!("{sign}{magnitude}"));
+    }
+    if let Some(magnitude) = exact_count(digits) {
+        return Some(format!("{sign}{magnitude}"));
+    }
+    // Its lost digits cannot be restored, so it stays as the spreadsheet saved it.
+    let is_number = real(digits).is_some() || digits.starts_with(|it: char| it.is_ascii_digit());
+    match (text.is_empty() || is_number, text.contains(',')) {
+        (false, _) => None,
+        (true, false) => Some(text.into()),
+        (true, true) if text.contains(['e', 'E']) => Some(text.replace(',', ".")),
+        (true, true) => Some(format!("\"{text}\"")),
     }
 }
 

@@ -1,33 +1,36 @@
-//! Giving a finished draft the name of a file that may be open.
+//! Renames a finished temporary file over a target that some program may have open.
 
 use std::path::Path;
 use std::time::Duration;
 use std::{fs, io};
 
-/// On Windows, virus scanners and indexers hold a new file for a moment.
+/// On Windows, virus scanners and indexers hold a new file for a moment, so a rename is retried.
 const TRIES: u32 = 20;
 const PAUSE: Duration = Duration::from_millis(100);
 
-pub(super) fn replace(draft: &Path, target: &Path) -> io::Result<()> {
+pub(super) fn replace(temporary: &Path, target: &Path) -> io::Result<()> {
     if cfg!(unix) {
-        return fs::rename(draft, target);
+        return fs::rename(temporary, target);
     }
     for _ in 1..TRIES {
-        if fs::rename(draft, target).or_else(|_| replace_in_two_steps(draft, target)).is_ok() {
+        if fs::rename(temporary, target)
+            .or_else(|_| replace_in_two_steps(temporary, target))
+            .is_ok()
+        {
             return Ok(());
         }
         std::thread::sleep(PAUSE);
     }
-    fs::rename(draft, target)
+    fs::rename(temporary, target)
 }
 
 /// FAT disks and network shares will not replace a file that is open, such as the checkpoint that
 /// a run began from, but they will rename it.
-fn replace_in_two_steps(draft: &Path, target: &Path) -> io::Result<()> {
+fn replace_in_two_steps(temporary: &Path, target: &Path) -> io::Result<()> {
     let mut aside = target.as_os_str().to_owned();
     aside.push(format!(".{:08x}.old", fastrand::u32(..)));
     fs::rename(target, &aside)?;
-    if let Err(error) = fs::rename(draft, target) {
+    if let Err(error) = fs::rename(temporary, target) {
         return fs::rename(&aside, target).and(Err(error));
     }
     // The new file is in place, whatever becomes of the old one.
@@ -43,14 +46,14 @@ mod tests {
     fn an_open_file_is_replaced_and_can_still_be_read_and_a_failure_leaves_it() {
         for replace in [replace, replace_in_two_steps] {
             let folder = tempfile::tempdir().unwrap();
-            let [draft, target] = ["draft", "target"].map(|name| folder.path().join(name));
+            let [temporary, target] = ["temporary", "target"].map(|name| folder.path().join(name));
             fs::write(&target, "old").unwrap();
             let open = fs::File::open(&target).unwrap();
-            assert!(replace(&draft, &target).is_err());
+            assert!(replace(&temporary, &target).is_err());
             assert_eq!(fs::read_to_string(&target).unwrap(), "old");
 
-            fs::write(&draft, "new").unwrap();
-            replace(&draft, &target).unwrap();
+            fs::write(&temporary, "new").unwrap();
+            replace(&temporary, &target).unwrap();
             assert_eq!(fs::read_to_string(&target).unwrap(), "new");
             assert_eq!(io::read_to_string(open).unwrap(), "old");
             assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);

@@ -1,0 +1,88 @@
+//! A frame's cells, and how they are compressed.
+
+use std::io;
+
+use crate::life::{Blocks, Cells, DensityMap, Point, Rect};
+
+/// The cells of one frame.
+pub(crate) enum Footage {
+    /// Of two states, each drawn by itself. They stay bits, which is several times quicker.
+    Cells(Rect, Cells),
+    Counts(DensityMap),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Packing {
+    /// Each row is whole words.
+    Bits,
+    Words,
+}
+
+/// What it takes to read a packed frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Parcel {
+    pub blocks: Blocks,
+    pub packing: Packing,
+}
+
+impl Footage {
+    pub(super) fn population(&self) -> u64 {
+        match self {
+            Self::Cells(_, cells) => cells.population(),
+            Self::Counts(map) => map.total(),
+        }
+    }
+
+    pub(super) fn pack(&self) -> io::Result<(Parcel, Vec<u8>)> {
+        let squeeze = |words: &[u32]| zstd::bulk::compress(bytemuck::cast_slice(words), 1);
+        Ok(match *self {
+            Self::Cells(rect, ref cells) => {
+                let back = rect.corner().negated();
+                let rows = cells.moved(back).to_rows(rect.moved(back), 1);
+                (
+                    Parcel { blocks: Blocks { level: 0, rect }, packing: Packing::Bits },
+                    squeeze(&rows)?,
+                )
+            }
+            Self::Counts(ref map) => {
+                (Parcel { blocks: map.blocks, packing: Packing::Words }, squeeze(&map.values)?)
+            }
+        })
+    }
+}
+
+impl Parcel {
+    pub fn map(self, packed: &[u8]) -> io::Result<DensityMap> {
+        if self.packing == Packing::Bits {
+            let values =
+                self.states(packed, self.blocks.rect)?.into_iter().map(u32::from).collect();
+            return Ok(DensityMap { blocks: self.blocks, values });
+        }
+        let mut map = DensityMap::new(self.blocks);
+        zstd::bulk::decompress_to_buffer(packed, bytemuck::cast_slice_mut(&mut map.values))?;
+        Ok(map)
+    }
+
+    /// Its bits as a byte for each cell of `whole`, which covers it.
+    pub fn states(self, packed: &[u8], whole: Rect) -> io::Result<Vec<u8>> {
+        let (rect, stride) = (self.blocks.rect, 4 * self.blocks.rect.width.div_ceil(32) as usize);
+        let bits = zstd::bulk::decompress(packed, stride * rect.height as usize)?;
+        let spread: [[u8; 8]; 256] =
+            std::array::from_fn(|byte| std::array::from_fn(|bit| (byte >> bit & 1) as u8));
+        let (Point { x, y }, mut states) =
+            (rect.corner().minus(whole.corner()), vec![0; whole.area() as usize]);
+        for (row, bits) in
+            states.chunks_mut(whole.width as usize).skip(y as usize).zip(bits.chunks(stride))
+        {
+            let (eights, rest) = row[x as usize..][..rect.width as usize].as_chunks_mut();
+            eights
+                .iter_mut()
+                .zip(bits)
+                .for_each(|(eight, &byte)| *eight = spread[usize::from(byte)]);
+            if let Some(&byte) = bits.get(eights.len()) {
+                rest.copy_from_slice(&spread[usize::from(byte)][..rest.len()]);
+            }
+        }
+        Ok(states)
+    }
+}

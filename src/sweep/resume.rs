@@ -1,0 +1,245 @@
+//! Resumes a sweep from its CSV file, once the file is known to be this sweep's.
+//!
+//! Each row's `job` column identifies its run, so checking today's files needs no simulation. Only
+//! the last run is done again, and any whose values a spreadsheet has rounded.
+//!
+//! Release 2's files have no such column, and do not say which topology or stop condition made them.
+//! For those, the rows themselves must rule out every other sweep. Where a few rows cannot, all the
+//! runs are done again and compared. The resumed file has today's columns, so this happens only once.
+
+use std::cmp::Reverse;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use super::options::SweepOptions;
+use super::row::{RUNNING, SweepRow};
+use super::runner::SweepRunner;
+use super::stored_row::StoredRow;
+use super::table::{SweepTable, header, to_csv};
+use crate::error::{Error, Result};
+use crate::life::Topology;
+use crate::platform::log::{LogReader, LogResume};
+use crate::simulation::Until;
+
+/// Rows are restored this many at a time, so that the runs to repeat can share the cores.
+const BATCH_ROWS: usize = 4096;
+/// The most rows that are tried under other topologies.
+const MAX_WITNESSES: usize = 4;
+const FINITE_TOPOLOGIES: [Topology; 5] =
+    [Topology::Torus, Topology::Bounded, Topology::Klein, Topology::CrossSurface, Topology::Sphere];
+
+/// Passes each row of the file at `path` to `visit`, and returns the table, open for more rows.
+/// A file that is not this sweep's is refused and left as it is.
+pub(super) fn resume(
+    path: &Path,
+    options: &SweepOptions,
+    runner: &SweepRunner,
+    mut visit: impl FnMut(SweepRow),
+) -> Result<SweepTable> {
+    let mut file = StoredFile::open(path, options, runner)?;
+    let survey = file.survey()?;
+    let repeats_all = survey.lacks_job_ids && !file.is_identified_by(&survey)?;
+
+    let mut file = StoredFile::open(path, options, runner)?;
+    let mut log = LogResume::new(path)?;
+    log.keep(header().as_bytes())?;
+    while file.next_run < survey.rows {
+        let mut batch = Vec::new();
+        while batch.len() < BATCH_ROWS
+            && let Some(stored) = file.next_row()?
+        {
+            batch.push(stored);
+        }
+        if batch.is_empty() {
+            return Err(file.reader.refusal("it changed while it was being read"));
+        }
+        let must_repeat = |stored: &StoredRow| {
+            stored.run + 1 == survey.rows || repeats_all && !stored.has_job_id()
+        };
+        let rows = file.restore(&batch, must_repeat)?;
+        log.keep(&to_csv(&rows).map_err(Error::writing(path))?)?;
+        rows.into_iter().for_each(&mut visit);
+    }
+    drop(file);
+    log.finish().map(SweepTable)
+}
+
+/// An existing CSV file that is being read as the rows of a sweep.
+struct StoredFile<'a> {
+    reader: LogReader,
+    options: &'a SweepOptions,
+    runner: &'a SweepRunner,
+    next_run: u64,
+}
+
+/// What a first pass over the file found. All but `rows` is about the rows without a job id.
+#[derive(Default)]
+struct Survey {
+    rows: u64,
+    lacks_job_ids: bool,
+    /// Some run went on to the limit.
+    has_running: bool,
+    /// Some run stopped because it died out or became still.
+    has_still: bool,
+    /// Some run stopped on a longer cycle.
+    has_periodic: bool,
+    /// The rows with the most cells, which are the likeliest to show the grid's edges.
+    witnesses: Vec<StoredRow>,
+}
+
+impl<'a> StoredFile<'a> {
+    fn open(path: &Path, options: &'a SweepOptions, runner: &'a SweepRunner) -> Result<Self> {
+        let required = SweepRow::RELEASE_2_COLUMNS;
+        let reader = LogReader::open_table(path, &SweepRow::COLUMNS, required, "this sweep's")?;
+        Ok(Self { reader, options, runner, next_run: 0 })
+    }
+
+    /// Reads a row, and checks all that needs no simulation. Half a row at the end is skipped.
+    fn next_row(&mut self) -> Result<Option<StoredRow>> {
+        let Some(row) = self.reader.next_row()? else { return Ok(None) };
+        let (plan, run, line) = (&self.runner.plan, self.next_run, row.line);
+        if run >= plan.runs {
+            return Err(self.reader.refusal_at(line, "comes after this sweep's last run"));
+        }
+        let (stored, blank) = (StoredRow { run, row }, plan.blank_row(run));
+        if stored.is_torn(&blank) {
+            return Ok(None);
+        }
+        let checked = stored.check(&blank, plan.area_of(run).is_some(), self.options);
+        checked.map_err(|why| self.reader.refusal_at(line, &why))?;
+        self.next_run += 1;
+        Ok(Some(stored))
+    }
+
+    fn survey(&mut self) -> Result<Survey> {
+        let mut survey = Survey::default();
+        while let Some(stored) = self.next_row()? {
+            survey.rows += 1;
+            if stored.has_job_id() {
+                continue;
+            }
+            survey.lacks_job_ids = true;
+            match &*stored.outcome() {
+                RUNNING => survey.has_running = true,
+                "extinct" | "still" => survey.has_still = true,
+                "periodic" | "spaceship" => survey.has_periodic = true,
+                _ => {}
+            }
+            survey.witnesses.push(stored);
+            survey.witnesses.sort_by_key(|witness| Reverse(witness.count("population")));
+            survey.witnesses.truncate(MAX_WITNESSES);
+        }
+        Ok(survey)
+    }
+
+    /// Whether a few rows prove that the rows without a job id are this sweep's.
+    fn is_identified_by(&self, survey: &Survey) -> Result<bool> {
+        // A run that reached the limit is wrong if the file's sweep was not watching for its cycle.
+        let watched_as_much = match self.options.until {
+            None => true,
+            Some(Until::Still) => !survey.has_running || survey.has_still,
+            Some(Until::Periodic) => !survey.has_running || survey.has_periodic,
+            Some(Until::Settled) => false,
+        };
+        // There are too many other patterns, population limits and rule files to rule them out.
+        let has_rule_file =
+            self.runner.plan.blocks().iter().any(|block| block.setup.rule.as_table().is_some());
+        let is_open_ended = self.options.pattern.is_some()
+            || self.options.max_population.is_some()
+            || has_rule_file;
+        Ok(watched_as_much
+            && !is_open_ended
+            && self.rules_out_other_topologies(&survey.witnesses)?)
+    }
+
+    /// Whether every other topology gives other cells than the file has, in one of the `witnesses`.
+    fn rules_out_other_topologies(&self, witnesses: &[StoredRow]) -> Result<bool> {
+        let plan = &self.runner.plan;
+        if plan.area_of(0).is_none() {
+            // Only the infinite plane leaves the density empty, and each row was checked for that.
+            return Ok(true);
+        }
+        let own = plan.block_of(0).setup.universe.topology();
+        let mut suspects: Vec<Topology> =
+            FINITE_TOPOLOGIES.into_iter().filter(|&topology| topology != own).collect();
+        for witness in witnesses {
+            let started = Instant::now();
+            let generation = self.repeat(std::slice::from_ref(witness))?[0].generation;
+            // Under another topology the run may find no cycle to skip, and take far longer.
+            let patience = Duration::from_secs(5) + 20 * started.elapsed();
+            suspects.retain(|&topology| {
+                let start = plan.start_of(witness.run).topology(topology);
+                if start.resolve().is_err() {
+                    return false;
+                }
+                match self.runner.run_to(witness.run, &start, generation, Some(patience)) {
+                    Ok(Some(row)) => witness.has_cells_of(&row),
+                    // The rule cannot run on such a grid.
+                    Err(Error::Input(_)) => false,
+                    Ok(None) | Err(_) => true,
+                }
+            });
+            if suspects.is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Returns the exact rows of a batch. Those in doubt, and those that `must_repeat`, are run again.
+    fn restore(
+        &self,
+        batch: &[StoredRow],
+        must_repeat: impl Fn(&StoredRow) -> bool,
+    ) -> Result<Vec<SweepRow>> {
+        let plan = &self.runner.plan;
+        let (mut rows, mut doubtful_from) = (Vec::with_capacity(batch.len()), 0);
+        for (index, stored) in batch.iter().enumerate() {
+            if !must_repeat(stored)
+                && let Some(row) =
+                    stored.restore(plan.blank_row(stored.run), plan.area_of(stored.run))
+            {
+                rows.extend(self.repeat(&batch[doubtful_from..index])?);
+                rows.push(row);
+                doubtful_from = index + 1;
+            }
+        }
+        rows.extend(self.repeat(&batch[doubtful_from..])?);
+        Ok(rows)
+    }
+
+    /// Does the runs of consecutive rows again, and refuses the file as soon as one ends otherwise.
+    fn repeat(&self, stored_rows: &[StoredRow]) -> Result<Vec<SweepRow>> {
+        let Some(first) = stored_rows.first() else { return Ok(Vec::new()) };
+        let (mut rows, mut compared) = (Vec::new(), Ok(()));
+        self.runner.run(first.run..first.run + stored_rows.len() as u64, |batch| {
+            let mut pairs = stored_rows[rows.len()..].iter().zip(&batch);
+            compared = pairs.try_for_each(|(stored, row)| self.compare(stored, row));
+            rows.extend(batch);
+            compared.is_ok()
+        })?;
+        compared.map(|()| rows)
+    }
+
+    fn compare(&self, stored: &StoredRow, repeated: &SweepRow) -> Result<()> {
+        if stored.agrees_with(repeated) || self.settled_under_release_2(stored)? {
+            return Ok(());
+        }
+        let why = "ends otherwise when it is run again, so it was edited, or had another topology, start or stop condition";
+        Err(self.reader.refusal_at(stored.row.line, why))
+    }
+
+    /// Release 2 had a weaker test for "settled", and could stop at another generation. Such a row is
+    /// this sweep's if its cells are right for its generation, and today's result replaces it.
+    fn settled_under_release_2(&self, stored: &StoredRow) -> Result<bool> {
+        if stored.has_job_id() || stored.outcome() != "settled" {
+            return Ok(false);
+        }
+        let Some(Ok(generation)) = stored.count("generation").map(u64::try_from) else {
+            return Ok(false);
+        };
+        let start = self.runner.plan.start_of(stored.run);
+        let row = self.runner.run_to(stored.run, &start, generation, None)?;
+        Ok(row.is_some_and(|row| stored.has_cells_of(&row)))
+    }
+}
