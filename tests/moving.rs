@@ -1,9 +1,11 @@
-//! `auto` changing its engine in mid-run. The tuning `hardware` lets a software adapter stand in.
+//! `auto` choosing its engine, at the start and in mid-run. The tuning `hardware` lets a software
+//! adapter stand in for a GPU.
 
-use lifewarp::EngineKind::{Auto, Cpu, Gpu};
-use lifewarp::{Options, Simulation, Start, Topology};
+use lifewarp::EngineKind::{Auto, Cpu, Gpu, HashLife};
+use lifewarp::{Cells, Options, Point, Simulation, Start, Topology, Until};
+use serde_json::json;
 
-use crate::support::{after, size};
+use crate::support::{Folder, after, in_project, size};
 
 /// A few cells that fill the plane at the speed of light.
 fn explosion() -> Start {
@@ -71,4 +73,134 @@ fn a_pattern_that_outgrows_the_gpu_goes_on_on_the_cpu() {
     life.step(64).unwrap();
     assert_eq!(life.engine(), Cpu);
     assert_eq!(life.census().unwrap(), after(&start, Cpu, 64).census().unwrap());
+}
+
+/// `count` copies of a small pattern in rows of 200, `apart` cells from each other.
+fn scattered(rows: &[&str], count: i64, apart: i64) -> Cells {
+    let mut cells = Vec::new();
+    for copy in 0..count {
+        let (left, top) = (copy % 200 * apart + 100, copy / 200 * apart + 100);
+        for (y, row) in (top..).zip(rows) {
+            let live = (left..).zip(row.chars()).filter(|&(_, cell)| cell == 'O');
+            cells.extend(live.map(|(x, _)| (Point::new(x, y), 1)));
+        }
+    }
+    Cells::new(cells).unwrap()
+}
+
+const BLOCK: [&str; 2] = ["OO", "OO"];
+const R_PENTOMINO: [&str; 3] = [".OO", "OO.", ".O."];
+
+fn save(folder: &Folder, name: &str, cells: Cells) {
+    lifewarp::Pattern::from(cells).save(folder.path(name)).unwrap();
+}
+
+fn capped(bytes: u64) -> Options {
+    let mut options = Options::from(Auto);
+    options.max_memory = Some(bytes);
+    options
+}
+
+#[test]
+fn a_sparse_pattern_takes_hashlife_for_any_short_job() {
+    let folder = Folder::new();
+    save(&folder, "blocks.rle", scattered(&BLOCK, 30_000, 1000));
+    folder.run("run blocks.rle -n 10 --max-memory 500M --engine cpu").fails(2, &["memory"]);
+    let digest = &folder.report("blocks.rle -n 0 --engine hashlife")["digest"];
+    for job in [
+        "-n 0",
+        "-n 10",
+        "-n 10 --max-memory 500M",
+        "-n 10 --max-memory 500M --stats counts.csv",
+        "--until still --max-memory 500M",
+    ] {
+        let report = folder.report(&format!("blocks.rle {job}"));
+        assert_eq!(
+            (&report["engines"], &report["digest"]),
+            (&json!(["hashlife"]), digest),
+            "{job}"
+        );
+    }
+    assert_eq!(folder.text("counts.csv").matches(",120000").count(), 11);
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's limits")]
+fn a_sparse_pattern_is_converted_in_little_memory() {
+    let folder = Folder::new();
+    save(&folder, "blocks.rle", scattered(&BLOCK, 30_000, 1000));
+    folder.run_script("ulimit -d 400000; exec $0 convert blocks.rle blocks.lwc").ok();
+    assert_eq!(folder.report("blocks.lwc -n 0")["population"], 120_000);
+    // The checkpoint does not say how sparse it is, so this one finds out by trying.
+    assert_eq!(folder.report("blocks.lwc -n 3 --max-memory 100M")["population"], 120_000);
+}
+
+#[test]
+fn a_start_that_does_not_fit_in_tiles_takes_an_engine_that_holds_it() {
+    let folder = Folder::new();
+    save(&folder, "blocks.rle", scattered(&BLOCK, 100, 1000));
+    for (job, engine) in [
+        ("blocks.rle -n 10 --max-memory 2M", "hashlife"),
+        ("glider --size 1048576 -n 10 --max-memory 20M", "hashlife"),
+        ("--soup 0.00001 --size 16384 -n 1 --max-memory 20M", "hashlife"),
+        // HashLife has no rules of range 2.
+        ("blocks.rle --rule R2,C2,S3,B9 -n 10 --max-memory 2500K", "reference"),
+    ] {
+        folder.run(&format!("run {job} --engine cpu")).fails(2, &[]);
+        let named = folder.report(&format!("{job} --engine {engine}"));
+        let automatic = folder.report(job);
+        assert_eq!(
+            (&automatic["engine"], &automatic["digest"]),
+            (&json!(engine), &named["digest"])
+        );
+    }
+}
+
+#[test]
+fn a_pattern_that_outgrows_its_tiles_goes_on_with_every_count() {
+    let folder = Folder::new();
+    // These fit in one tile each at first, and in several each once their gliders have left.
+    save(&folder, "seeds.rle", scattered(&R_PENTOMINO, 20, 3840));
+    let job = "seeds.rle -n 2000";
+    folder.run(&format!("run {job} --max-memory 3M --engine cpu")).fails(1, &["memory"]);
+    for columns in ["population", "population,births"] {
+        let job = format!("{job} --columns {columns}");
+        let roomy = folder.report(&format!("{job} --engine cpu --stats roomy.csv"));
+        let cramped = folder.report(&format!("{job} --max-memory 3M --stats cramped.csv"));
+        assert_eq!(cramped["engines"], json!(["cpu", "hashlife"]));
+        assert_eq!(cramped["digest"], roomy["digest"]);
+        assert_eq!(folder.text("cramped.csv"), folder.text("roomy.csv"));
+    }
+
+    let start = Start::pattern(scattered(&R_PENTOMINO, 20, 3840).into());
+    let mut life = Simulation::with_options(&start, &capped(3 << 20)).unwrap();
+    (0..200).for_each(|_| life.step(10).unwrap());
+    assert_eq!(life.census().unwrap(), after(&start, Cpu, 2000).census().unwrap());
+}
+
+#[test]
+fn an_edit_that_does_not_fit_in_tiles_moves_to_hashlife() {
+    let empty = Start::pattern(Default::default());
+    let mut life = Simulation::with_options(&empty, &capped(20 << 20)).unwrap();
+    let blocks = scattered(&BLOCK, 2000, 1000);
+    life.set_cells(blocks.bbox().unwrap(), &blocks).unwrap();
+    assert_eq!(life.engine(), HashLife);
+    assert_eq!(life.run_until(Until::Still, Some(100)).unwrap().unwrap().since, 0);
+    assert_eq!(life.cells().unwrap(), blocks);
+}
+
+#[test]
+fn a_large_table_takes_hashlife_even_to_count_each_generation() {
+    let folder = Folder::new();
+    for name in ["slow-table.rle", "Thicket.rule"] {
+        std::fs::copy(in_project("tests/cases/large-table").join(name), folder.path(name)).unwrap();
+    }
+    for job in ["slow-table.rle -n 30", "slow-table.rle -n 30 --stats counts.csv"] {
+        let report = folder.report(job);
+        // The population is bgolly 3.3's.
+        assert_eq!(
+            (&report["engines"], &report["population"]),
+            (&json!(["hashlife"]), &json!(2701))
+        );
+    }
 }

@@ -1,6 +1,6 @@
 //! Cells that have been lifted off the grid, and the ways of putting them down.
 
-use crate::engine::EngineKind;
+use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::life::{Cells, Pattern, Point, Rect, Rule, Turn};
 use crate::numbers::grouped;
@@ -77,7 +77,8 @@ impl Clip {
         }
         check_states(self.cells.highest_state(), &rule)?;
         let setup = Setup::on_the_plane(Seed::cells(self.cells.clone()), rule);
-        let mut alone = Simulation::from_setup(setup, &EngineKind::Cpu.into())?;
+        let options = Options { expected_generations: Some(1), ..Options::default() };
+        let mut alone = Simulation::from_setup(setup, &options)?;
         alone.step(1)?;
         let cells = alone.cells()?;
         let place = cells.bbox().map_or(self.frame, |bbox| bbox.union(self.frame));

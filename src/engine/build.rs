@@ -1,8 +1,8 @@
 //! Making the engine that was chosen, and refusing a job that it cannot hold.
 
-use super::choice::{Decision, Offer, Workload, able, decide};
 use super::gpu::cell::{self, CellEngine};
 use super::gpu::{Adapter, Candidates, Kernel};
+use super::selector::{Current, Decision, Offer, Workload, decide, engine_for};
 use super::tuning::Tuning;
 use super::twisted::Rim;
 use super::{Engine, EngineKind, HashLife, InstructionSet, Options, cpu, reference};
@@ -60,6 +60,20 @@ impl Built {
         #[cfg(feature = "faults")]
         let engine = super::faults::unwrapped(engine);
         engine.downcast_mut()
+    }
+
+    /// What the selector needs to know of it.
+    pub fn current(&mut self) -> Current<'_> {
+        let (kind, bytes, budget) = (self.kind, self.engine.bytes(), self.budget);
+        let dense = Current { kind, bytes, budget, tree: None, unfinished_generations: 0.0 };
+        match self.as_hashlife() {
+            Some(engine) => Current {
+                unfinished_generations: engine.generations_under_way(),
+                tree: Some(engine.tree()),
+                ..dense
+            },
+            None => dense,
+        }
     }
 
     /// For another engine of its kind. It may have had to do without the adapter that they name.
@@ -163,7 +177,7 @@ impl Builder<'_> {
     fn on_cpu(&self, wanted: EngineKind) -> Result<Built> {
         let Workload { universe, rule, .. } = self.work;
         let law = Law::new(rule, universe);
-        let (kind, budget) = (able(wanted, &self.work)?, self.part_of_host(memory::budget()));
+        let (kind, budget) = (engine_for(wanted, &self.work)?, self.part_of_host(memory::budget()));
         let threads = self.seat.threads_for(self.options);
         let engine: Box<dyn Engine> = if kind == EngineKind::HashLife {
             let instructions = self.tuning.instructions.unwrap_or_else(InstructionSet::best);
@@ -194,7 +208,7 @@ impl Builder<'_> {
 
     fn on_gpu(&self, wanted: EngineKind) -> Result<Built> {
         let Workload { universe, rule, .. } = self.work;
-        let (kind, law) = (able(wanted, &self.work)?, Law::new(rule, universe));
+        let (kind, law) = (engine_for(wanted, &self.work)?, Law::new(rule, universe));
         if !matches!(kind, EngineKind::Gpu | EngineKind::GpuCell) {
             let is_asked_for =
                 self.options.engine != EngineKind::Auto || self.options.adapter.is_some();

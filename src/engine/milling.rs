@@ -1,8 +1,8 @@
 //! Whether a soup search or a sweep of small grids is worth a GPU, and which.
 
 use super::build::{Seat, offer};
-use super::choice::Offer;
 use super::gpu::{Herd, Mill};
+use super::selector::Offer;
 use super::{EngineKind, Options};
 use crate::error::{Error, Result};
 use crate::gpu;

@@ -5,7 +5,6 @@
 //! over several processes.
 
 mod build;
-mod choice;
 mod circuit;
 mod cluster;
 mod cpu;
@@ -20,6 +19,7 @@ mod queue;
 mod reference;
 mod rehearsal;
 mod rows;
+mod selector;
 mod small;
 mod soups;
 mod step;
@@ -31,8 +31,6 @@ use std::any::Any;
 use std::time::Duration;
 
 pub(crate) use build::{Built, candidates, forced_switches, is_taken_for_hardware, offer};
-pub(crate) use choice::{Decision, Workload, decide};
-pub(crate) use circuit::effort;
 pub(crate) use cluster::{Cluster, Launcher, Placement};
 pub(crate) use cpu::InstructionSet;
 pub(crate) use density::{Density, DeviceMap};
@@ -43,6 +41,7 @@ pub(crate) use milling::choose_a_herd;
 pub use options::{EngineKind, Options};
 pub(crate) use rehearsal::{Rehearsal, rehearse, rehearse_shard};
 use rows::PackedRows;
+pub(crate) use selector::{EngineSelector, InitialCells, Work, Workload};
 pub(crate) use small::{HeadStart, SmallEnding, SmallGrid, SmallWorld};
 pub(crate) use soups::SoupRunner;
 

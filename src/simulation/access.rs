@@ -116,7 +116,7 @@ impl Simulation {
 
         self.finish_steps()?;
         (self.is_edited, self.sightings) = (true, Default::default());
-        self.replace_cells(rect, cells)
+        self.edit_on_any_engine(|simulation| simulation.replace_cells(rect, cells))
     }
 
     /// `cells` lie within `rect`, and that within the universe. If memory runs out, nothing is changed.

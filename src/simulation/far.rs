@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use num_bigint::BigUint;
 
 use super::count::Count;
-use super::rivalry::DenseNeeds;
 use super::{SLICE, Seed, Simulation};
+use crate::engine::{EngineKind, EngineSelector};
 use crate::error::{Error, Result};
 use crate::format::Source;
 use crate::life::tree::{Extent, Root};
@@ -60,7 +60,7 @@ impl Simulation {
     pub(crate) fn check_reach(&self, generation: &BigUint) -> Result<()> {
         if *generation > BigUint::from(1u8) << MOST_BITS {
             return Err(Error::input(format!("no run goes past generation 2^{MOST_BITS}")));
-        } else if generation.bits() > 64 && !self.is_a_tree() && self.rivalry.is_none() {
+        } else if generation.bits() > 64 && !self.is_a_tree() && !self.selector.may_use_hashlife() {
             return Err(Error::input(format!(
                 "that would pass the last generation of the {} engine, 2^64 - 1. Only hashlife goes farther, under a rule of range 1 on the plane, a plain torus or a bounded grid",
                 self.engine()
@@ -75,15 +75,20 @@ impl Simulation {
             return self.advance(near, slice);
         }
         self.check_reach(target)?;
-        self.choose_an_engine(u64::MAX)?;
-        if self.generation == u64::MAX && !self.is_a_tree() {
+        self.choose_an_engine(u64::MAX);
+        if self.generation == u64::MAX {
             self.count_populations(false)?;
-            self.move_to(crate::engine::EngineKind::HashLife)?;
+            if !self.is_a_tree() {
+                self.move_to(EngineKind::HashLife)?;
+            }
         }
         self.tell_the_parity();
         let (started, effort, mut now) =
             (Instant::now(), self.effort_in(slice), self.exact_generation().0);
-        let Some(engine) = self.built.as_hashlife() else { return self.advance(u64::MAX, slice) };
+        let is_counting = self.counts_populations();
+        let Some(engine) = self.built.as_hashlife().filter(|_| !is_counting) else {
+            return self.advance(u64::MAX, slice);
+        };
         let (first, mut leapt) = (self.generation, Ok(()));
         self.meter.start(started);
         while now < *target && leapt.is_ok() {
@@ -96,7 +101,7 @@ impl Simulation {
         self.meter.count(self.generation - first, engine.take_updates());
         self.meter.stop(Instant::now());
         match leapt {
-            Err(Error::OutOfMemory(why)) => self.leave_a_full_tree(why),
+            Err(Error::OutOfMemory(why)) => self.leave_a_full_engine(why),
             leapt => leapt,
         }
     }
@@ -107,12 +112,13 @@ impl Simulation {
         const MOST_LIVE_UPDATES: f64 = 4e15;
         let generations =
             (self.exact_generation().0 - self.setup.exact_generation()).max(1u8.into());
-        let (is_automatic, budget, law) = (self.rivalry.is_some(), self.built.budget, self.law());
+        let (is_automatic, budget, law) =
+            (self.selector.may_use_hashlife(), self.built.budget, self.law());
         let Some(engine) = self.built.as_hashlife() else { return true };
         let (population, tree) = (approximately(&engine.population()), engine.tree());
         let could_be_dense = || {
             population * approximately(&generations) <= MOST_LIVE_UPDATES
-                && DenseNeeds::of(tree, law).bytes <= budget as f64
+                && EngineSelector::fits_a_dense_engine(tree, law, budget)
         };
         // A dense engine's spaceship may fly twice as far out as cells may be placed.
         let is_in_reach = tree.is_near() || is_automatic && tree.root.level <= Root::NEAR;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Setup, Simulation};
-use crate::engine::Options;
+use crate::engine::{EngineSelector, Options};
 use crate::error::{Error, Result};
 use crate::format::checkpoint::Checkpoint;
 
@@ -25,8 +25,11 @@ impl Simulation {
         }
         let options =
             Options { max_memory: Some(left), ..self.built.options_for_a_fellow(&self.options) };
+        let mut copy = self.cluster.build(self.setup.workload(), &options)?;
+        self.copy_cells_to(&mut copy)?;
         let fork = Self::holding(
-            self.copied(&options)?,
+            copy,
+            EngineSelector::default(),
             self.setup.clone(),
             options,
             self.cluster.clone(),
@@ -48,7 +51,7 @@ impl Simulation {
             // The fork's engine has less room to grow in, but it has every cell.
             self.built = fork.built;
         }
-        self.count_populations(self.counts_populations())
+        self.restart_the_log()
     }
 
     /// Works for about `slice` toward a generation that it may have passed, and says whether it is
@@ -73,7 +76,7 @@ impl Simulation {
         origin: &Setup,
         borrower: impl FnOnce(&mut Self) -> Result<bool>,
     ) -> Result<()> {
-        let (own, meter, last_look) = (self.generation, self.meter, self.last_look.take());
+        let (own, meter) = (self.generation, self.meter);
         let was_counting = self.counts_populations();
         self.count_populations(false)?;
         // The file is only a short cut: with no room for it, the way back is a replay.
@@ -90,7 +93,7 @@ impl Simulation {
             })?;
         }
         self.finish_steps()?;
-        (self.meter, self.last_look) = (meter, last_look);
+        self.meter = meter;
         self.count_populations(was_counting)?;
         is_to_stay.map(drop)
     }

@@ -78,7 +78,7 @@ impl Simulation {
             })
         };
         let offset = offset.filter(stays_within);
-        if offset.is_none() && self.rivalry.is_some() {
+        if offset.is_none() && self.selector.may_use_hashlife() {
             return self.move_to(EngineKind::HashLife).map(|()| false);
         }
         let offset = offset.ok_or_else(|| {

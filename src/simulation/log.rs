@@ -1,4 +1,4 @@
-//! The populations that an engine has counted, of generations on end.
+//! The populations of consecutive generations, kept until their readers have taken them.
 
 use std::collections::VecDeque;
 
@@ -6,11 +6,14 @@ pub(super) struct PopulationLog {
     /// The generation of the first of the `populations`.
     first: u64,
     populations: VecDeque<u64>,
+    /// False after a move to an engine that cannot count as it steps. The simulation then steps one
+    /// generation at a time, and counts each itself.
+    pub is_counted_by_engine: bool,
 }
 
 impl PopulationLog {
     pub fn new(first: u64) -> Self {
-        Self { first, populations: VecDeque::new() }
+        Self { first, populations: VecDeque::new(), is_counted_by_engine: true }
     }
 
     /// Whether it has, or will have, this generation.

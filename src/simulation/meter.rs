@@ -1,15 +1,8 @@
 //! How much stepping a simulation has done, and how long that took.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Work {
-    pub generations: u64,
-    /// Cells really computed, times generations. Halos and sleeping regions do not count.
-    pub updates: u128,
-    /// From each step's start until the device was seen to have finished. Compiling does not count.
-    pub busy: Duration,
-}
+use crate::engine::Work;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Meter {

@@ -12,12 +12,11 @@ mod far;
 mod fingerprint;
 mod fork;
 mod leaping;
+mod loading;
 mod log;
 mod meter;
-mod moving;
 mod output;
 mod populations;
-mod rivalry;
 mod saving;
 mod setup;
 mod sightings;
@@ -35,16 +34,17 @@ pub(crate) use checks::{check_rule, check_states};
 pub use count::Count;
 use log::PopulationLog;
 use meter::Meter;
-pub(crate) use meter::Work;
 use num_bigint::BigUint;
 pub(crate) use output::{OutputKind, not_a_still};
-use rivalry::Rivalry;
 pub(crate) use setup::{Seed, Setup};
 use sightings::Sightings;
 pub use start::Start;
 pub use watch::{Fate, Outcome, Until};
 
-use crate::engine::{Adapter, Advance, Built, Cluster, EngineKind, MOST_COUNTED, Options};
+pub(crate) use crate::engine::Work;
+use crate::engine::{
+    Adapter, Advance, Built, Cluster, EngineKind, EngineSelector, MOST_COUNTED, Options,
+};
 use crate::error::{Error, Result};
 use crate::gpu::Pending;
 use crate::life::rule::Law;
@@ -69,8 +69,7 @@ pub struct Simulation {
     /// What another engine for it would be built from.
     options: Options,
     cluster: Cluster,
-    /// The work done at `auto`'s last look for a better engine, while it is still looking.
-    last_look: Option<Work>,
+    selector: EngineSelector,
     engines: Vec<EngineKind>,
     notices: Vec<String>,
     /// How it began, and so how to go back there.
@@ -80,8 +79,6 @@ pub struct Simulation {
     generation: u64,
     /// The generations past that one, if it is the highest that there is.
     beyond: BigUint,
-    /// While `auto` may change between a tree and a dense engine.
-    rivalry: Option<Rivalry>,
     meter: Meter,
     sightings: Sightings,
     /// While its steps count every generation.
@@ -115,56 +112,38 @@ impl Simulation {
         // The first cells are kept beside the engine's, and count toward the cap.
         let max_memory = options.max_memory.map(|cap| cap.saturating_sub(setup.seed.bytes()));
         let options = &Options { max_memory, ..options.clone() };
-        let planted = |mut built: Built| match setup.seed.plant(&mut built) {
-            Ok(()) => Ok(built),
-            Err(Error::OutOfMemory(why)) => Err(Error::TooLarge(why)),
-            Err(error) => Err(error),
-        };
-        let is_free = options.leaves_the_choice() && cluster.ranks().is_none();
-        let rivalry = Rivalry::new(&setup, options).filter(|_| is_free);
-        let engine = match &rivalry {
-            Some(rivalry) if rivalry.starts_on_a_tree => EngineKind::HashLife,
-            _ => options.engine,
-        };
-        let chosen = cluster.build(setup.workload(), &Options { engine, ..options.clone() })?;
-        let may_leave_gpu = chosen.adapter.is_some() && options.leaves_the_choice();
-        let built = match planted(chosen) {
-            // How much of a GPU's memory is free shows only in trying.
-            Err(Error::TooLarge(why)) if may_leave_gpu => {
-                let on_cpu = Options { engine: EngineKind::Cpu, ..options.clone() };
-                let notice = Some(format!("{why}, so this runs on the CPU"));
-                planted(Built { notice, ..cluster.build(setup.workload(), &on_cpu)? })?
-            }
-            built => built?,
-        };
-        // A choice that was free, and fell on the CPU for the job's size alone, may change.
-        let may_grow_into_a_gpu = built.adapter.is_none() && built.notice.is_none();
-        let mut simulation = Self::holding(built, setup, options.clone(), cluster.clone());
-        simulation.last_look =
-            (may_grow_into_a_gpu && simulation.is_free_to_move()).then(Work::default);
-        simulation.rivalry = rivalry;
-        Ok(simulation)
+        let selector = loading::selector_for(&setup, options, cluster);
+        let first = selector.first_engine(options.engine);
+        let built = loading::start_engine(first, &setup, &selector, options, cluster)?;
+        Ok(Self::holding(built, selector, setup, options.clone(), cluster.clone()))
     }
 
     /// `built` has the cells of `setup`.
-    fn holding(built: Built, setup: Setup, options: Options, cluster: Cluster) -> Self {
-        Self {
-            engines: vec![built.kind],
-            notices: built.notice.iter().cloned().collect(),
+    fn holding(
+        built: Built,
+        selector: EngineSelector,
+        setup: Setup,
+        options: Options,
+        cluster: Cluster,
+    ) -> Self {
+        let mut simulation = Self {
             built,
             options,
             cluster,
-            last_look: None,
+            selector,
+            engines: Vec::new(),
+            notices: Vec::new(),
             generation: setup.generation,
             beyond: setup.beyond.clone(),
-            rivalry: None,
             setup,
             is_edited: false,
             meter: Meter::default(),
             sightings: Sightings::default(),
             log: None,
             turnover: None,
-        }
+        };
+        simulation.note_the_engine();
+        simulation
     }
 
     /// Advances this many generations. On a long way, a cycle is noticed and skipped.
@@ -187,7 +166,7 @@ impl Simulation {
             let advanced = self.step_and_count_turnover();
             return self.change_engines_after(advanced);
         }
-        let target = self.choose_an_engine(watched.map_or(target, |at| at - 1))?;
+        let target = self.choose_an_engine(watched.map_or(target, |at| at - 1));
         let (started, effort) = (Instant::now(), self.effort_in(slice));
         let most = if self.counts_populations() { MOST_COUNTED } else { u64::MAX };
         let target = self.skip_toward(target)?.min(self.generation.saturating_add(most));
@@ -207,9 +186,8 @@ impl Simulation {
 
     fn change_engines_after(&mut self, advanced: Result<()>) -> Result<()> {
         match advanced {
-            Ok(()) => self.look_for_a_gpu(),
-            Err(Error::OutOfMemory(why)) if self.is_a_tree() => self.leave_a_full_tree(why),
-            Err(Error::OutOfMemory(why)) => self.leave_a_full_gpu(why),
+            Ok(()) => self.consider_a_gpu(),
+            Err(Error::OutOfMemory(why)) => self.leave_a_full_engine(why),
             Err(error) => Err(error),
         }
     }
@@ -218,10 +196,14 @@ impl Simulation {
         let called = Instant::now();
         self.meter.start(called);
         self.tell_the_parity();
+        let limit = if self.counts_between_steps() { 1 } else { limit };
         match self.built.engine.advance(limit, effort)? {
             Advance::By { generations, updates } => {
                 self.generation += generations;
                 self.meter.count(generations, updates);
+                if generations > 0 && self.counts_between_steps() {
+                    self.log_the_current_population()?;
+                }
                 Ok(())
             }
             Advance::Blocked(room) => room.wait(),
@@ -297,14 +279,10 @@ impl Simulation {
     /// and lies on the same course.
     pub(crate) fn rewind(&mut self, to: &Setup) -> Result<()> {
         self.finish_steps()?;
-        self.built.engine.clear()?;
         (self.generation, self.beyond) = (to.generation, to.beyond.clone());
         self.sightings = Sightings::default();
-        if matches!(to.seed, Seed::Tree { .. }) && !self.counts_populations() {
-            self.start_afresh_on_a_tree()?;
-        }
-        self.count_populations(self.counts_populations())?;
-        to.seed.plant(&mut self.built)
+        self.reload(to)?;
+        self.restart_the_log()
     }
 
     /// Declares that the cells follow from `origin`, with no edit on the way.

@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::Simulation;
 use super::log::PopulationLog;
 use crate::error::{Error, Result};
+use crate::life::{Point, Tally};
 
 impl Simulation {
     /// Has steps count every generation from the next on, if the engine can, or no longer.
@@ -17,8 +18,17 @@ impl Simulation {
         }
         self.finish_steps()?;
         if is_wanted {
-            self.leave_a_tree_to_count();
+            self.choose_an_engine_to_count();
         }
+        self.start_the_log(is_wanted)
+    }
+
+    /// After the cells have been replaced by those of another generation. The engine stays.
+    pub(super) fn restart_the_log(&mut self) -> Result<()> {
+        if self.counts_populations() { self.start_the_log(true) } else { Ok(()) }
+    }
+
+    fn start_the_log(&mut self, is_wanted: bool) -> Result<()> {
         let first = self.generation.saturating_add(1);
         let will_count = self.built.engine.count_populations(is_wanted)?;
         self.log = will_count.then(|| PopulationLog::new(first));
@@ -73,6 +83,19 @@ impl Simulation {
         if let Some(log) = &mut self.log {
             log.forget_before(generation.min(self.generation));
         }
+    }
+
+    /// Whether the log goes on although the engine cannot count as it steps.
+    pub(super) fn counts_between_steps(&self) -> bool {
+        self.log.as_ref().is_some_and(|log| !log.is_counted_by_engine)
+    }
+
+    pub(super) fn log_the_current_population(&mut self) -> Result<()> {
+        let census = self.census_in(self.universe().rect(), Tally::Population, Point::default())?;
+        if let Some(log) = &mut self.log {
+            log.extend(vec![census.population]);
+        }
+        Ok(())
     }
 
     pub(super) fn take_in_populations(&mut self) -> Result<()> {

@@ -10,7 +10,7 @@ use steps::Alterations;
 use super::args::{PictureArgs, RuleArgs, overridden_by, read_pattern};
 use super::ending::Ending;
 use super::output;
-use crate::engine::EngineKind;
+use crate::engine::Options;
 use crate::error::Result;
 use crate::format::{LivePixels, ReadOptions};
 use crate::platform::files::check_writable;
@@ -65,8 +65,8 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     let saved = match kind {
         OutputKind::Pattern(_) if pattern.tree.is_none() => pattern.save(&args.output),
         _ => {
-            let engine = if pattern.tree.is_some() { EngineKind::Auto } else { EngineKind::Cpu };
-            Simulation::with_options(&Start::pattern(pattern), &engine.into())?
+            let options = Options { expected_generations: Some(0), ..Options::default() };
+            Simulation::with_options(&Start::pattern(pattern), &options)?
                 .save_as(&args.output, &picture)
         }
     };

@@ -1,8 +1,7 @@
-//! Which engine suits a job. These are pure functions: `build` acts on them when a simulation
-//! starts, and a running one asks again as its pattern grows.
+//! Whether a dense job runs on the CPU or on a GPU, and which engines can run a job at all.
 
-use super::gpu::cell;
-use super::{EngineKind, circuit, cpu, gpu, hashlife};
+use crate::engine::gpu::cell;
+use crate::engine::{EngineKind, circuit, cpu, gpu, hashlife};
 use crate::error::{Error, Result};
 use crate::gpu::NO_ROOM_FOR_A_DRIVER;
 use crate::life::{Rule, Universe};
@@ -23,10 +22,16 @@ pub(crate) struct Workload {
 }
 
 impl Workload {
+    /// Whether the `cpu` engine has the rule.
     pub fn can_be_packed(&self) -> bool {
         cpu::can_run(self.rule)
     }
 
+    pub fn can_use_a_gpu(&self) -> bool {
+        gpu::can_run(self.rule)
+    }
+
+    /// Whether HashLife has the rule and the grid.
     pub fn can_be_a_tree(&self) -> bool {
         hashlife::can_run(self.rule, self.universe)
     }
@@ -34,7 +39,7 @@ impl Workload {
     /// Opening a GPU and compiling for it takes about half a second, and a small grid cannot fill
     /// one. With no number of `generations`, the job is taken to be long.
     pub fn is_worth_a_gpu(&self, generations: Option<u64>) -> bool {
-        if self.active_cells < 1 << 14 || !gpu::can_run(self.rule) {
+        if self.active_cells < 1 << 14 || !self.can_use_a_gpu() {
             return false;
         }
         let effort = circuit::effort(self.rule.into());
@@ -46,6 +51,7 @@ impl Workload {
 }
 
 /// The best GPU that a machine has.
+#[derive(PartialEq, Eq)]
 pub(crate) enum Offer {
     NoDriver,
     /// The process may not take the address space that a driver needs.
@@ -84,7 +90,7 @@ pub(crate) fn decide(
 }
 
 /// `wanted`, or the best engine on the CPU where a packed one lacks the rule.
-pub(super) fn able(wanted: EngineKind, work: &Workload) -> Result<EngineKind> {
+pub(crate) fn engine_for(wanted: EngineKind, work: &Workload) -> Result<EngineKind> {
     use EngineKind::{Auto, Cpu, Gpu, GpuCell, HashLife, Reference};
     let Workload { rule, universe, .. } = *work;
     match wanted {
@@ -186,8 +192,8 @@ mod tests {
             ("WireWorld", "P9", [Some(Gpu), None, Some(Cpu), Some(Reference)]),
             ("R99,C2,S9,B9", "T0,0", [Some(Cpu), None, Some(Cpu), Some(Reference)]),
         ] {
-            let chosen =
-                [Gpu, GpuCell, Cpu, Reference].map(|kind| able(kind, &job(rule, grid, 1)).ok());
+            let chosen = [Gpu, GpuCell, Cpu, Reference]
+                .map(|kind| engine_for(kind, &job(rule, grid, 1)).ok());
             assert_eq!(chosen, expected, "{rule}:{grid}");
         }
     }
