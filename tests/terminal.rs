@@ -79,6 +79,31 @@ fn closing_the_terminal_still_saves() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs tmux")]
+fn term_asks_before_it_replaces_the_pattern_that_it_opened() {
+    let folder = Folder::new();
+    let file = folder.path("drawing.rle").display().to_string();
+    let generation = |name: &str| folder.report(&format!("{name} -n 0"))["generation"].clone();
+    folder.report("glider --size 20 --at 1,1 -n 0 -o drawing.rle");
+    for (start, answer, kept) in [("", "n", 0), (&file, "C-c", 0), ("", "y", 1)] {
+        let terminal = Terminal::open(&format!("term {start} --size 20 -o {file}"));
+        terminal.shows("gen 0  pop 5");
+        terminal.press("Space");
+        terminal.shows("gen 1  pop 5");
+        terminal.press("q");
+        terminal.shows("[y/N]");
+        terminal.press(answer);
+        terminal.is_restored_with(0);
+        assert_eq!(generation("drawing.rle"), kept, "{answer}");
+    }
+    assert_eq!(generation("drawing-last.rle"), 1);
+    assert_eq!(
+        folder.report("drawing.rle -n 0")["digest"],
+        folder.report("glider --size 20 --at 1,1 -n 1")["digest"]
+    );
+}
+
+#[test]
 fn the_console_prints_its_transcript() {
     let [input, transcript] = ["in", "out"].map(|end| {
         std::fs::read_to_string(in_project(&format!("tests/cases/console.{end}"))).unwrap()

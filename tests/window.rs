@@ -137,7 +137,8 @@ fn a_lone_glider_shows_in_a_billion_cells() {
 fn a_click_lands_on_its_cell_after_a_resize_at_any_scale_factor() {
     let desktop = Desktop::new();
     for factor in ["1", "1.5", "2"] {
-        let window = desktop.open_at_scale("view --size 20x10 -o drawn.rle", factor);
+        let file = format!("drawn-{factor}.rle");
+        let window = desktop.open_at_scale(&format!("view --size 20x10 -o {file}"), factor);
         window.act("windowsize ID 1301 803 windowmove ID 20 40");
         window.settles("the new size", |image| image.size() == (1301, 803));
         window.press("w");
@@ -147,11 +148,7 @@ fn a_click_lands_on_its_cell_after_a_resize_at_any_scale_factor() {
         window.act(&format!("{} click 1 {} click 1", window.to(first), window.to((x - 1, y - 1))));
         window.says("pop 2 ");
         window.quit();
-        assert_eq!(
-            saved(&desktop, "drawn.rle"),
-            [(3, 2), (18, 8)],
-            "at a scale factor of {factor}"
-        );
+        assert_eq!(saved(&desktop, &file), [(3, 2), (18, 8)], "at a scale factor of {factor}");
     }
 }
 
@@ -435,4 +432,140 @@ fn with_no_display_or_no_adapter_it_points_to_run_and_term() {
             .unwrap(),
     )
     .fails(2, &advice);
+}
+
+const DRAWING: &str = "view --size 64x48 -o drawing.rle";
+/// A row of three and a lone cell, far from the middle. One generation later there are three cells.
+const DRAWN: [(i64, i64); 4] = [(2, 3), (3, 3), (4, 3), (9, 3)];
+
+fn draw(window: &Window<'_>, cells: &[(i64, i64)]) {
+    let board = Board::find(window, 64);
+    for &(x, y) in cells {
+        window.act(&format!("{} click 1", window.to(board.middle_of(x as usize, y as usize))));
+    }
+}
+
+/// Draws [`DRAWN`] on an empty grid.
+fn drawn_in<'a>(desktop: &'a Desktop, command: &str) -> Window<'a> {
+    let window = desktop.open(command);
+    draw(&window, &DRAWN);
+    window.says("pop 4 ");
+    window
+}
+
+fn step(window: &Window<'_>) {
+    window.press("space");
+    window.says("gen 1 ");
+}
+
+fn close_and_answer(mut window: Window<'_>, keys: &str) {
+    window.press(&format!("ctrl+q {keys}"));
+    assert_eq!(window.process.status(), Some(0));
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
+fn a_drawing_is_reopened_in_its_place_by_the_command_that_made_it() {
+    let desktop = Desktop::new();
+    for (flags, file) in [
+        ("--size 64x48", "a.rle"),
+        ("--rule B36/S23:T64,48 -o b.cells -o b.png", "b.mc"),
+        ("--size 64x48 --topology bounded --rule B36/S23", "c.lwc"),
+    ] {
+        let command = format!("view {flags} -o {file}");
+        drawn_in(&desktop, &command).quit();
+        let first = desktop.folder.bytes(file);
+        let window = desktop.open(&command);
+        window.says(&format!("{file} - gen 0 - pop 4 "));
+        window.quit();
+        assert_eq!(desktop.folder.bytes(file), first, "{command}");
+
+        let window = desktop.open(&command);
+        draw(&window, &[(60, 40)]);
+        window.says("pop 5 ");
+        window.quit();
+        assert_eq!(saved(&desktop, file), [&DRAWN[..], &[(60, 40)]].concat(), "{command}");
+    }
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
+fn closing_asks_before_a_drawing_is_replaced_by_a_later_generation() {
+    let desktop = Desktop::new();
+    let window = drawn_in(&desktop, DRAWING);
+    step(&window);
+    close_and_answer(window, "Return");
+    assert_eq!(saved(&desktop, "drawing.rle"), DRAWN);
+
+    for (command, answer) in [(DRAWING, "Return"), ("view ./drawing.rle -o drawing.rle", "d")] {
+        let window = desktop.open(command);
+        step(&window);
+        close_and_answer(window, answer);
+        assert_eq!(saved(&desktop, "drawing.rle"), DRAWN, "{command}");
+    }
+
+    let window = drawn_in(&desktop, "view --size 64x48 -o ash.rle");
+    step(&window);
+    close_and_answer(window, "Down Return");
+    assert_eq!(saved(&desktop, "ash.rle"), [(3, 2), (3, 3), (3, 4)]);
+    assert!(!desktop.folder.path("drawing-last.rle").exists());
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
+fn a_signal_keeps_both_the_drawing_and_the_last_generation() {
+    let desktop = Desktop::new();
+    for last in ["drawing-last.rle", "drawing-last-2.rle"] {
+        let mut window = match desktop.folder.path("drawing.rle").exists() {
+            true => desktop.open(DRAWING),
+            false => drawn_in(&desktop, DRAWING),
+        };
+        step(&window);
+        window.process.signal("TERM");
+        assert_eq!(window.process.status(), Some(130));
+        assert_eq!(saved(&desktop, "drawing.rle"), DRAWN);
+        assert_eq!(saved(&desktop, last), [(3, 2), (3, 3), (3, 4)]);
+    }
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
+fn a_drawing_outlasts_the_next_pattern_in_its_window() {
+    let desktop = Desktop::new();
+    desktop.folder.write("other.rle", "x = 2, y = 2\n2o$2o!");
+    let window = drawn_in(&desktop, DRAWING);
+    window.press("ctrl+n Return");
+    window.says("Untitled - gen 0 - pop 0 ");
+    window.quit();
+    assert_eq!(saved(&desktop, "drawing.rle"), DRAWN);
+
+    let window = desktop.open(DRAWING);
+    window.press("ctrl+o");
+    window.act("type other.rle");
+    window.press("Return");
+    window.says("other.rle - gen 0 - pop 4 ");
+    window.quit();
+    assert_eq!(saved(&desktop, "drawing.rle"), DRAWN);
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
+fn a_file_that_cannot_be_reopened_is_left_alone() {
+    let desktop = Desktop::new();
+    let folder = &desktop.folder;
+    folder.write("torn.rle", "x = 3, y = 1\n3?!");
+    folder.run("view -o torn.rle").fails(2, &["torn.rle", "unchanged"]);
+    folder.report("glider -n 0 -o glider.rle -o glider.png");
+    folder.report("acorn -n 0 -o acorn.rle");
+    folder.run("view -o glider.rle -o acorn.rle").fails(2, &["different patterns", "START"]);
+    folder.run("view glider.png -o glider.png").fails(2, &["picture"]);
+
+    let picture = folder.bytes("glider.png");
+    desktop.open("view -o glider.png").quit();
+    assert_eq!(folder.bytes("glider.png"), picture);
+
+    // A drawing that has outgrown the command's grid still opens.
+    let window = desktop.open("view --size 4 -o acorn.rle");
+    window.says("acorn.rle - gen 0 - pop 7 ");
+    window.quit();
 }

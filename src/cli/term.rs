@@ -2,14 +2,15 @@
 
 use std::io::{self, IsTerminal, Write};
 use std::num::NonZeroU64;
+use std::path::PathBuf;
 
-use super::args::{EngineArgs, PlayArgs, StartArgs, parse_every};
+use super::args::{EngineArgs, PlayArgs, Reopened, StartArgs, parse_every};
 use super::ending::Ending;
 use super::output;
 use super::signals::{SecondCtrlC, cancel_on_signals};
 use crate::error::{Error, Result};
 use crate::run::Run;
-use crate::simulation::SLICE;
+use crate::simulation::{Count, SLICE};
 use crate::term::{self, Answer, Chars};
 
 #[derive(clap::Args)]
@@ -45,7 +46,15 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         ));
     }
     let options = args.play.options(args.engine.options())?;
-    let start = args.start.start(&options.engine)?;
+    // Printing a named file's generations and saving the last over it is a batch job, like `run`.
+    let reopened = match is_terminal || !args.start.has_cells() {
+        true => Reopened::find(&args.start, &options.outputs, &options.engine)?,
+        false => None,
+    };
+    let (start, reopened) = match reopened {
+        Some(Reopened { start, files }) => (start, files),
+        None => (args.start.start(&options.engine)?, Vec::new()),
+    };
     let mut run = if is_terminal {
         Run::attended(start.resolve()?, &options)
     } else {
@@ -54,6 +63,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     output::notices(run.take_notices());
 
     let every = args.every.map_or(1, NonZeroU64::get);
+    let first = run.simulation().exact_generation();
     let ending;
     if is_terminal {
         // Leaving at once would leave the terminal raw.
@@ -71,6 +81,8 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
             print(out, &mut run, args.chars.unwrap_or_default(), every)
         });
     }
+    let can_ask = is_terminal && matches!(ending, Ok(Ending::Done));
+    protect_drawings(&mut run, &reopened, &first, can_ask);
     run.canceller().cancel();
     let summary = output::finish(&mut run);
     let ending = ending?;
@@ -78,6 +90,26 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         output::note(outcome);
     }
     Ok(ending)
+}
+
+/// `files` are the outputs that hold the `first` generation. They get a later one only if the user
+/// says so. With nobody to ask, the later one is saved beside them.
+fn protect_drawings(run: &mut Run, files: &[PathBuf], first: &Count, can_ask: bool) {
+    let Some(file) = files.first() else { return };
+    let now = run.simulation().exact_generation();
+    if now != *first {
+        let question = format!(
+            "{} holds generation {first}.\nReplace it by generation {now}?",
+            file.display()
+        );
+        let answer = if can_ask { term::confirm(&question, &run.canceller()) } else { None };
+        match answer {
+            Some(true) => return,
+            Some(false) => {}
+            None => run.save_output_beside(file),
+        }
+    }
+    files.iter().for_each(|file| run.skip_output(file));
 }
 
 fn print(out: &mut dyn Write, run: &mut Run, chars: Chars, every: u64) -> output::Printed<Ending> {

@@ -46,17 +46,23 @@ pub(super) fn run(_: &Args) -> Result<Ending> {
 
 #[cfg(feature = "window")]
 pub(super) fn run(args: &Args) -> Result<Ending> {
+    use super::args::Reopened;
     use super::output;
     use super::signals::{SecondCtrlC, cancel_on_signals};
-    use crate::editor::{self, Origin, WindowSettings};
+    use crate::editor::{self, Origin, Outputs, WindowSettings};
     use crate::run::{Player, Run};
     use crate::simulation::{OutputKind, Start};
     use crate::view::{self, Demonstration, Launch};
 
     let mut engine = args.engine.options();
-    let start = args.start.start_or_empty(&engine);
+    let outputs = &args.play.outputs;
+    let (start, reopened) = match Reopened::find(&args.start, outputs, &engine)? {
+        Some(Reopened { start, files }) => (Ok(start), files),
+        None => (args.start.start_or_empty(&engine), Vec::new()),
+    };
     let (setup, unsized_pattern) = match start.and_then(|start| start.resolve()) {
         Ok(setup) => (setup, None),
+        Err(error) if !reopened.is_empty() => return Err(error),
         Err(error) => {
             let file = args.start.bare_file().map(|path| Origin::File(path.to_owned()));
             let offered = file
@@ -80,19 +86,26 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     cancel_on_signals(player.run.canceller(), SecondCtrlC::LeavesAtOnce);
     let own_folder = editor::own_folder().filter(|_| !args.measure);
     let remembered = own_folder.as_deref().map(WindowSettings::load).unwrap_or_default();
+    let began_empty = reopened.is_empty() && !args.start.has_cells() || unsized_pattern.is_some();
+    // An array keeps neither the rule nor the grid, so Save asks for a better file.
+    let is_a_pattern_file = |path: &&std::path::PathBuf| {
+        matches!(OutputKind::of(path), Ok(OutputKind::Pattern(_) | OutputKind::Checkpoint))
+    };
+    let own_file = match args.start.has_cells() {
+        true => reopened.iter().find(is_a_pattern_file),
+        false => reopened.iter().chain(outputs).find(is_a_pattern_file),
+    };
+    let opened = args.start.file().filter(|_| unsized_pattern.is_none());
     let launch = Launch {
         player,
         options: options.engine,
         settings: remembered.clone().with_look(args.look.or(remembered.look())),
         own_folder,
-        file: args.start.file().filter(|_| unsized_pattern.is_none()).map(ToOwned::to_owned),
+        file: own_file.cloned().or(opened.map(ToOwned::to_owned)),
+        owns_file: own_file.is_some(),
         unsized_pattern,
-        // A picture does not keep the cells.
-        is_saved_on_exit: args
-            .play
-            .outputs
-            .iter()
-            .any(|path| !OutputKind::of(path).is_ok_and(OutputKind::is_drawn)),
+        outputs: Outputs::new(outputs, began_empty),
+        reopened,
         is_demonstration: args.is_demonstration,
         measures: args.measure,
     };
@@ -100,8 +113,9 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     let canceller = closed.run().canceller();
     let ending = if canceller.is_cancelled() { Ending::Interrupted } else { Ending::Done };
     canceller.cancel();
-    let saved = output::finish(closed.run());
-    closed.settle_edits(saved.is_ok());
+    let mut notes = Vec::new();
+    let saved = closed.save(|run| output::finish(run).map(drop), &mut notes);
+    notes.iter().for_each(output::note);
     closed.outcome?;
     saved?;
     if let Some(timings) = closed.timings {

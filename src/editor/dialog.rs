@@ -147,6 +147,13 @@ pub(crate) struct Saving {
     pub then: Option<Incoming>,
 }
 
+/// Where Save writes without asking for a name.
+pub(crate) struct SaveTarget {
+    pub name: String,
+    /// The generation that it holds, if saving would replace that by another.
+    pub replaced: Option<BigUint>,
+}
+
 /// Asks whether edits are to be saved, or which generation.
 pub(crate) struct SaveForm {
     pub versions: Vec<Version>,

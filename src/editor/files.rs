@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::dialog::{Dialog, FileForm, Purpose, SaveForm, Saving, Verdict};
+use super::dialog::{Dialog, FileForm, Purpose, SaveForm, SaveTarget, Saving, Verdict};
 use super::loading::{Incoming, Loaded, Origin};
 use super::shelves::Shelf;
 use super::workspace::{Aim, Request, Workspace};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, printable};
 use crate::life::{Cells, Size, Universe};
 use crate::platform::files::check_writable;
 use crate::render::{PictureOptions, Recorder};
@@ -28,17 +28,36 @@ impl Workspace {
 
     /// Asks first, if edits would be lost.
     pub fn replace(&mut self, by: Incoming) -> Result<()> {
-        let is_kept = self.is_saved_on_exit && matches!(by, Incoming::Nothing);
-        if self.document.has_unsaved_edits() && !is_kept {
+        if matches!(by, Incoming::Nothing) {
+            return self.close();
+        }
+        if self.document.has_unsaved_edits() {
             return self.ask_what_to_save(Some(by));
         }
         self.replace_now(by)
     }
 
+    /// Asks first, if edits would be lost or an output's drawing would be replaced.
+    fn close(&mut self) -> Result<()> {
+        // What is saved must be the generation that is judged here.
+        self.document.player.pause();
+        let loses_nothing = match self.outputs.main_file(&self.document) {
+            Some(_) => self.outputs.can_keep_the_current_generation(&self.document),
+            None => !self.document.has_unsaved_edits(),
+        };
+        if !loses_nothing {
+            return self.ask_what_to_save(Some(Incoming::Nothing));
+        }
+        self.requests.push(Request::Close);
+        Ok(())
+    }
+
+    /// For when the user has said what is to become of any edits.
     pub fn replace_now(&mut self, by: Incoming) -> Result<()> {
         let is_recovered = matches!(by, Incoming::Recovered(_));
         let Loaded { setup, file, warnings } = match by {
             Incoming::Nothing => {
+                self.was_asked_on_closing = true;
                 self.requests.push(Request::Close);
                 return Ok(());
             }
@@ -68,6 +87,9 @@ impl Workspace {
             self.document.mark_unsaved();
             self.recovery.adopt_orphan();
         }
+        if let Some(file) = &file {
+            self.outputs.note_contents(file, &self.document.current());
+        }
         self.set_file(file, false);
         self.has_been_counted = false;
         (self.selection, self.floating, self.aim, self.message) =
@@ -96,8 +118,13 @@ impl Workspace {
     fn ask_what_to_save(&mut self, then: Option<Incoming>) -> Result<()> {
         self.document.stop()?;
         let has_edits = self.document.has_unsaved_edits();
-        let (versions, last_edit) = (self.document.versions(), self.document.last_edit());
-        let meant = if has_edits { last_edit } else { self.document.current() };
+        let versions = self.document.versions();
+        let in_an_output = versions.iter().find(|version| self.outputs.holds(version));
+        let meant = match (has_edits, in_an_output, &then) {
+            (true, ..) => self.document.last_edit(),
+            (false, Some(held), Some(Incoming::Nothing)) => held.clone(),
+            (false, ..) => self.document.current(),
+        };
         let listed = versions.iter().find(|version| version.is_like(&meant));
         let saving = Saving { version: listed.cloned().unwrap_or(meant), then };
         self.dialog = Some(Dialog::Save(SaveForm { versions, saving }));
@@ -107,19 +134,42 @@ impl Workspace {
     /// Asks first if the current generation would be saved in place of a drawing.
     pub(super) fn save(&mut self, wants_a_name: bool) -> Result<()> {
         let (document, version) = (&self.document, self.document.current());
-        let has_left_edits =
-            document.has_unsaved_edits() && !document.last_edit().is_like(&version);
         let would_replace_another = self.owns_file
+            && self.file.as_deref().is_some_and(Path::exists)
             && !wants_a_name
             && document.saved_generation() != Some(version.generation());
-        if has_left_edits || would_replace_another {
+        if document.has_left_a_drawing() || would_replace_another {
             return self.ask_what_to_save(None);
         }
         self.save_version(Saving { version, then: None }, wants_a_name)
     }
 
+    /// On closing, the files of `-o` are the ones to save in.
+    fn output_for(&self, saving: &Saving) -> Option<&Path> {
+        let is_closing = matches!(saving.then, Some(Incoming::Nothing));
+        self.outputs.main_file(&self.document).filter(|_| is_closing)
+    }
+
+    /// `None` if Save would have to ask for a name.
+    pub fn save_target(&self, saving: &Saving) -> Option<SaveTarget> {
+        if let Some(output) = self.output_for(saving) {
+            return Some(SaveTarget {
+                name: printable(&output.file_name().unwrap_or_default().to_string_lossy()),
+                replaced: self.outputs.replaced_by(&self.document, &saving.version),
+            });
+        }
+        let file = self.file.as_ref().filter(|_| self.owns_file)?;
+        let held = self.document.saved_generation().filter(|_| file.exists());
+        let replaced = held.filter(|&held| held != saving.version.generation()).cloned();
+        Some(SaveTarget { name: self.name(), replaced })
+    }
+
     /// A file that was only opened is not overwritten without asking.
     pub fn save_version(&mut self, saving: Saving, wants_a_name: bool) -> Result<()> {
+        if self.output_for(&saving).is_some() && !wants_a_name {
+            let warnings = self.outputs.save(&mut self.document, &saving.version, true)?;
+            return self.go_on_after_saving(&warnings, saving.then);
+        }
         match self.file.clone().filter(|_| self.owns_file && !wants_a_name) {
             Some(path) => self.save_as(&path, saving),
             None => {
@@ -201,7 +251,12 @@ impl Workspace {
             return Ok(());
         }
         self.document.mark_saved(&version);
+        self.outputs.note_contents(path, &version);
         self.set_file(Some(path.to_owned()), true);
+        self.go_on_after_saving(&warnings, then)
+    }
+
+    fn go_on_after_saving(&mut self, warnings: &[String], then: Option<Incoming>) -> Result<()> {
         if !warnings.is_empty() {
             // The window stays, so that this can be read and acted on.
             self.complain(warnings.join("\n"));

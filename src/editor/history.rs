@@ -142,6 +142,18 @@ impl History {
         })
     }
 
+    /// The generations of the edits that lead to `chapter` and were made after the chapter `since`.
+    pub fn edits_since(
+        &self,
+        since: ChapterId,
+        chapter: ChapterId,
+    ) -> impl Iterator<Item = &BigUint> {
+        // A chapter is newer than its parent.
+        self.lineage(self.opening_of(chapter))
+            .take_while(move |moment| moment.chapter.0 > since.0)
+            .map(|moment| &self.chapters[moment.chapter.0].generation)
+    }
+
     /// The given generation in the past of `now`, after any edits that were made in it.
     pub fn earlier(&self, now: Moment, generation: BigUint) -> Moment {
         let generation = generation.max(self.first_generation());

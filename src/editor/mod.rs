@@ -3,6 +3,7 @@
 //! A [`Document`] is the pattern, which runs, takes edits and travels through its `history`. A
 //! [`Workspace`] adds the camera, the selection and the open [`Dialog`]. `perform`, `gestures`,
 //! `placing` and `files` say what commands, the pointer, pasting, and opening and saving do to it.
+//! [`Outputs`] are the files that are saved on closing.
 
 mod clip;
 mod command;
@@ -14,6 +15,7 @@ mod gestures;
 mod history;
 mod inquest;
 mod loading;
+mod outputs;
 mod perform;
 mod placing;
 mod pointer;
@@ -36,6 +38,7 @@ pub(crate) use document::{Document, Stamp};
 pub(crate) use editing::line;
 pub(crate) use inquest::Inquest;
 pub(crate) use loading::Origin;
+pub(crate) use outputs::Outputs;
 pub(crate) use pointer::{Drag, Gesture, MouseButton};
 pub(crate) use recovery::Recovery;
 pub(crate) use settings::{WindowSettings, WindowSize, own_folder};

@@ -116,11 +116,12 @@ impl Recovery {
 
     /// Brings the file up to date, in the background. After an error it rests until the edits are saved or given up.
     pub fn tend(&mut self, document: &Document, name: String) -> Result<()> {
-        self.try_to_tend(document, name)
+        self.try_to_tend(document, name, MOST_ANCHORED_CELLS)
             .inspect_err(|_| (self.has_failed, self.writing) = (true, None))
     }
 
-    fn try_to_tend(&mut self, document: &Document, name: String) -> Result<()> {
+    /// Refuses a pattern that occupies more than `max_cells`.
+    fn try_to_tend(&mut self, document: &Document, name: String, max_cells: u64) -> Result<()> {
         if !document.has_unsaved_edits() {
             self.forget();
             return Ok(());
@@ -140,7 +141,7 @@ impl Recovery {
             copy.remove();
             return Ok(());
         };
-        if document.player.run.simulation.slabs(Rect::EVERYWHERE, MOST_ANCHORED_CELLS).len() > 1 {
+        if document.player.run.simulation.slabs(Rect::EVERYWHERE, max_cells).len() > 1 {
             return Err(Error::TooLarge("the pattern is too large to copy at every edit".into()));
         }
         let file = match copy.file.take() {
@@ -159,14 +160,19 @@ impl Recovery {
         Ok(())
     }
 
-    /// For a window that is ended without being asked about its edits.
+    /// For a window that is ended without being asked about its edits. This is their last chance,
+    /// so it copies a pattern of any size, and tries again after an earlier failure.
     pub fn flush(&mut self, document: &Document, name: String) -> Result<()> {
-        for _ in 0..self.copies.len() {
-            self.finish_writing()?;
-            self.rests_until = None;
-            self.tend(document, name.clone())?;
+        if self.finish_writing().is_err() || self.has_failed {
+            self.has_failed = false;
+            self.copies.iter_mut().for_each(|copy| copy.version = None);
         }
-        self.finish_writing()
+        for _ in 0..self.copies.len() {
+            self.rests_until = None;
+            self.try_to_tend(document, name.clone(), u64::MAX)?;
+            self.finish_writing()?;
+        }
+        Ok(())
     }
 
     fn finish_writing(&mut self) -> Result<()> {

@@ -4,6 +4,7 @@ use super::clip::{Clip, PasteMode};
 use super::command::Command;
 use super::dialog::Dialog;
 use super::document::Document;
+use super::outputs::Outputs;
 use super::workspace::{Request, Workspace};
 use crate::life::{Cells, Pattern, Point, Rect, Rule, Size, Soup, Topology, Turn, Universe};
 use crate::run::{Player, Speed};
@@ -151,8 +152,10 @@ fn an_edit_that_cannot_be_made_leaves_the_grid_as_it_was() {
 #[test]
 fn closing_asks_about_edits_unless_they_will_be_saved() {
     let closes = |is_edited: bool, is_saved_on_exit: bool| {
-        let mut workspace =
-            Workspace { is_saved_on_exit, ..Workspace::new(on_torus("3o!"), Default::default()) };
+        let mut workspace = workspace("3o!");
+        if is_saved_on_exit {
+            workspace.outputs = Outputs::new(&["out.rle".into()], false);
+        }
         workspace.perform(if is_edited { Command::Clear } else { Command::Step });
         workspace.perform(Command::Quit);
         let closes = matches!(workspace.requests[..], [Request::Close]);
@@ -409,6 +412,34 @@ fn a_saved_drawing_is_never_replaced_by_its_ash_unasked() {
     let saved = Pattern::open(&file).unwrap();
     assert_eq!((saved.generation, saved.cells.population()), (0, 4));
     assert!(matches!(workspace.requests[..], [Request::Close]));
+}
+
+#[test]
+fn a_drawn_start_is_not_given_up_unasked_for_a_later_edit() {
+    for command in [Command::Save, Command::Quit] {
+        let mut workspace = workspace("3o!");
+        workspace.outputs = Outputs::new(&["out.rle".into()], false);
+        workspace.document.stroke(&[Point::new(30, 3)], 1).unwrap();
+        workspace.document.step(10).unwrap();
+        state(&mut workspace.document);
+        workspace.document.stroke(&[Point::new(35, 3)], 1).unwrap();
+        workspace.perform(command);
+        let Some(Dialog::Save(form)) = workspace.dialog else { panic!("{command:?}") };
+        assert_eq!(form.versions[0].name, "The start");
+    }
+}
+
+#[test]
+fn edits_to_a_huge_pattern_are_kept_when_the_window_is_ended() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut document = document(&Start::soup(0.0, 0).size(Size::new(17_000, 17_000).unwrap()));
+    let mut recovery = super::Recovery::within(folder.path());
+    document.stroke(&[Point::new(30, 3)], 1).unwrap();
+    assert!(recovery.tend(&document, String::new()).is_err());
+    recovery.flush(&document, String::new()).unwrap();
+    drop(recovery);
+    let orphan = super::Recovery::within(folder.path()).orphan.unwrap();
+    assert_eq!(Pattern::open(orphan.path()).unwrap().cells.population(), 1);
 }
 
 fn workspace(rle: &str) -> Workspace {

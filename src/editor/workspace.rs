@@ -10,6 +10,7 @@ use super::command::Tool;
 use super::dialog::Dialog;
 use super::document::Document;
 use super::editing::Shifted;
+use super::outputs::Outputs;
 use super::pointer::Pointer;
 use super::recovery::Recovery;
 use super::settings::WindowSettings;
@@ -96,10 +97,11 @@ pub(crate) struct Workspace {
     pub message: Option<Message>,
     pub requests: Vec<Request>,
     pub(super) file: Option<PathBuf>,
-    /// Whether `file` was saved from here, so that Save need not ask again.
+    /// Whether `file` was saved from here or named by `-o`, so that Save need not ask for a name.
     pub owns_file: bool,
-    /// Whether `-o` will keep the cells when the window closes.
-    pub is_saved_on_exit: bool,
+    pub outputs: Outputs,
+    /// Whether the user has been asked what to save, and has then let the window close.
+    pub was_asked_on_closing: bool,
     pub recovery: Recovery,
     pub recorder: Option<Recorder>,
     /// While the demonstration is shown: the look that it was given.
@@ -138,7 +140,8 @@ impl Workspace {
             requests: Vec::new(),
             file: None,
             owns_file: false,
-            is_saved_on_exit: false,
+            outputs: Outputs::default(),
+            was_asked_on_closing: false,
             recovery: Recovery::default(),
             recorder: None,
             demonstration: None,
@@ -157,7 +160,7 @@ impl Workspace {
     }
 
     pub fn set_file(&mut self, file: Option<PathBuf>, owns_it: bool) {
-        if let Some(file) = &file {
+        if let Some(file) = file.as_ref().filter(|file| file.exists()) {
             self.settings.note_recent(file);
         }
         (self.file, self.owns_file) = (file, owns_it);

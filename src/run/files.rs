@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::RunOptions;
 use super::columns::Measure;
+use super::{Notice, Run, RunOptions};
 use crate::error::{Error, Result};
 use crate::platform::destination::{Destination, is_stream};
 use crate::platform::files::{check_writable, refusal_to_write};
@@ -55,6 +55,34 @@ impl RunFiles {
         let outputs = records.chain(&files.stills).map(PathBuf::as_path);
         files.locks = lock_all(outputs, options.checkpoint.as_deref())?;
         Ok(files)
+    }
+}
+
+impl Run {
+    /// Leaves one of the outputs as it is when the run ends.
+    pub(crate) fn skip_output(&mut self, path: &Path) {
+        self.stills.retain(|output| output != path);
+    }
+
+    /// The same, but the last generation goes in a new file beside it, such as `gun-last.rle`.
+    pub(crate) fn save_output_beside(&mut self, path: &Path) {
+        self.skip_output(path);
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let format_begins = name.strip_suffix(".gz").unwrap_or(&name).rfind('.');
+        let (stem, ending) = name.split_at(format_begins.unwrap_or(name.len()));
+        let mut beside = path.with_file_name(format!("{stem}-last{ending}"));
+        let mut number = 1;
+        while beside.symlink_metadata().is_ok() {
+            number += 1;
+            beside.set_file_name(format!("{stem}-last-{number}{ending}"));
+        }
+        self.notices.push(Notice::Note(format!(
+            "{} keeps the drawing, and generation {} goes in {}",
+            path.display(),
+            self.simulation.exact_generation(),
+            beside.display()
+        )));
+        self.stills.push(beside);
     }
 }
 

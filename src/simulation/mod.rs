@@ -35,7 +35,7 @@ pub use count::Count;
 use log::PopulationLog;
 use meter::Meter;
 use num_bigint::BigUint;
-pub(crate) use output::{OutputKind, not_a_still};
+pub(crate) use output::{OutputKind, has_contents, not_a_still};
 pub(crate) use setup::{Seed, Setup};
 use sightings::Sightings;
 pub use start::Start;

@@ -72,3 +72,8 @@ pub(crate) fn not_a_still() -> Error {
         Remedy::RecordWhileRunning,
     )
 }
+
+/// Whether `path` is a regular file with something in it. An empty one, as `mktemp` makes, holds no work.
+pub(crate) fn has_contents(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
+}

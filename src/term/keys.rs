@@ -1,11 +1,15 @@
 //! What the keys mean in a terminal.
 
+use std::io::{self, Write};
+use std::time::Duration;
+
 use crossterm::event::{self, KeyCode, KeyEvent, KeyModifiers};
 use crossterm::terminal;
 
 use super::terminal_error;
 use crate::error::Result;
 use crate::life::Point;
+use crate::platform::cancel::Canceller;
 
 pub(super) const HELP: [&str; 8] = [
     "Enter   run or pause         ] [     zoom in and out",
@@ -94,4 +98,22 @@ pub(crate) fn read_answer() -> Result<Answer> {
             return Ok(if let Action::Leave(answer) = action(key) { answer } else { Answer::GoOn });
         }
     }
+}
+
+/// Asks a question that only `y` answers with yes. It is `None` if the user interrupts it, the
+/// terminal has gone, or a signal cancels it.
+pub(crate) fn confirm(question: &str, canceller: &Canceller) -> Option<bool> {
+    let raw = RawMode::enter().ok()?;
+    let question = question.replace('\n', "\r\n");
+    write!(io::stdout(), "{question} [y/N] ").and_then(|()| io::stdout().flush()).ok()?;
+    let mut key = None;
+    while key.is_none() && !canceller.is_cancelled() {
+        if event::poll(Duration::from_millis(200)).ok()? {
+            key = event::read().ok()?.as_key_press_event();
+        }
+    }
+    drop(raw);
+    writeln!(io::stdout()).ok()?;
+    let key = key.filter(|&key| action(key) != Action::Leave(Answer::Interrupt))?;
+    Some(matches!(key.code, KeyCode::Char('y' | 'Y')))
 }

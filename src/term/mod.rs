@@ -10,7 +10,7 @@ mod warmth;
 use std::io;
 
 pub(crate) use interactive::show;
-pub(crate) use keys::{Answer, read_answer};
+pub(crate) use keys::{Answer, confirm, read_answer};
 pub(crate) use plain::{Chars, print_generation};
 
 use crate::error::Error;

@@ -41,8 +41,6 @@ pub(super) struct App<'a> {
     /// These are answered once a frame has been shown.
     taken_calls: Vec<Call>,
     failure: Option<Error>,
-    /// Whether the user closed it, and so has been asked about any edits.
-    pub was_closed: bool,
 }
 
 impl<'a> App<'a> {
@@ -61,7 +59,6 @@ impl<'a> App<'a> {
             calls,
             taken_calls: Vec::new(),
             failure: None,
-            was_closed: false,
         }
     }
 
@@ -100,7 +97,6 @@ impl<'a> App<'a> {
         }
         let shown = frame.show(panels, self.workspace, &mut self.painter, &self.refresh)?;
         if shown.closes {
-            self.was_closed = true;
             event_loop.exit();
         }
         for call in self.taken_calls.drain(..) {

@@ -29,7 +29,7 @@ use measure::Timings;
 use remote::Remote;
 use surface::cannot_show;
 
-use crate::editor::{Document, Origin, Recovery, WindowSettings, Workspace};
+use crate::editor::{Document, Origin, Outputs, Recovery, WindowSettings, Workspace};
 use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::gpu::{self, Gpu};
@@ -55,18 +55,21 @@ pub(crate) struct Launch {
     pub settings: WindowSettings,
     /// Where they are kept, if they are.
     pub own_folder: Option<PathBuf>,
+    /// The file that the pattern comes from, or else the one that Save is to make.
     pub file: Option<PathBuf>,
+    /// Whether Save may write `file` without asking for a name.
+    pub owns_file: bool,
     /// A pattern that needs a size, which the window is to offer.
     pub unsized_pattern: Option<Origin>,
-    pub is_saved_on_exit: bool,
+    pub outputs: Outputs,
+    /// The outputs that hold the first generation.
+    pub reopened: Vec<PathBuf>,
     pub is_demonstration: bool,
     pub measures: bool,
 }
 
 pub(crate) struct Closed {
     workspace: Workspace,
-    /// Whether the user closed it, and so was asked about any edits that no output was to keep.
-    was_asked: bool,
     pub outcome: Result<()>,
     pub timings: Option<Timings>,
 }
@@ -76,16 +79,28 @@ impl Closed {
         &mut self.workspace.document.player.run
     }
 
-    /// Leaves the edits for the next window, unless they have been saved or given up.
-    pub fn settle_edits(&mut self, were_outputs_saved: bool) {
-        let (name, workspace) = (self.workspace.name(), &mut self.workspace);
-        let are_dealt_with =
-            if workspace.is_saved_on_exit { were_outputs_saved } else { self.was_asked };
-        if are_dealt_with {
-            return workspace.recovery.forget();
+    /// Saves the outputs through `finish`, which ends the run. Edits that are then neither saved nor
+    /// given up are left for the next window to recover. What the user should know is added to `notes`.
+    pub fn save(
+        &mut self,
+        finish: impl FnOnce(&mut Run) -> Result<()>,
+        notes: &mut Vec<String>,
+    ) -> Result<()> {
+        let name = self.workspace.name();
+        let Workspace { document, outputs, recovery, was_asked_on_closing, .. } =
+            &mut self.workspace;
+        let is_kept = outputs.can_keep_the_current_generation(document);
+        let settled = outputs.settle(document, *was_asked_on_closing, notes);
+        let saved = finish(&mut document.player.run);
+        if *was_asked_on_closing || (is_kept && saved.is_ok()) || !document.has_unsaved_edits() {
+            recovery.forget();
+        } else {
+            notes.push(match recovery.flush(document, name) {
+                Ok(()) => "some edits were not saved; the next window will offer them".into(),
+                Err(why) => format!("the latest edits could not be kept for recovery: {why}"),
+            });
         }
-        // Whatever ended it is the news, and the copy before this one still stands.
-        let _ = workspace.recovery.flush(&workspace.document, name);
+        settled.and(saved)
     }
 }
 
@@ -112,8 +127,11 @@ impl Desktop {
             workspace.demonstrate(demonstration::HINT);
         }
         let at_launch = workspace.current_settings();
-        workspace.set_file(launch.file, false);
-        workspace.is_saved_on_exit = launch.is_saved_on_exit;
+        workspace.set_file(launch.file, launch.owns_file);
+        workspace.outputs = launch.outputs;
+        for file in &launch.reopened {
+            workspace.outputs.note_contents(file, &workspace.document.current());
+        }
         workspace.recovery = launch.own_folder.as_deref().map(Recovery::within).unwrap_or_default();
         if let Some(origin) = launch.unsized_pattern {
             workspace.attempt(|workspace| workspace.open(origin, None));
@@ -130,7 +148,6 @@ impl Desktop {
             Ok(Err(why)) => Err(Error::Failed(format!("the window failed: {why}"))),
             Err(why) => Err(Error::Failed(format!("the window failed: {why}"))),
         };
-        let was_closed = app.was_closed;
         drop(app);
         if let Some(folder) = &launch.own_folder {
             workspace.current_settings().save(&at_launch, folder);
@@ -138,6 +155,6 @@ impl Desktop {
         let outcome = outcome.and(workspace.document.come_back()).and(workspace.stop_recording());
         let timings = measurer.and_then(|thread| thread.join().ok().flatten());
         workspace.document.player.run.picture = workspace.picture_options();
-        Closed { workspace, was_asked: was_closed, outcome, timings }
+        Closed { workspace, outcome, timings }
     }
 }

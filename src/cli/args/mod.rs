@@ -5,6 +5,7 @@ mod engine;
 mod files;
 mod limits;
 mod play;
+mod reopening;
 mod rule;
 mod start;
 
@@ -13,5 +14,6 @@ pub(super) use engine::{EngineArgs, parse_threads};
 pub(super) use files::{LookArgs, PictureArgs};
 pub(super) use limits::LimitArgs;
 pub(super) use play::PlayArgs;
+pub(super) use reopening::Reopened;
 pub(super) use rule::{RuleArgs, RuleFolderArgs, overridden_by, typed_rule};
 pub(super) use start::{SoupRecipe, StartArgs, parse_offsets, parse_probability, read_pattern};

@@ -12,7 +12,7 @@ use crate::life::{Pattern, Point, Size, Topology};
 use crate::objects::Symmetry;
 use crate::simulation::Start;
 
-#[derive(clap::Args, Default, PartialEq)]
+#[derive(clap::Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "The first generation")]
 pub(in crate::cli) struct StartArgs {
     /// A file, - for standard input, a built-in name (see `lifewarp patterns`), an apgcode or RLE
@@ -72,9 +72,36 @@ impl StartArgs {
     }
 
     /// With no cells given, an empty grid to draw on.
-    #[cfg(feature = "window")]
     pub fn start_or_empty(&self, engine: &Options) -> Result<Start> {
         self.start_or(engine, Ok(Start::pattern(Pattern::default())))
+    }
+
+    /// Whether a pattern, a soup or offsets were given.
+    pub fn has_cells(&self) -> bool {
+        self.pattern.is_some()
+            || self.soup.is_some()
+            || self.soup_id.is_some()
+            || self.offsets.is_some()
+    }
+
+    /// The pattern in `file`, under these flags. Giving a grid usually centres a pattern, but this
+    /// one keeps its place if that lies within the grid.
+    pub fn start_in_place(&self, file: &Path, engine: &Options) -> Result<Start> {
+        let start = Self { pattern: Some(file.to_owned()), ..self.clone() }.start(engine)?;
+        let spec = self.rule.spec(Some(file))?;
+        if self.at.is_some() || (self.size.is_none() && spec.universe.is_none()) {
+            return Ok(start);
+        }
+        let options = ReadOptions {
+            is_grid_given: true,
+            max_memory: engine.max_memory,
+            ..overridden_by(spec)
+        };
+        let Some(position) = format::open(file, options)?.position else { return Ok(start) };
+        // A file counts positions from the middle of its grid, as Golly does.
+        let middle = start.resolve()?.universe.golly_origin();
+        let in_place = start.clone().at(position.checked()?.plus(middle));
+        Ok(if in_place.resolve().is_ok() { in_place } else { start })
     }
 
     /// The file that the pattern comes from, if it does.

@@ -32,12 +32,19 @@ pub(crate) struct Stamp {
 #[derive(Clone, PartialEq)]
 pub(crate) struct Version {
     pub name: &'static str,
+    /// Which of the document's histories the moment is in.
+    history_number: u64,
     moment: Moment,
 }
 
 impl Version {
     pub fn is_like(&self, other: &Self) -> bool {
-        self.moment == other.moment
+        self.is_of_the_same_pattern(other) && self.moment == other.moment
+    }
+
+    /// False if another pattern was opened between the two.
+    pub fn is_of_the_same_pattern(&self, other: &Self) -> bool {
+        self.history_number == other.history_number
     }
 
     pub fn generation(&self) -> &BigUint {
@@ -49,6 +56,8 @@ pub(crate) struct Document {
     pub player: Player,
     pub options: Options,
     history: History,
+    /// How many earlier histories have been forgotten.
+    history_number: u64,
     marks: UndoMarks,
     timeline: Timeline,
     chapter: ChapterId,
@@ -68,6 +77,7 @@ impl Document {
         let first = history.opening_of(History::FIRST);
         Self {
             history,
+            history_number: 0,
             marks: UndoMarks::new(first.clone()),
             timeline: Timeline::new(first.clone()),
             player,
@@ -132,6 +142,22 @@ impl Document {
         self.saved.as_ref().is_none_or(|saved| saved.chapter != self.marks.last_edit)
     }
 
+    /// Whether unsaved edits were made at any generation but the current one. Saving the current one
+    /// would then lose what was drawn.
+    pub fn has_left_a_drawing(&self) -> bool {
+        if !self.has_unsaved_edits() {
+            return false;
+        }
+        let now = self.moment();
+        let since = self.saved.as_ref().map_or(History::FIRST, |saved| saved.chapter);
+        // A recovered pattern is a drawing from its first generation on.
+        let has_left_the_start =
+            self.saved.is_none() && self.history.first_generation() != now.generation;
+        has_left_the_start
+            || self.last_edit().moment != now
+            || self.history.edits_since(since, now.chapter).any(|drawn| *drawn != now.generation)
+    }
+
     pub fn saved_generation(&self) -> Option<&BigUint> {
         self.saved.as_ref().map(|saved| &saved.generation)
     }
@@ -144,15 +170,19 @@ impl Document {
         self.saved = None;
     }
 
+    fn version(&self, name: &'static str, moment: Moment) -> Version {
+        Version { name, history_number: self.history_number, moment }
+    }
+
     pub fn current(&self) -> Version {
-        Version { name: "Now", moment: self.moment() }
+        self.version("Now", self.moment())
     }
 
     /// The cells as the last edit left them.
     pub fn last_edit(&self) -> Version {
         let moment = self.history.opening_of(self.marks.last_edit);
         let is_the_start = moment.generation == self.history.first_generation();
-        Version { name: if is_the_start { "The start" } else { "The last edit" }, moment }
+        self.version(if is_the_start { "The start" } else { "The last edit" }, moment)
     }
 
     /// Whether it has gone back to before its last edit.
@@ -161,10 +191,7 @@ impl Document {
     }
 
     fn start(&self) -> Version {
-        Version {
-            name: "The start",
-            moment: self.history.earlier(self.last_edit().moment, BigUint::ZERO),
-        }
+        self.version("The start", self.history.earlier(self.last_edit().moment, BigUint::ZERO))
     }
 
     /// What a crash would lose: an edited start that later edits have left behind, and the last edit.
@@ -417,6 +444,7 @@ impl Document {
     }
 
     fn forget_all_before(&mut self, setup: Setup) {
+        self.history_number += 1;
         (self.history, self.chapter, self.saved) = (History::new(setup), History::FIRST, None);
         (self.marks, self.timeline) = (UndoMarks::new(self.now()), Timeline::new(self.now()));
     }

@@ -62,9 +62,12 @@ pub(super) fn show(ui: &Ui, workspace: &mut Workspace, files: &mut FileDialog) {
 }
 
 fn save(ui: &mut Ui, workspace: &mut Workspace, form: &mut SaveForm) -> Result<Verdict> {
-    let (SaveForm { versions, saving }, name) = (form, workspace.name());
+    let SaveForm { versions, saving } = form;
+    let name = workspace.save_target(saving).map_or(workspace.name(), |target| target.name);
+    let has_edits = workspace.document.has_unsaved_edits();
     ui.heading(match saving.then {
-        Some(_) => format!("Save your edits to {name}?"),
+        Some(_) if has_edits => format!("Save your edits to {name}?"),
+        Some(_) => format!("Which generation should {name} keep?"),
         None => format!("Which generation of {name}?"),
     });
     if versions.len() > 1 {
@@ -77,8 +80,8 @@ fn save(ui: &mut Ui, workspace: &mut Workspace, form: &mut SaveForm) -> Result<V
             ui.radio_value(&mut saving.version, version.clone(), text);
         }
     }
-    let held = workspace.document.saved_generation().filter(|_| workspace.owns_file);
-    let replaced = held.filter(|&held| held != saving.version.generation()).map(brief);
+    let target = workspace.save_target(saving);
+    let replaced = target.as_ref().and_then(|target| target.replaced.as_ref()).map(brief);
     match &replaced {
         Some(held) => {
             ui.colored_label(ui.visuals().warn_fg_color, format!("{name} holds generation {held}."))
@@ -90,7 +93,7 @@ fn save(ui: &mut Ui, workspace: &mut Workspace, form: &mut SaveForm) -> Result<V
     let [accept, other] =
         if replaced.is_some() { ["Save as…", "Replace it"] } else { ["Save", "Save as…"] };
     let mut others = Vec::new();
-    others.extend(workspace.owns_file.then_some((other, Pressed::Other)));
+    others.extend(target.is_some().then_some((other, Pressed::Other)));
     others.extend(saving.then.is_some().then_some(("Discard  (D)", Pressed::Discard)));
     let discards = ui.input(|input| input.key_pressed(Key::D)).then_some(Pressed::Discard);
     match (choices(ui, accept, &others).or(discards), saving.then.clone()) {

@@ -1,0 +1,162 @@
+//! The files that `-o` names, which are saved when the window closes.
+//!
+//! Closing writes the current generation to them without a question, unless that would lose a
+//! drawing: edits that the pattern has since run on from, or the pattern that a file was opened with
+//! or saved with. Then the user is asked. If the window ends with nobody to ask, as on a signal, the
+//! drawing goes in the file and the current generation beside it.
+
+use std::path::{Path, PathBuf};
+
+use num_bigint::BigUint;
+
+use super::document::{Document, Version};
+use crate::error::Result;
+use crate::render::PictureOptions;
+use crate::simulation::{OutputKind, has_contents};
+
+struct Output {
+    path: PathBuf,
+    is_picture: bool,
+    /// What the file holds, if it was opened or saved in this window.
+    holds: Option<Version>,
+}
+
+impl Output {
+    /// Whether it holds a pattern that the window has since replaced by another.
+    fn holds_another_pattern(&self, document: &Document) -> bool {
+        self.holds.as_ref().is_some_and(|held| !held.is_of_the_same_pattern(&document.current()))
+    }
+
+    fn is_for_the_cells_of(&self, document: &Document) -> bool {
+        !self.is_picture && !self.holds_another_pattern(document)
+    }
+
+    fn is_up_to_date(&self, version: &Version) -> bool {
+        self.holds.as_ref().is_some_and(|held| held.is_like(version))
+    }
+
+    /// The generation that it holds, if saving `version` would replace that by another.
+    fn other_generation(&self, version: &Version) -> Option<&BigUint> {
+        self.holds.as_ref().map(Version::generation).filter(|&held| held != version.generation())
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Outputs {
+    files: Vec<Output>,
+    /// Whether the window was opened with no pattern.
+    began_empty: bool,
+}
+
+impl Outputs {
+    pub fn new(paths: &[PathBuf], began_empty: bool) -> Self {
+        let output = |path: &PathBuf| Output {
+            path: path.clone(),
+            is_picture: OutputKind::of(path).is_ok_and(OutputKind::is_drawn),
+            holds: None,
+        };
+        Self { files: paths.iter().map(output).collect(), began_empty }
+    }
+
+    /// Records that `path`, which may be any file, has been opened as `version` or saved with it.
+    pub fn note_contents(&mut self, path: &Path, version: &Version) {
+        let Ok(file) = path.canonicalize() else { return };
+        for output in &mut self.files {
+            if output.path.canonicalize().is_ok_and(|own| own == file) {
+                output.holds = Some(version.clone());
+            }
+        }
+    }
+
+    fn cell_files<'a>(&'a self, document: &'a Document) -> impl Iterator<Item = &'a Output> {
+        self.files.iter().filter(|output| output.is_for_the_cells_of(document))
+    }
+
+    /// The first file that is to get the document's cells, if any is.
+    pub(super) fn main_file<'a>(&'a self, document: &'a Document) -> Option<&'a Path> {
+        self.cell_files(document).next().map(|output| output.path.as_path())
+    }
+
+    /// Whether one of the files holds `version` already.
+    pub(super) fn holds(&self, version: &Version) -> bool {
+        self.files.iter().any(|output| output.is_up_to_date(version))
+    }
+
+    /// A generation that one of the files holds, and that saving `version` would replace.
+    pub(super) fn replaced_by(&self, document: &Document, version: &Version) -> Option<BigUint> {
+        self.cell_files(document).find_map(|output| output.other_generation(version)).cloned()
+    }
+
+    /// Whether the current generation can be saved in the files with no drawing lost.
+    pub fn can_keep_the_current_generation(&self, document: &Document) -> bool {
+        self.main_file(document).is_some()
+            && !document.has_left_a_drawing()
+            && self.replaced_by(document, &document.current()).is_none()
+    }
+
+    /// Saves `version` in each file that is to get the cells, and gives what their formats lost.
+    /// Without `may_replace`, it leaves out the files that hold another generation.
+    pub(super) fn save(
+        &mut self,
+        document: &mut Document,
+        version: &Version,
+        may_replace: bool,
+    ) -> Result<Vec<String>> {
+        let mut warnings = Vec::new();
+        for output in &mut self.files {
+            let is_protected = !may_replace && output.other_generation(version).is_some();
+            if !output.is_for_the_cells_of(document) || is_protected {
+                continue;
+            }
+            if !output.is_up_to_date(version) {
+                warnings.extend(document.with_version(version, |simulation| {
+                    simulation.save_as(&output.path, &PictureOptions::default())
+                })?);
+                output.holds = Some(version.clone());
+            }
+            document.mark_saved(version);
+        }
+        Ok(warnings)
+    }
+
+    /// Once the window has closed, takes from the document's run each file that is not to get the
+    /// current generation. Unless the user `was_asked`, it saves an unsaved drawing in them.
+    /// What the user should know is added to `notes`.
+    pub fn settle(
+        &mut self,
+        document: &mut Document,
+        was_asked: bool,
+        notes: &mut Vec<String>,
+    ) -> Result<()> {
+        let current = document.current();
+        let is_safe = self.can_keep_the_current_generation(document);
+        let has_nothing_to_save = self.began_empty
+            && !document.has_unsaved_edits()
+            && document.simulation().population().is_ok_and(|population| population == 0);
+        let mut wants_a_copy = !was_asked;
+        for output in &self.files {
+            let path = &output.path;
+            if output.is_up_to_date(&current) {
+                document.player.run.skip_output(path);
+            } else if output.holds_another_pattern(document) {
+                document.player.run.skip_output(path);
+                notes.push(format!("{} holds another pattern, and is unchanged", path.display()));
+            } else if !output.is_picture && !is_safe {
+                match std::mem::take(&mut wants_a_copy) {
+                    true => document.player.run.save_output_beside(path),
+                    false => document.player.run.skip_output(path),
+                }
+            } else if has_nothing_to_save && output.holds.is_none() && has_contents(path) {
+                document.player.run.skip_output(path);
+                notes.push(format!("nothing was drawn, so {} is unchanged", path.display()));
+            }
+        }
+        if !is_safe
+            && !was_asked
+            && let Some(drawing) = document.unsaved_versions().into_iter().flatten().next()
+        {
+            notes.extend(self.save(document, &drawing, false)?);
+        }
+        Ok(())
+    }
+}
