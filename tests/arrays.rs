@@ -98,13 +98,10 @@ fn an_array_that_is_no_grid_of_states_is_refused() {
 }
 
 #[test]
-fn a_png_is_thresholded_and_says_which_pixels_it_took() {
+fn ink_says_which_pixels_of_a_png_are_live() {
     let folder = Folder::new();
-    for theme in ["dark", "light"] {
-        folder.report(&format!("glider --size 8 --at 0,0 -n 0 -o g.png --scale 1 --theme {theme}"));
-        assert_eq!(rle(&folder, "g.png -"), "bo$2bo$3o!");
-    }
-    assert!(folder.run("run g.png -n 0").ok().err.contains("dark pixels were taken as live"));
+    folder.report("glider --size 8 --at 0,0 -n 0 -o g.png --scale 1 --theme light");
+    assert_eq!(rle(&folder, "g.png - --ink dark"), "bo$2bo$3o!");
     assert_eq!(folder.report("g.png --ink bright -n 0")["population"], 59);
     folder.run("run glider --ink dark -n 0").fails(2, &["--ink"]);
 }

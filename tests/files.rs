@@ -18,7 +18,7 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
     packer.finish().unwrap()
 }
 
-const GLIDERS: [&str; 20] = [
+const GLIDERS: [&str; 28] = [
     "x = 3, y = 3, rule = B3/S23\r\nbo$2bo$3o!\r\n",
     "\n\n  x=0,y=0,rule=23/3\rbo$2bo$\r3o! and then some text",
     "x = 1, y = 1 bo$2bo$3o!",
@@ -33,6 +33,14 @@ const GLIDERS: [&str; 20] = [
     "#Life 1.05\n#R 23/3\n#P 5 5\n.*\n\n..*\n#P 5 7\n***\n",
     "#Life 1.06\n-1 1\n0 -1\n1 1\n1 0\n0 1\n",
     "[M2] (golly 3.3)\n#R B3/S23\n.*$..*$***$\n4 0 0 0 1\n",
+    "#N Glider\n!Saved as a tree, for $5.\nHere it is:\n[M2]\n.*$..*$***$\n4 0 0 0 1\n",
+    "#C Above the format's name\n#Life 1.06\n1 0\n2 1\n0 2\n1 2\n2 2\n",
+    "! A comment\n#Life 1.05\n.*\n..*\n***\n",
+    "#D A comment\n#MCell 4.20\n#L .A$2.C$3B\n",
+    "#MCLife 2.0\n#RULE 23/3\n#L .A$..A$AAA\n",
+    "! A glider\n5k10h@!\n.O\n..O\nOOO\n",
+    "! A glider\n11.O\n! Its second row\n12.O\n10.3O",
+    "!\n2k@!\n.*\n2.*\n3*\n\n",
     "xq4_456",
     "3 3\n. # .\n. . #\n# # #\n",
     "g = [[0, 1, 0], ['0', 0, 1.0],\n [1, 1, 1]]",
@@ -144,7 +152,7 @@ fn bad_files_are_refused_with_the_cause() {
     let exploding: String =
         (4..31).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3)).collect();
     let glider = gzip(GLIDERS[0].as_bytes());
-    let files: [(Vec<u8>, &[&str]); 11] = [
+    let files: [(Vec<u8>, &[&str]); 14] = [
         ("x = 3, y = 1\n2o?!".into(), &["bad:2:3", "found '?'", "expected"]),
         ("x = 1, y = 1\n99999999999999999999o!".into(), &["count"]),
         ("x = 1, y = 1\n1000000000000o!".into(), &["125 GB"]),
@@ -152,6 +160,9 @@ fn bad_files_are_refused_with_the_cause() {
         ("[M2]\n4 2 0 0 0\n**$\n".into(), &["bad:2:3", "node 2"]),
         (gzip(&vec![b' '; 200 << 20]), &["no live cells"]),
         (glider[..glider.len() - 4].to_vec(), &["cut off"]),
+        ("[M2]\n**$\n4 1 0 0 1\n*$\n".into(), &["bad:5:1", "cut off"]),
+        ("! dblife\n3O\n2.2\n".into(), &["bad:3:4", "'O'"]),
+        ("n_states:2\n0,1,0,0,0,1\n".into(), &["rule table"]),
         (Vec::new(), &["empty"]),
         (b"\x89PNG\r\n\x1a\n".into(), &["picture"]),
         ("<!DOCTYPE html>\n<html>".into(), &["HTML"]),
@@ -188,6 +199,38 @@ fn convert_keeps_what_it_can_and_warns_of_the_rest() {
             .contains("too wide for Golly")
     );
     assert_eq!(folder.report("wide.rle -n 0")["bbox"]["width"], 5_000_000_002u64);
+}
+
+#[test]
+fn text_after_the_cells_survives_conversion_and_saving() {
+    let folder = Folder::new();
+    folder.write(
+        "a.rle",
+        "#C Before\nx = 3, y = 3\nbo$2bo$3o! A glider.\n\n#C [[ ZOOM 8 ]]\n#O Guy\n#r 23/36\n  [[ STOP 9 ]]\n\n\u{1a}",
+    );
+    let comments = ["Before", "A glider.", "", "[[ ZOOM 8 ]]", "#r 23/36", " [[ STOP 9 ]]"];
+    folder.run("run a.rle -n 4 -o run.rle -o run.mc -o run.lwc").ok();
+    for file in ["b.mc", "b.cells", "a.rle"] {
+        assert_eq!(folder.run(&format!("convert a.rle {file}")).ok().err, "");
+    }
+    for file in ["a.rle", "b.mc", "b.cells", "run.rle", "run.mc", "run.lwc"] {
+        let pattern = Pattern::open(folder.path(file)).unwrap();
+        assert_eq!(pattern.comments, comments, "{file}");
+        assert_eq!(pattern.author.as_deref(), Some("Guy"), "{file}");
+        assert_eq!(pattern.rule.unwrap_or_default().to_string(), "B3/S23", "{file}");
+    }
+}
+
+#[test]
+fn a_second_pattern_and_long_comments_are_not_lost() {
+    let two: Pattern = "3o!\n#N Block\nx = 2, y = 2\n2o$2o!".parse().unwrap();
+    assert_eq!((two.cells.population(), &two.name), (3, &None));
+    assert_eq!(two.comments, ["#N Block", "x = 2, y = 2", "2o$2o!"]);
+
+    let (folder, line) = (Folder::new(), "\"word\" ".repeat(200_000));
+    folder.write("long.rle", format!("#C {line}\n3o!\n{}", format!("{line}\n").repeat(6)));
+    folder.run("run long.rle -n 0 -o long.lwc").ok();
+    assert!(Pattern::open(folder.path("long.lwc")).unwrap().comments == [line.trim_end(); 7]);
 }
 
 #[test]

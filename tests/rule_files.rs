@@ -2,13 +2,13 @@
 
 use std::io::{Cursor, Write};
 
-use lifewarp::EngineKind::{Cpu, HashLife};
-use lifewarp::{Error, Pattern, Rule, Start};
+use lifewarp::EngineKind::{Auto, Cpu, HashLife, Reference};
+use lifewarp::{Pattern, Rule, Start};
 use proptest::prelude::*;
 
 use crate::engines::assert_same;
 use crate::support::strategies::{self, for_all};
-use crate::support::{Folder, after, noise};
+use crate::support::{Folder, after, in_project, noise};
 
 /// A cell in state 1 moves east, and leaves state 2 behind.
 const SNAIL: &str = "@RULE Snail
@@ -223,46 +223,106 @@ fn a_bad_table_gives_its_file_and_line() {
 }
 
 #[test]
-fn a_table_that_expands_too_far_is_refused() {
-    let all = (0..256).map(|state| state.to_string()).collect::<Vec<_>>().join(",");
-    let head = format!(
-        "@RULE Vast\n@TABLE\nn_states:256\nneighborhood:Moore\nsymmetries:permute\nvar a={{{all}}}\nvar b={{a}}\nvar c={{a}}\n"
-    );
-    for (line, limit) in
-        [("0,a,a,b,b,c,c,0,0,1", "2^20 transitions"), ("0,a,a,b,b,1,2,3,4,1", "entries")]
-    {
-        let refusal = format!("{head}{line}").parse::<Rule>().unwrap_err().to_string();
-        assert!(refusal.contains(":9:") && refusal.contains(limit), "{refusal}");
+fn a_short_table_with_many_states_runs_on_every_engine_that_takes_tables() {
+    let crowd = Start::open(in_project("tests/cases/files/many-states.rle")).unwrap();
+    let rule = after(&crowd, Reference, 0).rule();
+    let start = noise(rule, 70, 50, 1).universe("T70,50".parse().unwrap());
+    for engine in [Auto, Cpu, HashLife] {
+        assert_same(&mut after(&start, engine, 19), &mut after(&start, Reference, 19));
     }
-    let long = format!("{SNAIL}{}", "# padding\n".repeat(500_000));
-    assert!(long.parse::<Rule>().unwrap_err().to_string().contains("4 MiB"));
+
+    // A cell with three pairs of equal neighbours takes the state of the pair that is tried first.
+    let all = (0..256).map(|state| state.to_string()).collect::<Vec<_>>().join(",");
+    let pairs = format!(
+        "x = 3, y = 3, rule = Pairs\nyOXC$X.yO$.C!\n@RULE Pairs\n@TABLE\nn_states:256\nneighborhood:Moore\nsymmetries:permute\nvar a={{{all}}}\nvar b={{a}}\nvar c={{a}}\n0,a,a,b,b,c,c,0,0,b\n"
+    );
+    let mut life = after(&Start::pattern(pairs.parse().unwrap()), Auto, 1);
+    assert_eq!(life.cells().unwrap().get(lifewarp::Point::new(1, 1)), 24);
 }
 
 #[test]
-fn mcell_files_have_their_rule_board_and_states() {
-    let pattern: Pattern = MCELL.parse().unwrap();
-    assert_eq!(
-        (pattern.rule.unwrap().to_string(), pattern.universe.unwrap().to_string()),
-        ("345/2/30".into(), "T40,30".into())
-    );
-    assert_eq!(pattern.cells, "2.A2B$pA10.C!".parse::<Pattern>().unwrap().cells);
-    assert_eq!(pattern.comments, ["A note"]);
-    let strange = MCELL.replace("Generations", "Cyclic CA");
-    assert!(strange.parse::<Pattern>().unwrap_err().to_string().contains("'Cyclic CA'"));
-    assert_eq!(
-        strange
-            .replace("#RULE", "#GOLLY /2/40\n#RULE")
-            .parse::<Pattern>()
-            .unwrap()
-            .rule
-            .unwrap()
-            .states(),
-        40
-    );
-    assert!(matches!(
-        MCELL.replace("2B", "2Z").parse::<Pattern>(),
-        Err(Error::Syntax { line: 7, .. })
-    ));
+fn tables_are_read_as_people_write_them() {
+    let folder = Folder::new();
+    folder.write("start.rle", PATTERN);
+    for (from, to) in [
+        ("{0,1,2}", "{0,1,2]"),
+        ("var b={a}", "var b = [a];"),
+        ("# the head", "the head: it moves"),
+        ("0,a,b,c,1,1", "0,{0,1,2},b,c,1,1"),
+        ("0,a,b,c,1,1", "000011 the head"),
+        ("symmetries:none\n", "symmetries:permute\n0,0,0,0,1,1\nSymmetries: None\n"),
+    ] {
+        folder.write("Snail.rule", SNAIL.replace(from, to));
+        assert_crawls(&folder, "start.rle");
+    }
+}
+
+#[test]
+fn table_and_tree_files_are_found_by_name_by_path_and_in_a_zip() {
+    let table = &SNAIL[SNAIL.find("n_states").unwrap()..SNAIL.find("@COLORS").unwrap()];
+    let tree = "num_states=3\nnum_neighbors=4\nnum_nodes=8\n1 0 2 2\n1 1 2 2\n2 0 0 0\n2 1 1 1\n3 2 2 2\n3 3 3 3\n4 4 5 4\n5 6 6 6\n";
+    for (file, text) in [("Snail.table", table), ("Snail.tree", tree)] {
+        let folder = Folder::new();
+        std::fs::create_dir(folder.path("kept")).unwrap();
+        folder.write(&format!("kept/{file}"), text);
+        folder.write("kept/Snail.colors", "# Its head\ncolor = 1 200 0 0\n");
+        folder.write("kept/start.rle", PATTERN);
+        folder.write("a.zip", zip(&[("a.rle", PATTERN.as_bytes()), (file, text.as_bytes())]));
+        folder.report("kept/start.rle -n 2 -o saved.rle -o saved.lwc");
+        let by_path = format!("o! --rule kept/{file}");
+        for job in
+            ["kept/start.rle", &by_path, "o! --rule kept/Snail", "a.zip", "saved.rle", "saved.lwc"]
+        {
+            assert_crawls(&folder, job);
+        }
+        assert!(folder.run("rules Snail --rules kept").ok().out.contains("#c80000"));
+        folder.write(&format!("kept/{file}"), text.replacen('3', "300", 1));
+        folder.run("run kept/start.rle -n 1").fails(2, &[&format!("{file}:1:"), "2 to 256"]);
+    }
+}
+
+#[test]
+fn a_rule_file_wins_over_an_alias_and_no_saved_file_changes_its_rule() {
+    for name in ["Faders", "Conway++", "History", "r2b7t9s6t11"] {
+        let (folder, elsewhere) = (Folder::new(), Folder::new());
+        folder.write("start.rle", PATTERN.replace("Snail", name));
+        let alias = folder.report("start.rle -n 0 -o alias.rle -o alias.lwc");
+        folder.write(&format!("{name}.rule"), SNAIL.replace("Snail", name));
+        for job in ["start.rle".into(), format!("o! --rule {name}")] {
+            let report = folder.report(&format!("{job} -n 9 -o own.rle -o own.mc -o own.lwc"));
+            assert_eq!((&report["rule"], &report["population"]), (&name.into(), &10.into()));
+        }
+        for file in ["alias.rle", "alias.lwc"] {
+            assert_eq!(folder.report(&format!("{file} -n 0"))["rule"], alias["rule"], "{name}");
+        }
+        for file in ["own.rle", "own.mc", "own.lwc"] {
+            elsewhere.write(file, folder.bytes(file));
+            assert_eq!(elsewhere.report(&format!("{file} -n 5"))["population"], 15, "{name}");
+        }
+    }
+}
+
+#[test]
+fn a_missing_or_misnamed_rule_file_is_reported_as_that() {
+    let folder = Folder::new();
+    for name in ["Snail", "B3S23-emulated", "2D-turmite", "MAPle", "W30x3", "Lifes"] {
+        folder.write("start.rle", PATTERN.replace("Snail", name));
+        folder.run("run start.rle -n 1").fails(2, &["is missing", &format!("no {name}.rule in")]);
+    }
+    for file in ["Snail.rule.txt", "Snail.txt", "Snail (1).rule", "Slug.rule"] {
+        let folder = Folder::new();
+        folder.write("start.rle", PATTERN);
+        folder.write(file, SNAIL);
+        folder.run("run start.rle -n 1").fails(2, &[file, "misnamed", "rename it Snail.rule"]);
+    }
+    folder.write("start.rle", format!("{PATTERN}{}", SNAIL.replace("Snail", "Slug")));
+    folder.run("run start.rle -n 1").fails(2, &["start.rle:3:", "misnamed", "'Slug'"]);
+}
+
+#[test]
+fn a_rule_file_that_is_too_long_is_refused() {
+    let long = format!("{SNAIL}{}", "# padding\n".repeat(500_000));
+    assert!(long.parse::<Rule>().unwrap_err().to_string().contains("4 MiB"));
 }
 
 #[test]
@@ -321,15 +381,12 @@ fn no_damage_to_such_a_file_makes_a_reader_panic() {
 }
 
 #[test]
-fn a_given_grid_goes_with_a_rule_file_and_overrides_a_bad_board() {
+fn a_given_grid_goes_with_a_rule_file() {
     let folder = Folder::new();
     folder.write("Snail.RULE", SNAIL);
     assert!(folder.run("rules Snail.RULE").ok().out.contains("slime"));
     let report = folder.report("glider --rule Snail.RULE:T20,30 -n 1");
     assert_eq!((&report["rule"], &report["grid"]), (&"Snail".into(), &"T20,30".into()));
-    folder.write("bare.mcl", "#MCell 4.20\n#BOARD 0x0\n#WRAP 1\n#L 3A\n");
-    folder.run("run bare.mcl -n 1").fails(2, &["bare.mcl:2", "a size"]);
-    assert_eq!(folder.report("bare.mcl --size 20 -n 1")["population"], 3);
 }
 
 #[test]

@@ -3,13 +3,14 @@
 use lifewarp::{Rule, Universe};
 use proptest::prelude::*;
 
+use crate::support::in_project;
 use crate::support::strategies::{self, for_all};
 
 #[test]
 fn every_spelling_prints_in_one_form() {
     let conway_map =
         "MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA";
-    let spellings: [(&str, &[&str]); 14] = [
+    let spellings: [(&str, &[&str]); 20] = [
         ("B3/S23", &["b3s23", "S23/B3", "23/3", "Life", "b3/s32", " B3/S23 ", conway_map]),
         ("B2/S", &["/2", "B2", "Seeds", "b2s"]),
         ("B3678/S34678", &["Day & Night", "34678/3678"]),
@@ -23,15 +24,46 @@ fn every_spelling_prints_in_one_form() {
         ),
         ("R2,C2,S5,7-9,B6,8-10", &["R2,C0,S7,5,8-9,B8..10,6,NM"]),
         ("R1,C3,S,B2,N@d2H", &["R1,C3,S,B2,N@D2h"]),
-        ("LifeHistory", &["B3/S23History", "lifehistory"]),
+        ("LifeHistory", &["B3/S23History", "lifehistory", "History"]),
         ("B36/S23Super", &["HighLifeSuper", "23/36super"]),
-        ("W30", &["w30"]),
+        ("W30", &["w30", "Wolfram 30"]),
+        ("B3/S023History", &["DotLifeHistory"]),
+        ("B3/S234c", &["Conway++", "conway ++"]),
+        ("R2,C4,M1,S6..11,B7..9,NM", &["g4r2b7t9s6t11"]),
+        ("R1,C2,S3-4,B4-6,10,NL", &["B456X/S34L", "b456xs34l", "34/456XL"]),
+        ("R1,C3,S1,B2,N@58L", &["B2/S1/C3LE"]),
+        ("R1,C0,M1,S3..6,B4..5,NG", &[]),
         ("WireWorld", &["wireworld", "Wire World"]),
     ];
     for (canonical, others) in spellings {
         for text in others.iter().chain([&canonical]) {
             assert_eq!(text.parse::<Rule>().unwrap().to_string(), canonical, "{text}");
         }
+    }
+}
+
+#[test]
+fn every_alias_gives_its_rule_in_any_case_that_is_not_ambiguous() {
+    let table = std::fs::read_to_string(in_project("src/life/rule/aliases.tsv")).unwrap();
+    let rows: Vec<_> = table.lines().filter_map(|row| row.split_once('\t')).collect();
+    assert_eq!(rows.len(), 587);
+    // An installed Golly has rule files for these, which win. Globe is the same rule in another form.
+    let elsewhere = ["Banks-I", "Banks-III", "Caterpillars", "Globe"];
+    for &(name, notation) in rows.iter().filter(|(name, _)| !elsewhere.contains(name)) {
+        let rule: Rule = notation.parse().unwrap();
+        assert_eq!(name.parse::<Rule>().unwrap(), rule, "{name}");
+        match name.to_uppercase().parse::<Rule>() {
+            Ok(found) => assert_eq!(found, rule, "{name}"),
+            Err(error) => {
+                assert!(["BOATLIFE", "OLIFE"].contains(&&*name.to_uppercase()), "{error}");
+                assert!(error.to_string().contains("different rules"));
+            }
+        }
+    }
+    assert_eq!("Bugs".parse::<Rule>().unwrap(), "Bosco".parse().unwrap());
+    assert_eq!("Majority".parse::<Rule>().unwrap().to_string(), "R4,C0,M1,S41..81,B41..81,NM");
+    for unknown in ["Conway+", "Life-", "HighLife*", "WireWorld++", "Lifeα"] {
+        assert!(unknown.parse::<Rule>().is_err(), "{unknown}");
     }
 }
 

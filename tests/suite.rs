@@ -26,11 +26,13 @@ mod leaping;
 mod limits;
 #[cfg(feature = "window")]
 mod manual;
+mod mcell;
 mod measurements;
 mod moving;
 mod outputs;
 mod pictures;
 mod pinned;
+mod png_files;
 mod release_1;
 mod rule_files;
 mod rules;

@@ -6,14 +6,14 @@ use super::output;
 use crate::error::{Result, printable};
 use crate::format::rules::{BUILT_IN, Finder, installed};
 use crate::life::Rule;
-use crate::life::rule::NAMED;
+use crate::life::rule::{NAMED, aliases, simplified};
 use crate::render::Theme;
 use crate::render::palette::Palette;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  lifewarp rules\n  lifewarp rules WireWorld")]
 pub(super) struct Args {
-    /// Describe this rule, or this .rule file, and its states instead
+    /// Describe this rule, or this rule file, and its states instead
     rule: Option<String>,
     #[command(flatten)]
     folders: RuleFolderArgs,
@@ -38,6 +38,12 @@ fn list() -> Vec<String> {
         NAMED.iter().copied().chain(MARKED).chain(BUILT_IN.map(|table| (table.name, table.about)));
     let mut lines: Vec<String> =
         built_in.map(|(name, about)| format!("{name:<20}{about}")).collect();
+    lines.push("\nOther names, unless a rule file has the same one:".into());
+    for (alias, notation) in aliases() {
+        if NAMED.iter().all(|(name, _)| simplified(name) != simplified(alias)) {
+            lines.push(format!("{alias:<19} {notation}"));
+        }
+    }
     for (folder, names) in installed() {
         lines.push(format!("\nIn {}:", printable(&folder.to_string_lossy())));
         lines.extend(names.iter().map(|name| printable(name)));

@@ -5,7 +5,7 @@ use std::io::{Cursor, Read};
 
 use zip::ZipArchive;
 
-use super::rules::MOST_BYTES;
+use super::rules::{MOST_BYTES, PackedFile, is_rule_file};
 use super::scanner::whole_text;
 use crate::error::{Error, Result, printable, quoted};
 
@@ -25,8 +25,7 @@ pub(super) struct Unpacked {
     /// For messages.
     pub name: String,
     pub pattern: Vec<u8>,
-    /// Each one's name and text.
-    pub rules: Vec<(String, String)>,
+    pub rules: Vec<PackedFile>,
 }
 
 fn ends_in(name: &str, endings: &[&str]) -> bool {
@@ -78,11 +77,11 @@ pub(super) fn unpack(input: &mut dyn Read, name: &str) -> Result<Unpacked> {
         Ok::<_, Error>(bytes)
     };
     let (mut rules, mut rule_room) = (Vec::new(), 16 * MOST_BYTES);
-    for file in names.iter().filter(|name| ends_in(name, &["rule"])) {
+    for file in names.iter().filter(|name| is_rule_file(name)) {
         let text =
             whole_text(&mut &contents(file)?[..], MOST_BYTES).map_err(|why| damaged(&why))?;
         rule_room = rule_room.checked_sub(text.len() as u64).ok_or_else(too_large)?;
-        rules.push((last_part(&file[..file.len() - ".rule".len()]).to_owned(), text));
+        rules.push(PackedFile { name: last_part(file).to_owned(), text });
     }
     Ok(Unpacked { name: printable(&format!("{name}/{chosen}")), pattern: contents(chosen)?, rules })
 }

@@ -1,7 +1,7 @@
 //! Tells a format from the start of its text.
 
 use super::apgcode::is_apgcode;
-use super::typed;
+use super::{dblife, typed};
 
 pub(super) enum FileKind {
     /// `after_lines` of prose may come first, as in a post from a forum.
@@ -14,8 +14,12 @@ pub(super) enum FileKind {
     Life106,
     Macrocell,
     MCell,
+    Dblife,
     Apgcode,
 }
+
+const RULE_FILE: &str =
+    "is a Golly rule table, not a pattern: give its name as the rule of a pattern or a soup";
 
 /// Files that people mistake for patterns, by how they start.
 const STRANGERS: &[(&[u8], &str)] = &[
@@ -27,10 +31,7 @@ const STRANGERS: &[(&[u8], &str)] = &[
     (b"PK\x03\x04", "is a zip archive inside another packing: unpack the outer one"),
     (b"<", "is an HTML or XML page, not a pattern: download the raw .rle file instead"),
     (b"-- ", "is a Lua script, not a pattern: run it in Golly and save what it makes as RLE"),
-    (
-        b"@RULE",
-        "is a Golly rule table, not a pattern: give its name as the rule of a pattern or a soup",
-    ),
+    (b"@RULE", RULE_FILE),
     (
         b"\x89LWC",
         "is a checkpoint, which can be opened only as a file of its own, not packed or piped",
@@ -39,7 +40,7 @@ const STRANGERS: &[(&[u8], &str)] = &[
 
 /// The format, or else what the text is instead, as the rest of a sentence about it.
 pub(super) fn kind(head: &[u8]) -> Result<FileKind, String> {
-    const FORMATS: &str = "lifewarp reads RLE, plaintext, 0/1 matrices, x,y rows, Life 1.05, Life 1.06, macrocell, MCell, apgcodes, .npy, .pbm and .png";
+    const FORMATS: &str = "lifewarp reads RLE, plaintext, 0/1 matrices, x,y rows, Life 1.05, Life 1.06, macrocell, MCell, dblife, apgcodes, .npy, .pbm and .png";
     let start = head.trim_ascii_start();
     if let Some((_, what)) = STRANGERS.iter().find(|(magic, _)| start.starts_with(magic)) {
         return Err((*what).into());
@@ -49,17 +50,34 @@ pub(super) fn kind(head: &[u8]) -> Result<FileKind, String> {
     let is_comment = |line: &str| line.trim_start().starts_with(['#', '!']);
     let content: Vec<&str> =
         lines.iter().copied().filter(|line| !line.trim().is_empty() && !is_comment(line)).collect();
-    let opens_with = |prefix: &str| {
-        start.get(..prefix.len()).is_some_and(|found| found.eq_ignore_ascii_case(prefix.as_bytes()))
-    };
+    let opens_with = |prefix: &str| starts_with_any_case(&text, prefix);
 
-    if opens_with("[M2]") {
+    // The line that names a format may have comments above it.
+    let is_named = |name: &str| {
+        let mut comments =
+            lines.iter().take_while(|line| line.trim().is_empty() || is_comment(line));
+        comments.any(|line| starts_with_any_case(line, name))
+    };
+    // Prose may stand above macrocell's first line too, but not another pattern.
+    let mut before_any_rle = lines
+        .iter()
+        .take_while(|line| is_comment(line) || !is_rle_header(line) && !line.contains('$'));
+    if before_any_rle.any(|line| starts_with_any_case(line, "[M2]")) {
         return Ok(FileKind::Macrocell);
-    } else if opens_with("#MCell") {
+    } else if is_named("#MCell") || is_named("#MCLife") {
         return Ok(FileKind::MCell);
-    } else if opens_with("#Life 1.06") {
+    } else if is_named("#Life 1.06") {
         return Ok(FileKind::Life106);
+    } else if start.starts_with(b"!") && dblife::is_meant_by(&content) {
+        return Ok(FileKind::Dblife);
+    } else if lines
+        .iter()
+        .any(|line| line.starts_with("n_states") || line.starts_with("num_states"))
+        && !text.contains("@RULE")
+    {
+        return Err(RULE_FILE.into());
     }
+    let is_life_105 = opens_with("#Life") || is_named("#Life 1.05");
     let is_typed = || {
         let rows =
             lines.iter().filter(|line| !line.trim().is_empty() && !typed::is_comment(line, false));
@@ -67,7 +85,7 @@ pub(super) fn kind(head: &[u8]) -> Result<FileKind, String> {
     };
     let Some(first) = content.first().map(|line| line.trim()) else {
         return match start.first() {
-            _ if opens_with("#Life") => Ok(FileKind::Life105),
+            _ if is_life_105 => Ok(FileKind::Life105),
             _ if is_typed() => Ok(FileKind::Typed),
             // Blanks or comments fill all that was looked at, so the reader must find out.
             Some(b'!') if head.len() >= 1 << 17 => Ok(FileKind::Typed),
@@ -85,12 +103,15 @@ pub(super) fn kind(head: &[u8]) -> Result<FileKind, String> {
         Ok(FileKind::Rle {
             after_lines: after_lines.filter(|_| start.starts_with(b"!")).unwrap_or(0),
         })
-    } else if opens_with("#Life") || has_blocks && typed::could_be_cells(first) {
+    } else if is_life_105 || has_blocks && typed::could_be_cells(first) {
         Ok(FileKind::Life105)
     } else if is_apgcode(first) {
         Ok(FileKind::Apgcode)
     } else if is_life_106(&content) && !lines.iter().any(|line| typed::is_commented_heading(line)) {
         Ok(FileKind::Life106)
+    } else if is_sure_rle_body(first) {
+        // A header further down is a second pattern's.
+        Ok(FileKind::Rle { after_lines: 0 })
     } else if let Some(after_lines) = lines.iter().position(|line| is_rle_header(line)) {
         Ok(FileKind::Rle { after_lines })
     } else if is_headerless_rle(first, &content) {
@@ -103,6 +124,11 @@ pub(super) fn kind(head: &[u8]) -> Result<FileKind, String> {
         let line = 1 + lines.iter().position(|line| line.trim() == first).unwrap_or(0);
         Err(format!("is no pattern: line {line} is {}, and {FORMATS}", crate::error::quoted(first)))
     }
+}
+
+/// Whether `text` starts so, after any blanks.
+pub(super) fn starts_with_any_case(text: &str, start: &str) -> bool {
+    text.trim_start().get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start))
 }
 
 /// Life 1.05's `#P`, with a position or none.
@@ -138,12 +164,21 @@ pub(crate) fn is_rle_header(line: &str) -> bool {
 }
 
 /// Strict enough that no word of prose passes for the start of a body with no header.
-pub(super) fn is_rle_body(line: &str) -> bool {
+fn is_rle_body(line: &str) -> bool {
     let body = line.split('!').next().unwrap_or_default();
     let plain = body.chars().all(|c| c.is_ascii_digit() || "bo$ ".contains(c));
     let has_structure =
         body.contains('$') && body.chars().all(|c| c.is_ascii_alphanumeric() || "$.".contains(c));
-    plain || has_structure
+    let is_row_of_states = line.contains('!')
+        && body.contains(|c: char| c.is_ascii_digit())
+        && body.chars().all(|c| matches!(c, '0'..='9' | 'A'..='X' | '.'));
+    plain || has_structure || is_row_of_states
+}
+
+/// Whether the line is RLE with cells, and the end of a row or of the pattern.
+pub(super) fn is_sure_rle_body(line: &str) -> bool {
+    let body = line.split_inclusive('!').next().unwrap_or_default();
+    is_rle_body(body) && body.contains(['b', 'o', 'A']) && body.contains(['$', '!'])
 }
 
 fn is_pair(line: &str) -> bool {

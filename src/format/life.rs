@@ -12,9 +12,9 @@ use crate::platform::files::Written;
 pub(super) fn read_105(reader: &mut Reader<'_>) -> Result<()> {
     let mut row_start = Point::default();
     while let Some(symbol) = reader.text.skip_space() {
-        if symbol == b'#' {
+        if symbol == b'#' || symbol == b'!' {
             reader.text.skip(1);
-            if reader.text.peek() == Some(b'P') {
+            if symbol == b'#' && reader.text.peek() == Some(b'P') {
                 reader.text.skip(1);
                 if !matches!(reader.text.skip_blanks(), None | Some(b'\n')) {
                     row_start = pair(reader)?;
@@ -75,7 +75,7 @@ fn note(reader: &mut Reader<'_>) -> Result<()> {
         "N" if text.trim().is_empty() => reader.set_rule("B3/S23", place)?,
         "N" => reader.set_name(text),
         "R" | "r" => reader.set_rule(text, place)?,
-        "D" | "C" => reader.labelled_comment(text),
+        "D" | "C" => reader.labelled_comment(&line[1..]),
         _ if tag.eq_ignore_ascii_case("Life") && reader.has_listed() => {
             reader.warn_at(place, "a second pattern begins here, and was added to the first");
         }

@@ -7,6 +7,7 @@ mod arrays;
 pub(crate) mod builtin;
 pub(crate) mod checkpoint;
 pub(crate) mod chunk;
+mod dblife;
 mod detect;
 mod forum;
 mod life;
@@ -15,6 +16,7 @@ mod mcell;
 mod plaintext;
 mod reader;
 mod rle;
+mod rle_trailer;
 pub(crate) mod rules;
 mod saving;
 mod scanner;
@@ -29,7 +31,7 @@ use std::str::FromStr;
 
 pub(crate) use apgcode::is_apgcode;
 use archive::Unpacked;
-pub(crate) use arrays::ArrayFormat;
+pub(crate) use arrays::{ArrayFormat, CellLayout};
 use detect::FileKind;
 pub(crate) use detect::is_rle_header;
 use reader::Reader;
@@ -90,6 +92,7 @@ fn read_text(
             FileKind::Life105 => life::read_105(&mut reader),
             FileKind::Life106 => life::read_106(&mut reader),
             FileKind::Macrocell => macrocell::read(&mut reader),
+            FileKind::Dblife => dblife::read(&mut reader),
             FileKind::MCell => mcell::read(&mut reader),
             FileKind::Apgcode => apgcode::read(&mut reader),
         });
@@ -110,7 +113,7 @@ pub(crate) fn open(path: &Path, options: ReadOptions) -> Result<Pattern> {
 }
 
 impl Pattern {
-    /// Reads a file: RLE, a picture or a matrix in text, coordinates, Life 1.05 or 1.06, macrocell, MCell or an
+    /// Reads a file: RLE, a picture or a matrix in text, coordinates, Life 1.05 or 1.06, macrocell, MCell, dblife or an
     /// apgcode, gzipped or not; a zip archive with one of those and its rules; a NumPy array, a PBM or a PNG; or a checkpoint.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         open(path.as_ref(), ReadOptions::default())

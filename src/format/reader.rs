@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use super::rules::{self, Finder};
-use super::scanner::{Place, Scanner};
+use super::scanner::{Breakdown, Place, Scanner};
 use crate::error::{Error, Result, printable, quoted};
 use crate::life::rule::split_suffix;
 use crate::life::{BRICK, Cells, Pattern, Point, Rule, Segment};
@@ -53,8 +53,8 @@ impl ReadOptions {
     }
 }
 
-/// Comments past this many bytes are dropped.
-const MOST_COMMENT_BYTES: usize = 1 << 20;
+/// A file with more comments than this is refused.
+const MOST_COMMENT_BYTES: usize = 32 << 20;
 
 pub(super) struct Reader<'a> {
     pub text: Scanner<'a>,
@@ -65,6 +65,8 @@ pub(super) struct Reader<'a> {
     /// The file's rule. It is looked for only at the end, since its table may come after the cells.
     named_rule: Option<NamedRule>,
     trailing_rule: Option<Rule>,
+    /// A rule that follows the cells under another name than the pattern gives.
+    misnamed_rule: Option<NamedRule>,
     comment_bytes: usize,
     allowance: Allowance,
     /// Cells that came in no particular order.
@@ -91,6 +93,7 @@ impl<'a> Reader<'a> {
             finder,
             named_rule: None,
             trailing_rule: None,
+            misnamed_rule: None,
             comment_bytes: 0,
             allowance: Allowance::new(options.max_memory),
             listed: Vec::new(),
@@ -174,8 +177,8 @@ impl<'a> Reader<'a> {
             self.pattern
                 .comments
                 .push(printable(text.strip_prefix(' ').unwrap_or(text).trim_end()));
-        } else if self.comment_bytes - text.len() - size_of::<String>() <= MOST_COMMENT_BYTES {
-            self.warn("its comments after the first megabyte were dropped");
+        } else {
+            self.text.give_up(Breakdown::TooManyComments);
         }
     }
 
@@ -234,11 +237,6 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Whether the file has named a rule that is in no notation.
-    pub fn awaits_a_rule(&self) -> bool {
-        self.named_rule.is_some() && self.pattern.rule.is_none()
-    }
-
     /// Reads the rest of the text as a `.rule` file, whose first line was at `place`.
     pub fn trailing_rule(&mut self, heading: String, place: Place) -> Result<()> {
         let text = heading + "\n" + &self.text.rest(rules::MOST_BYTES);
@@ -247,34 +245,50 @@ impl<'a> Reader<'a> {
 
     /// Takes the rule from a `.rule` file's text, which the pattern's file holds from `place` on.
     pub fn carried_rule(&mut self, text: &str, place: Place) -> Result<()> {
-        let is_named = |named: &NamedRule| {
-            text.split_whitespace().nth(1).is_some_and(|own| own.eq_ignore_ascii_case(&named.name))
-        };
-        let is_wanted = self.named_rule.as_ref().is_none_or(is_named);
-        if !is_wanted {
-            self.warn_at(
-                place,
-                "this rule is not the one that the pattern names, and was not read",
-            );
-        } else if self.options.given_rule.is_none()
-            && (self.awaits_a_rule() || rules::has_table(text))
+        let declared = rules::declared_name(text).unwrap_or_default();
+        let wanted = self.named_rule.as_ref().map(|named| named.name.as_str());
+        if wanted.is_some_and(|wanted| !wanted.eq_ignore_ascii_case(declared)) {
+            self.misnamed_rule = Some(NamedRule { name: declared.into(), place });
+        } else if self.options.given_rule.is_some() {
+            return Ok(());
+        } else if rules::has_table(text)
+            || wanted.is_some_and(|name| self.finder.rule(name).is_err())
         {
-            self.trailing_rule = Some(rules::read(text, self.name, place.line)?);
+            self.trailing_rule = Some(rules::read(text, self.name, place.line as i64)?);
+            return Ok(());
         }
+        // The text is another rule's, or only gives colours. It is kept as it is.
+        text.lines().for_each(|line| self.comment(line));
         Ok(())
     }
 
-    fn settle_the_rule(&mut self) -> Result<()> {
-        let named = self.named_rule.take();
-        self.pattern.rule = match (self.trailing_rule, &named) {
-            (None, Some(NamedRule { name, place })) => match self.finder.rule(name) {
-                Ok(rule) => Some(rule),
-                Err(_) if self.options.given_rule.is_some() => None,
-                Err(error @ Error::Input(_)) => return Err(self.error_at(*place, error)),
-                Err(error) => return Err(error),
-            },
-            (trailing, _) => trailing,
-        };
+    /// Looks for the rule that the file has named, and makes it the pattern's. Only the first call does anything.
+    pub fn settle_the_rule(&mut self) -> Result<()> {
+        let (named, misnamed) = (self.named_rule.take(), self.misnamed_rule.take());
+        if let Some(rule) = self.trailing_rule.take() {
+            self.pattern.rule = Some(rule);
+        } else if let Some(NamedRule { name, place }) = named {
+            self.pattern.rule = match (self.finder.rule(&name), &misnamed) {
+                (Ok(rule), _) => Some(rule),
+                _ if self.options.given_rule.is_some() => None,
+                (Err(Error::Input(_)), Some(other)) => {
+                    let problem = format!(
+                        "this rule is misnamed: it is called {}, but the pattern names {}, and no rule file has that name",
+                        quoted(&other.name),
+                        quoted(&name)
+                    );
+                    return Err(self.error_at(other.place, problem));
+                }
+                (Err(error @ Error::Input(_)), None) => return Err(self.error_at(place, error)),
+                (Err(error), _) => return Err(error),
+            };
+        }
+        if let Some(NamedRule { place, .. }) = misnamed {
+            self.warn_at(
+                place,
+                "this rule is not the one that the pattern names, and was read as comments",
+            );
+        }
         Ok(())
     }
 

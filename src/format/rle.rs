@@ -1,10 +1,10 @@
-//! Segment-length encoding, with Golly's extensions for position, generation and states.
+//! Run-length encoding, with Golly's extensions for position, generation and states.
 
 use std::io::Write;
 
-use super::detect::{is_rle_body, is_rle_header};
+use super::detect::is_rle_header;
 use super::reader::Reader;
-use super::typed::could_be_cells;
+use super::rle_trailer;
 use super::writer::Export;
 use crate::error::{Result, quoted};
 use crate::life::{BRICK, Point, Rect, Segment};
@@ -41,7 +41,8 @@ pub(super) fn read(reader: &mut Reader<'_>, after_lines: usize) -> Result<()> {
     }
     check_rows_are_ended(reader)?;
     if body(reader)? {
-        look_past_the_end(reader)?;
+        reader.text.skip(1);
+        rle_trailer::read(reader)?;
     } else if has_header {
         reader.warn("it has no closing '!', so it may be cut off");
     }
@@ -60,38 +61,6 @@ fn check_rows_are_ended(reader: &mut Reader<'_>) -> Result<()> {
         && body.len() < 1 << 17
     {
         return Err(reader.error("found several lines and no '$', expected a '$' after each row: a line's end does not end a row in RLE"));
-    }
-    Ok(())
-}
-
-/// Prose and a rule may follow the `!`, but more cells are not passed over in silence.
-fn look_past_the_end(reader: &mut Reader<'_>) -> Result<()> {
-    const MOST_LINES: usize = 10_000;
-    reader.text.skip(1);
-    for _ in 0..MOST_LINES {
-        // Unless a rule is wanted, only what has been read is looked at: an endless stream may follow.
-        if reader.text.head().is_empty()
-            && !(reader.awaits_a_rule() && reader.text.peek().is_some())
-        {
-            break;
-        }
-        let (place, line) = (reader.text.place(), reader.text.line());
-        if line.trim_start().starts_with("@RULE") {
-            return reader.trailing_rule(line, place);
-        }
-        let line = line.trim();
-        let is_body =
-            is_rle_body(line) && line.contains(['b', 'o', 'A']) && line.contains(['$', '!']);
-        let is_picture = line.len() > 2
-            && could_be_cells(line)
-            && line.contains(['O', '*'])
-            && line.contains('.');
-        if is_rle_header(line) || is_body || is_picture {
-            reader.warn_at(
-                place,
-                "more cells follow the '!' that ends the first pattern, and were not read",
-            );
-        }
     }
     Ok(())
 }

@@ -15,6 +15,9 @@ const CHUNK: u64 = 1 << 18;
 pub(super) const FREE_BYTES: u64 = 64 << 20;
 pub(super) const BYTES_PER_SEGMENT: u64 = 256;
 
+/// The longest line that is not cells, such as a comment or a rule.
+const LONGEST_LINE: usize = 16 << 20;
+
 /// A line and a column, counted from 1.
 #[derive(Clone, Copy)]
 pub(super) struct Place {
@@ -25,6 +28,8 @@ pub(super) struct Place {
 pub(super) enum Breakdown {
     Io(io::Error),
     NoCells,
+    TooManyComments,
+    LineTooLong,
 }
 
 pub(super) struct Scanner<'a> {
@@ -89,15 +94,17 @@ impl<'a> Scanner<'a> {
         self.cursor += count;
     }
 
-    /// Consumes bytes while `wanted` holds, and gives them, up to a generous length.
+    /// Consumes bytes while `wanted` holds, and gives them. It gives up on the text if they are too many.
     pub fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> String {
-        const LONGEST: usize = 1 << 20;
         let mut taken = Vec::new();
         while self.peek().is_some_and(&wanted) {
             let length =
                 self.head().iter().position(|&byte| !wanted(byte)).unwrap_or(self.head().len());
-            taken.extend(&self.head()[..length.min(LONGEST - taken.len())]);
+            taken.extend(&self.head()[..length]);
             self.skip(length);
+            if taken.len() > LONGEST_LINE {
+                self.give_up(Breakdown::LineTooLong);
+            }
         }
         decoded(taken)
     }
@@ -194,12 +201,25 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    /// Ends the text here, for a reason that is reported once the parser has returned.
+    pub fn give_up(&mut self, failure: Breakdown) {
+        self.failure.get_or_insert(failure);
+        self.skip(self.head().len());
+    }
+
     pub fn explain(&self, failure: Breakdown, name: &str) -> Error {
         match failure {
             Breakdown::Io(source) if self.is_gzip => {
                 Error::input(format!("{name} is a gzip file that is cut off or damaged: {source}"))
             }
             Breakdown::Io(source) => Error::Read { path: name.into(), source },
+            Breakdown::TooManyComments => Error::input(format!(
+                "{name} has too many comments to keep, with next to no live cells among them: take them out of the file"
+            )),
+            Breakdown::LineTooLong => Error::input(format!(
+                "{name} has a line of over {} MiB with no live cells, so it was not read further",
+                LONGEST_LINE >> 20
+            )),
             Breakdown::NoCells => Error::input(format!(
                 "{name} goes on for {} with next to no live cells, so it was not read further; RLE holds a sparse pattern in far less",
                 crate::numbers::bytes(self.bytes)

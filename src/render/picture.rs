@@ -8,8 +8,11 @@ use super::glow::Halo;
 use super::honeycomb::{Hexagon, Honeycomb};
 use super::label::{Label, LabelStrip};
 use super::look::{Colouring, Look};
-use super::palette::{BRIGHTEST, FULL_LINES_FROM, Palette, Theme, faintest, tone};
+use super::palette::{
+    BRIGHTEST, FULL_LINES_FROM, LIVE_TONE, Palette, TRAIL_TONE, Theme, faintest, tone,
+};
 use crate::error::{Error, Result, quoted};
+use crate::format::CellLayout;
 use crate::life::{Blocks, DensityMap, Point, Rect, Rule};
 use crate::numbers::parse_count;
 use crate::platform::files::write_atomically;
@@ -232,6 +235,28 @@ impl Framing {
         colours.concat()
     }
 
+    /// Where the cells lie in a picture of this `size` and `palette`, if its pixels tell their states.
+    fn cell_layout(&self, size: [u32; 2], palette: &[u8]) -> Option<CellLayout> {
+        if self.blocks.level > 0 || self.honeycomb().is_some() {
+            return None;
+        }
+        let (look, index) = (self.look(), |tone: f32| (tone * f32::from(BRIGHTEST)) as u8);
+        let first_live_index = match (look.is_graded(), look.has_glow, look.colouring) {
+            (false, ..) => None,
+            // Every live cell is brighter than the freshest trail.
+            (true, false, _) => Some(index(TRAIL_TONE) + 2),
+            (true, true, Colouring::State) => Some(index(LIVE_TONE) - 2),
+            // A halo can be brighter than an old or a still cell.
+            (true, true, _) => return None,
+        };
+        Some(CellLayout {
+            cells: [self.blocks.rect.width, self.blocks.rect.height].map(|side| side as u32),
+            pixels_per_cell: self.pixels,
+            first_live_index,
+            checksum: CellLayout::checksum(size, palette),
+        })
+    }
+
     /// One byte a pixel, from one a block.
     pub(super) fn draw(&self, tones: Vec<u8>) -> Vec<u8> {
         if let Some(honeycomb) = self.honeycomb() {
@@ -278,9 +303,19 @@ impl Framing {
 /// With a palette a pixel is one byte, and without one three.
 pub(crate) fn write_png(
     path: &Path,
+    size: [u32; 2],
+    palette: Option<Vec<u8>>,
+    pixels: &[u8],
+) -> Result<()> {
+    write_png_with_layout(path, size, palette, pixels, None)
+}
+
+fn write_png_with_layout(
+    path: &Path,
     [width, height]: [u32; 2],
     palette: Option<Vec<u8>>,
     pixels: &[u8],
+    layout: Option<CellLayout>,
 ) -> Result<()> {
     write_atomically(path, |out| {
         let mut encoder = png::Encoder::new(out, width, height);
@@ -291,6 +326,10 @@ pub(crate) fn write_png(
         });
         if let Some(palette) = palette {
             encoder.set_palette(palette);
+        }
+        if let Some(layout) = layout {
+            let text = serde_json::to_string(&layout).map_err(io::Error::from)?;
+            encoder.add_text_chunk(CellLayout::KEYWORD.into(), text).map_err(io::Error::from)?;
         }
         // A large picture is mostly noise, which a careful search for repeats would hardly shrink.
         if pixels.len() > 1 << 21 {
@@ -320,5 +359,7 @@ pub(crate) fn save_png(
         let strip = LabelStrip::below(size, label)?;
         (size, pixels) = (strip.size(), strip.add(&pixels, label, framing.label_ink()));
     }
-    write_png(path, size, Some(framing.palette(population)), &pixels)
+    let palette = framing.palette(population);
+    let layout = framing.cell_layout(size, &palette);
+    write_png_with_layout(path, size, Some(palette), &pixels, layout)
 }

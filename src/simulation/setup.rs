@@ -178,16 +178,7 @@ impl Setup {
         // A table's comments and colours may change, and leave it the same job.
         let rule = self.rule.as_table().map_or_else(
             || stored_rule::text(self.rule),
-            |table| {
-                let entries: Vec<u8> = table
-                    .tree
-                    .levels
-                    .iter()
-                    .flatten()
-                    .flat_map(|entry| entry.to_le_bytes())
-                    .collect();
-                format!("{} {:08x}", table.name, crc32fast::hash(&entries))
-            },
+            |table| format!("{} {:08x}", table.name, table.lookup.checksum()),
         );
         Job {
             start: format!("{cells} under {rule}:{}", self.universe),

@@ -17,7 +17,7 @@ pub(in crate::cli) struct RuleArgs {
 
 #[derive(clap::Args, Clone, Default, PartialEq)]
 pub(in crate::cli) struct RuleFolderArgs {
-    /// Look for .rule files here, before the pattern's folder, LIFEWARP_RULES and Golly's
+    /// Look for rule files here, before the pattern's folder, LIFEWARP_RULES and Golly's
     #[arg(long, value_name = "DIR")]
     rules: Vec<PathBuf>,
 }
@@ -42,16 +42,26 @@ impl RuleArgs {
     }
 }
 
-/// A rule string on the command line, where the path of a `.rule` file will do for a name.
+/// A rule string on the command line, where the path of a rule file will do for a name.
 pub(in crate::cli) fn typed_rule(text: &str, finder: Finder<'_>) -> Result<RuleSpec> {
-    let is_file = |path: &str| path.to_ascii_lowercase().ends_with(".rule");
+    let is_rule_file = |path: &str| rules::rule_name(path).is_some();
     // A path may hold a colon of its own.
-    let (path, universe) = match text.rsplit_once(':').filter(|(path, _)| is_file(path)) {
+    let (path, universe) = match text.rsplit_once(':').filter(|(path, _)| is_rule_file(path)) {
         Some((path, grid)) => (path, Some(grid.parse()?)),
-        None if is_file(text) => (text, None),
-        None => return finder.spec(text),
+        None if is_rule_file(text) => (text, None),
+        None => return finder.spec(text).or_else(|error| as_other_path(text, error)),
     };
     Ok(RuleSpec { rule: Some(rules::open(path.as_ref())?), universe })
+}
+
+/// `text` is no rule, as `error` says, but may be a path that lacks a rule file's extension.
+fn as_other_path(text: &str, error: Error) -> Result<RuleSpec> {
+    let paths =
+        ["", ".rule", ".table", ".tree"].map(|ending| PathBuf::from(format!("{text}{ending}")));
+    match paths.iter().find(|path| path.is_file()) {
+        Some(path) => Ok(RuleSpec { rule: Some(rules::open(path)?), universe: None }),
+        None => Err(error),
+    }
 }
 
 pub(in crate::cli) fn overridden_by(spec: RuleSpec) -> ReadOptions {

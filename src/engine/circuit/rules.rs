@@ -38,14 +38,14 @@ pub(super) fn build(rule: Rule) -> Option<Netlist> {
             })?;
             parts.with_decay(lives)
         }
-        Family::Table(table) => match TwoWayTable::of(&table.tree) {
+        Family::Table(table) => match TwoWayTable::of(table.lookup.as_tree()?) {
             Some(two_way) => {
                 let is_on = parts.block_rule(&two_way.condition, |state| two_way.is_live[state]);
                 parts.transition(is_on, |is_on, state| {
                     two_way.results[state][usize::from(is_on)].into()
                 })
             }
-            None => tables::build(&mut parts.builder, &table.tree, rule.layers())?,
+            None => tables::build(&mut parts.builder, table.lookup.as_tree()?, rule.layers())?,
         },
     };
     Some(parts.builder.finish(&outputs, rule.range()))

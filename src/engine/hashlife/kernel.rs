@@ -74,7 +74,7 @@ impl LeafKernel {
         let rule = law.first();
         let base_case = match rule.as_table() {
             Some(table) if Self::looks_up(rule) => {
-                BaseCase::LookedUp(LookupKernel::new(rule, &table.tree, cache_bytes))
+                BaseCase::LookedUp(LookupKernel::new(rule, &table.lookup, cache_bytes))
             }
             _ => BaseCase::Computed(Recipe::new(
                 law,

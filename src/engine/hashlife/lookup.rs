@@ -3,7 +3,7 @@
 //! only the cells that are beside a change.
 
 use crate::engine::cpu::spreading::{add_layer, layer_of};
-use crate::life::rule::DecisionTree;
+use crate::life::rule::{DecisionTree, TableLookup, TransitionList};
 use crate::life::tree::{Leaf, LeafStack};
 use crate::life::{Point, Rect, Rule};
 
@@ -18,6 +18,8 @@ type Mask = [u64; SIDE];
 pub(super) struct LookupKernel {
     /// All the nodes of the tree. An entry is where its node begins, or a result.
     entries: Vec<u32>,
+    /// In place of `entries`, for a table that has no decision tree.
+    transitions: Option<&'static TransitionList>,
     /// The offsets of the cells that are asked about.
     order: &'static [Point],
     /// What each thread's `Saplings` may take.
@@ -40,22 +42,26 @@ impl Default for Slate {
 }
 
 impl LookupKernel {
-    pub fn new(rule: Rule, tree: &'static DecisionTree, cache_bytes: u64) -> Self {
-        let mut entries = Vec::new();
-        for (question, level) in (1..).zip(&tree.levels) {
-            let next = (entries.len() + level.len()) as u32;
-            let is_last = question == tree.levels.len();
-            entries.extend(
-                level.iter().map(|&entry| {
-                    if is_last { entry } else { next + entry * u32::from(tree.states) }
-                }),
-            );
+    pub fn new(rule: Rule, lookup: &'static TableLookup, cache_bytes: u64) -> Self {
+        let (mut entries, mut transitions) = (Vec::new(), None);
+        match lookup {
+            TableLookup::Transitions(list) => transitions = Some(list),
+            TableLookup::Tree(tree) => {
+                for (question, level) in (1..).zip(&tree.levels) {
+                    let next = (entries.len() + level.len()) as u32;
+                    let is_last = question == tree.levels.len();
+                    entries.extend(level.iter().map(|&entry| {
+                        if is_last { entry } else { next + entry * u32::from(tree.states) }
+                    }));
+                }
+            }
         }
         Self {
             entries,
-            order: &tree.order,
+            transitions,
+            order: lookup.order(),
             cache_bytes,
-            sees_corners: tree.order.iter().any(|offset| offset.x != 0 && offset.y != 0),
+            sees_corners: lookup.order().iter().any(|offset| offset.x != 0 && offset.y != 0),
             fills_the_void: rule.fills_the_void(),
         }
     }
@@ -135,6 +141,9 @@ impl LookupKernel {
         place: usize,
         steps: [usize; QUESTIONS],
     ) -> u8 {
+        if let Some(list) = self.transitions {
+            return list.next(&steps.map(|step| states[(place + step) % AREA]));
+        }
         let mut entry = 0;
         for step in steps {
             entry = self.entries[entry as usize + usize::from(states[(place + step) % AREA])];

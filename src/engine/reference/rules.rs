@@ -16,7 +16,7 @@ pub(super) fn step(rule: Rule, sight: &Sight, mut set: impl FnMut(Point, u8)) {
             cells().for_each(|cell| set(cell, marked(table, sight, cell)))
         }
         Family::Table(table) => cells()
-            .for_each(|cell| set(cell, table.tree.next(|offset| sight.get(cell.plus(offset))))),
+            .for_each(|cell| set(cell, table.lookup.next(|offset| sight.get(cell.plus(offset))))),
         Family::Larger(larger) => {
             let sums = RowSums::new(larger, sight);
             for cell in cells() {

@@ -9,6 +9,7 @@ mod sink;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 
+pub(crate) use self::png::CellLayout;
 pub(super) use csv::{holds_states, read_states};
 use sink::{LONGEST_SIDE, RowSink, check_size};
 

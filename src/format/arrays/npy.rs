@@ -9,6 +9,8 @@ use crate::life::Rect;
 
 /// A header is about a hundred bytes, and its parser is recursive.
 const LONGEST_HEADER: usize = 512;
+/// A row of floats may take 128 MiB, so it is read in parts.
+const ELEMENTS_AT_ONCE: usize = 1 << 16;
 
 pub(super) fn read(input: &mut dyn BufRead, sink: &mut RowSink) -> io::Result<()> {
     let header = read_header(input)?;
@@ -25,31 +27,38 @@ pub(super) fn read(input: &mut dyn BufRead, sink: &mut RowSink) -> io::Result<()
         ))
     })?;
     let is_by_columns = header.order() == Order::Fortran;
-    sink.begin(width, height, if is_by_columns { 8 } else { 0 })?;
+    sink.begin(width, height)?;
+    // An array that is stored by columns is held whole, at a byte a cell, before it is cut into rows.
+    let cells_held = if is_by_columns { width * height } else { width };
+    sink.reserve(cells_held)?;
 
     let [lines, length] =
         if is_by_columns { [width, height] } else { [height, width] }.map(|side| side as usize);
-    let (mut bytes, mut states) = (vec![0; length * element.bytes], Vec::new());
+    let (mut bytes, mut states) = (Vec::new(), Vec::with_capacity(cells_held as usize));
     for line in 0..lines {
-        input.read_exact(&mut bytes)?;
-        for (index, value) in
-            bytes.chunks(element.bytes).map(|bytes| element.value(bytes)).enumerate()
-        {
-            if f64::from(value as u8) != value {
-                let [row, column] = if is_by_columns { [index, line] } else { [line, index] };
-                return Err(io::Error::other(format!(
-                    "[{row}, {column}] is {value}, and a state is a whole number from 0 to 255"
-                )));
+        for start in (0..length).step_by(ELEMENTS_AT_ONCE) {
+            bytes.resize((length - start).min(ELEMENTS_AT_ONCE) * element.bytes, 0);
+            input.read_exact(&mut bytes)?;
+            for (index, bytes) in (start..).zip(bytes.chunks(element.bytes)) {
+                let value = element.value(bytes);
+                if f64::from(value as u8) != value {
+                    let [row, column] = if is_by_columns { [index, line] } else { [line, index] };
+                    return Err(io::Error::other(format!(
+                        "[{row}, {column}] is {value}, and a state is a whole number from 0 to 255"
+                    )));
+                }
+                states.push(value as u8);
             }
-            states.push(value as u8);
         }
         if !is_by_columns {
-            sink.push(&states);
+            sink.push(&states)?;
             states.clear();
         }
     }
-    for row in (0..length).filter(|_| is_by_columns) {
-        sink.push(&states.iter().copied().skip(row).step_by(length).collect::<Vec<_>>());
+    if is_by_columns {
+        for row in 0..length {
+            sink.push(&states.iter().copied().skip(row).step_by(length).collect::<Vec<_>>())?;
+        }
     }
     Ok(())
 }

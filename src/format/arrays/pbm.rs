@@ -7,7 +7,7 @@ use super::sink::RowSink;
 pub(super) fn read(input: &mut dyn BufRead, sink: &mut RowSink) -> io::Result<()> {
     let is_text = [next_byte(input)?, next_byte(input)?] == *b"P1";
     let (width, height) = (number(input)?, number(input)?);
-    sink.begin(width, height, 0)?;
+    sink.begin(width, height)?;
     let mut states = vec![0; width as usize];
     let mut packed = vec![0; states.len().div_ceil(8)];
     for _ in 0..height {
@@ -17,7 +17,7 @@ pub(super) fn read(input: &mut dyn BufRead, sink: &mut RowSink) -> io::Result<()
         for (x, state) in states.iter_mut().enumerate() {
             *state = if is_text { digit(input)? } else { packed[x / 8] >> (7 - x % 8) & 1 };
         }
-        sink.push(&states);
+        sink.push(&states)?;
     }
     match is_text.then(|| next_symbol(input)) {
         Some(Ok(_)) => Err(io::Error::other(format!(

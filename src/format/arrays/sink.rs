@@ -14,29 +14,47 @@ pub(super) struct RowSink {
     pub pattern: Pattern,
     pub options: ReadOptions,
     rows: i64,
+    allowance: Allowance,
+    /// The bytes that the format's reader holds besides the cells.
+    reserved: u128,
 }
 
 impl RowSink {
     pub fn new(options: ReadOptions) -> Self {
-        Self { pattern: Pattern::default(), options, rows: 0 }
+        let allowance = Allowance::new(options.max_memory);
+        Self { pattern: Pattern::default(), options, rows: 0, allowance, reserved: 0 }
     }
 
-    /// Refuses a size that is too large, or that lacks the memory to be read with so many bits a cell in hand.
-    pub fn begin(&mut self, width: u64, height: u64, bits_in_hand: u128) -> io::Result<()> {
-        let area = u128::from(width) * u128::from(height);
-        let too_large = |why| io::Error::new(io::ErrorKind::OutOfMemory, why);
+    /// Refuses a size that is too large.
+    pub fn begin(&mut self, width: u64, height: u64) -> io::Result<()> {
         check_size(width, height).map_err(too_large)?;
-        Allowance::new(self.options.max_memory)
-            .check(area * (1 + bits_in_hand) / 8)
-            .map_err(too_large)?;
         (self.pattern.width, self.pattern.height, self.pattern.is_an_array) = (width, height, true);
-        Ok(())
+        // A row passes through here at a byte a cell.
+        self.reserve(width)
     }
 
-    pub fn push(&mut self, states: &[u8]) {
+    /// Refuses if the reader cannot have this many more bytes for its own buffers.
+    pub fn reserve(&mut self, bytes: u64) -> io::Result<()> {
+        self.reserved += u128::from(bytes);
+        self.check_memory()
+    }
+
+    /// Adds the next row. Memory follows the live cells, and in a narrow array each row that has any
+    /// takes far more than its bits, so this is where an array turns out to be too large.
+    pub fn push(&mut self, states: &[u8]) -> io::Result<()> {
         self.pattern.cells.push_states(Point::new(0, self.rows), states);
         self.rows += 1;
+        self.check_memory()
     }
+
+    fn check_memory(&mut self) -> io::Result<()> {
+        let bytes = self.reserved + u128::from(self.pattern.cells.bytes());
+        self.allowance.check(bytes).map_err(too_large)
+    }
+}
+
+fn too_large(why: String) -> io::Error {
+    io::Error::new(io::ErrorKind::OutOfMemory, why)
 }
 
 pub(super) fn check_size(width: u64, height: u64) -> Result<(), String> {

@@ -3,6 +3,7 @@
 use super::growing::tree_of;
 use super::item::Item;
 use crate::error::Result;
+use crate::format::detect::starts_with_any_case;
 use crate::format::reader::Reader;
 use crate::format::rules;
 use crate::format::scanner::Place;
@@ -22,11 +23,10 @@ struct Node {
 }
 
 pub(in crate::format) fn read(reader: &mut Reader<'_>) -> Result<()> {
-    reader.text.skip_space();
-    reader.text.line();
+    let mut table = None;
+    read_to_the_signature(reader, &mut table)?;
     // Node 0 is empty space at any level.
     let mut nodes = vec![Node { square: Item::Picture(0), bytes: 0 }];
-    let mut table = None;
     while let Some(symbol) = reader.text.skip_space() {
         match symbol {
             b'#' => note(reader, &mut table)?,
@@ -52,11 +52,14 @@ pub(in crate::format) fn read(reader: &mut Reader<'_>) -> Result<()> {
             }
         }
     }
-    if root > 1 && has_parent[1..root].contains(&false) {
-        reader.warn("some of its nodes belong to no other, so it may be cut off");
-    }
-
     let level = nodes[root].square.level();
+    // A node is written before its parent, so a file that ends early has nodes that the last one
+    // cannot contain. Smaller nodes that nothing refers to do no harm.
+    if (1..root).any(|node| !has_parent[node] && nodes[node].square.level() >= level) {
+        return Err(reader.error(
+            "found the end of the file, expected a node that joins those so far: the file is cut off",
+        ));
+    }
     if reader.options.keeps_trees && (nodes[root].bytes > FEW_BYTES || level >= HIGHEST_LEVEL) {
         let items: Vec<Item> = nodes.into_iter().map(|node| node.square).collect();
         let tree = tree_of(&items, reader.options.max_memory)?;
@@ -82,6 +85,22 @@ pub(in crate::format) fn read(reader: &mut Reader<'_>) -> Result<()> {
     Ok(())
 }
 
+/// Reads the comments above the line that starts with `[M2]`, and that line.
+fn read_to_the_signature(reader: &mut Reader<'_>, table: &mut Option<NotedTable>) -> Result<()> {
+    while let Some(symbol) = reader.text.skip_space() {
+        if symbol == b'#' {
+            note(reader, table)?;
+            continue;
+        }
+        let line = reader.text.line();
+        if starts_with_any_case(&line, "[M2]") {
+            break;
+        }
+        reader.labelled_comment(line.strip_prefix('!').unwrap_or(&line));
+    }
+    Ok(())
+}
+
 /// A `.rule` file with `#T` before each line, which Golly takes for comments.
 struct NotedTable {
     text: String,
@@ -91,13 +110,13 @@ struct NotedTable {
 fn note(reader: &mut Reader<'_>, table: &mut Option<NotedTable>) -> Result<()> {
     let place = reader.text.place();
     let line = reader.text.line();
-    let (tag, text) = line.split_once(' ').unwrap_or((&line, ""));
+    let (tag, text) = line.split_once([' ', '\t']).unwrap_or((&line, ""));
     match tag {
         "#R" => reader.set_rule(text, place)?,
         "#G" => reader.set_generation(text, place)?,
         "#N" => reader.set_name(text),
         "#O" => reader.set_author(text),
-        "#C" | "#D" => reader.labelled_comment(text),
+        "#C" | "#c" | "#D" => reader.labelled_comment(&line[2..]),
         "#T" if table.is_some() || text.starts_with("@RULE") => {
             let table = table.get_or_insert(NotedTable { text: String::new(), place });
             if table.text.len() as u64 <= rules::MOST_BYTES {

@@ -23,7 +23,7 @@ pub(crate) const BUILT_IN: [BuiltIn; 2] = [
     },
 ];
 
-/// The one of this name, in any case and with any punctuation.
+/// The one of this name, in any case and spacing.
 pub(crate) fn built_in(name: &str) -> Option<Result<Rule>> {
     let known = BUILT_IN.iter().find(|known| simplified(known.name) == simplified(name))?;
     Some(super::file::read(known.text, known.name, 1))

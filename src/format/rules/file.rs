@@ -1,23 +1,26 @@
 //! A whole `.rule` file: its name, its first table or tree, its colours and its states' names.
 
 use super::lines::{RuleLine, Section};
-use super::table::{self, Tabulated};
+use super::table::{self, Table};
 use super::tree;
 use crate::error::{Result, printable};
 use crate::life::Rule;
-use crate::life::rule::RuleTable;
+use crate::life::rule::{RuleTable, TableLookup};
 
 /// The longest `.rule` file. It must fit in a checkpoint's header.
 pub(crate) const MOST_BYTES: u64 = 4 << 20;
 
 /// Whether `name` could be a rule's. None can lead out of a folder, or end a line of a file early.
 pub(super) fn is_name(name: &str) -> bool {
-    let is_fit = |c: char| c.is_alphanumeric() || "-_+.()&'".contains(c);
-    (1..=200).contains(&name.len()) && !name.starts_with('.') && name.chars().all(is_fit)
+    (1..=200).contains(&name.len()) && !name.starts_with('.') && name.chars().all(is_name_symbol)
 }
 
-/// `text` begins at this line of `file`.
-pub(crate) fn read(text: &str, file: &str, first_line: u64) -> Result<Rule> {
+pub(super) fn is_name_symbol(symbol: char) -> bool {
+    symbol.is_alphanumeric() || "-_+.()&'".contains(symbol)
+}
+
+/// `text` begins at this line of `file`. The line is 0 or less if headings were put before the file's own text.
+pub(crate) fn read(text: &str, file: &str, first_line: i64) -> Result<Rule> {
     let start = RuleLine { file, number: first_line, text: "" };
     let given_bytes = text.len();
     let text: String = text.lines().map(|line| printable(line) + "\n").collect();
@@ -36,16 +39,17 @@ pub(crate) fn read(text: &str, file: &str, first_line: u64) -> Result<Rule> {
     if !is_name(name) {
         return Err(heading.unexpected(name, "a name of letters, digits, '-' and '_'"));
     }
-    let Tabulated { tree, is_hexagonal, is_isotropic } = match find(&["@TABLE", "@TREE"]) {
+    let Table { lookup, is_hexagonal, is_isotropic } = match find(&["@TABLE", "@TREE"]) {
         Some(section) if section.tag() == "@TABLE" => table::read(section)?,
         Some(section) => {
-            Tabulated { tree: tree::read(section)?, is_hexagonal: false, is_isotropic: false }
+            let lookup = TableLookup::Tree(tree::read(section)?);
+            Table { lookup, is_hexagonal: false, is_isotropic: false }
         }
         None => {
             return Err(heading.error(format!("the rule {name} has neither a @TABLE nor a @TREE")));
         }
     };
-    let states = usize::from(tree.states);
+    let states = usize::from(lookup.states());
     let has_hexagons = |icons: &Section<'_>| icons.content().any(|line| line.text == "hexagons");
     Ok(Rule::of_table(RuleTable {
         name: name.into(),
@@ -54,9 +58,15 @@ pub(crate) fn read(text: &str, file: &str, first_line: u64) -> Result<Rule> {
         colours: find(&["@COLORS"]).map_or_else(Vec::new, |section| colours(section, states)),
         state_names: find(&["@NAMES"])
             .map_or_else(Vec::new, |section| state_names(section, states)),
-        tree,
+        lookup,
         text: text.clone(),
     }))
+}
+
+/// The name after the `@RULE` with which `text` begins.
+pub(crate) fn declared_name(text: &str) -> Option<&str> {
+    let heading = text.lines().find(|line| !line.trim().is_empty())?;
+    heading.trim_start().strip_prefix("@RULE")?.split_whitespace().next()
 }
 
 /// Whether `text` says what the rule does. Some files only give colours to a rule that has a notation.

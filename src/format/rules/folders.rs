@@ -1,4 +1,4 @@
-//! The folders in which `.rule` files are looked for.
+//! The folders in which rule files are looked for.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -70,24 +70,33 @@ fn homes_of_golly() -> Vec<PathBuf> {
     users.into_iter().chain(unpacked).collect()
 }
 
-fn entries(folder: &Path) -> BTreeSet<PathBuf> {
+pub(super) fn entries(folder: &Path) -> BTreeSet<PathBuf> {
     std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
 }
 
-/// The `.rule` files of a folder, each with its name.
-pub(super) fn rules_in(folder: &Path) -> impl Iterator<Item = (String, PathBuf)> + use<> {
-    let named =
-        |path: PathBuf| Some((path.file_name()?.to_str()?.strip_suffix(".rule")?.to_owned(), path));
-    entries(folder).into_iter().filter_map(named).filter(|(_, path)| path.is_file())
+/// The names of the rules that have a file in `folder`.
+pub(super) fn rules_in(folder: &Path) -> BTreeSet<String> {
+    let name_of = |path: PathBuf| {
+        let name = rule_name(path.file_name()?.to_str()?)?;
+        path.is_file().then(|| name.to_owned())
+    };
+    entries(folder).into_iter().filter_map(name_of).collect()
+}
+
+/// The extensions of rule files. Of several files for one rule, Golly takes the first in this order.
+pub(super) const EXTENSIONS: [&str; 3] = ["rule", "table", "tree"];
+
+/// `file_name` without its extension, if that is a rule file's.
+pub(crate) fn rule_name(file_name: &str) -> Option<&str> {
+    let (name, extension) = file_name.rsplit_once('.')?;
+    EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension)).then_some(name)
 }
 
 /// Each folder that has rules, with their names.
 pub(crate) fn installed() -> Vec<(PathBuf, Vec<String>)> {
     let with_names = |folder: PathBuf| {
-        let names: Vec<String> = rules_in(&folder)
-            .map(|(name, _)| name)
-            .filter(|name| !name.ends_with("-shared"))
-            .collect();
+        let names: Vec<String> =
+            rules_in(&folder).into_iter().filter(|name| !name.ends_with("-shared")).collect();
         (!names.is_empty()).then_some((folder, names))
     };
     own(None).into_iter().chain(gollys()).filter_map(with_names).collect()

@@ -5,7 +5,7 @@ use crate::error::{Error, Result, quoted};
 #[derive(Clone, Copy)]
 pub(super) struct RuleLine<'a> {
     pub file: &'a str,
-    pub number: u64,
+    pub number: i64,
     pub text: &'a str,
 }
 
@@ -13,7 +13,7 @@ impl RuleLine<'_> {
     pub fn error(&self, problem: impl ToString) -> Error {
         Error::Syntax {
             file: self.file.into(),
-            line: self.number,
+            line: self.number.max(1) as u64,
             column: 1,
             problem: problem.to_string(),
         }
@@ -43,7 +43,7 @@ pub(super) struct Section<'a> {
 
 impl<'a> Section<'a> {
     /// `first_line` is the number of the first line of `text` in its file.
-    pub fn all(text: &'a str, file: &'a str, first_line: u64) -> Vec<Self> {
+    pub fn all(text: &'a str, file: &'a str, first_line: i64) -> Vec<Self> {
         let mut sections: Vec<Self> = Vec::new();
         for (number, text) in (first_line..).zip(text.lines()) {
             let line = RuleLine { file, number, text: text.trim() };

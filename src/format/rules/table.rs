@@ -2,17 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::grove::Grove;
+use super::compiling::compile;
 use super::lines::{RuleLine, Section};
-use super::transition::{TableSymmetry, Transition};
 use crate::error::Result;
 use crate::life::Point;
-use crate::life::rule::DecisionTree;
+use crate::life::rule::{
+    BoundVariable, StateSet, TableLookup, TableSymmetry, Transition, TransitionList,
+};
 
-/// The most transitions that a table may make of its bound variables.
-const MOST_TRANSITIONS: usize = 1 << 20;
-
-struct Surroundings {
+struct TableNeighbourhood {
     name: &'static str,
     /// Clockwise.
     offsets: &'static [[i64; 2]],
@@ -20,13 +18,13 @@ struct Surroundings {
     symmetries: &'static [&'static str],
 }
 
-const SURROUNDINGS: [Surroundings; 4] = [
-    Surroundings {
+const NEIGHBOURHOODS: [TableNeighbourhood; 4] = [
+    TableNeighbourhood {
         name: "vonNeumann",
         offsets: &[[0, -1], [1, 0], [0, 1], [-1, 0]],
         symmetries: &["rotate4", "rotate4reflect", "reflect_horizontal"],
     },
-    Surroundings {
+    TableNeighbourhood {
         name: "Moore",
         offsets: &[[0, -1], [1, -1], [1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1]],
         symmetries: &[
@@ -37,15 +35,19 @@ const SURROUNDINGS: [Surroundings; 4] = [
             "rotate8reflect",
         ],
     },
-    Surroundings {
+    TableNeighbourhood {
         name: "hexagonal",
         offsets: &[[0, -1], [1, 0], [1, 1], [0, 1], [-1, 0], [-1, -1]],
         symmetries: &["rotate2", "rotate3", "rotate6", "rotate6reflect"],
     },
-    Surroundings { name: "oneDimensional", offsets: &[[-1, 0], [1, 0]], symmetries: &["reflect"] },
+    TableNeighbourhood {
+        name: "oneDimensional",
+        offsets: &[[-1, 0], [1, 0]],
+        symmetries: &["reflect"],
+    },
 ];
 
-impl Surroundings {
+impl TableNeighbourhood {
     fn symmetry(&self, name: &str) -> Option<TableSymmetry> {
         let count = self.offsets.len();
         let turns = match name {
@@ -69,79 +71,70 @@ impl Surroundings {
     }
 }
 
-pub(super) struct Tabulated {
-    pub tree: DecisionTree,
+pub(super) struct Table {
+    pub lookup: TableLookup,
     pub is_hexagonal: bool,
     pub is_isotropic: bool,
 }
 
-/// The three lines that come first.
+pub(super) fn read(section: &Section<'_>) -> Result<Table> {
+    let (declarations, lines): (Vec<_>, Vec<_>) = section.content().partition(is_declaration);
+    let mut declared = Declarations::default();
+    for line in declarations {
+        declared.take(line)?;
+    }
+    let Declarations {
+        states: Some(states),
+        neighbourhood: Some(neighbourhood),
+        symmetry: Some(symmetry_line),
+    } = declared
+    else {
+        let first = lines.first().unwrap_or(&section.heading);
+        return Err(first.error("a table begins with n_states:, neighborhood: and symmetries:, and one of them is missing"));
+    };
+    let symmetry_name = symmetry_line.text.to_ascii_lowercase();
+    let Some(symmetry) = neighbourhood.symmetry(&symmetry_name) else {
+        let expected = format!("one of none, permute, {}", neighbourhood.symmetries.join(", "));
+        return Err(symmetry_line.unexpected(symmetry_line.text, &expected));
+    };
+
+    let neighbours = neighbourhood.offsets.len();
+    let mut reader = TableReader { states, neighbours, variables: BTreeMap::new() };
+    let mut transitions = Vec::new();
+    for line in lines {
+        match line.text.split_once([' ', '\t']) {
+            Some((keyword, definition)) if keyword.eq_ignore_ascii_case("var") => {
+                reader.variable(line, definition)?
+            }
+            _ => transitions.push(reader.transition(line)?),
+        }
+    }
+    let order =
+        [[0, 0]].iter().chain(neighbourhood.offsets).map(|&[x, y]| Point::new(x, y)).collect();
+    let list = TransitionList { states, order, symmetry, transitions };
+    Ok(Table {
+        lookup: match compile(&list) {
+            Ok(tree) => TableLookup::Tree(tree),
+            Err(_) => TableLookup::Transitions(list),
+        },
+        is_hexagonal: neighbourhood.name == "hexagonal",
+        is_isotropic: neighbours % 4 == 0
+            && ["permute", "rotate4reflect", "rotate8reflect"].contains(&symmetry_name.as_str()),
+    })
+}
+
+/// Whether the line is a key and a value, such as `n_states:3`.
+fn is_declaration(line: &RuleLine<'_>) -> bool {
+    line.text.split_once(':').is_some_and(|(key, _)| !key.contains([',', '=']))
+}
+
+/// As in Golly, the last line of each kind governs the whole table.
 #[derive(Default)]
 struct Declarations<'a> {
     states: Option<u16>,
-    surroundings: Option<&'static Surroundings>,
+    neighbourhood: Option<&'static TableNeighbourhood>,
+    /// Only the value of that line.
     symmetry: Option<RuleLine<'a>>,
-}
-
-struct TableReader<'a> {
-    surroundings: &'static Surroundings,
-    symmetry: TableSymmetry,
-    variables: BTreeMap<&'a str, Vec<u8>>,
-    grove: Grove,
-    /// One for each transition so far.
-    trees: Vec<u32>,
-}
-
-pub(super) fn read(section: &Section<'_>) -> Result<Tabulated> {
-    let (mut lines, mut declared) = (section.content().peekable(), Declarations::default());
-    while let Some(line) = lines.next_if(|line| line.text.contains(':')) {
-        declared.take(line)?;
-    }
-    let first = lines.peek().copied().unwrap_or(section.heading);
-    let Declarations {
-        states: Some(states),
-        surroundings: Some(surroundings),
-        symmetry: Some(named),
-    } = declared
-    else {
-        return Err(first.error("a table begins with n_states:, neighborhood: and symmetries:, and one of them is missing"));
-    };
-    let symmetry_of = |line: RuleLine<'_>| {
-        let expected = format!("one of none, permute, {}", surroundings.symmetries.join(", "));
-        surroundings
-            .symmetry(&line.text.to_ascii_lowercase())
-            .ok_or_else(|| line.unexpected(line.text, &expected))
-    };
-    let mut reader = TableReader {
-        surroundings,
-        symmetry: symmetry_of(named)?,
-        variables: BTreeMap::new(),
-        grove: Grove::new(states),
-        trees: Vec::new(),
-    };
-    let is_full =
-        |line: RuleLine<'_>| ["permute", "rotate4reflect", "rotate8reflect"].contains(&line.text);
-    let mut is_isotropic = is_full(named) && surroundings.offsets.len() % 4 == 0;
-    for line in lines {
-        if let Some(name) = line.text.strip_prefix("symmetries:") {
-            let named = RuleLine { text: name.trim(), ..line };
-            (reader.symmetry, is_isotropic) = (symmetry_of(named)?, is_isotropic && is_full(named));
-        } else if let Some(rest) =
-            line.text.strip_prefix("var").filter(|rest| rest.starts_with([' ', '\t']))
-        {
-            reader.variable(line, rest)?;
-        } else {
-            reader.transition(line)?;
-        }
-    }
-    let root = reader.grove.merged(&reader.trees).map_err(|why| section.heading.error(why))?;
-    let order =
-        [[0, 0]].iter().chain(surroundings.offsets).map(|&[x, y]| Point::new(x, y)).collect();
-    Ok(Tabulated {
-        tree: reader.grove.finish(root, order),
-        is_hexagonal: surroundings.name == "hexagonal",
-        is_isotropic,
-    })
 }
 
 impl<'a> Declarations<'a> {
@@ -152,8 +145,8 @@ impl<'a> Declarations<'a> {
             "n_states" => self.states = Some(line.states(value)?),
             "neighborhood" | "neighbourhood" => {
                 let found =
-                    SURROUNDINGS.iter().find(|known| known.name.eq_ignore_ascii_case(value));
-                self.surroundings = Some(found.ok_or_else(|| {
+                    NEIGHBOURHOODS.iter().find(|known| known.name.eq_ignore_ascii_case(value));
+                self.neighbourhood = Some(found.ok_or_else(|| {
                     line.unexpected(value, "vonNeumann, Moore, hexagonal or oneDimensional")
                 })?);
             }
@@ -168,87 +161,105 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split([',', ' ', '\t', '{', '}', '=']).filter(|word| !word.is_empty())
 }
 
+/// The entries of a transition. A set in braces is one entry.
+fn entries(text: &str) -> Vec<&str> {
+    let (mut entries, mut rest) = (Vec::new(), text);
+    while let Some(start) = rest.find('{') {
+        let end = rest[start..].find('}').map_or(rest.len(), |length| start + length + 1);
+        entries.extend(words(&rest[..start]));
+        entries.push(&rest[start..end]);
+        rest = &rest[end..];
+    }
+    entries.extend(words(rest));
+    entries
+}
+
+struct TableReader<'a> {
+    states: u16,
+    neighbours: usize,
+    variables: BTreeMap<&'a str, Vec<u8>>,
+}
+
 impl<'a> TableReader<'a> {
-    fn values(&self, line: RuleLine<'_>, word: &str) -> Result<Vec<u8>> {
-        match self.variables.get(word) {
-            Some(values) => Ok(values.clone()),
-            None => Ok(vec![line.number_below(
-                word,
-                self.grove.states,
-                "a variable from an earlier line, or a state",
-            )? as u8]),
+    /// The states that a list of numbers and variables stands for, in order and once each.
+    fn values(&self, line: RuleLine<'_>, list: &str) -> Result<Vec<u8>> {
+        let (mut values, mut is_listed) = (Vec::new(), [false; 256]);
+        let mut add = |state: u8| {
+            if !std::mem::replace(&mut is_listed[usize::from(state)], true) {
+                values.push(state);
+            }
+        };
+        for word in words(list) {
+            // Golly reads a number up to its last digit, so published tables have slips such as `{1]`.
+            let bare = word.trim_start_matches(['[', '(']).trim_end_matches([']', ')', ';', '.']);
+            if let Some(states) = self.variables.get(word).or(self.variables.get(bare)) {
+                states.iter().copied().for_each(&mut add);
+            } else if !bare.is_empty() {
+                let expected = "a variable from an earlier line, or a state";
+                add(line.number_below(bare, self.states.into(), expected)? as u8);
+            }
         }
+        if values.is_empty() {
+            return Err(line.unexpected(line.text, "one state or more, as in var a={0,1}"));
+        }
+        Ok(values)
     }
 
     fn variable(&mut self, line: RuleLine<'a>, definition: &'a str) -> Result<()> {
-        let (mut words, mut values, mut is_listed) = (words(definition), Vec::new(), [false; 256]);
-        let name = words.next().unwrap_or_default();
-        for word in words {
-            let is_new = |&state: &u8| !std::mem::replace(&mut is_listed[usize::from(state)], true);
-            values.extend(self.values(line, word)?.into_iter().filter(is_new));
-        }
-        if values.is_empty() {
-            return Err(line.unexpected(line.text, "a name and its states, as in var a={0,1}"));
-        }
-        self.variables.insert(name, values);
+        let definition = definition.trim_start();
+        let (name, list) = definition.split_once(['=', ' ', '\t', '{']).unwrap_or((definition, ""));
+        self.variables.insert(name, self.values(line, list)?);
         Ok(())
     }
 
-    fn transition(&mut self, line: RuleLine<'a>) -> Result<()> {
-        let length = self.surroundings.offsets.len() + 2;
-        let mut words: Vec<&str> = words(line.text).collect();
-        if self.grove.states <= 10
-            && words.len() == 1
-            && words[0].bytes().all(|byte| byte.is_ascii_digit())
+    /// Whether `word` is text that follows a transition with no `#` before it, which Golly passes over.
+    fn is_remark(&self, word: &str) -> bool {
+        !word.starts_with(|c: char| c == '{' || c.is_ascii_digit())
+            && !self.variables.contains_key(word)
+    }
+
+    fn transition(&self, line: RuleLine<'a>) -> Result<Transition> {
+        let length = self.neighbours + 2;
+        let mut words = entries(line.text);
+        if let [digits, after @ ..] = &words[..]
+            && self.states <= 10
+            && digits.bytes().all(|byte| byte.is_ascii_digit())
+            && (after.is_empty() || digits.len() == length && self.is_remark(after[0]))
         {
-            words = words[0].split_inclusive(|_| true).collect();
+            words = digits.split_inclusive(|_| true).collect();
+        }
+        if words.get(length).is_some_and(|word| self.is_remark(word)) {
+            words.truncate(length);
         }
         if words.len() != length {
             return Err(line.error(format!(
                 "found {} entries, expected {length}: the cell, its {} neighbours and the result",
                 words.len(),
-                length - 2
+                self.neighbours
             )));
         }
         let values =
             words.iter().map(|word| self.values(line, word)).collect::<Result<Vec<_>>>()?;
-        let is_repeated = |word: &str| words.iter().filter(|other| **other == word).count() > 1;
-        if values[length - 1].len() > 1 && !is_repeated(words[length - 1]) {
+
+        // The map sorts the variables by name, which is the order in which Golly varies them.
+        let mut uses: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+        for (entry, &word) in words.iter().enumerate() {
+            if values[entry].len() > 1 && !word.starts_with('{') {
+                uses.entry(word).or_default().push(entry);
+            }
+        }
+        uses.retain(|_, entries| entries.len() > 1);
+        if values[length - 1].len() > 1 && !uses.contains_key(words[length - 1]) {
             return Err(line.unexpected(
                 words[length - 1],
                 "a result that is one state, or a variable from the same line",
             ));
         }
-        // A name that is repeated takes one value throughout. The first by name varies fastest.
-        let mut bound: Vec<usize> =
-            (0..length).filter(|&place| is_repeated(words[place])).collect();
-        bound.sort_by_key(|&place| words[place]);
-        bound.dedup_by_key(|place| words[*place]);
-        let bindings =
-            bound.iter().fold(1usize, |count, &place| count.saturating_mul(values[place].len()));
-        if self.trees.len().saturating_add(bindings) > MOST_TRANSITIONS {
-            return Err(line.error(format!(
-                "the table's repeated variables expand past the limit of 2^{} transitions",
-                MOST_TRANSITIONS.ilog2()
-            )));
-        }
-        for mut binding in 0..bindings {
-            let mut sets: Vec<&[u8]> = values.iter().map(Vec::as_slice).collect();
-            for &first in &bound {
-                let value = &values[first][binding % values[first].len()..][..1];
-                binding /= values[first].len();
-                (0..length)
-                    .filter(|&place| words[place] == words[first])
-                    .for_each(|place| sets[place] = value);
-            }
-            let transition = Transition {
-                centre: sets[0],
-                neighbours: &sets[1..length - 1],
-                symmetry: &self.symmetry,
-                result: sets[length - 1][0],
-            };
-            self.trees.push(transition.grow(&mut self.grove).map_err(|why| line.error(why))?);
-        }
-        Ok(())
+        let bound =
+            |entries: Vec<usize>| BoundVariable { values: values[entries[0]].clone(), entries };
+        Ok(Transition {
+            entries: values.iter().map(|states| StateSet::of(states)).collect(),
+            bound: uses.into_values().map(bound).collect(),
+        })
     }
 }

@@ -1,7 +1,7 @@
 //! The `@TREE` section: a decision tree as it is, a node to a line.
 
-use super::grove::Grove;
 use super::lines::Section;
+use super::tree_builder::TreeBuilder;
 use crate::error::Result;
 use crate::life::Point;
 use crate::life::rule::DecisionTree;
@@ -36,11 +36,11 @@ pub(super) fn read(section: &Section<'_>) -> Result<DecisionTree> {
     let (Some(states), Some(neighbours), Some(count)) = (states, neighbours, count) else {
         return Err(section.heading.error("a tree begins with num_states=, num_neighbors= and num_nodes=, and one of them is missing"));
     };
-    let (mut grove, mut nodes, mut last_line) =
-        (Grove::new(states), Vec::<ListedNode>::new(), section.heading);
+    let (mut builder, mut nodes, mut last_line) =
+        (TreeBuilder::new(states), Vec::<ListedNode>::new(), section.heading);
     for line in lines {
         let words: Vec<&str> = line.text.split_whitespace().collect();
-        if words.len() != grove.states + 1 {
+        if words.len() != builder.states + 1 {
             return Err(line.error(format!(
                 "found {} numbers, expected a depth and {states} entries",
                 words.len()
@@ -64,12 +64,12 @@ pub(super) fn read(section: &Section<'_>) -> Result<DecisionTree> {
         let entries = (0..).zip(&words[1..]).map(entry).collect::<Result<Vec<u32>>>()?;
         nodes.push(ListedNode {
             depth,
-            branch: grove.node(&entries).map_err(|why| line.error(why))?,
+            branch: builder.node(&entries).map_err(|why| line.error(why))?,
         });
         last_line = line;
     }
     match nodes.last() {
-        Some(root) if nodes.len() == count && root.depth == neighbours + 1 => Ok(grove.finish(
+        Some(root) if nodes.len() == count && root.depth == neighbours + 1 => Ok(builder.finish(
             root.branch,
             ORDER[8 - neighbours..].iter().map(|&[x, y]| Point::new(x, y)).collect(),
         )),

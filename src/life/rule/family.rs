@@ -92,7 +92,7 @@ impl Rule {
             Family::Generations { states, .. } => *states,
             Family::Marked { marks, .. } => marks.states(),
             Family::Larger(larger) => larger.states,
-            Family::Table(table) => table.tree.states,
+            Family::Table(table) => table.lookup.states(),
         }
     }
 
@@ -145,15 +145,17 @@ impl Rule {
     }
 
     /// Golly lists a hexagonal MAP's cells with the top and bottom rows swapped if it has two states,
-    /// and in reading order otherwise. This turns either reading of a string into the other.
+    /// and in reading order otherwise. For a two-state rule, with or without History's or Super's
+    /// states, this turns either reading of a string into the other.
     pub(crate) fn in_other_map_order(self) -> Self {
-        match self.0 {
-            Family::TwoState(table) if table.neighbourhood == Neighbourhood::Hexagonal => {
-                let swapped = |block| block & 0o070 | (block & 0o600) >> 7 | (block & 0o003) << 7;
-                Self::of_blocks(
-                    BlockTable::new(table.neighbourhood, |block| table.lives(swapped(block))),
-                    2,
-                )
+        let swapped = |table: BlockTable| {
+            let swap = |block| block & 0o070 | (block & 0o600) >> 7 | (block & 0o003) << 7;
+            BlockTable::new(table.neighbourhood, |block| table.lives(swap(block)))
+        };
+        match *self.0 {
+            Family::TwoState(table) if self.is_hexagonal() => Self::of_blocks(swapped(table), 2),
+            Family::Marked { table, marks } if self.is_hexagonal() => {
+                Self::intern(Family::Marked { table: swapped(table), marks })
             }
             _ => self,
         }
@@ -163,7 +165,7 @@ impl Rule {
     pub(crate) fn fills_the_void(self) -> bool {
         match self.0 {
             Family::Larger(larger) => larger.lives(false, larger.sum_of_all(0)),
-            Family::Table(table) => table.tree.next(|_| 0) != 0,
+            Family::Table(table) => table.lookup.next(|_| 0) != 0,
             _ => self.blocks().is_some_and(|table| table.lives(0)),
         }
     }

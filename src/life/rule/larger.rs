@@ -94,10 +94,10 @@ impl Larger {
         let total = |sign: fn(i32) -> i32| {
             boxes.iter().map(|part| sign(part.weight) * part.rect.area() as i32).sum::<i32>()
         };
-        let counted = i32::from(middle == Some(1) && !vicinity.weighs_the_middle());
+        let counted = i32::from(middle == Some(1) && !vicinity.lists_weights());
         let most_worth = vicinity.state_weights.iter().max().map_or(1, |&worth| i32::from(worth));
         // Golly lets the limits take in the middle, whether it counts or not.
-        let most = match vicinity.weighs_the_middle() {
+        let most = match vicinity.lists_weights() {
             true => total(i32::abs).saturating_mul(most_worth),
             false => total(|weight| weight) + 1,
         };

@@ -1,6 +1,6 @@
 //! The names of rules that have a notation too.
 
-/// Well-known rules. A name is matched on its letters and digits alone, in any case.
+/// Well-known rules. Unlike those of `aliases.tsv`, these names win over a rule file.
 pub(crate) const NAMED: &[(&str, &str)] = &[
     ("Life", "B3/S23"),
     ("HighLife", "B36/S23"),
@@ -41,8 +41,21 @@ const OTHER_NAMES: &[(&str, &str)] = &[
     ("Move", "B368/S245"),
 ];
 
+/// `name` without what people write in several ways: case, spaces, quotes, and the marks between
+/// words. Signs stay, since `Conway++` and `Conway--` are not `Conway`.
 pub(crate) fn simplified(name: &str) -> String {
-    name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_ascii_lowercase()
+    let symbols: Vec<char> = name.trim().chars().collect();
+    let is_in_words = |symbol: &char| symbol.is_alphanumeric() || symbol.is_whitespace();
+    let mut simplified = String::new();
+    for (index, &symbol) in symbols.iter().enumerate() {
+        let joins_words = symbol == '-'
+            && symbols[..index].last().is_some_and(is_in_words)
+            && symbols.get(index + 1).is_some_and(is_in_words);
+        if !joins_words && !symbol.is_whitespace() && !"'’\"_&.".contains(symbol) {
+            simplified.push(symbol.to_ascii_lowercase());
+        }
+    }
+    simplified
 }
 
 /// The notation of the rule of this name, if there is one.

@@ -32,11 +32,24 @@ impl Rule {
 
     /// Whether `text`, which is no rule, looks like a slip in a notation and not like a name.
     pub(crate) fn resembles_notation(text: &str) -> bool {
-        let rest = text.strip_prefix(|c: char| "bsgwBSGW".contains(c)).unwrap_or(text);
-        text.is_empty()
-            || text.contains(['/', ',', ':'])
-            || text.starts_with("MAP")
-            || rest.starts_with(|c: char| c.is_ascii_digit())
+        let lower = text.to_ascii_lowercase();
+        let unmarked = lower.trim_end_matches("history").trim_end_matches("super");
+        let counts = unmarked.strip_prefix(['b', 's', 'g', 'w']).unwrap_or(unmarked);
+        let is_counts = counts.starts_with(|c: char| c.is_ascii_digit())
+            && counts.chars().all(|c| c.is_ascii_digit() || "bshv_- aceijknqrtwyz".contains(c));
+        let is_map = text.starts_with("MAP") && text.len() > 20;
+        // The parts of a path are words, and those of a notation have a digit near their start.
+        let is_word = |part: &str| part.chars().take_while(|c| c.is_alphabetic()).count() > 2;
+        let has_parts = text.contains('/') && !text.split('/').any(is_word);
+        text.is_empty() || text.contains([',', ':']) || is_counts || is_map || has_parts
+    }
+
+    /// This two-state rule with History's or Super's further states.
+    pub(super) fn with_marks(self, marks: Marks) -> Result<Self, String> {
+        match *self.family() {
+            Family::TwoState(table) => Ok(Self::intern(Family::Marked { table, marks })),
+            _ => Err(format!("{marks} is added only to a two-state rule on the 3x3 block")),
+        }
     }
 }
 
@@ -47,7 +60,8 @@ fn examples(text: &str) -> &'static str {
     }
 }
 
-fn without_suffix<'a>(text: &'a str, suffix: &str) -> Option<&'a str> {
+/// `text` without `suffix`, if it ends so in any case.
+pub(super) fn without_suffix<'a>(text: &'a str, suffix: &str) -> Option<&'a str> {
     let (base, end) = text.split_at_checked(text.len().checked_sub(suffix.len())?)?;
     end.eq_ignore_ascii_case(suffix).then_some(base)
 }
@@ -55,9 +69,10 @@ fn without_suffix<'a>(text: &'a str, suffix: &str) -> Option<&'a str> {
 fn parse(text: &str) -> Result<Rule, String> {
     for marks in [Marks::History, Marks::Super] {
         let Some(base) = without_suffix(text, &marks.to_string()) else { continue };
-        return match parse_unmarked(base).map(Rule::family) {
-            Ok(&Family::TwoState(table)) => Ok(Rule::intern(Family::Marked { table, marks })),
-            Ok(_) => Err(format!("{marks} is added only to a two-state rule on the 3x3 block")),
+        return match parse_unmarked(base) {
+            // Under History and Super, a hexagonal MAP lists its cells as it does under Generations.
+            Ok(rule) if base.starts_with("MAP") => rule.in_other_map_order().with_marks(marks),
+            Ok(rule) => rule.with_marks(marks),
             // The digits of a MAP may end so by chance.
             Err(problem) => parse_unmarked(text).or(Err(problem)),
         };

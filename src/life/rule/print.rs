@@ -12,7 +12,10 @@ use super::hensel;
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&match self.family() {
-            Family::TwoState(table) => table.notation(2),
+            Family::TwoState(table) => {
+                // Only a hexagonal MAP is written otherwise in the other order.
+                self.in_other_map_order().blocks().unwrap_or(table).notation(2)
+            }
             Family::Generations { table, states } => table.notation(*states),
             // Only under this name do older versions of Golly know it.
             Family::Marked { table, marks } if Self::of_blocks(*table, 2) == Self::default() => {
@@ -43,9 +46,7 @@ impl BlockTable {
         match (self.conditions(0), self.conditions(CENTRE)) {
             (Some(birth), Some(survival)) if states == 2 => format!("B{birth}/S{survival}{letter}"),
             (Some(birth), Some(survival)) => format!("{survival}/{birth}/{states}{letter}"),
-            _ if states == 2 => {
-                Rule::of_blocks(*self, 2).in_other_map_order().blocks().unwrap_or(self).as_map()
-            }
+            _ if states == 2 => self.as_map(),
             _ => format!("{}/{states}", self.as_map()),
         }
     }

@@ -88,7 +88,12 @@ impl Vicinity {
         self.text.ends_with('L')
     }
 
-    /// Whether the middle's weight is its own, whatever the rule's `M` says.
+    /// Whether every weight is listed after `W`. The rule's `M` then has no say in the middle's.
+    pub(super) fn lists_weights(&self) -> bool {
+        self.letter() == b'W'
+    }
+
+    /// Whether the middle has a weight even under `M0`.
     pub(super) fn weighs_the_middle(&self) -> bool {
         b"GW".contains(&self.letter())
     }

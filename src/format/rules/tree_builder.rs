@@ -1,4 +1,4 @@
-//! Decision trees in the making, in which equal branches are one.
+//! Builds decision trees in which equal branches are stored once.
 
 use rustc_hash::FxHashMap;
 
@@ -10,13 +10,13 @@ const MOST_KEPT: usize = 1 << 24;
 const MOST_WORK: usize = 1 << 26;
 
 /// The table has passed one of the limits.
-pub(super) struct Overgrown;
+pub(super) struct TreeTooLarge;
 
-impl std::fmt::Display for Overgrown {
+impl std::fmt::Display for TreeTooLarge {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(
             f,
-            "the table expands past the limit of 2^{} entries kept, or 2^{} worked out",
+            "the decision tree grows past the limit of 2^{} entries kept, or 2^{} worked out",
             MOST_KEPT.ilog2(),
             MOST_WORK.ilog2()
         )
@@ -25,30 +25,30 @@ impl std::fmt::Display for Overgrown {
 
 /// A branch is a result if it is at most [`DecisionTree::SAME`], and otherwise a node. A result
 /// may stand at any depth.
-pub(super) struct Grove {
+pub(super) struct TreeBuilder {
     pub states: usize,
     entries: Vec<u32>,
     numbers: FxHashMap<Box<[u32]>, u32>,
     work: usize,
 }
 
-impl Grove {
+impl TreeBuilder {
     const FIRST_NODE: u32 = DecisionTree::SAME + 1;
 
     pub fn new(states: u16) -> Self {
         Self { states: states.into(), entries: Vec::new(), numbers: FxHashMap::default(), work: 0 }
     }
 
-    pub fn spend(&mut self, work: usize) -> Result<(), Overgrown> {
+    pub fn spend(&mut self, work: usize) -> Result<(), TreeTooLarge> {
         self.work += work;
         if self.work > MOST_WORK || self.entries.len() > MOST_KEPT {
-            Err(Overgrown)
+            Err(TreeTooLarge)
         } else {
             Ok(())
         }
     }
 
-    pub fn node(&mut self, entries: &[u32]) -> Result<u32, Overgrown> {
+    pub fn node(&mut self, entries: &[u32]) -> Result<u32, TreeTooLarge> {
         // Looking a node up costs about as much as this many entries.
         self.spend(16 + entries.len())?;
         if entries[0] < Self::FIRST_NODE && entries.iter().all(|&entry| entry == entries[0]) {
@@ -69,7 +69,7 @@ impl Grove {
     }
 
     /// One tree in which the first of `trees` that has a result decides.
-    pub fn merged(&mut self, trees: &[u32]) -> Result<u32, Overgrown> {
+    pub fn merged(&mut self, trees: &[u32]) -> Result<u32, TreeTooLarge> {
         if trees.len() < 2 {
             return Ok(trees.first().copied().unwrap_or(DecisionTree::SAME));
         }
@@ -82,7 +82,7 @@ impl Grove {
         &mut self,
         [top, bottom]: [u32; 2],
         made: &mut FxHashMap<[u32; 2], u32>,
-    ) -> Result<u32, Overgrown> {
+    ) -> Result<u32, TreeTooLarge> {
         if top == DecisionTree::SAME {
             return Ok(bottom);
         } else if top < DecisionTree::SAME || bottom == DecisionTree::SAME || top == bottom {

@@ -1,0 +1,155 @@
+//! A place that holds rule files, which is a folder or a zip archive, and reading a rule from it.
+//!
+//! A `.table` or `.tree` file is only the body of one section, and has its colours in a `.colors`
+//! file. Those are put together as the text of a `.rule` file, which is how every table travels.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use super::file::{self, MOST_BYTES};
+use super::folders::{self, EXTENSIONS, rule_name};
+use crate::error::{Error, Result, printable};
+use crate::format::scanner::whole_text;
+use crate::life::Rule;
+
+/// A rule file from a zip archive.
+pub(crate) struct PackedFile {
+    /// Without its folders.
+    pub name: String,
+    pub text: String,
+}
+
+/// Whether a file of this name says what a rule does, or how it looks.
+pub(crate) fn is_rule_file(file_name: &str) -> bool {
+    rule_name(file_name).is_some() || file_name.to_ascii_lowercase().ends_with(".colors")
+}
+
+pub(super) enum Source<'a> {
+    Archive(&'a [PackedFile]),
+    Folder { path: PathBuf, file_names: Vec<String> },
+}
+
+/// A rule file that was found.
+pub(super) struct RuleFile {
+    /// For messages.
+    pub path: String,
+    /// The file's name without its extension.
+    pub name: String,
+    pub text: String,
+}
+
+impl Source<'_> {
+    pub fn folder(path: PathBuf) -> Self {
+        let name_of = |entry: PathBuf| Some(entry.file_name()?.to_str()?.to_owned());
+        let file_names = folders::entries(&path).into_iter().filter_map(name_of).collect();
+        Self::Folder { path, file_names }
+    }
+
+    pub fn file_names(&self) -> Vec<&str> {
+        match self {
+            Self::Archive(files) => files.iter().map(|file| file.name.as_str()).collect(),
+            Self::Folder { file_names, .. } => file_names.iter().map(String::as_str).collect(),
+        }
+    }
+
+    /// The file of this name. Its case matters only where two files differ in nothing else.
+    ///
+    /// The name is compared with those that are listed, so it can never lead out of a folder.
+    pub fn file(&self, file_name: &str) -> Result<Option<RuleFile>> {
+        let alike = self.file_names().into_iter().filter(|own| own.eq_ignore_ascii_case(file_name));
+        let Some(own) = alike.min_by_key(|&own| own != file_name) else { return Ok(None) };
+        match self {
+            Self::Archive(files) => Ok(files.iter().find(|file| file.name == own).map(|file| {
+                RuleFile { path: printable(own), name: stem(own.as_ref()), text: file.text.clone() }
+            })),
+            Self::Folder { path, .. } if path.join(own).is_file() => {
+                RuleFile::open(&path.join(own)).map(Some)
+            }
+            Self::Folder { .. } => Ok(None),
+        }
+    }
+
+    /// The first of the files for the rule `name` that says what the rule does. As in Golly, a
+    /// `.rule` file that only gives colours is passed over.
+    pub fn definition(&self, name: &str) -> Result<Option<RuleFile>> {
+        for extension in EXTENSIONS {
+            match self.file(&format!("{name}.{extension}"))? {
+                Some(found) if extension == "rule" && !found.defines_a_rule() => {}
+                Some(found) => return Ok(Some(found)),
+                None => {}
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+impl RuleFile {
+    pub fn open(path: &Path) -> Result<Self> {
+        let text = File::open(path)
+            .and_then(|file| whole_text(&mut &file, MOST_BYTES))
+            .map_err(Error::reading(path))?;
+        Ok(Self { path: printable(&path.to_string_lossy()), name: stem(path), text })
+    }
+
+    pub fn defines_a_rule(&self) -> bool {
+        file::has_table(&self.text) || self.has_line("n_states") || self.has_line("num_states")
+    }
+
+    /// Whether a line starts so, in any case.
+    fn has_line(&self, start: &str) -> bool {
+        let mut starts = self.text.lines().filter_map(|line| line.trim_start().get(..start.len()));
+        starts.any(|own| own.eq_ignore_ascii_case(start))
+    }
+
+    /// The heading that the text lacks, if it is only the body of a section.
+    fn bare_section(&self) -> Option<&'static str> {
+        let has_line = |start| self.has_line(start);
+        if has_line("@rule") || has_line("@table") || has_line("@tree") {
+            None
+        } else if has_line("num_states") || has_line("num_nodes") {
+            Some("@TREE")
+        } else {
+            (has_line("n_states") || has_line("symmetries")).then_some("@TABLE")
+        }
+    }
+
+    /// Reads the rule. The files that give it colours and state names are looked for in `sources`.
+    pub fn read(&self, sources: &[Source<'_>]) -> Result<Rule> {
+        let text_of = |file_name: String| {
+            let found = sources.iter().find_map(|source| source.file(&file_name).ok().flatten());
+            found.map(|file| file.text)
+        };
+        let (mut text, mut first_line) = (self.text.clone(), 1);
+        if let Some(heading) = self.bare_section() {
+            let name = self.name.replace(|c| !file::is_name_symbol(c), "_");
+            (text, first_line) = (format!("@RULE {name}\n{heading}\n{text}"), -1);
+            if let Some(colours) = text_of(format!("{}.colors", self.name)) {
+                text += &colours_section(&colours);
+            }
+        }
+        // `Foo-x` takes the colours and names that it lacks from `Foo-shared`.
+        if let Some((family, _)) = self.name.rsplit_once('-')
+            && let Some(shared) = text_of(format!("{family}-shared.rule"))
+        {
+            text += &file::inherited(&shared);
+        }
+        file::read(&text, &self.path, first_line)
+    }
+}
+
+/// A `.colors` file has the numbers of a `@COLORS` section, each line after `color =` or `gradient =`.
+fn colours_section(colours: &str) -> String {
+    let mut section = String::from("\n@COLORS");
+    for line in colours.lines() {
+        let line = line.trim_start();
+        if let Some(numbers) = line.strip_prefix("color").or(line.strip_prefix("gradient")) {
+            section += "\n";
+            section += numbers.trim_start_matches([' ', '\t', '=']);
+        }
+    }
+    section
+}
