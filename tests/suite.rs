@@ -15,7 +15,11 @@ mod counting;
 mod crossing;
 mod engines;
 mod families;
+#[cfg(target_os = "linux")]
+mod file_systems;
 mod files;
+#[cfg(target_os = "linux")]
+mod forking;
 mod golly;
 mod grid;
 mod hashlife;
@@ -34,6 +38,7 @@ mod pictures;
 mod pinned;
 mod png_files;
 mod release_1;
+mod resuming;
 mod rule_files;
 mod rules;
 mod run;
@@ -46,5 +51,6 @@ mod trees;
 mod trust;
 mod tuning;
 mod typed;
+mod videos;
 #[cfg(feature = "window")]
 mod window;
