@@ -1,21 +1,21 @@
-// The census of an area.
+// Takes the census of an area: its population and, if asked, its digest and bounding box.
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let brick = brick_number(id.x);
-    let x = plus(area.seen_x, brick.x);
-    let y = plus(area.seen_y, brick.y);
-    var layers = layers_of(brick);
+    let brick = nth_brick(id.x);
+    let x = add64(area.origin_x, brick.x);
+    let y = add64(area.origin_y, brick.y);
+    var planes = planes_of(brick);
     var live = 0u;
     var digest = vec4u(0u);
-    for (var layer = 0u; layer < area.layers; layer++) {
-        live |= layers[layer];
-        if EVERYTHING && layers[layer] != 0u {
-            digest += keyed(row_key(y, plus(DIGEST_SALT, layer)), brick_of(x), layers[layer]);
+    for (var plane = 0u; plane < area.planes; plane++) {
+        live |= planes[plane];
+        if EVERYTHING && planes[plane] != 0u {
+            digest += keyed(row_key(y, add64(DIGEST_SALT, plane)), brick_of(x), planes[plane]);
         }
-        for (var bits = layers[layer]; SHAPE && bits != 0u; bits &= bits - 1u) {
-            digest += keyed(row_key(y, DIGEST_SALT), plus(x, firstTrailingBit(bits)), 1u << layer);
+        for (var bits = planes[plane]; SHAPE && bits != 0u; bits &= bits - 1u) {
+            digest += keyed(row_key(y, DIGEST_SALT), add64(x, firstTrailingBit(bits)), 1u << plane);
         }
     }
-    report(0u, countOneBits(live), digest, extent_of(live, brick.x, brick.y));
+    add_counts(0u, countOneBits(live), digest, extent_of(live, brick.x, brick.y));
 }

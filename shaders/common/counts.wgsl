@@ -1,8 +1,11 @@
-// Taking a census. Twin of src/life/census.rs. The constants EVERYTHING and SHAPE say which `Tally`
-// it is. The sums have 32 bits, and the host adds them up in 64.
+// Accumulates a census: a population, a digest and a bounding box. It must give the same results as
+// src/life/census.rs.
+//
+// The population is always counted. EVERYTHING adds the digest and the box. SHAPE adds a digest
+// that hashes single cells, which is slower but can be taken from any origin.
 
-// Twin of `DeviceCounts` in src/engine/gpu/counts.rs. Everything starts at zero, so the least
-// column and row are kept inverted.
+// Must match `DeviceCounts` in src/engine/gpu/counts.rs. The buffer starts as zeros, which suits
+// `atomicMax` but not `atomicMin`, so the box's left and top are stored with their bits inverted.
 struct Counts {
     digest: array<atomic<u32>, 4>,
     population: atomic<u32>,
@@ -14,28 +17,29 @@ struct Counts {
 
 const DIGEST_SALT = vec2u(0u, 0x6c696665u);
 
-@group(0) @binding(1) var<storage, read_write> found: array<Counts>;
+@group(0) @binding(1) var<storage, read_write> totals: array<Counts>;
 
-// The extent of a brick that is not empty, whose first cell is at `x` and `y`. Extents join by `max`.
+// The bounding box of the set `bits` in a word whose first cell is at (x, y), in the form that
+// `Counts` stores. `bits` must not be zero. The `max` of two such boxes is their union.
 fn extent_of(bits: u32, x: u32, y: u32) -> vec4u {
     return vec4u(~(x + firstTrailingBit(bits)), ~y, x + firstLeadingBit(bits) + 1u, y + 1u);
 }
 
-// Adds what one invocation has counted.
-fn report(slot: u32, population: u32, digest: vec4u, extent: vec4u) {
+// Adds one invocation's results to `totals[slot]`.
+fn add_counts(slot: u32, population: u32, digest: vec4u, extent: vec4u) {
     if population == 0u && all(digest == vec4u(0u)) {
         return;
     }
-    atomicAdd(&found[slot].population, population);
+    atomicAdd(&totals[slot].population, population);
     if EVERYTHING || SHAPE {
         for (var index = 0u; index < 4u; index++) {
-            atomicAdd(&found[slot].digest[index], digest[index]);
+            atomicAdd(&totals[slot].digest[index], digest[index]);
         }
     }
     if EVERYTHING {
-        atomicMax(&found[slot].inverted_left, extent.x);
-        atomicMax(&found[slot].inverted_top, extent.y);
-        atomicMax(&found[slot].right, extent.z);
-        atomicMax(&found[slot].bottom, extent.w);
+        atomicMax(&totals[slot].inverted_left, extent.x);
+        atomicMax(&totals[slot].inverted_top, extent.y);
+        atomicMax(&totals[slot].right, extent.z);
+        atomicMax(&totals[slot].bottom, extent.w);
     }
 }

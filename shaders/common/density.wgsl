@@ -1,29 +1,33 @@
-// Counts cells in blocks: all that a picture or the window needs of them, at any distance.
+// Builds a density map: the number of live cells in each square *block* of the grid, whose side is
+// a power of two. Pictures and the window are drawn from such a map, at any zoom.
 //
-// Cells are counted in *squares* of at most 32 a side, so a larger block is the sum of several.
-// An invocation takes a group of four squares side by side, and those below them for 32 rows.
-// `count` comes from tiles/count.wgsl or cells/count.wgsl, which know the texture's layout.
+// To bound an invocation's work, cells are counted in *squares* of at most 32×32, and a larger
+// block is the sum of several. An invocation takes a column that is four squares wide and ROWS
+// cells high. tiles/count.wgsl or cells/count.wgsl defines `count_blocks`, which knows the
+// texture's layout.
 
-// Twin of `PatchRecord` in src/engine/gpu/density.rs. Cells are counted from the patch's anchor.
+// A rectangle to count. Must match `PatchRecord` in src/engine/gpu/density.rs.
 struct Patch {
-    // Left, top, right and bottom.
+    // Left, top, right and bottom, in the coordinates that `count_blocks` uses.
     cells: vec4i,
-    // The first square's corner, the block that it lies in, and that block's squares before it.
+    // The corner of the first square, the block that this square lies in, and the number of that
+    // block's squares that come before it.
     start: vec2i,
     block: vec2u,
     skipped: vec2u,
-    // What `count` needs to find the cells.
-    place: u32,
-    // A square is 2^square_level cells a side, and a block 2^shift squares.
+    // Passed to `count_blocks`: a tile's address, or the textbook grid's width.
+    address: u32,
+    // A square's side is 2^square_level cells, and a block's side is 2^shift squares.
     square_level: u32,
     shift: u32,
+    // The map's width, in groups of four blocks.
     groups_in_row: u32,
 }
 
 const ROWS = 32;
 
 @group(0) @binding(0) var<storage, read> patches: array<Patch>;
-// Laid out as `DeviceMap` in src/engine/density.rs says.
+// The map's rows. A group of four blocks is one word if IS_IN_BYTES, and otherwise four words.
 @group(0) @binding(1) var<storage, read_write> map: array<atomic<u32>>;
 @group(0) @binding(2) var current: texture_2d<u32>;
 
@@ -39,20 +43,21 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 
     for (var top = corner.y; top < bottom; top += side) {
         let rows = vec2i(max(top, area.cells.y), min(top + side, bottom));
-        let found = count(area.place, edges, end, rows, side == 1);
+        let totals = count_blocks(area.address, edges, end, rows, side == 1);
         let squares_above = u32(top - area.start.y) >> area.square_level;
         let first_group = (area.block.y + ((area.skipped.y + squares_above) >> area.shift)) * area.groups_in_row;
         if IS_IN_BYTES {
-            add(first_group + columns.x / 4u, dot(found, vec4u(1u, 1u << 8u, 1u << 16u, 1u << 24u)));
+            add(first_group + columns.x / 4u, dot(totals, vec4u(1u, 1u << 8u, 1u << 16u, 1u << 24u)));
         } else {
             for (var index = 0; index < 4; index++) {
-                add(4u * first_group + columns[index], found[index]);
+                add(4u * first_group + columns[index], totals[index]);
             }
         }
     }
 }
 
-// A sum that would pass 32 bits stops there. Whoever adds to it afterwards passes them again.
+// Adds to a word of the map, and saturates at 2^32 - 1. Any later addition to a saturated word
+// overflows too, and so saturates it again.
 fn add(word: u32, amount: u32) {
     if amount != 0u {
         let before = atomicAdd(&map[word], amount);

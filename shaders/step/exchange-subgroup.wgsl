@@ -1,12 +1,14 @@
-// How lanes see each other's end cells, where the adapter has subgroups: by shuffles.
+// Passes the cells at the ends of a texel between neighbouring lanes, by subgroup shuffles. This
+// file also has the entry point of every step kernel that uses subgroups.
 
-// A texel with each cell's west and east neighbour. A strip's outer lanes get some other row's
-// cells or nothing at all, which is harmless at the far end of a halo.
+// Each cell of a texel with its west and east neighbours. A strip's outermost lanes get another
+// row's cells, or undefined ones, which is harmless at the outer edge of a halo. `r` is needed only
+// by exchange-workgroup.wgsl.
 fn flanked(cells: vec4u, r: i32) -> Trio {
     return trio_between(subgroupShuffleUp(cells.w, 1u), cells, subgroupShuffleDown(cells.x, 1u));
 }
 
-// The same word of the lanes to each side.
+// The value of `word` in the neighbouring lanes, for walk-general.wgsl.
 fn from_west(word: u32) -> u32 {
     return subgroupShuffleUp(word, 1u);
 }
@@ -15,11 +17,12 @@ fn from_east(word: u32) -> u32 {
     return subgroupShuffleDown(word, 1u);
 }
 
-// Shuffles need nothing to be made ready.
+// A sheet calls these around its barrier. Shuffles need no preparation.
 fn share_ends(invocation: u32) {}
 fn fetch_ends(invocation: u32) {}
 
-// Lanes need not follow the invocation index, so work is handed out by lane.
+// Nothing promises that a subgroup's invocations have consecutive local indices. So invocations are
+// numbered by their place in the subgroup, which is what shuffles go by.
 @compute @workgroup_size(WORKGROUP)
 fn main(
     @builtin(workgroup_id) workgroup: vec3u,

@@ -1,12 +1,16 @@
-// How a sheet's lanes see each other's end cells with no optional feature: through workgroup
-// memory, between the barriers that a sheet has anyway.
+// Passes the cells at the ends of a texel between neighbouring lanes of a sheet, on an adapter that
+// has no subgroups. They go through workgroup memory, between the barriers that a sheet has anyway.
+// This file also has that kernel's entry point.
 
-// For each invocation, the first and the last cell of its row r, as bit r.
+// For each invocation, the first cell (x) and the last cell (y) of each of its rows. Row r is bit
+// r.
 var<workgroup> ends: array<vec2u, WORKGROUP>;
-// The cells west and east of this invocation's row r, as bit r + 1. The row above it is row -1.
+// The cells just west and just east of this invocation's rows. Row r is bit r + 1, and r runs from
+// -1 to ROWS, to take in the rows above and below.
 var<private> west: u32;
 var<private> east: u32;
 
+// Publishes this invocation's end cells. It is called before the barrier.
 fn share_ends(invocation: u32) {
     var own = vec2u(0u);
     for (var r = 0; r < ROWS; r++) { // unrolled
@@ -15,20 +19,21 @@ fn share_ends(invocation: u32) {
     ends[invocation] = own;
 }
 
-// An invocation's ends, between those of the rows above and below it.
+// An invocation's end cells, extended by one row from the invocations above and below it.
 fn ends_around(invocation: u32) -> vec2u {
     return (ends[(invocation - LANES) % WORKGROUP] >> vec2u(u32(ROWS) - 1u))
         | (ends[invocation % WORKGROUP] << vec2u(1u))
         | (ends[(invocation + LANES) % WORKGROUP] << vec2u(u32(ROWS) + 1u));
 }
 
-// A strip's outer lanes get some other row's cells, which is harmless at the far end of a halo.
+// Reads the neighbours' end cells, after the barrier. A strip's outermost lanes get another row's
+// cells, which is harmless at the outer edge of a halo.
 fn fetch_ends(invocation: u32) {
     west = ends_around(invocation - 1u).y;
     east = ends_around(invocation + 1u).x;
 }
 
-// Row r, with each cell's west and east neighbour.
+// Each cell of row r with its west and east neighbours.
 fn flanked(cells: vec4u, r: i32) -> Trio {
     return trio_between(west << u32(30 - r), cells, east >> u32(r + 1));
 }

@@ -1,43 +1,48 @@
-// Advances a strip as one *sheet*, which a workgroup holds whole in its registers.
+// Advances a strip as one *sheet*: a workgroup loads the whole strip and its halo into registers,
+// runs every generation of the pass there, and stores the result. strip.wgsl explains the layout.
 //
-// Each invocation holds ROWS rows of one lane, and passes its first and last to the invocations
-// above and below in every generation. So the halo of rows is paid once for the whole workgroup,
-// and a pass may be of any length. strip.wgsl explains the layout.
+// Each invocation holds ROWS rows of one lane. In every generation it trades its first and last
+// rows with the invocations above and below, through workgroup memory. So the halo of rows is paid
+// once for the whole workgroup, and one pipeline serves passes of any length.
 //
-// `source.rs` unrolls each loop over `r`, since only constant indices keep `rows` in registers.
+// The host unrolls each loop that is marked so, since only constant indices keep `rows` in
+// registers.
 
 @group(1) @binding(0) var<uniform> pass_length: i32;
 
 var<private> rows: array<vec4u, ROWS>;
 var<workgroup> first_rows: array<vec4u, WORKGROUP>;
 var<workgroup> last_rows: array<vec4u, WORKGROUP>;
-// The population of each generation, in parts so that few invocations wait for each other.
+// The population of each of up to 32 generations. Each is split over PARTS counters, so that few
+// invocations contend for one.
 const PARTS = WORKGROUP / 32u;
-var<workgroup> tallies: array<atomic<u32>, WORKGROUP>;
+var<workgroup> counts: array<atomic<u32>, WORKGROUP>;
 
-fn load_rows(hand: Hand, top: i32) {
-    if HAS_PLAIN && (!HAS_OTHERS || hand.strip.is_plain != 0u) {
-        if hand.takes_side {
+// Fills `rows` with this lane's texels, from row `top` down.
+fn load_rows(lane: LaneState, top: i32) {
+    if HAS_REGULAR && (!HAS_IRREGULAR || lane.strip.is_regular != 0u) {
+        if lane.loads_halo {
             for (var r = 0; r < ROWS; r++) { // unrolled
-                rows[r] = load_side(hand, min(top + r, hand.last_read));
+                rows[r] = load_halo(lane, min(top + r, lane.last_row));
             }
         }
         for (var r = 0; r < ROWS; r++) { // unrolled
-            rows[r] |= load_own(hand, min(top + r, hand.last_read));
+            rows[r] |= load_own(lane, min(top + r, lane.last_row));
         }
-    } else if HAS_OTHERS {
-        // This load is long and rare, so it is there once, and the rows move up past it.
+    } else if HAS_IRREGULAR {
+        // This load is long and rarely needed, so it is not unrolled. To keep the indices constant,
+        // each row enters at the end of the array and the others move up.
         for (var y = top; y < top + ROWS; y++) {
             for (var r = 0; r < ROWS; r++) { // unrolled
                 rows[r] = rows[min(r + 1, ROWS - 1)];
             }
-            rows[ROWS - 1] = load_whole(hand, min(y, hand.last_read));
+            rows[ROWS - 1] = load_irregular(lane, min(y, lane.last_row));
         }
     }
 }
 
-// One generation. The sheet's top and bottom get each other's rows, which is harmless at the far
-// end of a halo.
+// Advances the sheet by one generation. Its top and bottom rows wrap around to each other, which is
+// harmless at the outer edge of a halo.
 fn advance_rows(invocation: u32) {
     first_rows[invocation] = rows[0];
     last_rows[invocation] = rows[ROWS - 1];
@@ -58,7 +63,7 @@ fn advance_rows(invocation: u32) {
     }
 }
 
-// Which of the ROWS rows from `top` on lie from `first` to before `end`, a bit each.
+// A mask with bit r set if row `top + r` lies in `first..end`.
 fn rows_between(top: i32, first: i32, end: i32) -> u32 {
     return (1u << u32(clamp(end - top, 0, ROWS))) - (1u << u32(clamp(first - top, 0, ROWS)));
 }
@@ -67,12 +72,12 @@ fn has_row(some: u32, r: i32) -> bool {
     return (some & (1u << u32(r))) != 0u;
 }
 
-// Kills the cells just beyond a dead edge, after every generation. Whatever grows farther out
-// cannot cross that line.
-fn clear_walls(hand: Hand, wall_rows: u32) {
-    if has_wall(hand.strip, WEST_WALL | EAST_WALL) {
+// Kills the cells just beyond a dead edge. This is done after every generation, so nothing that
+// grows farther out can come back in.
+fn clear_walls(lane: LaneState, wall_rows: u32) {
+    if has_wall(lane.strip, WEST_WALL | EAST_WALL) {
         for (var r = 0; r < ROWS; r++) { // unrolled
-            rows[r] &= hand.within_walls;
+            rows[r] &= lane.within_walls;
         }
     }
     if wall_rows != 0u {
@@ -82,58 +87,62 @@ fn clear_walls(hand: Hand, wall_rows: u32) {
     }
 }
 
-fn population_of(hand: Hand, kept: u32) -> u32 {
+// The live cells that this invocation holds, not counting any halo.
+fn population_of(lane: LaneState, kept: u32) -> u32 {
     var population = 0u;
     for (var r = 0; r < ROWS; r++) { // unrolled
         if has_row(kept, r) {
-            population += live_in(rows[r] & hand.own_cells);
+            population += count_bits(rows[r] & lane.own_cells);
         }
     }
     return population;
 }
 
-fn report_tallies(workgroup: u32, invocation: u32) {
+// Invocation g adds the workgroup's count for generation g to the pass's total.
+fn report_populations(workgroup: u32, invocation: u32) {
     workgroupBarrier();
     if i32(invocation) < pass_length {
         var population = 0u;
         for (var part = 0u; part < PARTS; part++) {
-            population += atomicLoad(&tallies[invocation * PARTS + part]);
+            population += atomicLoad(&counts[invocation * PARTS + part]);
         }
-        report(i32(invocation), workgroup, population);
+        add_population(i32(invocation), workgroup, population);
     }
 }
 
 fn run(workgroup: u32, invocation: u32) {
     let strip = strips[workgroup];
-    let hand = hand_for(strip, invocation % LANES, pass_length);
+    let lane = lane_state(strip, invocation % LANES, pass_length);
     let top = strip.top - pass_length + i32(invocation / LANES) * ROWS;
+    // The rows that belong to the strip, and those that lie just beyond a dead edge.
     let kept = rows_between(top, strip.top, strip.top + strip.rows);
     let wall_rows = select(0u, rows_between(top, -1, 0), has_wall(strip, NORTH_WALL))
         | select(0u, rows_between(top, strip.height, strip.height + 1), has_wall(strip, SOUTH_WALL));
 
-    load_rows(hand, top);
-    if COUNTS {
-        atomicStore(&tallies[invocation], 0u);
+    load_rows(lane, top);
+    if COUNTS_POPULATION {
+        atomicStore(&counts[invocation], 0u);
     }
     for (var generation = 0; ; generation++) {
-        // Straight after the circuit, NVIDIA's compiler would work out much of that a second time.
-        if COUNTS && generation > 0 {
-            atomicAdd(&tallies[u32(generation - 1) * PARTS + invocation % PARTS], population_of(hand, kept));
+        // Count the previous generation here, at the top of the loop. Straight after the rule's
+        // circuit, NVIDIA's compiler would compute much of that circuit twice.
+        if COUNTS_POPULATION && generation > 0 {
+            atomicAdd(&counts[u32(generation - 1) * PARTS + invocation % PARTS], population_of(lane, kept));
         }
         if generation == pass_length {
             break;
         }
         advance_rows(invocation);
         if HAS_WALLS {
-            clear_walls(hand, wall_rows);
+            clear_walls(lane, wall_rows);
         }
     }
     for (var r = 0; r < ROWS; r++) { // unrolled
         if has_row(kept, r) {
-            store_row(hand, top + r, rows[r]);
+            store_row(lane, top + r, rows[r]);
         }
     }
-    if COUNTS {
-        report_tallies(workgroup, invocation);
+    if COUNTS_POPULATION {
+        report_populations(workgroup, invocation);
     }
 }

@@ -1,41 +1,63 @@
-// The packed kernels (`--engine gpu`) advance *strips* of tiles by several generations in one pass,
-// all in registers. sheet.wgsl and walk.wgsl are the two ways of doing that.
+// The packed step kernels, `--engine gpu`: how cells are stored, and what one workgroup is given.
 //
-// A row of a tile is LANES texels of 128 cells. Position p of a texel is bit p / 4 of component
-// p % 4, so most cells' west and east neighbours are the same bit of the next component. The tile's
-// own cells start at position HALO. The positions around them are zero in the texture, and are
-// filled with the neighbouring tiles' cells as a row is loaded. Wrong cells creep in from the ends
-// of a row, one position a generation, and never get past the halo.
+// Cells take one bit each, and are kept in tiles of about 1000×1000. One *pass* advances them by
+// several generations in registers, so memory is read and written only once for all of those. To do
+// that it also loads a *halo*, a margin of the surrounding cells. The halo goes wrong from the
+// outside in, by one cell a generation, and is thrown away before the errors get through it.
 //
-// `src/engine/gpu/source.rs` puts a kernel together from these files, and supplies its constants.
+// A row of a tile is LANES texels of 128 cells, and the invocations that hold them are its *lanes*.
+// A texel interleaves its cells: position p is bit p / 4 of component p % 4. So for three cells in
+// four, the west or east neighbour is the same bit of another component, and needs no shift.
+//
+//   position   0  1  2  3  4  5  6  7  …  127
+//   component  x  y  z  w  x  y  z  w  …  w
+//   bit        0  0  0  0  1  1  1  1  …  31
+//
+//   a row      | HALO |    the tile's own cells    | HALO |
+//
+// The halo's positions are zero in the texture. They are filled from the neighbouring tiles as a
+// row is loaded.
+//
+// The unit of work is a *strip*: some consecutive rows of one tile. sheet.wgsl and walk.wgsl are
+// two ways to advance one. src/engine/gpu/source.rs joins the files of a kernel, and defines the
+// constants that they use but do not declare.
 
-// Where three tiles lie, one above another. A place is `x | y << 16`, and each is offset so that
-// adding `y * ROW_STEP` finds row y of the middle tile, even where y lies in one of the others.
+// The addresses of three tiles, one above another. An address is a texel's coordinates, packed as
+// `x | y << 16`. Each is biased so that adding `y * ROW_STEP` gives row y as counted from the top
+// of the middle tile, even when that row lies in the north or the south tile.
 struct TileColumn {
     north: u32,
-    level: u32,
+    middle: u32,
     south: u32,
-    // Which bound texture holds each of the three, a byte each.
+    // Which of the bound textures holds each tile: one byte each, with the north tile's lowest.
     pages: u32,
 }
 
-// Twin of `Strip` in src/engine/gpu/strips.rs.
+// Must match `Strip` in src/engine/gpu/strips.rs.
 struct Strip {
+    // The strip's tile is `own.middle`, and the other eight are its neighbours.
     west: TileColumn,
     own: TileColumn,
     east: TileColumn,
+    // The strip's first row within its tile, and its number of rows.
     top: i32,
     rows: i32,
+    // The size of the tile in cells, and the width of its west neighbour. The last tiles of a
+    // finite grid are smaller than the rest.
     width: i32,
     height: i32,
     west_width: i32,
+    // The sides of the tile that are a dead edge of a bounded grid, as a mask of the constants
+    // below.
     walls: u32,
-    // These two are the same for all the strips of a workgroup, which so stays in step.
-    longest: i32,
-    // A plain strip has its neighbours in its own texture, and finds each halo within one texel at
-    // a whole number of bits. Nearly every strip is plain; the rest pay for their own cases.
-    is_plain: u32,
-    // Its task's number in the batch.
+    // The height of the tallest strip in the workgroup, set only in its first strip. All of a
+    // workgroup's strips loop that far, so that its control flow stays uniform.
+    max_rows: i32,
+    // Whether the fast loads apply: all the neighbours are in the tile's own texture, and each halo
+    // comes from one texel with a plain shift. Nearly every strip is regular, and a workgroup never
+    // mixes the two kinds.
+    is_regular: u32,
+    // Where the change scan reports on this strip's tile.
     task: u32,
 }
 

@@ -1,19 +1,16 @@
-// A rule that only counts neighbours treats rows and columns alike, so it may add up either first.
-// `sum_of` and `lives` come from conway-3.wgsl or counting.wgsl.
+// `advance` for a rule that depends only on the number of live neighbours. Such a rule can add up
+// its 3×3 block by rows or by columns, whichever suits the kernel. conway-3.wgsl or life-like.wgsl
+// defines `sum_of` and `lives`.
 
-// The live cells of a trio.
-struct Sum {
-    ones: vec4u,
-    twos: vec4u,
-}
-
-// By rows. The compiler keeps each row's sum for the next two calls.
+// The next generation of `row`, summing by rows. Each row takes part in three calls, and the
+// compiler computes its sum only once. `is_upper` matters only to conway-2.wgsl.
 fn advance(above: Trio, row: Trio, below: Trio, is_upper: bool) -> vec4u {
     return lives(row, sum_of(above), sum_of(below));
 }
 
-// By columns, for a walk, which has no registers to keep sums in.
-fn advance_bare(above: vec4u, row: vec4u, below: vec4u) -> vec4u {
+// The same, summing by columns first. A walk uses this, since it has no registers to keep the sums
+// of rows in.
+fn advance_by_columns(above: vec4u, row: vec4u, below: vec4u) -> vec4u {
     let column = Trio(above, row, below);
     let sum = sum_of(column);
     let ones = flanked(sum.ones, 0);

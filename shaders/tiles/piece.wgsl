@@ -1,39 +1,47 @@
-// What the kernels that visit pieces of tiles share: one workgroup takes one piece, and its
-// invocations take the rows in turn. strip.wgsl explains the layout of a tile.
+// Shared by the kernels that work on *pieces*, which are rectangles within one tile. One workgroup
+// takes one piece, and its invocations share out the rows.
+//
+// Outside the GPU, cells travel as *bricks*: 32 consecutive cells of a row in one word, with the
+// leftmost in bit 0. This file converts between bricks and the interleaved texels that
+// step/strip.wgsl describes. Lane n of a row corresponds to bricks 4n to 4n + 3.
 
-// Twin of `PieceRecord` in src/engine/gpu/pieces.rs.
+// Must match `PieceRecord` in src/engine/gpu/tile_ops.rs.
 struct Piece {
-    // The tile's top-left cell in the universe, as 64-bit numbers.
+    // The coordinates of the tile's top-left cell, as 64-bit numbers with the low word first.
     x: vec2u,
     y: vec2u,
-    // Where the tile lies in its texture, as `x | y << 16`.
-    place: u32,
+    // The tile's first texel, as `x | y << 16`.
+    address: u32,
+    // The rectangle, in cells from the tile's corner. `bottom` and `right` are exclusive.
     top: u32,
     bottom: u32,
     left: u32,
     right: u32,
-    // Where the piece's share of the kernel's buffer starts.
+    // Where this piece's data starts in the kernel's buffer.
     offset: u32,
-    // Where that holds rows: the words from one to the next, and the bricks of 32 cells in each.
+    // If that buffer holds rows: the words from one row to the next, and the bricks to copy in
+    // each.
     pitch: u32,
     bricks: u32,
 }
 
-const VISITORS = 32u;
+const WORKGROUP = 32u;
+// The halo's width in bits of each component.
 const HALO_BITS = vec4u(u32(HALO) / 4u);
 
 @group(0) @binding(0) var<storage, read> pieces: array<Piece>;
 
 fn texel_of(piece: Piece, y: u32, lane: u32) -> vec2u {
-    return texel_at(piece.place + y * ROW_STEP + lane);
+    return texel_at(piece.address + y * ROW_STEP + lane);
 }
 
-// Where the layer in hand of a brick lies in the kernel's buffer.
+// The index in the kernel's buffer of a brick's word for the current bit plane.
 fn word_of(piece: Piece, y: u32, brick: u32) -> u32 {
-    return piece.offset + (y - piece.top) * piece.pitch + brick * u32(LAYERS) + layer_in_hand;
+    return piece.offset + (y - piece.top) * piece.pitch + brick * u32(PLANES) + current_plane;
 }
 
-// Four bricks of 32 cells in natural order, from the texel that starts with their halo and the next.
+// A lane's four bricks. The halo pushes their cells along, so they start in `texel` and end in the
+// `following` one.
 fn bricks_of(texel: vec4u, following: vec4u) -> vec4u {
     let cells = (texel >> HALO_BITS) | (following << (32u - HALO_BITS));
     var bricks = vec4u(0u);
@@ -47,7 +55,7 @@ fn bricks_of(texel: vec4u, following: vec4u) -> vec4u {
     return bricks;
 }
 
-// The 128 cells of four bricks in a texel's order, with no room yet for the halo.
+// Interleaves the 128 cells of four bricks. `with_halo` then moves them to their positions.
 fn interleaved(bricks: vec4u) -> vec4u {
     var cells = vec4u(0u);
     for (var brick = 0u; brick < 4u; brick++) {
@@ -60,17 +68,19 @@ fn interleaved(bricks: vec4u) -> vec4u {
     return cells;
 }
 
-// The texel that holds most of `cells` and the end of those before them.
+// A texel as it is stored: `cells` moved up past the halo, behind the last cells of the lane
+// `before`.
 fn with_halo(cells: vec4u, before: vec4u) -> vec4u {
     return (cells << HALO_BITS) | (before >> (32u - HALO_BITS));
 }
 
+// A mask of the cells in a lane's four bricks whose column is below `end`.
 fn cells_below(end: u32, lane: u32) -> vec4u {
     let count = vec4u(clamp(i32(end) - i32(lane) * 128 - vec4i(0, 32, 64, 96), vec4i(0), vec4i(32)));
     return select((vec4u(1u) << count) - 1u, vec4u(~0u), count == vec4u(32u));
 }
 
-// The cells of this lane's four bricks that lie within the piece.
+// A mask of the cells in a lane's four bricks that lie within the piece's columns.
 fn within(piece: Piece, lane: u32) -> vec4u {
     return cells_below(piece.right, lane) & ~cells_below(piece.left, lane);
 }

@@ -1,16 +1,18 @@
-// Replaces the rows of pieces from a buffer, which holds them in natural order.
+// Overwrites the whole rows of pieces with bricks from a buffer. A workgroup takes one bit plane of
+// one piece.
 
 @group(0) @binding(1) var<storage, read> words: array<u32>;
 @group(0) @binding(2) var current: texture_storage_2d<rgba32uint, write>;
 
-@compute @workgroup_size(VISITORS)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) visitor: u32) {
+@compute @workgroup_size(WORKGROUP)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) invocation: u32) {
     let piece = pieces[group.x];
-    layer_in_hand = group.y;
-    for (var y = piece.top + visitor; y < piece.bottom; y += VISITORS) {
+    current_plane = group.y;
+    for (var y = piece.top + invocation; y < piece.bottom; y += WORKGROUP) {
         var before = vec4u(0u);
         for (var lane = 0u; lane < LANES; lane++) {
-            // An array, since DirectX's older compiler cannot assign to a vector's component by index.
+            // This is an array because FXC, DirectX's older compiler, cannot assign to a vector's
+            // component by a variable index.
             var bricks = array(0u, 0u, 0u, 0u);
             for (var brick = 0u; brick < 4u; brick++) {
                 if lane * 4u + brick < piece.bricks {

@@ -65,7 +65,7 @@ impl Faults {
                 "subgroups" => ("subgroupShuffleUp(cells.w, 1u)", "cells.w"),
                 "gaps" => ("subgroup * subgroup_size", "2u * subgroup * subgroup_size"),
                 "syntax" => ("subgroupShuffleUp(", "no_such_function("),
-                "transfers" => ("place & 0xffffu", "place & 0xfffeu"),
+                "transfers" => ("address & 0xffffu", "address & 0xfffeu"),
                 "walk" => ("above[g] = middle[g];", ""),
                 "walls" => ("const EAST_WALL = 8u", "const EAST_WALL = 0u"),
                 "counts" => ("BUCKETS], population)", "BUCKETS], population + 1u)"),

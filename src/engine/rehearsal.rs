@@ -1,27 +1,31 @@
-//! A whole job on the stand-in for an H100: the real planner, tables and submissions, and no cells.
+//! Runs a whole job on the simulated H100, for `lifewarp bench host`. The planner, its tables and
+//! its submissions are the real ones, but no cells are computed. That shows whether the host could
+//! keep a fast GPU busy.
 
 use std::time::{Duration, Instant};
 
 use super::cluster::ends::{self, Ends, Post};
-use super::gpu::Kernel;
-use super::tuning::Tuning;
+use super::gpu::h100_model;
 use super::{Advance, Engine};
 use crate::error::{Error, Result};
-use crate::gpu::{self, Gpu, Traffic};
-use crate::life::{Edges, Point, Rule, Size, Soup, Tally, Universe};
+use crate::gpu::{SimulatedH100, Traffic};
+use crate::life::{Point, Rule, Size, Soup, Tally};
 
-/// What the stepping of a job took. The staging is that of its soup and its report too.
+/// The measurements of one job.
 pub(crate) struct Rehearsal {
+    /// The submissions of the stepping alone. The peak staging memory also covers filling the soup
+    /// and taking the final census.
     pub traffic: Traffic,
-    /// Until the device was done. Compiling does not count, as in a run's report.
+    /// From the first step until the device was done. Compiling is left out, as in a run's report.
     pub time: Duration,
-    /// The part of that in which the host was not waiting for it.
+    /// The part of `time` in which the host was working, and not waiting for the device.
     pub host_time: Duration,
 }
 
-/// A soup under B3/S23, stepped with this `effort` as `lifewarp run` steps it.
+/// Steps a soup on a torus under B3/S23, as `lifewarp run` does. `effort` is the device time to aim
+/// for in each submission.
 pub(crate) fn rehearse(size: Size, generations: u64, effort: Duration) -> Result<Rehearsal> {
-    let mut engine = engine(size, "")?;
+    let mut engine = h100_model::engine(size, false)?;
     timed(&mut *engine, size, |engine| {
         let (mut left, mut compiling) = (generations, Duration::ZERO);
         while left > 0 {
@@ -37,10 +41,10 @@ pub(crate) fn rehearse(size: Size, generations: u64, effort: Duration) -> Result
     })
 }
 
-/// The same as one shard of a cluster, whose neighbours are a network away.
+/// Steps one rank's share of a cluster's grid, trading edge rows with imaginary neighbours.
 pub(crate) fn rehearse_shard(size: Size, generations: u64) -> Result<Rehearsal> {
-    let (mut shard, depth) = (engine(size, "")?, ends::depth(size));
-    let small = engine(Size::new(size.width.into(), 6 * depth)?, "sleepless")?;
+    let (mut shard, depth) = (h100_model::engine(size, false)?, ends::depth(size));
+    let small = h100_model::engine(Size::new(size.width.into(), 6 * depth)?, true)?;
     let mut ends = Ends::new(small, size, depth, Rule::default());
     timed(&mut *shard, size, |shard| {
         for done in (0..generations).step_by(depth as usize) {
@@ -50,21 +54,13 @@ pub(crate) fn rehearse_shard(size: Size, generations: u64) -> Result<Rehearsal> 
     })
 }
 
-fn engine(size: Size, tuning: &str) -> Result<Box<dyn Engine>> {
-    let (found, rule) = (gpu::stand_in()?, Rule::default().into());
-    let tuning: Tuning = format!("tune=never,{tuning}").parse()?;
-    let (kernel, universe) =
-        (Kernel::choose(found, Some(size), rule, &tuning), Universe::joined(size, Edges::Torus)?);
-    Ok(super::gpu::new(Gpu::open(found)?, kernel, universe, rule, &tuning, u64::MAX))
-}
-
-/// `step` gives the time that is not to count.
+/// Fills `engine` with a soup, and measures `step`, which returns the time that it spent compiling.
 fn timed(
     engine: &mut dyn Engine,
     size: Size,
     step: impl FnOnce(&mut dyn Engine) -> Result<Duration>,
 ) -> Result<Rehearsal> {
-    let device = Gpu::open(gpu::stand_in()?)?.stand_in.clone().unwrap_or_default();
+    let (device, _) = SimulatedH100::open()?;
     engine.fill(size.rect(), &Soup::new(0.5, 0)?)?.wait()?;
     let before = device.take_traffic();
 
@@ -80,7 +76,8 @@ fn timed(
     Ok(Rehearsal { traffic, time, host_time: time.saturating_sub(traffic.waited) })
 }
 
-/// It takes at least as long as 10 GB/s would, and the host copies the rows meanwhile, as MPI does without RDMA.
+/// A simulated network of 10 GB/s, which sends each rank's own rows back to it. The host copies the
+/// rows itself, as MPI does without RDMA.
 struct Network;
 
 impl Post for Network {
@@ -98,7 +95,7 @@ impl Post for Network {
         work(&mut || {})?;
         for (inbox, rows) in received.iter_mut().zip(rows) {
             inbox.copy_from_slice(rows);
-            // Empty edges would be passed over, and a soup's are not empty.
+            // The engine would skip empty rows, and a real soup's are not empty.
             inbox[0] = 1;
         }
         std::thread::sleep(arrival.saturating_duration_since(Instant::now()));
@@ -112,7 +109,8 @@ mod tests {
 
     #[test]
     fn a_job_takes_few_submissions_and_little_staging_and_keeps_most_of_its_updates() {
-        // Counts only: each is bounded however slow the host, since a longer effort only merges submissions.
+        // Nothing here depends on the host's speed: with so long an effort, submissions are as
+        // large as they can be.
         for (side, least_kept) in [(4096, 0.5), (16_384, 0.8), (65_536, 0.88), (200_000, 0.9)] {
             let size = Size { width: side, height: side };
             let traffic = rehearse(size, 32, Duration::from_secs(3600)).unwrap().traffic;

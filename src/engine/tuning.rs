@@ -1,42 +1,98 @@
-//! Overrides of the choices that engines make by themselves, for tests and for tuning.
+//! Overrides for the choices that the engines normally make by themselves.
 //!
-//! They arrive as `--tuning key=value,…`. `docs/performance.md` lists them. They are no part of the
-//! stable interface, and none changes a result.
+//! They arrive as `--tuning key=value,…`, and `docs/performance.md` lists the keys. They are for
+//! tests and for performance work, and are not a stable interface. Apart from the deliberate faults
+//! of a test build, none of them changes a result.
 
 use std::str::FromStr;
 
 use super::cpu::vector::InstructionSet;
-use super::gpu::{Exchange, Gates, Layout, Method, TuningMode};
 use super::hashlife::Streaming;
 use crate::error::{Error, Result, quoted};
 
+/// The parsed overrides. `None` leaves a choice to the engine.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tuning {
+    /// The CPU's vector instructions.
     pub instructions: Option<InstructionSet>,
     pub tile_rows: Option<u32>,
+    /// The generations that one pass over the tiles advances.
     pub generations: Option<u32>,
     pub method: Option<Method>,
-    pub mode: Option<TuningMode>,
+    pub autotune: Option<AutotuneMode>,
+    /// The workgroup size of a walk, and of the soup search's kernels.
     pub workgroup: Option<u32>,
     pub sheet_workgroup: Option<u32>,
-    /// The soups that a search runs at once on a GPU.
+    /// The number of soups that a search runs at once on a GPU.
     pub slots: Option<u32>,
     pub exchange: Option<Exchange>,
     pub gates: Option<Gates>,
     pub layout: Option<Layout>,
+    /// The longest side that a texture may have.
     pub texture_side: Option<u32>,
-    /// Take a software adapter for a real GPU, in the choice of engine and of kernel.
+    /// Treat a software adapter as a real GPU, in the choice of engine and of kernel.
     pub hardware: bool,
-    /// Compute all of a finite grid, and never look for what could sleep.
+    /// Compute all of a finite grid in every pass, even the parts that have stopped changing.
     pub sleepless: bool,
-    /// Under `auto`, change between a tree and a dense engine after each so many generations.
+    /// Under `auto`, switch between HashLife and a tiled engine after this many generations.
     pub switch_every: Option<u32>,
     pub streaming: Streaming,
     #[cfg(feature = "faults")]
     pub faults: super::faults::Faults,
 }
 
+/// How the GPU's step kernel advances a strip, which is some consecutive rows of a tile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Method {
+    /// A workgroup holds the whole strip in registers, with this many rows in each invocation.
+    /// See `shaders/step/sheet.wgsl`.
+    Sheet { rows: u32 },
+    /// A few invocations go down the strip row by row. The work is cut into about this many
+    /// strips, to fill the device. See `shaders/step/walk.wgsl`.
+    Walk { strips: u32 },
+}
+
+/// How the invocations that share a row pass the cells at their ends to each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Exchange {
+    /// By subgroup shuffles, which are an optional feature.
+    Subgroup,
+    /// Through workgroup memory, which every adapter has.
+    Workgroup,
+}
+
+/// Which circuit for B3/S23 a GPU runs: the one with the fewest gates of two inputs, or of three.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Gates {
+    TwoInput,
+    ThreeInput,
+}
+
+/// How a tile's rows are arranged in a texture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Layout {
+    /// One below another. This suits a real GPU, which stores nearby texels together in 2D.
+    Block,
+    /// End to end along one row of the texture. This suits a software adapter, whose textures are
+    /// plain arrays.
+    Linear,
+}
+
+/// Whether the GPU engine times several launch configurations to find the fastest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum AutotuneMode {
+    /// Use the estimated best.
+    Off,
+    /// Use the cached result of an earlier run if there is one, but time nothing.
+    CachedOnly,
+    /// If nothing is cached, start timing once the run has lasted long enough to repay it.
+    IfLong,
+    /// If nothing is cached, start timing at once.
+    Immediately,
+}
+
 impl Tuning {
+    /// Applies one setting. Returns `None` if the key is unknown or the value is out of range.
     fn set(&mut self, key: &str, value: &str) -> Option<()> {
         let number = |least: u32, most: u32| {
             value.parse().ok().filter(|number| (least..=most).contains(number))
@@ -63,9 +119,9 @@ impl Tuning {
             ("layout", "linear") => self.layout = Some(Layout::Linear),
             ("layout", "block") => self.layout = Some(Layout::Block),
             ("texture", _) => self.texture_side = Some(power_of_two(64, 32768)?),
-            ("tune", "never") => self.mode = Some(TuningMode::Guess),
-            ("tune", "cached") => self.mode = Some(TuningMode::Remembered),
-            ("tune", "now") => self.mode = Some(TuningMode::ContestAtOnce),
+            ("tune", "never") => self.autotune = Some(AutotuneMode::Off),
+            ("tune", "cached") => self.autotune = Some(AutotuneMode::CachedOnly),
+            ("tune", "now") => self.autotune = Some(AutotuneMode::Immediately),
             ("switch", _) => self.switch_every = Some(number(1, u32::MAX)?),
             ("streams", "never") => self.streaming = Streaming::Never,
             ("streams", _) => self.streaming = Streaming::Always { merged_level: number(8, 20)? },

@@ -1,25 +1,24 @@
-//! Finding GPUs.
+//! Lists the machine's adapters, and picks one.
 
 use std::sync::OnceLock;
 
-use super::allotment::{Card, INTEL, NVIDIA, withheld_by};
+use super::visible_devices::{Card, INTEL, NVIDIA, hidden_by};
 use super::vulkan;
 use crate::error::{Error, Result, quoted};
 use crate::platform::memory;
 use crate::remedy::Remedy;
 
-/// An adapter that can run the kernels, not yet opened.
+/// An adapter that can run compute shaders, and what is known about it before it is opened.
 #[derive(Clone)]
 pub(crate) struct Found {
     pub instance: wgpu::Instance,
     pub adapter: wgpu::Adapter,
     pub info: wgpu::AdapterInfo,
-    pub known_units: Option<u32>,
-    /// Whether it is [`stand_in`].
-    pub is_stand_in: bool,
+    pub(super) vulkan: vulkan::Properties,
 }
 
 impl Found {
+    /// Whether it runs shaders on the CPU, as lavapipe does.
     pub fn is_software(&self) -> bool {
         self.info.device_type == wgpu::DeviceType::Cpu
     }
@@ -28,31 +27,31 @@ impl Found {
         matches!(self.info.device_type, wgpu::DeviceType::Cpu | wgpu::DeviceType::IntegratedGpu)
     }
 
-    /// Whether any function of three bits is one instruction. Intel's have that from Xe-HP on,
-    /// all of which are sold as Arc or for data centres.
+    /// Whether any Boolean function of three words is one instruction. That holds for NVIDIA
+    /// (LOP3), and for Intel from Xe-HP on, whose names all contain "Arc" or "Data Center".
     pub fn has_three_input_gates(&self) -> bool {
         let is_new = ["Arc", "Data Center"].iter().any(|line| self.info.name.contains(line));
         self.info.vendor == NVIDIA || self.info.vendor == INTEL && is_new
     }
 
-    /// Its multiprocessors or compute units, or those of a middling GPU of its kind.
+    /// The number of multiprocessors or compute units, or a typical number for its kind.
     pub fn units(&self) -> u32 {
-        self.known_units.unwrap_or(match self.info.device_type {
+        self.vulkan.units.unwrap_or(match self.info.device_type {
             wgpu::DeviceType::Cpu => 2,
             wgpu::DeviceType::IntegratedGpu => 12,
             _ => 48,
         })
     }
 
-    /// What its textures may take, if that can be known without trying.
+    /// The bytes that textures may take, or `None` if only allocating would tell.
     pub fn memory(&self) -> Option<u64> {
         if self.is_software() {
             return Some(memory::budget());
         } else if self.uses_host_memory() {
             return Some(memory::budget_of_a_shared_gpu());
         }
-        // The driver and the desktop need some too.
-        vulkan::largest_heap(&self.adapter).map(|heap| heap.saturating_sub(heap / 32 + (256 << 20)))
+        // Leave some for the driver and the desktop.
+        self.vulkan.largest_heap.map(|heap| heap.saturating_sub(heap / 32 + (256 << 20)))
     }
 }
 
@@ -66,39 +65,41 @@ pub(crate) const HOW_TO_GET_A_DRIVER: &str = match cfg!(target_os = "linux") {
     false => "Install your GPU's latest driver",
 };
 
-/// Drivers and their compilers abort when an allocation fails. Mesa's map over 500 MB.
+/// Whether the limit on address space leaves enough to load a driver. Drivers and their compilers
+/// abort the process when an allocation fails, and Mesa's map over 500 MB.
 pub(crate) fn has_room_for_a_driver() -> bool {
     memory::address_space_left().is_none_or(|left| left >= 1 << 30)
 }
 
 #[derive(Default)]
-struct Roster {
-    allotted: Vec<Found>,
-    /// The variable that hides some others.
-    limited_by: Option<&'static str>,
+struct AdapterList {
+    visible: Vec<Found>,
+    /// The environment variable that hides some other adapters, if any.
+    hidden_by: Option<&'static str>,
 }
 
-/// Listing adapters loads every driver, so it is done once, and only when one is wanted.
-static ROSTER: OnceLock<Roster> = OnceLock::new();
+/// Listing adapters loads every driver, so it is done once, and only when a GPU is wanted.
+static ADAPTERS: OnceLock<AdapterList> = OnceLock::new();
 
 /// The adapters that this process may use, the preferred one first.
 pub(crate) fn all() -> &'static [Found] {
-    if ROSTER.get().is_none() && !has_room_for_a_driver() {
+    if ADAPTERS.get().is_none() && !has_room_for_a_driver() {
         return &[];
     }
-    &ROSTER.get_or_init(|| allot(enumerate())).allotted
+    &ADAPTERS.get_or_init(|| keep_visible(enumerate())).visible
 }
 
-/// Says that there are more GPUs than [`all`] has, if there are.
+/// A message for the user, if an environment variable hides some GPUs from [`all`].
 pub(crate) fn word_of_hidden() -> Option<String> {
-    Some(format!("{} hides some of this machine's GPUs", ROSTER.get()?.limited_by?))
+    Some(format!("{} hides some of this machine's GPUs", ADAPTERS.get()?.hidden_by?))
 }
 
+/// Every adapter that has compute shaders: discrete GPUs first, and software last.
 fn enumerate() -> Vec<Found> {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     descriptor.backends = wgpu::Backends::PRIMARY;
     descriptor.flags = wgpu::InstanceFlags::empty();
-    // Refuse a texture that would not fit, which drivers would otherwise page out or die of.
+    // Have wgpu refuse a texture that would not fit. Drivers would page it out, or crash.
     descriptor.memory_budget_thresholds.for_resource_creation = Some(99);
     let instance = wgpu::Instance::new(descriptor.with_env());
     let can_compute = |adapter: &wgpu::Adapter| {
@@ -111,8 +112,7 @@ fn enumerate() -> Vec<Found> {
             .map(|adapter| Found {
                 instance: instance.clone(),
                 info: adapter.get_info(),
-                known_units: vulkan::units(&adapter),
-                is_stand_in: false,
+                vulkan: vulkan::properties(&adapter),
                 adapter,
             })
             .collect();
@@ -125,93 +125,59 @@ fn enumerate() -> Vec<Found> {
     found
 }
 
-fn allot(found: Vec<Found>) -> Roster {
+/// Drops the adapters that `CUDA_VISIBLE_DEVICES` or a similar variable hides.
+fn keep_visible(found: Vec<Found>) -> AdapterList {
     let card = |found: &Found| {
-        let (uuid, bus) = (vulkan::uuid(&found.adapter), &found.info.device_pci_bus_id);
+        let (uuid, bus) = (found.vulkan.uuid.clone(), &found.info.device_pci_bus_id);
         let bus = if bus.is_empty() { uuid.clone().unwrap_or_default() } else { bus.clone() };
         Card { vendor: found.info.vendor, bus, uuid }
     };
-    let (cards, mut listing): (Vec<Card>, _) =
-        (found.iter().map(card).collect(), Roster::default());
+    let cards: Vec<Card> = found.iter().map(card).collect();
+    let mut listing = AdapterList::default();
     for (found, card) in found.into_iter().zip(&cards) {
-        match withheld_by(card, &cards, |name| std::env::var(name).ok()) {
-            Some(variable) => listing.limited_by = Some(variable),
-            None => listing.allotted.push(found),
+        match hidden_by(card, &cards, |name| std::env::var(name).ok()) {
+            Some(variable) => listing.hidden_by = Some(variable),
+            None => listing.visible.push(found),
         }
     }
     listing
 }
 
-/// wgpu's backend that computes nothing, described as an H100. It is never listed, nor chosen.
-pub(crate) fn stand_in() -> Result<&'static Found> {
-    static FOUND: OnceLock<Option<Found>> = OnceLock::new();
-    let found = FOUND.get_or_init(|| {
-        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
-        (descriptor.backends, descriptor.flags) =
-            (wgpu::Backends::NOOP, wgpu::InstanceFlags::empty());
-        descriptor.backend_options.noop = wgpu::NoopBackendOptions {
-            enable: true,
-            limits: Some(wgpu::Limits {
-                max_texture_dimension_2d: 32_768,
-                ..wgpu::Limits::default()
-            }),
-            features: Some(wgpu::Features::SUBGROUP),
-            subgroup_min_size: Some(32),
-            ..Default::default()
-        };
-        let instance = wgpu::Instance::new(descriptor);
-        let adapter =
-            pollster::block_on(instance.enumerate_adapters(wgpu::Backends::NOOP)).pop()?;
-        let device_type = wgpu::DeviceType::DiscreteGpu;
-        let info = wgpu::AdapterInfo { vendor: NVIDIA, device_type, ..adapter.get_info() };
-        Some(Found { instance, adapter, info, known_units: Some(132), is_stand_in: true })
-    });
-    found.as_ref().ok_or_else(|| Error::NoAdapter("wgpu's noop backend would not start".into()))
-}
-
-/// The adapter with this number in [`all`] or this text in its name; by default the first.
+/// The adapter that `wanted` names, by its index in [`all`] or by part of its name. With no
+/// `wanted`, it is the preferred one.
 ///
-/// Where several are equally fit, `turn` says which, so that ranks on one host take different ones.
+/// If several adapters fit equally, `turn` chooses among them. The processes of a cluster pass
+/// their rank on the host, and so take different GPUs.
 pub(crate) fn find(wanted: Option<&str>, turn: usize) -> Result<&'static Found> {
     let all = all();
     let Some(first) = all.first() else {
         if !has_room_for_a_driver() {
-            return Err(Error::NoAdapter(format!(
-                "{NO_ROOM_FOR_A_DRIVER}: raise it, or {}",
-                Remedy::UseCpu
-            )));
+            let message = format!("{NO_ROOM_FOR_A_DRIVER}: raise it, or {}", Remedy::UseCpu);
+            return Err(Error::NoAdapter(message));
         }
         let cause = word_of_hidden().unwrap_or(HOW_TO_GET_A_DRIVER.into());
-        return Err(Error::NoAdapter(format!(
-            "no GPU adapter was found. {cause}. Or {}",
-            Remedy::UseCpu
-        )));
+        let message = format!("no GPU adapter was found. {cause}. Or {}", Remedy::UseCpu);
+        return Err(Error::NoAdapter(message));
     };
-    let Some(wanted) = wanted else { return Ok(take_turns(all.iter(), turn).unwrap_or(first)) };
+    let Some(wanted) = wanted else { return Ok(round_robin(all.iter(), turn).unwrap_or(first)) };
     let numbered = wanted.parse().ok().and_then(|number: usize| all.get(number));
     let is_named = |found: &&Found| found.info.name.to_lowercase().contains(&wanted.to_lowercase());
-    let named = || take_turns(all.iter().filter(is_named), turn);
-    // One digit is always a number: it would match nearly any name.
+    let named = || round_robin(all.iter().filter(is_named), turn);
+    // A single digit is always an index, since it would match nearly any name.
     let is_digit = wanted.len() == 1 && wanted.parse::<u8>().is_ok();
     numbered.or_else(|| named().filter(|_| !is_digit)).ok_or_else(|| {
-        let names: Vec<String> = all
-            .iter()
-            .enumerate()
-            .map(|(number, found)| {
-                let kind = if found.is_software() { ", a software adapter" } else { "" };
-                format!("{number}: {}{kind}", found.info.name)
-            })
-            .collect();
-        Error::NoAdapter(format!(
-            "no adapter matches {}. This machine has {}",
-            quoted(wanted),
-            names.join("; ")
-        ))
+        let describe = |(number, found): (usize, &Found)| {
+            let kind = if found.is_software() { ", a software adapter" } else { "" };
+            format!("{number}: {}{kind}", found.info.name)
+        };
+        let names = all.iter().enumerate().map(describe).collect::<Vec<_>>().join("; ");
+        Error::NoAdapter(format!("no adapter matches {}. This machine has {names}", quoted(wanted)))
     })
 }
 
-/// One of the adapters that are of the first one's kind. One card may be listed once for each backend.
-fn take_turns<'a>(adapters: impl Iterator<Item = &'a Found>, turn: usize) -> Option<&'a Found> {
+/// Picks number `turn`, cyclically, of the adapters that have the first one's device type and
+/// backend. The backend must match because a card is listed once for each.
+fn round_robin<'a>(adapters: impl Iterator<Item = &'a Found>, turn: usize) -> Option<&'a Found> {
     let kind = |found: &Found| (found.info.device_type, found.info.backend);
     let mut adapters = adapters.peekable();
     let best = kind(adapters.peek()?);

@@ -2,7 +2,9 @@
 
 use std::ops::{Deref, DerefMut};
 
-/// Compute passes must be added with [`Gpu::compute`](super::Gpu::compute), which counts them.
+/// A `wgpu::CommandEncoder` that counts its compute passes, so that the submission can be checked
+/// for having run them all. Add compute passes only with [`Gpu::compute`](super::Gpu::compute),
+/// which keeps the count. Copies and render passes go straight to the encoder.
 pub(crate) struct Commands {
     pub(super) encoder: wgpu::CommandEncoder,
     pub(super) compute_passes: u32,

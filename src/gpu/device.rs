@@ -1,49 +1,85 @@
-//! An open device: its resources, its pipelines, and submitting work to it.
+//! An open device: creating its buffers and pipelines, and submitting work to it.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::commands::Commands;
-use super::compiling::compile;
+use super::compile::{self, BoundsChecks};
+use super::fence::Fence;
 use super::health::Health;
-use super::pending::Signal;
-use super::receipts::{PassStamp, Receipts};
-use super::staging::Staging;
-use super::stand_in::StandIn;
-use super::ticket::Ticket;
+use super::staging::StagingPool;
+use super::submission_check::SubmissionCheck;
 use super::uploads::Uploads;
 use super::{Found, Pending};
 use crate::error::{Error, Result};
 use crate::platform::panics::catch_panic;
 
+/// How a [`Gpu`]'s commands reach its device. Only the benchmark's simulated H100 replaces the
+/// usual way.
+pub(super) trait Submitter: Send + Sync {
+    /// Calls `record`, which encodes a copy to or from a staging buffer.
+    fn record_transfer(&self, record: Box<dyn FnOnce() + '_>) {
+        record();
+    }
+
+    /// Submits `commands`, which copy `read_back_bytes` to the host.
+    fn submit(&self, gpu: &Gpu, commands: Commands, read_back_bytes: u64) -> Result<Pending<()>>;
+}
+
+/// Submits to wgpu's queue, and follows each submission with a [`Fence`].
+struct DeviceSubmitter;
+
+impl Submitter for DeviceSubmitter {
+    fn submit(&self, gpu: &Gpu, commands: Commands, _: u64) -> Result<Pending<()>> {
+        let Gpu { device, queue, health, submission_check, .. } = gpu;
+        let fence = Fence::submit(device, queue, health, submission_check, commands)?;
+        Ok(Pending::after(fence, || Ok(())))
+    }
+}
+
+/// An open device and its queue. Any thread may use it.
 pub(crate) struct Gpu {
+    /// The adapter that it was opened on.
     pub found: &'static Found,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     health: Health,
-    stamp: PassStamp,
-    receipts: Receipts,
-    staging: Staging,
+    submitter: Box<dyn Submitter>,
+    submission_check: Arc<SubmissionCheck>,
+    pub(super) staging: StagingPool,
     uploads: Mutex<Uploads>,
-    pub stand_in: Option<StandIn>,
-    /// By source text.
+    /// The compiled pipelines, by their source text.
     pipelines: Mutex<HashMap<String, wgpu::ComputePipeline>>,
-    /// The shaders that have got a known answer right, by a text that tells them apart.
-    trusted: Mutex<HashSet<String>>,
+    /// The source texts of the shaders that have passed a self-test on this device.
+    self_tested: Mutex<HashSet<String>>,
+    /// Set by a test to leave out the next compute pass, as a faulty driver might.
     #[cfg(feature = "faults")]
     pub will_drop_a_pass: std::sync::atomic::AtomicBool,
 }
 
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 impl Gpu {
-    /// Opens the adapter. Simulations share one device, and so the shaders that it has compiled.
+    /// Opens the adapter, or returns the device that is already open on it, so that simulations
+    /// share compiled shaders. A device that has failed is replaced by a new one.
     pub fn open(found: &'static Found) -> Result<Arc<Self>> {
         static OPEN: Mutex<Vec<Arc<Gpu>>> = Mutex::new(Vec::new());
-        let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut open = lock(&OPEN);
         open.retain(|gpu| gpu.check().is_ok());
         if let Some(gpu) = open.iter().find(|gpu| std::ptr::eq(gpu.found, found)) {
             return Ok(gpu.clone());
         }
+        let gpu = Self::with_submitter(found, Box::new(DeviceSubmitter))?;
+        open.push(gpu.clone());
+        Ok(gpu)
+    }
 
+    pub(super) fn with_submitter(
+        found: &'static Found,
+        submitter: Box<dyn Submitter>,
+    ) -> Result<Arc<Self>> {
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("lifewarp"),
             required_features: found.adapter.features() & wgpu::Features::SUBGROUP,
@@ -55,25 +91,23 @@ impl Gpu {
             .map_err(|error| {
                 Error::Device(format!("{} would not open: {error}", found.info.name))
             })?;
-        let gpu = Arc::new(Self {
+        Ok(Arc::new(Self {
             health: Health::watching(&device),
-            stamp: PassStamp::new(&device, compile(&device, "stamp", PassStamp::SOURCE, &[])),
-            receipts: Receipts::default(),
+            submission_check: Arc::new(SubmissionCheck::new(&device)),
             #[cfg(feature = "faults")]
             will_drop_a_pass: Default::default(),
             found,
             device,
             queue,
-            staging: Staging::default(),
+            submitter,
+            staging: StagingPool::default(),
             uploads: Mutex::default(),
-            stand_in: found.is_stand_in.then(StandIn::default),
             pipelines: Mutex::default(),
-            trusted: Mutex::default(),
-        });
-        open.push(gpu.clone());
-        Ok(gpu)
+            self_tested: Mutex::default(),
+        }))
     }
 
+    /// Returns the device's first error, if it has had one.
     pub fn check(&self) -> Result<()> {
         self.health.check()
     }
@@ -83,12 +117,12 @@ impl Gpu {
         Commands { encoder: self.device.create_command_encoder(&descriptor), compute_passes: 0 }
     }
 
-    /// Adds a compute pass, whose dispatches `fill` makes.
+    /// Adds a compute pass to `commands`. `record` adds the pass's dispatches.
     pub fn compute(
         &self,
         commands: &mut Commands,
         label: &str,
-        fill: impl FnOnce(&mut wgpu::ComputePass<'_>),
+        record: impl FnOnce(&mut wgpu::ComputePass<'_>),
     ) {
         commands.compute_passes += 1;
         #[cfg(feature = "faults")]
@@ -97,43 +131,24 @@ impl Gpu {
         }
         let descriptor = wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes: None };
         let mut pass = commands.begin_compute_pass(&descriptor);
-        fill(&mut pass);
-        self.stamp.end(&mut pass);
+        record(&mut pass);
+        self.submission_check.count_pass(&mut pass);
     }
 
+    /// Submits commands that return nothing to the host.
     pub fn submit(&self, encoder: Commands) -> Result<Pending<()>> {
-        self.submit_for(encoder, 0, || Ok(()))
+        self.submit_with_read_back(encoder, 0)
     }
 
-    /// `collect` gives the result, for which so many bytes are `read_back`.
-    fn submit_for<T: Send + 'static>(
-        &self,
-        mut encoder: Commands,
-        read_back: usize,
-        collect: impl FnOnce() -> Result<T> + Send + 'static,
-    ) -> Result<Pending<T>> {
+    fn submit_with_read_back(&self, encoder: Commands, bytes: u64) -> Result<Pending<()>> {
         self.check()?;
-        let mut book = self.receipts.book();
-        if self.stand_in.is_none() {
-            book.ask_for(&self.stamp, &self.device, &self.queue, &mut encoder);
-        }
-        let Self { device, queue, health, receipts, .. } = self;
-        let ticket = Ticket::submit(device, queue, health, receipts, book.serial, encoder.encoder)?;
-        drop(book);
-        let mut uploads = self.uploads.lock().unwrap_or_else(PoisonError::into_inner);
-        let result = match &self.stand_in {
-            None => Pending::after(ticket, collect),
-            Some(device) => {
-                ticket.wait()?;
-                let held = uploads.bytes() + self.staging.bytes();
-                Pending::after(device.submit(uploads.unsubmitted + read_back as u64, held), collect)
-            }
-        };
-        uploads.ship(result.completion())?;
-        Ok(result)
+        let done = self.submitter.submit(self, encoder, bytes)?;
+        self.uploads().record_submission(done.completion())?;
+        Ok(done)
     }
 
-    /// Submits `encoder` after `copy` has made it fill a buffer with `words`, which are the result.
+    /// Submits `encoder`, and reads back `words` words. `copy` is given a staging buffer, and
+    /// records the command that copies the words into it.
     pub fn submit_and_read(
         &self,
         encoder: Commands,
@@ -143,7 +158,8 @@ impl Gpu {
         self.submit_and_read_into(Vec::new(), encoder, words, copy)
     }
 
-    /// The same into a `spare` list, since fresh memory is slower to fault in than to fill.
+    /// Like [`Self::submit_and_read`], but reuses the allocation of `spare`. For a large result,
+    /// the page faults of fresh memory cost more than the copy.
     pub fn submit_and_read_into(
         &self,
         spare: Vec<u32>,
@@ -153,14 +169,13 @@ impl Gpu {
     ) -> Result<Pending<Vec<u32>>> {
         let readback =
             self.staging.read_back(&self.device, &mut encoder, words, |encoder, staging| {
-                if self.makes_copies() {
-                    copy(encoder, staging);
-                }
+                self.submitter.record_transfer(Box::new(|| copy(encoder, staging)));
             });
-        self.submit_for(encoder, 4 * words, || readback.into_words(spare))
+        let done = self.submit_with_read_back(encoder, 4 * words as u64)?;
+        Ok(done.and_then(|()| readback.into_words(spare)))
     }
 
-    /// Submits `encoder`. The result is all that it leaves in `buffer`.
+    /// Submits `encoder`, and reads back the whole of `buffer`.
     pub fn submit_and_fetch(
         &self,
         encoder: Commands,
@@ -171,9 +186,10 @@ impl Gpu {
         })
     }
 
-    /// Runs `create`, and gives `None` if the device had no memory for what it made.
+    /// Runs `create`, and returns `None` if the device had no memory for the resources that it
+    /// made. The device stays usable in that case.
     pub fn try_allocate<T>(&self, create: impl FnOnce(&wgpu::Device) -> T) -> Result<Option<T>> {
-        // Whatever is made from a texture that failed, such as a view, is invalid in turn.
+        // Catch validation errors too: a view of a texture that could not be allocated raises one.
         let invalid = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
         let exhausted = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let created = create(&self.device);
@@ -184,52 +200,62 @@ impl Gpu {
         }
     }
 
+    /// Compiles a shader module with bounds checks, for a render pipeline.
     pub fn module(&self, label: &str, source: &str) -> wgpu::ShaderModule {
-        super::compiling::module(&self.device, label, source)
+        compile::module(&self.device, label, source, BoundsChecks::On)
     }
 
-    /// The pipeline for this source, whose entry point is `main`.
-    pub fn pipeline(&self, label: &str, source: &str) -> wgpu::ComputePipeline {
-        let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
+    /// The compute pipeline for `source`, whose entry point is `main`. It is compiled on first
+    /// use. If the driver rejects it, the device counts as failed.
+    pub fn pipeline(
+        &self,
+        label: &str,
+        source: &str,
+        checks: BoundsChecks,
+    ) -> wgpu::ComputePipeline {
+        let mut pipelines = lock(&self.pipelines);
         if let Some(pipeline) = pipelines.get(source) {
             return pipeline.clone();
         }
-        pipelines
-            .entry(source.to_owned())
-            .or_insert(compile(&self.device, label, source, &[]))
-            .clone()
+        let pipeline = compile::compute_pipeline(&self.device, label, source, &[], checks);
+        pipelines.insert(source.to_owned(), pipeline.clone());
+        pipeline
     }
 
-    /// The same with these `groups`, or `None` if the driver refuses it, which harms nothing else.
+    /// Like [`Self::pipeline`], with explicit layouts for the bind groups. If the driver rejects
+    /// the shader, this returns `None` and the device stays usable.
     pub fn try_pipeline(
         &self,
         label: &str,
         source: &str,
         groups: &[Option<&wgpu::BindGroupLayout>],
+        checks: BoundsChecks,
     ) -> Option<wgpu::ComputePipeline> {
-        let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut pipelines = lock(&self.pipelines);
         if let Some(pipeline) = pipelines.get(source) {
             return Some(pipeline.clone());
         }
         let invalid = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
         let refused = self.device.push_error_scope(wgpu::ErrorFilter::Internal);
-        let pipeline = compile(&self.device, label, source, groups);
+        let pipeline = compile::compute_pipeline(&self.device, label, source, groups, checks);
         let errors = [pollster::block_on(refused.pop()), pollster::block_on(invalid.pop())];
-        errors
-            .iter()
-            .all(Option::is_none)
-            .then(|| pipelines.entry(source.to_owned()).or_insert(pipeline).clone())
+        if errors.iter().any(Option::is_some) {
+            return None;
+        }
+        pipelines.insert(source.to_owned(), pipeline.clone());
+        Some(pipeline)
     }
 
-    pub fn trusts(&self, shader: &str) -> bool {
-        self.trusted.lock().unwrap_or_else(PoisonError::into_inner).contains(shader)
+    /// Whether the shader with this source has already given a known answer on this device.
+    pub fn has_passed_self_test(&self, source: &str) -> bool {
+        lock(&self.self_tested).contains(source)
     }
 
-    pub fn trust(&self, shader: String) {
-        self.trusted.lock().unwrap_or_else(PoisonError::into_inner).insert(shader);
+    pub fn mark_self_test_passed(&self, source: String) {
+        lock(&self.self_tested).insert(source);
     }
 
-    /// A group of these bindings in order, for compute shaders.
+    /// A bind group layout for compute shaders, with `types` numbered from binding 0.
     pub fn layout(
         &self,
         label: &str,
@@ -243,7 +269,7 @@ impl Gpu {
         self.device.create_bind_group_layout(&descriptor)
     }
 
-    /// Binds `resources` in order, from binding 0.
+    /// A bind group with `resources` numbered from binding 0.
     pub fn bind<'a>(
         &self,
         label: &str,
@@ -261,25 +287,38 @@ impl Gpu {
         })
     }
 
-    /// Adds one dispatch of `source`, with `resources` bound in order.
+    /// Adds a compute pass with one dispatch of `source`, which is compiled with bounds checks.
+    /// `resources` are bound to group 0 in order.
     pub fn dispatch<'a>(
         &self,
         encoder: &mut Commands,
         label: &str,
         source: &str,
         resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+        workgroups: [u32; 3],
+    ) {
+        let pipeline = self.pipeline(label, source, BoundsChecks::On);
+        self.dispatch_pipeline(encoder, label, &pipeline, resources, workgroups);
+    }
+
+    /// Like [`Self::dispatch`], for a pipeline that is already compiled.
+    pub fn dispatch_pipeline<'a>(
+        &self,
+        encoder: &mut Commands,
+        label: &str,
+        pipeline: &wgpu::ComputePipeline,
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
         [across, down, deep]: [u32; 3],
     ) {
-        let pipeline = self.pipeline(label, source);
         let bindings = self.bind(label, &pipeline.get_bind_group_layout(0), resources);
         self.compute(encoder, label, |pass| {
-            pass.set_pipeline(&pipeline);
+            pass.set_pipeline(pipeline);
             pass.set_bind_group(0, &bindings, &[]);
             pass.dispatch_workgroups(across, down, deep);
         });
     }
 
-    /// A buffer of zeros.
+    /// Creates a buffer of zeros.
     pub fn buffer(&self, label: &str, bytes: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
         self.device.create_buffer(&wgpu::BufferDescriptor {
             label: Some(label),
@@ -289,12 +328,13 @@ impl Gpu {
         })
     }
 
-    /// Zeros for a kernel to write its results over.
+    /// Creates a storage buffer of zeros, which a kernel can write and the host can read back.
     pub fn results(&self, label: &str, words: usize) -> wgpu::Buffer {
         use wgpu::BufferUsages as Usage;
         self.buffer(label, 4 * words, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST)
     }
 
+    /// Creates a buffer that holds `contents` from the next submission on.
     pub fn upload<T: bytemuck::Pod>(
         &self,
         label: &str,
@@ -303,12 +343,13 @@ impl Gpu {
     ) -> wgpu::Buffer {
         let buffer =
             self.buffer(label, size_of_val(contents), usage | wgpu::BufferUsages::COPY_DST);
-        self.note_upload(size_of_val(contents));
+        self.uploads().unsubmitted += size_of_val(contents) as u64;
         self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(contents));
         buffer
     }
 
-    /// Writes over part of a buffer through a `belt`, whose staging serves again and again.
+    /// Overwrites part of `buffer`, in a submission of its own. The bytes go through `belt`, which
+    /// reuses its staging memory, so this suits large writes that repeat.
     pub fn rewrite(
         &self,
         belt: &mut wgpu::util::StagingBelt,
@@ -318,23 +359,17 @@ impl Gpu {
     ) -> Result<()> {
         const WORD: wgpu::BufferSize = wgpu::BufferSize::new(4).unwrap();
         let Some(size) = wgpu::BufferSize::new(bytes.len() as u64) else { return Ok(()) };
-        self.note_upload(bytes.len());
+        self.uploads().unsubmitted += size.get();
         let mut encoder = self.encoder("rewrite");
         let mut stage = || {
             let staging = belt.allocate(size, WORD);
             staging.get_mapped_range_mut().map(|mut view| view.copy_from_slice(bytes)).ok()?;
-            if self.makes_copies() {
-                encoder.copy_buffer_to_buffer(
-                    staging.buffer(),
-                    staging.offset(),
-                    buffer,
-                    offset,
-                    size.get(),
-                );
-            }
+            let (from, start) = (staging.buffer(), staging.offset());
+            let copy = || encoder.copy_buffer_to_buffer(from, start, buffer, offset, size.get());
+            self.submitter.record_transfer(Box::new(copy));
             Some(())
         };
-        // The belt panics if it cannot have its memory, as on a device that has just been lost.
+        // The belt panics if it cannot allocate, as on a device that has just been lost.
         if !matches!(catch_panic(&mut stage), Ok(Some(()))) {
             self.health.fail("an upload could not be staged");
         }
@@ -343,17 +378,12 @@ impl Gpu {
         self.submit(encoder).map(drop)
     }
 
-    /// A stand-in is charged for copies. Its backend would make them on the host, and in the host's time.
-    fn makes_copies(&self) -> bool {
-        self.stand_in.is_none()
-    }
-
-    fn note_upload(&self, bytes: usize) {
-        self.uploads.lock().unwrap_or_else(PoisonError::into_inner).unsubmitted += bytes as u64;
+    pub(super) fn uploads(&self) -> MutexGuard<'_, Uploads> {
+        lock(&self.uploads)
     }
 }
 
-/// A texture that shaders read and write, and that can be copied.
+/// Creates a 2D texture that shaders can load from and store to, and that can be copied.
 pub(crate) fn cell_texture(
     device: &wgpu::Device,
     label: &str,
@@ -383,7 +413,7 @@ mod tests {
     #[test]
     fn read_backs_come_whole_in_any_order_and_reuse_their_buffers_on_the_gpu() {
         let gpu = Gpu::open(crate::gpu::find(None, 0).unwrap()).unwrap();
-        // No other test reads back this much, so none takes these buffers meanwhile.
+        // No other test reads back this much, so none borrows these buffers meanwhile.
         const WORDS: usize = 1 << 20;
         let mut buffers = Vec::new();
         let mut fetch = |value: u32| {

@@ -1,16 +1,18 @@
-//! Whether a device has failed.
+//! Records the first failure of a device.
 //!
-//! wgpu panics on an error that nobody asked about. Here the first one is kept instead, and comes
-//! out of everything that is asked of the device from then on.
+//! By default wgpu panics on an error that no error scope captures. [`Health`] stores the error
+//! instead, and every later submission or wait on that device returns it.
 
 use std::sync::{Arc, OnceLock};
 
 use crate::error::{Error, Result};
 
+/// The reason why a device failed, once it has. Clones share their state.
 #[derive(Clone, Default)]
 pub(super) struct Health(Arc<OnceLock<String>>);
 
 impl Health {
+    /// Takes over the device's handlers for uncaptured errors and for its loss.
     pub fn watching(device: &wgpu::Device) -> Self {
         let health = Self::default();
         let (on_error, on_loss) = (health.clone(), health.clone());
@@ -21,6 +23,8 @@ impl Health {
         health
     }
 
+    /// Marks the device as failed. Only the first reason is kept, since the later ones usually
+    /// follow from it.
     pub fn fail(&self, why: impl ToString) {
         self.0.get_or_init(|| why.to_string());
     }

@@ -1,4 +1,7 @@
-//! The ring of buffers through which results come back to the host.
+//! A pool of staging buffers, through which results come back to the host.
+//!
+//! The host cannot map a storage buffer, so a result is first copied into a mappable one. Creating
+//! such a buffer for every result would be slow, so they are reused.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -6,37 +9,40 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 
 use crate::error::{Error, Result};
 
-/// Sizes are powers of two from here up, so that one buffer serves many read-backs.
-const SMALLEST_BYTES: u64 = 4 << 10;
-/// Past this, the buffers that have been idle longest are given up.
-const MOST_IDLE_BYTES: u64 = 16 << 20;
+/// Sizes are rounded up to a power of two of at least this, so that one buffer suits many results.
+const MIN_BUFFER_BYTES: u64 = 4 << 10;
+/// When the idle buffers add up to more than this, the least recently used are freed.
+const MAX_IDLE_BYTES: u64 = 16 << 20;
 
+/// Clones share the same buffers.
 #[derive(Clone, Default)]
-pub(super) struct Staging {
-    /// The buffers that are not in use, the longest idle first.
+pub(super) struct StagingPool {
+    /// The buffers that are not in use, the least recently used first.
     idle: Arc<Mutex<VecDeque<wgpu::Buffer>>>,
     bytes_in_use: Arc<AtomicU64>,
 }
 
-/// A buffer on its way back, which rejoins the ring once it has been read.
+/// A staging buffer that a submission will fill. It returns to the pool once it has been read.
 pub(super) struct Readback {
-    ring: Staging,
+    pool: StagingPool,
     buffer: wgpu::Buffer,
     words: usize,
     mapped: mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>,
 }
 
-impl Staging {
+impl StagingPool {
     fn idle(&self) -> MutexGuard<'_, VecDeque<wgpu::Buffer>> {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// The size of all its buffers, idle or in use.
     pub fn bytes(&self) -> u64 {
         self.bytes_in_use.load(Ordering::Relaxed)
             + self.idle().iter().map(wgpu::Buffer::size).sum::<u64>()
     }
 
-    /// Lets `copy` make `encoder` fill a buffer with this many words, which are read afterwards.
+    /// Takes a buffer of at least `words` words, calls `copy` to record the commands that fill it,
+    /// and has it mapped when `encoder` is submitted.
     pub fn read_back(
         &self,
         device: &wgpu::Device,
@@ -50,15 +56,16 @@ impl Staging {
         copy(encoder, &buffer);
         let (on_mapped, mapped) = mpsc::channel();
         encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, ..bytes, move |result| {
-            // Nobody listens if the result was dropped unread.
+            // The receiver is gone if the result was dropped unread.
             let _ = on_mapped.send(result);
         });
-        Readback { ring: self.clone(), buffer, words, mapped }
+        Readback { pool: self.clone(), buffer, words, mapped }
     }
 
+    /// Reuses an idle buffer or creates one. A buffer too large to be kept is not rounded up.
     fn take(&self, device: &wgpu::Device, bytes: u64) -> wgpu::Buffer {
         let size = match bytes {
-            ..=MOST_IDLE_BYTES => bytes.next_power_of_two().max(SMALLEST_BYTES),
+            ..=MAX_IDLE_BYTES => bytes.next_power_of_two().max(MIN_BUFFER_BYTES),
             _ => bytes,
         };
         let mut idle = self.idle();
@@ -73,33 +80,33 @@ impl Staging {
         })
     }
 
-    fn give_back(&self, buffer: wgpu::Buffer) {
+    fn recycle(&self, buffer: wgpu::Buffer) {
         let mut idle = self.idle();
         idle.push_back(buffer);
-        while idle.iter().map(wgpu::Buffer::size).sum::<u64>() > MOST_IDLE_BYTES {
+        while idle.iter().map(wgpu::Buffer::size).sum::<u64>() > MAX_IDLE_BYTES {
             idle.pop_front();
         }
     }
 }
 
 impl Readback {
-    /// Its submission must be done. They take the place of whatever `words` holds.
+    /// Reads the result into `words`, replacing its contents. The submission must have finished.
     pub fn into_words(self, mut words: Vec<u32>) -> Result<Vec<u32>> {
-        // Another thread's poll may have taken the callback, and be just about to call it.
+        // Wait for the mapping's callback: another thread's poll may be just about to call it.
         self.mapped.recv().map_err(unreadable)?.map_err(unreadable)?;
         let bytes = self.buffer.get_mapped_range(..4 * self.words as u64).map_err(unreadable)?;
         words.clear();
         words.extend_from_slice(bytemuck::cast_slice(&bytes));
         drop(bytes);
         self.buffer.unmap();
-        self.ring.give_back(self.buffer.clone());
+        self.pool.recycle(self.buffer.clone());
         Ok(words)
     }
 }
 
 impl Drop for Readback {
     fn drop(&mut self) {
-        self.ring.bytes_in_use.fetch_sub(self.buffer.size(), Ordering::Relaxed);
+        self.pool.bytes_in_use.fetch_sub(self.buffer.size(), Ordering::Relaxed);
     }
 }
 

@@ -1,4 +1,4 @@
-//! A GPU as users see it.
+//! The public description of a GPU adapter.
 
 use std::fmt;
 
@@ -17,9 +17,10 @@ pub struct Adapter {
     pub backend: String,
     /// The driver and its version.
     pub driver: String,
-    /// Whether it is no GPU at all, but runs shaders on the CPU.
+    /// Whether it runs shaders on the CPU, as lavapipe does.
     pub software: bool,
-    /// The side of the largest square grid that its memory is known to take, if that is known.
+    /// The side of the largest square grid that fits in its memory under B3/S23, or `None` if its
+    /// memory is unknown.
     pub largest_side: Option<u32>,
 }
 

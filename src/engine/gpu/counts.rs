@@ -1,13 +1,15 @@
-//! A census as the kernels take it.
+//! The result of a census kernel, which both GPU engines use.
 
 use crate::life::{Census, Digest, Point, Rect, Tally};
 
-/// Twin of `Counts` in `shaders/common/counts.wgsl`.
+/// A population, a digest and a bounding box. Must match `Counts` in `shaders/common/counts.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(super) struct DeviceCounts {
     digest: [u32; 4],
     population: u32,
+    /// The left and top are stored with their bits inverted, so that the kernel can start from
+    /// zeros and use `atomicMax` for all four sides.
     inverted_left: u32,
     inverted_top: u32,
     right: u32,
@@ -17,13 +19,13 @@ pub(super) struct DeviceCounts {
 impl DeviceCounts {
     pub const WORDS: usize = size_of::<Self>() / 4;
 
-    /// The constants by which a kernel does no more than `tally` asks.
+    /// The WGSL constants that make a census kernel compute only what `tally` asks for.
     pub fn constants(tally: Tally) -> String {
         let (everything, shape) = (tally == Tally::Everything, tally == Tally::Shape);
         format!("const EVERYTHING = {everything};\nconst SHAPE = {shape};\n")
     }
 
-    /// `corner` is the cell from which the kernel took its columns and rows.
+    /// Converts the result. The kernel's coordinates are relative to `corner`.
     pub fn census(&self, corner: Point) -> Census {
         let columns = i64::from(!self.inverted_left)..self.right.into();
         let rows = i64::from(!self.inverted_top)..self.bottom.into();

@@ -1,4 +1,7 @@
-//! Counting the cells of a texture into a density map, with `shaders/common/density.wgsl`.
+//! Counts a texture's cells into a density map, with `shaders/common/density.wgsl`.
+//!
+//! The map has one count for each *block* of 2^level cells a side. A block can be enormous, so the
+//! shader counts *squares* of at most 32×32 cells, and adds each to the block that it lies in.
 
 use std::sync::Arc;
 
@@ -7,26 +10,27 @@ use crate::error::Result;
 use crate::gpu::{Gpu, Pending, shader};
 use crate::life::{Blocks, Point, Rect};
 
-/// A larger block is counted as squares of this level, so that no invocation takes long.
-const LARGEST_SQUARE: u32 = 5;
-/// No patch is this many squares across, so a larger block may be taken as this large.
-const LARGEST_SHIFT: u32 = 16;
+/// A square has at most 2^5 cells a side, so that no invocation takes long.
+const MAX_SQUARE_LEVEL: u32 = 5;
+/// No patch is 2^16 squares across, so the shader can treat any larger block as that large.
+const MAX_SHIFT: u32 = 16;
 /// The rows of cells that one invocation counts.
 const ROWS: u32 = 32;
 const WORKGROUP_SIDE: u32 = 8;
-/// Patches in one submission: a few milliseconds of a small GPU.
-const MOST_PATCHES: usize = 1024;
+/// The patches in one submission, which then takes a small GPU a few milliseconds.
+const MAX_PATCHES: usize = 1024;
 
-/// A rectangle of cells in one texture, seen from the density map's origin.
+/// A rectangle of cells that lies within one texture.
 pub(super) struct Patch {
+    /// The rectangle, relative to the density map's origin.
     pub cells: Rect,
-    /// The cell from which `count` takes its coordinates.
+    /// The cell that the shader's `count_blocks` calls (0, 0), relative to the same origin.
     pub anchor: Point,
-    /// The first argument of `count`.
-    pub place: u32,
+    /// The first argument of `count_blocks`: a tile's address, or the textbook grid's width.
+    pub address: u32,
 }
 
-/// Twin of `Patch` in the shader.
+/// Must match `Patch` in the shader, which describes the fields.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct PatchRecord {
@@ -34,15 +38,15 @@ struct PatchRecord {
     start: [i32; 2],
     block: [u32; 2],
     skipped: [u32; 2],
-    place: u32,
+    address: u32,
     square_level: u32,
     shift: u32,
     groups_in_row: u32,
     padding: [u32; 2],
 }
 
-/// Where a patch's counting begins, along one axis. The shader finds the block of its nth square
-/// as `block + ((skipped + n) >> shift)`:
+/// Where the counting of a patch starts along one axis. The shader finds the block of the patch's
+/// nth square as `block + ((skipped + n) >> shift)`:
 ///
 /// ```text
 /// blocks   |       block       |   block + 1
@@ -50,51 +54,54 @@ struct PatchRecord {
 ///                      ^ cell
 /// ```
 ///
-/// A block wider than any patch needs no exact shift, only the right number of squares before its end.
-struct Beginning {
+/// When the shift is capped at [`MAX_SHIFT`], `skipped` is chosen so that the right number of
+/// squares still come before the block's end.
+struct AxisStart {
     cell: i64,
     block: u32,
     skipped: u32,
 }
 
-impl Beginning {
-    /// `first` is the patch's first cell, and `map_start` the map's first block. Blocks that are
-    /// one square each are taken `group` at a time.
+impl AxisStart {
+    /// `first` is the patch's first cell, and `map_start` is the map's first block. If a block is a
+    /// single square, the start is rounded down to a multiple of `group` blocks.
     fn new(first: i64, map_start: i64, level: u32, group: i64) -> Self {
         let block = (first >> level) - map_start;
-        if level <= LARGEST_SQUARE {
+        if level <= MAX_SQUARE_LEVEL {
             let block = block - block % group;
             return Self { cell: (map_start + block) << level, block: block as u32, skipped: 0 };
         }
-        let square = first >> LARGEST_SQUARE;
-        let squares_left = (((first >> level) + 1) << (level - LARGEST_SQUARE)) - square;
+        let square = first >> MAX_SQUARE_LEVEL;
+        let squares_left = (((first >> level) + 1) << (level - MAX_SQUARE_LEVEL)) - square;
         let skipped = ((1 << shift(level)) - squares_left).max(0) as u32;
-        Self { cell: square << LARGEST_SQUARE, block: block as u32, skipped }
+        Self { cell: square << MAX_SQUARE_LEVEL, block: block as u32, skipped }
     }
 }
 
+/// The log of a block's side in squares.
 fn shift(level: u32) -> u32 {
-    level.saturating_sub(LARGEST_SQUARE).min(LARGEST_SHIFT)
+    level.saturating_sub(MAX_SQUARE_LEVEL).min(MAX_SHIFT)
 }
 
 impl PatchRecord {
-    fn new(&Patch { cells, anchor, place }: &Patch, blocks: Blocks) -> Self {
-        let across = Beginning::new(cells.x, blocks.rect.x, blocks.level, DeviceMap::GROUP as i64);
-        let down = Beginning::new(cells.y, blocks.rect.y, blocks.level, 1);
+    fn new(&Patch { cells, anchor, address }: &Patch, blocks: Blocks) -> Self {
+        let across = AxisStart::new(cells.x, blocks.rect.x, blocks.level, DeviceMap::GROUP as i64);
+        let down = AxisStart::new(cells.y, blocks.rect.y, blocks.level, 1);
         let local = cells.moved(anchor.negated());
         Self {
             cells: [local.x, local.y, local.right(), local.bottom()].map(|at| at as i32),
             start: [across.cell - anchor.x, down.cell - anchor.y].map(|at| at as i32),
             block: [across.block, down.block],
             skipped: [across.skipped, down.skipped],
-            place,
-            square_level: blocks.level.min(LARGEST_SQUARE),
+            address,
+            square_level: blocks.level.min(MAX_SQUARE_LEVEL),
             shift: shift(blocks.level),
             groups_in_row: DeviceMap::groups_in_row(blocks) as u32,
             padding: [0; 2],
         }
     }
 
+    /// The workgroups across and down that cover the patch.
     fn workgroups(&self) -> [u32; 2] {
         let [.., right, bottom] = self.cells;
         let columns = (DeviceMap::GROUP as u32) << self.square_level;
@@ -105,11 +112,11 @@ impl PatchRecord {
     }
 }
 
-/// Adds `patches` of `texture` to `density`. `count` is WGSL for the function of that name, which
-/// knows the texture's layout.
+/// Adds the cells in `patches` of `texture` to `density`. `count_source` is the WGSL that defines
+/// `count_blocks` for the texture's layout.
 pub(super) fn add(
     gpu: &Arc<Gpu>,
-    count: &str,
+    count_source: &str,
     texture: &wgpu::TextureView,
     patches: &[Patch],
     density: &mut Density,
@@ -117,9 +124,9 @@ pub(super) fn add(
     let map = density.on_device(gpu);
     let is_in_bytes = DeviceMap::is_in_bytes(map.blocks);
     let source =
-        format!("const IS_IN_BYTES = {is_in_bytes};\n{count}{}", shader!("common/density"));
+        format!("const IS_IN_BYTES = {is_in_bytes};\n{count_source}{}", shader!("common/density"));
     let mut added = Pending::ready(());
-    for patches in patches.chunks(MOST_PATCHES) {
+    for patches in patches.chunks(MAX_PATCHES) {
         let records: Vec<_> =
             patches.iter().map(|patch| PatchRecord::new(patch, map.blocks)).collect();
         let most =
@@ -131,13 +138,8 @@ pub(super) fn add(
             wgpu::BindingResource::TextureView(texture),
         ];
         let mut encoder = gpu.encoder("density");
-        gpu.dispatch(
-            &mut encoder,
-            "density",
-            &source,
-            resources,
-            [most(0), most(1), records.len() as u32],
-        );
+        let workgroups = [most(0), most(1), records.len() as u32];
+        gpu.dispatch(&mut encoder, "density", &source, resources, workgroups);
         added = gpu.submit(encoder)?;
     }
     Ok(added)

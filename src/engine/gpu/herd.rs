@@ -6,7 +6,7 @@ use super::source::circuit_for_trios;
 use super::{Adapter, Gates};
 use crate::engine::small::{HeadStart, STRIDE, SmallWorld};
 use crate::error::{Error, Result};
-use crate::gpu::{Found, Gpu, shader};
+use crate::gpu::{BoundsChecks, Found, Gpu, shader};
 use crate::life::{Rule, Size};
 use crate::platform::cancel::Canceller;
 use crate::remedy::Remedy;
@@ -117,10 +117,10 @@ impl Herd {
             wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC,
         );
         let mut commands = self.0.encoder("herd");
-        self.0.dispatch(
+        self.0.dispatch_pipeline(
             &mut commands,
             "herd",
-            source,
+            &self.0.pipeline("herd", source, BoundsChecks::Off),
             [buffer.as_entire_binding()],
             [count as u32, 1, 1],
         );

@@ -1,7 +1,8 @@
-//! The packed engine's tiles, and what its kernels may use, for each kind of adapter.
+//! The packed engine's fixed settings: the shape of its tiles, and what its shaders may use.
 //!
-//! The software adapter's figures were measured. Those for real GPUs come from the code that AMD's
-//! and NVIDIA's compilers make; `docs/performance.md` lists the overrides.
+//! [`Kernel::choose`] starts from one of two presets, and adjusts it for the adapter, the user's
+//! tuning, the rule and the grid. The software preset was found by measuring. The hardware one
+//! comes from reading the code that AMD's and NVIDIA's compilers produce.
 
 use super::{Exchange, Gates, Layout, Method};
 use crate::engine::circuit::{self, Circuit};
@@ -13,75 +14,107 @@ use crate::life::{Rule, Size};
 
 const TEXEL_CELLS: u32 = 128;
 const TEXEL_BYTES: u64 = 16;
-/// No halo is wider than a quarter of a texel.
-pub(super) const LONGEST_PASS: u32 = 32;
-/// Up to this many cells a pass is so short that its dispatch counts, and passes are the longest.
-const SMALL_GRID: u64 = 1 << 26;
+/// The most generations in one pass. A pass needs a halo of that many cells on each side of a row,
+/// and the shaders allow a halo of at most a quarter of a texel.
+pub(super) const MAX_PASS_LENGTH: u32 = 32;
+/// On a grid up to this size, the fixed cost of a dispatch matters, so passes are made as long as
+/// possible.
+const SMALL_GRID_CELLS: u64 = 1 << 26;
 
-/// A larger circuit takes drivers too long to compile, and more texels than this in a window do not fit
-/// in any GPU's registers.
-const MOST_GATES: usize = 1500;
-const MOST_IN_WINDOW: u32 = 40;
-/// A circuit of more gates is compiled only once into a kernel, for every kind of strip.
+/// Drivers take too long to compile a rule whose circuit is larger than this.
+const MAX_GATES: usize = 1500;
+/// The most texels that an invocation may have to keep for one generation. More would not fit in
+/// any GPU's registers.
+const MAX_WINDOW_TEXELS: u32 = 40;
+/// Above this many gates, every strip is treated as irregular, so that the kernel holds only one
+/// copy of the circuit.
 const MANY_GATES: usize = 200;
 
+/// Whether the packed engine has a kernel for `rule`.
 pub(in crate::engine) fn can_run(rule: Rule) -> bool {
-    let is_small = || circuit::netlist(rule).is_some_and(|netlist| netlist.gates() <= MOST_GATES);
-    2 * rule.range() * rule.layers() as u32 <= MOST_IN_WINDOW
+    let is_small = || circuit::netlist(rule).is_some_and(|netlist| netlist.gates() <= MAX_GATES);
+    2 * rule.range() * rule.layers() as u32 <= MAX_WINDOW_TEXELS
         && (rule.blocks().is_some() || is_small())
 }
 
+impl Gates {
+    /// The circuit that suits this adapter's instructions.
+    pub(super) fn of(found: &Found) -> Self {
+        if found.has_three_input_gates() { Self::ThreeInput } else { Self::TwoInput }
+    }
+}
+
+/// The settings that stay fixed for a job.
+///
+/// Cells are stored in *tiles*. A *pass* advances them by several generations at once, for which it
+/// reads a *halo* of that many cells from the neighbouring tiles. After a *round* of passes, a
+/// change scan finds the parts that need no more computing.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Kernel {
-    /// Whether it is `shaders/step/layers.wgsl`, which takes every rule that the others lack.
-    pub is_layered: bool,
+    /// Whether the rule needs `shaders/step/walk-general.wgsl`, because it has more than two states
+    /// or a range above 1, or alternates between two rules.
+    pub is_general: bool,
+    /// Whether the rule's circuit has more than [`MANY_GATES`].
     pub has_many_gates: bool,
-    pub layers: u32,
+    /// The number of bit planes, which is the number of bits in a state.
+    pub planes: u32,
+    /// How many cells away the rule looks.
     pub range: u32,
     /// The most generations in a pass.
     pub generations: u32,
-    /// Cells on each side of a row: 16 or 32, and at least `generations`.
+    /// The halo's width on each side of a row: 16 or 32, and at least `generations * range`.
     pub halo: u32,
-    /// Texels in a tile's row.
+    /// The texels in a tile's row. Each is handled by one invocation, its lane.
     pub lanes: u32,
     pub tile_rows: u32,
-    // These four are as in `Shape`.
+    /// The most generations in a round.
     pub round: u32,
+    /// The most generations that can be planned from one change scan.
     pub reach: u32,
-    pub spell: u32,
+    /// The generations in the first dense phase, during which a busy grid is computed whole, with
+    /// no change scans.
+    pub dense_phase: u32,
+    /// The speed to assume until it has been measured, in rows of a tile advanced by one generation
+    /// each second.
     pub first_rate: f64,
-    /// The one way to advance strips, if there is no choice.
+    /// The method, if it is fixed. `None` leaves it to the autotuner.
     pub method: Option<Method>,
-    /// The device's multiprocessors, each of which works on a sheet by itself.
+    /// The device's multiprocessors.
     pub units: u32,
-    pub most_sheet_rows: u32,
-    /// The invocations that hold a sheet. Every adapter allows 256.
+    /// The most rows that an invocation of a sheet has registers for.
+    pub max_sheet_rows: u32,
+    /// The invocations in a sheet's workgroup. Every adapter allows 256.
     pub sheet_workgroup: u32,
     pub walk_workgroup: u32,
-    /// Whether a walk's loop over rows is unrolled, which triples the time to compile it.
-    pub unrolls: bool,
+    /// Whether a walk's loop over rows is unrolled. That is faster, but triples the compile time.
+    pub unrolls_walk: bool,
     pub exchange: Exchange,
     pub gates: Gates,
     pub layout: Layout,
+    /// The longest side that a texture may have.
     pub texture_side: u32,
-    /// Whether it is made for a real GPU, where a branch that no lane takes is free. Software
-    /// runs both sides of every branch.
+    /// Whether the settings are for a real GPU, where a branch that no invocation takes is free. A
+    /// software adapter runs both sides of every branch.
     pub is_for_hardware: bool,
     #[cfg(feature = "faults")]
     pub miscompile: crate::engine::faults::Miscompile,
 }
 
 impl Kernel {
-    /// Passes of 16 generations need a bit of memory traffic for every 8 updates, which even a card
-    /// with narrow memory can supply. Sheets of 12 rows hold a third of a tile with its halo, in the
-    /// 128 registers that leave room for two on a multiprocessor; with gates of three inputs, 17 rows
-    /// and half a tile fit. A walk's workgroup of 32 gets AMD's
-    /// narrow waves, in which a shuffle is one instruction and not four. The first rate is 10¹²
-    /// updates a second: a first submission then takes a weak card well under a second.
+    /// The preset for real GPUs.
+    ///
+    /// - Passes of 16 generations move one bit of memory for every 8 cell updates, which even a
+    ///   card with a narrow bus can supply.
+    /// - A sheet of 12 rows holds a third of a tile and its halo. It needs at most 128 registers,
+    ///   so two sheets fit on a multiprocessor.
+    /// - A walk's workgroup of 32 gets AMD's wave32 mode, where a shuffle is one instruction and
+    ///   not four.
+    /// - The first rate is about 10¹² cell updates a second, at which the first submission takes
+    ///   even a weak card well under a second.
     pub const HARDWARE: Self = Self {
-        is_layered: false,
+        is_general: false,
         has_many_gates: false,
-        layers: 1,
+        planes: 1,
         range: 1,
         generations: 16,
         halo: 16,
@@ -89,14 +122,14 @@ impl Kernel {
         tile_rows: 1024,
         round: 128,
         reach: 256,
-        spell: 1024,
+        dense_phase: 1024,
         first_rate: 1e9,
         method: None,
         units: 48,
-        most_sheet_rows: 12,
+        max_sheet_rows: 12,
         sheet_workgroup: 256,
         walk_workgroup: 32,
-        unrolls: true,
+        unrolls_walk: true,
         exchange: Exchange::Subgroup,
         gates: Gates::TwoInput,
         layout: Layout::Block,
@@ -106,49 +139,56 @@ impl Kernel {
         miscompile: crate::engine::faults::Miscompile::Nothing,
     };
 
-    /// Software pays as much to load and store a texel as for many generations, and its registers
-    /// spill cheaply, so passes are long. Its barriers are slow, so it walks; a workgroup is one
-    /// vector and runs on one thread. It shares its cores with the host, so planning ahead of a
-    /// survey would only compute more.
+    /// The preset for adapters that run on the CPU.
+    ///
+    /// - Loading and storing a texel costs as much as many generations, and spilling registers is
+    ///   cheap, so passes are long.
+    /// - Barriers are slow, so it walks, with workgroups of one SIMD vector.
+    /// - It shares its cores with the host, so nothing is gained by planning a round before the
+    ///   last change scan is back. That is why `reach` equals `round`.
     const SOFTWARE: Self = Self {
         generations: 32,
         halo: 32,
         reach: 128,
-        spell: 128,
+        dense_phase: 128,
         first_rate: 1e7,
         method: Some(Method::Walk { strips: 8 }),
-        most_sheet_rows: 9,
+        max_sheet_rows: 9,
         walk_workgroup: 8,
-        unrolls: false,
+        unrolls_walk: false,
         layout: Layout::Linear,
         is_for_hardware: false,
         ..Self::HARDWARE
     };
 
+    /// The settings for a job on this adapter. `size` is `None` on an infinite grid.
     pub fn choose(found: &Found, size: Option<Size>, law: Law, tuning: &Tuning) -> Self {
         let mut kernel =
             if found.is_software() && !tuning.hardware { Self::SOFTWARE } else { Self::HARDWARE };
         kernel.units = found.units();
         if found.has_three_input_gates() {
-            (kernel.gates, kernel.most_sheet_rows) = (Gates::ThreeInput, 17);
+            // The smaller circuit leaves registers for 17 rows, which make half a tile.
+            (kernel.gates, kernel.max_sheet_rows) = (Gates::ThreeInput, 17);
         }
-        if size.is_some_and(|size| size.area() <= SMALL_GRID) {
-            (kernel.generations, kernel.halo) = (LONGEST_PASS, LONGEST_PASS);
+        if size.is_some_and(|size| size.area() <= SMALL_GRID_CELLS) {
+            (kernel.generations, kernel.halo) = (MAX_PASS_LENGTH, MAX_PASS_LENGTH);
         }
         if kernel.is_for_hardware && found.uses_host_memory() {
             kernel.first_rate /= 8.0;
         }
         if Circuit::new(law) == Circuit::Wired {
-            // A large circuit hides the memory's cost sooner, and takes long to compile.
-            (kernel.generations, kernel.halo, kernel.most_sheet_rows) = (8, 16, 5);
+            // A large circuit outweighs the memory traffic even in short passes, and is slow to
+            // compile.
+            (kernel.generations, kernel.halo, kernel.max_sheet_rows) = (8, 16, 5);
             kernel.first_rate /= 8.0;
-            kernel.unrolls = false;
+            kernel.unrolls_walk = false;
         }
         if !found.is_software() {
-            // AMD's older cards have only waves of 64.
+            // Fill at least one subgroup. AMD's older cards have only subgroups of 64.
             kernel.walk_workgroup = kernel.walk_workgroup.max(found.info.subgroup_min_size.min(64));
         }
-        // A row must lie within one subgroup. Metal will not promise that, but Apple's have 32 lanes.
+        // Shuffles need a row's lanes to be in one subgroup. Metal promises no minimum size, but
+        // Apple's GPUs all have 32.
         let wide_enough =
             found.info.subgroup_min_size >= kernel.lanes || found.info.name.starts_with("Apple");
         if !(found.adapter.features().contains(wgpu::Features::SUBGROUP) && wide_enough) {
@@ -156,31 +196,32 @@ impl Kernel {
         }
         kernel.texture_side =
             kernel.texture_side.min(found.adapter.limits().max_texture_dimension_2d);
-        kernel.tuned(tuning).for_law(law, tuning).fitted(size)
+        kernel.tuned(tuning).for_rule(law, tuning).fitted(size)
     }
 
-    /// The layered kernel in its place, if the law needs that.
-    pub fn for_law(self, law: Law, tuning: &Tuning) -> Self {
+    /// Switches to the general kernel, if the rule needs it.
+    pub fn for_rule(self, law: Law, tuning: &Tuning) -> Self {
         let rule = law.first();
         if matches!(rule.family(), Family::TwoState(_)) && !law.alternates() {
             return self;
         }
-        let (layers, range, gates) =
+        let (planes, range, gates) =
             (rule.layers() as u32, rule.range(), circuit::netlists(law)[0].gates());
-        // Each generation holds two ranges of rows in registers, and is one more copy of the circuit.
-        let (most_texels, most_gates) = if self.is_for_hardware { (16, 160) } else { (64, 400) };
-        let fitting = (most_texels / (2 * range * layers)).min(most_gates / gates.max(1) as u32);
+        // Each generation of a pass keeps `2 * range` rows in registers, and adds a copy of the
+        // circuit. Take as many generations as both limits allow, rounded down to a power of two.
+        let (max_texels, max_gates) = if self.is_for_hardware { (16, 160) } else { (64, 400) };
+        let fitting = (max_texels / (2 * range * planes)).min(max_gates / gates.max(1) as u32);
         let generations =
-            1 << tuning.generations.unwrap_or(fitting).clamp(1, LONGEST_PASS / range).ilog2();
+            1 << tuning.generations.unwrap_or(fitting).clamp(1, MAX_PASS_LENGTH / range).ilog2();
         let strips = match self.method {
             Some(Method::Walk { strips }) => strips,
             _ if self.is_for_hardware => 64 * self.units,
             _ => 8,
         };
         Self {
-            is_layered: true,
+            is_general: true,
             has_many_gates: gates > MANY_GATES,
-            layers,
+            planes,
             range,
             generations,
             halo: (generations * range).next_multiple_of(16),
@@ -192,6 +233,7 @@ impl Kernel {
         }
     }
 
+    /// Applies the user's overrides.
     fn tuned(self, tuning: &Tuning) -> Self {
         let texture_side = self.texture_side.min(tuning.texture_side.unwrap_or(u32::MAX));
         let tile_rows = tuning.tile_rows.unwrap_or(self.tile_rows).min(texture_side);
@@ -218,23 +260,25 @@ impl Kernel {
             miscompile: tuning.faults.miscompile,
             ..self
         };
-        match [Some(self.exchange), tuning.exchange].contains(&Some(Exchange::Workgroup)) {
-            true => kernel.without_subgroups(),
-            false => kernel,
+        if self.exchange == Exchange::Workgroup || tuning.exchange == Some(Exchange::Workgroup) {
+            return kernel.without_subgroups();
         }
+        kernel
     }
 
-    /// Each generation of a walk holds 8 registers, so a real GPU has room for this many.
+    /// The length of a walk's pass on a real GPU, where each generation takes 8 registers.
     pub const WALK_GENERATIONS: u32 = 8;
 
-    /// The same tiles, for kernels that need no optional feature.
+    /// The same tiles, with shaders that need no subgroups. The two-state walk has no such version,
+    /// so a fixed choice of it is dropped.
     pub fn without_subgroups(self) -> Self {
         let method =
-            self.method.filter(|method| self.is_layered || matches!(method, Method::Sheet { .. }));
+            self.method.filter(|method| self.is_general || matches!(method, Method::Sheet { .. }));
         Self { exchange: Exchange::Workgroup, method, ..self }
     }
 
-    /// Shrinks the tile to a grid that is narrower or lower than it.
+    /// Shrinks the tile to a grid that is narrower or shorter than it, and keeps the layout and the
+    /// sheet's height valid.
     fn fitted(mut self, size: Option<Size>) -> Self {
         if let Some(size) = size {
             let needed = (size.width + 2 * self.halo).div_ceil(TEXEL_CELLS).next_power_of_two();
@@ -244,28 +288,28 @@ impl Kernel {
         if self.lanes * self.tile_rows > self.texture_side {
             self.layout = Layout::Block;
         }
-        let fewest = self.fewest_sheet_rows(self.generations);
+        let min_rows = self.min_sheet_rows(self.generations);
         if let Some(Method::Sheet { rows }) = &mut self.method {
-            *rows = fewest.max(*rows);
+            *rows = min_rows.max(*rows);
         }
         self
     }
 
-    /// With fewer rows in each invocation, a sheet would keep too little beside its halo.
-    pub fn fewest_sheet_rows(&self, generations: u32) -> u32 {
+    /// The fewest rows for each invocation with which a sheet holds 32 rows besides its halo.
+    pub fn min_sheet_rows(&self, generations: u32) -> u32 {
         (2 * generations + 32).div_ceil(self.sheet_workgroup / self.lanes)
     }
 
-    /// A tile's extent in a texture.
+    /// The size of one tile in a texture, with all its bit planes.
     pub fn tile_texels(&self) -> wgpu::Extent3d {
         let (width, height) = match self.layout {
-            Layout::Block => (self.lanes * self.layers, self.tile_rows),
-            Layout::Linear => (self.lanes * self.tile_rows, self.layers),
+            Layout::Block => (self.lanes * self.planes, self.tile_rows),
+            Layout::Linear => (self.lanes * self.tile_rows, self.planes),
         };
         wgpu::Extent3d { width, height, depth_or_array_layers: 1 }
     }
 
-    /// What one row down adds to a place, which is `x | y << 16`.
+    /// What to add to a texel's address, `x | y << 16`, to move down by one row of the tile.
     pub fn row_step(&self) -> u32 {
         match self.layout {
             Layout::Block => 1 << 16,
@@ -273,18 +317,19 @@ impl Kernel {
         }
     }
 
-    /// What one layer up adds.
-    pub fn layer_step(&self) -> u32 {
+    /// What to add to a texel's address to move to the next bit plane.
+    pub fn plane_step(&self) -> u32 {
         match self.layout {
-            _ if self.layers == 1 => 0,
+            _ if self.planes == 1 => 0,
             Layout::Block => self.lanes,
             Layout::Linear => 1 << 16,
         }
     }
 
+    /// The part of these settings that the tiled engine plans with.
     pub fn shape(&self) -> Shape {
         Shape {
-            layers: self.layers as usize,
+            layers: self.planes as usize,
             range: self.range,
             width: self.lanes * TEXEL_CELLS - 2 * self.halo,
             height: self.tile_rows,
@@ -292,9 +337,9 @@ impl Kernel {
             longest_pass: self.generations,
             round: self.round,
             reach: self.reach,
-            spell: self.spell,
+            spell: self.dense_phase,
             first_rate: self.first_rate,
-            bytes: 2 * TEXEL_BYTES * u64::from(self.layers * self.lanes * self.tile_rows),
+            bytes: 2 * TEXEL_BYTES * u64::from(self.planes * self.lanes * self.tile_rows),
         }
     }
 }

@@ -1,48 +1,68 @@
-//! The engines that run on a GPU: the packed `gpu`, as a store for the tiled engine, and the
-//! textbook `gpu-cell`.
+//! The two engines that run on a GPU.
+//!
+//! `gpu-cell`, in [`cell`], is the textbook method: one cell in each texel, and one generation in
+//! each dispatch. Read that first.
+//!
+//! `gpu`, the *packed* engine, is the fast one. It stores one bit for each cell, in *tiles* of about
+//! 1000×1000 cells that exist only where something lives. A *pass* advances tiles by up to 32
+//! generations in registers, from one buffer into the other. The shared [`Tiled`] engine decides
+//! which rows of which tiles need computing, and this folder does that work:
+//!
+//! - [`GpuStore`] is what [`Tiled`] calls, and owns the other parts.
+//! - [`Kernel`] holds what is fixed for a job: the tiles' shape, and the features that the shaders
+//!   may use on this adapter.
+//! - [`pages::Pages`] allocates tiles in textures.
+//! - [`stepper::Stepper`] cuts the rows to be computed into strips, and submits passes over them.
+//! - [`tile_ops::TileOps`] does everything else to tiles: it reads, writes, fills and counts them.
+//! - [`tuner::Autotuner`] picks the fastest [`launch::LaunchConfig`], which is the part of the
+//!   kernel's setup that can change during a run.
+//!
+//! A step pipeline is made when a pass first needs it: [`source`] assembles its WGSL, [`codegen`]
+//! adds the rule, and [`self_test`] checks it against the CPU before it touches the user's cells.
+//! `shaders/step/strip.wgsl` explains the kernels themselves.
+//!
+//! `mill` and `herd` are not engines. They run many soups, and many small grids, at once.
 
 mod adapter;
 pub(super) mod cell;
+mod codegen;
 mod counts;
 mod density;
-mod form;
+pub(super) mod h100_model;
 mod herd;
 mod kernel;
-mod knobs;
+mod launch;
 mod mill;
-mod model;
 mod pages;
-mod pieces;
-mod proof;
 #[cfg(target_os = "linux")]
 mod rdna2;
+mod self_test;
 mod source;
 mod stepper;
 mod store;
 mod strips;
+mod tile_ops;
 mod translation;
 mod tuner;
-mod wiring;
 
 use std::sync::Arc;
 
 pub use adapter::{Adapter, adapters};
 pub(crate) use herd::Herd;
 pub(super) use kernel::{Kernel, can_run};
-pub(super) use knobs::{Exchange, Gates, Layout, Method, TuningMode};
 pub(crate) use mill::{LONGEST_ROOT, LaneUse, Mill, MillEvent, Milled};
-pub(super) use proof::{are_transfers_right, is_textbook_right};
-use store::{Duty, GpuStore};
+pub(super) use self_test::{are_transfers_right, is_textbook_right};
+use store::{GpuStore, Role};
 pub(crate) use tuner::Candidates;
 
 use super::Engine;
 use super::tiles::Tiled;
-use super::tuning::Tuning;
+use super::tuning::{AutotuneMode, Exchange, Gates, Layout, Method, Tuning};
 use crate::gpu::Gpu;
 use crate::life::Universe;
 use crate::life::rule::Law;
 
-/// The packed engine. Its textures may take `budget` bytes.
+/// Creates the packed engine. Its textures may take `budget` bytes.
 pub(super) fn new(
     gpu: Arc<Gpu>,
     kernel: Kernel,
@@ -51,10 +71,11 @@ pub(super) fn new(
     tuning: &Tuning,
     budget: u64,
 ) -> Box<dyn Engine> {
-    let is_free =
+    // Autotune only on a real GPU, and only if nothing has fixed the launch configuration.
+    let has_choice =
         !gpu.found.is_software() && kernel.method.is_none() && tuning.generations.is_none();
-    let mode = tuning.mode.unwrap_or(if is_free { TuningMode::Contest } else { TuningMode::Guess });
-    let store =
-        GpuStore::new(gpu, kernel, law, universe, budget, Duty::Work(proof::is_right, mode));
+    let default_mode = if has_choice { AutotuneMode::IfLong } else { AutotuneMode::Off };
+    let role = Role::Run(self_test::is_step_right, tuning.autotune.unwrap_or(default_mode));
+    let store = GpuStore::new(gpu, kernel, law, universe, budget, role);
     Box::new(Tiled::new(store, universe, law, tuning.sleepless))
 }

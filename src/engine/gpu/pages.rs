@@ -1,8 +1,9 @@
-//! Where tiles lie on the device.
+//! Allocates tiles in textures.
 //!
-//! A *page* is a pair of textures, one for each buffer, that holds tiles in no particular order.
-//! There are as many pages as the tiles need, so no limit on a texture limits a grid. The first
-//! tile of each page stays empty, and stands in for neighbours that do not exist.
+//! The engine has two buffers, and each pass reads one and writes the other. A *page* is a pair of
+//! textures, one for each buffer, used as an atlas: it holds tiles in no particular order. There
+//! are as many pages as the tiles need, so the largest texture does not limit the grid. The first
+//! tile of each page stays empty, and is read in place of a neighbour that does not exist.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -10,51 +11,54 @@ use std::collections::BinaryHeap;
 use super::Kernel;
 use crate::engine::tiles::Slot;
 use crate::error::{Error, Result};
-use crate::gpu::Gpu;
-use crate::gpu::cell_texture;
+use crate::gpu::{Gpu, cell_texture};
 use crate::life::Size;
 use crate::numbers;
 use crate::platform::memory;
 
 /// The largest allocation that every Vulkan driver must allow.
-const MOST_TEXTURE_BYTES: u64 = 1 << 30;
+const MAX_TEXTURE_BYTES: u64 = 1 << 30;
 
-/// Room for a few transfers of rows.
+/// The size of [`Pages::reserve`]: enough to read the cells back a few rows of tiles at a time.
 const RESERVE_BYTES: u64 = 64 << 20;
 
 struct Page {
     textures: [wgpu::TextureView; 2],
-    /// The tiles that it has room for, the empty one included.
+    /// The tiles that it has room for, including the empty one.
     capacity: u32,
 }
 
 pub(super) struct Pages {
     pages: Vec<Page>,
-    /// Which of a page's textures holds the current generation.
+    /// Which texture of each page holds the current generation.
     pub current: usize,
+    /// A tile's size in texels.
     tile: wgpu::Extent3d,
+    /// A tile's size in both buffers together.
     tile_bytes: u64,
-    /// Tiles in a row of a page.
+    /// The tiles in one row of a full page.
     across: u32,
-    /// Tiles in a full page.
+    /// The tiles in a full page.
     per_page: u32,
-    /// A slot is its page's number above this many bits, and its index in the page below them. A
-    /// huge grid has millions looked up, so this and the table of `places` spare the divisions.
+    /// A [`Slot`] is `page << index_bits | index`. A huge grid looks up millions of slots, and this
+    /// layout and the table of `addresses` spare it the divisions.
     index_bits: u32,
-    places: Vec<u32>,
-    /// Handed out lowest first, so that tiles made together lie together.
+    /// The address of each index within a page.
+    addresses: Vec<u32>,
+    /// The unused slots. The lowest go first, so that tiles allocated together lie together.
     free: BinaryHeap<Reverse<Slot>>,
+    /// The bytes that the textures may take.
     pub budget: u64,
-    /// The tiles of a whole finite grid.
+    /// The number of tiles in the whole grid, if it is finite.
     whole: Option<u64>,
-    /// Device memory that is given up when the rest runs out, so that the cells can still be saved.
+    /// A spare buffer, freed when memory runs out, so that the cells can still be read and saved.
     reserve: Option<wgpu::Buffer>,
 }
 
 impl Pages {
     pub fn new(kernel: &Kernel, budget: u64, size: Option<Size>) -> Self {
         let (tile, tile_bytes) = (kernel.tile_texels(), kernel.shape().bytes);
-        let most = (MOST_TEXTURE_BYTES / (tile_bytes / 2)) as u32;
+        let most = (MAX_TEXTURE_BYTES / (tile_bytes / 2)) as u32;
         let down = (kernel.texture_side / tile.height).min(most);
         let across = (kernel.texture_side / tile.width).min(most / down);
         Self {
@@ -65,7 +69,7 @@ impl Pages {
             across,
             per_page: across * down,
             index_bits: (across * down).next_power_of_two().ilog2(),
-            places: Vec::new(),
+            addresses: Vec::new(),
             free: BinaryHeap::new(),
             budget,
             whole: size.map(|size| {
@@ -80,14 +84,15 @@ impl Pages {
     }
 
     /// The tile's first texel in its page, as `x | y << 16`. The empty tile is at 0.
-    pub fn place_of(&self, slot: Slot) -> u32 {
-        self.places[(slot.0 & ((1 << self.index_bits) - 1)) as usize]
+    pub fn address_of(&self, slot: Slot) -> u32 {
+        self.addresses[(slot.0 & ((1 << self.index_bits) - 1)) as usize]
     }
 
     pub fn texture(&self, page: usize, buffer: usize) -> &wgpu::TextureView {
         &self.pages[page].textures[buffer]
     }
 
+    /// Returns `count` empty tiles, or an error and none.
     pub fn allocate(&mut self, gpu: &Gpu, count: usize) -> Result<Vec<Slot>> {
         let needed = self.bytes() + count.saturating_sub(self.free.len()) as u64 * self.tile_bytes;
         if self.reserve.is_none()
@@ -104,23 +109,25 @@ impl Pages {
                 if let Some(reserve) = self.reserve.take() {
                     reserve.destroy();
                 }
-                return Err(match needed > self.budget {
-                    true => Error::over_budget(self.budget),
-                    false => Error::OutOfMemory(format!(
-                        "the pattern needs {} of memory, more than {} could give",
-                        numbers::bytes(needed),
-                        gpu.found.info.name
-                    )),
-                });
+                if needed > self.budget {
+                    return Err(Error::over_budget(self.budget));
+                }
+                return Err(Error::OutOfMemory(format!(
+                    "the pattern needs {} of memory, more than {} could give",
+                    numbers::bytes(needed),
+                    gpu.found.info.name
+                )));
             }
         }
         Ok(std::iter::from_fn(|| self.free.pop()).take(count).map(|Reverse(slot)| slot).collect())
     }
 
+    /// Takes back a tile, which must be empty in both buffers.
     pub fn release(&mut self, slot: Slot) {
         self.free.push(Reverse(slot));
     }
 
+    /// Frees every page.
     pub fn clear(&mut self) {
         self.free.clear();
         for view in self.pages.drain(..).flat_map(|page| page.textures) {
@@ -132,7 +139,8 @@ impl Pages {
         self.pages.iter().map(|page| u64::from(page.capacity) * self.tile_bytes).sum()
     }
 
-    /// Makes room for some of `wanted` more tiles, in the last page or a new one, if there is memory.
+    /// Enlarges the last page or starts a new one, to make room for `wanted` more tiles, or for as
+    /// many of them as a page holds. Returns `false` if the device has no memory for that.
     fn grow(&mut self, gpu: &Gpu, wanted: usize) -> Result<bool> {
         let index = self
             .pages
@@ -140,10 +148,11 @@ impl Pages {
             .position(|page| page.capacity < self.per_page)
             .unwrap_or(self.pages.len());
         let old = self.pages.get(index).map_or(1, |page| page.capacity);
-        // A growing pattern takes half as much again each time, so that copying stays rare.
+        // Grow by half, as a vector does, so that copying stays rare.
         let spare = self.budget.saturating_sub(self.bytes()) / self.tile_bytes;
         let more = (wanted as u64).max(u64::from(old / 2 + 4).min(spare / 2));
-        // Growing a page holds it twice for a moment, which a grid that fills the device cannot afford.
+        // Enlarging a page briefly holds it twice, which a grid that fills the device cannot
+        // afford. So once a finite grid needs a second page, allocate for all the rest of it.
         let rest = self
             .whole
             .filter(|_| index > 0)
@@ -167,10 +176,10 @@ impl Pages {
         let Some(textures) = gpu.try_allocate(create)? else { return Ok(false) };
         let page = Page { textures, capacity: across * down };
 
-        let place = |index: u32| {
+        let address = |index: u32| {
             (index % self.across * self.tile.width) | (index / self.across * self.tile.height) << 16
         };
-        self.places.extend((self.places.len() as u32..page.capacity).map(place));
+        self.addresses.extend((self.addresses.len() as u32..page.capacity).map(address));
         let first_slot = (index as u32) << self.index_bits;
         self.free.extend((old..page.capacity).map(|index| Reverse(Slot(first_slot + index))));
         let Some(smaller) = self.pages.get_mut(index) else {
@@ -186,7 +195,7 @@ impl Pages {
                 from.texture().size(),
             );
             gpu.submit(encoder)?;
-            // wgpu keeps it until the copy is done.
+            // wgpu keeps the texture alive until the copy is done.
             from.texture().destroy();
         }
         Ok(true)

@@ -1,5 +1,7 @@
-//! Compiles the kernel meant for real GPUs for an AMD RDNA2 card that is not there, with Mesa's
-//! RADV, and reads its registers and instructions. `scripts/rdna2` prints the report.
+//! Tests of the kernels' register use and instruction counts on a real GPU's compiler.
+//!
+//! Mesa's RADV driver can compile for an AMD RDNA2 card without one being present. These tests read
+//! its listings, and `scripts/rdna2` prints what they find.
 
 #![cfg(test)]
 
@@ -9,21 +11,23 @@ use ash::vk;
 use naga::back::spv;
 use naga::valid::Capabilities;
 
-use super::form::Form;
+use super::launch::LaunchConfig;
 use super::mill::{MillSize, MillStage};
 use super::source::{Program, Variant};
 use super::translation::validate;
 use super::{Exchange, Gates, Kernel, Method};
+use crate::gpu::BoundsChecks;
 use crate::life::rule::Law;
 
+/// The variable that gives the child process its SPIR-V file.
 const SHADER_FILE: &str = "LIFEWARP_RDNA2_SHADER";
-/// It is set for the kernels of a soup search, which bind only buffers.
-const IS_OF_A_SEARCH: &str = "LIFEWARP_RDNA2_SEARCH";
+/// The variable that is set for a soup search's kernels, which bind only buffers.
+const IS_SEARCH: &str = "LIFEWARP_RDNA2_SEARCH";
 
 struct Compiled {
     registers: u32,
     spills: u32,
-    /// Vector instructions in the longest loop.
+    /// The names of the vector instructions in the longest loop.
     in_loop: Vec<String>,
 }
 
@@ -32,17 +36,21 @@ fn law_of(rule: &str) -> Law {
 }
 
 fn kernel_for(rule: &str) -> Kernel {
-    Kernel::HARDWARE.for_law(law_of(rule), &Default::default())
+    Kernel::HARDWARE.for_rule(law_of(rule), &Default::default())
 }
 
 fn compile(rule: &str, program: Program) -> Compiled {
-    compile_text(&program.source(&kernel_for(rule), law_of(rule)), false)
+    compile_text(&program.source(&kernel_for(rule), law_of(rule)), false, BoundsChecks::Off)
 }
 
-fn compile_text(source: &str, is_of_a_search: bool) -> Compiled {
+/// Compiles `source` with RADV, with the options that wgpu would give to naga.
+fn compile_text(source: &str, is_search: bool, checks: BoundsChecks) -> Compiled {
     let (module, info) = validate(source, Capabilities::SUBGROUP);
-    let options =
+    let mut options =
         spv::Options { lang_version: (1, 3), force_loop_bounding: false, ..Default::default() };
+    if checks == BoundsChecks::On {
+        options.bounds_check_policies.index = naga::proc::BoundsCheckPolicy::Restrict;
+    }
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(
         &file,
@@ -50,8 +58,8 @@ fn compile_text(source: &str, is_of_a_search: bool) -> Compiled {
     )
     .unwrap();
 
-    // The driver takes its orders from the environment and prints to standard error, so it runs
-    // in a process of its own.
+    // RADV is configured by environment variables and prints to standard error, so it runs in a
+    // child process: the ignored test at the end of this file.
     let drivers =
         std::fs::read_dir("/usr/share/vulkan/icd.d").unwrap().map(|entry| entry.unwrap().path());
     let radv = drivers
@@ -61,7 +69,7 @@ fn compile_text(source: &str, is_of_a_search: bool) -> Compiled {
     let output = Command::new(std::env::current_exe().unwrap())
         .args(["--ignored", "--nocapture", "create_the_pipeline"])
         .env(SHADER_FILE, file.path())
-        .envs(is_of_a_search.then_some((IS_OF_A_SEARCH, "1")))
+        .envs(is_search.then_some((IS_SEARCH, "1")))
         .env("VK_ICD_FILENAMES", radv)
         .envs([
             ("RADV_FORCE_FAMILY", "navi21"),
@@ -86,7 +94,7 @@ fn compile_text(source: &str, is_of_a_search: bool) -> Compiled {
     }
 }
 
-/// A loop is whatever lies between a label and a later branch back to it.
+/// The vector instructions of the longest loop, which runs from a label to a branch back to it.
 fn longest_loop(listing: &str) -> Vec<String> {
     let lines: Vec<&str> = listing.lines().map(str::trim).collect();
     let loops = lines
@@ -111,33 +119,33 @@ fn longest_loop(listing: &str) -> Vec<String> {
 #[test]
 fn the_hardware_kernels_fit_rdna2() {
     println!("\n{:<68}registers  spills  vector instructions per 32 updates", "");
-    let plain = Variant { pages: 1, has_plain: true, has_others: false, has_walls: false };
-    let mixed = Variant { pages: 2, has_others: true, has_walls: true, ..plain };
-    let sheet = Form {
-        method: Method::Sheet { rows: Kernel::HARDWARE.most_sheet_rows },
+    let regular = Variant { pages: 1, has_regular: true, has_irregular: false, has_walls: false };
+    let mixed = Variant { pages: 2, has_irregular: true, has_walls: true, ..regular };
+    let sheet = LaunchConfig {
+        method: Method::Sheet { rows: Kernel::HARDWARE.max_sheet_rows },
         generations: 16,
         exchange: Exchange::Subgroup,
     };
-    let walk = Form { method: Method::Walk { strips: 8192 }, generations: 8, ..sheet };
+    let walk = LaunchConfig { method: Method::Walk { strips: 8192 }, generations: 8, ..sheet };
     let cases = [
-        ("B3/S23", sheet, plain, 21.0),
+        ("B3/S23", sheet, regular, 21.0),
         ("B3/S23", sheet, mixed, 24.0),
-        ("B3/S23", Form { exchange: Exchange::Workgroup, ..sheet }, plain, 21.0),
-        // That is 21 for each update that a walk keeps at 65536x65536.
-        ("B3/S23", walk, plain, 19.7),
+        ("B3/S23", LaunchConfig { exchange: Exchange::Workgroup, ..sheet }, regular, 21.0),
+        // With the halo's share, 19.7 is 21 for every 32 useful updates on a 65536×65536 grid.
+        ("B3/S23", walk, regular, 19.7),
         ("B3/S23", walk, mixed, 19.7),
-        ("B36/S23", sheet, plain, 27.0),
+        ("B36/S23", sheet, regular, 27.0),
     ];
-    for (rule, form, variant, most) in cases {
+    for (rule, config, variant, most) in cases {
         let Compiled { registers, spills, mut in_loop } =
-            compile(rule, Program { form, variant, is_counted: false, is_odd: false });
-        let rows_a_turn = match form.method {
+            compile(rule, Program { config, variant, is_counted: false, is_odd: false });
+        let rows_per_iteration = match config.method {
             Method::Sheet { rows } => rows,
-            Method::Walk { .. } => 3 * form.generations,
+            Method::Walk { .. } => 3 * config.generations,
         };
-        let per_word = in_loop.len() as f64 / f64::from(4 * rows_a_turn);
+        let per_word = in_loop.len() as f64 / f64::from(4 * rows_per_iteration);
         let what = format!(
-            "{rule}, {form}{}",
+            "{rule}, {config}{}",
             if variant.has_walls { ", at walls and seams" } else { "" }
         );
         println!("{what:<68}{registers:>9}  {spills:>6}  {per_word:.1}");
@@ -147,7 +155,7 @@ fn the_hardware_kernels_fit_rdna2() {
             "    {}",
             common.map(|same| format!("{} {}", same.len(), same[0])).collect::<Vec<_>>().join(", ")
         );
-        // Fewer than 8 would mean that the loop had not been unrolled, and was miscounted.
+        // Fewer than 8 would mean that the loop was not unrolled, and so was miscounted.
         assert!(spills == 0 && registers <= 128 && (8.0..=most).contains(&per_word));
     }
 }
@@ -155,8 +163,8 @@ fn the_hardware_kernels_fit_rdna2() {
 #[test]
 fn the_kernels_of_other_families_do_not_spill_on_rdna2_up_to_range_10() {
     println!("\n{:<68}registers  spills  vector instructions per 32 updates", "");
-    let variant = Variant { pages: 1, has_plain: true, has_others: true, has_walls: true };
-    /// The 33 rows that it sees take half of the registers, so it is the one that is known to spill.
+    let variant = Variant { pages: 1, has_regular: true, has_irregular: true, has_walls: true };
+    /// This rule is known to spill: the 33 rows that it looks at take half of the registers.
     const LONGEST: &str = "R16,C0,M1,S300..500,B300..400,NM";
     for rule in [
         "B3/S2-i34q",
@@ -177,11 +185,11 @@ fn the_kernels_of_other_families_do_not_spill_on_rdna2_up_to_range_10() {
             Some(walk) => (walk, kernel.generations, kernel.generations),
             None => (Method::Sheet { rows: 5 }, 8, 5),
         };
-        let form = Form { method, generations, exchange: Exchange::Subgroup };
-        let variant = Variant { has_plain: !kernel.has_many_gates, ..variant };
+        let config = LaunchConfig { method, generations, exchange: Exchange::Subgroup };
+        let variant = Variant { has_regular: !kernel.has_many_gates, ..variant };
         let Compiled { registers, spills, in_loop } =
-            compile(rule, Program { form, variant, is_counted: false, is_odd: false });
-        let what = format!("{rule}, {form}, at walls");
+            compile(rule, Program { config, variant, is_counted: false, is_odd: false });
+        let what = format!("{rule}, {config}, at walls");
         println!(
             "{what:<68}{registers:>9}  {spills:>6}  {:.1}",
             in_loop.len() as f64 / f64::from(4 * rows)
@@ -196,7 +204,8 @@ fn the_kernels_of_a_search_do_not_spill_on_rdna2() {
     let steps = ["B36/S23", "B3/S2-i34q"].map(|rule| (rule, MillStage::Step));
     for (rule, stage) in MillStage::ALL.map(|stage| ("B3/S23", stage)).into_iter().chain(steps) {
         let source = stage.source(MillSize::EXAMPLE, rule.parse().unwrap(), Gates::TwoInput);
-        let Compiled { registers, spills, in_loop } = compile_text(&source, true);
+        let Compiled { registers, spills, in_loop } =
+            compile_text(&source, true, stage.bounds_checks());
         println!(
             "{:<68}{registers:>9}  {spills:>6}  {}",
             format!("{rule}, {stage:?}"),
@@ -213,7 +222,7 @@ fn create_the_pipeline() {
     let words = ash::util::read_spv(&mut std::fs::File::open(path).unwrap()).unwrap();
     use vk::DescriptorType as Kind;
     let groups: [&[Kind]; 2] = [
-        match std::env::var_os(IS_OF_A_SEARCH) {
+        match std::env::var_os(IS_SEARCH) {
             Some(_) => &[Kind::STORAGE_BUFFER; 6],
             None => &[
                 Kind::STORAGE_BUFFER,
@@ -264,7 +273,7 @@ fn create_the_pipeline() {
             .stage(vk::ShaderStageFlags::COMPUTE)
             .module(module)
             .name(c"main");
-        // As wgpu does. Without it, subgroups are always 64 wide.
+        // wgpu sets this flag too. Without it, subgroups are always 64 wide.
         let stage = stage.flags(vk::PipelineShaderStageCreateFlags::ALLOW_VARYING_SUBGROUP_SIZE);
         device
             .create_compute_pipelines(

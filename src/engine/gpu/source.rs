@@ -1,34 +1,40 @@
-//! Puts the packed engine's shaders together: constants, the files in `shaders/`, and the little
-//! that must be generated, which is the choice among textures and unrolled loops. `wiring` adds the rule.
+//! Assembles the packed engine's shaders.
+//!
+//! A step kernel is a few constants, some files from `shaders/step/`, and the rule's circuit. This
+//! file also generates the two things that WGSL cannot express: unrolled loops, and a choice
+//! between a variable number of textures.
 
 use std::fmt::Write;
 
-use super::form::Form;
-use super::{Exchange, Gates, Kernel, Method, wiring};
+use super::launch::LaunchConfig;
+use super::{Exchange, Gates, Kernel, Method, codegen};
 use crate::engine::circuit::Circuit;
 use crate::engine::tiles::Passes;
 use crate::gpu::shader;
 use crate::life::rule::Law;
 
-/// What one dispatch of the step kernel needs. Whatever it does not need is compiled away.
+/// The cases that one dispatch of the step kernel must handle. The others are compiled away.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Variant {
     /// The number of textures that it reads.
     pub pages: usize,
-    pub has_plain: bool,
-    pub has_others: bool,
+    /// Whether any strip can use the fast loads of its halo.
+    pub has_regular: bool,
+    /// Whether any strip needs the general loads.
+    pub has_irregular: bool,
+    /// Whether any strip touches a dead edge of the grid.
     pub has_walls: bool,
 }
 
-/// The constants that describe a tile, and the functions that go with them.
+/// The constants and helper functions with which every shader for these tiles starts.
 pub(super) fn tile_prelude(kernel: &Kernel) -> String {
     let source = format!(
-        "const LANES = {}u;\nconst HALO: i32 = {};\nconst ROW_STEP = {}u;\nconst LAYERS: i32 = {};\nconst LAYER_STEP = {}u;\n{}",
+        "const LANES = {}u;\nconst HALO: i32 = {};\nconst ROW_STEP = {}u;\nconst PLANES: i32 = {};\nconst PLANE_STEP = {}u;\n{}",
         kernel.lanes,
         kernel.halo,
         kernel.row_step(),
-        kernel.layers,
-        kernel.layer_step(),
+        kernel.planes,
+        kernel.plane_step(),
         shader!("tiles/tile")
     );
     #[cfg(feature = "faults")]
@@ -36,76 +42,85 @@ pub(super) fn tile_prelude(kernel: &Kernel) -> String {
     source
 }
 
-/// All that tells one step pipeline from another, among those for one rule and one [`Kernel`].
+/// Identifies one step pipeline, among those for one rule and one [`Kernel`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Program {
-    /// A walk's `generations` are those of each pass. A sheet takes any number up to them.
-    pub form: Form,
+    /// A walk is compiled for exactly `config.generations`. A sheet runs any number up to that.
+    pub config: LaunchConfig,
     pub variant: Variant,
+    /// Whether it counts the population of each generation.
     pub is_counted: bool,
-    /// As in [`Passes`].
+    /// Whether it starts at an odd generation of a rule that alternates.
     pub is_odd: bool,
 }
 
 impl Program {
-    pub fn new(mut form: Form, variant: Variant, passes: Passes) -> Self {
-        if let Method::Walk { .. } = form.method {
-            form.generations = passes.length;
+    pub fn new(mut config: LaunchConfig, variant: Variant, passes: Passes) -> Self {
+        if let Method::Walk { .. } = config.method {
+            config.generations = passes.length;
         }
-        Self { form, variant, is_counted: passes.is_counted, is_odd: passes.is_odd }
+        Self { config, variant, is_counted: passes.is_counted, is_odd: passes.is_odd }
     }
 
+    /// The program's WGSL.
     pub fn source(self, kernel: &Kernel, law: Law) -> String {
-        let Variant { pages, has_plain, has_others, has_walls } = self.variant;
+        let Variant { pages, has_regular, has_irregular, has_walls } = self.variant;
         let constants = format!(
-            "const WORKGROUP = {}u;\nconst COUNTS = {};\nconst HAS_PLAIN = {has_plain};\nconst HAS_OTHERS = {has_others};\nconst HAS_WALLS = {has_walls};\n",
-            self.form.workgroup(kernel),
+            "const WORKGROUP = {}u;\nconst COUNTS_POPULATION = {};\nconst HAS_REGULAR = {has_regular};\nconst HAS_IRREGULAR = {has_irregular};\nconst HAS_WALLS = {has_walls};\n",
+            self.config.workgroup(kernel),
             self.is_counted
         );
-        let exchange = match self.form.exchange {
+        let exchange = match self.config.exchange {
             Exchange::Subgroup => shader!("step/exchange-subgroup"),
-            Exchange::Workgroup if kernel.is_layered => shader!("step/exchange-stepwise"),
+            Exchange::Workgroup if kernel.is_general => shader!("step/exchange-general"),
             Exchange::Workgroup => shader!("step/exchange-workgroup"),
         };
-        let method = match self.form.method {
-            _ if kernel.is_layered => {
+        let method = match self.config.method {
+            _ if kernel.is_general => {
                 let (generations, range, parity) =
-                    (self.form.generations, kernel.range, u32::from(self.is_odd));
+                    (self.config.generations, kernel.range, u32::from(self.is_odd));
                 let bounds = [
                     ("GENERATIONS", generations),
-                    ("LAYERS", kernel.layers),
+                    ("PLANES", kernel.planes),
                     ("2 * RANGE", 2 * range),
                 ];
                 format!(
                     "const GENERATIONS: i32 = {generations};\nconst RANGE: i32 = {range};\nconst PARITY: i32 = {parity};\n{}{exchange}",
-                    unrolled(shader!("step/layers", "step/walking"), &bounds)
+                    unrolled(shader!("step/walk-general", "step/walk-common"), &bounds)
                 )
             }
             Method::Walk { .. } => format!(
-                "const GENERATIONS: i32 = {};\nconst UNROLLS = {};\n{}{exchange}",
-                self.form.generations,
-                kernel.unrolls,
-                shader!("step/walk", "step/walking")
+                "const GENERATIONS: i32 = {};\nconst UNROLLS_WALK = {};\n{}{exchange}",
+                self.config.generations,
+                kernel.unrolls_walk,
+                shader!("step/walk", "step/walk-common")
             ),
             Method::Sheet { rows } => {
                 format!("const ROWS: i32 = {rows};\n")
                     + &unrolled(&[shader!("step/sheet"), exchange].concat(), &[("ROWS", rows)])
             }
         };
-        // A buffer that a pass may write keeps its dispatches from running side by side.
-        let tally = match self.is_counted {
-            true => shader!("step/tally"),
-            false => "fn report(generation: i32, workgroup: u32, population: u32) {}\n",
+        // Leave the populations' buffer out unless it is needed. Dispatches that share a writable
+        // buffer cannot run concurrently.
+        let population = if self.is_counted {
+            shader!("step/population")
+        } else {
+            "fn add_population(generation: i32, workgroup: u32, population: u32) {}\n"
         };
-        let shared = shader!("step/strip", "step/loading", "step/trio");
+        let circuit = if kernel.is_general {
+            codegen::general_rule(law)
+        } else {
+            circuit_for_trios(law, kernel.gates)
+        };
+        let shared = shader!("step/strip", "step/load-store", "step/trio");
         let source = [
             &tile_prelude(kernel),
             &constants,
             shared,
-            tally,
+            population,
             &method,
             &page_loader(pages),
-            &circuit(kernel, law),
+            &circuit,
         ]
         .concat();
         #[cfg(feature = "faults")]
@@ -114,19 +129,21 @@ impl Program {
     }
 }
 
-pub(super) fn survey_source(kernel: &Kernel) -> String {
-    let (shape, surveyors) = (kernel.shape(), if kernel.is_for_hardware { 128 } else { 32 });
+/// The WGSL of the kernel that compares the two buffers after a pass.
+pub(super) fn change_scan_source(kernel: &Kernel) -> String {
+    let (shape, workgroup) = (kernel.shape(), if kernel.is_for_hardware { 128 } else { 32 });
     format!(
-        "const BAND = {}u;\nconst REACH = {};\nconst SURVEYORS = {surveyors}u;\n{}{}",
+        "const BAND = {}u;\nconst REACH = {};\nconst WORKGROUP = {workgroup}u;\n{}{}",
         shape.band,
         shape.reach_in_cells(),
         tile_prelude(kernel),
-        shader!("step/strip", "tiles/survey")
+        shader!("step/strip", "tiles/change-scan")
     )
 }
 
-/// `source`, with a copy of the body for each turn of each loop that is marked `unrolled`. Such a
-/// loop counts from 0 to one of the `bounds`, and ends at the first brace that is indented as it is.
+/// Unrolls the loops in `source` whose first line ends in `// unrolled`, if `bounds` has a value
+/// for the loop's limit. This works on the text, so such a loop must have the form
+/// `for (var i = 0; i < LIMIT; i++) {`, and end at the first brace with the same indentation.
 pub(super) fn unrolled(source: &str, bounds: &[(&str, u32)]) -> String {
     let (mut text, mut lines) = (String::new(), source.lines());
     while let Some(line) = lines.next() {
@@ -147,6 +164,7 @@ pub(super) fn unrolled(source: &str, bounds: &[(&str, u32)]) -> String {
     text
 }
 
+/// The bindings of the textures after the first, and `load_from`, which chooses between them.
 fn page_loader(pages: usize) -> String {
     let (mut bindings, mut choices) = (String::new(), String::new());
     for page in 1..pages {
@@ -165,18 +183,15 @@ fn page_loader(pages: usize) -> String {
     )
 }
 
-fn circuit(kernel: &Kernel, law: Law) -> String {
-    if kernel.is_layered { wiring::for_layers(law) } else { circuit_for_trios(law, kernel.gates) }
-}
-
-/// The function `advance`, for a rule of two states and range 1.
+/// The WGSL that defines `advance` and `advance_by_columns`, for a rule with two states and range
+/// 1.
 pub(super) fn circuit_for_trios(law: Law, gates: Gates) -> String {
     match (Circuit::new(law), gates) {
         (Circuit::Conway, Gates::TwoInput) => shader!("step/conway-2").into(),
         (Circuit::Conway, Gates::ThreeInput) => shader!("step/conway-3", "step/sums").into(),
         (Circuit::Counting(counting), _) => {
-            wiring::for_counting(counting) + shader!("step/counting", "step/sums")
+            codegen::life_like_gates(counting) + shader!("step/life-like", "step/sums")
         }
-        (Circuit::Wired, _) => wiring::for_trios(law),
+        (Circuit::Wired, _) => codegen::two_state_rule(law),
     }
 }

@@ -1,4 +1,13 @@
-//! The step kernel's pipelines, and the batches that they run again and again.
+//! Submits passes of the step kernel, and the change scan that may follow them.
+//!
+//! A pass advances some rows of some tiles by several generations, from one buffer into the other.
+//!
+//! 1. [`Stepper::prepare`] turns the rows to compute into a [`Batch`], with its tables and bind
+//!    groups.
+//! 2. While [`Stepper::first_missing`] names a program, the caller compiles it, tests it, and adds
+//!    it with [`Stepper::add_pipeline`].
+//! 3. [`Stepper::submit`] runs passes over the batch. A batch can be submitted again and again,
+//!    with nothing more to upload.
 
 use std::num::NonZeroU64;
 use std::sync::Arc;
@@ -7,82 +16,85 @@ use rustc_hash::FxHashMap;
 use wgpu::{BindingResource, BindingType, BufferUsages as Usage};
 
 use super::Kernel;
-use super::form::Form;
-use super::kernel::LONGEST_PASS;
-use super::model::Load;
+use super::kernel::MAX_PASS_LENGTH;
+use super::launch::LaunchConfig;
 use super::pages::Pages;
-use super::source::{Program, Variant, survey_source};
+use super::source::{Program, Variant, change_scan_source};
 use super::strips::{self, Strip};
 use crate::engine::tiles::{Activity, Findings, Passes, Task};
 use crate::error::Result;
-use crate::gpu::{Commands, Gpu, Pending};
+use crate::gpu::{BoundsChecks, Commands, Gpu, Pending};
 
-/// Whole workgroups of any size, and no more than every adapter takes in one direction.
-const MOST_STRIPS: usize = 65_280;
-/// Every adapter can bind a buffer at a multiple of this.
+/// The strips in one dispatch: a multiple of 256, so that it fills whole workgroups, and within the
+/// 65,535 workgroups that every adapter allows.
+const MAX_STRIPS: usize = 65_280;
+/// Every adapter can bind a buffer at an offset that is a multiple of this.
 const ALIGNMENT: u32 = 256;
 
-/// Twin of `populations` in `shaders/step/tally.wgsl`.
-type PassTally = [[u32; 16]; LONGEST_PASS as usize];
+/// 16 partial counts for each generation of a pass. Must match `populations` in
+/// `shaders/step/population.wgsl`.
+type PassPopulations = [[u32; 16]; MAX_PASS_LENGTH as usize];
 
+/// The dispatches that make up one pass over a set of tasks.
 pub(super) struct Batch {
-    pub form: Form,
+    pub config: LaunchConfig,
+    /// The number of cells that a pass advances.
     pub cells: u64,
     tasks: usize,
-    dispatches: Vec<Dispatch>,
-    /// Made for its first survey.
-    survey: Option<Survey>,
+    pub dispatches: Vec<Dispatch>,
+    /// Created for the batch's first change scan.
+    change_scan: Option<ChangeScan>,
 }
 
-struct Dispatch {
+pub(super) struct Dispatch {
     variant: Variant,
+    /// The page that it writes.
     page: usize,
+    /// The array of [`Strip`]s that the shader reads.
     table: wgpu::Buffer,
-    strips: u32,
-    /// By which buffer is current.
+    /// The length of that array.
+    pub strips: u32,
+    /// Indexed by the current buffer.
     bindings: [wgpu::BindGroup; 2],
 }
 
-struct Survey {
-    found: wgpu::Buffer,
-    /// For each dispatch, by which buffer is current.
+struct ChangeScan {
+    /// An [`Activity`] for each task.
+    activity: wgpu::Buffer,
+    /// For each dispatch, indexed by the current buffer.
     bindings: Vec<[wgpu::BindGroup; 2]>,
 }
 
 impl Batch {
-    pub fn load(&self) -> Load {
-        let strips = self.dispatches.iter().map(|dispatch| u64::from(dispatch.strips)).sum();
-        Load { form: self.form, strips, dispatches: self.dispatches.len(), cells: self.cells }
-    }
-
     fn programs(&self, passes: Passes) -> impl Iterator<Item = Program> {
         self.dispatches
             .iter()
-            .map(move |dispatch| Program::new(self.form, dispatch.variant, passes))
+            .map(move |dispatch| Program::new(self.config, dispatch.variant, passes))
     }
 }
 
 pub(super) struct Stepper {
     gpu: Arc<Gpu>,
     kernel: Kernel,
-    /// By the number of pages read.
+    /// The layouts of bind group 0, by the number of pages that a dispatch reads.
     layouts: FxHashMap<usize, wgpu::BindGroupLayout>,
     pipelines: FxHashMap<Program, wgpu::ComputePipeline>,
-    surveyor: Option<wgpu::ComputePipeline>,
-    /// By whether the passes are counted.
+    change_scan_pipeline: Option<wgpu::ComputePipeline>,
+    /// Bind group 1, indexed by whether the passes count populations.
     settings: [PassSettings; 2],
-    /// A [`PassTally`] for each pass of a submission.
-    tallies: wgpu::Buffer,
+    /// One [`PassPopulations`] for each pass of a submission.
+    populations: wgpu::Buffer,
 }
 
-/// What a pass is told beside its strips: its length, and perhaps where to count. An offset into
-/// a buffer chooses each, so nothing is uploaded or bound anew.
+/// The bind group that tells a pass its length, and perhaps where to count populations. Dynamic
+/// offsets select both, so no pass needs an upload or a bind group of its own.
 struct PassSettings {
     layout: wgpu::BindGroupLayout,
     group: wgpu::BindGroup,
 }
 
 impl PassSettings {
+    /// `buffers` lists each buffer with its binding type, and the bytes of it that one pass sees.
     fn new(gpu: &Gpu, buffers: &[(&wgpu::Buffer, wgpu::BufferBindingType, usize)]) -> Self {
         let types = buffers.iter().map(|&(_, ty, _)| BindingType::Buffer {
             ty,
@@ -103,24 +115,23 @@ impl PassSettings {
 
 impl Stepper {
     pub fn new(gpu: Arc<Gpu>, kernel: Kernel) -> Self {
+        // Every possible length, each at its own aligned offset.
         let each: Vec<_> =
-            (0..=LONGEST_PASS).map(|length| [length; ALIGNMENT as usize / 4]).collect();
+            (0..=MAX_PASS_LENGTH).map(|length| [length; ALIGNMENT as usize / 4]).collect();
         let lengths = gpu.upload("lengths", &each, Usage::UNIFORM);
-        let tallies = gpu.results("tallies", Passes::MOST as usize * size_of::<PassTally>() / 4);
+        let populations =
+            gpu.results("populations", Passes::MOST as usize * size_of::<PassPopulations>() / 4);
+        let storage = wgpu::BufferBindingType::Storage { read_only: false };
         let buffers = [
             (&lengths, wgpu::BufferBindingType::Uniform, 16),
-            (
-                &tallies,
-                wgpu::BufferBindingType::Storage { read_only: false },
-                size_of::<PassTally>(),
-            ),
+            (&populations, storage, size_of::<PassPopulations>()),
         ];
         Self {
             settings: [PassSettings::new(&gpu, &buffers[..1]), PassSettings::new(&gpu, &buffers)],
-            tallies,
+            populations,
             layouts: FxHashMap::default(),
             pipelines: FxHashMap::default(),
-            surveyor: None,
+            change_scan_pipeline: None,
             gpu,
             kernel,
         }
@@ -147,27 +158,29 @@ impl Stepper {
         self.layouts.entry(pages).or_insert_with(create).clone()
     }
 
-    /// With a `variant`, that is used in place of the least that the strips need.
+    /// Builds the batch for `tasks`. Each dispatch normally gets the simplest variant of the kernel
+    /// that handles its strips. A self-test passes the `variant` that it wants to test.
     pub fn prepare(
         &mut self,
         tasks: &[Task],
-        form: Form,
+        config: LaunchConfig,
         variant: Option<Variant>,
         pages: &Pages,
     ) -> Result<Batch> {
         let mut dispatches = Vec::new();
-        for mut group in strips::groups(tasks, &self.kernel, form, pages) {
+        for mut group in strips::groups(tasks, &self.kernel, config, pages) {
             group.variant = variant.unwrap_or(group.variant);
             group.pages.resize(group.variant.pages, group.pages[0]);
-            for strips in group.strips.chunks(MOST_STRIPS) {
+            for strips in group.strips.chunks(MAX_STRIPS) {
                 dispatches.push(self.dispatch(strips, &group.pages, group.variant, pages));
             }
         }
         self.gpu.check()?;
         let cells = tasks.iter().map(|task| u64::from(task.width * task.row_count())).sum();
-        Ok(Batch { form, cells, tasks: tasks.len(), dispatches, survey: None })
+        Ok(Batch { config, cells, tasks: tasks.len(), dispatches, change_scan: None })
     }
 
+    /// `read` lists the pages that the strips read, starting with the one that they write.
     fn dispatch(
         &mut self,
         strips: &[Strip],
@@ -188,31 +201,34 @@ impl Stepper {
         Dispatch { variant, page: read[0], table, strips: strips.len() as u32, bindings }
     }
 
-    /// A program that these passes need, and that has not been adopted.
+    /// A program that these passes need, and that has no pipeline yet.
     pub fn first_missing(&self, batch: &Batch, passes: Passes) -> Option<Program> {
         batch.programs(passes).find(|program| !self.pipelines.contains_key(program))
     }
 
-    /// `None` if the driver refuses it.
+    /// Compiles a step kernel, or returns `None` if the driver rejects it.
     pub fn compile(&mut self, program: Program, source: &str) -> Option<wgpu::ComputePipeline> {
-        self.surveyor();
+        // Compile the change scan now too, so that its time is not counted as stepping.
+        self.change_scan_pipeline();
         let groups = [
             Some(&self.layout(program.variant.pages)),
             Some(&self.settings[usize::from(program.is_counted)].layout),
         ];
-        self.gpu.try_pipeline("step", source, &groups)
+        self.gpu.try_pipeline("step", source, &groups, BoundsChecks::Off)
     }
 
-    pub fn adopt(&mut self, program: Program, pipeline: wgpu::ComputePipeline) {
+    pub fn add_pipeline(&mut self, program: Program, pipeline: wgpu::ComputePipeline) {
         self.pipelines.insert(program, pipeline);
     }
 
-    fn surveyor(&mut self) -> wgpu::ComputePipeline {
-        let compile = || self.gpu.pipeline("survey", &survey_source(&self.kernel));
-        self.surveyor.get_or_insert_with(compile).clone()
+    fn change_scan_pipeline(&mut self) -> wgpu::ComputePipeline {
+        let compile = || {
+            self.gpu.pipeline("change scan", &change_scan_source(&self.kernel), BoundsChecks::On)
+        };
+        self.change_scan_pipeline.get_or_insert_with(compile).clone()
     }
 
-    /// The buffers swap between the passes, but not after the last.
+    /// Submits `passes` over `batch`. The buffers swap between passes, but not after the last.
     pub fn submit(
         &mut self,
         batch: &mut Batch,
@@ -222,37 +238,34 @@ impl Stepper {
         let mut encoder = self.encode(batch, passes, pages);
         let mut populations = Pending::ready(Vec::new());
         if passes.is_counted {
-            populations = self.fetch_tallies(encoder, passes)?;
+            populations = self.fetch_populations(encoder, passes)?;
             if !passes.is_surveyed {
-                return Ok(Findings {
-                    survey: populations.completion().map(|()| Vec::new()),
-                    populations,
-                });
+                let survey = populations.completion().map(|()| Vec::new());
+                return Ok(Findings { survey, populations });
             }
-            encoder = self.gpu.encoder("survey");
+            encoder = self.gpu.encoder("change scan");
         }
-        let survey = match passes.is_surveyed {
-            true => self.survey(encoder, batch, pages)?,
-            false => self.gpu.submit(encoder)?.map(|()| Vec::new()),
+        let survey = if passes.is_surveyed {
+            self.scan_for_changes(encoder, batch, pages)?
+        } else {
+            self.gpu.submit(encoder)?.map(|()| Vec::new())
         };
         Ok(Findings { survey, populations })
     }
 
+    /// Records all the passes in one compute pass.
     fn encode(&self, batch: &Batch, passes: Passes, pages: &mut Pages) -> Commands {
         let pipelines: Vec<_> =
             batch.programs(passes).map(|program| &self.pipelines[&program]).collect();
-        let per_workgroup = batch.form.strips_in_workgroup(&self.kernel) as u32;
+        let per_workgroup = batch.config.strips_per_workgroup(&self.kernel) as u32;
         let (settings, length) =
             (&self.settings[usize::from(passes.is_counted)].group, passes.length * ALIGNMENT);
         let mut encoder = self.gpu.encoder("step");
         self.gpu.compute(&mut encoder, "step", |compute| {
             for pass in 0..passes.count {
                 if passes.is_counted {
-                    compute.set_bind_group(
-                        1,
-                        settings,
-                        &[length, pass * size_of::<PassTally>() as u32],
-                    );
+                    let populations = pass * size_of::<PassPopulations>() as u32;
+                    compute.set_bind_group(1, settings, &[length, populations]);
                 } else if pass == 0 {
                     compute.set_bind_group(1, settings, &[length]);
                 }
@@ -269,55 +282,52 @@ impl Stepper {
         encoder
     }
 
-    /// Submits `encoder`, and leaves the tallies at zero for the next.
-    fn fetch_tallies(&self, encoder: Commands, passes: Passes) -> Result<Pending<Vec<u64>>> {
-        let bytes = passes.count as usize * size_of::<PassTally>();
+    /// Submits `encoder`, reads back the population of each generation, and clears the counters.
+    fn fetch_populations(&self, encoder: Commands, passes: Passes) -> Result<Pending<Vec<u64>>> {
+        let bytes = passes.count as usize * size_of::<PassPopulations>();
         let words = self.gpu.submit_and_read(encoder, bytes / 4, |encoder, staging| {
-            encoder.copy_buffer_to_buffer(&self.tallies, 0, staging, 0, bytes as u64);
-            encoder.clear_buffer(&self.tallies, 0, Some(bytes as u64));
+            encoder.copy_buffer_to_buffer(&self.populations, 0, staging, 0, bytes as u64);
+            encoder.clear_buffer(&self.populations, 0, Some(bytes as u64));
         })?;
         Ok(words.map(move |words| {
-            let tallies: &[PassTally] = bytemuck::cast_slice(&words);
-            let generations = tallies.iter().flat_map(|pass| &pass[..passes.length as usize]);
+            let populations: &[PassPopulations] = bytemuck::cast_slice(&words);
+            let generations = populations.iter().flat_map(|pass| &pass[..passes.length as usize]);
             generations.map(|buckets| buckets.iter().copied().map(u64::from).sum()).collect()
         }))
     }
 
-    /// Submits `encoder`. The result is how each task's rows then differ between the two buffers.
-    fn survey(
+    /// Adds the change scan to `encoder`, and submits it. The result says, for each task, where the
+    /// two buffers differ.
+    fn scan_for_changes(
         &mut self,
         mut encoder: Commands,
         batch: &mut Batch,
         pages: &Pages,
     ) -> Result<Pending<Vec<Activity>>> {
-        let pipeline = self.surveyor();
-        let Survey { found, bindings } = batch.survey.get_or_insert_with(|| {
-            let found = self.gpu.results("survey", batch.tasks * size_of::<Activity>() / 4);
+        let pipeline = self.change_scan_pipeline();
+        let ChangeScan { activity, bindings } = batch.change_scan.get_or_insert_with(|| {
+            let activity = self.gpu.results("change scan", batch.tasks * size_of::<Activity>() / 4);
             let layout = pipeline.get_bind_group_layout(0);
             let bind = |dispatch: &Dispatch, current: usize| {
                 let [before, after] = [current, current ^ 1].map(|buffer| {
                     BindingResource::TextureView(pages.texture(dispatch.page, buffer))
                 });
-                let resources =
-                    [dispatch.table.as_entire_binding(), found.as_entire_binding(), before, after];
-                self.gpu.bind("survey", &layout, resources)
+                let [table, output] = [&dispatch.table, &activity].map(|it| it.as_entire_binding());
+                self.gpu.bind("change scan", &layout, [table, output, before, after])
             };
-            let bindings = batch
-                .dispatches
-                .iter()
-                .map(|dispatch| [bind(dispatch, 0), bind(dispatch, 1)])
-                .collect();
-            Survey { found, bindings }
+            let bind_both = |dispatch| [bind(dispatch, 0), bind(dispatch, 1)];
+            let bindings = batch.dispatches.iter().map(bind_both).collect();
+            ChangeScan { activity, bindings }
         });
-        encoder.clear_buffer(found, 0, None);
-        self.gpu.compute(&mut encoder, "survey", |compute| {
+        encoder.clear_buffer(activity, 0, None);
+        self.gpu.compute(&mut encoder, "change scan", |compute| {
             compute.set_pipeline(&pipeline);
             for (dispatch, bindings) in batch.dispatches.iter().zip(bindings) {
                 compute.set_bind_group(0, &bindings[pages.current], &[]);
-                compute.dispatch_workgroups(dispatch.strips, self.kernel.layers, 1);
+                compute.dispatch_workgroups(dispatch.strips, self.kernel.planes, 1);
             }
         });
-        let words = self.gpu.submit_and_fetch(encoder, found)?;
+        let words = self.gpu.submit_and_fetch(encoder, activity)?;
         Ok(words.map(|words| bytemuck::cast_slice(&words).to_vec()))
     }
 }

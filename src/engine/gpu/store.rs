@@ -1,15 +1,15 @@
-//! The `gpu` engine's store: tiles in storage textures, advanced by the kernels of `shaders/step/`.
+//! The packed engine's [`Store`]: it keeps tiles in textures, and does to them whatever the tiled
+//! engine asks.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::model;
 use super::pages::Pages;
-use super::pieces::Visitor;
 use super::source::Program;
 use super::stepper::{Batch, Stepper};
-use super::tuner::{Candidates, Tuner};
-use super::{Exchange, Kernel, TuningMode};
+use super::tile_ops::TileOps;
+use super::tuner::{Autotuner, Candidates};
+use super::{AutotuneMode, Exchange, Kernel};
 use crate::engine::tiles::{Findings, Passes, Piece, Shape, Slot, Store, Task};
 use crate::engine::{Advance, Density, PackedRows};
 use crate::error::Result;
@@ -17,79 +17,87 @@ use crate::gpu::{Gpu, Pending};
 use crate::life::rule::Law;
 use crate::life::{Census, Soup, Tally, Universe};
 
-/// Whether a program gets a known answer right.
-pub(super) type Prover = fn(&Arc<Gpu>, &Kernel, Law, Program) -> Result<bool>;
+/// Checks a step program against a known answer. It is passed in because the test itself builds a
+/// [`GpuStore`].
+pub(super) type SelfTestFn = fn(&Arc<Gpu>, &Kernel, Law, Program) -> Result<bool>;
 
+type SubmitFn = dyn Fn(&mut Stepper, &mut Batch, Passes, &mut Pages) -> Result<Findings> + Send;
+
+/// What a store is for.
 #[derive(Clone, Copy)]
-pub(super) enum Duty {
-    /// It holds a user's cells, so each program must pass this first.
-    Work(Prover, TuningMode),
-    /// It runs the known-answer case of this one program.
-    Proof(Program),
+pub(super) enum Role {
+    /// It holds the user's cells, so each program must pass the self-test before it is used.
+    Run(SelfTestFn, AutotuneMode),
+    /// It runs the self-test of this one program.
+    SelfTest(Program),
 }
 
 pub(super) struct GpuStore {
     gpu: Arc<Gpu>,
     kernel: Kernel,
     law: Law,
-    duty: Duty,
+    role: Role,
     pages: Pages,
     stepper: Stepper,
-    tuner: Tuner,
+    /// [`Stepper::submit`], unless a benchmark has wrapped it.
+    pub submit_passes: Box<SubmitFn>,
+    tuner: Autotuner,
     is_finite: bool,
+    /// Messages for the user that have not been collected yet.
     notices: Vec<String>,
 }
 
 impl GpuStore {
-    /// Its textures may take `budget` bytes.
+    /// The store's textures may take `budget` bytes.
     pub fn new(
         gpu: Arc<Gpu>,
         kernel: Kernel,
         law: Law,
         universe: Universe,
         budget: u64,
-        duty: Duty,
+        role: Role,
     ) -> Self {
         let candidates = Candidates::new(gpu.found, kernel, law, universe);
-        let tuner = match duty {
-            Duty::Work(_, mode) => Tuner::new(candidates, mode),
-            Duty::Proof(program) => Tuner::fixed(candidates, program.form),
+        let tuner = match role {
+            Role::Run(_, mode) => Autotuner::new(candidates, mode),
+            Role::SelfTest(program) => Autotuner::fixed(candidates, program.config),
         };
         Self {
             pages: Pages::new(&kernel, budget, universe.size()),
             stepper: Stepper::new(gpu.clone(), kernel),
+            submit_passes: Box::new(Stepper::submit),
             tuner,
             is_finite: universe.size().is_some(),
             notices: Vec::new(),
             gpu,
             kernel,
             law,
-            duty,
+            role,
         }
     }
 
-    /// Compiles `program` and adopts it, or else says what the adapter did wrong.
-    fn admit(&mut self, program: Program) -> Result<Option<&'static str>> {
+    /// Compiles `program`, tests it, and gives it to the stepper. If the driver rejects it or it
+    /// gives wrong cells, this returns the words that say so.
+    fn add_program(&mut self, program: Program) -> Result<Option<&'static str>> {
         let source = program.source(&self.kernel, self.law);
         let Some(pipeline) = self.stepper.compile(program, &source) else {
-            // A device that is lost refuses everything.
+            // A lost device rejects every shader, and that is an error of its own.
             return self.gpu.check().map(|()| Some("would not compile a kernel"));
         };
-        if let Duty::Work(is_right, _) = self.duty
-            && !self.gpu.trusts(&source)
-            && self.gpu.stand_in.is_none()
+        if let Role::Run(passes_self_test, _) = self.role
+            && !self.gpu.has_passed_self_test(&source)
         {
-            if !is_right(&self.gpu, &self.kernel, self.law, program)? {
+            if !passes_self_test(&self.gpu, &self.kernel, self.law, program)? {
                 return Ok(Some("failed a known-answer test"));
             }
-            self.gpu.trust(source);
+            self.gpu.mark_self_test_passed(source);
         }
-        self.stepper.adopt(program, pipeline);
+        self.stepper.add_pipeline(program, pipeline);
         Ok(None)
     }
 
-    fn visitor(&self) -> Visitor<'_> {
-        Visitor { gpu: &self.gpu, kernel: &self.kernel, pages: &self.pages }
+    fn tile_ops(&self) -> TileOps<'_> {
+        TileOps { gpu: &self.gpu, kernel: &self.kernel, pages: &self.pages }
     }
 }
 
@@ -118,11 +126,11 @@ impl Store for GpuStore {
 
     fn next_length(&mut self, awake_cells: u64) -> u32 {
         if !self.is_finite {
-            // Two buffers, of eight cells a byte.
+            // The cells that the pages have room for: eight to a byte, in two buffers.
             self.tuner.grow_to(4 * self.pages.bytes());
         }
         self.tuner.begin_round(awake_cells);
-        self.tuner.form.generations
+        self.tuner.config.generations
     }
 
     fn is_timing_itself(&self) -> bool {
@@ -131,26 +139,30 @@ impl Store for GpuStore {
 
     fn prepare(&mut self, tasks: Vec<Task>) -> Result<Batch> {
         let variant =
-            if let Duty::Proof(program) = self.duty { Some(program.variant) } else { None };
-        self.stepper.prepare(&tasks, self.tuner.form, variant, &self.pages)
+            if let Role::SelfTest(program) = self.role { Some(program.variant) } else { None };
+        self.stepper.prepare(&tasks, self.tuner.config, variant, &self.pages)
     }
 
     fn is_outdated(&self, batch: &Batch) -> bool {
-        batch.form != self.tuner.form
+        batch.config != self.tuner.config
     }
 
     fn is_compiled(&self, batch: &Batch, passes: Passes) -> bool {
         self.stepper.first_missing(batch, passes).is_none()
     }
 
+    /// Compiles one missing program. If that goes wrong, the store falls back by one step: from a
+    /// configuration on trial to the usual one, from subgroups to workgroup memory, and finally to
+    /// reporting that the adapter cannot be trusted.
     fn compile(&mut self, batch: &Batch, passes: Passes) -> Result<Advance> {
         if let Some(program) = self.stepper.first_missing(batch, passes)
-            && let Some(fault) = self.admit(program)?
-            // A form that was only being tried has harmed nothing.
-            && !self.tuner.disqualify()
+            && let Some(fault) = self.add_program(program)?
+            && !self.tuner.reject_candidate()
         {
             let failed = format!("{} {fault}", self.gpu.found.info.name);
-            if program.form.exchange == Exchange::Workgroup || matches!(self.duty, Duty::Proof(_)) {
+            if program.config.exchange == Exchange::Workgroup
+                || matches!(self.role, Role::SelfTest(_))
+            {
                 return Ok(Advance::Distrusted(failed));
             }
             self.notices.push(format!("{failed} with subgroups, so this goes on without them"));
@@ -164,13 +176,13 @@ impl Store for GpuStore {
     }
 
     fn submit(&mut self, batch: &mut Batch, passes: Passes) -> Result<Findings> {
-        model::charge(&self.gpu, &self.kernel, || batch.load(), passes);
-        let findings = self.stepper.submit(batch, passes, &mut self.pages)?;
-        if passes.length == batch.form.generations && !passes.is_counted {
+        let findings = (self.submit_passes)(&mut self.stepper, batch, passes, &mut self.pages)?;
+        // Only full passes that count nothing are comparable timings.
+        if passes.length == batch.config.generations && !passes.is_counted {
             let updates = batch.cells as f64 * f64::from(passes.count * passes.length);
-            self.tuner.note(updates, findings.survey.completion());
+            self.tuner.record_submission(updates, findings.survey.completion());
         }
-        Ok(if self.gpu.stand_in.is_some() { model::as_if_a_soup(findings) } else { findings })
+        Ok(findings)
     }
 
     fn swap(&mut self) {
@@ -178,11 +190,11 @@ impl Store for GpuStore {
     }
 
     fn read(&mut self, pieces: &[Piece]) -> Result<Pending<Vec<u32>>> {
-        self.visitor().read(pieces)
+        self.tile_ops().read(pieces)
     }
 
     fn write(&mut self, pieces: &[Piece], words: &[u32]) -> Result<Pending<()>> {
-        self.visitor().write(pieces, words)
+        self.tile_ops().write(pieces, words)
     }
 
     fn pack(
@@ -191,27 +203,27 @@ impl Store for GpuStore {
         packed: &mut PackedRows,
         rows: Range<usize>,
     ) -> Result<()> {
-        self.visitor().pack(pieces, packed, rows)
+        self.tile_ops().pack(pieces, packed, rows)
     }
 
     fn unpack(&mut self, pieces: &[Piece], packed: &mut PackedRows, _: Range<usize>) -> Result<()> {
-        self.visitor().unpack(pieces, packed)
+        self.tile_ops().unpack(pieces, packed)
     }
 
     fn fill(&mut self, pieces: &[Piece], soup: &Soup) -> Result<Pending<()>> {
-        self.visitor().fill(pieces, soup)
+        self.tile_ops().fill(pieces, soup)
     }
 
     fn census(&mut self, pieces: &[Piece], tally: Tally) -> Result<Pending<Census>> {
-        self.visitor().census(pieces, tally)
+        self.tile_ops().census(pieces, tally)
     }
 
     fn survivors(&mut self, pieces: &[Piece]) -> Result<Pending<u64>> {
-        self.visitor().survivors(pieces)
+        self.tile_ops().survivors(pieces)
     }
 
     fn density(&mut self, pieces: &[Piece], density: &mut Density) -> Result<Pending<()>> {
-        self.visitor().density(pieces, density)
+        self.tile_ops().density(pieces, density)
     }
 
     fn bank(&self, slot: Slot) -> usize {

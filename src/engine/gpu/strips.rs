@@ -1,25 +1,29 @@
-//! Turns tasks into what the step kernel reads: strips of rows, grouped into dispatches.
+//! Cuts the rows that a pass must compute into *strips*, and groups the strips into dispatches.
+//!
+//! A [`Task`] names a tile, its neighbours, and the rows of it to advance. A [`Strip`] is a run of
+//! those rows that is small enough for one workgroup, with the addresses that the shader needs. One
+//! dispatch writes one page (a texture of tiles), so strips are grouped by page.
 
 use std::collections::BTreeMap;
 
-use super::form::Form;
+use super::launch::LaunchConfig;
 use super::pages::Pages;
 use super::source::Variant;
 use super::{Kernel, Method};
 use crate::engine::tiles::Task;
 
 /// A tile and its eight neighbours lie in at most this many pages.
-const MOST_PAGES: usize = 9;
+const MAX_PAGES: usize = 9;
 
-/// Twin of `TileColumn` in `shaders/step/strip.wgsl`.
+/// Must match `TileColumn` in `shaders/step/strip.wgsl`.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct TileColumn {
-    places: [u32; 3],
+    addresses: [u32; 3],
     pages: u32,
 }
 
-/// Twin of `Strip` in `shaders/step/strip.wgsl`.
+/// Must match `Strip` in `shaders/step/strip.wgsl`, which describes the fields.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(super) struct Strip {
@@ -30,65 +34,67 @@ pub(super) struct Strip {
     height: u32,
     west_width: u32,
     walls: u32,
-    longest: u32,
-    is_plain: u32,
+    max_rows: u32,
+    is_regular: u32,
     task: u32,
 }
 
-/// Strips that write one page.
+/// Strips that can share a dispatch.
 pub(super) struct StripGroup {
-    /// That page, then the others that they read.
+    /// The page that they write, and then the other pages that they read.
     pub pages: Vec<usize>,
-    /// Whole workgroups of them.
+    /// Padded to fill whole workgroups.
     pub strips: Vec<Strip>,
     pub variant: Variant,
 }
 
-/// Tasks, by their numbers, and the pages that they read. They all write the first.
-struct Readers {
+/// The indices of some tasks, and the pages that they read. They all write the first page.
+struct TaskGroup {
     pages: Vec<usize>,
     tasks: Vec<usize>,
 }
 
+/// Cuts `tasks` into strips for this launch configuration.
 pub(super) fn groups(
     tasks: &[Task],
     kernel: &Kernel,
-    form: Form,
+    config: LaunchConfig,
     pages: &Pages,
 ) -> Vec<StripGroup> {
     let rows = |tasks: &mut dyn Iterator<Item = &Task>| {
         tasks.map(|task| u64::from(task.row_count())).sum()
     };
     let in_batch = rows(&mut tasks.iter());
-    let group = |readers: Readers| {
-        // A real GPU runs a pass's dispatches side by side, and software one after another.
-        let side_by_side = match kernel.is_for_hardware {
-            true => in_batch,
-            false => rows(&mut readers.tasks.iter().map(|&number| &tasks[number])),
+    let to_strips = |group: TaskGroup| {
+        // A real GPU runs a pass's dispatches concurrently, so it is their total that must fill the
+        // device. A software adapter runs them one after another.
+        let concurrent_rows = if kernel.is_for_hardware {
+            in_batch
+        } else {
+            rows(&mut group.tasks.iter().map(|&number| &tasks[number]))
         };
-        let tallest = form.tallest_strip(kernel, side_by_side);
+        let max_rows = config.max_strip_rows(kernel, concurrent_rows);
+        // The irregular strips, and the regular ones.
         let mut kinds: [Vec<Strip>; 2] = Default::default();
-        for &number in &readers.tasks {
-            let strip = describe(&tasks[number], &readers.pages, kernel, form, pages);
-            kinds[strip.is_plain as usize].extend(cut(
-                Strip { task: number as u32, ..strip },
-                &tasks[number],
-                tallest,
-            ));
+        for &number in &group.tasks {
+            let strip = describe(&tasks[number], &group.pages, kernel, config, pages);
+            let strip = Strip { task: number as u32, ..strip };
+            kinds[strip.is_regular as usize].extend(cut(strip, &tasks[number], max_rows));
         }
         if kernel.is_for_hardware {
-            // The long ones first, so that the device does not end by waiting for one of them.
-            // Software would give all of those to its first thread.
-            kinds
-                .iter_mut()
-                .for_each(|strips| strips.sort_by_key(|strip| std::cmp::Reverse(strip.rows)));
+            // Tall strips go first, so that the pass does not end by waiting for one of them. A
+            // software adapter would give all of those to its first thread.
+            for strips in &mut kinds {
+                strips.sort_by_key(|strip| std::cmp::Reverse(strip.rows));
+            }
         }
-        in_workgroups(readers.pages, kinds, form.strips_in_workgroup(kernel))
+        in_workgroups(group.pages, kinds, config.strips_per_workgroup(kernel))
     };
-    by_pages(tasks, kernel, pages).into_iter().map(group).collect()
+    by_pages(tasks, kernel, pages).into_iter().map(to_strips).collect()
 }
 
-fn by_pages(tasks: &[Task], kernel: &Kernel, pages: &Pages) -> Vec<Readers> {
+/// Groups tasks by the pages that they write and read.
+fn by_pages(tasks: &[Task], kernel: &Kernel, pages: &Pages) -> Vec<TaskGroup> {
     let mut apart: BTreeMap<Vec<usize>, Vec<usize>> = BTreeMap::new();
     let mut read = Vec::new();
     for (number, task) in tasks.iter().enumerate() {
@@ -106,30 +112,31 @@ fn by_pages(tasks: &[Task], kernel: &Kernel, pages: &Pages) -> Vec<Readers> {
         }
     }
 
-    // A real GPU wants few large dispatches. Software pays for each texture that a load might read.
-    let mut merged: Vec<Readers> = Vec::new();
+    // On a real GPU, merge the groups that write the same page, since few large dispatches are
+    // faster. A software adapter pays on every load for each texture that the load might read.
+    let mut merged: Vec<TaskGroup> = Vec::new();
     for (read, tasks) in apart {
         if let Some(last) =
             merged.last_mut().filter(|last| kernel.is_for_hardware && last.pages[0] == read[0])
         {
             let new: Vec<usize> =
                 read.iter().copied().filter(|page| !last.pages.contains(page)).collect();
-            if last.pages.len() + new.len() <= MOST_PAGES {
+            if last.pages.len() + new.len() <= MAX_PAGES {
                 last.pages.extend(new);
                 last.tasks.extend(tasks);
                 continue;
             }
         }
-        merged.push(Readers { pages: read, tasks });
+        merged.push(TaskGroup { pages: read, tasks });
     }
     merged
 }
 
-/// Copies of `strip` that share out the task's rows evenly.
-fn cut(strip: Strip, task: &Task, tallest: u32) -> impl Iterator<Item = Strip> {
+/// Copies of `strip` that divide each run of the task's rows evenly, into at most `max_rows` each.
+fn cut(strip: Strip, task: &Task, max_rows: u32) -> impl Iterator<Item = Strip> {
     task.rows().flat_map(move |rows| {
         let (count, end) = (rows.len() as u32, rows.end);
-        let each = count.div_ceil(count.div_ceil(tallest));
+        let each = count.div_ceil(count.div_ceil(max_rows));
         rows.step_by(each as usize).map(move |top| Strip {
             top,
             rows: each.min(end - top),
@@ -138,36 +145,45 @@ fn cut(strip: Strip, task: &Task, tallest: u32) -> impl Iterator<Item = Strip> {
     })
 }
 
-/// `kinds` are the strips that are not plain, and those that are.
+/// Joins the irregular strips and the regular ones. Each kind is padded with empty strips, so that
+/// no workgroup has both.
 fn in_workgroups(read: Vec<usize>, mut kinds: [Vec<Strip>; 2], per_workgroup: usize) -> StripGroup {
     for strips in &mut kinds {
         if let Some(&last) = strips.last() {
             strips.resize(strips.len().next_multiple_of(per_workgroup), Strip { rows: 0, ..last });
         }
         for together in strips.chunks_mut(per_workgroup) {
-            together[0].longest = together.iter().map(|strip| strip.rows).fold(0, u32::max);
+            together[0].max_rows = together.iter().map(|strip| strip.rows).fold(0, u32::max);
         }
     }
-    let [others, plain] = &kinds;
+    let [irregular, regular] = &kinds;
     let variant = Variant {
         pages: read.len(),
-        has_plain: !plain.is_empty(),
-        has_others: !others.is_empty(),
+        has_regular: !regular.is_empty(),
+        has_irregular: !irregular.is_empty(),
         has_walls: kinds.iter().flatten().any(|strip| strip.walls != 0),
     };
     StripGroup { pages: read, strips: kinds.concat(), variant }
 }
 
-/// A strip of this task's tile, with no rows yet.
-fn describe(task: &Task, read: &[usize], kernel: &Kernel, form: Form, pages: &Pages) -> Strip {
+/// A strip of the task's tile with no rows yet. `read` lists the pages that its dispatch binds.
+fn describe(
+    task: &Task,
+    read: &[usize],
+    kernel: &Kernel,
+    config: LaunchConfig,
+    pages: &Pages,
+) -> Strip {
+    // Bias the north and south tiles' addresses, so that the shader can reach their rows as if they
+    // were rows of the middle tile, below 0 or past its height.
     let row_offsets = [task.north_height, 0, task.height.wrapping_neg()];
     let mut columns = [TileColumn::default(); 3];
     for (level, slots) in task.around.iter().enumerate() {
         for (column, slot) in columns.iter_mut().zip(slots) {
             let page =
                 slot.and_then(|slot| read.iter().position(|&page| page == pages.page_of(slot)));
-            column.places[level] = slot
-                .map_or(0, |slot| pages.place_of(slot))
+            column.addresses[level] = slot
+                .map_or(0, |slot| pages.address_of(slot))
                 .wrapping_add(row_offsets[level].wrapping_mul(kernel.row_step()));
             column.pages |= (page.unwrap_or(0) as u32) << (8 * level);
         }
@@ -177,8 +193,10 @@ fn describe(task: &Task, read: &[usize], kernel: &Kernel, form: Form, pages: &Pa
 
     let halo = kernel.halo;
     let is_in_one_texel = |start: u32| start.is_multiple_of(4) && start % 128 + halo <= 128;
-    // A walk heeds walls only in the strips that are not plain.
-    let is_plain = (walls == 0 || matches!(form.method, Method::Sheet { .. }))
+    // The fast loads need each halo to come from one texel of the same page, by a shift of whole
+    // bits, and the two halos to lie in different lanes. A walk also ignores dead edges in a
+    // regular strip.
+    let is_regular = (walls == 0 || matches!(config.method, Method::Sheet { .. }))
         && columns.iter().all(|column| column.pages == 0)
         && is_in_one_texel(task.west_width)
         && is_in_one_texel(halo + task.width)
@@ -190,7 +208,7 @@ fn describe(task: &Task, read: &[usize], kernel: &Kernel, form: Form, pages: &Pa
         height: task.height,
         west_width: task.west_width,
         walls,
-        is_plain: is_plain.into(),
+        is_regular: is_regular.into(),
         ..Strip::default()
     }
 }

@@ -1,17 +1,18 @@
-//! Every variant of every shader, translated for each backend as wgpu would. It needs no GPU.
+//! Tests that every variant of every shader is valid, and that naga can translate it for Vulkan,
+//! DirectX and Metal. They need no GPU.
 #![cfg(test)]
 
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, FunctionInfo, ModuleInfo, ValidationFlags, Validator};
 use naga::{Block, Expression, Function, Module, Statement, TypeInner};
 
-use super::form::Form;
+use super::launch::LaunchConfig;
 use super::mill::{MillSize, MillStage};
-use super::source::{Program, Variant, survey_source, tile_prelude};
+use super::source::{Program, Variant, change_scan_source, tile_prelude};
 use super::{Exchange, Gates, Kernel, Method};
 use crate::gpu::shader;
-use crate::life::Rule;
 use crate::life::rule::Law;
+use crate::life::{Rule, Size};
 
 pub(super) fn validate(source: &str, capabilities: Capabilities) -> (Module, ModuleInfo) {
     let module = naga::front::wgsl::parse_str(source)
@@ -20,6 +21,7 @@ pub(super) fn validate(source: &str, capabilities: Capabilities) -> (Module, Mod
     (module, info.unwrap_or_else(|error| panic!("{}", error.emit_to_string(source))))
 }
 
+/// Translates `source` to SPIR-V, HLSL and Metal's language, and panics on any failure.
 fn translate(source: &str, needs: Capabilities) {
     let (module, info) = validate(source, needs);
     assert_eq!(unfit_for_fxc(&module, &info), None, "{source}");
@@ -28,7 +30,7 @@ fn translate(source: &str, needs: Capabilities) {
     spv::write_vec(&module, &info, &spv::Options { lang_version, ..Default::default() }, None)
         .unwrap();
 
-    // FXC stops at model 5.1. Subgroups are offered only with its successor.
+    // FXC, DirectX's older compiler, stops at shader model 5.1. Subgroups need 6.0.
     let shader_model =
         if needs.is_empty() { hlsl::ShaderModel::V5_1 } else { hlsl::ShaderModel::V6_0 };
     let options = hlsl::Options { shader_model, ..Default::default() };
@@ -41,8 +43,8 @@ fn translate(source: &str, needs: Capabilities) {
     assert!(written.entry_point_names.iter().all(Result::is_ok));
 }
 
-/// A function that assigns to a vector's component by a variable index. DirectX's older compiler
-/// fails or stalls on that, and takes an array instead.
+/// The name of a function that assigns to a vector's component by a variable index, if there is
+/// one. FXC fails or hangs on that, so the shaders must use an array there.
 fn unfit_for_fxc<'a>(module: &'a Module, info: &ModuleInfo) -> Option<&'a str> {
     let helpers = module.functions.iter().map(|(handle, function)| (function, &info[handle]));
     let entries = module
@@ -79,6 +81,7 @@ fn any_statement(block: &Block, test: &impl Fn(&Statement) -> bool) -> bool {
     })
 }
 
+/// The step kernel's source for each kind of circuit and each variant.
 fn step_kernels(method: Method, exchange: Exchange) -> Vec<String> {
     let circuits = [
         ("B3/S23", Gates::TwoInput),
@@ -92,33 +95,37 @@ fn step_kernels(method: Method, exchange: Exchange) -> Vec<String> {
         let (rule, kernel) =
             (rule.parse::<Rule>().unwrap().into(), Kernel { gates, ..Kernel::HARDWARE });
         for switches in 0..16 {
-            let [has_plain, has_others, has_walls, is_counted] =
+            let [has_regular, has_irregular, has_walls, is_counted] =
                 [1, 2, 4, 8].map(|bit| switches & bit != 0);
-            // Only strips that are not plain read a second texture.
-            let variant =
-                Variant { pages: if has_others { 9 } else { 1 }, has_plain, has_others, has_walls };
+            // Only irregular strips read more than one texture.
+            let variant = Variant {
+                pages: if has_irregular { 9 } else { 1 },
+                has_regular,
+                has_irregular,
+                has_walls,
+            };
             let program = Program {
-                form: Form { method, generations: 8, exchange },
+                config: LaunchConfig { method, generations: 8, exchange },
                 variant,
                 is_counted,
                 is_odd: false,
             };
-            sources.extend((has_plain || has_others).then(|| program.source(&kernel, rule)));
+            sources.extend((has_regular || has_irregular).then(|| program.source(&kernel, rule)));
         }
     }
-    // The layered kernel is one walk, which stands in for every method.
+    // The general kernel always walks, whatever `method` is.
     for rule in ["Brian's Brain", "B0/S", "R2,C2,S5,B6"] {
         let law = Law::new(rule.parse().unwrap(), Default::default());
-        let kernel = Kernel::HARDWARE.for_law(law, &Default::default());
-        let form = Form { method: Method::Walk { strips: 1 }, generations: 2, exchange };
-        let variant = Variant { pages: 2, has_plain: true, has_others: true, has_walls: true };
+        let kernel = Kernel::HARDWARE.for_rule(law, &Default::default());
+        let config = LaunchConfig { method: Method::Walk { strips: 1 }, generations: 2, exchange };
+        let variant = Variant { pages: 2, has_regular: true, has_irregular: true, has_walls: true };
         sources
-            .push(Program { form, variant, is_counted: true, is_odd: true }.source(&kernel, law));
+            .push(Program { config, variant, is_counted: true, is_odd: true }.source(&kernel, law));
     }
     sources
 }
 
-/// Each with every setting of the switches that it names.
+/// Every other shader's source, with each combination of the Boolean constants that it uses.
 fn other_shaders() -> Vec<String> {
     let shaders = [
         shader!("tiles/piece", "common/mix", "common/soup", "tiles/soup"),
@@ -129,18 +136,18 @@ fn other_shaders() -> Vec<String> {
         shader!("tiles/count", "common/density"),
         shader!("step/cell"),
         shader!("common/mix", "cells/brick", "common/soup", "cells/soup"),
-        shader!("common/mix", "cells/brick", "common/counts", "cells/layers", "cells/census"),
-        shader!("cells/brick", "cells/layers", "cells/read"),
+        shader!("common/mix", "cells/brick", "common/counts", "cells/planes", "cells/census"),
+        shader!("cells/brick", "cells/planes", "cells/read"),
         shader!("cells/brick", "cells/write"),
         shader!("cells/count", "common/density"),
-        shader!("common/stamp"),
+        shader!("common/token"),
         shader!("draw/traces", "draw/contrast"),
         shader!("draw/cover", "draw/traces", "draw/tones"),
         shader!("draw/cover", "draw/glow"),
         shader!("draw/cover", "draw/screen"),
     ];
-    let switches = "EVERYTHING SHAPE KEEPS IS_IN_BYTES HAS_ZOOMED IS_BY_AGE IS_BY_ACTIVITY IS_BLENDED HAS_GLOW HAS_LINES IS_HEXAGONAL";
-    let mut sources = vec![survey_source(&Kernel::HARDWARE)];
+    let switches = "EVERYTHING SHAPE KEEPS_OUTSIDE IS_IN_BYTES HAS_ZOOMED IS_BY_AGE IS_BY_ACTIVITY IS_BLENDED HAS_GLOW HAS_LINES IS_HEXAGONAL";
+    let mut sources = vec![change_scan_source(&Kernel::HARDWARE)];
     for shader in shaders {
         let mut variants = vec![tile_prelude(&Kernel::HARDWARE) + shader];
         for switch in switches.split(' ').filter(|switch| shader.contains(switch)) {
@@ -155,18 +162,13 @@ fn other_shaders() -> Vec<String> {
         [("B3/S23", Gates::ThreeInput), ("B36/S23", Gates::TwoInput), ("B2-a/S12", Gates::TwoInput)]
     {
         let rule = rule.parse().unwrap();
-        sources.push(super::herd::source(
-            rule,
-            gates,
-            crate::life::Size { width: 70, height: 9 },
-            true,
-        ));
+        sources.push(super::herd::source(rule, gates, Size { width: 70, height: 9 }, true));
         sources.extend(MillStage::ALL.map(|stage| stage.source(MillSize::EXAMPLE, rule, gates)));
     }
     sources
 }
 
-const FORMS: [(Method, Exchange); 3] = [
+const METHODS: [(Method, Exchange); 3] = [
     (Method::Sheet { rows: 2 }, Exchange::Workgroup),
     (Method::Sheet { rows: 1 }, Exchange::Subgroup),
     (Method::Walk { strips: 1 }, Exchange::Subgroup),
@@ -174,7 +176,7 @@ const FORMS: [(Method, Exchange); 3] = [
 
 #[test]
 fn every_step_kernel_translates_and_one_kind_needs_no_optional_feature() {
-    for (method, exchange) in FORMS {
+    for (method, exchange) in METHODS {
         let needs = if exchange == Exchange::Subgroup {
             Capabilities::SUBGROUP
         } else {
@@ -194,7 +196,7 @@ fn every_other_shader_translates_and_needs_no_optional_feature() {
 
 #[test]
 fn no_file_of_shaders_is_left_out() {
-    let kernels = FORMS.into_iter().flat_map(|(method, exchange)| step_kernels(method, exchange));
+    let kernels = METHODS.into_iter().flat_map(|(method, exchange)| step_kernels(method, exchange));
     let all: String = kernels.chain(other_shaders()).collect();
     let folders = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap();
     for file in folders.flat_map(|folder| std::fs::read_dir(folder.unwrap().path()).unwrap()) {

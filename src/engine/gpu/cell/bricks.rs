@@ -1,4 +1,8 @@
-//! The kernels of `shaders/cells/` that take the textbook engine's cells brick by brick.
+//! Reads, writes, fills and counts the textbook engine's cells, with the kernels in
+//! `shaders/cells/`.
+//!
+//! The texture has one cell in each texel, but the host keeps cells as *bricks*: 32 consecutive
+//! cells of a row, in one word for each bit of their states. Each invocation converts one brick.
 
 use wgpu::BufferUsages as Usage;
 
@@ -10,34 +14,32 @@ use crate::life::{BRICK, Cells, Census, Point, Rect, Soup, Tally};
 
 const WORKGROUP: u64 = 64;
 
-/// Twin of `Area` in `shaders/cells/brick.wgsl`.
+/// Must match `Area` in `shaders/cells/brick.wgsl`, which describes the fields.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct BrickArea {
     cells: [u32; 4],
-    seen_at: [i64; 2],
+    origin: [i64; 2],
     grid_width: u32,
-    layers: u32,
+    planes: u32,
     padding: [u32; 2],
 }
 
+/// The operations on one texture. Each submits its work, and does not wait for it.
 pub(super) struct Bricks<'a> {
     pub gpu: &'a Gpu,
     pub texture: &'a wgpu::TextureView,
     pub grid_width: u32,
-    /// The words in a brick.
-    pub layers: u32,
+    /// The number of bits in a state, and so of words in a brick.
+    pub planes: u32,
 }
 
 impl Bricks<'_> {
     pub fn write(&self, rect: Rect, cells: &Cells) -> Result<Pending<()>> {
         let mut written = Pending::ready(());
         for part in parts(rect) {
-            let buffer = self.gpu.upload(
-                "bricks",
-                &cells.to_rows(part, self.layers as usize),
-                Usage::STORAGE,
-            );
+            let words = cells.to_rows(part, self.planes as usize);
+            let buffer = self.gpu.upload("bricks", &words, Usage::STORAGE);
             let encoder =
                 self.encode("write", shader!("cells/write"), part, Point::default(), &buffer);
             written = self.gpu.submit(encoder)?;
@@ -57,31 +59,27 @@ impl Bricks<'_> {
     }
 
     pub fn read(&self, rect: Rect) -> Result<Pending<Cells>> {
-        let (layers, mut read) = (self.layers as usize, Vec::new());
+        let (planes, mut read) = (self.planes as usize, Vec::new());
         for part in parts(rect) {
-            let buffer = self.gpu.results("bricks", bricks_in(part) as usize * layers);
-            let encoder = self.encode(
-                "read",
-                shader!("cells/layers", "cells/read"),
-                part,
-                Point::default(),
-                &buffer,
-            );
+            let buffer = self.gpu.results("bricks", bricks_in(part) as usize * planes);
+            let source = shader!("cells/planes", "cells/read");
+            let encoder = self.encode("read", source, part, Point::default(), &buffer);
             read.push(self.gpu.submit_and_fetch(encoder, &buffer)?.map(move |words| (part, words)));
         }
         Ok(Pending::all(read).map(move |parts| {
             let mut cells = Cells::default();
             for (part, words) in parts {
-                cells.push_rows(part, &words, layers);
+                cells.push_rows(part, &words, planes);
             }
             cells
         }))
     }
 
+    /// Takes the census of `rect`, in coordinates relative to `origin`.
     pub fn census(&self, rect: Rect, tally: Tally, origin: Point) -> Result<Pending<Census>> {
         let source = DeviceCounts::constants(tally)
-            + shader!("common/counts", "cells/layers", "cells/census");
-        // The engine holds too few cells for a count to pass 32 bits.
+            + shader!("common/counts", "cells/planes", "cells/census");
+        // One set of 32-bit counters is enough, since this engine holds at most 2^28 cells.
         let buffer = self.gpu.results("census", DeviceCounts::WORDS);
         for part in parts(rect) {
             self.gpu.submit(self.encode("census", &source, part, origin, &buffer))?;
@@ -92,6 +90,7 @@ impl Bricks<'_> {
         }))
     }
 
+    /// Records one dispatch of `source` over `part`, with `buffer` as its input or output.
     fn encode(
         &self,
         label: &str,
@@ -102,9 +101,9 @@ impl Bricks<'_> {
     ) -> Commands {
         let area = BrickArea {
             cells: [part.x, part.y, part.right(), part.bottom()].map(|at| at as u32),
-            seen_at: [-origin.x, -origin.y],
+            origin: [-origin.x, -origin.y],
             grid_width: self.grid_width,
-            layers: self.layers,
+            planes: self.planes,
             padding: [0; 2],
         };
         let area = self.gpu.upload("area", &[area], Usage::UNIFORM);
@@ -121,10 +120,10 @@ impl Bricks<'_> {
     }
 }
 
-/// `rect` in reading order, in parts that are small enough for one dispatch.
+/// Splits `rect` into parts that are small enough for one dispatch, in reading order.
 fn parts(rect: Rect) -> impl Iterator<Item = Rect> {
     let rows = SLAB_CELLS / (rect.bricks().count() as u64 * BRICK as u64);
-    // A row that is cut across is a part's only row, which keeps the order.
+    // If even one row is too long, each part is a piece of a single row, which keeps that order.
     if rows == 0 { rect.cut(SLAB_CELLS, 1) } else { rect.cut(1 << 32, rows) }
 }
 

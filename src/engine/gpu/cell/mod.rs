@@ -1,4 +1,11 @@
-//! The `gpu-cell` engine: `shaders/step/cell.wgsl` on two textures that swap.
+//! The `gpu-cell` engine: the textbook way to run Life on a GPU.
+//!
+//! Each cell is one texel. There are two textures, and each dispatch of `shaders/step/cell.wgsl`
+//! reads one generation from the first and writes the next to the second, after which they swap.
+//! `examples/ping_pong.rs` shows the same idea with nothing around it.
+//!
+//! [`CellEngine`] owns the textures and steps them. [`CellSettings`] gives the shader the rule and
+//! the grid's edges, and [`Bricks`] moves cells in and out.
 
 mod bricks;
 mod settings;
@@ -13,28 +20,32 @@ use super::density::{self, Patch};
 use crate::engine::queue::Queue;
 use crate::engine::{Advance, Density, Engine, Region};
 use crate::error::{Error, Result};
-use crate::gpu::{Commands, Found, Gpu, Pending, cell_texture, shader};
+use crate::gpu::{BoundsChecks, Commands, Found, Gpu, Pending, cell_texture, shader};
 use crate::life::rule::Family;
 use crate::life::{Cells, Census, FiniteGrid, Point, Rect, Rule, Size, Soup, Tally, Universe};
 
+/// Whether the shader can run this job: a finite grid, and a rule on the 3×3 block that has two
+/// states or is a Generations rule.
 pub(in crate::engine) fn can_run(rule: Rule, universe: Universe) -> bool {
     matches!(rule.family(), Family::TwoState(_) | Family::Generations { .. })
         && universe.size().is_some()
 }
 
-/// Two buffers of one 32-bit texel. No smaller format is storage on every adapter.
+/// One 32-bit texel in each of two textures. No smaller format can be written on every adapter.
 const BYTES_PER_CELL: u64 = 8;
+/// Must match `@workgroup_size` in the shader.
 const WORKGROUP: [u32; 2] = [16, 4];
-/// The most dispatches in one submission.
-const MOST_PASSES: u64 = 1024;
-/// The side of the patches in which a density map is counted.
+/// The most dispatches, and so generations, in one submission.
+const MAX_PASSES: u64 = 1024;
+/// A density map is counted in rectangles of at most this many cells a side.
 const PATCH_SIDE: u64 = 4096;
 
+/// The bytes that a grid of this size takes.
 pub(in crate::engine) fn footprint(size: Size) -> u128 {
     u128::from(size.area()) * u128::from(BYTES_PER_CELL)
 }
 
-/// The most that the engine takes on this adapter: two textures, of at most 1 GiB each.
+/// The largest footprint that this adapter allows: two square textures, of at most 1 GiB each.
 pub(in crate::engine) fn most_bytes(found: &Found) -> u64 {
     u64::from(found.adapter.limits().max_texture_dimension_2d.min(1 << 14)).pow(2) * BYTES_PER_CELL
 }
@@ -44,18 +55,20 @@ pub(in crate::engine) struct CellEngine {
     size: Size,
     rule: Rule,
     textures: [wgpu::TextureView; 2],
+    /// Which texture holds the current generation.
     current: usize,
     pipeline: wgpu::ComputePipeline,
-    /// By which texture is current.
+    /// Indexed by `current`. Each reads that texture, and writes the other.
     bindings: [wgpu::BindGroup; 2],
-    /// Its load is passes.
+    /// The submissions in flight, and the measured speed in generations a second.
     queue: Queue<()>,
     has_run: bool,
 }
 
 impl CellEngine {
-    /// The grid's footprint is within [`most_bytes`].
+    /// The grid's footprint must be within [`most_bytes`].
     pub fn new(gpu: Arc<Gpu>, grid: FiniteGrid, rule: Rule) -> Result<Self> {
+        // Cells fill the texture in reading order, so it can be nearly square whatever the grid is.
         let width = (grid.size.area().isqrt() as u32).next_power_of_two().max(64);
         let height = grid.size.area().div_ceil(width.into()) as u32;
         let extent = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
@@ -70,22 +83,16 @@ impl CellEngine {
             )));
         };
 
-        let settings = gpu.upload(
-            "cell settings",
-            &[CellSettings::new(grid, rule)],
-            wgpu::BufferUsages::UNIFORM,
-        );
-        let pipeline = gpu.pipeline("cell", shader!("step/cell"));
+        let settings = CellSettings::new(grid, rule);
+        let settings = gpu.upload("cell settings", &[settings], wgpu::BufferUsages::UNIFORM);
+        let pipeline = gpu.pipeline("cell", shader!("step/cell"), BoundsChecks::Off);
+        let layout = pipeline.get_bind_group_layout(0);
         let bindings = [0, 1].map(|current| {
             let [from, to] = [current, current ^ 1]
                 .map(|which| wgpu::BindingResource::TextureView(&textures[which]));
-            gpu.bind(
-                "cell",
-                &pipeline.get_bind_group_layout(0),
-                [from, to, settings.as_entire_binding()],
-            )
+            gpu.bind("cell", &layout, [from, to, settings.as_entire_binding()])
         });
-        // One pass at a time, until it is known how long one takes.
+        // A speed of zero makes each submission one generation, until the real speed is measured.
         let queue = Queue::new(0.0);
         Ok(Self {
             gpu,
@@ -100,6 +107,7 @@ impl CellEngine {
         })
     }
 
+    /// Records `passes` generations, each a dispatch of this many workgroups.
     fn encode(&self, passes: u64, [across, down]: [u32; 2]) -> Commands {
         let mut encoder = self.gpu.encoder("cell");
         self.gpu.compute(&mut encoder, "cell", |compute| {
@@ -113,8 +121,8 @@ impl CellEngine {
     }
 
     fn bricks(&self) -> Bricks<'_> {
-        let (texture, layers) = (&self.textures[self.current], self.rule.layers() as u32);
-        Bricks { gpu: &self.gpu, texture, grid_width: self.size.width, layers }
+        let (texture, planes) = (&self.textures[self.current], self.rule.layers() as u32);
+        Bricks { gpu: &self.gpu, texture, grid_width: self.size.width, planes }
     }
 }
 
@@ -125,14 +133,15 @@ impl Engine for CellEngine {
 
     fn advance(&mut self, limit: u64, effort: Duration) -> Result<Advance> {
         if !std::mem::replace(&mut self.has_run, true) {
-            // Some drivers compile only at the first dispatch. This one writes what the pass will.
+            // Some drivers compile a shader only at its first dispatch, so run one workgroup before
+            // anything is timed. The first real generation overwrites its output.
             return self.gpu.submit(self.encode(1, [1, 1])).map(Advance::Compiling);
         }
         self.queue.collect()?;
         if self.queue.is_full() {
             return Ok(Advance::Blocked(self.queue.oldest()));
         }
-        let passes = (self.queue.load_in(effort) as u64).clamp(1, limit.min(MOST_PASSES));
+        let passes = (self.queue.load_in(effort) as u64).clamp(1, limit.min(MAX_PASSES));
         let extent = self.textures[0].texture().size();
         let encoder = self
             .encode(passes, [extent.width / WORKGROUP[0], extent.height.div_ceil(WORKGROUP[1])]);
@@ -173,15 +182,10 @@ impl Engine for CellEngine {
     fn density(&mut self, rect: Rect, density: &mut Density) -> Result<Pending<()>> {
         let anchor = density.origin.negated();
         let patch =
-            |part: Rect| Patch { cells: part.moved(anchor), anchor, place: self.size.width };
+            |part: Rect| Patch { cells: part.moved(anchor), anchor, address: self.size.width };
         let patches: Vec<Patch> = rect.cut(PATCH_SIDE, PATCH_SIDE).map(patch).collect();
-        density::add(
-            &self.gpu,
-            shader!("cells/count"),
-            &self.textures[self.current],
-            &patches,
-            density,
-        )
+        let texture = &self.textures[self.current];
+        density::add(&self.gpu, shader!("cells/count"), texture, &patches, density)
     }
 
     fn occupied(&self, rect: Rect) -> Vec<Region> {

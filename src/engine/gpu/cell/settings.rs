@@ -1,9 +1,14 @@
-//! A rule and a grid, as the textbook kernel takes them.
+//! The rule and the grid's edges, in the form that the textbook kernel reads.
 
 use crate::life::rule::BlockTable;
 use crate::life::{Edges, FiniteGrid, Pair, Rule};
 
-/// Twin of `CellSettings` in `shaders/step/cell.wgsl`.
+// The values of `edges`, as in the shader.
+const DEAD: u32 = 0;
+const JOINED: u32 = 1;
+const SPHERE: u32 = 2;
+
+/// Must match `CellSettings` in `shaders/step/cell.wgsl`, which describes the fields.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(super) struct CellSettings {
@@ -20,14 +25,14 @@ impl CellSettings {
         let along =
             |pair, value: i32| if pair == Pair::TopAndBottom { [value, 0] } else { [0, value] };
         let (edges, shift, mirror) = match grid.edges {
-            Edges::Dead => (0, [0; 2], [0; 2]),
-            Edges::Torus => (1, [0; 2], [0; 2]),
-            Edges::ShiftedTorus { pair, shift } => (1, along(pair, shift), [0; 2]),
+            Edges::Dead => (DEAD, [0; 2], [0; 2]),
+            Edges::Torus => (JOINED, [0; 2], [0; 2]),
+            Edges::ShiftedTorus { pair, shift } => (JOINED, along(pair, shift), [0; 2]),
             Edges::Klein { twisted, shifted } => {
-                (1, along(twisted, shifted.into()), along(twisted, 1))
+                (JOINED, along(twisted, shifted.into()), along(twisted, 1))
             }
-            Edges::CrossSurface => (1, [0; 2], [1; 2]),
-            Edges::Sphere => (2, [0; 2], [0; 2]),
+            Edges::CrossSurface => (JOINED, [0; 2], [1; 2]),
+            Edges::Sphere => (SPHERE, [0; 2], [0; 2]),
         };
         let size = [grid.size.width, grid.size.height];
         Self {

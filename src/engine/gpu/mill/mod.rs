@@ -108,7 +108,8 @@ impl Mill {
             let source = stage.source(size, rule, gates);
             #[cfg(feature = "faults")]
             let source = tuning.faults.miscompile.applied_to(&source);
-            gpu.try_pipeline("soups", &source, &layouts.each_ref().map(Some)).ok_or_else(|| {
+            let groups = layouts.each_ref().map(Some);
+            gpu.try_pipeline("soups", &source, &groups, stage.bounds_checks()).ok_or_else(|| {
                 Error::Device(format!("its driver refused the search's {stage:?} kernel"))
             })
         };

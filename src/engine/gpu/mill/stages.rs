@@ -6,7 +6,7 @@ use crate::engine::circuit::Circuit;
 use crate::engine::gpu::Gates;
 use crate::engine::gpu::source::{circuit_for_trios, unrolled};
 use crate::engine::soups::{LEAD, ROUND, ships_can_escape};
-use crate::gpu::shader;
+use crate::gpu::{BoundsChecks, shader};
 use crate::life::Rule;
 
 /// Older soups go to the CPU. Fewer than one in a million of Life's last so long.
@@ -36,6 +36,11 @@ impl MillStage {
         Self::Sweep,
         Self::Refill,
     ];
+
+    /// Only the step, which takes most of a search's time, goes without bounds checks.
+    pub fn bounds_checks(self) -> BoundsChecks {
+        if self == Self::Step { BoundsChecks::Off } else { BoundsChecks::On }
+    }
 
     pub fn source(self, size: MillSize, rule: Rule, gates: Gates) -> String {
         let MillSize { slots, tiles, batch, workgroup, .. } = size;

@@ -1,27 +1,29 @@
-//! The forms that are worth trying for a job, and the name under which their winner is kept.
+//! The launch configurations that are worth trying for a job, and the job's key in the cache.
 
 use std::path::PathBuf;
 
-use super::winners;
+use super::cache;
 use crate::engine::circuit::Circuit;
-use crate::engine::gpu::form::Form;
+use crate::engine::gpu::launch::LaunchConfig;
 use crate::engine::gpu::{Exchange, Kernel, Method};
 use crate::error::Result;
 use crate::gpu::Found;
 use crate::life::rule::Law;
 use crate::life::{Size, Topology, Universe};
 
+/// Everything about a job that affects which configuration is fastest.
 #[derive(Clone, Copy)]
 pub(crate) struct Candidates {
     pub(super) found: &'static Found,
     pub(super) kernel: Kernel,
     pub(super) law: Law,
     pub(super) size: Size,
+    /// Whether the grid has dead edges.
     pub(super) has_walls: bool,
 }
 
 impl Candidates {
-    /// A pattern on the infinite plane is taken to be small until it has grown.
+    /// An infinite grid is treated as 4096×4096, until its pattern grows beyond that.
     pub(in crate::engine) fn new(
         found: &'static Found,
         kernel: Kernel,
@@ -32,48 +34,52 @@ impl Candidates {
         Self { found, kernel, law, size, has_walls: universe.topology() == Topology::Bounded }
     }
 
-    /// The few that a run tries by itself, the first guess first.
-    pub(super) fn likeliest(&self) -> Vec<Form> {
-        self.forms(&[3, 1], &[32, 64])
+    /// The few configurations that a run tries by itself, starting with the estimated best.
+    pub(super) fn shortlist(&self) -> Vec<LaunchConfig> {
+        self.configs(&[3, 1], &[32, 64])
     }
 
-    pub fn all(&self) -> Vec<Form> {
-        self.forms(&[usize::MAX, 3, 1], &[16, 32, 64, 128])
+    /// The longer list that `lifewarp bench tune` times.
+    pub fn all(&self) -> Vec<LaunchConfig> {
+        self.configs(&[usize::MAX, 3, 1], &[16, 32, 64, 128])
     }
 
-    /// So many `sheets` with full passes, half ones and so on, and walks with so many `strips` for
+    /// The estimated best, and then sheets and walks. `sheets[n]` is how many sheets to take with
+    /// the pass's length halved n times. Each of `strips` adds a walk with that many strips for
     /// each multiprocessor.
-    fn forms(&self, sheets: &[usize], strips: &[u32]) -> Vec<Form> {
-        let Kernel { generations, exchange, units, unrolls, .. } = self.kernel;
-        let mut forms = vec![Form::guess(&self.kernel, self.size)];
-        if self.kernel.is_layered {
-            return forms;
+    fn configs(&self, sheets: &[usize], strips: &[u32]) -> Vec<LaunchConfig> {
+        let Kernel { generations, exchange, units, unrolls_walk, .. } = self.kernel;
+        let mut configs = vec![LaunchConfig::guess(&self.kernel, self.size)];
+        if self.kernel.is_general {
+            return configs;
         }
         for (halvings, &count) in sheets.iter().enumerate() {
-            let sheets = Form::sheets(&self.kernel, self.size, (generations >> halvings).max(1));
-            forms.extend(sheets.into_iter().take(count));
+            let sheets =
+                LaunchConfig::sheets(&self.kernel, self.size, (generations >> halvings).max(1));
+            configs.extend(sheets.into_iter().take(count));
         }
-        // At a wall a walk costs double, and a large circuit leaves it no registers.
-        if exchange == Exchange::Subgroup && unrolls && !self.has_walls {
+        // A walk needs subgroups, costs double at dead edges, and runs out of registers with a
+        // large circuit, which is when it is not unrolled.
+        if exchange == Exchange::Subgroup && unrolls_walk && !self.has_walls {
             let generations = generations.min(Kernel::WALK_GENERATIONS);
-            forms.extend(strips.iter().map(|each| Form {
+            configs.extend(strips.iter().map(|each| LaunchConfig {
                 method: Method::Walk { strips: each * units },
                 generations,
                 exchange,
             }));
         }
         let mut seen = std::collections::HashSet::new();
-        forms.retain(|&form| seen.insert(form));
-        forms
+        configs.retain(|&config| seen.insert(config));
+        configs
     }
 
-    /// Sizes within a factor of two in area share a winner.
-    fn name(&self) -> String {
+    /// The job's key in the cache. Grids within a factor of two in area share a key.
+    fn cache_key(&self) -> String {
         let wgpu::AdapterInfo { name, backend, driver, driver_info, .. } = &self.found.info;
         let rules = match Circuit::new(self.law) {
             Circuit::Conway => "Life",
             Circuit::Counting(_) => "Life-like",
-            Circuit::Wired if self.kernel.is_layered => "layered rules",
+            Circuit::Wired if self.kernel.is_general => "layered rules",
             Circuit::Wired => "other rules",
         };
         format!(
@@ -85,18 +91,18 @@ impl Candidates {
         )
     }
 
-    /// The winner of an earlier contest, if it is a form that this kernel can take.
-    pub(super) fn remembered(&self) -> Option<Form> {
-        let winner = winners::look_up(&self.name()).filter(|_| !self.kernel.is_layered)?;
-        // Another size of the same class may have had other entrants.
+    /// The cached winner for this job, if there is one and it is valid for this kernel.
+    pub(super) fn cached(&self) -> Option<LaunchConfig> {
+        let winner = cache::look_up(&self.cache_key()).filter(|_| !self.kernel.is_general)?;
+        // The winner may come from another size with the same key, which had other candidates.
         let sheets = (0..3).flat_map(|halvings| {
-            Form::every_sheet(&self.kernel, (self.kernel.generations >> halvings).max(1))
+            LaunchConfig::all_sheets(&self.kernel, (self.kernel.generations >> halvings).max(1))
         });
-        sheets.chain(self.all()).find(|form| form.to_string() == winner)
+        sheets.chain(self.all()).find(|config| config.to_string() == winner)
     }
 
-    /// Gives the file that it is kept in.
-    pub fn remember(&self, winner: Form) -> Result<PathBuf> {
-        winners::remember(self.name(), winner.to_string())
+    /// Stores `winner` in the cache, and returns the cache's path.
+    pub fn remember(&self, winner: LaunchConfig) -> Result<PathBuf> {
+        cache::store(self.cache_key(), winner.to_string())
     }
 }

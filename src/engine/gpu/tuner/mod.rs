@@ -1,132 +1,143 @@
-//! Chooses the step kernel's form. Nobody can know every card, so a long run on a real GPU tries a
-//! few forms on its own work, keeps the fastest, and remembers it for the next run.
+//! Finds the fastest launch configuration of the step kernel for this GPU and this job.
+//!
+//! No estimate is right for every card. So a long run on a real GPU tries a few configurations on
+//! its own work, in turns. They all give the same cells, so none of that work is wasted.
+//!
+//! - [`Candidates`] lists the configurations that are worth trying.
+//! - [`Comparison`] times them, and picks the fastest.
+//! - [`cache`] keeps the winner on disk for later runs.
+//! - [`Autotuner`] decides when to do all that, and holds the configuration in use.
+//!
+//! The configuration changes only between *rounds*, the groups of passes that the tiled engine
+//! plans together.
 
+mod cache;
 mod candidates;
-mod contest;
-mod winners;
+mod comparison;
 
 use std::time::{Duration, Instant};
 
 pub(crate) use candidates::Candidates;
-use contest::{Contest, Lap, Ruling};
+use comparison::{Comparison, Decision, Sample};
 
-use super::TuningMode;
-use super::form::Form;
+use super::AutotuneMode;
+use super::launch::LaunchConfig;
 use crate::gpu::Pending;
 use crate::life::Size;
 
-/// Each entrant must be compiled, which a shorter run would not repay.
-const PATIENCE: Duration = Duration::from_secs(2);
+/// How long a run must last before it is tuned. A shorter one would not repay compiling the
+/// candidates.
+const MIN_RUN_TIME: Duration = Duration::from_secs(2);
 
-enum TuningStage {
-    /// For the run to prove long, from the first time that its work was typical.
+enum Stage {
+    /// Waiting for [`MIN_RUN_TIME`] to pass, from the first round whose work was typical.
     Waiting(Option<Instant>),
-    /// The form in use is timed alone, so that nothing is compiled for a run that gives no timings.
-    Qualifying(Contest),
-    Trying(Contest),
+    /// Timing only the configuration in use. If even that gives no timings, no other is compiled.
+    TimingBaseline(Comparison),
+    Comparing(Comparison),
     Decided,
 }
 
-pub(super) struct Tuner {
+pub(super) struct Autotuner {
     candidates: Candidates,
-    mode: TuningMode,
-    stage: TuningStage,
-    pub form: Form,
-    /// Whether the work in hand is like that for which a winner would be remembered.
+    mode: AutotuneMode,
+    stage: Stage,
+    /// The configuration for the current round.
+    pub config: LaunchConfig,
+    /// Whether enough of the grid is being computed for timings to be representative of its size.
     is_typical: bool,
 }
 
-impl Tuner {
-    pub fn new(candidates: Candidates, mode: TuningMode) -> Self {
-        let remembered = if mode == TuningMode::Guess { None } else { candidates.remembered() };
-        let is_open =
-            remembered.is_none() && matches!(mode, TuningMode::Contest | TuningMode::ContestAtOnce);
-        let form = remembered.unwrap_or_else(|| Form::guess(&candidates.kernel, candidates.size));
-        Self {
-            form,
-            stage: if is_open { TuningStage::Waiting(None) } else { TuningStage::Decided },
-            is_typical: false,
-            candidates,
-            mode,
-        }
+impl Autotuner {
+    pub fn new(candidates: Candidates, mode: AutotuneMode) -> Self {
+        let cached = if mode == AutotuneMode::Off { None } else { candidates.cached() };
+        let should_tune =
+            cached.is_none() && matches!(mode, AutotuneMode::IfLong | AutotuneMode::Immediately);
+        let config =
+            cached.unwrap_or_else(|| LaunchConfig::guess(&candidates.kernel, candidates.size));
+        let stage = if should_tune { Stage::Waiting(None) } else { Stage::Decided };
+        Self { candidates, mode, stage, config, is_typical: false }
     }
 
-    pub fn fixed(candidates: Candidates, form: Form) -> Self {
-        Self { form, ..Self::new(candidates, TuningMode::Guess) }
+    /// An autotuner that always uses `config`.
+    pub fn fixed(candidates: Candidates, config: LaunchConfig) -> Self {
+        Self { config, ..Self::new(candidates, AutotuneMode::Off) }
     }
 
-    /// Starts over with the forms that need no optional feature.
+    /// Switches for good to the estimated best configuration that needs no subgroups.
     pub fn give_up_subgroups(&mut self) {
-        // The round in hand may have the longest passes, which only the first guess is sure to take.
-        *self = Self::new(
-            Candidates { kernel: self.candidates.kernel.without_subgroups(), ..self.candidates },
-            TuningMode::Guess,
-        );
+        // The current round may have been planned with passes of the greatest length. The first
+        // guess can run those, but a cached winner might not.
+        let kernel = self.candidates.kernel.without_subgroups();
+        *self = Self::new(Candidates { kernel, ..self.candidates }, AutotuneMode::Off);
     }
 
-    /// On the infinite plane, the size is that of a square with about the `cells` held so far.
+    /// For an infinite grid: starts again if the pattern, now of about `cells` cells, has outgrown
+    /// the square that it was being tuned for.
     pub fn grow_to(&mut self, cells: u64) {
         let side = (cells.isqrt().next_power_of_two() as u32).min(Size::LONGEST_SIDE);
         if side > self.candidates.size.width {
-            *self = Self::new(
-                Candidates { size: Size { width: side, height: side }, ..self.candidates },
-                self.mode,
-            );
+            let size = Size { width: side, height: side };
+            *self = Self::new(Candidates { size, ..self.candidates }, self.mode);
         }
     }
 
-    /// Settles the form of the next round. The last one computed `awake_cells`.
+    /// Chooses the configuration for the next round. The last round computed `awake_cells` cells.
     pub fn begin_round(&mut self, awake_cells: u64) {
         self.is_typical = awake_cells >= self.candidates.size.area() / 8;
         match &mut self.stage {
-            TuningStage::Trying(contest) if !self.is_typical => self.form = contest.incumbent(),
+            Stage::Comparing(comparison) if !self.is_typical => self.config = comparison.baseline(),
             _ if !self.is_typical => {}
-            TuningStage::Waiting(since) => {
-                let is_long = since.get_or_insert_with(Instant::now).elapsed() >= PATIENCE;
-                if is_long || self.mode == TuningMode::ContestAtOnce {
-                    self.stage = TuningStage::Qualifying(Contest::new(vec![self.form], self.mode));
+            Stage::Waiting(since) => {
+                let is_long = since.get_or_insert_with(Instant::now).elapsed() >= MIN_RUN_TIME;
+                if is_long || self.mode == AutotuneMode::Immediately {
+                    self.stage =
+                        Stage::TimingBaseline(Comparison::new(vec![self.config], self.mode));
                 }
             }
-            TuningStage::Qualifying(alone) => match alone.call() {
-                Ruling::Try(_) => {}
-                Ruling::Winner(_) => {
+            Stage::TimingBaseline(alone) => match alone.decide() {
+                Decision::Try(_) => {}
+                Decision::Winner(_) => {
                     self.stage =
-                        TuningStage::Trying(Contest::new(self.candidates.likeliest(), self.mode))
+                        Stage::Comparing(Comparison::new(self.candidates.shortlist(), self.mode))
                 }
-                Ruling::NoVerdict => self.stage = TuningStage::Decided,
+                Decision::Inconclusive => self.stage = Stage::Decided,
             },
-            TuningStage::Trying(contest) => match contest.call() {
-                Ruling::Try(form) => self.form = form,
-                Ruling::Winner(form) => {
-                    // A cache that cannot be written only means another contest next time.
-                    let _ = self.candidates.remember(form);
-                    (self.form, self.stage) = (form, TuningStage::Decided);
+            Stage::Comparing(comparison) => match comparison.decide() {
+                Decision::Try(config) => self.config = config,
+                Decision::Winner(config) => {
+                    // If the cache cannot be written, the next run just tunes again.
+                    let _ = self.candidates.remember(config);
+                    (self.config, self.stage) = (config, Stage::Decided);
                 }
-                Ruling::NoVerdict => *self = Self::new(self.candidates, TuningMode::Guess),
+                Decision::Inconclusive => *self = Self::new(self.candidates, AutotuneMode::Off),
             },
-            TuningStage::Decided => {}
+            Stage::Decided => {}
         }
     }
 
-    /// Takes the form in use out of the contest, if it was only being tried, and says so.
-    pub fn disqualify(&mut self) -> bool {
-        let TuningStage::Trying(contest) = &mut self.stage else { return false };
-        // The incumbent has the longest passes, so it can finish the round in hand.
-        let entrant = std::mem::replace(&mut self.form, contest.incumbent());
-        contest.withdraw(entrant)
+    /// Drops the configuration in use, which has failed to compile or to pass its self-test.
+    /// Returns `false` if it was not merely a candidate on trial, so that there is nothing to go
+    /// back to.
+    pub fn reject_candidate(&mut self) -> bool {
+        let Stage::Comparing(comparison) = &mut self.stage else { return false };
+        // The baseline has the longest passes, so it can finish the current round.
+        let candidate = std::mem::replace(&mut self.config, comparison.baseline());
+        comparison.withdraw(candidate)
     }
 
-    /// Whether each submission must find the device idle, to be timed.
+    /// Whether submissions are being timed. The caller must then wait for each before the next.
     pub fn is_timing(&self) -> bool {
-        self.is_typical && matches!(self.stage, TuningStage::Qualifying(_) | TuningStage::Trying(_))
+        self.is_typical && matches!(self.stage, Stage::TimingBaseline(_) | Stage::Comparing(_))
     }
 
-    /// Is told of each submission of full passes that are not counted.
-    pub fn note(&mut self, updates: f64, done: Pending<()>) {
-        if let TuningStage::Qualifying(contest) | TuningStage::Trying(contest) = &mut self.stage
+    /// Offers a submission of `updates` cell updates, which has just been made, as a timing sample.
+    pub fn record_submission(&mut self, updates: f64, done: Pending<()>) {
+        if let Stage::TimingBaseline(comparison) | Stage::Comparing(comparison) = &mut self.stage
             && self.is_typical
         {
-            contest.time(Lap { form: self.form, updates, submitted: Instant::now(), done });
+            let submitted = Instant::now();
+            comparison.start_sample(Sample { config: self.config, updates, submitted, done });
         }
     }
 }

@@ -1,10 +1,14 @@
-//! The GPUs that a scheduler gave this process. It names them in variables that Vulkan ignores.
+//! Honours `CUDA_VISIBLE_DEVICES` and the other vendors' equivalents.
+//!
+//! A batch scheduler such as Slurm sets these variables to give each job its own GPUs. Vulkan
+//! ignores them, so without this filter every job on a host would take the same card.
 
+// PCI vendor ids.
 pub(super) const NVIDIA: u32 = 0x10de;
 pub(super) const INTEL: u32 = 0x8086;
 const AMD: u32 = 0x1002;
 
-/// The first of a vendor's variables that is set counts.
+/// Each vendor's variables. If several are set, the first in this list applies.
 const VARIABLES: [(u32, &[&str]); 3] = [
     (NVIDIA, &["CUDA_VISIBLE_DEVICES"]),
     (AMD, &["ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES"]),
@@ -13,14 +17,16 @@ const VARIABLES: [(u32, &[&str]); 3] = [
 
 pub(super) struct Card {
     pub vendor: u32,
-    /// Schedulers number a vendor's cards in this order. One card may be listed for each backend.
+    /// Its PCI bus id. Schedulers number a vendor's cards in the order of these. A card appears
+    /// once for each backend that can drive it, always with the same id.
     pub bus: String,
-    /// In hex digits, if it is known.
+    /// Its UUID in hex digits, if known.
     pub uuid: Option<String>,
 }
 
-/// The variable that keeps `card`, one of `all`, from this process, if one does.
-pub(super) fn withheld_by(
+/// The name of the variable that hides `card` from this process, if any. `all` lists every card,
+/// and `value_of` reads the environment.
+pub(super) fn hidden_by(
     card: &Card,
     all: &[Card],
     value_of: impl Fn(&str) -> Option<String>,
@@ -32,12 +38,13 @@ pub(super) fn withheld_by(
     buses.sort_unstable();
     buses.dedup();
 
-    // `1.0` is a part of Intel's card 1.
+    // Intel writes `1.0` for a part of card 1.
     let number = |entry: &str| entry.split('.').next()?.trim().parse::<usize>().ok();
     let mut numbers: Vec<usize> = list.split(',').filter_map(number).collect();
     numbers.sort_unstable();
     numbers.dedup();
-    // A job that is fenced in sees only its own cards, which may still have the host's numbers.
+    // A job in a container or cgroup sees only its own cards, yet the variable may still use the
+    // host's numbers. So a list that is as long as the visible cards allows them all.
     let has_all = numbers.len() >= buses.len();
     let is_numbered = numbers.iter().any(|&number| buses.get(number) == Some(&&*card.bus));
     let is_named =
@@ -53,7 +60,7 @@ pub(super) fn withheld_by(
 mod tests {
     use super::*;
 
-    /// Which of these cards are left, by their place in the list.
+    /// The indices of the `cards` that stay visible when `variable` is set to `value`.
     fn left(cards: &[(u32, &str)], variable: &str, value: &str) -> Vec<usize> {
         let card = |&(vendor, bus): &(u32, &str)| Card {
             vendor,
@@ -62,7 +69,7 @@ mod tests {
         };
         let all: Vec<Card> = cards.iter().map(card).collect();
         let value_of = |name: &str| (name == variable).then(|| value.to_owned());
-        (0..all.len()).filter(|&index| withheld_by(&all[index], &all, value_of).is_none()).collect()
+        (0..all.len()).filter(|&index| hidden_by(&all[index], &all, value_of).is_none()).collect()
     }
 
     #[test]

@@ -1,60 +1,64 @@
-//! The proof that work was submitted, by which its end is learnt.
+//! Tells when a submission has finished, and that the device really ran it.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
+use super::commands::Commands;
 use super::health::Health;
 use super::pending::Signal;
-use super::receipts::Receipts;
+use super::submission_check::SubmissionCheck;
 use crate::error::Result;
 use crate::platform::panics::catch_panic;
 
-pub(super) struct Ticket {
+/// The [`Signal`] of one submission to a real device.
+pub(super) struct Fence {
     device: wgpu::Device,
     health: Health,
-    receipts: Receipts,
+    check: Arc<SubmissionCheck>,
+    /// The submission's number in `check`.
     serial: u64,
     index: wgpu::SubmissionIndex,
+    /// Set by wgpu's callback, during a poll on any thread.
     is_done: Arc<AtomicBool>,
-    seen_ending: OnceLock<Instant>,
+    finished_at: OnceLock<Instant>,
 }
 
-impl Ticket {
+impl Fence {
+    /// Submits `commands`, and returns the fence that follows them.
     pub fn submit(
         device: &wgpu::Device,
         queue: &wgpu::Queue,
         health: &Health,
-        receipts: &Receipts,
-        serial: u64,
-        encoder: wgpu::CommandEncoder,
+        check: &Arc<SubmissionCheck>,
+        commands: Commands,
     ) -> Result<Self> {
-        health.check()?;
         let is_done = Arc::new(AtomicBool::new(false));
         let on_done = is_done.clone();
-        encoder.on_submitted_work_done(move || on_done.store(true, Ordering::Release));
-        let index = queue.submit([encoder.finish()]);
+        commands.on_submitted_work_done(move || on_done.store(true, Ordering::Release));
+        let (serial, index) = check.submit(device, queue, commands);
         health.check()?;
         Ok(Self {
             device: device.clone(),
             health: health.clone(),
-            receipts: receipts.clone(),
+            check: check.clone(),
             serial,
             index,
             is_done,
-            seen_ending: OnceLock::new(),
+            finished_at: OnceLock::new(),
         })
     }
 
-    fn audit(&self) -> Result<()> {
+    /// Fails unless the device ran all of this submission, and of those before it.
+    fn verify(&self) -> Result<()> {
         self.health.check()?;
-        self.receipts.audit(self.serial, &self.health);
+        self.check.verify(self.serial, &self.health);
         self.health.check()
     }
 
     fn poll(&self, how: wgpu::PollType) -> Result<()> {
         self.health.check()?;
-        // wgpu has no way but a panic to say that the device was lost meanwhile.
+        // If the device is lost during a poll, wgpu can only say so by panicking.
         match catch_panic(|| self.device.poll(how)) {
             Ok(Ok(_)) => {}
             Ok(Err(error)) => self.health.fail(error),
@@ -64,16 +68,16 @@ impl Ticket {
     }
 }
 
-impl Signal for Ticket {
+impl Signal for Fence {
     fn is_done(&self) -> Result<bool> {
-        // A wait with no time would be shorter to write, but wgpu can panic in one that times out
+        // A wait with a zero timeout would be simpler, but wgpu can panic in a wait that times out
         // while another thread polls.
         if !self.is_done.load(Ordering::Acquire) {
             self.poll(wgpu::PollType::Poll)?;
         }
         let is_done = self.is_done.load(Ordering::Acquire);
         if is_done {
-            self.audit()?;
+            self.verify()?;
         }
         self.health.check().map(|()| is_done)
     }
@@ -82,13 +86,13 @@ impl Signal for Ticket {
         if !self.is_done()? {
             let submission_index = Some(self.index.clone());
             self.poll(wgpu::PollType::Wait { submission_index, timeout: None })?;
-            self.seen_ending.get_or_init(Instant::now);
+            self.finished_at.get_or_init(Instant::now);
             self.is_done.store(true, Ordering::Release);
         }
-        self.audit()
+        self.verify()
     }
 
-    fn seen_ending(&self) -> Option<Instant> {
-        self.seen_ending.get().copied()
+    fn finished_at(&self) -> Option<Instant> {
+        self.finished_at.get().copied()
     }
 }

@@ -1,4 +1,7 @@
-//! A rule's circuit as WGSL.
+//! Generates the WGSL for a rule.
+//!
+//! `engine/circuit/` turns a rule into a *netlist* of bitwise gates. Here each gate becomes one
+//! `let`, on words that hold one bit for each of many cells.
 
 use std::fmt::Write;
 
@@ -9,8 +12,8 @@ use crate::engine::circuit::{
 };
 use crate::life::rule::Law;
 
-/// The three gates that `shaders/step/counting.wgsl` calls.
-pub(super) fn for_counting(counting: Counting) -> String {
+/// The three gates that `shaders/step/life-like.wgsl` calls.
+pub(super) fn life_like_gates(counting: Counting) -> String {
     let function = |(name, gate)| {
         format!(
             "fn {name}(a: vec4u, b: vec4u, c: vec4u) -> vec4u {{ return {}; }}\n",
@@ -22,8 +25,9 @@ pub(super) fn for_counting(counting: Counting) -> String {
         .concat()
 }
 
-/// Any rule of two states and range 1, for a sheet and for a walk.
-pub(super) fn for_trios(law: Law) -> String {
+/// `advance` and `advance_by_columns`, for any rule with two states and range 1. A sheet calls the
+/// first, and a walk the second.
+pub(super) fn two_state_rule(law: Law) -> String {
     let [netlist, _] = circuit::netlists(law);
     let function = |heading: &str, has_trios: bool| {
         let mut body = TrioBody {
@@ -36,19 +40,23 @@ pub(super) fn for_trios(law: Law) -> String {
         format!("fn {heading} -> vec4u {{\n{}    return {result};\n}}\n", body.text)
     };
     function("advance(above: Trio, row: Trio, below: Trio, is_upper: bool)", true)
-        + &function("advance_bare(above: vec4u, row: vec4u, below: vec4u)", false)
+        + &function("advance_by_columns(above: vec4u, row: vec4u, below: vec4u)", false)
 }
 
+/// The body of one of those two functions, as it is being written.
 struct TrioBody<'a> {
     netlist: &'a Netlist,
-    /// Whether the rows come with their neighbours. If not, any wire can fetch its own.
+    /// Whether the arguments are `Trio`s, which include each cell's west and east neighbours. If
+    /// not, a wire's neighbours are fetched with `flanked` where they are needed.
     has_trios: bool,
     text: String,
+    /// The variables that `text` already defines.
     named: FxHashSet<String>,
 }
 
 impl TrioBody<'_> {
-    /// Of a wire's value for the cell so many columns to the right.
+    /// Returns the variable that holds `wire`'s value for the cell `right` columns to the right
+    /// (-1, 0 or 1). On first use, it defines that variable and those that it depends on.
     fn name_of(&mut self, wire: Wire, right: i32) -> String {
         let side = |right: i32| ["before", "middle", "after"][(right + 1) as usize];
         let name = format!("{}_{wire}", side(right));
@@ -75,22 +83,23 @@ impl TrioBody<'_> {
     }
 }
 
-/// The function that `shaders/step/layers.wgsl` calls.
-pub(super) fn for_layers(law: Law) -> String {
+/// The `advance` that `shaders/step/walk-general.wgsl` calls.
+pub(super) fn general_rule(law: Law) -> String {
     let [even, odd] = circuit::netlists(law);
     let from_odd = if law.alternates() {
-        format!("if is_odd {{\n{}}}\n", layers_body(&odd))
+        format!("if is_odd {{\n{}}}\n", general_body(&odd))
     } else {
         String::new()
     };
     format!(
-        "fn advance(window: Window, is_odd: bool) -> Layers {{\n{from_odd}{}}}\n",
-        layers_body(&even)
+        "fn advance(window: Window, is_odd: bool) -> Planes {{\n{from_odd}{}}}\n",
+        general_body(&even)
     )
 }
 
-/// A texel is a row of four strands.
-fn layers_body(netlist: &Netlist) -> String {
+/// The statements that compute one netlist. Each works on a single `u32`, since a texel's four
+/// components interleave its cells, and a neighbour is usually just another component.
+fn general_body(netlist: &Netlist) -> String {
     let (listing, mut text) = (Listing::by_wire(netlist, 4), String::new());
     for (value, &operation) in listing.operations.iter().enumerate() {
         let _ = match operation {
@@ -114,19 +123,10 @@ fn layers_body(netlist: &Netlist) -> String {
             Operation::Gate { .. } => unreachable!("its gates have two inputs"),
         };
     }
-    let texel = |layer: usize| {
-        format!(
-            "vec4u({})",
-            listing
-                .outputs
-                .iter()
-                .map(|strand| format!("v{}", strand[layer]))
-                .collect::<Vec<_>>()
-                .join(", ")
-        )
+    let texel = |plane: usize| {
+        let components = listing.outputs.iter().map(|planes| format!("v{}", planes[plane]));
+        format!("vec4u({})", components.collect::<Vec<_>>().join(", "))
     };
-    text + &format!(
-        "    return Layers({});\n",
-        (0..netlist.outputs.len()).map(texel).collect::<Vec<_>>().join(", ")
-    )
+    let texels: Vec<String> = (0..netlist.outputs.len()).map(texel).collect();
+    text + &format!("    return Planes({});\n", texels.join(", "))
 }

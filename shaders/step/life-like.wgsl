@@ -1,20 +1,22 @@
-// Any Life-like rule, on 128 cells at once. `even`, `odd` and `correction` are generated from the
-// rule: see `Counting` in src/engine/circuit.rs.
+// Any Life-like rule, on 128 cells at once. It adds up each 3×3 block as a binary number, and
+// applies three gates that src/engine/gpu/codegen.rs generates from the rule. `even` and `odd` give
+// the next state for sums below 8, and `correction` flips it where 8 and 9 differ from 0 and 1.
 
 fn majority(a: vec4u, b: vec4u, c: vec4u) -> vec4u {
     return (a & b) | ((a ^ b) & c);
 }
 
+// A full adder: the number of live cells in each run of three.
 fn sum_of(trio: Trio) -> Sum {
     return Sum(trio.before ^ trio.after ^ trio.middle, majority(trio.before, trio.after, trio.middle));
 }
 
-// The next state of a trio's middle, given the sums of the trios on its two sides.
+// The next state of each middle cell of `trio`, given the sums of the runs on its two sides.
 fn lives(trio: Trio, one: Sum, other: Sum) -> vec4u {
     let own = sum_of(trio);
     let cell = trio.middle;
 
-    // The sum of the block of nine.
+    // The sum of all nine cells, in the bits `ones`, `twos`, `fours` and `eights`.
     let ones = one.ones ^ other.ones ^ own.ones;
     let carry = majority(one.ones, other.ones, own.ones);
     let low_twos = one.twos ^ other.twos ^ own.twos;

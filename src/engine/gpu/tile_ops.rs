@@ -1,4 +1,9 @@
-//! The kernels that visit pieces of tiles: soup, census, survivors, read and write.
+//! Everything that the packed engine does to tiles, apart from stepping them: it fills, reads,
+//! writes and counts them with the kernels in `shaders/tiles/`.
+//!
+//! Each operation takes a list of [`Piece`]s, which are rectangles within single tiles, and gives
+//! one workgroup to each. Rows pass to and from the host as *bricks*: 32 consecutive cells in one
+//! word for each bit plane.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -17,13 +22,13 @@ use crate::error::Result;
 use crate::gpu::{Commands, Gpu, Pending, shader};
 use crate::life::{Census, Point, Soup, Tally};
 
-/// Twin of `Piece` in `shaders/tiles/piece.wgsl`.
+/// Must match `Piece` in `shaders/tiles/piece.wgsl`, which describes the fields.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct PieceRecord {
     x: i64,
     y: i64,
-    place: u32,
+    address: u32,
     top: u32,
     bottom: u32,
     left: u32,
@@ -33,96 +38,90 @@ struct PieceRecord {
     bricks: u32,
 }
 
-/// Pieces in one submission: a few milliseconds of a small GPU, even for the costliest soup.
-const MOST_VISITS: usize = 1024;
-/// Pieces in one dispatch, which every adapter takes.
-const MOST_WORKGROUPS: usize = 65_535;
-/// The words in one read-back.
-const MOST_READ_WORDS: usize = 1 << 21;
-/// A shape is hashed cell by cell, and lavapipe ends a loop after 65,535 turns without a word.
-const MOST_SHAPE_ROWS: usize = 128;
+/// The pieces in one submission. Even the costliest soup then takes a small GPU a few milliseconds.
+const MAX_SUBMISSION_PIECES: usize = 1024;
+/// The longest dispatch that every adapter allows.
+const MAX_WORKGROUPS: usize = 65_535;
+/// The size of one read-back, roughly.
+const MAX_READ_WORDS: usize = 1 << 21;
+/// The rows for one workgroup of a census that hashes cell by cell. With more, it could pass the
+/// 65,535 iterations after which lavapipe silently ends a loop.
+const MAX_SHAPE_ROWS: usize = 128;
 
-/// One of the kernels, and what it binds after its pieces.
-struct Errand<'a> {
+/// One of the kernels, with the buffer that it reads or writes.
+struct PieceKernel<'a> {
     label: &'a str,
     source: &'a str,
     buffer: &'a wgpu::Buffer,
-    /// The words in a row of the buffer, if it holds rows of the grid and not of each piece in turn.
+    /// `Some` if the buffer holds rows of the whole grid, each of this many words. `None` if it
+    /// holds each piece's data in turn.
     pitch: Option<usize>,
-    /// A workgroup takes each of so many layers.
-    layers: u32,
+    /// The workgroups for each piece: one for each bit plane, or 1 if the kernel needs no more.
+    planes: u32,
 }
 
-/// A piece, and where its share of the errand's buffer begins.
-type Call<'a> = (&'a Piece, usize);
+/// A piece, and where its data starts in the kernel's buffer.
+type PieceAt<'a> = (&'a Piece, usize);
 
-pub(super) struct Visitor<'a> {
+/// The operations on the current buffer's tiles. Each submits its work, and does not wait for it.
+pub(super) struct TileOps<'a> {
     pub gpu: &'a Arc<Gpu>,
     pub kernel: &'a Kernel,
     pub pages: &'a Pages,
 }
 
-impl Visitor<'_> {
+impl TileOps<'_> {
+    /// Fills pieces of empty tiles with a soup.
     pub fn fill(&self, pieces: &[Piece], soup: &Soup) -> Result<Pending<()>> {
         let buffer = &self.gpu.upload("soup", &[soup.threshold, soup.seed], Usage::STORAGE);
         let source = shader!("common/mix", "common/soup", "tiles/soup");
-        let errand = Errand { label: "soup", source, buffer, pitch: None, layers: 1 };
+        let kernel = PieceKernel { label: "soup", source, buffer, pitch: None, planes: 1 };
         let in_field = |piece: &Piece| piece.clone().seen_from(Point::new(0, -soup.first_row));
         let mut filled = Pending::ready(());
-        for pieces in pieces.chunks(MOST_VISITS) {
+        for pieces in pieces.chunks(MAX_SUBMISSION_PIECES) {
             let pieces: Vec<Piece> = pieces.iter().map(in_field).collect();
             let mut encoder = self.gpu.encoder("soup");
-            self.encode(&mut encoder, &errand, pieces.iter().map(|piece| (piece, 0)));
+            self.encode(&mut encoder, &kernel, pieces.iter().map(|piece| (piece, 0)));
             filled = self.gpu.submit(encoder)?;
         }
         Ok(filled)
     }
 
+    /// Overwrites pieces. `words` has the whole rows of each piece in turn, with zeros outside the
+    /// piece's columns, where the tile keeps its old cells.
     pub fn write(&self, pieces: &[Piece], words: &[u32]) -> Result<Pending<()>> {
         let (shape, buffer) =
             (self.kernel.shape(), &self.gpu.upload("rows", words, Usage::STORAGE));
         let mut encoder = self.gpu.encoder("write");
-        // A texel cannot be read and written at once, so the cells to keep join the new ones first.
-        let keep = Errand {
-            label: "keep",
-            source: &read_source(true),
-            buffer,
-            pitch: None,
-            layers: self.kernel.layers,
-        };
+        // A kernel cannot both read and write the texture. So one kernel first merges the cells to
+        // keep into the buffer, and a second writes whole rows.
+        let keep_source = read_source(true);
+        let keep = self.per_plane("keep", &keep_source, buffer);
         let partial = self.rows_of(pieces).filter(|(piece, _)| !piece.has_whole_rows(&shape));
         self.encode(&mut encoder, &keep, partial);
-        let write = Errand {
-            label: "write",
-            source: shader!("tiles/write"),
-            buffer,
-            pitch: None,
-            layers: self.kernel.layers,
-        };
+        let write = self.per_plane("write", shader!("tiles/write"), buffer);
         self.encode(&mut encoder, &write, self.rows_of(pieces));
         self.gpu.submit(encoder)
     }
 
+    /// Reads the whole rows of each piece in turn.
     pub fn read(&self, pieces: &[Piece]) -> Result<Pending<Vec<u32>>> {
-        let most_words = pieces.iter().map(|piece| self.row_words(piece)).fold(1, usize::max);
+        let max_words = pieces.iter().map(|piece| self.row_words(piece)).fold(1, usize::max);
         let mut parts = Vec::new();
-        for pieces in pieces.chunks(MOST_READ_WORDS.div_ceil(most_words)) {
+        for pieces in pieces.chunks(MAX_READ_WORDS.div_ceil(max_words)) {
             let words = pieces.iter().map(|piece| self.row_words(piece)).sum();
             let buffer = &self.gpu.results("rows", words);
-            let errand = Errand {
-                label: "read",
-                source: &read_source(false),
-                buffer,
-                pitch: None,
-                layers: self.kernel.layers,
-            };
+            let source = read_source(false);
+            let kernel = self.per_plane("read", &source, buffer);
             let mut encoder = self.gpu.encoder("read");
-            self.encode(&mut encoder, &errand, self.rows_of(pieces));
+            self.encode(&mut encoder, &kernel, self.rows_of(pieces));
             parts.push(self.gpu.submit_and_fetch(encoder, buffer)?);
         }
         Ok(Pending::all(parts).map(|parts| parts.concat()))
     }
 
+    /// Copies pieces into `rows` of `packed`, which stays on the device. Whatever the pieces do not
+    /// cover in those rows is cleared.
     pub fn pack(
         &self,
         pieces: &[Piece],
@@ -138,52 +137,40 @@ impl Visitor<'_> {
         if 4 * (words as u64) < length {
             encoder.clear_buffer(buffer, offset, Some(length));
         }
-        let errand = Errand {
-            label: "pack",
-            source: &read_source(false),
-            buffer,
-            pitch: Some(packed.pitch),
-            layers: self.kernel.layers,
-        };
-        self.encode(&mut encoder, &errand, side_by_side(pieces, packed));
+        let source = read_source(false);
+        let kernel =
+            PieceKernel { pitch: Some(packed.pitch), ..self.per_plane("pack", &source, buffer) };
+        self.encode(&mut encoder, &kernel, in_packed_rows(pieces, packed));
         self.gpu.submit(encoder).map(drop)
     }
 
+    /// Copies pieces from `packed` back into their tiles.
     pub fn unpack(&self, pieces: &[Piece], packed: &mut PackedRows) -> Result<()> {
         let buffer = &packed.on_device(self.gpu)?;
         let mut encoder = self.gpu.encoder("unpack");
-        let errand = Errand {
-            label: "unpack",
-            source: shader!("tiles/write"),
-            buffer,
-            pitch: Some(packed.pitch),
-            layers: self.kernel.layers,
-        };
-        self.encode(&mut encoder, &errand, side_by_side(pieces, packed));
+        let source = shader!("tiles/write");
+        let kernel =
+            PieceKernel { pitch: Some(packed.pitch), ..self.per_plane("unpack", source, buffer) };
+        self.encode(&mut encoder, &kernel, in_packed_rows(pieces, packed));
         self.gpu.submit(encoder).map(drop)
     }
 
+    /// Adds up the census of all the pieces.
     pub fn census(&self, pieces: &[Piece], tally: Tally) -> Result<Pending<Census>> {
         let source =
             DeviceCounts::constants(tally) + shader!("common/mix", "common/counts", "tiles/census");
-        let most_rows = if tally == Tally::Shape { MOST_SHAPE_ROWS } else { u32::MAX as usize };
-        let cuts = (self.kernel.tile_rows as usize).div_ceil(most_rows);
+        let max_rows = if tally == Tally::Shape { MAX_SHAPE_ROWS } else { u32::MAX as usize };
+        let cuts = (self.kernel.tile_rows as usize).div_ceil(max_rows);
         let mut parts = Vec::new();
-        for pieces in pieces.chunks(MOST_VISITS / cuts) {
+        for pieces in pieces.chunks(MAX_SUBMISSION_PIECES / cuts) {
             let buffer = &self.gpu.results("census", pieces.len() * DeviceCounts::WORDS);
-            let errand = Errand {
-                label: "census",
-                source: &source,
-                buffer,
-                pitch: None,
-                layers: self.kernel.layers,
-            };
+            let kernel = self.per_plane("census", &source, buffer);
             let mut encoder = self.gpu.encoder("census");
             let numbered = pieces.iter().zip(0..);
-            let calls: Vec<_> = numbered
-                .flat_map(|(piece, number)| cut(piece, most_rows).map(move |part| (part, number)))
+            let placed: Vec<_> = numbered
+                .flat_map(|(piece, number)| cut(piece, max_rows).map(move |part| (part, number)))
                 .collect();
-            self.encode(&mut encoder, &errand, calls.iter().map(|(part, number)| (part, *number)));
+            self.encode(&mut encoder, &kernel, placed.iter().map(|(part, number)| (part, *number)));
             let corners: Vec<Point> = pieces.iter().map(|piece| piece.origin).collect();
             parts.push(self.gpu.submit_and_fetch(encoder, buffer)?.map(|words| {
                 let counts = bytemuck::cast_slice::<u32, DeviceCounts>(&words).iter().zip(corners);
@@ -195,30 +182,27 @@ impl Visitor<'_> {
         Ok(Pending::all(parts).map(|parts| parts.into_iter().fold(Census::default(), Census::plus)))
     }
 
+    /// Counts the cells of the pieces that are alive in both buffers.
     pub fn survivors(&self, pieces: &[Piece]) -> Result<Pending<u64>> {
         let mut parts = Vec::new();
-        for pieces in pieces.chunks(MOST_VISITS) {
+        for pieces in pieces.chunks(MAX_SUBMISSION_PIECES) {
             let buffer = &self.gpu.results("survivors", pieces.len());
-            let errand = Errand {
-                label: "survivors",
-                source: shader!("tiles/survivors"),
-                buffer,
-                pitch: None,
-                layers: 1,
-            };
+            let source = shader!("tiles/survivors");
+            let kernel = PieceKernel { label: "survivors", source, buffer, pitch: None, planes: 1 };
             let mut encoder = self.gpu.encoder("survivors");
             let buffers = [self.pages.current, self.pages.current ^ 1];
-            self.encode_with(&buffers, &mut encoder, &errand, pieces.iter().zip(0..));
+            self.encode_with(&buffers, &mut encoder, &kernel, pieces.iter().zip(0..));
             parts.push(self.gpu.submit_and_fetch(encoder, buffer)?);
         }
         Ok(Pending::all(parts).map(|parts| parts.into_iter().flatten().map(u64::from).sum()))
     }
 
+    /// Adds the pieces' cells to a density map.
     pub fn density(&self, pieces: &[Piece], density: &mut Density) -> Result<Pending<()>> {
         let mut by_page: BTreeMap<usize, Vec<Patch>> = BTreeMap::new();
         for piece in pieces {
-            let place = self.pages.place_of(piece.slot);
-            let patch = Patch { cells: piece.rect(), anchor: piece.origin, place };
+            let address = self.pages.address_of(piece.slot);
+            let patch = Patch { cells: piece.rect(), anchor: piece.origin, address };
             by_page.entry(self.pages.page_of(piece.slot)).or_default().push(patch);
         }
         let count = tile_prelude(self.kernel) + shader!("tiles/count");
@@ -230,12 +214,23 @@ impl Visitor<'_> {
         Ok(added)
     }
 
+    /// A kernel that gives each bit plane of each piece its own workgroup.
+    fn per_plane<'a>(
+        &self,
+        label: &'a str,
+        source: &'a str,
+        buffer: &'a wgpu::Buffer,
+    ) -> PieceKernel<'a> {
+        PieceKernel { label, source, buffer, pitch: None, planes: self.kernel.planes }
+    }
+
+    /// The words that a piece's whole rows take.
     fn row_words(&self, piece: &Piece) -> usize {
         piece.rows.len() * self.kernel.shape().row_words()
     }
 
-    /// The calls for a buffer that holds the whole rows of each piece in turn.
-    fn rows_of<'a>(&self, pieces: &'a [Piece]) -> impl Iterator<Item = Call<'a>> {
+    /// Places each piece in a buffer that holds their whole rows, one piece after another.
+    fn rows_of<'a>(&self, pieces: &'a [Piece]) -> impl Iterator<Item = PieceAt<'a>> {
         let mut next = 0;
         pieces.iter().map(move |piece| {
             let offset = next;
@@ -244,73 +239,77 @@ impl Visitor<'_> {
         })
     }
 
-    /// Adds a dispatch for each page that a call is on.
+    /// Adds the dispatches that run `kernel` on these pieces of the current buffer.
     fn encode<'a>(
         &self,
         encoder: &mut Commands,
-        errand: &Errand<'_>,
-        calls: impl Iterator<Item = Call<'a>>,
+        kernel: &PieceKernel<'_>,
+        placed: impl Iterator<Item = PieceAt<'a>>,
     ) {
-        self.encode_with(&[self.pages.current], encoder, errand, calls);
+        self.encode_with(&[self.pages.current], encoder, kernel, placed);
     }
 
-    /// The same, with the textures of these `buffers`.
+    /// Adds a dispatch for each page that holds any of the pieces, with that page's textures for
+    /// `buffers` bound in order.
     fn encode_with<'a>(
         &self,
         buffers: &[usize],
         encoder: &mut Commands,
-        errand: &Errand<'_>,
-        calls: impl Iterator<Item = Call<'a>>,
+        kernel: &PieceKernel<'_>,
+        placed: impl Iterator<Item = PieceAt<'a>>,
     ) {
         let shape = self.kernel.shape();
         let mut by_page: BTreeMap<usize, Vec<PieceRecord>> = BTreeMap::new();
-        for (piece, offset) in calls {
+        for (piece, offset) in placed {
             by_page.entry(self.pages.page_of(piece.slot)).or_default().push(PieceRecord {
                 x: piece.origin.x,
                 y: piece.origin.y,
-                place: self.pages.place_of(piece.slot),
+                address: self.pages.address_of(piece.slot),
                 top: piece.rows.start,
                 bottom: piece.rows.end,
                 left: piece.columns.start,
                 right: piece.columns.end,
                 offset: offset as u32,
-                pitch: errand.pitch.unwrap_or(shape.row_words()) as u32,
-                bricks: errand
+                pitch: kernel.pitch.unwrap_or(shape.row_words()) as u32,
+                bricks: kernel
                     .pitch
                     .map_or(shape.bricks(), |pitch| piece.first_words(pitch, 1, 0).len())
                     as u32,
             });
         }
-        let source = [&tile_prelude(self.kernel), shader!("tiles/piece"), errand.source].concat();
+        let source = [&tile_prelude(self.kernel), shader!("tiles/piece"), kernel.source].concat();
         for (&page, records) in &by_page {
-            for records in records.chunks(MOST_WORKGROUPS) {
+            for records in records.chunks(MAX_WORKGROUPS) {
                 let listed = self.gpu.upload("pieces", records, Usage::STORAGE);
                 let textures = buffers.iter().map(|&buffer| {
                     wgpu::BindingResource::TextureView(self.pages.texture(page, buffer))
                 });
-                let resources = [listed.as_entire_binding(), errand.buffer.as_entire_binding()]
+                let resources = [listed.as_entire_binding(), kernel.buffer.as_entire_binding()]
                     .into_iter()
                     .chain(textures);
-                let workgroups = [records.len() as u32, errand.layers, 1];
-                self.gpu.dispatch(encoder, errand.label, &source, resources, workgroups);
+                let workgroups = [records.len() as u32, kernel.planes, 1];
+                self.gpu.dispatch(encoder, kernel.label, &source, resources, workgroups);
             }
         }
     }
 }
 
-/// The calls for a buffer that holds rows of the grid.
-fn side_by_side<'a>(pieces: &'a [Piece], packed: &PackedRows) -> impl Iterator<Item = Call<'a>> {
+/// Places each piece in a buffer that holds rows of the whole grid.
+fn in_packed_rows<'a>(
+    pieces: &'a [Piece],
+    packed: &PackedRows,
+) -> impl Iterator<Item = PieceAt<'a>> {
     pieces.iter().map(move |piece| (piece, piece.first_words(packed.pitch, packed.layers, 0).start))
 }
 
-fn read_source(keeps: bool) -> String {
-    format!("const KEEPS = {keeps};\n{}", shader!("tiles/read"))
+fn read_source(keeps_outside: bool) -> String {
+    format!("const KEEPS_OUTSIDE = {keeps_outside};\n{}", shader!("tiles/read"))
 }
 
-/// `piece`, in parts of at most this many rows.
-fn cut(piece: &Piece, most_rows: usize) -> impl Iterator<Item = Piece> {
-    piece.rows.clone().step_by(most_rows).map(move |top| {
-        let bottom = piece.rows.end.min(top.saturating_add(most_rows as u32));
+/// Splits `piece` into parts of at most `max_rows` rows.
+fn cut(piece: &Piece, max_rows: usize) -> impl Iterator<Item = Piece> {
+    piece.rows.clone().step_by(max_rows).map(move |top| {
+        let bottom = piece.rows.end.min(top.saturating_add(max_rows as u32));
         Piece { rows: top..bottom, ..piece.clone() }
     })
 }

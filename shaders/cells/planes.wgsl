@@ -1,9 +1,9 @@
-// Reading a brick.
+// Packs a brick of 32 cells from the texture into bit planes.
 
 @group(0) @binding(2) var current: texture_2d<u32>;
 
-// Each bit of the brick's states, as a word.
-fn layers_of(brick: Brick) -> array<u32, 8> {
+// Word n of the result holds bit n of each cell's state.
+fn planes_of(brick: Brick) -> array<u32, 8> {
     var low = vec4u(0u);
     var high = vec4u(0u);
     for (var cell = brick.first; cell < brick.end; cell++) {

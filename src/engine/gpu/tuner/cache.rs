@@ -1,5 +1,6 @@
-//! The forms that have won, kept in the user's cache folder. Losing it costs only another contest,
-//! so whatever goes wrong in reading it is passed over.
+//! The autotuner's cache: a JSON file that maps each kind of job to its fastest configuration.
+//!
+//! Losing the file only means tuning again, so one that cannot be read is treated as empty.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -7,9 +8,10 @@ use std::path::PathBuf;
 use crate::error::{Error, Result};
 use crate::platform::files::write_atomically;
 
-/// Far more than the winners of many cards take.
-const MOST_BYTES: u64 = 1 << 20;
+/// A larger file is not a real cache, and is ignored.
+const MAX_FILE_BYTES: u64 = 1 << 20;
 
+/// `kernels.json`, in the folder `LIFEWARP_CACHE` or else in the user's cache folder.
 fn path() -> Option<PathBuf> {
     let folder =
         std::env::var_os("LIFEWARP_CACHE").filter(|folder| !folder.is_empty()).map(PathBuf::from);
@@ -18,20 +20,20 @@ fn path() -> Option<PathBuf> {
 
 fn all() -> Option<BTreeMap<String, String>> {
     let path = path().filter(|path| {
-        path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MOST_BYTES)
+        path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_FILE_BYTES)
     })?;
     serde_json::from_slice(&std::fs::read(path).ok()?).ok()
 }
 
-pub(super) fn look_up(contest: &str) -> Option<String> {
-    all()?.remove(contest)
+pub(super) fn look_up(key: &str) -> Option<String> {
+    all()?.remove(key)
 }
 
-/// Gives the file that it was written to.
-pub(super) fn remember(contest: String, form: String) -> Result<PathBuf> {
+/// Adds or replaces an entry, and returns the file's path.
+pub(super) fn store(key: String, config: String) -> Result<PathBuf> {
     let path = path().ok_or_else(|| Error::Failed("this user has no cache folder".into()))?;
     let mut winners = all().unwrap_or_default();
-    winners.insert(contest, form);
+    winners.insert(key, config);
     if let Some(folder) = path.parent() {
         std::fs::create_dir_all(folder).map_err(Error::writing(&path))?;
     }
