@@ -4,8 +4,10 @@
 //! A block that cannot run here says why in a comment that starts with "Needs", or is one of those
 //! that CI itself runs.
 
+use lifewarp::{EngineKind, Pattern, Point, Start};
+
 use crate::support::desktop::Desktop;
-use crate::support::{Folder, Ran, in_project, program};
+use crate::support::{Folder, Ran, after, in_project, program, size};
 
 /// Stands in for the program. A window is given a few seconds, and then asked to close.
 const LIFEWARP: &str = r#"#!/bin/sh
@@ -155,6 +157,10 @@ fn the_manual_shows_each_example_as_it_is() {
         let path = entry.unwrap().path();
         let (source, name) =
             (std::fs::read_to_string(&path).unwrap(), path.file_stem().unwrap().to_string_lossy());
+        // The README only points to this one, which has a test of its own.
+        if name == "ping_pong" {
+            continue;
+        }
         let body: String = source
             .split_once("Result<()> {\n")
             .unwrap()
@@ -165,4 +171,28 @@ fn the_manual_shows_each_example_as_it_is() {
         assert!(shown.contains(&body.replace("Ok(())\n}\n", "")), "{name} differs from the manual");
         assert!(commands.contains(&format!("cargo run --example {name}\n")), "{name} is not run");
     }
+}
+
+#[test]
+fn the_ping_pong_example_draws_the_cells_that_lifewarp_computes() {
+    let folder = Folder::new();
+    let example = program().with_file_name("examples").join("ping_pong");
+    let ran = Ran::from(folder.tool(example, "").output().unwrap()).ok();
+
+    // The example's soup, on its 192×108 torus.
+    let (mut random, grid) = (fastrand::Rng::with_seed(1), size(192, 108));
+    let soup: Vec<u8> = (0..192 * 108).map(|_| random.u32(0..2) as u8).collect();
+    let start = Start::pattern(Pattern::from_slice(&soup, 192).unwrap());
+    let mut life = after(&start.size(grid).at(Point::new(0, 0)), EngineKind::Reference, 101);
+    let population = life.population().unwrap();
+    assert!(ran.out.contains(&format!("has {population} live cells")), "{}", ran.out);
+
+    let png = std::io::Cursor::new(folder.bytes("ping_pong.png"));
+    let mut reader = png::Decoder::new(png).read_info().unwrap();
+    let mut rgba = vec![0; reader.output_buffer_size().unwrap()];
+    assert_eq!(reader.next_frame(&mut rgba).unwrap().width, 4 * 192);
+    // A cell is 4×4 pixels, and a live one is fully red.
+    let rows = rgba.chunks(4 * 4 * 192).step_by(4);
+    let drawn = rows.flat_map(|row| row.iter().step_by(4 * 4).map(|&red| u8::from(red == 255)));
+    assert!(drawn.eq(life.to_vec(grid.rect()).unwrap()));
 }
