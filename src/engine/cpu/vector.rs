@@ -5,14 +5,26 @@
 
 use crate::engine::circuit::Gate;
 
-/// A set of vector instructions that this processor has. Unsafe code relies on that, so a value
-/// must come from [`Self::available`] or [`Self::best`].
+/// A set of vector instructions that this processor has. Unsafe code relies on that, so only
+/// [`Self::available`] and [`Self::best`] can make a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct InstructionSet(pub(in crate::engine) Extension);
+pub(crate) struct InstructionSet {
+    detected: (Extension,),
+}
+
+/// Lets callers read the extension as `instructions.0`, but never set it.
+impl std::ops::Deref for InstructionSet {
+    type Target = (Extension,);
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.detected
+    }
+}
 
 /// The name of a set of vector instructions, which this processor may or may not have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::engine) enum Extension {
+pub(crate) enum Extension {
     #[cfg(target_arch = "x86_64")]
     Avx512,
     #[cfg(target_arch = "x86_64")]
@@ -44,11 +56,11 @@ impl InstructionSet {
             #[cfg(test)]
             Some(Extension::Emulated),
         ];
-        families.into_iter().flatten().map(Self)
+        families.into_iter().flatten().map(|extension| Self { detected: (extension,) })
     }
 
     pub fn best() -> Self {
-        Self::available().next().unwrap_or(Self(Extension::Baseline))
+        Self::available().next().unwrap_or(Self { detected: (Extension::Baseline,) })
     }
 
     /// Runs `work` with these instructions enabled, so that the compiler can vectorise its loops.
