@@ -1,4 +1,5 @@
-//! What a caller may say about how a simulation is run.
+//! The choices that a caller can make about how a simulation is run: engine, GPU, threads and
+//! memory.
 
 use std::fmt;
 use std::num::NonZeroUsize;
@@ -6,23 +7,27 @@ use std::str::FromStr;
 
 use crate::error::{Error, Result, quoted};
 
-/// What advances the cells. All give the same results.
+/// The engine that advances the cells. All of them give the same results.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum EngineKind {
-    /// The fastest for the job, which may change as a pattern grows.
+    /// The fastest engine for the job. The choice may change as a pattern grows.
     #[default]
     Auto,
-    /// The packed kernels. The few rules that they lack run on [`Self::Cpu`], with a notice.
+    /// The fast GPU engine, which stores one bit for each cell of a two-state rule. The few rules
+    /// that it cannot run go to [`Self::Cpu`], with a notice.
     Gpu,
-    /// The textbook kernel, with one cell per texel. It runs two-state and Generations rules on finite grids.
+    /// The textbook shader, with one cell in each texel. It runs two-state and Generations rules on
+    /// finite grids.
     GpuCell,
-    /// The vector engine, or [`Self::Reference`] for a table that is too large for it.
+    /// The fast CPU engine, which uses vector instructions. A rule table that is too large for it
+    /// goes to [`Self::Reference`].
     Cpu,
-    /// Plain Rust, which the others are checked against.
+    /// A slow and simple engine, which the others are checked against.
     Reference,
-    /// HashLife, for patterns that repeat themselves in space or in time. It alone goes past
-    /// generation 2⁶⁴ − 1. It runs rules of range 1 that weigh neither triangles nor states, on the plane, a plain torus or a bounded grid.
+    /// HashLife, for patterns that repeat themselves in space or in time. It is the only engine
+    /// that goes past generation 2⁶⁴ − 1. It runs rules of range 1 on the plane, a plain torus or a
+    /// bounded grid, but not those with a triangular grid or weighted states.
     HashLife,
 }
 
@@ -55,7 +60,7 @@ impl FromStr for EngineKind {
     }
 }
 
-/// How a simulation is run. None of it changes a cell.
+/// How a simulation is run. None of these options affects the resulting cells.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
@@ -73,7 +78,8 @@ pub struct Options {
     /// Overrides for tests and tuning. Not part of the stable interface.
     #[doc(hidden)]
     pub tuning: String,
-    /// Under `auto`, any GPU is taken for the dense work, as where the cells are to be drawn by it.
+    /// Makes `auto` choose any GPU over the `cpu` engine, as when that GPU will also draw the
+    /// cells.
     pub(crate) prefers_gpu: bool,
 }
 

@@ -1,19 +1,19 @@
-//! Each family of rules, one cell at a time.
+//! Applies each family of rules in the plainest way, one cell at a time.
 
 use super::sight::Sight;
 use crate::life::rule::{BlockTable, CENTRE, Family, Larger, Marks};
 use crate::life::{Point, Rule};
 
-/// Gives `set` the next state of each cell of the core.
+/// Calls `set` with the position and the next state of each cell in `sight.core`.
 pub(super) fn step(rule: Rule, sight: &Sight, mut set: impl FnMut(Point, u8)) {
     let cells =
         || sight.core.rows().flat_map(|y| sight.core.columns().map(move |x| Point::new(x, y)));
     match rule.family() {
         Family::TwoState(table) | Family::Generations { table, .. } => {
-            by_blocks(table, rule.states(), sight, set)
+            step_by_blocks(table, rule.states(), sight, set)
         }
         Family::Marked { table, .. } => {
-            cells().for_each(|cell| set(cell, marked(table, sight, cell)))
+            cells().for_each(|cell| set(cell, history_or_super(table, sight, cell)))
         }
         Family::Table(table) => cells()
             .for_each(|cell| set(cell, table.lookup.next(|offset| sight.get(cell.plus(offset))))),
@@ -21,20 +21,25 @@ pub(super) fn step(rule: Rule, sight: &Sight, mut set: impl FnMut(Point, u8)) {
             let sums = RowSums::new(larger, sight);
             for cell in cells() {
                 let state = sight.get(cell);
-                set(cell, after(state, larger.lives(state == 1, sums.around(cell)), larger.states));
+                set(
+                    cell,
+                    next_state(state, larger.lives(state == 1, sums.around(cell)), larger.states),
+                );
             }
         }
     }
 }
 
-/// Only a dead cell is born, and one that fails to survive ages until it is dead.
+/// The next state under Generations, of which two states are the simplest case. Only state 0 can be
+/// born, and only state 1 can survive. Any other cell that is not dead counts up until it is.
 #[inline]
-fn after(state: u8, would_live: bool, states: u16) -> u8 {
+fn next_state(state: u8, would_live: bool, states: u16) -> u8 {
     let aged = if state == 0 || u16::from(state) + 1 == states { 0 } else { state + 1 };
     std::hint::select_unpredictable((state <= 1) & would_live, 1, aged)
 }
 
-fn by_blocks(table: &BlockTable, states: u16, sight: &Sight, mut set: impl FnMut(Point, u8)) {
+/// [`step`] for a rule that looks up each cell's 3×3 block in `table`.
+fn step_by_blocks(table: &BlockTable, states: u16, sight: &Sight, mut set: impl FnMut(Point, u8)) {
     for y in sight.core.rows() {
         let [above, level, below] = [y - 1, y, y + 1].map(|y| sight.row(y));
         // Only state 1 counts as live.
@@ -45,14 +50,15 @@ fn by_blocks(table: &BlockTable, states: u16, sight: &Sight, mut set: impl FnMut
         for (index, x) in (1..).zip(sight.core.columns()) {
             // The 3×3 block slides one cell to the right.
             block = block << 1 & 0o666 | column(index + 1);
-            set(Point::new(x, y), after(level[index], table.lives(block), states));
+            set(Point::new(x, y), next_state(level[index], table.lives(block), states));
         }
     }
 }
 
-/// Super. A History rule is the same, and never comes to a state above 6.
-fn marked(table: &BlockTable, sight: &Sight, cell: Point) -> u8 {
-    // `beside` has a bit for each state that some neighbour is in.
+/// A cell's next state under a Super rule, with Golly's numbering: odd states are live, and follow
+/// `table`. A History rule is the same, but never reaches a state above 6.
+fn history_or_super(table: &BlockTable, sight: &Sight, cell: Point) -> u8 {
+    // `block` has a bit for each live cell, and `beside` for each state that some neighbour is in.
     let (mut block, mut beside) = (0, 0u32);
     for place in 0..9 {
         let (state, bit) =
@@ -70,7 +76,7 @@ fn marked(table: &BlockTable, sight: &Sight, cell: Point) -> u8 {
         _ if lives && state % 2 == 1 => state,
         4 | 8 if lives => state - 1,
         _ if lives => {
-            born_of(&(1..26).step_by(2).filter(|&parent| is_beside(parent)).collect::<Vec<_>>())
+            birth_state(&(1..26).step_by(2).filter(|&parent| is_beside(parent)).collect::<Vec<_>>())
         }
         1 | 3 | 7 | 9 | 11 => state + 1,
         5 => 4,
@@ -85,8 +91,9 @@ fn marked(table: &BlockTable, sight: &Sight, cell: Point) -> u8 {
     }
 }
 
-/// `parents` are the distinct live states around it, in order.
-fn born_of(parents: &[u8]) -> u8 {
+/// The state of a newborn cell. `parents` are the distinct states of its live neighbours,
+/// ascending.
+fn birth_state(parents: &[u8]) -> u8 {
     match *parents {
         [state @ (9..)] | [3, state @ (13..)] | [7, state @ (9 | 11)] => state,
         [_, ..] if parents.iter().all(|&parent| parent == 7 || parent >= 13) => 13,
@@ -94,19 +101,20 @@ fn born_of(parents: &[u8]) -> u8 {
     }
 }
 
-/// Cells side by side that have one weight.
-struct EvenStretch {
+/// Adjacent cells in one row of a neighbourhood that all have the same weight.
+struct Run {
+    /// The offset of the first cell from the middle of the neighbourhood.
     start: Point,
     length: usize,
     weight: i32,
 }
 
-/// A neighbourhood's sum, taken a stretch of a row at a time.
+/// Adds up Larger than Life's neighbourhoods, one [`Run`] at a time, from prefix sums of the rows.
 struct RowSums<'a> {
     sight: &'a Sight,
-    /// For each row, and each place in it, what the cells before that are worth.
+    /// `totals[y][x]` is the sum of the first x cells in row y of `sight`.
     totals: Vec<Vec<i32>>,
-    stretches: Vec<EvenStretch>,
+    runs: Vec<Run>,
     is_triangular: bool,
 }
 
@@ -114,30 +122,27 @@ impl<'a> RowSums<'a> {
     fn new(larger: &Larger, sight: &'a Sight) -> Self {
         let totals_of = |y| {
             let mut totals = vec![0];
-            sight
-                .row(y)
-                .iter()
-                .for_each(|&state| totals.push(totals[totals.len() - 1] + larger.worth(state)));
+            for &state in sight.row(y) {
+                totals.push(totals[totals.len() - 1] + larger.worth(state));
+            }
             totals
         };
-        let (reach, mut stretches) = (larger.vicinity.reach() as i32, Vec::new());
+        let (reach, mut runs) = (larger.vicinity.reach() as i32, Vec::new());
         for j in -reach..=reach {
             let weights: Vec<i32> =
                 (-reach..=reach).map(|i| larger.vicinity.weight(i, j)).collect();
             let mut start = Point::new((-reach).into(), j.into());
             for equal in weights.chunk_by(|a, b| a == b) {
-                stretches.extend((equal[0] != 0).then_some(EvenStretch {
-                    start,
-                    length: equal.len(),
-                    weight: equal[0],
-                }));
+                if equal[0] != 0 {
+                    runs.push(Run { start, length: equal.len(), weight: equal[0] });
+                }
                 start.x += equal.len() as i64;
             }
         }
         Self {
             sight,
             totals: sight.rect.rows().map(totals_of).collect(),
-            stretches,
+            runs,
             is_triangular: larger.vicinity.is_triangular(),
         }
     }
@@ -145,11 +150,11 @@ impl<'a> RowSums<'a> {
     fn around(&self, cell: Point) -> i32 {
         let down = if self.is_triangular && (cell.x + cell.y) % 2 != 0 { -1 } else { 1 };
         let at = cell.minus(self.sight.rect.corner());
-        let of_stretch = |&EvenStretch { start, length, weight }: &EvenStretch| {
+        let of_run = |&Run { start, length, weight }: &Run| {
             let totals =
                 &self.totals[(at.y + down * start.y) as usize][(at.x + start.x) as usize..];
             weight * (totals[length] - totals[0])
         };
-        self.stretches.iter().map(of_stretch).sum()
+        self.runs.iter().map(of_run).sum()
     }
 }
