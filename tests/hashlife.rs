@@ -81,18 +81,31 @@ fn it_is_right_with_each_set_of_instructions() {
 #[test]
 fn collections_and_threads_change_no_cell() {
     let soup = Start::soup(0.4, 7).size(size(500, 420));
-    for start in [
+    let starts = [
         soup.clone(),
         soup.clone().topology(Topology::Bounded),
         soup.topology(Topology::Infinite),
         named("acorn"),
-    ] {
-        let mut expected = after(&start, Cpu, 3000);
-        for (threads, max_memory) in [(1, Some(400_000)), (3, Some(1_000_000)), (4, None)] {
-            let mut found = with(&start, threads, max_memory);
-            found.step(3000).unwrap();
-            assert_same(&mut found, &mut expected);
+    ];
+    let mut expected = starts.each_ref().map(|start| after(start, Cpu, 3000));
+    for (threads, max_memory) in [(1, Some(400_000)), (3, Some(1_000_000)), (4, None)] {
+        let (mut collections, mut shared_items) = (0, 0);
+        // Whether a helper thread gets any work is up to the system's scheduler, so allow retries.
+        for _ in 0..20 {
+            for (start, expected) in starts.iter().zip(&mut expected) {
+                let mut found = with(start, threads, max_memory);
+                found.step(3000).unwrap();
+                let counts = found.collections_and_shared_items().unwrap();
+                collections += counts.0;
+                shared_items += counts.1;
+                assert_same(&mut found, expected);
+            }
+            if threads == 1 || shared_items > 0 {
+                break;
+            }
         }
+        println!("{threads} threads: {collections} collections, {shared_items} shared items");
+        assert_eq!((collections > 0, shared_items > 0), (max_memory.is_some(), threads > 1));
     }
 }
 

@@ -56,6 +56,14 @@ impl Simulation {
         }
     }
 
+    /// For lifewarp's own tests: how often HashLife has collected garbage, and how many work items
+    /// its helper threads have taken. It is `None` on any other engine.
+    #[cfg(feature = "faults")]
+    #[doc(hidden)]
+    pub fn collections_and_shared_items(&mut self) -> Option<(u64, u64)> {
+        self.built.as_hashlife().map(|engine| engine.collections_and_shared_items())
+    }
+
     /// Refuses a generation that it could never get to.
     pub(crate) fn check_reach(&self, generation: &BigUint) -> Result<()> {
         if *generation > BigUint::from(1u8) << MOST_BITS {

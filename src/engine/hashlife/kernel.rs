@@ -1,12 +1,22 @@
-//! The base case: four leaves, advanced by up to 16 generations, leave one in their middle.
+//! The base case: advances four leaves by up to 16 generations, and returns the leaf at their centre.
 //!
-//! Their 64 rows lie in 8 *lines* of 8 lanes, as in a [`Leaf`], so that only the first and the last
-//! line need their lanes moved to find a neighbour. Wrong cells creep in from the edges, one a
-//! generation, and never reach the middle.
+//! This is the only part of HashLife that applies the rule. The 64×64 cells are advanced with no
+//! regard for what lies around them. Wrong cells creep in from the edges by one cell a generation,
+//! and never reach the central 32×32.
+//!
+//! | Rule | How it is computed |
+//! |---|---|
+//! | B3/S23 | Bitwise adders, with all 64 rows in vector registers |
+//! | Another Life-like rule, without AVX2 | The same adders, followed by gates chosen at run time |
+//! | Any other rule with a small circuit | That circuit, compiled for the CPU as a `Routine` |
+//! | A large rule table | Cell by cell, in `lookup` and `subleaf_cache` |
+//!
+//! For the adders the rows are interleaved as in a [`Leaf`], in 8 *lines* of 8 lanes. The rows above
+//! and below a line are then the neighbouring lines, and only the first and last need a shuffle.
 
-use super::four::FourLeaves;
-use super::lookup::{LookupKernel, Slate};
-use super::saplings::Saplings;
+use super::leaf_job::{BASE_GENERATIONS, LeafJob};
+use super::lookup::{LookupKernel, LookupScratch};
+use super::subleaf_cache::SubleafCache;
 use crate::engine::circuit::{self, Counting, Gate};
 use crate::engine::cpu::recipe::Recipe;
 use crate::engine::cpu::routine::{Arrangement, Room, Routine};
@@ -15,65 +25,60 @@ use crate::engine::cpu::sums::{Column, ColumnPair, Sum};
 use crate::engine::cpu::vector::Extension;
 use crate::engine::cpu::vector::{InstructionSet, Vector};
 use crate::life::rule::Law;
-use crate::life::tree::{Leaf, LeafStack};
+use crate::life::tree::{Leaf, StoredLeaf};
 use crate::life::{Rect, Rule, brick_mask};
 
 const LINES: usize = 8;
 
-/// Row `8 * lane + line` is at `[line][lane]`.
+/// 64 rows of 64 cells. Row `8 * lane + line` is at `[line][lane]`.
 type Rows = [[u64; 8]; LINES];
-/// The same in vectors, `N` to a line.
+/// [`Rows`] as SIMD vectors, with `N` of them to a line.
 type Vectors<V, const N: usize> = [[V; N]; LINES];
 
-/// A routine has its 64 rows one after another, with room for its last vector to run past them.
+/// A compiled circuit takes each bitplane as 64 rows in order, and its last vector may run past them.
 const PITCH: usize = 72;
 
-/// Under a table of more gates, looking cells up is quicker than computing them all.
-const MOST_GATES: usize = 200;
+/// If a rule table's circuit has more gates than this, looking cells up is quicker.
+const MAX_GATES: usize = 200;
 
 enum BaseCase {
     Computed(Recipe),
     LookedUp(LookupKernel),
 }
 
+/// The rule, prepared for the base case. All threads share it.
 pub(super) struct LeafKernel {
     base_case: BaseCase,
-    pub layers: usize,
+    /// The number of bits in a cell's state.
+    pub bitplanes: usize,
+    /// Whether two rules take turns, which is how B0 is run on the infinite plane.
     pub alternates: bool,
-    /// Whether every future begins at an odd generation, if the law alternates.
+    /// If two rules take turns: whether the current generation, where all results start, is odd.
     pub is_odd: bool,
     pub instructions: InstructionSet,
 }
 
-/// What one thread's routines work in.
+/// One thread's working memory for the base case.
 #[derive(Default)]
-pub(super) struct Desk {
+pub(super) struct Scratch {
     rows: Vec<[u64; PITCH]>,
-    room: Room,
-    slate: Option<Box<Slate>>,
-    pub saplings: Saplings,
-}
-
-impl FourLeaves<'_> {
-    #[inline(always)]
-    fn lowest_layer(&self) -> Rows {
-        let [nw, ne, sw, se] = self.leaves;
-        let lowest = |leaf| &self.forest.stack(leaf).lowest;
-        gathered([lowest(nw), lowest(ne), lowest(sw), lowest(se)])
-    }
+    spill: Room,
+    lookup: Option<Box<LookupScratch>>,
+    pub subleaves: SubleafCache,
 }
 
 impl LeafKernel {
-    /// Whether it keeps a cache for each thread.
-    pub fn looks_up(rule: Rule) -> bool {
+    /// Whether cells are looked up under this rule, so that each thread needs a sub-leaf cache.
+    pub fn uses_lookup(rule: Rule) -> bool {
         rule.as_table().is_some()
-            && circuit::netlist(rule).is_none_or(|netlist| netlist.gates() > MOST_GATES)
+            && circuit::netlist(rule).is_none_or(|netlist| netlist.gates() > MAX_GATES)
     }
 
+    /// `cache_bytes` is the most that each thread's sub-leaf cache may take.
     pub fn new(law: Law, instructions: InstructionSet, cache_bytes: u64) -> Self {
         let rule = law.first();
         let base_case = match rule.as_table() {
-            Some(table) if Self::looks_up(rule) => {
+            Some(table) if Self::uses_lookup(rule) => {
                 BaseCase::LookedUp(LookupKernel::new(rule, &table.lookup, cache_bytes))
             }
             _ => BaseCase::Computed(Recipe::new(
@@ -84,86 +89,90 @@ impl LeafKernel {
         };
         Self {
             base_case,
-            layers: law.first().layers(),
+            bitplanes: rule.layers(),
             alternates: law.alternates(),
             is_odd: false,
             instructions,
         }
     }
 
-    /// Each layer of the result goes to `middles`, so many `apart`.
+    /// Does a job. Bitplane `p` of the result goes to `output[p * stride]`.
     #[inline(always)]
     #[expect(clippy::redundant_closure, reason = "only a closure can be forced inline")]
     pub fn advance(
         &self,
-        four: &FourLeaves<'_>,
-        desk: &mut Desk,
-        middles: &mut [LeafStack],
-        apart: usize,
+        job: &LeafJob<'_>,
+        scratch: &mut Scratch,
+        output: &mut [StoredLeaf],
+        stride: usize,
     ) {
         let recipe = match &self.base_case {
             BaseCase::Computed(recipe) => recipe,
-            BaseCase::LookedUp(kernel) if four.generations == 16 && four.within.is_none() => {
-                return desk.saplings.advance(kernel, four, middles, apart);
+            BaseCase::LookedUp(kernel)
+                if job.generations == BASE_GENERATIONS && job.bounds.is_none() =>
+            {
+                return scratch.subleaves.advance(kernel, job, output, stride);
             }
             BaseCase::LookedUp(kernel) => {
-                let slate = desk.slate.get_or_insert_default();
+                let lookup = scratch.lookup.get_or_insert_default();
                 return self.instructions.enabled(
                     #[inline(always)]
-                    || kernel.advance(four, slate, middles, apart),
+                    || kernel.advance(job, lookup, output, stride),
                 );
             }
         };
         match (recipe, self.instructions.0) {
             (Recipe::Routines(routines), _) => self.instructions.enabled(
                 #[inline(always)]
-                || self.run_routines(routines, four, desk, middles, apart),
+                || self.run_routines(routines, job, scratch, output, stride),
             ),
             (&Recipe::Counting(rule), _) => run::<wide::u64x2, 4>(
-                four,
-                &mut middles[0].lowest,
+                job,
+                &mut output[0].lowest,
                 #[inline(always)]
-                |cells| counting(cells, rule),
+                |cells| life_like(cells, rule),
             ),
             #[cfg(target_arch = "x86_64")]
             (_, Extension::Avx512) => run::<std::arch::x86_64::__m512i, 1>(
-                four,
-                &mut middles[0].lowest,
+                job,
+                &mut output[0].lowest,
                 #[inline(always)]
                 |cells| conway(cells),
             ),
             #[cfg(target_arch = "x86_64")]
             (_, Extension::Avx2) => run::<std::arch::x86_64::__m256i, 2>(
-                four,
-                &mut middles[0].lowest,
+                job,
+                &mut output[0].lowest,
                 #[inline(always)]
                 |cells| conway(cells),
             ),
             _ => run::<wide::u64x2, 4>(
-                four,
-                &mut middles[0].lowest,
+                job,
+                &mut output[0].lowest,
                 #[inline(always)]
                 |cells| conway(cells),
             ),
         }
     }
 
+    /// Advances with compiled circuits: one, or two that take turns.
     #[inline(always)]
     fn run_routines(
         &self,
         routines: &[Routine],
-        four: &FourLeaves<'_>,
-        Desk { rows, room, .. }: &mut Desk,
-        middles: &mut [LeafStack],
-        apart: usize,
+        job: &LeafJob<'_>,
+        Scratch { rows, spill, .. }: &mut Scratch,
+        output: &mut [StoredLeaf],
+        stride: usize,
     ) {
         const SIDE: usize = Leaf::SIDE;
-        rows.resize(self.layers, [0; PITCH]);
-        // The rows that cannot reach the middle are left out, and each generation lies one higher.
-        let generations = four.generations as usize;
-        let (mut leaves, mut top) = (four.leaves, SIDE / 2 - generations);
+        rows.resize(self.bitplanes, [0; PITCH]);
+        // Only rows that can still affect the centre are computed. `top` is the first of those, and
+        // is kept at index 0: each generation drops a row at both ends and moves the rest up by one.
+        let generations = job.generations as usize;
+        let (mut leaves, mut top) = (job.leaves, SIDE / 2 - generations);
         for rows in rows.iter_mut() {
-            let [nw, ne, sw, se] = leaves.map(|leaf| four.forest.stack(leaf));
+            let [nw, ne, sw, se] = leaves.map(|leaf| job.store.leaf(leaf));
             let mut all = [0; 2 * SIDE];
             for y in 0..SIDE {
                 all[y] = u64::from(nw.lowest.row(y)) | u64::from(ne.lowest.row(y)) << SIDE;
@@ -172,59 +181,66 @@ impl LeafKernel {
             rows[..2 * SIDE - top].copy_from_slice(&all[top..]);
             leaves = [nw.higher, ne.higher, sw.higher, se.higher];
         }
-        let within = four.within.map(filled);
+        let mask = job.bounds.map(mask_of);
         for generation in 0..generations {
             top += 1;
             let routine = &routines[(generation + usize::from(self.is_odd)) & (routines.len() - 1)];
-            routine.run(rows.as_flattened_mut(), 2 * (SIDE - top), room);
-            for (rows, within) in rows.iter_mut().filter_map(|rows| Some((rows, within.as_ref()?)))
-            {
-                rows.iter_mut()
-                    .zip(top..2 * SIDE)
-                    .for_each(|(row, y)| *row &= within[y % LINES][y / LINES]);
+            routine.run(rows.as_flattened_mut(), 2 * (SIDE - top), spill);
+            let Some(mask) = &mask else { continue };
+            for rows in rows.iter_mut() {
+                for (row, y) in rows.iter_mut().zip(top..2 * SIDE) {
+                    *row &= mask[y % LINES][y / LINES];
+                }
             }
         }
-        for (middle, rows) in middles.iter_mut().step_by(apart).zip(&*rows) {
-            middle.lowest = Leaf::from_rows(|y| (rows[y] >> (SIDE / 2)) as u32);
+        for (leaf, rows) in output.iter_mut().step_by(stride).zip(&*rows) {
+            leaf.lowest = Leaf::from_rows(|y| (rows[y] >> (SIDE / 2)) as u32);
         }
     }
 }
 
+/// Does a job under a rule of two states, given the function that computes one generation.
+///
+/// Each loop is compiled as a function of its own, so that it has all the registers to itself.
 #[inline(always)]
 fn run<V: Vector, const N: usize>(
-    four: &FourLeaves<'_>,
-    middle: &mut Leaf,
+    job: &LeafJob<'_>,
+    centre: &mut Leaf,
     step: impl Fn(&Vectors<V, N>) -> Vectors<V, N>,
 ) {
-    match four.within {
+    match job.bounds {
         None => V::apart(
             #[inline(always)]
             || {
-                let mut cells: Vectors<V, N> = bytemuck::cast(four.lowest_layer());
-                for _ in 0..four.generations {
+                let mut cells: Vectors<V, N> = bytemuck::cast(load_rows(job));
+                for _ in 0..job.generations {
                     cells = step(&cells);
                 }
-                *middle = middle_of(&bytemuck::cast(cells));
+                *centre = centre_of(&bytemuck::cast(cells));
             },
         ),
-        Some(within) => V::apart(
+        Some(bounds) => V::apart(
             #[inline(always)]
             || {
-                let (mut rows, room) = (four.lowest_layer(), filled(within));
-                for _ in 0..four.generations {
+                let (mut rows, mask) = (load_rows(job), mask_of(bounds));
+                for _ in 0..job.generations {
                     rows = bytemuck::cast(step(&bytemuck::cast(rows)));
-                    for (row, room) in rows.as_flattened_mut().iter_mut().zip(room.as_flattened()) {
-                        *row &= room;
+                    for (row, mask) in rows.as_flattened_mut().iter_mut().zip(mask.as_flattened()) {
+                        *row &= mask;
                     }
                 }
-                *middle = middle_of(&rows);
+                *centre = centre_of(&rows);
             },
         ),
     }
 }
 
+/// The lowest bitplanes of a job's four leaves, put together.
 #[inline(always)]
-fn gathered([nw, ne, sw, se]: [&Leaf; 4]) -> Rows {
+fn load_rows(job: &LeafJob<'_>) -> Rows {
+    let [nw, ne, sw, se] = job.leaves;
+    let lowest = |leaf| &job.store.leaf(leaf).lowest;
+    let (nw, ne, sw, se) = (lowest(nw), lowest(ne), lowest(sw), lowest(se));
     let mut rows = [[0; 8]; LINES];
     for (line, rows) in rows.iter_mut().enumerate() {
         for lane in 0..4 {
@@ -236,27 +252,29 @@ fn gathered([nw, ne, sw, se]: [&Leaf; 4]) -> Rows {
     rows
 }
 
+/// The central 32×32 cells. Rows 16 to 47 are lanes 2 to 5.
 #[inline(always)]
-fn middle_of(rows: &Rows) -> Leaf {
-    let mut middle = Leaf::default();
-    for (line, rows) in middle.lines.iter_mut().zip(rows) {
+fn centre_of(rows: &Rows) -> Leaf {
+    let mut centre = Leaf::default();
+    for (line, rows) in centre.lines.iter_mut().zip(rows) {
         for lane in 0..4 {
             line[lane] = (rows[2 + lane] >> 16) as u32;
         }
     }
-    middle
+    centre
 }
 
-fn filled(rect: Rect) -> Rows {
+/// A bit for each cell of `rect`.
+fn mask_of(rect: Rect) -> Rows {
     let bits =
         u64::from(brick_mask(0, &rect.columns())) | u64::from(brick_mask(1, &rect.columns())) << 32;
     let row = |y: usize| if rect.rows().contains(&(y as i64)) { bits } else { 0 };
     std::array::from_fn(|line| std::array::from_fn(|lane| row(8 * lane + line)))
 }
 
-/// Each lane of a line takes what lay `BY` lanes after it.
+/// Rotates a line, so that lane `i` takes the row that was in lane `i + BY`.
 #[inline(always)]
-fn turned<Line: bytemuck::Pod, const BY: usize>(line: Line) -> Line {
+fn rotate_lanes<Line: bytemuck::Pod, const BY: usize>(line: Line) -> Line {
     let (old, mut new): ([u64; 8], _) = (bytemuck::cast(line), [0u64; 8]);
     for lane in 0..8 {
         new[lane] = old[(lane + BY) % 8];
@@ -264,12 +282,14 @@ fn turned<Line: bytemuck::Pod, const BY: usize>(line: Line) -> Line {
     bytemuck::cast(new)
 }
 
-/// For the line before the first, each line, and the one after the last: each cell with the sum of
-/// it and the two beside it.
+/// Adds each cell to its west and east neighbours. The sums of line `i` are at index `i + 1`, between
+/// those of the rows above the first line and below the last.
+///
+/// These rules treat rows and columns alike, so a `Column` can just as well hold three cells of a row.
 #[inline(always)]
-fn sums<V: Vector, const N: usize>(cells: &Vectors<V, N>) -> [[Column<V>; N]; LINES + 2] {
-    let nothing = V::splat(0);
-    let mut sums = [[Column { cell: nothing, ones: nothing, twos: nothing }; N]; LINES + 2];
+fn row_sums<V: Vector, const N: usize>(cells: &Vectors<V, N>) -> [[Column<V>; N]; LINES + 2] {
+    let zero = V::splat(0);
+    let mut sums = [[Column { cell: zero, ones: zero, twos: zero }; N]; LINES + 2];
     seq_macro::seq!(LINE in 0..8 {
         let line: usize = LINE;
         for part in 0..N {
@@ -277,7 +297,7 @@ fn sums<V: Vector, const N: usize>(cells: &Vectors<V, N>) -> [[Column<V>; N]; LI
             sums[line + 1][part] = Column::of(row.shift_up(1), row, row.shift_down(1));
         }
     });
-    let (before, after) = (turned::<_, 7>(cells[LINES - 1]), turned::<_, 1>(cells[0]));
+    let (before, after) = (rotate_lanes::<_, 7>(cells[LINES - 1]), rotate_lanes::<_, 1>(cells[0]));
     for part in 0..N {
         sums[0][part] =
             Column::of(before[part].shift_up(1), before[part], before[part].shift_down(1));
@@ -287,9 +307,10 @@ fn sums<V: Vector, const N: usize>(cells: &Vectors<V, N>) -> [[Column<V>; N]; LI
     sums
 }
 
+/// One generation of B3/S23. Lines are taken in pairs, which can share a sum.
 #[inline(always)]
 fn conway<V: Vector, const N: usize>(cells: &Vectors<V, N>) -> Vectors<V, N> {
-    let (sums, mut next) = (sums(cells), *cells);
+    let (sums, mut next) = (row_sums(cells), *cells);
     for part in 0..N {
         seq_macro::seq!(PAIR in 0..4 {
             let pair: usize = PAIR;
@@ -306,9 +327,10 @@ fn conway<V: Vector, const N: usize>(cells: &Vectors<V, N>) -> Vectors<V, N> {
     next
 }
 
+/// One generation of any Life-like rule: the 3×3 block is summed, and the rule applied to that sum.
 #[inline(always)]
-fn counting<V: Vector, const N: usize>(cells: &Vectors<V, N>, rule: Counting) -> Vectors<V, N> {
-    let (sums, mut next) = (sums(cells), *cells);
+fn life_like<V: Vector, const N: usize>(cells: &Vectors<V, N>, rule: Counting) -> Vectors<V, N> {
+    let (sums, mut next) = (row_sums(cells), *cells);
     for line in 0..LINES {
         for part in 0..N {
             let Sum { cell, ones, twos, fours, eights } =
@@ -327,7 +349,7 @@ fn counting<V: Vector, const N: usize>(cells: &Vectors<V, N>, rule: Counting) ->
     next
 }
 
-/// A gate that is known only at run time.
+/// Applies a function of three bits whose truth table is known only at run time.
 #[inline(always)]
 fn gate<V: Vector>(table: Gate, a: V, b: V, c: V) -> V {
     let mut by_c = [a; 4];

@@ -1,173 +1,189 @@
-//! Cells looked up one by one, under a table that is too large to be worth computing for all of them.
-//! `saplings` makes whole futures of that. Shorter ones, and those at walls, are made here, by looking up
-//! only the cells that are beside a change.
+//! Advances cells one at a time, under a rule table whose circuit would be too large.
+//!
+//! A cell's next state is found in the rule's decision tree, which asks for the state of one
+//! neighbour after another. [`LookupKernel::two_generations`] is the bottom of the recursion in
+//! `subleaf_cache`, which computes the full results. [`LookupKernel::advance`] does the other jobs,
+//! which are shorter or touch a wall. It looks up only the cells next to one that has just changed.
 
+use super::leaf_job::LeafJob;
 use crate::engine::cpu::spreading::{add_layer, layer_of};
 use crate::life::rule::{DecisionTree, TableLookup, TransitionList};
-use crate::life::tree::{Leaf, LeafStack};
+use crate::life::tree::{Leaf, StoredLeaf};
 use crate::life::{Point, Rect, Rule};
-
-use super::four::FourLeaves;
 
 const SIDE: usize = 2 * Leaf::SIDE;
 const CELLS: usize = SIDE * SIDE;
 
-/// A bit for each cell.
+/// A bit for each cell of a 2×2 block of leaves.
 type Mask = [u64; SIDE];
 
 pub(super) struct LookupKernel {
-    /// All the nodes of the tree. An entry is where its node begins, or a result.
+    /// The decision tree, flattened. A node has an entry for each state. An entry is the index at which
+    /// the next node starts or, after the last neighbour, the cell's new state.
     entries: Vec<u32>,
-    /// In place of `entries`, for a table that has no decision tree.
+    /// For a table that has no decision tree: its transitions, which are used instead of `entries`.
     transitions: Option<&'static TransitionList>,
-    /// The offsets of the cells that are asked about.
+    /// The offsets of the neighbours, including the cell itself, in the order in which they are read.
     order: &'static [Point],
-    /// What each thread's `Saplings` may take.
+    /// The most that each thread's sub-leaf cache may take.
     pub cache_bytes: u64,
-    sees_corners: bool,
-    fills_the_void: bool,
+    has_diagonal_neighbours: bool,
+    /// Whether cells are born in empty space.
+    is_b0: bool,
 }
 
-/// One thread's cells, at a byte each.
-pub(super) struct Slate {
+/// One thread's working memory.
+pub(super) struct LookupScratch {
+    /// The 64×64 cells in reading order, at one byte each.
     states: [u8; CELLS],
-    /// The places of those to be looked up, and then of those that change, with their states above that.
+    /// The indices of the cells to be looked up. It is then overwritten with the cells that change,
+    /// each with its new state in the high 16 bits.
     listed: [u32; CELLS],
 }
 
-impl Default for Slate {
+impl Default for LookupScratch {
     fn default() -> Self {
         Self { states: [0; CELLS], listed: [0; CELLS] }
     }
 }
 
+/// Puts all the levels of a decision tree into one array, and turns node numbers into indices.
+fn flatten(tree: &DecisionTree) -> Vec<u32> {
+    let mut entries = Vec::new();
+    for (depth, level) in tree.levels.iter().enumerate() {
+        if depth + 1 == tree.levels.len() {
+            entries.extend(level);
+        } else {
+            let next_level = (entries.len() + level.len()) as u32;
+            entries.extend(level.iter().map(|node| next_level + node * u32::from(tree.states)));
+        }
+    }
+    entries
+}
+
 impl LookupKernel {
     pub fn new(rule: Rule, lookup: &'static TableLookup, cache_bytes: u64) -> Self {
-        let (mut entries, mut transitions) = (Vec::new(), None);
-        match lookup {
-            TableLookup::Transitions(list) => transitions = Some(list),
-            TableLookup::Tree(tree) => {
-                for (question, level) in (1..).zip(&tree.levels) {
-                    let next = (entries.len() + level.len()) as u32;
-                    let is_last = question == tree.levels.len();
-                    entries.extend(level.iter().map(|&entry| {
-                        if is_last { entry } else { next + entry * u32::from(tree.states) }
-                    }));
-                }
-            }
-        }
+        let (entries, transitions) = match lookup {
+            TableLookup::Tree(tree) => (flatten(tree), None),
+            TableLookup::Transitions(list) => (Vec::new(), Some(list)),
+        };
+        let order = lookup.order();
         Self {
             entries,
             transitions,
-            order: lookup.order(),
+            order,
             cache_bytes,
-            sees_corners: lookup.order().iter().any(|offset| offset.x != 0 && offset.y != 0),
-            fills_the_void: rule.fills_the_void(),
+            has_diagonal_neighbours: order.iter().any(|offset| offset.x != 0 && offset.y != 0),
+            is_b0: rule.fills_the_void(),
         }
     }
 
-    /// Each layer of the result goes to `middles`, so many `apart`.
+    /// Does a job. Bitplane `p` of the result goes to `output[p * stride]`.
     #[inline(always)]
     pub fn advance(
         &self,
-        four: &FourLeaves<'_>,
-        slate: &mut Slate,
-        middles: &mut [LeafStack],
-        apart: usize,
+        job: &LeafJob<'_>,
+        scratch: &mut LookupScratch,
+        output: &mut [StoredLeaf],
+        stride: usize,
     ) {
-        let mut changed = [if self.fills_the_void { u64::MAX } else { 0 }; SIDE];
-        slate.states.fill(0);
-        let bricks = slate.states.as_chunks_mut().0;
-        for (quarter, leaf) in four.leaves.into_iter().enumerate() {
-            for (layer, bits) in four.forest.layers(leaf).enumerate() {
+        // At first, every cell that is not dead counts as having changed.
+        let mut changed = [if self.is_b0 { u64::MAX } else { 0 }; SIDE];
+        scratch.states.fill(0);
+        let half_rows = scratch.states.as_chunks_mut().0;
+        for (quadrant, leaf) in job.leaves.into_iter().enumerate() {
+            for (plane, bits) in job.store.bitplanes(leaf).enumerate() {
                 for row in 0..Leaf::SIDE {
-                    let y = quarter / 2 * Leaf::SIDE + row;
-                    add_layer(&mut bricks[2 * y + quarter % 2], bits.row(row), layer);
-                    changed[y] |= u64::from(bits.row(row)) << (quarter % 2 * Leaf::SIDE);
+                    let y = quadrant / 2 * Leaf::SIDE + row;
+                    add_layer(&mut half_rows[2 * y + quadrant % 2], bits.row(row), plane);
+                    changed[y] |= u64::from(bits.row(row)) << (quadrant % 2 * Leaf::SIDE);
                 }
             }
         }
-        for left in (0..four.generations).rev() {
-            let middle = Rect::new(16, 16, 32, 32).grown(left.into());
-            let Some(cone) = middle.intersection(four.within.unwrap_or(middle)) else { break };
-            let count = self.list(&changed, cone, &mut slate.listed);
+        for remaining in (0..job.generations).rev() {
+            // Only these cells can still affect the centre.
+            let light_cone = Rect::new(16, 16, 32, 32).grown(remaining.into());
+            let Some(area) = light_cone.intersection(job.bounds.unwrap_or(light_cone)) else {
+                break;
+            };
+            let count = self.list_active(&changed, area, &mut scratch.listed);
             changed = match self.order.len() {
-                3 => self.look_up::<3>(slate, count),
-                5 => self.look_up::<5>(slate, count),
-                7 => self.look_up::<7>(slate, count),
-                _ => self.look_up::<9>(slate, count),
+                3 => self.look_up::<3>(scratch, count),
+                5 => self.look_up::<5>(scratch, count),
+                7 => self.look_up::<7>(scratch, count),
+                _ => self.look_up::<9>(scratch, count),
             };
         }
-        for (layer, middle) in middles.iter_mut().step_by(apart).enumerate() {
-            let brick =
-                |y: usize| slate.states[(16 + y) * SIDE + 16..].first_chunk().unwrap_or(&[0; 32]);
-            middle.lowest = Leaf::from_rows(
+        for (plane, leaf) in output.iter_mut().step_by(stride).enumerate() {
+            let centre_row =
+                |y: usize| scratch.states[(16 + y) * SIDE + 16..].first_chunk().unwrap_or(&[0; 32]);
+            leaf.lowest = Leaf::from_rows(
                 #[inline(always)]
-                |y| layer_of(brick(y), layer),
+                |y| layer_of(centre_row(y), plane),
             );
         }
     }
 
-    /// The middle of 8×8 states, two generations later.
+    /// The central 4×4 of 8×8 cells, two generations later.
     pub fn two_generations(&self, states: &[u8; 64]) -> [u8; 16] {
         match self.order.len() {
-            3 => self.twice::<3>(states),
-            5 => self.twice::<5>(states),
-            7 => self.twice::<7>(states),
-            _ => self.twice::<9>(states),
+            3 => self.two_generations_with::<3>(states),
+            5 => self.two_generations_with::<5>(states),
+            7 => self.two_generations_with::<7>(states),
+            _ => self.two_generations_with::<9>(states),
         }
     }
 
-    fn twice<const QUESTIONS: usize>(&self, states: &[u8; 64]) -> [u8; 16] {
-        let (steps, mut halfway) = (self.steps::<QUESTIONS>(8), [0; 64]);
-        for place in (1..7).flat_map(|y| 8 * y + 1..8 * y + 7) {
-            halfway[place] = self.next(states, place, steps);
+    fn two_generations_with<const NEIGHBOURS: usize>(&self, states: &[u8; 64]) -> [u8; 16] {
+        let (offsets, mut halfway) = (self.offsets::<NEIGHBOURS>(8), [0; 64]);
+        for at in (1..7).flat_map(|y| 8 * y + 1..8 * y + 7) {
+            halfway[at] = self.next_state(states, at, offsets);
         }
-        std::array::from_fn(|index| self.next(&halfway, 8 * (2 + index / 4) + 2 + index % 4, steps))
-    }
-
-    /// To each cell that is asked about, through a square of this side. They wrap round.
-    #[inline(always)]
-    fn steps<const QUESTIONS: usize>(&self, side: i64) -> [usize; QUESTIONS] {
-        std::array::from_fn(|question| {
-            (self.order[question].y * side + self.order[question].x + side * side) as usize
+        std::array::from_fn(|index| {
+            self.next_state(&halfway, 8 * (2 + index / 4) + 2 + index % 4, offsets)
         })
     }
 
+    /// The distance to each neighbour in a square of cells with this side. The area of the square is
+    /// added to keep it positive, so indices must be taken modulo that area.
     #[inline(always)]
-    fn next<const QUESTIONS: usize, const AREA: usize>(
-        &self,
-        states: &[u8; AREA],
-        place: usize,
-        steps: [usize; QUESTIONS],
-    ) -> u8 {
-        if let Some(list) = self.transitions {
-            return list.next(&steps.map(|step| states[(place + step) % AREA]));
-        }
-        let mut entry = 0;
-        for step in steps {
-            entry = self.entries[entry as usize + usize::from(states[(place + step) % AREA])];
-        }
-        std::hint::select_unpredictable(
-            entry == DecisionTree::SAME,
-            states[place % AREA],
-            entry as u8,
-        )
+    fn offsets<const NEIGHBOURS: usize>(&self, side: i64) -> [usize; NEIGHBOURS] {
+        std::array::from_fn(|index| {
+            (self.order[index].y * side + self.order[index].x + side * side) as usize
+        })
     }
 
-    /// Lists the cells of `cone` that can see a change, and gives their number.
+    /// The next state of the cell at index `at`. Taking indices modulo `AREA` avoids bounds checks.
     #[inline(always)]
-    fn list(&self, changed: &Mask, cone: Rect, listed: &mut [u32; CELLS]) -> usize {
-        let (columns, mut count) = ((1 << cone.right()) - (1 << cone.x), 0);
-        for y in cone.y as usize..cone.bottom() as usize {
+    fn next_state<const NEIGHBOURS: usize, const AREA: usize>(
+        &self,
+        states: &[u8; AREA],
+        at: usize,
+        offsets: [usize; NEIGHBOURS],
+    ) -> u8 {
+        if let Some(list) = self.transitions {
+            return list.next(&offsets.map(|offset| states[(at + offset) % AREA]));
+        }
+        let mut entry = 0;
+        for offset in offsets {
+            entry = self.entries[entry as usize + usize::from(states[(at + offset) % AREA])];
+        }
+        std::hint::select_unpredictable(entry == DecisionTree::SAME, states[at % AREA], entry as u8)
+    }
+
+    /// Lists the cells of `area` that have a changed cell in their neighbourhood. Returns how many.
+    #[inline(always)]
+    fn list_active(&self, changed: &Mask, area: Rect, listed: &mut [u32; CELLS]) -> usize {
+        let (columns, mut count) = ((1 << area.right()) - (1 << area.x), 0);
+        for y in area.y as usize..area.bottom() as usize {
             let column = changed[y - 1] | changed[y] | changed[y + 1];
-            let beside = if self.sees_corners { column } else { changed[y] };
+            let beside = if self.has_diagonal_neighbours { column } else { changed[y] };
             let mut cells: u64 = (column | beside << 1 | beside >> 1) & columns;
             let end = count + cells.count_ones() as usize;
-            // Eight at a time, since the end of a row cannot be foreseen. What is too much is overwritten.
+            // Write eight at a time, which saves an unpredictable branch. The next row overwrites the excess.
             while count < end {
-                for place in count..count + 8 {
-                    listed[place % CELLS] = (y * SIDE) as u32 + cells.trailing_zeros();
+                for at in count..count + 8 {
+                    listed[at % CELLS] = (y * SIDE) as u32 + cells.trailing_zeros();
                     cells &= cells.wrapping_sub(1);
                 }
                 count += 8;
@@ -177,25 +193,26 @@ impl LookupKernel {
         count
     }
 
-    /// Advances so many listed cells, and gives those that have changed.
+    /// Advances the first `count` listed cells by one generation. Returns those that changed.
     #[inline(always)]
-    fn look_up<const QUESTIONS: usize>(
+    fn look_up<const NEIGHBOURS: usize>(
         &self,
-        Slate { states, listed }: &mut Slate,
+        LookupScratch { states, listed }: &mut LookupScratch,
         count: usize,
     ) -> Mask {
-        let (steps, mut changes) = (self.steps::<QUESTIONS>(SIDE as i64), 0);
+        let (offsets, mut changes) = (self.offsets::<NEIGHBOURS>(SIDE as i64), 0);
         for index in 0..count {
-            let place = listed[index % CELLS] as usize;
-            let state = self.next(states, place, steps);
-            listed[changes % CELLS] = u32::from(state) << 16 | place as u32;
-            changes += usize::from(state != states[place % CELLS]);
+            let at = listed[index % CELLS] as usize;
+            let state = self.next_state(states, at, offsets);
+            listed[changes % CELLS] = u32::from(state) << 16 | at as u32;
+            changes += usize::from(state != states[at % CELLS]);
         }
+        // Changes are applied only now, so that every lookup above saw the old generation.
         let mut changed = [0; SIDE];
         for &change in &listed[..changes] {
-            let place = change as usize % CELLS;
-            states[place] = (change >> 16) as u8;
-            changed[place / SIDE] |= 1 << (place % SIDE);
+            let at = change as usize % CELLS;
+            states[at] = (change >> 16) as u8;
+            changed[at / SIDE] |= 1 << (at % SIDE);
         }
         changed
     }

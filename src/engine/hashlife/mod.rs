@@ -1,29 +1,81 @@
-//! The `hashlife` engine: Gosper's algorithm, on the quadtree of `life/tree/`.
+//! The `hashlife` engine: Bill Gosper's HashLife, on the quadtree of `life/tree/`.
 //!
-//! `foresight` and `noted` are the algorithm, and `kernel` its base case, which alone knows the rule. `framing`
-//! sets a universe up for a step, `stepping` chooses and takes steps, and `state` keeps all that
-//! within its memory. `streams` is a shortcut for gliders that pass each other, and `access` the interface
-//! that every engine has.
+//! # The method
+//!
+//! The universe is a quadtree. A *node* of level k is a square of 2^k cells a side, made of four
+//! children of level k − 1. A hash table makes sure that equal squares are the same node, so a
+//! pattern that repeats in space takes little memory.
+//!
+//! A change travels at most one cell in a generation. So a node alone determines its central square,
+//! of half its side, for the next 2^(k−2) generations. That central square at the end of that time
+//! is the node's *result*. It is computed once and cached beside the node, so whatever happens
+//! again, anywhere and at any time, costs one lookup.
+//!
+//! A result is computed from the results of smaller nodes, in two rounds:
+//!
+//! ```text
+//!   a a b b
+//!   a a b b        r r r        s s
+//!   c c d d   ->   r r r   ->   s s
+//!   c c d d        r r r
+//! ```
+//!
+//! 1. The node's 4×4 grandchildren form nine overlapping nodes of level k − 1. Their results (`r`)
+//!    are the middle of the node after half the time.
+//! 2. Those nine form four overlapping nodes of level k − 1. Their results (`s`) cover the other half
+//!    of the time, and are the four children of the node's result.
+//!
+//! Each level doubles the time, so a regular pattern reaches generation 2^100 in about a hundred
+//! levels. A chaotic pattern never meets a node twice, and is faster on a dense engine.
+//!
+//! New nodes eventually fill the memory. *Garbage collection* then frees those that the current
+//! generation and the step in progress do not lead to. Results are only a cache, so losing one
+//! costs time and never changes an answer.
+//!
+//! # What is special here
+//!
+//! - **Large leaves.** The recursion ends at 64×64 cells, which `kernel` advances by 16 generations
+//!   in vector registers. Rule tables too large for that use `lookup` and `subleaf_cache`.
+//! - **Batches.** HashLife mostly waits for memory, so `evaluator` works on many nodes of one level
+//!   at once and prefetches for all of them.
+//! - **Threads** share the one hash table, and hand nodes to each other through `work_queue`.
+//! - **Steps can be interrupted** after any batch, and lose nothing, because the results so far stay
+//!   cached. That is how a long step answers Ctrl-C, grows the table and collects garbage.
+//! - **Any step size and any grid.** `partial_step` computes results for fewer generations and
+//!   between walls, and caches them beside the full ones. `step_input` unrolls a torus.
+//! - **Glider streams** that pass each other get a shortcut, in `streamlife`.
+//!
+//! # A step
+//!
+//! [`HashLife`] owns the nodes and the current generation (`state`), and implements `Engine`
+//! (`interface`). To advance, `stepping` does this:
+//!
+//! 1. It chooses a power of two of generations. Steps double for as long as they stay quick.
+//! 2. A `StepInput` puts the cells in a node whose centre will hold all of them afterwards.
+//! 3. A `PartialStep` descends from that node, and passes each node whose full result it needs to
+//!    an `Evaluator`. When time or memory runs out, the next call starts again from the top.
+//! 4. The result is trimmed, and becomes the current generation.
 
-mod access;
-mod foresight;
-mod four;
-mod framing;
+mod cycle;
+mod evaluator;
+mod interface;
 mod kernel;
+mod leaf_job;
 mod lookup;
-mod market;
-mod noted;
-mod recurrence;
-mod saplings;
+mod partial_step;
 mod state;
+mod step_input;
 mod stepping;
-mod streams;
+mod streamlife;
+mod subleaf_cache;
+mod work_queue;
 
 pub(crate) use state::HashLife;
-pub(super) use streams::Streaming;
+pub(super) use streamlife::Streaming;
 
 use crate::life::{Rule, Universe};
 
+/// Whether HashLife supports this rule in this universe.
 pub(super) fn can_run(rule: Rule, universe: Universe) -> bool {
     rule.range() == 1
         && !universe.is_twisted()

@@ -1,71 +1,71 @@
-//! What the engine holds, and how it keeps that within its memory.
+//! The engine's state, and when it grows its node store or collects garbage.
 
 use std::time::Duration;
 
-use super::foresight::Kit;
-use super::framing::Leap;
+use super::cycle::CycleDetector;
+use super::evaluator::ThreadState;
 use super::kernel::LeafKernel;
-use super::noted::Crossings;
-use super::recurrence::Recurrence;
-use super::streams::{Parted, Streaming, Streams, Weave};
+use super::partial_step::WallTags;
+use super::step_input::StepInput;
+use super::streamlife::{StreamPair, StreamPolicy, StreamSplit, Streaming};
 use crate::engine::InstructionSet;
 use crate::error::Result;
 use crate::life::rule::Law;
-use crate::life::tree::{Forest, Id, Keeping, Populations, Root, Shapes};
+use crate::life::tree::{Forest, GcPolicy, Id, PopulationCache, Root, ShapeCache};
 use crate::life::{Rule, Universe};
 use crate::numbers;
 
-/// It collects at this size even if it may grow, unless that frees too little.
-const FIRST_COLLECTION: u64 = 2 << 30;
-/// What the caches of a large table may take, for all the threads.
-const MOST_CACHED: u64 = 1 << 30;
-/// Few patterns have work for more threads.
-const MOST_THREADS: usize = 8;
-/// The exponent of the longest step that is tried before any has been timed.
-const FIRST_STEP: u32 = 10;
-/// So many collections in one step are worth a word.
-const MANY_COLLECTIONS: u32 = 8;
+/// Garbage is first collected at this many bytes, even if the budget would allow more.
+const FIRST_GC_THRESHOLD: u64 = 2 << 30;
+/// The most that the sub-leaf caches of all threads may take together.
+const MAX_SUBLEAF_BYTES: u64 = 1 << 30;
+/// Few patterns have enough parallel work for more threads than this.
+const MAX_THREADS: usize = 8;
+/// Until a step has been timed, none is longer than 2 to this power.
+const FIRST_MAX_EXPONENT: u32 = 10;
+/// The user is told that memory is short once a single step needs this many collections.
+const GCS_BEFORE_WARNING: u32 = 8;
 
 pub(crate) struct HashLife {
-    pub(super) forest: Forest,
-    pub(super) cells: Root,
-    pub(super) populations: Populations,
-    pub(super) shapes: Shapes,
+    pub(super) store: Forest,
+    /// The current generation. It is always trimmed.
+    pub(super) root: Root,
+    pub(super) populations: PopulationCache,
+    pub(super) shapes: ShapeCache,
     pub(super) universe: Universe,
     pub(super) rule: Rule,
     pub(super) kernel: LeafKernel,
-    pub(super) crossings: Crossings,
-    /// One for each thread.
-    pub(super) kits: Vec<Kit>,
-    pub(super) under_way: Option<UnderWay>,
-    /// Steps are at most 2 to the power of this.
-    pub(super) longest: u32,
-    pub(super) recurrence: Recurrence,
-    pub(super) streams: Streams,
-    next_collection: u64,
-    has_told_of_collections: bool,
+    pub(super) wall_tags: WallTags,
+    /// The first is for the calling thread, and the others for its helpers.
+    pub(super) threads: Vec<ThreadState>,
+    /// The step that has been begun and not finished.
+    pub(super) step: Option<Step>,
+    /// The next step is at most 2 to this power generations.
+    pub(super) max_exponent: u32,
+    pub(super) cycle: CycleDetector,
+    pub(super) streams: StreamPolicy,
+    /// Once the store takes this many bytes, it is collected before it may grow.
+    gc_threshold: u64,
+    /// How often a step has had to collect garbage.
+    total_collections: u64,
+    has_warned_of_memory: bool,
     pub(super) notices: Vec<String>,
 }
 
-/// What a step has that keeps streams apart.
+/// A step in progress, which may take many calls.
 #[derive(Clone, Copy)]
-pub(super) struct Woven {
-    pub weave: Weave,
-    /// The cells of the leap's node.
-    pub cells: Parted<Id>,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct UnderWay {
-    pub leap: Leap,
-    pub woven: Option<Woven>,
+pub(super) struct Step {
+    pub input: StepInput,
+    /// For a StreamLife step: how it separates the streams, and the input's node as a pair.
+    pub streamlife: Option<(StreamSplit, StreamPair<Id>)>,
     pub spent: Duration,
     pub collections: u32,
-    pub failed_landings: u32,
+    /// How often the result was ready, but there was no memory to make it the new root.
+    pub failed_finishes: u32,
 }
 
 impl HashLife {
-    /// `threads` is at least 1, and its tables may take `budget` bytes.
+    /// `threads` is at least 1. The nodes and the caches together may take `budget` bytes.
     pub(in crate::engine) fn new(
         universe: Universe,
         law: Law,
@@ -74,126 +74,139 @@ impl HashLife {
         budget: u64,
         streaming: Streaming,
     ) -> Self {
-        let can_stream = law.first() == Rule::default() && universe.size().is_none();
-        let threads = threads.min(MOST_THREADS);
-        let for_caches =
-            if LeafKernel::looks_up(law.first()) { (budget / 4).min(MOST_CACHED) } else { 0 };
-        let forest = Forest::new(budget - for_caches);
-        forest.set_future(Id::EMPTY, Id::EMPTY);
+        let (rule, threads) = (law.first(), threads.min(MAX_THREADS));
+        let can_stream = rule == Rule::default() && universe.size().is_none();
+        let subleaf_bytes =
+            if LeafKernel::uses_lookup(rule) { (budget / 4).min(MAX_SUBLEAF_BYTES) } else { 0 };
+        let store = Forest::new(budget - subleaf_bytes);
+        // Empty space stays empty. Under a B0 rule it does not, but then this result is never used.
+        store.set_result(Id::EMPTY, Id::EMPTY);
         Self {
-            forest,
-            cells: Root::EMPTY,
-            populations: Populations::default(),
-            shapes: Shapes::default(),
+            store,
+            root: Root::EMPTY,
+            populations: PopulationCache::default(),
+            shapes: ShapeCache::default(),
             universe,
-            rule: law.first(),
-            kernel: LeafKernel::new(law, instructions, for_caches / threads as u64),
-            crossings: Crossings::default(),
-            kits: std::iter::repeat_with(Kit::default).take(threads).collect(),
-            under_way: None,
-            longest: FIRST_STEP,
-            recurrence: Recurrence::new(Root::EMPTY),
-            streams: Streams::new(if can_stream { streaming } else { Streaming::Never }),
-            next_collection: FIRST_COLLECTION,
-            has_told_of_collections: false,
+            rule,
+            kernel: LeafKernel::new(law, instructions, subleaf_bytes / threads as u64),
+            wall_tags: WallTags::default(),
+            threads: std::iter::repeat_with(ThreadState::default).take(threads).collect(),
+            step: None,
+            max_exponent: FIRST_MAX_EXPONENT,
+            cycle: CycleDetector::new(Root::EMPTY),
+            streams: StreamPolicy::new(if can_stream { streaming } else { Streaming::Never }),
+            gc_threshold: FIRST_GC_THRESHOLD,
+            total_collections: 0,
+            has_warned_of_memory: false,
             notices: Vec::new(),
         }
     }
 
-    /// What `make` gives, which is tried again with less in memory if it fails. It is given the cells.
-    pub(super) fn with_room<T>(
+    /// Calls `build` with the store and the current root. If that runs out of memory, it frees
+    /// everything but the cells and calls `build` once more.
+    pub(super) fn retry_after_gc<T>(
         &mut self,
-        mut make: impl FnMut(&mut Forest, Root) -> Result<T>,
+        mut build: impl FnMut(&mut Forest, Root) -> Result<T>,
     ) -> Result<T> {
-        if self.forest.bytes() > 2 * self.next_collection {
-            self.collect(Keeping::AllFutures);
+        // Edits and reads leave garbage too, and there may be no step to collect it.
+        if self.store.bytes() > 2 * self.gc_threshold {
+            self.collect_garbage(GcPolicy::KeepAllResults);
         }
-        make(&mut self.forest, self.cells).or_else(|_| {
+        build(&mut self.store, self.root).or_else(|_| {
             self.give_up_the_step();
-            make(&mut self.forest, self.cells)
+            build(&mut self.store, self.root)
         })
     }
 
-    /// Replaces the cells. After an error they are as they were.
-    pub(super) fn change(
+    /// Replaces the cells with what `edit` makes of them. After an error they are unchanged.
+    pub(super) fn edit(
         &mut self,
-        mut change: impl FnMut(&mut Forest, Root) -> Result<Root>,
+        mut edit: impl FnMut(&mut Forest, Root) -> Result<Root>,
     ) -> Result<()> {
-        self.cells = self.with_room(|forest, cells| {
-            let changed = change(forest, cells)?;
-            forest.trimmed(changed)
+        self.root = self.retry_after_gc(|store, root| {
+            let edited = edit(store, root)?;
+            store.trimmed(edited)
         })?;
-        (self.under_way, self.recurrence) = (None, Recurrence::new(self.cells));
-        self.streams.parted = None;
+        self.step = None;
+        self.cycle = CycleDetector::new(self.root);
+        self.streams.last_pair = None;
         Ok(())
     }
 
-    /// It keeps nothing but the cells.
+    /// Abandons the step in progress, and frees everything but the cells.
     pub fn give_up_the_step(&mut self) {
-        (self.under_way, self.streams.parted) = (None, None);
-        self.collect(Keeping::CellsAlone);
+        self.step = None;
+        self.streams.last_pair = None;
+        self.collect_garbage(GcPolicy::DropResults);
     }
 
-    /// Under a law that alternates, no future holds from the other parity.
-    pub(super) fn take_parity(&mut self, is_odd: bool) {
+    /// Records whether the generation is odd. Where two rules alternate, a result is valid only for
+    /// the parity that it started from, so a change of parity drops them all.
+    pub(super) fn update_parity(&mut self, is_odd: bool) {
         if self.kernel.alternates && self.kernel.is_odd != is_odd {
             self.kernel.is_odd = is_odd;
             self.give_up_the_step();
         }
     }
 
-    /// Makes room for the step under way to go on, and says whether it could.
+    /// Grows the store or collects garbage, so that the step in progress can go on. Returns whether
+    /// there is now enough room.
     pub(super) fn make_room(&mut self) -> bool {
-        if self.forest.bytes() < self.next_collection && self.forest.grow() {
+        if self.store.bytes() < self.gc_threshold && self.store.grow() {
             return true;
         }
-        let full = self.forest.bytes();
-        self.note_a_collection();
-        self.collect(Keeping::AllFutures);
-        self.next_collection = self.next_collection.max(4 * self.forest.bytes());
-        let has_room = |forest: &Forest| forest.bytes() <= full.max(forest.budget) / 3 * 2;
-        if !has_room(&self.forest) {
-            self.collect(Keeping::RootsFutures);
+        self.total_collections += 1;
+        if let Some(step) = &mut self.step {
+            step.collections += 1;
+            if step.collections >= GCS_BEFORE_WARNING {
+                self.warn_of_memory();
+            }
         }
-        has_room(&self.forest) && self.forest.grow()
+        // Unless a third of the memory is free, the next collection would follow at once.
+        let max_live_bytes = self.store.bytes().max(self.store.budget) / 3 * 2;
+        self.collect_garbage(GcPolicy::KeepAllResults);
+        self.gc_threshold = self.gc_threshold.max(4 * self.store.bytes());
+        if self.store.bytes() > max_live_bytes {
+            self.collect_garbage(GcPolicy::KeepRootResults);
+        }
+        self.store.bytes() <= max_live_bytes && self.store.grow()
     }
 
-    fn note_a_collection(&mut self) {
-        let Some(step) = &mut self.under_way else { return };
-        step.collections += 1;
-        if step.collections >= MANY_COLLECTIONS {
-            self.tell_of_collections();
-        }
-    }
-
-    pub(super) fn tell_of_collections(&mut self) {
-        if !std::mem::replace(&mut self.has_told_of_collections, true) {
+    /// Tells the user, once, that more memory would help.
+    pub(super) fn warn_of_memory(&mut self) {
+        if !self.has_warned_of_memory {
+            self.has_warned_of_memory = true;
             self.notices.push(format!(
                 "hashlife keeps filling the {} of memory that it may use, and forgetting what it needs again: more would be faster",
-                numbers::bytes(self.forest.budget)
+                numbers::bytes(self.store.budget)
             ));
         }
     }
 
-    fn collect(&mut self, keeping: Keeping) {
-        let mut held = vec![&mut self.cells.id, &mut self.recurrence.mark.id];
-        if let Some(parted) = &mut self.streams.parted {
-            held.extend([&mut parted.rest.id, &mut parted.northbound.id]);
+    /// A collection changes ids, so every id that the engine holds is either a root here or dropped.
+    fn collect_garbage(&mut self, policy: GcPolicy) {
+        let mut roots = vec![&mut self.root.id, &mut self.cycle.saved.id];
+        if let Some(pair) = &mut self.streams.last_pair {
+            roots.extend([&mut pair.rest.id, &mut pair.northbound.id]);
         }
-        if let Some(step) = &mut self.under_way {
-            held.push(&mut step.leap.node.id);
-            if let Some(Woven { cells, .. }) = &mut step.woven {
-                held.extend([&mut cells.rest, &mut cells.northbound]);
+        if let Some(step) = &mut self.step {
+            roots.push(&mut step.input.node.id);
+            if let Some((_, pair)) = &mut step.streamlife {
+                roots.extend([&mut pair.rest, &mut pair.northbound]);
             }
-            held.extend(self.kits.iter_mut().flat_map(|kit| &mut kit.in_hand));
+            roots.extend(self.threads.iter_mut().flat_map(|thread| &mut thread.stack));
         }
-        let mut roots: Vec<Id> = held.iter().map(|root| **root).collect();
-        self.forest.collect(&mut roots, keeping);
-        held.into_iter().zip(roots).for_each(|(held, renewed)| *held = renewed);
-        for kit in &mut self.kits {
-            kit.planter = Default::default();
-            kit.desk.saplings.forget_the_leaves();
+        self.store.collect_garbage(&mut roots, policy);
+        for thread in &mut self.threads {
+            thread.scratch.subleaves.forget_leaf_ids();
         }
         (self.populations, self.shapes) = Default::default();
+    }
+
+    /// For tests: how often steps have collected garbage, and how many work items helper threads
+    /// have taken.
+    #[cfg(feature = "faults")]
+    pub fn collections_and_shared_items(&self) -> (u64, u64) {
+        (self.total_collections, self.threads[1..].iter().map(|helper| helper.items_taken).sum())
     }
 }

@@ -1,204 +1,222 @@
-//! Steps: how long each is, and working on one for a while.
+//! Choosing the size of each step, and working on a step for a slice of time.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
 
-use super::foresight::{Effort, Seer};
-use super::framing::{Leap, longest_exponent};
-use super::noted::NoteTaker;
-use super::state::{HashLife, UnderWay, Woven};
-use super::streams::{Parted, TimedStep, Weaver};
+use super::evaluator::{Evaluator, SharedState};
+use super::partial_step::PartialStep;
+use super::state::{HashLife, Step};
+use super::step_input::{StepInput, exponent_limit};
+use super::streamlife::{PairEvaluator, StreamPair, TimedStep};
 use crate::error::{Error, Result};
-use crate::life::tree::{Id, Root};
+use crate::life::tree::{Id, Root, Writer};
 
-/// Steps double until one takes this long. Only a finished one can be saved or shown.
-const LONG_STEP: Duration = Duration::from_secs(4);
-/// Other threads join a step that has taken this long.
-const WORTH_SHARING: Duration = Duration::from_millis(2);
-/// A helper's way down the tallest tree takes 1.5 MB, and it may help others on that way.
-const STACK_BYTES: usize = 16 << 20;
+/// Steps double until one takes this long. Longer steps are more efficient, but nothing can be
+/// saved or shown until a step has finished.
+const TARGET_STEP_TIME: Duration = Duration::from_secs(4);
+/// Helper threads are started only for a step that has already taken this long.
+const TIME_BEFORE_THREADS: Duration = Duration::from_millis(2);
+/// The recursion down the tallest tree takes 1.5 MB, and a thread may take other work on the way.
+const HELPER_STACK_BYTES: usize = 16 << 20;
 
-/// One thread's part in an effort. However it ends, even by a panic, the others stop too.
-struct Shift<'a>(&'a AtomicBool);
+/// Tells the other threads to stop when this one ends, even by a panic.
+struct StopOnDrop<'a>(&'a AtomicBool);
 
-impl Drop for Shift<'_> {
+impl Drop for StopOnDrop<'_> {
     fn drop(&mut self) {
         self.0.store(true, Ordering::Relaxed);
     }
 }
 
 impl HashLife {
-    /// Works for about `effort` toward `limit` more generations, which is at least 1, and gives
-    /// those that it has completed. After an error, the cells are those from before the call.
-    pub fn leap(&mut self, limit: &BigUint, effort: Duration) -> Result<BigUint> {
-        if self.cells.id == Id::EMPTY && !self.rule.fills_the_void() {
+    /// Works for about `time` towards `limit` more generations, which is at least 1.
+    ///
+    /// Returns the generations completed. That is zero if the step is unfinished, and the next call
+    /// then continues it. After an error the cells are unchanged.
+    pub fn leap(&mut self, limit: &BigUint, time: Duration) -> Result<BigUint> {
+        if self.root.id == Id::EMPTY && !self.rule.fills_the_void() {
             return Ok(limit.clone());
-        } else if let Some(period) =
-            self.recurrence.period.filter(|&period| *limit >= period.into())
+        }
+        if let Some(period) = self.cycle.period
+            && *limit >= period.into()
         {
             return Ok(limit - limit % period);
         }
-        // The odd remainder goes first, so that steps double as they go and end on the limit.
-        let evenness = limit.trailing_zeros().unwrap_or(0);
-        let exponent =
-            evenness.min(self.longest.min(longest_exponent(self.universe)).into()) as u32;
+        // Take the lowest set bit of the limit first, so that steps grow and end exactly on it.
+        let max_exponent = self.max_exponent.min(exponent_limit(self.universe));
+        let exponent = limit.trailing_zeros().unwrap_or(0).min(max_exponent.into()) as u32;
         let started = Instant::now();
-        let Some(mut step) = self.step_of(exponent, started + effort)? else {
+        let Some(mut step) = self.begin_or_resume(exponent, started + time)? else {
             return Ok(BigUint::ZERO);
         };
-        let alone = if self.kits.len() > 1 && step.woven.is_none() {
-            WORTH_SHARING.saturating_sub(step.spent)
-        } else {
-            effort
-        };
-        let future = self.foresee(
-            step,
-            started + effort.min(if alone.is_zero() { effort } else { alone }),
-            alone.is_zero(),
-        );
-        let landed = future.map(|future| self.landing(step, future));
-        step.spent += started.elapsed();
-        step.failed_landings += u32::from(matches!(landed, Some(Err(_))));
-        self.under_way = Some(step);
 
-        if let Some(Ok(cells)) = landed {
-            self.land(cells, step);
+        // StreamLife runs on one thread.
+        let can_use_threads = self.threads.len() > 1 && step.streamlife.is_none();
+        let use_threads = can_use_threads && step.spent >= TIME_BEFORE_THREADS;
+        let mut deadline = started + time;
+        if can_use_threads && !use_threads {
+            deadline = deadline.min(started + (TIME_BEFORE_THREADS - step.spent));
+        }
+        let result = self.evaluate(step, deadline, use_threads);
+        let cells = result.map(|result| self.cells_after(step, result));
+        step.spent += started.elapsed();
+        if let Some(Ok(cells)) = cells {
+            self.finish(step, cells);
             return Ok(BigUint::from(1u8) << exponent);
         }
-        let is_stuck = (landed.is_some() || self.forest.is_full()) && !self.make_room();
-        if step.woven.is_some() {
-            // Merging the two trees may fail again and again, though each collection finds room.
+
+        let failed_to_finish = matches!(cells, Some(Err(_)));
+        step.failed_finishes += u32::from(failed_to_finish);
+        self.step = Some(step);
+        let is_out_of_memory = (failed_to_finish || self.store.is_full()) && !self.make_room();
+        if step.streamlife.is_some() {
             let is_too_slow = self.streams.is_too_slow(TimedStep { exponent, spent: step.spent });
-            if is_stuck || is_too_slow || step.failed_landings > 1 {
+            // Merging the two trees can fail for ever, even though each collection finds some room.
+            if is_out_of_memory || is_too_slow || step.failed_finishes > 1 {
                 self.streams.give_up(step.spent);
-                self.under_way = None;
+                self.step = None;
             }
-        } else if is_stuck {
-            self.shorten_the_step(exponent)?;
+        } else if is_out_of_memory {
+            self.halve_step(exponent)?;
         }
         Ok(BigUint::ZERO)
     }
 
-    /// The generations that the step under way will make.
+    /// The generations that the step in progress will complete, or 0 if there is none.
     pub fn generations_under_way(&self) -> f64 {
-        self.under_way.map_or(0.0, |step| f64::from(step.leap.exponent).exp2())
+        self.step.map_or(0.0, |step| f64::from(step.input.exponent).exp2())
     }
 
-    /// The cell updates that it has made since the last call.
+    /// The cell updates that the kernel has computed since the last call.
     pub fn take_updates(&mut self) -> u128 {
-        self.kits.iter_mut().map(|kit| u128::from(std::mem::take(&mut kit.updates))).sum()
+        self.threads.iter_mut().map(|thread| u128::from(std::mem::take(&mut thread.updates))).sum()
     }
 
-    /// `None` if setting it up must go on after the `deadline`, or if there is room only for a shorter one.
-    fn step_of(&mut self, exponent: u32, deadline: Instant) -> Result<Option<UnderWay>> {
-        if let Some(step) = self.under_way.filter(|step| step.leap.exponent == exponent) {
-            return Ok(Some(step));
-        } else if self.cells.level.max(exponent) + 3 > Root::HIGHEST {
+    /// The step in progress if it has this size, and otherwise a new one. Returns `None` if building
+    /// the input passed the `deadline`, or if there is memory only for a shorter step.
+    fn begin_or_resume(&mut self, exponent: u32, deadline: Instant) -> Result<Option<Step>> {
+        if self.step.is_some_and(|step| step.input.exponent == exponent) {
+            return Ok(self.step);
+        } else if self.root.level.max(exponent) + 3 > Root::HIGHEST {
             return Err(Error::OutOfMemory(format!(
                 "the pattern has grown wider than 2^{} cells",
                 Root::HIGHEST - 4
             )));
         }
         let universe = self.universe;
-        let leap = self.with_room(|forest, cells| {
-            forest.edit_until(deadline, |forest| Leap::new(forest, cells, universe, exponent))
+        let input = self.retry_after_gc(|store, root| {
+            store.edit_until(deadline, |store| StepInput::new(store, root, universe, exponent))
         });
-        self.kits.iter_mut().for_each(|kit| kit.in_hand.clear());
-        let Ok(leap) = leap else { return self.shorten_the_step(exponent).map(|()| None) };
-        Ok(leap.map(|leap| {
-            // Pairs take more of the stack for each level, and no stream is so long.
-            let weave = self.streams.weave_for(exponent).filter(|_| leap.node.level <= Root::NEAR);
-            let woven = weave.map(|weave| Woven { weave, cells: self.parted_like(leap.node) });
-            UnderWay { leap, woven, spent: Duration::ZERO, collections: 0, failed_landings: 0 }
-        }))
-    }
-
-    /// The cells of a leap's node, as the last step parted them if there is room for that.
-    fn parted_like(&mut self, node: Root) -> Parted<Id> {
-        let mut padded = |root| self.forest.padded(root, node.level).ok().map(|root| root.id);
-        let as_they_were = self.streams.parted.and_then(|Parted { rest, northbound }| {
-            Some(Parted { rest: padded(rest)?, northbound: padded(northbound)? })
+        self.threads.iter_mut().for_each(|thread| thread.stack.clear());
+        let input = match input {
+            Ok(Some(input)) => input,
+            Ok(None) => return Ok(None),
+            Err(_) => return self.halve_step(exponent).map(|()| None),
+        };
+        // StreamLife takes more stack for each level, and no real stream needs a taller tree.
+        let split = self.streams.split_for(exponent).filter(|_| input.node.level <= Root::NEAR);
+        let streamlife = split.map(|split| {
+            (
+                split,
+                self.padded_pair(input.node.level).unwrap_or(StreamPair::unsplit(input.node.id)),
+            )
         });
-        as_they_were.unwrap_or(Parted::unparted(node.id))
+        let spent = Duration::ZERO;
+        Ok(Some(Step { input, streamlife, spent, collections: 0, failed_finishes: 0 }))
     }
 
-    /// The cells, given the `future` of a step.
-    fn landing(&mut self, step: UnderWay, future: Parted<Id>) -> Result<Root> {
-        let (forest, universe) = (&mut self.forest, self.universe);
-        let rest = step.leap.landing(forest, future.rest, universe)?;
-        if future.northbound == Id::EMPTY {
-            self.streams.parted = None;
-            return Ok(rest);
-        }
-        let northbound = step.leap.landing(forest, future.northbound, universe)?;
-        let cells = forest.merged(rest, northbound)?;
-        self.streams.parted = Some(Parted { rest, northbound });
-        Ok(cells)
-    }
-
-    fn foresee(
-        &mut self,
-        step: UnderWay,
-        deadline: Instant,
-        is_shared: bool,
-    ) -> Option<Parted<Id>> {
-        let Self { forest, kernel, crossings, kits, rule, .. } = self;
-        let fills_the_void = rule.fills_the_void();
-        let effort =
-            Effort { forest, kernel, market: Default::default(), deadline, is_over: false.into() };
-        let (Leap { node: Root { id, level }, exponent, within }, crossings) =
-            (step.leap, &*crossings);
-        let (own, others) = kits.split_first_mut()?;
-        if !is_shared {
-            let seer = Seer::<false>::new(&effort, own);
-            let mut taker = NoteTaker { seer, crossings, exponent, fills_the_void };
-            return match step.woven {
-                Some(Woven { weave, cells }) => Weaver::new(taker, weave).advance(cells, level),
-                None => taker.advance(id, level, within).map(Parted::unparted),
-            };
-        }
-        let effort = &effort;
-        std::thread::scope(|scope| {
-            for kit in others {
-                // A thread that cannot be started is done without.
-                let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(
-                    scope,
-                    move || {
-                        let _shift = Shift(&effort.is_over);
-                        Seer::<true>::new(effort, kit).help(u32::MAX, || false);
-                    },
-                );
-            }
-            let _shift = Shift(&effort.is_over);
-            let seer = Seer::<true>::new(effort, own);
-            NoteTaker { seer, crossings, exponent, fills_the_void }
-                .advance(id, level, within)
-                .map(Parted::unparted)
+    /// The cells as the last StreamLife step split them, padded to `level`, if memory allows.
+    fn padded_pair(&mut self, level: u32) -> Option<StreamPair<Id>> {
+        let StreamPair { rest, northbound } = self.streams.last_pair?;
+        Some(StreamPair {
+            rest: self.store.padded(rest, level).ok()?.id,
+            northbound: self.store.padded(northbound, level).ok()?.id,
         })
     }
 
-    fn land(&mut self, cells: Root, UnderWay { leap, woven, spent, collections, .. }: UnderWay) {
-        (self.cells, self.under_way) = (cells, None);
-        let timed = TimedStep { exponent: leap.exponent, spent };
-        self.streams.note_step(timed, woven.is_some(), &self.forest, cells);
-        self.take_parity(self.kernel.is_odd != (leap.exponent == 0));
-        if self.universe.size().is_some() {
-            self.recurrence.note_step(1 << leap.exponent, cells);
+    /// Computes the result of a step's node. Returns `None` if time or memory runs out first.
+    fn evaluate(
+        &mut self,
+        step: Step,
+        deadline: Instant,
+        use_threads: bool,
+    ) -> Option<StreamPair<Id>> {
+        let StepInput { node: Root { id, level }, exponent, bounds } = step.input;
+        let (wall_tags, is_b0) = (&self.wall_tags, self.rule.fills_the_void());
+        let shared = &SharedState {
+            kernel: &self.kernel,
+            queue: Default::default(),
+            deadline,
+            should_stop: false.into(),
+        };
+        let (main, helpers) = self.threads.split_first_mut()?;
+        if !use_threads {
+            let evaluator = Evaluator::<false>::new(Writer::new(&mut self.store), shared, main);
+            let mut partial = PartialStep { evaluator, wall_tags, exponent, is_b0 };
+            return match step.streamlife {
+                Some((split, pair)) => PairEvaluator::new(partial, split).advance(pair, level),
+                None => partial.advance(id, level, bounds).map(StreamPair::unsplit),
+            };
         }
-        if spent > 8 * LONG_STEP {
-            self.longest = leap.exponent.saturating_sub(1);
-        } else if spent < LONG_STEP && collections < 2 {
-            self.longest = self.longest.max(leap.exponent + 1);
+        let writer = Writer::<true>::new(&mut self.store);
+        std::thread::scope(|scope| {
+            for helper in helpers {
+                let writer = writer.clone();
+                let help = move || {
+                    let _stop = StopOnDrop(&shared.should_stop);
+                    Evaluator::new(writer, shared, helper).work_until(u32::MAX, || false);
+                };
+                // If a thread cannot be started, the others do its share.
+                let builder = std::thread::Builder::new().stack_size(HELPER_STACK_BYTES);
+                let _ = builder.spawn_scoped(scope, help);
+            }
+            let _stop = StopOnDrop(&shared.should_stop);
+            let evaluator = Evaluator::new(writer, shared, main);
+            let mut partial = PartialStep { evaluator, wall_tags, exponent, is_b0 };
+            partial.advance(id, level, bounds).map(StreamPair::unsplit)
+        })
+    }
+
+    /// The cells after a step, given its `result`. If that is split, the pair is kept for the next step.
+    fn cells_after(&mut self, step: Step, result: StreamPair<Id>) -> Result<Root> {
+        let (store, universe) = (&mut self.store, self.universe);
+        let rest = step.input.cells_after(store, result.rest, universe)?;
+        if result.northbound == Id::EMPTY {
+            self.streams.last_pair = None;
+            return Ok(rest);
+        }
+        let northbound = step.input.cells_after(store, result.northbound, universe)?;
+        let cells = store.merged(rest, northbound)?;
+        self.streams.last_pair = Some(StreamPair { rest, northbound });
+        Ok(cells)
+    }
+
+    /// Makes `cells` the current generation, and adapts the step size to how the step went.
+    fn finish(&mut self, step: Step, cells: Root) {
+        let Step { input: StepInput { exponent, .. }, spent, .. } = step;
+        (self.root, self.step) = (cells, None);
+        let timed = TimedStep { exponent, spent };
+        self.streams.record_step(timed, step.streamlife.is_some(), &self.store, cells);
+        if exponent == 0 {
+            self.update_parity(!self.kernel.is_odd);
+        }
+        if self.universe.size().is_some() {
+            self.cycle.record_step(1 << exponent, self.root);
+        }
+        if spent > 8 * TARGET_STEP_TIME {
+            self.max_exponent = exponent.saturating_sub(1);
+        } else if spent < TARGET_STEP_TIME && step.collections < 2 {
+            self.max_exponent = self.max_exponent.max(exponent + 1);
         }
     }
 
-    /// For a step that has no room even for what it has in hand.
-    fn shorten_the_step(&mut self, exponent: u32) -> Result<()> {
+    /// Gives up a step that does not fit in memory. It is an error if no step is shorter.
+    fn halve_step(&mut self, exponent: u32) -> Result<()> {
         self.give_up_the_step();
-        self.longest = exponent.checked_sub(1).ok_or_else(|| self.forest.out_of_memory())?;
-        self.tell_of_collections();
+        self.max_exponent = exponent.checked_sub(1).ok_or_else(|| self.store.out_of_memory())?;
+        self.warn_of_memory();
         Ok(())
     }
 }

@@ -1,115 +1,114 @@
-//! New trees from old: cut, merged and copied. Each takes time by the distinct squares that it
-//! meets, not by their cells.
+//! Cropping, erasing, merging and copying trees.
+//!
+//! Each edit caches the node that it makes from each node that it meets, so its time depends on the
+//! number of distinct nodes, not on the number of cells.
 
 use rustc_hash::FxHashMap;
 
-use super::forest::{Forest, Id};
 use super::leaf::Leaf;
+use super::node::Id;
 use super::root::{Root, Square};
+use super::store::Forest;
 use crate::error::Result;
 use crate::life::Rect;
 
+/// Which side of a rectangle survives a cut.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kept {
+enum Keep {
     Inside,
     Outside,
 }
 
 impl Forest {
-    /// Only the cells within `rect`.
+    /// Only the cells inside `rect`.
     pub fn cropped(&mut self, root: Root, rect: Rect) -> Result<Root> {
-        let near = self.near(root)?;
-        let id = self.cut(near.square(), rect, Kept::Inside, &mut FxHashMap::default())?;
-        self.trimmed(Root { id, ..near })
+        let part = self.addressable(root)?;
+        let id = self.cut(part.square(), rect, Keep::Inside, &mut FxHashMap::default())?;
+        self.trimmed(Root { id, ..part })
     }
 
     /// Only the cells outside `rect`.
     pub fn erased(&mut self, root: Root, rect: Rect) -> Result<Root> {
-        let near = self.near(root)?;
-        let id = self.cut(near.square(), rect, Kept::Outside, &mut FxHashMap::default())?;
-        let whole = self.with_near(root, id)?;
+        let part = self.addressable(root)?;
+        let id = self.cut(part.square(), rect, Keep::Outside, &mut FxHashMap::default())?;
+        let whole = self.replace_addressable(root, id)?;
         self.trimmed(whole)
     }
 
+    /// The `cache` is keyed by a node and by the part of it that `rect` covers.
     fn cut(
         &mut self,
         square: Square,
         rect: Rect,
-        kept: Kept,
-        made: &mut FxHashMap<(Id, Rect), Id>,
+        keep: Keep,
+        cache: &mut FxHashMap<(Id, Rect), Id>,
     ) -> Result<Id> {
-        let overlap = square.rect().intersection(rect).filter(|_| square.id != Id::EMPTY);
-        let Some(part) = overlap.filter(|&part| part != square.rect()) else {
-            let is_kept = overlap.is_some() == (kept == Kept::Inside);
-            return Ok(if is_kept { square.id } else { Id::EMPTY });
+        let if_kept = |side| if keep == side { square.id } else { Id::EMPTY };
+        let covered = match square.rect().intersection(rect) {
+            _ if square.id == Id::EMPTY => return Ok(Id::EMPTY),
+            None => return Ok(if_kept(Keep::Outside)),
+            Some(overlap) if overlap == square.rect() => return Ok(if_kept(Keep::Inside)),
+            Some(overlap) => overlap.moved(square.corner.negated()),
         };
-        let own = part.moved(square.corner.negated());
-        if let Some(&id) = made.get(&(square.id, own)) {
+        if let Some(&id) = cache.get(&(square.id, covered)) {
             return Ok(id);
         }
         let id = if square.id.is_leaf() {
-            let flip = if kept == Kept::Inside { 0 } else { u32::MAX };
-            let inside = Leaf::filled(own);
-            self.layer_by_layer([square.id], &|[leaf]| {
-                leaf.combined(&inside, |bits, inside| bits & (inside ^ flip))
+            let invert = if keep == Keep::Inside { 0 } else { u32::MAX };
+            let mask = Leaf::filled(covered);
+            self.combine_leaves([square.id], &|[leaf]| {
+                leaf.combined(&mask, |bits, mask| bits & (mask ^ invert))
             })?
         } else {
-            let parts = self.parts(square);
-            self.join_each(|forest, index| forest.cut(parts[index], rect, kept, made))?
+            let quadrants = self.quadrants(square);
+            self.join_with(|store, index| store.cut(quadrants[index], rect, keep, cache))?
         };
-        made.insert((square.id, own), id);
+        cache.insert((square.id, covered), id);
         Ok(id)
     }
 
-    pub(super) fn join_each(
-        &mut self,
-        mut quarter: impl FnMut(&mut Self, usize) -> Result<Id>,
-    ) -> Result<Id> {
-        let quarters = [quarter(self, 0)?, quarter(self, 1)?, quarter(self, 2)?, quarter(self, 3)?];
-        self.join(quarters)
-    }
-
-    /// The cells of both, which agree wherever neither is dead.
+    /// The union of two trees. A cell that is alive in both must have the same state in both.
     pub fn merged(&mut self, one: Root, other: Root) -> Result<Root> {
         let level = one.level.max(other.level);
         let pair = [self.padded(one, level)?.id, self.padded(other, level)?.id];
         Ok(Root { id: self.merge(pair, &mut FxHashMap::default())?, level })
     }
 
-    fn merge(&mut self, [one, other]: [Id; 2], made: &mut FxHashMap<[Id; 2], Id>) -> Result<Id> {
-        if one == Id::EMPTY || other == Id::EMPTY || one == other {
-            return Ok(one.max(other));
-        } else if let Some(&id) = made.get(&[one, other]) {
+    fn merge(&mut self, [one, other]: [Id; 2], cache: &mut FxHashMap<[Id; 2], Id>) -> Result<Id> {
+        if one == Id::EMPTY || one == other {
+            return Ok(other);
+        } else if other == Id::EMPTY {
+            return Ok(one);
+        } else if let Some(&id) = cache.get(&[one, other]) {
             return Ok(id);
         }
         let id = if one.is_leaf() {
-            self.layer_by_layer([one, other], &|[one, other]| {
-                one.combined(other, |one, other| one | other)
-            })?
+            self.combine_leaves([one, other], &|[one, other]| one.union(other))?
         } else {
-            let (ones, others) = (self.quarters(one), self.quarters(other));
-            self.join_each(|forest, index| forest.merge([ones[index], others[index]], made))?
+            let (ones, others) = (self.children(one), self.children(other));
+            self.join_with(|store, index| store.merge([ones[index], others[index]], cache))?
         };
-        made.insert([one, other], id);
+        cache.insert([one, other], id);
         Ok(id)
     }
 
-    /// The cells of a root of another forest.
-    pub fn imported(&mut self, from: &Self, root: Root) -> Result<Root> {
-        Ok(Root { id: self.import(from, root.id, &mut FxHashMap::default())?, ..root })
+    /// Copies a tree from the store `source` into this one.
+    pub fn imported(&mut self, source: &Self, root: Root) -> Result<Root> {
+        let mut cache = FxHashMap::from_iter([(Id::EMPTY, Id::EMPTY)]);
+        Ok(Root { id: self.import(source, root.id, &mut cache)?, ..root })
     }
 
-    fn import(&mut self, from: &Self, square: Id, made: &mut FxHashMap<Id, Id>) -> Result<Id> {
-        if let Some(&id) = made.get(&square).or((square == Id::EMPTY).then_some(&square)) {
+    fn import(&mut self, source: &Self, node: Id, cache: &mut FxHashMap<Id, Id>) -> Result<Id> {
+        if let Some(&id) = cache.get(&node) {
             return Ok(id);
         }
-        let id = match square.is_leaf() {
-            true => self.add(&from.layers(square).copied().collect::<Vec<_>>())?,
-            false => self.join_each(|forest, index| {
-                forest.import(from, from.quarters(square)[index], made)
-            })?,
+        let id = if node.is_leaf() {
+            self.add(&source.bitplanes(node).copied().collect::<Vec<_>>())?
+        } else {
+            let children = source.children(node);
+            self.join_with(|store, index| store.import(source, children[index], cache))?
         };
-        made.insert(square, id);
+        cache.insert(node, id);
         Ok(id)
     }
 }

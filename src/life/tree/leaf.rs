@@ -1,11 +1,11 @@
-//! The smallest square of a tree.
-
-use std::ops::Range;
+//! The 32×32 bits at the bottom of the tree.
 
 use crate::life::{Rect, brick_mask};
 
-/// 32 rows of one brick each. Row `8 * lane + line` is `lines[line][lane]`, so that in a vector
-/// kernel the row above is the same lane of the line before.
+/// One bitplane of a leaf: 32 rows of 32 bits, with bit 0 at the west.
+///
+/// The rows are interleaved for SIMD. Row `8 * lane + line` is stored at `lines[line][lane]`, so
+/// when each line is a vector, the rows above and below it are simply the neighbouring vectors.
 #[derive(Clone, Copy, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(crate) struct Leaf {
@@ -31,6 +31,7 @@ impl Leaf {
         Self { lines: std::array::from_fn(|line| std::array::from_fn(|lane| row(8 * lane + line))) }
     }
 
+    /// All the bits in storage order, for hashing and comparing.
     #[inline(always)]
     pub fn words(&self) -> [u64; 16] {
         bytemuck::cast(*self)
@@ -41,18 +42,24 @@ impl Leaf {
         self.words().iter().map(|word| u64::from(word.count_ones())).sum()
     }
 
-    /// The cells of `rect`, whose coordinates are the leaf's own.
+    /// A leaf with the bits of `rect` set. `rect` is relative to the leaf's corner.
     pub fn filled(rect: Rect) -> Self {
-        let (bits, rows): (u32, Range<i64>) = (brick_mask(0, &rect.columns()), rect.rows());
+        let (bits, rows) = (brick_mask(0, &rect.columns()), rect.rows());
         Self::from_rows(|y| if rows.contains(&(y as i64)) { bits } else { 0 })
     }
 
+    /// Applies `combine` to each pair of corresponding rows.
     pub fn combined(&self, other: &Self, combine: impl Fn(u32, u32) -> u32) -> Self {
         Self::from_rows(|y| combine(self.row(y), other.row(y)))
     }
 
-    /// The square whose corner is at `x` and `y` in the first of four that lie together.
-    pub fn among([nw, ne, sw, se]: [&Self; 4], x: usize, y: usize) -> Self {
+    #[inline(always)]
+    pub fn union(&self, other: &Self) -> Self {
+        self.combined(other, |one, other| one | other)
+    }
+
+    /// The 32×32 bits whose corner is at (`x`, `y`) in a 2×2 block of leaves.
+    pub fn cut_from([nw, ne, sw, se]: [&Self; 4], x: usize, y: usize) -> Self {
         Self::from_rows(|row| {
             let (west, east) = if y + row < Self::SIDE { (nw, ne) } else { (sw, se) };
             let row = (y + row) % Self::SIDE;

@@ -1,11 +1,12 @@
-//! What a tree holds, found from its distinct squares alone.
+//! A tree's population and bounding box, of any size, computed from its distinct nodes.
 
 use num_bigint::{BigInt, BigUint};
 use rustc_hash::FxHashMap;
 
-use super::forest::{Forest, Id};
 use super::leaf::Leaf;
+use super::node::Id;
 use super::root::{Root, Square};
+use super::store::Forest;
 use crate::life::{Point, Rect};
 
 /// A bounding box of any size.
@@ -18,24 +19,22 @@ pub(crate) struct Extent {
 }
 
 impl Extent {
-    /// `None` if it reaches beyond [`Rect::EVERYWHERE`].
+    /// The box as a `Rect`, or `None` if it reaches beyond [`Rect::EVERYWHERE`].
     pub fn rect(&self) -> Option<Rect> {
         let [x, y, width, height] =
             [&self.x, &self.y, &self.width, &self.height].map(|number| i64::try_from(number).ok());
-        Some(Rect::new(x?, y?, width? as u64, height? as u64))
-            .filter(|&rect| Rect::EVERYWHERE.covers(rect))
+        let rect = Rect::new(x?, y?, width? as u64, height? as u64);
+        Rect::EVERYWHERE.covers(rect).then_some(rect)
     }
 
-    /// What lies of it within [`Rect::EVERYWHERE`].
+    /// The part of the box that lies within [`Rect::EVERYWHERE`], if any.
     pub fn near_part(&self) -> Option<Rect> {
-        let reach = Rect::EVERYWHERE.right();
-        let near = |edge: BigInt| {
-            i64::try_from(edge.clamp((-reach).into(), reach.into())).unwrap_or_default()
+        let limit = Rect::EVERYWHERE.right();
+        let clamp = |edge: BigInt| {
+            i64::try_from(edge.clamp((-limit).into(), limit.into())).unwrap_or_default()
         };
-        let (columns, rows) = (
-            near(self.x.clone())..near(&self.x + &self.width),
-            near(self.y.clone())..near(&self.y + &self.height),
-        );
+        let columns = clamp(self.x.clone())..clamp(&self.x + &self.width);
+        let rows = clamp(self.y.clone())..clamp(&self.y + &self.height);
         Rect::spanning(columns, rows).intersection(Rect::EVERYWHERE)
     }
 }
@@ -46,141 +45,143 @@ impl From<Rect> for Extent {
     }
 }
 
-/// The populations of nodes, up to `u64::MAX`. It is void once their forest has been collected.
+/// Remembers the populations of inner nodes. It must be dropped when the store is garbage collected.
 #[derive(Default)]
-pub(crate) struct Populations(FxHashMap<Id, u64>);
+pub(crate) struct PopulationCache(FxHashMap<Id, u64>);
 
-impl Populations {
-    /// Keeps it from growing with every generation that is counted.
-    pub fn forget_if_large(&mut self, forest: &Forest) {
-        if forest.is_outgrown_by(self.0.len()) {
+impl PopulationCache {
+    /// Keeps the cache from growing with every generation that is counted.
+    pub fn clear_if_large(&mut self, store: &Forest) {
+        if self.0.len() > store.max_cache_entries() {
             self.0.clear();
         }
     }
 
-    pub fn of(&mut self, forest: &Forest, square: Id) -> u64 {
-        if square == Id::EMPTY || square.is_leaf() {
-            return forest.occupied(square).population();
-        } else if let Some(&known) = self.0.get(&square) {
+    /// The population of a node, or `u64::MAX` if it is at least that.
+    pub fn saturating(&mut self, store: &Forest, node: Id) -> u64 {
+        if node == Id::EMPTY || node.is_leaf() {
+            return store.occupied(node).population();
+        } else if let Some(&known) = self.0.get(&node) {
             return known;
         }
-        forest.expect_quarters(square);
-        let sum = forest
-            .quarters(square)
-            .into_iter()
-            .fold(0u64, |sum, quarter| sum.saturating_add(self.of(forest, quarter)));
-        self.0.insert(square, sum);
+        store.prefetch_children(node);
+        let mut sum = 0u64;
+        for child in store.children(node) {
+            sum = sum.saturating_add(self.saturating(store, child));
+        }
+        self.0.insert(node, sum);
         sum
     }
 
-    pub fn exactly(&mut self, forest: &Forest, square: Id) -> BigUint {
-        self.add_up(forest, square, &mut FxHashMap::default())
+    pub fn exact(&mut self, store: &Forest, node: Id) -> BigUint {
+        self.add_up(store, node, &mut FxHashMap::default())
     }
 
-    fn add_up(
-        &mut self,
-        forest: &Forest,
-        square: Id,
-        large: &mut FxHashMap<Id, BigUint>,
-    ) -> BigUint {
-        match (self.of(forest, square), large.get(&square)) {
-            (small, _) if small < u64::MAX => small.into(),
-            (_, Some(known)) => known.clone(),
-            _ => {
-                let sum: BigUint = forest
-                    .quarters(square)
-                    .into_iter()
-                    .map(|quarter| self.add_up(forest, quarter, large))
-                    .sum();
-                large.insert(square, sum.clone());
-                sum
-            }
+    /// Uses big numbers only for the nodes whose population saturates, and caches those in `large`.
+    fn add_up(&mut self, store: &Forest, node: Id, large: &mut FxHashMap<Id, BigUint>) -> BigUint {
+        let small = self.saturating(store, node);
+        if small < u64::MAX {
+            return small.into();
+        } else if let Some(known) = large.get(&node) {
+            return known.clone();
         }
+        let children = store.children(node).into_iter();
+        let sum: BigUint = children.map(|child| self.add_up(store, child, large)).sum();
+        large.insert(node, sum.clone());
+        sum
     }
 }
 
-/// One edge of a square: the quarters that lie along it, and the others.
+/// One of the four edges of a node.
 struct Edge {
+    /// The two quadrants that lie along the edge, and the other two.
     near: [usize; 2],
     far: [usize; 2],
-    /// How far a leaf's cells keep from it.
-    gap: fn(&Leaf) -> u32,
+    /// The distance from the edge to the nearest cell of a leaf.
+    leaf_margin: fn(&Leaf) -> u32,
 }
 
-fn columns_in_use(leaf: &Leaf) -> u32 {
+/// A bit for each column that holds a cell.
+fn used_columns(leaf: &Leaf) -> u32 {
     leaf.lines.as_flattened().iter().fold(0, |any, row| any | row)
 }
 
-fn rows_in_use(leaf: &Leaf) -> u32 {
+/// A bit for each row that holds a cell.
+fn used_rows(leaf: &Leaf) -> u32 {
     (0..Leaf::SIDE).map(|y| u32::from(leaf.row(y) != 0) << y).sum()
 }
 
 /// West, north, east and south.
 const EDGES: [Edge; 4] = [
-    Edge { near: [0, 2], far: [1, 3], gap: |leaf| columns_in_use(leaf).trailing_zeros() },
-    Edge { near: [0, 1], far: [2, 3], gap: |leaf| rows_in_use(leaf).trailing_zeros() },
-    Edge { near: [1, 3], far: [0, 2], gap: |leaf| columns_in_use(leaf).leading_zeros() },
-    Edge { near: [2, 3], far: [0, 1], gap: |leaf| rows_in_use(leaf).leading_zeros() },
+    Edge { near: [0, 2], far: [1, 3], leaf_margin: |leaf| used_columns(leaf).trailing_zeros() },
+    Edge { near: [0, 1], far: [2, 3], leaf_margin: |leaf| used_rows(leaf).trailing_zeros() },
+    Edge { near: [1, 3], far: [0, 2], leaf_margin: |leaf| used_columns(leaf).leading_zeros() },
+    Edge { near: [2, 3], far: [0, 1], leaf_margin: |leaf| used_rows(leaf).leading_zeros() },
 ];
 
 impl Forest {
-    pub fn extent(&self, root: Root) -> Option<Extent> {
-        (root.id != Id::EMPTY).then(|| {
-            let [west, north, east, south] = EDGES.map(|edge| self.gap(root, &edge));
-            let (half, side) = (BigInt::from(1) << (root.level - 1), BigInt::from(1) << root.level);
-            Extent {
-                width: &side - &west - east,
-                height: side - &north - south,
-                x: west - &half,
-                y: north - half,
-            }
+    pub(super) fn extent(&self, root: Root) -> Option<Extent> {
+        if root.id == Id::EMPTY {
+            return None;
+        }
+        let [west, north, east, south] = EDGES.map(|edge| self.margin(root, &edge));
+        let (half, side) = (BigInt::from(1) << (root.level - 1), BigInt::from(1) << root.level);
+        Some(Extent {
+            width: &side - &west - east,
+            height: side - &north - south,
+            x: west - &half,
+            y: north - half,
         })
     }
 
-    /// How far the cells of a root that is not empty keep from one of its edges.
-    fn gap(&self, root: Root, edge: &Edge) -> BigInt {
-        let (mut nearest, mut gap) = (vec![root.id], BigInt::ZERO);
+    /// The distance from an edge of `root`, which is not empty, to the nearest cell.
+    ///
+    /// It goes down a level at a time with the distinct nodes that are nearest to the edge. Each
+    /// level gives one bit of the distance, which is set if their near halves are all empty.
+    fn margin(&self, root: Root, edge: &Edge) -> BigInt {
+        let (mut nearest, mut margin) = (vec![root.id], BigInt::ZERO);
         for level in (Leaf::LEVEL..root.level).rev() {
-            let occupied = |sides: [usize; 2]| -> Vec<Id> {
-                let quarters =
-                    nearest.iter().flat_map(|&node| sides.map(|side| self.quarters(node)[side]));
-                quarters.filter(|&quarter| quarter != Id::EMPTY).collect()
+            let occupied = |half: [usize; 2]| -> Vec<Id> {
+                let children =
+                    nearest.iter().flat_map(|&node| half.map(|index| self.children(node)[index]));
+                children.filter(|&child| child != Id::EMPTY).collect()
             };
             let near = occupied(edge.near);
-            gap.set_bit(level.into(), near.is_empty());
+            margin.set_bit(level.into(), near.is_empty());
             nearest = if near.is_empty() { occupied(edge.far) } else { near };
             nearest.sort_unstable();
             nearest.dedup();
         }
-        gap + nearest.iter().map(|&leaf| (edge.gap)(&self.occupied(leaf))).min().unwrap_or(0)
+        let in_leaves = nearest.iter().map(|&leaf| (edge.leaf_margin)(&self.occupied(leaf)));
+        margin + in_leaves.min().unwrap_or(0)
     }
 
-    /// For each level up to the root's, how many squares of it hold cells.
-    pub fn occupancy(&self, root: Root) -> Vec<f64> {
+    /// For each level up to the root's, how many squares of that level hold cells.
+    pub(super) fn occupancy(&self, root: Root) -> Vec<f64> {
         let mut counts = vec![0.0; root.level as usize + 1];
+        // How often each distinct node of the current level occurs.
         let mut copies = FxHashMap::from_iter((root.id != Id::EMPTY).then_some((root.id, 1.0)));
         for level in (Leaf::LEVEL..=root.level).rev() {
             counts[level as usize] = copies.values().sum();
             let nodes = std::mem::take(&mut copies).into_iter().filter(|(node, _)| !node.is_leaf());
             for (node, count) in nodes {
-                for quarter in
-                    self.quarters(node).into_iter().filter(|&quarter| quarter != Id::EMPTY)
-                {
-                    *copies.entry(quarter).or_default() += count;
+                for child in self.children(node).into_iter().filter(|&child| child != Id::EMPTY) {
+                    *copies.entry(child).or_default() += count;
                 }
             }
         }
         counts
     }
 
-    /// The middle of some leaf that holds cells and has 64-bit coordinates, if there is one.
+    /// The centre of a random addressable leaf that holds cells, if there is one.
     pub fn random_place(&self, root: Root, random: &mut fastrand::Rng) -> Option<Point> {
-        let mut choose = |parts: [Square; 4]| {
-            random.choice(parts.into_iter().filter(|part| part.id != Id::EMPTY).collect::<Vec<_>>())
+        let mut choose = |quadrants: [Square; 4]| {
+            let occupied = quadrants.into_iter().filter(|quadrant| quadrant.id != Id::EMPTY);
+            random.choice(occupied.collect::<Vec<_>>())
         };
-        let mut square = choose(self.near_parts(root))?;
+        let mut square = choose(self.addressable_quadrants(root))?;
         while !square.id.is_leaf() {
-            square = choose(self.parts(square))?;
+            square = choose(self.quadrants(square))?;
         }
         Some(square.rect().middle())
     }

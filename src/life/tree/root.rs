@@ -1,11 +1,15 @@
-//! A square about the origin, and how it is made larger and smaller.
+//! Nodes with a position, and padding or trimming the empty space around a root.
+//!
+//! Quadrants are numbered 0 to 3 in reading order. So within child `i` of a node, quadrant `3 - i`
+//! is the one that touches the node's centre.
 
-use super::forest::{Forest, Id};
 use super::leaf::Leaf;
+use super::node::Id;
+use super::store::Forest;
 use crate::error::Result;
 use crate::life::{Point, Rect};
 
-/// A square whose south-east quarter starts at (0, 0). All that lies outside it is dead.
+/// A node centred on the origin: its south-east child starts at (0, 0). Every cell outside it is dead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Root {
     pub id: Id,
@@ -13,24 +17,24 @@ pub(crate) struct Root {
 }
 
 impl Root {
-    /// Its quarters have quarters.
+    /// The lowest level of a root. Its children are inner nodes, so it has grandchildren.
     pub const LOWEST: u32 = Leaf::LEVEL + 2;
-    /// A root of this level is [`Rect::EVERYWHERE`].
+    /// The highest level at which every cell is addressable. Such a root covers [`Rect::EVERYWHERE`].
     pub const NEAR: u32 = 62;
-    /// Each level takes a frame of the stack. This one leaves room for the longest run, from the
-    /// largest file.
+    /// The highest level of a root. Recursion takes stack space for each level, so there must be a
+    /// limit. This one allows the longest run from the largest file.
     pub const HIGHEST: u32 = crate::numbers::MOST_BITS + 16;
 
     pub const EMPTY: Self = Self { id: Id::EMPTY, level: Self::LOWEST };
 
-    /// Its level must be no higher than [`Self::NEAR`].
+    /// The root with its position. All its cells must be addressable.
     pub fn square(self) -> Square {
         let half = 1 << (self.level - 1);
         Square { id: self.id, level: self.level, corner: Point::new(-half, -half) }
     }
 }
 
-/// A square in its place.
+/// A node, with the position of its north-west corner.
 #[derive(Clone, Copy)]
 pub(crate) struct Square {
     pub id: Id,
@@ -45,77 +49,78 @@ impl Square {
 }
 
 impl Forest {
-    /// The quarters of a square above the level of leaves.
-    pub fn parts(&self, Square { id, level, corner }: Square) -> [Square; 4] {
-        let (quarters, half) = (self.quarters(id), 1 << (level - 1));
+    /// The children of an inner node, with their positions.
+    pub(super) fn quadrants(&self, Square { id, level, corner }: Square) -> [Square; 4] {
+        let (children, half) = (self.children(id), 1 << (level - 1));
         std::array::from_fn(|index| Square {
-            id: quarters[index],
+            id: children[index],
             level: level - 1,
             corner: corner.plus(Point::new(index as i64 % 2 * half, index as i64 / 2 * half)),
         })
     }
 
-    /// The same cells in a root of at least this level.
+    /// Surrounds a root with empty space until it has at least this level.
     pub fn padded(&mut self, mut root: Root, level: u32) -> Result<Root> {
         while root.level < level {
-            root = Root { id: self.with_middle(Id::EMPTY, root.id)?, level: root.level + 1 };
+            root = Root { id: self.replace_centre(Id::EMPTY, root.id)?, level: root.level + 1 };
         }
         Ok(root)
     }
 
-    /// `node`, with its middle half replaced.
-    fn with_middle(&mut self, node: Id, middle: Id) -> Result<Id> {
-        let (mut quarters, inner) = (self.quarters(node), self.quarters(middle));
-        for (index, quarter) in quarters.iter_mut().enumerate() {
-            let mut parts = self.quarters(*quarter);
-            parts[3 - index] = inner[index];
-            *quarter = self.join(parts)?;
-        }
-        self.join(quarters)
-    }
-
-    /// The same cells in the smallest root that holds them. Equal cells then have equal roots.
+    /// The smallest root with the same cells. Two trimmed roots are equal exactly if their cells are.
     pub fn trimmed(&mut self, mut root: Root) -> Result<Root> {
-        let has_empty_rim = |forest: &Self, node: Id| {
-            forest.quarters(node).into_iter().enumerate().all(|(index, quarter)| {
-                let mut parts = forest.quarters(quarter);
-                parts[3 - index] = Id::EMPTY;
-                parts == [Id::EMPTY; 4]
-            })
-        };
-        while root.level > Root::LOWEST && has_empty_rim(self, root.id) {
-            root = self.halved(root)?;
+        while root.level > Root::LOWEST && self.is_empty_around_centre(root.id) {
+            root = self.centre_root(root)?;
         }
         self.padded(root, Root::LOWEST)
     }
 
-    fn halved(&mut self, root: Root) -> Result<Root> {
-        Ok(Root { id: self.join(self.middle(self.quarters(root.id)))?, level: root.level - 1 })
+    fn is_empty_around_centre(&self, node: Id) -> bool {
+        self.children(node).into_iter().enumerate().all(|(index, child)| {
+            let mut outer = self.children(child);
+            outer[3 - index] = Id::EMPTY;
+            outer == [Id::EMPTY; 4]
+        })
     }
 
-    /// The parts of `root` that have 64-bit coordinates, as its four quarters about the origin.
-    pub fn near_parts(&self, root: Root) -> [Square; 4] {
-        let mut quarters = self.quarters(root.id);
+    fn centre_root(&mut self, root: Root) -> Result<Root> {
+        Ok(Root { id: self.join(self.centre(self.children(root.id)))?, level: root.level - 1 })
+    }
+
+    /// A copy of `node` that has the half-size node `centre` in its middle.
+    fn replace_centre(&mut self, node: Id, centre: Id) -> Result<Id> {
+        let (children, inner) = (self.children(node), self.children(centre));
+        self.join_with(|store, index| {
+            let mut grandchildren = store.children(children[index]);
+            grandchildren[3 - index] = inner[index];
+            store.join(grandchildren)
+        })
+    }
+
+    /// The four quadrants of the addressable part of `root`. This adds no node to the store.
+    pub(super) fn addressable_quadrants(&self, root: Root) -> [Square; 4] {
+        let mut children = self.children(root.id);
         for _ in Root::NEAR..root.level {
-            quarters = self.middle(quarters);
+            children = self.centre(children);
         }
-        let places = self.parts(Root { id: Id::EMPTY, level: root.level.min(Root::NEAR) }.square());
-        std::array::from_fn(|index| Square { id: quarters[index], ..places[index] })
+        let frame = Root { id: Id::EMPTY, level: root.level.min(Root::NEAR) };
+        let places = self.quadrants(frame.square());
+        std::array::from_fn(|index| Square { id: children[index], ..places[index] })
     }
 
-    /// The same as a root.
-    pub fn near(&mut self, root: Root) -> Result<Root> {
-        let quarters = self.near_parts(root).map(|part| part.id);
-        Ok(Root { id: self.join(quarters)?, level: root.level.min(Root::NEAR) })
+    /// The addressable part of `root`.
+    pub(super) fn addressable(&mut self, root: Root) -> Result<Root> {
+        let children = self.addressable_quadrants(root).map(|quadrant| quadrant.id);
+        Ok(Root { id: self.join(children)?, level: root.level.min(Root::NEAR) })
     }
 
-    /// `root`, with what [`Self::near`] gave replaced.
-    pub(super) fn with_near(&mut self, root: Root, near: Id) -> Result<Root> {
+    /// A copy of `root` that has `part` as its addressable part.
+    pub(super) fn replace_addressable(&mut self, root: Root, part: Id) -> Result<Root> {
         if root.level <= Root::NEAR {
-            return Ok(Root { id: near, ..root });
+            return Ok(Root { id: part, ..root });
         }
-        let inner = self.halved(root)?;
-        let inner = self.with_near(inner, near)?;
-        Ok(Root { id: self.with_middle(root.id, inner.id)?, ..root })
+        let old_centre = self.centre_root(root)?;
+        let new_centre = self.replace_addressable(old_centre, part)?;
+        Ok(Root { id: self.replace_centre(root.id, new_centre.id)?, ..root })
     }
 }

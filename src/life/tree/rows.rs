@@ -1,134 +1,153 @@
-//! Between trees and rows of cells.
+//! Converting between a tree and [`Cells`], which lists cells row by row.
+//!
+//! Both directions work a *strip* at a time: the occupied nodes of one level that cover the same
+//! rows, from west to east.
+
+use std::convert::Infallible;
 
 use rustc_hash::FxHashMap;
 
-use super::forest::{Forest, Id, Quarters};
 use super::leaf::Leaf;
+use super::node::{Children, Id};
 use super::root::{Root, Square};
+use super::store::Forest;
 use crate::error::Result;
 use crate::life::{Cells, Point, Rect, Span, brick_mask};
 
 impl Forest {
+    /// Builds a tree of `cells` from the bottom up.
     pub fn tree_of(&mut self, cells: &Cells) -> Result<Root> {
-        // Squares by their place, which is counted in their own sides.
-        let mut squares: Vec<(Point, Id)> = Vec::new();
-        let mut strip: FxHashMap<i64, Vec<Leaf>> = FxHashMap::default();
-        let mut spans = cells.spans(Rect::EVERYWHERE.rows()).peekable();
-        while let Some(Span { y, column, words }) = spans.next() {
-            for (column, brick) in (column..).zip(words.chunks(cells.depth())) {
-                let Some(highest) = brick.iter().rposition(|&bits| bits != 0) else { continue };
-                let layers = strip.entry(column).or_default();
-                layers.resize(layers.len().max(highest + 1), Leaf::default());
-                layers
-                    .iter_mut()
-                    .zip(brick)
-                    .for_each(|(leaf, &bits)| *leaf.row_mut(y as usize % Leaf::SIDE) = bits);
-            }
-            if spans.peek().is_none_or(|next| next.y >> Leaf::LEVEL != y >> Leaf::LEVEL) {
-                for (column, leaf) in strip.drain() {
-                    squares.push((Point::new(column, y >> Leaf::LEVEL), self.add(&leaf)?));
-                }
-            }
-        }
-
+        // The nodes of the current level, with positions in units of their side.
+        let mut nodes = self.leaves_of(cells)?;
         let mut level = Leaf::LEVEL;
         loop {
             level += 1;
-            let is_root = squares
-                .iter()
-                .all(|(place, _)| (-1..=0).contains(&place.x) && (-1..=0).contains(&place.y));
-            let mut parents: FxHashMap<Point, Quarters> = FxHashMap::default();
-            for (place, id) in squares.drain(..) {
-                let [x, y] = [place.x, place.y].map(|coordinate| coordinate + i64::from(is_root));
-                parents.entry(Point::new(x >> 1, y >> 1)).or_default()
-                    [(2 * (y & 1) + (x & 1)) as usize] = id;
+            let touches_origin = |at: &Point| (-1..=0).contains(&at.x) && (-1..=0).contains(&at.y);
+            let is_root = nodes.iter().all(|(at, _)| touches_origin(at));
+            let mut parents: FxHashMap<Point, Children> = FxHashMap::default();
+            for (at, id) in nodes.drain(..) {
+                // Other nodes are aligned to their side, but the root straddles the origin.
+                let [x, y] = [at.x, at.y].map(|coordinate| coordinate + i64::from(is_root));
+                let children = parents.entry(Point::new(x >> 1, y >> 1)).or_default();
+                children[(2 * (y & 1) + (x & 1)) as usize] = id;
             }
-            for (place, quarters) in parents {
-                squares.push((place, self.join(quarters)?));
+            for (at, children) in parents {
+                nodes.push((at, self.join(children)?));
             }
             if is_root {
-                let id = squares.pop().map_or(Id::EMPTY, |(_, id)| id);
+                let id = nodes.pop().map_or(Id::EMPTY, |(_, id)| id);
                 return self.padded(Root { id, level }, Root::LOWEST);
             }
         }
     }
 
-    /// Calls `visit` on each row of leaves that has cells in `rect`, from the top down. Rows of more
-    /// than `longest` come in pieces, and then in no order.
-    pub fn each_strip<E>(
+    /// The occupied leaves of `cells`, with positions in units of a leaf's side.
+    fn leaves_of(&mut self, cells: &Cells) -> Result<Vec<(Point, Id)>> {
+        let mut leaves = Vec::new();
+        // The bitplanes of the leaves that are being filled, by column.
+        let mut strip: FxHashMap<i64, Vec<Leaf>> = FxHashMap::default();
+        let mut spans = cells.spans(Rect::EVERYWHERE.rows()).peekable();
+        while let Some(Span { y, column, words }) = spans.next() {
+            for (column, row) in (column..).zip(words.chunks(cells.depth())) {
+                let Some(highest) = row.iter().rposition(|&bits| bits != 0) else { continue };
+                let bitplanes = strip.entry(column).or_default();
+                bitplanes.resize(bitplanes.len().max(highest + 1), Leaf::default());
+                for (plane, &bits) in bitplanes.iter_mut().zip(row) {
+                    *plane.row_mut(y as usize % Leaf::SIDE) = bits;
+                }
+            }
+            if spans.peek().is_none_or(|next| next.y >> Leaf::LEVEL != y >> Leaf::LEVEL) {
+                for (column, bitplanes) in strip.drain() {
+                    leaves.push((Point::new(column, y >> Leaf::LEVEL), self.add(&bitplanes)?));
+                }
+            }
+        }
+        Ok(leaves)
+    }
+
+    /// Calls `visit` on each strip of leaves that overlap `rect`, from the top down. A strip longer
+    /// than `max_len` is split into pieces, and the order is then unspecified.
+    pub(super) fn each_strip<E>(
         &self,
         root: Root,
         rect: Rect,
-        longest: usize,
+        max_len: usize,
         visit: &mut impl FnMut(&[Square]) -> Result<(), E>,
     ) -> Result<(), E> {
-        let parts = self.near_parts(root);
-        parts.chunks(2).try_for_each(|half| self.descend(half.to_vec(), rect, longest, visit))
+        let [nw, ne, sw, se] = self.addressable_quadrants(root);
+        self.descend(vec![nw, ne], rect, max_len, visit)?;
+        self.descend(vec![sw, se], rect, max_len, visit)
     }
 
+    /// Splits a strip into its northern and southern halves, until they are strips of leaves.
     fn descend<E>(
         &self,
         mut strip: Vec<Square>,
         rect: Rect,
-        longest: usize,
+        max_len: usize,
         visit: &mut impl FnMut(&[Square]) -> Result<(), E>,
     ) -> Result<(), E> {
         strip.retain(|square| square.id != Id::EMPTY && square.rect().intersection(rect).is_some());
-        match strip.first() {
-            None => Ok(()),
-            Some(_) if strip.len() > longest => strip
-                .chunks(longest)
-                .try_for_each(|piece| self.descend(piece.to_vec(), rect, longest, visit)),
-            Some(first) if first.id.is_leaf() => visit(&strip),
-            Some(_) => [0, 2].into_iter().try_for_each(|west| {
-                let half = |&square: &Square| {
-                    let parts = self.parts(square);
-                    [parts[west], parts[west + 1]]
-                };
-                self.descend(strip.iter().flat_map(half).collect(), rect, longest, visit)
-            }),
+        let Some(first) = strip.first() else { return Ok(()) };
+        if strip.len() > max_len {
+            for piece in strip.chunks(max_len) {
+                self.descend(piece.to_vec(), rect, max_len, visit)?;
+            }
+        } else if first.id.is_leaf() {
+            visit(&strip)?;
+        } else {
+            for [west, east] in [[0, 1], [2, 3]] {
+                let quadrants = strip.iter().map(|&square| self.quadrants(square));
+                let half = quadrants.flat_map(|all| [all[west], all[east]]).collect();
+                self.descend(half, rect, max_len, visit)?;
+            }
         }
+        Ok(())
     }
 
-    /// Adds those cells of a strip that lie in `rect`. They come after all that `cells` has.
-    pub fn expand_strip(&self, strip: &[Square], rect: Rect, cells: &mut Cells) {
+    /// Appends the part of a strip of leaves that lies in `rect`. The strip must lie below
+    /// everything that is already in `cells`.
+    pub(super) fn expand_strip(&self, strip: &[Square], rect: Rect, cells: &mut Cells) {
         let top = strip[0].corner.y;
         for y in rect.y.max(top)..rect.bottom().min(top + Leaf::SIDE as i64) {
             for square in strip {
-                let (column, mut brick, mut depth) = (square.corner.x >> Leaf::LEVEL, [0; 8], 0);
-                for (bits, layer) in brick.iter_mut().zip(self.layers(square.id)) {
-                    (*bits, depth) = (layer.row((y - top) as usize), depth + 1);
+                // This row of the leaf, with one word for each bitplane.
+                let (mut words, mut depth) = ([0; 8], 0);
+                for (word, plane) in words.iter_mut().zip(self.bitplanes(square.id)) {
+                    *word = plane.row((y - top) as usize);
+                    depth += 1;
                 }
-                if brick[..depth].iter().any(|&bits| bits != 0) {
+                if words[..depth].iter().any(|&bits| bits != 0) {
+                    let column = square.corner.x >> Leaf::LEVEL;
                     let mask = brick_mask(column, &rect.columns());
-                    cells.push_brick(y, column, &brick.map(|bits| bits & mask)[..depth]);
+                    cells.push_brick(y, column, &words.map(|bits| bits & mask)[..depth]);
                 }
             }
         }
     }
 
-    /// The cells within `rect`, however many they are.
+    /// The cells within `rect`, with no check that they fit in memory.
     pub fn cells(&self, root: Root, rect: Rect) -> Cells {
         let mut cells = Cells::default();
-        let Ok(()) =
-            self.each_strip::<std::convert::Infallible>(root, rect, usize::MAX, &mut |strip| {
-                self.expand_strip(strip, rect, &mut cells);
-                Ok(())
-            });
+        let Ok(()) = self.each_strip::<Infallible>(root, rect, usize::MAX, &mut |strip| {
+            self.expand_strip(strip, rect, &mut cells);
+            Ok(())
+        });
         cells
     }
 
-    /// Calls `visit` on slabs of whole rows, from the top down, each of about so many `bytes`.
+    /// Expands the tree from the top down, and passes it to `visit` in slabs of whole rows. A slab
+    /// ends once it takes `slab_bytes`.
     pub fn each_slab<E>(
         &self,
         root: Root,
-        bytes: u64,
+        slab_bytes: u64,
         mut visit: impl FnMut(&Cells) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut slab = Cells::default();
         self.each_strip(root, Rect::EVERYWHERE, usize::MAX, &mut |strip| {
             self.expand_strip(strip, Rect::EVERYWHERE, &mut slab);
-            if slab.bytes() >= bytes { visit(&std::mem::take(&mut slab)) } else { Ok(()) }
+            if slab.bytes() >= slab_bytes { visit(&std::mem::take(&mut slab)) } else { Ok(()) }
         })?;
         if slab.is_empty() { Ok(()) } else { visit(&slab) }
     }

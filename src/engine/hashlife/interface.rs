@@ -1,0 +1,168 @@
+//! Reading and writing HashLife's cells: the `Engine` trait, and what only a tree can answer.
+
+use std::time::Duration;
+
+use num_bigint::BigUint;
+
+use super::leaf_job::BASE_GENERATIONS;
+use super::state::HashLife;
+use crate::engine::{Advance, Density, Engine, Region, SLAB_CELLS};
+use crate::error::{Error, Result};
+use crate::gpu::Pending;
+use crate::life::tree::{Drawing, Root, ShapeSum, TreeView, digest_of_strip};
+use crate::life::{Cells, Census, DensityMap, Digest, Point, Rect, Soup, Tally};
+
+/// A digest reads every copy of every leaf. This many bytes of leaves take some minutes.
+const MAX_DIGEST_BYTES: u128 = 1 << 40;
+
+impl HashLife {
+    fn view(&self, root: Root) -> TreeView<'_> {
+        TreeView { forest: &self.store, root }
+    }
+
+    /// The current cells within `rect`.
+    fn cropped(&mut self, rect: Rect) -> Result<Root> {
+        if self.root.level <= Root::NEAR && rect.covers(self.universe.rect()) {
+            return Ok(self.root);
+        }
+        self.retry_after_gc(|store, root| store.cropped(root, rect))
+    }
+
+    fn draw(&mut self, root: Root, map: &mut DensityMap) {
+        self.populations.clear_if_large(&self.store);
+        Drawing { store: &self.store, populations: &mut self.populations, map }.draw(root);
+    }
+
+    /// The digest of a tree, computed with the processor's best instructions.
+    fn digest(&self, tree: TreeView<'_>) -> Digest {
+        tree.digest(|store, strip| {
+            let mut digest = Digest::default();
+            self.kernel.instructions.enabled(
+                #[inline(always)]
+                || digest = digest_of_strip(store, strip),
+            );
+            digest
+        })
+    }
+
+    /// The current generation.
+    pub fn tree(&self) -> TreeView<'_> {
+        self.view(self.root)
+    }
+
+    /// The population, however large.
+    pub fn population(&mut self) -> BigUint {
+        self.populations.clear_if_large(&self.store);
+        self.populations.exact(&self.store, self.root.id)
+    }
+
+    /// A hash of the cells, with positions relative to `origin`. They must all have 64-bit coordinates.
+    pub fn shape(&mut self, origin: Point) -> ShapeSum {
+        self.shapes.hash(&self.store, self.root, origin)
+    }
+
+    /// Draws a pattern that is too wide for 64-bit coordinates, shrunk by a factor of 2^`levels`.
+    pub fn draw_reduced(&mut self, levels: u32, map: &mut DensityMap) {
+        // It is enough to understate the root's level: at this scale only populations are drawn.
+        self.draw(Root { level: self.root.level - levels, ..self.root }, map);
+    }
+}
+
+impl Engine for HashLife {
+    fn stride(&self) -> u64 {
+        BASE_GENERATIONS.into()
+    }
+
+    fn bytes(&self) -> u64 {
+        self.store.bytes()
+    }
+
+    fn advance(&mut self, limit: u64, time: Duration) -> Result<Advance> {
+        let generations = self.leap(&limit.into(), time)?.try_into().unwrap_or(limit);
+        Ok(Advance::By { generations, updates: self.take_updates() })
+    }
+
+    fn set_parity(&mut self, is_odd: bool) {
+        self.update_parity(is_odd);
+    }
+
+    fn take_notices(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.notices)
+    }
+
+    fn write(&mut self, rect: Rect, cells: &Cells) -> Result<Pending<()>> {
+        self.edit(|store, root| {
+            let (outside, inside) = (store.erased(root, rect)?, store.tree_of(cells)?);
+            store.merged(outside, inside)
+        })?;
+        Ok(Pending::ready(()))
+    }
+
+    fn plant(&mut self, tree: TreeView<'_>, offset: Point) -> Result<()> {
+        self.edit(|store, _| {
+            let copy = store.imported(tree.forest, tree.root)?;
+            store.moved(copy, offset)
+        })
+    }
+
+    fn fill(&mut self, rect: Rect, soup: &Soup) -> Result<Pending<()>> {
+        for slab in rect.slabs(SLAB_CELLS) {
+            self.write(slab, &soup.cells(slab))?.wait()?;
+        }
+        Ok(Pending::ready(()))
+    }
+
+    /// The cached results stay, since the same cells are likely to be loaded again.
+    fn clear(&mut self) -> Result<()> {
+        self.edit(|_, _| Ok(Root::EMPTY))
+    }
+
+    fn read(&mut self, rect: Rect) -> Result<Pending<Cells>> {
+        let mut root = self.root;
+        if rect.area() > SLAB_CELLS.into() {
+            root = self.cropped(rect)?;
+            self.view(root).check_fits_as_cells(Some(self.store.budget))?;
+        }
+        Ok(Pending::ready(self.store.cells(root, rect)))
+    }
+
+    fn census(&mut self, rect: Rect, tally: Tally, origin: Point) -> Result<Pending<Census>> {
+        if tally == Tally::Everything && origin != Point::default() {
+            // A tree's digest is always relative to (0, 0), so list the cells and move them.
+            let cells = self.read(rect)?;
+            return Ok(cells.map(move |cells| cells.moved(origin.negated()).tallied(tally)));
+        }
+        let root = self.cropped(rect)?;
+        let mut census = Census::default();
+        if tally == Tally::Shape {
+            // This needs no memory, but more cells than would fit in memory would take hours.
+            self.view(root).check_fits_as_cells(None)?;
+            census.digest = self.view(root).shape(origin);
+            return Ok(Pending::ready(census));
+        }
+        self.populations.clear_if_large(&self.store);
+        census.population = self.populations.saturating(&self.store, root.id);
+        if tally == Tally::Everything {
+            let tree = self.view(root);
+            if census.population > 1 << 24 && tree.bytes_as_cells() > MAX_DIGEST_BYTES {
+                return Err(Error::TooLarge(
+                    "the pattern has too many cells to take a digest of".into(),
+                ));
+            }
+            census.bbox = tree.extent().and_then(|extent| extent.rect());
+            census.digest = self.digest(tree);
+        }
+        Ok(Pending::ready(census))
+    }
+
+    fn density(&mut self, rect: Rect, density: &mut Density) -> Result<Pending<()>> {
+        let root = if rect == density.blocks.cells() { self.root } else { self.cropped(rect)? };
+        self.draw(root, density.on_host());
+        Ok(Pending::ready(()))
+    }
+
+    /// Empty space costs a tree nothing to read, so there is no need to leave any out.
+    fn occupied(&self, rect: Rect) -> Vec<Region> {
+        vec![Region { rect, bank: 0 }]
+    }
+}

@@ -1,0 +1,41 @@
+//! A pattern as two trees that cover the same area.
+
+use crate::life::tree::Id;
+
+/// The cells are the union of both parts. Which part a cell is in affects only the speed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::engine::hashlife) struct StreamPair<T> {
+    pub rest: T,
+    /// The cells in the lanes of the northbound stream.
+    pub northbound: T,
+}
+
+impl StreamPair<Id> {
+    pub const EMPTY: Self = Self::unsplit(Id::EMPTY);
+
+    pub const fn unsplit(rest: Id) -> Self {
+        Self { rest, northbound: Id::EMPTY }
+    }
+}
+
+impl<T> StreamPair<T> {
+    pub fn map<U>(self, mut change: impl FnMut(T) -> U) -> StreamPair<U> {
+        StreamPair { rest: change(self.rest), northbound: change(self.northbound) }
+    }
+
+    pub fn try_map<U>(self, mut change: impl FnMut(T) -> Option<U>) -> Option<StreamPair<U>> {
+        Some(StreamPair { rest: change(self.rest)?, northbound: change(self.northbound)? })
+    }
+}
+
+impl<const N: usize> StreamPair<[Id; N]> {
+    /// Turns an array of pairs into a pair of arrays.
+    pub fn unzip(pairs: [StreamPair<Id>; N]) -> Self {
+        Self { rest: pairs.map(|pair| pair.rest), northbound: pairs.map(|pair| pair.northbound) }
+    }
+
+    /// Turns a pair of arrays into an array of pairs.
+    pub fn zip(self) -> [StreamPair<Id>; N] {
+        std::array::from_fn(|index| self.map(|nodes| nodes[index]))
+    }
+}
