@@ -137,7 +137,7 @@ impl HashLife {
     pub fn give_up_the_step(&mut self) {
         self.step = None;
         self.streams.last_pair = None;
-        self.collect_garbage(GcPolicy::DropResults);
+        self.collect_garbage(GcPolicy::KeepCellsOnly);
     }
 
     /// Records whether the generation is odd. Where two rules alternate, a result is valid only for

@@ -13,7 +13,7 @@ pub(crate) enum GcPolicy {
     KeepAllResults,
     /// Only the roots keep their results alive. Other results stay if their nodes survive anyway.
     KeepRootResults,
-    DropResults,
+    KeepCellsOnly,
 }
 
 /// One bit for each entry of a table, set if the entry survives.
@@ -79,7 +79,7 @@ impl Forest {
         });
         self.nodes.compact(|index, children, result| {
             nodes.contains(index).then(|| {
-                let is_kept = Id(result).is_known() && policy != GcPolicy::DropResults;
+                let is_kept = Id(result).is_known() && policy != GcPolicy::KeepCellsOnly;
                 let result = if is_kept { new_id(Id(result)) } else { Id::UNKNOWN };
                 (children.map(new_id), result.0)
             })

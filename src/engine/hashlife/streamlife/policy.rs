@@ -40,6 +40,7 @@ pub(in crate::engine::hashlife) struct TimedStep {
     pub spent: Duration,
 }
 
+#[derive(Default)]
 pub(in crate::engine::hashlife) struct StreamPolicy {
     mode: Streaming,
     /// `None` while StreamLife is off.
@@ -55,14 +56,7 @@ pub(in crate::engine::hashlife) struct StreamPolicy {
 
 impl StreamPolicy {
     pub fn new(mode: Streaming) -> Self {
-        Self {
-            mode,
-            split: None,
-            min_exponent: 0,
-            baseline: None,
-            until_next_trial: Duration::ZERO,
-            last_pair: None,
-        }
+        Self { mode, ..Self::default() }
     }
 
     /// How a step of this size should split the streams, or `None` if it should use plain HashLife.
