@@ -67,6 +67,7 @@ mod remedy;
 mod render;
 mod run;
 mod search;
+mod settling;
 mod simulation;
 mod sweep;
 mod term;

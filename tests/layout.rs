@@ -9,7 +9,7 @@ use syn::{Item, ItemUse, LitStr, UseTree, Visibility};
 use crate::support::in_project;
 
 /// Each may use only those before it.
-const LAYERS: [&str; 20] = [
+const LAYERS: [&str; 21] = [
     "point",
     "numbers",
     "remedy",
@@ -20,6 +20,7 @@ const LAYERS: [&str; 20] = [
     "objects",
     "gpu",
     "engine",
+    "settling",
     "render",
     "simulation",
     "run",

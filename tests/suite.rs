@@ -43,6 +43,7 @@ mod rule_files;
 mod rules;
 mod run;
 mod search;
+mod settling;
 mod signals;
 mod stopping;
 mod sweep;

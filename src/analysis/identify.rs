@@ -1,19 +1,25 @@
-//! From a start to its identity.
+//! [`identify`]: runs a pattern, and turns what becomes of it into an [`Identity`].
 
-use super::destiny::{Destiny, Follower, Patience, cycle_within};
+use super::analyser::{Analyser, Budget, Classification, run_until_periodic};
 use super::identity::{Identity, Kind};
 use super::pieces::count_in_pieces;
-use super::vitals::describe;
+use super::statistics::describe;
 use crate::engine::Options;
 use crate::error::{Error, Result};
-use crate::life::{Size, Universe};
-use crate::objects::{Dots, Naturalist, Orbit, table_of};
+use crate::life::rule::BlockTable;
+use crate::life::{Point, Rule, Universe};
+use crate::objects::{Classifier, ObjectCounts, table_of};
 use crate::platform::cancel::Canceller;
-use crate::simulation::{Fate, Seed, Setup, Simulation, Start};
+use crate::settling::{Ash, Effort};
+use crate::simulation::stop::{LifespanFinder, Timeline};
+use crate::simulation::unmarked::{BOUNDARY, Unmarked};
+use crate::simulation::{Fate, Outcome, Seed, Setup, Simulation, Start};
 
-const GENERATIONS: u64 = 1_000_000;
-/// The populations of all its generations may add up to this, or to so many times the first.
+/// The generations that are stepped by default.
+const STEPS: u64 = 1_000_000;
+/// By default the populations of all those generations may add up to this,
 const WORK: u64 = 2_000_000_000;
+/// or to so many times the first population, if that is more.
 const WORK_FOR_A_CELL: u64 = 20_000;
 /// Each generation's population is kept, which then takes 800 MB.
 const MOST_GENERATIONS: u64 = 100_000_000;
@@ -25,7 +31,8 @@ pub struct IdentifyOptions {
     /// What runs the pattern.
     pub engine: Options,
     /// The generations after which it gives up, at most 10⁸. By default that is a million, or sooner
-    /// once the populations of a pattern that grows add up to 2·10⁹.
+    /// once the populations of a pattern that grows add up to 2·10⁹. A long wait for a collision
+    /// is jumped over, and does not count toward the default.
     pub limit: Option<u64>,
     /// Makes it give up at once.
     pub canceller: Canceller,
@@ -53,113 +60,203 @@ pub(crate) fn identify_setup(setup: Setup, options: &IdentifyOptions) -> Result<
     }
     let mut simulation = Simulation::from_setup(setup.clone(), &options.engine)?;
     let population = simulation.population()?;
-    let mut identity = Identity { population, rule: setup.rule, ..Identity::default() };
-    match setup.universe.size() {
-        Some(size) => on_a_finite_grid(&mut identity, simulation, size, options)?,
-        None => {
-            drop(simulation);
-            on_the_plane(&mut identity, setup, options)?;
-        }
+    let identity =
+        Identity { population, live: population, rule: setup.rule, ..Identity::default() };
+    let mut job =
+        Job { identity, table: table_of(setup.rule), has_boundary: false, setup, options };
+    if job.setup.rule.is_marked() {
+        let Unmarked { setup, has_boundary, table } = Unmarked::of(&job.setup, &options.engine)?;
+        simulation = Simulation::from_setup(setup.clone(), &options.engine)?;
+        job.identity.live = live_cells(&mut simulation, has_boundary)?;
+        job.table = table_of(Rule::of_blocks(*table, 2));
+        (job.setup, job.has_boundary) = (setup, has_boundary);
     }
-    Ok(identity)
-}
-
-fn on_the_plane(identity: &mut Identity, setup: Setup, options: &IdentifyOptions) -> Result<()> {
-    let work = WORK.max(identity.population.saturating_mul(WORK_FOR_A_CELL));
-    let patience = Patience {
-        generations: options.limit.unwrap_or(GENERATIONS),
-        work: options.limit.map_or(work, |_| u64::MAX),
-        canceller: options.canceller.clone(),
-    };
-    let table = table_of(setup.rule);
-    let mut naturalist = table.map(Naturalist::new);
-    let mut follower =
-        Follower::new(setup.clone(), &options.engine, naturalist.as_mut(), &patience)?;
-    let mut destiny = follower.follow(true)?;
-    while let Destiny::Grows(growth) = &destiny
-        && !follower.keeps_to(growth)?
-    {
-        destiny = follower.follow(true)?;
-    }
-    let age = follower.age();
-    drop(follower);
-    match destiny {
-        Destiny::Repeats(cycle) => {
-            let mut simulation = Simulation::from_setup(setup, &options.engine)?;
-            describe(identity, &mut simulation, cycle, table, &options.canceller)?;
-        }
-        Destiny::Settles { lifespan, objects } => {
-            identity.kind = if objects.is_empty() { Kind::Extinct } else { Kind::Settles };
-            (identity.lifespan, identity.objects) =
-                (Some(setup.generation + lifespan), Some(objects));
-        }
-        Destiny::EntersACycle(cycle) => {
-            (identity.kind, identity.lifespan, identity.period) =
-                (Kind::Settles, Some(cycle.since), Some(cycle.period));
-        }
-        Destiny::Grows(growth) => {
-            (identity.kind, identity.period, identity.growth) =
-                (Kind::Growth, Some(growth.period), Some(growth.gain()));
-            identity.growth_varies = growth.varies();
-            if table.is_some() {
-                identity.set_apgcode(growth.code());
-            }
-        }
-        Destiny::Unknown => identity.given_up_at = Some(setup.generation + age),
-    }
-    Ok(())
-}
-
-fn on_a_finite_grid(
-    identity: &mut Identity,
-    mut simulation: Simulation,
-    size: Size,
-    options: &IdentifyOptions,
-) -> Result<()> {
-    /// A larger pattern is not tried on the plane.
-    const MOST_CELLS_OF_AN_OBJECT: u64 = 100_000;
-    let setup = simulation.setup().clone();
-    let Some(cycle) =
-        cycle_within(&mut simulation, options.limit.unwrap_or(GENERATIONS), &options.canceller)?
-    else {
-        identity.given_up_at = Some(simulation.generation());
-        return Ok(());
-    };
-    let table = table_of(setup.rule);
-    if cycle.fate == Fate::Extinct {
-        (identity.kind, identity.lifespan, identity.objects) =
-            (Kind::Extinct, Some(cycle.since), Some(Default::default()));
-    } else if cycle.since > setup.generation {
-        (identity.kind, identity.lifespan) = (Kind::Settles, Some(cycle.since));
-        let is_plain = !setup.universe.is_twisted();
-        if let Some(table) = table.filter(|_| is_plain) {
-            let naturalist = &mut Naturalist::new(table);
-            identity.objects = count_in_pieces(
-                &mut simulation,
-                size,
-                cycle.period,
-                naturalist,
-                &options.canceller,
-            )?;
-        } else {
-            identity.period = Some(cycle.period);
-        }
+    if job.setup.universe.size().is_some() {
+        job.on_a_finite_grid(simulation)?;
     } else {
-        // A glider is a spaceship, though on a torus it comes back to where it was.
-        if let Some(table) = table.filter(|_| identity.population <= MOST_CELLS_OF_AN_OBJECT) {
-            let cells = simulation.cells()?;
-            let orbit = Orbit::of(&Dots::from(&cells), table, cycle.period.min(1200));
-            if orbit.is_some_and(|orbit| orbit.moves() || orbit.period() == cycle.period) {
-                let alone =
-                    Setup { universe: Universe::default(), seed: Seed::cells(cells), ..setup };
-                return on_the_plane(
-                    identity,
-                    alone,
-                    &IdentifyOptions { limit: None, ..options.clone() },
-                );
+        drop(simulation);
+        job.in_endless_space()?;
+    }
+    Ok(job.identity)
+}
+
+fn live_cells(simulation: &mut Simulation, has_boundary: bool) -> Result<u64> {
+    if !has_boundary {
+        return simulation.population();
+    }
+    Ok(simulation.cells()?.iter().filter(|&(_, state)| state == 1).count() as u64)
+}
+
+struct Job<'a> {
+    /// What has been found so far.
+    identity: Identity,
+    /// The pattern, with no marks.
+    setup: Setup,
+    /// The rule's table, if its objects have apgcodes.
+    table: Option<&'static BlockTable>,
+    /// Whether it has cells in the state [`BOUNDARY`], which are not live.
+    has_boundary: bool,
+    options: &'a IdentifyOptions,
+}
+
+impl Job<'_> {
+    fn start_again(&self) -> Result<Simulation> {
+        Simulation::from_setup(self.setup.clone(), &self.options.engine)
+    }
+
+    fn in_endless_space(&mut self) -> Result<()> {
+        let IdentifyOptions { engine, limit, canceller } = self.options;
+        let work = WORK.max(self.identity.live.saturating_mul(WORK_FOR_A_CELL));
+        let budget = Budget {
+            steps: limit.unwrap_or(STEPS),
+            generations: limit.unwrap_or(u64::MAX),
+            work: if limit.is_some() { u64::MAX } else { work },
+            canceller: canceller.clone(),
+        };
+        let mut analyser = Analyser::new(self.setup.clone(), engine, &budget)?;
+        let mut found = analyser.run(true)?;
+        while let Classification::Grows(growth) = &found
+            && !analyser.keeps_to(growth)?
+        {
+            found = analyser.run(true)?;
+        }
+        let last = analyser.generation();
+        drop(analyser);
+        match found {
+            Classification::Cycle(cycle) if cycle.since == self.setup.generation => {
+                self.note_cycle_from_the_start(&mut self.start_again()?, cycle)?;
+            }
+            Classification::Cycle(cycle) => {
+                self.note_end(Kind::Settles, cycle.since);
+                self.identity.period = Some(cycle.period);
+            }
+            Classification::Settles { lifespan, ash } => self.note_ash(&ash, lifespan)?,
+            Classification::Dies { lifespan } => self.note_end(Kind::Extinct, lifespan),
+            Classification::Grows(growth) => {
+                let identity = &mut self.identity;
+                (identity.kind, identity.period) = (Kind::Growth, Some(growth.period));
+                (identity.growth, identity.growth_varies) = (Some(growth.gain()), growth.varies());
+                if self.table.is_some() && !self.has_boundary {
+                    identity.set_apgcode(growth.code());
+                }
+            }
+            Classification::Unknown => self.identity.given_up_at = Some(last),
+        }
+        Ok(())
+    }
+
+    fn on_a_finite_grid(&mut self, mut simulation: Simulation) -> Result<()> {
+        let IdentifyOptions { limit, canceller, .. } = self.options;
+        let steps = limit.unwrap_or(STEPS);
+        let Some(cycle) = run_until_periodic(&mut simulation, *limit, steps, canceller)? else {
+            return self.with_no_cycle(simulation);
+        };
+        if cycle.fate == Fate::Extinct || live_cells(&mut simulation, self.has_boundary)? == 0 {
+            self.note_end(Kind::Extinct, cycle.since);
+        } else if cycle.since == self.setup.generation {
+            self.note_cycle_from_the_start(&mut simulation, cycle)?;
+        } else {
+            self.note_end(Kind::Settles, cycle.since);
+            if let Some(table) = self.table.filter(|_| !self.setup.universe.is_twisted()) {
+                let classifier = &mut Classifier::new(table);
+                self.identity.objects =
+                    count_in_pieces(&mut simulation, cycle.period, classifier, canceller)?;
+            }
+            if self.identity.objects.is_none() {
+                self.identity.period = Some(cycle.period);
             }
         }
-        describe(identity, &mut simulation, cycle, None, &options.canceller)?;
+        Ok(())
     }
-    Ok(())
+
+    /// Ships may fly round a large torus for far longer than the limit, with nothing in their way.
+    fn with_no_cycle(&mut self, mut simulation: Simulation) -> Result<()> {
+        let (now, canceller) = (simulation.generation(), &self.options.canceller);
+        let mut timeline = Timeline::new(self.setup.clone(), canceller.clone());
+        let ash =
+            timeline.prove(&mut simulation, Effort::without_a_hint(now - self.setup.generation))?;
+        if let Some(ash) = ash.filter(|ash| ash.meeting().is_none())
+            && let Some(lifespan) =
+                LifespanFinder::find(ash.clone(), &mut timeline, &mut simulation, canceller)?
+        {
+            return self.note_ash(&ash, lifespan);
+        }
+        self.identity.given_up_at = Some(now);
+        Ok(())
+    }
+
+    /// Notes that it settled or died out at this generation.
+    fn note_end(&mut self, kind: Kind, generation: u64) {
+        // A start that was saved in the middle of a run does not say when that happened.
+        let is_known = generation > self.setup.generation || generation == 0;
+        self.identity.kind = kind;
+        self.identity.lifespan = is_known.then_some(generation);
+        self.identity.first_generation = self.setup.generation;
+        self.identity.objects = (kind == Kind::Extinct).then(ObjectCounts::new);
+    }
+
+    /// The pattern is `ash` from generation `lifespan` on, and nothing in that will meet.
+    fn note_ash(&mut self, ash: &Ash, lifespan: u64) -> Result<()> {
+        if self.has_boundary && ash.cells_at(lifespan).iter().all(|(_, state)| state == BOUNDARY) {
+            self.note_end(Kind::Extinct, lifespan);
+            return Ok(());
+        }
+        if lifespan == self.setup.generation {
+            if self.setup.universe != Universe::INFINITE && self.try_on_the_plane(ash)? {
+                return Ok(());
+            } else if let Some(displacement) = ash.displacement(None)
+                && (self.setup.universe.size().is_none() || displacement == Point::default())
+            {
+                let (since, period) = (lifespan, ash.period());
+                let cycle = Outcome { fate: Fate::Periodic, since, period, displacement };
+                return self.describe(&mut self.start_again()?, cycle);
+            }
+        }
+        self.note_end(Kind::Settles, lifespan);
+        match self.table.filter(|_| !self.setup.universe.is_twisted()) {
+            Some(table) => self.identity.objects = Some(ash.objects(&mut Classifier::new(table))),
+            None => self.identity.period = Some(ash.period()),
+        }
+        Ok(())
+    }
+
+    /// `simulation` is a whole number of periods after its start.
+    fn note_cycle_from_the_start(
+        &mut self,
+        simulation: &mut Simulation,
+        cycle: Outcome,
+    ) -> Result<()> {
+        /// A larger pattern is not tried on the plane.
+        const MOST_CELLS: u64 = 100_000;
+        if self.setup.universe != Universe::INFINITE && self.identity.live <= MOST_CELLS {
+            let mut timeline = Timeline::new(self.setup.clone(), self.options.canceller.clone());
+            let effort = Effort::for_a_cycle(cycle.period);
+            if let Some(ash) = timeline.prove(simulation, effort)?
+                && self.try_on_the_plane(&ash)?
+            {
+                return Ok(());
+            }
+        }
+        self.describe(simulation, cycle)
+    }
+
+    /// Identifies the pattern on the infinite plane, if it does the same there, and says whether it
+    /// did. So a glider is a spaceship, though on a torus it comes back to where it was.
+    fn try_on_the_plane(&mut self, ash: &Ash) -> Result<bool> {
+        let Some((cells, displacement)) = ash.as_one_object() else {
+            return Ok(false);
+        };
+        let (seed, generation) = (Seed::cells(cells), ash.generation());
+        self.setup = Setup { universe: Universe::INFINITE, seed, generation, ..self.setup.clone() };
+        let cycle =
+            Outcome { fate: Fate::Periodic, since: generation, period: ash.period(), displacement };
+        self.describe(&mut self.start_again()?, cycle).map(|()| true)
+    }
+
+    fn describe(&mut self, simulation: &mut Simulation, cycle: Outcome) -> Result<()> {
+        // What needs a wall or a boundary cell to repeat has no apgcode.
+        let is_alone = self.setup.universe == Universe::INFINITE && !self.has_boundary;
+        let (table, canceller) = (self.table.filter(|_| is_alone), &self.options.canceller);
+        describe(&mut self.identity, simulation, cycle, table, canceller)
+    }
 }

@@ -69,14 +69,19 @@ pub struct Identity {
     /// The one with the most.
     #[serde(serialize_with = "rule_if_any")]
     pub max_rule: Option<Rule>,
-    /// The generation from which its cells are those of what it leaves.
+    /// The generation from which its cells are those of what it leaves. It is `None` for a start past
+    /// generation 0 that had settled already.
     pub lifespan: Option<u64>,
     /// How many it leaves of each apgcode.
     pub objects: Option<BTreeMap<String, u64>>,
     /// The generation at which it was given up as [`Kind::Unknown`].
     pub given_up_at: Option<u64>,
-    /// Of its first generation.
+    /// The cells of its first generation that are not in state 0.
     pub population: u64,
+    /// Those of them that are live. It is less only under a History or Super rule, whose marks are not.
+    pub live: u64,
+    #[serde(skip)]
+    pub(super) first_generation: u64,
     /// The rule that it ran under.
     #[serde(serialize_with = "as_text")]
     pub rule: Rule,
@@ -104,13 +109,22 @@ fn rounded(number: f64) -> String {
 
 impl Identity {
     pub(super) fn set_apgcode(&mut self, code: String) {
-        (self.name, self.apgcode) = (common_name(&code, 1, self.rule), Some(code));
+        (self.name, self.apgcode) = (common_name(&code, 1, self.plain_rule()), Some(code));
+    }
+
+    /// The rule without its History or Super marks, if it has any.
+    pub(super) fn plain_rule(&self) -> Rule {
+        match self.rule.blocks() {
+            Some(table) if self.rule.is_marked() => Rule::of_blocks(*table, 2),
+            _ => self.rule,
+        }
     }
 
     /// One sentence, with no full stop.
     pub(crate) fn headline(&self) -> String {
         let [period, lifespan, given_up] =
             [self.period, self.lifespan, self.given_up_at].map(|count| grouped(count.unwrap_or(0)));
+        let first = grouped(self.first_generation);
         let what = match self.kind {
             Kind::StillLife => "A still life".into(),
             Kind::Oscillator => format!("An oscillator of period {period}"),
@@ -124,11 +138,17 @@ impl Identity {
                 so_many(self.period.unwrap_or(0), "generation"),
                 if self.growth_varies { ", on average" } else { "" }
             ),
+            Kind::Settles if self.lifespan.is_none() => {
+                format!(
+                    "It had already settled by generation {first}, where it starts, so its lifespan is not known"
+                )
+            }
             Kind::Settles if self.period.is_some() => {
                 format!("It settles at generation {lifespan}, with period {period}")
             }
             Kind::Settles => format!("It settles at generation {lifespan}"),
             Kind::Extinct if self.population == 0 => "It is empty".into(),
+            Kind::Extinct if self.live == 0 => "It has no live cells".into(),
             Kind::Extinct => format!("It dies out at generation {lifespan}"),
             Kind::Unknown => format!(
                 "Unknown: by generation {given_up} it had not been shown to repeat, settle or grow regularly"
@@ -146,11 +166,12 @@ impl Identity {
         let objects = self.objects.as_ref().filter(|objects| !objects.is_empty());
         let range = self.min_rule.zip(self.max_rule);
         let facts = [
-            ("Objects", objects.map(|objects| in_words(objects, self.rule).join(", "))),
+            ("Objects", objects.map(|objects| in_words(objects, self.plain_rule()).join(", "))),
             (
                 "Population",
                 Some(
-                    grouped(self.population)
+                    grouped(self.live)
+                        + if self.live == self.population { "" } else { " live" }
                         + if self.kind == Kind::StillLife { "" } else { " at first" },
                 ),
             ),

@@ -1,70 +1,111 @@
-//! Counting the ash of a finite grid, a piece at a time, so that its size does not matter.
+//! Counts the objects on a torus or a bounded grid that has become periodic.
+//!
+//! The grid is taken a piece at a time, so that its size does not matter. Small objects that are
+//! clear of the edges are counted there and then. The few cells that are left over, which are large
+//! objects or need an edge, are then taken apart together.
 
 use crate::error::Result;
-use crate::life::{Point, Rect, Size, Topology};
-use crate::objects::{Clump, Counted, Dots, Naturalist, clusters_over};
+use crate::life::{Cells, Point, Rect, Size, Topology};
+use crate::objects::{CellList, Classifier, Cluster, ObjectCounts, clusters_over, table_of};
 use crate::platform::cancel::Canceller;
+use crate::settling::{Effort, Prover};
 use crate::simulation::Simulation;
 
+/// The side of a piece.
 const PIECE: u64 = 512;
-/// How far a cluster may reach out of its piece.
-const OVERHANG: u64 = 64;
-/// For how many generations clusters are watched, in turn.
-const SPANS: [u64; 4] = [4, 32, 256, 1200];
-/// Catagolue's word for what is no object by itself: here, what leans on a wall or goes round the torus.
-const UNEXPLAINED: &str = "PATHOLOGICAL";
+/// A piece is read with this margin, so that a small object across its border is seen whole.
+const MARGIN: u64 = 64;
+/// The longest side of a small object, over all its phases.
+const SMALL: u64 = MARGIN / 2;
+/// For how many generations a piece is run, in turn, until all of its clusters repeat.
+const SPANS: [u64; 3] = [4, 32, 256];
 
-/// The cells of `simulation`, on a torus or a bounded grid of this `size`, have this `period`.
+/// The cells of `simulation` repeat every `period` generations. It gives `None` if it is cancelled,
+/// or if some cells are too many or too slow to take apart.
 pub(super) fn count_in_pieces(
     simulation: &mut Simulation,
-    size: Size,
     period: u64,
-    naturalist: &mut Naturalist,
+    classifier: &mut Classifier,
     canceller: &Canceller,
-) -> Result<Option<Counted>> {
-    let walls = (simulation.universe().topology() == Topology::Bounded).then_some(size.rect());
-    let mut counted = Counted::new();
-    let mut count_piece = |piece: Rect| -> Result<()> {
-        for span in SPANS {
-            // What is cut off at the rim goes wrong, and that spreads by a cell a generation.
-            let dots = around(simulation, piece.grown(OVERHANG + span), size, walls.is_some())?;
-            let clumps = clusters_over(&dots, naturalist.table(), span, walls);
-            // The next piece may need a longer span. It finds the same clusters with that only if all
-            // near the seam repeat: a block may yet turn out to be a shuttle's.
-            let near = piece.grown(OVERHANG / 2);
-            let examine = |clump: &Clump| {
-                let is_whole = piece.grown(OVERHANG + span / 2).covers(clump.extent);
-                let specimen = is_whole.then(|| naturalist.examine(&clump.dots, span)).flatten();
-                (clump.dots[0], specimen)
-            };
-            let is_near = |clump: &&Clump| clump.extent.intersection(near).is_some();
-            let found: Vec<_> = clumps.iter().filter(is_near).map(examine).collect();
-            if found.iter().all(|(_, specimen)| specimen.is_some())
-                || span >= period
-                || span == SPANS[SPANS.len() - 1]
-            {
-                for (_, specimen) in found.into_iter().filter(|(first, _)| piece.contains(*first)) {
-                    match specimen {
-                        Some(specimen) => specimen.add_to(&mut counted),
-                        None => *counted.entry(UNEXPLAINED.into()).or_default() += 1,
-                    }
-                }
-                break;
+) -> Result<Option<ObjectCounts>> {
+    let universe = simulation.universe();
+    let is_plain = table_of(simulation.rule()).is_some();
+    let mut counts = ObjectCounts::new();
+    let mut left_over = Vec::new();
+    if let Some(size) =
+        universe.size().filter(|size| is_plain && size.width.min(size.height) > 2 * MARGIN as u32)
+    {
+        for piece in size.rect().cut(PIECE, PIECE) {
+            if canceller.is_cancelled() {
+                return Ok(None);
             }
+            count_piece(simulation, size, piece, classifier, &mut counts, &mut left_over)?;
         }
-        Ok(())
-    };
-    for piece in size.rect().cut(PIECE, PIECE) {
-        if canceller.is_cancelled() {
-            return Ok(None);
-        }
-        count_piece(piece)?;
+    } else {
+        left_over.extend(simulation.cells()?.iter());
     }
-    Ok(Some(counted))
+
+    let mut prover = Prover::new(universe, simulation.law(), canceller.clone());
+    let effort = Effort::for_a_cycle(period);
+    let Some(ash) = prover.prove(&Cells::from_unsorted(left_over), simulation.generation(), effort)
+    else {
+        return Ok(None);
+    };
+    for (code, count) in ash.objects(classifier) {
+        *counts.entry(code).or_default() += count;
+    }
+    Ok(Some(counts))
+}
+
+/// Counts the small objects whose first cell lies in `piece`, and lists the piece's other cells.
+fn count_piece(
+    simulation: &mut Simulation,
+    size: Size,
+    piece: Rect,
+    classifier: &mut Classifier,
+    counts: &mut ObjectCounts,
+    left_over: &mut Vec<(Point, u8)>,
+) -> Result<()> {
+    let walls = (simulation.universe().topology() == Topology::Bounded).then_some(size.rect());
+    let mut found = Vec::new();
+    for span in SPANS {
+        // What is cut off at the rim goes wrong, and that spreads by a cell a generation.
+        let cells = around(simulation, piece.grown(MARGIN + span), size, walls.is_some())?;
+        let mut clusters = clusters_over(&cells, classifier.table(), span, walls);
+        // The next piece may need a longer span. It finds the same clusters with that only if all
+        // near the border repeat: a block may yet turn out to be a shuttle's.
+        clusters.retain(|cluster| cluster.extent.intersection(piece.grown(SMALL)).is_some());
+        let mut all_repeat = true;
+        let classify = |Cluster { cells, extent }| {
+            let is_small = extent.width.max(extent.height) <= SMALL;
+            let is_clear = walls.is_none_or(|walls| walls.covers(extent.grown(1)));
+            // A ship may be on its way to an eater, which would then be no object by itself.
+            let object = classifier.classify(&cells, span).filter(|object| !object.orbit.moves());
+            all_repeat &= object.is_some();
+            (cells, object.filter(|_| is_small && is_clear))
+        };
+        found = clusters.into_iter().map(classify).collect();
+        if all_repeat {
+            break;
+        }
+    }
+    for (cells, object) in found {
+        match object {
+            Some(object) if piece.contains(cells[0]) => object.add_to(counts),
+            Some(_) => {}
+            None => left_over.extend(cells.with_states().filter(|&(cell, _)| piece.contains(cell))),
+        }
+    }
+    Ok(())
 }
 
 /// The cells of `rect`, where a torus is laid out as a tiling of itself.
-fn around(simulation: &mut Simulation, rect: Rect, size: Size, has_walls: bool) -> Result<Dots> {
+fn around(
+    simulation: &mut Simulation,
+    rect: Rect,
+    size: Size,
+    has_walls: bool,
+) -> Result<CellList> {
     let copies = |from: i64, to: i64, side: u32| {
         let side = i64::from(side);
         let laps =

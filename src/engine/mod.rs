@@ -39,11 +39,12 @@ pub(crate) use gpu::{Herd, LONGEST_ROOT, LaneUse, Mill, MillEvent, Milled};
 pub(crate) use hashlife::HashLife;
 pub(crate) use milling::choose_a_herd;
 pub use options::{EngineKind, Options};
+pub(crate) use reference::step_on_plane;
 pub(crate) use rehearsal::{Rehearsal, rehearse, rehearse_shard};
 use rows::PackedRows;
 pub(crate) use selector::{EngineSelector, InitialCells, Work, Workload};
 pub(crate) use small::{HeadStart, SmallEnding, SmallGrid, SmallWorld};
-pub(crate) use soups::SoupRunner;
+pub(crate) use soups::{SoupRunner, SoupState};
 
 use crate::error::Result;
 use crate::gpu::Pending;

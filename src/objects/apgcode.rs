@@ -1,6 +1,6 @@
 //! Writing Catagolue's names for objects. `format/apgcode.rs` reads them.
 
-use super::dots::Dots;
+use super::cell_list::CellList;
 use super::orientation::Orientation;
 
 const STRIP_ROWS: i64 = 5;
@@ -11,7 +11,7 @@ const LARGEST_BOX: u128 = 40_000;
 /// The cells of one phase in one orientation, and how they are spelled.
 pub(crate) struct Spelling {
     text: String,
-    pub(super) dots: Dots,
+    pub(super) cells: CellList,
 }
 
 impl Spelling {
@@ -22,11 +22,12 @@ impl Spelling {
 }
 
 /// The best spelling of one phase, unless its box is oversized.
-pub(crate) fn code_of_phase(phase: &Dots, orientations: &[Orientation]) -> Option<Spelling> {
+pub(crate) fn code_of_phase(phase: &CellList, orientations: &[Orientation]) -> Option<Spelling> {
     phase.bbox().filter(|bbox| bbox.grown(1).area() <= LARGEST_BOX)?;
     let spelled = |orientation: &Orientation| {
-        let dots = phase.iter().map(|&dot| orientation.of(dot)).collect::<Dots>().at_origin();
-        Spelling { text: spell(&dots), dots }
+        let cells =
+            phase.iter().map(|&cell| orientation.of(cell)).collect::<CellList>().at_origin();
+        Spelling { text: spell(&cells), cells }
     };
     orientations.iter().map(spelled).reduce(Spelling::better)
 }
@@ -44,14 +45,14 @@ pub(crate) fn apgcode(best: Option<&Spelling>, period: u64, moves: bool, cells: 
     }
 }
 
-/// `dots` lie at the origin.
-fn spell(dots: &Dots) -> String {
-    let Some(bbox) = dots.bbox() else { return String::new() };
+/// `cells` lie at the origin.
+fn spell(cells: &CellList) -> String {
+    let Some(bbox) = cells.bbox() else { return String::new() };
     let strips = bbox.height.div_ceil(STRIP_ROWS as u64) as usize;
     let mut columns = vec![0u8; strips * bbox.width as usize];
-    for dot in dots.iter() {
-        columns[(dot.y / STRIP_ROWS * bbox.width as i64 + dot.x) as usize] |=
-            1 << (dot.y % STRIP_ROWS);
+    for cell in cells.iter() {
+        columns[(cell.y / STRIP_ROWS * bbox.width as i64 + cell.x) as usize] |=
+            1 << (cell.y % STRIP_ROWS);
     }
     let digit = |value: u32| char::from_digit(value, 36).unwrap_or('z');
     let mut text = String::new();

@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::ash::Naturalist;
-use super::dots::Dots;
+use super::cell_list::CellList;
+use super::classifier::Classifier;
 
 /// One phase of a cluster, as a fast engine found it.
 #[derive(Clone, Copy)]
@@ -69,12 +69,12 @@ impl Catalogue {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn name(&self, outline: Outline<'_>, naturalist: &mut Naturalist) -> Naming {
+    pub fn name(&self, outline: Outline<'_>, classifier: &mut Classifier) -> Naming {
         let key = outline.key();
         if let Some(entry) = self.shelves().by_key.get(&key) {
             return entry.map_or(Naming::TooComplex, Naming::Listed);
         }
-        let specimen = naturalist.examine(&Dots::of_rows(outline.rows), Self::LONGEST_PERIOD);
+        let specimen = classifier.classify(&CellList::of_rows(outline.rows), Self::LONGEST_PERIOD);
         let objects: Option<Arc<[String]>> = specimen
             .filter(|it| {
                 it.longest_period <= Self::PHASES_SEEN && it.orbit.moves() == outline.is_ship

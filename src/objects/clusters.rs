@@ -1,34 +1,36 @@
-//! Which cells are near enough to feel each other.
+//! Groups the cells that come near enough to affect each other.
 
-use super::dots::Dots;
+use super::cell_list::CellList;
 use crate::life::rule::BlockTable;
 use crate::life::{Point, Rect};
 
-/// Sets of numbers, which can be united.
-pub(super) struct Unions(Vec<usize>);
+/// Disjoint sets of the numbers from 0 up to some count.
+pub(crate) struct UnionFind {
+    parents: Vec<usize>,
+}
 
-impl Unions {
+impl UnionFind {
     pub fn new(count: usize) -> Self {
-        Self((0..count).collect())
+        Self { parents: (0..count).collect() }
     }
 
     fn root(&mut self, mut member: usize) -> usize {
-        while self.0[member] != member {
-            self.0[member] = self.0[self.0[member]];
-            member = self.0[member];
+        while self.parents[member] != member {
+            self.parents[member] = self.parents[self.parents[member]];
+            member = self.parents[member];
         }
         member
     }
 
     pub fn unite(&mut self, a: usize, b: usize) {
         let (a, b) = (self.root(a), self.root(b));
-        self.0[a.max(b)] = a.min(b);
+        self.parents[a.max(b)] = a.min(b);
     }
 
-    /// Each member's set, numbered in the order of their first members.
+    /// The number of each member's set. Sets are numbered in the order of their first members.
     pub fn labels(mut self) -> Vec<usize> {
-        let (mut labels, mut sets) = (Vec::with_capacity(self.0.len()), 0);
-        for member in 0..self.0.len() {
+        let (mut labels, mut sets) = (Vec::with_capacity(self.parents.len()), 0);
+        for member in 0..self.parents.len() {
             let root = self.root(member);
             labels.push(if root == member { sets } else { labels[root] });
             sets += usize::from(root == member);
@@ -37,32 +39,57 @@ impl Unions {
     }
 }
 
+/// Collects every place that is occupied in any of several generations.
+#[derive(Default)]
+pub(crate) struct Envelope {
+    sorted: CellList,
+    unsorted: Vec<Point>,
+}
+
+impl Envelope {
+    pub fn add(&mut self, generation: &CellList) {
+        self.unsorted.extend_from_slice(generation);
+        // Sorting after every generation would take quadratic time as a ship's trail grows.
+        if self.unsorted.len() > 2 * self.sorted.len() {
+            self.sorted();
+        }
+    }
+
+    /// All the places so far, in reading order.
+    pub fn sorted(&mut self) -> &CellList {
+        self.sorted = self.sorted.iter().copied().chain(self.unsorted.drain(..)).collect();
+        &self.sorted
+    }
+}
+
 /// Cells that nothing else comes near for a time.
-pub(crate) struct Clump {
-    /// At the start of that time. There is at least one.
-    pub dots: Dots,
-    /// Around all that it does in that time.
+pub(crate) struct Cluster {
+    /// The cells at the start of that time. There is at least one.
+    pub cells: CellList,
+    /// The box around all that they do in that time.
     pub extent: Rect,
 }
 
-/// Runs `start` for `span` generations, between `walls` if there are any, and links all the cells
-/// that ever live with those at dx² + dy² ≤ 5.
+/// Runs `start` for `span` generations, between `walls` if there are any, and groups its cells as
+/// Catagolue does: two places that are ever occupied are linked if dx² + dy² ≤ 5.
 pub(crate) fn clusters_over(
-    start: &Dots,
+    start: &CellList,
     table: &BlockTable,
     span: u64,
     walls: Option<Rect>,
-) -> Vec<Clump> {
-    let (mut phase, mut envelope) = (start.clone(), start.clone());
+) -> Vec<Cluster> {
+    let (mut phase, mut envelope) = (start.clone(), Envelope::default());
+    envelope.add(start);
     for _ in 0..span {
         phase = phase.stepped(table);
         if let Some(walls) = walls {
             phase = phase.within(walls);
         }
-        envelope = envelope.iter().chain(phase.iter()).copied().collect();
+        envelope.add(&phase);
     }
+    let envelope = envelope.sorted();
 
-    let labels = linked(&envelope).labels();
+    let labels = link_within(envelope, &[2, 2, 1]).labels();
     let (mut members, mut extents): (Vec<Vec<Point>>, Vec<Rect>) = Default::default();
     let mut starting = start.iter().peekable();
     for (point, &label) in envelope.iter().zip(&labels) {
@@ -73,23 +100,30 @@ pub(crate) fn clusters_over(
         extents[label] = extents[label].union(Rect::cell(*point));
         members[label].extend(starting.next_if_eq(&point));
     }
-    let clump = |(dots, extent): (Vec<Point>, Rect)| Clump { dots: Dots::from_iter(dots), extent };
-    members.into_iter().zip(extents).map(clump).collect()
+    let cluster = |(cells, extent)| Cluster { cells: CellList::from_iter(cells), extent };
+    members.into_iter().zip(extents).map(cluster).collect()
 }
 
-fn linked(dots: &Dots) -> Unions {
-    let mut unions = Unions::new(dots.len());
-    for (up, reach) in [(0, 2), (1, 2), (2, 1)] {
-        let mut first = 0;
-        for (index, dot) in dots.iter().enumerate() {
-            let [from, to] = [-reach, reach].map(|right| [dot.y - up, dot.x + right]);
-            while dots[first].reading_order() < from {
+/// Unites the indices of any two `cells` that are `dy` rows and at most `reaches[dy]` columns apart.
+/// No reach may be larger than the first.
+pub(crate) fn link_within(cells: &CellList, reaches: &[i64]) -> UnionFind {
+    let mut sets = UnionFind::new(cells.len());
+    for (dy, &reach) in (0..).zip(reaches) {
+        // `cells[first..end]` are those within reach, `dy` rows above the current cell.
+        let (mut first, mut end) = (0, 0);
+        for (index, cell) in cells.iter().enumerate() {
+            while cells[first].reading_order() < [cell.y - dy, cell.x - reach] {
                 first += 1;
             }
-            for other in (first..index).take_while(|&other| dots[other].reading_order() <= to) {
-                unions.unite(other, index);
+            while end < index && cells[end].reading_order() <= [cell.y - dy, cell.x + reach] {
+                end += 1;
+            }
+            // Any cell between the first and the last is linked to one of them along their own row.
+            if first < end {
+                sets.unite(first, index);
+                sets.unite(end - 1, index);
             }
         }
     }
-    unions
+    sets
 }

@@ -2,12 +2,12 @@
 
 /// A population that has been periodic for a while. Generations count from the start of the series.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Rhythm {
+pub(crate) struct PopulationPeriod {
     pub period: u64,
     pub since: u64,
 }
 
-impl Rhythm {
+impl PopulationPeriod {
     /// The least period of the last few hundred `populations`, which is no proof of anything.
     pub fn at_end_of(populations: &[u64]) -> Option<Self> {
         (1..=populations.len() / 3).find_map(|period| {

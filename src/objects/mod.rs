@@ -1,13 +1,20 @@
-//! What is left when a pattern has settled: telling its objects apart, and naming them as Catagolue does.
+//! Tells apart the objects that a pattern leaves, and names them as Catagolue does.
 //!
-//! All of it is plain code on lists of cells, for rules of two states and range 1. The fast engines
-//! only find clusters; what a cluster is, they learn from here.
+//! All of it is plain code on a [`CellList`], a sorted list of cells. Naming takes three steps:
+//!
+//! 1. [`clusters_over`] runs the cells for some generations, and groups those that come near each other.
+//! 2. [`Orbit::of`] runs one cluster alone, to find its period and how far it moves.
+//! 3. The [`Classifier`] splits the cluster into parts that would each do the same alone, such as two
+//!    blocks side by side, and gives each part its apgcode, such as `xs4_33`.
+//!
+//! Names exist only under rules of two states and range 1, without B0: see [`table_of`]. The soup
+//! search finds clusters with faster code of its own, and looks them up in a [`Catalogue`].
 
 mod apgcode;
-mod ash;
 mod catalogue;
+mod cell_list;
+mod classifier;
 mod clusters;
-mod dots;
 mod growth;
 mod names;
 mod orbit;
@@ -16,11 +23,11 @@ mod seeds;
 mod separation;
 
 pub(crate) use apgcode::{Spelling, apgcode, code_of_phase};
-pub(crate) use ash::{Ash, Counted, Naturalist};
 pub(crate) use catalogue::{Catalogue, Entry, Naming, Outline};
-pub(crate) use clusters::{Clump, clusters_over};
-pub(crate) use dots::Dots;
-pub(crate) use growth::{LinearGrowth, Rhythm, code_by_slope};
+pub(crate) use cell_list::CellList;
+pub(crate) use classifier::{Classifier, ObjectCounts, PATHOLOGICAL};
+pub(crate) use clusters::{Cluster, Envelope, UnionFind, clusters_over, link_within};
+pub(crate) use growth::{LinearGrowth, PopulationPeriod, code_by_slope};
 pub(crate) use names::{common_name, in_words, is_rare};
 pub(crate) use orbit::Orbit;
 pub(crate) use orientation::Orientation;
@@ -30,7 +37,7 @@ pub(crate) use seeds::{SOUP_SIDE, Seeds, SoupRows};
 use crate::life::Rule;
 use crate::life::rule::{BlockTable, Family};
 
-/// The rule's table, if its patterns have objects in this sense.
+/// The rule as a table of 3×3 blocks, if it is one under which objects have apgcodes.
 pub(crate) fn table_of(rule: Rule) -> Option<&'static BlockTable> {
     match rule.family() {
         Family::TwoState(table) if !rule.fills_the_void() => Some(table),

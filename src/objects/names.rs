@@ -1,6 +1,6 @@
 //! What people call the common objects.
 
-use super::ash::Counted;
+use super::classifier::ObjectCounts;
 use crate::life::Rule;
 use crate::numbers::{grouped, so_many};
 
@@ -44,7 +44,7 @@ pub(crate) fn common_name(code: &str, count: u64, rule: Rule) -> Option<String> 
 }
 
 /// Such as `8 blocks`, the commonest first. After many kinds, the rest are only counted.
-pub(crate) fn in_words(objects: &Counted, rule: Rule) -> Vec<String> {
+pub(crate) fn in_words(objects: &ObjectCounts, rule: Rule) -> Vec<String> {
     const MOST_KINDS: usize = 24;
     let mut objects: Vec<_> = objects.iter().collect();
     objects.sort_by_key(|&(_, count)| std::cmp::Reverse(count));

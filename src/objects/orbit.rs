@@ -1,27 +1,47 @@
-//! One period of something that comes back, in place or elsewhere.
+//! One period of a still life, an oscillator or a spaceship.
 
-use super::dots::Dots;
+use super::cell_list::CellList;
 use crate::life::Point;
 use crate::life::rule::BlockTable;
 
 pub(crate) struct Orbit {
-    /// At least one, and none is empty.
-    pub phases: Vec<Dots>,
+    /// The cells of each generation of one period. There is at least one, and none is empty.
+    pub phases: Vec<CellList>,
+    /// How far it moves in one period.
     pub displacement: Point,
 }
 
 impl Orbit {
-    /// Runs `start` alone, for at most `longest` generations.
-    pub fn of(start: &Dots, table: &BlockTable, longest: u64) -> Option<Self> {
-        // No known object swells more, and an explosion would take long.
+    /// Runs `start` alone on the infinite plane, for at most `longest` generations.
+    pub fn under(table: &BlockTable, start: &CellList, longest: u64) -> Option<Self> {
+        Self::of(start, longest, |cells, _| Some(cells.stepped(table)), |_, _| true)
+    }
+
+    /// Runs `start` for at most `longest` generations, until it comes back.
+    ///
+    /// `step` is given a generation's cells and its number from 0, and gives the next, or `None` to
+    /// give up. `is_a_repeat` says whether a copy, so many generations later and moved so far, will
+    /// go on as the original did. That need not be so beside a wall, for one.
+    pub fn of(
+        start: &CellList,
+        longest: u64,
+        mut step: impl FnMut(&CellList, u64) -> Option<CellList>,
+        is_a_repeat: impl Fn(u64, Point) -> bool,
+    ) -> Option<Self> {
+        // No known object swells more than this, and following an explosion would take long.
         let most_cells = 64 * start.len() + 1000;
         let mut phases = vec![start.clone()];
         while phases.len() as u64 <= longest {
-            let next = phases[phases.len() - 1].stepped(table);
-            if let Some(displacement) = next.offset_from(start) {
+            let now = phases.len();
+            let next = step(&phases[now - 1], now as u64 - 1)?;
+            let repeat_of = |then: usize| {
+                let offset = next.offset_from(&phases[then])?;
+                is_a_repeat((now - then) as u64, offset).then_some(offset)
+            };
+            if let Some(displacement) = repeat_of(0) {
                 return Some(Self { phases, displacement });
             }
-            let has_become_something_else = next.offset_from(&phases[phases.len() / 2]).is_some();
+            let has_become_something_else = repeat_of(now / 2).is_some();
             if next.is_empty() || next.len() > most_cells || has_become_something_else {
                 break;
             }
@@ -38,14 +58,12 @@ impl Orbit {
         self.displacement != Point::default()
     }
 
-    pub fn phase_at(&self, generation: i64) -> &Dots {
-        &self.phases[generation.rem_euclid(self.phases.len() as i64) as usize]
-    }
-
-    /// Its cells so many generations after its first phase, or before.
-    pub fn at(&self, generation: i64) -> impl Iterator<Item = Point> {
-        let laps = generation.div_euclid(self.phases.len() as i64);
+    /// Its cells so many generations after its first phase, or before it.
+    pub fn at(&self, generation: i64) -> impl Iterator<Item = (Point, u8)> {
+        let period = self.phases.len() as i64;
+        let laps = generation.div_euclid(period);
         let offset = Point::new(laps * self.displacement.x, laps * self.displacement.y);
-        self.phase_at(generation).iter().map(move |dot| dot.plus(offset))
+        let phase = &self.phases[generation.rem_euclid(period) as usize];
+        phase.with_states().map(move |(cell, state)| (cell.plus(offset), state))
     }
 }

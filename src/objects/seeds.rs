@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use sha2::{Digest, Sha256};
 
-use super::dots::Dots;
+use super::cell_list::CellList;
 use crate::error::{Error, Result, printable, quoted};
 use crate::life::{Pattern, Point};
 
@@ -52,10 +52,10 @@ impl FromStr for Symmetry {
 impl Symmetry {
     /// The soup that a search in this symmetry calls `id`.
     pub fn soup(self, id: &str) -> Pattern {
-        let dots = Seeds::new(id, self).spread(id).dots();
-        let cells = dots.at_origin().to_cells();
+        let soup = Seeds::new(id, self).spread(id).cells();
+        let cells = soup.at_origin().to_cells();
         let name = Some(format!("Soup {} in {self}", printable(id)));
-        Pattern { cells, position: Some(dots.corner()), name, ..Pattern::default() }
+        Pattern { cells, position: Some(soup.corner()), name, ..Pattern::default() }
     }
 
     /// The cells that are live if `cell` of the digest is.
@@ -93,8 +93,8 @@ impl Symmetry {
 pub(crate) struct SoupRows(pub [u32; SOUP_SIDE]);
 
 impl SoupRows {
-    pub fn dots(&self) -> Dots {
-        Dots::of_rows(&self.0).moved(Point::new(-HALF, -HALF))
+    pub fn cells(&self) -> CellList {
+        CellList::of_rows(&self.0).moved(Point::new(-HALF, -HALF))
     }
 }
 

@@ -5,8 +5,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::clusters::Unions;
-use super::dots::Dots;
+use super::cell_list::CellList;
+use super::clusters::UnionFind;
 use super::orbit::Orbit;
 use crate::life::Point;
 use crate::life::rule::{Block, BlockTable};
@@ -42,7 +42,7 @@ impl Contact {
 }
 
 /// The first phases of two or more parts, if it has them.
-pub(super) fn split(orbit: &Orbit, table: &BlockTable) -> Option<Vec<Dots>> {
+pub(super) fn split(orbit: &Orbit, table: &BlockTable) -> Option<Vec<CellList>> {
     let islands = Islands::of(orbit);
     if islands.count < 2 {
         return None;
@@ -53,7 +53,7 @@ pub(super) fn split(orbit: &Orbit, table: &BlockTable) -> Option<Vec<Dots>> {
     let colours = apart.or_else(|| colouring(islands.count, &contacts, table))?;
     let part = |colour: usize| {
         let labelled = orbit.phases[0].iter().zip(&islands.labels);
-        labelled.filter(|&(_, &island)| colours[island] == colour).map(|(&dot, _)| dot).collect()
+        labelled.filter(|&(_, &island)| colours[island] == colour).map(|(&cell, _)| cell).collect()
     };
     Some((0..=*colours.iter().max()?).map(part).collect())
 }
@@ -79,11 +79,11 @@ impl<'a> Islands<'a> {
             islands.starts.push(cells);
             cells += phase.len();
         }
-        let mut unions = Unions::new(cells);
+        let mut unions = UnionFind::new(cells);
         for (generation, phase) in orbit.phases.iter().enumerate() {
-            for (number, &dot) in (islands.starts[generation]..).zip(phase.iter()) {
+            for (number, &cell) in (islands.starts[generation]..).zip(phase.iter()) {
                 for when in [generation, generation + 1] {
-                    let touching = around(dot).filter_map(|near| islands.number_of(when, near));
+                    let touching = around(cell).filter_map(|near| islands.number_of(when, near));
                     touching.for_each(|other| unions.unite(number, other));
                 }
             }
@@ -130,7 +130,7 @@ impl<'a> Islands<'a> {
 
 /// A colour for each set of islands that no cell sees together with another, if there are several.
 fn out_of_touch(islands: usize, contacts: &FxHashSet<Contact>) -> Option<Vec<usize>> {
-    let mut unions = Unions::new(islands);
+    let mut unions = UnionFind::new(islands);
     for pair in contacts.iter().flat_map(|contact| contact.views.windows(2)) {
         unions.unite(pair[0].island, pair[1].island);
     }

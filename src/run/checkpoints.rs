@@ -12,7 +12,7 @@ use super::records::Recorded;
 use crate::error::{Error, Result, printable};
 use crate::format::checkpoint::{Checkpoint, Job, stored_rule};
 use crate::numbers::in_groups;
-use crate::simulation::watch::Watched;
+use crate::simulation::stop::SavedStopState;
 use crate::simulation::{Setup, Simulation};
 
 /// What a run keeps in a checkpoint besides the cells. Its fields keep their names and meanings.
@@ -22,7 +22,7 @@ pub(super) struct Remembered {
     #[serde(flatten)]
     pub recorded: Recorded,
     #[serde(flatten)]
-    pub watched: Watched,
+    pub watched: SavedStopState,
 }
 
 pub(super) struct Resumed {

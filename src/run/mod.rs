@@ -44,7 +44,7 @@ use crate::platform::cancel::Canceller;
 use crate::platform::lock::FileLock;
 use crate::render::PictureOptions;
 use crate::simulation::Simulation;
-use crate::simulation::watch::{Attendance, Course, Stop};
+use crate::simulation::stop::{Attendance, Stop, StopDriver};
 
 /// A whole job, as `lifewarp run` does it: it stops at a limit or on a condition, and verifies,
 /// records, checkpoints and saves as its [`RunOptions`] say.
@@ -67,7 +67,7 @@ use crate::simulation::watch::{Attendance, Course, Stop};
 pub struct Run {
     pub(crate) simulation: Simulation,
     attendance: Attendance,
-    course: Course,
+    course: StopDriver,
     /// The last generation, if that is past any that the course can know.
     far_limit: Option<BigUint>,
     ceiling: Option<Ceiling>,
@@ -194,7 +194,7 @@ impl Run {
     fn remembered(&mut self) -> Result<Remembered> {
         Ok(Remembered {
             recorded: self.records.recorded_by(self.simulation.generation()),
-            watched: self.course.remembered(&mut self.simulation)?,
+            watched: self.course.state_to_save(&mut self.simulation)?,
         })
     }
 
@@ -223,7 +223,7 @@ impl Run {
             last: self.course.limit,
             updates: self.simulation.work().updates,
             elapsed: self.started.elapsed(),
-            is_searching: self.course.is_searching(),
+            is_searching: self.course.is_probing(),
         }
     }
 

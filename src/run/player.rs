@@ -11,7 +11,7 @@ use super::speed::Speed;
 use crate::error::Result;
 use crate::numbers::{approximately, saturated};
 use crate::simulation::Until;
-use crate::simulation::watch::{Course, Stop};
+use crate::simulation::stop::{Stop, StopDriver};
 
 /// The real rate is averaged over at least this long.
 const METERING: Duration = Duration::from_millis(750);
@@ -79,7 +79,7 @@ impl Player {
     }
 
     fn watch_for(&mut self, until: Option<Until>, limit: Option<u64>) {
-        self.run.course = Course::new(until, limit, self.run.attendance, self.run.canceller());
+        self.run.course = StopDriver::new(until, limit, self.run.attendance, self.run.canceller());
     }
 
     fn now(&self) -> Mark {
@@ -115,7 +115,7 @@ impl Player {
 
     /// Whether it stands still while a cycle is looked into.
     pub fn is_searching(&self) -> bool {
-        self.run.course.is_searching()
+        self.run.course.is_probing()
     }
 
     pub fn speed(&self) -> Speed {
@@ -269,7 +269,7 @@ impl Player {
             (_, speed) => speed.rate().is_some_and(|rate| rate <= Chronicle::HIGHEST_RATE),
         };
         let (is_needed, simulation) =
-            (self.run.course.wants_populations(), &mut self.run.simulation);
+            (self.run.course.wants_populations(&self.run.simulation), &mut self.run.simulation);
         let is_chronicled = self.chronicle.is_some()
             && (is_leisurely || is_needed)
             && simulation.generation() < u64::MAX - Chronicle::LONGEST_WAY;

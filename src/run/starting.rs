@@ -14,7 +14,7 @@ use crate::engine::Cluster;
 use crate::error::{Error, Result};
 use crate::numbers::{grouped, in_groups, saturated};
 use crate::platform::cancel::Canceller;
-use crate::simulation::watch::{Attendance, Course};
+use crate::simulation::stop::{Attendance, StopDriver};
 use crate::simulation::{Setup, Simulation, Start};
 
 impl Run {
@@ -96,7 +96,7 @@ impl Run {
         }
 
         let canceller = Canceller::default();
-        let mut course = Course::new(options.until, last, attendance, canceller.clone());
+        let mut course = StopDriver::new(options.until, last, attendance, canceller.clone());
         course.resume(remembered.watched);
         let records = Records::open(
             options,
@@ -106,7 +106,10 @@ impl Run {
             remembered.recorded,
             &mut notices,
         )?;
-        simulation.count_populations(records.wants_populations() || course.wants_populations())?;
+        course.may_jump = !records.wants_populations();
+        simulation.count_populations(
+            records.wants_populations() || course.wants_populations(&simulation),
+        )?;
         if options.verify && now > job_first {
             notices.push(Notice::Note(format!(
                 "verification trusts the checkpoint, and covers the run from generation {}",

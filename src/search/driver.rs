@@ -8,9 +8,9 @@ use super::brief::Ground;
 use super::camp::Camp;
 use super::crew::{Crew, Workforce};
 use super::foreman::Foreman;
-use super::haul::{Elder, Haul, Portion, RECORDS};
+use super::haul::{Elder, Haul, Portion};
 use super::ledger::SearchLedger;
-use super::lifespans::Measurer;
+use super::lifespans::{LongestLives, RECORDS};
 use super::lines::SoupLines;
 use super::options::SearchOptions;
 use super::prospector::Prospector;
@@ -44,7 +44,7 @@ pub struct SoupSearch {
     options: SearchOptions,
     camp: Arc<Camp>,
     foreman: Foreman,
-    measurer: Measurer,
+    longest_lives: LongestLives,
     ledger: SearchLedger,
     lines: Option<SoupLines>,
     end: u64,
@@ -110,10 +110,14 @@ impl SoupSearch {
             crew.wait_until_ready(&mut notes)?;
             crews.push(Box::new(crew));
         }
+        let mut longest_lives = LongestLives::new(&camp.ground, &options.engine)?;
+        for &elder in &ledger.haul.elders {
+            longest_lives.offer(elder)?;
+        }
         let kept = options.checkpoint.as_ref().and(ledger.each);
         Ok(Self {
             lines: options.each.as_deref().map(|path| SoupLines::open(path, kept)).transpose()?,
-            measurer: Measurer::new(&camp.ground, &options.engine)?,
+            longest_lives,
             foreman: Foreman::new(crews, next..end),
             options: options.clone(),
             resumed_with: ledger.haul.soups,
@@ -178,9 +182,12 @@ impl SoupSearch {
         }
         self.news
             .extend(haul.unresolved.iter().map(|&soup| SearchNews::Unresolved(seeds.id(soup))));
-        let record = total.elders.first().map(|elder| elder.soup);
+        let record = self.longest_lives.record().map(|elder| elder.soup);
+        for &elder in &haul.elders {
+            self.longest_lives.offer(elder)?;
+        }
         total.merge(haul);
-        if let [elder] = *total.eldest(1, |elder| self.measurer.measure(elder))?
+        if let [elder] = *self.longest_lives.longest(1)?
             && Some(elder.soup) != record
         {
             self.news.push(SearchNews::Record(self.methuselah(elder)));
@@ -199,6 +206,7 @@ impl SoupSearch {
         let Some(path) = &self.options.checkpoint else { return Ok(()) };
         self.lines.as_mut().map_or(Ok(()), SoupLines::sync)?;
         self.ledger.each = self.lines.as_ref().map(|lines| lines.mark);
+        self.ledger.haul.elders = self.longest_lives.longest(RECORDS)?.to_vec();
         self.ledger.save(path)?;
         self.last_saved = Instant::now();
         Ok(())
@@ -227,12 +235,9 @@ impl SoupSearch {
                 .iter()
                 .map(|(code, sighted)| (code.clone(), ids(&sighted.samples)))
                 .collect(),
-            longest_lived: haul
-                .elders
-                .iter()
-                .take(1)
-                .map(|&elder| self.methuselah(elder))
-                .collect(),
+            longest_lived: Vec::from_iter(
+                self.longest_lives.record().map(|elder| self.methuselah(elder)),
+            ),
             unresolved: ids(&haul.unresolved),
             soups_per_second: (haul.soups - self.resumed_with) as f64
                 / self.started.elapsed().as_secs_f64().max(1e-9),
@@ -256,11 +261,7 @@ impl SoupSearch {
     pub fn finish(mut self) -> Result<SearchReport> {
         let mut report = self.report();
         self.camp.canceller.cancel();
-        let eldest = self
-            .ledger
-            .haul
-            .eldest(RECORDS, |elder| self.measurer.measure(elder))
-            .map(<[Elder]>::to_vec);
+        let eldest = self.longest_lives.longest(RECORDS).map(<[Elder]>::to_vec);
         let measured = eldest.map(|eldest| {
             report.longest_lived = eldest.into_iter().map(|elder| self.methuselah(elder)).collect()
         });

@@ -1,25 +1,18 @@
 //! What some soups have left.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::Result;
-
 const SAMPLES: usize = 10;
-/// The longest lives that are reported.
-pub(super) const RECORDS: usize = 10;
-/// Those that are kept, since a fast engine knows a lifespan only to a few hundred generations.
-const ELDERS: usize = 64;
 
 /// A checkpoint holds this, so its fields keep their names and meanings.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Haul {
     pub soups: u64,
     pub objects: BTreeMap<String, Sighted>,
-    /// The longest lived first.
+    /// The soups that may be among the longest lived.
     pub elders: Vec<Elder>,
     pub unresolved: Vec<u64>,
     /// The soups that a GPU left to the CPU.
@@ -61,38 +54,15 @@ pub(super) struct Elder {
 }
 
 impl Haul {
-    pub fn add_elder(&mut self, elder: Elder) {
-        let rank = |elder: &Elder| (Reverse(elder.lifespan), elder.soup);
-        if self.elders.len() < ELDERS || rank(&elder) < rank(&self.elders[ELDERS - 1]) {
-            self.elders
-                .insert(self.elders.partition_point(|other| rank(other) < rank(&elder)), elder);
-            self.elders.truncate(ELDERS);
-        }
-    }
-
+    /// Adds all but the later haul's `elders`, which have to be weighed one by one.
     pub fn merge(&mut self, later: Self) {
         self.soups += later.soups;
         for (code, sighted) in later.objects {
             self.objects.entry(code).or_default().merge(&sighted);
         }
-        later.elders.into_iter().for_each(|elder| self.add_elder(elder));
         self.unresolved.extend(later.unresolved);
         self.sent_back += later.sent_back;
         self.verified += later.verified;
-    }
-
-    /// Has lifespans measured until so many of the longest are exact, and gives those.
-    pub fn eldest(
-        &mut self,
-        count: usize,
-        mut measure: impl FnMut(Elder) -> Result<u64>,
-    ) -> Result<&[Elder]> {
-        while let Some(rank) = self.elders.iter().take(count).position(|elder| !elder.is_exact) {
-            let lifespan = measure(self.elders[rank])?;
-            let elder = self.elders.remove(rank);
-            self.add_elder(Elder { lifespan, is_exact: true, ..elder });
-        }
-        Ok(&self.elders[..count.min(self.elders.len())])
     }
 }
 
@@ -110,6 +80,6 @@ pub(super) struct Portion {
 impl Portion {
     /// Roughly the memory that it takes.
     pub fn bytes(&self) -> usize {
-        self.lines.len() + 200 * self.haul.objects.len() + ELDERS * size_of::<Elder>()
+        self.lines.len() + 200 * self.haul.objects.len() + size_of_val(&self.haul.elders[..])
     }
 }

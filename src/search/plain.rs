@@ -1,10 +1,12 @@
 //! One soup's census the slow way, on a general engine. It takes any soup, and defines what is right.
 
-use crate::analysis::{Destiny, Follower, Patience};
+use crate::analysis::{Analyser, Budget, Classification};
 use crate::engine::{EngineKind, Options};
 use crate::error::Result;
 use crate::life::{Rect, Rule};
-use crate::objects::{Counted, Dots, LinearGrowth, Naturalist, clusters_over, code_by_slope};
+use crate::objects::{
+    CellList, Classifier, LinearGrowth, ObjectCounts, clusters_over, code_by_slope,
+};
 use crate::platform::cancel::Canceller;
 use crate::simulation::{Seed, Setup};
 
@@ -18,61 +20,70 @@ const WORK: u64 = 1_000_000_000;
 pub(super) enum SoupFate {
     Settled {
         lifespan: u64,
-        objects: Counted,
+        objects: ObjectCounts,
     },
     /// Only the things that grow are counted, since their debris has no end.
-    Grew(Counted),
+    Grew(ObjectCounts),
     Unresolved,
 }
 
 pub(super) struct PlainCensus {
     rule: Rule,
-    pub naturalist: Naturalist,
-    patience: Patience,
+    pub classifier: Classifier,
+    budget: Budget,
 }
 
 impl PlainCensus {
-    pub fn new(rule: Rule, naturalist: Naturalist, canceller: Canceller) -> Self {
+    pub fn new(rule: Rule, classifier: Classifier, canceller: Canceller) -> Self {
         Self {
             rule,
-            naturalist,
-            patience: Patience { generations: GENERATIONS, work: WORK, canceller },
+            classifier,
+            budget: Budget { steps: GENERATIONS, generations: u64::MAX, work: WORK, canceller },
         }
     }
 
-    pub fn of(&mut self, dots: &Dots, engine: EngineKind) -> Result<SoupFate> {
-        let mut growers = Naturalist::new(self.naturalist.table());
-        let mut follower = follower(dots, self.rule, engine, &mut self.naturalist, &self.patience)?;
+    pub fn of(&mut self, cells: &CellList, engine: EngineKind) -> Result<SoupFate> {
+        let mut analyser = analyser(cells, self.rule, engine, &self.budget)?;
         let (mut tries_left, mut next_look) = (4, FIRST_LOOK);
         loop {
-            let code = match follower.follow_to(next_look, false)? {
-                Destiny::Settles { lifespan, objects } => {
+            let code = match analyser.run_to(next_look, false)? {
+                Classification::Dies { lifespan } => {
+                    return Ok(SoupFate::Settled { lifespan, objects: ObjectCounts::new() });
+                }
+                Classification::Settles { lifespan, ash } => {
+                    let objects = ash.objects(&mut self.classifier);
                     return Ok(SoupFate::Settled { lifespan, objects });
                 }
-                Destiny::Grows(growth) => {
-                    let dots = follower.dots()?;
+                Classification::Grows(growth) => {
+                    let cells = analyser.cells()?;
                     tries_left -= 1;
-                    match growers_in(&dots, &growth, self.rule, &mut growers, &self.patience)? {
+                    match growers_in(
+                        &cells,
+                        &growth,
+                        self.rule,
+                        &mut self.classifier,
+                        &self.budget,
+                    )? {
                         Some(codes) => return Ok(SoupFate::Grew(codes)),
                         None if tries_left > 0 => continue,
                         None => Some(growth.code()),
                     }
                 }
-                Destiny::Repeats(_) | Destiny::EntersACycle(_) | Destiny::Unknown => {
-                    let code = code_by_slope(follower.populations());
-                    let is_last = next_look >= GENERATIONS || follower.is_spent();
+                Classification::Cycle(_) | Classification::Unknown => {
+                    let code = code_by_slope(analyser.populations());
+                    let is_last = next_look >= GENERATIONS || analyser.is_spent();
                     if !is_last {
-                        let (dots, age) = (
-                            follower.dots()?,
-                            std::mem::replace(&mut next_look, 2 * follower.age()),
+                        let (cells, age) = (
+                            analyser.cells()?,
+                            std::mem::replace(&mut next_look, 2 * analyser.steps()),
                         );
                         if code.is_none()
                             || !has_a_restless_front(
-                                &dots,
+                                &cells,
                                 age,
                                 self.rule,
-                                &mut growers,
-                                &self.patience,
+                                &mut self.classifier,
+                                &self.budget,
                             )?
                         {
                             continue;
@@ -86,51 +97,45 @@ impl PlainCensus {
     }
 
     /// Whether it is large and still growing at an age that few soups reach in a rule that can be searched.
-    pub fn explodes(&mut self, dots: &Dots) -> Result<bool> {
+    pub fn explodes(&mut self, cells: &CellList) -> Result<bool> {
         const CROWD: u64 = 2000;
-        let patience =
-            Patience { generations: 10_000, work: 10_000 * CROWD, ..self.patience.clone() };
-        let mut follower =
-            follower(dots, self.rule, EngineKind::Cpu, &mut self.naturalist, &patience)?;
-        let is_unknown = matches!(follower.follow(false)?, Destiny::Unknown);
-        Ok(is_unknown && follower.populations().last() > Some(&CROWD))
+        let budget = Budget { steps: 10_000, work: 10_000 * CROWD, ..self.budget.clone() };
+        let mut analyser = analyser(cells, self.rule, EngineKind::Cpu, &budget)?;
+        let is_unknown = matches!(analyser.run(false)?, Classification::Unknown);
+        Ok(is_unknown && analyser.populations().last() > Some(&CROWD))
     }
 }
 
-fn follower<'a>(
-    dots: &Dots,
+fn analyser<'a>(
+    cells: &CellList,
     rule: Rule,
     engine: EngineKind,
-    naturalist: &'a mut Naturalist,
-    patience: &'a Patience,
-) -> Result<Follower<'a>> {
+    budget: &'a Budget,
+) -> Result<Analyser<'a>> {
     let options = Options { threads: Some(std::num::NonZeroUsize::MIN), ..engine.into() };
-    Follower::new(
-        Setup::on_the_plane(Seed::cells(dots.to_cells()), rule),
-        &options,
-        Some(naturalist),
-        patience,
-    )
+    Analyser::new(Setup::on_the_plane(Seed::cells(cells.to_cells()), rule), &options, budget)
 }
 
 /// The code of each thing that grows, if they can be taken out and together account for the `whole`.
 /// A code is made of populations, which any beacon left beside it would change.
 fn growers_in(
-    dots: &Dots,
+    cells: &CellList,
     whole: &LinearGrowth,
     rule: Rule,
-    naturalist: &mut Naturalist,
-    patience: &Patience,
-) -> Result<Option<Counted>> {
-    let (mut codes, mut rate) = (Counted::new(), 0.0);
-    for part in busy_parts(dots, naturalist) {
-        match follower(&part, rule, EngineKind::Cpu, naturalist, patience)?.follow(false)? {
-            Destiny::Grows(growth) => {
+    classifier: &mut Classifier,
+    budget: &Budget,
+) -> Result<Option<ObjectCounts>> {
+    let (mut codes, mut rate) = (ObjectCounts::new(), 0.0);
+    for part in busy_parts(cells, classifier) {
+        match analyser(&part, rule, EngineKind::Cpu, budget)?.run(false)? {
+            Classification::Grows(growth) => {
                 *codes.entry(growth.code()).or_default() += 1;
                 rate += growth.rate();
             }
-            Destiny::Unknown => return Ok(None),
-            Destiny::Settles { .. } | Destiny::Repeats(_) | Destiny::EntersACycle(_) => {}
+            Classification::Unknown => return Ok(None),
+            Classification::Settles { .. }
+            | Classification::Dies { .. }
+            | Classification::Cycle(_) => {}
         }
     }
     Ok(((rate / whole.rate() - 1.0).abs() < 1e-9).then_some(codes))
@@ -138,30 +143,32 @@ fn growers_in(
 
 /// Whether something has come too far for any chaos, and goes on alone with no rhythm.
 fn has_a_restless_front(
-    dots: &Dots,
+    cells: &CellList,
     age: u64,
     rule: Rule,
-    naturalist: &mut Naturalist,
-    patience: &Patience,
+    classifier: &mut Classifier,
+    budget: &Budget,
 ) -> Result<bool> {
-    let distance = |part: &Dots| part.iter().map(|dot| dot.x.abs().max(dot.y.abs())).max();
-    let farthest = busy_parts(dots, naturalist).into_iter().max_by_key(distance);
+    let distance = |part: &CellList| part.iter().map(|cell| cell.x.abs().max(cell.y.abs())).max();
+    let farthest = busy_parts(cells, classifier).into_iter().max_by_key(distance);
     let Some(front) = farthest.filter(|part| distance(part) > Some(age as i64 / 10)) else {
         return Ok(false);
     };
-    let mut alone = follower(&front, rule, EngineKind::Cpu, naturalist, patience)?;
-    Ok(matches!(alone.follow_to(age / 2, false)?, Destiny::Unknown))
+    let mut alone = analyser(&front, rule, EngineKind::Cpu, budget)?;
+    Ok(matches!(alone.run_to(age / 2, false)?, Classification::Unknown))
 }
 
 /// The clusters that do not repeat alone, each with all that is near it.
-fn busy_parts(dots: &Dots, naturalist: &mut Naturalist) -> Vec<Dots> {
+fn busy_parts(cells: &CellList, classifier: &mut Classifier) -> Vec<CellList> {
     const SPAN: u64 = 30;
     /// How far from its busy cells it may have parts, or debris that it still needs.
     const REACH: u64 = 48;
-    let clumps = clusters_over(dots, naturalist.table(), SPAN, None);
+    let clusters = clusters_over(cells, classifier.table(), SPAN, None);
     let mut regions: Vec<Rect> = Vec::new();
-    for clump in clumps.iter().filter(|clump| naturalist.examine(&clump.dots, SPAN).is_none()) {
-        let mut region = clump.extent.grown(REACH);
+    for cluster in
+        clusters.iter().filter(|cluster| classifier.classify(&cluster.cells, SPAN).is_none())
+    {
+        let mut region = cluster.extent.grown(REACH);
         while let Some(index) =
             regions.iter().position(|other| other.intersection(region).is_some())
         {
@@ -171,8 +178,8 @@ fn busy_parts(dots: &Dots, naturalist: &mut Naturalist) -> Vec<Dots> {
     }
 
     let part = |region: Rect| {
-        let near = clumps.iter().filter(|clump| clump.extent.intersection(region).is_some());
-        near.flat_map(|clump| clump.dots.iter().copied()).collect()
+        let near = clusters.iter().filter(|cluster| cluster.extent.intersection(region).is_some());
+        near.flat_map(|cluster| cluster.cells.iter().copied()).collect()
     };
     regions.into_iter().map(part).collect()
 }

@@ -11,10 +11,11 @@ use rustc_hash::FxHashMap;
 use super::brief::Ground;
 use super::camp::Camp;
 use super::haul::{Elder, Haul, Portion, Sighted};
+use super::lifespans::LongestLives;
 use super::plain::{PlainCensus, SoupFate};
 use crate::engine::{EngineKind, MillEvent, Milled, SoupRunner};
 use crate::error::{Error, Result};
-use crate::objects::{Counted, Entry, Naming, Naturalist, Outline, Seeds, SoupRows};
+use crate::objects::{Classifier, Entry, Naming, ObjectCounts, Outline, Seeds, SoupRows};
 use crate::remedy::Remedy;
 
 /// So many of each batch from a GPU are run again on the CPU, whether or not the search is verified.
@@ -28,7 +29,7 @@ const LONGEST_PORTION: Duration = Duration::from_millis(300);
 #[derive(Default)]
 struct Finds {
     listed: Vec<(Entry, u64)>,
-    others: Counted,
+    others: ObjectCounts,
 }
 
 impl Finds {
@@ -59,6 +60,8 @@ pub(super) struct Prospector {
     finds: Finds,
     sighted: FxHashMap<Entry, Sighted>,
     haul: Haul,
+    /// Of this thread's soups. It keeps those that cannot be records out of the haul.
+    longest_lives: LongestLives,
     lines: String,
     ranges_begun: u32,
 }
@@ -68,7 +71,8 @@ impl Prospector {
         let Ground { rule, table, .. } = camp.ground;
         Ok(Self {
             runner: SoupRunner::new(rule, &camp.options)?,
-            plain: PlainCensus::new(rule, Naturalist::new(table), camp.canceller.clone()),
+            plain: PlainCensus::new(rule, Classifier::new(table), camp.canceller.clone()),
+            longest_lives: LongestLives::new(&camp.ground, &camp.options)?,
             camp,
             entries: FxHashMap::default(),
             finds: Finds::default(),
@@ -87,7 +91,7 @@ impl Prospector {
         for tried in 1..=SOUPS {
             let soup = seeds.soup(tried);
             explosions +=
-                u64::from(self.run_fast(&soup).is_none() && self.plain.explodes(&soup.dots())?);
+                u64::from(self.run_fast(&soup).is_none() && self.plain.explodes(&soup.cells())?);
             if explosions == 5 {
                 return Err(Error::input(format!(
                     "{rule} is explosive: {explosions} of {tried} trial soups went on growing with no end in sight, so there is no ash to count"
@@ -131,7 +135,7 @@ impl Prospector {
                     continue;
                 }
                 MillEvent::Unknown(outline) => {
-                    let naming = self.camp.catalogue.name(outline, &mut self.plain.naturalist);
+                    let naming = self.camp.catalogue.name(outline, &mut self.plain.classifier);
                     is_simple &= self.finds.add(naming).is_some();
                     continue;
                 }
@@ -168,7 +172,7 @@ impl Prospector {
             if let Some(&entry) = entries.get(&key) {
                 return finds.add(Naming::Listed(entry));
             }
-            let naming = camp.catalogue.name(outline, &mut plain.naturalist);
+            let naming = camp.catalogue.name(outline, &mut plain.classifier);
             if let (&Naming::Listed(entry), ..MOST_ENTRIES) = (&naming, entries.len()) {
                 entries.insert(key, entry);
             }
@@ -183,7 +187,7 @@ impl Prospector {
             return Ok(Some(Elder { soup, lifespan: settled_by.into(), is_exact: false }));
         }
         self.finds.clear();
-        match self.plain.of(&rows.dots(), EngineKind::Cpu)? {
+        match self.plain.of(&rows.cells(), EngineKind::Cpu)? {
             SoupFate::Settled { lifespan, objects } => {
                 self.finds.others = objects;
                 return Ok(Some(Elder { soup, lifespan, is_exact: true }));
@@ -194,7 +198,7 @@ impl Prospector {
         Ok(None)
     }
 
-    fn counted(&self) -> Counted {
+    fn counted(&self) -> ObjectCounts {
         let mut counted = self.finds.others.clone();
         for &(entry, count) in &self.finds.listed {
             for code in self.camp.catalogue.objects(entry).iter().flat_map(|codes| codes.iter()) {
@@ -235,8 +239,10 @@ impl Prospector {
         for (code, &count) in &self.finds.others {
             self.haul.objects.entry(code.clone()).or_default().add(soup, count);
         }
-        if let Some(elder) = elder {
-            self.haul.add_elder(elder);
+        if let Some(elder) = elder
+            && self.longest_lives.offer(elder)?
+        {
+            self.haul.elders.push(elder);
         }
         if self.camp.wants_lines {
             let _ = writeln!(
@@ -253,7 +259,7 @@ impl Prospector {
     fn verify(&mut self, soup: u64, elder: Option<Elder>) -> Result<()> {
         let Some(elder) = elder else { return Ok(()) };
         let (found, seeds) = (self.counted(), &self.camp.ground.seeds);
-        let expected = match self.plain.of(&seeds.soup(soup).dots(), EngineKind::Reference)? {
+        let expected = match self.plain.of(&seeds.soup(soup).cells(), EngineKind::Reference)? {
             SoupFate::Settled { lifespan, objects }
                 if lifespan <= elder.lifespan && objects == found =>
             {

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::{Setup, Simulation};
 use crate::engine::{EngineSelector, Options};
@@ -52,21 +51,6 @@ impl Simulation {
             self.built = fork.built;
         }
         self.restart_the_log()
-    }
-
-    /// Works for about `slice` toward a generation that it may have passed, and says whether it is
-    /// there. Its cells follow from `origin`.
-    pub(super) fn replay_toward(
-        &mut self,
-        target: u64,
-        origin: &Setup,
-        slice: Duration,
-    ) -> Result<bool> {
-        if self.generation > target {
-            self.rewind(origin)?;
-        }
-        self.advance(target, slice)?;
-        Ok(self.generation == target)
     }
 
     /// For where no fork fits: lets `borrower` use the simulation itself. Afterwards it returns to

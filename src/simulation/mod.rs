@@ -21,11 +21,12 @@ mod saving;
 mod setup;
 mod sightings;
 mod start;
+pub(crate) mod stop;
 mod switching;
 #[cfg(test)]
 mod tests;
 mod turnover;
-pub(crate) mod watch;
+pub(crate) mod unmarked;
 
 use std::time::{Duration, Instant};
 
@@ -39,7 +40,7 @@ pub(crate) use output::{OutputKind, has_contents, not_a_still};
 pub(crate) use setup::{Seed, Setup};
 use sightings::Sightings;
 pub use start::Start;
-pub use watch::{Fate, Outcome, Until};
+pub use stop::{Fate, Outcome, Until};
 
 pub(crate) use crate::engine::Work;
 use crate::engine::{

@@ -105,6 +105,10 @@ impl Setup {
         Self { universe, rule, generation: 0, beyond, seed, notes }
     }
 
+    pub fn law(&self) -> Law {
+        Law::new(self.rule, self.universe)
+    }
+
     pub fn exact_generation(&self) -> BigUint {
         &self.beyond + self.generation
     }

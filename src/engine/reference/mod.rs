@@ -22,11 +22,30 @@ use super::{Advance, Density, Engine, Region, SLAB_CELLS};
 use crate::error::Result;
 use crate::gpu::Pending;
 use crate::life::rule::Law;
-use crate::life::{Cells, Census, Point, Rect, Size, Soup, Tally, Universe};
+use crate::life::{Cells, Census, Point, Rect, Rule, Size, Soup, Tally, Universe};
 
 /// The bytes that a finite grid takes: two buffers of one byte for each cell.
 pub(super) fn footprint(size: Size) -> u128 {
     2 * u128::from(size.area())
+}
+
+/// Adds to `next` the generation that follows `cells`, which lie in `bbox` with nothing else around.
+/// This is for a few cells at a time, which are not worth an engine. `rule` has no B0.
+pub(crate) fn step_on_plane(
+    rule: Rule,
+    cells: &[(Point, u8)],
+    bbox: Rect,
+    next: &mut Vec<(Point, u8)>,
+) {
+    let mut sight = sight::Sight::new(bbox.grown(rule.range().into()), rule.range());
+    for &(cell, state) in cells {
+        sight.set(cell, state);
+    }
+    rules::step(rule, &sight, |cell, state| {
+        if state != 0 {
+            next.push((cell, state));
+        }
+    });
 }
 
 /// A reference engine for this universe, whose cells may take `budget` bytes.

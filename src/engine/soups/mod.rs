@@ -12,7 +12,7 @@ mod lanes;
 mod runner;
 mod window;
 
-pub(crate) use runner::SoupRunner;
+pub(crate) use runner::{SoupRunner, SoupState};
 
 use crate::life::rule::{Block, BlockTable};
 use crate::objects::Orientation;
@@ -39,7 +39,7 @@ pub(super) fn ships_can_escape(table: &BlockTable) -> bool {
 mod tests {
     use super::*;
     use crate::life::Point;
-    use crate::objects::{Dots, table_of};
+    use crate::objects::{CellList, table_of};
 
     /// Tries every state of the cells that lie just behind the diagonal.
     fn can_cross_two(table: &BlockTable) -> bool {
@@ -49,7 +49,7 @@ mod tests {
             .collect();
         (0..1u32 << behind.len()).any(|bits| {
             let chosen = behind.iter().enumerate().filter(|(bit, _)| bits >> bit & 1 == 1);
-            let start: Dots = chosen.map(|(_, &cell)| cell).collect();
+            let start: CellList = chosen.map(|(_, &cell)| cell).collect();
             start.stepped(table).stepped(table).iter().any(|cell| cell.x + cell.y > 1)
         })
     }

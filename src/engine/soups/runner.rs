@@ -12,7 +12,7 @@ use crate::engine::tuning::Tuning;
 use crate::engine::{InstructionSet, Options};
 use crate::error::Result;
 use crate::life::{Point, Rule};
-use crate::objects::{Dots, Outline, SoupRows};
+use crate::objects::{CellList, Outline, SoupRows};
 
 /// A soup that lasts longer is most likely a gun, or has a period that does not divide a round.
 const OLDEST: u32 = 300 * ROUND;
@@ -71,20 +71,24 @@ impl SoupRunner {
         self.run_to(soup, OLDEST, count).settled_by()
     }
 
-    /// The last generation up to `latest` that is inspected, and its cells but for ships that have escaped.
-    pub fn remains(&mut self, soup: &SoupRows, latest: u32) -> Option<Remains> {
-        let generation = latest.min(OLDEST) / ROUND * ROUND;
-        let Fortune::Unsettled = self.run_to(soup, generation, &mut |_| Some(())) else {
-            return None;
-        };
+    /// How the soup stands at generation `latest`, or up to seven generations before.
+    pub fn state_by(&mut self, soup: &SoupRows, latest: u64) -> SoupState {
+        let generation = latest.min(OLDEST.into()) / 8 * 8;
+        match self.run_to(soup, generation as u32, &mut |_| Some(())) {
+            Fortune::SettledBy(_) => return SoupState::Settled,
+            Fortune::GivenUp => return SoupState::GivenUp,
+            Fortune::Unsettled => {}
+        }
         let SoupBench { board, panes, .. } = &mut self.bench;
         board.used.cover(panes);
         let cells_of = |pane: &Pane| {
             let rows: Vec<u32> =
                 (0..STRIP_WIDTH).map(|y| board.even[pane.strip].row(pane.top() + y)).collect();
-            Dots::of_rows(&rows).moved(Point::new(pane.left() as i64, pane.top() as i64)).to_vec()
+            CellList::of_rows(&rows)
+                .moved(Point::new(pane.left() as i64, pane.top() as i64))
+                .to_vec()
         };
-        Some(Remains { generation, dots: panes.iter().flat_map(cells_of).collect() })
+        SoupState::Running { generation, cells: panes.iter().flat_map(cells_of).collect() }
     }
 
     fn run_to(&mut self, soup: &SoupRows, last: u32, count: Count<'_>) -> Fortune {
@@ -105,9 +109,15 @@ impl SoupRunner {
     }
 }
 
-pub(crate) struct Remains {
-    pub generation: u32,
-    pub dots: Dots,
+pub(crate) enum SoupState {
+    Settled,
+    /// Ships that have escaped are left out of `cells`.
+    Running {
+        generation: u64,
+        cells: CellList,
+    },
+    /// It is too large for this engine.
+    GivenUp,
 }
 
 enum Fortune {
@@ -142,6 +152,8 @@ impl<R: WindowRule> LaneWork for Trip<'_, '_, R> {
                 generation += 8;
                 if board.awake.is_empty() {
                     break;
+                } else if generation == self.last {
+                    return Some(Fortune::Unsettled);
                 }
             }
             board.used.cover(panes);

@@ -7,11 +7,10 @@ use crate::life::Digest;
 /// Generations tried in one replay. Each replay narrows the range by this factor.
 const FAN_OUT: u64 = 128;
 
-/// What is known of a cycle's first generation.
+/// The range in which a first generation is known to lie, with both ends.
 #[derive(Clone, Copy)]
 pub(super) struct Onset {
     pub earliest: u64,
-    /// This one is known to lie within the cycle.
     pub latest: u64,
 }
 
@@ -21,6 +20,7 @@ impl Onset {
     }
 }
 
+/// One pass through the range, which tries some generations and narrows it.
 pub(super) struct Replay {
     pub onset: Onset,
     period: u64,
@@ -29,8 +29,9 @@ pub(super) struct Replay {
 
 #[derive(Default)]
 struct Visit {
+    /// Whether this generation is tried as the cycle's first.
     is_candidate: bool,
-    /// The hash that would prove the candidate of one period earlier.
+    /// The hash of the candidate one period earlier, if there is one.
     expected: Option<Digest>,
 }
 
@@ -41,15 +42,7 @@ impl Replay {
         if step > stride {
             step = step.next_multiple_of(stride);
         }
-        Self::trying((onset.earliest..onset.latest).step_by(step as usize), onset, period)
-    }
-
-    /// Tries only so many generations, from the earliest on.
-    pub fn of_the_first(count: usize, onset: Onset, period: u64) -> Self {
-        Self::trying((onset.earliest..onset.latest).take(count), onset, period)
-    }
-
-    fn trying(candidates: impl Iterator<Item = u64>, onset: Onset, period: u64) -> Self {
+        let candidates = (onset.earliest..onset.latest).step_by(step as usize);
         let candidate = |generation| (generation, Visit { is_candidate: true, expected: None });
         Self { onset, period, visits: candidates.map(candidate).collect() }
     }

@@ -1,17 +1,19 @@
-//! Given that a run has repeated, finds the least period and the exact first generation.
+//! Given that a run has repeated, finds the cycle's least period and its exact first generation.
 //!
-//! That takes stepping on, and replaying from the start. Both are done on a copy.
+//! The period divides the distance between the two equal samples, so a copy steps on through that
+//! distance's divisors until it repeats. Then it replays the run to narrow down where the cycle began.
 
 use std::time::Duration;
 
-use super::inquiry::Inquiry;
+use super::onset::{Onset, Replay};
 use super::outcome::{Fate, Outcome};
-use super::repeats::Repeat;
-use super::replay::{Onset, Replay};
+use super::probe::Probe;
+use super::sampler::Repeat;
+use super::timeline::Timeline;
 use crate::error::{Error, Result};
 use crate::life::Point;
+use crate::simulation::Simulation;
 use crate::simulation::fingerprint::Fingerprint;
-use crate::simulation::{Setup, Simulation};
 
 /// What a run wants of a cycle.
 #[derive(Clone, Copy)]
@@ -24,20 +26,20 @@ pub(super) struct Goal {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Finding {
-    /// The search is not over.
+    /// The probe is not over.
     Open,
     RunEnds(Outcome),
     /// The cycle is not of a kind that stops this run, or has not closed yet.
     RunGoesOn,
 }
 
-pub(super) struct Search {
+pub(super) struct PeriodFinder {
     question: Question,
     stage: Stage,
 }
 
+/// What the finder was started with.
 struct Question {
-    origin: Setup,
     repeat: Repeat,
     /// The generation at which the repeat was seen, and the run stands.
     noticed: u64,
@@ -46,22 +48,18 @@ struct Question {
 
 enum Stage {
     /// Steps on through the divisors of the repeat's distance, which are listed from the largest.
-    Period {
-        candidates: Vec<u64>,
-    },
+    Period { candidates: Vec<u64> },
+    /// Narrows down the cycle's first generation.
     Since(Outcome, Replay),
     /// Goes to where the cycle first closed.
     FirstClosing(Outcome),
-    /// `has_closed` says that the search has left its simulation there.
-    Over {
-        finding: Finding,
-        has_closed: bool,
-    },
+    /// `has_closed` says that the probe has left its simulation where the cycle first closed.
+    Over { finding: Finding, has_closed: bool },
 }
 
-impl Search {
-    pub fn new(origin: Setup, repeat: Repeat, noticed: u64, goal: Goal) -> Self {
-        let question = Question { origin, repeat, noticed, goal };
+impl PeriodFinder {
+    pub fn new(repeat: Repeat, noticed: u64, goal: Goal) -> Self {
+        let question = Question { repeat, noticed, goal };
         Self { stage: question.first_stage(), question }
     }
 
@@ -70,9 +68,14 @@ impl Search {
     }
 }
 
-impl Inquiry for Search {
-    fn advance(&mut self, life: &mut Simulation, slice: Duration) -> Result<()> {
-        self.question.advance(&mut self.stage, life, slice)
+impl Probe for PeriodFinder {
+    fn advance(
+        &mut self,
+        life: &mut Simulation,
+        timeline: &mut Timeline,
+        slice: Duration,
+    ) -> Result<()> {
+        self.question.advance(&mut self.stage, life, timeline, slice)
     }
 
     fn restart(&mut self) {
@@ -100,11 +103,17 @@ impl Question {
     }
 
     /// Takes `life` toward the generation that `stage` waits for, and acts on it once it is there.
-    fn advance(&self, stage: &mut Stage, life: &mut Simulation, slice: Duration) -> Result<()> {
+    fn advance(
+        &self,
+        stage: &mut Stage,
+        life: &mut Simulation,
+        timeline: &mut Timeline,
+        slice: Duration,
+    ) -> Result<()> {
         let due = self.due(stage, life.generation()).ok_or_else(|| {
             Error::input("the cells repeated, but the cycle could not be followed to its end")
         })?;
-        if !life.replay_toward(due, &self.origin, slice)? {
+        if !timeline.seek(life, due, slice)? {
             return Ok(());
         }
         match stage {
@@ -112,7 +121,12 @@ impl Question {
                 let found = Fingerprint::of(life)?;
                 candidates.pop();
                 if found.shape == self.repeat.fingerprint.shape {
-                    *stage = self.after_period(due - self.noticed, found, life.stride());
+                    *stage = self.after_period(
+                        due - self.noticed,
+                        found,
+                        timeline.origin.generation,
+                        life.stride(),
+                    );
                 }
             }
             Stage::Since(outcome, replay) => {
@@ -145,7 +159,8 @@ impl Question {
         }
     }
 
-    fn after_period(&self, period: u64, found: Fingerprint, stride: u64) -> Stage {
+    /// What comes next, once the period is known. The run began at generation `first`.
+    fn after_period(&self, period: u64, found: Fingerprint, first: u64, stride: u64) -> Stage {
         let displacement = found.corner.minus(self.repeat.fingerprint.corner);
         let fate = match period {
             _ if displacement != Point::default() => Fate::Spaceship,
@@ -157,11 +172,7 @@ impl Question {
             return Stage::Over { finding: Finding::RunGoesOn, has_closed: false };
         }
         let outcome = Outcome { fate, since: self.repeat.within, period, displacement };
-        self.narrowing(
-            outcome,
-            Onset { earliest: self.origin.generation, latest: outcome.since },
-            stride,
-        )
+        self.narrowing(outcome, Onset { earliest: first, latest: outcome.since }, stride)
     }
 
     /// What comes next, given what is known of the cycle's first generation.

@@ -7,10 +7,9 @@ use crate::error::{Error, Result, quoted};
 use crate::life::Point;
 use crate::numbers::grouped;
 
-/// The generations for which a population must have been periodic to count as settled.
+/// The proof of settling is tried once the population has been periodic for this many generations.
+/// A run that has settled ends about this long after its lifespan.
 pub(super) const SETTLING_WINDOW: u64 = 1000;
-/// Ash holds periods 2, 3, 4, 8, 15 and 30, all of which divide this.
-pub(super) const ASH_PERIOD: u64 = 120;
 
 /// When a run stops by itself. Each also stops on all that those before it do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,9 +19,8 @@ pub enum Until {
     Still,
     /// The cells repeat, on the infinite plane perhaps in another place.
     Periodic,
-    /// The population has had a period of at most 120 for 1,000 generations, and keeps it for as
-    /// long as a ship could take to meet something. This is a heuristic, for patterns that send
-    /// gliders away.
+    /// Only still lifes, oscillators and spaceships are left, and none of them will ever meet
+    /// another or a wall. This is for patterns that send gliders away, and so never repeat.
     Settled,
 }
 
@@ -52,6 +50,22 @@ impl FromStr for Until {
     }
 }
 
+/// Why a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stop {
+    Limit,
+    Found(Outcome),
+}
+
+impl Stop {
+    pub fn outcome(self) -> Option<Outcome> {
+        match self {
+            Self::Limit => None,
+            Self::Found(outcome) => Some(outcome),
+        }
+    }
+}
+
 /// The kind of an [`Outcome`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -64,7 +78,7 @@ pub enum Fate {
     Periodic,
     /// The cells repeat in another place.
     Spaceship,
-    /// The population repeats, though the cells may not.
+    /// Nothing will ever meet anything else, though the cells as a whole may not repeat.
     Settled,
     /// The population has passed the run's limit. This is no cycle, and its period is 0.
     PopulationLimit,
@@ -93,13 +107,30 @@ pub struct Outcome {
     /// The cycle's first generation. For [`Fate::Settled`] it is the lifespan: the first in which
     /// every object has its last form, which can be later than the population does.
     pub since: u64,
-    /// Its least period.
+    /// Its least period. For [`Fate::Settled`] it is the population's.
     pub period: u64,
     /// How far a spaceship moves in one period.
     pub displacement: Point,
 }
 
 impl Outcome {
+    /// The outcome of a pattern that settled at generation `since` with a population of this
+    /// `period`, and the generation at which its run ends.
+    pub(super) fn settled(since: u64, period: u64) -> (Self, u64) {
+        let outcome = Self { fate: Fate::Settled, since, period, displacement: Point::default() };
+        let wait = match outcome.has_a_short_period() {
+            true => (SETTLING_WINDOW + period - 1).next_multiple_of(period),
+            false => SETTLING_WINDOW,
+        };
+        (outcome, since.saturating_add(wait))
+    }
+
+    /// Whether a settled run should wait for a period to end. Several oscillators of different
+    /// periods can together have one that no run would see the end of.
+    pub(super) fn has_a_short_period(self) -> bool {
+        self.period <= 1 << 20
+    }
+
     /// The first generation from `now`, which lies within the cycle, that is whole periods after its first.
     pub(super) fn in_step_from(self, now: u64) -> u64 {
         now.saturating_add((self.period - (now - self.since) % self.period) % self.period)
@@ -117,11 +148,7 @@ impl fmt::Display for Outcome {
             Fate::Spaceship => {
                 write!(f, "a spaceship, moving {} in {period} generations,", self.displacement)
             }
-            Fate::Settled => write!(
-                f,
-                "settled (the population kept period {period} for {} generations)",
-                SETTLING_WINDOW
-            ),
+            Fate::Settled => write!(f, "settled, with a population of period {period},"),
         }?;
         write!(f, " since generation {}", grouped(self.since))
     }

@@ -1,4 +1,4 @@
-//! The figures of something that repeats, from one period of it.
+//! Measures a still life, an oscillator or a spaceship, by running one period of it.
 
 use num_integer::Integer;
 use rustc_hash::FxHashMap;
@@ -7,11 +7,11 @@ use super::identity::{Identity, Kind};
 use crate::error::Result;
 use crate::life::rule::{Block, BlockTable};
 use crate::life::{Cells, Point, Rect, Rule};
-use crate::objects::{Dots, Orientation, Spelling, apgcode, code_of_phase};
+use crate::objects::{CellList, Orientation, Spelling, apgcode, code_of_phase};
 use crate::platform::cancel::Canceller;
 use crate::simulation::{Outcome, Simulation};
 
-/// Cells times generations. A larger pattern gets only its period and speed.
+/// The most cells times generations that are measured. A larger pattern gets only its period and speed.
 const MOST_WORK: u64 = 50_000_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,7 +20,8 @@ struct StateChange {
     state: u8,
 }
 
-/// `simulation` is in its `cycle`. With a `table`, it gets a code and a range of rules too.
+/// Fills in `identity` for a `simulation` that is in this `cycle`. With the rule's `table`, that
+/// includes an apgcode and the range of rules in which it works.
 pub(super) fn describe(
     identity: &mut Identity,
     simulation: &mut Simulation,
@@ -38,11 +39,11 @@ pub(super) fn describe(
     (identity.period, identity.dx, identity.dy) =
         (Some(period), Some(displacement.x), Some(displacement.y));
     identity.speed = moves.then(|| speed(displacement, period));
-    if period.saturating_mul(identity.population) > MOST_WORK {
+    if period.saturating_mul(identity.live) > MOST_WORK {
         return Ok(());
     }
 
-    let orientations = match (table, identity.rule.is_isotropic()) {
+    let orientations = match (table, identity.plain_rule().is_isotropic()) {
         (Some(table), _) => Orientation::kept_by(table),
         (None, is_isotropic) => Orientation::all().take(if is_isotropic { 8 } else { 1 }).collect(),
     };
@@ -67,11 +68,11 @@ pub(super) fn describe(
         modulus =
             modulus.or_else(|| (period % generation == 0 && is_a_copy()).then_some(generation));
         if table.is_some() {
-            let dots = Dots::from(&now);
-            dots.for_each_block(|_, block| is_used[usize::from(block)] = true);
+            let cells = CellList::from(&now);
+            cells.for_each_block(|_, block| is_used[usize::from(block)] = true);
             best = best
                 .into_iter()
-                .chain(code_of_phase(&dots, &orientations))
+                .chain(code_of_phase(&cells, &orientations))
                 .reduce(Spelling::better);
         }
         before = now;
@@ -86,8 +87,8 @@ pub(super) fn describe(
             share(changes.values().filter(|cell| takes_all_of(cell, period)).count());
     }
     if let Some(table) = table {
-        identity.set_apgcode(apgcode(best.as_ref(), period, moves, identity.population as usize));
-        if identity.rule.is_isotropic() {
+        identity.set_apgcode(apgcode(best.as_ref(), period, moves, identity.live as usize));
+        if identity.plain_rule().is_isotropic() {
             [identity.min_rule, identity.max_rule] = rule_range(table, &is_used).map(Some);
         }
     }
@@ -107,7 +108,7 @@ fn speed(displacement: Point, period: u64) -> String {
     }
 }
 
-/// With its corner at the origin.
+/// `cells` turned or mirrored, and moved so that their box's corner is at the origin.
 fn turned(cells: &Cells, turn: Option<Orientation>) -> Cells {
     let turn = |cell: Point| turn.map_or(cell, |turn| turn.of(cell));
     let bbox = cells.iter().map(|(cell, _)| Rect::cell(turn(cell))).reduce(Rect::union);
@@ -117,7 +118,7 @@ fn turned(cells: &Cells, turn: Option<Orientation>) -> Cells {
     )
 }
 
-/// Whether a cell with these `changes` has no shorter period.
+/// Whether a cell that makes these `changes` in one `period` has no shorter period.
 fn takes_all_of(changes: &[StateChange], period: u64) -> bool {
     let count = changes.len() as u64;
     let repeats = |laps: u64| {
@@ -132,7 +133,8 @@ fn takes_all_of(changes: &[StateChange], period: u64) -> bool {
     count > 0 && !(2..=common).any(|laps| common.is_multiple_of(laps) && repeats(laps))
 }
 
-/// The least and the most that an isotropic rule can do, if it does as `table` with the blocks that are used.
+/// The isotropic rules with the fewest and the most transitions that agree with `table` on every
+/// 3×3 block that the pattern has.
 fn rule_range(table: &BlockTable, is_used: &[bool; 512]) -> [Rule; 2] {
     let is_fixed = |block: Block| {
         block == 0 || Orientation::all().any(|turn| is_used[usize::from(turn.of_block(block))])

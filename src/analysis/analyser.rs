@@ -1,0 +1,289 @@
+//! Runs a pattern in endless space until it is clear what becomes of it.
+//!
+//! The populations only give hints. That a pattern has settled is proved, by [`crate::settling`].
+//! Growth cannot be proved: it is accepted once it has been regular for half the run, and for long
+//! enough that a slow ship would have crossed the pattern.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use crate::engine::{EngineKind, Options};
+use crate::error::Result;
+use crate::life::{Digest, Point, Rect};
+use crate::objects::{CellList, LinearGrowth, PopulationPeriod};
+use crate::platform::cancel::Canceller;
+use crate::settling::{Ash, Effort};
+use crate::simulation::stop::{Attendance, LifespanFinder, SHORTEST_JUMP, StopDriver, Timeline};
+use crate::simulation::{Outcome, SLICE, Setup, Simulation, Until, generation_after};
+
+/// The generations that a slow spaceship takes for each cell.
+const SLOW_SHIP: u64 = 16;
+
+/// When to give up.
+#[derive(Clone)]
+pub(crate) struct Budget {
+    /// The generations that may be stepped. Those that are jumped over are free.
+    pub steps: u64,
+    /// How far past its first generation the pattern may go, by steps and jumps together.
+    pub generations: u64,
+    /// The most that the populations of all stepped generations may add up to.
+    pub work: u64,
+    pub canceller: Canceller,
+}
+
+pub(crate) enum Classification {
+    /// The pattern as a whole repeats.
+    Cycle(Outcome),
+    /// From generation `lifespan` on, it is `ash` in which nothing will meet.
+    Settles {
+        lifespan: u64,
+        ash: Arc<Ash>,
+    },
+    Dies {
+        lifespan: u64,
+    },
+    Grows(LinearGrowth),
+    Unknown,
+}
+
+pub(crate) struct Analyser<'a> {
+    setup: Setup,
+    options: Options,
+    simulation: Simulation,
+    timeline: Timeline,
+    budget: &'a Budget,
+    steps: u64,
+    work: u64,
+    /// How long growth must last, before nothing that was there at first is likely to stop it.
+    crossing_time: u64,
+    /// On a strip or a tube: the part of its breadth that the pattern has covered, and since which age.
+    covered: Option<(Rect, u64)>,
+    /// The age at which the proof is next tried without a hint from the population.
+    next_attempt: u64,
+    /// The cells at the end of each jump.
+    landings: FxHashSet<Digest>,
+}
+
+impl<'a> Analyser<'a> {
+    pub fn new(setup: Setup, options: &Options, budget: &'a Budget) -> Result<Self> {
+        let mut analyser = Self {
+            simulation: Simulation::from_setup(setup.clone(), options)?,
+            timeline: Timeline::new(setup.clone(), budget.canceller.clone()),
+            setup,
+            options: options.clone(),
+            budget,
+            steps: 0,
+            work: 0,
+            crossing_time: 0,
+            covered: None,
+            next_attempt: 0,
+            landings: FxHashSet::default(),
+        };
+        analyser.begin_here()?;
+        Ok(analyser)
+    }
+
+    /// Takes the current generation as age 0, at the start or after a jump.
+    fn begin_here(&mut self) -> Result<()> {
+        let extent = self.simulation.bbox()?.map_or(0, |bbox| bbox.width.max(bbox.height));
+        (self.crossing_time, self.covered) = (extent.saturating_mul(SLOW_SHIP), None);
+        self.next_attempt = SHORTEST_JUMP;
+        self.timeline.record_population(self.generation(), self.simulation.population()?);
+        Ok(())
+    }
+
+    pub fn generation(&self) -> u64 {
+        self.simulation.generation()
+    }
+
+    /// The population of each generation since the start or the last jump.
+    pub fn populations(&self) -> &[u64] {
+        self.timeline.latest_populations()
+    }
+
+    /// The generations since the start or the last jump.
+    fn age(&self) -> u64 {
+        self.populations().len() as u64 - 1
+    }
+
+    /// All the generations that it has stepped.
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    pub fn cells(&mut self) -> Result<CellList> {
+        Ok(CellList::from(&self.simulation.cells()?))
+    }
+
+    /// Runs until it has an answer or its budget is spent. After [`Classification::Grows`], it can
+    /// be run further. Unless it is `thorough`, it looks only for what a soup can become, and takes
+    /// a pattern that repeats as a whole for ash.
+    pub fn run(&mut self, thorough: bool) -> Result<Classification> {
+        self.run_to(self.budget.steps, thorough)
+    }
+
+    /// The same, but it also stops after so many `steps` in all, and can then be run further.
+    pub fn run_to(&mut self, steps: u64, thorough: bool) -> Result<Classification> {
+        let last = self.setup.generation.saturating_add(self.budget.generations);
+        while self.steps < steps && self.generation() < last && !self.is_spent() {
+            let more = (self.age() / 4).max(128).min(steps - self.steps);
+            self.count_to(generation_after(self.generation(), more)?.min(last))?;
+            if let Some(found) = self.classify(thorough)? {
+                return Ok(found);
+            }
+            if self.timeline.jump_toward(&mut self.simulation, last)? {
+                self.begin_here()?;
+                // A loop whose long stretches are jumped over never shows its period in the populations.
+                let is_a_loop = !self.landings.insert(self.simulation.census()?.digest);
+                if is_a_loop
+                    && thorough
+                    && let Some(cycle) = self.cycle(None)?
+                {
+                    return Ok(Classification::Cycle(cycle));
+                }
+            }
+        }
+        Ok(Classification::Unknown)
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.work >= self.budget.work || self.budget.canceller.is_cancelled()
+    }
+
+    fn count_to(&mut self, target: u64) -> Result<()> {
+        while self.generation() < target && !self.budget.canceller.is_cancelled() {
+            let next = self.generation() + 1;
+            for (generation, population) in
+                (next..).zip(self.simulation.count_toward(target, SLICE)?)
+            {
+                self.timeline.record_population(generation, population);
+                self.work = self.work.saturating_add(population);
+                self.steps += 1;
+            }
+        }
+        Ok(())
+    }
+
+    fn classify(&mut self, thorough: bool) -> Result<Option<Classification>> {
+        let (populations, age) = (self.populations(), self.age());
+        if populations.last() == Some(&0) {
+            let alive = populations.partition_point(|&population| population > 0) as u64;
+            return Ok(Some(Classification::Dies { lifespan: self.generation() - age + alive }));
+        }
+        let steady = PopulationPeriod::at_end_of(populations);
+        let effort = match steady {
+            Some(steady) => Effort::after_a_steady_population(steady.period, age - steady.since),
+            None => match self.growth()? {
+                Some(growth) => return Ok(Some(Classification::Grows(growth))),
+                // Oscillators of many periods can together have one that is too long to show.
+                None if thorough && age >= self.next_attempt => {
+                    self.next_attempt = 2 * age;
+                    Effort::without_a_hint(age)
+                }
+                None => return Ok(None),
+            },
+        };
+        let ash = self.timeline.prove(&mut self.simulation, effort)?;
+        if let Some(ash) = ash.clone().filter(|ash| ash.meeting().is_none()) {
+            let mut copy = Simulation::from_setup(self.setup.clone(), &self.options)?;
+            let (timeline, canceller) = (&mut self.timeline, &self.budget.canceller);
+            let lifespan = LifespanFinder::find(ash.clone(), timeline, &mut copy, canceller)?;
+            return Ok(lifespan.map(|lifespan| Classification::Settles { lifespan, ash }));
+        }
+        // What cannot be taken apart may still repeat as a whole.
+        let is_steady_from_the_start = steady.is_some_and(|steady| steady.since == 0);
+        let may_be_a_cycle = is_steady_from_the_start || steady.is_some() && ash.is_none();
+        if thorough && may_be_a_cycle && self.landings.is_empty() {
+            return Ok(self.cycle(Some(age))?.map(Classification::Cycle));
+        }
+        Ok(None)
+    }
+
+    /// Runs the pattern again from its start, until it repeats as a whole.
+    fn cycle(&self, generations: Option<u64>) -> Result<Option<Outcome>> {
+        let mut copy = Simulation::from_setup(self.setup.clone(), &self.options)?;
+        run_until_periodic(&mut copy, generations, u64::MAX, &self.budget.canceller)
+    }
+
+    fn growth(&mut self) -> Result<Option<LinearGrowth>> {
+        let mut crossing_time = self.crossing_time;
+        if let Some(channel) = self.setup.universe.channel
+            && let Some(bbox) = self.simulation.bbox()?
+        {
+            // What spreads across a strip will hit the wall, and on a tube it comes round again.
+            let whole = self.setup.universe.rect();
+            let across = match channel.across(1) {
+                Point { x: 0, .. } => Rect { y: bbox.y, height: bbox.height, ..whole },
+                _ => Rect { x: bbox.x, width: bbox.width, ..whole },
+            };
+            let (covered, since) = match self.covered {
+                Some((covered, since)) if covered.covers(across) => (covered, since),
+                Some((covered, _)) => (covered.union(across), self.age()),
+                None => (across, 0),
+            };
+            self.covered = Some((covered, since));
+            if covered == whole || since > self.age() / 2 {
+                crossing_time =
+                    crossing_time.saturating_add(SLOW_SHIP * u64::from(channel.breadth));
+            }
+        }
+        let evidence = (self.age() / 2).max(1024).max(crossing_time);
+        Ok(LinearGrowth::at_end_of(self.populations(), evidence))
+    }
+
+    /// Whether the population is still as `growth` says far ahead, which a sawtooth's is not.
+    /// Without HashLife, which some rules and grids lack, it can look less far.
+    pub fn keeps_to(&mut self, growth: &LinearGrowth) -> Result<bool> {
+        let here = self.simulation.replayable_from_here()?;
+        let hashlife =
+            Options { max_memory: self.options.max_memory, ..EngineKind::HashLife.into() };
+        let (mut ahead, times_its_age) = match Simulation::from_setup(here.clone(), &hashlife) {
+            Ok(ahead) => (ahead, 256),
+            Err(_) => (Simulation::from_setup(here, &self.options)?, 4),
+        };
+        let (first, mut periods) = (ahead.generation(), self.age() / growth.period);
+        // It goes in stages, since a pattern that stops growing regularly may cost anything to run.
+        while periods * growth.period <= times_its_age * self.age() {
+            let target = generation_after(first, periods * growth.period)?;
+            while ahead.generation() < target {
+                if self.budget.canceller.is_cancelled() {
+                    return Ok(false);
+                }
+                ahead.advance(target, SLICE)?;
+            }
+            if i128::from(ahead.population()?) != growth.population_after(periods) {
+                return Ok(false);
+            }
+            periods *= 2;
+        }
+        Ok(true)
+    }
+}
+
+/// Runs `simulation` until all its cells repeat. It gives up after so many `generations`, if that
+/// is given, or after so many `steps`, which leaves out the generations that it jumps over.
+pub(super) fn run_until_periodic(
+    simulation: &mut Simulation,
+    generations: Option<u64>,
+    steps: u64,
+    canceller: &Canceller,
+) -> Result<Option<Outcome>> {
+    let first = simulation.generation();
+    let limit = generations.map(|generations| first.saturating_add(generations));
+    let mut driver =
+        StopDriver::new(Some(Until::Periodic), limit, Attendance::Unattended, canceller.clone());
+    while !canceller.is_cancelled() {
+        let last_step = first.saturating_add(driver.generations_jumped()).saturating_add(steps);
+        let target = driver
+            .next_meeting()
+            .map_or(last_step, |meeting| meeting.saturating_add(1).max(last_step));
+        if simulation.generation() >= target {
+            driver.limit = Some(simulation.generation());
+        }
+        if let Some(stop) = driver.advance(simulation, target, SLICE)? {
+            return Ok(stop.outcome());
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,101 @@
+//! Names the objects in a cluster of cells that repeats.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::apgcode::{Spelling, apgcode, code_of_phase};
+use super::cell_list::CellList;
+use super::clusters::clusters_over;
+use super::orbit::Orbit;
+use super::orientation::Orientation;
+use super::separation::split;
+use crate::life::rule::BlockTable;
+
+/// How many there are of each apgcode.
+pub(crate) type ObjectCounts = BTreeMap<String, u64>;
+
+/// Catagolue's word for cells that are no object by themselves, such as those that lean on a wall.
+pub(crate) const PATHOLOGICAL: &str = "PATHOLOGICAL";
+
+/// A cluster that repeats, with its first phase at the origin.
+pub(crate) struct PeriodicCluster {
+    pub orbit: Orbit,
+    /// The apgcodes of its objects, in order.
+    pub objects: Vec<String>,
+    /// The longest period that any one of those objects has.
+    pub longest_period: u64,
+}
+
+impl PeriodicCluster {
+    pub fn add_to(&self, counts: &mut ObjectCounts) {
+        self.objects.iter().for_each(|code| *counts.entry(code.clone()).or_default() += 1);
+    }
+}
+
+/// Names clusters under one rule, and caches the last few thousand results.
+pub(crate) struct Classifier {
+    table: &'static BlockTable,
+    orientations: Vec<Orientation>,
+    known: FxHashMap<CellList, Arc<PeriodicCluster>>,
+}
+
+impl Classifier {
+    const CACHE_SIZE: usize = 4096;
+
+    pub fn new(table: &'static BlockTable) -> Self {
+        Self { table, orientations: Orientation::kept_by(table), known: FxHashMap::default() }
+    }
+
+    pub fn table(&self) -> &'static BlockTable {
+        self.table
+    }
+
+    /// What `cluster` is, if alone it repeats within `longest` generations.
+    pub fn classify(&mut self, cluster: &CellList, longest: u64) -> Option<Arc<PeriodicCluster>> {
+        let shape = cluster.at_origin();
+        if let Some(known) = self.known.get(&shape) {
+            return (known.orbit.period() <= longest).then(|| known.clone());
+        }
+        let orbit = Orbit::under(self.table, &shape, longest)?;
+        let (period, moves) = (orbit.period(), orbit.moves());
+        let spellings =
+            orbit.phases.iter().filter_map(|phase| code_of_phase(phase, &self.orientations));
+        let best = spellings.reduce(Spelling::better);
+        // A cluster may split in several ways, and the first is taken. So that the choice does not
+        // depend on the cluster's phase or orientation, it is split in those of its apgcode.
+        let standard = best.as_ref().and_then(|best| Orbit::under(self.table, &best.cells, period));
+        let (mut objects, mut longest_period) = (Vec::new(), period);
+        match split(standard.as_ref().unwrap_or(&orbit), self.table) {
+            None => objects.push(apgcode(best.as_ref(), period, moves, shape.len())),
+            Some(parts) => {
+                longest_period = 1;
+                for part in parts {
+                    let part = self.classify(&part, period)?;
+                    objects.extend_from_slice(&part.objects);
+                    longest_period = longest_period.max(part.longest_period);
+                }
+                objects.sort_unstable();
+            }
+        }
+        if self.known.len() >= Self::CACHE_SIZE {
+            self.known.clear();
+        }
+        let found = Arc::new(PeriodicCluster { orbit, objects, longest_period });
+        self.known.insert(shape, found.clone());
+        Some(found)
+    }
+
+    /// The apgcodes of the objects in `cells`, which repeat as a whole every `period` generations.
+    pub fn objects_in(&mut self, cells: &CellList, period: u64) -> Vec<String> {
+        let mut codes = Vec::new();
+        for cluster in clusters_over(cells, self.table, period, None) {
+            match self.classify(&cluster.cells, period) {
+                Some(found) => codes.extend_from_slice(&found.objects),
+                None => codes.push(PATHOLOGICAL.into()),
+            }
+        }
+        codes
+    }
+}

@@ -1,0 +1,264 @@
+//! Splits the cells of a generation into clusters that each repeat.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::ash::{Ash, saturating_lcm};
+use super::cluster::{Cluster, Shape, Velocity};
+use super::space::{Axis, Space, grouped};
+use crate::life::rule::Law;
+use crate::life::{Cells, Point, Universe};
+use crate::objects::{CellList, Envelope, Orbit};
+use crate::platform::cancel::Canceller;
+use crate::platform::memory;
+
+/// The period of the common spaceships, and a multiple of the commonest oscillators'.
+const SHORTEST_SPAN: u64 = 4;
+
+/// How hard a [`Prover`] tries. Running a cell for a generation takes it about 100 ns, which is a
+/// few hundred times what it takes an engine, so the effort follows what the run has cost so far.
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Effort {
+    /// The population's period, or 1 if none is known. Some cluster's period is likely to be a multiple.
+    period: u64,
+    /// The generations for which the pattern may have been repeating.
+    age: u64,
+    /// The cells times generations that may be run, however young the pattern is.
+    free_work: u64,
+}
+
+impl Effort {
+    /// For a pattern whose population has had this `period` for `age` generations.
+    pub fn after_a_steady_population(period: u64, age: u64) -> Self {
+        Self { period, age, free_work: 2_000_000 }
+    }
+
+    /// For cells that are known to repeat as a whole with this `period`.
+    pub fn for_a_cycle(period: u64) -> Self {
+        Self { period, age: period.saturating_mul(8), free_work: 20_000_000 }
+    }
+
+    /// For a pattern that has run for `age` generations, with no sign of having settled.
+    pub fn without_a_hint(age: u64) -> Self {
+        Self { period: 1, age, free_work: 0 }
+    }
+
+    pub fn age(self) -> u64 {
+        self.age
+    }
+
+    /// The spans to try, from the shortest.
+    fn spans(self, population: u64) -> Vec<u64> {
+        /// Any period of a population that is worth trying at once, however large that is.
+        const SHORT_PERIOD: u64 = 120;
+        const MOST_WORK_FOR_THE_PERIOD: u64 = 100_000_000;
+        let population = population.max(1);
+        let work = (population / 2 + 1000).saturating_mul(self.age / 64);
+        let longest = (work.saturating_add(self.free_work) / population).min(self.age / 2);
+        let shortest = match self.period {
+            ..=SHORT_PERIOD => self.period.max(SHORTEST_SPAN),
+            _ => SHORTEST_SPAN,
+        };
+        let longer = std::iter::successors(Some(shortest), |span| span.checked_mul(4));
+        let mut spans: Vec<u64> =
+            longer.take_while(|&span| span <= longest.max(shortest)).collect();
+        if self.period > spans[spans.len() - 1]
+            && self.period <= MOST_WORK_FOR_THE_PERIOD / population
+        {
+            spans.push(self.period);
+        }
+        spans
+    }
+}
+
+/// Proves patterns to be [`Ash`] under one rule and on one grid. It caches the shapes that it meets.
+pub(crate) struct Prover {
+    space: Option<Space>,
+    /// By the cells at the origin, and by whether the generation is odd where that matters.
+    shapes: FxHashMap<(CellList, bool), Arc<Shape>>,
+    canceller: Canceller,
+}
+
+impl Prover {
+    const CACHE_SIZE: usize = 1 << 14;
+
+    pub fn new(universe: Universe, law: Law, canceller: Canceller) -> Self {
+        Self { space: Space::new(universe, law), shapes: FxHashMap::default(), canceller }
+    }
+
+    /// Whether there is the memory to take so many cells apart.
+    pub fn has_room_for(population: u64) -> bool {
+        const BYTES_FOR_A_CELL: u64 = 200;
+        // Asking the system takes longer than a small proof.
+        population < 1 << 20 || population <= memory::available() / BYTES_FOR_A_CELL
+    }
+
+    /// Whether a proof for so many cells could succeed, under this rule and on this grid.
+    pub fn can_try(&self, population: u64) -> bool {
+        self.space.is_some() && Self::has_room_for(population)
+    }
+
+    /// The `cells` of this `generation` as ash, or `None` if they could not be shown to be that.
+    pub fn prove(&mut self, cells: &Cells, generation: u64, effort: Effort) -> Option<Ash> {
+        let space = self.space.clone()?;
+        let cells = space.with_copies(cells.into());
+        let is_odd = space.alternates() && generation % 2 == 1;
+        let (mut phase, mut age, mut envelope) = (cells.clone(), 0, Envelope::default());
+        envelope.add(&cells);
+
+        let (spans, mut best) = (effort.spans(cells.len() as u64), None);
+        for &span in &spans {
+            while age < span {
+                if self.canceller.is_cancelled() || phase.len() > 4 * cells.len() + 1000 {
+                    return best;
+                }
+                phase = space.step(&phase, is_odd != (age % 2 == 1))?;
+                envelope.add(&phase);
+                age += 1;
+            }
+            let groups = split(&cells, envelope.sorted(), &space);
+            let clusters = groups.iter().map(|group| self.cluster(group, span, is_odd, &space));
+            let clusters = clusters.collect::<Option<Vec<_>>>();
+            let Some(clusters) = clusters.filter(|all| ships_keep_their_distance(all, span)) else {
+                continue;
+            };
+            let ash = Ash::new(space.clone(), generation, clusters, span);
+            // A glider that is about to meet a reflector may be part of a loop, which a longer span
+            // shows to be one oscillator.
+            if ash.meeting().is_none_or(|meeting| meeting - generation > spans[spans.len() - 1]) {
+                return Some(ash);
+            }
+            best = Some(ash);
+        }
+        best
+    }
+
+    /// What `cells` are, if they repeat within `span` generations with nothing else around.
+    fn cluster(
+        &mut self,
+        cells: &CellList,
+        span: u64,
+        is_odd: bool,
+        space: &Space,
+    ) -> Option<Cluster> {
+        if let Some(cluster) = self.on_the_plane(cells, span, is_odd, space)
+            && is_clear_of_edges(&cluster, is_odd, space)
+        {
+            return Some(cluster);
+        } else if space.universe == Universe::INFINITE {
+            return None;
+        }
+        // It may lean on a wall or reach round to itself. It can then move only along the edges.
+        let folded = cells.with_states().map(|(cell, state)| (space.fold(cell), state)).collect();
+        let step = |cells: &CellList, age| space.step(cells, is_odd != (age % 2 == 1));
+        let is_a_repeat = |generations, offset| {
+            let is_along_the_edges = |axis: Axis| space.is_endless(axis) || axis.of(offset) == 0;
+            space.is_a_symmetry(generations, offset)
+                && [Axis::X, Axis::Y].into_iter().all(is_along_the_edges)
+        };
+        let orbit = Orbit::of(&folded, span, step, is_a_repeat)?;
+        Some(Cluster { shape: Shape::new(orbit, true), offset: Point::default() })
+    }
+
+    fn on_the_plane(
+        &mut self,
+        cells: &CellList,
+        span: u64,
+        is_odd: bool,
+        space: &Space,
+    ) -> Option<Cluster> {
+        let mut offset = cells.corner();
+        // Under a triangular rule, only every other move keeps each triangle pointing the same way.
+        offset.x -= i64::from(!space.is_a_symmetry(0, offset));
+        let key = (cells.moved(offset.negated()), is_odd);
+        if let Some(shape) = self.shapes.get(&key) {
+            return (shape.orbit.period() <= span)
+                .then(|| Cluster { shape: shape.clone(), offset });
+        }
+        let step = |cells: &CellList, age| space.step_on_plane(cells, is_odd != (age % 2 == 1));
+        let is_a_repeat = |generations, offset| space.is_a_symmetry(generations, offset);
+        let shape = Shape::new(Orbit::of(&key.0, span, step, is_a_repeat)?, false);
+        if self.shapes.len() >= Self::CACHE_SIZE {
+            self.shapes.clear();
+        }
+        self.shapes.insert(key, shape.clone());
+        Some(Cluster { shape, offset })
+    }
+}
+
+/// Groups `cells` by the parts of their `envelope` that are out of each other's reach. A group that
+/// lies across a joined edge is put back in one piece.
+fn split(cells: &CellList, envelope: &CellList, space: &Space) -> Vec<CellList> {
+    let with_ghosts = (!space.wraps.is_empty()).then(|| space.with_ghosts(envelope, space.reach()));
+    let places = with_ghosts.as_ref().unwrap_or(envelope);
+    let index_of = |place| places.index_of(place).expect("the envelope holds every cell");
+    let mut sets = space.groups(places);
+    let ghosts = places.iter().enumerate().filter(|(_, place)| !space.rect.contains(**place));
+    for (index, &ghost) in ghosts.clone() {
+        sets.unite(index, index_of(space.fold(ghost)));
+    }
+    let labels = sets.labels();
+
+    // Only groups that have ghosts can lie across an edge.
+    let mut near_edges: BTreeMap<usize, Vec<Point>> =
+        ghosts.map(|(index, _)| (labels[index], Vec::new())).collect();
+    for (place, label) in places.iter().zip(&labels) {
+        if let Some(envelope) = near_edges.get_mut(label) {
+            envelope.push(space.fold(*place));
+        }
+    }
+    let mut groups = grouped(cells.with_states(), cells.iter().map(|&cell| labels[index_of(cell)]));
+    for (label, envelope) in near_edges {
+        join_across_edges(&mut groups[label], envelope, space);
+    }
+    groups.into_iter().map(CellList::from_iter).collect()
+}
+
+/// Cuts the grid open at the widest gap in a group's `envelope`, and moves the cells that lie
+/// before the cut round to the other side.
+fn join_across_edges(cells: &mut [(Point, u8)], mut envelope: Vec<Point>, space: &Space) {
+    for wrap in &space.wraps {
+        let place_of = |point: &Point| wrap.axis.of(*point).rem_euclid(wrap.length());
+        let mut places: Vec<i64> = envelope.iter().map(place_of).collect();
+        places.sort_unstable();
+        places.push(places[0] + wrap.length());
+        let widest_gap = places.windows(2).max_by_key(|pair| pair[1] - pair[0]);
+        let cut = widest_gap.map_or(0, |pair| pair[1]);
+        for point in envelope.iter_mut().chain(cells.iter_mut().map(|(cell, _)| cell)) {
+            *point =
+                point.minus(wrap.times((wrap.axis.of(*point) - cut).div_euclid(wrap.length())));
+        }
+    }
+}
+
+/// Whether a cluster that repeats on the plane does the same where it is, for now.
+fn is_clear_of_edges(cluster: &Cluster, is_odd: bool, space: &Space) -> bool {
+    let Shape { orbit, hull, extent, .. } = &*cluster.shape;
+    if space.wraps.is_empty() {
+        return space.rect.covers(extent.moved(cluster.offset));
+    } else if space.translations(*hull, hull.grown(space.reach())) == [Point::default()] {
+        return true;
+    }
+    // It comes near itself round the grid, which may still change nothing.
+    let folded = |generation: u64| -> CellList {
+        let cells = orbit.at(generation as i64);
+        cells.map(|(cell, state)| (space.fold(cell.plus(cluster.offset)), state)).collect()
+    };
+    (0..).zip(&orbit.phases).all(|(age, phase)| {
+        let cells = folded(age);
+        cells.len() == phase.len()
+            && space.step(&cells, is_odd != (age % 2 == 1)) == Some(folded(age + 1))
+    })
+}
+
+/// Whether ships of the same velocity have been seen apart in every combination of their phases.
+fn ships_keep_their_distance(clusters: &[Cluster], span: u64) -> bool {
+    let mut periods: BTreeMap<Velocity, u64> = BTreeMap::new();
+    for Cluster { shape, .. } in clusters.iter().filter(|cluster| cluster.shape.orbit.moves()) {
+        let period = periods.entry(shape.velocity).or_insert(1);
+        *period = saturating_lcm([*period, shape.orbit.period()].into_iter());
+    }
+    periods.values().all(|&period| period <= span)
+}

@@ -1,0 +1,235 @@
+//! A universe as the proof sees it: a rectangle whose edges are walls, or are joined by translations.
+//!
+//! A twisted grid becomes a plain torus two or four times its size, which holds mirrored or turned
+//! copies of the pattern. Under an isotropic rule, those copies are exactly what is seen across the
+//! twisted edges.
+
+use crate::engine::step_on_plane;
+use crate::life::rule::Law;
+use crate::life::{Edges, Pair, Point, Rect, Topology, Universe};
+use crate::objects::{CellList, UnionFind, link_within, table_of};
+
+#[derive(Clone, Copy)]
+pub(super) enum Axis {
+    X,
+    Y,
+}
+
+impl Axis {
+    pub fn of(self, point: Point) -> i64 {
+        match self {
+            Self::X => point.x,
+            Self::Y => point.y,
+        }
+    }
+
+    /// The first and the last coordinate of `rect` along this axis.
+    pub fn ends(self, rect: Rect) -> [i64; 2] {
+        match self {
+            Self::X => [rect.x, rect.right() - 1],
+            Self::Y => [rect.y, rect.bottom() - 1],
+        }
+    }
+}
+
+/// A pair of joined edges: going `by` from any cell leads round to the same cell.
+#[derive(Clone, Copy)]
+pub(super) struct Wrap {
+    pub axis: Axis,
+    /// One side of the rectangle along `axis`. On a shifted torus it goes sideways too.
+    pub by: Point,
+}
+
+impl Wrap {
+    pub fn length(self) -> i64 {
+        self.axis.of(self.by)
+    }
+
+    pub fn times(self, laps: i64) -> Point {
+        Point::new(laps * self.by.x, laps * self.by.y)
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Space {
+    pub universe: Universe,
+    law: Law,
+    /// Holds each cell once. On a twisted grid, the copies lie in it too.
+    pub rect: Rect,
+    /// A shifted one comes first, since going round it also moves a cell along the other axis.
+    pub wraps: Vec<Wrap>,
+}
+
+impl Space {
+    /// Gives `None` where objects cannot be followed one by one: if empty space does not stay
+    /// empty, or if a twisted edge would change how an object behaves.
+    pub fn new(universe: Universe, law: Law) -> Option<Self> {
+        let mut rect = universe.rect();
+        let edges = universe.finite.map(|grid| grid.edges);
+        let (is_wider, is_higher) = match edges {
+            Some(Edges::Klein { twisted: Pair::TopAndBottom, .. }) => (false, true),
+            Some(Edges::Klein { twisted: Pair::LeftAndRight, .. }) => (true, false),
+            Some(Edges::CrossSurface | Edges::Sphere) => (true, true),
+            _ => (false, false),
+        };
+        if law.first().fills_the_void() || (is_wider || is_higher) && !law.first().is_isotropic() {
+            return None;
+        }
+        rect.width <<= u32::from(is_wider);
+        rect.height <<= u32::from(is_higher);
+
+        let across = |shift| Wrap { axis: Axis::X, by: Point::new(rect.width as i64, shift) };
+        let down = |shift| Wrap { axis: Axis::Y, by: Point::new(shift, rect.height as i64) };
+        let wraps = match (edges, universe.channel) {
+            (Some(Edges::Dead), _) => vec![],
+            (Some(Edges::ShiftedTorus { pair: Pair::TopAndBottom, shift }), _) => {
+                vec![down(-i64::from(shift)), across(0)]
+            }
+            (Some(Edges::ShiftedTorus { pair: Pair::LeftAndRight, shift }), _) => {
+                vec![across(-i64::from(shift)), down(0)]
+            }
+            (Some(_), _) => vec![across(0), down(0)],
+            (None, Some(tube)) if tube.wraps && tube.edges == Pair::TopAndBottom => vec![down(0)],
+            (None, Some(tube)) if tube.wraps => vec![across(0)],
+            (None, _) => vec![],
+        };
+        Some(Self { universe, law, rect, wraps })
+    }
+
+    /// Two cells that are farther apart than this, along either axis, have no neighbour in common.
+    pub fn reach(&self) -> u64 {
+        2 * u64::from(self.law.first().range())
+    }
+
+    /// Whether the rule differs between even and odd generations.
+    pub fn alternates(&self) -> bool {
+        self.law.alternates()
+    }
+
+    /// Whether the universe has no end along `axis`.
+    pub fn is_endless(&self, axis: Axis) -> bool {
+        axis.ends(self.rect) == axis.ends(Rect::EVERYWHERE)
+    }
+
+    pub fn has_walls(&self) -> bool {
+        self.universe.topology() == Topology::Bounded
+    }
+
+    /// Whether a pattern on the plane goes on alike after so many generations and such a move.
+    pub fn is_a_symmetry(&self, generations: u64, offset: Point) -> bool {
+        let swaps_rules = self.alternates() && generations % 2 == 1;
+        let flips_triangles = self.law.first().is_triangular() && (offset.x + offset.y) % 2 != 0;
+        !swaps_rules && !flips_triangles
+    }
+
+    /// How many times [`Self::with_copies`] holds the pattern.
+    pub fn copies(&self) -> u64 {
+        (self.rect.area() / self.universe.rect().area()) as u64
+    }
+
+    /// The pattern, together with the copies of it that are seen across twisted edges.
+    pub fn with_copies(&self, cells: CellList) -> CellList {
+        let Some(grid) = self.universe.finite.filter(|_| self.copies() > 1) else { return cells };
+        let (width, height) = (i64::from(grid.size.width), i64::from(grid.size.height));
+        let images = |Point { x, y }: Point| match grid.edges {
+            Edges::Klein { twisted: Pair::TopAndBottom, shifted } => {
+                vec![(x, y), (-1 - x - i64::from(shifted), y + height)]
+            }
+            Edges::Klein { twisted: Pair::LeftAndRight, shifted } => {
+                vec![(x, y), (x + width, -1 - y - i64::from(shifted))]
+            }
+            Edges::Sphere => vec![(x, y), (y, -1 - x), (-1 - x, -1 - y), (-1 - y, x)],
+            _ => vec![
+                (x, y),
+                (width - 1 - x, y + height),
+                (x + width, height - 1 - y),
+                (-1 - x, -1 - y),
+            ],
+        };
+        let copies = cells.with_states().flat_map(|(cell, state)| {
+            images(cell).into_iter().map(move |(x, y)| (self.fold(Point::new(x, y)), state))
+        });
+        copies.collect()
+    }
+
+    /// The same cell, brought round the joined edges into the rectangle.
+    pub fn fold(&self, cell: Point) -> Point {
+        self.wraps.iter().fold(cell, |cell, wrap| {
+            cell.minus(wrap.times(wrap.axis.of(cell).div_euclid(wrap.length())))
+        })
+    }
+
+    /// Each way round the joined edges, or none, that brings some of `from` into `to`.
+    pub fn translations(&self, from: Rect, to: Rect) -> Vec<Point> {
+        let mut translations = vec![Point::default()];
+        for &wrap in &self.wraps {
+            let [to_first, to_last] = wrap.axis.ends(to);
+            let with_this_wrap = |so_far: Point| {
+                let [first, last] = wrap.axis.ends(from.moved(so_far));
+                let fewest = -(last - to_first).div_euclid(wrap.length());
+                let most = (to_last - first).div_euclid(wrap.length());
+                (fewest..=most).map(move |laps| so_far.plus(wrap.times(laps)))
+            };
+            translations = translations.into_iter().flat_map(with_this_wrap).collect();
+        }
+        translations
+    }
+
+    /// `cells`, and their images up to `margin` cells beyond the joined edges.
+    pub fn with_ghosts(&self, cells: &CellList, margin: u64) -> CellList {
+        let padded = self.rect.grown(margin);
+        let images = self.translations(self.rect, padded).into_iter().flat_map(|translation| {
+            cells.with_states().map(move |(cell, state)| (cell.plus(translation), state))
+        });
+        images.filter(|&(cell, _)| padded.contains(cell)).collect()
+    }
+
+    /// Numbers the groups of `cells` that are joined by steps within reach, ignoring joined edges.
+    pub fn groups(&self, cells: &CellList) -> UnionFind {
+        link_within(cells, &vec![self.reach() as i64; self.reach() as usize + 1])
+    }
+
+    /// The generation after `cells`, with the walls and the joined edges. `None` if it is too large.
+    pub fn step(&self, cells: &CellList, is_odd: bool) -> Option<CellList> {
+        let next = if self.wraps.is_empty() {
+            self.step_on_plane(cells, is_odd)
+        } else {
+            self.step_on_plane(&self.with_ghosts(cells, self.reach() / 2), is_odd)
+        };
+        Some(next?.within(self.rect))
+    }
+
+    /// The same as if there were no edges.
+    pub fn step_on_plane(&self, cells: &CellList, is_odd: bool) -> Option<CellList> {
+        /// A group is stepped at a byte for each cell of its bounding box.
+        const LARGEST_BOX: u128 = 1 << 28;
+        let rule = self.law.0[usize::from(is_odd)];
+        if let Some(table) = table_of(rule) {
+            return Some(cells.stepped(table));
+        }
+        let mut next = Vec::with_capacity(cells.len());
+        for group in grouped(cells.with_states(), self.groups(cells).labels()) {
+            let bbox = group.iter().map(|&(cell, _)| Rect::cell(cell)).reduce(Rect::union)?;
+            if bbox.area() > LARGEST_BOX {
+                return None;
+            }
+            step_on_plane(rule, &group, bbox, &mut next);
+        }
+        Some(next.into_iter().collect())
+    }
+}
+
+/// A list of the `items` for each label, from 0 to the highest.
+pub(super) fn grouped<T>(
+    items: impl IntoIterator<Item = T>,
+    labels: impl IntoIterator<Item = usize>,
+) -> Vec<Vec<T>> {
+    let mut groups: Vec<Vec<T>> = Vec::new();
+    for (item, label) in items.into_iter().zip(labels) {
+        if label >= groups.len() {
+            groups.resize_with(label + 1, Vec::new);
+        }
+        groups[label].push(item);
+    }
+    groups
+}
