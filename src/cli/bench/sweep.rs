@@ -40,11 +40,13 @@ fn looped(runs: u64) -> Contender {
     Box::new(move |_| {
         let (sample, program) = (runs.div_ceil(100), this_program()?);
         let rows = String::from_utf8_lossy(&sweep(sample)?.printed).into_owned();
+        let header = rows.lines().next().unwrap_or_default();
+        let digest_column = header.split(',').position(|name| name == "digest");
         let started = Instant::now();
         for (seed, row) in rows.lines().skip(1).enumerate() {
             let mut run = Command::new(&program);
             let ran = run.arg("run").args(JOB).args(["--json", &format!("--seed={seed}")]).output();
-            let digest = row.rsplit(',').next().unwrap_or(row);
+            let digest = digest_column.and_then(|column| row.split(',').nth(column)).unwrap_or(row);
             if !ran.is_ok_and(|ran| String::from_utf8_lossy(&ran.stdout).contains(digest)) {
                 return Err(Error::Failed(format!(
                     "no figure is reported, since seed {seed} ends otherwise in a sweep"
