@@ -179,6 +179,17 @@ fn a_pattern_that_outgrows_its_tiles_goes_on_with_every_count() {
 }
 
 #[test]
+fn counting_goes_on_when_hashlife_gives_way_to_tiles() {
+    let folder = Folder::new();
+    // As tiles this is too large to leave HashLife at once.
+    save(&folder, "seeds.rle", scattered(&R_PENTOMINO, 2200, 300));
+    folder.report("seeds.rle -n 40 --engine cpu --stats expected.csv");
+    let report = folder.report("seeds.rle -n 40 --tuning switch=5 --stats found.csv");
+    assert_eq!(report["engines"], json!(["hashlife", "cpu"]));
+    assert_eq!(folder.text("found.csv"), folder.text("expected.csv"));
+}
+
+#[test]
 fn an_edit_that_does_not_fit_in_tiles_moves_to_hashlife() {
     let empty = Start::pattern(Default::default());
     let mut life = Simulation::with_options(&empty, &capped(20 << 20)).unwrap();

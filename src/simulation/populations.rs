@@ -13,6 +13,7 @@ use crate::life::{Point, Tally};
 impl Simulation {
     /// Has steps count every generation from the next on, if the engine can, or no longer.
     pub(crate) fn count_populations(&mut self, is_wanted: bool) -> Result<()> {
+        self.selector.is_counting_wanted = is_wanted;
         if !is_wanted && self.log.is_none() {
             return Ok(());
         }

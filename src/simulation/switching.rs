@@ -4,6 +4,7 @@
 use std::time::Duration;
 
 use super::loading::start_engine;
+use super::log::PopulationLog;
 use super::setup::active_area;
 use super::{SLICE, Seed, Setup, Simulation};
 use crate::engine::{self, Built, EngineKind, Options, SLAB_CELLS};
@@ -181,6 +182,9 @@ impl Simulation {
     fn install(&mut self, mut built: Built) -> Result<()> {
         if let Some(log) = &mut self.log {
             log.is_counted_by_engine = built.engine.count_populations(true)?;
+        } else if self.selector.is_counting_wanted && built.engine.count_populations(true)? {
+            // The engine before had to be stopped at every generation, and this one need not be.
+            self.log = Some(PopulationLog::new(self.generation.saturating_add(1)));
         }
         let mut previous = std::mem::replace(&mut self.built, built);
         self.notices.extend(previous.engine.take_notices());

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use crate::engine::circuit;
 use crate::life::rule::Law;
 use crate::life::tree::TreeView;
-use crate::life::{Cells, Point};
+use crate::life::{Cells, Rect};
 
 /// The time for one byte of a dense engine to be moved into HashLife and back.
 pub(super) const SECONDS_PER_MOVED_BYTE: f64 = 1.5e-9;
@@ -34,9 +34,11 @@ impl Occupancy {
             return None;
         }
         let mut squares = FxHashSet::default();
-        for row in cells.extents(Point::default()) {
-            let columns = (row.x >> 6)..=((row.columns().end - 1) >> 6);
-            squares.extend(columns.take(MAX_SQUARES).map(|column| (column, row.y >> 6)));
+        for brick in cells.bricks_in(Rect::EVERYWHERE) {
+            // A brick is 32 cells of a row. Those in short gaps are stored though they are empty.
+            if brick.words.iter().any(|&word| word != 0) {
+                squares.insert((brick.column >> 1, brick.y >> 6));
+            }
             if squares.len() >= MAX_SQUARES {
                 break;
             }

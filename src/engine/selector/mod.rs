@@ -40,6 +40,8 @@ use crate::life::{Cells, Rule};
 const MIN_HASHLIFE_STEP: u64 = 256;
 /// A table that is this many times slower than Life on a dense engine counts as large.
 const LARGE_TABLE_EFFORT: u64 = 64;
+/// From this effort on, HashLife is ahead even in the first generations of a large, busy pattern.
+const HUGE_TABLE_EFFORT: u64 = 256;
 /// A sparse pattern starts on HashLife if its first steps would take a dense engine this many seconds.
 const SLOW_DENSE_START: f64 = 0.02;
 /// By this generation a pattern on the plane is likely to have spread too thinly for tiles.
@@ -90,6 +92,8 @@ pub(crate) struct EngineSelector {
     forced_every: Option<u64>,
     /// The work that had been done when a GPU was last considered, while one still may be.
     last_gpu_check: Option<Work>,
+    /// Whether the population of every generation is wanted.
+    pub is_counting_wanted: bool,
     /// The engines that have been tried for lack of memory at generation `tried_at`.
     tried: Vec<EngineKind>,
     tried_at: u64,
@@ -323,13 +327,13 @@ fn suits_hashlife(job: Workload, cells: InitialCells<'_>, generations: Option<u6
         InitialCells::Soup { .. } => false,
         InitialCells::Checkpoint { generation, packed_bytes } => {
             let has_spread = job.universe.size().is_none() && generation >= LATE_GENERATION;
-            (has_spread || is_large_table(job.rule)) && packed_bytes < MAX_SPECULATIVE_CELLS
+            (has_spread || has_too_costly_a_table(job)) && packed_bytes < MAX_SPECULATIVE_CELLS
         }
         InitialCells::List(cells) => {
             let is_long = generations.is_some_and(|count| count >= 16 * MIN_HASHLIFE_STEP);
             // A small pattern costs nothing to load into a dense engine, and may be done there at once.
             let is_large_and_long = is_long && job.active_cells >= 1 << 15;
-            let is_promising = is_large_and_long || is_large_table(job.rule);
+            let is_promising = is_large_and_long || has_too_costly_a_table(job);
             (is_promising && job.active_cells < MAX_SPECULATIVE_CELLS)
                 || is_too_sparse_for_tiles(job, cells, generations)
         }
@@ -349,6 +353,13 @@ fn is_too_sparse_for_tiles(job: Workload, cells: &Cells, generations: Option<u64
 /// HashLife evaluates only squares that it has not met before.
 fn is_large_table(rule: Rule) -> bool {
     rule.as_table().is_some() && circuit::effort(rule.into()) >= LARGE_TABLE_EFFORT
+}
+
+/// Whether the job's table alone is reason to start on HashLife. A small pattern is done there
+/// before a dense engine has compiled the circuit.
+fn has_too_costly_a_table(job: Workload) -> bool {
+    let is_small = job.active_cells < 1 << 17;
+    is_large_table(job.rule) && (is_small || circuit::effort(job.rule.into()) >= HUGE_TABLE_EFFORT)
 }
 
 fn min_tree_bytes(cells: InitialCells<'_>) -> f64 {
