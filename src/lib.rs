@@ -78,6 +78,7 @@ pub use analysis::{IdentifyOptions, Identity, Kind, identify};
 pub use engine::{Adapter, EngineKind, Options, adapters};
 pub use error::{Error, Result};
 pub use format::Format;
+pub use life::rule::B0Mode;
 pub use life::{Cells, Census, Digest, Grid, Pattern, Point, Rect, Rule, Size, Topology, Universe};
 pub use objects::Symmetry;
 pub use platform::cancel::Canceller;

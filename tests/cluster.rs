@@ -22,10 +22,15 @@ fn on_ranks(folder: &Folder, ranks: usize, arguments: &str) -> Ran {
 #[cfg_attr(not(feature = "mpi"), ignore = "needs the mpi feature")]
 fn the_report_is_the_same_for_any_number_of_ranks() {
     let folder = Folder::new();
-    let jobs: [(&str, &[usize]); 13] = [
+    let jobs: [(&str, &[usize]); 15] = [
         ("--soup 0.4 --size 1001x1103 -n 203 --verify", &[1, 2, 3, 4]),
         ("--soup 0.4 --size 77x59 --topology bounded -n 101", &[2, 3, 4]),
         ("--soup 0.4 --size 40x5 --rule B03/S23 -n 9", &[4]),
+        ("--soup 0.4 --size 40x5 --rule B013568/S01 --b0 relative -n 9", &[2]),
+        (
+            "--soup 0.4 --rule B013568/S01:P50,90 --b0 relative -n 71 --stats /dev/null --every 7",
+            &[3],
+        ),
         ("--soup 0.4 --size 90x70 --rule 345/2/4 -n 30", &[3]),
         ("--soup 0.5 --size 120x90 --rule Bosco -n 40", &[3]),
         ("wireworld-diode --size 30x6 -n 57", &[2]),

@@ -9,9 +9,9 @@ use crate::engines::{assert_same, check};
 use crate::support::strategies::{self, for_all};
 use crate::support::{Folder, after, in_project, noise, simulation};
 
-const ON_CPU: [(EngineKind, &str); 3] =
+pub const ON_CPU: [(EngineKind, &str); 3] =
     [(Cpu, ""), (Cpu, "tile-rows=64,isa=baseline"), (Cpu, "late")];
-const ON_GPU: [(EngineKind, &str); 2] =
+pub const ON_GPU: [(EngineKind, &str); 2] =
     [(Gpu, "generations=2"), (Gpu, "hardware,tile-rows=64,texture=256,generations=1")];
 
 fn rule(text: &str) -> Rule {
@@ -19,7 +19,7 @@ fn rule(text: &str) -> Rule {
 }
 
 /// Noise under a rule, on one of these grids, in which W and H stand for even sides of at least `least`.
-fn starts(
+pub fn starts(
     rules: impl Strategy<Value = String>,
     grids: &'static str,
     least: u64,
@@ -119,7 +119,7 @@ fn a_rule_that_the_gpu_lacks_runs_on_the_cpu_and_says_so() {
     assert_eq!(ran.json()["engine"], "cpu");
 }
 
-fn with_b0() -> impl Strategy<Value = String> {
+pub fn with_b0() -> impl Strategy<Value = String> {
     prop_oneof![
         4 => prop_oneof![strategies::life_like(), strategies::hensel()].prop_map(|text| text.replace('B', "B0")),
         1 => Just("B0123478/S01234678History".into()),

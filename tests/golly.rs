@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use lifewarp::EngineKind::{self, Cpu, Gpu, GpuCell, Reference};
-use lifewarp::{Cells, Pattern, Point, Rule, Simulation, Start, Topology};
+use lifewarp::{B0Mode, Cells, Pattern, Point, Rule, Simulation, Start, Topology};
 use proptest::prelude::*;
 
 use crate::support::strategies::{self, for_all};
@@ -100,7 +100,7 @@ fn twisted_grids_match_golly() {
 #[cfg_attr(not(target_os = "linux"), ignore = "needs Golly")]
 fn random_rules_of_each_family_match_golly() {
     for family in strategies::families().into_iter().chain([strategies::generations().boxed()]) {
-        // Golly shows a B0 rule inverted, so it is no oracle for one.
+        // B0 has tests of its own.
         let rules =
             family.prop_map(|text| text.parse::<Rule>().unwrap()).prop_filter("no B0", |&rule| {
                 after(&Start::offsets([]).size(size(1, 1)).rule(rule), Reference, 1)
@@ -148,7 +148,7 @@ fn gollys_own_patterns_match_but_for_the_von_neumann_ones() {
         if file.extension().is_some_and(|ending| ending == "lua" || ending == "zip") {
             continue;
         }
-        let mut start = match Start::open(&file) {
+        let start = match Start::open(&file) {
             Ok(start) => start,
             Err(error) => {
                 assert!(error.to_string().contains("von Neumann"), "{error}");
@@ -156,9 +156,6 @@ fn gollys_own_patterns_match_but_for_the_von_neumann_ones() {
                 continue;
             }
         };
-        if std::fs::read_to_string(&file).is_ok_and(|text| text.contains("rule = LifeHistory")) {
-            start = start.rule("LifeHistory".parse().unwrap());
-        }
         let mut life = Simulation::new(&start).unwrap();
         let is_large = life.population().unwrap() > 2_000_000;
         life.step(if is_large { 2 } else { 30 }).unwrap();
@@ -239,5 +236,47 @@ fn map_rules_on_fewer_neighbours_are_read_as_golly_reads_them() {
         let expected = golly(&folder, "start.rle".as_ref(), life.rule(), 6);
         assert!(shape(life.cells().unwrap()) == expected, "{map}{states}");
         assert_eq!(life.rule().to_string().parse::<Rule>().unwrap(), life.rule());
+    });
+}
+
+/// Random cells under a random rule with B0, on a random finite grid, at a generation of either parity.
+fn b0_starts(grids: &'static str) -> impl Strategy<Value = (Start, u64)> {
+    let rules = prop_oneof![strategies::life_like(), strategies::hensel()];
+    let grids = prop::sample::select(grids.split(' ').collect::<Vec<_>>());
+    (rules, grids, any::<u64>(), 0..4u64).prop_map(|(rule, grid, seed, generation)| {
+        let rule = rule.replace('B', "B0").parse().unwrap();
+        (Start::soup(0.4, seed).universe(grid.parse().unwrap()).rule(rule), generation)
+    })
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Golly")]
+fn b0_files_on_finite_grids_run_as_in_golly() {
+    let grids = "T20,15 P20,15 P7,33 T20+3,15 K20*,15 K15,20*+1 C20,15 S17";
+    for_all(80, (b0_starts(grids), 1..12u64), |((start, generation), more)| {
+        let folder = Folder::new();
+        after(&start.b0(B0Mode::Relative), Cpu, generation).save(folder.path("a.rle")).unwrap();
+        let mut life = after(&Start::open(folder.path("a.rle")).unwrap(), Cpu, more);
+        let expected = golly(&folder, "a.rle".as_ref(), life.rule(), generation + more);
+        assert!(shape(life.cells().unwrap()) == expected, "{life:?}");
+    });
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Golly")]
+fn golly_goes_on_from_a_literal_b0_run_but_for_the_background() {
+    let grids = "T20,15 T20+3,15 K20*,15 K15,20*+1 C20,15 S17";
+    for_all(60, (b0_starts(grids), 1..12u64), |((start, generation), more)| {
+        let folder = Folder::new();
+        after(&start, Cpu, generation).save(folder.path("a.rle")).unwrap();
+        let mut life = after(&start, Reference, generation + more);
+        let whole = life.universe().rect();
+        let nothing = Start::offsets([]).universe(life.universe()).rule(life.rule());
+        let background = after(&nothing, Reference, generation + more).to_vec(whole).unwrap()[0];
+        let differing: Vec<u8> =
+            life.to_vec(whole).unwrap().iter().map(|state| state ^ background).collect();
+        let differing = Pattern::from_slice(&differing, whole.width as usize).unwrap().cells;
+        let expected = golly(&folder, "a.rle".as_ref(), life.rule(), generation + more);
+        assert!(shape(differing) == expected, "{life:?}");
     });
 }

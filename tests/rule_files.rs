@@ -32,7 +32,7 @@ var d={a}
 const PATTERN: &str = "x = 1, y = 1, rule = Snail\nA!\n";
 const MCELL: &str = "#MCell 4.20\n#GAME Generations\n#RULE 345/2/30\n#BOARD 40x30\n#WRAP 1\n#D A note\n#L 2.A2B$\n#L aA1\n#L 0.C\n";
 
-fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
+pub fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in files {
         archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
@@ -169,25 +169,6 @@ fn a_vast_pattern_of_many_states_stays_a_tree() {
         assert_eq!(population(&format!("{name} -n 2^70")), population("langtons-ant -n 2^71"));
     }
     folder.run("run half.mc -n 1 --rule Life").fails(2, &["only states 0 to 1"]);
-}
-
-#[test]
-fn a_history_file_keeps_its_markings_when_asked_or_when_it_has_a_boundary() {
-    let folder = Folder::new();
-    folder.write("marked.rle", "x = 3, y = 3, rule = LifeHistory\n.D$ACE$.B!\n");
-    folder.write("walled.rle", "x = 4, y = 1, rule = LifeHistory\n3AF!\n");
-    let plain = folder.run("run marked.rle -n 0 --json");
-    assert!(plain.err.contains("markings are dropped") && plain.err.contains("--rule"));
-    for (report, rule, population) in [
-        (plain.json(), "B3/S23", 3),
-        (folder.report("marked.rle -n 0 --rule LifeHistory"), "LifeHistory", 5),
-        (folder.report("walled.rle -n 0"), "LifeHistory", 4),
-    ] {
-        assert_eq!((&report["rule"], &report["population"]), (&rule.into(), &population.into()));
-    }
-    let start =
-        Start::open(folder.path("marked.rle")).unwrap().rule("LifeHistory".parse().unwrap());
-    assert_eq!(after(&start, Cpu, 0).population().unwrap(), 5);
 }
 
 #[test]
@@ -392,7 +373,7 @@ fn a_given_grid_goes_with_a_rule_file() {
 #[test]
 fn saving_warns_where_golly_would_not_do_the_same() {
     for (job, warning) in [
-        ("b0-ship --size 20 -o a.rle", Some("differently in Golly")),
+        ("b0-ship --size 20 -o a.rle", None),
         ("b0-ship -o a.rle", None),
         ("glider --rule B013/S24 -o a.mc", Some("not open in Golly")),
         ("bosco -o a.mc", Some("not open in Golly")),

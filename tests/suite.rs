@@ -6,6 +6,7 @@
 mod support;
 
 mod arrays;
+mod b0;
 mod cases;
 mod checkpoints;
 mod classics;
@@ -24,6 +25,7 @@ mod golly;
 mod grid;
 mod hashlife;
 mod hints;
+mod history;
 mod identify;
 mod layout;
 mod leaping;

@@ -12,7 +12,10 @@ fn flags(remedy: Remedy) -> &'static str {
         Remedy::GiveFiniteGrid => "give a finite grid with --size",
         Remedy::GiveLargerSize => "give a larger --size, or --topology infinite and no size",
         Remedy::NameRuleFolder => "name its folder with --rules",
-        Remedy::KeepMarks => "giving its History rule with --rule keeps them",
+        Remedy::DropMarks => "give the plain rule with --rule to keep only the live cells",
+        Remedy::RunB0Relative => {
+            "save a checkpoint (.lwc) or an array (.npy), or give --b0 relative"
+        }
         Remedy::LeaveSizeOut => "a sparse pattern needs no --size on the infinite plane",
         Remedy::DropSizeOrGrid => {
             "drop --size, or the --topology or the suffix of --rule that gives this grid"

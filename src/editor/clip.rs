@@ -30,9 +30,9 @@ impl PasteMode {
         }
     }
 
-    pub(super) fn combine(self, under: &Cells, clip: &Cells) -> Cells {
+    pub(super) fn combine(self, under: &Cells, clip: &Cells, rule: Rule) -> Cells {
         match self {
-            Self::Or => under.overlaid(clip),
+            Self::Or => under.with_added(clip, rule),
             Self::Copy => clip.clone(),
             Self::Xor => under.without(clip).overlaid(&clip.without(under)),
             Self::And => under.without(&under.without(clip)),
@@ -58,6 +58,12 @@ impl Clip {
             true => Err(Error::input("there is nothing to paste: that pattern has no live cells")),
             false => Ok(Self { cells, frame: Rect::new(0, 0, width, height), rule }),
         }
+    }
+
+    /// The same without the History or Super marks that `rule` lacks, if it has any such.
+    pub fn without_marks_for(&self, rule: Rule) -> Option<Self> {
+        let cells = self.cells.with_states(self.rule?.states_under(rule)?);
+        (cells != self.cells).then_some(Self { cells, ..*self })
     }
 
     pub fn turned(&self, turn: Turn) -> Self {

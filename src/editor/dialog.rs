@@ -10,7 +10,7 @@ use super::loading::{Incoming, Origin};
 use crate::error::{Error, Result};
 use crate::format::Format;
 use crate::format::rules::{Finder, RuleSpec};
-use crate::life::rule::split_suffix;
+use crate::life::rule::{B0Mode, split_suffix};
 use crate::life::{Point, Rect, Rule, Size, Topology, Universe};
 use crate::numbers::parse_big_count;
 
@@ -43,6 +43,7 @@ pub(crate) struct RuleForm {
     pub topology: Topology,
     pub size: String,
     pub crops: bool,
+    pub b0: B0Mode,
     /// The form is drawn every frame, and a large table takes a second to read.
     looked_up: Option<TypedRule>,
 }
@@ -77,6 +78,7 @@ impl RuleForm {
             topology: document.universe().topology(),
             size,
             crops: false,
+            b0: document.b0(),
             looked_up: None,
         }
     }
@@ -98,7 +100,7 @@ impl RuleForm {
             (_, topology, old) if topology == old.topology() && self.size.trim().is_empty() => old,
             (_, topology, _) => Universe::new(topology, self.size.parse()?)?,
         };
-        Ok((spec.rule.unwrap_or(document.rule()), universe))
+        Ok((spec.rule.unwrap_or(document.rule()).with_b0(self.b0, universe), universe))
     }
 }
 

@@ -82,9 +82,10 @@ impl Document {
     pub fn stamp_clip(&mut self, clip: &Clip, middle: Point, mode: PasteMode) -> Result<()> {
         let place = clip.around(middle).checked()?;
         let Some(within) = place.intersection(self.universe().rect()) else { return Ok(()) };
+        let rule = self.rule();
         self.mark();
         self.patch(within, |under| {
-            mode.combine(under, &clip.cells.moved(place.corner()).cropped(within))
+            mode.combine(under, &clip.cells.moved(place.corner()).cropped(within), rule)
         })
     }
 
@@ -99,10 +100,10 @@ impl Document {
         self.check_room(place)?;
         self.mark();
         self.patch(selection, |_| left)?;
-        let mut covered = Cells::default();
+        let (mut covered, rule) = (Cells::default(), self.rule());
         self.patch(place, |under| {
             covered = under.clone();
-            under.overlaid(&clip.cells.moved(place.corner()))
+            under.with_added(&clip.cells.moved(place.corner()), rule)
         })?;
         Ok(covered)
     }
@@ -184,15 +185,18 @@ impl Document {
         crops: bool,
     ) -> Result<()> {
         self.check_present()?;
-        let has_every_state = rule.states() >= self.rule().states();
-        if universe == self.universe() && has_every_state && self.simulation().is_a_tree() {
-            let seed = self.simulation().snapshot()?;
+        let new_state = self.rule().states_under(rule);
+        let suits_every_state = new_state.is_some() || rule.states() >= self.rule().states();
+        if universe == self.universe() && suits_every_state && self.simulation().is_a_tree() {
+            let mut seed = self.simulation().snapshot()?;
+            if let (Seed::Tree { tree, .. }, Some(new_state)) = (&mut seed, new_state) {
+                *tree = tree.view().with_states(new_state)?.into();
+            }
             return self.begin(seed, rule, universe);
         }
         let mut cells = self.simulation().cells()?;
-        if u16::from(cells.highest_state()) >= rule.states() && self.rule().is_marked() {
-            // A marked cell is still a live one.
-            cells = cells.odd_states();
+        if let Some(new_state) = new_state {
+            cells = cells.with_states(new_state);
         } else if u16::from(cells.highest_state()) >= rule.states() {
             cells = Cells::from_unsorted(
                 cells.iter().filter(|&(_, state)| u16::from(state) < rule.states()).collect(),

@@ -6,6 +6,7 @@ use super::loading::Origin;
 use super::workspace::{Request, Workspace};
 use crate::error::{Error, Result};
 use crate::format::{Format, ReadOptions};
+use crate::life::rule::B0Mode;
 use crate::life::{Pattern, Point, Rect, Rule, Universe};
 use crate::simulation::check_states;
 
@@ -33,7 +34,7 @@ impl Workspace {
 
     /// Hangs the pattern from `origin` on the pointer.
     pub fn fetch(&mut self, origin: &Origin) -> Result<()> {
-        // History's markings are read only for a rule that has them.
+        // Under a History or Super rule, a table of numbers holds states.
         let given_rule = Some(self.document.rule()).filter(|rule| rule.is_marked());
         let within = ReadOptions::within(self.document.options.max_memory);
         self.float(origin.read(ReadOptions { given_rule, is_grid_given: true, ..within })?)
@@ -54,16 +55,23 @@ impl Workspace {
 
     /// That of the pattern that is being placed, unless it is in force.
     pub fn rule_on_offer(&self) -> Option<Rule> {
-        self.floating.as_ref()?.rule.filter(|&own| own != self.document.rule())
+        self.floating.as_ref()?.rule.filter(|&own| own != self.document.rule().as_written())
     }
 
     pub(super) fn adopt_rule(&mut self) -> Result<()> {
         let Some(rule) = self.rule_on_offer() else { return Ok(()) };
-        self.document.change_rule_and_grid(rule, self.document.universe(), false)
+        let universe = self.document.universe();
+        // The pattern named the rule itself, so under B0 its cells are relative to the background.
+        self.document.change_rule_and_grid(
+            rule.with_b0(B0Mode::Relative, universe),
+            universe,
+            false,
+        )
     }
 
     /// Puts the floating pattern down. If it does not fit, it asks what to do.
     pub(super) fn place(&mut self, middle: Point, keeps_it: bool) -> Result<()> {
+        self.settle_marks()?;
         let Some(clip) = &self.floating else { return Ok(()) };
         check_states(clip.cells.highest_state(), &self.document.rule())?;
         if !self.document.universe().rect().covers(clip.around(middle).checked()?) {
@@ -71,6 +79,23 @@ impl Workspace {
             return Ok(());
         }
         self.place_what_fits(middle, keeps_it)
+    }
+
+    /// Deals with marks of the floating pattern that the document's rule lacks. If the pattern's
+    /// rule is the document's with marks, the document takes it. Otherwise the marks are dropped.
+    fn settle_marks(&mut self) -> Result<()> {
+        let (Some(clip), own) = (&self.floating, self.document.rule()) else { return Ok(()) };
+        let (Some(marked), Some(unmarked)) = (clip.rule, clip.without_marks_for(own)) else {
+            return Ok(());
+        };
+        if marked.adds_marks_to(own) {
+            self.adopt_rule()?;
+            self.say(format!("The rule is now {marked}, which keeps the marks"));
+        } else {
+            self.floating = Some(unmarked);
+            self.say(format!("Placed without the marks of {marked}, which {own} lacks"));
+        }
+        Ok(())
     }
 
     pub fn place_what_fits(&mut self, middle: Point, keeps_it: bool) -> Result<()> {
@@ -98,7 +123,11 @@ impl Workspace {
             self.selection = Some(self.document.advance_alone(self.selected()?)?);
             return Ok(());
         };
-        let (next, _) = clip.advanced(self.document.rule())?;
+        let own = self.document.rule();
+        let (next, _) = match clip.rule.filter(|rule| rule.adds_marks_to(own)) {
+            Some(marked) => clip.advanced(marked)?,
+            None => clip.without_marks_for(own).as_ref().unwrap_or(clip).advanced(own)?,
+        };
         if next.cells.is_empty() {
             return Err(Error::input("it dies out in the next generation"));
         }

@@ -279,13 +279,52 @@ fn a_new_rule_keeps_live_cells_and_no_state_that_it_lacks() {
 }
 
 #[test]
-fn markings_are_pasted_under_a_rule_that_has_them() {
+fn a_pasted_pattern_keeps_its_marks_unless_the_rule_is_another_one() {
     let marked = "x = 3, y = 1, rule = LifeHistory\nABC!";
-    for (rle, highest) in [("x = 1, y = 1, rule = LifeHistory\nF!", 3), ("o!", 1)] {
-        let mut workspace = Workspace::new(on_torus(rle), Default::default());
+    for (own, expected, highest) in [
+        ("LifeSuper", "LifeSuper", 3),
+        ("LifeHistory", "LifeHistory", 3),
+        ("Life", "LifeHistory", 3),
+        ("HighLife", "B36/S23", 1),
+    ] {
+        let document = on_torus(&format!("x = 0, y = 0, rule = {own}\n!"));
+        let mut workspace = Workspace::new(document, Default::default());
         workspace.paste(marked).unwrap();
-        assert_eq!(workspace.floating.unwrap().cells.highest_state(), highest);
+        workspace.place(Point::new(3, 3), false).unwrap();
+        let cells = workspace.document.simulation().cells().unwrap();
+        assert_eq!(workspace.document.rule().to_string(), expected);
+        assert_eq!((cells.highest_state(), cells.odd_states().population()), (highest, 2));
     }
+}
+
+#[test]
+fn the_rule_form_keeps_or_changes_how_b0_runs() {
+    use crate::life::rule::B0Mode::{Literal, Relative};
+
+    let start = Start::pattern("x = 0, y = 0, rule = B0/S\n!".parse().unwrap());
+    let mut document = document_on(&start, EngineKind::Cpu);
+    let population_after_a_step = |document: &mut Document| {
+        let mut copy = crate::Simulation::from_setup(
+            document.simulation().setup().clone(),
+            &Default::default(),
+        )
+        .unwrap();
+        copy.step(1).unwrap();
+        copy.population().unwrap()
+    };
+    for (chosen, mode, population) in [(None, Relative, 0), (Some(Literal), Literal, 24)] {
+        let mut form = super::RuleForm::new(&document);
+        (form.rule, form.b0) = ("B0/S:T6,4".into(), chosen.unwrap_or(form.b0));
+        let (rule, universe) = form.choice(&document).unwrap();
+        document.change_rule_and_grid(rule, universe, false).unwrap();
+        document.clear(None).unwrap();
+        assert_eq!((document.b0(), population_after_a_step(&mut document)), (mode, population));
+    }
+    for _ in 0..2 {
+        document.undo().unwrap();
+        document.come_back().unwrap();
+    }
+    assert_eq!(document.simulation().b0(), Some(Relative));
 }
 
 #[test]

@@ -4,6 +4,7 @@
 mod apgcode;
 mod archive;
 mod arrays;
+mod background;
 pub(crate) mod builtin;
 pub(crate) mod checkpoint;
 pub(crate) mod chunk;

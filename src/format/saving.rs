@@ -7,9 +7,9 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 
 use super::writer::Export;
-use super::{life, macrocell, plaintext, rle};
+use super::{background, life, macrocell, plaintext, rle};
 use crate::error::{Error, Result};
-use crate::life::{Rect, Rule, Universe};
+use crate::life::{Pattern, Rect, Rule, Universe};
 use crate::platform::destination::is_stream;
 use crate::platform::files::{Written, write_atomically};
 
@@ -61,8 +61,27 @@ impl Format {
         Ok(())
     }
 
+    /// Refuses a rule with B0 on a finite grid, if Golly would not go on from the file as we would.
+    pub(crate) fn check_b0(self, about: &Pattern) -> Result<()> {
+        if self.holds_everything() {
+            background::check(about, self == Self::Macrocell)
+        } else {
+            Ok(())
+        }
+    }
+
     pub(crate) fn write(self, out: &mut dyn Write, export: &mut Export<'_>) -> Written {
         self.check(export.is_multistate)?;
+        self.check_b0(export.about)?;
+        match background::grid_to_invert(export.about).filter(|_| self.holds_everything()) {
+            Some(grid) => {
+                background::write_inverted(export, grid, |dead| self.write_cells(out, dead))
+            }
+            None => self.write_cells(out, export),
+        }
+    }
+
+    fn write_cells(self, out: &mut dyn Write, export: &mut Export<'_>) -> Written {
         match self {
             Self::Rle => rle::write(out, export),
             Self::Plaintext => plaintext::write(out, export),
@@ -88,14 +107,12 @@ impl Format {
             }
         }
         if let Some(rule) = export.about.rule.filter(|_| self.holds_everything()) {
-            let is_finite = export.about.universe.and_then(Universe::size).is_some();
-            if is_finite && rule.states() == 2 && rule.fills_the_void() {
-                losses.push(
-                    "will run differently in Golly, which inverts cells under a B0 rule".into(),
-                );
+            if background::grid_to_invert(export.about).is_some() {
+                losses.push(format!(
+                    "holds the cells inverted: under {rule} a file lists those that differ from the background, as in Golly, and that is alive; .lwc keeps them as they are"
+                ));
             } else if self == Self::Macrocell
-                && (rule.range() > 1
-                    || !is_finite && rule.fills_the_void() && !rule.keeps_a_full_plane())
+                && (rule.range() > 1 || rule.fills_the_void() && !rule.keeps_a_full_plane())
             {
                 losses.push(format!(
                     "will not open in Golly, which has no HashLife for {rule}; .rle will"

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use num_bigint::BigUint;
 
+use super::rule::{B0Mode, Marks};
 use super::tree::Tree;
 use super::{Cells, Point, Rect, Rule, Universe};
 use crate::error::{Error, Result};
@@ -20,7 +21,8 @@ pub struct Pattern {
     pub height: u64,
     /// Where the frame's corner is, in Golly's coordinates: on a finite grid (0, 0) is the middle.
     pub position: Option<Point>,
-    /// The rule, if the file names one.
+    /// The rule, if the file names one. If that has B0, the cells are those that differ from the
+    /// background, unless they were taken from a run or a checkpoint that is [`B0Mode::Literal`].
     pub rule: Option<Rule>,
     /// The grid, if the file names one.
     pub universe: Option<Universe>,
@@ -38,6 +40,8 @@ pub struct Pattern {
     pub(crate) tree: Option<Arc<Tree>>,
     /// The generations past `generation`, which is then the highest that there is.
     pub(crate) beyond: BigUint,
+    /// Whether the cells are the live ones, even though its rule has B0.
+    pub(crate) is_literal: bool,
     /// Whether its frame is an array's, and so can be a whole grid.
     pub(crate) is_an_array: bool,
 }
@@ -69,6 +73,57 @@ impl Pattern {
             tree.view().extent().and_then(|extent| extent.rect()).filter(|_| tree.view().is_near());
         let (width, height) = frame.map_or((0, 0), |frame| (frame.width, frame.height));
         Self { width, height, position: frame.map(Rect::corner), tree: Some(tree.into()), ..self }
+    }
+
+    /// This pattern under another rule, without the History or Super marks that the rule lacks.
+    pub(crate) fn under(mut self, rule: Rule) -> Result<Self> {
+        if let Some(new_state) = self.states_under(rule) {
+            self.cells = self.cells.with_states(new_state);
+            if let Some(tree) = self.tree.take() {
+                self = self.with_tree(tree.view().with_states(new_state)?);
+            }
+        }
+        let is_literal = self.b0() == B0Mode::Literal && rule.fills_the_void();
+        Ok(Self { rule: Some(rule), is_literal, ..self })
+    }
+
+    /// What its cells stand for under a rule with B0. Only cells that were made for such a rule
+    /// can be relative to its background.
+    pub(crate) fn b0(&self) -> B0Mode {
+        let has_a_background = |rule: Rule| rule.fills_the_void() && rule.suits_endless_space();
+        match !self.is_literal && self.rule.is_some_and(has_a_background) {
+            true => B0Mode::Relative,
+            false => B0Mode::Literal,
+        }
+    }
+
+    /// A pattern with no cells yet, for those that run under this rule on this universe.
+    pub(crate) fn for_a_run(rule: Rule, universe: Universe) -> Self {
+        Self {
+            rule: Some(rule.as_written()),
+            universe: universe.unless_plane(),
+            is_literal: rule.b0_on(universe) == Some(B0Mode::Literal),
+            ..Self::default()
+        }
+    }
+
+    /// What becomes of each of its states under `rule`, if that rule lacks some of its marks.
+    pub(crate) fn states_under(&self, rule: Rule) -> Option<fn(u8) -> u8> {
+        self.rule?.states_under(rule)
+    }
+
+    /// A warning if `rule` drops boundary cells, the only marks that change how live cells run.
+    pub(crate) fn warning_under(&self, rule: Rule) -> Option<String> {
+        let is_dropped = self.states_under(rule)?(Marks::BOUNDARY) == 0;
+        let has_boundary = || match &self.tree {
+            Some(tree) => tree.view().holds_state(Marks::BOUNDARY),
+            None => self.cells.segments().any(|segment| segment.state == Marks::BOUNDARY),
+        };
+        (is_dropped && has_boundary()).then(|| {
+            format!(
+                "under {rule} the pattern's boundary cells (state 6) are dead cells, and no longer kill what touches them"
+            )
+        })
     }
 
     pub(crate) fn exact_generation(&self) -> BigUint {

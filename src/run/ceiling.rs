@@ -1,4 +1,4 @@
-//! Stopping at the first generation whose population passes a limit.
+//! Stopping at the first generation with more live cells than a limit.
 
 use crate::error::Result;
 use crate::life::Point;
@@ -26,7 +26,7 @@ impl Ceiling {
         if now < self.due {
             return Ok(None);
         }
-        let population = saturated(&simulation.exact_population()?.0);
+        let population = saturated(&simulation.exact_live_population()?.0);
         if population > self.most {
             return Ok(Some(Outcome {
                 fate: Fate::PopulationLimit,

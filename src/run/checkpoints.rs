@@ -65,8 +65,11 @@ impl Checkpoints {
         let found = Arc::new(Checkpoint::open(path)?);
         if pattern.is_some_and(|pattern| same_file::is_same_file(pattern, path).unwrap_or(false)) {
             // This job overwrites its own start, so only the file can say where it began.
-            self.job.start =
-                format!("in place under {}:{}", stored_rule::text(origin.rule), origin.universe);
+            self.job.start = format!(
+                "in place under {}:{}",
+                stored_rule::text(origin.rule),
+                origin.grid_in_job()
+            );
             match &found.header.job {
                 Some(job) if job.start == self.job.start => self.job = job.clone(),
                 _ => return Ok(None),

@@ -23,6 +23,8 @@ pub enum Measure {
     Density,
     /// Four columns: `x`, `y`, `width` and `height`.
     Bbox,
+    /// The population without the marks of a History or Super rule.
+    Live,
 }
 
 impl FromStr for Measure {
@@ -31,12 +33,13 @@ impl FromStr for Measure {
     fn from_str(text: &str) -> Result<Self> {
         match text.trim().to_ascii_lowercase().as_str() {
             "population" => Ok(Self::Population),
+            "live" => Ok(Self::Live),
             "births" => Ok(Self::Births),
             "deaths" => Ok(Self::Deaths),
             "density" => Ok(Self::Density),
             "bbox" => Ok(Self::Bbox),
             _ => Err(Error::input(format!(
-                "{} is no column: choose from population, births, deaths, density and bbox",
+                "{} is no column: choose from population, live, births, deaths, density and bbox",
                 quoted(text)
             ))),
         }
@@ -47,6 +50,7 @@ impl Measure {
     fn heading(self) -> &'static str {
         match self {
             Self::Population => "population",
+            Self::Live => "live",
             Self::Births => "births",
             Self::Deaths => "deaths",
             Self::Density => "density",
@@ -64,6 +68,8 @@ pub(super) struct Measured {
     pub turnover: Option<Turnover>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bbox: Option<MeasuredBox>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub live: Option<u64>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -88,7 +94,9 @@ impl Columns {
 
     /// Whether a row needs more than the population, which can be counted on the way.
     pub fn needs_a_stop(&self) -> bool {
-        self.has_turnover() || self.measures.contains(&Measure::Bbox)
+        self.has_turnover()
+            || self.measures.contains(&Measure::Bbox)
+            || self.measures.contains(&Measure::Live)
     }
 
     /// Unless it [needs a stop](Self::needs_a_stop), the sample may be of an earlier generation.
@@ -97,7 +105,12 @@ impl Columns {
         let turnover = simulation.turnover().or(is_the_first.then(Turnover::default));
         let bbox = if self.measures.contains(&Measure::Bbox) { simulation.bbox()? } else { None };
         let bbox = bbox.map(|Rect { x, y, width, height }| MeasuredBox { x, y, width, height });
-        Ok(Measured { sample, turnover: turnover.filter(|_| self.has_turnover()), bbox })
+        let live = self
+            .measures
+            .contains(&Measure::Live)
+            .then(|| simulation.live_population())
+            .transpose()?;
+        Ok(Measured { sample, turnover: turnover.filter(|_| self.has_turnover()), bbox, live })
     }
 
     pub fn header(&self) -> String {
@@ -110,11 +123,19 @@ impl Columns {
     }
 
     /// What is not known is left empty.
-    pub fn write_row(&self, text: &mut String, Measured { sample, turnover, bbox }: &Measured) {
+    pub fn write_row(
+        &self,
+        text: &mut String,
+        Measured { sample, turnover, bbox, live }: &Measured,
+    ) {
         let _ = write!(text, "{}", sample.generation);
         for measure in &self.measures {
             let _ = match (measure, turnover, self.density(sample.population), bbox) {
                 (Measure::Population, ..) => write!(text, ",{}", sample.population),
+                (Measure::Live, ..) => match live {
+                    Some(live) => write!(text, ",{live}"),
+                    None => write!(text, ","),
+                },
                 (Measure::Births, Some(turnover), ..) => write!(text, ",{}", turnover.births),
                 (Measure::Deaths, Some(turnover), ..) => write!(text, ",{}", turnover.deaths),
                 (Measure::Density, _, Some(density), _) => write!(text, ",{density}"),

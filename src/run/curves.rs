@@ -14,18 +14,22 @@ pub(super) struct OtherSeries {
     deaths: Series,
     width: Series,
     height: Series,
+    live: Series,
 }
 
 impl OtherSeries {
     pub fn is_empty(&self) -> bool {
-        self.births.samples().is_empty() && self.width.samples().is_empty()
+        [&self.births, &self.width, &self.live].iter().all(|series| series.samples().is_empty())
     }
 
-    pub fn push(&mut self, Measured { sample, turnover, bbox }: Measured) {
+    pub fn push(&mut self, Measured { sample, turnover, bbox, live }: Measured) {
         let of = |value: u64| Sample { population: value.into(), ..sample };
         if let Some(turnover) = turnover {
             self.births.push(of(turnover.births));
             self.deaths.push(of(turnover.deaths));
+        }
+        if let Some(live) = live {
+            self.live.push(of(live));
         }
         if let Some(bbox) = bbox {
             self.width.push(of(bbox.width));
@@ -45,8 +49,8 @@ impl OtherSeries {
     }
 
     pub fn forget_after(&mut self, generation: u64) {
-        let Self { births, deaths, width, height } = self;
-        [births, deaths, width, height]
+        let Self { births, deaths, width, height, live } = self;
+        [births, deaths, width, height, live]
             .into_iter()
             .for_each(|series| series.forget_after(generation));
     }
@@ -67,7 +71,10 @@ impl OtherSeries {
         });
         let counts = |curves| Some(PlotPanel { curves, unit: 1.0 });
         let panels = [
-            counts(curves(&[(Measure::Population, "Population", populations)])),
+            counts(curves(&[
+                (Measure::Population, "Population", populations),
+                (Measure::Live, "Live", &self.live),
+            ])),
             density,
             counts(curves(&turnover)),
             counts(curves(&sides)),

@@ -12,6 +12,7 @@ use super::verify::Verifier;
 use super::{Notice, Run, RunOptions, State};
 use crate::engine::Cluster;
 use crate::error::{Error, Result};
+use crate::format::checkpoint::Checkpoint;
 use crate::numbers::{grouped, in_groups, saturated};
 use crate::platform::cancel::Canceller;
 use crate::simulation::stop::{Attendance, StopDriver};
@@ -29,7 +30,8 @@ impl Run {
         options: &RunOptions,
         cluster: &Cluster,
     ) -> Result<Self> {
-        Self::begin(start.resolve()?, start.file(), options, cluster, Attendance::Unattended)
+        let origin = origin_of(start, options.checkpoint.as_deref())?;
+        Self::begin(origin, start.file(), options, cluster, Attendance::Unattended)
     }
 
     /// A run for a window or a terminal, which is edited as it goes.
@@ -136,4 +138,19 @@ impl Run {
             state: State::Going,
         })
     }
+}
+
+/// Resolves `start` for a run that keeps its checkpoint at `path`.
+///
+/// A job that was begun with literal B0 goes on that way, unless `start` asks for a mode.
+fn origin_of(start: &Start, path: Option<&Path>) -> Result<Setup> {
+    let origin = start.resolve()?;
+    let is_relative = origin.rule.is_relative_on_a_grid(origin.universe);
+    if let Some(path) = path.filter(|path| is_relative && path.is_file()) {
+        let literal = start.literal_by_default().resolve()?;
+        if Checkpoint::open(path)?.header.job == Some(literal.job()) {
+            return Ok(literal);
+        }
+    }
+    Ok(origin)
 }

@@ -268,7 +268,7 @@ fn sample_points(simulation: &mut Simulation) -> Result<Vec<Point>> {
 
 fn open_probe(simulation: &mut Simulation, middle: Point, depth: u64) -> Result<Probe> {
     let universe = simulation.universe();
-    let (rule, is_bounded) = (simulation.rule(), universe.topology() == Topology::Bounded);
+    let (rule, is_bounded) = (simulation.setup().rule, universe.topology() == Topology::Bounded);
     let mut core = Rect::cell(middle).grown(RADIUS + LEAST_DEPTH.saturating_sub(depth));
     if is_bounded || universe.is_twisted() {
         core = core.intersection(universe.rect()).unwrap_or(core);
@@ -280,7 +280,7 @@ fn open_probe(simulation: &mut Simulation, middle: Point, depth: u64) -> Result<
     let probe = seen
         .intersection(if is_bounded { universe.rect() } else { Rect::EVERYWHERE })
         .unwrap_or(core);
-    // B0 means something else in endless space, so a probe of that stays there.
+    // B0 is always relative in endless space, so a probe of that stays there.
     let (alone, origin) = match universe.size() {
         Some(_) => (
             Universe::new(Topology::Bounded, Size::new(probe.width, probe.height)?)?,

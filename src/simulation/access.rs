@@ -1,8 +1,10 @@
 //! Reading, counting and changing a simulation's cells.
 
+use super::count::Count;
 use super::{Simulation, check_states};
 use crate::engine::{Density, Region, SLAB_CELLS};
 use crate::error::{Error, Result};
+use crate::format::Source;
 use crate::life::{BRICK, Blocks, Cells, Census, DensityMap, Point, Rect, Tally};
 use crate::platform::memory;
 
@@ -10,7 +12,7 @@ use crate::platform::memory;
 const MOST_BLOCKS: u64 = 1 << 22;
 
 impl Simulation {
-    /// The number of cells that are not dead. More than a `u64` holds are an error, and
+    /// The number of cells that are not in state 0, marks included. More than a `u64` holds are an error, and
     /// [`Self::exact_population`] counts them.
     pub fn population(&mut self) -> Result<u64> {
         if let Some(engine) = self.built.as_hashlife() {
@@ -27,6 +29,30 @@ impl Simulation {
             }
         }
         Ok(self.census_in(self.universe().rect(), Tally::Population, Point::default())?.population)
+    }
+
+    /// The number of live cells: those in odd states under a History or Super rule, and otherwise
+    /// the population. More than a `u64` holds are an error, and [`Self::exact_live_population`] counts them.
+    pub fn live_population(&mut self) -> Result<u64> {
+        self.exact_live_population()?.to_u64().ok_or_else(|| {
+            Error::TooLarge(
+                "the live cells have passed 2^64 - 1, which is as far as this count goes".into(),
+            )
+        })
+    }
+
+    /// The number of live cells, however large. See [`Self::live_population`].
+    pub fn exact_live_population(&mut self) -> Result<Count> {
+        if !self.rule().is_marked() {
+            return self.exact_population();
+        } else if let Some(tree) = self.tree() {
+            return Ok(Count(tree.count_odd_states()));
+        }
+        let mut live = 0;
+        for slab in self.slabs(Rect::EVERYWHERE, SLAB_CELLS) {
+            live += self.read(slab)?.odd_states().population();
+        }
+        Ok(live.into())
     }
 
     /// Population, bounding box and digest. It is an error if the cells are too many to hash, or too far out.

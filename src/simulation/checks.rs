@@ -1,6 +1,7 @@
 //! Whether a rule, a grid and some cells go together.
 
 use crate::error::{Error, Result};
+use crate::life::rule::B0Mode;
 use crate::life::{Rule, Topology, Universe};
 use crate::remedy::Remedy;
 
@@ -25,6 +26,23 @@ pub(crate) fn check_rule(rule: &Rule, universe: Universe) -> Result<()> {
         return Ok(());
     };
     Err(Error::input(format!("{rule} cannot run on the {}: it needs {why}", universe.describe())))
+}
+
+/// Refuses a mode that was asked for, if `rule` has B0 and cannot run that way on `universe`.
+pub(crate) fn check_b0(mode: B0Mode, rule: Rule, universe: Universe) -> Result<()> {
+    match mode {
+        B0Mode::Literal if rule.fills_the_void() && universe.size().is_none() => {
+            let why = format!(
+                "taken literally, {rule} would fill the {} at once (B0)",
+                universe.describe()
+            );
+            Err(Error::refusal(why, Remedy::GiveFiniteGrid))
+        }
+        B0Mode::Relative if !rule.suits_endless_space() => Err(Error::input(format!(
+            "{rule} runs only literally: B0 can be relative under a rule of two states, or a History or Super rule whose background stays alive"
+        ))),
+        _ => Ok(()),
+    }
 }
 
 pub(crate) fn check_states(highest: u8, rule: &Rule) -> Result<()> {

@@ -31,12 +31,16 @@ impl Fingerprint {
         let Census { population, bbox, digest } = simulation.outline()?;
         let is_by_squares = simulation.is_hashed_by_squares(population);
         let extent = bbox.map_or(0, |bbox| bbox.width.max(bbox.height));
+        // The same cells go on differently in the other phase of a law that alternates.
+        let phase =
+            simulation.law().alternates() && simulation.generation() % 2 == 1 && population > 0;
         let Some(bbox) = bbox.filter(|_| universe.size().is_none()) else {
             let shape = match is_by_squares {
                 true => simulation.shape_by_squares(Point::default())?,
                 false if simulation.is_a_tree() => simulation.census()?.digest,
                 false => digest,
             };
+            let shape = shape.plus(Digest([phase.into(), 0, 0, 0]));
             return Ok(Self { shape, corner: Point::default(), extent });
         };
         // Only a move along a channel leaves a pattern as far from its edges.
@@ -46,8 +50,7 @@ impl Fingerprint {
             true => simulation.shape_by_squares(corner)?,
             false => simulation.census_in(bbox, Tally::Shape, corner)?.digest,
         };
-        // The same cells go on differently in the other phase of a law, or on the other triangles.
-        let phase = simulation.law().alternates() && simulation.generation() % 2 == 1;
+        // They also go on differently on the other triangles.
         let is_inverted = rule.is_triangular() && (corner.x + corner.y) % 2 != 0;
         Ok(Self {
             shape: shape.plus(Digest([phase.into(), is_inverted.into(), 0, 0])),

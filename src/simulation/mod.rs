@@ -31,7 +31,7 @@ pub(crate) mod unmarked;
 use std::time::{Duration, Instant};
 
 pub use animation::Animation;
-pub(crate) use checks::{check_rule, check_states};
+pub(crate) use checks::{check_b0, check_rule, check_states};
 pub use count::Count;
 use log::PopulationLog;
 use meter::Meter;
@@ -48,7 +48,7 @@ use crate::engine::{
 };
 use crate::error::{Error, Result};
 use crate::gpu::Pending;
-use crate::life::rule::Law;
+use crate::life::rule::{B0Mode, Law};
 use crate::life::{Rule, Turnover, Universe};
 
 /// How long an engine works between two looks at the outside world. A submission to a GPU takes
@@ -248,7 +248,12 @@ impl Simulation {
 
     /// The rule.
     pub fn rule(&self) -> Rule {
-        self.setup.rule
+        self.setup.rule.as_written()
+    }
+
+    /// What its cells stand for, if its rule has B0.
+    pub fn b0(&self) -> Option<B0Mode> {
+        self.setup.rule.b0_on(self.setup.universe)
     }
 
     pub(crate) fn law(&self) -> Law {

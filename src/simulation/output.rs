@@ -5,6 +5,7 @@ use std::path::Path;
 use super::Setup;
 use crate::error::{Error, Result};
 use crate::format::{ArrayFormat, Format};
+use crate::life::{Pattern, Rule};
 use crate::platform::files::check_writable;
 use crate::remedy::Remedy;
 use crate::render::{Framing, Medium, PictureOptions};
@@ -43,8 +44,12 @@ impl OutputKind {
     /// Finds out now, before any long work, whether a run from `setup` could be saved as `path`.
     pub fn checked(path: &Path, setup: &Setup, picture: &PictureOptions) -> Result<Self> {
         let kind = Self::of(path)?;
+        kind.check_marks(setup.rule)?;
         match (kind, picture.region.or(setup.universe.grid_rect())) {
-            (Self::Pattern(format), _) => format.check(setup.rule.states() > 2)?,
+            (Self::Pattern(format), _) => {
+                format.check(setup.rule.states() > 2)?;
+                format.check_b0(&Pattern::for_a_run(setup.rule, setup.universe))?
+            }
             (Self::Array(format), _) => {
                 format.check(setup.universe.grid_rect(), setup.rule.states() > 2)?
             }
@@ -54,6 +59,21 @@ impl OutputKind {
             _ => {}
         }
         check_writable(path).map(|_| kind)
+    }
+
+    /// Refuses to save a History or Super pattern where marks could not be told from live cells.
+    pub fn check_marks(self, rule: Rule) -> Result<()> {
+        let has_two_states = matches!(
+            self,
+            Self::Pattern(Format::Plaintext | Format::Life106) | Self::Array(ArrayFormat::Pbm)
+        );
+        if has_two_states && rule.is_marked() {
+            let cause = format!(
+                "plaintext, Life 1.06 and PBM hold only two states, so the marks of {rule} need .rle or .mc"
+            );
+            return Err(Error::refusal(cause, Remedy::DropMarks));
+        }
+        Ok(())
     }
 
     pub fn is_drawn(self) -> bool {

@@ -98,17 +98,13 @@ impl Simulation {
 
     fn about(&self) -> Pattern {
         let Notes { name, author, comments } = self.setup.notes.clone();
-        let universe = self.setup.universe.unless_plane();
-        let (rule, generation) = (Some(self.setup.rule), self.generation);
         Pattern {
-            rule,
-            universe,
-            generation,
+            generation: self.generation,
             beyond: self.beyond.clone(),
             name,
             author,
             comments,
-            ..Pattern::default()
+            ..Pattern::for_a_run(self.setup.rule, self.setup.universe)
         }
     }
 

@@ -185,9 +185,17 @@ impl Setup {
             |table| format!("{} {:08x}", table.name, table.lookup.checksum()),
         );
         Job {
-            start: format!("{cells} under {rule}:{}", self.universe),
+            start: format!("{cells} under {rule}:{}", self.grid_in_job()),
             generation: self.generation,
             beyond: self.beyond.clone(),
+        }
+    }
+
+    /// How a job's name ends. Literal B0 adds nothing, since it was once the only mode on a finite grid.
+    pub fn grid_in_job(&self) -> String {
+        match self.rule.is_relative_on_a_grid(self.universe) {
+            true => format!("{} with relative B0", self.universe),
+            false => self.universe.to_string(),
         }
     }
 }

@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use crate::engine::Options;
 use crate::error::{Error, Result, quoted};
+use crate::life::rule::B0Mode;
 use crate::life::{Pattern, Rule, Size, Topology};
 use crate::run::Limit;
 use crate::simulation::Until;
@@ -26,6 +27,8 @@ pub struct SweepOptions {
     pub pattern: Option<Pattern>,
     /// The default is a torus where there is a size.
     pub topology: Option<Topology>,
+    /// How rules with B0 run on a finite grid. See [`Start::b0`](crate::Start::b0).
+    pub b0: Option<B0Mode>,
     /// Where each run stops at the latest.
     pub limit: Option<Limit>,
     /// The condition on which each run stops.

@@ -111,6 +111,9 @@ impl SweepPlan {
                 if let Some(rule) = rule {
                     start = start.rule(rule);
                 }
+                if let Some(mode) = options.b0 {
+                    start = start.b0(mode);
+                }
                 if let Some(size) = size {
                     start = start.size(size);
                 }

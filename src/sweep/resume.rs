@@ -146,6 +146,7 @@ impl<'a> StoredFile<'a> {
             self.runner.plan.blocks().iter().any(|block| block.setup.rule.as_table().is_some());
         let is_open_ended = self.options.pattern.is_some()
             || self.options.max_population.is_some()
+            || self.options.b0.is_some()
             || has_rule_file;
         Ok(watched_as_much
             && !is_open_ended

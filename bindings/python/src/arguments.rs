@@ -43,12 +43,12 @@ pub struct Start {
 }
 
 impl Start {
-    fn of(pattern: Pattern) -> Self {
-        Self { warnings: pattern.warnings.clone(), start: lifewarp::Start::pattern(pattern) }
+    fn new(start: lifewarp::Start) -> Self {
+        Self { warnings: start.warnings().to_vec(), start }
     }
 
-    fn plain(start: lifewarp::Start) -> Self {
-        Self { start, warnings: Vec::new() }
+    fn of(pattern: Pattern) -> Self {
+        Self::new(lifewarp::Start::pattern(pattern))
     }
 }
 
@@ -66,8 +66,7 @@ impl Start {
 
     #[staticmethod]
     fn file(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        let start = detached(py, || lifewarp::Start::open(path))?;
-        Ok(Self { warnings: start.warnings().to_vec(), start })
+        detached(py, || lifewarp::Start::open(path).map(Self::new))
     }
 
     #[staticmethod]
@@ -77,7 +76,7 @@ impl Start {
 
     #[staticmethod]
     fn soup(probability: f64, seed: u64) -> Self {
-        Self::plain(lifewarp::Start::soup(probability, seed))
+        Self::new(lifewarp::Start::soup(probability, seed))
     }
 
     fn placed(
@@ -86,6 +85,7 @@ impl Start {
         size: Option<(u64, u64)>,
         topology: Option<&str>,
         at: Option<(i64, i64)>,
+        b0: Option<&str>,
     ) -> PyResult<Self> {
         let (rule, grid) = match rule.and_then(|rule| rule.split_once(':')) {
             Some((rule, grid)) => (Some(rule), Some(grid)),
@@ -107,6 +107,9 @@ impl Start {
         if let Some((x, y)) = at {
             start = start.at(Point::new(x, y));
         }
-        Ok(Self::plain(start))
+        if let Some(mode) = parsed(b0)? {
+            start = start.b0(mode);
+        }
+        Ok(Self::new(start))
     }
 }

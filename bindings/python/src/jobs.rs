@@ -84,6 +84,7 @@ pub struct Lists {
     sizes: Vec<(u64, u64)>,
     rules: Vec<String>,
     topology: Option<String>,
+    b0: Option<String>,
     generations: Option<u64>,
     until: Option<String>,
     max_population: Option<u64>,
@@ -100,6 +101,7 @@ pub fn sweep(py: Python<'_>, job: Lists, engine: Engine) -> PyResult<String> {
     options.sizes = job.sizes.into_iter().map(size_of).collect::<PyResult<_>>()?;
     options.rules = each_parsed(&job.rules)?;
     options.topology = parsed(job.topology.as_deref())?;
+    options.b0 = parsed(job.b0.as_deref())?;
     (options.limit, options.max_population) =
         (job.generations.map(Limit::After), job.max_population);
     options.until = parsed(job.until.as_deref())?;

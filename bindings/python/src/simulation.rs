@@ -55,6 +55,14 @@ impl Simulation {
         detached(py, || Ok(self.life().exact_population()?.to_string()))
     }
 
+    fn live(&mut self, py: Python<'_>) -> PyResult<String> {
+        detached(py, || Ok(self.life().exact_live_population()?.to_string()))
+    }
+
+    fn b0(&mut self) -> Option<String> {
+        self.life().b0().map(|mode| mode.to_string())
+    }
+
     fn digest(&mut self, py: Python<'_>) -> PyResult<String> {
         detached(py, || Ok(self.life().census()?.digest.to_string()))
     }

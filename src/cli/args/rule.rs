@@ -5,12 +5,16 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, Result};
 use crate::format::ReadOptions;
 use crate::format::rules::{self, Finder, RuleSpec};
+use crate::life::rule::B0Mode;
 
 #[derive(clap::Args, Clone, Default, PartialEq)]
 pub(in crate::cli) struct RuleArgs {
     /// A rule or its name (see `lifewarp rules`), perhaps with a grid: B36/S23, WireWorld, B3/S23:T30,20 [default: the pattern's, or B3/S23]
     #[arg(long)]
     rule: Option<String>,
+    /// How B0 runs on a finite grid: literal, or relative to the background as in Golly [default: relative if the pattern's file names a B0 rule]
+    #[arg(long, value_name = "MODE")]
+    pub b0: Option<B0Mode>,
     #[command(flatten)]
     folders: RuleFolderArgs,
 }

@@ -148,6 +148,9 @@ impl StartArgs {
         if let Some(rule) = spec.rule {
             start = start.rule(rule);
         }
+        if let Some(mode) = self.rule.b0 {
+            start = start.b0(mode);
+        }
         if let Some(universe) = spec.universe {
             start = start.universe(universe);
         }
@@ -191,6 +194,9 @@ pub(in crate::cli) fn read_pattern(name: &Path, options: ReadOptions) -> Result<
         ));
     }
     pattern.warnings.iter().for_each(output::warn);
+    if let Some(warning) = options.given_rule.and_then(|rule| pattern.warning_under(rule)) {
+        output::warn(warning);
+    }
     Ok(pattern)
 }
 

@@ -1,19 +1,26 @@
 //! Making those changes. Coordinates are those that `run` would report.
 
+use std::path::Path;
+
 use super::steps::Alteration;
 use crate::cli::args::read_pattern;
 use crate::cli::output;
 use crate::engine::EngineKind;
 use crate::error::{Error, Result};
 use crate::format::ReadOptions;
-use crate::life::{Cells, Edges, Pattern, Size, Turn, Universe};
+use crate::life::{Cells, Edges, Pattern, Rule, Size, Turn, Universe};
 use crate::numbers::grouped;
 use crate::simulation::{Simulation, Start};
 
 /// Cells are turned one by one.
 const MOST_TURNED: u64 = 100_000_000;
 
-pub(super) fn altered(pattern: Pattern, alterations: &[Alteration]) -> Result<Pattern> {
+/// `given_rule` is the one that the user asked for, which `pattern` has already.
+pub(super) fn altered(
+    pattern: Pattern,
+    alterations: &[Alteration],
+    given_rule: Option<Rule>,
+) -> Result<Pattern> {
     let has_position = pattern.position.is_some() || pattern.universe.is_some();
     let mut about = Pattern { tree: None, cells: Cells::default(), ..pattern.clone() };
     let mut universe = pattern.universe.unwrap_or_default();
@@ -30,14 +37,15 @@ pub(super) fn altered(pattern: Pattern, alterations: &[Alteration]) -> Result<Pa
             }
             Alteration::Crop(rect) => cells = cells.cropped(*rect),
             Alteration::Add { pattern: name, at } => {
-                let added =
-                    read_pattern(name, ReadOptions { is_grid_given: true, ..Default::default() })?;
+                let options = ReadOptions { is_grid_given: true, ..Default::default() };
+                let mut added = read_pattern(name, options)?;
                 let own = about.rule.unwrap_or_default();
-                if let Some(other) = added.rule.filter(|&other| other != own) {
-                    output::warn(format_args!(
-                        "{} was made for {other}, and the rule here is {own}",
-                        name.display()
-                    ));
+                // The result takes a History or Super form of its rule, so that no mark is lost.
+                if given_rule.is_none() && added.rule.is_some_and(|rule| rule.adds_marks_to(own)) {
+                    about.rule = added.rule;
+                } else {
+                    warn_of_another_rule(name, &added, own);
+                    added = added.under(own)?;
                 }
                 if let Some(bbox) = added.cells.bbox()
                     && !universe.rect().covers(bbox.moved(*at).checked()?)
@@ -48,7 +56,7 @@ pub(super) fn altered(pattern: Pattern, alterations: &[Alteration]) -> Result<Pa
                         universe.describe()
                     )));
                 }
-                cells = cells.overlaid(&added.cells.moved(*at));
+                cells = cells.with_added(&added.cells.moved(*at), about.rule.unwrap_or_default());
             }
         }
     }
@@ -62,6 +70,20 @@ pub(super) fn altered(pattern: Pattern, alterations: &[Alteration]) -> Result<Pa
     about.universe = universe.unless_plane();
     let result = about.with_cells_of_grid(cells);
     Ok(Pattern { position: result.position.filter(|_| has_position), ..result })
+}
+
+fn warn_of_another_rule(name: &Path, added: &Pattern, own: Rule) {
+    let is_another = |other: &Rule| *other != own && !own.adds_marks_to(*other);
+    let Some(other) = added.rule.filter(is_another) else { return };
+    let loss = match added.states_under(own) {
+        Some(_) => ", so the marks that this lacks are dropped",
+        None => "",
+    };
+    output::warn(format_args!(
+        "{} was made for {other}, and the rule here is {own}{loss}",
+        name.display()
+    ));
+    added.warning_under(own).into_iter().for_each(output::warn);
 }
 
 /// Turns a whole grid, or else the box around the cells.

@@ -13,9 +13,10 @@ use super::output;
 use crate::engine::Options;
 use crate::error::Result;
 use crate::format::{LivePixels, ReadOptions};
+use crate::life::rule::B0Mode;
 use crate::platform::files::check_writable;
 use crate::simulation::OutputKind;
-use crate::simulation::{Simulation, Start};
+use crate::simulation::{Simulation, Start, check_b0};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -50,12 +51,19 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     let spec = args.rule.spec(Some(&args.input))?;
     let mut pattern =
         read_pattern(&args.input, ReadOptions { ink: args.ink, ..overridden_by(spec) })?;
-    pattern.rule = spec.rule.or(pattern.rule);
+    if let Some(rule) = spec.rule {
+        pattern = pattern.under(rule)?;
+    }
     pattern.universe = spec.universe.or(pattern.universe);
+    if let Some(mode) = args.rule.b0 {
+        check_b0(mode, pattern.rule.unwrap_or_default(), pattern.universe.unwrap_or_default())?;
+        pattern.is_literal = mode == B0Mode::Literal;
+    }
     if !args.alterations.0.is_empty() {
-        pattern = compose::altered(pattern, &args.alterations.0)?;
+        pattern = compose::altered(pattern, &args.alterations.0, spec.rule)?;
     }
     if let Some(rule) = pattern.rule {
+        kind.check_marks(rule)?;
         crate::simulation::check_states(pattern.highest_state(), &rule)?;
     } else if let Err(why) =
         crate::simulation::check_states(pattern.highest_state(), &Default::default())

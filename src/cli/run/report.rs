@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 use crate::cli::args::SoupRecipe;
 use crate::engine::{Cluster, Placement};
 use crate::error::Result;
+use crate::life::rule::B0Mode;
 use crate::life::tree::Extent;
 use crate::life::{Size, Universe};
 use crate::numbers::{approximately, in_groups, metric, three_digits};
@@ -19,6 +20,7 @@ use crate::simulation::{Fate, Outcome, Simulation};
 pub(super) struct Report {
     generation: Whole,
     population: Whole,
+    live: Whole,
     rule: String,
     topology: String,
     width: Option<u32>,
@@ -43,6 +45,9 @@ pub(super) struct Report {
     density: Option<f64>,
     soup: Option<f64>,
     seed: Option<u64>,
+    b0: Option<String>,
+    #[serde(skip)]
+    has_marks: bool,
     #[serde(skip)]
     universe: Universe,
 }
@@ -90,6 +95,8 @@ impl Report {
                 Some(census.digest.to_string()),
             )
         };
+        let has_marks = simulation.rule().is_marked();
+        let live = if has_marks { simulation.exact_live_population()? } else { population.clone() };
         let (universe, work) = (simulation.universe(), simulation.work());
         let seconds = work.busy.as_secs_f64();
         Ok(Self {
@@ -98,7 +105,10 @@ impl Report {
             soup: soup.map(|soup| soup.probability),
             seed: soup.map(|soup| soup.seed),
             population: Whole::of(population),
+            live: Whole::of(live),
+            has_marks,
             rule: simulation.rule().to_string(),
+            b0: simulation.b0().as_ref().map(B0Mode::to_string),
             topology: universe.topology().to_string(),
             width: universe.size().map(Size::width),
             height: universe.size().map(Size::height),
@@ -146,10 +156,16 @@ impl fmt::Display for Report {
         let density = self.density.map(|density| format!(" (density {})", three_digits(density)));
         writeln!(f, "generation  {}", in_groups(&self.generation))?;
         writeln!(f, "population  {}{}", in_groups(&self.population), density.unwrap_or_default())?;
+        if self.has_marks {
+            writeln!(f, "live        {}", in_groups(&self.live))?;
+        }
         if let Some(outcome) = self.outcome {
             writeln!(f, "outcome     {outcome}")?;
         }
-        writeln!(f, "rule        {}", self.rule)?;
+        match &self.b0 {
+            Some(mode) => writeln!(f, "rule        {} ({mode} B0)", self.rule)?,
+            None => writeln!(f, "rule        {}", self.rule)?,
+        }
         writeln!(f, "grid        {}", self.universe.describe())?;
         if let Some(Bbox { x, y, width, height }) = &self.bbox {
             writeln!(f, "bbox        {width}x{height} at ({x}, {y})")?;

@@ -17,6 +17,7 @@ use super::signals::{SecondCtrlC, cancel_on_signals};
 use crate::error::{Error, Result};
 use crate::format::ReadOptions;
 use crate::format::rules::Finder;
+use crate::life::rule::B0Mode;
 use crate::life::{Rule, Size, Topology};
 use crate::numbers::{grouped, parse_count, so_many};
 use crate::platform::destination::is_standard_output;
@@ -47,6 +48,9 @@ pub(super) struct Args {
     /// A rule or its name; may be repeated [default: the pattern's, or B3/S23]
     #[arg(long)]
     rule: Vec<String>,
+    /// How B0 runs on a finite grid: literal, or relative to the background as in Golly [default: relative if the pattern's file names a B0 rule]
+    #[arg(long, value_name = "MODE")]
+    b0: Option<B0Mode>,
     #[command(flatten)]
     folders: RuleFolderArgs,
     /// torus, bounded or infinite [default: torus, where there is a size]
@@ -120,6 +124,7 @@ impl Args {
             seeds: joined(&self.seed),
             pattern: self.pattern.as_deref().map(|name| read_pattern(name, reading)).transpose()?,
             topology: self.topology,
+            b0: self.b0,
             limit: limit.transpose()?,
             until: self.limits.condition(self.max_population)?,
             max_population: self.max_population,

@@ -39,7 +39,7 @@ pub(super) struct Traveller<'a> {
 impl Traveller<'_> {
     pub fn restore(&mut self, setup: Setup, chapter: ChapterId) -> Result<()> {
         let simulation = &mut *self.simulation;
-        match (setup.rule, setup.universe) == (simulation.rule(), simulation.universe()) {
+        match (setup.rule, setup.universe) == (simulation.setup().rule, simulation.universe()) {
             true => simulation.rewind(&setup)?,
             false => *simulation = Simulation::from_setup(setup, self.options)?,
         }

@@ -13,6 +13,7 @@ use super::timeline::Timeline;
 use super::undo::UndoMarks;
 use crate::engine::Options;
 use crate::error::{Error, Result};
+use crate::life::rule::B0Mode;
 use crate::life::{Cells, Rect, Rule, Sample, Universe};
 use crate::numbers::{excess, saturated};
 use crate::run::Player;
@@ -106,8 +107,18 @@ impl Document {
         &mut self.player.run.simulation
     }
 
+    /// The rule, which also tells how its B0 runs.
     pub fn rule(&self) -> Rule {
-        self.player.run.simulation.rule()
+        self.player.run.simulation.setup().rule
+    }
+
+    /// How B0 runs here. Under a rule without it, how it would by default: a soup is literal.
+    pub fn b0(&self) -> B0Mode {
+        let simulation = &self.player.run.simulation;
+        simulation.b0().unwrap_or(match simulation.setup().seed {
+            Seed::Soup { .. } => B0Mode::Literal,
+            _ => B0Mode::Relative,
+        })
     }
 
     pub fn universe(&self) -> Universe {

@@ -24,6 +24,8 @@ struct Leader {
     whole: Rect,
     /// Rank 0's own shard.
     own: Option<Shard>,
+    /// Whether the generation is odd.
+    is_odd: bool,
     /// How many exchanges of rows the last `Advance` command allowed, and how long each took.
     exchanges: u64,
     seconds_per_exchange: f64,
@@ -45,6 +47,7 @@ pub(super) fn build(world: Arc<World>, work: Workload, options: &Options) -> Res
         world,
         whole: work.universe.rect(),
         own: None,
+        is_odd: false,
         exchanges: 1,
         seconds_per_exchange: f64::INFINITY,
         notices: Vec::new(),
@@ -167,7 +170,10 @@ impl Engine for Leader {
         let generations = limit.min(self.exchanges * interval);
         let started = Instant::now();
         let mut updates = 0;
-        let replies = self.send(self.whole, |_| Command::Advance { generations, interval })?;
+        let is_odd = self.is_odd;
+        let replies =
+            self.send(self.whole, |_| Command::Advance { generations, interval, is_odd })?;
+        self.is_odd ^= generations % 2 == 1;
         for (rank, reply) in replies.into_iter().enumerate() {
             if let Reply::Advanced { updates: made, notices } = reply {
                 updates += made;
@@ -178,6 +184,10 @@ impl Engine for Leader {
         self.seconds_per_exchange =
             started.elapsed().as_secs_f64() / generations.div_ceil(interval) as f64;
         Ok(Advance::By { generations, updates })
+    }
+
+    fn set_parity(&mut self, is_odd: bool) {
+        self.is_odd = is_odd;
     }
 
     /// Rank 0 stands for all: every rank has submitted the same steps, and ends them at about the

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::placement::Placement;
 use crate::engine::{EngineKind, Options, Workload};
-use crate::format::checkpoint::{as_text, stored_rule};
+use crate::format::checkpoint::as_text;
 use crate::life::{Blocks, Census, Digest, Point, Rect, Rule, Soup, Tally, Universe};
 
 /// A command, and the engine that it is for.
@@ -27,6 +27,8 @@ pub(super) enum Command {
         generations: u64,
         /// The generations between two exchanges of rows.
         interval: u64,
+        /// Whether they begin at an odd generation.
+        is_odd: bool,
     },
     Write(#[serde(with = "RectFields")] Rect),
     Read(#[serde(with = "RectFields")] Rect),
@@ -113,7 +115,7 @@ struct CensusFields {
 struct WorkloadFields {
     #[serde(with = "as_text")]
     universe: Universe,
-    #[serde(with = "stored_rule")]
+    #[serde(with = "rule_with_b0")]
     rule: Rule,
     active_cells: u64,
     cells_to_move: u64,
@@ -130,6 +132,30 @@ struct OptionsFields {
     expected_generations: Option<u64>,
     tuning: String,
     prefers_gpu: bool,
+}
+
+/// A rule's text does not say whether its B0 is relative.
+mod rule_with_b0 {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use crate::format::checkpoint::stored_rule;
+    use crate::life::Rule;
+
+    #[derive(Serialize, Deserialize)]
+    struct Sent {
+        #[serde(with = "stored_rule")]
+        rule: Rule,
+        is_relative: bool,
+    }
+
+    pub fn serialize<S: Serializer>(rule: &Rule, out: S) -> Result<S::Ok, S::Error> {
+        Sent { rule: *rule, is_relative: rule.is_set_relative() }.serialize(out)
+    }
+
+    pub fn deserialize<'a, D: Deserializer<'a>>(input: D) -> Result<Rule, D::Error> {
+        let Sent { rule, is_relative } = Sent::deserialize(input)?;
+        Ok(rule.set_relative(is_relative))
+    }
 }
 
 mod optional_rect {

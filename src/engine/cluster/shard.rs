@@ -6,6 +6,7 @@ use crate::engine::build::{Built, build, wrong_gpu_notice};
 use crate::engine::step::Step;
 use crate::engine::{Density, EngineKind, Options, Workload};
 use crate::error::{Error, Result};
+use crate::life::rule::Law;
 use crate::life::{
     Blocks, Cells, Census, DensityMap, Edges, FiniteGrid, Point, Rect, Size, Soup, Tally, Universe,
 };
@@ -115,7 +116,8 @@ impl Shard {
             shard.main.notice = Some(wrong_gpu_notice(&adapter.name));
             return Ok(shard);
         }
-        let ends = Ends::new(small.engine, Size::new(rect.width, rect.height)?, depth, work.rule);
+        let applied = Law::new(work.rule, work.universe).first();
+        let ends = Ends::new(small.engine, Size::new(rect.width, rect.height)?, depth, applied);
         Ok(Self { main, ends, rect, neighbours: split.neighbours(world.rank) })
     }
 
@@ -127,11 +129,20 @@ impl Shard {
     }
 
     /// Exchanges rows every `interval` generations. Returns the cell updates made in the shard
-    /// itself.
-    pub fn advance(&mut self, mut generations: u64, interval: u64) -> Result<u128> {
+    /// itself. `is_odd` says whether the first generation is odd.
+    pub fn advance(
+        &mut self,
+        mut generations: u64,
+        interval: u64,
+        mut is_odd: bool,
+    ) -> Result<u128> {
         let (post, mut updates) = (Neighbours(self.neighbours), 0);
         while generations > 0 {
             let step = generations.min(interval);
+            // The small engine sits out some steps, so it cannot keep count itself.
+            self.ends.engine.set_parity(is_odd);
+            self.main.engine.set_parity(is_odd);
+            is_odd ^= step % 2 == 1;
             updates += self.ends.advance(&mut *self.main.engine, step, &post)?;
             generations -= step;
         }

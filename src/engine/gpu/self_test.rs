@@ -100,7 +100,7 @@ pub(in crate::engine) fn is_textbook_right(
     let size = Size { width: 40, height: 40 };
     let universe = Universe::joined(size, grid.edges)?;
     let mut engine = CellEngine::new(gpu.clone(), universe.finite.unwrap_or(grid), rule)?;
-    let mut reference_engine = reference::new(universe, rule.into(), u64::MAX)?;
+    let mut reference_engine = reference::new(universe, Law::new(rule, universe), u64::MAX)?;
     let case =
         SelfTest { size, states: rule.states(), steps: &[1, 5], is_counted: false, is_odd: false };
     Ok(case.answers(&mut engine)? == case.answers(&mut *reference_engine)?)

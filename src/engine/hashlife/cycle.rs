@@ -18,10 +18,12 @@ impl CycleDetector {
     }
 
     /// Records a step of `generations` that has led to `root`.
-    pub fn record_step(&mut self, generations: u128, root: Root) {
+    /// Under a law that `alternates`, equal cells go on alike only from the same parity.
+    pub fn record_step(&mut self, generations: u128, root: Root, alternates: bool) {
         self.generations_since_saved += generations;
         self.steps += 1;
-        if root == self.saved {
+        let is_in_phase = !alternates || self.generations_since_saved.is_multiple_of(2);
+        if root == self.saved && is_in_phase {
             self.period.get_or_insert(self.generations_since_saved);
         } else if self.steps.is_power_of_two() {
             (self.saved, self.generations_since_saved) = (root, 0);

@@ -203,7 +203,7 @@ impl HashLife {
             self.update_parity(!self.kernel.is_odd);
         }
         if self.universe.size().is_some() {
-            self.cycle.record_step(1 << exponent, self.root);
+            self.cycle.record_step(1 << exponent, self.root, self.kernel.alternates);
         }
         if spent > 8 * TARGET_STEP_TIME {
             self.max_exponent = exponent.saturating_sub(1);

@@ -198,6 +198,10 @@ impl Engine for Twisted {
         Ok(advance)
     }
 
+    fn set_parity(&mut self, is_odd: bool) {
+        self.engine.set_parity(is_odd);
+    }
+
     fn stride(&self) -> u64 {
         self.engine.stride().min(self.depth)
     }

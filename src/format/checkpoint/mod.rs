@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use num_bigint::BigUint;
-use records::{MAGIC, ROWS, RecordReader, RecordWriter, TREE, damaged};
+use records::{MAGIC, RecordReader, RecordWriter, Version, damaged};
 use serde::{Deserialize, Serialize};
 
 use super::chunk;
@@ -19,6 +19,7 @@ use super::reader::ReadOptions;
 use super::tree_chunk::{self, Decoded};
 use super::writer::Source;
 use crate::error::{Error, Result, printable};
+use crate::life::rule::B0Mode;
 use crate::life::tree::{Forest, Tree, TreeView};
 use crate::life::{Cells, Pattern, Rule, Universe};
 use crate::numbers::MOST_BITS;
@@ -32,6 +33,7 @@ const MANY_BYTES: u128 = 64 << 20;
 /// What a checkpoint says besides its cells.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Header {
+    /// Whether its B0 is relative is stored in the file's version number.
     #[serde(with = "stored_rule")]
     pub rule: Rule,
     #[serde(with = "as_text")]
@@ -108,11 +110,14 @@ pub(crate) fn save(path: &Path, header: &Header, source: &mut dyn Source) -> Res
         let is_far = !is_zero(&header.beyond) || !tree.is_near();
         is_far || as_rows > MANY_BYTES && as_rows > 8 * u128::from(tree.bytes())
     };
-    let version = if source.tree().is_some_and(rows_cannot_serve) { TREE } else { ROWS };
+    let version = Version {
+        is_tree: source.tree().is_some_and(rows_cannot_serve),
+        is_relative: header.rule.is_relative_on_a_grid(header.grid),
+    };
     write_atomically(path, |out| {
         let mut records = RecordWriter::new(out, version)?;
         records.write(&[serde_json::to_vec(header).map_err(io::Error::from)?])?;
-        match source.tree().filter(|_| version == TREE) {
+        match source.tree().filter(|_| version.is_tree) {
             Some(tree) => tree_chunk::encode(tree, |chunk| records.write(&[chunk]))?,
             None => source.each_slab(&mut |cells| Ok(records.write(&chunk::encode(cells))?))?,
         }
@@ -147,11 +152,17 @@ impl Checkpoint {
         let mut records = RecordReader::new(&mut file, path)?;
         let first = records.next_unpacked()?.unwrap_or_default();
         while records.next()?.is_some() {}
-        let is_tree = records.version == TREE;
+        let Version { is_tree, is_relative } = records.version;
         let (fingerprint, packed_bytes) = (records.all_sums.finalize(), records.bytes);
         let mut header: Header = serde_json::from_slice(&first).map_err(|error| {
             damaged(path, &printable(&format!("its header is not understood: {error}")))
         })?;
+        if is_relative {
+            if !header.rule.has_a_b0_choice_on(header.grid) {
+                return Err(damaged(path, "its version does not suit its rule and grid"));
+            }
+            header.rule = header.rule.with_b0(B0Mode::Relative, header.grid);
+        }
         let is_possible = |generation: u64, beyond: &BigUint| {
             is_zero(beyond) || generation == u64::MAX && beyond.bits() <= MOST_BITS.into()
         };
@@ -224,17 +235,7 @@ impl Checkpoint {
     pub fn about(&self) -> Pattern {
         let Header { rule, grid, generation, beyond, name, author, comments, .. } =
             self.header.clone();
-        let universe = grid.unless_plane();
-        Pattern {
-            rule: Some(rule),
-            universe,
-            generation,
-            beyond,
-            name,
-            author,
-            comments,
-            ..Pattern::default()
-        }
+        Pattern { generation, beyond, name, author, comments, ..Pattern::for_a_run(rule, grid) }
     }
 
     /// All of it, in memory.

@@ -11,11 +11,29 @@ use crate::platform::cores;
 use crate::platform::threads::LazyPool;
 
 pub(super) const MAGIC: &[u8; 8] = b"\x89LWC\r\n\x1a\n";
-/// The versions: cells in rows, and cells as a tree.
-pub(super) const ROWS: u32 = 1;
-pub(super) const TREE: u32 = 2;
 /// No record unpacks to more, so a damaged length cannot exhaust the memory.
 const MOST_RECORD_BYTES: usize = 16 << 20;
+
+/// What a file's version number says about its cells.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Version {
+    /// Whether they are stored as a tree, and not in rows.
+    pub is_tree: bool,
+    /// Whether they lie on a finite grid and are relative to the background of a rule with B0.
+    pub is_relative: bool,
+}
+
+impl Version {
+    const NEWEST: u32 = 4;
+
+    fn number(self) -> u32 {
+        1 + u32::from(self.is_tree) + 2 * u32::from(self.is_relative)
+    }
+
+    fn of_number(number: u32) -> Self {
+        Self { is_tree: matches!(number, 2 | 4), is_relative: number >= 3 }
+    }
+}
 
 /// The record's number is summed too, so that one that is missing or out of place is noticed.
 fn checksum(number: u64, packed: &[u8]) -> u32 {
@@ -32,9 +50,9 @@ pub(super) struct RecordWriter<'a> {
 }
 
 impl<'a> RecordWriter<'a> {
-    pub fn new(out: &'a mut dyn Write, version: u32) -> io::Result<Self> {
+    pub fn new(out: &'a mut dyn Write, version: Version) -> io::Result<Self> {
         out.write_all(MAGIC)?;
-        out.write_all(&version.to_le_bytes())?;
+        out.write_all(&version.number().to_le_bytes())?;
         Ok(Self { out, written: 0, pool: LazyPool::new(cores::allowed()) })
     }
 
@@ -67,7 +85,7 @@ pub(super) fn damaged(path: &Path, why: &str) -> Error {
 pub(super) struct RecordReader<'a> {
     input: BufReader<&'a mut File>,
     path: &'a Path,
-    pub version: u32,
+    pub version: Version,
     read: u64,
     pub bytes: u64,
     pub all_sums: crc32fast::Hasher,
@@ -79,7 +97,7 @@ impl<'a> RecordReader<'a> {
         let mut records = Self {
             input: BufReader::new(file),
             path,
-            version: 0,
+            version: Version::default(),
             read: 0,
             bytes: 0,
             all_sums: Default::default(),
@@ -93,11 +111,14 @@ impl<'a> RecordReader<'a> {
             }
         }
         match records.number()? {
-            version @ (ROWS | TREE) => Ok(Self { version, ..records }),
+            number @ 1..=Version::NEWEST => {
+                Ok(Self { version: Version::of_number(number), ..records })
+            }
             0 => Err(damaged(path, "its version is 0")),
             newer => Err(Error::input(format!(
-                "{} is a checkpoint from a newer version of lifewarp (format {newer}; this one reads up to {TREE}), and was left as it is: upgrade to open it",
-                path.display()
+                "{} is a checkpoint from a newer version of lifewarp (format {newer}; this one reads up to {}), and was left as it is: upgrade to open it",
+                path.display(),
+                Version::NEWEST
             ))),
         }
     }

@@ -1,8 +1,8 @@
 //! New cells from old: cropped, moved and merged.
 
-use super::{BRICK, Cells, MULTISTATE_DEPTH, Span, SpanStart, any_layer};
+use super::{BRICK, Cells, MULTISTATE_DEPTH, Segment, Span, SpanStart, any_layer};
 use crate::life::brick_mask;
-use crate::life::{Point, Rect};
+use crate::life::{Point, Rect, Rule};
 
 impl Cells {
     /// Only the cells within `rect`.
@@ -63,6 +63,25 @@ impl Cells {
         self.bricks_in(Rect::EVERYWHERE)
             .for_each(|brick| odd.push_brick(brick.y, brick.column, &brick.words[..1]));
         odd
+    }
+
+    /// The same cells, each in the state that `new_state` gives for its own.
+    pub(crate) fn with_states(&self, new_state: fn(u8) -> u8) -> Self {
+        let mut changed = Self::default();
+        for segment in self.segments() {
+            changed.push_segment(Segment { state: new_state(segment.state), ..segment });
+        }
+        changed
+    }
+
+    /// These cells with `added` laid over them. Under a History or Super rule, a dead cell's mark
+    /// does not replace a live cell.
+    pub(crate) fn with_added(&self, added: &Self, rule: Rule) -> Self {
+        if !rule.is_marked() {
+            return self.overlaid(added);
+        }
+        let live_only_here = self.odd_states().without(&added.odd_states());
+        self.overlaid(&added.without(&live_only_here))
     }
 
     /// These cells with those of `top` laid over them.

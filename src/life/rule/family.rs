@@ -40,11 +40,16 @@ pub(crate) enum Family {
 /// # Ok::<(), lifewarp::Error>(())
 /// ```
 #[derive(Clone, Copy)]
-pub struct Rule(&'static Family);
+pub struct Rule {
+    family: &'static Family,
+    /// Whether B0 is relative to the background on a finite grid too. Only [`Rule::with_b0`] sets
+    /// it, for a simulation and its engines, and no rule that a caller is given has it.
+    pub(super) is_relative: bool,
+}
 
 impl PartialEq for Rule {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.0, other.0)
+        std::ptr::eq(self.family, other.family) && self.is_relative == other.is_relative
     }
 }
 
@@ -52,7 +57,7 @@ impl Eq for Rule {}
 
 impl Hash for Rule {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        std::ptr::hash(self.0, hasher);
+        std::ptr::hash(self.family, hasher);
     }
 }
 
@@ -63,11 +68,11 @@ impl Rule {
         static KNOWN: LazyLock<Mutex<HashSet<&'static Family>>> = LazyLock::new(Mutex::default);
         let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(&kept) = known.get(&family) {
-            return Self(kept);
+            return Self { family: kept, is_relative: false };
         }
         let kept: &'static Family = Box::leak(Box::new(family));
         known.insert(kept);
-        Self(kept)
+        Self { family: kept, is_relative: false }
     }
 
     pub(crate) fn of_blocks(table: BlockTable, states: u16) -> Self {
@@ -82,12 +87,12 @@ impl Rule {
     }
 
     pub(crate) fn family(self) -> &'static Family {
-        self.0
+        self.family
     }
 
     /// The number of states, dead included: 2 to 256.
     pub fn states(&self) -> u16 {
-        match self.0 {
+        match self.family {
             Family::TwoState(_) => 2,
             Family::Generations { states, .. } => *states,
             Family::Marked { marks, .. } => marks.states(),
@@ -103,7 +108,7 @@ impl Rule {
 
     /// How many cells away a change can be felt one generation later.
     pub(crate) fn range(self) -> u32 {
-        match self.0 {
+        match self.family {
             Family::Larger(larger) => larger.vicinity.reach(),
             _ => 1,
         }
@@ -111,7 +116,7 @@ impl Rule {
 
     /// Which cells are born and which survive, if a block of live and dead cells tells that.
     pub(crate) fn blocks(self) -> Option<&'static BlockTable> {
-        match self.0 {
+        match self.family {
             Family::TwoState(table)
             | Family::Generations { table, .. }
             | Family::Marked { table, .. } => Some(table),
@@ -120,11 +125,11 @@ impl Rule {
     }
 
     pub(crate) fn as_table(self) -> Option<&'static RuleTable> {
-        if let Family::Table(table) = self.0 { Some(table) } else { None }
+        if let Family::Table(table) = self.family { Some(table) } else { None }
     }
 
     pub(crate) fn name_of_state(self, state: u8) -> Option<&'static str> {
-        match (self.0, state) {
+        match (self.family, state) {
             (Family::Table(table), _) => table.state_names.get(usize::from(state))?.as_deref(),
             (Family::Marked { .. }, _) | (_, 0 | 1) => Some(Marks::name_of(state)),
             _ => Some("dying"),
@@ -133,14 +138,27 @@ impl Rule {
 
     /// Whether it is of the History or the Super family.
     pub(crate) fn is_marked(self) -> bool {
-        matches!(self.0, Family::Marked { .. })
+        matches!(self.family, Family::Marked { .. })
     }
 
-    /// The rule that this one adds History's markings to, if it does.
-    pub(crate) fn without_history(self) -> Option<Self> {
-        match *self.0 {
-            Family::Marked { table, marks: Marks::History } => Some(Self::of_blocks(table, 2)),
-            _ => None,
+    /// Whether this rule is `other` with more marks, as LifeHistory is Life and LifeSuper is either.
+    pub(crate) fn adds_marks_to(self, other: Self) -> bool {
+        self.is_marked()
+            && (other.states() == 2 || other.is_marked())
+            && self.states() > other.states()
+            && self.blocks() == other.blocks()
+    }
+
+    /// What becomes of each state when `other` takes this rule's place, if `other` lacks some of
+    /// this rule's marks. Live cells stay live, and no dead cell comes alive.
+    pub(crate) fn states_under(self, other: Self) -> Option<fn(u8) -> u8> {
+        match other.family {
+            _ if !self.is_marked() => None,
+            Family::Marked { .. } if other.states() >= self.states() => None,
+            Family::Marked { .. } => Some(Marks::nearest_history_state),
+            // A table with this many states may be a History rule written out.
+            Family::Table(_) if other.states() >= Marks::History.states() => None,
+            _ => Some(|state| state % 2),
         }
     }
 
@@ -152,7 +170,7 @@ impl Rule {
             let swap = |block| block & 0o070 | (block & 0o600) >> 7 | (block & 0o003) << 7;
             BlockTable::new(table.neighbourhood, |block| table.lives(swap(block)))
         };
-        match *self.0 {
+        match *self.family {
             Family::TwoState(table) if self.is_hexagonal() => Self::of_blocks(swapped(table), 2),
             Family::Marked { table, marks } if self.is_hexagonal() => {
                 Self::intern(Family::Marked { table: swapped(table), marks })
@@ -163,7 +181,7 @@ impl Rule {
 
     /// Whether cells are born in empty space (B0).
     pub(crate) fn fills_the_void(self) -> bool {
-        match self.0 {
+        match self.family {
             Family::Larger(larger) => larger.lives(false, larger.sum_of_all(0)),
             Family::Table(table) => table.lookup.next(|_| 0) != 0,
             _ => self.blocks().is_some_and(|table| table.lives(0)),
@@ -172,7 +190,7 @@ impl Rule {
 
     /// Whether its cells stand for hexagons, which lack the north-east and south-west neighbours.
     pub(crate) fn is_hexagonal(self) -> bool {
-        match self.0 {
+        match self.family {
             Family::Larger(larger) => larger.vicinity.is_hexagonal(),
             Family::Table(table) => table.is_hexagonal,
             _ => self.blocks().is_some_and(|table| table.neighbourhood == Neighbourhood::Hexagonal),
@@ -181,12 +199,12 @@ impl Rule {
 
     /// Whether its cells stand for triangles, which point the other way where x + y is odd.
     pub(crate) fn is_triangular(self) -> bool {
-        matches!(self.0, Family::Larger(larger) if larger.vicinity.is_triangular())
+        matches!(self.family, Family::Larger(larger) if larger.vicinity.is_triangular())
     }
 
     /// Whether it is known to treat a turned or mirrored pattern alike.
     pub(crate) fn is_isotropic(self) -> bool {
-        match self.0 {
+        match self.family {
             Family::Table(table) => table.is_isotropic,
             Family::Marked { table, .. } if table.neighbourhood == Neighbourhood::Hexagonal => {
                 false

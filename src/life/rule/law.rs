@@ -1,8 +1,10 @@
-//! What an engine applies. That is the rule itself, but for B0 where space has no end.
+//! What an engine applies: the rule itself, unless that has B0 and runs relative to the background.
 //!
-//! There, empty space would come alive at once. So, as in Golly, the cells that are kept are those
-//! that differ from their background. Each generation is then a rule with no B0.
+//! Under B0, empty space comes alive at once. So, as in Golly, the cells that are kept can be those
+//! that differ from the background. Each generation then follows a rule with no B0. Endless space
+//! is always run that way, and a finite grid may be: see [`B0Mode`].
 
+use super::b0::B0Mode;
 use super::block::BlockTable;
 use super::family::{Family, Rule};
 use crate::life::Universe;
@@ -13,7 +15,7 @@ pub(crate) struct Law(pub [Rule; 2]);
 
 impl Law {
     pub fn new(rule: Rule, universe: Universe) -> Self {
-        if universe.size().is_some() || !rule.fills_the_void() {
+        if rule.b0_on(universe) != Some(B0Mode::Relative) {
             return Self([rule; 2]);
         }
         match rule.keeps_a_full_plane() {
@@ -38,6 +40,48 @@ impl From<Rule> for Law {
 }
 
 impl Rule {
+    /// This rule, set to run in `mode` on `universe`. Where there is no choice, `mode` is ignored.
+    pub(crate) fn with_b0(self, mode: B0Mode, universe: Universe) -> Self {
+        self.set_relative(mode == B0Mode::Relative && self.has_a_b0_choice_on(universe))
+    }
+
+    /// Restores what [`Self::is_set_relative`] said of this rule elsewhere.
+    pub(crate) fn set_relative(mut self, is_relative: bool) -> Self {
+        self.is_relative = is_relative;
+        self
+    }
+
+    /// The rule as its notation gives it, without what [`Self::with_b0`] has set.
+    pub(crate) fn as_written(self) -> Self {
+        self.set_relative(false)
+    }
+
+    /// Whether [`Self::with_b0`] has made it relative on a finite grid.
+    pub(crate) fn is_set_relative(self) -> bool {
+        self.is_relative
+    }
+
+    /// Whether `universe` is a finite grid, on which it runs relative to its background.
+    pub(crate) fn is_relative_on_a_grid(self, universe: Universe) -> bool {
+        self.is_relative && universe.size().is_some()
+    }
+
+    /// Whether it has B0, and can run on `universe` in either mode.
+    pub(crate) fn has_a_b0_choice_on(self, universe: Universe) -> bool {
+        universe.size().is_some() && self.fills_the_void() && self.suits_endless_space()
+    }
+
+    /// How it runs on `universe`, if it has B0.
+    pub(crate) fn b0_on(self, universe: Universe) -> Option<B0Mode> {
+        if !self.fills_the_void() {
+            None
+        } else if self.is_relative || universe.size().is_none() {
+            Some(B0Mode::Relative)
+        } else {
+            Some(B0Mode::Literal)
+        }
+    }
+
     /// Whether a cell survives among nothing but live ones.
     pub(crate) fn keeps_a_full_plane(self) -> bool {
         match self.family() {

@@ -20,6 +20,16 @@ impl Marks {
         }
     }
 
+    /// The History state that is nearest to a Super state. Live cells stay live.
+    pub fn nearest_history_state(state: u8) -> u8 {
+        match state {
+            0..=6 => state,
+            7 | 8 => state - 4,
+            10 | 12 => 2,
+            _ => state % 2,
+        }
+    }
+
     pub fn name_of(state: u8) -> &'static str {
         const NAMES: [&str; 26] = [
             "dead",

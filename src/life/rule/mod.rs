@@ -2,6 +2,7 @@
 //! that people write. Rules that live in files are found and read by `format/rules/`.
 
 mod aliases;
+mod b0;
 mod block;
 mod family;
 mod hensel;
@@ -16,6 +17,7 @@ mod transitions;
 mod vicinity;
 
 pub(crate) use aliases::aliases;
+pub use b0::B0Mode;
 pub(crate) use block::{Block, BlockTable, CENTRE, Counts};
 pub(crate) use family::Family;
 pub use family::Rule;

@@ -36,6 +36,7 @@ mod node;
 mod root;
 mod rows;
 mod shape_hash;
+mod states;
 mod store;
 mod sync;
 mod translation;

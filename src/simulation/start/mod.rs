@@ -8,6 +8,7 @@ use std::sync::Arc;
 use crate::error::Result;
 use crate::format::checkpoint::{Checkpoint, is_checkpoint};
 use crate::format::{self, ReadOptions};
+use crate::life::rule::B0Mode;
 use crate::life::{Pattern, Point, Rule, Size, Topology, Universe};
 
 /// A description of the first generation. What is set here beats what a pattern's file says, one
@@ -29,11 +30,13 @@ pub struct Start {
     topology: Option<Topology>,
     universe: Option<Universe>,
     rule: Option<Rule>,
+    b0: Option<B0Mode>,
     at: Option<Point>,
     /// The file that the content was read from.
     file: Option<PathBuf>,
     /// The cap that it was read under.
     max_memory: Option<u64>,
+    warnings: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -44,14 +47,25 @@ enum Content {
     Checkpoint(Arc<Checkpoint>),
 }
 
+impl Content {
+    /// The warnings about running it under its own rule, or under one that is given.
+    fn warnings(&self, given: Option<Rule>) -> Vec<String> {
+        let Self::Pattern(pattern) = self else { return Vec::new() };
+        let about_the_rule = given.and_then(|rule| pattern.warning_under(rule));
+        pattern.warnings.iter().cloned().chain(about_the_rule).collect()
+    }
+}
+
 impl Start {
     fn new(content: Content) -> Self {
         Self {
+            warnings: content.warnings(None),
             content,
             size: None,
             topology: None,
             universe: None,
             rule: None,
+            b0: None,
             at: None,
             file: None,
             max_memory: None,
@@ -83,9 +97,9 @@ impl Start {
         Ok(Self { max_memory, ..start.read_from(Some(path)) })
     }
 
-    /// What the reader of its pattern had to assume or leave out.
+    /// What had to be assumed or left out of its pattern, by the reader or for [`Self::rule`].
     pub fn warnings(&self) -> &[String] {
-        if let Content::Pattern(pattern) = &self.content { &pattern.warnings } else { &[] }
+        &self.warnings
     }
 
     pub(crate) fn read_from(self, file: Option<&Path>) -> Self {
@@ -131,9 +145,25 @@ impl Start {
     }
 
     /// The default is the pattern's rule, or else B3/S23.
+    ///
+    /// A History or Super pattern loses the marks that `rule` lacks. Its odd states stay live.
     #[must_use]
     pub fn rule(self, rule: Rule) -> Self {
-        Self { rule: Some(rule), ..self }
+        Self { rule: Some(rule), warnings: self.content.warnings(Some(rule)), ..self }
+    }
+
+    /// How a rule with B0 runs on a finite grid. It does nothing under other rules.
+    ///
+    /// The default is relative for a pattern that names such a rule itself, as in Golly. A
+    /// checkpoint keeps its own mode, and every other start is literal.
+    #[must_use]
+    pub fn b0(self, mode: B0Mode) -> Self {
+        Self { b0: Some(mode), ..self }
+    }
+
+    /// The same with literal B0, unless a mode has been asked for.
+    pub(crate) fn literal_by_default(&self) -> Self {
+        self.clone().b0(self.b0.unwrap_or(B0Mode::Literal))
     }
 
     /// Where the pattern's top-left corner goes. The default is the position in its file; without

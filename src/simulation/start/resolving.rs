@@ -9,7 +9,7 @@ use crate::format::checkpoint::Checkpoint;
 use crate::life::{Cells, FiniteGrid, Pattern, Point, Rect, Rule, Size, Soup, Topology, Universe};
 use crate::numbers::excess;
 use crate::remedy::Remedy;
-use crate::simulation::checks::{check_rule, check_states};
+use crate::simulation::checks::{check_b0, check_rule, check_states};
 use crate::simulation::setup::{Notes, Seed, Setup};
 
 /// A soup's size when none is given.
@@ -20,7 +20,11 @@ impl Start {
     pub(crate) fn resolve(&self) -> Result<Setup> {
         match &self.content {
             Content::Checkpoint(checkpoint) => self.resolve_checkpoint(checkpoint),
-            Content::Pattern(pattern) => self.resolve_with(pattern, |rule, universe| {
+            Content::Pattern(file) => self.resolve_with(file, |rule, universe| {
+                let pattern = &match file.states_under(rule) {
+                    Some(_) => Arc::new(Pattern::clone(file).under(rule)?),
+                    None => file.clone(),
+                };
                 check_states(pattern.highest_state(), &rule)?;
                 let corner = self.place(pattern, universe)?;
                 Ok(match pattern.tree.clone() {
@@ -52,8 +56,7 @@ impl Start {
         seed: impl FnOnce(Rule, Universe) -> Result<Seed>,
     ) -> Result<Setup> {
         let universe = self.choose_universe(file.universe)?;
-        let rule = self.rule.or(file.rule).unwrap_or_default();
-        check_rule(&rule, universe)?;
+        let rule = self.choose_rule(file, universe)?;
         let seed = seed(rule, universe)?;
         Ok(Setup {
             universe,
@@ -63,6 +66,16 @@ impl Start {
             seed,
             notes: Notes::of(file),
         })
+    }
+
+    /// This start's rule or else the file's, with the way in which its B0 is to run.
+    fn choose_rule(&self, file: &Pattern, universe: Universe) -> Result<Rule> {
+        let rule = self.rule.or(file.rule).unwrap_or_default();
+        check_rule(&rule, universe)?;
+        if let Some(mode) = self.b0 {
+            check_b0(mode, rule, universe)?;
+        }
+        Ok(rule.with_b0(self.b0.unwrap_or(file.b0()), universe))
     }
 
     /// For cells that come from no file, and whose place follows from their extent.
@@ -99,8 +112,11 @@ impl Start {
             && self.size.is_none()
             && self.topology.is_none_or(|topology| topology == own.universe.topology())
             && self.universe.is_none_or(|universe| universe == own.universe);
-        if keeps_its_place && rule.states() >= own.rule.states() {
-            return check_rule(&rule, own.universe).map(|()| Setup { rule, ..own });
+        let keeps_its_states =
+            rule.states() >= own.rule.states() && own.rule.states_under(rule).is_none();
+        if keeps_its_place && keeps_its_states {
+            let rule = self.choose_rule(&checkpoint.about(), own.universe)?;
+            return Ok(Setup { rule, ..own });
         }
         Self {
             content: Content::Pattern(Arc::new(

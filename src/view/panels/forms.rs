@@ -5,6 +5,7 @@ use egui::{Slider, TextEdit, Ui};
 use super::fields::{conclude, main_field};
 use crate::editor::{GoToForm, RuleForm, Verdict, Workspace};
 use crate::error::Result;
+use crate::life::rule::B0Mode;
 use crate::life::{Rect, Soup, Topology, Universe};
 use crate::simulation::Until;
 
@@ -71,6 +72,19 @@ pub(super) fn rule_and_grid(
         ));
         choice = choice
             .and_then(|(rule, _)| Ok((rule, Universe::new(Topology::Torus, form.size.parse()?)?)));
+    }
+    if choice.as_ref().is_ok_and(|&(rule, universe)| rule.has_a_b0_choice_on(universe)) {
+        ui.horizontal(|ui| {
+            ui.label("B0");
+            ui.selectable_value(&mut form.b0, B0Mode::Relative, "Relative")
+                .on_hover_text("The cells are those that differ from the background, as in Golly");
+            ui.selectable_value(&mut form.b0, B0Mode::Literal, "Literal")
+                .on_hover_text("The cells are the live ones, and empty space comes alive");
+        });
+    }
+    let own = workspace.document.rule();
+    if choice.as_ref().is_ok_and(|&(rule, _)| own.states_under(rule).is_some()) {
+        ui.label("The marks that this rule lacks will be dropped. Live cells stay live.");
     }
     conclude(ui, if needs_size { "Use that torus" } else { "Apply" }, || {
         let (rule, universe) = choice?;

@@ -47,6 +47,7 @@ def start_of(
     size: SizeLike | None,
     topology: str | None,
     at: tuple[int, int] | None,
+    b0: str | None,
 ) -> _native.Start:
     if isinstance(pattern, os.PathLike):
         start = _native.Start.file(pattern)
@@ -58,8 +59,9 @@ def start_of(
         start = _native.Start.rows(states.tobytes(), width)
         if size is None and topology not in (None, "infinite") and ":" not in (rule or ""):
             size = (width, height)
+    start = start.placed(rule, None if size is None else size_of(size), topology, at, b0)
     warn(start.warnings)
-    return start.placed(rule, None if size is None else size_of(size), topology, at)
+    return start
 
 
 def _start_of_text(text: str) -> _native.Start:

@@ -16,11 +16,12 @@ def identify(
     rule: str | None = None,
     size: SizeLike | None = None,
     topology: str | None = None,
+    b0: str | None = None,
     limit: int | None = None,
     engine: str = "auto",
 ) -> dict[str, Any]:
     """What a pattern is or leaves: the report of `lifewarp identify --json`."""
-    start = start_of(pattern, rule, size, topology, None)
+    start = start_of(pattern, rule, size, topology, None, b0)
     most = None if limit is None else count(limit, "a limit")
     report: dict[str, Any] = json.loads(_native.identify(start, most, Engine(engine, None, None)))
     return report
@@ -60,6 +61,7 @@ def sweep(
     *,
     rule: str | Iterable[str] = "B3/S23",
     topology: str | None = None,
+    b0: str | None = None,
     generations: int | None = None,
     until: str | None = None,
     max_population: int | None = None,
@@ -82,6 +84,7 @@ def sweep(
         "sizes": [size_of(one) for one in _listed(size, "size")],
         "rules": _listed(rule, "rule"),
         "topology": topology,
+        "b0": b0,
         "generations": None if generations is None else count(generations, "a limit"),
         "until": until,
         "max_population": max_population,

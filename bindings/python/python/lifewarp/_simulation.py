@@ -19,6 +19,9 @@ class Simulation:
     is (width, height) or one side, and makes a torus unless `topology` says "bounded" or another.
     An array with a finite topology and no size is the whole grid. `at` is the (x, y) of the
     pattern's top-left corner. `engine` is "auto", "gpu", "cpu", "hashlife" or "reference".
+
+    `b0` is how a rule with B0 runs on a finite grid: "literal", or "relative" to the background as
+    in Golly. The default is relative for a pattern that names such a rule, and otherwise literal.
     """
 
     def __init__(
@@ -29,11 +32,13 @@ class Simulation:
         size: SizeLike | None = None,
         topology: str | None = None,
         at: tuple[int, int] | None = None,
+        b0: str | None = None,
         engine: str = "auto",
         adapter: str | None = None,
         threads: int | None = None,
     ) -> None:
-        self._begin(start_of(pattern, rule, size, topology, at), Engine(engine, adapter, threads))
+        start = start_of(pattern, rule, size, topology, at, b0)
+        self._begin(start, Engine(engine, adapter, threads))
 
     def _begin(self, start: _native.Start, engine: Engine) -> None:
         self._engine = engine
@@ -48,6 +53,7 @@ class Simulation:
         *,
         rule: str | None = None,
         topology: str | None = None,
+        b0: str | None = None,
         engine: str = "auto",
         adapter: str | None = None,
         threads: int | None = None,
@@ -56,7 +62,7 @@ class Simulation:
         start = _native.Start.soup(probability, count(seed, "a seed"))
         life = cls.__new__(cls)
         life._begin(
-            start.placed(rule, size_of(size), topology, None), Engine(engine, adapter, threads)
+            start.placed(rule, size_of(size), topology, None, b0), Engine(engine, adapter, threads)
         )
         return life
 
@@ -83,8 +89,13 @@ class Simulation:
 
     @property
     def population(self) -> int:
-        """The number of cells that are not dead."""
+        """The number of cells that are not in state 0, History's marks included."""
         return int(self._life.population())
+
+    @property
+    def live(self) -> int:
+        """The number of cells in odd states under a History or Super rule, else `population`."""
+        return int(self._life.live())
 
     @property
     def digest(self) -> str:
@@ -105,6 +116,11 @@ class Simulation:
     def rule(self) -> str:
         """The rule, in its canonical spelling."""
         return self._life.rule()
+
+    @property
+    def b0(self) -> str | None:
+        """Under a rule with B0, "literal" or "relative"."""
+        return self._life.b0()
 
     @property
     def topology(self) -> str:

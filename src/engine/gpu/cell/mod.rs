@@ -21,7 +21,7 @@ use crate::engine::queue::Queue;
 use crate::engine::{Advance, Density, Engine, Region};
 use crate::error::{Error, Result};
 use crate::gpu::{BoundsChecks, Commands, Found, Gpu, Pending, cell_texture, shader};
-use crate::life::rule::Family;
+use crate::life::rule::{Family, Law};
 use crate::life::{Cells, Census, FiniteGrid, Point, Rect, Rule, Size, Soup, Tally, Universe};
 
 /// Whether the shader can run this job: a finite grid, and a rule on the 3×3 block that has two
@@ -53,13 +53,15 @@ pub(in crate::engine) fn most_bytes(found: &Found) -> u64 {
 pub(in crate::engine) struct CellEngine {
     gpu: Arc<Gpu>,
     size: Size,
-    rule: Rule,
+    law: Law,
+    /// Whether the generation is odd, and so which of the law's two rules is next.
+    is_odd: bool,
     textures: [wgpu::TextureView; 2],
     /// Which texture holds the current generation.
     current: usize,
     pipeline: wgpu::ComputePipeline,
-    /// Indexed by `current`. Each reads that texture, and writes the other.
-    bindings: [wgpu::BindGroup; 2],
+    /// Indexed by `is_odd` and then by `current`. Each reads that texture, and writes the other.
+    bindings: [[wgpu::BindGroup; 2]; 2],
     /// The submissions in flight, and the measured speed in generations a second.
     queue: Queue<()>,
     has_run: bool,
@@ -83,21 +85,25 @@ impl CellEngine {
             )));
         };
 
-        let settings = CellSettings::new(grid, rule);
-        let settings = gpu.upload("cell settings", &[settings], wgpu::BufferUsages::UNIFORM);
+        let law = Law::new(rule, Universe::joined(grid.size, grid.edges)?);
         let pipeline = gpu.pipeline("cell", shader!("step/cell"), BoundsChecks::Off);
         let layout = pipeline.get_bind_group_layout(0);
-        let bindings = [0, 1].map(|current| {
-            let [from, to] = [current, current ^ 1]
-                .map(|which| wgpu::BindingResource::TextureView(&textures[which]));
-            gpu.bind("cell", &layout, [from, to, settings.as_entire_binding()])
+        let bindings = law.0.map(|rule| {
+            let settings = CellSettings::new(grid, rule);
+            let settings = gpu.upload("cell settings", &[settings], wgpu::BufferUsages::UNIFORM);
+            [0, 1].map(|current| {
+                let [from, to] = [current, current ^ 1]
+                    .map(|which| wgpu::BindingResource::TextureView(&textures[which]));
+                gpu.bind("cell", &layout, [from, to, settings.as_entire_binding()])
+            })
         });
         // A speed of zero makes each submission one generation, until the real speed is measured.
         let queue = Queue::new(0.0);
         Ok(Self {
             gpu,
             size: grid.size,
-            rule,
+            law,
+            is_odd: false,
             textures,
             current: 0,
             pipeline,
@@ -113,7 +119,8 @@ impl CellEngine {
         self.gpu.compute(&mut encoder, "cell", |compute| {
             compute.set_pipeline(&self.pipeline);
             for pass in 0..passes as usize {
-                compute.set_bind_group(0, &self.bindings[(self.current + pass) % 2], &[]);
+                let parity = (usize::from(self.is_odd) + pass) % 2;
+                compute.set_bind_group(0, &self.bindings[parity][(self.current + pass) % 2], &[]);
                 compute.dispatch_workgroups(across, down, 1);
             }
         });
@@ -121,7 +128,7 @@ impl CellEngine {
     }
 
     fn bricks(&self) -> Bricks<'_> {
-        let (texture, planes) = (&self.textures[self.current], self.rule.layers() as u32);
+        let (texture, planes) = (&self.textures[self.current], self.law.first().layers() as u32);
         Bricks { gpu: &self.gpu, texture, grid_width: self.size.width, planes }
     }
 }
@@ -147,10 +154,15 @@ impl Engine for CellEngine {
             .encode(passes, [extent.width / WORKGROUP[0], extent.height.div_ceil(WORKGROUP[1])]);
         self.queue.submit(passes, || Ok(self.gpu.submit(encoder)?.map(|()| Vec::new())))?;
         self.current ^= passes as usize % 2;
+        self.is_odd ^= passes % 2 == 1;
         Ok(Advance::By {
             generations: passes,
             updates: u128::from(self.size.area()) * u128::from(passes),
         })
+    }
+
+    fn set_parity(&mut self, is_odd: bool) {
+        self.is_odd = is_odd;
     }
 
     fn steps_done(&mut self) -> Result<Pending<()>> {

@@ -1,0 +1,113 @@
+//! Saving a finite grid under a rule with B0, so that the file goes on in Golly as it would here.
+//!
+//! A pattern file holds the cells that differ from the background. The cells of a relative run are
+//! those already. The cells of a literal run are inverted whenever the background is alive, which
+//! is always if the rule keeps a full plane alive, and otherwise in odd generations.
+
+use super::writer::{Export, Source};
+use crate::error::{Error, Result};
+use crate::life::rule::B0Mode;
+use crate::life::{Cells, Pattern, Point, Rect, Rule, Segment, Topology, Universe};
+use crate::platform::files::Written;
+use crate::remedy::Remedy;
+
+/// Cells are inverted in slabs of whole rows, each of about this many cells.
+const SLAB_CELLS: u64 = 1 << 24;
+/// Inverting visits every cell of the grid. A tree can hold a grid far too large for that.
+const MOST_INVERTED: u128 = 1 << 42;
+
+/// The rule and the grid, if the rule has B0 and the grid is finite.
+fn b0_job(about: &Pattern) -> Option<(Rule, Universe)> {
+    let rule = about.rule.filter(|rule| rule.fills_the_void())?;
+    Some((rule, about.universe.filter(|universe| universe.size().is_some())?))
+}
+
+/// Refuses a rule and a grid for which no RLE, or no macrocell file, goes on in Golly as it would here.
+pub(super) fn check(about: &Pattern, is_macrocell: bool) -> Result<()> {
+    let Some((rule, universe)) = b0_job(about) else { return Ok(()) };
+    let is_literal = about.b0() == B0Mode::Literal;
+    if !rule.suits_endless_space() {
+        Err(Error::input(format!(
+            "Golly cannot run {rule}, which has B0, so no pattern file would go on there as it does here: save a checkpoint (.lwc) or an array (.npy)"
+        )))
+    } else if is_literal && (universe.topology() == Topology::Bounded || rule.is_marked()) {
+        let cause = format!(
+            "{rule} runs literally here, and on the {} Golly cannot do the same, so a pattern file would go on differently",
+            universe.describe()
+        );
+        Err(Error::refusal(cause, Remedy::RunB0Relative))
+    } else if is_macrocell && (rule.range() > 1 || !rule.keeps_a_full_plane()) {
+        Err(Error::input(format!(
+            "Golly has no HashLife for {rule}, which has B0, and so could not go on from a macrocell file: save it as .rle or .lwc"
+        )))
+    } else {
+        Ok(())
+    }
+}
+
+/// The grid, if a file must hold its dead cells in place of its live ones.
+pub(super) fn grid_to_invert(about: &Pattern) -> Option<Universe> {
+    let (rule, universe) = b0_job(about).filter(|_| about.b0() == B0Mode::Literal)?;
+    let is_background_alive = rule.keeps_a_full_plane() || about.exact_generation().bit(0);
+    is_background_alive.then_some(universe)
+}
+
+/// Gives `write` the cells of `export` inverted within their grid, which is `universe`.
+pub(super) fn write_inverted(
+    export: &mut Export<'_>,
+    universe: Universe,
+    write: impl FnOnce(&mut Export<'_>) -> Written,
+) -> Written {
+    let offset = export.offset_or_centred();
+    let grid = universe.rect().moved(universe.golly_origin().plus(offset).negated());
+    if grid.area() > MOST_INVERTED {
+        return Err(Error::TooLarge(format!(
+            "a pattern file would hold the dead cells of the {}, which are too many to list: save a checkpoint (.lwc)",
+            universe.describe()
+        ))
+        .into());
+    }
+    let mut source = Inverted { live: &mut *export.source, grid };
+    write(&mut Export {
+        about: export.about,
+        source: &mut source,
+        frame: grid,
+        offset: Some(offset),
+        is_multistate: false,
+    })
+}
+
+/// The cells of `grid` that are dead in `live`.
+struct Inverted<'a> {
+    live: &'a mut dyn Source,
+    grid: Rect,
+}
+
+impl Source for Inverted<'_> {
+    fn each_slab(&mut self, visit: &mut dyn FnMut(&Cells) -> Written) -> Written {
+        let (grid, mut next_row) = (self.grid, self.grid.y);
+        let mut invert_down_to = |bottom: i64, live: &Cells| -> Written {
+            let rows = Rect::spanning(grid.columns(), next_row..bottom);
+            next_row = bottom;
+            if rows.area() == 0 {
+                return Ok(());
+            }
+            rows.slabs(SLAB_CELLS)
+                .try_for_each(|slab| visit(&filled(slab).without(&live.cropped(slab))))
+        };
+        self.live.each_slab(&mut |live| match live.bbox() {
+            None => Ok(()),
+            Some(bbox) if grid.covers(bbox) => invert_down_to(bbox.bottom(), live),
+            Some(_) => Err(Error::input("the pattern reaches outside its grid").into()),
+        })?;
+        invert_down_to(grid.bottom(), &Cells::default())
+    }
+}
+
+fn filled(rect: Rect) -> Cells {
+    let mut cells = Cells::default();
+    for y in rect.rows() {
+        cells.push_segment(Segment { start: Point::new(rect.x, y), length: rect.width, state: 1 });
+    }
+    cells
+}
