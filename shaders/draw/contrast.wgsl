@@ -1,21 +1,25 @@
-// Works out from a sample of the blocks which counts, and which heats, are drawn darkest and brightest.
-// The twin is `Contrast` in src/render/afterimage.rs.
+// Estimates, from a sample of the blocks, the ranges of population and of heat that are stretched
+// from the darkest tone to the brightest. It runs as one workgroup, and is appended to traces.wgsl.
+// `Contrast` in src/render/activity.rs does the same on the CPU.
 
 const INVOCATIONS = 64u;
 const SAMPLES = 4096u;
 
-// The low and the high count, then the low and the high heat.
-@group(0) @binding(3) var<storage, read_write> stretches: vec4f;
+// The output: the low and high population, then the low and high heat.
+@group(0) @binding(3) var<storage, read_write> ranges: vec4f;
 
-// The sum of counts and of their squares, and the same of heats.
+// Each invocation's sums of population, population², heat and heat².
 var<workgroup> sums: array<vec4f, INVOCATIONS>;
+// The number of non-empty blocks that each invocation sampled.
 var<workgroup> filled: array<f32, INVOCATIONS>;
 
-fn stretch(count: f32, sum: f32, squares: f32, least_high: f32) -> vec2f {
+// The low and high end of the range, from the number of values, their sum and the sum of their
+// squares.
+fn value_range(count: f32, sum: f32, squares: f32, min_high: f32) -> vec2f {
     let mean = sum / count;
-    let spread = sqrt(max(squares / count - mean * mean, 0.0));
-    let high = max(squares / max(sum, 1e-20) + 2.0 * spread, least_high);
-    return vec2f(clamp(mean - 0.5 * spread, 0.0, 0.95 * high), high);
+    let deviation = sqrt(max(squares / count - mean * mean, 0.0));
+    let high = max(squares / max(sum, 1e-20) + 2.0 * deviation, min_high);
+    return vec2f(clamp(mean - 0.5 * deviation, 0.0, 0.95 * high), high);
 }
 
 @compute @workgroup_size(INVOCATIONS)
@@ -23,10 +27,12 @@ fn main(@builtin(local_invocation_index) own: u32) {
     var sum = vec4f(0.0);
     var found = 0.0;
     for (var index = own; index < SAMPLES; index += INVOCATIONS) {
-        let block = (((index * vec2u(0xc13fa9a9u, 0x91e10da5u)) >> vec2u(16u)) * toning.size) >> vec2u(16u);
+        // A low-discrepancy sequence, because a regular lattice could line up with a periodic
+        // pattern.
+        let block = (((index * vec2u(0xc13fa9a9u, 0x91e10da5u)) >> vec2u(16u)) * uniforms.size) >> vec2u(16u);
         let count = count_of(block);
         if count != 0u {
-            let heat = f32(trace_of(block, count).z) / UNIT_HEAT;
+            let heat = f32(updated_history(block, count).z) / UNIT_HEAT;
             sum += vec4f(f32(count), f32(count) * f32(count), heat, heat * heat);
             found += 1.0;
         }
@@ -40,7 +46,7 @@ fn main(@builtin(local_invocation_index) own: u32) {
             found += filled[other];
         }
         found = max(found, 1.0);
-        let least_heat = max(0.4 * toning.per_side, 0.002);
-        stretches = vec4f(stretch(found, sum.x, sum.y, 1.0), stretch(found, sum.z, sum.w, least_heat));
+        let least_heat = max(0.4 * uniforms.inverse_side, 0.002);
+        ranges = vec4f(value_range(found, sum.x, sum.y, 1.0), value_range(found, sum.z, sum.w, least_heat));
     }
 }

@@ -1,4 +1,4 @@
-// One triangle that covers the whole target.
+// The vertex shader of every drawing pass: one triangle that covers the whole target.
 
 @vertex
 fn corner(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {

@@ -1,21 +1,26 @@
-// Fills the window's pixels from the blocks' colours. src/render/live/painter.rs supplies the
-// constants, so that whatever is switched off costs nothing.
+// Fills the canvas from the texture of block colours, and adds glow and grid lines.
+//
+// src/render/live/painter.rs prepends the constants HAS_GLOW, HAS_LINES, IS_BLENDED and
+// IS_HEXAGONAL, so a feature that is switched off costs nothing.
 
-// Twin of `ScreenSettings` in painter.rs.
+// Must match `ScreenUniforms` in painter.rs.
 struct Screen {
-    // Where pixel (0, 0) lies in the map, in blocks, and within its ten by ten cells, in pixels.
+    // The position of pixel (0, 0) in the map, in blocks.
     map_origin: vec2f,
+    // The offset to pixel (0, 0) from a crossing of bold grid lines, in pixels.
     lines_origin: vec2f,
-    // The blocks in use, and the reciprocal of the texture's size.
+    // The size of the map in blocks, less one half.
     map_size: vec2f,
+    // The reciprocal of the texture's size.
     texel: vec2f,
+    // The widths of a block and of a cell, in pixels.
     block_pixels: f32,
     cell_pixels: f32,
     line_strength: f32,
     dead: vec4f,
     lines: vec4f,
     bold_lines: vec4f,
-    // The colour of each tone, in a word.
+    // The colour of each of the 256 tones, packed as RGBA8.
     ramp: array<vec4u, 64>,
 }
 
@@ -24,8 +29,9 @@ struct Screen {
 @group(0) @binding(2) var halo: texture_2d<f32>;
 @group(0) @binding(3) var smooth_sampler: sampler;
 
-// The middle of the hexagon that holds a place, and the way to its edge. Hexagons keep their cells'
-// places on the square grid, so they lean, and touch all neighbours but the north-east and south-west.
+// Returns the centre of the hexagon that holds `place` in `xy`, and the distance to its edge in
+// `z`. Cells keep their positions on the square grid, so the hexagons are sheared. Each touches all
+// its Moore neighbours except the north-east and the south-west.
 fn nearest_hexagon(place: vec2f) -> vec3f {
     let first = floor(place - 0.5) + 0.5;
     let dx = place.x - first.x - vec4f(0.0, 1.0, 0.0, 1.0);
@@ -57,7 +63,8 @@ fn paint(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let is_known = all(place >= vec2f(0.0)) && all(place <= screen.map_size);
     var block: vec4f;
     if IS_BLENDED {
-        // Blocks are blended only within half a pixel of their edges, which keeps them crisp and still.
+        // Blend blocks only within half a pixel of their edges. They stay sharp, and do not shimmer
+        // as the camera moves.
         let edge = round(place);
         let blended = edge + clamp((place - edge) * max(screen.block_pixels, 1.0), vec2f(-0.5), vec2f(0.5));
         block = textureSampleLevel(colours, smooth_sampler, min(blended, screen.map_size) * screen.texel, 0.0);

@@ -1,26 +1,30 @@
-//! What each block of a picture has lately done, and the tone that this gives it.
+//! Remembers the recent history of each block, for colouring by activity or age and for trails.
 //!
-//! Activity is how far a block's count has changed since the last look at a generation of the same
-//! parity, so that blinkers are ash. It needs nothing of an engine but density maps, and so works at
-//! any zoom. The window's twins are `traces`, `contrast` and `tones` in `shaders/draw/`.
+//! A block's *heat* is a moving average of how much its population changes. Each count is compared
+//! with the last one at a generation of the same parity, so blinkers stay cold. This needs only
+//! density maps, so it works with every engine and at any zoom.
+//!
+//! The window does the same on the GPU, in `traces`, `contrast` and `tones` in `shaders/draw/`.
+//! Keep the two in step.
 
 use super::look::{Colouring, Look};
 use super::palette::{BRIGHTEST, LIVE_TONE, TRAIL_TONE, faintest};
 use crate::life::{Blocks, DensityMap};
 
-/// The heat of a block whose count changes by the length of its side.
+/// The stored heat of a block whose population keeps changing by the length of its side.
 const UNIT_HEAT: f32 = 16384.0;
-/// The contrast is worked out from so many blocks.
+/// The number of blocks from which the contrast is estimated.
 const SAMPLES: u32 = 4096;
-/// The tone of the oldest cells, and of ash where single cells are seen.
+/// The brightness of the oldest or least active cells at level 0.
 const ASH_TONE: f32 = 0.4;
 
-/// The way from one look to the next.
+/// The time between one density map and the next.
 #[derive(Clone, Copy)]
 pub(crate) struct Passage {
     pub generations: u64,
+    /// Whether the newer map is of an odd generation.
     pub ends_odd: bool,
-    /// The share of the heat that the latest change makes up.
+    /// The weight of the newest change in the moving average of the heat.
     pub weight: f32,
 }
 
@@ -29,29 +33,36 @@ impl Passage {
         Self { generations, ends_odd, weight: if generations == 0 { 0.0 } else { 0.15 } }
     }
 
-    /// The share of a trail that is left. It fades by the frame once frames are far apart.
+    /// The factor by which trails fade. At most three generations count, so that trails stay
+    /// visible when frames are far apart.
     pub fn trail_kept(self) -> f32 {
         0.94f32.powi(self.generations.min(3) as i32)
     }
 }
 
+/// One block's history. The GPU stores the same layout in an `rgba16uint` texel.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(crate) struct Trace {
-    /// At the last even and odd generation: 1 + the count's low 15 bits, or 0 if it was not seen.
+    /// The block's count at the last even and the last odd generation, as 1 + its low 15 bits. 0
+    /// means that no such generation has been seen.
     counts: [u16; 2],
+    /// The age in generations when colouring by age, and otherwise the heat.
     heat_or_age: u16,
+    /// The brightness of the trail, where `u16::MAX` is a fresh one.
     trail: u16,
 }
 
+/// The history of a rectangle of blocks. For each new density map, call [`Self::update`] and then
+/// [`Self::tones`].
 pub(crate) struct Afterimage {
     pub blocks: Blocks,
     pub traces: Vec<Trace>,
-    /// As it is at the level of the blocks.
+    /// The style, already resolved for the level of `blocks`.
     look: Look,
 }
 
-/// The values that are drawn darkest and brightest.
+/// The range of values that is stretched from the darkest tone to the brightest.
 #[derive(Clone, Copy)]
 struct Contrast {
     low: f32,
@@ -59,18 +70,19 @@ struct Contrast {
 }
 
 impl Contrast {
-    /// `values` are those of the blocks that are not empty.
+    /// Estimates the range from the `values` of non-empty blocks. Its top is at least `least_high`.
     fn of(values: impl Iterator<Item = f32>, least_high: f32) -> Self {
         let [count, sum, squares] = values.fold([0.0; 3], |[count, sum, squares], value| {
             [count + 1.0, sum + value, squares + value * value]
         });
         let mean = sum / f32::max(count, 1.0);
         let spread = (squares / count.max(1.0) - mean * mean).max(0.0).sqrt();
-        // Weighed by themselves, the values have a mean that a sea of zeros does not lower.
+        // `squares / sum` is the mean weighted by the values themselves, which zeros do not lower.
         let high = (squares / sum.max(1e-20) + 2.0 * spread).max(least_high);
         Self { low: (mean - 0.5 * spread).clamp(0.0, 0.95 * high), high }
     }
 
+    /// Where `value` lies in the range, from 0 to 1.
     fn share(self, value: f32) -> f32 {
         ((value - self.low) / (self.high - self.low)).clamp(0.0, 1.0)
     }
@@ -81,22 +93,24 @@ impl Afterimage {
         Self { blocks, look, traces: vec![Trace::default(); blocks.rect.area() as usize] }
     }
 
+    /// The width of a block in cells.
     fn side(&self) -> f32 {
         2f32.powi(self.blocks.level as i32)
     }
 
-    /// Looks at `map`, which has its blocks.
+    /// Adds the next density map to the history. `map` must cover the same blocks as the buffer.
     pub fn take(&mut self, map: &DensityMap, passage: Passage) {
         let (is_near, side) = (self.blocks.level == 0, self.side());
         let elapsed = passage.generations.min(u16::MAX.into()) as u16;
         for (trace, &count) in self.traces.iter_mut().zip(&map.values) {
             let (was_seen, now) = (trace.counts != [0; 2], (count & 0x7fff) as u16 + 1);
             let before = std::mem::replace(&mut trace.counts[usize::from(passage.ends_odd)], now);
+            // Counts are stored modulo 2^15, so the change is the shorter way round.
             let ahead = now.wrapping_sub(before) & 0x7fff;
             let (change, old) = (ahead.min(0x8000 - ahead), trace.heat_or_age);
             trace.heat_or_age = match self.look.colouring {
                 Colouring::Age if is_near && count == 0 => 0,
-                // What comes into view is mostly ash.
+                // A block that has just come into view is most likely old ash.
                 Colouring::Age if !was_seen => u16::MAX,
                 Colouring::Age if old == 0 || !is_near && before != 0 && change != 0 => 1,
                 Colouring::Age => old.saturating_add(elapsed),
@@ -111,7 +125,8 @@ impl Afterimage {
         }
     }
 
-    /// The blocks that stand for all. They are spread evenly, but on no lattice that a pattern may share.
+    /// The indices of the sampled blocks. They follow a low-discrepancy sequence, because a regular
+    /// lattice could line up with a periodic pattern.
     fn samples(&self) -> impl Iterator<Item = usize> + Clone {
         let rect = self.blocks.rect;
         let along = |index: u32, step: u32, length: u64| {
@@ -123,7 +138,7 @@ impl Afterimage {
         })
     }
 
-    /// The tone of each block of `map`, which also renews their trails.
+    /// Returns the tone of each block of `map`, and renews the trails of those that are not empty.
     pub fn tones(&mut self, map: &DensityMap) -> Vec<u8> {
         let (is_near, side, look) = (self.blocks.level == 0, self.side(), self.look);
         let filled = self.samples().filter(|&index| map.values[index] != 0);

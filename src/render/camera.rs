@@ -1,41 +1,51 @@
-//! Which cells a window shows. Positions are fixed-point numbers, exact at any distance.
+//! Maps between the window's pixels and cells, and animates panning and zooming.
+//!
+//! Positions are 128-bit fixed-point numbers, because an `f64` cannot tell neighbouring cells apart
+//! far from the origin.
 
 use crate::life::{Blocks, Point, Rect};
 
-/// A cell is this many units of a position.
+/// The fixed-point units in one cell.
 const CELL: i128 = 1 << 24;
+/// The closest zoom, in points per cell.
 const LARGEST_CELL: f64 = 256.0;
-/// A fitted pattern's cells are at most this many points.
+/// The closest zoom that [`Camera::fit`] chooses, in points per cell.
 const LARGEST_FITTED: f64 = 28.0;
-/// The time in which a glide covers all but 1/e of its way.
+/// The time constant of the easing: the distance to the goal shrinks by a factor of e in this time.
 const EASING_SECONDS: f64 = 0.045;
 
 /// A place on the canvas, in pixels from its top-left corner.
 pub(crate) type Pixel = [f64; 2];
 
+/// A position and a zoom.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Pose {
+    /// The position at the middle of the canvas, in fixed-point units.
     centre: [i128; 2],
+    /// The width of a cell in pixels. It is less than 1 when zoomed out.
     cell_pixels: f64,
 }
 
 impl Pose {
+    /// Converts a length in pixels to fixed-point units.
     fn units(self, pixels: f64) -> i128 {
         (pixels / self.cell_pixels * CELL as f64).round() as i128
     }
 }
 
+/// Most methods only set a goal. [`Self::glide`] moves toward it on each frame, and
+/// [`Self::arrive`] jumps there.
 #[derive(Clone, Debug)]
 pub(crate) struct Camera {
     pose: Pose,
-    /// Where it is gliding to.
+    /// The pose toward which `pose` is moving.
     goal: Pose,
-    /// The canvas, in pixels.
+    /// The size of the canvas, in pixels.
     pub size: Pixel,
     pub pixels_per_point: f64,
-    /// In place of more blocks than this, it takes the next larger ones.
+    /// If the view needs more blocks than this, [`Self::blocks`] uses the next larger size.
     pub most_blocks: u64,
-    /// The centre stays within this.
+    /// The grid. The centre of the view cannot leave it.
     pub bounds: Rect,
 }
 
@@ -56,20 +66,18 @@ impl Camera {
         self.pose.cell_pixels
     }
 
-    /// The position of the canvas's corner. Where cells are large it is moved to a whole pixel;
-    /// not by rounding, since an odd canvas puts it right on a half.
+    /// The position of the canvas's top-left corner on one axis, in fixed-point units.
+    ///
+    /// When zoomed in, it is snapped so that cell edges fall on whole pixels. The threshold is not
+    /// one half, because a canvas of odd size lands exactly there and would jitter.
     fn corner(&self, axis: usize) -> i128 {
         let exact = self.pose.centre[axis] - self.pose.units(self.size[axis] / 2.0);
-        let within = exact.rem_euclid(CELL);
-        match self.pose.cell_pixels >= 1.0 {
-            true => {
-                exact - within
-                    + self
-                        .pose
-                        .units((within as f64 / CELL as f64 * self.pose.cell_pixels + 0.25).floor())
-            }
-            false => exact,
+        if self.pose.cell_pixels < 1.0 {
+            return exact;
         }
+        let within_cell = exact.rem_euclid(CELL);
+        let pixels = within_cell as f64 / CELL as f64 * self.pose.cell_pixels;
+        exact - within_cell + self.pose.units((pixels + 0.25).floor())
     }
 
     pub fn cell_at(&self, pixel: Pixel) -> Point {
@@ -81,14 +89,14 @@ impl Camera {
         Point::new(x, y)
     }
 
-    /// Where a cell's top-left corner is.
+    /// The pixel at the top-left corner of `cell`.
     pub fn pixel_of(&self, cell: Point) -> Pixel {
         [(0, cell.x), (1, cell.y)].map(|(axis, at)| {
             (i128::from(at) * CELL - self.corner(axis)) as f64 / CELL as f64 * self.pose.cell_pixels
         })
     }
 
-    /// The corners of `cells`, pulled in to a little beyond the canvas.
+    /// The top-left and bottom-right pixels of `cells`, clamped to just outside the canvas.
     pub fn outline(&self, cells: Rect) -> [Pixel; 2] {
         [cells.corner(), Point::new(cells.right(), cells.bottom())].map(|cell| {
             [0, 1].map(|axis| self.pixel_of(cell)[axis].clamp(-64.0, self.size[axis] + 64.0))
@@ -99,7 +107,8 @@ impl Camera {
         Rect::cell(self.cell_at([0.0; 2])).union(Rect::cell(self.cell_at(self.size)))
     }
 
-    /// What must be counted to draw the canvas: the smallest blocks that are no less than a pixel.
+    /// The blocks that an engine must count to fill the canvas: the smallest that cover at least a
+    /// pixel.
     pub fn blocks(&self) -> Blocks {
         let shown =
             self.visible().intersection(self.bounds).unwrap_or(Rect::cell(self.bounds.corner()));
@@ -115,6 +124,7 @@ impl Camera {
         }
     }
 
+    /// Moves the centre of `pose` inside the bounds.
     fn limited(&self, mut pose: Pose) -> Pose {
         let ranges = [self.bounds.columns(), self.bounds.rows()];
         for (centre, range) in pose.centre.iter_mut().zip(ranges) {
@@ -126,18 +136,18 @@ impl Camera {
         pose
     }
 
-    /// The size of a cell at which `cells` just fills the canvas.
+    /// The pixels per cell at which `cells` just fits the canvas.
     fn filling(&self, cells: Rect) -> f64 {
         (self.size[0] / cells.width.max(1) as f64).min(self.size[1] / cells.height.max(1) as f64)
     }
 
-    /// Glides closer by `factor`, and keeps what is at `anchor` there.
+    /// Zooms in by `factor`, keeping the cell at `anchor` in place.
     pub fn zoom(&mut self, factor: f64, anchor: Pixel) {
         let smallest = (self.filling(self.bounds) / 4.0)
             .clamp(0.5f64.powi(Blocks::HIGHEST_LEVEL as i32 - 4), 1.0);
         let wanted =
             (self.goal.cell_pixels * factor).clamp(smallest, LARGEST_CELL * self.pixels_per_point);
-        // Whole pixels make every cell the same size.
+        // With a whole number of pixels per cell, all cells are drawn the same size.
         let rounded = if wanted >= 4.0 && wanted.round() != self.goal.cell_pixels {
             wanted.round()
         } else {
@@ -151,7 +161,7 @@ impl Camera {
         self.goal = self.limited(goal);
     }
 
-    /// Takes a new size, and leaves the cells where they are from the canvas's corner.
+    /// Resizes the canvas. Cells keep their distance from its top-left corner.
     pub fn reframe(&mut self, size: Pixel) {
         for pose in [&mut self.pose, &mut self.goal] {
             let moved =
@@ -165,7 +175,7 @@ impl Camera {
         self.size.map(|side| side / 2.0)
     }
 
-    /// Glides this many pixels right and down.
+    /// Moves the goal this many pixels right and down.
     pub fn pan(&mut self, by: Pixel) {
         self.goal = self.limited(Pose {
             centre: [0, 1].map(|axis| self.goal.centre[axis] + self.goal.units(by[axis])),
@@ -173,27 +183,27 @@ impl Camera {
         });
     }
 
-    /// Moves the cells with the pointer, at once.
+    /// Moves the cells along with the pointer, without easing.
     pub fn drag(&mut self, by: Pixel) {
         self.goal = self.pose;
         self.pan(by.map(|pixels| -pixels));
         self.pose = self.goal;
     }
 
-    /// Glides to show all of `cells`, with a margin.
+    /// Sets the goal to show all of `cells`, with a margin.
     pub fn fit(&mut self, cells: Rect) {
         let cell_pixels = (self.filling(cells) * 0.94).min(LARGEST_FITTED * self.pixels_per_point);
         self.aim(cells, if cell_pixels >= 3.0 { cell_pixels.floor() } else { cell_pixels });
     }
 
-    /// Fills the whole canvas with its bounds, at once.
+    /// Zooms until the grid covers the whole canvas, without easing.
     pub fn cover(&mut self) {
         let Rect { width, height, .. } = self.bounds;
         self.aim(self.bounds, (self.size[0] / width as f64).max(self.size[1] / height as f64));
         self.arrive();
     }
 
-    /// Glides to keep `cells` in the middle, and farther away only if they outgrow the canvas.
+    /// Keeps `cells` in the middle. Zooms out if they outgrow the canvas, but never zooms in.
     pub fn follow(&mut self, cells: Rect) {
         let filling = self.filling(cells);
         self.aim(
@@ -209,6 +219,7 @@ impl Camera {
         }
     }
 
+    /// Sets the goal to the middle of `cells`, at this zoom.
     fn aim(&mut self, cells: Rect, cell_pixels: f64) {
         let middle = |start: i64, end: i64| (i128::from(start) + i128::from(end)) * CELL / 2;
         self.goal = Pose {
@@ -217,6 +228,7 @@ impl Camera {
         };
     }
 
+    /// Jumps to the goal.
     pub fn arrive(&mut self) {
         self.pose = self.goal;
     }
@@ -225,8 +237,10 @@ impl Camera {
         self.pose != self.goal
     }
 
-    /// The centre and the cells in a pixel close their gaps by the same share, which is what keeps
-    /// an anchor still all through a zoom.
+    /// Moves toward the goal for `seconds`.
+    ///
+    /// The centre and the cells per pixel both close their gap by the same fraction. That keeps the
+    /// anchor of a zoom in place on every frame.
     pub fn glide(&mut self, seconds: f64) {
         let (left, goal) = ((-seconds / EASING_SECONDS).exp(), self.goal);
         let gaps = [0, 1].map(|axis| (self.pose.centre[axis] - goal.centre[axis]) as f64 * left);

@@ -1,4 +1,4 @@
-//! A generation as an SVG: one path for each colour, in units of a cell.
+//! Saves a generation as an SVG, with one path for each colour. Coordinates are in cells.
 
 use std::collections::BTreeMap;
 use std::fmt::Write as _;
@@ -13,7 +13,7 @@ use crate::life::Rect;
 use crate::platform::files::write_atomically;
 use crate::remedy::Remedy;
 
-/// No viewer draws more shapes in reasonable time.
+/// SVG viewers cannot draw more shapes than this in a reasonable time.
 const MOST_SHAPES: usize = 1 << 22;
 
 pub(crate) fn save_svg(path: &Path, still: &Still) -> Result<()> {
@@ -71,14 +71,17 @@ fn write(out: &mut dyn Write, still: &Still, strip: Option<LabelStrip>) -> io::R
     writeln!(out, "</svg>")
 }
 
+/// The SVG path data for each tone except the background. A run of equal square cells is one
+/// rectangle.
 fn paths(Still { framing, tones, .. }: &Still) -> BTreeMap<u8, String> {
     let mut paths = BTreeMap::<u8, String>::new();
+    let hex_layout = framing.honeycomb();
     for (y, row) in tones.chunks(framing.blocks.rect.width as usize).enumerate() {
         let mut x = 0;
-        for run in row.chunk_by(|a, b| a == b && framing.honeycomb().is_none()) {
+        for run in row.chunk_by(|a, b| a == b && hex_layout.is_none()) {
             if run[0] != 0 {
                 let path = paths.entry(run[0]).or_default();
-                let _ = match framing.honeycomb().map(|honeycomb| honeycomb.top_of(x, y)) {
+                let _ = match hex_layout.map(|layout| layout.top_of(x, y)) {
                     Some([left, top]) => write!(path, "M{left:.3} {top:.3}{}", Honeycomb::OUTLINE),
                     None => write!(path, "M{x} {y}h{0}v1h-{0}z", run.len()),
                 };

@@ -1,4 +1,4 @@
-//! Means with their errors, as an SVG.
+//! Plots a sweep's means with error bars, as an SVG.
 
 use std::path::Path;
 
@@ -7,6 +7,7 @@ use plotters::prelude::*;
 use super::plot::{COLOURS, Paper, Plotted, add_legend, plain_mesh, save_paper, tick};
 use crate::error::{Result, printable};
 
+/// One point of the plot. `error` is half the height of its bar.
 #[derive(Clone, Copy)]
 pub(crate) struct Estimate {
     pub x: f64,
@@ -14,6 +15,7 @@ pub(crate) struct Estimate {
     pub error: Option<f64>,
 }
 
+/// The points that share a colour and an entry in the legend.
 pub(crate) struct Trend {
     pub name: String,
     pub estimates: Vec<Estimate>,
@@ -23,7 +25,7 @@ pub(crate) struct Trend {
 pub(crate) struct MeansFigure {
     pub across: &'static str,
     pub up: &'static str,
-    /// If x is no number: the names of 1, 2 and so on.
+    /// If x is not a number, the labels of the positions 1, 2 and so on. Otherwise empty.
     pub categories: Vec<String>,
     pub trends: Vec<Trend>,
 }
@@ -42,9 +44,14 @@ fn draw(
         [f64::min, f64::max].map(|end| all.clone().map(|it| it.x).reduce(end).unwrap_or(0.0));
     let top = all.map(|it| it.mean + it.error.unwrap_or(0.0)).fold(0.0, f64::max);
     let margin = if categories.is_empty() && right > left { (right - left) / 25.0 } else { 0.5 };
-    let name_of = |x: &f64| match categories.get((*x as usize).wrapping_sub(1)) {
-        _ if categories.is_empty() => tick(x),
-        name => name.filter(|_| x.fract() == 0.0).map_or(String::new(), |name| printable(name)),
+    let name_of = |x: &f64| {
+        if categories.is_empty() {
+            return tick(x);
+        }
+        match categories.get((*x as usize).wrapping_sub(1)) {
+            Some(name) if x.fract() == 0.0 => printable(name),
+            _ => String::new(),
+        }
     };
     let mut chart = ChartBuilder::on(paper)
         .margin(20)

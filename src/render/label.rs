@@ -1,4 +1,4 @@
-//! The generation, written in a strip below the cells so that it hides none.
+//! Writes the generation in a strip below a picture, where it hides no cells.
 
 use font8x8::legacy::BASIC_LEGACY;
 use num_bigint::BigUint;
@@ -7,8 +7,9 @@ use crate::error::{Error, Result};
 use crate::numbers::brief;
 use crate::remedy::Remedy;
 
+/// The width and height of a character, in font pixels.
 const GLYPH: usize = 8;
-/// Around the text, in its own pixels.
+/// The space around the text, in font pixels.
 const MARGIN: usize = 3;
 
 pub(crate) struct Label(pub(super) String);
@@ -19,17 +20,18 @@ impl Label {
     }
 }
 
+/// The layout of the strip that holds a [`Label`].
 #[derive(Clone, Copy)]
 pub(super) struct LabelStrip {
-    /// Of the cells' picture.
+    /// The size of the picture above the strip.
     above: [usize; 2],
     width: usize,
-    /// The pixels for each of the font's.
+    /// The picture pixels per font pixel.
     pub zoom: usize,
 }
 
 impl LabelStrip {
-    /// Wide enough for the `longest` label.
+    /// Lays out a strip below a picture of this size, wide enough for the `longest` label.
     pub fn below(picture: [u32; 2], longest: &Label) -> Result<Self> {
         let above = picture.map(|side| side as usize);
         let text = GLYPH * longest.0.chars().count() + 2 * MARGIN;
@@ -43,12 +45,13 @@ impl LabelStrip {
         }
     }
 
-    /// With the picture.
+    /// The size of the picture and the strip together.
     pub fn size(self) -> [u32; 2] {
         [self.width, self.above[1] + self.zoom * (GLYPH + 2 * MARGIN)].map(|side| side as u32)
     }
 
-    /// The `picture` with the strip, whose ground is the palette's first colour.
+    /// Returns `picture` with the strip added. The text has the tone `ink`, and the background tone
+    /// 0.
     pub fn add(self, picture: &[u8], label: &Label, ink: u8) -> Vec<u8> {
         let mut pixels = vec![0; self.width * self.size()[1] as usize];
         for (row, own) in pixels.chunks_mut(self.width).zip(picture.chunks(self.above[0])) {

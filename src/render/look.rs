@@ -1,4 +1,4 @@
-//! What a cell's colour says.
+//! The choice of what a cell's colour shows.
 
 use std::str::FromStr;
 
@@ -15,9 +15,9 @@ pub enum Colouring {
     Auto,
     /// Live or dead, and from far away the density.
     State,
-    /// What is changing glows, and ash is dark.
+    /// Changing cells are bright, and ash is dark.
     Activity,
-    /// The young are bright.
+    /// Young cells are bright, and old ones dark.
     Age,
 }
 
@@ -49,6 +49,7 @@ impl FromStr for Colouring {
     }
 }
 
+/// How cells are coloured, in pictures and in the window alike.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Look {
     pub theme: Theme,
@@ -58,7 +59,8 @@ pub(crate) struct Look {
 }
 
 impl Look {
-    /// What it comes to for blocks of this level. Many states keep their own colours.
+    /// Resolves [`Colouring::Auto`] for blocks of this level. Single cells of a multistate rule
+    /// always show their state's colour, with no effects.
     pub fn at(self, level: u32, rule: Rule) -> Self {
         match (self.colouring, level) {
             (_, 0) if rule.states() > 2 => self.plain(),
@@ -68,11 +70,12 @@ impl Look {
         }
     }
 
+    /// The same theme, coloured by state and with no effects.
     pub fn plain(self) -> Self {
         Self { theme: self.theme, colouring: Colouring::State, has_trails: false, has_glow: false }
     }
 
-    /// Whether its tones are places on a [`Palette::ramp`], and not in [`Palette::tones`].
+    /// Whether tones index the gradient of [`Palette::ramp`], rather than [`Palette::tones`].
     pub fn is_graded(self) -> bool {
         self != self.plain()
     }

@@ -1,5 +1,18 @@
-//! Density maps into pixels: pictures, animations and plots, which need no adapter, and the window's
-//! render passes, which use the same colours.
+//! Turns cells into pixels: PNG and SVG pictures, animations, plots, and the window's canvas.
+//!
+//! Cells are drawn in three steps, so that even a huge pattern never has to leave its engine:
+//!
+//! 1. The engine counts the live cells in square *blocks* of 2^level cells a side. The result is a
+//!    density map. At level 0 a block is one cell, and its value is the cell's state.
+//! 2. Each block gets a *tone*, which is an index into a table of 256 colours. A [`Style`] says
+//!    what the tone shows: state, activity or age. The last two, and trails, depend on earlier
+//!    generations, which an [`ActivityBuffer`] remembers.
+//! 3. The blocks are enlarged to pixels, with grid lines and glow.
+//!
+//! For files, steps 2 and 3 run on the CPU. A [`Framing`] holds a picture's region, scale and
+//! style, a [`Picture`] is one generation ready to save, and an [`AnimationWriter`] collects many.
+//! For the window, `live` runs the same steps as shaders, and `Camera` says which cells are in
+//! view.
 
 mod afterimage;
 #[cfg(feature = "window")]

@@ -12,10 +12,10 @@ pub(crate) type Rgb = [u8; 3];
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Theme {
-    /// Bright cells on a dark ground.
+    /// Bright cells on a dark background.
     #[default]
     Dark,
-    /// Dark cells on a light ground.
+    /// Dark cells on a light background.
     Light,
     /// From red to yellow, as in a fire.
     Ember,
@@ -23,7 +23,7 @@ pub enum Theme {
     Ice,
     /// Violet, pink and cyan.
     Neon,
-    /// From blue to yellow, which every common kind of colour blindness tells apart.
+    /// From blue to yellow, which stay distinct under the common kinds of colour blindness.
     Dusk,
 }
 
@@ -55,34 +55,39 @@ impl FromStr for Theme {
     }
 }
 
-/// From this many pixels a cell, grid lines have fully faded in.
+/// The pixels per cell at which grid lines reach full strength.
 pub(crate) const FULL_LINES_FROM: u32 = 8;
 
-/// The last tone of a ramp, and the places on it of a fresh trail and of a plain live cell. Their
-/// twins are in `shaders/draw/tones.wgsl`.
+/// The last tone of [`Palette::ramp`]. `shaders/draw/tones.wgsl` repeats this and the next two.
 pub(crate) const BRIGHTEST: u8 = 250;
+/// Where a fresh trail lies on the ramp, from 0 to 1.
 pub(crate) const TRAIL_TONE: f32 = 0.3;
+/// Where an ordinary live cell lies on the ramp, from 0 to 1.
 pub(crate) const LIVE_TONE: f32 = 0.8;
 
-/// How bright the emptiest block is, where this share of the cells is alive. A lone glider must
-/// stand out, but the ash of a soup must leave room for what is denser.
+/// The brightness of a block with only one live cell, given the density of the whole picture.
+///
+/// In a sparse picture it is high, so that a lone glider stands out. In a dense one it is low,
+/// which leaves a range of tones for the differences between blocks.
 pub(crate) fn faintest(density: f64) -> f32 {
     let sparseness = (-density.log10() / 2.0 - 1.0).clamp(0.0, 1.0);
     0.26 + 0.6 * sparseness as f32
 }
 
+/// The colours of one [`Theme`].
 #[derive(Clone, Copy)]
 pub(crate) struct Palette {
     pub dead: Rgb,
     pub live: Rgb,
-    /// The first and the last of a Generations rule's dying states.
+    /// The colours of the first and the last dying state of a Generations rule.
     pub dying: [Rgb; 2],
     pub lines: Rgb,
     pub trail: Rgb,
-    /// The colours of [`Self::ramp`] just before and after `live`.
+    /// The stop of [`Self::ramp`] between `trail` and `live`.
     warm: Rgb,
+    /// The last stop of [`Self::ramp`].
     hot: Rgb,
-    /// Beyond the edge of a finite grid, and behind the window's controls.
+    /// The background past the edge of a finite grid, and behind the window's controls.
     pub outside: Rgb,
 }
 
@@ -140,6 +145,7 @@ impl Palette {
         }
     }
 
+    /// Derives a whole palette from the five stops of its gradient.
     fn of_ramp([dead, trail, warm, live, hot]: [Rgb; 5]) -> Self {
         let lighter = |share| blend(dead, [170, 175, 200], share);
         Self {
@@ -154,7 +160,7 @@ impl Palette {
         }
     }
 
-    /// The colours from nothing to the busiest, for tones from 0 to [`BRIGHTEST`].
+    /// The gradient from dead to most active, as a colour for each tone up to [`BRIGHTEST`].
     pub fn ramp(&self) -> [Rgb; 256] {
         let stops = [0.0, TRAIL_TONE, 0.55, LIVE_TONE, 1.0];
         let colours = [self.dead, self.trail, self.warm, self.live, self.hot];
@@ -166,7 +172,7 @@ impl Palette {
         })
     }
 
-    /// Every tenth grid line's.
+    /// The colour of every tenth grid line.
     pub fn bold_lines(&self) -> Rgb {
         let strong = if self.is_light() { [60, 60, 70] } else { [190, 200, 225] };
         blend(self.lines, strong, 0.17)
@@ -176,7 +182,8 @@ impl Palette {
         self.dead.iter().map(|&channel| u32::from(channel)).sum::<u32>() > 3 * 128
     }
 
-    /// A rule's own colours are made for a ground of their own, which is dark unless it says otherwise.
+    /// The theme's palette, unless the rule file has colours of its own. Those were chosen for the
+    /// rule's own background, which is dark unless the file sets the colour of state 0.
     pub fn for_rule(theme: Theme, rule: Rule) -> Self {
         let own = rule.as_table().map_or(&[][..], |table| &table.colours);
         match own.first() {
@@ -190,7 +197,7 @@ impl Palette {
         }
     }
 
-    /// With other colours for these two states, and lines to suit them.
+    /// Overrides the colours of live and dead cells, and adjusts the lines and the ramp to match.
     pub fn with(self, live: Option<Rgb>, dead: Option<Rgb>) -> Self {
         let live = live.unwrap_or(self.live);
         let lines = dead.map_or(self.lines, |dead| blend(dead, live, 0.1));
@@ -202,6 +209,7 @@ impl Palette {
         Self { live, dead: dead.unwrap_or(self.dead), lines, warm, hot, ..self }
     }
 
+    /// The colour of a cell in `state`. A colour from the rule file comes first.
     pub fn state(&self, state: u8, rule: Rule) -> Rgb {
         const MARKINGS: [Rgb; 4] =
             [[255, 170, 220], [200, 60, 70], [240, 200, 60], [128, 132, 140]];
@@ -211,7 +219,8 @@ impl Palette {
             (_, 1) => self.live,
             (Family::Marked { .. }, 2) => blend(self.dead, self.trail, 0.45),
             (Family::Marked { .. }, 3..=6) => MARKINGS[usize::from(state) - 3],
-            // A dead state is the dimmed colour of the live one before it.
+            // In Super rules, an even state is dead. It gets a dimmed copy of the live state before
+            // it.
             (Family::Marked { .. }, _) if state.is_multiple_of(2) => {
                 blend(self.dead, distinct(state - 1), 0.4)
             }
@@ -224,7 +233,7 @@ impl Palette {
         })
     }
 
-    /// The colour of each [`tone`] at this level.
+    /// The colour of each [`tone`]: of each state at level 0, and of each density above that.
     pub fn tones(&self, level: u32, rule: Rule, faintest: f32) -> [Rgb; 256] {
         std::array::from_fn(|tone| match tone as u8 {
             tone if level == 0 || tone == 0 => self.state(tone, rule),
@@ -235,8 +244,8 @@ impl Palette {
     }
 }
 
-/// A density map's value as a place in [`Palette::tones`]. Half the cells alive is the brightest.
-/// The window's twin is `plain` in `shaders/draw/tones.wgsl`.
+/// Converts a density map's value to an index into [`Palette::tones`]. A block that is half full is
+/// the brightest. `plain` in `shaders/draw/tones.wgsl` must give the same.
 pub(crate) fn tone(value: u32, level: u32) -> u8 {
     match level {
         0 => value as u8,
@@ -244,12 +253,13 @@ pub(crate) fn tone(value: u32, level: u32) -> u8 {
     }
 }
 
-/// Hues a golden angle apart, so that neighbouring states differ most.
+/// A colour for a state that has none. Consecutive states are a golden angle apart in hue.
 fn distinct(state: u8) -> Rgb {
     let hue = 2.4 * f32::from(state);
     [0.0, 2.1, 4.2].map(|phase| (150.0 + 95.0 * (hue - phase).cos()) as u8)
 }
 
+/// Interpolates linearly: a `share` of 0 gives `from`, and 1 or more gives `to`.
 pub(crate) fn blend(from: Rgb, to: Rgb, share: f32) -> Rgb {
     std::array::from_fn(|channel| {
         (f32::from(from[channel]) * (1.0 - share.min(1.0))

@@ -1,4 +1,5 @@
-//! Measurements over time, as an SVG.
+//! Plots measurements against the generation, as an SVG. Also holds the styling that all plots
+//! share.
 
 use std::path::Path;
 
@@ -12,7 +13,7 @@ use crate::numbers::{grouped, in_groups};
 use crate::platform::files::write_atomically;
 
 const INK: RGBColor = RGBColor(40, 44, 52);
-/// They differ for colour-blind readers too.
+/// The colours of the curves, chosen to stay distinct for colour-blind readers.
 pub(super) const COLOURS: [RGBColor; 6] = [
     RGBColor(24, 104, 160),
     RGBColor(213, 94, 0),
@@ -32,13 +33,14 @@ pub(crate) struct Curve<'a> {
     pub samples: &'a [Sample],
 }
 
+/// One pair of axes, and the curves on it.
 pub(crate) struct PlotPanel<'a> {
     pub curves: Vec<Curve<'a>>,
-    /// What the samples are multiplied by.
+    /// The factor by which the samples are multiplied before they are plotted.
     pub unit: f64,
 }
 
-/// The panels lie one above another.
+/// Saves the panels one above another, under a common title.
 pub(crate) fn save(path: &Path, title: &str, panels: &[PlotPanel<'_>]) -> Result<()> {
     let height = 240 + 300 * panels.len() as u32;
     let peak = panels
@@ -55,6 +57,7 @@ pub(crate) fn save(path: &Path, title: &str, panels: &[PlotPanel<'_>]) -> Result
     })
 }
 
+/// Makes a white page with a title, lets `draw` fill the rest, and saves it.
 pub(super) fn save_paper(
     path: &Path,
     title: &str,
@@ -74,7 +77,7 @@ pub(super) fn save_paper(
     write_atomically(path, |out| Ok(drawn.and_then(|()| out.write_all(svg.as_bytes()))?))
 }
 
-/// Without the noise of a float's last digits.
+/// Formats an axis label. Rounding to `f32` hides errors such as 0.30000000000000004.
 pub(super) fn tick(value: &f64) -> String {
     if value.fract() == 0.0 && *value >= 0.0 {
         in_groups(&(*value as u128))
@@ -83,6 +86,7 @@ pub(super) fn tick(value: &f64) -> String {
     }
 }
 
+/// The axes and grid lines of `chart`, in the style of all our plots.
 pub(super) fn plain_mesh<'a, 'b, 'c>(
     chart: &'b mut ChartContext<'a, SVGBackend<'c>, Axes>,
 ) -> MeshStyle<'a, 'b, RangedCoordf64, RangedCoordf64, SVGBackend<'c>> {
@@ -115,7 +119,8 @@ fn draw(
     let first = samples.clone().map(|sample| sample.generation).min().unwrap_or(0);
     let last = samples.clone().map(|sample| sample.generation).max().unwrap_or(0);
     let peak = samples.map(|sample| sample.population).max().unwrap_or(0);
-    // Far from zero, generations are counted from the first, which keeps them exact and short.
+    // Huge generations are plotted relative to the first, so that they are exact as floats and
+    // their labels stay short.
     let base = if first > 1 << 40 { first } else { 0 };
     let across = if base == 0 {
         "Generation".into()

@@ -1,8 +1,13 @@
-//! The window's cells. An engine counts them into a density map, one render pass gives each
-//! block a colour, and another fills the pixels from those.
+//! Draws the cells in the window, on the GPU.
 //!
-//! So a huge grid can be counted in slices between frames, while the last whole map is still drawn
-//! under the moving camera.
+//! [`Painter`] is the entry point, and works in two stages:
+//!
+//! 1. When an engine has finished a density map, `ColourPass` turns it into a texture with one
+//!    texel for each block.
+//! 2. On every frame, [`Painter::paint`] fills the canvas from that texture.
+//!
+//! The stages are independent, so the camera moves smoothly over the last map while a huge grid is
+//! still being counted for the next.
 
 mod painter;
 mod passes;

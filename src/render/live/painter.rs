@@ -1,4 +1,4 @@
-//! Keeps the last whole density map in colour, and fills the canvas from it.
+//! Fills the canvas from the last complete density map.
 
 use std::sync::Arc;
 
@@ -13,8 +13,10 @@ use crate::life::{Blocks, Point, Rect};
 use crate::render::palette::{BRIGHTEST, FULL_LINES_FROM, Palette, Rgb};
 use crate::render::{Afterimage, Camera};
 
+/// With fewer pixels per cell than this, the cells of a hexagonal rule are drawn as squares.
 const FEWEST_HEXAGON_PIXELS: f32 = 6.0;
 
+/// How the grid is drawn around the cells' colours.
 #[derive(Clone, Copy)]
 pub(crate) struct Style {
     pub palette: Palette,
@@ -22,7 +24,8 @@ pub(crate) struct Style {
     pub has_lines: bool,
 }
 
-/// Twin of `Screen` in `shaders/draw/screen.wgsl`.
+/// The uniforms of `shaders/draw/screen.wgsl`, whose `Screen` has the same layout and explains
+/// them.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct ScreenSettings {
@@ -60,10 +63,11 @@ impl Painter {
         }
     }
 
-    /// An empty density map of these blocks, or of as many as the GPU can draw.
+    /// An empty density map of these blocks, cut down to the GPU's limits if need be.
     pub fn blank_density(&self, Blocks { level, rect }: Blocks) -> Density {
         let limits = self.passes.gpu.device.limits();
-        // A group of blocks then lies in one texel of a tile more often.
+        // Align the left edge to a group of blocks, so that a group more often lies within one
+        // texel of the engine's tiles.
         let spare = rect.x.rem_euclid(DeviceMap::GROUP as i64);
         let longest = u64::from(limits.max_texture_dimension_2d);
         let width = (rect.width + spare as u64).min(longest);
@@ -73,7 +77,7 @@ impl Painter {
         Density::new(Blocks { level, rect: Rect::new(rect.x - spare, rect.y, width, height) })
     }
 
-    /// Makes `density` the map that is drawn.
+    /// Colours `density`, and makes it the map that [`Self::paint`] draws.
     pub fn take(&mut self, density: Density, exposure: Exposure) -> Result<()> {
         let map = density.send_to(&self.passes.gpu);
         let mut encoder = self.passes.gpu.encoder("take a map");
@@ -81,12 +85,12 @@ impl Painter {
         self.passes.gpu.submit(encoder).map(drop)
     }
 
-    /// Takes heats that were worked out elsewhere. They show from the next map on.
+    /// Replaces the blocks' history with one computed on the CPU. It shows from the next map on.
     pub fn adopt(&mut self, seen: &Afterimage) {
         self.toner.adopt(&self.passes.gpu, seen);
     }
 
-    /// The colours that a canvas is mostly made of.
+    /// The 256 colours that make up most of the canvas, as a palette for recording a GIF.
     pub fn colours(&self, palette: &Palette) -> [Rgb; 256] {
         let mut colours = self.toner.tinted.as_ref().map_or([palette.dead; 256], |map| map.table);
         let others = [palette.outside, palette.lines, palette.bold_lines()];
@@ -94,7 +98,7 @@ impl Painter {
         colours
     }
 
-    /// Draws the grid on a canvas whose corner is at the pixel `corner` of `target`.
+    /// Draws the grid on the canvas, whose top-left corner is at the pixel `corner` of `target`.
     pub fn paint(
         &mut self,
         pass: &mut wgpu::RenderPass<'_>,
@@ -145,6 +149,7 @@ impl ScreenSettings {
     ) -> Self {
         let cell_pixels = camera.cell_pixels();
         let block_pixels = cell_pixels * 2f64.powi(map.blocks.level as i32);
+        // The offset from `cell` to the target's pixel (0, 0), in units of `unit` pixels.
         let from = |cell: Point, unit: f64| {
             [0, 1].map(|axis| (-(corner[axis] + camera.pixel_of(cell)[axis]) / unit) as f32)
         };

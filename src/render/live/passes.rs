@@ -1,4 +1,4 @@
-//! The plumbing that the render passes share.
+//! Helpers for render passes that run one fragment shader over a whole target.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -6,21 +6,24 @@ use std::sync::Arc;
 use crate::gpu::Gpu;
 use crate::render::palette::Rgb;
 
-/// A fragment shader that is run over a whole target.
+/// A fragment shader and its settings. This is the key under which its pipeline is cached.
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct Fragment {
     pub source: &'static str,
     pub entry: &'static str,
-    /// Constants that the source uses, and whether each is true.
+    /// The names and values of the boolean constants that the source expects.
     pub switches: Vec<(&'static str, bool)>,
+    /// The format of each colour target.
     pub formats: Vec<wgpu::TextureFormat>,
 }
 
+/// Puts a `const` declaration for each switch in front of `source`.
 pub(super) fn with_switches(source: &str, switches: &[(&str, bool)]) -> String {
     let constants = switches.iter().map(|(name, is_on)| format!("const {name} = {is_on};\n"));
     constants.collect::<String>() + source
 }
 
+/// Runs fragment shaders, compiling each on first use.
 pub(super) struct RenderPasses {
     pub gpu: Arc<Gpu>,
     pipelines: HashMap<Fragment, wgpu::RenderPipeline>,
@@ -31,7 +34,8 @@ impl RenderPasses {
         Self { gpu, pipelines: HashMap::new() }
     }
 
-    /// Runs `fragment` over the pixels within the scissors of `pass`.
+    /// Runs `fragment` over the scissor rectangle of `pass`. `resources` are bound in order, from
+    /// 0.
     pub fn draw<'a>(
         &mut self,
         pass: &mut wgpu::RenderPass<'_>,
@@ -79,7 +83,7 @@ fn compile(
     })
 }
 
-/// A colour for each tone, as the shaders look them up.
+/// Pads each colour to four bytes, for the shaders' `unpack4x8unorm`.
 pub(super) fn colour_table(colours: [Rgb; 256]) -> [[u8; 4]; 256] {
     colours.map(|[red, green, blue]| [red, green, blue, 255])
 }
@@ -108,7 +112,7 @@ pub(crate) fn target_texture(
     texture.create_view(&wgpu::TextureViewDescriptor { label: Some(label), ..Default::default() })
 }
 
-/// With no colour to clear it to, the target keeps what it holds.
+/// Begins a render pass on `views`. Without a `clear` colour, they keep their contents.
 pub(crate) fn begin_render<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     label: &str,

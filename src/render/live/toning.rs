@@ -1,4 +1,4 @@
-//! Turns each density map into a texture of colours, and keeps what the blocks have lately done.
+//! Turns each density map into a texture of colours, and keeps the blocks' history on the GPU.
 
 use wgpu::BindingResource::TextureView;
 use wgpu::TextureFormat::{R16Float, Rgba8Unorm, Rgba16Uint};
@@ -12,7 +12,7 @@ use crate::life::{Blocks, Rule};
 use crate::render::palette::{Palette, Rgb, faintest};
 use crate::render::{Afterimage, Colouring, Look, Passage};
 
-/// After a zoom of more levels than this, nothing of the last map is of use.
+/// After a zoom by more levels than this, the blocks' history is discarded.
 const MOST_LEVELS_APART: u32 = 8;
 
 /// How a map is to be coloured.
@@ -22,11 +22,12 @@ pub(crate) struct Exposure {
     pub rule: Rule,
     pub population: u64,
     pub passage: Passage,
-    /// Whether the last map was of this same run.
+    /// Whether this map follows the last one in the same run, so that the history still applies.
     pub goes_on: bool,
 }
 
-/// Twin of `Toning` in `shaders/draw/traces.wgsl`.
+/// The uniforms of `shaders/draw/traces.wgsl`, whose `Uniforms` has the same layout and explains
+/// them.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Toning {
@@ -43,7 +44,8 @@ struct Toning {
     colours: [[u8; 4]; 256],
 }
 
-/// Where a map's blocks lay in the one before. By default they lay nowhere.
+/// Maps the blocks of a new map to those of the previous one, so that their history survives a pan
+/// or a zoom. The default has an empty previous map, so nothing survives.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Inheritance {
@@ -54,6 +56,7 @@ struct Inheritance {
 }
 
 impl Inheritance {
+    /// `None` if the maps do not overlap, or their zooms differ too much.
     fn between(old: Blocks, new: Blocks) -> Option<Self> {
         let (finer, coarser) =
             (new.level.saturating_sub(old.level), old.level.saturating_sub(new.level));
@@ -70,31 +73,37 @@ impl Inheritance {
     }
 }
 
+/// The history of each block of the last map.
 struct KeptTraces {
     texture: wgpu::TextureView,
     blocks: Blocks,
+    /// Whether the texture holds ages rather than heats.
     holds_ages: bool,
 }
 
-/// The last whole map, in colour. Its textures may have room for more blocks.
+/// The last complete map, in colour. Its textures may be larger than `blocks`.
 pub(super) struct Tinted {
     pub blocks: Blocks,
     pub colours: wgpu::TextureView,
-    /// The colour of each of its tones.
+    /// The colour of each tone.
     pub table: [Rgb; 256],
     pub halo: Option<wgpu::TextureView>,
 }
 
+/// Runs the shaders that colour a density map, and owns their textures.
 #[derive(Default)]
 pub(super) struct Toner {
     pub tinted: Option<Tinted>,
     traces: Option<KeptTraces>,
-    /// Making a texture for each frame would cost more than filling it.
+    /// Textures to reuse, because creating one for each frame costs more than filling it.
     spares: Vec<wgpu::TextureView>,
+    /// The size of the textures in blocks. It only grows.
     room: [u32; 2],
 }
 
 impl Toner {
+    /// A spare texture of this format, or a new one. `R16Float` is for the glow, which has half the
+    /// resolution.
     fn texture(
         &mut self,
         gpu: &Gpu,
@@ -112,13 +121,14 @@ impl Toner {
         }
     }
 
+    /// Grows the capacity to hold `blocks`, and returns their width and height.
     fn make_room(&mut self, blocks: Blocks) -> [u32; 2] {
         let size = [blocks.rect.width, blocks.rect.height].map(|side| side as u32);
         self.room = [0, 1].map(|axis| self.room[axis].max(size[axis].next_multiple_of(128)));
         size
     }
 
-    /// Takes heats that were worked out elsewhere, in place of all that it remembers.
+    /// Replaces the history with heats that were computed on the CPU.
     pub fn adopt(&mut self, gpu: &Gpu, seen: &Afterimage) {
         let [width, height] = self.make_room(seen.blocks);
         let texture = self.texture(gpu, "traces", Rgba16Uint);
@@ -135,6 +145,7 @@ impl Toner {
         self.traces = Some(KeptTraces { texture, blocks: seen.blocks, holds_ages: false });
     }
 
+    /// Records the passes that colour `map`, and makes the result the current map.
     pub fn take(
         &mut self,
         passes: &mut RenderPasses,
@@ -150,10 +161,12 @@ impl Toner {
             self.spares.extend(halo.into_iter().chain([colours]));
         }
         let old = self.traces.take();
-        let inheritance = old.as_ref().filter(|old| goes_on && old.holds_ages == holds_ages);
-        let inheritance = inheritance
-            .and_then(|old| Inheritance::between(old.blocks, blocks))
-            .unwrap_or_default();
+        let inheritance = match &old {
+            Some(old) if goes_on && old.holds_ages == holds_ages => {
+                Inheritance::between(old.blocks, blocks).unwrap_or_default()
+            }
+            _ => Inheritance::default(),
+        };
 
         let faintest = faintest(population as f64 / blocks.cells().area() as f64);
         let table =
@@ -209,6 +222,8 @@ impl Toner {
         self.tinted = Some(Tinted { blocks, colours, table, halo });
     }
 
+    /// Records the three passes of the glow: extract the bright blocks, and blur them along each
+    /// axis.
     fn halo(
         &mut self,
         passes: &mut RenderPasses,
@@ -234,7 +249,7 @@ impl Toner {
     }
 }
 
-/// A pass over the top-left corner of its targets.
+/// Begins a pass over the top-left `width` by `height` texels of `targets`.
 fn begin_corner<'a>(
     encoder: &'a mut Commands,
     targets: &[&wgpu::TextureView],

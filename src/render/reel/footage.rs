@@ -1,4 +1,4 @@
-//! A frame's cells, and how they are compressed.
+//! The cells of an animation's frame, and their compression for the spool file.
 
 use std::io;
 
@@ -6,19 +6,22 @@ use crate::life::{Blocks, Cells, DensityMap, Point, Rect};
 
 /// The cells of one frame.
 pub(crate) enum Footage {
-    /// Of two states, each drawn by itself. They stay bits, which is several times quicker.
+    /// The cells of a two-state rule at level 0. Keeping them as bits is several times faster than
+    /// a density map.
     Cells(Rect, Cells),
+    /// Any other frame.
     Counts(DensityMap),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Packing {
-    /// Each row is whole words.
+    /// One bit for each cell, with each row padded to whole 32-bit words.
     Bits,
+    /// One 32-bit word for each block.
     Words,
 }
 
-/// What it takes to read a packed frame.
+/// The layout of a compressed frame, which is needed to decompress it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Parcel {
     pub blocks: Blocks,
@@ -33,6 +36,7 @@ impl Footage {
         }
     }
 
+    /// Compresses the frame with zstd.
     pub(super) fn pack(&self) -> io::Result<(Parcel, Vec<u8>)> {
         let squeeze = |words: &[u32]| zstd::bulk::compress(bytemuck::cast_slice(words), 1);
         Ok(match *self {
@@ -52,6 +56,7 @@ impl Footage {
 }
 
 impl Parcel {
+    /// Decompresses a frame into a density map.
     pub fn map(self, packed: &[u8]) -> io::Result<DensityMap> {
         if self.packing == Packing::Bits {
             let values =
@@ -63,10 +68,12 @@ impl Parcel {
         Ok(map)
     }
 
-    /// Its bits as a byte for each cell of `whole`, which covers it.
+    /// Decompresses a frame of [`Packing::Bits`] into one byte for each cell of `whole`, which must
+    /// cover the frame.
     pub fn states(self, packed: &[u8], whole: Rect) -> io::Result<Vec<u8>> {
         let (rect, stride) = (self.blocks.rect, 4 * self.blocks.rect.width.div_ceil(32) as usize);
         let bits = zstd::bulk::decompress(packed, stride * rect.height as usize)?;
+        // Expands a byte into its eight bits.
         let spread: [[u8; 8]; 256] =
             std::array::from_fn(|byte| std::array::from_fn(|bit| (byte >> bit & 1) as u8));
         let (Point { x, y }, mut states) =

@@ -1,9 +1,11 @@
-//! A GIF frame's compression. Cells have few colours and no long repeats, and for those a table with
-//! a place for every colour after every code is several times as fast as a general encoder's search.
+//! LZW compression for GIF frames.
+//!
+//! Pictures of cells have few colours, so the dictionary can be a flat table indexed by colour and
+//! code. That is several times faster than a general encoder's search.
 
 const MOST_CODES: usize = 1 << 12;
 
-/// The data of a frame: the size of its first codes, and then the codes.
+/// Returns a frame's image data: the minimum code size, followed by the codes.
 pub(super) fn compress(pixels: &[u8]) -> Vec<u8> {
     let highest = pixels.iter().fold(3, |highest, &pixel| pixel.max(highest));
     let colour_bits = highest.ilog2() + 1;
@@ -14,7 +16,8 @@ pub(super) fn compress(pixels: &[u8]) -> Vec<u8> {
         waiting_bits: 0,
         width: colour_bits + 1,
     };
-    // For a code and a colour, the code of the two together or 0; and the places that are not 0.
+    // `longer` gives the code of a string followed by a colour, or 0 if there is none yet. `filled`
+    // lists the entries in use, so that clearing the table is cheap.
     let (mut longer, mut filled) =
         (vec![0u16; MOST_CODES << colour_bits], Vec::with_capacity(MOST_CODES));
 
@@ -40,13 +43,14 @@ pub(super) fn compress(pixels: &[u8]) -> Vec<u8> {
         code = pixel.into();
     }
     out.push(code);
-    // A reader makes one more code of that, which may widen the last.
+    // The decoder adds a dictionary entry for that last code, which may widen the end code.
     out.width += u32::from(end + 1 + filled.len() == 1 << out.width && out.width < 12);
     out.push(end);
     out.bytes.extend(&out.waiting.to_le_bytes()[..out.waiting_bits.div_ceil(8) as usize]);
     out.bytes
 }
 
+/// Packs codes of a varying width into bytes, low bits first.
 struct Codes {
     bytes: Vec<u8>,
     waiting: u64,

@@ -1,4 +1,4 @@
-//! What a run can be recorded as.
+//! The file formats of animations.
 
 use std::path::{Path, PathBuf};
 
@@ -14,6 +14,7 @@ pub(crate) enum Medium {
 }
 
 impl Medium {
+    /// The format that a file's name asks for, if it names an animation.
     pub fn of(path: &Path) -> Option<Self> {
         match path.extension()?.to_ascii_lowercase().to_str()? {
             "gif" => Some(Self::Gif),
@@ -28,7 +29,7 @@ impl Medium {
         matches!(self, Self::Mp4 | Self::WebM)
     }
 
-    /// The frames a second, of which `asked` must be possible.
+    /// The frame rate: `asked` if the format allows it, or the format's default.
     pub(super) fn pace(self, asked: Option<f64>) -> Result<f64> {
         // Browsers slow down a GIF whose frames last under two hundredths of a second.
         let (usual, most) = if self == Self::Gif { (12.5, 50.0) } else { (30.0, 240.0) };
@@ -41,7 +42,7 @@ impl Medium {
     }
 }
 
-/// `path` with the `number` in place of the `%d` or `%04d` in its file's name, if that has one.
+/// Puts `number` in place of the `%d` or `%04d` in the file's name. `None` if the name has neither.
 pub(super) fn numbered(path: &Path, number: u64) -> Option<PathBuf> {
     let (before, rest) = path.file_name()?.to_str()?.rsplit_once('%')?;
     let (digits, after) = rest.split_once('d')?;

@@ -1,4 +1,4 @@
-//! The window's frames as a GIF, a video or numbered pictures, at the pace at which they were shown.
+//! Records the window's frames in real time, as a GIF, a video or numbered PNGs.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -15,21 +15,23 @@ use crate::render::palette::Rgb;
 use crate::render::picture::write_png;
 
 const FRAMES_A_SECOND: u32 = 25;
-/// A longer pause is cut to so many frames.
+/// A pause in which nothing changes is cut to this many frames.
 const LONGEST_HOLD: u32 = FRAMES_A_SECOND;
 
+/// An image of the canvas.
 struct Shot {
     pixels: Vec<Rgb>,
-    /// Those that it is mostly made of.
+    /// The palette for a GIF.
     colours: [Rgb; 256],
-    /// How many frames it stays for.
+    /// The number of frames for which the image is shown.
     frames: u32,
 }
 
+/// Sends screenshots to a background thread, which encodes them.
 pub(crate) struct Recorder {
     pub path: PathBuf,
     pub size: [u32; 2],
-    /// The last, which waits to learn how long it stays, and when its first frame began.
+    /// The newest screenshot and its start time. It is held back until its duration is known.
     last: Option<(Shot, Instant)>,
     shots: SyncSender<Shot>,
     writing: BackgroundTask<()>,
@@ -38,7 +40,7 @@ pub(crate) struct Recorder {
 impl Recorder {
     const FRAME: Duration = Duration::from_millis(1000 / FRAMES_A_SECOND as u64);
 
-    /// Finds out whether `path` can be recorded to.
+    /// Checks that a recording can be written to `path`, and returns its format.
     pub fn check(path: &Path) -> Result<Medium> {
         let medium = Medium::of(path).ok_or_else(|| {
             Error::input(
@@ -74,14 +76,15 @@ impl Recorder {
         Ok(Self { path, size, last: None, shots, writing })
     }
 
-    /// How long until it can take another frame.
+    /// The time until the next frame is due.
     pub fn due_in(&self) -> Duration {
         self.last
             .as_ref()
             .map_or(Duration::ZERO, |(_, began)| Self::FRAME.saturating_sub(began.elapsed()))
     }
 
-    /// It says whether the writer is still at work. If not, [`Self::finish`] tells why.
+    /// Adds a screenshot. Returns `false` if the writer has failed; [`Self::finish`] then gives the
+    /// error.
     pub fn add(&mut self, pixels: Vec<Rgb>, colours: [Rgb; 256]) -> bool {
         if self.last.as_ref().is_some_and(|(last, _)| last.pixels == pixels) {
             return true;
@@ -91,7 +94,8 @@ impl Recorder {
         began.is_some()
     }
 
-    /// Gives when the next shot begins, unless the writer has gone.
+    /// Sends the held screenshot to the writer. Returns the next one's start time, or `None` if the
+    /// writer has failed.
     fn send_last(&mut self) -> Option<Instant> {
         let Some((shot, began)) = self.last.take() else { return Some(Instant::now()) };
         let frames = began.elapsed().div_duration_f32(Self::FRAME) as u32;
@@ -99,7 +103,7 @@ impl Recorder {
         Some(began + Self::FRAME * frames)
     }
 
-    /// Waits until the file is whole.
+    /// Waits until the file is complete.
     pub fn finish(mut self) -> Result<()> {
         self.send_last();
         drop(self.shots);
@@ -145,10 +149,11 @@ fn write_gif(shots: &Receiver<Shot>, size: [u32; 2], out: &mut dyn Write) -> Wri
     Ok(encoder.into_inner().map(drop).map_err(io::Error::other)?)
 }
 
-/// A frame's colours are known but for blends, so they need not be searched for as in a photograph.
+/// Maps pixels to the nearest colour of a palette. Nearly all pixels are in the palette already, so
+/// a general colour quantiser is not needed.
 struct Nearest {
     colours: [Rgb; 256],
-    /// By the high six bits of each channel.
+    /// Cached answers, indexed by the high six bits of each channel.
     known: Vec<Option<u8>>,
 }
 

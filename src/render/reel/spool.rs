@@ -72,7 +72,7 @@ impl Spool {
         self.frames.truncate(count);
     }
 
-    /// Gives the disk back whatever lies past the last frame.
+    /// Cuts the file off after the last frame.
     pub fn trim_file(&self) -> io::Result<()> {
         self.file.set_len(self.end().bytes)
     }
