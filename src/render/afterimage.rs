@@ -43,7 +43,7 @@ impl Passage {
 /// One block's history. The GPU stores the same layout in an `rgba16uint` texel.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub(crate) struct Trace {
+pub(crate) struct BlockHistory {
     /// The block's count at the last even and the last odd generation, as 1 + its low 15 bits. 0
     /// means that no such generation has been seen.
     counts: [u16; 2],
@@ -57,7 +57,7 @@ pub(crate) struct Trace {
 /// [`Self::tones`].
 pub(crate) struct Afterimage {
     pub blocks: Blocks,
-    pub traces: Vec<Trace>,
+    pub traces: Vec<BlockHistory>,
     /// The style, already resolved for the level of `blocks`.
     look: Look,
 }
@@ -70,16 +70,16 @@ struct Contrast {
 }
 
 impl Contrast {
-    /// Estimates the range from the `values` of non-empty blocks. Its top is at least `least_high`.
-    fn of(values: impl Iterator<Item = f32>, least_high: f32) -> Self {
+    /// Estimates the range from the `values` of non-empty blocks. Its top is at least `min_high`.
+    fn of(values: impl Iterator<Item = f32>, min_high: f32) -> Self {
         let [count, sum, squares] = values.fold([0.0; 3], |[count, sum, squares], value| {
             [count + 1.0, sum + value, squares + value * value]
         });
         let mean = sum / f32::max(count, 1.0);
-        let spread = (squares / count.max(1.0) - mean * mean).max(0.0).sqrt();
+        let deviation = (squares / count.max(1.0) - mean * mean).max(0.0).sqrt();
         // `squares / sum` is the mean weighted by the values themselves, which zeros do not lower.
-        let high = (squares / sum.max(1e-20) + 2.0 * spread).max(least_high);
-        Self { low: (mean - 0.5 * spread).clamp(0.0, 0.95 * high), high }
+        let high = (squares / sum.max(1e-20) + 2.0 * deviation).max(min_high);
+        Self { low: (mean - 0.5 * deviation).clamp(0.0, 0.95 * high), high }
     }
 
     /// Where `value` lies in the range, from 0 to 1.
@@ -90,7 +90,7 @@ impl Contrast {
 
 impl Afterimage {
     pub fn new(blocks: Blocks, look: Look) -> Self {
-        Self { blocks, look, traces: vec![Trace::default(); blocks.rect.area() as usize] }
+        Self { blocks, look, traces: vec![BlockHistory::default(); blocks.rect.area() as usize] }
     }
 
     /// The width of a block in cells.
@@ -100,19 +100,19 @@ impl Afterimage {
 
     /// Adds the next density map to the history. `map` must cover the same blocks as the buffer.
     pub fn take(&mut self, map: &DensityMap, passage: Passage) {
-        let (is_near, side) = (self.blocks.level == 0, self.side());
+        let (is_single_cell, side) = (self.blocks.level == 0, self.side());
         let elapsed = passage.generations.min(u16::MAX.into()) as u16;
-        for (trace, &count) in self.traces.iter_mut().zip(&map.values) {
-            let (was_seen, now) = (trace.counts != [0; 2], (count & 0x7fff) as u16 + 1);
-            let before = std::mem::replace(&mut trace.counts[usize::from(passage.ends_odd)], now);
+        for (history, &count) in self.traces.iter_mut().zip(&map.values) {
+            let (was_seen, now) = (history.counts != [0; 2], (count & 0x7fff) as u16 + 1);
+            let before = std::mem::replace(&mut history.counts[usize::from(passage.ends_odd)], now);
             // Counts are stored modulo 2^15, so the change is the shorter way round.
             let ahead = now.wrapping_sub(before) & 0x7fff;
-            let (change, old) = (ahead.min(0x8000 - ahead), trace.heat_or_age);
-            trace.heat_or_age = match self.look.colouring {
-                Colouring::Age if is_near && count == 0 => 0,
+            let (change, old) = (ahead.min(0x8000 - ahead), history.heat_or_age);
+            history.heat_or_age = match self.look.colouring {
+                Colouring::Age if is_single_cell && count == 0 => 0,
                 // A block that has just come into view is most likely old ash.
                 Colouring::Age if !was_seen => u16::MAX,
-                Colouring::Age if old == 0 || !is_near && before != 0 && change != 0 => 1,
+                Colouring::Age if old == 0 || !is_single_cell && before != 0 && change != 0 => 1,
                 Colouring::Age => old.saturating_add(elapsed),
                 _ if before == 0 => old,
                 _ => {
@@ -121,7 +121,7 @@ impl Afterimage {
                     (f32::from(old) + (heat - f32::from(old)) * passage.weight) as u16
                 }
             };
-            trace.trail = (f32::from(trace.trail) * passage.trail_kept()) as u16;
+            history.trail = (f32::from(history.trail) * passage.trail_kept()) as u16;
         }
     }
 
@@ -140,33 +140,34 @@ impl Afterimage {
 
     /// Returns the tone of each block of `map`, and renews the trails of those that are not empty.
     pub fn tones(&mut self, map: &DensityMap) -> Vec<u8> {
-        let (is_near, side, look) = (self.blocks.level == 0, self.side(), self.look);
+        let (is_single_cell, side, look) = (self.blocks.level == 0, self.side(), self.look);
         let filled = self.samples().filter(|&index| map.values[index] != 0);
-        let heat_of = |trace: &Trace| f32::from(trace.heat_or_age) / UNIT_HEAT;
+        let heat_of = |history: &BlockHistory| f32::from(history.heat_or_age) / UNIT_HEAT;
         let counts = Contrast::of(filled.clone().map(|index| map.values[index] as f32), 1.0);
         let heats =
             Contrast::of(filled.map(|index| heat_of(&self.traces[index])), (0.4 / side).max(0.002));
         let faintest = faintest(map.total() as f64 / self.blocks.cells().area() as f64);
 
-        let tone = |(trace, &count): (&mut Trace, &u32)| {
-            let (density, heat) = (counts.share(count as f32), heats.share(heat_of(trace)));
-            let ash = if is_near { ASH_TONE } else { faintest - 0.18 + 0.26 * density };
+        let tone = |(history, &count): (&mut BlockHistory, &u32)| {
+            let (density, heat) = (counts.share(count as f32), heats.share(heat_of(history)));
+            let ash = if is_single_cell { ASH_TONE } else { faintest - 0.18 + 0.26 * density };
             let own = match look.colouring {
                 Colouring::Activity if count == 0 => 0.6 * TRAIL_TONE * heat,
                 _ if count == 0 => 0.0,
                 Colouring::Activity => ash + (1.0 - ash) * heat,
                 Colouring::Age => {
-                    let doublings = f32::from(trace.heat_or_age.max(1)).log2();
-                    let youth = (1.0 - doublings / if is_near { 6.0 } else { 11.0 }).max(0.0);
-                    ash + (1.0 - ash) * youth * if is_near { 1.0 } else { youth }
+                    let doublings = f32::from(history.heat_or_age.max(1)).log2();
+                    let youth =
+                        (1.0 - doublings / if is_single_cell { 6.0 } else { 11.0 }).max(0.0);
+                    ash + (1.0 - ash) * youth * if is_single_cell { 1.0 } else { youth }
                 }
-                _ if is_near => LIVE_TONE,
+                _ if is_single_cell => LIVE_TONE,
                 _ => LIVE_TONE * (faintest + (1.0 - faintest) * density),
             };
             if look.has_trails && count != 0 {
-                trace.trail = trace.trail.max((own / LIVE_TONE * 65535.0) as u16);
+                history.trail = history.trail.max((own / LIVE_TONE * 65535.0) as u16);
             }
-            let trail = TRAIL_TONE * f32::from(trace.trail) / 65535.0;
+            let trail = TRAIL_TONE * f32::from(history.trail) / 65535.0;
             (own.max(trail) * f32::from(BRIGHTEST) + 0.5) as u8
         };
         self.traces.iter_mut().zip(&map.values).map(tone).collect()

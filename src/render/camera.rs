@@ -8,9 +8,9 @@ use crate::life::{Blocks, Point, Rect};
 /// The fixed-point units in one cell.
 const CELL: i128 = 1 << 24;
 /// The closest zoom, in points per cell.
-const LARGEST_CELL: f64 = 256.0;
+const MAX_CELL_POINTS: f64 = 256.0;
 /// The closest zoom that [`Camera::fit`] chooses, in points per cell.
-const LARGEST_FITTED: f64 = 28.0;
+const MAX_FITTED_CELL_POINTS: f64 = 28.0;
 /// The time constant of the easing: the distance to the goal shrinks by a factor of e in this time.
 const EASING_SECONDS: f64 = 0.045;
 
@@ -44,7 +44,7 @@ pub(crate) struct Camera {
     pub size: Pixel,
     pub pixels_per_point: f64,
     /// If the view needs more blocks than this, [`Self::blocks`] uses the next larger size.
-    pub most_blocks: u64,
+    pub max_blocks: u64,
     /// The grid. The centre of the view cannot leave it.
     pub bounds: Rect,
 }
@@ -57,7 +57,7 @@ impl Camera {
             goal: pose,
             size: [1.0; 2],
             pixels_per_point: 1.0,
-            most_blocks: u64::MAX,
+            max_blocks: u64::MAX,
             bounds,
         }
     }
@@ -117,7 +117,7 @@ impl Camera {
             let level = level.min(Blocks::HIGHEST_LEVEL);
             Blocks { level, rect: Blocks::covering(shown, level).rect.grown(1) }
         });
-        if fine.rect.area() > self.most_blocks.into() && self.pose.cell_pixels < 2.0 {
+        if fine.rect.area() > self.max_blocks.into() && self.pose.cell_pixels < 2.0 {
             coarse
         } else {
             fine
@@ -145,8 +145,8 @@ impl Camera {
     pub fn zoom(&mut self, factor: f64, anchor: Pixel) {
         let smallest = (self.filling(self.bounds) / 4.0)
             .clamp(0.5f64.powi(Blocks::HIGHEST_LEVEL as i32 - 4), 1.0);
-        let wanted =
-            (self.goal.cell_pixels * factor).clamp(smallest, LARGEST_CELL * self.pixels_per_point);
+        let wanted = (self.goal.cell_pixels * factor)
+            .clamp(smallest, MAX_CELL_POINTS * self.pixels_per_point);
         // With a whole number of pixels per cell, all cells are drawn the same size.
         let rounded = if wanted >= 4.0 && wanted.round() != self.goal.cell_pixels {
             wanted.round()
@@ -192,7 +192,8 @@ impl Camera {
 
     /// Sets the goal to show all of `cells`, with a margin.
     pub fn fit(&mut self, cells: Rect) {
-        let cell_pixels = (self.filling(cells) * 0.94).min(LARGEST_FITTED * self.pixels_per_point);
+        let cell_pixels =
+            (self.filling(cells) * 0.94).min(MAX_FITTED_CELL_POINTS * self.pixels_per_point);
         self.aim(cells, if cell_pixels >= 3.0 { cell_pixels.floor() } else { cell_pixels });
     }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use plotters::prelude::*;
 
-use super::plot::{COLOURS, Paper, Plotted, add_legend, plain_mesh, save_paper, tick};
+use super::plot::{COLOURS, DrawResult, Page, add_legend, save_page, styled_mesh, tick};
 use crate::error::{Result, printable};
 
 /// One point of the plot. `error` is half the height of its bar.
@@ -16,30 +16,27 @@ pub(crate) struct Estimate {
 }
 
 /// The points that share a colour and an entry in the legend.
-pub(crate) struct Trend {
+pub(crate) struct Series {
     pub name: String,
     pub estimates: Vec<Estimate>,
 }
 
 #[derive(Default)]
-pub(crate) struct MeansFigure {
+pub(crate) struct MeansPlot {
     pub across: &'static str,
     pub up: &'static str,
     /// If x is not a number, the labels of the positions 1, 2 and so on. Otherwise empty.
     pub categories: Vec<String>,
-    pub trends: Vec<Trend>,
+    pub series: Vec<Series>,
 }
 
-pub(crate) fn save(path: &Path, title: &str, mut figure: MeansFigure) -> Result<()> {
-    figure.trends.iter_mut().for_each(|trend| trend.estimates.sort_by(|a, b| a.x.total_cmp(&b.x)));
-    save_paper(path, title, 600, |paper| draw(paper, &figure))
+pub(crate) fn save(path: &Path, title: &str, mut figure: MeansPlot) -> Result<()> {
+    figure.series.iter_mut().for_each(|line| line.estimates.sort_by(|a, b| a.x.total_cmp(&b.x)));
+    save_page(path, title, 600, |paper| draw(paper, &figure))
 }
 
-fn draw(
-    paper: &Paper<'_>,
-    MeansFigure { across, up, categories, trends }: &MeansFigure,
-) -> Plotted {
-    let all = trends.iter().flat_map(|trend| &trend.estimates);
+fn draw(paper: &Page<'_>, MeansPlot { across, up, categories, series }: &MeansPlot) -> DrawResult {
+    let all = series.iter().flat_map(|line| &line.estimates);
     let [left, right] =
         [f64::min, f64::max].map(|end| all.clone().map(|it| it.x).reduce(end).unwrap_or(0.0));
     let top = all.map(|it| it.mean + it.error.unwrap_or(0.0)).fold(0.0, f64::max);
@@ -61,14 +58,14 @@ fn draw(
             left - margin..right + margin,
             0.0..if top > 0.0 { top * 1.1 } else { 1.0 },
         )?;
-    plain_mesh(&mut chart)
+    styled_mesh(&mut chart)
         .x_labels(11.max(categories.len() + 1))
         .x_desc(*across)
         .y_desc(*up)
         .x_label_formatter(&name_of)
         .y_label_formatter(&tick)
         .draw()?;
-    for (Trend { name, estimates }, &colour) in trends.iter().zip(COLOURS.iter().cycle()) {
+    for (Series { name, estimates }, &colour) in series.iter().zip(COLOURS.iter().cycle()) {
         let points = estimates.iter().map(|it| (it.x, it.mean));
         let line = LineSeries::new(
             points.clone().filter(|_| categories.is_empty()),
@@ -88,5 +85,5 @@ fn draw(
             )?;
         }
     }
-    if trends.len() > 1 { add_legend(&mut chart) } else { Ok(()) }
+    if series.len() > 1 { add_legend(&mut chart) } else { Ok(()) }
 }

@@ -17,7 +17,6 @@
 mod afterimage;
 #[cfg(feature = "window")]
 mod camera;
-mod drawing;
 pub(crate) mod error_bars;
 mod glow;
 mod honeycomb;
@@ -29,11 +28,11 @@ pub(crate) mod palette;
 mod picture;
 pub(crate) mod plot;
 mod reel;
+mod svg;
 
 pub(crate) use afterimage::{Afterimage, Passage};
 #[cfg(feature = "window")]
 pub(crate) use camera::{Camera, Pixel};
-pub(crate) use drawing::save_svg;
 pub(crate) use label::Label;
 pub use look::Colouring;
 pub(crate) use look::Look;
@@ -45,3 +44,4 @@ pub use picture::{PictureOptions, Scale};
 #[cfg(feature = "window")]
 pub(crate) use reel::Recorder;
 pub(crate) use reel::{Footage, Medium, Reel};
+pub(crate) use svg::save_svg;

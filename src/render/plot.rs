@@ -24,8 +24,8 @@ pub(super) const COLOURS: [RGBColor; 6] = [
 ];
 const FONT: &str = "sans-serif";
 
-pub(super) type Plotted = Result<(), DrawingAreaErrorKind<std::io::Error>>;
-pub(super) type Paper<'a> = DrawingArea<SVGBackend<'a>, plotters::coord::Shift>;
+pub(super) type DrawResult = Result<(), DrawingAreaErrorKind<std::io::Error>>;
+pub(super) type Page<'a> = DrawingArea<SVGBackend<'a>, plotters::coord::Shift>;
 type Axes = Cartesian2d<RangedCoordf64, RangedCoordf64>;
 
 pub(crate) struct Curve<'a> {
@@ -51,18 +51,18 @@ pub(crate) fn save(path: &Path, title: &str, panels: &[PlotPanel<'_>]) -> Result
         .max();
     let label_width = 50
         + 8 * in_groups(&peak.unwrap_or(0)).len().max(if panels.len() > 1 { 5 } else { 0 }) as u32;
-    save_paper(path, title, height, |paper| {
+    save_page(path, title, height, |paper| {
         let parts = paper.split_evenly((panels.len().max(1), 1));
         parts.iter().zip(panels).try_for_each(|(part, panel)| draw(part, panel, label_width))
     })
 }
 
 /// Makes a white page with a title, lets `draw` fill the rest, and saves it.
-pub(super) fn save_paper(
+pub(super) fn save_page(
     path: &Path,
     title: &str,
     height: u32,
-    draw: impl FnOnce(&Paper<'_>) -> Plotted,
+    draw: impl FnOnce(&Page<'_>) -> DrawResult,
 ) -> Result<()> {
     let mut svg = String::new();
     let page = SVGBackend::with_string(&mut svg, (960, height)).into_drawing_area();
@@ -87,7 +87,7 @@ pub(super) fn tick(value: &f64) -> String {
 }
 
 /// The axes and grid lines of `chart`, in the style of all our plots.
-pub(super) fn plain_mesh<'a, 'b, 'c>(
+pub(super) fn styled_mesh<'a, 'b, 'c>(
     chart: &'b mut ChartContext<'a, SVGBackend<'c>, Axes>,
 ) -> MeshStyle<'a, 'b, RangedCoordf64, RangedCoordf64, SVGBackend<'c>> {
     let mut mesh = chart.configure_mesh();
@@ -101,7 +101,7 @@ pub(super) fn plain_mesh<'a, 'b, 'c>(
 
 pub(super) fn add_legend<'a, 'b: 'a>(
     chart: &mut ChartContext<'a, SVGBackend<'b>, Axes>,
-) -> Plotted {
+) -> DrawResult {
     let mut legend = chart.configure_series_labels();
     legend
         .position(SeriesLabelPosition::UpperRight)
@@ -111,10 +111,10 @@ pub(super) fn add_legend<'a, 'b: 'a>(
 }
 
 fn draw(
-    paper: &Paper<'_>,
+    paper: &Page<'_>,
     PlotPanel { curves, unit }: &PlotPanel<'_>,
     label_width: u32,
-) -> Plotted {
+) -> DrawResult {
     let samples = curves.iter().flat_map(|curve| curve.samples);
     let first = samples.clone().map(|sample| sample.generation).min().unwrap_or(0);
     let last = samples.clone().map(|sample| sample.generation).max().unwrap_or(0);
@@ -139,7 +139,7 @@ fn draw(
             (first - base) as f64..((last - base) as f64).max((first - base + 1) as f64),
             0.0..(peak as f64 * 1.05).max(1.0) * unit,
         )?;
-    plain_mesh(&mut chart)
+    styled_mesh(&mut chart)
         .x_labels((70 / grouped(last - base).len()).clamp(2, 11))
         .x_desc(across)
         .y_desc(curves.iter().map(|curve| curve.name).collect::<Vec<_>>().join(", "))

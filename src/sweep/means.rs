@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::options::Quantity;
 use super::row::SweepRow;
 use crate::error::Result;
-use crate::render::error_bars::{self, Estimate, MeansFigure, Trend};
+use crate::render::error_bars::{self, Estimate, MeansPlot, Series};
 
 /// The mean of a group: the runs that differ only in their seeds. Runs without the quantity are
 /// left out.
@@ -95,14 +95,14 @@ impl Means {
                 .join(", ")
         };
         let is_square = self.groups.iter().all(|group| group.width == group.height);
-        let mut figure = MeansFigure {
+        let mut figure = MeansPlot {
             across: [
                 "Initial density",
                 if is_square { "Side of the grid" } else { "Cells in the grid" },
                 "Rule",
             ][across],
             up: self.quantity.title(),
-            ..MeansFigure::default()
+            ..MeansPlot::default()
         };
         for group in &self.groups {
             let width = f64::from(group.width.unwrap_or(0));
@@ -116,11 +116,11 @@ impl Means {
                 }
             };
             let name = describe(group, true);
-            if figure.trends.last().is_none_or(|trend| trend.name != name) {
-                figure.trends.push(Trend { name, estimates: Vec::new() });
+            if figure.series.last().is_none_or(|line| line.name != name) {
+                figure.series.push(Series { name, estimates: Vec::new() });
             }
-            let last = figure.trends.len() - 1;
-            figure.trends[last].estimates.push(Estimate {
+            let last = figure.series.len() - 1;
+            figure.series[last].estimates.push(Estimate {
                 x,
                 mean: group.mean,
                 error: group.standard_error,

@@ -115,7 +115,7 @@ impl<'a> App<'a> {
         self.workspace.tend_recovery();
         // Software takes long over each block, so it has fewer while the cells move.
         let is_hard_pressed = self.is_software && self.workspace.document.player.is_playing();
-        self.workspace.camera.most_blocks = if is_hard_pressed { 250_000 } else { u64::MAX };
+        self.workspace.camera.max_blocks = if is_hard_pressed { 250_000 } else { u64::MAX };
         if !self.refresh.is_under_way()
             && self.workspace.document.idle_for() == Some(Duration::ZERO)
         {

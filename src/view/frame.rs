@@ -16,7 +16,7 @@ use crate::editor::{Aim, Command, Gesture, Origin, Request, WindowSize, Workspac
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::render::Pixel;
-use crate::render::live::{Painter, Style};
+use crate::render::live::{GridStyle, Painter};
 use crate::render::palette::Palette;
 
 pub(super) struct Frame {
@@ -237,7 +237,7 @@ impl Frame {
         let shapes = if self.has_begun { output.shapes } else { Vec::new() };
         let panels = self.context.tessellate(shapes, output.pixels_per_point);
         let rule = workspace.document.rule();
-        let style = Style {
+        let style = GridStyle {
             palette: Palette::for_rule(workspace.switches.look.theme, rule),
             is_hexagonal: rule.is_hexagonal(),
             has_lines: workspace.switches.has_lines && !workspace.switches.is_presenting,

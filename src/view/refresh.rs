@@ -9,7 +9,7 @@ use crate::engine::{Density, EngineKind};
 use crate::error::Result;
 use crate::life::{Blocks, Census, Point, Rect, Tally};
 use crate::numbers::saturated;
-use crate::render::live::{Exposure, Painter};
+use crate::render::live::{ColourParams, Painter};
 use crate::render::{Look, Passage};
 use crate::simulation::Simulation;
 
@@ -105,7 +105,7 @@ impl Refresh {
             return Ok(());
         }
         if let Some(seen) = self.foresight.take() {
-            painter.adopt(&seen);
+            painter.set_history(&seen);
             self.is_outdated = true;
         } else if self.foresight.is_wanted(workspace) {
             self.foresight.begin(workspace, painter.blank_density(subject.blocks).blocks)?;
@@ -196,14 +196,14 @@ impl Refresh {
             .filter(|before| before.revision == *revision && before.generation <= *generation);
         let elapsed = before.map(|before| saturated(&(generation - &before.generation)));
         self.drawings += u64::from(elapsed != Some(0));
-        let exposure = Exposure {
+        let params = ColourParams {
             look: subject.look,
             rule: workspace.document.rule(),
             population: saturated(&workspace.shown.population),
             passage: Passage::new(elapsed.unwrap_or(0), generation.bit(0)),
-            goes_on: elapsed.is_some(),
+            continues_run: elapsed.is_some(),
         };
-        painter.take(density, exposure)?;
+        painter.update(density, params)?;
         let has_the_same_view = self.drawn.as_ref().is_some_and(|drawn| {
             (drawn.blocks, drawn.look.colouring, drawn.look.has_trails)
                 == (subject.blocks, subject.look.colouring, subject.look.has_trails)

@@ -10,7 +10,7 @@ use winit::window::Window;
 use crate::error::{Error, Result};
 use crate::gpu::{Commands, Gpu, Pending};
 use crate::remedy::Remedy;
-use crate::render::live::{Painter, Style, begin_render, target_texture};
+use crate::render::live::{GridStyle, Painter, begin_render, target_texture};
 use crate::render::palette::Rgb;
 use crate::render::{Camera, Pixel, write_png};
 
@@ -24,7 +24,7 @@ pub(super) fn cannot_show(why: impl std::fmt::Display) -> Error {
 pub(super) struct Scene<'a> {
     pub painter: &'a mut Painter,
     pub camera: &'a Camera,
-    pub style: Style,
+    pub style: GridStyle,
     /// The canvas's corner in the window.
     pub corner: Pixel,
     pub panels: &'a [ClippedPrimitive],

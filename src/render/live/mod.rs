@@ -9,10 +9,10 @@
 //! The stages are independent, so the camera moves smoothly over the last map while a huge grid is
 //! still being counted for the next.
 
+mod colour_pass;
 mod painter;
 mod passes;
-mod toning;
 
-pub(crate) use painter::{Painter, Style};
+pub(crate) use colour_pass::ColourParams;
+pub(crate) use painter::{GridStyle, Painter};
 pub(crate) use passes::{begin_render, target_texture};
-pub(crate) use toning::Exposure;

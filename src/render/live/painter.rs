@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use wgpu::BindingResource::{Sampler, TextureView};
 
+use super::colour_pass::{ColourParams, ColourPass, ColouredMap};
 use super::passes::{Fragment, RenderPasses, colour_table};
-use super::toning::{Exposure, Tinted, Toner};
 use crate::engine::{Density, DeviceMap};
 use crate::error::Result;
 use crate::gpu::{Gpu, shader};
@@ -14,11 +14,11 @@ use crate::render::palette::{BRIGHTEST, FULL_LINES_FROM, Palette, Rgb};
 use crate::render::{Afterimage, Camera};
 
 /// With fewer pixels per cell than this, the cells of a hexagonal rule are drawn as squares.
-const FEWEST_HEXAGON_PIXELS: f32 = 6.0;
+const MIN_HEXAGON_PIXELS: f32 = 6.0;
 
 /// How the grid is drawn around the cells' colours.
 #[derive(Clone, Copy)]
-pub(crate) struct Style {
+pub(crate) struct GridStyle {
     pub palette: Palette,
     pub is_hexagonal: bool,
     pub has_lines: bool,
@@ -28,7 +28,7 @@ pub(crate) struct Style {
 /// them.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-struct ScreenSettings {
+struct ScreenUniforms {
     map_origin: [f32; 2],
     lines_origin: [f32; 2],
     map_size: [f32; 2],
@@ -44,7 +44,7 @@ struct ScreenSettings {
 pub(crate) struct Painter {
     passes: RenderPasses,
     sampler: wgpu::Sampler,
-    toner: Toner,
+    colour_pass: ColourPass,
 }
 
 impl Painter {
@@ -59,7 +59,7 @@ impl Painter {
         Self {
             sampler: gpu.device.create_sampler(&descriptor),
             passes: RenderPasses::new(gpu),
-            toner: Toner::default(),
+            colour_pass: ColourPass::default(),
         }
     }
 
@@ -71,28 +71,29 @@ impl Painter {
         let spare = rect.x.rem_euclid(DeviceMap::GROUP as i64);
         let longest = u64::from(limits.max_texture_dimension_2d);
         let width = (rect.width + spare as u64).min(longest);
-        let most_rows =
+        let max_rows =
             limits.max_storage_buffer_binding_size / (4 * width.next_multiple_of(DeviceMap::GROUP));
-        let height = rect.height.min(longest).min(most_rows);
+        let height = rect.height.min(longest).min(max_rows);
         Density::new(Blocks { level, rect: Rect::new(rect.x - spare, rect.y, width, height) })
     }
 
     /// Colours `density`, and makes it the map that [`Self::paint`] draws.
-    pub fn take(&mut self, density: Density, exposure: Exposure) -> Result<()> {
+    pub fn update(&mut self, density: Density, params: ColourParams) -> Result<()> {
         let map = density.send_to(&self.passes.gpu);
         let mut encoder = self.passes.gpu.encoder("take a map");
-        self.toner.take(&mut self.passes, &mut encoder, &map, exposure);
+        self.colour_pass.update(&mut self.passes, &mut encoder, &map, params);
         self.passes.gpu.submit(encoder).map(drop)
     }
 
     /// Replaces the blocks' history with one computed on the CPU. It shows from the next map on.
-    pub fn adopt(&mut self, seen: &Afterimage) {
-        self.toner.adopt(&self.passes.gpu, seen);
+    pub fn set_history(&mut self, seen: &Afterimage) {
+        self.colour_pass.set_history(&self.passes.gpu, seen);
     }
 
     /// The 256 colours that make up most of the canvas, as a palette for recording a GIF.
     pub fn colours(&self, palette: &Palette) -> [Rgb; 256] {
-        let mut colours = self.toner.tinted.as_ref().map_or([palette.dead; 256], |map| map.table);
+        let mut colours =
+            self.colour_pass.current.as_ref().map_or([palette.dead; 256], |map| map.table);
         let others = [palette.outside, palette.lines, palette.bold_lines()];
         colours[usize::from(BRIGHTEST) + 1..][..others.len()].copy_from_slice(&others);
         colours
@@ -105,9 +106,9 @@ impl Painter {
         target: &wgpu::Texture,
         corner: [f64; 2],
         camera: &Camera,
-        style: Style,
+        style: GridStyle,
     ) {
-        let Some(map) = &self.toner.tinted else { return };
+        let Some(map) = &self.colour_pass.current else { return };
         let limits = [target.width(), target.height()];
         let [start, end] = camera.outline(camera.bounds).map(|pixel| {
             [0, 1].map(|axis| {
@@ -115,8 +116,8 @@ impl Painter {
                     .min(limits[axis])
             })
         });
-        let settings = ScreenSettings::new(map, corner, camera, style);
-        let is_hexagonal = style.is_hexagonal && settings.cell_pixels >= FEWEST_HEXAGON_PIXELS;
+        let settings = ScreenUniforms::new(map, corner, camera, style);
+        let is_hexagonal = style.is_hexagonal && settings.cell_pixels >= MIN_HEXAGON_PIXELS;
         let fragment = Fragment {
             source: shader!("draw/cover", "draw/screen"),
             entry: "paint",
@@ -140,12 +141,12 @@ impl Painter {
     }
 }
 
-impl ScreenSettings {
+impl ScreenUniforms {
     fn new(
-        map: &Tinted,
+        map: &ColouredMap,
         corner: [f64; 2],
         camera: &Camera,
-        Style { palette, has_lines, .. }: Style,
+        GridStyle { palette, has_lines, .. }: GridStyle,
     ) -> Self {
         let cell_pixels = camera.cell_pixels();
         let block_pixels = cell_pixels * 2f64.powi(map.blocks.level as i32);

@@ -3,7 +3,7 @@
 //! Pictures of cells have few colours, so the dictionary can be a flat table indexed by colour and
 //! code. That is several times faster than a general encoder's search.
 
-const MOST_CODES: usize = 1 << 12;
+const MAX_CODES: usize = 1 << 12;
 
 /// Returns a frame's image data: the minimum code size, followed by the codes.
 pub(super) fn compress(pixels: &[u8]) -> Vec<u8> {
@@ -19,19 +19,19 @@ pub(super) fn compress(pixels: &[u8]) -> Vec<u8> {
     // `longer` gives the code of a string followed by a colour, or 0 if there is none yet. `filled`
     // lists the entries in use, so that clearing the table is cheap.
     let (mut longer, mut filled) =
-        (vec![0u16; MOST_CODES << colour_bits], Vec::with_capacity(MOST_CODES));
+        (vec![0u16; MAX_CODES << colour_bits], Vec::with_capacity(MAX_CODES));
 
     out.push(clear);
     let mut code = pixels.first().map_or(0, |&first| usize::from(first));
     for &pixel in pixels.iter().skip(1) {
-        let place = usize::from(pixel) * MOST_CODES + code;
+        let place = usize::from(pixel) * MAX_CODES + code;
         if longer[place] != 0 {
             code = longer[place].into();
             continue;
         }
         out.push(code);
         let new = end + 1 + filled.len();
-        if new < MOST_CODES {
+        if new < MAX_CODES {
             longer[place] = new as u16;
             filled.push(place);
             out.width += u32::from(new == 1 << out.width);

@@ -14,12 +14,12 @@ use crate::platform::task::BackgroundTask;
 use crate::render::palette::Rgb;
 use crate::render::picture::write_png;
 
-const FRAMES_A_SECOND: u32 = 25;
+const FPS: u32 = 25;
 /// A pause in which nothing changes is cut to this many frames.
-const LONGEST_HOLD: u32 = FRAMES_A_SECOND;
+const MAX_HOLD_FRAMES: u32 = FPS;
 
 /// An image of the canvas.
-struct Shot {
+struct Screenshot {
     pixels: Vec<Rgb>,
     /// The palette for a GIF.
     colours: [Rgb; 256],
@@ -32,13 +32,13 @@ pub(crate) struct Recorder {
     pub path: PathBuf,
     pub size: [u32; 2],
     /// The newest screenshot and its start time. It is held back until its duration is known.
-    last: Option<(Shot, Instant)>,
-    shots: SyncSender<Shot>,
+    last: Option<(Screenshot, Instant)>,
+    shots: SyncSender<Screenshot>,
     writing: BackgroundTask<()>,
 }
 
 impl Recorder {
-    const FRAME: Duration = Duration::from_millis(1000 / FRAMES_A_SECOND as u64);
+    const FRAME: Duration = Duration::from_millis(1000 / FPS as u64);
 
     /// Checks that a recording can be written to `path`, and returns its format.
     pub fn check(path: &Path) -> Result<Medium> {
@@ -90,7 +90,7 @@ impl Recorder {
             return true;
         }
         let began = self.send_last();
-        self.last = began.map(|began| (Shot { pixels, colours, frames: 1 }, began));
+        self.last = began.map(|began| (Screenshot { pixels, colours, frames: 1 }, began));
         began.is_some()
     }
 
@@ -99,7 +99,7 @@ impl Recorder {
     fn send_last(&mut self) -> Option<Instant> {
         let Some((shot, began)) = self.last.take() else { return Some(Instant::now()) };
         let frames = began.elapsed().div_duration_f32(Self::FRAME) as u32;
-        self.shots.send(Shot { frames: frames.clamp(1, LONGEST_HOLD), ..shot }).ok()?;
+        self.shots.send(Screenshot { frames: frames.clamp(1, MAX_HOLD_FRAMES), ..shot }).ok()?;
         Some(began + Self::FRAME * frames)
     }
 
@@ -112,34 +112,34 @@ impl Recorder {
 }
 
 fn write_video(
-    shots: &Receiver<Shot>,
+    shots: &Receiver<Screenshot>,
     medium: Medium,
     size: [u32; 2],
     out: &mut dyn Write,
 ) -> Written {
     let mut shots = shots.iter().peekable();
     let background = shots.peek().map_or([0; 3], |first| first.colours[0]);
-    let mut ffmpeg = Ffmpeg::start(medium, size, FRAMES_A_SECOND.into(), background)?;
+    let mut ffmpeg = Ffmpeg::start(medium, size, FPS.into(), background)?;
     for shot in shots {
         (0..shot.frames).try_for_each(|_| ffmpeg.add(shot.pixels.as_flattened()))?;
     }
     Ok(ffmpeg.finish(out)?)
 }
 
-fn write_gif(shots: &Receiver<Shot>, size: [u32; 2], out: &mut dyn Write) -> Written {
+fn write_gif(shots: &Receiver<Screenshot>, size: [u32; 2], out: &mut dyn Write) -> Written {
     let [width, height] = size.map(|side| side as u16);
     let mut encoder = gif::Encoder::new(out, width, height, &[]).map_err(io::Error::other)?;
     encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
-    let mut nearest = Nearest::among([[0; 3]; 256]);
-    for Shot { pixels, colours, frames } in shots {
+    let mut nearest = Quantiser::new([[0; 3]; 256]);
+    for Screenshot { pixels, colours, frames } in shots {
         if nearest.colours != colours {
-            nearest = Nearest::among(colours);
+            nearest = Quantiser::new(colours);
         }
-        let tones: Vec<u8> = pixels.into_iter().map(|pixel| nearest.to(pixel)).collect();
+        let tones: Vec<u8> = pixels.into_iter().map(|pixel| nearest.index_of(pixel)).collect();
         let frame = gif::Frame {
             width,
             height,
-            delay: (100 * frames / FRAMES_A_SECOND) as u16,
+            delay: (100 * frames / FPS) as u16,
             palette: Some(colours.concat()),
             buffer: lzw::compress(&tones).into(),
             ..Default::default()
@@ -151,18 +151,18 @@ fn write_gif(shots: &Receiver<Shot>, size: [u32; 2], out: &mut dyn Write) -> Wri
 
 /// Maps pixels to the nearest colour of a palette. Nearly all pixels are in the palette already, so
 /// a general colour quantiser is not needed.
-struct Nearest {
+struct Quantiser {
     colours: [Rgb; 256],
     /// Cached answers, indexed by the high six bits of each channel.
     known: Vec<Option<u8>>,
 }
 
-impl Nearest {
-    fn among(colours: [Rgb; 256]) -> Self {
+impl Quantiser {
+    fn new(colours: [Rgb; 256]) -> Self {
         Self { colours, known: vec![None; 1 << 18] }
     }
 
-    fn to(&mut self, pixel: Rgb) -> u8 {
+    fn index_of(&mut self, pixel: Rgb) -> u8 {
         let distance = |&index: &u8| -> u32 {
             let channels = self.colours[usize::from(index)].into_iter().zip(pixel);
             channels.map(|(own, wanted)| u32::from(own.abs_diff(wanted)).pow(2)).sum()

@@ -14,10 +14,10 @@ use crate::platform::files::write_atomically;
 use crate::remedy::Remedy;
 
 /// SVG viewers cannot draw more shapes than this in a reasonable time.
-const MOST_SHAPES: usize = 1 << 22;
+const MAX_SHAPES: usize = 1 << 22;
 
 pub(crate) fn save_svg(path: &Path, still: &Still) -> Result<()> {
-    if still.tones.iter().filter(|&&value| value != 0).count() > MOST_SHAPES {
+    if still.tones.iter().filter(|&&value| value != 0).count() > MAX_SHAPES {
         return Err(Error::refusal(
             "an .svg holds at most 2^22 cells that are not dead",
             Remedy::ShrinkPicture,

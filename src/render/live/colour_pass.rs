@@ -13,32 +13,32 @@ use crate::render::palette::{Palette, Rgb, faintest};
 use crate::render::{Afterimage, Colouring, Look, Passage};
 
 /// After a zoom by more levels than this, the blocks' history is discarded.
-const MOST_LEVELS_APART: u32 = 8;
+const MAX_LEVELS_APART: u32 = 8;
 
 /// How a map is to be coloured.
 #[derive(Clone, Copy)]
-pub(crate) struct Exposure {
+pub(crate) struct ColourParams {
     pub look: Look,
     pub rule: Rule,
     pub population: u64,
     pub passage: Passage,
     /// Whether this map follows the last one in the same run, so that the history still applies.
-    pub goes_on: bool,
+    pub continues_run: bool,
 }
 
 /// The uniforms of `shaders/draw/traces.wgsl`, whose `Uniforms` has the same layout and explains
 /// them.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-struct Toning {
-    inheritance: Inheritance,
+struct ColourUniforms {
+    mapping: BlockMapping,
     size: [u32; 2],
     groups_in_row: u32,
     elapsed: u32,
     ends_odd: u32,
     weight: f32,
     trail_kept: f32,
-    per_side: f32,
+    inverse_side: f32,
     faintest: f32,
     trail_gain: f32,
     colours: [[u8; 4]; 256],
@@ -48,19 +48,19 @@ struct Toning {
 /// or a zoom. The default has an empty previous map, so nothing survives.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-struct Inheritance {
+struct BlockMapping {
     offset: [i32; 2],
     old_size: [i32; 2],
     finer: u32,
     coarser: u32,
 }
 
-impl Inheritance {
+impl BlockMapping {
     /// `None` if the maps do not overlap, or their zooms differ too much.
     fn between(old: Blocks, new: Blocks) -> Option<Self> {
         let (finer, coarser) =
             (new.level.saturating_sub(old.level), old.level.saturating_sub(new.level));
-        let is_related = finer.max(coarser) <= MOST_LEVELS_APART
+        let is_related = finer.max(coarser) <= MAX_LEVELS_APART
             && old.cells().intersection(new.cells()).is_some();
         let offset =
             |new: i64, old: i64| ((i128::from(new) << finer) - (i128::from(old) << coarser)) as i32;
@@ -74,7 +74,7 @@ impl Inheritance {
 }
 
 /// The history of each block of the last map.
-struct KeptTraces {
+struct HistoryTexture {
     texture: wgpu::TextureView,
     blocks: Blocks,
     /// Whether the texture holds ages rather than heats.
@@ -82,7 +82,7 @@ struct KeptTraces {
 }
 
 /// The last complete map, in colour. Its textures may be larger than `blocks`.
-pub(super) struct Tinted {
+pub(super) struct ColouredMap {
     pub blocks: Blocks,
     pub colours: wgpu::TextureView,
     /// The colour of each tone.
@@ -92,16 +92,16 @@ pub(super) struct Tinted {
 
 /// Runs the shaders that colour a density map, and owns their textures.
 #[derive(Default)]
-pub(super) struct Toner {
-    pub tinted: Option<Tinted>,
-    traces: Option<KeptTraces>,
+pub(super) struct ColourPass {
+    pub current: Option<ColouredMap>,
+    traces: Option<HistoryTexture>,
     /// Textures to reuse, because creating one for each frame costs more than filling it.
     spares: Vec<wgpu::TextureView>,
     /// The size of the textures in blocks. It only grows.
-    room: [u32; 2],
+    capacity: [u32; 2],
 }
 
-impl Toner {
+impl ColourPass {
     /// A spare texture of this format, or a new one. `R16Float` is for the glow, which has half the
     /// resolution.
     fn texture(
@@ -110,7 +110,7 @@ impl Toner {
         label: &str,
         format: wgpu::TextureFormat,
     ) -> wgpu::TextureView {
-        let size = self.room.map(|side| if format == R16Float { side / 2 } else { side });
+        let size = self.capacity.map(|side| if format == R16Float { side / 2 } else { side });
         let of_format = |view: &wgpu::TextureView| view.texture().format() == format;
         self.spares.retain(|view| {
             !of_format(view) || [view.texture().width(), view.texture().height()] == size
@@ -122,15 +122,16 @@ impl Toner {
     }
 
     /// Grows the capacity to hold `blocks`, and returns their width and height.
-    fn make_room(&mut self, blocks: Blocks) -> [u32; 2] {
+    fn reserve(&mut self, blocks: Blocks) -> [u32; 2] {
         let size = [blocks.rect.width, blocks.rect.height].map(|side| side as u32);
-        self.room = [0, 1].map(|axis| self.room[axis].max(size[axis].next_multiple_of(128)));
+        self.capacity =
+            [0, 1].map(|axis| self.capacity[axis].max(size[axis].next_multiple_of(128)));
         size
     }
 
     /// Replaces the history with heats that were computed on the CPU.
-    pub fn adopt(&mut self, gpu: &Gpu, seen: &Afterimage) {
-        let [width, height] = self.make_room(seen.blocks);
+    pub fn set_history(&mut self, gpu: &Gpu, seen: &Afterimage) {
+        let [width, height] = self.reserve(seen.blocks);
         let texture = self.texture(gpu, "traces", Rgba16Uint);
         gpu.queue.write_texture(
             texture.texture().as_image_copy(),
@@ -142,56 +143,56 @@ impl Toner {
             },
             wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
         );
-        self.traces = Some(KeptTraces { texture, blocks: seen.blocks, holds_ages: false });
+        self.traces = Some(HistoryTexture { texture, blocks: seen.blocks, holds_ages: false });
     }
 
     /// Records the passes that colour `map`, and makes the result the current map.
-    pub fn take(
+    pub fn update(
         &mut self,
         passes: &mut RenderPasses,
         encoder: &mut Commands,
         map: &DeviceMap,
-        exposure: Exposure,
+        params: ColourParams,
     ) {
         let (gpu, blocks) = (passes.gpu.clone(), map.blocks);
-        let Exposure { look, rule, population, passage, goes_on } = exposure;
-        let (look, size) = (look.at(blocks.level, rule), self.make_room(blocks));
+        let ColourParams { look, rule, population, passage, continues_run } = params;
+        let (look, size) = (look.at(blocks.level, rule), self.reserve(blocks));
         let holds_ages = look.colouring == Colouring::Age;
-        if let Some(Tinted { colours, halo, .. }) = self.tinted.take() {
+        if let Some(ColouredMap { colours, halo, .. }) = self.current.take() {
             self.spares.extend(halo.into_iter().chain([colours]));
         }
         let old = self.traces.take();
-        let inheritance = match &old {
-            Some(old) if goes_on && old.holds_ages == holds_ages => {
-                Inheritance::between(old.blocks, blocks).unwrap_or_default()
+        let mapping = match &old {
+            Some(old) if continues_run && old.holds_ages == holds_ages => {
+                BlockMapping::between(old.blocks, blocks).unwrap_or_default()
             }
-            _ => Inheritance::default(),
+            _ => BlockMapping::default(),
         };
 
         let faintest = faintest(population as f64 / blocks.cells().area() as f64);
         let table =
             look.colours(&Palette::for_rule(look.theme, rule), blocks.level, rule, faintest);
-        let toning = Toning {
-            inheritance,
+        let uniforms = ColourUniforms {
+            mapping,
             size,
             groups_in_row: DeviceMap::groups_in_row(blocks) as u32,
             elapsed: passage.generations.min(u16::MAX.into()) as u32,
             ends_odd: passage.ends_odd.into(),
             weight: passage.weight,
             trail_kept: if look.has_trails { passage.trail_kept() } else { 0.0 },
-            per_side: 0.5f32.powi(blocks.level as i32),
+            inverse_side: 0.5f32.powi(blocks.level as i32),
             faintest,
             trail_gain: u8::from(look.has_trails).into(),
             colours: colour_table(table),
         };
-        let toning = gpu.upload("toning", &[toning], wgpu::BufferUsages::UNIFORM);
-        let mut resources = vec![toning.as_entire_binding(), map.buffer.as_entire_binding()];
+        let uniforms = gpu.upload("toning", &[uniforms], wgpu::BufferUsages::UNIFORM);
+        let mut resources = vec![uniforms.as_entire_binding(), map.buffer.as_entire_binding()];
         let mut fragment = Fragment {
             source: shader!("draw/cover", "draw/traces", "draw/tones"),
             entry: "plain",
             switches: vec![
                 ("IS_IN_BYTES", DeviceMap::is_in_bytes(blocks)),
-                ("HAS_ZOOMED", look.is_graded() && inheritance.finer != inheritance.coarser),
+                ("HAS_ZOOMED", look.is_graded() && mapping.finer != mapping.coarser),
                 ("IS_BY_ACTIVITY", look.colouring == Colouring::Activity),
                 ("IS_BY_AGE", holds_ages),
             ],
@@ -202,24 +203,24 @@ impl Toner {
             let old =
                 old.map_or_else(|| self.texture(&gpu, "traces", Rgba16Uint), |old| old.texture);
             let new = self.texture(&gpu, "traces", Rgba16Uint);
-            let stretches = gpu.buffer(
+            let ranges = gpu.buffer(
                 "stretches",
                 16,
                 wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::UNIFORM,
             );
-            resources.extend([TextureView(&old), stretches.as_entire_binding()]);
+            resources.extend([TextureView(&old), ranges.as_entire_binding()]);
             let contrast =
                 with_switches(shader!("draw/traces", "draw/contrast"), &fragment.switches);
             gpu.dispatch(encoder, "contrast", &contrast, resources.clone(), [1; 3]);
             (fragment.entry, fragment.formats) = ("graded", vec![Rgba8Unorm, Rgba16Uint]);
             passes.draw(&mut begin_corner(encoder, &[&colours, &new], size), fragment, resources);
             self.spares.push(old);
-            self.traces = Some(KeptTraces { texture: new, blocks, holds_ages });
+            self.traces = Some(HistoryTexture { texture: new, blocks, holds_ages });
         } else {
             passes.draw(&mut begin_corner(encoder, &[&colours], size), fragment, resources);
         }
         let halo = look.has_glow.then(|| self.halo(passes, encoder, &colours, size));
-        self.tinted = Some(Tinted { blocks, colours, table, halo });
+        self.current = Some(ColouredMap { blocks, colours, table, halo });
     }
 
     /// Records the three passes of the glow: extract the bright blocks, and blur them along each
