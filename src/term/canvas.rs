@@ -1,58 +1,62 @@
-//! Cells as coloured characters.
+//! Turns a density map into rows of coloured characters.
 
 use super::viewport::{Glyphs, Viewport};
 use crate::life::{Blocks, DensityMap, Point, Rect, Rule};
 use crate::render::Theme;
 use crate::render::palette::{Palette, tone};
 
-/// The terminal's own ground is used for dead cells, so that any theme works.
+/// A character's foreground colour. The terminal's own colours are the default, so any of its
+/// themes works.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Ink {
+pub(super) enum Foreground {
     #[default]
     Plain,
     Faint,
-    /// One of the 256 standard colours.
+    /// One of the 256 ANSI colours.
     Colour(u8),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Glyph {
     pub symbol: char,
-    pub ink: Ink,
-    /// The colour behind it.
-    pub paper: Option<u8>,
+    pub foreground: Foreground,
+    /// The ANSI colour behind the character, if not the terminal's own.
+    pub background: Option<u8>,
 }
 
 impl Glyph {
-    pub const fn new(symbol: char, ink: Ink) -> Self {
-        Self { symbol, ink, paper: None }
+    pub const fn new(symbol: char, foreground: Foreground) -> Self {
+        Self { symbol, foreground, background: None }
     }
 }
 
 pub(super) struct Canvas<'a> {
     pub viewport: &'a Viewport,
     pub map: &'a DensityMap,
-    /// The standard colour of each block, if plain live cells are to have one.
+    /// The ANSI colour of each block, when colouring by age or activity.
     pub colours: Option<DensityMap>,
-    /// A finite grid's cells.
+    /// The extent of the grid, if it is finite.
     pub grid: Option<Rect>,
     pub rule: Rule,
     pub marks_dead_cells: bool,
 }
 
 impl Canvas<'_> {
+    /// The characters of the screen, row by row.
     pub fn rows(&self) -> Vec<Vec<Glyph>> {
         let (glyphs, shown) = (self.viewport.glyphs(), self.map.blocks.rect);
-        let (dots, ground) = (glyphs.dots(), self.colour(0));
+        let (dots, dead_colour) = (glyphs.dots(), self.colour(0));
         let row = |y| {
             let corners = shown.columns().step_by(dots.x as usize).map(|x| Point::new(x, y));
             let whole = corners
                 .flat_map(|corner| self.coloured_glyph(corner).into_iter().take(glyphs.width()));
-            let whole = whole.map(|glyph| Glyph { paper: glyph.paper.or(ground), ..glyph });
-            match self.viewport.lean() {
+            let whole =
+                whole.map(|glyph| Glyph { background: glyph.background.or(dead_colour), ..glyph });
+            match self.viewport.hex_shift() {
                 0 => whole.collect(),
-                lean => {
-                    let hidden = 2 * lean + (y - shown.y) as usize - self.viewport.rows / 2;
+                hex_shift => {
+                    // Shift each row of hexagons one column further left than the row above.
+                    let hidden = 2 * hex_shift + (y - shown.y) as usize - self.viewport.rows / 2;
                     whole.skip(hidden).take(self.viewport.columns / 2 * 2).collect()
                 }
             }
@@ -60,54 +64,60 @@ impl Canvas<'_> {
         shown.rows().step_by(dots.y as usize).map(row).collect()
     }
 
-    /// A glyph has one ink, so it takes that of its fullest dot.
+    /// Like [`Self::glyph`], but coloured. A character has only one colour, so it takes that of its
+    /// fullest dot.
     fn coloured_glyph(&self, corner: Point) -> [Glyph; 2] {
         let Point { x: across, y: down } = self.viewport.glyphs().dots();
         let dots = (0..down).flat_map(|y| (0..across).map(move |x| corner.plus(Point::new(x, y))));
         let fullest =
             dots.filter(|&dot| self.map.get(dot) > 0).max_by_key(|&dot| self.map.get(dot));
-        let ink = fullest
+        let foreground = fullest
             .zip(self.colours.as_ref())
-            .map(|(dot, colours)| Ink::Colour(colours.get(dot) as u8));
-        self.glyph(corner).map(|glyph| Glyph { ink: ink.unwrap_or(glyph.ink), ..glyph })
+            .map(|(dot, colours)| Foreground::Colour(colours.get(dot) as u8));
+        self.glyph(corner)
+            .map(|glyph| Glyph { foreground: foreground.unwrap_or(glyph.foreground), ..glyph })
     }
 
-    /// The glyph whose first dot is `corner`, and what follows it if it is two columns wide.
+    /// The character whose top-left dot is `corner`, and a second one for when cells are two
+    /// columns wide.
     fn glyph(&self, corner: Point) -> [Glyph; 2] {
         if let Some(outside) = self.border(corner) {
-            return outside.map(|symbol| Glyph::new(symbol, Ink::Faint));
+            return outside.map(|symbol| Glyph::new(symbol, Foreground::Faint));
         }
         let state = |down: i64| {
             let value = self.map.get(corner.plus(Point::new(0, down)));
             if self.map.blocks.level == 0 { value as u8 } else { u8::from(value > 0) }
         };
         let glyph = match self.viewport.glyphs() {
-            Glyphs::Chars(chars) => return [Glyph::new(chars.of(state(0)), self.ink(state(0))); 2],
-            Glyphs::Wide if self.viewport.lean() > 0 => {
+            Glyphs::Chars(chars) => {
+                return [Glyph::new(chars.of(state(0)), self.foreground(state(0))); 2];
+            }
+            Glyphs::Wide if self.viewport.hex_shift() > 0 => {
                 let hexagon = match state(0) {
-                    0 => Glyph::new('·', Ink::Faint),
-                    state => Glyph::new('⬢', self.ink(state)),
+                    0 => Glyph::new('·', Foreground::Faint),
+                    state => Glyph::new('⬢', self.foreground(state)),
                 };
-                return [hexagon, Glyph::new(' ', Ink::Plain)];
+                return [hexagon, Glyph::new(' ', Foreground::Plain)];
             }
             Glyphs::Wide => self.half_blocks(state(0), state(0)),
             Glyphs::HalfBlocks => self.half_blocks(state(0), state(1)),
             Glyphs::Braille => self.braille(corner),
         };
         if glyph.symbol == ' ' && self.marks_dead_cells {
-            [Glyph::new('·', Ink::Faint), glyph]
+            [Glyph::new('·', Foreground::Faint), glyph]
         } else {
             [glyph; 2]
         }
     }
 
-    /// What stands at a glyph that lies outside a finite grid.
+    /// The border or blank characters at `corner`, or `None` if it lies within the grid.
     fn border(&self, corner: Point) -> Option<[char; 2]> {
         let (grid, dots) = (
             Blocks::covering(self.grid?, self.map.blocks.level).rect,
             self.viewport.glyphs().dots(),
         );
-        // -1 is the line just before the grid, 1 that just after it, and 0 within it.
+        // The distance from the grid in characters: negative before it, 0 within it, and positive
+        // after it.
         let side = |at: i64, dots: i64, end: i64| {
             (at / dots).min(0) + (at / dots - (end - 1) / dots).max(0)
         };
@@ -126,33 +136,37 @@ impl Canvas<'_> {
         })
     }
 
+    /// The colour of `state` in the ANSI 6×6×6 colour cube, or `None` to use the terminal's own.
     fn colour(&self, state: u8) -> Option<u8> {
         let level = |channel: u8| channel.saturating_sub(35) / 40;
         let [red, green, blue] = Palette::of(Theme::Dark).state(state, self.rule).map(level);
-        // A table's colours may need their own ground to be seen.
+        // A rule file's colours may only be visible on its own background, so states 0 and 1 get
+        // theirs too.
         let is_coloured =
             state > 1 || self.rule.as_table().is_some_and(|table| !table.colours.is_empty());
         is_coloured.then_some(16 + 36 * red + 6 * green + blue)
     }
 
-    fn ink(&self, state: u8) -> Ink {
-        self.colour(state).map_or(Ink::Plain, Ink::Colour)
+    fn foreground(&self, state: u8) -> Foreground {
+        self.colour(state).map_or(Foreground::Plain, Foreground::Colour)
     }
 
     fn half_blocks(&self, upper: u8, lower: u8) -> Glyph {
-        // The terminal's own ink cannot be used as paper, so a live half is always the glyph.
+        // The terminal's default text colour cannot be used as a background, so state 1 must be the
+        // foreground.
         let (symbol, front, back) = match (upper, lower) {
             (0, 0) => (' ', 0, 0),
             _ if upper == lower => ('█', upper, 0),
             (0, _) | (_, 1) => ('▄', lower, upper),
             _ => ('▀', upper, lower),
         };
-        Glyph { symbol, ink: self.ink(front), paper: self.colour(back) }
+        Glyph { symbol, foreground: self.foreground(front), background: self.colour(back) }
     }
 
-    /// Zoomed out, the share of dots that are lit shows the density, and one is lit for any life.
+    /// A braille character of 2×4 dots. When zoomed out, the dots are dithered to show the density,
+    /// and at least one is lit if any cell is alive.
     fn braille(&self, corner: Point) -> Glyph {
-        /// Each dot in the order of its bit in Unicode, and the tone above which it is lit.
+        /// The dots in the order of their bits in Unicode, each with its dithering threshold.
         const DOTS: [(Point, u8); 8] = [
             (Point::new(0, 0), 30),
             (Point::new(0, 1), 180),
@@ -179,7 +193,7 @@ impl Canvas<'_> {
             values.into_iter().filter(|&state| state > 0 && level == 0).min().unwrap_or(1);
         Glyph::new(
             char::from_u32(0x2800 + lit).filter(|_| lit != 0).unwrap_or(' '),
-            self.ink(youngest as u8),
+            self.foreground(youngest as u8),
         )
     }
 }

@@ -9,10 +9,10 @@ use crossterm::style::{
 };
 use crossterm::{cursor, execute, queue, terminal};
 
-use super::canvas::{Canvas, Glyph, Ink};
+use super::age_colours::AgeColours;
+use super::canvas::{Canvas, Foreground, Glyph};
 use super::keys::{self, Action, Answer, HELP, RawMode};
 use super::viewport::Viewport;
-use super::warmth::Warmth;
 use super::{Chars, terminal_error};
 use crate::error::{Error, Result};
 use crate::life::{DensityMap, Rect};
@@ -20,22 +20,22 @@ use crate::numbers::brief;
 use crate::run::Player;
 use crate::simulation::Count;
 
-/// The least time between two frames while it plays.
+/// The shortest time between frames while the pattern runs.
 const FRAME: Duration = Duration::from_millis(30);
-/// How often a signal is looked for while nothing else happens.
-const HEARTBEAT: Duration = Duration::from_millis(200);
-/// With no time at all, crossterm would not look for keys.
-const GLANCE: Duration = Duration::from_micros(200);
+/// How often to check for signals when nothing else happens.
+const POLL_INTERVAL: Duration = Duration::from_millis(200);
+/// The shortest wait for a key. With a timeout of zero, crossterm would not check at all.
+const MIN_WAIT: Duration = Duration::from_micros(200);
 
-/// Runs until the user leaves or the run is cancelled, and gives the terminal back as it was.
+/// Runs until the user quits or the run is cancelled, and then restores the terminal.
 pub(crate) fn show(player: &mut Player, chars: Option<Chars>) -> Result<Answer> {
     let _screen = Screen::enter()?;
     let viewport = Viewport::new(chars, player.run.simulation.rule().is_hexagonal());
     let mut viewer = Viewer {
         player,
         viewport,
-        // Whoever chooses the characters wants just those.
-        warmth: chars.is_none().then(Warmth::default),
+        // If the user chose the characters, show them without colour.
+        age_colours: chars.is_none().then(AgeColours::default),
         follows: false,
         marks_dead_cells: false,
         shows_help: false,
@@ -48,13 +48,13 @@ pub(crate) fn show(player: &mut Player, chars: Option<Chars>) -> Result<Answer> 
         _ => viewer.fit()?,
     }
     match viewer.run() {
-        // A terminal that has hung up is one more way to leave.
+        // Treat a terminal that has hung up as an interruption, not a failure.
         Err(Error::Write { .. }) => Ok(Answer::Interrupt),
         ending => ending,
     }
 }
 
-/// The alternate screen, for as long as this lives.
+/// Keeps the terminal on its alternate screen until it is dropped.
 struct Screen {
     _raw: RawMode,
 }
@@ -88,12 +88,12 @@ impl Drop for Screen {
 struct Viewer<'a> {
     player: &'a mut Player,
     viewport: Viewport,
-    warmth: Option<Warmth>,
+    age_colours: Option<AgeColours>,
     follows: bool,
     marks_dead_cells: bool,
     shows_help: bool,
     problem: Option<String>,
-    /// What is on the screen. Only rows that change are sent, which matters over SSH.
+    /// What is on the screen. Only the rows that change are sent, which matters over SSH.
     drawn: Vec<Vec<Glyph>>,
 }
 
@@ -112,11 +112,11 @@ impl Viewer<'_> {
             if is_stale && (idle != Some(Duration::ZERO) || Instant::now() >= next_frame) {
                 let started = Instant::now();
                 self.draw()?;
-                // Drawing a huge grid may not take more than half the time.
+                // Leave at least half of the time for the simulation, however slow drawing is.
                 (is_stale, next_frame) = (false, Instant::now() + started.elapsed().max(FRAME));
             }
-            let mut wait = idle.unwrap_or(HEARTBEAT).clamp(GLANCE, HEARTBEAT);
-            while event::poll(std::mem::replace(&mut wait, GLANCE)).map_err(terminal_error)? {
+            let mut wait = idle.unwrap_or(POLL_INTERVAL).clamp(MIN_WAIT, POLL_INTERVAL);
+            while event::poll(std::mem::replace(&mut wait, MIN_WAIT)).map_err(terminal_error)? {
                 match event::read().map_err(terminal_error)? {
                     Event::Resize(..) => self.resize()?,
                     Event::Key(key) if !key.is_release() => match keys::action(key) {
@@ -131,7 +131,8 @@ impl Viewer<'_> {
         Ok(Answer::Interrupt)
     }
 
-    /// Keys typed just before `q` count toward what `-o` saves, if they are quick to do.
+    /// Spends up to a second on steps that were asked for just before `q`, so that `-o` saves their
+    /// result.
     fn finish_steps(&mut self) -> Result<()> {
         self.player.destination().map_or(Ok(()), |_| self.player.work(Duration::from_secs(1)))
     }
@@ -162,8 +163,10 @@ impl Viewer<'_> {
             }
             Action::Fit => self.fit()?,
             Action::Follow => self.follows = !self.follows,
-            Action::Marks => self.marks_dead_cells = !self.marks_dead_cells,
-            Action::Colour => self.warmth = self.warmth.is_none().then(Warmth::default),
+            Action::MarkDeadCells => self.marks_dead_cells = !self.marks_dead_cells,
+            Action::Colour => {
+                self.age_colours = self.age_colours.is_none().then(AgeColours::default)
+            }
             Action::Help => self.shows_help = true,
             Action::Redraw | Action::Leave(_) => self.drawn.clear(),
         }
@@ -176,14 +179,14 @@ impl Viewer<'_> {
 
     fn fit(&mut self) -> Result<()> {
         let live = self.player.run.simulation.bbox()?;
-        // A pattern on the plane is left some room to grow into.
+        // On the infinite plane, leave the pattern some room to grow.
         let roomy = live.map(|live| live.grown(live.width.max(live.height) / 8 + 2));
         self.viewport.fit(self.grid().or(roomy).unwrap_or(Rect::new(0, 0, 1, 1)), 0);
         Ok(())
     }
 
     fn resize(&mut self) -> Result<()> {
-        // A bare pseudo-terminal says that it has no size.
+        // A bare pseudo-terminal reports a size of zero.
         let (columns, rows) = terminal::size()
             .ok()
             .filter(|&(columns, rows)| columns > 0 && rows > 0)
@@ -194,6 +197,7 @@ impl Viewer<'_> {
         Ok(())
     }
 
+    /// The status line. Parts are dropped from its end until it fits.
     fn status(&mut self) -> Result<String> {
         let population = self.player.run.simulation.exact_population()?;
         let (player, level) = (&*self.player, self.viewport.blocks().level);
@@ -243,7 +247,10 @@ impl Viewer<'_> {
         let mut rows = Canvas {
             viewport: &self.viewport,
             map: &map,
-            colours: self.warmth.as_mut().and_then(|warmth| warmth.colours(&map, rule, generation)),
+            colours: self
+                .age_colours
+                .as_mut()
+                .and_then(|age_colours| age_colours.colours(&map, rule, generation)),
             grid,
             rule,
             marks_dead_cells: self.marks_dead_cells,
@@ -254,13 +261,14 @@ impl Viewer<'_> {
             for (row, line) in rows.iter_mut().zip([""].into_iter().chain(HELP).chain([""])) {
                 row.iter_mut()
                     .zip(format!("  {line:<54}").chars())
-                    .for_each(|(glyph, symbol)| *glyph = Glyph::new(symbol, Ink::Plain));
+                    .for_each(|(glyph, symbol)| *glyph = Glyph::new(symbol, Foreground::Plain));
             }
         }
         let status = self.status()?;
         self.send(rows, &status).map_err(terminal_error)
     }
 
+    /// Writes the changed rows and the status line to the terminal, in one update.
     fn send(&mut self, rows: Vec<Vec<Glyph>>, status: &str) -> io::Result<()> {
         let mut out = Vec::new();
         queue!(out, terminal::BeginSynchronizedUpdate)?;
@@ -273,17 +281,19 @@ impl Viewer<'_> {
                 terminal::Clear(terminal::ClearType::CurrentLine)
             )?;
             let used = row.iter().rposition(|glyph| glyph.symbol != ' ').map_or(0, |last| last + 1);
-            for alike in row[..used].chunk_by(|a, b| (a.ink, a.paper) == (b.ink, b.paper)) {
-                match alike[0].ink {
-                    Ink::Plain => {}
-                    Ink::Faint => queue!(out, SetAttribute(Attribute::Dim))?,
-                    Ink::Colour(colour) => {
+            for alike in row[..used]
+                .chunk_by(|a, b| (a.foreground, a.background) == (b.foreground, b.background))
+            {
+                match alike[0].foreground {
+                    Foreground::Plain => {}
+                    Foreground::Faint => queue!(out, SetAttribute(Attribute::Dim))?,
+                    Foreground::Colour(colour) => {
                         queue!(out, SetForegroundColor(Color::AnsiValue(colour)))?
                     }
                 }
-                alike[0].paper.map_or(Ok(()), |colour| {
-                    queue!(out, SetBackgroundColor(Color::AnsiValue(colour)))
-                })?;
+                if let Some(colour) = alike[0].background {
+                    queue!(out, SetBackgroundColor(Color::AnsiValue(colour)))?;
+                }
                 queue!(
                     out,
                     Print(alike.iter().map(|glyph| glyph.symbol).collect::<String>()),

@@ -1,4 +1,4 @@
-//! What the keys mean in a terminal.
+//! The terminal's key bindings and prompts.
 
 use std::io::{self, Write};
 use std::time::Duration;
@@ -22,6 +22,7 @@ pub(super) const HELP: [&str; 8] = [
     "Backspace steps back, and any other key forward.",
 ];
 
+/// Whether the user wants to continue, has quit, or has pressed Ctrl-C.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Answer {
     GoOn,
@@ -43,7 +44,7 @@ pub(super) enum Action {
     Pan(Point),
     Fit,
     Follow,
-    Marks,
+    MarkDeadCells,
     Colour,
     Help,
     Redraw,
@@ -68,14 +69,14 @@ pub(super) fn action(key: KeyEvent) -> Action {
         (KeyCode::Down, _) => Action::Pan(Point::new(0, 1)),
         (KeyCode::Char('f'), _) => Action::Fit,
         (KeyCode::Char('t'), _) => Action::Follow,
-        (KeyCode::Char('l'), _) => Action::Marks,
+        (KeyCode::Char('l'), _) => Action::MarkDeadCells,
         (KeyCode::Char('c'), _) => Action::Colour,
         (KeyCode::Char('?'), _) => Action::Help,
         _ => Action::Step,
     }
 }
 
-/// Keys arrive one by one, unechoed, for as long as this lives.
+/// Keeps the terminal in raw mode until it is dropped: keys arrive at once, and are not echoed.
 pub(super) struct RawMode;
 
 impl RawMode {
@@ -100,8 +101,8 @@ pub(crate) fn read_answer() -> Result<Answer> {
     }
 }
 
-/// Asks a question that only `y` answers with yes. It is `None` if the user interrupts it, the
-/// terminal has gone, or a signal cancels it.
+/// Asks a yes-or-no question, where any key but `y` means no. Returns `None` on Ctrl-C, on a
+/// signal, or if the terminal has closed.
 pub(crate) fn confirm(question: &str, canceller: &Canceller) -> Option<bool> {
     let raw = RawMode::enter().ok()?;
     let question = question.replace('\n', "\r\n");

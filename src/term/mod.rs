@@ -1,11 +1,15 @@
-//! Life in a terminal: redrawn in place and steered by keys, or printed as plain rows.
+//! Shows Life in a terminal.
+//!
+//! [`print_generation`] prints plain rows of text. [`show`] runs the interactive viewer: a
+//! `Viewport` says which cells are in view and how many go into a character, a `Canvas` turns their
+//! density map into coloured characters, and `keys` says what each key does.
 
+mod age_colours;
 mod canvas;
 mod interactive;
 mod keys;
 mod plain;
 mod viewport;
-mod warmth;
 
 use std::io;
 

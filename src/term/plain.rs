@@ -1,4 +1,4 @@
-//! A generation as lines of text, one character a cell.
+//! Prints a generation as lines of text, with one character for each cell.
 
 use std::io::Write;
 use std::str::FromStr;
@@ -9,9 +9,10 @@ use crate::life::Rect;
 use crate::platform::files::Written;
 use crate::simulation::Simulation;
 
-/// Gliders far apart would print for ever.
-const MOST_CELLS: u128 = 1 << 34;
+/// The largest area to print. Without a limit, two distant gliders would print almost for ever.
+const MAX_CELLS: u128 = 1 << 34;
 
+/// The characters for live and dead cells.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Chars {
     pub live: char,
@@ -36,7 +37,7 @@ impl FromStr for Chars {
 }
 
 impl Chars {
-    /// Higher states are letters from `B`, as in RLE.
+    /// The character for `state`. States from 2 up are letters from `B`, as in RLE.
     pub(super) fn of(self, state: u8) -> char {
         match state {
             0 => self.dead,
@@ -46,7 +47,7 @@ impl Chars {
     }
 }
 
-/// Prints `generation = G:` and the rows of `region`, which by default just holds the live cells.
+/// Prints `generation = G:` and the rows of `region`, which defaults to the bounding box.
 pub(crate) fn print_generation(
     out: &mut dyn Write,
     simulation: &mut Simulation,
@@ -55,7 +56,7 @@ pub(crate) fn print_generation(
 ) -> Written {
     let region = if region.is_some() { region } else { simulation.bbox()? };
     if let Some(Rect { width, height, .. }) =
-        region.filter(|region| region.area() > MOST_CELLS || region.width > SLAB_CELLS)
+        region.filter(|region| region.area() > MAX_CELLS || region.width > SLAB_CELLS)
     {
         return Err(Error::TooLarge(format!(
             "{width}x{height} cells are too many to print: save them with `lifewarp run -o`"

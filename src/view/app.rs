@@ -1,4 +1,4 @@
-//! The event loop: when to work, when to draw and when to sleep.
+//! The event loop, which decides when to simulate, when to draw and when to sleep.
 
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
@@ -18,12 +18,12 @@ use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::render::live::Painter;
 
-/// The longest that work goes on without a look at the input.
+/// The longest time to work before checking for input.
 const SLICE: Duration = Duration::from_millis(12);
-/// The least time from one frame to the next.
+/// The shortest time from one frame to the next.
 const FRAME: Duration = Duration::from_millis(16);
-/// How often a signal is looked for, and progress is shown, while nothing else happens.
-const HEARTBEAT: Duration = Duration::from_millis(250);
+/// How often to check for signals and show progress when nothing else happens.
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
 pub(super) struct App<'a> {
     gpu: Arc<Gpu>,
@@ -32,13 +32,15 @@ pub(super) struct App<'a> {
     painter: Painter,
     refresh: Refresh,
     drawn_at: Instant,
+    /// When to draw next, if anything needs drawing.
     next_frame: Option<Instant>,
     is_hidden: bool,
+    /// Whether the GPU is emulated on the CPU.
     is_software: bool,
-    /// In the last turn of the loop.
+    /// Whether the last turn of the loop did any work.
     has_worked: bool,
     calls: Receiver<Call>,
-    /// These are answered once a frame has been shown.
+    /// Calls from other threads, which are answered once the next frame has been shown.
     taken_calls: Vec<Call>,
     failure: Option<Error>,
 }
@@ -66,6 +68,7 @@ impl<'a> App<'a> {
         self.failure.take().map_or(Ok(()), Err)
     }
 
+    /// Runs `action`. If it fails, records the error and closes the window.
     fn or_exit(
         &mut self,
         event_loop: &ActiveEventLoop,
@@ -77,6 +80,7 @@ impl<'a> App<'a> {
         }
     }
 
+    /// Schedules a frame after `delay` at the latest, subject to the frame rate limit.
     fn draw_within(&mut self, delay: Duration) {
         let wanted = Instant::now().checked_add(delay).map(|time| time.max(self.drawn_at + FRAME));
         self.next_frame = self.next_frame.into_iter().chain(wanted).min();
@@ -86,13 +90,14 @@ impl<'a> App<'a> {
         let Some(frame) = &mut self.frame else { return Ok(()) };
         let elapsed = std::mem::replace(&mut self.drawn_at, Instant::now()).elapsed();
         self.next_frame = None;
-        // After a rest, a glide starts from its beginning.
+        // If the camera was at rest, the time since the last frame does not count toward its
+        // movement.
         let was_gliding = self.workspace.camera.is_gliding();
         let panels = frame.lay_out(self.workspace);
         self.workspace.camera.glide(if was_gliding { elapsed } else { FRAME }.as_secs_f64());
         self.workspace.follow_the_grid();
-        // A short refresh makes this very frame right, and a long one must not hold it up.
-        if frame.has_layout() && !self.refresh.is_under_way() {
+        // Try to refresh in time for this frame, but do not delay the frame for a slow refresh.
+        if frame.has_layout() && !self.refresh.is_in_progress() {
             self.refresh.work(self.workspace, &mut self.painter, SLICE / 2)?;
         }
         let shown = frame.show(panels, self.workspace, &mut self.painter, &self.refresh)?;
@@ -100,7 +105,7 @@ impl<'a> App<'a> {
             event_loop.exit();
         }
         for call in self.taken_calls.drain(..) {
-            call.answer(self.refresh.drawings);
+            call.answer(self.refresh.generations_drawn);
         }
         self.draw_within(if self.workspace.camera.is_gliding() {
             Duration::ZERO
@@ -110,13 +115,13 @@ impl<'a> App<'a> {
         Ok(())
     }
 
-    /// Does one slice of whatever is waiting, and gives how long it may then sleep.
+    /// Does one slice of the pending work, and returns how long the loop may then sleep.
     fn work(&mut self) -> Result<Duration> {
         self.workspace.tend_recovery();
-        // Software takes long over each block, so it has fewer while the cells move.
-        let is_hard_pressed = self.is_software && self.workspace.document.player.is_playing();
-        self.workspace.camera.max_blocks = if is_hard_pressed { 250_000 } else { u64::MAX };
-        if !self.refresh.is_under_way()
+        // A software adapter is slow for each block, so it gets fewer while the pattern is running.
+        let limits_blocks = self.is_software && self.workspace.document.player.is_playing();
+        self.workspace.camera.max_blocks = if limits_blocks { 250_000 } else { u64::MAX };
+        if !self.refresh.is_in_progress()
             && self.workspace.document.idle_for() == Some(Duration::ZERO)
         {
             self.advance()?;
@@ -125,13 +130,13 @@ impl<'a> App<'a> {
             self.refresh()?;
         }
         if let Err(error @ Error::Device(_)) =
-            self.refresh.foresee(self.workspace, &mut self.painter)
+            self.refresh.update_activity_preview(self.workspace, &mut self.painter)
         {
             return Err(error);
         }
         let until_settled = (!self.refresh.is_settled(self.workspace)).then_some(FRAME);
         let waits = [self.until_refresh(), self.workspace.document.idle_for(), until_settled];
-        Ok(waits.into_iter().flatten().fold(HEARTBEAT, Duration::min))
+        Ok(waits.into_iter().flatten().fold(POLL_INTERVAL, Duration::min))
     }
 
     fn advance(&mut self) -> Result<()> {
@@ -145,13 +150,14 @@ impl<'a> App<'a> {
         }
         self.workspace.follow_the_grid();
         let has_come_to_rest = self.workspace.document.idle_for().is_none();
-        self.draw_within(if has_come_to_rest { Duration::ZERO } else { HEARTBEAT });
+        self.draw_within(if has_come_to_rest { Duration::ZERO } else { POLL_INTERVAL });
         Ok(())
     }
 
-    /// A refresh that nobody would see yet waits for the next frame, and shows a later generation.
+    /// The time until the next slice of refreshing, or `None` if the picture is up to date. A new
+    /// refresh waits until a frame is due, so that it shows the latest generation.
     fn until_refresh(&self) -> Option<Duration> {
-        if self.refresh.is_under_way() {
+        if self.refresh.is_in_progress() {
             return Some(Duration::ZERO);
         }
         let is_wanted = self.refresh.is_due(self.workspace)
@@ -164,10 +170,10 @@ impl<'a> App<'a> {
         if is_complete {
             self.draw_within(Duration::ZERO);
             if let Some(frame) = &mut self.frame {
-                frame.retitle(self.workspace);
+                frame.update_title(self.workspace);
             }
             if self.is_hidden {
-                self.drawn_at = Instant::now() + HEARTBEAT;
+                self.drawn_at = Instant::now() + POLL_INTERVAL;
             }
         }
         Ok(())
@@ -205,7 +211,7 @@ impl ApplicationHandler for App<'_> {
             WindowEvent::Occluded(is_hidden) => {
                 (self.is_hidden, self.drawn_at) = (is_hidden, self.drawn_at.min(Instant::now()))
             }
-            event if frame.take(&event) => {}
+            event if frame.queue_event(&event) => {}
             _ => return,
         }
         self.draw_within(Duration::ZERO);
@@ -228,13 +234,14 @@ impl ApplicationHandler for App<'_> {
         let mut sleep = Duration::ZERO;
         let has_input = self.frame.as_ref().is_some_and(Frame::has_input)
             || !self.workspace.requests.is_empty();
-        // Input is answered before more work, but a stream of it does not starve the work.
-        let owes_an_answer = (has_input || !self.taken_calls.is_empty()) && self.has_worked;
-        self.has_worked = !owes_an_answer;
-        if !owes_an_answer {
+        // Respond to input before doing more work. The two alternate, so a stream of input cannot
+        // starve the simulation.
+        let has_unanswered_input = (has_input || !self.taken_calls.is_empty()) && self.has_worked;
+        self.has_worked = !has_unanswered_input;
+        if !has_unanswered_input {
             self.or_exit(event_loop, |app| app.work().map(|may| sleep = may));
         }
-        // A hidden window still takes its input, so that it can be closed.
+        // A hidden window draws only to process input, so that it can still be closed.
         let next_frame = self.next_frame.filter(|_| !self.is_hidden || has_input);
         let now = Instant::now();
         let mut wake = now + sleep;
@@ -242,7 +249,7 @@ impl ApplicationHandler for App<'_> {
             (Some(time), _) if time > now => wake = wake.min(time),
             (Some(_), Some(frame)) => {
                 self.next_frame = None;
-                frame.request();
+                frame.request_redraw();
             }
             _ => {}
         }
@@ -254,7 +261,7 @@ impl ApplicationHandler for App<'_> {
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        // The surface must go while the display is still connected.
+        // The surface must be dropped while the display is still connected.
         self.frame = None;
     }
 }

@@ -1,4 +1,5 @@
-//! What a bare `lifewarp` shows: a spiral of soup, as large as the adapter is likely to manage.
+//! The demonstration that `lifewarp` shows without arguments: a spiral of soup, sized to suit the
+//! GPU.
 
 use crate::error::Result;
 use crate::gpu::Gpu;
@@ -10,7 +11,7 @@ pub(super) const HINT: &str =
     "Scroll to zoom  ·  Enter pauses  ·  + is faster  ·  Ctrl+N is an empty grid  ·  ? is help";
 
 const ARMS: f32 = 3.0;
-/// The spiral is worked out once for each square of so many cells a side.
+/// The spiral's shape is sampled once for each square of this many cells a side.
 const GRAIN: usize = 8;
 
 pub(crate) struct Demonstration {
@@ -20,7 +21,7 @@ pub(crate) struct Demonstration {
 
 impl Demonstration {
     pub fn for_adapter(gpu: &Gpu) -> Result<Self> {
-        // A larger one keeps its shape for longer, and so can go faster.
+        // A larger spiral keeps its shape for more generations, so it can be played faster.
         let (scale, rate) = match gpu.found.adapter.get_info().device_type {
             wgpu::DeviceType::DiscreteGpu => (6, 240),
             wgpu::DeviceType::IntegratedGpu => (3, 120),
@@ -53,6 +54,7 @@ fn spiral(size: Size) -> Cells {
         };
         let row: Vec<u8> = (0..width).step_by(GRAIN).map(square).collect();
         for _ in 0..GRAIN {
+            // `a & (b | c)` of random words gives a density of 3/8.
             let soup = |arms: &[u8; 4]| {
                 u32::from_le_bytes(*arms) & random.u32(..) & (random.u32(..) | random.u32(..))
             };

@@ -1,4 +1,4 @@
-//! One frame of the real window: input in, panels laid out, pixels and requests out.
+//! The system's window, and the work of one frame: handle input, lay out the panels, and draw.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,7 +11,7 @@ use winit::window::{Fullscreen, Window};
 use super::panels::Panels;
 use super::refresh::Refresh;
 use super::surface::{Scene, Surface, cannot_show};
-use super::{keys, mouse, opening};
+use super::{keys, mouse, window_attributes};
 use crate::editor::{Aim, Command, Gesture, Origin, Request, WindowSize, Workspace};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
@@ -27,25 +27,29 @@ pub(super) struct Frame {
     panels: Panels,
     /// The canvas in points, once it has been laid out.
     canvas: Option<egui::Rect>,
-    /// Whether a layout has come out as the one before it did, and whether cells have been shown since.
+    /// Whether two layouts in a row have given the same canvas.
     is_laid_out: bool,
+    /// Whether there has been a density map to show. Until then the window is blank.
     has_begun: bool,
-    /// Whether a presentation is what has made it fill the screen.
+    /// Whether presentation mode made the window full screen, and so must undo that when it ends.
     is_enlarged_to_present: bool,
     title: String,
+    /// The number of frames for which input is held back while egui's layout catches up.
     frames_to_settle: u8,
-    /// The window's own requests, which wait for the next frame's pixels.
+    /// Requests that need a drawn frame first: screenshots and closing.
     waiting: Vec<Request>,
 }
 
-pub(super) struct Shown {
+/// What the event loop should do after a frame.
+pub(super) struct FrameOutcome {
+    /// The time until the next frame is needed.
     pub next_in: Duration,
     pub closes: bool,
 }
 
 impl Frame {
     pub fn open(event_loop: &ActiveEventLoop, gpu: Arc<Gpu>, size: WindowSize) -> Result<Self> {
-        let attributes = opening::attributes(event_loop, size);
+        let attributes = window_attributes::attributes(event_loop, size);
         let window = Arc::new(event_loop.create_window(attributes).map_err(cannot_show)?);
         let (context, largest) =
             (egui::Context::default(), gpu.device.limits().max_texture_dimension_2d as usize);
@@ -74,12 +78,13 @@ impl Frame {
         })
     }
 
-    /// Queues an event for the next frame, and says whether it calls for one.
-    pub fn take(&mut self, event: &WindowEvent) -> bool {
+    /// Queues an event for the next frame. Returns whether the event needs a frame.
+    pub fn queue_event(&mut self, event: &WindowEvent) -> bool {
         self.input.on_window_event(&self.window, event).repaint
     }
 
-    /// After a resize. A window that fills the screen keeps the size that it would go back to.
+    /// Records the window's size after a resize. A maximised or full-screen window keeps its
+    /// previous size.
     pub fn note_size(&self, size: &mut WindowSize) {
         let points = self.window.inner_size().to_logical::<u32>(self.window.scale_factor());
         if self.window.fullscreen().is_none() && points.width > 0 {
@@ -96,11 +101,11 @@ impl Frame {
         self.is_laid_out
     }
 
-    pub fn request(&self) {
+    pub fn request_redraw(&self) {
         self.window.request_redraw();
     }
 
-    pub fn retitle(&mut self, workspace: &Workspace) {
+    pub fn update_title(&mut self, workspace: &Workspace) {
         let title = workspace.title();
         if title != self.title && workspace.has_been_counted && self.has_begun {
             self.window.set_title(&title);
@@ -108,6 +113,7 @@ impl Frame {
         }
     }
 
+    /// The canvas's top-left corner in the window, in pixels.
     fn corner(&self) -> Pixel {
         let corner =
             self.canvas.map_or(Pos2::ZERO, |canvas| canvas.min) * self.context.pixels_per_point();
@@ -118,7 +124,8 @@ impl Frame {
     pub fn lay_out(&mut self, workspace: &mut Workspace) -> FullOutput {
         let mut input = self.input.take_egui_input(&self.window);
         let mut events = std::mem::take(&mut input.events).into_iter();
-        // egui aims input by its last layout, which is right only two frames after a dialog came or went.
+        // egui directs input by its previous layout, which is only right two frames after a dialog
+        // opens or closes.
         if self.panels.has_dialog != workspace.dialog.is_some() {
             self.frames_to_settle = 2;
         }
@@ -135,7 +142,8 @@ impl Frame {
             if !self.route(&event, workspace) {
                 input.events.push(event);
             }
-            // What is typed ahead must reach whatever has the keyboard by then, in a later frame.
+            // The focus is about to move. Keep the remaining events for a later frame, so that
+            // typing ahead reaches the new focus.
             if had_dialog != workspace.dialog.is_some() || workspace.wants_to_search {
                 self.frames_to_settle = 1;
                 break;
@@ -157,11 +165,12 @@ impl Frame {
         }
         self.input
             .handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
-        self.serve(workspace);
+        self.handle_requests(workspace);
         output
     }
 
-    /// Gives an event to the canvas or turns it into a command. It says whether that used it up.
+    /// Passes an event to the canvas, or runs its command. Returns `true` if egui should not see
+    /// it.
     fn route(&mut self, event: &Event, workspace: &mut Workspace) -> bool {
         let is_free = workspace.dialog.is_none() && !self.context.any_popup_open();
         let (corner, scale) = (self.corner(), f64::from(self.context.pixels_per_point()));
@@ -171,7 +180,7 @@ impl Frame {
                 .layer_id_at(position)
                 .is_none_or(|layer| matches!(layer.order, Order::Background | Order::Tooltip));
             let is_within = self.canvas.is_some_and(|canvas| canvas.contains(position));
-            // The middle of the pixel, so that rounding cannot tip it into the next cell.
+            // Use the middle of the pixel, so that rounding cannot move it into the next cell.
             let pixel = [(0, position.x), (1, position.y)]
                 .map(|(axis, at)| (f64::from(at) * scale + 0.01).floor() + 0.5 - corner[axis]);
             Gesture::Move { pixel, is_over_canvas: is_free && is_bare && is_within }
@@ -180,7 +189,7 @@ impl Frame {
             workspace.attempt(|workspace| workspace.point(gesture));
         }
 
-        // The browser's search is the one field that takes keys outside a dialog.
+        // The pattern browser's search box is the only text field outside a dialog.
         let is_free = is_free && !self.context.text_edit_focused();
         let command = match event {
             Event::Cut => Some(Command::Cut),
@@ -189,27 +198,29 @@ impl Frame {
             event => keys::command_of(event),
         };
         let Some(command) = command.filter(|&command| is_free || command == Command::Quit) else {
-            // egui would move its focus on Tab and the arrows, and then take Space as a click.
+            // Hide plain keys from egui, which would move its focus on Tab and the arrows, and then
+            // treat Space as a click.
             return is_free && matches!(event, Event::Key { modifiers, .. } if !modifiers.command);
         };
         workspace.attempt(Workspace::draw_stroke);
         workspace.perform(command);
-        self.serve(workspace);
+        self.handle_requests(workspace);
         true
     }
 
-    fn fill_the_screen(&self, is_wanted: bool) {
+    fn set_full_screen(&self, is_wanted: bool) {
         self.window.set_fullscreen(is_wanted.then_some(Fullscreen::Borderless(None)));
     }
 
-    fn serve(&mut self, workspace: &mut Workspace) {
+    /// Carries out the workspace's requests, or queues those that need a drawn frame.
+    fn handle_requests(&mut self, workspace: &mut Workspace) {
         for request in std::mem::take(&mut workspace.requests) {
             match request {
-                Request::FullScreen => self.fill_the_screen(self.window.fullscreen().is_none()),
+                Request::FullScreen => self.set_full_screen(self.window.fullscreen().is_none()),
                 Request::Present(is_on) => {
                     let was_small = is_on && self.window.fullscreen().is_none();
                     if std::mem::replace(&mut self.is_enlarged_to_present, was_small) != was_small {
-                        self.fill_the_screen(was_small);
+                        self.set_full_screen(was_small);
                     }
                 }
                 Request::SetClipboard(text) => self.input.set_clipboard_text(text),
@@ -225,15 +236,15 @@ impl Frame {
         }
     }
 
+    /// Draws the frame that [`Self::lay_out`] prepared, and takes any screenshots and recording.
     pub fn show(
         &mut self,
         output: FullOutput,
         workspace: &mut Workspace,
         painter: &mut Painter,
         refresh: &Refresh,
-    ) -> Result<Shown> {
-        // Until there are cells and a count to show, the window is bare.
-        self.has_begun |= refresh.has_a_map();
+    ) -> Result<FrameOutcome> {
+        self.has_begun |= refresh.has_map();
         let shapes = if self.has_begun { output.shapes } else { Vec::new() };
         let panels = self.context.tessellate(shapes, output.pixels_per_point);
         let rule = workspace.document.rule();
@@ -245,10 +256,10 @@ impl Frame {
         let camera = workspace.camera.clone();
         let mut scene =
             Scene { painter, camera: &camera, style, corner: self.corner(), panels: &panels };
-        // A screenshot waits for a finished frame, without the dialog that asked for it.
-        let is_fit_to_keep = !self.panels.has_dialog && refresh.is_settled(workspace);
+        // A screenshot waits until the picture is final and its dialog has gone.
+        let can_take_screenshot = !self.panels.has_dialog && refresh.is_settled(workspace);
         let screenshots = self.waiting.extract_if(.., |request| {
-            matches!(request, Request::Screenshot { .. }) && is_fit_to_keep
+            matches!(request, Request::Screenshot { .. }) && can_take_screenshot
         });
         let mut until_recorded = Duration::MAX;
         let is_done = self.surface.with_textures(output.textures_delta, |surface| {
@@ -260,7 +271,7 @@ impl Frame {
                 }
                 self.context.request_repaint();
             }
-            // A frame that comes too soon is taken a little later.
+            // If the recorder is not ready for a frame, draw again when it is.
             if let Some(recorder) = &mut workspace.recorder {
                 match recorder.due_in() {
                     Duration::ZERO => {
@@ -274,7 +285,7 @@ impl Frame {
             }
             surface.present(&mut scene)
         })?;
-        self.retitle(workspace);
+        self.update_title(workspace);
 
         let is_stale = !is_done
             || self.frames_to_settle > 0
@@ -285,7 +296,7 @@ impl Frame {
             .viewport_output
             .get(&ViewportId::ROOT)
             .map_or(Duration::MAX, |viewport| viewport.repaint_delay);
-        Ok(Shown {
+        Ok(FrameOutcome {
             next_in: if is_stale { Duration::ZERO } else { wanted.min(until_recorded) },
             closes: matches!(self.waiting[..], [Request::Close, ..]),
         })

@@ -1,4 +1,4 @@
-//! The menus, with each command's name and key.
+//! The menus, with each command's label and keyboard shortcut.
 
 use egui::{Event, Key};
 
@@ -8,7 +8,7 @@ use crate::render::{Colouring, Theme};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Binding {
-    /// Any of these characters, wherever the keyboard has them. The first is shown.
+    /// Any of these characters, whatever the keyboard layout. The menu shows the first.
     Typed(&'static str),
     Plain(Key),
     Shift(Key),
@@ -31,7 +31,7 @@ const fn entry(command: Command, label: &'static str, binding: Binding) -> MenuE
 
 pub(super) struct Menu {
     pub title: &'static str,
-    /// In groups, with a line between them.
+    /// The entries, in groups that are drawn with a separator between them.
     pub entries: &'static [&'static [MenuEntry]],
 }
 
@@ -135,7 +135,7 @@ pub(super) const MENUS: [Menu; 5] = [
     ] },
 ];
 
-/// Keys that no menu lists.
+/// Commands and shortcuts that no menu lists.
 const OTHERS: &[MenuEntry] = &[
     entry(Command::Nudge(-1, 0), "", Shift(Key::ArrowLeft)),
     entry(Command::Nudge(1, 0), "", Shift(Key::ArrowRight)),
@@ -156,6 +156,7 @@ fn entries() -> impl Iterator<Item = &'static MenuEntry> {
 }
 
 impl MenuEntry {
+    /// The shortcut as it is shown to the user, such as `Ctrl+S`.
     pub fn keys(&self) -> String {
         let ctrl = if cfg!(target_os = "macos") { "Cmd" } else { "Ctrl" };
         match self.binding {
@@ -170,6 +171,7 @@ impl MenuEntry {
     }
 }
 
+/// The command for a key press. A digit selects the state to draw.
 pub(super) fn command_of(event: &Event) -> Option<Command> {
     let is_bound = |binding: Binding| match (event, binding) {
         (Event::Text(text), Typed(characters)) => {
@@ -190,7 +192,7 @@ pub(super) fn command_of(event: &Event) -> Option<Command> {
     pen.or(entries().find(|entry| is_bound(entry.binding)).map(|entry| entry.command))
 }
 
-/// A command's name and its key.
+/// A command's label and its shortcut.
 pub(super) fn tooltip(command: Command) -> String {
     if let Command::PasteBy(mode) = command {
         return format!("{}  (V for the next mode)", mode.meaning());

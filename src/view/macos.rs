@@ -1,7 +1,8 @@
-//! Cmd-Q and the Dock's Quit, which would end the process inside winit with no prompt and no `-o`.
+//! Routes Cmd-Q and the Dock's Quit through the editor. Otherwise they would end the process inside
+//! winit, without asking about unsaved edits or saving the `-o` files.
 //!
-//! AppKit first asks the application's delegate whether it may. winit's has no answer, and must not
-//! be replaced, so it is given one: no, but the window is told to quit in its own way.
+//! AppKit asks the application's delegate before it terminates. winit's delegate must not be
+//! replaced, so we add the method to it. The method refuses, and sends the window a Quit command.
 
 use std::sync::OnceLock;
 

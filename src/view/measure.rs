@@ -1,4 +1,4 @@
-//! Steers the window from another thread and times it, for `lifewarp bench window`.
+//! Drives the window from another thread and times it, for `lifewarp bench window`.
 
 use std::thread::{self, JoinHandle, sleep};
 use std::time::{Duration, Instant};
@@ -11,10 +11,11 @@ use crate::run::Speed;
 
 #[derive(serde::Serialize)]
 pub(crate) struct Timings {
-    /// Frames that showed a new generation, at the zoom where they were fewest.
+    /// The frames per second that showed a new generation, at the slowest zoom.
     frames_per_second: f64,
-    /// The longest from a pan, a zoom or a pause to the frame that showed it.
+    /// The longest delay from a pan, a zoom or a pause to the frame that showed it.
     answer_seconds: f64,
+    /// The fraction of one core that the paused window used.
     idle_share: f64,
 }
 
@@ -26,7 +27,7 @@ pub(super) fn start(workspace: &mut Workspace, window: Remote) -> JoinHandle<Opt
 
 fn measure(window: &Remote) -> Option<Timings> {
     let ask = |command| window.call(command);
-    // Each zoom is seen once beforehand, since a first use compiles shaders.
+    // Visit each zoom once before timing, because the first use compiles shaders.
     const ZOOMS: usize = 9;
     while ask(None)? < 4 {
         sleep(Duration::from_millis(200));

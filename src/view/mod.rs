@@ -1,22 +1,27 @@
-//! The window, which shows the [`crate::editor`] and feeds it input.
+//! The window, which shows the [`crate::editor`] and passes input to it. All use of winit and egui
+//! is in this folder.
 //!
-//! One thread takes turns at three things, each in slices of a few milliseconds: advancing the
-//! document, refreshing it for the screen, and drawing a frame.
+//! [`Desktop::show`] runs the event loop. On one thread, [`App`] takes turns at three jobs, each
+//! for a few milliseconds, so that input is never kept waiting:
+//!
+//! 1. It advances the document.
+//! 2. It has `Refresh` fetch a density map and a population from the engine.
+//! 3. It has `Frame` handle the input, lay out the `panels`, and draw everything on the `Surface`.
 
+mod activity_preview;
 mod app;
 mod demonstration;
-mod foresight;
 mod frame;
 mod keys;
 #[cfg(target_os = "macos")]
 mod macos;
 mod measure;
 mod mouse;
-mod opening;
 mod panels;
 mod refresh;
 mod remote;
 mod surface;
+mod window_attributes;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -36,7 +41,7 @@ use crate::gpu::{self, Gpu};
 use crate::platform::panics::catch_panic;
 use crate::run::{Player, Run};
 
-/// The device that draws, which is the one that the GPU engines use.
+/// Opens the GPU that draws the window. The GPU engines use the same device.
 pub(crate) fn open_gpu(options: &Options) -> Result<Arc<Gpu>> {
     let found = gpu::find(options.adapter.as_deref(), 0).map_err(|why| match options.adapter {
         Some(_) => why,
@@ -48,26 +53,29 @@ pub(crate) fn open_gpu(options: &Options) -> Result<Arc<Gpu>> {
     Gpu::open(found?)
 }
 
+/// Everything that the command line decides about a new window.
 pub(crate) struct Launch {
     pub player: Player,
     pub options: Options,
-    /// With what the flags say in place of what was remembered.
+    /// The stored settings, overridden by the flags.
     pub settings: WindowSettings,
-    /// Where they are kept, if they are.
+    /// The folder for settings and recovery files. With `None`, nothing is stored.
     pub own_folder: Option<PathBuf>,
-    /// The file that the pattern comes from, or else the one that Save is to make.
+    /// The file that the pattern came from, or else the one that Save will create.
     pub file: Option<PathBuf>,
     /// Whether Save may write `file` without asking for a name.
     pub owns_file: bool,
-    /// A pattern that needs a size, which the window is to offer.
+    /// A pattern that cannot open without a grid size. The window asks for one.
     pub unsized_pattern: Option<Origin>,
     pub outputs: Outputs,
-    /// The outputs that hold the first generation.
+    /// The output files from which the pattern was loaded, and which therefore hold its start.
     pub reopened: Vec<PathBuf>,
     pub is_demonstration: bool,
+    /// Whether to run the window's benchmark.
     pub measures: bool,
 }
 
+/// What is left when the window has closed.
 pub(crate) struct Closed {
     workspace: Workspace,
     pub outcome: Result<()>,
@@ -79,8 +87,9 @@ impl Closed {
         &mut self.workspace.document.player.run
     }
 
-    /// Saves the outputs through `finish`, which ends the run. Edits that are then neither saved nor
-    /// given up are left for the next window to recover. What the user should know is added to `notes`.
+    /// Saves the outputs by calling `finish`, which ends the run. Edits that were neither saved nor
+    /// discarded are kept for the next window to recover. Messages for the user are added to
+    /// `notes`.
     pub fn save(
         &mut self,
         finish: impl FnOnce(&mut Run) -> Result<()>,
@@ -109,10 +118,10 @@ pub(crate) struct Desktop(EventLoop<()>);
 
 impl Desktop {
     pub fn connect() -> Result<Self> {
-        // winit panics where a library that it loads is missing.
+        // winit panics if a library that it loads is missing.
         match catch_panic(EventLoop::new).map_err(cannot_show)? {
             Ok(event_loop) => Ok(Self(event_loop)),
-            // Its own message names a line of its source, and little else.
+            // winit's own message gives little more than a line of its source.
             Err(_) => Err(cannot_show(
                 "no display was found (see DISPLAY or WAYLAND_DISPLAY), or its libraries are missing",
             )),
@@ -142,7 +151,7 @@ impl Desktop {
         let measurer = launch.measures.then(|| measure::start(&mut workspace, remote));
 
         let mut app = App::new(gpu, &mut workspace, calls);
-        // Whatever the display or the driver does, `-o` must still get its chance to save.
+        // Even if the display or the driver panics, the `-o` files must still be saved.
         let outcome = match catch_panic(|| self.0.run_app(&mut app)) {
             Ok(Ok(())) => app.take_outcome(),
             Ok(Err(why)) => Err(Error::Failed(format!("the window failed: {why}"))),

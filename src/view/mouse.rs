@@ -1,10 +1,10 @@
-//! egui's pointer events, as the editor's gestures.
+//! Translates egui's pointer events into the editor's gestures.
 
 use egui::{Event, MouseWheelUnit, PointerButton, Pos2};
 
 use crate::editor::{Gesture, MouseButton};
 
-/// `move_to` gives the gesture of going to a position in the window.
+/// `move_to` makes the gesture for moving the pointer to a position in the window.
 pub(super) fn gestures_of(event: &Event, move_to: impl Fn(Pos2) -> Gesture) -> Vec<Gesture> {
     match *event {
         Event::PointerMoved(position) => vec![move_to(position)],

@@ -1,9 +1,12 @@
-//! Counts and draws one whole generation in slices, so that the window answers all the while.
-//! The simulation stands still from a refresh's first slice to its last.
+//! Brings the picture and the population up to date with the simulation.
+//!
+//! A *refresh* builds a density map of the view, and counts the whole grid. Both can be slow for a
+//! huge grid, so they are done one slab of rows at a time, between frames. The simulation does not
+//! advance until the refresh is complete.
 
 use std::time::{Duration, Instant};
 
-use super::foresight::Foresight;
+use super::activity_preview::ActivityPreview;
 use crate::editor::{Aim, Headcount, Stamp, Workspace};
 use crate::engine::{Density, EngineKind};
 use crate::error::Result;
@@ -13,23 +16,23 @@ use crate::render::live::{ColourParams, Painter};
 use crate::render::{Look, Passage};
 use crate::simulation::Simulation;
 
-/// All that a map depends on.
+/// Everything that a density map depends on. If this is unchanged, the map is still valid.
 #[derive(Clone, PartialEq, Eq)]
-struct Subject {
+struct MapKey {
     stamp: Stamp,
     blocks: Blocks,
     look: Look,
 }
 
-/// A map in the making.
-struct Mapping {
-    subject: Subject,
+/// A density map that is being built.
+struct PartialMap {
+    key: MapKey,
     density: Density,
     slabs_left: Vec<Rect>,
 }
 
-/// A generation's count, which is whole once no slab is left.
-struct PartCount {
+/// A generation's census, which is complete once no slabs are left.
+struct PartialCount {
     stamp: Stamp,
     tally: Tally,
     sum: Census,
@@ -38,22 +41,23 @@ struct PartCount {
 
 #[derive(Default)]
 pub(super) struct Refresh {
-    /// What the painter's map is of.
-    drawn: Option<Subject>,
-    /// Whether that must be drawn again, since more is known of it.
+    /// What the painter's current map shows.
+    drawn: Option<MapKey>,
+    /// Whether that map must be coloured again, because its activity has since been found.
     is_outdated: bool,
-    foresight: Foresight,
-    mapping: Option<Mapping>,
-    count: Option<PartCount>,
-    /// The time that the refresh under way has taken so far.
+    preview: ActivityPreview,
+    partial_map: Option<PartialMap>,
+    count: Option<PartialCount>,
+    /// The time spent on the refresh in progress, or `None` if there is none.
     spent: Option<Duration>,
-    /// A running simulation is left alone until then, so that it gets at least half of the time.
-    rests_until: Option<Instant>,
-    /// The generations that have been drawn.
-    pub drawings: u64,
+    /// A running simulation is not refreshed again before this, so that it gets at least half of
+    /// the time.
+    not_before: Option<Instant>,
+    /// The number of different generations drawn so far.
+    pub generations_drawn: u64,
 }
 
-/// About as many cells as are drawn or counted in ten milliseconds.
+/// The size of a slab: about as many cells as the engine draws or counts in ten milliseconds.
 fn slab_cells(simulation: &Simulation) -> u64 {
     match (simulation.engine(), simulation.adapter().map(|adapter| adapter.software)) {
         (EngineKind::Gpu, Some(false)) => 1 << 32,
@@ -65,8 +69,8 @@ fn slab_cells(simulation: &Simulation) -> u64 {
 }
 
 impl Refresh {
-    fn subject(workspace: &Workspace) -> Subject {
-        Subject {
+    fn key(workspace: &Workspace) -> MapKey {
+        MapKey {
             stamp: workspace.document.stamp(),
             blocks: workspace.camera.blocks(),
             look: workspace.switches.look,
@@ -77,49 +81,53 @@ impl Refresh {
         if workspace.needs_bbox() { Tally::Everything } else { Tally::Population }
     }
 
-    /// The count, whole or not, if it is of the current cells and has all that is wanted.
-    fn usable_count(&self, workspace: &Workspace) -> Option<&PartCount> {
+    /// The count, complete or not, if it is of the current cells and includes everything needed.
+    fn usable_count(&self, workspace: &Workspace) -> Option<&PartialCount> {
         self.count.as_ref().filter(|count| {
             count.stamp == workspace.document.stamp()
                 && [Tally::Everything, Self::tally(workspace)].contains(&count.tally)
         })
     }
 
-    pub fn has_a_map(&self) -> bool {
+    pub fn has_map(&self) -> bool {
         self.drawn.is_some()
     }
 
-    fn has_drawn(&self, subject: &Subject) -> bool {
-        self.drawn.as_ref() == Some(subject) && !self.is_outdated
+    fn has_drawn(&self, key: &MapKey) -> bool {
+        self.drawn.as_ref() == Some(key) && !self.is_outdated
     }
 
-    /// Whether the picture is as good as it will get, or is changing anyway.
+    /// Whether the picture needs no further work, so that a screenshot of it would be final.
     pub fn is_settled(&self, workspace: &Workspace) -> bool {
-        !(self.is_outdated || self.foresight.is_at_work() || self.foresight.is_wanted(workspace))
+        !(self.is_outdated || self.preview.is_running() || self.preview.is_wanted(workspace))
     }
 
-    /// Begins or takes in a look at a paused pattern's activity.
-    pub fn foresee(&mut self, workspace: &mut Workspace, painter: &mut Painter) -> Result<()> {
-        let subject = Self::subject(workspace);
-        if !self.has_drawn(&subject) || workspace.aim.is_some() {
+    /// Starts the preview of a paused pattern's activity, or passes its result to the painter.
+    pub fn update_activity_preview(
+        &mut self,
+        workspace: &mut Workspace,
+        painter: &mut Painter,
+    ) -> Result<()> {
+        let key = Self::key(workspace);
+        if !self.has_drawn(&key) || workspace.aim.is_some() {
             return Ok(());
         }
-        if let Some(seen) = self.foresight.take() {
+        if let Some(seen) = self.preview.take() {
             painter.set_history(&seen);
             self.is_outdated = true;
-        } else if self.foresight.is_wanted(workspace) {
-            self.foresight.begin(workspace, painter.blank_density(subject.blocks).blocks)?;
+        } else if self.preview.is_wanted(workspace) {
+            self.preview.begin(workspace, painter.blank_density(key.blocks).blocks)?;
         }
         Ok(())
     }
 
-    pub fn is_under_way(&self) -> bool {
+    pub fn is_in_progress(&self) -> bool {
         self.spent.is_some()
     }
 
-    /// Whether the screen lags behind the cells or the camera, and it is time to catch up.
+    /// Whether a refresh should start now, because the cells or the camera have changed.
     pub fn is_due(&self, workspace: &Workspace) -> bool {
-        let wanted = Self::subject(workspace);
+        let wanted = Self::key(workspace);
         let is_counted =
             self.usable_count(workspace).is_some_and(|count| count.slabs_left.is_empty());
         let is_current = self.has_drawn(&wanted) && is_counted && workspace.aim.is_none();
@@ -127,12 +135,12 @@ impl Refresh {
             drawn.stamp.revision == wanted.stamp.revision
                 && (drawn.blocks, drawn.look) == (wanted.blocks, wanted.look)
         });
-        let is_resting = self.rests_until.is_some_and(|until| Instant::now() < until)
+        let is_resting = self.not_before.is_some_and(|until| Instant::now() < until)
             && workspace.document.idle_for() == Some(Duration::ZERO);
         !(is_current || workspace.document.is_away() || has_only_run && is_resting)
     }
 
-    /// Works for about `slice`, and says whether there is something new to show.
+    /// Works for about `slice`. Returns whether there is something new to show.
     pub fn work(
         &mut self,
         workspace: &mut Workspace,
@@ -140,64 +148,64 @@ impl Refresh {
         slice: Duration,
     ) -> Result<bool> {
         if workspace.document.is_away() {
-            (self.mapping, self.spent) = (None, None);
+            (self.partial_map, self.spent) = (None, None);
         }
-        if !self.is_under_way() && !self.is_due(workspace) {
+        if !self.is_in_progress() && !self.is_due(workspace) {
             return Ok(false);
         }
         let started = Instant::now();
-        // The map comes before the count, so that a moved camera is answered soon.
-        // A new pattern is counted first, since that aims the camera.
+        // Normally the map comes before the count, so that the picture keeps up with the camera. A
+        // new pattern is counted first, because its bounding box positions the camera.
         let is_aimed = workspace.aim != Some(Aim::Opening) && workspace.has_been_counted;
-        self.mapping.take_if(|_| !is_aimed);
+        self.partial_map.take_if(|_| !is_aimed);
         let has_new_map = is_aimed && self.map(workspace, painter, started + slice)?;
-        let is_over = self.mapping.is_none() && self.count(workspace, started + slice)?;
+        let is_over = self.partial_map.is_none() && self.count(workspace, started + slice)?;
 
         let spent = self.spent.take().unwrap_or_default() + started.elapsed();
         if is_over {
-            self.rests_until = Some(Instant::now() + spent);
+            self.not_before = Some(Instant::now() + spent);
         } else {
             self.spent = Some(spent);
         }
         Ok(has_new_map || is_over)
     }
 
-    /// Goes on with the map, and says whether the painter was given a new one.
+    /// Continues the map until `deadline`. Returns whether the painter was given a new one.
     fn map(
         &mut self,
         workspace: &mut Workspace,
         painter: &mut Painter,
         deadline: Instant,
     ) -> Result<bool> {
-        let subject = Self::subject(workspace);
+        let key = Self::key(workspace);
         let simulation = workspace.document.simulation();
-        let mut mapping = match self.mapping.take() {
-            // It is finished even if the camera has moved, or a long glide would show nothing.
-            Some(mapping) if mapping.subject.stamp == subject.stamp => mapping,
-            _ if self.has_drawn(&subject) => return Ok(false),
+        let mut partial_map = match self.partial_map.take() {
+            // Finish the map even if the camera has moved, or a long movement would never get one.
+            Some(partial_map) if partial_map.key.stamp == key.stamp => partial_map,
+            _ if self.has_drawn(&key) => return Ok(false),
             _ => {
-                let density = painter.blank_density(subject.blocks);
+                let density = painter.blank_density(key.blocks);
                 let slabs_left = simulation.slabs(density.blocks.cells(), slab_cells(simulation));
-                Mapping { subject, density, slabs_left }
+                PartialMap { key, density, slabs_left }
             }
         };
-        while let Some(slab) = mapping.slabs_left.pop() {
-            simulation.add_to_density(slab, &mut mapping.density)?;
-            if Instant::now() >= deadline && !mapping.slabs_left.is_empty() {
-                self.mapping = Some(mapping);
+        while let Some(slab) = partial_map.slabs_left.pop() {
+            simulation.add_to_density(slab, &mut partial_map.density)?;
+            if Instant::now() >= deadline && !partial_map.slabs_left.is_empty() {
+                self.partial_map = Some(partial_map);
                 return Ok(false);
             }
         }
 
-        let Mapping { subject, density, .. } = mapping;
-        let Stamp { revision, generation } = &subject.stamp;
+        let PartialMap { key, density, .. } = partial_map;
+        let Stamp { revision, generation } = &key.stamp;
         let before = self.drawn.as_ref().map(|before| &before.stamp);
         let before = before
             .filter(|before| before.revision == *revision && before.generation <= *generation);
         let elapsed = before.map(|before| saturated(&(generation - &before.generation)));
-        self.drawings += u64::from(elapsed != Some(0));
+        self.generations_drawn += u64::from(elapsed != Some(0));
         let params = ColourParams {
-            look: subject.look,
+            look: key.look,
             rule: workspace.document.rule(),
             population: saturated(&workspace.shown.population),
             passage: Passage::new(elapsed.unwrap_or(0), generation.bit(0)),
@@ -206,14 +214,14 @@ impl Refresh {
         painter.update(density, params)?;
         let has_the_same_view = self.drawn.as_ref().is_some_and(|drawn| {
             (drawn.blocks, drawn.look.colouring, drawn.look.has_trails)
-                == (subject.blocks, subject.look.colouring, subject.look.has_trails)
+                == (key.blocks, key.look.colouring, key.look.has_trails)
         });
-        self.foresight.note(has_the_same_view && elapsed.is_some(), elapsed != Some(0));
-        (self.drawn, self.is_outdated) = (Some(subject), false);
+        self.preview.note(has_the_same_view && elapsed.is_some(), elapsed != Some(0));
+        (self.drawn, self.is_outdated) = (Some(key), false);
         Ok(true)
     }
 
-    /// Goes on with the count, and says whether the workspace was given it.
+    /// Continues the count until `deadline`. Returns whether the workspace was given the result.
     fn count(&mut self, workspace: &mut Workspace, deadline: Instant) -> Result<bool> {
         if self.usable_count(workspace).is_none() {
             self.count = None;
@@ -227,19 +235,19 @@ impl Refresh {
             workspace
                 .counted(Headcount { generation, population, bbox }, tally == Tally::Everything);
             self.count =
-                Some(PartCount { stamp, tally, sum: Census::default(), slabs_left: Vec::new() });
+                Some(PartialCount { stamp, tally, sum: Census::default(), slabs_left: Vec::new() });
             return Ok(true);
         }
         let count = self.count.get_or_insert_with(|| {
             let cells = slab_cells(simulation) / if tally == Tally::Everything { 2 } else { 1 };
-            PartCount {
+            PartialCount {
                 stamp: stamp.clone(),
                 tally,
                 sum: Census::default(),
                 slabs_left: simulation.slabs(Rect::EVERYWHERE, cells),
             }
         });
-        // One slab is never left over for a frame of its own.
+        // Run past the deadline rather than leave a single slab for the next slice.
         if count.slabs_left.len() > 1 && Instant::now() >= deadline {
             return Ok(false);
         }

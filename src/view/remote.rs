@@ -1,4 +1,4 @@
-//! Giving the window commands from another thread.
+//! Sends commands to the window from another thread.
 
 use std::sync::mpsc::{self, Receiver, Sender};
 
@@ -6,14 +6,16 @@ use winit::event_loop::EventLoopProxy;
 
 use crate::editor::Command;
 
+/// A request to the window. Without a command, it only waits for a frame.
 pub(super) struct Call {
     pub command: Option<Command>,
     reply: Sender<u64>,
 }
 
 impl Call {
-    pub fn answer(self, drawings: u64) {
-        let _ = self.reply.send(drawings);
+    /// Replies with the number of generations drawn so far.
+    pub fn answer(self, generations_drawn: u64) {
+        let _ = self.reply.send(generations_drawn);
     }
 }
 
@@ -29,13 +31,13 @@ impl Remote {
         (Self { calls, window }, received)
     }
 
-    /// Waits for the frame after `command`, and gives the generations drawn so far. `None` if the
-    /// window has closed.
+    /// Sends `command` and waits for the next frame. Returns the number of generations drawn so
+    /// far, or `None` if the window has closed.
     pub fn call(&self, command: Option<Command>) -> Option<u64> {
         self.send(command)?.recv().ok()
     }
 
-    /// Does not wait, so the window's own thread may call it.
+    /// Sends `command` without waiting, so the window's own thread may call this.
     #[cfg(target_os = "macos")]
     pub fn tell(&self, command: Command) {
         self.send(Some(command));

@@ -1,4 +1,4 @@
-//! The window's pixels: the cells first, and egui's panels over them.
+//! Draws a frame to the window or to a screenshot: first the cells, then egui's panels over them.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -20,12 +20,12 @@ pub(super) fn cannot_show(why: impl std::fmt::Display) -> Error {
     Error::input(format!("no window can be opened: {why}. {WITHOUT_A_WINDOW}"))
 }
 
-/// All that one frame shows.
+/// Everything that one frame shows.
 pub(super) struct Scene<'a> {
     pub painter: &'a mut Painter,
     pub camera: &'a Camera,
     pub style: GridStyle,
-    /// The canvas's corner in the window.
+    /// The canvas's top-left corner in the window.
     pub corner: Pixel,
     pub panels: &'a [ClippedPrimitive],
 }
@@ -37,6 +37,7 @@ pub(super) struct Surface {
     config: wgpu::SurfaceConfiguration,
     is_configured: bool,
     egui: egui_wgpu::Renderer,
+    /// Completes when the GPU has drawn the previous frame.
     last_frame: Pending<()>,
 }
 
@@ -48,7 +49,7 @@ impl Surface {
     pub fn new(gpu: Arc<Gpu>, window: Arc<Window>) -> Result<Self> {
         let surface = create(&gpu, &window)?;
         let offered = surface.get_capabilities(&gpu.found.adapter);
-        // Colours are mixed as they are stored, as in pictures, so the format must not convert them.
+        // The shaders output sRGB values as they are, so the format must not convert them.
         let formats = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
         let config = formats
             .into_iter()
@@ -62,7 +63,7 @@ impl Surface {
             ))
         })?;
         config.format = format;
-        // Waiting for the display would be time taken from the simulation.
+        // Prefer not to wait for the display, which would take time from the simulation.
         let mailbox = wgpu::PresentMode::Mailbox;
         config.present_mode = if offered.present_modes.contains(&mailbox) {
             mailbox
@@ -90,7 +91,7 @@ impl Surface {
         size.map(|side| side.min(self.gpu.device.limits().max_texture_dimension_2d))
     }
 
-    /// Takes in egui's new textures, lets `draw` use them, and frees the old ones.
+    /// Uploads egui's new textures, calls `draw`, and frees the textures that egui has dropped.
     pub fn with_textures<T>(
         &mut self,
         mut delta: TexturesDelta,
@@ -106,7 +107,7 @@ impl Surface {
         drawn
     }
 
-    /// Gives whether the frame is done with. If not, it should be tried again.
+    /// Draws and presents a frame. Returns `false` if the frame should be tried again.
     pub fn present(&mut self, scene: &mut Scene<'_>) -> Result<bool> {
         let size = self.size();
         if size.contains(&0) {
@@ -114,7 +115,8 @@ impl Surface {
         }
         if !self.is_configured || size != [self.config.width, self.config.height] {
             [self.config.width, self.config.height] = size;
-            // A window that is being resized may already have another size. That is no failure.
+            // During a resize the window's size may have changed again, so an error here is
+            // expected.
             let refusal = self.gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
             self.surface.configure(&self.gpu.device, &self.config);
             self.is_configured = pollster::block_on(refusal.pop()).is_none();
@@ -140,7 +142,8 @@ impl Surface {
         let drawn = self.gpu.submit(encoder)?;
         self.window.pre_present_notify();
         self.gpu.queue.present(frame);
-        // Frames that queued up would answer input late.
+        // Keep at most one frame in flight, because a queue of them would delay the response to
+        // input.
         std::mem::replace(&mut self.last_frame, drawn).wait().map(|()| true)
     }
 
@@ -168,7 +171,7 @@ impl Surface {
         encoder
     }
 
-    /// Saves the whole window, or else just the cells on the canvas.
+    /// Saves a PNG of the whole window, or without `has_panels` of just the canvas.
     pub fn screenshot(
         &mut self,
         scene: &mut Scene<'_>,
@@ -181,7 +184,7 @@ impl Surface {
         write_png(path, size, None, pixels?.as_flattened())
     }
 
-    /// The cells around the canvas's middle.
+    /// Renders the cells without panels, at this size, centred on the canvas's middle.
     pub fn capture_cells(&mut self, scene: &mut Scene<'_>, size: [u32; 2]) -> Result<Vec<Rgb>> {
         let corner =
             [0, 1].map(|axis| ((f64::from(size[axis]) - scene.camera.size[axis]) / 2.0).round());
@@ -196,6 +199,7 @@ impl Surface {
             return Err(Error::input("the window is too small for a screenshot"));
         }
         let view = target_texture(&self.gpu, "screenshot", size, self.config.format);
+        // wgpu copies rows in multiples of 256 bytes, which is 64 pixels.
         let (encoder, stride) = (self.draw(&view, scene), size[0].next_multiple_of(64));
         let pixels = self
             .gpu

@@ -1,4 +1,4 @@
-//! What floats at the canvas's edges: the buttons for a piece of the pattern, and messages.
+//! The bars that float over the canvas: actions at the top, and messages at the bottom.
 
 use std::time::Instant;
 
@@ -9,6 +9,7 @@ use super::style::{accent, button, sentence};
 use crate::editor::{Command, Message, PasteMode, Workspace};
 use crate::life::Turn;
 
+/// The buttons that apply both to a selection and to a pattern being placed.
 const FOR_ANY_PIECE: [(Icon, Command); 6] = [
     (icons::ANTICLOCKWISE, Command::Turn(Turn::Anticlockwise)),
     (icons::CLOCKWISE, Command::Turn(Turn::Clockwise)),
@@ -38,6 +39,7 @@ fn banner(
         });
 }
 
+/// Shows the actions for the pattern being placed, the selection, or edits that can be recovered.
 pub(super) fn actions(ui: &Ui, canvas: egui::Rect, workspace: &mut Workspace) {
     let for_any_piece = |ui: &mut Ui, workspace: &mut Workspace| {
         for (icon, command) in FOR_ANY_PIECE {

@@ -1,4 +1,4 @@
-//! The panel of patterns: a search, the shelves, and a row for each pattern.
+//! The pattern browser: a search box, tabs, and a row for each pattern.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -8,7 +8,7 @@ use egui::{
     vec2,
 };
 
-use super::previews::{self, Plate, Previews};
+use super::previews::{self, Preview, Previews};
 use crate::editor::{Origin, Purpose, Shelf, ShelfItem, Workspace};
 use crate::error::printable;
 use crate::platform::task::BackgroundTask;
@@ -21,7 +21,7 @@ const SHELVES: [(&str, Shelf); 4] = [
     ("Folder", Shelf::Folder),
 ];
 
-/// All that decides which rows there are.
+/// Everything that decides which rows are listed.
 #[derive(PartialEq)]
 struct Query {
     words: String,
@@ -29,11 +29,13 @@ struct Query {
     recent: Vec<PathBuf>,
 }
 
-/// Dropping it forgets what was on the disk.
+/// The browser's cached listing and previews. Closing the panel drops them, so reopening it rereads
+/// the disk.
 #[derive(Default)]
 pub(super) struct Browser {
+    /// The text in the search box.
     typed: String,
-    /// Whether the disk has been asked, and about which folder.
+    /// Whether a listing has been started for `folder`.
     has_asked: bool,
     folder: Option<PathBuf>,
     listing: Option<BackgroundTask<Vec<ShelfItem>>>,
@@ -43,19 +45,21 @@ pub(super) struct Browser {
     previews: Previews,
 }
 
+/// What clicking a row does: replace the current pattern, or add to it.
 #[derive(Clone, Copy)]
-enum Wish {
+enum RowAction {
     Open,
     Place,
 }
 
-impl Wish {
-    /// The built-in patterns are mostly parts, and files mostly whole scenes.
+impl RowAction {
+    /// Built-in patterns are mostly components, so they are placed. Files are mostly complete, so
+    /// they are opened.
     fn usual(origin: &Origin) -> Self {
         if matches!(origin, Origin::BuiltIn(_)) { Self::Place } else { Self::Open }
     }
 
-    fn grant(self, workspace: &mut Workspace, origin: &Origin) {
+    fn apply(self, workspace: &mut Workspace, origin: &Origin) {
         workspace.attempt(|workspace| match self {
             Self::Open => workspace.open(origin.clone(), None),
             Self::Place => workspace.fetch(origin),
@@ -74,10 +78,10 @@ impl Browser {
             field.request_focus();
         }
         self.shelves(ui, workspace);
-        self.catch_up(ui, workspace);
+        self.update_rows(ui, workspace);
         let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         if let Some(first) = self.rows.first().filter(|_| is_entered) {
-            Wish::usual(&first.origin).grant(workspace, &first.origin);
+            RowAction::usual(&first.origin).apply(workspace, &first.origin);
         }
         if self.rows.is_empty() {
             ui.weak(self.why_empty(workspace.shelf));
@@ -88,9 +92,9 @@ impl Browser {
             ScrollArea::vertical().id_salt((&self.typed, workspace.shelf as u8)).auto_shrink(false);
         area.show_rows(ui, ROW_HEIGHT, self.rows.len(), |ui, rows| {
             for listing in &self.rows[rows] {
-                let plate = self.previews.of(ui, &listing.origin, workspace.switches.look.theme);
-                if let Some(wish) = row(ui, listing, plate) {
-                    wish.grant(workspace, &listing.origin);
+                let preview = self.previews.of(ui, &listing.origin, workspace.switches.look.theme);
+                if let Some(action) = row(ui, listing, preview) {
+                    action.apply(workspace, &listing.origin);
                 }
             }
         });
@@ -127,8 +131,8 @@ impl Browser {
         }
     }
 
-    /// Brings the rows up to date with the disk and with what is asked for.
-    fn catch_up(&mut self, ui: &Ui, workspace: &Workspace) {
+    /// Updates the rows from the disk listing, the tab and the search words.
+    fn update_rows(&mut self, ui: &Ui, workspace: &Workspace) {
         if !self.has_asked || self.folder != workspace.settings.folder {
             (self.has_asked, self.folder) = (true, workspace.settings.folder.clone());
             let folder = self.folder.clone();
@@ -147,14 +151,14 @@ impl Browser {
         if self.query.as_ref() == Some(&query) {
             return;
         } else if self.query.as_ref().is_some_and(|before| before.recent != query.recent) {
-            // A file may have been saved over.
+            // A file may have been overwritten.
             self.previews.forget();
         }
         let recent = query
             .recent
             .iter()
             .map(|path| ShelfItem::of_file(Shelf::Recent, path.clone(), Path::new("")));
-        // A search would find a recent file twice.
+        // A search covers all tabs, so it would otherwise list a recent file twice.
         let is_elsewhere =
             |row: &ShelfItem| self.on_disk.iter().any(|other| other.origin == row.origin);
         let recent = recent.filter(|row| query.words.is_empty() || !is_elsewhere(row));
@@ -167,7 +171,7 @@ impl Browser {
     }
 }
 
-fn row(ui: &mut Ui, listing: &ShelfItem, plate: Option<&Plate>) -> Option<Wish> {
+fn row(ui: &mut Ui, listing: &ShelfItem, preview: Option<&Preview>) -> Option<RowAction> {
     let (area, response) =
         ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
     let is_hovered = response.contains_pointer();
@@ -178,9 +182,9 @@ fn row(ui: &mut Ui, listing: &ShelfItem, plate: Option<&Plate>) -> Option<Wish> 
     ui.painter().rect_filled(
         frame,
         4.0,
-        plate.map_or(ui.visuals().extreme_bg_color, |plate| plate.ground),
+        preview.map_or(ui.visuals().extreme_bg_color, |preview| preview.background),
     );
-    if let Some(picture) = plate.and_then(|plate| plate.picture.as_ref()) {
+    if let Some(picture) = preview.and_then(|preview| preview.picture.as_ref()) {
         let scale =
             ((frame.size() - vec2(6.0, 6.0)) / picture.resolution_vec2()).min_elem().min(8.0);
         let size = picture.resolution_vec2() * if scale >= 1.0 { scale.floor() } else { scale };
@@ -205,18 +209,18 @@ fn row(ui: &mut Ui, listing: &ShelfItem, plate: Option<&Plate>) -> Option<Wish> 
         Label::new(RichText::new(text).small().weak()).truncate().show_tooltip_when_elided(false)
     };
     ui.add(small(&listing.detail));
-    let caption = plate.map_or("", |plate| &plate.caption);
-    let mut wish = response.clicked().then(|| Wish::usual(&listing.origin));
+    let caption = preview.map_or("", |preview| &preview.caption);
+    let mut action = response.clicked().then(|| RowAction::usual(&listing.origin));
     response.on_hover_text(format!("{}\n{}\n{caption}", listing.title, listing.detail));
     if !is_hovered {
         ui.add(small(caption));
-        return wish;
+        return action;
     }
     ui.horizontal(|ui| {
-        for (text, meaning) in [("Open", Wish::Open), ("Place", Wish::Place)] {
+        for (text, meaning) in [("Open", RowAction::Open), ("Place", RowAction::Place)] {
             let button = Button::new(RichText::new(text).small()).selected(true);
-            wish = ui.add(button).clicked().then_some(meaning).or(wish);
+            action = ui.add(button).clicked().then_some(meaning).or(action);
         }
     });
-    wish
+    action
 }

@@ -1,4 +1,4 @@
-//! The dialogs, one at a time. Enter accepts and Esc cancels.
+//! Shows the open dialog. Enter accepts it and Esc cancels it.
 
 use egui::{Id, Key, Modal, RichText, Ui};
 
@@ -41,7 +41,7 @@ pub(super) fn show(ui: &Ui, workspace: &mut Workspace, files: &mut FileDialog) {
             Dialog::Notes => Ok(notes(ui, workspace)),
             Dialog::Help => Ok(help(ui)),
         });
-        // What went wrong stays in the dialog, so that it can be put right there.
+        // An error is shown in the dialog, which stays open so that the user can correct it.
         let verdict = form.inner.unwrap_or_else(|error| {
             ui.data_mut(|data| data.insert_temp(problem_id, sentence(&error.to_string())));
             Verdict::Stay
@@ -51,7 +51,8 @@ pub(super) fn show(ui: &Ui, workspace: &mut Workspace, files: &mut FileDialog) {
         }
         verdict
     });
-    // A stray click beside the dialog must not lose what the system's picker is about to say.
+    // While the system's picker is open, a click outside the dialog must not close it and lose the
+    // choice.
     let is_stray = files.is_picking() && shown.backdrop_response.clicked();
     if shown.inner == Verdict::Stay && (is_stray || !shown.should_close()) {
         workspace.dialog.get_or_insert(dialog);
@@ -61,6 +62,7 @@ pub(super) fn show(ui: &Ui, workspace: &mut Workspace, files: &mut FileDialog) {
     }
 }
 
+/// Asks whether to save, and which version.
 fn save(ui: &mut Ui, workspace: &mut Workspace, form: &mut SaveForm) -> Result<Verdict> {
     let SaveForm { versions, saving } = form;
     let name = workspace.save_target(saving).map_or(workspace.name(), |target| target.name);
@@ -89,7 +91,7 @@ fn save(ui: &mut Ui, workspace: &mut Workspace, form: &mut SaveForm) -> Result<V
         None if saving.then.is_some() => ui.weak("What is not saved will be lost."),
         None => ui.weak("The window stays at the current one."),
     };
-    // Enter never puts one generation in another's place.
+    // If the file holds another generation, the default is Save As, so Enter never overwrites it.
     let [accept, other] =
         if replaced.is_some() { ["Save as…", "Replace it"] } else { ["Save", "Save as…"] };
     let mut others = Vec::new();
@@ -108,6 +110,7 @@ fn save(ui: &mut Ui, workspace: &mut Workspace, form: &mut SaveForm) -> Result<V
     Ok(Verdict::Close)
 }
 
+/// Offers a torus for a pattern that cannot open without a grid size.
 fn offer(
     ui: &mut Ui,
     workspace: &mut Workspace,
@@ -122,6 +125,7 @@ fn offer(
     conclude(ui, "Open", || workspace.open(origin.clone(), Some(size.parse()?)))
 }
 
+/// Asks what to do with a pasted pattern that crosses the grid's edge.
 fn room(ui: &mut Ui, workspace: &mut Workspace, form: &RoomForm) -> Result<Verdict> {
     ui.heading("It does not fit there");
     let (frame, grid) = (form.frame, workspace.document.universe().describe());
@@ -173,10 +177,11 @@ fn notes(ui: &mut Ui, workspace: &Workspace) -> Verdict {
             }
         });
     });
-    dismissal(ui, &[Key::Enter])
+    close_button(ui, &[Key::Enter])
 }
 
-fn dismissal(ui: &mut Ui, keys: &[Key]) -> Verdict {
+/// Shows a Close button, which any of `keys` also presses.
+fn close_button(ui: &mut Ui, keys: &[Key]) -> Verdict {
     let is_dismissed = ui.input(|input| keys.iter().any(|&key| input.key_pressed(key)));
     if ui.button("Close").clicked() || is_dismissed { Verdict::Close } else { Verdict::Stay }
 }
@@ -202,5 +207,5 @@ fn help(ui: &mut Ui) -> Verdict {
             }
         })
     });
-    dismissal(ui, &[Key::Enter, Key::Questionmark, Key::F1])
+    close_button(ui, &[Key::Enter, Key::Questionmark, Key::F1])
 }

@@ -9,13 +9,14 @@ use crate::error::Result;
 pub(super) enum Pressed {
     Accept,
     Cancel,
-    /// The third button, where there is one.
+    /// The third button, if the dialog has one.
     Other,
     Discard,
 }
 
+/// Shows a dialog's row of buttons, and returns the one that was pressed.
 pub(super) fn choices(ui: &mut Ui, accept: &str, others: &[(&str, Pressed)]) -> Option<Pressed> {
-    // Enter is a button's own while Tab has put the focus on it.
+    // Enter accepts, unless another button has the focus: its click overrides this below.
     let mut choice = ui.input(|input| input.key_pressed(Key::Enter)).then_some(Pressed::Accept);
     ui.add_space(8.0);
     let mut buttons = vec![(accept, Pressed::Accept), ("Cancel", Pressed::Cancel)];
@@ -32,7 +33,7 @@ pub(super) fn choices(ui: &mut Ui, accept: &str, others: &[(&str, Pressed)]) -> 
     choice
 }
 
-/// Shows the usual two buttons, and calls `accept` if that is the choice.
+/// Shows an accept button and Cancel, and calls `accept` if the first is pressed.
 pub(super) fn conclude(
     ui: &mut Ui,
     text: &str,
@@ -45,7 +46,7 @@ pub(super) fn conclude(
     }
 }
 
-/// A text field that has the keyboard whenever nothing else does. Typing replaces what it began with.
+/// A text field that takes the focus whenever nothing else has it. Its text starts out selected.
 pub(super) fn main_field(ui: &mut Ui, text: &mut String, hint: &str) -> egui::Response {
     let id = ui.scope_id().with("main field");
     if ui.memory(|memory| memory.focused().is_none()) {

@@ -1,4 +1,4 @@
-//! Asking for a file: the system's own picker, and under it a field for a typed name.
+//! Asks for a file with the system's file picker, and with a text field as a fallback.
 
 use std::path::PathBuf;
 use std::pin::Pin;
@@ -12,8 +12,8 @@ use super::fields::{Pressed, choices, main_field};
 use crate::editor::{FileForm, Purpose, Verdict, Workspace};
 use crate::error::{Result, printable};
 
-/// A Linux desktop may have no picker, which looks just like one that was cancelled. So there the
-/// field stays.
+/// A Linux desktop may have no picker, which we cannot tell from a cancelled one. There the text
+/// field stays open after the picker closes.
 const ALWAYS_HAS_A_PICKER: bool = cfg!(any(windows, target_os = "macos"));
 
 const BROWSE: &[(&str, Pressed)] = &[("Browse…", Pressed::Other)];
@@ -33,7 +33,7 @@ impl FileDialog {
         workspace: &mut Workspace,
         form: &mut FileForm,
     ) -> Result<Verdict> {
-        // A screenshot has a choice to be made first.
+        // A screenshot has an option to set before the picker opens.
         let is_picker_first = !matches!(form.purpose, Purpose::Screenshot { .. });
         let pressed = fields(ui, form);
         let wants_picker = pressed == Some(Pressed::Other) || (is_picker_first && !self.has_begun);
@@ -44,7 +44,7 @@ impl FileDialog {
 
         match (self.picked(ui), pressed) {
             (Poll::Ready(Some(path)), _) => {
-                // The picker has asked about replacing it.
+                // The picker has already asked about overwriting the file.
                 form.to_replace = Some(path.clone());
                 let verdict = workspace.take_file(form, path);
                 form.to_replace.take_if(|_| verdict.is_err());
@@ -61,6 +61,7 @@ impl FileDialog {
         self.picker.is_some()
     }
 
+    /// Polls the picker. The result is `None` if it was cancelled.
     fn picked(&mut self, ui: &Ui) -> Poll<Option<PathBuf>> {
         let Some(picker) = &mut self.picker else { return Poll::Pending };
         ui.ctx().request_repaint_after(Duration::from_millis(100));
@@ -85,7 +86,7 @@ fn open_picker(form: &FileForm) -> Picker {
     match form.purpose {
         Purpose::Open => Box::pin(picker.pick_file()),
         Purpose::Folder => Box::pin(picker.pick_folder()),
-        // A name from a file or the keyboard may hold a NUL, which the system does not take.
+        // The name may contain a NUL, which the system would reject.
         _ => Box::pin(picker.set_file_name(printable(&form.name)).save_file()),
     }
 }

@@ -1,4 +1,4 @@
-//! The population graph, which is also a timeline to read, click and scrub.
+//! The population graph. Clicking or dragging in it goes to that generation.
 
 use egui::{
     Align2, Color32, CursorIcon, Mesh, Painter, Pos2, Rect, Sense, Stroke, TextStyle, Ui, pos2,
@@ -10,15 +10,15 @@ use crate::editor::Workspace;
 use crate::life::Sample;
 use crate::numbers::{brief, grouped, metric, saturated};
 
-/// The room for the labels on the left and below.
+/// The space for the axis labels, on the left and below.
 const MARGIN: egui::Vec2 = vec2(52.0, 15.0);
-/// Counts that are farther apart than this many points, with generations between them, are not joined.
-const WIDEST_JOINED: f32 = 3.0;
-/// The width in points within which only the extremes are drawn.
+/// The curve is broken where uncounted generations leave a gap of more than this many points.
+const MAX_GAP: f32 = 3.0;
+/// Within a column this many points wide, only the lowest and highest samples are drawn.
 const COLUMN: f32 = 2.0;
-const FEWEST_GENERATIONS: u64 = 100;
+const MIN_GENERATIONS: u64 = 100;
 
-/// Where generations and populations lie.
+/// Maps generations and populations to positions on the screen.
 struct Chart {
     area: Rect,
     first: u64,
@@ -30,7 +30,7 @@ impl Chart {
     fn new(area: Rect, samples: &[Sample]) -> Option<Self> {
         let (first, last) = (samples.first()?.generation, samples.last()?.generation);
         let peak = samples.iter().map(|sample| sample.population).fold(1, u128::max);
-        Some(Self { area, first, span: (last - first).max(FEWEST_GENERATIONS), peak })
+        Some(Self { area, first, span: (last - first).max(MIN_GENERATIONS), peak })
     }
 
     fn x(&self, generation: u64) -> f32 {
@@ -48,16 +48,16 @@ impl Chart {
         self.first.saturating_add((f64::from(share) * self.span as f64).round() as u64)
     }
 
-    /// The unbroken stretches of the curve, with only the extremes of each column of pixels.
-    fn stretches(&self, samples: &[Sample]) -> Vec<Vec<Pos2>> {
+    /// The unbroken segments of the curve, thinned to the extremes of each column.
+    fn segments(&self, samples: &[Sample]) -> Vec<Vec<Pos2>> {
         let is_joined = |a: &Sample, b: &Sample| {
             b.generation - a.generation == 1
-                || self.x(b.generation) - self.x(a.generation) <= WIDEST_JOINED
+                || self.x(b.generation) - self.x(a.generation) <= MAX_GAP
         };
         let column = |sample: &Sample| (self.x(sample.generation) / COLUMN) as i32;
-        let thinned = |stretch: &[Sample]| {
+        let thinned = |segment: &[Sample]| {
             let mut kept = Vec::new();
-            for near in stretch.chunk_by(|a, b| column(a) == column(b)) {
+            for near in segment.chunk_by(|a, b| column(a) == column(b)) {
                 kept.extend(near.iter().min_by_key(|sample| sample.population).copied());
                 kept.extend(near.iter().max_by_key(|sample| sample.population).copied());
             }
@@ -68,7 +68,7 @@ impl Chart {
         samples.chunk_by(is_joined).map(thinned).collect()
     }
 
-    /// Round generations that are at least so many points apart.
+    /// Round generations for the axis labels, at least `apart` points from each other.
     fn ticks(&self, apart: f32) -> impl Iterator<Item = u64> {
         let least = self.span as f64 * f64::from(apart / self.area.width().max(1.0));
         let power = 10f64.powf(least.max(1.0).log10().floor());
@@ -87,7 +87,7 @@ pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
     let Some(chart) = Chart::new(area, samples) else { return };
     let (painter, ink) = (ui.painter_at(whole), accent(ui));
     axes(ui, &painter, &chart);
-    curve(&painter, chart.stretches(samples), ink);
+    curve(&painter, chart.segments(samples), ink);
     let now = workspace.document.goal().filter(|_| workspace.document.is_away());
     let now = saturated(now.as_ref().unwrap_or(&workspace.shown.generation));
     painter.vline(chart.x(now), area.y_range(), Stroke::new(1.0, ui.visuals().text_color()));
@@ -112,18 +112,18 @@ pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
     }
 }
 
-/// Smooth lines take several times as many triangles as bars do, and in software those cost frames.
-/// So where the points are too close to tell, the curve is a bar for each column.
-fn curve(painter: &Painter, stretches: Vec<Vec<Pos2>>, ink: Color32) {
+/// Draws the curve. Where its points are dense, it draws a bar for each column, because smooth
+/// lines take several times as many triangles and slow down a software adapter.
+fn curve(painter: &Painter, segments: Vec<Vec<Pos2>>, ink: Color32) {
     let mut bars = Mesh::default();
-    for stretch in stretches {
-        let width = Rect::from_points(&stretch).width();
-        if width > 4.0 * stretch.len() as f32 {
-            painter.line(stretch, Stroke::new(1.5, ink));
+    for segment in segments {
+        let width = Rect::from_points(&segment).width();
+        if width > 4.0 * segment.len() as f32 {
+            painter.line(segment, Stroke::new(1.5, ink));
             continue;
         }
-        let mut last = stretch[0];
-        for near in stretch.chunk_by(|a, b| (a.x / COLUMN).floor() == (b.x / COLUMN).floor()) {
+        let mut last = segment[0];
+        for near in segment.chunk_by(|a, b| (a.x / COLUMN).floor() == (b.x / COLUMN).floor()) {
             let bar = Rect::from_points(near).union(Rect::from_pos(last));
             bars.add_colored_rect(bar.expand(if width < COLUMN { 1.0 } else { 0.6 }), ink);
             last = near[near.len() - 1];
@@ -141,7 +141,7 @@ fn axes(ui: &Ui, painter: &Painter, chart: &Chart) {
         painter.hline(area.x_range(), y, line);
         painter.text(pos2(area.left() - 8.0, y), Align2::RIGHT_CENTER, text, font.clone(), faint);
     }
-    // Three digits tell ticks apart only where the graph starts near zero.
+    // Labels such as 1.25M have three digits, which only differ if the graph starts near zero.
     let is_metric = chart.span >= 10_000_000 && chart.span > chart.first;
     let label = |tick: u64| if is_metric { metric(tick as f64) } else { grouped(tick) };
     let widest = label(chart.first.saturating_add(chart.span)).len() as f32 * 7.0;
@@ -153,7 +153,7 @@ fn axes(ui: &Ui, painter: &Painter, chart: &Chart) {
     }
 }
 
-/// A caption beside the pointer, on the side that has more room.
+/// Draws a caption beside the pointer, on the side that has more room.
 fn readout(ui: &Ui, painter: &Painter, area: Rect, x: f32, text: String) {
     let ink = ui.visuals().text_color();
     let text = painter.layout_no_wrap(text, TextStyle::Small.resolve(ui.style()), ink);
@@ -171,7 +171,7 @@ mod tests {
     fn no_line_crosses_generations_that_were_not_counted() {
         let samples = [0, 1, 2, 50, 99, 100].map(|generation| Sample { generation, population: 7 });
         let area = Rect::from_min_size(Pos2::ZERO, vec2(1000.0, 80.0));
-        let stretches = Chart::new(area, &samples).unwrap().stretches(&samples);
-        assert_eq!(stretches.iter().map(Vec::len).collect::<Vec<_>>(), [3, 1, 2]);
+        let segments = Chart::new(area, &samples).unwrap().segments(&samples);
+        assert_eq!(segments.iter().map(Vec::len).collect::<Vec<_>>(), [3, 1, 2]);
     }
 }

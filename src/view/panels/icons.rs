@@ -1,20 +1,21 @@
-//! The buttons' icons, as lines in a square of 16 points.
+//! The buttons' icons, as vector shapes in a square of 16 points.
 
 use egui::{Button, Color32, Painter, Pos2, Response, Shape, Stroke, Ui, vec2};
 
 use super::style::command_button;
 use crate::editor::{Command, Workspace};
 
-type Spot = (f32, f32);
+type Vertex = (f32, f32);
 
 #[derive(Clone, Copy)]
 pub(super) enum IconPart {
-    Path(&'static [Spot]),
-    /// It is convex.
-    Solid(&'static [Spot]),
-    Disc(Spot, f32),
-    /// A middle, a radius, and the angles between which it runs: in degrees, clockwise from the right.
-    Arc(Spot, f32, [i16; 2]),
+    Path(&'static [Vertex]),
+    /// A filled polygon, which must be convex.
+    Solid(&'static [Vertex]),
+    /// A centre and a radius.
+    Disc(Vertex, f32),
+    /// A centre, a radius, and the start and end angles in degrees, clockwise from the right.
+    Arc(Vertex, f32, [i16; 2]),
 }
 
 use IconPart::{Arc, Disc, Path, Solid};
@@ -61,10 +62,12 @@ pub(super) use drawings::*;
 
 fn paint(painter: &Painter, icon: Icon, middle: Pos2, ink: Color32) {
     let (corner, pen) = (middle.round() - vec2(8.0, 8.0), Stroke::new(1.5, ink));
-    let place = |&(x, y): &Spot| corner + vec2(x, y);
+    let place = |&(x, y): &Vertex| corner + vec2(x, y);
     painter.extend(icon.iter().map(|part| match *part {
-        Path(spots) => Shape::line(spots.iter().map(place).collect(), pen),
-        Solid(spots) => Shape::convex_polygon(spots.iter().map(place).collect(), ink, Stroke::NONE),
+        Path(vertices) => Shape::line(vertices.iter().map(place).collect(), pen),
+        Solid(vertices) => {
+            Shape::convex_polygon(vertices.iter().map(place).collect(), ink, Stroke::NONE)
+        }
         Disc(middle, radius) => Shape::circle_filled(place(&middle), radius, ink),
         Arc(middle, radius, [from, to]) => {
             let way = |degrees: i16| egui::Vec2::angled(f32::from(degrees).to_radians());

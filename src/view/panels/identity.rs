@@ -1,4 +1,4 @@
-//! The dialog that says what the pattern or the selection is.
+//! The Identify dialog, which says what kind of object the pattern or the selection is.
 
 use std::time::Duration;
 

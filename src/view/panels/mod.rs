@@ -1,4 +1,7 @@
-//! The controls around the canvas, in egui.
+//! The controls around and over the canvas, in egui.
+//!
+//! [`Panels::show`] lays them all out on every frame. They read and change the [`Workspace`], and
+//! keep only caches of their own.
 
 mod banners;
 mod browser;
@@ -31,23 +34,23 @@ pub(super) struct Panels {
     browser: Browser,
     overlay: Overlay,
     files: FileDialog,
-    /// The one that the controls are styled for.
+    /// The theme in which the controls are currently styled.
     theme: Option<Theme>,
-    /// The window and the canvas in the last layout.
+    /// The rectangles of the window and the canvas in the last layout.
     places: Option<[egui::Rect; 2]>,
-    /// What the status bar says.
+    /// The counts that the status bar showed in the last layout.
     shown: Option<Headcount>,
     /// Whether the last layout had a dialog in it.
     pub has_dialog: bool,
 }
 
 impl Panels {
-    /// Whether the last layout still tells the truth.
+    /// Whether the last layout still matches the workspace.
     pub fn is_current(&self, workspace: &Workspace) -> bool {
         self.shown == Some(workspace.shown.clone()) && self.has_dialog == workspace.dialog.is_some()
     }
 
-    /// Gives the space that is left for the cells.
+    /// Lays out all the controls, and returns the space that is left for the cells.
     pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> egui::Rect {
         let theme = workspace.switches.look.theme;
         if self.theme.replace(theme) != Some(theme) {
@@ -89,7 +92,8 @@ impl Panels {
         let camera = &mut workspace.camera;
         let size = [canvas.width(), canvas.height()]
             .map(|side| f64::from((side * scale).round().max(1.0)));
-        // A window that is resized keeps its middle, but a panel that comes or goes moves nothing.
+        // Resizing the window keeps the view centred. Opening or closing a panel leaves the cells
+        // in place.
         match self.places.replace([window, canvas]) {
             Some([same, before]) if same == window && before.min == canvas.min => {
                 camera.reframe(size)

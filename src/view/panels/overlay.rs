@@ -1,4 +1,4 @@
-//! What lies over the cells: the grid's edge, the selection, and what hangs on the pointer.
+//! What is drawn over the cells: the grid's edge, the selection, and the pattern being placed.
 
 use egui::{
     Color32, ColorImage, CornerRadius, CursorIcon, Stroke, StrokeKind, TextureHandle,
@@ -16,6 +16,7 @@ pub(super) struct Overlay {
     preview: Option<Preview>,
 }
 
+/// A texture of the pattern being placed or dragged, with at most 1024 texels a side.
 struct Preview {
     clip: Clip,
     blocks: Blocks,
@@ -46,24 +47,25 @@ impl Preview {
         }
     }
 
-    fn show(&self, easel: &Easel<'_>, place: Rect, ink: Color32) {
-        let (extent, camera) = (self.blocks.cells(), easel.camera);
+    fn show(&self, cell_painter: &CellPainter<'_>, place: Rect, ink: Color32) {
+        let (extent, camera) = (self.blocks.cells(), cell_painter.camera);
         let size = vec2(extent.width as f32, extent.height as f32)
             * (camera.cell_pixels() / camera.pixels_per_point) as f32;
-        let image = egui::Rect::from_min_size(easel.place(camera.pixel_of(place.corner())), size);
+        let image =
+            egui::Rect::from_min_size(cell_painter.place(camera.pixel_of(place.corner())), size);
         let whole = egui::Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
-        easel.painter.image(self.texture.id(), image, whole, ink.gamma_multiply(0.85));
-        easel.frame(place, Stroke::new(1.0, ink));
+        cell_painter.painter.image(self.texture.id(), image, whole, ink.gamma_multiply(0.85));
+        cell_painter.frame(place, Stroke::new(1.0, ink));
     }
 }
 
-/// Where cells lie on the canvas.
-struct Easel<'a> {
+/// Draws shapes that are given in cell coordinates.
+struct CellPainter<'a> {
     painter: egui::Painter,
     camera: &'a Camera,
 }
 
-impl Easel<'_> {
+impl CellPainter<'_> {
     fn place(&self, [x, y]: Pixel) -> egui::Pos2 {
         self.painter.clip_rect().min
             + vec2(x as f32, y as f32) / self.camera.pixels_per_point as f32
@@ -100,23 +102,23 @@ impl Easel<'_> {
 impl Overlay {
     pub fn show(&mut self, ui: &mut Ui, canvas: egui::Rect, workspace: &mut Workspace) {
         let camera = &workspace.camera;
-        let easel = Easel { painter: ui.painter_at(canvas), camera };
+        let cell_painter = CellPainter { painter: ui.painter_at(canvas), camera };
         let palette = Palette::for_rule(workspace.switches.look.theme, workspace.document.rule());
         let (marker, faint) = (colour(palette.dying[0]), ui.visuals().weak_text_color());
         let edge = match workspace.document.universe().topology() {
             Topology::Infinite => Stroke::NONE,
-            // A wall is drawn heavier than an edge that cells pass through.
+            // A dead boundary gets a heavier line than an edge that wraps.
             Topology::Bounded => Stroke::new(2.5, faint),
             _ => Stroke::new(1.0, accent(ui).gamma_multiply(0.4)),
         };
-        easel.frame(camera.bounds, edge);
+        cell_painter.frame(camera.bounds, edge);
         if let Some(selection) = workspace.selection {
-            easel.fill(selection, marker.gamma_multiply(0.22));
-            easel.frame(selection, Stroke::new(2.0, marker));
+            cell_painter.fill(selection, marker.gamma_multiply(0.22));
+            cell_painter.frame(selection, Stroke::new(2.0, marker));
         }
 
         let hovered = workspace.pointer.over_canvas.map(|pixel| camera.cell_at(pixel));
-        let hanging = match (&workspace.floating, workspace.pointer.drag(), workspace.selection) {
+        let held_clip = match (&workspace.floating, workspace.pointer.drag(), workspace.selection) {
             (Some(clip), ..) => {
                 Some((clip, clip.around(hovered.unwrap_or(camera.cell_at(camera.middle())))))
             }
@@ -125,13 +127,17 @@ impl Overlay {
             }
             _ => None,
         };
-        self.preview.take_if(|preview| Some(&preview.clip) != hanging.map(|(clip, _)| clip));
-        if let Some((clip, cells)) = hanging {
+        self.preview.take_if(|preview| Some(&preview.clip) != held_clip.map(|(clip, _)| clip));
+        if let Some((clip, cells)) = held_clip {
             let ink =
                 if camera.bounds.covers(cells) { marker } else { ui.visuals().error_fg_color };
-            self.preview.get_or_insert_with(|| Preview::new(ui, clip)).show(&easel, cells, ink);
+            self.preview.get_or_insert_with(|| Preview::new(ui, clip)).show(
+                &cell_painter,
+                cells,
+                ink,
+            );
         } else if let Some(&Drag::Line { state, from, to }) = workspace.pointer.drag() {
-            easel.line(
+            cell_painter.line(
                 from,
                 to,
                 colour(palette.state(state, workspace.document.rule())).gamma_multiply(0.7),
@@ -141,7 +147,7 @@ impl Overlay {
                 && camera.cell_pixels() >= 6.0
                 && workspace.tool != Tool::Move
         }) {
-            easel.frame(Rect::cell(cell), Stroke::new(1.0, faint));
+            cell_painter.frame(Rect::cell(cell), Stroke::new(1.0, faint));
         }
         if let Some(cell) = hovered {
             ui.ctx().set_cursor_icon(match workspace.tool {

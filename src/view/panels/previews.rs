@@ -1,4 +1,5 @@
-//! The browser's small pictures, which are made on another thread as their rows come into view.
+//! The browser's thumbnails. Those of files are made on another thread as their rows scroll into
+//! view.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -11,19 +12,19 @@ use crate::platform::task::BackgroundTask;
 use crate::render::Theme;
 use crate::render::palette::Palette;
 
-/// In points.
+/// The size of a thumbnail, in points.
 pub(super) const SIZE: egui::Vec2 = egui::vec2(84.0, 56.0);
-const MOST_KEPT: usize = 2000;
+const MAX_CACHED: usize = 2000;
 
-pub(super) struct Plate {
+pub(super) struct Preview {
     pub picture: Option<TextureHandle>,
-    pub ground: egui::Color32,
+    pub background: egui::Color32,
     pub caption: String,
 }
 
 #[derive(Default)]
 pub(super) struct Previews {
-    made: HashMap<Origin, Plate>,
+    made: HashMap<Origin, Preview>,
     making: Option<(Origin, BackgroundTask<Option<Thumbnail>>)>,
     theme: Theme,
 }
@@ -33,21 +34,21 @@ impl Previews {
         self.made.clear();
     }
 
-    /// `None` until it is made.
-    pub fn of(&mut self, ui: &Ui, origin: &Origin, theme: Theme) -> Option<&Plate> {
-        if std::mem::replace(&mut self.theme, theme) != theme || self.made.len() > MOST_KEPT {
+    /// The preview of `origin`, or `None` while it is being made.
+    pub fn of(&mut self, ui: &Ui, origin: &Origin, theme: Theme) -> Option<&Preview> {
+        if std::mem::replace(&mut self.theme, theme) != theme || self.made.len() > MAX_CACHED {
             self.forget();
         }
         if let Some((made, thumbnail)) =
             self.making.as_mut().and_then(|(origin, task)| Some((origin.clone(), task.take()?)))
         {
-            self.made.insert(made, plate(ui, thumbnail, theme));
+            self.made.insert(made, preview(ui, thumbnail, theme));
             self.making = None;
         }
         if !self.made.contains_key(origin) {
             let blocks = [SIZE.x, SIZE.y].map(|side| ((side - 6.0) * ui.pixels_per_point()) as u64);
             if let Origin::BuiltIn(_) = origin {
-                self.made.insert(origin.clone(), plate(ui, Thumbnail::of(origin, blocks), theme));
+                self.made.insert(origin.clone(), preview(ui, Thumbnail::of(origin, blocks), theme));
             } else if self.making.is_none() {
                 let own = origin.clone();
                 self.making = BackgroundTask::start(move |_| Thumbnail::of(&own, blocks))
@@ -60,9 +61,12 @@ impl Previews {
     }
 }
 
-fn plate(ui: &Ui, thumbnail: crate::Result<Option<Thumbnail>>, theme: Theme) -> Plate {
-    let bare =
-        |caption: String| Plate { picture: None, ground: colour(Palette::of(theme).dead), caption };
+fn preview(ui: &Ui, thumbnail: crate::Result<Option<Thumbnail>>, theme: Theme) -> Preview {
+    let bare = |caption: String| Preview {
+        picture: None,
+        background: colour(Palette::of(theme).dead),
+        caption,
+    };
     let Thumbnail { map, rule, caption } = match thumbnail {
         Ok(Some(thumbnail)) => thumbnail,
         Ok(None) => return bare("No preview".into()),
@@ -85,9 +89,9 @@ fn plate(ui: &Ui, thumbnail: crate::Result<Option<Thumbnail>>, theme: Theme) -> 
     );
     let options =
         TextureOptions { minification: egui::TextureFilter::Linear, ..TextureOptions::NEAREST };
-    Plate {
+    Preview {
         picture: Some(ui.ctx().load_texture("preview", image, options)),
-        ground: colour(palette.dead),
+        background: colour(palette.dead),
         caption,
     }
 }

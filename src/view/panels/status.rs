@@ -1,4 +1,4 @@
-//! The status bar. In a narrow window, what matters least is left out.
+//! The status bar. A narrow window leaves out the least important fields.
 
 use egui::{Align, Label, Layout, RichText, TextStyle, Ui};
 
@@ -6,20 +6,21 @@ use super::style::{accent, sentence};
 use crate::editor::{Document, Workspace};
 use crate::numbers::{brief, in_groups, metric};
 
-/// For what the pattern is doing.
-const LEAST_STATE_WIDTH: f32 = 110.0;
+/// The width reserved for the run's state grows in steps of this size.
+const STATE_WIDTH_STEP: f32 = 110.0;
 
 struct StatusField {
     name: &'static str,
     value: String,
+    /// The unabbreviated value, for the tooltip.
     in_full: String,
-    /// A value that changes has room to, so that the rest stand still.
-    least_width: f32,
+    /// The width reserved for a value that changes, so that the fields after it stay in place.
+    min_width: f32,
 }
 
 impl StatusField {
-    fn new(name: &'static str, value: String, least_width: f32) -> Self {
-        Self { name, in_full: value.clone(), value: format!("{value:.28}"), least_width }
+    fn new(name: &'static str, value: String, min_width: f32) -> Self {
+        Self { name, in_full: value.clone(), value: format!("{value:.28}"), min_width }
     }
 }
 
@@ -27,7 +28,7 @@ fn width_of(ui: &Ui, text: String) -> f32 {
     ui.painter().layout_no_wrap(text, TextStyle::Body.resolve(ui.style()), accent(ui)).size().x
 }
 
-/// The most important first.
+/// The fields, most important first.
 fn fields(workspace: &Workspace, is_narrow: bool) -> Vec<StatusField> {
     let Workspace { document, camera, shown, .. } = workspace;
     let count = |name: &'static str, count| StatusField {
@@ -56,6 +57,7 @@ fn fields(workspace: &Workspace, is_narrow: bool) -> Vec<StatusField> {
     ]
 }
 
+/// Describes what the run is doing: paused, seeking, or running at some rate.
 fn state(document: &Document) -> String {
     let player = &document.player;
     let state = match (player.reason(), document.goal()) {
@@ -68,7 +70,7 @@ fn state(document: &Document) -> String {
         (Some(reason), _) => return sentence(&reason),
         _ if !player.is_playing() => return "Paused".into(),
         _ if player.rate() == 0.0 => "running".into(),
-        // A tree skips most updates, and a small pattern has too few to tell of.
+        // Cell updates mean little for HashLife, which skips most of them, or for a small pattern.
         _ if player.run.simulation.is_a_tree() || player.update_rate() < 1e7 => {
             format!("{} gen/s", metric(player.rate()))
         }
@@ -88,12 +90,11 @@ pub(super) fn show(ui: &mut Ui, workspace: &Workspace) {
     ui.spacing_mut().interact_size.y = 18.0;
     ui.horizontal(|ui| {
         let (is_narrow, state) = (ui.available_width() < 720.0, state(&workspace.document));
-        // In steps, so that fields do not come and go as a rate changes.
-        let for_state =
-            (width_of(ui, state.clone()) / LEAST_STATE_WIDTH).ceil() * LEAST_STATE_WIDTH;
+        // Round up, so that fields do not appear and disappear as the rate changes.
+        let for_state = (width_of(ui, state.clone()) / STATE_WIDTH_STEP).ceil() * STATE_WIDTH_STEP;
         for (place, field) in fields(workspace, is_narrow).into_iter().enumerate() {
             let width = (width_of(ui, format!("{} {}", field.name, field.value)) + 18.0)
-                .max(field.least_width);
+                .max(field.min_width);
             if place >= 2 && ui.available_width() < width + for_state {
                 break;
             }
@@ -107,6 +108,7 @@ pub(super) fn show(ui: &mut Ui, workspace: &Workspace) {
     });
 }
 
+/// Shows the engine and the zoom at the right end, if there is room.
 fn details(ui: &mut Ui, workspace: &Workspace) {
     let (simulation, pixels) =
         (&workspace.document.player.run.simulation, workspace.camera.cell_pixels());
@@ -123,7 +125,9 @@ fn details(ui: &mut Ui, workspace: &Workspace) {
     {
         if ui.available_width() > width_of(ui, text.clone()) + 16.0 {
             let label = ui.weak(text);
-            tooltip.map(|tooltip| label.on_hover_text(tooltip));
+            if let Some(tooltip) = tooltip {
+                label.on_hover_text(tooltip);
+            }
             ui.add_space(8.0);
         }
     }

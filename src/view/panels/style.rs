@@ -1,4 +1,4 @@
-//! How the panels look, and the buttons that they share.
+//! The colours and spacing of the panels, and the buttons that they share.
 
 use egui::{
     Button, Color32, CornerRadius, Frame, Margin, Response, Stroke, TextStyle, Ui, Visuals,
@@ -14,7 +14,7 @@ pub(super) fn colour([red, green, blue]: Rgb) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 
-/// Styles the controls to go with the cells.
+/// Styles the controls to match the theme of the cells.
 pub(super) fn install(context: &egui::Context, theme: Theme) {
     let palette = Palette::of(theme);
     let (side, mut visuals, text, accent) = match theme {
@@ -23,13 +23,14 @@ pub(super) fn install(context: &egui::Context, theme: Theme) {
     };
     let toward = |ink: Rgb, share: f32| colour(blend(palette.outside, ink, share));
     let (panel, line, hovered) = (colour(palette.outside), toward(text, 0.12), toward(text, 0.18));
-    // The frame is cleared to the panels' colour, which is far quicker in software than painting it.
+    // The frame is cleared to the panels' colour, so they need no fill. That is much faster in
+    // software.
     (visuals.panel_fill, visuals.window_fill) = (Color32::TRANSPARENT, panel);
     visuals.window_stroke = Stroke::new(1.0, line);
     (visuals.selection.bg_fill, visuals.selection.stroke.color) =
         (toward(accent, 0.24), colour(accent));
     visuals.slider_trailing_fill = true;
-    // A blinking cursor would keep a paused window drawing.
+    // A blinking cursor would keep a paused window redrawing.
     visuals.text_cursor.blink = false;
     let widgets = &mut visuals.widgets;
     widgets.noninteractive.bg_stroke.color = line;
@@ -50,7 +51,7 @@ pub(super) fn install(context: &egui::Context, theme: Theme) {
         (style.spacing.button_padding, style.spacing.item_spacing) =
             (vec2(9.0, 4.0), vec2(5.0, 6.0));
         style.spacing.interact_size.y = 24.0;
-        // A bar that hides until it is touched would make a long menu seem cut off.
+        // With a hidden scroll bar, a long menu would look cut off.
         style.spacing.scroll = egui::style::ScrollStyle::thin();
         style.interaction.selectable_labels = false;
         for text in [TextStyle::Body, TextStyle::Button] {
@@ -68,7 +69,7 @@ pub(super) fn bar() -> Frame {
     Frame::new().inner_margin(Margin::symmetric(8, 5))
 }
 
-/// A button for a command, whose tooltip gives its key.
+/// A button for a command, with its shortcut in the tooltip.
 pub(super) fn button(
     ui: &mut Ui,
     workspace: &mut Workspace,
@@ -95,10 +96,10 @@ pub(super) fn command_button(
     response
 }
 
-/// An error's message as a sentence.
+/// Capitalises an error message.
 pub(super) fn sentence(message: &str) -> String {
     let mut text = message.to_owned();
-    // A file's name keeps its case.
+    // Leave a file name as it is.
     let first_word = message.split(' ').next().unwrap_or_default();
     if !first_word.is_empty() && first_word.chars().all(|letter| letter.is_ascii_lowercase()) {
         text[..1].make_ascii_uppercase();

@@ -1,4 +1,5 @@
-//! The menus and tools at the top. Their groups take as many rows as the window's width needs.
+//! The menus and buttons at the top. They are in groups, which wrap onto more rows in a narrow
+//! window.
 
 use egui::{Button, ComboBox, Label, MenuBar, RichText, ScrollArea, Slider, Ui};
 
@@ -10,12 +11,13 @@ use crate::render::palette::Palette;
 use crate::run::Speed;
 use crate::view::keys::{MENUS, Menu};
 
-const GROUPS: [fn(&mut Ui, &mut Workspace); 6] = [menus, running, speed, tools, pen, looking];
+const GROUPS: [fn(&mut Ui, &mut Workspace); 6] =
+    [menus, run_buttons, speed, tools, pen, view_buttons];
 const GAP: f32 = 12.0;
 
 #[derive(Default)]
 pub(super) struct Toolbar {
-    /// Each group's, in the last frame.
+    /// The width of each group in the last frame, which decides where the rows wrap.
     widths: [f32; GROUPS.len()],
 }
 
@@ -73,7 +75,7 @@ fn entries(ui: &mut Ui, workspace: &mut Workspace, menu: &Menu) {
     }
 }
 
-fn running(ui: &mut Ui, workspace: &mut Workspace) {
+fn run_buttons(ui: &mut Ui, workspace: &mut Workspace) {
     let is_moving = workspace.document.player.is_playing() || workspace.document.goal().is_some();
     for (icon, command) in [
         (icons::RESET, Command::Reset),
@@ -111,7 +113,7 @@ fn tools(ui: &mut Ui, workspace: &mut Workspace) {
     }
 }
 
-/// The state that is drawn, where there is a choice.
+/// The choice of the state to draw, for a rule with more than two states.
 fn pen(ui: &mut Ui, workspace: &mut Workspace) {
     let rule = workspace.document.rule();
     if rule.states() <= 2 {
@@ -151,7 +153,7 @@ fn pen(ui: &mut Ui, workspace: &mut Workspace) {
     shown.inner.response.on_hover_text("The state to draw  (1 to 9)");
 }
 
-fn looking(ui: &mut Ui, workspace: &mut Workspace) {
+fn view_buttons(ui: &mut Ui, workspace: &mut Workspace) {
     icons::button(ui, workspace, icons::FIT, Command::Fit);
     icons::button(ui, workspace, icons::FOLLOW, Command::Follow);
     icons::button(ui, workspace, icons::GLIDER, Command::Patterns);

@@ -1,5 +1,7 @@
-//! The activity of a paused pattern, which cannot be seen from its frames. A copy is run a little
-//! further on another thread.
+//! Finds the activity of a paused pattern.
+//!
+//! Activity normally comes from comparing successive frames, and a paused pattern has only one. So
+//! a copy is run a few generations ahead on another thread.
 
 use crate::editor::Workspace;
 use crate::engine::{EngineKind, Options};
@@ -9,47 +11,53 @@ use crate::platform::task::BackgroundTask;
 use crate::render::{Afterimage, Colouring};
 use crate::simulation::Simulation;
 
-/// Copying more cells than this would keep the window from answering.
-const MOST_COPIED: u64 = 1 << 27;
-/// After so many generations in view, the frames have shown enough.
-const ENOUGH_LOOKS: u32 = 4;
+/// Copying more cells than this would make the window unresponsive.
+const MAX_COPIED_CELLS: u64 = 1 << 27;
+/// Once this many generations have been drawn in the same view, the activity is known already.
+const ENOUGH_GENERATIONS: u32 = 4;
 
 #[derive(Default)]
-pub(super) struct Foresight {
-    /// The generations in which all of the last map's blocks have been seen.
-    looks: u32,
+pub(super) struct ActivityPreview {
+    /// The number of generations drawn since the view last changed.
+    generations_seen: u32,
     task: Option<BackgroundTask<Afterimage>>,
 }
 
-impl Foresight {
-    /// After each new map.
+impl ActivityPreview {
+    /// Call this after each new density map. It cancels any preview in progress, which is now
+    /// stale.
     pub fn note(&mut self, has_the_same_view: bool, has_run: bool) {
-        self.looks = if has_the_same_view { self.looks.saturating_add(has_run.into()) } else { 0 };
+        self.generations_seen = if has_the_same_view {
+            self.generations_seen.saturating_add(has_run.into())
+        } else {
+            0
+        };
         self.task = None;
     }
 
-    pub fn is_at_work(&self) -> bool {
+    pub fn is_running(&self) -> bool {
         self.task.is_some()
     }
 
     pub fn is_wanted(&self, workspace: &Workspace) -> bool {
         let look =
             workspace.switches.look.at(workspace.camera.blocks().level, workspace.document.rule());
-        // It would wipe the trails.
+        // The preview replaces the blocks' history, which would erase trails.
         (look.colouring, look.has_trails) == (Colouring::Activity, false)
-            && self.looks < ENOUGH_LOOKS
+            && self.generations_seen < ENOUGH_GENERATIONS
             && workspace.document.idle_for().is_none()
             && !workspace.camera.is_gliding()
             && !workspace.pointer.is_dragging()
     }
 
-    /// `blocks` are those of the painter's map.
+    /// Starts the background task, unless the pattern is too large. `blocks` must be those of the
+    /// painter's map.
     pub fn begin(&mut self, workspace: &mut Workspace, blocks: Blocks) -> Result<()> {
-        self.looks = ENOUGH_LOOKS;
+        self.generations_seen = ENOUGH_GENERATIONS;
         let look = workspace.switches.look.at(blocks.level, workspace.document.rule());
         let max_memory = workspace.document.options.max_memory;
         let simulation = workspace.document.simulation();
-        if simulation.slabs(Rect::EVERYWHERE, MOST_COPIED).len() > 1 {
+        if simulation.slabs(Rect::EVERYWHERE, MAX_COPIED_CELLS).len() > 1 {
             return Ok(());
         }
         let engine = if simulation.is_a_tree() { EngineKind::HashLife } else { EngineKind::Cpu };
@@ -62,7 +70,8 @@ impl Foresight {
         Ok(())
     }
 
-    /// If it has failed, the picture only lacks its heat.
+    /// The result, if it is ready. A failure is ignored, since the picture then only lacks its
+    /// activity.
     pub fn take(&mut self) -> Option<Afterimage> {
         let seen = self.task.as_mut()?.take()?;
         self.task = None;

@@ -1,4 +1,4 @@
-//! The system's window as it opens: its size and its icon.
+//! The initial size and the icon of the window.
 
 use winit::dpi::LogicalSize;
 use winit::event_loop::ActiveEventLoop;
@@ -8,18 +8,21 @@ use crate::editor::WindowSize;
 use crate::render::Theme;
 use crate::render::palette::Palette;
 
-/// What a title bar, a task bar or a dock may take of the screen, in points.
-const SURROUNDINGS: [u32; 2] = [16, 80];
-const SMALLEST: [u32; 2] = [320, 240];
+/// The space to leave on the screen for a title bar, a task bar or a dock, in points.
+const SCREEN_MARGIN: [u32; 2] = [16, 80];
+const MIN_SIZE: [u32; 2] = [320, 240];
 
+/// The attributes of a window of the `wanted` size, reduced to fit the screen.
 pub(super) fn attributes(event_loop: &ActiveEventLoop, wanted: WindowSize) -> WindowAttributes {
     let monitor = event_loop.primary_monitor().or(event_loop.available_monitors().next());
     let screen = monitor.map(|monitor| monitor.size().to_logical::<u32>(monitor.scale_factor()));
     let screen: [u32; 2] = screen.filter(|screen| screen.width > 0).map_or([8192; 2], Into::into);
     let [width, height] = [0, 1].map(|axis| {
-        wanted.points[axis].min(screen[axis].saturating_sub(SURROUNDINGS[axis])).max(SMALLEST[axis])
+        wanted.points[axis]
+            .min(screen[axis].saturating_sub(SCREEN_MARGIN[axis]))
+            .max(MIN_SIZE[axis])
     });
-    // It gets its title once it has a generation to show.
+    // The title is set once there is a generation to show.
     Window::default_attributes()
         .with_title("")
         .with_inner_size(LogicalSize::new(width, height))

@@ -1,22 +1,24 @@
-//! Colour in a terminal: cells by their age, and from far away by their activity.
+//! Colours the terminal's cells by age, or by activity when zoomed out.
 
 use crate::life::{DensityMap, Rule};
 use crate::render::palette::BRIGHTEST;
 use crate::render::{Afterimage, Colouring, Look, Passage};
 
-/// From blue for ash to orange, among the 256 standard colours. Each can be read on black and on white.
+/// ANSI colours from blue for ash to orange. Each is legible on both black and white.
 const RAMP: [u8; 7] = [27, 33, 37, 35, 142, 172, 202];
-/// The tone of ash, up close.
+/// The tone of the oldest single cells, which is the first colour of the ramp.
 const COLDEST: u8 = 100;
 
 #[derive(Default)]
-pub(super) struct Warmth {
+pub(super) struct AgeColours {
     seen: Option<Afterimage>,
+    /// The generation of the previous map.
     generation: u64,
 }
 
-impl Warmth {
-    /// The colour of each block of `map`, unless its states have their own.
+impl AgeColours {
+    /// The ANSI colour of each block of `map`, or `None` if the rule's states have colours of their
+    /// own.
     pub fn colours(&mut self, map: &DensityMap, rule: Rule, generation: u64) -> Option<DensityMap> {
         let colouring = if map.blocks.level == 0 { Colouring::Age } else { Colouring::Activity };
         let look = Some(Look { colouring, ..Look::default() }.at(map.blocks.level, rule));
