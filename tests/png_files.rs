@@ -132,3 +132,18 @@ fn an_array_of_any_shape_opens_or_is_refused_within_the_memory() {
     folder.run_script("ulimit -d 60000; exec $0 convert wide.png out.rle").ok();
     assert_eq!(Pattern::open(folder.path("out.rle")).unwrap().cells.population(), SIDE as u64 / 2);
 }
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs ulimit")]
+fn a_picture_that_would_not_fit_in_the_memory_is_refused() {
+    for picture in [
+        "--size 16384 --scale 1 -o a.png",
+        "--size 60 --scale 256 -o a.gif",
+        "--size 3000 --scale 1 --trails -o a.png",
+    ] {
+        let script = format!("ulimit -d 160000; exec $0 run glider --engine cpu -n 1 {picture}");
+        let ran = Folder::new().run_script(&script);
+        assert!(matches!(ran.status, Some(1 | 2)), "{picture}: {}", ran.err);
+        assert!(ran.err.contains("more than is free"), "{picture}: {}", ran.err);
+    }
+}

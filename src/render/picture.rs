@@ -14,8 +14,9 @@ use super::palette::{
 use crate::error::{Error, Result, quoted};
 use crate::format::CellLayout;
 use crate::life::{Blocks, DensityMap, Point, Rect, Rule};
-use crate::numbers::parse_count;
+use crate::numbers::{self, parse_count};
 use crate::platform::files::write_atomically;
+use crate::platform::memory;
 use crate::remedy::Remedy;
 
 /// The most pixels in a picture, and in one of its sides, which is all that a GIF can hold.
@@ -131,7 +132,30 @@ impl Framing {
                 Remedy::ShrinkPicture,
             ));
         }
+        framing.check_memory()?;
         Ok(framing)
+    }
+
+    /// Refuses a picture that there is not the memory to draw.
+    fn check_memory(&self) -> Result<()> {
+        // A block has a tone, and a count of 4 bytes in a list that may have grown to twice its
+        // length. An animation holds up to three frames at a byte a pixel.
+        const PER_BLOCK: u128 = 9;
+        const PER_PIXEL: u128 = 3;
+        /// The system is not asked about less than this.
+        const SMALL: u128 = 64 << 20;
+        let [width, height] = self.extent();
+        let blocks = u128::from(self.blocks.rect.width) * u128::from(self.blocks.rect.height);
+        let pixels = u128::from(width) * u128::from(height);
+        let needed = blocks * PER_BLOCK + pixels * PER_PIXEL;
+        if needed > SMALL && needed > memory::available().into() {
+            let cause = format!(
+                "a picture of {width}x{height} pixels needs {} of memory, which is more than is free",
+                numbers::bytes(needed)
+            );
+            return Err(Error::refusal(cause, Remedy::ShrinkPicture));
+        }
+        Ok(())
     }
 
     /// With the colours and the lines of `options`.

@@ -7,10 +7,14 @@ use super::{Count, Simulation};
 use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::life::{DensityMap, Rect};
+use crate::platform::memory;
+use crate::remedy::Remedy;
 use crate::render::{Afterimage, Colouring, Look, Passage};
 
 /// Unless it was asked for, no copy is made of more live cells than this.
 const MOST_COPIED_UNASKED: u32 = 1 << 28;
+/// A block's trace, its count in the copy's density map with room to grow, and its share of a halo.
+const AFTERIMAGE_BYTES_PER_BLOCK: u128 = 20;
 /// So many looks are taken ahead, so far apart that oscillators of periods 2 and 3 seem still.
 const LOOKS_AHEAD: u8 = 4;
 const AHEAD_APART: u64 = 6;
@@ -31,6 +35,17 @@ impl Simulation {
             || !is_asked_for && self.exact_population()?.0 > MOST_COPIED_UNASKED.into()
         {
             return Ok(None);
+        }
+        let needed = map.blocks.rect.area() * AFTERIMAGE_BYTES_PER_BLOCK;
+        if needed > memory::available().into() {
+            if !is_asked_for {
+                return Ok(None);
+            }
+            let cause = format!(
+                "a picture of activity, ages, trails or a glow needs {} of memory at this scale, which is more than is free",
+                crate::numbers::bytes(needed)
+            );
+            return Err(Error::refusal(cause, Remedy::ShrinkPicture));
         }
         let mut seen = Afterimage::new(map.blocks, look);
         let exposed = match look.colouring {

@@ -36,7 +36,12 @@ impl RowSink {
     /// Refuses if the reader cannot have this many more bytes for its own buffers.
     pub fn reserve(&mut self, bytes: u64) -> io::Result<()> {
         self.reserved += u128::from(bytes);
-        self.check_memory()
+        self.check_memory().map_err(|_| {
+            let needed = crate::numbers::bytes(self.reserved);
+            too_large(format!(
+                "decoding it needs {needed} of memory or more, which is too much here"
+            ))
+        })
     }
 
     /// Adds the next row. Memory follows the live cells, and in a narrow array each row that has any

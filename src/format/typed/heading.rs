@@ -52,7 +52,8 @@ pub(super) fn take_size(reader: &mut Reader<'_>, opening: &mut Vec<Line>) -> Opt
     [2, 1].into_iter().find_map(|count| {
         let (above, below) = opening.split_at_checked(count)?;
         let words = rows(above).flat_map(|row| row.text.split([' ', '\t', ',', ';', 'x']));
-        let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+        // A third word is enough to show that this is no size, and a row may have millions.
+        let words: Vec<&str> = words.filter(|word| !word.is_empty()).take(3).collect();
         let side = |word: &&str| word.parse().ok().filter(|_| !word.starts_with(['0', '+']));
         let sides: Vec<u64> = words.iter().map(side).collect::<Option<_>>()?;
         let spacing = Spacing::of(rows(below));
