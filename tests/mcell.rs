@@ -14,7 +14,7 @@ fn read(tags: &str) -> Pattern {
 }
 
 fn rle(text: &str) -> Cells {
-    text.parse::<Pattern>().unwrap().cells
+    format!("x = 1, y = 1\n{text}").parse::<Pattern>().unwrap().cells
 }
 
 #[test]

@@ -147,3 +147,12 @@ fn a_picture_that_would_not_fit_in_the_memory_is_refused() {
         assert!(ran.err.contains("more than is free"), "{picture}: {}", ran.err);
     }
 }
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs ulimit")]
+fn one_very_long_row_runs_in_little_memory() {
+    let folder = Folder::new();
+    folder.write("row.pbm", [&b"P4\n16777216 1\n"[..], &vec![0xe0; 1 << 21]].concat());
+    let script = "ulimit -d 200000; exec $0 run row.pbm -n 1 --engine hashlife --json";
+    assert_eq!(folder.run_script(script).json()["population"], 3 << 21);
+}

@@ -70,11 +70,7 @@ pub(super) fn kind(head: &[u8]) -> Result<FileKind, String> {
         return Ok(FileKind::Life106);
     } else if start.starts_with(b"!") && dblife::is_meant_by(&content) {
         return Ok(FileKind::Dblife);
-    } else if lines
-        .iter()
-        .any(|line| line.starts_with("n_states") || line.starts_with("num_states"))
-        && !text.contains("@RULE")
-    {
+    } else if content.first().is_some_and(|line| is_start_of_rule_table(line)) {
         return Err(RULE_FILE.into());
     }
     let is_life_105 = opens_with("#Life") || is_named("#Life 1.05");
@@ -129,6 +125,11 @@ pub(super) fn kind(head: &[u8]) -> Result<FileKind, String> {
 /// Whether `text` starts so, after any blanks.
 pub(super) fn starts_with_any_case(text: &str, start: &str) -> bool {
     text.trim_start().get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start))
+}
+
+/// Whether the line opens a `.table` or a `.tree` file.
+fn is_start_of_rule_table(line: &str) -> bool {
+    starts_with_any_case(line, "n_states") || starts_with_any_case(line, "num_states")
 }
 
 /// Life 1.05's `#P`, with a position or none.

@@ -14,6 +14,26 @@ use super::store::Forest;
 use crate::error::Result;
 use crate::life::{Cells, Point, Rect, Span, brick_mask};
 
+/// This many leaves of a strip are filled at once. A leaf in the making takes hundreds of bytes, even
+/// for one row of cells, and a strip may be millions of leaves long.
+const GROUP_COLUMNS: i64 = 1 << 10;
+
+/// The bitplanes of the leaves that these spans of one strip fill. A brick has `depth` words.
+fn bitplanes_by_column(spans: &[Span<'_>], depth: usize) -> FxHashMap<i64, Vec<Leaf>> {
+    let mut leaves: FxHashMap<i64, Vec<Leaf>> = FxHashMap::default();
+    for &Span { y, column, words } in spans {
+        for (column, row) in (column..).zip(words.chunks(depth)) {
+            let Some(highest) = row.iter().rposition(|&bits| bits != 0) else { continue };
+            let bitplanes = leaves.entry(column).or_default();
+            bitplanes.resize(bitplanes.len().max(highest + 1), Leaf::default());
+            for (plane, &bits) in bitplanes.iter_mut().zip(row) {
+                *plane.row_mut(y as usize % Leaf::SIDE) = bits;
+            }
+        }
+    }
+    leaves
+}
+
 impl Forest {
     /// Builds a tree of `cells` from the bottom up.
     pub fn tree_of(&mut self, cells: &Cells) -> Result<Root> {
@@ -44,22 +64,25 @@ impl Forest {
     /// The occupied leaves of `cells`, with positions in units of a leaf's side.
     fn leaves_of(&mut self, cells: &Cells) -> Result<Vec<(Point, Id)>> {
         let mut leaves = Vec::new();
-        // The bitplanes of the leaves that are being filled, by column.
-        let mut strip: FxHashMap<i64, Vec<Leaf>> = FxHashMap::default();
+        // The parts of one strip's spans, cut at every `GROUP_COLUMNS` columns of leaves.
+        let mut parts: Vec<Span<'_>> = Vec::new();
         let mut spans = cells.spans(Rect::EVERYWHERE.rows()).peekable();
-        while let Some(Span { y, column, words }) = spans.next() {
-            for (column, row) in (column..).zip(words.chunks(cells.depth())) {
-                let Some(highest) = row.iter().rposition(|&bits| bits != 0) else { continue };
-                let bitplanes = strip.entry(column).or_default();
-                bitplanes.resize(bitplanes.len().max(highest + 1), Leaf::default());
-                for (plane, &bits) in bitplanes.iter_mut().zip(row) {
-                    *plane.row_mut(y as usize % Leaf::SIDE) = bits;
-                }
+        while let Some(Span { y, mut column, mut words }) = spans.next() {
+            while !words.is_empty() {
+                let columns = (GROUP_COLUMNS - column.rem_euclid(GROUP_COLUMNS)) as usize;
+                let (part, rest) = words.split_at(words.len().min(columns * cells.depth()));
+                parts.push(Span { y, column, words: part });
+                (column, words) = (column + columns as i64, rest);
             }
             if spans.peek().is_none_or(|next| next.y >> Leaf::LEVEL != y >> Leaf::LEVEL) {
-                for (column, bitplanes) in strip.drain() {
-                    leaves.push((Point::new(column, y >> Leaf::LEVEL), self.add(&bitplanes)?));
+                let group_of = |part: &Span<'_>| part.column.div_euclid(GROUP_COLUMNS);
+                parts.sort_by_key(group_of);
+                for group in parts.chunk_by(|a, b| group_of(a) == group_of(b)) {
+                    for (column, bitplanes) in bitplanes_by_column(group, cells.depth()) {
+                        leaves.push((Point::new(column, y >> Leaf::LEVEL), self.add(&bitplanes)?));
+                    }
                 }
+                parts.clear();
             }
         }
         Ok(leaves)
