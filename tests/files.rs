@@ -227,7 +227,7 @@ fn a_second_pattern_and_long_comments_are_not_lost() {
     assert_eq!((two.cells.population(), &two.name), (3, &None));
     assert_eq!(two.comments, ["#N Block", "x = 2, y = 2", "2o$2o!"]);
 
-    let (folder, line) = (Folder::new(), "\"word\" ".repeat(200_000));
+    let (folder, line) = (Folder::new(), "\"word\" ".repeat(300_000));
     folder.write("long.rle", format!("#C {line}\n3o!\n{}", format!("{line}\n").repeat(6)));
     folder.run("run long.rle -n 0 -o long.lwc").ok();
     assert!(Pattern::open(folder.path("long.lwc")).unwrap().comments == [line.trim_end(); 7]);

@@ -150,7 +150,7 @@ impl Checkpoint {
     pub fn open(path: &Path) -> Result<Self> {
         let mut file = File::open(path).map_err(Error::reading(path))?;
         let mut records = RecordReader::new(&mut file, path)?;
-        let first = records.next_unpacked()?.unwrap_or_default();
+        let first = records.header()?;
         while records.next()?.is_some() {}
         let Version { is_tree, is_relative } = records.version;
         let (fingerprint, packed_bytes) = (records.all_sums.finalize(), records.bytes);

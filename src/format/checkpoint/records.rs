@@ -13,6 +13,8 @@ use crate::platform::threads::LazyPool;
 pub(super) const MAGIC: &[u8; 8] = b"\x89LWC\r\n\x1a\n";
 /// No record unpacks to more, so a damaged length cannot exhaust the memory.
 const MOST_RECORD_BYTES: usize = 16 << 20;
+/// The same for the first record, which holds a rule's whole table and a pattern's comments as JSON.
+const MOST_HEADER_BYTES: usize = 128 << 20;
 
 /// What a file's version number says about its cells.
 #[derive(Clone, Copy, Default)]
@@ -140,7 +142,8 @@ impl<'a> RecordReader<'a> {
     /// The next record, still compressed, or `None` at the end mark.
     pub fn next(&mut self) -> Result<Option<Vec<u8>>> {
         let (length, sum) = (self.number()? as usize, self.number()?);
-        if length > MOST_RECORD_BYTES {
+        let most = if self.read == 0 { MOST_HEADER_BYTES } else { MOST_RECORD_BYTES };
+        if length > most {
             return Err(damaged(
                 self.path,
                 &format!("record {} has an impossible length", self.read),
@@ -156,6 +159,17 @@ impl<'a> RecordReader<'a> {
             return Err(damaged(self.path, "something follows its end"));
         }
         Ok((length > 0).then_some(packed))
+    }
+
+    /// The first record. It is unpacked as a stream, since it is nearly always far below its limit.
+    pub fn header(&mut self) -> Result<Vec<u8>> {
+        let mut header = Vec::new();
+        if let Some(packed) = self.next()? {
+            zstd::Decoder::with_buffer(&packed[..])
+                .and_then(|text| text.take(MOST_HEADER_BYTES as u64).read_to_end(&mut header))
+                .map_err(|_| damaged(self.path, "record 0 does not unpack"))?;
+        }
+        Ok(header)
     }
 
     pub fn next_unpacked(&mut self) -> Result<Option<Vec<u8>>> {
