@@ -37,3 +37,21 @@ fn every_case_gives_its_expected_result_on_cpu_and_gpu() {
         }
     }
 }
+
+#[test]
+fn every_file_from_another_program_gives_its_population() {
+    let (folder, cases) = (Folder::new(), in_project("tests/cases/files"));
+    let table = std::fs::read_to_string(cases.join("expected.tsv")).unwrap();
+    assert_eq!(table.lines().count(), 22);
+    let mut wrong = Vec::new();
+    for row in table.lines().skip(1) {
+        let fields: Vec<&str> = row.split('\t').collect();
+        let [file, generations, population, source] = fields[..] else { panic!("{row}") };
+        let mut command = folder.command(&format!("run --json -n {generations}"));
+        let report = Ran::from(command.arg(cases.join(file)).output().unwrap()).json();
+        if report["population"] != population.parse::<u64>().unwrap() {
+            wrong.push(format!("{file} has {}, not {population} ({source})", report["population"]));
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
