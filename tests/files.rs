@@ -24,7 +24,7 @@ const GLIDERS: [&str; 28] = [
     "x = 1, y = 1 bo$2bo$3o!",
     "bob$2b\no$\n3\no",
     "#N Glider\n#r 23/3\nx = 3, y = 3\nbx$2by$3o!",
-    "x = 3, y = 3, rule = LifeHistory\nBA$2DC$AEA!",
+    "x = 3, y = 3, rule = LifeHistory\n.A$2.A$3A!",
     "!Name: Glider\n.O\n..O\nOOO",
     " *\n  *\n***\n",
     "0*0\n00*\n***\n",
