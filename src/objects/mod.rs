@@ -11,7 +11,6 @@
 //! search finds clusters with faster code of its own, and looks them up in a [`Catalogue`].
 
 mod apgcode;
-mod catalogue;
 mod cell_list;
 mod classifier;
 mod clusters;
@@ -19,11 +18,10 @@ mod growth;
 mod names;
 mod orbit;
 mod orientation;
-mod seeds;
 mod separation;
+mod soups;
 
 pub(crate) use apgcode::{Spelling, apgcode, code_of_phase};
-pub(crate) use catalogue::{Catalogue, Entry, Naming, Outline};
 pub(crate) use cell_list::CellList;
 pub(crate) use classifier::{Classifier, ObjectCounts, PATHOLOGICAL};
 pub(crate) use clusters::{Cluster, Envelope, UnionFind, clusters_over, link_within};
@@ -31,8 +29,8 @@ pub(crate) use growth::{LinearGrowth, PopulationPeriod, code_by_slope};
 pub(crate) use names::{common_name, in_words, is_rare};
 pub(crate) use orbit::Orbit;
 pub(crate) use orientation::Orientation;
-pub use seeds::Symmetry;
-pub(crate) use seeds::{SOUP_SIDE, Seeds, SoupRows};
+pub use soups::Symmetry;
+pub(crate) use soups::{SOUP_SIDE, Seeds, SoupRows};
 
 use crate::life::Rule;
 use crate::life::rule::{BlockTable, Family};

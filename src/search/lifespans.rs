@@ -7,10 +7,11 @@
 
 use std::cmp::Reverse;
 
-use super::brief::Ground;
+use super::cpu::{SoupRunner, SoupState};
+use super::fallback::{PlainCensus, SoupFate};
 use super::haul::Elder;
-use super::plain::{PlainCensus, SoupFate};
-use crate::engine::{EngineKind, Options, SoupRunner, SoupState};
+use super::spec::Ground;
+use crate::engine::{EngineKind, Options};
 use crate::error::Result;
 use crate::life::{Rule, Universe};
 use crate::objects::{Classifier, Seeds};

@@ -5,22 +5,28 @@
 //! process's `crew`, whose threads are each a `prospector`, and `driver` adds up what comes back in
 //! order, so a checkpoint never has a gap.
 
-mod brief;
-mod camp;
-mod crew;
+mod checkpoint;
+mod cluster_cache;
+mod cpu;
+mod device_choice;
 mod driver;
-mod foreman;
+mod fallback;
+mod gpu;
 mod haul;
-mod ledger;
 mod lifespans;
 mod lines;
 mod options;
-mod plain;
-mod prospector;
+mod pool;
 mod ranks;
 mod report;
+mod scheduler;
+mod shared;
+mod spec;
+mod worker;
 
 pub use driver::SoupSearch;
+#[cfg(test)]
+pub(crate) use gpu::{MillSize, MillStage};
 pub use options::SearchOptions;
 pub(crate) use ranks::follow;
 pub use report::{Methuselah, SearchNews, SearchReport};

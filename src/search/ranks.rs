@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::brief::{Brief, Ground};
-use super::camp::Camp;
-use super::crew::{Appetite, Crew, Workforce};
 use super::haul::Portion;
-use super::prospector::Prospector;
+use super::pool::{Appetite, Crew, Workforce};
+use super::shared::Camp;
+use super::spec::{Brief, Ground};
+use super::worker::Prospector;
 use crate::engine::{Cluster, Options};
 use crate::error::{Error, Result};
 

@@ -10,7 +10,7 @@ use crate::life::rule::Counts;
 /// (if ones { odd } else { even })(fours, twos, cell) ^ correction(eights, ones, cell)
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::engine) struct Counting {
+pub(crate) struct Counting {
     /// The next state when the sum is 0, 2, 4 or 6.
     pub even: Gate,
     /// The next state when the sum is 1, 3, 5 or 7.

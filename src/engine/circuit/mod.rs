@@ -44,7 +44,7 @@ mod tables;
 
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-pub(super) use counting::Counting;
+pub(crate) use counting::Counting;
 pub(super) use gate::{BinaryOp, Gate, formula_text, swap_inputs};
 pub(super) use listing::{Listing, Operation, Value};
 pub(super) use netlist::{Element, Netlist, Wire};
@@ -55,7 +55,7 @@ use crate::life::rule::{Counts, Family, Law};
 
 /// The kind of circuit that a rule needs, from the cheapest to the most general.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Circuit {
+pub(crate) enum Circuit {
     /// B3/S23, for which each kernel has circuits written by hand.
     Conway,
     /// Any other Life-like rule.
@@ -101,7 +101,7 @@ pub(super) fn can_be_wired(rule: Rule) -> bool {
 }
 
 /// The netlists for even and for odd generations. Panics unless the rules [`can_be_wired`].
-pub(super) fn netlists(law: Law) -> [Arc<Netlist>; 2] {
+pub(crate) fn netlists(law: Law) -> [Arc<Netlist>; 2] {
     law.0.map(|rule| netlist(rule).expect("no engine is chosen for a rule that it cannot wire"))
 }
 

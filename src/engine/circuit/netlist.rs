@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::gate::{Gate, INPUTS, MUX, composed, depends_on};
 
 /// The output of an element, named by the element's index.
-pub(in crate::engine) type Wire = usize;
+pub(crate) type Wire = usize;
 
 /// A [`NetlistBuilder`] starts with the two constants, so a bit can be used as a wire.
 pub(super) const OFF: Wire = 0;
@@ -14,7 +14,7 @@ pub(super) const ON: Wire = 1;
 
 /// An input or a gate of a netlist.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(in crate::engine) enum Element {
+pub(crate) enum Element {
     Constant(bool),
     /// Bit `layer` of the state of the cell `down` rows below. Negative is above.
     Cell {
@@ -45,7 +45,7 @@ impl Element {
 }
 
 /// The circuit for one cell's next state.
-pub(in crate::engine) struct Netlist {
+pub(crate) struct Netlist {
     /// Each element comes after its inputs.
     pub elements: Vec<Element>,
     /// The bits of the next state, the lowest first.

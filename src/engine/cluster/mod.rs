@@ -31,10 +31,8 @@ pub(crate) use launch::Launcher;
 pub(crate) use placement::Placement;
 
 use super::build::{Built, Seat, build};
-use super::{Mill, Options, Workload};
+use super::{Options, Workload};
 use crate::error::Result;
-use crate::life::Rule;
-use crate::objects::Seeds;
 
 /// The processes that share a run. The default is this process alone.
 #[derive(Clone, Default)]
@@ -121,16 +119,9 @@ impl Cluster {
         self.seat().threads_for(options)
     }
 
-    /// The GPU soup search for this process, if a search of this many `soups` should use one.
-    pub fn mill(
-        &self,
-        rule: Rule,
-        seeds: &Seeds,
-        options: &Options,
-        soups: Option<u64>,
-        notices: &mut Vec<String>,
-    ) -> Result<Option<Mill>> {
-        super::milling::choose(rule, seeds, options, soups, self.seat(), notices)
+    /// This process's number among the ranks on its host, which decides the GPU that it takes.
+    pub fn rank_on_host(&self) -> usize {
+        self.seat().index
     }
 
     /// Sends a message to `rank`, and may block until it is received. The soup search uses this, as

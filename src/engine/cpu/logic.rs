@@ -112,7 +112,7 @@ impl<V: Vector, const STRANDS: usize, const EVEN: i32, const ODD: i32, const COR
 
 /// A Life-like rule that is known only at run time. `CORRECTS` may be false if its `correction`
 /// gate is 0, which saves a register.
-pub(in crate::engine) struct AnyCounts<const CORRECTS: bool>(pub Counting);
+pub(crate) struct AnyCounts<const CORRECTS: bool>(pub Counting);
 
 impl<const CORRECTS: bool> AnyCounts<CORRECTS> {
     /// The next states of a group of vectors, given their 3×3 sums.

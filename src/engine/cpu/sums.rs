@@ -8,7 +8,7 @@ use super::vector::Vector;
 
 /// A column of three cells: its middle cell, and the two bits of its sum.
 #[derive(Clone, Copy)]
-pub(in crate::engine) struct Column<V> {
+pub(crate) struct Column<V> {
     pub cell: V,
     pub ones: V,
     pub twos: V,
@@ -73,7 +73,7 @@ impl<V: Vector> Column<V> {
 /// The sum of two adjacent columns, which is part of the blocks of both their middle cells. Sharing
 /// it brings B3/S23 down from 19 two-input gates for each cell to 17.
 #[derive(Clone, Copy)]
-pub(in crate::engine) struct ColumnPair<V> {
+pub(crate) struct ColumnPair<V> {
     pub ones: V,
     /// Whether the sum holds one two or three twos.
     odd_twos: V,
@@ -108,7 +108,7 @@ impl<V: Vector> ColumnPair<V> {
 
 /// A cell, and the four bits of the sum of its 3×3 block.
 #[derive(Clone, Copy)]
-pub(in crate::engine) struct Sum<V> {
+pub(crate) struct Sum<V> {
     pub cell: V,
     pub ones: V,
     pub twos: V,

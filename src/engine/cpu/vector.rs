@@ -108,7 +108,7 @@ pub(super) type Group<V> = [V; GROUP];
 
 /// A vector of 64-bit words, usually one from each of several consecutive rows. Operations act on
 /// each word separately, unless they say otherwise.
-pub(in crate::engine) trait Vector: bytemuck::Pod {
+pub(crate) trait Vector: bytemuck::Pod {
     /// The words in the vector.
     const ROWS: usize = size_of::<Self>() / size_of::<u64>();
     /// Whether any function of three inputs is one instruction.
@@ -293,7 +293,7 @@ macro_rules! vector_operations {
         }
     };
 }
-pub(in crate::engine) use vector_operations;
+pub(crate) use vector_operations;
 
 impl Vector for wide::u64x2 {
     vector_operations!(splat(word) Self::from_array([word; 2]); (a, b) a & b, a | b, a ^ b, a + b; a << b, a >> b);

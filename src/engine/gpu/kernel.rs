@@ -39,7 +39,7 @@ pub(in crate::engine) fn can_run(rule: Rule) -> bool {
 
 impl Gates {
     /// The circuit that suits this adapter's instructions.
-    pub(super) fn of(found: &Found) -> Self {
+    pub(crate) fn of(found: &Found) -> Self {
         if found.has_three_input_gates() { Self::ThreeInput } else { Self::TwoInput }
     }
 }

@@ -12,12 +12,12 @@ use naga::back::spv;
 use naga::valid::Capabilities;
 
 use super::launch::LaunchConfig;
-use super::mill::{MillSize, MillStage};
 use super::source::{Program, Variant};
 use super::translation::validate;
 use super::{Exchange, Gates, Kernel, Method};
 use crate::gpu::BoundsChecks;
 use crate::life::rule::Law;
+use crate::search::{MillSize, MillStage};
 
 /// The variable that gives the child process its SPIR-V file.
 const SHADER_FILE: &str = "LIFEWARP_RDNA2_SHADER";

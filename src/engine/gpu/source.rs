@@ -144,7 +144,7 @@ pub(super) fn change_scan_source(kernel: &Kernel) -> String {
 /// Unrolls the loops in `source` whose first line ends in `// unrolled`, if `bounds` has a value
 /// for the loop's limit. This works on the text, so such a loop must have the form
 /// `for (var i = 0; i < LIMIT; i++) {`, and end at the first brace with the same indentation.
-pub(super) fn unrolled(source: &str, bounds: &[(&str, u32)]) -> String {
+pub(crate) fn unrolled(source: &str, bounds: &[(&str, u32)]) -> String {
     let (mut text, mut lines) = (String::new(), source.lines());
     while let Some(line) = lines.next() {
         let heading = line.split_once("for (var ").filter(|_| line.ends_with("// unrolled"));
@@ -185,7 +185,7 @@ fn page_loader(pages: usize) -> String {
 
 /// The WGSL that defines `advance` and `advance_by_columns`, for a rule with two states and range
 /// 1.
-pub(super) fn circuit_for_trios(law: Law, gates: Gates) -> String {
+pub(crate) fn circuit_for_trios(law: Law, gates: Gates) -> String {
     match (Circuit::new(law), gates) {
         (Circuit::Conway, Gates::TwoInput) => shader!("step/conway-2").into(),
         (Circuit::Conway, Gates::ThreeInput) => shader!("step/conway-3", "step/sums").into(),

@@ -7,12 +7,12 @@ use naga::valid::{Capabilities, FunctionInfo, ModuleInfo, ValidationFlags, Valid
 use naga::{Block, Expression, Function, Module, Statement, TypeInner};
 
 use super::launch::LaunchConfig;
-use super::mill::{MillSize, MillStage};
 use super::source::{Program, Variant, change_scan_source, tile_prelude};
 use super::{Exchange, Gates, Kernel, Method};
 use crate::gpu::shader;
 use crate::life::rule::Law;
 use crate::life::{Rule, Size};
+use crate::search::{MillSize, MillStage};
 
 pub(super) fn validate(source: &str, capabilities: Capabilities) -> (Module, ModuleInfo) {
     let module = naga::front::wgsl::parse_str(source)

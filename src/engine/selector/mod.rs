@@ -26,8 +26,8 @@ mod trial;
 use std::time::Duration;
 
 use costs::{DenseCost, Occupancy};
-pub(crate) use device::Workload;
-pub(super) use device::{Decision, Offer, decide, engine_for};
+pub(super) use device::{Decision, decide, engine_for};
+pub(crate) use device::{Offer, Workload};
 use trial::HashLifeTrial;
 pub(crate) use trial::Work;
 

@@ -5,7 +5,7 @@ use crate::engine::circuit::{BinaryOp, Gate};
 /// How a routine's cells lie in memory. The word for a bit plane, strand and row is at
 /// `(plane * strands + strand) * pitch + row`.
 #[derive(Clone, Copy)]
-pub(in crate::engine) struct Arrangement {
+pub(crate) struct Arrangement {
     /// The words in a row. Cell p of the row is bit `p / strands` of word `p % strands`.
     pub strands: usize,
     /// The rows that each strand has room for.
@@ -59,7 +59,7 @@ struct SpillSlot([u64; 8]);
 
 /// One thread's spill area: memory for the values that do not fit in registers.
 #[derive(Default)]
-pub(in crate::engine) struct Room(Vec<SpillSlot>);
+pub(crate) struct Room(Vec<SpillSlot>);
 
 impl Room {
     /// At least `count` words, of which the first eight are zeros and the next eight are all ones.

@@ -11,7 +11,7 @@ use crate::engine::circuit::{BinaryOp, Netlist};
 const ROWS: usize = 32;
 type Words = [u64; ROWS];
 
-pub(in crate::engine) struct Interpreter(Allocation);
+pub(crate) struct Interpreter(Allocation);
 
 impl Interpreter {
     pub(super) fn new(netlist: &Netlist, arrangement: Arrangement) -> Self {

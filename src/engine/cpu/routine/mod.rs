@@ -11,14 +11,14 @@ mod registers;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-pub(in crate::engine) use instruction::{Arrangement, Room};
+pub(crate) use instruction::{Arrangement, Room};
 use interpreter::Interpreter;
 
 use super::vector::InstructionSet;
 use crate::engine::circuit::Netlist;
 
 /// One generation of one rule, compiled for one [`Arrangement`] of the cells.
-pub(in crate::engine) enum Routine {
+pub(crate) enum Routine {
     #[cfg(target_arch = "x86_64")]
     Native(x86::Native),
     Interpreted(Interpreter),

@@ -15,7 +15,7 @@ use crate::engine::cpu::vector::{Extension, InstructionSet};
 const WIDEST: usize = 8;
 
 /// Executable code, with the bounds of the memory that it touches.
-pub(in crate::engine) struct Native {
+pub(crate) struct Native {
     code: Mmap,
     /// The highest [`Address::Cells`] in the code.
     max_offset: usize,

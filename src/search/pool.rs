@@ -8,10 +8,12 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::camp::Camp;
+use super::device_choice::choose_gpu;
+use super::gpu::{LaneUse, Mill, Milled};
 use super::haul::Portion;
-use super::prospector::Prospector;
-use crate::engine::{Cluster, LaneUse, Mill, Milled};
+use super::shared::Camp;
+use super::worker::Prospector;
+use crate::engine::Cluster;
 use crate::error::{Error, Result};
 use crate::platform::panics::catch_panic;
 
@@ -61,8 +63,14 @@ impl Crew {
         cluster: &Cluster,
         notices: &mut Vec<String>,
     ) -> Result<Self> {
-        let mill =
-            cluster.mill(camp.ground.rule, &camp.ground.seeds, &camp.options, soups, notices)?;
+        let mill = choose_gpu(
+            camp.ground.rule,
+            &camp.ground.seeds,
+            &camp.options,
+            soups,
+            cluster,
+            notices,
+        )?;
         let workers = cluster.threads(&camp.options);
         let appetite = match &mill {
             Some(mill) => Appetite {

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::brief::Brief;
 use super::haul::Haul;
 use super::lines::LinesMark;
+use super::spec::Brief;
 use crate::error::{Error, Result};
 use crate::platform::files::write_atomically;
 

@@ -2,17 +2,16 @@
 
 use super::board::{Pane, STRIP_WIDTH, SoupBoard, set_bits};
 use super::escape::{Beyond, Heading, Silhouette};
-use super::harvest::Traces;
 use super::lanes::{LaneWork, Lanes, with_lanes};
+use super::segmentation::Traces;
 use super::window::{LifeInWindows, RoutineInWindows, WindowRule};
 use super::{ROUND, ships_can_escape};
-use crate::engine::circuit::{self, Circuit, Counting};
-use crate::engine::cpu::routine::Routine;
-use crate::engine::tuning::Tuning;
+use crate::engine::parts::{Circuit, Counting, Routine, Tuning, netlists};
 use crate::engine::{InstructionSet, Options};
 use crate::error::Result;
 use crate::life::{Point, Rule};
-use crate::objects::{CellList, Outline, SoupRows};
+use crate::objects::{CellList, SoupRows};
+use crate::search::cluster_cache::Outline;
 
 /// A soup that lasts longer is most likely a gun, or has a period that does not divide a round.
 const OLDEST: u32 = 300 * ROUND;
@@ -26,7 +25,7 @@ enum WindowCircuit {
     Routine(RoutineInWindows),
 }
 
-pub(crate) struct SoupRunner {
+pub(in crate::search) struct SoupRunner {
     circuit: WindowCircuit,
     instructions: InstructionSet,
     bench: SoupBench,
@@ -50,7 +49,7 @@ impl SoupRunner {
             Circuit::Conway => WindowCircuit::Life,
             Circuit::Counting(counting) => WindowCircuit::Counting(counting),
             Circuit::Wired => {
-                let [netlist, _] = circuit::netlists(rule.into());
+                let [netlist, _] = netlists(rule.into());
                 let routine = Routine::new(&netlist, RoutineInWindows::ARRANGEMENT, instructions);
                 WindowCircuit::Routine(RoutineInWindows { routine, room: Default::default() })
             }
@@ -109,7 +108,7 @@ impl SoupRunner {
     }
 }
 
-pub(crate) enum SoupState {
+pub(in crate::search) enum SoupState {
     Settled,
     /// Ships that have escaped are left out of `cells`.
     Running {

@@ -4,7 +4,7 @@ use super::board::{Pane, STRIP_MASK, STRIP_WIDTH, Side, SoupBoard, kept};
 use super::escape::Beyond;
 use super::lanes::Lanes;
 use super::window::{Envelope, WindowRule};
-use crate::objects::Outline;
+use crate::search::cluster_cache::Outline;
 
 /// A cluster is looked for in 64 columns, which begin so many before its strip.
 const MARGIN: usize = 20;

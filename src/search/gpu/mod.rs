@@ -5,30 +5,31 @@
 //! all soups, and then one of each other stage. Nothing waits for the host: a slot takes its next
 //! soup from a counter, and what it finds goes into a log that is read a submission later.
 
-mod layout;
+mod input;
 mod log;
+mod sizes;
 mod stages;
-mod supply;
 
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub(super) use layout::MillSize;
+pub(super) use input::LONGEST_ROOT;
+use input::{Shelving, Supply};
 use log::LogRecord;
-pub(crate) use log::{MillEvent, Milled};
-pub(super) use stages::MillStage;
-pub(crate) use supply::LONGEST_ROOT;
-use supply::{Shelving, Supply};
+pub(super) use log::{MillEvent, Milled};
+pub(crate) use sizes::MillSize;
+pub(crate) use stages::MillStage;
 
-use super::{Adapter, Gates};
-use crate::engine::soups::ROUND;
-use crate::engine::tuning::Tuning;
+use super::cluster_cache::Catalogue;
+use super::cpu::ROUND;
+use crate::engine::Adapter;
+use crate::engine::parts::{Gates, Tuning};
 use crate::error::{Error, Result};
 use crate::gpu::{Found, Gpu, Pending};
 use crate::life::Rule;
-use crate::objects::{Catalogue, Seeds};
+use crate::objects::Seeds;
 
 /// Far below the two seconds at which drivers reset a device.
 const LONGEST_SUBMISSION: Duration = Duration::from_millis(40);
@@ -45,7 +46,7 @@ pub(crate) struct LaneUse {
     pub lanes: u64,
 }
 
-pub(crate) struct Mill {
+pub(super) struct Mill {
     gpu: Arc<Gpu>,
     size: MillSize,
     pipelines: Vec<wgpu::ComputePipeline>,
@@ -69,12 +70,7 @@ pub(crate) struct Mill {
 
 impl Mill {
     /// The rule has two states, a range of 1 and no B0.
-    pub(in crate::engine) fn new(
-        found: &'static Found,
-        rule: Rule,
-        seeds: &Seeds,
-        tuning: &Tuning,
-    ) -> Result<Self> {
+    pub fn new(found: &'static Found, rule: Rule, seeds: &Seeds, tuning: &Tuning) -> Result<Self> {
         let gpu = Gpu::open(found)?;
         let copies = seeds.images.iter().map(Vec::len).sum::<usize>().div_ceil(256);
         let size = MillSize::new(found, tuning, copies.min(4) as u32);

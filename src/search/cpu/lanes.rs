@@ -2,9 +2,10 @@
 
 use wide::u32x8;
 
+use crate::engine::InstructionSet;
 #[cfg(target_arch = "x86_64")]
-use crate::engine::cpu::vector::Extension;
-use crate::engine::cpu::vector::{InstructionSet, Vector, vector_operations};
+use crate::engine::parts::Extension;
+use crate::engine::parts::{Vector, vector_operations};
 
 pub(super) trait Lanes: Vector {
     fn lanes_up(self, bits: u32) -> Self;
@@ -85,7 +86,7 @@ mod x86 {
     use std::arch::x86_64::*;
 
     use super::{LaneWork, Lanes, Vector, vector_operations};
-    use crate::engine::cpu::sums::Column;
+    use crate::engine::parts::Column;
 
     #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
     #[repr(transparent)]

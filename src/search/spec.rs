@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::LONGEST_ROOT;
+use super::gpu::LONGEST_ROOT;
 use crate::error::{Error, Result, printable, quoted};
 use crate::life::Rule;
 use crate::life::rule::BlockTable;

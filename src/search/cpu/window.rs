@@ -1,10 +1,7 @@
 //! Four generations of 32×32 cells, of which the middle 24×24 come out right.
 
 use super::lanes::Lanes;
-use crate::engine::circuit::Counting;
-use crate::engine::cpu::logic::AnyCounts;
-use crate::engine::cpu::routine::{Arrangement, Room, Routine};
-use crate::engine::cpu::sums::{Column, ColumnPair};
+use crate::engine::parts::{AnyCounts, Arrangement, Column, ColumnPair, Counting, Room, Routine};
 
 /// Row y is lane y / 4 of vector y % 4, so that most rows have their neighbours in the same lane.
 pub(super) type Window<V> = [V; 4];

@@ -8,14 +8,17 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
-use super::brief::Ground;
-use super::camp::Camp;
+use super::cluster_cache::{Entry, Naming, Outline};
+use super::cpu::SoupRunner;
+use super::fallback::{PlainCensus, SoupFate};
+use super::gpu::{MillEvent, Milled};
 use super::haul::{Elder, Haul, Portion, Sighted};
 use super::lifespans::LongestLives;
-use super::plain::{PlainCensus, SoupFate};
-use crate::engine::{EngineKind, MillEvent, Milled, SoupRunner};
+use super::shared::Camp;
+use super::spec::Ground;
+use crate::engine::EngineKind;
 use crate::error::{Error, Result};
-use crate::objects::{Classifier, Entry, Naming, ObjectCounts, Outline, Seeds, SoupRows};
+use crate::objects::{Classifier, ObjectCounts, Seeds, SoupRows};
 use crate::remedy::Remedy;
 
 /// So many of each batch from a GPU are run again on the CPU, whether or not the search is verified.

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::layout::COMMON;
-use crate::objects::{Entry, Outline};
+use super::sizes::COMMON;
+use crate::search::cluster_cache::{Entry, Outline};
 
-// The top four bits of a heading, as in `shaders/soups/board.wgsl`.
+// The top four bits of a heading, as in `shaders/soups/common.wgsl`.
 const SETTLED: u32 = 1;
 const GIVEN_UP: u32 = 2;
 const FOUND: u32 = 3;
@@ -43,7 +43,7 @@ impl<'a> LogRecord<'a> {
 }
 
 /// The records of one batch.
-pub(crate) struct Milled {
+pub(in crate::search) struct Milled {
     pub soups: Range<u64>,
     /// Among its device's, from 0.
     pub number: u32,
@@ -52,7 +52,7 @@ pub(crate) struct Milled {
 }
 
 /// Something that became of a soup. Its clusters come before its end.
-pub(crate) enum MillEvent<'a> {
+pub(in crate::search) enum MillEvent<'a> {
     Found(Entry),
     Unknown(Outline<'a>),
     /// With how many it has of each of the catalogue's first entries.

@@ -1,19 +1,17 @@
 //! The kernels of a soup search, as text.
 
-use super::layout::{BATCHES, COMMON, MillSize, SIDE};
-use super::supply::LONGEST_ROOT;
-use crate::engine::circuit::Circuit;
-use crate::engine::gpu::Gates;
-use crate::engine::gpu::source::{circuit_for_trios, unrolled};
-use crate::engine::soups::{LEAD, ROUND, ships_can_escape};
+use super::input::LONGEST_ROOT;
+use super::sizes::{BATCHES, COMMON, MillSize, SIDE};
+use crate::engine::parts::{Circuit, Gates, circuit_for_trios, unrolled};
 use crate::gpu::{BoundsChecks, shader};
 use crate::life::Rule;
+use crate::search::cpu::{LEAD, ROUND, ships_can_escape};
 
 /// Older soups go to the CPU. Fewer than one in a million of Life's last so long.
 pub(super) const OLDEST: u32 = 250 * ROUND;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::engine::gpu) enum MillStage {
+pub(crate) enum MillStage {
     Step,
     Survey,
     Judge,
@@ -53,13 +51,13 @@ impl MillStage {
         );
         let kernel = match self {
             Self::Step => shader!("soups/step"),
-            Self::Survey => shader!("soups/survey", "soups/each"),
-            Self::Judge => shader!("soups/judge", "soups/each"),
-            Self::Pick => shader!("soups/pick", "soups/each"),
-            Self::Trace => shader!("soups/trace", "soups/each"),
-            Self::Count => shader!("soups/count", "soups/each"),
-            Self::Sweep => shader!("soups/sweep", "soups/each"),
-            Self::Refill => shader!("soups/refill", "soups/each"),
+            Self::Survey => shader!("soups/scan", "soups/for-each"),
+            Self::Judge => shader!("soups/decide", "soups/for-each"),
+            Self::Pick => shader!("soups/select", "soups/for-each"),
+            Self::Trace => shader!("soups/envelope", "soups/for-each"),
+            Self::Count => shader!("soups/count", "soups/for-each"),
+            Self::Sweep => shader!("soups/erase", "soups/for-each"),
+            Self::Refill => shader!("soups/refill", "soups/for-each"),
         };
         let window = match self {
             Self::Step | Self::Survey | Self::Trace => {
@@ -70,6 +68,6 @@ impl MillStage {
         let mut bounds = vec![("3", 3), ("4", 4), ("6", 6), ("8", 8), ("12", 12), ("15", 15)];
         // Unrolled, the later generations leave out the rows that are wrong by then.
         bounds.extend((Circuit::new(rule.into()) != Circuit::Wired).then_some(("GENERATIONS", 4)));
-        unrolled(&[&constants, shader!("soups/board"), &window, kernel].concat(), &bounds)
+        unrolled(&[&constants, shader!("soups/common"), &window, kernel].concat(), &bounds)
     }
 }

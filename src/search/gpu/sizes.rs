@@ -1,12 +1,12 @@
 //! How much of everything a soup search has on one device.
 
-use crate::engine::tuning::Tuning;
+use crate::engine::parts::Tuning;
 use crate::gpu::Found;
 
 /// Places along a board's side, of 24 cells each.
 pub(super) const SIDE: u32 = 48;
 /// The catalogue's first entries, which are counted on the device. Others are logged one by one.
-pub(crate) const COMMON: usize = 20;
+pub(super) const COMMON: usize = 20;
 /// The most batches on their way.
 pub(super) const BATCHES: usize = 4096;
 /// One thread finishes a batch, with all the soups that the device gives up.
@@ -18,7 +18,7 @@ const TILE_BYTES: u64 = 3 * 24 * 4;
 const MOST_TILES: u32 = 1 << 22;
 
 #[derive(Clone, Copy, Debug)]
-pub(in crate::engine::gpu) struct MillSize {
+pub(crate) struct MillSize {
     /// The soups that run at once.
     pub slots: u32,
     pub tiles: u32,
@@ -60,7 +60,7 @@ impl MillSize {
         (128 * self.slots.div_ceil(self.batch) as usize).min(BATCHES)
     }
 
-    /// Of `Book` in `shaders/soups/board.wgsl`.
+    /// Of `Book` in `shaders/soups/common.wgsl`.
     pub fn book_words(self) -> usize {
         let slot = 63 + COMMON / 2;
         7 + self.slots as usize * slot + 6 * self.tiles as usize

@@ -4,12 +4,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::cell_list::CellList;
-use super::classifier::Classifier;
+use crate::objects::{CellList, Classifier};
 
 /// One phase of a cluster, as a fast engine found it.
 #[derive(Clone, Copy)]
-pub(crate) struct Outline<'a> {
+pub(super) struct Outline<'a> {
     /// The first and the last are not empty, and one has its lowest bit set.
     pub rows: &'a [u32],
     /// Whether it was seen to move.
@@ -34,10 +33,10 @@ impl Outline<'_> {
 
 /// The number of a list of objects. Clusters that differ only in how they lie have the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Entry(pub u32);
+pub(super) struct Entry(pub u32);
 
 #[derive(Clone, Debug)]
-pub(crate) enum Naming {
+pub(super) enum Naming {
     Listed(Entry),
     /// The apgcodes of a cluster for which the catalogue has no room.
     Unlisted(Arc<[String]>),
@@ -46,7 +45,7 @@ pub(crate) enum Naming {
 }
 
 #[derive(Default)]
-pub(crate) struct Catalogue(Mutex<Shelves>);
+pub(super) struct Catalogue(Mutex<Shelves>);
 
 #[derive(Default)]
 struct Shelves {

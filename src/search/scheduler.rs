@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::time::Duration;
 
-use super::crew::Workforce;
 use super::haul::Portion;
+use super::pool::Workforce;
 use super::ranks::POLL;
 use crate::error::Result;
 

@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::layout::BATCHES;
-use crate::objects::{Catalogue, Seeds};
+use super::sizes::BATCHES;
+use crate::objects::Seeds;
+use crate::search::cluster_cache::Catalogue;
 
 /// In bytes.
-pub(crate) const LONGEST_ROOT: usize = 256;
+pub(in crate::search) const LONGEST_ROOT: usize = 256;
 
-/// As in `shaders/soups/board.wgsl`.
+/// As in `shaders/soups/common.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Supply {

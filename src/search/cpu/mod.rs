@@ -7,12 +7,12 @@
 
 mod board;
 mod escape;
-mod harvest;
 mod lanes;
 mod runner;
+mod segmentation;
 mod window;
 
-pub(crate) use runner::{SoupRunner, SoupState};
+pub(super) use runner::{SoupRunner, SoupState};
 
 use crate::life::rule::{Block, BlockTable};
 use crate::objects::Orientation;

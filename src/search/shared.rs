@@ -1,8 +1,8 @@
 //! What all the threads of a search share.
 
-use super::brief::Ground;
+use super::cluster_cache::Catalogue;
+use super::spec::Ground;
 use crate::engine::Options;
-use crate::objects::Catalogue;
 use crate::platform::cancel::Canceller;
 
 pub(super) struct Camp {
