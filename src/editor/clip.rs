@@ -1,4 +1,4 @@
-//! Cells that have been lifted off the grid, and the ways of putting them down.
+//! Cells that have been copied from the grid or a file, and the modes in which they can be pasted.
 
 use crate::engine::Options;
 use crate::error::{Error, Result};
@@ -6,10 +6,10 @@ use crate::life::{Cells, Pattern, Point, Rect, Rule, Turn};
 use crate::numbers::grouped;
 use crate::simulation::{Seed, Setup, Simulation, check_states};
 
-/// The most live cells that are turned or copied, which is done one by one.
+/// The most live cells in a clip. They are copied and rotated one at a time.
 const MOST_HANDLED: u64 = 20_000_000;
 
-/// How a clip's cells meet those under its frame.
+/// How a clip's cells are combined with those under it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum PasteMode {
     Or,
@@ -40,12 +40,12 @@ impl PasteMode {
     }
 }
 
-/// Cells in a frame whose corner is (0, 0), lifted off the grid.
+/// Cells in a rectangle whose corner is (0, 0).
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Clip {
     pub cells: Cells,
     pub frame: Rect,
-    /// The rule that it came with.
+    /// The rule that the pattern's file named.
     pub rule: Option<Rule>,
 }
 
@@ -74,7 +74,8 @@ impl Clip {
         }
     }
 
-    /// Its next generation, alone in endless space, and where the new frame lies from the old one's corner.
+    /// The next generation, run in isolation on the infinite plane, and its frame relative to the
+    /// old one's corner.
     pub(super) fn advanced(&self, rule: Rule) -> Result<(Self, Rect)> {
         if rule.fills_the_void() {
             return Err(Error::input(format!(
@@ -92,7 +93,7 @@ impl Clip {
         Ok((Self { cells: cells.moved(back), frame: place.moved(back), ..*self }, place))
     }
 
-    /// Where it lies when its middle is at `cell`.
+    /// The rectangle that the clip covers when centred on `cell`.
     pub fn around(&self, cell: Point) -> Rect {
         self.frame.moved(cell.minus(self.frame.middle()))
     }

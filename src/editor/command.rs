@@ -1,4 +1,4 @@
-//! Everything that can be asked of the editor.
+//! The commands that menus, buttons and keys send to the editor.
 
 use super::clip::PasteMode;
 use crate::life::Turn;
@@ -36,15 +36,20 @@ pub(crate) enum Command {
     Clear,
     RandomFill,
     Turn(Turn),
-    /// Columns and rows, each -1, 0 or 1.
+    /// Moves the selection by columns and rows, each -1, 0 or 1.
     Nudge(i8, i8),
+    /// Advances only the selection, or the pattern being placed, by one generation.
     AdvancePiece,
     PasteBy(PasteMode),
     NextPasteMode,
+    /// Switches to the rule of the pattern being placed.
     AdoptRule,
     Use(Tool),
+    /// Chooses the state to draw.
     Pen(u8),
+    /// Shows the pattern's comments.
     Notes,
+    /// Runs or pauses.
     Toggle,
     Step,
     BigStep,
@@ -57,7 +62,7 @@ pub(crate) enum Command {
     Identify,
     ZoomIn,
     ZoomOut,
-    /// Columns and rows, each -1, 0 or 1.
+    /// Moves the view sideways and vertically, each by -1, 0 or 1 steps.
     Pan(i8, i8),
     Fit,
     FitGrid,

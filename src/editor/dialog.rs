@@ -1,4 +1,4 @@
-//! The dialogs, as what they hold and what their answers mean.
+//! The state of each dialog. The window's panels draw them.
 
 use std::path::{Path, PathBuf};
 
@@ -21,7 +21,7 @@ pub(crate) enum Dialog {
     Fill,
     Identify(Box<Inquest>),
     Save(SaveForm),
-    /// A pattern that cannot open as it is, but could on a grid of some size.
+    /// Offers a grid size for a pattern that cannot open without one.
     Offer {
         origin: Origin,
         why: String,
@@ -32,6 +32,7 @@ pub(crate) enum Dialog {
     Help,
 }
 
+/// Whether a dialog stays open after this frame.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Verdict {
     Stay,
@@ -42,9 +43,11 @@ pub(crate) struct RuleForm {
     pub rule: String,
     pub topology: Topology,
     pub size: String,
+    /// Whether to cut off cells that do not fit the new grid.
     pub crops: bool,
     pub b0: B0Mode,
-    /// The form is drawn every frame, and a large table takes a second to read.
+    /// The last rule looked up. The form is drawn on every frame, and a large table takes a second
+    /// to read.
     looked_up: Option<TypedRule>,
 }
 
@@ -55,7 +58,8 @@ struct TypedRule {
 
 impl TypedRule {
     fn new(text: &str, own: Rule) -> Self {
-        // A table may have come with its pattern, and be in no folder.
+        // The current rule's table may have come from the pattern file, where no search would find
+        // it.
         let found = match split_suffix(text) {
             (name, grid) if name == own.to_string() => grid
                 .map(str::parse)
@@ -83,6 +87,8 @@ impl RuleForm {
         }
     }
 
+    /// The rule and the grid that the form describes. A grid in the rule's suffix overrides the
+    /// other fields.
     pub fn choice(&mut self, document: &Document) -> Result<(Rule, Universe)> {
         self.looked_up.take_if(|lookup| lookup.text != self.rule);
         let lookup =
@@ -91,7 +97,7 @@ impl RuleForm {
         let universe = match (spec.universe, self.topology, document.universe()) {
             (Some(named), ..) => named,
             (_, Topology::Infinite, _) => Universe::INFINITE,
-            // A shift or a twist that the form cannot show is kept.
+            // Keep any shift or twist of the edges, which the form cannot show.
             (_, topology, old @ Universe { finite: Some(grid), .. })
                 if topology == old.topology() =>
             {
@@ -110,7 +116,7 @@ pub(crate) struct GoToForm {
 }
 
 impl GoToForm {
-    /// A number with a sign counts from `now`.
+    /// The generation that was typed. With a sign, it is relative to `now`.
     pub fn generation(&self, now: BigUint) -> Result<BigUint> {
         let text = self.text.trim();
         let count = parse_big_count(text.trim_start_matches(['+', '-'])).map_err(Error::input)?;
@@ -122,11 +128,11 @@ impl GoToForm {
     }
 }
 
-/// Asks what to do with a pattern that was put down over the grid's edge.
+/// Asks what to do with a pattern that was placed across the grid's edge.
 pub(crate) struct RoomForm {
     pub frame: Rect,
     pub middle: Point,
-    /// One of the same kind, with room for the pattern on any side of what is there.
+    /// A grid of the same topology, with room for the pattern on every side of the current cells.
     pub larger: Option<Universe>,
     pub can_be_endless: bool,
 }
@@ -142,29 +148,30 @@ impl RoomForm {
     }
 }
 
-/// What is to be saved, and what is then to take its place.
+/// A version to save, and what to do once it is saved.
 #[derive(Clone)]
 pub(crate) struct Saving {
     pub version: Version,
     pub then: Option<Incoming>,
 }
 
-/// Where Save writes without asking for a name.
+/// The file that Save writes without asking for a name.
 pub(crate) struct SaveTarget {
     pub name: String,
-    /// The generation that it holds, if saving would replace that by another.
+    /// The generation that the file holds, if saving would overwrite it with another.
     pub replaced: Option<BigUint>,
 }
 
-/// Asks whether edits are to be saved, or which generation.
+/// Asks whether to save the edits, or which generation to save.
 pub(crate) struct SaveForm {
     pub versions: Vec<Version>,
     pub saving: Saving,
 }
 
+/// What a file dialog is asking for.
 pub(crate) enum Purpose {
     Open,
-    /// For the browser.
+    /// A folder for the pattern browser.
     Folder,
     Save(Saving),
     Record,
@@ -174,7 +181,7 @@ pub(crate) enum Purpose {
 }
 
 impl Purpose {
-    /// `path`, with the usual extension if it lacks one that would do.
+    /// Adds the default extension to `path` if it needs one.
     pub(super) fn with_extension(&self, path: PathBuf) -> PathBuf {
         let is_png =
             path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
@@ -192,12 +199,12 @@ pub(crate) struct FileForm {
     pub folder: PathBuf,
     /// A name in `folder`, or a whole path.
     pub name: String,
-    /// A file that exists, and that the user has been asked about replacing.
+    /// An existing file about which the user has been warned. Accepting it again overwrites it.
     pub to_replace: Option<PathBuf>,
 }
 
 impl FileForm {
-    /// It starts beside the `current` file, if there is one.
+    /// Starts in the folder of the `current` file, if there is one.
     pub(super) fn new(purpose: Purpose, current: Option<&Path>) -> Self {
         let current = current.and_then(|path| std::path::absolute(path).ok());
         let own_name = current
@@ -211,7 +218,7 @@ impl FileForm {
             Purpose::Screenshot { .. } => "screenshot.png",
         };
         let beside = current.as_deref().and_then(Path::parent).map(Path::to_owned);
-        // A picture does not belong in a collection of patterns.
+        // Pictures and recordings go in the working directory, not among the patterns.
         let beside =
             beside.filter(|_| !matches!(purpose, Purpose::Record | Purpose::Screenshot { .. }));
         let folder = beside.or(std::env::current_dir().ok()).unwrap_or_default();
@@ -231,7 +238,7 @@ impl FileForm {
         self.name.clear();
     }
 
-    /// Makes `path` what the next Enter means.
+    /// Shows `path` in the form, so that accepting again confirms the overwrite.
     pub(super) fn ask_about_replacing(&mut self, path: PathBuf) {
         self.folder = path.parent().map(Path::to_owned).unwrap_or_default();
         self.name = path.file_name().unwrap_or_default().to_string_lossy().into();

@@ -1,4 +1,5 @@
-//! Edits: strokes, selections, pasted pieces and whole new grids. None of it needs a window.
+//! The edits that can be made to a document: drawing, pasting, moving, clearing, filling and
+//! changing the grid.
 
 use super::clip::{Clip, PasteMode, check_handleable};
 use super::document::{Document, Stamp};
@@ -6,10 +7,10 @@ use crate::error::{Error, Result};
 use crate::life::{Cells, Point, Rect, Rule, Soup, Tally, Turn, Universe};
 use crate::simulation::Seed;
 
-/// The most cells that are filled on the host.
+/// The largest selection that can be filled, since its soup is generated on the CPU.
 const MOST_FILLED: u128 = 1 << 30;
 
-/// The cells of a straight line, each touching the one before, with both ends.
+/// The cells of a straight line, including both ends. Each touches the one before.
 pub(crate) fn line(from: Point, to: Point) -> impl Iterator<Item = Point> {
     let Point { x: across, y: down } = to.minus(from);
     let steps = across.abs().max(down.abs());
@@ -20,16 +21,17 @@ pub(crate) fn line(from: Point, to: Point) -> impl Iterator<Item = Point> {
     (0..=steps).map(move |step| from.plus(Point::new(part(across, step), part(down, step))))
 }
 
-/// A selection that has just been moved. If it moves on, it leaves what it covered behind.
+/// A selection that has just been moved. Moving it again restores the cells that it covered.
 pub(super) struct Shifted {
     pub place: Rect,
     clip: Clip,
     covered: Cells,
+    /// The document's stamp after the move. The rest is only valid while that is current.
     stamp: Stamp,
 }
 
 impl Document {
-    /// Gives `state` to the lines that join `points`. What lies off the grid is left out.
+    /// Draws lines through `points` in `state`. Cells outside the grid are left out.
     pub fn stroke(&mut self, points: &[Point], state: u8) -> Result<()> {
         let grid = self.universe().rect();
         let joined = points.windows(2).flat_map(|pair| line(pair[0], pair[1]));
@@ -51,6 +53,7 @@ impl Document {
         Ok(())
     }
 
+    /// Copies the selected cells, leaving the grid unchanged.
     pub fn lift(&mut self, selection: Rect) -> Result<Clip> {
         self.check_present()?;
         if let Some(within) = selection.intersection(self.universe().rect()) {
@@ -67,18 +70,18 @@ impl Document {
     }
 
     fn check_room(&self, place: Rect) -> Result<()> {
-        match self.universe().rect().covers(place.checked()?) {
-            true => Ok(()),
-            false => Err(Error::input(format!(
-                "{}x{} cells do not fit there in the {}",
-                place.width,
-                place.height,
-                self.universe().describe()
-            ))),
+        if self.universe().rect().covers(place.checked()?) {
+            return Ok(());
         }
+        Err(Error::input(format!(
+            "{}x{} cells do not fit there in the {}",
+            place.width,
+            place.height,
+            self.universe().describe()
+        )))
     }
 
-    /// What of the clip lies off the grid is left out.
+    /// Pastes `clip`, centred on `middle`. Cells outside the grid are left out.
     pub fn stamp_clip(&mut self, clip: &Clip, middle: Point, mode: PasteMode) -> Result<()> {
         let place = clip.around(middle).checked()?;
         let Some(within) = place.intersection(self.universe().rect()) else { return Ok(()) };
@@ -89,7 +92,8 @@ impl Document {
         })
     }
 
-    /// Leaves only `left` in `selection`, and adds `clip` at `place`. It gives what that covers.
+    /// Replaces `selection` with `left`, and adds `clip` at `place`. Returns the cells that were
+    /// there before.
     fn exchange(
         &mut self,
         selection: Rect,
@@ -108,21 +112,22 @@ impl Document {
         Ok(covered)
     }
 
-    /// Turns a selection about its middle, and gives where it then lies.
+    /// Rotates or flips a selection about its middle, and returns its new rectangle.
     pub fn turn(&mut self, selection: Rect, turn: Turn) -> Result<Rect> {
         let turned = self.lift(selection)?.turned(turn);
         let place = turned.around(selection.middle());
         self.exchange(selection, Cells::default(), &turned, place).map(|_| place)
     }
 
-    /// Takes a selection one generation on, by itself, and gives the space that it then needs.
+    /// Advances a selection by one generation in isolation, and returns its new rectangle.
     pub fn advance_alone(&mut self, selection: Rect) -> Result<Rect> {
         let (next, place) = self.lift(selection)?.advanced(self.rule())?;
         let place = place.moved(selection.corner());
         self.exchange(selection, Cells::default(), &next, place).map(|_| place)
     }
 
-    /// The cells that would move with `selection`, and those that would stay in it.
+    /// Splits the selection into the cells that move with it, and those that its `last` move
+    /// covered.
     pub(super) fn pick_up(
         &mut self,
         selection: Rect,
@@ -145,13 +150,15 @@ impl Document {
         Ok(Shifted { place, clip, covered, stamp: self.stamp() })
     }
 
-    /// With no selection, everything.
+    /// Clears the selection, or without one the whole grid.
     pub fn clear(&mut self, selection: Option<Rect>) -> Result<()> {
         self.mark();
-        // A patch lists the cells that it takes away, and a tree may have too many for that.
-        let everything = match self.simulation().is_a_tree() {
-            true => self.simulation().extent()?.and_then(|extent| extent.rect()),
-            false => None,
+        // A patch stores the cells that it removes, and a quadtree may have too many. So a
+        // selection that covers the whole tree clears the grid instead.
+        let everything = if self.simulation().is_a_tree() {
+            self.simulation().extent()?.and_then(|extent| extent.rect())
+        } else {
+            None
         };
         let everything = everything.unwrap_or(self.universe().rect());
         match selection.filter(|rect| !rect.covers(everything)) {
@@ -177,7 +184,9 @@ impl Document {
         self.patch(rect, |_| soup.cells(rect))
     }
 
-    /// Keeps the cells about the middle. Unless `crops`, cells that do not fit are an error.
+    /// Changes the rule and the grid. Cells keep their Golly coordinates if they fit, and are
+    /// otherwise centred. If they still do not fit, they are cut off with `crops`, and are an error
+    /// without.
     pub fn change_rule_and_grid(
         &mut self,
         rule: Rule,

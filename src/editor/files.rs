@@ -1,4 +1,4 @@
-//! Opening and saving from the window, and asking before edits are lost.
+//! Opens and saves files from the window, asking first whenever edits would be lost.
 
 use std::path::{Path, PathBuf};
 
@@ -13,6 +13,7 @@ use crate::render::{PictureOptions, Recorder};
 use crate::simulation::{OutputKind, Seed, Setup};
 
 impl Workspace {
+    /// Opens a pattern. If it fails only for lack of a grid size, a dialog offers one.
     pub fn open(&mut self, origin: Origin, size: Option<Size>) -> Result<()> {
         let max_memory = self.document.options.max_memory;
         let error = match origin.load(size, max_memory) {
@@ -26,7 +27,7 @@ impl Workspace {
         Ok(())
     }
 
-    /// Asks first, if edits would be lost.
+    /// Replaces the pattern or closes the window, asking first if edits would be lost.
     pub fn replace(&mut self, by: Incoming) -> Result<()> {
         if matches!(by, Incoming::Nothing) {
             return self.close();
@@ -37,9 +38,10 @@ impl Workspace {
         self.replace_now(by)
     }
 
-    /// Asks first, if edits would be lost or an output's drawing would be replaced.
+    /// Closes the window, asking first if edits would be lost or a drawing in an output file
+    /// overwritten.
     fn close(&mut self) -> Result<()> {
-        // What is saved must be the generation that is judged here.
+        // Pause, so that the generation checked here is the one that is saved.
         self.document.player.pause();
         let loses_nothing = match self.outputs.main_file(&self.document) {
             Some(_) => self.outputs.can_keep_the_current_generation(&self.document),
@@ -52,7 +54,7 @@ impl Workspace {
         Ok(())
     }
 
-    /// For when the user has said what is to become of any edits.
+    /// Replaces the pattern or closes the window, without asking.
     pub fn replace_now(&mut self, by: Incoming) -> Result<()> {
         let is_recovered = matches!(by, Incoming::Recovered(_));
         let Loaded { setup, file, warnings } = match by {
@@ -63,7 +65,7 @@ impl Workspace {
             }
             Incoming::Pattern(loaded) | Incoming::Recovered(loaded) => *loaded,
             Incoming::Empty => {
-                // A grid that the user chose stays, as the rule does.
+                // Keep the rule and the grid, unless the grid was the demonstration's.
                 let rule = self.document.rule();
                 let is_freed = self.demonstration.is_some() && rule.suits_endless_space();
                 let universe = if is_freed { Universe::INFINITE } else { self.document.universe() };
@@ -79,7 +81,7 @@ impl Workspace {
             }
         };
         self.document.replace(setup)?;
-        // A dialog may be about the pattern that has gone.
+        // Any open dialog was about the old pattern.
         self.dialog = None;
         self.end_demonstration();
         self.recovery.forget();
@@ -107,7 +109,7 @@ impl Workspace {
         self.replace(Incoming::Recovered(Box::new(loaded)))
     }
 
-    /// Keeps a copy of unsaved edits on disk.
+    /// Keeps the recovery files up to date with the unsaved edits.
     pub fn tend_recovery(&mut self) {
         let name = self.name();
         if let Err(error) = self.recovery.tend(&self.document, name) {
@@ -115,6 +117,8 @@ impl Workspace {
         }
     }
 
+    /// Opens the Save dialog, with the most likely version selected. `then` is what to do after
+    /// saving.
     fn ask_what_to_save(&mut self, then: Option<Incoming>) -> Result<()> {
         self.document.stop()?;
         let has_edits = self.document.has_unsaved_edits();
@@ -131,7 +135,8 @@ impl Workspace {
         Ok(())
     }
 
-    /// Asks first if the current generation would be saved in place of a drawing.
+    /// Saves the current generation, asking first if that would lose a drawing or overwrite another
+    /// generation.
     pub(super) fn save(&mut self, wants_a_name: bool) -> Result<()> {
         let (document, version) = (&self.document, self.document.current());
         let would_replace_another = self.owns_file
@@ -144,13 +149,13 @@ impl Workspace {
         self.save_version(Saving { version, then: None }, wants_a_name)
     }
 
-    /// On closing, the files of `-o` are the ones to save in.
+    /// The `-o` file to save in, if the window is closing.
     fn output_for(&self, saving: &Saving) -> Option<&Path> {
         let is_closing = matches!(saving.then, Some(Incoming::Nothing));
         self.outputs.main_file(&self.document).filter(|_| is_closing)
     }
 
-    /// `None` if Save would have to ask for a name.
+    /// The file that Save would write, or `None` if it would have to ask for a name.
     pub fn save_target(&self, saving: &Saving) -> Option<SaveTarget> {
         if let Some(output) = self.output_for(saving) {
             return Some(SaveTarget {
@@ -164,7 +169,8 @@ impl Workspace {
         Some(SaveTarget { name: self.name(), replaced })
     }
 
-    /// A file that was only opened is not overwritten without asking.
+    /// Saves to the window's own file, or asks for a name. A file that was only opened is never
+    /// overwritten without asking.
     pub fn save_version(&mut self, saving: Saving, wants_a_name: bool) -> Result<()> {
         if self.output_for(&saving).is_some() && !wants_a_name {
             let warnings = self.outputs.save(&mut self.document, &saving.version, true)?;
@@ -191,7 +197,8 @@ impl Workspace {
         self.dialog = Some(Dialog::File(form));
     }
 
-    /// Acts on the path that `form` was answered with, unless it must ask something more.
+    /// Acts on the path chosen in the file dialog. The dialog stays open to enter a folder, or to
+    /// confirm an overwrite.
     pub fn take_file(&mut self, form: &mut FileForm, path: PathBuf) -> Result<Verdict> {
         if matches!(form.purpose, Purpose::Folder) {
             return self.browse(&path).map(|()| Verdict::Close);
@@ -228,7 +235,7 @@ impl Workspace {
         recorder.finish().map(|()| self.say(saved))
     }
 
-    /// Has the browser show a folder.
+    /// Shows a folder in the pattern browser.
     pub fn browse(&mut self, folder: &Path) -> Result<()> {
         std::fs::read_dir(folder).map_err(Error::reading(folder))?;
         self.settings.folder = std::path::absolute(folder).ok();
@@ -246,7 +253,8 @@ impl Workspace {
             .document
             .with_version(&version, |simulation| simulation.save_as(path, &picture))?;
         self.say(format!("Saved {}", path.display()));
-        // A picture or an array has no rule and no grid.
+        // A picture or an array loses the rule and the grid, so it does not count as saving the
+        // pattern.
         if !matches!(OutputKind::of(path)?, OutputKind::Pattern(_) | OutputKind::Checkpoint) {
             return Ok(());
         }
@@ -258,7 +266,8 @@ impl Workspace {
 
     fn go_on_after_saving(&mut self, warnings: &[String], then: Option<Incoming>) -> Result<()> {
         if !warnings.is_empty() {
-            // The window stays, so that this can be read and acted on.
+            // Stay on this pattern, so that the user can read the warning and save in another
+            // format.
             self.complain(warnings.join("\n"));
             return Ok(());
         }

@@ -1,4 +1,5 @@
-//! What the mouse does on the canvas. Every gesture is taken in order, so a fast drag has no gaps.
+//! Handles the mouse on the canvas. Every event is processed in order, so a fast drag leaves no
+//! gaps.
 
 use super::command::Tool;
 use super::pointer::{Drag, Gesture, MouseButton};
@@ -7,7 +8,8 @@ use crate::error::Result;
 use crate::life::{Point, Rect};
 use crate::render::Pixel;
 
-/// Farther out than this, one stroke would be millions of cells long.
+/// Drawing needs at least this many pixels per cell. Further out, a stroke would be millions of
+/// cells long.
 const SMALLEST_DRAWN: f64 = 1.0 / 256.0;
 
 impl Workspace {
@@ -28,6 +30,7 @@ impl Workspace {
         Ok(())
     }
 
+    /// Handles a button press, and returns the drag that it starts, if any.
     fn press(
         &mut self,
         pixel: Pixel,
@@ -100,7 +103,8 @@ impl Workspace {
         }
     }
 
-    /// Draws as much of a stroke as has come in. One edit for many events keeps a GPU engine quick.
+    /// Draws the part of the stroke that has arrived so far. Batching many events into one edit
+    /// keeps a GPU engine fast.
     pub fn draw_stroke(&mut self) -> Result<()> {
         let Some((_, Drag::Stroke { state, path })) = &mut self.pointer.drag else {
             return Ok(());

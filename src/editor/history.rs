@@ -1,8 +1,11 @@
-//! The past of a pattern, for undo, step back and reset.
+//! The history of a pattern, for undo, stepping back and reset.
 //!
-//! Life cannot run backwards, but it can be run again. So the past is kept as its causes: a tree
-//! of *chapters*, each a fresh start or an edit at some generation. Any *moment* is reached by
-//! replaying the chapters that lead to it, from the nearest *keyframe* where there is one.
+//! Life cannot run backwards, but it can be run again. So the history stores only the edits, as a
+//! tree of *branches*. Each branch begins with one [`Change`], made at some generation of its
+//! parent. A [`Moment`] is a generation on a branch.
+//!
+//! To reach a moment, [`History::route`] plans a replay of the branches that lead to it.
+//! *Keyframes* are copies of the cells taken along the way, which keep that replay short.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -14,18 +17,21 @@ use crate::error::Result;
 use crate::life::{Cells, Rect};
 use crate::simulation::{Setup, Simulation};
 
-/// Copying more cells than this for a keyframe would be felt.
+/// Copying more cells than this for a keyframe would cause a noticeable pause.
 const MOST_KEYFRAME_CELLS: u64 = 1 << 25;
-/// Before an edit a larger copy is worth its cost, once in so long.
+/// The limit for the anchor keyframe, which is taken before an edit and is worth a longer pause.
 pub(super) const MOST_ANCHORED_CELLS: u64 = 1 << 28;
+/// The shortest time between two anchor keyframes.
 const BETWEEN_ANCHORS: Duration = Duration::from_secs(2);
-/// Past this, every second keyframe is dropped.
+/// When the keyframes exceed this size or this number, every second one is dropped.
 const KEYFRAME_BYTES: u64 = 256 << 20;
 const MOST_KEYFRAMES: usize = 256;
 
+/// An index into the history's branches. A branch's index is always greater than its parent's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct ChapterId(usize);
 
+/// A position in the history.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Moment {
     pub chapter: ChapterId,
@@ -33,35 +39,40 @@ pub(super) struct Moment {
 }
 
 pub(super) enum Change {
+    /// Replaces the whole pattern, and perhaps its rule and grid.
     Begin(Setup),
+    /// Replaces the cells in a rectangle.
     Patch { rect: Rect, before: Cells, after: Cells },
 }
 
 struct Chapter {
     parent: Option<ChapterId>,
+    /// The generation at which the change was made.
     generation: BigUint,
     change: Change,
 }
 
-/// One step on the way to a moment.
+/// One step of the route to a moment.
 pub(super) enum Leg {
-    /// Takes these cells, which belong to this chapter.
+    /// Loads these cells, which belong to this branch.
     Restore(Box<Setup>, ChapterId),
-    /// Takes back the patch that began this chapter, at the generation of that patch.
+    /// Undoes the patch that began this branch. The simulation must be at the patch's generation.
     Revert(ChapterId),
+    /// Runs to this generation.
     Advance(BigUint),
-    /// Makes the patch that begins this chapter.
+    /// Applies the patch that begins this branch.
     Apply(ChapterId),
+    /// Takes a keyframe.
     Keyframe,
 }
 
 pub(super) struct History {
     chapters: Vec<Chapter>,
     keyframes: Vec<(ChapterId, Setup)>,
-    /// A keyframe from shortly before the latest edits, which is never dropped, and when it was taken.
+    /// A keyframe from shortly before the latest edits. Thinning the keyframes never drops it.
     anchor: Option<(ChapterId, Setup)>,
     anchored_at: Option<Instant>,
-    /// What the chapters hold.
+    /// The memory that the branches' changes use.
     pub bytes: u64,
 }
 
@@ -95,6 +106,7 @@ impl History {
         self.chapters[0].generation.clone()
     }
 
+    /// Adds a branch that makes `change` at the moment `at`.
     pub fn add(&mut self, at: Moment, change: Change) -> ChapterId {
         self.bytes += match &change {
             Change::Begin(setup) => setup.seed.bytes(),
@@ -108,7 +120,8 @@ impl History {
         simulation.slabs(Rect::EVERYWHERE, MOST_KEYFRAME_CELLS).len() <= 1
     }
 
-    /// For just before an edit, so that saving or recovering it needs no long replay.
+    /// Takes the anchor keyframe, if one is due. Call this just before an edit, so that saving or
+    /// recovering the edit needs no long replay.
     pub fn drop_anchor(&mut self, now: &Moment, simulation: &mut Simulation) -> Result<()> {
         if self.chapters[now.chapter.0].generation != now.generation
             && self.anchored_at.is_none_or(|time| time.elapsed() >= BETWEEN_ANCHORS)
@@ -120,7 +133,7 @@ impl History {
         Ok(())
     }
 
-    /// Keeps a copy of the cells, unless they are too many.
+    /// Stores a copy of the cells, unless there are too many.
     pub fn add_keyframe(&mut self, chapter: ChapterId, simulation: &mut Simulation) -> Result<()> {
         if !Self::is_quick_to_copy(simulation) {
             return Ok(());
@@ -134,7 +147,8 @@ impl History {
         Ok(())
     }
 
-    /// The moments at which each chapter on the way to `end` was left, from `end` itself backwards.
+    /// Walks from `end` to the root. Yields `end`, and then the moment at which each ancestor was
+    /// left.
     fn lineage(&self, end: Moment) -> impl Iterator<Item = Moment> + '_ {
         std::iter::successors(Some(end), |moment| {
             let Chapter { parent, generation, .. } = &self.chapters[moment.chapter.0];
@@ -142,19 +156,18 @@ impl History {
         })
     }
 
-    /// The generations of the edits that lead to `chapter` and were made after the chapter `since`.
+    /// The generations of the edits that lead to `chapter`, and are newer than the branch `since`.
     pub fn edits_since(
         &self,
         since: ChapterId,
         chapter: ChapterId,
     ) -> impl Iterator<Item = &BigUint> {
-        // A chapter is newer than its parent.
         self.lineage(self.opening_of(chapter))
             .take_while(move |moment| moment.chapter.0 > since.0)
             .map(|moment| &self.chapters[moment.chapter.0].generation)
     }
 
-    /// The given generation in the past of `now`, after any edits that were made in it.
+    /// The moment at `generation` in the past of `now`, after any edits made at that generation.
     pub fn earlier(&self, now: Moment, generation: BigUint) -> Moment {
         let generation = generation.max(self.first_generation());
         let had_begun = |moment: &Moment| self.chapters[moment.chapter.0].generation <= generation;
@@ -163,11 +176,12 @@ impl History {
         Moment { chapter, generation }
     }
 
-    /// The first generation in which the pasts of two moments may differ, unless they are of one chapter.
+    /// The first generation at which the pasts of two moments may differ, or `None` if they are on
+    /// the same branch.
     pub fn parting(&self, one: &Moment, other: &Moment) -> Option<BigUint> {
         let [mut one, mut other] = [one, other].map(|end| self.lineage(end.clone()).peekable());
         let mut parting = None;
-        // A chapter is newer than its parent, so the newer of the two is never the one that they share.
+        // Climb from the newer branch, which cannot be the common ancestor, until the two meet.
         while let (Some(a), Some(b)) = (one.peek(), other.peek())
             && a.chapter != b.chapter
         {
@@ -178,7 +192,7 @@ impl History {
         parting.cloned()
     }
 
-    /// The latest cells of this very chapter that are kept, up to `generation`.
+    /// The latest stored cells of this branch itself, at or before `generation`.
     fn start_for(&self, chapter: ChapterId, generation: &BigUint) -> Option<&Setup> {
         let own = self
             .keyframes
@@ -192,6 +206,7 @@ impl History {
         usable.max_by_key(|setup| setup.exact_generation()).or(beginning)
     }
 
+    /// Collects what is needed to rebuild `end` in a separate simulation.
     pub fn replica(&self, end: Moment) -> Replica {
         let (mut edits, mut at) = (Vec::new(), end.clone());
         loop {
@@ -207,24 +222,25 @@ impl History {
                     cells: after.clone(),
                 });
             }
-            // The first chapter is a beginning.
+            // The first branch always has a start, so the loop ends there at the latest.
             at = Moment { chapter: parent.unwrap_or(Self::FIRST), generation: generation.clone() };
         }
     }
 
-    /// The moment at which a chapter began.
+    /// The moment at which a branch began.
     pub fn opening_of(&self, chapter: ChapterId) -> Moment {
         Moment { chapter, generation: self.chapters[chapter.0].generation.clone() }
     }
 
-    /// The way from `now` to `end`.
+    /// Plans the steps from `now` to `end`.
     pub fn route(&self, mut now: Moment, end: Moment) -> VecDeque<Leg> {
         let last_chapter = end.chapter;
         let lineage: Vec<Moment> = self.lineage(end).collect();
-        // A chapter is newer than its parent, so the lineage is sorted.
+        // A branch is newer than its parent, so the lineage is sorted.
         let is_on_the_way = |chapter: ChapterId| {
             lineage.binary_search_by(|moment| chapter.0.cmp(&moment.chapter.0)).is_ok()
         };
+        // Patches made at the current generation can be undone in place, without a replay.
         let mut reverts = VecDeque::new();
         while let Chapter { parent: Some(parent), ref generation, change: Change::Patch { .. } } =
             self.chapters[now.chapter.0]
@@ -235,7 +251,7 @@ impl History {
             now.chapter = parent;
         }
 
-        // Built from the end backwards, until there is somewhere to set out from.
+        // Work back from the end, until reaching the current cells or a stored copy.
         let mut legs = VecDeque::new();
         for Moment { chapter, generation } in lineage {
             let start = self.start_for(chapter, &generation);
@@ -251,7 +267,7 @@ impl History {
                 legs.push_front(Leg::Apply(chapter));
                 continue;
             };
-            // Whoever steps back once is likely to do so again.
+            // One step back is often followed by more, so leave a keyframe shortly before the end.
             if chapter == last_chapter && generation > setup.exact_generation() + 256u16 {
                 legs.push_front(Leg::Keyframe);
                 legs.push_front(Leg::Advance(generation - 64u8));

@@ -1,4 +1,5 @@
-//! Identifying the pattern or the selection on a thread of its own, so that the window goes on answering.
+//! Identifies the pattern or the selection on a background thread, so that the window stays
+//! responsive.
 
 use super::clip::check_handleable;
 use super::document::Document;
@@ -9,7 +10,7 @@ use crate::life::Rect;
 use crate::platform::task::BackgroundTask;
 use crate::simulation::{Seed, Setup};
 
-/// Dropping it ends the work.
+/// An identification in progress, or its result. Dropping it cancels the work.
 pub(crate) struct Inquest {
     pub is_of_a_selection: bool,
     task: BackgroundTask<Identity>,
@@ -17,7 +18,7 @@ pub(crate) struct Inquest {
 }
 
 impl Inquest {
-    /// A selection is taken alone, on the infinite plane.
+    /// Starts the task. A selection is run by itself on the infinite plane.
     pub(super) fn open(document: &mut Document, selection: Option<Rect>) -> Result<Self> {
         let setup = match selection {
             Some(selection) => {
@@ -29,7 +30,7 @@ impl Inquest {
                 document.simulation().replayable_from_here()?
             }
         };
-        // The window's own engine was chosen for drawing.
+        // Choose the engine afresh, because the window's was chosen to suit drawing.
         let engine = Options { max_memory: document.options.max_memory, ..Options::default() };
         let task = BackgroundTask::start(move |canceller| {
             identify_setup(
@@ -40,7 +41,7 @@ impl Inquest {
         Ok(Self { is_of_a_selection: selection.is_some(), task, finding: None })
     }
 
-    /// `None` while it is at work.
+    /// The result, or `None` while the task is still running.
     pub fn finding(&mut self) -> Option<&Result<Identity>> {
         self.finding = self.finding.take().or_else(|| self.task.take());
         self.finding.as_ref()

@@ -1,4 +1,4 @@
-//! Reading what is to take the pattern's place.
+//! Loads a pattern to replace the current one.
 
 use std::path::{Path, PathBuf};
 
@@ -7,6 +7,7 @@ use crate::format::{self, ReadOptions, checkpoint};
 use crate::life::{Pattern, Size};
 use crate::simulation::{Setup, Start};
 
+/// Where a pattern is read from.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Origin {
     BuiltIn(&'static str),
@@ -26,7 +27,8 @@ impl Origin {
         }
     }
 
-    /// With a `size`, the pattern goes on a torus of that size, whatever grid it names.
+    /// Loads the pattern or checkpoint. With a `size`, it goes on a torus of that size, whatever
+    /// grid it names.
     pub(super) fn load(&self, size: Option<Size>, max_memory: Option<u64>) -> Result<Loaded> {
         let file = if let Self::File(path) = self { Some(path.clone()) } else { None };
         let (start, warnings) = match file.as_deref().filter(|path| checkpoint::is_checkpoint(path))
@@ -48,7 +50,7 @@ impl Origin {
         Ok(Loaded { setup: start.resolve()?, file, warnings })
     }
 
-    /// A size that would let it open, if it cannot open as it is for want of one.
+    /// A grid size with which the pattern would open, if it cannot open without one.
     pub fn size_that_would_do(&self, max_memory: Option<u64>) -> Option<Size> {
         let options = ReadOptions { is_grid_given: true, ..ReadOptions::within(max_memory) };
         let frame = self.read(options).ok()?.frame();
@@ -67,17 +69,18 @@ pub(crate) struct Loaded {
 }
 
 impl Loaded {
-    /// All of it is read now, since the file will not stay.
+    /// Loads a recovery file. All its cells are read now, because the file will be replaced or
+    /// deleted.
     pub(super) fn recovered(path: &Path, max_memory: Option<u64>) -> Result<Self> {
         let pattern = format::open(path, ReadOptions::for_a_start(max_memory))?;
         Ok(Self { setup: Start::pattern(pattern).resolve()?, file: None, warnings: Vec::new() })
     }
 }
 
-/// What is to take the place of the pattern.
+/// What replaces the current pattern.
 #[derive(Clone)]
 pub(crate) enum Incoming {
-    /// The window closes.
+    /// Nothing, because the window is closing.
     Nothing,
     Empty,
     Pattern(Box<Loaded>),

@@ -1,9 +1,14 @@
-//! What the window shows and what can be done to it, with no window: nothing here knows of egui.
+//! The pattern editor, without its user interface. Nothing here depends on egui, so all of it can
+//! be tested without a window.
 //!
-//! A [`Document`] is the pattern, which runs, takes edits and travels through its `history`. A
-//! [`Workspace`] adds the camera, the selection and the open [`Dialog`]. `perform`, `gestures`,
-//! `placing` and `files` say what commands, the pointer, pasting, and opening and saving do to it.
-//! [`Outputs`] are the files that are saved on closing.
+//! - A [`Document`] is the pattern with its `history`. It can be run, edited, and taken back to any
+//!   earlier generation.
+//! - A [`Workspace`] adds the rest of the window's state: the camera, the tool, the selection and
+//!   the open [`Dialog`].
+//! - The window passes [`Command`]s and mouse [`Gesture`]s to the workspace, and carries out the
+//!   [`Request`]s that the workspace makes in return.
+//! - [`Outputs`] are the files that are saved on closing, and [`Recovery`] keeps unsaved edits on
+//!   disk in case of a crash.
 
 mod clip;
 mod command;

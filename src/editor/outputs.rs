@@ -1,9 +1,9 @@
 //! The files that `-o` names, which are saved when the window closes.
 //!
-//! Closing writes the current generation to them without a question, unless that would lose a
-//! drawing: edits that the pattern has since run on from, or the pattern that a file was opened with
-//! or saved with. Then the user is asked. If the window ends with nobody to ask, as on a signal, the
-//! drawing goes in the file and the current generation beside it.
+//! Closing writes the current generation to them without asking, unless that would lose a
+//! *drawing*: either edits at an earlier generation, or the pattern that the file already holds. In
+//! that case the user is asked. If that is not possible, as after a signal, the drawing is saved in
+//! the file and the current generation in a file beside it.
 
 use std::path::{Path, PathBuf};
 
@@ -22,7 +22,7 @@ struct Output {
 }
 
 impl Output {
-    /// Whether it holds a pattern that the window has since replaced by another.
+    /// Whether the file holds a pattern that the window has since replaced with another.
     fn holds_another_pattern(&self, document: &Document) -> bool {
         self.holds.as_ref().is_some_and(|held| !held.is_of_the_same_pattern(&document.current()))
     }
@@ -35,7 +35,7 @@ impl Output {
         self.holds.as_ref().is_some_and(|held| held.is_like(version))
     }
 
-    /// The generation that it holds, if saving `version` would replace that by another.
+    /// The generation that the file holds, if it is not that of `version`.
     fn other_generation(&self, version: &Version) -> Option<&BigUint> {
         self.holds.as_ref().map(Version::generation).filter(|&held| held != version.generation())
     }
@@ -58,7 +58,7 @@ impl Outputs {
         Self { files: paths.iter().map(output).collect(), began_empty }
     }
 
-    /// Records that `path`, which may be any file, has been opened as `version` or saved with it.
+    /// Records that `path` now holds `version`. Does nothing if `path` is not one of the outputs.
     pub fn note_contents(&mut self, path: &Path, version: &Version) {
         let Ok(file) = path.canonicalize() else { return };
         for output in &mut self.files {
@@ -72,7 +72,7 @@ impl Outputs {
         self.files.iter().filter(|output| output.is_for_the_cells_of(document))
     }
 
-    /// The first file that is to get the document's cells, if any is.
+    /// The first file in which the document's cells will be saved, if any.
     pub(super) fn main_file<'a>(&'a self, document: &'a Document) -> Option<&'a Path> {
         self.cell_files(document).next().map(|output| output.path.as_path())
     }
@@ -87,15 +87,15 @@ impl Outputs {
         self.cell_files(document).find_map(|output| output.other_generation(version)).cloned()
     }
 
-    /// Whether the current generation can be saved in the files with no drawing lost.
+    /// Whether the current generation can be saved in the files without losing a drawing.
     pub fn can_keep_the_current_generation(&self, document: &Document) -> bool {
         self.main_file(document).is_some()
             && !document.has_left_a_drawing()
             && self.replaced_by(document, &document.current()).is_none()
     }
 
-    /// Saves `version` in each file that is to get the cells, and gives what their formats lost.
-    /// Without `may_replace`, it leaves out the files that hold another generation.
+    /// Saves `version` in each file that takes cells, and returns warnings about what the formats
+    /// lose. Without `may_replace`, files that hold another generation are skipped.
     pub(super) fn save(
         &mut self,
         document: &mut Document,
@@ -119,9 +119,9 @@ impl Outputs {
         Ok(warnings)
     }
 
-    /// Once the window has closed, takes from the document's run each file that is not to get the
-    /// current generation. Unless the user `was_asked`, it saves an unsaved drawing in them.
-    /// What the user should know is added to `notes`.
+    /// Call this after the window has closed. It stops the run from writing the current generation
+    /// to files where that would lose something. Unless the user `was_asked`, it saves an unsaved
+    /// drawing in them instead. Messages for the user are added to `notes`.
     pub fn settle(
         &mut self,
         document: &mut Document,
@@ -142,9 +142,10 @@ impl Outputs {
                 document.player.run.skip_output(path);
                 notes.push(format!("{} holds another pattern, and is unchanged", path.display()));
             } else if !output.is_picture && !is_safe {
-                match std::mem::take(&mut wants_a_copy) {
-                    true => document.player.run.save_output_beside(path),
-                    false => document.player.run.skip_output(path),
+                if std::mem::take(&mut wants_a_copy) {
+                    document.player.run.save_output_beside(path);
+                } else {
+                    document.player.run.skip_output(path);
                 }
             } else if has_nothing_to_save && output.holds.is_none() && has_contents(path) {
                 document.player.run.skip_output(path);

@@ -1,4 +1,4 @@
-//! What each command does.
+//! Carries out commands, and says which are enabled or switched on.
 
 use super::clip::PasteMode;
 use super::command::{Command, Tool};
@@ -11,13 +11,13 @@ use crate::life::Point;
 use crate::render::{Colouring, Theme};
 use crate::run::Player;
 
-/// The next of `all`, and after the last the first.
+/// The item after `now` in `all`, wrapping round at the end.
 fn after<T: Copy + PartialEq>(now: T, all: &[T]) -> T {
     all.iter().copied().skip_while(|&each| each != now).nth(1).unwrap_or(all[0])
 }
 
 impl Workspace {
-    /// Whether a command is switched on, if it is a switch.
+    /// Whether a toggle is switched on. `None` for other commands.
     pub fn is_on(&self, command: Command) -> Option<bool> {
         Some(match command {
             Command::Use(tool) => self.tool == tool,
@@ -35,6 +35,7 @@ impl Workspace {
         })
     }
 
+    /// Whether the command is enabled.
     pub fn can(&self, command: Command) -> bool {
         match command {
             Command::Undo => self.document.can_undo(),
@@ -51,6 +52,7 @@ impl Workspace {
         }
     }
 
+    /// Runs the command, and shows its error if it fails.
     pub fn perform(&mut self, command: Command) {
         self.message = None;
         if matches!(command, Command::Toggle | Command::Step | Command::BigStep)

@@ -1,4 +1,6 @@
-//! Pieces of a pattern on the move: copied, pasted, carried and placed.
+//! Copying, pasting and moving parts of the pattern.
+//!
+//! A pasted pattern first *floats*: it follows the pointer until a click places it.
 
 use super::clip::Clip;
 use super::dialog::{Dialog, RoomForm};
@@ -32,7 +34,7 @@ impl Workspace {
         if cuts { self.document.clear(Some(selection)) } else { Ok(()) }
     }
 
-    /// Hangs the pattern from `origin` on the pointer.
+    /// Loads a pattern, and makes it float.
     pub fn fetch(&mut self, origin: &Origin) -> Result<()> {
         // Under a History or Super rule, a table of numbers holds states.
         let given_rule = Some(self.document.rule()).filter(|rule| rule.is_marked());
@@ -53,7 +55,7 @@ impl Workspace {
         Ok(())
     }
 
-    /// That of the pattern that is being placed, unless it is in force.
+    /// The floating pattern's rule, if it differs from the document's.
     pub fn rule_on_offer(&self) -> Option<Rule> {
         self.floating.as_ref()?.rule.filter(|&own| own != self.document.rule().as_written())
     }
@@ -69,7 +71,8 @@ impl Workspace {
         )
     }
 
-    /// Puts the floating pattern down. If it does not fit, it asks what to do.
+    /// Places the floating pattern, or asks what to do if it does not fit. With `keeps_it`, it goes
+    /// on floating.
     pub(super) fn place(&mut self, middle: Point, keeps_it: bool) -> Result<()> {
         self.settle_marks()?;
         let Some(clip) = &self.floating else { return Ok(()) };
@@ -98,6 +101,7 @@ impl Workspace {
         Ok(())
     }
 
+    /// Places the floating pattern, cutting off any part outside the grid.
     pub fn place_what_fits(&mut self, middle: Point, keeps_it: bool) -> Result<()> {
         if let Some(clip) = &self.floating {
             self.document.stamp_clip(clip, middle, self.paste_mode)?;
@@ -106,7 +110,7 @@ impl Workspace {
         Ok(())
     }
 
-    /// The floating pattern stays on the pointer.
+    /// Changes the grid so that the floating pattern will fit. The pattern goes on floating.
     pub fn make_room(&mut self, universe: Universe) -> Result<()> {
         self.document.change_rule_and_grid(self.document.rule(), universe, false)
     }
@@ -117,7 +121,7 @@ impl Workspace {
         Ok(())
     }
 
-    /// The pattern that is being placed, or else the selection.
+    /// Advances the floating pattern, or else the selection, by one generation.
     pub(super) fn advance_piece(&mut self) -> Result<()> {
         let Some(clip) = &mut self.floating else {
             self.selection = Some(self.document.advance_alone(self.selected()?)?);

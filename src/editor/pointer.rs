@@ -1,4 +1,4 @@
-//! The mouse: what it can do, and what it is doing.
+//! Mouse events, and the state of the drag in progress.
 
 use super::clip::Clip;
 use crate::life::Point;
@@ -8,13 +8,14 @@ use crate::render::Pixel;
 pub(crate) enum MouseButton {
     Left,
     Right,
-    /// The middle one, or any further one.
+    /// The middle button, or any further one.
     Other,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) enum Gesture {
-    /// `pixel` counts from the canvas's corner, even where a panel or a dialog lies over it.
+    /// `pixel` is relative to the canvas's corner, even if a panel or a dialog is under the
+    /// pointer.
     Move {
         pixel: Pixel,
         is_over_canvas: bool,
@@ -30,7 +31,7 @@ pub(crate) enum Gesture {
 }
 
 pub(crate) enum Drag {
-    /// `path` starts at the last cell that was drawn, and goes on with those not yet drawn.
+    /// Freehand drawing. `path` holds the last cell drawn, followed by those not yet drawn.
     Stroke {
         state: u8,
         path: Vec<Point>,
@@ -40,7 +41,7 @@ pub(crate) enum Drag {
         from: Point,
         to: Point,
     },
-    /// The selection's cells, which stay where they are until they are let go.
+    /// Moving the selection. The grid does not change until the button is released.
     Carry {
         clip: Clip,
         from: Point,
@@ -57,7 +58,7 @@ pub(crate) enum Drag {
 
 #[derive(Default)]
 pub(crate) struct Pointer {
-    /// Where it is, unless that is over a panel or outside the window.
+    /// The pointer's position, or `None` if it is over a panel or outside the window.
     pub over_canvas: Option<Pixel>,
     pub(super) drag: Option<(MouseButton, Drag)>,
 }

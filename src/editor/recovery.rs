@@ -1,7 +1,7 @@
-//! A copy of the unsaved edits on disk, for after a crash.
+//! Keeps unsaved edits on disk, so that they can be recovered after a crash.
 //!
-//! Each window has checkpoints of its own, which it keeps locked. So one that is not locked was
-//! left behind.
+//! Each window writes its own checkpoint files and keeps them locked. A file that is not locked was
+//! therefore left by a window that has ended.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -15,9 +15,10 @@ use crate::life::Rect;
 use crate::platform::lock::FileLock;
 use crate::platform::task::BackgroundTask;
 
-/// The least time from one copy to the next.
+/// The shortest time between two writes.
 const REST: Duration = Duration::from_secs(1);
 
+/// A recovery file, locked until this is dropped.
 struct Held {
     path: PathBuf,
     _lock: Option<FileLock>,
@@ -33,10 +34,10 @@ impl Held {
     }
 }
 
-/// What another window left behind.
+/// A recovery file that another window left behind.
 pub(crate) struct Orphan {
     file: Held,
-    /// What that window called its pattern.
+    /// The name of that window's pattern.
     pub name: String,
     pub generation: u64,
 }
@@ -46,7 +47,7 @@ impl Orphan {
         &self.file.path
     }
 
-    /// The latest.
+    /// Finds and locks the newest orphan in `folder`.
     fn find(folder: &Path) -> Option<Self> {
         let files = std::fs::read_dir(folder.canonicalize().ok()?)
             .ok()?
@@ -71,7 +72,7 @@ impl Orphan {
 #[derive(Default)]
 struct KeptCopy {
     file: Option<Held>,
-    /// What the file holds, or is about to.
+    /// The version that the file holds, or that is being written to it.
     version: Option<Version>,
 }
 
@@ -83,7 +84,7 @@ impl KeptCopy {
     }
 }
 
-/// By default it keeps nothing.
+/// A window's recovery files. The default has no folder, and writes nothing.
 #[derive(Default)]
 pub(crate) struct Recovery {
     folder: Option<PathBuf>,
@@ -107,20 +108,21 @@ impl Recovery {
         self.orphan = self.folder.as_deref().and_then(Orphan::find);
     }
 
-    /// The orphan's file is this window's from now on, so the edits are never without one.
+    /// Takes over the orphan's file, so that the recovered edits are on disk at all times.
     pub(super) fn adopt_orphan(&mut self) {
         self.forget();
         self.copies[1].file = self.orphan.take().map(|orphan| orphan.file);
         self.orphan = self.folder.as_deref().and_then(Orphan::find);
     }
 
-    /// Brings the file up to date, in the background. After an error it rests until the edits are saved or given up.
+    /// Updates the files in the background. After an error, it stops until the edits are saved or
+    /// discarded.
     pub fn tend(&mut self, document: &Document, name: String) -> Result<()> {
         self.try_to_tend(document, name, MOST_ANCHORED_CELLS)
             .inspect_err(|_| (self.has_failed, self.writing) = (true, None))
     }
 
-    /// Refuses a pattern that occupies more than `max_cells`.
+    /// Starts at most one write. Fails if the pattern occupies more than `max_cells`.
     fn try_to_tend(&mut self, document: &Document, name: String, max_cells: u64) -> Result<()> {
         if !document.has_unsaved_edits() {
             self.forget();
@@ -160,8 +162,8 @@ impl Recovery {
         Ok(())
     }
 
-    /// For a window that is ended without being asked about its edits. This is their last chance,
-    /// so it copies a pattern of any size, and tries again after an earlier failure.
+    /// Writes the files and waits, for a window that ends without asking about its edits. This is
+    /// their last chance, so it copies a pattern of any size, and retries after an earlier failure.
     pub fn flush(&mut self, document: &Document, name: String) -> Result<()> {
         if self.finish_writing().is_err() || self.has_failed {
             self.has_failed = false;
@@ -179,12 +181,12 @@ impl Recovery {
         self.writing.take().map_or(Ok(()), |mut writing| writing.wait())
     }
 
-    /// The edits have been saved or given up.
+    /// Deletes the files, because the edits have been saved or discarded.
     pub fn forget(&mut self) {
         if let Some(writing) = &self.writing {
             writing.cancel();
         }
-        // A file that was still being written would come back.
+        // Wait for the writer first, or it could recreate a deleted file.
         let _ = self.finish_writing();
         self.has_failed = false;
         self.copies.iter_mut().for_each(KeptCopy::remove);

@@ -1,4 +1,4 @@
-//! A moment of the history, made again on a simulation of its own.
+//! Rebuilds a moment of the history in a separate simulation, for saving and for crash recovery.
 
 use num_bigint::BigUint;
 
@@ -7,11 +7,12 @@ use crate::error::{Error, Result};
 use crate::life::{Cells, Rect};
 use crate::simulation::{Count, Setup, Simulation};
 
-/// All that it takes, so that another thread can do it.
+/// A start and the edits that follow it. It owns its data, so it can be sent to another thread.
 pub(super) struct Replica {
     pub start: Setup,
-    /// The earliest first.
+    /// The edits, earliest first.
     pub edits: Vec<Edit>,
+    /// The generation at which to stop.
     pub generation: BigUint,
 }
 
@@ -22,7 +23,7 @@ pub(super) struct Edit {
 }
 
 impl Replica {
-    /// It fails as soon as `goes_on` says no.
+    /// Runs the replay. Fails as soon as `goes_on` returns `false`.
     pub fn make(self, options: &Options, goes_on: impl Fn() -> bool) -> Result<Simulation> {
         let mut simulation = Simulation::from_setup(self.start, options)?;
         simulation.disown_origin();

@@ -1,5 +1,5 @@
-//! What the window remembers from one launch to the next. Losing it costs little, so whatever goes
-//! wrong with its file is passed over.
+//! The settings that the window remembers between launches. Losing them costs little, so errors in
+//! reading or writing their file are ignored.
 
 use std::path::{Path, PathBuf};
 
@@ -13,7 +13,7 @@ const FILE: &str = "settings.json";
 const MOST_BYTES: u64 = 1 << 20;
 const MOST_RECENT: usize = 20;
 
-/// Where settings and recovered edits are kept.
+/// The folder for settings and recovery files.
 pub(crate) fn own_folder() -> Option<PathBuf> {
     let named = std::env::var_os("LIFEWARP_CONFIG").filter(|folder| !folder.is_empty());
     named.map(PathBuf::from).or_else(|| Some(dirs::config_dir()?.join("lifewarp")))
@@ -25,7 +25,7 @@ pub(crate) struct WindowSize {
     pub is_maximised: bool,
 }
 
-/// Its fields keep their names and meanings.
+/// These fields are stored in the settings file, so their names and meanings must not change.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct WindowSettings {
@@ -37,9 +37,9 @@ pub(crate) struct WindowSettings {
     pub graph: bool,
     pub patterns: bool,
     pub window: WindowSize,
-    /// The latest first.
+    /// Recently used files, newest first.
     pub recent: Vec<PathBuf>,
-    /// The one that the browser shows.
+    /// The folder that the pattern browser shows.
     pub folder: Option<PathBuf>,
 }
 
@@ -61,6 +61,7 @@ impl Default for WindowSettings {
     }
 }
 
+/// The contents of the settings file, if it exists and is valid.
 fn stored(folder: &Path) -> Option<Value> {
     let path = folder.join(FILE);
     path.metadata().ok().filter(|file| file.is_file() && file.len() <= MOST_BYTES)?;
@@ -73,8 +74,8 @@ impl WindowSettings {
         stored(folder).and_then(|value| Self::deserialize(value).ok()).unwrap_or_default()
     }
 
-    /// Saves only what differs from `at_launch`, so that neither a flag nor another window's choice
-    /// is taken for this one's.
+    /// Saves only the settings that differ from `at_launch`. That way a command-line flag is not
+    /// made permanent, and another window's changes are not overwritten.
     pub fn save(&self, at_launch: &Self, folder: &Path) {
         let (Ok(Value::Object(now)), Ok(before)) =
             (serde_json::to_value(self), serde_json::to_value(at_launch))
@@ -105,7 +106,7 @@ impl WindowSettings {
     }
 
     pub fn note_recent(&mut self, file: &Path) {
-        // JSON holds no path that is not text.
+        // JSON cannot hold a path that is not valid Unicode.
         let Some(file) = std::path::absolute(file).ok().filter(|file| file.to_str().is_some())
         else {
             return;

@@ -1,4 +1,5 @@
-//! What the browser offers: the built-in patterns, recent files, Golly's and those of a folder.
+//! What the pattern browser lists: built-in patterns, recent files, Golly's collection and a chosen
+//! folder.
 
 use std::path::{Path, PathBuf};
 
@@ -10,11 +11,12 @@ use crate::life::{Blocks, DensityMap, Rect, Rule};
 use crate::numbers::metric;
 use crate::platform::cancel::Canceller;
 
-/// A folder is searched no further than this.
+/// Limits on searching a folder: the patterns found, the entries visited, and the depth.
 const MOST_FILES: usize = 20_000;
 const MOST_ENTRIES: usize = 500_000;
 const DEEPEST: usize = 8;
-/// A larger file, or one whose cells take more, gets no preview.
+/// A file gets no preview if it is larger than this, or if its cells need more memory than the next
+/// limit.
 const MOST_PREVIEWED_BYTES: u64 = 16 << 20;
 const MOST_PREVIEW_MEMORY: u64 = 256 << 20;
 
@@ -31,7 +33,7 @@ pub(crate) enum Shelf {
 pub(crate) struct ShelfItem {
     pub shelf: Shelf,
     pub title: String,
-    /// What it does, or where it lies.
+    /// A built-in pattern's behaviour, or a file's folder.
     pub detail: String,
     pub origin: Origin,
 }
@@ -46,7 +48,7 @@ impl ShelfItem {
         })
     }
 
-    /// Its detail is its folder, from `root` on.
+    /// The item for a file, with its folder shown relative to `root`.
     pub fn of_file(shelf: Shelf, path: PathBuf, root: &Path) -> Self {
         let folder = path.parent().unwrap_or(root);
         let [title, detail] = [
@@ -57,7 +59,7 @@ impl ShelfItem {
         Self { shelf, title, detail, origin: Origin::File(path) }
     }
 
-    /// Those of an installed Golly, and then those within `folder`.
+    /// Lists the patterns of an installed Golly, and then those in `folder`.
     pub fn on_disk(folder: Option<PathBuf>, canceller: &Canceller) -> Vec<Self> {
         let roots = [(Shelf::Golly, rules::gollys_patterns()), (Shelf::Folder, folder)];
         let within = |(shelf, root): (Shelf, PathBuf)| {
@@ -72,7 +74,7 @@ impl ShelfItem {
             .collect()
     }
 
-    /// Whether it has each of the `words`, which are in lower case.
+    /// Whether the title or the detail contains each of the `words`, which must be in lower case.
     pub fn has(&self, words: &str) -> bool {
         let own = format!("{} {}", self.title, self.detail).to_lowercase();
         words.split_whitespace().all(|word| own.contains(word))
@@ -101,12 +103,13 @@ fn patterns_within(root: &Path, canceller: &Canceller) -> Vec<PathBuf> {
 pub(crate) struct Thumbnail {
     pub map: DensityMap,
     pub rule: Rule,
-    /// Its size and its rule.
+    /// The pattern's size and rule.
     pub caption: String,
 }
 
 impl Thumbnail {
-    /// In at most so many blocks across and down. It is `None` if there is too much or nothing to show.
+    /// Makes a thumbnail of at most `across` by `down` blocks. `None` if the file is too large or
+    /// has no cells.
     pub fn of(origin: &Origin, [across, down]: [u64; 2]) -> Result<Option<Self>> {
         if let Origin::File(path) = origin
             && !path
@@ -119,7 +122,7 @@ impl Thumbnail {
         let Some(bbox) = pattern.bbox() else { return Ok(None) };
         let Rect { width, height, .. } = bbox;
         let level = width.div_ceil(across).max(height.div_ceil(down)).next_power_of_two().ilog2();
-        // A tree has its cells in their own place.
+        // A quadtree's cells are at their real position, whereas a list of cells starts at (0, 0).
         let place = pattern.position.filter(|_| pattern.tree.is_some()).unwrap_or_default();
         let mut map = DensityMap::new(Blocks::covering(bbox.moved(place), level));
         match &pattern.tree {

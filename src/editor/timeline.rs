@@ -1,4 +1,4 @@
-//! The populations along one line through the history, which the graph shows and travels on.
+//! The data of the population graph: the populations along one path through the history.
 
 use super::history::{History, Moment};
 use crate::life::{Sample, Series};
@@ -6,7 +6,7 @@ use crate::numbers::saturated;
 
 pub(super) struct Timeline {
     pub series: Series,
-    /// The farthest moment of the line. Going back leaves it, so that one can come forward again.
+    /// The end of the path. Going back does not move it, so the user can scrub forward again.
     pub frontier: Moment,
 }
 
@@ -15,7 +15,8 @@ impl Timeline {
         Self { series: Series::default(), frontier }
     }
 
-    /// Makes it a line that goes through `now`, and adds `samples` from the way there.
+    /// Adds `samples`, which were counted on the way to `now`. If `now` is not on the path, the
+    /// path is first cut where the two diverge.
     pub fn note(
         &mut self,
         history: &History,

@@ -1,4 +1,4 @@
-//! The moments that undo and redo go to.
+//! The undo and redo stacks, which hold positions in the history.
 
 use super::history::{ChapterId, History, Moment};
 
@@ -10,14 +10,15 @@ struct Bookmark {
 
 #[derive(Clone)]
 pub(super) struct UndoMarks {
-    /// The latest that has not been undone. Going back to look at a generation before it gives nothing up.
+    /// The latest edit that has not been undone. Going back to view an earlier generation does not
+    /// change it.
     pub last_edit: ChapterId,
     undone: Vec<Bookmark>,
     done: Vec<Bookmark>,
 }
 
 impl UndoMarks {
-    /// The pattern may be running already, so its `first` moment is marked.
+    /// Starts with `first` on the undo stack, because the pattern may be running from the outset.
     pub fn new(first: Moment) -> Self {
         let last_edit = History::FIRST;
         Self { last_edit, undone: Vec::new(), done: vec![Bookmark { moment: first, last_edit }] }
@@ -32,7 +33,7 @@ impl UndoMarks {
         bookmark.moment
     }
 
-    /// Notes a moment that undo comes back to.
+    /// Pushes a moment for undo to return to, and clears the redo stack.
     pub fn mark(&mut self, now: Moment) {
         let now = self.at(now);
         if self.done.last() != Some(&now) {
@@ -49,6 +50,7 @@ impl UndoMarks {
         !self.undone.is_empty()
     }
 
+    /// Returns the latest marked moment other than `now`, and pushes `now` for redo.
     pub fn undo(&mut self, now: Moment) -> Option<Moment> {
         let earlier = self.done.iter().rposition(|bookmark| bookmark.moment != now)?;
         let earlier = self.done.drain(earlier..).next()?;

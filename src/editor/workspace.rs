@@ -1,4 +1,4 @@
-//! All that the window shows.
+//! The state of a window: its document, camera, tool, selection, dialog and message.
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -19,16 +19,17 @@ use crate::error::{Result, printable};
 use crate::life::{Rect, Sample};
 use crate::render::{Camera, Colouring, Look, Recorder};
 
-/// How long a message that is no error stays.
+/// How long a message is shown, unless it is an error.
 const MESSAGE_TIME: Duration = Duration::from_secs(5);
 
-/// What only the window itself can do.
+/// Something that the editor needs the window system to do.
 pub(crate) enum Request {
     Close,
     FullScreen,
     Present(bool),
     SetClipboard(String),
-    /// Reads the clipboard and hands it to [`Workspace::paste`], or opens it as the pattern.
+    /// Reads the clipboard, and either opens it as the pattern or passes it to
+    /// [`Workspace::paste`].
     GetClipboard {
         opens: bool,
     },
@@ -40,20 +41,20 @@ pub(crate) enum Request {
 
 pub(crate) struct Message {
     pub text: String,
-    /// An error has no end, and stays until it is dismissed.
+    /// When the message disappears. An error has `None`, and stays until it is dismissed.
     pub until: Option<Instant>,
 }
 
-/// What waits for the pattern's bounding box.
+/// An action that waits until the pattern's bounding box has been found.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Aim {
-    /// The first view of a pattern, which is not glided to.
+    /// Jump to the first view of a new pattern.
     Opening,
     Fit,
     Select,
 }
 
-/// What was counted of a generation.
+/// The generation on the screen, and its counts.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Headcount {
     pub generation: BigUint,
@@ -61,13 +62,14 @@ pub(crate) struct Headcount {
     pub bbox: Option<Rect>,
 }
 
+/// The display options that the user can toggle.
 pub(crate) struct Switches {
     pub look: Look,
     pub has_lines: bool,
     pub follows: bool,
     pub shows_patterns: bool,
     pub shows_graph: bool,
-    /// Whether nothing but the cells is shown.
+    /// Whether presentation mode is on, which hides everything but the cells.
     pub is_presenting: bool,
 }
 
@@ -75,36 +77,39 @@ pub(crate) struct Workspace {
     pub document: Document,
     pub camera: Camera,
     pub switches: Switches,
-    /// What it began with, but for the window's size and the files.
+    /// The settings at launch. Only the window's size, the folder and the recent files are kept
+    /// current.
     pub settings: WindowSettings,
-    /// The one that the browser shows, and whether its search is to get the keyboard.
+    /// The tab that the pattern browser shows.
     pub shelf: Shelf,
+    /// Whether the browser's search box should take the focus.
     pub wants_to_search: bool,
     pub tool: Tool,
-    /// The state that is drawn, if the rule has it.
+    /// The state to draw. Read it through [`Self::pen`], because the current rule may lack it.
     pub(super) pen: u8,
     pub paste_mode: PasteMode,
     pub pointer: Pointer,
     pub selection: Option<Rect>,
     pub(super) shifted: Option<Shifted>,
-    /// What the next click will stamp.
+    /// The pattern that follows the pointer, and that the next click will paste.
     pub floating: Option<Clip>,
     pub aim: Option<Aim>,
-    /// The generation on the screen.
+    /// The generation on the screen, which may lag behind the document's.
     pub shown: Headcount,
     pub has_been_counted: bool,
     pub dialog: Option<Dialog>,
     pub message: Option<Message>,
     pub requests: Vec<Request>,
     pub(super) file: Option<PathBuf>,
-    /// Whether `file` was saved from here or named by `-o`, so that Save need not ask for a name.
+    /// Whether `file` was saved by this window or named by `-o`, so that Save need not ask for a
+    /// name.
     pub owns_file: bool,
     pub outputs: Outputs,
-    /// Whether the user has been asked what to save, and has then let the window close.
+    /// Whether the user was asked what to save, and then let the window close.
     pub was_asked_on_closing: bool,
     pub recovery: Recovery,
     pub recorder: Option<Recorder>,
-    /// While the demonstration is shown: the look that it was given.
+    /// The style that the demonstration set, while it is being shown.
     pub(super) demonstration: Option<Look>,
     pub fill_density: f64,
 }
@@ -149,12 +154,13 @@ impl Workspace {
         }
     }
 
+    /// The settings to store for the next launch.
     pub fn current_settings(&self) -> WindowSettings {
         let mut settings = self.settings.clone().with_look(self.switches.look);
         let Switches { has_lines, shows_patterns, shows_graph, .. } = self.switches;
         (settings.grid_lines, settings.patterns, settings.graph) =
             (has_lines, shows_patterns, shows_graph);
-        // JSON holds no path that is not text.
+        // JSON cannot hold a path that is not valid Unicode.
         settings.folder.take_if(|folder| folder.to_str().is_none());
         settings
     }
@@ -166,17 +172,18 @@ impl Workspace {
         (self.file, self.owns_file) = (file, owns_it);
     }
 
-    /// Shows the pattern off, from edge to edge, until another takes its place.
+    /// Sets up the view for the demonstration, which lasts until another pattern is opened.
     pub fn demonstrate(&mut self, hint: &str) {
         let look = Look { colouring: Colouring::Activity, has_glow: true, ..self.switches.look };
         (self.switches.look, self.switches.shows_graph, self.demonstration) =
             (look, false, Some(look));
-        // A first drag is to explore.
+        // A newcomer's first drag should pan, not draw.
         self.tool = Tool::Move;
         self.message =
             Some(Message { text: hint.into(), until: Some(Instant::now() + 6 * MESSAGE_TIME) });
     }
 
+    /// Undoes the demonstration's settings, except any style that the user has since chosen.
     pub(super) fn end_demonstration(&mut self) {
         let Some(given) = self.demonstration.take() else { return };
         let (look, own) = (&mut self.switches.look, self.settings.look());
@@ -188,23 +195,25 @@ impl Workspace {
         self.document.player.set_speed(Default::default());
     }
 
+    /// Shows a message for a few seconds.
     pub fn say(&mut self, text: impl Into<String>) {
         self.message =
             Some(Message { text: text.into(), until: Some(Instant::now() + MESSAGE_TIME) });
     }
 
-    /// Shows a message that stays.
+    /// Shows a message until it is dismissed.
     pub fn complain(&mut self, text: impl ToString) {
         self.message = Some(Message { text: text.to_string(), until: None });
     }
 
+    /// Runs `action`, and shows its error if it fails.
     pub fn attempt(&mut self, action: impl FnOnce(&mut Self) -> Result<()>) {
         if let Err(error) = action(self) {
             self.complain(error);
         }
     }
 
-    /// That of the file, or else of the pattern.
+    /// The file's name, or else the pattern's.
     pub fn name(&self) -> String {
         let file = self.file.as_ref().and_then(|path| path.file_name());
         let name = file.map(|name| name.to_string_lossy().into_owned());
@@ -229,10 +238,11 @@ impl Workspace {
         self.switches.follows || self.aim.is_some()
     }
 
-    /// Takes the count of a generation that has just been drawn. `has_bbox` is whether it was in full.
+    /// Records the counts of the generation just drawn, and runs any action that was waiting for
+    /// its bounding box. `has_bbox` says whether the bounding box was computed.
     pub fn counted(&mut self, count: Headcount, has_bbox: bool) {
         let bbox = count.bbox;
-        // The graph ends where its numbers do.
+        // The graph leaves out counts that are too large for a sample.
         if let (Ok(generation), Ok(population)) =
             ((&count.generation).try_into(), (&count.population).try_into())
         {
@@ -246,7 +256,7 @@ impl Workspace {
                 self.camera.cover()
             }
             Some(Aim::Opening) => {
-                // A grid is shown whole unless the pattern would be lost in it.
+                // Show a finite grid whole, unless the pattern would be tiny in it.
                 let roomy = anything.grown(anything.width.max(anything.height).min(80) / 2 + 4);
                 let is_lost_in = |grid: &Rect| {
                     grid.width.max(grid.height) > 512.max(4 * roomy.width.max(roomy.height))
@@ -273,7 +283,7 @@ impl Workspace {
         }
     }
 
-    /// Keeps up with a change of grid, which undo can make too.
+    /// Resets the camera and the selection if the grid has changed, by an edit or by an undo.
     pub fn follow_the_grid(&mut self) {
         if self.camera.bounds != self.document.universe().rect() {
             self.camera.bounds = self.document.universe().rect();

@@ -1,4 +1,5 @@
-//! A way through the history that is being gone, and what it takes to call that off.
+//! Moves the simulation to another moment of the history, in slices, and in a way that can be
+//! cancelled.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -9,26 +10,32 @@ use crate::engine::Options;
 use crate::error::Result;
 use crate::simulation::{Setup, Simulation};
 
+/// A move through the history that is in progress.
 pub(super) struct Journey {
     pub destination: Moment,
+    /// The steps still to do.
     pub legs: VecDeque<Leg>,
     pub origin: Moment,
-    /// As they were before it.
+    /// The undo stacks before the seek, to restore if it is cancelled.
     pub marks: UndoMarks,
     pub way_back: WayBack,
 }
 
+/// How to return to the origin if the seek is cancelled.
 pub(super) enum WayBack {
-    /// It has only run forwards, so it can stop where it is.
+    /// The seek has only run forwards, so it can simply stop.
     Needless,
+    /// Load this copy of the cells.
     Copy(Box<Setup>),
-    /// The cells were too many to copy, and the replay has a simulation of its own.
+    /// Swap the original simulation back in. It was too large to copy, so the seek uses a second
+    /// one.
     Parked(Box<Simulation>),
-    /// It is another journey: there was no memory for that, or only edits were made or taken back.
+    /// Seek back to the origin. Either there was no memory for a copy, or only patches were applied
+    /// or undone.
     Replay,
 }
 
-/// What a journey moves.
+/// The parts of a document that a seek changes.
 pub(super) struct Traveller<'a> {
     pub simulation: &'a mut Simulation,
     pub chapter: &'a mut ChapterId,
@@ -37,11 +44,13 @@ pub(super) struct Traveller<'a> {
 }
 
 impl Traveller<'_> {
+    /// Loads `setup` into the simulation, rebuilding it if the rule or the grid differs.
     pub fn restore(&mut self, setup: Setup, chapter: ChapterId) -> Result<()> {
         let simulation = &mut *self.simulation;
-        match (setup.rule, setup.universe) == (simulation.setup().rule, simulation.universe()) {
-            true => simulation.rewind(&setup)?,
-            false => *simulation = Simulation::from_setup(setup, self.options)?,
+        if (setup.rule, setup.universe) == (simulation.setup().rule, simulation.universe()) {
+            simulation.rewind(&setup)?;
+        } else {
+            *simulation = Simulation::from_setup(setup, self.options)?;
         }
         simulation.disown_origin();
         *self.chapter = chapter;
@@ -50,7 +59,7 @@ impl Traveller<'_> {
 }
 
 impl Journey {
-    /// Goes the next leg, or about `slice` of it.
+    /// Does the next step, or as much of it as fits in about `slice`.
     pub fn go_on(&mut self, mut traveller: Traveller<'_>, slice: Duration) -> Result<()> {
         let Some(leg) = self.legs.pop_front() else { return Ok(()) };
         match leg {
@@ -80,7 +89,8 @@ impl Journey {
         Ok(())
     }
 
-    /// Takes the cells of `setup`. If a replay is to follow, the present ones are kept.
+    /// Loads `setup`. If a replay will follow, first keeps the current cells so that it can be
+    /// cancelled.
     fn leave_for(
         &mut self,
         setup: Setup,

@@ -1,4 +1,8 @@
-//! The pattern in the window: it runs, takes edits, and travels through its own history.
+//! The pattern in the window, which can be run, edited and moved through its history.
+//!
+//! Running forwards is the [`Player`]'s job. Anything else, such as undo or stepping back, starts a
+//! [`Journey`], which replays the [`History`] in slices. While that is in progress the simulation
+//! holds intermediate cells, which must not be shown or edited.
 
 mod journey;
 
@@ -19,26 +23,28 @@ use crate::numbers::{excess, saturated};
 use crate::run::Player;
 use crate::simulation::{SLICE, Seed, Setup, Simulation, Until, check_rule};
 
-/// When edits hold more than this, the past is forgotten.
+/// When the stored edits exceed this size, the history is discarded.
 const MOST_HISTORY_BYTES: u64 = 2 << 30;
 
-/// Differs whenever the cells do.
+/// Identifies the current cells: if the cells change, so does the stamp.
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Stamp {
+    /// Counts every change other than running forwards.
     pub revision: u64,
     pub generation: BigUint,
 }
 
-/// A moment that can be saved.
+/// A moment that the user can choose to save, and its name in the Save dialog.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Version {
     pub name: &'static str,
-    /// Which of the document's histories the moment is in.
+    /// Which of the document's successive histories the moment belongs to.
     history_number: u64,
     moment: Moment,
 }
 
 impl Version {
+    /// Whether the two are the same moment, whatever their names.
     pub fn is_like(&self, other: &Self) -> bool {
         self.is_of_the_same_pattern(other) && self.moment == other.moment
     }
@@ -57,18 +63,20 @@ pub(crate) struct Document {
     pub player: Player,
     pub options: Options,
     history: History,
-    /// How many earlier histories have been forgotten.
+    /// The number of earlier histories that have been discarded.
     history_number: u64,
     marks: UndoMarks,
     timeline: Timeline,
+    /// The branch that the simulation's cells are on.
     chapter: ChapterId,
-    /// What was last opened or saved.
+    /// The moment that was last opened or saved.
     saved: Option<Moment>,
     journey: Option<Journey>,
     revision: u64,
-    /// Work that takes no longer than this is done on the spot, so that input keeps its order.
+    /// Work that takes no longer than this is done before the call returns, so that the next input
+    /// sees its result.
     pub(super) at_once: Duration,
-    /// Running time that may still pass before a keyframe is worth its cost.
+    /// The running time left until the next keyframe.
     until_keyframe: Duration,
 }
 
@@ -92,7 +100,7 @@ impl Document {
         }
     }
 
-    /// Starts afresh. After an error nothing has changed.
+    /// Loads another pattern, and discards the history. On an error, nothing changes.
     pub fn replace(&mut self, setup: Setup) -> Result<()> {
         self.player.run.simulation = Simulation::from_setup(setup.clone(), &self.options)?;
         self.forget_all_before(setup);
@@ -129,39 +137,40 @@ impl Document {
         Stamp { revision: self.revision, generation: self.player.generation() }
     }
 
+    /// The moment that the simulation is actually at.
     fn now(&self) -> Moment {
         Moment { chapter: self.chapter, generation: self.player.generation() }
     }
 
-    /// Where it is, or will be once it has finished travelling.
+    /// The current moment as the user sees it: the destination, if a seek is in progress.
     fn moment(&self) -> Moment {
         self.journey.as_ref().map_or_else(|| self.now(), |journey| journey.destination.clone())
     }
 
-    /// Whether the cells are those of some other moment, on the way to the one that is wanted.
+    /// Whether a seek is in progress, so that the simulation's cells are not the ones to show.
     pub fn is_away(&self) -> bool {
         self.journey.is_some()
     }
 
-    /// The generation that it is working toward, if it is not just playing.
+    /// The generation that the document is seeking or stepping to, if any.
     pub fn goal(&self) -> Option<BigUint> {
         if self.is_away() { Some(self.moment().generation) } else { self.player.destination() }
     }
 
-    /// Running alone loses nothing, since it can be done again.
+    /// Running alone does not count as an edit, since it can be repeated.
     pub fn has_unsaved_edits(&self) -> bool {
         self.saved.as_ref().is_none_or(|saved| saved.chapter != self.marks.last_edit)
     }
 
-    /// Whether unsaved edits were made at any generation but the current one. Saving the current one
-    /// would then lose what was drawn.
+    /// Whether there are unsaved edits at any generation but the current one. Saving the current
+    /// generation would then lose what was drawn.
     pub fn has_left_a_drawing(&self) -> bool {
         if !self.has_unsaved_edits() {
             return false;
         }
         let now = self.moment();
         let since = self.saved.as_ref().map_or(History::FIRST, |saved| saved.chapter);
-        // A recovered pattern is a drawing from its first generation on.
+        // All of a recovered pattern is unsaved, including its first generation.
         let has_left_the_start =
             self.saved.is_none() && self.history.first_generation() != now.generation;
         has_left_the_start
@@ -196,7 +205,7 @@ impl Document {
         self.version(if is_the_start { "The start" } else { "The last edit" }, moment)
     }
 
-    /// Whether it has gone back to before its last edit.
+    /// Whether the document has gone back to before its last edit.
     pub fn has_later_edits(&self) -> bool {
         self.moment().chapter != self.marks.last_edit
     }
@@ -205,7 +214,8 @@ impl Document {
         self.version("The start", self.history.earlier(self.last_edit().moment, BigUint::ZERO))
     }
 
-    /// What a crash would lose: an edited start that later edits have left behind, and the last edit.
+    /// The versions that a crash would lose: the edited start, if it differs from the last edit,
+    /// and the last edit.
     pub(super) fn unsaved_versions(&self) -> [Option<Version>; 2] {
         let (start, last_edit) = (self.start(), self.last_edit());
         let is_on_disk =
@@ -215,7 +225,7 @@ impl Document {
             .map(|version| version.filter(|_| self.has_unsaved_edits()))
     }
 
-    /// What somebody who saves may mean, the earliest first.
+    /// The versions to offer for saving, earliest first.
     pub fn versions(&self) -> Vec<Version> {
         let mut versions = vec![self.start(), self.last_edit(), self.current()];
         versions.sort_by(|one, other| one.generation().cmp(other.generation()));
@@ -227,16 +237,16 @@ impl Document {
         self.history.replica(version.moment.clone())
     }
 
-    /// Lets `action` have the cells of `version`, and stays where it is.
+    /// Runs `action` on a simulation at `version`, without moving the document.
     pub fn with_version<T>(
         &mut self,
         version: &Version,
         action: impl FnOnce(&mut Simulation) -> Result<T>,
     ) -> Result<T> {
-        match version.moment == self.now() {
-            true => action(self.simulation()),
-            false => action(&mut self.replica_of(version).make(&self.options, || true)?),
+        if version.moment == self.now() {
+            return action(self.simulation());
         }
+        action(&mut self.replica_of(version).make(&self.options, || true)?)
     }
 
     pub fn can_undo(&self) -> bool {
@@ -251,7 +261,7 @@ impl Document {
         self.moment().generation > self.history.first_generation()
     }
 
-    /// Makes the present a moment that undo comes back to.
+    /// Adds an undo point at the current moment.
     pub fn mark(&mut self) {
         self.marks.mark(self.moment());
     }
@@ -267,7 +277,7 @@ impl Document {
         Ok(())
     }
 
-    /// Runs as fast as it can until the condition holds.
+    /// Runs at full speed until the condition holds.
     pub fn run_until(&mut self, until: Until) -> Result<()> {
         self.check_present()?;
         self.mark();
@@ -275,7 +285,7 @@ impl Document {
         Ok(())
     }
 
-    /// Pauses. A journey into the past is called off.
+    /// Pauses, and cancels any seek.
     pub fn stop(&mut self) -> Result<()> {
         self.player.pause();
         self.turn_back()
@@ -294,7 +304,7 @@ impl Document {
         self.go_to(self.history.first_generation())
     }
 
-    /// A generation before the first is taken as the first.
+    /// Runs forwards or seeks back to `generation`. One before the first is treated as the first.
     pub fn go_to(&mut self, generation: BigUint) -> Result<()> {
         self.player.run.simulation.check_reach(&generation)?;
         if generation > self.now().generation && !self.is_away() {
@@ -317,7 +327,8 @@ impl Document {
         self.travel(|marks, now| marks.redo(now))
     }
 
-    /// Sets out for the moment that `choose` makes of the present one.
+    /// Starts a seek to the moment that `choose` returns, given the undo stacks and the current
+    /// moment.
     fn travel(
         &mut self,
         choose: impl FnOnce(&mut UndoMarks, Moment) -> Option<Moment>,
@@ -345,12 +356,13 @@ impl Document {
         Traveller { simulation: &mut player.run.simulation, chapter, history, options }
     }
 
+    /// Continues the seek for about `slice`. If a step fails, the seek is cancelled.
     fn travel_on(&mut self, slice: Duration) -> Result<()> {
         let started = Instant::now();
         let Some(mut journey) = self.journey.take() else { return Ok(()) };
         while !journey.legs.is_empty() {
             if let Err(error) = journey.go_on(self.traveller(), slice) {
-                // A replay back would be likely to fail in the same way.
+                // Replaying back to the origin would probably fail in the same way.
                 if matches!(journey.way_back, WayBack::Replay) {
                     journey.way_back = WayBack::Needless;
                 }
@@ -366,7 +378,7 @@ impl Document {
         Ok(())
     }
 
-    /// Returns to where a journey began.
+    /// Cancels the seek, if there is one.
     fn turn_back(&mut self) -> Result<()> {
         let Some(Journey { destination, origin, marks, way_back, .. }) = self.journey.take() else {
             return Ok(());
@@ -391,7 +403,7 @@ impl Document {
         self.changed();
     }
 
-    /// Finishes a journey, however long it takes.
+    /// Completes any seek, however long it takes.
     pub fn come_back(&mut self) -> Result<()> {
         while self.is_away() {
             self.work(SLICE)?;
@@ -399,19 +411,21 @@ impl Document {
         Ok(())
     }
 
+    /// Fails if a seek is in progress.
     pub fn check_present(&self) -> Result<()> {
-        match self.is_away() {
-            true => Err(Error::input(
+        if self.is_away() {
+            return Err(Error::input(
                 "the pattern is still being replayed: wait a moment, or press Esc to call that off",
-            )),
-            false => Ok(()),
+            ));
         }
+        Ok(())
     }
 
-    /// Replaces `rect` by what `change` makes of it. Undo takes back all since the last [`Self::mark`].
+    /// Replaces the cells in `rect` with `change` of them. One undo reverts all patches since the
+    /// last [`Self::mark`].
     pub fn patch(&mut self, rect: Rect, change: impl FnOnce(&Cells) -> Cells) -> Result<()> {
         self.check_present()?;
-        // An edit is meant for the cells that are seen, and must not be run on toward a goal.
+        // The edit is meant for the generation on the screen, so stop heading for another.
         if self.player.destination().is_some() {
             self.player.pause();
         }
@@ -443,6 +457,7 @@ impl Document {
         self.record(Change::Begin(setup))
     }
 
+    /// Adds a branch for a change that has just been made to the simulation.
     fn record(&mut self, change: Change) -> Result<()> {
         self.chapter = self.history.add(self.now(), change);
         self.marks.last_edit = self.chapter;
@@ -460,24 +475,25 @@ impl Document {
         (self.marks, self.timeline) = (UndoMarks::new(self.now()), Timeline::new(self.now()));
     }
 
-    /// Has every generation counted, where that is cheap, or no longer.
+    /// Turns on or off the counting of every generation's population, where that is cheap.
     pub fn keep_a_chronicle(&mut self, is_wanted: bool) {
         if is_wanted != self.player.chronicle.is_some() {
             self.player.chronicle = is_wanted.then(Default::default);
         }
     }
 
-    /// The populations that are known, later ones included if it has come back from there.
+    /// The known populations. After going back, these include later generations.
     pub fn samples(&self) -> &[Sample] {
         self.timeline.series.samples()
     }
 
-    /// Takes counts of the current generation, or of those that it has just run through.
+    /// Adds populations to the graph. They must be of the current generation, or those just run
+    /// through.
     pub fn note(&mut self, samples: impl IntoIterator<Item = Sample>) {
         self.timeline.note(&self.history, self.now(), samples);
     }
 
-    /// Goes to a generation of the graph, with the edits that were made on the way there.
+    /// Seeks to a generation on the graph, including the edits that were made up to there.
     pub fn scrub_to(&mut self, generation: BigUint) -> Result<()> {
         let frontier = self.timeline.frontier.clone();
         let moment = self.history.earlier(frontier.clone(), generation.min(frontier.generation));
@@ -491,11 +507,12 @@ impl Document {
         self.player.start_over();
     }
 
-    /// How long until there is work to do. `None` is for ever.
+    /// The time until there is work to do, or `None` if the document is at rest.
     pub fn idle_for(&self) -> Option<Duration> {
         if self.is_away() { Some(Duration::ZERO) } else { self.player.idle_for() }
     }
 
+    /// Seeks or runs for about `slice`.
     pub fn work(&mut self, slice: Duration) -> Result<()> {
         if self.is_away() {
             return self.travel_on(slice);
@@ -509,6 +526,7 @@ impl Document {
         if self.until_keyframe.is_zero() { self.take_keyframe() } else { Ok(()) }
     }
 
+    /// Takes a keyframe, and schedules the next so that keyframes cost at most 5% of the time.
     fn take_keyframe(&mut self) -> Result<()> {
         let started = Instant::now();
         self.history.add_keyframe(self.chapter, &mut self.player.run.simulation)?;

@@ -127,7 +127,7 @@ pub(super) fn fill(ui: &mut Ui, workspace: &mut Workspace) -> Result<Verdict> {
         _ if middle.covers(visible) => ("what is in view", visible),
         _ => ("the middle of the view", visible.intersection(middle).unwrap_or(visible)),
     };
-    // A grid may be endless one way alone.
+    // A grid may be infinite in only one direction.
     let rect = rect.intersection(workspace.document.universe().rect()).unwrap_or(rect);
     ui.heading("Random fill");
     ui.label(format!("This replaces {what}, {} × {} cells.", rect.width, rect.height));
