@@ -66,7 +66,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         Err(error) => {
             let file = args.start.bare_file().map(|path| Origin::File(path.to_owned()));
             let offered = file
-                .filter(|origin| origin.size_that_would_do(engine.max_memory).is_some())
+                .filter(|origin| origin.suggested_size(engine.max_memory).is_some())
                 .ok_or(error)?;
             (Start::pattern(Default::default()).resolve()?, Some(offered))
         }

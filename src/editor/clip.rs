@@ -7,7 +7,7 @@ use crate::numbers::grouped;
 use crate::simulation::{Seed, Setup, Simulation, check_states};
 
 /// The most live cells in a clip. They are copied and rotated one at a time.
-const MOST_HANDLED: u64 = 20_000_000;
+const MAX_CLIP_CELLS: u64 = 20_000_000;
 
 /// How a clip's cells are combined with those under it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +51,7 @@ pub(crate) struct Clip {
 
 impl Clip {
     pub fn of(pattern: Pattern) -> Result<Self> {
-        check_handleable(pattern.cells.population())?;
+        check_clip_size(pattern.cells.population())?;
         let rule = pattern.rule;
         let Pattern { cells, width, height, .. } = pattern.cells.into();
         match cells.is_empty() {
@@ -99,13 +99,13 @@ impl Clip {
     }
 }
 
-pub(super) fn check_handleable(population: u64) -> Result<()> {
+pub(super) fn check_clip_size(population: u64) -> Result<()> {
     match population {
-        ..=MOST_HANDLED => Ok(()),
+        ..=MAX_CLIP_CELLS => Ok(()),
         count => Err(Error::TooLarge(format!(
             "{} live cells are too many to copy, paste, turn or identify; the most is {}. Save and open a file instead",
             grouped(count),
-            grouped(MOST_HANDLED)
+            grouped(MAX_CLIP_CELLS)
         ))),
     }
 }

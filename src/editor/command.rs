@@ -39,7 +39,7 @@ pub(crate) enum Command {
     /// Moves the selection by columns and rows, each -1, 0 or 1.
     Nudge(i8, i8),
     /// Advances only the selection, or the pattern being placed, by one generation.
-    AdvancePiece,
+    AdvanceSelection,
     PasteBy(PasteMode),
     NextPasteMode,
     /// Switches to the rule of the pattern being placed.

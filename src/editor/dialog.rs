@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use num_bigint::BigUint;
 
 use super::document::{Document, Version};
-use super::inquest::Inquest;
-use super::loading::{Incoming, Origin};
+use super::identify::IdentifyTask;
+use super::loading::{Origin, Replacement};
 use crate::error::{Error, Result};
 use crate::format::Format;
 use crate::format::rules::{Finder, RuleSpec};
@@ -19,22 +19,22 @@ pub(crate) enum Dialog {
     Rule(RuleForm),
     GoTo(GoToForm),
     Fill,
-    Identify(Box<Inquest>),
+    Identify(Box<IdentifyTask>),
     Save(SaveForm),
     /// Offers a grid size for a pattern that cannot open without one.
-    Offer {
+    NeedsSize {
         origin: Origin,
         why: String,
         size: String,
     },
-    Room(RoomForm),
+    DoesNotFit(DoesNotFitForm),
     Notes,
     Help,
 }
 
 /// Whether a dialog stays open after this frame.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Verdict {
+pub(crate) enum DialogOutcome {
     Stay,
     Close,
 }
@@ -129,7 +129,7 @@ impl GoToForm {
 }
 
 /// Asks what to do with a pattern that was placed across the grid's edge.
-pub(crate) struct RoomForm {
+pub(crate) struct DoesNotFitForm {
     pub frame: Rect,
     pub middle: Point,
     /// A grid of the same topology, with room for the pattern on every side of the current cells.
@@ -137,7 +137,7 @@ pub(crate) struct RoomForm {
     pub can_be_endless: bool,
 }
 
-impl RoomForm {
+impl DoesNotFitForm {
     pub(super) fn new(document: &Document, frame: Rect, middle: Point) -> Self {
         let margin = 2 * frame.width.max(frame.height);
         let larger = document.universe().finite.and_then(|grid| {
@@ -152,7 +152,7 @@ impl RoomForm {
 #[derive(Clone)]
 pub(crate) struct Saving {
     pub version: Version,
-    pub then: Option<Incoming>,
+    pub then: Option<Replacement>,
 }
 
 /// The file that Save writes without asking for a name.

@@ -1,14 +1,14 @@
 //! The edits that can be made to a document: drawing, pasting, moving, clearing, filling and
 //! changing the grid.
 
-use super::clip::{Clip, PasteMode, check_handleable};
+use super::clip::{Clip, PasteMode, check_clip_size};
 use super::document::{Document, Stamp};
 use crate::error::{Error, Result};
 use crate::life::{Cells, Point, Rect, Rule, Soup, Tally, Turn, Universe};
 use crate::simulation::Seed;
 
 /// The largest selection that can be filled, since its soup is generated on the CPU.
-const MOST_FILLED: u128 = 1 << 30;
+const MAX_FILL_CELLS: u128 = 1 << 30;
 
 /// The cells of a straight line, including both ends. Each touches the one before.
 pub(crate) fn line(from: Point, to: Point) -> impl Iterator<Item = Point> {
@@ -54,12 +54,12 @@ impl Document {
     }
 
     /// Copies the selected cells, leaving the grid unchanged.
-    pub fn lift(&mut self, selection: Rect) -> Result<Clip> {
-        self.check_present()?;
+    pub fn copy_cells(&mut self, selection: Rect) -> Result<Clip> {
+        self.check_not_seeking()?;
         if let Some(within) = selection.intersection(self.universe().rect()) {
             let counted =
                 self.simulation().census_in(within, Tally::Population, Point::default())?;
-            check_handleable(counted.population)?;
+            check_clip_size(counted.population)?;
         }
         let cells = self.simulation().cells_in(selection)?;
         Ok(Clip {
@@ -69,7 +69,7 @@ impl Document {
         })
     }
 
-    fn check_room(&self, place: Rect) -> Result<()> {
+    fn check_fits(&self, place: Rect) -> Result<()> {
         if self.universe().rect().covers(place.checked()?) {
             return Ok(());
         }
@@ -82,7 +82,7 @@ impl Document {
     }
 
     /// Pastes `clip`, centred on `middle`. Cells outside the grid are left out.
-    pub fn stamp_clip(&mut self, clip: &Clip, middle: Point, mode: PasteMode) -> Result<()> {
+    pub fn paste_clip(&mut self, clip: &Clip, middle: Point, mode: PasteMode) -> Result<()> {
         let place = clip.around(middle).checked()?;
         let Some(within) = place.intersection(self.universe().rect()) else { return Ok(()) };
         let rule = self.rule();
@@ -101,7 +101,7 @@ impl Document {
         clip: &Clip,
         place: Rect,
     ) -> Result<Cells> {
-        self.check_room(place)?;
+        self.check_fits(place)?;
         self.mark();
         self.patch(selection, |_| left)?;
         let (mut covered, rule) = (Cells::default(), self.rule());
@@ -114,14 +114,14 @@ impl Document {
 
     /// Rotates or flips a selection about its middle, and returns its new rectangle.
     pub fn turn(&mut self, selection: Rect, turn: Turn) -> Result<Rect> {
-        let turned = self.lift(selection)?.turned(turn);
+        let turned = self.copy_cells(selection)?.turned(turn);
         let place = turned.around(selection.middle());
         self.exchange(selection, Cells::default(), &turned, place).map(|_| place)
     }
 
     /// Advances a selection by one generation in isolation, and returns its new rectangle.
     pub fn advance_alone(&mut self, selection: Rect) -> Result<Rect> {
-        let (next, place) = self.lift(selection)?.advanced(self.rule())?;
+        let (next, place) = self.copy_cells(selection)?.advanced(self.rule())?;
         let place = place.moved(selection.corner());
         self.exchange(selection, Cells::default(), &next, place).map(|_| place)
     }
@@ -135,7 +135,7 @@ impl Document {
     ) -> Result<(Clip, Cells)> {
         match last.filter(|last| last.place == selection && last.stamp == self.stamp()) {
             Some(last) => Ok((last.clip.clone(), last.covered.clone())),
-            None => Ok((self.lift(selection)?, Cells::default())),
+            None => Ok((self.copy_cells(selection)?, Cells::default())),
         }
     }
 
@@ -174,7 +174,7 @@ impl Document {
         if rect == self.universe().rect() {
             return self.begin(Seed::Soup { soup, rect }, self.rule(), self.universe());
         }
-        if rect.area() > MOST_FILLED {
+        if rect.area() > MAX_FILL_CELLS {
             return Err(Error::TooLarge(format!(
                 "{}x{} cells are too many to fill: select fewer",
                 rect.width, rect.height
@@ -193,7 +193,7 @@ impl Document {
         universe: Universe,
         crops: bool,
     ) -> Result<()> {
-        self.check_present()?;
+        self.check_not_seeking()?;
         let new_state = self.rule().states_under(rule);
         let suits_every_state = new_state.is_some() || rule.states() >= self.rule().states();
         if universe == self.universe() && suits_every_state && self.simulation().is_a_tree() {

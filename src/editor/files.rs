@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::dialog::{Dialog, FileForm, Purpose, SaveForm, SaveTarget, Saving, Verdict};
-use super::loading::{Incoming, Loaded, Origin};
-use super::shelves::Shelf;
-use super::workspace::{Aim, Request, Workspace};
+use super::browser::BrowserTab;
+use super::dialog::{Dialog, DialogOutcome, FileForm, Purpose, SaveForm, SaveTarget, Saving};
+use super::loading::{Loaded, Origin, Replacement};
+use super::workspace::{BboxAction, Request, Workspace};
 use crate::error::{Error, Result, printable};
 use crate::life::{Cells, Size, Universe};
 use crate::platform::files::check_writable;
@@ -17,19 +17,19 @@ impl Workspace {
     pub fn open(&mut self, origin: Origin, size: Option<Size>) -> Result<()> {
         let max_memory = self.document.options.max_memory;
         let error = match origin.load(size, max_memory) {
-            Ok(loaded) => return self.replace(Incoming::Pattern(Box::new(loaded))),
+            Ok(loaded) => return self.replace(Replacement::Pattern(Box::new(loaded))),
             Err(error) if size.is_some() => return Err(error),
             Err(error) => error,
         };
-        let Some(size) = origin.size_that_would_do(max_memory) else { return Err(error) };
+        let Some(size) = origin.suggested_size(max_memory) else { return Err(error) };
         self.dialog =
-            Some(Dialog::Offer { origin, why: error.to_string(), size: size.to_string() });
+            Some(Dialog::NeedsSize { origin, why: error.to_string(), size: size.to_string() });
         Ok(())
     }
 
     /// Replaces the pattern or closes the window, asking first if edits would be lost.
-    pub fn replace(&mut self, by: Incoming) -> Result<()> {
-        if matches!(by, Incoming::Nothing) {
+    pub fn replace(&mut self, by: Replacement) -> Result<()> {
+        if matches!(by, Replacement::Nothing) {
             return self.close();
         }
         if self.document.has_unsaved_edits() {
@@ -48,23 +48,23 @@ impl Workspace {
             None => !self.document.has_unsaved_edits(),
         };
         if !loses_nothing {
-            return self.ask_what_to_save(Some(Incoming::Nothing));
+            return self.ask_what_to_save(Some(Replacement::Nothing));
         }
         self.requests.push(Request::Close);
         Ok(())
     }
 
     /// Replaces the pattern or closes the window, without asking.
-    pub fn replace_now(&mut self, by: Incoming) -> Result<()> {
-        let is_recovered = matches!(by, Incoming::Recovered(_));
+    pub fn replace_now(&mut self, by: Replacement) -> Result<()> {
+        let is_recovered = matches!(by, Replacement::Recovered(_));
         let Loaded { setup, file, warnings } = match by {
-            Incoming::Nothing => {
+            Replacement::Nothing => {
                 self.was_asked_on_closing = true;
                 self.requests.push(Request::Close);
                 return Ok(());
             }
-            Incoming::Pattern(loaded) | Incoming::Recovered(loaded) => *loaded,
-            Incoming::Empty => {
+            Replacement::Pattern(loaded) | Replacement::Recovered(loaded) => *loaded,
+            Replacement::Empty => {
                 // Keep the rule and the grid, unless the grid was the demonstration's.
                 let rule = self.document.rule();
                 let is_freed = self.demonstration.is_some() && rule.suits_endless_space();
@@ -94,10 +94,10 @@ impl Workspace {
         }
         self.set_file(file, false);
         self.has_been_counted = false;
-        (self.selection, self.floating, self.aim, self.message) =
-            (None, None, Some(Aim::Opening), None);
+        (self.selection, self.floating, self.bbox_action, self.message) =
+            (None, None, Some(BboxAction::Opening), None);
         if !warnings.is_empty() {
-            self.complain(warnings.join("\n"));
+            self.show_error(warnings.join("\n"));
         }
         Ok(())
     }
@@ -106,27 +106,27 @@ impl Workspace {
         let Some(orphan) = &self.recovery.orphan else { return Ok(()) };
         let mut loaded = Loaded::recovered(orphan.path(), self.document.options.max_memory)?;
         loaded.setup.notes.name.get_or_insert(orphan.name.clone());
-        self.replace(Incoming::Recovered(Box::new(loaded)))
+        self.replace(Replacement::Recovered(Box::new(loaded)))
     }
 
     /// Keeps the recovery files up to date with the unsaved edits.
-    pub fn tend_recovery(&mut self) {
+    pub fn update_recovery(&mut self) {
         let name = self.name();
-        if let Err(error) = self.recovery.tend(&self.document, name) {
-            self.complain(format!("edits cannot be kept for after a crash: {error}"));
+        if let Err(error) = self.recovery.update(&self.document, name) {
+            self.show_error(format!("edits cannot be kept for after a crash: {error}"));
         }
     }
 
     /// Opens the Save dialog, with the most likely version selected. `then` is what to do after
     /// saving.
-    fn ask_what_to_save(&mut self, then: Option<Incoming>) -> Result<()> {
+    fn ask_what_to_save(&mut self, then: Option<Replacement>) -> Result<()> {
         self.document.stop()?;
         let has_edits = self.document.has_unsaved_edits();
         let versions = self.document.versions();
         let in_an_output = versions.iter().find(|version| self.outputs.holds(version));
         let meant = match (has_edits, in_an_output, &then) {
             (true, ..) => self.document.last_edit(),
-            (false, Some(held), Some(Incoming::Nothing)) => held.clone(),
+            (false, Some(held), Some(Replacement::Nothing)) => held.clone(),
             (false, ..) => self.document.current(),
         };
         let listed = versions.iter().find(|version| version.is_like(&meant));
@@ -143,7 +143,7 @@ impl Workspace {
             && self.file.as_deref().is_some_and(Path::exists)
             && !wants_a_name
             && document.saved_generation() != Some(version.generation());
-        if document.has_left_a_drawing() || would_replace_another {
+        if document.has_edits_at_other_generations() || would_replace_another {
             return self.ask_what_to_save(None);
         }
         self.save_version(Saving { version, then: None }, wants_a_name)
@@ -151,7 +151,7 @@ impl Workspace {
 
     /// The `-o` file to save in, if the window is closing.
     fn output_for(&self, saving: &Saving) -> Option<&Path> {
-        let is_closing = matches!(saving.then, Some(Incoming::Nothing));
+        let is_closing = matches!(saving.then, Some(Replacement::Nothing));
         self.outputs.main_file(&self.document).filter(|_| is_closing)
     }
 
@@ -199,19 +199,19 @@ impl Workspace {
 
     /// Acts on the path chosen in the file dialog. The dialog stays open to enter a folder, or to
     /// confirm an overwrite.
-    pub fn take_file(&mut self, form: &mut FileForm, path: PathBuf) -> Result<Verdict> {
+    pub fn take_file(&mut self, form: &mut FileForm, path: PathBuf) -> Result<DialogOutcome> {
         if matches!(form.purpose, Purpose::Folder) {
-            return self.browse(&path).map(|()| Verdict::Close);
+            return self.browse(&path).map(|()| DialogOutcome::Close);
         } else if path.is_dir() {
             form.enter(path);
-            return Ok(Verdict::Stay);
+            return Ok(DialogOutcome::Stay);
         }
         let path = form.purpose.with_extension(path);
         if !matches!(form.purpose, Purpose::Open) {
             check_writable(&path)?;
             if path.exists() && form.to_replace.as_ref() != Some(&path) {
                 form.ask_about_replacing(path);
-                return Ok(Verdict::Stay);
+                return Ok(DialogOutcome::Stay);
             }
         }
         match &form.purpose {
@@ -226,25 +226,25 @@ impl Workspace {
                 self.requests.push(Request::Screenshot { path, has_panels })
             }
         }
-        Ok(Verdict::Close)
+        Ok(DialogOutcome::Close)
     }
 
     pub fn stop_recording(&mut self) -> Result<()> {
         let Some(recorder) = self.recorder.take() else { return Ok(()) };
         let saved = format!("Saved {}", recorder.path.display());
-        recorder.finish().map(|()| self.say(saved))
+        recorder.finish().map(|()| self.show_message(saved))
     }
 
     /// Shows a folder in the pattern browser.
     pub fn browse(&mut self, folder: &Path) -> Result<()> {
         std::fs::read_dir(folder).map_err(Error::reading(folder))?;
         self.settings.folder = std::path::absolute(folder).ok();
-        (self.switches.shows_patterns, self.shelf) = (true, Shelf::Folder);
+        (self.view.shows_patterns, self.tab) = (true, BrowserTab::Folder);
         Ok(())
     }
 
     pub fn picture_options(&self) -> PictureOptions {
-        self.switches.look.into()
+        self.view.look.into()
     }
 
     fn save_as(&mut self, path: &Path, Saving { version, then }: Saving) -> Result<()> {
@@ -252,7 +252,7 @@ impl Workspace {
         let warnings = self
             .document
             .with_version(&version, |simulation| simulation.save_as(path, &picture))?;
-        self.say(format!("Saved {}", path.display()));
+        self.show_message(format!("Saved {}", path.display()));
         // A picture or an array loses the rule and the grid, so it does not count as saving the
         // pattern.
         if !matches!(OutputKind::of(path)?, OutputKind::Pattern(_) | OutputKind::Checkpoint) {
@@ -264,11 +264,11 @@ impl Workspace {
         self.go_on_after_saving(&warnings, then)
     }
 
-    fn go_on_after_saving(&mut self, warnings: &[String], then: Option<Incoming>) -> Result<()> {
+    fn go_on_after_saving(&mut self, warnings: &[String], then: Option<Replacement>) -> Result<()> {
         if !warnings.is_empty() {
             // Stay on this pattern, so that the user can read the warning and save in another
             // format.
-            self.complain(warnings.join("\n"));
+            self.show_error(warnings.join("\n"));
             return Ok(());
         }
         then.map_or(Ok(()), |by| self.replace_now(by))

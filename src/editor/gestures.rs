@@ -10,10 +10,10 @@ use crate::render::Pixel;
 
 /// Drawing needs at least this many pixels per cell. Further out, a stroke would be millions of
 /// cells long.
-const SMALLEST_DRAWN: f64 = 1.0 / 256.0;
+const MIN_CELL_PIXELS_TO_DRAW: f64 = 1.0 / 256.0;
 
 impl Workspace {
-    pub fn point(&mut self, gesture: Gesture) -> Result<()> {
+    pub fn handle_gesture(&mut self, gesture: Gesture) -> Result<()> {
         let held = self.pointer.drag.as_ref().map(|&(button, _)| button);
         match (gesture, self.pointer.over_canvas) {
             (Gesture::Move { pixel, is_over_canvas }, _) => self.move_to(pixel, is_over_canvas),
@@ -39,15 +39,17 @@ impl Workspace {
     ) -> Result<Option<Drag>> {
         let cell = self.camera.cell_at(pixel);
         self.message = None;
-        if button != MouseButton::Left || self.switches.is_presenting {
+        if button != MouseButton::Left || self.view.is_presenting {
             return Ok(Some(Drag::Pan { last: pixel }));
         }
         if self.floating.is_some() {
             return self.place(cell, has_shift).map(|()| None);
         }
-        if let Some(selection) = self.selection.filter(|_| !has_shift && self.would_carry(cell)) {
+        if let Some(selection) =
+            self.selection.filter(|_| !has_shift && self.would_move_selection(cell))
+        {
             let (clip, _) = self.document.pick_up(selection, self.shifted.as_ref())?;
-            return Ok(Some(Drag::Carry { clip, from: cell, to: cell }));
+            return Ok(Some(Drag::MoveSelection { clip, from: cell, to: cell }));
         }
         Ok(Some(match if has_shift { Tool::Select } else { self.tool } {
             Tool::Move => Drag::Pan { last: pixel },
@@ -55,8 +57,8 @@ impl Workspace {
                 self.selection = None;
                 Drag::Selection { from: cell, has_moved: false }
             }
-            _ if self.camera.cell_pixels() < SMALLEST_DRAWN => {
-                self.say("Zoom in to draw");
+            _ if self.camera.cell_pixels() < MIN_CELL_PIXELS_TO_DRAW => {
+                self.show_message("Zoom in to draw");
                 return Ok(None);
             }
             Tool::Line => Drag::Line { state: self.pen(), from: cell, to: cell },
@@ -72,7 +74,7 @@ impl Workspace {
     }
 
     /// Whether a drag from `cell` would move the selection.
-    pub fn would_carry(&self, cell: Point) -> bool {
+    pub fn would_move_selection(&self, cell: Point) -> bool {
         matches!(self.tool, Tool::Select | Tool::Move)
             && self.selection.is_some_and(|selection| selection.contains(cell))
     }
@@ -82,14 +84,15 @@ impl Workspace {
         let cell = self.camera.cell_at(pixel);
         match self.pointer.drag.as_mut().map(|(_, drag)| drag) {
             Some(Drag::Stroke { path, .. })
-                if path.last() != Some(&cell) && self.camera.cell_pixels() >= SMALLEST_DRAWN =>
+                if path.last() != Some(&cell)
+                    && self.camera.cell_pixels() >= MIN_CELL_PIXELS_TO_DRAW =>
             {
                 path.push(cell)
             }
-            Some(Drag::Line { to, .. }) if self.camera.cell_pixels() >= SMALLEST_DRAWN => {
+            Some(Drag::Line { to, .. }) if self.camera.cell_pixels() >= MIN_CELL_PIXELS_TO_DRAW => {
                 *to = cell
             }
-            Some(Drag::Carry { to, .. }) => *to = cell,
+            Some(Drag::MoveSelection { to, .. }) => *to = cell,
             Some(Drag::Selection { from, has_moved }) if *has_moved || cell != *from => {
                 *has_moved = true;
                 self.selection =
@@ -97,7 +100,7 @@ impl Workspace {
             }
             Some(Drag::Pan { last }) => {
                 self.camera.drag([pixel[0] - last[0], pixel[1] - last[1]]);
-                (*last, self.switches.follows) = (pixel, false);
+                (*last, self.view.follows) = (pixel, false);
             }
             _ => {}
         }
@@ -122,7 +125,7 @@ impl Workspace {
                 self.document.mark();
                 self.document.stroke(&[from, to], state)
             }
-            Some(Drag::Carry { from, to, .. }) if from != to => {
+            Some(Drag::MoveSelection { from, to, .. }) if from != to => {
                 self.shift_selection(to.minus(from))
             }
             _ => drawn,

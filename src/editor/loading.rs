@@ -51,7 +51,7 @@ impl Origin {
     }
 
     /// A grid size with which the pattern would open, if it cannot open without one.
-    pub fn size_that_would_do(&self, max_memory: Option<u64>) -> Option<Size> {
+    pub fn suggested_size(&self, max_memory: Option<u64>) -> Option<Size> {
         let options = ReadOptions { is_grid_given: true, ..ReadOptions::within(max_memory) };
         let frame = self.read(options).ok()?.frame();
         let side = |used: u64| (used + used.min(1024)).max(256).next_multiple_of(64);
@@ -79,7 +79,7 @@ impl Loaded {
 
 /// What replaces the current pattern.
 #[derive(Clone)]
-pub(crate) enum Incoming {
+pub(crate) enum Replacement {
     /// Nothing, because the window is closing.
     Nothing,
     Empty,

@@ -10,6 +10,7 @@
 //! - [`Outputs`] are the files that are saved on closing, and [`Recovery`] keeps unsaved edits on
 //!   disk in case of a crash.
 
+mod browser;
 mod clip;
 mod command;
 mod dialog;
@@ -18,34 +19,33 @@ mod editing;
 mod files;
 mod gestures;
 mod history;
-mod inquest;
+mod identify;
 mod loading;
 mod outputs;
 mod perform;
 mod placing;
 mod pointer;
 mod recovery;
-mod replica;
+mod replay;
 mod settings;
-mod shelves;
 #[cfg(test)]
 mod tests;
 mod timeline;
 mod undo;
 mod workspace;
 
+pub(crate) use browser::{BrowserItem, BrowserTab, Thumbnail};
 pub(crate) use clip::{Clip, PasteMode};
 pub(crate) use command::{Command, Tool};
 pub(crate) use dialog::{
-    Dialog, FileForm, GoToForm, Purpose, RoomForm, RuleForm, SaveForm, Verdict,
+    Dialog, DialogOutcome, DoesNotFitForm, FileForm, GoToForm, Purpose, RuleForm, SaveForm,
 };
 pub(crate) use document::{Document, Stamp};
 pub(crate) use editing::line;
-pub(crate) use inquest::Inquest;
+pub(crate) use identify::IdentifyTask;
 pub(crate) use loading::Origin;
 pub(crate) use outputs::Outputs;
 pub(crate) use pointer::{Drag, Gesture, MouseButton};
 pub(crate) use recovery::Recovery;
 pub(crate) use settings::{WindowSettings, WindowSize, own_folder};
-pub(crate) use shelves::{Shelf, ShelfItem, Thumbnail};
-pub(crate) use workspace::{Aim, Headcount, Message, Request, Workspace};
+pub(crate) use workspace::{BboxAction, Message, Request, Stats, Workspace};

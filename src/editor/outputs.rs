@@ -90,7 +90,7 @@ impl Outputs {
     /// Whether the current generation can be saved in the files without losing a drawing.
     pub fn can_keep_the_current_generation(&self, document: &Document) -> bool {
         self.main_file(document).is_some()
-            && !document.has_left_a_drawing()
+            && !document.has_edits_at_other_generations()
             && self.replaced_by(document, &document.current()).is_none()
     }
 

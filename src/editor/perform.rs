@@ -3,9 +3,9 @@
 use super::clip::PasteMode;
 use super::command::{Command, Tool};
 use super::dialog::{Dialog, GoToForm, Purpose, RuleForm};
-use super::inquest::Inquest;
-use super::loading::Incoming;
-use super::workspace::{Aim, Request, Workspace};
+use super::identify::IdentifyTask;
+use super::loading::Replacement;
+use super::workspace::{BboxAction, Request, Workspace};
 use crate::error::{Error, Result};
 use crate::life::Point;
 use crate::render::{Colouring, Theme};
@@ -23,14 +23,14 @@ impl Workspace {
             Command::Use(tool) => self.tool == tool,
             Command::PasteBy(mode) => self.paste_mode == mode,
             Command::Record => self.recorder.is_some(),
-            Command::Follow => self.switches.follows,
-            Command::Lines => self.switches.has_lines,
-            Command::Trails => self.switches.look.has_trails,
-            Command::Glow => self.switches.look.has_glow,
-            Command::Theme(theme) => self.switches.look.theme == theme,
-            Command::ColourBy(colouring) => self.switches.look.colouring == colouring,
-            Command::Patterns => self.switches.shows_patterns,
-            Command::Graph => self.switches.shows_graph,
+            Command::Follow => self.view.follows,
+            Command::Lines => self.view.has_lines,
+            Command::Trails => self.view.look.has_trails,
+            Command::Glow => self.view.look.has_glow,
+            Command::Theme(theme) => self.view.look.theme == theme,
+            Command::ColourBy(colouring) => self.view.look.colouring == colouring,
+            Command::Patterns => self.view.shows_patterns,
+            Command::Graph => self.view.shows_graph,
             _ => return None,
         })
     }
@@ -42,8 +42,8 @@ impl Workspace {
             Command::Redo => self.document.can_redo(),
             Command::Cut | Command::Copy | Command::Nudge(..) => self.selection.is_some(),
             Command::Recover => self.recovery.orphan.is_some(),
-            Command::AdoptRule => self.rule_on_offer().is_some(),
-            Command::Turn(_) | Command::AdvancePiece => {
+            Command::AdoptRule => self.pasted_rule().is_some(),
+            Command::Turn(_) | Command::AdvanceSelection => {
                 self.selection.is_some() || self.floating.is_some()
             }
             Command::StepBack | Command::Reset => self.document.can_go_back(),
@@ -58,15 +58,17 @@ impl Workspace {
         if matches!(command, Command::Toggle | Command::Step | Command::BigStep)
             && self.document.has_later_edits()
         {
-            self.say("This runs without the edits that were made later. Undo goes back to them");
+            self.show_message(
+                "This runs without the edits that were made later. Undo goes back to them",
+            );
         }
         self.attempt(|workspace| workspace.try_perform(command));
     }
 
     fn try_perform(&mut self, command: Command) -> Result<()> {
-        let (document, switches) = (&mut self.document, &mut self.switches);
+        let (document, view) = (&mut self.document, &mut self.view);
         match command {
-            Command::New => self.replace(Incoming::Empty)?,
+            Command::New => self.replace(Replacement::Empty)?,
             Command::Open => self.ask_for_file(Purpose::Open),
             Command::OpenClipboard => self.requests.push(Request::GetClipboard { opens: true }),
             Command::Save | Command::SaveAs => self.save(command == Command::SaveAs)?,
@@ -75,14 +77,14 @@ impl Workspace {
             Command::Record if self.recorder.is_some() => self.stop_recording()?,
             Command::Record => self.ask_for_file(Purpose::Record),
             Command::Screenshot => self.ask_for_file(Purpose::Screenshot { has_panels: false }),
-            Command::Quit => self.replace(Incoming::Nothing)?,
+            Command::Quit => self.replace(Replacement::Nothing)?,
 
             Command::Undo => document.undo()?,
             Command::Redo => document.redo()?,
             Command::Cut | Command::Copy => self.copy(command == Command::Cut)?,
             Command::Paste => self.requests.push(Request::GetClipboard { opens: false }),
-            Command::SelectAll => self.aim = Some(Aim::Select),
-            Command::Cancel if switches.is_presenting => self.try_perform(Command::Present)?,
+            Command::SelectAll => self.bbox_action = Some(BboxAction::Select),
+            Command::Cancel if view.is_presenting => self.try_perform(Command::Present)?,
             Command::Cancel if self.pointer.is_dragging() => self.pointer.drag = None,
             Command::Cancel if document.goal().is_some() => document.stop()?,
             Command::Cancel if self.floating.is_some() => self.floating = None,
@@ -93,16 +95,16 @@ impl Workspace {
             Command::Turn(turn) => match (&mut self.floating, self.selection) {
                 (Some(clip), _) => *clip = clip.turned(turn),
                 (None, Some(selection)) => self.selection = Some(document.turn(selection, turn)?),
-                (None, None) => self.say("Select some cells first, or paste some"),
+                (None, None) => self.show_message("Select some cells first, or paste some"),
             },
             Command::Nudge(across, down) => {
                 self.shift_selection(Point::new(across.into(), down.into()))?
             }
-            Command::AdvancePiece => self.advance_piece()?,
+            Command::AdvanceSelection => self.advance_selection()?,
             Command::PasteBy(mode) => self.paste_mode = mode,
             Command::NextPasteMode => {
                 self.paste_mode = after(self.paste_mode, &PasteMode::ALL);
-                self.say(format!(
+                self.show_message(format!(
                     "Paste mode {:?}: {}",
                     self.paste_mode,
                     self.paste_mode.meaning()
@@ -130,52 +132,52 @@ impl Workspace {
             Command::Slower => document.player.set_speed(document.player.speed().slower()),
             Command::RuleAndGrid => self.dialog = Some(Dialog::Rule(RuleForm::new(document))),
             Command::Identify => {
-                let inquest = Inquest::open(document, self.selection)?;
+                let task = IdentifyTask::open(document, self.selection)?;
                 document.stop()?;
-                self.dialog = Some(Dialog::Identify(Box::new(inquest)));
+                self.dialog = Some(Dialog::Identify(Box::new(task)));
             }
 
             Command::ZoomIn => self.zoom(2.0),
             Command::ZoomOut => self.zoom(0.5),
             Command::Pan(across, down) => {
-                switches.follows = false;
+                view.follows = false;
                 self.camera.pan(
                     [across, down].map(|way| f64::from(way) * 80.0 * self.camera.pixels_per_point),
                 );
             }
-            Command::Fit => self.aim = Some(Aim::Fit),
+            Command::Fit => self.bbox_action = Some(BboxAction::Fit),
             Command::FitGrid => {
                 if let Some(grid) = document.universe().grid_rect() {
                     self.camera.fit(grid);
                 }
             }
-            Command::Follow => switches.follows ^= true,
-            Command::Lines => switches.has_lines ^= true,
-            Command::Trails => switches.look.has_trails ^= true,
-            Command::Glow => switches.look.has_glow ^= true,
-            Command::Theme(theme) => switches.look.theme = theme,
+            Command::Follow => view.follows ^= true,
+            Command::Lines => view.has_lines ^= true,
+            Command::Trails => view.look.has_trails ^= true,
+            Command::Glow => view.look.has_glow ^= true,
+            Command::Theme(theme) => view.look.theme = theme,
             Command::LightOrDark => {
-                let is_light = switches.look.theme == Theme::Light;
-                switches.look.theme = if is_light { Theme::Dark } else { Theme::Light };
+                let is_light = view.look.theme == Theme::Light;
+                view.look.theme = if is_light { Theme::Dark } else { Theme::Light };
             }
             Command::NextTheme => {
-                let theme = after(switches.look.theme, &Theme::ALL);
-                switches.look.theme = theme;
-                self.say(format!("Theme: {}", theme.name()));
+                let theme = after(view.look.theme, &Theme::ALL);
+                view.look.theme = theme;
+                self.show_message(format!("Theme: {}", theme.name()));
             }
-            Command::ColourBy(colouring) => switches.look.colouring = colouring,
+            Command::ColourBy(colouring) => view.look.colouring = colouring,
             Command::NextColouring => {
-                let colouring = after(switches.look.colouring, &Colouring::ALL);
-                switches.look.colouring = colouring;
-                self.say(format!("Colour by: {}", colouring.name()));
+                let colouring = after(view.look.colouring, &Colouring::ALL);
+                view.look.colouring = colouring;
+                self.show_message(format!("Colour by: {}", colouring.name()));
             }
-            Command::Patterns => switches.shows_patterns ^= true,
-            Command::Search => (switches.shows_patterns, self.wants_to_search) = (true, true),
-            Command::Graph => switches.shows_graph ^= true,
+            Command::Patterns => view.shows_patterns ^= true,
+            Command::Search => (view.shows_patterns, self.wants_to_search) = (true, true),
+            Command::Graph => view.shows_graph ^= true,
             Command::FullScreen => self.requests.push(Request::FullScreen),
             Command::Present => {
-                switches.is_presenting ^= true;
-                self.requests.push(Request::Present(switches.is_presenting));
+                view.is_presenting ^= true;
+                self.requests.push(Request::Present(view.is_presenting));
             }
             Command::Help => self.dialog = Some(Dialog::Help),
         }

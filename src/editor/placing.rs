@@ -3,7 +3,7 @@
 //! A pasted pattern first *floats*: it follows the pointer until a click places it.
 
 use super::clip::Clip;
-use super::dialog::{Dialog, RoomForm};
+use super::dialog::{Dialog, DoesNotFitForm};
 use super::loading::Origin;
 use super::workspace::{Request, Workspace};
 use crate::error::{Error, Result};
@@ -21,7 +21,7 @@ impl Workspace {
 
     pub(super) fn copy(&mut self, cuts: bool) -> Result<()> {
         let selection = self.selected()?;
-        let Clip { cells, frame, .. } = self.document.lift(selection)?;
+        let Clip { cells, frame, .. } = self.document.copy_cells(selection)?;
         let pattern = Pattern {
             cells,
             width: frame.width,
@@ -30,12 +30,12 @@ impl Workspace {
             ..Pattern::default()
         };
         self.requests.push(Request::SetClipboard(pattern.to_text(Format::Rle)?));
-        self.say(format!("Copied {}x{} cells as RLE", frame.width, frame.height));
+        self.show_message(format!("Copied {}x{} cells as RLE", frame.width, frame.height));
         if cuts { self.document.clear(Some(selection)) } else { Ok(()) }
     }
 
     /// Loads a pattern, and makes it float.
-    pub fn fetch(&mut self, origin: &Origin) -> Result<()> {
+    pub fn load_floating(&mut self, origin: &Origin) -> Result<()> {
         // Under a History or Super rule, a table of numbers holds states.
         let given_rule = Some(self.document.rule()).filter(|rule| rule.is_marked());
         let within = ReadOptions::within(self.document.options.max_memory);
@@ -43,25 +43,25 @@ impl Workspace {
     }
 
     pub fn paste(&mut self, text: &str) -> Result<()> {
-        self.fetch(&Origin::Clipboard(text.into()))
+        self.load_floating(&Origin::Clipboard(text.into()))
     }
 
     fn float(&mut self, pattern: Pattern) -> Result<()> {
         check_states(pattern.highest_state(), &pattern.rule.unwrap_or(self.document.rule()))?;
         if !pattern.warnings.is_empty() {
-            self.say(pattern.warnings.join("\n"));
+            self.show_message(pattern.warnings.join("\n"));
         }
         self.floating = Some(Clip::of(pattern)?);
         Ok(())
     }
 
     /// The floating pattern's rule, if it differs from the document's.
-    pub fn rule_on_offer(&self) -> Option<Rule> {
+    pub fn pasted_rule(&self) -> Option<Rule> {
         self.floating.as_ref()?.rule.filter(|&own| own != self.document.rule().as_written())
     }
 
     pub(super) fn adopt_rule(&mut self) -> Result<()> {
-        let Some(rule) = self.rule_on_offer() else { return Ok(()) };
+        let Some(rule) = self.pasted_rule() else { return Ok(()) };
         let universe = self.document.universe();
         // The pattern named the rule itself, so under B0 its cells are relative to the background.
         self.document.change_rule_and_grid(
@@ -78,7 +78,8 @@ impl Workspace {
         let Some(clip) = &self.floating else { return Ok(()) };
         check_states(clip.cells.highest_state(), &self.document.rule())?;
         if !self.document.universe().rect().covers(clip.around(middle).checked()?) {
-            self.dialog = Some(Dialog::Room(RoomForm::new(&self.document, clip.frame, middle)));
+            self.dialog =
+                Some(Dialog::DoesNotFit(DoesNotFitForm::new(&self.document, clip.frame, middle)));
             return Ok(());
         }
         self.place_what_fits(middle, keeps_it)
@@ -93,10 +94,10 @@ impl Workspace {
         };
         if marked.adds_marks_to(own) {
             self.adopt_rule()?;
-            self.say(format!("The rule is now {marked}, which keeps the marks"));
+            self.show_message(format!("The rule is now {marked}, which keeps the marks"));
         } else {
             self.floating = Some(unmarked);
-            self.say(format!("Placed without the marks of {marked}, which {own} lacks"));
+            self.show_message(format!("Placed without the marks of {marked}, which {own} lacks"));
         }
         Ok(())
     }
@@ -104,14 +105,14 @@ impl Workspace {
     /// Places the floating pattern, cutting off any part outside the grid.
     pub fn place_what_fits(&mut self, middle: Point, keeps_it: bool) -> Result<()> {
         if let Some(clip) = &self.floating {
-            self.document.stamp_clip(clip, middle, self.paste_mode)?;
+            self.document.paste_clip(clip, middle, self.paste_mode)?;
         }
         self.floating.take_if(|_| !keeps_it);
         Ok(())
     }
 
     /// Changes the grid so that the floating pattern will fit. The pattern goes on floating.
-    pub fn make_room(&mut self, universe: Universe) -> Result<()> {
+    pub fn enlarge_grid(&mut self, universe: Universe) -> Result<()> {
         self.document.change_rule_and_grid(self.document.rule(), universe, false)
     }
 
@@ -122,7 +123,7 @@ impl Workspace {
     }
 
     /// Advances the floating pattern, or else the selection, by one generation.
-    pub(super) fn advance_piece(&mut self) -> Result<()> {
+    pub(super) fn advance_selection(&mut self) -> Result<()> {
         let Some(clip) = &mut self.floating else {
             self.selection = Some(self.document.advance_alone(self.selected()?)?);
             return Ok(());

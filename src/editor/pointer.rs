@@ -42,7 +42,7 @@ pub(crate) enum Drag {
         to: Point,
     },
     /// Moving the selection. The grid does not change until the button is released.
-    Carry {
+    MoveSelection {
         clip: Clip,
         from: Point,
         to: Point,

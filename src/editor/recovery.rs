@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::document::{Document, Version};
-use super::history::MOST_ANCHORED_CELLS;
+use super::history::MAX_ANCHOR_CELLS;
 use crate::engine::Options;
 use crate::error::{Error, Result, printable};
 use crate::format::checkpoint::Checkpoint;
@@ -16,15 +16,15 @@ use crate::platform::lock::FileLock;
 use crate::platform::task::BackgroundTask;
 
 /// The shortest time between two writes.
-const REST: Duration = Duration::from_secs(1);
+const WRITE_INTERVAL: Duration = Duration::from_secs(1);
 
 /// A recovery file, locked until this is dropped.
-struct Held {
+struct LockedFile {
     path: PathBuf,
     _lock: Option<FileLock>,
 }
 
-impl Held {
+impl LockedFile {
     fn take(path: PathBuf) -> std::io::Result<Self> {
         Ok(Self { _lock: FileLock::acquire(&path)?, path })
     }
@@ -36,7 +36,7 @@ impl Held {
 
 /// A recovery file that another window left behind.
 pub(crate) struct Orphan {
-    file: Held,
+    file: LockedFile,
     /// The name of that window's pattern.
     pub name: String,
     pub generation: u64,
@@ -58,7 +58,7 @@ impl Orphan {
             .collect();
         files.sort();
         files.into_iter().rev().find_map(|path| {
-            let file = Held::take(path).ok()?;
+            let file = LockedFile::take(path).ok()?;
             let header = Checkpoint::open(&file.path).ok()?.header;
             Some(Self {
                 file,
@@ -70,13 +70,13 @@ impl Orphan {
 }
 
 #[derive(Default)]
-struct KeptCopy {
-    file: Option<Held>,
+struct RecoveryCopy {
+    file: Option<LockedFile>,
     /// The version that the file holds, or that is being written to it.
     version: Option<Version>,
 }
 
-impl KeptCopy {
+impl RecoveryCopy {
     fn remove(&mut self) {
         if let Some(file) = std::mem::take(self).file {
             file.remove();
@@ -90,9 +90,9 @@ pub(crate) struct Recovery {
     folder: Option<PathBuf>,
     pub orphan: Option<Orphan>,
     /// One for each of [`Document::unsaved_versions`].
-    copies: [KeptCopy; 2],
+    copies: [RecoveryCopy; 2],
     writing: Option<BackgroundTask<()>>,
-    rests_until: Option<Instant>,
+    not_before: Option<Instant>,
     has_failed: bool,
 }
 
@@ -117,23 +117,23 @@ impl Recovery {
 
     /// Updates the files in the background. After an error, it stops until the edits are saved or
     /// discarded.
-    pub fn tend(&mut self, document: &Document, name: String) -> Result<()> {
-        self.try_to_tend(document, name, MOST_ANCHORED_CELLS)
+    pub fn update(&mut self, document: &Document, name: String) -> Result<()> {
+        self.try_update(document, name, MAX_ANCHOR_CELLS)
             .inspect_err(|_| (self.has_failed, self.writing) = (true, None))
     }
 
     /// Starts at most one write. Fails if the pattern occupies more than `max_cells`.
-    fn try_to_tend(&mut self, document: &Document, name: String, max_cells: u64) -> Result<()> {
+    fn try_update(&mut self, document: &Document, name: String, max_cells: u64) -> Result<()> {
         if !document.has_unsaved_edits() {
             self.forget();
             return Ok(());
         }
         if let Some(written) = self.writing.as_mut().and_then(BackgroundTask::take) {
-            (self.writing, self.rests_until) = (None, Some(Instant::now() + REST));
+            (self.writing, self.not_before) = (None, Some(Instant::now() + WRITE_INTERVAL));
             written?;
         }
         let is_busy =
-            self.has_failed || self.writing.is_some() || self.rests_until > Some(Instant::now());
+            self.has_failed || self.writing.is_some() || self.not_before > Some(Instant::now());
         let Some(folder) = self.folder.as_ref().filter(|_| !is_busy) else { return Ok(()) };
         let mut pairs = self.copies.iter_mut().zip(document.unsaved_versions());
         let Some((copy, wanted)) = pairs.find(|(copy, wanted)| copy.version != *wanted) else {
@@ -150,14 +150,12 @@ impl Recovery {
             Some(file) => file,
             None => new_file(folder).map_err(Error::writing(folder))?,
         };
-        let replica = document.replica_of(copy.version.insert(wanted));
+        let replay = document.replay_of(copy.version.insert(wanted));
         let (path, about) =
             (copy.file.insert(file).path.clone(), serde_json::json!({ "name": name }));
         let options = Options { max_memory: document.options.max_memory, ..Options::default() };
         self.writing = Some(BackgroundTask::start(move |canceller| {
-            replica
-                .make(&options, || !canceller.is_cancelled())?
-                .save_checkpoint(&path, None, about)
+            replay.make(&options, || !canceller.is_cancelled())?.save_checkpoint(&path, None, about)
         })?);
         Ok(())
     }
@@ -170,8 +168,8 @@ impl Recovery {
             self.copies.iter_mut().for_each(|copy| copy.version = None);
         }
         for _ in 0..self.copies.len() {
-            self.rests_until = None;
-            self.try_to_tend(document, name.clone(), u64::MAX)?;
+            self.not_before = None;
+            self.try_update(document, name.clone(), u64::MAX)?;
             self.finish_writing()?;
         }
         Ok(())
@@ -189,12 +187,14 @@ impl Recovery {
         // Wait for the writer first, or it could recreate a deleted file.
         let _ = self.finish_writing();
         self.has_failed = false;
-        self.copies.iter_mut().for_each(KeptCopy::remove);
+        self.copies.iter_mut().for_each(RecoveryCopy::remove);
     }
 }
 
-fn new_file(folder: &Path) -> std::io::Result<Held> {
+fn new_file(folder: &Path) -> std::io::Result<LockedFile> {
     std::fs::create_dir_all(folder)?;
     let seconds = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
-    Held::take(folder.canonicalize()?.join(format!("{seconds}-{:08x}.lwc", fastrand::u32(..))))
+    LockedFile::take(
+        folder.canonicalize()?.join(format!("{seconds}-{:08x}.lwc", fastrand::u32(..))),
+    )
 }

@@ -10,8 +10,8 @@ use crate::platform::files::write_atomically;
 use crate::render::Look;
 
 const FILE: &str = "settings.json";
-const MOST_BYTES: u64 = 1 << 20;
-const MOST_RECENT: usize = 20;
+const MAX_FILE_BYTES: u64 = 1 << 20;
+const MAX_RECENT: usize = 20;
 
 /// The folder for settings and recovery files.
 pub(crate) fn own_folder() -> Option<PathBuf> {
@@ -64,7 +64,7 @@ impl Default for WindowSettings {
 /// The contents of the settings file, if it exists and is valid.
 fn stored(folder: &Path) -> Option<Value> {
     let path = folder.join(FILE);
-    path.metadata().ok().filter(|file| file.is_file() && file.len() <= MOST_BYTES)?;
+    path.metadata().ok().filter(|file| file.is_file() && file.len() <= MAX_FILE_BYTES)?;
     let value: Value = serde_json::from_slice(&std::fs::read(path).ok()?).ok()?;
     (value.is_object() && WindowSettings::deserialize(&value).is_ok()).then_some(value)
 }
@@ -113,7 +113,7 @@ impl WindowSettings {
         };
         self.recent.retain(|known| *known != file);
         self.recent.insert(0, file);
-        self.recent.truncate(MOST_RECENT);
+        self.recent.truncate(MAX_RECENT);
     }
 }
 

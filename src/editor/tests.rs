@@ -75,7 +75,7 @@ fn undo_and_redo_retrace_any_mix_of_edits_and_runs() {
                     false,
                 ),
                 5 if document.can_go_back() => document.reset(),
-                _ => document.stamp_clip(
+                _ => document.paste_clip(
                     &Clip::of(Pattern::named("acorn").unwrap()).unwrap(),
                     area.middle(),
                     PasteMode::Or,
@@ -119,7 +119,7 @@ fn stepping_back_and_resetting_keep_the_edits_made_before_then() {
 fn turns_go_the_right_way_and_four_come_back() {
     let (mut document, mut selection) = (on_torus("4o$o!"), Rect::new(10, 10, 4, 2));
     let before = points(&mut document);
-    let clip = document.lift(selection).unwrap();
+    let clip = document.copy_cells(selection).unwrap();
     for (turn, rle) in [
         (Turn::Clockwise, "2o$bo$bo$bo!"),
         (Turn::Anticlockwise, "o$o$o$2o!"),
@@ -183,7 +183,10 @@ fn a_typed_name_gets_its_extension_and_replaces_a_file_only_when_asked_twice() {
             form.name = typed.into();
         }
         let path = form.typed_path();
-        assert_eq!(workspace.take_file(&mut form, path).unwrap() == super::Verdict::Close, closes);
+        assert_eq!(
+            workspace.take_file(&mut form, path).unwrap() == super::DialogOutcome::Close,
+            closes
+        );
     }
     assert_eq!(Pattern::open(&file).unwrap().cells.population(), 3);
 }
@@ -237,7 +240,9 @@ fn a_far_generation_can_be_gone_to_edited_and_undone() {
     document.go_to(6_000_000_000_000u64.into()).unwrap();
     count(&mut document);
     let all = document.simulation().bbox().unwrap();
-    assert!(document.lift(all.unwrap()).unwrap_err().to_string().contains("too many to copy"));
+    assert!(
+        document.copy_cells(all.unwrap()).unwrap_err().to_string().contains("too many to copy")
+    );
     let beyond_the_gun = Rect::new(0, 100, 1 << 50, 1 << 50);
     let near = document.simulation().cells_in(Rect::new(0, 0, 1000, 100)).unwrap();
     document.clear(Some(beyond_the_gun)).unwrap();
@@ -322,7 +327,7 @@ fn the_rule_form_keeps_or_changes_how_b0_runs() {
     }
     for _ in 0..2 {
         document.undo().unwrap();
-        document.come_back().unwrap();
+        document.finish_seek().unwrap();
     }
     assert_eq!(document.simulation().b0(), Some(Relative));
 }
@@ -372,11 +377,11 @@ fn a_step_back_that_is_called_off_leaves_the_cells_as_they_were() {
         // Played by the document, it might leave a keyframe.
         document.simulation().step(3).unwrap();
         let before = state(&mut document);
-        document.at_once = std::time::Duration::ZERO;
+        document.blocking_time = std::time::Duration::ZERO;
         document.step_back().unwrap();
-        assert!(document.is_away() && document.simulation().generation() == 0);
+        assert!(document.is_seeking() && document.simulation().generation() == 0);
         document.stop().unwrap();
-        assert!(!document.is_away() && state(&mut document) == before);
+        assert!(!document.is_seeking() && state(&mut document) == before);
         document.undo().unwrap();
         assert_eq!(state(&mut document).0, 0);
     }
@@ -386,7 +391,7 @@ fn a_step_back_that_is_called_off_leaves_the_cells_as_they_were() {
 fn the_graph_has_the_true_count_of_every_generation() {
     let start = Start::pattern(Pattern::named("diehard").unwrap());
     let mut document = document(&start);
-    document.keep_a_chronicle(true);
+    document.set_counts_every_generation(true);
     for _ in 0..2 {
         document.step(100).unwrap();
         state(&mut document);
@@ -404,7 +409,7 @@ fn the_graph_has_the_true_count_of_every_generation() {
 fn scrubbing_keeps_the_future_and_its_edits_until_the_past_is_changed() {
     let mut document = on_torus("bo$2bo$3o!");
     let last = |document: &Document| document.samples().last().unwrap().generation;
-    document.keep_a_chronicle(true);
+    document.set_counts_every_generation(true);
     document.step(20).unwrap();
     state(&mut document);
     document.stroke(&[Point::new(30, 3), Point::new(32, 3)], 1).unwrap();
@@ -474,7 +479,7 @@ fn edits_to_a_huge_pattern_are_kept_when_the_window_is_ended() {
     let mut document = document(&Start::soup(0.0, 0).size(Size::new(17_000, 17_000).unwrap()));
     let mut recovery = super::Recovery::within(folder.path());
     document.stroke(&[Point::new(30, 3)], 1).unwrap();
-    assert!(recovery.tend(&document, String::new()).is_err());
+    assert!(recovery.update(&document, String::new()).is_err());
     recovery.flush(&document, String::new()).unwrap();
     drop(recovery);
     let orphan = super::Recovery::within(folder.path()).orphan.unwrap();
@@ -505,7 +510,7 @@ fn a_paste_that_does_not_fit_can_have_a_larger_grid_or_be_cut() {
         workspace.paste("50o!").unwrap();
         workspace.place(Point::new(20, 5), false).unwrap();
         assert_eq!(points(&mut workspace.document), []);
-        let Some(Dialog::Room(form)) = workspace.dialog.take() else { panic!("no dialog") };
+        let Some(Dialog::DoesNotFit(form)) = workspace.dialog.take() else { panic!("no dialog") };
         form
     };
     let form = ask(&mut workspace);
@@ -513,7 +518,7 @@ fn a_paste_that_does_not_fit_can_have_a_larger_grid_or_be_cut() {
     assert_eq!(points(&mut workspace.document).len(), 40);
     workspace.perform(Command::Undo);
     let form = ask(&mut workspace);
-    workspace.make_room(form.larger.unwrap()).unwrap();
+    workspace.enlarge_grid(form.larger.unwrap()).unwrap();
     workspace.place(Point::new(60, 5), false).unwrap();
     assert_eq!(points(&mut workspace.document).len(), 50);
 }
@@ -543,14 +548,14 @@ fn a_selection_is_nudged_over_other_cells_and_leaves_them_behind() {
 fn a_selection_or_a_floating_pattern_is_advanced_by_itself() {
     let mut workspace =
         Workspace { selection: Some(Rect::new(10, 10, 3, 1)), ..workspace("3o7b3o!") };
-    workspace.perform(Command::AdvancePiece);
+    workspace.perform(Command::AdvanceSelection);
     assert_eq!(
         points(&mut workspace.document),
         [(11, 9), (11, 10), (20, 10), (21, 10), (22, 10), (11, 11)]
     );
     assert_eq!(workspace.selection, Some(Rect::new(10, 9, 3, 3)));
     workspace.paste("3o!").unwrap();
-    workspace.perform(Command::AdvancePiece);
+    workspace.perform(Command::AdvanceSelection);
     assert_eq!(workspace.floating.unwrap().frame, Rect::new(0, 0, 1, 3));
 }
 
@@ -572,21 +577,21 @@ fn edits_that_a_window_left_behind_are_recovered_as_they_were_drawn() {
     let mut second = launch();
     second.perform(Command::Recover);
     assert!(state(&mut second.document) == drawn && second.title().starts_with("*drawing.rle"));
-    second.replace_now(super::loading::Incoming::Empty).unwrap();
+    second.replace_now(super::loading::Replacement::Empty).unwrap();
     drop(second);
     assert!(launch().recovery.orphan.is_none());
 }
 
 #[test]
 fn a_folder_is_listed_searched_and_previewed() {
-    use super::{Shelf, ShelfItem, Thumbnail};
+    use super::{BrowserItem, BrowserTab, Thumbnail};
     let folder = tempfile::tempdir().unwrap();
     std::fs::create_dir(folder.path().join("Ships")).unwrap();
     for name in ["Ships/Long One.rle", "bar.RLE", "notes.txt", ".hidden.rle"] {
         std::fs::write(folder.path().join(name), "300o!").unwrap();
     }
-    let mut listed = ShelfItem::on_disk(Some(folder.path().into()), &Default::default());
-    listed.retain(|listing| listing.shelf == Shelf::Folder);
+    let mut listed = BrowserItem::on_disk(Some(folder.path().into()), &Default::default());
+    listed.retain(|listing| listing.tab == BrowserTab::Folder);
     assert_eq!(
         listed.iter().map(|listing| listing.has("long ships")).collect::<Vec<_>>(),
         [true, false]
@@ -632,9 +637,9 @@ fn an_undo_that_is_called_off_halfway_leaves_the_edit_whole() {
     let mut document = on_torus("3o!");
     document.shift(Rect::new(10, 10, 3, 1), Point::new(0, 5), None).unwrap();
     let moved = state(&mut document);
-    document.at_once = std::time::Duration::ZERO;
+    document.blocking_time = std::time::Duration::ZERO;
     document.undo().unwrap();
-    assert!(document.is_away());
+    assert!(document.is_seeking());
     document.stop().unwrap();
     assert!(state(&mut document) == moved && document.has_unsaved_edits());
 }

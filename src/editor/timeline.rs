@@ -24,7 +24,9 @@ impl Timeline {
         samples: impl IntoIterator<Item = Sample>,
     ) {
         if history.earlier(self.frontier.clone(), now.generation.clone()) != now {
-            match history.parting(&self.frontier, &now).and_then(|at| saturated(&at).checked_sub(1))
+            match history
+                .divergence(&self.frontier, &now)
+                .and_then(|at| saturated(&at).checked_sub(1))
             {
                 Some(last_shared) => self.series.forget_after(last_shared),
                 None => self.series = Series::default(),

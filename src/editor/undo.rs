@@ -1,36 +1,36 @@
 //! The undo and redo stacks, which hold positions in the history.
 
-use super::history::{ChapterId, History, Moment};
+use super::history::{BranchId, History, Moment};
 
 #[derive(Clone, PartialEq)]
-struct Bookmark {
+struct UndoPoint {
     moment: Moment,
-    last_edit: ChapterId,
+    last_edit: BranchId,
 }
 
 #[derive(Clone)]
-pub(super) struct UndoMarks {
+pub(super) struct UndoStacks {
     /// The latest edit that has not been undone. Going back to view an earlier generation does not
     /// change it.
-    pub last_edit: ChapterId,
-    undone: Vec<Bookmark>,
-    done: Vec<Bookmark>,
+    pub last_edit: BranchId,
+    undone: Vec<UndoPoint>,
+    done: Vec<UndoPoint>,
 }
 
-impl UndoMarks {
+impl UndoStacks {
     /// Starts with `first` on the undo stack, because the pattern may be running from the outset.
     pub fn new(first: Moment) -> Self {
         let last_edit = History::FIRST;
-        Self { last_edit, undone: Vec::new(), done: vec![Bookmark { moment: first, last_edit }] }
+        Self { last_edit, undone: Vec::new(), done: vec![UndoPoint { moment: first, last_edit }] }
     }
 
-    fn at(&self, moment: Moment) -> Bookmark {
-        Bookmark { moment, last_edit: self.last_edit }
+    fn at(&self, moment: Moment) -> UndoPoint {
+        UndoPoint { moment, last_edit: self.last_edit }
     }
 
-    fn go_to(&mut self, bookmark: Bookmark) -> Moment {
-        self.last_edit = bookmark.last_edit;
-        bookmark.moment
+    fn go_to(&mut self, point: UndoPoint) -> Moment {
+        self.last_edit = point.last_edit;
+        point.moment
     }
 
     /// Pushes a moment for undo to return to, and clears the redo stack.
@@ -43,7 +43,7 @@ impl UndoMarks {
     }
 
     pub fn can_undo(&self, now: Moment) -> bool {
-        self.done.iter().rev().any(|bookmark| bookmark.moment != now)
+        self.done.iter().rev().any(|point| point.moment != now)
     }
 
     pub fn can_redo(&self) -> bool {
@@ -52,7 +52,7 @@ impl UndoMarks {
 
     /// Returns the latest marked moment other than `now`, and pushes `now` for redo.
     pub fn undo(&mut self, now: Moment) -> Option<Moment> {
-        let earlier = self.done.iter().rposition(|bookmark| bookmark.moment != now)?;
+        let earlier = self.done.iter().rposition(|point| point.moment != now)?;
         let earlier = self.done.drain(earlier..).next()?;
         self.undone.push(self.at(now));
         Some(self.go_to(earlier))

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
 
+use super::browser::BrowserTab;
 use super::clip::{Clip, PasteMode};
 use super::command::Tool;
 use super::dialog::Dialog;
@@ -14,7 +15,6 @@ use super::outputs::Outputs;
 use super::pointer::Pointer;
 use super::recovery::Recovery;
 use super::settings::WindowSettings;
-use super::shelves::Shelf;
 use crate::error::{Result, printable};
 use crate::life::{Rect, Sample};
 use crate::render::{Camera, Colouring, Look, Recorder};
@@ -47,7 +47,7 @@ pub(crate) struct Message {
 
 /// An action that waits until the pattern's bounding box has been found.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Aim {
+pub(crate) enum BboxAction {
     /// Jump to the first view of a new pattern.
     Opening,
     Fit,
@@ -56,14 +56,14 @@ pub(crate) enum Aim {
 
 /// The generation on the screen, and its counts.
 #[derive(Clone, Default, PartialEq)]
-pub(crate) struct Headcount {
+pub(crate) struct Stats {
     pub generation: BigUint,
     pub population: BigUint,
     pub bbox: Option<Rect>,
 }
 
 /// The display options that the user can toggle.
-pub(crate) struct Switches {
+pub(crate) struct ViewOptions {
     pub look: Look,
     pub has_lines: bool,
     pub follows: bool,
@@ -76,12 +76,12 @@ pub(crate) struct Switches {
 pub(crate) struct Workspace {
     pub document: Document,
     pub camera: Camera,
-    pub switches: Switches,
+    pub view: ViewOptions,
     /// The settings at launch. Only the window's size, the folder and the recent files are kept
     /// current.
     pub settings: WindowSettings,
     /// The tab that the pattern browser shows.
-    pub shelf: Shelf,
+    pub tab: BrowserTab,
     /// Whether the browser's search box should take the focus.
     pub wants_to_search: bool,
     pub tool: Tool,
@@ -93,9 +93,9 @@ pub(crate) struct Workspace {
     pub(super) shifted: Option<Shifted>,
     /// The pattern that follows the pointer, and that the next click will paste.
     pub floating: Option<Clip>,
-    pub aim: Option<Aim>,
+    pub bbox_action: Option<BboxAction>,
     /// The generation on the screen, which may lag behind the document's.
-    pub shown: Headcount,
+    pub shown: Stats,
     pub has_been_counted: bool,
     pub dialog: Option<Dialog>,
     pub message: Option<Message>,
@@ -118,9 +118,9 @@ impl Workspace {
     pub fn new(document: Document, settings: WindowSettings) -> Self {
         Self {
             camera: Camera::new(document.universe().rect()),
-            shown: Headcount { generation: document.stamp().generation, ..Headcount::default() },
+            shown: Stats { generation: document.stamp().generation, ..Stats::default() },
             document,
-            switches: Switches {
+            view: ViewOptions {
                 look: settings.look(),
                 has_lines: settings.grid_lines,
                 follows: false,
@@ -129,7 +129,7 @@ impl Workspace {
                 is_presenting: false,
             },
             settings,
-            shelf: Shelf::default(),
+            tab: BrowserTab::default(),
             wants_to_search: false,
             tool: Tool::Draw,
             pen: 1,
@@ -138,7 +138,7 @@ impl Workspace {
             pointer: Pointer::default(),
             selection: None,
             floating: None,
-            aim: Some(Aim::Opening),
+            bbox_action: Some(BboxAction::Opening),
             has_been_counted: false,
             dialog: None,
             message: None,
@@ -156,8 +156,8 @@ impl Workspace {
 
     /// The settings to store for the next launch.
     pub fn current_settings(&self) -> WindowSettings {
-        let mut settings = self.settings.clone().with_look(self.switches.look);
-        let Switches { has_lines, shows_patterns, shows_graph, .. } = self.switches;
+        let mut settings = self.settings.clone().with_look(self.view.look);
+        let ViewOptions { has_lines, shows_patterns, shows_graph, .. } = self.view;
         (settings.grid_lines, settings.patterns, settings.graph) =
             (has_lines, shows_patterns, shows_graph);
         // JSON cannot hold a path that is not valid Unicode.
@@ -174,9 +174,8 @@ impl Workspace {
 
     /// Sets up the view for the demonstration, which lasts until another pattern is opened.
     pub fn demonstrate(&mut self, hint: &str) {
-        let look = Look { colouring: Colouring::Activity, has_glow: true, ..self.switches.look };
-        (self.switches.look, self.switches.shows_graph, self.demonstration) =
-            (look, false, Some(look));
+        let look = Look { colouring: Colouring::Activity, has_glow: true, ..self.view.look };
+        (self.view.look, self.view.shows_graph, self.demonstration) = (look, false, Some(look));
         // A newcomer's first drag should pan, not draw.
         self.tool = Tool::Move;
         self.message =
@@ -186,30 +185,30 @@ impl Workspace {
     /// Undoes the demonstration's settings, except any style that the user has since chosen.
     pub(super) fn end_demonstration(&mut self) {
         let Some(given) = self.demonstration.take() else { return };
-        let (look, own) = (&mut self.switches.look, self.settings.look());
+        let (look, own) = (&mut self.view.look, self.settings.look());
         if (look.colouring, look.has_glow) == (given.colouring, given.has_glow) {
             (look.colouring, look.has_glow) = (own.colouring, own.has_glow);
         }
-        self.switches.shows_graph |= self.settings.graph;
+        self.view.shows_graph |= self.settings.graph;
         self.tool = Tool::Draw;
         self.document.player.set_speed(Default::default());
     }
 
     /// Shows a message for a few seconds.
-    pub fn say(&mut self, text: impl Into<String>) {
+    pub fn show_message(&mut self, text: impl Into<String>) {
         self.message =
             Some(Message { text: text.into(), until: Some(Instant::now() + MESSAGE_TIME) });
     }
 
     /// Shows a message until it is dismissed.
-    pub fn complain(&mut self, text: impl ToString) {
+    pub fn show_error(&mut self, text: impl ToString) {
         self.message = Some(Message { text: text.to_string(), until: None });
     }
 
     /// Runs `action`, and shows its error if it fails.
     pub fn attempt(&mut self, action: impl FnOnce(&mut Self) -> Result<()>) {
         if let Err(error) = action(self) {
-            self.complain(error);
+            self.show_error(error);
         }
     }
 
@@ -235,12 +234,12 @@ impl Workspace {
     }
 
     pub fn needs_bbox(&self) -> bool {
-        self.switches.follows || self.aim.is_some()
+        self.view.follows || self.bbox_action.is_some()
     }
 
     /// Records the counts of the generation just drawn, and runs any action that was waiting for
     /// its bounding box. `has_bbox` says whether the bounding box was computed.
-    pub fn counted(&mut self, count: Headcount, has_bbox: bool) {
+    pub fn counted(&mut self, count: Stats, has_bbox: bool) {
         let bbox = count.bbox;
         // The graph leaves out counts that are too large for a sample.
         if let (Ok(generation), Ok(population)) =
@@ -251,11 +250,11 @@ impl Workspace {
         (self.shown, self.has_been_counted) = (count, true);
         let grid = self.document.universe().grid_rect();
         let anything = bbox.or(grid).unwrap_or(Rect::new(-12, -6, 24, 12));
-        match self.aim.take_if(|_| has_bbox) {
-            Some(Aim::Opening) if self.demonstration.is_some() && grid.is_some() => {
+        match self.bbox_action.take_if(|_| has_bbox) {
+            Some(BboxAction::Opening) if self.demonstration.is_some() && grid.is_some() => {
                 self.camera.cover()
             }
-            Some(Aim::Opening) => {
+            Some(BboxAction::Opening) => {
                 // Show a finite grid whole, unless the pattern would be tiny in it.
                 let roomy = anything.grown(anything.width.max(anything.height).min(80) / 2 + 4);
                 let is_lost_in = |grid: &Rect| {
@@ -264,18 +263,18 @@ impl Workspace {
                 self.camera.fit(grid.filter(|grid| !is_lost_in(grid)).unwrap_or(roomy));
                 self.camera.arrive();
             }
-            Some(Aim::Fit) => {
+            Some(BboxAction::Fit) => {
                 self.camera.fit(anything);
                 let is_cut =
                     bbox.map_or(self.shown.population.bits() > 0, |bbox| bbox.checked().is_err());
                 if is_cut {
-                    self.say("The pattern reaches beyond ±2^60, where the view ends");
+                    self.show_message("The pattern reaches beyond ±2^60, where the view ends");
                 }
             }
-            Some(Aim::Select) => self.selection = bbox,
+            Some(BboxAction::Select) => self.selection = bbox,
             None => {
                 if let Some(bbox) = bbox
-                    && self.switches.follows
+                    && self.view.follows
                 {
                     self.camera.follow(bbox);
                 }
@@ -284,10 +283,10 @@ impl Workspace {
     }
 
     /// Resets the camera and the selection if the grid has changed, by an edit or by an undo.
-    pub fn follow_the_grid(&mut self) {
+    pub fn sync_camera_to_grid(&mut self) {
         if self.camera.bounds != self.document.universe().rect() {
             self.camera.bounds = self.document.universe().rect();
-            (self.selection, self.aim) = (None, Some(Aim::Opening));
+            (self.selection, self.bbox_action) = (None, Some(BboxAction::Opening));
         }
     }
 

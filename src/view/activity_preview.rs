@@ -41,7 +41,7 @@ impl ActivityPreview {
 
     pub fn is_wanted(&self, workspace: &Workspace) -> bool {
         let look =
-            workspace.switches.look.at(workspace.camera.blocks().level, workspace.document.rule());
+            workspace.view.look.at(workspace.camera.blocks().level, workspace.document.rule());
         // The preview replaces the blocks' history, which would erase trails.
         (look.colouring, look.has_trails) == (Colouring::Activity, false)
             && self.generations_seen < ENOUGH_GENERATIONS
@@ -54,7 +54,7 @@ impl ActivityPreview {
     /// painter's map.
     pub fn begin(&mut self, workspace: &mut Workspace, blocks: Blocks) -> Result<()> {
         self.generations_seen = ENOUGH_GENERATIONS;
-        let look = workspace.switches.look.at(blocks.level, workspace.document.rule());
+        let look = workspace.view.look.at(blocks.level, workspace.document.rule());
         let max_memory = workspace.document.options.max_memory;
         let simulation = workspace.document.simulation();
         if simulation.slabs(Rect::EVERYWHERE, MAX_COPIED_CELLS).len() > 1 {

@@ -95,7 +95,7 @@ impl<'a> App<'a> {
         let was_gliding = self.workspace.camera.is_gliding();
         let panels = frame.lay_out(self.workspace);
         self.workspace.camera.glide(if was_gliding { elapsed } else { FRAME }.as_secs_f64());
-        self.workspace.follow_the_grid();
+        self.workspace.sync_camera_to_grid();
         // Try to refresh in time for this frame, but do not delay the frame for a slow refresh.
         if frame.has_layout() && !self.refresh.is_in_progress() {
             self.refresh.work(self.workspace, &mut self.painter, SLICE / 2)?;
@@ -117,7 +117,7 @@ impl<'a> App<'a> {
 
     /// Does one slice of the pending work, and returns how long the loop may then sleep.
     fn work(&mut self) -> Result<Duration> {
-        self.workspace.tend_recovery();
+        self.workspace.update_recovery();
         // A software adapter is slow for each block, so it gets fewer while the pattern is running.
         let limits_blocks = self.is_software && self.workspace.document.player.is_playing();
         self.workspace.camera.max_blocks = if limits_blocks { 250_000 } else { u64::MAX };
@@ -143,12 +143,12 @@ impl<'a> App<'a> {
         match self.workspace.document.work(SLICE) {
             Ok(()) => {}
             Err(error @ Error::Device(_)) => return Err(error),
-            Err(error) => self.workspace.complain(error),
+            Err(error) => self.workspace.show_error(error),
         }
         if let Some(notice) = self.workspace.document.player.run.simulation.take_notices().pop() {
-            self.workspace.complain(notice);
+            self.workspace.show_error(notice);
         }
-        self.workspace.follow_the_grid();
+        self.workspace.sync_camera_to_grid();
         let has_come_to_rest = self.workspace.document.idle_for().is_none();
         self.draw_within(if has_come_to_rest { Duration::ZERO } else { POLL_INTERVAL });
         Ok(())

@@ -12,7 +12,7 @@ use super::panels::Panels;
 use super::refresh::Refresh;
 use super::surface::{Scene, Surface, cannot_show};
 use super::{keys, mouse, window_attributes};
-use crate::editor::{Aim, Command, Gesture, Origin, Request, WindowSize, Workspace};
+use crate::editor::{BboxAction, Command, Gesture, Origin, Request, WindowSize, Workspace};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::render::Pixel;
@@ -148,7 +148,7 @@ impl Frame {
                 self.frames_to_settle = 1;
                 break;
             }
-            if ends_dialog || workspace.aim == Some(Aim::Select) {
+            if ends_dialog || workspace.bbox_action == Some(BboxAction::Select) {
                 break;
             }
         }
@@ -186,7 +186,7 @@ impl Frame {
             Gesture::Move { pixel, is_over_canvas: is_free && is_bare && is_within }
         };
         for gesture in mouse::gestures_of(event, move_to) {
-            workspace.attempt(|workspace| workspace.point(gesture));
+            workspace.attempt(|workspace| workspace.handle_gesture(gesture));
         }
 
         // The pattern browser's search box is the only text field outside a dialog.
@@ -249,9 +249,9 @@ impl Frame {
         let panels = self.context.tessellate(shapes, output.pixels_per_point);
         let rule = workspace.document.rule();
         let style = GridStyle {
-            palette: Palette::for_rule(workspace.switches.look.theme, rule),
+            palette: Palette::for_rule(workspace.view.look.theme, rule),
             is_hexagonal: rule.is_hexagonal(),
-            has_lines: workspace.switches.has_lines && !workspace.switches.is_presenting,
+            has_lines: workspace.view.has_lines && !workspace.view.is_presenting,
         };
         let camera = workspace.camera.clone();
         let mut scene =
@@ -266,8 +266,8 @@ impl Frame {
             for request in screenshots {
                 let Request::Screenshot { path, has_panels } = request else { continue };
                 match surface.screenshot(&mut scene, &path, has_panels) {
-                    Ok(()) => workspace.say(format!("Saved {}", path.display())),
-                    Err(error) => workspace.complain(error),
+                    Ok(()) => workspace.show_message(format!("Saved {}", path.display())),
+                    Err(error) => workspace.show_error(error),
                 }
                 self.context.request_repaint();
             }

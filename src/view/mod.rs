@@ -161,7 +161,7 @@ impl Desktop {
         if let Some(folder) = &launch.own_folder {
             workspace.current_settings().save(&at_launch, folder);
         }
-        let outcome = outcome.and(workspace.document.come_back()).and(workspace.stop_recording());
+        let outcome = outcome.and(workspace.document.finish_seek()).and(workspace.stop_recording());
         let timings = measurer.and_then(|thread| thread.join().ok().flatten());
         workspace.document.player.run.picture = workspace.picture_options();
         Closed { workspace, outcome, timings }

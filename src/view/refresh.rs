@@ -7,7 +7,7 @@
 use std::time::{Duration, Instant};
 
 use super::activity_preview::ActivityPreview;
-use crate::editor::{Aim, Headcount, Stamp, Workspace};
+use crate::editor::{BboxAction, Stamp, Stats, Workspace};
 use crate::engine::{Density, EngineKind};
 use crate::error::Result;
 use crate::life::{Blocks, Census, Point, Rect, Tally};
@@ -73,7 +73,7 @@ impl Refresh {
         MapKey {
             stamp: workspace.document.stamp(),
             blocks: workspace.camera.blocks(),
-            look: workspace.switches.look,
+            look: workspace.view.look,
         }
     }
 
@@ -109,7 +109,7 @@ impl Refresh {
         painter: &mut Painter,
     ) -> Result<()> {
         let key = Self::key(workspace);
-        if !self.has_drawn(&key) || workspace.aim.is_some() {
+        if !self.has_drawn(&key) || workspace.bbox_action.is_some() {
             return Ok(());
         }
         if let Some(seen) = self.preview.take() {
@@ -130,14 +130,14 @@ impl Refresh {
         let wanted = Self::key(workspace);
         let is_counted =
             self.usable_count(workspace).is_some_and(|count| count.slabs_left.is_empty());
-        let is_current = self.has_drawn(&wanted) && is_counted && workspace.aim.is_none();
+        let is_current = self.has_drawn(&wanted) && is_counted && workspace.bbox_action.is_none();
         let has_only_run = self.drawn.as_ref().is_some_and(|drawn| {
             drawn.stamp.revision == wanted.stamp.revision
                 && (drawn.blocks, drawn.look) == (wanted.blocks, wanted.look)
         });
         let is_resting = self.not_before.is_some_and(|until| Instant::now() < until)
             && workspace.document.idle_for() == Some(Duration::ZERO);
-        !(is_current || workspace.document.is_away() || has_only_run && is_resting)
+        !(is_current || workspace.document.is_seeking() || has_only_run && is_resting)
     }
 
     /// Works for about `slice`. Returns whether there is something new to show.
@@ -147,7 +147,7 @@ impl Refresh {
         painter: &mut Painter,
         slice: Duration,
     ) -> Result<bool> {
-        if workspace.document.is_away() {
+        if workspace.document.is_seeking() {
             (self.partial_map, self.spent) = (None, None);
         }
         if !self.is_in_progress() && !self.is_due(workspace) {
@@ -156,9 +156,10 @@ impl Refresh {
         let started = Instant::now();
         // Normally the map comes before the count, so that the picture keeps up with the camera. A
         // new pattern is counted first, because its bounding box positions the camera.
-        let is_aimed = workspace.aim != Some(Aim::Opening) && workspace.has_been_counted;
-        self.partial_map.take_if(|_| !is_aimed);
-        let has_new_map = is_aimed && self.map(workspace, painter, started + slice)?;
+        let is_camera_placed =
+            workspace.bbox_action != Some(BboxAction::Opening) && workspace.has_been_counted;
+        self.partial_map.take_if(|_| !is_camera_placed);
+        let has_new_map = is_camera_placed && self.map(workspace, painter, started + slice)?;
         let is_over = self.partial_map.is_none() && self.count(workspace, started + slice)?;
 
         let spent = self.spent.take().unwrap_or_default() + started.elapsed();
@@ -232,8 +233,7 @@ impl Refresh {
             let (generation, population) =
                 (stamp.generation.clone(), simulation.exact_population()?.0);
             let bbox = if tally == Tally::Everything { simulation.bbox()? } else { None };
-            workspace
-                .counted(Headcount { generation, population, bbox }, tally == Tally::Everything);
+            workspace.counted(Stats { generation, population, bbox }, tally == Tally::Everything);
             self.count =
                 Some(PartialCount { stamp, tally, sum: Census::default(), slabs_left: Vec::new() });
             return Ok(true);
@@ -260,7 +260,7 @@ impl Refresh {
         }
         let Census { population, bbox, .. } = count.sum;
         workspace.counted(
-            Headcount { generation: stamp.generation, population: population.into(), bbox },
+            Stats { generation: stamp.generation, population: population.into(), bbox },
             count.tally == Tally::Everything,
         );
         Ok(true)

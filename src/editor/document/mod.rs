@@ -1,20 +1,20 @@
 //! The pattern in the window, which can be run, edited and moved through its history.
 //!
 //! Running forwards is the [`Player`]'s job. Anything else, such as undo or stepping back, starts a
-//! [`Journey`], which replays the [`History`] in slices. While that is in progress the simulation
+//! [`Seek`], which replays the [`History`] in slices. While that is in progress the simulation
 //! holds intermediate cells, which must not be shown or edited.
 
-mod journey;
+mod seek;
 
 use std::time::{Duration, Instant};
 
-use journey::{Journey, Traveller, WayBack};
 use num_bigint::BigUint;
+use seek::{Rollback, Seek, SeekContext};
 
-use super::history::{Change, ChapterId, History, Moment};
-use super::replica::Replica;
+use super::history::{BranchId, Change, History, Moment};
+use super::replay::Replay;
 use super::timeline::Timeline;
-use super::undo::UndoMarks;
+use super::undo::UndoStacks;
 use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::life::rule::B0Mode;
@@ -24,7 +24,7 @@ use crate::run::Player;
 use crate::simulation::{SLICE, Seed, Setup, Simulation, Until, check_rule};
 
 /// When the stored edits exceed this size, the history is discarded.
-const MOST_HISTORY_BYTES: u64 = 2 << 30;
+const MAX_HISTORY_BYTES: u64 = 2 << 30;
 
 /// Identifies the current cells: if the cells change, so does the stamp.
 #[derive(Clone, PartialEq, Eq)]
@@ -65,17 +65,17 @@ pub(crate) struct Document {
     history: History,
     /// The number of earlier histories that have been discarded.
     history_number: u64,
-    marks: UndoMarks,
+    undo_stacks: UndoStacks,
     timeline: Timeline,
     /// The branch that the simulation's cells are on.
-    chapter: ChapterId,
+    branch: BranchId,
     /// The moment that was last opened or saved.
     saved: Option<Moment>,
-    journey: Option<Journey>,
+    seek: Option<Seek>,
     revision: u64,
     /// Work that takes no longer than this is done before the call returns, so that the next input
     /// sees its result.
-    pub(super) at_once: Duration,
+    pub(super) blocking_time: Duration,
     /// The running time left until the next keyframe.
     until_keyframe: Duration,
 }
@@ -83,19 +83,19 @@ pub(crate) struct Document {
 impl Document {
     pub fn new(player: Player, options: Options) -> Self {
         let history = History::new(player.run.simulation.setup().clone());
-        let first = history.opening_of(History::FIRST);
+        let first = history.start_of(History::FIRST);
         Self {
             history,
             history_number: 0,
-            marks: UndoMarks::new(first.clone()),
+            undo_stacks: UndoStacks::new(first.clone()),
             timeline: Timeline::new(first.clone()),
             player,
             options,
-            chapter: History::FIRST,
+            branch: History::FIRST,
             saved: Some(first),
-            journey: None,
+            seek: None,
             revision: 0,
-            at_once: Duration::from_millis(20),
+            blocking_time: Duration::from_millis(20),
             until_keyframe: Duration::from_millis(200),
         }
     }
@@ -105,7 +105,7 @@ impl Document {
         self.player.run.simulation = Simulation::from_setup(setup.clone(), &self.options)?;
         self.forget_all_before(setup);
         self.saved = Some(self.now());
-        self.journey = None;
+        self.seek = None;
         self.player.pause();
         self.changed();
         Ok(())
@@ -139,43 +139,43 @@ impl Document {
 
     /// The moment that the simulation is actually at.
     fn now(&self) -> Moment {
-        Moment { chapter: self.chapter, generation: self.player.generation() }
+        Moment { branch: self.branch, generation: self.player.generation() }
     }
 
     /// The current moment as the user sees it: the destination, if a seek is in progress.
     fn moment(&self) -> Moment {
-        self.journey.as_ref().map_or_else(|| self.now(), |journey| journey.destination.clone())
+        self.seek.as_ref().map_or_else(|| self.now(), |seek| seek.destination.clone())
     }
 
     /// Whether a seek is in progress, so that the simulation's cells are not the ones to show.
-    pub fn is_away(&self) -> bool {
-        self.journey.is_some()
+    pub fn is_seeking(&self) -> bool {
+        self.seek.is_some()
     }
 
     /// The generation that the document is seeking or stepping to, if any.
     pub fn goal(&self) -> Option<BigUint> {
-        if self.is_away() { Some(self.moment().generation) } else { self.player.destination() }
+        if self.is_seeking() { Some(self.moment().generation) } else { self.player.destination() }
     }
 
     /// Running alone does not count as an edit, since it can be repeated.
     pub fn has_unsaved_edits(&self) -> bool {
-        self.saved.as_ref().is_none_or(|saved| saved.chapter != self.marks.last_edit)
+        self.saved.as_ref().is_none_or(|saved| saved.branch != self.undo_stacks.last_edit)
     }
 
     /// Whether there are unsaved edits at any generation but the current one. Saving the current
     /// generation would then lose what was drawn.
-    pub fn has_left_a_drawing(&self) -> bool {
+    pub fn has_edits_at_other_generations(&self) -> bool {
         if !self.has_unsaved_edits() {
             return false;
         }
         let now = self.moment();
-        let since = self.saved.as_ref().map_or(History::FIRST, |saved| saved.chapter);
+        let since = self.saved.as_ref().map_or(History::FIRST, |saved| saved.branch);
         // All of a recovered pattern is unsaved, including its first generation.
         let has_left_the_start =
             self.saved.is_none() && self.history.first_generation() != now.generation;
         has_left_the_start
             || self.last_edit().moment != now
-            || self.history.edits_since(since, now.chapter).any(|drawn| *drawn != now.generation)
+            || self.history.edits_since(since, now.branch).any(|drawn| *drawn != now.generation)
     }
 
     pub fn saved_generation(&self) -> Option<&BigUint> {
@@ -200,14 +200,14 @@ impl Document {
 
     /// The cells as the last edit left them.
     pub fn last_edit(&self) -> Version {
-        let moment = self.history.opening_of(self.marks.last_edit);
+        let moment = self.history.start_of(self.undo_stacks.last_edit);
         let is_the_start = moment.generation == self.history.first_generation();
         self.version(if is_the_start { "The start" } else { "The last edit" }, moment)
     }
 
     /// Whether the document has gone back to before its last edit.
     pub fn has_later_edits(&self) -> bool {
-        self.moment().chapter != self.marks.last_edit
+        self.moment().branch != self.undo_stacks.last_edit
     }
 
     fn start(&self) -> Version {
@@ -219,7 +219,7 @@ impl Document {
     pub(super) fn unsaved_versions(&self) -> [Option<Version>; 2] {
         let (start, last_edit) = (self.start(), self.last_edit());
         let is_on_disk =
-            start.moment.chapter == History::FIRST || self.saved.as_ref() == Some(&start.moment);
+            start.moment.branch == History::FIRST || self.saved.as_ref() == Some(&start.moment);
         let is_apart = !is_on_disk && !start.is_like(&last_edit);
         [is_apart.then_some(start), Some(last_edit)]
             .map(|version| version.filter(|_| self.has_unsaved_edits()))
@@ -233,8 +233,8 @@ impl Document {
         versions
     }
 
-    pub(super) fn replica_of(&self, version: &Version) -> Replica {
-        self.history.replica(version.moment.clone())
+    pub(super) fn replay_of(&self, version: &Version) -> Replay {
+        self.history.replay(version.moment.clone())
     }
 
     /// Runs `action` on a simulation at `version`, without moving the document.
@@ -246,15 +246,15 @@ impl Document {
         if version.moment == self.now() {
             return action(self.simulation());
         }
-        action(&mut self.replica_of(version).make(&self.options, || true)?)
+        action(&mut self.replay_of(version).make(&self.options, || true)?)
     }
 
     pub fn can_undo(&self) -> bool {
-        self.marks.can_undo(self.moment())
+        self.undo_stacks.can_undo(self.moment())
     }
 
     pub fn can_redo(&self) -> bool {
-        self.marks.can_redo()
+        self.undo_stacks.can_redo()
     }
 
     pub fn can_go_back(&self) -> bool {
@@ -263,7 +263,7 @@ impl Document {
 
     /// Adds an undo point at the current moment.
     pub fn mark(&mut self) {
-        self.marks.mark(self.moment());
+        self.undo_stacks.mark(self.moment());
     }
 
     pub fn toggle(&mut self) -> Result<()> {
@@ -279,7 +279,7 @@ impl Document {
 
     /// Runs at full speed until the condition holds.
     pub fn run_until(&mut self, until: Until) -> Result<()> {
-        self.check_present()?;
+        self.check_not_seeking()?;
         self.mark();
         self.player.run_until(until);
         Ok(())
@@ -288,7 +288,7 @@ impl Document {
     /// Pauses, and cancels any seek.
     pub fn stop(&mut self) -> Result<()> {
         self.player.pause();
-        self.turn_back()
+        self.cancel_seek()
     }
 
     pub fn step(&mut self, generations: u64) -> Result<()> {
@@ -307,113 +307,113 @@ impl Document {
     /// Runs forwards or seeks back to `generation`. One before the first is treated as the first.
     pub fn go_to(&mut self, generation: BigUint) -> Result<()> {
         self.player.run.simulation.check_reach(&generation)?;
-        if generation > self.now().generation && !self.is_away() {
+        if generation > self.now().generation && !self.is_seeking() {
             self.mark();
             self.player.reach(generation);
-            return self.work(self.at_once);
+            return self.work(self.blocking_time);
         }
         let earlier = self.history.earlier(self.moment(), generation);
-        self.travel(|marks, now| {
-            marks.mark(now);
+        self.seek_to(|undo_stacks, now| {
+            undo_stacks.mark(now);
             Some(earlier)
         })
     }
 
     pub fn undo(&mut self) -> Result<()> {
-        self.travel(|marks, now| marks.undo(now))
+        self.seek_to(|undo_stacks, now| undo_stacks.undo(now))
     }
 
     pub fn redo(&mut self) -> Result<()> {
-        self.travel(|marks, now| marks.redo(now))
+        self.seek_to(|undo_stacks, now| undo_stacks.redo(now))
     }
 
     /// Starts a seek to the moment that `choose` returns, given the undo stacks and the current
     /// moment.
-    fn travel(
+    fn seek_to(
         &mut self,
-        choose: impl FnOnce(&mut UndoMarks, Moment) -> Option<Moment>,
+        choose: impl FnOnce(&mut UndoStacks, Moment) -> Option<Moment>,
     ) -> Result<()> {
-        let (marks, now) = (self.marks.clone(), self.moment());
-        let Some(destination) = choose(&mut self.marks, now) else { return Ok(()) };
+        let (undo_stacks, now) = (self.undo_stacks.clone(), self.moment());
+        let Some(destination) = choose(&mut self.undo_stacks, now) else { return Ok(()) };
         self.player.pause();
-        let legs = self.history.route(self.now(), destination.clone());
-        self.journey = Some(match self.journey.take() {
-            Some(begun) => Journey { destination, legs, ..begun },
-            None => Journey {
+        let steps = self.history.route(self.now(), destination.clone());
+        self.seek = Some(match self.seek.take() {
+            Some(begun) => Seek { destination, steps, ..begun },
+            None => Seek {
                 destination,
-                legs,
+                steps,
                 origin: self.now(),
-                marks,
-                way_back: WayBack::Needless,
+                undo_stacks,
+                rollback: Rollback::Unneeded,
             },
         });
         self.simulation().count_populations(false)?;
-        self.work(self.at_once)
+        self.work(self.blocking_time)
     }
 
-    fn traveller(&mut self) -> Traveller<'_> {
-        let Self { player, chapter, history, options, .. } = self;
-        Traveller { simulation: &mut player.run.simulation, chapter, history, options }
+    fn seek_context(&mut self) -> SeekContext<'_> {
+        let Self { player, branch, history, options, .. } = self;
+        SeekContext { simulation: &mut player.run.simulation, branch, history, options }
     }
 
     /// Continues the seek for about `slice`. If a step fails, the seek is cancelled.
-    fn travel_on(&mut self, slice: Duration) -> Result<()> {
+    fn continue_seek(&mut self, slice: Duration) -> Result<()> {
         let started = Instant::now();
-        let Some(mut journey) = self.journey.take() else { return Ok(()) };
-        while !journey.legs.is_empty() {
-            if let Err(error) = journey.go_on(self.traveller(), slice) {
+        let Some(mut seek) = self.seek.take() else { return Ok(()) };
+        while !seek.steps.is_empty() {
+            if let Err(error) = seek.advance(self.seek_context(), slice) {
                 // Replaying back to the origin would probably fail in the same way.
-                if matches!(journey.way_back, WayBack::Replay) {
-                    journey.way_back = WayBack::Needless;
+                if matches!(seek.rollback, Rollback::Replay) {
+                    seek.rollback = Rollback::Unneeded;
                 }
-                self.journey = Some(journey);
-                return self.turn_back().and(Err(error));
+                self.seek = Some(seek);
+                return self.cancel_seek().and(Err(error));
             }
-            if started.elapsed() >= slice && !journey.legs.is_empty() {
-                self.journey = Some(journey);
+            if started.elapsed() >= slice && !seek.steps.is_empty() {
+                self.seek = Some(seek);
                 return Ok(());
             }
         }
-        self.arrive();
+        self.end_seek();
         Ok(())
     }
 
     /// Cancels the seek, if there is one.
-    fn turn_back(&mut self) -> Result<()> {
-        let Some(Journey { destination, origin, marks, way_back, .. }) = self.journey.take() else {
+    fn cancel_seek(&mut self) -> Result<()> {
+        let Some(Seek { destination, origin, undo_stacks, rollback, .. }) = self.seek.take() else {
             return Ok(());
         };
-        self.marks = marks;
-        match way_back {
-            WayBack::Copy(setup) => self.traveller().restore(*setup, origin.chapter)?,
-            WayBack::Parked(simulation) => {
-                (self.player.run.simulation, self.chapter) = (*simulation, origin.chapter)
+        self.undo_stacks = undo_stacks;
+        match rollback {
+            Rollback::Copy(setup) => self.seek_context().restore(*setup, origin.branch)?,
+            Rollback::SwapBack(simulation) => {
+                (self.player.run.simulation, self.branch) = (*simulation, origin.branch)
             }
-            WayBack::Replay if destination != origin => return self.travel(|_, _| Some(origin)),
-            WayBack::Replay | WayBack::Needless => {}
+            Rollback::Replay if destination != origin => return self.seek_to(|_, _| Some(origin)),
+            Rollback::Replay | Rollback::Unneeded => {}
         }
-        self.arrive();
+        self.end_seek();
         Ok(())
     }
 
-    fn arrive(&mut self) {
-        if let Change::Begin(setup) = self.history.change(self.chapter) {
+    fn end_seek(&mut self) {
+        if let Change::Begin(setup) = self.history.change(self.branch) {
             self.player.run.simulation.set_origin(setup.clone());
         }
         self.changed();
     }
 
     /// Completes any seek, however long it takes.
-    pub fn come_back(&mut self) -> Result<()> {
-        while self.is_away() {
+    pub fn finish_seek(&mut self) -> Result<()> {
+        while self.is_seeking() {
             self.work(SLICE)?;
         }
         Ok(())
     }
 
     /// Fails if a seek is in progress.
-    pub fn check_present(&self) -> Result<()> {
-        if self.is_away() {
+    pub fn check_not_seeking(&self) -> Result<()> {
+        if self.is_seeking() {
             return Err(Error::input(
                 "the pattern is still being replayed: wait a moment, or press Esc to call that off",
             ));
@@ -424,7 +424,7 @@ impl Document {
     /// Replaces the cells in `rect` with `change` of them. One undo reverts all patches since the
     /// last [`Self::mark`].
     pub fn patch(&mut self, rect: Rect, change: impl FnOnce(&Cells) -> Cells) -> Result<()> {
-        self.check_present()?;
+        self.check_not_seeking()?;
         // The edit is meant for the generation on the screen, so stop heading for another.
         if self.player.destination().is_some() {
             self.player.pause();
@@ -432,7 +432,7 @@ impl Document {
         let before = self.simulation().cells_in(rect)?;
         let after = change(&before);
         if after != before {
-            self.history.drop_anchor(&self.now(), &mut self.player.run.simulation)?;
+            self.history.take_anchor(&self.now(), &mut self.player.run.simulation)?;
             self.simulation().set_cells(rect, &after)?;
             self.record(Change::Patch { rect, before, after })?;
         }
@@ -441,7 +441,7 @@ impl Document {
 
     /// Replaces all the cells, and perhaps the rule and the grid, as one edit.
     pub fn begin(&mut self, seed: Seed, rule: Rule, universe: Universe) -> Result<()> {
-        self.check_present()?;
+        self.check_not_seeking()?;
         check_rule(&rule, universe)?;
         let before = self.now();
         let setup = Setup {
@@ -453,15 +453,15 @@ impl Document {
             ..self.player.run.simulation.setup().clone()
         };
         self.player.run.simulation = Simulation::from_setup(setup.clone(), &self.options)?;
-        self.marks.mark(before);
+        self.undo_stacks.mark(before);
         self.record(Change::Begin(setup))
     }
 
     /// Adds a branch for a change that has just been made to the simulation.
     fn record(&mut self, change: Change) -> Result<()> {
-        self.chapter = self.history.add(self.now(), change);
-        self.marks.last_edit = self.chapter;
-        if self.history.bytes > MOST_HISTORY_BYTES {
+        self.branch = self.history.add(self.now(), change);
+        self.undo_stacks.last_edit = self.branch;
+        if self.history.bytes > MAX_HISTORY_BYTES {
             let present = self.simulation().replayable_from_here()?;
             self.forget_all_before(present);
         }
@@ -471,12 +471,13 @@ impl Document {
 
     fn forget_all_before(&mut self, setup: Setup) {
         self.history_number += 1;
-        (self.history, self.chapter, self.saved) = (History::new(setup), History::FIRST, None);
-        (self.marks, self.timeline) = (UndoMarks::new(self.now()), Timeline::new(self.now()));
+        (self.history, self.branch, self.saved) = (History::new(setup), History::FIRST, None);
+        (self.undo_stacks, self.timeline) =
+            (UndoStacks::new(self.now()), Timeline::new(self.now()));
     }
 
     /// Turns on or off the counting of every generation's population, where that is cheap.
-    pub fn keep_a_chronicle(&mut self, is_wanted: bool) {
+    pub fn set_counts_every_generation(&mut self, is_wanted: bool) {
         if is_wanted != self.player.chronicle.is_some() {
             self.player.chronicle = is_wanted.then(Default::default);
         }
@@ -498,7 +499,7 @@ impl Document {
         let frontier = self.timeline.frontier.clone();
         let moment = self.history.earlier(frontier.clone(), generation.min(frontier.generation));
         self.player.pause();
-        self.travel(|_, now| (moment != now).then_some(moment))
+        self.seek_to(|_, now| (moment != now).then_some(moment))
     }
 
     fn changed(&mut self) {
@@ -509,13 +510,13 @@ impl Document {
 
     /// The time until there is work to do, or `None` if the document is at rest.
     pub fn idle_for(&self) -> Option<Duration> {
-        if self.is_away() { Some(Duration::ZERO) } else { self.player.idle_for() }
+        if self.is_seeking() { Some(Duration::ZERO) } else { self.player.idle_for() }
     }
 
     /// Seeks or runs for about `slice`.
     pub fn work(&mut self, slice: Duration) -> Result<()> {
-        if self.is_away() {
-            return self.travel_on(slice);
+        if self.is_seeking() {
+            return self.continue_seek(slice);
         }
         let started = Instant::now();
         let worked = self.player.work(slice);
@@ -529,7 +530,7 @@ impl Document {
     /// Takes a keyframe, and schedules the next so that keyframes cost at most 5% of the time.
     fn take_keyframe(&mut self) -> Result<()> {
         let started = Instant::now();
-        self.history.add_keyframe(self.chapter, &mut self.player.run.simulation)?;
+        self.history.add_keyframe(self.branch, &mut self.player.run.simulation)?;
         self.until_keyframe = (20 * started.elapsed()).max(Duration::from_millis(200));
         Ok(())
     }

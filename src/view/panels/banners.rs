@@ -10,12 +10,12 @@ use crate::editor::{Command, Message, PasteMode, Workspace};
 use crate::life::Turn;
 
 /// The buttons that apply both to a selection and to a pattern being placed.
-const FOR_ANY_PIECE: [(Icon, Command); 6] = [
+const SELECTION_BUTTONS: [(Icon, Command); 6] = [
     (icons::ANTICLOCKWISE, Command::Turn(Turn::Anticlockwise)),
     (icons::CLOCKWISE, Command::Turn(Turn::Clockwise)),
     (icons::LEFT_RIGHT, Command::Turn(Turn::LeftRight)),
     (icons::TOP_BOTTOM, Command::Turn(Turn::TopBottom)),
-    (icons::STEP, Command::AdvancePiece),
+    (icons::STEP, Command::AdvanceSelection),
     (icons::CLOSE, Command::Cancel),
 ];
 
@@ -41,13 +41,13 @@ fn banner(
 
 /// Shows the actions for the pattern being placed, the selection, or edits that can be recovered.
 pub(super) fn actions(ui: &Ui, canvas: egui::Rect, workspace: &mut Workspace) {
-    let for_any_piece = |ui: &mut Ui, workspace: &mut Workspace| {
-        for (icon, command) in FOR_ANY_PIECE {
+    let selection_buttons = |ui: &mut Ui, workspace: &mut Workspace| {
+        for (icon, command) in SELECTION_BUTTONS {
             icons::button(ui, workspace, icon, command);
         }
     };
     if workspace.floating.is_some() {
-        let offered = workspace.rule_on_offer();
+        let offered = workspace.pasted_rule();
         banner(ui, canvas, ("placing", offered), |ui| {
             ui.add(Label::new("Click to place").extend())
                 .on_hover_text("With Shift, again and again");
@@ -58,7 +58,7 @@ pub(super) fn actions(ui: &Ui, canvas: egui::Rect, workspace: &mut Workspace) {
                 let text = egui::RichText::new(format!("Use its rule, {:.24}", rule.to_string()));
                 button(ui, workspace, text.color(ui.visuals().warn_fg_color), Command::AdoptRule);
             }
-            for_any_piece(ui, workspace);
+            selection_buttons(ui, workspace);
         });
     } else if let Some(selection) = workspace.selection.filter(|_| !workspace.pointer.is_dragging())
     {
@@ -74,7 +74,7 @@ pub(super) fn actions(ui: &Ui, canvas: egui::Rect, workspace: &mut Workspace) {
             ] {
                 button(ui, workspace, text, command);
             }
-            for_any_piece(ui, workspace);
+            selection_buttons(ui, workspace);
         });
     } else if let Some(orphan) = &workspace.recovery.orphan {
         let text = format!(

@@ -9,23 +9,23 @@ use egui::{
 };
 
 use super::previews::{self, Preview, Previews};
-use crate::editor::{Origin, Purpose, Shelf, ShelfItem, Workspace};
+use crate::editor::{BrowserItem, BrowserTab, Origin, Purpose, Workspace};
 use crate::error::printable;
 use crate::platform::task::BackgroundTask;
 
 const ROW_HEIGHT: f32 = previews::SIZE.y + 6.0;
-const SHELVES: [(&str, Shelf); 4] = [
-    ("Built in", Shelf::BuiltIn),
-    ("Recent", Shelf::Recent),
-    ("Golly", Shelf::Golly),
-    ("Folder", Shelf::Folder),
+const TABS: [(&str, BrowserTab); 4] = [
+    ("Built in", BrowserTab::BuiltIn),
+    ("Recent", BrowserTab::Recent),
+    ("Golly", BrowserTab::Golly),
+    ("Folder", BrowserTab::Folder),
 ];
 
 /// Everything that decides which rows are listed.
 #[derive(PartialEq)]
 struct Query {
     words: String,
-    shelf: Shelf,
+    tab: BrowserTab,
     recent: Vec<PathBuf>,
 }
 
@@ -38,10 +38,10 @@ pub(super) struct Browser {
     /// Whether a listing has been started for `folder`.
     has_asked: bool,
     folder: Option<PathBuf>,
-    listing: Option<BackgroundTask<Vec<ShelfItem>>>,
-    on_disk: Vec<ShelfItem>,
+    listing: Option<BackgroundTask<Vec<BrowserItem>>>,
+    on_disk: Vec<BrowserItem>,
     query: Option<Query>,
-    rows: Vec<ShelfItem>,
+    rows: Vec<BrowserItem>,
     previews: Previews,
 }
 
@@ -62,7 +62,7 @@ impl RowAction {
     fn apply(self, workspace: &mut Workspace, origin: &Origin) {
         workspace.attempt(|workspace| match self {
             Self::Open => workspace.open(origin.clone(), None),
-            Self::Place => workspace.fetch(origin),
+            Self::Place => workspace.load_floating(origin),
         });
     }
 }
@@ -77,22 +77,22 @@ impl Browser {
             self.typed.clear();
             field.request_focus();
         }
-        self.shelves(ui, workspace);
+        self.tabs(ui, workspace);
         self.update_rows(ui, workspace);
         let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         if let Some(first) = self.rows.first().filter(|_| is_entered) {
             RowAction::usual(&first.origin).apply(workspace, &first.origin);
         }
         if self.rows.is_empty() {
-            ui.weak(self.why_empty(workspace.shelf));
+            ui.weak(self.why_empty(workspace.tab));
         }
 
         ui.spacing_mut().item_spacing.y = 2.0;
         let area =
-            ScrollArea::vertical().id_salt((&self.typed, workspace.shelf as u8)).auto_shrink(false);
+            ScrollArea::vertical().id_salt((&self.typed, workspace.tab as u8)).auto_shrink(false);
         area.show_rows(ui, ROW_HEIGHT, self.rows.len(), |ui, rows| {
             for listing in &self.rows[rows] {
-                let preview = self.previews.of(ui, &listing.origin, workspace.switches.look.theme);
+                let preview = self.previews.of(ui, &listing.origin, workspace.view.look.theme);
                 if let Some(action) = row(ui, listing, preview) {
                     action.apply(workspace, &listing.origin);
                 }
@@ -100,19 +100,19 @@ impl Browser {
         });
     }
 
-    fn shelves(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
+    fn tabs(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
         ui.horizontal_wrapped(|ui| {
             (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (2.0, 7.0);
-            for (name, shelf) in SHELVES {
+            for (name, tab) in TABS {
                 if ui
-                    .selectable_label(workspace.shelf == shelf && self.typed.is_empty(), name)
+                    .selectable_label(workspace.tab == tab && self.typed.is_empty(), name)
                     .clicked()
                 {
-                    (workspace.shelf, self.typed) = (shelf, String::new());
+                    (workspace.tab, self.typed) = (tab, String::new());
                 }
             }
         });
-        if workspace.shelf == Shelf::Folder && self.typed.is_empty() {
+        if workspace.tab == BrowserTab::Folder && self.typed.is_empty() {
             let name = self.folder.as_ref().map(|folder| printable(&folder.to_string_lossy()));
             if ui.add(Button::new(name.unwrap_or("Choose a folder…".into())).truncate()).clicked()
             {
@@ -121,12 +121,12 @@ impl Browser {
         }
     }
 
-    fn why_empty(&self, shelf: Shelf) -> &'static str {
-        match shelf {
+    fn why_empty(&self, tab: BrowserTab) -> &'static str {
+        match tab {
             _ if self.listing.is_some() => "Looking…",
             _ if !self.typed.is_empty() => "No pattern has those words in its name or its folder.",
-            Shelf::Golly => "Golly was not found. Choose its Patterns folder under Folder.",
-            Shelf::Recent => "Files that you open or save will be here.",
+            BrowserTab::Golly => "Golly was not found. Choose its Patterns folder under Folder.",
+            BrowserTab::Recent => "Files that you open or save will be here.",
             _ => "No pattern files.",
         }
     }
@@ -136,9 +136,10 @@ impl Browser {
         if !self.has_asked || self.folder != workspace.settings.folder {
             (self.has_asked, self.folder) = (true, workspace.settings.folder.clone());
             let folder = self.folder.clone();
-            self.listing =
-                BackgroundTask::start(move |canceller| Ok(ShelfItem::on_disk(folder, &canceller)))
-                    .ok();
+            self.listing = BackgroundTask::start(move |canceller| {
+                Ok(BrowserItem::on_disk(folder, &canceller))
+            })
+            .ok();
         }
         if let Some(listed) = self.listing.as_mut().and_then(BackgroundTask::take) {
             (self.on_disk, self.listing, self.query) = (listed.unwrap_or_default(), None, None);
@@ -147,7 +148,7 @@ impl Browser {
         }
 
         let (words, recent) = (self.typed.trim().to_lowercase(), workspace.settings.recent.clone());
-        let query = Query { words, shelf: workspace.shelf, recent };
+        let query = Query { words, tab: workspace.tab, recent };
         if self.query.as_ref() == Some(&query) {
             return;
         } else if self.query.as_ref().is_some_and(|before| before.recent != query.recent) {
@@ -157,21 +158,21 @@ impl Browser {
         let recent = query
             .recent
             .iter()
-            .map(|path| ShelfItem::of_file(Shelf::Recent, path.clone(), Path::new("")));
+            .map(|path| BrowserItem::of_file(BrowserTab::Recent, path.clone(), Path::new("")));
         // A search covers all tabs, so it would otherwise list a recent file twice.
         let is_elsewhere =
-            |row: &ShelfItem| self.on_disk.iter().any(|other| other.origin == row.origin);
+            |row: &BrowserItem| self.on_disk.iter().any(|other| other.origin == row.origin);
         let recent = recent.filter(|row| query.words.is_empty() || !is_elsewhere(row));
-        let all = ShelfItem::built_in().chain(recent).chain(self.on_disk.iter().cloned());
-        let is_wanted = |row: &ShelfItem| {
-            if query.words.is_empty() { row.shelf == query.shelf } else { row.has(&query.words) }
+        let all = BrowserItem::built_in().chain(recent).chain(self.on_disk.iter().cloned());
+        let is_wanted = |row: &BrowserItem| {
+            if query.words.is_empty() { row.tab == query.tab } else { row.has(&query.words) }
         };
         self.rows = all.filter(is_wanted).collect();
         self.query = Some(query);
     }
 }
 
-fn row(ui: &mut Ui, listing: &ShelfItem, preview: Option<&Preview>) -> Option<RowAction> {
+fn row(ui: &mut Ui, listing: &BrowserItem, preview: Option<&Preview>) -> Option<RowAction> {
     let (area, response) =
         ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
     let is_hovered = response.contains_pointer();

@@ -6,7 +6,7 @@ use super::fields::{Pressed, choices, conclude, main_field};
 use super::file_dialog::FileDialog;
 use super::style::{accent, sentence};
 use super::{forms, identity};
-use crate::editor::{Dialog, Origin, RoomForm, SaveForm, Verdict, Workspace};
+use crate::editor::{Dialog, DialogOutcome, DoesNotFitForm, Origin, SaveForm, Workspace};
 use crate::error::{Result, printable};
 use crate::life::Universe;
 use crate::numbers::brief;
@@ -34,27 +34,27 @@ pub(super) fn show(ui: &Ui, workspace: &mut Workspace, files: &mut FileDialog) {
             Dialog::Rule(form) => forms::rule_and_grid(ui, workspace, form),
             Dialog::GoTo(form) => forms::go_to(ui, workspace, form),
             Dialog::Fill => forms::fill(ui, workspace),
-            Dialog::Identify(inquest) => Ok(identity::show(ui, workspace, inquest)),
+            Dialog::Identify(task) => Ok(identity::show(ui, workspace, task)),
             Dialog::Save(form) => save(ui, workspace, form),
-            Dialog::Offer { origin, why, size } => offer(ui, workspace, origin, why, size),
-            Dialog::Room(form) => room(ui, workspace, form),
+            Dialog::NeedsSize { origin, why, size } => needs_size(ui, workspace, origin, why, size),
+            Dialog::DoesNotFit(form) => does_not_fit(ui, workspace, form),
             Dialog::Notes => Ok(notes(ui, workspace)),
             Dialog::Help => Ok(help(ui)),
         });
         // An error is shown in the dialog, which stays open so that the user can correct it.
-        let verdict = form.inner.unwrap_or_else(|error| {
+        let outcome = form.inner.unwrap_or_else(|error| {
             ui.data_mut(|data| data.insert_temp(problem_id, sentence(&error.to_string())));
-            Verdict::Stay
+            DialogOutcome::Stay
         });
         if let Some(problem) = ui.data(|data| data.get_temp::<String>(problem_id)) {
             ui.label(RichText::new(problem).color(ui.visuals().warn_fg_color));
         }
-        verdict
+        outcome
     });
     // While the system's picker is open, a click outside the dialog must not close it and lose the
     // choice.
     let is_stray = files.is_picking() && shown.backdrop_response.clicked();
-    if shown.inner == Verdict::Stay && (is_stray || !shown.should_close()) {
+    if shown.inner == DialogOutcome::Stay && (is_stray || !shown.should_close()) {
         workspace.dialog.get_or_insert(dialog);
     } else {
         ui.data_mut(|data| data.remove::<String>(problem_id));
@@ -63,7 +63,7 @@ pub(super) fn show(ui: &Ui, workspace: &mut Workspace, files: &mut FileDialog) {
 }
 
 /// Asks whether to save, and which version.
-fn save(ui: &mut Ui, workspace: &mut Workspace, form: &mut SaveForm) -> Result<Verdict> {
+fn save(ui: &mut Ui, workspace: &mut Workspace, form: &mut SaveForm) -> Result<DialogOutcome> {
     let SaveForm { versions, saving } = form;
     let name = workspace.save_target(saving).map_or(workspace.name(), |target| target.name);
     let has_edits = workspace.document.has_unsaved_edits();
@@ -99,7 +99,7 @@ fn save(ui: &mut Ui, workspace: &mut Workspace, form: &mut SaveForm) -> Result<V
     others.extend(saving.then.is_some().then_some(("Discard  (D)", Pressed::Discard)));
     let discards = ui.input(|input| input.key_pressed(Key::D)).then_some(Pressed::Discard);
     match (choices(ui, accept, &others).or(discards), saving.then.clone()) {
-        (None, _) | (Some(Pressed::Discard), None) => return Ok(Verdict::Stay),
+        (None, _) | (Some(Pressed::Discard), None) => return Ok(DialogOutcome::Stay),
         (Some(Pressed::Discard), Some(by)) => workspace.replace_now(by)?,
         (Some(Pressed::Cancel), _) => {}
         (Some(pressed), _) => {
@@ -107,17 +107,17 @@ fn save(ui: &mut Ui, workspace: &mut Workspace, form: &mut SaveForm) -> Result<V
             workspace.save_version(saving.clone(), wants_a_name)?
         }
     }
-    Ok(Verdict::Close)
+    Ok(DialogOutcome::Close)
 }
 
 /// Offers a torus for a pattern that cannot open without a grid size.
-fn offer(
+fn needs_size(
     ui: &mut Ui,
     workspace: &mut Workspace,
     origin: &Origin,
     why: &str,
     size: &mut String,
-) -> Result<Verdict> {
+) -> Result<DialogOutcome> {
     ui.heading("This pattern needs a size");
     ui.label(format!("{}.", sentence(why)));
     ui.label("It can be opened on a torus of this size:");
@@ -126,7 +126,11 @@ fn offer(
 }
 
 /// Asks what to do with a pasted pattern that crosses the grid's edge.
-fn room(ui: &mut Ui, workspace: &mut Workspace, form: &RoomForm) -> Result<Verdict> {
+fn does_not_fit(
+    ui: &mut Ui,
+    workspace: &mut Workspace,
+    form: &DoesNotFitForm,
+) -> Result<DialogOutcome> {
     ui.heading("It does not fit there");
     let (frame, grid) = (form.frame, workspace.document.universe().describe());
     ui.label(format!(
@@ -143,20 +147,20 @@ fn room(ui: &mut Ui, workspace: &mut Workspace, form: &RoomForm) -> Result<Verdi
     let mut others = Vec::from_iter(growing.as_deref().map(|text| (text, Pressed::Other)));
     others.extend(best.map(|_| ("Cut it off", Pressed::Discard)));
     let grid = match choices(ui, &accept, &others) {
-        None => return Ok(Verdict::Stay),
-        Some(Pressed::Cancel) => return Ok(Verdict::Close),
+        None => return Ok(DialogOutcome::Stay),
+        Some(Pressed::Cancel) => return Ok(DialogOutcome::Close),
         Some(Pressed::Accept) => best,
         Some(Pressed::Other) => other,
         Some(Pressed::Discard) => None,
     };
     match grid {
-        Some(grid) => workspace.make_room(grid)?,
+        Some(grid) => workspace.enlarge_grid(grid)?,
         None => workspace.place_what_fits(form.middle, false)?,
     }
-    Ok(Verdict::Close)
+    Ok(DialogOutcome::Close)
 }
 
-fn notes(ui: &mut Ui, workspace: &Workspace) -> Verdict {
+fn notes(ui: &mut Ui, workspace: &Workspace) -> DialogOutcome {
     let notes = &workspace.document.player.run.simulation.setup().notes;
     ui.heading(notes.name.as_deref().map_or(workspace.name(), printable));
     if let Some(author) = &notes.author {
@@ -181,12 +185,16 @@ fn notes(ui: &mut Ui, workspace: &Workspace) -> Verdict {
 }
 
 /// Shows a Close button, which any of `keys` also presses.
-fn close_button(ui: &mut Ui, keys: &[Key]) -> Verdict {
+fn close_button(ui: &mut Ui, keys: &[Key]) -> DialogOutcome {
     let is_dismissed = ui.input(|input| keys.iter().any(|&key| input.key_pressed(key)));
-    if ui.button("Close").clicked() || is_dismissed { Verdict::Close } else { Verdict::Stay }
+    if ui.button("Close").clicked() || is_dismissed {
+        DialogOutcome::Close
+    } else {
+        DialogOutcome::Stay
+    }
 }
 
-fn help(ui: &mut Ui) -> Verdict {
+fn help(ui: &mut Ui) -> DialogOutcome {
     ui.heading("Keys and mouse");
     ui.label("A left drag draws, or erases if it starts on a live cell; with Shift it selects. A right or middle drag pans, as the arrows do, and the wheel zooms. Shift with an arrow nudges the selection, and a digit picks the state to draw. Click or drag in the graph to go to a generation. Drop a file on the window to open it.");
     let entries = MENUS.iter().flat_map(|menu| menu.entries).flat_map(|group| *group);

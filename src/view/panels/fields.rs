@@ -2,7 +2,7 @@
 
 use egui::{Align, Button, Key, Layout, TextEdit, Ui};
 
-use crate::editor::Verdict;
+use crate::editor::DialogOutcome;
 use crate::error::Result;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,11 +38,11 @@ pub(super) fn conclude(
     ui: &mut Ui,
     text: &str,
     accept: impl FnOnce() -> Result<()>,
-) -> Result<Verdict> {
+) -> Result<DialogOutcome> {
     match choices(ui, text, &[]) {
-        None => Ok(Verdict::Stay),
-        Some(Pressed::Accept) => accept().map(|()| Verdict::Close),
-        Some(_) => Ok(Verdict::Close),
+        None => Ok(DialogOutcome::Stay),
+        Some(Pressed::Accept) => accept().map(|()| DialogOutcome::Close),
+        Some(_) => Ok(DialogOutcome::Close),
     }
 }
 

@@ -9,7 +9,7 @@ use egui::{Label, Ui};
 use rfd::{AsyncFileDialog, FileHandle};
 
 use super::fields::{Pressed, choices, main_field};
-use crate::editor::{FileForm, Purpose, Verdict, Workspace};
+use crate::editor::{DialogOutcome, FileForm, Purpose, Workspace};
 use crate::error::{Result, printable};
 
 /// A Linux desktop may have no picker, which we cannot tell from a cancelled one. There the text
@@ -32,7 +32,7 @@ impl FileDialog {
         ui: &mut Ui,
         workspace: &mut Workspace,
         form: &mut FileForm,
-    ) -> Result<Verdict> {
+    ) -> Result<DialogOutcome> {
         // A screenshot has an option to set before the picker opens.
         let is_picker_first = !matches!(form.purpose, Purpose::Screenshot { .. });
         let pressed = fields(ui, form);
@@ -46,14 +46,16 @@ impl FileDialog {
             (Poll::Ready(Some(path)), _) => {
                 // The picker has already asked about overwriting the file.
                 form.to_replace = Some(path.clone());
-                let verdict = workspace.take_file(form, path);
-                form.to_replace.take_if(|_| verdict.is_err());
-                verdict
+                let outcome = workspace.take_file(form, path);
+                form.to_replace.take_if(|_| outcome.is_err());
+                outcome
             }
-            (Poll::Ready(None), _) if ALWAYS_HAS_A_PICKER && is_picker_first => Ok(Verdict::Close),
+            (Poll::Ready(None), _) if ALWAYS_HAS_A_PICKER && is_picker_first => {
+                Ok(DialogOutcome::Close)
+            }
             (_, Some(Pressed::Accept)) => workspace.take_file(form, form.typed_path()),
-            (_, Some(Pressed::Cancel)) => Ok(Verdict::Close),
-            _ => Ok(Verdict::Stay),
+            (_, Some(Pressed::Cancel)) => Ok(DialogOutcome::Close),
+            _ => Ok(DialogOutcome::Stay),
         }
     }
 

@@ -3,7 +3,7 @@
 use egui::{Slider, TextEdit, Ui};
 
 use super::fields::{conclude, main_field};
-use crate::editor::{GoToForm, RuleForm, Verdict, Workspace};
+use crate::editor::{DialogOutcome, GoToForm, RuleForm, Workspace};
 use crate::error::Result;
 use crate::life::rule::B0Mode;
 use crate::life::{Rect, Soup, Topology, Universe};
@@ -31,7 +31,7 @@ pub(super) fn rule_and_grid(
     ui: &mut Ui,
     workspace: &mut Workspace,
     form: &mut RuleForm,
-) -> Result<Verdict> {
+) -> Result<DialogOutcome> {
     ui.heading("Rule and grid");
     main_field(ui, &mut form.rule, "B3/S23, HighLife, B2-a/S12, 345/2/4, B3/S23:T30+5,20");
     ui.horizontal_wrapped(|ui| {
@@ -102,7 +102,7 @@ pub(super) fn go_to(
     ui: &mut Ui,
     workspace: &mut Workspace,
     form: &mut GoToForm,
-) -> Result<Verdict> {
+) -> Result<DialogOutcome> {
     let document = &mut workspace.document;
     ui.heading("Go to a generation");
     main_field(ui, &mut form.text, "1103, 1e6, 2^100, +500 or -20");
@@ -113,12 +113,12 @@ pub(super) fn go_to(
     });
     if let Some(until) = chosen.inner.into_iter().flatten().next() {
         document.run_until(until)?;
-        return Ok(Verdict::Close);
+        return Ok(DialogOutcome::Close);
     }
     conclude(ui, "Go", || document.go_to(form.generation(document.stamp().generation)?))
 }
 
-pub(super) fn fill(ui: &mut Ui, workspace: &mut Workspace) -> Result<Verdict> {
+pub(super) fn fill(ui: &mut Ui, workspace: &mut Workspace) -> Result<DialogOutcome> {
     let visible = workspace.camera.visible();
     let middle = Rect::cell(visible.middle()).grown(2048);
     let (what, rect) = match (workspace.selection, workspace.document.universe().size()) {

@@ -88,7 +88,7 @@ pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
     let (painter, ink) = (ui.painter_at(whole), accent(ui));
     axes(ui, &painter, &chart);
     curve(&painter, chart.segments(samples), ink);
-    let now = workspace.document.goal().filter(|_| workspace.document.is_away());
+    let now = workspace.document.goal().filter(|_| workspace.document.is_seeking());
     let now = saturated(now.as_ref().unwrap_or(&workspace.shown.generation));
     painter.vline(chart.x(now), area.y_range(), Stroke::new(1.0, ui.visuals().text_color()));
 

@@ -6,12 +6,16 @@ use egui::{Align, Button, Grid, Key, Label, Layout, RichText, ScrollArea, Ui, ve
 
 use super::style::{accent, sentence};
 use crate::analysis::Identity;
-use crate::editor::{Inquest, Request, Verdict, Workspace};
+use crate::editor::{DialogOutcome, IdentifyTask, Request, Workspace};
 
-pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace, inquest: &mut Inquest) -> Verdict {
-    ui.heading(if inquest.is_of_a_selection { "The selection" } else { "This pattern" });
+pub(super) fn show(
+    ui: &mut Ui,
+    workspace: &mut Workspace,
+    task: &mut IdentifyTask,
+) -> DialogOutcome {
+    ui.heading(if task.is_of_a_selection { "The selection" } else { "This pattern" });
     let mut code = None;
-    match inquest.finding() {
+    match task.result() {
         None => {
             ui.label("Running a copy until it repeats, settles or grows regularly…");
             ui.ctx().request_repaint_after(Duration::from_millis(50));
@@ -36,11 +40,11 @@ pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace, inquest: &mut Inquest
                 || ui.input(|input| input.key_pressed(Key::C)))
         {
             workspace.requests.push(Request::SetClipboard(code.clone()));
-            workspace.say("Copied the apgcode");
+            workspace.show_message("Copied the apgcode");
             closes = true;
         }
     });
-    if closes { Verdict::Close } else { Verdict::Stay }
+    if closes { DialogOutcome::Close } else { DialogOutcome::Stay }
 }
 
 fn facts(ui: &mut Ui, identity: &Identity) {

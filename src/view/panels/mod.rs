@@ -25,7 +25,7 @@ use file_dialog::FileDialog;
 use overlay::Overlay;
 use toolbar::Toolbar;
 
-use crate::editor::{Headcount, Workspace};
+use crate::editor::{Stats, Workspace};
 use crate::render::Theme;
 
 #[derive(Default)]
@@ -39,7 +39,7 @@ pub(super) struct Panels {
     /// The rectangles of the window and the canvas in the last layout.
     places: Option<[egui::Rect; 2]>,
     /// The counts that the status bar showed in the last layout.
-    shown: Option<Headcount>,
+    shown: Option<Stats>,
     /// Whether the last layout had a dialog in it.
     pub has_dialog: bool,
 }
@@ -52,12 +52,12 @@ impl Panels {
 
     /// Lays out all the controls, and returns the space that is left for the cells.
     pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> egui::Rect {
-        let theme = workspace.switches.look.theme;
+        let theme = workspace.view.look.theme;
         if self.theme.replace(theme) != Some(theme) {
             style::install(ui.ctx(), theme);
             ui.ctx().request_discard("the theme changed");
         }
-        if !workspace.switches.is_presenting {
+        if !workspace.view.is_presenting {
             self.controls(ui, workspace);
         }
         let canvas = CentralPanel::no_frame().show(ui, |ui| self.canvas(ui, workspace)).inner;
@@ -70,14 +70,14 @@ impl Panels {
         let whole = ui.available_size();
         Panel::top("tools").frame(style::bar()).show(ui, |ui| self.toolbar.show(ui, workspace));
         Panel::bottom("status").frame(style::bar()).show(ui, |ui| status::show(ui, workspace));
-        let shows_graph = workspace.switches.shows_graph && whole.y >= 400.0;
-        workspace.document.keep_a_chronicle(shows_graph);
+        let shows_graph = workspace.view.shows_graph && whole.y >= 400.0;
+        workspace.document.set_counts_every_generation(shows_graph);
         if shows_graph {
             let panel =
                 Panel::bottom("graph").resizable(false).exact_size(96.0).frame(style::bar());
             panel.show(ui, |ui| graph::show(ui, workspace));
         }
-        if workspace.switches.shows_patterns {
+        if workspace.view.shows_patterns {
             let panel =
                 Panel::right("patterns").resizable(false).exact_size((0.55 * whole.x).min(300.0));
             panel.show(ui, |ui| self.browser.show(ui, workspace));
@@ -101,7 +101,7 @@ impl Panels {
             _ => camera.size = size,
         }
         camera.pixels_per_point = scale.into();
-        if workspace.switches.is_presenting {
+        if workspace.view.is_presenting {
             let is_still = ui.input(|input| input.pointer.time_since_last_movement() > 1.5);
             ui.ctx().set_cursor_icon(if is_still { CursorIcon::None } else { CursorIcon::Grab });
         } else {

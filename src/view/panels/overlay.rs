@@ -103,7 +103,7 @@ impl Overlay {
     pub fn show(&mut self, ui: &mut Ui, canvas: egui::Rect, workspace: &mut Workspace) {
         let camera = &workspace.camera;
         let cell_painter = CellPainter { painter: ui.painter_at(canvas), camera };
-        let palette = Palette::for_rule(workspace.switches.look.theme, workspace.document.rule());
+        let palette = Palette::for_rule(workspace.view.look.theme, workspace.document.rule());
         let (marker, faint) = (colour(palette.dying[0]), ui.visuals().weak_text_color());
         let edge = match workspace.document.universe().topology() {
             Topology::Infinite => Stroke::NONE,
@@ -122,7 +122,7 @@ impl Overlay {
             (Some(clip), ..) => {
                 Some((clip, clip.around(hovered.unwrap_or(camera.cell_at(camera.middle())))))
             }
-            (_, Some(Drag::Carry { clip, from, to }), Some(selection)) => {
+            (_, Some(Drag::MoveSelection { clip, from, to }), Some(selection)) => {
                 Some((clip, selection.moved(to.minus(*from))))
             }
             _ => None,
@@ -152,7 +152,7 @@ impl Overlay {
         if let Some(cell) = hovered {
             ui.ctx().set_cursor_icon(match workspace.tool {
                 _ if workspace.pointer.is_panning() => CursorIcon::Grabbing,
-                _ if workspace.would_carry(cell) => CursorIcon::Move,
+                _ if workspace.would_move_selection(cell) => CursorIcon::Move,
                 Tool::Move => CursorIcon::Grab,
                 _ => CursorIcon::Crosshair,
             });

@@ -120,7 +120,7 @@ fn pen(ui: &mut Ui, workspace: &mut Workspace) {
         return;
     }
     let (palette, ink) =
-        (Palette::for_rule(workspace.switches.look.theme, rule), ui.visuals().text_color());
+        (Palette::for_rule(workspace.view.look.theme, rule), ui.visuals().text_color());
     let caption = |ui: &Ui, state: u8| {
         let name = printable(rule.name_of_state(state).unwrap_or_default());
         let mut text = egui::text::LayoutJob::default();

@@ -8,7 +8,7 @@ use crate::life::{Cells, Rect};
 use crate::simulation::{Count, Setup, Simulation};
 
 /// A start and the edits that follow it. It owns its data, so it can be sent to another thread.
-pub(super) struct Replica {
+pub(super) struct Replay {
     pub start: Setup,
     /// The edits, earliest first.
     pub edits: Vec<Edit>,
@@ -22,15 +22,19 @@ pub(super) struct Edit {
     pub cells: Cells,
 }
 
-impl Replica {
-    /// Runs the replay. Fails as soon as `goes_on` returns `false`.
-    pub fn make(self, options: &Options, goes_on: impl Fn() -> bool) -> Result<Simulation> {
+impl Replay {
+    /// Runs the replay. Fails as soon as `should_continue` returns `false`.
+    pub fn make(self, options: &Options, should_continue: impl Fn() -> bool) -> Result<Simulation> {
         let mut simulation = Simulation::from_setup(self.start, options)?;
         simulation.disown_origin();
         let reach = |simulation: &mut Simulation, generation: BigUint| {
             let way = Count(generation - simulation.exact_generation().0);
-            simulation.leap_while(&way, &goes_on)?;
-            if goes_on() { Ok(()) } else { Err(Error::Failed("the replay was called off".into())) }
+            simulation.leap_while(&way, &should_continue)?;
+            if should_continue() {
+                Ok(())
+            } else {
+                Err(Error::Failed("the replay was called off".into()))
+            }
         };
         for Edit { generation, rect, cells } in self.edits {
             reach(&mut simulation, generation)?;

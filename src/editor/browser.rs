@@ -12,16 +12,16 @@ use crate::numbers::metric;
 use crate::platform::cancel::Canceller;
 
 /// Limits on searching a folder: the patterns found, the entries visited, and the depth.
-const MOST_FILES: usize = 20_000;
-const MOST_ENTRIES: usize = 500_000;
-const DEEPEST: usize = 8;
+const MAX_FILES: usize = 20_000;
+const MAX_ENTRIES: usize = 500_000;
+const MAX_DEPTH: usize = 8;
 /// A file gets no preview if it is larger than this, or if its cells need more memory than the next
 /// limit.
-const MOST_PREVIEWED_BYTES: u64 = 16 << 20;
-const MOST_PREVIEW_MEMORY: u64 = 256 << 20;
+const MAX_PREVIEW_FILE_BYTES: u64 = 16 << 20;
+const MAX_PREVIEW_MEMORY: u64 = 256 << 20;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Shelf {
+pub(crate) enum BrowserTab {
     #[default]
     BuiltIn,
     Recent,
@@ -30,18 +30,18 @@ pub(crate) enum Shelf {
 }
 
 #[derive(Clone)]
-pub(crate) struct ShelfItem {
-    pub shelf: Shelf,
+pub(crate) struct BrowserItem {
+    pub tab: BrowserTab,
     pub title: String,
     /// A built-in pattern's behaviour, or a file's folder.
     pub detail: String,
     pub origin: Origin,
 }
 
-impl ShelfItem {
+impl BrowserItem {
     pub fn built_in() -> impl Iterator<Item = Self> {
         CLASSICS.iter().map(|classic| Self {
-            shelf: Shelf::BuiltIn,
+            tab: BrowserTab::BuiltIn,
             title: classic.title.into(),
             detail: classic.behaviour.to_string(),
             origin: Origin::BuiltIn(classic.name),
@@ -49,29 +49,25 @@ impl ShelfItem {
     }
 
     /// The item for a file, with its folder shown relative to `root`.
-    pub fn of_file(shelf: Shelf, path: PathBuf, root: &Path) -> Self {
+    pub fn of_file(tab: BrowserTab, path: PathBuf, root: &Path) -> Self {
         let folder = path.parent().unwrap_or(root);
         let [title, detail] = [
             path.file_name().unwrap_or_default(),
             folder.strip_prefix(root).unwrap_or(folder).as_os_str(),
         ]
         .map(|name| printable(&name.to_string_lossy()));
-        Self { shelf, title, detail, origin: Origin::File(path) }
+        Self { tab, title, detail, origin: Origin::File(path) }
     }
 
     /// Lists the patterns of an installed Golly, and then those in `folder`.
     pub fn on_disk(folder: Option<PathBuf>, canceller: &Canceller) -> Vec<Self> {
-        let roots = [(Shelf::Golly, rules::gollys_patterns()), (Shelf::Folder, folder)];
-        let within = |(shelf, root): (Shelf, PathBuf)| {
+        let roots = [(BrowserTab::Golly, rules::gollys_patterns()), (BrowserTab::Folder, folder)];
+        let within = |(tab, root): (BrowserTab, PathBuf)| {
             patterns_within(&root, canceller)
                 .into_iter()
-                .map(move |path| Self::of_file(shelf, path, &root))
+                .map(move |path| Self::of_file(tab, path, &root))
         };
-        roots
-            .into_iter()
-            .filter_map(|(shelf, root)| Some((shelf, root?)))
-            .flat_map(within)
-            .collect()
+        roots.into_iter().filter_map(|(tab, root)| Some((tab, root?))).flat_map(within).collect()
     }
 
     /// Whether the title or the detail contains each of the `words`, which must be in lower case.
@@ -91,12 +87,12 @@ fn patterns_within(root: &Path, canceller: &Canceller) -> Vec<PathBuf> {
         entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
     };
     let entries = walkdir::WalkDir::new(root)
-        .max_depth(DEEPEST)
+        .max_depth(MAX_DEPTH)
         .sort_by_file_name()
         .into_iter()
         .filter_entry(is_shown);
-    let paths = entries.take(MOST_ENTRIES).take_while(|_| !canceller.is_cancelled()).flatten();
-    paths.map(walkdir::DirEntry::into_path).filter(is_pattern).take(MOST_FILES).collect()
+    let paths = entries.take(MAX_ENTRIES).take_while(|_| !canceller.is_cancelled()).flatten();
+    paths.map(walkdir::DirEntry::into_path).filter(is_pattern).take(MAX_FILES).collect()
 }
 
 /// A small picture of a pattern.
@@ -114,11 +110,11 @@ impl Thumbnail {
         if let Origin::File(path) = origin
             && !path
                 .metadata()
-                .is_ok_and(|file| file.is_file() && file.len() <= MOST_PREVIEWED_BYTES)
+                .is_ok_and(|file| file.is_file() && file.len() <= MAX_PREVIEW_FILE_BYTES)
         {
             return Ok(None);
         }
-        let pattern = origin.read(ReadOptions::for_a_start(Some(MOST_PREVIEW_MEMORY)))?;
+        let pattern = origin.read(ReadOptions::for_a_start(Some(MAX_PREVIEW_MEMORY)))?;
         let Some(bbox) = pattern.bbox() else { return Ok(None) };
         let Rect { width, height, .. } = bbox;
         let level = width.div_ceil(across).max(height.div_ceil(down)).next_power_of_two().ilog2();

@@ -1,7 +1,7 @@
 //! Identifies the pattern or the selection on a background thread, so that the window stays
 //! responsive.
 
-use super::clip::check_handleable;
+use super::clip::check_clip_size;
 use super::document::Document;
 use crate::analysis::{IdentifyOptions, Identity, identify_setup};
 use crate::engine::Options;
@@ -11,22 +11,23 @@ use crate::platform::task::BackgroundTask;
 use crate::simulation::{Seed, Setup};
 
 /// An identification in progress, or its result. Dropping it cancels the work.
-pub(crate) struct Inquest {
+pub(crate) struct IdentifyTask {
     pub is_of_a_selection: bool,
     task: BackgroundTask<Identity>,
-    finding: Option<Result<Identity>>,
+    result: Option<Result<Identity>>,
 }
 
-impl Inquest {
+impl IdentifyTask {
     /// Starts the task. A selection is run by itself on the infinite plane.
     pub(super) fn open(document: &mut Document, selection: Option<Rect>) -> Result<Self> {
         let setup = match selection {
-            Some(selection) => {
-                Setup::on_the_plane(Seed::cells(document.lift(selection)?.cells), document.rule())
-            }
+            Some(selection) => Setup::on_the_plane(
+                Seed::cells(document.copy_cells(selection)?.cells),
+                document.rule(),
+            ),
             None => {
-                document.check_present()?;
-                check_handleable(document.simulation().population()?)?;
+                document.check_not_seeking()?;
+                check_clip_size(document.simulation().population()?)?;
                 document.simulation().replayable_from_here()?
             }
         };
@@ -38,12 +39,12 @@ impl Inquest {
                 &IdentifyOptions { engine, canceller, ..IdentifyOptions::default() },
             )
         })?;
-        Ok(Self { is_of_a_selection: selection.is_some(), task, finding: None })
+        Ok(Self { is_of_a_selection: selection.is_some(), task, result: None })
     }
 
     /// The result, or `None` while the task is still running.
-    pub fn finding(&mut self) -> Option<&Result<Identity>> {
-        self.finding = self.finding.take().or_else(|| self.task.take());
-        self.finding.as_ref()
+    pub fn result(&mut self) -> Option<&Result<Identity>> {
+        self.result = self.result.take().or_else(|| self.task.take());
+        self.result.as_ref()
     }
 }
