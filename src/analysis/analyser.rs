@@ -194,10 +194,18 @@ impl<'a> Analyser<'a> {
         // What cannot be taken apart may still repeat as a whole.
         let is_steady_from_the_start = steady.is_some_and(|steady| steady.since == 0);
         let may_be_a_cycle = is_steady_from_the_start || steady.is_some() && ash.is_none();
-        if thorough && may_be_a_cycle && self.landings.is_empty() {
-            return Ok(self.cycle(Some(age))?.map(Classification::Cycle));
+        if !thorough || !may_be_a_cycle || !self.landings.is_empty() {
+            return Ok(None);
         }
-        Ok(None)
+        let Some(cycle) = self.cycle(Some(age))? else { return Ok(None) };
+        // Its period may be longer than its population's, and so than the proof has tried.
+        if cycle.since > self.setup.generation
+            && let Some(ash) =
+                self.timeline.prove(&mut self.simulation, Effort::for_a_cycle(cycle.period))?
+        {
+            return Ok(Some(Classification::Settles { lifespan: cycle.since, ash }));
+        }
+        Ok(Some(Classification::Cycle(cycle)))
     }
 
     /// Runs the pattern again from its start, until it repeats as a whole.
