@@ -1,96 +1,128 @@
-// What all the kernels of a soup search share. src/engine/gpu/mill/mod.rs gives their order.
+// The data that all the kernels of a soup search share.
 //
-// Each soup has a *slot*, with a board of SIDE × SIDE *places*. A place holds 24×24 cells, and gets a
-// *tile* from a common pool only while something happens there. A tile has two sides, for every
-// other step of four generations. The odd side lies four cells to the south-east of the even one, so
-// a step reads only 2×2 tiles, and its result replaces that of eight generations before.
+// Each running soup has a *slot*, with a board of BOARD_SIDE × BOARD_SIDE *places* of 24×24 cells.
+// Most places are empty, so a place gets storage, a *tile*, from a common pool only while something
+// happens there. Places are numbered across all the boards: `place / PLACES` is the slot.
+//
+// A *step* is four generations. A tile has an even and an odd buffer, and each step reads one and
+// writes the other. The odd buffer lies four cells to the south-east of the even one, so the 32×32
+// cells that a step needs come from only 2×2 tiles. The result replaces that of eight generations
+// before, and only where the two differ are places listed as *awake* for the next step.
+//
+// A *round* runs these kernels, each in the file of its name:
+//
+//   step      advances the awake places, 30 times
+//   scan      hashes each soup, and looks for cells that move like ships
+//   decide    ends the soups that have settled, and finds the ships that have escaped
+//   select    lists the tiles that have something to count or clear
+//   envelope  marks the cells there that were live in any of the last five generations
+//   count     finds the clusters in those envelopes, and counts them
+//   erase     removes what was counted, and frees tiles
+//   refill    logs the soups that have ended, and starts new ones
 
-const PLACES = SIDE * SIDE;
+const PLACES = BOARD_SIDE * BOARD_SIDE;
 const ROW_MASK = 0xffffffu;
 const EVEN = 0u;
 const ODD = 1u;
-// A third side, for the cells that were live in any of the last five generations.
-const TRACES = 2u;
+// A tile's third buffer, for the cells that were live in any of the last five generations.
+const ENVELOPE = 2u;
 
-// A place holds its tile's number, and a flag for each side that is listed as awake. Tile 0 is empty.
+// A word of `places` has a tile's number, and above it an awake flag for each of the two buffers.
+// Tile 0 is always empty, and stands for no tile.
 const TILE_BITS = 0x3fffffu;
 const EVEN_AWAKE = 1u << 30u;
-// On a tile's owner.
-const VACANT = 1u << 31u;
+// A flag in `owners`: the tile and its surroundings are empty, so it can be freed.
+const UNUSED = 1u << 31u;
 
+// The states of a slot.
 const IDLE = 0u;
 const RUNNING = 1u;
-// It is counted and cleared in this round.
+// The soup is counted and cleared in this round.
 const ENDING = 2u;
-// It waits for room in the log.
+// The soup's last record waits for room in the log.
 const ENDED = 3u;
 
-// Headings 0 and 1 are south-east and north-west, and 2 and 3 north-east and south-west. Each counts
-// diagonals from its far corner, from 1. A ship takes one diagonally, along the rows or along the columns.
-const LAST_CELL = 24u * SIDE - 1u;
+// Escaping ships are looked for along four *headings*: 0 is south-east, 1 north-west, 2 north-east
+// and 3 south-west. Each heading numbers the diagonals from 1, starting in the corner behind it. A
+// ship advances along a heading by one of three *motions*: diagonally, along the rows or along the
+// columns.
+const LAST_CELL = 24u * BOARD_SIDE - 1u;
+// A cut beyond every diagonal, which takes nothing.
 const NO_CUT = 0xffffu;
+// The words in each ring of `Slot.diagonals`.
 const RING = 16u;
 
 struct Slot {
     state: u32,
+    // The soup's position among all that this device has been given.
     serial: u32,
     generation: u32,
+    // The value of `hash` in the round before.
     last_hash: u32,
-    // For each heading, the diagonal from which ships are taken away in this round.
+    // For each heading, the diagonal from which on cells are counted and erased in this round.
     cuts: array<u32, 4>,
     is_given_up: atomic<u32>,
     is_awake: atomic<u32>,
     hash: atomic<u32>,
-    // For each heading and way, the outermost cell that did not move so. The fourth holds for all ways.
-    misfits: array<atomic<u32>, 16>,
-    // For each heading, the outermost cell that may be a ship's.
+    // For each heading and motion, the outermost diagonal with a cell that did not move that way.
+    // Each heading's fourth entry is a lower bound for all three.
+    mismatches: array<atomic<u32>, 16>,
+    // For each heading, the outermost diagonal with a cell that may be a ship's.
     leads: array<atomic<u32>, 4>,
-    // Of the catalogue's first entries, in 16 bits each.
-    counts: array<atomic<u32>, COMMON / 2u>,
-    // The diagonals of the tiles that have such cells, 24 in a word, in a ring for each of headings
-    // 0 and 2. Far ones that share a bit can only make a ship wait.
+    // How often each of the common clusters was found, in 16 bits each.
+    counts: array<atomic<u32>, COMMON_IDS / 2u>,
+    // A bit for each occupied diagonal of the tiles that may hold ships, 24 in a word. There is one
+    // ring of words for heading 0, and one for heading 2. Distant diagonals share a bit, which can
+    // only make a gap look occupied, and so delay a ship's removal.
     diagonals: array<atomic<u32>, 2u * RING>,
 }
 
-struct Book {
-    // The lengths of the lists for this step, the next and the one after.
+struct SearchState {
+    // The lengths of the awake lists of three steps: one is read, one is filled and one is reset.
     awake_lengths: array<atomic<u32>, 3>,
-    picked_length: atomic<u32>,
-    anchors_length: atomic<u32>,
+    selected_length: atomic<u32>,
+    fill_starts_length: atomic<u32>,
     tiles_taken: atomic<u32>,
     next_serial: atomic<u32>,
     slots: array<Slot, SLOTS>,
-    // The places that are awake, in two lists that take turns.
+    // The places that are awake, in one list for each buffer.
     awake: array<u32, 2u * TILES>,
-    // The place of each tile, or 0.
+    // The place of each tile, or 0 if it is free.
     owners: array<u32, TILES>,
-    // A stack of the tiles that are not taken. Each is XORed with its index, so that zeros are a full one.
-    spare: array<u32, TILES>,
-    picked: array<u32, TILES>,
-    anchors: array<u32, TILES>,
+    // A stack of the free tiles. Each is XORed with its index, so a zeroed buffer is a full stack.
+    free_tiles: array<u32, TILES>,
+    // The tiles that select.wgsl has listed.
+    selected: array<u32, TILES>,
+    // The cells from which count.wgsl starts a flood fill, as `tile << 10 | y << 5 | x`.
+    fill_starts: array<u32, TILES>,
 }
 
 // Soups with consecutive serial numbers and ids.
 struct Batch {
     length: u32,
-    // The first one's index, eight decimal digits in each, the lowest first.
+    // The number in the first soup's id, in groups of eight decimal digits, the lowest first.
     first: array<u32, 3>,
 }
 
-// `Supply` in supply.rs.
-struct Supply {
+// What the host uploads. It must match `Input` in src/search/gpu/input.rs.
+struct Input {
+    // The serial number after the last batch's.
     end_of_serials: u32,
     root_length: u32,
-    root: array<u32, LONGEST_ROOT>,
+    // The text with which every id begins, one byte in each word.
+    root: array<u32, MAX_ROOT_LENGTH>,
+    // SHA-256's 64 round constants, and then its 8 initial words.
     sha_constants: array<u32, 72>,
-    // For each bit of a digest, the cells that it sets, plus one.
+    // For each bit of a digest, up to eight cells that it sets, as `32 * y + x + 1`. A 0 ends them.
     images: array<u32, 256 * 8>,
-    batches: array<Batch, BATCHES>,
+    // A ring, indexed by `serial / BATCH`.
+    batches: array<Batch, MAX_BATCHES>,
 }
 
-// `log.rs` reads it.
+// The results, whose format src/search/gpu/log.rs describes.
 struct Log {
     length: atomic<u32>,
+    // For the benchmark: the step kernel's invocations that had work, and all those that ran.
     windows: u32,
     lanes: u32,
     records: array<u32>,
@@ -101,101 +133,106 @@ const GIVEN_UP = 2u << 28u;
 const FOUND = 3u << 28u;
 const UNKNOWN = 4u << 28u;
 
-@group(0) @binding(0) var<storage, read_write> book: Book;
+@group(0) @binding(0) var<storage, read_write> search: SearchState;
 @group(0) @binding(1) var<storage, read_write> places: array<atomic<u32>>;
-// Four rows in each, and six of them for each tile of each side.
+// Each element is a *quad* of four rows, with the west in bit 0. A tile has six in each buffer.
 @group(0) @binding(2) var<storage, read_write> cells: array<vec4u>;
 @group(0) @binding(3) var<storage, read_write> log: Log;
-@group(0) @binding(4) var<storage, read> supply: Supply;
-// A key, and its entry plus two; or 1 if it is too complex.
-@group(0) @binding(5) var<storage, read> catalogue: array<vec4u>;
-// The number of the step, modulo 6. An even one makes the odd side.
-@group(1) @binding(0) var<uniform> turn: u32;
+@group(0) @binding(4) var<storage, read> input: Input;
+// A hash table of the known clusters. `xy` is the key. `z` is the cluster's id plus 2, or 1 if it
+// is too complex, or 0 in an empty bucket.
+@group(0) @binding(5) var<storage, read> cluster_table: array<vec4u>;
+// The number of the step, modulo 6. An even step writes the odd buffer.
+@group(1) @binding(0) var<uniform> step_number: u32;
 
 fn tile_at(place: u32) -> u32 {
     return atomicLoad(&places[place]) & TILE_BITS;
 }
 
-fn start_of(tile: u32, side: u32) -> u32 {
-    return (side * TILES + tile) * 6u;
+// The index in `cells` of a tile's first quad.
+fn start_of(tile: u32, buffer: u32) -> u32 {
+    return (buffer * TILES + tile) * 6u;
 }
 
+// Leaves the soup that owns `place` to the CPU.
 fn give_up(place: u32) {
-    atomicStore(&book.slots[place / PLACES].is_given_up, 1u);
+    atomicStore(&search.slots[place / PLACES].is_given_up, 1u);
 }
 
-// It gives 0 if the pool is empty.
+// Allocates a tile for `place`. If the pool is empty, it gives up the soup and returns 0.
 fn take_tile(place: u32) -> u32 {
-    let index = atomicAdd(&book.tiles_taken, 1u) + 1u;
+    let index = atomicAdd(&search.tiles_taken, 1u) + 1u;
     if index >= TILES {
-        atomicSub(&book.tiles_taken, 1u);
+        atomicSub(&search.tiles_taken, 1u);
         give_up(place);
         return 0u;
     }
-    let tile = book.spare[index] ^ index;
-    book.owners[tile] = place;
+    let tile = search.free_tiles[index] ^ index;
+    search.owners[tile] = place;
     atomicOr(&places[place], tile);
     return tile;
 }
 
-// Marks a side of a place as awake, and says whether it has yet to be listed.
-fn rouse(place: u32, side: u32) -> bool {
-    // The board's rim stays empty, so that every window has its four places.
-    if place % SIDE - 1u >= SIDE - 2u || place / SIDE % SIDE - 1u >= SIDE - 2u {
+// Flags one buffer of a place as awake. Returns true if the caller must now add it to the list.
+fn wake(place: u32, buffer: u32) -> bool {
+    // The board's outermost places stay empty, so that every window has its four places.
+    if place % BOARD_SIDE - 1u >= BOARD_SIDE - 2u || place / BOARD_SIDE % BOARD_SIDE - 1u >= BOARD_SIDE - 2u {
         give_up(place);
         return false;
     }
-    return (atomicOr(&places[place], EVEN_AWAKE << side) & (EVEN_AWAKE << side)) == 0u;
+    return (atomicOr(&places[place], EVEN_AWAKE << buffer) & (EVEN_AWAKE << buffer)) == 0u;
 }
 
-fn list_as_awake(place: u32, side: u32, index: u32) {
+fn list_as_awake(place: u32, buffer: u32, index: u32) {
     if index < TILES {
-        book.awake[side * TILES + index] = place;
+        search.awake[buffer * TILES + index] = place;
     } else {
-        atomicAnd(&places[place], ~(EVEN_AWAKE << side));
+        atomicAnd(&places[place], ~(EVEN_AWAKE << buffer));
         give_up(place);
     }
 }
 
-// Between rounds, wakes all that follows from the even side of a place.
-fn note_edit(place: u32) {
+// Wakes the four places that depend on the even buffer of `place`. Use it only between rounds.
+fn wake_after_edit(place: u32) {
     for (var corner = 0u; corner < 4u; corner++) {
-        let other = place - corner % 2u - corner / 2u * SIDE;
-        if rouse(other, ODD) {
-            list_as_awake(other, ODD, atomicAdd(&book.awake_lengths[0], 1u));
+        let other = place - corner % 2u - corner / 2u * BOARD_SIDE;
+        if wake(other, ODD) {
+            list_as_awake(other, ODD, atomicAdd(&search.awake_lengths[0], 1u));
         }
     }
 }
 
-// Where a record of so many words may go, or NO_ROOM.
 const NO_ROOM = 0xffffffffu;
-fn room_in_log(words: u32) -> u32 {
+// Reserves `words` in the log, and returns the index of the first, or NO_ROOM.
+fn reserve_in_log(words: u32) -> u32 {
     let start = atomicAdd(&log.length, words);
     return select(NO_ROOM, start, start + words <= arrayLength(&log.records));
 }
 
-// Of a place's north-west cell, for headings 0 and 2.
+// The diagonals of a place's north-west cell, along headings 0 and 2.
 fn diagonals_of(place: u32) -> vec2u {
-    let x = 24u * (place % SIDE);
-    let y = 24u * (place / SIDE % SIDE);
+    let x = 24u * (place % BOARD_SIDE);
+    let y = 24u * (place / BOARD_SIDE % BOARD_SIDE);
     return vec2u(x + y + 1u, x + LAST_CELL - y + 1u);
 }
 
-fn widened(row: u32) -> u32 {
+// Adds each cell's west and east neighbours.
+fn dilate(row: u32) -> u32 {
     return row | (row << 1u) | (row >> 1u);
 }
 
+// The number of the same diagonal along the opposite heading.
 fn reversed(diagonal: u32) -> u32 {
     return 2u * LAST_CELL + 2u - diagonal;
 }
 
 fn cuts_of(slot: u32) -> vec4u {
-    let cuts = book.slots[slot].cuts;
+    let cuts = search.slots[slot].cuts;
     return vec4u(cuts[0], cuts[1], cuts[2], cuts[3]);
 }
 
-// The cells of a place's row that lie beyond any of the cuts.
-fn beyond(cuts: vec4u, place: u32, row: u32) -> u32 {
+// The mask of the cells in one row of a place that lie on or beyond any of the cuts.
+fn cells_beyond(cuts: vec4u, place: u32, row: u32) -> u32 {
     let west = diagonals_of(place) + vec2u(row, 0u - row);
     let starts = vec4u(west.x, reversed(west.x + 23u), west.y, reversed(west.y + 23u));
     let short_by = min(cuts - min(cuts, starts), vec4u(24u));

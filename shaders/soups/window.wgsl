@@ -1,16 +1,17 @@
-// One invocation's 32×32 cells, of which the middle 24×24 are right after four generations.
+// A *window* is the 32×32 cells that one invocation holds in registers. After four generations, its
+// middle 24×24 are right.
 //
-// Row y is component y / 8 of `rows[y % 8]`. `source.rs` unrolls each loop, since only constant
+// Row y is component y / 8 of `rows[y % 8]`. The host unrolls the marked loops, since only constant
 // indices keep the rows in registers.
 
 var<private> rows: array<vec4u, 8>;
 
-// Loads the window from which a side of a place is made.
-fn load_window(place: u32, side: u32) {
-    let is_odd = side == ODD;
-    let corner = select(place - SIDE - 1u, place, is_odd);
-    let tiles = vec4u(tile_at(corner), tile_at(corner + 1u), tile_at(corner + SIDE), tile_at(corner + SIDE + 1u));
-    let starts = (vec4u((1u - side) * TILES) + tiles) * 6u;
+// Loads the window from which `buffer` of `place` is computed, from 2×2 tiles of the other buffer.
+fn load_window(place: u32, buffer: u32) {
+    let is_odd = buffer == ODD;
+    let corner = select(place - BOARD_SIDE - 1u, place, is_odd);
+    let tiles = vec4u(tile_at(corner), tile_at(corner + 1u), tile_at(corner + BOARD_SIDE), tile_at(corner + BOARD_SIDE + 1u));
+    let starts = (vec4u((1u - buffer) * TILES) + tiles) * 6u;
     let skipped = select(16u, 0u, is_odd);
     var quads: array<vec4u, 8>;
     for (var q = 0; q < 8; q++) { // unrolled
@@ -23,11 +24,12 @@ fn load_window(place: u32, side: u32) {
     }
 }
 
-// The rules' circuits ask for it by this name.
+// Each cell with its west and east neighbours. The rules' circuits call it by this name.
 fn flanked(row: vec4u, r: i32) -> Trio {
     return Trio(row << vec4u(1u), row, row >> vec4u(1u));
 }
 
+// Advances one generation. Rotating a vector's components gives the rows eight above or below.
 fn advance_window() {
     let last = flanked(rows[0].yzwx, 8);
     var above = flanked(rows[7].wxyz, -1);
@@ -43,8 +45,8 @@ fn advance_window() {
     }
 }
 
-// The middle of the window, as a tile has it.
-fn kept_quads() -> array<vec4u, 6> {
+// The middle 24×24 cells of the window, laid out as a tile.
+fn middle_quads() -> array<vec4u, 6> {
     var quads: array<vec4u, 6>;
     for (var q = 0; q < 6; q++) { // unrolled
         let r = (q + 1) % 2 * 4;

@@ -30,7 +30,9 @@ pub(crate) struct PeriodicCluster {
 
 impl PeriodicCluster {
     pub fn add_to(&self, counts: &mut ObjectCounts) {
-        self.objects.iter().for_each(|code| *counts.entry(code.clone()).or_default() += 1);
+        for code in &self.objects {
+            *counts.entry(code.clone()).or_default() += 1;
+        }
     }
 }
 
@@ -52,7 +54,7 @@ impl Classifier {
         self.table
     }
 
-    /// What `cluster` is, if alone it repeats within `longest` generations.
+    /// The objects in `cluster`, or `None` unless it repeats alone within `longest` generations.
     pub fn classify(&mut self, cluster: &CellList, longest: u64) -> Option<Arc<PeriodicCluster>> {
         let shape = cluster.at_origin();
         if let Some(known) = self.known.get(&shape) {

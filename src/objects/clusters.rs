@@ -55,7 +55,7 @@ impl Envelope {
         }
     }
 
-    /// All the places so far, in reading order.
+    /// Returns all the places so far, in reading order.
     pub fn sorted(&mut self) -> &CellList {
         self.sorted = self.sorted.iter().copied().chain(self.unsorted.drain(..)).collect();
         &self.sorted

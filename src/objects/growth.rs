@@ -1,4 +1,5 @@
-//! What the population of each generation says about a pattern, and Catagolue's codes for growth.
+//! Finds periods and growth in a series of populations, one for each generation, and gives
+//! Catagolue's codes for patterns that grow.
 
 /// A population that has been periodic for a while. Generations count from the start of the series.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -8,28 +9,31 @@ pub(crate) struct PopulationPeriod {
 }
 
 impl PopulationPeriod {
-    /// The least period of the last few hundred `populations`, which is no proof of anything.
+    /// The least period with which `populations` end, if it has held for two periods and 96
+    /// generations more. That does not prove that the pattern is periodic.
     pub fn at_end_of(populations: &[u64]) -> Option<Self> {
         (1..=populations.len() / 3).find_map(|period| {
             let pairs = populations.iter().rev().zip(populations.iter().rev().skip(period));
-            let kept = pairs.take_while(|(now, before)| now == before).count();
-            let since = (populations.len() - period - kept) as u64;
-            (kept >= 2 * period + 96).then_some(Self { period: period as u64, since })
+            let matching = pairs.take_while(|(now, before)| now == before).count();
+            let since = (populations.len() - period - matching) as u64;
+            (matching >= 2 * period + 96).then_some(Self { period: period as u64, since })
         })
     }
 }
 
-/// A population that gains the same from each period to the next.
+/// A population that gains the same number of cells from each period to the next, as a gun's does.
 pub(crate) struct LinearGrowth {
     pub period: u64,
-    /// For each generation of a period, what it gains in the next.
+    /// For each generation of a period, how much larger the population is one period later.
     gains: Vec<i64>,
-    /// Two periods of populations.
+    /// The populations of the last two periods.
     sample: Vec<u64>,
 }
 
 impl LinearGrowth {
-    /// The least period that has held for three laps, and for the last `evidence` generations.
+    /// Finds the least period whose gains have repeated for three periods, and for at least the
+    /// last `evidence` generations. Returns `None` if there is none, or if the population does not
+    /// grow.
     pub fn at_end_of(populations: &[u64], evidence: u64) -> Option<Self> {
         let last = populations.len().checked_sub(1)?;
         let gain =
@@ -56,24 +60,25 @@ impl LinearGrowth {
         self.gains.iter().any(|&gain| gain != self.gains[0])
     }
 
-    /// The population so many periods after the last that was seen.
+    /// The population this many `periods` after the last that was seen.
     pub fn population_after(&self, periods: u64) -> i128 {
-        let [last, gain] = [
-            self.sample[self.sample.len() - 1].into(),
-            i128::from(self.gains[self.gains.len() - 1]),
-        ];
+        let last = i128::from(self.sample[self.sample.len() - 1]);
+        let gain = i128::from(self.gains[self.gains.len() - 1]);
         last + gain * i128::from(periods)
     }
 
-    /// Cells a generation.
+    /// The cells gained in a generation, on average.
     pub fn rate(&self) -> f64 {
         self.gain() / self.period as f64
     }
 
+    /// Catagolue's `yl` code. It gives the period, the period of the gains, the sum of the
+    /// population's changes over that shorter period, and a hash of the sums of their squares and
+    /// cubes.
     pub fn code(&self) -> String {
-        const LONGEST_CODED: u64 = 4799;
+        const MAX_CODED_PERIOD: u64 = 4799;
         let period = self.gains.len();
-        if self.period > LONGEST_CODED {
+        if self.period > MAX_CODED_PERIOD {
             return "zz_LINEAR".into();
         }
         let repeats = |&step: &usize| {
@@ -90,8 +95,9 @@ impl LinearGrowth {
     }
 }
 
-/// The code for any other growth, by the power of time with which the populations add up. It is
-/// `None` where they do not grow.
+/// Catagolue's `zz` code for irregular growth, or `None` if the population does not grow. It goes
+/// by the slope of the cumulative population on a log-log plot, which is 1 for a steady population
+/// and 2 for linear growth.
 pub(crate) fn code_by_slope(populations: &[u64]) -> Option<&'static str> {
     let total = |length: usize| populations[..length].iter().sum::<u64>() as f64;
     let (whole, sixteenth) = (populations.len(), populations.len().div_ceil(16));

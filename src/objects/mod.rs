@@ -8,7 +8,10 @@
 //!    blocks side by side, and gives each part its apgcode, such as `xs4_33`.
 //!
 //! Names exist only under rules of two states and range 1, without B0: see [`table_of`]. The soup
-//! search finds clusters with faster code of its own, and looks them up in a [`Catalogue`].
+//! search finds clusters with faster code of its own, and uses only steps 2 and 3.
+//!
+//! A pattern that grows is named from its populations instead, by [`LinearGrowth`] or
+//! [`code_by_slope`]. [`SoupGenerator`] makes the soups that apgsearch's ids stand for.
 
 mod apgcode;
 mod cell_list;
@@ -30,7 +33,7 @@ pub(crate) use names::{common_name, in_words, is_rare};
 pub(crate) use orbit::Orbit;
 pub(crate) use orientation::Orientation;
 pub use soups::Symmetry;
-pub(crate) use soups::{SOUP_SIDE, Seeds, SoupRows};
+pub(crate) use soups::{SOUP_SIDE, SoupGenerator, SoupRows};
 
 use crate::life::Rule;
 use crate::life::rule::{BlockTable, Family};

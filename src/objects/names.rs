@@ -1,10 +1,10 @@
-//! What people call the common objects.
+//! The English names of the common objects.
 
 use super::classifier::ObjectCounts;
 use crate::life::Rule;
 use crate::numbers::{grouped, so_many};
 
-/// A plural that takes more than an s follows a `|`.
+/// Each apgcode with its name. A plural that takes more than an s follows a `|`.
 #[rustfmt::skip]
 const NAMES: [(&str, &str); 48] = [
     ("xs4_33", "block"), ("xs6_696", "beehive"), ("xs7_2596", "loaf|loaves"), ("xs5_253", "boat"),
@@ -27,14 +27,14 @@ const NAMES: [(&str, &str); 48] = [
     ("yl384_1_59_7aeb1999980c43b4945fb7fcdb023326", "glider-producing switch engine"),
 ];
 
-/// The name of `count` such objects, where they have one.
+/// The name of the object with this apgcode, if it has one, in the plural unless `count` is 1.
 pub(crate) fn common_name(code: &str, count: u64, rule: Rule) -> Option<String> {
     // Under another rule, the same cells may do something else that has the same period.
-    let is_alike = rule == Rule::default()
+    let counts_neighbours = rule.blocks().is_some_and(|table| table.counts().is_some());
+    let name_applies = rule == Rule::default()
         || code.starts_with("xs")
-        || rule.blocks().is_some_and(|table| table.counts().is_some())
-            && ["xp2_7", "xq4_153"].contains(&code);
-    let (_, name) = NAMES.iter().find(|(known, _)| *known == code && is_alike)?;
+        || counts_neighbours && ["xp2_7", "xq4_153"].contains(&code);
+    let (_, name) = NAMES.iter().find(|(known, _)| *known == code && name_applies)?;
     Some(match (name.split_once('|'), count) {
         (Some((one, _)), 1) => one.into(),
         (Some((_, several)), _) => several.into(),
@@ -43,24 +43,30 @@ pub(crate) fn common_name(code: &str, count: u64, rule: Rule) -> Option<String> 
     })
 }
 
-/// Such as `8 blocks`, the commonest first. After many kinds, the rest are only counted.
+/// A phrase such as `8 blocks` for each kind of object, the commonest first. After 24 kinds, one
+/// last phrase says how many more there are.
 pub(crate) fn in_words(objects: &ObjectCounts, rule: Rule) -> Vec<String> {
-    const MOST_KINDS: usize = 24;
+    const MAX_KINDS: usize = 24;
     let mut objects: Vec<_> = objects.iter().collect();
     objects.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
     let phrase = |(code, &count): (&String, &u64)| {
         format!("{} {}", grouped(count), common_name(code, count, rule).unwrap_or(code.clone()))
     };
-    let more = objects.len().saturating_sub(MOST_KINDS) as u64;
+    let more = objects.len().saturating_sub(MAX_KINDS) as u64;
     let rest = (more > 0).then(|| format!("and {}", so_many(more, "more kind")));
-    objects.into_iter().take(MOST_KINDS).map(phrase).chain(rest).collect()
+    objects.into_iter().take(MAX_KINDS).map(phrase).chain(rest).collect()
 }
 
-/// Whether a search should tell of it: anything but small still lifes and what every search finds.
+/// Whether a search should announce this object. That is anything but a small still life, or one of
+/// the named ships and oscillators of period 2 or 3.
 pub(crate) fn is_rare(code: &str) -> bool {
     const LARGE_STILL_LIFE: u64 = 30;
-    let cells = code.strip_prefix("xs").and_then(|rest| rest.split('_').next()?.parse().ok());
-    let is_everyday = ["xp2_", "xp3_", "xq4_"].iter().any(|kind| code.starts_with(kind))
+    let cells: Option<u64> =
+        code.strip_prefix("xs").and_then(|rest| rest.split('_').next()?.parse().ok());
+    let is_common = ["xp2_", "xp3_", "xq4_"].iter().any(|kind| code.starts_with(kind))
         && NAMES.iter().any(|(known, _)| *known == code);
-    cells.map_or(!is_everyday, |cells: u64| cells >= LARGE_STILL_LIFE)
+    match cells {
+        Some(cells) => cells >= LARGE_STILL_LIFE,
+        None => !is_common,
+    }
 }

@@ -12,16 +12,17 @@ pub(crate) struct Orbit {
 }
 
 impl Orbit {
-    /// Runs `start` alone on the infinite plane, for at most `longest` generations.
+    /// Runs `start` alone on the infinite plane. Returns `None` unless it comes back, perhaps
+    /// moved, within `longest` generations.
     pub fn under(table: &BlockTable, start: &CellList, longest: u64) -> Option<Self> {
         Self::of(start, longest, |cells, _| Some(cells.stepped(table)), |_, _| true)
     }
 
-    /// Runs `start` for at most `longest` generations, until it comes back.
+    /// The same as [`Self::under`], for any rule and grid.
     ///
-    /// `step` is given a generation's cells and its number from 0, and gives the next, or `None` to
-    /// give up. `is_a_repeat` says whether a copy, so many generations later and moved so far, will
-    /// go on as the original did. That need not be so beside a wall, for one.
+    /// `step` is given a generation's cells and its number from 0, and returns the next generation,
+    /// or `None` to give up. `is_a_repeat` is given the age and the offset of a copy, and says
+    /// whether the copy will go on as the original did. One that has moved toward a wall will not.
     pub fn of(
         start: &CellList,
         longest: u64,
@@ -29,7 +30,7 @@ impl Orbit {
         is_a_repeat: impl Fn(u64, Point) -> bool,
     ) -> Option<Self> {
         // No known object swells more than this, and following an explosion would take long.
-        let most_cells = 64 * start.len() + 1000;
+        let max_cells = 64 * start.len() + 1000;
         let mut phases = vec![start.clone()];
         while phases.len() as u64 <= longest {
             let now = phases.len();
@@ -41,8 +42,9 @@ impl Orbit {
             if let Some(displacement) = repeat_of(0) {
                 return Some(Self { phases, displacement });
             }
+            // If a later phase recurs before the first does, the first never will.
             let has_become_something_else = repeat_of(now / 2).is_some();
-            if next.is_empty() || next.len() > most_cells || has_become_something_else {
+            if next.is_empty() || next.len() > max_cells || has_become_something_else {
                 break;
             }
             phases.push(next);
@@ -58,11 +60,12 @@ impl Orbit {
         self.displacement != Point::default()
     }
 
-    /// Its cells so many generations after its first phase, or before it.
+    /// The cells and their states at `generation`, which counts from the first phase and may be
+    /// negative.
     pub fn at(&self, generation: i64) -> impl Iterator<Item = (Point, u8)> {
         let period = self.phases.len() as i64;
-        let laps = generation.div_euclid(period);
-        let offset = Point::new(laps * self.displacement.x, laps * self.displacement.y);
+        let periods = generation.div_euclid(period);
+        let offset = Point::new(periods * self.displacement.x, periods * self.displacement.y);
         let phase = &self.phases[generation.rem_euclid(period) as usize];
         phase.with_states().map(move |(cell, state)| (cell.plus(offset), state))
     }

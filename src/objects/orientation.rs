@@ -1,4 +1,4 @@
-//! The eight ways to turn and mirror a pattern.
+//! The eight ways to rotate and reflect a pattern.
 
 use crate::life::Point;
 use crate::life::rule::{Block, BlockTable};
@@ -11,6 +11,7 @@ pub(crate) struct Orientation {
 }
 
 impl Orientation {
+    /// The first is the identity.
     pub fn all() -> impl Iterator<Item = Self> + Clone {
         (0..8).map(|bits| Self {
             swaps_axes: bits & 4 != 0,
@@ -19,7 +20,7 @@ impl Orientation {
         })
     }
 
-    /// Those under which a pattern evolves alike.
+    /// The orientations that are symmetries of the rule. An isotropic rule has all eight.
     pub fn kept_by(table: &BlockTable) -> Vec<Self> {
         let is_kept = |orientation: &Self| {
             (0..512).all(|block| table.lives(orientation.of_block(block)) == table.lives(block))
@@ -27,11 +28,13 @@ impl Orientation {
         Self::all().filter(is_kept).collect()
     }
 
+    /// Rotates or reflects a point about the origin.
     pub fn of(self, Point { x, y }: Point) -> Point {
         let (x, y) = if self.swaps_axes { (y, x) } else { (x, y) };
         Point::new(x * self.x_sign, y * self.y_sign)
     }
 
+    /// Rotates or reflects a 3×3 block about its middle.
     pub fn of_block(self, block: Block) -> Block {
         let moved = |bit: i64| {
             let Point { x, y } = self.of(Point::new(bit % 3 - 1, bit / 3 - 1));

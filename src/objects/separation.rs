@@ -1,7 +1,13 @@
-//! Splitting a cluster into parts that would each do the same alone, as two blocks side by side do.
+//! Splits a cluster into parts that would each do the same alone, as two blocks side by side do.
+//! LifeWiki calls such a cluster a pseudo-object.
 //!
-//! Cells that touch, in one generation or from one to the next, are an *island*. The islands are
-//! given two colours, then three and so on, until each colour can do without the others.
+//! Cells that touch, in one generation or from one to the next, form an *island*, which is never
+//! split. But an island may depend on another that it does not touch, for example to suppress a
+//! birth. So this searches for a colouring of the islands in which each colour evolves correctly
+//! without the others. It tries two colours, then three and so on.
+//!
+//! Only a cell that has several islands in its 3×3 block can be affected by the split, so a
+//! colouring is checked against just those cells, the [`Contact`]s.
 
 use rustc_hash::FxHashSet;
 
@@ -12,18 +18,19 @@ use crate::life::Point;
 use crate::life::rule::{Block, BlockTable};
 
 // Beyond these, Catagolue too counts a cluster as one object.
-const MOST_ISLANDS: usize = 16;
-const MOST_COLOURINGS: u64 = 1 << 20;
+const MAX_ISLANDS: usize = 16;
+const MAX_COLOURINGS: u64 = 1 << 20;
 
-/// A cell that sees several islands.
+/// A cell whose 3×3 block has cells of several islands, in some generation.
 #[derive(PartialEq, Eq, Hash)]
 struct Contact {
-    /// In order of their islands.
+    /// Sorted by island.
     views: Vec<IslandView>,
-    /// The island that it belongs to in the next generation, if it is live then.
+    /// The island that the cell belongs to in the next generation, if it is live then.
     next: Option<usize>,
 }
 
+/// The cells of a contact's block that belong to one island.
 #[derive(PartialEq, Eq, Hash)]
 struct IslandView {
     island: usize,
@@ -31,25 +38,27 @@ struct IslandView {
 }
 
 impl Contact {
-    /// Whether each colour alone would give the cell its due.
+    /// Whether each colour, run alone, gives this cell the right next state: live for the colour
+    /// that it belongs to, and dead for the others.
     fn allows(&self, colours: &[usize], table: &BlockTable) -> bool {
         self.views.iter().map(|view| colours[view.island]).all(|colour| {
             let seen = self.views.iter().filter(|view| colours[view.island] == colour);
-            let is_due = self.next.is_some_and(|island| colours[island] == colour);
-            table.lives(seen.map(|view| view.block).sum()) == is_due
+            let should_live = self.next.is_some_and(|island| colours[island] == colour);
+            table.lives(seen.map(|view| view.block).sum()) == should_live
         })
     }
 }
 
-/// The first phases of two or more parts, if it has them.
+/// The first phase of each part, or `None` if the cluster is a single object.
 pub(super) fn split(orbit: &Orbit, table: &BlockTable) -> Option<Vec<CellList>> {
     let islands = Islands::of(orbit);
     if islands.count < 2 {
         return None;
     }
     let contacts = islands.contacts();
-    // Any number of ships may have been taken together for no more than flying the same way.
-    let apart = orbit.moves().then(|| out_of_touch(islands.count, &contacts)).flatten();
+    // Any number of ships may be in one cluster only because their paths overlap. Those that have
+    // no contact are split without a search, so that the limit on islands does not apply.
+    let apart = orbit.moves().then(|| colour_by_contact(islands.count, &contacts)).flatten();
     let colours = apart.or_else(|| colouring(islands.count, &contacts, table))?;
     let part = |colour: usize| {
         let labelled = orbit.phases[0].iter().zip(&islands.labels);
@@ -58,15 +67,16 @@ pub(super) fn split(orbit: &Orbit, table: &BlockTable) -> Option<Vec<CellList>> 
     Some((0..=*colours.iter().max()?).map(part).collect())
 }
 
+/// The live cells of all phases are numbered consecutively, and each is labelled with its island.
 struct Islands<'a> {
     orbit: &'a Orbit,
-    /// Where each phase's cells begin among the labels.
+    /// The number of each phase's first cell.
     starts: Vec<usize>,
     labels: Vec<usize>,
     count: usize,
 }
 
-/// A block's cells, from its lowest bit.
+/// The cells of the 3×3 block around `middle`, in the order of a [`Block`]'s bits from the lowest.
 fn around(middle: Point) -> impl Iterator<Item = Point> {
     (0..9).map(move |bit| middle.plus(Point::new(1 - bit % 3, 1 - bit / 3)))
 }
@@ -93,7 +103,7 @@ impl<'a> Islands<'a> {
         islands
     }
 
-    /// The generation after the last phase is the first again.
+    /// The number of a cell, if it is live. The generation after the last phase is the first again.
     fn number_of(&self, generation: usize, cell: Point) -> Option<usize> {
         match self.orbit.phases.get(generation) {
             Some(phase) => Some(self.starts[generation] + phase.index_of(cell)?),
@@ -128,8 +138,9 @@ impl<'a> Islands<'a> {
     }
 }
 
-/// A colour for each set of islands that no cell sees together with another, if there are several.
-fn out_of_touch(islands: usize, contacts: &FxHashSet<Contact>) -> Option<Vec<usize>> {
+/// Gives one colour to each set of islands that are connected by contacts, if there are several
+/// sets.
+fn colour_by_contact(islands: usize, contacts: &FxHashSet<Contact>) -> Option<Vec<usize>> {
     let mut unions = UnionFind::new(islands);
     for pair in contacts.iter().flat_map(|contact| contact.views.windows(2)) {
         unions.unite(pair[0].island, pair[1].island);
@@ -137,26 +148,30 @@ fn out_of_touch(islands: usize, contacts: &FxHashSet<Contact>) -> Option<Vec<usi
     Some(unions.labels()).filter(|colours| colours.contains(&1))
 }
 
+/// Finds a valid colouring with as few colours as possible, but at least two.
 fn colouring(
     islands: usize,
     contacts: &FxHashSet<Contact>,
     table: &BlockTable,
 ) -> Option<Vec<usize>> {
-    if islands > MOST_ISLANDS {
+    if islands > MAX_ISLANDS {
         return None;
     }
+    // A contact can be checked as soon as the last of its islands has a colour.
     let mut by_last_island = vec![Vec::new(); islands];
     for contact in contacts {
         by_last_island[contact.views[contact.views.len() - 1].island].push(contact);
     }
     let is_affordable =
-        |&palette: &usize| (palette as u64).saturating_pow(islands as u32 - 1) <= MOST_COLOURINGS;
+        |&palette: &usize| (palette as u64).saturating_pow(islands as u32 - 1) <= MAX_COLOURINGS;
     (2..=islands).take_while(is_affordable).find_map(|palette| {
         let mut colours = vec![0];
         colour_the_rest(&mut colours, palette, &by_last_island, table).then_some(colours)
     })
 }
 
+/// Extends `colours` to all the islands by backtracking, using exactly `palette` colours. Returns
+/// whether that is possible.
 fn colour_the_rest(
     colours: &mut Vec<usize>,
     palette: usize,

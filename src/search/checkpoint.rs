@@ -1,4 +1,4 @@
-//! A search's checkpoint: one JSON object.
+//! A search's checkpoint file: one JSON object, with a version and a checksum.
 
 use std::io::{BufReader, ErrorKind};
 use std::path::Path;
@@ -7,35 +7,39 @@ use serde::{Deserialize, Serialize};
 
 use super::haul::Haul;
 use super::lines::LinesMark;
-use super::spec::Brief;
+use super::spec::SearchSpec;
 use crate::error::{Error, Result};
 use crate::platform::files::write_atomically;
 
 const FORMAT: &str = "lifewarp search";
 const VERSION: u32 = 1;
 
-/// All that a search has done. Its fields keep their names and meanings.
+/// All that a search has done. Stored files depend on the fields' serialised names and meanings.
 #[derive(Serialize, Deserialize)]
-pub(super) struct SearchLedger {
-    pub brief: Brief,
+pub(super) struct Checkpoint {
+    #[serde(rename = "brief")]
+    pub spec: SearchSpec,
+    /// The number of the search's first soup.
     pub first: u64,
-    /// Of the soups from the first on, with no gap.
+    /// The results of the soups from `first` on, with no gap.
     pub haul: Haul,
-    /// The file of their lines, if there is one.
+    /// Identifies the lines written for those soups. It is `None` if none were written.
     pub each: Option<LinesMark>,
 }
 
-/// The ledger stays text until its checksum has been compared.
+/// The file's outer object. The checkpoint stays unparsed text until its checksum has been
+/// compared.
 #[derive(Serialize, Deserialize)]
-struct Sealed {
+struct Wrapper {
     format: String,
     version: u32,
     crc32: u32,
-    ledger: Box<serde_json::value::RawValue>,
+    #[serde(rename = "ledger")]
+    checkpoint: Box<serde_json::value::RawValue>,
 }
 
-impl SearchLedger {
-    /// It gives `None` if there is no such file, or an empty one.
+impl Checkpoint {
+    /// Returns `None` if the file does not exist or is empty.
     pub fn open(path: &Path) -> Result<Option<Self>> {
         let file = match std::fs::File::open(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
@@ -50,27 +54,26 @@ impl SearchLedger {
                 path.display()
             ))
         };
-        let sealed = serde_json::from_reader(BufReader::new(file))
-            .ok()
-            .filter(|sealed: &Sealed| sealed.format == FORMAT);
-        let sealed =
-            sealed.ok_or_else(|| refusal("is no checkpoint of a search, or not a whole one"))?;
-        if sealed.version > VERSION {
+        let wrapper = match serde_json::from_reader::<_, Wrapper>(BufReader::new(file)) {
+            Ok(wrapper) if wrapper.format == FORMAT => wrapper,
+            _ => return Err(refusal("is no checkpoint of a search, or not a whole one")),
+        };
+        if wrapper.version > VERSION {
             return Err(refusal("is from a later lifewarp"));
         }
-        let text = Some(sealed.ledger.get())
-            .filter(|text| crc32fast::hash(text.as_bytes()) == sealed.crc32);
-        text.and_then(|text| serde_json::from_str(text).ok())
-            .map(Some)
-            .ok_or_else(|| refusal("is damaged"))
+        let text = wrapper.checkpoint.get();
+        if crc32fast::hash(text.as_bytes()) != wrapper.crc32 {
+            return Err(refusal("is damaged"));
+        }
+        serde_json::from_str(text).map(Some).map_err(|_| refusal("is damaged"))
     }
 
     pub fn save(&self, path: &Path) -> Result<()> {
         write_atomically(path, |out| {
-            let ledger = serde_json::value::to_raw_value(self).map_err(std::io::Error::from)?;
-            let crc32 = crc32fast::hash(ledger.get().as_bytes());
-            let sealed = Sealed { format: FORMAT.into(), version: VERSION, crc32, ledger };
-            Ok(serde_json::to_writer(out, &sealed).map_err(std::io::Error::from)?)
+            let checkpoint = serde_json::value::to_raw_value(self).map_err(std::io::Error::from)?;
+            let crc32 = crc32fast::hash(checkpoint.get().as_bytes());
+            let wrapper = Wrapper { format: FORMAT.into(), version: VERSION, crc32, checkpoint };
+            Ok(serde_json::to_writer(out, &wrapper).map_err(std::io::Error::from)?)
         })
     }
 }

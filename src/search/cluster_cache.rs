@@ -1,4 +1,8 @@
-//! The clusters that a search has met, each under a hash of its cells, so that it is named only once.
+//! The clusters that a search has met, so that each is named only once.
+//!
+//! A kernel finds a cluster as a [`ClusterBitmap`]. The [`ClusterCache`] maps its 64-bit hash to an
+//! [`ObjectListId`], which stands for the apgcodes of the objects in it. So the kernels count small
+//! integers, and never handle a name.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -6,107 +10,123 @@ use rustc_hash::FxHashMap;
 
 use crate::objects::{CellList, Classifier};
 
-/// One phase of a cluster, as a fast engine found it.
+/// One phase of a cluster, as a kernel found it.
 #[derive(Clone, Copy)]
-pub(super) struct Outline<'a> {
-    /// The first and the last are not empty, and one has its lowest bit set.
+pub(super) struct ClusterBitmap<'a> {
+    /// One word for each row, with the west in bit 0. The rows are cropped to the cells: the first
+    /// and the last are not empty, and some row has bit 0 set.
     pub rows: &'a [u32],
-    /// Whether it was seen to move.
+    /// Whether the kernel saw it move.
     pub is_ship: bool,
 }
 
-impl Outline<'_> {
-    /// Two hashes of 32 bits, as `shaders/soups/count.wgsl` makes them.
+impl ClusterBitmap<'_> {
+    /// Two hashes of 32 bits, since a GPU may have no 64-bit integers. `shaders/soups/count.wgsl`
+    /// must compute the same.
     pub fn key(self) -> u64 {
-        let stir = |word: u32, factor: u32| {
+        let mix = |word: u32, factor: u32| {
             let once = (word ^ word >> 16).wrapping_mul(factor);
             (once ^ once >> 15).wrapping_mul(factor)
         };
         let (mut low, mut high) = (1 + u32::from(self.is_ship), 3u32);
         for &row in self.rows {
-            low = stir(low ^ row, 0x9e37_79b1);
-            high = stir(high.wrapping_add(row), 0x85eb_ca6b);
+            low = mix(low ^ row, 0x9e37_79b1);
+            high = mix(high.wrapping_add(row), 0x85eb_ca6b);
         }
         u64::from(high) << 32 | u64::from(low)
     }
 }
 
-/// The number of a list of objects. Clusters that differ only in how they lie have the same.
+/// Identifies a list of apgcodes. All phases and orientations of a cluster have the same id. Ids
+/// count from 0 in order of discovery, so the common objects have the lowest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Entry(pub u32);
+pub(super) struct ObjectListId(pub u32);
 
 #[derive(Clone, Debug)]
-pub(super) enum Naming {
-    Listed(Entry),
-    /// The apgcodes of a cluster for which the catalogue has no room.
-    Unlisted(Arc<[String]>),
-    /// It does not repeat alone, or not soon enough for a fast engine to have seen all its phases.
+pub(super) enum Lookup {
+    Cached(ObjectListId),
+    /// The apgcodes of a cluster for which the cache has no room.
+    Uncached(Arc<[String]>),
+    /// The cluster does not repeat alone, or not soon enough for a kernel to have seen all its
+    /// phases. Its soup needs the fallback.
     TooComplex,
 }
 
 #[derive(Default)]
-pub(super) struct Catalogue(Mutex<Shelves>);
+pub(super) struct ClusterCache(Mutex<Tables>);
 
 #[derive(Default)]
-struct Shelves {
-    by_key: FxHashMap<u64, Option<Entry>>,
-    /// In the order in which they came.
+struct Tables {
+    /// `None` marks a cluster that is too complex.
+    by_key: FxHashMap<u64, Option<ObjectListId>>,
+    /// In order of insertion, so that a GPU's copy can be brought up to date.
     keys: Vec<u64>,
+    /// Indexed by id.
     objects: Vec<Arc<[String]>>,
-    by_objects: FxHashMap<Arc<[String]>, Entry>,
+    by_objects: FxHashMap<Arc<[String]>, ObjectListId>,
 }
 
-impl Catalogue {
-    /// It takes no more keys than this, so that a search's memory is bounded.
+impl ClusterCache {
+    /// The most keys that are cached, which bounds a search's memory.
     pub const CAPACITY: usize = 1 << 19;
-    /// A fast engine links the cells of this many generations in a row.
+    /// The kernels find clusters from the cells of this many consecutive generations. An object
+    /// with a longer period could touch a neighbour in a phase that they missed.
     const PHASES_SEEN: u64 = 5;
-    /// The period of a cluster with objects of all such periods.
-    const LONGEST_PERIOD: u64 = 60;
+    /// The least common multiple of the periods up to `PHASES_SEEN`.
+    const MAX_CLUSTER_PERIOD: u64 = 60;
 
-    fn shelves(&self) -> MutexGuard<'_, Shelves> {
+    fn tables(&self) -> MutexGuard<'_, Tables> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn name(&self, outline: Outline<'_>, classifier: &mut Classifier) -> Naming {
-        let key = outline.key();
-        if let Some(entry) = self.shelves().by_key.get(&key) {
-            return entry.map_or(Naming::TooComplex, Naming::Listed);
+    /// Finds a cluster in the cache, or else classifies it and adds it. The lock is not held while
+    /// it is being classified.
+    pub fn look_up(&self, bitmap: ClusterBitmap<'_>, classifier: &mut Classifier) -> Lookup {
+        let key = bitmap.key();
+        if let Some(list_id) = self.tables().by_key.get(&key) {
+            return list_id.map_or(Lookup::TooComplex, Lookup::Cached);
         }
-        let specimen = classifier.classify(&CellList::of_rows(outline.rows), Self::LONGEST_PERIOD);
-        let objects: Option<Arc<[String]>> = specimen
-            .filter(|it| {
-                it.longest_period <= Self::PHASES_SEEN && it.orbit.moves() == outline.is_ship
-            })
-            .map(|specimen| specimen.objects.as_slice().into());
+        let cluster =
+            classifier.classify(&CellList::of_rows(bitmap.rows), Self::MAX_CLUSTER_PERIOD);
+        let objects: Option<Arc<[String]>> = match cluster {
+            Some(cluster)
+                if cluster.longest_period <= Self::PHASES_SEEN
+                    && cluster.orbit.moves() == bitmap.is_ship =>
+            {
+                Some(cluster.objects.as_slice().into())
+            }
+            _ => None,
+        };
 
-        let mut shelves = self.shelves();
-        if shelves.keys.len() >= Self::CAPACITY {
-            return objects.map_or(Naming::TooComplex, Naming::Unlisted);
+        let mut tables = self.tables();
+        if tables.keys.len() >= Self::CAPACITY {
+            return objects.map_or(Lookup::TooComplex, Lookup::Uncached);
         }
-        let entry = objects.map(|objects| shelves.entry_for(objects));
-        if shelves.by_key.insert(key, entry).is_none() {
-            shelves.keys.push(key);
+        let list_id = objects.map(|objects| tables.id_of(objects));
+        if tables.by_key.insert(key, list_id).is_none() {
+            tables.keys.push(key);
         }
-        entry.map_or(Naming::TooComplex, Naming::Listed)
+        list_id.map_or(Lookup::TooComplex, Lookup::Cached)
     }
 
-    pub fn objects(&self, entry: Entry) -> Option<Arc<[String]>> {
-        self.shelves().objects.get(entry.0 as usize).cloned()
+    /// The apgcodes that an id stands for, or `None` if there is no such id.
+    pub fn objects(&self, list_id: ObjectListId) -> Option<Arc<[String]>> {
+        self.tables().objects.get(list_id.0 as usize).cloned()
     }
 
-    /// Those after the first `known`, each with its entry unless it is too complex.
-    pub fn keys_after(&self, known: usize) -> Vec<(u64, Option<Entry>)> {
-        let shelves = self.shelves();
-        shelves.keys[known..].iter().map(|key| (*key, shelves.by_key[key])).collect()
+    /// The keys after the first `known`, each with its id unless the cluster is too complex.
+    pub fn keys_after(&self, known: usize) -> Vec<(u64, Option<ObjectListId>)> {
+        let tables = self.tables();
+        tables.keys[known..].iter().map(|key| (*key, tables.by_key[key])).collect()
     }
 }
 
-impl Shelves {
-    fn entry_for(&mut self, objects: Arc<[String]>) -> Entry {
+impl Tables {
+    /// The id of this list of apgcodes, which is added if it is new.
+    fn id_of(&mut self, objects: Arc<[String]>) -> ObjectListId {
         *self.by_objects.entry(objects).or_insert_with_key(|objects| {
             self.objects.push(objects.clone());
-            Entry(self.objects.len() as u32 - 1)
+            ObjectListId(self.objects.len() as u32 - 1)
         })
     }
 }

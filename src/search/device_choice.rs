@@ -1,11 +1,11 @@
 //! Decides whether a search runs on a GPU.
 
-use super::gpu::Mill;
+use super::gpu::GpuSoupSearch;
 use crate::engine::{Cluster, EngineKind, Offer, Options, offer};
 use crate::error::{Error, Result};
 use crate::gpu;
 use crate::life::Rule;
-use crate::objects::Seeds;
+use crate::objects::SoupGenerator;
 use crate::remedy::Remedy;
 
 /// One core searches about this many soups in the time that a GPU takes to start.
@@ -15,15 +15,15 @@ const BREAK_EVEN_SOUPS_PER_CORE: u64 = 10_000;
 /// If `auto` wants a GPU and cannot open it, the reason is added to `notices`.
 pub(super) fn choose_gpu(
     rule: Rule,
-    seeds: &Seeds,
+    generator: &SoupGenerator,
     options: &Options,
     soups: Option<u64>,
     cluster: &Cluster,
     notices: &mut Vec<String>,
-) -> Result<Option<Mill>> {
+) -> Result<Option<GpuSoupSearch>> {
     let open = || {
         let found = gpu::find(options.adapter.as_deref(), cluster.rank_on_host())?;
-        Mill::new(found, rule, seeds, &options.tuning.parse()?)
+        GpuSoupSearch::new(found, rule, generator, &options.tuning.parse()?)
     };
     match (options.engine, &options.adapter) {
         (EngineKind::Gpu, _) | (EngineKind::Auto, Some(_)) => open().map(Some),

@@ -1,22 +1,22 @@
-//! A search from its options to its report.
+//! [`SoupSearch`], which takes a search from its options to its report.
 
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::checkpoint::SearchLedger;
+use super::checkpoint::Checkpoint;
 use super::gpu::LaneUse;
-use super::haul::{Elder, Haul, Portion};
+use super::haul::{BatchResult, Haul, MethuselahCandidate};
 use super::lifespans::{LongestLives, RECORDS};
 use super::lines::SoupLines;
 use super::options::SearchOptions;
-use super::pool::{Crew, Workforce};
-use super::ranks::RemoteCrew;
+use super::pool::{Backend, WorkerPool};
+use super::ranks::RemotePool;
 use super::report::{Methuselah, SearchNews, SearchReport};
-use super::scheduler::Foreman;
-use super::shared::Camp;
-use super::spec::Ground;
-use super::worker::Prospector;
+use super::scheduler::Scheduler;
+use super::shared::Shared;
+use super::spec::SearchConfig;
+use super::worker::Worker;
 use crate::engine::Cluster;
 use crate::error::{Error, Result, quoted};
 use crate::numbers::so_many;
@@ -43,18 +43,22 @@ use crate::run::lock_all;
 /// ```
 pub struct SoupSearch {
     options: SearchOptions,
-    camp: Arc<Camp>,
-    foreman: Foreman,
+    shared: Arc<Shared>,
+    scheduler: Scheduler,
     longest_lives: LongestLives,
-    ledger: SearchLedger,
+    /// The results so far. They are kept in this form even if no checkpoint file is wanted.
+    checkpoint: Checkpoint,
     lines: Option<SoupLines>,
+    /// The number after that of the last soup.
     end: u64,
+    /// How many soups the checkpoint had when this process began.
     resumed_with: u64,
     started: Instant,
     last_saved: Instant,
     news: Vec<SearchNews>,
     failure: Option<Error>,
     canceller: Canceller,
+    /// These keep other processes from writing the same files.
     _locks: Vec<FileLock>,
 }
 
@@ -65,28 +69,33 @@ impl SoupSearch {
     }
 
     pub(crate) fn on_cluster(options: &SearchOptions, cluster: &Cluster) -> Result<Self> {
-        let end = options.soups.map_or(Some(u64::MAX), |soups| options.first.checked_add(soups));
-        let end = end.ok_or_else(|| {
-            Error::input("the soups' numbers would pass 2^64 - 1: take fewer, or begin lower")
-        })?;
+        let end = match options.soups {
+            None => u64::MAX,
+            Some(soups) => options.first.checked_add(soups).ok_or_else(|| {
+                Error::input("the soups' numbers would pass 2^64 - 1: take fewer, or begin lower")
+            })?,
+        };
         let outputs = options.haul.iter().chain(&options.each).map(|path| path.as_path());
         let locks = lock_all(outputs, options.checkpoint.as_deref())?;
 
-        let saved = options.checkpoint.as_deref().map(SearchLedger::open).transpose()?.flatten();
-        let root = options
-            .root
-            .clone()
-            .or(saved.as_ref().map(|saved| saved.brief.root.clone()))
-            .unwrap_or_else(random_root);
-        let ground = Ground::new(&root, options.symmetry, options.rule)?;
-        let fresh = SearchLedger {
-            brief: ground.brief(),
+        let saved = match &options.checkpoint {
+            Some(path) => Checkpoint::open(path)?,
+            None => None,
+        };
+        let root = match (&options.root, &saved) {
+            (Some(root), _) => root.clone(),
+            (None, Some(saved)) => saved.spec.root.clone(),
+            (None, None) => random_root(),
+        };
+        let config = SearchConfig::new(&root, options.symmetry, options.rule)?;
+        let fresh = Checkpoint {
+            spec: config.spec(),
             first: options.first,
             haul: Haul::default(),
             each: Some(Default::default()),
         };
         let mut notes = Vec::new();
-        let ledger = match saved.zip(options.checkpoint.as_deref()) {
+        let checkpoint = match saved.zip(options.checkpoint.as_deref()) {
             Some((saved, path)) => {
                 check_same_search(&saved, &fresh, options, path)?;
                 notes.push(format!(
@@ -99,31 +108,32 @@ impl SoupSearch {
             None => fresh,
         };
 
-        let camp =
-            Arc::new(Camp::new(ground, &options.engine, options.each.is_some(), options.verify));
-        Prospector::new(camp.clone())?.try_the_rule()?;
-        let next = options.first + ledger.haul.soups;
+        let shared =
+            Arc::new(Shared::new(config, &options.engine, options.each.is_some(), options.verify));
+        Worker::new(shared.clone())?.reject_explosive_rule()?;
+        let next = options.first + checkpoint.haul.soups;
         let share = options.soups.map(|_| (end - next) / cluster.ranks().unwrap_or(1) as u64);
-        let remote = RemoteCrew::all(cluster, &camp, share);
-        let mut crews: Vec<Box<dyn Workforce>> =
-            vec![Box::new(Crew::new(camp.clone(), share, cluster, &mut notes)?)];
-        for mut crew in remote {
-            crew.wait_until_ready(&mut notes)?;
-            crews.push(Box::new(crew));
+        // The other ranks start their GPUs while this one starts its own.
+        let remote = RemotePool::all(cluster, &shared, share);
+        let mut backends: Vec<Box<dyn Backend>> =
+            vec![Box::new(WorkerPool::new(shared.clone(), share, cluster, &mut notes)?)];
+        for mut backend in remote {
+            backend.wait_until_ready(&mut notes)?;
+            backends.push(Box::new(backend));
         }
-        let mut longest_lives = LongestLives::new(&camp.ground, &options.engine)?;
-        for &elder in &ledger.haul.elders {
-            longest_lives.offer(elder)?;
+        let mut longest_lives = LongestLives::new(&shared.config, &options.engine)?;
+        for &candidate in &checkpoint.haul.candidates {
+            longest_lives.offer(candidate)?;
         }
-        let kept = options.checkpoint.as_ref().and(ledger.each);
+        let mark = options.checkpoint.as_ref().and(checkpoint.each);
         Ok(Self {
-            lines: options.each.as_deref().map(|path| SoupLines::open(path, kept)).transpose()?,
+            lines: options.each.as_deref().map(|path| SoupLines::open(path, mark)).transpose()?,
             longest_lives,
-            foreman: Foreman::new(crews, next..end),
+            scheduler: Scheduler::new(backends, next..end),
             options: options.clone(),
-            resumed_with: ledger.haul.soups,
-            camp,
-            ledger,
+            resumed_with: checkpoint.haul.soups,
+            shared,
+            checkpoint,
             end,
             started: Instant::now(),
             last_saved: Instant::now(),
@@ -134,64 +144,70 @@ impl SoupSearch {
         })
     }
 
-    /// Ends the search from another thread. What it has counted is kept.
+    /// Returns a handle that ends the search from another thread. What has been counted is kept.
     pub fn canceller(&self) -> Canceller {
         self.canceller.clone()
     }
 
+    /// The number of the first soup that has not been counted.
     fn next(&self) -> u64 {
-        self.ledger.first + self.ledger.haul.soups
+        self.checkpoint.first + self.checkpoint.haul.soups
     }
 
-    fn goes_on(&self) -> bool {
+    fn is_running(&self) -> bool {
         self.next() < self.end && self.failure.is_none() && !self.canceller.is_cancelled()
     }
 
-    /// Takes in what its threads do for about `slice`, and says whether there is more to come.
-    /// After a failure there is not, and [`Self::finish`] gives it.
+    /// Collects the threads' results for about `slice`, and returns whether the search goes on.
+    /// After a failure it returns false, and [`Self::finish`] returns the error.
     pub fn advance(&mut self, slice: Duration) -> bool {
         let called = Instant::now();
-        while self.goes_on() {
-            self.failure = self
-                .take_in(slice.saturating_sub(called.elapsed()).min(Duration::from_millis(50)))
-                .err();
+        while self.is_running() {
+            let wait = slice.saturating_sub(called.elapsed()).min(Duration::from_millis(50));
+            self.failure = self.add_next_batch(wait).err();
             if called.elapsed() >= slice {
                 break;
             }
         }
-        self.goes_on()
+        self.is_running()
     }
 
-    fn take_in(&mut self, wait: Duration) -> Result<()> {
-        let Some(Portion { haul, lines, .. }) = self.foreman.portion_from(self.next(), wait)?
+    /// Adds the next batch to the totals, if it arrives within `wait`, and saves a checkpoint if
+    /// one is due.
+    fn add_next_batch(&mut self, wait: Duration) -> Result<()> {
+        let Some(BatchResult { haul, lines, .. }) =
+            self.scheduler.result_from(self.next(), wait)?
         else {
             return Ok(());
         };
-        self.lines.as_mut().map_or(Ok(()), |file| file.write(&lines))?;
-        let (seeds, total) = (&self.camp.ground.seeds, &mut self.ledger.haul);
-        // What is common under another rule shows only by coming early.
-        let can_tell = self.camp.ground.rule == Default::default() || total.soups >= 10_000;
-        let is_news =
-            |code: &String| can_tell && !total.objects.contains_key(code) && is_rare(code);
-        for (code, sighted) in haul.objects.iter().filter(|(code, _)| is_news(code)) {
-            self.news.extend(
-                sighted
-                    .samples
-                    .first()
-                    .map(|&soup| SearchNews::Rare { id: seeds.id(soup), apgcode: code.clone() }),
-            );
+        if let Some(file) = &mut self.lines {
+            file.write(&lines)?;
         }
-        self.news
-            .extend(haul.unresolved.iter().map(|&soup| SearchNews::Unresolved(seeds.id(soup))));
-        let record = self.longest_lives.record().map(|elder| elder.soup);
-        for &elder in &haul.elders {
-            self.longest_lives.offer(elder)?;
+        let (generator, total) = (&self.shared.config.generator, &mut self.checkpoint.haul);
+        // Only Life has a list of common objects. Under another rule, what the first soups leave
+        // is taken to be common.
+        let knows_common = self.shared.config.rule == Default::default() || total.soups >= 10_000;
+        for (code, occurrences) in &haul.objects {
+            if knows_common
+                && !total.objects.contains_key(code)
+                && is_rare(code)
+                && let Some(&soup) = occurrences.samples.first()
+            {
+                self.news.push(SearchNews::Rare { id: generator.id(soup), apgcode: code.clone() });
+            }
+        }
+        for &soup in &haul.unresolved {
+            self.news.push(SearchNews::Unresolved(generator.id(soup)));
+        }
+        let record = self.longest_lives.record().map(|candidate| candidate.soup);
+        for &candidate in &haul.candidates {
+            self.longest_lives.offer(candidate)?;
         }
         total.merge(haul);
-        if let [elder] = *self.longest_lives.longest(1)?
-            && Some(elder.soup) != record
+        if let [candidate] = *self.longest_lives.longest(1)?
+            && Some(candidate.soup) != record
         {
-            self.news.push(SearchNews::Record(self.methuselah(elder)));
+            self.news.push(SearchNews::Record(self.methuselah(candidate)));
         }
         if self.last_saved.elapsed() >= self.options.checkpoint_every {
             self.save_checkpoint()?;
@@ -199,55 +215,63 @@ impl SoupSearch {
         Ok(())
     }
 
-    fn methuselah(&self, elder: Elder) -> Methuselah {
-        Methuselah { id: self.camp.ground.seeds.id(elder.soup), lifespan: elder.lifespan }
+    fn methuselah(&self, candidate: MethuselahCandidate) -> Methuselah {
+        Methuselah {
+            id: self.shared.config.generator.id(candidate.soup),
+            lifespan: candidate.lifespan,
+        }
     }
 
     fn save_checkpoint(&mut self) -> Result<()> {
         let Some(path) = &self.options.checkpoint else { return Ok(()) };
-        self.lines.as_mut().map_or(Ok(()), SoupLines::sync)?;
-        self.ledger.each = self.lines.as_ref().map(|lines| lines.mark);
-        self.ledger.haul.elders = self.longest_lives.longest(RECORDS)?.to_vec();
-        self.ledger.save(path)?;
+        if let Some(lines) = &mut self.lines {
+            lines.sync()?;
+        }
+        self.checkpoint.each = self.lines.as_ref().map(|lines| lines.mark);
+        self.checkpoint.haul.candidates = self.longest_lives.longest(RECORDS)?.to_vec();
+        self.checkpoint.save(path)?;
         self.last_saved = Instant::now();
         Ok(())
     }
 
-    /// What it has had to say since the last call. That must be taken, or it adds up.
+    /// Returns the messages since the last call. Call it now and then, or they accumulate.
     pub fn take_news(&mut self) -> Vec<SearchNews> {
         std::mem::take(&mut self.news)
     }
 
-    /// The report so far, whose `longest_lived` has only the first.
+    /// The report so far. Its `longest_lived` has only the record, as the others are slow to
+    /// measure.
     pub(crate) fn report(&self) -> SearchReport {
-        let SearchLedger { brief, first, haul, .. } = &self.ledger;
-        let ids =
-            |soups: &[u64]| soups.iter().map(|&soup| self.camp.ground.seeds.id(soup)).collect();
-        let adapter = self.foreman.crews().find_map(|crew| crew.appetite().adapter.clone());
+        let Checkpoint { spec, first, haul, .. } = &self.checkpoint;
+        let ids = |soups: &[u64]| {
+            soups.iter().map(|&soup| self.shared.config.generator.id(soup)).collect()
+        };
+        let adapter =
+            self.scheduler.backends().find_map(|backend| backend.capacity().adapter.clone());
         SearchReport {
             soups: haul.soups,
             objects: haul
                 .objects
                 .iter()
-                .map(|(code, sighted)| (code.clone(), sighted.count))
+                .map(|(code, occurrences)| (code.clone(), occurrences.count))
                 .collect(),
             samples: haul
                 .objects
                 .iter()
-                .map(|(code, sighted)| (code.clone(), ids(&sighted.samples)))
+                .map(|(code, occurrences)| (code.clone(), ids(&occurrences.samples)))
                 .collect(),
             longest_lived: Vec::from_iter(
-                self.longest_lives.record().map(|elder| self.methuselah(elder)),
+                self.longest_lives.record().map(|candidate| self.methuselah(candidate)),
             ),
             unresolved: ids(&haul.unresolved),
             soups_per_second: (haul.soups - self.resumed_with) as f64
                 / self.started.elapsed().as_secs_f64().max(1e-9),
             engine: if adapter.is_some() { "gpu" } else { "cpu" }.into(),
             adapter,
-            root: brief.root.clone(),
+            root: spec.root.clone(),
             first: *first,
-            symmetry: brief.symmetry.clone(),
-            rule: brief.rule.clone(),
+            symmetry: spec.symmetry.clone(),
+            rule: spec.rule.clone(),
             sent_back: haul.sent_back,
             verified: haul.verified,
             interrupted: self.next() < self.end,
@@ -255,34 +279,40 @@ impl SoupSearch {
     }
 
     pub(crate) fn lane_use(&self) -> LaneUse {
-        self.foreman.crews().next().map(Workforce::lane_use).unwrap_or_default()
+        self.scheduler.backends().next().map(Backend::lane_use).unwrap_or_default()
     }
 
-    /// Stops, and saves all that was asked for, even after a failure.
+    /// Stops the search and returns its report. The files are saved even if the search has failed.
     pub fn finish(mut self) -> Result<SearchReport> {
         let mut report = self.report();
-        self.camp.canceller.cancel();
-        let eldest = self.longest_lives.longest(RECORDS).map(<[Elder]>::to_vec);
-        let measured = eldest.map(|eldest| {
-            report.longest_lived = eldest.into_iter().map(|elder| self.methuselah(elder)).collect()
-        });
-        let saved = [
-            self.save_checkpoint(),
-            self.options
-                .haul
-                .as_deref()
-                .map_or(Ok(()), |path| write_atomically(path, |out| Ok(report.write_haul(out)?))),
-            self.lines.take().map_or(Ok(()), SoupLines::close),
-        ];
-        self.failure.take().map_or(measured, Err)?;
-        saved.into_iter().collect::<Result<()>>().map(|()| report)
+        self.shared.canceller.cancel();
+        let measured = self.longest_lives.longest(RECORDS).map(<[MethuselahCandidate]>::to_vec);
+        if let Ok(longest) = &measured {
+            report.longest_lived =
+                longest.iter().map(|&candidate| self.methuselah(candidate)).collect();
+        }
+        // Each file is saved before any error is returned.
+        let checkpoint_saved = self.save_checkpoint();
+        let haul_saved = match &self.options.haul {
+            Some(path) => write_atomically(path, |out| Ok(report.write_haul(out)?)),
+            None => Ok(()),
+        };
+        let lines_saved = self.lines.take().map_or(Ok(()), SoupLines::close);
+        if let Some(failure) = self.failure.take() {
+            return Err(failure);
+        }
+        measured?;
+        checkpoint_saved?;
+        haul_saved?;
+        lines_saved?;
+        Ok(report)
     }
 }
 
 impl std::fmt::Debug for SoupSearch {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("SoupSearch")
-            .field("root", &self.ledger.brief.root)
+            .field("root", &self.checkpoint.spec.root)
             .field("next", &self.next())
             .finish_non_exhaustive()
     }
@@ -294,19 +324,20 @@ fn random_root() -> String {
     format!("w_{letters}_")
 }
 
+/// Fails unless the search that was `asked` for can continue from the `saved` one.
 fn check_same_search(
-    saved: &SearchLedger,
-    asked: &SearchLedger,
+    saved: &Checkpoint,
+    asked: &Checkpoint,
     options: &SearchOptions,
     path: &Path,
 ) -> Result<()> {
-    let SearchLedger { brief, first, haul, each } = saved;
-    let why = if *brief != asked.brief || *first != asked.first {
+    let Checkpoint { spec, first, haul, each } = saved;
+    let why = if *spec != asked.spec || *first != asked.first {
         format!(
             "is of another search, in {} and {} from the soup {}: ask for the same",
-            brief.rule,
-            brief.symmetry,
-            quoted(&format!("{}{first}", brief.root))
+            spec.rule,
+            spec.symmetry,
+            quoted(&format!("{}{first}", spec.root))
         )
     } else if haul.soups > options.soups.unwrap_or(u64::MAX - first) {
         format!("already has {}: ask for at least as many", so_many(haul.soups, "soup"))

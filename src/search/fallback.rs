@@ -1,4 +1,5 @@
-//! One soup's census the slow way, on a general engine. It takes any soup, and defines what is right.
+//! Takes one soup's census on a general engine. That is slow, but it works for any soup, and the
+//! kernels are verified against it.
 
 use crate::analysis::{Analyser, Budget, Classification};
 use crate::engine::{EngineKind, Options};
@@ -10,11 +11,13 @@ use crate::objects::{
 use crate::platform::cancel::Canceller;
 use crate::simulation::{Seed, Setup};
 
-/// Twice the longest life that is known of any 16×16 soup.
-const GENERATIONS: u64 = 1 << 17;
-/// From this age on, a soup is looked at for a replicator, which would take seconds to follow to the end.
-const FIRST_LOOK: u64 = 1 << 13;
-const WORK: u64 = 1_000_000_000;
+/// The most generations that a soup is stepped: twice the longest known life of a 16×16 soup.
+const MAX_GENERATIONS: u64 = 1 << 17;
+/// At this age, and at each doubling of it, a soup is checked for a replicator, which would take
+/// seconds to follow to `MAX_GENERATIONS`.
+const FIRST_CHECK: u64 = 1 << 13;
+/// The most work for one soup, as [`Budget`] counts it.
+const MAX_WORK: u64 = 1_000_000_000;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum SoupFate {
@@ -22,31 +25,38 @@ pub(super) enum SoupFate {
         lifespan: u64,
         objects: ObjectCounts,
     },
-    /// Only the things that grow are counted, since their debris has no end.
+    /// Only the objects that grow are counted, since their debris has no end.
     Grew(ObjectCounts),
+    /// It neither settled nor clearly grew within the budget.
     Unresolved,
 }
 
-pub(super) struct PlainCensus {
+pub(super) struct Fallback {
     rule: Rule,
     pub classifier: Classifier,
     budget: Budget,
 }
 
-impl PlainCensus {
+impl Fallback {
     pub fn new(rule: Rule, classifier: Classifier, canceller: Canceller) -> Self {
         Self {
             rule,
             classifier,
-            budget: Budget { steps: GENERATIONS, generations: u64::MAX, work: WORK, canceller },
+            budget: Budget {
+                steps: MAX_GENERATIONS,
+                generations: u64::MAX,
+                work: MAX_WORK,
+                canceller,
+            },
         }
     }
 
-    pub fn of(&mut self, cells: &CellList, engine: EngineKind) -> Result<SoupFate> {
+    /// Runs `cells` on `engine` until their fate is clear.
+    pub fn run(&mut self, cells: &CellList, engine: EngineKind) -> Result<SoupFate> {
         let mut analyser = analyser(cells, self.rule, engine, &self.budget)?;
-        let (mut tries_left, mut next_look) = (4, FIRST_LOOK);
+        let (mut tries_left, mut next_check) = (4, FIRST_CHECK);
         loop {
-            let code = match analyser.run_to(next_look, false)? {
+            let code = match analyser.run_to(next_check, false)? {
                 Classification::Dies { lifespan } => {
                     return Ok(SoupFate::Settled { lifespan, objects: ObjectCounts::new() });
                 }
@@ -55,15 +65,18 @@ impl PlainCensus {
                     return Ok(SoupFate::Settled { lifespan, objects });
                 }
                 Classification::Grows(growth) => {
+                    // The growing objects may not have left the rest yet, so try again later. After
+                    // the last try, the whole soup counts as one.
                     let cells = analyser.cells()?;
                     tries_left -= 1;
-                    match growers_in(
+                    let growing = growing_objects(
                         &cells,
                         &growth,
                         self.rule,
                         &mut self.classifier,
                         &self.budget,
-                    )? {
+                    )?;
+                    match growing {
                         Some(codes) => return Ok(SoupFate::Grew(codes)),
                         None if tries_left > 0 => continue,
                         None => Some(growth.code()),
@@ -71,38 +84,42 @@ impl PlainCensus {
                 }
                 Classification::Cycle(_) | Classification::Unknown => {
                     let code = code_by_slope(analyser.populations());
-                    let is_last = next_look >= GENERATIONS || analyser.is_spent();
+                    let is_last = next_check >= MAX_GENERATIONS || analyser.is_spent();
                     if !is_last {
-                        let (cells, age) = (
-                            analyser.cells()?,
-                            std::mem::replace(&mut next_look, 2 * analyser.steps()),
-                        );
-                        if code.is_none()
-                            || !has_a_restless_front(
+                        let age = next_check;
+                        next_check = 2 * analyser.steps();
+                        let cells = analyser.cells()?;
+                        let is_replicator = code.is_some()
+                            && has_replicating_front(
                                 &cells,
                                 age,
                                 self.rule,
                                 &mut self.classifier,
                                 &self.budget,
-                            )?
-                        {
+                            )?;
+                        if !is_replicator {
                             continue;
                         }
                     }
                     code.map(String::from)
                 }
             };
-            return Ok(code.map_or(SoupFate::Unresolved, |code| SoupFate::Grew([(code, 1)].into())));
+            return Ok(match code {
+                Some(code) => SoupFate::Grew([(code, 1)].into()),
+                None => SoupFate::Unresolved,
+            });
         }
     }
 
-    /// Whether it is large and still growing at an age that few soups reach in a rule that can be searched.
+    /// Whether `cells` are still unsettled and numerous at an age that few soups reach under a rule
+    /// that can be searched.
     pub fn explodes(&mut self, cells: &CellList) -> Result<bool> {
-        const CROWD: u64 = 2000;
-        let budget = Budget { steps: 10_000, work: 10_000 * CROWD, ..self.budget.clone() };
+        const LARGE_POPULATION: u64 = 2000;
+        let budget =
+            Budget { steps: 10_000, work: 10_000 * LARGE_POPULATION, ..self.budget.clone() };
         let mut analyser = analyser(cells, self.rule, EngineKind::Cpu, &budget)?;
         let is_unknown = matches!(analyser.run(false)?, Classification::Unknown);
-        Ok(is_unknown && analyser.populations().last() > Some(&CROWD))
+        Ok(is_unknown && analyser.populations().last() > Some(&LARGE_POPULATION))
     }
 }
 
@@ -116,9 +133,10 @@ fn analyser<'a>(
     Analyser::new(Setup::on_the_plane(Seed::cells(cells.to_cells()), rule), &options, budget)
 }
 
-/// The code of each thing that grows, if they can be taken out and together account for the `whole`.
-/// A code is made of populations, which any beacon left beside it would change.
-fn growers_in(
+/// The apgcode of each object in `cells` that grows. Each is run alone, since the code is computed
+/// from populations, which any beacon nearby would change. Returns `None` unless their rates of
+/// growth add up to that of the `whole`.
+fn growing_objects(
     cells: &CellList,
     whole: &LinearGrowth,
     rule: Rule,
@@ -126,7 +144,7 @@ fn growers_in(
     budget: &Budget,
 ) -> Result<Option<ObjectCounts>> {
     let (mut codes, mut rate) = (ObjectCounts::new(), 0.0);
-    for part in busy_parts(cells, classifier) {
+    for part in active_parts(cells, classifier) {
         match analyser(&part, rule, EngineKind::Cpu, budget)?.run(false)? {
             Classification::Grows(growth) => {
                 *codes.entry(growth.code()).or_default() += 1;
@@ -141,8 +159,9 @@ fn growers_in(
     Ok(((rate / whole.rate() - 1.0).abs() < 1e-9).then_some(codes))
 }
 
-/// Whether something has come too far for any chaos, and goes on alone with no rhythm.
-fn has_a_restless_front(
+/// Whether the farthest active part has travelled faster than c/10, which chaos does not, and when
+/// run alone neither repeats nor grows regularly. That is how a replicator looks.
+fn has_replicating_front(
     cells: &CellList,
     age: u64,
     rule: Rule,
@@ -150,7 +169,7 @@ fn has_a_restless_front(
     budget: &Budget,
 ) -> Result<bool> {
     let distance = |part: &CellList| part.iter().map(|cell| cell.x.abs().max(cell.y.abs())).max();
-    let farthest = busy_parts(cells, classifier).into_iter().max_by_key(distance);
+    let farthest = active_parts(cells, classifier).into_iter().max_by_key(distance);
     let Some(front) = farthest.filter(|part| distance(part) > Some(age as i64 / 10)) else {
         return Ok(false);
     };
@@ -158,10 +177,12 @@ fn has_a_restless_front(
     Ok(matches!(alone.run_to(age / 2, false)?, Classification::Unknown))
 }
 
-/// The clusters that do not repeat alone, each with all that is near it.
-fn busy_parts(cells: &CellList, classifier: &mut Classifier) -> Vec<CellList> {
+/// The parts of `cells` that are still active: the clusters that do not repeat alone, each with
+/// everything near it.
+fn active_parts(cells: &CellList, classifier: &mut Classifier) -> Vec<CellList> {
+    /// A cluster is active unless it repeats within this many generations.
     const SPAN: u64 = 30;
-    /// How far from its busy cells it may have parts, or debris that it still needs.
+    /// How far from its active cells an object may have other parts, or debris that it still needs.
     const REACH: u64 = 48;
     let clusters = clusters_over(cells, classifier.table(), SPAN, None);
     let mut regions: Vec<Rect> = Vec::new();

@@ -1,34 +1,41 @@
-//! What some soups have left.
+//! A *haul* is apgsearch's word for the results of a range of soups.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+/// How many sample soups are kept for each kind of object.
 const SAMPLES: usize = 10;
 
-/// A checkpoint holds this, so its fields keep their names and meanings.
+/// Checkpoints store this, so the fields keep their serialised names and meanings.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Haul {
+    /// How many soups it covers.
     pub soups: u64,
-    pub objects: BTreeMap<String, Sighted>,
+    /// By apgcode.
+    pub objects: BTreeMap<String, Occurrences>,
     /// The soups that may be among the longest lived.
-    pub elders: Vec<Elder>,
+    #[serde(rename = "elders")]
+    pub candidates: Vec<MethuselahCandidate>,
+    /// The soups that neither settled nor grew within the budget.
     pub unresolved: Vec<u64>,
-    /// The soups that a GPU left to the CPU.
+    /// How many soups a GPU left to the CPU.
     pub sent_back: u64,
+    /// How many soups were checked against the reference engine.
     pub verified: u64,
 }
 
+/// How often one kind of object occurred, and where.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Sighted {
+pub(super) struct Occurrences {
     pub count: u64,
-    /// The first soups that have it.
+    /// The numbers of the first soups that left it, in order.
     pub samples: Vec<u64>,
 }
 
-impl Sighted {
-    /// No earlier soup is still to come.
+impl Occurrences {
+    /// Soups must be added in order.
     pub fn add(&mut self, soup: u64, count: u64) {
         self.count += count;
         if self.samples.len() < SAMPLES && self.samples.last() != Some(&soup) {
@@ -45,20 +52,22 @@ impl Sighted {
     }
 }
 
+/// A soup that may be one of the longest lived.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Elder {
+pub(super) struct MethuselahCandidate {
     pub soup: u64,
     pub lifespan: u64,
-    /// If not, it lived at most so long.
+    /// If false, `lifespan` is only an upper bound.
     pub is_exact: bool,
 }
 
 impl Haul {
-    /// Adds all but the later haul's `elders`, which have to be weighed one by one.
+    /// Adds the haul of the next soups, except its `candidates`, which the caller must rank one by
+    /// one.
     pub fn merge(&mut self, later: Self) {
         self.soups += later.soups;
-        for (code, sighted) in later.objects {
-            self.objects.entry(code).or_default().merge(&sighted);
+        for (code, occurrences) in later.objects {
+            self.objects.entry(code).or_default().merge(&occurrences);
         }
         self.unresolved.extend(later.unresolved);
         self.sent_back += later.sent_back;
@@ -66,20 +75,20 @@ impl Haul {
     }
 }
 
-/// The haul of one range of soups.
+/// What a worker returns for one batch.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Portion {
+pub(super) struct BatchResult {
     pub soups: Range<u64>,
     pub haul: Haul,
-    /// One for each soup, if they are wanted.
+    /// A line for each soup, if those are wanted.
     pub lines: String,
-    /// Whether it is only the start of the range that was given.
-    pub has_more: bool,
+    /// Whether `soups` is only the start of the batch, and another result will follow.
+    pub is_partial: bool,
 }
 
-impl Portion {
+impl BatchResult {
     /// Roughly the memory that it takes.
     pub fn bytes(&self) -> usize {
-        self.lines.len() + 200 * self.haul.objects.len() + size_of_val(&self.haul.elders[..])
+        self.lines.len() + 200 * self.haul.objects.len() + size_of_val(&self.haul.candidates[..])
     }
 }

@@ -1,9 +1,43 @@
-//! The soup search.
+//! The soup search: runs random patterns until they settle, and counts the objects that they leave.
 //!
-//! A soup is tried on the fastest thing that may manage it, and handed down if that gives up: from the
-//! GPU's mill, to the CPU's runner, to `plain`. All count alike. `foreman` deals ranges to each
-//! process's `crew`, whose threads are each a `prospector`, and `driver` adds up what comes back in
-//! order, so a checkpoint never has a gap.
+//! # The method
+//!
+//! A *soup* is 16×16 random cells, taken from the SHA-256 of an id such as `demo42`, and perhaps
+//! mirrored or rotated into a symmetry. These are apgsearch's soups, so a find can be shared by its
+//! id. A typical soup churns for some hundreds of generations, and leaves *ash*: still lifes,
+//! oscillators, and a few gliders that fly away. The count of each kind of object is the *census*.
+//!
+//! Rare objects take millions of soups, so each step avoids work that a general engine would do:
+//!
+//! 1. **Step only what changes.** Most of a soup is ash long before all of it is. The cells are cut
+//!    into tiles, and a tile is computed only if something near it differs from eight generations
+//!    before. So still lifes and blinkers cost nothing.
+//! 2. **Remove the ships.** A soup with a glider never repeats, and its area grows for ever. Every
+//!    120 generations, ships that are clear ahead of everything else are counted and erased. That
+//!    is safe in rules where nothing can overtake them.
+//! 3. **Guess that it has settled.** Either no tile is changing, or a hash of the cells is the same
+//!    as 120 generations ago.
+//! 4. **Cut the ash into clusters.** A *cluster* is a group of cells that nothing else comes near
+//!    enough to affect. If each cluster repeats when it is run alone, the guess was right.
+//! 5. **Name each cluster only once.** Running a cluster alone and finding its apgcodes is slow,
+//!    but nearly every cluster has been seen before. The [`cluster_cache`] finds it by a hash of
+//!    its cells.
+//!
+//! [`cpu`] does this for one soup at a time, and [`gpu`] for thousands at once. Both give up on a
+//! soup that grows too large, lives too long, or leaves an object whose period is above 5. The GPU
+//! passes such a soup to the CPU kernel, and that passes it to the [`fallback`], which uses a
+//! general engine and takes any soup. All three give the same census.
+//!
+//! # How the work is shared
+//!
+//! 1. [`SoupSearch`] checks the [`SearchOptions`], and opens the [`checkpoint`] if there is one.
+//! 2. Its [`scheduler::Scheduler`] hands out *batches*, which are ranges of soup numbers. They go
+//!    to this process's [`pool::WorkerPool`] and, under MPI, to those of the other [`ranks`].
+//! 3. Each thread of a pool is a [`worker::Worker`]. It runs a batch on the CPU, or finishes one
+//!    that the pool's GPU has run, and returns the batch's [`haul::Haul`].
+//! 4. The `SoupSearch` adds up the hauls in the order of their soups, so a checkpoint never has a
+//!    gap, and the result does not depend on which thread was faster. [`lifespans`] picks out the
+//!    soups that lived longest.
 
 mod checkpoint;
 mod cluster_cache;
@@ -26,7 +60,7 @@ mod worker;
 
 pub use driver::SoupSearch;
 #[cfg(test)]
-pub(crate) use gpu::{MillSize, MillStage};
+pub(crate) use gpu::{Sizes, Stage};
 pub use options::SearchOptions;
 pub(crate) use ranks::follow;
 pub use report::{Methuselah, SearchNews, SearchReport};

@@ -1,4 +1,4 @@
-//! What a caller may say about a search.
+//! The options of a soup search.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -15,13 +15,13 @@ pub struct SearchOptions {
     pub root: Option<String>,
     /// The first soup's number.
     pub first: u64,
-    /// How many soups. With `None`, it goes on until it is cancelled.
+    /// How many soups to search. With `None`, the search goes on until it is cancelled.
     pub soups: Option<u64>,
     /// The soups' symmetry.
     pub symmetry: Symmetry,
     /// A rule of two states and range 1, without B0.
     pub rule: Rule,
-    /// Its engine is `Auto`, `Gpu` or `Cpu`. All give the same counts.
+    /// The engine must be `Auto`, `Gpu` or `Cpu`. All give the same counts.
     pub engine: Options,
     /// Whether to run a sample of the soups again on the reference engine.
     pub verify: bool,
@@ -29,7 +29,7 @@ pub struct SearchOptions {
     pub haul: Option<PathBuf>,
     /// Where to write a line for each soup: its id, a tab, and `code:count` pairs.
     pub each: Option<PathBuf>,
-    /// Where to save as it goes. If the file exists, the search goes on from it.
+    /// Where to save progress. If the file exists, the search resumes from it.
     pub checkpoint: Option<PathBuf>,
     /// The time between checkpoints.
     pub checkpoint_every: Duration,

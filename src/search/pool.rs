@@ -1,4 +1,7 @@
 //! The threads of one process, and its GPU if it has one.
+//!
+//! Without a GPU, batches go straight to the workers. With one, they go to a thread that feeds the
+//! GPU, and that passes each batch's output on to the workers to be named and added up.
 
 use std::ops::Range;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
@@ -9,118 +12,125 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::device_choice::choose_gpu;
-use super::gpu::{LaneUse, Mill, Milled};
-use super::haul::Portion;
-use super::shared::Camp;
-use super::worker::Prospector;
+use super::gpu::{BatchOutput, GpuSoupSearch, LaneUse};
+use super::haul::BatchResult;
+use super::shared::Shared;
+use super::worker::Worker;
 use crate::engine::Cluster;
 use crate::error::{Error, Result};
 use crate::platform::panics::catch_panic;
 
-/// How a crew wants its work, and what it works on.
+/// How much work a backend wants at a time.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Appetite {
-    /// The most soups in one range.
-    pub portion: u64,
-    /// The ranges that keep it busy.
-    pub portions: usize,
-    /// Its GPU.
+pub(super) struct Capacity {
+    /// The most soups in one batch.
+    pub batch_size: u64,
+    /// The number of unfinished batches that keeps the backend busy.
+    pub batches: usize,
+    /// The name of its GPU, if it uses one.
     pub adapter: Option<String>,
 }
 
-/// Whoever searches ranges of soups, here or on another rank.
-pub(super) trait Workforce: Send {
-    fn appetite(&self) -> &Appetite;
-    fn give(&mut self, soups: Range<u64>);
-    /// A range that is done, in any order. It waits for one at most so long.
-    fn take(&mut self, wait: Duration) -> Result<Option<Portion>>;
+/// Something that searches batches of soups: this process's pool, or another rank's.
+pub(super) trait Backend: Send {
+    fn capacity(&self) -> &Capacity;
+    fn submit(&mut self, soups: Range<u64>);
+    /// Returns the result of any batch that is done. It blocks for at most `wait`.
+    fn receive(&mut self, wait: Duration) -> Result<Option<BatchResult>>;
 
+    /// A GPU's statistics, for the benchmark.
     fn lane_use(&self) -> LaneUse {
         LaneUse::default()
     }
 }
 
-enum Assignment {
+enum Job {
+    /// Run these soups.
     Search(Range<u64>),
-    Finish(Milled),
+    /// Complete the census of soups that the GPU has run.
+    Finish(BatchOutput),
 }
 
-pub(super) struct Crew {
-    camp: Arc<Camp>,
-    appetite: Appetite,
-    /// Where ranges go. Threads leave when it is dropped.
-    inlet: Option<Sender<Assignment>>,
-    done: Receiver<Result<Portion>>,
+pub(super) struct WorkerPool {
+    shared: Arc<Shared>,
+    capacity: Capacity,
+    /// Where new batches are sent. The threads exit when this is dropped.
+    sender: Option<Sender<Job>>,
+    done: Receiver<Result<BatchResult>>,
     lane_use: Arc<Mutex<LaneUse>>,
     threads: Vec<JoinHandle<()>>,
 }
 
-impl Crew {
-    /// `soups` is how many there will be, if that is known. It may add to the `notices`.
+impl WorkerPool {
+    /// Starts the threads. `soups` is this process's share of the search, if the search has an end.
+    /// If a GPU was wanted and cannot be opened, the reason is added to `notices`.
     pub fn new(
-        camp: Arc<Camp>,
+        shared: Arc<Shared>,
         soups: Option<u64>,
         cluster: &Cluster,
         notices: &mut Vec<String>,
     ) -> Result<Self> {
-        let mill = choose_gpu(
-            camp.ground.rule,
-            &camp.ground.seeds,
-            &camp.options,
+        let gpu_search = choose_gpu(
+            shared.config.rule,
+            &shared.config.generator,
+            &shared.options,
             soups,
             cluster,
             notices,
         )?;
-        let workers = cluster.threads(&camp.options);
-        let appetite = match &mill {
-            Some(mill) => Appetite {
-                portion: mill.batch(),
-                portions: mill.most_batches(),
-                adapter: Some(mill.adapter().to_string()),
+        let workers = cluster.threads(&shared.options);
+        let capacity = match &gpu_search {
+            Some(gpu_search) => Capacity {
+                batch_size: gpu_search.batch_size(),
+                batches: gpu_search.max_batches(),
+                adapter: Some(gpu_search.adapter().to_string()),
             },
-            None => Appetite { portion: 250, portions: 4 * workers, adapter: None },
+            None => Capacity { batch_size: 250, batches: 4 * workers, adapter: None },
         };
-        let ((to_workers, assignments), (results, done)) = (channel(), channel());
-        let assignments = Arc::new(Mutex::new(assignments));
-        let mut crew = Self {
-            camp: camp.clone(),
-            appetite,
-            inlet: None,
+        let (to_workers, jobs) = channel();
+        let (results, done) = channel();
+        let jobs = Arc::new(Mutex::new(jobs));
+        let mut pool = Self {
+            shared: shared.clone(),
+            capacity,
+            sender: None,
             done,
             lane_use: Arc::default(),
             threads: Vec::new(),
         };
-        crew.inlet = Some(match mill {
+        pool.sender = Some(match gpu_search {
             None => to_workers,
-            Some(mill) => {
-                let ((inlet, ranges), lane_use) = (channel(), crew.lane_use.clone());
-                let camp = camp.clone();
-                crew.start(results.clone(), move |_| {
-                    drive(mill, &camp, &ranges, &to_workers, &lane_use)
+            Some(gpu_search) => {
+                let (sender, batches) = channel();
+                let (shared, lane_use) = (shared.clone(), pool.lane_use.clone());
+                pool.spawn(results.clone(), move |_| {
+                    run_gpu(gpu_search, &shared, &batches, &to_workers, &lane_use)
                 })?;
-                inlet
+                sender
             }
         });
         for _ in 0..workers {
-            let (camp, assignments) = (camp.clone(), assignments.clone());
-            crew.start(results.clone(), move |results| {
-                work(Prospector::new(camp)?, &assignments, results)
+            let (shared, jobs) = (shared.clone(), jobs.clone());
+            pool.spawn(results.clone(), move |results| {
+                run_worker(Worker::new(shared)?, &jobs, results)
             })?;
         }
-        Ok(crew)
+        Ok(pool)
     }
 
-    fn start(
+    /// Runs `job` on a new thread. If it fails or panics, the error is sent as a result.
+    fn spawn(
         &mut self,
-        results: Sender<Result<Portion>>,
-        job: impl FnOnce(&Sender<Result<Portion>>) -> Result<()> + Send + 'static,
+        results: Sender<Result<BatchResult>>,
+        job: impl FnOnce(&Sender<Result<BatchResult>>) -> Result<()> + Send + 'static,
     ) -> Result<()> {
         let run = move || {
-            if let Err(error) =
-                catch_panic(|| job(&results)).unwrap_or_else(|why| Err(Error::Failed(why)))
-            {
-                let _ = results.send(Err(error));
-            }
+            let error = match catch_panic(|| job(&results)) {
+                Ok(Ok(())) => return,
+                Ok(Err(error)) => error,
+                Err(panic) => Error::Failed(panic),
+            };
+            let _ = results.send(Err(error));
         };
         let thread =
             std::thread::Builder::new().name(format!("search-{}", self.threads.len())).spawn(run);
@@ -129,65 +139,73 @@ impl Crew {
     }
 }
 
-fn work(
-    mut prospector: Prospector,
-    assignments: &Mutex<Receiver<Assignment>>,
-    results: &Sender<Result<Portion>>,
+/// A worker thread's loop. It ends when the search is cancelled or the pool is dropped.
+fn run_worker(
+    mut worker: Worker,
+    jobs: &Mutex<Receiver<Job>>,
+    results: &Sender<Result<BatchResult>>,
 ) -> Result<()> {
-    let next = || assignments.lock().unwrap_or_else(PoisonError::into_inner).recv().ok();
+    let next = || jobs.lock().unwrap_or_else(PoisonError::into_inner).recv().ok();
     let mut rest = None;
-    while let Some(assignment) = rest.take().or_else(next) {
-        let portion = match &assignment {
-            Assignment::Search(soups) => prospector.search(soups.clone())?,
-            Assignment::Finish(milled) => prospector.finish(milled)?,
+    while let Some(job) = rest.take().or_else(next) {
+        let result = match &job {
+            Job::Search(soups) => worker.search(soups.clone())?,
+            Job::Finish(output) => worker.finish(output)?,
         };
-        let Some(portion) = portion else { break };
-        if let (Assignment::Search(soups), true) = (assignment, portion.has_more) {
-            rest = Some(Assignment::Search(portion.soups.end..soups.end));
+        let Some(result) = result else { break };
+        if let Job::Search(soups) = job
+            && result.is_partial
+        {
+            rest = Some(Job::Search(result.soups.end..soups.end));
         }
-        let _ = results.send(Ok(portion));
+        let _ = results.send(Ok(result));
     }
     Ok(())
 }
 
-/// Keeps the GPU fed, and hands what it has done to the workers.
-fn drive(
-    mut mill: Mill,
-    camp: &Camp,
-    ranges: &Receiver<Assignment>,
-    workers: &Sender<Assignment>,
+/// The GPU thread's loop: keeps the GPU supplied with batches, and sends its output to the workers.
+fn run_gpu(
+    mut gpu_search: GpuSoupSearch,
+    shared: &Shared,
+    batches: &Receiver<Job>,
+    workers: &Sender<Job>,
     lane_use: &Mutex<LaneUse>,
 ) -> Result<()> {
-    while !camp.canceller.is_cancelled() {
-        let next = match (mill.is_idle(), mill.has_room()) {
-            (true, _) => ranges.recv().ok(),
-            (false, true) => ranges.try_recv().ok(),
+    while !shared.canceller.is_cancelled() {
+        // Block for a new batch only if the GPU has nothing else to do.
+        let next = match (gpu_search.is_idle(), gpu_search.has_room()) {
+            (true, _) => batches.recv().ok(),
+            (false, true) => batches.try_recv().ok(),
             (false, false) => None,
         };
         match next {
-            Some(Assignment::Search(soups)) => mill.feed(soups),
-            _ if mill.is_idle() => break,
+            Some(Job::Search(soups)) => gpu_search.add_batch(soups),
+            _ if gpu_search.is_idle() => break,
             _ => {
-                let done = mill.turn(&camp.catalogue)?;
-                *lane_use.lock().unwrap_or_else(PoisonError::into_inner) = mill.lane_use;
-                done.into_iter().for_each(|milled| _ = workers.send(Assignment::Finish(milled)));
+                let done = gpu_search.advance(&shared.cluster_cache)?;
+                *lane_use.lock().unwrap_or_else(PoisonError::into_inner) = gpu_search.lane_use;
+                for output in done {
+                    let _ = workers.send(Job::Finish(output));
+                }
             }
         }
     }
     Ok(())
 }
 
-impl Workforce for Crew {
-    fn appetite(&self) -> &Appetite {
-        &self.appetite
+impl Backend for WorkerPool {
+    fn capacity(&self) -> &Capacity {
+        &self.capacity
     }
 
-    fn give(&mut self, soups: Range<u64>) {
-        // If nobody is left to take it, the reason is among the results.
-        let _ = self.inlet.as_ref().map(|inlet| inlet.send(Assignment::Search(soups)));
+    fn submit(&mut self, soups: Range<u64>) {
+        // Sending fails only if the threads have failed, and then their error is among the results.
+        if let Some(sender) = &self.sender {
+            let _ = sender.send(Job::Search(soups));
+        }
     }
 
-    fn take(&mut self, wait: Duration) -> Result<Option<Portion>> {
+    fn receive(&mut self, wait: Duration) -> Result<Option<BatchResult>> {
         match self.done.recv_timeout(wait) {
             Ok(result) => result.map(Some),
             Err(RecvTimeoutError::Timeout) => Ok(None),
@@ -202,10 +220,12 @@ impl Workforce for Crew {
     }
 }
 
-impl Drop for Crew {
+impl Drop for WorkerPool {
     fn drop(&mut self) {
-        self.camp.canceller.cancel();
-        self.inlet = None;
-        self.threads.drain(..).for_each(|thread| _ = thread.join());
+        self.shared.canceller.cancel();
+        self.sender = None;
+        for thread in self.threads.drain(..) {
+            let _ = thread.join();
+        }
     }
 }

@@ -1,4 +1,8 @@
-//! A search over a cluster. The leader hands out ranges to each rank's crew as to its own.
+//! A search over the ranks of an MPI job.
+//!
+//! Every rank has a [`WorkerPool`]. The leader, rank 0, schedules the others' pools like its own,
+//! through a [`RemotePool`] for each. Those ranks run [`follow`], which executes the leader's
+//! [`Command`]s and sends back [`Reply`]s.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -6,74 +10,69 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::haul::Portion;
-use super::pool::{Appetite, Crew, Workforce};
-use super::shared::Camp;
-use super::spec::{Brief, Ground};
-use super::worker::Prospector;
+use super::haul::BatchResult;
+use super::pool::{Backend, Capacity, WorkerPool};
+use super::shared::Shared;
+use super::spec::{SearchConfig, SearchSpec};
+use super::worker::Worker;
 use crate::engine::{Cluster, Options};
 use crate::error::{Error, Result};
 
-/// MPI cannot wait for a message without spinning.
+/// How often to look for a message. A blocking receive in MPI would keep a core spinning.
 pub(super) const POLL: Duration = Duration::from_millis(2);
 
-/// Each must stay small enough for MPI to send it at once, since its rank may be sending too.
+/// The leader sends an `Option<Command>`, where `None` tells the rank to exit.
+///
+/// A command must stay small enough for MPI to buffer it. Otherwise the leader could block in
+/// sending to a rank that is itself blocked in sending a result.
 #[derive(Serialize, Deserialize)]
-enum Directive {
-    Begin { brief: Brief, soups: Option<u64>, wants_lines: bool, verifies: bool },
+enum Command {
+    Begin { spec: SearchSpec, soups: Option<u64>, wants_lines: bool, verifies: bool },
     Search(Range<u64>),
     Stop,
 }
 
 #[derive(Serialize, Deserialize)]
-enum Bulletin {
+enum Reply {
     Ready {
-        appetite: Appetite,
+        capacity: Capacity,
         notices: Vec<String>,
     },
-    Done(Portion),
+    Done(BatchResult),
     Failed {
         why: String,
         is_miscount: bool,
     },
-    /// It will send no more.
+    /// The answer to `Stop`. No more results will follow.
     Stopped,
 }
 
-/// Another rank's crew.
-pub(super) struct RemoteCrew {
+/// The leader's handle on another rank's pool.
+pub(super) struct RemotePool {
     cluster: Cluster,
     rank: usize,
-    appetite: Appetite,
+    capacity: Capacity,
 }
 
-impl RemoteCrew {
-    /// The ranks get ready side by side.
-    pub fn all(cluster: &Cluster, camp: &Camp, soups: Option<u64>) -> Vec<Self> {
+impl RemotePool {
+    /// Tells every other rank to start a pool, without waiting for them. Call
+    /// [`Self::wait_until_ready`] on each before using it.
+    pub fn all(cluster: &Cluster, shared: &Shared, soups: Option<u64>) -> Vec<Self> {
+        let Shared { wants_lines, verifies, .. } = *shared;
         let begin = |rank| {
-            let Camp { wants_lines, verifies, .. } = *camp;
-            cluster.send(
-                rank,
-                &Some(Directive::Begin {
-                    brief: camp.ground.brief(),
-                    soups,
-                    wants_lines,
-                    verifies,
-                }),
-            );
-            Self {
-                cluster: cluster.clone(),
-                rank,
-                appetite: Appetite { portion: 0, portions: 0, adapter: None },
-            }
+            let command =
+                Command::Begin { spec: shared.config.spec(), soups, wants_lines, verifies };
+            cluster.send(rank, &Some(command));
+            let capacity = Capacity { batch_size: 0, batches: 0, adapter: None };
+            Self { cluster: cluster.clone(), rank, capacity }
         };
         (1..cluster.ranks().unwrap_or(1)).map(begin).collect()
     }
 
     pub fn wait_until_ready(&mut self, all_notices: &mut Vec<String>) -> Result<()> {
         loop {
-            if let Some(Bulletin::Ready { appetite, notices }) = self.receive()? {
-                self.appetite = appetite;
+            if let Some(Reply::Ready { capacity, notices }) = self.next_reply()? {
+                self.capacity = capacity;
                 all_notices
                     .extend(notices.iter().map(|notice| format!("rank {}: {notice}", self.rank)));
                 return Ok(());
@@ -82,38 +81,42 @@ impl RemoteCrew {
         }
     }
 
-    fn receive(&self) -> Result<Option<Bulletin>> {
+    /// The rank's next reply, if one has arrived. A `Failed` reply becomes an error.
+    fn next_reply(&self) -> Result<Option<Reply>> {
         match self.cluster.try_receive(self.rank)? {
-            Some(Bulletin::Failed { why, is_miscount: true }) => Err(Error::Miscount(why)),
-            Some(Bulletin::Failed { why, .. }) => {
+            Some(Reply::Failed { why, is_miscount: true }) => Err(Error::Miscount(why)),
+            Some(Reply::Failed { why, .. }) => {
                 Err(Error::Failed(format!("rank {}: {why}", self.rank)))
             }
-            bulletin => Ok(bulletin),
+            reply => Ok(reply),
         }
     }
 }
 
-impl Workforce for RemoteCrew {
-    fn appetite(&self) -> &Appetite {
-        &self.appetite
+impl Backend for RemotePool {
+    fn capacity(&self) -> &Capacity {
+        &self.capacity
     }
 
-    fn give(&mut self, soups: Range<u64>) {
-        self.cluster.send(self.rank, &Some(Directive::Search(soups)));
+    fn submit(&mut self, soups: Range<u64>) {
+        self.cluster.send(self.rank, &Some(Command::Search(soups)));
     }
 
-    fn take(&mut self, _wait: Duration) -> Result<Option<Portion>> {
-        Ok(if let Some(Bulletin::Done(portion)) = self.receive()? { Some(portion) } else { None })
+    fn receive(&mut self, _wait: Duration) -> Result<Option<BatchResult>> {
+        match self.next_reply()? {
+            Some(Reply::Done(result)) => Ok(Some(result)),
+            _ => Ok(None),
+        }
     }
 }
 
-impl Drop for RemoteCrew {
-    /// A rank may be waiting to be rid of a message.
+impl Drop for RemotePool {
+    /// Stops the rank's pool, and discards its replies, since it may be blocked in sending one.
     fn drop(&mut self) {
-        self.cluster.send(self.rank, &Some(Directive::Stop));
+        self.cluster.send(self.rank, &Some(Command::Stop));
         loop {
             match self.cluster.try_receive(self.rank) {
-                Ok(Some(Bulletin::Stopped)) | Err(_) => return,
+                Ok(Some(Reply::Stopped)) | Err(_) => return,
                 Ok(Some(_)) => {}
                 Ok(None) => std::thread::sleep(POLL),
             }
@@ -121,46 +124,45 @@ impl Drop for RemoteCrew {
     }
 }
 
-/// Obeys the leader until it is done.
+/// The main loop of every rank but the leader. It returns when the leader is done.
 pub(crate) fn follow(cluster: &Cluster, options: &Options) -> Result<()> {
-    let mut crew: Option<Crew> = None;
+    let mut pool: Option<WorkerPool> = None;
     let fail = |error: Error| {
         let failure = match error {
-            Error::Miscount(why) => Bulletin::Failed { why, is_miscount: true },
-            error => Bulletin::Failed { why: error.to_string(), is_miscount: false },
+            Error::Miscount(why) => Reply::Failed { why, is_miscount: true },
+            error => Reply::Failed { why: error.to_string(), is_miscount: false },
         };
         cluster.send(0, &failure);
     };
     loop {
-        match cluster.try_receive::<Option<Directive>>(0)? {
+        match cluster.try_receive::<Option<Command>>(0)? {
             Some(None) => return Ok(()),
-            Some(Some(Directive::Begin { brief, soups, wants_lines, verifies })) => {
+            Some(Some(Command::Begin { spec, soups, wants_lines, verifies })) => {
                 let mut notices = Vec::new();
-                let begun = Ground::of(&brief).and_then(|ground| {
-                    let camp = Arc::new(Camp::new(ground, options, wants_lines, verifies));
-                    Prospector::new(camp.clone())?.try_the_rule()?;
-                    Crew::new(camp, soups, cluster, &mut notices)
+                let begun = SearchConfig::from_spec(&spec).and_then(|config| {
+                    let shared = Arc::new(Shared::new(config, options, wants_lines, verifies));
+                    Worker::new(shared.clone())?.reject_explosive_rule()?;
+                    WorkerPool::new(shared, soups, cluster, &mut notices)
                 });
-                crew = begun.map_err(fail).ok();
-                if let Some(crew) = &crew {
-                    cluster
-                        .send(0, &Bulletin::Ready { appetite: crew.appetite().clone(), notices });
+                pool = begun.map_err(fail).ok();
+                if let Some(pool) = &pool {
+                    cluster.send(0, &Reply::Ready { capacity: pool.capacity().clone(), notices });
                 }
             }
-            Some(Some(Directive::Search(soups))) => {
-                if let Some(crew) = &mut crew {
-                    crew.give(soups);
+            Some(Some(Command::Search(soups))) => {
+                if let Some(pool) = &mut pool {
+                    pool.submit(soups);
                 }
             }
-            Some(Some(Directive::Stop)) => {
-                crew = None;
-                cluster.send(0, &Bulletin::Stopped);
+            Some(Some(Command::Stop)) => {
+                pool = None;
+                cluster.send(0, &Reply::Stopped);
             }
-            None => match crew.as_mut().map(|crew| crew.take(POLL)) {
-                Some(Ok(Some(portion))) => cluster.send(0, &Bulletin::Done(portion)),
+            None => match pool.as_mut().map(|pool| pool.receive(POLL)) {
+                Some(Ok(Some(result))) => cluster.send(0, &Reply::Done(result)),
                 Some(Ok(None)) => {}
                 Some(Err(error)) => {
-                    crew = None;
+                    pool = None;
                     fail(error);
                 }
                 None => std::thread::sleep(POLL),

@@ -1,4 +1,4 @@
-//! What a search tells its caller.
+//! What a search reports to its caller, during the search and at its end.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -11,7 +11,8 @@ use serde::Serialize;
 pub struct SearchReport {
     /// How many soups were searched, from the first on.
     pub soups: u64,
-    /// How many they left of each apgcode. A soup that grows counts only the things that grow.
+    /// How many objects of each apgcode they left. Of a soup that grows, only the objects that grow
+    /// are counted.
     pub objects: BTreeMap<String, u64>,
     /// For each apgcode, the ids of the first ten soups that have it.
     pub samples: BTreeMap<String, Vec<String>>,
@@ -19,7 +20,7 @@ pub struct SearchReport {
     pub longest_lived: Vec<Methuselah>,
     /// The ids of the soups that neither settled nor grew within the limit.
     pub unresolved: Vec<String>,
-    /// Of this process's part of the search.
+    /// The speed since the search was started or resumed.
     pub soups_per_second: f64,
     /// `gpu` or `cpu`.
     pub engine: String,
@@ -33,11 +34,11 @@ pub struct SearchReport {
     pub symmetry: String,
     /// The rule.
     pub rule: String,
-    /// How many soups the GPU left to the CPU, as too large, too old or too odd.
+    /// How many soups the GPU left to the CPU, because they were too large, too old or too complex.
     pub sent_back: u64,
-    /// How many were run again on the reference engine.
+    /// How many soups were run again on the reference engine.
     pub verified: u64,
-    /// Whether it was cancelled before its end.
+    /// Whether the search was cancelled before its end.
     pub interrupted: bool,
 }
 
@@ -51,11 +52,11 @@ pub struct Methuselah {
     pub lifespan: u64,
 }
 
-/// Something for a search's user to read.
+/// A message for the user of a search that is under way.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SearchNews {
-    /// A thing that the search chose to do.
+    /// A choice that the search made, such as to resume from a checkpoint.
     Note(String),
     /// The first soup with some rare object.
     #[non_exhaustive]
@@ -72,16 +73,17 @@ pub enum SearchNews {
 }
 
 impl SearchReport {
-    /// The commonest first.
+    /// Each apgcode with its count, the commonest first.
     pub(crate) fn by_count(&self) -> Vec<(&String, &u64)> {
         let mut objects: Vec<_> = self.objects.iter().collect();
         objects.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
         objects
     }
 
+    /// Writes the census in the text format of apgsearch's hauls.
     pub(super) fn write_haul(&self, out: &mut dyn Write) -> io::Result<()> {
         let Self { root, rule, symmetry, soups, .. } = self;
-        // A MAP's letters are base 64.
+        // Catagolue writes B3/S23 as b3s23. A MAP rule is base 64, where case and slashes matter.
         let rule = if rule.starts_with("MAP") {
             rule.clone()
         } else {

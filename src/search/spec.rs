@@ -2,33 +2,34 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::gpu::LONGEST_ROOT;
+use super::gpu::MAX_ROOT_LENGTH;
 use crate::error::{Error, Result, printable, quoted};
 use crate::life::Rule;
 use crate::life::rule::BlockTable;
-use crate::objects::{Seeds, Symmetry, table_of};
+use crate::objects::{SoupGenerator, Symmetry, table_of};
 
-/// It is text, as a checkpoint holds it and the ranks of a cluster are told it.
+/// A search's identity as text, which checkpoints store and the leader sends to the other ranks.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Brief {
+pub(super) struct SearchSpec {
     pub root: String,
     pub symmetry: String,
     pub rule: String,
 }
 
-/// The same, checked and ready for use.
-pub(super) struct Ground {
-    pub seeds: Seeds,
+/// A [`SearchSpec`] that has been parsed and checked.
+pub(super) struct SearchConfig {
+    pub generator: SoupGenerator,
     pub symmetry: Symmetry,
     pub rule: Rule,
+    /// The rule's next state for each 3×3 block.
     pub table: &'static BlockTable,
 }
 
-impl Ground {
+impl SearchConfig {
     pub fn new(root: &str, symmetry: Symmetry, rule: Rule) -> Result<Self> {
-        if root.len() > LONGEST_ROOT || printable(root) != root {
+        if root.len() > MAX_ROOT_LENGTH || printable(root) != root {
             return Err(Error::input(format!(
-                "{} cannot be a root: that is at most {LONGEST_ROOT} bytes, with no tab, line end or other control character",
+                "{} cannot be a root: that is at most {MAX_ROOT_LENGTH} bytes, with no tab, line end or other control character",
                 quoted(root)
             )));
         }
@@ -37,16 +38,16 @@ impl Ground {
                 "a search needs a rule of two states and range 1, without B0, and {rule} is none"
             ))
         })?;
-        Ok(Self { seeds: Seeds::new(root, symmetry), symmetry, rule, table })
+        Ok(Self { generator: SoupGenerator::new(root, symmetry), symmetry, rule, table })
     }
 
-    pub fn of(brief: &Brief) -> Result<Self> {
-        Self::new(&brief.root, brief.symmetry.parse()?, brief.rule.parse()?)
+    pub fn from_spec(spec: &SearchSpec) -> Result<Self> {
+        Self::new(&spec.root, spec.symmetry.parse()?, spec.rule.parse()?)
     }
 
-    pub fn brief(&self) -> Brief {
-        Brief {
-            root: self.seeds.root.clone(),
+    pub fn spec(&self) -> SearchSpec {
+        SearchSpec {
+            root: self.generator.root.clone(),
             symmetry: self.symmetry.to_string(),
             rule: self.rule.to_string(),
         }

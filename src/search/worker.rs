@@ -1,6 +1,6 @@
-//! One thread's work: the census of a range of soups, or of what a GPU has told of one.
+//! One thread of a search. It takes the census of a batch of soups, either by running them or from
+//! a GPU's output, and checks a sample of the results.
 
-use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::ops::Range;
 use std::sync::Arc;
@@ -8,93 +8,106 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
-use super::cluster_cache::{Entry, Naming, Outline};
+use super::cluster_cache::{ClusterBitmap, Lookup, ObjectListId};
 use super::cpu::SoupRunner;
-use super::fallback::{PlainCensus, SoupFate};
-use super::gpu::{MillEvent, Milled};
-use super::haul::{Elder, Haul, Portion, Sighted};
+use super::fallback::{Fallback, SoupFate};
+use super::gpu::{BatchOutput, SoupEvent};
+use super::haul::{BatchResult, Haul, MethuselahCandidate, Occurrences};
 use super::lifespans::LongestLives;
-use super::shared::Camp;
-use super::spec::Ground;
+use super::shared::Shared;
+use super::spec::SearchConfig;
 use crate::engine::EngineKind;
 use crate::error::{Error, Result};
-use crate::objects::{Classifier, ObjectCounts, Seeds, SoupRows};
+use crate::objects::{Classifier, ObjectCounts, SoupGenerator, SoupRows};
 use crate::remedy::Remedy;
 
-/// So many of each batch from a GPU are run again on the CPU, whether or not the search is verified.
+/// The first few soups of each batch from a GPU are always run again on the CPU, and compared.
 const SPOT_CHECKS: u64 = 4;
-/// One soup of so many ranges or batches is verified. It takes the reference as long as 5,000 take the runner.
-const BATCHES_FOR_A_VERIFIED_SOUP: u32 = 32;
-/// Slow soups are handed in after this long, so that they are shown and saved.
-const LONGEST_PORTION: Duration = Duration::from_millis(300);
+/// A verified search checks one soup in this many batches against the reference engine, which is
+/// some 5,000 times slower than the CPU kernel.
+const BATCHES_PER_VERIFIED_SOUP: u32 = 32;
+/// A batch that has taken this long returns a partial result, so that slow soups are shown and
+/// saved.
+const MAX_BATCH_TIME: Duration = Duration::from_millis(300);
 
-/// One soup's objects.
+/// The objects that one soup left.
 #[derive(Default)]
-struct Finds {
-    listed: Vec<(Entry, u64)>,
+struct SoupObjects {
+    /// The clusters that are in the cache, each with a count.
+    cached: Vec<(ObjectListId, u64)>,
+    /// All other objects, by apgcode.
     others: ObjectCounts,
 }
 
-impl Finds {
+impl SoupObjects {
     fn clear(&mut self) {
-        self.listed.clear();
+        self.cached.clear();
         self.others.clear();
     }
 
-    /// Gives `None` for what is too complex.
-    fn add(&mut self, naming: Naming) -> Option<()> {
-        match naming {
-            Naming::Listed(entry) => self.listed.push((entry, 1)),
-            Naming::Unlisted(codes) => {
-                codes.iter().for_each(|code| *self.others.entry(code.clone()).or_default() += 1)
+    /// Adds one cluster. Returns `None` if it is too complex, so that the soup needs the fallback.
+    fn add(&mut self, lookup: Lookup) -> Option<()> {
+        match lookup {
+            Lookup::Cached(list_id) => self.cached.push((list_id, 1)),
+            Lookup::Uncached(codes) => {
+                for code in codes.iter() {
+                    *self.others.entry(code.clone()).or_default() += 1;
+                }
             }
-            Naming::TooComplex => return None,
+            Lookup::TooComplex => return None,
         }
         Some(())
     }
 }
 
-pub(super) struct Prospector {
-    camp: Arc<Camp>,
+pub(super) struct Worker {
+    shared: Arc<Shared>,
     runner: SoupRunner,
-    plain: PlainCensus,
-    /// The commonest part of the catalogue, which needs no lock.
-    entries: FxHashMap<u64, Entry>,
-    finds: Finds,
-    sighted: FxHashMap<Entry, Sighted>,
+    fallback: Fallback,
+    /// A copy of the cluster cache's commonest keys, which this thread can read without a lock.
+    local_cache: FxHashMap<u64, ObjectListId>,
+    /// The objects of the current soup.
+    found: SoupObjects,
+    /// The current batch's cached clusters. They are turned into apgcodes only once, at its end.
+    occurrences: FxHashMap<ObjectListId, Occurrences>,
+    /// The rest of the current batch's results.
     haul: Haul,
-    /// Of this thread's soups. It keeps those that cannot be records out of the haul.
+    /// The longest lives among this thread's soups. A soup that is not even among those is left out
+    /// of the haul's candidates.
     longest_lives: LongestLives,
+    /// The current batch's lines, if a line is wanted for each soup.
     lines: String,
-    ranges_begun: u32,
+    batches_begun: u32,
 }
 
-impl Prospector {
-    pub fn new(camp: Arc<Camp>) -> Result<Self> {
-        let Ground { rule, table, .. } = camp.ground;
+impl Worker {
+    pub fn new(shared: Arc<Shared>) -> Result<Self> {
+        let SearchConfig { rule, table, .. } = shared.config;
         Ok(Self {
-            runner: SoupRunner::new(rule, &camp.options)?,
-            plain: PlainCensus::new(rule, Classifier::new(table), camp.canceller.clone()),
-            longest_lives: LongestLives::new(&camp.ground, &camp.options)?,
-            camp,
-            entries: FxHashMap::default(),
-            finds: Finds::default(),
-            sighted: FxHashMap::default(),
+            runner: SoupRunner::new(rule, &shared.options)?,
+            fallback: Fallback::new(rule, Classifier::new(table), shared.canceller.clone()),
+            longest_lives: LongestLives::new(&shared.config, &shared.options)?,
+            shared,
+            local_cache: FxHashMap::default(),
+            found: SoupObjects::default(),
+            occurrences: FxHashMap::default(),
             haul: Haul::default(),
             lines: String::new(),
-            ranges_begun: 0,
+            batches_begun: 0,
         })
     }
 
-    /// Refuses a rule in which soups explode. It fills the catalogue with the common objects too.
-    pub fn try_the_rule(&mut self) -> Result<()> {
+    /// Runs a few trial soups, and fails if the rule is explosive. This also gives the common
+    /// objects the cache's first ids, which a GPU counts fastest.
+    pub fn reject_explosive_rule(&mut self) -> Result<()> {
         const SOUPS: u64 = 32;
-        let Ground { rule, symmetry, .. } = self.camp.ground;
-        let (seeds, mut explosions) = (Seeds::new("trial", symmetry), 0);
+        let SearchConfig { rule, symmetry, .. } = self.shared.config;
+        let (generator, mut explosions) = (SoupGenerator::new("trial", symmetry), 0);
         for tried in 1..=SOUPS {
-            let soup = seeds.soup(tried);
-            explosions +=
-                u64::from(self.run_fast(&soup).is_none() && self.plain.explodes(&soup.cells())?);
+            let soup = generator.soup(tried);
+            if self.run_kernel(&soup).is_none() && self.fallback.explodes(&soup.cells())? {
+                explosions += 1;
+            }
             if explosions == 5 {
                 return Err(Error::input(format!(
                     "{rule} is explosive: {explosions} of {tried} trial soups went on growing with no end in sight, so there is no ash to count"
@@ -104,202 +117,229 @@ impl Prospector {
         Ok(())
     }
 
-    /// Takes the first of the `soups`, and often all. It gives `None` once the search is cancelled.
-    pub fn search(&mut self, soups: Range<u64>) -> Result<Option<Portion>> {
+    /// Runs a batch on the CPU. If its soups are slow, the result covers only the first of them.
+    /// Returns `None` if the search is cancelled.
+    pub fn search(&mut self, soups: Range<u64>) -> Result<Option<BatchResult>> {
         let started = Instant::now();
-        let is_sampled = self.ranges_begun.is_multiple_of(BATCHES_FOR_A_VERIFIED_SOUP);
-        self.ranges_begun = self.ranges_begun.wrapping_add(1);
+        let is_sampled = self.batches_begun.is_multiple_of(BATCHES_PER_VERIFIED_SOUP);
+        self.batches_begun = self.batches_begun.wrapping_add(1);
         for soup in soups.clone() {
-            let elder = self.run_here(soup)?;
-            if self.record(soup, elder, is_sampled && soup == soups.start)?.is_none() {
+            let candidate = self.run_on_cpu(soup)?;
+            if !self.record(soup, candidate, is_sampled && soup == soups.start)? {
                 return Ok(None);
-            } else if soup + 1 < soups.end && started.elapsed() > LONGEST_PORTION {
-                return Ok(Some(Portion {
-                    has_more: true,
-                    ..self.portion(soups.start..soup + 1)?
-                }));
+            } else if soup + 1 < soups.end && started.elapsed() > MAX_BATCH_TIME {
+                let result = self.take_result(soups.start..soup + 1)?;
+                return Ok(Some(BatchResult { is_partial: true, ..result }));
             }
         }
-        self.portion(soups).map(Some)
+        self.take_result(soups).map(Some)
     }
 
-    /// The same for a whole batch.
-    pub fn finish(&mut self, milled: &Milled) -> Result<Option<Portion>> {
-        let (mut is_simple, mut due) = (true, milled.soups.start);
-        let is_sampled = milled.number.is_multiple_of(BATCHES_FOR_A_VERIFIED_SOUP);
-        self.finds.clear();
-        for (soup, event) in milled.events() {
-            if soup != due {
+    /// Completes a batch that a GPU has run: names the clusters that the GPU did not know, and runs
+    /// the soups that it gave up. Returns `None` if the search is cancelled.
+    pub fn finish(&mut self, output: &BatchOutput) -> Result<Option<BatchResult>> {
+        // `is_simple` says that none of the current soup's clusters has been too complex.
+        let (mut is_simple, mut expected_soup) = (true, output.soups.start);
+        let is_sampled = output.number.is_multiple_of(BATCHES_PER_VERIFIED_SOUP);
+        self.found.clear();
+        for (soup, event) in output.events() {
+            if soup != expected_soup {
                 return Err(Error::Device("it told of a soup twice, or not at all".into()));
             }
-            let elder = match event {
-                MillEvent::Found(entry) => {
-                    self.finds.listed.push((entry, 1));
+            let candidate = match event {
+                SoupEvent::Found(list_id) => {
+                    self.found.cached.push((list_id, 1));
                     continue;
                 }
-                MillEvent::Unknown(outline) => {
-                    let naming = self.camp.catalogue.name(outline, &mut self.plain.classifier);
-                    is_simple &= self.finds.add(naming).is_some();
+                SoupEvent::Unknown(bitmap) => {
+                    let lookup =
+                        self.shared.cluster_cache.look_up(bitmap, &mut self.fallback.classifier);
+                    is_simple &= self.found.add(lookup).is_some();
                     continue;
                 }
-                MillEvent::Settled { by, counts } if is_simple => {
-                    let common = (0..).zip(counts).filter(|(_, count)| **count > 0);
-                    self.finds
-                        .listed
-                        .extend(common.map(|(entry, &count)| (Entry(entry), count.into())));
-                    if soup - milled.soups.start < SPOT_CHECKS {
+                SoupEvent::Settled { by, counts } if is_simple => {
+                    for (list_id, &count) in (0..).zip(counts) {
+                        if count > 0 {
+                            self.found.cached.push((ObjectListId(list_id), count.into()));
+                        }
+                    }
+                    if soup - output.soups.start < SPOT_CHECKS {
                         self.spot_check(soup)?;
                     }
-                    Some(Elder { soup, lifespan: by.into(), is_exact: false })
+                    Some(MethuselahCandidate { soup, lifespan: by.into(), is_exact: false })
                 }
-                MillEvent::Settled { .. } | MillEvent::GivenUp => {
+                SoupEvent::Settled { .. } | SoupEvent::GivenUp => {
                     self.haul.sent_back += 1;
-                    self.run_here(soup)?
+                    self.run_on_cpu(soup)?
                 }
             };
-            if self.record(soup, elder, is_sampled && soup == milled.soups.start)?.is_none() {
+            if !self.record(soup, candidate, is_sampled && soup == output.soups.start)? {
                 return Ok(None);
             }
-            (is_simple, due) = (true, soup + 1);
-            self.finds.clear();
+            (is_simple, expected_soup) = (true, soup + 1);
+            self.found.clear();
         }
-        self.portion(milled.soups.clone()).map(Some)
+        self.take_result(output.soups.clone()).map(Some)
     }
 
-    fn run_fast(&mut self, soup: &SoupRows) -> Option<u32> {
-        const MOST_ENTRIES: usize = 1 << 14;
-        let Self { camp, entries, finds, plain, .. } = self;
-        finds.clear();
-        self.runner.run(soup, &mut |outline: Outline<'_>| {
-            let key = outline.key();
-            if let Some(&entry) = entries.get(&key) {
-                return finds.add(Naming::Listed(entry));
+    /// Runs a soup on the CPU kernel, and fills in `self.found`. Returns a generation by which the
+    /// soup had settled, or `None` if the kernel gave up.
+    fn run_kernel(&mut self, soup: &SoupRows) -> Option<u32> {
+        const LOCAL_CACHE_SIZE: usize = 1 << 14;
+        let Self { shared, local_cache, found, fallback, .. } = self;
+        found.clear();
+        self.runner.run(soup, &mut |bitmap: ClusterBitmap<'_>| {
+            let key = bitmap.key();
+            if let Some(&list_id) = local_cache.get(&key) {
+                return found.add(Lookup::Cached(list_id));
             }
-            let naming = camp.catalogue.name(outline, &mut plain.classifier);
-            if let (&Naming::Listed(entry), ..MOST_ENTRIES) = (&naming, entries.len()) {
-                entries.insert(key, entry);
+            let lookup = shared.cluster_cache.look_up(bitmap, &mut fallback.classifier);
+            if let Lookup::Cached(list_id) = lookup
+                && local_cache.len() < LOCAL_CACHE_SIZE
+            {
+                local_cache.insert(key, list_id);
             }
-            finds.add(naming)
+            found.add(lookup)
         })
     }
 
-    /// Fills in the finds, and gives the soup's lifespan if it has one.
-    fn run_here(&mut self, soup: u64) -> Result<Option<Elder>> {
-        let rows = self.camp.ground.seeds.soup(soup);
-        if let Some(settled_by) = self.run_fast(&rows) {
-            return Ok(Some(Elder { soup, lifespan: settled_by.into(), is_exact: false }));
+    /// Runs a soup on the CPU kernel or else the fallback, and fills in `self.found`. Returns the
+    /// soup's lifespan if it settles.
+    fn run_on_cpu(&mut self, soup: u64) -> Result<Option<MethuselahCandidate>> {
+        let rows = self.shared.config.generator.soup(soup);
+        if let Some(settled_by) = self.run_kernel(&rows) {
+            return Ok(Some(MethuselahCandidate {
+                soup,
+                lifespan: settled_by.into(),
+                is_exact: false,
+            }));
         }
-        self.finds.clear();
-        match self.plain.of(&rows.cells(), EngineKind::Cpu)? {
+        self.found.clear();
+        match self.fallback.run(&rows.cells(), EngineKind::Cpu)? {
             SoupFate::Settled { lifespan, objects } => {
-                self.finds.others = objects;
-                return Ok(Some(Elder { soup, lifespan, is_exact: true }));
+                self.found.others = objects;
+                return Ok(Some(MethuselahCandidate { soup, lifespan, is_exact: true }));
             }
-            SoupFate::Grew(codes) => self.finds.others = codes,
+            SoupFate::Grew(codes) => self.found.others = codes,
             SoupFate::Unresolved => self.haul.unresolved.push(soup),
         }
         Ok(None)
     }
 
-    fn counted(&self) -> ObjectCounts {
-        let mut counted = self.finds.others.clone();
-        for &(entry, count) in &self.finds.listed {
-            for code in self.camp.catalogue.objects(entry).iter().flat_map(|codes| codes.iter()) {
-                *counted.entry(code.clone()).or_default() += count;
+    /// The current soup's objects, by apgcode.
+    fn object_counts(&self) -> ObjectCounts {
+        let mut object_counts = self.found.others.clone();
+        for &(list_id, count) in &self.found.cached {
+            for code in
+                self.shared.cluster_cache.objects(list_id).iter().flat_map(|codes| codes.iter())
+            {
+                *object_counts.entry(code.clone()).or_default() += count;
             }
         }
-        counted
+        object_counts
     }
 
+    /// Fails unless the CPU finds the same objects in `soup` as are in `self.found`.
     fn spot_check(&mut self, soup: u64) -> Result<()> {
-        let from_the_gpu = self.counted();
-        self.run_here(soup)?;
-        if self.counted() == from_the_gpu || self.camp.canceller.is_cancelled() {
+        let from_the_gpu = self.object_counts();
+        self.run_on_cpu(soup)?;
+        if self.object_counts() == from_the_gpu || self.shared.canceller.is_cancelled() {
             return Ok(());
         }
-        let id = self.camp.ground.seeds.id(soup);
+        let id = self.shared.config.generator.id(soup);
         Err(Error::Device(format!(
             "its census of the soup {id} is not the CPU's: {}",
             Remedy::UseCpu
         )))
     }
 
-    /// Adds the finds to the haul, unless the search has been cancelled meanwhile.
-    fn record(&mut self, soup: u64, elder: Option<Elder>, is_sample: bool) -> Result<Option<()>> {
+    /// Adds the current soup's objects to the batch. Returns false, and adds nothing, if the search
+    /// has been cancelled, since the soup may then have been cut short.
+    fn record(
+        &mut self,
+        soup: u64,
+        candidate: Option<MethuselahCandidate>,
+        is_sample: bool,
+    ) -> Result<bool> {
         #[cfg(feature = "faults")]
-        if self.camp.options.tuning.contains("miscount") {
-            self.finds.listed.pop();
+        if self.shared.options.tuning.contains("miscount") {
+            self.found.cached.pop();
         }
-        if self.camp.verifies && is_sample {
-            self.verify(soup, elder)?;
+        if self.shared.verifies && is_sample {
+            self.verify(soup, candidate)?;
         }
-        if self.camp.canceller.is_cancelled() {
-            return Ok(None);
+        if self.shared.canceller.is_cancelled() {
+            return Ok(false);
         }
-        for &(entry, count) in &self.finds.listed {
-            self.sighted.entry(entry).or_default().add(soup, count);
+        for &(list_id, count) in &self.found.cached {
+            self.occurrences.entry(list_id).or_default().add(soup, count);
         }
-        for (code, &count) in &self.finds.others {
+        for (code, &count) in &self.found.others {
             self.haul.objects.entry(code.clone()).or_default().add(soup, count);
         }
-        if let Some(elder) = elder
-            && self.longest_lives.offer(elder)?
+        if let Some(candidate) = candidate
+            && self.longest_lives.offer(candidate)?
         {
-            self.haul.elders.push(elder);
+            self.haul.candidates.push(candidate);
         }
-        if self.camp.wants_lines {
+        if self.shared.wants_lines {
             let _ = writeln!(
                 self.lines,
                 "{}\t{}",
-                self.camp.ground.seeds.id(soup),
-                as_pairs(&self.counted())
+                self.shared.config.generator.id(soup),
+                as_pairs(&self.object_counts())
             );
         }
-        Ok(Some(()))
+        Ok(true)
     }
 
-    /// A soup that does not settle has been run the plain way already.
-    fn verify(&mut self, soup: u64, elder: Option<Elder>) -> Result<()> {
-        let Some(elder) = elder else { return Ok(()) };
-        let (found, seeds) = (self.counted(), &self.camp.ground.seeds);
-        let expected = match self.plain.of(&seeds.soup(soup).cells(), EngineKind::Reference)? {
-            SoupFate::Settled { lifespan, objects }
-                if lifespan <= elder.lifespan && objects == found =>
-            {
-                self.haul.verified += 1;
-                return Ok(());
-            }
-            _ if self.camp.canceller.is_cancelled() => return Ok(()),
-            SoupFate::Settled { lifespan, objects } => {
-                format!("{} at generation {lifespan}", as_pairs(&objects))
-            }
-            SoupFate::Grew(_) | SoupFate::Unresolved => "that it does not settle".into(),
-        };
+    /// Fails unless the reference engine agrees about the current soup. A soup that does not settle
+    /// is skipped, as its result came from a general engine already.
+    fn verify(&mut self, soup: u64, candidate: Option<MethuselahCandidate>) -> Result<()> {
+        let Some(candidate) = candidate else { return Ok(()) };
+        let (object_counts, generator) = (self.object_counts(), &self.shared.config.generator);
+        let expected =
+            match self.fallback.run(&generator.soup(soup).cells(), EngineKind::Reference)? {
+                SoupFate::Settled { lifespan, objects }
+                    if lifespan <= candidate.lifespan && objects == object_counts =>
+                {
+                    self.haul.verified += 1;
+                    return Ok(());
+                }
+                _ if self.shared.canceller.is_cancelled() => return Ok(()),
+                SoupFate::Settled { lifespan, objects } => {
+                    format!("{} at generation {lifespan}", as_pairs(&objects))
+                }
+                SoupFate::Grew(_) | SoupFate::Unresolved => "that it does not settle".into(),
+            };
         Err(Error::Miscount(format!(
             "the soup {} left {} by generation {}, but the reference says {expected}",
-            seeds.id(soup),
-            as_pairs(&found),
-            elder.lifespan
+            generator.id(soup),
+            as_pairs(&object_counts),
+            candidate.lifespan
         )))
     }
 
-    fn portion(&mut self, soups: Range<u64>) -> Result<Portion> {
+    /// Ends the current batch, and returns its result.
+    fn take_result(&mut self, soups: Range<u64>) -> Result<BatchResult> {
         let mut haul = Haul { soups: soups.end - soups.start, ..std::mem::take(&mut self.haul) };
-        for (entry, sighted) in self.sighted.drain() {
-            let codes = self.camp.catalogue.objects(entry);
-            for code in codes
-                .ok_or_else(|| {
-                    Error::Device("it counted an object that it was not told of".into())
-                })?
-                .iter()
-            {
-                haul.objects.entry(code.clone()).or_default().merge(&sighted);
+        for (list_id, occurrences) in self.occurrences.drain() {
+            let Some(codes) = self.shared.cluster_cache.objects(list_id) else {
+                return Err(Error::Device("it counted an object that it was not told of".into()));
+            };
+            for code in codes.iter() {
+                haul.objects.entry(code.clone()).or_default().merge(&occurrences);
             }
         }
-        Ok(Portion { soups, haul, lines: std::mem::take(&mut self.lines), has_more: false })
+        Ok(BatchResult { soups, haul, lines: std::mem::take(&mut self.lines), is_partial: false })
     }
 }
 
-fn as_pairs(counted: &BTreeMap<String, u64>) -> String {
-    counted.iter().map(|(code, count)| format!("{code}:{count}")).collect::<Vec<_>>().join(" ")
+/// Such as `xp2_7:3 xs4_33:5`.
+fn as_pairs(object_counts: &ObjectCounts) -> String {
+    object_counts
+        .iter()
+        .map(|(code, count)| format!("{code}:{count}"))
+        .collect::<Vec<_>>()
+        .join(" ")
 }

@@ -92,7 +92,7 @@ impl Sweep {
             Some(path) => Some(SweepTable::create(path)?),
             None => None,
         };
-        let adapter = runner.herd.as_ref().map(|herd| herd.adapter().to_string());
+        let adapter = runner.gpu.as_ref().map(|gpu| gpu.adapter().to_string());
         let (planned, quantity) = (plan.runs, means.quantity);
         Ok(Self {
             table,

@@ -6,7 +6,7 @@
 //! 2. If the CSV file exists, [`resume`] checks that its rows are this plan's first runs.
 //!    [`stored_row::StoredRow`] is one such row, which a spreadsheet may have rounded.
 //! 3. A [`runner::SweepRunner`] does the remaining runs in batches, on a thread of its own. Each run
-//!    gives a [`SweepRow`].
+//!    gives a [`SweepRow`]. Small grids need no engine: [`small`] has kernels for them.
 //! 4. The `Sweep` receives the rows in the plan's order. It appends them to the
 //!    [`table::SweepTable`], so the file never has a gap, and adds them to the [`means::Means`].
 
@@ -17,6 +17,7 @@ mod plan;
 mod resume;
 mod row;
 mod runner;
+mod small;
 mod stored_row;
 mod table;
 
@@ -24,3 +25,5 @@ pub use driver::{Sweep, SweepReport};
 pub(crate) use means::GroupMean;
 pub use options::{Quantity, SweepOptions};
 pub use row::SweepRow;
+#[cfg(test)]
+pub(crate) use small::grid_batch_source;

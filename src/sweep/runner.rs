@@ -15,9 +15,8 @@ use rayon::prelude::*;
 use super::options::SweepOptions;
 use super::plan::SweepPlan;
 use super::row::SweepRow;
-use crate::engine::{
-    EngineKind, HeadStart, Herd, Options, SmallEnding, SmallGrid, SmallWorld, choose_a_herd,
-};
+use super::small::{Ending, GpuGridBatch, GridStepper, SmallGrid, Snapshot};
+use crate::engine::{EngineKind, Options};
 use crate::error::{Error, Result};
 use crate::life::Point;
 use crate::platform::cancel::Canceller;
@@ -37,7 +36,7 @@ pub(super) struct SweepRunner {
     run_options: RunOptions,
     pool: rayon::ThreadPool,
     /// The GPU that small grids share, if they are worth one.
-    pub herd: Option<Herd>,
+    pub gpu: Option<GpuGridBatch>,
     canceller: Canceller,
 }
 
@@ -54,12 +53,12 @@ impl SweepRunner {
             max_population,
             ..RunOptions::default()
         };
-        let mut runner = Self { plan, run_options, pool, herd: None, canceller };
+        let mut runner = Self { plan, run_options, pool, gpu: None, canceller };
 
         let (mut cells, runs) = (0.0, runner.plan.runs_per_block());
         for (block, first) in runner.plan.blocks().iter().zip((0..).step_by(runs as usize)) {
             let area = runner
-                .small_world(first)?
+                .small_stepper(first)?
                 .and(block.setup.universe.size())
                 .map_or(0, |size| size.area());
             cells += area as f64 * runs as f64;
@@ -67,8 +66,11 @@ impl SweepRunner {
         if cells > 0.0 {
             /// Roughly how long a small soup takes to settle.
             const GENERATIONS: u64 = 2000;
-            runner.herd =
-                choose_a_herd(&options.engine, cells * runner.limit().min(GENERATIONS) as f64)?;
+            runner.gpu = GpuGridBatch::choose(
+                &options.engine,
+                threads,
+                cells * runner.limit().min(GENERATIONS) as f64,
+            )?;
         }
         Ok(runner)
     }
@@ -79,7 +81,7 @@ impl SweepRunner {
     }
 
     /// Returns `None` if this run needs an ordinary engine.
-    fn small_world(&self, run: u64) -> Result<Option<SmallWorld>> {
+    fn small_stepper(&self, run: u64) -> Result<Option<GridStepper>> {
         let (setup, RunOptions { engine, until, max_population, .. }) =
             (&self.plan.block_of(run).setup, &self.run_options);
         let takes_any_engine = matches!(
@@ -90,7 +92,7 @@ impl SweepRunner {
         if !takes_any_engine || needs_populations || setup.generation != 0 {
             return Ok(None);
         }
-        SmallWorld::new(setup.rule, setup.universe, engine)
+        GridStepper::new(setup.rule, setup.universe, engine)
     }
 
     /// Passes the rows of `runs` to `deliver`, in order and in batches.
@@ -103,21 +105,21 @@ impl SweepRunner {
         let (mut next, fewest) = (runs.start, self.pool.current_num_threads() as u64);
         let mut most = fewest;
         while next < runs.end && !self.canceller.is_cancelled() {
-            let (world, started) = (self.small_world(next)?, Instant::now());
+            let (stepper, started) = (self.small_stepper(next)?, Instant::now());
             let size = self.plan.block_of(next).setup.universe.size();
             let SweepRow { width, height, .. } = self.plan.blank_row(next);
             let is_large =
                 [width, height].map(|side| u64::from(side.unwrap_or(0))).iter().product::<u64>()
                     > MAX_CELLS_FOR_ONE_CORE;
-            let herd = self.herd.as_ref().zip(size).filter(|_| world.is_some());
-            let count = match herd {
-                Some((herd, size)) => herd.capacity(size) as u64,
+            let gpu = self.gpu.as_ref().zip(size).filter(|_| stepper.is_some());
+            let count = match gpu {
+                Some((gpu, size)) => gpu.capacity(size) as u64,
                 None if is_large => 1,
                 None => most,
             };
             let batch = self.plan.batch_from(next, count.min(runs.end - next));
-            let results = match world {
-                Some(world) => self.small_runs(&world, batch.clone())?,
+            let results = match stepper {
+                Some(stepper) => self.small_runs(&stepper, batch.clone())?,
                 None if is_large => vec![self.one_run(next, &self.run_options)],
                 None => {
                     let engine = Options {
@@ -203,12 +205,12 @@ impl SweepRunner {
     /// Runs a batch of small grids. A GPU takes each close to its cycle, and the CPU finishes it.
     fn small_runs(
         &self,
-        world: &SmallWorld,
+        stepper: &GridStepper,
         runs: Range<u64>,
     ) -> Result<Vec<Result<Option<SweepRow>>>> {
         let origin_of = |run: u64| {
             let setup = self.plan.start_of(run).resolve()?;
-            Ok(world.grid_of(&match setup.seed {
+            Ok(stepper.grid_of(&match setup.seed {
                 Seed::Soup { soup, rect } => soup.cells(rect),
                 _ => Simulation::from_setup(setup, &EngineKind::Cpu.into())?.cells()?,
             }))
@@ -217,12 +219,12 @@ impl SweepRunner {
             .pool
             .install(|| runs.clone().into_par_iter().map(origin_of).collect::<Result<_>>())?;
         let mut ahead: Vec<_> =
-            origins.iter().map(|grid| HeadStart { grid: grid.clone(), generation: 0 }).collect();
-        if let Some(herd) = &self.herd {
-            herd.run_ahead(world, &mut ahead, self.limit(), &self.canceller)?;
+            origins.iter().map(|grid| Snapshot { grid: grid.clone(), generation: 0 }).collect();
+        if let Some(gpu) = &self.gpu {
+            gpu.run_ahead(stepper, &mut ahead, self.limit(), &self.canceller)?;
         }
-        let finish = |(index, ahead): (usize, HeadStart)| {
-            Ok(self.small_run(world, runs.start + index as u64, &origins[index], ahead))
+        let finish = |(index, ahead): (usize, Snapshot)| {
+            Ok(self.small_run(stepper, runs.start + index as u64, &origins[index], ahead))
         };
         Ok(self
             .pool
@@ -232,10 +234,10 @@ impl SweepRunner {
     /// Finishes a small grid's run on the CPU, at the same generation at which a [`Run`] would end.
     fn small_run(
         &self,
-        world: &SmallWorld,
+        stepper: &GridStepper,
         run: u64,
         origin: &SmallGrid,
-        ahead: HeadStart,
+        ahead: Snapshot,
     ) -> Option<SweepRow> {
         let limit = self.limit();
         let longest_period = match (self.run_options.until, self.run_options.limit) {
@@ -244,13 +246,13 @@ impl SweepRunner {
             (Some(_), _) => limit.max(1),
         };
         let (first, period) =
-            match world.run(origin, ahead, limit, longest_period, &self.canceller)? {
-                SmallEnding::AtTheLimit(grid) => {
-                    return Some(self.plan.row(run, limit, world.cells_of(&grid).census(), None));
+            match stepper.run(origin, ahead, limit, longest_period, &self.canceller)? {
+                Ending::AtLimit(grid) => {
+                    return Some(self.plan.row(run, limit, stepper.cells_of(&grid).census(), None));
                 }
-                SmallEnding::Cycle { first, period } => (first, period),
+                Ending::Cycle { first, period } => (first, period),
             };
-        let (census, since) = (world.cells_of(&first.grid).census(), first.generation);
+        let (census, since) = (stepper.cells_of(&first.grid).census(), first.generation);
         let (fate, closing) = match (census.population, period) {
             (0, _) => (Fate::Extinct, since),
             (_, 1) => (Fate::Still, since + 1),
@@ -260,7 +262,7 @@ impl SweepRunner {
             let outcome = Outcome { fate, since, period, displacement: Point::default() };
             return Some(self.plan.row(run, closing, census, Some(outcome)));
         }
-        let last = world.after(&first.grid, (limit - since) % period, &self.canceller)?;
-        Some(self.plan.row(run, limit, world.cells_of(&last).census(), None))
+        let last = stepper.after(&first.grid, (limit - since) % period, &self.canceller)?;
+        Some(self.plan.row(run, limit, stepper.cells_of(&last).census(), None))
     }
 }

@@ -20,8 +20,6 @@
 //! A step pipeline is made when a pass first needs it: [`source`] assembles its WGSL, [`codegen`]
 //! adds the rule, and [`self_test`] checks it against the CPU before it touches the user's cells.
 //! `shaders/step/strip.wgsl` explains the kernels themselves.
-//!
-//! `mill` and `herd` are not engines. They run many soups, and many small grids, at once.
 
 mod adapter;
 pub(super) mod cell;
@@ -29,7 +27,6 @@ mod codegen;
 mod counts;
 mod density;
 pub(super) mod h100_model;
-mod herd;
 mod kernel;
 mod launch;
 mod pages;
@@ -47,7 +44,6 @@ mod tuner;
 use std::sync::Arc;
 
 pub use adapter::{Adapter, adapters};
-pub(crate) use herd::Herd;
 pub(super) use kernel::{Kernel, can_run};
 pub(super) use self_test::{are_transfers_right, is_textbook_right};
 use store::{GpuStore, Role};

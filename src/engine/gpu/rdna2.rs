@@ -17,7 +17,7 @@ use super::translation::validate;
 use super::{Exchange, Gates, Kernel, Method};
 use crate::gpu::BoundsChecks;
 use crate::life::rule::Law;
-use crate::search::{MillSize, MillStage};
+use crate::search::{Sizes, Stage};
 
 /// The variable that gives the child process its SPIR-V file.
 const SHADER_FILE: &str = "LIFEWARP_RDNA2_SHADER";
@@ -201,9 +201,9 @@ fn the_kernels_of_other_families_do_not_spill_on_rdna2_up_to_range_10() {
 #[test]
 fn the_kernels_of_a_search_do_not_spill_on_rdna2() {
     println!("\n{:<68}registers  spills  vector instructions in the longest loop", "");
-    let steps = ["B36/S23", "B3/S2-i34q"].map(|rule| (rule, MillStage::Step));
-    for (rule, stage) in MillStage::ALL.map(|stage| ("B3/S23", stage)).into_iter().chain(steps) {
-        let source = stage.source(MillSize::EXAMPLE, rule.parse().unwrap(), Gates::TwoInput);
+    let steps = ["B36/S23", "B3/S2-i34q"].map(|rule| (rule, Stage::Step));
+    for (rule, stage) in Stage::ALL.map(|stage| ("B3/S23", stage)).into_iter().chain(steps) {
+        let source = stage.source(Sizes::EXAMPLE, rule.parse().unwrap(), Gates::TwoInput);
         let Compiled { registers, spills, in_loop } =
             compile_text(&source, true, stage.bounds_checks());
         println!(

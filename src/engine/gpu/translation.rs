@@ -12,7 +12,7 @@ use super::{Exchange, Gates, Kernel, Method};
 use crate::gpu::shader;
 use crate::life::rule::Law;
 use crate::life::{Rule, Size};
-use crate::search::{MillSize, MillStage};
+use crate::search::{Sizes, Stage};
 
 pub(super) fn validate(source: &str, capabilities: Capabilities) -> (Module, ModuleInfo) {
     let module = naga::front::wgsl::parse_str(source)
@@ -162,8 +162,13 @@ fn other_shaders() -> Vec<String> {
         [("B3/S23", Gates::ThreeInput), ("B36/S23", Gates::TwoInput), ("B2-a/S12", Gates::TwoInput)]
     {
         let rule = rule.parse().unwrap();
-        sources.push(super::herd::source(rule, gates, Size { width: 70, height: 9 }, true));
-        sources.extend(MillStage::ALL.map(|stage| stage.source(MillSize::EXAMPLE, rule, gates)));
+        sources.push(crate::sweep::grid_batch_source(
+            rule,
+            gates,
+            Size { width: 70, height: 9 },
+            true,
+        ));
+        sources.extend(Stage::ALL.map(|stage| stage.source(Sizes::EXAMPLE, rule, gates)));
     }
     sources
 }
@@ -223,9 +228,10 @@ fn the_construct_that_fxc_cannot_compile_is_noticed() {
 }
 
 #[test]
-fn a_searchs_book_is_as_large_as_its_shaders_say() {
-    let source = MillStage::Pick.source(MillSize::EXAMPLE, Rule::default(), Gates::TwoInput);
+fn a_searchs_state_is_as_large_as_its_shaders_say() {
+    let source = Stage::Select.source(Sizes::EXAMPLE, Rule::default(), Gates::TwoInput);
     let (module, _) = validate(&source, Capabilities::empty());
-    let (_, book) = module.types.iter().find(|(_, it)| it.name.as_deref() == Some("Book")).unwrap();
-    assert_eq!(book.inner.size(module.to_ctx()) as usize, 4 * MillSize::EXAMPLE.book_words());
+    let (_, state) =
+        module.types.iter().find(|(_, it)| it.name.as_deref() == Some("SearchState")).unwrap();
+    assert_eq!(state.inner.size(module.to_ctx()) as usize, 4 * Sizes::EXAMPLE.state_words());
 }

@@ -1,8 +1,23 @@
 //! One soup's cells, and which of them must be computed next.
 //!
-//! The board is *strips* of 24 columns. It has two sides, which hold every other step, and the odd
-//! side lies four cells to the south-east of the even one. So a window needs only two strips, and
-//! its result replaces that of eight generations before. Where the two are equal, things sleep.
+//! The board is cut into vertical *strips* of 24 columns, and each strip into *bands* of 8 rows. A
+//! *step* is four generations. It reads one of two buffers, the even or the odd, and writes the
+//! other.
+//!
+//! The odd buffer's strips and bands lie four cells to the south-east of the even buffer's. A
+//! window reaches four cells past its tile on each side, so with that offset it spans two strips of
+//! the other buffer, where it would otherwise span three:
+//!
+//! ```text
+//! even  |      strip 0          |      strip 1          |
+//!       [----------- window ------------]
+//! odd       |      strip 0          |      strip 1          |
+//! ```
+//!
+//! A step overwrites the cells of eight generations before. Where the new cells differ from those,
+//! the bands that can see them are marked *awake* for the next step. All other bands are skipped,
+//! since their buffer already holds the right cells. So anything whose period divides 8 costs
+//! nothing.
 
 use num_traits::PrimInt;
 
@@ -14,34 +29,36 @@ pub(super) const STRIPS: usize = 64;
 pub(super) const STRIP_WIDTH: usize = 24;
 pub(super) const STRIP_MASK: u32 = (1 << STRIP_WIDTH) - 1;
 
-/// A bit for each *band* of eight rows of a strip. A window makes three.
+/// A bit for each band of a strip. A tile is three bands high.
 pub(super) type Bands = u128;
 const BANDS: usize = Bands::BITS as usize;
 pub(super) const BOARD_ROWS: usize = 8 * BANDS;
-/// A soup that comes this near to an edge is too large. That leaves room to look around any cell.
+/// A soup that comes this near to an edge is too large. The margin lets other code read around any
+/// live cell without checking for the edge.
 const OUTER_BANDS: usize = 6;
 const OUTER_STRIPS: u64 = !(u64::MAX >> 8 << 4);
 
-/// The bands that a soup may use, from the first on. Nearly all fit in a `u64`, which is much the quicker.
-trait Headroom: PrimInt + From<u8> + Into<Bands> {
+/// The integer type in which a step handles a strip's bands. Nearly all soups fit in the upper half
+/// of the board, where the much faster `u64` is enough.
+trait BandMask: PrimInt + From<u8> + Into<Bands> {
     fn of(bands: Bands) -> Self;
 }
 
-impl Headroom for u64 {
+impl BandMask for u64 {
     #[inline(always)]
     fn of(bands: Bands) -> Self {
         bands as Self
     }
 }
 
-impl Headroom for Bands {
+impl BandMask for Bands {
     #[inline(always)]
     fn of(bands: Bands) -> Self {
         bands
     }
 }
 
-/// Its rows lie as a window's do.
+/// The rows of one strip. Row y is at `[y % 4][y / 4]`, so each vector of a [`Window`] is one load.
 #[derive(Clone, Copy, bytemuck::Zeroable)]
 pub(super) struct StripRows([[u32; BOARD_ROWS / 4 + 8]; 4]);
 
@@ -56,13 +73,13 @@ impl StripRows {
         &mut self.0[y % 4][y / 4]
     }
 
-    /// The 32 rows from four times `lane`.
+    /// Loads the 32 rows that start at row `4 * lane`.
     #[inline(always)]
     pub fn load<V: Lanes>(&self, lane: usize) -> Window<V> {
         let lane = lane % (BOARD_ROWS / 4);
         let mut window = [V::splat(0); 4];
-        for (rows, plane) in window.iter_mut().zip(&self.0) {
-            *rows = bytemuck::pod_read_unaligned(bytemuck::cast_slice(&plane[lane..lane + 8]));
+        for (rows, array) in window.iter_mut().zip(&self.0) {
+            *rows = bytemuck::pod_read_unaligned(bytemuck::cast_slice(&array[lane..lane + 8]));
         }
         window
     }
@@ -70,15 +87,16 @@ impl StripRows {
     #[inline(always)]
     pub fn store<V: Lanes>(&mut self, lane: usize, window: Window<V>) {
         let lane = lane % (BOARD_ROWS / 4);
-        for (rows, plane) in window.iter().zip(&mut self.0) {
-            plane[lane..lane + 8].copy_from_slice(&rows.rows());
+        for (rows, array) in window.iter().zip(&mut self.0) {
+            array[lane..lane + 8].copy_from_slice(&rows.rows());
         }
     }
 }
 
-/// Some bands of the board.
+/// A set of the board's bands.
 #[derive(Clone)]
 pub(super) struct BandSet {
+    /// A bit for each strip that has a band in the set.
     strips: u64,
     pub bands: [Bands; STRIPS],
 }
@@ -104,35 +122,35 @@ impl BandSet {
         self.strips().map(|strip| self.bands[strip].count_ones()).sum()
     }
 
-    /// Those that it has a band of.
+    /// The strips that have a band in the set.
     #[inline(always)]
     fn strips(&self) -> impl Iterator<Item = usize> + use<> {
         set_bits(self.strips)
     }
 
-    /// Lists places that do not overlap and cover it.
+    /// Replaces `tiles` with tiles that cover the set and do not overlap.
     #[inline(always)]
-    pub fn cover(&self, places: &mut Vec<Pane>) {
-        places.clear();
+    pub fn cover(&self, tiles: &mut Vec<Tile>) {
+        tiles.clear();
         for strip in self.strips() {
             let mut bands = self.bands[strip];
             while bands != 0 {
                 let band = bands.trailing_zeros() as usize;
                 bands &= !(7 << band);
-                places.push(Pane { strip, band });
+                tiles.push(Tile { strip, band });
             }
         }
     }
 }
 
-/// The 24×24 cells that one window makes, by the first of their bands.
+/// The 24×24 cells that one window computes. A tile may start at any band.
 #[derive(Clone, Copy)]
-pub(super) struct Pane {
+pub(super) struct Tile {
     pub strip: usize,
     pub band: usize,
 }
 
-impl Pane {
+impl Tile {
     pub fn left(self) -> usize {
         STRIP_WIDTH * self.strip
     }
@@ -141,52 +159,53 @@ impl Pane {
         8 * self.band
     }
 
-    /// On the even side, the first lane of its window.
+    /// Where the tile's window starts in the even buffer, in units of four rows.
     pub fn lane(self) -> usize {
         2 * self.band - 1
     }
 }
 
-pub(super) type Side = [StripRows; STRIPS];
+pub(super) type Buffer = [StripRows; STRIPS];
 
-pub(super) struct SoupBoard {
-    pub even: Box<Side>,
-    odd: Box<Side>,
-    /// What the next step must make of the odd side.
+pub(super) struct Board {
+    pub even: Box<Buffer>,
+    odd: Box<Buffer>,
+    /// The bands of the odd buffer that the next step must compute.
     pub awake: BandSet,
+    /// The bands of the even buffer that the step after that must compute.
     awake_on_even: BandSet,
-    /// All of the even side that has ever been made.
+    /// Every band of the even buffer that has been written for this soup.
     pub used: BandSet,
-    /// Until it is, the soup keeps to the upper half.
+    /// Whether the soup has outgrown the upper half of the board.
     is_tall: bool,
 }
 
-/// The part of a window's lanes that comes out right, once it is shifted down by four.
+/// The mask of a tile's cells within a window that has been shifted four columns west.
 #[inline(always)]
-pub(super) fn kept<V: Lanes>() -> V {
+pub(super) fn tile_mask<V: Lanes>() -> V {
     const ALL: u32 = STRIP_MASK;
     V::from_rows([0, ALL, ALL, ALL, ALL, ALL, ALL, 0])
 }
 
-impl SoupBoard {
+impl Board {
     pub fn new() -> Self {
         let [even, odd] = [bytemuck::zeroed_box(), bytemuck::zeroed_box()];
         let [awake, awake_on_even, used] = Default::default();
         Self { even, odd, awake, awake_on_even, used, is_tall: false }
     }
 
-    /// Replaces whatever was there.
-    pub fn plant(&mut self, soup: &SoupRows) {
+    /// Clears the board, and puts `soup` in the middle of its upper half.
+    pub fn load_soup(&mut self, soup: &SoupRows) {
         for strip in self.used.strips() {
             let bands = self.used.bands[strip];
             let lanes = 2 * bands.trailing_zeros() as usize - 2..2 * bands.ilog2() as usize + 8;
-            for plane in self.even[strip].0.iter_mut().chain(&mut self.odd[strip].0) {
-                plane[lanes.clone()].fill(0);
+            for array in self.even[strip].0.iter_mut().chain(&mut self.odd[strip].0) {
+                array[lanes.clone()].fill(0);
             }
         }
         (self.awake, self.awake_on_even, self.used, self.is_tall) = Default::default();
 
-        // That puts a soup of C1 within one pane.
+        // This position puts an asymmetric soup within one tile.
         let origin = [STRIPS / 2 * STRIP_WIDTH + 4, BOARD_ROWS / 4];
         let [left, top] = origin.map(|middle| middle - SOUP_SIDE / 2);
         for (y, &row) in (top..).zip(&soup.0) {
@@ -195,8 +214,8 @@ impl SoupBoard {
                 let cells = part as u32 & STRIP_MASK;
                 if cells != 0 {
                     *self.even[strip].row_mut(y) = cells;
-                    self.note_edit(strip, y);
-                    // It must be replaced even if the odd side stays empty.
+                    self.wake_after_edit(strip, y);
+                    // These cells must be overwritten even if the first step leaves nothing.
                     self.awake_on_even.add(strip, 1 << (y / 8));
                     self.used.add(strip, 1 << (y / 8));
                 }
@@ -204,14 +223,14 @@ impl SoupBoard {
         }
     }
 
-    /// Wakes all that follows from a row of the even side.
-    pub fn note_edit(&mut self, strip: usize, y: usize) {
+    /// Wakes the bands of the odd buffer that depend on row `y` of a strip of the even buffer.
+    pub fn wake_after_edit(&mut self, strip: usize, y: usize) {
         for strip in [strip - 1, strip] {
             self.awake.add(strip, 3 << (y / 8 - 1));
         }
     }
 
-    /// Advances eight generations, unless the soup has become too large.
+    /// Advances eight generations. Returns `None` if the soup has become too large.
     #[inline(always)]
     pub fn advance<V: Lanes>(&mut self, rule: &mut impl WindowRule) -> Option<()> {
         if self.is_tall {
@@ -219,67 +238,77 @@ impl SoupBoard {
             return has_room.then_some(());
         }
         if !(self.step::<V, u64, true>(rule) & self.step::<V, u64, false>(rule)) {
-            self.move_to_the_middle();
+            self.move_to_middle();
         }
         Some(())
     }
 
+    /// Moves the soup from the middle of the upper half to the middle of the whole board.
     #[cold]
-    fn move_to_the_middle(&mut self) {
+    fn move_to_middle(&mut self) {
         for strip in self.even.iter_mut().chain(self.odd.iter_mut()) {
-            strip.0.iter_mut().for_each(|plane| plane.rotate_right(BOARD_ROWS / 4 / 4));
+            for array in &mut strip.0 {
+                array.rotate_right(BOARD_ROWS / 4 / 4);
+            }
         }
         for set in [&mut self.awake, &mut self.used] {
-            set.bands.iter_mut().for_each(|bands| *bands <<= BANDS / 4);
+            for bands in &mut set.bands {
+                *bands <<= BANDS / 4;
+            }
         }
         self.is_tall = true;
     }
 
-    /// Says whether the soup has kept away from the edges.
+    /// Advances four generations, into the odd buffer if `TO_ODD` and otherwise into the even one.
+    /// Returns whether the soup has kept away from the edges.
     #[inline(always)]
-    fn step<V: Lanes, H: Headroom, const TO_ODD: bool>(
+    fn step<V: Lanes, H: BandMask, const TO_ODD: bool>(
         &mut self,
         rule: &mut impl WindowRule,
     ) -> bool {
-        let (source, target, due, next) = match TO_ODD {
+        let (source, target, awake_now, awake_next) = match TO_ODD {
             true => (&*self.even, &mut *self.odd, &mut self.awake, &mut self.awake_on_even),
             false => (&*self.odd, &mut *self.even, &mut self.awake_on_even, &mut self.awake),
         };
-        let strips = std::mem::take(&mut due.strips);
-        let (mut left, mut all_bands, mut roused) = (strips, H::zero(), 0);
-        // The eight columns that the next window of another strip sees.
-        let rim = V::from_rows([if TO_ODD { 0xff_0000 } else { 0xff }; 8]);
-        // One loop for all the strips: a loop for each would end unforeseeably, and that costs as much as a window.
-        while left != 0 {
-            let strip = left.trailing_zeros() as usize;
-            let bands = H::of(due.bands[strip]);
+        let strips = std::mem::take(&mut awake_now.strips);
+        let (mut strips_left, mut all_bands, mut woken_strips) = (strips, H::zero(), 0);
+        // The eight columns of a tile that a window of the neighbouring strip also reads.
+        let shared_columns = V::from_rows([if TO_ODD { 0xff_0000 } else { 0xff }; 8]);
+        // This is one flat loop over all the tiles. With an inner loop for each strip, the end of
+        // each would be a mispredicted branch, which costs as much as a window.
+        while strips_left != 0 {
+            let strip = strips_left.trailing_zeros() as usize;
+            let bands = H::of(awake_now.bands[strip]);
             let band = bands.trailing_zeros() as usize;
             let later = bands & !(<H as From<u8>>::from(7) << band);
-            due.bands[strip] = later.into();
-            left &= left - u64::from(later.is_zero());
+            awake_now.bands[strip] = later.into();
+            // Go on to the next strip if this was the last tile of this one.
+            strips_left &= strips_left - u64::from(later.is_zero());
             all_bands = all_bands | bands;
             if !TO_ODD {
                 self.used.bands[strip] |= bands.into();
             }
 
             let lane = 2 * band - usize::from(!TO_ODD);
-            let mut cells = rule.advance_unseen(window_of::<V, TO_ODD>(source, strip, lane));
+            let mut cells = rule.advance_unobserved(window_of::<V, TO_ODD>(source, strip, lane));
+            // Replace the tile's cells, keep the rows above and below it, and note what changed.
             let mut change = V::splat(0);
             for (cells, old) in cells.iter_mut().zip(target[strip].load::<V>(lane)) {
-                let differing = cells.lanes_down(4).xor(old).and(kept());
+                let differing = cells.shift_west(4).xor(old).and(tile_mask());
                 (*cells, change) = (old.xor(differing), change.or(differing));
             }
             target[strip].store(lane, cells);
 
             let beside = (if TO_ODD { strip + 1 } else { strip - 1 }) % STRIPS;
-            for (strip, lanes) in [(strip, change.occupied()), (beside, change.and(rim).occupied())]
+            for (strip, lanes) in
+                [(strip, change.occupied()), (beside, change.and(shared_columns).occupied())]
             {
-                next.bands[strip] |=
+                awake_next.bands[strip] |=
                     (bands_woken_by::<H>(lanes) << (band - usize::from(!TO_ODD))).into();
-                roused |= u64::from(lanes != 0) << strip;
+                woken_strips |= u64::from(lanes != 0) << strip;
             }
         }
-        next.strips |= roused;
+        awake_next.strips |= woken_strips;
         if !TO_ODD {
             self.used.strips |= strips;
         }
@@ -287,26 +316,32 @@ impl SoupBoard {
         strips & OUTER_STRIPS == 0 && (all_bands & !inner_bands).is_zero()
     }
 
-    /// The cells four generations ago, from which a pane of the even side came.
+    /// The window from which a tile of the even buffer was computed, four generations ago.
     #[inline(always)]
-    pub fn window_before<V: Lanes>(&self, pane: Pane) -> Window<V> {
-        window_of::<V, false>(&self.odd, pane.strip, pane.lane())
+    pub fn window_before<V: Lanes>(&self, tile: Tile) -> Window<V> {
+        window_of::<V, false>(&self.odd, tile.strip, tile.lane())
     }
 }
 
+/// Loads the window for a tile of the other buffer, from two neighbouring strips of `source`.
 #[inline(always)]
-fn window_of<V: Lanes, const TO_ODD: bool>(source: &Side, strip: usize, lane: usize) -> Window<V> {
+fn window_of<V: Lanes, const TO_ODD: bool>(
+    source: &Buffer,
+    strip: usize,
+    lane: usize,
+) -> Window<V> {
     let (west, skipped) = if TO_ODD { (strip, 0) } else { (strip - 1, 16) };
     let mut window = source[west % STRIPS].load::<V>(lane);
     for (rows, east) in window.iter_mut().zip(source[(west + 1) % STRIPS].load::<V>(lane)) {
-        *rows = rows.lanes_down(skipped).or(east.lanes_up(24 - skipped));
+        *rows = rows.shift_west(skipped).or(east.shift_east(24 - skipped));
     }
     window
 }
 
-/// Which of the other side's four bands see one of these lanes of a window.
+/// Given a bit for each lane of a window that changed, returns a bit for each of the four bands of
+/// the other buffer that can see a change.
 #[inline(always)]
-fn bands_woken_by<H: Headroom>(lanes: u32) -> H {
+fn bands_woken_by<H: BandMask>(lanes: u32) -> H {
     static TABLE: [u8; 256] = {
         let (mut table, mut lanes) = ([0; 256], 0);
         while lanes < 256 {
@@ -320,6 +355,7 @@ fn bands_woken_by<H: Headroom>(lanes: u32) -> H {
     TABLE[lanes as usize % 256].into()
 }
 
+/// The indices of the bits that are set, from the lowest.
 #[inline(always)]
 pub(super) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {

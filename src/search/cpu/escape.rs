@@ -1,10 +1,16 @@
-//! Finding the ships that have left a soup for good.
+//! Finds the ships that have left a soup for good.
 //!
-//! They lie beyond a few empty diagonals, and are an exact copy of what lay there four generations
-//! before, two diagonals farther out. Nothing behind them is faster than that.
+//! Look along the diagonals toward one corner. A glider advances two diagonals in four generations,
+//! and so does an orthogonal c/2 ship. Under the rules that [`super::ships_can_escape`] accepts,
+//! nothing is faster. So the outermost cells have escaped if both of these hold:
+//!
+//! - A gap of [`ESCAPE_GAP`] empty diagonals separates them from the rest. A [`Projection`] finds
+//!   it.
+//! - They are an exact copy of what was there four generations ago, moved two diagonals outward.
+//!   [`HalfPlane::moves_as_one`] checks that.
 
-use super::LEAD;
-use super::board::{BOARD_ROWS, Pane, STRIP_MASK, STRIP_WIDTH, STRIPS, SoupBoard, kept};
+use super::ESCAPE_GAP;
+use super::board::{BOARD_ROWS, Board, STRIP_MASK, STRIP_WIDTH, STRIPS, Tile, tile_mask};
 use super::lanes::Lanes;
 use super::window::Window;
 
@@ -12,7 +18,7 @@ const LAST_X: i32 = (STRIPS * STRIP_WIDTH) as i32 - 1;
 const LAST_Y: i32 = BOARD_ROWS as i32 - 1;
 const LAST_DIAGONAL: i32 = LAST_X + LAST_Y;
 
-/// Toward one corner of the board, from whose opposite its diagonals are counted.
+/// The direction toward one corner of the board. Each field is 1 or -1.
 #[derive(Clone, Copy)]
 pub(super) struct Heading {
     east: i32,
@@ -27,6 +33,8 @@ impl Heading {
         Self { east: -1, south: 1 },
     ];
 
+    /// The number of a cell's diagonal. It is 0 in the opposite corner, and grows along this
+    /// heading.
     fn diagonal(self, x: usize, y: usize) -> i32 {
         let from_behind =
             |at: usize, sign: i32, last: i32| if sign > 0 { at as i32 } else { last - at as i32 };
@@ -34,14 +42,14 @@ impl Heading {
     }
 }
 
-/// The cells from one diagonal outward.
+/// The cells on one diagonal and on all those further along a heading.
 #[derive(Clone, Copy)]
-pub(super) struct Beyond {
+pub(super) struct HalfPlane {
     heading: Heading,
     diagonal: i32,
 }
 
-impl Beyond {
+impl HalfPlane {
     pub const EVERYWHERE: Self = Self { heading: Heading::ALL[0], diagonal: 0 };
 
     pub fn is_everywhere(self) -> bool {
@@ -49,18 +57,18 @@ impl Beyond {
     }
 
     #[inline(always)]
-    pub fn touches(self, pane: Pane) -> bool {
+    pub fn touches(self, tile: Tile) -> bool {
         let far = |sign: i32| if sign > 0 { STRIP_WIDTH - 1 } else { 0 };
         let Heading { east, south } = self.heading;
-        self.heading.diagonal(pane.left() + far(east), pane.top() + far(south)) >= self.diagonal
+        self.heading.diagonal(tile.left() + far(east), tile.top() + far(south)) >= self.diagonal
     }
 
-    /// Which of a pane's cells it has, laid out as the pane's window is.
+    /// The mask of a tile's cells that lie in this half-plane, laid out like the tile's window.
     #[inline(always)]
-    pub fn in_pane<V: Lanes>(self, pane: Pane) -> Window<V> {
+    pub fn mask_in<V: Lanes>(self, tile: Tile) -> Window<V> {
         let Heading { east, south } = self.heading;
-        let short_at_the_top = self.diagonal - self.heading.diagonal(pane.left(), pane.top());
-        let mut masks = [kept::<V>(); 4];
+        let short_at_the_top = self.diagonal - self.heading.diagonal(tile.left(), tile.top());
+        let mut masks = [tile_mask::<V>(); 4];
         for (first_row, masks) in (-4..).zip(&mut masks) {
             let mut rows = [0; 8];
             for (lane, row) in (0..).zip(&mut rows) {
@@ -75,34 +83,45 @@ impl Beyond {
         masks
     }
 
-    /// Of ships that lie beyond this, all that they were in the last four generations, and nothing else.
-    pub fn with_trails(self) -> Self {
+    /// Moves the boundary two diagonals into the gap. The result holds all that the escaped ships
+    /// covered in the last four generations, and nothing that the rest of the soup did.
+    pub fn envelope_region(self) -> Self {
         Self { diagonal: self.diagonal + 2, ..self }
     }
 
-    /// Whether all of it has just moved as one.
+    /// Whether everything in this half-plane has moved by the same step in the last four
+    /// generations: one cell diagonally, two along the rows, or two along the columns.
     #[inline(always)]
-    pub fn is_a_flotilla<V: Lanes>(self, board: &SoupBoard, panes: &[Pane]) -> bool {
+    pub fn moves_as_one<V: Lanes>(self, board: &Board, tiles: &[Tile]) -> bool {
         let Heading { east, south } = self.heading;
         let moves = [[east, south], [2 * east, 0], [0, 2 * south]];
-        let mut misfits = [V::splat(0); 3];
-        for &pane in panes.iter().filter(|&&pane| self.touches(pane)) {
-            let [a, b, c, d] = board.window_before::<V>(pane);
+        let mut mismatches = [V::splat(0); 3];
+        for &tile in tiles.iter().filter(|&&tile| self.touches(tile)) {
+            let [a, b, c, d] = board.window_before::<V>(tile);
             if a.or(b).or(c).or(d).occupied() == 0 {
                 continue;
             }
-            // From two rows above each lane's four to two below.
-            let before = [c.of_previous(), d.of_previous(), a, b, c, d, a.of_next(), b.of_next()];
+            // The old rows, from two above each lane's four rows to two below.
+            let before = [
+                c.previous_lanes(),
+                d.previous_lanes(),
+                a,
+                b,
+                c,
+                d,
+                a.next_lanes(),
+                b.next_lanes(),
+            ];
             let (now, masks) =
-                (board.even[pane.strip].load::<V>(pane.lane()), self.in_pane::<V>(pane));
-            for (misfit, [right, down]) in misfits.iter_mut().zip(moves) {
+                (board.even[tile.strip].load::<V>(tile.lane()), self.mask_in::<V>(tile));
+            for (mismatch, [right, down]) in mismatches.iter_mut().zip(moves) {
                 for row in 0..4 {
                     let moved =
-                        before[(row as i32 + 2 - down) as usize % 8].lanes_down((4 - right) as u32);
-                    *misfit = misfit.or(moved.xor(now[row]).and(masks[row]));
+                        before[(row as i32 + 2 - down) as usize % 8].shift_west((4 - right) as u32);
+                    *mismatch = mismatch.or(moved.xor(now[row]).and(masks[row]));
                 }
             }
-            let [one, two, three] = misfits;
+            let [one, two, three] = mismatches;
             if one.occupied() != 0 && two.occupied() != 0 && three.occupied() != 0 {
                 return false;
             }
@@ -111,7 +130,8 @@ impl Beyond {
     }
 }
 
-/// Which diagonals hold a cell: those that run north-east, then those that run south-east.
+/// A bit for each diagonal that holds a cell: first those that run north-east, then those that run
+/// south-east.
 struct Diagonals([[u64; LAST_DIAGONAL as usize / 64 + 2]; 2]);
 
 impl Diagonals {
@@ -148,56 +168,59 @@ impl Diagonals {
     }
 }
 
-/// A soup as seen along its diagonals.
-pub(super) struct Silhouette {
+/// A soup's cells, projected onto both diagonal axes.
+pub(super) struct Projection {
     all: Diagonals,
+    /// The cells of the tiles that have stopped changing, and so hold no ship.
     asleep: Diagonals,
-    /// It is only a hint that the cells are those of another time.
+    /// A hash of the projection. Equal hashes are only a hint that the cells are equal.
     pub hash: u64,
 }
 
-impl Silhouette {
+impl Projection {
     #[inline(always)]
-    pub fn of<V: Lanes>(board: &SoupBoard, panes: &[Pane]) -> Self {
-        let mut silhouette = Self { all: Diagonals::new(), asleep: Diagonals::new(), hash: 0 };
-        for &pane in panes {
-            let [a, b, c, d] = board.even[pane.strip].load::<V>(pane.lane());
-            if a.or(b).or(c).or(d).and(kept()).occupied() == 0 {
+    pub fn of<V: Lanes>(board: &Board, tiles: &[Tile]) -> Self {
+        let mut projection = Self { all: Diagonals::new(), asleep: Diagonals::new(), hash: 0 };
+        for &tile in tiles {
+            let [a, b, c, d] = board.even[tile.strip].load::<V>(tile.lane());
+            if a.or(b).or(c).or(d).and(tile_mask()).occupied() == 0 {
                 continue;
             }
-            let rising = a.or(b.lanes_up(1)).or(c.lanes_up(2)).or(d.lanes_up(3)).rows();
-            let falling = d.or(c.lanes_up(1)).or(b.lanes_up(2)).or(a.lanes_up(3)).rows();
+            // Shifting each row by its number lines up the cells of a diagonal in one bit.
+            let rising = a.or(b.shift_east(1)).or(c.shift_east(2)).or(d.shift_east(3)).rows();
+            let falling = d.or(c.shift_east(1)).or(b.shift_east(2)).or(a.shift_east(3)).rows();
             let mut bits = [0; 2];
             for lane in 0..6 {
                 bits[0] |= u64::from(rising[1 + lane]) << (4 * lane);
                 bits[1] |= u64::from(falling[6 - lane]) << (4 * lane);
             }
             let firsts = [
-                Heading::ALL[0].diagonal(pane.left(), pane.top()),
-                Heading::ALL[2].diagonal(pane.left(), pane.top() + STRIP_WIDTH - 1),
+                Heading::ALL[0].diagonal(tile.left(), tile.top()),
+                Heading::ALL[2].diagonal(tile.left(), tile.top() + STRIP_WIDTH - 1),
             ];
-            let is_asleep = board.awake.bands[pane.strip] >> pane.band & 7 == 0;
+            let is_asleep = board.awake.bands[tile.strip] >> tile.band & 7 == 0;
             for axis in 0..2 {
-                silhouette.all.add(axis, firsts[axis], bits[axis]);
-                silhouette.asleep.add(axis, firsts[axis], if is_asleep { bits[axis] } else { 0 });
-                silhouette.hash = (silhouette.hash.rotate_left(23) ^ bits[axis])
+                projection.all.add(axis, firsts[axis], bits[axis]);
+                projection.asleep.add(axis, firsts[axis], if is_asleep { bits[axis] } else { 0 });
+                projection.hash = (projection.hash.rotate_left(23) ^ bits[axis])
                     .wrapping_mul(0x9e37_79b9_7f4a_7c15);
             }
         }
-        silhouette
+        projection
     }
 
-    /// Where the empty diagonals begin that have only moving things beyond them, if there are such.
+    /// The half-plane that starts with the outermost gap along `heading`. Returns `None` if there
+    /// is no gap, or if something beyond it is asleep.
     #[inline(always)]
-    pub fn vanguard(&self, heading: Heading) -> Option<Beyond> {
+    pub fn leading_region(&self, heading: Heading) -> Option<HalfPlane> {
         let mut empty = 0;
         for diagonal in (0..=self.all.outermost(heading)?).rev() {
             if self.asleep.has(heading, diagonal) {
                 break;
             }
             empty = if self.all.has(heading, diagonal) { 0 } else { empty + 1 };
-            if empty == LEAD {
-                return Some(Beyond { heading, diagonal });
+            if empty == ESCAPE_GAP {
+                return Some(HalfPlane { heading, diagonal });
             }
         }
         None

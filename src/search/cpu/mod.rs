@@ -1,9 +1,19 @@
-//! Running small soups to their end, on one core. `engine/gpu/mill/` does the same for thousands at once.
+//! The CPU kernel of the soup search, which runs one soup at a time on one core.
 //!
-//! A soup advances in *windows* of 32×32 cells, four generations at a time, wherever something has
-//! changed. Every [`ROUND`] generations it is inspected: ships that have escaped are counted and
-//! taken away, and if the rest has stopped changing, that is counted too. A soup that is too large
-//! or too odd for this is given up, and left to the general engines.
+//! The unit of work is a [`window`]: 32×32 cells, which fit in four vector registers. A window
+//! advances four generations without touching memory. Wrong cells creep in from its edges at one
+//! cell a generation, so the result is its middle 24×24 cells, a *tile*.
+//!
+//! [`SoupRunner`] is the entry point. It works in *rounds* of [`ROUND`] generations:
+//!
+//! 1. The [`board`] advances the tiles near which something has changed.
+//! 2. If the soup seems to have settled, [`segmentation`] cuts all of it into clusters, and the
+//!    caller counts them. That is the end.
+//! 3. Otherwise [`escape`] looks for ships that have left for good. Those are cut into clusters,
+//!    counted and erased.
+//!
+//! It gives up on a soup that is too large, too old or too complex. [`lanes`] has the vector
+//! operations for each instruction set.
 
 mod board;
 mod escape;
@@ -17,21 +27,24 @@ pub(super) use runner::{SoupRunner, SoupState};
 use crate::life::rule::{Block, BlockTable};
 use crate::objects::Orientation;
 
-/// Generations between inspections. Every common period divides it.
+/// The generations between two inspections of a soup. Every common period divides it.
 pub(super) const ROUND: u32 = 120;
 
-/// The empty diagonals that must lie behind an escaping ship.
-pub(super) const LEAD: u32 = 8;
+/// How many empty diagonals must lie behind a ship for it to count as escaped.
+pub(super) const ESCAPE_GAP: u32 = 8;
 
-/// Whether no pattern's edge can cross more than one diagonal in two generations, as a glider does.
-/// Only then is a ship that is ahead sure to stay so.
+/// Whether, under this rule, no pattern's edge can advance by more than one diagonal in two
+/// generations, which is a glider's speed. Only then is a ship that is ahead sure to stay ahead.
 pub(super) fn ships_can_escape(table: &BlockTable) -> bool {
-    // To cross two, the cell between two that were just born must survive among their parents.
-    const QUICK_SURVIVORS: [Block; 2] = [0o364, 0o764];
+    // Births need three neighbours, so to advance two diagonals in two generations, the cell
+    // between two newborn cells must survive among their parents. These are its possible 3×3
+    // blocks.
+    const FAST_EDGE_BLOCKS: [Block; 2] = [0o364, 0o764];
     let needs_three = (0..512u16)
         .all(|block| block & 0o020 != 0 || block.count_ones() > 2 || !table.lives(block));
-    let survives =
-        |turn: Orientation| QUICK_SURVIVORS.iter().any(|&block| table.lives(turn.of_block(block)));
+    let survives = |orientation: Orientation| {
+        FAST_EDGE_BLOCKS.iter().any(|&block| table.lives(orientation.of_block(block)))
+    };
     needs_three && !Orientation::all().any(survives)
 }
 
@@ -41,7 +54,7 @@ mod tests {
     use crate::life::Point;
     use crate::objects::{CellList, table_of};
 
-    /// Tries every state of the cells that lie just behind the diagonal.
+    /// Finds the same answer by trying every state of the cells just behind a diagonal.
     fn can_cross_two(table: &BlockTable) -> bool {
         let behind: Vec<Point> = (0..16)
             .map(|bit| Point::new(bit % 4 - 1, bit / 4 - 1))

@@ -1,47 +1,50 @@
-//! From a soup to its clusters.
+//! Runs one soup, round by round, until it has been cut into clusters or must be given up.
 
-use super::board::{Pane, STRIP_WIDTH, SoupBoard, set_bits};
-use super::escape::{Beyond, Heading, Silhouette};
-use super::lanes::{LaneWork, Lanes, with_lanes};
-use super::segmentation::Traces;
-use super::window::{LifeInWindows, RoutineInWindows, WindowRule};
+use super::board::{Board, STRIP_WIDTH, Tile, set_bits};
+use super::escape::{HalfPlane, Heading, Projection};
+use super::lanes::{Lanes, VectorJob, with_lanes};
+use super::segmentation::EnvelopeMap;
+use super::window::{ConwayRule, GeneralRule, WindowRule};
 use super::{ROUND, ships_can_escape};
 use crate::engine::parts::{Circuit, Counting, Routine, Tuning, netlists};
 use crate::engine::{InstructionSet, Options};
 use crate::error::Result;
 use crate::life::{Point, Rule};
 use crate::objects::{CellList, SoupRows};
-use crate::search::cluster_cache::Outline;
+use crate::search::cluster_cache::ClusterBitmap;
 
-/// A soup that lasts longer is most likely a gun, or has a period that does not divide a round.
-const OLDEST: u32 = 300 * ROUND;
+/// A soup that lasts longer most likely has a gun, or a period that does not divide a round.
+const MAX_GENERATIONS: u32 = 300 * ROUND;
 
-/// In bands. With more awake, it is most likely exploding.
-const MOST_AWAKE: u32 = 1500;
+/// A soup with more bands awake is most likely exploding.
+const MAX_AWAKE_BANDS: u32 = 1500;
 
 enum WindowCircuit {
     Life,
     Counting(Counting),
-    Routine(RoutineInWindows),
+    Routine(GeneralRule),
 }
 
 pub(in crate::search) struct SoupRunner {
     circuit: WindowCircuit,
     instructions: InstructionSet,
-    bench: SoupBench,
+    scratch: Scratch,
 }
 
-struct SoupBench {
-    board: SoupBoard,
-    traces: Traces,
-    panes: Vec<Pane>,
+/// The memory that is reused from one soup to the next.
+struct Scratch {
+    board: Board,
+    envelopes: EnvelopeMap,
+    /// The tiles that cover all that the soup has touched.
+    tiles: Vec<Tile>,
     ships_can_escape: bool,
 }
 
-type Count<'a> = &'a mut dyn FnMut(Outline<'_>) -> Option<()>;
+/// Counts one cluster. It returns `None` to give up the soup.
+type CountCluster<'a> = &'a mut dyn FnMut(ClusterBitmap<'_>) -> Option<()>;
 
 impl SoupRunner {
-    /// The rule has two states, a range of 1 and no B0.
+    /// The rule must have two states, a range of 1 and no B0.
     pub fn new(rule: Rule, options: &Options) -> Result<Self> {
         let tuning: Tuning = options.tuning.parse()?;
         let instructions = tuning.instructions.unwrap_or_else(InstructionSet::best);
@@ -50,61 +53,69 @@ impl SoupRunner {
             Circuit::Counting(counting) => WindowCircuit::Counting(counting),
             Circuit::Wired => {
                 let [netlist, _] = netlists(rule.into());
-                let routine = Routine::new(&netlist, RoutineInWindows::ARRANGEMENT, instructions);
-                WindowCircuit::Routine(RoutineInWindows { routine, room: Default::default() })
+                let routine = Routine::new(&netlist, GeneralRule::ARRANGEMENT, instructions);
+                WindowCircuit::Routine(GeneralRule { routine, room: Default::default() })
             }
         };
         let ships_can_escape = rule.blocks().is_some_and(ships_can_escape);
-        let bench = SoupBench {
-            board: SoupBoard::new(),
-            traces: Traces::new(),
-            panes: Vec::new(),
+        let scratch = Scratch {
+            board: Board::new(),
+            envelopes: EnvelopeMap::new(),
+            tiles: Vec::new(),
             ships_can_escape,
         };
-        Ok(Self { circuit, instructions, bench })
+        Ok(Self { circuit, instructions, scratch })
     }
 
-    /// Gives `count` each cluster, and then a generation by which the soup had settled. That holds
-    /// only if each cluster repeats alone within five generations: if not, `count` must give `None`.
-    pub fn run(&mut self, soup: &SoupRows, count: Count<'_>) -> Option<u32> {
-        self.run_to(soup, OLDEST, count).settled_by()
-    }
-
-    /// How the soup stands at generation `latest`, or up to seven generations before.
-    pub fn state_by(&mut self, soup: &SoupRows, latest: u64) -> SoupState {
-        let generation = latest.min(OLDEST.into()) / 8 * 8;
-        match self.run_to(soup, generation as u32, &mut |_| Some(())) {
-            Fortune::SettledBy(_) => return SoupState::Settled,
-            Fortune::GivenUp => return SoupState::GivenUp,
-            Fortune::Unsettled => {}
+    /// Runs `soup` to its end, and calls `count` with each cluster. Returns a generation by which
+    /// the soup had settled, or `None` if it was given up.
+    ///
+    /// The result is only a guess until each cluster is known to repeat alone within five
+    /// generations. `count` must check that, and return `None` for one that does not.
+    pub fn run(&mut self, soup: &SoupRows, count: CountCluster<'_>) -> Option<u32> {
+        match self.run_to(soup, MAX_GENERATIONS, count) {
+            RunEnd::SettledBy(generation) => Some(generation),
+            RunEnd::Unsettled | RunEnd::GivenUp => None,
         }
-        let SoupBench { board, panes, .. } = &mut self.bench;
-        board.used.cover(panes);
-        let cells_of = |pane: &Pane| {
+    }
+
+    /// The state of `soup` at the last multiple of 8 that is no later than generation `latest`.
+    pub fn state_by(&mut self, soup: &SoupRows, latest: u64) -> SoupState {
+        let generation = latest.min(MAX_GENERATIONS.into()) / 8 * 8;
+        match self.run_to(soup, generation as u32, &mut |_| Some(())) {
+            RunEnd::SettledBy(_) => return SoupState::Settled,
+            RunEnd::GivenUp => return SoupState::GivenUp,
+            RunEnd::Unsettled => {}
+        }
+        let Scratch { board, tiles, .. } = &mut self.scratch;
+        board.used.cover(tiles);
+        let cells_of = |tile: &Tile| {
             let rows: Vec<u32> =
-                (0..STRIP_WIDTH).map(|y| board.even[pane.strip].row(pane.top() + y)).collect();
+                (0..STRIP_WIDTH).map(|y| board.even[tile.strip].row(tile.top() + y)).collect();
             CellList::of_rows(&rows)
-                .moved(Point::new(pane.left() as i64, pane.top() as i64))
+                .moved(Point::new(tile.left() as i64, tile.top() as i64))
                 .to_vec()
         };
-        SoupState::Running { generation, cells: panes.iter().flat_map(cells_of).collect() }
+        SoupState::Running { generation, cells: tiles.iter().flat_map(cells_of).collect() }
     }
 
-    fn run_to(&mut self, soup: &SoupRows, last: u32, count: Count<'_>) -> Fortune {
-        let bench = &mut self.bench;
-        bench.board.plant(soup);
-        let fortune = match &mut self.circuit {
-            WindowCircuit::Life => {
-                with_lanes(self.instructions, Trip { bench, rule: &mut LifeInWindows, last, count })
-            }
+    /// `last` must be a multiple of 8.
+    fn run_to(&mut self, soup: &SoupRows, last: u32, count: CountCluster<'_>) -> RunEnd {
+        let scratch = &mut self.scratch;
+        scratch.board.load_soup(soup);
+        let end = match &mut self.circuit {
+            WindowCircuit::Life => with_lanes(
+                self.instructions,
+                SoupJob { scratch, rule: &mut ConwayRule, last, count },
+            ),
             WindowCircuit::Counting(rule) => {
-                with_lanes(self.instructions, Trip { bench, rule, last, count })
+                with_lanes(self.instructions, SoupJob { scratch, rule, last, count })
             }
             WindowCircuit::Routine(rule) => {
-                with_lanes(self.instructions, Trip { bench, rule, last, count })
+                with_lanes(self.instructions, SoupJob { scratch, rule, last, count })
             }
         };
-        fortune.unwrap_or(Fortune::GivenUp)
+        end.unwrap_or(RunEnd::GivenUp)
     }
 }
 
@@ -115,35 +126,30 @@ pub(in crate::search) enum SoupState {
         generation: u64,
         cells: CellList,
     },
-    /// It is too large for this engine.
+    /// It is too large for this kernel.
     GivenUp,
 }
 
-enum Fortune {
+enum RunEnd {
     SettledBy(u32),
     Unsettled,
     GivenUp,
 }
 
-impl Fortune {
-    fn settled_by(self) -> Option<u32> {
-        if let Self::SettledBy(generation) = self { Some(generation) } else { None }
-    }
-}
-
-struct Trip<'a, 'b, R> {
-    bench: &'a mut SoupBench,
+/// One run of one soup, which is compiled for each instruction set and each kind of rule.
+struct SoupJob<'a, 'b, R> {
+    scratch: &'a mut Scratch,
     rule: &'a mut R,
     last: u32,
-    count: Count<'b>,
+    count: CountCluster<'b>,
 }
 
-impl<R: WindowRule> LaneWork for Trip<'_, '_, R> {
-    type Output = Option<Fortune>;
+impl<R: WindowRule> VectorJob for SoupJob<'_, '_, R> {
+    type Output = Option<RunEnd>;
 
     #[inline(always)]
-    fn run<V: Lanes>(self) -> Option<Fortune> {
-        let SoupBench { board, traces, panes, ships_can_escape } = self.bench;
+    fn run<V: Lanes>(self) -> Option<RunEnd> {
+        let Scratch { board, envelopes, tiles, ships_can_escape } = self.scratch;
         let (mut generation, mut last_hash) = (0, None);
         while generation < self.last {
             for _ in 0..ROUND / 8 {
@@ -152,58 +158,61 @@ impl<R: WindowRule> LaneWork for Trip<'_, '_, R> {
                 if board.awake.is_empty() {
                     break;
                 } else if generation == self.last {
-                    return Some(Fortune::Unsettled);
+                    return Some(RunEnd::Unsettled);
                 }
             }
-            board.used.cover(panes);
-            if panes.len() > MOST_AWAKE as usize / 3 && board.awake.len() > MOST_AWAKE {
+            board.used.cover(tiles);
+            if tiles.len() > MAX_AWAKE_BANDS as usize / 3 && board.awake.len() > MAX_AWAKE_BANDS {
                 return None;
             }
-            let silhouette = Silhouette::of::<V>(board, panes);
+            let projection = Projection::of::<V>(board, tiles);
             let is_settled = board.awake.is_empty()
-                || last_hash.replace(silhouette.hash) == Some(silhouette.hash);
-            let mut parts = [None; 4];
+                || last_hash.replace(projection.hash) == Some(projection.hash);
+            // The regions to count: the whole board, or the escaped ships in each direction.
+            let mut regions = [None; 4];
             if is_settled {
-                parts[0] = Some(Beyond::EVERYWHERE);
+                regions[0] = Some(HalfPlane::EVERYWHERE);
             } else if *ships_can_escape {
-                for (part, heading) in parts.iter_mut().zip(Heading::ALL) {
-                    if let Some(vanguard) = silhouette.vanguard(heading)
-                        && vanguard.is_a_flotilla::<V>(board, panes)
+                for (region, heading) in regions.iter_mut().zip(Heading::ALL) {
+                    if let Some(leading) = projection.leading_region(heading)
+                        && leading.moves_as_one::<V>(board, tiles)
                     {
-                        *part = Some(vanguard.with_trails());
+                        *region = Some(leading.envelope_region());
                     }
                 }
             }
-            // A ship may lie in two parts, so all are drawn before any is taken.
-            for part in parts.into_iter().flatten() {
-                traces.draw::<V>(board, self.rule, panes, part);
+            // Two regions may overlap. Drawing all the envelopes first counts a ship there only
+            // once.
+            for region in regions.into_iter().flatten() {
+                envelopes.draw::<V>(board, self.rule, tiles, region);
             }
-            for part in parts.into_iter().flatten() {
-                traces.take_clusters::<V>(board, panes, part, self.count)?;
+            for region in regions.into_iter().flatten() {
+                envelopes.take_clusters::<V>(board, tiles, region, self.count)?;
             }
             if is_settled {
-                return Some(Fortune::SettledBy(generation));
+                return Some(RunEnd::SettledBy(generation));
             }
-            for part in parts.into_iter().flatten() {
-                erase::<V>(board, panes, part);
+            for region in regions.into_iter().flatten() {
+                erase::<V>(board, tiles, region);
             }
         }
-        Some(Fortune::Unsettled)
+        Some(RunEnd::Unsettled)
     }
 }
 
+/// Clears the cells in `region`, and wakes the bands that can see them.
 #[inline(always)]
-fn erase<V: Lanes>(board: &mut SoupBoard, panes: &[Pane], part: Beyond) {
-    for &pane in panes.iter().filter(|&&pane| part.touches(pane)) {
-        let (mut cells, mut all_gone) =
-            (board.even[pane.strip].load::<V>(pane.lane()), V::splat(0));
-        for (rows, mask) in cells.iter_mut().zip(part.in_pane::<V>(pane)) {
-            let gone = rows.and(mask);
-            (*rows, all_gone) = (rows.xor(gone), all_gone.or(gone));
+fn erase<V: Lanes>(board: &mut Board, tiles: &[Tile], region: HalfPlane) {
+    for &tile in tiles.iter().filter(|&&tile| region.touches(tile)) {
+        let (mut cells, mut all_erased) =
+            (board.even[tile.strip].load::<V>(tile.lane()), V::splat(0));
+        for (rows, mask) in cells.iter_mut().zip(region.mask_in::<V>(tile)) {
+            let erased = rows.and(mask);
+            (*rows, all_erased) = (rows.xor(erased), all_erased.or(erased));
         }
-        board.even[pane.strip].store(pane.lane(), cells);
-        for lane in set_bits(all_gone.occupied().into()) {
-            board.note_edit(pane.strip, 4 * (pane.lane() + lane));
+        board.even[tile.strip].store(tile.lane(), cells);
+        for lane in set_bits(all_erased.occupied().into()) {
+            board.wake_after_edit(tile.strip, 4 * (tile.lane() + lane));
         }
     }
 }

@@ -1,72 +1,80 @@
-//! Cutting part of a board into clusters.
+//! Cuts part of a board into clusters.
+//!
+//! One generation is not enough to tell which cells belong together: the halves of an oscillator
+//! may touch only in some phases. So clusters are found in the *envelope*, which is every cell that
+//! was live in any of the last five generations. A flood fill links envelope cells with dx² + dy² ≤
+//! 5, as Catagolue does, and the cluster is the current cells within the filled area.
 
-use super::board::{Pane, STRIP_MASK, STRIP_WIDTH, Side, SoupBoard, kept};
-use super::escape::Beyond;
+use super::board::{Board, Buffer, STRIP_MASK, STRIP_WIDTH, Tile, tile_mask};
+use super::escape::HalfPlane;
 use super::lanes::Lanes;
 use super::window::{Envelope, WindowRule};
-use crate::search::cluster_cache::Outline;
+use crate::search::cluster_cache::ClusterBitmap;
 
-/// A cluster is looked for in 64 columns, which begin so many before its strip.
+/// The flood fill works in 64 columns, which begin this far west of the first cell's strip.
 const MARGIN: usize = 20;
-/// And in so many rows, with its first cell in the middle.
+/// The flood fill works in this many rows, with the first cell in the middle one.
 const ROWS: usize = 64;
 
-/// The cells that were live in any of the last five generations. It is empty between harvests.
-pub(super) struct Traces(Box<Side>);
+/// The envelope of the regions that are being counted. It is empty at all other times.
+pub(super) struct EnvelopeMap(Box<Buffer>);
 
-impl Traces {
+impl EnvelopeMap {
     pub fn new() -> Self {
         Self(bytemuck::zeroed_box())
     }
 
+    /// Adds the envelope of `region`, by computing its last step again.
     #[inline(always)]
     pub fn draw<V: Lanes>(
         &mut self,
-        board: &SoupBoard,
+        board: &Board,
         rule: &mut impl WindowRule,
-        panes: &[Pane],
-        part: Beyond,
+        tiles: &[Tile],
+        region: HalfPlane,
     ) {
-        for &pane in panes.iter().filter(|&&pane| part.touches(pane)) {
-            let before = board.window_before::<V>(pane);
+        for &tile in tiles.iter().filter(|&&tile| region.touches(tile)) {
+            let before = board.window_before::<V>(tile);
             let mut envelope = Envelope(before);
             rule.advance(before, &mut envelope);
-            let masks = if part.is_everywhere() { [kept(); 4] } else { part.in_pane::<V>(pane) };
-            let strip = &mut self.0[pane.strip];
-            let mut traces = strip.load::<V>(pane.lane());
-            for plane in 0..4 {
-                let new = envelope.0[plane].lanes_down(4).and(masks[plane]);
-                traces[plane] = traces[plane].or(new);
+            let masks =
+                if region.is_everywhere() { [tile_mask(); 4] } else { region.mask_in::<V>(tile) };
+            let strip = &mut self.0[tile.strip];
+            let mut drawn = strip.load::<V>(tile.lane());
+            for vector in 0..4 {
+                let new = envelope.0[vector].shift_west(4).and(masks[vector]);
+                drawn[vector] = drawn[vector].or(new);
             }
-            strip.store(pane.lane(), traces);
+            strip.store(tile.lane(), drawn);
         }
     }
 
-    /// Takes the traces away cluster by cluster, and gives `count` the cells of each. It gives
-    /// `None` if one is too large, or `count` did.
+    /// Removes the envelope of `region` cluster by cluster, and calls `count` with the cells of
+    /// each. Returns `None` if a cluster is too large, or if `count` does.
     #[inline(always)]
     pub fn take_clusters<V: Lanes>(
         &mut self,
-        board: &SoupBoard,
-        panes: &[Pane],
-        part: Beyond,
-        count: &mut dyn FnMut(Outline<'_>) -> Option<()>,
+        board: &Board,
+        tiles: &[Tile],
+        region: HalfPlane,
+        count: &mut dyn FnMut(ClusterBitmap<'_>) -> Option<()>,
     ) -> Option<()> {
-        for &pane in panes.iter().filter(|&&pane| part.touches(pane)) {
+        for &tile in tiles.iter().filter(|&&tile| region.touches(tile)) {
             loop {
-                let [a, b, c, d] = self.0[pane.strip].load::<V>(pane.lane());
-                let lanes = a.or(b).or(c).or(d).and(kept()).occupied();
+                let [a, b, c, d] = self.0[tile.strip].load::<V>(tile.lane());
+                let lanes = a.or(b).or(c).or(d).and(tile_mask()).occupied();
                 if lanes == 0 {
                     break;
                 }
-                let first = 4 * (pane.lane() + lanes.trailing_zeros() as usize);
-                let y = (first..first + 4).find(|&y| self.0[pane.strip].row(y) != 0)?;
+                let first = 4 * (tile.lane() + lanes.trailing_zeros() as usize);
+                let y = (first..first + 4).find(|&y| self.0[tile.strip].row(y) != 0)?;
                 let mut rows = [0; 32];
-                let taken = self.take_cluster(&board.even, pane.strip, y, &mut rows);
-                if taken
-                    .and_then(|rows| count(Outline { rows, is_ship: !part.is_everywhere() }))
-                    .is_none()
-                {
+                let is_ship = !region.is_everywhere();
+                let counted = match self.take_cluster(&board.even, tile.strip, y, &mut rows) {
+                    Some(rows) => count(ClusterBitmap { rows, is_ship }),
+                    None => None,
+                };
+                if counted.is_none() {
                     *self = Self::new();
                     return None;
                 }
@@ -75,11 +83,12 @@ impl Traces {
         Some(())
     }
 
-    /// The one that has the first trace of this row.
+    /// Removes the cluster that holds the westernmost envelope cell of row `y` of `strip`. Returns
+    /// its current cells, cropped, in `rows`; or `None` if it has none, or is too large.
     #[inline(always)]
     fn take_cluster<'a>(
         &mut self,
-        cells: &Side,
+        cells: &Buffer,
         strip: usize,
         y: usize,
         rows: &'a mut [u32; 32],
@@ -88,7 +97,7 @@ impl Traces {
         let mut found = [0u64; ROWS];
         found[ROWS / 2] = 1 << (MARGIN as u32 + self.0[strip].row(y).trailing_zeros());
         let (mut top, mut bottom) = (ROWS / 2, ROWS / 2);
-        // A bit for each row whose finds have not yet been followed.
+        // A bit for each row with newly found cells, whose neighbours have yet to be searched.
         let mut fresh = 1u64 << (ROWS / 2);
         while fresh != 0 {
             let index = fresh.trailing_zeros() as usize;
@@ -106,6 +115,7 @@ impl Traces {
             }
         }
 
+        // Erase the filled area from the envelope, and keep only its live cells.
         let (mut columns, mut occupied) = (0, 0u64);
         for (index, row) in found.iter_mut().enumerate().take(bottom + 1).skip(top) {
             let y = y_of(index);
@@ -126,9 +136,10 @@ impl Traces {
     }
 }
 
+/// The 64 cells of row `y` that start `MARGIN` columns west of `strip`.
 #[inline(always)]
-fn wide_row(side: &Side, strip: usize, y: usize) -> u64 {
+fn wide_row(buffer: &Buffer, strip: usize, y: usize) -> u64 {
     let [west, own, east] =
-        [strip - 1, strip, strip + 1].map(|strip| u64::from(side[strip].row(y)));
+        [strip - 1, strip, strip + 1].map(|strip| u64::from(buffer[strip].row(y)));
     west >> (STRIP_WIDTH - MARGIN) | own << MARGIN | east << (MARGIN + STRIP_WIDTH)
 }

@@ -1,59 +1,69 @@
-//! Four generations of 32×32 cells, of which the middle 24×24 come out right.
+//! Advances a *window* of 32×32 cells by four generations, after which its middle 24×24 are right.
+//!
+//! There is a [`WindowRule`] for each kind of circuit: Life's, that of any other rule that only
+//! counts neighbours, and the compiled code of all the rest.
 
 use super::lanes::Lanes;
 use crate::engine::parts::{AnyCounts, Arrangement, Column, ColumnPair, Counting, Room, Routine};
 
-/// Row y is lane y / 4 of vector y % 4, so that most rows have their neighbours in the same lane.
+/// Each 32-bit lane is one row, with the west in bit 0. Row y is lane `y / 4` of vector `y % 4`, so
+/// most rows find the rows above and below in the same lane of another vector, with no shuffle.
 pub(super) type Window<V> = [V; 4];
 
 pub(super) trait WindowRule {
-    /// It shows each generation as it is made.
-    fn advance<V: Lanes>(&mut self, window: Window<V>, seen: &mut impl Witness<V>) -> Window<V>;
+    /// Advances four generations, and shows each of them to `observer`.
+    fn advance<V: Lanes>(
+        &mut self,
+        window: Window<V>,
+        observer: &mut impl Observer<V>,
+    ) -> Window<V>;
 
     #[inline(always)]
-    fn advance_unseen<V: Lanes>(&mut self, window: Window<V>) -> Window<V> {
+    fn advance_unobserved<V: Lanes>(&mut self, window: Window<V>) -> Window<V> {
         self.advance(window, &mut ())
     }
 }
 
-pub(super) trait Witness<V> {
-    fn see(&mut self, window: Window<V>);
+pub(super) trait Observer<V> {
+    fn observe(&mut self, window: Window<V>);
 }
 
-impl<V> Witness<V> for () {
+impl<V> Observer<V> for () {
     #[inline(always)]
-    fn see(&mut self, _: Window<V>) {}
+    fn observe(&mut self, _: Window<V>) {}
 }
 
-/// All the cells that have been live.
+/// An observer that collects every cell that has been live.
 pub(super) struct Envelope<V>(pub Window<V>);
 
-impl<V: Lanes> Witness<V> for Envelope<V> {
+impl<V: Lanes> Observer<V> for Envelope<V> {
     #[inline(always)]
-    fn see(&mut self, window: Window<V>) {
+    fn observe(&mut self, window: Window<V>) {
         for (all, rows) in self.0.iter_mut().zip(window) {
             *all = all.or(rows);
         }
     }
 }
 
-/// Each row's cells with their neighbours to both sides, from the row above a lane's four to the one below.
+/// The number of live cells among each cell and its west and east neighbours. The six entries are
+/// for the row above each lane's four rows, for those four, and for the row below.
 #[inline(always)]
-fn trios<V: Lanes>(window: Window<V>) -> [Column<V>; 6] {
+fn row_sums<V: Lanes>(window: Window<V>) -> [Column<V>; 6] {
     seq_macro::seq!(N in 0..4 {
         let trio~N = Column::of(window[N].shift_up(1), window[N], window[N].shift_down(1));
     });
-    let above = Column { ones: trio3.ones.of_previous(), twos: trio3.twos.of_previous(), ..trio3 };
-    let below = Column { ones: trio0.ones.of_next(), twos: trio0.twos.of_next(), ..trio0 };
+    let above =
+        Column { ones: trio3.ones.previous_lanes(), twos: trio3.twos.previous_lanes(), ..trio3 };
+    let below = Column { ones: trio0.ones.next_lanes(), twos: trio0.twos.next_lanes(), ..trio0 };
     [above, trio0, trio1, trio2, trio3, below]
 }
 
-pub(super) struct LifeInWindows;
+pub(super) struct ConwayRule;
 
-impl WindowRule for LifeInWindows {
+impl WindowRule for ConwayRule {
     #[inline(always)]
-    fn advance_unseen<V: Lanes>(&mut self, window: Window<V>) -> Window<V> {
-        match V::life_in_longer_vectors(window) {
+    fn advance_unobserved<V: Lanes>(&mut self, window: Window<V>) -> Window<V> {
+        match V::conway_in_512_bits(window) {
             Some(window) => window,
             None => self.advance(window, &mut ()),
         }
@@ -63,10 +73,10 @@ impl WindowRule for LifeInWindows {
     fn advance<V: Lanes>(
         &mut self,
         mut window: Window<V>,
-        seen: &mut impl Witness<V>,
+        observer: &mut impl Observer<V>,
     ) -> Window<V> {
         for _ in 0..4 {
-            let [above, a, b, c, d, below] = trios(window);
+            let [above, a, b, c, d, below] = row_sums(window);
             window = if V::HAS_THREE_INPUT_GATES {
                 [a.conway(above, b), b.conway(a, c), c.conway(b, d), d.conway(c, below)]
             } else {
@@ -78,7 +88,7 @@ impl WindowRule for LifeInWindows {
                     lower.conway(d.cell, below),
                 ]
             };
-            seen.see(window);
+            observer.observe(window);
         }
         window
     }
@@ -89,38 +99,39 @@ impl WindowRule for Counting {
     fn advance<V: Lanes>(
         &mut self,
         mut window: Window<V>,
-        seen: &mut impl Witness<V>,
+        observer: &mut impl Observer<V>,
     ) -> Window<V> {
         for _ in 0..4 {
-            let [above, a, b, c, d, below] = trios(window);
+            let [above, a, b, c, d, below] = row_sums(window);
             window = AnyCounts::<true>(*self).next([
                 a.sum(above, b),
                 b.sum(a, c),
                 c.sum(b, d),
                 d.sum(c, below),
             ]);
-            seen.see(window);
+            observer.observe(window);
         }
         window
     }
 }
 
-/// Any other rule. A routine wants its rows one after another, and moves them up by one.
-pub(super) struct RoutineInWindows {
+/// Any other rule, as compiled code. That code takes the rows in order, one in each `u64`, and
+/// moves them up by one in each generation, so they are rearranged on the way in and out.
+pub(super) struct GeneralRule {
     pub routine: Routine,
     pub room: Room,
 }
 
-impl RoutineInWindows {
+impl GeneralRule {
     pub const ARRANGEMENT: Arrangement = Arrangement { strands: 1, pitch: 48 };
 }
 
-impl WindowRule for RoutineInWindows {
+impl WindowRule for GeneralRule {
     #[inline(always)]
     fn advance<V: Lanes>(
         &mut self,
         mut window: Window<V>,
-        seen: &mut impl Witness<V>,
+        observer: &mut impl Observer<V>,
     ) -> Window<V> {
         let mut rows = [0; Self::ARRANGEMENT.pitch];
         for (y, row) in rows[..32].iter_mut().enumerate() {
@@ -128,12 +139,12 @@ impl WindowRule for RoutineInWindows {
         }
         for generation in 1..=4 {
             self.routine.run(&mut rows, 32 - 2 * generation, &mut self.room);
-            let mut planes = [[0; 8]; 4];
+            let mut vectors = [[0; 8]; 4];
             for y in 4..28 {
-                planes[y % 4][y / 4] = rows[y - generation] as u32;
+                vectors[y % 4][y / 4] = rows[y - generation] as u32;
             }
-            window = bytemuck::cast(planes);
-            seen.see(window);
+            window = bytemuck::cast(vectors);
+            observer.observe(window);
         }
         window
     }

@@ -1,47 +1,54 @@
-//! What the device is told: how to make soups, which ones, and what the known clusters are.
+//! What the host uploads: how to make soups, which soups to make, and the clusters known so far.
 
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::sizes::BATCHES;
-use crate::objects::Seeds;
-use crate::search::cluster_cache::Catalogue;
+use super::sizes::MAX_BATCHES;
+use crate::objects::SoupGenerator;
+use crate::search::cluster_cache::ClusterCache;
 
-/// In bytes.
-pub(in crate::search) const LONGEST_ROOT: usize = 256;
+/// The longest that the root of the soups' ids may be, in bytes.
+pub(in crate::search) const MAX_ROOT_LENGTH: usize = 256;
 
-/// As in `shaders/soups/common.wgsl`.
+/// This must match `Input` in `shaders/soups/common.wgsl`, which explains the fields.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Supply {
+pub(super) struct Input {
     end_of_serials: u32,
     root_length: u32,
-    root: [u32; LONGEST_ROOT],
+    root: [u32; MAX_ROOT_LENGTH],
     sha_constants: [u32; 72],
     images: [[u32; 8]; 256],
-    batches: [[u32; 4]; BATCHES],
+    batches: [[u32; 4]; MAX_BATCHES],
 }
 
-impl Supply {
-    pub fn new(seeds: &Seeds) -> Self {
-        let mut supply = Self { root_length: seeds.root.len() as u32, ..Zeroable::zeroed() };
-        supply.root.iter_mut().zip(seeds.root.bytes()).for_each(|(word, byte)| *word = byte.into());
-        for (words, places) in supply.images.iter_mut().zip(&seeds.images) {
-            words.iter_mut().zip(places).for_each(|(word, place)| *word = place + 1);
+impl Input {
+    pub fn new(generator: &SoupGenerator) -> Self {
+        let mut input = Self { root_length: generator.root.len() as u32, ..Zeroable::zeroed() };
+        for (word, byte) in input.root.iter_mut().zip(generator.root.bytes()) {
+            *word = byte.into();
         }
-        // SHA-256 adds the fractions of the first primes' cube roots, and starts from their square roots'.
+        for (words, cells) in input.images.iter_mut().zip(&generator.images) {
+            for (word, cell) in words.iter_mut().zip(cells) {
+                *word = cell + 1;
+            }
+        }
+        // SHA-256's 64 round constants are the fractional parts of the first primes' cube roots,
+        // and its 8 initial words are those of their square roots.
         let primes =
             (2..).filter(|&number| (2..number).all(|factor| number % factor != 0)).map(f64::from);
         let roots = primes.clone().take(64).map(f64::cbrt).chain(primes.map(f64::sqrt));
-        for (word, root) in supply.sha_constants.iter_mut().zip(roots) {
+        for (word, root) in input.sha_constants.iter_mut().zip(roots) {
             *word = (root.fract() * 2f64.powi(32)) as u32;
         }
-        supply
+        input
     }
 
-    /// The soups get the serial numbers that follow the last batch's `length`.
-    pub fn add(&mut self, soups: &Range<u64>, length: u32) {
+    /// Appends a batch, which takes the next `batch_size` serial numbers.
+    pub fn add(&mut self, soups: &Range<u64>, batch_size: u32) {
+        // The shader needs the soup's number in decimal and has no 64-bit integers, so the number
+        // is split into groups of eight digits.
         const BASE: u64 = 100_000_000;
         let words = [
             soups.end - soups.start,
@@ -49,37 +56,43 @@ impl Supply {
             soups.start / BASE % BASE,
             soups.start / BASE / BASE,
         ];
-        self.batches[(self.end_of_serials / length) as usize % BATCHES] =
+        self.batches[(self.end_of_serials / batch_size) as usize % MAX_BATCHES] =
             words.map(|word| word as u32);
-        self.end_of_serials = self.end_of_serials.wrapping_add(length);
+        self.end_of_serials = self.end_of_serials.wrapping_add(batch_size);
     }
 }
 
-/// The host's side of the device's hash table of clusters.
-pub(super) struct Shelving {
-    is_taken: Vec<bool>,
+/// Tracks the GPU's copy of the cluster cache, which is a hash table with linear probing. Only the
+/// host inserts into it.
+pub(super) struct ClusterTable {
+    is_occupied: Vec<bool>,
+    /// How many of the cache's keys have been uploaded.
     known: usize,
 }
 
-impl Shelving {
-    pub const BUCKETS: usize = 2 * Catalogue::CAPACITY;
+impl ClusterTable {
+    pub const BUCKETS: usize = 2 * ClusterCache::CAPACITY;
 
     pub fn new() -> Self {
-        Self { is_taken: vec![false; Self::BUCKETS], known: 0 }
+        Self { is_occupied: vec![false; Self::BUCKETS], known: 0 }
     }
 
-    /// Gives `write` the bucket and the words of each cluster that is new.
-    pub fn catch_up(&mut self, catalogue: &Catalogue, mut write: impl FnMut(usize, [u32; 4])) {
-        for (key, entry) in catalogue.keys_after(self.known) {
+    /// Calls `write` with the bucket and its contents for each cluster that is new in the cache.
+    pub fn catch_up(
+        &mut self,
+        cluster_cache: &ClusterCache,
+        mut write: impl FnMut(usize, [u32; 4]),
+    ) {
+        for (key, list_id) in cluster_cache.keys_after(self.known) {
             let mut bucket = key as u32 as usize % Self::BUCKETS;
-            while std::mem::replace(&mut self.is_taken[bucket], true) {
+            while self.is_occupied[bucket] {
                 bucket = (bucket + 1) % Self::BUCKETS;
             }
+            self.is_occupied[bucket] = true;
             self.known += 1;
-            write(
-                bucket,
-                [key as u32, (key >> 32) as u32, entry.map_or(1, |entry| entry.0 + 2), 0],
-            );
+            // 0 is an empty bucket, and 1 a cluster that is too complex.
+            let value = list_id.map_or(1, |list_id| list_id.0 + 2);
+            write(bucket, [key as u32, (key >> 32) as u32, value, 0]);
         }
     }
 }

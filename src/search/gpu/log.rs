@@ -1,11 +1,20 @@
-//! What the device tells of its soups. Each record is a heading, a serial number, and perhaps more.
+//! Reads the log in which the GPU reports on its soups.
+//!
+//! A record starts with a header word, which has the record's kind in its top four bits and a value
+//! in the rest. The second word is the soup's serial number, and what follows depends on the kind:
+//!
+//! | Kind | Value | Further words |
+//! |---|---|---|
+//! | `SETTLED`, `GIVEN_UP` | The generation | The counts of the common clusters, in 16 bits each |
+//! | `FOUND` | The cluster's id | None |
+//! | `UNKNOWN` | Twice the height, plus 1 for a ship | The cluster's rows |
 
 use std::ops::Range;
 
-use super::sizes::COMMON;
-use crate::search::cluster_cache::{Entry, Outline};
+use super::sizes::COMMON_IDS;
+use crate::search::cluster_cache::{ClusterBitmap, ObjectListId};
 
-// The top four bits of a heading, as in `shaders/soups/common.wgsl`.
+// These must match `shaders/soups/common.wgsl`.
 const SETTLED: u32 = 1;
 const GIVEN_UP: u32 = 2;
 const FOUND: u32 = 3;
@@ -15,17 +24,17 @@ const UNKNOWN: u32 = 4;
 pub(super) struct LogRecord<'a>(&'a [u32]);
 
 impl<'a> LogRecord<'a> {
-    /// Those that fill the start of `words`.
+    /// The records at the start of `words`. The rest of the log is zeros.
     pub fn all(mut words: &'a [u32]) -> impl Iterator<Item = Self> {
         std::iter::from_fn(move || {
-            let heading = *words.first()?;
-            let more = match heading >> 28 {
-                SETTLED | GIVEN_UP => COMMON / 2,
+            let header = *words.first()?;
+            let extra_words = match header >> 28 {
+                SETTLED | GIVEN_UP => COMMON_IDS / 2,
                 FOUND => 0,
-                UNKNOWN => (heading >> 1 & 63) as usize,
+                UNKNOWN => (header >> 1 & 63) as usize,
                 _ => return None,
             };
-            words.split_off(..2 + more).map(Self)
+            words.split_off(..2 + extra_words).map(Self)
         })
     }
 
@@ -42,20 +51,24 @@ impl<'a> LogRecord<'a> {
     }
 }
 
-/// The records of one batch.
-pub(in crate::search) struct Milled {
+/// The log records of one batch.
+pub(in crate::search) struct BatchOutput {
     pub soups: Range<u64>,
-    /// Among its device's, from 0.
+    /// How many batches this GPU was given before this one.
     pub number: u32,
+    /// The records, with each serial number replaced by the soup's offset in the batch.
     words: Vec<u32>,
+    /// How many of the soups have settled or been given up.
     ended: u64,
 }
 
-/// Something that became of a soup. Its clusters come before its end.
-pub(in crate::search) enum MillEvent<'a> {
-    Found(Entry),
-    Unknown(Outline<'a>),
-    /// With how many it has of each of the catalogue's first entries.
+/// What one record says. A soup's clusters come before its `Settled` or `GivenUp`.
+pub(in crate::search) enum SoupEvent<'a> {
+    /// A cluster that is in the cache, but is not a common one.
+    Found(ObjectListId),
+    /// A cluster that was not in the GPU's copy of the cache.
+    Unknown(ClusterBitmap<'a>),
+    /// The soup had settled `by` this generation. `counts` has its common clusters, indexed by id.
     Settled {
         by: u32,
         counts: &'a [u16],
@@ -63,7 +76,7 @@ pub(in crate::search) enum MillEvent<'a> {
     GivenUp,
 }
 
-impl Milled {
+impl BatchOutput {
     pub(super) fn new(soups: Range<u64>, number: u32) -> Self {
         Self { soups, number, words: Vec::new(), ended: 0 }
     }
@@ -75,25 +88,26 @@ impl Milled {
         self.ended += u64::from(matches!(record.kind(), SETTLED | GIVEN_UP));
     }
 
-    pub(super) fn is_whole(&self) -> bool {
+    pub(super) fn is_complete(&self) -> bool {
         self.ended == self.soups.end - self.soups.start
     }
 
-    /// With the index of each one's soup, in order.
-    pub fn events(&self) -> impl Iterator<Item = (u64, MillEvent<'_>)> {
+    /// Every event with the number of its soup, in the order of the soups.
+    pub fn events(&self) -> impl Iterator<Item = (u64, SoupEvent<'_>)> {
         let mut records: Vec<LogRecord<'_>> = LogRecord::all(&self.words).collect();
         records.sort_by_cached_key(|record| record.serial());
         records.into_iter().map(|record| {
             let rest = &record.0[2..];
             let event = match record.kind() {
                 SETTLED => {
-                    MillEvent::Settled { by: record.value(), counts: bytemuck::cast_slice(rest) }
+                    SoupEvent::Settled { by: record.value(), counts: bytemuck::cast_slice(rest) }
                 }
-                FOUND => MillEvent::Found(Entry(record.value())),
-                UNKNOWN => {
-                    MillEvent::Unknown(Outline { rows: rest, is_ship: record.value() & 1 == 1 })
-                }
-                _ => MillEvent::GivenUp,
+                FOUND => SoupEvent::Found(ObjectListId(record.value())),
+                UNKNOWN => SoupEvent::Unknown(ClusterBitmap {
+                    rows: rest,
+                    is_ship: record.value() & 1 == 1,
+                }),
+                _ => SoupEvent::GivenUp,
             };
             (self.soups.start + u64::from(record.serial()), event)
         })

@@ -1,9 +1,22 @@
-//! Soups by the thousand on a GPU: made, run, rid of their ships and counted there, by the method of
-//! `engine/soups/`. It needs no optional feature.
+//! The GPU kernels of the soup search, which make, run and count thousands of soups at once. They
+//! use the method of [`super::cpu`], and need no optional feature of the adapter.
 //!
-//! A *round* is 30 dispatches of `shaders/soups/step.wgsl`, each over one list of the awake windows of
-//! all soups, and then one of each other stage. Nothing waits for the host: a slot takes its next
-//! soup from a counter, and what it finds goes into a log that is read a submission later.
+//! Soups live for very different times, so giving each to one invocation would leave most of the
+//! GPU idle. Instead each soup has a *slot*, and the awake tiles of all slots go in one list. A
+//! step is one dispatch over that list, with one window for each invocation. A *round* is 30 steps,
+//! and then one dispatch of each other [`Stage`]. `shaders/soups/common.wgsl` describes the data
+//! and the stages.
+//!
+//! The GPU never waits for the host. A slot whose soup has ended takes the next number from a
+//! counter, and hashes the id itself. Results go in a [`log`], which the host reads while the next
+//! submission runs.
+//!
+//! To use a [`GpuSoupSearch`]:
+//!
+//! 1. Call `add_batch` while it `has_room`.
+//! 2. Call `advance` until it `is_idle`. Each call returns the batches that have ended.
+//! 3. Read each [`BatchOutput`]'s events. Clusters that the GPU did not know must be added to the
+//!    [`ClusterCache`], and later submissions then know them.
 
 mod input;
 mod log;
@@ -15,73 +28,87 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub(super) use input::LONGEST_ROOT;
-use input::{Shelving, Supply};
+pub(super) use input::MAX_ROOT_LENGTH;
+use input::{ClusterTable, Input};
 use log::LogRecord;
-pub(super) use log::{MillEvent, Milled};
-pub(crate) use sizes::MillSize;
-pub(crate) use stages::MillStage;
+pub(super) use log::{BatchOutput, SoupEvent};
+pub(crate) use sizes::Sizes;
+pub(crate) use stages::Stage;
 
-use super::cluster_cache::Catalogue;
+use super::cluster_cache::ClusterCache;
 use super::cpu::ROUND;
 use crate::engine::Adapter;
 use crate::engine::parts::{Gates, Tuning};
 use crate::error::{Error, Result};
 use crate::gpu::{Found, Gpu, Pending};
 use crate::life::Rule;
-use crate::objects::Seeds;
+use crate::objects::SoupGenerator;
 
-/// Far below the two seconds at which drivers reset a device.
-const LONGEST_SUBMISSION: Duration = Duration::from_millis(40);
-const MOST_ROUNDS: u32 = 32;
-/// A step's lists and sides come round after so many.
-const TURNS: usize = 6;
-/// The words of a log before its records.
-const LOG_HEADING: usize = 3;
+/// The target for a submission's time, far below the two seconds at which drivers reset a device.
+const MAX_SUBMISSION_TIME: Duration = Duration::from_millis(40);
+const MAX_ROUNDS: u32 = 32;
+/// Steps rotate through two buffers and three list lengths, so their bindings repeat after six.
+const STEP_CYCLE: usize = 6;
+/// The words at the start of the log: its length, and the two counts of a [`LaneUse`].
+const LOG_HEADER_WORDS: usize = 3;
 
-/// How full the steps' workgroups have been.
+/// How full the step kernel's workgroups have been.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct LaneUse {
+    /// The invocations that had a window to advance.
     pub windows: u64,
+    /// All the invocations of those workgroups.
     pub lanes: u64,
 }
 
-pub(super) struct Mill {
+pub(super) struct GpuSoupSearch {
     gpu: Arc<Gpu>,
-    size: MillSize,
+    size: Sizes,
+    /// In the order of [`Stage::ALL`].
     pipelines: Vec<wgpu::ComputePipeline>,
-    shared: wgpu::BindGroup,
-    turns: [wgpu::BindGroup; TURNS],
+    bindings: wgpu::BindGroup,
+    /// Each binds a uniform with the step's number.
+    step_numbers: [wgpu::BindGroup; STEP_CYCLE],
     log: wgpu::Buffer,
-    supply_buffer: wgpu::Buffer,
-    catalogue_buffer: wgpu::Buffer,
-    supply: Supply,
-    shelving: Shelving,
-    /// In the order of their serial numbers. One is `None` once it has been handed over.
-    batches: VecDeque<Option<Milled>>,
+    input_buffer: wgpu::Buffer,
+    cluster_buffer: wgpu::Buffer,
+    input: Input,
+    cluster_table: ClusterTable,
+    /// The batches in progress, in order. One that ends before an earlier one leaves a `None`.
+    batches: VecDeque<Option<BatchOutput>>,
+    /// The serial number of the first soup of `batches`. The GPU numbers soups in 32 bits, which
+    /// wrap, and each batch takes `size.batch` numbers even if it has fewer soups.
     first_serial: u32,
+    /// The logs of the submissions that have not been read yet.
     in_flight: VecDeque<Pending<Vec<u32>>>,
+    /// The last log's memory, for reuse.
     spare_log: Vec<u32>,
-    /// In a submission.
+    /// The number of rounds in each submission.
     rounds: u32,
     rounds_with_no_record: u32,
     pub lane_use: LaneUse,
 }
 
-impl Mill {
-    /// The rule has two states, a range of 1 and no B0.
-    pub fn new(found: &'static Found, rule: Rule, seeds: &Seeds, tuning: &Tuning) -> Result<Self> {
+impl GpuSoupSearch {
+    /// The rule must have two states, a range of 1 and no B0.
+    pub fn new(
+        found: &'static Found,
+        rule: Rule,
+        generator: &SoupGenerator,
+        tuning: &Tuning,
+    ) -> Result<Self> {
         let gpu = Gpu::open(found)?;
-        let copies = seeds.images.iter().map(Vec::len).sum::<usize>().div_ceil(256);
-        let size = MillSize::new(found, tuning, copies.min(4) as u32);
-        let supply = Supply::new(seeds);
+        // A symmetric soup is several copies of the digest's cells, and needs more tiles.
+        let copies = generator.images.iter().map(Vec::len).sum::<usize>().div_ceil(256);
+        let size = Sizes::new(found, tuning, copies.min(4) as u32);
+        let input = Input::new(generator);
         let words = [
-            size.book_words(),
+            size.state_words(),
             size.place_words(),
             size.cell_words(),
-            LOG_HEADING + size.log_words(),
-            size_of::<Supply>() / 4,
-            4 * Shelving::BUCKETS,
+            LOG_HEADER_WORDS + size.log_words(),
+            size_of::<Input>() / 4,
+            4 * ClusterTable::BUCKETS,
         ];
         let buffers = gpu.try_allocate(|_| words.map(|words| gpu.results("soups", words)))?;
         let buffers = buffers.ok_or_else(|| {
@@ -97,10 +124,10 @@ impl Mill {
             .map(|index| wgpu::BufferBindingType::Storage { read_only: index >= 4 });
         let layouts = [
             gpu.layout("soups", storage.map(buffer)),
-            gpu.layout("turn", [buffer(wgpu::BufferBindingType::Uniform)]),
+            gpu.layout("step number", [buffer(wgpu::BufferBindingType::Uniform)]),
         ];
         let gates = tuning.gates.unwrap_or(Gates::of(found));
-        let compile = |stage: &MillStage| {
+        let compile = |stage: &Stage| {
             let source = stage.source(size, rule, gates);
             #[cfg(feature = "faults")]
             let source = tuning.faults.miscompile.applied_to(&source);
@@ -109,24 +136,25 @@ impl Mill {
                 Error::Device(format!("its driver refused the search's {stage:?} kernel"))
             })
         };
-        let turn = |turn: usize| {
-            let uniform = gpu.upload("turn", &[turn as u32; 4], wgpu::BufferUsages::UNIFORM);
-            gpu.bind("turn", &layouts[1], [uniform.as_entire_binding()])
+        let step_number = |step_number: usize| {
+            let uniform =
+                gpu.upload("step number", &[step_number as u32; 4], wgpu::BufferUsages::UNIFORM);
+            gpu.bind("step number", &layouts[1], [uniform.as_entire_binding()])
         };
-        let shared =
+        let bindings =
             gpu.bind("soups", &layouts[0], buffers.iter().map(wgpu::Buffer::as_entire_binding));
-        let [.., log, supply_buffer, catalogue_buffer] = buffers;
+        let [.., log, input_buffer, cluster_buffer] = buffers;
         Ok(Self {
-            pipelines: MillStage::ALL.iter().map(compile).collect::<Result<_>>()?,
-            turns: std::array::from_fn(turn),
+            pipelines: Stage::ALL.iter().map(compile).collect::<Result<_>>()?,
+            step_numbers: std::array::from_fn(step_number),
             gpu,
             size,
-            shared,
+            bindings,
             log,
-            supply_buffer,
-            catalogue_buffer,
-            supply,
-            shelving: Shelving::new(),
+            input_buffer,
+            cluster_buffer,
+            input,
+            cluster_table: ClusterTable::new(),
             batches: VecDeque::new(),
             first_serial: 0,
             in_flight: VecDeque::new(),
@@ -141,53 +169,57 @@ impl Mill {
         Adapter::of(self.gpu.found)
     }
 
-    /// The most soups that [`Self::feed`] takes at once.
-    pub fn batch(&self) -> u64 {
+    /// The most soups that [`Self::add_batch`] takes at once.
+    pub fn batch_size(&self) -> u64 {
         self.size.batch.into()
     }
 
-    pub fn most_batches(&self) -> usize {
+    pub fn max_batches(&self) -> usize {
         self.size.batches()
     }
 
     pub fn has_room(&self) -> bool {
-        self.batches.len() < self.most_batches()
+        self.batches.len() < self.max_batches()
     }
 
     pub fn is_idle(&self) -> bool {
         self.batches.is_empty()
     }
 
-    pub fn feed(&mut self, soups: Range<u64>) {
-        self.supply.add(&soups, self.size.batch);
+    pub fn add_batch(&mut self, soups: Range<u64>) {
+        self.input.add(&soups, self.size.batch);
         let number = (self.first_serial / self.size.batch).wrapping_add(self.batches.len() as u32);
-        self.batches.push_back(Some(Milled::new(soups, number)));
+        self.batches.push_back(Some(BatchOutput::new(soups, number)));
     }
 
-    /// Keeps two submissions on their way, waits for the first, and gives the batches that it has completed.
-    pub fn turn(&mut self, catalogue: &Catalogue) -> Result<Vec<Milled>> {
+    /// Keeps two submissions in flight, waits for the older, and returns the batches that it
+    /// completed.
+    pub fn advance(&mut self, cluster_cache: &ClusterCache) -> Result<Vec<BatchOutput>> {
         let started = Instant::now();
         while self.in_flight.len() < 2 {
-            self.submit(catalogue)?;
+            self.submit(cluster_cache)?;
         }
         let Some(first) = self.in_flight.pop_front() else { return Ok(Vec::new()) };
         let words = first.wait()?;
-        let (heading, records) = words.split_at(LOG_HEADING);
-        self.lane_use.windows += u64::from(heading[1]);
-        self.lane_use.lanes += u64::from(heading[2]);
+        let (header, records) = words.split_at(LOG_HEADER_WORDS);
+        let (logged, windows, lanes) = (header[0], header[1], header[2]);
+        self.lane_use.windows += u64::from(windows);
+        self.lane_use.lanes += u64::from(lanes);
+        // Every soup ends by a certain age, so a long silence means that the device has gone wrong.
         self.rounds_with_no_record =
-            if heading[0] == 0 { self.rounds_with_no_record + self.rounds } else { 0 };
-        if self.rounds_with_no_record > 2 * stages::OLDEST / ROUND {
+            if logged == 0 { self.rounds_with_no_record + self.rounds } else { 0 };
+        if self.rounds_with_no_record > 2 * stages::MAX_GENERATIONS / ROUND {
             return Err(Error::Device("it has lost track of a soup".into()));
         }
-        let load = (f64::from(heading[0]) / records.len() as f64 / 0.8)
-            .max(started.elapsed().div_duration_f64(LONGEST_SUBMISSION));
-        self.rounds = match load {
+        // Submit as many rounds as stay within the time limit and within 80% of the log.
+        let log_load = f64::from(logged) / records.len() as f64 / 0.8;
+        let time_load = started.elapsed().div_duration_f64(MAX_SUBMISSION_TIME);
+        let rounds = match log_load.max(time_load) {
             1.0.. => self.rounds * 2 / 3,
             ..0.7 => self.rounds + 1,
             _ => self.rounds,
-        }
-        .clamp(1, MOST_ROUNDS);
+        };
+        self.rounds = rounds.clamp(1, MAX_ROUNDS);
 
         for record in LogRecord::all(records) {
             let offset = record.serial().wrapping_sub(self.first_serial);
@@ -198,23 +230,24 @@ impl Mill {
             batch.add(record, offset % self.size.batch);
         }
         self.spare_log = words;
-        let whole = self
+        let complete = self
             .batches
             .iter_mut()
-            .filter_map(|batch| batch.take_if(|batch| batch.is_whole()))
+            .filter_map(|batch| batch.take_if(|batch| batch.is_complete()))
             .collect();
         while self.batches.pop_front_if(|batch| batch.is_none()).is_some() {
             self.first_serial = self.first_serial.wrapping_add(self.size.batch);
         }
-        Ok(whole)
+        Ok(complete)
     }
 
-    fn submit(&mut self, catalogue: &Catalogue) -> Result<()> {
+    /// Uploads the new batches and clusters, and submits some rounds and a read of their log.
+    fn submit(&mut self, cluster_cache: &ClusterCache) -> Result<()> {
         let queue = &self.gpu.queue;
-        queue.write_buffer(&self.supply_buffer, 0, bytemuck::bytes_of(&self.supply));
-        self.shelving.catch_up(catalogue, |bucket, words| {
+        queue.write_buffer(&self.input_buffer, 0, bytemuck::bytes_of(&self.input));
+        self.cluster_table.catch_up(cluster_cache, |bucket, words| {
             queue.write_buffer(
-                &self.catalogue_buffer,
+                &self.cluster_buffer,
                 16 * bucket as u64,
                 bytemuck::bytes_of(&words),
             );
@@ -222,11 +255,11 @@ impl Mill {
         let mut commands = self.gpu.encoder("soups");
         commands.clear_buffer(&self.log, 0, None);
         self.gpu.compute(&mut commands, "soups", |pass| {
-            pass.set_bind_group(0, &self.shared, &[]);
+            pass.set_bind_group(0, &self.bindings, &[]);
             for _ in 0..self.rounds {
                 pass.set_pipeline(&self.pipelines[0]);
-                for turn in self.turns.iter().cycle().take(ROUND as usize / 4) {
-                    pass.set_bind_group(1, turn, &[]);
+                for step_number in self.step_numbers.iter().cycle().take(ROUND as usize / 4) {
+                    pass.set_bind_group(1, step_number, &[]);
                     pass.dispatch_workgroups(self.size.workgroups, 1, 1);
                 }
                 for pipeline in &self.pipelines[1..] {

@@ -1,37 +1,38 @@
-//! The kernels of a soup search, as text.
+//! Assembles the WGSL of each stage of a round.
 
-use super::input::LONGEST_ROOT;
-use super::sizes::{BATCHES, COMMON, MillSize, SIDE};
+use super::input::MAX_ROOT_LENGTH;
+use super::sizes::{BOARD_SIDE, COMMON_IDS, MAX_BATCHES, Sizes};
 use crate::engine::parts::{Circuit, Gates, circuit_for_trios, unrolled};
 use crate::gpu::{BoundsChecks, shader};
 use crate::life::Rule;
-use crate::search::cpu::{LEAD, ROUND, ships_can_escape};
+use crate::search::cpu::{ESCAPE_GAP, ROUND, ships_can_escape};
 
-/// Older soups go to the CPU. Fewer than one in a million of Life's last so long.
-pub(super) const OLDEST: u32 = 250 * ROUND;
+/// Older soups are left to the CPU. Under Life, fewer than one in a million last so long.
+pub(super) const MAX_GENERATIONS: u32 = 250 * ROUND;
 
+/// One kernel. Each has a file of its name in `shaders/soups/`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum MillStage {
+pub(crate) enum Stage {
     Step,
-    Survey,
-    Judge,
-    Pick,
-    Trace,
+    Scan,
+    Decide,
+    Select,
+    Envelope,
     Count,
-    Sweep,
+    Erase,
     Refill,
 }
 
-impl MillStage {
-    /// In the order of a round, which has many steps.
+impl Stage {
+    /// In the order of a round, in which `Step` runs many times and the others once.
     pub const ALL: [Self; 8] = [
         Self::Step,
-        Self::Survey,
-        Self::Judge,
-        Self::Pick,
-        Self::Trace,
+        Self::Scan,
+        Self::Decide,
+        Self::Select,
+        Self::Envelope,
         Self::Count,
-        Self::Sweep,
+        Self::Erase,
         Self::Refill,
     ];
 
@@ -40,34 +41,37 @@ impl MillStage {
         if self == Self::Step { BoundsChecks::Off } else { BoundsChecks::On }
     }
 
-    pub fn source(self, size: MillSize, rule: Rule, gates: Gates) -> String {
-        let MillSize { slots, tiles, batch, workgroup, .. } = size;
+    pub fn source(self, size: Sizes, rule: Rule, gates: Gates) -> String {
+        let Sizes { slots, tiles, batch, workgroup, .. } = size;
         let can_escape = rule.blocks().is_some_and(ships_can_escape);
         let constants = format!(
-            "const SIDE = {SIDE}u;\nconst SLOTS = {slots}u;\nconst TILES = {tiles}u;\nconst BATCH = {batch}u;\n\
-             const BATCHES = {BATCHES}u;\nconst COMMON = {COMMON}u;\nconst LONGEST_ROOT = {LONGEST_ROOT}u;\n\
-             const WORKGROUP = {workgroup}u;\nconst GENERATIONS = 4;\nconst ROUND = {ROUND}u;\nconst OLDEST = {OLDEST}u;\n\
-             const LEAD = {LEAD}u;\nconst SHIPS_CAN_ESCAPE = {can_escape};\n"
+            "const BOARD_SIDE = {BOARD_SIDE}u;\nconst SLOTS = {slots}u;\nconst TILES = {tiles}u;\nconst BATCH = {batch}u;\n\
+             const MAX_BATCHES = {MAX_BATCHES}u;\nconst COMMON_IDS = {COMMON_IDS}u;\nconst MAX_ROOT_LENGTH = {MAX_ROOT_LENGTH}u;\n\
+             const WORKGROUP = {workgroup}u;\nconst GENERATIONS = 4;\nconst ROUND = {ROUND}u;\nconst MAX_GENERATIONS = {MAX_GENERATIONS}u;\n\
+             const ESCAPE_GAP = {ESCAPE_GAP}u;\nconst SHIPS_CAN_ESCAPE = {can_escape};\n"
         );
         let kernel = match self {
             Self::Step => shader!("soups/step"),
-            Self::Survey => shader!("soups/scan", "soups/for-each"),
-            Self::Judge => shader!("soups/decide", "soups/for-each"),
-            Self::Pick => shader!("soups/select", "soups/for-each"),
-            Self::Trace => shader!("soups/envelope", "soups/for-each"),
+            Self::Scan => shader!("soups/scan", "soups/for-each"),
+            Self::Decide => shader!("soups/decide", "soups/for-each"),
+            Self::Select => shader!("soups/select", "soups/for-each"),
+            Self::Envelope => shader!("soups/envelope", "soups/for-each"),
             Self::Count => shader!("soups/count", "soups/for-each"),
-            Self::Sweep => shader!("soups/erase", "soups/for-each"),
+            Self::Erase => shader!("soups/erase", "soups/for-each"),
             Self::Refill => shader!("soups/refill", "soups/for-each"),
         };
         let window = match self {
-            Self::Step | Self::Survey | Self::Trace => {
+            Self::Step | Self::Scan | Self::Envelope => {
                 circuit_for_trios(rule.into(), gates) + shader!("step/trio", "soups/window")
             }
             _ => String::new(),
         };
         let mut bounds = vec![("3", 3), ("4", 4), ("6", 6), ("8", 8), ("12", 12), ("15", 15)];
-        // Unrolled, the later generations leave out the rows that are wrong by then.
-        bounds.extend((Circuit::new(rule.into()) != Circuit::Wired).then_some(("GENERATIONS", 4)));
+        // Once the generations are unrolled, the compiler drops the rows that are already wrong in
+        // the later ones. A general rule's circuit is too large to unroll.
+        if Circuit::new(rule.into()) != Circuit::Wired {
+            bounds.push(("GENERATIONS", 4));
+        }
         unrolled(&[&constants, shader!("soups/common"), &window, kernel].concat(), &bounds)
     }
 }

@@ -1,45 +1,50 @@
-//! A small grid's cells, and one generation of them.
+//! A small grid's cells, and the CPU kernel that advances them.
+//!
+//! The cells are stored in *strands*, which are 64 columns wide, with one `u64` for each row. A
+//! vector then holds consecutive rows. Elsewhere they are passed as *bricks*: 32 cells of a row in
+//! a `u32`.
 
-use crate::engine::circuit::{Circuit, Counting};
-use crate::engine::cpu::logic::AnyCounts;
-use crate::engine::cpu::sums::Column;
 #[cfg(target_arch = "x86_64")]
-use crate::engine::cpu::vector::Extension;
-use crate::engine::cpu::vector::Vector;
-use crate::engine::tuning::Tuning;
+use crate::engine::parts::Extension;
+use crate::engine::parts::{AnyCounts, Circuit, Column, Counting, Tuning, Vector};
 use crate::engine::{InstructionSet, Options};
 use crate::error::Result;
 use crate::life::rule::Family;
 use crate::life::{Cells, Edges, Rule, Size, Universe};
 
-/// Two generations of so many bricks fit in the workgroup memory of any GPU.
-const MOST_BRICKS: u64 = 2000;
-/// The rows that four of the longest vectors hold.
+/// Two copies of a grid of this size fit in the workgroup memory of any GPU.
+const MAX_BRICKS: u64 = 2000;
+/// The kernel may compute this many rows at once, in four of the longest vectors.
 const ROWS_AT_ONCE: usize = 32;
 
-/// Strands of 64 columns, each with a row above and below for what lies past the edge, and then some spare.
+/// The strands, one after another. Each has a ghost row above and below its cells, for what lies
+/// past the edge, and then padding for the kernel to overrun.
 #[derive(Clone)]
-pub(crate) struct SmallGrid(Vec<u64>);
+pub(in crate::sweep) struct SmallGrid(Vec<u64>);
 
+/// Advances small grids of one size and topology under one rule.
 #[derive(Clone, Copy)]
-pub(crate) struct SmallWorld {
-    pub(in crate::engine) rule: Rule,
-    pub(in crate::engine) size: Size,
-    pub(in crate::engine) wraps: bool,
-    /// `None` for B3/S23.
+pub(in crate::sweep) struct GridStepper {
+    pub(super) rule: Rule,
+    pub(super) size: Size,
+    /// True for a torus, and false for a grid with dead edges.
+    pub(super) wraps: bool,
+    /// The rule's circuit, or `None` for B3/S23, which has a faster one.
     counting: Option<Counting>,
     instructions: InstructionSet,
 }
 
-impl SmallWorld {
-    /// `None` unless it is a small torus or bounded grid, under a rule that counts and has no B0.
+impl GridStepper {
+    /// Returns `None` unless the universe is a small torus or bounded grid, and the rule has two
+    /// states, depends only on the number of neighbours, and has no B0.
     pub fn new(rule: Rule, universe: Universe, options: &Options) -> Result<Option<Self>> {
         let instructions =
             options.tuning.parse::<Tuning>()?.instructions.unwrap_or_else(InstructionSet::best);
         let Some(grid) = universe.finite else { return Ok(None) };
         let bricks = u64::from(grid.size.width.div_ceil(32)) * u64::from(grid.size.height);
-        let is_plain = matches!(rule.family(), Family::TwoState(_)) && !rule.fills_the_void();
-        if !is_plain || bricks > MOST_BRICKS || !matches!(grid.edges, Edges::Torus | Edges::Dead) {
+        let is_two_state = matches!(rule.family(), Family::TwoState(_)) && !rule.fills_the_void();
+        if !is_two_state || bricks > MAX_BRICKS || !matches!(grid.edges, Edges::Torus | Edges::Dead)
+        {
             return Ok(None);
         }
         let counting = match Circuit::new(rule.into()) {
@@ -60,6 +65,7 @@ impl SmallWorld {
         self.size.height as usize
     }
 
+    /// The words in a strand.
     fn pitch(&self) -> usize {
         self.height().next_multiple_of(ROWS_AT_ONCE) + 2
     }
@@ -68,7 +74,7 @@ impl SmallWorld {
         self.size.width.div_ceil(64) as usize
     }
 
-    pub(in crate::engine) fn bricks_in_a_row(&self) -> usize {
+    pub(super) fn bricks_per_row(&self) -> usize {
         self.size.width.div_ceil(32) as usize
     }
 
@@ -82,60 +88,61 @@ impl SmallWorld {
         cells
     }
 
-    /// From bricks in reading order.
-    pub(in crate::engine) fn of_bricks(&self, bricks: &[u32]) -> SmallGrid {
+    /// Makes a grid from its bricks, in reading order.
+    pub(super) fn of_bricks(&self, bricks: &[u32]) -> SmallGrid {
         let mut grid = SmallGrid(vec![0; self.strands() * self.pitch()]);
-        for (y, row) in bricks.chunks(self.bricks_in_a_row()).enumerate() {
+        for (y, row) in bricks.chunks(self.bricks_per_row()).enumerate() {
             for (column, &brick) in row.iter().enumerate() {
                 grid.0[column / 2 * self.pitch() + 1 + y] |= u64::from(brick) << (column % 2 * 32);
             }
         }
-        self.join_the_edges(&mut grid);
+        self.fill_ghost_rows(&mut grid);
         grid
     }
 
-    pub(in crate::engine) fn bricks(&self, grid: &SmallGrid) -> impl Iterator<Item = u32> {
+    pub(super) fn bricks(&self, grid: &SmallGrid) -> impl Iterator<Item = u32> {
         let brick = |y: usize, column: usize| {
             (grid.0[column / 2 * self.pitch() + 1 + y] >> (column % 2 * 32)) as u32
         };
         (0..self.height())
-            .flat_map(move |y| (0..self.bricks_in_a_row()).map(move |column| brick(y, column)))
+            .flat_map(move |y| (0..self.bricks_per_row()).map(move |column| brick(y, column)))
     }
 
-    pub(in crate::engine) fn are_equal(&self, a: &SmallGrid, b: &SmallGrid) -> bool {
+    pub(super) fn are_equal(&self, a: &SmallGrid, b: &SmallGrid) -> bool {
         let mut strands = a.0.chunks(self.pitch()).zip(b.0.chunks(self.pitch()));
         strands.all(|(a, b)| a[1..=self.height()] == b[1..=self.height()])
     }
 
+    /// Fills the ghost rows: with the opposite edge on a torus, and otherwise with dead cells.
     #[inline(always)]
-    fn join_the_edges(&self, grid: &mut SmallGrid) {
+    fn fill_ghost_rows(&self, grid: &mut SmallGrid) {
         let (last, kept) = (self.height(), if self.wraps { u64::MAX } else { 0 });
         for strand in grid.0.chunks_exact_mut(self.pitch()) {
             (strand[0], strand[last + 1]) = (strand[last] & kept, strand[1] & kept);
         }
     }
 
-    /// `spare` is any other grid of this world.
-    pub(in crate::engine) fn advance(
-        &self,
-        grid: &mut SmallGrid,
-        spare: &mut SmallGrid,
-        generations: u64,
-    ) {
+    /// `spare` is any other grid of the same size, and is overwritten.
+    pub(super) fn advance(&self, grid: &mut SmallGrid, spare: &mut SmallGrid, generations: u64) {
         #[cfg(target_arch = "x86_64")]
         #[target_feature(enable = "avx512bw")]
         fn avx512(
-            world: &SmallWorld,
+            stepper: &GridStepper,
             grid: &mut SmallGrid,
             spare: &mut SmallGrid,
             generations: u64,
         ) {
-            world.advance_in::<std::arch::x86_64::__m512i>(grid, spare, generations);
+            stepper.advance_in::<std::arch::x86_64::__m512i>(grid, spare, generations);
         }
         #[cfg(target_arch = "x86_64")]
         #[target_feature(enable = "avx2")]
-        fn avx2(world: &SmallWorld, grid: &mut SmallGrid, spare: &mut SmallGrid, generations: u64) {
-            world.advance_in::<std::arch::x86_64::__m256i>(grid, spare, generations);
+        fn avx2(
+            stepper: &GridStepper,
+            grid: &mut SmallGrid,
+            spare: &mut SmallGrid,
+            generations: u64,
+        ) {
+            stepper.advance_in::<std::arch::x86_64::__m256i>(grid, spare, generations);
         }
         // SAFETY: an `InstructionSet` exists only for instructions that the processor has.
         match self.instructions.0 {
@@ -172,46 +179,47 @@ impl SmallWorld {
                     }
                 }
             }
-            self.join_the_edges(spare);
+            self.fill_ghost_rows(spare);
             std::mem::swap(grid, spare);
         }
     }
 }
 
-/// A strand, and what lies to its sides.
+/// One strand and its neighbours, as the kernel reads them.
 struct StrandView<'a, V> {
     own: &'a [u64],
-    /// `None` if it is its own neighbour.
+    /// The strands to the west and the east, or `None` if the grid has only this one.
     sides: Option<[&'a [u64]; 2]>,
-    /// The last columns of the western strand and of its own.
+    /// The last bit in use in the western strand, and in this one.
     last_columns: [u32; 2],
-    /// Bit 0, for each side that is no wall.
-    seen: [V; 2],
+    /// For the west and the east: 1 if cells lie there, and 0 at a wall.
+    edge_masks: [V; 2],
+    /// The mask of this strand's columns that are in the grid.
     within: V,
 }
 
 impl<'a, V: Vector> StrandView<'a, V> {
     #[inline(always)]
-    fn of(world: &SmallWorld, grid: &'a SmallGrid, strand: usize) -> Self {
-        let last = world.strands() - 1;
+    fn of(stepper: &GridStepper, grid: &'a SmallGrid, strand: usize) -> Self {
+        let last = stepper.strands() - 1;
         let west = if strand == 0 { last } else { strand - 1 };
         let east = if strand == last { 0 } else { strand + 1 };
-        let words = |strand: usize| &grid.0[strand * world.pitch()..][..world.pitch()];
+        let words = |strand: usize| &grid.0[strand * stepper.pitch()..][..stepper.pitch()];
         let last_column =
-            |strand: usize| if strand == last { (world.size.width - 1) % 64 } else { 63 };
+            |strand: usize| if strand == last { (stepper.size.width - 1) % 64 } else { 63 };
         Self {
             own: words(strand),
             sides: (last > 0).then(|| [words(west), words(east)]),
             last_columns: [last_column(west), last_column(strand)],
-            seen: [
-                V::splat((world.wraps || strand > 0).into()),
-                V::splat((world.wraps || strand < last).into()),
+            edge_masks: [
+                V::splat((stepper.wraps || strand > 0).into()),
+                V::splat((stepper.wraps || strand < last).into()),
             ],
             within: V::splat(u64::MAX >> (63 - last_column(strand))),
         }
     }
 
-    /// To the west of each cell, its own, and to its east.
+    /// The sums of the three columns in each cell's 3×3 block, from the west, for rows from `y` on.
     #[inline(always)]
     fn columns(&self, y: usize) -> [Column<V>; 3] {
         let own = Column::<V>::load(self.own, y);
@@ -236,11 +244,11 @@ impl<'a, V: Vector> StrandView<'a, V> {
 
     #[inline(always)]
     fn to_the_west(&self, own: V, west: V) -> V {
-        own.shift_up(1).or(west.shift_down(self.last_columns[0]).and(self.seen[0]))
+        own.shift_up(1).or(west.shift_down(self.last_columns[0]).and(self.edge_masks[0]))
     }
 
     #[inline(always)]
     fn to_the_east(&self, own: V, east: V) -> V {
-        own.shift_down(1).or(east.and(self.seen[1]).shift_up(self.last_columns[1]))
+        own.shift_down(1).or(east.and(self.edge_masks[1]).shift_up(self.last_columns[1]))
     }
 }
