@@ -135,7 +135,6 @@ fn a_sweep_that_was_edited_is_refused_and_nothing_of_the_users_is_lost() {
     let job = "--soup 0.3 --seed 0..3 --size 30 -n 50";
     let file = fresh_sweep(job);
     assert_sweep_is_refused(&file.replace(",50,168,", ",50,169,"), job, "line 2 ends otherwise");
-    assert_sweep_is_refused(&file.replace('\n', ",notes\n"), job, "extra column 'notes'");
     assert_sweep_is_refused(&format!("{}total,,,,,,417\n", first_lines(&file, 4)), job, "line 5");
 }
 
@@ -212,6 +211,41 @@ fn statistics_of_another_job_are_known_by_any_of_their_columns() {
         let resumed = folder.run(&format!("run {own} -n 40 {flags} --checkpoint a.lwc"));
         resumed.fails(2, &["not this job's", "differs"]);
         assert_eq!(folder.text("a.csv"), before);
+    }
+}
+
+#[test]
+fn a_column_that_a_user_added_is_kept() {
+    for (job, first, more) in [
+        ("run acorn --checkpoint a.lwc --stats a.csv", "-n 2", "-n 4"),
+        ("sweep --soup 0.5 --size 8 -n 5 --csv a.csv", "--seed 0..2", "--seed 0..4"),
+    ] {
+        let (folder, plain) = (Folder::new(), Folder::new());
+        folder.run(&format!("{job} {first}")).ok();
+        let (text, notes) = (folder.text("a.csv"), ["My notes", "1,5", "", "odd"]);
+        let annotate = |(line, note): (&str, &str)| format!("{note};{}\r\n", line.replace(',', ";"));
+        folder.write("a.csv", text.lines().zip(notes).map(annotate).collect::<String>());
+        for _ in 0..2 {
+            folder.run(&format!("{job} {more}")).ok();
+        }
+        plain.run(&format!("{job} {more}")).ok();
+        let (text, notes) = (plain.text("a.csv"), ["My notes", "\"1,5\"", "", "odd", "", ""]);
+        let expected = text.lines().zip(notes).map(|(line, note)| format!("{line},{note}\n"));
+        assert_eq!(folder.text("a.csv"), expected.collect::<String>());
+    }
+}
+
+#[test]
+fn statistics_that_have_lost_rows_are_refused() {
+    let (folder, job) = (Folder::new(), "run acorn --checkpoint a.lwc --stats a.csv");
+    folder.run(&format!("{job} -n 5")).ok();
+    let whole = folder.text("a.csv");
+    for deleted in [1..2, 3..4, 6..7, 1..7] {
+        let mut lines: Vec<&str> = whole.split_inclusive('\n').collect();
+        lines.drain(deleted);
+        folder.write("a.csv", lines.concat());
+        folder.run(&format!("{job} -n 9")).fails(2, &["gap", "left as it is"]);
+        assert_eq!(folder.text("a.csv"), lines.concat());
     }
 }
 

@@ -12,6 +12,7 @@
 //! 2. The log's owner, which knows what the rows mean, checks each against its job. If one does not
 //!    fit, it returns [`LogReader::refusal`], and the file is left as it is.
 //! 3. The owner passes each row that it keeps to [`LogResume::keep`], in the form that it writes.
+//!    Columns that a user has added to a table are kept too, after the owner's.
 //! 4. [`LogResume::finish`] returns a `LogFile` that holds exactly those rows. If the old file began
 //!    with the same bytes, it is only truncated. Otherwise it is replaced atomically.
 

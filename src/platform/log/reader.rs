@@ -37,8 +37,10 @@ pub(crate) struct Row {
     /// The file ends in this row, with no line end. A kill may have cut it short, or an editor may
     /// just have dropped the line end.
     pub may_be_torn: bool,
-    /// It has fewer fields than the table's header.
+    /// It ends before the last of the owner's columns.
     pub is_short: bool,
+    /// Its fields in the columns that a user has added to a table, exactly as they are.
+    pub extra_fields: Vec<Vec<u8>>,
 }
 
 /// Reads an old log row by row, and skips blank lines.
@@ -59,6 +61,9 @@ pub(crate) struct LogReader {
 /// Where a table's file has each of its owner's columns.
 struct Layout {
     positions: Vec<Option<usize>>,
+    /// The positions of the columns that a user has added, and their headings.
+    extra_positions: Vec<usize>,
+    extra_headings: Vec<Vec<u8>>,
     /// The number of fields up to the last that has a heading.
     width: usize,
 }
@@ -88,7 +93,7 @@ impl LogReader {
     }
 
     /// Opens a table whose header names `columns`, in any order. It may lack those after the first
-    /// `required`. A table with any other column is refused, since resuming would lose that column.
+    /// `required`, and may have others that a user has added.
     pub fn open_table(
         path: &Path,
         columns: &[&str],
@@ -98,11 +103,12 @@ impl LogReader {
         let mut problem = None;
         for dialect in Dialect::ALL {
             let mut reader = Self::open(path, dialect, description)?;
+            let record = reader.next_record.clone().unwrap_or_default();
             let header = reader.next_row()?.map(|row| row.fields).unwrap_or_default();
             let headings: Vec<String> =
                 header.iter().map(|field| clean(field).to_lowercase().replace(' ', "_")).collect();
             if headings.iter().any(|heading| columns.contains(&&**heading)) {
-                match Layout::new(&headings, columns, required) {
+                match Layout::new(&record, &headings, columns, required) {
                     Ok(layout) => return Ok(Self { layout: Some(layout), ..reader }),
                     Err(why) => problem = problem.or(Some(why)),
                 }
@@ -114,6 +120,11 @@ impl LogReader {
             problem.as_deref().unwrap_or("its first line is no such header")
         );
         Err(refusal(path, description, &why))
+    }
+
+    /// The headings of the columns that a user has added to the table.
+    pub fn extra_headings(&self) -> &[Vec<u8>] {
+        self.layout.as_ref().map_or(&[], |layout| &layout.extra_headings)
     }
 
     /// The error for a file that cannot be resumed, for the reason `why`.
@@ -137,13 +148,15 @@ impl LogReader {
             fields: record.iter().map(|field| String::from_utf8_lossy(field).into()).collect(),
             may_be_torn: self.next_record.is_none() && !self.ends_with_line_end,
             is_short: false,
+            extra_fields: Vec::new(),
         };
         if let Some(layout) = &self.layout {
             if let Some(extra) = row.fields.iter().skip(layout.width).find(|it| !is_blank(it)) {
                 let why = format!("has {} past the last column", quoted(extra));
                 return Err(self.refusal_at(row.line, &why));
             }
-            row.is_short = row.fields.len() < layout.width;
+            row.is_short = layout.positions.iter().any(|&position| position >= Some(record.len()));
+            row.extra_fields = fields_at(&record, &layout.extra_positions);
             let field_at = |position: &Option<usize>| match position {
                 Some(position) => row.fields.get(*position).map_or("", |field| clean(field)).into(),
                 None => String::new(),
@@ -171,23 +184,30 @@ impl LogReader {
 }
 
 impl Layout {
-    /// The error says which column is missing or unknown.
-    fn new(headings: &[String], columns: &[&str], required: usize) -> Result<Self, String> {
+    /// `headings` are the cleaned fields of the `header`. The error says which column is missing.
+    fn new(
+        header: &ByteRecord,
+        headings: &[String],
+        columns: &[&str],
+        required: usize,
+    ) -> Result<Self, String> {
         let position_of = |column: &&str| headings.iter().position(|heading| heading == column);
         let positions: Vec<Option<usize>> = columns.iter().map(position_of).collect();
         if let Some(missing) = positions[..required].iter().position(Option::is_none) {
             return Err(format!("it has no column {}", quoted(columns[missing])));
         }
         let width = headings.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-        for (position, heading) in headings[..width].iter().enumerate() {
-            // R and pandas number the rows in a first column that has no heading.
-            let is_row_number = position == 0 && heading.is_empty();
-            if !positions.contains(&Some(position)) && !is_row_number {
-                return Err(format!("it has the extra column {}", quoted(heading)));
-            }
-        }
-        Ok(Self { positions, width })
+        // R and pandas number the rows in a first column that has no heading. That one is dropped.
+        let first = usize::from(headings[0].is_empty());
+        let extra_positions: Vec<usize> =
+            (first..width).filter(|&position| !positions.contains(&Some(position))).collect();
+        let extra_headings = fields_at(header, &extra_positions);
+        Ok(Self { positions, extra_positions, extra_headings, width })
     }
+}
+
+fn fields_at(record: &ByteRecord, positions: &[usize]) -> Vec<Vec<u8>> {
+    positions.iter().map(|&position| record.get(position).unwrap_or_default().to_vec()).collect()
 }
 
 fn refusal(path: &Path, description: &str, why: &str) -> Error {

@@ -1,7 +1,7 @@
 //! Reopens a log with only the rows that its owner has checked.
 
 use std::fs::File;
-use std::io::{BufReader, Read, Seek};
+use std::io::{self, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use super::writer::LogFile;
@@ -21,6 +21,8 @@ pub(crate) struct LogResume {
     rewritten: Option<LogFile>,
     /// Rows that have not been appended to the replacement yet.
     pending: Vec<u8>,
+    /// How many columns a user has added to the table.
+    extra_columns: usize,
 }
 
 impl LogResume {
@@ -31,10 +33,22 @@ impl LogResume {
             matching_bytes: 0,
             rewritten: None,
             pending: Vec::new(),
+            extra_columns: 0,
         })
     }
 
-    /// Keeps the next `rows`, the header included, as a fresh log would have them.
+    /// Keeps a table's header or its next row. `line` is the owner's part of it, with no line end.
+    /// The fields that a user has added follow that, and stay empty in the rows that are added later.
+    pub fn keep_table_row(&mut self, line: &[u8], extra_fields: &[Vec<u8>]) -> Result<()> {
+        self.extra_columns = extra_fields.len();
+        if extra_fields.is_empty() {
+            return self.keep(&[line, b"\n"].concat());
+        }
+        let row = with_extra_fields(line, extra_fields).map_err(Error::writing(&self.path))?;
+        self.keep(&row)
+    }
+
+    /// Keeps the next `rows`, as a fresh log would have them.
     pub fn keep(&mut self, rows: &[u8]) -> Result<()> {
         if self.rewritten.is_none() {
             let mut old_rows = vec![0; rows.len()];
@@ -69,11 +83,23 @@ impl LogResume {
     /// Makes the file hold exactly the rows that were kept, and opens it for more.
     pub fn finish(self) -> Result<LogFile> {
         drop(self.old);
-        let Some(mut log) = self.rewritten else {
-            return LogFile::reopen(&self.path, self.matching_bytes);
+        let mut log = match self.rewritten {
+            None => LogFile::reopen(&self.path, self.matching_bytes)?,
+            Some(mut log) => {
+                log.append(&self.pending)?;
+                log.sync()?;
+                log
+            }
         };
-        log.append(&self.pending)?;
-        log.sync()?;
+        log.extra_columns = self.extra_columns;
         Ok(log)
     }
+}
+
+fn with_extra_fields(line: &[u8], extra_fields: &[Vec<u8>]) -> io::Result<Vec<u8>> {
+    let mut writer = csv::Writer::from_writer(line.to_vec());
+    // An empty first field puts a comma after `line`.
+    writer.write_field("")?;
+    writer.write_record(extra_fields)?;
+    writer.into_inner().map_err(csv::IntoInnerError::into_error)
 }

@@ -19,6 +19,8 @@ pub(crate) struct LogFile {
     /// The bytes of whole rows in `file`.
     length: u64,
     last_append_failed: bool,
+    /// Each row gets this many empty fields, for the columns that a user has added to a table.
+    pub(super) extra_columns: usize,
 }
 
 enum State {
@@ -62,7 +64,14 @@ impl LogFile {
     }
 
     fn new(path: &Path, file: File, state: State) -> Self {
-        Self { path: path.to_owned(), file, state, length: 0, last_append_failed: false }
+        Self {
+            path: path.to_owned(),
+            file,
+            state,
+            length: 0,
+            last_append_failed: false,
+            extra_columns: 0,
+        }
     }
 
     pub fn path(&self) -> &Path {
@@ -81,6 +90,15 @@ impl LogFile {
 
     /// Appends all of `rows`, or on a failure none of them.
     pub fn append(&mut self, rows: &[u8]) -> Result<()> {
+        if self.extra_columns == 0 {
+            return self.append_bytes(rows);
+        }
+        let lines: Vec<&[u8]> = rows.split(|&byte| byte == b'\n').collect();
+        let line_end = ",".repeat(self.extra_columns) + "\n";
+        self.append_bytes(&lines.join(line_end.as_bytes()))
+    }
+
+    fn append_bytes(&mut self, rows: &[u8]) -> Result<()> {
         let written = self.file.write_all(rows);
         self.last_append_failed = written.is_err();
         if written.is_ok() {
@@ -103,8 +121,9 @@ impl LogFile {
 
     fn offset_of_line(&mut self, mut is_found: impl FnMut(&str) -> bool) -> io::Result<u64> {
         self.file.rewind()?;
-        let (mut lines, mut line, mut offset) = (BufReader::new(&self.file), String::new(), 0);
-        while lines.read_line(&mut line)? > 0 && !is_found(&line) {
+        let (mut lines, mut line, mut offset) = (BufReader::new(&self.file), Vec::new(), 0);
+        while lines.read_until(b'\n', &mut line)? > 0 && !is_found(&String::from_utf8_lossy(&line))
+        {
             offset += line.len() as u64;
             line.clear();
         }

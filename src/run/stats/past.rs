@@ -10,7 +10,7 @@ use crate::numbers::grouped;
 use crate::platform::log::number::{could_be_count, could_be_real, exact_count, real};
 use crate::platform::log::{LogFile, LogReader, LogResume, Row};
 use crate::remedy::Remedy;
-use crate::run::columns::{Columns, Measured};
+use crate::run::columns::{Columns, Measure, Measured};
 use crate::run::curves::OtherSeries;
 
 /// What a checkpoint stores about the statistics. Its fields keep their names and meanings.
@@ -68,15 +68,23 @@ impl Past<'_> {
         let headings: Vec<&str> = header.split(',').collect();
         let mut reader =
             LogReader::open_table(path, &headings, headings.len(), "this job's statistics")?;
+        // A user's own columns are kept, but one of ours would be left empty from here on.
+        for extra in reader.extra_headings().iter().map(|it| String::from_utf8_lossy(it)) {
+            if extra.parse::<Measure>().is_ok() || extra == "height" {
+                let why =
+                    format!("it does not start with {header}: it also has {}", quoted(&extra));
+                return Err(reader.refusal(&why));
+            }
+        }
         let mut resume = LogResume::new(path)?;
-        resume.keep(format!("{header}\n").as_bytes())?;
+        resume.keep_table_row(header.as_bytes(), reader.extra_headings())?;
 
         let mut found = Found::default();
         let mut previous = None;
         while let Some(row) = reader.next_row()? {
             match self.restore_row(&row, &headings, previous) {
                 Ok((generation, line)) if generation <= self.last_row => {
-                    resume.keep(line.as_bytes())?;
+                    resume.keep_table_row(line.as_bytes(), &row.extra_fields)?;
                     found.is_confirmed |= self.series.population_at(generation).is_some();
                     (found.last_kept, previous) = (Some(generation), Some(generation));
                 }
@@ -113,8 +121,11 @@ impl Past<'_> {
         };
         let reaches_the_end =
             missing.last().is_none_or(|row| row.sample.generation == self.last_row);
-        // A file that was begun after the last row was due has no rows yet.
-        let is_bare = found.last_kept.is_none() && !found.has_later_rows;
+        // A file has no rows yet if it was begun after the last was due, or its disk took none.
+        let first_missing = missing.first().map(|row| row.sample.generation);
+        let is_bare = found.last_kept.is_none()
+            && !found.has_later_rows
+            && self.first_generation().is_none_or(|first| Some(first) == first_missing);
         if reaches_the_end && (found.last_kept == needed || is_bare) {
             return Ok(missing);
         }
@@ -138,6 +149,9 @@ impl Past<'_> {
             return Err("is cut off".into());
         }
         let generation = self.generation_of(&row.fields[0], previous)?;
+        if let Some(missing) = self.row_missing_between(previous, generation) {
+            return Err(format!("follows a gap, where generation {} belongs", grouped(missing)));
+        }
         let mut line = generation.to_string();
         for (&heading, text) in headings.iter().zip(&row.fields).skip(1) {
             let restored = match heading {
@@ -156,8 +170,21 @@ impl Past<'_> {
             line.push(',');
             line.push_str(&restored);
         }
-        line.push('\n');
         Ok((generation, line))
+    }
+
+    /// The generation of a row that the job wrote, and that has been deleted from before this one.
+    fn row_missing_between(&self, previous: Option<u64>, generation: u64) -> Option<u64> {
+        let due = match previous {
+            Some(previous) => previous.checked_add(self.every)?,
+            None => self.first_generation()?,
+        };
+        (due < generation && self.series.population_at(due).is_some()).then_some(due)
+    }
+
+    /// The generation of the first row that the job wrote, if the checkpoint knows it.
+    fn first_generation(&self) -> Option<u64> {
+        Some(self.mark?.first_row?.sample.generation).filter(|&first| first <= self.last_row)
     }
 
     fn generation_of(&self, text: &str, previous: Option<u64>) -> Result<u64, String> {
