@@ -72,6 +72,23 @@ fn a_full_disk_leaves_every_older_file_as_it_was() {
 }
 
 #[test]
+fn a_full_disk_leaves_older_numbered_pictures_unmixed() {
+    // The first picture is far smaller than the second.
+    let folder = Folder::new();
+    let job = "run r-pentomino --size 100 --rule B34/S234 -n 500 --every 500 --scale 8 --lines off -o f-%d.png";
+    folder.write("f-0.png", "older");
+    folder.run(job).ok();
+    let [first, second] = ["f-0.png", "f-1.png"].map(|name| folder.bytes(name).len());
+    let kilobytes = first.div_ceil(1024);
+    assert!(first > "older".len() && second > 1024 * kilobytes, "{first} {second}");
+
+    folder.write("f-0.png", "older");
+    let ran = folder.run_script(&format!("ulimit -f {kilobytes}; exec $0 {job}"));
+    ran.fails(1, &["cannot write f-%d.png"]);
+    assert_eq!((folder.text("f-0.png"), hidden_files(&folder)), ("older".into(), vec![]));
+}
+
+#[test]
 fn a_log_that_fills_its_disk_has_only_whole_rows_and_resumes() {
     for (job, file, kilobytes) in [
         ("search --root a --soups 3000 --engine cpu", "--checkpoint a.json --each", 100),

@@ -223,7 +223,8 @@ fn a_column_that_a_user_added_is_kept() {
         let (folder, plain) = (Folder::new(), Folder::new());
         folder.run(&format!("{job} {first}")).ok();
         let (text, notes) = (folder.text("a.csv"), ["My notes", "1,5", "", "odd"]);
-        let annotate = |(line, note): (&str, &str)| format!("{note};{}\r\n", line.replace(',', ";"));
+        let annotate =
+            |(line, note): (&str, &str)| format!("{note};{}\r\n", line.replace(',', ";"));
         folder.write("a.csv", text.lines().zip(notes).map(annotate).collect::<String>());
         for _ in 0..2 {
             folder.run(&format!("{job} {more}")).ok();

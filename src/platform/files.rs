@@ -192,6 +192,29 @@ pub(crate) fn write_atomically(
     atomic.commit().map_err(Error::writing(path))
 }
 
+/// Replaces a series of files beside `path` only once all of them are complete. `write` is given an
+/// empty temporary folder to write them in, under their final names.
+pub(crate) fn write_series_atomically(
+    path: &Path,
+    write: impl FnOnce(&Path) -> Written,
+) -> Result<()> {
+    let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty());
+    let parent = parent.unwrap_or(Path::new("."));
+    let write_and_move = || -> Written {
+        let folder = tempfile::Builder::new().prefix(&temporary_prefix(path)).tempdir_in(parent)?;
+        write(folder.path())?;
+        for entry in fs::read_dir(folder.path())?.collect::<io::Result<Vec<_>>>()? {
+            replace(&entry.path(), &parent.join(entry.file_name()))?;
+        }
+        Ok(())
+    };
+    write_and_move().map_err(|failure| match failure {
+        // The temporary folder's name would mean nothing to the user.
+        Failure::Other(Error::Write { source, .. }) => Error::writing(path)(source),
+        other => other.at(path),
+    })
+}
+
 /// Checks, before any long work, that `path` could be written. Returns where it leads.
 pub(crate) fn check_writable(path: &Path) -> Result<Destination> {
     let checked = Destination::of(path).and_then(|destination| {

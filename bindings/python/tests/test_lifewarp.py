@@ -1,8 +1,10 @@
 """The module, against a step written in NumPy."""
 
 import _thread
+import multiprocessing
 import pickle
 import re
+import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -99,6 +101,24 @@ def test_a_long_call_lets_another_thread_interrupt_it(call: Callable[[], object]
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.3, _thread.interrupt_main).start()
         call()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+def test_a_forked_worker_goes_on_with_its_parents_simulation(tmp_path: Path) -> None:
+    life = Simulation.soup(0.4, 6000, engine="cpu", threads=2)
+    life.step(32)
+    life.save(tmp_path / "parent.lwc")
+
+    def work() -> None:
+        life.step(32)
+        life.save(tmp_path / "child.lwc")
+
+    worker = multiprocessing.get_context("fork").Process(target=work, daemon=True)
+    worker.start()
+    worker.join(90)  # The limit only keeps a broken test from hanging.
+    assert worker.exitcode == 0
+    life.step(32)
+    assert Simulation(tmp_path / "child.lwc").digest == life.digest
 
 
 def test_jobs_give_their_reports() -> None:

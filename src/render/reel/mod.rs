@@ -27,7 +27,9 @@ use super::picture::write_png;
 use super::{Afterimage, Framing, Passage, PictureOptions};
 use crate::error::{Error, Result};
 use crate::life::{Blocks, DensityMap, Rect, Rule};
-use crate::platform::files::{Written, check_writable, scratch_file_for, write_atomically};
+use crate::platform::files::{
+    Written, check_writable, scratch_file_for, write_atomically, write_series_atomically,
+};
 use crate::platform::log::LogMark;
 
 /// The frames that are drawn side by side have at most about so many pixels together.
@@ -198,15 +200,24 @@ impl Reel {
             Medium::Mp4 | Medium::WebM => {
                 write_atomically(path, |out| self.write_video(output, look, &palette, out))
             }
+            // A failure must not leave a mixture of an older run's pictures and this one's.
+            Medium::Frames if Self::exists(path) => write_series_atomically(path, |folder| {
+                let name = path.file_name().unwrap_or_default();
+                self.write_pictures(&folder.join(name), look, &palette)
+            }),
             Medium::Frames => {
-                let save = |index: usize, pixels: Vec<u8>| {
-                    let name = numbered(path, self.first_number + index as u64).unwrap_or_default();
-                    write_png(&name, look.size(), Some(palette.clone()), &pixels)
-                };
-                let saved = self.each_frame(frames, look, save, |saved| Ok(saved?));
-                saved.map_err(|failure| failure.at(path))
+                self.write_pictures(path, look, &palette).map_err(|failure| failure.at(path))
             }
         }
+    }
+
+    /// `pattern` is a name such as `frame-%04d.png`.
+    fn write_pictures(&self, pattern: &Path, look: FrameLook, palette: &[u8]) -> Written {
+        let save = |index: usize, pixels: Vec<u8>| {
+            let name = numbered(pattern, self.first_number + index as u64).unwrap_or_default();
+            write_png(&name, look.size(), Some(palette.to_vec()), &pixels)
+        };
+        self.each_frame(self.spool.frames(), look, save, |saved| Ok(saved?))
     }
 
     /// A GIF loops, so a run's last frame is left out if it is the first again.

@@ -116,10 +116,14 @@ impl Ffmpeg {
         self.complaints.rewind()?;
         (&self.complaints).take(400).read_to_end(&mut said)?;
         let said = String::from_utf8_lossy(&said);
-        Err(io::Error::other(format!(
-            "ffmpeg failed: {}",
-            printable(said.lines().next().unwrap_or_default())
-        )))
+        Err(io::Error::other(match said.lines().next() {
+            Some(complaint) => format!("ffmpeg failed: {}", printable(complaint)),
+            // Its complaints go to the same disk as its video.
+            None => format!(
+                "ffmpeg failed without a message: the temporary folder {} may be full",
+                std::env::temp_dir().display()
+            ),
+        }))
     }
 }
 
