@@ -2,9 +2,11 @@
 
 use std::sync::OnceLock;
 
+use super::health::NO_GPU_AFTER_FORK;
 use super::visible_devices::{Card, INTEL, NVIDIA, hidden_by};
 use super::vulkan;
 use crate::error::{Error, Result, quoted};
+use crate::platform::fork::Process;
 use crate::platform::memory;
 use crate::remedy::Remedy;
 
@@ -80,12 +82,20 @@ struct AdapterList {
 
 /// Listing adapters loads every driver, so it is done once, and only when a GPU is wanted.
 static ADAPTERS: OnceLock<AdapterList> = OnceLock::new();
+/// The process that loaded the drivers.
+static LOADED_BY: OnceLock<Process> = OnceLock::new();
+
+/// Whether this is a forked child, whose copy of the drivers lacks their threads.
+fn has_inherited_drivers() -> bool {
+    LOADED_BY.get().is_some_and(|process| !process.is_current())
+}
 
 /// The adapters that this process may use, the preferred one first.
 pub(crate) fn all() -> &'static [Found] {
-    if ADAPTERS.get().is_none() && !has_room_for_a_driver() {
+    if has_inherited_drivers() || ADAPTERS.get().is_none() && !has_room_for_a_driver() {
         return &[];
     }
+    LOADED_BY.get_or_init(Process::current);
     &ADAPTERS.get_or_init(|| keep_visible(enumerate())).visible
 }
 
@@ -151,7 +161,9 @@ fn keep_visible(found: Vec<Found>) -> AdapterList {
 pub(crate) fn find(wanted: Option<&str>, turn: usize) -> Result<&'static Found> {
     let all = all();
     let Some(first) = all.first() else {
-        if !has_room_for_a_driver() {
+        if has_inherited_drivers() {
+            return Err(Error::NoAdapter(format!("{NO_GPU_AFTER_FORK}, or {}", Remedy::UseCpu)));
+        } else if !has_room_for_a_driver() {
             let message = format!("{NO_ROOM_FOR_A_DRIVER}: raise it, or {}", Remedy::UseCpu);
             return Err(Error::NoAdapter(message));
         }

@@ -6,15 +6,23 @@
 use std::sync::{Arc, OnceLock};
 
 use crate::error::{Error, Result};
+use crate::platform::fork::Process;
+
+pub(super) const NO_GPU_AFTER_FORK: &str = "a forked process cannot use the GPU once its parent has loaded the driver: \
+    start the process afresh, as Python's multiprocessing does with \"spawn\"";
 
 /// The reason why a device failed, once it has. Clones share their state.
-#[derive(Clone, Default)]
-pub(super) struct Health(Arc<OnceLock<String>>);
+#[derive(Clone)]
+pub(super) struct Health {
+    failure: Arc<OnceLock<String>>,
+    /// The process that opened the device. A forked child would wait on it for ever.
+    owner: Process,
+}
 
 impl Health {
     /// Takes over the device's handlers for uncaptured errors and for its loss.
     pub fn watching(device: &wgpu::Device) -> Self {
-        let health = Self::default();
+        let health = Self { failure: Arc::default(), owner: Process::current() };
         let (on_error, on_loss) = (health.clone(), health.clone());
         device.on_uncaptured_error(Arc::new(move |error| on_error.fail(error)));
         device.set_device_lost_callback(move |_, why| {
@@ -26,11 +34,14 @@ impl Health {
     /// Marks the device as failed. Only the first reason is kept, since the later ones usually
     /// follow from it.
     pub fn fail(&self, why: impl ToString) {
-        self.0.get_or_init(|| why.to_string());
+        self.failure.get_or_init(|| why.to_string());
     }
 
     pub fn check(&self) -> Result<()> {
-        match self.0.get() {
+        if !self.owner.is_current() {
+            return Err(Error::Device(NO_GPU_AFTER_FORK.into()));
+        }
+        match self.failure.get() {
             Some(why) => Err(Error::Device(why.clone())),
             None => Ok(()),
         }
