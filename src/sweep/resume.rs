@@ -42,7 +42,7 @@ pub(super) fn resume(
 
     let mut file = StoredFile::open(path, options, runner)?;
     let mut log = LogResume::new(path)?;
-    log.keep(header().as_bytes())?;
+    log.keep_table_row(header().trim_end().as_bytes(), file.reader.extra_headings())?;
     while file.next_run < survey.rows {
         let mut batch = Vec::new();
         while batch.len() < BATCH_ROWS
@@ -57,7 +57,10 @@ pub(super) fn resume(
             stored.run + 1 == survey.rows || repeats_all && !stored.has_job_id()
         };
         let rows = file.restore(&batch, must_repeat)?;
-        log.keep(&to_csv(&rows).map_err(Error::writing(path))?)?;
+        let text = to_csv(&rows).map_err(Error::writing(path))?;
+        for (line, stored) in text.split(|&byte| byte == b'\n').zip(&batch) {
+            log.keep_table_row(line, &stored.row.extra_fields)?;
+        }
         rows.into_iter().for_each(&mut visit);
     }
     drop(file);
