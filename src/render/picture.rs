@@ -260,7 +260,7 @@ impl Framing {
     }
 
     /// Where the cells lie in a picture of this `size` and `palette`, if its pixels tell their states.
-    fn cell_layout(&self, size: [u32; 2], palette: &[u8]) -> Option<CellLayout> {
+    pub(super) fn cell_layout(&self, size: [u32; 2], palette: &[u8]) -> Option<CellLayout> {
         if self.blocks.level > 0 || self.honeycomb().is_some() {
             return None;
         }
@@ -334,7 +334,7 @@ pub(crate) fn write_png(
     write_png_with_layout(path, size, palette, pixels, None)
 }
 
-fn write_png_with_layout(
+pub(super) fn write_png_with_layout(
     path: &Path,
     [width, height]: [u32; 2],
     palette: Option<Vec<u8>>,

@@ -23,7 +23,7 @@ use spool::{Spool, SpooledFrame};
 use video::Ffmpeg;
 
 use super::label::{Label, LabelStrip};
-use super::picture::write_png;
+use super::picture::write_png_with_layout;
 use super::{Afterimage, Framing, Passage, PictureOptions};
 use crate::error::{Error, Result};
 use crate::life::{Blocks, DensityMap, Rect, Rule};
@@ -215,7 +215,8 @@ impl Reel {
     fn write_pictures(&self, pattern: &Path, look: FrameLook, palette: &[u8]) -> Written {
         let save = |index: usize, pixels: Vec<u8>| {
             let name = numbered(pattern, self.first_number + index as u64).unwrap_or_default();
-            write_png(&name, look.size(), Some(palette.to_vec()), &pixels)
+            let layout = look.framing.cell_layout(look.size(), palette);
+            write_png_with_layout(&name, look.size(), Some(palette.to_vec()), &pixels, layout)
         };
         self.each_frame(self.spool.frames(), look, save, |saved| Ok(saved?))
     }
