@@ -8,7 +8,7 @@ use crate::error::{Error, Result, printable, quoted};
 use crate::life::rule::split_suffix;
 use crate::life::{BRICK, Cells, Pattern, Point, Rule, Segment};
 use crate::numbers;
-use crate::platform::allowance::Allowance;
+use crate::platform::memory_budget::MemoryBudget;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct ReadOptions {
@@ -68,7 +68,7 @@ pub(super) struct Reader<'a> {
     /// A rule that follows the cells under another name than the pattern gives.
     misnamed_rule: Option<NamedRule>,
     comment_bytes: usize,
-    allowance: Allowance,
+    budget: MemoryBudget,
     /// Cells that came in no particular order.
     listed: Vec<(Point, u8)>,
 }
@@ -95,7 +95,7 @@ impl<'a> Reader<'a> {
             trailing_rule: None,
             misnamed_rule: None,
             comment_bytes: 0,
-            allowance: Allowance::new(options.max_memory),
+            budget: MemoryBudget::new(options.max_memory),
             listed: Vec::new(),
         })
     }
@@ -294,7 +294,7 @@ impl<'a> Reader<'a> {
 
     /// Refuses `bytes` of cells if the machine lacks the memory to hold them and then run them.
     pub fn make_room(&mut self, bytes: u128) -> Result<()> {
-        self.allowance.check(bytes).map_err(|why| {
+        self.budget.check(bytes).map_err(|why| {
             let Place { line, column } = self.text.place();
             Error::TooLarge(format!("{}:{line}:{column}: {why}", self.name))
         })

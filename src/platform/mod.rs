@@ -18,10 +18,9 @@
 //!
 //! # Memory
 //!
-//! [`memory`] finds out how much is available. [`allowance::Allowance`] applies that limit to a
+//! [`memory`] finds out how much is available. [`memory_budget::MemoryBudget`] applies that limit to a
 //! pattern while it is being read, and [`cache`] has hints that make large tables faster.
 
-pub(crate) mod allowance;
 pub(crate) mod cache;
 pub(crate) mod cancel;
 pub(crate) mod cores;
@@ -31,6 +30,7 @@ pub(crate) mod fork;
 pub(crate) mod lock;
 pub(crate) mod log;
 pub(crate) mod memory;
+pub(crate) mod memory_budget;
 pub(crate) mod panics;
 mod rename;
 pub(crate) mod task;

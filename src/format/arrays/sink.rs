@@ -4,7 +4,7 @@ use std::io;
 
 use crate::format::reader::ReadOptions;
 use crate::life::{Pattern, Point};
-use crate::platform::allowance::Allowance;
+use crate::platform::memory_budget::MemoryBudget;
 
 /// The cells of the largest array, and of its longest side.
 const MOST_CELLS: u128 = 1 << 34;
@@ -14,15 +14,15 @@ pub(super) struct RowSink {
     pub pattern: Pattern,
     pub options: ReadOptions,
     rows: i64,
-    allowance: Allowance,
+    budget: MemoryBudget,
     /// The bytes that the format's reader holds besides the cells.
     reserved: u128,
 }
 
 impl RowSink {
     pub fn new(options: ReadOptions) -> Self {
-        let allowance = Allowance::new(options.max_memory);
-        Self { pattern: Pattern::default(), options, rows: 0, allowance, reserved: 0 }
+        let budget = MemoryBudget::new(options.max_memory);
+        Self { pattern: Pattern::default(), options, rows: 0, budget, reserved: 0 }
     }
 
     /// Refuses a size that is too large.
@@ -54,7 +54,7 @@ impl RowSink {
 
     fn check_memory(&mut self) -> io::Result<()> {
         let bytes = self.reserved + u128::from(self.pattern.cells.bytes());
-        self.allowance.check(bytes).map_err(too_large)
+        self.budget.check(bytes).map_err(too_large)
     }
 }
 

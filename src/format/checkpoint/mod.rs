@@ -23,9 +23,9 @@ use crate::life::rule::B0Mode;
 use crate::life::tree::{Forest, Tree, TreeView};
 use crate::life::{Cells, Pattern, Rule, Universe};
 use crate::numbers::MOST_BITS;
-use crate::platform::allowance::Allowance;
 use crate::platform::files::write_atomically;
 use crate::platform::memory;
+use crate::platform::memory_budget::MemoryBudget;
 
 /// A tree is saved as rows unless they would take this many bytes, and many times what it does.
 const MANY_BYTES: u128 = 64 << 20;
@@ -250,10 +250,10 @@ impl Checkpoint {
             tree.view().check_fits_as_cells(options.max_memory)?;
             return Ok(self.about().with_cells_of_grid(tree.view().cells()));
         }
-        let (mut all, mut allowance) = (Cells::default(), Allowance::new(options.max_memory));
+        let (mut all, mut budget) = (Cells::default(), MemoryBudget::new(options.max_memory));
         self.each_chunk(|cells| {
             all.append(&cells);
-            allowance.check(all.bytes().into()).map_err(|why| {
+            budget.check(all.bytes().into()).map_err(|why| {
                 Error::TooLarge(format!(
                     "{} has too many cells to move or convert ({why}): run it on its own grid",
                     self.path.display()

@@ -13,7 +13,7 @@ use super::store::Forest;
 use crate::error::{Error, Result};
 use crate::life::census::RowKeys;
 use crate::life::{Cells, Digest, Point, Rect};
-use crate::platform::allowance::Allowance;
+use crate::platform::memory_budget::MemoryBudget;
 
 /// Taking a digest lists at most this many leaves at once.
 const MAX_STRIP_LEN: usize = 1 << 10;
@@ -141,7 +141,7 @@ impl TreeView<'_> {
     pub fn check_fits_as_cells(self, max_memory: Option<u64>) -> Result<()> {
         let problem = if !self.is_near() {
             "cells beyond ±2^60, which cannot be listed".into()
-        } else if let Err(why) = Allowance::new(max_memory).check(self.bytes_as_cells()) {
+        } else if let Err(why) = MemoryBudget::new(max_memory).check(self.bytes_as_cells()) {
             format!("too many cells to be listed: {why}")
         } else {
             return Ok(());

@@ -5,14 +5,14 @@ use crate::numbers;
 
 /// The limit is a quarter of the free memory, or half of the user's cap, because the cells are
 /// copied again on their way to an engine.
-pub(crate) struct Allowance {
+pub(crate) struct MemoryBudget {
     max_memory: Option<u64>,
     /// The limit so far. Asking the system is slow, so that waits until a pattern exceeds `MIN_BYTES`.
     bytes: u64,
     has_asked_system: bool,
 }
 
-impl Allowance {
+impl MemoryBudget {
     /// Any cap allows this much, since what a small pattern needs is only roughly known.
     const MIN_BYTES: u64 = 1 << 20;
 
