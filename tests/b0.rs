@@ -109,9 +109,10 @@ fn relative_b0_is_right_on_the_cpu_from_either_parity() {
     for_all(24, starts(life_like_with_b0(), "TW,H PW,H", 8), |start| {
         check(&start.b0(Relative), &[(HashLife, ""), (Auto, "switch=7")], &[32, 1, 32, 5])
     });
-    for_all(20, starts(life_like_with_b0(), "TW+3,H KW*,H KW,H*+1 CW,H SW", 8), |start| {
+    for_all(20, starts(life_like_with_b0(), "TW+3,H KW*,H KW,H*+1 CW,H", 8), |start| {
         check(&start.b0(Relative), &[(Cpu, "")], &[1, 40, 3, 17])
     });
+    check(&soup(FLASHING, "S70").b0(Relative), &[(Cpu, "")], &[1, 40, 3, 17]);
 }
 
 #[test]

@@ -15,7 +15,7 @@ fn the_report_has_the_promised_keys() {
         "generation": 4, "population": 5, "rule": "B3/S23", "topology": "torus", "width": 30, "height": 20, "grid": "T30+5,20",
         "bbox": {"x": 15, "y": 10, "width": 3, "height": 3}, "digest": null, "engine": "cpu", "engines": ["cpu"], "adapter": null,
         "seconds": null, "updates_per_second": null, "outcome": {"kind": "running"}, "interrupted": false,
-        "density": 5.0 / 600.0, "soup": null, "seed": null,
+        "density": 5.0 / 600.0, "soup": null, "seed": null, "live": 5, "b0": null,
     });
     assert_eq!(report, expected);
 }

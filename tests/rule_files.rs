@@ -141,7 +141,12 @@ fn a_checkpoint_goes_on_under_new_colours_but_not_under_another_table() {
 
 #[test]
 fn many_states_survive_every_format_that_holds_them() {
-    for_all(12, strategies::many_states(), |text| {
+    // What can be saved under B0 is tested in `b0.rs`.
+    let rules = strategies::many_states().prop_filter("no B0", |text| {
+        let empty = Start::offsets([]).universe("P50,37".parse().unwrap());
+        after(&empty.rule(text.parse().unwrap()), Cpu, 0).b0().is_none()
+    });
+    for_all(12, rules, |text| {
         let (folder, start) = (
             Folder::new(),
             noise(text.parse().unwrap(), 50, 37, 0).universe("P50,37".parse().unwrap()),

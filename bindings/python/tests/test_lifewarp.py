@@ -138,3 +138,28 @@ def test_the_manuals_recipes_run(tmp_path: Path, monkeypatch: pytest.MonkeyPatch
     for recipe in recipes:
         exec(recipe, {})
     assert (tmp_path / "soup.png").exists()
+
+
+def test_a_history_pattern_keeps_its_marks_until_a_plain_rule_is_given() -> None:
+    marked = "x = 3, y = 3, rule = LifeHistory\n.D$ACE$.B!"
+    life = lifewarp.Simulation(marked)
+    assert (life.rule, life.population, life.live) == ("LifeHistory", 5, 3)
+    plain = lifewarp.Simulation(marked, rule="Life")
+    assert (plain.rule, plain.population, plain.live) == ("B3/S23", 3, 3)
+    with pytest.warns(UserWarning, match="boundary"):
+        lifewarp.Simulation("x = 4, y = 1, rule = LifeHistory\n3AF!", rule="Life")
+
+
+def test_b0_is_relative_for_a_pattern_that_names_it_and_literal_for_an_array() -> None:
+    text, empty = "x = 6, y = 4, rule = B0/S:T6,4\n!", np.zeros((4, 6))
+    for life, b0, population in [
+        (lifewarp.Simulation(text), "relative", 0),
+        (lifewarp.Simulation(text, b0="literal"), "literal", 24),
+        (lifewarp.Simulation(empty, rule="B0/S", topology="torus"), "literal", 24),
+        (lifewarp.Simulation.soup(0, (6, 4), rule="B0/S", b0="relative"), "relative", 0),
+    ]:
+        life.step()
+        assert (life.b0, life.population) == (b0, population)
+    assert lifewarp.Simulation("glider").b0 is None
+    rows = lifewarp.sweep(0, size=6, rule="B0/S", generations=1, b0="relative")
+    assert rows[0]["population"] == 0
