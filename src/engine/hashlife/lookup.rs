@@ -7,12 +7,14 @@
 
 use super::leaf_job::LeafJob;
 use crate::engine::cpu::spreading::{add_layer, layer_of};
-use crate::life::rule::{DecisionTree, TableLookup, TransitionList};
+use crate::life::rule::{DecisionTree, TableLookup};
 use crate::life::tree::{Leaf, StoredLeaf};
 use crate::life::{Point, Rect, Rule};
 
 const SIDE: usize = 2 * Leaf::SIDE;
 const CELLS: usize = SIDE * SIDE;
+/// The tree depth of a table that has no decision tree, so that its transitions are searched in turn.
+const NO_TREE: usize = 0;
 
 /// A bit for each cell of a 2×2 block of leaves.
 type Mask = [u64; SIDE];
@@ -21,8 +23,10 @@ pub(super) struct LookupKernel {
     /// The decision tree, flattened. A node has an entry for each state. An entry is the index at which
     /// the next node starts or, after the last neighbour, the cell's new state.
     entries: Vec<u32>,
-    /// For a table that has no decision tree: its transitions, which are used instead of `entries`.
-    transitions: Option<&'static TransitionList>,
+    /// How many neighbours the decision tree asks about, or [`NO_TREE`]. The loops over cells are
+    /// compiled separately for each value.
+    tree_depth: usize,
+    table: &'static TableLookup,
     /// The offsets of the neighbours, including the cell itself, in the order in which they are read.
     order: &'static [Point],
     /// The most that each thread's sub-leaf cache may take.
@@ -61,16 +65,24 @@ fn flatten(tree: &DecisionTree) -> Vec<u32> {
     entries
 }
 
+/// How many indices away a neighbour is, in a square of cells with this side. The square's area is
+/// added to keep that positive, so indices must be taken modulo the area.
+#[inline(always)]
+fn distance(neighbour: Point, side: usize) -> usize {
+    (neighbour.y * side as i64 + neighbour.x + (side * side) as i64) as usize
+}
+
 impl LookupKernel {
-    pub fn new(rule: Rule, lookup: &'static TableLookup, cache_bytes: u64) -> Self {
-        let (entries, transitions) = match lookup {
-            TableLookup::Tree(tree) => (flatten(tree), None),
-            TableLookup::Transitions(list) => (Vec::new(), Some(list)),
+    pub fn new(rule: Rule, table: &'static TableLookup, cache_bytes: u64) -> Self {
+        let order = table.order();
+        let (entries, tree_depth) = match table {
+            TableLookup::Tree(tree) => (flatten(tree), order.len()),
+            TableLookup::Transitions(_) => (Vec::new(), NO_TREE),
         };
-        let order = lookup.order();
         Self {
             entries,
-            transitions,
+            tree_depth,
+            table,
             order,
             cache_bytes,
             has_diagonal_neighbours: order.iter().any(|offset| offset.x != 0 && offset.y != 0),
@@ -107,7 +119,8 @@ impl LookupKernel {
                 break;
             };
             let count = self.list_active(&changed, area, &mut scratch.listed);
-            changed = match self.order.len() {
+            changed = match self.tree_depth {
+                NO_TREE => self.look_up::<NO_TREE>(scratch, count),
                 3 => self.look_up::<3>(scratch, count),
                 5 => self.look_up::<5>(scratch, count),
                 7 => self.look_up::<7>(scratch, count),
@@ -126,7 +139,8 @@ impl LookupKernel {
 
     /// The central 4×4 of 8×8 cells, two generations later.
     pub fn two_generations(&self, states: &[u8; 64]) -> [u8; 16] {
-        match self.order.len() {
+        match self.tree_depth {
+            NO_TREE => self.two_generations_with::<NO_TREE>(states),
             3 => self.two_generations_with::<3>(states),
             5 => self.two_generations_with::<5>(states),
             7 => self.two_generations_with::<7>(states),
@@ -144,13 +158,10 @@ impl LookupKernel {
         })
     }
 
-    /// The distance to each neighbour in a square of cells with this side. The area of the square is
-    /// added to keep it positive, so indices must be taken modulo that area.
+    /// The [`distance`] to each neighbour in a square of cells with this side.
     #[inline(always)]
-    fn offsets<const NEIGHBOURS: usize>(&self, side: i64) -> [usize; NEIGHBOURS] {
-        std::array::from_fn(|index| {
-            (self.order[index].y * side + self.order[index].x + side * side) as usize
-        })
+    fn offsets<const NEIGHBOURS: usize>(&self, side: usize) -> [usize; NEIGHBOURS] {
+        std::array::from_fn(|index| distance(self.order[index], side))
     }
 
     /// The next state of the cell at index `at`. Taking indices modulo `AREA` avoids bounds checks.
@@ -161,8 +172,8 @@ impl LookupKernel {
         at: usize,
         offsets: [usize; NEIGHBOURS],
     ) -> u8 {
-        if let Some(list) = self.transitions {
-            return list.next(&offsets.map(|offset| states[(at + offset) % AREA]));
+        if NEIGHBOURS == NO_TREE {
+            return self.table.next(|to| states[(at + distance(to, AREA.isqrt())) % AREA]);
         }
         let mut entry = 0;
         for offset in offsets {
@@ -200,7 +211,7 @@ impl LookupKernel {
         LookupScratch { states, listed }: &mut LookupScratch,
         count: usize,
     ) -> Mask {
-        let (offsets, mut changes) = (self.offsets::<NEIGHBOURS>(SIDE as i64), 0);
+        let (offsets, mut changes) = (self.offsets::<NEIGHBOURS>(SIDE), 0);
         for index in 0..count {
             let at = listed[index % CELLS] as usize;
             let state = self.next_state(states, at, offsets);

@@ -10,8 +10,6 @@
 //! Such a result is cached on a *memo node*, whose four children are the real node and tags for the
 //! step size, the level and the walls. So changing the step size throws no results away.
 
-use std::sync::{Mutex, PoisonError};
-
 use rustc_hash::FxHashMap;
 
 use super::evaluator::Evaluator;
@@ -19,24 +17,15 @@ use super::leaf_job::BASE_LEVEL;
 use crate::life::tree::{Id, Leaf, Square, four_groups};
 use crate::life::{Point, Rect};
 
-/// Gives a tag to each distinct rectangle that a bounded grid has covered within a node.
-#[derive(Default)]
-pub(super) struct WallTags(Mutex<FxHashMap<Rect, u32>>);
-
-impl WallTags {
-    fn tag(&self, bounds: Rect) -> Id {
-        let mut numbers = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let next = numbers.len() as u32;
-        Id::tag(*numbers.entry(bounds).or_insert(next))
-    }
-}
+/// A tag for each distinct rectangle that a bounded grid has covered within a node.
+pub(super) type WallTags = FxHashMap<Rect, Id>;
 
 /// Advances nodes by 2^`exponent` generations, and leaves their full results to the `evaluator`.
 ///
 /// Every method returns `None` when time or memory has run out.
 pub(super) struct PartialStep<'a, const SHARED: bool> {
     pub evaluator: Evaluator<'a, SHARED>,
-    pub wall_tags: &'a WallTags,
+    pub wall_tags: &'a mut WallTags,
     pub exponent: u32,
     /// Whether cells are born in empty space.
     pub is_b0: bool,
@@ -55,7 +44,8 @@ impl<const SHARED: bool> PartialStep<'_, SHARED> {
             return Some(store.result(node));
         }
         let exponent = self.exponent.min(level - 2);
-        let walls = bounds.map_or(Id::EMPTY, |bounds| self.wall_tags.tag(bounds));
+        let new_tag = Id::tag(self.wall_tags.len() as u32);
+        let walls = bounds.map_or(Id::EMPTY, |rect| *self.wall_tags.entry(rect).or_insert(new_tag));
         let memo = self.evaluator.join_one([node, Id::tag(exponent), Id::tag(level), walls])?;
         if !store.result(memo).is_known() {
             let stack_len = self.evaluator.thread.stack.len();

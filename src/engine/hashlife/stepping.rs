@@ -117,23 +117,16 @@ impl HashLife {
         };
         // StreamLife takes more stack for each level, and no real stream needs a taller tree.
         let split = self.streams.split_for(exponent).filter(|_| input.node.level <= Root::NEAR);
-        let streamlife = split.map(|split| {
-            (
-                split,
-                self.padded_pair(input.node.level).unwrap_or(StreamPair::unsplit(input.node.id)),
-            )
-        });
+        let unsplit = StreamPair::unsplit(input.node.id);
+        let streamlife =
+            split.map(|split| (split, self.padded_pair(input.node.level).unwrap_or(unsplit)));
         let spent = Duration::ZERO;
         Ok(Some(Step { input, streamlife, spent, collections: 0, failed_finishes: 0 }))
     }
 
     /// The cells as the last StreamLife step split them, padded to `level`, if memory allows.
     fn padded_pair(&mut self, level: u32) -> Option<StreamPair<Id>> {
-        let StreamPair { rest, northbound } = self.streams.last_pair?;
-        Some(StreamPair {
-            rest: self.store.padded(rest, level).ok()?.id,
-            northbound: self.store.padded(northbound, level).ok()?.id,
-        })
+        self.streams.last_pair?.try_map(|root| Some(self.store.padded(root, level).ok()?.id))
     }
 
     /// Computes the result of a step's node. Returns `None` if time or memory runs out first.
@@ -144,7 +137,7 @@ impl HashLife {
         use_threads: bool,
     ) -> Option<StreamPair<Id>> {
         let StepInput { node: Root { id, level }, exponent, bounds } = step.input;
-        let (wall_tags, is_b0) = (&self.wall_tags, self.rule.fills_the_void());
+        let (wall_tags, is_b0) = (&mut self.wall_tags, self.rule.fills_the_void());
         let shared = &SharedState {
             kernel: &self.kernel,
             queue: Default::default(),

@@ -12,7 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::leaf_job::{BASE_LEVEL, LeafJob};
 use super::lookup::LookupKernel;
 use crate::engine::cpu::spreading::{add_layer, layer_of};
-use crate::life::tree::{Id, Leaf, StoredLeaf, four_groups};
+use crate::life::tree::{Id, Leaf, StoredLeaf, four_groups, nine_groups};
 use crate::platform::cache::{ask_for_huge_pages, prefetch};
 
 /// A node of the small tree, as its position in the hash table.
@@ -183,13 +183,9 @@ impl SubleafCache {
             let centre = kernel.two_generations(&bytemuck::cast(rows));
             return self.intern([bytemuck::cast(centre)], CELL_LEVEL)[0];
         }
-        let between_children = [
-            [a[1], b[0], a[3], b[2]],
-            [a[2], a[3], c[0], c[1]],
-            [a[3], b[2], c[1], d[0]],
-            [b[2], b[3], d[0], d[1]],
-            [c[1], d[0], c[3], d[2]],
-        ];
+        // The four subnodes at the corners are the children, so only the other five are looked up.
+        let [_, north, _, west, centre, east, _, south, _] = nine_groups([a, b, c, d]);
+        let between_children = [north, west, centre, east, south];
         let [north, west, centre, east, south] = self.intern(between_children, level - 1);
         let [nw, ne, sw, se] = children;
         let nine = [nw, north, ne, west, centre, east, sw, south, se];

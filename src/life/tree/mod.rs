@@ -16,7 +16,7 @@
 //!   passes these around.
 //! - [`Writer`] adds nodes in batches, from one thread or several. It is the engine's hot path.
 //!
-//! ```ignore
+//! ```text
 //! let mut store = Forest::new(budget);
 //! let root = store.tree_of(&cells)?;
 //! let moved = store.moved(root, Point::new(100, 0))?;
@@ -47,7 +47,7 @@ pub(crate) use drawing::Drawing;
 pub(crate) use gc::GcPolicy;
 pub(crate) use leaf::Leaf;
 pub(crate) use measuring::{Extent, PopulationCache};
-pub(crate) use node::{Children, Id, StoredLeaf, four_groups};
+pub(crate) use node::{Children, Id, StoredLeaf, four_groups, nine_groups};
 pub(crate) use root::{Root, Square};
 pub(crate) use shape_hash::{ShapeCache, ShapeSum};
 pub(crate) use store::{AllocCursor, Forest};

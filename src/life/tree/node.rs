@@ -65,6 +65,15 @@ impl Id {
 /// An inner node: its north-west, north-east, south-west and south-east quadrants.
 pub(crate) type Children = [Id; 4];
 
+/// The nine overlapping 2×2 groups in a 4×4 block of nodes, which is given as its four quadrants.
+#[inline(always)]
+pub(crate) fn nine_groups<T: Copy>([a, b, c, d]: [[T; 4]; 4]) -> [[T; 4]; 9] {
+    let (north, south) = ([a[1], b[0], a[3], b[2]], [c[1], d[0], c[3], d[2]]);
+    let (west, east) = ([a[2], a[3], c[0], c[1]], [b[2], b[3], d[0], d[1]]);
+    let centre = [a[3], b[2], c[1], d[0]];
+    [a, north, b, west, centre, east, c, south, d]
+}
+
 /// The four overlapping 2×2 groups in a 3×3 block of nodes, all in reading order.
 #[inline(always)]
 pub(crate) fn four_groups<T: Copy>([a, b, c, d, e, f, g, h, i]: [T; 9]) -> [[T; 4]; 4] {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::interner::{Cursor, Interner};
 use super::leaf::Leaf;
-use super::node::{Children, Id, StoredLeaf};
+use super::node::{Children, Id, StoredLeaf, nine_groups};
 use crate::error::{Error, Result};
 use crate::life::Point;
 use crate::platform::memory::address_space_to_spare;
@@ -115,19 +115,7 @@ impl Forest {
     /// that node's `children`, which must be inner nodes.
     #[inline(always)]
     pub fn nine_subnodes(&self, [nw, ne, sw, se]: Children) -> [Children; 9] {
-        let (a, b, c, d) =
-            (self.children(nw), self.children(ne), self.children(sw), self.children(se));
-        [
-            a,
-            [a[1], b[0], a[3], b[2]],
-            b,
-            [a[2], a[3], c[0], c[1]],
-            [a[3], b[2], c[1], d[0]],
-            [b[2], b[3], d[0], d[1]],
-            c,
-            [c[1], d[0], c[3], d[2]],
-            d,
-        ]
+        nine_groups([self.children(nw), self.children(ne), self.children(sw), self.children(se)])
     }
 
     /// The cached result of an inner node. Test it with [`Id::is_known`].
