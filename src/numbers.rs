@@ -1,16 +1,16 @@
-//! Numbers as people read them.
+//! Formatting numbers for people, and parsing the counts that they type.
 
 use num_bigint::BigUint;
 
-/// No count that is given may have more bits.
+/// The largest count that is accepted is 2 to this power.
 pub(crate) const MOST_BITS: u32 = 2048;
 
-/// `1,234,567`.
+/// Formats a number with thousands separators: `1,234,567`.
 pub(crate) fn grouped(number: u64) -> String {
     in_groups(&number)
 }
 
-/// Three digits and a metric prefix: `46.2 G`.
+/// Formats an amount with three significant digits and a metric prefix: `46.2 G`.
 pub(crate) fn metric(mut amount: f64) -> String {
     for prefix in ["", " k", " M", " G", " T"] {
         if amount < 999.5 {
@@ -25,13 +25,13 @@ pub(crate) fn metric(mut amount: f64) -> String {
     }
 }
 
-/// `0.0434`, `4.34` or `434`.
+/// Formats an amount with three significant digits: `0.0434`, `4.34` or `434`.
 pub(crate) fn three_digits(amount: f64) -> String {
     let decimals = if amount > 0.0 { (2.0 - amount.log10().floor()).clamp(0.0, 12.0) } else { 0.0 };
     format!("{amount:.*}", decimals as usize)
 }
 
-/// A byte count for people: `1.5 GB`.
+/// Formats a byte count in decimal units: `1.5 GB`.
 pub(crate) fn bytes(count: impl Into<u128>) -> String {
     let mut amount = count.into() as f64;
     for unit in ["bytes", "kB", "MB", "GB", "TB", "PB"] {
@@ -44,7 +44,7 @@ pub(crate) fn bytes(count: impl Into<u128>) -> String {
     format!("{amount:.1} EB")
 }
 
-/// In full up to 10²¹, and past that as `1.268e30`.
+/// Formats a number in full if it has at most 21 digits, and otherwise as `1.268e30`.
 pub(crate) fn brief(number: &BigUint) -> String {
     let digits = number.to_string();
     match digits.len() {
@@ -56,19 +56,19 @@ pub(crate) fn brief(number: &BigUint) -> String {
     }
 }
 
-/// Digits with a comma before each three.
+/// Like [`grouped`], for an unsigned integer of any type.
 pub(crate) fn in_groups(digits: &impl ToString) -> String {
     let digits = digits.to_string().into_bytes();
     digits.rchunks(3).rev().map(String::from_utf8_lossy).collect::<Vec<_>>().join(",")
 }
 
-/// As near as a float comes.
+/// Converts a big integer to a float, which is infinite if the integer is too large.
 pub(crate) fn approximately(number: &BigUint) -> f64 {
     let dropped = number.bits().saturating_sub(64);
     u64::try_from(number >> dropped).unwrap_or(u64::MAX) as f64 * (dropped as f64).exp2()
 }
 
-/// A number of generations: `1000000`, `1_000_000`, `1,000,000`, `1e6`, `2.5e6` or `2^20`.
+/// Parses a count such as `1000000`, `1_000_000`, `1,000,000`, `1e6`, `2.5e6` or `2^20`.
 pub(crate) fn parse_big_count(text: &str) -> Result<BigUint, &'static str> {
     let is_grouped = text.split(',').skip(1).all(|group| group.len() == 3);
     let digits = text.replace([',', '_'], "");
@@ -91,23 +91,24 @@ pub(crate) fn parse_big_count(text: &str) -> Result<BigUint, &'static str> {
         .ok_or("give a whole number from 0 to 2^2048, such as 1000, 1e6 or 2^100")
 }
 
+/// Like [`parse_big_count`], for a count that must fit in 64 bits.
 pub(crate) fn parse_count(text: &str) -> Result<u64, &'static str> {
     let count = parse_big_count(text).ok().and_then(|count| count.try_into().ok());
     count.ok_or("give a whole number from 0 to 2^64 - 1, such as 1000, 1e6 or 2^20")
 }
 
-/// The number, or the largest that there is.
+/// The number as a `u64`, or `u64::MAX` if it is larger.
 pub(crate) fn saturated(number: &BigUint) -> u64 {
     number.try_into().unwrap_or(u64::MAX)
 }
 
-/// What is left of the number after [`saturated`]. Generations are kept as those two parts, since
-/// all but a few have only the first.
+/// The amount by which the number exceeds `u64::MAX`, or 0. A generation is stored as its
+/// [`saturated`] value plus this excess, which is nearly always 0.
 pub(crate) fn excess(number: &BigUint) -> BigUint {
     number - saturated(number)
 }
 
-/// Such as `1 soup` or `1,000 soups`.
+/// Formats a count with its noun, in the plural if need be: `1 soup` or `1,000 soups`.
 pub(crate) fn so_many(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }

@@ -1,4 +1,5 @@
-//! A cell's place. It lies below `life/` because an error can name a cell.
+//! A cell's coordinates. This is outside `life/` because errors, which `life/` uses, can name a
+//! cell.
 
 use std::fmt;
 
@@ -12,8 +13,8 @@ pub struct Point {
 }
 
 impl Point {
-    /// Cells may be placed less than this far from the origin. It leaves room to travel, and to
-    /// subtract any two coordinates, without overflow.
+    /// The limit on the magnitude of a coordinate at which a cell may be placed. It leaves room for
+    /// patterns to travel, and for any two coordinates to be subtracted without overflow.
     pub const LIMIT: i64 = 1 << 60;
 
     /// The cell in column `x` and row `y`.
@@ -33,7 +34,7 @@ impl Point {
         Self::new(-self.x, -self.y)
     }
 
-    /// Sorts points into reading order.
+    /// A sort key for reading order: top to bottom, and left to right within a row.
     pub(crate) const fn reading_order(self) -> [i64; 2] {
         [self.y, self.x]
     }

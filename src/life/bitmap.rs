@@ -1,17 +1,19 @@
-//! One layer of a rectangle of cells, in a form that is quick to turn and to mirror.
+//! A dense rectangle of bits, for rotating and reflecting patterns 32 cells at a time.
 
 use super::{BRICK, Rect};
 
 const SIDE: usize = BRICK as usize;
 
+/// One bit plane of a rectangle of cells. Each row starts at a word, wherever the rectangle lies.
 pub(crate) struct Bitmap {
     width: usize,
     height: usize,
-    /// Row after row, each from the lowest bit of a word. The bits after a row's end are 0.
+    /// The rows from top to bottom, with the leftmost cell in the lowest bit. Unused bits are 0.
     words: Vec<u32>,
 }
 
-/// The 32 bits from bit `first` of a row on, with zeros beyond its ends.
+/// Returns the 32 bits of a row that start at bit `first`. `word` gives the row's words by index,
+/// and bits outside the row read as 0.
 #[inline]
 fn bits_at(word: impl Fn(usize) -> Option<u32>, first: i64) -> u32 {
     let at = |index: i64| u64::from(usize::try_from(index).ok().and_then(&word).unwrap_or(0));
@@ -19,16 +21,18 @@ fn bits_at(word: impl Fn(usize) -> Option<u32>, first: i64) -> u32 {
 }
 
 impl Bitmap {
+    /// The number of words in a row.
     fn pitch(&self) -> usize {
         self.width.div_ceil(SIDE)
     }
 
-    /// `rows` are as `Cells::to_rows` gives them for `rect`, and hold nothing outside it.
-    pub fn of_layer(rows: &[u32], rect: Rect, layers: usize, layer: usize) -> Self {
+    /// Extracts one bit plane from `rows`, which come from `Cells::to_rows(rect, planes)`. They
+    /// must have no cells outside `rect`.
+    pub fn of_layer(rows: &[u32], rect: Rect, planes: usize, plane: usize) -> Self {
         let mut bitmap =
             Self { width: rect.width as usize, height: rect.height as usize, words: Vec::new() };
-        for row in rows.chunks(rect.bricks().count() * layers) {
-            let word = |index: usize| row.get(index * layers + layer).copied();
+        for row in rows.chunks(rect.bricks().count() * planes) {
+            let word = |index: usize| row.get(index * planes + plane).copied();
             bitmap.words.extend(
                 (0..bitmap.pitch() as i64)
                     .map(|index| bits_at(word, index * BRICK + rect.x.rem_euclid(BRICK))),
@@ -37,18 +41,20 @@ impl Bitmap {
         bitmap
     }
 
-    /// The reverse: adds it at `place` to such rows of `rect`.
-    pub fn add_to(&self, place: Rect, rows: &mut [u32], rect: Rect, layers: usize, layer: usize) {
+    /// ORs this bitmap into one bit plane of `rows`, which have the layout of `Cells::to_rows(rect,
+    /// planes)`. `place` is the part of `rect` that the bitmap covers.
+    pub fn add_to(&self, place: Rect, rows: &mut [u32], rect: Rect, planes: usize, plane: usize) {
         let rows =
-            rows.chunks_mut(rect.bricks().count() * layers).skip((place.y - rect.y) as usize);
+            rows.chunks_mut(rect.bricks().count() * planes).skip((place.y - rect.y) as usize);
         for (row, own) in rows.zip(self.words.chunks(self.pitch())) {
             for column in place.bricks() {
-                row[(column - rect.bricks().start) as usize * layers + layer] |=
+                row[(column - rect.bricks().start) as usize * planes + plane] |=
                     bits_at(|index| own.get(index).copied(), column * BRICK - place.x);
             }
         }
     }
 
+    /// Swaps left and right.
     pub fn mirrored_across(self) -> Self {
         let mut words = Vec::with_capacity(self.words.len());
         for row in self.words.chunks(self.pitch()) {
@@ -63,35 +69,39 @@ impl Bitmap {
         Self { words, ..self }
     }
 
+    /// Swaps top and bottom.
     pub fn mirrored_down(self) -> Self {
         Self { words: self.words.rchunks(self.pitch()).collect::<Vec<_>>().concat(), ..self }
     }
 
+    /// Swaps rows and columns, one square of 32×32 bits at a time. Within a square, the two
+    /// off-diagonal quarters are exchanged, then those within each quarter, and so on down to
+    /// single bits.
     pub fn transposed(self) -> Self {
-        let mut turned = Self {
+        let mut transposed = Self {
             width: self.height,
             height: self.width,
             words: vec![0; self.width * self.height.div_ceil(SIDE)],
         };
-        let (pitch, turned_pitch) = (self.pitch(), turned.pitch());
-        for (across, down) in
-            (0..turned_pitch).flat_map(|down| (0..pitch).map(move |across| (across, down)))
-        {
-            let mut square: [u32; SIDE] = std::array::from_fn(|row| {
-                self.words.get((down * SIDE + row) * pitch + across).copied().unwrap_or(0)
-            });
-            for apart in [16, 8, 4, 2, 1] {
-                for row in (0..SIDE).filter(|row| row & apart == 0) {
-                    let moved = (square[row] >> apart ^ square[row + apart])
-                        & (u32::MAX / ((1 << apart) + 1));
-                    square[row] ^= moved << apart;
-                    square[row + apart] ^= moved;
+        let (pitch, transposed_pitch) = (self.pitch(), transposed.pitch());
+        for down in 0..transposed_pitch {
+            for across in 0..pitch {
+                let mut square: [u32; SIDE] = std::array::from_fn(|row| {
+                    self.words.get((down * SIDE + row) * pitch + across).copied().unwrap_or(0)
+                });
+                for distance in [16, 8, 4, 2, 1] {
+                    let low_halves = u32::MAX / ((1 << distance) + 1);
+                    for row in (0..SIDE).filter(|row| row & distance == 0) {
+                        let moved = (square[row] >> distance ^ square[row + distance]) & low_halves;
+                        square[row] ^= moved << distance;
+                        square[row + distance] ^= moved;
+                    }
+                }
+                for (row, bits) in (across * SIDE..transposed.height).zip(square) {
+                    transposed.words[row * transposed_pitch + down] = bits;
                 }
             }
-            for (row, bits) in (across * SIDE..turned.height).zip(square) {
-                turned.words[row * turned_pitch + down] = bits;
-            }
         }
-        turned
+        transposed
     }
 }

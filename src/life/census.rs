@@ -1,4 +1,7 @@
-//! Population, bounding box and digest. The GPU's twin is `shaders/tiles/census.wgsl`.
+//! The population, bounding box and digest of a generation.
+//!
+//! All three can be computed for separate regions and then combined, so an engine can count its
+//! tiles in parallel. `shaders/tiles/census.wgsl` must give the same values on the GPU.
 
 use std::fmt;
 
@@ -12,34 +15,36 @@ use super::{BRICK, Point, Rect};
 pub struct Digest(pub(crate) [u32; 4]);
 
 impl Digest {
-    /// What one bit of a cell's state adds to [`Tally::Shape`].
+    /// The term that one set bit of a cell's state contributes to a [`Tally::Shape`] hash.
     #[inline(always)]
-    pub(crate) fn of_cell(cell: Point, layer: usize) -> Self {
-        Self(keyed(row_key(cell.y, DIGEST_SALT), cell.x, 1 << layer))
+    pub(crate) fn of_cell(cell: Point, plane: usize) -> Self {
+        Self(keyed(row_key(cell.y, DIGEST_SALT), cell.x, 1 << plane))
     }
 
-    /// A digest is a sum, so that parts of a grid can be hashed apart and in any order.
+    /// Combines the digests of two sets of bricks. A digest is a sum of one hash for each brick, so
+    /// the order of combining does not matter.
     #[inline(always)]
     pub(crate) fn plus(self, other: Self) -> Self {
         Self(std::array::from_fn(|lane| self.0[lane].wrapping_add(other.0[lane])))
     }
 }
 
-/// The keys of 32 rows, a word of all at a time, so that the compiler makes vectors of their hashing.
+/// The hash keys of 32 rows, for one bit plane. Each of a key's four words has an array of its own,
+/// which lets the compiler vectorise the hashing across rows.
 pub(super) struct RowKeys([[u32; 32]; 4]);
 
 impl RowKeys {
     #[inline(always)]
-    pub fn new(layer: usize, row: impl Fn(usize) -> i64) -> Self {
+    pub fn new(plane: usize, row: impl Fn(usize) -> i64) -> Self {
         let [mut a, mut b, mut c, mut d] = [[0; 32]; 4];
         for index in 0..32 {
             [a[index], b[index], c[index], d[index]] =
-                row_key(row(index), DIGEST_SALT + layer as u64);
+                row_key(row(index), DIGEST_SALT + plane as u64);
         }
         Self([a, b, c, d])
     }
 
-    /// What its layer of a brick of each row adds.
+    /// The digest of one brick from each of the 32 rows, all in brick column `column`.
     #[inline(always)]
     pub fn digest(&self, column: i64, bricks: &[u32; 32]) -> Digest {
         let (Self([a, b, c, d]), mut sums) = (self, [0u32; 4]);
@@ -65,19 +70,20 @@ impl fmt::Display for Digest {
 pub struct Census {
     /// The number of cells that are not dead.
     pub population: u64,
-    /// The smallest rectangle that holds them.
+    /// The smallest rectangle that holds those cells, or `None` if there are none.
     pub bbox: Option<Rect>,
-    /// Their hash.
+    /// The hash of those cells.
     pub digest: Digest,
 }
 
-/// How much of a [`Census`] is wanted. An engine may leave the rest empty.
+/// Which parts of a [`Census`] the caller needs. An engine may leave the others at their defaults.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Tally {
     Population,
     Everything,
-    /// In place of the digest, a sum of [`Digest::of_cell`]. Unlike the digest, which hashes whole
-    /// bricks, an engine can take it from any origin. So it tells a shape wherever that lies.
+    /// A hash for recognising a pattern that has moved, returned in place of the digest. It is the
+    /// sum of [`Digest::of_cell`] over single cells, so an engine can measure the coordinates from
+    /// any origin. The ordinary digest hashes whole bricks, and is tied to their alignment.
     Shape,
 }
 
@@ -91,8 +97,8 @@ impl Census {
         }
     }
 
-    /// The census of part of row `y`, given as bricks of 32 cells from brick number `first_column`
-    /// on. Each brick is `depth` words, one for each bit of the state.
+    /// The census of consecutive bricks of row `y`, starting at brick column `first_column`. Each
+    /// brick takes `depth` of the `words`, one for each bit plane.
     #[inline(always)]
     pub(crate) fn of_row(y: i64, first_column: i64, words: &[u32], depth: usize) -> Self {
         let live =
@@ -106,10 +112,10 @@ impl Census {
         let right = (first_column + last as i64 + 1) * BRICK - i64::from(east.leading_zeros());
 
         let mut digest = Digest::default();
-        for layer in 0..depth {
-            let key = row_key(y, DIGEST_SALT + layer as u64);
+        for plane in 0..depth {
+            let key = row_key(y, DIGEST_SALT + plane as u64);
             for index in first..last + 1 {
-                let bits = words[index * depth + layer];
+                let bits = words[index * depth + plane];
                 let hash = keyed(key, first_column + index as i64, bits);
                 digest = digest.plus(Digest(hash.map(|lane| if bits == 0 { 0 } else { lane })));
             }
@@ -122,5 +128,6 @@ impl Census {
     }
 }
 
-/// "life" in the high word. It keeps a digest's keys apart from those of a soup with a small seed.
+/// "life" in ASCII, in the high word. Soups use the same hash with their seed as the salt, and this
+/// keeps the digest independent of any soup with a small seed.
 const DIGEST_SALT: u64 = 0x6c69_6665 << 32;

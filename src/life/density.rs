@@ -1,20 +1,23 @@
-//! Cells counted in square blocks: all that a picture needs of them, at any distance.
+//! Cell counts in square blocks, from which a picture is drawn at any zoom.
+//!
+//! The caller chooses [`Blocks`] of about one pixel each, and an engine fills a [`DensityMap`] for
+//! them. The cost of the transfer then depends on the picture's size, and not on the pattern's.
 
 use super::{BRICK, Cells, Point, Rect};
 
-/// A rectangle of blocks. A block is 2^`level` cells a side, and starts at a multiple of that.
+/// A rectangle of square blocks. Each block is 2^`level` cells wide, and is aligned to its size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Blocks {
     pub level: u32,
-    /// Counted in blocks.
+    /// The position and size of the rectangle, in blocks.
     pub rect: Rect,
 }
 
 impl Blocks {
-    /// At this level a few blocks hold every cell.
+    /// The coarsest level, at which a few blocks cover the whole range of coordinates.
     pub const HIGHEST_LEVEL: u32 = 58;
 
-    /// The blocks that `cells` touches.
+    /// The blocks of this level that overlap the rectangle `cells`.
     pub fn covering(cells: Rect, level: u32) -> Self {
         let touched = |first: i64, end: i64| first >> level..((end - 1) >> level) + 1;
         Self {
@@ -23,7 +26,7 @@ impl Blocks {
         }
     }
 
-    /// The cells that they hold.
+    /// The rectangle of cells that these blocks cover, clipped to [`Rect::EVERYWHERE`].
     pub fn cells(self) -> Rect {
         let reach = Rect::EVERYWHERE.right() >> self.level;
         let edge = |block: i64| block.clamp(-reach, reach) << self.level;
@@ -33,14 +36,15 @@ impl Blocks {
         )
     }
 
+    /// A block's index in reading order, or `None` if it lies outside.
     fn index(self, block: Point) -> Option<usize> {
         let Point { x, y } = block.minus(self.rect.corner());
         self.rect.contains(block).then(|| y as usize * self.rect.width as usize + x as usize)
     }
 }
 
-/// A value for each block, in reading order: at level 0 the cell's state, and above it the number
-/// of cells that are not dead.
+/// One value for each block, in reading order. At level 0 a block is one cell, and the value is its
+/// state. At higher levels the value is the block's population, which saturates.
 pub(crate) struct DensityMap {
     pub blocks: Blocks,
     pub values: Vec<u32>,
@@ -66,20 +70,20 @@ impl DensityMap {
         }
     }
 
-    /// Counts cells that have not been counted before.
+    /// Adds `cells` to the map. They must not overlap any cells that were added before.
     pub fn add_cells(&mut self, cells: &Cells) {
         let level = self.blocks.level;
         if level == 0 && cells.depth() > 1 {
             return cells.iter().for_each(|(cell, state)| self.add(cell, state.into()));
         }
         for span in cells.spans_in(self.blocks.cells()) {
-            for (column, layers) in (span.column..).zip(span.words.chunks_exact(cells.depth())) {
-                self.add_bricks(span.y, column, &[layers.iter().fold(0, |any, bits| any | bits)]);
+            for (column, planes) in (span.column..).zip(span.words.chunks_exact(cells.depth())) {
+                self.add_bricks(span.y, column, &[planes.iter().fold(0, |any, bits| any | bits)]);
             }
         }
     }
 
-    /// Counts the live cells of row `y`, from brick number `first_column` on.
+    /// Adds consecutive two-state bricks of row `y`, starting at brick column `first_column`.
     #[inline(always)]
     pub fn add_bricks(&mut self, y: i64, first_column: i64, bricks: &[u32]) {
         let Blocks { level, rect } = self.blocks;
@@ -101,7 +105,7 @@ impl DensityMap {
         }
     }
 
-    /// Counts the cells of a map whose blocks are no larger.
+    /// Adds the counts of another map, whose level must be no higher than this one's.
     pub fn add_map(&mut self, finer: &Self) {
         let (Blocks { level, rect }, steps) =
             (finer.blocks, self.blocks.level - finer.blocks.level);

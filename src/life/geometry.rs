@@ -1,4 +1,5 @@
-//! Sizes and rectangles, and the checks on points. x runs right and y runs down.
+//! [`Size`] and [`Rect`], and the parsing and checking of a [`Point`]. x runs right and y runs
+//! down.
 
 use std::fmt;
 use std::ops::Range;
@@ -10,7 +11,7 @@ use crate::numbers::parse_count;
 use crate::point::Point;
 
 impl Point {
-    /// Refuses a cell that lies too far out.
+    /// Returns the point, or an error if a coordinate reaches [`Point::LIMIT`].
     pub(crate) fn checked(self) -> Result<Self> {
         if self.x.unsigned_abs().max(self.y.unsigned_abs()) >= Self::LIMIT as u64 {
             return Err(Error::input(format!(
@@ -45,7 +46,7 @@ pub struct Size {
 }
 
 impl Size {
-    /// The longest side. It is Golly's too, so every grid can be saved for it.
+    /// The maximum width or height. Golly has the same limit, so it can open any grid saved here.
     pub const LONGEST_SIDE: u32 = 2_000_000_000;
 
     /// `width` columns by `height` rows. A side of zero or above [`Self::LONGEST_SIDE`] is an error.
@@ -64,7 +65,8 @@ impl Size {
         Ok(Self { width: width as u32, height: height as u32 })
     }
 
-    /// The side of the largest square that `fits`, given that all smaller ones do.
+    /// The side of the largest square for which `fits` is true, found by binary search. If a square
+    /// fits, every smaller one must fit too.
     pub(crate) fn largest_side(fits: impl Fn(Self) -> bool) -> u32 {
         let mut side = 0;
         for bit in (0..31).rev() {
@@ -133,7 +135,7 @@ pub struct Rect {
 }
 
 impl Rect {
-    /// Holds every cell that can ever live.
+    /// A rectangle that covers every cell that a pattern can reach.
     pub const EVERYWHERE: Self = Self::new(-(1 << 61), -(1 << 61), 1 << 62, 1 << 62);
 
     /// The rectangle whose top-left cell is (`x`, `y`).
@@ -141,6 +143,7 @@ impl Rect {
         Self { x, y, width, height }
     }
 
+    /// The rectangle with these columns and rows. A reversed range counts as empty.
     pub(crate) fn spanning(columns: Range<i64>, rows: Range<i64>) -> Self {
         let length = |range: &Range<i64>| range.end.max(range.start).abs_diff(range.start);
         Self::new(columns.start, rows.start, length(&columns), length(&rows))
@@ -150,25 +153,29 @@ impl Rect {
         Self::new(at.x, at.y, 1, 1)
     }
 
-    /// Refuses a rectangle, which is not empty, that holds a cell too far out.
+    /// Returns the rectangle, or an error if a corner reaches [`Point::LIMIT`]. It must not be
+    /// empty.
     pub(crate) fn checked(self) -> Result<Self> {
         self.corner().checked()?;
         Point::new(self.right() - 1, self.bottom() - 1).checked().map(|_| self)
     }
 
+    /// The top-left cell.
     pub(crate) const fn corner(self) -> Point {
         Point::new(self.x, self.y)
     }
 
-    /// The cell at or just after the middle, which is the one that Golly centres on.
+    /// The middle cell. Along an even side it is the later of the two middle ones, as in Golly.
     pub(crate) const fn middle(self) -> Point {
         Point::new(self.x + (self.width / 2) as i64, self.y + (self.height / 2) as i64)
     }
 
+    /// The first column to the right of the rectangle.
     pub(crate) const fn right(self) -> i64 {
         self.x.saturating_add_unsigned(self.width)
     }
 
+    /// The first row below the rectangle.
     pub(crate) const fn bottom(self) -> i64 {
         self.y.saturating_add_unsigned(self.height)
     }
@@ -177,7 +184,7 @@ impl Rect {
         self.x..self.right()
     }
 
-    /// The numbers of the bricks that a row of it touches.
+    /// The brick columns that the rectangle overlaps.
     pub(crate) fn bricks(self) -> Range<i64> {
         self.x.div_euclid(BRICK)..self.right().saturating_add(BRICK - 1).div_euclid(BRICK)
     }
@@ -195,6 +202,7 @@ impl Rect {
         self.columns().contains(&cell.x) && self.rows().contains(&cell.y)
     }
 
+    /// Whether `other` lies wholly inside this rectangle, and is not empty.
     pub(crate) fn covers(self, other: Self) -> bool {
         self.intersection(other) == Some(other)
     }
@@ -205,6 +213,7 @@ impl Rect {
         (!columns.is_empty() && !rows.is_empty()).then(|| Self::spanning(columns, rows))
     }
 
+    /// The smallest rectangle that holds both.
     pub(crate) fn union(self, other: Self) -> Self {
         Self::spanning(
             self.x.min(other.x)..self.right().max(other.right()),
@@ -216,12 +225,14 @@ impl Rect {
         Self::new(self.x + by.x, self.y + by.y, self.width, self.height)
     }
 
+    /// This rectangle with `margin` more cells on each of its four sides.
     pub(crate) const fn grown(self, margin: u64) -> Self {
         let by = margin as i64;
         Self::new(self.x - by, self.y - by, self.width + 2 * margin, self.height + 2 * margin)
     }
 
-    /// Cuts this, in reading order, along every multiple of `width` across and of `height` down.
+    /// Splits the rectangle wherever x is a multiple of `width` or y is a multiple of `height`. The
+    /// pieces come in reading order.
     pub(crate) fn cut(self, width: u64, height: u64) -> impl Iterator<Item = Self> {
         let starts = |range: Range<i64>, step: u64| {
             (range.start - range.start.rem_euclid(step as i64)..range.end).step_by(step as usize)
@@ -233,7 +244,7 @@ impl Rect {
             .filter_map(move |part| part.intersection(self))
     }
 
-    /// Cuts this into whole-width slabs of about `cells` cells, from the top down.
+    /// Splits the rectangle into horizontal bands of about `cells` cells each, from the top down.
     pub(crate) fn slabs(self, cells: u64) -> impl Iterator<Item = Self> {
         let step = (cells / self.width.max(BRICK as u64)).max(1);
         self.rows()

@@ -28,7 +28,8 @@ impl Grid {
     /// A side of zero is an [`Error::Input`], and a size that does not fit in memory is an
     /// [`Error::TooLarge`].
     pub fn new(rows: usize, cols: usize) -> Result<Self> {
-        /// Asking the system takes longer than allocating this much.
+        /// Up to this many bytes are allocated unchecked, since asking the system for its free
+        /// memory would take longer than the allocation.
         const ALWAYS_FITS: u128 = 16 << 20;
         if rows == 0 || cols == 0 {
             return Err(Error::input(format!(

@@ -1,6 +1,7 @@
-//! The 128-bit mixing function behind soups and digests. Its twin is `shaders/common/mix.wgsl`.
+//! The 128-bit hash function from which soups and digests are made.
 //!
-//! Soups and digests are the same in every release, so nothing here may change.
+//! Every release must give the same soups and digests, so these functions must never change.
+//! `shaders/common/mix.wgsl` is the same code for the GPU.
 
 /// A bijection on four words: four quarter rounds of ChaCha, each after adding a constant.
 ///
@@ -20,13 +21,13 @@ pub(super) fn mix([mut a, mut b, mut c, mut d]: [u32; 4]) -> [u32; 4] {
     [a, b, c, d]
 }
 
-/// The key for row `y` under `salt`.
+/// The hash key of row `y`. `salt` is a soup's seed, or a constant for digests.
 #[inline(always)]
 pub(super) fn row_key(y: i64, salt: u64) -> [u32; 4] {
     mix([y as u32, (y >> 32) as u32, salt as u32, (salt >> 32) as u32])
 }
 
-/// Four pseudo-random words for `value` at brick number `column` of the row with this key.
+/// Hashes `value` together with a brick's position: its column, and the [`row_key`] of its row.
 #[inline(always)]
 pub(super) fn keyed(key: [u32; 4], column: i64, value: u32) -> [u32; 4] {
     mix([key[0] ^ value, key[1] ^ column as u32, key[2] ^ (column >> 32) as u32, key[3]])

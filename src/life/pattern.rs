@@ -1,4 +1,7 @@
-//! A pattern: cells, and what a file says about them.
+//! [`Pattern`]: the contents of a pattern file, whatever its format.
+//!
+//! A pattern's *frame* is the rectangle that its file declares, such as `x = 3, y = 3` in RLE. It
+//! may be larger than the bounding box of the cells.
 
 use std::sync::Arc;
 
@@ -9,7 +12,7 @@ use super::tree::Tree;
 use super::{Cells, Point, Rect, Rule, Universe};
 use crate::error::{Error, Result};
 
-/// Cells with the facts that travel with them in a file.
+/// Cells, together with what a file records about them, such as their rule and their position.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Pattern {
@@ -21,8 +24,8 @@ pub struct Pattern {
     pub height: u64,
     /// Where the frame's corner is, in Golly's coordinates: on a finite grid (0, 0) is the middle.
     pub position: Option<Point>,
-    /// The rule, if the file names one. If that has B0, the cells are those that differ from the
-    /// background, unless they were taken from a run or a checkpoint that is [`B0Mode::Literal`].
+    /// The rule, if the file names one. Under a rule with B0, `cells` are those that differ from
+    /// the background, unless they come from a run or a checkpoint in [`B0Mode::Literal`].
     pub rule: Option<Rule>,
     /// The grid, if the file names one.
     pub universe: Option<Universe>,
@@ -36,13 +39,15 @@ pub struct Pattern {
     pub comments: Vec<String>,
     /// What the reader had to assume or leave out.
     pub warnings: Vec<String>,
-    /// The cells in Golly's coordinates, in place of `cells`, if the reader was asked to keep a tree.
+    /// The cells as a quadtree, in Golly's coordinates. When this is set, `cells` is empty. A
+    /// reader sets it only if the caller asked to keep a tree.
     pub(crate) tree: Option<Arc<Tree>>,
-    /// The generations past `generation`, which is then the highest that there is.
+    /// The amount by which the generation exceeds `u64::MAX`. It counts only while `generation` is
+    /// `u64::MAX`.
     pub(crate) beyond: BigUint,
-    /// Whether the cells are the live ones, even though its rule has B0.
+    /// Whether `cells` are the live cells even though the rule has B0.
     pub(crate) is_literal: bool,
-    /// Whether its frame is an array's, and so can be a whole grid.
+    /// Whether the pattern came from an array or an image, whose size can serve as the grid's.
     pub(crate) is_an_array: bool,
 }
 
@@ -60,14 +65,16 @@ impl Pattern {
         Ok(Self { cells, width: frame.width, height: frame.height, ..Self::default() })
     }
 
-    /// This pattern with other cells, which are given in the coordinates of its grid.
+    /// Replaces the cells. The new ones are in the simulation's coordinates, in which a finite
+    /// grid's top-left cell is (0, 0), and the position is converted to Golly's.
     pub(crate) fn with_cells_of_grid(self, cells: Cells) -> Self {
         let Self { cells, width, height, position, .. } = cells.into();
         let origin = self.universe.unwrap_or_default().golly_origin();
         Self { cells, width, height, position: position.map(|corner| corner.minus(origin)), ..self }
     }
 
-    /// This pattern with a tree for its cells. One that reaches too far out has no frame.
+    /// Sets the cells from a quadtree. If the tree reaches past the coordinate limit, the pattern
+    /// gets no frame and no position.
     pub(crate) fn with_tree(self, tree: Tree) -> Self {
         let frame =
             tree.view().extent().and_then(|extent| extent.rect()).filter(|_| tree.view().is_near());
@@ -75,7 +82,8 @@ impl Pattern {
         Self { width, height, position: frame.map(Rect::corner), tree: Some(tree.into()), ..self }
     }
 
-    /// This pattern under another rule, without the History or Super marks that the rule lacks.
+    /// Changes the pattern's rule. History and Super states that the new rule lacks are converted
+    /// to states that it has.
     pub(crate) fn under(mut self, rule: Rule) -> Result<Self> {
         if let Some(new_state) = self.states_under(rule) {
             self.cells = self.cells.with_states(new_state);
@@ -87,8 +95,8 @@ impl Pattern {
         Ok(Self { rule: Some(rule), is_literal, ..self })
     }
 
-    /// What its cells stand for under a rule with B0. Only cells that were made for such a rule
-    /// can be relative to its background.
+    /// How to read the cells under a rule with B0. They are relative to the background only if the
+    /// pattern's own rule has B0, and can be run that way.
     pub(crate) fn b0(&self) -> B0Mode {
         let has_a_background = |rule: Rule| rule.fills_the_void() && rule.suits_endless_space();
         match !self.is_literal && self.rule.is_some_and(has_a_background) {
@@ -97,7 +105,7 @@ impl Pattern {
         }
     }
 
-    /// A pattern with no cells yet, for those that run under this rule on this universe.
+    /// An empty pattern that records the rule, the universe and the B0 mode of a run.
     pub(crate) fn for_a_run(rule: Rule, universe: Universe) -> Self {
         Self {
             rule: Some(rule.as_written()),
@@ -107,12 +115,13 @@ impl Pattern {
         }
     }
 
-    /// What becomes of each of its states under `rule`, if that rule lacks some of its marks.
+    /// The conversion of states that a change to `rule` needs, or `None` if it needs none.
     pub(crate) fn states_under(&self, rule: Rule) -> Option<fn(u8) -> u8> {
         self.rule?.states_under(rule)
     }
 
-    /// A warning if `rule` drops boundary cells, the only marks that change how live cells run.
+    /// A warning if a change to `rule` would remove History's boundary cells. Unlike the other
+    /// extra states, these affect how the live cells evolve.
     pub(crate) fn warning_under(&self, rule: Rule) -> Option<String> {
         let is_dropped = self.states_under(rule)?(Marks::BOUNDARY) == 0;
         let has_boundary = || match &self.tree {
@@ -126,8 +135,9 @@ impl Pattern {
         })
     }
 
+    /// The generation, which may exceed 64 bits.
     pub(crate) fn exact_generation(&self) -> BigUint {
-        // A caller may have set the generation back.
+        // `generation` is public, so a caller may have lowered it and left `beyond` stale.
         if self.generation == u64::MAX {
             &self.beyond + self.generation
         } else {
@@ -136,12 +146,13 @@ impl Pattern {
     }
 
     pub(crate) fn highest_state(&self) -> u8 {
-        self.tree
-            .as_ref()
-            .map_or_else(|| self.cells.highest_state(), |tree| tree.view().highest_state())
+        match &self.tree {
+            Some(tree) => tree.view().highest_state(),
+            None => self.cells.highest_state(),
+        }
     }
 
-    /// The box around the cells, from the frame's corner.
+    /// The bounding box of the cells, relative to the frame's top-left corner.
     pub(crate) fn bbox(&self) -> Option<Rect> {
         match self.tree {
             Some(_) => self.position.map(|_| self.frame()),

@@ -1,16 +1,20 @@
-//! Random starts. The GPU's twin is `shaders/tiles/soup.wgsl`; `docs/commands.md` has the definition.
+//! Soups: random starting patterns.
+//!
+//! Each cell is a hash of the seed and its coordinates, so any part of a soup can be generated
+//! separately, and every engine gets the same cells. `docs/commands.md` has the definition, and
+//! `shaders/tiles/soup.wgsl` implements it on the GPU.
 
 use super::mix::{keyed, row_key};
 use super::{BRICK, Cells, Rect, brick_mask};
 use crate::error::{Error, Result};
 
-/// An endless random field in which a cell depends only on its coordinates.
+/// An infinite random pattern, of which a caller takes the rectangle that it needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Soup {
     /// A cell is live if its 32-bit random number is below this. 2³² makes every cell live.
     pub threshold: u64,
     pub seed: u64,
-    /// The row of the field that lies at y = 0.
+    /// A vertical offset: row y shows row `y + first_row` of the seed's pattern.
     pub first_row: i64,
 }
 
@@ -24,7 +28,7 @@ impl Soup {
         Ok(Self { threshold: (probability * 2f64.powi(32)).round() as u64, seed, first_row: 0 })
     }
 
-    /// Fills `words` with row `y`, from brick number `first_column` on.
+    /// Fills `words` with consecutive bricks of row `y`, starting at brick column `first_column`.
     pub fn fill_row(&self, y: i64, first_column: i64, words: &mut [u32]) {
         let key = row_key(y + self.first_row, self.seed);
         for (column, word) in (first_column..).zip(words) {
@@ -32,8 +36,12 @@ impl Soup {
         }
     }
 
-    /// Compares 32 random numbers with the threshold at once, from their top bits down, and
-    /// stops when all are decided: after one word at one half, and about seven otherwise.
+    /// Generates the 32 cells of one brick.
+    ///
+    /// Each hashed word supplies one more bit of all 32 cells' random numbers, starting with the
+    /// most significant. `tied` marks the cells whose bits have equalled the threshold's so far.
+    /// The loop ends when every cell is decided, which takes one word at a probability of one half,
+    /// and about seven otherwise.
     fn brick(&self, key: [u32; 4], column: i64) -> u32 {
         let Ok(mut rest) = u32::try_from(self.threshold) else { return u32::MAX };
         let (mut live, mut tied) = (0, u32::MAX);

@@ -1,7 +1,8 @@
-//! Turning and mirroring cells within a frame, whose top-left corner stays where it is.
+//! Rotating and reflecting cells within a rectangle, whose top-left corner stays in place.
 
 use super::{Cells, Point, Rect};
 
+/// A rotation by 90 degrees, or a reflection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Turn {
     Clockwise,
@@ -11,6 +12,7 @@ pub(crate) enum Turn {
 }
 
 impl Turn {
+    /// The rectangle that `frame` becomes.
     pub fn of_frame(self, frame: Rect) -> Rect {
         match self {
             Self::Clockwise | Self::Anticlockwise => {
@@ -20,6 +22,7 @@ impl Turn {
         }
     }
 
+    /// Rotates or reflects `cells`, which lie within `frame`.
     pub fn of_cells(self, cells: &Cells, frame: Rect) -> Cells {
         let (last_x, last_y) = (frame.width as i64 - 1, frame.height as i64 - 1);
         let moved = |Point { x, y }| match self {

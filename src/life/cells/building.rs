@@ -1,14 +1,18 @@
-//! Adding cells at the end, in reading order, which is how every [`Cells`] is made.
+//! Building [`Cells`] by appending.
+//!
+//! Every method here requires that the new cells come after all the existing ones in reading order.
+//! `Cells::from_unsorted` is for cells in any other order.
 
-use super::{BRICK, Cells, MULTISTATE_DEPTH, Segment, Span, SpanStart, any_layer};
+use super::{BRICK, Cells, MULTISTATE_DEPTH, Segment, Span, SpanStart, occupied_bits};
 use crate::life::brick_mask;
 use crate::life::{Point, Rect};
 
-/// Up to this many empty bricks are stored as zeros, which is smaller than starting a new span.
-const LONGEST_GAP: i64 = 6;
+/// A gap of up to this many words within a row is stored as zeros, which takes no more memory than
+/// starting a new span.
+const MAX_GAP_WORDS: i64 = 6;
 
 impl Cells {
-    /// Adds cells that come after all those present, in reading order.
+    /// Appends a run of equal cells.
     pub(crate) fn push_segment(&mut self, Segment { start, length, state }: Segment) {
         if state == 0 || length == 0 {
             return;
@@ -19,29 +23,29 @@ impl Cells {
             if state == 1 {
                 self.push_brick(start.y, column, &[bits]);
             } else {
-                let layers: [u32; MULTISTATE_DEPTH] =
-                    std::array::from_fn(|layer| bits * u32::from(state >> layer & 1));
-                self.push_brick(start.y, column, &layers);
+                let planes: [u32; MULTISTATE_DEPTH] =
+                    std::array::from_fn(|plane| bits * u32::from(state >> plane & 1));
+                self.push_brick(start.y, column, &planes);
             }
         }
     }
 
-    /// Adds part of a row, one byte a cell, that comes after all the cells present.
+    /// Appends part of a row, given as one byte for each cell.
     pub(crate) fn push_states(&mut self, mut start: Point, mut states: &[u8]) {
         while !states.is_empty() {
             let offset = start.x.rem_euclid(BRICK);
             let (brick, rest) = states.split_at(states.len().min((BRICK - offset) as usize));
-            let layer = |layer| {
-                brick.iter().rfold(0, |bits, state| bits << 1 | u32::from(state >> layer & 1))
+            let plane = |plane| {
+                brick.iter().rfold(0, |bits, state| bits << 1 | u32::from(state >> plane & 1))
                     << offset
             };
             match brick.iter().fold(0, |any, state| any | state) {
                 0 => {}
-                1 => self.push_brick(start.y, start.x.div_euclid(BRICK), &[layer(0)]),
+                1 => self.push_brick(start.y, start.x.div_euclid(BRICK), &[plane(0)]),
                 _ => self.push_brick(
                     start.y,
                     start.x.div_euclid(BRICK),
-                    &std::array::from_fn::<_, MULTISTATE_DEPTH, _>(layer),
+                    &std::array::from_fn::<_, MULTISTATE_DEPTH, _>(plane),
                 ),
             }
             start.x += brick.len() as i64;
@@ -49,20 +53,21 @@ impl Cells {
         }
     }
 
-    /// Adds the cells of one brick, which is the last one present or comes after it.
+    /// Appends one brick, given as a word for each bit plane. If the last stored brick has the same
+    /// position, the two are ORed together.
     #[inline]
-    pub(crate) fn push_brick(&mut self, y: i64, column: i64, layers: &[u32]) {
-        if any_layer(layers) == 0 {
+    pub(crate) fn push_brick(&mut self, y: i64, column: i64, planes: &[u32]) {
+        if occupied_bits(planes) == 0 {
             return;
         }
-        if layers.len() > self.depth() {
+        if planes.len() > self.depth() {
             self.make_multistate();
         }
         let depth = self.depth();
         let same_row = self.spans.last().filter(|last| last.y == y);
         let offset = same_row.and_then(|last| {
             let offset = last.first_word as i64 + (column - last.column) * depth as i64;
-            (offset <= self.words.len() as i64 + LONGEST_GAP).then_some(offset as usize)
+            (offset <= self.words.len() as i64 + MAX_GAP_WORDS).then_some(offset as usize)
         });
         let offset = offset.unwrap_or_else(|| {
             assert!(self.spans.last().is_none_or(|last| last.y <= y));
@@ -71,14 +76,15 @@ impl Cells {
         });
         assert!(offset + depth >= self.words.len());
         self.words.resize(offset + depth, 0);
-        for (word, bits) in self.words[offset..].iter_mut().zip(layers) {
+        for (word, bits) in self.words[offset..].iter_mut().zip(planes) {
             *word |= bits;
         }
     }
 
-    /// Adds consecutive bricks of two-state cells, which come after all those present.
+    /// Appends consecutive two-state bricks of row `y`, starting at brick column `column`.
     pub(crate) fn push_words(&mut self, y: i64, column: i64, words: &[u32]) {
-        // Gaps within a part are kept, since looking for each would cost more than it saves.
+        // The words are copied in chunks. Empty bricks inside a chunk are stored too, because
+        // looking for every gap would cost more than it saves.
         let longest = if self.multistate { 1 } else { 16 };
         for (column, part) in (column..).step_by(longest).zip(words.chunks(longest)) {
             let Some(first) = part.iter().position(|&bits| bits != 0) else { continue };
@@ -99,21 +105,21 @@ impl Cells {
         self.multistate = true;
     }
 
-    /// The inverse of [`Self::to_rows`], for cells that come after all those present.
-    pub(crate) fn push_rows(&mut self, rect: Rect, words: &[u32], layers: usize) {
-        for (y, words) in rect.rows().zip(words.chunks(rect.bricks().count() * layers)) {
-            self.push_span(Span { y, column: rect.bricks().start, words }, layers);
+    /// Appends cells in the dense layout that [`Self::to_rows`] returns.
+    pub(crate) fn push_rows(&mut self, rect: Rect, words: &[u32], planes: usize) {
+        for (y, words) in rect.rows().zip(words.chunks(rect.bricks().count() * planes)) {
+            self.push_span(Span { y, column: rect.bricks().start, words }, planes);
         }
     }
 
-    /// Adds cells that all come after those present.
+    /// Appends all the cells of `later`.
     pub(crate) fn append(&mut self, later: &Self) {
         for span in later.spans(Rect::EVERYWHERE.rows()) {
             self.push_span(span, later.depth());
         }
     }
 
-    /// Adds a span whose bricks have `depth` words, and which comes after all the cells present.
+    /// Appends a span whose bricks have `depth` bit planes.
     pub(crate) fn push_span(&mut self, Span { y, column, words }: Span<'_>, depth: usize) {
         if depth == 1 {
             return self.push_words(y, column, words);

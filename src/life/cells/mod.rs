@@ -1,9 +1,12 @@
-//! A sparse set of cells: what passes between files, engines and front ends.
+//! [`Cells`], the sparse set of cells that files, engines and front ends exchange.
 //!
-//! A row is cut into bricks of 32 cells at multiples of 32, one bit a cell and the leftmost in the
-//! lowest bit. Only stretches of bricks that hold something are stored, in reading order. So a
-//! soup costs one bit a cell and empty space costs nothing. With more than two states a brick is
-//! eight words, one for each bit of the state.
+//! Each row is divided into *bricks* of 32 cells. A brick of two-state cells is one `u32`, with the
+//! leftmost cell in the lowest bit. Once any cell has a state above 1, every brick takes eight
+//! words, one for each bit plane of the state.
+//!
+//! Consecutive bricks of a row form a [`Span`], and only spans that contain cells are stored, in
+//! reading order. So a soup costs one bit a cell, and empty space costs nothing. Engines copy whole
+//! spans, while file writers read the cells as runs of one state, each a [`Segment`].
 
 mod building;
 mod transforms;
@@ -13,6 +16,7 @@ use std::ops::Range;
 use super::{BRICK, Census, Digest, Point, Rect, Tally};
 use crate::error::Result;
 
+/// The number of bit planes that are stored once any state is above 1.
 const MULTISTATE_DEPTH: usize = 8;
 
 /// The cells of a region that are not dead, with their states.
@@ -30,7 +34,7 @@ struct SpanStart {
     first_word: usize,
 }
 
-/// Consecutive bricks of one row, from brick number `column` on.
+/// Consecutive bricks of row `y`, starting at brick column `column`.
 #[derive(Clone, Copy)]
 pub(crate) struct Span<'a> {
     pub y: i64,
@@ -39,19 +43,20 @@ pub(crate) struct Span<'a> {
 }
 
 impl Span<'_> {
-    /// Copies its bricks of `depth` words to the start of `target`, whose bricks have so many `layers`.
+    /// Copies the span, whose bricks have `depth` words, to the start of `target`, whose bricks
+    /// have `planes` words. Only the bit planes that both have are copied.
     #[inline]
-    pub fn copy_to(self, target: &mut [u32], depth: usize, layers: usize) {
-        if depth == layers {
+    pub fn copy_to(self, target: &mut [u32], depth: usize, planes: usize) {
+        if depth == planes {
             return target[..self.words.len()].copy_from_slice(self.words);
         }
-        for (brick, own) in target.chunks_mut(layers).zip(self.words.chunks(depth)) {
+        for (brick, own) in target.chunks_mut(planes).zip(self.words.chunks(depth)) {
             brick.iter_mut().zip(own).for_each(|(word, bits)| *word = *bits);
         }
     }
 }
 
-/// Cells side by side that share a state other than dead.
+/// A horizontal run of cells that all have the same state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Segment {
     pub start: Point,
@@ -68,6 +73,7 @@ impl Cells {
         Ok(Self::from_unsorted(cells.collect::<Result<_>>()?))
     }
 
+    /// Like [`Self::new`], for coordinates that are known to be within the limit.
     pub(crate) fn from_unsorted(mut listed: Vec<(Point, u8)>) -> Self {
         listed.sort_by_key(|(at, _)| at.reading_order());
         let mut cells = Self::default();
@@ -78,7 +84,7 @@ impl Cells {
         cells
     }
 
-    /// Reads `states`, one byte a cell in rows as wide as `rect`.
+    /// Builds the cells of `rect` from one byte a cell, row after row.
     pub(crate) fn from_states(rect: Rect, states: &[u8]) -> Self {
         let mut cells = Self::default();
         for (y, row) in rect.rows().zip(states.chunks(rect.width.max(1) as usize)) {
@@ -98,14 +104,15 @@ impl Cells {
         states
     }
 
-    /// Every brick that `rect` touches, row after row, as `layers` words each.
-    pub(crate) fn to_rows(&self, rect: Rect, layers: usize) -> Vec<u32> {
-        let row_words = rect.bricks().count() * layers;
+    /// A dense copy of every brick that overlaps `rect`, row after row, with `planes` words for
+    /// each brick. The bricks at the left and right edges may include cells outside `rect`.
+    pub(crate) fn to_rows(&self, rect: Rect, planes: usize) -> Vec<u32> {
+        let row_words = rect.bricks().count() * planes;
         let mut words = vec![0; row_words * rect.height as usize];
         for span in self.spans_in(rect) {
             let start = (span.y - rect.y) as usize * row_words
-                + (span.column - rect.bricks().start) as usize * layers;
-            span.copy_to(&mut words[start..], self.depth(), layers);
+                + (span.column - rect.bricks().start) as usize * planes;
+            span.copy_to(&mut words[start..], self.depth(), planes);
         }
         words
     }
@@ -134,7 +141,7 @@ impl Cells {
             .fold(Census::default(), Census::plus)
     }
 
-    /// As much of a census as `tally` asks for.
+    /// Computes the parts of a census that `tally` asks for.
     pub(crate) fn tallied(&self, tally: Tally) -> Census {
         match tally {
             Tally::Everything => self.census(),
@@ -142,8 +149,8 @@ impl Cells {
             Tally::Shape => {
                 let hashes = self.iter().flat_map(|(cell, state)| {
                     (0..8)
-                        .filter(move |layer| state >> layer & 1 == 1)
-                        .map(move |layer| Digest::of_cell(cell, layer))
+                        .filter(move |plane| state >> plane & 1 == 1)
+                        .map(move |plane| Digest::of_cell(cell, plane))
                 });
                 Census { digest: hashes.fold(Digest::default(), Digest::plus), ..Census::default() }
             }
@@ -154,7 +161,7 @@ impl Cells {
     pub fn population(&self) -> u64 {
         self.words
             .chunks_exact(self.depth())
-            .map(|brick| u64::from(any_layer(brick).count_ones()))
+            .map(|brick| u64::from(occupied_bits(brick).count_ones()))
             .sum()
     }
 
@@ -163,17 +170,17 @@ impl Cells {
         self.spans(Rect::EVERYWHERE.rows()).map(|span| self.extent(span)).reduce(Rect::union)
     }
 
-    /// The [`Self::extent`] of each span, moved by `offset`.
+    /// The bounding box of each span, moved by `offset`.
     pub(crate) fn extents(&self, offset: Point) -> impl Iterator<Item = Rect> {
         self.spans(Rect::EVERYWHERE.rows()).map(move |span| self.extent(span).moved(offset))
     }
 
-    /// From a span's first live cell to its last. Its first and last bricks are never empty.
+    /// The bounding box of a stored span. It relies on the first and last bricks not being empty.
     pub(crate) fn extent(&self, span: Span<'_>) -> Rect {
         let depth = self.depth();
         let left =
-            span.column * BRICK + i64::from(any_layer(&span.words[..depth]).trailing_zeros());
-        let last = any_layer(&span.words[span.words.len() - depth..]);
+            span.column * BRICK + i64::from(occupied_bits(&span.words[..depth]).trailing_zeros());
+        let last = occupied_bits(&span.words[span.words.len() - depth..]);
         let right = (span.column + (span.words.len() / depth) as i64) * BRICK
             - i64::from(last.leading_zeros());
         Rect::spanning(left..right, span.y..span.y + 1)
@@ -186,11 +193,12 @@ impl Cells {
         }
     }
 
-    /// The number of words in a brick.
+    /// The number of bit planes stored, and so of words in a brick: 1 or 8.
     pub(crate) fn depth(&self) -> usize {
         if self.multistate { MULTISTATE_DEPTH } else { 1 }
     }
 
+    /// The memory that the cells occupy.
     pub(crate) fn bytes(&self) -> u64 {
         (size_of_val(&*self.words) + size_of_val(&*self.spans)) as u64
     }
@@ -208,7 +216,7 @@ impl Cells {
         Some(Span { y, column, words: &self.words[first_word..end] })
     }
 
-    /// Each brick of 32 cells that overlaps `rect`, as a span of its own.
+    /// Each stored brick that overlaps `rect`, as a span of one brick.
     pub(crate) fn bricks_in(&self, rect: Rect) -> impl Iterator<Item = Span<'_>> {
         self.spans_in(rect).flat_map(|Span { y, column, words }| {
             (column..).zip(words.chunks_exact(self.depth())).map(move |(column, words)| Span {
@@ -219,12 +227,13 @@ impl Cells {
         })
     }
 
-    /// The parts of the spans whose bricks overlap `rect`.
+    /// The spans that overlap `rect`, trimmed to the bricks that overlap it.
     pub(crate) fn spans_in(&self, rect: Rect) -> impl Iterator<Item = Span<'_>> {
         let depth = self.depth();
         let wanted = rect.bricks();
         let end_of = move |span: &Span<'_>| span.column + (span.words.len() / depth) as i64;
-        // A very wide row may hold millions of spans, so those to either side are searched past.
+        // A very wide row may hold millions of spans, so a binary search skips those outside
+        // `rect`. `seek` finds the last span that starts at or before the left edge in row `y`.
         let seek = move |y: i64| {
             self.spans
                 .partition_point(|span| [span.y, span.column] <= [y, wanted.start])
@@ -253,7 +262,7 @@ impl Cells {
         })
     }
 
-    /// The longest segments of equal cells, in reading order.
+    /// The cells as runs of one state, each as long as possible, in reading order.
     pub(crate) fn segments(&self) -> impl Iterator<Item = Segment> + '_ {
         let mut pieces = self.bricks_in(Rect::EVERYWHERE).flat_map(segments_of_brick).peekable();
         std::iter::from_fn(move || {
@@ -268,7 +277,8 @@ impl Cells {
         })
     }
 
-    /// Calls `visit` on each of [`Self::segments`], several times as fast for two states.
+    /// Calls `visit` on each run that [`Self::segments`] would yield. For two-state cells this is
+    /// several times faster than the iterator.
     #[inline]
     pub(crate) fn for_each_segment(&self, mut visit: impl FnMut(Segment)) {
         if self.multistate {
@@ -295,7 +305,8 @@ impl Cells {
         }
     }
 
-    /// Slabs of whole rows that hold all the cells, each with about `cells` stored.
+    /// Horizontal bands that together cover the pattern, each with about `cells` cells of storage.
+    /// A row is never split between bands.
     pub(crate) fn slabs(&self, cells: u64) -> impl Iterator<Item = Rect> + '_ {
         let mut spans = self.spans(Rect::EVERYWHERE.rows()).peekable();
         std::iter::from_fn(move || {
@@ -315,12 +326,9 @@ impl Cells {
             match (ours.next(), theirs.next()) {
                 (None, None) => return None,
                 (a, b) if a == b => {}
-                (a, b) => {
-                    return a
-                        .into_iter()
-                        .chain(b)
-                        .map(|(at, _)| at)
-                        .min_by_key(|at| at.reading_order());
+                (Some((at, _)), None) | (None, Some((at, _))) => return Some(at),
+                (Some((a, _)), Some((b, _))) => {
+                    return Some(std::cmp::min_by_key(a, b, |at| at.reading_order()));
                 }
             }
         }
@@ -336,18 +344,19 @@ impl PartialEq for Cells {
 impl Eq for Cells {}
 
 #[inline]
-fn any_layer(layers: &[u32]) -> u32 {
-    layers.iter().fold(0, |any, bits| any | bits)
+fn occupied_bits(planes: &[u32]) -> u32 {
+    planes.iter().fold(0, |any, bits| any | bits)
 }
 
+/// The runs of one state within a single brick, from left to right.
 fn segments_of_brick(brick: Span<'_>) -> impl Iterator<Item = Segment> {
-    let mut left = any_layer(brick.words);
+    let mut left = occupied_bits(brick.words);
     std::iter::from_fn(move || {
         let bit = (left != 0).then(|| left.trailing_zeros())?;
         let (mut state, mut same) = (0, left);
-        for (layer, &bits) in brick.words.iter().enumerate() {
+        for (plane, &bits) in brick.words.iter().enumerate() {
             let set = bits >> bit & 1;
-            state |= (set as u8) << layer;
+            state |= (set as u8) << plane;
             same &= if set == 1 { bits } else { !bits };
         }
         let length = (same >> bit).trailing_ones();

@@ -1,6 +1,7 @@
-//! New cells from old: cropped, moved and merged.
+//! Operations that make new [`Cells`] from existing ones: cropping, moving, changing states and
+//! merging.
 
-use super::{BRICK, Cells, MULTISTATE_DEPTH, Segment, Span, SpanStart, any_layer};
+use super::{BRICK, Cells, MULTISTATE_DEPTH, Segment, Span, SpanStart, occupied_bits};
 use crate::life::brick_mask;
 use crate::life::{Point, Rect, Rule};
 
@@ -23,7 +24,7 @@ impl Cells {
         cropped
     }
 
-    /// The same cells, each moved `by` columns and rows.
+    /// The same cells, translated by the offset `by`.
     pub(crate) fn moved(&self, by: Point) -> Self {
         let (columns, shift) = (by.x.div_euclid(BRICK), by.x.rem_euclid(BRICK));
         let mut moved = Self::default();
@@ -46,18 +47,19 @@ impl Cells {
     }
 
     #[inline]
-    fn push_mapped(&mut self, y: i64, column: i64, layers: &[u32], change: impl Fn(u32) -> u32) {
-        match layers {
+    fn push_mapped(&mut self, y: i64, column: i64, planes: &[u32], change: impl Fn(u32) -> u32) {
+        match planes {
             [bits] => self.push_brick(y, column, &[change(*bits)]),
             _ => self.push_brick(
                 y,
                 column,
-                &std::array::from_fn::<_, MULTISTATE_DEPTH, _>(|layer| change(layers[layer])),
+                &std::array::from_fn::<_, MULTISTATE_DEPTH, _>(|plane| change(planes[plane])),
             ),
         }
     }
 
-    /// The cells whose state is odd, in state 1.
+    /// The cells whose state is odd, all in state 1. Under History and Super these are the live
+    /// cells.
     pub(crate) fn odd_states(&self) -> Self {
         let mut odd = Self::default();
         self.bricks_in(Rect::EVERYWHERE)
@@ -65,7 +67,7 @@ impl Cells {
         odd
     }
 
-    /// The same cells, each in the state that `new_state` gives for its own.
+    /// The same cells, with every state mapped through `new_state`.
     pub(crate) fn with_states(&self, new_state: fn(u8) -> u8) -> Self {
         let mut changed = Self::default();
         for segment in self.segments() {
@@ -74,8 +76,8 @@ impl Cells {
         changed
     }
 
-    /// These cells with `added` laid over them. Under a History or Super rule, a dead cell's mark
-    /// does not replace a live cell.
+    /// Pastes `added` over these cells. Under a History or Super rule, a marked dead cell in
+    /// `added` does not replace a live cell.
     pub(crate) fn with_added(&self, added: &Self, rule: Rule) -> Self {
         if !rule.is_marked() {
             return self.overlaid(added);
@@ -84,16 +86,18 @@ impl Cells {
         self.overlaid(&added.without(&live_only_here))
     }
 
-    /// These cells with those of `top` laid over them.
+    /// The union of these cells and `top`. Where both have a cell, the state comes from `top`.
     pub(crate) fn overlaid(&self, top: &Self) -> Self {
         self.merged(top, true)
     }
 
-    /// These cells, but for those that are not dead in `holes`.
+    /// These cells, except at the positions where `holes` has a cell.
     pub(crate) fn without(&self, holes: &Self) -> Self {
         self.merged(holes, false)
     }
 
+    /// Removes the cells that `top` covers, and adds those of `top` if `keeps_top` is set. Both
+    /// sets are in reading order, so one pass through each is enough.
     fn merged(&self, top: &Self, keeps_top: bool) -> Self {
         let mut merged = Self::default();
         let mut above = top.bricks_in(Rect::EVERYWHERE).peekable();
@@ -106,14 +110,16 @@ impl Cells {
                     merged.push_brick(brick.y, brick.column, brick.words);
                 }
                 if [brick.y, brick.column] == [below.y, below.column] {
-                    hidden = any_layer(brick.words);
+                    hidden = occupied_bits(brick.words);
                 }
             }
             merged.push_mapped(below.y, below.column, below.words, |bits| bits & !hidden);
         }
-        above
-            .filter(|_| keeps_top)
-            .for_each(|brick| merged.push_brick(brick.y, brick.column, brick.words));
+        if keeps_top {
+            for brick in above {
+                merged.push_brick(brick.y, brick.column, brick.words);
+            }
+        }
         merged
     }
 }

@@ -1,7 +1,8 @@
-//! Rule strings from outside Golly: the community's names for rules, Catagolue's spelling of Larger
-//! than Life, and LifeViewer's triangular rules. Each is translated into one of Golly's notations.
+//! Rule strings that Golly does not know: the community's names for rules, Catagolue's spelling of
+//! Larger than Life, and LifeViewer's triangular rules. Each is translated into Golly's notation.
 //!
-//! Golly would look for a rule file under any of these, so such a file wins over them.
+//! Golly would treat any of these as the name of a rule file, so a file of that name takes
+//! precedence.
 
 use super::family::Rule;
 use super::marks::Marks;
@@ -9,14 +10,15 @@ use super::names::simplified;
 use super::parse::without_suffix;
 use crate::error::{Error, Result, quoted};
 
-/// Each name with its rule.
+/// The rows of `aliases.tsv`, each a name and its rule string.
 pub(crate) fn aliases() -> impl Iterator<Item = (&'static str, &'static str)> {
     let rows = include_str!("aliases.tsv").lines().filter(|line| !line.starts_with('#'));
     rows.filter_map(|row| row.split_once('\t'))
 }
 
 impl Rule {
-    /// The rule that `text` stands for, or `None` if it is in none of this module's spellings.
+    /// Parses an alias, perhaps with `History` or `Super` after it. Returns `None` if `text` is no
+    /// alias.
     pub(crate) fn from_alias(text: &str) -> Option<Result<Self>> {
         let text = text.trim();
         if let Some(notation) = catagolue_notation(text).or_else(|| triangular_notation(text)) {
@@ -37,8 +39,8 @@ impl Rule {
     }
 }
 
-/// A name as it is listed wins. Its case and its spacing matter only where they tell two rules
-/// apart, as with `BoatLife` and `boatLife`.
+/// Looks up a name: exactly, then ignoring case, then ignoring spaces and punctuation too. A loose
+/// match is an error if it fits two different rules, such as `BoatLife` and `boatLife`.
 fn named(name: &str) -> Option<Result<Rule>> {
     let comparisons: [fn(&str, &str) -> bool; 3] = [
         |listed, name| listed == name,
@@ -59,7 +61,7 @@ fn named(name: &str) -> Option<Result<Rule>> {
     None
 }
 
-/// `r2b7t9s6t11`, perhaps after a number of states such as `g4`.
+/// Translates Catagolue's `r2b7t9s6t11`, which may start with a number of states such as `g4`.
 fn catagolue_notation(text: &str) -> Option<String> {
     let text = text.to_ascii_lowercase();
     let letters: String = text.chars().filter(|symbol| !symbol.is_ascii_digit()).collect();
@@ -76,7 +78,8 @@ fn catagolue_notation(text: &str) -> Option<String> {
     Some(format!("R{range},C{states},M1,S{survival}..{last_survival},B{birth}..{last_birth},NM"))
 }
 
-/// Each suffix with the range and the neighbourhood that it stands for.
+/// The suffixes of triangular rules, each with the equivalent Larger than Life range and
+/// neighbourhood.
 const TRIANGLES: [(&str, u32, &str); 3] = [
     // The twelve triangles that share an edge or a corner.
     ("L", 1, "NL"),
@@ -86,7 +89,8 @@ const TRIANGLES: [(&str, u32, &str); 3] = [
     ("LV", 2, "N@06e5c0L"),
 ];
 
-/// `B456/S34L` or `34/456/3L`. The counts 10, 11 and 12 are written `X`, `Y` and `Z`.
+/// Translates a triangular rule such as `B456/S34L` or `34/456/3L`. The counts 10, 11 and 12 are
+/// written `X`, `Y` and `Z`.
 fn triangular_notation(text: &str) -> Option<String> {
     let (counts, range, neighbourhood) =
         TRIANGLES.into_iter().find_map(|(suffix, range, neighbourhood)| {
@@ -108,7 +112,7 @@ fn triangular_notation(text: &str) -> Option<String> {
     Some(format!("R{range},C{states},S{survival},B{birth},{neighbourhood}"))
 }
 
-/// `45x` as `4,5,10`.
+/// Turns digits such as `45x` into the list `4,5,10`.
 fn triangular_counts(digits: &str) -> Option<String> {
     let count = |digit: char| "0123456789xyz".find(digit).map(|count| count.to_string());
     let counts: Vec<String> = digits.chars().map(count).collect::<Option<_>>()?;

@@ -1,4 +1,5 @@
-//! What a cell does, given its block of 3×3 cells. Life-like, Hensel and MAP rules are all such tables.
+//! Two-state rules on the 3×3 block, as lookup tables. Life-like, Hensel and MAP rules all take
+//! this form.
 
 /// A 3×3 block of live and dead cells in reading order, with the north-west cell as bit 8.
 /// In octal, each digit is a row.
@@ -14,11 +15,12 @@ pub(super) enum Neighbourhood {
     /// Golly's hexagons: all but north-east and south-west.
     Hexagonal,
     VonNeumann,
-    /// Wolfram's: the three in the row above.
+    /// The three cells in the row above, for Wolfram's one-dimensional rules.
     Above,
 }
 
 impl Neighbourhood {
+    /// The bits of a [`Block`] that are neighbours.
     pub const fn mask(self) -> Block {
         match self {
             Self::Moore => 0o757,
@@ -28,6 +30,7 @@ impl Neighbourhood {
         }
     }
 
+    /// The suffix that names this neighbourhood in a rule string.
     pub const fn letter(self) -> &'static str {
         match self {
             Self::Moore | Self::Above => "",
@@ -36,18 +39,21 @@ impl Neighbourhood {
         }
     }
 
-    /// The blocks that a MAP string lists, in its order.
+    /// Every block of this neighbourhood and its centre, in the order in which a MAP string lists
+    /// them.
     pub fn map_order(self) -> impl Iterator<Item = Block> {
         (0..512).filter(move |block| block & !(self.mask() | CENTRE) == 0)
     }
 }
 
-/// The block with the cell of each row and column moved to `new_bit`.
+/// Permutes the cells of a block, for a rotation or reflection. `new_bit` maps a cell's row and
+/// column, counted from bit 0, to its new bit number.
 pub(super) fn rearranged(block: Block, new_bit: impl Fn(u16, u16) -> u16) -> Block {
     (0..9).map(|bit| (block >> bit & 1) << new_bit(bit / 3, bit % 3)).sum()
 }
 
-/// A Life-like rule on eight neighbours. Bit n is set where n live neighbours give a live cell.
+/// The birth and survival counts of a Life-like rule. Bit n is set if a cell with n live neighbours
+/// is born, or survives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Counts {
     pub birth: u16,
@@ -62,7 +68,7 @@ impl Counts {
     }
 }
 
-/// For each of the 512 blocks, whether its middle cell is live next.
+/// A rule as one bit for each of the 512 blocks: whether the centre is live in the next generation.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct BlockTable {
     bits: [u32; 16],
@@ -70,6 +76,7 @@ pub(crate) struct BlockTable {
 }
 
 impl BlockTable {
+    /// Tabulates `lives`. Cells outside the neighbourhood are cleared before it sees a block.
     pub(super) fn new(neighbourhood: Neighbourhood, lives: impl Fn(Block) -> bool) -> Self {
         let mut bits = [0; 16];
         for block in 0..512 {
@@ -79,15 +86,18 @@ impl BlockTable {
         Self { bits, neighbourhood }
     }
 
+    /// Tabulates `lives` on the Moore neighbourhood.
     pub fn of(lives: impl Fn(Block) -> bool) -> Self {
         Self::new(Neighbourhood::Moore, lives)
     }
 
-    /// The cells of a block that are its middle's neighbours.
+    /// The bits of a [`Block`] that count as neighbours under this rule.
     pub fn neighbours(&self) -> Block {
         self.neighbourhood.mask()
     }
 
+    /// Whether rotating or reflecting a block never changes its outcome. Two reflections generate
+    /// all eight symmetries, so only those are tested.
     pub(super) fn is_isotropic(&self) -> bool {
         (0..512).all(|block| {
             let images = [
@@ -98,6 +108,7 @@ impl BlockTable {
         })
     }
 
+    /// The table of a Life-like rule.
     pub(super) fn counting(counts: Counts) -> Self {
         Self::new(Neighbourhood::Moore, |block| {
             counts.lives(block & CENTRE != 0, (block & !CENTRE).count_ones())
@@ -110,12 +121,13 @@ impl BlockTable {
         self.bits[usize::from(block / 32 % 16)] >> (block % 32) & 1 == 1
     }
 
-    /// [`Self::lives`] as bits, for a shader.
+    /// The packed table, for a shader. Block `b` is bit `b % 32` of word `b / 32`.
     pub fn bits(&self) -> [u32; 16] {
         self.bits
     }
 
-    /// The counts, if nothing else about the eight neighbours matters.
+    /// The birth and survival counts, if the rule is Life-like: only the number of live neighbours
+    /// among all eight matters.
     pub fn counts(&self) -> Option<Counts> {
         let with_neighbours = |count: u32| {
             let low = (1 << count) - 1;

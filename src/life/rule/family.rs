@@ -1,4 +1,4 @@
-//! A rule as a small handle on its definition, which may be of any family and any size.
+//! [`Rule`], a handle on an interned definition, and the properties that every rule has.
 
 use std::collections::HashSet;
 use std::hash::{Hash, Hasher};
@@ -13,12 +13,14 @@ use super::table::RuleTable;
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) enum Family {
     TwoState(BlockTable),
-    /// Only state 1 is live. A cell that fails to survive ages through the rest until it is dead.
+    /// Only state 1 is live. A cell that fails to survive passes through the higher states in turn,
+    /// and then dies.
     Generations {
         table: BlockTable,
         states: u16,
     },
-    /// Odd states are live, and the rest of a state is a marking.
+    /// History or Super. Odd states are live, and the extra states record a cell's past or label
+    /// it.
     Marked {
         table: BlockTable,
         marks: Marks,
@@ -42,8 +44,9 @@ pub(crate) enum Family {
 #[derive(Clone, Copy)]
 pub struct Rule {
     family: &'static Family,
-    /// Whether B0 is relative to the background on a finite grid too. Only [`Rule::with_b0`] sets
-    /// it, for a simulation and its engines, and no rule that a caller is given has it.
+    /// Whether B0 runs relative to the background even on a finite grid. A simulation sets this
+    /// through [`Rule::with_b0`] to tell its engines. It is false in every rule that the public API
+    /// returns.
     pub(super) is_relative: bool,
 }
 
@@ -62,8 +65,8 @@ impl Hash for Rule {
 }
 
 impl Rule {
-    /// Each distinct definition is kept once, for as long as the process lives, so that a rule
-    /// stays `Copy` whatever its family holds.
+    /// Returns the handle for a definition. Each distinct definition is stored once and never
+    /// freed, so a rule is `Copy` and compares by address, however large its table is.
     pub(super) fn intern(family: Family) -> Self {
         static KNOWN: LazyLock<Mutex<HashSet<&'static Family>>> = LazyLock::new(Mutex::default);
         let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
@@ -75,6 +78,7 @@ impl Rule {
         Self { family: kept, is_relative: false }
     }
 
+    /// A two-state rule, or a Generations rule if `states` is above 2.
     pub(crate) fn of_blocks(table: BlockTable, states: u16) -> Self {
         Self::intern(match states {
             2 => Family::TwoState(table),
@@ -101,12 +105,12 @@ impl Rule {
         }
     }
 
-    /// The bits that a cell's state takes.
+    /// The number of bit planes that a cell's state needs.
     pub(crate) fn layers(self) -> usize {
         self.states().next_power_of_two().ilog2() as usize
     }
 
-    /// How many cells away a change can be felt one generation later.
+    /// The furthest that a change can spread in one generation, in cells.
     pub(crate) fn range(self) -> u32 {
         match self.family {
             Family::Larger(larger) => larger.vicinity.reach(),
@@ -114,7 +118,7 @@ impl Rule {
         }
     }
 
-    /// Which cells are born and which survive, if a block of live and dead cells tells that.
+    /// The table of births and survivals, for the families that are built on the 3×3 block.
     pub(crate) fn blocks(self) -> Option<&'static BlockTable> {
         match self.family {
             Family::TwoState(table)
@@ -128,6 +132,7 @@ impl Rule {
         if let Family::Table(table) = self.family { Some(table) } else { None }
     }
 
+    /// A state's name for display, or `None` if a rule file gives it none.
     pub(crate) fn name_of_state(self, state: u8) -> Option<&'static str> {
         match (self.family, state) {
             (Family::Table(table), _) => table.state_names.get(usize::from(state))?.as_deref(),
@@ -136,12 +141,13 @@ impl Rule {
         }
     }
 
-    /// Whether it is of the History or the Super family.
+    /// Whether this is a History or Super rule.
     pub(crate) fn is_marked(self) -> bool {
         matches!(self.family, Family::Marked { .. })
     }
 
-    /// Whether this rule is `other` with more marks, as LifeHistory is Life and LifeSuper is either.
+    /// Whether this rule is `other` with extra History or Super states. LifeHistory extends Life in
+    /// this way, and LifeSuper extends both.
     pub(crate) fn adds_marks_to(self, other: Self) -> bool {
         self.is_marked()
             && (other.states() == 2 || other.is_marked())
@@ -149,22 +155,24 @@ impl Rule {
             && self.blocks() == other.blocks()
     }
 
-    /// What becomes of each state when `other` takes this rule's place, if `other` lacks some of
-    /// this rule's marks. Live cells stay live, and no dead cell comes alive.
+    /// The conversion of states for a pattern that changes from this History or Super rule to
+    /// `other`, or `None` if none is needed. Live cells stay live, and dead cells stay dead.
     pub(crate) fn states_under(self, other: Self) -> Option<fn(u8) -> u8> {
         match other.family {
             _ if !self.is_marked() => None,
             Family::Marked { .. } if other.states() >= self.states() => None,
             Family::Marked { .. } => Some(Marks::nearest_history_state),
-            // A table with this many states may be a History rule written out.
+            // A table with this many states may be a History rule in the form of a rule file.
             Family::Table(_) if other.states() >= Marks::History.states() => None,
             _ => Some(|state| state % 2),
         }
     }
 
-    /// Golly lists a hexagonal MAP's cells with the top and bottom rows swapped if it has two states,
-    /// and in reading order otherwise. For a two-state rule, with or without History's or Super's
-    /// states, this turns either reading of a string into the other.
+    /// Converts between the two orders in which Golly reads a hexagonal MAP string.
+    ///
+    /// Golly swaps the top and bottom rows of the neighbourhood for a two-state rule, but not for
+    /// Generations, History or Super. This applies that swap to a hexagonal rule of the two-state,
+    /// History or Super family, and returns any other rule unchanged.
     pub(crate) fn in_other_map_order(self) -> Self {
         let swapped = |table: BlockTable| {
             let swap = |block| block & 0o070 | (block & 0o600) >> 7 | (block & 0o003) << 7;
@@ -188,7 +196,8 @@ impl Rule {
         }
     }
 
-    /// Whether its cells stand for hexagons, which lack the north-east and south-west neighbours.
+    /// Whether the cells are hexagons, emulated by ignoring the north-east and south-west
+    /// neighbours.
     pub(crate) fn is_hexagonal(self) -> bool {
         match self.family {
             Family::Larger(larger) => larger.vicinity.is_hexagonal(),
@@ -197,12 +206,12 @@ impl Rule {
         }
     }
 
-    /// Whether its cells stand for triangles, which point the other way where x + y is odd.
+    /// Whether the cells are triangles, which point the opposite way where x + y is odd.
     pub(crate) fn is_triangular(self) -> bool {
         matches!(self.family, Family::Larger(larger) if larger.vicinity.is_triangular())
     }
 
-    /// Whether it is known to treat a turned or mirrored pattern alike.
+    /// Whether rotated and reflected patterns are known to evolve alike. It is false when in doubt.
     pub(crate) fn is_isotropic(self) -> bool {
         match self.family {
             Family::Table(table) => table.is_isotropic,

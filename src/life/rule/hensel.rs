@@ -1,8 +1,9 @@
-//! Alan Hensel's letters for the arrangements of neighbours, up to rotation and reflection.
+//! Hensel notation, in which a letter after a neighbour count names one arrangement of those
+//! neighbours, up to rotation and reflection. In `B2a`, the two neighbours must be adjacent.
 
 use super::block::{Block, CENTRE, Neighbourhood, rearranged};
 
-/// One arrangement for each letter of one to four neighbours. Each octal digit is a row.
+/// An example block for each letter, for one to four neighbours. Each octal digit is a row.
 #[rustfmt::skip]
 const EXAMPLES: [&[(char, Block)]; 4] = [
     &[('c', 0o100), ('e', 0o200)],
@@ -19,7 +20,8 @@ pub(super) fn letters(count: u32) -> impl Iterator<Item = char> {
     examples(count).iter().map(|&(letter, _)| letter)
 }
 
-/// The letter of the neighbours in `block`. Five to seven take the letter of their complement.
+/// The letter for the arrangement of neighbours in `block`. An arrangement of five to seven live
+/// neighbours has the letter of the arrangement of its dead ones.
 pub(super) fn letter(block: Block) -> Option<char> {
     let neighbours = block & !CENTRE;
     let count = neighbours.count_ones();

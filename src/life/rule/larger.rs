@@ -1,30 +1,36 @@
-//! Larger than Life and HROT: a cell's fate follows from a sum over a wide neighbourhood.
+//! Larger than Life and HROT (higher-range outer-totalistic) rules, with their notations.
+//!
+//! A cell's next state depends on a weighted sum over a wide neighbourhood. In
+//! `R5,C0,M1,S34..58,B34..45,NM`, R is the range, C the number of states, M whether the middle cell
+//! counts, S and B the sums for survival and birth, and N the shape of the neighbourhood.
 
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use super::vicinity::Vicinity;
+use super::neighbourhood::WeightedNeighbourhood;
 use crate::error::quoted;
 
-const LONGEST_RANGE: u32 = 500;
+const MAX_RANGE: u32 = 500;
 
-/// Some sums, in order and apart.
+/// A set of neighbourhood sums, as sorted ranges that do not overlap.
 pub(crate) type Sums = Vec<RangeInclusive<i32>>;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Notation {
-    /// `R5,C0,M1,S34..58,B34..45,NM`, which older programs know too.
+    /// One range each for survival and birth, as older programs expect:
+    /// `R5,C0,M1,S34..58,B34..45,NM`.
     Limits { counts_the_middle: bool },
-    /// `R2,C2,S5,7-9,B6,8-10`.
+    /// HROT's lists of sums: `R2,C2,S5,7-9,B6,8-10`.
     Lists,
 }
 
-/// With more than two states, cells age as under a Generations rule.
+/// A Larger than Life rule. With more than two states, cells decay as under a Generations rule.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Larger {
-    pub vicinity: Vicinity,
+    pub vicinity: WeightedNeighbourhood,
     pub states: u16,
-    /// Both are of [`Vicinity::weight`], so they leave out a middle that is only counted.
+    /// The sums that give birth, and below them those for survival. Both are sums of
+    /// [`WeightedNeighbourhood::weight`]. Under `M1` the middle is left out, and `survival` is lowered to match.
     pub birth: Sums,
     pub survival: Sums,
     notation: Notation,
@@ -32,24 +38,26 @@ pub(crate) struct Larger {
 }
 
 impl Larger {
-    /// What a cell in this state adds, for each unit of its weight.
+    /// The value of a cell in this state, which is multiplied by the weight of its position. Unless
+    /// the rule lists state weights, state 1 counts as 1 and the others as 0.
     pub fn worth(&self, state: u8) -> i32 {
         self.vicinity
             .state_weights
             .get(usize::from(state))
-            .map_or(i32::from(state == 1), |&worth| worth.into())
+            .map_or(i32::from(state == 1), |&weight| weight.into())
     }
 
-    /// The sum where every cell is in this state.
+    /// The neighbourhood sum when every cell is in this state.
     pub fn sum_of_all(&self, state: u8) -> i32 {
         self.total_weight * self.worth(state)
     }
 
+    /// Whether a cell with this neighbourhood sum is born or survives.
     pub fn lives(&self, is_live: bool, sum: i32) -> bool {
         (if is_live { &self.survival } else { &self.birth }).iter().any(|sums| sums.contains(&sum))
     }
 
-    /// For two states: with live and dead swapped `before` it, `after` it or both.
+    /// The two-state rule that inverts every cell `before` applying this one, `after` it, or both.
     pub(super) fn complemented(&self, before: bool, after: bool) -> Self {
         let both = self.sum_of_all(0).saturating_add(self.sum_of_all(1));
         let changed = |own: &Sums, other: &Sums| {
@@ -58,19 +66,20 @@ impl Larger {
             };
             let sums =
                 if before { other.iter().rev().map(mirrored).collect() } else { own.clone() };
-            if after { all_but(&sums) } else { sums }
+            if after { complement(&sums) } else { sums }
         };
         let (birth, survival) =
             (changed(&self.birth, &self.survival), changed(&self.survival, &self.birth));
         Self { birth, survival, notation: Notation::Lists, ..self.clone() }
     }
 
-    /// Whether `text`, which has no spaces, is meant to be such a rule.
+    /// Whether `text` looks like this notation, valid or not. It must have no spaces.
     pub(super) fn is_meant_by(text: &str) -> bool {
         let rest = text.strip_prefix(['R', 'r']).unwrap_or(text);
         rest.starts_with(|c: char| c.is_ascii_digit()) && text.contains(',') && !text.contains('/')
     }
 
+    /// Parses either notation, or Kellie Evans's five numbers such as `5,34,45,34,58`.
     pub(super) fn parse(text: &str) -> Result<Self, String> {
         if !text.starts_with(['R', 'r']) {
             let [range, birth, last_birth, survival, last_survival] =
@@ -85,30 +94,33 @@ impl Larger {
         let (counts, vicinity) =
             text.split_once(",N").or(text.split_once(",n")).unwrap_or((text, "M"));
         let fields = Fields::split(counts)?;
-        let range = fields.number('R', 1..=LONGEST_RANGE, "the range")?.ok_or("it has no range")?;
+        let range = fields.number('R', 1..=MAX_RANGE, "the range")?.ok_or("it has no range")?;
         let states =
             fields.number('C', 0..=256, "the number of states")?.unwrap_or(2).max(2) as u16;
         let middle = fields.number('M', 0..=1, "M")?;
-        let vicinity = Vicinity::parse(vicinity, range, states)?;
+        let vicinity = WeightedNeighbourhood::parse(vicinity, range, states)?;
         let boxes = vicinity.boxes();
         let total = |sign: fn(i32) -> i32| {
             boxes.iter().map(|part| sign(part.weight) * part.rect.area() as i32).sum::<i32>()
         };
         let counted = i32::from(middle == Some(1) && !vicinity.lists_weights());
-        let most_worth = vicinity.state_weights.iter().max().map_or(1, |&worth| i32::from(worth));
-        // Golly lets the limits take in the middle, whether it counts or not.
-        let most = match vicinity.lists_weights() {
-            true => total(i32::abs).saturating_mul(most_worth),
+        let max_state_weight =
+            vicinity.state_weights.iter().max().map_or(1, |&weight| i32::from(weight));
+        // Golly allows the sums to go one higher for the middle cell, even when that is not
+        // counted.
+        let max_sum = match vicinity.lists_weights() {
+            true => total(i32::abs).saturating_mul(max_state_weight),
             false => total(|weight| weight) + 1,
         };
-        let (birth, survival) = (fields.sums('B', most)?, fields.sums('S', most)?);
+        let (birth, survival) = (fields.sums('B', max_sum)?, fields.sums('S', max_sum)?);
         let notation = match middle.filter(|_| birth.len() == 1 && survival.len() == 1) {
             Some(_) => Notation::Limits { counts_the_middle: counted == 1 },
             None => Notation::Lists,
         };
-        let least = if notation == Notation::Lists { 0 } else { -1 };
-        let without_middle =
-            |sums: RangeInclusive<i32>| (sums.start() - counted).max(least)..=sums.end() - counted;
+        let min_sum = if notation == Notation::Lists { 0 } else { -1 };
+        let without_middle = |sums: RangeInclusive<i32>| {
+            (sums.start() - counted).max(min_sum)..=sums.end() - counted
+        };
         let survival =
             survival.into_iter().map(without_middle).filter(|sums| !sums.is_empty()).collect();
         Ok(Self {
@@ -122,13 +134,15 @@ impl Larger {
     }
 }
 
-fn all_but(sums: &Sums) -> Sums {
+/// The complement of a set of sums.
+fn complement(sums: &Sums) -> Sums {
     let starts = [i32::MIN].into_iter().chain(sums.iter().map(|sums| sums.end().saturating_add(1)));
     let ends = sums.iter().map(|sums| sums.start().saturating_sub(1)).chain([i32::MAX]);
     starts.zip(ends).map(|(start, end)| start..=end).filter(|sums| !sums.is_empty()).collect()
 }
 
-/// The parts between commas, each with the last letter so far.
+/// The comma-separated parts of a rule string, each with its letter. A part that continues a list
+/// of sums gets the list's letter.
 struct Fields<'a>(Vec<(char, &'a str)>);
 
 impl<'a> Fields<'a> {
@@ -153,10 +167,12 @@ impl<'a> Fields<'a> {
         Ok(Self(fields))
     }
 
+    /// The text of each part that has this letter.
     fn after(&self, letter: char) -> impl Iterator<Item = &'a str> {
         self.0.iter().filter(move |(own, _)| *own == letter).map(|&(_, text)| text)
     }
 
+    /// The number after `letter`, or `None` if there is no such part. `what` names it in an error.
     fn number(
         &self,
         letter: char,
@@ -177,19 +193,20 @@ impl<'a> Fields<'a> {
         self.after(letter).next().map(parsed).transpose()
     }
 
-    fn sums(&self, letter: char, most: i32) -> Result<Sums, String> {
+    /// The sums listed after `letter`, sorted and merged. None may exceed `max_sum`.
+    fn sums(&self, letter: char, max_sum: i32) -> Result<Sums, String> {
         self.after(letter).next().ok_or_else(|| format!("it has no '{letter}'"))?;
         let mut listed = Sums::new();
         for text in self.after(letter).filter(|text| !text.is_empty()) {
             let (first, last) =
                 text.split_once("..").or(text.split_once('-')).unwrap_or((text, text));
             match (first.parse(), last.parse()) {
-                (Ok(first @ 0..), Ok(last)) if first <= last && last <= most => {
+                (Ok(first @ 0..), Ok(last)) if first <= last && last <= max_sum => {
                     listed.push(first..=last)
                 }
                 _ => {
                     return Err(format!(
-                        "{} after {letter} is no count or rising pair of counts from 0 to {most}",
+                        "{} after {letter} is no count or rising pair of counts from 0 to {max_sum}",
                         quoted(text)
                     ));
                 }

@@ -1,15 +1,17 @@
-//! What an engine applies: the rule itself, unless that has B0 and runs relative to the background.
+//! Running a rule with B0 as a pair of rules without it.
 //!
-//! Under B0, empty space comes alive at once. So, as in Golly, the cells that are kept can be those
-//! that differ from the background. Each generation then follows a rule with no B0. Endless space
-//! is always run that way, and a finite grid may be: see [`B0Mode`].
+//! Under B0 all of empty space comes alive at once, which an infinite plane cannot store. So, as in
+//! Golly, the stored cells are those that differ from the background. If the background then stays
+//! alive, the stored cells follow one rule without B0. If it flashes, they follow two such rules in
+//! turn. An infinite universe is always run this way, and a finite grid may be: see [`B0Mode`].
 
 use super::b0::B0Mode;
 use super::block::BlockTable;
 use super::family::{Family, Rule};
 use crate::life::Universe;
 
-/// The rules from an even generation and from an odd one. They have the same states and range.
+/// The rules that an engine applies to even and to odd generations. They have the same states and
+/// range, and are equal unless the background flashes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Law(pub [Rule; 2]);
 
@@ -24,6 +26,7 @@ impl Law {
         }
     }
 
+    /// The rule for even generations.
     pub fn first(self) -> Rule {
         self.0[0]
     }
@@ -40,38 +43,39 @@ impl From<Rule> for Law {
 }
 
 impl Rule {
-    /// This rule, set to run in `mode` on `universe`. Where there is no choice, `mode` is ignored.
+    /// Sets the B0 mode for a run on `universe`. `mode` is ignored where only one mode is possible.
     pub(crate) fn with_b0(self, mode: B0Mode, universe: Universe) -> Self {
         self.set_relative(mode == B0Mode::Relative && self.has_a_b0_choice_on(universe))
     }
 
-    /// Restores what [`Self::is_set_relative`] said of this rule elsewhere.
+    /// Sets the flag that [`Self::is_set_relative`] reads, for a rule that was sent or stored as
+    /// text.
     pub(crate) fn set_relative(mut self, is_relative: bool) -> Self {
         self.is_relative = is_relative;
         self
     }
 
-    /// The rule as its notation gives it, without what [`Self::with_b0`] has set.
+    /// This rule without the B0 mode that [`Self::with_b0`] set.
     pub(crate) fn as_written(self) -> Self {
         self.set_relative(false)
     }
 
-    /// Whether [`Self::with_b0`] has made it relative on a finite grid.
+    /// Whether [`Self::with_b0`] chose [`B0Mode::Relative`] for a finite grid.
     pub(crate) fn is_set_relative(self) -> bool {
         self.is_relative
     }
 
-    /// Whether `universe` is a finite grid, on which it runs relative to its background.
+    /// Whether `universe` is a finite grid and this rule is set to run relative to the background.
     pub(crate) fn is_relative_on_a_grid(self, universe: Universe) -> bool {
         self.is_relative && universe.size().is_some()
     }
 
-    /// Whether it has B0, and can run on `universe` in either mode.
+    /// Whether the rule has B0 and can run on `universe` in either mode.
     pub(crate) fn has_a_b0_choice_on(self, universe: Universe) -> bool {
         universe.size().is_some() && self.fills_the_void() && self.suits_endless_space()
     }
 
-    /// How it runs on `universe`, if it has B0.
+    /// The mode in which the rule runs on `universe`, or `None` if it has no B0.
     pub(crate) fn b0_on(self, universe: Universe) -> Option<B0Mode> {
         if !self.fills_the_void() {
             None
@@ -82,7 +86,7 @@ impl Rule {
         }
     }
 
-    /// Whether a cell survives among nothing but live ones.
+    /// Whether a live cell survives when all its neighbours are live, as under S8.
     pub(crate) fn keeps_a_full_plane(self) -> bool {
         match self.family() {
             Family::Larger(larger) => larger.lives(true, larger.sum_of_all(1)),
@@ -90,7 +94,8 @@ impl Rule {
         }
     }
 
-    /// Whether its background can be taken off, if it has one.
+    /// Whether the rule can run on an infinite universe: it either has no B0, or can be rewritten
+    /// relative to its background.
     pub(crate) fn suits_endless_space(self) -> bool {
         !self.fills_the_void()
             || match self.family() {
@@ -100,7 +105,7 @@ impl Rule {
             }
     }
 
-    /// This rule, with live and dead swapped `before` it, `after` it or both.
+    /// The rule that inverts every cell `before` applying this one, `after` it, or both.
     fn complemented(self, before: bool, after: bool) -> Self {
         let swapped = |table: &BlockTable| {
             let flip = if before { 0o777 } else { 0 };

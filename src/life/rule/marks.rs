@@ -1,7 +1,11 @@
-//! History and Super: a two-state rule whose cells carry markings. Odd states are live.
+//! The extra states of History and Super rules, such as LifeHistory.
+//!
+//! Odd states are live, and follow an ordinary two-state rule. The extra states record where cells
+//! have lived, or label parts of a pattern.
 
 use std::fmt;
 
+/// Which set of extra states a rule has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Marks {
     History,
@@ -10,7 +14,7 @@ pub(crate) enum Marks {
 }
 
 impl Marks {
-    /// The state that never changes, and kills what touches it.
+    /// The state of a boundary cell, which never changes and kills any live neighbour.
     pub const BOUNDARY: u8 = 6;
 
     pub fn states(self) -> u16 {

@@ -1,5 +1,17 @@
-//! Rules. `family` says what a rule is, and `parse` and `print` go between that and the notations
-//! that people write. Rules that live in files are found and read by `format/rules/`.
+//! Rules: what they are, and how they are written.
+//!
+//! A [`Rule`] is a small `Copy` handle on a [`Family`], which holds one of three kinds of
+//! definition:
+//!
+//! - A [`BlockTable`] gives the outcome for each of the 512 blocks of 3×3 live and dead cells.
+//!   Life-like, Hensel and MAP rules are such tables. Generations adds dying states to one, and
+//!   History and Super add the states of [`Marks`].
+//! - [`Larger`] is a Larger than Life rule, which tests a sum over a wide neighbourhood.
+//! - A [`RuleTable`] comes from one of Golly's `.rule` files, which `format/rules/` reads.
+//!
+//! `parse` reads rule strings, `names` and `aliases` translate names into them, and `print` writes
+//! the canonical string. An engine runs a [`Law`], which is the rule itself unless that has B0, and
+//! so gives birth in empty space.
 
 mod aliases;
 mod b0;
@@ -10,11 +22,11 @@ mod larger;
 mod law;
 mod marks;
 mod names;
+mod neighbourhood;
 mod parse;
 mod print;
 mod table;
 mod transitions;
-mod vicinity;
 
 pub(crate) use aliases::aliases;
 pub use b0::B0Mode;
@@ -25,7 +37,7 @@ pub(crate) use larger::Larger;
 pub(crate) use law::Law;
 pub(crate) use marks::Marks;
 pub(crate) use names::{NAMED, simplified};
+pub(crate) use neighbourhood::WeightedBox;
 pub(crate) use parse::split_suffix;
 pub(crate) use table::{DecisionTree, RuleTable, TableLookup};
 pub(crate) use transitions::{BoundVariable, StateSet, TableSymmetry, Transition, TransitionList};
-pub(crate) use vicinity::WeightedBox;

@@ -1,6 +1,7 @@
-//! The names of rules that have a notation too.
+//! The names of well-known rules, such as HighLife.
 
-/// Well-known rules. Unlike those of `aliases.tsv`, these names win over a rule file.
+/// Names and their rule strings. Unlike those in `aliases.tsv`, these take precedence over a rule
+/// file of the same name.
 pub(crate) const NAMED: &[(&str, &str)] = &[
     ("Life", "B3/S23"),
     ("HighLife", "B36/S23"),
@@ -31,6 +32,7 @@ pub(crate) const NAMED: &[(&str, &str)] = &[
     ("Globe", "R8,C0,M0,S163..223,B74..252,NM"),
 ];
 
+/// Other names for rules in [`NAMED`], which are accepted but not listed.
 const OTHER_NAMES: &[(&str, &str)] = &[
     ("Conway", "B3/S23"),
     ("Conway's Life", "B3/S23"),
@@ -41,8 +43,8 @@ const OTHER_NAMES: &[(&str, &str)] = &[
     ("Move", "B368/S245"),
 ];
 
-/// `name` without what people write in several ways: case, spaces, quotes, and the marks between
-/// words. Signs stay, since `Conway++` and `Conway--` are not `Conway`.
+/// Normalises a name for comparison, by dropping case, spaces and punctuation. A hyphen is dropped
+/// only between words, because `Conway--` and `Conway++` are different rules from `Conway`.
 pub(crate) fn simplified(name: &str) -> String {
     let symbols: Vec<char> = name.trim().chars().collect();
     let is_in_words = |symbol: &char| symbol.is_alphanumeric() || symbol.is_whitespace();
@@ -58,7 +60,7 @@ pub(crate) fn simplified(name: &str) -> String {
     simplified
 }
 
-/// The notation of the rule of this name, if there is one.
+/// The rule string for a well-known name.
 pub(super) fn notation_of(name: &str) -> Option<&'static str> {
     let name = simplified(name);
     NAMED

@@ -1,4 +1,8 @@
-//! Rule strings, in every spelling that people use.
+//! Parsing rule strings.
+//!
+//! A `History` or `Super` suffix is removed first, and a well-known name is replaced by its rule
+//! string. The start of what remains selects the notation: MAP, Larger than Life, Wolfram's `W`, or
+//! birth and survival counts, which cover Life-like, Hensel and Generations rules.
 
 use base64::Engine as _;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
@@ -11,14 +15,14 @@ use super::marks::Marks;
 use super::names::notation_of;
 use crate::error::{Error, Result, quoted};
 
-/// Parts a rule string into the rule and its grid suffix.
+/// Splits `B3/S23:T30,20` into the rule and its grid suffix, if it has one.
 pub(crate) fn split_suffix(text: &str) -> (&str, Option<&str>) {
     let (rule, suffix) = text.split_once(':').unwrap_or((text, ""));
     (rule.trim(), Some(suffix.trim()).filter(|suffix| !suffix.is_empty()))
 }
 
 impl Rule {
-    /// A rule in one of the notations, or by a name that stands for one.
+    /// Parses a rule string or a well-known name. It does not look for aliases or rule files.
     pub(crate) fn from_notation(text: &str) -> Result<Self> {
         let text = text.trim();
         parse(text).map_err(|problem| {
@@ -30,7 +34,8 @@ impl Rule {
         })
     }
 
-    /// Whether `text`, which is no rule, looks like a slip in a notation and not like a name.
+    /// Whether `text`, which failed to parse, looks more like a mistyped rule string than like the
+    /// name of a rule file. This decides which error the user sees.
     pub(crate) fn resembles_notation(text: &str) -> bool {
         let lower = text.to_ascii_lowercase();
         let unmarked = lower.trim_end_matches("history").trim_end_matches("super");
@@ -38,13 +43,13 @@ impl Rule {
         let is_counts = counts.starts_with(|c: char| c.is_ascii_digit())
             && counts.chars().all(|c| c.is_ascii_digit() || "bshv_- aceijknqrtwyz".contains(c));
         let is_map = text.starts_with("MAP") && text.len() > 20;
-        // The parts of a path are words, and those of a notation have a digit near their start.
+        // A '/' may also belong to a path, whose parts start with words rather than with counts.
         let is_word = |part: &str| part.chars().take_while(|c| c.is_alphabetic()).count() > 2;
         let has_parts = text.contains('/') && !text.split('/').any(is_word);
         text.is_empty() || text.contains([',', ':']) || is_counts || is_map || has_parts
     }
 
-    /// This two-state rule with History's or Super's further states.
+    /// Adds the History or Super states to this two-state rule.
     pub(super) fn with_marks(self, marks: Marks) -> Result<Self, String> {
         match *self.family() {
             Family::TwoState(table) => Ok(Self::intern(Family::Marked { table, marks })),
@@ -53,6 +58,7 @@ impl Rule {
     }
 }
 
+/// Valid rule strings to show in an error, of the kind that `text` seems to be.
 fn examples(text: &str) -> &'static str {
     match text.contains(',') {
         true => "R5,C0,M1,S34..58,B34..45,NM or R2,C2,S5,7-9,B6,8-10",
@@ -60,7 +66,7 @@ fn examples(text: &str) -> &'static str {
     }
 }
 
-/// `text` without `suffix`, if it ends so in any case.
+/// Strips `suffix` from `text`, ignoring case.
 pub(super) fn without_suffix<'a>(text: &'a str, suffix: &str) -> Option<&'a str> {
     let (base, end) = text.split_at_checked(text.len().checked_sub(suffix.len())?)?;
     end.eq_ignore_ascii_case(suffix).then_some(base)
@@ -73,7 +79,7 @@ fn parse(text: &str) -> Result<Rule, String> {
             // Under History and Super, a hexagonal MAP lists its cells as it does under Generations.
             Ok(rule) if base.starts_with("MAP") => rule.in_other_map_order().with_marks(marks),
             Ok(rule) => rule.with_marks(marks),
-            // The digits of a MAP may end so by chance.
+            // The base64 digits of a MAP may end in "History" or "Super" by chance.
             Err(problem) => parse_unmarked(text).or(Err(problem)),
         };
     }
@@ -93,7 +99,8 @@ fn parse_unmarked(text: &str) -> Result<Rule, String> {
     }
 }
 
-/// Live cells stay, so each row is the next generation of the row above.
+/// Parses the number of a one-dimensional rule such as `W110`. Live cells never die, so each row of
+/// the plane becomes the next generation of the row above.
 fn parse_wolfram(number: &str) -> Result<Rule, String> {
     let number = number
         .parse::<u8>()
@@ -113,6 +120,8 @@ fn parse_states(text: &str) -> Result<u16, String> {
         .ok_or_else(|| format!("the number of states must be 2 to 256, not {}", quoted(text)))
 }
 
+/// Parses what follows `MAP`: one bit for each block in base64, and perhaps `/` and a number of
+/// states.
 fn parse_map(text: &str) -> Result<Rule, String> {
     const BASE64: GeneralPurpose = GeneralPurpose::new(
         &base64::alphabet::STANDARD,
@@ -145,7 +154,7 @@ fn parse_map(text: &str) -> Result<Rule, String> {
     Err("MAP is followed by 86 base64 digits, or 22 for hexagons, or 6 for von Neumann".into())
 }
 
-/// The three parts of a rule, whatever their order was.
+/// The birth, survival and state-count parts of a rule string, without their letters.
 #[derive(Default)]
 struct Parts<'a> {
     birth: Option<&'a str>,
@@ -154,6 +163,8 @@ struct Parts<'a> {
 }
 
 impl<'a> Parts<'a> {
+    /// Splits `b3/s23`, `b3s23`, `23/3`, `g4b2s345` and the like. Parts with no letter are taken in
+    /// the traditional order: survival, birth, states.
     fn split(text: &'a str) -> Result<Self, String> {
         let mut parts = Self::default();
         let mut unlabelled = Vec::new();
@@ -203,6 +214,7 @@ impl<'a> Parts<'a> {
     }
 }
 
+/// Parses a rule in birth and survival notation. `text` must be in lower case.
 fn parse_counts(text: &str) -> Result<Rule, String> {
     let neighbourhood = match text.matches(['h', 'v']).collect::<Vec<_>>()[..] {
         [] => Neighbourhood::Moore,
@@ -222,7 +234,7 @@ fn parse_counts(text: &str) -> Result<Rule, String> {
     Ok(Rule::of_blocks(table, states))
 }
 
-/// One digit and its letters: `2-a`.
+/// A neighbour count with its Hensel letters, such as `2ak`, or `2-a` for all arrangements but `a`.
 struct Condition {
     count: u32,
     excluding: bool,
@@ -238,12 +250,12 @@ impl Condition {
 }
 
 fn parse_conditions(text: &str, neighbourhood: Neighbourhood) -> Result<Vec<Condition>, String> {
-    let most = neighbourhood.mask().count_ones();
+    let max_count = neighbourhood.mask().count_ones();
     let mut conditions: Vec<Condition> = Vec::new();
     for symbol in text.chars() {
         match (symbol.to_digit(10), conditions.last_mut()) {
-            (Some(count), _) if count > most => {
-                return Err(format!("a cell has {most} neighbours, not {count}"));
+            (Some(count), _) if count > max_count => {
+                return Err(format!("a cell has {max_count} neighbours, not {count}"));
             }
             (Some(count), _) => {
                 conditions.push(Condition { count, excluding: false, letters: String::new() })

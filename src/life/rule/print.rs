@@ -1,4 +1,5 @@
-//! A rule's canonical name: the plainest notation that can express it, spelled as Golly does.
+//! Printing a rule in canonical form: the simplest notation that can express it, spelled as in
+//! Golly.
 
 use std::fmt;
 
@@ -13,11 +14,12 @@ impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&match self.family() {
             Family::TwoState(table) => {
-                // Only a hexagonal MAP is written otherwise in the other order.
+                // A two-state hexagonal MAP is written with its rows swapped. The swap changes no
+                // other notation.
                 self.in_other_map_order().blocks().unwrap_or(table).notation(2)
             }
             Family::Generations { table, states } => table.notation(*states),
-            // Only under this name do older versions of Golly know it.
+            // Older versions of Golly know `LifeHistory`, but not `B3/S23History`.
             Family::Marked { table, marks } if Self::of_blocks(*table, 2) == Self::default() => {
                 format!("Life{marks}")
             }
@@ -51,7 +53,8 @@ impl BlockTable {
         }
     }
 
-    /// The digits and letters for a dead or a live centre, if those can describe it.
+    /// The counts and Hensel letters for birth (`centre` is 0) or survival (`centre` is
+    /// [`CENTRE`]). Returns `None` if they cannot express the table, which then needs a MAP string.
     fn conditions(&self, centre: Block) -> Option<String> {
         let mut text = String::new();
         for count in 0..=self.neighbourhood.mask().count_ones() {

@@ -1,19 +1,21 @@
-//! A rule from one of Golly's `.rule` files. `format/rules/` reads those.
+//! Rules from Golly's `.rule` files, in the form in which they run. `format/rules/` reads the
+//! files.
 
 use super::transitions::TransitionList;
 use crate::life::Point;
 
+/// A rule file's transitions, with its name, colours and state names.
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) struct RuleTable {
     pub name: String,
     pub lookup: TableLookup,
     pub is_hexagonal: bool,
-    /// Whether its symmetries include every turn and reflection of the square.
+    /// Whether the table's symmetries include every rotation and reflection of the square.
     pub is_isotropic: bool,
-    /// By state.
+    /// The colour of each state, where the file gives one.
     pub colours: Vec<Option<[u8; 3]>>,
     pub state_names: Vec<Option<String>>,
-    /// All of it as a `.rule` file, which is how it travels.
+    /// The whole rule as the text of a `.rule` file, for checkpoints and for other processes.
     pub text: String,
 }
 
@@ -60,7 +62,8 @@ impl TableLookup {
         }
     }
 
-    /// Tells tables apart that act differently. Checkpoints store it, so it must never change.
+    /// A checksum of the transitions, which detects that a rule file has changed. Checkpoints store
+    /// it, so the way it is computed must never change.
     pub fn checksum(&self) -> u32 {
         let mut sum = crc32fast::Hasher::new();
         match self {
@@ -73,19 +76,21 @@ impl TableLookup {
     }
 }
 
-/// A rule as questions about one cell after another, in which equal branches are one.
+/// A decision diagram, like Golly's `@TREE`. Each level branches on the state of one cell of the
+/// neighbourhood, and equal subtrees are shared.
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) struct DecisionTree {
     pub states: u16,
-    /// The offsets of the cells that are asked about.
+    /// The offset of the cell that each level tests.
     pub order: Vec<Point>,
-    /// For each question: each of its nodes' entries, one for each state. An entry is the number of
-    /// a node of the next question, or after the last a result. The first question has one node.
+    /// The nodes of each level, one after another, with `states` entries for each node. An entry is
+    /// the index of a node in the next level, or in the last level the result. Level 0 has one
+    /// node.
     pub levels: Vec<Vec<u32>>,
 }
 
 impl DecisionTree {
-    /// The result for a cell that stays as it is.
+    /// The result that means "the cell keeps its state".
     pub const SAME: u32 = 256;
 
     /// The next state of a cell, given the state at each offset from it.

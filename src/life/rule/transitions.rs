@@ -1,20 +1,21 @@
-//! A rule table that is matched line by line.
+//! Running a rule table by matching its transitions one by one.
 //!
-//! Most tables are compiled to a decision tree. But a few lines that copy a neighbour's state, among
-//! dozens of states and in eight rotations, make a tree of billions of entries. Those are run from here.
+//! Most tables are compiled to a decision tree, which is much faster. But a few transitions that
+//! copy a neighbour's state, with dozens of states and eight rotations, can need a tree of billions
+//! of entries. Such a table is kept as a [`TransitionList`].
 
 use crate::life::Point;
 
-/// How a line's neighbours may be arranged around the cell.
+/// The rearrangements of the neighbours under which a transition also applies.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum TableSymmetry {
-    /// For each arrangement, which of the line's neighbours stands in each place.
+    /// Permutations, each giving the transition's neighbour for every position around the cell.
     Listed(Vec<Vec<usize>>),
-    /// `permute`.
+    /// Every permutation, which is Golly's `permute`.
     Any,
 }
 
-/// A set of states, a bit each.
+/// A set of states, as a bit set.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct StateSet([u64; 4]);
 
@@ -43,26 +44,26 @@ impl StateSet {
     }
 }
 
-/// A variable that a line names more than once. It has one value throughout the line.
+/// A variable that appears more than once in a transition, and must have the same value each time.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct BoundVariable {
-    /// In the order in which they are tried.
+    /// The variable's values, in the order in which they are tried.
     pub values: Vec<u8>,
-    /// The entries of the line in which it stands.
+    /// The indices in [`Transition::entries`] at which the variable appears.
     pub entries: Vec<usize>,
 }
 
 /// One line of a table.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Transition {
-    /// The states that each entry takes: the cell, its neighbours, and last the result.
+    /// The states allowed for the cell, then for each neighbour, and last for the result.
     pub entries: Vec<StateSet>,
-    /// When their values are tried, the first variable varies fastest.
+    /// The bound variables. As their values are tried, the first variable changes fastest.
     pub bound: Vec<BoundVariable>,
 }
 
-/// The entries of the longest line: a cell, eight neighbours and the result.
-const MOST_ENTRIES: usize = 10;
+/// The most entries that a transition can have: the cell, eight neighbours and the result.
+const MAX_ENTRIES: usize = 10;
 
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) struct TransitionList {
@@ -70,7 +71,7 @@ pub(crate) struct TransitionList {
     /// The offsets of the cell itself and then of its neighbours.
     pub order: Vec<Point>,
     pub symmetry: TableSymmetry,
-    /// The first that matches gives the result.
+    /// The first transition that matches gives the result. If none does, the cell keeps its state.
     pub transitions: Vec<Transition>,
 }
 
@@ -81,7 +82,7 @@ impl TransitionList {
             if !self.matches(entries, cells) {
                 continue;
             }
-            let mut narrowed = [StateSet::default(); MOST_ENTRIES];
+            let mut narrowed = [StateSet::default(); MAX_ENTRIES];
             let narrowed = &mut narrowed[..entries.len()];
             narrowed.copy_from_slice(entries);
             if let Some(result) = self.first_result(narrowed, bound, cells) {
@@ -106,8 +107,9 @@ impl TransitionList {
         }
     }
 
-    /// Tries the values of the `unset` variables in turn, and gives the result of the first match.
-    /// `entries` are known to match while those variables may still take any of their values.
+    /// Searches by backtracking for values of the `unset` variables under which the transition
+    /// matches, and returns its result. `entries` must already match with those variables left
+    /// free.
     fn first_result(
         &self,
         entries: &mut [StateSet],
@@ -135,7 +137,7 @@ impl TransitionList {
         None
     }
 
-    /// Whether some arrangement of the entries takes all the cells.
+    /// Whether `entries` match `cells` under some permutation that the symmetry allows.
     fn matches(&self, entries: &[StateSet], cells: &[u8]) -> bool {
         if !entries[0].contains(cells[0]) {
             return false;
@@ -155,9 +157,9 @@ impl TransitionList {
     }
 }
 
-/// One step of bipartite matching: gives `entry` a neighbour that it takes, moving earlier entries to
-/// other neighbours if need be. `partners` has each neighbour's entry, and `visited` a bit for each
-/// neighbour that this search has tried.
+/// Finds an augmenting path for bipartite matching: assigns `entry` to a neighbour whose state it
+/// allows, reassigning earlier entries if necessary. `partners` holds the entry assigned to each
+/// neighbour, and `visited` has a bit for each neighbour that this search has tried.
 fn find_partner(
     entry: usize,
     entries: &[StateSet],

@@ -1,4 +1,11 @@
-//! Where cells live: the infinite plane, or a finite grid whose edges are joined in some way.
+//! The space that cells occupy: the infinite plane, or a grid with edges.
+//!
+//! A [`Universe`] is a [`FiniteGrid`], a [`Channel`] that is infinite in one direction, or the
+//! plane. [`Edges`] says exactly how a finite grid's edges are joined, and [`Topology`] is the
+//! public summary of that. [`Universe::resolve`] defines what a cell sees across an edge.
+//!
+//! A finite grid's top-left cell is (0, 0) here, whereas Golly and pattern files put (0, 0) in the
+//! middle. [`Universe::golly_origin`] is the offset between the two.
 
 mod suffix;
 
@@ -71,6 +78,7 @@ pub(crate) enum Edges {
     Sphere,
 }
 
+/// A grid that is finite in both directions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct FiniteGrid {
     pub size: Size,
@@ -78,14 +86,15 @@ pub(crate) struct FiniteGrid {
 }
 
 impl FiniteGrid {
-    /// The cell of the grid that is seen at `cell`, or `None` where there is only death.
+    /// Maps a position to the grid cell that appears there, following the joined edges. Returns
+    /// `None` beyond a dead edge.
     ///
-    /// On a plain torus `cell` may be anywhere. Other joins are defined one cell beyond the edge.
-    /// The twin of this is `resolve` in `shaders/step/cell.wgsl`.
+    /// On a plain torus `cell` may be anywhere. The other joins are defined only for one cell
+    /// beyond the edge. `resolve` in `shaders/step/cell.wgsl` must agree with this function.
     pub fn resolve(self, cell: Point) -> Option<Point> {
         let (width, height) = (i64::from(self.size.width), i64::from(self.size.height));
         let Point { x, y } = cell;
-        // -1 before the grid, 1 after it.
+        // Each is -1 before the grid, 0 within it and 1 after it.
         let (across, down) = (x.div_euclid(width), y.div_euclid(height));
         if across == 0 && down == 0 {
             return Some(cell);
@@ -116,23 +125,23 @@ impl FiniteGrid {
     }
 }
 
-/// A grid that is endless one way, and has only one pair of edges.
+/// A grid that is infinite in one direction, such as Golly's `T0,20`. It has one pair of edges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Channel {
     pub edges: Pair,
-    /// The cells from one edge to the other.
+    /// The number of cells between the two edges.
     pub breadth: u32,
     /// Whether the edges are joined.
     pub wraps: bool,
 }
 
 impl Channel {
-    /// So many cells from its first edge toward the other.
+    /// An offset of `cells` cells, in the direction from the top or left edge to the opposite one.
     pub fn across(self, cells: i64) -> Point {
         if self.edges == Pair::TopAndBottom { Point::new(0, cells) } else { Point::new(cells, 0) }
     }
 
-    /// The place on its first edge that is level with `cell`.
+    /// The cell on the top or left edge that is nearest to `cell`.
     pub fn edge_beside(self, cell: Point) -> Point {
         if self.edges == Pair::TopAndBottom { Point::new(cell.x, 0) } else { Point::new(0, cell.y) }
     }
@@ -150,7 +159,7 @@ impl Channel {
 /// The default is the infinite plane.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Universe {
-    /// At most one of these two is given.
+    /// At most one of `finite` and `channel` is set. The infinite plane has neither.
     pub(crate) finite: Option<FiniteGrid>,
     pub(crate) channel: Option<Channel>,
 }
@@ -173,7 +182,8 @@ impl Universe {
         Self::joined(size, edges)
     }
 
-    /// A finite grid, with its shift reduced as Golly reduces it.
+    /// A finite grid with these edges. A shift is normalised as in Golly, so that equivalent grids
+    /// compare equal.
     pub(crate) fn joined(size: Size, edges: Edges) -> Result<Self> {
         let length = |pair| match pair {
             Pair::TopAndBottom => size.width as i32,
@@ -189,7 +199,7 @@ impl Universe {
                 0 => Edges::Torus,
                 shift => Edges::ShiftedTorus { pair, shift },
             },
-            // On an odd edge a shift only renumbers the cells.
+            // Along an edge of odd length, a shift only renumbers the cells, so it is dropped.
             Edges::Klein { twisted, shifted } => {
                 Edges::Klein { twisted, shifted: shifted && length(twisted) % 2 == 0 }
             }
@@ -214,22 +224,23 @@ impl Universe {
         }
     }
 
-    /// The size, unless this is endless in either direction.
+    /// The size, or `None` if the universe is infinite in either direction.
     pub fn size(self) -> Option<Size> {
         self.finite.map(|grid| grid.size)
     }
 
-    /// All of its cells.
+    /// The rectangle that covers every cell of the universe.
     pub fn rect(self) -> Rect {
         self.grid_rect().or(self.channel.map(Channel::rect)).unwrap_or(Rect::EVERYWHERE)
     }
 
-    /// Itself, unless it is the infinite plane, which a file need not name.
+    /// `None` for the infinite plane, which a file need not name, and otherwise this universe.
     pub(crate) fn unless_plane(self) -> Option<Self> {
-        Some(self).filter(|&universe| universe != Self::INFINITE)
+        (self != Self::INFINITE).then_some(self)
     }
 
-    /// The cell that is seen at `cell`, or `None` where there is only death.
+    /// Maps a position to the cell that appears there, following any joined edges. Returns `None`
+    /// beyond a dead edge.
     pub(crate) fn resolve(self, cell: Point) -> Option<Point> {
         let Some(channel) = self.channel else {
             return self.finite.map_or(Some(cell), |grid| grid.resolve(cell));
@@ -240,14 +251,15 @@ impl Universe {
         (channel.wraps || seen == cell).then_some(seen)
     }
 
-    /// The shortest way from an edge to the opposite one.
+    /// The smallest distance between two opposite edges, or `None` on the plane.
     pub(crate) fn least_breadth(self) -> Option<u32> {
-        self.size()
-            .map(|size| size.width.min(size.height))
-            .or(self.channel.map(|channel| channel.breadth))
+        match self.size() {
+            Some(size) => Some(size.width.min(size.height)),
+            None => self.channel.map(|channel| channel.breadth),
+        }
     }
 
-    /// All of its cells, if it is finite.
+    /// The rectangle of a finite grid, or `None` if the universe is infinite in either direction.
     pub(crate) fn grid_rect(self) -> Option<Rect> {
         self.size().map(Size::rect)
     }
@@ -257,12 +269,12 @@ impl Universe {
         self.finite.is_some_and(|grid| !matches!(grid.edges, Edges::Dead | Edges::Torus))
     }
 
-    /// The cell that Golly, and so every file, calls (0, 0).
+    /// The cell that Golly and pattern files call (0, 0).
     pub(crate) fn golly_origin(self) -> Point {
         self.rect().middle()
     }
 
-    /// For people: `30x20 torus`.
+    /// A description for messages, such as `30x20 torus`.
     pub(crate) fn describe(self) -> String {
         match (self.size(), self.topology()) {
             (None, Topology::Infinite) => "infinite plane".into(),

@@ -1,4 +1,8 @@
-//! A universe in Golly's notation, such as `T30+5,20`.
+//! Printing and parsing a universe as Golly's grid suffix, such as `T30+5,20`.
+//!
+//! The letter is the topology: `P` for dead edges, `T` for a torus, `K` for a Klein bottle, `C` for
+//! a cross-surface and `S` for a sphere. The width and height follow, and 0 means infinite. A `*`
+//! after a length twists the pair of edges of that length, and a signed number shifts them.
 
 use std::fmt;
 use std::str::FromStr;
@@ -34,7 +38,7 @@ impl fmt::Display for Universe {
     }
 }
 
-/// One half of a grid suffix, such as `30*+1`.
+/// The width or the height in a grid suffix, with its twist and shift, such as `30*+1`.
 #[derive(Clone, Copy, Default)]
 struct Side {
     length: u64,

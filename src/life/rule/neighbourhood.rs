@@ -1,32 +1,39 @@
-//! The neighbourhoods of Larger than Life: what each cell within range adds to the sum.
+//! The neighbourhoods of Larger than Life rules.
+//!
+//! A neighbourhood gives a weight to each cell within range. [`WeightedNeighbourhood::weight`] is the
+//! definition, and [`WeightedNeighbourhood::boxes`] gives the same weights as rectangles, which an engine can
+//! sum quickly.
 
 use std::fmt;
 
 use crate::error::quoted;
 use crate::life::Rect;
 
-/// Each costs the same for every cell, so this bounds a generation's time.
-const MOST_BOXES: usize = 1 << 15;
+/// The limit on a neighbourhood's boxes. The time for each cell grows with their number.
+const MAX_BOXES: usize = 1 << 15;
 
+/// A named shape such as `NM` (Moore), a custom mask (`N@`), or a list of weights (`NW`).
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Vicinity {
+pub(crate) struct WeightedNeighbourhood {
     pub(super) range: u32,
     /// What follows the rule's `N`, in canonical form.
     text: String,
-    /// Row by row, for `@` and `W`.
+    /// The weight of each position, row by row, for `N@` and `NW`. It is empty for the named
+    /// shapes.
     listed: Vec<i8>,
-    /// What a cell of each state counts as, if the rule says.
+    /// The value of a cell in each state, if an `NW` rule lists them.
     pub state_weights: Vec<u8>,
 }
 
-/// Cells that all have one weight, by their offsets from the middle.
+/// A rectangle of cells that share one weight. Its coordinates are relative to the middle cell.
 #[derive(Clone, Copy)]
 pub(crate) struct WeightedBox {
     pub rect: Rect,
     pub weight: i32,
 }
 
-impl Vicinity {
+impl WeightedNeighbourhood {
+    /// Parses what follows the `N` of a rule string.
     pub(super) fn parse(text: &str, range: u32, states: u16) -> Result<Self, String> {
         let (letter, rest) = text.split_at_checked(1).ok_or("a letter must follow N")?;
         let letter = letter.to_ascii_uppercase();
@@ -59,9 +66,9 @@ impl Vicinity {
             }
         }
         match vicinity.boxes().len() {
-            ..=MOST_BOXES => Ok(vicinity),
+            ..=MAX_BOXES => Ok(vicinity),
             _ => Err(format!(
-                "its neighbourhood falls into more than {MOST_BOXES} separate pieces, which is the limit"
+                "its neighbourhood falls into more than {MAX_BOXES} separate pieces, which is the limit"
             )),
         }
     }
@@ -70,7 +77,8 @@ impl Vicinity {
         self.text.as_bytes()[0]
     }
 
-    /// The farthest that a neighbour lies along a row or a column.
+    /// The greatest horizontal or vertical distance to a neighbour. Triangles are narrow, so for
+    /// `NL` it is twice the range.
     pub fn reach(&self) -> u32 {
         if self.letter() == b'L' { 2 * self.range } else { self.range }
     }
@@ -83,25 +91,28 @@ impl Vicinity {
         self.text.ends_with('H') || b"A3".contains(&self.letter())
     }
 
-    /// Whether it is upside down for a cell whose x + y is odd.
+    /// Whether the cells are triangles. The neighbourhood is then flipped vertically where x + y is
+    /// odd.
     pub fn is_triangular(&self) -> bool {
         self.text.ends_with('L')
     }
 
-    /// Whether every weight is listed after `W`. The rule's `M` then has no say in the middle's.
+    /// Whether this is `NW`, which lists the middle cell's weight too, so that the rule's `M` is
+    /// ignored.
     pub(super) fn lists_weights(&self) -> bool {
         self.letter() == b'W'
     }
 
     /// Whether the middle has a weight even under `M0`.
-    pub(super) fn weighs_the_middle(&self) -> bool {
+    pub(super) fn middle_has_weight(&self) -> bool {
         b"GW".contains(&self.letter())
     }
 
-    /// Of the cell `i` to the right and `j` down. The middle has none, unless it is weighed.
+    /// The weight of the cell `i` columns to the right and `j` rows down. The middle cell's is 0,
+    /// except under `NG` and `NW`.
     pub fn weight(&self, i: i32, j: i32) -> i32 {
         let (r, across, down) = (self.range as i32, i.abs(), j.abs());
-        if down > r || across > self.reach() as i32 || [i, j] == [0, 0] && !self.weighs_the_middle()
+        if down > r || across > self.reach() as i32 || [i, j] == [0, 0] && !self.middle_has_weight()
         {
             return 0;
         }
@@ -126,10 +137,13 @@ impl Vicinity {
         })
     }
 
-    /// Boxes whose weights add up to [`Self::weight`]. A square takes two, whatever its range.
+    /// Rectangles whose weights add up to [`Self::weight`] at every position. Each row is split
+    /// into runs of equal weight, and a run extends the box above it if the two line up. A Moore
+    /// neighbourhood needs two boxes, whatever its range.
     pub fn boxes(&self) -> Vec<WeightedBox> {
         let reach = self.reach() as i32;
-        // The middle is taken to be like the cell beside it, and put right at the end.
+        // To avoid a hole, the middle takes the weight of the cell to its right. The last box
+        // corrects that.
         let smooth = |i: i32, j: i32| self.weight(i + i32::from([i, j] == [0, 0]), j);
         let (mut boxes, mut open): (Vec<WeightedBox>, Vec<usize>) = Default::default();
         for j in -reach..=reach {
@@ -167,7 +181,7 @@ impl Vicinity {
     }
 }
 
-impl fmt::Display for Vicinity {
+impl fmt::Display for WeightedNeighbourhood {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "N{}", self.text)
     }
@@ -181,7 +195,7 @@ fn hexadecimal(text: &str) -> Result<Vec<u8>, String> {
         .ok_or_else(|| format!("{} is not hexadecimal", quoted(text)))
 }
 
-/// A bit for each of so many `cells` but the middle one.
+/// Decodes the digits of `N@`, which have one bit for each of the `cells` positions but the middle.
 fn mask(digits: &[u8], cells: usize) -> Result<Vec<i8>, String> {
     if digits.len() != cells / 4 {
         return Err(format!("at this range N@ takes {} digits, not {}", cells / 4, digits.len()));
@@ -192,7 +206,7 @@ fn mask(digits: &[u8], cells: usize) -> Result<Vec<i8>, String> {
     Ok(bits)
 }
 
-/// One digit or two for each cell, whose highest bit is a minus sign.
+/// Decodes the digits of `NW`, which have one or two for each position. The top bit is the sign.
 fn weights(digits: &[u8], cells: usize) -> Result<Vec<i8>, String> {
     if ![cells, 2 * cells].contains(&digits.len()) {
         return Err(format!(
