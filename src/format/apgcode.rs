@@ -1,4 +1,9 @@
-//! Catagolue's names for objects, such as `xq4_153`, which spell out their cells.
+//! Reading apgcodes, Catagolue's names for objects, such as `xq4_153`.
+//!
+//! The part after the underscore encodes the cells in strips of five rows. Each of `0` to `9` and
+//! `a` to `v` is one column of a strip, with its top cell in the lowest bit. `w` and `x` are two
+//! and three empty columns, `y` and the next digit are 4 to 39 of them, and `z` starts the next
+//! strip.
 
 use super::reader::Reader;
 use crate::error::Result;
@@ -52,7 +57,7 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
             }
         }
     }
-    // Catagolue's addresses end in the rule.
+    // A Catagolue URL has the rule after the code, as in `xq4_153/b3s23`.
     if !code.ends_with('_') && reader.text.peek() == Some(b'/') {
         reader.text.skip(1);
         let (place, rule) = (reader.text.place(), reader.text.line());

@@ -1,5 +1,5 @@
-//! Zip archives, as Golly's users pass them round: one pattern, and the rules that it needs. They
-//! are unpacked in memory, and nothing in them is run.
+//! Reading a zip archive that holds one pattern and the rule files that it needs, as Golly's users
+//! share them. The archive is unpacked in memory, and any scripts in it are ignored.
 
 use std::io::{Cursor, Read};
 
@@ -9,12 +9,12 @@ use super::rules::{MOST_BYTES, PackedFile, is_rule_file};
 use super::scanner::whole_text;
 use crate::error::{Error, Result, printable, quoted};
 
-/// How one begins, with files and without.
+/// The first bytes of an archive with files, and of an empty one.
 pub(super) const MAGICS: [&[u8]; 2] = [b"PK\x03\x04", b"PK\x05\x06"];
-/// For the archive, and again for all that is unpacked of it.
-const MOST_ARCHIVE_BYTES: u64 = 256 << 20;
-const MOST_ENTRIES: usize = 10_000;
-/// Endings of what is no pattern.
+/// The limit on the archive's size, and separately on the total that is unpacked from it.
+const MAX_ARCHIVE_BYTES: u64 = 256 << 20;
+const MAX_ENTRIES: usize = 10_000;
+/// The extensions of files that are never taken for the pattern.
 const OTHER_FILES: [&str; 18] = [
     "rule", "table", "tree", "colors", "icons", "lua", "py", "pl", "htm", "html", "doc", "md",
     "pdf", "png", "gif", "jpg", "bmp", "xml",
@@ -22,7 +22,7 @@ const OTHER_FILES: [&str; 18] = [
 const PATTERN_FILES: [&str; 7] = ["rle", "mc", "mcl", "lif", "life", "cells", "gz"];
 
 pub(super) struct Unpacked {
-    /// For messages.
+    /// The archive's name and the pattern's within it, for messages.
     pub name: String,
     pub pattern: Vec<u8>,
     pub rules: Vec<PackedFile>,
@@ -44,49 +44,51 @@ pub(super) fn unpack(input: &mut dyn Read, name: &str) -> Result<Unpacked> {
     let damaged = |why: &dyn std::fmt::Display| refusal(&format_args!("cannot be unpacked: {why}"));
     let too_large = || {
         refusal(&format_args!(
-            "passes the limit of {} MiB or {MOST_ENTRIES} files: unpack it first",
-            MOST_ARCHIVE_BYTES >> 20
+            "passes the limit of {} MiB or {MAX_ENTRIES} files: unpack it first",
+            MAX_ARCHIVE_BYTES >> 20
         ))
     };
     let mut bytes = Vec::new();
-    if input
-        .take(MOST_ARCHIVE_BYTES + 1)
+    input
+        .take(MAX_ARCHIVE_BYTES + 1)
         .read_to_end(&mut bytes)
-        .map_err(Error::reading(name.as_ref()))? as u64
-        > MOST_ARCHIVE_BYTES
-    {
+        .map_err(Error::reading(name.as_ref()))?;
+    if bytes.len() as u64 > MAX_ARCHIVE_BYTES {
         return Err(too_large());
     }
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|why| damaged(&why))?;
-    if archive.len() > MOST_ENTRIES {
+    if archive.len() > MAX_ENTRIES {
         return Err(too_large());
     }
-    // A Mac adds hidden files of its own.
+    // Skip folders, and the hidden files that macOS adds.
     let is_file = |name: &String| !last_part(name).is_empty() && !last_part(name).starts_with('.');
     let names: Vec<String> =
         archive.file_names().flatten().map(String::from).filter(is_file).collect();
     let chosen = sole_pattern(&names).map_err(|why| refusal(&why))?;
 
-    let mut room = MOST_ARCHIVE_BYTES;
+    let mut bytes_left = MAX_ARCHIVE_BYTES;
     let mut contents = |name: &str| {
         let (file, mut bytes) = (archive.by_name(name).map_err(|why| damaged(&why))?, Vec::new());
-        // The size that it claims is only believed if that is too large.
-        room.checked_sub(file.size()).ok_or_else(too_large)?;
-        let length = file.take(room + 1).read_to_end(&mut bytes).map_err(|why| damaged(&why))?;
-        room = room.checked_sub(length as u64).ok_or_else(too_large)?;
+        // The declared size may be false, so it serves only to fail early. The read has its own
+        // limit.
+        bytes_left.checked_sub(file.size()).ok_or_else(too_large)?;
+        let length =
+            file.take(bytes_left + 1).read_to_end(&mut bytes).map_err(|why| damaged(&why))?;
+        bytes_left = bytes_left.checked_sub(length as u64).ok_or_else(too_large)?;
         Ok::<_, Error>(bytes)
     };
-    let (mut rules, mut rule_room) = (Vec::new(), 16 * MOST_BYTES);
+    let (mut rules, mut rule_bytes_left) = (Vec::new(), 16 * MOST_BYTES);
     for file in names.iter().filter(|name| is_rule_file(name)) {
         let text =
             whole_text(&mut &contents(file)?[..], MOST_BYTES).map_err(|why| damaged(&why))?;
-        rule_room = rule_room.checked_sub(text.len() as u64).ok_or_else(too_large)?;
+        rule_bytes_left = rule_bytes_left.checked_sub(text.len() as u64).ok_or_else(too_large)?;
         rules.push(PackedFile { name: last_part(file).to_owned(), text });
     }
     Ok(Unpacked { name: printable(&format!("{name}/{chosen}")), pattern: contents(chosen)?, rules })
 }
 
-/// The only pattern, or the only one outside a folder.
+/// Chooses the file to open: the only pattern, or else the only one at the top level. An error
+/// completes the sentence "... is a zip archive that".
 fn sole_pattern(names: &[String]) -> Result<&str, String> {
     if names.iter().any(|name| name == "[Content_Types].xml" || name == "mimetype") {
         return Err("holds a spreadsheet or a document, not a pattern: save it as CSV".into());

@@ -1,8 +1,9 @@
-//! Saving a finite grid under a rule with B0, so that the file goes on in Golly as it would here.
+//! Saving a finite grid under a rule with B0, so that Golly continues the pattern as lifewarp
+//! would.
 //!
-//! A pattern file holds the cells that differ from the background. The cells of a relative run are
-//! those already. The cells of a literal run are inverted whenever the background is alive, which
-//! is always if the rule keeps a full plane alive, and otherwise in odd generations.
+//! Under B0 a pattern file holds the cells that differ from the background. A relative run stores
+//! exactly those. A literal run stores the live cells, which must be inverted whenever the
+//! background is alive: always if the rule has S8, and otherwise in odd generations.
 
 use super::writer::{Export, Source};
 use crate::error::{Error, Result};
@@ -11,10 +12,11 @@ use crate::life::{Cells, Pattern, Point, Rect, Rule, Segment, Topology, Universe
 use crate::platform::files::Written;
 use crate::remedy::Remedy;
 
-/// Cells are inverted in slabs of whole rows, each of about this many cells.
+/// Cells are inverted in bands of whole rows, each of about this many cells.
 const SLAB_CELLS: u64 = 1 << 24;
-/// Inverting visits every cell of the grid. A tree can hold a grid far too large for that.
-const MOST_INVERTED: u128 = 1 << 42;
+/// The largest grid that may be inverted. Inverting visits every cell, and HashLife can run grids
+/// far too large for that.
+const MAX_INVERTED_CELLS: u128 = 1 << 42;
 
 /// The rule and the grid, if the rule has B0 and the grid is finite.
 fn b0_job(about: &Pattern) -> Option<(Rule, Universe)> {
@@ -22,7 +24,8 @@ fn b0_job(about: &Pattern) -> Option<(Rule, Universe)> {
     Some((rule, about.universe.filter(|universe| universe.size().is_some())?))
 }
 
-/// Refuses a rule and a grid for which no RLE, or no macrocell file, goes on in Golly as it would here.
+/// Fails if Golly could not continue this rule on this grid from an RLE file, or from a macrocell
+/// file if `is_macrocell` is set.
 pub(super) fn check(about: &Pattern, is_macrocell: bool) -> Result<()> {
     let Some((rule, universe)) = b0_job(about) else { return Ok(()) };
     let is_literal = about.b0() == B0Mode::Literal;
@@ -45,14 +48,15 @@ pub(super) fn check(about: &Pattern, is_macrocell: bool) -> Result<()> {
     }
 }
 
-/// The grid, if a file must hold its dead cells in place of its live ones.
+/// The grid, if the file must list its dead cells instead of its live ones.
 pub(super) fn grid_to_invert(about: &Pattern) -> Option<Universe> {
     let (rule, universe) = b0_job(about).filter(|_| about.b0() == B0Mode::Literal)?;
     let is_background_alive = rule.keeps_a_full_plane() || about.exact_generation().bit(0);
     is_background_alive.then_some(universe)
 }
 
-/// Gives `write` the cells of `export` inverted within their grid, which is `universe`.
+/// Calls `write` with a copy of `export` whose cells are inverted within the finite grid
+/// `universe`.
 pub(super) fn write_inverted(
     export: &mut Export<'_>,
     universe: Universe,
@@ -60,7 +64,7 @@ pub(super) fn write_inverted(
 ) -> Written {
     let offset = export.offset_or_centred();
     let grid = universe.rect().moved(universe.golly_origin().plus(offset).negated());
-    if grid.area() > MOST_INVERTED {
+    if grid.area() > MAX_INVERTED_CELLS {
         return Err(Error::TooLarge(format!(
             "a pattern file would hold the dead cells of the {}, which are too many to list: save a checkpoint (.lwc)",
             universe.describe()
@@ -77,7 +81,7 @@ pub(super) fn write_inverted(
     })
 }
 
-/// The cells of `grid` that are dead in `live`.
+/// A source of the cells of `grid` that are dead in `live`.
 struct Inverted<'a> {
     live: &'a mut dyn Source,
     grid: Rect,

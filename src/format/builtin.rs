@@ -1,10 +1,10 @@
-//! The classic patterns that need no file.
+//! The built-in patterns, such as `glider`, which can be named in place of a file.
 
 use super::rules;
 use crate::error::{Error, Result, quoted};
 use crate::life::{Pattern, Rule};
 
-/// What a pattern is known to do under its rule. The tests hold each to it.
+/// What a pattern is known to do under its rule. The tests check each pattern against this.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Behaviour {
     Still,
@@ -21,12 +21,12 @@ pub(crate) enum Behaviour {
     Dies {
         after: u64,
     },
-    /// It gives off one glider in each period.
+    /// It emits one glider in each period.
     Shoots {
         period: u64,
     },
     Grows,
-    /// Once it has got going, it gains so many cells in each period.
+    /// After an initial phase, it gains `cells` cells in each period.
     Builds {
         cells: u64,
         period: u64,
@@ -51,11 +51,12 @@ impl std::fmt::Display for Behaviour {
     }
 }
 
+/// A built-in pattern. `name` is what the user types, and `title` is what is displayed.
 pub(crate) struct Classic {
     pub name: &'static str,
     pub title: &'static str,
     pub behaviour: Behaviour,
-    /// Unless it is B3/S23.
+    /// The rule, or `None` for B3/S23.
     pub rule: Option<&'static str>,
     rle: &'static str,
 }
@@ -132,7 +133,7 @@ impl Classic {
     }
 
     pub fn pattern(&self) -> Result<Pattern> {
-        // No file of the user's may stand in for a built-in table here.
+        // Rule files are not searched, so that a user's file cannot replace a built-in table.
         let rule = self
             .rule
             .map(|name| rules::built_in(name).unwrap_or_else(|| Rule::from_notation(name)));
@@ -140,13 +141,13 @@ impl Classic {
     }
 }
 
-/// The pattern of this name, in any case and with any punctuation.
+/// Finds a pattern by name, ignoring case, spaces, hyphens and underscores.
 pub(crate) fn find(name: &str) -> Option<&'static Classic> {
     let letters = |text: &str| text.replace(['-', '_', ' '], "").to_ascii_lowercase();
     CLASSICS.iter().find(|classic| letters(classic.name) == letters(name))
 }
 
-/// The error for a name that is neither a file nor built in.
+/// The error for a name that is neither a file nor a built-in pattern. It suggests similar names.
 pub(crate) fn unknown(name: &str) -> Error {
     let names = CLASSICS.iter().map(|classic| classic.name);
     let distance = |known: &&str| strsim::damerau_levenshtein(known, &name.to_lowercase());

@@ -1,27 +1,32 @@
-//! Cells as bytes, for checkpoints and for messages between ranks. `docs/huge-runs.md` defines it.
+//! The binary encoding of [`Cells`], for checkpoints and for messages between the ranks of a
+//! cluster.
+//!
+//! A chunk is one byte for the number of bit planes, followed by spans. Each span is its row, its
+//! first brick column, its number of bricks and its words. `docs/huge-runs.md` has the details.
 
 use crate::life::{BRICK, Cells, Point, Rect, Span};
 
-/// A chunk is ended at the next row once it holds this many bytes, and within a row at twice that.
+/// Once a chunk is this large it ends at the next row. Within a row it ends at twice this size.
 const CHUNK_BYTES: usize = 1 << 20;
 
-/// A place before every cell, for [`decode`].
+/// A position before every cell: the first value of `reached` for [`decode`].
 pub(crate) const BEGINNING: [i64; 2] = [i64::MIN; 2];
 
+/// Encodes cells as chunks, in reading order.
 pub(crate) fn encode(cells: &Cells) -> Vec<Vec<u8>> {
     let (depth, mut chunks, mut last_row) = (cells.depth(), Vec::<Vec<u8>>::new(), None);
-    let most_bricks = CHUNK_BYTES / 4 / depth;
+    let max_bricks = CHUNK_BYTES / 4 / depth;
     for span in cells.spans(Rect::EVERYWHERE.rows()) {
         for (column, words) in
-            (span.column..).step_by(most_bricks).zip(span.words.chunks(most_bricks * depth))
+            (span.column..).step_by(max_bricks).zip(span.words.chunks(max_bricks * depth))
         {
-            let room = if last_row.replace(span.y) == Some(span.y) {
+            let limit = if last_row.replace(span.y) == Some(span.y) {
                 2 * CHUNK_BYTES
             } else {
                 CHUNK_BYTES
             };
             let mut chunk =
-                chunks.pop_if(|last| last.len() < room).unwrap_or_else(|| vec![depth as u8]);
+                chunks.pop_if(|last| last.len() < limit).unwrap_or_else(|| vec![depth as u8]);
             chunk.extend(span.y.to_le_bytes());
             chunk.extend(column.to_le_bytes());
             chunk.extend(((words.len() / depth) as u32).to_le_bytes());
@@ -32,7 +37,9 @@ pub(crate) fn encode(cells: &Cells) -> Vec<Vec<u8>> {
     chunks
 }
 
-/// `reached` is the row and the brick before which no more cells may come. `None` is a broken chunk.
+/// Decodes a chunk, or returns `None` if it is malformed. `reached` is the row and brick column at
+/// which the previous chunk ended. Cells before that are an error, and it is advanced past this
+/// chunk.
 pub(crate) fn decode(chunk: &[u8], reached: &mut [i64; 2]) -> Option<Cells> {
     let (&depth @ (1 | 8), mut rest) = chunk.split_first()? else { return None };
     let (mut cells, mut words) = (Cells::default(), Vec::new());

@@ -4,9 +4,10 @@ use super::reader::Reader;
 use crate::error::Result;
 use crate::life::{Point, Rect, Segment};
 
-/// Whether a text that starts with a comment is in this format, given its lines that are no comments.
-/// With no counts and no cursor command it is plaintext too, and is read as that.
-pub(super) fn is_meant_by(content: &[&str]) -> bool {
+/// Whether a text that starts with `!` is in this format. `content` is its lines other than
+/// comments. A text with no repeat counts and no cursor command is also valid plaintext, and is
+/// left to that reader.
+pub(super) fn looks_like(content: &[&str]) -> bool {
     let is_row = |line: &&str| line.bytes().all(|byte| b"0123456789.O* \t".contains(&byte));
     let has_count = |line: &&str| {
         let mut pieces = line.split_inclusive(['.', 'O', '*']);
@@ -19,7 +20,8 @@ pub(super) fn is_meant_by(content: &[&str]) -> bool {
             && content.iter().any(|line| line.contains(['O', '*']))
 }
 
-/// `5k10h@!` moves the editor's cursor five up and ten left, and marks that place.
+/// Whether the line is a dblife editor command, such as `5k10h@!`, which moves the cursor five up
+/// and ten left and marks that position.
 fn is_cursor_command(line: &str) -> bool {
     let line = line.trim();
     let is_move = |symbol: char| symbol.is_ascii_digit() || "hjklyubn".contains(symbol);
@@ -40,7 +42,7 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
             let line = reader.text.line();
             reader.labelled_comment(&line[1..]);
         } else if symbol == b'\n' || is_cursor_command(&String::from_utf8_lossy(start)) {
-            // Among the rows, Golly takes either for an empty row.
+            // Once the rows have begun, Golly reads a blank line or a command as an empty row.
             reader.text.line();
             y += i64::from(y > 0);
         } else {

@@ -1,15 +1,18 @@
-//! Tells a format from the start of its text.
+//! Recognising a text format from the start of the text.
+//!
+//! Formats that name themselves, such as macrocell with `[M2]`, are tried first. The others are
+//! recognised from their first lines that are not comments, with the surest signs tested first.
 
 use super::apgcode::is_apgcode;
-use super::{dblife, typed};
+use super::{dblife, freeform};
 
 pub(super) enum FileKind {
-    /// `after_lines` of prose may come first, as in a post from a forum.
+    /// RLE, after `after_lines` lines of prose, as in a forum post.
     Rle {
         after_lines: usize,
     },
-    /// Plaintext, and all else that `typed` reads.
-    Typed,
+    /// Plaintext, a matrix, a nested list or coordinates: anything that `freeform` reads.
+    Freeform,
     Life105,
     Life106,
     Macrocell,
@@ -21,8 +24,8 @@ pub(super) enum FileKind {
 const RULE_FILE: &str =
     "is a Golly rule table, not a pattern: give its name as the rule of a pattern or a soup";
 
-/// Files that people mistake for patterns, by how they start.
-const STRANGERS: &[(&[u8], &str)] = &[
+/// The first bytes of files that people mistake for patterns, each with the message for it.
+const NOT_PATTERNS: &[(&[u8], &str)] = &[
     (b"\x89PNG", "is a packed PNG picture: unpack it"),
     (b"\x93NUMPY", "is a packed NumPy array: unpack it, or save it with numpy.save"),
     (b"GIF8", "is a GIF picture, not a pattern"),
@@ -38,11 +41,12 @@ const STRANGERS: &[(&[u8], &str)] = &[
     ),
 ];
 
-/// The format, or else what the text is instead, as the rest of a sentence about it.
+/// Recognises the format from `head`, the start of the text. An error says what the text is
+/// instead, and is worded to follow the file's name.
 pub(super) fn kind(head: &[u8]) -> Result<FileKind, String> {
     const FORMATS: &str = "lifewarp reads RLE, plaintext, 0/1 matrices, x,y rows, Life 1.05, Life 1.06, macrocell, MCell, dblife, apgcodes, .npy, .pbm and .png";
     let start = head.trim_ascii_start();
-    if let Some((_, what)) = STRANGERS.iter().find(|(magic, _)| start.starts_with(magic)) {
+    if let Some((_, what)) = NOT_PATTERNS.iter().find(|(magic, _)| start.starts_with(magic)) {
         return Err((*what).into());
     }
     let text = String::from_utf8_lossy(head);
@@ -58,7 +62,7 @@ pub(super) fn kind(head: &[u8]) -> Result<FileKind, String> {
             lines.iter().take_while(|line| line.trim().is_empty() || is_comment(line));
         comments.any(|line| starts_with_any_case(line, name))
     };
-    // Prose may stand above macrocell's first line too, but not another pattern.
+    // `[M2]` may also have prose above it, but not an RLE pattern.
     let mut before_any_rle = lines
         .iter()
         .take_while(|line| is_comment(line) || !is_rle_header(line) && !line.contains('$'));
@@ -68,23 +72,24 @@ pub(super) fn kind(head: &[u8]) -> Result<FileKind, String> {
         return Ok(FileKind::MCell);
     } else if is_named("#Life 1.06") {
         return Ok(FileKind::Life106);
-    } else if start.starts_with(b"!") && dblife::is_meant_by(&content) {
+    } else if start.starts_with(b"!") && dblife::looks_like(&content) {
         return Ok(FileKind::Dblife);
     } else if content.first().is_some_and(|line| is_start_of_rule_table(line)) {
         return Err(RULE_FILE.into());
     }
     let is_life_105 = opens_with("#Life") || is_named("#Life 1.05");
-    let is_typed = || {
-        let rows =
-            lines.iter().filter(|line| !line.trim().is_empty() && !typed::is_comment(line, false));
-        rows.take(8).any(|line| typed::opens_a_picture(line))
+    let is_freeform = || {
+        let rows = lines
+            .iter()
+            .filter(|line| !line.trim().is_empty() && !freeform::is_comment(line, false));
+        rows.take(8).any(|line| freeform::opens_a_picture(line))
     };
     let Some(first) = content.first().map(|line| line.trim()) else {
         return match start.first() {
             _ if is_life_105 => Ok(FileKind::Life105),
-            _ if is_typed() => Ok(FileKind::Typed),
-            // Blanks or comments fill all that was looked at, so the reader must find out.
-            Some(b'!') if head.len() >= 1 << 17 => Ok(FileKind::Typed),
+            _ if is_freeform() => Ok(FileKind::Freeform),
+            // `head` is all blanks or comments and more text may follow, so let a parser find out.
+            Some(b'!') if head.len() >= 1 << 17 => Ok(FileKind::Freeform),
             _ if head.len() >= 1 << 17 => Ok(FileKind::Rle { after_lines: 0 }),
             Some(_) => Err("holds no pattern, only comments".into()),
             None => Err("is empty, so it holds no pattern".into()),
@@ -92,21 +97,23 @@ pub(super) fn kind(head: &[u8]) -> Result<FileKind, String> {
     };
     let has_blocks = lines.iter().any(|line| is_block_start(line)) && !text.contains('$');
 
-    if typed::opens_a_list(first) {
-        Ok(FileKind::Typed)
+    if freeform::opens_a_list(first) {
+        Ok(FileKind::Freeform)
     } else if is_rle_header(first) {
         let after_lines = lines.iter().position(|line| line.trim() == first);
         Ok(FileKind::Rle {
             after_lines: after_lines.filter(|_| start.starts_with(b"!")).unwrap_or(0),
         })
-    } else if is_life_105 || has_blocks && typed::could_be_cells(first) {
+    } else if is_life_105 || has_blocks && freeform::could_be_cells(first) {
         Ok(FileKind::Life105)
     } else if is_apgcode(first) {
         Ok(FileKind::Apgcode)
-    } else if is_life_106(&content) && !lines.iter().any(|line| typed::is_commented_heading(line)) {
+    } else if is_life_106(&content)
+        && !lines.iter().any(|line| freeform::is_commented_heading(line))
+    {
         Ok(FileKind::Life106)
     } else if is_sure_rle_body(first) {
-        // A header further down is a second pattern's.
+        // Any header further down belongs to a second pattern.
         Ok(FileKind::Rle { after_lines: 0 })
     } else if let Some(after_lines) = lines.iter().position(|line| is_rle_header(line)) {
         Ok(FileKind::Rle { after_lines })
@@ -114,15 +121,15 @@ pub(super) fn kind(head: &[u8]) -> Result<FileKind, String> {
         Ok(FileKind::Rle { after_lines: 0 })
     } else if head.contains(&0) {
         Err(format!("is a binary file, not a pattern: {FORMATS}"))
-    } else if start.starts_with(b"!") || is_typed() || is_mostly_cells(first) {
-        Ok(FileKind::Typed)
+    } else if start.starts_with(b"!") || is_freeform() || is_mostly_cells(first) {
+        Ok(FileKind::Freeform)
     } else {
         let line = 1 + lines.iter().position(|line| line.trim() == first).unwrap_or(0);
         Err(format!("is no pattern: line {line} is {}, and {FORMATS}", crate::error::quoted(first)))
     }
 }
 
-/// Whether `text` starts so, after any blanks.
+/// Whether `text` starts with `start`, ignoring case and leading white space.
 pub(super) fn starts_with_any_case(text: &str, start: &str) -> bool {
     text.trim_start().get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start))
 }
@@ -132,14 +139,15 @@ fn is_start_of_rule_table(line: &str) -> bool {
     starts_with_any_case(line, "n_states") || starts_with_any_case(line, "num_states")
 }
 
-/// Life 1.05's `#P`, with a position or none.
+/// Whether the line is Life 1.05's `#P`, with or without a position.
 fn is_block_start(line: &str) -> bool {
     line.trim()
         .strip_prefix("#P")
         .is_some_and(|rest| rest.is_empty() || is_pair(&rest.replace(',', " ")))
 }
 
-/// With no first line to say so, some number must be one that no matrix holds.
+/// Whether the lines are Life 1.06 without its header. They must be pairs of integers, not all 0 or
+/// 1, since those would be a matrix.
 fn is_life_106(content: &[&str]) -> bool {
     let mut numbers = content.iter().flat_map(|line| line.split_whitespace());
     content.iter().take(1000).all(|line| is_pair(line))
@@ -147,13 +155,14 @@ fn is_life_106(content: &[&str]) -> bool {
         && numbers.any(|number| number.parse().is_ok_and(|number: i128| !(0..=1).contains(&number)))
 }
 
-/// Rows of `o`, `b` and `1` alone are a picture.
+/// Whether the lines are RLE with no header. Rows of only `o`, `b` and `1` are a picture instead.
 fn is_headerless_rle(first: &str, content: &[&str]) -> bool {
-    let has_count = first.contains(['b', 'o']) && !typed::could_be_cells(first);
+    let has_count = first.contains(['b', 'o']) && !freeform::could_be_cells(first);
     is_rle_body(first) && (has_count || content.iter().any(|line| line.contains(['$', '!'])))
 }
 
-/// The picture's reader can then say which character is wrong.
+/// Whether most of the line is cell symbols. Such a line goes to the picture reader, whose error
+/// can name the wrong character.
 fn is_mostly_cells(line: &str) -> bool {
     2 * line.chars().filter(|symbol| ".*O01".contains(*symbol)).count() > line.chars().count()
 }
@@ -164,7 +173,7 @@ pub(crate) fn is_rle_header(line: &str) -> bool {
         .is_some_and(|rest| rest.trim_start().starts_with('='))
 }
 
-/// Strict enough that no word of prose passes for the start of a body with no header.
+/// Whether the line could be RLE cells. The test is strict enough to reject ordinary prose.
 fn is_rle_body(line: &str) -> bool {
     let body = line.split('!').next().unwrap_or_default();
     let plain = body.chars().all(|c| c.is_ascii_digit() || "bo$ ".contains(c));
@@ -176,7 +185,7 @@ fn is_rle_body(line: &str) -> bool {
     plain || has_structure || is_row_of_states
 }
 
-/// Whether the line is RLE with cells, and the end of a row or of the pattern.
+/// Whether the line is certainly RLE: it has cells, and also a `$` or a `!`.
 pub(super) fn is_sure_rle_body(line: &str) -> bool {
     let body = line.split_inclusive('!').next().unwrap_or_default();
     is_rle_body(body) && body.contains(['b', 'o', 'A']) && body.contains(['$', '!'])

@@ -1,9 +1,10 @@
-//! Life 1.05, which is blocks of picture, and Life 1.06, which is a list of coordinates.
+//! Life 1.05, in which each `#P x y` line is followed by a picture, and Life 1.06, which lists the
+//! coordinates of the live cells.
 
 use std::io::Write;
 
+use super::freeform::could_be_cells;
 use super::reader::Reader;
-use super::typed::could_be_cells;
 use super::writer::Export;
 use crate::error::Result;
 use crate::life::Point;
@@ -20,7 +21,7 @@ pub(super) fn read_105(reader: &mut Reader<'_>) -> Result<()> {
                     row_start = pair(reader)?;
                 }
             } else {
-                note(reader)?;
+                comment_line(reader)?;
             }
             continue;
         }
@@ -45,7 +46,7 @@ pub(super) fn read_106(reader: &mut Reader<'_>) -> Result<()> {
     while let Some(symbol) = reader.text.skip_space() {
         if symbol == b'#' || symbol == b'!' {
             reader.text.skip(1);
-            note(reader)?;
+            comment_line(reader)?;
         } else {
             let cell = pair(reader)?;
             reader.list(cell)?;
@@ -55,6 +56,7 @@ pub(super) fn read_106(reader: &mut Reader<'_>) -> Result<()> {
     Ok(())
 }
 
+/// Reads a line of two coordinates.
 fn pair(reader: &mut Reader<'_>) -> Result<Point> {
     let x = reader.integer("an x coordinate")?;
     if reader.text.skip_blanks() == Some(b',') {
@@ -65,13 +67,13 @@ fn pair(reader: &mut Reader<'_>) -> Result<Point> {
     Ok(Point::new(x, y))
 }
 
-/// Reads what follows a `#`.
-fn note(reader: &mut Reader<'_>) -> Result<()> {
+/// Reads the rest of a line after its `#`: a rule, a name or a comment.
+fn comment_line(reader: &mut Reader<'_>) -> Result<()> {
     let place = reader.text.place();
     let line = reader.text.line();
     let (tag, text) = line.split_once([' ', '\t']).unwrap_or((&line, ""));
     match tag {
-        // "Normal" rules.
+        // A bare `#N` means "normal rules", which are Conway's.
         "N" if text.trim().is_empty() => reader.set_rule("B3/S23", place)?,
         "N" => reader.set_name(text),
         "R" | "r" => reader.set_rule(text, place)?,
@@ -80,7 +82,7 @@ fn note(reader: &mut Reader<'_>) -> Result<()> {
             reader.warn_at(place, "a second pattern begins here, and was added to the first");
         }
         _ if tag.eq_ignore_ascii_case("Life") => {}
-        // A spreadsheet's errors, such as #N/A, start with the same mark.
+        // This may be a row of cells, or a spreadsheet's error value such as #N/A.
         _ if could_be_cells(&line) || reader.has_listed() && tag.contains(['/', '!', '?']) => {
             reader.warn_at(place, "this line was read as a comment, not as cells")
         }
@@ -89,7 +91,7 @@ fn note(reader: &mut Reader<'_>) -> Result<()> {
     Ok(())
 }
 
-/// Nothing but coordinates follows the first line, since other programs accept nothing else.
+/// Writes only the header line and the coordinates, because other programs accept nothing else.
 pub(super) fn write_106(out: &mut dyn Write, export: &mut Export<'_>) -> Written {
     writeln!(out, "#Life 1.06")?;
     let offset = export.offset_or_centred();

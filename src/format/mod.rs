@@ -1,5 +1,18 @@
-//! Pattern files. A file's format is told from its content when reading, and from its name when
-//! writing. Both directions stream, so memory follows the live cells.
+//! Reading and writing pattern files.
+//!
+//! To read a file, its format is recognised from its content, whatever its name:
+//!
+//! 1. Checkpoints, arrays, images and zip archives are known by their first bytes.
+//! 2. Anything else is text. A `Scanner` removes gzip and normalises the encoding and line ends,
+//! and `forum` removes the markup around a pattern that was pasted from a post.
+//! 3. `detect` chooses a parser from the start of the text.
+//! 4. The parser fills a `Reader`, which holds the pattern so far, enforces the memory limit, and
+//! gives errors their line and column.
+//!
+//! To write a file, a [`Format`] is chosen from its name. The writer gets an [`Export`], which
+//! holds the pattern's metadata and a [`Source`] that supplies its cells a band of rows at a time.
+//!
+//! Both directions stream, so memory use follows the number of live cells and not the file's size.
 
 mod apgcode;
 mod archive;
@@ -11,6 +24,7 @@ pub(crate) mod chunk;
 mod dblife;
 mod detect;
 mod forum;
+mod freeform;
 mod life;
 mod macrocell;
 mod mcell;
@@ -22,7 +36,6 @@ pub(crate) mod rules;
 mod saving;
 mod scanner;
 pub(crate) mod tree_chunk;
-mod typed;
 mod writer;
 
 use std::fs::File;
@@ -50,6 +63,7 @@ pub(crate) fn read(input: &mut dyn Read, name: &str, options: ReadOptions) -> Re
     read_or_unpack(input, name, options, Finder::default())
 }
 
+/// Reads an array, an image, a zip archive or text, according to the first bytes of `input`.
 fn read_or_unpack(
     input: &mut dyn Read,
     name: &str,
@@ -78,7 +92,7 @@ fn read_text(
     finder: Finder<'_>,
 ) -> Result<Pattern> {
     let mut reader = Reader::new(input, name, options, finder)?;
-    forum::unwrap(&mut reader);
+    forum::strip_markup(&mut reader);
     if options.given_rule.is_some_and(|rule| rule.states() > 2)
         && arrays::holds_states(reader.text.head())
     {
@@ -89,7 +103,7 @@ fn read_text(
         .map_err(|what| Error::input(format!("{name} {what}")))
         .and_then(|kind| match kind {
             FileKind::Rle { after_lines } => rle::read(&mut reader, after_lines),
-            FileKind::Typed => typed::read(&mut reader),
+            FileKind::Freeform => freeform::read(&mut reader),
             FileKind::Life105 => life::read_105(&mut reader),
             FileKind::Life106 => life::read_106(&mut reader),
             FileKind::Macrocell => macrocell::read(&mut reader),
@@ -100,6 +114,7 @@ fn read_text(
     reader.finish(outcome)
 }
 
+/// Reads the pattern or checkpoint at `path`. A rule file is also looked for in the same folder.
 pub(crate) fn open(path: &Path, options: ReadOptions) -> Result<Pattern> {
     if checkpoint::is_checkpoint(path) {
         return checkpoint::Checkpoint::open(path)?.to_pattern(options);
@@ -114,8 +129,11 @@ pub(crate) fn open(path: &Path, options: ReadOptions) -> Result<Pattern> {
 }
 
 impl Pattern {
-    /// Reads a file: RLE, a picture or a matrix in text, coordinates, Life 1.05 or 1.06, macrocell, MCell, dblife or an
-    /// apgcode, gzipped or not; a zip archive with one of those and its rules; a NumPy array, a PBM or a PNG; or a checkpoint.
+    /// Reads a pattern file, recognising its format from its content.
+    ///
+    /// The text formats are RLE, plaintext, matrices, coordinates, Life 1.05 and 1.06, macrocell,
+    /// MCell, dblife and apgcodes, each gzipped or not. It also opens a zip archive that holds one
+    /// of those and its rules, a NumPy array, a PBM or PNG image, and a checkpoint.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         open(path.as_ref(), ReadOptions::default())
     }
@@ -130,8 +148,9 @@ impl Pattern {
         builtin::find(name).ok_or_else(|| builtin::unknown(name))?.pattern()
     }
 
-    /// Saves it in the format that the extension names: `.rle`, `.cells`, `.lif` or `.mc`, each
-    /// also with `.gz`. It gives a warning for each thing lost that would change how it runs.
+    /// Saves the pattern in the format that the extension names: `.rle`, `.cells`, `.lif` or `.mc`,
+    /// each optionally with `.gz`. Returns a warning for anything that the format cannot hold and
+    /// that affects how the pattern runs.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
         save(path.as_ref(), &mut Export::of(self, &mut &self.cells))
     }

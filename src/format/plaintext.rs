@@ -1,4 +1,4 @@
-//! Writing LifeWiki's `.cells`. `typed` reads it, with every other picture in text.
+//! Writing LifeWiki's plaintext format, `.cells`. It is read by `freeform`.
 
 use std::io::{Read, Write};
 
@@ -15,7 +15,8 @@ pub(super) fn write(out: &mut dyn Write, export: &mut Export<'_>) -> Written {
         std::io::copy(&mut std::io::repeat(symbol).take(count), out).map(drop)
     };
     let mut at = frame.corner();
-    // What the reader will put up with.
+    // The scanner gives up on a text with too many bytes for its live cells. Keep within that
+    // limit, so that the file can be read back.
     let mut allowance = FREE_BYTES / 2;
     export.each_slab(|cells| {
         for Segment { start, length, .. } in cells.segments() {

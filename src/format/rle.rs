@@ -1,4 +1,8 @@
-//! Run-length encoding, with Golly's extensions for position, generation and states.
+//! Run-length encoding (RLE), with Golly's extensions for position, generation and multiple states.
+//!
+//! After a header such as `x = 3, y = 3, rule = B3/S23`, `b` is a dead cell, `o` a live one, `$`
+//! the end of a row and `!` the end of the pattern. A number repeats the symbol after it, so a
+//! glider is `bo$2bo$3o!`. With more states, `.` is dead and capital letters are the other states.
 
 use std::io::Write;
 
@@ -10,10 +14,11 @@ use crate::error::{Result, quoted};
 use crate::life::{BRICK, Point, Rect, Segment};
 use crate::platform::files::Written;
 
-const LONGEST_LINE: usize = 70;
-/// States per letter prefix: `A` to `X`, then `pA` to `pX`, and so on.
+const MAX_LINE_LENGTH: usize = 70;
+/// The number of states for each prefix: states are `A` to `X`, then `pA` to `pX`, and so on.
 const LETTERS: u32 = 24;
 
+/// Reads a pattern. Its first `after_lines` lines are prose, and become comments.
 pub(super) fn read(reader: &mut Reader<'_>, after_lines: usize) -> Result<()> {
     for _ in 0..after_lines {
         match reader.text.skip_blanks() {
@@ -49,12 +54,13 @@ pub(super) fn read(reader: &mut Reader<'_>, after_lines: usize) -> Result<()> {
     Ok(())
 }
 
-/// Refuses a body that was typed as a picture, a row to a line, which would be read as one row.
+/// Rejects a body that was typed with one row on each line and no `$`, which would otherwise be
+/// read as a single long row.
 fn check_rows_are_ended(reader: &mut Reader<'_>) -> Result<()> {
     let head = reader.text.head();
     let body = head[..memchr::memchr(b'!', head).unwrap_or(head.len())].trim_ascii();
-    // One long row may be wrapped, as every line of an RLE is.
-    let is_wrapped = |end: usize| end + 10 >= LONGEST_LINE && reader.pattern.height < 2;
+    // A pattern of one row has no '$' either, but its lines are wrapped near the usual length.
+    let is_wrapped = |end: usize| end + 10 >= MAX_LINE_LENGTH && reader.pattern.height < 2;
     let first_end = memchr::memchr(b'\n', body).filter(|_| reader.pattern.height != 1);
     if first_end.is_some_and(|end| !is_wrapped(end))
         && memchr::memchr(b'$', body).is_none()
@@ -107,7 +113,7 @@ fn comment_line(reader: &mut Reader<'_>) -> Result<()> {
     Ok(())
 }
 
-/// `x = 3, y = 3, rule = B3/S23`. The body may follow on the same line.
+/// Reads a header such as `x = 3, y = 3, rule = B3/S23`. The body may follow on the same line.
 fn header(reader: &mut Reader<'_>) -> Result<()> {
     let [width, height] = [side(reader, b'x')?, side(reader, b'y')?];
     (reader.pattern.width, reader.pattern.height) = (width, height);
@@ -117,30 +123,26 @@ fn header(reader: &mut Reader<'_>) -> Result<()> {
         let key = reader.text.take_while(|byte| byte.is_ascii_alphabetic());
         equals(reader)?;
         if !key.eq_ignore_ascii_case("rule") {
-            // Some programs add an offset for their own view.
+            // Some programs add `h` and `v`, which are offsets for their own display.
             reader.integer("a number")?;
             continue;
         }
         let place = reader.text.place();
-        // A rule may hold spaces ("Day & Night"), so a body is known by its '$' or '!'.
+        // A rule may contain spaces ("Day & Night"), so it takes the whole line, unless a '$' or a
+        // '!' shows that the body is on this line too.
         let head = reader.text.head();
         let line = &head[..memchr::memchr(b'\n', head).unwrap_or(head.len())];
-        let length = match line.iter().any(|byte| b"$!".contains(byte)) {
-            true => line
-                .iter()
-                .position(|byte| byte.is_ascii_whitespace() || *byte == b'!')
-                .unwrap_or(line.len()),
-            false => usize::MAX,
-        };
-        let rule = match length {
-            usize::MAX => reader.text.line(),
-            _ => reader.text.take_while(|byte| !byte.is_ascii_whitespace() && byte != b'!'),
+        let rule = if line.iter().any(|byte| b"$!".contains(byte)) {
+            reader.text.take_while(|byte| !byte.is_ascii_whitespace() && byte != b'!')
+        } else {
+            reader.text.line()
         };
         return reader.set_rule(rule.trim().trim_end_matches([',', ';']), place);
     }
     Ok(())
 }
 
+/// Reads `x = N` or `y = N`.
 fn side(reader: &mut Reader<'_>, name: u8) -> Result<u64> {
     if reader.text.skip_while(|byte| b" \t,;".contains(&byte)).map(|byte| byte.to_ascii_lowercase())
         != Some(name)
@@ -153,7 +155,7 @@ fn side(reader: &mut Reader<'_>, name: u8) -> Result<u64> {
     if digits.is_empty() {
         return Err(reader.expected("a size"));
     }
-    // The size only centres the pattern, so one that makes no sense is just left out.
+    // The size is used only to centre the pattern, so an impossible one is treated as 0.
     Ok(digits.parse().ok().filter(|&side| side <= Point::LIMIT as u64).unwrap_or(0))
 }
 
@@ -166,7 +168,7 @@ fn equals(reader: &mut Reader<'_>) -> Result<()> {
     Ok(())
 }
 
-/// Reads the cells, and says whether a `!` ended them.
+/// Reads the cells, and returns whether they ended with a `!`.
 fn body(reader: &mut Reader<'_>) -> Result<bool> {
     let mut at = Point::default();
     let mut count: Option<u64> = None;
@@ -224,8 +226,9 @@ const LETTER: u8 = 0x10;
 const DIGIT: u8 = 0x20;
 const LIVE: u8 = 0x40;
 
-/// What each byte is to [`short_counts`]. The low four bits are the length of the letter after it.
-/// Comparisons in its place would be compiled to branches, which a soup makes unpredictable.
+/// The class of each byte, for [`short_counts`]. The low four bits are the run length for the next
+/// letter: a digit's value, or 1 after a letter. A table is used because comparisons would compile
+/// to branches, which are unpredictable in a soup.
 const SYMBOLS: [u8; 256] = {
     let mut symbols = [0; 256];
     symbols[b'b' as usize] = LETTER | 1;
@@ -238,12 +241,13 @@ const SYMBOLS: [u8; 256] = {
     symbols
 };
 
-/// The fast path, for what a soup is made of: `b` and `o` with at most one digit before them.
+/// The fast path of the parser. It consumes `b` and `o` with at most one digit before them, which
+/// is nearly all of a soup, and stops at anything else.
 #[inline(never)]
 fn short_counts(reader: &mut Reader<'_>, at: &mut Point) -> Result<()> {
     let head = reader.text.head();
     let (mut used, mut words) = (0, [0u32; 64]);
-    // `pending` is the word at `position` and the one after it.
+    // `position` counts the cells so far. `pending` holds the word that contains it, and the next.
     let (mut position, mut length, mut pending) = (0, 1, 0u64);
     let mut allowed = LETTER | DIGIT;
     // No branch here depends on which of the two letters comes, or whether a digit did.
@@ -301,6 +305,7 @@ fn state(reader: &mut Reader<'_>, symbol: u8) -> Result<u8> {
     }
 }
 
+/// Writes a pattern, followed by its rule table if the recipient may not have that.
 pub(super) fn write(out: &mut dyn Write, export: &mut Export<'_>) -> Written {
     let frame = export.frame;
     let generation = Some(export.about.exact_generation()).filter(|_| export.about.generation > 0);
@@ -345,17 +350,19 @@ pub(super) fn write(out: &mut dyn Write, export: &mut Export<'_>) -> Written {
     Ok(export.write_table(out, "")?)
 }
 
+/// The encoded cells that have not been written out yet, wrapped into lines.
 struct Body {
     text: Vec<u8>,
     line_length: usize,
 }
 
 impl Body {
-    /// Adds a count and its symbol, which are never split across lines.
+    /// Appends a count and its symbol, keeping them on one line. A count of 1 is left out.
     #[inline(always)]
     fn token(&mut self, count: u64, symbol: u8, prefix: Option<u8>) {
         if count < 10 && prefix.is_none() {
-            // Both bytes are written and one is taken back, since a branch would be mispredicted.
+            // Always write two bytes, and drop one if the count is 1, to avoid an unpredictable
+            // branch.
             let unused = usize::from(count == 1);
             self.make_room(2 - unused);
             self.text.extend_from_slice(&[
@@ -370,9 +377,10 @@ impl Body {
         }
     }
 
+    /// Accounts for a token of this length, starting a new line if it would not fit.
     #[inline(always)]
     fn make_room(&mut self, length: usize) {
-        if self.line_length + length > LONGEST_LINE {
+        if self.line_length + length > MAX_LINE_LENGTH {
             self.text.push(b'\n');
             self.line_length = 0;
         }

@@ -1,19 +1,22 @@
-//! What follows the `!` that ends an RLE: comments, commands for a viewer, and perhaps a rule.
+//! Reading what follows the `!` that ends an RLE: comments, LifeViewer commands, and perhaps a rule
+//! file.
 
 use super::detect::{is_rle_header, is_sure_rle_body};
+use super::freeform::could_be_cells;
 use super::reader::Reader;
-use super::typed::could_be_cells;
 use crate::error::Result;
 
-/// A file of many patterns in a row opens as its first. This much of the rest is kept as comments.
-const MOST_BYTES_OF_MORE_PATTERNS: usize = 1 << 20;
+/// Only the first of several patterns in a file is opened. Up to this many bytes of the others are
+/// kept as comments.
+const MAX_EXTRA_PATTERN_BYTES: usize = 1 << 20;
 
-/// Keeps all the text as comments, so that none is lost when the pattern is saved.
+/// Reads the rest of the file. The text is kept as comments, so that saving the pattern does not
+/// lose it.
 pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
-    // Blank lines count only between comments. Old files may be padded with Ctrl-Z or zeros.
+    // Blank lines are kept only between comments. Old files may be padded with Ctrl-Z or zeros.
     let is_padding = |symbol: char| symbol.is_whitespace() || matches!(symbol, '\u{1a}' | '\0');
     let (mut has_begun, mut blank_lines) = (false, 0);
-    let mut bytes_of_more_patterns = None;
+    let mut extra_pattern_bytes = None;
     while reader.text.peek().is_some() {
         let (place, line) = (reader.text.place(), reader.text.line());
         let text = line.trim_end_matches(is_padding);
@@ -23,16 +26,16 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
         } else if text.trim_start().starts_with("@RULE") {
             return reader.trailing_rule(line, place);
         }
-        if bytes_of_more_patterns.is_none() && holds_cells(text.trim_start()) {
-            bytes_of_more_patterns = Some(0);
+        if extra_pattern_bytes.is_none() && holds_cells(text.trim_start()) {
+            extra_pattern_bytes = Some(0);
             reader.warn_at(
                 place,
                 "more cells follow the '!' that ends the first pattern, and were read as comments",
             );
         }
-        if let Some(bytes) = &mut bytes_of_more_patterns {
+        if let Some(bytes) = &mut extra_pattern_bytes {
             *bytes += text.len();
-            if *bytes > MOST_BYTES_OF_MORE_PATTERNS {
+            if *bytes > MAX_EXTRA_PATTERN_BYTES {
                 reader.warn_at(place, "the patterns from here on were not read");
                 break;
             }
@@ -57,7 +60,8 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
     Ok(())
 }
 
-/// Whether the comment lines that come next stand above another pattern, and so describe that one.
+/// Whether the comment lines that come next are followed by another pattern, and so describe that
+/// one.
 fn is_pattern_next(reader: &Reader<'_>) -> bool {
     let mut lines = reader.text.head().split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
     let next = lines.find(|line| !line.is_empty() && !line.starts_with(b"#"));

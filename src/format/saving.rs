@@ -1,4 +1,4 @@
-//! Saving a pattern: which format a name asks for, and what that format cannot hold.
+//! Saving a pattern: choosing a [`Format`], and reporting what that format cannot hold.
 
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
@@ -20,19 +20,19 @@ const GOLLY_LIMIT: u64 = 1_000_000_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
-    /// `.rle`, which holds everything.
+    /// `.rle`, which keeps the rule, the grid and every state.
     Rle,
     /// `.cells`: a picture and its comments.
     Plaintext,
     /// `.lif`: coordinates only.
     Life106,
-    /// `.mc`, which holds everything.
+    /// `.mc`, a quadtree that keeps all that RLE does.
     Macrocell,
 }
 
 impl Format {
-    /// The format that a file's name asks for, if it asks for one of these. A stream whose name
-    /// has no extension takes RLE.
+    /// The format that a file's extension names, if any. A pipe or device with no extension gets
+    /// RLE.
     pub(crate) fn of_path(path: &Path) -> Option<Self> {
         if path.extension().is_none() {
             return is_stream(path).then_some(Self::Rle);
@@ -51,7 +51,7 @@ impl Format {
         matches!(self, Self::Rle | Self::Macrocell)
     }
 
-    /// Refuses cells that the format cannot hold at all.
+    /// Fails if the pattern has more than two states and the format cannot hold them.
     pub(crate) fn check(self, is_multistate: bool) -> Result<()> {
         if is_multistate && !self.holds_everything() {
             return Err(Error::input(
@@ -61,7 +61,8 @@ impl Format {
         Ok(())
     }
 
-    /// Refuses a rule with B0 on a finite grid, if Golly would not go on from the file as we would.
+    /// Fails for a rule with B0 on a finite grid, if Golly would continue the saved file
+    /// differently.
     pub(crate) fn check_b0(self, about: &Pattern) -> Result<()> {
         if self.holds_everything() {
             background::check(about, self == Self::Macrocell)
@@ -90,7 +91,8 @@ impl Format {
         }
     }
 
-    /// What a file of this format loses that would change how the pattern runs.
+    /// Warnings about what the file loses that affects how the pattern runs. Each is worded to
+    /// follow the file's name.
     pub(crate) fn losses(self, export: &Export<'_>) -> Vec<String> {
         let mut losses = Vec::new();
         if !self.holds_everything() {
@@ -135,7 +137,8 @@ impl Format {
     }
 }
 
-/// Saves in the format that `path` names, and gives warnings about what was lost.
+/// Saves in the format that the extension of `path` names, and returns warnings about what was
+/// lost.
 pub(crate) fn save(path: &Path, export: &mut Export<'_>) -> Result<Vec<String>> {
     let format = Format::of_path(path).ok_or_else(|| {
         Error::input(format!(

@@ -1,5 +1,8 @@
-//! A stream of text with the packaging taken off: gzip, byte-order marks, UTF-16 and line ends.
-//! It knows its line and column, and gives up on input that goes on and on without cells.
+//! [`Scanner`], the stream of text that the parsers read.
+//!
+//! It decompresses gzip, decodes UTF-16, drops a byte-order mark and turns every line end into
+//! `\n`. It also tracks the line and column, and stops at input that goes on too long without
+//! cells, such as `/dev/zero` or a gzip bomb.
 
 use std::io::{self, Cursor, Read};
 
@@ -8,15 +11,15 @@ use flate2::read::MultiGzDecoder;
 
 use crate::error::Error;
 
-/// How much is read at once, and so how much the format is told from.
+/// The bytes that are read at a time. The format is detected from the first such chunk.
 const CHUNK: u64 = 1 << 18;
 
-/// The bytes that a file may spend on no cells, and the more that each group of live cells earns.
+/// A text may have this many bytes, plus [`BYTES_PER_SEGMENT`] for each run of live cells in it.
 pub(super) const FREE_BYTES: u64 = 64 << 20;
 pub(super) const BYTES_PER_SEGMENT: u64 = 256;
 
-/// The longest line that is not cells, such as a comment or a rule.
-const LONGEST_LINE: usize = 16 << 20;
+/// The limit on a line that does not hold cells, such as a comment or a rule.
+const MAX_LINE_LENGTH: usize = 16 << 20;
 
 /// A line and a column, counted from 1.
 #[derive(Clone, Copy)]
@@ -25,6 +28,7 @@ pub(super) struct Place {
     pub column: u64,
 }
 
+/// Why the scanner stopped before the end of its input.
 pub(super) enum Breakdown {
     Io(io::Error),
     NoCells,
@@ -37,14 +41,15 @@ pub(super) struct Scanner<'a> {
     is_gzip: bool,
     chunk: Vec<u8>,
     cursor: usize,
-    /// The place of `chunk[counted]`.
+    /// The line and column of `chunk[counted]`. They are brought up to the cursor only on demand.
     place: Place,
     counted: usize,
     after_return: bool,
     bytes: u64,
-    /// Groups of live cells found so far.
+    /// The number of runs of live cells so far. Parsers add to it, which allows more bytes to be
+    /// read.
     pub segments: u64,
-    /// Why the text ended early. To a parser that looks like the end of the file.
+    /// Why the text ended early, if it did. A parser just sees the end of the file.
     pub failure: Option<Breakdown>,
 }
 
@@ -74,7 +79,7 @@ impl<'a> Scanner<'a> {
         Ok(scanner)
     }
 
-    /// What has been read and not yet consumed: at first, the start of the text.
+    /// The buffered bytes that have not been consumed. At first this is the start of the text.
     #[inline]
     pub fn head(&self) -> &[u8] {
         &self.chunk[self.cursor..]
@@ -94,7 +99,8 @@ impl<'a> Scanner<'a> {
         self.cursor += count;
     }
 
-    /// Consumes bytes while `wanted` holds, and gives them. It gives up on the text if they are too many.
+    /// Consumes and returns the bytes for which `wanted` holds. Too many of them end the text with
+    /// a failure.
     pub fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> String {
         let mut taken = Vec::new();
         while self.peek().is_some_and(&wanted) {
@@ -102,13 +108,14 @@ impl<'a> Scanner<'a> {
                 self.head().iter().position(|&byte| !wanted(byte)).unwrap_or(self.head().len());
             taken.extend(&self.head()[..length]);
             self.skip(length);
-            if taken.len() > LONGEST_LINE {
+            if taken.len() > MAX_LINE_LENGTH {
                 self.give_up(Breakdown::LineTooLong);
             }
         }
         decoded(taken)
     }
 
+    /// Skips the bytes for which `unwanted` holds, and peeks at the next.
     pub fn skip_while(&mut self, unwanted: impl Fn(u8) -> bool) -> Option<u8> {
         while self.peek().is_some_and(&unwanted) {
             self.skip(
@@ -118,17 +125,17 @@ impl<'a> Scanner<'a> {
         self.peek()
     }
 
-    /// Skips blanks and empty lines, and shows what follows.
+    /// Skips white space, including line ends, and peeks at the next byte.
     pub fn skip_space(&mut self) -> Option<u8> {
         self.skip_while(|byte| byte.is_ascii_whitespace())
     }
 
-    /// Skips blanks within the line, and shows what follows.
+    /// Skips spaces and tabs, and peeks at the next byte.
     pub fn skip_blanks(&mut self) -> Option<u8> {
         self.skip_while(|byte| byte == b' ' || byte == b'\t')
     }
 
-    /// The rest of the line, without its end.
+    /// Consumes the rest of the line, and returns it without its line end.
     pub fn line(&mut self) -> String {
         let line = self.take_while(|byte| byte != b'\n');
         let end = usize::from(self.peek().is_some());
@@ -136,17 +143,17 @@ impl<'a> Scanner<'a> {
         line
     }
 
-    /// All that is left, up to a little over `most` bytes of it.
-    pub fn rest(&mut self, most: u64) -> String {
+    /// Consumes and returns the rest of the text. It stops once it has more than `max_bytes`.
+    pub fn rest(&mut self, max_bytes: u64) -> String {
         let mut rest = Vec::new();
-        while rest.len() as u64 <= most && self.peek().is_some() {
+        while rest.len() as u64 <= max_bytes && self.peek().is_some() {
             rest.extend(self.head());
             self.skip(self.head().len());
         }
         decoded(rest)
     }
 
-    /// The next character, for a message.
+    /// Describes the next character, for an error message.
     pub fn found(&mut self) -> String {
         match self.peek() {
             None => "the end of the file".into(),
@@ -176,11 +183,12 @@ impl<'a> Scanner<'a> {
         self.place
     }
 
-    /// Before anything is consumed: reads on, and says whether [`Self::head`] now holds all the text.
-    pub fn gather(&mut self, most: usize) -> bool {
+    /// Buffers the whole text, stopping once it has more than `max_bytes`. Returns whether
+    /// [`Self::head`] now holds all of it. Call it only before anything is consumed.
+    pub fn gather(&mut self, max_bytes: usize) -> bool {
         let mut all = std::mem::take(&mut self.chunk);
         let mut is_whole = false;
-        while !is_whole && all.len() <= most {
+        while !is_whole && all.len() <= max_bytes {
             self.refill();
             is_whole = self.chunk.is_empty();
             all.append(&mut self.chunk);
@@ -189,12 +197,13 @@ impl<'a> Scanner<'a> {
         is_whole
     }
 
-    /// Puts other text in place of all that was gathered.
+    /// Replaces the text that [`Self::gather`] buffered.
     pub fn replace(&mut self, text: String) {
         self.chunk = text.into_bytes();
     }
 
-    /// Reads a gzip to its end, where its checksum is, even if the pattern ended sooner.
+    /// Reads a gzip stream to its end even if the pattern ended sooner, so that its checksum is
+    /// verified.
     pub fn drain(&mut self) {
         if self.is_gzip {
             self.skip_while(|_| true);
@@ -207,6 +216,7 @@ impl<'a> Scanner<'a> {
         self.skip(self.head().len());
     }
 
+    /// The error to report for `failure` in the file `name`.
     pub fn explain(&self, failure: Breakdown, name: &str) -> Error {
         match failure {
             Breakdown::Io(source) if self.is_gzip => {
@@ -218,7 +228,7 @@ impl<'a> Scanner<'a> {
             )),
             Breakdown::LineTooLong => Error::input(format!(
                 "{name} has a line of over {} MiB with no live cells, so it was not read further",
-                LONGEST_LINE >> 20
+                MAX_LINE_LENGTH >> 20
             )),
             Breakdown::NoCells => Error::input(format!(
                 "{name} goes on for {} with next to no live cells, so it was not read further; RLE holds a sparse pattern in far less",
@@ -246,6 +256,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    /// Turns `\r\n` and `\r` into `\n`, even when a pair is split between two chunks.
     fn unify_line_ends(&mut self) {
         if self.after_return || memchr::memchr(b'\r', &self.chunk).is_some() {
             self.chunk.retain_mut(|byte| {
@@ -260,15 +271,15 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// Old files have Latin-1 in their comments.
+/// Decodes UTF-8, or else Windows-1252, which old files use in their comments.
 pub(super) fn decoded(bytes: Vec<u8>) -> String {
     String::from_utf8(bytes)
         .unwrap_or_else(|error| encoding_rs::WINDOWS_1252.decode(error.as_bytes()).0.into_owned())
 }
 
-/// All of a short text, up to a little over `most` bytes of it.
-pub(super) fn whole_text(input: &mut dyn Read, most: u64) -> io::Result<String> {
+/// Reads all of a short text. It stops once it has more than `max_bytes`.
+pub(super) fn whole_text(input: &mut dyn Read, max_bytes: u64) -> io::Result<String> {
     let mut scanner = Scanner::new(input)?;
-    let text = scanner.rest(most);
+    let text = scanner.rest(max_bytes);
     if let Some(Breakdown::Io(error)) = scanner.failure { Err(error) } else { Ok(text) }
 }

@@ -1,11 +1,15 @@
-//! A tree as bytes, for checkpoints. `docs/huge-runs.md` defines it.
+//! The binary encoding of a quadtree, for checkpoints.
+//!
+//! Nodes are numbered from 1 in the order written, with children before their parents, and 0 is
+//! empty space. A node is its level and its four children's numbers, and a leaf is its level and
+//! its rows. `docs/huge-runs.md` has the details.
 
 use crate::error::Result;
 use crate::life::tree::{Forest, Id, Leaf, Root, SquareContent, TreeView};
 
 const CHUNK_BYTES: usize = 1 << 20;
 
-/// Gives `write` the tree's squares, in chunks that each hold whole ones.
+/// Encodes the tree, and calls `write` on each chunk. No node is split between chunks.
 pub(crate) fn encode<E>(
     tree: TreeView<'_>,
     mut write: impl FnMut(Vec<u8>) -> Result<(), E>,
@@ -14,9 +18,9 @@ pub(crate) fn encode<E>(
     let bytes = |words: Vec<u32>| words.into_iter().flat_map(u32::to_le_bytes).collect();
     tree.each_square(&mut |content| {
         match content {
-            SquareContent::Leaf(layers) => {
-                words.push(Leaf::LEVEL | (layers.len() as u32 - 1) << 16);
-                words.extend(layers.iter().flat_map(|leaf| (0..Leaf::SIDE).map(|y| leaf.row(y))));
+            SquareContent::Leaf(planes) => {
+                words.push(Leaf::LEVEL | (planes.len() as u32 - 1) << 16);
+                words.extend(planes.iter().flat_map(|leaf| (0..Leaf::SIDE).map(|y| leaf.row(y))));
             }
             SquareContent::Node { level, quarters } => {
                 words.extend([level].into_iter().chain(quarters))
@@ -31,20 +35,21 @@ pub(crate) fn encode<E>(
     if words.is_empty() { Ok(()) } else { write(bytes(words)) }
 }
 
-/// The squares of the chunks so far, by their numbers from 1. The last is the root.
+/// The nodes decoded so far, in the order of their numbers. The last is the root.
 #[derive(Default)]
 pub(super) struct Decoded(Vec<Root>);
 
 impl Decoded {
-    /// Says whether the chunk was sound.
+    /// Decodes a chunk into the node store. Returns false if the chunk is malformed, and an error
+    /// if the store is full.
     pub fn take(&mut self, chunk: &[u8], forest: &mut Forest) -> Result<bool> {
         let (words, rest) = chunk.as_chunks();
         let words: Vec<u32> = words.iter().copied().map(u32::from_le_bytes).collect();
         let mut left = &words[..];
         while let Some((&first, after)) = left.split_first() {
-            let (level, layers) = (first & 0xffff, 1 + (first >> 16) as usize);
-            let length = match (level, layers) {
-                (Leaf::LEVEL, ..=8) => layers * Leaf::SIDE,
+            let (level, planes) = (first & 0xffff, 1 + (first >> 16) as usize);
+            let length = match (level, planes) {
+                (Leaf::LEVEL, ..=8) => planes * Leaf::SIDE,
                 (_, 1) => 4,
                 _ => return Ok(false),
             };
@@ -65,6 +70,8 @@ impl Decoded {
         Ok(rest.is_empty())
     }
 
+    /// The children with these numbers, or `None` unless each is empty or an earlier node of the
+    /// level below.
     fn quarters(&self, level: u32, numbers: &[u32]) -> Option<[Id; 4]> {
         let quarter = |index: usize| match numbers[index].checked_sub(1) {
             None => (level > Leaf::LEVEL).then_some(Id::EMPTY),

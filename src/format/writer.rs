@@ -1,4 +1,5 @@
-//! What every format's writer shares: where the cells come from, and what is said of them.
+//! What the writers of all formats share: a [`Source`] of cells, and the [`Export`] that describes
+//! them.
 
 use std::io::{self, Write};
 
@@ -11,10 +12,10 @@ use crate::platform::files::Written;
 
 /// Cells that can be visited in reading order without all being in memory.
 pub(crate) trait Source {
-    /// Calls `visit` on slabs of whole rows, from the top down.
+    /// Calls `visit` on successive bands of whole rows, from the top down.
     fn each_slab(&mut self, visit: &mut dyn FnMut(&Cells) -> Written) -> Written;
 
-    /// The same cells as a tree, if that is how they are held.
+    /// The same cells as a quadtree, if the source stores them that way.
     fn tree(&mut self) -> Option<TreeView<'_>> {
         None
     }
@@ -26,14 +27,14 @@ impl Source for &Cells {
     }
 }
 
-/// A pattern on its way into a file.
+/// Everything that a writer needs to save a pattern.
 pub(crate) struct Export<'a> {
-    /// Its rule, grid, generation and notes. The cells here are not used.
+    /// The rule, grid, generation and comments. This pattern's own cells are ignored.
     pub about: &'a Pattern,
     pub source: &'a mut dyn Source,
-    /// Holds all the source's cells, in the source's coordinates.
+    /// A rectangle that contains all the source's cells, in the source's coordinates.
     pub frame: Rect,
-    /// What turns those into Golly's coordinates, if the pattern has a position.
+    /// The offset from the source's coordinates to Golly's, if the pattern has a position.
     pub offset: Option<Point>,
     pub is_multistate: bool,
 }
@@ -51,11 +52,13 @@ impl<'a> Export<'a> {
         self.source.each_slab(&mut visit)
     }
 
+    /// The frame's top-left corner in Golly's coordinates, if the pattern has a position.
     pub(super) fn position(&self) -> Option<Point> {
         self.offset.map(|offset| self.frame.corner().plus(offset))
     }
 
-    /// For formats that always give a position: where the pattern would have been put without one.
+    /// The offset, for formats that cannot leave it out. A pattern with no position is centred on a
+    /// finite grid, and left where it is on the plane.
     pub(super) fn offset_or_centred(&self) -> Point {
         let is_finite = self.about.universe.and_then(Universe::unless_plane).is_some();
         self.offset.unwrap_or(if is_finite {
@@ -73,14 +76,14 @@ impl<'a> Export<'a> {
         }
     }
 
-    /// The rule, if it is a table that the file's next reader may not have.
-    fn table_to_carry(&self) -> Option<&'static RuleTable> {
+    /// The rule table to embed in the file, if whoever opens it may not have that table.
+    fn table_to_embed(&self) -> Option<&'static RuleTable> {
         self.about.rule.filter(|&rule| !is_known_to_golly(rule))?.as_table()
     }
 
-    /// Ends the file with that, each line after `prefix`.
+    /// Writes the rule table if it needs to be embedded, with `prefix` before each line.
     pub(super) fn write_table(&self, out: &mut dyn Write, prefix: &str) -> io::Result<()> {
-        let lines = self.table_to_carry().into_iter().flat_map(|table| table.text.lines());
+        let lines = self.table_to_embed().into_iter().flat_map(|table| table.text.lines());
         lines
             .map(str::trim_start)
             .skip_while(|line| !line.starts_with("@RULE"))

@@ -1,4 +1,6 @@
-//! Rows of states between commas, semicolons or blanks. `typed` reads those of two states, with every other picture in text.
+//! Matrices of states as text, separated by commas, semicolons or spaces.
+//!
+//! The reader here is only for multistate rules. Two-state matrices are read by `freeform`.
 
 use std::io::{self, Write};
 
@@ -6,7 +8,8 @@ use crate::error::Result;
 use crate::format::reader::Reader;
 use crate::life::{Point, Segment};
 
-/// Whether a text with this `head` is such rows. With two columns, it would be coordinates.
+/// Whether `head`, the start of a text, is a matrix with a state above 1. It needs at least three
+/// columns, since two would be read as coordinates.
 pub(in crate::format) fn holds_states(head: &[u8]) -> bool {
     let mut lines = head.trim_ascii().split(|&byte| byte == b'\n');
     let is_row = |line: &[u8]| line.iter().all(|byte| b"0123456789,;\t ".contains(byte));

@@ -1,4 +1,7 @@
-//! Files that hold every cell of a rectangle, dead or not: NumPy's arrays, CSV, PBM and PNG.
+//! Dense formats, which store every cell of a rectangle: NumPy arrays, CSV, PBM and PNG.
+//!
+//! The binary readers decode a row at a time into a [`RowSink`], which builds the pattern and
+//! enforces the limits. [`ArrayFormat`] writes all but PNG, which is drawn by `render/`.
 
 mod csv;
 mod npy;
@@ -18,7 +21,8 @@ use crate::error::{Error, Result};
 use crate::life::{Pattern, Rect};
 use crate::platform::files::{Written, write_atomically};
 
-/// The pattern, if `magic`, with which `input` begins, is that of a binary array or a PBM.
+/// Reads a NumPy array, a PNG or a PBM, or returns `None` if `magic` identifies none of them.
+/// `magic` is a copy of the first bytes of `input`.
 pub(super) fn read(
     magic: &[u8],
     input: &mut dyn Read,
@@ -42,6 +46,7 @@ pub(super) fn read(
     Some(outcome.map(|()| sink.pattern))
 }
 
+/// A dense format that lifewarp writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ArrayFormat {
     Npy,
@@ -50,7 +55,7 @@ pub(crate) enum ArrayFormat {
 }
 
 impl ArrayFormat {
-    /// Refuses a rectangle, if it is known, or states that it cannot hold.
+    /// Fails if the format cannot hold the states, or if `rect` is given and is too large.
     pub fn check(self, rect: Option<Rect>, is_multistate: bool) -> Result<()> {
         if is_multistate && self == Self::Pbm {
             return Err(Error::input("a .pbm holds only two states: save more as .npy or .csv"));
@@ -58,7 +63,8 @@ impl ArrayFormat {
         rect.map_or(Ok(()), |rect| check_size(rect.width, rect.height)).map_err(Error::TooLarge)
     }
 
-    /// `states_of` gives the rows of a part of `rect`, one byte a cell.
+    /// Saves the cells of `rect`. `states_of` is called for each band of rows, and returns one byte
+    /// a cell.
     pub fn save(
         self,
         path: &Path,
@@ -67,7 +73,10 @@ impl ArrayFormat {
     ) -> Result<()> {
         write_atomically(path, |out| {
             self.write_header(out, rect)?;
-            for slab in (rect.area() > 0).then(|| rect.slabs(LONGEST_SIDE)).into_iter().flatten() {
+            if rect.area() == 0 {
+                return Ok(());
+            }
+            for slab in rect.slabs(LONGEST_SIDE) {
                 let states = states_of(slab)?;
                 states.chunks(slab.width as usize).try_for_each(|row| self.write_row(out, row))?;
             }

@@ -1,4 +1,5 @@
-//! NumPy's `.npy`: rows × columns of any integer, boolean or float that is a state.
+//! NumPy's `.npy` format. The array must have two dimensions, and may be of integers, booleans or
+//! floats, provided that every value is a state.
 
 use std::io::{self, BufRead, Read, Write};
 
@@ -7,8 +8,8 @@ use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBu
 use super::sink::RowSink;
 use crate::life::Rect;
 
-/// A header is about a hundred bytes, and its parser is recursive.
-const LONGEST_HEADER: usize = 512;
+/// A real header is about a hundred bytes. The limit protects its parser, which is recursive.
+const MAX_HEADER_BYTES: usize = 512;
 /// A row of floats may take 128 MiB, so it is read in parts.
 const ELEMENTS_AT_ONCE: usize = 1 << 16;
 
@@ -28,7 +29,7 @@ pub(super) fn read(input: &mut dyn BufRead, sink: &mut RowSink) -> io::Result<()
     })?;
     let is_by_columns = header.order() == Order::Fortran;
     sink.begin(width, height)?;
-    // An array that is stored by columns is held whole, at a byte a cell, before it is cut into rows.
+    // A column-major array must be held whole, at a byte a cell, before its rows can be taken.
     let cells_held = if is_by_columns { width * height } else { width };
     sink.reserve(cells_held)?;
 
@@ -63,7 +64,8 @@ pub(super) fn read(input: &mut dyn BufRead, sink: &mut RowSink) -> io::Result<()
     Ok(())
 }
 
-/// The crate would allocate whatever length a header claims, and multiply whatever shape.
+/// Checks the header's length, nesting and digits before `npyz` parses it. That crate would
+/// allocate any length that the file claims, and overflow on a huge shape.
 fn read_header(input: &mut dyn BufRead) -> io::Result<NpyHeader> {
     let mut text = Vec::new();
     input.take(12).read_to_end(&mut text)?;
@@ -72,10 +74,10 @@ fn read_header(input: &mut dyn BufRead) -> io::Result<NpyHeader> {
         [_, _, _, _, _, _, _, _, a, b, c, d] => (12, u32::from_le_bytes([a, b, c, d]) as usize),
         _ => return Err(io::ErrorKind::UnexpectedEof.into()),
     };
-    text.resize((start + length.min(LONGEST_HEADER)).max(12), 0);
+    text.resize((start + length.min(MAX_HEADER_BYTES)).max(12), 0);
     input.read_exact(&mut text[12..])?;
     let count = |wanted: fn(&u8) -> bool| text[start..].iter().filter(|byte| wanted(byte)).count();
-    if length > LONGEST_HEADER
+    if length > MAX_HEADER_BYTES
         || count(|byte| b"([{".contains(byte)) > 4
         || count(u8::is_ascii_digit) > 19
     {
@@ -84,6 +86,7 @@ fn read_header(input: &mut dyn BufRead) -> io::Result<NpyHeader> {
     NpyHeader::from_reader(&text[..])
 }
 
+/// The type of an array's elements.
 #[derive(Clone, Copy)]
 struct NpyElement {
     kind: TypeChar,

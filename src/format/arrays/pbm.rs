@@ -1,4 +1,4 @@
-//! Netpbm's bitmaps, in which black is live: `P1` in text, and `P4` with a bit a cell.
+//! Netpbm bitmaps, in which black is live: `P1` is text, and `P4` packs one bit a cell.
 
 use std::io::{self, BufRead, Read, Write};
 
@@ -19,12 +19,12 @@ pub(super) fn read(input: &mut dyn BufRead, sink: &mut RowSink) -> io::Result<()
         }
         sink.push(&states)?;
     }
-    match is_text.then(|| next_symbol(input)) {
-        Some(Ok(_)) => Err(io::Error::other(format!(
+    if is_text && next_symbol(input).is_ok() {
+        return Err(io::Error::other(format!(
             "it has more than the {width}x{height} pixels that it says"
-        ))),
-        _ => Ok(()),
+        )));
     }
+    Ok(())
 }
 
 fn next_byte(input: &mut dyn BufRead) -> io::Result<u8> {
@@ -32,7 +32,7 @@ fn next_byte(input: &mut dyn BufRead) -> io::Result<u8> {
     Read::read_exact(input, &mut byte).map(|()| byte[0])
 }
 
-/// Passes over white space and comments.
+/// The next byte that is neither white space nor part of a comment.
 fn next_symbol(input: &mut dyn BufRead) -> io::Result<u8> {
     loop {
         match next_byte(input)? {
@@ -53,7 +53,7 @@ fn digit(input: &mut dyn BufRead) -> io::Result<u8> {
     }
 }
 
-/// It takes the one byte of white space after it too.
+/// Reads a number in the header, and the one byte of white space that ends it.
 fn number(input: &mut dyn BufRead) -> io::Result<u64> {
     let (mut symbol, mut number) = (next_symbol(input)?, 0u64);
     while symbol.is_ascii_digit() {

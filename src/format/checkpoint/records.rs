@@ -1,4 +1,7 @@
-//! The framing of a checkpoint: its magic, its version and its records.
+//! The framing of a checkpoint: magic bytes, a version number and a sequence of records.
+//!
+//! A record is its compressed length and its CRC-32, each a little-endian `u32`, followed by its
+//! data compressed with zstd.
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
@@ -11,17 +14,17 @@ use crate::platform::cores;
 use crate::platform::threads::LazyPool;
 
 pub(super) const MAGIC: &[u8; 8] = b"\x89LWC\r\n\x1a\n";
-/// No record unpacks to more, so a damaged length cannot exhaust the memory.
-const MOST_RECORD_BYTES: usize = 16 << 20;
-/// The same for the first record, which holds a rule's whole table and a pattern's comments as JSON.
-const MOST_HEADER_BYTES: usize = 128 << 20;
+/// The limit on a record's size, which keeps a damaged length from exhausting memory.
+const MAX_RECORD_BYTES: usize = 16 << 20;
+/// The limit for the first record, the header, which may hold a whole rule table and many comments.
+const MAX_HEADER_BYTES: usize = 128 << 20;
 
 /// What a file's version number says about its cells.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Version {
-    /// Whether they are stored as a tree, and not in rows.
+    /// Whether the cells are stored as a quadtree rather than as rows.
     pub is_tree: bool,
-    /// Whether they lie on a finite grid and are relative to the background of a rule with B0.
+    /// Whether the cells lie on a finite grid and are relative to the background of a rule with B0.
     pub is_relative: bool,
 }
 
@@ -37,7 +40,7 @@ impl Version {
     }
 }
 
-/// The record's number is summed too, so that one that is missing or out of place is noticed.
+/// The checksum covers the record's index too, which reveals a missing or misplaced record.
 fn checksum(number: u64, packed: &[u8]) -> u32 {
     let mut sum = crc32fast::Hasher::new();
     sum.update(&number.to_le_bytes());
@@ -58,6 +61,7 @@ impl<'a> RecordWriter<'a> {
         Ok(Self { out, written: 0, pool: LazyPool::new(cores::allowed()) })
     }
 
+    /// Compresses the records, in parallel if there are several, and writes them in order.
     pub fn write(&mut self, records: &[Vec<u8>]) -> io::Result<()> {
         let pack = |record: &Vec<u8>| {
             if record.is_empty() { Ok(Vec::new()) } else { zstd::bulk::compress(record, 1) }
@@ -142,8 +146,8 @@ impl<'a> RecordReader<'a> {
     /// The next record, still compressed, or `None` at the end mark.
     pub fn next(&mut self) -> Result<Option<Vec<u8>>> {
         let (length, sum) = (self.number()? as usize, self.number()?);
-        let most = if self.read == 0 { MOST_HEADER_BYTES } else { MOST_RECORD_BYTES };
-        if length > most {
+        let max_bytes = if self.read == 0 { MAX_HEADER_BYTES } else { MAX_RECORD_BYTES };
+        if length > max_bytes {
             return Err(damaged(
                 self.path,
                 &format!("record {} has an impossible length", self.read),
@@ -161,20 +165,20 @@ impl<'a> RecordReader<'a> {
         Ok((length > 0).then_some(packed))
     }
 
-    /// The first record. It is unpacked as a stream, since it is nearly always far below its limit.
+    /// Reads the first record. It is decompressed as a stream, to avoid allocating its large limit.
     pub fn header(&mut self) -> Result<Vec<u8>> {
         let mut header = Vec::new();
         if let Some(packed) = self.next()? {
             zstd::Decoder::with_buffer(&packed[..])
-                .and_then(|text| text.take(MOST_HEADER_BYTES as u64).read_to_end(&mut header))
+                .and_then(|text| text.take(MAX_HEADER_BYTES as u64).read_to_end(&mut header))
                 .map_err(|_| damaged(self.path, "record 0 does not unpack"))?;
         }
         Ok(header)
     }
 
+    /// The next record, decompressed, or `None` at the end mark.
     pub fn next_unpacked(&mut self) -> Result<Option<Vec<u8>>> {
-        let unpacked =
-            self.next()?.map(|packed| zstd::bulk::decompress(&packed, MOST_RECORD_BYTES));
+        let unpacked = self.next()?.map(|packed| zstd::bulk::decompress(&packed, MAX_RECORD_BYTES));
         unpacked
             .transpose()
             .map_err(|_| damaged(self.path, &format!("record {} does not unpack", self.read - 1)))

@@ -1,12 +1,14 @@
-//! One line of a macrocell file.
+//! A quadtree node as one line of a macrocell file gives it.
 
+/// The level of a two-state leaf, which is 8×8 cells.
 pub(super) const PICTURE_LEVEL: u32 = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Item {
-    /// Bit `8y + x`.
+    /// A two-state leaf, with cell (x, y) in bit `8y + x`.
     Picture(u64),
-    /// North-west, north-east, south-west and south-east: states at level 1, and nodes above it.
+    /// A node's north-west, north-east, south-west and south-east children. At level 1 they are
+    /// states, and at higher levels they are node numbers.
     Quarters { level: u32, parts: [u32; 4] },
 }
 

@@ -1,6 +1,6 @@
 //! Reading a macrocell file, into cells or into a tree.
 
-use super::growing::tree_of;
+use super::building::tree_of;
 use super::item::Item;
 use crate::error::Result;
 use crate::format::detect::starts_with_any_case;
@@ -10,15 +10,17 @@ use crate::format::scanner::Place;
 use crate::life::tree::Root;
 use crate::life::{Point, Segment};
 
-/// A pattern that takes no more than this as cells is not worth keeping as a tree.
-const FEW_BYTES: u128 = 1 << 18;
-/// A root of this level reaches past [`Point::LIMIT`], and its coordinates still fit in 64 bits.
-const HIGHEST_LEVEL: u32 = 62;
+/// A pattern that takes at most this many bytes as cells is expanded, rather than kept as a tree.
+const MAX_BYTES_TO_EXPAND: u128 = 1 << 18;
+/// The highest level that can be expanded into cells. Such a root reaches past [`Point::LIMIT`],
+/// but its coordinates still fit in 64 bits.
+const MAX_EXPANDABLE_LEVEL: u32 = 62;
 
 #[derive(Clone, Copy)]
 struct Node {
     square: Item,
-    /// At most what its cells take once expanded, or 0 if it has none.
+    /// An upper bound on the memory that the node takes as cells. It is 0 only if the node is
+    /// empty.
     bytes: u128,
 }
 
@@ -29,18 +31,18 @@ pub(in crate::format) fn read(reader: &mut Reader<'_>) -> Result<()> {
     let mut nodes = vec![Node { square: Item::Picture(0), bytes: 0 }];
     while let Some(symbol) = reader.text.skip_space() {
         match symbol {
-            b'#' => note(reader, &mut table)?,
+            b'#' => comment_line(reader, &mut table)?,
             b'@' => {
                 let (place, heading) = (reader.text.place(), reader.text.line());
                 reader.trailing_rule(heading, place)?;
             }
-            b'.' | b'*' | b'$' => nodes.push(picture(reader)?),
+            b'.' | b'*' | b'$' => nodes.push(read_leaf(reader)?),
             _ => nodes.push(quarters(reader, &nodes)?),
         }
         reader.text.segments += u64::from(symbol != b'#' && nodes.len() % 8 == 0);
         reader.make_room(size_of_val(&*nodes) as u128)?;
     }
-    if let Some(NotedTable { text, place }) = table {
+    if let Some(EmbeddedTable { text, place }) = table {
         reader.carried_rule(&text, place)?;
     }
     let root = nodes.len() - 1;
@@ -53,24 +55,26 @@ pub(in crate::format) fn read(reader: &mut Reader<'_>) -> Result<()> {
         }
     }
     let level = nodes[root].square.level();
-    // A node is written before its parent, so a file that ends early has nodes that the last one
-    // cannot contain. Smaller nodes that nothing refers to do no harm.
+    // Children come before their parents, so a truncated file has parentless nodes at least as
+    // large as its last one. Smaller unused nodes are harmless.
     if (1..root).any(|node| !has_parent[node] && nodes[node].square.level() >= level) {
         return Err(reader.error(
             "found the end of the file, expected a node that joins those so far: the file is cut off",
         ));
     }
-    if reader.options.keeps_trees && (nodes[root].bytes > FEW_BYTES || level >= HIGHEST_LEVEL) {
+    if reader.options.keeps_trees
+        && (nodes[root].bytes > MAX_BYTES_TO_EXPAND || level >= MAX_EXPANDABLE_LEVEL)
+    {
         let items: Vec<Item> = nodes.into_iter().map(|node| node.square).collect();
         let tree = tree_of(&items, reader.options.max_memory)?;
         reader.pattern = std::mem::take(&mut reader.pattern).with_tree(tree);
         return Ok(());
-    } else if level > HIGHEST_LEVEL {
+    } else if level > MAX_EXPANDABLE_LEVEL {
         return Err(reader.error(format!(
-            "found level {level}, expected at most {HIGHEST_LEVEL}: a larger pattern does not fit in 64-bit coordinates, and can only be run from its file"
+            "found level {level}, expected at most {MAX_EXPANDABLE_LEVEL}: a larger pattern does not fit in 64-bit coordinates, and can only be run from its file"
         )));
     }
-    // A few lines can describe more than any memory holds, so this comes before expanding.
+    // A few lines can describe more cells than any memory holds, so check before expanding.
     reader.make_room(nodes[root].bytes)?;
     let half = 1 << (level - 1);
     if nodes[root].bytes > 0 {
@@ -86,10 +90,10 @@ pub(in crate::format) fn read(reader: &mut Reader<'_>) -> Result<()> {
 }
 
 /// Reads the comments above the line that starts with `[M2]`, and that line.
-fn read_to_the_signature(reader: &mut Reader<'_>, table: &mut Option<NotedTable>) -> Result<()> {
+fn read_to_the_signature(reader: &mut Reader<'_>, table: &mut Option<EmbeddedTable>) -> Result<()> {
     while let Some(symbol) = reader.text.skip_space() {
         if symbol == b'#' {
-            note(reader, table)?;
+            comment_line(reader, table)?;
             continue;
         }
         let line = reader.text.line();
@@ -101,13 +105,15 @@ fn read_to_the_signature(reader: &mut Reader<'_>, table: &mut Option<NotedTable>
     Ok(())
 }
 
-/// A `.rule` file with `#T` before each line, which Golly takes for comments.
-struct NotedTable {
+/// The text of a `.rule` file that is embedded with `#T` before each line. Golly reads those lines
+/// as comments.
+struct EmbeddedTable {
     text: String,
     place: Place,
 }
 
-fn note(reader: &mut Reader<'_>, table: &mut Option<NotedTable>) -> Result<()> {
+/// Reads a line that starts with `#`.
+fn comment_line(reader: &mut Reader<'_>, table: &mut Option<EmbeddedTable>) -> Result<()> {
     let place = reader.text.place();
     let line = reader.text.line();
     let (tag, text) = line.split_once([' ', '\t']).unwrap_or((&line, ""));
@@ -118,7 +124,7 @@ fn note(reader: &mut Reader<'_>, table: &mut Option<NotedTable>) -> Result<()> {
         "#O" => reader.set_author(text),
         "#C" | "#c" | "#D" => reader.labelled_comment(&line[2..]),
         "#T" if table.is_some() || text.starts_with("@RULE") => {
-            let table = table.get_or_insert(NotedTable { text: String::new(), place });
+            let table = table.get_or_insert(EmbeddedTable { text: String::new(), place });
             if table.text.len() as u64 <= rules::MOST_BYTES {
                 table.text.extend([text, "\n"]);
             }
@@ -129,7 +135,8 @@ fn note(reader: &mut Reader<'_>, table: &mut Option<NotedTable>) -> Result<()> {
     Ok(())
 }
 
-fn picture(reader: &mut Reader<'_>) -> Result<Node> {
+/// Reads a two-state leaf, such as `.*$..*$***$`.
+fn read_leaf(reader: &mut Reader<'_>) -> Result<Node> {
     let (mut bits, mut x, mut y) = (0u64, 0, 0);
     while let Some(symbol @ (b'.' | b'*' | b'$')) = reader.text.peek() {
         if y >= 8 || (x >= 8 && symbol != b'$') {
@@ -144,6 +151,7 @@ fn picture(reader: &mut Reader<'_>) -> Result<Node> {
     Ok(Node { square: Item::Picture(bits), bytes: 32 * rows as u128 })
 }
 
+/// Reads a node's level and its four children, which must be among `nodes`.
 fn quarters(reader: &mut Reader<'_>, nodes: &[Node]) -> Result<Node> {
     let place = reader.text.place();
     let level = reader.integer("a node's level, or a leaf in '.', '*' and '$'")?;
@@ -191,19 +199,21 @@ fn quarters(reader: &mut Reader<'_>, nodes: &[Node]) -> Result<Node> {
         *part = number as u32;
     }
     reader.end_line()?;
-    // However full it is, a square takes no more than its bitmap and a span for each row.
-    let side = 1u128 << level.min(HIGHEST_LEVEL);
+    // Even a full node takes no more than its bitmap and one span for each row.
+    let side = 1u128 << level.min(MAX_EXPANDABLE_LEVEL);
     let full = side * side / if is_pictures { 8 } else { 1 } + 64 * side;
     Ok(Node { square: Item::Quarters { level, parts }, bytes: bytes.min(full) })
 }
 
+/// A node with the x coordinate of its left edge.
 #[derive(Clone, Copy)]
 struct Placed {
     x: i64,
     node: u32,
 }
 
-/// Adds the cells of some squares of one level that lie side by side, from their top row down.
+/// Appends the cells of `strip`, a row of nodes of this level whose top edge is at y = `top`. The
+/// upper halves of all the nodes are expanded before the lower halves, which yields reading order.
 fn expand(
     reader: &mut Reader<'_>,
     nodes: &[Node],

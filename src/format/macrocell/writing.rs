@@ -19,7 +19,7 @@ pub(in crate::format) fn write(out: &mut dyn Write, export: &mut Export<'_>) -> 
     }
     export.write_notes(out, ["#C Name: ", "#C Author: ", "#C "])?;
 
-    // In these coordinates the root's middle is (0, 0).
+    // The format puts the root's centre at (0, 1), and a tree has it at (0, 0).
     let offset = export.offset_or_centred().minus(Point::new(0, 1));
     let mut numbering =
         Numbering { out, numbers: FxHashMap::default(), has_states: export.is_multistate };
@@ -49,19 +49,20 @@ fn write_tree(numbering: &mut Numbering<'_>, tree: TreeView<'_>) -> io::Result<(
     tree.each_square(&mut number).map(drop)
 }
 
-/// The nodes written so far.
+/// Writes each distinct node once, and remembers its number.
 struct Numbering<'a> {
     out: &'a mut dyn Write,
     numbers: FxHashMap<Item, u32>,
-    /// Whether it goes down to single states, and not to pictures.
+    /// Whether the leaves are level-1 nodes of states, rather than 8×8 pictures.
     has_states: bool,
 }
 
 impl Numbering<'_> {
-    /// The number of the square of this level whose corner is at `x` and `y` in `leaf`.
+    /// Writes the square of this level whose top-left corner is at (`x`, `y`) in `leaf`, and
+    /// returns its node number. At level 0 it returns the cell's state.
     fn number_part_of(&mut self, leaf: &[Leaf], level: u32, [x, y]: [usize; 2]) -> io::Result<u32> {
         if level == 0 {
-            return Ok(leaf.iter().rfold(0, |higher, layer| 2 * higher + (layer.row(y) >> x & 1)));
+            return Ok(leaf.iter().rfold(0, |higher, plane| 2 * higher + (plane.row(y) >> x & 1)));
         } else if level == PICTURE_LEVEL && !self.has_states {
             let bits =
                 u64::from_le_bytes(std::array::from_fn(|row| (leaf[0].row(y + row) >> x) as u8));
@@ -75,7 +76,7 @@ impl Numbering<'_> {
         if parts == [0; 4] { Ok(0) } else { self.number(Item::Quarters { level, parts }) }
     }
 
-    /// The node's number. It is written out if it is new.
+    /// Returns the node's number, first writing its line if it is new.
     fn number(&mut self, square: Item) -> io::Result<u32> {
         let next = self.numbers.len() as u32 + 1;
         let Entry::Vacant(entry) = self.numbers.entry(square) else {

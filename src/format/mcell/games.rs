@@ -1,4 +1,5 @@
-//! MCell's families of rules, which it calls games. Each has its own notation after `#RULE`.
+//! Translating MCell's rules. MCell calls a family of rules a *game*, and each game has its own
+//! notation for the `#RULE` line.
 
 use std::fmt::Write;
 
@@ -8,17 +9,18 @@ pub(super) enum Translation {
     Notation(String),
     /// The text of a `.rule` file.
     Table(String),
-    /// LifeHistory, with further states that are numbered differently.
+    /// LifeHistory, with states that [`history_state`] must renumber.
     ExtendedHistory,
 }
 
 /// The games that [`translate`] knows, for a message.
 pub(super) const GAMES: &str = "Life, Generations, Larger than Life, Vote for Life, Weighted Life, Rules table, or Cyclic CA of range 1";
 
-/// The table with which MCell's users recorded Life's history.
+/// The "Rules table" rule that MCell's users ran as LifeHistory.
 const HISTORY: &str = "1,0,1,0,0,0,1,0,0,0,0,0,0,2,2,1,1,2,2,2,2,2,0,2,2,2,1,2,2,2,2,2";
 
-/// `None` if the game is not supported, or `rule` is not in its notation.
+/// Translates a rule, or returns `None` if the game is unsupported or `rule` is not in its
+/// notation.
 pub(super) fn translate(game: &str, rule: &str) -> Option<Translation> {
     match rule.strip_prefix(HISTORY) {
         Some("") => return Some(Translation::Notation("LifeHistory".into())),
@@ -37,7 +39,7 @@ pub(super) fn translate(game: &str, rule: &str) -> Option<Translation> {
     }
 }
 
-/// LifeHistory's number for a state of the extended table.
+/// Converts a state of MCell's extended history table to the LifeHistory state.
 pub(super) fn history_state(state: u8) -> u8 {
     match state {
         3 => 5,
@@ -47,7 +49,8 @@ pub(super) fn history_state(state: u8) -> u8 {
     }
 }
 
-/// `46789`: the totals of the 3×3 block, with the cell itself, that give a live cell.
+/// Translates a Vote rule such as `46789`. Each digit is a total of the 3×3 block, including the
+/// cell itself, that gives a live cell.
 fn vote(rule: &str) -> Option<Translation> {
     let (mut birth, mut survival) = (String::new(), String::new());
     for digit in rule.chars() {
@@ -62,8 +65,8 @@ fn vote(rule: &str) -> Option<Translation> {
     Some(Translation::Notation(format!("B{birth}/S{survival}")))
 }
 
-/// `NW1,NN2,NE1,WW2,ME0,EE2,SW1,SS2,SE1,HI0,RS2,RB3`: the weights of the 3×3 block, the number of
-/// states, and each sum that gives survival or birth.
+/// Translates a Weighted Life rule such as `NW1,NN2,NE1,WW2,ME0,EE2,SW1,SS2,SE1,HI0,RS2,RB3`. It
+/// lists the weights of the 3×3 block, the number of states, and each sum for survival or birth.
 fn weighted_life(rule: &str) -> Option<Translation> {
     const PLACES: [&str; 9] = ["NW", "NN", "NE", "WW", "ME", "EE", "SW", "SS", "SE"];
     let (mut weights, mut states) = ([0i32; 9], 0);
@@ -94,10 +97,11 @@ fn weighted_life(rule: &str) -> Option<Translation> {
     Some(Translation::Notation(format!("R1,C{states},S{survival},B{birth},NW{digits}")))
 }
 
-/// Three settings, and then ten numbers for each state: the next state among 0 to 9 firing cells.
+/// Translates a "Rules table" rule: three settings, and then ten numbers for each state, which are
+/// its next state when 0 to 9 cells are firing. Trailing zeros may be left out.
 ///
-/// The settings are the neighbourhood (1 for Moore's, 2 for von Neumann's), whether the cell counts
-/// itself, and whether every odd state fires, or only state 1. Zeros at the end are left out.
+/// The settings are the neighbourhood (1 for Moore, 2 for von Neumann), whether the cell counts
+/// itself, and whether every odd state fires or only state 1.
 fn rules_table(rule: &str) -> Option<Translation> {
     let numbers = rule.trim_end_matches(',').split(',').map(|number| number.trim().parse().ok());
     let numbers: Vec<u8> = numbers.collect::<Option<_>>()?;
@@ -129,8 +133,9 @@ fn rules_table(rule: &str) -> Option<Translation> {
     Some(table.named("MCell-table"))
 }
 
-/// `R1/T3/C3/NM`: a cell advances to the next of C states if T cells within range R are in that state.
-/// With `/GH` (Greenberg and Hastings), only state 0 needs them, and the other states always advance.
+/// Translates a cyclic rule such as `R1/T3/C3/NM`. A cell advances to the next of C states if at
+/// least T cells within range R are in that next state. With `/GH` (Greenberg-Hastings) that
+/// applies only to state 0, and the other states always advance.
 fn cyclic(rule: &str) -> Option<Translation> {
     let parts: Vec<&str> = rule.split('/').collect();
     let number = |letter: char| -> Option<usize> {
@@ -162,7 +167,7 @@ fn cyclic(rule: &str) -> Option<Translation> {
     Some(table.named("MCell-cyclic"))
 }
 
-/// A `@TABLE` section in the making, in which the neighbours' order does not matter.
+/// Builds the text of a `@TABLE` section with `permute` symmetry.
 struct TableText {
     states: usize,
     neighbours: usize,
@@ -192,7 +197,8 @@ impl TableText {
         self.text += &format!("{state},{neighbours},{result}\n");
     }
 
-    /// The name ends in a checksum, so that different tables have different names.
+    /// Finishes the rule file. Its name ends in a checksum, so that different tables have different
+    /// names.
     fn named(self, family: &str) -> Translation {
         let checksum = crc32fast::hash(self.text.as_bytes());
         Translation::Table(format!("@RULE {family}-{checksum:08x}\n{}", self.text))

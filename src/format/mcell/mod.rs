@@ -1,4 +1,5 @@
-//! Mirek's Cellebration files, `.mcl`: tagged lines, of which those after `#L` hold runs of cells.
+//! Reading MCell (Mirek's Cellebration) files, `.mcl`. Each line starts with a tag, such as `#RULE`
+//! or `#BOARD`, and the `#L` lines hold the cells in a run-length encoding.
 
 mod games;
 
@@ -9,9 +10,11 @@ use super::scanner::Place;
 use crate::error::{Result, quoted};
 use crate::life::{Cells, Point, Rect, Segment, Universe};
 
-/// States per prefix: `A` to `X`, then `aA` to `aX`, and so on.
+/// The number of states for each prefix: states are `A` to `X`, then `aA` to `aX`, and so on.
 const LETTERS: u8 = 24;
 
+/// The position of the next run, and the parts of it that have been read. It lasts from one line to
+/// the next.
 #[derive(Default)]
 struct Cursor {
     at: Point,
@@ -19,18 +22,18 @@ struct Cursor {
     prefix: u8,
 }
 
-/// What follows a tag, and where that begins.
+/// The text after a tag, and its position in the file.
 struct Value {
     text: String,
     place: Place,
 }
 
-/// The tags that say how the pattern runs.
+/// The tags that give the rule and the grid.
 #[derive(Default)]
 struct Settings {
     game: String,
     rule: Option<Value>,
-    /// The rule under Golly's name for it.
+    /// The `#GOLLY` line, which gives the rule in Golly's notation.
     golly_rule: Option<Value>,
     board: Option<Value>,
     wraps: bool,
@@ -70,13 +73,14 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
     }
     reader.pattern.cells = cells;
 
-    // It is centred by its live cells.
+    // The file gives no position, so the bounding box is centred on the origin.
     reader.keep_coordinates();
     reader.pattern.position = Some(reader.pattern.frame().middle().negated());
     Ok(())
 }
 
-/// Prose, as in a mail, is a comment. But cells that a mailer has wrapped must not be lost as one.
+/// Reads a line with no tag. Prose, as in an email, becomes a comment. A line that looks like
+/// wrapped cells is an error, because treating it as a comment would lose them.
 fn untagged_line(reader: &mut Reader<'_>) -> Result<()> {
     let (place, line) = (reader.text.place(), reader.text.line());
     let is_of_a_run = |symbol: char| matches!(symbol, '0'..='9' | 'A'..='X' | '.' | '$');
@@ -96,7 +100,7 @@ impl Settings {
         match tag.to_ascii_uppercase().as_str() {
             "#GAME" => self.game = value.text,
             "#RULE" => match &mut self.rule {
-                // A long rule goes on in the next line.
+                // A long rule continues on another `#RULE` line.
                 Some(rule) if rule.text.contains(',') && rule.text != value.text => {
                     rule.text += &value.text
                 }
@@ -121,7 +125,7 @@ impl Settings {
             "#D" | "#C" | "#" => reader.comment(&line),
             "#N" => reader.set_name(&line),
             "#O" => reader.set_author(&line),
-            // The rest are settings of MCell's window.
+            // The other tags are display settings.
             _ => {}
         }
         Ok(())
@@ -153,7 +157,8 @@ impl Settings {
         Ok(matches!(translation, Some(Translation::ExtendedHistory)))
     }
 
-    /// A board has walls unless it wraps. As in Golly, a side of 0 is endless.
+    /// Sets the grid from `#BOARD` and `#WRAP`, unless the rule had a grid suffix. As in Golly, a
+    /// side of 0 is infinite.
     fn set_grid(&self, reader: &mut Reader<'_>) -> Result<()> {
         let Some(board) = self.board.as_ref().filter(|_| reader.pattern.universe.is_none()) else {
             return Ok(());
@@ -172,7 +177,7 @@ impl Settings {
     }
 }
 
-/// Reads the rest of a line. A run may go on in the next.
+/// Reads the cells on a `#L` line. A run may continue on the next line.
 fn runs(reader: &mut Reader<'_>, cursor: &mut Cursor) -> Result<()> {
     while let Some(symbol) = reader.text.skip_blanks().filter(|&symbol| symbol != b'\n') {
         // Golly reads a count of 0 as 1.
@@ -181,7 +186,7 @@ fn runs(reader: &mut Reader<'_>, cursor: &mut Cursor) -> Result<()> {
             (b'0'..=b'9', 0) if length < 1 << 32 => {
                 cursor.count = Some(10 * cursor.count.unwrap_or(0) + u64::from(symbol - b'0'))
             }
-            // A writer that is used to RLE may end the cells so.
+            // Some files end their cells with '!' as RLE does, or with Ctrl-Z.
             (b'!' | 0x1a, 0) => {}
             (b'a'..=b'j', 0) => cursor.prefix = symbol - b'a' + 1,
             (b'$', 0) => {

@@ -1,4 +1,5 @@
-//! The tables that need no file. They number their states as Golly does, so files go both ways.
+//! The built-in rule tables. Their states are numbered as in Golly, so the two can exchange
+//! patterns.
 
 use crate::error::Result;
 use crate::life::Rule;
@@ -23,7 +24,7 @@ pub(crate) const BUILT_IN: [BuiltIn; 2] = [
     },
 ];
 
-/// The one of this name, in any case and spacing.
+/// The built-in table with this name, ignoring case, spaces and punctuation.
 pub(crate) fn built_in(name: &str) -> Option<Result<Rule>> {
     let known = BUILT_IN.iter().find(|known| simplified(known.name) == simplified(name))?;
     Some(super::file::read(known.text, known.name, 1))

@@ -1,19 +1,19 @@
-//! Compiles a table's transitions to one decision tree.
+//! Compiling a table's transitions into one decision tree.
 //!
-//! Each line becomes a small tree for each choice of its bound variables' values. Those trees are
-//! then laid over each other, so that the first with a result decides.
+//! Each transition is expanded once for every assignment of values to its bound variables, and each
+//! expansion becomes a small tree. Those trees are then merged so that the first match decides.
 
 use rustc_hash::FxHashMap;
 
 use super::tree_builder::{TreeBuilder, TreeTooLarge};
 use crate::life::rule::{DecisionTree, StateSet, TableSymmetry, Transition, TransitionList};
 
-/// The most lines that a table's bound variables may expand to.
-const MOST_EXPANDED_LINES: usize = 1 << 20;
+/// The limit on the number of transitions after their bound variables are expanded.
+const MAX_EXPANDED_TRANSITIONS: usize = 1 << 20;
 
 pub(super) fn compile(table: &TransitionList) -> Result<DecisionTree, TreeTooLarge> {
     let lines = table.transitions.iter().map(count_bindings).fold(0, usize::saturating_add);
-    if lines > MOST_EXPANDED_LINES {
+    if lines > MAX_EXPANDED_TRANSITIONS {
         return Err(TreeTooLarge);
     }
     let (mut builder, mut trees) = (TreeBuilder::new(table.states), Vec::new());
@@ -22,7 +22,7 @@ pub(super) fn compile(table: &TransitionList) -> Result<DecisionTree, TreeTooLar
             let entries = bound_entries(transition, binding);
             let [centre, neighbours @ .., result] = &entries[..] else { continue };
             let Some(result) = result.iter().next() else { continue };
-            let line = ExpandedLine { centre, neighbours, symmetry: &table.symmetry, result };
+            let line = ExpandedTransition { centre, neighbours, symmetry: &table.symmetry, result };
             trees.push(line.to_tree(&mut builder)?);
         }
     }
@@ -30,12 +30,13 @@ pub(super) fn compile(table: &TransitionList) -> Result<DecisionTree, TreeTooLar
     Ok(builder.finish(root, table.order.clone()))
 }
 
-/// In how many ways the line's bound variables can be given values.
+/// The number of ways to assign values to the transition's bound variables.
 fn count_bindings(transition: &Transition) -> usize {
     transition.bound.iter().map(|variable| variable.values.len()).fold(1, usize::saturating_mul)
 }
 
-/// The line's entries under the choice of values that has the number `binding`.
+/// The transition's entries under assignment number `binding`, in which the first variable changes
+/// fastest.
 fn bound_entries(transition: &Transition, mut binding: usize) -> Vec<StateSet> {
     let mut entries = transition.entries.clone();
     for variable in &transition.bound {
@@ -48,88 +49,92 @@ fn bound_entries(transition: &Transition, mut binding: usize) -> Vec<StateSet> {
     entries
 }
 
-/// A line whose bound variables have their values.
-struct ExpandedLine<'a> {
+/// A transition whose bound variables have been replaced by values.
+struct ExpandedTransition<'a> {
     centre: &'a StateSet,
     neighbours: &'a [StateSet],
     symmetry: &'a TableSymmetry,
     result: u8,
 }
 
-/// The ways in which the neighbours so far could still match: the numbers of listed arrangements,
-/// or else which of the line's neighbours have been used, a bit each.
-type Ways = Vec<u8>;
+/// The matches that are still possible after testing some of a cell's neighbours. Under a listed
+/// symmetry, each is the index of a permutation. Under `permute`, each is a bit mask of the
+/// transition's neighbours that have been used up.
+type Candidates = Vec<u8>;
 
-impl ExpandedLine<'_> {
-    /// The tree asks about the centre first.
+impl ExpandedTransition<'_> {
+    /// Builds the tree for this transition. It tests the centre first, and then each neighbour.
     fn to_tree(&self, builder: &mut TreeBuilder) -> Result<u32, TreeTooLarge> {
-        let ways = match self.symmetry {
-            TableSymmetry::Listed(ways) => (0..ways.len() as u8).collect(),
+        let candidates = match self.symmetry {
+            TableSymmetry::Listed(candidates) => (0..candidates.len() as u8).collect(),
             TableSymmetry::Any => vec![0],
         };
-        // For each state, the neighbours that take it.
-        let mut takers = vec![0u8; builder.states];
+        // For each state, a bit mask of the transition's neighbours that accept it.
+        let mut acceptors = vec![0u8; builder.states];
         for (index, states) in self.neighbours.iter().enumerate() {
-            states.iter().for_each(|state| takers[usize::from(state)] |= 1 << index);
+            states.iter().for_each(|state| acceptors[usize::from(state)] |= 1 << index);
         }
-        let rest = self.branch(builder, &takers, 0, ways, &mut FxHashMap::default())?;
+        let rest = self.branch(builder, &acceptors, 0, candidates, &mut FxHashMap::default())?;
         let mut entries = vec![DecisionTree::SAME; builder.states];
         self.centre.iter().for_each(|state| entries[usize::from(state)] = rest);
         builder.node(&entries)
     }
 
+    /// Builds the subtree that tests the neighbours from position `place` on. `cache` holds the
+    /// subtrees built so far.
     fn branch(
         &self,
         builder: &mut TreeBuilder,
-        takers: &[u8],
+        acceptors: &[u8],
         place: usize,
-        ways: Ways,
-        made: &mut FxHashMap<(usize, Ways), u32>,
+        candidates: Candidates,
+        cache: &mut FxHashMap<(usize, Candidates), u32>,
     ) -> Result<u32, TreeTooLarge> {
-        if ways.is_empty() {
+        if candidates.is_empty() {
             return Ok(DecisionTree::SAME);
         } else if place == self.neighbours.len() {
             return Ok(self.result.into());
         }
-        let key = (place, ways);
-        if let Some(&known) = made.get(&key) {
+        let key = (place, candidates);
+        if let Some(&known) = cache.get(&key) {
             return Ok(known);
         }
-        let (mut by_takers, mut entries) = ([None; 256], Vec::with_capacity(takers.len()));
-        for &fitting in takers {
-            let branch = match by_takers[usize::from(fitting)] {
+        let (mut by_acceptors, mut entries) = ([None; 256], Vec::with_capacity(acceptors.len()));
+        for &fitting in acceptors {
+            let branch = match by_acceptors[usize::from(fitting)] {
                 Some(known) => known,
                 None => {
                     builder.spend(8 + 4 * key.1.len())?;
                     self.branch(
                         builder,
-                        takers,
+                        acceptors,
                         place + 1,
                         self.after(&key.1, place, fitting),
-                        made,
+                        cache,
                     )?
                 }
             };
-            entries.push(*by_takers[usize::from(fitting)].insert(branch));
+            entries.push(*by_acceptors[usize::from(fitting)].insert(branch));
         }
         let node = builder.node(&entries)?;
-        made.insert(key, node);
+        cache.insert(key, node);
         Ok(node)
     }
 
-    /// The ways that are left once this place holds a state that the `fitting` neighbours take.
-    fn after(&self, ways: &Ways, place: usize, fitting: u8) -> Ways {
+    /// The matches that remain if position `place` holds a state that is accepted by the
+    /// transition's neighbours in the mask `fitting`.
+    fn after(&self, candidates: &Candidates, place: usize, fitting: u8) -> Candidates {
         if let TableSymmetry::Listed(all) = self.symmetry {
-            return ways
+            return candidates
                 .iter()
                 .copied()
-                .filter(|&way| fitting >> all[usize::from(way)][place] & 1 == 1)
+                .filter(|&candidate| fitting >> all[usize::from(candidate)][place] & 1 == 1)
                 .collect();
         }
-        let mut next = Ways::new();
-        for &used in ways {
+        let mut next = Candidates::new();
+        for &used in candidates {
             let is_free = |index: &usize| (fitting & !used) >> index & 1 == 1;
-            // Of equal neighbours only the first is tried.
+            // Identical entries are interchangeable, so only the first free one is tried.
             let is_first = |&index: &usize| {
                 !(0..index)
                     .filter(is_free)
@@ -156,7 +161,7 @@ mod tests {
 
     const STATES: u8 = 4;
 
-    /// A line for four neighbours, with up to two bound variables.
+    /// A random transition for four neighbours, with up to two bound variables.
     fn random_transition(random: &mut fastrand::Rng) -> Transition {
         let mut some_states = || {
             let mut states: Vec<u8> = (0..STATES).collect();

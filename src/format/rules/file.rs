@@ -1,4 +1,5 @@
-//! A whole `.rule` file: its name, its first table or tree, its colours and its states' names.
+//! Parsing a whole `.rule` file: its name, its first table or tree, its colours and its state
+//! names.
 
 use super::lines::{RuleLine, Section};
 use super::table::{self, Table};
@@ -7,10 +8,11 @@ use crate::error::{Result, printable};
 use crate::life::Rule;
 use crate::life::rule::{RuleTable, TableLookup};
 
-/// The longest `.rule` file. It must fit in a checkpoint's header.
+/// The limit on a `.rule` file's size. Its text must fit in a checkpoint's header.
 pub(crate) const MOST_BYTES: u64 = 4 << 20;
 
-/// Whether `name` could be a rule's. None can lead out of a folder, or end a line of a file early.
+/// Whether `name` is a valid rule name. A valid name cannot act as a path, or break the header line
+/// of a pattern file.
 pub(super) fn is_name(name: &str) -> bool {
     (1..=200).contains(&name.len()) && !name.starts_with('.') && name.chars().all(is_name_symbol)
 }
@@ -19,12 +21,14 @@ pub(super) fn is_name_symbol(symbol: char) -> bool {
     symbol.is_alphanumeric() || "-_+.()&'".contains(symbol)
 }
 
-/// `text` begins at this line of `file`. The line is 0 or less if headings were put before the file's own text.
+/// Parses the text of a `.rule` file. For error messages, `text` starts at line `first_line` of
+/// `file`. That is 0 or less if the caller put extra lines before the file's own text.
 pub(crate) fn read(text: &str, file: &str, first_line: i64) -> Result<Rule> {
     let start = RuleLine { file, number: first_line, text: "" };
     let given_bytes = text.len();
     let text: String = text.lines().map(|line| printable(line) + "\n").collect();
-    // What is kept may be longer than what was read, and must be read again.
+    // Cleaning may lengthen the text, and the cleaned text must be readable again from a
+    // checkpoint.
     if text.len().max(given_bytes) as u64 > MOST_BYTES {
         return Err(start.error(format!("a rule may be at most {} MiB long", MOST_BYTES >> 20)));
     }
@@ -63,29 +67,32 @@ pub(crate) fn read(text: &str, file: &str, first_line: i64) -> Result<Rule> {
     }))
 }
 
-/// The name after the `@RULE` with which `text` begins.
+/// The name after `@RULE`, if `text` starts with that.
 pub(crate) fn declared_name(text: &str) -> Option<&str> {
     let heading = text.lines().find(|line| !line.trim().is_empty())?;
     heading.trim_start().strip_prefix("@RULE")?.split_whitespace().next()
 }
 
-/// Whether `text` says what the rule does. Some files only give colours to a rule that has a notation.
+/// Whether `text` has a `@TABLE` or a `@TREE`. Some files only give colours to a rule such as
+/// B3/S23.
 pub(crate) fn has_table(text: &str) -> bool {
     Section::all(text, "", 1).iter().any(|section| ["@TABLE", "@TREE"].contains(&section.tag()))
 }
 
-/// The sections of a `-shared` file that its family inherits. Only the first of a kind is read, so
-/// these can follow a rule's own.
+/// The colours and state names in a `-shared` file. Only the first section of each kind is read, so
+/// appending these to a rule's text supplies just the ones that it lacks.
 pub(super) fn inherited(shared: &str) -> String {
     let sections = Section::all(shared, "", 1);
-    let looks = sections.iter().filter(|section| ["@COLORS", "@NAMES"].contains(&section.tag()));
-    looks
+    let appearance =
+        sections.iter().filter(|section| ["@COLORS", "@NAMES"].contains(&section.tag()));
+    appearance
         .flat_map(|section| [&section.heading].into_iter().chain(&section.lines))
         .flat_map(|line| ["\n", line.text])
         .collect()
 }
 
-/// As in Golly, a line that makes no sense is passed over: it can change no cell.
+/// Reads `@COLORS`. A line is a state and its RGB colour, or two RGB colours for a gradient over
+/// the live states. As in Golly, a malformed line is ignored, since it cannot affect any cell.
 fn colours(section: &Section<'_>, states: usize) -> Vec<Option<[u8; 3]>> {
     let mut colours = vec![None; states];
     for line in section.content() {

@@ -1,4 +1,4 @@
-//! From whatever names a rule to that rule.
+//! Resolving a rule string or a name to a rule, searching for a rule file if necessary.
 
 use std::path::Path;
 use std::str::FromStr;
@@ -10,20 +10,20 @@ use crate::error::{Error, Result};
 use crate::life::rule::split_suffix;
 use crate::life::{Rule, Universe};
 
-/// A rule string as a whole: `B3/S23:T30,20`.
+/// A rule with its grid suffix, such as `B3/S23:T30,20`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct RuleSpec {
-    /// A suffix may stand alone.
+    /// `None` if only the suffix was given.
     pub rule: Option<Rule>,
     pub universe: Option<Universe>,
 }
 
-/// Where rules are looked for, besides the places that always are.
+/// Looks up rules. Its fields are the places to search in addition to the standard ones.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Finder<'a> {
-    /// The folder of the pattern in hand.
+    /// The folder of the pattern that is being read.
     pub beside: Option<&'a Path>,
-    /// The rule files of the archive that it came from.
+    /// The rule files of the zip archive that the pattern came from.
     pub packed: &'a [PackedFile],
 }
 
@@ -32,25 +32,27 @@ impl<'a> Finder<'a> {
         Self { beside: pattern.parent(), packed: &[] }
     }
 
+    /// Parses a rule, a grid suffix, or both.
     pub fn spec(self, text: &str) -> Result<RuleSpec> {
         let (rule, suffix) = split_suffix(text);
         let rule = if rule.is_empty() && suffix.is_some() { None } else { Some(self.rule(rule)?) };
         Ok(RuleSpec { rule, universe: suffix.map(str::parse).transpose()? })
     }
 
-    /// Looks in this order: the pattern's archive, Golly's notations and the best-known names, the
-    /// user's folders, the built-in tables, Golly's folders, the current folder, and the aliases.
+    /// Finds a rule. It tries, in order: the pattern's archive, rule strings and well-known names,
+    /// the user's folders, the built-in tables, Golly's folders, the current folder, and the
+    /// aliases.
     pub fn rule(self, text: &str) -> Result<Rule> {
         let name = text.trim();
         let mut sources = vec![Source::Archive(self.packed)];
         if let Some(rule) = first_among(&sources, 0, name)? {
             return Ok(rule);
         }
-        let slip = match Rule::from_notation(name) {
+        let notation_error = match Rule::from_notation(name) {
             Ok(rule) => return Ok(rule),
-            Err(slip) => slip,
+            Err(notation_error) => notation_error,
         };
-        // Some headers name the file, where they should name the rule.
+        // Some headers give the file's name, with its extension, instead of the rule's.
         let name = folders::rule_name(name).unwrap_or(name);
         sources.extend(folders::own(self.beside).into_iter().map(Source::folder));
         if let Some(rule) = first_among(&sources, 0, name)? {
@@ -68,17 +70,18 @@ impl<'a> Finder<'a> {
         } else if let Some(rule) = Rule::from_alias(name) {
             return rule;
         }
-        // Reading a file that has no table gives the error that says so.
+        // A file of this name may exist but have no table. Reading it gives an error that says so.
         for source in &sources {
             if let Some(found) = source.file(&format!("{name}.rule"))? {
                 return found.read(&sources);
             }
         }
-        Err(missing::not_found(name, slip, &sources))
+        Err(missing::not_found(name, notation_error, &sources))
     }
 }
 
-/// The rule `name` from the first of `sources` that has it, leaving out the first `searched`.
+/// Reads the rule `name` from the first of `sources` that defines it, skipping the first
+/// `searched`.
 fn first_among(sources: &[Source<'_>], searched: usize, name: &str) -> Result<Option<Rule>> {
     for source in &sources[searched..] {
         if let Some(found) = source.definition(name)? {
@@ -94,13 +97,13 @@ pub(crate) fn open(path: &Path) -> Result<Rule> {
     RuleFile::open(path)?.read(&folders)
 }
 
-/// Text that parses to this very rule on any machine.
+/// Text that parses to this rule on any machine: its rule string, or its whole rule file.
 pub(crate) fn definition(rule: Rule) -> String {
     rule.as_table().map_or_else(|| rule.to_string(), |table| table.text.clone())
 }
 
-/// Whether a saved pattern can name the rule without carrying its table. Golly must have it, and a
-/// lifewarp that has no Golly must not take the name for another rule.
+/// Whether a saved pattern can name the rule without embedding its table. Golly must have the same
+/// rule, and on a machine without Golly, lifewarp must not take the name for a different one.
 pub(crate) fn is_known_to_golly(rule: Rule) -> bool {
     let Some(table) = rule.as_table() else { return true };
     let name = &table.name;

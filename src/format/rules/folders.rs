@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-/// Those that the command line has named. They hold for all that the process opens.
+/// The folders given on the command line. They apply to every pattern that the process opens.
 static ADDED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 pub(crate) fn add_folder(folder: &Path) {
@@ -14,7 +14,8 @@ pub(crate) fn add_folder(folder: &Path) {
     }
 }
 
-/// The user's own, in order. `beside` is the folder of the pattern in hand.
+/// The user's folders in search order: those from the command line, the pattern's own folder
+/// `beside`, and those in `LIFEWARP_RULES`.
 pub(super) fn own(beside: Option<&Path>) -> Vec<PathBuf> {
     let mut folders = ADDED.lock().unwrap_or_else(PoisonError::into_inner).clone();
     folders.extend(
@@ -27,15 +28,15 @@ pub(super) fn own(beside: Option<&Path>) -> Vec<PathBuf> {
     folders
 }
 
-/// Where Golly keeps the rules that its user has installed, and then those that came with it.
+/// Golly's rule folders: first the user's installed rules, and then those supplied with Golly.
 pub(super) fn gollys() -> Vec<PathBuf> {
-    homes_of_golly().into_iter().map(|folder| folder.join("Rules")).collect()
+    golly_folders().into_iter().map(|folder| folder.join("Rules")).collect()
 }
 
-/// The collection that came with Golly.
+/// The folder of Golly's pattern collection, if it is installed or `GOLLY_PATTERNS` names it.
 pub(crate) fn gollys_patterns() -> Option<PathBuf> {
     let found = || {
-        homes_of_golly()
+        golly_folders()
             .into_iter()
             .rev()
             .map(|home| home.join("Patterns"))
@@ -47,14 +48,16 @@ pub(crate) fn gollys_patterns() -> Option<PathBuf> {
         .filter(|folder| folder.is_dir())
 }
 
-fn homes_of_golly() -> Vec<PathBuf> {
+/// Golly's folder for the user's data, and then each folder in which it seems to be installed.
+fn golly_folders() -> Vec<PathBuf> {
     let home = dirs::home_dir();
     let users = if cfg!(any(windows, target_os = "macos")) {
         dirs::config_dir().map(|folder| folder.join("Golly"))
     } else {
         home.as_ref().map(|home| home.join(".golly"))
     };
-    // On Windows and macOS it has no installer, and is unpacked to a folder such as golly-4.3-mac.
+    // On Windows and macOS Golly has no installer, and is unpacked to a folder such as
+    // golly-4.3-mac.
     let parents: Vec<PathBuf> = if cfg!(any(windows, target_os = "macos")) {
         let programs =
             std::env::var_os("ProgramFiles").map_or("/Applications".into(), PathBuf::from);
@@ -70,6 +73,7 @@ fn homes_of_golly() -> Vec<PathBuf> {
     users.into_iter().chain(unpacked).collect()
 }
 
+/// The paths in a folder, sorted. A folder that cannot be read counts as empty.
 pub(super) fn entries(folder: &Path) -> BTreeSet<PathBuf> {
     std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
 }
@@ -92,7 +96,7 @@ pub(crate) fn rule_name(file_name: &str) -> Option<&str> {
     EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension)).then_some(name)
 }
 
-/// Each folder that has rules, with their names.
+/// Each searched folder that contains rules, with their names.
 pub(crate) fn installed() -> Vec<(PathBuf, Vec<String>)> {
     let with_names = |folder: PathBuf| {
         let names: Vec<String> =

@@ -1,7 +1,8 @@
-//! The lines of a `.rule` file, each of which knows where it stands.
+//! Splitting a `.rule` file into sections and lines.
 
 use crate::error::{Error, Result, quoted};
 
+/// A line of a rule file, with its file name and line number for error messages.
 #[derive(Clone, Copy)]
 pub(super) struct RuleLine<'a> {
     pub file: &'a str,
@@ -23,7 +24,7 @@ impl RuleLine<'_> {
         self.error(format!("found {}, expected {expected}", quoted(found)))
     }
 
-    /// `word` as a number below `end`.
+    /// Parses `word` as a number below `end`. `what` names it in an error.
     pub fn number_below(&self, word: &str, end: usize, what: &str) -> Result<u32> {
         let number = word.parse().ok().filter(|&number: &u32| (number as usize) < end);
         number.ok_or_else(|| self.unexpected(word, &format!("{what} below {end}")))
@@ -35,14 +36,15 @@ impl RuleLine<'_> {
     }
 }
 
-/// A line that begins with `@`, and those up to the next.
+/// A heading such as `@TABLE`, and the lines up to the next heading.
 pub(super) struct Section<'a> {
     pub heading: RuleLine<'a>,
     pub lines: Vec<RuleLine<'a>>,
 }
 
 impl<'a> Section<'a> {
-    /// `first_line` is the number of the first line of `text` in its file.
+    /// Splits `text` into sections. `first_line` is the line number at which `text` starts in its
+    /// file.
     pub fn all(text: &'a str, file: &'a str, first_line: i64) -> Vec<Self> {
         let mut sections: Vec<Self> = Vec::new();
         for (number, text) in (first_line..).zip(text.lines()) {
@@ -64,7 +66,7 @@ impl<'a> Section<'a> {
         self.heading.text.split([' ', '\t', '#']).next().unwrap_or_default()
     }
 
-    /// Its lines without their comments, and without those that are then empty.
+    /// The section's lines with `#` comments removed, skipping those that are then empty.
     pub fn content(&self) -> impl Iterator<Item = RuleLine<'a>> {
         let bare = |line: &RuleLine<'a>| RuleLine {
             text: line.text.split('#').next().unwrap_or_default().trim(),

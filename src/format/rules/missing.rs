@@ -1,4 +1,4 @@
-//! Says why no rule of some name was found.
+//! Error messages for a rule that could not be found.
 
 use super::built_in::BUILT_IN;
 use super::file;
@@ -9,8 +9,8 @@ use crate::life::Rule;
 use crate::life::rule::{NAMED, aliases, simplified};
 use crate::remedy::Remedy;
 
-/// The error for a file that holds the rule `name` under another file name, if there is one:
-/// `Snail.rule.txt`, say, or `Snail (1).rule`.
+/// Looks for a file that holds the rule `name` under the wrong file name, such as `Snail.rule.txt`
+/// or `Snail (1).rule`, and returns an error that says to rename it.
 pub(super) fn misnamed(name: &str, sources: &[Source<'_>]) -> Option<Error> {
     let lower_name = name.to_lowercase();
     let has_second_extension = |file_name: &str| {
@@ -45,8 +45,9 @@ fn misnamed_error(name: &str, found: &RuleFile) -> Error {
     ))
 }
 
-/// `slip` is what is wrong with `name` as a rule in one of the notations.
-pub(super) fn not_found(name: &str, slip: Error, sources: &[Source<'_>]) -> Error {
+/// The error for a rule that is nowhere in `sources`. `notation_error` came from parsing `name` as
+/// a rule string, and is shown if `name` looks like one.
+pub(super) fn not_found(name: &str, notation_error: Error, sources: &[Source<'_>]) -> Error {
     if let Some(refusal) = unsupported(name) {
         return refusal;
     }
@@ -65,10 +66,10 @@ pub(super) fn not_found(name: &str, slip: Error, sources: &[Source<'_>]) -> Erro
     let hint = closest_name(name, sources)
         .map_or(String::new(), |close| format!(" (did you mean {}?)", printable(&close)));
     match (Rule::resembles_notation(name), file::is_name(name)) {
-        (true, false) => slip,
-        (true, true) => {
-            Error::input(format!("{slip}. If it names a rule file, that is missing: {absence}"))
-        }
+        (true, false) => notation_error,
+        (true, true) => Error::input(format!(
+            "{notation_error}. If it names a rule file, that is missing: {absence}"
+        )),
         (false, true) => Error::refusal(
             format!(
                 "the rule file for {} is missing: {absence}, and no rule of that name is built in{hint}",
@@ -83,7 +84,7 @@ pub(super) fn not_found(name: &str, slip: Error, sources: &[Source<'_>]) -> Erro
     }
 }
 
-/// For the rules of Golly's that are code and not tables.
+/// The error for a rule that Golly or LifeViewer implements in code, and so has no table to find.
 fn unsupported(name: &str) -> Option<Error> {
     let what = if ["JvN29", "JvN-29", "Nobili32", "Hutton32"]
         .iter()
@@ -101,7 +102,7 @@ fn unsupported(name: &str) -> Option<Error> {
     )))
 }
 
-/// A rule file's name, or else a built-in one, that is about one letter away from `name`.
+/// The known rule name that is closest to `name`, if it is within a typing mistake or two.
 fn closest_name(name: &str, sources: &[Source<'_>]) -> Option<String> {
     let installed = sources.iter().flat_map(Source::file_names).filter_map(rule_name);
     let mut known: Vec<&str> = installed.collect();

@@ -1,4 +1,9 @@
-//! Golly's rule files (`.rule`, and the older `.table` and `.tree`): finding and reading them.
+//! Finding and reading Golly's rule files: `.rule`, and the older `.table` and `.tree`.
+//!
+//! A [`Finder`] resolves a name by searching each `Source`, which is a folder or a zip archive.
+//! `file` splits the text that it finds into sections, and `table` or `tree` parses the one that
+//! defines the rule. Both produce a decision tree through `TreeBuilder`, except that a table whose
+//! tree would be too large stays a list of transitions.
 
 mod built_in;
 mod compiling;

@@ -1,7 +1,8 @@
-//! A place that holds rule files, which is a folder or a zip archive, and reading a rule from it.
+//! Reading rule files from a folder or a zip archive.
 //!
-//! A `.table` or `.tree` file is only the body of one section, and has its colours in a `.colors`
-//! file. Those are put together as the text of a `.rule` file, which is how every table travels.
+//! An old `.table` or `.tree` file is the body of a single section, with its colours in a separate
+//! `.colors` file. These are combined into the text of a `.rule` file, the form in which every
+//! table is stored.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -14,16 +15,17 @@ use crate::life::Rule;
 
 /// A rule file from a zip archive.
 pub(crate) struct PackedFile {
-    /// Without its folders.
+    /// The file's name, without any folders.
     pub name: String,
     pub text: String,
 }
 
-/// Whether a file of this name says what a rule does, or how it looks.
+/// Whether this is the name of a rule file or of a `.colors` file.
 pub(crate) fn is_rule_file(file_name: &str) -> bool {
     rule_name(file_name).is_some() || file_name.to_ascii_lowercase().ends_with(".colors")
 }
 
+/// A place that is searched for rule files.
 pub(super) enum Source<'a> {
     Archive(&'a [PackedFile]),
     Folder { path: PathBuf, file_names: Vec<String> },
@@ -31,7 +33,7 @@ pub(super) enum Source<'a> {
 
 /// A rule file that was found.
 pub(super) struct RuleFile {
-    /// For messages.
+    /// Where the file was found, for messages.
     pub path: String,
     /// The file's name without its extension.
     pub name: String,
@@ -52,9 +54,9 @@ impl Source<'_> {
         }
     }
 
-    /// The file of this name. Its case matters only where two files differ in nothing else.
+    /// Reads the file with this name, ignoring case but preferring an exact match.
     ///
-    /// The name is compared with those that are listed, so it can never lead out of a folder.
+    /// The name is only compared with the folder's listing, so it cannot reach a file elsewhere.
     pub fn file(&self, file_name: &str) -> Result<Option<RuleFile>> {
         let alike = self.file_names().into_iter().filter(|own| own.eq_ignore_ascii_case(file_name));
         let Some(own) = alike.min_by_key(|&own| own != file_name) else { return Ok(None) };
@@ -69,8 +71,8 @@ impl Source<'_> {
         }
     }
 
-    /// The first of the files for the rule `name` that says what the rule does. As in Golly, a
-    /// `.rule` file that only gives colours is passed over.
+    /// The first of `name.rule`, `name.table` and `name.tree` that defines a rule. As in Golly, a
+    /// `.rule` file that only gives colours is skipped.
     pub fn definition(&self, name: &str) -> Result<Option<RuleFile>> {
         for extension in EXTENSIONS {
             match self.file(&format!("{name}.{extension}"))? {
@@ -99,13 +101,13 @@ impl RuleFile {
         file::has_table(&self.text) || self.has_line("n_states") || self.has_line("num_states")
     }
 
-    /// Whether a line starts so, in any case.
+    /// Whether any line begins with `start`, ignoring case.
     fn has_line(&self, start: &str) -> bool {
         let mut starts = self.text.lines().filter_map(|line| line.trim_start().get(..start.len()));
         starts.any(|own| own.eq_ignore_ascii_case(start))
     }
 
-    /// The heading that the text lacks, if it is only the body of a section.
+    /// The section heading to add, if the text is an old `.table` or `.tree` file.
     fn bare_section(&self) -> Option<&'static str> {
         let has_line = |start| self.has_line(start);
         if has_line("@rule") || has_line("@table") || has_line("@tree") {
@@ -141,7 +143,8 @@ impl RuleFile {
     }
 }
 
-/// A `.colors` file has the numbers of a `@COLORS` section, each line after `color =` or `gradient =`.
+/// Converts a `.colors` file to a `@COLORS` section, by removing `color =` or `gradient =` from
+/// each line.
 fn colours_section(colours: &str) -> String {
     let mut section = String::from("\n@COLORS");
     for line in colours.lines() {

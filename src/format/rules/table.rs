@@ -1,4 +1,8 @@
-//! The `@TABLE` section: transitions with variables and symmetries, of which the first match wins.
+//! Parsing a `@TABLE` section.
+//!
+//! A table declares its states, neighbourhood and symmetry, then defines variables such as `var
+//! a={0,1}`, and lists transitions. A transition gives the cell, its neighbours and the result, and
+//! the first one that matches applies.
 
 use std::collections::BTreeMap;
 
@@ -12,9 +16,9 @@ use crate::life::rule::{
 
 struct TableNeighbourhood {
     name: &'static str,
-    /// Clockwise.
+    /// The neighbours in the order in which a transition lists them, which is clockwise.
     offsets: &'static [[i64; 2]],
-    /// Besides `none` and `permute`.
+    /// The symmetries that it allows, besides `none` and `permute`.
     symmetries: &'static [&'static str],
 }
 
@@ -48,26 +52,26 @@ const NEIGHBOURHOODS: [TableNeighbourhood; 4] = [
 ];
 
 impl TableNeighbourhood {
+    /// The permutations of the neighbours for a symmetry, or `None` if this neighbourhood lacks it.
     fn symmetry(&self, name: &str) -> Option<TableSymmetry> {
         let count = self.offsets.len();
-        let turns = match name {
+        let rotations = match name {
             "permute" => return Some(TableSymmetry::Any),
             "none" => 1,
             _ if !self.symmetries.contains(&name) => return None,
             "reflect" => 2,
             _ => name.chars().find_map(|c| c.to_digit(10)).unwrap_or(1) as usize,
         };
-        let turned =
-            |turn: usize| (0..count).map(|place| (place + turn * count / turns) % count).collect();
-        let mut ways: Vec<Vec<usize>> = (0..turns).map(turned).collect();
+        let rotated = |turn: usize| {
+            (0..count).map(|place| (place + turn * count / rotations) % count).collect()
+        };
+        let mut permutations: Vec<Vec<usize>> = (0..rotations).map(rotated).collect();
         if name.contains("reflect") {
-            ways.extend(
-                ways.clone()
-                    .into_iter()
-                    .map(|way| way.into_iter().map(|index| (count - index) % count).collect()),
-            );
+            permutations.extend(permutations.clone().into_iter().map(|permutation| {
+                permutation.into_iter().map(|index| (count - index) % count).collect()
+            }));
         }
-        Some(TableSymmetry::Listed(ways))
+        Some(TableSymmetry::Listed(permutations))
     }
 }
 
@@ -128,12 +132,12 @@ fn is_declaration(line: &RuleLine<'_>) -> bool {
     line.text.split_once(':').is_some_and(|(key, _)| !key.contains([',', '=']))
 }
 
-/// As in Golly, the last line of each kind governs the whole table.
+/// A table's declarations. As in Golly, the last of each kind applies to the whole table.
 #[derive(Default)]
 struct Declarations<'a> {
     states: Option<u16>,
     neighbourhood: Option<&'static TableNeighbourhood>,
-    /// Only the value of that line.
+    /// The `symmetries:` line, with its text cut down to the value.
     symmetry: Option<RuleLine<'a>>,
 }
 
@@ -161,7 +165,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split([',', ' ', '\t', '{', '}', '=']).filter(|word| !word.is_empty())
 }
 
-/// The entries of a transition. A set in braces is one entry.
+/// Splits a transition into its entries. A set in braces is one entry.
 fn entries(text: &str) -> Vec<&str> {
     let (mut entries, mut rest) = (Vec::new(), text);
     while let Some(start) = rest.find('{') {
@@ -181,7 +185,7 @@ struct TableReader<'a> {
 }
 
 impl<'a> TableReader<'a> {
-    /// The states that a list of numbers and variables stands for, in order and once each.
+    /// Expands a list of states and variables into states, in order and without duplicates.
     fn values(&self, line: RuleLine<'_>, list: &str) -> Result<Vec<u8>> {
         let (mut values, mut is_listed) = (Vec::new(), [false; 256]);
         let mut add = |state: u8| {
@@ -190,7 +194,7 @@ impl<'a> TableReader<'a> {
             }
         };
         for word in words(list) {
-            // Golly reads a number up to its last digit, so published tables have slips such as `{1]`.
+            // Golly ignores what follows a number, so published tables contain typos such as `{1]`.
             let bare = word.trim_start_matches(['[', '(']).trim_end_matches([']', ')', ';', '.']);
             if let Some(states) = self.variables.get(word).or(self.variables.get(bare)) {
                 states.iter().copied().for_each(&mut add);
@@ -212,12 +216,14 @@ impl<'a> TableReader<'a> {
         Ok(())
     }
 
-    /// Whether `word` is text that follows a transition with no `#` before it, which Golly passes over.
+    /// Whether `word` starts a comment that follows a transition without a `#`. Golly ignores such
+    /// text.
     fn is_remark(&self, word: &str) -> bool {
         !word.starts_with(|c: char| c == '{' || c.is_ascii_digit())
             && !self.variables.contains_key(word)
     }
 
+    /// Parses a transition. With at most ten states, it may be written as digits with no commas.
     fn transition(&self, line: RuleLine<'a>) -> Result<Transition> {
         let length = self.neighbours + 2;
         let mut words = entries(line.text);

@@ -1,4 +1,7 @@
-//! The `@TREE` section: a decision tree as it is, a node to a line.
+//! Parsing a `@TREE` section, which lists a decision tree with one node on each line.
+//!
+//! A line is the node's depth and then one entry for each state. At depth 1 the entries are
+//! results, and above that they are the numbers of earlier nodes. The last node is the root.
 
 use super::lines::Section;
 use super::tree_builder::TreeBuilder;
@@ -6,7 +9,8 @@ use crate::error::Result;
 use crate::life::Point;
 use crate::life::rule::DecisionTree;
 
-/// The cells that are asked about. With four neighbours it begins at the fifth.
+/// The cells that the tree tests, from the root down. With four neighbours, the first four are
+/// skipped.
 const ORDER: [[i64; 2]; 9] =
     [[-1, -1], [1, -1], [-1, 1], [1, 1], [0, -1], [-1, 0], [1, 0], [0, 1], [0, 0]];
 

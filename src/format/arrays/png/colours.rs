@@ -16,11 +16,11 @@ use rustc_hash::FxHashMap;
 
 use crate::format::reader::LivePixels;
 
-/// A picture with more colours than this is a photograph, and they are counted with fewer bits.
-const MOST_COLOURS: usize = 1 << 16;
-/// With this many colours that are nearly its background, a picture is taken for a scan.
+/// Once this many colours have been counted, as in a photograph, new ones are rounded first.
+const MAX_COLOURS: usize = 1 << 16;
+/// A picture with this many colours close to its background is taken to be a scan.
 const SHADES_OF_A_SCAN: usize = 8;
-/// A colour is nearly the background if another lies more than this many times as far from that.
+/// A colour is close to the background if it is this many times nearer to it than the furthest is.
 const FAINTNESS: u32 = 8;
 
 /// Red, green and blue, with 16 bits each.
@@ -31,8 +31,8 @@ impl Colour {
     const WHITE: Self = Self([u16::MAX; 3]);
     const HALF_BRIGHTNESS: u32 = 1 << 15;
 
-    /// `None` if the pixel is mostly transparent. Its channels are grey, or red, green and blue, and
-    /// then perhaps alpha.
+    /// Decodes a grey or RGB pixel, with or without alpha. Returns `None` if it is mostly
+    /// transparent.
     #[inline]
     pub fn of_pixel(pixel: &[u8], channel_bytes: usize) -> Option<Self> {
         // Repeating a channel's only byte scales it to 16 bits.
@@ -59,12 +59,13 @@ impl Colour {
         (0..3).map(|channel| self.0[channel].abs_diff(other.0[channel]).into()).fold(0, u32::max)
     }
 
-    /// With only the five highest bits of each channel.
+    /// The colour reduced to five bits a channel, and scaled back to the full range.
     fn rounded(self) -> Self {
         Self(self.0.map(|channel| (channel >> 11) * 2114))
     }
 }
 
+/// The test that decides whether an opaque pixel is a live cell.
 pub(super) enum LiveColours {
     None,
     All,
@@ -110,7 +111,7 @@ impl ColourCounts {
                 Some(colour) => match self.opaque.get_mut(&colour) {
                     Some(count) => *count += 1,
                     None => {
-                        let is_full = self.opaque.len() >= MOST_COLOURS;
+                        let is_full = self.opaque.len() >= MAX_COLOURS;
                         let counted = if is_full { colour.rounded() } else { colour };
                         *self.opaque.entry(counted).or_default() += 1;
                     }
@@ -119,9 +120,10 @@ impl ColourCounts {
         }
     }
 
-    /// `ink` is the user's word on whether the dark or the bright pixels are live.
+    /// Decides which colours are live. `ink` is the user's choice of dark or bright, if they gave
+    /// one.
     pub fn live_colours(&self, ink: Option<LivePixels>) -> LiveColours {
-        // The commonest comes first, and of two that are equally common, the brighter.
+        // Sort by frequency, with the brighter colour first in a tie.
         let mut colours: Vec<Colour> = self.opaque.keys().copied().collect();
         colours.sort_by_key(|colour| Reverse((self.opaque[colour], colour.brightness(), *colour)));
         let Some(&background) = colours.first() else { return LiveColours::None };
@@ -159,8 +161,9 @@ impl ColourCounts {
         self.opaque.iter().filter(|&(&colour, _)| is_wanted(colour)).map(|(_, count)| count).sum()
     }
 
-    /// The brightness that parts dark from bright. It is half of full brightness, unless all of
-    /// several colours lie on one side of that.
+    /// The brightness that separates dark from bright. It is half of full brightness, unless the
+    /// picture's colours all lie on one side of that, in which case it is the middle of their
+    /// range.
     fn threshold(&self) -> u32 {
         let brightnesses = self.opaque.keys().map(|colour| colour.brightness());
         let darkest = brightnesses.clone().min().unwrap_or(0);
@@ -172,7 +175,7 @@ impl ColourCounts {
         }
     }
 
-    /// What was guessed, for a warning.
+    /// Says which pixels were taken as live, for the warning that this was a guess.
     pub fn describe(&self, live: &LiveColours) -> String {
         let mean_brightness = |is_live: bool| {
             let those = self.opaque.iter().filter(|&(&colour, _)| live.contains(colour) == is_live);

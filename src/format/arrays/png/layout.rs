@@ -1,18 +1,20 @@
-//! The note in lifewarp's own PNGs that lets them be read as the cells that they show.
+//! The metadata in lifewarp's own PNGs, which lets them be read back as the exact cells they show.
 
 use serde::{Deserialize, Serialize};
 
-/// Where the cells lie in a picture with a palette, and what its indices mean. It is stored as JSON
-/// in a text chunk.
+/// Where the cells lie in an indexed-colour picture, and what its palette indices mean. It is
+/// stored as JSON in a text chunk.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct CellLayout {
-    /// Columns and rows, from the top-left corner. A label may lie beyond them.
+    /// The number of columns and rows, starting at the top-left corner. A label may lie beyond
+    /// them.
     pub cells: [u32; 2],
     pub pixels_per_cell: u32,
-    /// Indices from this one up are live cells. Without it, an index is a cell's state.
+    /// Palette indices from this one up are live cells. If it is `None`, each index is a cell's
+    /// state.
     pub first_live_index: Option<u8>,
-    /// The picture's [`Self::checksum`] when it was drawn. An editor may keep the note in a picture
-    /// that it has resized or given another palette, and the note is then untrue.
+    /// The picture's [`Self::checksum`] when it was drawn. An image editor may keep the text chunk
+    /// while changing the size or the palette, and the checksum reveals that.
     pub checksum: u32,
 }
 
@@ -24,7 +26,7 @@ impl CellLayout {
         crc32fast::hash(&[&width.to_le_bytes(), &height.to_le_bytes(), palette].concat())
     }
 
-    /// The picture's note, if it has one that is still true.
+    /// The layout stored in a picture, if there is one and it still matches the picture.
     pub(super) fn of(info: &png::Info<'_>) -> Option<Self> {
         let chunk =
             info.uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == Self::KEYWORD)?;

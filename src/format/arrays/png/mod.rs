@@ -1,7 +1,8 @@
-//! A PNG as cells.
+//! Reading a PNG as cells.
 //!
-//! A picture that lifewarp drew says where its cells are (`layout`). Any other has a cell for each
-//! pixel, and is decoded twice: once to see which colours are live (`colours`), and once for the cells.
+//! A picture that lifewarp drew carries a [`CellLayout`], which says where its cells are. In any
+//! other picture each pixel is a cell, and the file is decoded twice: first to count its colours
+//! and decide which are live, and then to collect the cells.
 
 mod colours;
 mod layout;
@@ -15,7 +16,7 @@ use png::Transformations;
 use super::sink::RowSink;
 use crate::remedy::Remedy;
 
-const MOST_PIXELS: u64 = 1 << 28;
+const MAX_PIXELS: u64 = 1 << 28;
 
 pub(super) fn read(input: &mut dyn BufRead, sink: &mut RowSink) -> io::Result<()> {
     let mut file = Vec::new();
@@ -25,7 +26,7 @@ pub(super) fn read(input: &mut dyn BufRead, sink: &mut RowSink) -> io::Result<()
     let picture = open(&file, Transformations::IDENTITY)?;
     let info = picture.info();
     let (width, height) = (u64::from(info.width), u64::from(info.height));
-    if width * height > MOST_PIXELS {
+    if width * height > MAX_PIXELS {
         return Err(io::Error::other(format!(
             "it has {width}x{height} pixels, and the most is 2^28"
         )));
@@ -88,7 +89,8 @@ fn read_cells(picture: Picture<'_>, layout: CellLayout, sink: &mut RowSink) -> i
 }
 
 fn read_pixels(file: &[u8], sink: &mut RowSink) -> io::Result<()> {
-    // A palette is looked up and fewer than 8 bits are widened, but 16 bits stay 16.
+    // `EXPAND` turns palette indices into colours and widens small channels to 8 bits. It keeps
+    // 16-bit channels.
     let picture = open(file, Transformations::EXPAND)?;
     let (kind, depth) = picture.output_color_type();
     let channel_bytes = usize::from(depth as u8 / 8);

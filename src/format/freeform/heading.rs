@@ -1,4 +1,4 @@
-//! What may stand above a picture's first row, and looks like cells.
+//! Removing lines above a picture that look like rows of cells: banners of `#`, and a stated size.
 
 use super::layout::{RowLayout, Spacing};
 use super::lines::is_only_hashes;
@@ -8,7 +8,8 @@ use crate::error::Result;
 use crate::format::reader::Reader;
 use crate::format::scanner::Place;
 
-/// Takes the lines of nothing but `#` that belong to the comments above the picture.
+/// Removes the leading lines of only `#` that decorate the comments. They are kept as rows unless
+/// the picture uses another live symbol, or they sit among comments and differ from its width.
 pub(super) fn drop_banners(reader: &mut Reader<'_>, opening: &mut Vec<Line>) {
     let is_sure = |line: &Line| match line {
         Line::Row(row) => !is_only_hashes(&row.text),
@@ -41,13 +42,13 @@ pub(super) fn drop_banners(reader: &mut Reader<'_>, opening: &mut Vec<Line>) {
     }
 }
 
-/// The numbers of rows and columns, in either order, as the first line or two gave them.
+/// The size that the first line or two gave: a width, or a width and a height in either order.
 pub(super) struct StatedSize {
     place: Place,
     sides: Vec<u64>,
 }
 
-/// Takes one or two numbers from the start, if one of them is the width of the rows that follow.
+/// Removes one or two numbers from the start, if one of them is the width of the rows that follow.
 pub(super) fn take_size(reader: &mut Reader<'_>, opening: &mut Vec<Line>) -> Option<StatedSize> {
     [2, 1].into_iter().find_map(|count| {
         let (above, below) = opening.split_at_checked(count)?;
@@ -72,6 +73,7 @@ pub(super) fn take_size(reader: &mut Reader<'_>, opening: &mut Vec<Line>) -> Opt
 }
 
 impl StatedSize {
+    /// Fails if the picture that was read has a different size.
     pub fn check(&self, reader: &Reader<'_>) -> Result<()> {
         let (width, height) = (reader.pattern.width, reader.pattern.height);
         if self.sides == [width] || self.sides == [width, height] || self.sides == [height, width] {

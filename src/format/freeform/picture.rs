@@ -1,4 +1,4 @@
-//! Rows into cells, with a note of each thing that could have been meant another way.
+//! Turning a picture's rows into cells, and warning wherever they could be read another way.
 
 use super::heading::StatedSize;
 use super::layout::{Field, RowLayout, Spacing};
@@ -13,27 +13,28 @@ pub(super) struct Picture {
     layout: RowLayout,
     symbols: Symbols,
     frame: RowsSoFar,
-    /// How many generations `lifewarp term` has printed so far, and where the last began.
+    /// The number of generations so far in output from `lifewarp term`. Only the last is kept.
     printed: u64,
     last_printed: Option<Place>,
 }
 
-/// One picture's rows so far.
+/// What has been seen in the current picture's rows.
 #[derive(Default)]
 struct RowsSoFar {
     y: i64,
     rows: u64,
     first: Option<FirstRow>,
     least_indent: usize,
-    /// What has come since the last row, and matters only if another follows.
+    /// The first blank line and the first comment since the last row. They matter only if another
+    /// row follows.
     blank: Option<Place>,
     comment: Option<Place>,
-    /// The rows that came after a blank line, and the first such line.
+    /// The number of rows that followed a blank line.
     after_blanks: u64,
     first_blank: Option<Place>,
     uneven_indent: Option<Place>,
     uneven_width: Option<Place>,
-    /// Whether live cells have come in even columns, and in odd ones.
+    /// Whether there are live cells in even columns, and in odd ones.
     parities: [bool; 2],
     has_gap: bool,
     has_empty_row: bool,
@@ -59,7 +60,8 @@ impl Picture {
     pub fn take(&mut self, reader: &mut Reader<'_>, line: Line) -> Result<()> {
         match line {
             Line::Row(row) if self.is_blank(&row) => {
-                // Bare separators are a spreadsheet's empty row, which holds no cells at its end.
+                // A line of only separators is a spreadsheet's empty row. Like a blank line, it
+                // counts only if more rows follow.
                 self.frame.has_empty_row |= self.frame.rows > 0;
                 self.take_blank(row.place);
             }
@@ -97,7 +99,8 @@ impl Picture {
         self.layout.is_numbers && !self.frame.has_empty_row
     }
 
-    /// Whether indentation stands for dead cells, as far as it differs from row to row.
+    /// Whether indentation stands for dead cells. The part that all rows share is removed at the
+    /// end.
     fn counts_indent(&self) -> bool {
         let RowLayout { spacing, is_rectangle, .. } = self.layout;
         spacing == Spacing::Tight && !(is_rectangle && self.layout.has_dead_symbol)
@@ -154,8 +157,9 @@ impl Picture {
         }
     }
 
-    /// Warns of comments that start with this picture's own symbols.
-    pub fn question(&self, reader: &mut Reader<'_>, comments: &[Row]) {
+    /// Warns if one of `comments` starts with this picture's own symbols, and so may be a mistyped
+    /// row.
+    pub fn warn_of_row_like_comments(&self, reader: &mut Reader<'_>, comments: &[Row]) {
         if let Some(comment) =
             comments.iter().find(|comment| self.symbols.could_start(&comment.text))
         {
@@ -174,16 +178,17 @@ impl Picture {
             pattern.width -= self.frame.least_indent as u64;
         }
         size.map_or(Ok(()), |size| size.check(reader))?;
-        for (place, doubt) in self.doubts(reader.pattern.cells.population()) {
+        for (place, warning) in self.ambiguities(reader.pattern.cells.population()) {
             if let Some(place) = place {
-                reader.warn_at(place, doubt);
+                reader.warn_at(place, warning);
             }
         }
         Ok(())
     }
 
-    /// What may have been meant another way, each with its place if it happened.
-    fn doubts(&self, population: u64) -> [(Option<Place>, &'static str); 6] {
+    /// The warnings about ambiguous input. Each has the place that caused it, or `None` if it does
+    /// not apply.
+    fn ambiguities(&self, population: u64) -> [(Option<Place>, &'static str); 6] {
         let (frame, RowLayout { spacing, is_numbers, .. }) = (&self.frame, self.layout);
         let (has_dead_symbol, is_typed) = (self.symbols.has_dead_symbol(), self.printed == 0);
         let is_double_spaced = frame.after_blanks + 1 == frame.rows && frame.rows > 2;
@@ -231,7 +236,8 @@ impl Picture {
 }
 
 impl RowsSoFar {
-    /// `width` is up to the row's last cell that is not blank.
+    /// Records a row, and compares it with the first. `width` counts up to its last cell that is
+    /// not blank.
     fn note_row(
         &mut self,
         reader: &mut Reader<'_>,

@@ -1,4 +1,4 @@
-//! The symbols that stand for cells, and whether a picture keeps to two of them.
+//! The symbols that stand for cells, and the check that a picture uses them consistently.
 
 use crate::error::{Result, quoted};
 use crate::format::reader::Reader;
@@ -20,7 +20,8 @@ pub(super) fn is_cell(symbol: char) -> bool {
     is_live(symbol) || is_dead(symbol)
 }
 
-/// The symbol that a field between separators stands for: a space if it is empty.
+/// The cell symbol that a field stands for, or a space if it is empty. Values such as `TRUE` and
+/// `1.0` become `1` or `0`. Returns `None` if the field is not a single cell.
 pub(super) fn of_field(field: &str) -> Option<char> {
     let field = field.trim().trim_matches(['"', '\'']).trim();
     let mut symbols = field.chars();
@@ -29,7 +30,7 @@ pub(super) fn of_field(field: &str) -> Option<char> {
         (Some(symbol), None) => is_cell(symbol).then_some(symbol),
         _ if field.eq_ignore_ascii_case("false") => Some('0'),
         _ if field.eq_ignore_ascii_case("true") => Some('1'),
-        // "01" is two cells without a separator and ".0" is no picture's row, so neither is a number.
+        // A number needs one digit before its point or exponent: "01" and ".0" are each two cells.
         _ if !field.contains(['.', ',', 'e', 'E']) || !is_one_digit_long(field) => None,
         _ => match field.replace(',', ".").parse::<f64>() {
             Ok(0.0) => Some('0'),
@@ -60,7 +61,8 @@ pub(super) struct Symbols {
 }
 
 impl Symbols {
-    /// Whether `symbol` is live.
+    /// Records a symbol, and returns whether it is live. An unknown symbol or a second dead one is
+    /// an error.
     pub fn take(&mut self, reader: &Reader<'_>, symbol: char, place: Place) -> Result<bool> {
         if Some(symbol) == self.live {
             return Ok(true);
@@ -101,13 +103,14 @@ impl Symbols {
         self.dead.is_some()
     }
 
-    /// Whether `text` starts with two of these, and has a live one before anything else.
+    /// Whether `text` starts with at least two of this picture's symbols, including a live one.
     pub fn could_start(&self, text: &str) -> bool {
         let is_own = |symbol: &char| [self.live, self.dead].contains(&Some(*symbol));
         let start: Vec<char> = text.chars().take_while(is_own).collect();
         start.len() > 1 && self.live.is_some_and(|live| start.contains(&live))
     }
 
+    /// Reports the ambiguities that can be judged only once the whole picture has been read.
     pub fn finish(&self, reader: &mut Reader<'_>) -> Result<()> {
         if let (Some(dead), Some(place)) = (self.dead, self.inner_space) {
             let problem = format!(

@@ -1,4 +1,4 @@
-//! The kinds of line that a typed pattern has.
+//! The kinds of line in a free-form pattern.
 
 use crate::format::scanner::Place;
 
@@ -8,7 +8,7 @@ pub(super) struct Row {
 }
 
 impl Row {
-    /// The place of this byte of the text.
+    /// The line and column of the byte at `offset` in the row's text.
     pub fn at(&self, offset: usize) -> Place {
         Place { column: self.place.column + offset as u64, ..self.place }
     }
@@ -16,10 +16,10 @@ impl Row {
 
 pub(super) enum Line {
     Row(Row),
-    /// Without its `#` or `!`.
+    /// A comment, without its `#` or `!`.
     Comment(Row),
     Blank(Place),
-    /// What `lifewarp term` prints above each picture.
+    /// The heading that `lifewarp term` prints above each generation.
     Generation(u64, Place),
 }
 

@@ -1,4 +1,4 @@
-//! Rows as programs write them: `[[0, 1], [1, 0]]`, `[0 1; 1 0]` or `[".O", "O."]`.
+//! Reading rows from a list in source code: `[[0, 1], [1, 0]]`, `[0 1; 1 0]` or `[".O", "O."]`.
 
 use super::row::{Line, Row};
 use super::symbols::{is_cell, of_field};
@@ -8,7 +8,7 @@ use crate::format::scanner::{Place, decoded};
 
 const OPENERS: [char; 3] = ['[', '{', '('];
 
-/// If this line opens a list, the length of what comes before that: `grid = np.array(`.
+/// If this line opens a list, the length of the text before it, such as `grid = np.array(`.
 fn preamble(line: &str) -> Option<usize> {
     let is_name = |c: char| c.is_ascii_alphanumeric() || "_.".contains(c);
     let mut rest = line.trim_start();
@@ -20,7 +20,7 @@ fn preamble(line: &str) -> Option<usize> {
     }
     let first_string =
         rest.strip_prefix(['"', '\'']).and_then(|text| text.split(['"', '\'']).next());
-    // A forum's tag or a Markdown link has words in its brackets.
+    // Brackets that hold words are a forum's tag or a Markdown link, not a list.
     let first_item = rest.trim_start_matches(|c| OPENERS.contains(&c) || c == ' ');
     let first_item =
         first_item.split([',', ';', ' ', '\t', ']', '}', ')']).next().unwrap_or_default();
@@ -35,31 +35,33 @@ pub(in crate::format) fn opens_a_list(line: &str) -> bool {
     preamble(line).is_some()
 }
 
-/// Whether the content of a string is several cells, and not one value.
+/// Whether a string's content is a row of several cells, rather than a single value.
 fn is_whole_row(text: &str) -> bool {
     let is_one_value = text.len() > 2 && text.trim().len() > 1 && of_field(text).is_some();
     text.chars().count() > 1 && !is_one_value && text.chars().all(|c| is_cell(c) || c == ' ')
 }
 
-/// `#` is a live cell too, so it opens a comment only if more than cells follows it in its row.
+/// Whether `text` starts with a comment. `#` is also a live cell, so it counts only if words follow
+/// it.
 fn opens_a_comment(text: &[u8]) -> bool {
     let row = text.split(|byte| b"\n]})".contains(byte)).next().unwrap_or_default();
     let has_words = || decoded(row.to_vec()).chars().any(|c| c.is_alphanumeric() && !is_cell(c));
     text.starts_with(b"//") || text.starts_with(b"# ") && has_words()
 }
 
+/// The state of the parser within a list.
 #[derive(Default)]
 pub(super) struct List {
     depth: u32,
-    /// Whether a list has been seen within a list. Only one such may come.
+    /// Whether a list of lists has been seen. The text may contain only one.
     is_nested: bool,
-    /// The line on which an outer list was last closed.
+    /// The line of the most recent closing bracket.
     closed_on: Option<u64>,
     last_row_was_long: bool,
 }
 
 impl List {
-    /// Takes the start of a list, if that is what the next line holds.
+    /// If the next line opens a list, skips the text before it and returns a parser.
     pub fn opened(reader: &mut Reader<'_>) -> Option<Self> {
         reader.text.peek()?;
         let head = reader.text.head();
@@ -78,7 +80,7 @@ impl List {
                 None if self.depth == 0 => return Ok(None),
                 None => return Err(reader.expected("a closing bracket: the list may be cut off")),
                 Some(b'[' | b'{' | b'(') => self.open(reader)?,
-                // One more may close a call.
+                // An extra ')' may close a call such as `np.array(`.
                 Some(b']' | b'}' | b')') if self.depth > 0 || next == Some(b')') => {
                     self.depth = self.depth.saturating_sub(1);
                     self.closed_on = Some(place.line);
@@ -121,8 +123,8 @@ impl List {
         Ok(())
     }
 
-    /// Reads to the end of an inner list. In an outer one a row also ends with its line, at a `;`
-    /// or with a string.
+    /// Reads one row. It ends at a closing bracket or at the end of a quoted row of cells, and
+    /// outside an inner list also at a line end or a `;`.
     fn row(&mut self, reader: &mut Reader<'_>, place: Place) -> Result<Row> {
         let is_string = matches!(reader.text.peek(), Some(b'"' | b'\''));
         if self.depth < 2 && self.is_nested || self.depth == 0 && !is_string {

@@ -1,27 +1,29 @@
-//! How the cells of a row are told apart.
+//! Working out how a picture's rows are divided into cells.
 
 use super::row::{Line, Row, rows};
 use super::symbols::{SEPARATORS, is_dead, is_live, of_field};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Spacing {
-    /// One character each, and a space is a dead cell.
+    /// Each character is a cell, and a space is a dead one.
     Tight,
-    /// Any number of spaces part them.
+    /// Cells are separated by one or more spaces.
     Spaced,
-    /// One of these parts them, and an empty field is a dead cell.
+    /// Cells are separated by this character, and an empty field is a dead cell.
     Separated(char),
 }
 
+/// What the opening rows show about the whole picture.
 #[derive(Clone, Copy)]
 pub(super) struct RowLayout {
     pub spacing: Spacing,
-    /// A matrix of 0 and 1 is a rectangle, and a blank line in it is no row.
+    /// Whether it is a matrix of 0 and 1. A blank line in a matrix is not a row.
     pub is_numbers: bool,
-    /// Whether the rows are equally long without their indentation, which then holds no cells.
+    /// Whether the rows are equally long once their indentation is removed.
     pub is_rectangle: bool,
     pub has_dead_symbol: bool,
-    /// Whether it is what `lifewarp term` printed of a Generations rule.
+    /// Whether it is the output of `lifewarp term` for a Generations rule, with letters for dying
+    /// cells.
     pub has_dying_cells: bool,
 }
 
@@ -57,7 +59,7 @@ fn is_only_a_state(symbol: char) -> bool {
 
 impl Spacing {
     pub fn of<'a>(rows: impl Iterator<Item = &'a Row> + Clone) -> Self {
-        // A separator that only ends rows is punctuation.
+        // A comma or semicolon that appears only at the ends of rows is not a separator.
         let texts = rows.clone().map(|row| row.text.trim().trim_end_matches([';', ',']));
         let is_used = |&symbol: &char| texts.clone().any(|text| text.contains(symbol));
         if let Some(separator) = SEPARATORS.into_iter().find(is_used) {
@@ -67,7 +69,8 @@ impl Spacing {
         let is_spaced = |text: &str| {
             text.contains(' ') && text.split_whitespace().all(|word| of_field(word).is_some())
         };
-        // Without a dead symbol the spaces are the dead cells, unless it is a full matrix of ones.
+        // If there is no dead symbol, spaces are dead cells rather than separators, except in a
+        // matrix of all ones.
         let has_dead = words.clone().filter_map(of_field).any(is_dead);
         let is_all_ones = words.clone().all(|word| of_field(word) == Some('1'))
             && rows
@@ -93,13 +96,13 @@ impl Spacing {
 
     /// The cells of a row, from its first to its last. Indentation is left out.
     pub fn fields(self, row: &str) -> impl Iterator<Item = Field<'_>> + Clone {
-        let is_idle = |c: char| Self::Separated(c) != self && " \t".contains(c);
+        let is_padding = |c: char| Self::Separated(c) != self && " \t".contains(c);
         let is_punctuation = |c: char| Self::Separated(c) != self && ";,".contains(c);
         let cells = row
-            .trim_end_matches(is_idle)
+            .trim_end_matches(is_padding)
             .trim_end_matches(is_punctuation)
-            .trim_end_matches(is_idle);
-        let mut offset = cells.len() - cells.trim_start_matches(is_idle).len();
+            .trim_end_matches(is_padding);
+        let mut offset = cells.len() - cells.trim_start_matches(is_padding).len();
         let mut is_over = offset == cells.len();
         std::iter::from_fn(move || {
             let (start, rest) = (offset, cells.get(offset..).filter(|_| !is_over)?);

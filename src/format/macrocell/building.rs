@@ -1,4 +1,4 @@
-//! A tree from the lines of a macrocell file.
+//! Building a quadtree from the nodes of a macrocell file, without expanding it into cells.
 
 use super::item::{Item, PICTURE_LEVEL};
 use crate::error::{Error, Result};
@@ -6,17 +6,20 @@ use crate::life::Point;
 use crate::life::tree::{Forest, Id, Leaf, Root, Tree};
 use crate::platform::memory;
 
-/// Item 0 is empty space, the last is the root, and each node's parts are of the level below it.
+/// Builds the tree. Item 0 is empty space and the last item is the root. The children of each node
+/// must be earlier items of the level below.
 pub(super) fn tree_of(items: &[Item], max_memory: Option<u64>) -> Result<Tree> {
     let mut forest = Forest::new(max_memory.map_or_else(memory::budget, |cap| cap / 2));
-    let grown = grow(&mut forest, items);
-    match grown.and_then(|root| forest.moved(root, Point::new(0, 1))) {
+    let root = add_items(&mut forest, items);
+    match root.and_then(|root| forest.moved(root, Point::new(0, 1))) {
         Ok(root) => Ok(Tree { forest, root }),
         Err(error) => Err(Error::TooLarge(error.to_string())),
     }
 }
 
-fn grow(forest: &mut Forest, items: &[Item]) -> Result<Root> {
+/// Adds the items to the node store, and returns the root. The store's leaves are larger than the
+/// file's, so items below that size are drawn into the leaves that contain them.
+fn add_items(forest: &mut Forest, items: &[Item]) -> Result<Root> {
     let mut ids = Vec::with_capacity(items.len());
     for &item in items {
         ids.push(match item {
@@ -35,6 +38,7 @@ fn grow(forest: &mut Forest, items: &[Item]) -> Result<Root> {
     Ok(Root { id: ids[last], level: items[last].level() })
 }
 
+/// Draws `item` into the bit planes of `leaf`, with its top-left corner at (`x`, `y`).
 fn draw(leaf: &mut [Leaf; 8], items: &[Item], item: Item, [x, y]: [usize; 2]) {
     match item {
         Item::Picture(bits) => {
@@ -45,8 +49,8 @@ fn draw(leaf: &mut [Leaf; 8], items: &[Item], item: Item, [x, y]: [usize; 2]) {
         }
         Item::Quarters { level: 1, parts } => {
             for (index, state) in parts.into_iter().enumerate().filter(|&(_, state)| state != 0) {
-                for (layer, bits) in leaf.iter_mut().enumerate() {
-                    *bits.row_mut(y + index / 2) |= (state >> layer & 1) << (x + index % 2);
+                for (plane, bits) in leaf.iter_mut().enumerate() {
+                    *bits.row_mut(y + index / 2) |= (state >> plane & 1) << (x + index % 2);
                 }
             }
         }

@@ -1,15 +1,13 @@
-//! Patterns as people type them: pictures, matrices, nested lists and coordinates.
+//! Reading free-form patterns, as people type or export them: pictures, matrices, nested lists and
+//! coordinates.
 //!
-//! ```text
-//! text    = { comment } [ size | heading ] row { row | comment | blank line }
-//! row     = cell { [ separator ] cell }
-//! cell    = the live symbol | the dead symbol | nothing, which is dead
-//! ```
+//! A picture may start with comments and its size. Each row is a line, or an inner list, of cells
+//! with an optional separator. A cell is the live symbol, the dead symbol, or blank for dead.
 //!
-//! A row is a line, or the innermost part of a list (`lines`, `list`). The first rows settle the
-//! separator (`layout`), and all keep to two symbols (`symbols`). Rows of two whole numbers that
-//! are not all 0 or 1 are coordinates instead. What does not fit is an error, and what had to be
-//! guessed is a warning. Each names its line.
+//! [`Lines`] splits the text into rows, comments and blank lines. The *opening*, which is the first
+//! part of those, is buffered to decide whether the rows are coordinates, and otherwise to find
+//! their [`RowLayout`]. [`Picture`] then turns the rows into cells. Anything that does not fit is
+//! an error, and anything that had to be guessed is a warning, each with its line number.
 
 mod coordinates;
 mod heading;
@@ -30,8 +28,8 @@ use row::{Line, Row};
 use super::reader::Reader;
 use crate::error::Result;
 
-/// The layout is told from about this many bytes.
-const OPENING: usize = 1 << 18;
+/// The layout is decided from about this many bytes at the start.
+const OPENING_BYTES: usize = 1 << 18;
 
 pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
     let mut source = Lines::default();
@@ -41,7 +39,7 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
     let size = if axes.is_none() { heading::take_size(reader, &mut opening) } else { None };
     let layout = RowLayout::of(&opening);
     if axes.is_none() {
-        coordinates::warn_if_either(reader, &opening, layout);
+        coordinates::warn_if_ambiguous(reader, &opening, layout);
     }
 
     let mut opening = opening.into_iter();
@@ -57,14 +55,14 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
     while let Some(line) = next(reader)? {
         picture.take(reader, line)?;
     }
-    picture.question(reader, &source.doubtful_comments);
+    picture.warn_of_row_like_comments(reader, &source.row_like_comments);
     picture.finish(reader, size)
 }
 
-/// The lines from the first that is neither blank nor a comment.
+/// Reads the opening lines, starting at the first that is neither blank nor a comment.
 fn read_opening(reader: &mut Reader<'_>, source: &mut Lines) -> Result<Vec<Line>> {
     let (mut opening, mut bytes) = (Vec::new(), 0);
-    while bytes < OPENING
+    while bytes < OPENING_BYTES
         && let Some(line) = source.next(reader)?
     {
         match &line {

@@ -1,4 +1,4 @@
-//! Live cells as rows of `x,y`, perhaps under a heading.
+//! Reading live cells as rows of `x,y`, perhaps under a heading such as `x,y` or `row,col`.
 
 use super::layout::{RowLayout, Spacing};
 use super::row::{Line, rows};
@@ -24,7 +24,7 @@ fn two_words(row: &str) -> Option<[&str; 2]> {
 fn numbers(row: &str) -> Option<[i64; 2]> {
     let number = |word: &str| {
         let whole = word.strip_suffix(".0").unwrap_or(word);
-        // "01" is a picture's.
+        // A leading zero, as in "01", means a row of a picture rather than a number.
         whole.parse().ok().filter(|_| whole == "0" || !whole.starts_with('0'))
     };
     let [first, second] = two_words(row)?;
@@ -35,16 +35,21 @@ pub(super) fn heading(row: &str) -> Option<Axes> {
     let [first, second] = two_words(row)?.map(str::to_ascii_lowercase);
     let is_x = |word: &str| ["x", "c", "col", "column"].contains(&word);
     let is_y = |word: &str| ["y", "r", "row"].contains(&word);
-    (is_x(&first) && is_y(&second))
-        .then_some(Axes::XFirst)
-        .or((is_y(&first) && is_x(&second)).then_some(Axes::YFirst))
+    if is_x(&first) && is_y(&second) {
+        Some(Axes::XFirst)
+    } else if is_y(&first) && is_x(&second) {
+        Some(Axes::YFirst)
+    } else {
+        None
+    }
 }
 
 pub(super) fn is_pair(row: &str) -> bool {
     numbers(row).is_some() || heading(row).is_some()
 }
 
-/// Says whether the rows are coordinates, and takes their heading. NumPy writes that as a comment.
+/// Returns the order of the axes if the opening rows are coordinates, and removes their heading.
+/// The heading may also be among the `comments`, where NumPy writes it.
 pub(super) fn axes(opening: &mut Vec<Line>, comments: &[String]) -> Option<Axes> {
     if let Line::Row(first) = opening.first()?
         && let Some(axes) = heading(&first.text)
@@ -56,7 +61,8 @@ pub(super) fn axes(opening: &mut Vec<Line>, comments: &[String]) -> Option<Axes>
     if commented.is_some() && rows(opening).next().is_some_and(|row| numbers(&row.text).is_some()) {
         return commented;
     }
-    // Blank rows do not count, and a few bad ones are for the reader to name.
+    // With no heading, most rows that are not blank must be pairs. The parser reports any that are
+    // not.
     let filled = rows(opening).filter(|row| {
         row.text.contains(|c: char| c.is_ascii_graphic() && !SEPARATORS.contains(&c))
     });
@@ -65,8 +71,9 @@ pub(super) fn axes(opening: &mut Vec<Line>, comments: &[String]) -> Option<Axes>
     (is_no_matrix && 2 * pairs.len() > filled.count()).then_some(Axes::XFirst)
 }
 
-/// Up to four rows of two digits could also be the cells of a block's corner.
-pub(super) fn warn_if_either(reader: &mut Reader<'_>, opening: &[Line], layout: RowLayout) {
+/// Warns if the rows are about to be read as a matrix but could be coordinates: each is a different
+/// pair of 0s and 1s.
+pub(super) fn warn_if_ambiguous(reader: &mut Reader<'_>, opening: &[Line], layout: RowLayout) {
     let Some(mut pairs) = rows(opening).map(|row| numbers(&row.text)).collect::<Option<Vec<_>>>()
     else {
         return;

@@ -1,4 +1,4 @@
-//! The text as rows, comments and blank lines.
+//! Splitting the text into rows, comments and blank lines.
 
 use super::list::List;
 use super::row::{Line, Row};
@@ -7,18 +7,20 @@ use crate::error::Result;
 use crate::format::reader::Reader;
 use crate::format::scanner::{Place, decoded};
 
-const MOST_DOUBTS: usize = 64;
+/// The limit on the comments that are remembered because they resemble rows.
+const MAX_ROW_LIKE_COMMENTS: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Lines {
-    /// Once the text has turned out to be one.
+    /// The list parser, which takes over if the text opens with a list.
     list: Option<List>,
     has_begun: bool,
-    /// `lifewarp term` prints no comments, and its rows may look like some.
+    /// Whether the text is the output of `lifewarp term`. That has no comments, though its rows may
+    /// look like them.
     is_printed: bool,
-    /// Some comments that start as a row could, each with its `#`.
-    pub doubtful_comments: Vec<Row>,
-    /// The rows so far, if they are those of a table in bars.
+    /// Comments that start like a row of cells, each with its `#`. They may get a warning later.
+    pub row_like_comments: Vec<Row>,
+    /// The number of rows so far that were enclosed in `|`, as in a Markdown table.
     table_rows: u64,
 }
 
@@ -33,7 +35,7 @@ impl Lines {
             return Ok(None);
         }
         let (place, text) = (reader.text.place(), whole_line(reader)?);
-        // Some editors end a file with Ctrl-Z. The second is Excel's hint at the separator.
+        // Some editors end a file with Ctrl-Z. Excel may start a CSV with a line such as "sep=;".
         let trimmed = text.trim_matches([' ', '\t', '\u{1a}']);
         if trimmed.is_empty() && !text.contains('\t')
             || !self.has_begun && trimmed.starts_with("sep=")
@@ -44,11 +46,11 @@ impl Lines {
             return Ok(Some(Line::Generation(generation, place)));
         } else if !self.is_printed && is_comment(trimmed, self.has_begun) {
             let start = trimmed.trim_start_matches('!');
-            if self.doubtful_comments.len() < MOST_DOUBTS
+            if self.row_like_comments.len() < MAX_ROW_LIKE_COMMENTS
                 && start.starts_with(is_cell)
                 && start.chars().nth(1).is_some_and(is_cell)
             {
-                self.doubtful_comments.push(Row { place, text: start.into() });
+                self.row_like_comments.push(Row { place, text: start.into() });
             }
             return Ok(Some(Line::Comment(Row { place, text: trimmed[1..].into() })));
         } else if let Some(cells) =
@@ -57,7 +59,7 @@ impl Lines {
             (self.has_begun, self.table_rows) = (true, self.table_rows + 1);
             let row =
                 Row { place: Place { column: place.column + 1, ..place }, text: cells.into() };
-            // Markdown puts a rule under a table's first row.
+            // Markdown puts a line of dashes under a table's first row.
             let is_rule = self.table_rows == 2
                 && cells.split('|').all(|field| {
                     field.contains('-') && field.trim_matches([' ', ':', '-']).is_empty()
@@ -69,7 +71,7 @@ impl Lines {
     }
 }
 
-/// A row may be millions of cells long.
+/// Reads a line of any length that fits in memory, since a row may have millions of cells.
 fn whole_line(reader: &mut Reader<'_>) -> Result<String> {
     let mut line = Vec::new();
     while reader.text.peek().is_some() {
@@ -91,6 +93,7 @@ fn whole_line(reader: &mut Reader<'_>) -> Result<String> {
     Ok(decoded(line))
 }
 
+/// The generation in a heading that `lifewarp term` prints, such as `generation = 5:`.
 pub(super) fn generation_of(line: &str) -> Option<u64> {
     line.strip_prefix("generation = ")?.strip_suffix(':')?.parse().ok()
 }
@@ -99,7 +102,7 @@ pub(super) fn is_only_hashes(line: &str) -> bool {
     line.contains('#') && line.chars().all(|symbol| symbol == '#' || symbol == ' ')
 }
 
-/// Whether a line holds nothing that a row could not.
+/// Whether the line consists only of cells and separators.
 pub(in crate::format) fn could_be_cells(line: &str) -> bool {
     let fields =
         |separators: &[char]| line.split(separators).all(|field| of_field(field).is_some());
@@ -108,8 +111,9 @@ pub(in crate::format) fn could_be_cells(line: &str) -> bool {
         && (is_tight || fields(&[';', '\t', ',', '|', ' ']) || fields(&[';', '\t']))
 }
 
-/// `#` is a live cell too, and begins a spreadsheet's errors. So a line with that at its start is a
-/// comment only if it reads as one. `is_among_rows` if a row has come before it.
+/// Whether the line is a comment. `#` is also a live cell and the start of a spreadsheet's error
+/// value, so a line that starts with it is a comment only if it does not look like a row.
+/// `is_among_rows` says whether a row has come before it.
 pub(in crate::format) fn is_comment(line: &str, is_among_rows: bool) -> bool {
     let line = line.trim();
     let Some(rest) = line.strip_prefix('#') else { return line.starts_with('!') };
