@@ -1,11 +1,10 @@
 //! Decides whether a search runs on a GPU.
 
 use super::gpu::GpuSoupSearch;
-use crate::engine::{Cluster, EngineKind, Offer, Options, offer};
+use super::shared::Shared;
+use crate::engine::{Cluster, EngineKind, Offer, offer};
 use crate::error::{Error, Result};
 use crate::gpu;
-use crate::life::Rule;
-use crate::objects::SoupGenerator;
 use crate::remedy::Remedy;
 
 /// One core searches about this many soups in the time that a GPU takes to start.
@@ -14,16 +13,15 @@ const BREAK_EVEN_SOUPS_PER_CORE: u64 = 10_000;
 /// Opens this process's GPU for a search of this many `soups`, or returns `None` to use the CPU.
 /// If `auto` wants a GPU and cannot open it, the reason is added to `notices`.
 pub(super) fn choose_gpu(
-    rule: Rule,
-    generator: &SoupGenerator,
-    options: &Options,
+    shared: &Shared,
     soups: Option<u64>,
     cluster: &Cluster,
     notices: &mut Vec<String>,
 ) -> Result<Option<GpuSoupSearch>> {
+    let Shared { config, options, .. } = shared;
     let open = || {
         let found = gpu::find(options.adapter.as_deref(), cluster.rank_on_host())?;
-        GpuSoupSearch::new(found, rule, generator, &options.tuning.parse()?)
+        GpuSoupSearch::new(found, config.rule, &config.generator, &options.tuning.parse()?)
     };
     match (options.engine, &options.adapter) {
         (EngineKind::Gpu, _) | (EngineKind::Auto, Some(_)) => open().map(Some),

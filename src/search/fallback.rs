@@ -53,7 +53,8 @@ impl Fallback {
 
     /// Runs `cells` on `engine` until their fate is clear.
     pub fn run(&mut self, cells: &CellList, engine: EngineKind) -> Result<SoupFate> {
-        let mut analyser = analyser(cells, self.rule, engine, &self.budget)?;
+        let budget = self.budget.clone();
+        let mut analyser = analyser(cells, self.rule, engine, &budget)?;
         let (mut tries_left, mut next_check) = (4, FIRST_CHECK);
         loop {
             let code = match analyser.run_to(next_check, false)? {
@@ -69,14 +70,7 @@ impl Fallback {
                     // the last try, the whole soup counts as one.
                     let cells = analyser.cells()?;
                     tries_left -= 1;
-                    let growing = growing_objects(
-                        &cells,
-                        &growth,
-                        self.rule,
-                        &mut self.classifier,
-                        &self.budget,
-                    )?;
-                    match growing {
+                    match self.growing_objects(&cells, &growth)? {
                         Some(codes) => return Ok(SoupFate::Grew(codes)),
                         None if tries_left > 0 => continue,
                         None => Some(growth.code()),
@@ -89,14 +83,8 @@ impl Fallback {
                         let age = next_check;
                         next_check = 2 * analyser.steps();
                         let cells = analyser.cells()?;
-                        let is_replicator = code.is_some()
-                            && has_replicating_front(
-                                &cells,
-                                age,
-                                self.rule,
-                                &mut self.classifier,
-                                &self.budget,
-                            )?;
+                        let is_replicator =
+                            code.is_some() && self.has_replicating_front(&cells, age)?;
                         if !is_replicator {
                             continue;
                         }
@@ -121,6 +109,43 @@ impl Fallback {
         let is_unknown = matches!(analyser.run(false)?, Classification::Unknown);
         Ok(is_unknown && analyser.populations().last() > Some(&LARGE_POPULATION))
     }
+
+    /// The apgcode of each object in `cells` that grows. Each is run alone, since the code is computed
+    /// from populations, which any beacon nearby would change. Returns `None` unless their rates of
+    /// growth add up to that of the `whole`.
+    fn growing_objects(
+        &mut self,
+        cells: &CellList,
+        whole: &LinearGrowth,
+    ) -> Result<Option<ObjectCounts>> {
+        let (mut codes, mut rate) = (ObjectCounts::new(), 0.0);
+        for part in active_parts(cells, &mut self.classifier) {
+            match analyser(&part, self.rule, EngineKind::Cpu, &self.budget)?.run(false)? {
+                Classification::Grows(growth) => {
+                    *codes.entry(growth.code()).or_default() += 1;
+                    rate += growth.rate();
+                }
+                Classification::Unknown => return Ok(None),
+                Classification::Settles { .. }
+                | Classification::Dies { .. }
+                | Classification::Cycle(_) => {}
+            }
+        }
+        Ok(((rate / whole.rate() - 1.0).abs() < 1e-9).then_some(codes))
+    }
+
+    /// Whether the farthest active part has travelled faster than c/10, which chaos does not, and when
+    /// run alone neither repeats nor grows regularly. That is how a replicator looks.
+    fn has_replicating_front(&mut self, cells: &CellList, age: u64) -> Result<bool> {
+        let distance =
+            |part: &CellList| part.iter().map(|cell| cell.x.abs().max(cell.y.abs())).max();
+        let farthest = active_parts(cells, &mut self.classifier).into_iter().max_by_key(distance);
+        let Some(front) = farthest.filter(|part| distance(part) > Some(age as i64 / 10)) else {
+            return Ok(false);
+        };
+        let mut alone = analyser(&front, self.rule, EngineKind::Cpu, &self.budget)?;
+        Ok(matches!(alone.run_to(age / 2, false)?, Classification::Unknown))
+    }
 }
 
 fn analyser<'a>(
@@ -131,50 +156,6 @@ fn analyser<'a>(
 ) -> Result<Analyser<'a>> {
     let options = Options { threads: Some(std::num::NonZeroUsize::MIN), ..engine.into() };
     Analyser::new(Setup::on_the_plane(Seed::cells(cells.to_cells()), rule), &options, budget)
-}
-
-/// The apgcode of each object in `cells` that grows. Each is run alone, since the code is computed
-/// from populations, which any beacon nearby would change. Returns `None` unless their rates of
-/// growth add up to that of the `whole`.
-fn growing_objects(
-    cells: &CellList,
-    whole: &LinearGrowth,
-    rule: Rule,
-    classifier: &mut Classifier,
-    budget: &Budget,
-) -> Result<Option<ObjectCounts>> {
-    let (mut codes, mut rate) = (ObjectCounts::new(), 0.0);
-    for part in active_parts(cells, classifier) {
-        match analyser(&part, rule, EngineKind::Cpu, budget)?.run(false)? {
-            Classification::Grows(growth) => {
-                *codes.entry(growth.code()).or_default() += 1;
-                rate += growth.rate();
-            }
-            Classification::Unknown => return Ok(None),
-            Classification::Settles { .. }
-            | Classification::Dies { .. }
-            | Classification::Cycle(_) => {}
-        }
-    }
-    Ok(((rate / whole.rate() - 1.0).abs() < 1e-9).then_some(codes))
-}
-
-/// Whether the farthest active part has travelled faster than c/10, which chaos does not, and when
-/// run alone neither repeats nor grows regularly. That is how a replicator looks.
-fn has_replicating_front(
-    cells: &CellList,
-    age: u64,
-    rule: Rule,
-    classifier: &mut Classifier,
-    budget: &Budget,
-) -> Result<bool> {
-    let distance = |part: &CellList| part.iter().map(|cell| cell.x.abs().max(cell.y.abs())).max();
-    let farthest = active_parts(cells, classifier).into_iter().max_by_key(distance);
-    let Some(front) = farthest.filter(|part| distance(part) > Some(age as i64 / 10)) else {
-        return Ok(false);
-    };
-    let mut alone = analyser(&front, rule, EngineKind::Cpu, budget)?;
-    Ok(matches!(alone.run_to(age / 2, false)?, Classification::Unknown))
 }
 
 /// The parts of `cells` that are still active: the clusters that do not repeat alone, each with

@@ -70,14 +70,7 @@ impl WorkerPool {
         cluster: &Cluster,
         notices: &mut Vec<String>,
     ) -> Result<Self> {
-        let gpu_search = choose_gpu(
-            shared.config.rule,
-            &shared.config.generator,
-            &shared.options,
-            soups,
-            cluster,
-            notices,
-        )?;
+        let gpu_search = choose_gpu(&shared, soups, cluster, notices)?;
         let workers = cluster.threads(&shared.options);
         let capacity = match &gpu_search {
             Some(gpu_search) => Capacity {
