@@ -5,7 +5,7 @@ use std::io::{Cursor, Read};
 
 use zip::ZipArchive;
 
-use super::rules::{MOST_BYTES, PackedFile, is_rule_file};
+use super::rules::{MAX_FILE_BYTES, PackedFile, is_rule_file};
 use super::scanner::whole_text;
 use crate::error::{Error, Result, printable, quoted};
 
@@ -77,10 +77,10 @@ pub(super) fn unpack(input: &mut dyn Read, name: &str) -> Result<Unpacked> {
         bytes_left = bytes_left.checked_sub(length as u64).ok_or_else(too_large)?;
         Ok::<_, Error>(bytes)
     };
-    let (mut rules, mut rule_bytes_left) = (Vec::new(), 16 * MOST_BYTES);
+    let (mut rules, mut rule_bytes_left) = (Vec::new(), 16 * MAX_FILE_BYTES);
     for file in names.iter().filter(|name| is_rule_file(name)) {
         let text =
-            whole_text(&mut &contents(file)?[..], MOST_BYTES).map_err(|why| damaged(&why))?;
+            whole_text(&mut &contents(file)?[..], MAX_FILE_BYTES).map_err(|why| damaged(&why))?;
         rule_bytes_left = rule_bytes_left.checked_sub(text.len() as u64).ok_or_else(too_large)?;
         rules.push(PackedFile { name: last_part(file).to_owned(), text });
     }

@@ -6,7 +6,7 @@
 
 use super::freeform::could_be_cells;
 use super::reader::Reader;
-use super::scanner::{Place, decoded};
+use super::scanner::{Location, decoded};
 
 /// A longer text is assumed not to be pasted, and is left as it is.
 const MAX_PASTED_BYTES: usize = 16 << 20;
@@ -27,7 +27,7 @@ pub(super) fn strip_markup(reader: &mut Reader<'_>) {
     let text = decoded(reader.text.head().to_vec());
     let mut lines: Vec<CleanLine> = text.lines().map(CleanLine::of).collect();
     if let Some(index) = keep_only_the_first_block(&mut lines) {
-        let place = Place { line: index as u64 + 1, column: 1 };
+        let place = Location { line: index as u64 + 1, column: 1 };
         reader.warn_at(place, "the text outside the first block of code was not read");
     }
     reader.text.replace(lines.into_iter().flat_map(|line| [line.text, "\n".into()]).collect());

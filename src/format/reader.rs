@@ -1,25 +1,32 @@
-//! What every format's parser shares: the text, the pattern so far, and the limits on both.
+//! [`Reader`], the state that the parsers of all text formats share.
+//!
+//! A parser takes characters from `reader.text` and adds cells in one of two ways: in reading order
+//! with [`Reader::push`], or in any order with [`Reader::list`] and then [`Reader::place_listed`].
+//! [`Reader::finish`] looks up the rule and returns the pattern.
 
 use std::io::Read;
 
 use super::rules::{self, Finder};
-use super::scanner::{Breakdown, Place, Scanner};
+use super::scanner::{Location, ScanFailure, Scanner};
 use crate::error::{Error, Result, printable, quoted};
 use crate::life::rule::split_suffix;
 use crate::life::{BRICK, Cells, Pattern, Point, Rule, Segment};
 use crate::numbers;
 use crate::platform::memory_budget::MemoryBudget;
 
+/// The caller's settings for reading a pattern.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct ReadOptions {
-    /// The user has given these in the file's stead, so that the file's own need not be understood.
+    /// A rule that the user gave in place of the file's, which then need not be understood.
+    /// `is_grid_given` does the same for the grid.
     pub given_rule: Option<Rule>,
     pub is_grid_given: bool,
-    /// The cap on the cells, for the pattern and the engine together.
+    /// The memory limit in bytes, for the pattern and the engine together.
     pub max_memory: Option<u64>,
-    /// A large macrocell file is left as a tree, for a caller that knows to look for one.
+    /// Whether a large quadtree is returned in `Pattern::tree` instead of being expanded into
+    /// cells.
     pub keeps_trees: bool,
-    /// For a PNG. By default it is the rarer.
+    /// Which pixels of a PNG are live. By default that is guessed from the colours.
     pub ink: Option<LivePixels>,
 }
 
@@ -47,14 +54,14 @@ impl ReadOptions {
         Self { max_memory, ..Self::default() }
     }
 
-    /// For a pattern that is to be run.
+    /// The options for a pattern that will start a simulation, which accepts a quadtree.
     pub fn for_a_start(max_memory: Option<u64>) -> Self {
         Self { keeps_trees: true, ..Self::within(max_memory) }
     }
 }
 
 /// A file with more comments than this is refused.
-const MOST_COMMENT_BYTES: usize = 32 << 20;
+const MAX_COMMENT_BYTES: usize = 32 << 20;
 
 pub(super) struct Reader<'a> {
     pub text: Scanner<'a>,
@@ -62,20 +69,21 @@ pub(super) struct Reader<'a> {
     name: &'a str,
     pub options: ReadOptions,
     finder: Finder<'a>,
-    /// The file's rule. It is looked for only at the end, since its table may come after the cells.
+    /// The rule that the file names. It is looked up only at the end, since its table may follow
+    /// the cells.
     named_rule: Option<NamedRule>,
     trailing_rule: Option<Rule>,
-    /// A rule that follows the cells under another name than the pattern gives.
+    /// A rule file that follows the cells, but whose name differs from the rule in the header.
     misnamed_rule: Option<NamedRule>,
     comment_bytes: usize,
     budget: MemoryBudget,
-    /// Cells that came in no particular order.
+    /// The cells given to [`Self::list`], not yet sorted.
     listed: Vec<(Point, u8)>,
 }
 
 struct NamedRule {
     name: String,
-    place: Place,
+    place: Location,
 }
 
 impl<'a> Reader<'a> {
@@ -100,7 +108,8 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// Gives the pattern. A broken stream is the cause of whatever the parser made of it.
+    /// Returns the pattern, given the parser's `outcome`. A failure of the stream itself is
+    /// reported in preference to a parse error, which it probably caused.
     pub fn finish(mut self, outcome: Result<()>) -> Result<Pattern> {
         if outcome.is_ok() {
             self.text.drain();
@@ -109,7 +118,7 @@ impl<'a> Reader<'a> {
             return Err(self.text.explain(failure, self.name));
         }
         outcome?;
-        self.settle_the_rule()?;
+        self.resolve_rule()?;
         if let Some(bbox) = self.pattern.cells.bbox() {
             let placed = bbox.moved(self.pattern.position.unwrap_or_default());
             placed.checked().map_err(|error| Error::input(format!("{}: {error}", self.name)))?;
@@ -117,7 +126,7 @@ impl<'a> Reader<'a> {
         Ok(self.pattern)
     }
 
-    pub fn error_at(&self, Place { line, column }: Place, problem: impl ToString) -> Error {
+    pub fn error_at(&self, Location { line, column }: Location, problem: impl ToString) -> Error {
         Error::Syntax { file: self.name.into(), line, column, problem: problem.to_string() }
     }
 
@@ -126,6 +135,7 @@ impl<'a> Reader<'a> {
         self.error_at(place, problem)
     }
 
+    /// An error at the current position, of the form "found X, expected `what`".
     pub fn expected(&mut self, what: &str) -> Error {
         let found = self.text.found();
         self.error(format!("found {found}, expected {what}"))
@@ -138,14 +148,14 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Only the first place is named for each kind of warning.
-    pub fn warn_at(&mut self, place: Place, warning: &str) {
+    /// Adds a warning with its line number, unless the same warning was given for an earlier line.
+    pub fn warn_at(&mut self, place: Location, warning: &str) {
         if !self.pattern.warnings.iter().any(|earlier| earlier.ends_with(warning)) {
             self.pattern.warnings.push(format!("{}:{}: {warning}", self.name, place.line));
         }
     }
 
-    /// Reads a whole number of at most [`Point::LIMIT`] either way.
+    /// Reads an integer within ±[`Point::LIMIT`]. `what` names it in an error.
     pub fn integer(&mut self, what: &str) -> Result<i64> {
         self.text.skip_blanks();
         let place = self.text.place();
@@ -161,6 +171,7 @@ impl<'a> Reader<'a> {
         })
     }
 
+    /// Consumes the end of the line, and fails if anything but blanks comes first.
     pub fn end_line(&mut self) -> Result<()> {
         match self.text.skip_blanks() {
             None | Some(b'\n') => {
@@ -173,16 +184,17 @@ impl<'a> Reader<'a> {
 
     pub fn comment(&mut self, text: &str) {
         self.comment_bytes += text.len() + size_of::<String>();
-        if self.comment_bytes <= MOST_COMMENT_BYTES {
+        if self.comment_bytes <= MAX_COMMENT_BYTES {
             self.pattern
                 .comments
                 .push(printable(text.strip_prefix(' ').unwrap_or(text).trim_end()));
         } else {
-            self.text.give_up(Breakdown::TooManyComments);
+            self.text.give_up(ScanFailure::TooManyComments);
         }
     }
 
-    /// A comment that may be the name or the author, in a format with no other place for them.
+    /// Adds a comment, unless it starts with `Name:` or `Author:`, in which case it sets that
+    /// field.
     pub fn labelled_comment(&mut self, text: &str) {
         match text.trim_start().split_once(':') {
             Some(("Name", name)) => self.set_name(name),
@@ -210,7 +222,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub fn set_generation(&mut self, text: &str, place: Place) -> Result<()> {
+    pub fn set_generation(&mut self, text: &str, place: Location) -> Result<()> {
         let generation = numbers::parse_big_count(&text.trim().replace(',', "")).map_err(|_| {
             self.error_at(
                 place,
@@ -222,8 +234,8 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Takes the rule and the grid from a rule string found at `place`.
-    pub fn set_rule(&mut self, text: &str, place: Place) -> Result<()> {
+    /// Sets the rule and the grid from a rule string that was found at `place`.
+    pub fn set_rule(&mut self, text: &str, place: Location) -> Result<()> {
         let (name, suffix) = split_suffix(text);
         if !name.is_empty() {
             self.pattern.rule = Rule::from_notation(name).ok();
@@ -237,14 +249,15 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Reads the rest of the text as a `.rule` file, whose first line was at `place`.
-    pub fn trailing_rule(&mut self, heading: String, place: Place) -> Result<()> {
-        let text = heading + "\n" + &self.text.rest(rules::MOST_BYTES);
-        self.carried_rule(&text, place)
+    /// Reads the rest of the text as a `.rule` file. `heading` is its first line, already read from
+    /// `place`.
+    pub fn trailing_rule(&mut self, heading: String, place: Location) -> Result<()> {
+        let text = heading + "\n" + &self.text.rest(rules::MAX_FILE_BYTES);
+        self.embedded_rule(&text, place)
     }
 
-    /// Takes the rule from a `.rule` file's text, which the pattern's file holds from `place` on.
-    pub fn carried_rule(&mut self, text: &str, place: Place) -> Result<()> {
+    /// Handles the text of a `.rule` file that is embedded in the pattern file at `place`.
+    pub fn embedded_rule(&mut self, text: &str, place: Location) -> Result<()> {
         let declared = rules::declared_name(text).unwrap_or_default();
         let wanted = self.named_rule.as_ref().map(|named| named.name.as_str());
         if wanted.is_some_and(|wanted| !wanted.eq_ignore_ascii_case(declared)) {
@@ -257,13 +270,14 @@ impl<'a> Reader<'a> {
             self.trailing_rule = Some(rules::read(text, self.name, place.line as i64)?);
             return Ok(());
         }
-        // The text is another rule's, or only gives colours. It is kept as it is.
+        // The text defines another rule, or only gives colours, so it is kept as comments.
         text.lines().for_each(|line| self.comment(line));
         Ok(())
     }
 
-    /// Looks for the rule that the file has named, and makes it the pattern's. Only the first call does anything.
-    pub fn settle_the_rule(&mut self) -> Result<()> {
+    /// Sets the pattern's rule: the embedded table if there is one, and otherwise the result of
+    /// looking up the rule's name. Later calls do nothing.
+    pub fn resolve_rule(&mut self) -> Result<()> {
         let (named, misnamed) = (self.named_rule.take(), self.misnamed_rule.take());
         if let Some(rule) = self.trailing_rule.take() {
             self.pattern.rule = Some(rule);
@@ -292,20 +306,20 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Refuses `bytes` of cells if the machine lacks the memory to hold them and then run them.
-    pub fn make_room(&mut self, bytes: u128) -> Result<()> {
+    /// Fails if there is too little memory to hold `bytes` of cells and then run them.
+    pub fn check_memory(&mut self, bytes: u128) -> Result<()> {
         self.budget.check(bytes).map_err(|why| {
-            let Place { line, column } = self.text.place();
+            let Location { line, column } = self.text.place();
             Error::TooLarge(format!("{}:{line}:{column}: {why}", self.name))
         })
     }
 
-    /// Adds cells that come after all those so far.
+    /// Appends a run of cells, which must come after all earlier cells in reading order.
     pub fn push(&mut self, segment: Segment) -> Result<()> {
         if segment.state != 0 {
             let bits_per_cell =
                 if segment.state > 1 { 8 } else { self.pattern.cells.depth() as u128 };
-            self.make_room(
+            self.check_memory(
                 u128::from(self.pattern.cells.bytes())
                     + u128::from(segment.length) * bits_per_cell / 8,
             )?;
@@ -315,7 +329,8 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Adds the live cells among the 32 from `start` on, which come after all those so far.
+    /// Appends 32 two-state cells, with the one at `start` in the lowest bit. They must come after
+    /// all earlier cells in reading order.
     pub fn push_bits(&mut self, start: Point, bits: u32) {
         let (column, wide) =
             (start.x.div_euclid(BRICK), u64::from(bits) << start.x.rem_euclid(BRICK));
@@ -323,9 +338,9 @@ impl<'a> Reader<'a> {
         self.pattern.cells.push_brick(start.y, column + 1, &[(wide >> BRICK) as u32]);
     }
 
-    /// Adds a live cell in any order. [`Self::place_listed`] ends the list.
+    /// Adds a live cell, in any order. Call [`Self::place_listed`] after the last one.
     pub fn list(&mut self, cell: Point) -> Result<()> {
-        self.make_room(size_of_val(&*self.listed) as u128)?;
+        self.check_memory(size_of_val(&*self.listed) as u128)?;
         self.text.segments += 1;
         self.listed.push((cell, 1));
         Ok(())
@@ -335,12 +350,14 @@ impl<'a> Reader<'a> {
         !self.listed.is_empty()
     }
 
+    /// Makes the listed cells the pattern's cells, at the coordinates that they were given.
     pub fn place_listed(&mut self) {
         self.pattern.cells = Cells::from_unsorted(std::mem::take(&mut self.listed));
         self.keep_coordinates();
     }
 
-    /// For a format that gives each cell's own coordinates: makes those the pattern's position.
+    /// Makes the cells relative to their bounding box, whose corner becomes the pattern's position.
+    /// This is for formats that give absolute coordinates.
     pub fn keep_coordinates(&mut self) {
         let Pattern { cells, width, height, position, .. } =
             std::mem::take(&mut self.pattern.cells).into();

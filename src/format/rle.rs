@@ -276,7 +276,7 @@ fn short_counts(reader: &mut Reader<'_>, at: &mut Point) -> Result<()> {
         reader.push_bits(Point::new(x, at.y), bits);
     }
     at.x += position as i64;
-    reader.make_room(reader.pattern.cells.bytes().into())
+    reader.check_memory(reader.pattern.cells.bytes().into())
 }
 
 /// Reads the state that starts with `symbol`.

@@ -23,13 +23,13 @@ const MAX_LINE_LENGTH: usize = 16 << 20;
 
 /// A line and a column, counted from 1.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub(super) struct Location {
     pub line: u64,
     pub column: u64,
 }
 
 /// Why the scanner stopped before the end of its input.
-pub(super) enum Breakdown {
+pub(super) enum ScanFailure {
     Io(io::Error),
     NoCells,
     TooManyComments,
@@ -42,7 +42,7 @@ pub(super) struct Scanner<'a> {
     chunk: Vec<u8>,
     cursor: usize,
     /// The line and column of `chunk[counted]`. They are brought up to the cursor only on demand.
-    place: Place,
+    place: Location,
     counted: usize,
     after_return: bool,
     bytes: u64,
@@ -50,7 +50,7 @@ pub(super) struct Scanner<'a> {
     /// read.
     pub segments: u64,
     /// Why the text ended early, if it did. A parser just sees the end of the file.
-    pub failure: Option<Breakdown>,
+    pub failure: Option<ScanFailure>,
 }
 
 impl<'a> Scanner<'a> {
@@ -68,7 +68,7 @@ impl<'a> Scanner<'a> {
             is_gzip,
             chunk: Vec::new(),
             cursor: 0,
-            place: Place { line: 1, column: 1 },
+            place: Location { line: 1, column: 1 },
             counted: 0,
             after_return: false,
             bytes: 0,
@@ -109,7 +109,7 @@ impl<'a> Scanner<'a> {
             taken.extend(&self.head()[..length]);
             self.skip(length);
             if taken.len() > MAX_LINE_LENGTH {
-                self.give_up(Breakdown::LineTooLong);
+                self.give_up(ScanFailure::LineTooLong);
             }
         }
         decoded(taken)
@@ -170,7 +170,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    pub fn place(&mut self) -> Place {
+    pub fn place(&mut self) -> Location {
         let passed = &self.chunk[self.counted..self.cursor];
         match memchr::memrchr(b'\n', passed) {
             Some(last) => {
@@ -211,26 +211,26 @@ impl<'a> Scanner<'a> {
     }
 
     /// Ends the text here, for a reason that is reported once the parser has returned.
-    pub fn give_up(&mut self, failure: Breakdown) {
+    pub fn give_up(&mut self, failure: ScanFailure) {
         self.failure.get_or_insert(failure);
         self.skip(self.head().len());
     }
 
     /// The error to report for `failure` in the file `name`.
-    pub fn explain(&self, failure: Breakdown, name: &str) -> Error {
+    pub fn explain(&self, failure: ScanFailure, name: &str) -> Error {
         match failure {
-            Breakdown::Io(source) if self.is_gzip => {
+            ScanFailure::Io(source) if self.is_gzip => {
                 Error::input(format!("{name} is a gzip file that is cut off or damaged: {source}"))
             }
-            Breakdown::Io(source) => Error::Read { path: name.into(), source },
-            Breakdown::TooManyComments => Error::input(format!(
+            ScanFailure::Io(source) => Error::Read { path: name.into(), source },
+            ScanFailure::TooManyComments => Error::input(format!(
                 "{name} has too many comments to keep, with next to no live cells among them: take them out of the file"
             )),
-            Breakdown::LineTooLong => Error::input(format!(
+            ScanFailure::LineTooLong => Error::input(format!(
                 "{name} has a line of over {} MiB with no live cells, so it was not read further",
                 MAX_LINE_LENGTH >> 20
             )),
-            Breakdown::NoCells => Error::input(format!(
+            ScanFailure::NoCells => Error::input(format!(
                 "{name} goes on for {} with next to no live cells, so it was not read further; RLE holds a sparse pattern in far less",
                 crate::numbers::bytes(self.bytes)
             )),
@@ -244,13 +244,13 @@ impl<'a> Scanner<'a> {
         (self.cursor, self.counted) = (0, 0);
         while self.failure.is_none() && self.chunk.is_empty() {
             if self.bytes > FREE_BYTES + BYTES_PER_SEGMENT * self.segments {
-                self.failure = Some(Breakdown::NoCells);
+                self.failure = Some(ScanFailure::NoCells);
                 return;
             }
             match self.input.by_ref().take(CHUNK).read_to_end(&mut self.chunk) {
                 Ok(0) => return,
                 Ok(count) => self.bytes += count as u64,
-                Err(error) => self.failure = Some(Breakdown::Io(error)),
+                Err(error) => self.failure = Some(ScanFailure::Io(error)),
             }
             self.unify_line_ends();
         }
@@ -281,5 +281,5 @@ pub(super) fn decoded(bytes: Vec<u8>) -> String {
 pub(super) fn whole_text(input: &mut dyn Read, max_bytes: u64) -> io::Result<String> {
     let mut scanner = Scanner::new(input)?;
     let text = scanner.rest(max_bytes);
-    if let Some(Breakdown::Io(error)) = scanner.failure { Err(error) } else { Ok(text) }
+    if let Some(ScanFailure::Io(error)) = scanner.failure { Err(error) } else { Ok(text) }
 }

@@ -14,7 +14,7 @@ use std::path::Path;
 
 pub(crate) use self::png::CellLayout;
 pub(super) use csv::{holds_states, read_states};
-use sink::{LONGEST_SIDE, RowSink, check_size};
+use sink::{MAX_SIDE, RowSink, check_size};
 
 use super::reader::ReadOptions;
 use crate::error::{Error, Result};
@@ -76,7 +76,7 @@ impl ArrayFormat {
             if rect.area() == 0 {
                 return Ok(());
             }
-            for slab in rect.slabs(LONGEST_SIDE) {
+            for slab in rect.slabs(MAX_SIDE) {
                 let states = states_of(slab)?;
                 states.chunks(slab.width as usize).try_for_each(|row| self.write_row(out, row))?;
             }

@@ -1,4 +1,4 @@
-//! Making a pattern of rows of states, within the limits on an array.
+//! Building a pattern from rows of states, within the limits on size and memory.
 
 use std::io;
 
@@ -6,16 +6,17 @@ use crate::format::reader::ReadOptions;
 use crate::life::{Pattern, Point};
 use crate::platform::memory_budget::MemoryBudget;
 
-/// The cells of the largest array, and of its longest side.
-const MOST_CELLS: u128 = 1 << 34;
-pub(super) const LONGEST_SIDE: u64 = 1 << 24;
+/// The limits on an array's area and on each of its sides.
+const MAX_CELLS: u128 = 1 << 34;
+pub(super) const MAX_SIDE: u64 = 1 << 24;
 
+/// Collects an array's rows. A reader calls [`Self::begin`] once, then [`Self::push`] for each row.
 pub(super) struct RowSink {
     pub pattern: Pattern,
     pub options: ReadOptions,
     rows: i64,
     budget: MemoryBudget,
-    /// The bytes that the format's reader holds besides the cells.
+    /// The bytes that the format's reader needs for its own buffers.
     reserved: u128,
 }
 
@@ -25,15 +26,16 @@ impl RowSink {
         Self { pattern: Pattern::default(), options, rows: 0, budget, reserved: 0 }
     }
 
-    /// Refuses a size that is too large.
+    /// Records the array's size, or fails if that is too large.
     pub fn begin(&mut self, width: u64, height: u64) -> io::Result<()> {
         check_size(width, height).map_err(too_large)?;
         (self.pattern.width, self.pattern.height, self.pattern.is_an_array) = (width, height, true);
-        // A row passes through here at a byte a cell.
+        // The reader holds one row at a byte a cell.
         self.reserve(width)
     }
 
-    /// Refuses if the reader cannot have this many more bytes for its own buffers.
+    /// Counts `bytes` more for the reader's own buffers, and fails if that exceeds the memory
+    /// limit.
     pub fn reserve(&mut self, bytes: u64) -> io::Result<()> {
         self.reserved += u128::from(bytes);
         self.check_memory().map_err(|_| {
@@ -44,8 +46,8 @@ impl RowSink {
         })
     }
 
-    /// Adds the next row. Memory follows the live cells, and in a narrow array each row that has any
-    /// takes far more than its bits, so this is where an array turns out to be too large.
+    /// Appends a row. Memory is checked each time, because it depends on the live cells and cannot
+    /// be known from the size: in a narrow array, a row's overhead far exceeds its bits.
     pub fn push(&mut self, states: &[u8]) -> io::Result<()> {
         self.pattern.cells.push_states(Point::new(0, self.rows), states);
         self.rows += 1;
@@ -63,7 +65,7 @@ fn too_large(why: String) -> io::Error {
 }
 
 pub(super) fn check_size(width: u64, height: u64) -> Result<(), String> {
-    if width.max(height) > LONGEST_SIDE || u128::from(width) * u128::from(height) > MOST_CELLS {
+    if width.max(height) > MAX_SIDE || u128::from(width) * u128::from(height) > MAX_CELLS {
         return Err(format!(
             "{width}x{height} cells are too many for an array, which has at most 2^34, and 2^24 in a side"
         ));

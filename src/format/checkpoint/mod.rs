@@ -1,7 +1,11 @@
-//! The checkpoint file, `.lwc`. `docs/huge-runs.md` defines it.
+//! The checkpoint file, `.lwc`, which `docs/huge-runs.md` specifies.
 //!
-//! After the magic and the version come *records*, each compressed and checksummed by itself: a
-//! header in JSON, chunks of cells in reading order or of a tree, and an empty one that marks the end.
+//! After the magic bytes and the version come *records*, each compressed and checksummed
+//! separately. The first is the [`Header`] as JSON. The next ones are chunks of cells, either as
+//! rows or as a quadtree, and an empty record marks the end.
+//!
+//! [`save`] writes a file. [`Checkpoint::open`] verifies one and reads its header, and the cells
+//! are then streamed from it on demand.
 
 mod records;
 
@@ -27,39 +31,42 @@ use crate::platform::files::write_atomically;
 use crate::platform::memory;
 use crate::platform::memory_budget::MemoryBudget;
 
-/// A tree is saved as rows unless they would take this many bytes, and many times what it does.
+/// A quadtree is saved as rows unless those would exceed both this size and eight times the tree's,
+/// or the generation or the coordinates are too large for rows.
 const MANY_BYTES: u128 = 64 << 20;
 
-/// What a checkpoint says besides its cells.
+/// Everything in a checkpoint but its cells. The field names are stored, and must not change.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Header {
-    /// Whether its B0 is relative is stored in the file's version number.
+    /// The rule. Its B0 mode is stored separately, in the file's version number.
     #[serde(with = "stored_rule")]
     pub rule: Rule,
     #[serde(with = "as_text")]
     pub grid: Universe,
     pub generation: u64,
-    /// The generations past that one, if it is the highest that there is.
+    /// The amount by which the generation exceeds `u64::MAX`.
     #[serde(default, with = "as_text", skip_serializing_if = "is_zero")]
     pub beyond: BigUint,
     pub name: Option<String>,
     pub author: Option<String>,
     pub comments: Vec<String>,
-    /// Names the start that these cells came from, unless they were edited on the way.
+    /// The start from which these cells evolved, or `None` if they have been edited since.
     pub job: Option<Job>,
-    /// What a run must remember to go on as if it had not stopped.
+    /// The state that a run needs in order to resume as if it had never stopped.
     #[serde(default)]
     pub progress: serde_json::Value,
 }
 
-/// What tells one job from another. Its engine and its limit do not.
+/// Identifies a job, so that a run resumes only its own checkpoint. The engine and the generation
+/// limit are not part of it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Job {
-    /// The first cells, the rule and the grid, in words that never change.
+    /// A description of the first cells, the rule and the grid, whose wording is the same in every
+    /// release.
     pub start: String,
     /// The first generation, from which `-n` counts.
     pub generation: u64,
-    /// The generations past that one, if it is the highest that there is.
+    /// The amount by which the first generation exceeds `u64::MAX`.
     #[serde(default, with = "as_text", skip_serializing_if = "is_zero")]
     pub beyond: BigUint,
 }
@@ -68,6 +75,7 @@ fn is_zero(number: &BigUint) -> bool {
     *number == BigUint::ZERO
 }
 
+/// Serialises a value as a string, through its `Display` and `FromStr`.
 pub(crate) mod as_text {
     use serde::{Deserialize, Deserializer, Serializer, de};
 
@@ -85,7 +93,8 @@ pub(crate) mod as_text {
     }
 }
 
-/// A table is stored whole. Every MAP is listed in reading order, which is not always Golly's.
+/// Serialises a rule as its rule string, or as the whole text of its rule file. A MAP string is
+/// always stored in reading order, although Golly uses another for two-state hexagonal rules.
 pub(crate) mod stored_rule {
     use serde::{Deserializer, Serializer};
 
@@ -105,13 +114,13 @@ pub(crate) mod stored_rule {
 }
 
 pub(crate) fn save(path: &Path, header: &Header, source: &mut dyn Source) -> Result<()> {
-    let rows_cannot_serve = |tree: TreeView<'_>| {
+    let needs_a_tree = |tree: TreeView<'_>| {
         let as_rows = tree.bytes_as_cells();
         let is_far = !is_zero(&header.beyond) || !tree.is_near();
         is_far || as_rows > MANY_BYTES && as_rows > 8 * u128::from(tree.bytes())
     };
     let version = Version {
-        is_tree: source.tree().is_some_and(rows_cannot_serve),
+        is_tree: source.tree().is_some_and(needs_a_tree),
         is_relative: header.rule.is_relative_on_a_grid(header.grid),
     };
     write_atomically(path, |out| {
@@ -125,12 +134,12 @@ pub(crate) fn save(path: &Path, header: &Header, source: &mut dyn Source) -> Res
     })
 }
 
-/// A checkpoint whose checksums are right. It stays open, so it can be read again even after a
-/// newer one has taken its name.
+/// An open checkpoint whose checksums have been verified. It keeps the file handle, so its cells
+/// can still be read after a newer checkpoint has replaced it on disk.
 #[derive(Debug)]
 pub(crate) struct Checkpoint {
     pub header: Header,
-    /// Tells this file's content from another's.
+    /// A checksum of all the records, which distinguishes this checkpoint from others.
     pub fingerprint: u32,
     pub packed_bytes: u64,
     pub is_tree: bool,
@@ -138,7 +147,7 @@ pub(crate) struct Checkpoint {
     path: PathBuf,
 }
 
-/// Whether `path` is a plain file that starts like a checkpoint. A pipe is left unread.
+/// Whether `path` is a regular file that starts like a checkpoint. Nothing is read from a pipe.
 pub(crate) fn is_checkpoint(path: &Path) -> bool {
     let mut start = [0; 4];
     path.is_file()
@@ -184,7 +193,7 @@ impl Checkpoint {
         })
     }
 
-    /// Its cells, if it [`Self::is_tree`].
+    /// Reads the cells as a quadtree. Call it only if `is_tree` is set.
     pub fn tree(&self, max_memory: Option<u64>) -> Result<Tree> {
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
         let mut records = RecordReader::new(&mut file, &self.path)?;
@@ -212,7 +221,8 @@ impl Checkpoint {
         }
     }
 
-    /// Calls `visit` on each chunk, if it is no tree. A row may go on from one chunk into the next.
+    /// Calls `visit` on each chunk of cells, in reading order. A row may be split between chunks.
+    /// Call it only if `is_tree` is not set.
     pub fn each_chunk(&self, mut visit: impl FnMut(Cells) -> Result<()>) -> Result<()> {
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
         let mut records = RecordReader::new(&mut file, &self.path)?;
@@ -231,14 +241,14 @@ impl Checkpoint {
         Ok(())
     }
 
-    /// Everything but the cells.
+    /// A pattern with the header's rule, grid, generation and comments, and no cells.
     pub fn about(&self) -> Pattern {
         let Header { rule, grid, generation, beyond, name, author, comments, .. } =
             self.header.clone();
         Pattern { generation, beyond, name, author, comments, ..Pattern::for_a_run(rule, grid) }
     }
 
-    /// All of it, in memory.
+    /// Reads the whole checkpoint into memory as a pattern.
     pub fn to_pattern(&self, options: ReadOptions) -> Result<Pattern> {
         if self.is_tree {
             let tree = self.tree(options.max_memory)?;

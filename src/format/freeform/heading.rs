@@ -6,7 +6,7 @@ use super::row::{Line, Row, rows};
 use super::symbols::is_live;
 use crate::error::Result;
 use crate::format::reader::Reader;
-use crate::format::scanner::Place;
+use crate::format::scanner::Location;
 
 /// Removes the leading lines of only `#` that decorate the comments. They are kept as rows unless
 /// the picture uses another live symbol, or they sit among comments and differ from its width.
@@ -44,7 +44,7 @@ pub(super) fn drop_banners(reader: &mut Reader<'_>, opening: &mut Vec<Line>) {
 
 /// The size that the first line or two gave: a width, or a width and a height in either order.
 pub(super) struct StatedSize {
-    place: Place,
+    place: Location,
     sides: Vec<u64>,
 }
 

@@ -5,7 +5,7 @@ use super::row::{Line, Row};
 use super::symbols::{SEPARATORS, is_cell, is_live, of_field};
 use crate::error::Result;
 use crate::format::reader::Reader;
-use crate::format::scanner::{Place, decoded};
+use crate::format::scanner::{Location, decoded};
 
 /// The limit on the comments that are remembered because they resemble rows.
 const MAX_ROW_LIKE_COMMENTS: usize = 64;
@@ -58,7 +58,7 @@ impl Lines {
         {
             (self.has_begun, self.table_rows) = (true, self.table_rows + 1);
             let row =
-                Row { place: Place { column: place.column + 1, ..place }, text: cells.into() };
+                Row { place: Location { column: place.column + 1, ..place }, text: cells.into() };
             // Markdown puts a line of dashes under a table's first row.
             let is_rule = self.table_rows == 2
                 && cells.split('|').all(|field| {
@@ -85,7 +85,7 @@ fn whole_line(reader: &mut Reader<'_>) -> Result<String> {
                 part.iter().filter(|&&byte| is_live(byte.into())).count() as u64;
         }
         reader.text.skip(length + end.iter().len());
-        reader.make_room(line.len() as u128)?;
+        reader.check_memory(line.len() as u128)?;
         if end.is_some() {
             break;
         }

@@ -4,7 +4,7 @@ use super::row::{Line, Row};
 use super::symbols::{is_cell, of_field};
 use crate::error::Result;
 use crate::format::reader::Reader;
-use crate::format::scanner::{Place, decoded};
+use crate::format::scanner::{Location, decoded};
 
 const OPENERS: [char; 3] = ['[', '{', '('];
 
@@ -125,7 +125,7 @@ impl List {
 
     /// Reads one row. It ends at a closing bracket or at the end of a quoted row of cells, and
     /// outside an inner list also at a line end or a `;`.
-    fn row(&mut self, reader: &mut Reader<'_>, place: Place) -> Result<Row> {
+    fn row(&mut self, reader: &mut Reader<'_>, place: Location) -> Result<Row> {
         let is_string = matches!(reader.text.peek(), Some(b'"' | b'\''));
         if self.depth < 2 && self.is_nested || self.depth == 0 && !is_string {
             return Err(reader.expected("a row in brackets"));
@@ -140,7 +140,7 @@ impl List {
                 _ => text.push(byte),
             }
             reader.text.skip(1);
-            reader.make_room(text.len() as u128)?;
+            reader.check_memory(text.len() as u128)?;
             if let [b'"' | b'\'', content @ .., closing] = &text[..]
                 && *closing == text[0]
                 && str::from_utf8(content).is_ok_and(is_whole_row)

@@ -6,7 +6,7 @@ use super::row::{Line, Row};
 use super::symbols::{EXPECTED, Symbols, of_field};
 use crate::error::{Result, quoted};
 use crate::format::reader::Reader;
-use crate::format::scanner::Place;
+use crate::format::scanner::Location;
 use crate::life::{Point, Segment};
 
 pub(super) struct Picture {
@@ -15,7 +15,7 @@ pub(super) struct Picture {
     frame: RowsSoFar,
     /// The number of generations so far in output from `lifewarp term`. Only the last is kept.
     printed: u64,
-    last_printed: Option<Place>,
+    last_printed: Option<Location>,
 }
 
 /// What has been seen in the current picture's rows.
@@ -27,13 +27,13 @@ struct RowsSoFar {
     least_indent: usize,
     /// The first blank line and the first comment since the last row. They matter only if another
     /// row follows.
-    blank: Option<Place>,
-    comment: Option<Place>,
+    blank: Option<Location>,
+    comment: Option<Location>,
     /// The number of rows that followed a blank line.
     after_blanks: u64,
-    first_blank: Option<Place>,
-    uneven_indent: Option<Place>,
-    uneven_width: Option<Place>,
+    first_blank: Option<Location>,
+    uneven_indent: Option<Location>,
+    uneven_width: Option<Location>,
     /// Whether there are live cells in even columns, and in odd ones.
     parities: [bool; 2],
     has_gap: bool,
@@ -41,7 +41,7 @@ struct RowsSoFar {
 }
 
 struct FirstRow {
-    place: Place,
+    place: Location,
     indent: String,
     width: u64,
 }
@@ -88,7 +88,7 @@ impl Picture {
             || self.layout.is_numbers && fields.all(|field| of_field(field.text) == Some(' '))
     }
 
-    fn take_blank(&mut self, place: Place) {
+    fn take_blank(&mut self, place: Location) {
         if self.frame.rows > 0 {
             self.frame.blank = self.frame.blank.or(Some(place));
             self.frame.y += i64::from(!self.passes_over_blank_lines());
@@ -188,7 +188,7 @@ impl Picture {
 
     /// The warnings about ambiguous input. Each has the place that caused it, or `None` if it does
     /// not apply.
-    fn ambiguities(&self, population: u64) -> [(Option<Place>, &'static str); 6] {
+    fn ambiguities(&self, population: u64) -> [(Option<Location>, &'static str); 6] {
         let (frame, RowLayout { spacing, is_numbers, .. }) = (&self.frame, self.layout);
         let (has_dead_symbol, is_typed) = (self.symbols.has_dead_symbol(), self.printed == 0);
         let is_double_spaced = frame.after_blanks + 1 == frame.rows && frame.rows > 2;
@@ -241,7 +241,7 @@ impl RowsSoFar {
     fn note_row(
         &mut self,
         reader: &mut Reader<'_>,
-        place: Place,
+        place: Location,
         indent: &str,
         width: u64,
     ) -> Result<()> {

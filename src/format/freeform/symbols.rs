@@ -2,7 +2,7 @@
 
 use crate::error::{Result, quoted};
 use crate::format::reader::Reader;
-use crate::format::scanner::Place;
+use crate::format::scanner::Location;
 
 const LIVE: &str = "O*oXx#1@█■●";
 const DEAD: &str = ".0-_b·□○";
@@ -47,7 +47,7 @@ fn is_one_digit_long(number: &str) -> bool {
 #[derive(Clone, Copy)]
 struct Use {
     symbol: char,
-    place: Place,
+    place: Location,
 }
 
 /// The symbols that a picture has used so far.
@@ -57,13 +57,13 @@ pub(super) struct Symbols {
     other_live: Option<Use>,
     dead: Option<char>,
     /// The first space between two cells of a row that has no separator.
-    inner_space: Option<Place>,
+    inner_space: Option<Location>,
 }
 
 impl Symbols {
     /// Records a symbol, and returns whether it is live. An unknown symbol or a second dead one is
     /// an error.
-    pub fn take(&mut self, reader: &Reader<'_>, symbol: char, place: Place) -> Result<bool> {
+    pub fn take(&mut self, reader: &Reader<'_>, symbol: char, place: Location) -> Result<bool> {
         if Some(symbol) == self.live {
             return Ok(true);
         } else if Some(symbol) == self.dead {
@@ -95,7 +95,7 @@ impl Symbols {
         Ok(is_live(symbol))
     }
 
-    pub fn take_inner_space(&mut self, place: Place) {
+    pub fn take_inner_space(&mut self, place: Location) {
         self.inner_space.get_or_insert(place);
     }
 

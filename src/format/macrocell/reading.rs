@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::format::detect::starts_with_any_case;
 use crate::format::reader::Reader;
 use crate::format::rules;
-use crate::format::scanner::Place;
+use crate::format::scanner::Location;
 use crate::life::tree::Root;
 use crate::life::{Point, Segment};
 
@@ -40,10 +40,10 @@ pub(in crate::format) fn read(reader: &mut Reader<'_>) -> Result<()> {
             _ => nodes.push(quarters(reader, &nodes)?),
         }
         reader.text.segments += u64::from(symbol != b'#' && nodes.len() % 8 == 0);
-        reader.make_room(size_of_val(&*nodes) as u128)?;
+        reader.check_memory(size_of_val(&*nodes) as u128)?;
     }
     if let Some(EmbeddedTable { text, place }) = table {
-        reader.carried_rule(&text, place)?;
+        reader.embedded_rule(&text, place)?;
     }
     let root = nodes.len() - 1;
     let mut has_parent = vec![false; nodes.len()];
@@ -75,7 +75,7 @@ pub(in crate::format) fn read(reader: &mut Reader<'_>) -> Result<()> {
         )));
     }
     // A few lines can describe more cells than any memory holds, so check before expanding.
-    reader.make_room(nodes[root].bytes)?;
+    reader.check_memory(nodes[root].bytes)?;
     let half = 1 << (level - 1);
     if nodes[root].bytes > 0 {
         expand(reader, &nodes, level, 1 - half, &[Placed { x: -half, node: root as u32 }])?;
@@ -109,7 +109,7 @@ fn read_to_the_signature(reader: &mut Reader<'_>, table: &mut Option<EmbeddedTab
 /// as comments.
 struct EmbeddedTable {
     text: String,
-    place: Place,
+    place: Location,
 }
 
 /// Reads a line that starts with `#`.
@@ -125,7 +125,7 @@ fn comment_line(reader: &mut Reader<'_>, table: &mut Option<EmbeddedTable>) -> R
         "#C" | "#c" | "#D" => reader.labelled_comment(&line[2..]),
         "#T" if table.is_some() || text.starts_with("@RULE") => {
             let table = table.get_or_insert(EmbeddedTable { text: String::new(), place });
-            if table.text.len() as u64 <= rules::MOST_BYTES {
+            if table.text.len() as u64 <= rules::MAX_FILE_BYTES {
                 table.text.extend([text, "\n"]);
             }
         }

@@ -6,7 +6,7 @@ mod games;
 use games::{GAMES, Translation};
 
 use super::reader::Reader;
-use super::scanner::Place;
+use super::scanner::Location;
 use crate::error::{Result, quoted};
 use crate::life::{Cells, Point, Rect, Segment, Universe};
 
@@ -25,7 +25,7 @@ struct Cursor {
 /// The text after a tag, and its position in the file.
 struct Value {
     text: String,
-    place: Place,
+    place: Location,
 }
 
 /// The tags that give the rule and the grid.
@@ -137,12 +137,12 @@ impl Settings {
             (Some(rule), _) => (Some(Translation::Notation(rule.text.clone())), rule.place),
             (None, Some(rule)) => (games::translate(&self.game, &rule.text), rule.place),
             (None, None) if ["", "Life"].contains(&self.game.as_str()) => return Ok(false),
-            (None, None) => (None, Place { line: 1, column: 1 }),
+            (None, None) => (None, Location { line: 1, column: 1 }),
         };
         match &translation {
             Some(Translation::Notation(rule)) => reader.set_rule(rule, place)?,
             Some(Translation::ExtendedHistory) => reader.set_rule("LifeHistory", place)?,
-            Some(Translation::Table(text)) => reader.carried_rule(text, place)?,
+            Some(Translation::Table(text)) => reader.embedded_rule(text, place)?,
             None if reader.options.given_rule.is_some() => {}
             None => {
                 let rule = quoted(self.rule.as_ref().map_or("", |rule| &rule.text));
@@ -153,7 +153,7 @@ impl Settings {
                 return Err(reader.error_at(place, problem));
             }
         }
-        reader.settle_the_rule()?;
+        reader.resolve_rule()?;
         Ok(matches!(translation, Some(Translation::ExtendedHistory)))
     }
 

@@ -9,7 +9,7 @@ use crate::life::Rule;
 use crate::life::rule::{RuleTable, TableLookup};
 
 /// The limit on a `.rule` file's size. Its text must fit in a checkpoint's header.
-pub(crate) const MOST_BYTES: u64 = 4 << 20;
+pub(crate) const MAX_FILE_BYTES: u64 = 4 << 20;
 
 /// Whether `name` is a valid rule name. A valid name cannot act as a path, or break the header line
 /// of a pattern file.
@@ -29,8 +29,8 @@ pub(crate) fn read(text: &str, file: &str, first_line: i64) -> Result<Rule> {
     let text: String = text.lines().map(|line| printable(line) + "\n").collect();
     // Cleaning may lengthen the text, and the cleaned text must be readable again from a
     // checkpoint.
-    if text.len().max(given_bytes) as u64 > MOST_BYTES {
-        return Err(start.error(format!("a rule may be at most {} MiB long", MOST_BYTES >> 20)));
+    if text.len().max(given_bytes) as u64 > MAX_FILE_BYTES {
+        return Err(start.error(format!("a rule may be at most {} MiB long", MAX_FILE_BYTES >> 20)));
     }
     let sections = Section::all(&text, file, first_line);
     let find = |tags: &[&str]| sections.iter().find(|section| tags.contains(&section.tag()));

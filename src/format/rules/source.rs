@@ -7,7 +7,7 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use super::file::{self, MOST_BYTES};
+use super::file::{self, MAX_FILE_BYTES};
 use super::folders::{self, EXTENSIONS, rule_name};
 use crate::error::{Error, Result, printable};
 use crate::format::scanner::whole_text;
@@ -92,7 +92,7 @@ fn stem(path: &Path) -> String {
 impl RuleFile {
     pub fn open(path: &Path) -> Result<Self> {
         let text = File::open(path)
-            .and_then(|file| whole_text(&mut &file, MOST_BYTES))
+            .and_then(|file| whole_text(&mut &file, MAX_FILE_BYTES))
             .map_err(Error::reading(path))?;
         Ok(Self { path: printable(&path.to_string_lossy()), name: stem(path), text })
     }
