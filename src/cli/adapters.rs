@@ -1,4 +1,4 @@
-//! `lifewarp adapters`.
+//! `lifewarp adapters`: lists the GPUs that wgpu finds.
 
 use super::ending::Ending;
 use super::output;
@@ -31,11 +31,10 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         return Ok(Ending::Done);
     }
     for (number, adapter) in adapters.iter().enumerate() {
-        let largest = adapter
-            .largest_side
-            .map_or("unknown, since the driver does not tell its memory".into(), |side| {
-                format!("{side}x{side}")
-            });
+        let largest = match adapter.largest_side {
+            Some(side) => format!("{side}x{side}"),
+            None => "unknown, since the driver does not tell its memory".into(),
+        };
         output::print(format_args!(
             "{number}: {adapter}\n   driver        {} ({})\n   largest grid  {largest}",
             adapter.driver, adapter.backend

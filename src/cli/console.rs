@@ -1,4 +1,4 @@
-//! `lifewarp console`: the prompted game.
+//! `lifewarp console`: a small game that prompts for live cells and prints the next generations.
 
 use std::io::{self, BufRead, IsTerminal, Write};
 
@@ -11,7 +11,7 @@ use crate::numbers::parse_count;
 use crate::simulation::{Simulation, Start};
 use crate::term::{self, Answer, Chars};
 
-const GO_ON: &str = "Press 'q' to quit or any other key to continue:";
+const CONTINUE_PROMPT: &str = "Press 'q' to quit or any other key to continue:";
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -31,7 +31,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Ending> {
-    // A grid that cannot be had is refused before any question.
+    // Refuse an impossible grid before asking the player anything.
     args.simulation(Vec::new())?;
     output::until_pipe_closes(|out| play(args, out))
 }
@@ -45,7 +45,7 @@ impl Args {
 fn play(args: &Args, out: &mut dyn Write) -> output::Printed<Ending> {
     write!(out, "Welcome! ")?;
     loop {
-        writeln!(out, "{GO_ON}")?;
+        writeln!(out, "{CONTINUE_PROMPT}")?;
         out.flush()?;
         match ask_to_go_on()? {
             Answer::GoOn => {}
@@ -53,13 +53,15 @@ fn play(args: &Args, out: &mut dyn Write) -> output::Printed<Ending> {
             Answer::Interrupt => return Ok(Ending::Interrupted),
         }
         let Some(mut simulation) = ask_for_cells(args, out)? else { break };
-        for step in std::iter::once(0).chain((0..args.generations).map(|_| 1)) {
-            simulation.step(step)?;
-            let shown = simulation
-                .census()?
-                .bbox
-                .into_iter()
-                .fold(args.size.rect(), |all, bbox| all.union(bbox));
+        for generation in 0..=args.generations {
+            if generation > 0 {
+                simulation.step(1)?;
+            }
+            // On the infinite plane, the pattern can grow past the grid.
+            let shown = match simulation.census()?.bbox {
+                Some(bbox) => args.size.rect().union(bbox),
+                None => args.size.rect(),
+            };
             term::print_generation(
                 out,
                 &mut simulation,
@@ -73,6 +75,7 @@ fn play(args: &Args, out: &mut dyn Write) -> output::Printed<Ending> {
     Ok(Ending::Done)
 }
 
+/// Reads one key from a terminal, or one line from a pipe.
 fn ask_to_go_on() -> Result<Answer> {
     if io::stdin().is_terminal() {
         return term::read_answer();
@@ -80,7 +83,7 @@ fn ask_to_go_on() -> Result<Answer> {
     Ok(if read_line()?.is_none_or(|line| is_quit(&line)) { Answer::Quit } else { Answer::GoOn })
 }
 
-/// `None` if the player has left.
+/// Prompts until the player gives valid offsets. Returns `None` if the player quits.
 fn ask_for_cells(args: &Args, out: &mut dyn Write) -> output::Printed<Option<Simulation>> {
     loop {
         writeln!(out, "Enter the offsets for the live cells:")?;
@@ -97,11 +100,12 @@ fn is_quit(line: &str) -> bool {
     line.trim().eq_ignore_ascii_case("q")
 }
 
+/// Reads a line of standard input. Returns `None` at its end.
 fn read_line() -> Result<Option<String>> {
     /// A stream with no line ends must not fill the memory.
-    const LONGEST: u64 = 64 << 20;
+    const MAX_LINE_BYTES: u64 = 64 << 20;
     let mut line = Vec::new();
-    let read = io::Read::take(io::stdin().lock(), LONGEST).read_until(b'\n', &mut line);
+    let read = io::Read::take(io::stdin().lock(), MAX_LINE_BYTES).read_until(b'\n', &mut line);
     let length = read.map_err(crate::Error::reading("standard input".as_ref()))?;
     Ok((length > 0).then(|| String::from_utf8_lossy(&line).into_owned()))
 }

@@ -1,4 +1,4 @@
-//! How a command ends.
+//! How a command ended, and the exit status that reports it.
 
 use crate::error::{Error, Result};
 
@@ -9,6 +9,7 @@ pub(super) enum Ending {
     Interrupted,
 }
 
+/// The exit statuses are documented at the end of `lifewarp --help`.
 pub(super) fn exit_status(outcome: &Result<Ending>) -> u8 {
     match outcome {
         Ok(Ending::Done) => 0,

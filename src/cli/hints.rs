@@ -1,4 +1,4 @@
-//! What people type that is not quite a command, and what they will have meant.
+//! Tips for two common mistakes: another program's flag, and a pattern with no command before it.
 
 use std::path::Path;
 
@@ -6,7 +6,7 @@ use clap::error::{ContextKind, ContextValue, ErrorKind};
 
 use crate::format::{self, builtin};
 
-/// Each flag of ours, with what other programs call it.
+/// Each of our flags, with the names that other programs use for it.
 const OTHER_NAMES: [(&str, &[&str]); 7] = [
     ("-n", &["steps", "step", "gens", "gen", "generation", "iterations", "ticks", "count", "m"]),
     ("--soup", &["random", "density", "fill", "probability", "p"]),
@@ -17,7 +17,8 @@ const OTHER_NAMES: [(&str, &[&str]); 7] = [
     ("--output", &["out", "save"]),
 ];
 
-/// `error`, with a better tip where there is one. `command` is the whole program's.
+/// Replaces clap's suggestion in `error` if we have a better one. `command` is the top-level
+/// command.
 pub(super) fn with_hint(mut error: clap::Error, command: &clap::Command) -> clap::Error {
     let typed = |kind| error.get(kind).map(ToString::to_string).unwrap_or_default();
     let tip = match error.kind() {
@@ -26,7 +27,7 @@ pub(super) fn with_hint(mut error: clap::Error, command: &clap::Command) -> clap
         _ => None,
     };
     if let Some(tip) = tip {
-        // The usage would name the flag that clap took for the nearest.
+        // The usage line would still name the flag that clap guessed.
         error.remove(ContextKind::Usage);
         error.remove(ContextKind::SuggestedArg);
         error.remove(ContextKind::SuggestedSubcommand);
@@ -35,6 +36,7 @@ pub(super) fn with_hint(mut error: clap::Error, command: &clap::Command) -> clap
     error
 }
 
+/// Suggests our equivalent of the unknown flag `typed`, if the subcommand has one.
 fn for_flag(typed: &str, command: &clap::Command) -> Option<String> {
     let name = typed.strip_prefix('-')?.trim_start_matches('-').split('=').next()?;
     let &(flag, _) = OTHER_NAMES.iter().find(|(_, others)| others.contains(&name))?;
@@ -48,6 +50,7 @@ fn for_flag(typed: &str, command: &clap::Command) -> Option<String> {
     Some(format!("use {flag} with `lifewarp {}`: {}", subcommand.get_name(), argument.get_help()?))
 }
 
+/// Suggests `view` and `run` if the unknown subcommand `typed` looks like a pattern.
 fn for_command(typed: &str) -> Option<String> {
     let is_pattern = Path::new(typed).is_file()
         || typed.contains(['.', '/'])

@@ -1,4 +1,4 @@
-//! `lifewarp identify`.
+//! `lifewarp identify`: says what a pattern is, or what it leaves.
 
 use std::time::{Duration, Instant};
 
@@ -53,21 +53,22 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     Ok(Ending::Done)
 }
 
-/// On a thread of its own, since taking one large cluster apart may not be broken off for seconds.
+/// Identifies the pattern on another thread, and returns `None` on Ctrl-C. Separating a large
+/// cluster into objects can take seconds and cannot be cancelled, so this thread only polls.
 fn identify_unless_interrupted(start: Start, options: IdentifyOptions) -> Result<Option<Identity>> {
-    const WORTH_A_WORD: Duration = Duration::from_secs(5);
+    const NOTE_AFTER: Duration = Duration::from_secs(5);
     let canceller = options.canceller.clone();
     let mut task = BackgroundTask::start(move |_| identify(&start, &options))?;
     let (started, mut silent_since) = (Instant::now(), Some(Instant::now()));
     loop {
-        // Most answers come at once.
+        // Poll often at first, because most answers come at once.
         std::thread::sleep((started.elapsed() / 16).min(SLICE));
         match task.take() {
             _ if canceller.is_cancelled() => return Ok(None),
             Some(identity) => return identity.map(Some),
             None => {}
         }
-        if silent_since.take_if(|since| since.elapsed() > WORTH_A_WORD).is_some() {
+        if silent_since.take_if(|since| since.elapsed() > NOTE_AFTER).is_some() {
             output::note("still following it; -n sets how far, and Ctrl-C gives up");
         }
     }

@@ -1,4 +1,4 @@
-//! What the program tells about itself: `patterns`, `completions` and `man`.
+//! The commands that describe the program itself: `patterns`, `completions` and `man`.
 
 use std::io::{self, Write};
 
@@ -31,10 +31,10 @@ pub(super) fn patterns() -> Result<Ending> {
 pub(super) fn completions(args: &CompletionArgs, mut program: clap::Command) -> Result<Ending> {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut program, "lifewarp", &mut script);
-    output::forgive_closed_pipe(io::stdout().write_all(&script)).map(|()| Ending::Done)
+    output::ignore_closed_pipe(io::stdout().write_all(&script)).map(|()| Ending::Done)
 }
 
-/// One page for all the commands, so that it can be installed as one file.
+/// Prints one manual page for all the commands, so that it installs as one file.
 pub(super) fn man_page(program: clap::Command) -> Result<Ending> {
     let program = program.disable_help_subcommand(true);
     let write = |out: &mut dyn Write| -> io::Result<()> {
@@ -53,9 +53,10 @@ pub(super) fn man_page(program: clap::Command) -> Result<Ending> {
         }
         top.render_version_section(out)
     };
-    output::forgive_closed_pipe(write(&mut io::stdout())).map(|()| Ending::Done)
+    output::ignore_closed_pipe(write(&mut io::stdout())).map(|()| Ending::Done)
 }
 
+/// Writes the examples of a command's `--help` as preformatted roff.
 fn write_examples(out: &mut dyn Write, command: &clap::Command) -> io::Result<()> {
     let examples = command.get_after_help().unwrap_or_default().to_string();
     writeln!(out, ".PP\n.nf\n{}\n.fi", examples.replace('-', "\\-").replace('\'', "\\(aq"))

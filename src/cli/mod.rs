@@ -1,4 +1,18 @@
-//! The command line: arguments in, one file for each command. Only this folder prints.
+//! The command line. This is the only folder that prints, or that names a flag.
+//!
+//! [`main`] parses the arguments with clap and calls one command. Each command has a module of its
+//! own, with an `Args` struct and a `run` function. That function turns the arguments into the
+//! library's options, does the work in short time slices, and prints the result. It returns an
+//! [`Ending`] or an error, which decides the exit status.
+//!
+//! The commands share these modules:
+//!
+//! - `args` has the groups of arguments that several commands take.
+//! - `output` prints results, notes and errors, and `advice` rewords the library's hints as flags.
+//! - `hints` adds tips to clap's errors.
+//! - `signals` turns Ctrl-C into cancellation, and `ranks` divides the roles under MPI.
+//!
+//! Doc comments on clap's structs, fields and variants are the text of `--help`.
 
 mod adapters;
 mod advice;
@@ -99,7 +113,7 @@ pub fn main() -> ExitCode {
     ExitCode::from(exit_status(&outcome))
 }
 
-/// Prints help, or what is wrong with the arguments.
+/// Prints clap's help or usage error. Invisible characters in the arguments are shown as escapes.
 fn refuse(error: clap::Error) -> ExitCode {
     let text = error.to_string();
     if !error.use_stderr() || revealed(&text) == text {

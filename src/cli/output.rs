@@ -1,4 +1,6 @@
-//! Printing that survives a closed pipe.
+//! Prints results to standard output, and notes, warnings and errors to standard error.
+//!
+//! `println!` panics when the reader closes the pipe, as `| head` does. These functions do not.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -10,14 +12,15 @@ use crate::error::{Error, Result, revealed};
 use crate::platform::files::Failure;
 use crate::run::{Notice, Run, Summary};
 
+/// The result of code that can fail either in writing or in the simulation.
 pub(super) type Printed<T> = Result<T, Failure>;
 
-/// Prints to standard output. A reader that has left is no error.
+/// Prints a line to standard output. A closed pipe is not an error.
 pub(super) fn print(text: impl Display) -> Result<()> {
-    forgive_closed_pipe(writeln!(io::stdout(), "{text}"))
+    ignore_closed_pipe(writeln!(io::stdout(), "{text}"))
 }
 
-/// Prints to standard error what would go to standard output, were that not taken.
+/// Prints a line to standard error. Reports go here when standard output carries a file's data.
 pub(super) fn print_aside(text: impl Display) {
     let _ = writeln!(io::stderr(), "{text}");
 }
@@ -35,7 +38,7 @@ pub(super) fn is_closed_pipe(error: &Error) -> bool {
     matches!(error, Error::Write { source, .. } if source.kind() == io::ErrorKind::BrokenPipe)
 }
 
-pub(super) fn forgive_closed_pipe(outcome: io::Result<()>) -> Result<()> {
+pub(super) fn ignore_closed_pipe(outcome: io::Result<()>) -> Result<()> {
     match outcome {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::writing(Path::new("standard output"))(error))
@@ -44,14 +47,14 @@ pub(super) fn forgive_closed_pipe(outcome: io::Result<()>) -> Result<()> {
     }
 }
 
-/// Lets `print` write to standard output until it is done, or the reader has left.
+/// Calls `print` with buffered standard output. A closed pipe ends the command successfully.
 pub(super) fn until_pipe_closes(
     print: impl FnOnce(&mut dyn Write) -> Printed<Ending>,
 ) -> Result<Ending> {
     let mut out = io::BufWriter::new(io::stdout());
     match print(&mut out).and_then(|ending| Ok(out.flush().map(|()| ending)?)) {
         Ok(ending) => Ok(ending),
-        Err(Failure::Io(error)) => forgive_closed_pipe(Err(error)).map(|()| Ending::Done),
+        Err(Failure::Io(error)) => ignore_closed_pipe(Err(error)).map(|()| Ending::Done),
         Err(Failure::Other(error)) => Err(error),
     }
 }
@@ -66,7 +69,7 @@ pub(super) fn notices(notices: Vec<Notice>) {
     }
 }
 
-/// Finishes a run, and prints what it has to say whether or not that fails.
+/// Finishes a run and prints its notices, even if it fails.
 pub(super) fn finish(run: &mut Run) -> Result<Summary> {
     let finished = run.finish();
     notices(run.take_notices());

@@ -1,4 +1,4 @@
-//! What belongs to the whole process: its environment, its limits and its panics.
+//! Process-wide setup: the environment, the allocator, signals and the panic hook.
 
 /// Must be called before any thread is started.
 pub(super) fn prepare() {
@@ -9,15 +9,16 @@ pub(super) fn prepare() {
     }
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     if crate::platform::memory::address_space_left().is_some() {
-        // Each thread's own heap would take 64 MB of it, however little that held.
+        // Address space is limited (`ulimit -v`), and glibc would reserve 64 MB for each thread.
         // SAFETY: this only sets one of the allocator's options.
         unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
     }
     super::signals::survive_the_file_size_limit();
-    let usual = std::panic::take_hook();
+    // A panic that the library catches and turns into an error should print nothing.
+    let default_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         if !crate::platform::panics::is_catching_panic() {
-            usual(panic);
+            default_hook(panic);
         }
     }));
 }

@@ -1,4 +1,4 @@
-//! A command that `mpirun` may have started many times.
+//! Runs a command under MPI, where every rank is a copy of this process with the same arguments.
 
 use super::ending::{Ending, exit_status};
 use super::output;
@@ -7,7 +7,7 @@ use crate::engine::{Cluster, Launcher};
 use crate::error::Result;
 use crate::platform::cancel::Canceller;
 
-/// Calls `lead` on the first rank, or on a process that is alone, and `follow` on the others.
+/// Calls `lead` on rank 0, and `follow` on the other ranks. Without MPI it calls `lead`.
 pub(super) fn lead_or_follow(
     lead: impl FnOnce(&Cluster) -> Result<Ending>,
     follow: impl FnOnce(&Cluster) -> Result<()>,
@@ -19,14 +19,16 @@ pub(super) fn lead_or_follow(
         ));
     }
     let ending = if cluster.is_follower() {
-        // The leader decides when to stop, and needs every rank to save.
+        // A follower must outlive Ctrl-C, because the leader needs its cells in order to save.
         cancel_on_signals(Canceller::default(), SecondCtrlC::OnlyCancels);
         follow(&cluster).map(|()| Ending::Done)
     } else {
         lead(&cluster)
     };
     cluster.abort_if_broken(|| {
-        ending.as_ref().err().into_iter().for_each(output::error);
+        if let Err(error) = &ending {
+            output::error(error);
+        }
         exit_status(&ending).max(1)
     });
     ending

@@ -1,6 +1,6 @@
-//! `lifewarp rules`.
+//! `lifewarp rules`: lists the named rules, or describes one rule's states.
 
-use super::args::{RuleFolderArgs, typed_rule};
+use super::args::{RuleFolderArgs, parse_rule};
 use super::ending::Ending;
 use super::output;
 use crate::error::{Result, printable};
@@ -19,7 +19,8 @@ pub(super) struct Args {
     folders: RuleFolderArgs,
 }
 
-const MARKED: [(&str, &str); 2] = [
+/// The built-in rules with history states, as names and descriptions.
+const HISTORY_RULES: [(&str, &str); 2] = [
     ("LifeHistory", "Life in 7 states; History may follow any two-state rule"),
     ("LifeSuper", "the same in 26 states"),
 ];
@@ -27,15 +28,18 @@ const MARKED: [(&str, &str); 2] = [
 pub(super) fn run(args: &Args) -> Result<Ending> {
     args.folders.add()?;
     let lines = match &args.rule {
-        Some(name) => description(typed_rule(name, Finder::default())?.rule.unwrap_or_default()),
+        Some(name) => description(parse_rule(name, Finder::default())?.rule.unwrap_or_default()),
         None => list(),
     };
     output::print(lines.join("\n")).map(|()| Ending::Done)
 }
 
 fn list() -> Vec<String> {
-    let built_in =
-        NAMED.iter().copied().chain(MARKED).chain(BUILT_IN.map(|table| (table.name, table.about)));
+    let built_in = NAMED
+        .iter()
+        .copied()
+        .chain(HISTORY_RULES)
+        .chain(BUILT_IN.map(|table| (table.name, table.about)));
     let mut lines: Vec<String> =
         built_in.map(|(name, about)| format!("{name:<20}{about}")).collect();
     lines.push("\nOther names, unless a rule file has the same one:".into());
@@ -52,19 +56,15 @@ fn list() -> Vec<String> {
 }
 
 fn description(rule: Rule) -> Vec<String> {
-    let (palette, shape) = (
-        Palette::for_rule(Theme::default(), rule),
-        if rule.is_hexagonal() { ", on hexagons" } else { "" },
-    );
-    let state = |state: u8| {
+    let palette = Palette::for_rule(Theme::default(), rule);
+    let shape = if rule.is_hexagonal() { ", on hexagons" } else { "" };
+    let mut lines =
+        vec![format!("{rule}: {} states, range {}{shape}", rule.states(), rule.range())];
+    for state in (0..=u8::MAX).take(rule.states().into()) {
         let [red, green, blue] = palette.state(state, rule);
-        format!(
-            "{state:>3}  #{red:02x}{green:02x}{blue:02x}  {}",
-            rule.name_of_state(state).unwrap_or_default()
-        )
-        .trim_end()
-        .to_owned()
-    };
-    let heading = format!("{rule}: {} states, range {}{shape}", rule.states(), rule.range());
-    [heading].into_iter().chain((0..=u8::MAX).take(rule.states().into()).map(state)).collect()
+        let name = rule.name_of_state(state).unwrap_or_default();
+        let line = format!("{state:>3}  #{red:02x}{green:02x}{blue:02x}  {name}");
+        lines.push(line.trim_end().to_owned());
+    }
+    lines
 }

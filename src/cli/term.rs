@@ -1,4 +1,4 @@
-//! `lifewarp term`.
+//! `lifewarp term`: plays a pattern in the terminal, or prints its generations to a pipe.
 
 use std::io::{self, IsTerminal, Write};
 use std::num::NonZeroU64;
@@ -46,10 +46,11 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         ));
     }
     let options = args.play.options(args.engine.options())?;
-    // Printing a named file's generations and saving the last over it is a batch job, like `run`.
-    let reopened = match is_terminal || !args.start.has_cells() {
-        true => Reopened::find(&args.start, &options.outputs, &options.engine)?,
-        false => None,
+    // With a pattern and a pipe this is a batch job like `run`, so `-o` may replace the input.
+    let reopened = if is_terminal || !args.start.has_cells() {
+        Reopened::find(&args.start, &options.outputs, &options.engine)?
+    } else {
+        None
     };
     let (start, reopened) = match reopened {
         Some(Reopened { start, files }) => (start, files),
@@ -66,7 +67,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     let first = run.simulation().exact_generation();
     let ending;
     if is_terminal {
-        // Leaving at once would leave the terminal raw.
+        // Exiting on a second Ctrl-C would leave the terminal in raw mode.
         cancel_on_signals(run.canceller(), SecondCtrlC::OnlyCancels);
         let mut player = args.play.player(run);
         player.every = every;
@@ -82,7 +83,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         });
     }
     let can_ask = is_terminal && matches!(ending, Ok(Ending::Done));
-    protect_drawings(&mut run, &reopened, &first, can_ask);
+    confirm_overwrite(&mut run, &reopened, &first, can_ask);
     run.canceller().cancel();
     let summary = output::finish(&mut run);
     let ending = ending?;
@@ -92,9 +93,9 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     Ok(ending)
 }
 
-/// `files` are the outputs that hold the `first` generation. They get a later one only if the user
-/// says so. With nobody to ask, the later one is saved beside them.
-fn protect_drawings(run: &mut Run, files: &[PathBuf], first: &Count, can_ask: bool) {
+/// Asks before a later generation replaces `files`, the outputs from which generation `first` was
+/// opened. If there is nobody to ask, the later generation is saved under another name.
+fn confirm_overwrite(run: &mut Run, files: &[PathBuf], first: &Count, can_ask: bool) {
     let Some(file) = files.first() else { return };
     let now = run.simulation().exact_generation();
     if now != *first {
@@ -112,6 +113,7 @@ fn protect_drawings(run: &mut Run, files: &[PathBuf], first: &Count, can_ask: bo
     files.iter().for_each(|file| run.skip_output(file));
 }
 
+/// Prints the current generation, and then one in `every`, until the run ends.
 fn print(out: &mut dyn Write, run: &mut Run, chars: Chars, every: u64) -> output::Printed<Ending> {
     let grid = run.simulation().universe().grid_rect();
     let mut due = Some(run.progress().generation);

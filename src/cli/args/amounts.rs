@@ -1,4 +1,4 @@
-//! Times and amounts of memory, as they are typed.
+//! Parsers for durations, amounts of memory and intervals of generations.
 
 use std::num::NonZeroU64;
 use std::time::Duration;
@@ -14,7 +14,7 @@ const TIME_UNITS: [CustomTimeUnit<'static>; 4] = [
     CustomTimeUnit::with_default(Hour, &["h"]),
 ];
 
-/// A bare number is seconds.
+/// Parses a time such as `500ms` or `2h`. A number with no unit is in seconds.
 pub(in crate::cli) fn parse_duration(text: &str) -> Result<Duration, &'static str> {
     let parser = CustomDurationParser::builder()
         .time_units(&TIME_UNITS)
@@ -25,6 +25,7 @@ pub(in crate::cli) fn parse_duration(text: &str) -> Result<Duration, &'static st
     duration.ok_or("give a time such as 500ms, 60s, 10m or 2h")
 }
 
+/// Parses a positive amount such as `500M` or `8GiB`. The final `B` is optional.
 pub(super) fn parse_bytes(text: &str) -> Result<u64, &'static str> {
     let amount = text.trim().trim_start_matches('+').trim_end_matches(['B', 'b']);
     match format!("{amount}B").parse() {

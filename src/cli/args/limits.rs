@@ -23,7 +23,8 @@ pub(in crate::cli) struct LimitArgs {
 }
 
 impl LimitArgs {
-    /// For a run that must end. A population limit alone is never passed once the cells repeat.
+    /// The stop condition for a run that must end by itself. A pattern that stops changing would
+    /// never exceed `max_population`, so that limit alone implies `--until still`.
     pub fn condition(&self, max_population: Option<u64>) -> Result<Option<Until>> {
         match (self.limit().is_some() || self.until.is_some(), max_population) {
             (true, _) => Ok(self.until),

@@ -1,4 +1,8 @@
-//! The arguments that several commands share, and how they become checked options.
+//! Groups of arguments that several commands share.
+//!
+//! A command includes a group with `#[command(flatten)]`. The group's methods check its flags
+//! against each other and return the library's type: [`StartArgs`] gives a `Start`, [`EngineArgs`]
+//! gives `Options`, and [`PictureArgs`] gives `PictureOptions`.
 
 mod amounts;
 mod engine;
@@ -15,5 +19,5 @@ pub(super) use files::{LookArgs, PictureArgs};
 pub(super) use limits::LimitArgs;
 pub(super) use play::PlayArgs;
 pub(super) use reopening::Reopened;
-pub(super) use rule::{RuleArgs, RuleFolderArgs, overridden_by, typed_rule};
-pub(super) use start::{SoupRecipe, StartArgs, parse_offsets, parse_probability, read_pattern};
+pub(super) use rule::{RuleArgs, RuleFolderArgs, overridden_by, parse_rule};
+pub(super) use start::{SoupParams, StartArgs, parse_offsets, parse_probability, read_pattern};

@@ -27,6 +27,7 @@ pub(in crate::cli) struct RuleFolderArgs {
 }
 
 impl RuleFolderArgs {
+    /// Adds the folders to the process's search path for rule files.
     pub fn add(&self) -> Result<()> {
         for folder in &self.rules {
             std::fs::read_dir(folder).map_err(Error::reading(folder))?;
@@ -37,19 +38,23 @@ impl RuleFolderArgs {
 }
 
 impl RuleArgs {
-    /// What was given, for this `pattern` if there is one.
+    /// The rule and grid that `--rule` names. Rule files are also looked for beside `pattern`.
     pub fn spec(&self, pattern: Option<&Path>) -> Result<RuleSpec> {
         self.folders.add()?;
         let finder =
             pattern.filter(|path| path.is_file()).map_or_else(Finder::default, Finder::beside);
-        self.rule.as_ref().map_or(Ok(RuleSpec::default()), |text| typed_rule(text, finder))
+        match &self.rule {
+            Some(text) => parse_rule(text, finder),
+            None => Ok(RuleSpec::default()),
+        }
     }
 }
 
-/// A rule string on the command line, where the path of a rule file will do for a name.
-pub(in crate::cli) fn typed_rule(text: &str, finder: Finder<'_>) -> Result<RuleSpec> {
+/// Parses a rule on the command line: a rule string, a name or a rule file's path, each with an
+/// optional grid after a colon.
+pub(in crate::cli) fn parse_rule(text: &str, finder: Finder<'_>) -> Result<RuleSpec> {
     let is_rule_file = |path: &str| rules::rule_name(path).is_some();
-    // A path may hold a colon of its own.
+    // Split at the last colon, since the path may contain one too.
     let (path, universe) = match text.rsplit_once(':').filter(|(path, _)| is_rule_file(path)) {
         Some((path, grid)) => (path, Some(grid.parse()?)),
         None if is_rule_file(text) => (text, None),
@@ -58,7 +63,8 @@ pub(in crate::cli) fn typed_rule(text: &str, finder: Finder<'_>) -> Result<RuleS
     Ok(RuleSpec { rule: Some(rules::open(path.as_ref())?), universe })
 }
 
-/// `text` is no rule, as `error` says, but may be a path that lacks a rule file's extension.
+/// Tries `text` as the path of a rule file whose extension was left off. Returns `error`, from
+/// parsing `text` as a rule, if there is no such file.
 fn as_other_path(text: &str, error: Error) -> Result<RuleSpec> {
     let paths =
         ["", ".rule", ".table", ".tree"].map(|ending| PathBuf::from(format!("{text}{ending}")));
@@ -68,6 +74,7 @@ fn as_other_path(text: &str, error: Error) -> Result<RuleSpec> {
     }
 }
 
+/// Options for reading a pattern whose own rule and grid give way to those in `spec`.
 pub(in crate::cli) fn overridden_by(spec: RuleSpec) -> ReadOptions {
     ReadOptions {
         given_rule: spec.rule,

@@ -59,19 +59,20 @@ pub(in crate::cli) struct StartArgs {
 }
 
 #[derive(Clone, Copy)]
-pub(in crate::cli) struct SoupRecipe {
+pub(in crate::cli) struct SoupParams {
     pub probability: f64,
     pub seed: u64,
 }
 
 impl StartArgs {
+    /// The first generation. It is an error if no cells were given.
     pub fn start(&self, engine: &Options) -> Result<Start> {
         self.start_or(engine, Err(Error::input(
             "there is nothing to start from: give a pattern's file or name (glider), --soup 0.5 or --offsets",
         )))
     }
 
-    /// With no cells given, an empty grid to draw on.
+    /// The first generation, or an empty grid to draw on if no cells were given.
     pub fn start_or_empty(&self, engine: &Options) -> Result<Start> {
         self.start_or(engine, Ok(Start::pattern(Pattern::default())))
     }
@@ -84,8 +85,8 @@ impl StartArgs {
             || self.offsets.is_some()
     }
 
-    /// The pattern in `file`, under these flags. Giving a grid usually centres a pattern, but this
-    /// one keeps its place if that lies within the grid.
+    /// Opens the pattern in `file` under these flags. A grid on the command line usually centres
+    /// the pattern, but here it keeps its saved position if that fits the grid.
     pub fn start_in_place(&self, file: &Path, engine: &Options) -> Result<Start> {
         let start = Self { pattern: Some(file.to_owned()), ..self.clone() }.start(engine)?;
         let spec = self.rule.spec(Some(file))?;
@@ -104,17 +105,17 @@ impl StartArgs {
         Ok(if in_place.resolve().is_ok() { in_place } else { start })
     }
 
-    /// The file that the pattern comes from, if it does.
+    /// The pattern's path, if the pattern is a file.
     pub fn file(&self) -> Option<&Path> {
         self.pattern.as_deref().filter(|path| path.is_file())
     }
 
-    /// The probability and the seed, if it is a soup.
-    pub fn soup(&self) -> Option<SoupRecipe> {
-        self.soup.map(|probability| SoupRecipe { probability, seed: self.seed.unwrap_or(0) })
+    /// The probability and the seed, if the start is a random soup.
+    pub fn soup(&self) -> Option<SoupParams> {
+        self.soup.map(|probability| SoupParams { probability, seed: self.seed.unwrap_or(0) })
     }
 
-    /// That file, if nothing else was given.
+    /// The pattern's path, if the pattern is a file and no other flag of this group was given.
     #[cfg(feature = "window")]
     pub fn bare_file(&self) -> Option<&Path> {
         self.file().filter(|_| *self == Self { pattern: self.pattern.clone(), ..Self::default() })
@@ -170,7 +171,8 @@ impl StartArgs {
     }
 }
 
-/// A file, standard input, an apgcode, RLE, a picture or a built-in pattern, in that order. Warnings are printed.
+/// Reads the pattern that an argument names, and prints its warnings. In order, the argument is
+/// tried as `-` for standard input, a file, an apgcode, RLE, plaintext rows and a built-in name.
 pub(in crate::cli) fn read_pattern(name: &Path, options: ReadOptions) -> Result<Pattern> {
     let text = name.to_string_lossy();
     let pattern = if text == "-" {
@@ -179,9 +181,9 @@ pub(in crate::cli) fn read_pattern(name: &Path, options: ReadOptions) -> Result<
         format::open(name, options)?
     } else if format::is_apgcode(&text) {
         format::read(&mut text.as_bytes(), "the apgcode", options)?
-    } else if is_typed_rle(&text) {
+    } else if is_inline_rle(&text) {
         format::read(&mut with_line_ends(&text).as_bytes(), "the typed RLE", options)?
-    } else if let Some(rows) = typed_picture(&text) {
+    } else if let Some(rows) = inline_plaintext(&text) {
         format::read(&mut rows.as_bytes(), "the typed picture", options)?
     } else if text.contains(['/', '\\', '.']) {
         format::open(name, options)?
@@ -200,27 +202,27 @@ pub(in crate::cli) fn read_pattern(name: &Path, options: ReadOptions) -> Result<
     Ok(pattern)
 }
 
-fn is_typed_rle(text: &str) -> bool {
+fn is_inline_rle(text: &str) -> bool {
     let is_body =
         text.chars().all(|c| c.is_ascii_digit() || "bo$".contains(c)) && text.contains('$');
     text.trim_end().ends_with('!') || is_body || format::is_rle_header(text)
 }
 
-/// Rows on lines of their own, or of `.` and `O` between slashes.
-fn typed_picture(text: &str) -> Option<String> {
+/// Returns `text` as a plaintext file if it has several lines, or is rows such as `.O./..O/OOO`.
+fn inline_plaintext(text: &str) -> Option<String> {
     let has_slashes =
         text.contains('/') && text.contains('O') && text.chars().all(|c| "./O".contains(c));
     (has_slashes || text.trim().contains('\n'))
         .then(|| text.replace('/', if has_slashes { "\n" } else { "/" }))
 }
 
-/// No RLE's body holds a backslash, so `\n` can only be a line's end that the shell left as it was.
+/// Turns a literal `\n` into a newline. RLE has no other use for a backslash.
 fn with_line_ends(text: &str) -> String {
     text.replace("\\n", "\n")
 }
 
 pub(in crate::cli) fn parse_probability(text: &str) -> Result<f64, String> {
-    // Shifting the decimal point in the text makes 35% the very same number as 0.35.
+    // Parse 35% as 35e-2, which gives exactly the same `f64` as 0.35. Dividing by 100 might not.
     let number = text.trim().strip_suffix('%').map(|percent| format!("{}e-2", percent.trim_end()));
     match number.as_deref().unwrap_or(text.trim()).parse::<f64>() {
         Ok(probability) if number.is_none() && (2.0..=100.0).contains(&probability) => {
@@ -231,7 +233,7 @@ pub(in crate::cli) fn parse_probability(text: &str) -> Result<f64, String> {
     }
 }
 
-/// Whole numbers between commas or spaces.
+/// Parses whole numbers separated by commas or spaces.
 pub(in crate::cli) fn parse_offsets(text: &str) -> Result<Vec<u64>> {
     let words = text.split(|c: char| c == ',' || c.is_whitespace()).filter(|word| !word.is_empty());
     let offset = |word: &str| {

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use super::files::scratch_folder;
 use super::ledger::{Exercise, Ledger};
-use super::processes::Exited;
+use super::processes::ChildRun;
 use super::trial::{Contender, Reading, Unit};
 use crate::engine::EngineKind;
 use crate::error::{Error, Result};
@@ -14,7 +14,7 @@ use crate::life::{Pattern, Rule};
 
 pub(super) const NAME: &str = "QuickLife";
 
-/// Its fastest for a soup.
+/// The name of Golly's fastest algorithm for a soup under `rule`.
 pub(super) fn algorithm(rule: Rule) -> &'static str {
     match rule.family() {
         Family::TwoState(_) => NAME,
@@ -28,7 +28,8 @@ pub(super) fn is_installed() -> bool {
     Command::new("bgolly").output().is_ok()
 }
 
-/// Its time for the exercise with loading taken off, as seconds or as a rate over the exercise's area.
+/// Measures Golly's time for the workload, less its time to load the pattern. `unit` chooses
+/// between seconds and cell updates a second.
 pub(super) fn contender(name: &str, exercise: Exercise, unit: Unit) -> Contender {
     let (name, mut prepared) = (name.to_owned(), None);
     Box::new(move |ledger| {
@@ -41,9 +42,9 @@ pub(super) fn contender(name: &str, exercise: Exercise, unit: Unit) -> Contender
             }
         };
         let folder = prepared.insert(folder).path();
-        let seconds = (bgolly(folder, exercise.rule, exercise.generations, &[])?
-            - bgolly(folder, exercise.rule, 0, &[])?)
-        .max(1e-4);
+        let total = bgolly(folder, exercise.rule, exercise.generations, &[])?;
+        let loading = bgolly(folder, exercise.rule, 0, &[])?;
+        let seconds = (total - loading).max(1e-4);
         let value = if unit == Unit::Seconds {
             seconds
         } else {
@@ -53,7 +54,8 @@ pub(super) fn contender(name: &str, exercise: Exercise, unit: Unit) -> Contender
     })
 }
 
-/// Writes the start, and checks Golly's result, which has no position, by its shape.
+/// Writes the start into `folder`, and checks Golly's result against ours. Only the shapes are
+/// compared, because `bgolly` saves no position.
 fn prepare(exercise: &Exercise, folder: &Path, ledger: &mut Ledger) -> Result<()> {
     let mut own = Exercise { generations: 0, ..*exercise }.run(&EngineKind::Cpu.into())?;
     own.save(folder.join("start.rle"))?;
@@ -73,6 +75,7 @@ fn prepare(exercise: &Exercise, folder: &Path, ledger: &mut Ledger) -> Result<()
     ledger.enter(exercise, NAME, own.census()?.digest.to_string())
 }
 
+/// Runs `bgolly` on the start in `folder`, and returns the wall-clock seconds.
 fn bgolly(folder: &Path, rule: Rule, generations: u64, more: &[&str]) -> Result<f64> {
     let mut command = Command::new("bgolly");
     command
@@ -80,5 +83,5 @@ fn bgolly(folder: &Path, rule: Rule, generations: u64, more: &[&str]) -> Result<
         .args(["-q", "-q", "-s", "./", "-a", algorithm(rule), "-m", &generations.to_string()])
         .args(more)
         .arg("start.rle");
-    Ok(Exited::run(&mut command)?.seconds)
+    Ok(ChildRun::run(&mut command)?.seconds)
 }

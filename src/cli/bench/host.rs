@@ -1,13 +1,13 @@
-//! The host's side of a GPU job, measured against a device that computes nothing.
+//! Benchmarks the CPU's share of a GPU job, using a simulated device that computes nothing.
 
 use super::trial::Bound::{AtLeast, AtMost};
-use super::trial::{Reading, Trial, Unit};
+use super::trial::{Benchmark, Reading, Unit};
 use crate::engine::{Rehearsal, rehearse, rehearse_shard};
 use crate::life::Size;
 use crate::simulation::SLICE;
 
 const GENERATIONS: u64 = 1000;
-/// Sides, with the updates a second that an H100 is to reach over the whole job, where there is a target.
+/// Each soup's side, and any target for an H100 in cell updates a second over the whole job.
 const JOBS: [(u32, Option<f64>); 8] = [
     (1024, None),
     (4096, Some(10e12)),
@@ -18,7 +18,7 @@ const JOBS: [(u32, Option<f64>); 8] = [
     (262_144, Some(36e12)),
     (524_288, Some(36e12)),
 ];
-/// The side of the square that a cluster shares out.
+/// The side of the grid that a cluster divides among its ranks.
 const CLUSTER_SIDE: u32 = 1 << 20;
 
 const HOST_TIME: &str = "host time";
@@ -37,34 +37,35 @@ fn counts(Rehearsal { traffic, host_time, .. }: &Rehearsal) -> Vec<Reading> {
     ]
 }
 
-fn trial_of(title: String) -> Trial {
-    let mut trial = Trial::new(title);
+fn host_benchmark(title: String) -> Benchmark {
+    let mut trial = Benchmark::new(title);
     trial.target(STAGING, AtMost(64e6));
     trial.notes.push(CAVEAT.into());
     trial
 }
 
-/// A trial for each size within `sides`.
-pub(super) fn jobs(sides: &std::ops::RangeInclusive<u32>) -> Vec<Trial> {
+/// A benchmark for each size within `sides`.
+pub(super) fn jobs(sides: &std::ops::RangeInclusive<u32>) -> Vec<Benchmark> {
     let trial = |(side, target): (u32, Option<f64>)| {
         let size = Size { width: side, height: side };
         let updates = size.area() as f64 * GENERATIONS as f64;
-        let mut trial =
-            trial_of(format!("The host's side of {GENERATIONS} generations of a {size} soup"));
+        let mut trial = host_benchmark(format!(
+            "The host's side of {GENERATIONS} generations of a {size} soup"
+        ));
         trial.enter(Box::new(move |_| {
             let rehearsal = rehearse(size, GENERATIONS, SLICE / 2)?;
-            let mut readings = counts(&rehearsal);
-            readings.push(Reading::new(
+            let mut measurements = counts(&rehearsal);
+            measurements.push(Reading::new(
                 "share of updates kept",
                 Unit::Ratio,
                 updates / rehearsal.traffic.updates,
             ));
-            readings.push(Reading::new(
+            measurements.push(Reading::new(
                 RATE,
                 Unit::UpdatesPerSecond,
                 updates / rehearsal.time.as_secs_f64(),
             ));
-            Ok(readings)
+            Ok(measurements)
         }));
         if let Some(rate) = target {
             trial.target(HOST_TIME, AtMost(updates / rate / 10.0));
@@ -75,26 +76,27 @@ pub(super) fn jobs(sides: &std::ops::RangeInclusive<u32>) -> Vec<Trial> {
     JOBS.into_iter().filter(|(side, _)| sides.contains(side)).map(trial).collect()
 }
 
-/// One of so many `ranks`, against the same rows as a job of their own. `scale` shrinks the grid.
-pub(super) fn shard(ranks: u32, scale: u32) -> Trial {
+/// Compares one rank of a cluster with the same rows run as a job of their own. The grid's side is
+/// divided by `scale`.
+pub(super) fn shard(ranks: u32, scale: u32) -> Benchmark {
     let side = CLUSTER_SIDE / scale;
     let size = Size { width: side, height: side / ranks };
-    // A few seconds of the device. Nobody starts a cluster for less.
+    // A few seconds of device time, which is the shortest job that is worth a cluster.
     let generations = u64::from(128 * ranks / scale).max(64);
-    let mut trial = trial_of(format!(
+    let mut trial = host_benchmark(format!(
         "One of {ranks} ranks on a {side}x{side} soup, for {generations} generations"
     ));
     trial.enter(Box::new(move |_| {
         let (alone, shared) =
             (rehearse(size, generations, SLICE / 2)?, rehearse_shard(size, generations)?);
-        let mut readings = counts(&shared);
-        readings.push(Reading::new("estimated time", Unit::Seconds, shared.time.as_secs_f64()));
-        readings.push(Reading::new(
+        let mut measurements = counts(&shared);
+        measurements.push(Reading::new("estimated time", Unit::Seconds, shared.time.as_secs_f64()));
+        measurements.push(Reading::new(
             EFFICIENCY,
             Unit::Ratio,
             alone.time.div_duration_f64(shared.time),
         ));
-        Ok(readings)
+        Ok(measurements)
     }));
     trial.target(EFFICIENCY, AtLeast(0.85));
     trial

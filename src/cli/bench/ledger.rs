@@ -1,4 +1,5 @@
-//! The exercises that contenders run, and the check that they all got the same cells.
+//! A [`Workload`] is a job to time, and a [`DigestCheck`] makes sure that every contender got the
+//! same cells from it.
 
 use std::collections::BTreeMap;
 
@@ -9,11 +10,12 @@ use crate::simulation::{Simulation, Start};
 
 #[derive(Clone, Copy)]
 pub(super) struct Exercise {
-    /// A built-in pattern's name. With none it is a soup of one half, or of all a table's states.
+    /// A built-in pattern's name. `None` is a soup of density 0.5, or of uniformly random states
+    /// under a rule table.
     pub pattern: Option<&'static str>,
     pub size: Option<Size>,
     pub topology: Topology,
-    /// How far a torus is shifted along its top and bottom.
+    /// The shift, in cells, between a torus's top and bottom edges.
     pub shift: i32,
     pub rule: Rule,
     pub generations: u64,
@@ -65,7 +67,7 @@ impl Exercise {
         Ok(start.topology(self.topology).rule(self.rule))
     }
 
-    /// The same, as arguments of `lifewarp run`.
+    /// The arguments that make `lifewarp run` do this workload.
     pub fn arguments(&self) -> Vec<String> {
         let content = self.pattern.unwrap_or("--soup=0.5").to_owned();
         let rest = [
@@ -96,44 +98,47 @@ impl Exercise {
     }
 }
 
-struct LedgerLine {
+struct Entry {
     exercise: Exercise,
     digest: String,
-    /// The first to make that digest.
-    maker: String,
+    /// The engine that first produced the digest.
+    producer: String,
+    /// Whether a different engine has produced the same digest.
     is_confirmed: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Ledger {
-    entries: BTreeMap<Vec<String>, LedgerLine>,
+    /// Keyed by [`Workload::arguments`].
+    entries: BTreeMap<Vec<String>, Entry>,
 }
 
 impl Ledger {
-    /// Notes a result. `maker` names an engine, which cannot confirm itself.
-    pub fn enter(&mut self, exercise: &Exercise, maker: &str, digest: String) -> Result<()> {
-        let new = LedgerLine {
+    /// Records the digest that the engine `producer` got. Fails if an earlier one differs.
+    pub fn enter(&mut self, exercise: &Exercise, producer: &str, digest: String) -> Result<()> {
+        let new = Entry {
             exercise: *exercise,
             digest: digest.clone(),
-            maker: maker.into(),
+            producer: producer.into(),
             is_confirmed: false,
         };
         let entry = self.entries.entry(exercise.arguments()).or_insert(new);
         if entry.digest != digest {
             return Err(Error::Failed(format!(
-                "no rate is reported, since the cells differ: on `lifewarp run {}`, {} gives the digest {} and {maker} gives {digest}",
+                "no rate is reported, since the cells differ: on `lifewarp run {}`, {} gives the digest {} and {producer} gives {digest}",
                 exercise.arguments().join(" "),
-                entry.maker,
+                entry.producer,
                 entry.digest
             )));
         }
-        entry.is_confirmed |= entry.maker != maker;
+        entry.is_confirmed |= entry.producer != producer;
         Ok(())
     }
 
-    /// Has each exercise that only one engine ran run again, with other tiles and passes of another length.
+    /// Checks each workload that only one engine ran, by running it again with another tile size
+    /// and pass length.
     pub fn confirm(&mut self) -> Result<()> {
-        /// More than a CPU does in a minute or so.
+        /// About a minute's work for a CPU. A larger workload is checked on the GPU.
         const TOO_MANY_UPDATES: u128 = 1 << 44;
         let unconfirmed: Vec<Exercise> = self
             .entries
@@ -152,14 +157,14 @@ impl Ledger {
                     ..Options::default()
                 })
             };
-            let mut witness = match (!is_heavy).then(|| on(EngineKind::Cpu)) {
+            let mut rerun = match (!is_heavy).then(|| on(EngineKind::Cpu)) {
                 None | Some(Err(Error::TooLarge(_))) => on(EngineKind::Gpu)?,
-                Some(witness) => witness?,
+                Some(rerun) => rerun?,
             };
             self.enter(
                 &exercise,
                 "a second run with other tiles",
-                witness.census()?.digest.to_string(),
+                rerun.census()?.digest.to_string(),
             )?;
         }
         Ok(())

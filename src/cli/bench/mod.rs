@@ -1,5 +1,13 @@
-//! `lifewarp bench`: trials in which contenders take turns, so that a machine whose speed drifts
-//! still gives fair ratios. No figure is reported until the cells behind it have been confirmed.
+//! `lifewarp bench`: measures lifewarp against itself and against Golly.
+//!
+//! A [`Suite`] is a list of benchmarks. A `Benchmark` has several contenders, each a closure that
+//! runs a `Workload` (a start, a rule and a number of generations) and returns measurements. The
+//! contenders take turns for several rounds, so their ratios stay fair when the machine's speed
+//! drifts. Each records the digest of its final cells in a `DigestCheck`, and no figure is reported
+//! unless the digests agree.
+//!
+//! `suites` says what is measured, and `benchmark` runs the rounds. Most other files define
+//! contenders.
 
 mod engines;
 mod files;
@@ -29,7 +37,7 @@ use crate::gpu;
 use crate::numbers::{self, metric, three_digits};
 use crate::platform::cores;
 
-/// Past this spread a figure is marked as unreliable.
+/// A figure whose spread is more than this share of its median is marked as noisy.
 const NOISY: f64 = 0.25;
 
 #[derive(clap::Args)]
@@ -103,18 +111,18 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         (_, []) => &[Suite::Sizes, Suite::Rivals],
         (_, chosen) => chosen,
     };
-    let mut trials = Vec::new();
+    let mut benchmarks = Vec::new();
     for &suite in suites {
         settings.run(suite, |results| {
             if !(results.figures.is_empty() && results.notes.is_empty()) {
-                if args.json { trials.push(results) } else { print(&results)? }
+                if args.json { benchmarks.push(results) } else { print(&results)? }
             }
             Ok(())
         })?;
     }
     if args.json {
         output::print_json(
-            &serde_json::json!({ "cpu": cpu, "adapter": settings.adapter.as_ref().map(super::adapters::as_json), "rounds": rounds, "trials": trials }),
+            &serde_json::json!({ "cpu": cpu, "adapter": settings.adapter.as_ref().map(super::adapters::as_json), "rounds": rounds, "trials": benchmarks }),
         )?;
     }
     Ok(Ending::Done)
@@ -133,10 +141,8 @@ fn print(results: &Results) -> Result<()> {
             let verdict = if figure.met == Some(true) { "met" } else { "MISSED" };
             format!("  target at {side} {}: {verdict}", amount(value, figure.unit))
         });
-        let (median, noise) = (
-            amount(figure.median, figure.unit),
-            if figure.spread > NOISY { " (noisy)" } else { "" },
-        );
+        let median = amount(figure.median, figure.unit);
+        let noise = if figure.spread > NOISY { " (noisy)" } else { "" };
         output::print(format_args!(
             "  {:<width$}  {median:>17}  {:>3.0}%{noise}{target}",
             figure.name,

@@ -1,4 +1,5 @@
-//! Contenders that start this program again: for its whole time, its memory, its ranks or its window.
+//! Contenders that run this program as a child process, to measure its total time, its memory, MPI
+//! ranks or the window.
 
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -12,16 +13,19 @@ use super::trial::{Contender, Reading, Unit};
 use crate::engine::EngineKind;
 use crate::error::{Error, Result};
 
-pub(super) struct Exited {
+/// The measurements and output of a child process that succeeded.
+pub(super) struct ChildRun {
     pub seconds: f64,
-    /// On all its threads, where the system tells that, and otherwise its `seconds`.
+    /// CPU time over all threads. Where the system does not report that, it is the wall-clock time.
     pub cpu_seconds: f64,
-    /// The most resident memory that was seen, looking every few milliseconds.
+    /// The peak resident memory, sampled every 10 ms.
     peak_bytes: u64,
     pub printed: Vec<u8>,
 }
 
-impl Exited {
+impl ChildRun {
+    /// Runs `command` to its end. Exit status 2 is taken to mean that the job is too large for this
+    /// machine, which skips the contender.
     pub fn run(command: &mut Command) -> Result<Self> {
         let name = command.get_program().to_string_lossy().into_owned();
         let failed = |why: &dyn std::fmt::Display| Error::Failed(format!("{name} failed: {why}"));
@@ -43,15 +47,15 @@ impl Exited {
         let cpu_seconds = childrens_cpu_seconds()
             .zip(cpu_before)
             .map_or(seconds, |(after, before)| after - before);
-        let complaint = String::from_utf8_lossy(&output.stderr);
+        let stderr = String::from_utf8_lossy(&output.stderr);
         match output.status.code() {
             Some(0) => Ok(Self { seconds, cpu_seconds, peak_bytes, printed: output.stdout }),
-            Some(2) => Err(Error::TooLarge(complaint.trim().trim_start_matches("error: ").into())),
-            _ => Err(failed(&complaint.trim())),
+            Some(2) => Err(Error::TooLarge(stderr.trim().trim_start_matches("error: ").into())),
+            _ => Err(failed(&stderr.trim())),
         }
     }
 
-    /// None for a run of milliseconds, which may be over before its memory is looked at.
+    /// The peak memory, or `None` if the process ended too soon to be sampled.
     pub fn memory(&self, name: impl Into<String>) -> Option<Reading> {
         (self.seconds >= 0.03 && self.peak_bytes > 0)
             .then(|| Reading::new(name, Unit::Bytes, self.peak_bytes as f64))
@@ -100,24 +104,28 @@ pub(super) fn this_program() -> Result<std::path::PathBuf> {
         .map_err(|why| Error::Failed(format!("this program cannot find itself: {why}")))
 }
 
-/// `command` ends in this program's name.
-fn run_exercise(
+/// Runs the workload and records its digest. The last word of `command` must be this program.
+fn run_workload(
     mut command: Command,
     exercise: &Exercise,
-    maker: &str,
+    producer: &str,
     more: &[String],
     ledger: &mut Ledger,
-) -> Result<Exited> {
+) -> Result<ChildRun> {
     let finished =
-        Exited::run(command.arg("run").args(exercise.arguments()).args(more).arg("--json"))?;
-    ledger.enter(exercise, maker, finished.json()["digest"].as_str().unwrap_or("none").into())?;
+        ChildRun::run(command.arg("run").args(exercise.arguments()).args(more).arg("--json"))?;
+    ledger.enter(
+        exercise,
+        producer,
+        finished.json()["digest"].as_str().unwrap_or("none").into(),
+    )?;
     Ok(finished)
 }
 
-/// From the start of the process to its end.
+/// Measures the wall-clock time from the start of the process to its end.
 pub(super) fn whole_time(name: &'static str, exercise: Exercise) -> Contender {
     Box::new(move |ledger| {
-        let finished = run_exercise(Command::new(this_program()?), &exercise, "cpu", &[], ledger)?;
+        let finished = run_workload(Command::new(this_program()?), &exercise, "cpu", &[], ledger)?;
         Ok(vec![Reading::new(name, Unit::Seconds, finished.seconds)])
     })
 }
@@ -125,7 +133,7 @@ pub(super) fn whole_time(name: &'static str, exercise: Exercise) -> Contender {
 pub(super) fn memory(name: &str, exercise: Exercise, engine: EngineKind) -> Contender {
     let name = name.to_owned();
     Box::new(move |ledger| {
-        let finished = run_exercise(
+        let finished = run_workload(
             Command::new(this_program()?),
             &exercise,
             &engine.to_string(),
@@ -136,7 +144,7 @@ pub(super) fn memory(name: &str, exercise: Exercise, engine: EngineKind) -> Cont
     })
 }
 
-/// The rate of this many ranks, on this machine alone.
+/// Measures cell updates a second with `count` MPI ranks, all on this machine.
 pub(super) fn ranks(
     name: &'static str,
     exercise: Exercise,
@@ -146,7 +154,7 @@ pub(super) fn ranks(
     Box::new(move |ledger| {
         let mut command = Command::new("mpirun");
         command.args(["--bind-to", "none", "-n", &count.to_string()]).arg(this_program()?);
-        let finished = run_exercise(
+        let finished = run_workload(
             command,
             &exercise,
             name,
@@ -157,7 +165,8 @@ pub(super) fn ranks(
     })
 }
 
-/// Opens the window on a soup and gives these of its timings, each with its name and unit.
+/// Opens the window on a soup and reads its own timings. Each of `wanted` is a JSON key, the name
+/// to report it under, and its unit.
 pub(super) fn window(
     side: u32,
     more: &'static [&'static str],
@@ -165,7 +174,7 @@ pub(super) fn window(
 ) -> Contender {
     Box::new(move |_| {
         let mut command = Command::new(this_program()?);
-        let finished = Exited::run(
+        let finished = ChildRun::run(
             command.args(["view", "--soup=0.5", &format!("--size={side}"), "--measure"]).args(more),
         )?;
         wanted

@@ -1,15 +1,15 @@
-//! Other rules and grids: against Life on the same engine, and against Golly.
+//! Benchmarks of other rules and topologies, against Life on the same engine and against Golly.
 
 use super::engines::time;
 use super::golly;
 use super::ledger::Exercise;
 use super::trial::Bound::AtLeast;
-use super::trial::{Trial, Unit};
+use super::trial::{Benchmark, Unit};
 use crate::engine::Options;
 use crate::error::Result;
 use crate::life::Topology;
 
-/// Each with the least share of Life's rate that it is to have.
+/// Each rule, with its target rate as a share of Life's.
 const RULES: [(&str, Option<f64>); 10] = [
     ("B36/S125", Some(0.7)),
     ("B0138/S0248", Some(0.7)),
@@ -23,9 +23,10 @@ const RULES: [(&str, Option<f64>); 10] = [
     ("Bosco", Some(0.08)),
 ];
 
-/// Nothing may sleep under `options`, so that a rate does not depend on what becomes of the soup.
-pub(super) fn against_life(life: Exercise, options: &Options) -> Result<Trial> {
-    let mut trial = Trial::new(format!(
+/// `options` must stop tiles from sleeping, so that a rule under which the soup dies does not look
+/// fast.
+pub(super) fn against_life(life: Exercise, options: &Options) -> Result<Benchmark> {
+    let mut trial = Benchmark::new(format!(
         "{} on {} cells, as shares of its rate under Life",
         options.engine,
         life.area()
@@ -40,7 +41,7 @@ pub(super) fn against_life(life: Exercise, options: &Options) -> Result<Trial> {
         ("shifted torus", Exercise { shift: 5, ..life }, Some(0.7)),
     ]);
     for (name, exercise, least) in cases {
-        // Life is timed next to each, since the machine's speed drifts.
+        // Life is timed again just before each case, since the machine's speed drifts.
         let beside = format!("Life, before {name}");
         trial.enter(time(&beside, life, options.clone()));
         trial.enter(time(name, exercise, options.clone()));
@@ -49,19 +50,19 @@ pub(super) fn against_life(life: Exercise, options: &Options) -> Result<Trial> {
     Ok(trial)
 }
 
-pub(super) fn against_golly(soup: Exercise, options: &Options) -> Result<Trial> {
-    let mut trial = Trial::new(format!(
+pub(super) fn against_golly(soup: Exercise, options: &Options) -> Result<Benchmark> {
+    let mut trial = Benchmark::new(format!(
         "{} against Golly's best algorithm, on a torus of {} cells",
         options.engine,
         soup.area()
     ));
-    // The last is one of Golly's own tables, and may not be found.
+    // Codd is one of Golly's own rule tables, and is skipped if it is not installed.
     for name in [
         "B3/S2-i34q",
         "Brian's Brain",
         "Star Wars",
         "Bosco",
-        // A vote, under which a soup lives on. Golly passes over one that has died.
+        // A majority rule, under which a soup stays alive. Golly would skip a dead one.
         "R50,C0,M1,S5101..10201,B5101..10201,NM",
         "WireWorld",
         "Langtons-Ant",

@@ -1,29 +1,29 @@
-//! The soup search: each engine's rate, and what a soup costs in QuickLife's updates.
+//! Benchmarks the soup search: each engine's rate, and a soup's cost in QuickLife cell updates.
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::time::Instant;
 
 use super::trial::Bound::{AtLeast, AtMost};
-use super::trial::{Contender, Reading, Trial, Unit};
+use super::trial::{Benchmark, Contender, Reading, Unit};
 use crate::engine::{EngineKind, Options};
 use crate::error::Error;
 use crate::search::{SearchOptions, SoupSearch};
 use crate::simulation::SLICE;
 
-/// The name of QuickLife's rate, which the caller enters.
-pub(super) const RIVAL: &str = "Q";
+/// The name under which the caller must add QuickLife's rate.
+pub(super) const QUICKLIFE_RATE: &str = "Q";
 
-/// `cpu` is on all the threads that `options` allow.
-pub(super) fn on_the_cpu(trial: &mut Trial, soups: u64, options: &Options) {
+/// Adds the CPU search twice: on one thread, and on all that `options` allow.
+pub(super) fn on_the_cpu(trial: &mut Benchmark, soups: u64, options: &Options) {
     const ALONE: &str = "cpu, one thread";
     let one_thread = Options { threads: Some(NonZeroUsize::MIN), ..options.clone() };
     trial.enter(contender(ALONE, soups, one_thread));
     trial.enter(contender("cpu", soups, options.clone()));
-    trial.ratio(RIVAL, ALONE, Some(AtMost(300_000.0)));
+    trial.ratio(QUICKLIFE_RATE, ALONE, Some(AtMost(300_000.0)));
 }
 
-pub(super) fn on_the_gpu(trial: &mut Trial, soups: u64, options: &Options, is_hardware: bool) {
+pub(super) fn on_the_gpu(trial: &mut Benchmark, soups: u64, options: &Options, is_hardware: bool) {
     trial.enter(contender("gpu", soups, options.clone()));
     trial.ratio("gpu", "cpu", (!is_hardware).then_some(AtLeast(0.2)));
     trial.target(BUSY, AtLeast(0.8));
@@ -33,7 +33,8 @@ pub(super) fn on_the_gpu(trial: &mut Trial, soups: u64, options: &Options, is_ha
 const BUSY: &str = "share of lanes busy";
 const SENT_BACK: &str = "share of soups sent back";
 
-/// Its clock starts once the kernels are compiled. A search checks a GPU against the CPU as it goes.
+/// Measures soups a second, not counting kernel compilation. It records no digest, because a search
+/// checks its GPU against the CPU as it goes.
 fn contender(name: &'static str, soups: u64, engine: Options) -> Contender {
     let is_on_the_gpu = engine.engine == EngineKind::Gpu;
     let options = SearchOptions {
@@ -44,7 +45,7 @@ fn contender(name: &'static str, soups: u64, engine: Options) -> Contender {
     };
     let mut first_census: Option<BTreeMap<String, u64>> = None;
     Box::new(move |_| {
-        // The round that warms up is the one that the reference checks.
+        // Only the untimed warm-up round is verified against the reference engine.
         let verify = first_census.is_none();
         let mut search = SoupSearch::new(&SearchOptions { verify, ..options.clone() })?;
         let started = Instant::now();
@@ -56,13 +57,14 @@ fn contender(name: &'static str, soups: u64, engine: Options) -> Contender {
                 "no rate is reported, since two searches on {name} counted differently"
             )));
         }
-        let mut readings = vec![Reading::new(name, Unit::SoupsPerSecond, soups as f64 / seconds)];
+        let mut measurements =
+            vec![Reading::new(name, Unit::SoupsPerSecond, soups as f64 / seconds)];
         if is_on_the_gpu {
-            readings.extend([
+            measurements.extend([
                 Reading::new(BUSY, Unit::Ratio, lanes.windows as f64 / lanes.lanes as f64),
                 Reading::new(SENT_BACK, Unit::Ratio, report.sent_back as f64 / soups as f64),
             ]);
         }
-        Ok(readings)
+        Ok(measurements)
     })
 }

@@ -1,11 +1,11 @@
-//! What is measured, and the targets that the project holds itself to.
+//! The suites: what each one measures, and the project's performance targets.
 
 use std::num::NonZeroUsize;
 
 use super::engines::{LEAD_IN, Watching, rate, thumbnail, time, watched};
 use super::ledger::Exercise;
 use super::trial::Bound::{AtLeast, AtMost};
-use super::trial::{Results, Trial, Unit};
+use super::trial::{Benchmark, Results, Unit};
 use super::{files, golly, hashlife, host, processes, rules, search, sweep, tune};
 use crate::engine::EngineKind::{self, Auto, Cpu, Gpu, GpuCell, Reference};
 use crate::engine::InstructionSet;
@@ -52,18 +52,18 @@ pub(super) enum Suite {
 }
 
 pub(super) struct Settings {
-    /// The adapter, the threads and the tuning. An engine other than `auto` is the only one timed.
+    /// The adapter, threads and tuning. If it names an engine, only that engine is timed.
     pub options: Options,
     pub adapter: Option<Adapter>,
     pub rounds: usize,
     pub sides: std::ops::RangeInclusive<u32>,
-    /// Shrinks all the work, to show that the benchmark runs. Its figures mean little.
+    /// Shrinks every workload, only to show that the benchmarks run.
     pub is_quick: bool,
 }
 
 impl Settings {
     pub fn run(&self, suite: Suite, mut report: impl FnMut(Results) -> Result<()>) -> Result<()> {
-        let trials = match suite {
+        let benchmarks = match suite {
             Suite::Sizes => self.sizes()?,
             Suite::Rivals => self.rivals(),
             Suite::Shapes => self.shapes()?,
@@ -83,17 +83,17 @@ impl Settings {
             Suite::Cluster => vec![self.cluster()],
             Suite::Window => vec![self.window()],
             Suite::Host => match self.host() {
-                trials if trials.is_empty() => {
+                benchmarks if benchmarks.is_empty() => {
                     return report(Results::left_out(
                         "The host's side",
                         "its sizes are powers of two from 1024, and none is in range",
                     ));
                 }
-                trials => trials,
+                benchmarks => benchmarks,
             },
             Suite::Tune => return self.tune(report),
         };
-        trials.into_iter().try_for_each(|trial| report(trial.run(self.rounds, !self.is_quick)?))
+        benchmarks.into_iter().try_for_each(|trial| report(trial.run(self.rounds, !self.is_quick)?))
     }
 
     fn is_hardware(&self, engine: EngineKind) -> bool {
@@ -101,7 +101,8 @@ impl Settings {
             && self.adapter.as_ref().is_some_and(|adapter| !adapter.software)
     }
 
-    fn among(&self, engines: &[EngineKind]) -> Vec<EngineKind> {
+    /// Those of `engines` that this machine can run and that `--engine` allows.
+    fn available(&self, engines: &[EngineKind]) -> Vec<EngineKind> {
         let can_run =
             |engine: &EngineKind| self.adapter.is_some() || !matches!(engine, Gpu | GpuCell);
         engines
@@ -117,19 +118,22 @@ impl Settings {
         Options { engine, adapter, ..self.options.clone() }
     }
 
+    /// The options for `engine`, with one more tuning setting.
     fn tuned(&self, engine: EngineKind, setting: &str) -> Options {
         Options { tuning: format!("{},{setting}", self.options.tuning), ..self.on(engine) }
     }
 
+    /// A grid's side, reduced under `--quick`.
     fn side(&self, full: u32) -> u32 {
         if self.is_quick { (full / 64).max(64) } else { full }
     }
 
+    /// A number of generations or soups, reduced under `--quick`.
     fn count(&self, full: u64) -> u64 {
         if self.is_quick { full.div_ceil(64).next_multiple_of(32) } else { full }
     }
 
-    /// A soup that keeps this engine busy for a second or so, in whole passes.
+    /// A soup that keeps `engine` busy for about a second, for a whole number of passes.
     fn soup(&self, side: u32, engine: EngineKind) -> Exercise {
         let (updates, fewest, most): (u64, u64, u64) = match (engine, self.is_hardware(engine)) {
             (Gpu, true) => (1 << 44, 256, 4096),
@@ -151,8 +155,8 @@ impl Settings {
         )
     }
 
-    fn sizes(&self) -> Result<Vec<Trial>> {
-        let mut trials = Vec::new();
+    fn sizes(&self) -> Result<Vec<Benchmark>> {
+        let mut benchmarks = Vec::new();
         let fullest = self
             .adapter
             .as_ref()
@@ -166,11 +170,11 @@ impl Settings {
         sides.sort_unstable();
         sides.dedup();
         for side in sides {
-            let mut trial = Trial::new(format!("Soups of {side}x{side}"));
-            for engine in self.among(&[Gpu, Cpu, GpuCell, Reference]) {
+            let mut trial = Benchmark::new(format!("Soups of {side}x{side}"));
+            for engine in self.available(&[Gpu, Cpu, GpuCell, Reference]) {
                 let (largest, largest_varied) = match engine {
                     Gpu if self.is_hardware(engine) => (u32::MAX, 65536),
-                    // Past this a CPU takes minutes, so it goes on only if it is told to.
+                    // A CPU takes minutes on larger grids, so it needs an explicit `--largest`.
                     Gpu | Cpu => {
                         (if *self.sides.end() == u32::MAX { 65536 } else { u32::MAX }, 16384)
                     }
@@ -182,13 +186,9 @@ impl Settings {
                 {
                     let exercise =
                         Exercise { topology, rule: rule.parse()?, ..self.soup(side, engine) };
-                    if side
-                        <= if (topology, rule) == (Topology::Torus, "B3/S23") {
-                            largest
-                        } else {
-                            largest_varied
-                        }
-                    {
+                    let is_base_case = (topology, rule) == (Topology::Torus, "B3/S23");
+                    let max_side = if is_base_case { largest } else { largest_varied };
+                    if side <= max_side {
                         trial.enter(rate(
                             &format!("{engine}, {topology}, {rule}"),
                             exercise,
@@ -197,32 +197,33 @@ impl Settings {
                     }
                 }
             }
-            trials.push(trial);
+            benchmarks.push(trial);
         }
-        Ok(trials)
+        Ok(benchmarks)
     }
 
-    fn with_golly(&self, trial: &mut Trial, name: &str, exercise: Exercise, unit: Unit) {
+    fn with_golly(&self, trial: &mut Benchmark, name: &str, exercise: Exercise, unit: Unit) {
         match golly::is_installed() {
             true => trial.enter(golly::contender(name, exercise, unit)),
             false => trial.notes.push(format!("left out: {name}, since bgolly is not installed")),
         }
     }
 
-    fn open_soup(&self) -> Exercise {
+    /// A soup on the infinite plane, which is where QuickLife is fastest.
+    fn soup_on_plane(&self) -> Exercise {
         Exercise {
             topology: Topology::Infinite,
             ..Exercise::soup(self.side(4096), self.count(1000))
         }
     }
 
-    fn rivals(&self) -> Vec<Trial> {
+    fn rivals(&self) -> Vec<Benchmark> {
         let (small, large) = (self.side(4096), self.side(16384));
-        let mut dense = Trial::new(format!(
+        let mut dense = Benchmark::new(format!(
             "A {large}x{large} torus against Q, which is QuickLife on an infinite {small}x{small} soup"
         ));
-        self.with_golly(&mut dense, "Q", self.open_soup(), Unit::UpdatesPerSecond);
-        for _ in self.among(&[Cpu]) {
+        self.with_golly(&mut dense, "Q", self.soup_on_plane(), Unit::UpdatesPerSecond);
+        for _ in self.available(&[Cpu]) {
             for set in InstructionSet::available().map(InstructionSet::name) {
                 let (name, threads) =
                     (format!("cpu, {set}"), self.options.threads.or(NonZeroUsize::new(2)));
@@ -231,17 +232,11 @@ impl Settings {
                     self.soup(large, Cpu),
                     Options { threads, ..self.tuned(Cpu, &format!("isa={set}")) },
                 ));
-                dense.ratio(
-                    &name,
-                    "Q",
-                    [("avx512", 40.0), ("avx2", 40.0)]
-                        .into_iter()
-                        .find(|goal| goal.0 == set)
-                        .map(|goal| AtLeast(goal.1)),
-                );
+                let target = matches!(set, "avx512" | "avx2").then_some(AtLeast(40.0));
+                dense.ratio(&name, "Q", target);
             }
         }
-        for engine in self.among(&[Gpu]) {
+        for engine in self.available(&[Gpu]) {
             dense.enter(rate("gpu", self.soup(large, engine), self.on(engine)));
             dense.enter(rate("gpu-cell", self.soup(small, GpuCell), self.on(GpuCell)));
             dense.ratio("gpu", "Q", Some(AtLeast(4.0)));
@@ -249,15 +244,17 @@ impl Settings {
         }
 
         let exercise = Exercise::soup(small, self.count(64));
-        let mut torus =
-            Trial::new(format!("A {small}x{small} torus for {} generations", exercise.generations));
+        let mut torus = Benchmark::new(format!(
+            "A {small}x{small} torus for {} generations",
+            exercise.generations
+        ));
         self.with_golly(&mut torus, golly::NAME, exercise, Unit::Seconds);
-        for engine in self.among(&[Cpu, Gpu]) {
+        for engine in self.available(&[Cpu, Gpu]) {
             torus.enter(time(&engine.to_string(), exercise, self.on(engine)));
             torus.ratio(golly::NAME, &engine.to_string(), None);
         }
 
-        let mut start = Trial::new("lifewarp run glider --size 64 -n 100");
+        let mut start = Benchmark::new("lifewarp run glider --size 64 -n 100");
         start.enter(processes::whole_time(
             "the whole process",
             Exercise { pattern: Some("glider"), ..Exercise::soup(64, 100) },
@@ -266,34 +263,35 @@ impl Settings {
         vec![dense, torus, start]
     }
 
-    fn rules(&self) -> Result<Vec<Trial>> {
-        let mut trials = Vec::new();
-        for engine in self.among(&[Cpu, Gpu]) {
+    fn rules(&self) -> Result<Vec<Benchmark>> {
+        let mut benchmarks = Vec::new();
+        for engine in self.available(&[Cpu, Gpu]) {
             let generations = match (self.is_quick, engine) {
                 (true, _) => 16,
                 (_, Gpu) if !self.is_hardware(Gpu) => 384,
                 _ => 1536,
             };
-            // Compiling a kernel for each rule is no quick look.
+            // Compiling a GPU kernel for each rule is too slow for `--quick`.
             if !(self.is_quick && engine == Gpu && self.options.engine == Auto) {
-                trials.push(rules::against_life(
+                benchmarks.push(rules::against_life(
                     Exercise::soup(self.side(4096), generations),
                     &self.tuned(engine, "sleepless"),
                 )?);
             }
         }
-        if golly::is_installed() && !self.among(&[Cpu]).is_empty() {
+        if golly::is_installed() && !self.available(&[Cpu]).is_empty() {
             let one_thread = Options { threads: Some(NonZeroUsize::MIN), ..self.on(Cpu) };
-            trials.push(rules::against_golly(Exercise::soup(self.side(1024), 24), &one_thread)?);
+            benchmarks
+                .push(rules::against_golly(Exercise::soup(self.side(1024), 24), &one_thread)?);
         }
-        Ok(trials)
+        Ok(benchmarks)
     }
 
-    fn shapes(&self) -> Result<Vec<Trial>> {
-        let (side, mut trials) = (self.side(16384), Vec::new());
-        for engine in self.among(&[Cpu, Gpu]) {
+    fn shapes(&self) -> Result<Vec<Benchmark>> {
+        let (side, mut benchmarks) = (self.side(16384), Vec::new());
+        for engine in self.available(&[Cpu, Gpu]) {
             let best = self.soup(side, engine);
-            let mut trial = Trial::new(format!(
+            let mut trial = Benchmark::new(format!(
                 "{engine} against its best case, a {side}x{side} torus under B3/S23"
             ));
             trial.enter(rate("best case", best, self.on(engine)));
@@ -313,10 +311,10 @@ impl Settings {
             }
             trial.enter(rate("sleep switched off", best, self.tuned(engine, "sleepless")));
             trial.ratio("best case", "sleep switched off", Some(AtLeast(0.95)));
-            trials.push(trial);
+            benchmarks.push(trial);
         }
-        for engine in self.among(&[Cpu]) {
-            let mut trial = Trial::new("cpu beyond its caches");
+        for engine in self.available(&[Cpu]) {
+            let mut trial = Benchmark::new("cpu beyond its caches");
             let [small, large] = [4096, 65536].map(|side| self.side(side));
             for side in [small, large] {
                 trial.enter(rate(
@@ -330,19 +328,19 @@ impl Settings {
                 &format!("{small}x{small}"),
                 Some(AtLeast(0.8)),
             );
-            trials.push(trial);
+            benchmarks.push(trial);
         }
-        Ok(trials)
+        Ok(benchmarks)
     }
 
-    fn sparse(&self) -> Vec<Trial> {
-        let (exercise, side) = (self.open_soup(), self.side(4096));
-        let mut soup = Trial::new(format!(
+    fn sparse(&self) -> Vec<Benchmark> {
+        let (exercise, side) = (self.soup_on_plane(), self.side(4096));
+        let mut soup = Benchmark::new(format!(
             "A {side}x{side} soup on the infinite plane for {} generations",
             exercise.generations
         ));
         self.with_golly(&mut soup, golly::NAME, exercise, Unit::Seconds);
-        for engine in self.among(&[Cpu, Gpu]) {
+        for engine in self.available(&[Cpu, Gpu]) {
             soup.enter(time(&engine.to_string(), exercise, self.on(engine)));
             soup.ratio(
                 golly::NAME,
@@ -352,25 +350,26 @@ impl Settings {
         }
 
         let exercise = Exercise::classic("gosper-gun", self.count(100_000));
-        let mut gun = Trial::new(format!("Gosper's gun to generation {}", exercise.generations));
+        let mut gun =
+            Benchmark::new(format!("Gosper's gun to generation {}", exercise.generations));
         self.with_golly(&mut gun, golly::NAME, exercise, Unit::Seconds);
-        // A tree that ran it again in this process would only look up its answer.
+        // Use a new process each round, since HashLife would find a repeated run in its cache.
         gun.enter(processes::whole_time("auto", exercise));
         gun.enter(processes::memory("auto's memory", exercise, Auto));
         gun.ratio(golly::NAME, "auto", Some(AtLeast(1.0)));
         gun.target("auto's memory", AtMost(300e6));
 
         let exercise = Exercise::classic("rabbits", self.count(17_331));
-        let mut rabbits = Trial::new(format!("Rabbits to generation {}", exercise.generations));
+        let mut rabbits = Benchmark::new(format!("Rabbits to generation {}", exercise.generations));
         self.with_golly(&mut rabbits, golly::NAME, exercise, Unit::Seconds);
         rabbits.enter(processes::whole_time("auto, the whole process", exercise));
         rabbits.ratio(golly::NAME, "auto, the whole process", Some(AtLeast(1.0)));
 
         let side = self.side(65536);
-        let mut glider = Trial::new(format!(
+        let mut glider = Benchmark::new(format!(
             "On a {side}x{side} torus: a glider for 10,000 generations, and a soup for only 100"
         ));
-        for engine in self.among(&[Cpu, Gpu]) {
+        for engine in self.available(&[Cpu, Gpu]) {
             let names = ["glider", "soup"].map(|what| format!("{engine}, {what}"));
             glider.enter(time(
                 &names[0],
@@ -383,13 +382,18 @@ impl Settings {
         vec![soup, gun, rabbits, glider]
     }
 
-    fn search(&self) -> Trial {
-        let mut trial = Trial::new("Soups of C1 under B3/S23, and QuickLife's rate Q");
-        if !self.among(&[Cpu]).is_empty() {
-            self.with_golly(&mut trial, search::RIVAL, self.open_soup(), Unit::UpdatesPerSecond);
+    fn search(&self) -> Benchmark {
+        let mut trial = Benchmark::new("Soups of C1 under B3/S23, and QuickLife's rate Q");
+        if !self.available(&[Cpu]).is_empty() {
+            self.with_golly(
+                &mut trial,
+                search::QUICKLIFE_RATE,
+                self.soup_on_plane(),
+                Unit::UpdatesPerSecond,
+            );
             search::on_the_cpu(&mut trial, self.count(50_000), &self.on(Cpu));
         }
-        for engine in self.among(&[Gpu]) {
+        for engine in self.available(&[Gpu]) {
             let is_hardware = self.is_hardware(engine);
             let soups = self.count(if is_hardware { 20_000_000 } else { 10_000 });
             search::on_the_gpu(&mut trial, soups, &self.on(engine), is_hardware);
@@ -397,18 +401,21 @@ impl Settings {
         trial
     }
 
-    fn watch(&self) -> Vec<Trial> {
+    fn watch(&self) -> Vec<Benchmark> {
         let soup = |side| Exercise::soup(self.side(side), self.count(2048));
         let acorn = Exercise::classic("acorn", self.count(5120));
         let jobs = [(Cpu, soup(8192)), (Gpu, soup(4096)), (Cpu, acorn), (Gpu, acorn)];
-        let mut trials = Vec::new();
+        let mut benchmarks = Vec::new();
         for (engine, exercise) in
-            jobs.into_iter().filter(|(engine, _)| !self.among(&[*engine]).is_empty())
+            jobs.into_iter().filter(|(engine, _)| !self.available(&[*engine]).is_empty())
         {
-            let mut trial =
-                Trial::new(format!("Watching `{}` on {engine}", exercise.arguments().join(" ")));
+            let mut trial = Benchmark::new(format!(
+                "Watching `{}` on {engine}",
+                exercise.arguments().join(" ")
+            ));
             trial.enter(watched("unwatched", exercise, self.on(engine), Watching::Nothing));
-            // A small pattern is hashed in every generation, so that a cycle is seen at once.
+            // Cycle detection is timed only on soups: a small pattern is hashed every generation by
+            // design.
             let cycles = [("--until still", Until::Still), ("--until periodic", Until::Periodic)]
                 .map(|(name, until)| (name, Watching::Until(until), 0.75));
             let populations = [
@@ -421,19 +428,20 @@ impl Settings {
                 trial.enter(watched(name, exercise, self.on(engine), watching));
                 trial.ratio("unwatched", name, Some(AtLeast(least)));
             }
-            trials.push(trial);
+            benchmarks.push(trial);
         }
         let side = self.side(65536);
-        for engine in self.among(&[Cpu, Gpu]) {
-            let mut trial = Trial::new(format!("A thumbnail of a {side}x{side} soup on {engine}"));
+        for engine in self.available(&[Cpu, Gpu]) {
+            let mut trial =
+                Benchmark::new(format!("A thumbnail of a {side}x{side} soup on {engine}"));
             trial.enter(thumbnail(Exercise::soup(side, 0), self.on(engine)));
             trial.ratio("its blocks counted", "its population counted", Some(AtMost(2.0)));
-            trials.push(trial);
+            benchmarks.push(trial);
         }
-        trials
+        benchmarks
     }
 
-    fn host(&self) -> Vec<Trial> {
+    fn host(&self) -> Vec<Benchmark> {
         let sides = if self.is_quick { 1024..=4096 } else { self.sides.clone() };
         let shards = [8, 64].map(|ranks| host::shard(ranks, if self.is_quick { 128 } else { 1 }));
         let is_wanted = self.is_quick || *self.sides.end() >= 1 << 20;
@@ -441,7 +449,7 @@ impl Settings {
     }
 
     fn tune(&self, mut report: impl FnMut(Results) -> Result<()>) -> Result<()> {
-        if self.among(&[Gpu]).is_empty() {
+        if self.available(&[Gpu]).is_empty() {
             return report(Results::left_out("The kernel's forms", "only the gpu engine has them"));
         }
         let is_hardware = self.is_hardware(Gpu) || engine::is_taken_for_hardware(&self.options);
@@ -472,9 +480,9 @@ impl Settings {
         Ok(())
     }
 
-    fn files(&self) -> Trial {
+    fn files(&self) -> Benchmark {
         let side = self.side(16384);
-        let mut trial = Trial::new(format!("A {side}x{side} soup as RLE"));
+        let mut trial = Benchmark::new(format!("A {side}x{side} soup as RLE"));
         trial.enter(files::save_and_load(Exercise::soup(side, 0)));
         for name in ["save", "load"] {
             trial.target(name, AtLeast(100e6));
@@ -482,11 +490,11 @@ impl Settings {
         trial
     }
 
-    fn huge(&self) -> Vec<Trial> {
+    fn huge(&self) -> Vec<Benchmark> {
         let [usual, huge] = [16384, 131_072].map(|side| self.side(side));
-        let mut square = Trial::new(format!("{huge}x{huge} against {usual}x{usual}"));
-        let mut thin = Trial::new("Thin grids");
-        for engine in self.among(&[Cpu, Gpu]) {
+        let mut square = Benchmark::new(format!("{huge}x{huge} against {usual}x{usual}"));
+        let mut thin = Benchmark::new("Thin grids");
+        for engine in self.available(&[Cpu, Gpu]) {
             let names = [usual, huge].map(|side| format!("{engine}, {side}"));
             square.enter(rate(&names[0], self.soup(usual, engine), self.on(engine)));
             square.enter(rate(&names[1], self.soup(huge, engine), self.on(engine)));
@@ -508,16 +516,16 @@ impl Settings {
         vec![square, thin]
     }
 
-    fn cluster(&self) -> Trial {
+    fn cluster(&self) -> Benchmark {
         let side = self.side(16384);
-        let mut trial = Trial::new(format!("Ranks of one thread on a {side}x{side} soup"));
+        let mut trial = Benchmark::new(format!("Ranks of one thread on a {side}x{side} soup"));
         if !cfg!(feature = "mpi") {
             trial.notes.push("left out: this build lacks the mpi feature".into());
             return trial;
         }
         trial.enter(processes::ranks("1 rank", Exercise::soup(side, self.count(1024)), 1, 1));
         trial.enter(processes::ranks("2 ranks", Exercise::soup(side, self.count(1024)), 2, 1));
-        // Two cores that share anything, or are shared, give nobody twice as much.
+        // Two threads in one process show how much a second core can give on this machine.
         trial.enter(processes::ranks(
             "2 threads instead",
             Exercise::soup(side, self.count(1024)),
@@ -529,13 +537,13 @@ impl Settings {
         trial
     }
 
-    fn window(&self) -> Trial {
+    fn window(&self) -> Benchmark {
         const SMOOTH: &str = "frames at the slowest zoom";
         const IDLE: &str = "share of a core, paused";
         const ANSWER: &str = "slowest answer";
         const IN_A_STEP: &str = "the same in a tree's long steps";
         let [small, large] = [4096, 32768].map(|side| self.side(side));
-        let mut trial = Trial::new(format!(
+        let mut trial = Benchmark::new(format!(
             "The window at 1280x720: frames and load at {small}x{small}, answers at {large}x{large}"
         ));
         trial.enter(processes::window(
@@ -547,7 +555,7 @@ impl Settings {
             ],
         ));
         trial.enter(processes::window(large, &[], &[("answer_seconds", ANSWER, Unit::Seconds)]));
-        // A young soup is a tree's longest step.
+        // HashLife's steps are slowest on a fresh soup.
         trial.enter(processes::window(
             self.side(1024),
             &["--engine=hashlife"],

@@ -1,17 +1,17 @@
-//! A sweep of small tori, against a loop that starts `run` for each.
+//! Benchmarks a sweep of small tori against a loop that starts `lifewarp run` for each.
 
 use std::process::Command;
 use std::time::Instant;
 
-use super::processes::{Exited, this_program};
+use super::processes::{ChildRun, this_program};
 use super::trial::Bound::{AtLeast, AtMost};
-use super::trial::{Contender, Reading, Trial, Unit};
+use super::trial::{Benchmark, Contender, Reading, Unit};
 use crate::error::{Error, Result};
 
 const JOB: [&str; 3] = ["--soup=0.5", "--size=64", "--until=periodic"];
 
-pub(super) fn trial(runs: u64) -> Trial {
-    let mut trial = Trial::new(format!("{runs} tori of 64x64, until periodic"));
+pub(super) fn trial(runs: u64) -> Benchmark {
+    let mut trial = Benchmark::new(format!("{runs} tori of 64x64, until periodic"));
     trial.enter(swept("sweep", runs));
     trial.enter(swept("a tenth of them", runs.div_ceil(10)));
     trial.enter(looped(runs));
@@ -20,22 +20,22 @@ pub(super) fn trial(runs: u64) -> Trial {
     trial
 }
 
-/// Its rows go to standard output.
-fn sweep(runs: u64) -> Result<Exited> {
+/// Runs a sweep in a child process, which prints its CSV rows.
+fn sweep(runs: u64) -> Result<ChildRun> {
     let seeds = format!("--seed=0..{}", runs - 1);
-    Exited::run(Command::new(this_program()?).arg("sweep").args(JOB).args([&seeds, "--csv=-"]))
+    ChildRun::run(Command::new(this_program()?).arg("sweep").args(JOB).args([&seeds, "--csv=-"]))
 }
 
 fn swept(name: &'static str, runs: u64) -> Contender {
     Box::new(move |_| {
         let swept = sweep(runs)?;
-        let mut readings = vec![Reading::new(name, Unit::Seconds, swept.seconds)];
-        readings.extend(swept.memory(format!("memory of {name}")));
-        Ok(readings)
+        let mut measurements = vec![Reading::new(name, Unit::Seconds, swept.seconds)];
+        measurements.extend(swept.memory(format!("memory of {name}")));
+        Ok(measurements)
     })
 }
 
-/// It is timed on one run in a hundred, each of which must end as it does in a sweep.
+/// Estimates the loop's time from 1% of the runs, and checks their digests against a sweep's.
 fn looped(runs: u64) -> Contender {
     Box::new(move |_| {
         let (sample, program) = (runs.div_ceil(100), this_program()?);

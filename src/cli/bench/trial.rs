@@ -1,4 +1,5 @@
-//! One trial: warm up, take turns, confirm, and sum up.
+//! Runs one benchmark: a warm-up, timed rounds in which the contenders take turns, a check of their
+//! results, and the medians.
 
 use serde::Serialize;
 
@@ -31,7 +32,7 @@ impl Reading {
     }
 }
 
-/// Does its work once, and enters the cells that it made in the ledger.
+/// One thing to be timed. Each call does its work once and records the digest of the result.
 pub(super) type Contender = Box<dyn FnMut(&mut Ledger) -> Result<Vec<Reading>>>;
 
 #[derive(Clone, Copy, Serialize)]
@@ -41,16 +42,17 @@ pub(super) enum Bound {
     AtMost(f64),
 }
 
+/// A bound on a measurement, or on its ratio to the measurement named by `against`.
 struct Target {
-    reading: String,
+    measurement: String,
     against: Option<String>,
     bound: Option<Bound>,
 }
 
-pub(super) struct Trial {
+pub(super) struct Benchmark {
     title: String,
     contenders: Vec<Contender>,
-    goals: Vec<Target>,
+    targets: Vec<Target>,
     pub notes: Vec<String>,
 }
 
@@ -67,12 +69,13 @@ impl Results {
     }
 }
 
+/// A measurement or a ratio, summarised over the rounds.
 #[derive(Serialize)]
 pub(super) struct Figure {
     pub name: String,
     pub unit: Unit,
     pub median: f64,
-    /// The highest less the lowest, as a share of the median.
+    /// The highest value minus the lowest, as a share of the median.
     pub spread: f64,
     pub target: Option<Bound>,
     pub met: Option<bool>,
@@ -92,72 +95,86 @@ impl Figure {
     }
 }
 
-impl Trial {
+impl Benchmark {
     pub fn new(title: impl Into<String>) -> Self {
-        Self { title: title.into(), contenders: Vec::new(), goals: Vec::new(), notes: Vec::new() }
+        Self { title: title.into(), contenders: Vec::new(), targets: Vec::new(), notes: Vec::new() }
     }
 
     pub fn enter(&mut self, contender: Contender) {
         self.contenders.push(contender);
     }
 
-    /// Reports `reading` divided by `against`, round by round.
-    pub fn ratio(&mut self, reading: &str, against: &str, bound: Option<Bound>) {
-        self.goals.push(Target { reading: reading.into(), against: Some(against.into()), bound });
+    /// Reports `measurement` divided by `against`. The ratio is taken within each round.
+    pub fn ratio(&mut self, measurement: &str, against: &str, bound: Option<Bound>) {
+        self.targets.push(Target {
+            measurement: measurement.into(),
+            against: Some(against.into()),
+            bound,
+        });
     }
 
-    pub fn target(&mut self, reading: &str, bound: Bound) {
-        self.goals.push(Target { reading: reading.into(), against: None, bound: Some(bound) });
+    pub fn target(&mut self, measurement: &str, bound: Bound) {
+        self.targets.push(Target {
+            measurement: measurement.into(),
+            against: None,
+            bound: Some(bound),
+        });
     }
 
-    /// `judges` is whether the work is of the size for which the targets were set.
-    pub fn run(mut self, rounds: usize, judges: bool) -> Result<Results> {
+    /// Set `check_targets` only if the work has the size for which the targets were chosen.
+    pub fn run(mut self, rounds: usize, check_targets: bool) -> Result<Results> {
         let mut ledger = Ledger::default();
-        let mut able = Vec::new();
+        // The warm-up round also drops the contenders that do not fit in memory.
+        let mut runnable = Vec::new();
         for mut contender in self.contenders {
             match contender(&mut ledger) {
-                Ok(_) => able.push(contender),
+                Ok(_) => runnable.push(contender),
                 Err(Error::TooLarge(why)) => self.notes.push(format!("left out: {why}")),
                 Err(error) => return Err(error),
             }
         }
-        let mut taken = Vec::new();
+        let mut measured_rounds = Vec::new();
         for _ in 0..rounds {
-            let mut readings = Vec::new();
-            for contender in &mut able {
-                readings.extend(contender(&mut ledger)?);
+            let mut measurements = Vec::new();
+            for contender in &mut runnable {
+                measurements.extend(contender(&mut ledger)?);
             }
-            taken.push(readings);
+            measured_rounds.push(measurements);
         }
         ledger.confirm()?;
 
-        // A round may lack a reading, such as the memory of a very short run.
+        // A round may lack a measurement, such as the memory of a very short run.
         let value = |round: &[Reading], name: &str| {
-            round.iter().find(|reading| reading.name == name).map(|reading| reading.value)
+            round
+                .iter()
+                .find(|measurement| measurement.name == name)
+                .map(|measurement| measurement.value)
         };
         let mut figures = Vec::new();
-        for Reading { name, unit, .. } in &taken[0] {
-            let goal =
-                self.goals.iter().find(|goal| goal.against.is_none() && goal.reading == *name);
+        for Reading { name, unit, .. } in &measured_rounds[0] {
+            let target = self
+                .targets
+                .iter()
+                .find(|target| target.against.is_none() && target.measurement == *name);
             figures.push(Figure::of(
                 name.clone(),
                 *unit,
-                taken.iter().filter_map(|round| value(round, name)).collect(),
-                goal.and_then(|goal| goal.bound).filter(|_| judges),
+                measured_rounds.iter().filter_map(|round| value(round, name)).collect(),
+                target.and_then(|target| target.bound).filter(|_| check_targets),
             ));
         }
-        for Target { reading, against, bound } in &self.goals {
+        for Target { measurement, against, bound } in &self.targets {
             let Some(against) = against else { continue };
-            let ratios: Vec<f64> = taken
+            let ratios: Vec<f64> = measured_rounds
                 .iter()
-                .filter_map(|round| Some(value(round, reading)? / value(round, against)?))
+                .filter_map(|round| Some(value(round, measurement)? / value(round, against)?))
                 .collect();
             if !ratios.is_empty() {
                 figures.push(Figure::of(
-                    format!("[{reading}] / [{against}]"),
+                    format!("[{measurement}] / [{against}]"),
                     Unit::Ratio,
                     ratios,
-                    bound.filter(|_| judges),
+                    bound.filter(|_| check_targets),
                 ));
             }
         }
@@ -171,7 +188,7 @@ mod tests {
 
     #[test]
     fn a_ratio_is_of_one_round_even_where_a_reading_is_missing() {
-        let mut trial = Trial::new("");
+        let mut trial = Benchmark::new("");
         // The first of each is for warming up.
         for (name, values) in [("a", [0.0, 2.0, 0.0, 200.0]), ("b", [0.0, 1.0, 10.0, 100.0])] {
             let mut values = values.into_iter();

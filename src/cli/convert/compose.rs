@@ -1,8 +1,8 @@
-//! Making those changes. Coordinates are those that `run` would report.
+//! Rotates, flips, crops and combines patterns, in the coordinates that `lifewarp run` reports.
 
 use std::path::Path;
 
-use super::steps::Alteration;
+use super::steps::Transform;
 use crate::cli::args::read_pattern;
 use crate::cli::output;
 use crate::engine::EngineKind;
@@ -12,17 +12,18 @@ use crate::life::{Cells, Edges, Pattern, Rule, Size, Turn, Universe};
 use crate::numbers::grouped;
 use crate::simulation::{Simulation, Start};
 
-/// Cells are turned one by one.
-const MOST_TURNED: u64 = 100_000_000;
+/// The largest population that is rotated or flipped, since that moves cells one by one.
+const MAX_TURNED_CELLS: u64 = 100_000_000;
 
-/// `given_rule` is the one that the user asked for, which `pattern` has already.
+/// Applies the transforms in order. `given_rule` is the value of `--rule`, which the caller has
+/// already applied to `pattern`.
 pub(super) fn altered(
     pattern: Pattern,
-    alterations: &[Alteration],
+    alterations: &[Transform],
     given_rule: Option<Rule>,
 ) -> Result<Pattern> {
     let has_position = pattern.position.is_some() || pattern.universe.is_some();
-    let mut about = Pattern { tree: None, cells: Cells::default(), ..pattern.clone() };
+    let mut metadata = Pattern { tree: None, cells: Cells::default(), ..pattern.clone() };
     let mut universe = pattern.universe.unwrap_or_default();
     let mut cells = match (&pattern.tree, universe) {
         (None, Universe::INFINITE) => pattern.cells.moved(pattern.position.unwrap_or_default()),
@@ -30,19 +31,19 @@ pub(super) fn altered(
             Simulation::with_options(&Start::pattern(pattern), &EngineKind::Cpu.into())?.cells()?
         }
     };
-    for alteration in alterations {
-        match alteration {
-            Alteration::Turn(turns) => {
+    for transform in alterations {
+        match transform {
+            Transform::Turn(turns) => {
                 turns.iter().try_for_each(|&turn| apply(turn, &mut cells, &mut universe))?
             }
-            Alteration::Crop(rect) => cells = cells.cropped(*rect),
-            Alteration::Add { pattern: name, at } => {
+            Transform::Crop(rect) => cells = cells.cropped(*rect),
+            Transform::Add { pattern: name, at } => {
                 let options = ReadOptions { is_grid_given: true, ..Default::default() };
                 let mut added = read_pattern(name, options)?;
-                let own = about.rule.unwrap_or_default();
-                // The result takes a History or Super form of its rule, so that no mark is lost.
+                let own = metadata.rule.unwrap_or_default();
+                // Adopt the added pattern's History or Super rule, to keep its extra states.
                 if given_rule.is_none() && added.rule.is_some_and(|rule| rule.adds_marks_to(own)) {
-                    about.rule = added.rule;
+                    metadata.rule = added.rule;
                 } else {
                     warn_of_another_rule(name, &added, own);
                     added = added.under(own)?;
@@ -56,22 +57,24 @@ pub(super) fn altered(
                         universe.describe()
                     )));
                 }
-                cells = cells.with_added(&added.cells.moved(*at), about.rule.unwrap_or_default());
+                cells =
+                    cells.with_added(&added.cells.moved(*at), metadata.rule.unwrap_or_default());
             }
         }
     }
-    let is_turned = alterations.iter().any(|alteration| matches!(alteration, Alteration::Turn(_)));
-    if let Some(rule) = about.rule.filter(|rule| is_turned && !rule.is_isotropic()) {
+    let is_turned = alterations.iter().any(|transform| matches!(transform, Transform::Turn(_)));
+    if let Some(rule) = metadata.rule.filter(|rule| is_turned && !rule.is_isotropic()) {
         output::warn(format_args!("under {rule}, a pattern may run differently once it is turned"));
     }
     if cells.is_empty() {
         output::warn("no live cell is left");
     }
-    about.universe = universe.unless_plane();
-    let result = about.with_cells_of_grid(cells);
+    metadata.universe = universe.unless_plane();
+    let result = metadata.with_cells_of_grid(cells);
     Ok(Pattern { position: result.position.filter(|_| has_position), ..result })
 }
 
+/// Warns if the `added` pattern was made for another rule than the result's `own`.
 fn warn_of_another_rule(name: &Path, added: &Pattern, own: Rule) {
     let is_another = |other: &Rule| *other != own && !own.adds_marks_to(*other);
     let Some(other) = added.rule.filter(is_another) else { return };
@@ -86,7 +89,7 @@ fn warn_of_another_rule(name: &Path, added: &Pattern, own: Rule) {
     added.warning_under(own).into_iter().for_each(output::warn);
 }
 
-/// Turns a whole grid, or else the box around the cells.
+/// Rotates or flips a finite grid as a whole. On the plane it acts on the cells' bounding box.
 fn apply(turn: Turn, cells: &mut Cells, universe: &mut Universe) -> Result<()> {
     let is_plain = universe.channel.is_none()
         && universe.finite.is_none_or(|grid| matches!(grid.edges, Edges::Torus | Edges::Dead));
@@ -95,10 +98,10 @@ fn apply(turn: Turn, cells: &mut Cells, universe: &mut Universe) -> Result<()> {
             "the {} cannot be turned, since its edges would join otherwise: give a plain grid with --rule",
             universe.describe()
         )));
-    } else if cells.population() > MOST_TURNED {
+    } else if cells.population() > MAX_TURNED_CELLS {
         return Err(Error::TooLarge(format!(
             "at most {} live cells can be turned",
-            grouped(MOST_TURNED)
+            grouped(MAX_TURNED_CELLS)
         )));
     }
     let Some(frame) = universe.grid_rect().or(cells.bbox()) else { return Ok(()) };

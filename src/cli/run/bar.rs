@@ -1,4 +1,4 @@
-//! The progress bar of a long run. It appears only on a terminal, and only after a moment.
+//! The progress bar of a long run. It appears only on a terminal, and only after half a second.
 
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use crate::cli::output;
 use crate::numbers::{grouped, metric};
 use crate::run::{Progress, Run};
 
-const QUIET_START: Duration = Duration::from_millis(500);
+const INITIAL_DELAY: Duration = Duration::from_millis(500);
 const REFRESH: Duration = Duration::from_millis(100);
 
 pub(super) struct Bar {
@@ -30,10 +30,10 @@ impl Bar {
         bar.set_style(
             ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()),
         );
-        Self { bar, next_draw: QUIET_START }
+        Self { bar, next_draw: INITIAL_DELAY }
     }
 
-    /// Shows the run's progress, and prints its notices above that.
+    /// Redraws the bar if that is due, and prints the run's notices above it.
     pub fn update(&mut self, run: &mut Run) {
         let progress = run.progress();
         if progress.elapsed < self.next_draw {
@@ -65,6 +65,7 @@ fn describe(progress: &Progress) -> String {
     format!("gen {}, {speed} updates/s{left}", grouped(progress.generation))
 }
 
+/// Estimates the remaining time from the average speed so far.
 fn time_left(progress: &Progress) -> Option<Duration> {
     let done = progress.generation.saturating_sub(progress.first);
     let left = progress.last?.saturating_sub(progress.generation);

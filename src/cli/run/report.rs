@@ -1,11 +1,11 @@
-//! The report at the end of a run, for programs (JSON) and for people.
+//! The report at the end of a run. It serialises as JSON, and displays as text.
 
 use std::fmt;
 
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use crate::cli::args::SoupRecipe;
+use crate::cli::args::SoupParams;
 use crate::engine::{Cluster, Placement};
 use crate::error::Result;
 use crate::life::rule::B0Mode;
@@ -15,12 +15,12 @@ use crate::numbers::{approximately, in_groups, metric, three_digits};
 use crate::run::{Coverage, Summary};
 use crate::simulation::{Fate, Outcome, Simulation};
 
-/// The keys are a contract: `docs/commands.md` lists them.
+/// The field names are the JSON keys that `docs/commands.md` documents, so they must not change.
 #[derive(Serialize)]
 pub(super) struct Report {
-    generation: Whole,
-    population: Whole,
-    live: Whole,
+    generation: BigInteger,
+    population: BigInteger,
+    live: BigInteger,
     rule: String,
     topology: String,
     width: Option<u32>,
@@ -47,45 +47,46 @@ pub(super) struct Report {
     seed: Option<u64>,
     b0: Option<String>,
     #[serde(skip)]
-    has_marks: bool,
+    has_history_states: bool,
     #[serde(skip)]
     universe: Universe,
 }
 
 #[derive(Serialize)]
 struct Bbox {
-    x: Whole,
-    y: Whole,
-    width: Whole,
-    height: Whole,
+    x: BigInteger,
+    y: BigInteger,
+    width: BigInteger,
+    height: BigInteger,
 }
 
-/// An integer of any size, which JSON takes as a number.
+/// An integer of any size, serialised as a JSON number.
 #[derive(Serialize)]
-struct Whole(Box<RawValue>);
+struct BigInteger(Box<RawValue>);
 
-impl Whole {
+impl BigInteger {
     fn of(number: impl fmt::Display) -> Self {
         Self(RawValue::from_string(number.to_string()).unwrap_or_default())
     }
 }
 
-impl fmt::Display for Whole {
+impl fmt::Display for BigInteger {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
     }
 }
 
 impl Report {
+    /// The digest of a huge HashLife pattern is slow, so it is left out unless `force_digest` is
+    /// set.
     pub fn new(
         simulation: &mut Simulation,
         summary: &Summary,
         cluster: &Cluster,
-        insists_on_digest: bool,
-        soup: Option<SoupRecipe>,
+        force_digest: bool,
+        soup: Option<SoupParams>,
     ) -> Result<Self> {
-        let (population, extent, digest) = if !insists_on_digest && !simulation.is_worth_a_digest()
-        {
+        let (population, extent, digest) = if !force_digest && !simulation.is_worth_a_digest() {
             (simulation.exact_population()?, simulation.extent()?, None)
         } else {
             let census = simulation.census()?;
@@ -95,18 +96,22 @@ impl Report {
                 Some(census.digest.to_string()),
             )
         };
-        let has_marks = simulation.rule().is_marked();
-        let live = if has_marks { simulation.exact_live_population()? } else { population.clone() };
+        let has_history_states = simulation.rule().is_marked();
+        let live = if has_history_states {
+            simulation.exact_live_population()?
+        } else {
+            population.clone()
+        };
         let (universe, work) = (simulation.universe(), simulation.work());
         let seconds = work.busy.as_secs_f64();
         Ok(Self {
-            generation: Whole::of(simulation.exact_generation()),
+            generation: BigInteger::of(simulation.exact_generation()),
             density: universe.size().map(|size| approximately(&population.0) / size.area() as f64),
             soup: soup.map(|soup| soup.probability),
             seed: soup.map(|soup| soup.seed),
-            population: Whole::of(population),
-            live: Whole::of(live),
-            has_marks,
+            population: BigInteger::of(population),
+            live: BigInteger::of(live),
+            has_history_states,
             rule: simulation.rule().to_string(),
             b0: simulation.b0().as_ref().map(B0Mode::to_string),
             topology: universe.topology().to_string(),
@@ -114,10 +119,10 @@ impl Report {
             height: universe.size().map(Size::height),
             grid: universe.unless_plane().map(|grid| grid.to_string()),
             bbox: extent.map(|Extent { x, y, width, height }| Bbox {
-                x: Whole::of(x),
-                y: Whole::of(y),
-                width: Whole::of(width),
-                height: Whole::of(height),
+                x: BigInteger::of(x),
+                y: BigInteger::of(y),
+                width: BigInteger::of(width),
+                height: BigInteger::of(height),
             }),
             digest,
             engine: simulation.engine().to_string(),
@@ -156,7 +161,7 @@ impl fmt::Display for Report {
         let density = self.density.map(|density| format!(" (density {})", three_digits(density)));
         writeln!(f, "generation  {}", in_groups(&self.generation))?;
         writeln!(f, "population  {}{}", in_groups(&self.population), density.unwrap_or_default())?;
-        if self.has_marks {
+        if self.has_history_states {
             writeln!(f, "live        {}", in_groups(&self.live))?;
         }
         if let Some(outcome) = self.outcome {
@@ -196,11 +201,12 @@ impl fmt::Display for Report {
         if let Some(ranks) = self.ranks {
             writeln!(f, "ranks       {ranks}")?;
         }
-        for alike in self.placement.chunk_by(|a, b| (&a.host, &a.adapter) == (&b.host, &b.adapter))
+        // Consecutive ranks on the same host and adapter share a line.
+        for group in self.placement.chunk_by(|a, b| (&a.host, &a.adapter) == (&b.host, &b.adapter))
         {
-            let Placement { rank: first, host, engine, adapter } = &alike[0];
-            let last = if alike.len() > 1 {
-                format!("-{}", first + alike.len() - 1)
+            let Placement { rank: first, host, engine, adapter } = &group[0];
+            let last = if group.len() > 1 {
+                format!("-{}", first + group.len() - 1)
             } else {
                 String::new()
             };

@@ -1,10 +1,10 @@
-//! The table and the rate of a running search. They appear only on a terminal, and only after a moment.
+//! The census table and the rate of a running search, redrawn twice a second on a terminal.
 
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use super::text::Wording;
+use super::text::SearchFormatter;
 use crate::cli::output;
 use crate::search::SoupSearch;
 
@@ -13,25 +13,25 @@ const ROWS: usize = 12;
 
 pub(super) struct LiveTable {
     bar: ProgressBar,
-    wording: Wording,
+    formatter: SearchFormatter,
     soups: Option<u64>,
     last_drawn: Instant,
 }
 
 impl LiveTable {
-    pub fn new(wording: Wording, soups: Option<u64>) -> Self {
+    pub fn new(formatter: SearchFormatter, soups: Option<u64>) -> Self {
         let bar = ProgressBar::with_draw_target(None, ProgressDrawTarget::stderr());
         bar.set_style(
             ProgressStyle::with_template("{msg}")
                 .unwrap_or_else(|_| ProgressStyle::default_spinner()),
         );
-        Self { bar, wording, soups, last_drawn: Instant::now() }
+        Self { bar, formatter, soups, last_drawn: Instant::now() }
     }
 
-    /// Prints the search's news above the table.
+    /// Prints any new finds above the table, and redraws the table if that is due.
     pub fn update(&mut self, search: &mut SoupSearch) {
         for news in search.take_news() {
-            self.bar.suspend(|| output::print_aside(self.wording.news(&news)));
+            self.bar.suspend(|| output::print_aside(self.formatter.news(&news)));
         }
         if self.bar.is_hidden() || self.last_drawn.elapsed() < REFRESH {
             return;
@@ -43,8 +43,8 @@ impl LiveTable {
             Some(left) => format!("{} left", HumanDuration(left)),
             None => "Ctrl-C ends it".into(),
         };
-        let table = self.wording.table(&report, ROWS);
-        self.bar.set_message(format!("{table}\n{}; {ending}", self.wording.rate(&report)));
+        let table = self.formatter.table(&report, ROWS);
+        self.bar.set_message(format!("{table}\n{}; {ending}", self.formatter.rate(&report)));
     }
 }
 

@@ -1,4 +1,4 @@
-//! `lifewarp search`.
+//! `lifewarp search`: drives a [`SoupSearch`] under a live census table, and prints a summary.
 
 mod live;
 mod text;
@@ -8,9 +8,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use live::LiveTable;
-use text::Wording;
+use text::SearchFormatter;
 
-use super::args::{parse_duration, parse_threads, typed_rule};
+use super::args::{parse_duration, parse_rule, parse_threads};
 use super::ending::Ending;
 use super::output;
 use super::ranks::lead_or_follow;
@@ -89,12 +89,10 @@ impl Args {
     }
 
     fn options(&self) -> Result<SearchOptions> {
-        let spec = self
-            .rule
-            .as_ref()
-            .map(|text| typed_rule(text, Default::default()))
-            .transpose()?
-            .unwrap_or_default();
+        let spec = match &self.rule {
+            Some(text) => parse_rule(text, Default::default())?,
+            None => Default::default(),
+        };
         if spec.universe.is_some_and(|universe| universe != Default::default()) {
             return Err(Error::input(
                 "soups are searched on the infinite plane: drop the suffix of --rule",
@@ -122,31 +120,33 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     lead_or_follow(|cluster| lead(args, cluster), |cluster| follow(cluster, &args.engine()))
 }
 
+/// Runs the search, as rank 0 of a cluster or as the only process.
 fn lead(args: &Args, cluster: &Cluster) -> Result<Ending> {
     let options = args.options()?;
     let mut search = SoupSearch::on_cluster(&options, cluster)?;
     let second = cluster.ranks().map_or(SecondCtrlC::LeavesAtOnce, |_| SecondCtrlC::OnlyCancels);
     cancel_on_signals(search.canceller(), second);
 
-    let wording = Wording { rule: options.rule, symmetry: options.symmetry };
-    let mut table = LiveTable::new(wording, options.soups);
-    let mut goes_on = true;
-    while goes_on {
-        goes_on = search.advance(SLICE);
+    let formatter = SearchFormatter { rule: options.rule, symmetry: options.symmetry };
+    let mut table = LiveTable::new(formatter, options.soups);
+    let mut has_more = true;
+    while has_more {
+        has_more = search.advance(SLICE);
         table.update(&mut search);
     }
     drop(table);
     let finished = search.finish();
     let prints = |path: &Option<PathBuf>| path.as_deref().is_some_and(is_standard_output);
-    // As with `| head`: the reader has had what it wanted.
+    // The reader of the pipe has left, as `| head` does. That is not a failure.
     if finished.as_ref().is_err_and(output::is_closed_pipe) {
         return Ok(Ending::Done);
     }
     let report = finished?;
-    let text = if args.json { output::as_json(&report)? } else { wording.summary(&report) };
-    match prints(&args.haul) || prints(&args.each) {
-        true => output::print_aside(text),
-        false => output::print(text)?,
+    let text = if args.json { output::as_json(&report)? } else { formatter.summary(&report) };
+    if prints(&args.haul) || prints(&args.each) {
+        output::print_aside(text);
+    } else {
+        output::print(text)?;
     }
     Ok(if report.interrupted { Ending::Interrupted } else { Ending::Done })
 }

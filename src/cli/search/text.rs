@@ -1,4 +1,4 @@
-//! A search's results, for people.
+//! Formats a search's results as text.
 
 use std::fmt::Write;
 
@@ -8,19 +8,20 @@ use crate::numbers::{grouped, so_many};
 use crate::objects::{Symmetry, common_name, is_rare};
 use crate::search::{Methuselah, SearchNews, SearchReport};
 
+/// Holds the search's rule and symmetry, which are needed to name objects and to reproduce soups.
 #[derive(Clone, Copy)]
-pub(super) struct Wording {
+pub(super) struct SearchFormatter {
     pub rule: Rule,
     pub symmetry: Symmetry,
 }
 
-impl Wording {
-    /// The command that shows a soup.
+impl SearchFormatter {
+    /// The command that opens the soup `id` in the window.
     fn view(self, id: &str) -> String {
         let mut command = format!(
             "lifewarp view --soup-id{}{}",
             if id.starts_with('-') { '=' } else { ' ' },
-            for_a_shell(id)
+            shell_quoted(id)
         );
         if self.symmetry != Symmetry::default() {
             let _ = write!(command, " --symmetry {}", self.symmetry);
@@ -48,7 +49,7 @@ impl Wording {
         }
     }
 
-    /// The commonest objects, in at most so many rows.
+    /// A table of the commonest objects, with at most `rows` of them.
     pub fn table(self, report: &SearchReport, rows: usize) -> String {
         let total: u64 = report.objects.values().sum();
         let width = grouped(total).len().max(5);
@@ -86,7 +87,8 @@ impl Wording {
             format!("{}, in {rule} and {symmetry} from {root}{first}.\n\n", self.rate(report));
         text += &self.table(report, ROWS);
         text.push('\n');
-        // What is common under another rule shows only by its count.
+        // `is_rare` knows only Life's common objects. Under other rules, an object must also have
+        // appeared at most once in 10,000 soups.
         let most = if self.rule == Rule::default() { u64::MAX } else { report.soups / 10_000 };
         let is_worth_a_line = |&(code, &count): &(&String, &u64)| count <= most && is_rare(code);
         for (code, &count) in report.by_count().into_iter().rev().filter(is_worth_a_line).take(ROWS)
@@ -124,9 +126,12 @@ impl Wording {
     }
 }
 
-fn for_a_shell(text: &str) -> String {
-    match text.chars().all(|symbol| symbol.is_ascii_alphanumeric() || "_-+.".contains(symbol)) {
-        true => text.into(),
-        false => format!("'{}'", text.replace('\'', r"'\''")),
+/// Quotes `text` for a POSIX shell, if it needs quoting.
+fn shell_quoted(text: &str) -> String {
+    let is_safe = |symbol: char| symbol.is_ascii_alphanumeric() || "_-+.".contains(symbol);
+    if text.chars().all(is_safe) {
+        text.into()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
     }
 }

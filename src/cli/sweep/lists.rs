@@ -1,4 +1,5 @@
-//! Lists on the command line: items between commas, each a value or a range `FIRST..LAST:STEP`.
+//! Parses a sweep's lists. Clap splits a list at its commas, and each item is then one value or a
+//! range `FIRST..LAST:STEP`.
 
 use std::ops::RangeInclusive;
 
@@ -6,26 +7,27 @@ use crate::cli::args::parse_probability;
 use crate::life::Size;
 use crate::numbers::parse_count;
 
-/// Of a range that is written out.
-const MOST_STEPS: u64 = 100_000;
+/// The most values that a range may expand to.
+const MAX_RANGE_VALUES: u64 = 100_000;
 
+/// The values that one item of a list stands for.
 #[derive(Clone)]
-pub(super) struct Listed<T>(pub Vec<T>);
+pub(super) struct ListItem<T>(pub Vec<T>);
 
-struct Stepped<T> {
+struct SteppedRange<T> {
     first: T,
     last: T,
     step: Option<T>,
 }
 
-/// `None` if it is no range.
-fn stepped<T: PartialOrd + Default>(
+/// Returns `None` if `text` is a single value.
+fn parse_range<T: PartialOrd + Default>(
     text: &str,
     parse: fn(&str) -> Result<T, String>,
-) -> Result<Option<Stepped<T>>, String> {
+) -> Result<Option<SteppedRange<T>>, String> {
     let Some((first, rest)) = text.split_once("..") else { return Ok(None) };
     let (last, step) = rest.split_once(':').map_or((rest, None), |(last, step)| (last, Some(step)));
-    let range = Stepped {
+    let range = SteppedRange {
         first: parse(first)?,
         last: parse(last.trim_start_matches('='))?,
         step: step.map(parse).transpose()?,
@@ -38,50 +40,51 @@ fn stepped<T: PartialOrd + Default>(
 }
 
 fn check_steps(steps: u64) -> Result<u64, String> {
-    if steps < MOST_STEPS {
+    if steps < MAX_RANGE_VALUES {
         Ok(steps)
     } else {
         Err("a range with a step has at most 100,000 values".into())
     }
 }
 
-fn whole(text: &str) -> Result<u64, String> {
+fn parse_integer(text: &str) -> Result<u64, String> {
     Ok(parse_count(text.trim())?)
 }
 
-fn wholes(
-    Stepped { first, last, step }: Stepped<u64>,
+fn expand_range(
+    SteppedRange { first, last, step }: SteppedRange<u64>,
 ) -> Result<impl Iterator<Item = u64>, String> {
     let step = step.unwrap_or(1);
     Ok((0..=check_steps((last - first) / step)?).map(move |index| first + index * step))
 }
 
-pub(super) fn parse_soups(text: &str) -> Result<Listed<f64>, String> {
-    let Some(Stepped { first, last, step }) = stepped(text, parse_probability)? else {
-        return parse_probability(text).map(|one| Listed(vec![one]));
+pub(super) fn parse_soups(text: &str) -> Result<ListItem<f64>, String> {
+    let Some(SteppedRange { first, last, step }) = parse_range(text, parse_probability)? else {
+        return parse_probability(text).map(|one| ListItem(vec![one]));
     };
     let step = step.ok_or("a range of soups needs a step, as in 0.05..0.95:0.05")?;
-    // So 0.15 is the very number that `--soup 0.15` would be.
-    let tidy = |index: u64| ((first + index as f64 * step) * 1e12).round() / 1e12;
-    Ok(Listed((0..=check_steps(((last - first) / step + 1e-9) as u64)?).map(tidy).collect()))
+    // Round off the accumulated error, so that 0.15 in a range equals `--soup 0.15` exactly.
+    let value_at = |index: u64| ((first + index as f64 * step) * 1e12).round() / 1e12;
+    Ok(ListItem((0..=check_steps(((last - first) / step + 1e-9) as u64)?).map(value_at).collect()))
 }
 
-pub(super) fn parse_seeds(text: &str) -> Result<Listed<RangeInclusive<u64>>, String> {
-    Ok(Listed(match stepped(text, whole)? {
-        None => vec![whole(text)?..=whole(text)?],
-        Some(Stepped { first, last, step: None }) => vec![first..=last],
-        Some(range) => wholes(range)?.map(|seed| seed..=seed).collect(),
+/// A range of seeds with no step is not expanded, so it can be of any length.
+pub(super) fn parse_seeds(text: &str) -> Result<ListItem<RangeInclusive<u64>>, String> {
+    Ok(ListItem(match parse_range(text, parse_integer)? {
+        None => vec![parse_integer(text)?..=parse_integer(text)?],
+        Some(SteppedRange { first, last, step: None }) => vec![first..=last],
+        Some(range) => expand_range(range)?.map(|seed| seed..=seed).collect(),
     }))
 }
 
-pub(super) fn parse_sizes(text: &str) -> Result<Listed<Size>, String> {
-    let sizes = match stepped(text, whole)? {
+pub(super) fn parse_sizes(text: &str) -> Result<ListItem<Size>, String> {
+    let sizes = match parse_range(text, parse_integer)? {
         None => text.parse().map(|size| vec![size]),
-        Some(range) => wholes(range)?.map(|side| Size::new(side, side)).collect(),
+        Some(range) => expand_range(range)?.map(|side| Size::new(side, side)).collect(),
     };
-    sizes.map(Listed).map_err(|why| why.to_string())
+    sizes.map(ListItem).map_err(|why| why.to_string())
 }
 
-pub(super) fn joined<T: Clone>(lists: &[Listed<T>]) -> Vec<T> {
+pub(super) fn flatten<T: Clone>(lists: &[ListItem<T>]) -> Vec<T> {
     lists.iter().flat_map(|list| list.0.clone()).collect()
 }

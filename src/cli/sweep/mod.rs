@@ -1,4 +1,4 @@
-//! `lifewarp sweep`.
+//! `lifewarp sweep`: drives a [`Sweep`] under a progress bar, and prints a table of its means.
 
 mod lists;
 
@@ -8,9 +8,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use lists::{Listed, joined, parse_seeds, parse_sizes, parse_soups};
+use lists::{ListItem, flatten, parse_seeds, parse_sizes, parse_soups};
 
-use super::args::{EngineArgs, LimitArgs, RuleFolderArgs, read_pattern, typed_rule};
+use super::args::{EngineArgs, LimitArgs, RuleFolderArgs, parse_rule, read_pattern};
 use super::ending::Ending;
 use super::output;
 use super::signals::{SecondCtrlC, cancel_on_signals};
@@ -38,13 +38,13 @@ pub(super) struct Args {
     pattern: Option<PathBuf>,
     /// The soups' probabilities
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = parse_soups, allow_hyphen_values = true)]
-    soup: Vec<Listed<f64>>,
+    soup: Vec<ListItem<f64>>,
     /// The soups' seeds [default: 0]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = parse_seeds, allow_hyphen_values = true)]
-    seed: Vec<Listed<RangeInclusive<u64>>>,
+    seed: Vec<ListItem<RangeInclusive<u64>>>,
     /// Finite grids, each N or WxH [default: 1024 for a soup]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = parse_sizes, allow_hyphen_values = true)]
-    size: Vec<Listed<Size>>,
+    size: Vec<ListItem<Size>>,
     /// A rule or its name; may be repeated [default: the pattern's, or B3/S23]
     #[arg(long)]
     rule: Vec<String>,
@@ -85,24 +85,27 @@ impl Args {
             .as_deref()
             .filter(|path| path.is_file())
             .map_or_else(Finder::default, Finder::beside);
-        let is_a_list = |text: &str| {
-            text.contains(',') && text.split(',').all(|part| typed_rule(part, finder).is_ok())
-        };
-        let typed = |text: &str| {
-            typed_rule(text, finder).map_err(|error| match is_a_list(text) {
-                true => Error::input(
-                    "rules may hold commas, so they make no list: repeat --rule for each",
-                ),
-                false => error,
-            })
-        };
-        let rule = |text: &String| match typed(text)? {
-            spec if spec.universe.is_none() => Ok(spec.rule.unwrap_or_default()),
-            _ => Err(Error::input(
-                "a sweep takes its grids from --size and --topology: drop the suffix of --rule",
-            )),
-        };
-        self.rule.iter().map(rule).collect()
+        let mut rules = Vec::new();
+        for text in &self.rule {
+            let is_a_list = || {
+                text.contains(',') && text.split(',').all(|part| parse_rule(part, finder).is_ok())
+            };
+            let spec = match parse_rule(text, finder) {
+                Err(_) if is_a_list() => {
+                    return Err(Error::input(
+                        "rules may hold commas, so they make no list: repeat --rule for each",
+                    ));
+                }
+                parsed => parsed?,
+            };
+            if spec.universe.is_some() {
+                return Err(Error::input(
+                    "a sweep takes its grids from --size and --topology: drop the suffix of --rule",
+                ));
+            }
+            rules.push(spec.rule.unwrap_or_default());
+        }
+        Ok(rules)
     }
 
     fn options(&self) -> Result<SweepOptions> {
@@ -119,9 +122,9 @@ impl Args {
         };
         Ok(SweepOptions {
             rules,
-            sizes: joined(&self.size),
-            soups: joined(&self.soup),
-            seeds: joined(&self.seed),
+            sizes: flatten(&self.size),
+            soups: flatten(&self.soup),
+            seeds: flatten(&self.seed),
             pattern: self.pattern.as_deref().map(|name| read_pattern(name, reading)).transpose()?,
             topology: self.topology,
             b0: self.b0,
@@ -139,15 +142,16 @@ impl Args {
 
 pub(super) fn run(args: &Args) -> Result<Ending> {
     let finished = Sweep::new(&args.options()?).and_then(with_progress);
-    // As with `| head`: the reader has had what it wanted.
+    // The reader of the pipe has left, as `| head` does. That is not a failure.
     if finished.as_ref().is_err_and(output::is_closed_pipe) {
         return Ok(Ending::Done);
     }
     let report = finished?;
     let text = if args.json { output::as_json(&report)? } else { summary(&report) };
-    match args.csv.iter().chain(&args.plot).any(|path| is_standard_output(path)) {
-        true => output::print_aside(text),
-        false => output::print(text)?,
+    if args.csv.iter().chain(&args.plot).any(|path| is_standard_output(path)) {
+        output::print_aside(text);
+    } else {
+        output::print(text)?;
     }
     if report.left_out > 0 {
         output::warn(format_args!(
@@ -168,7 +172,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     Ok(Ending::Interrupted)
 }
 
-/// The bar appears only on a terminal, and only after a moment.
+/// Runs the sweep to its end. The bar appears only on a terminal, after half a second.
 fn with_progress(mut sweep: Sweep) -> Result<SweepReport> {
     cancel_on_signals(sweep.canceller(), SecondCtrlC::LeavesAtOnce);
     let SweepReport { planned, resumed, .. } = *sweep.progress();
