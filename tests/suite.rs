@@ -29,6 +29,7 @@ mod history;
 mod identify;
 mod layout;
 mod leaping;
+mod library;
 mod limits;
 #[cfg(feature = "window")]
 mod manual;
@@ -39,7 +40,6 @@ mod outputs;
 mod pictures;
 mod pinned;
 mod png_files;
-mod release_1;
 mod resuming;
 mod rule_files;
 mod rules;
