@@ -1,4 +1,4 @@
-//! Python's arguments as the library's.
+//! Converts arguments from Python into the library's types.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -7,17 +7,18 @@ use std::str::FromStr;
 use lifewarp::{Error, Options, Pattern, Point, Size};
 use pyo3::prelude::*;
 
-use crate::waiting::{detached, raised};
+use crate::calls::{to_exception, without_gil};
 
-pub fn parsed<T: FromStr<Err = Error>>(text: Option<&str>) -> PyResult<Option<T>> {
-    text.map(str::parse).transpose().map_err(raised)
+/// Parses an optional string argument. Bad text raises the library's error in Python.
+pub fn parse_optional<T: FromStr<Err = Error>>(text: Option<&str>) -> PyResult<Option<T>> {
+    text.map(str::parse).transpose().map_err(to_exception)
 }
 
-pub fn size_of((width, height): (u64, u64)) -> PyResult<Size> {
-    Size::new(width, height).map_err(raised)
+pub fn to_size((width, height): (u64, u64)) -> PyResult<Size> {
+    Size::new(width, height).map_err(to_exception)
 }
 
-/// `Engine` in `_arguments.py`.
+/// The fields of the named tuple `Engine` in `_arguments.py`.
 #[derive(FromPyObject)]
 pub struct Engine {
     engine: String,
@@ -29,12 +30,12 @@ impl Engine {
     pub fn options(self) -> PyResult<Options> {
         let mut options = Options::default();
         (options.adapter, options.threads) = (self.adapter, self.threads);
-        options.engine = self.engine.parse().map_err(raised)?;
+        options.engine = self.engine.parse().map_err(to_exception)?;
         Ok(options)
     }
 }
 
-/// A first generation, and what its reader had to assume.
+/// A first generation, with any warnings from reading its pattern.
 #[pyclass(frozen)]
 pub struct Start {
     pub start: lifewarp::Start,
@@ -56,22 +57,22 @@ impl Start {
 impl Start {
     #[staticmethod]
     fn named(name: &str) -> PyResult<Self> {
-        Pattern::named(name).map(Self::of).map_err(raised)
+        Pattern::named(name).map(Self::of).map_err(to_exception)
     }
 
     #[staticmethod]
     fn text(py: Python<'_>, text: &str) -> PyResult<Self> {
-        detached(py, || text.parse().map(Self::of))
+        without_gil(py, || text.parse().map(Self::of))
     }
 
     #[staticmethod]
     fn file(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        detached(py, || lifewarp::Start::open(path).map(Self::new))
+        without_gil(py, || lifewarp::Start::open(path).map(Self::new))
     }
 
     #[staticmethod]
     fn rows(py: Python<'_>, states: &[u8], width: usize) -> PyResult<Self> {
-        detached(py, || Pattern::from_slice(states, width).map(Self::of))
+        without_gil(py, || Pattern::from_slice(states, width).map(Self::of))
     }
 
     #[staticmethod]
@@ -79,6 +80,7 @@ impl Start {
         Self::new(lifewarp::Start::soup(probability, seed))
     }
 
+    /// Returns a copy with each given setting applied. `rule` may have a grid after a colon.
     fn placed(
         &self,
         rule: Option<&str>,
@@ -92,22 +94,22 @@ impl Start {
             None => (rule, None),
         };
         let mut start = self.start.clone();
-        if let Some(rule) = parsed(rule)? {
+        if let Some(rule) = parse_optional(rule)? {
             start = start.rule(rule);
         }
-        if let Some(universe) = parsed(grid)? {
+        if let Some(universe) = parse_optional(grid)? {
             start = start.universe(universe);
         }
         if let Some(size) = size {
-            start = start.size(size_of(size)?);
+            start = start.size(to_size(size)?);
         }
-        if let Some(topology) = parsed(topology)? {
+        if let Some(topology) = parse_optional(topology)? {
             start = start.topology(topology);
         }
         if let Some((x, y)) = at {
             start = start.at(Point::new(x, y));
         }
-        if let Some(mode) = parsed(b0)? {
+        if let Some(mode) = parse_optional(b0)? {
             start = start.b0(mode);
         }
         Ok(Self::new(start))

@@ -1,4 +1,4 @@
-//! The calls that do a whole job, and give its report as JSON.
+//! The functions that do a whole job and return its report as JSON.
 
 use std::path::PathBuf;
 
@@ -6,17 +6,19 @@ use lifewarp::{IdentifyOptions, Limit, SearchOptions, SoupSearch, Sweep, SweepOp
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
-use crate::arguments::{Engine, Start, parsed, size_of};
-use crate::waiting::{SLICE, interruptibly};
+use crate::arguments::{Engine, Start, parse_optional, to_size};
+use crate::calls::{SLICE, interruptibly};
 
 fn as_json(report: &impl serde::Serialize) -> PyResult<String> {
     serde_json::to_string(report).map_err(|why| PyRuntimeError::new_err(why.to_string()))
 }
 
-fn each_parsed<T: std::str::FromStr<Err = lifewarp::Error>>(texts: &[String]) -> PyResult<Vec<T>> {
-    texts.iter().filter_map(|text| parsed(Some(text)).transpose()).collect()
+fn parse_each<T: std::str::FromStr<Err = lifewarp::Error>>(texts: &[String]) -> PyResult<Vec<T>> {
+    texts.iter().filter_map(|text| parse_optional(Some(text)).transpose()).collect()
 }
 
+/// Identifies on another thread, because some stages cannot be cancelled for seconds and Ctrl-C
+/// must still return promptly.
 #[pyfunction]
 pub fn identify(
     py: Python<'_>,
@@ -26,16 +28,17 @@ pub fn identify(
 ) -> PyResult<String> {
     let mut options = IdentifyOptions::default();
     (options.engine, options.limit) = (engine.options()?, limit);
-    let (start, canceller, (sender, answer)) =
-        (start.start.clone(), options.canceller.clone(), std::sync::mpsc::channel());
+    let start = start.start.clone();
+    let canceller = options.canceller.clone();
+    let (sender, answer) = std::sync::mpsc::channel();
     std::thread::Builder::new()
         .stack_size(16 << 20)
         .spawn(move || sender.send(lifewarp::identify(&start, &options)).is_ok())?;
-    let identity = interruptibly(py, move |goes_on| {
+    let identity = interruptibly(py, move |should_continue| {
         loop {
             match answer.recv_timeout(SLICE) {
                 Ok(identity) => return identity,
-                Err(std::sync::mpsc::RecvTimeoutError::Timeout) if goes_on() => {}
+                Err(std::sync::mpsc::RecvTimeoutError::Timeout) if should_continue() => {}
                 Err(_) => {
                     canceller.cancel();
                     return Err(lifewarp::Error::Failed("it ended with no answer".into()));
@@ -46,9 +49,10 @@ pub fn identify(
     as_json(&identity?)
 }
 
+/// The arguments of `search`, from a dict.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-pub struct Search {
+pub struct SearchArgs {
     root: Option<String>,
     first: u64,
     soups: u64,
@@ -59,27 +63,32 @@ pub struct Search {
 }
 
 #[pyfunction]
-pub fn search(py: Python<'_>, job: Search, engine: Engine) -> PyResult<String> {
+pub fn search(py: Python<'_>, job: SearchArgs, engine: Engine) -> PyResult<String> {
     let mut options = SearchOptions::default();
-    (options.root, options.first, options.soups) = (job.root, job.first, Some(job.soups));
-    (options.verify, options.checkpoint, options.engine) =
-        (job.verify, job.checkpoint, engine.options()?);
-    options.symmetry = parsed(Some(&job.symmetry))?.unwrap_or_default();
-    options.rule = parsed(Some(&job.rule))?.unwrap_or_default();
-    as_json(&interruptibly(py, |goes_on| {
+    options.root = job.root;
+    options.first = job.first;
+    options.soups = Some(job.soups);
+    options.verify = job.verify;
+    options.checkpoint = job.checkpoint;
+    options.engine = engine.options()?;
+    options.symmetry = parse_optional(Some(&job.symmetry))?.unwrap_or_default();
+    options.rule = parse_optional(Some(&job.rule))?.unwrap_or_default();
+    as_json(&interruptibly(py, |should_continue| {
         let mut search = SoupSearch::new(&options)?;
-        while search.advance(SLICE) && goes_on() {
+        while search.advance(SLICE) && should_continue() {
+            // Discard the progress messages, which would otherwise pile up.
             search.take_news();
         }
         search.finish()
     })?)
 }
 
+/// The arguments of `sweep`, from a dict.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-pub struct Lists {
+pub struct SweepArgs {
     soups: Vec<f64>,
-    /// The first and the last of each range.
+    /// The first and last seed of each range.
     seeds: Vec<(u64, u64)>,
     sizes: Vec<(u64, u64)>,
     rules: Vec<String>,
@@ -94,23 +103,25 @@ pub struct Lists {
 }
 
 #[pyfunction]
-pub fn sweep(py: Python<'_>, job: Lists, engine: Engine) -> PyResult<String> {
+pub fn sweep(py: Python<'_>, job: SweepArgs, engine: Engine) -> PyResult<String> {
     let mut options = SweepOptions::default();
     options.soups = job.soups;
     options.seeds = job.seeds.into_iter().map(|(first, last)| first..=last).collect();
-    options.sizes = job.sizes.into_iter().map(size_of).collect::<PyResult<_>>()?;
-    options.rules = each_parsed(&job.rules)?;
-    options.topology = parsed(job.topology.as_deref())?;
-    options.b0 = parsed(job.b0.as_deref())?;
-    (options.limit, options.max_population) =
-        (job.generations.map(Limit::After), job.max_population);
-    options.until = parsed(job.until.as_deref())?;
-    options.quantity = parsed(job.mean.as_deref())?;
-    (options.csv, options.plot, options.keeps_rows) = (job.csv, job.plot, true);
+    options.sizes = job.sizes.into_iter().map(to_size).collect::<PyResult<_>>()?;
+    options.rules = parse_each(&job.rules)?;
+    options.topology = parse_optional(job.topology.as_deref())?;
+    options.b0 = parse_optional(job.b0.as_deref())?;
+    options.limit = job.generations.map(Limit::After);
+    options.max_population = job.max_population;
+    options.until = parse_optional(job.until.as_deref())?;
+    options.quantity = parse_optional(job.mean.as_deref())?;
+    options.csv = job.csv;
+    options.plot = job.plot;
+    options.keeps_rows = true;
     options.engine = engine.options()?;
-    let report = interruptibly(py, |goes_on| {
+    let report = interruptibly(py, |should_continue| {
         let mut sweep = Sweep::new(&options)?;
-        while sweep.advance(SLICE) && goes_on() {}
+        while sweep.advance(SLICE) && should_continue() {}
         sweep.finish()
     })?;
     as_json(&report.rows)

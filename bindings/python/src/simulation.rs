@@ -1,4 +1,4 @@
-//! The library's `Simulation`.
+//! Wraps the library's `Simulation` as a Python class.
 
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
@@ -8,12 +8,13 @@ use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 
 use crate::arguments::{Engine, Start};
-use crate::waiting::{detached, interruptibly, raised};
+use crate::calls::{interruptibly, to_exception, without_gil};
 
 /// x, y, width and height.
 type Region = (i64, i64, u64, u64);
 
-/// Python lends it to one caller at a time. The mutex is only for its `Sync`.
+/// PyO3 already gives one caller at a time `&mut self`. The mutex is never locked, and is only
+/// there because a Python class must be `Sync`.
 #[pyclass]
 pub struct Simulation(Mutex<lifewarp::Simulation>);
 
@@ -28,19 +29,20 @@ impl Simulation {
     #[new]
     fn new(py: Python<'_>, start: &Start, engine: Engine) -> PyResult<Self> {
         let options = engine.options()?;
-        detached(py, || lifewarp::Simulation::with_options(&start.start, &options))
+        without_gil(py, || lifewarp::Simulation::with_options(&start.start, &options))
             .map(|life| Self(life.into()))
     }
 
     fn step(&mut self, py: Python<'_>, generations: &str) -> PyResult<()> {
-        let generations: Count = generations.parse().map_err(raised)?;
-        interruptibly(py, |goes_on| self.life().leap_while(&generations, goes_on))
+        let generations: Count = generations.parse().map_err(to_exception)?;
+        interruptibly(py, |should_continue| self.life().leap_while(&generations, should_continue))
     }
 
     fn run_until(&mut self, py: Python<'_>, until: &str, limit: Option<u64>) -> PyResult<String> {
-        let until: Until = until.parse().map_err(raised)?;
-        let outcome =
-            interruptibly(py, |goes_on| self.life().run_until_while(until, limit, goes_on))?;
+        let until: Until = until.parse().map_err(to_exception)?;
+        let outcome = interruptibly(py, |should_continue| {
+            self.life().run_until_while(until, limit, should_continue)
+        })?;
         let report = outcome.map(|it| {
             serde_json::json!({ "kind": it.fate.to_string(), "since": it.since, "period": it.period, "dx": it.displacement.x, "dy": it.displacement.y })
         });
@@ -52,11 +54,11 @@ impl Simulation {
     }
 
     fn population(&mut self, py: Python<'_>) -> PyResult<String> {
-        detached(py, || Ok(self.life().exact_population()?.to_string()))
+        without_gil(py, || Ok(self.life().exact_population()?.to_string()))
     }
 
     fn live(&mut self, py: Python<'_>) -> PyResult<String> {
-        detached(py, || Ok(self.life().exact_live_population()?.to_string()))
+        without_gil(py, || Ok(self.life().exact_live_population()?.to_string()))
     }
 
     fn b0(&mut self) -> Option<String> {
@@ -64,11 +66,11 @@ impl Simulation {
     }
 
     fn digest(&mut self, py: Python<'_>) -> PyResult<String> {
-        detached(py, || Ok(self.life().census()?.digest.to_string()))
+        without_gil(py, || Ok(self.life().census()?.digest.to_string()))
     }
 
     fn bbox(&mut self, py: Python<'_>) -> PyResult<Option<Region>> {
-        detached(py, || Ok(self.life().bbox()?.map(|it| (it.x, it.y, it.width, it.height))))
+        without_gil(py, || Ok(self.life().bbox()?.map(|it| (it.x, it.y, it.width, it.height))))
     }
 
     fn size(&mut self) -> Option<(u32, u32)> {
@@ -93,15 +95,15 @@ impl Simulation {
         region: Region,
     ) -> PyResult<Bound<'py, PyByteArray>> {
         let (x, y, width, height) = region;
-        let states = detached(py, || self.life().to_vec(Rect::new(x, y, width, height)))?;
+        let states = without_gil(py, || self.life().to_vec(Rect::new(x, y, width, height)))?;
         Ok(PyByteArray::new(py, &states))
     }
 
     fn set_cell(&mut self, x: i64, y: i64, state: u8) -> PyResult<()> {
-        self.life().set_cell(Point::new(x, y), state).map_err(raised)
+        self.life().set_cell(Point::new(x, y), state).map_err(to_exception)
     }
 
     fn save(&mut self, py: Python<'_>, path: PathBuf) -> PyResult<Vec<String>> {
-        detached(py, || self.life().save(path))
+        without_gil(py, || self.life().save(path))
     }
 }
