@@ -1,4 +1,7 @@
-//! Stopping at the first generation with more live cells than a limit.
+//! Stops a run at the first generation whose population exceeds a limit.
+//!
+//! Counting every generation would be slow, so the check skips those in which the pattern cannot
+//! yet have grown enough.
 
 use crate::error::Result;
 use crate::life::Point;
@@ -6,28 +9,29 @@ use crate::numbers::saturated;
 use crate::simulation::{Fate, Outcome, Simulation};
 
 pub(super) struct Ceiling {
-    most: u64,
-    /// No earlier generation can have more.
+    max_population: u64,
+    /// The next generation to count. No earlier one can exceed the limit.
     pub due: u64,
 }
 
 impl Ceiling {
-    /// `None` if the grid is too small for that.
-    pub fn new(most: u64, simulation: &Simulation) -> Option<Self> {
+    /// Returns `None` if the grid is too small to exceed `max_population`.
+    pub fn new(max_population: u64, simulation: &Simulation) -> Option<Self> {
         simulation
             .universe()
             .size()
-            .is_none_or(|size| size.area() > most)
-            .then_some(Self { most, due: 0 })
+            .is_none_or(|size| size.area() > max_population)
+            .then_some(Self { max_population, due: 0 })
     }
 
+    /// Counts the population if that is due, and returns an outcome if it exceeds the limit.
     pub fn look(&mut self, simulation: &mut Simulation) -> Result<Option<Outcome>> {
         let (now, rule) = (simulation.generation(), simulation.rule());
         if now < self.due {
             return Ok(None);
         }
         let population = saturated(&simulation.exact_live_population()?.0);
-        if population > self.most {
+        if population > self.max_population {
             return Ok(Some(Outcome {
                 fate: Fate::PopulationLimit,
                 since: now,
@@ -35,13 +39,14 @@ impl Ceiling {
                 displacement: Point::default(),
             }));
         }
-        // At the worst, each cell fills a square that grows by the rule's range on every side.
-        let safe = match self.most.checked_div(population) {
+        // At worst, each live cell fills a square that grows by the rule's range on every side in
+        // each generation. Under B0, cells can be born anywhere.
+        let safe_generations = match self.max_population.checked_div(population) {
             _ if rule.fills_the_void() => 0,
-            Some(room) => (room.isqrt() - 1) / u64::from(2 * rule.range()),
+            Some(cells_each) => (cells_each.isqrt() - 1) / u64::from(2 * rule.range()),
             None => u64::MAX,
         };
-        self.due = now.saturating_add(safe.max(1));
+        self.due = now.saturating_add(safe_generations.max(1));
         Ok(None)
     }
 }

@@ -1,4 +1,4 @@
-//! The population of each generation that a player passes, for a graph.
+//! Collects the population of each generation that a player passes, for the window's graph.
 
 use std::time::{Duration, Instant};
 
@@ -6,31 +6,35 @@ use crate::error::Result;
 use crate::life::Sample;
 use crate::simulation::Simulation;
 
-/// An engine that cannot count on its way is stopped at every generation, for this long after
-/// each start.
-const PATIENCE: Duration = Duration::from_millis(100);
+/// An engine that cannot count while it steps is paused at every generation instead. That is slow,
+/// so it is done only for this long each time that the player starts moving.
+const MAX_PAUSING_TIME: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
 pub(crate) struct Chronicle {
-    /// Those that nobody has taken yet.
+    /// The samples that the graph has not taken yet.
     pub samples: Vec<Sample>,
-    spent_stopping: Duration,
+    spent_pausing: Duration,
 }
 
 impl Chronicle {
-    /// Counting slows an engine and keeps it from a tree, so faster and farther go uncounted.
+    /// Counting slows an engine and rules out HashLife, so it is off above this many generations a
+    /// second.
     pub(super) const HIGHEST_RATE: u64 = 4000;
+    /// Counting is also off for a jump of more than this many generations.
     pub(super) const LONGEST_WAY: u64 = 10_000;
 
+    /// Renews the time that may be spent pausing to count.
     pub(super) fn set_out(&mut self) {
-        self.spent_stopping = Duration::ZERO;
+        self.spent_pausing = Duration::ZERO;
     }
 
+    /// Whether the next step should be one generation long, so that it can be counted.
     pub(super) fn wants_a_stop(&self, simulation: &Simulation) -> bool {
-        !simulation.counts_populations() && self.spent_stopping < PATIENCE
+        !simulation.counts_populations() && self.spent_pausing < MAX_PAUSING_TIME
     }
 
-    /// Takes what is known of the generations since `before`, whose steps were `started` then.
+    /// Adds the known populations of the generations after `before`. Stepping began at `started`.
     pub(super) fn catch_up(
         &mut self,
         simulation: &mut Simulation,
@@ -46,7 +50,7 @@ impl Chronicle {
             }
         } else if self.wants_a_stop(simulation) {
             let population = simulation.exact_population()?.0.try_into().ok();
-            self.spent_stopping += started.elapsed();
+            self.spent_pausing += started.elapsed();
             self.samples
                 .extend(population.map(|population| Sample { generation: now, population }));
         }

@@ -1,16 +1,19 @@
-//! How long a step a tree takes flat out. It shows nothing in the middle of one, so the step follows
-//! what it manages between two frames.
+//! Chooses HashLife's step size when the player runs at full speed.
+//!
+//! HashLife has nothing to show in the middle of a step. So the step doubles while it finishes
+//! within one time slice, and halves when it takes several.
 
 use std::ops::RangeInclusive;
 
 const EXPONENTS: RangeInclusive<usize> = 4..=16;
 const FIRST_EXPONENT: usize = 8;
-/// A step that takes so many slices is too long.
-const MOST_SLICES: u32 = 3;
+/// A step that takes this many slices or more is halved.
+const MAX_SLICES: u32 = 3;
 
 pub(super) struct Hop {
+    /// The step is 2^`exponent` generations.
     pub exponent: usize,
-    /// Those that the step under way has had.
+    /// The time slices spent on the current step so far.
     slices: u32,
 }
 
@@ -21,14 +24,14 @@ impl Default for Hop {
 }
 
 impl Hop {
-    pub fn after_a_slice(&mut self, has_landed: bool) {
+    pub fn after_a_slice(&mut self, is_step_done: bool) {
         self.slices += 1;
-        if !has_landed {
+        if !is_step_done {
             return;
         }
         let exponent = match std::mem::take(&mut self.slices) {
             1 => self.exponent + 1,
-            MOST_SLICES.. => self.exponent - 1,
+            MAX_SLICES.. => self.exponent - 1,
             _ => self.exponent,
         };
         self.exponent = exponent.clamp(*EXPONENTS.start(), *EXPONENTS.end());

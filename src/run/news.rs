@@ -1,4 +1,4 @@
-//! What a run tells its caller.
+//! What a run reports to its caller: progress, notices and a final summary.
 
 use std::time::Duration;
 
@@ -10,31 +10,31 @@ use crate::simulation::Outcome;
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Progress {
-    /// The current generation. It only rises, until the last slice of a run that finds a cycle:
-    /// that leaves the generation at which the cycle first closed.
+    /// The current generation. It goes back only when a run finds a cycle and returns to the
+    /// generation at which the cycle first closed.
     pub generation: u64,
     /// The generation at which the run began, which is the checkpoint's if it went on from one.
     pub first: u64,
-    /// The generation past which it will not go, if it has a limit.
+    /// The run's last generation, if it has a limit.
     pub last: Option<u64>,
     /// The cell updates that the engine has computed.
     pub updates: u128,
     /// The time since the run was made.
     pub elapsed: Duration,
-    /// Whether it stands still, because a copy is being stepped to find whether there is a cycle,
-    /// and where it began.
+    /// Whether the run is paused while a copy is stepped, to confirm a cycle or find where it
+    /// began.
     pub is_searching: bool,
 }
 
-/// Something for a run's user to read.
+/// A message for the run's user.
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Notice {
-    /// A thing that the run chose to do, such as going on from a checkpoint.
+    /// Something that the run decided to do, such as resuming a checkpoint.
     Note(String),
-    /// A file holds less than its name promises.
+    /// A problem that does not stop the run, such as a format that cannot store the rule.
     Warning(String),
-    /// One of several failures. The last is the run's own error.
+    /// A further error, besides the one that [`Run::finish`](crate::Run::finish) returns.
     Failure(Error),
 }
 
@@ -42,7 +42,7 @@ pub enum Notice {
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Summary {
-    /// What it found, if its condition was met.
+    /// What the stop condition found, if it was met.
     pub outcome: Option<Outcome>,
     /// What was compared with the reference, if it was verified to its end.
     pub verified: Option<Coverage>,

@@ -1,4 +1,4 @@
-//! Which of a run's files were saved, and why the others were not.
+//! Tracks which of a run's files were saved, so that a failed run can say what survived.
 
 use std::path::Path;
 
@@ -7,37 +7,42 @@ use crate::numbers::{grouped, in_groups};
 use crate::simulation::Count;
 
 pub(super) struct Salvage {
-    /// The run's last.
+    /// The generation at which the run stopped.
     generation: Count,
-    whole: Vec<String>,
+    /// The paths that were saved in full.
+    complete: Vec<String>,
+    /// A phrase for each file that was cut short.
     partial: Vec<String>,
     pub failures: Vec<Error>,
 }
 
 impl Salvage {
     pub fn at(generation: Count) -> Self {
-        Self { generation, whole: Vec::new(), partial: Vec::new(), failures: Vec::new() }
+        Self { generation, complete: Vec::new(), partial: Vec::new(), failures: Vec::new() }
     }
 
     pub fn note(&mut self, path: &Path, saved: Result<()>) {
         match saved {
-            Ok(()) => self.whole.push(path.display().to_string()),
+            Ok(()) => self.complete.push(path.display().to_string()),
             Err(error) => self.failures.push(error),
         }
     }
 
-    /// For a record of the run that ends early.
+    /// Notes statistics or an animation that could be saved only up to generation `last`.
     pub fn note_partial(&mut self, path: &Path, last: u64) {
         self.partial.push(format!("{} ends at generation {}", path.display(), grouped(last)));
     }
 
-    /// `stopped at generation 9, which was saved in a.rle`, and so on.
+    /// A phrase such as "stopped at generation 9, which was saved in a.rle".
     pub fn account(&self) -> String {
-        let saved = match self.whole.is_empty() {
-            true => "which was not saved".into(),
-            false => format!("which was saved in {}", self.whole.join(", ")),
+        let saved = if self.complete.is_empty() {
+            "which was not saved".into()
+        } else {
+            format!("which was saved in {}", self.complete.join(", "))
         };
-        let stopped = format!("stopped at generation {}, {saved}", in_groups(&self.generation));
-        [&[stopped][..], &self.partial].concat().join("; ")
+        let mut phrases =
+            vec![format!("stopped at generation {}, {saved}", in_groups(&self.generation))];
+        phrases.extend_from_slice(&self.partial);
+        phrases.join("; ")
     }
 }

@@ -4,9 +4,9 @@ use std::fmt;
 
 use crate::numbers::{MOST_BITS, grouped};
 
-/// The generations a second that faster and slower go through.
+/// The speeds, in generations a second, on the slider and under the + and - keys.
 const RATES: [u64; 14] = [1, 2, 4, 8, 15, 30, 60, 120, 240, 500, 1000, 4000, 16_000, 64_000];
-const HIGHEST_RATE: u64 = 1_000_000_000_000;
+const MAX_RATE: u64 = 1_000_000_000_000;
 const FLAT_OUT_EXPONENT: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,7 +19,7 @@ pub(crate) enum Speed {
 
 impl Speed {
     pub const FLAT_OUT: Self = Self::Steps { exponent: FLAT_OUT_EXPONENT };
-    /// That of flat out.
+    /// The slider's last position, which is [`Self::FLAT_OUT`].
     pub const LAST_NOTCH: usize = RATES.len();
 
     pub fn faster(self) -> Self {
@@ -40,7 +40,7 @@ impl Speed {
         }
     }
 
-    /// Its place on a slider.
+    /// The speed's position on the slider.
     pub fn notch(self) -> usize {
         self.rate().map_or(Self::LAST_NOTCH, |rate| RATES.partition_point(|&known| known < rate))
     }
@@ -75,7 +75,7 @@ impl std::str::FromStr for Speed {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         match text.parse::<u64>() {
-            Ok(rate) => Ok(Self::Rate(rate.clamp(1, HIGHEST_RATE))),
+            Ok(rate) => Ok(Self::Rate(rate.clamp(1, MAX_RATE))),
             Err(_) if text == "max" => Ok(Self::FLAT_OUT),
             Err(_) => Err("give generations a second, such as 60, or max"),
         }

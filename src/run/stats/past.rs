@@ -1,4 +1,4 @@
-//! Checks that an old file of statistics is the one that a checkpoint's job wrote, and resumes it.
+//! Checks that an existing statistics file was written by the checkpoint's job, and resumes it.
 
 use std::path::Path;
 
@@ -20,7 +20,7 @@ pub(in crate::run) struct StatsMark {
     name: String,
     /// Rows that the disk would not take, for the resumed run to add.
     unwritten: Vec<Measured>,
-    /// Its bounding box tells the job from one with the same pattern in another place.
+    /// Its bounding box distinguishes this job from one with the same pattern at another position.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) first_row: Option<Measured>,
 }
@@ -41,7 +41,7 @@ pub(in crate::run) struct Past<'a> {
     /// The populations, and the other measurements. A long run has only a sample of them.
     pub series: &'a Series,
     pub others: &'a OtherSeries,
-    /// A checkpoint of release 1 has none.
+    /// `None` if the job wrote no statistics, or its checkpoint is from release 1.
     pub mark: Option<&'a StatsMark>,
 }
 
