@@ -7,12 +7,12 @@ use super::palette::BRIGHTEST;
 const BLUR: [f32; 5] = [1.0 / 16.0, 0.25, 0.375, 0.25, 1.0 / 16.0];
 
 /// The minimum brightness, from 0 to 1, of each square of 2×2 blocks.
-pub(super) struct Halo {
+pub(super) struct Glow {
     tones: Vec<f32>,
     width: usize,
 }
 
-impl Halo {
+impl Glow {
     /// Computes the glow from the tone of each block, with `blocks_across` blocks in a row.
     pub fn around(tones: &[u8], blocks_across: usize) -> Self {
         let width = blocks_across.div_ceil(2);
@@ -43,7 +43,7 @@ impl Halo {
 
     /// Brightens `picture`, which has `width` pixels in a row and `pixels` across a block. Pixels
     /// of the tone `lines` are grid lines, and are left alone.
-    pub fn shine_on(&self, picture: &mut [u8], width: usize, pixels: usize, lines: u8) {
+    pub fn apply(&self, picture: &mut [u8], width: usize, pixels: usize, lines: u8) {
         // For bilinear interpolation: the squares on either side of a pixel, and the second's
         // weight.
         let between = |at: usize, squares: usize| {

@@ -14,34 +14,34 @@
 //! For the window, `live` runs the same steps as shaders, and `Camera` says which cells are in
 //! view.
 
-mod afterimage;
+mod activity;
+mod animation;
 #[cfg(feature = "window")]
 mod camera;
 pub(crate) mod error_bars;
 mod glow;
-mod honeycomb;
+mod hex_layout;
 mod label;
 #[cfg(feature = "window")]
 pub(crate) mod live;
-mod look;
 pub(crate) mod palette;
 mod picture;
 pub(crate) mod plot;
-mod reel;
+mod style;
 mod svg;
 
-pub(crate) use afterimage::{Afterimage, Passage};
+pub(crate) use activity::{Afterimage, Passage};
+#[cfg(feature = "window")]
+pub(crate) use animation::Recorder;
+pub(crate) use animation::{Footage, Medium, Reel};
 #[cfg(feature = "window")]
 pub(crate) use camera::{Camera, Pixel};
 pub(crate) use label::Label;
-pub use look::Colouring;
-pub(crate) use look::Look;
 pub use palette::Theme;
 #[cfg(feature = "window")]
 pub(crate) use picture::write_png;
 pub(crate) use picture::{Framing, Still, save_png};
 pub use picture::{PictureOptions, Scale};
-#[cfg(feature = "window")]
-pub(crate) use reel::Recorder;
-pub(crate) use reel::{Footage, Medium, Reel};
+pub use style::Colouring;
+pub(crate) use style::Look;
 pub(crate) use svg::save_svg;

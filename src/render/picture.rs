@@ -1,16 +1,16 @@
-//! A generation as a PNG, drawn from a density map.
+//! Chooses a picture's region, scale and colours, and saves a generation as a PNG.
 
 use std::io;
 use std::path::Path;
 use std::str::FromStr;
 
-use super::glow::Halo;
-use super::honeycomb::{Hexagon, Honeycomb};
+use super::glow::Glow;
+use super::hex_layout::{HexLayout, Hexagon};
 use super::label::{Label, LabelStrip};
-use super::look::{Colouring, Look};
 use super::palette::{
     BRIGHTEST, FULL_LINES_FROM, LIVE_TONE, Palette, TRAIL_TONE, Theme, faintest, tone,
 };
+use super::style::{Colouring, Look};
 use crate::error::{Error, Result, quoted};
 use crate::format::CellLayout;
 use crate::life::{Blocks, DensityMap, Point, Rect, Rule};
@@ -19,16 +19,19 @@ use crate::platform::files::write_atomically;
 use crate::platform::memory;
 use crate::remedy::Remedy;
 
-/// The most pixels in a picture, and in one of its sides, which is all that a GIF can hold.
-const MOST_PIXELS: u128 = 1 << 28;
-const LONGEST_SIDE: u64 = 65_535;
-/// The place in a picture's palette that grid lines take.
+/// The most pixels in a picture.
+const MAX_PIXELS: u128 = 1 << 28;
+/// The longest side that a GIF can have.
+const MAX_SIDE: u64 = 65_535;
+/// The tone that is reserved for grid lines.
 pub(super) const LINE: u8 = 255;
 
 /// How large cells are in a picture. It parses from `8` (pixels a cell) or `1/16` (cells a pixel).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Scale {
+    /// The width of a block in pixels.
     pub(crate) pixels: u32,
+    /// A block is 2^level cells wide.
     pub(crate) level: u32,
 }
 
@@ -70,8 +73,8 @@ pub struct PictureOptions {
     pub region: Option<Rect>,
     /// The colours.
     pub theme: Theme,
-    /// What they show. For one generation's activity a copy is run a little further, and for its
-    /// ages or trails a copy is run from the start.
+    /// What the colours show. To find one generation's activity, a copy of the simulation is run a
+    /// little further. For ages or trails, a copy is run from the start.
     pub colouring: Colouring,
     /// Whether places where cells have lately been are coloured.
     pub trails: bool,
@@ -79,11 +82,12 @@ pub struct PictureOptions {
     pub glow: bool,
     /// Red, green and blue, in place of the theme's for live cells.
     pub live_colour: Option<[u8; 3]>,
-    /// The same for dead cells.
+    /// Red, green and blue, in place of the theme's for dead cells.
     pub dead_colour: Option<[u8; 3]>,
-    /// The same for grid lines.
+    /// Red, green and blue, in place of the theme's for grid lines.
     pub line_colour: Option<[u8; 3]>,
-    /// Whether there are grid lines, which need 2 pixels a cell. By default there are from 8.
+    /// Whether to draw grid lines, which need at least 2 pixels a cell. By default they are drawn
+    /// from 8 pixels a cell.
     pub lines: Option<bool>,
     /// Whether the generation is written below the cells.
     pub label: bool,
@@ -97,21 +101,24 @@ impl From<Look> for PictureOptions {
     }
 }
 
-/// A region at a scale.
+/// Everything about a picture except its cells: the region, the scale and the style.
 #[derive(Clone, Copy)]
 pub(crate) struct Framing {
     pub blocks: Blocks,
+    /// The width of a block in pixels.
     pub(super) pixels: u32,
     rule: Rule,
-    style: PictureOptions,
+    options: PictureOptions,
 }
 
 impl Framing {
-    /// The longest side that a picture is given by default.
+    /// The default limit on the longer side of a picture, in pixels.
     pub const PICTURE: u64 = 2048;
+    /// The default limit on the longer side of an animation, in pixels.
     pub const ANIMATION: u64 = 1024;
 
-    /// By default small regions are enlarged to about half of `longest`, and large ones reduced to fit it.
+    /// Without a `scale`, a small region is enlarged to about half of `longest` pixels, and a large
+    /// one is reduced to fit `longest`.
     pub fn new(region: Rect, rule: Rule, scale: Option<Scale>, longest: u64) -> Result<Self> {
         let side = region.width.max(region.height);
         let Scale { pixels, level } = scale.unwrap_or(Scale {
@@ -122,11 +129,10 @@ impl Framing {
             blocks: Blocks::covering(region, level),
             pixels,
             rule,
-            style: Default::default(),
+            options: Default::default(),
         };
         let [width, height] = framing.extent();
-        if width.max(height) > LONGEST_SIDE || u128::from(width) * u128::from(height) > MOST_PIXELS
-        {
+        if width.max(height) > MAX_SIDE || u128::from(width) * u128::from(height) > MAX_PIXELS {
             return Err(Error::refusal(
                 format!("a picture of {width}x{height} pixels is too large"),
                 Remedy::ShrinkPicture,
@@ -158,14 +164,15 @@ impl Framing {
         Ok(())
     }
 
-    /// With the colours and the lines of `options`.
+    /// Applies the colours and grid lines of `options`.
     pub fn styled(self, options: &PictureOptions) -> Self {
-        Self { style: *options, ..self }
+        Self { options: *options, ..self }
     }
 
+    /// The style in which blocks of this size are drawn.
     pub fn look(&self) -> Look {
-        let PictureOptions { theme, colouring, trails, glow, live_colour, .. } = self.style;
-        // Whoever names the colour of live cells wants to see it.
+        let PictureOptions { theme, colouring, trails, glow, live_colour, .. } = self.options;
+        // If the user chose a colour for live cells, do not replace it with the activity gradient.
         let is_chosen = colouring == Colouring::Auto && live_colour.is_some();
         let colouring = if is_chosen { Colouring::State } else { colouring };
         Look { theme, colouring, has_trails: trails, has_glow: glow }
@@ -173,17 +180,17 @@ impl Framing {
     }
 
     pub(super) fn has_lines(&self) -> bool {
-        self.style.lines.unwrap_or(self.pixels >= FULL_LINES_FROM)
+        self.options.lines.unwrap_or(self.pixels >= FULL_LINES_FROM)
             && self.pixels > 1
             && self.has_line_colour()
     }
 
-    /// The place in the palette of each block, under a look that is not graded.
+    /// The tone of each block, for a style that shows only state or density.
     pub fn plain_tones(&self, map: &DensityMap) -> Vec<u8> {
         if self.blocks.level == 0 {
             return map.values.iter().map(|&state| state as u8).collect();
         }
-        // A tone takes far longer to work out than to look up.
+        // Computing a tone needs `powf`, so the tones of small counts are looked up in a table.
         let tone = |value: u32| tone(value, self.blocks.level).min(LINE - 1);
         let highest = map.values.iter().fold(0, |highest, &value| value.max(highest));
         let known: Vec<u8> = (0..=highest.min(1 << 16)).map(tone).collect();
@@ -192,7 +199,7 @@ impl Framing {
         map.values.iter().map(look_up).collect()
     }
 
-    /// That of the brightest cells.
+    /// The tone of the brightest cells.
     fn ink(&self) -> u8 {
         match self.blocks.level {
             _ if self.look().is_graded() => BRIGHTEST,
@@ -201,7 +208,8 @@ impl Framing {
         }
     }
 
-    /// That of a label. Among many states, it is the one that stands out most from the ground.
+    /// The tone of the label's text. Under a multistate rule, it is the state whose brightness
+    /// differs most from the background's.
     pub(super) fn label_ink(&self) -> u8 {
         if self.blocks.level > 0 || self.rule.states() == 2 {
             return self.ink();
@@ -216,33 +224,35 @@ impl Framing {
         clearest.unwrap_or(1) as u8
     }
 
-    pub(super) fn honeycomb(&self) -> Option<Honeycomb> {
-        let honeycomb = Honeycomb {
+    /// The layout of the hexagons, if the rule is hexagonal and cells are large enough to show it.
+    pub(super) fn hex_layout(&self) -> Option<HexLayout> {
+        let hex_layout = HexLayout {
             columns: self.blocks.rect.width,
             rows: self.blocks.rect.height,
             pixels: self.pixels,
         };
-        (self.rule.is_hexagonal() && self.pixels >= Honeycomb::FEWEST_PIXELS).then_some(honeycomb)
+        (self.rule.is_hexagonal() && self.pixels >= HexLayout::MIN_PIXELS).then_some(hex_layout)
     }
 
+    /// The size in pixels, as 64-bit numbers because it may not have been checked yet.
     fn extent(&self) -> [u64; 2] {
         let square = [self.blocks.rect.width, self.blocks.rect.height]
             .map(|side| side.saturating_mul(self.pixels.into()));
-        self.honeycomb().map_or(square, Honeycomb::size)
+        self.hex_layout().map_or(square, HexLayout::size)
     }
 
     pub fn size(&self) -> [u32; 2] {
         self.extent().map(|side| side as u32)
     }
 
-    /// Whether the palette has a place to spare for grid lines.
+    /// Whether [`LINE`] is free for grid lines. It is not if the rule has 256 states.
     fn has_line_colour(&self) -> bool {
         self.blocks.level > 0 || self.rule.states() <= LINE.into()
     }
 
-    /// Three bytes for each of the values that [`Self::draw`] gives.
+    /// The colour of each tone, as red, green and blue bytes.
     pub(super) fn palette(&self, population: u64) -> Vec<u8> {
-        let PictureOptions { theme, live_colour, dead_colour, line_colour, .. } = self.style;
+        let PictureOptions { theme, live_colour, dead_colour, line_colour, .. } = self.options;
         let palette = Palette::for_rule(theme, self.rule).with(live_colour, dead_colour);
         let mut colours = self.look().colours(
             &palette,
@@ -253,15 +263,16 @@ impl Framing {
         if self.has_line_colour() {
             colours[usize::from(LINE)] = line_colour.unwrap_or(palette.lines);
         }
-        // They beat a rule's own colours too.
+        // The user's colours override a rule file's too.
         colours[0] = dead_colour.unwrap_or(colours[0]);
         colours[1] = live_colour.filter(|_| self.ink() == 1).unwrap_or(colours[1]);
         colours.concat()
     }
 
-    /// Where the cells lie in a picture of this `size` and `palette`, if its pixels tell their states.
+    /// The note that lets a saved PNG be read back as cells. `None` if its pixels do not determine
+    /// the cells' states.
     pub(super) fn cell_layout(&self, size: [u32; 2], palette: &[u8]) -> Option<CellLayout> {
-        if self.blocks.level > 0 || self.honeycomb().is_some() {
+        if self.blocks.level > 0 || self.hex_layout().is_some() {
             return None;
         }
         let (look, index) = (self.look(), |tone: f32| (tone * f32::from(BRIGHTEST)) as u8);
@@ -281,20 +292,21 @@ impl Framing {
         })
     }
 
-    /// One byte a pixel, from one a block.
+    /// Turns a tone for each block into a tone for each pixel.
     pub(super) fn draw(&self, tones: Vec<u8>) -> Vec<u8> {
-        if let Some(honeycomb) = self.honeycomb() {
-            return self.draw_hexagons(honeycomb, &tones);
+        if let Some(hex_layout) = self.hex_layout() {
+            return self.draw_hexagons(hex_layout, &tones);
         }
         let (across, pixels) = (self.blocks.rect.width as usize, self.pixels as usize);
-        let halo = self.look().has_glow.then(|| Halo::around(&tones, across));
+        let halo = self.look().has_glow.then(|| Glow::around(&tones, across));
         let mut image = if pixels == 1 { tones } else { self.enlarged(&tones) };
         if let Some(halo) = halo {
-            halo.shine_on(&mut image, across * pixels, pixels, LINE);
+            halo.apply(&mut image, across * pixels, pixels, LINE);
         }
         image
     }
 
+    /// Draws each block as a square, with any grid line along its top and left edges.
     fn enlarged(&self, tones: &[u8]) -> Vec<u8> {
         let ([width, height], pixels) = (self.size(), self.pixels as usize);
         let line = usize::from(self.has_lines());
@@ -308,23 +320,25 @@ impl Framing {
         image
     }
 
-    fn draw_hexagons(&self, honeycomb: Honeycomb, tones: &[u8]) -> Vec<u8> {
+    fn draw_hexagons(&self, hex_layout: HexLayout, tones: &[u8]) -> Vec<u8> {
         let ([width, height], rect, has_lines) = (self.size(), self.blocks.rect, self.has_lines());
-        let colour = |Hexagon { cell: cell @ Point { x, y }, is_at_edge }| match rect
-            .contains(cell.plus(rect.corner()))
-        {
-            false => 0,
-            true if is_at_edge && has_lines => LINE,
-            true => tones[y as usize * rect.width as usize + x as usize],
+        let colour = |Hexagon { cell: cell @ Point { x, y }, is_at_edge }| {
+            if !rect.contains(cell.plus(rect.corner())) {
+                0
+            } else if is_at_edge && has_lines {
+                LINE
+            } else {
+                tones[y as usize * rect.width as usize + x as usize]
+            }
         };
         (0..height)
-            .flat_map(|y| (0..width).map(move |x| honeycomb.at([x, y])))
+            .flat_map(|y| (0..width).map(move |x| hex_layout.at([x, y])))
             .map(colour)
             .collect()
     }
 }
 
-/// With a palette a pixel is one byte, and without one three.
+/// Saves a PNG. With a `palette`, each pixel is one byte; without one, it is red, green and blue.
 pub(crate) fn write_png(
     path: &Path,
     size: [u32; 2],
@@ -368,7 +382,7 @@ pub(super) fn write_png_with_layout(
 /// One generation, ready to be drawn.
 pub(crate) struct Still {
     pub framing: Framing,
-    /// One for each block of the framing.
+    /// A tone for each of the framing's blocks, row by row.
     pub tones: Vec<u8>,
     pub population: u64,
     pub label: Option<Label>,

@@ -5,7 +5,7 @@ use std::fmt::Write as _;
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::honeycomb::Honeycomb;
+use super::hex_layout::HexLayout;
 use super::label::LabelStrip;
 use super::picture::{LINE, Still};
 use crate::error::{Error, Result};
@@ -16,20 +16,20 @@ use crate::remedy::Remedy;
 /// SVG viewers cannot draw more shapes than this in a reasonable time.
 const MAX_SHAPES: usize = 1 << 22;
 
-pub(crate) fn save_svg(path: &Path, still: &Still) -> Result<()> {
-    if still.tones.iter().filter(|&&value| value != 0).count() > MAX_SHAPES {
+pub(crate) fn save_svg(path: &Path, picture: &Still) -> Result<()> {
+    if picture.tones.iter().filter(|&&value| value != 0).count() > MAX_SHAPES {
         return Err(Error::refusal(
             "an .svg holds at most 2^22 cells that are not dead",
             Remedy::ShrinkPicture,
         ));
     }
-    let size = still.framing.size();
-    let strip = still.label.as_ref().map(|label| LabelStrip::below(size, label)).transpose()?;
-    write_atomically(path, |out| Ok(write(out, still, strip)?))
+    let size = picture.framing.size();
+    let strip = picture.label.as_ref().map(|label| LabelStrip::below(size, label)).transpose()?;
+    write_atomically(path, |out| Ok(write(out, picture, strip)?))
 }
 
-fn write(out: &mut dyn Write, still: &Still, strip: Option<LabelStrip>) -> io::Result<()> {
-    let Still { framing, population, label, .. } = still;
+fn write(out: &mut dyn Write, picture: &Still, strip: Option<LabelStrip>) -> io::Result<()> {
+    let Still { framing, population, label, .. } = picture;
     let palette = framing.palette(*population);
     let colour = |tone: u8| {
         let [red, green, blue] = palette.as_chunks().0[usize::from(tone)];
@@ -41,12 +41,12 @@ fn write(out: &mut dyn Write, still: &Still, strip: Option<LabelStrip>) -> io::R
         r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}">"#
     )?;
     writeln!(out, r#"<rect width="{width}" height="{height}" fill="{}"/>"#, colour(0))?;
-    let rendering = if framing.honeycomb().is_some() { "auto" } else { "crispEdges" };
+    let rendering = if framing.hex_layout().is_some() { "auto" } else { "crispEdges" };
     writeln!(out, r#"<g transform="scale({})" shape-rendering="{rendering}">"#, framing.pixels)?;
-    for (tone, path) in paths(still) {
+    for (tone, path) in paths(picture) {
         writeln!(out, r#"<path fill="{}" d="{path}"/>"#, colour(tone))?;
     }
-    if framing.has_lines() && framing.honeycomb().is_none() {
+    if framing.has_lines() && framing.hex_layout().is_none() {
         let Rect { width, height, .. } = framing.blocks.rect;
         let columns = (0..=width).map(|x| format!("M{x} 0v{height}"));
         let lines: String =
@@ -75,14 +75,14 @@ fn write(out: &mut dyn Write, still: &Still, strip: Option<LabelStrip>) -> io::R
 /// rectangle.
 fn paths(Still { framing, tones, .. }: &Still) -> BTreeMap<u8, String> {
     let mut paths = BTreeMap::<u8, String>::new();
-    let hex_layout = framing.honeycomb();
+    let hex_layout = framing.hex_layout();
     for (y, row) in tones.chunks(framing.blocks.rect.width as usize).enumerate() {
         let mut x = 0;
         for run in row.chunk_by(|a, b| a == b && hex_layout.is_none()) {
             if run[0] != 0 {
                 let path = paths.entry(run[0]).or_default();
                 let _ = match hex_layout.map(|layout| layout.top_of(x, y)) {
-                    Some([left, top]) => write!(path, "M{left:.3} {top:.3}{}", Honeycomb::OUTLINE),
+                    Some([left, top]) => write!(path, "M{left:.3} {top:.3}{}", HexLayout::OUTLINE),
                     None => write!(path, "M{x} {y}h{0}v1h-{0}z", run.len()),
                 };
             }

@@ -23,7 +23,7 @@ pub(super) enum Packing {
 
 /// The layout of a compressed frame, which is needed to decompress it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Parcel {
+pub(super) struct FrameLayout {
     pub blocks: Blocks,
     pub packing: Packing,
 }
@@ -37,25 +37,25 @@ impl Footage {
     }
 
     /// Compresses the frame with zstd.
-    pub(super) fn pack(&self) -> io::Result<(Parcel, Vec<u8>)> {
+    pub(super) fn pack(&self) -> io::Result<(FrameLayout, Vec<u8>)> {
         let squeeze = |words: &[u32]| zstd::bulk::compress(bytemuck::cast_slice(words), 1);
         Ok(match *self {
             Self::Cells(rect, ref cells) => {
                 let back = rect.corner().negated();
                 let rows = cells.moved(back).to_rows(rect.moved(back), 1);
                 (
-                    Parcel { blocks: Blocks { level: 0, rect }, packing: Packing::Bits },
+                    FrameLayout { blocks: Blocks { level: 0, rect }, packing: Packing::Bits },
                     squeeze(&rows)?,
                 )
             }
             Self::Counts(ref map) => {
-                (Parcel { blocks: map.blocks, packing: Packing::Words }, squeeze(&map.values)?)
+                (FrameLayout { blocks: map.blocks, packing: Packing::Words }, squeeze(&map.values)?)
             }
         })
     }
 }
 
-impl Parcel {
+impl FrameLayout {
     /// Decompresses a frame into a density map.
     pub fn map(self, packed: &[u8]) -> io::Result<DensityMap> {
         if self.packing == Packing::Bits {

@@ -30,7 +30,7 @@ impl Medium {
     }
 
     /// The frame rate: `asked` if the format allows it, or the format's default.
-    pub(super) fn pace(self, asked: Option<f64>) -> Result<f64> {
+    pub(super) fn frame_rate(self, asked: Option<f64>) -> Result<f64> {
         // Browsers slow down a GIF whose frames last under two hundredths of a second.
         let (usual, most) = if self == Self::Gif { (12.5, 50.0) } else { (30.0, 240.0) };
         match asked.unwrap_or(usual) {

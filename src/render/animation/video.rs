@@ -1,4 +1,4 @@
-//! MP4 and WebM, through `ffmpeg`.
+//! Encodes MP4 and WebM videos by piping frames to `ffmpeg`.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
@@ -6,16 +6,17 @@ use std::process::{Child, Command, Stdio};
 
 use tempfile::TempDir;
 
-use super::medium::Medium;
+use super::format::Medium;
 use crate::error::{Error, Result, printable};
 use crate::remedy::Remedy;
 use crate::render::palette::Rgb;
 
-/// An `ffmpeg` that is being given frames. It writes in a folder of its own, since it must seek.
+/// A running `ffmpeg`. It writes to a temporary folder, because it needs an output in which it can
+/// seek.
 pub(super) struct Ffmpeg {
     process: Child,
     folder: TempDir,
-    complaints: File,
+    stderr: File,
 }
 
 const RESULT: &str = "video";
@@ -33,8 +34,8 @@ const COLOUR_TAGS: &str =
 
 impl Ffmpeg {
     /// Makes a tiny video, so that a missing program or encoder is found before the run.
-    pub fn check(medium: Medium) -> Result<()> {
-        let trial = Self::start(medium, [16, 16], 1.0, [0; 3]).and_then(|mut ffmpeg| {
+    pub fn check(format: Medium) -> Result<()> {
+        let trial = Self::start(format, [16, 16], 1.0, [0; 3]).and_then(|mut ffmpeg| {
             ffmpeg.add(&[0; 3 * 16 * 16])?;
             ffmpeg.finish(&mut io::sink())
         });
@@ -61,7 +62,7 @@ impl Ffmpeg {
 
     /// Players need even sides, so an odd side gets one more line of the `background` colour.
     pub fn start(
-        medium: Medium,
+        format: Medium,
         [width, height]: [u32; 2],
         fps: f64,
         background: Rgb,
@@ -72,8 +73,8 @@ impl Ffmpeg {
             width.next_multiple_of(2),
             height.next_multiple_of(2)
         );
-        let (folder, complaints) = (tempfile::tempdir()?, tempfile::tempfile()?);
-        let encoding = match medium {
+        let (folder, stderr) = (tempfile::tempdir()?, tempfile::tempfile()?);
+        let encoding = match format {
             Medium::WebM => "-c:v libvpx-vp9 -crf 24 -b:v 0 -cpu-used 5 -row-mt 1 -f webm",
             _ => "-c:v libx264 -crf 16 -preset veryfast -movflags +faststart -f mp4",
         };
@@ -90,31 +91,34 @@ impl Ffmpeg {
             .arg(folder.path().join(RESULT))
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
-            .stderr(complaints.try_clone()?);
+            .stderr(stderr.try_clone()?);
         // A Ctrl-C at the terminal must not cut the video short.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        Ok(Self { process: command.spawn()?, folder, complaints })
+        Ok(Self { process: command.spawn()?, folder, stderr })
     }
 
-    /// Three bytes a pixel.
+    /// Sends one frame, as red, green and blue bytes.
     pub fn add(&mut self, pixels: &[u8]) -> io::Result<()> {
         let written = self.process.stdin.as_mut().map_or(Ok(()), |input| input.write_all(pixels));
         written.or_else(|why| self.wait().and(Err(why)))
     }
 
+    /// Waits for `ffmpeg` to exit, and copies the video to `out`.
     pub fn finish(mut self, out: &mut dyn Write) -> io::Result<()> {
         self.wait()?;
         io::copy(&mut File::open(self.folder.path().join(RESULT))?, out).map(drop)
     }
 
+    /// Closes the input and waits. On failure, the error quotes the first line that `ffmpeg`
+    /// printed.
     fn wait(&mut self) -> io::Result<()> {
         if self.process.wait()?.success() {
             return Ok(());
         }
         let mut said = Vec::new();
-        self.complaints.rewind()?;
-        (&self.complaints).take(400).read_to_end(&mut said)?;
+        self.stderr.rewind()?;
+        (&self.stderr).take(400).read_to_end(&mut said)?;
         let said = String::from_utf8_lossy(&said);
         Err(io::Error::other(match said.lines().next() {
             Some(complaint) => format!("ffmpeg failed: {}", printable(complaint)),

@@ -11,7 +11,7 @@ const ROW_PITCH: f64 = 0.866_025_403_784_438_6;
 const TIP: f64 = 2.0 / 3.0 * ROW_PITCH;
 
 #[derive(Clone, Copy)]
-pub(super) struct Honeycomb {
+pub(super) struct HexLayout {
     pub columns: u64,
     pub rows: u64,
     /// The width of a cell in pixels.
@@ -25,9 +25,9 @@ pub(super) struct Hexagon {
     pub is_at_edge: bool,
 }
 
-impl Honeycomb {
+impl HexLayout {
     /// The smallest cell width at which a hexagon can be told from a square.
-    pub const FEWEST_PIXELS: u32 = 4;
+    pub const MIN_PIXELS: u32 = 4;
 
     /// The size of the picture in pixels.
     pub fn size(self) -> [u64; 2] {

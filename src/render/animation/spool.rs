@@ -6,7 +6,7 @@
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 
-use super::footage::{Footage, Packing, Parcel};
+use super::frame_cells::{Footage, FrameLayout, Packing};
 use crate::life::{Blocks, Rect};
 use crate::platform::files::sync_to_disk;
 use crate::platform::log::LogMark;
@@ -26,7 +26,7 @@ pub(super) struct SpooledFrame {
     pub population: u64,
     /// The smallest region that holds this frame and all those before it.
     pub region: Rect,
-    pub parcel: Parcel,
+    pub layout: FrameLayout,
     packed_bytes: u64,
     /// Covers the file up to this frame's end.
     pub mark: LogMark,
@@ -81,13 +81,13 @@ impl Spool {
         self.frames.last().map_or_else(LogMark::default, |last| last.mark)
     }
 
-    pub fn add(&mut self, generation: u64, region: Rect, footage: &Footage) -> io::Result<()> {
-        let (parcel, packed) = footage.pack()?;
+    pub fn add(&mut self, generation: u64, region: Rect, frame_cells: &Footage) -> io::Result<()> {
+        let (layout, packed) = frame_cells.pack()?;
         let mut frame = SpooledFrame {
             generation,
-            population: footage.population(),
+            population: frame_cells.population(),
             region,
-            parcel,
+            layout,
             packed_bytes: packed.len() as u64,
             mark: self.end(),
         };
@@ -114,7 +114,7 @@ impl Spool {
 
 impl SpooledFrame {
     fn header(&self) -> Vec<u8> {
-        let Parcel { blocks, packing } = self.parcel;
+        let FrameLayout { blocks, packing } = self.layout;
         let mut words = vec![self.generation, self.population, self.packed_bytes];
         words.extend([blocks.level.into(), u64::from(packing == Packing::Bits)]);
         for Rect { x, y, width, height } in [blocks.rect, self.region] {
@@ -136,7 +136,7 @@ impl SpooledFrame {
             generation: word(0),
             population: word(1),
             packed_bytes: word(2),
-            parcel: Parcel {
+            layout: FrameLayout {
                 blocks: Blocks { level: word(3) as u32, rect: rect(5) },
                 packing: if word(4) == 1 { Packing::Bits } else { Packing::Words },
             },

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::{Duration, Instant};
 
+use super::format::{Medium, numbered};
 use super::lzw;
-use super::medium::{Medium, numbered};
 use super::video::Ffmpeg;
 use crate::error::{Error, Result};
 use crate::platform::files::{Written, check_writable, write_atomically};
@@ -42,27 +42,27 @@ impl Recorder {
 
     /// Checks that a recording can be written to `path`, and returns its format.
     pub fn check(path: &Path) -> Result<Medium> {
-        let medium = Medium::of(path).ok_or_else(|| {
+        let format = Medium::of(path).ok_or_else(|| {
             Error::input(
                 "a recording's name ends in .gif, .mp4 or .webm, or is like frame-%04d.png",
             )
         })?;
-        if medium.is_video() {
-            Ffmpeg::check(medium)?;
+        if format.is_video() {
+            Ffmpeg::check(format)?;
         }
-        check_writable(path).map(|_| medium)
+        check_writable(path).map(|_| format)
     }
 
-    pub fn start(path: PathBuf, medium: Medium, size: [u32; 2]) -> Result<Self> {
-        if medium.is_video() {
+    pub fn start(path: PathBuf, format: Medium, size: [u32; 2]) -> Result<Self> {
+        if format.is_video() {
             Ffmpeg::check_size(size)?;
         }
         // If the writer falls behind, the window waits for it.
         let ((shots, received), own) = (sync_channel(8), path.clone());
-        let writing = BackgroundTask::start(move |_| match medium {
+        let writing = BackgroundTask::start(move |_| match format {
             Medium::Gif => write_atomically(&own, |out| write_gif(&received, size, out)),
             Medium::Mp4 | Medium::WebM => {
-                write_atomically(&own, |out| write_video(&received, medium, size, out))
+                write_atomically(&own, |out| write_video(&received, format, size, out))
             }
             Medium::Frames => (0..).zip(received).try_for_each(|(number, shot)| {
                 write_png(
@@ -113,13 +113,13 @@ impl Recorder {
 
 fn write_video(
     shots: &Receiver<Screenshot>,
-    medium: Medium,
+    format: Medium,
     size: [u32; 2],
     out: &mut dyn Write,
 ) -> Written {
     let mut shots = shots.iter().peekable();
     let background = shots.peek().map_or([0; 3], |first| first.colours[0]);
-    let mut ffmpeg = Ffmpeg::start(medium, size, FPS.into(), background)?;
+    let mut ffmpeg = Ffmpeg::start(format, size, FPS.into(), background)?;
     for shot in shots {
         (0..shot.frames).try_for_each(|_| ffmpeg.add(shot.pixels.as_flattened()))?;
     }

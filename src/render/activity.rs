@@ -7,8 +7,8 @@
 //! The window does the same on the GPU, in `traces`, `contrast` and `tones` in `shaders/draw/`.
 //! Keep the two in step.
 
-use super::look::{Colouring, Look};
 use super::palette::{BRIGHTEST, LIVE_TONE, TRAIL_TONE, faintest};
+use super::style::{Colouring, Look};
 use crate::life::{Blocks, DensityMap};
 
 /// The stored heat of a block whose population keeps changing by the length of its side.
@@ -99,12 +99,13 @@ impl Afterimage {
     }
 
     /// Adds the next density map to the history. `map` must cover the same blocks as the buffer.
-    pub fn take(&mut self, map: &DensityMap, passage: Passage) {
+    pub fn take(&mut self, map: &DensityMap, time_step: Passage) {
         let (is_single_cell, side) = (self.blocks.level == 0, self.side());
-        let elapsed = passage.generations.min(u16::MAX.into()) as u16;
+        let elapsed = time_step.generations.min(u16::MAX.into()) as u16;
         for (history, &count) in self.traces.iter_mut().zip(&map.values) {
             let (was_seen, now) = (history.counts != [0; 2], (count & 0x7fff) as u16 + 1);
-            let before = std::mem::replace(&mut history.counts[usize::from(passage.ends_odd)], now);
+            let before =
+                std::mem::replace(&mut history.counts[usize::from(time_step.ends_odd)], now);
             // Counts are stored modulo 2^15, so the change is the shorter way round.
             let ahead = now.wrapping_sub(before) & 0x7fff;
             let (change, old) = (ahead.min(0x8000 - ahead), history.heat_or_age);
@@ -118,10 +119,10 @@ impl Afterimage {
                 _ => {
                     let least = 0.004 * f32::from(change.min(1));
                     let heat = (f32::from(change) / side).clamp(least, 3.9) * UNIT_HEAT;
-                    (f32::from(old) + (heat - f32::from(old)) * passage.weight) as u16
+                    (f32::from(old) + (heat - f32::from(old)) * time_step.weight) as u16
                 }
             };
-            history.trail = (f32::from(history.trail) * passage.trail_kept()) as u16;
+            history.trail = (f32::from(history.trail) * time_step.trail_kept()) as u16;
         }
     }
 

@@ -1,8 +1,13 @@
-//! A run as a GIF, a video or numbered pictures.
+//! Saves a run as a GIF, a video or numbered PNGs.
+//!
+//! [`AnimationWriter`] takes the [`FrameCells`] of each frame, and keeps them compressed in a
+//! [`Spool`] file. When the run ends, it draws them and encodes them in each [`AnimationFormat`]
+//! that was asked for. `Recorder` is the window's counterpart: it takes finished pixels, and
+//! encodes them at once.
 
-mod footage;
+mod format;
+mod frame_cells;
 mod lzw;
-mod medium;
 #[cfg(feature = "window")]
 mod recorder;
 mod spool;
@@ -12,10 +17,10 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-pub(crate) use footage::Footage;
-use footage::Packing;
-pub(crate) use medium::Medium;
-use medium::numbered;
+pub(crate) use format::Medium;
+use format::numbered;
+pub(crate) use frame_cells::Footage;
+use frame_cells::Packing;
 use rayon::prelude::*;
 #[cfg(feature = "window")]
 pub(crate) use recorder::Recorder;
@@ -32,7 +37,7 @@ use crate::platform::files::{
 };
 use crate::platform::log::LogMark;
 
-/// The frames that are drawn side by side have at most about so many pixels together.
+/// Limits memory: the frames that are drawn in parallel have about this many pixels in all.
 const PIXELS_AT_ONCE: u64 = 1 << 24;
 
 /// Collects a run's frames, and then writes them as one or more animations.
@@ -44,7 +49,7 @@ pub(crate) struct Reel {
     /// There is at least one. A failure of the spool is reported under the first one's name.
     outputs: Vec<Output>,
     pub options: PictureOptions,
-    /// The number in the name of the first of numbered pictures.
+    /// The number in the first file's name, when the frames are saved as numbered PNGs.
     pub first_number: u64,
     spool: Spool,
     rule: Rule,
@@ -55,20 +60,20 @@ pub(crate) struct Reel {
 #[derive(Debug)]
 struct Output {
     path: PathBuf,
-    medium: Medium,
+    format: Medium,
     fps: f64,
 }
 
 impl Output {
     fn new(path: &Path, options: &PictureOptions) -> Result<Self> {
-        let medium = Medium::of(path).unwrap_or(Medium::Gif);
-        let fps = medium.pace(options.fps)?;
-        match (medium, numbered(path, 0)) {
-            (Medium::Mp4 | Medium::WebM, _) => Ffmpeg::check(medium)?,
+        let format = Medium::of(path).unwrap_or(Medium::Gif);
+        let fps = format.frame_rate(options.fps)?;
+        match (format, numbered(path, 0)) {
+            (Medium::Mp4 | Medium::WebM, _) => Ffmpeg::check(format)?,
             (Medium::Frames, Some(first)) => _ = check_writable(&first)?,
             _ => {}
         }
-        Ok(Self { path: path.to_owned(), medium, fps })
+        Ok(Self { path: path.to_owned(), format, fps })
     }
 }
 
@@ -146,34 +151,34 @@ impl Reel {
     /// The blocks in which a frame that shows `region` is to be counted. Fails if that frame would
     /// make the picture too large for one of the outputs.
     pub fn blocks_for(&self, generation: u64, region: Rect, rule: Rule) -> Result<Blocks> {
-        let look = self.look(self.with_region(region), rule, generation)?;
-        if self.outputs.iter().any(|output| output.medium.is_video()) {
-            Ffmpeg::check_size(look.size())?;
+        let design = self.design(self.with_region(region), rule, generation)?;
+        if self.outputs.iter().any(|output| output.format.is_video()) {
+            Ffmpeg::check_size(design.size())?;
         }
-        Ok(Blocks::covering(region, look.framing.blocks.level))
+        Ok(Blocks::covering(region, design.framing.blocks.level))
     }
 
     /// The label of `last_generation` is the longest, so it sets the width of the labels' strip.
-    fn look(&self, region: Rect, rule: Rule, last_generation: u64) -> Result<FrameLook> {
+    fn design(&self, region: Rect, rule: Rule, last_generation: u64) -> Result<FrameDesign> {
         let framing = Framing::new(region, rule, self.options.scale, Framing::ANIMATION)?;
-        let mut look = FrameLook { framing: framing.styled(&self.options), strip: None };
+        let mut design = FrameDesign { framing: framing.styled(&self.options), strip: None };
         if self.options.label {
             let longest = Label::of(&last_generation.into());
-            look.strip = Some(LabelStrip::below(framing.size(), &longest)?);
+            design.strip = Some(LabelStrip::below(framing.size(), &longest)?);
         }
-        Ok(look)
+        Ok(design)
     }
 
     pub fn add(
         &mut self,
         generation: u64,
         region: Rect,
-        footage: &Footage,
+        frame_cells: &Footage,
         rule: Rule,
     ) -> Result<()> {
         self.rule = rule;
         let region = self.with_region(region);
-        self.spool.add(generation, region, footage).map_err(self.spool_error())
+        self.spool.add(generation, region, frame_cells).map_err(self.spool_error())
     }
 
     /// Drops the frames after `generation`, but never the first. Returns the last one's generation.
@@ -183,50 +188,50 @@ impl Reel {
         self.generations().next_back()
     }
 
-    /// Writes the animation that is `index` in [`Self::paths`].
+    /// Writes the animation at position `index` of [`Self::paths`].
     pub fn write(&self, index: usize) -> Result<()> {
-        let output @ Output { path, medium, .. } = &self.outputs[index];
+        let output @ Output { path, format, .. } = &self.outputs[index];
         let frames = self.spool.frames();
         let last =
             frames.last().ok_or_else(|| Error::input("an animation needs at least one frame"))?;
         let last_generation = self.generations().max().unwrap_or(0);
-        let look = self.look(last.region, self.rule, last_generation)?;
+        let design = self.design(last.region, self.rule, last_generation)?;
         let most_cells = frames.iter().map(|frame| frame.population).max().unwrap_or(0);
-        let palette = look.framing.palette(most_cells);
-        match medium {
+        let palette = design.framing.palette(most_cells);
+        match format {
             Medium::Gif => {
-                write_atomically(path, |out| self.write_gif(output, look, &palette, out))
+                write_atomically(path, |out| self.write_gif(output, design, &palette, out))
             }
             Medium::Mp4 | Medium::WebM => {
-                write_atomically(path, |out| self.write_video(output, look, &palette, out))
+                write_atomically(path, |out| self.write_video(output, design, &palette, out))
             }
             // A failure must not leave a mixture of an older run's pictures and this one's.
             Medium::Frames if Self::exists(path) => write_series_atomically(path, |folder| {
                 let name = path.file_name().unwrap_or_default();
-                self.write_pictures(&folder.join(name), look, &palette)
+                self.write_pictures(&folder.join(name), design, &palette)
             }),
             Medium::Frames => {
-                self.write_pictures(path, look, &palette).map_err(|failure| failure.at(path))
+                self.write_pictures(path, design, &palette).map_err(|failure| failure.at(path))
             }
         }
     }
 
     /// `pattern` is a name such as `frame-%04d.png`.
-    fn write_pictures(&self, pattern: &Path, look: FrameLook, palette: &[u8]) -> Written {
+    fn write_pictures(&self, pattern: &Path, design: FrameDesign, palette: &[u8]) -> Written {
         let save = |index: usize, pixels: Vec<u8>| {
             let name = numbered(pattern, self.first_number + index as u64).unwrap_or_default();
-            let layout = look.framing.cell_layout(look.size(), palette);
-            write_png_with_layout(&name, look.size(), Some(palette.to_vec()), &pixels, layout)
+            let layout = design.framing.cell_layout(design.size(), palette);
+            write_png_with_layout(&name, design.size(), Some(palette.to_vec()), &pixels, layout)
         };
-        self.each_frame(self.spool.frames(), look, save, |saved| Ok(saved?))
+        self.each_frame(self.spool.frames(), design, save, |saved| Ok(saved?))
     }
 
-    /// A GIF loops, so a run's last frame is left out if it is the first again.
+    /// The frames of a GIF. It loops, so the run's last frame is left out if it equals the first.
     fn frames_of_a_loop(&self) -> io::Result<&[SpooledFrame]> {
         let frames = self.spool.frames();
         if let [first, .., last] = frames
             && self.is_whole_run
-            && first.parcel == last.parcel
+            && first.layout == last.layout
             && self.spool.read(first)? == self.spool.read(last)?
         {
             return Ok(&frames[..frames.len() - 1]);
@@ -237,15 +242,16 @@ impl Reel {
     fn write_gif(
         &self,
         output: &Output,
-        look: FrameLook,
+        design: FrameDesign,
         palette: &[u8],
         out: &mut dyn Write,
     ) -> Written {
-        let [width, height] = look.size().map(|side| side as u16);
+        let [width, height] = design.size().map(|side| side as u16);
         let mut encoder =
             gif::Encoder::new(out, width, height, palette).map_err(io::Error::other)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
-        // A delay is whole hundredths of a second, so they differ to keep the pace.
+        // A GIF's delays are whole hundredths of a second. Rounding each frame's start time, rather
+        // than its delay, keeps the average rate exact.
         let fps = output.fps;
         let start_of = |index: usize| (100.0 * index as f64 / fps).round();
         let encode = |index: usize, pixels: Vec<u8>| {
@@ -258,7 +264,7 @@ impl Reel {
                 ..Default::default()
             }
         };
-        self.each_frame(self.frames_of_a_loop()?, look, encode, |frame| {
+        self.each_frame(self.frames_of_a_loop()?, design, encode, |frame| {
             Ok(encoder.write_lzw_pre_encoded_frame(&frame).map_err(io::Error::other)?)
         })?;
         Ok(encoder.into_inner().map(drop).map_err(io::Error::other)?)
@@ -267,45 +273,47 @@ impl Reel {
     fn write_video(
         &self,
         output: &Output,
-        look: FrameLook,
+        design: FrameDesign,
         palette: &[u8],
         out: &mut dyn Write,
     ) -> Written {
         let colours = palette.as_chunks::<3>().0;
-        let mut ffmpeg = Ffmpeg::start(output.medium, look.size(), output.fps, colours[0])?;
+        let mut ffmpeg = Ffmpeg::start(output.format, design.size(), output.fps, colours[0])?;
         let colour = |_, pixels: Vec<u8>| {
             pixels.iter().map(|&tone| colours[usize::from(tone)]).collect::<Vec<_>>()
         };
-        self.each_frame(self.spool.frames(), look, colour, |pixels| {
+        self.each_frame(self.spool.frames(), design, colour, |pixels| {
             Ok(ffmpeg.add(pixels.as_flattened())?)
         })?;
         Ok(ffmpeg.finish(out)?)
     }
 
-    /// Draws the frames and has them `encode`d on all the cores, and gives the results to `write` in order.
+    /// Draws and `encode`s the frames in parallel, and passes the results to `write` in order.
     fn each_frame<T: Send>(
         &self,
         frames: &[SpooledFrame],
-        look: FrameLook,
+        design: FrameDesign,
         encode: impl Fn(usize, Vec<u8>) -> T + Sync,
         mut write: impl FnMut(T) -> Written,
     ) -> Written {
-        let [width, height] = look.size().map(u64::from);
+        let [width, height] = design.size().map(u64::from);
         let at_once = (PIXELS_AT_ONCE / (width * height)).clamp(1, 256) as usize;
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(crate::platform::cores::allowed())
             .build()
             .map_err(io::Error::other)?;
-        let (graded, mut last) = (Some(look.framing.look()).filter(|look| look.is_graded()), None);
-        let mut afterimage = graded.map(|graded| Afterimage::new(look.framing.blocks, graded));
+        let (graded, mut last) =
+            (Some(design.framing.look()).filter(|graded| graded.is_graded()), None);
+        let mut activity = graded.map(|graded| Afterimage::new(design.framing.blocks, graded));
         for (group, frames) in frames.chunks(at_once).enumerate() {
             let packed: Vec<Vec<u8>> =
                 frames.iter().map(|frame| self.spool.read(frame)).collect::<io::Result<_>>()?;
-            // A graded frame depends on those before it.
+            // Activity, age and trails depend on the earlier frames, so these tones are computed in
+            // order.
             let mut graded = Vec::new();
             for (frame, packed) in frames.iter().zip(&packed) {
-                let Some(seen) = &mut afterimage else { break };
-                let (map, before) = (look.map(frame, packed)?, last.replace(frame.generation));
+                let Some(seen) = &mut activity else { break };
+                let (map, before) = (design.map(frame, packed)?, last.replace(frame.generation));
                 let generations = before.map_or(0, |before| frame.generation.abs_diff(before));
                 seen.take(&map, Passage::new(generations, frame.generation % 2 == 1));
                 graded.push(Some(seen.tones(&map)));
@@ -315,14 +323,14 @@ impl Reel {
             let encoded = each.map(|(index, ((frame, packed), graded))| {
                 let tones = match graded {
                     Some(tones) => tones,
-                    None if frame.parcel.packing == Packing::Bits
-                        && look.framing.blocks.level == 0 =>
+                    None if frame.layout.packing == Packing::Bits
+                        && design.framing.blocks.level == 0 =>
                     {
-                        frame.parcel.states(&packed, look.framing.blocks.rect)?
+                        frame.layout.states(&packed, design.framing.blocks.rect)?
                     }
-                    None => look.framing.plain_tones(&look.map(frame, &packed)?),
+                    None => design.framing.plain_tones(&design.map(frame, &packed)?),
                 };
-                Ok(encode(group * at_once + index, look.draw(frame, tones)))
+                Ok(encode(group * at_once + index, design.draw(frame, tones)))
             });
             pool.install(|| encoded.collect::<io::Result<Vec<T>>>())?
                 .into_iter()
@@ -332,20 +340,21 @@ impl Reel {
     }
 }
 
-/// What all the frames share.
+/// The framing and the label strip, which all frames share.
 #[derive(Clone, Copy)]
-struct FrameLook {
+struct FrameDesign {
     framing: Framing,
     strip: Option<LabelStrip>,
 }
 
-impl FrameLook {
+impl FrameDesign {
     fn size(self) -> [u32; 2] {
         self.strip.map_or(self.framing.size(), LabelStrip::size)
     }
 
+    /// Decompresses a frame into a density map that covers the whole picture.
     fn map(self, frame: &SpooledFrame, packed: &[u8]) -> io::Result<DensityMap> {
-        let mut map = frame.parcel.map(packed)?;
+        let mut map = frame.layout.map(packed)?;
         if map.blocks != self.framing.blocks {
             let own = std::mem::replace(&mut map, DensityMap::new(self.framing.blocks));
             map.add_map(&own);
@@ -353,7 +362,7 @@ impl FrameLook {
         Ok(map)
     }
 
-    /// One byte a pixel.
+    /// Turns a tone for each block into a tone for each pixel, and adds the label.
     fn draw(self, frame: &SpooledFrame, tones: Vec<u8>) -> Vec<u8> {
         let pixels = self.framing.draw(tones);
         match self.strip {
