@@ -9,9 +9,10 @@ use syn::{Item, ItemUse, LitStr, UseTree, Visibility};
 use crate::support::in_project;
 
 /// Each may use only those before it.
-const LAYERS: [&str; 21] = [
+const LAYERS: [&str; 23] = [
     "point",
     "numbers",
+    "generation",
     "remedy",
     "error",
     "platform",
@@ -21,8 +22,9 @@ const LAYERS: [&str; 21] = [
     "gpu",
     "engine",
     "settling",
-    "render",
     "simulation",
+    "render",
+    "export",
     "run",
     "sweep",
     "analysis",

@@ -15,7 +15,7 @@ use crate::objects::{CellList, LinearGrowth, PopulationPeriod};
 use crate::platform::cancel::Canceller;
 use crate::settling::{Ash, Effort};
 use crate::simulation::stop::{Attendance, LifespanFinder, SHORTEST_JUMP, StopDriver, Timeline};
-use crate::simulation::{Outcome, SLICE, Setup, Simulation, Until, generation_after};
+use crate::simulation::{Outcome, ResolvedStart, SLICE, Simulation, Until, generation_after};
 
 /// The generations that a slow spaceship takes for each cell.
 const SLOW_SHIP: u64 = 16;
@@ -48,7 +48,7 @@ pub(crate) enum Classification {
 }
 
 pub(crate) struct Analyser<'a> {
-    setup: Setup,
+    setup: ResolvedStart,
     options: Options,
     simulation: Simulation,
     timeline: Timeline,
@@ -66,9 +66,9 @@ pub(crate) struct Analyser<'a> {
 }
 
 impl<'a> Analyser<'a> {
-    pub fn new(setup: Setup, options: &Options, budget: &'a Budget) -> Result<Self> {
+    pub fn new(setup: ResolvedStart, options: &Options, budget: &'a Budget) -> Result<Self> {
         let mut analyser = Self {
-            simulation: Simulation::from_setup(setup.clone(), options)?,
+            simulation: Simulation::from_resolved(setup.clone(), options)?,
             timeline: Timeline::new(setup.clone(), budget.canceller.clone()),
             setup,
             options: options.clone(),
@@ -125,7 +125,7 @@ impl<'a> Analyser<'a> {
 
     /// The same, but it also stops after so many `steps` in all, and can then be run further.
     pub fn run_to(&mut self, steps: u64, thorough: bool) -> Result<Classification> {
-        let last = self.setup.generation.saturating_add(self.budget.generations);
+        let last = self.setup.generation.saturated().saturating_add(self.budget.generations);
         while self.steps < steps && self.generation() < last && !self.is_spent() {
             let more = (self.age() / 4).max(128).min(steps - self.steps);
             self.count_to(generation_after(self.generation(), more)?.min(last))?;
@@ -186,7 +186,7 @@ impl<'a> Analyser<'a> {
         };
         let ash = self.timeline.prove(&mut self.simulation, effort)?;
         if let Some(ash) = ash.clone().filter(|ash| ash.meeting().is_none()) {
-            let mut copy = Simulation::from_setup(self.setup.clone(), &self.options)?;
+            let mut copy = Simulation::from_resolved(self.setup.clone(), &self.options)?;
             let (timeline, canceller) = (&mut self.timeline, &self.budget.canceller);
             let lifespan = LifespanFinder::find(ash.clone(), timeline, &mut copy, canceller)?;
             return Ok(lifespan.map(|lifespan| Classification::Settles { lifespan, ash }));
@@ -199,7 +199,7 @@ impl<'a> Analyser<'a> {
         }
         let Some(cycle) = self.cycle(Some(age))? else { return Ok(None) };
         // Its period may be longer than its population's, and so than the proof has tried.
-        if cycle.since > self.setup.generation
+        if cycle.since > self.setup.generation.saturated()
             && let Some(ash) =
                 self.timeline.prove(&mut self.simulation, Effort::for_a_cycle(cycle.period))?
         {
@@ -210,7 +210,7 @@ impl<'a> Analyser<'a> {
 
     /// Runs the pattern again from its start, until it repeats as a whole.
     fn cycle(&self, generations: Option<u64>) -> Result<Option<Outcome>> {
-        let mut copy = Simulation::from_setup(self.setup.clone(), &self.options)?;
+        let mut copy = Simulation::from_resolved(self.setup.clone(), &self.options)?;
         run_until_periodic(&mut copy, generations, u64::MAX, &self.budget.canceller)
     }
 
@@ -246,9 +246,9 @@ impl<'a> Analyser<'a> {
         let here = self.simulation.replayable_from_here()?;
         let hashlife =
             Options { max_memory: self.options.max_memory, ..EngineKind::HashLife.into() };
-        let (mut ahead, times_its_age) = match Simulation::from_setup(here.clone(), &hashlife) {
+        let (mut ahead, times_its_age) = match Simulation::from_resolved(here.clone(), &hashlife) {
             Ok(ahead) => (ahead, 256),
-            Err(_) => (Simulation::from_setup(here, &self.options)?, 4),
+            Err(_) => (Simulation::from_resolved(here, &self.options)?, 4),
         };
         let (first, mut periods) = (ahead.generation(), self.age() / growth.period);
         // It goes in stages, since a pattern that stops growing regularly may cost anything to run.

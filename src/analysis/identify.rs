@@ -13,7 +13,7 @@ use crate::platform::cancel::Canceller;
 use crate::settling::{Ash, Effort};
 use crate::simulation::stop::{LifespanFinder, Timeline};
 use crate::simulation::unmarked::{BOUNDARY, Unmarked};
-use crate::simulation::{Fate, Outcome, Seed, Setup, Simulation, Start};
+use crate::simulation::{Fate, InitialCells, Outcome, ResolvedStart, Simulation, Start};
 
 /// The generations that are stepped by default.
 const STEPS: u64 = 1_000_000;
@@ -52,21 +52,22 @@ pub fn identify(start: &Start, options: &IdentifyOptions) -> Result<Identity> {
     identify_setup(start.resolve()?, options)
 }
 
-pub(crate) fn identify_setup(setup: Setup, options: &IdentifyOptions) -> Result<Identity> {
+pub(crate) fn identify_setup(setup: ResolvedStart, options: &IdentifyOptions) -> Result<Identity> {
     if options.limit > Some(MOST_GENERATIONS) {
         return Err(Error::input(
             "a pattern can be followed for at most 1e8 generations: give a lower limit",
         ));
     }
-    let mut simulation = Simulation::from_setup(setup.clone(), &options.engine)?;
+    let mut simulation = Simulation::from_resolved(setup.clone(), &options.engine)?;
     let population = simulation.population()?;
     let identity =
         Identity { population, live: population, rule: setup.rule, ..Identity::default() };
     let mut job =
         Job { identity, table: table_of(setup.rule), has_boundary: false, setup, options };
     if job.setup.rule.is_marked() {
-        let Unmarked { setup, has_boundary, table } = Unmarked::of(&job.setup, &options.engine)?;
-        simulation = Simulation::from_setup(setup.clone(), &options.engine)?;
+        let Unmarked { start: setup, has_boundary, table } =
+            Unmarked::of(&job.setup, &options.engine)?;
+        simulation = Simulation::from_resolved(setup.clone(), &options.engine)?;
         job.identity.live = live_cells(&mut simulation, has_boundary)?;
         job.table = table_of(Rule::of_blocks(*table, 2));
         (job.setup, job.has_boundary) = (setup, has_boundary);
@@ -91,7 +92,7 @@ struct Job<'a> {
     /// What has been found so far.
     identity: Identity,
     /// The pattern, with no marks.
-    setup: Setup,
+    setup: ResolvedStart,
     /// The rule's table, if its objects have apgcodes.
     table: Option<&'static BlockTable>,
     /// Whether it has cells in the state [`BOUNDARY`], which are not live.
@@ -101,7 +102,7 @@ struct Job<'a> {
 
 impl Job<'_> {
     fn start_again(&self) -> Result<Simulation> {
-        Simulation::from_setup(self.setup.clone(), &self.options.engine)
+        Simulation::from_resolved(self.setup.clone(), &self.options.engine)
     }
 
     fn in_endless_space(&mut self) -> Result<()> {
@@ -123,7 +124,7 @@ impl Job<'_> {
         let last = analyser.generation();
         drop(analyser);
         match found {
-            Classification::Cycle(cycle) if cycle.since == self.setup.generation => {
+            Classification::Cycle(cycle) if cycle.since == self.setup.generation.saturated() => {
                 self.note_cycle_from_the_start(&mut self.start_again()?, cycle)?;
             }
             Classification::Cycle(cycle) => {
@@ -153,7 +154,7 @@ impl Job<'_> {
         };
         if cycle.fate == Fate::Extinct || live_cells(&mut simulation, self.has_boundary)? == 0 {
             self.note_end(Kind::Extinct, cycle.since);
-        } else if cycle.since == self.setup.generation {
+        } else if cycle.since == self.setup.generation.saturated() {
             self.note_cycle_from_the_start(&mut simulation, cycle)?;
         } else {
             self.note_end(Kind::Settles, cycle.since);
@@ -173,8 +174,10 @@ impl Job<'_> {
     fn with_no_cycle(&mut self, mut simulation: Simulation) -> Result<()> {
         let (now, canceller) = (simulation.generation(), &self.options.canceller);
         let mut timeline = Timeline::new(self.setup.clone(), canceller.clone());
-        let ash =
-            timeline.prove(&mut simulation, Effort::without_a_hint(now - self.setup.generation))?;
+        let ash = timeline.prove(
+            &mut simulation,
+            Effort::without_a_hint(now - self.setup.generation.saturated()),
+        )?;
         if let Some(ash) = ash.filter(|ash| ash.meeting().is_none())
             && let Some(lifespan) =
                 LifespanFinder::find(ash.clone(), &mut timeline, &mut simulation, canceller)?
@@ -188,10 +191,10 @@ impl Job<'_> {
     /// Notes that it settled or died out at this generation.
     fn note_end(&mut self, kind: Kind, generation: u64) {
         // A start that was saved in the middle of a run does not say when that happened.
-        let is_known = generation > self.setup.generation || generation == 0;
+        let is_known = generation > self.setup.generation.saturated() || generation == 0;
         self.identity.kind = kind;
         self.identity.lifespan = is_known.then_some(generation);
-        self.identity.first_generation = self.setup.generation;
+        self.identity.first_generation = self.setup.generation.saturated();
         self.identity.objects = (kind == Kind::Extinct).then(ObjectCounts::new);
     }
 
@@ -201,7 +204,7 @@ impl Job<'_> {
             self.note_end(Kind::Extinct, lifespan);
             return Ok(());
         }
-        if lifespan == self.setup.generation {
+        if lifespan == self.setup.generation.saturated() {
             if self.setup.universe != Universe::INFINITE && self.try_on_the_plane(ash)? {
                 return Ok(());
             } else if let Some(displacement) = ash.displacement(None)
@@ -246,10 +249,15 @@ impl Job<'_> {
         let Some((cells, displacement)) = ash.as_one_object() else {
             return Ok(false);
         };
-        let (seed, generation) = (Seed::cells(cells), ash.generation());
-        self.setup = Setup { universe: Universe::INFINITE, seed, generation, ..self.setup.clone() };
-        let cycle =
-            Outcome { fate: Fate::Periodic, since: generation, period: ash.period(), displacement };
+        let (cells, generation) = (InitialCells::list(cells), ash.generation().into());
+        self.setup =
+            ResolvedStart { universe: Universe::INFINITE, cells, generation, ..self.setup.clone() };
+        let cycle = Outcome {
+            fate: Fate::Periodic,
+            since: ash.generation(),
+            period: ash.period(),
+            displacement,
+        };
         self.describe(&mut self.start_again()?, cycle).map(|()| true)
     }
 

@@ -50,8 +50,9 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     use super::output;
     use super::signals::{SecondCtrlC, cancel_on_signals};
     use crate::editor::{self, Origin, Outputs, WindowSettings};
+    use crate::export::OutputKind;
     use crate::run::{Player, Run};
-    use crate::simulation::{OutputKind, Start};
+    use crate::simulation::Start;
     use crate::view::{self, Demonstration, Launch};
 
     let mut engine = args.engine.options();

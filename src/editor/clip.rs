@@ -4,7 +4,7 @@ use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::life::{Cells, Pattern, Point, Rect, Rule, Turn};
 use crate::numbers::grouped;
-use crate::simulation::{Seed, Setup, Simulation, check_states};
+use crate::simulation::{InitialCells, ResolvedStart, Simulation, check_states};
 
 /// The most live cells in a clip. They are copied and rotated one at a time.
 const MAX_CLIP_CELLS: u64 = 20_000_000;
@@ -83,9 +83,9 @@ impl Clip {
             )));
         }
         check_states(self.cells.highest_state(), &rule)?;
-        let setup = Setup::on_the_plane(Seed::cells(self.cells.clone()), rule);
+        let setup = ResolvedStart::on_the_plane(InitialCells::list(self.cells.clone()), rule);
         let options = Options { expected_generations: Some(1), ..Options::default() };
-        let mut alone = Simulation::from_setup(setup, &options)?;
+        let mut alone = Simulation::from_resolved(setup, &options)?;
         alone.step(1)?;
         let cells = alone.cells()?;
         let place = cells.bbox().map_or(self.frame, |bbox| bbox.union(self.frame));

@@ -5,7 +5,7 @@ use super::clip::{Clip, PasteMode, check_clip_size};
 use super::document::{Document, Stamp};
 use crate::error::{Error, Result};
 use crate::life::{Cells, Point, Rect, Rule, Soup, Tally, Turn, Universe};
-use crate::simulation::Seed;
+use crate::simulation::InitialCells;
 
 /// The largest selection that can be filled, since its soup is generated on the CPU.
 const MAX_FILL_CELLS: u128 = 1 << 30;
@@ -155,24 +155,24 @@ impl Document {
         self.mark();
         // A patch stores the cells that it removes, and a quadtree may have too many. So a
         // selection that covers the whole tree clears the grid instead.
-        let everything = if self.simulation().is_a_tree() {
+        let everything = if self.simulation().capabilities().compresses_cells {
             self.simulation().extent()?.and_then(|extent| extent.rect())
         } else {
             None
         };
         let everything = everything.unwrap_or(self.universe().rect());
         match selection.filter(|rect| !rect.covers(everything)) {
-            Some(rect) => match self.simulation().without_a_vast_part(rect)? {
+            Some(rect) => match self.simulation().snapshot_without(rect)? {
                 Some(rest) => self.begin(rest, self.rule(), self.universe()),
                 None => self.patch(rect, |_| Cells::default()),
             },
-            None => self.begin(Seed::cells(Cells::default()), self.rule(), self.universe()),
+            None => self.begin(InitialCells::list(Cells::default()), self.rule(), self.universe()),
         }
     }
 
     pub fn fill(&mut self, rect: Rect, soup: Soup) -> Result<()> {
         if rect == self.universe().rect() {
-            return self.begin(Seed::Soup { soup, rect }, self.rule(), self.universe());
+            return self.begin(InitialCells::Soup { soup, rect }, self.rule(), self.universe());
         }
         if rect.area() > MAX_FILL_CELLS {
             return Err(Error::TooLarge(format!(
@@ -196,9 +196,10 @@ impl Document {
         self.check_not_seeking()?;
         let new_state = self.rule().states_under(rule);
         let suits_every_state = new_state.is_some() || rule.states() >= self.rule().states();
-        if universe == self.universe() && suits_every_state && self.simulation().is_a_tree() {
+        let is_compressed = self.simulation().capabilities().compresses_cells;
+        if universe == self.universe() && suits_every_state && is_compressed {
             let mut seed = self.simulation().snapshot()?;
-            if let (Seed::Tree { tree, .. }, Some(new_state)) = (&mut seed, new_state) {
+            if let (InitialCells::Tree { tree, .. }, Some(new_state)) = (&mut seed, new_state) {
                 *tree = tree.view().with_states(new_state)?.into();
             }
             return self.begin(seed, rule, universe);
@@ -226,6 +227,6 @@ impl Document {
             })?;
             cells = cells.moved(by).cropped(universe.rect());
         }
-        self.begin(Seed::cells(cells), rule, universe)
+        self.begin(InitialCells::list(cells), rule, universe)
     }
 }

@@ -7,10 +7,11 @@ use super::dialog::{Dialog, DialogOutcome, FileForm, Purpose, SaveForm, SaveTarg
 use super::loading::{Loaded, Origin, Replacement};
 use super::workspace::{BboxAction, Request, Workspace};
 use crate::error::{Error, Result, printable};
+use crate::export::OutputKind;
 use crate::life::{Cells, Size, Universe};
 use crate::platform::files::check_writable;
 use crate::render::{PictureOptions, Recorder};
-use crate::simulation::{OutputKind, Seed, Setup};
+use crate::simulation::{InitialCells, ResolvedStart};
 
 impl Workspace {
     /// Opens a pattern. If it fails only for lack of a grid size, a dialog offers one.
@@ -69,12 +70,11 @@ impl Workspace {
                 let rule = self.document.rule();
                 let is_freed = self.demonstration.is_some() && rule.suits_endless_space();
                 let universe = if is_freed { Universe::INFINITE } else { self.document.universe() };
-                let setup = Setup {
+                let setup = ResolvedStart {
                     rule,
                     universe,
-                    generation: 0,
-                    beyond: Default::default(),
-                    seed: Seed::cells(Cells::default()),
+                    generation: 0.into(),
+                    cells: InitialCells::list(Cells::default()),
                     notes: Default::default(),
                 };
                 Loaded { setup, file: None, warnings: Vec::new() }
@@ -189,7 +189,7 @@ impl Workspace {
     pub fn ask_for_file(&mut self, purpose: Purpose) {
         let mut form = FileForm::new(purpose, self.file.as_deref());
         if matches!(form.purpose, Purpose::Save(_))
-            && self.document.simulation().is_too_vast_to_list()
+            && self.document.simulation().is_too_large_to_list()
         {
             let stem = Path::new(&form.name).file_prefix().unwrap_or_default();
             form.name = format!("{}.mc", stem.display());

@@ -15,7 +15,7 @@ use num_bigint::BigUint;
 use super::replay::{Edit, Replay};
 use crate::error::Result;
 use crate::life::{Cells, Rect};
-use crate::simulation::{Setup, Simulation};
+use crate::simulation::{ResolvedStart, Simulation};
 
 /// Copying more cells than this for a keyframe would cause a noticeable pause.
 const MAX_KEYFRAME_CELLS: u64 = 1 << 25;
@@ -40,7 +40,7 @@ pub(super) struct Moment {
 
 pub(super) enum Change {
     /// Replaces the whole pattern, and perhaps its rule and grid.
-    Begin(Setup),
+    Begin(ResolvedStart),
     /// Replaces the cells in a rectangle.
     Patch { rect: Rect, before: Cells, after: Cells },
 }
@@ -55,7 +55,7 @@ struct Branch {
 /// One step of the route to a moment.
 pub(super) enum SeekStep {
     /// Loads these cells, which belong to this branch.
-    Restore(Box<Setup>, BranchId),
+    Restore(Box<ResolvedStart>, BranchId),
     /// Undoes the patch that began this branch. The simulation must be at the patch's generation.
     Revert(BranchId),
     /// Runs to this generation.
@@ -68,9 +68,9 @@ pub(super) enum SeekStep {
 
 pub(super) struct History {
     branches: Vec<Branch>,
-    keyframes: Vec<(BranchId, Setup)>,
+    keyframes: Vec<(BranchId, ResolvedStart)>,
     /// A keyframe from shortly before the latest edits. Thinning the keyframes never drops it.
-    anchor: Option<(BranchId, Setup)>,
+    anchor: Option<(BranchId, ResolvedStart)>,
     anchored_at: Option<Instant>,
     /// The memory that the branches' changes use.
     pub bytes: u64,
@@ -79,10 +79,10 @@ pub(super) struct History {
 impl History {
     pub const FIRST: BranchId = BranchId(0);
 
-    pub fn new(setup: Setup) -> Self {
+    pub fn new(setup: ResolvedStart) -> Self {
         let first = Branch {
             parent: None,
-            generation: setup.exact_generation(),
+            generation: setup.generation.exact(),
             change: Change::Begin(setup),
         };
         Self {
@@ -109,7 +109,7 @@ impl History {
     /// Adds a branch that makes `change` at the moment `at`.
     pub fn add(&mut self, at: Moment, change: Change) -> BranchId {
         self.bytes += match &change {
-            Change::Begin(setup) => setup.seed.bytes(),
+            Change::Begin(setup) => setup.cells.bytes(),
             Change::Patch { before, after, .. } => before.bytes() + after.bytes(),
         };
         self.branches.push(Branch { parent: Some(at.branch), generation: at.generation, change });
@@ -139,7 +139,7 @@ impl History {
             return Ok(());
         }
         self.keyframes.push((branch, simulation.replayable_from_here()?));
-        let bytes: u64 = self.keyframes.iter().map(|(_, setup)| setup.seed.bytes()).sum();
+        let bytes: u64 = self.keyframes.iter().map(|(_, setup)| setup.cells.bytes()).sum();
         if bytes > KEYFRAME_BYTES || self.keyframes.len() > MAX_KEYFRAMES {
             let mut from_last = (0..self.keyframes.len()).rev();
             self.keyframes.retain(|_| from_last.next().is_some_and(|index| index % 2 == 0));
@@ -188,17 +188,17 @@ impl History {
     }
 
     /// The latest stored cells of this branch itself, at or before `generation`.
-    fn stored_cells_for(&self, branch: BranchId, generation: &BigUint) -> Option<&Setup> {
+    fn stored_cells_for(&self, branch: BranchId, generation: &BigUint) -> Option<&ResolvedStart> {
         let own = self
             .keyframes
             .iter()
             .chain(&self.anchor)
             .filter(|(of, _)| *of == branch)
             .map(|(_, setup)| setup);
-        let usable = own.filter(|setup| setup.exact_generation() <= *generation);
+        let usable = own.filter(|setup| setup.generation.exact() <= *generation);
         let beginning =
             if let Change::Begin(setup) = self.change(branch) { Some(setup) } else { None };
-        usable.max_by_key(|setup| setup.exact_generation()).or(beginning)
+        usable.max_by_key(|setup| setup.generation.exact()).or(beginning)
     }
 
     /// Collects what is needed to rebuild `end` in a separate simulation.
@@ -252,7 +252,8 @@ impl History {
             let start = self.stored_cells_for(branch, &generation);
             steps.push_front(SeekStep::Advance(generation.clone()));
             if branch == now.branch
-                && (start.map_or(BigUint::ZERO, Setup::exact_generation)..=generation.clone())
+                && (start.map_or(BigUint::ZERO, |start| start.generation.exact())
+                    ..=generation.clone())
                     .contains(&now.generation)
             {
                 reverts.append(&mut steps);
@@ -263,7 +264,7 @@ impl History {
                 continue;
             };
             // One step back is often followed by more, so leave a keyframe shortly before the end.
-            if branch == last_branch && generation > setup.exact_generation() + 256u16 {
+            if branch == last_branch && generation > setup.generation.exact() + 256u16 {
                 steps.push_front(SeekStep::Keyframe);
                 steps.push_front(SeekStep::Advance(generation - 64u8));
             }

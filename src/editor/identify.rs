@@ -8,7 +8,7 @@ use crate::engine::Options;
 use crate::error::Result;
 use crate::life::Rect;
 use crate::platform::task::BackgroundTask;
-use crate::simulation::{Seed, Setup};
+use crate::simulation::{InitialCells, ResolvedStart};
 
 /// An identification in progress, or its result. Dropping it cancels the work.
 pub(crate) struct IdentifyTask {
@@ -21,8 +21,8 @@ impl IdentifyTask {
     /// Starts the task. A selection is run by itself on the infinite plane.
     pub(super) fn open(document: &mut Document, selection: Option<Rect>) -> Result<Self> {
         let setup = match selection {
-            Some(selection) => Setup::on_the_plane(
-                Seed::cells(document.copy_cells(selection)?.cells),
+            Some(selection) => ResolvedStart::on_the_plane(
+                InitialCells::list(document.copy_cells(selection)?.cells),
                 document.rule(),
             ),
             None => {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::error::Result;
 use crate::format::{self, ReadOptions, checkpoint};
 use crate::life::{Pattern, Size};
-use crate::simulation::{Setup, Start};
+use crate::simulation::{ResolvedStart, Start};
 
 /// Where a pattern is read from.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -63,7 +63,7 @@ impl Origin {
 
 #[derive(Clone)]
 pub(crate) struct Loaded {
-    pub setup: Setup,
+    pub setup: ResolvedStart,
     pub file: Option<PathBuf>,
     pub warnings: Vec<String>,
 }

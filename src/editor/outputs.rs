@@ -11,8 +11,8 @@ use num_bigint::BigUint;
 
 use super::document::{Document, Version};
 use crate::error::Result;
+use crate::export::{OutputKind, has_contents};
 use crate::render::PictureOptions;
-use crate::simulation::{OutputKind, has_contents};
 
 struct Output {
     path: PathBuf,

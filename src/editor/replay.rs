@@ -5,11 +5,11 @@ use num_bigint::BigUint;
 use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::life::{Cells, Rect};
-use crate::simulation::{Count, Setup, Simulation};
+use crate::simulation::{Count, ResolvedStart, Simulation};
 
 /// A start and the edits that follow it. It owns its data, so it can be sent to another thread.
 pub(super) struct Replay {
-    pub start: Setup,
+    pub start: ResolvedStart,
     /// The edits, earliest first.
     pub edits: Vec<Edit>,
     /// The generation at which to stop.
@@ -25,8 +25,8 @@ pub(super) struct Edit {
 impl Replay {
     /// Runs the replay. Fails as soon as `should_continue` returns `false`.
     pub fn make(self, options: &Options, should_continue: impl Fn() -> bool) -> Result<Simulation> {
-        let mut simulation = Simulation::from_setup(self.start, options)?;
-        simulation.disown_origin();
+        let mut simulation = Simulation::from_resolved(self.start, options)?;
+        simulation.mark_edited();
         let reach = |simulation: &mut Simulation, generation: BigUint| {
             let way = Count(generation - simulation.exact_generation().0);
             simulation.leap_while(&way, &should_continue)?;

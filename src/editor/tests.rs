@@ -309,8 +309,8 @@ fn the_rule_form_keeps_or_changes_how_b0_runs() {
     let start = Start::pattern("x = 0, y = 0, rule = B0/S\n!".parse().unwrap());
     let mut document = document_on(&start, EngineKind::Cpu);
     let population_after_a_step = |document: &mut Document| {
-        let mut copy = crate::Simulation::from_setup(
-            document.simulation().setup().clone(),
+        let mut copy = crate::Simulation::from_resolved(
+            document.simulation().start().clone(),
             &Default::default(),
         )
         .unwrap();

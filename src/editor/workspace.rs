@@ -216,7 +216,7 @@ impl Workspace {
     pub fn name(&self) -> String {
         let file = self.file.as_ref().and_then(|path| path.file_name());
         let name = file.map(|name| name.to_string_lossy().into_owned());
-        let name = name.or(self.document.player.run.simulation.setup().subject());
+        let name = name.or(self.document.player.run.simulation.start().subject());
         format!("{:.60}", printable(&name.unwrap_or("Untitled".into())))
     }
 

@@ -1,21 +1,25 @@
-//! Making the engine that was chosen, and refusing a job that it cannot hold.
+//! Building an engine for a job.
+//!
+//! A grid that cannot fit in the engine's memory is refused here, before any is allocated. A GPU must
+//! pass a self-test, and the CPU takes over with a notice if it fails or cannot run the rule.
 
 use super::gpu::cell::{self, CellEngine};
 use super::gpu::{Adapter, Candidates, Kernel};
-use super::selector::{Current, Decision, Offer, Workload, decide, engine_for};
+use super::handle::EngineHandle;
+use super::hashlife::HashLife;
+use super::selector::{Decision, Offer, Workload, decide, engine_for};
 use super::tuning::Tuning;
 use super::twisted::Rim;
-use super::{Engine, EngineKind, HashLife, InstructionSet, Options, cpu, reference};
+use super::{Engine, EngineKind, InstructionSet, Options, cpu, reference};
 use crate::error::{Error, Result};
 use crate::gpu::{self, Found, Gpu};
 use crate::life::rule::Law;
-use crate::life::tree::TreeView;
-use crate::life::{Point, Rule, Size, Universe};
+use crate::life::{Rule, Size, Universe};
 use crate::numbers;
 use crate::platform::{cores, memory};
 use crate::remedy::Remedy;
 
-/// A process's place among those that share its host's cores, memory and GPUs.
+/// A process's index among those that share its host's cores, memory and GPUs.
 #[derive(Clone, Copy)]
 pub(super) struct Seat {
     pub index: usize,
@@ -25,7 +29,8 @@ pub(super) struct Seat {
 impl Seat {
     pub const ALONE: Self = Self { index: 0, count: 1 };
 
-    /// By default the cores that this process may use, but no more than its part of the host's.
+    /// The threads to use. The default is the cores that this process is allowed, up to its share of
+    /// the host's.
     pub fn threads_for(self, options: &Options) -> usize {
         match (options.threads, self.count) {
             (Some(threads), _) => threads.get(),
@@ -35,59 +40,12 @@ impl Seat {
     }
 }
 
-pub(crate) struct Built {
-    pub engine: Box<dyn Engine>,
-    pub kind: EngineKind,
-    pub adapter: Option<Adapter>,
-    /// The bytes that its cells may take.
-    pub budget: u64,
-    /// Why `auto` wanted a GPU and went without.
-    pub notice: Option<String>,
-}
-
-impl Built {
-    /// Fills its empty universe with a tree's cells, moved by `offset`.
-    pub fn plant(&mut self, tree: TreeView<'_>, offset: Point) -> Result<()> {
-        if self.kind != EngineKind::HashLife {
-            tree.check_fits_as_cells(Some(self.budget))?;
-        }
-        self.engine.plant(tree, offset)
-    }
-
-    /// Its engine, if that is the one that holds a tree.
-    pub fn as_hashlife(&mut self) -> Option<&mut HashLife> {
-        let engine: &mut dyn std::any::Any = &mut *self.engine;
-        #[cfg(feature = "faults")]
-        let engine = super::faults::unwrapped(engine);
-        engine.downcast_mut()
-    }
-
-    /// What the selector needs to know of it.
-    pub fn current(&mut self) -> Current<'_> {
-        let (kind, bytes, budget) = (self.kind, self.engine.bytes(), self.budget);
-        let dense = Current { kind, bytes, budget, tree: None, unfinished_generations: 0.0 };
-        match self.as_hashlife() {
-            Some(engine) => Current {
-                unfinished_generations: engine.generations_under_way(),
-                tree: Some(engine.tree()),
-                ..dense
-            },
-            None => dense,
-        }
-    }
-
-    /// For another engine of its kind. It may have had to do without the adapter that they name.
-    pub fn options_for_a_fellow(&self, options: &Options) -> Options {
-        let adapter = options.adapter.clone().filter(|_| self.adapter.is_some());
-        Options { engine: self.kind, adapter, ..options.clone() }
-    }
-}
-
+/// The notice for a GPU that failed its self-test.
 pub(super) fn wrong_gpu_notice(adapter: &str) -> String {
     format!("{adapter} failed a known-answer test, so this runs on the CPU")
 }
 
-fn no_kernel(rule: Rule) -> String {
+fn no_gpu_kernel(rule: Rule) -> String {
     format!("{rule} looks too far, or has too large a circuit, for the GPU's kernels")
 }
 
@@ -96,12 +54,12 @@ pub(crate) fn is_taken_for_hardware(options: &Options) -> bool {
     options.tuning.parse().is_ok_and(|tuning: Tuning| tuning.hardware)
 }
 
-/// How often the tuning says to change between a tree and a dense engine, if it does.
+/// The interval, in generations, at which the tuning forces a change between HashLife and a dense engine.
 pub(crate) fn forced_switches(options: &Options) -> Option<u64> {
     options.tuning.parse::<Tuning>().ok()?.switch_every.map(u64::from)
 }
 
-/// What this machine has for `auto` to choose from.
+/// What kind of GPU this machine offers to `auto`.
 pub(crate) fn offer(options: &Options) -> Offer {
     match gpu::all().first() {
         None if !gpu::has_room_for_a_driver() => Offer::NoRoom,
@@ -113,21 +71,22 @@ pub(crate) fn offer(options: &Options) -> Offer {
     }
 }
 
-/// The forms that the `gpu` engine could take for a job.
+/// The kernel configurations that the autotuner would compare for a job.
 pub(crate) fn candidates(universe: Universe, rule: Rule, options: &Options) -> Result<Candidates> {
     let found = gpu::find(options.adapter.as_deref(), 0)?;
     if !super::gpu::can_run(rule) {
-        return Err(Error::refusal(no_kernel(rule), Remedy::UseCpu));
+        return Err(Error::refusal(no_gpu_kernel(rule), Remedy::UseCpu));
     }
     let law = Law::new(rule, universe);
     let kernel = Kernel::choose(found, universe.size(), law, &options.tuning.parse()?);
     Ok(Candidates::new(found, kernel, law, universe))
 }
 
-pub(super) fn build(work: Workload, options: &Options, seat: Seat) -> Result<Built> {
+/// Builds an empty engine of the kind that `options` name. Under `Auto`, that is a dense one.
+pub(super) fn build(work: Workload, options: &Options, seat: Seat) -> Result<EngineHandle> {
     let builder = Builder { work, options, seat, tuning: options.tuning.parse()? };
     let built = match (options.engine, &options.adapter) {
-        (EngineKind::Auto, None) if !options.prefers_gpu => builder.automatically(),
+        (EngineKind::Auto, None) if !options.prefers_gpu => builder.on_best_device(),
         (EngineKind::Auto, _) => builder.on_gpu(EngineKind::Gpu),
         (kind @ (EngineKind::Gpu | EngineKind::GpuCell), _) => builder.on_gpu(kind),
         (kind, None) => builder.on_cpu(kind),
@@ -137,7 +96,8 @@ pub(super) fn build(work: Workload, options: &Options, seat: Seat) -> Result<Bui
         )),
     }?;
     #[cfg(feature = "faults")]
-    let built = Built { engine: super::faults::wrap(built.engine, builder.tuning.faults), ..built };
+    let built =
+        EngineHandle { engine: super::faults::wrap(built.engine, builder.tuning.faults), ..built };
     Ok(built)
 }
 
@@ -153,11 +113,13 @@ impl Builder<'_> {
         bytes.min(self.options.max_memory.unwrap_or(u64::MAX))
     }
 
-    fn part_of_host(&self, bytes: u64) -> u64 {
+    /// This process's share of memory that all the host's processes draw on.
+    fn share_of_host(&self, bytes: u64) -> u64 {
         self.capped(bytes / self.seat.count as u64)
     }
 
-    fn automatically(&self) -> Result<Built> {
+    /// Builds on a GPU if the job is worth one and one works, and otherwise on the CPU.
+    fn on_best_device(&self) -> Result<EngineHandle> {
         let generations = self.options.expected_generations;
         let why = match decide(&self.work, generations, || offer(self.options)) {
             Decision::Cpu => return self.on_cpu(EngineKind::Cpu),
@@ -171,13 +133,14 @@ impl Builder<'_> {
             },
         };
         let notice = Some(format!("{why}, so this runs on the CPU"));
-        Ok(Built { notice, ..self.on_cpu(EngineKind::Cpu)? })
+        Ok(EngineHandle { notice, ..self.on_cpu(EngineKind::Cpu)? })
     }
 
-    fn on_cpu(&self, wanted: EngineKind) -> Result<Built> {
+    fn on_cpu(&self, wanted: EngineKind) -> Result<EngineHandle> {
         let Workload { universe, rule, .. } = self.work;
         let law = Law::new(rule, universe);
-        let (kind, budget) = (engine_for(wanted, &self.work)?, self.part_of_host(memory::budget()));
+        let (kind, budget) =
+            (engine_for(wanted, &self.work)?, self.share_of_host(memory::budget()));
         let threads = self.seat.threads_for(self.options);
         let engine: Box<dyn Engine> = if kind == EngineKind::HashLife {
             let instructions = self.tuning.instructions.unwrap_or_else(InstructionSet::best);
@@ -191,14 +154,15 @@ impl Builder<'_> {
             self.check_fit(kind, budget, footprint)?;
             self.with_a_rim(cpu::new(self.plain_universe(), law, &self.tuning, threads, budget))
         };
-        Ok(Built { engine, kind, adapter: None, budget, notice: None })
+        Ok(EngineHandle { engine, kind, adapter: None, budget, notice: None })
     }
 
-    /// What a packed engine is given for the job's universe.
+    /// The universe that the tiles simulate. For a twisted grid, it is a torus with room for ghost cells.
     fn plain_universe(&self) -> Universe {
         Rim::new(self.work.universe, self.work.rule).map_or(self.work.universe, Rim::torus)
     }
 
+    /// Wraps `engine` in one that keeps the ghost cells up to date, if the grid is twisted.
     fn with_a_rim(&self, engine: Box<dyn Engine>) -> Box<dyn Engine> {
         match Rim::new(self.work.universe, self.work.rule) {
             Some(rim) => rim.around(engine, self.work.rule),
@@ -206,24 +170,24 @@ impl Builder<'_> {
         }
     }
 
-    fn on_gpu(&self, wanted: EngineKind) -> Result<Built> {
+    fn on_gpu(&self, wanted: EngineKind) -> Result<EngineHandle> {
         let Workload { universe, rule, .. } = self.work;
         let (kind, law) = (engine_for(wanted, &self.work)?, Law::new(rule, universe));
         if !matches!(kind, EngineKind::Gpu | EngineKind::GpuCell) {
             let is_asked_for =
                 self.options.engine != EngineKind::Auto || self.options.adapter.is_some();
             let notice =
-                is_asked_for.then(|| format!("{}, so this runs on the CPU", no_kernel(rule)));
-            return Ok(Built { notice, ..self.on_cpu(kind)? });
+                is_asked_for.then(|| format!("{}, so this runs on the CPU", no_gpu_kernel(rule)));
+            return Ok(EngineHandle { notice, ..self.on_cpu(kind)? });
         }
         let found = gpu::find(self.options.adapter.as_deref(), self.seat.index)?;
-        let budget = self.budget_of(found);
+        let budget = self.gpu_budget(found);
         let engine: Box<dyn Engine> = match (kind, universe.finite) {
             (EngineKind::GpuCell, Some(grid)) => {
                 self.check_fit(kind, budget.min(cell::most_bytes(found)), cell::footprint)?;
                 let gpu = Gpu::open(found)?;
                 if !super::gpu::is_textbook_right(&gpu, grid, rule)? {
-                    return self.instead_of(found);
+                    return self.on_cpu_instead_of(found);
                 }
                 Box::new(CellEngine::new(gpu, grid, rule)?)
             }
@@ -232,7 +196,7 @@ impl Builder<'_> {
                 self.check_fit(kind, budget, |size| kernel(Some(size)).shape().footprint_of(size))?;
                 let (gpu, kernel) = (Gpu::open(found)?, kernel(self.plain_universe().size()));
                 if !super::gpu::are_transfers_right(&gpu, &kernel)? {
-                    return self.instead_of(found);
+                    return self.on_cpu_instead_of(found);
                 }
                 self.with_a_rim(super::gpu::new(
                     gpu,
@@ -244,21 +208,21 @@ impl Builder<'_> {
                 ))
             }
         };
-        Ok(Built { engine, kind, adapter: Some(Adapter::of(found)), budget, notice: None })
+        Ok(EngineHandle { engine, kind, adapter: Some(Adapter::of(found)), budget, notice: None })
     }
 
-    /// The CPU, in place of a GPU that is wrong.
-    fn instead_of(&self, found: &Found) -> Result<Built> {
+    /// Builds on the CPU, in place of a GPU that failed its self-test.
+    fn on_cpu_instead_of(&self, found: &Found) -> Result<EngineHandle> {
         let notice = Some(wrong_gpu_notice(&found.info.name));
-        Ok(Built { notice, ..self.on_cpu(EngineKind::Cpu)? })
+        Ok(EngineHandle { notice, ..self.on_cpu(EngineKind::Cpu)? })
     }
 
-    fn budget_of(&self, found: &Found) -> u64 {
+    fn gpu_budget(&self, found: &Found) -> u64 {
         let bytes = found.memory().unwrap_or(u64::MAX);
-        if found.uses_host_memory() { self.part_of_host(bytes) } else { self.capped(bytes) }
+        if found.uses_host_memory() { self.share_of_host(bytes) } else { self.capped(bytes) }
     }
 
-    /// Refuses a finite grid that would not fit if it filled up, even though empty parts are free.
+    /// Refuses a finite grid that would not fit if it filled up, although its empty parts take no memory.
     fn check_fit(
         &self,
         kind: EngineKind,

@@ -1,31 +1,38 @@
-//! An engine that goes wrong on purpose, so that tests can see what is done about it. Only a build
-//! with the `faults` feature has it.
+//! Deliberate faults, with which tests check that lifewarp notices wrong results and failing GPUs.
+//! Only a build with the `faults` feature has them. Each is a key of the tuning:
 //!
-//! The tuning `fault=GEN@X/Y` flips a cell after that many generations. `lose-device=N` destroys
-//! the GPU, as a driver might, after N submissions of steps, and `drop-pass=N` has it
-//! skip a pass without a word. `miscompile=subgroups`, `=gaps` (subgroups that are half full), `=transfers`, `=walk`, `=walls`,
-//! `=counts`, `=syntax` and `=all` spoil those parts of the packed kernel. `late` holds back the CPU's
-//! results until they are waited for. In a search, `miscompile=census` spoils the GPU's counts, and
-//! `miscount` loses an object of each soup.
+//! | Key | Fault |
+//! |---|---|
+//! | `fault=GEN@X/Y` | Flips one cell after that many generations. |
+//! | `lose-device=N` | Destroys the GPU after N submissions of steps, as a driver might. |
+//! | `drop-pass=N` | Silently skips a pass after N submissions. |
+//! | `miscompile=PART` | Breaks one part of the shaders. [`Faults::set`] lists the parts. |
+//! | `late` | Holds back the CPU's results until they are waited for, as on a GPU. |
+//! | `miscount` | Loses one object of each soup in a search. |
 
-use std::any::Any;
 use std::time::Duration;
 
-use super::{Advance, Density, Engine, Region};
+use num_bigint::BigUint;
+
+use super::{Advance, Capabilities, Density, Engine, Region};
 use crate::error::Result;
+use crate::generation::Generation;
 use crate::gpu::{self, Gpu, Pending};
-use crate::life::tree::TreeView;
+use crate::life::tree::{Extent, ShapeSum, TreeView};
 use crate::life::{Cells, Census, Point, Rect, Soup, Tally};
 
+/// The faults that the tuning asks for.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Faults {
     flip: Option<Flip>,
+    /// The submissions until the device is lost, or with `drops_a_pass` until a pass is skipped.
     submissions_left: Option<u32>,
     drops_a_pass: bool,
     pub miscompile: Miscompile,
     pub is_late: bool,
 }
 
+/// A change to a shader's source, which stands in for a bug in a driver's compiler.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) enum Miscompile {
     #[default]
@@ -52,17 +59,19 @@ struct Flip {
 }
 
 impl Faults {
+    /// Applies one key of the tuning. Returns `None` if its value is not valid.
     pub fn set(&mut self, key: &str, value: &str) -> Option<()> {
         if key == "lose-device" || key == "drop-pass" {
             self.drops_a_pass = key == "drop-pass";
             self.submissions_left = Some(value.parse().ok()?);
         } else if key == "miscount" {
-            // The search reads it for itself.
+            // The search reads this key from the tuning itself.
         } else if key == "late" {
             self.is_late = true;
         } else if key == "miscompile" {
             let (right, wrong) = match value {
                 "subgroups" => ("subgroupShuffleUp(cells.w, 1u)", "cells.w"),
+                // Subgroups that are only half full.
                 "gaps" => ("subgroup * subgroup_size", "2u * subgroup * subgroup_size"),
                 "syntax" => ("subgroupShuffleUp(", "no_such_function("),
                 "transfers" => ("address & 0xffffu", "address & 0xfffeu"),
@@ -83,6 +92,7 @@ impl Faults {
     }
 }
 
+/// Returns `engine` itself, unless one of the faults must be injected between steps.
 pub(super) fn wrap(engine: Box<dyn Engine>, faults: Faults) -> Box<dyn Engine> {
     match faults {
         Faults { flip: None, submissions_left: None, .. } => engine,
@@ -90,20 +100,15 @@ pub(super) fn wrap(engine: Box<dyn Engine>, faults: Faults) -> Box<dyn Engine> {
     }
 }
 
-pub(super) fn unwrapped(engine: &mut dyn Any) -> &mut dyn Any {
-    if !engine.is::<Faulty>() {
-        return engine;
-    }
-    &mut *engine.downcast_mut::<Faulty>().expect("it has just been found to be one").engine
-}
-
+/// Passes every call on to `engine`, and injects the faults between steps.
 struct Faulty {
     engine: Box<dyn Engine>,
     faults: Faults,
 }
 
 impl Faulty {
-    fn strike(&mut self, generations: u64) -> Result<()> {
+    /// Counts a submission of this many `generations`, and injects whatever is now due.
+    fn inject(&mut self, generations: u64) -> Result<()> {
         if let Some(flip) = &mut self.faults.flip {
             flip.generations_left -= generations;
         }
@@ -131,9 +136,68 @@ impl Engine for Faulty {
         let limit = self.faults.flip.map_or(limit, |flip| limit.min(flip.generations_left));
         let advance = self.engine.advance(limit, effort)?;
         if let Advance::By { generations, .. } = advance {
-            self.strike(generations)?;
+            self.inject(generations)?;
         }
         Ok(advance)
+    }
+
+    fn advance_unbounded(
+        &mut self,
+        limit: &Generation,
+        effort: Duration,
+    ) -> Result<Advance<Generation>> {
+        if limit.to_u64().is_none() && self.capabilities().takes_long_steps {
+            return self.engine.advance_unbounded(limit, effort);
+        }
+        self.advance(limit.saturated(), effort).map(Advance::from)
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        self.engine.capabilities()
+    }
+
+    fn free_caches(&mut self) {
+        self.engine.free_caches();
+    }
+
+    fn unfinished_generations(&self) -> f64 {
+        self.engine.unfinished_generations()
+    }
+
+    fn replace(&mut self, rect: Rect, cells: &Cells) -> Result<()> {
+        self.engine.replace(rect, cells)
+    }
+
+    fn slabs(&self, rect: Rect, cells: u64) -> Vec<Rect> {
+        self.engine.slabs(rect, cells)
+    }
+
+    fn tree(&self) -> Option<TreeView<'_>> {
+        self.engine.tree()
+    }
+
+    fn is_addressable(&self) -> bool {
+        self.engine.is_addressable()
+    }
+
+    fn population(&mut self, universe: Rect) -> Result<Pending<BigUint>> {
+        self.engine.population(universe)
+    }
+
+    fn count_odd_states(&mut self, universe: Rect) -> Result<BigUint> {
+        self.engine.count_odd_states(universe)
+    }
+
+    fn extent(&mut self, universe: Rect) -> Result<Pending<Option<Extent>>> {
+        self.engine.extent(universe)
+    }
+
+    fn tree_hash(&mut self, universe: Rect, origin: Point) -> Result<ShapeSum> {
+        self.engine.tree_hash(universe, origin)
+    }
+
+    fn collections_and_shared_items(&self) -> Option<(u64, u64)> {
+        self.engine.collections_and_shared_items()
     }
 
     fn set_parity(&mut self, is_odd: bool) {
@@ -172,8 +236,8 @@ impl Engine for Faulty {
         self.engine.write(rect, cells)
     }
 
-    fn plant(&mut self, tree: TreeView<'_>, offset: Point) -> Result<()> {
-        self.engine.plant(tree, offset)
+    fn load_tree(&mut self, tree: TreeView<'_>, offset: Point) -> Result<()> {
+        self.engine.load_tree(tree, offset)
     }
 
     fn fill(&mut self, rect: Rect, soup: &Soup) -> Result<Pending<()>> {

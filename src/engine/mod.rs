@@ -1,8 +1,19 @@
-//! The engines, behind one interface. Nothing above this folder knows how cells are stored.
+//! The engines, which store cells and advance them, behind the one trait [`Engine`].
 //!
-//! `cpu` and `gpu` are one engine, `tiles::Tiled`, over two stores. `hashlife` is the quadtree.
-//! `gpu::cell` is the textbook shader, `reference` is the plain Rust that checks them all, and `cluster` spreads any of them
-//! over several processes.
+//! | Engine | Module | How it stores cells |
+//! |---|---|---|
+//! | `cpu`, `gpu` | `tiles`, over `cpu` or `gpu` | One bit a cell, in tiles that sleep while nothing changes |
+//! | `hashlife` | `hashlife` | A quadtree in which equal squares are stored once |
+//! | `gpu-cell` | `gpu::cell` | One texel a cell: the textbook shader |
+//! | `reference` | `reference` | One byte a cell, in plain Rust that checks all the others |
+//!
+//! All but HashLife are *dense*: they store every cell of the area that a pattern occupies. Two
+//! more engines wrap a dense one: `twisted` adds twisted edges, and `cluster` spreads a grid over
+//! several processes.
+//!
+//! The [`EngineSelector`] decides which kind of engine runs a job, and `build` makes it from the
+//! [`Options`]. The result is an [`EngineHandle`]. Code that must treat engines differently asks for
+//! their [`Capabilities`], not for their kind.
 
 mod build;
 mod circuit;
@@ -12,6 +23,7 @@ mod density;
 #[cfg(feature = "faults")]
 mod faults;
 mod gpu;
+mod handle;
 mod hashlife;
 mod options;
 pub(crate) mod parts;
@@ -20,127 +32,191 @@ mod reference;
 mod rehearsal;
 mod rows;
 mod selector;
+mod slabs;
 mod step;
 mod tiles;
 mod tuning;
 mod twisted;
 
-use std::any::Any;
 use std::time::Duration;
 
-pub(crate) use build::{Built, candidates, forced_switches, is_taken_for_hardware, offer};
+pub(crate) use build::{candidates, forced_switches, is_taken_for_hardware, offer};
 pub(crate) use cluster::{Cluster, Launcher, Placement};
 pub(crate) use cpu::InstructionSet;
 pub(crate) use density::{Density, DeviceMap};
 pub use gpu::{Adapter, adapters};
-pub(crate) use hashlife::HashLife;
+pub(crate) use handle::EngineHandle;
+use num_bigint::BigUint;
 pub use options::{EngineKind, Options};
 pub(crate) use reference::step_on_plane;
 pub(crate) use rehearsal::{Rehearsal, rehearse, rehearse_shard};
 use rows::PackedRows;
 pub(crate) use selector::{EngineSelector, InitialCells, Offer, Work, Workload};
+pub(crate) use slabs::{Region, SLAB_CELLS};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::generation::Generation;
 use crate::gpu::Pending;
-use crate::life::tree::TreeView;
+use crate::life::tree::{Extent, ShapeSum, TreeView};
 use crate::life::{Cells, Census, Point, Rect, Soup, Tally};
 
-/// Large regions pass through the host in *slabs* of whole rows, of about this many cells.
-pub(crate) const SLAB_CELLS: u64 = 1 << 24;
-
-/// Sleep would let a step be of any length, but each counted generation takes memory.
+/// The longest step while every generation is being counted, since each count takes memory.
 pub(crate) const MOST_COUNTED: u64 = 1 << 16;
 
 /// What one call of [`Engine::advance`] did.
-pub(crate) enum Advance {
-    /// It began some work, which may complete no generation. `updates` are the cells really
-    /// computed, times the generations; halos and sleeping regions do not count.
-    By { generations: u64, updates: u128 },
-    /// Nothing more can be begun until this is done.
+pub(crate) enum Advance<G = u64> {
+    /// It submitted some work, which may complete no generation. `updates` is the number of cells
+    /// computed, summed over the generations. Halos and sleeping regions do not count.
+    By { generations: G, updates: u128 },
+    /// The device's queue is full. Wait for this, and call again.
     Blocked(Pending<()>),
-    /// The same, but neither the call nor the wait was time spent stepping.
+    /// A kernel is being compiled. Wait for this, and call again. None of that time is stepping.
     Compiling(Pending<()>),
-    /// It will not step, since its device gets a known answer wrong. The cells can still be read.
+    /// The device failed a self-test, so the engine will not step. Its cells can still be read.
     Distrusted(String),
 }
 
-/// A place where cells may live.
-#[derive(Clone, Copy)]
-pub(crate) struct Region {
-    pub rect: Rect,
-    /// Which separately held part of the engine's memory it lies in.
-    pub bank: usize,
+impl From<Advance> for Advance<Generation> {
+    fn from(advance: Advance) -> Self {
+        match advance {
+            Advance::By { generations, updates } => {
+                Self::By { generations: generations.into(), updates }
+            }
+            Advance::Blocked(room) => Self::Blocked(room),
+            Advance::Compiling(compiled) => Self::Compiling(compiled),
+            Advance::Distrusted(why) => Self::Distrusted(why),
+        }
+    }
 }
 
-/// A universe under a rule.
+/// The ways in which an engine differs from a dense one, for which they are all `false`.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Capabilities {
+    /// A long step can cost far less than its generations would one by one. Such an engine skips
+    /// cycles by itself and goes past generation 2⁶⁴ − 1, but is slow to stop at every generation.
+    pub takes_long_steps: bool,
+    /// Equal regions are stored once. The population, the bounding box, an edit or a snapshot is then
+    /// cheap however large the pattern is, whereas listing or digesting its cells may be impossible.
+    pub compresses_cells: bool,
+}
+
+/// Holds the cells of a universe, and advances them under a rule.
 ///
-/// An engine never waits for its device. Its calls take effect in order, so each sees the whole
-/// generation that those before it lead to, whether or not the device has got there. Whoever moves
-/// many cells does so a slab at a time, and waits for each.
+/// Calls take effect in order, so each one sees the whole generation that the earlier ones lead to,
+/// even if the device has not got there yet. A method that returns a [`Pending`] only submits its
+/// work, and leaves the waiting to the caller. Methods that move or scan many cells do so a slab of
+/// rows at a time, and wait for each slab.
 ///
-/// Every `rect` lies within the universe.
-pub(crate) trait Engine: Send + Any {
+/// The default methods suit a dense engine. Every `rect` lies within the universe, and a parameter
+/// called `universe` is the rectangle of all of it.
+pub(crate) trait Engine: Send {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities::default()
+    }
+
+    /// The memory in use.
+    fn bytes(&self) -> u64;
+
+    /// Frees whatever memory the cells themselves do not need. An unfinished step is abandoned.
+    fn free_caches(&mut self) {}
+
+    /// The messages for the user that have arisen since the last call.
+    fn take_notices(&mut self) -> Vec<String> {
+        Vec::new()
+    }
+
+    // Stepping.
+
     /// Steps cost least in multiples of this many generations.
     fn stride(&self) -> u64 {
         1
     }
 
-    /// The memory that the cells take.
-    fn bytes(&self) -> u64;
-
-    /// Begins about `effort` of work toward `limit` more generations, which is at least 1. After
+    /// Submits about `effort` of work toward `limit` more generations, which is at least 1. After
     /// an error, the cells are those from before the call.
     fn advance(&mut self, limit: u64, effort: Duration) -> Result<Advance>;
 
-    /// Says whether its cells are of an odd generation, which matters where a `Law` alternates.
-    /// Steps keep that up to date.
+    /// Like [`Self::advance`], for a `limit` of any size.
+    fn advance_unbounded(
+        &mut self,
+        limit: &Generation,
+        effort: Duration,
+    ) -> Result<Advance<Generation>> {
+        self.advance(limit.saturated(), effort).map(Advance::from)
+    }
+
+    /// The length of a step that has been worked on, but not yet reported by [`Self::advance`].
+    fn unfinished_generations(&self) -> f64 {
+        0.0
+    }
+
+    /// Tells the engine whether its cells are of an odd generation, which matters where two rules
+    /// alternate. The engine keeps this up to date as it steps.
     fn set_parity(&mut self, _is_odd: bool) {}
 
-    /// Ready once all that [`Self::advance`] has begun is done.
+    /// Becomes ready when all the work that [`Self::advance`] has submitted is done.
     fn steps_done(&mut self) -> Result<Pending<()>> {
         Ok(Pending::ready(()))
     }
 
-    /// Has steps count each generation as they make it, or no longer. It says whether they will.
+    // Counting while stepping.
+
+    /// Turns the counting of every generation on or off. Returns whether steps will now count.
+    /// While they do, no step may be longer than [`MOST_COUNTED`].
     fn count_populations(&mut self, _is_wanted: bool) -> Result<bool> {
         Ok(false)
     }
 
-    /// The populations that steps have counted since the last call, in order. Once the steps are
-    /// done, none is still to come. A step is at most [`MOST_COUNTED`] generations meanwhile.
+    /// The counts that have arrived since the last call, in order. They have all arrived once the
+    /// steps are done.
     fn populations(&mut self) -> Result<Vec<u64>> {
         Ok(Vec::new())
     }
 
-    /// Whether [`Self::survivors`] works. If not, the cells must be compared elsewhere.
+    /// Whether [`Self::survivors`] works. If not, the caller must compare the cells itself.
     fn counts_survivors(&self) -> bool {
         false
     }
 
-    /// Right after a step of one generation: the cells within `rect` that were dead neither before nor after it.
+    /// Counts the cells in `rect` that were alive both before and after the last step, which must
+    /// have been one generation long.
     fn survivors(&mut self, _rect: Rect) -> Result<Pending<u64>> {
-        Err(crate::error::Error::Failed("this engine keeps no earlier generation".into()))
+        Err(Error::Failed("this engine keeps no earlier generation".into()))
     }
 
-    /// What it has had to tell the user since the last call.
-    fn take_notices(&mut self) -> Vec<String> {
-        Vec::new()
-    }
+    // Writing cells.
 
-    /// Makes sure of the memory for `cells`, moved by `offset`, so that writing them cannot fail
-    /// halfway for want of it.
+    /// Allocates the memory for `cells`, moved by `offset`, so that writing them cannot run out halfway.
     fn reserve(&mut self, _cells: &Cells, _offset: Point) -> Result<()> {
         Ok(())
     }
 
-    /// Makes `cells`, which lie within `rect`, the only ones alive there.
+    /// Replaces everything in `rect`, which is about a slab at most, by `cells`. They lie within it.
     fn write(&mut self, rect: Rect, cells: &Cells) -> Result<Pending<()>>;
 
-    /// Fills an empty universe with a tree's cells, moved by `offset`. They lie within it.
-    fn plant(&mut self, tree: TreeView<'_>, offset: Point) -> Result<()> {
+    /// Like [`Self::write`], for a `rect` of any size. If memory runs out, no cell has changed.
+    fn replace(&mut self, rect: Rect, cells: &Cells) -> Result<()> {
+        if rect.area() <= SLAB_CELLS.into() {
+            return self.write(rect, cells)?.wait();
+        }
+        self.reserve(cells, Point::default())?;
+        for slab in self.slabs(rect, SLAB_CELLS) {
+            self.write(slab, &Cells::default())?.wait()?;
+        }
+        for slab in cells.slabs(SLAB_CELLS) {
+            self.write(slab, &cells.cropped(slab))?.wait()?;
+        }
+        Ok(())
+    }
+
+    /// Fills an empty universe with a tree's cells, moved by `offset`. They must lie within it.
+    fn load_tree(&mut self, tree: TreeView<'_>, offset: Point) -> Result<()> {
         tree.forest.each_slab(tree.root, SLAB_CELLS / 8, |slab| {
             let cells = slab.moved(offset);
-            cells.bbox().map_or(Ok(()), |bbox| self.write(bbox, &cells)?.wait())
+            match cells.bbox() {
+                Some(bbox) => self.write(bbox, &cells)?.wait(),
+                None => Ok(()),
+            }
         })
     }
 
@@ -150,31 +226,90 @@ pub(crate) trait Engine: Send + Any {
     /// Kills every cell.
     fn clear(&mut self) -> Result<()>;
 
+    // Reading cells.
+
     /// The cells within `rect`.
     fn read(&mut self, rect: Rect) -> Result<Pending<Cells>>;
 
-    /// Copies `rect`, which is whole rows of a finite grid, into `rows` from row `top` of them on.
-    /// This and [`Self::unpack`] are for clusters, and may wait.
+    /// Regions that do not overlap, outside which every cell of `rect` is dead. A region is wider
+    /// than `rect` if reading part of its rows costs as much as reading them whole.
+    fn occupied(&self, rect: Rect) -> Vec<Region>;
+
+    /// Cuts `rect` into runs of rows that hold all its live cells, each with about this many `cells`
+    /// of occupied space.
+    fn slabs(&self, rect: Rect, cells: u64) -> Vec<Rect> {
+        slabs::slabs_over(&self.occupied(rect), rect, cells)
+    }
+
+    /// The cells as a quadtree, if they are held as one. Snapshots, macrocell files and checkpoints
+    /// copy it without expanding it.
+    fn tree(&self) -> Option<TreeView<'_>> {
+        None
+    }
+
+    /// Whether every cell has 64-bit coordinates, so that [`Self::read`] can reach them all.
+    fn is_addressable(&self) -> bool {
+        true
+    }
+
+    /// Copies `rect`, which is whole rows of a finite grid, into `rows`, starting at their row `top`.
+    /// Clusters exchange their edges this way.
     fn pack(&mut self, rect: Rect, rows: &mut PackedRows, top: usize) -> Result<()> {
         let words = self.read(rect)?.wait()?.to_rows(rect, rows.layers);
         rows.store(top..top + rect.height as usize, &words)
     }
 
-    /// The reverse.
+    /// The reverse of [`Self::pack`].
     fn unpack(&mut self, rect: Rect, rows: &mut PackedRows, top: usize) -> Result<()> {
         let (mut cells, layers) = (Cells::default(), rows.layers);
         cells.push_rows(rect, rows.on_host(top..top + rect.height as usize), layers);
         self.write(rect, &cells).map(drop)
     }
 
-    /// Counts the cells within `rect`, with coordinates taken from `origin`. For a digest, its x
-    /// is a whole number of bricks.
+    // Measuring the current generation.
+
+    /// Counts the cells within `rect`, with coordinates relative to `origin`. For a digest,
+    /// `origin.x` must be a multiple of 32.
     fn census(&mut self, rect: Rect, tally: Tally, origin: Point) -> Result<Pending<Census>>;
 
-    /// Adds the cells within `rect`, which lies within its blocks, to `density`.
+    /// The number of cells that are not dead, however large.
+    fn population(&mut self, universe: Rect) -> Result<Pending<BigUint>> {
+        let census = self.census(universe, Tally::Population, Point::default())?;
+        Ok(census.map(|census| census.population.into()))
+    }
+
+    /// The number of cells in odd states, which are the live ones under a History or Super rule.
+    fn count_odd_states(&mut self, universe: Rect) -> Result<BigUint> {
+        let mut count = 0;
+        for slab in self.slabs(universe, SLAB_CELLS) {
+            count += self.read(slab)?.wait()?.odd_states().population();
+        }
+        Ok(count.into())
+    }
+
+    /// The bounding box, with coordinates of any size.
+    fn extent(&mut self, universe: Rect) -> Result<Pending<Option<Extent>>> {
+        let census = self.census(universe, Tally::Everything, Point::default())?;
+        Ok(census.map(|census| census.bbox.map(Extent::from)))
+    }
+
+    /// The hash of the cells that a quadtree computes from its distinct nodes, with positions
+    /// relative to `origin`. All the cells must be addressable.
+    fn tree_hash(&mut self, universe: Rect, origin: Point) -> Result<ShapeSum> {
+        let mut sum = ShapeSum::default();
+        for slab in self.slabs(universe, SLAB_CELLS) {
+            sum = sum.plus(ShapeSum::of_cells(&self.read(slab)?.wait()?, origin)?);
+        }
+        Ok(sum)
+    }
+
+    /// Adds the cells within `rect` to `density`, whose blocks cover `rect`.
     fn density(&mut self, rect: Rect, density: &mut Density) -> Result<Pending<()>>;
 
-    /// Regions that do not overlap, outside which every cell of `rect` is dead. One is wider than
-    /// `rect` if reading a part of its rows costs as much as reading them whole.
-    fn occupied(&self, rect: Rect) -> Vec<Region>;
+    /// For tests of HashLife: how often it has collected garbage, and how many work items its helper
+    /// threads have taken.
+    #[cfg(feature = "faults")]
+    fn collections_and_shared_items(&self) -> Option<(u64, u64)> {
+        None
+    }
 }

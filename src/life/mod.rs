@@ -27,7 +27,7 @@ pub use geometry::{Rect, Size};
 pub use grid::Grid;
 pub use pattern::Pattern;
 pub use rule::Rule;
-pub(crate) use series::{Sample, Series, Turnover};
+pub(crate) use series::{BirthsDeaths, Sample, Series};
 pub(crate) use soup::Soup;
 pub(crate) use turn::Turn;
 pub(crate) use universe::{Edges, FiniteGrid, Pair};

@@ -10,7 +10,7 @@ pub(crate) struct Sample {
 
 /// A cell is born when it stops being dead, and dies when it becomes so.
 #[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Turnover {
+pub(crate) struct BirthsDeaths {
     pub births: u64,
     pub deaths: u64,
 }

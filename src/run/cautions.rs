@@ -1,14 +1,15 @@
 //! Warnings, before a run, that a file will not be what its options suggest.
 
 use super::{Notice, RunOptions};
+use crate::export::OutputKind;
 use crate::life::Rule;
 use crate::render::palette::Palette;
 use crate::render::{Colouring, PictureOptions, Theme};
-use crate::simulation::{OutputKind, Seed, Setup};
+use crate::simulation::{InitialCells, ResolvedStart};
 
-pub(super) fn about_outputs(options: &RunOptions, setup: &Setup) -> Vec<Notice> {
+pub(super) fn about_outputs(options: &RunOptions, setup: &ResolvedStart) -> Vec<Notice> {
     let is_a_loose_array = setup.universe.size().is_none()
-        && matches!(&setup.seed, Seed::Cells { pattern, .. } if pattern.is_an_array);
+        && matches!(&setup.cells, InitialCells::List { pattern, .. } if pattern.is_an_array);
     let mut warnings = Vec::new();
     for path in &options.outputs {
         let why = match OutputKind::of(path) {

@@ -13,7 +13,7 @@ use crate::error::{Error, Result, printable};
 use crate::format::checkpoint::{Checkpoint, Job, stored_rule};
 use crate::numbers::in_groups;
 use crate::simulation::stop::SavedStopState;
-use crate::simulation::{Setup, Simulation};
+use crate::simulation::{ResolvedStart, Simulation};
 
 /// What a run keeps in a checkpoint besides the cells. Its fields keep their names and meanings.
 #[derive(Default, Serialize, Deserialize)]
@@ -26,7 +26,7 @@ pub(super) struct Remembered {
 }
 
 pub(super) struct Resumed {
-    pub setup: Setup,
+    pub setup: ResolvedStart,
     pub remembered: Remembered,
 }
 
@@ -40,7 +40,7 @@ pub(super) struct Checkpoints {
 }
 
 impl Checkpoints {
-    pub fn new(path: &Path, interval: Duration, origin: &Setup) -> Self {
+    pub fn new(path: &Path, interval: Duration, origin: &ResolvedStart) -> Self {
         Self {
             path: path.to_owned(),
             job: origin.job(),
@@ -53,7 +53,7 @@ impl Checkpoints {
     /// What the file holds of this job, if anything. `pattern` is the file that the job starts from.
     pub fn resume(
         &mut self,
-        origin: &Setup,
+        origin: &ResolvedStart,
         pattern: Option<&Path>,
         max_memory: Option<u64>,
         notices: &mut Vec<Notice>,
@@ -96,7 +96,7 @@ impl Checkpoints {
         )));
         self.saved = Some(generation);
         let remembered = serde_json::from_value(found.header.progress.clone()).unwrap_or_default();
-        Ok(Some(Resumed { setup: Setup::of_checkpoint(found, max_memory)?, remembered }))
+        Ok(Some(Resumed { setup: ResolvedStart::of_checkpoint(found, max_memory)?, remembered }))
     }
 
     pub fn first_generation(&self) -> BigUint {

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, quoted};
-use crate::life::{Rect, Sample, Turnover};
+use crate::life::{BirthsDeaths, Rect, Sample};
 use crate::simulation::Simulation;
 
 /// A column of a run's statistics. It parses from its name in lower case.
@@ -65,7 +65,7 @@ pub(super) struct Measured {
     #[serde(flatten)]
     pub sample: Sample,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub turnover: Option<Turnover>,
+    pub turnover: Option<BirthsDeaths>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bbox: Option<MeasuredBox>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -101,8 +101,8 @@ impl Columns {
 
     /// Unless it [needs a stop](Self::needs_a_stop), the sample may be of an earlier generation.
     pub fn measure(&self, sample: Sample, simulation: &mut Simulation) -> Result<Measured> {
-        let is_the_first = sample.generation == simulation.setup().generation;
-        let turnover = simulation.turnover().or(is_the_first.then(Turnover::default));
+        let is_the_first = sample.generation == simulation.start().generation.saturated();
+        let turnover = simulation.births_deaths().or(is_the_first.then(BirthsDeaths::default));
         let bbox = if self.measures.contains(&Measure::Bbox) { simulation.bbox()? } else { None };
         let bbox = bbox.map(|Rect { x, y, width, height }| MeasuredBox { x, y, width, height });
         let live = self

@@ -6,8 +6,9 @@ use super::checkpoints::Remembered;
 use super::salvage::Salvage;
 use super::{Notice, Run, State, Summary};
 use crate::error::{Error, Result};
+use crate::export::OutputKind;
 use crate::platform::destination::is_stream;
-use crate::simulation::{OutputKind, SLICE};
+use crate::simulation::SLICE;
 
 impl Run {
     /// Runs to the end, unless it is there or was cancelled, and saves the files.
@@ -36,7 +37,7 @@ impl Run {
         }
         self.locks.clear();
         // Whoever takes the simulation on from here reads no log.
-        self.simulation.watch_turnover(None);
+        self.simulation.request_births_deaths(None);
         let stopped_counting = self.simulation.count_populations(false);
         ended.and_then(|summary| stopped_counting.map(|()| summary))
     }
@@ -98,7 +99,7 @@ impl Run {
             let saved = self.simulation.save_as(path, &self.picture);
             if matches!(saved, Err(Error::TooLarge(_)))
                 && self.checkpoints.is_none()
-                && self.simulation.is_too_vast_to_list()
+                && self.simulation.is_too_large_to_list()
                 && let Some(instead) = free_macrocell_name(path)
             {
                 salvage.note(&instead, self.simulation.save(&instead).map(drop));

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use super::columns::Measure;
 use super::{Notice, Run, RunOptions};
 use crate::error::{Error, Result};
+use crate::export::OutputKind;
 use crate::platform::destination::{Destination, is_stream};
 use crate::platform::files::{check_writable, refusal_to_write};
 use crate::platform::lock::FileLock;
 use crate::remedy::Remedy;
-use crate::simulation::{OutputKind, Setup};
+use crate::simulation::ResolvedStart;
 
 #[derive(Default)]
 pub(super) struct RunFiles {
@@ -22,7 +23,11 @@ pub(super) struct RunFiles {
 
 impl RunFiles {
     /// `pattern` is the file that `origin` was read from.
-    pub fn lock(options: &RunOptions, origin: &Setup, pattern: Option<&Path>) -> Result<Self> {
+    pub fn lock(
+        options: &RunOptions,
+        origin: &ResolvedStart,
+        pattern: Option<&Path>,
+    ) -> Result<Self> {
         let mut files = Self::default();
         let checkpoint = options.checkpoint.as_deref().map(checkpoint_file).transpose()?;
         for path in &options.outputs {

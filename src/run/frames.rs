@@ -11,9 +11,10 @@ use super::news::Notice;
 use super::options::RunOptions;
 use super::salvage::Salvage;
 use crate::error::{Error, Result};
+use crate::export::Animation;
 use crate::platform::log::LogMark;
 use crate::render::Reel;
-use crate::simulation::{Animation, Simulation};
+use crate::simulation::Simulation;
 
 /// What a checkpoint stores about the frames. Its fields keep their names and meanings.
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
@@ -100,9 +101,9 @@ impl Frames {
         let reel = &mut self.animation.0;
         reel.clear();
         let existing = reel.paths().find(|path| Reel::exists(path));
-        let origin = simulation.setup();
-        if origin.generation == done.start && (mark.is_some() || existing.is_some()) {
-            self.replay(Simulation::from_setup(origin.clone(), &options.engine)?, done.end)?;
+        let origin = simulation.start();
+        if origin.generation.saturated() == done.start && (mark.is_some() || existing.is_some()) {
+            self.replay(Simulation::from_resolved(origin.clone(), &options.engine)?, done.end)?;
             let note = "the frames before the checkpoint were computed again, from the job's start";
             notices.push(Notice::Note(note.into()));
         } else if let Some(path) = existing {

@@ -164,7 +164,7 @@ impl Run {
         }
         let now = self.simulation.exact_generation().0;
         if now < *target {
-            self.simulation.advance_far(target, slice)?;
+            self.simulation.advance(target.clone(), slice)?;
         }
         Ok((self.far_limit == Some(now)).then_some(Stop::Limit))
     }

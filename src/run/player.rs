@@ -200,7 +200,7 @@ impl Player {
     fn hops(&self) -> bool {
         matches!(self.pursuit, Pursuit::Play(_))
             && self.speed == Speed::FLAT_OUT
-            && self.run.simulation.is_a_tree()
+            && self.run.simulation.capabilities().takes_long_steps
     }
 
     fn pace(&self) -> Speed {
@@ -273,8 +273,8 @@ impl Player {
         let is_chronicled = self.chronicle.is_some()
             && (is_leisurely || is_needed)
             && simulation.generation() < u64::MAX - Chronicle::LONGEST_WAY;
-        // A tree is not given up for a graph.
-        let is_wanted = is_needed || is_chronicled && !simulation.is_a_tree();
+        // Long steps are not given up for a graph.
+        let is_wanted = is_needed || is_chronicled && !simulation.capabilities().takes_long_steps;
         if is_wanted != simulation.counts_populations() {
             simulation.count_populations(is_wanted)?;
         }

@@ -143,7 +143,7 @@ impl Records {
             self.row_due = generation.checked_add(self.every);
         }
         if self.columns.has_turnover() {
-            simulation.watch_turnover(self.row_due);
+            simulation.request_births_deaths(self.row_due);
         }
         Ok(())
     }
@@ -208,7 +208,7 @@ fn title(simulation: &Simulation) -> String {
         None => text.to_owned(),
     };
     let subject = simulation
-        .setup()
+        .start()
         .subject()
         .map_or(String::new(), |subject| format!("{}: ", shorten(&subject, 36)));
     format!(

@@ -16,7 +16,7 @@ use crate::format::checkpoint::Checkpoint;
 use crate::numbers::{grouped, in_groups, saturated};
 use crate::platform::cancel::Canceller;
 use crate::simulation::stop::{Attendance, StopDriver};
-use crate::simulation::{Setup, Simulation, Start};
+use crate::simulation::{ResolvedStart, Simulation, Start};
 
 impl Run {
     /// Checks that every file can be written, locks them against other runs, and builds the first generation, or goes on from
@@ -35,13 +35,13 @@ impl Run {
     }
 
     /// A run for a window or a terminal, which is edited as it goes.
-    pub(crate) fn attended(setup: Setup, options: &RunOptions) -> Result<Self> {
+    pub(crate) fn attended(setup: ResolvedStart, options: &RunOptions) -> Result<Self> {
         Self::begin(setup, None, options, &Cluster::default(), Attendance::Attended)
     }
 
     /// `pattern` is the file that `origin` was read from.
     fn begin(
-        origin: Setup,
+        origin: ResolvedStart,
         pattern: Option<&Path>,
         options: &RunOptions,
         cluster: &Cluster,
@@ -64,18 +64,21 @@ impl Run {
 
         let exact_first = checkpoints
             .as_ref()
-            .map_or_else(|| origin.exact_generation(), Checkpoints::first_generation);
+            .map_or_else(|| origin.generation.exact(), Checkpoints::first_generation);
         let limit = options.big_limit.clone().or(options.limit.map(Into::into));
         let exact_last = limit.map(|limit| limit.last(&exact_first)).transpose()?;
-        if let Some(last) = exact_last.as_ref().filter(|&last| *last < setup.exact_generation()) {
+        if let Some(last) = exact_last.as_ref().filter(|&last| *last < setup.generation.exact()) {
             return Err(Error::input(format!(
                 "the checkpoint is at generation {}, past the {} that was asked for: ask for more, or name another checkpoint",
-                in_groups(&setup.exact_generation()),
+                in_groups(&setup.generation.exact()),
                 in_groups(last)
             )));
         }
-        let (job_first, now, last) =
-            (saturated(&exact_first), setup.generation, exact_last.as_ref().map(saturated));
+        let (job_first, now, last) = (
+            saturated(&exact_first),
+            setup.generation.saturated(),
+            exact_last.as_ref().map(saturated),
+        );
         let far_limit = exact_last.filter(|last| last.bits() > 64);
         let has_records =
             options.stats.is_some() || options.plot.is_some() || !animations.is_empty();
@@ -143,7 +146,7 @@ impl Run {
 /// Resolves `start` for a run that keeps its checkpoint at `path`.
 ///
 /// A job that was begun with literal B0 goes on that way, unless `start` asks for a mode.
-fn origin_of(start: &Start, path: Option<&Path>) -> Result<Setup> {
+fn origin_of(start: &Start, path: Option<&Path>) -> Result<ResolvedStart> {
     let origin = start.resolve()?;
     let is_relative = origin.rule.is_relative_on_a_grid(origin.universe);
     if let Some(path) = path.filter(|path| is_relative && path.is_file()) {

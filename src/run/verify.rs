@@ -15,7 +15,7 @@ use crate::life::rule::Family;
 use crate::life::tree::Leaf;
 use crate::life::{Cells, Point, Rect, Rule, Size, Topology, Universe};
 use crate::numbers::approximately;
-use crate::simulation::{Seed, Setup, Simulation};
+use crate::simulation::{InitialCells, ResolvedStart, Simulation};
 
 /// The cell updates that the reference is given for comparing everything: some ten seconds.
 const FULL_BUDGET: u128 = 4_000_000_000;
@@ -69,7 +69,7 @@ struct Probe {
 impl Verifier {
     /// `last` is the generation at which the run will end, if that is known.
     pub fn new(simulation: &mut Simulation, last: Option<u64>) -> Result<Self> {
-        let setup = simulation.setup();
+        let setup = simulation.start();
         let cells = setup.universe.size().map_or(setup.workload().active_cells, Size::area);
         let generations =
             last.map_or(LEAST_DEPTH * SAMPLES, |last| last - simulation.generation()).max(1);
@@ -78,7 +78,7 @@ impl Verifier {
             && cells <= 1 << 28
             && simulation.generation() < u64::MAX;
         let twin = match is_affordable {
-            true => Some(Simulation::from_setup(
+            true => Some(Simulation::from_resolved(
                 simulation.replayable_from_here()?,
                 &EngineKind::Reference.into(),
             )?),
@@ -120,7 +120,7 @@ impl Verifier {
         let Some(twin) = &mut self.twin else { return Ok(()) };
         if simulation.generation() < twin.generation() {
             // The run went back to where its cycle first closed.
-            twin.rewind(simulation.setup())?;
+            twin.rewind(simulation.start())?;
         }
         let behind = simulation.generation().saturating_sub(twin.generation());
         twin.step(behind)?;
@@ -268,7 +268,7 @@ fn sample_points(simulation: &mut Simulation) -> Result<Vec<Point>> {
 
 fn open_probe(simulation: &mut Simulation, middle: Point, depth: u64) -> Result<Probe> {
     let universe = simulation.universe();
-    let (rule, is_bounded) = (simulation.setup().rule, universe.topology() == Topology::Bounded);
+    let (rule, is_bounded) = (simulation.start().rule, universe.topology() == Topology::Bounded);
     let mut core = Rect::cell(middle).grown(RADIUS + LEAST_DEPTH.saturating_sub(depth));
     if is_bounded || universe.is_twisted() {
         core = core.intersection(universe.rect()).unwrap_or(core);
@@ -288,15 +288,14 @@ fn open_probe(simulation: &mut Simulation, middle: Point, depth: u64) -> Result<
         ),
         None => (if is_bounded { universe } else { Universe::INFINITE }, Point::default()),
     };
-    let setup = Setup {
+    let setup = ResolvedStart {
         universe: alone,
         rule,
-        generation: simulation.generation() % 2,
-        beyond: Default::default(),
-        seed: Seed::cells(read_unrolled(simulation, probe)?.moved(origin.negated())),
+        generation: (simulation.generation() % 2).into(),
+        cells: InitialCells::list(read_unrolled(simulation, probe)?.moved(origin.negated())),
         notes: Default::default(),
     };
-    let mut reference = Simulation::from_setup(setup, &EngineKind::Reference.into())?;
+    let mut reference = Simulation::from_resolved(setup, &EngineKind::Reference.into())?;
     reference.step(depth)?;
     Ok(Probe { core, expected: reference.cells()?.moved(origin).cropped(core), depth })
 }

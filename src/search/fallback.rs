@@ -9,7 +9,7 @@ use crate::objects::{
     CellList, Classifier, LinearGrowth, ObjectCounts, clusters_over, code_by_slope,
 };
 use crate::platform::cancel::Canceller;
-use crate::simulation::{Seed, Setup};
+use crate::simulation::{InitialCells, ResolvedStart};
 
 /// The most generations that a soup is stepped: twice the longest known life of a 16×16 soup.
 const MAX_GENERATIONS: u64 = 1 << 17;
@@ -155,7 +155,11 @@ fn analyser<'a>(
     budget: &'a Budget,
 ) -> Result<Analyser<'a>> {
     let options = Options { threads: Some(std::num::NonZeroUsize::MIN), ..engine.into() };
-    Analyser::new(Setup::on_the_plane(Seed::cells(cells.to_cells()), rule), &options, budget)
+    Analyser::new(
+        ResolvedStart::on_the_plane(InitialCells::list(cells.to_cells()), rule),
+        &options,
+        budget,
+    )
 }
 
 /// The parts of `cells` that are still active: the clusters that do not repeat alone, each with

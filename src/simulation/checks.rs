@@ -1,13 +1,14 @@
-//! Whether a rule, a grid and some cells go together.
+//! Checks that a rule, a grid and a pattern's states suit each other.
 
 use crate::error::{Error, Result};
 use crate::life::rule::B0Mode;
 use crate::life::{Rule, Topology, Universe};
 use crate::remedy::Remedy;
 
+/// Refuses a rule that cannot run on `universe`.
 pub(crate) fn check_rule(rule: &Rule, universe: Universe) -> Result<()> {
     let (least, whole) = (2 * rule.range(), universe.rect());
-    let why = if universe.size().is_none() && !rule.suits_endless_space() {
+    let needed = if universe.size().is_none() && !rule.suits_endless_space() {
         let why = format!(
             "{rule} gives birth in empty space (B0), which would fill the {} at once",
             universe.describe()
@@ -25,10 +26,13 @@ pub(crate) fn check_rule(rule: &Rule, universe: Universe) -> Result<()> {
     } else {
         return Ok(());
     };
-    Err(Error::input(format!("{rule} cannot run on the {}: it needs {why}", universe.describe())))
+    Err(Error::input(format!(
+        "{rule} cannot run on the {}: it needs {needed}",
+        universe.describe()
+    )))
 }
 
-/// Refuses a mode that was asked for, if `rule` has B0 and cannot run that way on `universe`.
+/// Refuses a B0 `mode` in which `rule` cannot run on `universe`.
 pub(crate) fn check_b0(mode: B0Mode, rule: Rule, universe: Universe) -> Result<()> {
     match mode {
         B0Mode::Literal if rule.fills_the_void() && universe.size().is_none() => {
@@ -45,6 +49,7 @@ pub(crate) fn check_b0(mode: B0Mode, rule: Rule, universe: Universe) -> Result<(
     }
 }
 
+/// Refuses a pattern whose `highest` state does not exist under `rule`.
 pub(crate) fn check_states(highest: u8, rule: &Rule) -> Result<()> {
     if u16::from(highest) >= rule.states() {
         let as_a_mask =

@@ -1,4 +1,4 @@
-//! Numbers of any size, as the library gives and takes them.
+//! The public type for generations and populations of any size.
 
 use std::fmt;
 use std::str::FromStr;

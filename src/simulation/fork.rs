@@ -1,75 +1,80 @@
-//! A second simulation to try things on, which leaves the first as it is.
+//! Copies of a simulation, which can be run ahead or replayed while the original stands still.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Setup, Simulation};
+use super::{ResolvedStart, Simulation};
 use crate::engine::{EngineSelector, Options};
 use crate::error::{Error, Result};
 use crate::format::checkpoint::Checkpoint;
 
 impl Simulation {
-    /// Finding out by trying would take long, and leave the device with nothing to spare.
+    /// Whether a copy is likely to fit. Finding out by trying would be slow, and would fill the device.
     pub(crate) fn has_room_for_a_copy(&self) -> bool {
-        // Most of what a tree takes is its futures, which a copy lacks.
-        self.built.engine.bytes() <= self.built.budget / 2 || self.is_a_tree()
+        // Most of HashLife's memory is cached results, which are not copied.
+        self.engine.bytes() <= self.engine.budget / 2 || self.capabilities().compresses_cells
     }
 
-    /// A copy on an engine of the same kind. With too little memory for both, it is an
-    /// [`Error::TooLarge`] or an [`Error::OutOfMemory`].
-    pub(super) fn fork(&mut self) -> Result<Self> {
-        let left = self.built.budget.saturating_sub(self.built.engine.bytes());
+    /// The simulation's options, capped at the memory that its engine has not used.
+    fn options_for_spare_memory(&self) -> Options {
+        let spare = self.engine.budget.saturating_sub(self.engine.bytes());
+        Options { max_memory: Some(spare), ..self.switching.options.clone() }
+    }
+
+    /// A new simulation of `start`, in the memory that this one has to spare.
+    pub(crate) fn replay_from(&self, start: ResolvedStart) -> Result<Self> {
+        Self::on_cluster(start, &self.options_for_spare_memory(), &self.switching.cluster)
+    }
+
+    /// A copy on an engine of the same kind, which it never leaves. With too little memory for both,
+    /// the error is [`Error::TooLarge`] or [`Error::OutOfMemory`].
+    pub(crate) fn fork(&mut self) -> Result<Self> {
         if !self.has_room_for_a_copy() {
             return Err(Error::TooLarge("there is no memory for a copy of the cells".into()));
         }
-        let options =
-            Options { max_memory: Some(left), ..self.built.options_for_a_fellow(&self.options) };
-        let mut copy = self.cluster.build(self.setup.workload(), &options)?;
+        let options = self.engine.options_for_same_kind(&self.options_for_spare_memory());
+        let mut copy = self.switching.cluster.build(self.start.workload(), &options)?;
         self.copy_cells_to(&mut copy)?;
-        let fork = Self::holding(
+        let fork = Self::with_engine(
             copy,
+            self.start.clone(),
             EngineSelector::default(),
-            self.setup.clone(),
             options,
-            self.cluster.clone(),
+            self.switching.cluster.clone(),
         );
-        Ok(Self {
-            is_edited: self.is_edited,
-            generation: self.generation,
-            beyond: self.beyond.clone(),
-            ..fork
-        })
+        Ok(Self { is_edited: self.is_edited, generation: self.generation.clone(), ..fork })
     }
 
-    /// Takes the cells and the generation of one of its forks.
+    /// Takes the cells and the generation of a fork of this simulation.
     pub(super) fn adopt(&mut self, mut fork: Self) -> Result<()> {
         self.finish_steps()?;
-        self.built.engine.clear()?;
-        (self.generation, self.sightings) = (fork.generation, Default::default());
-        if fork.copy_cells_to(&mut self.built).is_err() {
-            // The fork's engine has less room to grow in, but it has every cell.
-            self.built = fork.built;
+        self.engine.clear()?;
+        self.set_generation(fork.generation.clone());
+        if fork.copy_cells_to(&mut self.engine).is_err() {
+            // Keep the fork's engine, then. It has a smaller budget, but it holds every cell.
+            self.engine = fork.engine;
         }
-        self.restart_the_log()
+        self.restart_population_log()
     }
 
-    /// For where no fork fits: lets `borrower` use the simulation itself. Afterwards it returns to
-    /// where it was, unless `borrower` says that it is to stay. Its cells follow from `origin`.
+    /// Lets `borrower` use the simulation itself, when there is no memory for a fork. Unless
+    /// `borrower` returns `true`, the current generation is restored afterwards: from a temporary
+    /// checkpoint, or failing that by replaying `origin`.
     pub(super) fn lend(
         &mut self,
-        origin: &Setup,
+        origin: &ResolvedStart,
         borrower: impl FnOnce(&mut Self) -> Result<bool>,
     ) -> Result<()> {
-        let (own, meter) = (self.generation, self.meter);
+        let (own, meter) = (self.generation(), self.tracking.meter);
         let was_counting = self.counts_populations();
         self.count_populations(false)?;
-        // The file is only a short cut: with no room for it, the way back is a replay.
         let folder = tempfile::tempdir().ok();
-        let set_aside = folder.as_ref().and_then(|folder| self.set_aside(folder.path()).ok());
+        let set_aside =
+            folder.as_ref().and_then(|folder| self.save_temporarily(folder.path()).ok());
 
         let is_to_stay = borrower(self);
         if !matches!(is_to_stay, Ok(true)) {
-            // Not an error after which the cells could be saved, whatever its cause.
+            // The cells are now wrong, so this must not be an error after which they are saved.
             self.return_to(own, set_aside.as_ref().unwrap_or(origin)).map_err(|why| {
                 Error::Failed(format!(
                     "generation {own} could not be restored after the search for a cycle: {why}"
@@ -77,20 +82,20 @@ impl Simulation {
             })?;
         }
         self.finish_steps()?;
-        self.meter = meter;
+        self.tracking.meter = meter;
         self.count_populations(was_counting)?;
         is_to_stay.map(drop)
     }
 
-    fn set_aside(&mut self, folder: &Path) -> Result<Setup> {
+    fn save_temporarily(&mut self, folder: &Path) -> Result<ResolvedStart> {
         let path = folder.join("set-aside.lwc");
         self.save_checkpoint(&path, None, serde_json::Value::Null)?;
-        let seed = Setup::of_checkpoint(Arc::new(Checkpoint::open(&path)?), None)?.seed;
-        Ok(Setup { seed, generation: self.generation, ..self.setup.clone() })
+        let cells = ResolvedStart::of_checkpoint(Arc::new(Checkpoint::open(&path)?), None)?.cells;
+        Ok(ResolvedStart { cells, generation: self.generation.clone(), ..self.start.clone() })
     }
 
-    fn return_to(&mut self, generation: u64, from: &Setup) -> Result<()> {
+    fn return_to(&mut self, generation: u64, from: &ResolvedStart) -> Result<()> {
         self.rewind(from)?;
-        self.step(generation - from.generation)
+        self.step(generation - from.generation.saturated())
     }
 }

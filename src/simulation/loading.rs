@@ -1,41 +1,50 @@
 //! Loading a first generation into the engine that the [`EngineSelector`] names for it.
 
-use super::setup::{Seed, Setup};
-use crate::engine::{self, Built, Cluster, EngineKind, EngineSelector, InitialCells, Options};
+use super::initial_cells::InitialCells;
+use super::resolved_start::ResolvedStart;
+use crate::engine::{self, Cluster, EngineHandle, EngineKind, EngineSelector, Options};
 use crate::error::{Error, Result};
 
-pub(super) fn selector_for(setup: &Setup, options: &Options, cluster: &Cluster) -> EngineSelector {
+/// The selector for a job that begins at `start`. On a cluster, the engine never changes.
+pub(super) fn selector_for(
+    start: &ResolvedStart,
+    options: &Options,
+    cluster: &Cluster,
+) -> EngineSelector {
     if cluster.ranks().is_some() {
         return EngineSelector::default();
     }
-    let cells = match &setup.seed {
-        Seed::Cells { pattern, .. } => InitialCells::List(&pattern.cells),
-        Seed::Tree { .. } => InitialCells::Tree,
-        Seed::Soup { soup, rect } => InitialCells::Soup {
+    let cells = match &start.cells {
+        InitialCells::List { pattern, .. } => engine::InitialCells::List(&pattern.cells),
+        InitialCells::Tree { .. } => engine::InitialCells::Tree,
+        InitialCells::Soup { soup, rect } => engine::InitialCells::Soup {
             area: rect.area() as f64,
             probability: soup.threshold as f64 / 2f64.powi(32),
         },
-        Seed::Checkpoint(checkpoint) => InitialCells::Checkpoint {
-            generation: setup.generation,
+        InitialCells::Checkpoint(checkpoint) => engine::InitialCells::Checkpoint {
+            generation: start.generation.saturated(),
             packed_bytes: checkpoint.packed_bytes,
         },
     };
-    EngineSelector::new(setup.workload(), cells, options, engine::forced_switches(options))
+    EngineSelector::new(start.workload(), cells, options, engine::forced_switches(options))
 }
 
-/// An engine that holds the cells of `setup`: `first`, or else a fallback that has the memory.
+/// Builds an engine of kind `first`, and loads `start` into it. If that lacks the memory, the
+/// selector's fallbacks are tried in turn.
 pub(super) fn start_engine(
     first: EngineKind,
-    setup: &Setup,
+    start: &ResolvedStart,
     selector: &EngineSelector,
     options: &Options,
     cluster: &Cluster,
-) -> Result<Built> {
-    let build = |engine| cluster.build(setup.workload(), &Options { engine, ..options.clone() });
-    let load = |mut built: Built| setup.seed.plant(&mut built).map(|()| built);
+) -> Result<EngineHandle> {
+    let build = |engine| cluster.build(start.workload(), &Options { engine, ..options.clone() });
+    let load = |mut built: EngineHandle| start.cells.load_into(&mut built).map(|()| built);
 
-    let mut full = first;
-    let mut why = match build(first).inspect(|built| full = built.kind).and_then(load) {
+    let built = build(first);
+    // `first` may be `Auto`, so only the engine knows which kind was tried.
+    let full = built.as_ref().map_or(first, |built| built.kind);
+    let mut why = match built.and_then(load) {
         Err(Error::TooLarge(why) | Error::OutOfMemory(why)) => why,
         started => return started,
     };
@@ -48,7 +57,7 @@ pub(super) fn start_engine(
         match started {
             Ok(built) if leaves_a_gpu => {
                 let notice = Some(format!("{why}, so this runs on the CPU"));
-                return Ok(Built { notice, ..built });
+                return Ok(EngineHandle { notice, ..built });
             }
             Ok(built) => return Ok(built),
             Err(Error::TooLarge(on_cpu) | Error::OutOfMemory(on_cpu)) if leaves_a_gpu => {

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use crate::engine::Work;
 
+/// A stopwatch with counters. It runs from the submission of a step until the device is seen to be idle.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Meter {
     work: Work,
@@ -30,6 +31,7 @@ impl Meter {
         self.work.updates += updates;
     }
 
+    /// The totals up to now, including the time of a step that is still running.
     pub fn work(mut self) -> Work {
         self.stop(Instant::now());
         self.work

@@ -1,58 +1,74 @@
-//! A running universe: its start, its engine, and the conditions on which it stops.
+//! A running pattern: a start, an engine and a generation.
 //!
-//! Engines never wait. This is the edge at which they are waited for: a method that gives cells or
-//! counts blocks until it has them, and a step blocks only while its engine can take no more.
+//! A [`Start`] describes a first generation, and may leave the rule or the grid open. Resolving it
+//! gives a [`ResolvedStart`], whose [`InitialCells`] can be loaded into any engine, any number of
+//! times. A [`Simulation`] loads them into the engine that the [`EngineSelector`] names, and keeps
+//! the start so that it can go back there.
+//!
+//! An engine only submits work to its device. The waiting is done here: a method that returns cells
+//! or counts blocks until it has them, and a step blocks while the engine's queue is full.
+//!
+//! The methods of `Simulation` are in these files. Those that save pictures and pattern files are
+//! in `export/`, a layer higher.
+//!
+//! | File | Its methods |
+//! |---|---|
+//! | `stepping` | Advance. This is the one stepping loop. |
+//! | `skipping` | Skip whole periods of a cycle on a long run. |
+//! | `switching` | Move the cells to another engine. |
+//! | `cells`, `measuring` | Read, write and count the current generation. |
+//! | `populations`, `births_deaths` | Count generations while stepping. |
+//! | `fingerprint`, `fork`, `stop` | Find out when a pattern has repeated or settled. |
+//! | `saving` | Write a checkpoint. |
 
-mod access;
-mod animation;
+mod births_deaths;
+mod cells;
 mod checks;
 mod count;
-mod exposure;
-mod far;
+mod cycle_skipper;
 mod fingerprint;
 mod fork;
-mod leaping;
+mod initial_cells;
 mod loading;
-mod log;
+mod measuring;
 mod meter;
-mod output;
+mod population_log;
 mod populations;
+mod resolved_start;
 mod saving;
-mod setup;
-mod sightings;
+mod skipping;
 mod start;
+mod stepping;
 pub(crate) mod stop;
 mod switching;
 #[cfg(test)]
 mod tests;
-mod turnover;
 pub(crate) mod unmarked;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-pub use animation::Animation;
 pub(crate) use checks::{check_b0, check_rule, check_states};
 pub use count::Count;
-use log::PopulationLog;
+use cycle_skipper::CycleSkipper;
+pub(crate) use initial_cells::InitialCells;
 use meter::Meter;
-use num_bigint::BigUint;
-pub(crate) use output::{OutputKind, has_contents, not_a_still};
-pub(crate) use setup::{Seed, Setup};
-use sightings::Sightings;
+use population_log::PopulationLog;
+pub(crate) use resolved_start::ResolvedStart;
 pub use start::Start;
+pub(crate) use stepping::generation_after;
 pub use stop::{Fate, Outcome, Until};
 
 pub(crate) use crate::engine::Work;
 use crate::engine::{
-    Adapter, Advance, Built, Cluster, EngineKind, EngineSelector, MOST_COUNTED, Options,
+    Adapter, Capabilities, Cluster, EngineHandle, EngineKind, EngineSelector, Options,
 };
-use crate::error::{Error, Result};
-use crate::gpu::Pending;
+use crate::error::Result;
+use crate::generation::Generation;
 use crate::life::rule::{B0Mode, Law};
-use crate::life::{Rule, Turnover, Universe};
+use crate::life::{BirthsDeaths, Rule, Universe};
 
-/// How long an engine works between two looks at the outside world. A submission to a GPU takes
-/// half of it, far below the two seconds at which drivers reset one.
+/// How long a simulation steps before its caller can check for input or cancellation. One
+/// submission to a GPU takes half of this, far below the two seconds at which drivers reset a GPU.
 pub(crate) const SLICE: Duration = Duration::from_millis(80);
 
 /// A universe under a rule, on one of the engines.
@@ -66,316 +82,239 @@ pub(crate) const SLICE: Duration = Duration::from_millis(80);
 /// # Ok::<(), lifewarp::Error>(())
 /// ```
 pub struct Simulation {
-    built: Built,
-    /// What another engine for it would be built from.
-    options: Options,
-    cluster: Cluster,
-    selector: EngineSelector,
-    engines: Vec<EngineKind>,
-    notices: Vec<String>,
-    /// How it began, and so how to go back there.
-    setup: Setup,
-    /// Whether its cells no longer follow from `setup`.
+    start: ResolvedStart,
+    /// Whether cells have been edited, so that replaying `start` would not give the current ones.
     is_edited: bool,
-    generation: u64,
-    /// The generations past that one, if it is the highest that there is.
-    beyond: BigUint,
-    meter: Meter,
-    sightings: Sightings,
-    /// While its steps count every generation.
-    log: Option<PopulationLog>,
-    turnover: Option<TurnoverWatch>,
+    engine: EngineHandle,
+    generation: Generation,
+    switching: Switching,
+    tracking: Tracking,
 }
 
-/// A generation whose births and deaths are wanted.
+/// What is needed to change engines, and the record of the changes so far.
+struct Switching {
+    selector: EngineSelector,
+    /// Every engine is built from these options, on this cluster.
+    options: Options,
+    cluster: Cluster,
+    /// Each kind of engine that has run, in order of first use.
+    engines_used: Vec<EngineKind>,
+    /// Messages for the user that have not been collected yet.
+    notices: Vec<String>,
+}
+
+/// What is measured while stepping.
+#[derive(Default)]
+struct Tracking {
+    meter: Meter,
+    skipper: CycleSkipper,
+    /// `Some` while the population of every generation is being counted.
+    populations: Option<PopulationLog>,
+    births_deaths: Option<BirthsDeathsRequest>,
+}
+
+/// A generation whose births and deaths are wanted, and their counts once it has been reached.
 #[derive(Clone, Copy)]
-struct TurnoverWatch {
+struct BirthsDeathsRequest {
     generation: u64,
-    found: Option<Turnover>,
+    counts: Option<BirthsDeaths>,
 }
 
 impl Simulation {
-    /// Starts on whichever engine is fastest for it.
+    /// Starts on whichever engine is fastest for this start.
     pub fn new(start: &Start) -> Result<Self> {
         Self::with_options(start, &Options::default())
     }
 
     /// Starts on the engine that `options` describe.
     pub fn with_options(start: &Start, options: &Options) -> Result<Self> {
-        Self::from_setup(start.resolve()?, options)
+        Self::from_resolved(start.resolve()?, options)
     }
 
-    pub(crate) fn from_setup(setup: Setup, options: &Options) -> Result<Self> {
-        Self::on_cluster(setup, options, &Cluster::default())
+    pub(crate) fn from_resolved(start: ResolvedStart, options: &Options) -> Result<Self> {
+        Self::on_cluster(start, options, &Cluster::default())
     }
 
-    pub(crate) fn on_cluster(setup: Setup, options: &Options, cluster: &Cluster) -> Result<Self> {
-        // The first cells are kept beside the engine's, and count toward the cap.
-        let max_memory = options.max_memory.map(|cap| cap.saturating_sub(setup.seed.bytes()));
-        let options = &Options { max_memory, ..options.clone() };
-        let selector = loading::selector_for(&setup, options, cluster);
+    pub(crate) fn on_cluster(
+        start: ResolvedStart,
+        options: &Options,
+        cluster: &Cluster,
+    ) -> Result<Self> {
+        // The initial cells stay in memory beside the engine's, so they count toward the cap.
+        let max_memory = options.max_memory.map(|cap| cap.saturating_sub(start.cells.bytes()));
+        let options = Options { max_memory, ..options.clone() };
+        let selector = loading::selector_for(&start, &options, cluster);
         let first = selector.first_engine(options.engine);
-        let built = loading::start_engine(first, &setup, &selector, options, cluster)?;
-        Ok(Self::holding(built, selector, setup, options.clone(), cluster.clone()))
+        let engine = loading::start_engine(first, &start, &selector, &options, cluster)?;
+        Ok(Self::with_engine(engine, start, selector, options, cluster.clone()))
     }
 
-    /// `built` has the cells of `setup`.
-    fn holding(
-        built: Built,
+    /// Wraps an engine that already holds the cells of `start`.
+    fn with_engine(
+        engine: EngineHandle,
+        start: ResolvedStart,
         selector: EngineSelector,
-        setup: Setup,
         options: Options,
         cluster: Cluster,
     ) -> Self {
+        let (engines_used, notices) = (Vec::new(), Vec::new());
         let mut simulation = Self {
-            built,
-            options,
-            cluster,
-            selector,
-            engines: Vec::new(),
-            notices: Vec::new(),
-            generation: setup.generation,
-            beyond: setup.beyond.clone(),
-            setup,
+            generation: start.generation.clone(),
+            start,
             is_edited: false,
-            meter: Meter::default(),
-            sightings: Sightings::default(),
-            log: None,
-            turnover: None,
+            engine,
+            switching: Switching { selector, options, cluster, engines_used, notices },
+            tracking: Tracking::default(),
         };
-        simulation.note_the_engine();
+        simulation.record_new_engine();
         simulation
     }
 
-    /// Advances this many generations. On a long way, a cycle is noticed and skipped.
-    ///
-    /// After an [`Error::OutOfMemory`] it holds the last whole generation, which can still be saved.
-    pub fn step(&mut self, generations: u64) -> Result<()> {
-        let target = generation_after(self.generation, generations)?;
-        while self.generation < target {
-            self.advance(target, SLICE)?;
-        }
-        self.finish_steps()
-    }
-
-    /// Works for about `slice` toward generation `target`. It may complete no generation, and a
-    /// GPU may go on working afterwards.
-    pub(crate) fn advance(&mut self, target: u64, slice: Duration) -> Result<()> {
-        let watched = self.turnover.map(|watch| watch.generation);
-        let watched = watched.filter(|&at| self.generation < at && at <= target);
-        if watched.is_some_and(|at| at - 1 == self.generation) {
-            let advanced = self.step_and_count_turnover();
-            return self.change_engines_after(advanced);
-        }
-        let target = self.choose_an_engine(watched.map_or(target, |at| at - 1));
-        let (started, effort) = (Instant::now(), self.effort_in(slice));
-        let most = if self.counts_populations() { MOST_COUNTED } else { u64::MAX };
-        let target = self.skip_toward(target)?.min(self.generation.saturating_add(most));
-        let mut advanced = Ok(());
-        while self.generation < target && advanced.is_ok() {
-            advanced = self.advance_once(target - self.generation, effort);
-            if started.elapsed() >= effort {
-                break;
-            }
-        }
-        if self.built.engine.steps_done()?.is_ready()? {
-            self.meter.stop(Instant::now());
-        }
-        self.take_in_populations()?;
-        self.change_engines_after(advanced)
-    }
-
-    fn change_engines_after(&mut self, advanced: Result<()>) -> Result<()> {
-        match advanced {
-            Ok(()) => self.consider_a_gpu(),
-            Err(Error::OutOfMemory(why)) => self.leave_a_full_engine(why),
-            Err(error) => Err(error),
-        }
-    }
-
-    fn advance_once(&mut self, limit: u64, effort: Duration) -> Result<()> {
-        let called = Instant::now();
-        self.meter.start(called);
-        self.tell_the_parity();
-        let limit = if self.counts_between_steps() { 1 } else { limit };
-        match self.built.engine.advance(limit, effort)? {
-            Advance::By { generations, updates } => {
-                self.generation += generations;
-                self.meter.count(generations, updates);
-                if generations > 0 && self.counts_between_steps() {
-                    self.log_the_current_population()?;
-                }
-                Ok(())
-            }
-            Advance::Blocked(room) => room.wait(),
-            Advance::Compiling(compiled) => {
-                self.meter.stop(called);
-                compiled.wait()
-            }
-            Advance::Distrusted(why) => {
-                self.meter.stop(called);
-                self.leave_a_wrong_gpu(&why)
-            }
-        }
-    }
-
-    /// An engine may be new, or have been given the cells of another generation.
-    fn tell_the_parity(&mut self) {
-        self.built.engine.set_parity((self.generation % 2 == 1) != self.beyond.bit(0));
-    }
-
-    /// Waits until the engine's device has done the steps that it was given.
-    pub(crate) fn finish_steps(&mut self) -> Result<()> {
-        if self.meter.is_running() || self.counts_populations() {
-            self.built.engine.steps_done()?.wait()?;
-            self.meter.stop(Instant::now());
-            // The engine times its work by when it learns of the end.
-            self.built.engine.steps_done()?;
-        }
-        self.take_in_populations()
-    }
-
-    /// Waits for something that was asked of the engine after its last step, and is not timed as one.
-    fn wait_for<T: Send + 'static>(&mut self, pending: Pending<T>) -> Result<T> {
-        self.finish_steps()?;
-        pending.wait()
-    }
-
-    /// The current generation's number, up to `u64::MAX`. [`Self::exact_generation`] has any.
+    /// The current generation's number, up to `u64::MAX`. [`Self::exact_generation`] has no limit.
     pub fn generation(&self) -> u64 {
-        self.generation
+        self.generation.saturated()
+    }
+
+    /// The current generation's number, however large.
+    pub fn exact_generation(&self) -> Count {
+        Count(self.generation.exact())
+    }
+
+    pub(crate) fn is_generation_odd(&self) -> bool {
+        self.generation.is_odd()
     }
 
     /// The rule.
     pub fn rule(&self) -> Rule {
-        self.setup.rule.as_written()
+        self.start.rule.as_written()
     }
 
-    /// What its cells stand for, if its rule has B0.
+    /// What the cells stand for, if the rule has B0.
     pub fn b0(&self) -> Option<B0Mode> {
-        self.setup.rule.b0_on(self.setup.universe)
+        self.start.rule.b0_on(self.start.universe)
     }
 
     pub(crate) fn law(&self) -> Law {
-        Law::new(self.setup.rule, self.setup.universe)
+        self.start.law()
     }
 
     /// The topology and the size.
     pub fn universe(&self) -> Universe {
-        self.setup.universe
+        self.start.universe
     }
 
-    /// The engine that really runs, which is never [`EngineKind::Auto`]. Under that, it may change
-    /// during a step.
+    /// The engine that is running now. It is never [`EngineKind::Auto`], but if that was asked for,
+    /// the engine may change during a step.
     pub fn engine(&self) -> EngineKind {
-        self.built.kind
+        self.engine.kind
     }
 
-    /// The GPU that it runs on, if it runs on one.
+    /// The GPU that the engine runs on, if it runs on one.
     pub fn adapter(&self) -> Option<&Adapter> {
-        self.built.adapter.as_ref()
+        self.engine.adapter.as_ref()
+    }
+
+    /// What the current engine is good at.
+    pub(crate) fn capabilities(&self) -> Capabilities {
+        self.engine.capabilities()
     }
 
     /// Steps cost least in multiples of this many generations.
     pub(crate) fn stride(&self) -> u64 {
-        self.built.engine.stride()
+        self.engine.stride()
     }
 
-    /// Goes back, or on, to the cells and the generation of `to`, which has the same rule and grid
-    /// and lies on the same course.
-    pub(crate) fn rewind(&mut self, to: &Setup) -> Result<()> {
+    pub(crate) fn start(&self) -> &ResolvedStart {
+        &self.start
+    }
+
+    /// Takes the cells and the generation of `to`, which is an earlier or a later generation of the
+    /// same pattern, under the same rule and on the same grid.
+    pub(crate) fn rewind(&mut self, to: &ResolvedStart) -> Result<()> {
         self.finish_steps()?;
-        (self.generation, self.beyond) = (to.generation, to.beyond.clone());
-        self.sightings = Sightings::default();
+        self.set_generation(to.generation.clone());
         self.reload(to)?;
-        self.restart_the_log()
+        self.restart_population_log()
     }
 
-    /// Declares that the cells follow from `origin`, with no edit on the way.
-    pub(crate) fn set_origin(&mut self, origin: Setup) {
-        (self.setup, self.is_edited) = (origin, false);
+    /// Renumbers the current generation, and drops the cycle samples taken under the old numbers.
+    fn set_generation(&mut self, generation: Generation) {
+        self.generation = generation;
+        self.tracking.skipper = CycleSkipper::default();
+    }
+
+    /// Renumbers the current generation as 0 or 1. Only its parity affects the cells to come, so
+    /// this lets a throwaway copy step on from the last generation that an engine can reach.
+    pub(crate) fn reduce_generation_to_parity(&mut self) {
+        self.set_generation(u64::from(self.generation.is_odd()).into());
+        self.is_edited = true;
+    }
+
+    /// Declares that replaying `origin`, with no edits, gives the current cells.
+    pub(crate) fn set_origin(&mut self, origin: ResolvedStart) {
+        self.start = origin;
+        self.is_edited = false;
     }
 
     pub(crate) fn is_edited(&self) -> bool {
         self.is_edited
     }
 
-    /// Declares that the cells no longer follow from its setup.
-    pub(crate) fn disown_origin(&mut self) {
+    /// Declares that replaying the start no longer gives the current cells.
+    pub(crate) fn mark_edited(&mut self) {
         self.is_edited = true;
     }
 
-    /// The earliest setup from which the cells follow with no edit on the way.
-    pub(crate) fn replayable(&mut self) -> Result<Setup> {
-        if self.is_edited { self.replayable_from_here() } else { Ok(self.setup.clone()) }
+    /// The earliest start from which a replay, with no edits, gives the current cells.
+    pub(crate) fn replayable(&mut self) -> Result<ResolvedStart> {
+        if self.is_edited { self.replayable_from_here() } else { Ok(self.start.clone()) }
     }
 
-    fn is_at_its_start(&self) -> bool {
-        !self.is_edited
-            && self.generation == self.setup.generation
-            && self.beyond == self.setup.beyond
+    fn is_at_start(&self) -> bool {
+        !self.is_edited && self.generation == self.start.generation
     }
 
-    /// A setup that starts at the current generation: the original, or else a copy of the cells.
-    pub(crate) fn replayable_from_here(&mut self) -> Result<Setup> {
-        if self.is_at_its_start() {
-            return Ok(self.setup.clone());
+    /// A start at the current generation. It copies the cells, unless they are still the first.
+    pub(crate) fn replayable_from_here(&mut self) -> Result<ResolvedStart> {
+        if self.is_at_start() {
+            return Ok(self.start.clone());
         }
-        Ok(Setup {
-            seed: self.snapshot()?,
-            generation: self.generation,
-            beyond: self.beyond.clone(),
-            ..self.setup.clone()
-        })
+        let (cells, generation) = (self.snapshot()?, self.generation.clone());
+        Ok(ResolvedStart { cells, generation, ..self.start.clone() })
     }
 
-    /// A copy of the cells, as the engine holds them.
-    pub(crate) fn snapshot(&mut self) -> Result<Seed> {
-        match self.built.as_hashlife() {
-            Some(engine) => {
-                Ok(Seed::Tree { tree: engine.tree().to_tree()?.into(), offset: Default::default() })
-            }
-            None => self.cells().map(Seed::cells),
-        }
-    }
-
-    pub(crate) fn is_a_tree(&self) -> bool {
-        self.built.kind == EngineKind::HashLife
-    }
-
-    pub(crate) fn setup(&self) -> &Setup {
-        &self.setup
-    }
-
+    /// The stepping done so far, and its time.
     pub(crate) fn work(&self) -> Work {
-        self.meter.work()
+        self.tracking.meter.work()
     }
 
-    /// Every engine that it has run on, each once, in the order in which they came.
+    /// Each kind of engine that has run, in order of first use.
     pub(crate) fn engines(&self) -> &[EngineKind] {
-        &self.engines
+        &self.switching.engines_used
     }
 
-    /// What its engines, and the choice of them, have had to say since the last call.
+    /// The messages for the user that have arisen since the last call.
     pub(crate) fn take_notices(&mut self) -> Vec<String> {
-        self.notices.extend(self.built.engine.take_notices());
-        std::mem::take(&mut self.notices)
+        self.switching.notices.extend(self.engine.take_notices());
+        std::mem::take(&mut self.switching.notices)
     }
-}
 
-pub(crate) fn generation_after(generation: u64, more: u64) -> Result<u64> {
-    generation.checked_add(more).ok_or_else(|| {
-        Error::input(format!("{more} more generations would pass the last one, 2^64 - 1"))
-    })
+    /// For lifewarp's own tests: how often HashLife has collected garbage, and how many work items
+    /// its helper threads have taken. It is `None` on any other engine.
+    #[cfg(feature = "faults")]
+    #[doc(hidden)]
+    pub fn collections_and_shared_items(&mut self) -> Option<(u64, u64)> {
+        self.engine.collections_and_shared_items()
+    }
 }
 
 impl std::fmt::Debug for Simulation {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let mut fields = f.debug_struct("Simulation");
-        fields
-            .field("generation", &self.generation)
-            .field("rule", &self.setup.rule)
-            .field("universe", &self.setup.universe);
-        fields.field("engine", &self.built.kind).finish_non_exhaustive()
+        f.debug_struct("Simulation")
+            .field("generation", &self.generation())
+            .field("rule", &self.start.rule)
+            .field("universe", &self.start.universe)
+            .field("engine", &self.engine.kind)
+            .finish_non_exhaustive()
     }
 }

@@ -1,4 +1,4 @@
-//! What engines count for pictures, the window and fingerprints, against counting cell by cell.
+//! Checks the engines' density maps and shape hashes against plain counts, and against each other.
 
 use super::fingerprint::Fingerprint;
 use crate::EngineKind::{Cpu, Gpu, GpuCell, HashLife, Reference};

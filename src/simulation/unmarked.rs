@@ -6,7 +6,7 @@
 
 use std::fmt::Write;
 
-use super::{Seed, Setup, Simulation};
+use super::{InitialCells, ResolvedStart, Simulation};
 use crate::engine::Options;
 use crate::error::Result;
 use crate::life::rule::{Block, BlockTable, CENTRE, Marks};
@@ -32,7 +32,7 @@ const NEIGHBOURS: [(Block, Point); 8] = [
 ];
 
 pub(crate) struct Unmarked {
-    pub setup: Setup,
+    pub start: ResolvedStart,
     pub has_boundary: bool,
     /// The plain rule's table.
     pub table: &'static BlockTable,
@@ -40,57 +40,62 @@ pub(crate) struct Unmarked {
 
 impl Unmarked {
     /// `marked` is under a History or Super rule.
-    pub fn of(marked: &Setup, options: &Options) -> Result<Self> {
+    pub fn of(marked: &ResolvedStart, options: &Options) -> Result<Self> {
         let table = marked.law().first().blocks().expect("a marked rule has a table");
-        let plain = Setup { rule: Rule::of_blocks(*table, 2), ..marked.clone() };
-        if matches!(marked.seed, Seed::Soup { .. }) {
-            return Ok(Self { setup: plain, has_boundary: false, table });
+        let plain = ResolvedStart { rule: Rule::of_blocks(*table, 2), ..marked.clone() };
+        if matches!(marked.cells, InitialCells::Soup { .. }) {
+            return Ok(Self { start: plain, has_boundary: false, table });
         }
         let cells = cells_of(marked, options)?;
         if cells.iter().any(|(_, state)| state == Marks::BOUNDARY) {
             let cells = with_boundary(&cells, marked, table);
             let rule = rule_with_boundary(table)?;
-            let setup = Setup { rule, seed: Seed::cells(cells.clone()), ..marked.clone() };
-            if !is_boundary_idle(&cells, &setup) {
-                return Ok(Self { setup, has_boundary: true, table });
+            let start =
+                ResolvedStart { rule, cells: InitialCells::list(cells.clone()), ..marked.clone() };
+            if !is_boundary_idle(&cells, &start) {
+                return Ok(Self { start, has_boundary: true, table });
             }
         }
-        let setup = Setup { seed: Seed::cells(cells.odd_states()), ..plain };
-        Ok(Self { setup, has_boundary: false, table })
+        let start = ResolvedStart { cells: InitialCells::list(cells.odd_states()), ..plain };
+        Ok(Self { start, has_boundary: false, table })
     }
 
     /// The same for a later generation of the marked pattern.
-    pub fn later(&self, marked: &Setup, options: &Options) -> Result<Setup> {
+    pub fn later(&self, marked: &ResolvedStart, options: &Options) -> Result<ResolvedStart> {
         let cells = cells_of(marked, options)?;
         let cells = match self.has_boundary {
             true => with_boundary(&cells, marked, self.table),
             false => cells.odd_states(),
         };
-        Ok(Setup { rule: self.setup.rule, seed: Seed::cells(cells), ..marked.clone() })
+        Ok(ResolvedStart {
+            rule: self.start.rule,
+            cells: InitialCells::list(cells),
+            ..marked.clone()
+        })
     }
 }
 
-fn cells_of(setup: &Setup, options: &Options) -> Result<Cells> {
-    match &setup.seed {
-        Seed::Cells { pattern, corner } => Ok(pattern.cells.moved(*corner)),
-        _ => Simulation::from_setup(setup.clone(), options)?.cells(),
+fn cells_of(start: &ResolvedStart, options: &Options) -> Result<Cells> {
+    match &start.cells {
+        InitialCells::List { pattern, corner } => Ok(pattern.cells.moved(*corner)),
+        _ => Simulation::from_resolved(start.clone(), options)?.cells(),
     }
 }
 
 /// Whether it is sure that no live cell will ever come near a boundary cell.
-fn is_boundary_idle(cells: &Cells, setup: &Setup) -> bool {
+fn is_boundary_idle(cells: &Cells, start: &ResolvedStart) -> bool {
     const MOST_CELLS: u64 = 1 << 16;
-    let mut prover = Prover::new(setup.universe, setup.law(), Default::default());
+    let mut prover = Prover::new(start.universe, start.law(), Default::default());
     cells.population() <= MOST_CELLS
         && prover
-            .prove(cells, setup.generation, Effort::without_a_hint(4096))
+            .prove(cells, start.generation.saturated(), Effort::without_a_hint(4096))
             .is_some_and(|ash| ash.meeting().is_none() && ash.keeps_apart(BOUNDARY))
 }
 
 /// `cells` in the states of [`rule_with_boundary`].
-fn with_boundary(cells: &Cells, setup: &Setup, table: &BlockTable) -> Cells {
+fn with_boundary(cells: &Cells, start: &ResolvedStart, table: &BlockTable) -> Cells {
     let neighbours_that = |cell: Point, test: fn(u8) -> bool| -> Block {
-        let state_at = |offset| setup.universe.resolve(cell.plus(offset)).map(|at| cells.get(at));
+        let state_at = |offset| start.universe.resolve(cell.plus(offset)).map(|at| cells.get(at));
         let chosen = NEIGHBOURS.iter().filter(|&&(_, offset)| state_at(offset).is_some_and(test));
         chosen.map(|(bit, _)| bit).sum::<Block>() & table.neighbours()
     };

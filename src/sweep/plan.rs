@@ -8,12 +8,12 @@ use super::row::{RUNNING, SweepRow};
 use crate::error::{Error, Result};
 use crate::life::{Census, Pattern, Size, Soup};
 use crate::run::Limit;
-use crate::simulation::{Fate, Outcome, Seed, Setup, Start, Until};
+use crate::simulation::{Fate, InitialCells, Outcome, ResolvedStart, Start, Until};
 
 /// The consecutive runs that share a rule and a grid, and differ only in their soups and seeds.
 pub(super) struct Block {
     /// The resolved `start`, which has the rule and the grid.
-    pub setup: Setup,
+    pub setup: ResolvedStart,
     /// Each run puts its own soup in place of this one's.
     start: Start,
     /// The columns that all of the block's rows share.
@@ -34,12 +34,12 @@ pub(super) struct SweepPlan {
 impl Block {
     fn new(start: Start, options: &SweepOptions) -> Result<Self> {
         let setup = start.resolve()?;
-        let size = match setup.seed {
-            Seed::Soup { rect, .. } => Size::new(rect.width, rect.height).ok(),
+        let size = match setup.cells {
+            InitialCells::Soup { rect, .. } => Size::new(rect.width, rect.height).ok(),
             _ => setup.universe.size(),
         };
         let limit = options.limit.map(|limit| match limit {
-            Limit::After(generations) => setup.generation.saturating_add(generations),
+            Limit::After(generations) => setup.generation.saturated().saturating_add(generations),
             Limit::At(last) => last,
         });
         let until = options.until.map(Until::name);
@@ -48,7 +48,7 @@ impl Block {
         let mut job = crc32fast::Hasher::new();
         job.update(setup.job().start.as_bytes());
         job.update(until.unwrap_or_default().as_bytes());
-        for number in [Some(setup.generation), limit, options.max_population] {
+        for number in [Some(setup.generation.saturated()), limit, options.max_population] {
             job.update(format!(" {}", number.map_or(-1, i128::from)).as_bytes());
         }
 

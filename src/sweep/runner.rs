@@ -22,7 +22,7 @@ use crate::life::Point;
 use crate::platform::cancel::Canceller;
 use crate::platform::cores;
 use crate::run::{Limit, Run, RunOptions};
-use crate::simulation::{Fate, Outcome, SLICE, Seed, Simulation, Start, Until};
+use crate::simulation::{Fate, InitialCells, Outcome, SLICE, Simulation, Start, Until};
 
 /// Batches grow until one takes this long, so that an interruption loses little.
 const BATCH_TIME: Duration = Duration::from_millis(200);
@@ -210,9 +210,9 @@ impl SweepRunner {
     ) -> Result<Vec<Result<Option<SweepRow>>>> {
         let origin_of = |run: u64| {
             let setup = self.plan.start_of(run).resolve()?;
-            Ok(stepper.grid_of(&match setup.seed {
-                Seed::Soup { soup, rect } => soup.cells(rect),
-                _ => Simulation::from_setup(setup, &EngineKind::Cpu.into())?.cells()?,
+            Ok(stepper.grid_of(&match setup.cells {
+                InitialCells::Soup { soup, rect } => soup.cells(rect),
+                _ => Simulation::from_resolved(setup, &EngineKind::Cpu.into())?.cells()?,
             }))
         };
         let origins: Vec<SmallGrid> = self

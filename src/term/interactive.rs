@@ -151,7 +151,7 @@ impl Viewer<'_> {
             Action::Reset | Action::StepBack => {
                 let now = self.player.destination().unwrap_or_else(|| self.player.generation());
                 let earlier = now.max(1u8.into()) - 1u8;
-                let origin = self.player.run.simulation.setup().clone();
+                let origin = self.player.run.simulation.start().clone();
                 self.player.run.simulation.rewind(&origin)?;
                 self.player.start_over();
                 self.player.reach(if action == Action::Reset { 0u8.into() } else { earlier });

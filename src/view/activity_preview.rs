@@ -60,10 +60,12 @@ impl ActivityPreview {
         if simulation.slabs(Rect::EVERYWHERE, MAX_COPIED_CELLS).len() > 1 {
             return Ok(());
         }
-        let engine = if simulation.is_a_tree() { EngineKind::HashLife } else { EngineKind::Cpu };
+        // Only an engine that compresses its cells is sure to hold a copy of compressed ones.
+        let is_compressed = simulation.capabilities().compresses_cells;
+        let engine = if is_compressed { simulation.engine() } else { EngineKind::Cpu };
         let setup = simulation.replayable_from_here()?;
         self.task = Some(BackgroundTask::start(move |canceller| {
-            let copy = Simulation::from_setup(setup, &Options { max_memory, ..engine.into() })?;
+            let copy = Simulation::from_resolved(setup, &Options { max_memory, ..engine.into() })?;
             let mut seen = Afterimage::new(blocks, look);
             copy.look_ahead(blocks.cells(), &mut seen, || !canceller.is_cancelled()).map(|()| seen)
         })?);

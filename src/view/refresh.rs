@@ -229,7 +229,7 @@ impl Refresh {
         }
         let (stamp, tally) = (workspace.document.stamp(), Self::tally(workspace));
         let simulation = workspace.document.simulation();
-        if simulation.is_a_tree() {
+        if simulation.capabilities().compresses_cells {
             let (generation, population) =
                 (stamp.generation.clone(), simulation.exact_population()?.0);
             let bbox = if tally == Tally::Everything { simulation.bbox()? } else { None };

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use clap::builder::BoolishValueParser;
 
 use crate::error::{Error, Result};
+use crate::export::OutputKind;
 use crate::life::Rect;
 use crate::render::palette::Rgb;
 use crate::render::{Colouring, Look, Medium, PictureOptions, Scale, Theme};
-use crate::simulation::OutputKind;
 
 #[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "Pictures")]

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use super::LimitArgs;
 use crate::engine::Options;
 use crate::error::Result;
+use crate::export::{OutputKind, not_a_still};
 use crate::run::{Player, Run, RunOptions, Speed};
-use crate::simulation::{OutputKind, not_a_still};
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Playing")]

@@ -6,9 +6,10 @@ use super::StartArgs;
 use crate::cli::output;
 use crate::engine::Options;
 use crate::error::{Error, Result};
+use crate::export::{OutputKind, has_contents};
 use crate::format::{self, Format, ReadOptions};
 use crate::life::Cells;
-use crate::simulation::{OutputKind, Start, has_contents};
+use crate::simulation::Start;
 
 /// A start that was read from one of the files that are saved on leaving.
 pub(in crate::cli) struct Reopened {

@@ -30,7 +30,7 @@ fn enter(ledger: &mut Ledger, exercise: &Exercise, simulation: &mut Simulation) 
 
 /// Runs the exercise again and again, and gives the work done after its first `untimed` generations.
 fn repeat(simulation: &mut Simulation, exercise: &Exercise, untimed: u64) -> Result<(Work, u32)> {
-    let (origin, started) = (simulation.setup().clone(), Instant::now());
+    let (origin, started) = (simulation.start().clone(), Instant::now());
     let (mut timed, mut runs) = (Work::default(), 0);
     loop {
         simulation.step(untimed)?;

@@ -12,10 +12,10 @@ use super::ending::Ending;
 use super::output;
 use crate::engine::Options;
 use crate::error::Result;
+use crate::export::OutputKind;
 use crate::format::{LivePixels, ReadOptions};
 use crate::life::rule::B0Mode;
 use crate::platform::files::check_writable;
-use crate::simulation::OutputKind;
 use crate::simulation::{Simulation, Start, check_b0};
 
 #[derive(clap::Args)]

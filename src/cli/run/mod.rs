@@ -17,10 +17,11 @@ use super::ranks::lead_or_follow;
 use super::signals::{SecondCtrlC, cancel_on_signals};
 use crate::engine::Cluster;
 use crate::error::{Error, Result};
+use crate::export::OutputKind;
 use crate::numbers::{in_groups, parse_count};
 use crate::platform::destination::is_standard_output;
 use crate::run::{Measure, Progress, Run, RunOptions};
-use crate::simulation::{OutputKind, SLICE, Until};
+use crate::simulation::{SLICE, Until};
 
 /// So many take over a quarter of an hour to watch.
 const MANY_FRAMES: u64 = 30_000;

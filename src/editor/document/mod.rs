@@ -19,9 +19,8 @@ use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::life::rule::B0Mode;
 use crate::life::{Cells, Rect, Rule, Sample, Universe};
-use crate::numbers::{excess, saturated};
 use crate::run::Player;
-use crate::simulation::{SLICE, Seed, Setup, Simulation, Until, check_rule};
+use crate::simulation::{InitialCells, ResolvedStart, SLICE, Simulation, Until, check_rule};
 
 /// When the stored edits exceed this size, the history is discarded.
 const MAX_HISTORY_BYTES: u64 = 2 << 30;
@@ -82,7 +81,7 @@ pub(crate) struct Document {
 
 impl Document {
     pub fn new(player: Player, options: Options) -> Self {
-        let history = History::new(player.run.simulation.setup().clone());
+        let history = History::new(player.run.simulation.start().clone());
         let first = history.start_of(History::FIRST);
         Self {
             history,
@@ -101,8 +100,8 @@ impl Document {
     }
 
     /// Loads another pattern, and discards the history. On an error, nothing changes.
-    pub fn replace(&mut self, setup: Setup) -> Result<()> {
-        self.player.run.simulation = Simulation::from_setup(setup.clone(), &self.options)?;
+    pub fn replace(&mut self, setup: ResolvedStart) -> Result<()> {
+        self.player.run.simulation = Simulation::from_resolved(setup.clone(), &self.options)?;
         self.forget_all_before(setup);
         self.saved = Some(self.now());
         self.seek = None;
@@ -117,14 +116,14 @@ impl Document {
 
     /// The rule, which also tells how its B0 runs.
     pub fn rule(&self) -> Rule {
-        self.player.run.simulation.setup().rule
+        self.player.run.simulation.start().rule
     }
 
     /// How B0 runs here. Under a rule without it, how it would by default: a soup is literal.
     pub fn b0(&self) -> B0Mode {
         let simulation = &self.player.run.simulation;
-        simulation.b0().unwrap_or(match simulation.setup().seed {
-            Seed::Soup { .. } => B0Mode::Literal,
+        simulation.b0().unwrap_or(match simulation.start().cells {
+            InitialCells::Soup { .. } => B0Mode::Literal,
             _ => B0Mode::Relative,
         })
     }
@@ -440,19 +439,18 @@ impl Document {
     }
 
     /// Replaces all the cells, and perhaps the rule and the grid, as one edit.
-    pub fn begin(&mut self, seed: Seed, rule: Rule, universe: Universe) -> Result<()> {
+    pub fn begin(&mut self, cells: InitialCells, rule: Rule, universe: Universe) -> Result<()> {
         self.check_not_seeking()?;
         check_rule(&rule, universe)?;
         let before = self.now();
-        let setup = Setup {
-            seed,
+        let setup = ResolvedStart {
+            cells,
             rule,
             universe,
-            generation: saturated(&before.generation),
-            beyond: excess(&before.generation),
-            ..self.player.run.simulation.setup().clone()
+            generation: before.generation.clone().into(),
+            ..self.player.run.simulation.start().clone()
         };
-        self.player.run.simulation = Simulation::from_setup(setup.clone(), &self.options)?;
+        self.player.run.simulation = Simulation::from_resolved(setup.clone(), &self.options)?;
         self.undo_stacks.mark(before);
         self.record(Change::Begin(setup))
     }
@@ -469,7 +467,7 @@ impl Document {
         Ok(())
     }
 
-    fn forget_all_before(&mut self, setup: Setup) {
+    fn forget_all_before(&mut self, setup: ResolvedStart) {
         self.history_number += 1;
         (self.history, self.branch, self.saved) = (History::new(setup), History::FIRST, None);
         (self.undo_stacks, self.timeline) =

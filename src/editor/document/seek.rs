@@ -8,7 +8,7 @@ use crate::editor::history::{BranchId, Change, History, Moment, SeekStep};
 use crate::editor::undo::UndoStacks;
 use crate::engine::Options;
 use crate::error::Result;
-use crate::simulation::{Setup, Simulation};
+use crate::simulation::{ResolvedStart, Simulation};
 
 /// A move through the history that is in progress.
 pub(super) struct Seek {
@@ -26,7 +26,7 @@ pub(super) enum Rollback {
     /// The seek has only run forwards, so it can simply stop.
     Unneeded,
     /// Load this copy of the cells.
-    Copy(Box<Setup>),
+    Copy(Box<ResolvedStart>),
     /// Swap the original simulation back in. It was too large to copy, so the seek uses a second
     /// one.
     SwapBack(Box<Simulation>),
@@ -45,14 +45,14 @@ pub(super) struct SeekContext<'a> {
 
 impl SeekContext<'_> {
     /// Loads `setup` into the simulation, rebuilding it if the rule or the grid differs.
-    pub fn restore(&mut self, setup: Setup, branch: BranchId) -> Result<()> {
+    pub fn restore(&mut self, setup: ResolvedStart, branch: BranchId) -> Result<()> {
         let simulation = &mut *self.simulation;
-        if (setup.rule, setup.universe) == (simulation.setup().rule, simulation.universe()) {
+        if (setup.rule, setup.universe) == (simulation.start().rule, simulation.universe()) {
             simulation.rewind(&setup)?;
         } else {
-            *simulation = Simulation::from_setup(setup, self.options)?;
+            *simulation = Simulation::from_resolved(setup, self.options)?;
         }
-        simulation.disown_origin();
+        simulation.mark_edited();
         *self.branch = branch;
         Ok(())
     }
@@ -67,7 +67,7 @@ impl Seek {
                 self.restore_with_rollback(*setup, branch, seek_context)?
             }
             SeekStep::Advance(ref generation) => {
-                seek_context.simulation.advance_far(generation, slice)?;
+                seek_context.simulation.advance(generation.clone(), slice)?;
                 if seek_context.simulation.exact_generation().0 < *generation {
                     self.steps.push_front(step);
                 }
@@ -95,7 +95,7 @@ impl Seek {
     /// cancelled.
     fn restore_with_rollback(
         &mut self,
-        setup: Setup,
+        setup: ResolvedStart,
         branch: BranchId,
         mut seek_context: SeekContext<'_>,
     ) -> Result<()> {
@@ -106,15 +106,15 @@ impl Seek {
         let simulation = &mut *seek_context.simulation;
         let is_at_origin = *seek_context.branch == self.origin.branch
             && simulation.exact_generation().0 == self.origin.generation;
-        if !is_at_origin || setup.exact_generation() == self.destination.generation {
+        if !is_at_origin || setup.generation.exact() == self.destination.generation {
             return seek_context.restore(setup, branch);
         }
         if History::is_quick_to_copy(simulation) {
             self.rollback = Rollback::Copy(Box::new(simulation.replayable_from_here()?));
         } else if simulation.has_room_for_a_copy()
-            && let Ok(mut second) = Simulation::from_setup(setup.clone(), seek_context.options)
+            && let Ok(mut second) = Simulation::from_resolved(setup.clone(), seek_context.options)
         {
-            second.disown_origin();
+            second.mark_edited();
             self.rollback = Rollback::SwapBack(Box::new(std::mem::replace(simulation, second)));
             *seek_context.branch = branch;
             return Ok(());

@@ -9,7 +9,8 @@ use super::placement::Placement;
 use super::rank::execute;
 use super::shard::{Shard, Split};
 use super::world::World;
-use crate::engine::build::{self, Built, Seat};
+use crate::engine::build::{self, Seat};
+use crate::engine::handle::EngineHandle;
 use crate::engine::{Advance, Density, Engine, EngineKind, Options, Region, Workload};
 use crate::error::{Error, Result};
 use crate::gpu::Pending;
@@ -34,7 +35,7 @@ struct Leader {
 
 /// Builds a shard on each rank, and the engine that commands them. A grid that is too low to split
 /// gets an ordinary engine on rank 0.
-pub(super) fn build(world: Arc<World>, work: Workload, options: &Options) -> Result<Built> {
+pub(super) fn build(world: Arc<World>, work: Workload, options: &Options) -> Result<EngineHandle> {
     let split = Split::new(&work, world.size)?;
     if split.shards == 1 {
         let built = build::build(work, options, Seat::ALONE)?;
@@ -55,7 +56,7 @@ pub(super) fn build(world: Arc<World>, work: Workload, options: &Options) -> Res
     let notice = leader.agree_on_an_engine(work, options)?;
     let main =
         &leader.own.as_ref().ok_or_else(|| Error::Failed("rank 0 has no shard".into()))?.main;
-    Ok(Built {
+    Ok(EngineHandle {
         kind: main.kind,
         adapter: main.adapter.clone(),
         budget: main.budget,

@@ -30,7 +30,8 @@ mod world;
 pub(crate) use launch::Launcher;
 pub(crate) use placement::Placement;
 
-use super::build::{Built, Seat, build};
+use super::build::{Seat, build};
+use super::handle::EngineHandle;
 use super::{Options, Workload};
 use crate::error::Result;
 
@@ -143,7 +144,7 @@ impl Cluster {
     }
 
     /// Builds an engine for the whole grid, spread over the ranks if there are several.
-    pub fn build(&self, work: Workload, options: &Options) -> Result<Built> {
+    pub fn build(&self, work: Workload, options: &Options) -> Result<EngineHandle> {
         #[cfg(feature = "mpi")]
         if let Some(world) = &self.world {
             return leader::build(world.clone(), work, options);

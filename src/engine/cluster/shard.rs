@@ -2,7 +2,8 @@
 
 use super::ends::{self, Ends};
 use super::world::{Neighbours, World};
-use crate::engine::build::{Built, build, wrong_gpu_notice};
+use crate::engine::build::{build, wrong_gpu_notice};
+use crate::engine::handle::EngineHandle;
 use crate::engine::step::Step;
 use crate::engine::{Density, EngineKind, Options, Workload};
 use crate::error::{Error, Result};
@@ -73,7 +74,7 @@ impl Split {
 /// One rank's rows.
 pub(super) struct Shard {
     /// The engine that holds the rows, with the first at y = 0.
-    pub main: Built,
+    pub main: EngineHandle,
     /// Exchanges the first and last rows with the neighbours, and corrects them.
     ends: Ends,
     /// The rows, in the grid's coordinates.
@@ -101,7 +102,7 @@ impl Shard {
         // small one gets new rows for every step, so nothing in it could sleep.
         let main = of_height(rect.height, options, "tune=cached")?;
         let mut small =
-            of_height(6 * depth, &main.options_for_a_fellow(options), "tune=never,sleepless")?;
+            of_height(6 * depth, &main.options_for_same_kind(options), "tune=never,sleepless")?;
         // A shard cannot change engines in the middle of an exchange. So make the GPU run its
         // self-test now, and use the CPU if that fails.
         if let Some(adapter) = &main.adapter

@@ -13,7 +13,8 @@ use serde::de::DeserializeOwned;
 
 use super::ends::Post;
 use super::placement::Placement;
-use crate::engine::build::{Built, Seat};
+use crate::engine::EngineHandle;
+use crate::engine::build::Seat;
 use crate::error::{Error, Result};
 use crate::format::chunk;
 use crate::life::Cells;
@@ -62,7 +63,7 @@ impl World {
         })
     }
 
-    pub fn placement_of(&self, built: &Built) -> Placement {
+    pub fn placement_of(&self, built: &EngineHandle) -> Placement {
         Placement {
             rank: self.rank,
             host: mpi::environment::processor_name().unwrap_or_default(),

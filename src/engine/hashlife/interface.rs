@@ -1,4 +1,5 @@
-//! Reading and writing HashLife's cells: the `Engine` trait, and what only a tree can answer.
+//! HashLife as an `Engine`. Wherever it can, it answers from the tree's distinct nodes, without
+//! visiting each cell.
 
 use std::time::Duration;
 
@@ -6,11 +7,12 @@ use num_bigint::BigUint;
 
 use super::leaf_job::BASE_GENERATIONS;
 use super::state::HashLife;
-use crate::engine::{Advance, Density, Engine, Region, SLAB_CELLS};
+use crate::engine::{Advance, Capabilities, Density, Engine, Region, SLAB_CELLS};
 use crate::error::{Error, Result};
+use crate::generation::Generation;
 use crate::gpu::Pending;
-use crate::life::tree::{Drawing, Root, ShapeSum, TreeView, digest_of_strip};
-use crate::life::{Cells, Census, DensityMap, Digest, Point, Rect, Soup, Tally};
+use crate::life::tree::{Drawing, Extent, Root, ShapeSum, TreeView, digest_of_strip};
+use crate::life::{Cells, Census, Digest, Point, Rect, Soup, Tally};
 
 /// A digest reads every copy of every leaf. This many bytes of leaves take some minutes.
 const MAX_DIGEST_BYTES: u128 = 1 << 40;
@@ -28,11 +30,6 @@ impl HashLife {
         self.retry_after_gc(|store, root| store.cropped(root, rect))
     }
 
-    fn draw(&mut self, root: Root, map: &mut DensityMap) {
-        self.populations.clear_if_large(&self.store);
-        Drawing { store: &self.store, populations: &mut self.populations, map }.draw(root);
-    }
-
     /// The digest of a tree, computed with the processor's best instructions.
     fn digest(&self, tree: TreeView<'_>) -> Digest {
         tree.digest(|store, strip| {
@@ -44,31 +41,17 @@ impl HashLife {
             digest
         })
     }
-
-    /// The current generation.
-    pub fn tree(&self) -> TreeView<'_> {
-        self.view(self.root)
-    }
-
-    /// The population, however large.
-    pub fn population(&mut self) -> BigUint {
-        self.populations.clear_if_large(&self.store);
-        self.populations.exact(&self.store, self.root.id)
-    }
-
-    /// A hash of the cells, with positions relative to `origin`. They must all have 64-bit coordinates.
-    pub fn shape(&mut self, origin: Point) -> ShapeSum {
-        self.shapes.hash(&self.store, self.root, origin)
-    }
-
-    /// Draws a pattern that is too wide for 64-bit coordinates, shrunk by a factor of 2^`levels`.
-    pub fn draw_reduced(&mut self, levels: u32, map: &mut DensityMap) {
-        // It is enough to understate the root's level: at this scale only populations are drawn.
-        self.draw(Root { level: self.root.level - levels, ..self.root }, map);
-    }
 }
 
 impl Engine for HashLife {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { takes_long_steps: true, compresses_cells: true }
+    }
+
+    fn free_caches(&mut self) {
+        self.give_up_the_step();
+    }
+
     fn stride(&self) -> u64 {
         BASE_GENERATIONS.into()
     }
@@ -80,6 +63,19 @@ impl Engine for HashLife {
     fn advance(&mut self, limit: u64, time: Duration) -> Result<Advance> {
         let generations = self.leap(&limit.into(), time)?.try_into().unwrap_or(limit);
         Ok(Advance::By { generations, updates: self.take_updates() })
+    }
+
+    fn advance_unbounded(
+        &mut self,
+        limit: &Generation,
+        time: Duration,
+    ) -> Result<Advance<Generation>> {
+        let generations = self.leap(&limit.exact(), time)?.into();
+        Ok(Advance::By { generations, updates: self.take_updates() })
+    }
+
+    fn unfinished_generations(&self) -> f64 {
+        self.generations_under_way()
     }
 
     fn set_parity(&mut self, is_odd: bool) {
@@ -98,7 +94,11 @@ impl Engine for HashLife {
         Ok(Pending::ready(()))
     }
 
-    fn plant(&mut self, tree: TreeView<'_>, offset: Point) -> Result<()> {
+    fn replace(&mut self, rect: Rect, cells: &Cells) -> Result<()> {
+        self.write(rect, cells)?.wait()
+    }
+
+    fn load_tree(&mut self, tree: TreeView<'_>, offset: Point) -> Result<()> {
         self.edit(|store, _| {
             let copy = store.imported(tree.forest, tree.root)?;
             store.moved(copy, offset)
@@ -155,14 +155,52 @@ impl Engine for HashLife {
         Ok(Pending::ready(census))
     }
 
+    fn population(&mut self, _universe: Rect) -> Result<Pending<BigUint>> {
+        self.populations.clear_if_large(&self.store);
+        Ok(Pending::ready(self.populations.exact(&self.store, self.root.id)))
+    }
+
+    fn count_odd_states(&mut self, _universe: Rect) -> Result<BigUint> {
+        Ok(self.view(self.root).count_odd_states())
+    }
+
+    fn extent(&mut self, _universe: Rect) -> Result<Pending<Option<Extent>>> {
+        Ok(Pending::ready(self.view(self.root).extent()))
+    }
+
+    fn tree_hash(&mut self, _universe: Rect, origin: Point) -> Result<ShapeSum> {
+        Ok(self.shapes.hash(&self.store, self.root, origin))
+    }
+
     fn density(&mut self, rect: Rect, density: &mut Density) -> Result<Pending<()>> {
         let root = if rect == density.blocks.cells() { self.root } else { self.cropped(rect)? };
-        self.draw(root, density.on_host());
+        self.populations.clear_if_large(&self.store);
+        let map = density.on_host();
+        Drawing { store: &self.store, populations: &mut self.populations, map }.draw(root);
         Ok(Pending::ready(()))
     }
 
     /// Empty space costs a tree nothing to read, so there is no need to leave any out.
     fn occupied(&self, rect: Rect) -> Vec<Region> {
         vec![Region { rect, bank: 0 }]
+    }
+
+    /// A tree is not read cell by cell, so any rectangle is one slab.
+    fn slabs(&self, rect: Rect, _cells: u64) -> Vec<Rect> {
+        vec![rect]
+    }
+
+    fn tree(&self) -> Option<TreeView<'_>> {
+        Some(self.view(self.root))
+    }
+
+    fn is_addressable(&self) -> bool {
+        self.root.level <= Root::NEAR
+    }
+
+    #[cfg(feature = "faults")]
+    fn collections_and_shared_items(&self) -> Option<(u64, u64)> {
+        let shared_items = self.threads[1..].iter().map(|helper| helper.items_taken).sum();
+        Some((self.total_collections, shared_items))
     }
 }

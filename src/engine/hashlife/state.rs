@@ -47,7 +47,7 @@ pub(crate) struct HashLife {
     /// Once the store takes this many bytes, it is collected before it may grow.
     gc_threshold: u64,
     /// How often a step has had to collect garbage.
-    total_collections: u64,
+    pub(super) total_collections: u64,
     has_warned_of_memory: bool,
     pub(super) notices: Vec<String>,
 }
@@ -201,12 +201,5 @@ impl HashLife {
             thread.scratch.subleaves.forget_leaf_ids();
         }
         (self.populations, self.shapes) = Default::default();
-    }
-
-    /// For tests: how often steps have collected garbage, and how many work items helper threads
-    /// have taken.
-    #[cfg(feature = "faults")]
-    pub fn collections_and_shared_items(&self) -> (u64, u64) {
-        (self.total_collections, self.threads[1..].iter().map(|helper| helper.items_taken).sum())
     }
 }

@@ -1,4 +1,4 @@
-//! The first generation: what it is made from, and what a caller says of it.
+//! [`Start`], the builder with which a caller describes a first generation.
 
 mod resolving;
 
@@ -11,7 +11,7 @@ use crate::format::{self, ReadOptions};
 use crate::life::rule::B0Mode;
 use crate::life::{Pattern, Point, Rule, Size, Topology, Universe};
 
-/// A description of the first generation. What is set here beats what a pattern's file says, one
+/// A description of the first generation. What is set here overrides what a pattern's file says, one
 /// property at a time.
 ///
 /// ```
@@ -34,7 +34,7 @@ pub struct Start {
     at: Option<Point>,
     /// The file that the content was read from.
     file: Option<PathBuf>,
-    /// The cap that it was read under.
+    /// The memory cap under which that file was read.
     max_memory: Option<u64>,
     warnings: Vec<String>,
 }
@@ -48,7 +48,7 @@ enum Content {
 }
 
 impl Content {
-    /// The warnings about running it under its own rule, or under one that is given.
+    /// The reader's warnings, and any about running the pattern under the `given` rule.
     fn warnings(&self, given: Option<Rule>) -> Vec<String> {
         let Self::Pattern(pattern) = self else { return Vec::new() };
         let about_the_rule = given.and_then(|rule| pattern.warning_under(rule));
@@ -83,7 +83,7 @@ impl Start {
         Self::open_capped(path.as_ref(), None)
     }
 
-    /// The same, but a file whose cells could not run in `max_memory` bytes is refused before they
+    /// Like [`Self::open`], but a file whose cells could not run in `max_memory` bytes is refused before they
     /// take that much. See [`Options::max_memory`](crate::Options::max_memory).
     pub fn open_within(path: impl AsRef<Path>, max_memory: u64) -> Result<Self> {
         Self::open_capped(path.as_ref(), Some(max_memory))
@@ -97,7 +97,7 @@ impl Start {
         Ok(Self { max_memory, ..start.read_from(Some(path)) })
     }
 
-    /// What had to be assumed or left out of its pattern, by the reader or for [`Self::rule`].
+    /// What was assumed or left out, in reading the pattern or in fitting it to [`Self::rule`].
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
@@ -161,7 +161,7 @@ impl Start {
         Self { b0: Some(mode), ..self }
     }
 
-    /// The same with literal B0, unless a mode has been asked for.
+    /// A copy with literal B0, unless a mode has been set.
     pub(crate) fn literal_by_default(&self) -> Self {
         self.clone().b0(self.b0.unwrap_or(B0Mode::Literal))
     }

@@ -1,4 +1,7 @@
-//! How a file's facts and a caller's combine.
+//! Resolving a [`Start`]: deciding its grid, its rule and the position of its cells.
+//!
+//! Each property comes from the caller if it was set, otherwise from the pattern's file, and
+//! otherwise from a default.
 
 use std::sync::Arc;
 
@@ -7,17 +10,17 @@ use crate::error::{Error, Result};
 use crate::format::ReadOptions;
 use crate::format::checkpoint::Checkpoint;
 use crate::life::{Cells, FiniteGrid, Pattern, Point, Rect, Rule, Size, Soup, Topology, Universe};
-use crate::numbers::excess;
 use crate::remedy::Remedy;
 use crate::simulation::checks::{check_b0, check_rule, check_states};
-use crate::simulation::setup::{Notes, Seed, Setup};
+use crate::simulation::initial_cells::InitialCells;
+use crate::simulation::resolved_start::{Notes, ResolvedStart};
 
 /// A soup's size when none is given.
 const DEFAULT_SOUP: Size = Size { width: 1024, height: 1024 };
 
 impl Start {
-    /// Checks everything, and settles what was left open.
-    pub(crate) fn resolve(&self) -> Result<Setup> {
+    /// Decides everything that was left open, and checks that it all fits together.
+    pub(crate) fn resolve(&self) -> Result<ResolvedStart> {
         match &self.content {
             Content::Checkpoint(checkpoint) => self.resolve_checkpoint(checkpoint),
             Content::Pattern(file) => self.resolve_with(file, |rule, universe| {
@@ -28,47 +31,46 @@ impl Start {
                 check_states(pattern.highest_state(), &rule)?;
                 let corner = self.place(pattern, universe)?;
                 Ok(match pattern.tree.clone() {
-                    Some(tree) => Seed::Tree {
+                    Some(tree) => InitialCells::Tree {
                         tree,
                         offset: corner.minus(pattern.position.unwrap_or_default()),
                     },
-                    None => Seed::Cells { pattern: pattern.clone(), corner },
+                    None => InitialCells::List { pattern: pattern.clone(), corner },
                 })
             }),
             &Content::Soup { probability, seed } => self.resolve_unplaced(|extent| {
                 let rect = extent.unwrap_or(DEFAULT_SOUP).rect();
-                Ok(Seed::Soup { soup: Soup::new(probability, seed)?, rect })
+                Ok(InitialCells::Soup { soup: Soup::new(probability, seed)?, rect })
             }),
             Content::Offsets(offsets) => self.resolve_unplaced(|extent| {
                 let size = extent.ok_or_else(|| {
                     Error::refusal("offsets need a grid to count in", Remedy::GiveSize)
                 })?;
                 let cells = offsets.iter().map(|&offset| Ok((offset_to_cell(offset, size)?, 1)));
-                Ok(Seed::cells(Cells::from_unsorted(cells.collect::<Result<_>>()?)))
+                Ok(InitialCells::list(Cells::from_unsorted(cells.collect::<Result<_>>()?)))
             }),
         }
     }
 
-    /// Settles the rule and the grid, with what `file` says for what is missing, and asks for the cells.
+    /// Decides the rule and the grid, with `file` supplying what is not set, and then makes the cells.
     fn resolve_with(
         &self,
         file: &Pattern,
-        seed: impl FnOnce(Rule, Universe) -> Result<Seed>,
-    ) -> Result<Setup> {
+        make_cells: impl FnOnce(Rule, Universe) -> Result<InitialCells>,
+    ) -> Result<ResolvedStart> {
         let universe = self.choose_universe(file.universe)?;
         let rule = self.choose_rule(file, universe)?;
-        let seed = seed(rule, universe)?;
-        Ok(Setup {
+        let cells = make_cells(rule, universe)?;
+        Ok(ResolvedStart {
             universe,
             rule,
-            generation: file.generation,
-            beyond: excess(&file.exact_generation()),
-            seed,
+            generation: file.exact_generation().into(),
+            cells,
             notes: Notes::of(file),
         })
     }
 
-    /// This start's rule or else the file's, with the way in which its B0 is to run.
+    /// This start's rule or else the file's, with its B0 mode applied.
     fn choose_rule(&self, file: &Pattern, universe: Universe) -> Result<Rule> {
         let rule = self.rule.or(file.rule).unwrap_or_default();
         check_rule(&rule, universe)?;
@@ -78,8 +80,11 @@ impl Start {
         Ok(rule.with_b0(self.b0.unwrap_or(file.b0()), universe))
     }
 
-    /// For cells that come from no file, and whose place follows from their extent.
-    fn resolve_unplaced(&self, seed: impl FnOnce(Option<Size>) -> Result<Seed>) -> Result<Setup> {
+    /// Resolves a soup or a list of offsets. `make_cells` is given the size to fill, if there is one.
+    fn resolve_unplaced(
+        &self,
+        make_cells: impl FnOnce(Option<Size>) -> Result<InitialCells>,
+    ) -> Result<ResolvedStart> {
         if self.at.is_some() {
             let cause =
                 "only a pattern can be placed, and a soup or a list of offsets has its own place";
@@ -87,9 +92,10 @@ impl Start {
         }
         self.resolve_with(&Pattern::default(), |_, universe| {
             let Some(channel) = universe.channel else {
-                return seed(universe.size().or(self.size));
+                return make_cells(universe.size().or(self.size));
             };
-            // It goes from edge to edge, unless it is given less.
+            // On a grid that is infinite in one direction, the cells reach from edge to edge in the
+            // other, unless a smaller size is given.
             let (whole, wanted) = (universe.rect(), self.size.unwrap_or(DEFAULT_SOUP));
             let side = |whole: u64, wanted: u32| {
                 if self.size.is_none() && whole == u64::from(channel.breadth) {
@@ -98,15 +104,16 @@ impl Start {
                     whole.min(wanted.into())
                 }
             };
-            seed(Some(Size::new(
+            make_cells(Some(Size::new(
                 side(whole.width, wanted.width),
                 side(whole.height, wanted.height),
             )?))
         })
     }
 
-    fn resolve_checkpoint(&self, checkpoint: &Arc<Checkpoint>) -> Result<Setup> {
-        let own = Setup::of_checkpoint(checkpoint.clone(), self.max_memory)?;
+    /// A checkpoint is loaded straight from its file, unless its cells must be moved or changed.
+    fn resolve_checkpoint(&self, checkpoint: &Arc<Checkpoint>) -> Result<ResolvedStart> {
+        let own = ResolvedStart::of_checkpoint(checkpoint.clone(), self.max_memory)?;
         let rule = self.rule.unwrap_or(own.rule);
         let keeps_its_place = self.at.is_none()
             && self.size.is_none()
@@ -116,7 +123,7 @@ impl Start {
             rule.states() >= own.rule.states() && own.rule.states_under(rule).is_none();
         if keeps_its_place && keeps_its_states {
             let rule = self.choose_rule(&checkpoint.about(), own.universe)?;
-            return Ok(Setup { rule, ..own });
+            return Ok(ResolvedStart { rule, ..own });
         }
         Self {
             content: Content::Pattern(Arc::new(
@@ -127,6 +134,7 @@ impl Start {
         .resolve()
     }
 
+    /// The grid, from this start's settings and the one `in_file`. Settings that conflict are an error.
     fn choose_universe(&self, in_file: Option<Universe>) -> Result<Universe> {
         let is_pattern = matches!(self.content, Content::Pattern(_));
         let universe = match self.universe {
@@ -189,12 +197,12 @@ impl Start {
         }
     }
 
-    /// The place that this start or the file gives the corner of the pattern's frame, if either does.
+    /// The position of the pattern's top-left corner, if this start or the file gives one.
     fn given_corner(&self, pattern: &Pattern, universe: Universe) -> Result<Option<Point>> {
         if let Some(corner) = self.at {
             return corner.checked().map(Some);
         }
-        // A position on the file's own grid means nothing on one that was given in its stead.
+        // A position on the file's own grid means nothing on a grid that replaces it.
         let is_given_a_grid =
             self.universe.and_then(Universe::unless_plane).is_some() && pattern.universe.is_none();
         match pattern.position {
@@ -205,7 +213,7 @@ impl Start {
         }
     }
 
-    /// Where the corner of the pattern's frame goes.
+    /// Where the pattern's top-left corner goes. It is an error if the cells would not fit there.
     fn place(&self, pattern: &Pattern, universe: Universe) -> Result<Point> {
         let given = self.given_corner(pattern, universe)?;
         let Some(bbox) = pattern.bbox() else {
@@ -239,7 +247,7 @@ impl Start {
                 let cause = format!("{what}, and at {at} it reaches outside the {grid}");
                 Err(Error::refusal(cause, Remedy::PlaceElsewhere))
             }
-            // Golly centres the frame that the header declares. If that is wrong, the cells decide.
+            // Golly centres the frame that the header declares. If that does not fit, centre the cells.
             None if fits(centring(declared_frame(pattern))) => {
                 Ok(centring(declared_frame(pattern)))
             }
@@ -248,6 +256,7 @@ impl Start {
     }
 }
 
+/// The rectangle that the file's header declares, or without one the pattern's own frame.
 fn declared_frame(pattern: &Pattern) -> Rect {
     let [width, height] = [pattern.width, pattern.height].map(|side| side.min(Point::LIMIT as u64));
     if width == 0 || height == 0 { pattern.frame() } else { Rect::new(0, 0, width, height) }

@@ -44,14 +44,17 @@ impl Detector {
     ) -> Result<Box<Self>> {
         let (now, origin, is_resumed) = (run.generation(), run.replayable()?, saved.is_some());
         let (mut samples, mut jumps) = saved.unwrap_or_default();
-        samples.retain(|sample| (origin.generation..now).contains(&sample.generation));
+        samples.retain(|sample| (origin.generation.saturated()..now).contains(&sample.generation));
         samples.sort_by_key(|sample| sample.generation);
         samples.dedup_by_key(|sample| sample.generation);
-        jumps.retain(|jump| origin.generation <= jump.from && jump.from < jump.to);
+        jumps.retain(|jump| origin.generation.saturated() <= jump.from && jump.from < jump.to);
         jumps.iter_mut().for_each(|jump| jump.to = jump.to.min(now));
         let first_sampled = samples.first().map_or(now, |sample| sample.generation);
-        let unsampled =
-            if is_resumed { first_sampled.saturating_sub(origin.generation) } else { 0 };
+        let unsampled = if is_resumed {
+            first_sampled.saturating_sub(origin.generation.saturated())
+        } else {
+            0
+        };
         let mut timeline = Timeline::new(origin, canceller.clone());
         timeline.jumps = jumps;
         Ok(Box::new(Self {
@@ -87,7 +90,7 @@ impl Detector {
                 Ok(None)
             }
             _ => {
-                let has_stepped = run.generation() > self.timeline.origin.generation;
+                let has_stepped = run.generation() > self.timeline.origin.generation.saturated();
                 FinalCheck::new(run, &[], has_stepped.into())
             }
         }

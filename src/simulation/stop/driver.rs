@@ -441,7 +441,7 @@ impl StopDriver {
             if self.is_endless() {
                 return Err(Error::refusal(cause, Remedy::WaitUntilSettled));
             }
-            simulation.notices.push(format!("{cause}: {}", Remedy::WaitUntilSettled));
+            simulation.switching.notices.push(format!("{cause}: {}", Remedy::WaitUntilSettled));
         }
         Ok(Phase::Watching)
     }
@@ -546,7 +546,7 @@ impl Simulation {
         limit: Option<u64>,
         mut goes_on: impl FnMut() -> bool,
     ) -> Result<Option<Outcome>> {
-        let limit = limit.map(|count| generation_after(self.generation, count)).transpose()?;
+        let limit = limit.map(|count| generation_after(self.generation(), count)).transpose()?;
         let mut driver =
             StopDriver::new(Some(until), limit, Attendance::Unattended, Canceller::default());
         self.count_populations(driver.wants_populations(self))?;

@@ -37,7 +37,7 @@ impl LifespanFinder {
         let mismatches = [timeline.populations_backward().find(differs), { sampled }.find(differs)];
         let after_last =
             mismatches.into_iter().flatten().map(|(generation, _)| generation + 1).max();
-        let earliest = after_last.unwrap_or(timeline.origin.generation);
+        let earliest = after_last.unwrap_or(timeline.origin.generation.saturated());
         let range = Onset { earliest, latest: ash.generation() };
         Self { ash, range, candidates: (earliest..range.latest).take(LIKELY as usize).collect() }
     }

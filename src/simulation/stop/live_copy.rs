@@ -28,11 +28,15 @@ pub(super) struct LiveCopy {
 impl LiveCopy {
     pub fn of(run: &mut Simulation, canceller: &Canceller) -> Result<Box<Self>> {
         let origin = run.replayable()?;
-        let unmarked = Unmarked::of(&origin, &run.options)?;
-        let mut simulation =
-            Simulation::on_cluster(unmarked.setup.clone(), &run.options, &run.cluster)?;
-        if run.generation() > origin.generation {
-            simulation.rewind(&unmarked.later(&run.replayable_from_here()?, &run.options)?)?;
+        let unmarked = Unmarked::of(&origin, &run.switching.options)?;
+        let mut simulation = Simulation::on_cluster(
+            unmarked.start.clone(),
+            &run.switching.options,
+            &run.switching.cluster,
+        )?;
+        if run.generation() > origin.generation.saturated() {
+            simulation
+                .rewind(&unmarked.later(&run.replayable_from_here()?, &run.switching.options)?)?;
         }
         Ok(Box::new(Self {
             simulation,
@@ -73,7 +77,7 @@ impl LiveCopy {
         target: u64,
         slice: Duration,
     ) -> Result<Option<Stop>> {
-        run.notices.extend(self.simulation.take_notices());
+        run.switching.notices.extend(self.simulation.take_notices());
         let generation = self.simulation.generation();
         if run.generation() < generation {
             return run.advance(generation.min(target), slice).map(|()| None);

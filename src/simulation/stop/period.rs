@@ -124,7 +124,7 @@ impl Question {
                     *stage = self.after_period(
                         due - self.noticed,
                         found,
-                        timeline.origin.generation,
+                        timeline.origin.generation.saturated(),
                         life.stride(),
                     );
                 }
@@ -136,7 +136,7 @@ impl Question {
             }
             &mut Stage::FirstClosing(outcome) => {
                 // These are that generation's cells, even if `due` chose a later period of the cycle.
-                (life.generation, life.sightings) = (first_closing(outcome), Default::default());
+                life.set_generation(first_closing(outcome).into());
                 *stage = Stage::Over { finding: Finding::RunEnds(outcome), has_closed: true };
             }
             Stage::Over { .. } => {}

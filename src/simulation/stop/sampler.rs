@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::life::Digest;
 use crate::simulation::Simulation;
 use crate::simulation::fingerprint::Fingerprint;
-use crate::simulation::setup::active_area;
+use crate::simulation::resolved_start::active_area;
 
 /// The most samples that are kept. Past that, every second one is dropped.
 const MOST_KEPT: usize = 1 << 16;

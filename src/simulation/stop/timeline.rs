@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::error::Result;
 use crate::platform::cancel::Canceller;
 use crate::settling::{Ash, Effort, Prover};
-use crate::simulation::{Seed, Setup, Simulation};
+use crate::simulation::{InitialCells, ResolvedStart, Simulation};
 
 /// A meeting that is nearer than this many generations is simply stepped to.
 pub(crate) const SHORTEST_JUMP: u64 = 1 << 14;
@@ -28,7 +28,7 @@ struct Populations {
 
 pub(crate) struct Timeline {
     /// The run's cells follow from this, with no edit on the way.
-    pub(super) origin: Setup,
+    pub(super) origin: ResolvedStart,
     pub(super) jumps: Vec<Jump>,
     /// Oldest first. A jump leaves a gap.
     populations: Vec<Populations>,
@@ -38,7 +38,7 @@ pub(crate) struct Timeline {
 }
 
 impl Timeline {
-    pub fn new(origin: Setup, canceller: Canceller) -> Self {
+    pub fn new(origin: ResolvedStart, canceller: Canceller) -> Self {
         let prover = Prover::new(origin.universe, origin.law(), canceller);
         Self { origin, jumps: Vec::new(), populations: Vec::new(), prover, ash: None }
     }
@@ -79,7 +79,7 @@ impl Timeline {
 
     /// The generation at which the last jump landed, or else the first.
     pub(super) fn last_landing(&self) -> u64 {
-        self.jumps.last().map_or(self.origin.generation, |jump| jump.to)
+        self.jumps.last().map_or(self.origin.generation.saturated(), |jump| jump.to)
     }
 
     /// Tries to prove that the current cells of `life` are ash.
@@ -107,7 +107,7 @@ impl Timeline {
             return Ok(false);
         }
         life.go_to(to, ash)?;
-        life.meter.count(distance, 0);
+        life.tracking.meter.count(distance, 0);
         // A run that is to stop for pictures or rows goes over one flight in several jumps.
         self.jumps.pop_if(|jump| jump.from == ash.generation());
         self.jumps.push(Jump { from: ash.generation(), to, effort: *effort });
@@ -154,7 +154,7 @@ impl Timeline {
 impl Simulation {
     /// Takes the cells that `ash` has in this generation, which must be this simulation's.
     pub(super) fn go_to(&mut self, generation: u64, ash: &Ash) -> Result<()> {
-        let seed = Seed::cells(ash.cells_at(generation));
-        self.rewind(&Setup { seed, generation, ..self.setup.clone() })
+        let (cells, generation) = (InitialCells::list(ash.cells_at(generation)), generation.into());
+        self.rewind(&ResolvedStart { cells, generation, ..self.start.clone() })
     }
 }

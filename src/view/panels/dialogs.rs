@@ -161,7 +161,7 @@ fn does_not_fit(
 }
 
 fn notes(ui: &mut Ui, workspace: &Workspace) -> DialogOutcome {
-    let notes = &workspace.document.player.run.simulation.setup().notes;
+    let notes = &workspace.document.player.run.simulation.start().notes;
     ui.heading(notes.name.as_deref().map_or(workspace.name(), printable));
     if let Some(author) = &notes.author {
         ui.label(RichText::new(printable(author)).color(accent(ui)));

@@ -71,7 +71,9 @@ fn state(document: &Document) -> String {
         _ if !player.is_playing() => return "Paused".into(),
         _ if player.rate() == 0.0 => "running".into(),
         // Cell updates mean little for HashLife, which skips most of them, or for a small pattern.
-        _ if player.run.simulation.is_a_tree() || player.update_rate() < 1e7 => {
+        _ if player.run.simulation.capabilities().takes_long_steps
+            || player.update_rate() < 1e7 =>
+        {
             format!("{} gen/s", metric(player.rate()))
         }
         _ => format!(

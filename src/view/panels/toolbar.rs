@@ -158,7 +158,7 @@ fn view_buttons(ui: &mut Ui, workspace: &mut Workspace) {
     icons::button(ui, workspace, icons::FOLLOW, Command::Follow);
     icons::button(ui, workspace, icons::GLIDER, Command::Patterns);
     button(ui, workspace, "Rule", Command::RuleAndGrid);
-    if !workspace.document.player.run.simulation.setup().notes.comments.is_empty() {
+    if !workspace.document.player.run.simulation.start().notes.comments.is_empty() {
         icons::button(ui, workspace, icons::NOTES, Command::Notes);
     }
     icons::button(ui, workspace, icons::RECORD, Command::Record);

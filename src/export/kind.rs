@@ -1,20 +1,22 @@
-//! What a file's name asks to be saved.
+//! The kinds of output, which are told apart by a file's extension.
 
 use std::path::Path;
 
-use super::Setup;
 use crate::error::{Error, Result};
 use crate::format::{ArrayFormat, Format};
 use crate::life::{Pattern, Rule};
 use crate::platform::files::check_writable;
 use crate::remedy::Remedy;
 use crate::render::{Framing, Medium, PictureOptions};
+use crate::simulation::ResolvedStart;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum OutputKind {
     Pattern(Format),
     Array(ArrayFormat),
+    /// A PNG.
     Picture,
+    /// An SVG.
     Drawing,
     Animation(Medium),
     Checkpoint,
@@ -41,20 +43,21 @@ impl OutputKind {
         }
     }
 
-    /// Finds out now, before any long work, whether a run from `setup` could be saved as `path`.
-    pub fn checked(path: &Path, setup: &Setup, picture: &PictureOptions) -> Result<Self> {
+    /// The kind of `path`, after checking that a run from `start` could be saved there. Call it
+    /// before the run, so that no work is lost to a bad name.
+    pub fn checked(path: &Path, start: &ResolvedStart, picture: &PictureOptions) -> Result<Self> {
         let kind = Self::of(path)?;
-        kind.check_marks(setup.rule)?;
-        match (kind, picture.region.or(setup.universe.grid_rect())) {
+        kind.check_marks(start.rule)?;
+        match (kind, picture.region.or(start.universe.grid_rect())) {
             (Self::Pattern(format), _) => {
-                format.check(setup.rule.states() > 2)?;
-                format.check_b0(&Pattern::for_a_run(setup.rule, setup.universe))?
+                format.check(start.rule.states() > 2)?;
+                format.check_b0(&Pattern::for_a_run(start.rule, start.universe))?
             }
             (Self::Array(format), _) => {
-                format.check(setup.universe.grid_rect(), setup.rule.states() > 2)?
+                format.check(start.universe.grid_rect(), start.rule.states() > 2)?
             }
             (Self::Picture | Self::Drawing | Self::Animation(_), Some(region)) => {
-                Framing::new(region, setup.rule, picture.scale, Framing::PICTURE)?;
+                Framing::new(region, start.rule, picture.scale, Framing::PICTURE)?;
             }
             _ => {}
         }
@@ -85,7 +88,7 @@ impl OutputKind {
     }
 }
 
-/// The error for an animation where only one generation is saved.
+/// The error for naming an animation where only one generation is saved.
 pub(crate) fn not_a_still() -> Error {
     Error::refusal(
         "a .gif, a video or a row of frames holds a whole run",

@@ -1,9 +1,10 @@
-//! The populations of consecutive generations, kept until their readers have taken them.
+//! The populations of consecutive generations, kept until the statistics and the stop condition
+//! have read them.
 
 use std::collections::VecDeque;
 
 pub(super) struct PopulationLog {
-    /// The generation of the first of the `populations`.
+    /// The generation that `populations[0]` belongs to.
     first: u64,
     populations: VecDeque<u64>,
     /// False after a move to an engine that cannot count as it steps. The simulation then steps one
@@ -16,7 +17,7 @@ impl PopulationLog {
         Self { first, populations: VecDeque::new(), is_counted_by_engine: true }
     }
 
-    /// Whether it has, or will have, this generation.
+    /// Whether this generation's count is in the log, or is still to arrive.
     pub fn covers(&self, generation: u64) -> bool {
         generation >= self.first
     }

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use super::Simulation;
 use crate::error::Result;
 use crate::render::{Footage, PictureOptions, Reel};
+use crate::simulation::Simulation;
 
-/// Records generations as frames: of a GIF that loops, or as the name says of an `.mp4`, a `.webm` or
-/// pictures such as `frame-%04d.png`. A video needs the program `ffmpeg`.
+/// Records generations as frames. The file's name chooses a GIF that loops, an `.mp4`, a `.webm`, or
+/// numbered pictures such as `frame-%04d.png`. A video needs the program `ffmpeg`.
 ///
 /// On the infinite plane the picture takes in all the space that the frames need together, so
 /// they wait in a temporary file until [`Self::finish`].

@@ -1,0 +1,120 @@
+//! Colouring a single picture by activity, age or trails.
+//!
+//! Those need more than one generation. So a copy of the simulation runs a little ahead to show what
+//! is active, or replays the past to show ages and trails.
+
+use crate::error::{Error, Result};
+use crate::life::{DensityMap, Rect};
+use crate::platform::memory;
+use crate::remedy::Remedy;
+use crate::render::{Afterimage, Colouring, Look, Passage};
+use crate::simulation::{Count, Simulation};
+
+/// A larger population is copied only if the user asked for a colouring that needs it.
+const MAX_COPIED_BY_DEFAULT: u32 = 1 << 28;
+/// A block's history, its count in the copy's density map with room to grow, and its share of a halo.
+const AFTERIMAGE_BYTES_PER_BLOCK: u128 = 20;
+/// How many later generations are sampled for activity.
+const SAMPLES_AHEAD: u8 = 4;
+/// The distance between those samples. Oscillators of periods 2 and 3 seem still at this distance.
+const SAMPLE_INTERVAL: u64 = 6;
+/// For ages and trails, each of this many past generations is sampled.
+const RECENT_GENERATIONS: u64 = 64;
+
+impl Simulation {
+    /// The history of each block of `map`, which counts the current cells of `region`.
+    ///
+    /// Returns `None` if the style needs none. If it would take too much memory, that is an error
+    /// when the style `is_asked_for` by the user, and `None` when it is only the default.
+    pub(super) fn afterimage(
+        &mut self,
+        region: Rect,
+        map: &DensityMap,
+        look: Look,
+        is_asked_for: bool,
+    ) -> Result<Option<Afterimage>> {
+        if !look.is_graded()
+            || !is_asked_for && self.exact_population()?.0 > MAX_COPIED_BY_DEFAULT.into()
+        {
+            return Ok(None);
+        }
+        let needed = map.blocks.rect.area() * AFTERIMAGE_BYTES_PER_BLOCK;
+        if needed > memory::available().into() {
+            if !is_asked_for {
+                return Ok(None);
+            }
+            let cause = format!(
+                "a picture of activity, ages, trails or a glow needs {} of memory at this scale, which is more than is free",
+                crate::numbers::bytes(needed)
+            );
+            return Err(Error::refusal(cause, Remedy::ShrinkPicture));
+        }
+        let mut activity = Afterimage::new(map.blocks, look);
+        let sampled = match look.colouring {
+            _ if look.has_trails => self.look_back(region, &mut activity),
+            Colouring::Age => self.look_back(region, &mut activity),
+            Colouring::Activity => {
+                self.fork().and_then(|copy| copy.look_ahead(region, &mut activity, || true))
+            }
+            _ => Ok(()),
+        };
+        match sampled {
+            Err(Error::TooLarge(_) | Error::OutOfMemory(_)) if !is_asked_for => Ok(None),
+            Err(Error::TooLarge(why) | Error::OutOfMemory(why)) => Err(Error::TooLarge(format!(
+                "a picture of activity, ages or trails needs a copy of the cells, but {why}"
+            ))),
+            sampled => sampled.map(|()| Some(activity)),
+        }
+    }
+
+    /// Runs this throwaway copy a little ahead, and adds samples to `activity`. It stops early if
+    /// `goes_on` returns `false`.
+    pub(crate) fn look_ahead(
+        mut self,
+        region: Rect,
+        activity: &mut Afterimage,
+        goes_on: impl Fn() -> bool,
+    ) -> Result<()> {
+        self.reduce_generation_to_parity();
+        for sample in (0..=SAMPLES_AHEAD).take_while(|_| goes_on()) {
+            self.leap_while(&Count::from(SAMPLE_INTERVAL * u64::from(sample.min(1))), &goes_on)?;
+            let weight = f32::from(sample.max(1)).recip();
+            let passage =
+                Passage { weight, ..Passage::new(SAMPLE_INTERVAL, self.is_generation_odd()) };
+            activity.take(&self.density(region, activity.blocks)?, passage);
+        }
+        Ok(())
+    }
+
+    /// Replays the pattern on a copy, and adds samples of its past to `activity`.
+    fn look_back(&mut self, region: Rect, activity: &mut Afterimage) -> Result<()> {
+        let (origin, now) = (self.replayable()?, self.exact_generation().0);
+        let age = &now - origin.generation.exact();
+        let mut copy = self.replay_from(origin)?;
+
+        // How long ago each sample is, the oldest first.
+        let mut samples = Vec::new();
+        if activity.blocks.level > 0 {
+            // Where a block holds many cells, ages reach back 2048 generations, in even steps
+            // that shrink by a factor of √2.
+            for step in (1..=10).rev() {
+                samples.push(
+                    (RECENT_GENERATIONS as f64 * 2f64.powf(f64::from(step) / 2.0)) as u64 & !1,
+                );
+            }
+        }
+        samples.extend((0..=RECENT_GENERATIONS).rev());
+        samples.retain(|&ago| age >= ago.into());
+
+        let mut previous = None;
+        for ago in samples {
+            copy.leap(&Count(&now - ago - copy.exact_generation().0))?;
+            let map = copy.density(region, activity.blocks)?;
+            let elapsed = previous.map_or(0, |previous| previous - ago);
+            activity.take(&map, Passage::new(elapsed, copy.is_generation_odd()));
+            activity.tones(&map);
+            previous = Some(ago);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,66 @@
+//! Saving the current generation in the format that a file's name asks for.
+
+use std::path::Path;
+
+use super::kind::{OutputKind, not_a_still};
+use crate::error::Result;
+use crate::format::{self, ArrayFormat, Export, Format, Source};
+use crate::life::Rect;
+use crate::render::{PictureOptions, save_png, save_svg};
+use crate::simulation::Simulation;
+
+impl Simulation {
+    /// Saves the current generation as the extension says: `.rle`, `.cells`, `.lif` or `.mc` (each
+    /// also with `.gz`), `.npy`, `.csv`, `.pbm`, `.png`, `.svg`, or `.lwc` for a checkpoint.
+    ///
+    /// It returns a warning for each thing that the format loses and that would change how the
+    /// pattern runs. If it fails, any older file of that name is still whole.
+    pub fn save(&mut self, path: impl AsRef<Path>) -> Result<Vec<String>> {
+        self.save_as(path.as_ref(), &PictureOptions::default())
+    }
+
+    pub(crate) fn save_as(&mut self, path: &Path, picture: &PictureOptions) -> Result<Vec<String>> {
+        match OutputKind::of(path)? {
+            OutputKind::Pattern(_) => return self.save_pattern(path),
+            OutputKind::Picture => self.save_picture(path, picture)?,
+            OutputKind::Checkpoint => {
+                self.save_checkpoint(path, self.job(), serde_json::Value::Null)?
+            }
+            OutputKind::Array(format) => self.save_array(path, format)?,
+            OutputKind::Drawing => save_svg(path, &self.still(picture)?)?,
+            OutputKind::Animation(_) => return Err(not_a_still()),
+        }
+        Ok(Vec::new())
+    }
+
+    /// Saves the current generation as a PNG. Where a pixel covers many cells, it shows their density.
+    pub fn save_picture(&mut self, path: impl AsRef<Path>, options: &PictureOptions) -> Result<()> {
+        save_png(path.as_ref(), self.still(options)?)
+    }
+
+    /// Saves all of a finite grid, or else the box around the live cells.
+    fn save_array(&mut self, path: &Path, format: ArrayFormat) -> Result<()> {
+        self.check_addressable()?;
+        let rect = match self.universe().grid_rect() {
+            Some(grid) => grid,
+            None => self.bbox()?.unwrap_or(Rect::new(0, 0, 0, 0)),
+        };
+        format.check(Some(rect), self.rule().states() > 2)?;
+        format.save(path, rect, |slab| self.to_vec(slab))
+    }
+
+    fn save_pattern(&mut self, path: &Path) -> Result<Vec<String>> {
+        let origin = self.start().universe.golly_origin();
+        let frame = self.bbox()?.unwrap_or(Rect::new(origin.x, origin.y, 0, 0));
+        if let Some(tree) = self.tree().filter(|_| Format::of_path(path) != Some(Format::Macrocell))
+        {
+            tree.check_fits_as_cells(None)?;
+        }
+        let (about, is_multistate) = (self.pattern_without_cells(), self.start().rule.states() > 2);
+        let offset = Some(origin.negated());
+        format::save(
+            path,
+            &mut Export { about: &about, source: self, frame, offset, is_multistate },
+        )
+    }
+}

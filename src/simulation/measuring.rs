@@ -1,0 +1,134 @@
+//! Counting the current generation: its population, bounding box, digest and density.
+
+use super::Simulation;
+use super::count::Count;
+use crate::engine::{Density, EngineSelector};
+use crate::error::{Error, Result};
+use crate::life::tree::{Extent, Root};
+use crate::life::{Blocks, Census, DensityMap, Point, Rect, Tally};
+use crate::numbers::approximately;
+
+/// The most blocks of a density map that an engine counts at once.
+const MAX_BLOCKS_AT_ONCE: u64 = 1 << 22;
+
+impl Simulation {
+    /// The number of cells that are not in state 0, marks included. It is an error if that does not
+    /// fit in a `u64`: use [`Self::exact_population`] then.
+    pub fn population(&mut self) -> Result<u64> {
+        self.exact_population()?.to_u64().ok_or_else(|| {
+            Error::TooLarge(
+                "the population has passed 2^64 - 1, which is as far as this count goes".into(),
+            )
+        })
+    }
+
+    /// The number of cells that are not dead, however large.
+    pub fn exact_population(&mut self) -> Result<Count> {
+        if let Some(logged) = self.logged_population()? {
+            return Ok(logged.into());
+        }
+        let rect = self.universe().rect();
+        let population = self.engine.population(rect)?;
+        self.wait_for(population).map(Count)
+    }
+
+    /// The number of live cells: those in odd states under a History or Super rule, and otherwise
+    /// the population. It is an error if that does not fit in a `u64`: use
+    /// [`Self::exact_live_population`] then.
+    pub fn live_population(&mut self) -> Result<u64> {
+        self.exact_live_population()?.to_u64().ok_or_else(|| {
+            Error::TooLarge(
+                "the live cells have passed 2^64 - 1, which is as far as this count goes".into(),
+            )
+        })
+    }
+
+    /// The number of live cells, however large. See [`Self::live_population`].
+    pub fn exact_live_population(&mut self) -> Result<Count> {
+        if !self.rule().is_marked() {
+            return self.exact_population();
+        }
+        self.finish_steps()?;
+        self.engine.count_odd_states(self.start.universe.rect()).map(Count)
+    }
+
+    /// Population, bounding box and digest. It is an error if the cells are too many to hash, or too far out.
+    pub fn census(&mut self) -> Result<Census> {
+        self.check_addressable()?;
+        self.census_in(self.universe().rect(), Tally::Everything, Point::default())
+    }
+
+    /// Counts the cells in `rect`, which lies within the universe, with coordinates relative to `origin`.
+    pub(crate) fn census_in(&mut self, rect: Rect, tally: Tally, origin: Point) -> Result<Census> {
+        let census = self.engine.census(rect, tally, origin)?;
+        self.wait_for(census)
+    }
+
+    /// The bounding box, with coordinates of any size.
+    pub(crate) fn extent(&mut self) -> Result<Option<Extent>> {
+        let extent = self.engine.extent(self.start.universe.rect())?;
+        self.wait_for(extent)
+    }
+
+    /// The box around the cells that are not dead, as far as it has 64-bit coordinates. Unlike
+    /// [`Self::census`], it is quick on HashLife however many cells there are.
+    pub fn bbox(&mut self) -> Result<Option<Rect>> {
+        Ok(self.extent()?.and_then(|extent| extent.near_part()))
+    }
+
+    /// Returns an error if some cells lie beyond 64-bit coordinates.
+    pub(crate) fn check_addressable(&self) -> Result<()> {
+        if self.engine.is_addressable() {
+            return Ok(());
+        }
+        Err(Error::TooLarge(
+            "the pattern has cells beyond 64-bit coordinates, where they cannot be listed, hashed, watched for a cycle or drawn to a chosen scale. It can be run, drawn whole, and saved as .mc or a checkpoint".into(),
+        ))
+    }
+
+    /// Whether a report should have a digest that nobody asked for.
+    ///
+    /// A digest visits every cell, which for a quadtree can take far longer than the run. So a tree
+    /// gets one if it is small, or if `auto` might as well have chosen a dense engine: a report must
+    /// not depend on that choice.
+    pub(crate) fn is_worth_a_digest(&mut self) -> bool {
+        /// Live cells times generations: about an hour on a large GPU.
+        const MAX_DENSE_UPDATES: f64 = 4e15;
+        const SMALL_POPULATION: f64 = (1 << 24) as f64;
+        if !self.capabilities().compresses_cells {
+            return true;
+        }
+        let Ok(Count(population)) = self.exact_population() else { return false };
+        let Some(tree) = self.engine.tree() else { return true };
+        let population = approximately(&population);
+        let generations = self.generation.since(&self.start.generation).max(1.into());
+        let is_automatic = self.switching.selector.may_use_hashlife();
+        let could_be_dense = || {
+            population * approximately(&generations.exact()) <= MAX_DENSE_UPDATES
+                && EngineSelector::fits_a_dense_engine(tree, self.law(), self.engine.budget)
+        };
+        // On a dense engine, a spaceship may fly twice as far out as cells may be placed.
+        let is_in_reach = tree.is_near() || is_automatic && tree.root.level <= Root::NEAR;
+        is_in_reach && (population <= SMALL_POPULATION || is_automatic && could_be_dense())
+    }
+
+    /// Counts the cells of `region` in each of these blocks.
+    pub(crate) fn density(&mut self, region: Rect, blocks: Blocks) -> Result<DensityMap> {
+        let mut values = Vec::new();
+        for rect in blocks.rect.slabs(MAX_BLOCKS_AT_ONCE) {
+            let mut density = Density::new(Blocks { rect, ..blocks });
+            self.add_to_density(region, &mut density)?;
+            let slab = density.fetch()?.wait()?.values;
+            if values.is_empty() { values = slab } else { values.extend(slab) }
+        }
+        Ok(DensityMap { blocks, values })
+    }
+
+    /// Adds to `density` those cells of `region` that lie within its blocks.
+    pub(crate) fn add_to_density(&mut self, region: Rect, density: &mut Density) -> Result<()> {
+        let counted = region.intersection(density.blocks.cells());
+        let Some(rect) = counted.and_then(|rect| self.within_universe(rect)) else { return Ok(()) };
+        let added = self.engine.density(rect, density)?;
+        self.wait_for(added)
+    }
+}
