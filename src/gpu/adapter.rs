@@ -60,11 +60,12 @@ impl Found {
 pub(crate) const NO_ROOM_FOR_A_DRIVER: &str =
     "this process's limit on memory (ulimit) leaves too little for a GPU's driver";
 
-pub(crate) const HOW_TO_GET_A_DRIVER: &str = match cfg!(target_os = "linux") {
-    true => {
-        "Install your GPU's Vulkan driver; on Debian or Ubuntu, `apt install mesa-vulkan-drivers` covers AMD and Intel and adds a software adapter"
-    }
-    false => "Install your GPU's latest driver",
+pub(crate) const HOW_TO_GET_A_DRIVER: &str = if cfg!(target_family = "wasm") {
+    "The WebAssembly build cannot use a GPU, so run lifewarp natively"
+} else if cfg!(target_os = "linux") {
+    "Install your GPU's Vulkan driver; on Debian or Ubuntu, `apt install mesa-vulkan-drivers` covers AMD and Intel and adds a software adapter"
+} else {
+    "Install your GPU's latest driver"
 };
 
 /// Whether the limit on address space leaves enough to load a driver. Drivers and their compilers
@@ -92,6 +93,10 @@ fn has_inherited_drivers() -> bool {
 
 /// The adapters that this process may use, the preferred one first.
 pub(crate) fn all() -> &'static [Found] {
+    // A web page cannot block, so a wait for the GPU would call unfinished work done.
+    if cfg!(target_family = "wasm") {
+        return &[];
+    }
     if has_inherited_drivers() || ADAPTERS.get().is_none() && !has_room_for_a_driver() {
         return &[];
     }

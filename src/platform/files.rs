@@ -147,7 +147,7 @@ fn is_unsupported(error: &io::Error) -> bool {
 pub(crate) fn scratch_file_for(path: &Path) -> Result<File> {
     let file = Destination::of(path).and_then(|destination| match destination {
         Destination::File(target) => tempfile::tempfile_in(folder_of(&target)),
-        _ => tempfile::tempfile(),
+        _ => super::os::temporary_file(),
     });
     file.map_err(Error::writing(path))
 }

@@ -2,8 +2,7 @@
 
 use std::sync::LazyLock;
 
-use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
-
+use super::os;
 use crate::error::{Error, Result};
 
 /// Bytes that this process can still take, within its container's limit and its own.
@@ -11,25 +10,7 @@ use crate::error::{Error, Result};
 /// Linux and software adapters overcommit: past this figure an allocation succeeds and the
 /// process is killed later. So every large allocation is checked against it first.
 pub(crate) fn available() -> u64 {
-    let Ok(mut system) = System::new() else { return u64::MAX };
-    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
-    let own_group = sysinfo::get_current_pid().ok().and_then(|pid| {
-        let only_this = ProcessesToUpdate::Some(&[pid]);
-        let nothing = ProcessRefreshKind::nothing().without_tasks();
-        system.refresh_processes_specifics(only_this, false, nothing);
-        system.process(pid)?.cgroup_limits()
-    });
-    // A group's own "free" figure counts the file cache as used, though it is given up on demand.
-    let in_group = own_group
-        .or_else(|| system.cgroup_limits())
-        .map_or(u64::MAX, |group| group.total_memory.saturating_sub(group.rss));
-    // On macOS the first figure includes the pages that other programs are using.
-    let unused = system.total_memory().saturating_sub(system.used_memory());
-    system
-        .available_memory()
-        .min(unused)
-        .min(in_group)
-        .min(address_space_left().unwrap_or(u64::MAX))
+    os::free_memory().unwrap_or(u64::MAX).min(address_space_left().unwrap_or(u64::MAX))
 }
 
 /// The bytes of host memory that a simulation's cells may take, leaving room to save them.
@@ -40,9 +21,7 @@ pub(crate) fn budget() -> u64 {
 
 /// The bytes that an integrated GPU's textures may take. Drivers often cap that at half of the RAM.
 pub(crate) fn budget_of_a_shared_gpu() -> u64 {
-    let Ok(mut system) = System::new() else { return budget() };
-    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
-    budget().min(system.total_memory() / 2)
+    budget().min(os::total_memory().unwrap_or(u64::MAX) / 2)
 }
 
 /// The address space that cells may still take under `ulimit`, leaving enough to save them. Threads

@@ -20,6 +20,11 @@
 //!
 //! [`memory`] finds out how much is available. [`memory_budget::MemoryBudget`] applies that limit to a
 //! pattern while it is being read, and [`cache`] has hints that make large tables faster.
+//!
+//! # WebAssembly
+//!
+//! [`os`] holds all that differs where there is no operating system. Use it for the host's figures,
+//! the temporary folder and compression, in place of the crates behind it.
 
 pub(crate) mod cache;
 pub(crate) mod cancel;
@@ -31,6 +36,7 @@ pub(crate) mod lock;
 pub(crate) mod log;
 pub(crate) mod memory;
 pub(crate) mod memory_budget;
+pub(crate) mod os;
 pub(crate) mod panics;
 mod rename;
 pub(crate) mod task;

@@ -16,13 +16,11 @@
 
 mod activity;
 mod animation;
-#[cfg(feature = "window")]
 mod camera;
 pub(crate) mod error_bars;
 mod glow;
 mod hex_layout;
 mod label;
-#[cfg(feature = "window")]
 pub(crate) mod live;
 pub(crate) mod palette;
 mod picture;
@@ -31,14 +29,11 @@ mod style;
 mod svg;
 
 pub(crate) use activity::{Afterimage, Passage};
-#[cfg(feature = "window")]
 pub(crate) use animation::Recorder;
 pub(crate) use animation::{Footage, Medium, Reel};
-#[cfg(feature = "window")]
 pub(crate) use camera::{Camera, Pixel};
 pub(crate) use label::Label;
 pub use palette::Theme;
-#[cfg(feature = "window")]
 pub(crate) use picture::write_png;
 pub(crate) use picture::{Framing, Still, save_png};
 pub use picture::{PictureOptions, Scale};

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 use crate::error::{Error, Result};
 use crate::platform::cores;
+use crate::platform::os;
 use crate::platform::threads::LazyPool;
 
 pub(super) const MAGIC: &[u8; 8] = b"\x89LWC\r\n\x1a\n";
@@ -64,7 +65,7 @@ impl<'a> RecordWriter<'a> {
     /// Compresses the records, in parallel if there are several, and writes them in order.
     pub fn write(&mut self, records: &[Vec<u8>]) -> io::Result<()> {
         let pack = |record: &Vec<u8>| {
-            if record.is_empty() { Ok(Vec::new()) } else { zstd::bulk::compress(record, 1) }
+            if record.is_empty() { Ok(Vec::new()) } else { os::compress(record) }
         };
         let pool = if records.len() > 1 { self.pool.get() } else { None };
         let packed_records: io::Result<Vec<Vec<u8>>> = match pool {
@@ -169,7 +170,7 @@ impl<'a> RecordReader<'a> {
     pub fn header(&mut self) -> Result<Vec<u8>> {
         let mut header = Vec::new();
         if let Some(packed) = self.next()? {
-            zstd::Decoder::with_buffer(&packed[..])
+            os::decompressor(&packed)
                 .and_then(|text| text.take(MAX_HEADER_BYTES as u64).read_to_end(&mut header))
                 .map_err(|_| damaged(self.path, "record 0 does not unpack"))?;
         }
@@ -178,7 +179,7 @@ impl<'a> RecordReader<'a> {
 
     /// The next record, decompressed, or `None` at the end mark.
     pub fn next_unpacked(&mut self) -> Result<Option<Vec<u8>>> {
-        let unpacked = self.next()?.map(|packed| zstd::bulk::decompress(&packed, MAX_RECORD_BYTES));
+        let unpacked = self.next()?.map(|packed| os::decompress(&packed, MAX_RECORD_BYTES));
         unpacked
             .transpose()
             .map_err(|_| damaged(self.path, &format!("record {} does not unpack", self.read - 1)))

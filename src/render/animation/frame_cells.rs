@@ -3,6 +3,7 @@
 use std::io;
 
 use crate::life::{Blocks, Cells, DensityMap, Point, Rect};
+use crate::platform::os;
 
 /// The cells of one frame.
 pub(crate) enum Footage {
@@ -38,7 +39,7 @@ impl Footage {
 
     /// Compresses the frame with zstd.
     pub(super) fn pack(&self) -> io::Result<(FrameLayout, Vec<u8>)> {
-        let squeeze = |words: &[u32]| zstd::bulk::compress(bytemuck::cast_slice(words), 1);
+        let squeeze = |words: &[u32]| os::compress(bytemuck::cast_slice(words));
         Ok(match *self {
             Self::Cells(rect, ref cells) => {
                 let back = rect.corner().negated();
@@ -64,7 +65,7 @@ impl FrameLayout {
             return Ok(DensityMap { blocks: self.blocks, values });
         }
         let mut map = DensityMap::new(self.blocks);
-        zstd::bulk::decompress_to_buffer(packed, bytemuck::cast_slice_mut(&mut map.values))?;
+        os::decompress_to_buffer(packed, bytemuck::cast_slice_mut(&mut map.values))?;
         Ok(map)
     }
 
@@ -72,7 +73,7 @@ impl FrameLayout {
     /// cover the frame.
     pub fn states(self, packed: &[u8], whole: Rect) -> io::Result<Vec<u8>> {
         let (rect, stride) = (self.blocks.rect, 4 * self.blocks.rect.width.div_ceil(32) as usize);
-        let bits = zstd::bulk::decompress(packed, stride * rect.height as usize)?;
+        let bits = os::decompress(packed, stride * rect.height as usize)?;
         // Expands a byte into its eight bits.
         let spread: [[u8; 8]; 256] =
             std::array::from_fn(|byte| std::array::from_fn(|bit| (byte >> bit & 1) as u8));

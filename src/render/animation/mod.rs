@@ -8,7 +8,6 @@
 mod format;
 mod frame_cells;
 mod lzw;
-#[cfg(feature = "window")]
 mod recorder;
 mod spool;
 mod video;
@@ -22,7 +21,6 @@ use format::numbered;
 pub(crate) use frame_cells::Footage;
 use frame_cells::Packing;
 use rayon::prelude::*;
-#[cfg(feature = "window")]
 pub(crate) use recorder::Recorder;
 use spool::{Spool, SpooledFrame};
 use video::Ffmpeg;

@@ -8,6 +8,7 @@ use tempfile::TempDir;
 
 use super::format::Medium;
 use crate::error::{Error, Result, printable};
+use crate::platform::os;
 use crate::remedy::Remedy;
 use crate::render::palette::Rgb;
 
@@ -73,7 +74,7 @@ impl Ffmpeg {
             width.next_multiple_of(2),
             height.next_multiple_of(2)
         );
-        let (folder, stderr) = (tempfile::tempdir()?, tempfile::tempfile()?);
+        let (folder, stderr) = (os::temporary_folder()?, os::temporary_file()?);
         let encoding = match format {
             Medium::WebM => "-c:v libvpx-vp9 -crf 24 -b:v 0 -cpu-used 5 -row-mt 1 -f webm",
             _ => "-c:v libx264 -crf 16 -preset veryfast -movflags +faststart -f mp4",
