@@ -235,7 +235,7 @@ impl Rect {
     /// pieces come in reading order.
     pub(crate) fn cut(self, width: u64, height: u64) -> impl Iterator<Item = Self> {
         let starts = |range: Range<i64>, step: u64| {
-            (range.start - range.start.rem_euclid(step as i64)..range.end).step_by(step as usize)
+            every_nth(range.start - range.start.rem_euclid(step as i64)..range.end, step)
         };
         starts(self.rows(), height)
             .flat_map(move |y| {
@@ -247,10 +247,16 @@ impl Rect {
     /// Splits the rectangle into horizontal bands of about `cells` cells each, from the top down.
     pub(crate) fn slabs(self, cells: u64) -> impl Iterator<Item = Self> {
         let step = (cells / self.width.max(BRICK as u64)).max(1);
-        self.rows()
-            .step_by(step as usize)
+        every_nth(self.rows(), step)
             .map(move |y| Self::new(self.x, y, self.width, step.min(self.bottom().abs_diff(y))))
     }
+}
+
+/// Like `range.step_by(step)`, but the step need not fit a `usize`, which may have only 32 bits.
+fn every_nth(range: Range<i64>, step: u64) -> impl Iterator<Item = i64> {
+    assert!(step > 0);
+    std::iter::successors(Some(range.start), move |at| at.checked_add_unsigned(step))
+        .take_while(move |&at| at < range.end)
 }
 
 impl FromStr for Rect {
@@ -275,4 +281,15 @@ impl FromStr for Rect {
             ))),
         }
     }
+}
+
+#[test]
+fn parts_may_be_larger_than_32_bits_can_count() {
+    const SIDE: u64 = 1 << 32;
+    let parts: Vec<Rect> = Rect::new(-3, 0, SIDE + 5, 1).cut(SIDE, SIDE).collect();
+    let last = Rect::new(SIDE as i64, 0, 2, 1);
+    assert_eq!(parts, [Rect::new(-3, 0, 3, 1), Rect::new(0, 0, SIDE, 1), last]);
+
+    let slabs: Vec<Rect> = Rect::new(0, 0, 32, SIDE + 1).slabs(32 * SIDE).collect();
+    assert_eq!(slabs, [Rect::new(0, 0, 32, SIDE), Rect::new(0, SIDE as i64, 32, 1)]);
 }
