@@ -1,21 +1,24 @@
-//! The population over time.
+//! The population over time, in a bounded number of samples.
 
+/// The population of one generation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Sample {
     pub generation: u64,
-    /// That is enough for any pattern that grows from a small one, in any generation that this counts.
+    /// 128 bits hold the population of any small pattern after 2^64 generations of growth.
     #[serde(with = "number_or_text")]
     pub population: u128,
 }
 
-/// A cell is born when it stops being dead, and dies when it becomes so.
+/// The births and deaths of one step. A birth is a change from state 0, and a death is a change to
+/// state 0.
 #[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct BirthsDeaths {
     pub births: u64,
     pub deaths: u64,
 }
 
-/// A checkpoint's JSON holds no number above 64 bits, so those are written as text.
+/// Serialises a `u128` as a number if it fits in 64 bits, and otherwise as a string, because a
+/// checkpoint's JSON cannot hold a larger number.
 mod number_or_text {
     use serde::{Deserialize, Deserializer, Serializer, de};
     use serde_json::Value;
@@ -35,15 +38,15 @@ mod number_or_text {
     }
 }
 
-/// Enough samples for a graph, however long the run. Checkpoints store this, so its fields keep
-/// their names and meanings.
+/// Population samples in order of generation, for a graph. They are thinned out as the run grows
+/// longer. Checkpoints store this type, so its fields must keep their names and meanings.
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Series {
     samples: Vec<Sample>,
 }
 
 impl Series {
-    const MOST_SAMPLES: usize = 8192;
+    const MAX_SAMPLES: usize = 8192;
 
     pub fn samples(&self) -> &[Sample] {
         &self.samples
@@ -54,22 +57,22 @@ impl Series {
         Some(self.samples[index.ok()?].population)
     }
 
-    /// Adds a sample, in place of any at or after its generation.
+    /// Appends a sample, first dropping any from the same generation or a later one.
     pub fn push(&mut self, sample: Sample) {
         while self.samples.pop_if(|kept| kept.generation >= sample.generation).is_some() {}
         self.samples.push(sample);
-        if self.samples.len() > Self::MOST_SAMPLES {
+        if self.samples.len() > Self::MAX_SAMPLES {
             self.thin(sample.generation);
         }
     }
 
-    /// Adds a sample among the others, in place of any of its own generation.
+    /// Inserts a sample in order, replacing any from the same generation.
     pub fn insert(&mut self, sample: Sample) {
         match self.samples.binary_search_by_key(&sample.generation, |kept| kept.generation) {
             Ok(index) => self.samples[index] = sample,
             Err(index) => self.samples.insert(index, sample),
         }
-        if let Some(last) = self.samples.get(Self::MOST_SAMPLES) {
+        if let Some(last) = self.samples.get(Self::MAX_SAMPLES) {
             self.thin(last.generation);
         }
     }
@@ -78,11 +81,12 @@ impl Series {
         self.samples.retain(|kept| kept.generation <= generation);
     }
 
-    /// Keeps the lowest and the highest of each stretch, so that no peak is lost.
+    /// Reduces the samples to about half of the limit. The generations up to `last` are divided
+    /// into equal intervals, and each keeps its lowest and highest sample, so that no peak is lost.
     fn thin(&mut self, last: u64) {
         let (first, count) = (self.samples[0], self.samples.len());
         let stretch =
-            (last.saturating_sub(first.generation) / (Self::MOST_SAMPLES as u64 / 4)).max(1);
+            (last.saturating_sub(first.generation) / (Self::MAX_SAMPLES as u64 / 4)).max(1);
         let mut kept = vec![first];
         for near in self.samples[1..count - 1]
             .chunk_by(|a, b| a.generation / stretch == b.generation / stretch)
