@@ -38,7 +38,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         ..Default::default()
     };
     let start = args.start.start(&options.engine)?;
-    cancel_on_signals(options.canceller.clone(), SecondCtrlC::LeavesAtOnce);
+    cancel_on_signals(options.canceller.clone(), SecondCtrlC::Exits);
     let Some(identity) = identify_unless_interrupted(start, options)? else {
         output::note("interrupted");
         return Ok(Ending::Interrupted);

@@ -119,7 +119,7 @@ fn refuse(error: clap::Error) -> ExitCode {
     if !error.use_stderr() || revealed(&text) == text {
         error.exit();
     }
-    output::print_aside(revealed(text.trim_end()));
+    output::print_to_stderr(revealed(text.trim_end()));
     ExitCode::from(2)
 }
 

@@ -21,7 +21,7 @@ pub(super) fn print(text: impl Display) -> Result<()> {
 }
 
 /// Prints a line to standard error. Reports go here when standard output carries a file's data.
-pub(super) fn print_aside(text: impl Display) {
+pub(super) fn print_to_stderr(text: impl Display) {
     let _ = writeln!(io::stderr(), "{text}");
 }
 
@@ -89,5 +89,5 @@ pub(super) fn error(error: &Error) {
 }
 
 fn to_stderr(label: &str, text: impl Display) {
-    print_aside(format_args!("{label}: {text}"));
+    print_to_stderr(format_args!("{label}: {text}"));
 }

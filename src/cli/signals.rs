@@ -14,7 +14,7 @@ const DUPLICATE_INTERVAL: Duration = Duration::from_millis(400);
 pub(super) enum SecondCtrlC {
     /// Exits without saving. Old files survive, because a file is replaced only once it is
     /// complete.
-    LeavesAtOnce,
+    Exits,
     /// Nothing more, for a process that must restore the terminal or answer other ranks.
     OnlyCancels,
 }
@@ -26,7 +26,7 @@ pub(super) fn cancel_on_signals(canceller: Canceller, second: SecondCtrlC) {
     listen(move |is_ctrl_c| {
         let is_second = is_ctrl_c
             && first_ctrl_c.get_or_insert_with(Instant::now).elapsed() > DUPLICATE_INTERVAL;
-        if is_second && second == SecondCtrlC::LeavesAtOnce {
+        if is_second && second == SecondCtrlC::Exits {
             std::process::exit(130);
         }
         canceller.cancel();

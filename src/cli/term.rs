@@ -77,7 +77,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         });
         run = player.run;
     } else {
-        cancel_on_signals(run.canceller(), SecondCtrlC::LeavesAtOnce);
+        cancel_on_signals(run.canceller(), SecondCtrlC::Exits);
         ending = output::until_pipe_closes(|out| {
             print(out, &mut run, args.chars.unwrap_or_default(), every)
         });

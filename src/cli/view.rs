@@ -1,4 +1,4 @@
-//! `lifewarp view`.
+//! `lifewarp view`: opens the window, and saves the outputs when it closes.
 
 use super::args::{EngineArgs, LookArgs, PlayArgs, StartArgs};
 use super::ending::Ending;
@@ -31,7 +31,7 @@ pub(super) struct Args {
 }
 
 impl Args {
-    /// For a bare `lifewarp`.
+    /// The arguments for `lifewarp` with no command, which opens a demonstration.
     pub fn demonstration() -> Self {
         Self { is_demonstration: true, ..Self::default() }
     }
@@ -65,6 +65,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         Ok(setup) => (setup, None),
         Err(error) if !reopened.is_empty() => return Err(error),
         Err(error) => {
+            // If a file only lacks a large enough grid, open an empty window that offers one.
             let file = args.start.bare_file().map(|path| Origin::File(path.to_owned()));
             let offered = file
                 .filter(|origin| origin.suggested_size(engine.max_memory).is_some())
@@ -84,11 +85,11 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     } else {
         args.play.player(Run::attended(setup, &options)?)
     };
-    cancel_on_signals(player.run.canceller(), SecondCtrlC::LeavesAtOnce);
+    cancel_on_signals(player.run.canceller(), SecondCtrlC::Exits);
     let own_folder = editor::own_folder().filter(|_| !args.measure);
     let remembered = own_folder.as_deref().map(WindowSettings::load).unwrap_or_default();
     let began_empty = reopened.is_empty() && !args.start.has_cells() || unsized_pattern.is_some();
-    // An array keeps neither the rule nor the grid, so Save asks for a better file.
+    // An array stores neither the rule nor the grid, so the Save command should not use one.
     let is_a_pattern_file = |path: &&std::path::PathBuf| {
         matches!(OutputKind::of(path), Ok(OutputKind::Pattern(_) | OutputKind::Checkpoint))
     };

@@ -1,4 +1,4 @@
-//! The arguments about files that are written.
+//! The arguments that say how pictures, animations and the window are drawn.
 
 use std::path::PathBuf;
 
@@ -59,7 +59,7 @@ pub(in crate::cli) struct LookArgs {
 }
 
 impl LookArgs {
-    /// With `usual` for whatever was not given.
+    /// The style that the flags ask for, with `usual` supplying whatever was not given.
     pub fn or(&self, usual: Look) -> Look {
         Look {
             theme: self.theme.unwrap_or(usual.theme),
@@ -78,6 +78,7 @@ fn parse_colour(text: &str) -> Result<Rgb, &'static str> {
 }
 
 impl PictureArgs {
+    /// Refuses flags that would have no effect on any of the `outputs`.
     pub fn options(&self, outputs: &[PathBuf]) -> Result<PictureOptions> {
         let kinds = outputs.iter().map(|path| OutputKind::of(path)).collect::<Result<Vec<_>>>()?;
         let has_pace = |kind: &OutputKind| matches!(kind, OutputKind::Animation(medium) if *medium != Medium::Frames);

@@ -1,4 +1,5 @@
-//! `view -o FILE` and `term -o FILE` go on with the pattern that FILE holds, unless a START is given.
+//! Reopens an output: `view -o FILE` and `term -o FILE` start from the pattern that FILE already
+//! holds, unless another start is given.
 
 use std::path::{Path, PathBuf};
 
@@ -14,12 +15,12 @@ use crate::simulation::Start;
 /// A start that was read from one of the files that are saved on leaving.
 pub(in crate::cli) struct Reopened {
     pub start: Start,
-    /// The outputs that hold it. The first is the one that was read.
+    /// The outputs that hold this pattern. The first is the one that was read.
     pub files: Vec<PathBuf>,
 }
 
 impl Reopened {
-    /// `None` if the first generation is to come from anywhere but one of the `outputs`.
+    /// Returns `None` if the first generation does not come from one of the `outputs`.
     pub fn find(args: &StartArgs, outputs: &[PathBuf], engine: &Options) -> Result<Option<Self>> {
         let mut files: Vec<PathBuf> =
             outputs.iter().filter(|path| has_contents(path)).cloned().collect();
@@ -36,7 +37,7 @@ impl Reopened {
             return Ok(Some(Self { start: args.start_in_place(file, engine)?, files }));
         }
 
-        // A picture is drawn to some scale and in colours, so it does not give the cells back.
+        // A picture is scaled and coloured, so the cells cannot be read back from it.
         files.retain(|path| OutputKind::of(path).is_ok_and(|kind| !kind.is_drawn()));
         files.sort_by_key(|path| !holds_the_rule_and_grid(path));
         let Some((file, others)) = files.split_first() else { return Ok(None) };
@@ -62,7 +63,8 @@ fn holds_the_rule_and_grid(path: &Path) -> bool {
     )
 }
 
-/// The drawing may have outgrown the grid or the rule that the command line still gives.
+/// Opens `file` under the command line's rule and grid. If the drawing no longer fits those, it
+/// keeps the file's own and warns.
 fn open(args: &StartArgs, file: &Path, engine: &Options) -> Result<Start> {
     let checked = |start: Start| start.resolve().map(|_| start);
     let why = match args.start_in_place(file, engine).and_then(checked) {
@@ -78,7 +80,7 @@ fn open(args: &StartArgs, file: &Path, engine: &Options) -> Result<Start> {
     }
 }
 
-/// The cells of a file, wherever they lie: some formats keep no position.
+/// The file's cells, moved to the origin so that formats without a position compare equal.
 fn shape(file: &Path, engine: &Options) -> Result<Cells> {
     let options = ReadOptions { is_grid_given: true, ..ReadOptions::within(engine.max_memory) };
     let cells = format::open(file, options).map_err(|why| unreadable(file, why))?.cells;

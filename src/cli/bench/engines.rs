@@ -2,62 +2,68 @@
 
 use std::time::{Duration, Instant};
 
-use super::ledger::{Exercise, Ledger};
-use super::trial::{Contender, Reading, Unit};
+use super::benchmark::{Contender, Measurement, Unit};
+use super::workload::{DigestCheck, Workload};
 use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::render::Framing;
 use crate::run::{Limit, Run, RunOptions};
 use crate::simulation::{Simulation, Until, Work};
 
-/// Short exercises are repeated until they have taken this long together.
-const LEAST_TIME: Duration = Duration::from_millis(150);
+/// A short workload is repeated until it has taken this long in total.
+const MIN_TIME: Duration = Duration::from_millis(150);
 
-/// Generations run before a rate is timed, so that memory has been touched and the clock is up.
-pub(super) const LEAD_IN: u64 = 32;
+/// Untimed generations before a rate is measured, to page in memory and raise the clock speed.
+pub(super) const WARM_UP_GENERATIONS: u64 = 32;
 
-/// A simulation that has had to fall back is not the contender that its name says.
-fn enter(ledger: &mut Ledger, exercise: &Exercise, simulation: &mut Simulation) -> Result<()> {
+/// Records the simulation's digest. Fails if it fell back to another engine than the one being
+/// timed.
+fn record_digest(
+    digests: &mut DigestCheck,
+    workload: &Workload,
+    simulation: &mut Simulation,
+) -> Result<()> {
     if let Some(why) = simulation.take_notices().first().filter(|_| !simulation.is_free_to_move()) {
         return Err(Error::Failed(format!("no figure is reported, since {why}")));
     }
-    ledger.enter(
-        exercise,
+    digests.record(
+        workload,
         &simulation.engine().to_string(),
         simulation.census()?.digest.to_string(),
     )
 }
 
-/// Runs the exercise again and again, and gives the work done after its first `untimed` generations.
-fn repeat(simulation: &mut Simulation, exercise: &Exercise, untimed: u64) -> Result<(Work, u32)> {
+/// Repeats the workload for [`MIN_TIME`]. Returns the total work, leaving out the first `untimed`
+/// generations of each run, and the number of runs.
+fn repeat(simulation: &mut Simulation, workload: &Workload, untimed: u64) -> Result<(Work, u32)> {
     let (origin, started) = (simulation.start().clone(), Instant::now());
     let (mut timed, mut runs) = (Work::default(), 0);
     loop {
         simulation.step(untimed)?;
         let before = simulation.work();
-        simulation.step(exercise.generations - untimed)?;
+        simulation.step(workload.generations - untimed)?;
         timed.updates += simulation.work().updates - before.updates;
         timed.busy += simulation.work().busy - before.busy;
         runs += 1;
-        if started.elapsed() >= LEAST_TIME {
+        if started.elapsed() >= MIN_TIME {
             return Ok((timed, runs));
         }
         simulation.rewind(&origin)?;
     }
 }
 
-/// Cells really updated in a second.
-pub(super) fn rate(name: &str, exercise: Exercise, options: Options) -> Contender {
+/// Measures cell updates a second. Cells that the engine skips do not count.
+pub(super) fn rate(name: &str, workload: Workload, options: Options) -> Contender {
     let name = name.to_owned();
-    Box::new(move |ledger| {
-        let mut simulation = Simulation::with_options(&exercise.start()?, &options)?;
+    Box::new(move |digests| {
+        let mut simulation = Simulation::with_options(&workload.start()?, &options)?;
         let (work, _) = repeat(
             &mut simulation,
-            &exercise,
-            if exercise.generations > LEAD_IN { LEAD_IN } else { 0 },
+            &workload,
+            if workload.generations > WARM_UP_GENERATIONS { WARM_UP_GENERATIONS } else { 0 },
         )?;
-        enter(ledger, &exercise, &mut simulation)?;
-        Ok(vec![Reading::new(
+        record_digest(digests, &workload, &mut simulation)?;
+        Ok(vec![Measurement::new(
             &name,
             Unit::UpdatesPerSecond,
             work.updates as f64 / work.busy.as_secs_f64(),
@@ -65,63 +71,64 @@ pub(super) fn rate(name: &str, exercise: Exercise, options: Options) -> Contende
     })
 }
 
-/// The time for the whole exercise, whatever it skips.
-pub(super) fn time(name: &str, exercise: Exercise, options: Options) -> Contender {
+/// Measures the time for the whole workload, so an engine gains from whatever it skips.
+pub(super) fn time(name: &str, workload: Workload, options: Options) -> Contender {
     let name = name.to_owned();
-    Box::new(move |ledger| {
+    Box::new(move |digests| {
         let options =
-            Options { expected_generations: Some(exercise.generations), ..options.clone() };
-        let mut simulation = Simulation::with_options(&exercise.start()?, &options)?;
-        let (work, runs) = repeat(&mut simulation, &exercise, 0)?;
-        enter(ledger, &exercise, &mut simulation)?;
-        Ok(vec![Reading::new(&name, Unit::Seconds, work.busy.as_secs_f64() / f64::from(runs))])
+            Options { expected_generations: Some(workload.generations), ..options.clone() };
+        let mut simulation = Simulation::with_options(&workload.start()?, &options)?;
+        let (work, runs) = repeat(&mut simulation, &workload, 0)?;
+        record_digest(digests, &workload, &mut simulation)?;
+        Ok(vec![Measurement::new(&name, Unit::Seconds, work.busy.as_secs_f64() / f64::from(runs))])
     })
 }
 
+/// The monitoring whose cost is being measured.
 #[derive(Clone, Copy)]
-pub(super) enum Watching {
+pub(super) enum Monitoring {
     Nothing,
-    /// For a condition that is never met.
+    /// A stop condition that the workload never meets.
     Until(Until),
-    /// Every generation's population, into a file.
+    /// Writing every generation's population to a file.
     Stats,
 }
 
-/// The time on the clock, from the first generation until the files are saved.
-pub(super) fn watched(
+/// Measures the wall-clock time of a monitored run, until its files are saved.
+pub(super) fn monitored(
     name: &str,
-    exercise: Exercise,
+    workload: Workload,
     options: Options,
-    watching: Watching,
+    monitoring: Monitoring,
 ) -> Contender {
     let name = name.to_owned();
-    Box::new(move |ledger| {
+    Box::new(move |digests| {
         let folder = tempfile::tempdir().map_err(Error::writing(&std::env::temp_dir()))?;
         let options = RunOptions {
             engine: options.clone(),
-            limit: Some(Limit::After(exercise.generations)),
-            until: if let Watching::Until(until) = watching { Some(until) } else { None },
-            stats: matches!(watching, Watching::Stats).then(|| folder.path().join("stats.csv")),
+            limit: Some(Limit::After(workload.generations)),
+            until: if let Monitoring::Until(until) = monitoring { Some(until) } else { None },
+            stats: matches!(monitoring, Monitoring::Stats).then(|| folder.path().join("stats.csv")),
             ..RunOptions::default()
         };
-        let mut run = Run::new(&exercise.start()?, &options)?;
+        let mut run = Run::new(&workload.start()?, &options)?;
         let started = Instant::now();
         run.finish()?;
         let seconds = started.elapsed().as_secs_f64();
-        enter(ledger, &exercise, run.simulation())?;
-        Ok(vec![Reading::new(&name, Unit::Seconds, seconds)])
+        record_digest(digests, &workload, run.simulation())?;
+        Ok(vec![Measurement::new(&name, Unit::Seconds, seconds)])
     })
 }
 
-/// The time to count the blocks of a picture of the whole grid, and to count its cells alone.
-pub(super) fn thumbnail(exercise: Exercise, options: Options) -> Contender {
+/// Measures a density map of the whole grid, and a population count to compare it with.
+pub(super) fn thumbnail(workload: Workload, options: Options) -> Contender {
     let mut kept = None;
-    Box::new(move |ledger| {
+    Box::new(move |digests| {
         let simulation = match &mut kept {
             Some(simulation) => simulation,
             None => {
-                let simulation = kept.insert(exercise.run(&options)?);
-                enter(ledger, &exercise, simulation)?;
+                let simulation = kept.insert(workload.run(&options)?);
+                record_digest(digests, &workload, simulation)?;
                 simulation
             }
         };
@@ -139,8 +146,8 @@ pub(super) fn thumbnail(exercise: Exercise, options: Options) -> Contender {
             ));
         }
         Ok(vec![
-            Reading::new("its population counted", Unit::Seconds, counting.as_secs_f64()),
-            Reading::new("its blocks counted", Unit::Seconds, drawing.as_secs_f64()),
+            Measurement::new("its population counted", Unit::Seconds, counting.as_secs_f64()),
+            Measurement::new("its blocks counted", Unit::Seconds, drawing.as_secs_f64()),
         ])
     })
 }

@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use tempfile::TempDir;
 
-use super::ledger::Exercise;
-use super::trial::{Contender, Reading, Unit};
+use super::benchmark::{Contender, Measurement, Unit};
+use super::workload::Workload;
 use crate::engine::EngineKind;
 use crate::error::{Error, Result};
 use crate::simulation::{Simulation, Start};
@@ -14,12 +14,12 @@ pub(super) fn scratch_folder() -> Result<TempDir> {
     tempfile::tempdir().map_err(Error::writing(&std::env::temp_dir()))
 }
 
-pub(super) fn save_and_load(exercise: Exercise) -> Contender {
-    Box::new(move |ledger| {
+pub(super) fn save_and_load(workload: Workload) -> Contender {
+    Box::new(move |digests| {
         let folder = scratch_folder()?;
         let path = folder.path().join("soup.rle");
-        let mut simulation = exercise.run(&EngineKind::Cpu.into())?;
-        ledger.enter(&exercise, "the soup", simulation.census()?.digest.to_string())?;
+        let mut simulation = workload.run(&EngineKind::Cpu.into())?;
+        digests.record(&workload, "the soup", simulation.census()?.digest.to_string())?;
 
         let started = Instant::now();
         simulation.save(&path)?;
@@ -27,10 +27,10 @@ pub(super) fn save_and_load(exercise: Exercise) -> Contender {
         let mut loaded = Simulation::with_options(&Start::open(&path)?, &EngineKind::Cpu.into())?;
         let loading = started.elapsed() - saving;
 
-        ledger.enter(&exercise, "its file", loaded.census()?.digest.to_string())?;
+        digests.record(&workload, "its file", loaded.census()?.digest.to_string())?;
         let bytes = path.metadata().map_err(Error::reading(&path))?.len() as f64;
         let reading = |name, time: std::time::Duration| {
-            Reading::new(name, Unit::BytesPerSecond, bytes / time.as_secs_f64())
+            Measurement::new(name, Unit::BytesPerSecond, bytes / time.as_secs_f64())
         };
         Ok(vec![reading("save", saving), reading("load", loading)])
     })

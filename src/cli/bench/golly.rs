@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::process::Command;
 
+use super::benchmark::{Contender, Measurement, Unit};
 use super::files::scratch_folder;
-use super::ledger::{Exercise, Ledger};
 use super::processes::ChildRun;
-use super::trial::{Contender, Reading, Unit};
+use super::workload::{DigestCheck, Workload};
 use crate::engine::EngineKind;
 use crate::error::{Error, Result};
 use crate::life::rule::Family;
@@ -30,49 +30,49 @@ pub(super) fn is_installed() -> bool {
 
 /// Measures Golly's time for the workload, less its time to load the pattern. `unit` chooses
 /// between seconds and cell updates a second.
-pub(super) fn contender(name: &str, exercise: Exercise, unit: Unit) -> Contender {
+pub(super) fn contender(name: &str, workload: Workload, unit: Unit) -> Contender {
     let (name, mut prepared) = (name.to_owned(), None);
-    Box::new(move |ledger| {
+    Box::new(move |digests| {
         let folder = match prepared.take() {
             Some(folder) => folder,
             None => {
                 let folder = scratch_folder()?;
-                prepare(&exercise, folder.path(), ledger)?;
+                prepare(&workload, folder.path(), digests)?;
                 folder
             }
         };
         let folder = prepared.insert(folder).path();
-        let total = bgolly(folder, exercise.rule, exercise.generations, &[])?;
-        let loading = bgolly(folder, exercise.rule, 0, &[])?;
+        let total = bgolly(folder, workload.rule, workload.generations, &[])?;
+        let loading = bgolly(folder, workload.rule, 0, &[])?;
         let seconds = (total - loading).max(1e-4);
         let value = if unit == Unit::Seconds {
             seconds
         } else {
-            exercise.area() as f64 * exercise.generations as f64 / seconds
+            workload.area() as f64 * workload.generations as f64 / seconds
         };
-        Ok(vec![Reading::new(&name, unit, value)])
+        Ok(vec![Measurement::new(&name, unit, value)])
     })
 }
 
 /// Writes the start into `folder`, and checks Golly's result against ours. Only the shapes are
 /// compared, because `bgolly` saves no position.
-fn prepare(exercise: &Exercise, folder: &Path, ledger: &mut Ledger) -> Result<()> {
-    let mut own = Exercise { generations: 0, ..*exercise }.run(&EngineKind::Cpu.into())?;
+fn prepare(workload: &Workload, folder: &Path, digests: &mut DigestCheck) -> Result<()> {
+    let mut own = Workload { generations: 0, ..*workload }.run(&EngineKind::Cpu.into())?;
     own.save(folder.join("start.rle"))?;
-    if let Some(table) = exercise.rule.as_table() {
+    if let Some(table) = workload.rule.as_table() {
         let path = folder.join(format!("{}.rule", table.name));
         std::fs::write(&path, &table.text).map_err(Error::writing(&path))?;
     }
-    own.step(exercise.generations)?;
-    bgolly(folder, exercise.rule, exercise.generations, &["-o", "end.rle"])?;
+    own.step(workload.generations)?;
+    bgolly(folder, workload.rule, workload.generations, &["-o", "end.rle"])?;
     if Pattern::from(Pattern::open(folder.join("end.rle"))?.cells).cells != own.to_pattern()?.cells
     {
-        let arguments = exercise.arguments().join(" ");
+        let arguments = workload.arguments().join(" ");
         return Err(Error::Failed(format!(
             "no rate is reported, since Golly's cells differ on `lifewarp run {arguments}`"
         )));
     }
-    ledger.enter(exercise, NAME, own.census()?.digest.to_string())
+    digests.record(workload, NAME, own.census()?.digest.to_string())
 }
 
 /// Runs `bgolly` on the start in `folder`, and returns the wall-clock seconds.

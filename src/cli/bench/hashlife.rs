@@ -4,9 +4,9 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use super::benchmark::Bound::{AtLeast, AtMost};
+use super::benchmark::{Benchmark, Contender, Figure, Measurement, Results, Unit};
 use super::processes::{ChildRun, this_program};
-use super::trial::Bound::{AtLeast, AtMost};
-use super::trial::{Benchmark, Contender, Figure, Reading, Results, Unit};
 use crate::error::{Error, Result};
 use crate::format::rules::gollys_patterns;
 use crate::numbers::parse_big_count;
@@ -102,7 +102,7 @@ pub(super) fn run(
     };
     let mut logarithms = vec![Vec::new(); engines.len()];
     for &case in &cases[..if is_quick { 1 } else { cases.len() }] {
-        let results = trial(case, engines, &folder.join(case.file)).run(rounds, !is_quick)?;
+        let results = benchmark(case, engines, &folder.join(case.file)).run(rounds, !is_quick)?;
         for ((engine, ..), logarithms) in engines.iter().copied().zip(&mut logarithms) {
             let ratio = results
                 .figures
@@ -129,30 +129,30 @@ pub(super) fn run(
     })
 }
 
-fn trial(case: Case, engines: &[(&'static str, f64, f64)], file: &Path) -> Benchmark {
-    let mut trial = Benchmark::new(format!(
+fn benchmark(case: Case, engines: &[(&'static str, f64, f64)], file: &Path) -> Benchmark {
+    let mut benchmark = Benchmark::new(format!(
         "{} to generation {}, in CPU time on one thread",
         case.file, case.generations
     ));
-    trial.enter(golly(case, file.to_owned()));
+    benchmark.add(golly(case, file.to_owned()));
     for &(engine, least, _) in engines {
-        trial.enter(lifewarp(case, file.to_owned(), engine, 1));
-        trial.ratio(GOLLY, engine, Some(AtLeast(least)));
+        benchmark.add(lifewarp(case, file.to_owned(), engine, 1));
+        benchmark.ratio(GOLLY, engine, Some(AtLeast(least)));
     }
-    trial.ratio(
+    benchmark.ratio(
         "hashlife's memory",
         "Golly's memory",
         (case.algorithm == "HashLife").then_some(AtMost(0.5)),
     );
     if case.is_long {
-        trial.enter(lifewarp(case, file.to_owned(), "hashlife", 2));
-        trial.ratio("hashlife", "two threads, by the clock", Some(AtLeast(1.5)));
+        benchmark.add(lifewarp(case, file.to_owned(), "hashlife", 2));
+        benchmark.ratio("hashlife", "two threads, by the clock", Some(AtLeast(1.5)));
     }
-    trial
+    benchmark
 }
 
-fn measurements(name: &str, run: &ChildRun) -> Vec<Reading> {
-    let mut measurements = vec![Reading::new(name, Unit::Seconds, run.cpu_seconds)];
+fn measurements(name: &str, run: &ChildRun) -> Vec<Measurement> {
+    let mut measurements = vec![Measurement::new(name, Unit::Seconds, run.cpu_seconds)];
     measurements.extend(run.memory(format!("{name}'s memory")));
     measurements
 }
@@ -202,7 +202,7 @@ fn lifewarp(case: Case, file: PathBuf, engine: &'static str, threads: usize) -> 
         }
         Ok(match threads {
             1 => measurements(engine, &run),
-            _ => vec![Reading::new("two threads, by the clock", Unit::Seconds, run.seconds)],
+            _ => vec![Measurement::new("two threads, by the clock", Unit::Seconds, run.seconds)],
         })
     })
 }

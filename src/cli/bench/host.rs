@@ -1,7 +1,7 @@
 //! Benchmarks the CPU's share of a GPU job, using a simulated device that computes nothing.
 
-use super::trial::Bound::{AtLeast, AtMost};
-use super::trial::{Benchmark, Reading, Unit};
+use super::benchmark::Bound::{AtLeast, AtMost};
+use super::benchmark::{Benchmark, Measurement, Unit};
 use crate::engine::{Rehearsal, rehearse, rehearse_shard};
 use crate::life::Size;
 use crate::simulation::SLICE;
@@ -28,39 +28,39 @@ const EFFICIENCY: &str = "estimated efficiency";
 const CAVEAT: &str =
     "No GPU ran this. The device's time is arithmetic; the host's is measured, without a driver's.";
 
-fn counts(Rehearsal { traffic, host_time, .. }: &Rehearsal) -> Vec<Reading> {
+fn counts(Rehearsal { traffic, host_time, .. }: &Rehearsal) -> Vec<Measurement> {
     vec![
-        Reading::new("submissions", Unit::Count, traffic.submissions as f64),
-        Reading::new("of which on an empty queue", Unit::Count, traffic.on_empty_queue as f64),
-        Reading::new(HOST_TIME, Unit::Seconds, host_time.as_secs_f64()),
-        Reading::new(STAGING, Unit::Bytes, traffic.staging_bytes as f64),
+        Measurement::new("submissions", Unit::Count, traffic.submissions as f64),
+        Measurement::new("of which on an empty queue", Unit::Count, traffic.on_empty_queue as f64),
+        Measurement::new(HOST_TIME, Unit::Seconds, host_time.as_secs_f64()),
+        Measurement::new(STAGING, Unit::Bytes, traffic.staging_bytes as f64),
     ]
 }
 
 fn host_benchmark(title: String) -> Benchmark {
-    let mut trial = Benchmark::new(title);
-    trial.target(STAGING, AtMost(64e6));
-    trial.notes.push(CAVEAT.into());
-    trial
+    let mut benchmark = Benchmark::new(title);
+    benchmark.target(STAGING, AtMost(64e6));
+    benchmark.notes.push(CAVEAT.into());
+    benchmark
 }
 
 /// A benchmark for each size within `sides`.
 pub(super) fn jobs(sides: &std::ops::RangeInclusive<u32>) -> Vec<Benchmark> {
-    let trial = |(side, target): (u32, Option<f64>)| {
+    let benchmark = |(side, target): (u32, Option<f64>)| {
         let size = Size { width: side, height: side };
         let updates = size.area() as f64 * GENERATIONS as f64;
-        let mut trial = host_benchmark(format!(
+        let mut benchmark = host_benchmark(format!(
             "The host's side of {GENERATIONS} generations of a {size} soup"
         ));
-        trial.enter(Box::new(move |_| {
+        benchmark.add(Box::new(move |_| {
             let rehearsal = rehearse(size, GENERATIONS, SLICE / 2)?;
             let mut measurements = counts(&rehearsal);
-            measurements.push(Reading::new(
+            measurements.push(Measurement::new(
                 "share of updates kept",
                 Unit::Ratio,
                 updates / rehearsal.traffic.updates,
             ));
-            measurements.push(Reading::new(
+            measurements.push(Measurement::new(
                 RATE,
                 Unit::UpdatesPerSecond,
                 updates / rehearsal.time.as_secs_f64(),
@@ -68,12 +68,12 @@ pub(super) fn jobs(sides: &std::ops::RangeInclusive<u32>) -> Vec<Benchmark> {
             Ok(measurements)
         }));
         if let Some(rate) = target {
-            trial.target(HOST_TIME, AtMost(updates / rate / 10.0));
-            trial.target(RATE, AtLeast(rate));
+            benchmark.target(HOST_TIME, AtMost(updates / rate / 10.0));
+            benchmark.target(RATE, AtLeast(rate));
         }
-        trial
+        benchmark
     };
-    JOBS.into_iter().filter(|(side, _)| sides.contains(side)).map(trial).collect()
+    JOBS.into_iter().filter(|(side, _)| sides.contains(side)).map(benchmark).collect()
 }
 
 /// Compares one rank of a cluster with the same rows run as a job of their own. The grid's side is
@@ -83,21 +83,25 @@ pub(super) fn shard(ranks: u32, scale: u32) -> Benchmark {
     let size = Size { width: side, height: side / ranks };
     // A few seconds of device time, which is the shortest job that is worth a cluster.
     let generations = u64::from(128 * ranks / scale).max(64);
-    let mut trial = host_benchmark(format!(
+    let mut benchmark = host_benchmark(format!(
         "One of {ranks} ranks on a {side}x{side} soup, for {generations} generations"
     ));
-    trial.enter(Box::new(move |_| {
+    benchmark.add(Box::new(move |_| {
         let (alone, shared) =
             (rehearse(size, generations, SLICE / 2)?, rehearse_shard(size, generations)?);
         let mut measurements = counts(&shared);
-        measurements.push(Reading::new("estimated time", Unit::Seconds, shared.time.as_secs_f64()));
-        measurements.push(Reading::new(
+        measurements.push(Measurement::new(
+            "estimated time",
+            Unit::Seconds,
+            shared.time.as_secs_f64(),
+        ));
+        measurements.push(Measurement::new(
             EFFICIENCY,
             Unit::Ratio,
             alone.time.div_duration_f64(shared.time),
         ));
         Ok(measurements)
     }));
-    trial.target(EFFICIENCY, AtLeast(0.85));
-    trial
+    benchmark.target(EFFICIENCY, AtLeast(0.85));
+    benchmark
 }

@@ -9,23 +9,23 @@
 //! `suites` says what is measured, and `benchmark` runs the rounds. Most other files define
 //! contenders.
 
+mod benchmark;
 mod engines;
 mod files;
 mod golly;
 mod hashlife;
 mod host;
-mod ledger;
 mod processes;
 mod rules;
 mod search;
 mod suites;
 mod sweep;
-mod trial;
 mod tune;
+mod workload;
 
+use benchmark::{Bound, Results, Unit};
 use clap::ValueEnum;
 use suites::{Settings, Suite};
-use trial::{Bound, Results, Unit};
 
 use super::args::EngineArgs;
 use super::ending::Ending;

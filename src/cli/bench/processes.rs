@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
-use super::ledger::{Exercise, Ledger};
-use super::trial::{Contender, Reading, Unit};
+use super::benchmark::{Contender, Measurement, Unit};
+use super::workload::{DigestCheck, Workload};
 use crate::engine::EngineKind;
 use crate::error::{Error, Result};
 
@@ -56,9 +56,9 @@ impl ChildRun {
     }
 
     /// The peak memory, or `None` if the process ended too soon to be sampled.
-    pub fn memory(&self, name: impl Into<String>) -> Option<Reading> {
+    pub fn memory(&self, name: impl Into<String>) -> Option<Measurement> {
         (self.seconds >= 0.03 && self.peak_bytes > 0)
-            .then(|| Reading::new(name, Unit::Bytes, self.peak_bytes as f64))
+            .then(|| Measurement::new(name, Unit::Bytes, self.peak_bytes as f64))
     }
 
     fn json(&self) -> Value {
@@ -107,15 +107,15 @@ pub(super) fn this_program() -> Result<std::path::PathBuf> {
 /// Runs the workload and records its digest. The last word of `command` must be this program.
 fn run_workload(
     mut command: Command,
-    exercise: &Exercise,
+    workload: &Workload,
     producer: &str,
     more: &[String],
-    ledger: &mut Ledger,
+    digests: &mut DigestCheck,
 ) -> Result<ChildRun> {
     let finished =
-        ChildRun::run(command.arg("run").args(exercise.arguments()).args(more).arg("--json"))?;
-    ledger.enter(
-        exercise,
+        ChildRun::run(command.arg("run").args(workload.arguments()).args(more).arg("--json"))?;
+    digests.record(
+        workload,
         producer,
         finished.json()["digest"].as_str().unwrap_or("none").into(),
     )?;
@@ -123,22 +123,22 @@ fn run_workload(
 }
 
 /// Measures the wall-clock time from the start of the process to its end.
-pub(super) fn whole_time(name: &'static str, exercise: Exercise) -> Contender {
-    Box::new(move |ledger| {
-        let finished = run_workload(Command::new(this_program()?), &exercise, "cpu", &[], ledger)?;
-        Ok(vec![Reading::new(name, Unit::Seconds, finished.seconds)])
+pub(super) fn whole_time(name: &'static str, workload: Workload) -> Contender {
+    Box::new(move |digests| {
+        let finished = run_workload(Command::new(this_program()?), &workload, "cpu", &[], digests)?;
+        Ok(vec![Measurement::new(name, Unit::Seconds, finished.seconds)])
     })
 }
 
-pub(super) fn memory(name: &str, exercise: Exercise, engine: EngineKind) -> Contender {
+pub(super) fn memory(name: &str, workload: Workload, engine: EngineKind) -> Contender {
     let name = name.to_owned();
-    Box::new(move |ledger| {
+    Box::new(move |digests| {
         let finished = run_workload(
             Command::new(this_program()?),
-            &exercise,
+            &workload,
             &engine.to_string(),
             &[format!("--engine={engine}")],
-            ledger,
+            digests,
         )?;
         Ok(finished.memory(&name).into_iter().collect())
     })
@@ -147,21 +147,25 @@ pub(super) fn memory(name: &str, exercise: Exercise, engine: EngineKind) -> Cont
 /// Measures cell updates a second with `count` MPI ranks, all on this machine.
 pub(super) fn ranks(
     name: &'static str,
-    exercise: Exercise,
+    workload: Workload,
     count: usize,
     threads: usize,
 ) -> Contender {
-    Box::new(move |ledger| {
+    Box::new(move |digests| {
         let mut command = Command::new("mpirun");
         command.args(["--bind-to", "none", "-n", &count.to_string()]).arg(this_program()?);
         let finished = run_workload(
             command,
-            &exercise,
+            &workload,
             name,
             &["--engine=cpu".into(), format!("--threads={threads}")],
-            ledger,
+            digests,
         )?;
-        Ok(vec![Reading::new(name, Unit::UpdatesPerSecond, finished.number("updates_per_second")?)])
+        Ok(vec![Measurement::new(
+            name,
+            Unit::UpdatesPerSecond,
+            finished.number("updates_per_second")?,
+        )])
     })
 }
 
@@ -179,7 +183,7 @@ pub(super) fn window(
         )?;
         wanted
             .iter()
-            .map(|&(key, name, unit)| Ok(Reading::new(name, unit, finished.number(key)?)))
+            .map(|&(key, name, unit)| Ok(Measurement::new(name, unit, finished.number(key)?)))
             .collect()
     })
 }

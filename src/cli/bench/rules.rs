@@ -1,10 +1,10 @@
 //! Benchmarks of other rules and topologies, against Life on the same engine and against Golly.
 
+use super::benchmark::Bound::AtLeast;
+use super::benchmark::{Benchmark, Unit};
 use super::engines::time;
 use super::golly;
-use super::ledger::Exercise;
-use super::trial::Bound::AtLeast;
-use super::trial::{Benchmark, Unit};
+use super::workload::Workload;
 use crate::engine::Options;
 use crate::error::Result;
 use crate::life::Topology;
@@ -25,33 +25,33 @@ const RULES: [(&str, Option<f64>); 10] = [
 
 /// `options` must stop tiles from sleeping, so that a rule under which the soup dies does not look
 /// fast.
-pub(super) fn against_life(life: Exercise, options: &Options) -> Result<Benchmark> {
-    let mut trial = Benchmark::new(format!(
+pub(super) fn against_life(life: Workload, options: &Options) -> Result<Benchmark> {
+    let mut benchmark = Benchmark::new(format!(
         "{} on {} cells, as shares of its rate under Life",
         options.engine,
         life.area()
     ));
     let mut cases = Vec::new();
     for (name, least) in RULES {
-        cases.push((name, Exercise { rule: name.parse()?, ..life }, least));
+        cases.push((name, Workload { rule: name.parse()?, ..life }, least));
     }
     cases.extend([
-        ("Klein bottle", Exercise { topology: Topology::Klein, ..life }, Some(0.7)),
-        ("sphere", Exercise { topology: Topology::Sphere, ..life }, Some(0.7)),
-        ("shifted torus", Exercise { shift: 5, ..life }, Some(0.7)),
+        ("Klein bottle", Workload { topology: Topology::Klein, ..life }, Some(0.7)),
+        ("sphere", Workload { topology: Topology::Sphere, ..life }, Some(0.7)),
+        ("shifted torus", Workload { shift: 5, ..life }, Some(0.7)),
     ]);
-    for (name, exercise, least) in cases {
+    for (name, workload, least) in cases {
         // Life is timed again just before each case, since the machine's speed drifts.
         let beside = format!("Life, before {name}");
-        trial.enter(time(&beside, life, options.clone()));
-        trial.enter(time(name, exercise, options.clone()));
-        trial.ratio(&beside, name, least.map(AtLeast));
+        benchmark.add(time(&beside, life, options.clone()));
+        benchmark.add(time(name, workload, options.clone()));
+        benchmark.ratio(&beside, name, least.map(AtLeast));
     }
-    Ok(trial)
+    Ok(benchmark)
 }
 
-pub(super) fn against_golly(soup: Exercise, options: &Options) -> Result<Benchmark> {
-    let mut trial = Benchmark::new(format!(
+pub(super) fn against_golly(soup: Workload, options: &Options) -> Result<Benchmark> {
+    let mut benchmark = Benchmark::new(format!(
         "{} against Golly's best algorithm, on a torus of {} cells",
         options.engine,
         soup.area()
@@ -69,12 +69,12 @@ pub(super) fn against_golly(soup: Exercise, options: &Options) -> Result<Benchma
         "Codd",
     ] {
         let Ok(rule) = name.parse() else { continue };
-        let (exercise, rival) = (Exercise { rule, ..soup }, format!("{name} in Golly"));
+        let (workload, rival) = (Workload { rule, ..soup }, format!("{name} in Golly"));
         if soup.size.is_some_and(|size| size.width >= 2 * rule.range()) {
-            trial.enter(golly::contender(&rival, exercise, Unit::Seconds));
-            trial.enter(time(name, exercise, options.clone()));
-            trial.ratio(&rival, name, rule.as_table().map(|_| AtLeast(3.0)));
+            benchmark.add(golly::contender(&rival, workload, Unit::Seconds));
+            benchmark.add(time(name, workload, options.clone()));
+            benchmark.ratio(&rival, name, rule.as_table().map(|_| AtLeast(3.0)));
         }
     }
-    Ok(trial)
+    Ok(benchmark)
 }

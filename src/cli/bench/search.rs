@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::time::Instant;
 
-use super::trial::Bound::{AtLeast, AtMost};
-use super::trial::{Benchmark, Contender, Reading, Unit};
+use super::benchmark::Bound::{AtLeast, AtMost};
+use super::benchmark::{Benchmark, Contender, Measurement, Unit};
 use crate::engine::{EngineKind, Options};
 use crate::error::Error;
 use crate::search::{SearchOptions, SoupSearch};
@@ -15,19 +15,24 @@ use crate::simulation::SLICE;
 pub(super) const QUICKLIFE_RATE: &str = "Q";
 
 /// Adds the CPU search twice: on one thread, and on all that `options` allow.
-pub(super) fn on_the_cpu(trial: &mut Benchmark, soups: u64, options: &Options) {
+pub(super) fn on_the_cpu(benchmark: &mut Benchmark, soups: u64, options: &Options) {
     const ALONE: &str = "cpu, one thread";
     let one_thread = Options { threads: Some(NonZeroUsize::MIN), ..options.clone() };
-    trial.enter(contender(ALONE, soups, one_thread));
-    trial.enter(contender("cpu", soups, options.clone()));
-    trial.ratio(QUICKLIFE_RATE, ALONE, Some(AtMost(300_000.0)));
+    benchmark.add(contender(ALONE, soups, one_thread));
+    benchmark.add(contender("cpu", soups, options.clone()));
+    benchmark.ratio(QUICKLIFE_RATE, ALONE, Some(AtMost(300_000.0)));
 }
 
-pub(super) fn on_the_gpu(trial: &mut Benchmark, soups: u64, options: &Options, is_hardware: bool) {
-    trial.enter(contender("gpu", soups, options.clone()));
-    trial.ratio("gpu", "cpu", (!is_hardware).then_some(AtLeast(0.2)));
-    trial.target(BUSY, AtLeast(0.8));
-    trial.target(SENT_BACK, AtMost(0.001));
+pub(super) fn on_the_gpu(
+    benchmark: &mut Benchmark,
+    soups: u64,
+    options: &Options,
+    is_hardware: bool,
+) {
+    benchmark.add(contender("gpu", soups, options.clone()));
+    benchmark.ratio("gpu", "cpu", (!is_hardware).then_some(AtLeast(0.2)));
+    benchmark.target(BUSY, AtLeast(0.8));
+    benchmark.target(SENT_BACK, AtMost(0.001));
 }
 
 const BUSY: &str = "share of lanes busy";
@@ -58,11 +63,11 @@ fn contender(name: &'static str, soups: u64, engine: Options) -> Contender {
             )));
         }
         let mut measurements =
-            vec![Reading::new(name, Unit::SoupsPerSecond, soups as f64 / seconds)];
+            vec![Measurement::new(name, Unit::SoupsPerSecond, soups as f64 / seconds)];
         if is_on_the_gpu {
             measurements.extend([
-                Reading::new(BUSY, Unit::Ratio, lanes.windows as f64 / lanes.lanes as f64),
-                Reading::new(SENT_BACK, Unit::Ratio, report.sent_back as f64 / soups as f64),
+                Measurement::new(BUSY, Unit::Ratio, lanes.windows as f64 / lanes.lanes as f64),
+                Measurement::new(SENT_BACK, Unit::Ratio, report.sent_back as f64 / soups as f64),
             ]);
         }
         Ok(measurements)

@@ -2,10 +2,10 @@
 
 use std::num::NonZeroUsize;
 
-use super::engines::{LEAD_IN, Watching, rate, thumbnail, time, watched};
-use super::ledger::Exercise;
-use super::trial::Bound::{AtLeast, AtMost};
-use super::trial::{Benchmark, Results, Unit};
+use super::benchmark::Bound::{AtLeast, AtMost};
+use super::benchmark::{Benchmark, Results, Unit};
+use super::engines::{Monitoring, WARM_UP_GENERATIONS, monitored, rate, thumbnail, time};
+use super::workload::Workload;
 use super::{files, golly, hashlife, host, processes, rules, search, sweep, tune};
 use crate::engine::EngineKind::{self, Auto, Cpu, Gpu, GpuCell, Reference};
 use crate::engine::InstructionSet;
@@ -76,7 +76,7 @@ impl Settings {
                 return hashlife::run(&hashlife::MORE_STATES, self.rounds, self.is_quick, report);
             }
             Suite::Search => vec![self.search()],
-            Suite::Sweep => vec![sweep::trial(self.count(10_000))],
+            Suite::Sweep => vec![sweep::benchmark(self.count(10_000))],
             Suite::Watch => self.watch(),
             Suite::Files => vec![self.files()],
             Suite::Huge => self.huge(),
@@ -93,7 +93,9 @@ impl Settings {
             },
             Suite::Tune => return self.tune(report),
         };
-        benchmarks.into_iter().try_for_each(|trial| report(trial.run(self.rounds, !self.is_quick)?))
+        benchmarks
+            .into_iter()
+            .try_for_each(|benchmark| report(benchmark.run(self.rounds, !self.is_quick)?))
     }
 
     fn is_hardware(&self, engine: EngineKind) -> bool {
@@ -134,21 +136,21 @@ impl Settings {
     }
 
     /// A soup that keeps `engine` busy for about a second, for a whole number of passes.
-    fn soup(&self, side: u32, engine: EngineKind) -> Exercise {
+    fn soup(&self, side: u32, engine: EngineKind) -> Workload {
         let (updates, fewest, most): (u64, u64, u64) = match (engine, self.is_hardware(engine)) {
             (Gpu, true) => (1 << 44, 256, 4096),
             (GpuCell, true) => (1 << 35, 32, 1024),
             (GpuCell | Reference, _) => {
-                return Exercise::soup(
+                return Workload::soup(
                     side,
                     ((1 << 25) / u64::from(side).pow(2)).clamp(2, self.count(32)),
                 );
             }
             _ => (1 << 37, 64, 1024),
         };
-        Exercise::soup(
+        Workload::soup(
             side,
-            LEAD_IN
+            WARM_UP_GENERATIONS
                 + self
                     .count((updates / u64::from(side).pow(2)).clamp(fewest, most))
                     .next_multiple_of(32),
@@ -170,7 +172,7 @@ impl Settings {
         sides.sort_unstable();
         sides.dedup();
         for side in sides {
-            let mut trial = Benchmark::new(format!("Soups of {side}x{side}"));
+            let mut benchmark = Benchmark::new(format!("Soups of {side}x{side}"));
             for engine in self.available(&[Gpu, Cpu, GpuCell, Reference]) {
                 let (largest, largest_varied) = match engine {
                     Gpu if self.is_hardware(engine) => (u32::MAX, 65536),
@@ -184,36 +186,38 @@ impl Settings {
                     .into_iter()
                     .flat_map(|topology| ["B3/S23", "B36/S23"].map(|rule| (topology, rule)))
                 {
-                    let exercise =
-                        Exercise { topology, rule: rule.parse()?, ..self.soup(side, engine) };
+                    let workload =
+                        Workload { topology, rule: rule.parse()?, ..self.soup(side, engine) };
                     let is_base_case = (topology, rule) == (Topology::Torus, "B3/S23");
                     let max_side = if is_base_case { largest } else { largest_varied };
                     if side <= max_side {
-                        trial.enter(rate(
+                        benchmark.add(rate(
                             &format!("{engine}, {topology}, {rule}"),
-                            exercise,
+                            workload,
                             self.on(engine),
                         ));
                     }
                 }
             }
-            benchmarks.push(trial);
+            benchmarks.push(benchmark);
         }
         Ok(benchmarks)
     }
 
-    fn with_golly(&self, trial: &mut Benchmark, name: &str, exercise: Exercise, unit: Unit) {
+    fn with_golly(&self, benchmark: &mut Benchmark, name: &str, workload: Workload, unit: Unit) {
         match golly::is_installed() {
-            true => trial.enter(golly::contender(name, exercise, unit)),
-            false => trial.notes.push(format!("left out: {name}, since bgolly is not installed")),
+            true => benchmark.add(golly::contender(name, workload, unit)),
+            false => {
+                benchmark.notes.push(format!("left out: {name}, since bgolly is not installed"))
+            }
         }
     }
 
     /// A soup on the infinite plane, which is where QuickLife is fastest.
-    fn soup_on_plane(&self) -> Exercise {
-        Exercise {
+    fn soup_on_plane(&self) -> Workload {
+        Workload {
             topology: Topology::Infinite,
-            ..Exercise::soup(self.side(4096), self.count(1000))
+            ..Workload::soup(self.side(4096), self.count(1000))
         }
     }
 
@@ -227,7 +231,7 @@ impl Settings {
             for set in InstructionSet::available().map(InstructionSet::name) {
                 let (name, threads) =
                     (format!("cpu, {set}"), self.options.threads.or(NonZeroUsize::new(2)));
-                dense.enter(rate(
+                dense.add(rate(
                     &name,
                     self.soup(large, Cpu),
                     Options { threads, ..self.tuned(Cpu, &format!("isa={set}")) },
@@ -237,27 +241,27 @@ impl Settings {
             }
         }
         for engine in self.available(&[Gpu]) {
-            dense.enter(rate("gpu", self.soup(large, engine), self.on(engine)));
-            dense.enter(rate("gpu-cell", self.soup(small, GpuCell), self.on(GpuCell)));
+            dense.add(rate("gpu", self.soup(large, engine), self.on(engine)));
+            dense.add(rate("gpu-cell", self.soup(small, GpuCell), self.on(GpuCell)));
             dense.ratio("gpu", "Q", Some(AtLeast(4.0)));
             dense.ratio("gpu", "gpu-cell", (!self.is_hardware(engine)).then_some(AtLeast(250.0)));
         }
 
-        let exercise = Exercise::soup(small, self.count(64));
+        let workload = Workload::soup(small, self.count(64));
         let mut torus = Benchmark::new(format!(
             "A {small}x{small} torus for {} generations",
-            exercise.generations
+            workload.generations
         ));
-        self.with_golly(&mut torus, golly::NAME, exercise, Unit::Seconds);
+        self.with_golly(&mut torus, golly::NAME, workload, Unit::Seconds);
         for engine in self.available(&[Cpu, Gpu]) {
-            torus.enter(time(&engine.to_string(), exercise, self.on(engine)));
+            torus.add(time(&engine.to_string(), workload, self.on(engine)));
             torus.ratio(golly::NAME, &engine.to_string(), None);
         }
 
         let mut start = Benchmark::new("lifewarp run glider --size 64 -n 100");
-        start.enter(processes::whole_time(
+        start.add(processes::whole_time(
             "the whole process",
-            Exercise { pattern: Some("glider"), ..Exercise::soup(64, 100) },
+            Workload { pattern: Some("glider"), ..Workload::soup(64, 100) },
         ));
         start.target("the whole process", AtMost(0.05));
         vec![dense, torus, start]
@@ -274,7 +278,7 @@ impl Settings {
             // Compiling a GPU kernel for each rule is too slow for `--quick`.
             if !(self.is_quick && engine == Gpu && self.options.engine == Auto) {
                 benchmarks.push(rules::against_life(
-                    Exercise::soup(self.side(4096), generations),
+                    Workload::soup(self.side(4096), generations),
                     &self.tuned(engine, "sleepless"),
                 )?);
             }
@@ -282,7 +286,7 @@ impl Settings {
         if golly::is_installed() && !self.available(&[Cpu]).is_empty() {
             let one_thread = Options { threads: Some(NonZeroUsize::MIN), ..self.on(Cpu) };
             benchmarks
-                .push(rules::against_golly(Exercise::soup(self.side(1024), 24), &one_thread)?);
+                .push(rules::against_golly(Workload::soup(self.side(1024), 24), &one_thread)?);
         }
         Ok(benchmarks)
     }
@@ -291,57 +295,57 @@ impl Settings {
         let (side, mut benchmarks) = (self.side(16384), Vec::new());
         for engine in self.available(&[Cpu, Gpu]) {
             let best = self.soup(side, engine);
-            let mut trial = Benchmark::new(format!(
+            let mut benchmark = Benchmark::new(format!(
                 "{engine} against its best case, a {side}x{side} torus under B3/S23"
             ));
-            trial.enter(rate("best case", best, self.on(engine)));
-            let odd = Exercise { size: Some(Size { width: side - 1, height: side - 3 }), ..best };
+            benchmark.add(rate("best case", best, self.on(engine)));
+            let odd = Workload { size: Some(Size { width: side - 1, height: side - 3 }), ..best };
             let cases = [
                 ("odd torus", odd, (engine == Gpu).then_some(0.85)),
                 (
                     "odd bounded grid",
-                    Exercise { topology: Topology::Bounded, ..odd },
+                    Workload { topology: Topology::Bounded, ..odd },
                     (engine == Gpu).then_some(0.85),
                 ),
-                ("B36/S23", Exercise { rule: "B36/S23".parse()?, ..best }, Some(0.6)),
+                ("B36/S23", Workload { rule: "B36/S23".parse()?, ..best }, Some(0.6)),
             ];
-            for (name, exercise, least) in cases {
-                trial.enter(rate(name, exercise, self.on(engine)));
-                trial.ratio(name, "best case", least.map(AtLeast));
+            for (name, workload, least) in cases {
+                benchmark.add(rate(name, workload, self.on(engine)));
+                benchmark.ratio(name, "best case", least.map(AtLeast));
             }
-            trial.enter(rate("sleep switched off", best, self.tuned(engine, "sleepless")));
-            trial.ratio("best case", "sleep switched off", Some(AtLeast(0.95)));
-            benchmarks.push(trial);
+            benchmark.add(rate("sleep switched off", best, self.tuned(engine, "sleepless")));
+            benchmark.ratio("best case", "sleep switched off", Some(AtLeast(0.95)));
+            benchmarks.push(benchmark);
         }
         for engine in self.available(&[Cpu]) {
-            let mut trial = Benchmark::new("cpu beyond its caches");
+            let mut benchmark = Benchmark::new("cpu beyond its caches");
             let [small, large] = [4096, 65536].map(|side| self.side(side));
             for side in [small, large] {
-                trial.enter(rate(
+                benchmark.add(rate(
                     &format!("{side}x{side}"),
                     self.soup(side, engine),
                     self.on(engine),
                 ));
             }
-            trial.ratio(
+            benchmark.ratio(
                 &format!("{large}x{large}"),
                 &format!("{small}x{small}"),
                 Some(AtLeast(0.8)),
             );
-            benchmarks.push(trial);
+            benchmarks.push(benchmark);
         }
         Ok(benchmarks)
     }
 
     fn sparse(&self) -> Vec<Benchmark> {
-        let (exercise, side) = (self.soup_on_plane(), self.side(4096));
+        let (workload, side) = (self.soup_on_plane(), self.side(4096));
         let mut soup = Benchmark::new(format!(
             "A {side}x{side} soup on the infinite plane for {} generations",
-            exercise.generations
+            workload.generations
         ));
-        self.with_golly(&mut soup, golly::NAME, exercise, Unit::Seconds);
+        self.with_golly(&mut soup, golly::NAME, workload, Unit::Seconds);
         for engine in self.available(&[Cpu, Gpu]) {
-            soup.enter(time(&engine.to_string(), exercise, self.on(engine)));
+            soup.add(time(&engine.to_string(), workload, self.on(engine)));
             soup.ratio(
                 golly::NAME,
                 &engine.to_string(),
@@ -349,20 +353,20 @@ impl Settings {
             );
         }
 
-        let exercise = Exercise::classic("gosper-gun", self.count(100_000));
+        let workload = Workload::classic("gosper-gun", self.count(100_000));
         let mut gun =
-            Benchmark::new(format!("Gosper's gun to generation {}", exercise.generations));
-        self.with_golly(&mut gun, golly::NAME, exercise, Unit::Seconds);
+            Benchmark::new(format!("Gosper's gun to generation {}", workload.generations));
+        self.with_golly(&mut gun, golly::NAME, workload, Unit::Seconds);
         // Use a new process each round, since HashLife would find a repeated run in its cache.
-        gun.enter(processes::whole_time("auto", exercise));
-        gun.enter(processes::memory("auto's memory", exercise, Auto));
+        gun.add(processes::whole_time("auto", workload));
+        gun.add(processes::memory("auto's memory", workload, Auto));
         gun.ratio(golly::NAME, "auto", Some(AtLeast(1.0)));
         gun.target("auto's memory", AtMost(300e6));
 
-        let exercise = Exercise::classic("rabbits", self.count(17_331));
-        let mut rabbits = Benchmark::new(format!("Rabbits to generation {}", exercise.generations));
-        self.with_golly(&mut rabbits, golly::NAME, exercise, Unit::Seconds);
-        rabbits.enter(processes::whole_time("auto, the whole process", exercise));
+        let workload = Workload::classic("rabbits", self.count(17_331));
+        let mut rabbits = Benchmark::new(format!("Rabbits to generation {}", workload.generations));
+        self.with_golly(&mut rabbits, golly::NAME, workload, Unit::Seconds);
+        rabbits.add(processes::whole_time("auto, the whole process", workload));
         rabbits.ratio(golly::NAME, "auto, the whole process", Some(AtLeast(1.0)));
 
         let side = self.side(65536);
@@ -371,72 +375,72 @@ impl Settings {
         ));
         for engine in self.available(&[Cpu, Gpu]) {
             let names = ["glider", "soup"].map(|what| format!("{engine}, {what}"));
-            glider.enter(time(
+            glider.add(time(
                 &names[0],
-                Exercise { pattern: Some("glider"), ..Exercise::soup(side, self.count(10_000)) },
+                Workload { pattern: Some("glider"), ..Workload::soup(side, self.count(10_000)) },
                 self.on(engine),
             ));
-            glider.enter(time(&names[1], Exercise::soup(side, self.count(100)), self.on(engine)));
+            glider.add(time(&names[1], Workload::soup(side, self.count(100)), self.on(engine)));
             glider.ratio(&names[1], &names[0], Some(AtLeast(1.0)));
         }
         vec![soup, gun, rabbits, glider]
     }
 
     fn search(&self) -> Benchmark {
-        let mut trial = Benchmark::new("Soups of C1 under B3/S23, and QuickLife's rate Q");
+        let mut benchmark = Benchmark::new("Soups of C1 under B3/S23, and QuickLife's rate Q");
         if !self.available(&[Cpu]).is_empty() {
             self.with_golly(
-                &mut trial,
+                &mut benchmark,
                 search::QUICKLIFE_RATE,
                 self.soup_on_plane(),
                 Unit::UpdatesPerSecond,
             );
-            search::on_the_cpu(&mut trial, self.count(50_000), &self.on(Cpu));
+            search::on_the_cpu(&mut benchmark, self.count(50_000), &self.on(Cpu));
         }
         for engine in self.available(&[Gpu]) {
             let is_hardware = self.is_hardware(engine);
             let soups = self.count(if is_hardware { 20_000_000 } else { 10_000 });
-            search::on_the_gpu(&mut trial, soups, &self.on(engine), is_hardware);
+            search::on_the_gpu(&mut benchmark, soups, &self.on(engine), is_hardware);
         }
-        trial
+        benchmark
     }
 
     fn watch(&self) -> Vec<Benchmark> {
-        let soup = |side| Exercise::soup(self.side(side), self.count(2048));
-        let acorn = Exercise::classic("acorn", self.count(5120));
+        let soup = |side| Workload::soup(self.side(side), self.count(2048));
+        let acorn = Workload::classic("acorn", self.count(5120));
         let jobs = [(Cpu, soup(8192)), (Gpu, soup(4096)), (Cpu, acorn), (Gpu, acorn)];
         let mut benchmarks = Vec::new();
-        for (engine, exercise) in
+        for (engine, workload) in
             jobs.into_iter().filter(|(engine, _)| !self.available(&[*engine]).is_empty())
         {
-            let mut trial = Benchmark::new(format!(
+            let mut benchmark = Benchmark::new(format!(
                 "Watching `{}` on {engine}",
-                exercise.arguments().join(" ")
+                workload.arguments().join(" ")
             ));
-            trial.enter(watched("unwatched", exercise, self.on(engine), Watching::Nothing));
+            benchmark.add(monitored("unwatched", workload, self.on(engine), Monitoring::Nothing));
             // Cycle detection is timed only on soups: a small pattern is hashed every generation by
             // design.
             let cycles = [("--until still", Until::Still), ("--until periodic", Until::Periodic)]
-                .map(|(name, until)| (name, Watching::Until(until), 0.75));
+                .map(|(name, until)| (name, Monitoring::Until(until), 0.75));
             let populations = [
-                ("--until settled", Watching::Until(Until::Settled), 0.6),
-                ("--stats", Watching::Stats, 0.6),
+                ("--until settled", Monitoring::Until(Until::Settled), 0.6),
+                ("--stats", Monitoring::Stats, 0.6),
             ];
-            for (name, watching, least) in
-                cycles.into_iter().filter(|_| exercise.pattern.is_none()).chain(populations)
+            for (name, monitoring, least) in
+                cycles.into_iter().filter(|_| workload.pattern.is_none()).chain(populations)
             {
-                trial.enter(watched(name, exercise, self.on(engine), watching));
-                trial.ratio("unwatched", name, Some(AtLeast(least)));
+                benchmark.add(monitored(name, workload, self.on(engine), monitoring));
+                benchmark.ratio("unwatched", name, Some(AtLeast(least)));
             }
-            benchmarks.push(trial);
+            benchmarks.push(benchmark);
         }
         let side = self.side(65536);
         for engine in self.available(&[Cpu, Gpu]) {
-            let mut trial =
+            let mut benchmark =
                 Benchmark::new(format!("A thumbnail of a {side}x{side} soup on {engine}"));
-            trial.enter(thumbnail(Exercise::soup(side, 0), self.on(engine)));
-            trial.ratio("its blocks counted", "its population counted", Some(AtMost(2.0)));
-            benchmarks.push(trial);
+            benchmark.add(thumbnail(Workload::soup(side, 0), self.on(engine)));
+            benchmark.ratio("its blocks counted", "its population counted", Some(AtMost(2.0)));
+            benchmarks.push(benchmark);
         }
         benchmarks
     }
@@ -464,14 +468,14 @@ impl Settings {
         }
         for side in sides {
             let soup = self.soup(side, Gpu);
-            let exercise = Exercise {
+            let workload = Workload {
                 generations: soup
                     .generations
-                    .min(LEAD_IN + ((1 << 41) / soup.area()).next_multiple_of(32)),
+                    .min(WARM_UP_GENERATIONS + ((1 << 41) / soup.area()).next_multiple_of(32)),
                 ..soup
             };
             report(tune::run(
-                exercise,
+                workload,
                 &self.on(Gpu),
                 self.rounds,
                 is_hardware && !self.is_quick,
@@ -482,12 +486,12 @@ impl Settings {
 
     fn files(&self) -> Benchmark {
         let side = self.side(16384);
-        let mut trial = Benchmark::new(format!("A {side}x{side} soup as RLE"));
-        trial.enter(files::save_and_load(Exercise::soup(side, 0)));
+        let mut benchmark = Benchmark::new(format!("A {side}x{side} soup as RLE"));
+        benchmark.add(files::save_and_load(Workload::soup(side, 0)));
         for name in ["save", "load"] {
-            trial.target(name, AtLeast(100e6));
+            benchmark.target(name, AtLeast(100e6));
         }
-        trial
+        benchmark
     }
 
     fn huge(&self) -> Vec<Benchmark> {
@@ -496,19 +500,19 @@ impl Settings {
         let mut thin = Benchmark::new("Thin grids");
         for engine in self.available(&[Cpu, Gpu]) {
             let names = [usual, huge].map(|side| format!("{engine}, {side}"));
-            square.enter(rate(&names[0], self.soup(usual, engine), self.on(engine)));
-            square.enter(rate(&names[1], self.soup(huge, engine), self.on(engine)));
+            square.add(rate(&names[0], self.soup(usual, engine), self.on(engine)));
+            square.add(rate(&names[1], self.soup(huge, engine), self.on(engine)));
             square.ratio(&names[1], &names[0], Some(AtLeast(0.8)));
             if !self.is_hardware(engine) {
-                let (name, exercise) = (format!("{engine}, memory"), Exercise::soup(huge, 32));
-                square.enter(processes::memory(&name, exercise, engine));
-                square.target(&name, AtMost(exercise.area() as f64 * 2.2 / 8.0 + 400e6));
+                let (name, workload) = (format!("{engine}, memory"), Workload::soup(huge, 32));
+                square.add(processes::memory(&name, workload, engine));
+                square.target(&name, AtMost(workload.area() as f64 * 2.2 / 8.0 + 400e6));
             }
             for (width, height) in [(self.side(4_000_000), 100), (100, self.side(4_000_000))] {
                 let size = Size { width, height };
-                thin.enter(rate(
+                thin.add(rate(
                     &format!("{engine}, {size}"),
-                    Exercise { size: Some(size), ..Exercise::soup(1, 96) },
+                    Workload { size: Some(size), ..Workload::soup(1, 96) },
                     self.on(engine),
                 ));
             }
@@ -518,23 +522,23 @@ impl Settings {
 
     fn cluster(&self) -> Benchmark {
         let side = self.side(16384);
-        let mut trial = Benchmark::new(format!("Ranks of one thread on a {side}x{side} soup"));
+        let mut benchmark = Benchmark::new(format!("Ranks of one thread on a {side}x{side} soup"));
         if !cfg!(feature = "mpi") {
-            trial.notes.push("left out: this build lacks the mpi feature".into());
-            return trial;
+            benchmark.notes.push("left out: this build lacks the mpi feature".into());
+            return benchmark;
         }
-        trial.enter(processes::ranks("1 rank", Exercise::soup(side, self.count(1024)), 1, 1));
-        trial.enter(processes::ranks("2 ranks", Exercise::soup(side, self.count(1024)), 2, 1));
+        benchmark.add(processes::ranks("1 rank", Workload::soup(side, self.count(1024)), 1, 1));
+        benchmark.add(processes::ranks("2 ranks", Workload::soup(side, self.count(1024)), 2, 1));
         // Two threads in one process show how much a second core can give on this machine.
-        trial.enter(processes::ranks(
+        benchmark.add(processes::ranks(
             "2 threads instead",
-            Exercise::soup(side, self.count(1024)),
+            Workload::soup(side, self.count(1024)),
             1,
             2,
         ));
-        trial.ratio("2 ranks", "1 rank", Some(AtLeast(1.8)));
-        trial.ratio("2 ranks", "2 threads instead", None);
-        trial
+        benchmark.ratio("2 ranks", "1 rank", Some(AtLeast(1.8)));
+        benchmark.ratio("2 ranks", "2 threads instead", None);
+        benchmark
     }
 
     fn window(&self) -> Benchmark {
@@ -543,10 +547,10 @@ impl Settings {
         const ANSWER: &str = "slowest answer";
         const IN_A_STEP: &str = "the same in a tree's long steps";
         let [small, large] = [4096, 32768].map(|side| self.side(side));
-        let mut trial = Benchmark::new(format!(
+        let mut benchmark = Benchmark::new(format!(
             "The window at 1280x720: frames and load at {small}x{small}, answers at {large}x{large}"
         ));
-        trial.enter(processes::window(
+        benchmark.add(processes::window(
             small,
             &[],
             &[
@@ -554,17 +558,17 @@ impl Settings {
                 ("idle_share", IDLE, Unit::Ratio),
             ],
         ));
-        trial.enter(processes::window(large, &[], &[("answer_seconds", ANSWER, Unit::Seconds)]));
+        benchmark.add(processes::window(large, &[], &[("answer_seconds", ANSWER, Unit::Seconds)]));
         // HashLife's steps are slowest on a fresh soup.
-        trial.enter(processes::window(
+        benchmark.add(processes::window(
             self.side(1024),
             &["--engine=hashlife"],
             &[("answer_seconds", IN_A_STEP, Unit::Seconds)],
         ));
-        trial.target(SMOOTH, AtLeast(20.0));
-        trial.target(IDLE, AtMost(0.02));
-        trial.target(ANSWER, AtMost(0.1));
-        trial.target(IN_A_STEP, AtMost(0.1));
-        trial
+        benchmark.target(SMOOTH, AtLeast(20.0));
+        benchmark.target(IDLE, AtMost(0.02));
+        benchmark.target(ANSWER, AtMost(0.1));
+        benchmark.target(IN_A_STEP, AtMost(0.1));
+        benchmark
     }
 }

@@ -3,21 +3,21 @@
 use std::process::Command;
 use std::time::Instant;
 
+use super::benchmark::Bound::{AtLeast, AtMost};
+use super::benchmark::{Benchmark, Contender, Measurement, Unit};
 use super::processes::{ChildRun, this_program};
-use super::trial::Bound::{AtLeast, AtMost};
-use super::trial::{Benchmark, Contender, Reading, Unit};
 use crate::error::{Error, Result};
 
 const JOB: [&str; 3] = ["--soup=0.5", "--size=64", "--until=periodic"];
 
-pub(super) fn trial(runs: u64) -> Benchmark {
-    let mut trial = Benchmark::new(format!("{runs} tori of 64x64, until periodic"));
-    trial.enter(swept("sweep", runs));
-    trial.enter(swept("a tenth of them", runs.div_ceil(10)));
-    trial.enter(looped(runs));
-    trial.ratio("a loop", "sweep", Some(AtLeast(30.0)));
-    trial.ratio("memory of sweep", "memory of a tenth of them", Some(AtMost(1.5)));
-    trial
+pub(super) fn benchmark(runs: u64) -> Benchmark {
+    let mut benchmark = Benchmark::new(format!("{runs} tori of 64x64, until periodic"));
+    benchmark.add(swept("sweep", runs));
+    benchmark.add(swept("a tenth of them", runs.div_ceil(10)));
+    benchmark.add(looped(runs));
+    benchmark.ratio("a loop", "sweep", Some(AtLeast(30.0)));
+    benchmark.ratio("memory of sweep", "memory of a tenth of them", Some(AtMost(1.5)));
+    benchmark
 }
 
 /// Runs a sweep in a child process, which prints its CSV rows.
@@ -29,7 +29,7 @@ fn sweep(runs: u64) -> Result<ChildRun> {
 fn swept(name: &'static str, runs: u64) -> Contender {
     Box::new(move |_| {
         let swept = sweep(runs)?;
-        let mut measurements = vec![Reading::new(name, Unit::Seconds, swept.seconds)];
+        let mut measurements = vec![Measurement::new(name, Unit::Seconds, swept.seconds)];
         measurements.extend(swept.memory(format!("memory of {name}")));
         Ok(measurements)
     })
@@ -54,6 +54,6 @@ fn looped(runs: u64) -> Contender {
             }
         }
         let seconds = started.elapsed().as_secs_f64() * runs as f64 / sample as f64;
-        Ok(vec![Reading::new("a loop", Unit::Seconds, seconds)])
+        Ok(vec![Measurement::new("a loop", Unit::Seconds, seconds)])
     })
 }

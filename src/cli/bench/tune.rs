@@ -1,32 +1,32 @@
 //! Times every launch configuration of the GPU's step kernel, and caches the fastest.
 
+use super::benchmark::{Benchmark, Results};
 use super::engines::rate;
-use super::ledger::Exercise;
-use super::trial::{Benchmark, Results};
+use super::workload::Workload;
 use crate::engine::{self, Options};
 use crate::error::Result;
 
 /// `options` must select the `gpu` engine. With `cache_winner`, later runs use the fastest
 /// configuration.
 pub(super) fn run(
-    exercise: Exercise,
+    workload: Workload,
     options: &Options,
     rounds: usize,
     cache_winner: bool,
 ) -> Result<Results> {
-    let setup = exercise.start()?.resolve()?;
+    let setup = workload.start()?.resolve()?;
     let candidates = engine::candidates(setup.universe, setup.rule, options)?;
     let configs = candidates.all();
-    let mut trial = Benchmark::new(format!(
+    let mut benchmark = Benchmark::new(format!(
         "The kernel's forms on a {} under {}",
         setup.universe.describe(),
         setup.rule
     ));
     for config in &configs {
         let tuning = format!("{},{config},tune=never", options.tuning);
-        trial.enter(rate(&config.to_string(), exercise, Options { tuning, ..options.clone() }));
+        benchmark.add(rate(&config.to_string(), workload, Options { tuning, ..options.clone() }));
     }
-    let mut results = trial.run(rounds, false)?;
+    let mut results = benchmark.run(rounds, false)?;
     let fastest = results.figures.iter().max_by(|a, b| a.median.total_cmp(&b.median));
     if let Some(&winner) =
         fastest.and_then(|figure| configs.iter().find(|config| config.to_string() == figure.name))

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::steps::Transform;
+use super::flags::Transform;
 use crate::cli::args::read_pattern;
 use crate::cli::output;
 use crate::engine::EngineKind;
@@ -17,9 +17,9 @@ const MAX_TURNED_CELLS: u64 = 100_000_000;
 
 /// Applies the transforms in order. `given_rule` is the value of `--rule`, which the caller has
 /// already applied to `pattern`.
-pub(super) fn altered(
+pub(super) fn transformed(
     pattern: Pattern,
-    alterations: &[Transform],
+    transforms: &[Transform],
     given_rule: Option<Rule>,
 ) -> Result<Pattern> {
     let has_position = pattern.position.is_some() || pattern.universe.is_some();
@@ -31,7 +31,7 @@ pub(super) fn altered(
             Simulation::with_options(&Start::pattern(pattern), &EngineKind::Cpu.into())?.cells()?
         }
     };
-    for transform in alterations {
+    for transform in transforms {
         match transform {
             Transform::Turn(turns) => {
                 turns.iter().try_for_each(|&turn| apply(turn, &mut cells, &mut universe))?
@@ -62,7 +62,7 @@ pub(super) fn altered(
             }
         }
     }
-    let is_turned = alterations.iter().any(|transform| matches!(transform, Transform::Turn(_)));
+    let is_turned = transforms.iter().any(|transform| matches!(transform, Transform::Turn(_)));
     if let Some(rule) = metadata.rule.filter(|rule| is_turned && !rule.is_isotropic()) {
         output::warn(format_args!("under {rule}, a pattern may run differently once it is turned"));
     }

@@ -1,11 +1,13 @@
-//! `lifewarp convert`.
+//! `lifewarp convert`: reads a pattern, optionally transforms it, and saves it in another format.
+//!
+//! `flags` parses `--rotate`, `--flip`, `--crop` and `--add` into a list, and `compose` applies it.
 
 mod compose;
-mod steps;
+mod flags;
 
 use std::path::PathBuf;
 
-use steps::Alterations;
+use flags::Transforms;
 
 use super::args::{PictureArgs, RuleArgs, overridden_by, read_pattern};
 use super::ending::Ending;
@@ -38,7 +40,7 @@ pub(super) struct Args {
     #[command(flatten)]
     rule: RuleArgs,
     #[command(flatten)]
-    alterations: Alterations,
+    transforms: Transforms,
     #[command(flatten)]
     picture: PictureArgs,
 }
@@ -59,8 +61,8 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         check_b0(mode, pattern.rule.unwrap_or_default(), pattern.universe.unwrap_or_default())?;
         pattern.is_literal = mode == B0Mode::Literal;
     }
-    if !args.alterations.0.is_empty() {
-        pattern = compose::altered(pattern, &args.alterations.0, spec.rule)?;
+    if !args.transforms.0.is_empty() {
+        pattern = compose::transformed(pattern, &args.transforms.0, spec.rule)?;
     }
     if let Some(rule) = pattern.rule {
         kind.check_marks(rule)?;
@@ -70,6 +72,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     {
         output::warn(format_args!("it names no rule, and {why}"));
     }
+    // Pictures, arrays, checkpoints and quadtrees are saved through a simulation.
     let saved = match kind {
         OutputKind::Pattern(_) if pattern.tree.is_none() => pattern.save(&args.output),
         _ => {

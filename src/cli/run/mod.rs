@@ -1,4 +1,4 @@
-//! `lifewarp run`.
+//! `lifewarp run`: drives a [`Run`] to its end under a progress bar, and prints a [`Report`].
 
 mod bar;
 mod report;
@@ -23,7 +23,7 @@ use crate::platform::destination::is_standard_output;
 use crate::run::{Measure, Progress, Run, RunOptions};
 use crate::simulation::{SLICE, Until};
 
-/// So many take over a quarter of an hour to watch.
+/// An animation longer than this gets a warning: it would take over a quarter of an hour to watch.
 const MANY_FRAMES: u64 = 30_000;
 
 #[derive(clap::Args)]
@@ -80,6 +80,7 @@ pub(super) struct Args {
 }
 
 impl Args {
+    /// Every path that the run writes to.
     fn files(&self) -> impl Iterator<Item = &Path> {
         let others = [&self.stats, &self.plot, &self.checkpoint].into_iter().flatten();
         self.outputs.iter().chain(others).map(PathBuf::as_path)
@@ -130,10 +131,11 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     lead_or_follow(|cluster| lead(args, cluster), Cluster::follow)
 }
 
+/// Does the job, as rank 0 of a cluster or as the only process.
 fn lead(args: &Args, cluster: &Cluster) -> Result<Ending> {
     let options = args.options()?;
     let mut run = Run::on_cluster(&args.start.start(&options.engine)?, &options, cluster)?;
-    let second = cluster.ranks().map_or(SecondCtrlC::LeavesAtOnce, |_| SecondCtrlC::OnlyCancels);
+    let second = cluster.ranks().map_or(SecondCtrlC::Exits, |_| SecondCtrlC::OnlyCancels);
     cancel_on_signals(run.canceller(), second);
     output::notices(run.take_notices());
 
@@ -155,17 +157,14 @@ fn lead(args: &Args, cluster: &Cluster) -> Result<Ending> {
             "interrupted at generation {}",
             in_groups(&run.simulation().exact_generation())
         ));
-        if !args.outputs.is_empty()
-            && args.checkpoint.is_none()
-            && second == SecondCtrlC::LeavesAtOnce
-        {
+        if !args.outputs.is_empty() && args.checkpoint.is_none() && second == SecondCtrlC::Exits {
             output::note(
                 "saving the files of -o up to there; another Ctrl-C leaves them as they were",
             );
         }
     }
     let finished = run.finish();
-    // As with `| head`: the reader has had what it wanted, and nothing else was to be saved.
+    // The only output was a pipe whose reader has left, as `| head` does. Nothing was lost.
     if finished.as_ref().is_err_and(output::is_closed_pipe) && args.files().count() == 1 {
         return Ok(Ending::Done);
     }
@@ -182,9 +181,10 @@ fn lead(args: &Args, cluster: &Cluster) -> Result<Ending> {
     }
     let report = Report::new(run.simulation(), &summary, cluster, args.digest, args.start.soup())?;
     let report = if args.json { output::as_json(&report)? } else { report.to_string() };
-    match args.files().any(is_standard_output) {
-        true => output::print_aside(report),
-        false => output::print(report)?,
+    if args.files().any(is_standard_output) {
+        output::print_to_stderr(report);
+    } else {
+        output::print(report)?;
     }
     Ok(if summary.was_cancelled { Ending::Interrupted } else { Ending::Done })
 }

@@ -31,7 +31,7 @@ impl LiveTable {
     /// Prints any new finds above the table, and redraws the table if that is due.
     pub fn update(&mut self, search: &mut SoupSearch) {
         for news in search.take_news() {
-            self.bar.suspend(|| output::print_aside(self.formatter.news(&news)));
+            self.bar.suspend(|| output::print_to_stderr(self.formatter.news(&news)));
         }
         if self.bar.is_hidden() || self.last_drawn.elapsed() < REFRESH {
             return;

@@ -124,7 +124,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
 fn lead(args: &Args, cluster: &Cluster) -> Result<Ending> {
     let options = args.options()?;
     let mut search = SoupSearch::on_cluster(&options, cluster)?;
-    let second = cluster.ranks().map_or(SecondCtrlC::LeavesAtOnce, |_| SecondCtrlC::OnlyCancels);
+    let second = cluster.ranks().map_or(SecondCtrlC::Exits, |_| SecondCtrlC::OnlyCancels);
     cancel_on_signals(search.canceller(), second);
 
     let formatter = SearchFormatter { rule: options.rule, symmetry: options.symmetry };
@@ -144,7 +144,7 @@ fn lead(args: &Args, cluster: &Cluster) -> Result<Ending> {
     let report = finished?;
     let text = if args.json { output::as_json(&report)? } else { formatter.summary(&report) };
     if prints(&args.haul) || prints(&args.each) {
-        output::print_aside(text);
+        output::print_to_stderr(text);
     } else {
         output::print(text)?;
     }

@@ -149,7 +149,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     let report = finished?;
     let text = if args.json { output::as_json(&report)? } else { summary(&report) };
     if args.csv.iter().chain(&args.plot).any(|path| is_standard_output(path)) {
-        output::print_aside(text);
+        output::print_to_stderr(text);
     } else {
         output::print(text)?;
     }
@@ -174,7 +174,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
 
 /// Runs the sweep to its end. The bar appears only on a terminal, after half a second.
 fn with_progress(mut sweep: Sweep) -> Result<SweepReport> {
-    cancel_on_signals(sweep.canceller(), SecondCtrlC::LeavesAtOnce);
+    cancel_on_signals(sweep.canceller(), SecondCtrlC::Exits);
     let SweepReport { planned, resumed, .. } = *sweep.progress();
     if resumed > 0 {
         output::note(format_args!("going on after the {} in the file", so_many(resumed, "row")));

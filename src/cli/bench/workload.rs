@@ -9,7 +9,7 @@ use crate::life::{Edges, Pair, Pattern, Rule, Size, Topology, Universe};
 use crate::simulation::{Simulation, Start};
 
 #[derive(Clone, Copy)]
-pub(super) struct Exercise {
+pub(super) struct Workload {
     /// A built-in pattern's name. `None` is a soup of density 0.5, or of uniformly random states
     /// under a rule table.
     pub pattern: Option<&'static str>,
@@ -21,7 +21,7 @@ pub(super) struct Exercise {
     pub generations: u64,
 }
 
-impl Exercise {
+impl Workload {
     pub fn soup(side: u32, generations: u64) -> Self {
         let size = Some(Size { width: side, height: side });
         Self {
@@ -99,7 +99,7 @@ impl Exercise {
 }
 
 struct Entry {
-    exercise: Exercise,
+    workload: Workload,
     digest: String,
     /// The engine that first produced the digest.
     producer: String,
@@ -108,25 +108,25 @@ struct Entry {
 }
 
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct DigestCheck {
     /// Keyed by [`Workload::arguments`].
     entries: BTreeMap<Vec<String>, Entry>,
 }
 
-impl Ledger {
+impl DigestCheck {
     /// Records the digest that the engine `producer` got. Fails if an earlier one differs.
-    pub fn enter(&mut self, exercise: &Exercise, producer: &str, digest: String) -> Result<()> {
+    pub fn record(&mut self, workload: &Workload, producer: &str, digest: String) -> Result<()> {
         let new = Entry {
-            exercise: *exercise,
+            workload: *workload,
             digest: digest.clone(),
             producer: producer.into(),
             is_confirmed: false,
         };
-        let entry = self.entries.entry(exercise.arguments()).or_insert(new);
+        let entry = self.entries.entry(workload.arguments()).or_insert(new);
         if entry.digest != digest {
             return Err(Error::Failed(format!(
                 "no rate is reported, since the cells differ: on `lifewarp run {}`, {} gives the digest {} and {producer} gives {digest}",
-                exercise.arguments().join(" "),
+                workload.arguments().join(" "),
                 entry.producer,
                 entry.digest
             )));
@@ -140,18 +140,18 @@ impl Ledger {
     pub fn confirm(&mut self) -> Result<()> {
         /// About a minute's work for a CPU. A larger workload is checked on the GPU.
         const TOO_MANY_UPDATES: u128 = 1 << 44;
-        let unconfirmed: Vec<Exercise> = self
+        let unconfirmed: Vec<Workload> = self
             .entries
             .values()
             .filter(|entry| !entry.is_confirmed)
-            .map(|entry| entry.exercise)
+            .map(|entry| entry.workload)
             .collect();
-        for exercise in unconfirmed {
-            let is_heavy = exercise.pattern.is_none()
-                && u128::from(exercise.area()) * u128::from(exercise.generations)
+        for workload in unconfirmed {
+            let is_heavy = workload.pattern.is_none()
+                && u128::from(workload.area()) * u128::from(workload.generations)
                     > TOO_MANY_UPDATES;
             let on = |engine| {
-                exercise.run(&Options {
+                workload.run(&Options {
                     engine,
                     tuning: "tile-rows=128,generations=4".into(),
                     ..Options::default()
@@ -161,8 +161,8 @@ impl Ledger {
                 None | Some(Err(Error::TooLarge(_))) => on(EngineKind::Gpu)?,
                 Some(rerun) => rerun?,
             };
-            self.enter(
-                &exercise,
+            self.record(
+                &workload,
                 "a second run with other tiles",
                 rerun.census()?.digest.to_string(),
             )?;
@@ -177,10 +177,10 @@ mod tests {
 
     #[test]
     fn a_wrong_digest_stops_the_report() {
-        let (exercise, mut ledger) = (Exercise::soup(64, 10), Ledger::default());
-        ledger.enter(&exercise, "a broken engine", "0".repeat(32)).unwrap();
+        let (workload, mut digests) = (Workload::soup(64, 10), DigestCheck::default());
+        digests.record(&workload, "a broken engine", "0".repeat(32)).unwrap();
         assert!(
-            ledger
+            digests
                 .confirm()
                 .unwrap_err()
                 .to_string()

@@ -3,7 +3,7 @@
 
 use serde::Serialize;
 
-use super::ledger::Ledger;
+use super::workload::DigestCheck;
 use crate::error::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -20,20 +20,20 @@ pub(super) enum Unit {
     Ratio,
 }
 
-pub(super) struct Reading {
+pub(super) struct Measurement {
     pub name: String,
     pub unit: Unit,
     pub value: f64,
 }
 
-impl Reading {
+impl Measurement {
     pub fn new(name: impl Into<String>, unit: Unit, value: f64) -> Self {
         Self { name: name.into(), unit, value }
     }
 }
 
 /// One thing to be timed. Each call does its work once and records the digest of the result.
-pub(super) type Contender = Box<dyn FnMut(&mut Ledger) -> Result<Vec<Reading>>>;
+pub(super) type Contender = Box<dyn FnMut(&mut DigestCheck) -> Result<Vec<Measurement>>>;
 
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -100,7 +100,7 @@ impl Benchmark {
         Self { title: title.into(), contenders: Vec::new(), targets: Vec::new(), notes: Vec::new() }
     }
 
-    pub fn enter(&mut self, contender: Contender) {
+    pub fn add(&mut self, contender: Contender) {
         self.contenders.push(contender);
     }
 
@@ -123,11 +123,11 @@ impl Benchmark {
 
     /// Set `check_targets` only if the work has the size for which the targets were chosen.
     pub fn run(mut self, rounds: usize, check_targets: bool) -> Result<Results> {
-        let mut ledger = Ledger::default();
+        let mut digests = DigestCheck::default();
         // The warm-up round also drops the contenders that do not fit in memory.
         let mut runnable = Vec::new();
         for mut contender in self.contenders {
-            match contender(&mut ledger) {
+            match contender(&mut digests) {
                 Ok(_) => runnable.push(contender),
                 Err(Error::TooLarge(why)) => self.notes.push(format!("left out: {why}")),
                 Err(error) => return Err(error),
@@ -137,21 +137,21 @@ impl Benchmark {
         for _ in 0..rounds {
             let mut measurements = Vec::new();
             for contender in &mut runnable {
-                measurements.extend(contender(&mut ledger)?);
+                measurements.extend(contender(&mut digests)?);
             }
             measured_rounds.push(measurements);
         }
-        ledger.confirm()?;
+        digests.confirm()?;
 
         // A round may lack a measurement, such as the memory of a very short run.
-        let value = |round: &[Reading], name: &str| {
+        let value = |round: &[Measurement], name: &str| {
             round
                 .iter()
                 .find(|measurement| measurement.name == name)
                 .map(|measurement| measurement.value)
         };
         let mut figures = Vec::new();
-        for Reading { name, unit, .. } in &measured_rounds[0] {
+        for Measurement { name, unit, .. } in &measured_rounds[0] {
             let target = self
                 .targets
                 .iter()
@@ -188,17 +188,20 @@ mod tests {
 
     #[test]
     fn a_ratio_is_of_one_round_even_where_a_reading_is_missing() {
-        let mut trial = Benchmark::new("");
+        let mut benchmark = Benchmark::new("");
         // The first of each is for warming up.
         for (name, values) in [("a", [0.0, 2.0, 0.0, 200.0]), ("b", [0.0, 1.0, 10.0, 100.0])] {
             let mut values = values.into_iter();
-            trial.enter(Box::new(move |_| {
+            benchmark.add(Box::new(move |_| {
                 let value = values.next().filter(|&value| value > 0.0);
-                Ok(value.map(|value| Reading::new(name, Unit::Bytes, value)).into_iter().collect())
+                Ok(value
+                    .map(|value| Measurement::new(name, Unit::Bytes, value))
+                    .into_iter()
+                    .collect())
             }));
         }
-        trial.ratio("a", "b", None);
-        let figures = trial.run(3, false).unwrap().figures;
+        benchmark.ratio("a", "b", None);
+        let figures = benchmark.run(3, false).unwrap().figures;
         let medians: Vec<f64> = figures.iter().map(|figure| figure.median).collect();
         assert_eq!(medians, [101.0, 10.0, 2.0]);
         assert_eq!(figures[2].spread, 0.0);

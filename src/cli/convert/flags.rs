@@ -16,7 +16,7 @@ pub(super) enum Transform {
     Add { pattern: PathBuf, at: Point },
 }
 
-pub(super) struct Alterations(pub Vec<Transform>);
+pub(super) struct Transforms(pub Vec<Transform>);
 
 type Parsed = Result<Transform, String>;
 
@@ -62,7 +62,7 @@ fn parse_addition(text: &str) -> Parsed {
     Ok(Transform::Add { pattern: pattern.into(), at })
 }
 
-impl clap::Args for Alterations {
+impl clap::Args for Transforms {
     fn augment_args(command: Command) -> Command {
         command.args(FLAGS.map(|TransformFlag { name, value, help, parse }| {
             Arg::new(name)
@@ -81,7 +81,7 @@ impl clap::Args for Alterations {
     }
 }
 
-impl clap::FromArgMatches for Alterations {
+impl clap::FromArgMatches for Transforms {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let mut placed = Vec::new();
         for flag in &FLAGS {
