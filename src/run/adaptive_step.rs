@@ -10,21 +10,21 @@ const FIRST_EXPONENT: usize = 8;
 /// A step that takes this many slices or more is halved.
 const MAX_SLICES: u32 = 3;
 
-pub(super) struct Hop {
+pub(super) struct AdaptiveStep {
     /// The step is 2^`exponent` generations.
     pub exponent: usize,
     /// The time slices spent on the current step so far.
     slices: u32,
 }
 
-impl Default for Hop {
+impl Default for AdaptiveStep {
     fn default() -> Self {
         Self { exponent: FIRST_EXPONENT, slices: 0 }
     }
 }
 
-impl Hop {
-    pub fn after_a_slice(&mut self, is_step_done: bool) {
+impl AdaptiveStep {
+    pub fn end_slice(&mut self, is_step_done: bool) {
         self.slices += 1;
         if !is_step_done {
             return;

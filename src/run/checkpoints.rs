@@ -1,4 +1,7 @@
-//! A run's checkpoint: whether a file belongs to this job, and when to save it again.
+//! Saves a run's checkpoint at intervals, and resumes from it.
+//!
+//! A checkpoint names its [`Job`], which identifies the start, rule and grid. A file from another
+//! job is neither resumed nor overwritten.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,7 +10,7 @@ use std::time::{Duration, Instant};
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
-use super::news::Notice;
+use super::events::Notice;
 use super::records::Recorded;
 use crate::error::{Error, Result, printable};
 use crate::format::checkpoint::{Checkpoint, Job, stored_rule};
@@ -15,19 +18,20 @@ use crate::numbers::in_groups;
 use crate::simulation::stop::SavedStopState;
 use crate::simulation::{ResolvedStart, Simulation};
 
-/// What a run keeps in a checkpoint besides the cells. Its fields keep their names and meanings.
+/// What a checkpoint stores besides the cells. This is a file format, so the stored names must not
+/// change.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Remembered {
+pub(super) struct SavedState {
     #[serde(flatten)]
     pub recorded: Recorded,
     #[serde(flatten)]
-    pub watched: SavedStopState,
+    pub stop_state: SavedStopState,
 }
 
 pub(super) struct Resumed {
     pub setup: ResolvedStart,
-    pub remembered: Remembered,
+    pub saved_state: SavedState,
 }
 
 pub(super) struct Checkpoints {
@@ -50,7 +54,8 @@ impl Checkpoints {
         }
     }
 
-    /// What the file holds of this job, if anything. `pattern` is the file that the job starts from.
+    /// Opens the checkpoint, or returns `None` if there is nothing to resume. `origin` is the job's
+    /// first generation, and `pattern` is the file that it was read from.
     pub fn resume(
         &mut self,
         origin: &ResolvedStart,
@@ -64,7 +69,8 @@ impl Checkpoints {
         }
         let found = Arc::new(Checkpoint::open(path)?);
         if pattern.is_some_and(|pattern| same_file::is_same_file(pattern, path).unwrap_or(false)) {
-            // This job overwrites its own start, so only the file can say where it began.
+            // The checkpoint is also the starting pattern. Each save replaces that start, so only
+            // the job stored in the file still knows the first generation.
             self.job.start = format!(
                 "in place under {}:{}",
                 stored_rule::text(origin.rule),
@@ -95,10 +101,11 @@ impl Checkpoints {
             path.display()
         )));
         self.saved = Some(generation);
-        let remembered = serde_json::from_value(found.header.progress.clone()).unwrap_or_default();
-        Ok(Some(Resumed { setup: ResolvedStart::of_checkpoint(found, max_memory)?, remembered }))
+        let saved_state = serde_json::from_value(found.header.progress.clone()).unwrap_or_default();
+        Ok(Some(Resumed { setup: ResolvedStart::of_checkpoint(found, max_memory)?, saved_state }))
     }
 
+    /// The generation at which the job began, before any checkpoint.
     pub fn first_generation(&self) -> BigUint {
         &self.job.beyond + self.job.generation
     }
@@ -107,9 +114,9 @@ impl Checkpoints {
         self.saved_at.elapsed() >= self.interval
     }
 
-    pub fn save(&mut self, simulation: &mut Simulation, remembered: &Remembered) -> Result<()> {
+    pub fn save(&mut self, simulation: &mut Simulation, saved_state: &SavedState) -> Result<()> {
         if self.saved != Some(simulation.exact_generation().0) {
-            let progress = serde_json::to_value(remembered).unwrap_or_default();
+            let progress = serde_json::to_value(saved_state).unwrap_or_default();
             simulation.save_checkpoint(&self.path, Some(self.job.clone()), progress)?;
             self.saved = Some(simulation.exact_generation().0);
         }
@@ -118,8 +125,8 @@ impl Checkpoints {
         Ok(())
     }
 
-    /// Says what is left of a run that failed.
-    pub fn left_after(&self, failure: &Error) -> Notice {
+    /// Tells the user whether the checkpoint can be resumed after `failure`.
+    pub fn notice_after(&self, failure: &Error) -> Notice {
         let path = self.path.display();
         match &self.saved {
             Some(_) if matches!(failure, Error::Mismatch { .. }) => Notice::Warning(format!(

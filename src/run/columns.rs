@@ -1,4 +1,4 @@
-//! What is measured of each generation that is recorded.
+//! The columns of a run's statistics: how a generation is measured, and how it is written as CSV.
 
 use std::fmt::Write;
 use std::str::FromStr;
@@ -6,6 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, quoted};
+/// The cells that are dead now, and were not a generation earlier.
 use crate::life::{BirthsDeaths, Rect, Sample};
 use crate::simulation::Simulation;
 
@@ -15,7 +16,7 @@ use crate::simulation::Simulation;
 pub enum Measure {
     /// The cells that are not dead.
     Population,
-    /// Those that were dead a generation before.
+    /// The cells that were dead a generation earlier, and are not now.
     Births,
     /// Those that are dead, and were not.
     Deaths,
@@ -23,7 +24,7 @@ pub enum Measure {
     Density,
     /// Four columns: `x`, `y`, `width` and `height`.
     Bbox,
-    /// The population without the marks of a History or Super rule.
+    /// The live cells of a History or Super rule, without the states that only mark a dead cell.
     Live,
 }
 
@@ -59,9 +60,9 @@ impl Measure {
     }
 }
 
-/// One row. A checkpoint may hold it, so its fields keep their names and meanings.
+/// One generation's measurements. Checkpoints store this, so the stored names must not change.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Measured {
+pub(super) struct Measurements {
     #[serde(flatten)]
     pub sample: Sample,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -83,24 +84,26 @@ pub(super) struct MeasuredBox {
 #[derive(Clone, Default)]
 pub(super) struct Columns {
     pub measures: Vec<Measure>,
-    /// Of a finite grid.
+    /// The number of cells in the grid, if it is finite.
     pub area: Option<u64>,
 }
 
 impl Columns {
-    pub fn has_turnover(&self) -> bool {
+    pub fn has_births_deaths(&self) -> bool {
         self.measures.iter().any(|measure| matches!(measure, Measure::Births | Measure::Deaths))
     }
 
-    /// Whether a row needs more than the population, which can be counted on the way.
-    pub fn needs_a_stop(&self) -> bool {
-        self.has_turnover()
+    /// Whether the engine must pause at each row's generation. Only the population can be counted
+    /// while it steps.
+    pub fn needs_pause(&self) -> bool {
+        self.has_births_deaths()
             || self.measures.contains(&Measure::Bbox)
             || self.measures.contains(&Measure::Live)
     }
 
-    /// Unless it [needs a stop](Self::needs_a_stop), the sample may be of an earlier generation.
-    pub fn measure(&self, sample: Sample, simulation: &mut Simulation) -> Result<Measured> {
+    /// Completes the row for `sample`. If [`Self::needs_pause`] holds, the simulation must be at
+    /// the sample's generation.
+    pub fn measure(&self, sample: Sample, simulation: &mut Simulation) -> Result<Measurements> {
         let is_the_first = sample.generation == simulation.start().generation.saturated();
         let turnover = simulation.births_deaths().or(is_the_first.then(BirthsDeaths::default));
         let bbox = if self.measures.contains(&Measure::Bbox) { simulation.bbox()? } else { None };
@@ -110,7 +113,12 @@ impl Columns {
             .contains(&Measure::Live)
             .then(|| simulation.live_population())
             .transpose()?;
-        Ok(Measured { sample, turnover: turnover.filter(|_| self.has_turnover()), bbox, live })
+        Ok(Measurements {
+            sample,
+            turnover: turnover.filter(|_| self.has_births_deaths()),
+            bbox,
+            live,
+        })
     }
 
     pub fn header(&self) -> String {
@@ -122,11 +130,11 @@ impl Columns {
         self.area.map(|area| population as f64 / area as f64)
     }
 
-    /// What is not known is left empty.
+    /// Appends a CSV row to `text`. An unknown value is an empty field.
     pub fn write_row(
         &self,
         text: &mut String,
-        Measured { sample, turnover, bbox, live }: &Measured,
+        Measurements { sample, turnover, bbox, live }: &Measurements,
     ) {
         let _ = write!(text, "{}", sample.generation);
         for measure in &self.measures {

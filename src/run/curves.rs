@@ -1,12 +1,13 @@
-//! A run's measurements as the curves of its plot.
+//! Collects a run's measurements as series, and arranges them into the panels of its plot.
 
 use serde::{Deserialize, Serialize};
 
-use super::columns::{Columns, Measure, Measured};
+use super::columns::{Columns, Measure, Measurements};
 use crate::life::{Sample, Series};
 use crate::render::plot::{Curve, PlotPanel};
 
-/// All but the population's. A checkpoint holds them, so their fields keep their names and meanings.
+/// The series other than the population. Checkpoints store this, so the stored names must not
+/// change.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct OtherSeries {
@@ -22,7 +23,7 @@ impl OtherSeries {
         [&self.births, &self.width, &self.live].iter().all(|series| series.samples().is_empty())
     }
 
-    pub fn push(&mut self, Measured { sample, turnover, bbox, live }: Measured) {
+    pub fn push(&mut self, Measurements { sample, turnover, bbox, live }: Measurements) {
         let of = |value: u64| Sample { population: value.into(), ..sample };
         if let Some(turnover) = turnover {
             self.births.push(of(turnover.births));
@@ -37,7 +38,7 @@ impl OtherSeries {
         }
     }
 
-    /// The series for the column of the statistics that has this heading.
+    /// The series for the CSV column with this heading.
     pub fn named(&self, heading: &str) -> Option<&Series> {
         match heading {
             "births" => Some(&self.births),
@@ -55,7 +56,7 @@ impl OtherSeries {
             .for_each(|series| series.forget_after(generation));
     }
 
-    /// Measures that are of a size share a panel.
+    /// One panel for each group of measures with similar magnitudes, such as births and deaths.
     pub fn panels<'a>(&'a self, populations: &'a Series, columns: &Columns) -> Vec<PlotPanel<'a>> {
         let curves = |named: &[(Measure, &'static str, &'a Series)]| -> Vec<Curve<'a>> {
             let wanted = named.iter().filter(|(measure, ..)| columns.measures.contains(measure));

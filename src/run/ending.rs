@@ -1,9 +1,10 @@
-//! Ending a run: it saves whatever can still be trusted, and one file that fails costs no other.
+//! Finishes a run. It saves everything that can still be trusted, and a file that fails does not
+//! stop the others from being saved.
 
 use std::path::{Path, PathBuf};
 
-use super::checkpoints::Remembered;
-use super::salvage::Salvage;
+use super::checkpoints::SavedState;
+use super::save_report::SaveReport;
 use super::{Notice, Run, State, Summary};
 use crate::error::{Error, Result};
 use crate::export::OutputKind;
@@ -25,7 +26,7 @@ impl Run {
             }
             State::Going | State::Cancelled => {
                 if self.checkpoints.is_some() {
-                    // The job is not over, so its results are not yet due.
+                    // The job can be resumed, so do not save this generation as its result.
                     self.stills.clear();
                 }
                 self.verifier = None;
@@ -33,7 +34,7 @@ impl Run {
             }
         };
         if let (Err(error), Some(checkpoints)) = (&ended, &self.checkpoints) {
-            self.notices.push(checkpoints.left_after(error));
+            self.notices.push(checkpoints.notice_after(error));
         }
         self.locks.clear();
         // Whoever takes the simulation on from here reads no log.
@@ -48,53 +49,55 @@ impl Run {
         if let Some(verifier) = self.verifier.take() {
             summary.verified = Some(verifier.finish(&mut self.simulation)?);
         }
-        let mut salvage = self.save_everything();
-        match salvage.failures.pop() {
-            Some(last) => Err(self.account_for(last, salvage)),
+        let mut save_report = self.save_everything();
+        match save_report.failures.pop() {
+            Some(last) => Err(self.report_failure(last, save_report)),
             None => Ok(summary),
         }
     }
 
-    /// Saves whatever `error` has left sound, and gives the error to report.
+    /// Saves whatever is still valid after `error`, and returns the error to report. Nothing is
+    /// saved if the cells are known to be wrong.
     fn save_after(&mut self, error: Error) -> Error {
         if matches!(error, Error::Mismatch { .. }) || self.check_untouched().is_err() {
             return error;
         } else if !matches!(error, Error::Device(_) | Error::Failed(_)) {
-            let salvage = self.save_everything();
-            return self.account_for(error, salvage);
+            let save_report = self.save_everything();
+            return self.report_failure(error, save_report);
         }
-        // The cells are gone, but not what was recorded of them.
-        let mut salvage = Salvage::at(self.simulation.exact_generation());
-        std::mem::take(&mut self.records).finish(&mut self.simulation, u64::MAX, &mut salvage);
+        // The engine has lost the cells, but the statistics and frames so far are still valid.
+        let mut save_report = SaveReport::at(self.simulation.exact_generation());
+        std::mem::take(&mut self.records).finish(&mut self.simulation, u64::MAX, &mut save_report);
         let others =
-            salvage.failures.into_iter().filter(|other| matches!(other, Error::Write { .. }));
+            save_report.failures.into_iter().filter(|other| matches!(other, Error::Write { .. }));
         self.notices.extend(others.map(Notice::Failure));
         error
     }
 
-    /// Says what else failed beside `error`, and what was saved.
-    fn account_for(&mut self, error: Error, salvage: Salvage) -> Error {
-        let account = salvage.account();
-        let others = salvage.failures.into_iter().filter(|failure| !is_same_file(failure, &error));
+    /// Adds notices of what was saved and what else failed, and returns the run's `error`.
+    fn report_failure(&mut self, error: Error, save_report: SaveReport) -> Error {
+        let summary = save_report.summary();
+        let others =
+            save_report.failures.into_iter().filter(|failure| !is_same_file(failure, &error));
         self.notices.extend(others.map(Notice::Failure));
         if let Error::OutOfMemory(why) = error {
-            return Error::OutOfMemory(format!("{why}. The run {account}"));
+            return Error::OutOfMemory(format!("{why}. The run {summary}"));
         }
-        self.notices.push(Notice::Note(format!("the run {account}")));
+        self.notices.push(Notice::Note(format!("the run {summary}")));
         error
     }
 
-    /// Tries every file, the checkpoint first.
-    fn save_everything(&mut self) -> Salvage {
+    /// Tries to save every file, starting with the checkpoint.
+    fn save_everything(&mut self) -> SaveReport {
         let now = self.simulation.generation();
-        let mut salvage = Salvage::at(self.simulation.exact_generation());
-        let mut remembered = None;
+        let mut save_report = SaveReport::at(self.simulation.exact_generation());
+        let mut saved_state = None;
         if self.checkpoints.is_some() {
             // If this fails, so will finishing the records, which reports it.
             let _ = self.records.sync(&mut self.simulation);
-            remembered = self.remembered().map_err(|error| salvage.failures.push(error)).ok();
+            saved_state = self.saved_state().map_err(|error| save_report.failures.push(error)).ok();
         }
-        let mut checkpointed = remembered.as_ref().map(|kept| self.save_checkpoint(kept));
+        let mut checkpointed = saved_state.as_ref().map(|kept| self.save_checkpoint(kept));
         for path in &self.stills {
             let saved = self.simulation.save_as(path, &self.picture);
             if matches!(saved, Err(Error::TooLarge(_)))
@@ -102,37 +105,43 @@ impl Run {
                 && self.simulation.is_too_large_to_list()
                 && let Some(instead) = free_macrocell_name(path)
             {
-                salvage.note(&instead, self.simulation.save(&instead).map(drop));
+                save_report.note(&instead, self.simulation.save(&instead).map(drop));
             }
             let warn =
                 |warnings: Vec<_>| self.notices.extend(warnings.into_iter().map(Notice::Warning));
-            salvage.note(path, saved.map(warn));
+            save_report.note(path, saved.map(warn));
         }
 
-        // An older checkpoint may lie past a cycle's closing, and going on from it needs those rows.
+        // If the checkpoint failed, keep every row. The older checkpoint may be from after the
+        // generation at which a cycle closed, and resuming it needs the rows up to there.
         let has_failed = matches!(checkpointed, Some(Err(_)));
         let records = std::mem::take(&mut self.records);
         let frames_file = records.frames_file();
-        records.finish(&mut self.simulation, if has_failed { u64::MAX } else { now }, &mut salvage);
-        // The frames can be computed again, so they give up their room on the disk to the cells.
+        records.finish(
+            &mut self.simulation,
+            if has_failed { u64::MAX } else { now },
+            &mut save_report,
+        );
+        // The disk may be full. Frames can be computed again, so delete them and retry the
+        // checkpoint.
         if has_failed && frames_file.is_some_and(|path| std::fs::remove_file(path).is_ok()) {
-            checkpointed = remembered.as_ref().map(|kept| self.save_checkpoint(kept));
+            checkpointed = saved_state.as_ref().map(|kept| self.save_checkpoint(kept));
         }
         if matches!(checkpointed, Some(Err(_)))
-            && self.save_checkpoint(&Remembered::default()).is_ok()
+            && self.save_checkpoint(&SavedState::default()).is_ok()
         {
             let warning = "the checkpoint had room for the cells alone, so statistics and plots cannot go on from it";
             self.notices.push(Notice::Warning(warning.into()));
             checkpointed = Some(Ok(()));
         }
         if let (Some(saved), Some(checkpoints)) = (checkpointed, &self.checkpoints) {
-            salvage.note(&checkpoints.path, saved);
+            save_report.note(&checkpoints.path, saved);
         }
-        salvage
+        save_report
     }
 }
 
-/// Where a tree can go in place of a file of cells, without replacing anything.
+/// An unused `.mc` name beside `path`, for a pattern that is too large for the requested format.
 fn free_macrocell_name(path: &Path) -> Option<PathBuf> {
     if !matches!(OutputKind::of(path), Ok(OutputKind::Pattern(_))) || is_stream(path) {
         return None;

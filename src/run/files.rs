@@ -1,4 +1,4 @@
-//! The files of a run: checked, told apart and locked before any work.
+//! Checks and locks a run's output files before any work is done.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -15,14 +15,16 @@ use crate::simulation::ResolvedStart;
 
 #[derive(Default)]
 pub(super) struct RunFiles {
-    /// Those that are to hold the last generation. Streams come last, since one may block.
+    /// The files that will hold the last generation. Streams come last, since writing to one may
+    /// block.
     pub stills: Vec<PathBuf>,
     pub animations: Vec<PathBuf>,
     pub locks: Vec<FileLock>,
 }
 
 impl RunFiles {
-    /// `pattern` is the file that `origin` was read from.
+    /// Sorts the outputs by kind, checks them and locks them. `pattern` is the file that `origin`
+    /// was read from.
     pub fn lock(
         options: &RunOptions,
         origin: &ResolvedStart,
@@ -33,7 +35,7 @@ impl RunFiles {
         for path in &options.outputs {
             match OutputKind::checked(path, origin, &options.picture)? {
                 OutputKind::Animation(_) => files.animations.push(path.clone()),
-                // The checkpoint holds the last generation anyway, and more than this would leave of it.
+                // Saving this output would replace the checkpoint by one with the cells alone.
                 OutputKind::Checkpoint if Destination::of(path).ok() == checkpoint => {}
                 _ => files.stills.push(path.clone()),
             }
@@ -55,7 +57,8 @@ impl RunFiles {
         }
 
         let records = options.stats.iter().chain(&options.plot).chain(&files.animations);
-        // The last generation may take the pattern's place, but no record of the run may.
+        // The last generation may overwrite the starting pattern, but statistics, plots and
+        // animations may not.
         check_distinct(pattern.into_iter().chain(records.clone().map(PathBuf::as_path)))?;
         let outputs = records.chain(&files.stills).map(PathBuf::as_path);
         files.locks = lock_all(outputs, options.checkpoint.as_deref())?;
@@ -69,7 +72,7 @@ impl Run {
         self.stills.retain(|output| output != path);
     }
 
-    /// The same, but the last generation goes in a new file beside it, such as `gun-last.rle`.
+    /// Leaves the output `path` as it is, and saves to a new name such as `gun-last.rle` instead.
     pub(crate) fn save_output_beside(&mut self, path: &Path) {
         self.skip_output(path);
         let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -91,7 +94,7 @@ impl Run {
     }
 }
 
-/// Checks that they differ and can be written, and keeps other processes from them.
+/// Checks that the files are distinct and writable, and locks them against other processes.
 pub(crate) fn lock_all<'a>(
     outputs: impl Iterator<Item = &'a Path> + Clone,
     checkpoint: Option<&'a Path>,
@@ -126,7 +129,7 @@ pub(crate) fn check_plot(path: &Path) -> Result<()> {
     }
 }
 
-/// Refuses two names for one place, since the content of one would be lost.
+/// Refuses two paths to the same file, since one would overwrite the other.
 fn check_distinct<'a>(paths: impl Iterator<Item = &'a Path>) -> Result<()> {
     let mut seen = HashMap::new();
     for path in paths {

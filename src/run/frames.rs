@@ -7,9 +7,9 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::news::Notice;
+use super::events::Notice;
 use super::options::RunOptions;
-use super::salvage::Salvage;
+use super::save_report::SaveReport;
 use crate::error::{Error, Result};
 use crate::export::Animation;
 use crate::platform::log::LogMark;
@@ -149,13 +149,13 @@ impl Frames {
     }
 
     /// Writes the animations, with their frames up to generation `end`.
-    pub fn finish(mut self, simulation: &mut Simulation, end: u64, salvage: &mut Salvage) {
+    pub fn finish(mut self, simulation: &mut Simulation, end: u64, save_report: &mut SaveReport) {
         let ends_early = self.due.is_some_and(|due| due <= simulation.generation());
         let last = match self.animation.0.end_at(end) {
             Some(last) => last,
             None => match self.animation.add_frame(simulation) {
                 Ok(()) => simulation.generation(),
-                Err(error) => return salvage.failures.push(error),
+                Err(error) => return save_report.failures.push(error),
             },
         };
         let reel = &self.animation.0;
@@ -165,8 +165,8 @@ impl Frames {
                 continue;
             }
             match reel.write(index) {
-                Ok(()) if ends_early => salvage.note_partial(path, last),
-                saved => salvage.note(path, saved),
+                Ok(()) if ends_early => save_report.note_partial(path, last),
+                saved => save_report.note(path, saved),
             }
         }
     }

@@ -1,38 +1,51 @@
-//! The one driver: it takes a simulation to its end in slices, and shows it on the way to whatever
-//! verifies, records or checkpoints it. The command line, the terminal and the window all use it.
+//! Takes a simulation to its end, while verifying, recording and checkpointing it.
+//!
+//! A [`Run`] is used in three steps:
+//!
+//! 1. [`Run::new`] checks and locks the output files, and resumes the checkpoint if there is one
+//!    (`starting.rs`).
+//! 2. [`Run::advance`] steps for a slice of time, and is called until it returns `false`.
+//! 3. [`Run::finish`] saves the files, even after most errors (`ending.rs`).
+//!
+//! Several parts of a run need to see particular generations. [`Verifier`] compares cells with the
+//! reference engine, [`Records`] collects statistics and animation frames, and [`PopulationLimit`]
+//! counts the cells. Each says which generation it needs next, and the run has its [`StopDriver`]
+//! step no further than the earliest of those. [`Checkpoints`] saves between steps, by the clock.
+//!
+//! The window and the terminal wrap their run in a [`Player`], which adds pausing and a [`Speed`].
 
-mod cautions;
-mod ceiling;
+mod adaptive_step;
 mod checkpoints;
-mod chronicle;
 mod columns;
 mod curves;
 mod ending;
+mod events;
 mod files;
 mod frames;
-mod hop;
-mod news;
 mod options;
 mod player;
+mod population_history;
+mod population_limit;
 mod records;
-mod salvage;
+mod save_report;
 mod speed;
 mod starting;
 mod stats;
 mod verify;
+mod warnings;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use ceiling::Ceiling;
-use checkpoints::{Checkpoints, Remembered};
+use checkpoints::{Checkpoints, SavedState};
 pub use columns::Measure;
+pub use events::{Notice, Progress, Summary};
 pub(crate) use files::{check_plot, lock_all};
-pub use news::{Notice, Progress, Summary};
 use num_bigint::BigUint;
 pub(crate) use options::BigLimit;
 pub use options::{Limit, RunOptions};
 pub(crate) use player::Player;
+use population_limit::PopulationLimit;
 use records::Records;
 pub(crate) use speed::Speed;
 pub use verify::Coverage;
@@ -67,23 +80,23 @@ use crate::simulation::stop::{Attendance, Stop, StopDriver};
 pub struct Run {
     pub(crate) simulation: Simulation,
     attendance: Attendance,
-    course: StopDriver,
-    /// The last generation, if that is past any that the course can know.
+    stop_driver: StopDriver,
+    /// The last generation, if it is too large for the `u64` limit of `stop_driver`.
     far_limit: Option<BigUint>,
-    ceiling: Option<Ceiling>,
+    population_limit: Option<PopulationLimit>,
     verifier: Option<Verifier>,
     records: Records,
     checkpoints: Option<Checkpoints>,
-    /// The files that are to hold the last generation.
+    /// The files that will hold the last generation.
     stills: Vec<PathBuf>,
     locks: Vec<FileLock>,
     pub(crate) picture: PictureOptions,
     canceller: Canceller,
     notices: Vec<Notice>,
-    /// The generation at which this `Run` took the job up, and when.
+    /// The generation at which this `Run` began, which is the checkpoint's if it resumed one.
     first: u64,
     started: Instant,
-    /// The generation at which the last slice left the simulation.
+    /// The generation at the end of the last slice, to detect steps taken behind the run's back.
     left_at: u64,
     state: State,
 }
@@ -97,8 +110,8 @@ enum State {
 }
 
 impl Run {
-    /// Works for about `slice`, and says whether there is more to do. Once there is not,
-    /// [`Self::finish`] says why: an error waits for it too, so that what is sound is still saved.
+    /// Works for about `slice`, and returns whether there is more to do. After it returns `false`,
+    /// call [`Self::finish`], which saves the files and returns any error.
     pub fn advance(&mut self, slice: Duration) -> bool {
         let started = Instant::now();
         while self.advance_to(u64::MAX, slice.saturating_sub(started.elapsed())) {
@@ -112,7 +125,7 @@ impl Run {
     /// Works for at most about `slice`, and not past generation `target`.
     pub(crate) fn advance_to(&mut self, target: u64, slice: Duration) -> bool {
         if matches!(self.state, State::Going) {
-            // Read first, so that the generation at which it ends has been visited.
+            // Read this before working, so that a cancelled run still records its last generation.
             let is_cancelled = self.canceller.is_cancelled();
             self.state = match self.check_untouched().and_then(|()| self.work_to(target, slice)) {
                 Ok(Some(stop)) => State::Stopped(stop),
@@ -125,40 +138,43 @@ impl Run {
         matches!(self.state, State::Going)
     }
 
-    /// The highest `target` stands for none.
+    /// Like [`Self::work`], but a `target` of `u64::MAX` means the run's own limit, however large.
     fn work_to(&mut self, target: u64, slice: Duration) -> Result<Option<Stop>> {
         let far = self.far_limit.clone().filter(|_| target == u64::MAX);
         self.work(&far.unwrap_or(target.into()), slice)
     }
 
-    /// One piece of work. It leaves the state alone, since a [`Player`] goes on past stops and errors.
+    /// Records the current generation, and then steps toward `target` for about `slice`. It does
+    /// not update `state`, because a [`Player`] can continue after a stop or an error.
     fn work(&mut self, target: &BigUint, slice: Duration) -> Result<Option<Stop>> {
-        let mut awaited = self.visit()?;
-        if let Some(ceiling) = &mut self.ceiling {
-            if let Some(outcome) = ceiling.look(&mut self.simulation)? {
+        let mut next_pause = self.visit()?;
+        if let Some(population_limit) = &mut self.population_limit {
+            if let Some(outcome) = population_limit.check(&mut self.simulation)? {
                 return Ok(Some(Stop::Found(outcome)));
             }
-            awaited = awaited.min(ceiling.due);
+            next_pause = next_pause.min(population_limit.due);
         }
         if self.canceller.is_cancelled() {
             return Ok(None);
         }
         let is_past_watching = self.simulation.generation() == u64::MAX
-            && self.course.limit.is_none_or(|_| target.bits() > 64);
-        if self.course.until.take_if(|_| is_past_watching).is_some() {
+            && self.stop_driver.limit.is_none_or(|_| target.bits() > 64);
+        if self.stop_driver.until.take_if(|_| is_past_watching).is_some() {
             return Err(Error::input("stop conditions are not watched past generation 2^64 - 1"));
         }
-        let wanted = self.records.population_due().min(self.course.population_due());
+        let wanted = self.records.population_due().min(self.stop_driver.population_due());
         self.simulation.forget_populations_before(wanted);
         let target = self.far_limit.as_ref().map_or(target, |limit| limit.min(target));
-        let is_unhindered = awaited == u64::MAX
+        // The stop driver counts in `u64`. Go past that directly, once nothing needs a generation
+        // on the way.
+        let needs_no_pause = next_pause == u64::MAX
             && self.verifier.is_none()
-            && self.course.until.is_none()
-            && self.course.limit.is_none_or(|limit| limit == u64::MAX);
-        if target.bits() <= 64 || !is_unhindered && self.simulation.generation() < u64::MAX {
-            return self.course.advance(
+            && self.stop_driver.until.is_none()
+            && self.stop_driver.limit.is_none_or(|limit| limit == u64::MAX);
+        if target.bits() <= 64 || !needs_no_pause && self.simulation.generation() < u64::MAX {
+            return self.stop_driver.advance(
                 &mut self.simulation,
-                saturated(target).min(awaited),
+                saturated(target).min(next_pause),
                 slice,
             );
         }
@@ -169,41 +185,43 @@ impl Run {
         Ok((self.far_limit == Some(now)).then_some(Stop::Limit))
     }
 
-    /// Shows the current generation to whatever waits for it, and gives the next that is awaited.
+    /// Verifies, records and checkpoints the current generation, as far as each is due. Returns the
+    /// next generation at which the run must pause for them.
     fn visit(&mut self) -> Result<u64> {
         let now = self.simulation.generation();
-        let mut awaited = u64::MAX;
+        let mut next_pause = u64::MAX;
         if let Some(verifier) = &mut self.verifier {
             if verifier.due(now) <= now {
                 verifier.visit(&mut self.simulation)?;
             }
-            awaited = verifier.due(now);
+            next_pause = verifier.due(now);
         }
-        awaited = awaited.min(self.records.visit(&mut self.simulation)?);
+        next_pause = next_pause.min(self.records.visit(&mut self.simulation)?);
         if (now > self.first || now == u64::MAX)
             && self.checkpoints.as_ref().is_some_and(Checkpoints::is_due)
         {
             // Rows go to disk first: a resumed run can drop rows, but cannot make up missing ones.
             let synced = self.records.sync(&mut self.simulation);
-            let remembered = self.remembered()?;
-            self.save_checkpoint(&remembered).and(synced)?;
+            let saved_state = self.saved_state()?;
+            self.save_checkpoint(&saved_state).and(synced)?;
         }
-        Ok(awaited.max(now.saturating_add(1)))
+        Ok(next_pause.max(now.saturating_add(1)))
     }
 
-    fn remembered(&mut self) -> Result<Remembered> {
-        Ok(Remembered {
+    fn saved_state(&mut self) -> Result<SavedState> {
+        Ok(SavedState {
             recorded: self.records.recorded_by(self.simulation.generation()),
-            watched: self.course.state_to_save(&mut self.simulation)?,
+            stop_state: self.stop_driver.state_to_save(&mut self.simulation)?,
         })
     }
 
-    fn save_checkpoint(&mut self, remembered: &Remembered) -> Result<()> {
+    fn save_checkpoint(&mut self, saved_state: &SavedState) -> Result<()> {
         let Some(checkpoints) = &mut self.checkpoints else { return Ok(()) };
-        checkpoints.save(&mut self.simulation, remembered)
+        checkpoints.save(&mut self.simulation, saved_state)
     }
 
-    /// Records, checkpoints and stop conditions would all be wrong about cells changed from outside.
+    /// Fails if the caller stepped or edited the simulation of an unattended run. Its records,
+    /// checkpoints and stop condition would no longer describe the cells.
     fn check_untouched(&self) -> Result<()> {
         let is_touched =
             self.simulation.is_edited() || self.simulation.generation() != self.left_at;
@@ -215,24 +233,24 @@ impl Run {
         Ok(())
     }
 
-    /// How far it has got.
+    /// How far the run has got.
     pub fn progress(&self) -> Progress {
         Progress {
             generation: self.simulation.generation(),
             first: self.first,
-            last: self.course.limit,
+            last: self.stop_driver.limit,
             updates: self.simulation.work().updates,
             elapsed: self.started.elapsed(),
-            is_searching: self.course.is_probing(),
+            is_searching: self.stop_driver.is_probing(),
         }
     }
 
-    /// A handle that cancels it, from this thread or another.
+    /// A handle that cancels the run, from any thread.
     pub fn canceller(&self) -> Canceller {
         self.canceller.clone()
     }
 
-    /// What it has had to say since the last call.
+    /// The notes, warnings and secondary errors since the last call.
     pub fn take_notices(&mut self) -> Vec<Notice> {
         self.notices.extend(self.simulation.take_notices().into_iter().map(Notice::Note));
         std::mem::take(&mut self.notices)

@@ -1,4 +1,4 @@
-//! What a run is asked to do.
+//! The options of a run, and its limit on generations.
 
 use std::num::NonZeroU64;
 use std::path::PathBuf;
@@ -62,15 +62,15 @@ impl BigLimit {
 pub struct RunOptions {
     /// The engine. The run works out [`Options::expected_generations`], unless that is set.
     pub engine: Options,
-    /// Where it stops at the latest.
+    /// The last generation, unless the run stops earlier.
     pub limit: Option<Limit>,
-    /// In place of `limit`.
+    /// A limit that may exceed `u64`. It overrides `limit`.
     pub(crate) big_limit: Option<BigLimit>,
     /// The condition on which it stops.
     pub until: Option<Until>,
-    /// It stops at the first generation with more cells than this.
+    /// Stops the run at the first generation with more live cells than this.
     pub max_population: Option<u64>,
-    /// Whether the cells are compared with the reference engine's, wholly if that is affordable.
+    /// Whether to compare the cells with the reference engine's. A large job is only sampled.
     pub verify: bool,
     /// Files for the last generation, as [`Simulation::save`](crate::Simulation::save) takes them,
     /// or for the whole run, as an [`Animation`](crate::Animation) does.
@@ -79,9 +79,9 @@ pub struct RunOptions {
     pub picture: PictureOptions,
     /// What the statistics and the plot hold after the generation. The default is the population.
     pub columns: Vec<Measure>,
-    /// A CSV file of those.
+    /// A CSV file for the columns.
     pub stats: Option<PathBuf>,
-    /// An SVG plot of them.
+    /// An SVG plot of the columns.
     pub plot: Option<PathBuf>,
     /// The generations between rows, points and a GIF's frames. The default is 1.
     pub every: NonZeroU64,

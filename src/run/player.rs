@@ -1,21 +1,26 @@
-//! Paces a run against the clock, for the window and the terminal.
+//! Plays a run at a chosen speed, for the window and the terminal.
+//!
+//! Commands such as [`Player::toggle`] and [`Player::step`] only set the player's [`Mode`]. The
+//! front end calls [`Player::work`] between frames to do the stepping, and may sleep for
+//! [`Player::idle_for`].
 
 use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
 
 use super::Run;
-use super::chronicle::Chronicle;
-use super::hop::Hop;
+use super::adaptive_step::AdaptiveStep;
+use super::population_history::PopulationHistory;
 use super::speed::Speed;
 use crate::error::Result;
 use crate::numbers::{approximately, saturated};
 use crate::simulation::Until;
 use crate::simulation::stop::{Stop, StopDriver};
 
-/// The real rate is averaged over at least this long.
-const METERING: Duration = Duration::from_millis(750);
+/// The measured rates are averaged over at least this long.
+const RATE_INTERVAL: Duration = Duration::from_millis(750);
 
+/// How far the run had got at one moment.
 #[derive(Clone)]
 struct Mark {
     time: Instant,
@@ -23,32 +28,36 @@ struct Mark {
     updates: u128,
 }
 
+/// What the player is doing.
 #[derive(Clone)]
-enum Pursuit {
-    Rest,
-    /// Keeps to the speed, counted from this moment.
+enum Mode {
+    Paused,
+    /// Plays at the chosen speed. The generations that are due are counted from this mark.
     Play(Mark),
-    Reach(BigUint),
-    /// Goes flat out, whatever the speed, until this holds.
-    Await(Until),
+    /// Goes to this generation at full speed, and pauses there.
+    GoTo(BigUint),
+    /// Runs at full speed until this condition holds.
+    RunUntil(Until),
 }
 
 pub(crate) struct Player {
     pub run: Run,
+    /// The run's original stop condition. It is restored after an edit, as are the two limits.
     until: Option<Until>,
-    /// It plays in groups of a multiple of so many generations.
+    /// Playing advances by multiples of this many generations.
     pub every: u64,
-    /// While somebody wants the populations.
-    pub chronicle: Option<Chronicle>,
+    /// Set this to have the populations collected.
+    pub population_history: Option<PopulationHistory>,
     limit: Option<u64>,
     far_limit: Option<BigUint>,
-    pursuit: Pursuit,
+    mode: Mode,
     speed: Speed,
-    hop: Hop,
-    metered: Mark,
+    adaptive_step: AdaptiveStep,
+    /// The start of the interval over which the rates are being measured.
+    rate_start: Mark,
     rate: f64,
     update_rate: f64,
-    /// Why it paused by itself, until it moves again.
+    /// Why the player paused by itself. It is cleared when the player moves again.
     stop: Option<Stop>,
 }
 
@@ -58,28 +67,29 @@ impl Player {
 
     pub fn new(run: Run, speed: Speed) -> Self {
         Self {
-            until: run.course.until,
+            until: run.stop_driver.until,
             every: 1,
-            chronicle: None,
-            limit: run.course.limit,
+            population_history: None,
+            limit: run.stop_driver.limit,
             far_limit: run.far_limit.clone(),
-            metered: Mark {
+            rate_start: Mark {
                 time: Instant::now(),
                 generation: run.simulation.exact_generation().0,
                 updates: 0,
             },
             run,
-            pursuit: Pursuit::Rest,
+            mode: Mode::Paused,
             speed,
-            hop: Hop::default(),
+            adaptive_step: AdaptiveStep::default(),
             rate: 0.0,
             update_rate: 0.0,
             stop: None,
         }
     }
 
-    fn watch_for(&mut self, until: Option<Until>, limit: Option<u64>) {
-        self.run.course = StopDriver::new(until, limit, self.run.attendance, self.run.canceller());
+    fn set_stop_condition(&mut self, until: Option<Until>, limit: Option<u64>) {
+        self.run.stop_driver =
+            StopDriver::new(until, limit, self.run.attendance, self.run.canceller());
     }
 
     fn now(&self) -> Mark {
@@ -100,22 +110,22 @@ impl Player {
     }
 
     pub fn is_playing(&self) -> bool {
-        matches!(self.pursuit, Pursuit::Play(_) | Pursuit::Await(_))
+        matches!(self.mode, Mode::Play(_) | Mode::RunUntil(_))
     }
 
-    /// The condition on which it will pause.
+    /// The stop condition that is in force.
     pub fn awaited(&self) -> Option<Until> {
-        self.run.course.until
+        self.run.stop_driver.until
     }
 
-    /// The generation that it is on its way to, if it is not just playing.
+    /// The generation that the player is stepping or jumping to, if any.
     pub fn destination(&self) -> Option<BigUint> {
-        if let Pursuit::Reach(generation) = &self.pursuit { Some(generation.clone()) } else { None }
+        if let Mode::GoTo(generation) = &self.mode { Some(generation.clone()) } else { None }
     }
 
-    /// Whether it stands still while a cycle is looked into.
+    /// Whether the run is waiting while a copy is stepped to check for a cycle.
     pub fn is_searching(&self) -> bool {
-        self.run.course.is_probing()
+        self.run.stop_driver.is_probing()
     }
 
     pub fn speed(&self) -> Speed {
@@ -124,15 +134,15 @@ impl Player {
 
     /// Generations a second, as measured.
     pub fn rate(&self) -> f64 {
-        if matches!(self.pursuit, Pursuit::Rest) { 0.0 } else { self.rate }
+        if matches!(self.mode, Mode::Paused) { 0.0 } else { self.rate }
     }
 
-    /// The cells that are really computed in a second.
+    /// Cell updates a second, as measured. Cells that the engine skips do not count.
     pub fn update_rate(&self) -> f64 {
         self.update_rate
     }
 
-    /// Why it has paused by itself.
+    /// Why the player paused by itself, in words for the user.
     pub fn reason(&self) -> Option<String> {
         self.stop.map(|stop| {
             stop.outcome().map_or("reached the last generation asked for".into(), |outcome| {
@@ -143,71 +153,74 @@ impl Player {
 
     pub fn set_speed(&mut self, speed: Speed) {
         self.speed = speed;
-        if matches!(self.pursuit, Pursuit::Play(_)) {
-            self.pursuit = Pursuit::Play(self.now());
+        if matches!(self.mode, Mode::Play(_)) {
+            self.mode = Mode::Play(self.now());
         }
     }
 
     pub fn pause(&mut self) {
-        if let Pursuit::Await(_) = std::mem::replace(&mut self.pursuit, Pursuit::Rest) {
+        if let Mode::RunUntil(_) = std::mem::replace(&mut self.mode, Mode::Paused) {
             self.start_over();
         }
     }
 
     pub fn run_until(&mut self, until: Until) {
-        self.set_out(Pursuit::Await(until));
+        self.start_moving(Mode::RunUntil(until));
         self.start_over();
     }
 
     pub fn toggle(&mut self) {
-        if self.is_playing() { self.pause() } else { self.set_out(Pursuit::Play(self.now())) }
+        if self.is_playing() { self.pause() } else { self.start_moving(Mode::Play(self.now())) }
     }
 
-    /// Pauses after this many more generations, counted from any that are still to be done.
+    /// Advances by `generations` and pauses. Steps that are still in progress add up.
     pub fn step(&mut self, generations: u64) {
         self.reach(self.destination().unwrap_or_else(|| self.generation()) + generations);
     }
 
     pub fn reach(&mut self, generation: BigUint) {
-        self.set_out(Pursuit::Reach(generation));
+        self.start_moving(Mode::GoTo(generation));
     }
 
-    fn set_out(&mut self, pursuit: Pursuit) {
+    fn start_moving(&mut self, mode: Mode) {
         self.pause();
-        // Whoever goes on from a stop has seen it, and wants to get past it.
+        // Continuing from a stop removes its cause, or the player would pause again at once.
         match self.stop.take() {
-            Some(Stop::Limit) => (self.run.course.limit, self.run.far_limit) = (None, None),
-            Some(Stop::Found(_)) => self.watch_for(None, self.run.course.limit),
+            Some(Stop::Limit) => (self.run.stop_driver.limit, self.run.far_limit) = (None, None),
+            Some(Stop::Found(_)) => self.set_stop_condition(None, self.run.stop_driver.limit),
             None => {}
         }
-        (self.pursuit, self.metered, self.rate) = (pursuit, self.now(), 0.0);
-        if let Some(chronicle) = &mut self.chronicle {
-            chronicle.set_out();
+        (self.mode, self.rate_start, self.rate) = (mode, self.now(), 0.0);
+        if let Some(population_history) = &mut self.population_history {
+            population_history.start_moving();
         }
     }
 
-    /// Watches for the stop condition afresh, after the cells or the condition were changed.
+    /// Restarts the stop condition and restores the limits, after the cells or the condition
+    /// changed.
     pub fn start_over(&mut self) {
-        self.watch_for(
-            if let Pursuit::Await(until) = self.pursuit { Some(until) } else { self.until },
+        self.set_stop_condition(
+            if let Mode::RunUntil(until) = self.mode { Some(until) } else { self.until },
             self.limit.filter(|&limit| limit > self.run.simulation.generation()),
         );
         self.run.far_limit = self.far_limit.clone().filter(|limit| *limit > self.generation());
-        (self.stop, self.metered) = (None, self.now());
+        (self.stop, self.rate_start) = (None, self.now());
         self.set_speed(self.speed);
     }
 
-    fn hops(&self) -> bool {
-        matches!(self.pursuit, Pursuit::Play(_))
+    /// Whether [`AdaptiveStep`] chooses the step size.
+    fn adapts_step(&self) -> bool {
+        matches!(self.mode, Mode::Play(_))
             && self.speed == Speed::FLAT_OUT
             && self.run.simulation.capabilities().takes_long_steps
     }
 
     fn pace(&self) -> Speed {
-        if matches!(self.pursuit, Pursuit::Await(_)) { Speed::FLAT_OUT } else { self.speed }
+        if matches!(self.mode, Mode::RunUntil(_)) { Speed::FLAT_OUT } else { self.speed }
     }
 
-    /// Generations are taken in groups, about one a frame, of a length that suits the engine.
+    /// The generations to take at once at `rate`: about a frame's worth, rounded to suit the
+    /// engine.
     fn group(&self, rate: u64) -> u64 {
         let (wanted, stride) = ((rate / 30).max(1), self.run.simulation.stride());
         if self.every > 1 {
@@ -217,12 +230,12 @@ impl Player {
         if wanted < stride { 1 << wanted.ilog2() } else { wanted / stride * stride }
     }
 
-    /// How long until there is work to do. `None` is for ever.
+    /// The time until the next step is due, or `None` while paused.
     pub fn idle_for(&self) -> Option<Duration> {
-        match (&self.pursuit, self.speed.rate()) {
-            (Pursuit::Rest, _) => None,
+        match (&self.mode, self.speed.rate()) {
+            (Mode::Paused, _) => None,
             _ if self.is_searching() => Some(Duration::ZERO),
-            (Pursuit::Play(from), Some(rate)) => {
+            (Mode::Play(from), Some(rate)) => {
                 let due = approximately(&(self.since(from) + self.group(rate))) / rate as f64;
                 Some(
                     Duration::try_from_secs_f64(due)
@@ -234,102 +247,109 @@ impl Player {
         }
     }
 
+    /// The generation that this time slice should reach.
     fn target(&mut self) -> BigUint {
         let now = self.now();
-        match (self.pursuit.clone(), self.pace()) {
-            (Pursuit::Rest, _) => now.generation,
-            (Pursuit::Reach(generation), _) => generation,
-            (Pursuit::Await(_), _) => (now.generation + 1u8).max(u64::MAX.into()),
-            (Pursuit::Play(_), Speed::Steps { exponent }) => {
-                let exponent = if self.hops() { self.hop.exponent } else { exponent };
-                // A target that stays put lets a tree take one long step to it.
+        match (self.mode.clone(), self.pace()) {
+            (Mode::Paused, _) => now.generation,
+            (Mode::GoTo(generation), _) => generation,
+            (Mode::RunUntil(_), _) => (now.generation + 1u8).max(u64::MAX.into()),
+            (Mode::Play(_), Speed::Steps { exponent }) => {
+                let exponent =
+                    if self.adapts_step() { self.adaptive_step.exponent } else { exponent };
+                // Aim for the next multiple of the step. The target then stays the same from one
+                // slice to the next, so HashLife can continue an unfinished step.
                 ((now.generation >> exponent) + 1u8) << exponent
             }
-            (Pursuit::Play(from), Speed::Rate(rate)) => {
+            (Mode::Play(from), Speed::Rate(rate)) => {
                 let due = (from.time.elapsed().as_secs_f64() * rate as f64) as u64;
                 let (group, behind) =
                     (self.group(rate), due.saturating_sub(saturated(&self.since(&from))));
-                let most = (rate / 4).max(2).next_power_of_two().max(group);
-                if behind > most {
-                    // The engine cannot keep up. What it has missed is not made up for later.
-                    let time =
-                        now.time.checked_sub(Duration::from_secs_f64(most as f64 / rate as f64));
-                    self.pursuit =
-                        Pursuit::Play(Mark { time: time.unwrap_or(now.time), ..now.clone() });
+                let max_backlog = (rate / 4).max(2).next_power_of_two().max(group);
+                if behind > max_backlog {
+                    // The engine cannot keep up. Drop the backlog, so that there is no burst later.
+                    let time = now
+                        .time
+                        .checked_sub(Duration::from_secs_f64(max_backlog as f64 / rate as f64));
+                    self.mode = Mode::Play(Mark { time: time.unwrap_or(now.time), ..now.clone() });
                 }
-                now.generation + behind.min(most) / group * group
+                now.generation + behind.min(max_backlog) / group * group
             }
         }
     }
 
-    /// Has the engine count on its way or not, and says whether the chronicle is to have the counts.
+    /// Turns the engine's per-generation population counts on or off. Returns whether the
+    /// population history should record this step.
     fn arrange_counting(&mut self) -> Result<bool> {
-        let is_leisurely = match (&self.pursuit, self.pace()) {
-            (Pursuit::Reach(goal), _) => *goal <= self.generation() + Chronicle::LONGEST_WAY,
-            (_, speed) => speed.rate().is_some_and(|rate| rate <= Chronicle::HIGHEST_RATE),
+        let is_slow_enough = match (&self.mode, self.pace()) {
+            (Mode::GoTo(goal), _) => *goal <= self.generation() + PopulationHistory::MAX_JUMP,
+            (_, speed) => speed.rate().is_some_and(|rate| rate <= PopulationHistory::MAX_RATE),
         };
-        let (is_needed, simulation) =
-            (self.run.course.wants_populations(&self.run.simulation), &mut self.run.simulation);
-        let is_chronicled = self.chronicle.is_some()
-            && (is_leisurely || is_needed)
-            && simulation.generation() < u64::MAX - Chronicle::LONGEST_WAY;
+        let (is_needed, simulation) = (
+            self.run.stop_driver.wants_populations(&self.run.simulation),
+            &mut self.run.simulation,
+        );
+        let is_recorded = self.population_history.is_some()
+            && (is_slow_enough || is_needed)
+            && simulation.generation() < u64::MAX - PopulationHistory::MAX_JUMP;
         // Long steps are not given up for a graph.
-        let is_wanted = is_needed || is_chronicled && !simulation.capabilities().takes_long_steps;
+        let is_wanted = is_needed || is_recorded && !simulation.capabilities().takes_long_steps;
         if is_wanted != simulation.counts_populations() {
             simulation.count_populations(is_wanted)?;
         }
-        Ok(is_chronicled)
+        Ok(is_recorded)
     }
 
-    /// One piece of work toward `target`.
+    /// Steps toward `target`, and collects the populations if they are wanted.
     fn advance(&mut self, target: &BigUint, slice: Duration) -> Result<Option<Stop>> {
-        let is_chronicled = self.arrange_counting()?;
-        let Some(chronicle) = self.chronicle.as_mut().filter(|_| is_chronicled) else {
+        let is_recorded = self.arrange_counting()?;
+        let Some(population_history) = self.population_history.as_mut().filter(|_| is_recorded)
+        else {
             return self.run.work(target, slice);
         };
         let (before, started) = (self.run.simulation.generation(), Instant::now());
         let next = BigUint::from(before + 1);
-        let stops = chronicle.wants_a_stop(&self.run.simulation);
+        let stops = population_history.needs_pause(&self.run.simulation);
         let stop = self.run.work(if stops { target.min(&next) } else { target }, slice)?;
-        chronicle.catch_up(&mut self.run.simulation, before, started).map(|()| stop)
+        population_history.catch_up(&mut self.run.simulation, before, started).map(|()| stop)
     }
 
-    /// Does what is due, for up to about `slice`. After an error it is paused.
+    /// Does the steps that are due, for up to about `slice`. An error pauses the player.
     pub fn work(&mut self, slice: Duration) -> Result<()> {
         let (started, target) = (Instant::now(), self.target());
         let is_due = self.idle_for() == Some(Duration::ZERO);
         if self.is_playing() && self.pace().rate().is_none() {
-            self.run.course.hurry();
+            self.run.stop_driver.hurry();
         }
         while is_due && started.elapsed() < slice * 3 / 4 {
-            // The target is looked at once more after it is reached, since it may end the run.
-            let is_last_look = self.generation() >= target && !self.is_searching();
+            // Make one more call after reaching the target, since a stop condition may hold there.
+            let is_at_target = self.generation() >= target && !self.is_searching();
             let stop = self.advance(&target, slice).inspect_err(|_| {
                 self.pause();
-                self.watch_for(None, None);
+                self.set_stop_condition(None, None);
             })?;
             if stop.is_some() {
                 self.pause();
                 self.stop = stop;
                 return Ok(());
             }
-            if is_last_look && !self.is_searching() {
+            if is_at_target && !self.is_searching() {
                 if self.destination().is_some() {
                     self.pause();
                 }
                 break;
             }
         }
-        match self.hops() {
-            true => self.hop.after_a_slice(self.generation() >= target),
-            false => self.hop = Hop::default(),
+        match self.adapts_step() {
+            true => self.adaptive_step.end_slice(self.generation() >= target),
+            false => self.adaptive_step = AdaptiveStep::default(),
         }
-        let (now, elapsed) = (self.now(), self.metered.time.elapsed());
-        if elapsed >= METERING && now.generation > self.metered.generation {
-            self.rate = approximately(&self.since(&self.metered)) / elapsed.as_secs_f64();
+        let (now, elapsed) = (self.now(), self.rate_start.time.elapsed());
+        if elapsed >= RATE_INTERVAL && now.generation > self.rate_start.generation {
+            self.rate = approximately(&self.since(&self.rate_start)) / elapsed.as_secs_f64();
             self.update_rate =
-                now.updates.saturating_sub(self.metered.updates) as f64 / elapsed.as_secs_f64();
-            self.metered = now;
+                now.updates.saturating_sub(self.rate_start.updates) as f64 / elapsed.as_secs_f64();
+            self.rate_start = now;
         }
         Ok(())
     }

@@ -11,26 +11,26 @@ use crate::simulation::Simulation;
 const MAX_PAUSING_TIME: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
-pub(crate) struct Chronicle {
+pub(crate) struct PopulationHistory {
     /// The samples that the graph has not taken yet.
     pub samples: Vec<Sample>,
     spent_pausing: Duration,
 }
 
-impl Chronicle {
+impl PopulationHistory {
     /// Counting slows an engine and rules out HashLife, so it is off above this many generations a
     /// second.
-    pub(super) const HIGHEST_RATE: u64 = 4000;
+    pub(super) const MAX_RATE: u64 = 4000;
     /// Counting is also off for a jump of more than this many generations.
-    pub(super) const LONGEST_WAY: u64 = 10_000;
+    pub(super) const MAX_JUMP: u64 = 10_000;
 
     /// Renews the time that may be spent pausing to count.
-    pub(super) fn set_out(&mut self) {
+    pub(super) fn start_moving(&mut self) {
         self.spent_pausing = Duration::ZERO;
     }
 
     /// Whether the next step should be one generation long, so that it can be counted.
-    pub(super) fn wants_a_stop(&self, simulation: &Simulation) -> bool {
+    pub(super) fn needs_pause(&self, simulation: &Simulation) -> bool {
         !simulation.counts_populations() && self.spent_pausing < MAX_PAUSING_TIME
     }
 
@@ -48,7 +48,7 @@ impl Chronicle {
                 let population = simulation.population_at(generation)?.map(u128::from);
                 self.samples.extend(population.map(|population| Sample { generation, population }));
             }
-        } else if self.wants_a_stop(simulation) {
+        } else if self.needs_pause(simulation) {
             let population = simulation.exact_population()?.0.try_into().ok();
             self.spent_pausing += started.elapsed();
             self.samples

@@ -8,13 +8,13 @@ use crate::life::Point;
 use crate::numbers::saturated;
 use crate::simulation::{Fate, Outcome, Simulation};
 
-pub(super) struct Ceiling {
+pub(super) struct PopulationLimit {
     max_population: u64,
     /// The next generation to count. No earlier one can exceed the limit.
     pub due: u64,
 }
 
-impl Ceiling {
+impl PopulationLimit {
     /// Returns `None` if the grid is too small to exceed `max_population`.
     pub fn new(max_population: u64, simulation: &Simulation) -> Option<Self> {
         simulation
@@ -25,7 +25,7 @@ impl Ceiling {
     }
 
     /// Counts the population if that is due, and returns an outcome if it exceeds the limit.
-    pub fn look(&mut self, simulation: &mut Simulation) -> Result<Option<Outcome>> {
+    pub fn check(&mut self, simulation: &mut Simulation) -> Result<Option<Outcome>> {
         let (now, rule) = (simulation.generation(), simulation.rule());
         if now < self.due {
             return Ok(None);

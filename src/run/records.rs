@@ -1,25 +1,27 @@
-//! What is recorded every so many generations: statistics, a plot and animations.
+//! Records a run at a fixed interval of generations, as statistics, a plot and animations.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::columns::Columns;
 use super::curves::OtherSeries;
+use super::events::Notice;
 use super::frames::{Frames, FramesMark, starts_late};
-use super::news::Notice;
 use super::options::RunOptions;
-use super::salvage::Salvage;
-use super::stats::{Past, StatsFile, StatsMark};
+use super::save_report::SaveReport;
+use super::stats::{KnownRows, StatsFile, StatsMark};
 use crate::error::Result;
 use crate::life::{Sample, Series};
 use crate::platform::destination::is_stream;
 use crate::render::plot;
 use crate::simulation::Simulation;
 
-/// Rows that are closer than this are counted on the way. For others it is quicker to stop.
-const CLOSEST_STOPS: u64 = 256;
+/// For rows closer together than this, the engine counts every generation while it steps. For rows
+/// further apart, it is faster to pause and count at each.
+const MIN_PAUSE_INTERVAL: u64 = 256;
 
-/// What a checkpoint keeps of the records. Its fields keep their names and meanings.
+/// What a checkpoint stores about the records. This is a file format, so the stored names must not
+/// change.
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default)]
 pub(super) struct Recorded {
@@ -45,7 +47,8 @@ pub(super) struct Records {
 }
 
 impl Records {
-    /// For a job that has been through the generations `done`, of which a checkpoint kept `recorded`.
+    /// Creates or resumes the records. `done` is the generations that the job has already run, and
+    /// `recorded` is what its checkpoint stored about them.
     pub fn open(
         options: &RunOptions,
         animations: &[PathBuf],
@@ -56,9 +59,9 @@ impl Records {
     ) -> Result<Self> {
         let (every, now) = (options.every.get(), done.end);
         let previous = now - (now - done.start) % every;
-        let goes_on = |path: &Path| !done.is_empty() && path.exists() && !is_stream(path);
+        let is_resumed = |path: &Path| !done.is_empty() && path.exists() && !is_stream(path);
         if !done.is_empty() {
-            let new_stats = options.stats.iter().filter(|path| !goes_on(path));
+            let new_stats = options.stats.iter().filter(|path| !is_resumed(path));
             let new_plot = options.plot.iter().filter(|_| recorded.series.samples().is_empty());
             notices.extend(new_stats.chain(new_plot).map(|path| starts_late(path)));
         }
@@ -71,8 +74,8 @@ impl Records {
         let area = simulation.universe().size().map(|size| size.area());
         let columns = Columns { measures: options.columns.clone(), area };
         let stats = match &options.stats {
-            Some(path) if goes_on(path) => {
-                let past = Past {
+            Some(path) if is_resumed(path) => {
+                let past = KnownRows {
                     last_row: previous,
                     every,
                     columns: &columns,
@@ -103,29 +106,29 @@ impl Records {
         self.frames.as_ref()?.due
     }
 
-    /// Whether it would gain from [`Simulation::count_populations`].
+    /// Whether the rows would be faster with [`Simulation::count_populations`] on.
     pub fn wants_populations(&self) -> bool {
         self.row_due.is_some()
             && self.frame_due().is_none()
-            && self.every < CLOSEST_STOPS
-            && !self.columns.needs_a_stop()
+            && self.every < MIN_PAUSE_INTERVAL
+            && !self.columns.needs_pause()
     }
 
-    /// The next generation whose population it wants.
+    /// The generation of the next row, or `u64::MAX` if there is none.
     pub fn population_due(&self) -> u64 {
         self.row_due.unwrap_or(u64::MAX)
     }
 
-    /// Records what is due and known, and gives the next generation at which it must be visited.
+    /// Records the rows and frames that are due. Returns the next generation at which the run must
+    /// pause.
     pub fn visit(&mut self, simulation: &mut Simulation) -> Result<u64> {
         self.add_rows(simulation)?;
         self.stats.as_mut().map_or(Ok(()), StatsFile::write_if_due)?;
         if let Some(frames) = &mut self.frames {
             frames.visit(simulation)?;
         }
-        let row_stop = self
-            .row_due
-            .filter(|_| !simulation.counts_populations() || self.columns.needs_a_stop());
+        let row_stop =
+            self.row_due.filter(|_| !simulation.counts_populations() || self.columns.needs_pause());
         Ok(row_stop.into_iter().chain(self.frame_due()).min().unwrap_or(u64::MAX))
     }
 
@@ -142,13 +145,13 @@ impl Records {
             }
             self.row_due = generation.checked_add(self.every);
         }
-        if self.columns.has_turnover() {
+        if self.columns.has_births_deaths() {
             simulation.request_births_deaths(self.row_due);
         }
         Ok(())
     }
 
-    /// Adds the rows that were still on their way.
+    /// Waits for the engine's outstanding counts, and adds their rows.
     fn catch_up(&mut self, simulation: &mut Simulation) -> Result<()> {
         simulation.finish_steps()?;
         self.add_rows(simulation)
@@ -179,25 +182,26 @@ impl Records {
         self.frames.as_ref()?.kept_file.clone()
     }
 
-    /// Writes the files. A run that found a cycle has been past its `end`, which is left out.
-    pub fn finish(mut self, simulation: &mut Simulation, end: u64, salvage: &mut Salvage) {
-        salvage.failures.extend(self.catch_up(simulation).err());
+    /// Writes the files, up to generation `end`. Later records are dropped: a run that finds a
+    /// cycle goes past its last generation before it notices.
+    pub fn finish(mut self, simulation: &mut Simulation, end: u64, save_report: &mut SaveReport) {
+        save_report.failures.extend(self.catch_up(simulation).err());
         self.recorded.series.forget_after(end);
         self.recorded.others.forget_after(end);
         if let Some(mut stats) = self.stats {
             let saved = stats.forget_after(end).and_then(|()| stats.sync(self.is_checkpointed));
             if let Some(last) = stats.written_to.filter(|_| saved.is_err() && stats.is_published())
             {
-                salvage.note_partial(stats.path(), last);
+                save_report.note_partial(stats.path(), last);
             }
-            salvage.note(stats.path(), saved);
+            save_report.note(stats.path(), saved);
         }
         if let Some(path) = self.plot {
             let panels = self.recorded.others.panels(&self.recorded.series, &self.columns);
-            salvage.note(&path, plot::save(&path, &title(simulation), &panels));
+            save_report.note(&path, plot::save(&path, &title(simulation), &panels));
         }
         if let Some(frames) = self.frames {
-            frames.finish(simulation, end, salvage);
+            frames.finish(simulation, end, save_report);
         }
     }
 }

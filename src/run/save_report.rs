@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::numbers::{grouped, in_groups};
 use crate::simulation::Count;
 
-pub(super) struct Salvage {
+pub(super) struct SaveReport {
     /// The generation at which the run stopped.
     generation: Count,
     /// The paths that were saved in full.
@@ -16,7 +16,7 @@ pub(super) struct Salvage {
     pub failures: Vec<Error>,
 }
 
-impl Salvage {
+impl SaveReport {
     pub fn at(generation: Count) -> Self {
         Self { generation, complete: Vec::new(), partial: Vec::new(), failures: Vec::new() }
     }
@@ -34,7 +34,7 @@ impl Salvage {
     }
 
     /// A phrase such as "stopped at generation 9, which was saved in a.rle".
-    pub fn account(&self) -> String {
+    pub fn summary(&self) -> String {
         let saved = if self.complete.is_empty() {
             "which was not saved".into()
         } else {

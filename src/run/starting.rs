@@ -1,14 +1,15 @@
-//! Starting a run: it checks everything that it can, and then begins or resumes the job.
+//! Starts a run. Everything that can be checked is checked first, so that a long job does not fail
+//! at its end.
 
 use std::path::Path;
 use std::time::Instant;
 
-use super::cautions;
-use super::ceiling::Ceiling;
 use super::checkpoints::{Checkpoints, Resumed};
 use super::files::RunFiles;
+use super::population_limit::PopulationLimit;
 use super::records::Records;
 use super::verify::Verifier;
+use super::warnings;
 use super::{Notice, Run, RunOptions, State};
 use crate::engine::Cluster;
 use crate::error::{Error, Result};
@@ -19,8 +20,8 @@ use crate::simulation::stop::{Attendance, StopDriver};
 use crate::simulation::{ResolvedStart, Simulation, Start};
 
 impl Run {
-    /// Checks that every file can be written, locks them against other runs, and builds the first generation, or goes on from
-    /// the checkpoint.
+    /// Checks that every file can be written and locks it against other runs. Then builds the first
+    /// generation, or resumes the checkpoint.
     pub fn new(start: &Start, options: &RunOptions) -> Result<Self> {
         Self::on_cluster(start, options, &Cluster::default())
     }
@@ -34,12 +35,12 @@ impl Run {
         Self::begin(origin, start.file(), options, cluster, Attendance::Unattended)
     }
 
-    /// A run for a window or a terminal, which is edited as it goes.
+    /// A run for the window or the terminal, whose user may edit the cells while it runs.
     pub(crate) fn attended(setup: ResolvedStart, options: &RunOptions) -> Result<Self> {
         Self::begin(setup, None, options, &Cluster::default(), Attendance::Attended)
     }
 
-    /// `pattern` is the file that `origin` was read from.
+    /// `origin` is the job's first generation, and `pattern` is the file that it was read from.
     fn begin(
         origin: ResolvedStart,
         pattern: Option<&Path>,
@@ -59,8 +60,8 @@ impl Run {
             }
             None => None,
         };
-        let Resumed { setup, remembered } = resumed
-            .unwrap_or_else(|| Resumed { setup: origin.clone(), remembered: Default::default() });
+        let Resumed { setup, saved_state } = resumed
+            .unwrap_or_else(|| Resumed { setup: origin.clone(), saved_state: Default::default() });
 
         let exact_first = checkpoints
             .as_ref()
@@ -88,9 +89,10 @@ impl Run {
             ));
         }
 
-        notices.extend(cautions::about_outputs(options, &setup));
+        notices.extend(warnings::about_outputs(options, &setup));
         let mut engine = options.engine.clone();
-        // Whoever attends a run may go on past its limit.
+        // An interactive user may continue past the limit, so it predicts only an unattended run's
+        // length.
         if attendance == Attendance::Unattended && engine.expected_generations.is_none() {
             engine.expected_generations = last.map(|last| last - now);
         }
@@ -101,19 +103,19 @@ impl Run {
         }
 
         let canceller = Canceller::default();
-        let mut course = StopDriver::new(options.until, last, attendance, canceller.clone());
-        course.resume(remembered.watched);
+        let mut stop_driver = StopDriver::new(options.until, last, attendance, canceller.clone());
+        stop_driver.resume(saved_state.stop_state);
         let records = Records::open(
             options,
             &animations,
             &mut simulation,
             job_first..now,
-            remembered.recorded,
+            saved_state.recorded,
             &mut notices,
         )?;
-        course.may_jump = !records.wants_populations();
+        stop_driver.may_jump = !records.wants_populations();
         simulation.count_populations(
-            records.wants_populations() || course.wants_populations(&simulation),
+            records.wants_populations() || stop_driver.wants_populations(&simulation),
         )?;
         if options.verify && now > job_first {
             notices.push(Notice::Note(format!(
@@ -123,10 +125,12 @@ impl Run {
         }
         Ok(Self {
             verifier: options.verify.then(|| Verifier::new(&mut simulation, last)).transpose()?,
-            ceiling: options.max_population.and_then(|most| Ceiling::new(most, &simulation)),
+            population_limit: options
+                .max_population
+                .and_then(|most| PopulationLimit::new(most, &simulation)),
             simulation,
             attendance,
-            course,
+            stop_driver,
             far_limit,
             records,
             checkpoints,

@@ -1,8 +1,9 @@
-//! Checks a run against the reference engine.
+//! Checks a run against the reference engine, which is simple and slow.
 //!
-//! While the reference can keep up, it runs the whole job alongside and every cell is compared.
-//! Past that, probes are sampled: each is read, advanced on the reference, and compared wherever
-//! its light cone decides the result.
+//! If the job is small enough, the reference runs all of it alongside, and every cell is compared.
+//! Otherwise the run is sampled with probes. A probe copies a small square of cells, advances it on
+//! the reference, and is compared when the run reaches the same generation. Only the square's core
+//! is compared: the cells that nothing outside the square can have influenced in that time.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -17,17 +18,20 @@ use crate::life::{Cells, Point, Rect, Rule, Size, Topology, Universe};
 use crate::numbers::approximately;
 use crate::simulation::{InitialCells, ResolvedStart, Simulation};
 
-/// The cell updates that the reference is given for comparing everything: some ten seconds.
+/// The most cell updates that the reference may spend on the whole job, which is about ten seconds.
 const FULL_BUDGET: u128 = 4_000_000_000;
-/// The generations between comparisons, and a probe's depth, are this many in whole strides.
-const LEAST_DEPTH: u64 = 64;
-/// The cells that a probe decides reach this far from its middle, and farther if it is shallow.
+/// The generations between full comparisons, and those that a probe advances. It is divided by the
+/// rule's range and rounded up to the engine's stride.
+const MIN_DEPTH: u64 = 64;
+/// How far a probe's core reaches from its middle. A probe of fewer generations reaches further.
 const RADIUS: u64 = 64;
 const RANDOM_PROBES: usize = 6;
-const MOST_SEAMS: usize = 8;
-/// A run of known length is sampled at least this many times, and any run at least this often.
+/// The most probes placed where the engine's buffers meet.
+const MAX_SEAMS: usize = 8;
+/// A run of known length is sampled at least this many times.
 const SAMPLES: u64 = 6;
-const LONGEST_WAIT: Duration = Duration::from_secs(30);
+/// The longest time between samples.
+const MAX_WAIT: Duration = Duration::from_secs(30);
 
 /// What a verification covered.
 #[derive(Clone, Copy, Debug, Default, serde::Serialize)]
@@ -48,19 +52,19 @@ pub(super) struct Verifier {
     first: u64,
     last: Option<u64>,
     /// The reference's own run of the whole job, while that is affordable.
-    twin: Option<Simulation>,
-    /// Probes that wait for the run to reach their generation.
+    reference: Option<Simulation>,
+    /// The probes that are waiting for the run to reach their generation.
     probes: Vec<Probe>,
     next: u64,
     sampled_at: Instant,
     generations_covered: u64,
-    /// Cell shares, each weighed by its generations.
+    /// The sum of each comparison's share of the cells, weighted by its generations.
     share_sum: f64,
     comparisons: u64,
 }
 
 struct Probe {
-    /// The cells that are decided. On a torus it may reach past the edges.
+    /// The cells to compare. On a torus this may reach past the edges.
     core: Rect,
     expected: Cells,
     depth: u64,
@@ -72,12 +76,13 @@ impl Verifier {
         let setup = simulation.start();
         let cells = setup.universe.size().map_or(setup.workload().active_cells, Size::area);
         let generations =
-            last.map_or(LEAST_DEPTH * SAMPLES, |last| last - simulation.generation()).max(1);
-        let (range, budget) = (u64::from(setup.rule.range()), FULL_BUDGET / effort_of(setup.rule));
+            last.map_or(MIN_DEPTH * SAMPLES, |last| last - simulation.generation()).max(1);
+        let (range, budget) =
+            (u64::from(setup.rule.range()), FULL_BUDGET / reference_cost(setup.rule));
         let is_affordable = u128::from(cells) * u128::from(generations) <= budget
             && cells <= 1 << 28
             && simulation.generation() < u64::MAX;
-        let twin = match is_affordable {
+        let reference = match is_affordable {
             true => Some(Simulation::from_resolved(
                 simulation.replayable_from_here()?,
                 &EngineKind::Reference.into(),
@@ -86,10 +91,10 @@ impl Verifier {
         };
         let first = simulation.generation();
         Ok(Self {
-            depth: (LEAST_DEPTH / range).max(1).next_multiple_of(simulation.stride()),
+            depth: (MIN_DEPTH / range).max(1).next_multiple_of(simulation.stride()),
             first,
             last,
-            twin,
+            reference,
             probes: Vec::new(),
             next: first,
             sampled_at: Instant::now(),
@@ -102,7 +107,7 @@ impl Verifier {
     /// Makes the last comparison, wherever the run stopped.
     pub fn finish(mut self, simulation: &mut Simulation) -> Result<Coverage> {
         self.compare_everything(simulation)?;
-        let complete = self.twin.is_some();
+        let complete = self.reference.is_some();
         let generations = approximately(&simulation.exact_generation().0) - self.first as f64;
         let share =
             |part: f64, whole: f64| if complete { 1.0 } else { (part / whole.max(1.0)).min(1.0) };
@@ -116,17 +121,17 @@ impl Verifier {
 
     fn compare_everything(&mut self, simulation: &mut Simulation) -> Result<()> {
         // The reference cannot follow past the last generation that 64 bits count.
-        self.twin.take_if(|_| simulation.exact_generation().to_u64().is_none());
-        let Some(twin) = &mut self.twin else { return Ok(()) };
-        if simulation.generation() < twin.generation() {
+        self.reference.take_if(|_| simulation.exact_generation().to_u64().is_none());
+        let Some(reference) = &mut self.reference else { return Ok(()) };
+        if simulation.generation() < reference.generation() {
             // The run went back to where its cycle first closed.
-            twin.rewind(simulation.start())?;
+            reference.rewind(simulation.start())?;
         }
-        let behind = simulation.generation().saturating_sub(twin.generation());
-        twin.step(behind)?;
-        let expected = twin.cells()?;
+        let behind = simulation.generation().saturating_sub(reference.generation());
+        reference.step(behind)?;
+        let expected = reference.cells()?;
         compare(simulation.generation(), &simulation.cells()?, &expected, |cell| cell)?;
-        // The report's figures come from other code than the cells do.
+        // The census is computed by different code from the cells, so check it too.
         if simulation.census()? != expected.census() {
             return Err(Error::Device(format!(
                 "at generation {} the cells are right, but their population, bounding box or digest is wrong",
@@ -143,6 +148,7 @@ impl Verifier {
         self.comparisons += 1;
     }
 
+    /// Compares the run with each waiting probe, and adds them to the coverage.
     fn close_probes(&mut self, simulation: &mut Simulation) -> Result<()> {
         let universe = simulation.universe();
         let probes = std::mem::take(&mut self.probes);
@@ -168,7 +174,8 @@ impl Verifier {
         Ok(())
     }
 
-    /// When to open probes next: so that the last ones close as the run ends.
+    /// The generation at which to open the next probes. The last ones are timed to close as the run
+    /// ends.
     fn next_sample(&self, now: u64, depth: u64) -> u64 {
         let interval =
             self.last.map_or((now - self.first) / 2, |last| (last - self.first) / SAMPLES);
@@ -181,27 +188,31 @@ impl Verifier {
         }
     }
 
-    /// The generation at which it must next see the run, which is `now` or later.
+    /// The generation, `now` or later, at which [`Self::visit`] must next be called.
     pub fn due(&mut self, now: u64) -> u64 {
-        if self.twin.is_none() && self.probes.is_empty() && self.sampled_at.elapsed() > LONGEST_WAIT
+        if self.reference.is_none()
+            && self.probes.is_empty()
+            && self.sampled_at.elapsed() > MAX_WAIT
         {
             self.next = now;
         }
         self.next
     }
 
+    /// Makes the comparison that is due, and prepares the next.
     pub fn visit(&mut self, simulation: &mut Simulation) -> Result<()> {
         let now = simulation.generation();
         self.compare_everything(simulation)?;
-        self.twin.take_if(|twin| {
-            twin.work().updates > FULL_BUDGET / effort_of(twin.rule()) && self.last != Some(now)
+        self.reference.take_if(|reference| {
+            reference.work().updates > FULL_BUDGET / reference_cost(reference.rule())
+                && self.last != Some(now)
         });
-        if self.twin.is_some() {
+        if self.reference.is_some() {
             self.next = now.saturating_add(self.depth);
             return Ok(());
         }
 
-        // A twisted grid cannot be unrolled, so only one step across its edges is known.
+        // The cells past a twisted edge are known for only one generation.
         let full_depth = if simulation.universe().is_twisted() { 1 } else { self.depth };
         if !self.probes.is_empty() {
             self.close_probes(simulation)?;
@@ -222,15 +233,16 @@ impl Verifier {
     }
 }
 
-/// About how many times as long as under Life the reference takes over a cell.
-fn effort_of(rule: Rule) -> u128 {
+/// The reference's cost for one cell under `rule`, relative to its cost under Life.
+fn reference_cost(rule: Rule) -> u128 {
     match rule.family() {
         Family::TwoState(_) | Family::Generations { .. } => 1,
         _ => 4 + 2 * u128::from(rule.range()),
     }
 }
 
-/// The corners, places where the engine's memory is joined, and some places that differ each time.
+/// Where to put probes: the corners and edges, the joins between the engine's buffers, and some
+/// random places.
 fn sample_points(simulation: &mut Simulation) -> Result<Vec<Point>> {
     let whole = match simulation.universe().size() {
         Some(size) => size.rect(),
@@ -241,11 +253,11 @@ fn sample_points(simulation: &mut Simulation) -> Result<Vec<Point>> {
         .into_iter()
         .flat_map(|y| [whole.x, whole.right() - 1].map(|x| Point::new(x, y)))
         .collect();
-    // The middle of each edge too, where a twist or a wall is in the picture without a corner.
+    // The middles of the edges test a twist or a wall away from any corner.
     points.extend([Point::new(whole.middle().x, whole.y), Point::new(whole.x, whole.middle().y)]);
     if let Some(tree) = simulation.tree() {
         points.extend(
-            (0..RANDOM_PROBES + MOST_SEAMS)
+            (0..RANDOM_PROBES + MAX_SEAMS)
                 .filter_map(|_| tree.forest.random_place(tree.root, &mut random)),
         );
         points.retain(|point| point.checked().is_ok());
@@ -257,7 +269,7 @@ fn sample_points(simulation: &mut Simulation) -> Result<Vec<Point>> {
         .map(|pair| &pair[1])
         .chain(regions.get(regions.len() / 2))
         .chain(regions.last());
-    points.extend(random.choose_multiple(seams.map(|region| region.rect.corner()), MOST_SEAMS));
+    points.extend(random.choose_multiple(seams.map(|region| region.rect.corner()), MAX_SEAMS));
     for _ in 0..RANDOM_PROBES {
         if let Some(Region { rect, .. }) = random.choice(&regions) {
             points.push(Point::new(random.i64(rect.columns()), random.i64(rect.rows())));
@@ -266,21 +278,22 @@ fn sample_points(simulation: &mut Simulation) -> Result<Vec<Point>> {
     Ok(points)
 }
 
+/// Copies the cells around `middle`, and advances them `depth` generations on the reference.
 fn open_probe(simulation: &mut Simulation, middle: Point, depth: u64) -> Result<Probe> {
     let universe = simulation.universe();
     let (rule, is_bounded) = (simulation.start().rule, universe.topology() == Topology::Bounded);
-    let mut core = Rect::cell(middle).grown(RADIUS + LEAST_DEPTH.saturating_sub(depth));
+    let mut core = Rect::cell(middle).grown(RADIUS + MIN_DEPTH.saturating_sub(depth));
     if is_bounded || universe.is_twisted() {
         core = core.intersection(universe.rect()).unwrap_or(core);
     }
     let seen = core.grown(depth * u64::from(rule.range()));
-    // Its corner is even, so that triangles keep their direction.
+    // Keep the corner even, since on a triangular grid parity decides which way a cell points.
     let seen = Rect::spanning(seen.x & !1..seen.right(), seen.y & !1..seen.bottom());
-    // The probe ends where a bounded grid does, so that edge is dead in both.
+    // Clip the probe to a bounded grid, so that both have the same dead edge.
     let probe = seen
         .intersection(if is_bounded { universe.rect() } else { Rect::EVERYWHERE })
         .unwrap_or(core);
-    // B0 is always relative in endless space, so a probe of that stays there.
+    // A probe of an infinite grid must be infinite too, since B0 is always relative there.
     let (alone, origin) = match universe.size() {
         Some(_) => (
             Universe::new(Topology::Bounded, Size::new(probe.width, probe.height)?)?,
@@ -300,7 +313,7 @@ fn open_probe(simulation: &mut Simulation, middle: Point, depth: u64) -> Result<
     Ok(Probe { core, expected: reference.cells()?.moved(origin).cropped(core), depth })
 }
 
-/// The cells of `rect`, with what is seen across the edges wherever it reaches past them.
+/// Reads the cells of `rect`, following the topology wherever it reaches past the grid's edges.
 fn read_unrolled(simulation: &mut Simulation, rect: Rect) -> Result<Cells> {
     const BLOCK: i64 = 256;
     let universe = simulation.universe();
@@ -329,6 +342,7 @@ fn read_unrolled(simulation: &mut Simulation, rect: Rect) -> Result<Cells> {
     Ok(Cells::from_states(rect, &states))
 }
 
+/// Fails at the first cell that differs. `real` maps that cell to its place on the grid.
 fn compare(
     generation: u64,
     found: &Cells,

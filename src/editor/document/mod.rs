@@ -476,8 +476,8 @@ impl Document {
 
     /// Turns on or off the counting of every generation's population, where that is cheap.
     pub fn set_counts_every_generation(&mut self, is_wanted: bool) {
-        if is_wanted != self.player.chronicle.is_some() {
-            self.player.chronicle = is_wanted.then(Default::default);
+        if is_wanted != self.player.population_history.is_some() {
+            self.player.population_history = is_wanted.then(Default::default);
         }
     }
 
@@ -518,7 +518,8 @@ impl Document {
         }
         let started = Instant::now();
         let worked = self.player.work(slice);
-        let counted = self.player.chronicle.as_mut().map(|kept| std::mem::take(&mut kept.samples));
+        let counted =
+            self.player.population_history.as_mut().map(|kept| std::mem::take(&mut kept.samples));
         self.note(counted.unwrap_or_default());
         worked?;
         self.until_keyframe = self.until_keyframe.saturating_sub(started.elapsed());

@@ -1,15 +1,15 @@
 //! A run's statistics: a CSV log with a row of measurements every so many generations.
 //!
 //! [`StatsFile`] collects the rows and appends them in batches. A checkpoint stores a [`StatsMark`],
-//! and with that and its other measurements, [`Past`] decides whether an old file can be resumed.
+//! and with that and its other measurements, [`KnownRows`] decides whether an old file can be resumed.
 
 mod past;
 
 use std::path::Path;
 
-pub(super) use past::{Past, StatsMark};
+pub(super) use past::{KnownRows, StatsMark};
 
-use super::columns::{Columns, Measured};
+use super::columns::{Columns, Measurements};
 use crate::error::Result;
 use crate::platform::log::LogFile;
 
@@ -19,10 +19,10 @@ const BATCH_ROWS: usize = 1024;
 pub(super) struct StatsFile {
     log: LogFile,
     columns: Columns,
-    first_row: Option<Measured>,
+    first_row: Option<Measurements>,
     /// The generation of the last row in the log.
     pub written_to: Option<u64>,
-    unwritten: Vec<Measured>,
+    unwritten: Vec<Measurements>,
 }
 
 impl StatsFile {
@@ -37,7 +37,7 @@ impl StatsFile {
     }
 
     /// Resumes the file of a job that has come as far as `past`, and drops any later rows.
-    pub fn resume(path: &Path, past: &Past<'_>) -> Result<Self> {
+    pub fn resume(path: &Path, past: &KnownRows<'_>) -> Result<Self> {
         let past::Resumed { log, written_to, unwritten } = past.resume(path)?;
         let first_row = past.mark.and_then(|mark| mark.first_row);
         Ok(Self { log, columns: past.columns.clone(), first_row, written_to, unwritten })
@@ -47,7 +47,7 @@ impl StatsFile {
         self.log.path()
     }
 
-    pub fn push(&mut self, row: Measured) {
+    pub fn push(&mut self, row: Measurements) {
         let last = self.unwritten.last().map(|last| last.sample.generation).or(self.written_to);
         if last != Some(row.sample.generation) {
             self.first_row.get_or_insert(row);

@@ -10,7 +10,7 @@ use crate::numbers::grouped;
 use crate::platform::log::number::{could_be_count, could_be_real, exact_count, real};
 use crate::platform::log::{LogFile, LogReader, LogResume, Row};
 use crate::remedy::Remedy;
-use crate::run::columns::{Columns, Measure, Measured};
+use crate::run::columns::{Columns, Measure, Measurements};
 use crate::run::curves::OtherSeries;
 
 /// What a checkpoint stores about the statistics. Its fields keep their names and meanings.
@@ -19,20 +19,24 @@ pub(in crate::run) struct StatsMark {
     /// The file's name, without its folder.
     name: String,
     /// Rows that the disk would not take, for the resumed run to add.
-    unwritten: Vec<Measured>,
+    unwritten: Vec<Measurements>,
     /// Its bounding box distinguishes this job from one with the same pattern at another position.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) first_row: Option<Measured>,
+    pub(super) first_row: Option<Measurements>,
 }
 
 impl StatsMark {
-    pub(super) fn new(path: &Path, first_row: Option<Measured>, unwritten: &[Measured]) -> Self {
+    pub(super) fn new(
+        path: &Path,
+        first_row: Option<Measurements>,
+        unwritten: &[Measurements],
+    ) -> Self {
         Self { name: name_of(path), unwritten: unwritten.to_vec(), first_row }
     }
 }
 
 /// What a checkpoint knows of its job's rows.
-pub(in crate::run) struct Past<'a> {
+pub(in crate::run) struct KnownRows<'a> {
     /// The generation of the last row that was due.
     pub last_row: u64,
     /// The generations between rows.
@@ -48,7 +52,7 @@ pub(in crate::run) struct Past<'a> {
 pub(super) struct Resumed {
     pub log: LogFile,
     pub written_to: Option<u64>,
-    pub unwritten: Vec<Measured>,
+    pub unwritten: Vec<Measurements>,
 }
 
 /// What was found in the old file.
@@ -61,7 +65,7 @@ struct Found {
     has_later_rows: bool,
 }
 
-impl Past<'_> {
+impl KnownRows<'_> {
     /// Refuses a file that is not this job's, or that would be left with a gap.
     pub(super) fn resume(&self, path: &Path) -> Result<Resumed> {
         let header = self.columns.header();
@@ -112,7 +116,7 @@ impl Past<'_> {
     }
 
     /// The checkpoint's rows that the file lacks. Fails unless they join up with the file's last row.
-    fn rows_to_add(&self, path: &Path, found: &Found) -> Result<Vec<Measured>> {
+    fn rows_to_add(&self, path: &Path, found: &Found) -> Result<Vec<Measurements>> {
         let mut missing = self.mark.map(|mark| mark.unwritten.clone()).unwrap_or_default();
         missing.retain(|row| Some(row.sample.generation) > found.last_kept);
         let needed = match missing.first() {
