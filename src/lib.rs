@@ -43,16 +43,20 @@
 //! x runs right and y runs down. A state is a `u8`, and 0 is dead. [`Grid`] is for writing a step
 //! by hand. The library neither prints nor exits, and with `default-features = false` it has no
 //! window dependencies.
+//!
+//! The library also compiles for WebAssembly, without the soup search and sweeps, which need
+//! threads. It cannot run a simulation in a browser yet, because `std::time::Instant` panics there.
 
 #![warn(missing_docs)]
-// Some of the core serves only the window. The full build still finds what is really dead.
-#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
+// Some of the core serves only the window or the command line. The full build still finds what is
+// really dead.
+#![cfg_attr(any(not(feature = "window"), target_family = "wasm"), allow(dead_code, unused_imports))]
 
 mod analysis;
 // The `lifewarp` command's own code. It is no part of the library's interface.
 #[doc(hidden)]
+#[cfg(not(target_family = "wasm"))]
 pub mod cli;
-#[cfg(feature = "window")]
 mod editor;
 mod engine;
 mod error;
@@ -68,12 +72,15 @@ mod point;
 mod remedy;
 mod render;
 mod run;
+#[cfg(not(target_family = "wasm"))]
 mod search;
 mod settling;
 mod simulation;
+#[cfg(not(target_family = "wasm"))]
 mod sweep;
+#[cfg(not(target_family = "wasm"))]
 mod term;
-#[cfg(feature = "window")]
+#[cfg(all(feature = "window", not(target_family = "wasm")))]
 mod view;
 
 pub use analysis::{IdentifyOptions, Identity, Kind, identify};
@@ -87,6 +94,8 @@ pub use objects::Symmetry;
 pub use platform::cancel::Canceller;
 pub use render::{Colouring, PictureOptions, Scale, Theme};
 pub use run::{Coverage, Limit, Measure, Notice, Progress, Run, RunOptions, Summary};
+#[cfg(not(target_family = "wasm"))]
 pub use search::{Methuselah, SearchNews, SearchOptions, SearchReport, SoupSearch};
 pub use simulation::{Count, Fate, Outcome, Simulation, Start, Until};
+#[cfg(not(target_family = "wasm"))]
 pub use sweep::{Quantity, Sweep, SweepOptions, SweepReport, SweepRow};

@@ -7,6 +7,7 @@ use super::{ResolvedStart, Simulation};
 use crate::engine::{EngineSelector, Options};
 use crate::error::{Error, Result};
 use crate::format::checkpoint::Checkpoint;
+use crate::platform::os;
 
 impl Simulation {
     /// Whether a copy is likely to fit. Finding out by trying would be slow, and would fill the device.
@@ -68,7 +69,7 @@ impl Simulation {
         let (own, meter) = (self.generation(), self.tracking.meter);
         let was_counting = self.counts_populations();
         self.count_populations(false)?;
-        let folder = tempfile::tempdir().ok();
+        let folder = os::temporary_folder().ok();
         let set_aside =
             folder.as_ref().and_then(|folder| self.save_temporarily(folder.path()).ok());
 
