@@ -42,7 +42,9 @@ impl Replay {
         if step > stride {
             step = step.next_multiple_of(stride);
         }
-        let candidates = (onset.earliest..onset.latest).step_by(step as usize);
+        // `step_by` would cut the step short where a `usize` has 32 bits.
+        let count = (onset.latest - onset.earliest).div_ceil(step);
+        let candidates = (0..count).map(|index| onset.earliest + index * step);
         let candidate = |generation| (generation, Visit { is_candidate: true, expected: None });
         Self { onset, period, visits: candidates.map(candidate).collect() }
     }
