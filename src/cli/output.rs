@@ -4,11 +4,14 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::advice;
 use super::ending::Ending;
 use crate::error::{Error, Result, revealed};
+use crate::platform::destination::is_standard_output;
 use crate::platform::files::Failure;
 use crate::run::{Notice, Run, Summary};
 
@@ -20,9 +23,28 @@ pub(super) fn print(text: impl Display) -> Result<()> {
     ignore_closed_pipe(writeln!(io::stdout(), "{text}"))
 }
 
-/// Prints a line to standard error. Reports go here when standard output carries a file's data.
+/// Prints a line to standard error, ignoring any failure.
 pub(super) fn print_to_stderr(text: impl Display) {
     let _ = writeln!(io::stderr(), "{text}");
+}
+
+/// Prints a command's report. It goes to standard error if one of `files` is standard output.
+pub(super) fn print_report<'a>(
+    text: impl Display,
+    files: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<()> {
+    if files.into_iter().any(|path| is_standard_output(path)) {
+        print_to_stderr(text);
+        return Ok(());
+    }
+    print(text)
+}
+
+/// A progress bar on standard error, which is hidden unless that is a terminal.
+pub(super) fn progress_bar(length: Option<u64>, template: &str) -> ProgressBar {
+    let style =
+        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::with_draw_target(length, ProgressDrawTarget::stderr()).with_style(style)
 }
 
 pub(super) fn as_json(value: &impl serde::Serialize) -> Result<String> {

@@ -65,8 +65,8 @@ impl Measure {
 pub(super) struct Measurements {
     #[serde(flatten)]
     pub sample: Sample,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub turnover: Option<BirthsDeaths>,
+    #[serde(rename = "turnover", skip_serializing_if = "Option::is_none")]
+    pub births_deaths: Option<BirthsDeaths>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bbox: Option<MeasuredBox>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -105,7 +105,7 @@ impl Columns {
     /// the sample's generation.
     pub fn measure(&self, sample: Sample, simulation: &mut Simulation) -> Result<Measurements> {
         let is_the_first = sample.generation == simulation.start().generation.saturated();
-        let turnover = simulation.births_deaths().or(is_the_first.then(BirthsDeaths::default));
+        let births_deaths = simulation.births_deaths().or(is_the_first.then(BirthsDeaths::default));
         let bbox = if self.measures.contains(&Measure::Bbox) { simulation.bbox()? } else { None };
         let bbox = bbox.map(|Rect { x, y, width, height }| MeasuredBox { x, y, width, height });
         let live = self
@@ -115,7 +115,7 @@ impl Columns {
             .transpose()?;
         Ok(Measurements {
             sample,
-            turnover: turnover.filter(|_| self.has_births_deaths()),
+            births_deaths: births_deaths.filter(|_| self.has_births_deaths()),
             bbox,
             live,
         })
@@ -134,18 +134,22 @@ impl Columns {
     pub fn write_row(
         &self,
         text: &mut String,
-        Measurements { sample, turnover, bbox, live }: &Measurements,
+        Measurements { sample, births_deaths, bbox, live }: &Measurements,
     ) {
         let _ = write!(text, "{}", sample.generation);
         for measure in &self.measures {
-            let _ = match (measure, turnover, self.density(sample.population), bbox) {
+            let _ = match (measure, births_deaths, self.density(sample.population), bbox) {
                 (Measure::Population, ..) => write!(text, ",{}", sample.population),
                 (Measure::Live, ..) => match live {
                     Some(live) => write!(text, ",{live}"),
                     None => write!(text, ","),
                 },
-                (Measure::Births, Some(turnover), ..) => write!(text, ",{}", turnover.births),
-                (Measure::Deaths, Some(turnover), ..) => write!(text, ",{}", turnover.deaths),
+                (Measure::Births, Some(births_deaths), ..) => {
+                    write!(text, ",{}", births_deaths.births)
+                }
+                (Measure::Deaths, Some(births_deaths), ..) => {
+                    write!(text, ",{}", births_deaths.deaths)
+                }
                 (Measure::Density, _, Some(density), _) => write!(text, ",{density}"),
                 (Measure::Bbox, .., Some(MeasuredBox { x, y, width, height })) => {
                     write!(text, ",{x},{y},{width},{height}")

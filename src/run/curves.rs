@@ -23,11 +23,11 @@ impl OtherSeries {
         [&self.births, &self.width, &self.live].iter().all(|series| series.samples().is_empty())
     }
 
-    pub fn push(&mut self, Measurements { sample, turnover, bbox, live }: Measurements) {
+    pub fn push(&mut self, Measurements { sample, births_deaths, bbox, live }: Measurements) {
         let of = |value: u64| Sample { population: value.into(), ..sample };
-        if let Some(turnover) = turnover {
-            self.births.push(of(turnover.births));
-            self.deaths.push(of(turnover.deaths));
+        if let Some(births_deaths) = births_deaths {
+            self.births.push(of(births_deaths.births));
+            self.deaths.push(of(births_deaths.deaths));
         }
         if let Some(live) = live {
             self.live.push(of(live));
@@ -62,7 +62,7 @@ impl OtherSeries {
             let wanted = named.iter().filter(|(measure, ..)| columns.measures.contains(measure));
             wanted.map(|&(_, name, series)| Curve { name, samples: series.samples() }).collect()
         };
-        let turnover =
+        let births_deaths =
             [(Measure::Births, "Births", &self.births), (Measure::Deaths, "Deaths", &self.deaths)];
         let sides =
             [(Measure::Bbox, "Width", &self.width), (Measure::Bbox, "Height", &self.height)];
@@ -77,7 +77,7 @@ impl OtherSeries {
                 (Measure::Live, "Live", &self.live),
             ])),
             density,
-            counts(curves(&turnover)),
+            counts(curves(&births_deaths)),
             counts(curves(&sides)),
         ];
         panels.into_iter().flatten().filter(|panel| !panel.curves.is_empty()).collect()

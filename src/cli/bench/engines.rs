@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::benchmark::{Contender, Measurement, Unit};
+use super::files::scratch_folder;
 use super::workload::{DigestCheck, Workload};
 use crate::engine::Options;
 use crate::error::{Error, Result};
@@ -103,7 +104,7 @@ pub(super) fn monitored(
 ) -> Contender {
     let name = name.to_owned();
     Box::new(move |digests| {
-        let folder = tempfile::tempdir().map_err(Error::writing(&std::env::temp_dir()))?;
+        let folder = scratch_folder()?;
         let options = RunOptions {
             engine: options.clone(),
             limit: Some(Limit::After(workload.generations)),

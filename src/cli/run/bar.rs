@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar};
 
 use crate::cli::output;
 use crate::numbers::{grouped, metric};
@@ -23,13 +23,7 @@ impl Bar {
         } else {
             "{spinner} {wide_msg}"
         };
-        let bar = ProgressBar::with_draw_target(
-            last.map(|last| last - first),
-            ProgressDrawTarget::stderr(),
-        );
-        bar.set_style(
-            ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()),
-        );
+        let bar = output::progress_bar(last.map(|last| last - first), template);
         Self { bar, next_draw: INITIAL_DELAY }
     }
 

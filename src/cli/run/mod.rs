@@ -4,7 +4,7 @@ mod bar;
 mod report;
 
 use std::num::NonZeroU64;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use bar::Bar;
@@ -19,7 +19,6 @@ use crate::engine::Cluster;
 use crate::error::{Error, Result};
 use crate::export::OutputKind;
 use crate::numbers::{in_groups, parse_count};
-use crate::platform::destination::is_standard_output;
 use crate::run::{Measure, Progress, Run, RunOptions};
 use crate::simulation::{SLICE, Until};
 
@@ -81,9 +80,9 @@ pub(super) struct Args {
 
 impl Args {
     /// Every path that the run writes to.
-    fn files(&self) -> impl Iterator<Item = &Path> {
+    fn files(&self) -> impl Iterator<Item = &PathBuf> {
         let others = [&self.stats, &self.plot, &self.checkpoint].into_iter().flatten();
-        self.outputs.iter().chain(others).map(PathBuf::as_path)
+        self.outputs.iter().chain(others)
     }
 
     fn animation(&self) -> Option<&PathBuf> {
@@ -181,10 +180,6 @@ fn lead(args: &Args, cluster: &Cluster) -> Result<Ending> {
     }
     let report = Report::new(run.simulation(), &summary, cluster, args.digest, args.start.soup())?;
     let report = if args.json { output::as_json(&report)? } else { report.to_string() };
-    if args.files().any(is_standard_output) {
-        output::print_to_stderr(report);
-    } else {
-        output::print(report)?;
-    }
+    output::print_report(report, args.files())?;
     Ok(if summary.was_cancelled { Ending::Interrupted } else { Ending::Done })
 }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar};
 
 use super::text::SearchFormatter;
 use crate::cli::output;
@@ -20,11 +20,7 @@ pub(super) struct LiveTable {
 
 impl LiveTable {
     pub fn new(formatter: SearchFormatter, soups: Option<u64>) -> Self {
-        let bar = ProgressBar::with_draw_target(None, ProgressDrawTarget::stderr());
-        bar.set_style(
-            ProgressStyle::with_template("{msg}")
-                .unwrap_or_else(|_| ProgressStyle::default_spinner()),
-        );
+        let bar = output::progress_bar(None, "{msg}");
         Self { bar, formatter, soups, last_drawn: Instant::now() }
     }
 

@@ -19,7 +19,6 @@ use crate::engine::{Cluster, EngineKind, Options};
 use crate::error::{Error, Result};
 use crate::numbers::parse_count;
 use crate::objects::Symmetry;
-use crate::platform::destination::is_standard_output;
 use crate::search::{SearchOptions, SoupSearch, follow};
 use crate::simulation::SLICE;
 
@@ -136,17 +135,12 @@ fn lead(args: &Args, cluster: &Cluster) -> Result<Ending> {
     }
     drop(table);
     let finished = search.finish();
-    let prints = |path: &Option<PathBuf>| path.as_deref().is_some_and(is_standard_output);
     // The reader of the pipe has left, as `| head` does. That is not a failure.
     if finished.as_ref().is_err_and(output::is_closed_pipe) {
         return Ok(Ending::Done);
     }
     let report = finished?;
     let text = if args.json { output::as_json(&report)? } else { formatter.summary(&report) };
-    if prints(&args.haul) || prints(&args.each) {
-        output::print_to_stderr(text);
-    } else {
-        output::print(text)?;
-    }
+    output::print_report(text, args.haul.iter().chain(&args.each))?;
     Ok(if report.interrupted { Ending::Interrupted } else { Ending::Done })
 }

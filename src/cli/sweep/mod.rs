@@ -7,7 +7,6 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use lists::{ListItem, flatten, parse_seeds, parse_sizes, parse_soups};
 
 use super::args::{EngineArgs, LimitArgs, RuleFolderArgs, parse_rule, read_pattern};
@@ -20,7 +19,6 @@ use crate::format::rules::Finder;
 use crate::life::rule::B0Mode;
 use crate::life::{Rule, Size, Topology};
 use crate::numbers::{grouped, parse_count, so_many};
-use crate::platform::destination::is_standard_output;
 use crate::run::{BigLimit, Limit};
 use crate::simulation::SLICE;
 use crate::sweep::{GroupMean, Quantity, Sweep, SweepOptions, SweepReport};
@@ -148,11 +146,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     }
     let report = finished?;
     let text = if args.json { output::as_json(&report)? } else { summary(&report) };
-    if args.csv.iter().chain(&args.plot).any(|path| is_standard_output(path)) {
-        output::print_to_stderr(text);
-    } else {
-        output::print(text)?;
-    }
+    output::print_report(text, args.csv.iter().chain(&args.plot))?;
     if report.left_out > 0 {
         output::warn(format_args!(
             "the means leave out {} of {}, which found no cycle before the limit, so they may be too low",
@@ -179,11 +173,8 @@ fn with_progress(mut sweep: Sweep) -> Result<SweepReport> {
     if resumed > 0 {
         output::note(format_args!("going on after the {} in the file", so_many(resumed, "row")));
     }
-    let style = ProgressStyle::with_template(
-        "{bar:20} {percent:>3}%  {human_pos} of {human_len} runs, {eta} left",
-    );
-    let bar = ProgressBar::with_draw_target(Some(planned - resumed), ProgressDrawTarget::stderr());
-    bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let template = "{bar:20} {percent:>3}%  {human_pos} of {human_len} runs, {eta} left";
+    let bar = output::progress_bar(Some(planned - resumed), template);
     while sweep.advance(SLICE) {
         if bar.elapsed() > Duration::from_millis(500) {
             bar.set_position(sweep.progress().runs - resumed);

@@ -1,4 +1,4 @@
-//! A run's statistics: a CSV log with a row of measurements every so many generations.
+//! A run's statistics: a CSV log with one row of measurements at each interval of generations.
 //!
 //! [`StatsFile`] collects the rows and appends them in batches. A checkpoint stores a [`StatsMark`],
 //! and with that and its other measurements, [`KnownRows`] decides whether an old file can be resumed.
