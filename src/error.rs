@@ -2,19 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::hint::{Hint, Message};
 use crate::point::Point;
-use crate::remedy::Remedy;
 
 /// The result of anything in lifewarp that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// What went wrong. Each message names the cause and, where there is one, the fix.
+/// What went wrong. The variant is its kind, and its [`Message`] names the cause and, where there
+/// is one, a hint at the fix.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// An argument, a rule or a combination of them that cannot be run.
     #[error("{0}")]
-    Input(String),
+    Input(Message),
 
     /// A pattern file that cannot be read.
     #[error("{file}:{line}:{column}: {problem}")]
@@ -27,28 +28,28 @@ pub enum Error {
         /// The column, counted from 1.
         column: u64,
         /// What was found and what was expected.
-        problem: String,
+        problem: Message,
     },
 
     /// A job that this machine cannot hold, refused before it started.
     #[error("{0}")]
-    TooLarge(String),
+    TooLarge(Message),
 
     /// A pattern outgrew the memory. The simulation still holds its last whole generation.
     #[error("{0}")]
-    OutOfMemory(String),
+    OutOfMemory(Message),
 
     /// A GPU was asked for and none, or none of that name, was found.
     #[error("{0}")]
-    NoAdapter(String),
+    NoAdapter(Message),
 
     /// The GPU failed or was lost.
     #[error("the GPU failed: {0}")]
-    Device(String),
+    Device(Message),
 
     /// Something outside the simulation failed: a rank of a cluster, the window or a benchmark.
     #[error("{0}")]
-    Failed(String),
+    Failed(Message),
 
     /// A file could not be read.
     #[error("cannot read {}: {source}", path.display())]
@@ -89,27 +90,68 @@ pub enum Error {
 
     /// Verification found a soup whose census is not the reference's.
     #[error("verification failed: {0}")]
-    Miscount(String),
+    Miscount(Message),
 }
 
 impl Error {
+    /// The text that the error displays, from which its hint can be had separately.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Input(message)
+            | Self::TooLarge(message)
+            | Self::OutOfMemory(message)
+            | Self::NoAdapter(message)
+            | Self::Failed(message) => message.clone(),
+            Self::Syntax { file, line, column, problem } => {
+                problem.clone().preceded_by(format!("{file}:{line}:{column}: "))
+            }
+            Self::Device(message) => message.clone().preceded_by("the GPU failed: "),
+            _ => self.to_string().into(),
+        }
+    }
+
     pub(crate) fn no_thread(why: impl std::fmt::Display) -> Self {
-        Self::TooLarge(format!("a thread could not be started: {why}"))
+        Self::too_large(format!("a thread could not be started: {why}"))
     }
 
     pub(crate) fn over_budget(bytes: u64) -> Self {
         let budget = crate::numbers::bytes(bytes);
-        Self::OutOfMemory(format!(
+        Self::out_of_memory(format!(
             "the pattern needs more than the {budget} of memory that it may use"
         ))
     }
 
-    pub(crate) fn input(message: impl Into<String>) -> Self {
-        Self::Input(message.into())
+    pub(crate) fn input(cause: impl Into<Message>) -> Self {
+        Self::Input(cause.into())
     }
 
-    pub(crate) fn refusal(cause: impl std::fmt::Display, remedy: Remedy) -> Self {
-        Self::Input(format!("{cause}: {remedy}"))
+    pub(crate) fn too_large(cause: impl Into<Message>) -> Self {
+        Self::TooLarge(cause.into())
+    }
+
+    pub(crate) fn out_of_memory(cause: impl Into<Message>) -> Self {
+        Self::OutOfMemory(cause.into())
+    }
+
+    pub(crate) fn no_adapter(cause: impl Into<Message>) -> Self {
+        Self::NoAdapter(cause.into())
+    }
+
+    pub(crate) fn device(cause: impl Into<Message>) -> Self {
+        Self::Device(cause.into())
+    }
+
+    pub(crate) fn failed(cause: impl Into<Message>) -> Self {
+        Self::Failed(cause.into())
+    }
+
+    pub(crate) fn miscount(cause: impl Into<Message>) -> Self {
+        Self::Miscount(cause.into())
+    }
+
+    /// Bad input, with a hint at the fix.
+    pub(crate) fn refusal(cause: impl std::fmt::Display, hint: Hint) -> Self {
+        Self::Input(Message::with_hint(format!("{cause}: "), hint))
     }
 
     pub(crate) fn reading(path: &Path) -> impl Fn(std::io::Error) -> Self {

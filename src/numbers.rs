@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 
 /// The largest count that is accepted is 2 to this power.
-pub(crate) const MOST_BITS: u32 = 2048;
+pub(crate) const MAX_COUNT_BITS: u32 = 2048;
 
 /// Formats a number with thousands separators: `1,234,567`.
 pub(crate) fn grouped(number: u64) -> String {
@@ -72,9 +72,11 @@ pub(crate) fn approximately(number: &BigUint) -> f64 {
 pub(crate) fn parse_big_count(text: &str) -> Result<BigUint, &'static str> {
     let is_grouped = text.split(',').skip(1).all(|group| group.len() == 3);
     let digits = text.replace([',', '_'], "");
-    let whole =
-        |digits: &str| digits.parse::<BigUint>().ok().filter(|_| digits.len() < MOST_BITS as usize);
-    let small = |digits: &str| digits.parse::<u32>().ok().filter(|&number| number <= MOST_BITS);
+    let whole = |digits: &str| {
+        digits.parse::<BigUint>().ok().filter(|_| digits.len() < MAX_COUNT_BITS as usize)
+    };
+    let small =
+        |digits: &str| digits.parse::<u32>().ok().filter(|&number| number <= MAX_COUNT_BITS);
     let count = || match digits.split_once('^') {
         Some((base, exponent)) => {
             Some(BigUint::from(base.parse::<u32>().ok()?).pow(small(exponent)?))
@@ -87,7 +89,7 @@ pub(crate) fn parse_big_count(text: &str) -> Result<BigUint, &'static str> {
         }
     };
     count()
-        .filter(|count| is_grouped && *count <= BigUint::from(1u8) << MOST_BITS)
+        .filter(|count| is_grouped && *count <= BigUint::from(1u8) << MAX_COUNT_BITS)
         .ok_or("give a whole number from 0 to 2^2048, such as 1000, 1e6 or 2^100")
 }
 
@@ -109,6 +111,6 @@ pub(crate) fn excess(number: &BigUint) -> BigUint {
 }
 
 /// Formats a count with its noun, in the plural if need be: `1 soup` or `1,000 soups`.
-pub(crate) fn so_many(count: u64, noun: &str) -> String {
+pub(crate) fn count_with_noun(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }

@@ -68,11 +68,14 @@ fn a_marked_pattern_runs_as_in_golly_and_its_live_cells_as_in_life() {
 
 #[test]
 fn live_cells_are_the_odd_states_only_under_history_and_super() {
-    for (name, is_marked) in [("B36/S23Super", true), ("Star Wars", false), ("WireWorld", false)] {
+    for (name, has_history_states) in
+        [("B36/S23Super", true), ("Star Wars", false), ("WireWorld", false)]
+    {
         for engine in [Cpu, HashLife] {
             let mut life = after(&noise(rule(name), 90, 70, 1).size(size(128, 128)), engine, 3);
             let cells = life.cells().unwrap();
-            let live = cells.iter().filter(|(_, state)| !is_marked || state % 2 == 1).count();
+            let live =
+                cells.iter().filter(|(_, state)| !has_history_states || state % 2 == 1).count();
             assert_eq!(life.live_population().unwrap(), live as u64, "{name} on {engine}");
         }
     }

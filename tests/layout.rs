@@ -13,7 +13,7 @@ const LAYERS: [&str; 23] = [
     "point",
     "numbers",
     "generation",
-    "remedy",
+    "hint",
     "error",
     "platform",
     "life",

@@ -60,6 +60,12 @@ fn every_alias_gives_its_rule_in_any_case_that_is_not_ambiguous() {
             }
         }
     }
+    let in_a_file: lifewarp::Pattern =
+        "x = 1, y = 1, rule = 9:43 at Knight:T9,9\no!".parse().unwrap();
+    assert_eq!(
+        (in_a_file.rule, in_a_file.universe),
+        ("237/34578/4".parse().ok(), "T9,9".parse().ok())
+    );
     assert_eq!("Bugs".parse::<Rule>().unwrap(), "Bosco".parse().unwrap());
     assert_eq!("Majority".parse::<Rule>().unwrap().to_string(), "R4,C0,M1,S41..81,B41..81,NM");
     for unknown in ["Conway+", "Life-", "HighLife*", "WireWorld++", "Lifeα"] {

@@ -94,6 +94,17 @@ fn the_walls_of_a_strip_are_met_and_a_tube_is_flown_round() {
 }
 
 #[test]
+fn a_ship_on_a_vast_grid_is_not_followed_all_the_way() {
+    let folder = Folder::new();
+    assert_eq!(identified(&folder, "glider --size 10000x10001")["apgcode"], "xq4_153");
+    let walled = identified(&folder, "glider --size 2000000 --topology bounded");
+    assert_eq!(
+        (&walled["lifespan"], &walled["objects"]),
+        (&json!(3_999_995), &json!({"xs4_33": 1}))
+    );
+}
+
+#[test]
 fn what_needs_an_edge_is_counted_and_has_no_code() {
     let folder = Folder::new();
     assert_eq!(identified(&folder, "glider --size 4")["objects"], json!({"PATHOLOGICAL": 1}));

@@ -277,10 +277,15 @@ pub(super) fn run_until_periodic(
     steps: u64,
     canceller: &Canceller,
 ) -> Result<Option<Outcome>> {
+    /// On a grid of more cells, even a small pattern is too slow to hash in every generation.
+    const LARGE_GRID: u64 = 1 << 22;
     let first = simulation.generation();
     let limit = generations.map(|generations| first.saturating_add(generations));
     let mut driver =
         StopDriver::new(Some(Until::Periodic), limit, Attendance::Unattended, canceller.clone());
+    if simulation.universe().size().is_some_and(|size| size.area() > LARGE_GRID) {
+        driver.hurry();
+    }
     while !canceller.is_cancelled() {
         let last_step = first.saturating_add(driver.generations_jumped()).saturating_add(steps);
         let target = driver

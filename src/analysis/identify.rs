@@ -64,7 +64,7 @@ pub(crate) fn identify_setup(setup: ResolvedStart, options: &IdentifyOptions) ->
         Identity { population, live: population, rule: setup.rule, ..Identity::default() };
     let mut job =
         Job { identity, table: table_of(setup.rule), has_boundary: false, setup, options };
-    if job.setup.rule.is_marked() {
+    if job.setup.rule.has_history_states() {
         let Unmarked { start: setup, has_boundary, table } =
             Unmarked::of(&job.setup, &options.engine)?;
         simulation = Simulation::from_resolved(setup.clone(), &options.engine)?;
@@ -147,7 +147,17 @@ impl Job<'_> {
     }
 
     fn on_a_finite_grid(&mut self, mut simulation: Simulation) -> Result<()> {
+        const MOST_CELLS_OF_A_SHIP: u64 = 1000;
         let IdentifyOptions { limit, canceller, .. } = self.options;
+        // A lone ship may take very long to come back round a torus, and need not be waited for.
+        if self.identity.live <= MOST_CELLS_OF_A_SHIP {
+            let mut timeline = Timeline::new(self.setup.clone(), canceller.clone());
+            if let Some(ash) = timeline.prove(&mut simulation, Effort::without_a_hint(256))?
+                && self.try_on_the_plane(&ash)?
+            {
+                return Ok(());
+            }
+        }
         let steps = limit.unwrap_or(STEPS);
         let Some(cycle) = run_until_periodic(&mut simulation, *limit, steps, canceller)? else {
             return self.with_no_cycle(simulation);

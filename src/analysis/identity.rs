@@ -6,7 +6,7 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 
 use crate::life::Rule;
-use crate::numbers::{grouped, so_many};
+use crate::numbers::{count_with_noun, grouped};
 use crate::objects::{common_name, in_words};
 
 /// The kind of an [`Identity`].
@@ -115,7 +115,7 @@ impl Identity {
     /// The rule without its History or Super marks, if it has any.
     pub(super) fn plain_rule(&self) -> Rule {
         match self.rule.blocks() {
-            Some(table) if self.rule.is_marked() => Rule::of_blocks(*table, 2),
+            Some(table) if self.rule.has_history_states() => Rule::of_blocks(*table, 2),
             _ => self.rule,
         }
     }
@@ -135,7 +135,7 @@ impl Identity {
             Kind::Growth => format!(
                 "It gains {} in population every {}{}",
                 rounded(self.growth.unwrap_or(0.0)),
-                so_many(self.period.unwrap_or(0), "generation"),
+                count_with_noun(self.period.unwrap_or(0), "generation"),
                 if self.growth_varies { ", on average" } else { "" }
             ),
             Kind::Settles if self.lifespan.is_none() => {

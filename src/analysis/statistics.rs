@@ -7,7 +7,7 @@ use super::identity::{Identity, Kind};
 use crate::error::Result;
 use crate::life::rule::{Block, BlockTable};
 use crate::life::{Cells, Point, Rect, Rule};
-use crate::objects::{CellList, Orientation, Spelling, apgcode, code_of_phase};
+use crate::objects::{CellList, Encoding, Orientation, apgcode, encode_phase};
 use crate::platform::cancel::Canceller;
 use crate::simulation::{Outcome, Simulation};
 
@@ -44,7 +44,7 @@ pub(super) fn describe(
     }
 
     let orientations = match (table, identity.plain_rule().is_isotropic()) {
-        (Some(table), _) => Orientation::kept_by(table),
+        (Some(table), _) => Orientation::symmetries_of(table),
         (None, is_isotropic) => Orientation::all().take(if is_isotropic { 8 } else { 1 }).collect(),
     };
     let first = simulation.cells()?;
@@ -72,8 +72,8 @@ pub(super) fn describe(
             cells.for_each_block(|_, block| is_used[usize::from(block)] = true);
             best = best
                 .into_iter()
-                .chain(code_of_phase(&cells, &orientations))
-                .reduce(Spelling::better);
+                .chain(encode_phase(&cells, &orientations))
+                .reduce(Encoding::better);
         }
         before = now;
     }

@@ -23,7 +23,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     let adapters = engine::adapters();
     if let Err(none) = gpu::find(None, 0) {
         output::note(super::advice::with_flags(&none));
-    } else if let Some(word) = gpu::word_of_hidden() {
+    } else if let Some(word) = gpu::hidden_gpus_notice() {
         output::note(word);
     }
     if args.json {

@@ -1,57 +1,61 @@
-//! The library's errors, with the flags that put them right.
+//! Words the library's hints with the flags that they stand for.
 
-use crate::remedy::Remedy;
+use crate::error::Error;
+use crate::hint::Hint;
 
-pub(super) fn with_flags(message: &impl std::fmt::Display) -> String {
-    Remedy::reworded(&message.to_string(), flags)
+pub(super) fn with_flags(error: &Error) -> String {
+    error.message().worded_by(flags)
 }
 
-fn flags(remedy: Remedy) -> &'static str {
-    match remedy {
-        Remedy::GiveSize => "give --size",
-        Remedy::GiveFiniteGrid => "give a finite grid with --size",
-        Remedy::GiveLargerSize => "give a larger --size, or --topology infinite and no size",
-        Remedy::NameRuleFolder => "name its folder with --rules",
-        Remedy::DropMarks => "give the plain rule with --rule to keep only the live cells",
-        Remedy::RunB0Relative => {
-            "save a checkpoint (.lwc) or an array (.npy), or give --b0 relative"
+/// The same for a note or a warning. Those are plain text, and two of them end in a hint.
+pub(super) fn note_with_flags(text: &str) -> String {
+    for hint in [Hint::WaitUntilSettled, Hint::SayWhichAreLive] {
+        if let Some(cause) = text.strip_suffix(hint.in_plain_words()) {
+            return format!("{cause}{}", flags(hint));
         }
-        Remedy::LeaveSizeOut => "a sparse pattern needs no --size on the infinite plane",
-        Remedy::DropSizeOrGrid => {
+    }
+    text.to_owned()
+}
+
+fn flags(hint: Hint) -> &'static str {
+    match hint {
+        Hint::GiveSize => "give --size",
+        Hint::GiveFiniteGrid => "give a finite grid with --size",
+        Hint::GiveLargerSize => "give a larger --size, or --topology infinite and no size",
+        Hint::NameRuleFolder => "name its folder with --rules",
+        Hint::DropMarks => "give the plain rule with --rule to keep only the live cells",
+        Hint::RunB0Relative => "save a checkpoint (.lwc) or an array (.npy), or give --b0 relative",
+        Hint::LeaveSizeOut => "a sparse pattern needs no --size on the infinite plane",
+        Hint::DropSizeOrGrid => {
             "drop --size, or the --topology or the suffix of --rule that gives this grid"
         }
-        Remedy::DropTopologyOrGrid => "drop --topology, or the suffix of --rule",
-        Remedy::PlaceElsewhere => "choose another place with --at",
-        Remedy::DropPosition => "drop --at",
-        Remedy::UseCpu => "use --engine cpu",
-        Remedy::DropAdapterOrUseGpu => "drop --adapter, or use --engine gpu",
-        Remedy::NameAnotherAdapter => "--adapter chooses another",
-        Remedy::GiveSizeOrUseGpu => "give --size, or use --engine gpu",
-        Remedy::ShrinkPicture => "give a smaller --scale or --region, or leave the scale out",
-        Remedy::RecordWhileRunning => {
-            "`lifewarp run` records one; here, save one generation as .png"
-        }
-        Remedy::GiveLaterLimit => "give a later --to, or use -n",
-        Remedy::WaitUntilSettled => "--until settled stops on such a pattern",
-        Remedy::SayWhichAreLive => "--ink dark or --ink bright says which are",
-        Remedy::KeepInterval => "give the --every that it was made with, or name another file",
+        Hint::DropTopologyOrGrid => "drop --topology, or the suffix of --rule",
+        Hint::PlaceElsewhere => "choose another place with --at",
+        Hint::DropPosition => "drop --at",
+        Hint::UseCpu => "use --engine cpu",
+        Hint::DropAdapterOrUseGpu => "drop --adapter, or use --engine gpu",
+        Hint::NameAnotherAdapter => "--adapter chooses another",
+        Hint::GiveSizeOrUseGpu => "give --size, or use --engine gpu",
+        Hint::ShrinkPicture => "give a smaller --scale or --region, or leave the scale out",
+        Hint::RecordWhileRunning => "`lifewarp run` records one; here, save one generation as .png",
+        Hint::GiveLaterLimit => "give a later --to, or use -n",
+        Hint::WaitUntilSettled => "--until settled stops on such a pattern",
+        Hint::SayWhichAreLive => "--ink dark or --ink bright says which are",
+        Hint::KeepInterval => "give the --every that it was made with, or name another file",
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::error::Error;
 
     #[test]
-    fn every_remedy_is_found_again_and_only_here_names_a_flag() {
-        for &remedy in Remedy::ALL {
-            let error = Error::refusal(format!("'{}' is no file", Remedy::UseCpu), remedy);
-            assert!(!error.to_string().contains("--"), "{error}");
-            assert_eq!(
-                with_flags(&error),
-                format!("'use the cpu engine' is no file: {}", flags(remedy))
-            );
-        }
+    fn only_the_hint_is_reworded() {
+        let cause = format!("'{}' is no file", Hint::UseCpu);
+        assert_eq!(with_flags(&Error::input(cause.clone())), cause);
+        let error = Error::refusal(&cause, Hint::GiveSize);
+        assert_eq!(error.message().to_string(), error.to_string());
+        assert_eq!(error.message().hint(), Some("give the grid a size"));
+        assert_eq!(with_flags(&error), format!("{cause}: give --size"));
     }
 }

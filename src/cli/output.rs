@@ -84,7 +84,7 @@ pub(super) fn until_pipe_closes(
 pub(super) fn notices(notices: Vec<Notice>) {
     for notice in notices {
         match notice {
-            Notice::Note(text) => note(advice::with_flags(&text)),
+            Notice::Note(text) => note(advice::note_with_flags(&text)),
             Notice::Warning(text) => warn(text),
             Notice::Failure(failure) => error(&failure),
         }
@@ -103,7 +103,7 @@ pub(super) fn note(text: impl Display) {
 }
 
 pub(super) fn warn(text: impl Display) {
-    to_stderr("warning", advice::with_flags(&text));
+    to_stderr("warning", advice::note_with_flags(&text.to_string()));
 }
 
 pub(super) fn error(error: &Error) {

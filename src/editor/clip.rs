@@ -77,7 +77,7 @@ impl Clip {
     /// The next generation, run in isolation on the infinite plane, and its frame relative to the
     /// old one's corner.
     pub(super) fn advanced(&self, rule: Rule) -> Result<(Self, Rect)> {
-        if rule.fills_the_void() {
+        if rule.has_b0() {
             return Err(Error::input(format!(
                 "under {rule} empty space changes too, so a piece cannot be advanced by itself"
             )));
@@ -102,7 +102,7 @@ impl Clip {
 pub(super) fn check_clip_size(population: u64) -> Result<()> {
     match population {
         ..=MAX_CLIP_CELLS => Ok(()),
-        count => Err(Error::TooLarge(format!(
+        count => Err(Error::too_large(format!(
             "{} live cells are too many to copy, paste, turn or identify; the most is {}. Save and open a file instead",
             grouped(count),
             grouped(MAX_CLIP_CELLS)

@@ -144,7 +144,7 @@ impl DoesNotFitForm {
             let Rect { width, height, .. } = grid.size.rect();
             Universe::joined(Size::new(width + margin, height + margin).ok()?, grid.edges).ok()
         });
-        Self { frame, middle, larger, can_be_endless: document.rule().suits_endless_space() }
+        Self { frame, middle, larger, can_be_endless: document.rule().runs_on_infinite_plane() }
     }
 }
 

@@ -175,7 +175,7 @@ impl Document {
             return self.begin(InitialCells::Soup { soup, rect }, self.rule(), self.universe());
         }
         if rect.area() > MAX_FILL_CELLS {
-            return Err(Error::TooLarge(format!(
+            return Err(Error::too_large(format!(
                 "{}x{} cells are too many to fill: select fewer",
                 rect.width, rect.height
             )));

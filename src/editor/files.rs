@@ -68,7 +68,7 @@ impl Workspace {
             Replacement::Empty => {
                 // Keep the rule and the grid, unless the grid was the demonstration's.
                 let rule = self.document.rule();
-                let is_freed = self.demonstration.is_some() && rule.suits_endless_space();
+                let is_freed = self.demonstration.is_some() && rule.runs_on_infinite_plane();
                 let universe = if is_freed { Universe::INFINITE } else { self.document.universe() };
                 let setup = ResolvedStart {
                     rule,

@@ -37,7 +37,7 @@ impl Workspace {
     /// Loads a pattern, and makes it float.
     pub fn load_floating(&mut self, origin: &Origin) -> Result<()> {
         // Under a History or Super rule, a table of numbers holds states.
-        let given_rule = Some(self.document.rule()).filter(|rule| rule.is_marked());
+        let given_rule = Some(self.document.rule()).filter(|rule| rule.has_history_states());
         let within = ReadOptions::within(self.document.options.max_memory);
         self.float(origin.read(ReadOptions { given_rule, is_grid_given: true, ..within })?)
     }

@@ -144,7 +144,7 @@ impl Recovery {
             return Ok(());
         };
         if document.player.run.simulation.slabs(Rect::EVERYWHERE, max_cells).len() > 1 {
-            return Err(Error::TooLarge("the pattern is too large to copy at every edit".into()));
+            return Err(Error::too_large("the pattern is too large to copy at every edit"));
         }
         let file = match copy.file.take() {
             Some(file) => file,

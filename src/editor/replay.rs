@@ -30,11 +30,7 @@ impl Replay {
         let reach = |simulation: &mut Simulation, generation: BigUint| {
             let way = Count(generation - simulation.exact_generation().0);
             simulation.leap_while(&way, &should_continue)?;
-            if should_continue() {
-                Ok(())
-            } else {
-                Err(Error::Failed("the replay was called off".into()))
-            }
+            if should_continue() { Ok(()) } else { Err(Error::failed("the replay was called off")) }
         };
         for Edit { generation, rect, cells } in self.edits {
             reach(&mut simulation, generation)?;

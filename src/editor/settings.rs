@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::platform::files::write_atomically;
-use crate::render::Look;
+use crate::render::Style;
 
 const FILE: &str = "settings.json";
 const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -45,7 +45,7 @@ pub(crate) struct WindowSettings {
 
 impl Default for WindowSettings {
     fn default() -> Self {
-        let look = Look::default();
+        let look = Style::default();
         Self {
             theme: look.theme.name().into(),
             colour_by: look.colouring.name().into(),
@@ -91,8 +91,8 @@ impl WindowSettings {
         }
     }
 
-    pub fn look(&self) -> Look {
-        Look {
+    pub fn look(&self) -> Style {
+        Style {
             theme: self.theme.parse().unwrap_or_default(),
             colouring: self.colour_by.parse().unwrap_or_default(),
             has_trails: self.trails,
@@ -100,7 +100,7 @@ impl WindowSettings {
         }
     }
 
-    pub fn with_look(self, look: Look) -> Self {
+    pub fn with_look(self, look: Style) -> Self {
         let (theme, colour_by) = (look.theme.name().into(), look.colouring.name().into());
         Self { theme, colour_by, trails: look.has_trails, glow: look.has_glow, ..self }
     }

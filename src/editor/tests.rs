@@ -341,7 +341,7 @@ fn the_rule_form_knows_a_table_that_came_with_the_pattern() {
     form.rule = "Lone:P9,9".into();
     assert_eq!(form.choice(&document).unwrap(), (document.rule(), "P9,9".parse().unwrap()));
     form.rule = "Lonely".into();
-    assert!(form.choice(&document).unwrap_err().to_string().contains("'Lonely' is no rule"));
+    assert!(form.choice(&document).unwrap_err().to_string().contains("no Lonely.rule"));
 }
 
 #[test]

@@ -17,7 +17,7 @@ use super::recovery::Recovery;
 use super::settings::WindowSettings;
 use crate::error::{Result, printable};
 use crate::life::{Rect, Sample};
-use crate::render::{Camera, Colouring, Look, Recorder};
+use crate::render::{Camera, Colouring, Recorder, Style};
 
 /// How long a message is shown, unless it is an error.
 const MESSAGE_TIME: Duration = Duration::from_secs(5);
@@ -64,7 +64,7 @@ pub(crate) struct Stats {
 
 /// The display options that the user can toggle.
 pub(crate) struct ViewOptions {
-    pub look: Look,
+    pub look: Style,
     pub has_lines: bool,
     pub follows: bool,
     pub shows_patterns: bool,
@@ -110,7 +110,7 @@ pub(crate) struct Workspace {
     pub recovery: Recovery,
     pub recorder: Option<Recorder>,
     /// The style that the demonstration set, while it is being shown.
-    pub(super) demonstration: Option<Look>,
+    pub(super) demonstration: Option<Style>,
     pub fill_density: f64,
 }
 
@@ -174,7 +174,7 @@ impl Workspace {
 
     /// Sets up the view for the demonstration, which lasts until another pattern is opened.
     pub fn demonstrate(&mut self, hint: &str) {
-        let look = Look { colouring: Colouring::Activity, has_glow: true, ..self.view.look };
+        let look = Style { colouring: Colouring::Activity, has_glow: true, ..self.view.look };
         (self.view.look, self.view.shows_graph, self.demonstration) = (look, false, Some(look));
         // A newcomer's first drag should pan, not draw.
         self.tool = Tool::Move;

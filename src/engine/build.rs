@@ -4,20 +4,20 @@
 //! pass a self-test, and the CPU takes over with a notice if it fails or cannot run the rule.
 
 use super::gpu::cell::{self, CellEngine};
-use super::gpu::{Adapter, Candidates, Kernel};
+use super::gpu::{Adapter, Candidates, KernelConfig};
 use super::handle::EngineHandle;
 use super::hashlife::HashLife;
 use super::selector::{Decision, Offer, Workload, decide, engine_for};
 use super::tuning::Tuning;
-use super::twisted::Rim;
+use super::twisted::GhostCells;
 use super::{Engine, EngineKind, InstructionSet, Options, cpu, reference};
 use crate::error::{Error, Result};
-use crate::gpu::{self, Found, Gpu};
-use crate::life::rule::Law;
+use crate::gpu::{self, AdapterInfo, Gpu};
+use crate::hint::{Hint, Message};
+use crate::life::rule::AlternatingRule;
 use crate::life::{Rule, Size, Universe};
 use crate::numbers;
 use crate::platform::{cores, memory};
-use crate::remedy::Remedy;
 
 /// A process's index among those that share its host's cores, memory and GPUs.
 #[derive(Clone, Copy)]
@@ -75,10 +75,10 @@ pub(crate) fn offer(options: &Options) -> Offer {
 pub(crate) fn candidates(universe: Universe, rule: Rule, options: &Options) -> Result<Candidates> {
     let found = gpu::find(options.adapter.as_deref(), 0)?;
     if !super::gpu::can_run(rule) {
-        return Err(Error::refusal(no_gpu_kernel(rule), Remedy::UseCpu));
+        return Err(Error::refusal(no_gpu_kernel(rule), Hint::UseCpu));
     }
-    let law = Law::new(rule, universe);
-    let kernel = Kernel::choose(found, universe.size(), law, &options.tuning.parse()?);
+    let law = AlternatingRule::new(rule, universe);
+    let kernel = KernelConfig::choose(found, universe.size(), law, &options.tuning.parse()?);
     Ok(Candidates::new(found, kernel, law, universe))
 }
 
@@ -92,7 +92,7 @@ pub(super) fn build(work: Workload, options: &Options, seat: Seat) -> Result<Eng
         (kind, None) => builder.on_cpu(kind),
         (kind, Some(_)) => Err(Error::refusal(
             format!("an adapter was named, but the {kind} engine uses none"),
-            Remedy::DropAdapterOrUseGpu,
+            Hint::DropAdapterOrUseGpu,
         )),
     }?;
     #[cfg(feature = "faults")]
@@ -138,7 +138,7 @@ impl Builder<'_> {
 
     fn on_cpu(&self, wanted: EngineKind) -> Result<EngineHandle> {
         let Workload { universe, rule, .. } = self.work;
-        let law = Law::new(rule, universe);
+        let law = AlternatingRule::new(rule, universe);
         let (kind, budget) =
             (engine_for(wanted, &self.work)?, self.share_of_host(memory::budget()));
         let threads = self.seat.threads_for(self.options);
@@ -152,19 +152,26 @@ impl Builder<'_> {
         } else {
             let footprint = |size| cpu::shape(Some(size), rule, &self.tuning).footprint_of(size);
             self.check_fit(kind, budget, footprint)?;
-            self.with_a_rim(cpu::new(self.plain_universe(), law, &self.tuning, threads, budget))
+            self.with_ghost_cells(cpu::new(
+                self.plain_universe(),
+                law,
+                &self.tuning,
+                threads,
+                budget,
+            ))
         };
         Ok(EngineHandle { engine, kind, adapter: None, budget, notice: None })
     }
 
     /// The universe that the tiles simulate. For a twisted grid, it is a torus with room for ghost cells.
     fn plain_universe(&self) -> Universe {
-        Rim::new(self.work.universe, self.work.rule).map_or(self.work.universe, Rim::torus)
+        GhostCells::new(self.work.universe, self.work.rule)
+            .map_or(self.work.universe, GhostCells::torus)
     }
 
     /// Wraps `engine` in one that keeps the ghost cells up to date, if the grid is twisted.
-    fn with_a_rim(&self, engine: Box<dyn Engine>) -> Box<dyn Engine> {
-        match Rim::new(self.work.universe, self.work.rule) {
+    fn with_ghost_cells(&self, engine: Box<dyn Engine>) -> Box<dyn Engine> {
+        match GhostCells::new(self.work.universe, self.work.rule) {
             Some(rim) => rim.around(engine, self.work.rule),
             None => engine,
         }
@@ -172,7 +179,7 @@ impl Builder<'_> {
 
     fn on_gpu(&self, wanted: EngineKind) -> Result<EngineHandle> {
         let Workload { universe, rule, .. } = self.work;
-        let (kind, law) = (engine_for(wanted, &self.work)?, Law::new(rule, universe));
+        let (kind, law) = (engine_for(wanted, &self.work)?, AlternatingRule::new(rule, universe));
         if !matches!(kind, EngineKind::Gpu | EngineKind::GpuCell) {
             let is_asked_for =
                 self.options.engine != EngineKind::Auto || self.options.adapter.is_some();
@@ -186,19 +193,19 @@ impl Builder<'_> {
             (EngineKind::GpuCell, Some(grid)) => {
                 self.check_fit(kind, budget.min(cell::most_bytes(found)), cell::footprint)?;
                 let gpu = Gpu::open(found)?;
-                if !super::gpu::is_textbook_right(&gpu, grid, rule)? {
+                if !super::gpu::self_test_cell_kernel(&gpu, grid, rule)? {
                     return self.on_cpu_instead_of(found);
                 }
                 Box::new(CellEngine::new(gpu, grid, rule)?)
             }
             _ => {
-                let kernel = |size| Kernel::choose(found, size, law, &self.tuning);
+                let kernel = |size| KernelConfig::choose(found, size, law, &self.tuning);
                 self.check_fit(kind, budget, |size| kernel(Some(size)).shape().footprint_of(size))?;
                 let (gpu, kernel) = (Gpu::open(found)?, kernel(self.plain_universe().size()));
-                if !super::gpu::are_transfers_right(&gpu, &kernel)? {
+                if !super::gpu::self_test_transfers(&gpu, &kernel)? {
                     return self.on_cpu_instead_of(found);
                 }
-                self.with_a_rim(super::gpu::new(
+                self.with_ghost_cells(super::gpu::new(
                     gpu,
                     kernel,
                     self.plain_universe(),
@@ -212,12 +219,12 @@ impl Builder<'_> {
     }
 
     /// Builds on the CPU, in place of a GPU that failed its self-test.
-    fn on_cpu_instead_of(&self, found: &Found) -> Result<EngineHandle> {
+    fn on_cpu_instead_of(&self, found: &AdapterInfo) -> Result<EngineHandle> {
         let notice = Some(wrong_gpu_notice(&found.info.name));
         Ok(EngineHandle { notice, ..self.on_cpu(EngineKind::Cpu)? })
     }
 
-    fn gpu_budget(&self, found: &Found) -> u64 {
+    fn gpu_budget(&self, found: &AdapterInfo) -> u64 {
         let bytes = found.memory().unwrap_or(u64::MAX);
         if found.uses_host_memory() { self.share_of_host(bytes) } else { self.capped(bytes) }
     }
@@ -234,17 +241,19 @@ impl Builder<'_> {
             return Ok(());
         };
         let side = Size::largest_side(fits);
-        let advice = match kind {
-            EngineKind::Cpu | EngineKind::Gpu => format!("; {}", Remedy::LeaveSizeOut),
-            _ if self.work.can_be_packed() => {
-                "; the gpu and cpu engines take far larger grids".into()
-            }
-            _ => String::new(),
-        };
-        Err(Error::TooLarge(format!(
-            "a {size} grid needs {} on the {kind} engine, but {} is available. The largest square that fits is {side}x{side}{advice}",
+        let cause = format!(
+            "a {size} grid needs {} on the {kind} engine, but {} is available. The largest square that fits is {side}x{side}",
             numbers::bytes(footprint(size)),
             numbers::bytes(budget),
-        )))
+        );
+        Err(Error::TooLarge(match kind {
+            EngineKind::Cpu | EngineKind::Gpu => {
+                Message::with_hint(cause + "; ", Hint::LeaveSizeOut)
+            }
+            _ if self.work.can_be_packed() => {
+                (cause + "; the gpu and cpu engines take far larger grids").into()
+            }
+            _ => cause.into(),
+        }))
     }
 }

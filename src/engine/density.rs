@@ -116,6 +116,6 @@ impl DeviceMap {
             }
             DensityMap { blocks, values }
         };
-        Ok(gpu.submit_and_fetch(gpu.encoder("density"), &buffer)?.map(unpadded))
+        Ok(gpu.submit_and_read_buffer(gpu.encoder("density"), &buffer)?.map(unpadded))
     }
 }

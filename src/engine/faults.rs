@@ -123,7 +123,7 @@ impl Faulty {
         if self.faults.submissions_left.take_if(|left| *left == 0).is_some() {
             let gpu = Gpu::open(gpu::find(None, 0)?)?;
             match self.faults.drops_a_pass {
-                true => gpu.will_drop_a_pass.store(true, std::sync::atomic::Ordering::Relaxed),
+                true => gpu.drop_next_pass.store(true, std::sync::atomic::Ordering::Relaxed),
                 false => gpu.device.destroy(),
             }
         }

@@ -29,9 +29,9 @@ mod options;
 pub(crate) mod parts;
 mod queue;
 mod reference;
-mod rehearsal;
 mod rows;
 mod selector;
+mod simulated_run;
 mod slabs;
 mod step;
 mod tiles;
@@ -49,9 +49,9 @@ pub(crate) use handle::EngineHandle;
 use num_bigint::BigUint;
 pub use options::{EngineKind, Options};
 pub(crate) use reference::step_on_plane;
-pub(crate) use rehearsal::{Rehearsal, rehearse, rehearse_shard};
 use rows::PackedRows;
 pub(crate) use selector::{EngineSelector, InitialCells, Offer, Work, Workload};
+pub(crate) use simulated_run::{SimulatedRun, simulate_job, simulate_shard};
 pub(crate) use slabs::{Region, SLAB_CELLS};
 
 use crate::error::{Error, Result};
@@ -181,7 +181,7 @@ pub(crate) trait Engine: Send {
     /// Counts the cells in `rect` that were alive both before and after the last step, which must
     /// have been one generation long.
     fn survivors(&mut self, _rect: Rect) -> Result<Pending<u64>> {
-        Err(Error::Failed("this engine keeps no earlier generation".into()))
+        Err(Error::failed("this engine keeps no earlier generation"))
     }
 
     // Writing cells.
@@ -211,7 +211,7 @@ pub(crate) trait Engine: Send {
 
     /// Fills an empty universe with a tree's cells, moved by `offset`. They must lie within it.
     fn load_tree(&mut self, tree: TreeView<'_>, offset: Point) -> Result<()> {
-        tree.forest.each_slab(tree.root, SLAB_CELLS / 8, |slab| {
+        tree.node_store.each_slab(tree.root, SLAB_CELLS / 8, |slab| {
             let cells = slab.moved(offset);
             match cells.bbox() {
                 Some(bbox) => self.write(bbox, &cells)?.wait(),
@@ -255,14 +255,14 @@ pub(crate) trait Engine: Send {
     /// Copies `rect`, which is whole rows of a finite grid, into `rows`, starting at their row `top`.
     /// Clusters exchange their edges this way.
     fn pack(&mut self, rect: Rect, rows: &mut PackedRows, top: usize) -> Result<()> {
-        let words = self.read(rect)?.wait()?.to_rows(rect, rows.layers);
+        let words = self.read(rect)?.wait()?.to_rows(rect, rows.bit_planes);
         rows.store(top..top + rect.height as usize, &words)
     }
 
     /// The reverse of [`Self::pack`].
     fn unpack(&mut self, rect: Rect, rows: &mut PackedRows, top: usize) -> Result<()> {
-        let (mut cells, layers) = (Cells::default(), rows.layers);
-        cells.push_rows(rect, rows.on_host(top..top + rect.height as usize), layers);
+        let (mut cells, bit_planes) = (Cells::default(), rows.bit_planes);
+        cells.push_rows(rect, rows.on_host(top..top + rect.height as usize), bit_planes);
         self.write(rect, &cells).map(drop)
     }
 

@@ -20,7 +20,7 @@ pub(crate) struct PackedRows {
     /// The words in a row.
     pub pitch: usize,
     /// The number of bit planes.
-    pub layers: usize,
+    pub bit_planes: usize,
     height: usize,
     on_host: Vec<u32>,
     on_device: Option<DeviceRows>,
@@ -33,9 +33,9 @@ struct DeviceRows {
 }
 
 impl PackedRows {
-    pub fn new(width: u64, height: usize, layers: usize) -> Self {
-        let pitch = width.div_ceil(32) as usize * layers;
-        Self { pitch, layers, height, on_host: Vec::new(), on_device: None }
+    pub fn new(width: u64, height: usize, bit_planes: usize) -> Self {
+        let pitch = width.div_ceil(32) as usize * bit_planes;
+        Self { pitch, bit_planes, height, on_host: Vec::new(), on_device: None }
     }
 
     fn words(&self, rows: &Range<usize>) -> Range<usize> {
@@ -62,7 +62,7 @@ impl PackedRows {
         }
         let buffer = gpu.try_allocate(|_| gpu.results("packed rows", self.height * self.pitch))?;
         let buffer = buffer
-            .ok_or_else(|| Error::OutOfMemory("the GPU has no room for a shard's edges".into()))?;
+            .ok_or_else(|| Error::out_of_memory("the GPU has no room for a shard's edges"))?;
         let belt = StagingBelt::new(gpu.device.clone(), 4 * self.pitch as u64);
         self.on_device = Some(DeviceRows { gpu: gpu.clone(), buffer: buffer.clone(), belt });
         Ok(buffer)

@@ -26,7 +26,7 @@ impl Step {
     }
 
     /// Submits some of the generations, or waits until the engine can accept more.
-    pub fn take_some(&mut self, engine: &mut dyn Engine) -> Result<()> {
+    pub fn submit_some(&mut self, engine: &mut dyn Engine) -> Result<()> {
         match engine.advance(self.left, EFFORT)? {
             Advance::By { generations, updates } => {
                 self.left -= generations;
@@ -36,7 +36,7 @@ impl Step {
             Advance::Blocked(pending) | Advance::Compiling(pending) => pending.wait(),
             Advance::Distrusted(why) => {
                 self.is_distrusted = true;
-                Err(Error::Device(why))
+                Err(Error::device(why))
             }
         }
     }
@@ -45,7 +45,7 @@ impl Step {
     pub fn finish(&mut self, engine: &mut dyn Engine, poll: &mut dyn FnMut()) -> Result<()> {
         while self.left > 0 {
             poll();
-            self.take_some(engine)?;
+            self.submit_some(engine)?;
         }
         Ok(())
     }

@@ -7,7 +7,7 @@
 use std::str::FromStr;
 
 use super::cpu::vector::InstructionSet;
-use super::hashlife::Streaming;
+use super::hashlife::StreamLifeMode;
 use crate::error::{Error, Result, quoted};
 
 /// The parsed overrides. `None` leaves a choice to the engine.
@@ -36,7 +36,7 @@ pub(crate) struct Tuning {
     pub sleepless: bool,
     /// Under `auto`, switch between HashLife and a tiled engine after this many generations.
     pub switch_every: Option<u32>,
-    pub streaming: Streaming,
+    pub streaming: StreamLifeMode,
     #[cfg(feature = "faults")]
     pub faults: super::faults::Faults,
 }
@@ -123,8 +123,10 @@ impl Tuning {
             ("tune", "cached") => self.autotune = Some(AutotuneMode::CachedOnly),
             ("tune", "now") => self.autotune = Some(AutotuneMode::Immediately),
             ("switch", _) => self.switch_every = Some(number(1, u32::MAX)?),
-            ("streams", "never") => self.streaming = Streaming::Never,
-            ("streams", _) => self.streaming = Streaming::Always { merged_level: number(8, 20)? },
+            ("streams", "never") => self.streaming = StreamLifeMode::Never,
+            ("streams", _) => {
+                self.streaming = StreamLifeMode::Always { merged_level: number(8, 20)? }
+            }
             ("hardware", "") => self.hardware = true,
             ("sleepless", "") => self.sleepless = true,
             #[cfg(feature = "faults")]

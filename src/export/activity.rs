@@ -4,10 +4,10 @@
 //! is active, or replays the past to show ages and trails.
 
 use crate::error::{Error, Result};
+use crate::hint::Hint;
 use crate::life::{DensityMap, Rect};
 use crate::platform::memory;
-use crate::remedy::Remedy;
-use crate::render::{Afterimage, Colouring, Look, Passage};
+use crate::render::{ActivityBuffer, Colouring, Style, TimeStep};
 use crate::simulation::{Count, Simulation};
 
 /// A larger population is copied only if the user asked for a colouring that needs it.
@@ -26,13 +26,13 @@ impl Simulation {
     ///
     /// Returns `None` if the style needs none. If it would take too much memory, that is an error
     /// when the style `is_asked_for` by the user, and `None` when it is only the default.
-    pub(super) fn afterimage(
+    pub(super) fn activity_buffer(
         &mut self,
         region: Rect,
         map: &DensityMap,
-        look: Look,
+        look: Style,
         is_asked_for: bool,
-    ) -> Result<Option<Afterimage>> {
+    ) -> Result<Option<ActivityBuffer>> {
         if !look.is_graded()
             || !is_asked_for && self.exact_population()?.0 > MAX_COPIED_BY_DEFAULT.into()
         {
@@ -47,9 +47,9 @@ impl Simulation {
                 "a picture of activity, ages, trails or a glow needs {} of memory at this scale, which is more than is free",
                 crate::numbers::bytes(needed)
             );
-            return Err(Error::refusal(cause, Remedy::ShrinkPicture));
+            return Err(Error::refusal(cause, Hint::ShrinkPicture));
         }
-        let mut activity = Afterimage::new(map.blocks, look);
+        let mut activity = ActivityBuffer::new(map.blocks, look);
         let sampled = match look.colouring {
             _ if look.has_trails => self.look_back(region, &mut activity),
             Colouring::Age => self.look_back(region, &mut activity),
@@ -60,9 +60,11 @@ impl Simulation {
         };
         match sampled {
             Err(Error::TooLarge(_) | Error::OutOfMemory(_)) if !is_asked_for => Ok(None),
-            Err(Error::TooLarge(why) | Error::OutOfMemory(why)) => Err(Error::TooLarge(format!(
-                "a picture of activity, ages or trails needs a copy of the cells, but {why}"
-            ))),
+            Err(Error::TooLarge(why) | Error::OutOfMemory(why)) => {
+                Err(Error::TooLarge(why.preceded_by(
+                    "a picture of activity, ages or trails needs a copy of the cells, but ",
+                )))
+            }
             sampled => sampled.map(|()| Some(activity)),
         }
     }
@@ -72,22 +74,22 @@ impl Simulation {
     pub(crate) fn look_ahead(
         mut self,
         region: Rect,
-        activity: &mut Afterimage,
+        activity: &mut ActivityBuffer,
         goes_on: impl Fn() -> bool,
     ) -> Result<()> {
         self.reduce_generation_to_parity();
         for sample in (0..=SAMPLES_AHEAD).take_while(|_| goes_on()) {
             self.leap_while(&Count::from(SAMPLE_INTERVAL * u64::from(sample.min(1))), &goes_on)?;
             let weight = f32::from(sample.max(1)).recip();
-            let passage =
-                Passage { weight, ..Passage::new(SAMPLE_INTERVAL, self.is_generation_odd()) };
-            activity.take(&self.density(region, activity.blocks)?, passage);
+            let time_step =
+                TimeStep { weight, ..TimeStep::new(SAMPLE_INTERVAL, self.is_generation_odd()) };
+            activity.take(&self.density(region, activity.blocks)?, time_step);
         }
         Ok(())
     }
 
     /// Replays the pattern on a copy, and adds samples of its past to `activity`.
-    fn look_back(&mut self, region: Rect, activity: &mut Afterimage) -> Result<()> {
+    fn look_back(&mut self, region: Rect, activity: &mut ActivityBuffer) -> Result<()> {
         let (origin, now) = (self.replayable()?, self.exact_generation().0);
         let age = &now - origin.generation.exact();
         let mut copy = self.replay_from(origin)?;
@@ -111,7 +113,7 @@ impl Simulation {
             copy.leap(&Count(&now - ago - copy.exact_generation().0))?;
             let map = copy.density(region, activity.blocks)?;
             let elapsed = previous.map_or(0, |previous| previous - ago);
-            activity.take(&map, Passage::new(elapsed, copy.is_generation_odd()));
+            activity.take(&map, TimeStep::new(elapsed, copy.is_generation_odd()));
             activity.tones(&map);
             previous = Some(ago);
         }

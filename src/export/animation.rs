@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::error::Result;
-use crate::render::{Footage, PictureOptions, Reel};
+use crate::render::{AnimationWriter, FrameCells, PictureOptions};
 use crate::simulation::Simulation;
 
 /// Records generations as frames. The file's name chooses a GIF that loops, an `.mp4`, a `.webm`, or
@@ -12,24 +12,25 @@ use crate::simulation::Simulation;
 /// On the infinite plane the picture takes in all the space that the frames need together, so
 /// they wait in a temporary file until [`Self::finish`].
 #[derive(Debug)]
-pub struct Animation(pub(crate) Reel);
+pub struct Animation(pub(crate) AnimationWriter);
 
 impl Animation {
     /// An animation with no frames yet. Nothing is written to `path` before [`Self::finish`].
     pub fn new(path: impl AsRef<Path>, options: &PictureOptions) -> Result<Self> {
-        Reel::new(&[path.as_ref().to_owned()], options).map(Self)
+        AnimationWriter::new(&[path.as_ref().to_owned()], options).map(Self)
     }
 
     /// Adds the current generation.
     pub fn add_frame(&mut self, simulation: &mut Simulation) -> Result<()> {
         let region = simulation.pictured_region(&self.0.options)?;
-        let footage = match self.0.blocks_for(simulation.generation(), region, simulation.rule())? {
-            blocks if blocks.level == 0 && simulation.rule().states() == 2 => {
-                Footage::Cells(region, simulation.cells_in(region)?)
-            }
-            blocks => Footage::Counts(simulation.density(region, blocks)?),
-        };
-        self.0.add(simulation.generation(), region, &footage, simulation.rule())
+        let frame_cells =
+            match self.0.blocks_for(simulation.generation(), region, simulation.rule())? {
+                blocks if blocks.level == 0 && simulation.rule().states() == 2 => {
+                    FrameCells::Cells(region, simulation.cells_in(region)?)
+                }
+                blocks => FrameCells::Counts(simulation.density(region, blocks)?),
+            };
+        self.0.add(simulation.generation(), region, &frame_cells, simulation.rule())
     }
 
     /// Fails if the current generation would make the picture too large for the file's format.

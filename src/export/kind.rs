@@ -4,10 +4,10 @@ use std::path::Path;
 
 use crate::error::{Error, Result};
 use crate::format::{ArrayFormat, Format};
+use crate::hint::Hint;
 use crate::life::{Pattern, Rule};
 use crate::platform::files::check_writable;
-use crate::remedy::Remedy;
-use crate::render::{Framing, Medium, PictureOptions};
+use crate::render::{AnimationFormat, Framing, PictureOptions};
 use crate::simulation::ResolvedStart;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,14 +18,14 @@ pub(crate) enum OutputKind {
     Picture,
     /// An SVG.
     Drawing,
-    Animation(Medium),
+    Animation(AnimationFormat),
     Checkpoint,
 }
 
 impl OutputKind {
     pub fn of(path: &Path) -> Result<Self> {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        if let Some(medium) = Medium::of(path) {
+        if let Some(medium) = AnimationFormat::of(path) {
             return Ok(Self::Animation(medium));
         }
         match (Format::of_path(path), extension.to_str()) {
@@ -70,11 +70,11 @@ impl OutputKind {
             self,
             Self::Pattern(Format::Plaintext | Format::Life106) | Self::Array(ArrayFormat::Pbm)
         );
-        if has_two_states && rule.is_marked() {
+        if has_two_states && rule.has_history_states() {
             let cause = format!(
                 "plaintext, Life 1.06 and PBM hold only two states, so the marks of {rule} need .rle or .mc"
             );
-            return Err(Error::refusal(cause, Remedy::DropMarks));
+            return Err(Error::refusal(cause, Hint::DropMarks));
         }
         Ok(())
     }
@@ -90,10 +90,7 @@ impl OutputKind {
 
 /// The error for naming an animation where only one generation is saved.
 pub(crate) fn not_a_still() -> Error {
-    Error::refusal(
-        "a .gif, a video or a row of frames holds a whole run",
-        Remedy::RecordWhileRunning,
-    )
+    Error::refusal("a .gif, a video or a row of frames holds a whole run", Hint::RecordWhileRunning)
 }
 
 /// Whether `path` is a regular file with something in it. An empty one, as `mktemp` makes, holds no work.

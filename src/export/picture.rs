@@ -27,7 +27,7 @@ impl Simulation {
             Framing::new(region, self.rule(), options.scale, Framing::PICTURE)?.styled(options);
         let map = self.density(region, framing.blocks)?;
         let is_asked_for = options.colouring != Colouring::Auto || options.trails || options.glow;
-        Ok(match self.afterimage(region, &map, framing.look(), is_asked_for)? {
+        Ok(match self.activity_buffer(region, &map, framing.look(), is_asked_for)? {
             Some(mut activity) => {
                 Still { tones: activity.tones(&map), population: map.total(), framing, label }
             }
@@ -57,7 +57,7 @@ impl Simulation {
             return Ok(None);
         };
         let Some(Extent { x, y, width, height }) = tree.extent() else { return Ok(None) };
-        let levels = tree.root.level - (Root::NEAR - 2);
+        let levels = tree.root.level - (Root::MAX_ADDRESSABLE_LEVEL - 2);
         let reduced = |number: BigInt| i64::try_from(number >> levels).unwrap_or_default();
         // The margins make a small pattern that is far away come out as one dot.
         let [width, height] = [width, height].map(|side| reduced(side) as u64 + 2);

@@ -7,10 +7,10 @@
 
 use super::writer::{Export, Source};
 use crate::error::{Error, Result};
+use crate::hint::Hint;
 use crate::life::rule::B0Mode;
-use crate::life::{Cells, Pattern, Point, Rect, Rule, Segment, Topology, Universe};
+use crate::life::{CellRun, Cells, Pattern, Point, Rect, Rule, Topology, Universe};
 use crate::platform::files::Written;
-use crate::remedy::Remedy;
 
 /// Cells are inverted in bands of whole rows, each of about this many cells.
 const SLAB_CELLS: u64 = 1 << 24;
@@ -20,7 +20,7 @@ const MAX_INVERTED_CELLS: u128 = 1 << 42;
 
 /// The rule and the grid, if the rule has B0 and the grid is finite.
 fn b0_job(about: &Pattern) -> Option<(Rule, Universe)> {
-    let rule = about.rule.filter(|rule| rule.fills_the_void())?;
+    let rule = about.rule.filter(|rule| rule.has_b0())?;
     Some((rule, about.universe.filter(|universe| universe.size().is_some())?))
 }
 
@@ -29,17 +29,18 @@ fn b0_job(about: &Pattern) -> Option<(Rule, Universe)> {
 pub(super) fn check(about: &Pattern, is_macrocell: bool) -> Result<()> {
     let Some((rule, universe)) = b0_job(about) else { return Ok(()) };
     let is_literal = about.b0() == B0Mode::Literal;
-    if !rule.suits_endless_space() {
+    if !rule.runs_on_infinite_plane() {
         Err(Error::input(format!(
             "Golly cannot run {rule}, which has B0, so no pattern file would go on there as it does here: save a checkpoint (.lwc) or an array (.npy)"
         )))
-    } else if is_literal && (universe.topology() == Topology::Bounded || rule.is_marked()) {
+    } else if is_literal && (universe.topology() == Topology::Bounded || rule.has_history_states())
+    {
         let cause = format!(
             "{rule} runs literally here, and on the {} Golly cannot do the same, so a pattern file would go on differently",
             universe.describe()
         );
-        Err(Error::refusal(cause, Remedy::RunB0Relative))
-    } else if is_macrocell && (rule.range() > 1 || !rule.keeps_a_full_plane()) {
+        Err(Error::refusal(cause, Hint::RunB0Relative))
+    } else if is_macrocell && (rule.range() > 1 || !rule.full_plane_survives()) {
         Err(Error::input(format!(
             "Golly has no HashLife for {rule}, which has B0, and so could not go on from a macrocell file: save it as .rle or .lwc"
         )))
@@ -51,7 +52,7 @@ pub(super) fn check(about: &Pattern, is_macrocell: bool) -> Result<()> {
 /// The grid, if the file must list its dead cells instead of its live ones.
 pub(super) fn grid_to_invert(about: &Pattern) -> Option<Universe> {
     let (rule, universe) = b0_job(about).filter(|_| about.b0() == B0Mode::Literal)?;
-    let is_background_alive = rule.keeps_a_full_plane() || about.exact_generation().bit(0);
+    let is_background_alive = rule.full_plane_survives() || about.exact_generation().bit(0);
     is_background_alive.then_some(universe)
 }
 
@@ -65,7 +66,7 @@ pub(super) fn write_inverted(
     let offset = export.offset_or_centred();
     let grid = universe.rect().moved(universe.golly_origin().plus(offset).negated());
     if grid.area() > MAX_INVERTED_CELLS {
-        return Err(Error::TooLarge(format!(
+        return Err(Error::too_large(format!(
             "a pattern file would hold the dead cells of the {}, which are too many to list: save a checkpoint (.lwc)",
             universe.describe()
         ))
@@ -111,7 +112,7 @@ impl Source for Inverted<'_> {
 fn filled(rect: Rect) -> Cells {
     let mut cells = Cells::default();
     for y in rect.rows() {
-        cells.push_segment(Segment { start: Point::new(rect.x, y), length: rect.width, state: 1 });
+        cells.push_segment(CellRun { start: Point::new(rect.x, y), length: rect.width, state: 1 });
     }
     cells
 }

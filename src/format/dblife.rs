@@ -2,7 +2,7 @@
 
 use super::reader::Reader;
 use crate::error::Result;
-use crate::life::{Point, Rect, Segment};
+use crate::life::{CellRun, Point, Rect};
 
 /// Whether a text that starts with `!` is in this format. `content` is its lines other than
 /// comments. A text with no repeat counts and no cursor command is also valid plaintext, and is
@@ -69,7 +69,7 @@ fn row(reader: &mut Reader<'_>, y: i64) -> Result<()> {
         if !Rect::EVERYWHERE.contains(end) {
             return Err(reader.expected("a pattern that fits in the universe"));
         }
-        reader.push(Segment { start: at, length: count as u64, state })?;
+        reader.push(CellRun { start: at, length: count as u64, state })?;
         reader.text.skip(1);
         at = end;
     }

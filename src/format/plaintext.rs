@@ -5,7 +5,7 @@ use std::io::{Read, Write};
 use super::scanner::{BYTES_PER_SEGMENT, FREE_BYTES};
 use super::writer::Export;
 use crate::error::Error;
-use crate::life::{Point, Segment};
+use crate::life::{CellRun, Point};
 use crate::platform::files::Written;
 
 pub(super) fn write(out: &mut dyn Write, export: &mut Export<'_>) -> Written {
@@ -19,7 +19,7 @@ pub(super) fn write(out: &mut dyn Write, export: &mut Export<'_>) -> Written {
     // limit, so that the file can be read back.
     let mut allowance = FREE_BYTES / 2;
     export.each_slab(|cells| {
-        for Segment { start, length, .. } in cells.segments() {
+        for CellRun { start, length, .. } in cells.segments() {
             let dead = start.x.abs_diff(if start.y == at.y { at.x } else { frame.x });
             allowance = (allowance + BYTES_PER_SEGMENT).checked_sub(2 * start.y.abs_diff(at.y) + dead + length).ok_or_else(|| {
                 Error::input(format!("a {}x{} pattern with such long stretches is too large for plaintext: save it as .rle or .mc", frame.width, frame.height))

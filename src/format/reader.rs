@@ -9,8 +9,9 @@ use std::io::Read;
 use super::rules::{self, Finder};
 use super::scanner::{Location, ScanFailure, Scanner};
 use crate::error::{Error, Result, printable, quoted};
+use crate::hint::Message;
 use crate::life::rule::split_suffix;
-use crate::life::{BRICK, Cells, Pattern, Point, Rule, Segment};
+use crate::life::{BRICK, CellRun, Cells, Pattern, Point, Rule};
 use crate::numbers;
 use crate::platform::memory_budget::MemoryBudget;
 
@@ -126,8 +127,12 @@ impl<'a> Reader<'a> {
         Ok(self.pattern)
     }
 
-    pub fn error_at(&self, Location { line, column }: Location, problem: impl ToString) -> Error {
-        Error::Syntax { file: self.name.into(), line, column, problem: problem.to_string() }
+    pub fn error_at(&self, place: Location, problem: impl ToString) -> Error {
+        self.message_at(place, problem.to_string().into())
+    }
+
+    fn message_at(&self, Location { line, column }: Location, problem: Message) -> Error {
+        Error::Syntax { file: self.name.into(), line, column, problem }
     }
 
     pub fn error(&mut self, problem: impl ToString) -> Error {
@@ -293,7 +298,7 @@ impl<'a> Reader<'a> {
                     );
                     return Err(self.error_at(other.place, problem));
                 }
-                (Err(error @ Error::Input(_)), None) => return Err(self.error_at(place, error)),
+                (Err(Error::Input(problem)), None) => return Err(self.message_at(place, problem)),
                 (Err(error), _) => return Err(error),
             };
         }
@@ -310,12 +315,12 @@ impl<'a> Reader<'a> {
     pub fn check_memory(&mut self, bytes: u128) -> Result<()> {
         self.budget.check(bytes).map_err(|why| {
             let Location { line, column } = self.text.place();
-            Error::TooLarge(format!("{}:{line}:{column}: {why}", self.name))
+            Error::too_large(format!("{}:{line}:{column}: {why}", self.name))
         })
     }
 
     /// Appends a run of cells, which must come after all earlier cells in reading order.
-    pub fn push(&mut self, segment: Segment) -> Result<()> {
+    pub fn push(&mut self, segment: CellRun) -> Result<()> {
         if segment.state != 0 {
             let bits_per_cell =
                 if segment.state > 1 { 8 } else { self.pattern.cells.depth() as u128 };

@@ -11,7 +11,7 @@ use super::reader::Reader;
 use super::rle_trailer;
 use super::writer::Export;
 use crate::error::{Result, quoted};
-use crate::life::{BRICK, Point, Rect, Segment};
+use crate::life::{BRICK, CellRun, Point, Rect};
 use crate::platform::files::Written;
 
 const MAX_LINE_LENGTH: usize = 70;
@@ -216,7 +216,7 @@ fn body(reader: &mut Reader<'_>) -> Result<bool> {
         if !Rect::EVERYWHERE.contains(at) {
             return Err(reader.error("found a pattern more than 2^61 cells across, expected one that fits in the universe"));
         }
-        reader.push(Segment { start, length, state: state.unwrap_or(0) })?;
+        reader.push(CellRun { start, length, state: state.unwrap_or(0) })?;
         count = None;
     }
     Ok(false)
@@ -324,7 +324,7 @@ pub(super) fn write(out: &mut dyn Write, export: &mut Export<'_>) -> Written {
     let mut body = Body { text: Vec::new(), line_length: 0 };
     let mut at = frame.corner();
     export.each_slab(|cells| {
-        cells.for_each_segment(|Segment { start, length, state }| {
+        cells.for_each_segment(|CellRun { start, length, state }| {
             if start.y != at.y {
                 body.token(start.y.abs_diff(at.y), b'$', None);
                 at = Point::new(frame.x, start.y);

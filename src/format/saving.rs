@@ -114,7 +114,7 @@ impl Format {
                     "holds the cells inverted: under {rule} a file lists those that differ from the background, as in Golly, and that is alive; .lwc keeps them as they are"
                 ));
             } else if self == Self::Macrocell
-                && (rule.range() > 1 || rule.fills_the_void() && !rule.keeps_a_full_plane())
+                && (rule.range() > 1 || rule.has_b0() && !rule.full_plane_survives())
             {
                 losses.push(format!(
                     "will not open in Golly, which has no HashLife for {rule}; .rle will"

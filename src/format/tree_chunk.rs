@@ -5,7 +5,7 @@
 //! its rows. `docs/huge-runs.md` has the details.
 
 use crate::error::Result;
-use crate::life::tree::{Forest, Id, Leaf, Root, SquareContent, TreeView};
+use crate::life::tree::{Leaf, NodeContent, NodeId, NodeStore, Root, TreeView};
 
 const CHUNK_BYTES: usize = 1 << 20;
 
@@ -16,13 +16,13 @@ pub(crate) fn encode<E>(
 ) -> Result<(), E> {
     let (mut words, mut count) = (Vec::new(), 0);
     let bytes = |words: Vec<u32>| words.into_iter().flat_map(u32::to_le_bytes).collect();
-    tree.each_square(&mut |content| {
+    tree.each_node(&mut |content| {
         match content {
-            SquareContent::Leaf(planes) => {
+            NodeContent::Leaf(planes) => {
                 words.push(Leaf::LEVEL | (planes.len() as u32 - 1) << 16);
                 words.extend(planes.iter().flat_map(|leaf| (0..Leaf::SIDE).map(|y| leaf.row(y))));
             }
-            SquareContent::Node { level, quarters } => {
+            NodeContent::Node { level, quarters } => {
                 words.extend([level].into_iter().chain(quarters))
             }
         }
@@ -42,7 +42,7 @@ pub(super) struct Decoded(Vec<Root>);
 impl Decoded {
     /// Decodes a chunk into the node store. Returns false if the chunk is malformed, and an error
     /// if the store is full.
-    pub fn take(&mut self, chunk: &[u8], forest: &mut Forest) -> Result<bool> {
+    pub fn take(&mut self, chunk: &[u8], node_store: &mut NodeStore) -> Result<bool> {
         let (words, rest) = chunk.as_chunks();
         let words: Vec<u32> = words.iter().copied().map(u32::from_le_bytes).collect();
         let mut left = &words[..];
@@ -55,13 +55,13 @@ impl Decoded {
             };
             let Some((content, after)) = after.split_at_checked(length) else { return Ok(false) };
             let id = match (level, self.quarters(level, content)) {
-                (Leaf::LEVEL, _) => forest.add(
+                (Leaf::LEVEL, _) => node_store.add(
                     &content
                         .chunks(Leaf::SIDE)
                         .map(|rows| Leaf::from_rows(|y| rows[y]))
                         .collect::<Vec<_>>(),
                 )?,
-                (..=Root::HIGHEST, Some(quarters)) => forest.join(quarters)?,
+                (..=Root::MAX_LEVEL, Some(quarters)) => node_store.join(quarters)?,
                 _ => return Ok(false),
             };
             self.0.push(Root { id, level });
@@ -72,9 +72,9 @@ impl Decoded {
 
     /// The children with these numbers, or `None` unless each is empty or an earlier node of the
     /// level below.
-    fn quarters(&self, level: u32, numbers: &[u32]) -> Option<[Id; 4]> {
+    fn quarters(&self, level: u32, numbers: &[u32]) -> Option<[NodeId; 4]> {
         let quarter = |index: usize| match numbers[index].checked_sub(1) {
-            None => (level > Leaf::LEVEL).then_some(Id::EMPTY),
+            None => (level > Leaf::LEVEL).then_some(NodeId::EMPTY),
             Some(earlier) => self
                 .0
                 .get(earlier as usize)
@@ -86,6 +86,6 @@ impl Decoded {
 
     pub fn root(&self) -> Option<Root> {
         Some(self.0.last().copied().unwrap_or(Root::EMPTY))
-            .filter(|root| root.level >= Root::LOWEST)
+            .filter(|root| root.level >= Root::MIN_LEVEL)
     }
 }

@@ -6,20 +6,20 @@ use super::health::NO_GPU_AFTER_FORK;
 use super::visible_devices::{Card, INTEL, NVIDIA, hidden_by};
 use super::vulkan;
 use crate::error::{Error, Result, quoted};
+use crate::hint::{Hint, Message};
 use crate::platform::fork::Process;
 use crate::platform::memory;
-use crate::remedy::Remedy;
 
 /// An adapter that can run compute shaders, and what is known about it before it is opened.
 #[derive(Clone)]
-pub(crate) struct Found {
+pub(crate) struct AdapterInfo {
     pub instance: wgpu::Instance,
     pub adapter: wgpu::Adapter,
     pub info: wgpu::AdapterInfo,
     pub(super) vulkan: vulkan::Properties,
 }
 
-impl Found {
+impl AdapterInfo {
     /// Whether it runs shaders on the CPU, as lavapipe does.
     pub fn is_software(&self) -> bool {
         self.info.device_type == wgpu::DeviceType::Cpu
@@ -76,7 +76,7 @@ pub(crate) fn has_room_for_a_driver() -> bool {
 
 #[derive(Default)]
 struct AdapterList {
-    visible: Vec<Found>,
+    visible: Vec<AdapterInfo>,
     /// The environment variable that hides some other adapters, if any.
     hidden_by: Option<&'static str>,
 }
@@ -92,7 +92,7 @@ fn has_inherited_drivers() -> bool {
 }
 
 /// The adapters that this process may use, the preferred one first.
-pub(crate) fn all() -> &'static [Found] {
+pub(crate) fn all() -> &'static [AdapterInfo] {
     // A web page cannot block, so a wait for the GPU would call unfinished work done.
     if cfg!(target_family = "wasm") {
         return &[];
@@ -105,12 +105,12 @@ pub(crate) fn all() -> &'static [Found] {
 }
 
 /// A message for the user, if an environment variable hides some GPUs from [`all`].
-pub(crate) fn word_of_hidden() -> Option<String> {
+pub(crate) fn hidden_gpus_notice() -> Option<String> {
     Some(format!("{} hides some of this machine's GPUs", ADAPTERS.get()?.hidden_by?))
 }
 
 /// Every adapter that has compute shaders: discrete GPUs first, and software last.
-fn enumerate() -> Vec<Found> {
+fn enumerate() -> Vec<AdapterInfo> {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     descriptor.backends = wgpu::Backends::PRIMARY;
     descriptor.flags = wgpu::InstanceFlags::empty();
@@ -120,11 +120,11 @@ fn enumerate() -> Vec<Found> {
     let can_compute = |adapter: &wgpu::Adapter| {
         adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
     };
-    let mut found: Vec<Found> =
+    let mut found: Vec<AdapterInfo> =
         pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()))
             .into_iter()
             .filter(can_compute)
-            .map(|adapter| Found {
+            .map(|adapter| AdapterInfo {
                 instance: instance.clone(),
                 info: adapter.get_info(),
                 vulkan: vulkan::properties(&adapter),
@@ -141,8 +141,8 @@ fn enumerate() -> Vec<Found> {
 }
 
 /// Drops the adapters that `CUDA_VISIBLE_DEVICES` or a similar variable hides.
-fn keep_visible(found: Vec<Found>) -> AdapterList {
-    let card = |found: &Found| {
+fn keep_visible(found: Vec<AdapterInfo>) -> AdapterList {
+    let card = |found: &AdapterInfo| {
         let (uuid, bus) = (found.vulkan.uuid.clone(), &found.info.device_pci_bus_id);
         let bus = if bus.is_empty() { uuid.clone().unwrap_or_default() } else { bus.clone() };
         Card { vendor: found.info.vendor, bus, uuid }
@@ -163,41 +163,48 @@ fn keep_visible(found: Vec<Found>) -> AdapterList {
 ///
 /// If several adapters fit equally, `turn` chooses among them. The processes of a cluster pass
 /// their rank on the host, and so take different GPUs.
-pub(crate) fn find(wanted: Option<&str>, turn: usize) -> Result<&'static Found> {
+pub(crate) fn find(wanted: Option<&str>, turn: usize) -> Result<&'static AdapterInfo> {
     let all = all();
     let Some(first) = all.first() else {
-        if has_inherited_drivers() {
-            return Err(Error::NoAdapter(format!("{NO_GPU_AFTER_FORK}, or {}", Remedy::UseCpu)));
+        let cause = if has_inherited_drivers() {
+            format!("{NO_GPU_AFTER_FORK}, or ")
         } else if !has_room_for_a_driver() {
-            let message = format!("{NO_ROOM_FOR_A_DRIVER}: raise it, or {}", Remedy::UseCpu);
-            return Err(Error::NoAdapter(message));
-        }
-        let cause = word_of_hidden().unwrap_or(HOW_TO_GET_A_DRIVER.into());
-        let message = format!("no GPU adapter was found. {cause}. Or {}", Remedy::UseCpu);
-        return Err(Error::NoAdapter(message));
+            format!("{NO_ROOM_FOR_A_DRIVER}: raise it, or ")
+        } else {
+            let cause = hidden_gpus_notice().unwrap_or(HOW_TO_GET_A_DRIVER.into());
+            format!("no GPU adapter was found. {cause}. Or ")
+        };
+        return Err(Error::NoAdapter(Message::with_hint(cause, Hint::UseCpu)));
     };
     let Some(wanted) = wanted else { return Ok(round_robin(all.iter(), turn).unwrap_or(first)) };
     let numbered = wanted.parse().ok().and_then(|number: usize| all.get(number));
-    let is_named = |found: &&Found| found.info.name.to_lowercase().contains(&wanted.to_lowercase());
+    let is_named =
+        |found: &&AdapterInfo| found.info.name.to_lowercase().contains(&wanted.to_lowercase());
     let named = || round_robin(all.iter().filter(is_named), turn);
     // A single digit is always an index, since it would match nearly any name.
     let is_digit = wanted.len() == 1 && wanted.parse::<u8>().is_ok();
     numbered.or_else(|| named().filter(|_| !is_digit)).ok_or_else(|| {
-        let describe = |(number, found): (usize, &Found)| {
+        let describe = |(number, found): (usize, &AdapterInfo)| {
             let kind = if found.is_software() { ", a software adapter" } else { "" };
             format!("{number}: {}{kind}", found.info.name)
         };
         let names = all.iter().enumerate().map(describe).collect::<Vec<_>>().join("; ");
-        Error::NoAdapter(format!("no adapter matches {}. This machine has {names}", quoted(wanted)))
+        Error::no_adapter(format!(
+            "no adapter matches {}. This machine has {names}",
+            quoted(wanted)
+        ))
     })
 }
 
 /// Picks number `turn`, cyclically, of the adapters that have the first one's device type and
 /// backend. The backend must match because a card is listed once for each.
-fn round_robin<'a>(adapters: impl Iterator<Item = &'a Found>, turn: usize) -> Option<&'a Found> {
-    let kind = |found: &Found| (found.info.device_type, found.info.backend);
+fn round_robin<'a>(
+    adapters: impl Iterator<Item = &'a AdapterInfo>,
+    turn: usize,
+) -> Option<&'a AdapterInfo> {
+    let kind = |found: &AdapterInfo| (found.info.device_type, found.info.backend);
     let mut adapters = adapters.peekable();
     let best = kind(adapters.peek()?);
-    let peers: Vec<&Found> = adapters.filter(|found| kind(found) == best).collect();
+    let peers: Vec<&AdapterInfo> = adapters.filter(|found| kind(found) == best).collect();
     Some(peers[turn % peers.len()])
 }

@@ -10,7 +10,7 @@ use super::health::Health;
 use super::staging::StagingPool;
 use super::submission_check::SubmissionCheck;
 use super::uploads::Uploads;
-use super::{Found, Pending};
+use super::{AdapterInfo, Pending};
 use crate::error::{Error, Result};
 use crate::platform::panics::catch_panic;
 
@@ -40,7 +40,7 @@ impl Submitter for DeviceSubmitter {
 /// An open device and its queue. Any thread may use it.
 pub(crate) struct Gpu {
     /// The adapter that it was opened on.
-    pub found: &'static Found,
+    pub found: &'static AdapterInfo,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     health: Health,
@@ -54,7 +54,7 @@ pub(crate) struct Gpu {
     self_tested: Mutex<HashSet<String>>,
     /// Set by a test to leave out the next compute pass, as a faulty driver might.
     #[cfg(feature = "faults")]
-    pub will_drop_a_pass: std::sync::atomic::AtomicBool,
+    pub drop_next_pass: std::sync::atomic::AtomicBool,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -64,7 +64,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Gpu {
     /// Opens the adapter, or returns the device that is already open on it, so that simulations
     /// share compiled shaders. A device that has failed is replaced by a new one.
-    pub fn open(found: &'static Found) -> Result<Arc<Self>> {
+    pub fn open(found: &'static AdapterInfo) -> Result<Arc<Self>> {
         static OPEN: Mutex<Vec<Arc<Gpu>>> = Mutex::new(Vec::new());
         let mut open = lock(&OPEN);
         open.retain(|gpu| gpu.check().is_ok());
@@ -77,7 +77,7 @@ impl Gpu {
     }
 
     pub(super) fn with_submitter(
-        found: &'static Found,
+        found: &'static AdapterInfo,
         submitter: Box<dyn Submitter>,
     ) -> Result<Arc<Self>> {
         let descriptor = wgpu::DeviceDescriptor {
@@ -89,13 +89,13 @@ impl Gpu {
         };
         let (device, queue) = pollster::block_on(found.adapter.request_device(&descriptor))
             .map_err(|error| {
-                Error::Device(format!("{} would not open: {error}", found.info.name))
+                Error::device(format!("{} would not open: {error}", found.info.name))
             })?;
         Ok(Arc::new(Self {
             health: Health::watching(&device),
             submission_check: Arc::new(SubmissionCheck::new(&device)),
             #[cfg(feature = "faults")]
-            will_drop_a_pass: Default::default(),
+            drop_next_pass: Default::default(),
             found,
             device,
             queue,
@@ -126,7 +126,7 @@ impl Gpu {
     ) {
         commands.compute_passes += 1;
         #[cfg(feature = "faults")]
-        if self.will_drop_a_pass.swap(false, std::sync::atomic::Ordering::Relaxed) {
+        if self.drop_next_pass.swap(false, std::sync::atomic::Ordering::Relaxed) {
             return;
         }
         let descriptor = wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes: None };
@@ -176,7 +176,7 @@ impl Gpu {
     }
 
     /// Submits `encoder`, and reads back the whole of `buffer`.
-    pub fn submit_and_fetch(
+    pub fn submit_and_read_buffer(
         &self,
         encoder: Commands,
         buffer: &wgpu::Buffer,
@@ -195,7 +195,7 @@ impl Gpu {
         let created = create(&self.device);
         match (pollster::block_on(exhausted.pop()), pollster::block_on(invalid.pop())) {
             (Some(_), _) => Ok(None),
-            (None, Some(error)) => Err(Error::Device(error.to_string())),
+            (None, Some(error)) => Err(Error::device(error.to_string())),
             (None, None) => self.check().map(|()| Some(created)),
         }
     }

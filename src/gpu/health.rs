@@ -39,10 +39,10 @@ impl Health {
 
     pub fn check(&self) -> Result<()> {
         if !self.owner.is_current() {
-            return Err(Error::Device(NO_GPU_AFTER_FORK.into()));
+            return Err(Error::device(NO_GPU_AFTER_FORK));
         }
         match self.failure.get() {
-            Some(why) => Err(Error::Device(why.clone())),
+            Some(why) => Err(Error::device(why.clone())),
             None => Ok(()),
         }
     }

@@ -1,7 +1,7 @@
 //! The GPU as a device: finding an adapter, opening it, submitting work and reading results back.
 //! This folder is a thin layer over wgpu, and knows nothing about cells or rules.
 //!
-//! - [`Found`] describes an adapter that has not been opened. [`all`] lists them, and [`find`]
+//! - [`AdapterInfo`] describes an adapter that has not been opened. [`all`] lists them, and [`find`]
 //!   picks one by number or name.
 //! - [`Gpu`] is an open device, shared by the whole process. It makes buffers and pipelines, and
 //!   submits work.
@@ -40,8 +40,8 @@ mod visible_devices;
 mod vulkan;
 
 pub(crate) use adapter::{
-    Found, HOW_TO_GET_A_DRIVER, NO_ROOM_FOR_A_DRIVER, all, find, has_room_for_a_driver,
-    word_of_hidden,
+    AdapterInfo, HOW_TO_GET_A_DRIVER, NO_ROOM_FOR_A_DRIVER, all, find, has_room_for_a_driver,
+    hidden_gpus_notice,
 };
 pub(crate) use commands::Commands;
 pub(crate) use compile::BoundsChecks;
@@ -49,7 +49,7 @@ pub(crate) use device::{Gpu, cell_texture};
 pub(crate) use pending::Pending;
 #[cfg(any(test, feature = "faults"))]
 pub(crate) use pending::Signal;
-pub(crate) use simulated::{SimulatedH100, Traffic};
+pub(crate) use simulated::{SimulatedH100, SubmissionStats};
 
 /// Concatenates these files of `shaders/` at compile time. WGSL has no imports, so this is how
 /// shaders share code.

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use super::device::Submitter;
 use super::pending::Signal;
 use super::visible_devices::NVIDIA;
-use super::{Commands, Found, Gpu, Pending};
+use super::{AdapterInfo, Commands, Gpu, Pending};
 use crate::error::{Error, Result};
 
 /// The delay before an idle device starts on a submission, as reported for Vulkan drivers.
@@ -23,7 +23,7 @@ const BYTES_PER_SECOND: f64 = 25e9;
 
 /// Statistics of the work that the simulated device was given.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Traffic {
+pub(crate) struct SubmissionStats {
     pub submissions: u64,
     /// The submissions that found the device idle, which means that the host fell behind.
     pub on_empty_queue: u64,
@@ -37,7 +37,7 @@ pub(crate) struct Traffic {
 
 #[derive(Default)]
 struct Timeline {
-    traffic: Traffic,
+    traffic: SubmissionStats,
     /// The kernels' time in the next submission.
     charged: Duration,
     /// When the last submission finishes.
@@ -52,13 +52,13 @@ impl SimulatedH100 {
     /// Returns the timeline, and the device that submits to it. The process has one of each, so
     /// that shaders are compiled only once.
     pub fn open() -> Result<(Self, Arc<Gpu>)> {
-        static ADAPTER: OnceLock<Option<Found>> = OnceLock::new();
+        static ADAPTER: OnceLock<Option<AdapterInfo>> = OnceLock::new();
         static OPEN: OnceLock<(SimulatedH100, Arc<Gpu>)> = OnceLock::new();
         if let Some(open) = OPEN.get() {
             return Ok(open.clone());
         }
         let Some(found) = ADAPTER.get_or_init(noop_adapter) else {
-            return Err(Error::NoAdapter("wgpu's noop backend would not start".into()));
+            return Err(Error::no_adapter("wgpu's noop backend would not start"));
         };
         let h100 = Self::default();
         let gpu = Gpu::with_submitter(found, Box::new(h100.clone()))?;
@@ -77,13 +77,13 @@ impl SimulatedH100 {
     }
 
     /// Returns the statistics since the last call, and resets them. The device must be idle.
-    pub fn take_traffic(&self) -> Traffic {
+    pub fn take_traffic(&self) -> SubmissionStats {
         std::mem::take(&mut *self.timeline()).traffic
     }
 }
 
 /// wgpu's `noop` adapter, with an H100's limits and multiprocessors.
-fn noop_adapter() -> Option<Found> {
+fn noop_adapter() -> Option<AdapterInfo> {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     descriptor.backends = wgpu::Backends::NOOP;
     descriptor.flags = wgpu::InstanceFlags::empty();
@@ -99,7 +99,7 @@ fn noop_adapter() -> Option<Found> {
     let device_type = wgpu::DeviceType::DiscreteGpu;
     let info = wgpu::AdapterInfo { vendor: NVIDIA, device_type, ..adapter.get_info() };
     let vulkan = super::vulkan::Properties { units: Some(132), ..Default::default() };
-    Some(Found { instance, adapter, info, vulkan })
+    Some(AdapterInfo { instance, adapter, info, vulkan })
 }
 
 impl Submitter for SimulatedH100 {
@@ -109,7 +109,7 @@ impl Submitter for SimulatedH100 {
     fn submit(&self, gpu: &Gpu, commands: Commands, read_back_bytes: u64) -> Result<Pending<()>> {
         gpu.queue.submit([commands.encoder.finish()]);
         let polled = gpu.device.poll(wgpu::PollType::wait_indefinitely());
-        polled.map_err(|error| Error::Device(error.to_string()))?;
+        polled.map_err(|error| Error::device(error.to_string()))?;
         gpu.check()?;
 
         let (uploads, mut timeline, now) = (gpu.uploads(), self.timeline(), Instant::now());

@@ -111,5 +111,5 @@ impl Drop for Readback {
 }
 
 fn unreadable(why: impl std::fmt::Display) -> Error {
-    Error::Device(format!("a result could not be read back: {why}"))
+    Error::device(format!("a result could not be read back: {why}"))
 }

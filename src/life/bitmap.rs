@@ -28,7 +28,7 @@ impl Bitmap {
 
     /// Extracts one bit plane from `rows`, which come from `Cells::to_rows(rect, planes)`. They
     /// must have no cells outside `rect`.
-    pub fn of_layer(rows: &[u32], rect: Rect, planes: usize, plane: usize) -> Self {
+    pub fn of_plane(rows: &[u32], rect: Rect, planes: usize, plane: usize) -> Self {
         let mut bitmap =
             Self { width: rect.width as usize, height: rect.height as usize, words: Vec::new() };
         for row in rows.chunks(rect.bricks().count() * planes) {
@@ -55,7 +55,7 @@ impl Bitmap {
     }
 
     /// Swaps left and right.
-    pub fn mirrored_across(self) -> Self {
+    pub fn flipped_left_right(self) -> Self {
         let mut words = Vec::with_capacity(self.words.len());
         for row in self.words.chunks(self.pitch()) {
             let from_the_end = |index: usize| {
@@ -70,7 +70,7 @@ impl Bitmap {
     }
 
     /// Swaps top and bottom.
-    pub fn mirrored_down(self) -> Self {
+    pub fn flipped_top_bottom(self) -> Self {
         Self { words: self.words.rchunks(self.pitch()).collect::<Vec<_>>().concat(), ..self }
     }
 

@@ -15,7 +15,7 @@ pub(crate) struct Blocks {
 
 impl Blocks {
     /// The coarsest level, at which a few blocks cover the whole range of coordinates.
-    pub const HIGHEST_LEVEL: u32 = 58;
+    pub const MAX_LEVEL: u32 = 58;
 
     /// The blocks of this level that overlap the rectangle `cells`.
     pub fn covering(cells: Rect, level: u32) -> Self {

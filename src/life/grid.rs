@@ -40,7 +40,7 @@ impl Grid {
         if bytes > ALWAYS_FITS {
             let available = memory::available().min(isize::MAX as u64);
             if bytes > available.into() {
-                return Err(Error::TooLarge(format!(
+                return Err(Error::too_large(format!(
                     "a grid of {rows} rows and {cols} columns needs {}, but {} is available",
                     numbers::bytes(bytes),
                     numbers::bytes(available)

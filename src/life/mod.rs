@@ -33,7 +33,7 @@ mod universe;
 pub(crate) use bitmap::Bitmap;
 pub(crate) use brick::{BRICK, brick_mask};
 pub use cells::Cells;
-pub(crate) use cells::{Segment, Span};
+pub(crate) use cells::{CellRun, Span};
 pub(crate) use census::Tally;
 pub use census::{Census, Digest};
 pub(crate) use density::{Blocks, DensityMap};
@@ -44,7 +44,7 @@ pub use rule::Rule;
 pub(crate) use series::{BirthsDeaths, Sample, Series};
 pub(crate) use soup::Soup;
 pub(crate) use turn::Turn;
-pub(crate) use universe::{Edges, FiniteGrid, Pair};
+pub(crate) use universe::{EdgePair, Edges, FiniteGrid};
 pub use universe::{Topology, Universe};
 
 pub use crate::point::Point;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use num_bigint::BigUint;
 
-use super::rule::{B0Mode, Marks};
+use super::rule::{B0Mode, HistoryStates};
 use super::tree::Tree;
 use super::{Cells, Point, Rect, Rule, Universe};
 use crate::error::{Error, Result};
@@ -91,14 +91,14 @@ impl Pattern {
                 self = self.with_tree(tree.view().with_states(new_state)?);
             }
         }
-        let is_literal = self.b0() == B0Mode::Literal && rule.fills_the_void();
+        let is_literal = self.b0() == B0Mode::Literal && rule.has_b0();
         Ok(Self { rule: Some(rule), is_literal, ..self })
     }
 
     /// How to read the cells under a rule with B0. They are relative to the background only if the
     /// pattern's own rule has B0, and can be run that way.
     pub(crate) fn b0(&self) -> B0Mode {
-        let has_a_background = |rule: Rule| rule.fills_the_void() && rule.suits_endless_space();
+        let has_a_background = |rule: Rule| rule.has_b0() && rule.runs_on_infinite_plane();
         match !self.is_literal && self.rule.is_some_and(has_a_background) {
             true => B0Mode::Relative,
             false => B0Mode::Literal,
@@ -123,10 +123,10 @@ impl Pattern {
     /// A warning if a change to `rule` would remove History's boundary cells. Unlike the other
     /// extra states, these affect how the live cells evolve.
     pub(crate) fn warning_under(&self, rule: Rule) -> Option<String> {
-        let is_dropped = self.states_under(rule)?(Marks::BOUNDARY) == 0;
+        let is_dropped = self.states_under(rule)?(HistoryStates::BOUNDARY) == 0;
         let has_boundary = || match &self.tree {
-            Some(tree) => tree.view().holds_state(Marks::BOUNDARY),
-            None => self.cells.segments().any(|segment| segment.state == Marks::BOUNDARY),
+            Some(tree) => tree.view().holds_state(HistoryStates::BOUNDARY),
+            None => self.cells.segments().any(|segment| segment.state == HistoryStates::BOUNDARY),
         };
         (is_dropped && has_boundary()).then(|| {
             format!(

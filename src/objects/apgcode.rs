@@ -15,12 +15,12 @@ const MAX_LENGTH: usize = 1280;
 const MAX_AREA: u128 = 40_000;
 
 /// One phase in one orientation, with its encoding.
-pub(crate) struct Spelling {
+pub(crate) struct Encoding {
     text: String,
     pub(super) cells: CellList,
 }
 
-impl Spelling {
+impl Encoding {
     /// The shorter encoding, or of two equally long the first in ASCII order.
     pub fn better(self, other: Self) -> Self {
         std::cmp::min_by(self, other, |a, b| (a.text.len(), &a.text).cmp(&(b.text.len(), &b.text)))
@@ -28,21 +28,21 @@ impl Spelling {
 }
 
 /// The best encoding of one phase in any of the `orientations`, or `None` if its box is oversized.
-pub(crate) fn code_of_phase(phase: &CellList, orientations: &[Orientation]) -> Option<Spelling> {
+pub(crate) fn encode_phase(phase: &CellList, orientations: &[Orientation]) -> Option<Encoding> {
     if phase.bbox()?.grown(1).area() > MAX_AREA {
         return None;
     }
     let encoded = |orientation: &Orientation| {
         let cells =
             phase.iter().map(|&cell| orientation.of(cell)).collect::<CellList>().at_origin();
-        Spelling { text: encode(&cells), cells }
+        Encoding { text: encode(&cells), cells }
     };
-    orientations.iter().map(encoded).reduce(Spelling::better)
+    orientations.iter().map(encoded).reduce(Encoding::better)
 }
 
 /// The apgcode of an object, given the `best` encoding of all its phases. Only a still life's code
 /// uses the number of `cells`.
-pub(crate) fn apgcode(best: Option<&Spelling>, period: u64, moves: bool, cells: usize) -> String {
+pub(crate) fn apgcode(best: Option<&Encoding>, period: u64, moves: bool, cells: usize) -> String {
     let kind = match (moves, period) {
         (true, _) => format!("q{period}"),
         (false, 1) => format!("s{cells}"),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::apgcode::{Spelling, apgcode, code_of_phase};
+use super::apgcode::{Encoding, apgcode, encode_phase};
 use super::cell_list::CellList;
 use super::clusters::clusters_over;
 use super::orbit::Orbit;
@@ -47,7 +47,7 @@ impl Classifier {
     const CACHE_SIZE: usize = 4096;
 
     pub fn new(table: &'static BlockTable) -> Self {
-        Self { table, orientations: Orientation::kept_by(table), known: FxHashMap::default() }
+        Self { table, orientations: Orientation::symmetries_of(table), known: FxHashMap::default() }
     }
 
     pub fn table(&self) -> &'static BlockTable {
@@ -63,8 +63,8 @@ impl Classifier {
         let orbit = Orbit::under(self.table, &shape, longest)?;
         let (period, moves) = (orbit.period(), orbit.moves());
         let spellings =
-            orbit.phases.iter().filter_map(|phase| code_of_phase(phase, &self.orientations));
-        let best = spellings.reduce(Spelling::better);
+            orbit.phases.iter().filter_map(|phase| encode_phase(phase, &self.orientations));
+        let best = spellings.reduce(Encoding::better);
         // A cluster may split in several ways, and the first is taken. So that the choice does not
         // depend on the cluster's phase or orientation, it is split in those of its apgcode.
         let standard = best.as_ref().and_then(|best| Orbit::under(self.table, &best.cells, period));

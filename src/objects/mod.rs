@@ -24,7 +24,7 @@ mod orientation;
 mod separation;
 mod soups;
 
-pub(crate) use apgcode::{Spelling, apgcode, code_of_phase};
+pub(crate) use apgcode::{Encoding, apgcode, encode_phase};
 pub(crate) use cell_list::CellList;
 pub(crate) use classifier::{Classifier, ObjectCounts, PATHOLOGICAL};
 pub(crate) use clusters::{Cluster, Envelope, UnionFind, clusters_over, link_within};
@@ -41,7 +41,7 @@ use crate::life::rule::{BlockTable, Family};
 /// The rule as a table of 3×3 blocks, if it is one under which objects have apgcodes.
 pub(crate) fn table_of(rule: Rule) -> Option<&'static BlockTable> {
     match rule.family() {
-        Family::TwoState(table) if !rule.fills_the_void() => Some(table),
+        Family::TwoState(table) if !rule.has_b0() => Some(table),
         _ => None,
     }
 }

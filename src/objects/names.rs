@@ -2,7 +2,7 @@
 
 use super::classifier::ObjectCounts;
 use crate::life::Rule;
-use crate::numbers::{grouped, so_many};
+use crate::numbers::{count_with_noun, grouped};
 
 /// Each apgcode with its name. A plural that takes more than an s follows a `|`.
 #[rustfmt::skip]
@@ -53,7 +53,7 @@ pub(crate) fn in_words(objects: &ObjectCounts, rule: Rule) -> Vec<String> {
         format!("{} {}", grouped(count), common_name(code, count, rule).unwrap_or(code.clone()))
     };
     let more = objects.len().saturating_sub(MAX_KINDS) as u64;
-    let rest = (more > 0).then(|| format!("and {}", so_many(more, "more kind")));
+    let rest = (more > 0).then(|| format!("and {}", count_with_noun(more, "more kind")));
     objects.into_iter().take(MAX_KINDS).map(phrase).chain(rest).collect()
 }
 

@@ -21,7 +21,7 @@ impl Orientation {
     }
 
     /// The orientations that are symmetries of the rule. An isotropic rule has all eight.
-    pub fn kept_by(table: &BlockTable) -> Vec<Self> {
+    pub fn symmetries_of(table: &BlockTable) -> Vec<Self> {
         let is_kept = |orientation: &Self| {
             (0..512).all(|block| table.lives(orientation.of_block(block)) == table.lives(block))
         };

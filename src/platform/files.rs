@@ -229,5 +229,5 @@ pub(crate) fn check_writable(path: &Path) -> Result<Destination> {
 
 /// The error for a file that is found unwritable before the work begins, which counts as bad input.
 pub(crate) fn refusal_to_write(path: &Path, error: io::Error) -> Error {
-    Error::Input(Error::writing(path)(error).to_string())
+    Error::input(Error::writing(path)(error).to_string())
 }

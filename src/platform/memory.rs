@@ -36,8 +36,8 @@ pub(crate) fn address_space_to_spare() -> u64 {
 /// Fails if `bytes` more of cells would exceed [`address_space_to_spare`].
 pub(crate) fn check_address_space(bytes: u64) -> Result<()> {
     if bytes > 0 && bytes > address_space_to_spare() {
-        return Err(Error::OutOfMemory(
-            "the pattern needs more memory than this process's limit (ulimit) leaves".into(),
+        return Err(Error::out_of_memory(
+            "the pattern needs more memory than this process's limit (ulimit) leaves",
         ));
     }
     Ok(())

@@ -20,7 +20,7 @@ impl<T: Send + 'static> BackgroundTask<T> {
     pub fn start(work: impl FnOnce(Canceller) -> Result<T> + Send + 'static) -> Result<Self> {
         let canceller = Canceller::default();
         let own = canceller.clone();
-        let run = move || catch_panic(|| work(own)).unwrap_or_else(|why| Err(Error::Failed(why)));
+        let run = move || catch_panic(|| work(own)).unwrap_or_else(|why| Err(Error::failed(why)));
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(run);
         Ok(Self { thread: Some(thread.map_err(Error::no_thread)?), canceller })
     }
@@ -33,7 +33,7 @@ impl<T: Send + 'static> BackgroundTask<T> {
     /// Blocks until the work has finished, and returns its result.
     pub fn wait(&mut self) -> Result<T> {
         let ended = self.thread.take().and_then(|thread| thread.join().ok());
-        ended.unwrap_or_else(|| Err(Error::Failed("it ended with no answer".into())))
+        ended.unwrap_or_else(|| Err(Error::failed("it ended with no answer")))
     }
 
     pub fn cancel(&self) {

@@ -8,7 +8,7 @@
 //! Keep the two in step.
 
 use super::palette::{BRIGHTEST, LIVE_TONE, TRAIL_TONE, faintest};
-use super::style::{Colouring, Look};
+use super::style::{Colouring, Style};
 use crate::life::{Blocks, DensityMap};
 
 /// The stored heat of a block whose population keeps changing by the length of its side.
@@ -20,7 +20,7 @@ const ASH_TONE: f32 = 0.4;
 
 /// The time between one density map and the next.
 #[derive(Clone, Copy)]
-pub(crate) struct Passage {
+pub(crate) struct TimeStep {
     pub generations: u64,
     /// Whether the newer map is of an odd generation.
     pub ends_odd: bool,
@@ -28,7 +28,7 @@ pub(crate) struct Passage {
     pub weight: f32,
 }
 
-impl Passage {
+impl TimeStep {
     pub fn new(generations: u64, ends_odd: bool) -> Self {
         Self { generations, ends_odd, weight: if generations == 0 { 0.0 } else { 0.15 } }
     }
@@ -55,11 +55,11 @@ pub(crate) struct BlockHistory {
 
 /// The history of a rectangle of blocks. For each new density map, call [`Self::update`] and then
 /// [`Self::tones`].
-pub(crate) struct Afterimage {
+pub(crate) struct ActivityBuffer {
     pub blocks: Blocks,
     pub traces: Vec<BlockHistory>,
     /// The style, already resolved for the level of `blocks`.
-    look: Look,
+    look: Style,
 }
 
 /// The range of values that is stretched from the darkest tone to the brightest.
@@ -88,8 +88,8 @@ impl Contrast {
     }
 }
 
-impl Afterimage {
-    pub fn new(blocks: Blocks, look: Look) -> Self {
+impl ActivityBuffer {
+    pub fn new(blocks: Blocks, look: Style) -> Self {
         Self { blocks, look, traces: vec![BlockHistory::default(); blocks.rect.area() as usize] }
     }
 
@@ -99,7 +99,7 @@ impl Afterimage {
     }
 
     /// Adds the next density map to the history. `map` must cover the same blocks as the buffer.
-    pub fn take(&mut self, map: &DensityMap, time_step: Passage) {
+    pub fn take(&mut self, map: &DensityMap, time_step: TimeStep) {
         let (is_single_cell, side) = (self.blocks.level == 0, self.side());
         let elapsed = time_step.generations.min(u16::MAX.into()) as u16;
         for (history, &count) in self.traces.iter_mut().zip(&map.values) {

@@ -114,7 +114,7 @@ impl Camera {
             self.visible().intersection(self.bounds).unwrap_or(Rect::cell(self.bounds.corner()));
         let finest = (-self.pose.cell_pixels.log2() - 1e-6).ceil() as u32;
         let [fine, coarse] = [finest, finest + 1].map(|level| {
-            let level = level.min(Blocks::HIGHEST_LEVEL);
+            let level = level.min(Blocks::MAX_LEVEL);
             Blocks { level, rect: Blocks::covering(shown, level).rect.grown(1) }
         });
         if fine.rect.area() > self.max_blocks.into() && self.pose.cell_pixels < 2.0 {
@@ -143,8 +143,8 @@ impl Camera {
 
     /// Zooms in by `factor`, keeping the cell at `anchor` in place.
     pub fn zoom(&mut self, factor: f64, anchor: Pixel) {
-        let smallest = (self.filling(self.bounds) / 4.0)
-            .clamp(0.5f64.powi(Blocks::HIGHEST_LEVEL as i32 - 4), 1.0);
+        let smallest =
+            (self.filling(self.bounds) / 4.0).clamp(0.5f64.powi(Blocks::MAX_LEVEL as i32 - 4), 1.0);
         let wanted = (self.goal.cell_pixels * factor)
             .clamp(smallest, MAX_CELL_POINTS * self.pixels_per_point);
         // With a whole number of pixels per cell, all cells are drawn the same size.

@@ -4,8 +4,8 @@ use font8x8::legacy::BASIC_LEGACY;
 use num_bigint::BigUint;
 
 use crate::error::{Error, Result};
+use crate::hint::Hint;
 use crate::numbers::brief;
-use crate::remedy::Remedy;
 
 /// The width and height of a character, in font pixels.
 const GLYPH: usize = 8;
@@ -40,7 +40,7 @@ impl LabelStrip {
         match u16::try_from(strip.size()[1]) {
             Ok(_) => Ok(strip),
             Err(_) => {
-                Err(Error::refusal("the picture is too tall for a label", Remedy::ShrinkPicture))
+                Err(Error::refusal("the picture is too tall for a label", Hint::ShrinkPicture))
             }
         }
     }

@@ -28,9 +28,9 @@ pub(crate) mod plot;
 mod style;
 mod svg;
 
-pub(crate) use activity::{Afterimage, Passage};
+pub(crate) use activity::{ActivityBuffer, TimeStep};
 pub(crate) use animation::Recorder;
-pub(crate) use animation::{Footage, Medium, Reel};
+pub(crate) use animation::{AnimationFormat, AnimationWriter, FrameCells};
 pub(crate) use camera::{Camera, Pixel};
 pub(crate) use label::Label;
 pub use palette::Theme;
@@ -38,5 +38,5 @@ pub(crate) use picture::write_png;
 pub(crate) use picture::{Framing, Still, save_png};
 pub use picture::{PictureOptions, Scale};
 pub use style::Colouring;
-pub(crate) use style::Look;
+pub(crate) use style::Style;
 pub(crate) use svg::save_svg;

@@ -10,14 +10,14 @@ use super::label::{Label, LabelStrip};
 use super::palette::{
     BRIGHTEST, FULL_LINES_FROM, LIVE_TONE, Palette, TRAIL_TONE, Theme, faintest, tone,
 };
-use super::style::{Colouring, Look};
+use super::style::{Colouring, Style};
 use crate::error::{Error, Result, quoted};
 use crate::format::CellLayout;
+use crate::hint::Hint;
 use crate::life::{Blocks, DensityMap, Point, Rect, Rule};
 use crate::numbers::{self, parse_count};
 use crate::platform::files::write_atomically;
 use crate::platform::memory;
-use crate::remedy::Remedy;
 
 /// The most pixels in a picture.
 const MAX_PIXELS: u128 = 1 << 28;
@@ -95,8 +95,8 @@ pub struct PictureOptions {
     pub fps: Option<f64>,
 }
 
-impl From<Look> for PictureOptions {
-    fn from(Look { theme, colouring, has_trails, has_glow }: Look) -> Self {
+impl From<Style> for PictureOptions {
+    fn from(Style { theme, colouring, has_trails, has_glow }: Style) -> Self {
         Self { theme, colouring, trails: has_trails, glow: has_glow, ..Self::default() }
     }
 }
@@ -135,7 +135,7 @@ impl Framing {
         if width.max(height) > MAX_SIDE || u128::from(width) * u128::from(height) > MAX_PIXELS {
             return Err(Error::refusal(
                 format!("a picture of {width}x{height} pixels is too large"),
-                Remedy::ShrinkPicture,
+                Hint::ShrinkPicture,
             ));
         }
         framing.check_memory()?;
@@ -159,7 +159,7 @@ impl Framing {
                 "a picture of {width}x{height} pixels needs {} of memory, which is more than is free",
                 numbers::bytes(needed)
             );
-            return Err(Error::refusal(cause, Remedy::ShrinkPicture));
+            return Err(Error::refusal(cause, Hint::ShrinkPicture));
         }
         Ok(())
     }
@@ -170,12 +170,12 @@ impl Framing {
     }
 
     /// The style in which blocks of this size are drawn.
-    pub fn look(&self) -> Look {
+    pub fn look(&self) -> Style {
         let PictureOptions { theme, colouring, trails, glow, live_colour, .. } = self.options;
         // If the user chose a colour for live cells, do not replace it with the activity gradient.
         let is_chosen = colouring == Colouring::Auto && live_colour.is_some();
         let colouring = if is_chosen { Colouring::State } else { colouring };
-        Look { theme, colouring, has_trails: trails, has_glow: glow }
+        Style { theme, colouring, has_trails: trails, has_glow: glow }
             .at(self.blocks.level, self.rule)
     }
 

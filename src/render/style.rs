@@ -51,14 +51,14 @@ impl FromStr for Colouring {
 
 /// How cells are coloured, in pictures and in the window alike.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Look {
+pub(crate) struct Style {
     pub theme: Theme,
     pub colouring: Colouring,
     pub has_trails: bool,
     pub has_glow: bool,
 }
 
-impl Look {
+impl Style {
     /// Resolves [`Colouring::Auto`] for blocks of this level. Single cells of a multistate rule
     /// always show their state's colour, with no effects.
     pub fn at(self, level: u32, rule: Rule) -> Self {

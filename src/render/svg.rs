@@ -9,9 +9,9 @@ use super::hex_layout::HexLayout;
 use super::label::LabelStrip;
 use super::picture::{LINE, Still};
 use crate::error::{Error, Result};
+use crate::hint::Hint;
 use crate::life::Rect;
 use crate::platform::files::write_atomically;
-use crate::remedy::Remedy;
 
 /// SVG viewers cannot draw more shapes than this in a reasonable time.
 const MAX_SHAPES: usize = 1 << 22;
@@ -20,7 +20,7 @@ pub(crate) fn save_svg(path: &Path, picture: &Still) -> Result<()> {
     if picture.tones.iter().filter(|&&value| value != 0).count() > MAX_SHAPES {
         return Err(Error::refusal(
             "an .svg holds at most 2^22 cells that are not dead",
-            Remedy::ShrinkPicture,
+            Hint::ShrinkPicture,
         ));
     }
     let size = picture.framing.size();

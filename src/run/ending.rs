@@ -81,7 +81,7 @@ impl Run {
             save_report.failures.into_iter().filter(|failure| !is_same_file(failure, &error));
         self.notices.extend(others.map(Notice::Failure));
         if let Error::OutOfMemory(why) = error {
-            return Error::OutOfMemory(format!("{why}. The run {summary}"));
+            return Error::OutOfMemory(why.followed_by(format!(". The run {summary}")));
         }
         self.notices.push(Notice::Note(format!("the run {summary}")));
         error

@@ -7,10 +7,10 @@ use super::columns::Measure;
 use super::{Notice, Run, RunOptions};
 use crate::error::{Error, Result};
 use crate::export::OutputKind;
+use crate::hint::Hint;
 use crate::platform::destination::{Destination, is_stream};
 use crate::platform::files::{check_writable, refusal_to_write};
 use crate::platform::lock::FileLock;
-use crate::remedy::Remedy;
 use crate::simulation::ResolvedStart;
 
 #[derive(Default)]
@@ -51,7 +51,7 @@ impl RunFiles {
                 true => Error::input("there is nothing to record: name a column"),
                 false => Error::refusal(
                     "there is nothing to record, since only a finite grid has a density",
-                    Remedy::GiveSize,
+                    Hint::GiveSize,
                 ),
             });
         }

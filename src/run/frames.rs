@@ -13,7 +13,7 @@ use super::save_report::SaveReport;
 use crate::error::{Error, Result};
 use crate::export::Animation;
 use crate::platform::log::LogMark;
-use crate::render::Reel;
+use crate::render::AnimationWriter;
 use crate::simulation::Simulation;
 
 /// What a checkpoint stores about the frames. Its fields keep their names and meanings.
@@ -47,7 +47,7 @@ impl Frames {
         notices: &mut Vec<Notice>,
     ) -> Result<Self> {
         let (picture, every) = (&options.picture, options.every.get());
-        let mut animation = Animation(Reel::new(paths, picture)?);
+        let mut animation = Animation(AnimationWriter::new(paths, picture)?);
         animation.check_size(simulation)?;
         let kept_file = options.checkpoint.as_ref().map(|path| path.with_added_extension("frames"));
         if let Some(path) = &kept_file {
@@ -86,10 +86,10 @@ impl Frames {
         mark: Option<&FramesMark>,
         notices: &mut Vec<Notice>,
     ) -> Result<()> {
-        let reel = &mut self.animation.0;
+        let animation_writer = &mut self.animation.0;
         if let Some(mark) = mark.filter(|mark| mark.settings == self.settings)
-            && reel.restore(mark.spool, simulation.rule())?
-            && let Some(last) = reel.generations().next_back()
+            && animation_writer.restore(mark.spool, simulation.rule())?
+            && let Some(last) = animation_writer.generations().next_back()
         {
             self.due = last.checked_add(self.every);
         }
@@ -98,9 +98,9 @@ impl Frames {
             return Ok(());
         }
 
-        let reel = &mut self.animation.0;
-        reel.clear();
-        let existing = reel.paths().find(|path| Reel::exists(path));
+        let animation_writer = &mut self.animation.0;
+        animation_writer.clear();
+        let existing = animation_writer.paths().find(|path| AnimationWriter::exists(path));
         let origin = simulation.start();
         if origin.generation.saturated() == done.start && (mark.is_some() || existing.is_some()) {
             self.replay(Simulation::from_resolved(origin.clone(), &options.engine)?, done.end)?;
@@ -111,7 +111,7 @@ impl Frames {
         } else {
             let steps = (done.end - done.start).div_ceil(self.every);
             self.due = steps.checked_mul(self.every).and_then(|it| it.checked_add(done.start));
-            notices.extend(reel.paths().map(starts_late));
+            notices.extend(animation_writer.paths().map(starts_late));
         }
         Ok(())
     }
@@ -158,13 +158,13 @@ impl Frames {
                 Err(error) => return save_report.failures.push(error),
             },
         };
-        let reel = &self.animation.0;
-        for (index, path) in reel.paths().enumerate() {
-            if self.is_incomplete && Reel::exists(path) {
+        let animation_writer = &self.animation.0;
+        for (index, path) in animation_writer.paths().enumerate() {
+            if self.is_incomplete && AnimationWriter::exists(path) {
                 // What a full disk has cut short does not replace an older animation.
                 continue;
             }
-            match reel.write(index) {
+            match animation_writer.write(index) {
                 Ok(()) if ends_early => save_report.note_partial(path, last),
                 saved => save_report.note(path, saved),
             }

@@ -9,8 +9,8 @@ use num_bigint::BigUint;
 use super::columns::Measure;
 use crate::engine::Options;
 use crate::error::{Error, Result};
+use crate::hint::Hint;
 use crate::numbers::in_groups;
-use crate::remedy::Remedy;
 use crate::render::PictureOptions;
 use crate::simulation::Until;
 
@@ -50,7 +50,7 @@ impl BigLimit {
                 let cause = format!(
                     "generation {last} lies before the pattern's own generation, {first}, and Life cannot run backwards"
                 );
-                Err(Error::refusal(cause, Remedy::GiveLaterLimit))
+                Err(Error::refusal(cause, Hint::GiveLaterLimit))
             }
         }
     }

@@ -42,7 +42,7 @@ impl PopulationLimit {
         // At worst, each live cell fills a square that grows by the rule's range on every side in
         // each generation. Under B0, cells can be born anywhere.
         let safe_generations = match self.max_population.checked_div(population) {
-            _ if rule.fills_the_void() => 0,
+            _ if rule.has_b0() => 0,
             Some(cells_each) => (cells_each.isqrt() - 1) / u64::from(2 * rule.range()),
             None => u64::MAX,
         };

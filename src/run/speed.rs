@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::numbers::{MOST_BITS, grouped};
+use crate::numbers::{MAX_COUNT_BITS, grouped};
 
 /// The speeds, in generations a second, on the slider and under the + and - keys.
 const RATES: [u64; 14] = [1, 2, 4, 8, 15, 30, 60, 120, 240, 500, 1000, 4000, 16_000, 64_000];
@@ -26,7 +26,7 @@ impl Speed {
         match self {
             Self::Rate(rate) => Self::at_notch(RATES.partition_point(|&known| known <= rate)),
             Self::Steps { exponent } => {
-                Self::Steps { exponent: (exponent + 1).min(MOST_BITS as usize - 62) }
+                Self::Steps { exponent: (exponent + 1).min(MAX_COUNT_BITS as usize - 62) }
             }
         }
     }

@@ -133,7 +133,7 @@ impl Verifier {
         compare(simulation.generation(), &simulation.cells()?, &expected, |cell| cell)?;
         // The census is computed by different code from the cells, so check it too.
         if simulation.census()? != expected.census() {
-            return Err(Error::Device(format!(
+            return Err(Error::device(format!(
                 "at generation {} the cells are right, but their population, bounding box or digest is wrong",
                 simulation.generation()
             )));
@@ -258,7 +258,7 @@ fn sample_points(simulation: &mut Simulation) -> Result<Vec<Point>> {
     if let Some(tree) = simulation.tree() {
         points.extend(
             (0..RANDOM_PROBES + MAX_SEAMS)
-                .filter_map(|_| tree.forest.random_place(tree.root, &mut random)),
+                .filter_map(|_| tree.node_store.random_occupied_point(tree.root, &mut random)),
         );
         points.retain(|point| point.checked().is_ok());
         return Ok(if points.is_empty() { vec![Point::default()] } else { points });

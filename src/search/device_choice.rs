@@ -5,7 +5,7 @@ use super::shared::Shared;
 use crate::engine::{Cluster, EngineKind, Offer, offer};
 use crate::error::{Error, Result};
 use crate::gpu;
-use crate::remedy::Remedy;
+use crate::hint::Hint;
 
 /// One core searches about this many soups in the time that a GPU takes to start.
 const BREAK_EVEN_SOUPS_PER_CORE: u64 = 10_000;
@@ -28,7 +28,7 @@ pub(super) fn choose_gpu(
         (EngineKind::Cpu, None) => Ok(None),
         (EngineKind::Cpu, Some(_)) => Err(Error::refusal(
             "an adapter was named, but the cpu engine uses none",
-            Remedy::DropAdapterOrUseGpu,
+            Hint::DropAdapterOrUseGpu,
         )),
         (EngineKind::Auto, None) => {
             let break_even = BREAK_EVEN_SOUPS_PER_CORE * cluster.threads(options) as u64;

@@ -19,7 +19,7 @@ use super::spec::SearchConfig;
 use super::worker::Worker;
 use crate::engine::Cluster;
 use crate::error::{Error, Result, quoted};
-use crate::numbers::so_many;
+use crate::numbers::count_with_noun;
 use crate::objects::is_rare;
 use crate::platform::cancel::Canceller;
 use crate::platform::files::write_atomically;
@@ -101,7 +101,7 @@ impl SoupSearch {
                 notes.push(format!(
                     "going on from {}, after {}",
                     path.display(),
-                    so_many(saved.haul.soups, "soup")
+                    count_with_noun(saved.haul.soups, "soup")
                 ));
                 saved
             }
@@ -340,7 +340,7 @@ fn check_same_search(
             quoted(&format!("{}{first}", spec.root))
         )
     } else if haul.soups > options.soups.unwrap_or(u64::MAX - first) {
-        format!("already has {}: ask for at least as many", so_many(haul.soups, "soup"))
+        format!("already has {}: ask for at least as many", count_with_noun(haul.soups, "soup"))
     } else if each.is_none() && options.each.is_some() {
         "has soups whose lines were not written, so their file would have a gap: do without it"
             .into()

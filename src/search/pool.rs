@@ -121,7 +121,7 @@ impl WorkerPool {
             let error = match catch_panic(|| job(&results)) {
                 Ok(Ok(())) => return,
                 Ok(Err(error)) => error,
-                Err(panic) => Error::Failed(panic),
+                Err(panic) => Error::failed(panic),
             };
             let _ = results.send(Err(error));
         };
@@ -203,7 +203,7 @@ impl Backend for WorkerPool {
             Ok(result) => result.map(Some),
             Err(RecvTimeoutError::Timeout) => Ok(None),
             Err(RecvTimeoutError::Disconnected) => {
-                Err(Error::Failed("the search's threads have ended".into()))
+                Err(Error::failed("the search's threads have ended"))
             }
         }
     }

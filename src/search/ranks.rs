@@ -84,9 +84,9 @@ impl RemotePool {
     /// The rank's next reply, if one has arrived. A `Failed` reply becomes an error.
     fn next_reply(&self) -> Result<Option<Reply>> {
         match self.cluster.try_receive(self.rank)? {
-            Some(Reply::Failed { why, is_miscount: true }) => Err(Error::Miscount(why)),
+            Some(Reply::Failed { why, is_miscount: true }) => Err(Error::miscount(why)),
             Some(Reply::Failed { why, .. }) => {
-                Err(Error::Failed(format!("rank {}: {why}", self.rank)))
+                Err(Error::failed(format!("rank {}: {why}", self.rank)))
             }
             reply => Ok(reply),
         }
@@ -129,7 +129,7 @@ pub(crate) fn follow(cluster: &Cluster, options: &Options) -> Result<()> {
     let mut pool: Option<WorkerPool> = None;
     let fail = |error: Error| {
         let failure = match error {
-            Error::Miscount(why) => Reply::Failed { why, is_miscount: true },
+            Error::Miscount(why) => Reply::Failed { why: why.to_string(), is_miscount: true },
             error => Reply::Failed { why: error.to_string(), is_miscount: false },
         };
         cluster.send(0, &failure);

@@ -18,8 +18,8 @@ use super::shared::Shared;
 use super::spec::SearchConfig;
 use crate::engine::EngineKind;
 use crate::error::{Error, Result};
+use crate::hint::{Hint, Message};
 use crate::objects::{Classifier, ObjectCounts, SoupGenerator, SoupRows};
-use crate::remedy::Remedy;
 
 /// The first few soups of each batch from a GPU are always run again on the CPU, and compared.
 const SPOT_CHECKS: u64 = 4;
@@ -144,7 +144,7 @@ impl Worker {
         self.found.clear();
         for (soup, event) in output.events() {
             if soup != expected_soup {
-                return Err(Error::Device("it told of a soup twice, or not at all".into()));
+                return Err(Error::device("it told of a soup twice, or not at all"));
             }
             let candidate = match event {
                 SoupEvent::Found(list_id) => {
@@ -247,9 +247,9 @@ impl Worker {
             return Ok(());
         }
         let id = self.shared.config.generator.id(soup);
-        Err(Error::Device(format!(
-            "its census of the soup {id} is not the CPU's: {}",
-            Remedy::UseCpu
+        Err(Error::Device(Message::with_hint(
+            format!("its census of the soup {id} is not the CPU's: ",),
+            Hint::UseCpu,
         )))
     }
 
@@ -312,7 +312,7 @@ impl Worker {
                 }
                 SoupFate::Grew(_) | SoupFate::Unresolved => "that it does not settle".into(),
             };
-        Err(Error::Miscount(format!(
+        Err(Error::miscount(format!(
             "the soup {} left {} by generation {}, but the reference says {expected}",
             generator.id(soup),
             as_pairs(&object_counts),
@@ -325,7 +325,7 @@ impl Worker {
         let mut haul = Haul { soups: soups.end - soups.start, ..std::mem::take(&mut self.haul) };
         for (list_id, occurrences) in self.occurrences.drain() {
             let Some(codes) = self.shared.cluster_cache.objects(list_id) else {
-                return Err(Error::Device("it counted an object that it was not told of".into()));
+                return Err(Error::device("it counted an object that it was not told of"));
             };
             for code in codes.iter() {
                 haul.objects.entry(code.clone()).or_default().merge(&occurrences);

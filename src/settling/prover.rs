@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::ash::{Ash, saturating_lcm};
 use super::cluster::{Cluster, Shape, Velocity};
 use super::space::{Axis, Space, grouped};
-use crate::life::rule::Law;
+use crate::life::rule::AlternatingRule;
 use crate::life::{Cells, Point, Universe};
 use crate::objects::{CellList, Envelope, Orbit};
 use crate::platform::cancel::Canceller;
@@ -84,7 +84,7 @@ pub(crate) struct Prover {
 impl Prover {
     const CACHE_SIZE: usize = 1 << 14;
 
-    pub fn new(universe: Universe, law: Law, canceller: Canceller) -> Self {
+    pub fn new(universe: Universe, law: AlternatingRule, canceller: Canceller) -> Self {
         Self { space: Space::new(universe, law), shapes: FxHashMap::default(), canceller }
     }
 

@@ -5,8 +5,8 @@
 //! twisted edges.
 
 use crate::engine::step_on_plane;
-use crate::life::rule::Law;
-use crate::life::{Edges, Pair, Point, Rect, Topology, Universe};
+use crate::life::rule::AlternatingRule;
+use crate::life::{EdgePair, Edges, Point, Rect, Topology, Universe};
 use crate::objects::{CellList, UnionFind, link_within, table_of};
 
 #[derive(Clone, Copy)]
@@ -53,7 +53,7 @@ impl Wrap {
 #[derive(Clone)]
 pub(super) struct Space {
     pub universe: Universe,
-    law: Law,
+    law: AlternatingRule,
     /// Holds each cell once. On a twisted grid, the copies lie in it too.
     pub rect: Rect,
     /// A shifted one comes first, since going round it also moves a cell along the other axis.
@@ -63,16 +63,16 @@ pub(super) struct Space {
 impl Space {
     /// Gives `None` where objects cannot be followed one by one: if empty space does not stay
     /// empty, or if a twisted edge would change how an object behaves.
-    pub fn new(universe: Universe, law: Law) -> Option<Self> {
+    pub fn new(universe: Universe, law: AlternatingRule) -> Option<Self> {
         let mut rect = universe.rect();
         let edges = universe.finite.map(|grid| grid.edges);
         let (is_wider, is_higher) = match edges {
-            Some(Edges::Klein { twisted: Pair::TopAndBottom, .. }) => (false, true),
-            Some(Edges::Klein { twisted: Pair::LeftAndRight, .. }) => (true, false),
+            Some(Edges::Klein { twisted: EdgePair::TopAndBottom, .. }) => (false, true),
+            Some(Edges::Klein { twisted: EdgePair::LeftAndRight, .. }) => (true, false),
             Some(Edges::CrossSurface | Edges::Sphere) => (true, true),
             _ => (false, false),
         };
-        if law.first().fills_the_void() || (is_wider || is_higher) && !law.first().is_isotropic() {
+        if law.first().has_b0() || (is_wider || is_higher) && !law.first().is_isotropic() {
             return None;
         }
         rect.width <<= u32::from(is_wider);
@@ -82,14 +82,16 @@ impl Space {
         let down = |shift| Wrap { axis: Axis::Y, by: Point::new(shift, rect.height as i64) };
         let wraps = match (edges, universe.channel) {
             (Some(Edges::Dead), _) => vec![],
-            (Some(Edges::ShiftedTorus { pair: Pair::TopAndBottom, shift }), _) => {
+            (Some(Edges::ShiftedTorus { pair: EdgePair::TopAndBottom, shift }), _) => {
                 vec![down(-i64::from(shift)), across(0)]
             }
-            (Some(Edges::ShiftedTorus { pair: Pair::LeftAndRight, shift }), _) => {
+            (Some(Edges::ShiftedTorus { pair: EdgePair::LeftAndRight, shift }), _) => {
                 vec![across(-i64::from(shift)), down(0)]
             }
             (Some(_), _) => vec![across(0), down(0)],
-            (None, Some(tube)) if tube.wraps && tube.edges == Pair::TopAndBottom => vec![down(0)],
+            (None, Some(tube)) if tube.wraps && tube.edges == EdgePair::TopAndBottom => {
+                vec![down(0)]
+            }
             (None, Some(tube)) if tube.wraps => vec![across(0)],
             (None, _) => vec![],
         };
@@ -132,10 +134,10 @@ impl Space {
         let Some(grid) = self.universe.finite.filter(|_| self.copies() > 1) else { return cells };
         let (width, height) = (i64::from(grid.size.width), i64::from(grid.size.height));
         let images = |Point { x, y }: Point| match grid.edges {
-            Edges::Klein { twisted: Pair::TopAndBottom, shifted } => {
+            Edges::Klein { twisted: EdgePair::TopAndBottom, shifted } => {
                 vec![(x, y), (-1 - x - i64::from(shifted), y + height)]
             }
-            Edges::Klein { twisted: Pair::LeftAndRight, shifted } => {
+            Edges::Klein { twisted: EdgePair::LeftAndRight, shifted } => {
                 vec![(x, y), (x + width, -1 - y - i64::from(shifted))]
             }
             Edges::Sphere => vec![(x, y), (y, -1 - x), (-1 - x, -1 - y), (-1 - y, x)],

@@ -1,7 +1,7 @@
 //! What the ash foresees, against what an engine does.
 
 use super::{Effort, Prover};
-use crate::life::rule::Law;
+use crate::life::rule::AlternatingRule;
 use crate::{Cells, EngineKind, Pattern, Point, Simulation, Start, Universe};
 
 /// A few ships and still lifes, each turned and placed at random in a square of 48 cells.
@@ -44,7 +44,7 @@ fn the_ash_has_the_true_cells_up_to_the_meeting_on_every_grid() {
             let cells = scene(&mut random);
             let effort =
                 Effort::after_a_steady_population(1, random.choice([16, 40, 200]).unwrap());
-            let law = Law::new(Default::default(), universe);
+            let law = AlternatingRule::new(Default::default(), universe);
             let ash = Prover::new(universe, law, Default::default()).prove(&cells, 0, effort);
             let Some(ash) = ash else { continue };
             let start = Start::pattern(cells.clone().into()).universe(universe);

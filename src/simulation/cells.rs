@@ -62,7 +62,7 @@ impl Simulation {
     /// The states within `rect`, one byte a cell, row after row. 0 is dead.
     pub fn to_vec(&mut self, rect: Rect) -> Result<Vec<u8>> {
         if rect.area() > 1 << 24 && rect.area() > memory::available().into() {
-            return Err(Error::TooLarge(format!(
+            return Err(Error::too_large(format!(
                 "{}x{} bytes do not fit in memory: read a smaller rectangle, or use `cells`",
                 rect.width, rect.height
             )));

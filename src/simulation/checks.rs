@@ -1,22 +1,22 @@
 //! Checks that a rule, a grid and a pattern's states suit each other.
 
 use crate::error::{Error, Result};
+use crate::hint::Hint;
 use crate::life::rule::B0Mode;
 use crate::life::{Rule, Topology, Universe};
-use crate::remedy::Remedy;
 
 /// Refuses a rule that cannot run on `universe`.
 pub(crate) fn check_rule(rule: &Rule, universe: Universe) -> Result<()> {
     let (least, whole) = (2 * rule.range(), universe.rect());
-    let needed = if universe.size().is_none() && !rule.suits_endless_space() {
+    let needed = if universe.size().is_none() && !rule.runs_on_infinite_plane() {
         let why = format!(
             "{rule} gives birth in empty space (B0), which would fill the {} at once",
             universe.describe()
         );
-        return Err(Error::refusal(why, Remedy::GiveFiniteGrid));
+        return Err(Error::refusal(why, Hint::GiveFiniteGrid));
     } else if rule.range() > 1 && universe.is_twisted() {
         "a plain torus or dead edges".into()
-    } else if rule.range() > 1 && universe.least_breadth().is_some_and(|breadth| breadth < least) {
+    } else if rule.range() > 1 && universe.min_side().is_some_and(|breadth| breadth < least) {
         format!("sides of at least {least}, twice its range")
     } else if rule.is_triangular()
         && universe.topology() != Topology::Bounded
@@ -35,14 +35,14 @@ pub(crate) fn check_rule(rule: &Rule, universe: Universe) -> Result<()> {
 /// Refuses a B0 `mode` in which `rule` cannot run on `universe`.
 pub(crate) fn check_b0(mode: B0Mode, rule: Rule, universe: Universe) -> Result<()> {
     match mode {
-        B0Mode::Literal if rule.fills_the_void() && universe.size().is_none() => {
+        B0Mode::Literal if rule.has_b0() && universe.size().is_none() => {
             let why = format!(
                 "taken literally, {rule} would fill the {} at once (B0)",
                 universe.describe()
             );
-            Err(Error::refusal(why, Remedy::GiveFiniteGrid))
+            Err(Error::refusal(why, Hint::GiveFiniteGrid))
         }
-        B0Mode::Relative if !rule.suits_endless_space() => Err(Error::input(format!(
+        B0Mode::Relative if !rule.runs_on_infinite_plane() => Err(Error::input(format!(
             "{rule} runs only literally: B0 can be relative under a rule of two states, or a History or Super rule whose background stays alive"
         ))),
         _ => Ok(()),

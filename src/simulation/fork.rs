@@ -31,7 +31,7 @@ impl Simulation {
     /// the error is [`Error::TooLarge`] or [`Error::OutOfMemory`].
     pub(crate) fn fork(&mut self) -> Result<Self> {
         if !self.has_room_for_a_copy() {
-            return Err(Error::TooLarge("there is no memory for a copy of the cells".into()));
+            return Err(Error::too_large("there is no memory for a copy of the cells"));
         }
         let options = self.engine.options_for_same_kind(&self.options_for_spare_memory());
         let mut copy = self.switching.cluster.build(self.start.workload(), &options)?;
@@ -77,7 +77,7 @@ impl Simulation {
         if !matches!(is_to_stay, Ok(true)) {
             // The cells are now wrong, so this must not be an error after which they are saved.
             self.return_to(own, set_aside.as_ref().unwrap_or(origin)).map_err(|why| {
-                Error::Failed(format!(
+                Error::failed(format!(
                     "generation {own} could not be restored after the search for a cycle: {why}"
                 ))
             })?;

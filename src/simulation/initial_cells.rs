@@ -35,7 +35,7 @@ impl InitialCells {
     pub fn bytes(&self) -> u64 {
         match self {
             Self::List { pattern, .. } => pattern.cells.bytes(),
-            Self::Tree { tree, .. } => tree.forest.bytes(),
+            Self::Tree { tree, .. } => tree.node_store.bytes(),
             Self::Soup { .. } | Self::Checkpoint(_) => 0,
         }
     }

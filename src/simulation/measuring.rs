@@ -16,8 +16,8 @@ impl Simulation {
     /// fit in a `u64`: use [`Self::exact_population`] then.
     pub fn population(&mut self) -> Result<u64> {
         self.exact_population()?.to_u64().ok_or_else(|| {
-            Error::TooLarge(
-                "the population has passed 2^64 - 1, which is as far as this count goes".into(),
+            Error::too_large(
+                "the population has passed 2^64 - 1, which is as far as this count goes",
             )
         })
     }
@@ -37,15 +37,15 @@ impl Simulation {
     /// [`Self::exact_live_population`] then.
     pub fn live_population(&mut self) -> Result<u64> {
         self.exact_live_population()?.to_u64().ok_or_else(|| {
-            Error::TooLarge(
-                "the live cells have passed 2^64 - 1, which is as far as this count goes".into(),
+            Error::too_large(
+                "the live cells have passed 2^64 - 1, which is as far as this count goes",
             )
         })
     }
 
     /// The number of live cells, however large. See [`Self::live_population`].
     pub fn exact_live_population(&mut self) -> Result<Count> {
-        if !self.rule().is_marked() {
+        if !self.rule().has_history_states() {
             return self.exact_population();
         }
         self.finish_steps()?;
@@ -73,7 +73,7 @@ impl Simulation {
     /// The box around the cells that are not dead, as far as it has 64-bit coordinates. Unlike
     /// [`Self::census`], it is quick on HashLife however many cells there are.
     pub fn bbox(&mut self) -> Result<Option<Rect>> {
-        Ok(self.extent()?.and_then(|extent| extent.near_part()))
+        Ok(self.extent()?.and_then(|extent| extent.addressable_part()))
     }
 
     /// Returns an error if some cells lie beyond 64-bit coordinates.
@@ -81,8 +81,8 @@ impl Simulation {
         if self.engine.is_addressable() {
             return Ok(());
         }
-        Err(Error::TooLarge(
-            "the pattern has cells beyond 64-bit coordinates, where they cannot be listed, hashed, watched for a cycle or drawn to a chosen scale. It can be run, drawn whole, and saved as .mc or a checkpoint".into(),
+        Err(Error::too_large(
+            "the pattern has cells beyond 64-bit coordinates, where they cannot be listed, hashed, watched for a cycle or drawn to a chosen scale. It can be run, drawn whole, and saved as .mc or a checkpoint",
         ))
     }
 
@@ -108,7 +108,8 @@ impl Simulation {
                 && EngineSelector::fits_a_dense_engine(tree, self.law(), self.engine.budget)
         };
         // On a dense engine, a spaceship may fly twice as far out as cells may be placed.
-        let is_in_reach = tree.is_near() || is_automatic && tree.root.level <= Root::NEAR;
+        let is_in_reach =
+            tree.is_near() || is_automatic && tree.root.level <= Root::MAX_ADDRESSABLE_LEVEL;
         is_in_reach && (population <= SMALL_POPULATION || is_automatic && could_be_dense())
     }
 

@@ -64,7 +64,7 @@ use crate::engine::{
 };
 use crate::error::Result;
 use crate::generation::Generation;
-use crate::life::rule::{B0Mode, Law};
+use crate::life::rule::{AlternatingRule, B0Mode};
 use crate::life::{BirthsDeaths, Rule, Universe};
 
 /// How long a simulation steps before its caller can check for input or cancellation. One
@@ -194,7 +194,7 @@ impl Simulation {
         self.start.rule.b0_on(self.start.universe)
     }
 
-    pub(crate) fn law(&self) -> Law {
+    pub(crate) fn law(&self) -> AlternatingRule {
         self.start.law()
     }
 

@@ -71,9 +71,7 @@ impl Simulation {
         }
         let population = self.exact_population()?.0.try_into();
         population.map(Some).map_err(|_| {
-            Error::TooLarge(
-                "the population has passed 2^128, which is as far as statistics go".into(),
-            )
+            Error::too_large("the population has passed 2^128, which is as far as statistics go")
         })
     }
 

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::format::checkpoint::{Checkpoint, Job, stored_rule};
 use crate::format::tree_chunk;
 use crate::generation::Generation;
-use crate::life::rule::Law;
+use crate::life::rule::AlternatingRule;
 use crate::life::tree::{Tree, digest_of_strip};
 use crate::life::{Pattern, Point, Rule, Size, Universe};
 
@@ -49,8 +49,8 @@ impl ResolvedStart {
         Self { universe, rule, generation: 0.into(), cells, notes }
     }
 
-    pub fn law(&self) -> Law {
-        Law::new(self.rule, self.universe)
+    pub fn law(&self) -> AlternatingRule {
+        AlternatingRule::new(self.rule, self.universe)
     }
 
     /// A checkpoint that holds a quadtree is read now, within `max_memory`. Any other is read when
@@ -77,7 +77,7 @@ impl ResolvedStart {
             active_cells: self.universe.size().map_or(u64::MAX, Size::area),
             cells_to_move: 0,
         };
-        if work.can_be_packed() && !self.law().first().fills_the_void() {
+        if work.can_be_packed() && !self.law().first().has_b0() {
             work.active_cells = work.active_cells.min(match &self.cells {
                 InitialCells::Soup { rect, .. } => rect.area() as u64,
                 InitialCells::List { pattern, .. } => active_area(pattern.cells.population()),

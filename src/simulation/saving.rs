@@ -51,7 +51,7 @@ impl Simulation {
 impl Source for Simulation {
     fn each_slab(&mut self, visit: &mut dyn FnMut(&Cells) -> Written) -> Written {
         if let Some(tree) = self.engine.tree() {
-            return tree.forest.each_slab(tree.root, SLAB_CELLS / 8, visit);
+            return tree.node_store.each_slab(tree.root, SLAB_CELLS / 8, visit);
         }
         for slab in self.slabs(Rect::EVERYWHERE, SLAB_CELLS) {
             visit(&self.read(slab)?)?;

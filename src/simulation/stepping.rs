@@ -10,7 +10,7 @@ use crate::engine::{Advance, MOST_COUNTED};
 use crate::error::{Error, Result};
 use crate::generation::Generation;
 use crate::gpu::Pending;
-use crate::numbers::MOST_BITS;
+use crate::numbers::MAX_COUNT_BITS;
 
 impl Simulation {
     /// Advances this many generations. On a long run, a cycle is noticed and skipped.
@@ -53,8 +53,8 @@ impl Simulation {
 
     /// Refuses a generation that no engine open to this simulation can reach.
     pub(crate) fn check_reach(&self, generation: &BigUint) -> Result<()> {
-        if *generation > BigUint::from(1u8) << MOST_BITS {
-            return Err(Error::input(format!("no run goes past generation 2^{MOST_BITS}")));
+        if *generation > BigUint::from(1u8) << MAX_COUNT_BITS {
+            return Err(Error::input(format!("no run goes past generation 2^{MAX_COUNT_BITS}")));
         }
         let is_unlimited =
             self.capabilities().takes_long_steps || self.switching.selector.may_use_hashlife();

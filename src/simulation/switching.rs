@@ -10,6 +10,7 @@ use super::{InitialCells, ResolvedStart, SLICE, Simulation};
 use crate::engine::{self, EngineHandle, EngineKind, Options};
 use crate::error::{Error, Result};
 use crate::generation::Generation;
+use crate::hint::Message;
 
 impl Simulation {
     /// Whether the simulation may change its engine by itself.
@@ -88,7 +89,7 @@ impl Simulation {
     }
 
     /// After a step has run out of memory: moves to another engine, or fails with that error.
-    fn leave_full_engine(&mut self, why: String) -> Result<()> {
+    fn leave_full_engine(&mut self, why: Message) -> Result<()> {
         let (full, generation) = (self.engine.kind, self.generation());
         self.switching.selector.is_first_try(full, generation);
         for engine in self.switching.selector.fallbacks(full, engine::offer) {
@@ -123,7 +124,7 @@ impl Simulation {
     }
 
     /// Leaves an engine that is out of memory for the reason `why`. Returns whether the move worked.
-    fn fall_back_to(&mut self, engine: EngineKind, why: &str) -> bool {
+    fn fall_back_to(&mut self, engine: EngineKind, why: &Message) -> bool {
         if engine == EngineKind::HashLife {
             // HashLife needs about three times the size of its cells to take a step. A pattern that
             // is larger stays where it is, and can be saved from there.
@@ -146,9 +147,9 @@ impl Simulation {
     pub(super) fn leave_faulty_gpu(&mut self, why: &str) -> Result<()> {
         self.move_to(EngineKind::Cpu).map_err(|error| match error {
             // `OutOfMemory` tells the caller that the cells are intact and can be saved.
-            Error::TooLarge(cause) | Error::OutOfMemory(cause) => {
-                Error::OutOfMemory(format!("{why}, and the CPU cannot take over: {cause}"))
-            }
+            Error::TooLarge(cause) | Error::OutOfMemory(cause) => Error::OutOfMemory(
+                cause.preceded_by(format!("{why}, and the CPU cannot take over: ")),
+            ),
             error => error,
         })?;
         self.switching.notices.push(format!("{why}, so this goes on on the CPU"));

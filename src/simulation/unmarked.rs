@@ -9,7 +9,7 @@ use std::fmt::Write;
 use super::{InitialCells, ResolvedStart, Simulation};
 use crate::engine::Options;
 use crate::error::Result;
-use crate::life::rule::{Block, BlockTable, CENTRE, Marks};
+use crate::life::rule::{Block, BlockTable, CENTRE, HistoryStates};
 use crate::life::{Cells, Point, Rule};
 use crate::settling::{Effort, Prover};
 
@@ -47,7 +47,7 @@ impl Unmarked {
             return Ok(Self { start: plain, has_boundary: false, table });
         }
         let cells = cells_of(marked, options)?;
-        if cells.iter().any(|(_, state)| state == Marks::BOUNDARY) {
+        if cells.iter().any(|(_, state)| state == HistoryStates::BOUNDARY) {
             let cells = with_boundary(&cells, marked, table);
             let rule = rule_with_boundary(table)?;
             let start =
@@ -100,12 +100,12 @@ fn with_boundary(cells: &Cells, start: &ResolvedStart, table: &BlockTable) -> Ce
         chosen.map(|(bit, _)| bit).sum::<Block>() & table.neighbours()
     };
     let is_blocked = |cell| {
-        neighbours_that(cell, |state| state == Marks::BOUNDARY) != 0
+        neighbours_that(cell, |state| state == HistoryStates::BOUNDARY) != 0
             && table.lives(neighbours_that(cell, |state| state % 2 == 1))
     };
     let unmarked = cells.iter().filter_map(|(cell, state)| match state {
         _ if state % 2 == 1 => Some((cell, 1)),
-        Marks::BOUNDARY => Some((cell, BOUNDARY)),
+        HistoryStates::BOUNDARY => Some((cell, BOUNDARY)),
         8 | 14.. if is_blocked(cell) => Some((cell, BLOCKED)),
         _ => None,
     });

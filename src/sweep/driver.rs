@@ -215,7 +215,7 @@ fn spawn_runner(runner: SweepRunner, first: u64) -> Result<Receiver<Result<Vec<S
         let ran = catch_panic(|| {
             runner.run(first..runner.plan.runs, |rows| sender.send(Ok(rows)).is_ok())
         });
-        if let Err(error) = ran.unwrap_or_else(|why| Err(Error::Failed(why))) {
+        if let Err(error) = ran.unwrap_or_else(|why| Err(Error::failed(why))) {
             let _ = sender.send(Err(error));
         }
     };

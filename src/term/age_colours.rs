@@ -2,7 +2,7 @@
 
 use crate::life::{DensityMap, Rule};
 use crate::render::palette::BRIGHTEST;
-use crate::render::{Afterimage, Colouring, Look, Passage};
+use crate::render::{ActivityBuffer, Colouring, Style, TimeStep};
 
 /// ANSI colours from blue for ash to orange. Each is legible on both black and white.
 const RAMP: [u8; 7] = [27, 33, 37, 35, 142, 172, 202];
@@ -11,7 +11,7 @@ const COLDEST: u8 = 100;
 
 #[derive(Default)]
 pub(super) struct AgeColours {
-    seen: Option<Afterimage>,
+    seen: Option<ActivityBuffer>,
     /// The generation of the previous map.
     generation: u64,
 }
@@ -21,14 +21,14 @@ impl AgeColours {
     /// own.
     pub fn colours(&mut self, map: &DensityMap, rule: Rule, generation: u64) -> Option<DensityMap> {
         let colouring = if map.blocks.level == 0 { Colouring::Age } else { Colouring::Activity };
-        let look = Some(Look { colouring, ..Look::default() }.at(map.blocks.level, rule));
+        let look = Some(Style { colouring, ..Style::default() }.at(map.blocks.level, rule));
         let look = look.filter(|look| {
             look.is_graded() && (map.blocks.level > 0 || rule.as_table().is_none())
         })?;
         let elapsed = generation.checked_sub(std::mem::replace(&mut self.generation, generation));
         self.seen.take_if(|seen| seen.blocks != map.blocks || elapsed.is_none());
-        let seen = self.seen.get_or_insert_with(|| Afterimage::new(map.blocks, look));
-        seen.take(map, Passage::new(elapsed.unwrap_or(0), generation % 2 == 1));
+        let seen = self.seen.get_or_insert_with(|| ActivityBuffer::new(map.blocks, look));
+        seen.take(map, TimeStep::new(elapsed.unwrap_or(0), generation % 2 == 1));
         let colour = |tone: u8| {
             let step = usize::from(tone.saturating_sub(COLDEST)) * RAMP.len()
                 / usize::from(BRIGHTEST - COLDEST + 1);

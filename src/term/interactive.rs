@@ -103,7 +103,7 @@ impl Viewer<'_> {
         while !self.player.run.canceller().is_cancelled() {
             if self.player.idle_for() == Some(Duration::ZERO) {
                 match self.player.work(FRAME) {
-                    Err(Error::OutOfMemory(why)) => self.problem = Some(why),
+                    Err(Error::OutOfMemory(why)) => self.problem = Some(why.to_string()),
                     other => other?,
                 }
                 is_stale = true;

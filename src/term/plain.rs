@@ -58,7 +58,7 @@ pub(crate) fn print_generation(
     if let Some(Rect { width, height, .. }) =
         region.filter(|region| region.area() > MAX_CELLS || region.width > SLAB_CELLS)
     {
-        return Err(Error::TooLarge(format!(
+        return Err(Error::too_large(format!(
             "{width}x{height} cells are too many to print: save them with `lifewarp run -o`"
         ))
         .into());

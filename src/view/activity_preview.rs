@@ -8,7 +8,7 @@ use crate::engine::{EngineKind, Options};
 use crate::error::Result;
 use crate::life::{Blocks, Rect};
 use crate::platform::task::BackgroundTask;
-use crate::render::{Afterimage, Colouring};
+use crate::render::{ActivityBuffer, Colouring};
 use crate::simulation::Simulation;
 
 /// Copying more cells than this would make the window unresponsive.
@@ -20,7 +20,7 @@ const ENOUGH_GENERATIONS: u32 = 4;
 pub(super) struct ActivityPreview {
     /// The number of generations drawn since the view last changed.
     generations_seen: u32,
-    task: Option<BackgroundTask<Afterimage>>,
+    task: Option<BackgroundTask<ActivityBuffer>>,
 }
 
 impl ActivityPreview {
@@ -66,7 +66,7 @@ impl ActivityPreview {
         let setup = simulation.replayable_from_here()?;
         self.task = Some(BackgroundTask::start(move |canceller| {
             let copy = Simulation::from_resolved(setup, &Options { max_memory, ..engine.into() })?;
-            let mut seen = Afterimage::new(blocks, look);
+            let mut seen = ActivityBuffer::new(blocks, look);
             copy.look_ahead(blocks.cells(), &mut seen, || !canceller.is_cancelled()).map(|()| seen)
         })?);
         Ok(())
@@ -74,7 +74,7 @@ impl ActivityPreview {
 
     /// The result, if it is ready. A failure is ignored, since the picture then only lacks its
     /// activity.
-    pub fn take(&mut self) -> Option<Afterimage> {
+    pub fn take(&mut self) -> Option<ActivityBuffer> {
         let seen = self.task.as_mut()?.take()?;
         self.task = None;
         seen.ok()

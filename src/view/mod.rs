@@ -47,7 +47,7 @@ pub(crate) fn open_gpu(options: &Options) -> Result<Arc<Gpu>> {
         Some(_) => why,
         None => cannot_show(format_args!(
             "no GPU adapter was found to draw it. {}",
-            gpu::word_of_hidden().as_deref().unwrap_or(gpu::HOW_TO_GET_A_DRIVER)
+            gpu::hidden_gpus_notice().as_deref().unwrap_or(gpu::HOW_TO_GET_A_DRIVER)
         )),
     });
     Gpu::open(found?)
@@ -154,8 +154,8 @@ impl Desktop {
         // Even if the display or the driver panics, the `-o` files must still be saved.
         let outcome = match catch_panic(|| self.0.run_app(&mut app)) {
             Ok(Ok(())) => app.take_outcome(),
-            Ok(Err(why)) => Err(Error::Failed(format!("the window failed: {why}"))),
-            Err(why) => Err(Error::Failed(format!("the window failed: {why}"))),
+            Ok(Err(why)) => Err(Error::failed(format!("the window failed: {why}"))),
+            Err(why) => Err(Error::failed(format!("the window failed: {why}"))),
         };
         drop(app);
         if let Some(folder) = &launch.own_folder {

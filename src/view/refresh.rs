@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::life::{Blocks, Census, Point, Rect, Tally};
 use crate::numbers::saturated;
 use crate::render::live::{ColourParams, Painter};
-use crate::render::{Look, Passage};
+use crate::render::{Style, TimeStep};
 use crate::simulation::Simulation;
 
 /// Everything that a density map depends on. If this is unchanged, the map is still valid.
@@ -21,7 +21,7 @@ use crate::simulation::Simulation;
 struct MapKey {
     stamp: Stamp,
     blocks: Blocks,
-    look: Look,
+    look: Style,
 }
 
 /// A density map that is being built.
@@ -209,7 +209,7 @@ impl Refresh {
             look: key.look,
             rule: workspace.document.rule(),
             population: saturated(&workspace.shown.population),
-            passage: Passage::new(elapsed.unwrap_or(0), generation.bit(0)),
+            time_step: TimeStep::new(elapsed.unwrap_or(0), generation.bit(0)),
             continues_run: elapsed.is_some(),
         };
         painter.update(density, params)?;

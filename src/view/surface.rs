@@ -9,7 +9,7 @@ use winit::window::Window;
 
 use crate::error::{Error, Result};
 use crate::gpu::{Commands, Gpu, Pending};
-use crate::remedy::Remedy;
+use crate::hint::{Hint, Message};
 use crate::render::live::{GridStyle, Painter, begin_render, target_texture};
 use crate::render::palette::Rgb;
 use crate::render::{Camera, Pixel, write_png};
@@ -17,7 +17,13 @@ use crate::render::{Camera, Pixel, write_png};
 const WITHOUT_A_WINDOW: &str = "`lifewarp run` and `lifewarp term` work without a window";
 
 pub(super) fn cannot_show(why: impl std::fmt::Display) -> Error {
-    Error::input(format!("no window can be opened: {why}. {WITHOUT_A_WINDOW}"))
+    no_window(why.to_string().into())
+}
+
+fn no_window(why: Message) -> Error {
+    Error::Input(
+        why.preceded_by("no window can be opened: ").followed_by(format!(". {WITHOUT_A_WINDOW}")),
+    )
 }
 
 /// Everything that one frame shows.
@@ -56,11 +62,8 @@ impl Surface {
             .find(|format| offered.formats.contains(format))
             .zip(surface.get_default_config(&gpu.found.adapter, 1, 1));
         let (format, mut config) = config.ok_or_else(|| {
-            cannot_show(format_args!(
-                "{} cannot draw on this display; {}",
-                gpu.found.info.name,
-                Remedy::NameAnotherAdapter
-            ))
+            let cause = format!("{} cannot draw on this display; ", gpu.found.info.name);
+            no_window(Message::with_hint(cause, Hint::NameAnotherAdapter))
         })?;
         config.format = format;
         // Prefer not to wait for the display, which would take time from the simulation.

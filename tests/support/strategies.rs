@@ -88,14 +88,16 @@ pub fn larger(ranges: std::ops::RangeInclusive<u32>) -> impl Strategy<Value = St
     (ranges, letters, states, any::<u64>()).prop_map(|(range, letter, states, seed)| {
         let (mut random, cells) = (fastrand::Rng::with_seed(seed), (2 * range + 1).pow(2));
         let mut digits = |count: u32| (0..count).map(|_| random.digit(16)).collect::<String>();
-        let vicinity = match letter {
+        let neighbourhood = match letter {
             '@' => format!("@{}", digits(cells / 4)),
             'W' if seed % 2 == 0 => format!("W{},0{}", digits(cells), digits(states - 1)),
             'W' => format!("W{}", digits(cells)),
             letter => letter.to_string(),
         };
         let parses = |most: &u32| {
-            format!("R{range},C{states},S{most},B,N{vicinity}").parse::<lifewarp::Rule>().is_ok()
+            format!("R{range},C{states},S{most},B,N{neighbourhood}")
+                .parse::<lifewarp::Rule>()
+                .is_ok()
         };
         let mut most = 0;
         (0..22)
@@ -105,7 +107,7 @@ pub fn larger(ranges: std::ops::RangeInclusive<u32>) -> impl Strategy<Value = St
             |part: u32| random.u32(most * part / 8..=most * (part + 1) / 8).clamp(1, most.max(1));
         let (birth, survival) =
             (format!("{}-{}", sum(1), sum(3)), format!("{},{}-{}", sum(0), sum(1), sum(4)));
-        format!("R{range},C{states},S{survival},B{birth},N{vicinity}")
+        format!("R{range},C{states},S{survival},B{birth},N{neighbourhood}")
     })
 }
 

@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::export::OutputKind;
 use crate::life::Rect;
 use crate::render::palette::Rgb;
-use crate::render::{Colouring, Look, Medium, PictureOptions, Scale, Theme};
+use crate::render::{AnimationFormat, Colouring, PictureOptions, Scale, Style, Theme};
 
 #[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "Pictures")]
@@ -60,8 +60,8 @@ pub(in crate::cli) struct LookArgs {
 
 impl LookArgs {
     /// The style that the flags ask for, with `usual` supplying whatever was not given.
-    pub fn or(&self, usual: Look) -> Look {
-        Look {
+    pub fn or(&self, usual: Style) -> Style {
+        Style {
             theme: self.theme.unwrap_or(usual.theme),
             colouring: self.colour_by.unwrap_or(usual.colouring),
             has_trails: self.trails || usual.has_trails,
@@ -81,7 +81,7 @@ impl PictureArgs {
     /// Refuses flags that would have no effect on any of the `outputs`.
     pub fn options(&self, outputs: &[PathBuf]) -> Result<PictureOptions> {
         let kinds = outputs.iter().map(|path| OutputKind::of(path)).collect::<Result<Vec<_>>>()?;
-        let has_pace = |kind: &OutputKind| matches!(kind, OutputKind::Animation(medium) if *medium != Medium::Frames);
+        let has_pace = |kind: &OutputKind| matches!(kind, OutputKind::Animation(medium) if *medium != AnimationFormat::Frames);
         if self.fps.is_some() && !kinds.iter().any(has_pace) {
             return Err(Error::input(
                 "--fps is the pace of a .gif or a video, but none was asked for: add one, or drop --fps",
@@ -104,7 +104,7 @@ impl PictureArgs {
             lines: self.lines.or(self.line_colour.map(|_| true)),
             label: self.label,
             fps: self.fps,
-            ..self.look.or(Look::default()).into()
+            ..self.look.or(Style::default()).into()
         })
     }
 }

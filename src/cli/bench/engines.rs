@@ -25,7 +25,7 @@ fn record_digest(
     simulation: &mut Simulation,
 ) -> Result<()> {
     if let Some(why) = simulation.take_notices().first().filter(|_| !simulation.is_free_to_move()) {
-        return Err(Error::Failed(format!("no figure is reported, since {why}")));
+        return Err(Error::failed(format!("no figure is reported, since {why}")));
     }
     digests.record(
         workload,
@@ -142,8 +142,8 @@ pub(super) fn thumbnail(workload: Workload, options: Options) -> Contender {
         )?;
         let drawing = started.elapsed() - counting;
         if map.total() != population {
-            return Err(Error::Failed(
-                "no time is reported, since the thumbnail's blocks do not add up".into(),
+            return Err(Error::failed(
+                "no time is reported, since the thumbnail's blocks do not add up",
             ));
         }
         Ok(vec![

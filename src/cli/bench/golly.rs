@@ -19,7 +19,7 @@ pub(super) fn algorithm(rule: Rule) -> &'static str {
     match rule.family() {
         Family::TwoState(_) => NAME,
         Family::Generations { .. } => "Generations",
-        Family::Larger(_) => "Larger than Life",
+        Family::LargerThanLife(_) => "Larger than Life",
         Family::Marked { .. } | Family::Table(_) => "RuleLoader",
     }
 }
@@ -68,7 +68,7 @@ fn prepare(workload: &Workload, folder: &Path, digests: &mut DigestCheck) -> Res
     if Pattern::from(Pattern::open(folder.join("end.rle"))?.cells).cells != own.to_pattern()?.cells
     {
         let arguments = workload.arguments().join(" ");
-        return Err(Error::Failed(format!(
+        return Err(Error::failed(format!(
             "no rate is reported, since Golly's cells differ on `lifewarp run {arguments}`"
         )));
     }

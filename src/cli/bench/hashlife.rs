@@ -195,7 +195,7 @@ fn lifewarp(case: Case, file: PathBuf, engine: &'static str, threads: usize) -> 
         if !String::from_utf8_lossy(&run.printed)
             .contains(&format!("\"population\":{},", case.population))
         {
-            return Err(Error::Failed(format!(
+            return Err(Error::failed(format!(
                 "no figure is reported, since {engine} gets another population than Golly for {}",
                 case.file
             )));

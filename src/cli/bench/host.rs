@@ -2,7 +2,7 @@
 
 use super::benchmark::Bound::{AtLeast, AtMost};
 use super::benchmark::{Benchmark, Measurement, Unit};
-use crate::engine::{Rehearsal, rehearse, rehearse_shard};
+use crate::engine::{SimulatedRun, simulate_job, simulate_shard};
 use crate::life::Size;
 use crate::simulation::SLICE;
 
@@ -28,7 +28,7 @@ const EFFICIENCY: &str = "estimated efficiency";
 const CAVEAT: &str =
     "No GPU ran this. The device's time is arithmetic; the host's is measured, without a driver's.";
 
-fn counts(Rehearsal { traffic, host_time, .. }: &Rehearsal) -> Vec<Measurement> {
+fn counts(SimulatedRun { traffic, host_time, .. }: &SimulatedRun) -> Vec<Measurement> {
     vec![
         Measurement::new("submissions", Unit::Count, traffic.submissions as f64),
         Measurement::new("of which on an empty queue", Unit::Count, traffic.on_empty_queue as f64),
@@ -53,17 +53,17 @@ pub(super) fn jobs(sides: &std::ops::RangeInclusive<u32>) -> Vec<Benchmark> {
             "The host's side of {GENERATIONS} generations of a {size} soup"
         ));
         benchmark.add(Box::new(move |_| {
-            let rehearsal = rehearse(size, GENERATIONS, SLICE / 2)?;
-            let mut measurements = counts(&rehearsal);
+            let simulated_run = simulate_job(size, GENERATIONS, SLICE / 2)?;
+            let mut measurements = counts(&simulated_run);
             measurements.push(Measurement::new(
                 "share of updates kept",
                 Unit::Ratio,
-                updates / rehearsal.traffic.updates,
+                updates / simulated_run.traffic.updates,
             ));
             measurements.push(Measurement::new(
                 RATE,
                 Unit::UpdatesPerSecond,
-                updates / rehearsal.time.as_secs_f64(),
+                updates / simulated_run.time.as_secs_f64(),
             ));
             Ok(measurements)
         }));
@@ -88,7 +88,7 @@ pub(super) fn shard(ranks: u32, scale: u32) -> Benchmark {
     ));
     benchmark.add(Box::new(move |_| {
         let (alone, shared) =
-            (rehearse(size, generations, SLICE / 2)?, rehearse_shard(size, generations)?);
+            (simulate_job(size, generations, SLICE / 2)?, simulate_shard(size, generations)?);
         let mut measurements = counts(&shared);
         measurements.push(Measurement::new(
             "estimated time",

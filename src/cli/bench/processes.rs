@@ -28,7 +28,7 @@ impl ChildRun {
     /// machine, which skips the contender.
     pub fn run(command: &mut Command) -> Result<Self> {
         let name = command.get_program().to_string_lossy().into_owned();
-        let failed = |why: &dyn std::fmt::Display| Error::Failed(format!("{name} failed: {why}"));
+        let failed = |why: &dyn std::fmt::Display| Error::failed(format!("{name} failed: {why}"));
         let (started, cpu_before) = (Instant::now(), childrens_cpu_seconds());
         let child = command
             .stdin(Stdio::null())
@@ -50,7 +50,7 @@ impl ChildRun {
         let stderr = String::from_utf8_lossy(&output.stderr);
         match output.status.code() {
             Some(0) => Ok(Self { seconds, cpu_seconds, peak_bytes, printed: output.stdout }),
-            Some(2) => Err(Error::TooLarge(stderr.trim().trim_start_matches("error: ").into())),
+            Some(2) => Err(Error::too_large(stderr.trim().trim_start_matches("error: "))),
             _ => Err(failed(&stderr.trim())),
         }
     }
@@ -68,7 +68,7 @@ impl ChildRun {
     fn number(&self, key: &str) -> Result<f64> {
         self.json()[key]
             .as_f64()
-            .ok_or_else(|| Error::Failed(format!("a run did not report its {key}")))
+            .ok_or_else(|| Error::failed(format!("a run did not report its {key}")))
     }
 }
 
@@ -101,7 +101,7 @@ fn peak_memory(pid: Pid, is_over: &AtomicBool) -> u64 {
 
 pub(super) fn this_program() -> Result<std::path::PathBuf> {
     std::env::current_exe()
-        .map_err(|why| Error::Failed(format!("this program cannot find itself: {why}")))
+        .map_err(|why| Error::failed(format!("this program cannot find itself: {why}")))
 }
 
 /// Runs the workload and records its digest. The last word of `command` must be this program.

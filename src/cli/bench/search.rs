@@ -58,7 +58,7 @@ fn contender(name: &'static str, soups: u64, engine: Options) -> Contender {
         let (seconds, lanes) = (started.elapsed().as_secs_f64(), search.lane_use());
         let report = search.finish()?;
         if *first_census.get_or_insert_with(|| report.objects.clone()) != report.objects {
-            return Err(Error::Failed(format!(
+            return Err(Error::failed(format!(
                 "no rate is reported, since two searches on {name} counted differently"
             )));
         }

@@ -48,7 +48,7 @@ fn looped(runs: u64) -> Contender {
             let ran = run.arg("run").args(JOB).args(["--json", &format!("--seed={seed}")]).output();
             let digest = digest_column.and_then(|column| row.split(',').nth(column)).unwrap_or(row);
             if !ran.is_ok_and(|ran| String::from_utf8_lossy(&ran.stdout).contains(digest)) {
-                return Err(Error::Failed(format!(
+                return Err(Error::failed(format!(
                     "no figure is reported, since seed {seed} ends otherwise in a sweep"
                 )));
             }

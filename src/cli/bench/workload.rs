@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use crate::engine::{EngineKind, Options};
 use crate::error::{Error, Result};
-use crate::life::{Edges, Pair, Pattern, Rule, Size, Topology, Universe};
+use crate::life::{EdgePair, Edges, Pattern, Rule, Size, Topology, Universe};
 use crate::simulation::{Simulation, Start};
 
 #[derive(Clone, Copy)]
@@ -59,7 +59,7 @@ impl Workload {
         let start = match self.size {
             Some(size) if self.shift != 0 => start.universe(Universe::joined(
                 size,
-                Edges::ShiftedTorus { pair: Pair::TopAndBottom, shift: self.shift },
+                Edges::ShiftedTorus { pair: EdgePair::TopAndBottom, shift: self.shift },
             )?),
             Some(size) => start.size(size),
             None => start,
@@ -124,7 +124,7 @@ impl DigestCheck {
         };
         let entry = self.entries.entry(workload.arguments()).or_insert(new);
         if entry.digest != digest {
-            return Err(Error::Failed(format!(
+            return Err(Error::failed(format!(
                 "no rate is reported, since the cells differ: on `lifewarp run {}`, {} gives the digest {} and {producer} gives {digest}",
                 workload.arguments().join(" "),
                 entry.producer,

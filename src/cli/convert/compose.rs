@@ -99,7 +99,7 @@ fn apply(turn: Turn, cells: &mut Cells, universe: &mut Universe) -> Result<()> {
             universe.describe()
         )));
     } else if cells.population() > MAX_TURNED_CELLS {
-        return Err(Error::TooLarge(format!(
+        return Err(Error::too_large(format!(
             "at most {} live cells can be turned",
             grouped(MAX_TURNED_CELLS)
         )));

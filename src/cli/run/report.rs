@@ -96,7 +96,7 @@ impl Report {
                 Some(census.digest.to_string()),
             )
         };
-        let has_history_states = simulation.rule().is_marked();
+        let has_history_states = simulation.rule().has_history_states();
         let live = if has_history_states {
             simulation.exact_live_population()?
         } else {

@@ -2,9 +2,8 @@
 
 use std::fmt::Write;
 
-use crate::cli::advice::with_flags;
 use crate::life::Rule;
-use crate::numbers::{grouped, so_many};
+use crate::numbers::{count_with_noun, grouped};
 use crate::objects::{Symmetry, common_name, is_rare};
 use crate::search::{Methuselah, SearchNews, SearchReport};
 
@@ -38,12 +37,12 @@ impl SearchFormatter {
 
     pub fn news(self, news: &SearchNews) -> String {
         match news {
-            SearchNews::Note(text) => format!("note: {}", with_flags(text)),
+            SearchNews::Note(text) => format!("note: {text}"),
             SearchNews::Rare { id, apgcode } => {
                 format!("rare: {}: {}", self.object(apgcode), self.view(id))
             }
             SearchNews::Record(Methuselah { id, lifespan }) => {
-                format!("record: {}: {}", so_many(*lifespan, "generation"), self.view(id))
+                format!("record: {}: {}", count_with_noun(*lifespan, "generation"), self.view(id))
             }
             SearchNews::Unresolved(id) => format!("unresolved: {}", self.view(id)),
         }
@@ -65,7 +64,7 @@ impl SearchFormatter {
                 table,
                 "\n{:>width$}  in all, with {}",
                 grouped(total),
-                so_many(more as u64, "more kind")
+                count_with_noun(more as u64, "more kind")
             ),
         };
         table
@@ -75,7 +74,7 @@ impl SearchFormatter {
         let on = report.adapter.as_deref().unwrap_or("the CPU");
         format!(
             "{}, {} a second on {on}",
-            so_many(report.soups, "soup"),
+            count_with_noun(report.soups, "soup"),
             grouped(report.soups_per_second as u64)
         )
     }
@@ -100,7 +99,7 @@ impl SearchFormatter {
             let _ = write!(
                 text,
                 "\nLongest lived: {}: {}",
-                so_many(*lifespan, "generation"),
+                count_with_noun(*lifespan, "generation"),
                 self.view(id)
             );
         }

@@ -18,7 +18,7 @@ use crate::format::ReadOptions;
 use crate::format::rules::Finder;
 use crate::life::rule::B0Mode;
 use crate::life::{Rule, Size, Topology};
-use crate::numbers::{grouped, parse_count, so_many};
+use crate::numbers::{count_with_noun, grouped, parse_count};
 use crate::run::{BigLimit, Limit};
 use crate::simulation::SLICE;
 use crate::sweep::{GroupMean, Quantity, Sweep, SweepOptions, SweepReport};
@@ -151,7 +151,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         output::warn(format_args!(
             "the means leave out {} of {}, which found no cycle before the limit, so they may be too low",
             grouped(report.left_out),
-            so_many(report.runs, "run")
+            count_with_noun(report.runs, "run")
         ));
     }
     if report.runs == report.planned {
@@ -161,7 +161,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     output::note(format_args!(
         "interrupted after {} of {}{hint}",
         grouped(report.runs),
-        so_many(report.planned, "run")
+        count_with_noun(report.planned, "run")
     ));
     Ok(Ending::Interrupted)
 }
@@ -171,7 +171,10 @@ fn with_progress(mut sweep: Sweep) -> Result<SweepReport> {
     cancel_on_signals(sweep.canceller(), SecondCtrlC::Exits);
     let SweepReport { planned, resumed, .. } = *sweep.progress();
     if resumed > 0 {
-        output::note(format_args!("going on after the {} in the file", so_many(resumed, "row")));
+        output::note(format_args!(
+            "going on after the {} in the file",
+            count_with_noun(resumed, "row")
+        ));
     }
     let template = "{bar:20} {percent:>3}%  {human_pos} of {human_len} runs, {eta} left";
     let bar = output::progress_bar(Some(planned - resumed), template);
@@ -208,7 +211,11 @@ fn summary(report: &SweepReport) -> String {
         );
     }
     if let more @ 1.. = report.means.len().saturating_sub(ROWS) {
-        let _ = write!(text, "\nand {}; --json gives them all", so_many(more as u64, "more line"));
+        let _ = write!(
+            text,
+            "\nand {}; --json gives them all",
+            count_with_noun(more as u64, "more line")
+        );
     }
     text
 }

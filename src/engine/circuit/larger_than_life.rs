@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 
 use super::gate::{MAJORITY, PARITY};
 use super::netlist::{NetlistBuilder, OFF, Wire};
-use crate::life::rule::Larger;
+use crate::life::rule::LargerThanLife;
 
 /// Building the test for birth and survival goes through every possible sum, so their number is
 /// limited.
@@ -57,13 +57,13 @@ impl PartialSum {
 /// too large. `is_live` builds the wire for whether the cell a given number of rows below is live.
 pub(super) fn build(
     builder: &mut NetlistBuilder,
-    rule: &Larger,
+    rule: &LargerThanLife,
     is_live: impl Fn(&mut NetlistBuilder, i32) -> Wire,
 ) -> Option<Wire> {
-    let (reach, vicinity) = (rule.vicinity.reach() as i32, &rule.vicinity);
+    let (reach, neighbourhood) = (rule.neighbourhood.reach() as i32, &rule.neighbourhood);
     // Give the middle cell the weight of its neighbour, so that its column is like the next one.
     // The final test corrects for that.
-    let weight = |i: i32, j: i32| vicinity.weight(i + i32::from([i, j] == [0, 0]), j);
+    let weight = |i: i32, j: i32| neighbourhood.weight(i + i32::from([i, j] == [0, 0]), j);
     let columns: Vec<Vec<i32>> =
         (-reach..=reach).map(|i| (-reach..=reach).map(|j| weight(i, j)).collect()).collect();
     if columns.iter().flatten().map(|weight| weight.abs()).sum::<i32>() >= MAX_SUM {
@@ -96,7 +96,7 @@ pub(super) fn build(
     let bits: Vec<Wire> = places.into_iter().flatten().collect();
     let min: i32 = columns.iter().flatten().map(|&weight| weight.min(0)).sum();
     let [born, survives] = [false, true].map(|is_live| {
-        let middle = i32::from(is_live) * (vicinity.weight(0, 0) - weight(0, 0));
+        let middle = i32::from(is_live) * (neighbourhood.weight(0, 0) - weight(0, 0));
         builder.function(&bits, |sum| {
             (sum as i32 <= max).then(|| rule.lives(is_live, sum as i32 + min + middle))
         })

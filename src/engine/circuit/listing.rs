@@ -18,8 +18,8 @@ pub(in crate::engine) type Value = usize;
 pub(in crate::engine) enum Operation {
     /// All zeros or all ones.
     Constant(bool),
-    /// A word of the bit plane `layer`, from `down` rows below the row that is being computed.
-    Load { layer: usize, strand: usize, down: i32 },
+    /// A word of the bit plane `bit_plane`, from `down` rows below the row that is being computed.
+    Load { bit_plane: usize, strand: usize, down: i32 },
     /// `from >> by`, or `from << -by` if `by` is negative.
     Shift { from: Value, by: i32 },
     /// A gate of three inputs.
@@ -111,7 +111,9 @@ impl<'a> Lowering<'a> {
         }
         let value = match self.netlist.elements[wire] {
             Element::Constant(value) => self.add(Operation::Constant(value)),
-            Element::Cell { layer, down } => self.add(Operation::Load { layer, strand, down }),
+            Element::Cell { bit_plane, down } => {
+                self.add(Operation::Load { bit_plane, strand, down })
+            }
             Element::Beside { wire, right } => {
                 let (place, strands) = (strand as i32 + right, self.values.len() as i32);
                 let from = self.value(wire, place.rem_euclid(strands) as usize);

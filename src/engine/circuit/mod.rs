@@ -51,7 +51,7 @@ pub(super) use netlist::{Element, Netlist, Wire};
 use rustc_hash::FxHashMap;
 
 use crate::life::Rule;
-use crate::life::rule::{Counts, Family, Law};
+use crate::life::rule::{AlternatingRule, Counts, Family};
 
 /// The kind of circuit that a rule needs, from the cheapest to the most general.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,11 +61,11 @@ pub(crate) enum Circuit {
     /// Any other Life-like rule.
     Counting(Counting),
     /// Any other rule, which needs a [`Netlist`].
-    Wired,
+    General,
 }
 
 impl Circuit {
-    pub fn new(law: Law) -> Self {
+    pub fn new(law: AlternatingRule) -> Self {
         let counts = match law.first().family() {
             Family::TwoState(table) if !law.alternates() => table.counts(),
             _ => None,
@@ -73,7 +73,7 @@ impl Circuit {
         match counts {
             Some(Counts::CONWAY) => Self::Conway,
             Some(counts) => Self::Counting(Counting::new(counts)),
-            None => Self::Wired,
+            None => Self::General,
         }
     }
 }
@@ -96,21 +96,21 @@ pub(super) fn netlist(rule: Rule) -> Option<Arc<Netlist>> {
 }
 
 /// Whether [`netlist`] returns one. Rules of the 3×3 block always have one, so it is not built.
-pub(super) fn can_be_wired(rule: Rule) -> bool {
+pub(super) fn has_netlist(rule: Rule) -> bool {
     rule.blocks().is_some() || netlist(rule).is_some()
 }
 
-/// The netlists for even and for odd generations. Panics unless the rules [`can_be_wired`].
-pub(crate) fn netlists(law: Law) -> [Arc<Netlist>; 2] {
+/// The netlists for even and for odd generations. Panics unless the rules [`has_netlist`].
+pub(crate) fn netlists(law: AlternatingRule) -> [Arc<Netlist>; 2] {
     law.0.map(|rule| netlist(rule).expect("no engine is chosen for a rule that it cannot wire"))
 }
 
 /// Roughly how many times as long as under Life it takes to update a cell.
-pub(crate) fn effort(law: Law) -> u64 {
+pub(crate) fn effort(law: AlternatingRule) -> u64 {
     const GATES_OF_LIFE: usize = 12;
     /// Updating cells one by one is about as slow as a circuit of this size.
     const GATES_WITHOUT_CIRCUIT: usize = 4000;
-    if Circuit::new(law) != Circuit::Wired {
+    if Circuit::new(law) != Circuit::General {
         return 1;
     }
     let gates = netlist(law.first()).map_or(GATES_WITHOUT_CIRCUIT, |netlist| netlist.gates());

@@ -16,9 +16,9 @@ pub(super) const ON: Wire = 1;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Element {
     Constant(bool),
-    /// Bit `layer` of the state of the cell `down` rows below. Negative is above.
+    /// Bit `bit_plane` of the state of the cell `down` rows below. Negative is above.
     Cell {
-        layer: usize,
+        bit_plane: usize,
         down: i32,
     },
     /// The value that `wire` has for the cell `right` columns to the right. With this, a column's
@@ -88,7 +88,7 @@ impl NetlistBuilder {
 
     /// The bits of the state of the cell `down` rows below, the lowest first.
     pub fn state(&mut self, planes: usize, down: i32) -> Vec<Wire> {
-        (0..planes).map(|layer| self.add(Element::Cell { layer, down })).collect()
+        (0..planes).map(|bit_plane| self.add(Element::Cell { bit_plane, down })).collect()
     }
 
     /// The value of `wire` for the cell `right` columns to the right.

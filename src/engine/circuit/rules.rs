@@ -7,7 +7,7 @@ use super::netlist::{Netlist, NetlistBuilder, OFF, ON, Wire};
 use super::tables::{self, TwoWayTable};
 use super::{larger_than_life, synthesis};
 use crate::life::Rule;
-use crate::life::rule::{BlockTable, Family, Marks};
+use crate::life::rule::{BlockTable, Family, HistoryStates};
 
 /// The longest range that a circuit may have. Tiles are only sure to see this far into their
 /// neighbours.
@@ -26,10 +26,10 @@ pub(super) fn build(rule: Rule) -> Option<Netlist> {
             let outputs = parts.history_or_super(table);
             return Some(parts.builder.finish_in_order(&outputs, 1));
         }
-        Family::Larger(larger) => {
+        Family::LargerThanLife(larger) => {
             if rule.range() > MAX_RANGE
                 || rule.is_triangular()
-                || !larger.vicinity.state_weights.is_empty()
+                || !larger.neighbourhood.state_weights.is_empty()
             {
                 return None;
             }
@@ -45,7 +45,7 @@ pub(super) fn build(rule: Rule) -> Option<Netlist> {
                     two_way.results[state][usize::from(is_on)].into()
                 })
             }
-            None => tables::build(&mut parts.builder, table.lookup.as_tree()?, rule.layers())?,
+            None => tables::build(&mut parts.builder, table.lookup.as_tree()?, rule.bit_planes())?,
         },
     };
     Some(parts.builder.finish(&outputs, rule.range()))
@@ -58,7 +58,7 @@ fn state_test(
     down: i32,
     holds: impl Fn(usize) -> bool,
 ) -> Wire {
-    let bits = builder.state(rule.layers(), down);
+    let bits = builder.state(rule.bit_planes(), down);
     builder.function(&bits, |state| (state < rule.states().into()).then(|| holds(state)))
 }
 
@@ -84,7 +84,7 @@ impl RuleBuilder {
 
     /// The state `next(is_on, state)`, as a function of one wire and of the cell's own state.
     fn transition(&mut self, is_on: Wire, next: impl Fn(bool, usize) -> usize) -> Vec<Wire> {
-        let (planes, states) = (self.rule.layers(), usize::from(self.rule.states()));
+        let (planes, states) = (self.rule.bit_planes(), usize::from(self.rule.states()));
         let bits = [self.builder.state(planes, 0), vec![is_on]].concat();
         let next_bit = |case: usize, plane: usize| {
             let (is_on, state) = (case >> planes == 1, case % (1 << planes));
@@ -115,7 +115,7 @@ impl RuleBuilder {
     ) -> [Wire; N] {
         let mut columns = [[OFF; 3]; N];
         for row in [0, 2, 1] {
-            let bits = self.builder.state(self.rule.layers(), row as i32 - 1);
+            let bits = self.builder.state(self.rule.bit_planes(), row as i32 - 1);
             let of_row = tests(&mut self.builder, &bits);
             for (passes, columns) in of_row.into_iter().zip(&mut columns) {
                 for (column, any) in columns.iter_mut().enumerate() {
@@ -148,10 +148,11 @@ impl RuleBuilder {
     /// beside it. Super adds another marked pair (7, 8), two with trails (9 to 12), live states
     /// that leave no trail (odd, from 13), and labels (even, from 14).
     fn history_or_super(&mut self, table: &BlockTable) -> Vec<Wire> {
-        let (boundary, states) = (usize::from(Marks::BOUNDARY), usize::from(self.rule.states()));
+        let (boundary, states) =
+            (usize::from(HistoryStates::BOUNDARY), usize::from(self.rule.states()));
         // This needs many registers, so it comes first, while few are in use.
         let inherited =
-            (self.rule.states() > Marks::History.states()).then(|| self.inherited(table));
+            (self.rule.states() > HistoryStates::History.states()).then(|| self.inherited(table));
         let lives = self.block_rule(table, |state| state % 2 == 1);
         let [touches] = self.any_neighbour(table, |builder, bits| {
             [builder.function(bits, |state| (state < states).then_some(state == boundary))]

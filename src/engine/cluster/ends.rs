@@ -29,12 +29,12 @@ pub(in crate::engine) fn depth(shard: Size) -> u64 {
 }
 
 /// Carries rows to and from the neighbouring ranks. Each pair is north, then south.
-pub(in crate::engine) trait Post {
+pub(in crate::engine) trait Transport {
     fn has_neighbours(&self) -> [bool; 2];
 
     /// Sends `rows` to each neighbour that exists, and fills `received` with as many from it.
     /// `work` runs meanwhile, and should call its argument often to keep the transfer going.
-    fn trade(
+    fn exchange(
         &self,
         rows: &[Vec<u32>; 2],
         received: &mut [Vec<u32>; 2],
@@ -59,7 +59,7 @@ pub(in crate::engine) struct Ends {
 impl Ends {
     pub fn new(engine: Box<dyn Engine>, shard: Size, depth: u64, rule: Rule) -> Self {
         let depth = depth as usize;
-        let rows = PackedRows::new(shard.width.into(), 6 * depth, rule.layers());
+        let rows = PackedRows::new(shard.width.into(), 6 * depth, rule.bit_planes());
         let received = [0, 1].map(|_| vec![0; depth * rows.pitch]);
         Self { engine, rows, sent: Default::default(), received, shard, depth, rule }
     }
@@ -75,7 +75,7 @@ impl Ends {
         &mut self,
         shard: &mut dyn Engine,
         generations: u64,
-        post: &impl Post,
+        transport: &impl Transport,
     ) -> Result<u128> {
         let (k, height) = (self.depth, self.shard.height as usize);
         // For each side: the shard's outermost rows, where they lie in the small engine, and where
@@ -92,14 +92,14 @@ impl Ends {
         // Keep the device supplied with work while the rows are being read back.
         let mut step = Step::of(generations);
         while step.left > 0 && !south.is_ready()? {
-            step.take_some(shard)?;
+            step.submit_some(shard)?;
         }
         self.sent = [north.wait()?, south.wait()?];
-        post.trade(&self.sent, &mut self.received, &mut |poll| step.finish(shard, poll))?;
+        transport.exchange(&self.sent, &mut self.received, &mut |poll| step.finish(shard, poll))?;
 
         // If all the exchanged rows were empty, the shard has had the right surroundings all along.
         let are_edges_empty = self.received.iter().chain(&self.sent).all(|words| is_empty(words));
-        if are_edges_empty && !self.rule.fills_the_void() {
+        if are_edges_empty && !self.rule.has_b0() {
             return Ok(step.updates);
         }
         for (rows, words) in beyond.into_iter().zip(&self.received) {
@@ -108,7 +108,7 @@ impl Ends {
         self.engine.unpack(self.rect(0..6 * k), &mut self.rows, 0)?;
         Step::of(generations).finish(&mut *self.engine, &mut || {})?;
         // With no neighbour, that end of the shard is the grid's own edge, and already right.
-        for side in (0..2).filter(|&side| post.has_neighbours()[side]) {
+        for side in (0..2).filter(|&side| transport.has_neighbours()[side]) {
             self.engine.pack(self.rect(own[side].clone()), &mut self.rows, own[side].start)?;
             shard.unpack(self.rect(outermost[side].clone()), &mut self.rows, own[side].start)?;
         }

@@ -14,8 +14,8 @@ use crate::engine::handle::EngineHandle;
 use crate::engine::{Advance, Density, Engine, EngineKind, Options, Region, Workload};
 use crate::error::{Error, Result};
 use crate::gpu::Pending;
+use crate::hint::{Hint, Message};
 use crate::life::{Cells, Census, DensityMap, Point, Rect, Soup, Tally};
-use crate::remedy::Remedy;
 
 struct Leader {
     world: Arc<World>,
@@ -54,8 +54,7 @@ pub(super) fn build(world: Arc<World>, work: Workload, options: &Options) -> Res
         notices: Vec::new(),
     };
     let notice = leader.agree_on_an_engine(work, options)?;
-    let main =
-        &leader.own.as_ref().ok_or_else(|| Error::Failed("rank 0 has no shard".into()))?.main;
+    let main = &leader.own.as_ref().ok_or_else(|| Error::failed("rank 0 has no shard"))?.main;
     Ok(EngineHandle {
         kind: main.kind,
         adapter: main.adapter.clone(),
@@ -89,9 +88,11 @@ impl Leader {
             && !ranks.iter().all(|rank| rank.is_software)
         {
             let Placement { rank, host, .. } = &slow.placement;
-            return Err(Error::NoAdapter(format!(
-                "rank {rank}, on {host}, has only a software adapter, and would hold back the others' GPUs: give it a GPU, or {}",
-                Remedy::UseCpu
+            return Err(Error::NoAdapter(Message::with_hint(
+                format!(
+                    "rank {rank}, on {host}, has only a software adapter, and would hold back the others' GPUs: give it a GPU, or ",
+                ),
+                Hint::UseCpu,
             )));
         }
         self.world.placement.get_or_init(|| ranks.into_iter().map(|rank| rank.placement).collect());
@@ -141,8 +142,8 @@ impl Leader {
         }
         // Look for failures only now, so that no reply is left unreceived.
         let checked = |((rank, _), reply)| match reply {
-            Reply::Refused(why) => Err(Error::TooLarge(format!("on rank {rank}, {why}"))),
-            Reply::Failed(why) => Err(Error::Failed(format!("on rank {rank}, {why}"))),
+            Reply::Refused(why) => Err(Error::too_large(format!("on rank {rank}, {why}"))),
+            Reply::Failed(why) => Err(Error::failed(format!("on rank {rank}, {why}"))),
             reply => Ok(reply),
         };
         parts.into_iter().zip(replies).map(checked).collect()

@@ -40,7 +40,7 @@ pub(super) fn execute(
             let updates = shard.advance(generations, interval, is_odd).map_err(|error| {
                 // The shards are now at different generations, so nothing can be saved from them.
                 world.mark_broken();
-                Error::Failed(format!("on rank {}, {error}", world.rank))
+                Error::failed(format!("on rank {}, {error}", world.rank))
             })?;
             Ok(Reply::Advanced { updates, notices: shard.take_notices() })
         }
@@ -58,7 +58,7 @@ pub(super) fn execute(
             .map(|DensityMap { blocks, values }| Reply::Density(blocks, values)),
     };
     Ok(reply.unwrap_or_else(|error| match error {
-        Error::OutOfMemory(why) => Reply::Refused(why),
+        Error::OutOfMemory(why) => Reply::Refused(why.to_string()),
         error => Reply::Failed(error.to_string()),
     }))
 }

@@ -7,11 +7,11 @@ use crate::engine::handle::EngineHandle;
 use crate::engine::step::Step;
 use crate::engine::{Density, EngineKind, Options, Workload};
 use crate::error::{Error, Result};
-use crate::life::rule::Law;
+use crate::hint::Hint;
+use crate::life::rule::AlternatingRule;
 use crate::life::{
     Blocks, Cells, Census, DensityMap, Edges, FiniteGrid, Point, Rect, Size, Soup, Tally, Universe,
 };
-use crate::remedy::Remedy;
 
 /// Which rows of the grid each rank holds.
 #[derive(Clone, Copy)]
@@ -32,7 +32,7 @@ impl Split {
             );
             return Err(match work.universe.is_twisted() {
                 true => Error::input(cause),
-                false => Error::refusal(cause, Remedy::GiveSize),
+                false => Error::refusal(cause, Hint::GiveSize),
             });
         };
         let range = work.rule.range();
@@ -87,7 +87,7 @@ impl Shard {
         if options.engine == EngineKind::HashLife {
             return Err(Error::refusal(
                 "the hashlife engine runs in one process only",
-                Remedy::UseCpu,
+                Hint::UseCpu,
             ));
         }
         let split = Split::new(&work, world.size)?;
@@ -117,7 +117,7 @@ impl Shard {
             shard.main.notice = Some(wrong_gpu_notice(&adapter.name));
             return Ok(shard);
         }
-        let applied = Law::new(work.rule, work.universe).first();
+        let applied = AlternatingRule::new(work.rule, work.universe).first();
         let ends = Ends::new(small.engine, Size::new(rect.width, rect.height)?, depth, applied);
         Ok(Self { main, ends, rect, neighbours: split.neighbours(world.rank) })
     }
@@ -137,14 +137,14 @@ impl Shard {
         interval: u64,
         mut is_odd: bool,
     ) -> Result<u128> {
-        let (post, mut updates) = (Neighbours(self.neighbours), 0);
+        let (transport, mut updates) = (Neighbours(self.neighbours), 0);
         while generations > 0 {
             let step = generations.min(interval);
             // The small engine sits out some steps, so it cannot keep count itself.
             self.ends.engine.set_parity(is_odd);
             self.main.engine.set_parity(is_odd);
             is_odd ^= step % 2 == 1;
-            updates += self.ends.advance(&mut *self.main.engine, step, &post)?;
+            updates += self.ends.advance(&mut *self.main.engine, step, &transport)?;
             generations -= step;
         }
         Ok(updates)

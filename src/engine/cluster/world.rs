@@ -11,7 +11,7 @@ use mpi::traits::{Communicator, Destination, Source};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::ends::Post;
+use super::ends::Transport;
 use super::placement::Placement;
 use crate::engine::EngineHandle;
 use crate::engine::build::Seat;
@@ -127,13 +127,13 @@ impl World {
 /// The ranks to the north and the south. Use it only while a [`World`] exists.
 pub(super) struct Neighbours(pub [Option<usize>; 2]);
 
-impl Post for Neighbours {
+impl Transport for Neighbours {
     fn has_neighbours(&self) -> [bool; 2] {
         self.0.map(|rank| rank.is_some())
     }
 
     /// MPI makes progress only when `work` calls its argument.
-    fn trade(
+    fn exchange(
         &self,
         rows: &[Vec<u32>; 2],
         received: &mut [Vec<u32>; 2],

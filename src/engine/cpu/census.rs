@@ -30,13 +30,13 @@ pub(super) fn census<const STRANDS: usize>(
                 |cells| population::<STRANDS>(cells, piece),
             )
         }
-        Tally::Everything if shape.layers > 1 => {
+        Tally::Everything if shape.bit_planes > 1 => {
             let (masks, mut words) = (piece.masks(shape), vec![0; shape.row_words()]);
             for y in piece.rows.clone() {
-                tile.read_row::<STRANDS>(y, shape.layers, &mut words);
+                tile.read_row::<STRANDS>(y, shape.bit_planes, &mut words);
                 words.iter_mut().zip(&masks).for_each(|(word, mask)| *word &= mask);
                 let (y, column) = (piece.origin.y + i64::from(y), piece.origin.x / BRICK);
-                census = census.plus(Census::of_row(y, column, &words, shape.layers));
+                census = census.plus(Census::of_row(y, column, &words, shape.bit_planes));
             }
         }
         Tally::Everything => each_row::<STRANDS>(
@@ -46,7 +46,7 @@ pub(super) fn census<const STRANDS: usize>(
             |y, bricks| census = census.plus(Census::of_row(y, piece.origin.x / BRICK, bricks, 1)),
         ),
         Tally::Shape => {
-            for plane in 0..shape.layers {
+            for plane in 0..shape.bit_planes {
                 each_row::<STRANDS>(
                     tile.plane(plane),
                     piece,
@@ -78,7 +78,7 @@ pub(super) fn density<const STRANDS: usize>(
     }
     // At level 0 a block is one cell, and its value is the cell's state.
     let mut states = density_of::<STRANDS>(tile.plane(0), piece, 0);
-    for plane in 1..shape.layers {
+    for plane in 1..shape.bit_planes {
         let bits = density_of::<STRANDS>(tile.plane(plane), piece, 0);
         states.values.iter_mut().zip(bits.values).for_each(|(state, bit)| *state |= bit << plane);
     }

@@ -11,11 +11,11 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use super::layout::{LINE, tile_width};
 use super::store::CpuStore;
 use super::vector::InstructionSet;
-use crate::engine::tiles::{Findings, Passes, Piece, Shape, Slot, Store, Task, Tiled};
+use crate::engine::tiles::{PassOutput, Passes, Piece, Shape, Slot, Store, Task, Tiled};
 use crate::engine::{Density, Engine};
 use crate::error::Result;
 use crate::gpu::{Pending, Signal};
-use crate::life::rule::Law;
+use crate::life::rule::AlternatingRule;
 use crate::life::{Census, Soup, Tally, Universe};
 
 /// Counts submissions. One is done only once something has waited for it or for a later one.
@@ -51,14 +51,14 @@ struct DelayedStore {
 impl Store for DelayedStore {
     type Batch = <CpuStore<4> as Store>::Batch;
 
-    fn submit(&mut self, batch: &mut Self::Batch, passes: Passes) -> Result<Findings> {
-        let Findings { survey, populations } = self.store.submit(batch, passes)?;
+    fn submit(&mut self, batch: &mut Self::Batch, passes: Passes) -> Result<PassOutput> {
+        let PassOutput { change_scan, populations } = self.store.submit(batch, passes)?;
         let pipeline = &self.pipeline;
         let number = pipeline.submitted.fetch_add(1, Relaxed) + 1;
         pipeline.most_in_flight.fetch_max(number - pipeline.done.load(Relaxed), Relaxed);
         let signal = || ManualSignal { pipeline: pipeline.clone(), number };
-        Ok(Findings {
-            survey: Pending::after(signal(), || survey.wait()),
+        Ok(PassOutput {
+            change_scan: Pending::after(signal(), || change_scan.wait()),
             populations: Pending::after(signal(), || populations.wait()),
         })
     }
@@ -112,28 +112,32 @@ impl Store for DelayedStore {
     }
 }
 
-pub(in crate::engine) fn new(universe: Universe, law: Law) -> Box<dyn Engine> {
+pub(in crate::engine) fn new(universe: Universe, law: AlternatingRule) -> Box<dyn Engine> {
     delayed_engine(universe, law, Arc::default())
 }
 
 /// Its tiles are small and its rounds short, so that even a small pattern goes through many of
 /// both.
-fn delayed_engine(universe: Universe, law: Law, pipeline: Arc<Pipeline>) -> Box<dyn Engine> {
+fn delayed_engine(
+    universe: Universe,
+    law: AlternatingRule,
+    pipeline: Arc<Pipeline>,
+) -> Box<dyn Engine> {
     let (width, height) = (tile_width(4) as u32, 128);
-    let (layers, range) = (law.first().layers(), law.first().range());
-    let (band, bytes) = (LINE as u32, 2 * 4 * 8 * u64::from(height) * layers as u64);
+    let (bit_planes, range) = (law.first().bit_planes(), law.first().range());
+    let (band, bytes) = (LINE as u32, 2 * 4 * 8 * u64::from(height) * bit_planes as u64);
     let longest_pass = (8 / range.next_power_of_two()).max(1);
     let shape = Shape {
         width,
         height,
         band,
-        layers,
+        bit_planes,
         range,
         longest_pass,
         round: 2 * longest_pass,
         reach: (48 / range).max(2 * longest_pass),
-        spell: 16,
-        first_rate: 1e7,
+        dense_phase: 16,
+        initial_rate: 1e7,
         bytes,
     };
     let store = CpuStore::new(shape, law, InstructionSet::best(), 1, u64::MAX);

@@ -15,11 +15,11 @@
 use std::ops::Range;
 
 use super::band_counts::BandCounts;
+use super::jit::SpillArea;
 use super::layout::{HALO, LINE, MAX_ROWS, SCRATCH_ROWS, Scratch, strand_mask, strand_masks};
 use super::logic::{AnyCounts, Conway, FixedCounts, RowKernel};
 use super::population::{count_each_band, count_rows};
-use super::recipe::Recipe;
-use super::routine::Room;
+use super::rule_kernel::RuleKernel;
 use super::tile::TileData;
 use super::vector::{Extension, InstructionSet, Vector, prefetch};
 use crate::engine::circuit::Counting;
@@ -41,7 +41,7 @@ pub(super) struct TileJob<'a> {
 /// What all the jobs of one pass share.
 pub(super) struct Pass<'a> {
     pub instructions: InstructionSet,
-    pub recipe: &'a Recipe,
+    pub rule_kernel: &'a RuleKernel,
     pub planes: usize,
     pub range: usize,
     /// Whether the pass starts at an odd generation, when two rules alternate.
@@ -96,7 +96,7 @@ impl Pass<'_> {
                 (&mut several, Some(&mut first[0]))
             }
         };
-        let mut spills = Room::default();
+        let mut spills = SpillArea::default();
         while let Some(job) = jobs.split_off_first_mut() {
             let mut prefetcher = self.prefetcher::<STRANDS>(jobs.first());
             let masks = self
@@ -166,17 +166,17 @@ impl Pass<'_> {
         generation: usize,
         rows: usize,
         prefetcher: &mut Prefetcher,
-        spills: &mut Room,
+        spills: &mut SpillArea,
     ) {
-        match self.recipe {
-            Recipe::Conway => V::apart(
+        match self.rule_kernel {
+            RuleKernel::Conway => V::apart(
                 #[inline(always)]
                 || sweep::<V, STRANDS>(Conway, &mut planes[0], rows, prefetcher),
             ),
-            &Recipe::Counting(counting) => {
+            &RuleKernel::Counting(counting) => {
                 sweep_counting(counting, &mut planes[0], rows, prefetcher)
             }
-            Recipe::Routines(routines) => {
+            RuleKernel::Compiled(routines) => {
                 // Generated code cannot prefetch as it goes, so do its share beforehand.
                 (0..rows * planes.len() / LINE).for_each(|_| prefetcher.fetch_some());
                 let routine =

@@ -7,9 +7,9 @@
 //!   a buffer that fits the first-level cache, and advances it there by up to 16 generations.
 //! - `large_range` runs the Larger than Life rules that have no circuit, by summed-area tables.
 //!
-//! A [`recipe::Recipe`] says how the kernel computes one generation. Life has code written by hand,
+//! A [`rule_kernel::RuleKernel`] says how the kernel computes one generation. Life has code written by hand,
 //! in `logic` and `sums`, which is generic over the [`vector::Vector`] of each instruction set.
-//! Other rules are compiled to a [`routine::Routine`] when the engine is built. HashLife and the
+//! Other rules are compiled to a [`jit::CompiledRule`] when the engine is built. HashLife and the
 //! soup search use these same parts.
 //!
 //! The program is built for the baseline processor, and picks AVX2 or AVX-512 at run time. Code
@@ -19,14 +19,14 @@
 mod band_counts;
 mod census;
 mod delayed;
+pub(super) mod jit;
 mod kernel;
 mod large_range;
 mod layout;
 pub(super) mod logic;
+pub(super) mod plane_packing;
 mod population;
-pub(super) mod recipe;
-pub(super) mod routine;
-pub(super) mod spreading;
+pub(super) mod rule_kernel;
 mod store;
 pub(super) mod sums;
 #[cfg(test)]
@@ -40,10 +40,10 @@ use store::CpuStore;
 pub(crate) use vector::InstructionSet;
 
 use super::Engine;
-use super::circuit::can_be_wired;
+use super::circuit::has_netlist;
 use super::tiles::{Shape, Tiled};
 use super::tuning::Tuning;
-use crate::life::rule::{Family, Law};
+use crate::life::rule::{AlternatingRule, Family};
 use crate::life::{Rule, Size, Universe};
 
 /// The words in a row of a full-width tile.
@@ -53,15 +53,15 @@ const NARROW: usize = 4;
 
 /// The engine runs every rule but a rule table that is too large for a circuit.
 pub(super) fn can_run(rule: Rule) -> bool {
-    matches!(rule.family(), Family::Larger(_)) || can_be_wired(rule)
+    matches!(rule.family(), Family::LargerThanLife(_)) || has_netlist(rule)
 }
 
 /// The shape of the tiles for a grid of this size, or for an infinite one if `size` is `None`.
 pub(super) fn shape(size: Option<Size>, rule: Rule, tuning: &Tuning) -> Shape {
-    if !can_be_wired(rule) {
+    if !has_netlist(rule) {
         return large_range::shape(size, rule);
     }
-    let (layers, range) = (rule.layers(), rule.range());
+    let (bit_planes, range) = (rule.bit_planes(), rule.range());
     let narrow = size.is_some_and(|size| size.width as usize <= tile_width(NARROW));
     let strands = if narrow { NARROW } else { WIDE };
     let tallest = tuning.tile_rows.unwrap_or(u32::MAX).min(MAX_ROWS as u32);
@@ -70,7 +70,7 @@ pub(super) fn shape(size: Option<Size>, rule: Rule, tuning: &Tuning) -> Shape {
     });
     let longest_pass = tuning.generations.unwrap_or(u32::MAX).min(HALO as u32 / range);
     Shape {
-        layers,
+        bit_planes,
         range,
         width: tile_width(strands) as u32,
         height,
@@ -78,23 +78,23 @@ pub(super) fn shape(size: Option<Size>, rule: Rule, tuning: &Tuning) -> Shape {
         longest_pass,
         round: longest_pass,
         reach: longest_pass,
-        spell: longest_pass,
-        first_rate: 1e7 / super::circuit::effort(rule.into()) as f64,
-        bytes: 2 * u64::from(height) * (layers * strands * size_of::<u64>()) as u64,
+        dense_phase: longest_pass,
+        initial_rate: 1e7 / super::circuit::effort(rule.into()) as f64,
+        bytes: 2 * u64::from(height) * (bit_planes * strands * size_of::<u64>()) as u64,
     }
 }
 
 /// Builds the engine. `threads` must be at least 1, and the tiles may take `budget` bytes.
 pub(super) fn new(
     universe: Universe,
-    law: Law,
+    law: AlternatingRule,
     tuning: &Tuning,
     threads: usize,
     budget: u64,
 ) -> Box<dyn Engine> {
     let shape = shape(universe.size(), law.first(), tuning);
     let instructions = tuning.instructions.unwrap_or_else(InstructionSet::best);
-    if !can_be_wired(law.first()) {
+    if !has_netlist(law.first()) {
         let store = large_range::LargeRangeStore::new(shape, law, instructions, threads, budget);
         return Box::new(Tiled::new(store, universe, law, tuning.sleepless));
     }

@@ -5,25 +5,25 @@
 
 use super::band_counts::BandCounts;
 use super::census;
+use super::jit::CellLayout;
 use super::kernel::{Pass, TileJob};
 use super::layout::{HALO, SCRATCH_ROWS};
-use super::recipe::Recipe;
-use super::routine::Arrangement;
+use super::rule_kernel::RuleKernel;
 use super::tile::TileData;
 use super::vector::InstructionSet;
 use super::workers::{Workers, in_chunks};
 use crate::engine::Density;
-use crate::engine::tiles::{Activity, Findings, Passes, Piece, Shape, Slot, Store, Task};
+use crate::engine::tiles::{Activity, PassOutput, Passes, Piece, Shape, Slot, Store, Task};
 use crate::error::{Error, Result};
 use crate::gpu::Pending;
-use crate::life::rule::Law;
+use crate::life::rule::AlternatingRule;
 use crate::life::{BRICK, Census, DensityMap, Soup, Tally};
 use crate::platform::memory;
 
 /// A store whose tiles have `STRANDS` words of 64 bits in a row.
 pub(super) struct CpuStore<const STRANDS: usize> {
     shape: Shape,
-    recipe: Recipe,
+    rule_kernel: RuleKernel,
     /// Roughly how many times as long as under Life it takes to advance a row.
     effort: u64,
     instructions: InstructionSet,
@@ -46,15 +46,15 @@ impl<const STRANDS: usize> CpuStore<STRANDS> {
 
     pub fn new(
         shape: Shape,
-        law: Law,
+        law: AlternatingRule,
         instructions: InstructionSet,
         threads: usize,
         budget: u64,
     ) -> Self {
-        let arrangement = Arrangement { strands: STRANDS, pitch: SCRATCH_ROWS };
+        let arrangement = CellLayout { strands: STRANDS, pitch: SCRATCH_ROWS };
         Self {
             shape,
-            recipe: Recipe::new(law, arrangement, instructions),
+            rule_kernel: RuleKernel::new(law, arrangement, instructions),
             effort: crate::engine::circuit::effort(law),
             instructions,
             workers: Workers::new(threads),
@@ -76,12 +76,12 @@ impl<const STRANDS: usize> CpuStore<STRANDS> {
         threaded: bool,
         populations: &mut Vec<u64>,
     ) -> Vec<Activity> {
-        let Passes { length, is_surveyed, is_counted, .. } = passes;
+        let Passes { length, is_scanned, is_counted, .. } = passes;
         self.band_counts.resize_with(if is_counted { self.current.len() } else { 0 }, || None);
         let mut jobs = Vec::with_capacity(tasks.len());
         for task in tasks {
             let slot = task.slot.0 as usize;
-            let band_counts = (is_counted && is_surveyed)
+            let band_counts = (is_counted && is_scanned)
                 .then(|| self.band_counts[slot].take().unwrap_or_default());
             jobs.push(TileJob {
                 task,
@@ -93,15 +93,15 @@ impl<const STRANDS: usize> CpuStore<STRANDS> {
         }
         let pass = Pass {
             instructions: self.instructions,
-            recipe: &self.recipe,
-            planes: self.shape.layers,
+            rule_kernel: &self.rule_kernel,
+            planes: self.shape.bit_planes,
             range: self.shape.range as usize,
             is_odd: passes.is_odd,
             current: &self.current,
             empty: &self.empty,
             length: length as usize,
             is_counted,
-            scan_margin: is_surveyed.then_some(self.shape.reach_in_cells() as usize),
+            scan_margin: is_scanned.then_some(self.shape.reach_in_cells() as usize),
         };
         match threaded {
             true => in_chunks(&mut jobs, |jobs| pass.run::<STRANDS>(jobs)),
@@ -231,14 +231,14 @@ impl<const STRANDS: usize> Store for CpuStore<STRANDS> {
         Ok(tasks)
     }
 
-    fn submit(&mut self, tasks: &mut Vec<Task>, passes: Passes) -> Result<Findings> {
+    fn submit(&mut self, tasks: &mut Vec<Task>, passes: Passes) -> Result<PassOutput> {
         let length = passes.length;
         let work: u64 =
             tasks.iter().map(|task| u64::from((task.row_count() + length) * length)).sum();
         let pool = self.workers.pool_for(self.effort * work).filter(|_| tasks.len() > 1);
         let mut populations = Vec::new();
         let mut run = || {
-            let unscanned = Passes { is_surveyed: false, ..passes };
+            let unscanned = Passes { is_scanned: false, ..passes };
             for _ in 1..passes.count {
                 self.pass(tasks, unscanned, pool.is_some(), &mut populations);
                 self.swap();
@@ -249,8 +249,8 @@ impl<const STRANDS: usize> Store for CpuStore<STRANDS> {
             Some(pool) => pool.install(run),
             None => run(),
         };
-        let survey = Pending::ready(if passes.is_surveyed { found } else { Vec::new() });
-        Ok(Findings { survey, populations: Pending::ready(populations) })
+        let change_scan = Pending::ready(if passes.is_scanned { found } else { Vec::new() });
+        Ok(PassOutput { change_scan, populations: Pending::ready(populations) })
     }
 
     /// Answers from the saved counts. A round on the CPU is a single pass, so running the last pass
@@ -279,7 +279,7 @@ impl<const STRANDS: usize> Store for CpuStore<STRANDS> {
         let mut words = vec![0; pieces.iter().map(|piece| piece.rows.len() * length).sum()];
         let rows = pieces.iter().flat_map(|piece| piece.rows.clone().map(|y| (piece.slot, y)));
         for ((slot, y), row) in rows.zip(words.chunks_exact_mut(length)) {
-            self.current[slot.0 as usize].read_row::<STRANDS>(y, self.shape.layers, row);
+            self.current[slot.0 as usize].read_row::<STRANDS>(y, self.shape.bit_planes, row);
         }
         Ok(Pending::ready(words))
     }
@@ -293,12 +293,12 @@ impl<const STRANDS: usize> Store for CpuStore<STRANDS> {
             let (masks, mut row) = (piece.masks(&shape), vec![0; length]);
             for (y, new) in piece.rows.clone().zip(rows.chunks_exact(length)) {
                 if !piece.has_whole_rows(&shape) {
-                    tile.read_row::<STRANDS>(y, shape.layers, &mut row);
+                    tile.read_row::<STRANDS>(y, shape.bit_planes, &mut row);
                 }
                 for ((word, new), mask) in row.iter_mut().zip(new).zip(&masks) {
                     *word = *word & !mask | new;
                 }
-                tile.write_row::<STRANDS>(y, shape.layers, &row);
+                tile.write_row::<STRANDS>(y, shape.bit_planes, &row);
             }
         });
         Ok(Pending::ready(()))
@@ -306,7 +306,7 @@ impl<const STRANDS: usize> Store for CpuStore<STRANDS> {
 
     fn fill(&mut self, pieces: &[Piece], soup: &Soup) -> Result<Pending<()>> {
         // A soup has only states 0 and 1, so only the first bit plane is written.
-        let shape = Shape { layers: 1, ..self.shape };
+        let shape = Shape { bit_planes: 1, ..self.shape };
         self.rewrite(pieces, std::iter::repeat(()), |piece, (), tile| {
             let masks = piece.masks(&shape);
             let mut row = vec![0; shape.bricks()];

@@ -28,7 +28,7 @@ impl TileData {
         let lines = shape.bytes as usize / 2 / size_of::<CacheLine>();
         Self {
             lines: vec![CacheLine::default(); lines].into(),
-            lines_per_plane: lines / shape.layers,
+            lines_per_plane: lines / shape.bit_planes,
         }
     }
 

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use super::Kernel;
+use super::KernelConfig;
 use crate::engine::tuning::Tuning;
-use crate::gpu::{self, Found};
+use crate::gpu::{self, AdapterInfo};
 use crate::life::{Rule, Size};
 
 /// A GPU, or software that stands in for one.
@@ -36,8 +36,9 @@ pub fn adapters() -> Vec<Adapter> {
 }
 
 impl Adapter {
-    pub(crate) fn of(found: &Found) -> Self {
-        let shape = Kernel::choose(found, None, Rule::default().into(), &Tuning::default()).shape();
+    pub(crate) fn of(found: &AdapterInfo) -> Self {
+        let shape =
+            KernelConfig::choose(found, None, Rule::default().into(), &Tuning::default()).shape();
         let largest_side =
             |bytes: u64| Size::largest_side(|size| shape.footprint_of(size) <= bytes.into());
         Self {

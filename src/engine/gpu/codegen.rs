@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use crate::engine::circuit::{
     self, Counting, Element, Listing, Netlist, Operation, Wire, formula_text,
 };
-use crate::life::rule::Law;
+use crate::life::rule::AlternatingRule;
 
 /// The three gates that `shaders/step/life-like.wgsl` calls.
 pub(super) fn life_like_gates(counting: Counting) -> String {
@@ -27,7 +27,7 @@ pub(super) fn life_like_gates(counting: Counting) -> String {
 
 /// `advance` and `advance_by_columns`, for any rule with two states and range 1. A sheet calls the
 /// first, and a walk the second.
-pub(super) fn two_state_rule(law: Law) -> String {
+pub(super) fn two_state_rule(law: AlternatingRule) -> String {
     let [netlist, _] = circuit::netlists(law);
     let function = |heading: &str, has_trios: bool| {
         let mut body = TrioBody {
@@ -84,7 +84,7 @@ impl TrioBody<'_> {
 }
 
 /// The `advance` that `shaders/step/walk-general.wgsl` calls.
-pub(super) fn general_rule(law: Law) -> String {
+pub(super) fn general_rule(law: AlternatingRule) -> String {
     let [even, odd] = circuit::netlists(law);
     let from_odd = if law.alternates() {
         format!("if is_odd {{\n{}}}\n", general_body(&odd))
@@ -106,9 +106,9 @@ fn general_body(netlist: &Netlist) -> String {
             Operation::Constant(is_on) => {
                 writeln!(text, "    let v{value} = {}u;", u32::from(is_on).wrapping_neg())
             }
-            Operation::Load { layer, strand, down } => writeln!(
+            Operation::Load { bit_plane, strand, down } => writeln!(
                 text,
-                "    let v{value} = window[{}][{layer}][{strand}];",
+                "    let v{value} = window[{}][{bit_plane}][{strand}];",
                 netlist.range as i32 + down
             ),
             Operation::Shift { from, by: by @ 0.. } => {

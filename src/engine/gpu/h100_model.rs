@@ -4,9 +4,9 @@
 
 use super::stepper::Batch;
 use super::store::{GpuStore, Role};
-use super::{AutotuneMode, Kernel, Method};
+use super::{AutotuneMode, KernelConfig, Method};
 use crate::engine::Engine;
-use crate::engine::tiles::{Activity, Findings, Passes, Tiled};
+use crate::engine::tiles::{Activity, PassOutput, Passes, Tiled};
 use crate::engine::tuning::Tuning;
 use crate::error::Result;
 use crate::gpu::SimulatedH100;
@@ -22,7 +22,7 @@ const SECONDS_PER_DISPATCH: f64 = 3e-6;
 pub(in crate::engine) fn engine(size: Size, is_sleepless: bool) -> Result<Box<dyn Engine>> {
     let (h100, gpu) = SimulatedH100::open()?;
     let (universe, law) = (Universe::joined(size, Edges::Torus)?, Rule::default().into());
-    let kernel = Kernel::choose(gpu.found, Some(size), law, &Tuning::default());
+    let kernel = KernelConfig::choose(gpu.found, Some(size), law, &Tuning::default());
     // A device that computes nothing would fail any real self-test.
     let role = Role::Run(|_, _, _, _| Ok(true), AutotuneMode::Off);
     let mut store = GpuStore::new(gpu, kernel, law, universe, u64::MAX, role);
@@ -31,14 +31,14 @@ pub(in crate::engine) fn engine(size: Size, is_sleepless: bool) -> Result<Box<dy
         let findings = stepper.submit(batch, passes, pages)?;
         // The change scan comes back as zeros. Report every band as changing, as in a real soup.
         let busy = Activity { occupied: !0, changed: !0, changed_west: !0, changed_east: !0 };
-        let survey = findings.survey.map(move |tasks| vec![busy; tasks.len()]);
-        Ok(Findings { survey, ..findings })
+        let change_scan = findings.change_scan.map(move |tasks| vec![busy; tasks.len()]);
+        Ok(PassOutput { change_scan, ..findings })
     });
     Ok(Box::new(Tiled::new(store, universe, law, is_sleepless)))
 }
 
 /// Adds the time of these passes to the next submission. Only sheets are modelled.
-fn charge(h100: &SimulatedH100, kernel: &Kernel, batch: &Batch, passes: Passes) {
+fn charge(h100: &SimulatedH100, kernel: &KernelConfig, batch: &Batch, passes: Passes) {
     let Method::Sheet { rows } = batch.config.method else { return };
     let strips: u64 = batch.dispatches.iter().map(|dispatch| u64::from(dispatch.strips)).sum();
     // In each wave, every multiprocessor computes one sheet.
@@ -51,7 +51,7 @@ fn charge(h100: &SimulatedH100, kernel: &Kernel, batch: &Batch, passes: Passes) 
     let memory = batch.cells as f64 / 4.0 / BYTES_PER_SECOND;
     let launches = batch.dispatches.len() as f64 * SECONDS_PER_DISPATCH;
     let pass = compute.max(memory) + memory / waves + launches;
-    let change_scan = if passes.is_surveyed { memory } else { 0.0 };
+    let change_scan = if passes.is_scanned { memory } else { 0.0 };
     let updates = strips as f64 * threads * 128.0 * f64::from(rows * passes.count * passes.length);
     h100.charge(f64::from(passes.count) * pass + change_scan, updates);
 }

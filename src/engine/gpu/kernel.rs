@@ -1,6 +1,6 @@
 //! The packed engine's fixed settings: the shape of its tiles, and what its shaders may use.
 //!
-//! [`Kernel::choose`] starts from one of two presets, and adjusts it for the adapter, the user's
+//! [`KernelConfig::choose`] starts from one of two presets, and adjusts it for the adapter, the user's
 //! tuning, the rule and the grid. The software preset was found by measuring. The hardware one
 //! comes from reading the code that AMD's and NVIDIA's compilers produce.
 
@@ -8,8 +8,8 @@ use super::{Exchange, Gates, Layout, Method};
 use crate::engine::circuit::{self, Circuit};
 use crate::engine::tiles::Shape;
 use crate::engine::tuning::Tuning;
-use crate::gpu::Found;
-use crate::life::rule::{Family, Law};
+use crate::gpu::AdapterInfo;
+use crate::life::rule::{AlternatingRule, Family};
 use crate::life::{Rule, Size};
 
 const TEXEL_CELLS: u32 = 128;
@@ -33,13 +33,13 @@ const MANY_GATES: usize = 200;
 /// Whether the packed engine has a kernel for `rule`.
 pub(in crate::engine) fn can_run(rule: Rule) -> bool {
     let is_small = || circuit::netlist(rule).is_some_and(|netlist| netlist.gates() <= MAX_GATES);
-    2 * rule.range() * rule.layers() as u32 <= MAX_WINDOW_TEXELS
+    2 * rule.range() * rule.bit_planes() as u32 <= MAX_WINDOW_TEXELS
         && (rule.blocks().is_some() || is_small())
 }
 
 impl Gates {
     /// The circuit that suits this adapter's instructions.
-    pub(crate) fn of(found: &Found) -> Self {
+    pub(crate) fn of(found: &AdapterInfo) -> Self {
         if found.has_three_input_gates() { Self::ThreeInput } else { Self::TwoInput }
     }
 }
@@ -50,7 +50,7 @@ impl Gates {
 /// reads a *halo* of that many cells from the neighbouring tiles. After a *round* of passes, a
 /// change scan finds the parts that need no more computing.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Kernel {
+pub(crate) struct KernelConfig {
     /// Whether the rule needs `shaders/step/walk-general.wgsl`, because it has more than two states
     /// or a range above 1, or alternates between two rules.
     pub is_general: bool,
@@ -76,7 +76,7 @@ pub(crate) struct Kernel {
     pub dense_phase: u32,
     /// The speed to assume until it has been measured, in rows of a tile advanced by one generation
     /// each second.
-    pub first_rate: f64,
+    pub initial_rate: f64,
     /// The method, if it is fixed. `None` leaves it to the autotuner.
     pub method: Option<Method>,
     /// The device's multiprocessors.
@@ -100,7 +100,7 @@ pub(crate) struct Kernel {
     pub miscompile: crate::engine::faults::Miscompile,
 }
 
-impl Kernel {
+impl KernelConfig {
     /// The preset for real GPUs.
     ///
     /// - Passes of 16 generations move one bit of memory for every 8 cell updates, which even a
@@ -123,7 +123,7 @@ impl Kernel {
         round: 128,
         reach: 256,
         dense_phase: 1024,
-        first_rate: 1e9,
+        initial_rate: 1e9,
         method: None,
         units: 48,
         max_sheet_rows: 12,
@@ -151,7 +151,7 @@ impl Kernel {
         halo: 32,
         reach: 128,
         dense_phase: 128,
-        first_rate: 1e7,
+        initial_rate: 1e7,
         method: Some(Method::Walk { strips: 8 }),
         max_sheet_rows: 9,
         walk_workgroup: 8,
@@ -162,7 +162,12 @@ impl Kernel {
     };
 
     /// The settings for a job on this adapter. `size` is `None` on an infinite grid.
-    pub fn choose(found: &Found, size: Option<Size>, law: Law, tuning: &Tuning) -> Self {
+    pub fn choose(
+        found: &AdapterInfo,
+        size: Option<Size>,
+        law: AlternatingRule,
+        tuning: &Tuning,
+    ) -> Self {
         let mut kernel =
             if found.is_software() && !tuning.hardware { Self::SOFTWARE } else { Self::HARDWARE };
         kernel.units = found.units();
@@ -174,13 +179,13 @@ impl Kernel {
             (kernel.generations, kernel.halo) = (MAX_PASS_LENGTH, MAX_PASS_LENGTH);
         }
         if kernel.is_for_hardware && found.uses_host_memory() {
-            kernel.first_rate /= 8.0;
+            kernel.initial_rate /= 8.0;
         }
-        if Circuit::new(law) == Circuit::Wired {
+        if Circuit::new(law) == Circuit::General {
             // A large circuit outweighs the memory traffic even in short passes, and is slow to
             // compile.
             (kernel.generations, kernel.halo, kernel.max_sheet_rows) = (8, 16, 5);
-            kernel.first_rate /= 8.0;
+            kernel.initial_rate /= 8.0;
             kernel.unrolls_walk = false;
         }
         if !found.is_software() {
@@ -200,13 +205,13 @@ impl Kernel {
     }
 
     /// Switches to the general kernel, if the rule needs it.
-    pub fn for_rule(self, law: Law, tuning: &Tuning) -> Self {
+    pub fn for_rule(self, law: AlternatingRule, tuning: &Tuning) -> Self {
         let rule = law.first();
         if matches!(rule.family(), Family::TwoState(_)) && !law.alternates() {
             return self;
         }
         let (planes, range, gates) =
-            (rule.layers() as u32, rule.range(), circuit::netlists(law)[0].gates());
+            (rule.bit_planes() as u32, rule.range(), circuit::netlists(law)[0].gates());
         // Each generation of a pass keeps `2 * range` rows in registers, and adds a copy of the
         // circuit. Take as many generations as both limits allow, rounded down to a power of two.
         let (max_texels, max_gates) = if self.is_for_hardware { (16, 160) } else { (64, 400) };
@@ -227,7 +232,7 @@ impl Kernel {
             halo: (generations * range).next_multiple_of(16),
             round: (self.round / range).max(generations),
             reach: (self.reach / range).max(generations),
-            first_rate: self.first_rate / gates.div_ceil(100).max(1) as f64,
+            initial_rate: self.initial_rate / gates.div_ceil(100).max(1) as f64,
             method: Some(Method::Walk { strips }),
             ..self
         }
@@ -329,7 +334,7 @@ impl Kernel {
     /// The part of these settings that the tiled engine plans with.
     pub fn shape(&self) -> Shape {
         Shape {
-            layers: self.planes as usize,
+            bit_planes: self.planes as usize,
             range: self.range,
             width: self.lanes * TEXEL_CELLS - 2 * self.halo,
             height: self.tile_rows,
@@ -337,8 +342,8 @@ impl Kernel {
             longest_pass: self.generations,
             round: self.round,
             reach: self.reach,
-            spell: self.dense_phase,
-            first_rate: self.first_rate,
+            dense_phase: self.dense_phase,
+            initial_rate: self.initial_rate,
             bytes: 2 * TEXEL_BYTES * u64::from(self.planes * self.lanes * self.tile_rows),
         }
     }

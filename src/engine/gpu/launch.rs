@@ -6,7 +6,7 @@
 
 use std::fmt;
 
-use super::{Exchange, Kernel, Method};
+use super::{Exchange, KernelConfig, Method};
 use crate::life::Size;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,8 +19,8 @@ pub(crate) struct LaunchConfig {
 
 impl LaunchConfig {
     /// The configuration to use on a grid of this size until something has been measured.
-    pub fn guess(kernel: &Kernel, size: Size) -> Self {
-        let Kernel { generations, exchange, .. } = *kernel;
+    pub fn guess(kernel: &KernelConfig, size: Size) -> Self {
+        let KernelConfig { generations, exchange, .. } = *kernel;
         match kernel.method {
             Some(method) => Self { method, generations, exchange },
             None => Self::sheets(kernel, size, generations)[0],
@@ -28,14 +28,17 @@ impl LaunchConfig {
     }
 
     /// A configuration for each number of rows that a sheet's invocation can hold.
-    pub fn all_sheets(kernel: &Kernel, generations: u32) -> impl Iterator<Item = Self> + use<> {
+    pub fn all_sheets(
+        kernel: &KernelConfig,
+        generations: u32,
+    ) -> impl Iterator<Item = Self> + use<> {
         let (min_rows, exchange) = (kernel.min_sheet_rows(generations), kernel.exchange);
         let sheet = move |rows| Self { method: Method::Sheet { rows }, generations, exchange };
         (min_rows..=kernel.max_sheet_rows.max(min_rows)).map(sheet)
     }
 
     /// The useful sheet configurations, with the estimated fastest first. There is at least one.
-    pub fn sheets(kernel: &Kernel, size: Size, generations: u32) -> Vec<Self> {
+    pub fn sheets(kernel: &KernelConfig, size: Size, generations: u32) -> Vec<Self> {
         let mut sheets: Vec<Self> = Self::all_sheets(kernel, generations).collect();
         // A taller sheet that needs as many strips as a shorter one only wastes rows.
         sheets.dedup_by_key(|config| config.strip_count(kernel, size));
@@ -49,14 +52,14 @@ impl LaunchConfig {
     }
 
     /// The number of invocations in a workgroup.
-    pub fn workgroup(self, kernel: &Kernel) -> u32 {
+    pub fn workgroup(self, kernel: &KernelConfig) -> u32 {
         match self.method {
             Method::Walk { .. } => kernel.walk_workgroup,
             Method::Sheet { .. } => kernel.sheet_workgroup,
         }
     }
 
-    pub fn strips_per_workgroup(self, kernel: &Kernel) -> usize {
+    pub fn strips_per_workgroup(self, kernel: &KernelConfig) -> usize {
         match self.method {
             Method::Walk { .. } => (kernel.walk_workgroup / kernel.lanes) as usize,
             Method::Sheet { .. } => 1,
@@ -64,7 +67,7 @@ impl LaunchConfig {
     }
 
     /// The greatest height of a strip, when `total_rows` rows of tiles are to be computed together.
-    pub fn max_strip_rows(self, kernel: &Kernel, total_rows: u64) -> u32 {
+    pub fn max_strip_rows(self, kernel: &KernelConfig, total_rows: u64) -> u32 {
         // A strip also computes a halo above and below it, as many rows deep as a change can travel
         // in the pass. A sheet must hold those rows too, and a walk is never cut shorter than one
         // halo.
@@ -88,7 +91,7 @@ impl LaunchConfig {
     }
 
     /// The number of strips that a full grid of this size is cut into.
-    fn strip_count(self, kernel: &Kernel, size: Size) -> u64 {
+    fn strip_count(self, kernel: &KernelConfig, size: Size) -> u64 {
         let columns = u64::from(size.width.div_ceil(kernel.shape().width));
         let max_rows = self.max_strip_rows(kernel, columns * u64::from(size.height));
         let (whole, rest) = (size.height / kernel.tile_rows, size.height % kernel.tile_rows);

@@ -9,7 +9,7 @@
 //! which rows of which tiles need computing, and this folder does that work:
 //!
 //! - [`GpuStore`] is what [`Tiled`] calls, and owns the other parts.
-//! - [`Kernel`] holds what is fixed for a job: the tiles' shape, and the features that the shaders
+//! - [`KernelConfig`] holds what is fixed for a job: the tiles' shape, and the features that the shaders
 //!   may use on this adapter.
 //! - [`pages::Pages`] allocates tiles in textures.
 //! - [`stepper::Stepper`] cuts the rows to be computed into strips, and submits passes over them.
@@ -44,8 +44,8 @@ mod tuner;
 use std::sync::Arc;
 
 pub use adapter::{Adapter, adapters};
-pub(super) use kernel::{Kernel, can_run};
-pub(super) use self_test::{are_transfers_right, is_textbook_right};
+pub(super) use kernel::{KernelConfig, can_run};
+pub(super) use self_test::{self_test_cell_kernel, self_test_transfers};
 use store::{GpuStore, Role};
 pub(crate) use tuner::Candidates;
 
@@ -54,14 +54,14 @@ use super::tiles::Tiled;
 use super::tuning::{AutotuneMode, Exchange, Gates, Layout, Method, Tuning};
 use crate::gpu::Gpu;
 use crate::life::Universe;
-use crate::life::rule::Law;
+use crate::life::rule::AlternatingRule;
 
 /// Creates the packed engine. Its textures may take `budget` bytes.
 pub(super) fn new(
     gpu: Arc<Gpu>,
-    kernel: Kernel,
+    kernel: KernelConfig,
     universe: Universe,
-    law: Law,
+    law: AlternatingRule,
     tuning: &Tuning,
     budget: u64,
 ) -> Box<dyn Engine> {
@@ -69,7 +69,7 @@ pub(super) fn new(
     let has_choice =
         !gpu.found.is_software() && kernel.method.is_none() && tuning.generations.is_none();
     let default_mode = if has_choice { AutotuneMode::IfLong } else { AutotuneMode::Off };
-    let role = Role::Run(self_test::is_step_right, tuning.autotune.unwrap_or(default_mode));
+    let role = Role::Run(self_test::self_test_step, tuning.autotune.unwrap_or(default_mode));
     let store = GpuStore::new(gpu, kernel, law, universe, budget, role);
     Box::new(Tiled::new(store, universe, law, tuning.sleepless))
 }

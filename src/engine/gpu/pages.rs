@@ -8,7 +8,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::Kernel;
+use super::KernelConfig;
 use crate::engine::tiles::Slot;
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, cell_texture};
@@ -56,7 +56,7 @@ pub(super) struct Pages {
 }
 
 impl Pages {
-    pub fn new(kernel: &Kernel, budget: u64, size: Option<Size>) -> Self {
+    pub fn new(kernel: &KernelConfig, budget: u64, size: Option<Size>) -> Self {
         let (tile, tile_bytes) = (kernel.tile_texels(), kernel.shape().bytes);
         let most = (MAX_TEXTURE_BYTES / (tile_bytes / 2)) as u32;
         let down = (kernel.texture_side / tile.height).min(most);
@@ -112,7 +112,7 @@ impl Pages {
                 if needed > self.budget {
                     return Err(Error::over_budget(self.budget));
                 }
-                return Err(Error::OutOfMemory(format!(
+                return Err(Error::out_of_memory(format!(
                     "the pattern needs {} of memory, more than {} could give",
                     numbers::bytes(needed),
                     gpu.found.info.name

@@ -14,9 +14,9 @@ use naga::valid::Capabilities;
 use super::launch::LaunchConfig;
 use super::source::{Program, Variant};
 use super::translation::validate;
-use super::{Exchange, Gates, Kernel, Method};
+use super::{Exchange, Gates, KernelConfig, Method};
 use crate::gpu::BoundsChecks;
-use crate::life::rule::Law;
+use crate::life::rule::AlternatingRule;
 use crate::search::{Sizes, Stage};
 
 /// The variable that gives the child process its SPIR-V file.
@@ -31,12 +31,12 @@ struct Compiled {
     in_loop: Vec<String>,
 }
 
-fn law_of(rule: &str) -> Law {
-    Law::new(rule.parse().unwrap(), Default::default())
+fn law_of(rule: &str) -> AlternatingRule {
+    AlternatingRule::new(rule.parse().unwrap(), Default::default())
 }
 
-fn kernel_for(rule: &str) -> Kernel {
-    Kernel::HARDWARE.for_rule(law_of(rule), &Default::default())
+fn kernel_for(rule: &str) -> KernelConfig {
+    KernelConfig::HARDWARE.for_rule(law_of(rule), &Default::default())
 }
 
 fn compile(rule: &str, program: Program) -> Compiled {
@@ -122,7 +122,7 @@ fn the_hardware_kernels_fit_rdna2() {
     let regular = Variant { pages: 1, has_regular: true, has_irregular: false, has_walls: false };
     let mixed = Variant { pages: 2, has_irregular: true, has_walls: true, ..regular };
     let sheet = LaunchConfig {
-        method: Method::Sheet { rows: Kernel::HARDWARE.max_sheet_rows },
+        method: Method::Sheet { rows: KernelConfig::HARDWARE.max_sheet_rows },
         generations: 16,
         exchange: Exchange::Subgroup,
     };

@@ -8,14 +8,14 @@ use std::sync::Arc;
 use super::cell::CellEngine;
 use super::source::{Program, tile_prelude};
 use super::store::{GpuStore, Role};
-use super::{AutotuneMode, Kernel, Method};
+use super::{AutotuneMode, KernelConfig, Method};
 use crate::engine::step::Step;
 use crate::engine::tiles::Tiled;
 use crate::engine::tuning::Tuning;
 use crate::engine::{Engine, cpu, reference};
 use crate::error::Result;
 use crate::gpu::Gpu;
-use crate::life::rule::Law;
+use crate::life::rule::AlternatingRule;
 use crate::life::{Cells, Census, Edges, FiniteGrid, Point, Rule, Size, Soup, Tally, Universe};
 
 /// The height of a walk's test grid: enough for the change scan to report on several bands of rows.
@@ -25,10 +25,10 @@ const WALK_TEST_ROWS: u32 = 160;
 ///
 /// The grid is one tile, which is either its own neighbour or has dead edges. There is a case for
 /// each kind of strip that the program was compiled for. Loads from a second page are not tested.
-pub(super) fn is_step_right(
+pub(super) fn self_test_step(
     gpu: &Arc<Gpu>,
-    kernel: &Kernel,
-    law: Law,
+    kernel: &KernelConfig,
+    law: AlternatingRule,
     program: Program,
 ) -> Result<bool> {
     let (variant, length) = (program.variant, program.config.generations);
@@ -48,7 +48,7 @@ pub(super) fn is_step_right(
         Method::Sheet { .. } => program.config.max_strip_rows(kernel, 0),
         Method::Walk { .. } => WALK_TEST_ROWS,
     };
-    let kernel = Kernel { generations: length, dense_phase: 1, ..*kernel };
+    let kernel = KernelConfig { generations: length, dense_phase: 1, ..*kernel };
     for (_, width, edges) in cases.into_iter().filter(|&(is_possible, ..)| is_possible) {
         let size = Size { width, height: kernel.tile_rows.min(height) };
         let universe = Universe::joined(size, edges)?;
@@ -71,14 +71,17 @@ pub(super) fn is_step_right(
 
 /// Whether cells can be written to this kernel's tiles and read back unchanged. The fallback for a
 /// wrong step kernel is to move the cells to the CPU, which relies on this.
-pub(in crate::engine) fn are_transfers_right(gpu: &Arc<Gpu>, kernel: &Kernel) -> Result<bool> {
+pub(in crate::engine) fn self_test_transfers(
+    gpu: &Arc<Gpu>,
+    kernel: &KernelConfig,
+) -> Result<bool> {
     let name = tile_prelude(kernel);
     if gpu.has_passed_self_test(&name) {
         return Ok(true);
     }
     let size = Size { width: kernel.shape().width - 3, height: 32 };
     let (universe, rule) = (Universe::joined(size, Edges::Torus)?, Rule::default().into());
-    let role = Role::Run(is_step_right, AutotuneMode::Off);
+    let role = Role::Run(self_test_step, AutotuneMode::Off);
     let store = GpuStore::new(gpu.clone(), *kernel, rule, universe, u64::MAX, role);
     let mut engine = Tiled::new(store, universe, rule, false);
     let cells = noise(size, 1 << kernel.planes);
@@ -91,7 +94,7 @@ pub(in crate::engine) fn are_transfers_right(gpu: &Arc<Gpu>, kernel: &Kernel) ->
 }
 
 /// Whether the textbook kernel advances a soup correctly, on a small grid with the same edges.
-pub(in crate::engine) fn is_textbook_right(
+pub(in crate::engine) fn self_test_cell_kernel(
     gpu: &Arc<Gpu>,
     grid: FiniteGrid,
     rule: Rule,
@@ -100,7 +103,8 @@ pub(in crate::engine) fn is_textbook_right(
     let size = Size { width: 40, height: 40 };
     let universe = Universe::joined(size, grid.edges)?;
     let mut engine = CellEngine::new(gpu.clone(), universe.finite.unwrap_or(grid), rule)?;
-    let mut reference_engine = reference::new(universe, Law::new(rule, universe), u64::MAX)?;
+    let mut reference_engine =
+        reference::new(universe, AlternatingRule::new(rule, universe), u64::MAX)?;
     let case =
         SelfTest { size, states: rule.states(), steps: &[1, 5], is_counted: false, is_odd: false };
     Ok(case.answers(&mut engine)? == case.answers(&mut *reference_engine)?)

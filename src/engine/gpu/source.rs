@@ -7,11 +7,11 @@
 use std::fmt::Write;
 
 use super::launch::LaunchConfig;
-use super::{Exchange, Gates, Kernel, Method, codegen};
+use super::{Exchange, Gates, KernelConfig, Method, codegen};
 use crate::engine::circuit::Circuit;
 use crate::engine::tiles::Passes;
 use crate::gpu::shader;
-use crate::life::rule::Law;
+use crate::life::rule::AlternatingRule;
 
 /// The cases that one dispatch of the step kernel must handle. The others are compiled away.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,7 +27,7 @@ pub(crate) struct Variant {
 }
 
 /// The constants and helper functions with which every shader for these tiles starts.
-pub(super) fn tile_prelude(kernel: &Kernel) -> String {
+pub(super) fn tile_prelude(kernel: &KernelConfig) -> String {
     let source = format!(
         "const LANES = {}u;\nconst HALO: i32 = {};\nconst ROW_STEP = {}u;\nconst PLANES: i32 = {};\nconst PLANE_STEP = {}u;\n{}",
         kernel.lanes,
@@ -42,7 +42,7 @@ pub(super) fn tile_prelude(kernel: &Kernel) -> String {
     source
 }
 
-/// Identifies one step pipeline, among those for one rule and one [`Kernel`].
+/// Identifies one step pipeline, among those for one rule and one [`KernelConfig`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Program {
     /// A walk is compiled for exactly `config.generations`. A sheet runs any number up to that.
@@ -63,7 +63,7 @@ impl Program {
     }
 
     /// The program's WGSL.
-    pub fn source(self, kernel: &Kernel, law: Law) -> String {
+    pub fn source(self, kernel: &KernelConfig, law: AlternatingRule) -> String {
         let Variant { pages, has_regular, has_irregular, has_walls } = self.variant;
         let constants = format!(
             "const WORKGROUP = {}u;\nconst COUNTS_POPULATION = {};\nconst HAS_REGULAR = {has_regular};\nconst HAS_IRREGULAR = {has_irregular};\nconst HAS_WALLS = {has_walls};\n",
@@ -110,7 +110,7 @@ impl Program {
         let circuit = if kernel.is_general {
             codegen::general_rule(law)
         } else {
-            circuit_for_trios(law, kernel.gates)
+            two_state_circuit(law, kernel.gates)
         };
         let shared = shader!("step/strip", "step/load-store", "step/trio");
         let source = [
@@ -130,7 +130,7 @@ impl Program {
 }
 
 /// The WGSL of the kernel that compares the two buffers after a pass.
-pub(super) fn change_scan_source(kernel: &Kernel) -> String {
+pub(super) fn change_scan_source(kernel: &KernelConfig) -> String {
     let (shape, workgroup) = (kernel.shape(), if kernel.is_for_hardware { 128 } else { 32 });
     format!(
         "const BAND = {}u;\nconst REACH = {};\nconst WORKGROUP = {workgroup}u;\n{}{}",
@@ -185,13 +185,13 @@ fn page_loader(pages: usize) -> String {
 
 /// The WGSL that defines `advance` and `advance_by_columns`, for a rule with two states and range
 /// 1.
-pub(crate) fn circuit_for_trios(law: Law, gates: Gates) -> String {
+pub(crate) fn two_state_circuit(law: AlternatingRule, gates: Gates) -> String {
     match (Circuit::new(law), gates) {
         (Circuit::Conway, Gates::TwoInput) => shader!("step/conway-2").into(),
         (Circuit::Conway, Gates::ThreeInput) => shader!("step/conway-3", "step/sums").into(),
         (Circuit::Counting(counting), _) => {
             codegen::life_like_gates(counting) + shader!("step/life-like", "step/sums")
         }
-        (Circuit::Wired, _) => codegen::two_state_rule(law),
+        (Circuit::General, _) => codegen::two_state_rule(law),
     }
 }

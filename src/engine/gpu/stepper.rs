@@ -15,13 +15,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use wgpu::{BindingResource, BindingType, BufferUsages as Usage};
 
-use super::Kernel;
+use super::KernelConfig;
 use super::kernel::MAX_PASS_LENGTH;
 use super::launch::LaunchConfig;
 use super::pages::Pages;
 use super::source::{Program, Variant, change_scan_source};
 use super::strips::{self, Strip};
-use crate::engine::tiles::{Activity, Findings, Passes, Task};
+use crate::engine::tiles::{Activity, PassOutput, Passes, Task};
 use crate::error::Result;
 use crate::gpu::{BoundsChecks, Commands, Gpu, Pending};
 
@@ -75,7 +75,7 @@ impl Batch {
 
 pub(super) struct Stepper {
     gpu: Arc<Gpu>,
-    kernel: Kernel,
+    kernel: KernelConfig,
     /// The layouts of bind group 0, by the number of pages that a dispatch reads.
     layouts: FxHashMap<usize, wgpu::BindGroupLayout>,
     pipelines: FxHashMap<Program, wgpu::ComputePipeline>,
@@ -114,7 +114,7 @@ impl PassSettings {
 }
 
 impl Stepper {
-    pub fn new(gpu: Arc<Gpu>, kernel: Kernel) -> Self {
+    pub fn new(gpu: Arc<Gpu>, kernel: KernelConfig) -> Self {
         // Every possible length, each at its own aligned offset.
         let each: Vec<_> =
             (0..=MAX_PASS_LENGTH).map(|length| [length; ALIGNMENT as usize / 4]).collect();
@@ -234,23 +234,23 @@ impl Stepper {
         batch: &mut Batch,
         passes: Passes,
         pages: &mut Pages,
-    ) -> Result<Findings> {
+    ) -> Result<PassOutput> {
         let mut encoder = self.encode(batch, passes, pages);
         let mut populations = Pending::ready(Vec::new());
         if passes.is_counted {
             populations = self.fetch_populations(encoder, passes)?;
-            if !passes.is_surveyed {
-                let survey = populations.completion().map(|()| Vec::new());
-                return Ok(Findings { survey, populations });
+            if !passes.is_scanned {
+                let change_scan = populations.completion().map(|()| Vec::new());
+                return Ok(PassOutput { change_scan, populations });
             }
             encoder = self.gpu.encoder("change scan");
         }
-        let survey = if passes.is_surveyed {
+        let change_scan = if passes.is_scanned {
             self.scan_for_changes(encoder, batch, pages)?
         } else {
             self.gpu.submit(encoder)?.map(|()| Vec::new())
         };
-        Ok(Findings { survey, populations })
+        Ok(PassOutput { change_scan, populations })
     }
 
     /// Records all the passes in one compute pass.
@@ -327,7 +327,7 @@ impl Stepper {
                 compute.dispatch_workgroups(dispatch.strips, self.kernel.planes, 1);
             }
         });
-        let words = self.gpu.submit_and_fetch(encoder, activity)?;
+        let words = self.gpu.submit_and_read_buffer(encoder, activity)?;
         Ok(words.map(|words| bytemuck::cast_slice(&words).to_vec()))
     }
 }

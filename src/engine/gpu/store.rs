@@ -9,19 +9,19 @@ use super::source::Program;
 use super::stepper::{Batch, Stepper};
 use super::tile_ops::TileOps;
 use super::tuner::{Autotuner, Candidates};
-use super::{AutotuneMode, Exchange, Kernel};
-use crate::engine::tiles::{Findings, Passes, Piece, Shape, Slot, Store, Task};
+use super::{AutotuneMode, Exchange, KernelConfig};
+use crate::engine::tiles::{PassOutput, Passes, Piece, Shape, Slot, Store, Task};
 use crate::engine::{Advance, Density, PackedRows};
 use crate::error::Result;
 use crate::gpu::{Gpu, Pending};
-use crate::life::rule::Law;
+use crate::life::rule::AlternatingRule;
 use crate::life::{Census, Soup, Tally, Universe};
 
 /// Checks a step program against a known answer. It is passed in because the test itself builds a
 /// [`GpuStore`].
-pub(super) type SelfTestFn = fn(&Arc<Gpu>, &Kernel, Law, Program) -> Result<bool>;
+pub(super) type SelfTestFn = fn(&Arc<Gpu>, &KernelConfig, AlternatingRule, Program) -> Result<bool>;
 
-type SubmitFn = dyn Fn(&mut Stepper, &mut Batch, Passes, &mut Pages) -> Result<Findings> + Send;
+type SubmitFn = dyn Fn(&mut Stepper, &mut Batch, Passes, &mut Pages) -> Result<PassOutput> + Send;
 
 /// What a store is for.
 #[derive(Clone, Copy)]
@@ -34,8 +34,8 @@ pub(super) enum Role {
 
 pub(super) struct GpuStore {
     gpu: Arc<Gpu>,
-    kernel: Kernel,
-    law: Law,
+    kernel: KernelConfig,
+    law: AlternatingRule,
     role: Role,
     pages: Pages,
     stepper: Stepper,
@@ -51,8 +51,8 @@ impl GpuStore {
     /// The store's textures may take `budget` bytes.
     pub fn new(
         gpu: Arc<Gpu>,
-        kernel: Kernel,
-        law: Law,
+        kernel: KernelConfig,
+        law: AlternatingRule,
         universe: Universe,
         budget: u64,
         role: Role,
@@ -175,12 +175,12 @@ impl Store for GpuStore {
         std::mem::take(&mut self.notices)
     }
 
-    fn submit(&mut self, batch: &mut Batch, passes: Passes) -> Result<Findings> {
+    fn submit(&mut self, batch: &mut Batch, passes: Passes) -> Result<PassOutput> {
         let findings = (self.submit_passes)(&mut self.stepper, batch, passes, &mut self.pages)?;
         // Only full passes that count nothing are comparable timings.
         if passes.length == batch.config.generations && !passes.is_counted {
             let updates = batch.cells as f64 * f64::from(passes.count * passes.length);
-            self.tuner.record_submission(updates, findings.survey.completion());
+            self.tuner.record_submission(updates, findings.change_scan.completion());
         }
         Ok(findings)
     }

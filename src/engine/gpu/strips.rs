@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use super::launch::LaunchConfig;
 use super::pages::Pages;
 use super::source::Variant;
-use super::{Kernel, Method};
+use super::{KernelConfig, Method};
 use crate::engine::tiles::Task;
 
 /// A tile and its eight neighbours lie in at most this many pages.
@@ -57,7 +57,7 @@ struct TaskGroup {
 /// Cuts `tasks` into strips for this launch configuration.
 pub(super) fn groups(
     tasks: &[Task],
-    kernel: &Kernel,
+    kernel: &KernelConfig,
     config: LaunchConfig,
     pages: &Pages,
 ) -> Vec<StripGroup> {
@@ -94,7 +94,7 @@ pub(super) fn groups(
 }
 
 /// Groups tasks by the pages that they write and read.
-fn by_pages(tasks: &[Task], kernel: &Kernel, pages: &Pages) -> Vec<TaskGroup> {
+fn by_pages(tasks: &[Task], kernel: &KernelConfig, pages: &Pages) -> Vec<TaskGroup> {
     let mut apart: BTreeMap<Vec<usize>, Vec<usize>> = BTreeMap::new();
     let mut read = Vec::new();
     for (number, task) in tasks.iter().enumerate() {
@@ -170,7 +170,7 @@ fn in_workgroups(read: Vec<usize>, mut kinds: [Vec<Strip>; 2], per_workgroup: us
 fn describe(
     task: &Task,
     read: &[usize],
-    kernel: &Kernel,
+    kernel: &KernelConfig,
     config: LaunchConfig,
     pages: &Pages,
 ) -> Strip {

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use wgpu::BufferUsages as Usage;
 
-use super::Kernel;
+use super::KernelConfig;
 use super::counts::DeviceCounts;
 use super::density::{self, Patch};
 use super::pages::Pages;
@@ -66,7 +66,7 @@ type PieceAt<'a> = (&'a Piece, usize);
 /// The operations on the current buffer's tiles. Each submits its work, and does not wait for it.
 pub(super) struct TileOps<'a> {
     pub gpu: &'a Arc<Gpu>,
-    pub kernel: &'a Kernel,
+    pub kernel: &'a KernelConfig,
     pub pages: &'a Pages,
 }
 
@@ -76,7 +76,7 @@ impl TileOps<'_> {
         let buffer = &self.gpu.upload("soup", &[soup.threshold, soup.seed], Usage::STORAGE);
         let source = shader!("common/mix", "common/soup", "tiles/soup");
         let kernel = PieceKernel { label: "soup", source, buffer, pitch: None, planes: 1 };
-        let in_field = |piece: &Piece| piece.clone().seen_from(Point::new(0, -soup.first_row));
+        let in_field = |piece: &Piece| piece.clone().relative_to(Point::new(0, -soup.first_row));
         let mut filled = Pending::ready(());
         for pieces in pieces.chunks(MAX_SUBMISSION_PIECES) {
             let pieces: Vec<Piece> = pieces.iter().map(in_field).collect();
@@ -115,7 +115,7 @@ impl TileOps<'_> {
             let kernel = self.per_plane("read", &source, buffer);
             let mut encoder = self.gpu.encoder("read");
             self.encode(&mut encoder, &kernel, self.rows_of(pieces));
-            parts.push(self.gpu.submit_and_fetch(encoder, buffer)?);
+            parts.push(self.gpu.submit_and_read_buffer(encoder, buffer)?);
         }
         Ok(Pending::all(parts).map(|parts| parts.concat()))
     }
@@ -132,7 +132,9 @@ impl TileOps<'_> {
         let mut encoder = self.gpu.encoder("pack");
         let words: usize = pieces
             .iter()
-            .map(|piece| piece.rows.len() * piece.first_words(packed.pitch, packed.layers, 0).len())
+            .map(|piece| {
+                piece.rows.len() * piece.first_words(packed.pitch, packed.bit_planes, 0).len()
+            })
             .sum();
         if 4 * (words as u64) < length {
             encoder.clear_buffer(buffer, offset, Some(length));
@@ -172,7 +174,7 @@ impl TileOps<'_> {
                 .collect();
             self.encode(&mut encoder, &kernel, placed.iter().map(|(part, number)| (part, *number)));
             let corners: Vec<Point> = pieces.iter().map(|piece| piece.origin).collect();
-            parts.push(self.gpu.submit_and_fetch(encoder, buffer)?.map(|words| {
+            parts.push(self.gpu.submit_and_read_buffer(encoder, buffer)?.map(|words| {
                 let counts = bytemuck::cast_slice::<u32, DeviceCounts>(&words).iter().zip(corners);
                 counts
                     .map(|(counts, corner)| counts.census(corner))
@@ -192,7 +194,7 @@ impl TileOps<'_> {
             let mut encoder = self.gpu.encoder("survivors");
             let buffers = [self.pages.current, self.pages.current ^ 1];
             self.encode_with(&buffers, &mut encoder, &kernel, pieces.iter().zip(0..));
-            parts.push(self.gpu.submit_and_fetch(encoder, buffer)?);
+            parts.push(self.gpu.submit_and_read_buffer(encoder, buffer)?);
         }
         Ok(Pending::all(parts).map(|parts| parts.into_iter().flatten().map(u64::from).sum()))
     }
@@ -299,7 +301,9 @@ fn in_packed_rows<'a>(
     pieces: &'a [Piece],
     packed: &PackedRows,
 ) -> impl Iterator<Item = PieceAt<'a>> {
-    pieces.iter().map(move |piece| (piece, piece.first_words(packed.pitch, packed.layers, 0).start))
+    pieces
+        .iter()
+        .map(move |piece| (piece, piece.first_words(packed.pitch, packed.bit_planes, 0).start))
 }
 
 fn read_source(keeps_outside: bool) -> String {

@@ -8,9 +8,9 @@ use naga::{Block, Expression, Function, Module, Statement, TypeInner};
 
 use super::launch::LaunchConfig;
 use super::source::{Program, Variant, change_scan_source, tile_prelude};
-use super::{Exchange, Gates, Kernel, Method};
+use super::{Exchange, Gates, KernelConfig, Method};
 use crate::gpu::shader;
-use crate::life::rule::Law;
+use crate::life::rule::AlternatingRule;
 use crate::life::{Rule, Size};
 use crate::search::{Sizes, Stage};
 
@@ -92,8 +92,10 @@ fn step_kernels(method: Method, exchange: Exchange) -> Vec<String> {
     ];
     let mut sources = Vec::new();
     for (rule, gates) in circuits {
-        let (rule, kernel) =
-            (rule.parse::<Rule>().unwrap().into(), Kernel { gates, ..Kernel::HARDWARE });
+        let (rule, kernel) = (
+            rule.parse::<Rule>().unwrap().into(),
+            KernelConfig { gates, ..KernelConfig::HARDWARE },
+        );
         for switches in 0..16 {
             let [has_regular, has_irregular, has_walls, is_counted] =
                 [1, 2, 4, 8].map(|bit| switches & bit != 0);
@@ -115,8 +117,8 @@ fn step_kernels(method: Method, exchange: Exchange) -> Vec<String> {
     }
     // The general kernel always walks, whatever `method` is.
     for rule in ["Brian's Brain", "B0/S", "R2,C2,S5,B6"] {
-        let law = Law::new(rule.parse().unwrap(), Default::default());
-        let kernel = Kernel::HARDWARE.for_rule(law, &Default::default());
+        let law = AlternatingRule::new(rule.parse().unwrap(), Default::default());
+        let kernel = KernelConfig::HARDWARE.for_rule(law, &Default::default());
         let config = LaunchConfig { method: Method::Walk { strips: 1 }, generations: 2, exchange };
         let variant = Variant { pages: 2, has_regular: true, has_irregular: true, has_walls: true };
         sources
@@ -147,9 +149,9 @@ fn other_shaders() -> Vec<String> {
         shader!("draw/cover", "draw/screen"),
     ];
     let switches = "EVERYTHING SHAPE KEEPS_OUTSIDE IS_IN_BYTES HAS_ZOOMED IS_BY_AGE IS_BY_ACTIVITY IS_BLENDED HAS_GLOW HAS_LINES IS_HEXAGONAL";
-    let mut sources = vec![change_scan_source(&Kernel::HARDWARE)];
+    let mut sources = vec![change_scan_source(&KernelConfig::HARDWARE)];
     for shader in shaders {
-        let mut variants = vec![tile_prelude(&Kernel::HARDWARE) + shader];
+        let mut variants = vec![tile_prelude(&KernelConfig::HARDWARE) + shader];
         for switch in switches.split(' ').filter(|switch| shader.contains(switch)) {
             let both = |source: &String| {
                 [false, true].map(|value| format!("const {switch} = {value};\n{source}"))

@@ -18,7 +18,9 @@ use super::kernel::{LeafKernel, Scratch};
 use super::leaf_job::{BASE_GENERATIONS, BASE_LEVEL, LeafJob};
 use super::work_queue::{WorkItem, WorkQueue};
 use crate::life::Rect;
-use crate::life::tree::{AllocCursor, Children, Forest, Id, Leaf, StoredLeaf, Writer, four_groups};
+use crate::life::tree::{
+    AllocCursor, Children, Leaf, NodeId, NodeStore, StoredLeaf, Writer, four_groups,
+};
 
 /// Small enough that everything prefetched for a batch stays in the nearest caches.
 const BATCH_LEN: usize = 128;
@@ -46,7 +48,7 @@ pub(super) struct ThreadState {
     new_leaves: Vec<StoredLeaf>,
     /// The nodes being worked on. When evaluation stops they stay here, and garbage collection
     /// treats them as roots, because the retry will need their results.
-    pub stack: Vec<Id>,
+    pub stack: Vec<NodeId>,
     /// Cells times generations, for the leaves that the kernel has produced.
     pub updates: u64,
     /// How many items this thread has taken from the work queue.
@@ -74,7 +76,7 @@ impl<'a, const SHARED: bool> Evaluator<'a, SHARED> {
     }
 
     #[inline(always)]
-    pub fn store(&self) -> &'a Forest {
+    pub fn store(&self) -> &'a NodeStore {
         self.writer.store()
     }
 
@@ -83,7 +85,7 @@ impl<'a, const SHARED: bool> Evaluator<'a, SHARED> {
         let (store, first) = (self.store(), self.thread.stack.len());
         // Push the nodes without a result. One that has a result is overwritten by the next, which
         // saves an unpredictable branch.
-        self.thread.stack.resize(first + nodes.len(), Id::EMPTY);
+        self.thread.stack.resize(first + nodes.len(), NodeId::EMPTY);
         let mut end = first;
         for index in nodes {
             let node = self.thread.stack[index];
@@ -230,21 +232,21 @@ impl<'a, const SHARED: bool> Evaluator<'a, SHARED> {
         Some(())
     }
 
-    pub fn push(&mut self, nodes: impl IntoIterator<Item = Id>) -> Range<usize> {
+    pub fn push(&mut self, nodes: impl IntoIterator<Item = NodeId>) -> Range<usize> {
         let first = self.thread.stack.len();
         self.thread.stack.extend(nodes);
         first..self.thread.stack.len()
     }
 
     /// Finds or adds the inner nodes with these children. Pushes their ids, and returns them too.
-    pub fn join<const N: usize>(&mut self, nodes: [Children; N]) -> Option<[Id; N]> {
+    pub fn join<const N: usize>(&mut self, nodes: [Children; N]) -> Option<[NodeId; N]> {
         self.thread.new_nodes.clear();
         self.thread.new_nodes.extend(nodes);
         let ids = self.push_new_nodes()?;
         self.thread.stack[ids].try_into().ok()
     }
 
-    pub fn join_one(&mut self, children: Children) -> Option<Id> {
+    pub fn join_one(&mut self, children: Children) -> Option<NodeId> {
         self.join([children]).map(|[node]| node)
     }
 
@@ -253,10 +255,10 @@ impl<'a, const SHARED: bool> Evaluator<'a, SHARED> {
     pub fn add_leaves<const N: usize>(
         &mut self,
         make: impl Fn(usize, usize) -> Leaf,
-    ) -> Option<[Id; N]> {
+    ) -> Option<[NodeId; N]> {
         self.thread.new_leaves.clear();
         for plane in 0..self.shared.kernel.bitplanes {
-            let leaf = |index| StoredLeaf { lowest: make(index, plane), higher: Id::EMPTY };
+            let leaf = |index| StoredLeaf { lowest: make(index, plane), higher: NodeId::EMPTY };
             self.thread.new_leaves.extend((0..N).map(leaf));
         }
         let ids = self.push_new_leaves(N)?;
@@ -278,7 +280,7 @@ impl<'a, const SHARED: bool> Evaluator<'a, SHARED> {
         // Each bitplane links to the one above it, so they are added from the highest down.
         for plane in new_leaves.rchunks_mut(count) {
             for (index, leaf) in plane.iter_mut().enumerate() {
-                leaf.higher = stack.get(first + index).copied().unwrap_or(Id::EMPTY);
+                leaf.higher = stack.get(first + index).copied().unwrap_or(NodeId::EMPTY);
             }
             stack.truncate(first);
             self.writer.add_leaves(plane, cursor, stack)?;
@@ -289,7 +291,7 @@ impl<'a, const SHARED: bool> Evaluator<'a, SHARED> {
 
 /// The cached results of `nodes`. This is a loop because `array::map` is not always inlined.
 #[inline(always)]
-fn results<const N: usize>(store: &Forest, nodes: &[Id; N]) -> [Id; N] {
+fn results<const N: usize>(store: &NodeStore, nodes: &[NodeId; N]) -> [NodeId; N] {
     let mut results = *nodes;
     for node in &mut results {
         *node = store.result(*node);

@@ -19,12 +19,12 @@ const MAX_DIGEST_BYTES: u128 = 1 << 40;
 
 impl HashLife {
     fn view(&self, root: Root) -> TreeView<'_> {
-        TreeView { forest: &self.store, root }
+        TreeView { node_store: &self.store, root }
     }
 
     /// The current cells within `rect`.
     fn cropped(&mut self, rect: Rect) -> Result<Root> {
-        if self.root.level <= Root::NEAR && rect.covers(self.universe.rect()) {
+        if self.root.level <= Root::MAX_ADDRESSABLE_LEVEL && rect.covers(self.universe.rect()) {
             return Ok(self.root);
         }
         self.retry_after_gc(|store, root| store.cropped(root, rect))
@@ -49,7 +49,7 @@ impl Engine for HashLife {
     }
 
     fn free_caches(&mut self) {
-        self.give_up_the_step();
+        self.abandon_step();
     }
 
     fn stride(&self) -> u64 {
@@ -75,7 +75,7 @@ impl Engine for HashLife {
     }
 
     fn unfinished_generations(&self) -> f64 {
-        self.generations_under_way()
+        self.generations_in_progress()
     }
 
     fn set_parity(&mut self, is_odd: bool) {
@@ -100,7 +100,7 @@ impl Engine for HashLife {
 
     fn load_tree(&mut self, tree: TreeView<'_>, offset: Point) -> Result<()> {
         self.edit(|store, _| {
-            let copy = store.imported(tree.forest, tree.root)?;
+            let copy = store.imported(tree.node_store, tree.root)?;
             store.moved(copy, offset)
         })
     }
@@ -130,7 +130,7 @@ impl Engine for HashLife {
         if tally == Tally::Everything && origin != Point::default() {
             // A tree's digest is always relative to (0, 0), so list the cells and move them.
             let cells = self.read(rect)?;
-            return Ok(cells.map(move |cells| cells.moved(origin.negated()).tallied(tally)));
+            return Ok(cells.map(move |cells| cells.moved(origin.negated()).partial_census(tally)));
         }
         let root = self.cropped(rect)?;
         let mut census = Census::default();
@@ -145,9 +145,7 @@ impl Engine for HashLife {
         if tally == Tally::Everything {
             let tree = self.view(root);
             if census.population > 1 << 24 && tree.bytes_as_cells() > MAX_DIGEST_BYTES {
-                return Err(Error::TooLarge(
-                    "the pattern has too many cells to take a digest of".into(),
-                ));
+                return Err(Error::too_large("the pattern has too many cells to take a digest of"));
             }
             census.bbox = tree.extent().and_then(|extent| extent.rect());
             census.digest = self.digest(tree);
@@ -195,7 +193,7 @@ impl Engine for HashLife {
     }
 
     fn is_addressable(&self) -> bool {
-        self.root.level <= Root::NEAR
+        self.root.level <= Root::MAX_ADDRESSABLE_LEVEL
     }
 
     #[cfg(feature = "faults")]

@@ -8,7 +8,7 @@
 //! |---|---|
 //! | B3/S23 | Bitwise adders, with all 64 rows in vector registers |
 //! | Another Life-like rule, without AVX2 | The same adders, followed by gates chosen at run time |
-//! | Any other rule with a small circuit | That circuit, compiled for the CPU as a `Routine` |
+//! | Any other rule with a small circuit | That circuit, compiled for the CPU as a `CompiledRule` |
 //! | A large rule table | Cell by cell, in `lookup` and `subleaf_cache` |
 //!
 //! For the adders the rows are interleaved as in a [`Leaf`], in 8 *lines* of 8 lanes. The rows above
@@ -18,13 +18,13 @@ use super::leaf_job::{BASE_GENERATIONS, LeafJob};
 use super::lookup::{LookupKernel, LookupScratch};
 use super::subleaf_cache::SubleafCache;
 use crate::engine::circuit::{self, Counting, Gate};
-use crate::engine::cpu::recipe::Recipe;
-use crate::engine::cpu::routine::{Arrangement, Room, Routine};
+use crate::engine::cpu::jit::{CellLayout, CompiledRule, SpillArea};
+use crate::engine::cpu::rule_kernel::RuleKernel;
 use crate::engine::cpu::sums::{Column, ColumnPair, Sum};
 #[cfg(target_arch = "x86_64")]
 use crate::engine::cpu::vector::Extension;
 use crate::engine::cpu::vector::{InstructionSet, Vector};
-use crate::life::rule::Law;
+use crate::life::rule::AlternatingRule;
 use crate::life::tree::{Leaf, StoredLeaf};
 use crate::life::{Rect, Rule, brick_mask};
 
@@ -42,7 +42,7 @@ const PITCH: usize = 72;
 const MAX_GATES: usize = 200;
 
 enum BaseCase {
-    Computed(Recipe),
+    Computed(RuleKernel),
     LookedUp(LookupKernel),
 }
 
@@ -62,7 +62,7 @@ pub(super) struct LeafKernel {
 #[derive(Default)]
 pub(super) struct Scratch {
     rows: Vec<[u64; PITCH]>,
-    spill: Room,
+    spill: SpillArea,
     lookup: Option<Box<LookupScratch>>,
     pub subleaves: SubleafCache,
 }
@@ -75,21 +75,21 @@ impl LeafKernel {
     }
 
     /// `cache_bytes` is the most that each thread's sub-leaf cache may take.
-    pub fn new(law: Law, instructions: InstructionSet, cache_bytes: u64) -> Self {
+    pub fn new(law: AlternatingRule, instructions: InstructionSet, cache_bytes: u64) -> Self {
         let rule = law.first();
         let base_case = match rule.as_table() {
             Some(table) if Self::uses_lookup(rule) => {
                 BaseCase::LookedUp(LookupKernel::new(rule, &table.lookup, cache_bytes))
             }
-            _ => BaseCase::Computed(Recipe::new(
+            _ => BaseCase::Computed(RuleKernel::new(
                 law,
-                Arrangement { strands: 1, pitch: PITCH },
+                CellLayout { strands: 1, pitch: PITCH },
                 instructions,
             )),
         };
         Self {
             base_case,
-            bitplanes: rule.layers(),
+            bitplanes: rule.bit_planes(),
             alternates: law.alternates(),
             is_odd: false,
             instructions,
@@ -106,8 +106,8 @@ impl LeafKernel {
         output: &mut [StoredLeaf],
         stride: usize,
     ) {
-        let recipe = match &self.base_case {
-            BaseCase::Computed(recipe) => recipe,
+        let rule_kernel = match &self.base_case {
+            BaseCase::Computed(rule_kernel) => rule_kernel,
             BaseCase::LookedUp(kernel)
                 if job.generations == BASE_GENERATIONS && job.bounds.is_none() =>
             {
@@ -121,12 +121,12 @@ impl LeafKernel {
                 );
             }
         };
-        match (recipe, self.instructions.0) {
-            (Recipe::Routines(routines), _) => self.instructions.enabled(
+        match (rule_kernel, self.instructions.0) {
+            (RuleKernel::Compiled(routines), _) => self.instructions.enabled(
                 #[inline(always)]
                 || self.run_routines(routines, job, scratch, output, stride),
             ),
-            (&Recipe::Counting(rule), _) => run::<wide::u64x2, 4>(
+            (&RuleKernel::Counting(rule), _) => run::<wide::u64x2, 4>(
                 job,
                 &mut output[0].lowest,
                 #[inline(always)]
@@ -159,7 +159,7 @@ impl LeafKernel {
     #[inline(always)]
     fn run_routines(
         &self,
-        routines: &[Routine],
+        routines: &[CompiledRule],
         job: &LeafJob<'_>,
         Scratch { rows, spill, .. }: &mut Scratch,
         output: &mut [StoredLeaf],

@@ -6,7 +6,7 @@
 //! which are shorter or touch a wall. It looks up only the cells next to one that has just changed.
 
 use super::leaf_job::LeafJob;
-use crate::engine::cpu::spreading::{add_layer, layer_of};
+use crate::engine::cpu::plane_packing::{extract_plane, insert_plane};
 use crate::life::rule::{DecisionTree, TableLookup};
 use crate::life::tree::{Leaf, StoredLeaf};
 use crate::life::{Point, Rect, Rule};
@@ -86,7 +86,7 @@ impl LookupKernel {
             order,
             cache_bytes,
             has_diagonal_neighbours: order.iter().any(|offset| offset.x != 0 && offset.y != 0),
-            is_b0: rule.fills_the_void(),
+            is_b0: rule.has_b0(),
         }
     }
 
@@ -107,7 +107,7 @@ impl LookupKernel {
             for (plane, bits) in job.store.bitplanes(leaf).enumerate() {
                 for row in 0..Leaf::SIDE {
                     let y = quadrant / 2 * Leaf::SIDE + row;
-                    add_layer(&mut half_rows[2 * y + quadrant % 2], bits.row(row), plane);
+                    insert_plane(&mut half_rows[2 * y + quadrant % 2], bits.row(row), plane);
                     changed[y] |= u64::from(bits.row(row)) << (quadrant % 2 * Leaf::SIDE);
                 }
             }
@@ -132,7 +132,7 @@ impl LookupKernel {
                 |y: usize| scratch.states[(16 + y) * SIDE + 16..].first_chunk().unwrap_or(&[0; 32]);
             leaf.lowest = Leaf::from_rows(
                 #[inline(always)]
-                |y| layer_of(centre_row(y), plane),
+                |y| extract_plane(centre_row(y), plane),
             );
         }
     }

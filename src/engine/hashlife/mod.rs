@@ -71,7 +71,7 @@ mod subleaf_cache;
 mod work_queue;
 
 pub(crate) use state::HashLife;
-pub(super) use streamlife::Streaming;
+pub(super) use streamlife::StreamLifeMode;
 
 use crate::life::{Rule, Universe};
 
@@ -80,5 +80,5 @@ pub(super) fn can_run(rule: Rule, universe: Universe) -> bool {
     rule.range() == 1
         && !universe.is_twisted()
         && universe.channel.is_none()
-        && (rule.as_table().is_some() || super::circuit::can_be_wired(rule))
+        && (rule.as_table().is_some() || super::circuit::has_netlist(rule))
 }

@@ -14,11 +14,11 @@ use rustc_hash::FxHashMap;
 
 use super::evaluator::Evaluator;
 use super::leaf_job::BASE_LEVEL;
-use crate::life::tree::{Id, Leaf, Square, four_groups};
+use crate::life::tree::{Leaf, NodeId, Square, four_groups};
 use crate::life::{Point, Rect};
 
 /// A tag for each distinct rectangle that a bounded grid has covered within a node.
-pub(super) type WallTags = FxHashMap<Rect, Id>;
+pub(super) type WallTags = FxHashMap<Rect, NodeId>;
 
 /// Advances nodes by 2^`exponent` generations, and leaves their full results to the `evaluator`.
 ///
@@ -36,17 +36,19 @@ impl<const SHARED: bool> PartialStep<'_, SHARED> {
     ///
     /// If there are `bounds`, which are relative to the node's corner, cells live only inside them.
     /// The node that caches the answer is left on the stack, to keep it from garbage collection.
-    pub fn advance(&mut self, node: Id, level: u32, bounds: Option<Rect>) -> Option<Id> {
+    pub fn advance(&mut self, node: NodeId, level: u32, bounds: Option<Rect>) -> Option<NodeId> {
         let store = self.evaluator.store();
-        if bounds.is_none() && !self.is_b0 && (self.is_full_step(level) || node == Id::EMPTY) {
+        if bounds.is_none() && !self.is_b0 && (self.is_full_step(level) || node == NodeId::EMPTY) {
             let on_stack = self.evaluator.push([node]);
             self.evaluator.evaluate(on_stack, level)?;
             return Some(store.result(node));
         }
         let exponent = self.exponent.min(level - 2);
-        let new_tag = Id::tag(self.wall_tags.len() as u32);
-        let walls = bounds.map_or(Id::EMPTY, |rect| *self.wall_tags.entry(rect).or_insert(new_tag));
-        let memo = self.evaluator.join_one([node, Id::tag(exponent), Id::tag(level), walls])?;
+        let new_tag = NodeId::tag(self.wall_tags.len() as u32);
+        let walls =
+            bounds.map_or(NodeId::EMPTY, |rect| *self.wall_tags.entry(rect).or_insert(new_tag));
+        let memo =
+            self.evaluator.join_one([node, NodeId::tag(exponent), NodeId::tag(level), walls])?;
         if !store.result(memo).is_known() {
             let stack_len = self.evaluator.thread.stack.len();
             self.evaluator.check_clock(1)?;
@@ -69,7 +71,7 @@ impl<const SHARED: bool> PartialStep<'_, SHARED> {
     }
 
     /// The two rounds of Gosper's recursion. Only a full step advances in the first.
-    fn recurse(&mut self, node: Id, level: u32, bounds: Option<Rect>) -> Option<Id> {
+    fn recurse(&mut self, node: NodeId, level: u32, bounds: Option<Rect>) -> Option<NodeId> {
         let nine = if self.is_full_step(level) {
             let subnodes = self.nine_subnodes(node)?;
             self.advance_each(subnodes, level - 1, bounds, 0)?
@@ -84,14 +86,14 @@ impl<const SHARED: bool> PartialStep<'_, SHARED> {
     /// The 3×3 overlapping half-size nodes within `node`.
     // This and the next are not inlined, so that their arrays take no space in each recursive call.
     #[inline(never)]
-    pub fn nine_subnodes(&mut self, node: Id) -> Option<[Id; 9]> {
+    pub fn nine_subnodes(&mut self, node: NodeId) -> Option<[NodeId; 9]> {
         let store = self.evaluator.store();
         self.evaluator.join(store.nine_subnodes(store.children(node)))
     }
 
     /// The centres of the nine subnodes of `node`, which has this level.
     #[inline(never)]
-    pub fn nine_centres(&mut self, node: Id, level: u32) -> Option<[Id; 9]> {
+    pub fn nine_centres(&mut self, node: NodeId, level: u32) -> Option<[NodeId; 9]> {
         let store = self.evaluator.store();
         let subnodes = store.nine_subnodes(store.children(node));
         if level - 1 > BASE_LEVEL {
@@ -109,17 +111,17 @@ impl<const SHARED: bool> PartialStep<'_, SHARED> {
     /// own side from there.
     fn advance_each<const N: usize>(
         &mut self,
-        nodes: [Id; N],
+        nodes: [NodeId; N],
         level: u32,
         bounds: Option<Rect>,
         inset: usize,
-    ) -> Option<[Id; N]> {
+    ) -> Option<[NodeId; N]> {
         if bounds.is_none() && !self.is_b0 && self.is_full_step(level) {
             // Evaluate them as one batch. The loop below then finds their results cached.
             let on_stack = self.evaluator.push(nodes);
             self.evaluator.evaluate(on_stack, level)?;
         }
-        let mut results = [Id::EMPTY; N];
+        let mut results = [NodeId::EMPTY; N];
         for (index, id) in nodes.into_iter().enumerate() {
             let mut own_bounds = None;
             if let Some(bounds) = bounds {

@@ -7,11 +7,11 @@ use super::evaluator::ThreadState;
 use super::kernel::LeafKernel;
 use super::partial_step::WallTags;
 use super::step_input::StepInput;
-use super::streamlife::{StreamPair, StreamPolicy, StreamSplit, Streaming};
+use super::streamlife::{StreamLifeMode, StreamPair, StreamPolicy, StreamSplit};
 use crate::engine::InstructionSet;
 use crate::error::Result;
-use crate::life::rule::Law;
-use crate::life::tree::{Forest, GcPolicy, Id, PopulationCache, Root, ShapeCache};
+use crate::life::rule::AlternatingRule;
+use crate::life::tree::{GcPolicy, NodeId, NodeStore, PopulationCache, Root, ShapeCache};
 use crate::life::{Rule, Universe};
 use crate::numbers;
 
@@ -27,7 +27,7 @@ const FIRST_MAX_EXPONENT: u32 = 10;
 const GCS_BEFORE_WARNING: u32 = 8;
 
 pub(crate) struct HashLife {
-    pub(super) store: Forest,
+    pub(super) store: NodeStore,
     /// The current generation. It is always trimmed.
     pub(super) root: Root,
     pub(super) populations: PopulationCache,
@@ -57,7 +57,7 @@ pub(crate) struct HashLife {
 pub(super) struct Step {
     pub input: StepInput,
     /// For a StreamLife step: how it separates the streams, and the input's node as a pair.
-    pub streamlife: Option<(StreamSplit, StreamPair<Id>)>,
+    pub streamlife: Option<(StreamSplit, StreamPair<NodeId>)>,
     pub spent: Duration,
     pub collections: u32,
     /// How often the result was ready, but there was no memory to make it the new root.
@@ -68,19 +68,19 @@ impl HashLife {
     /// `threads` is at least 1. The nodes and the caches together may take `budget` bytes.
     pub(in crate::engine) fn new(
         universe: Universe,
-        law: Law,
+        law: AlternatingRule,
         instructions: InstructionSet,
         threads: usize,
         budget: u64,
-        streaming: Streaming,
+        streaming: StreamLifeMode,
     ) -> Self {
         let (rule, threads) = (law.first(), threads.min(MAX_THREADS));
         let can_stream = rule == Rule::default() && universe.size().is_none();
         let subleaf_bytes =
             if LeafKernel::uses_lookup(rule) { (budget / 4).min(MAX_SUBLEAF_BYTES) } else { 0 };
-        let store = Forest::new(budget - subleaf_bytes);
+        let store = NodeStore::new(budget - subleaf_bytes);
         // Empty space stays empty. Under a B0 rule it does not, but then this result is never used.
-        store.set_result(Id::EMPTY, Id::EMPTY);
+        store.set_result(NodeId::EMPTY, NodeId::EMPTY);
         Self {
             store,
             root: Root::EMPTY,
@@ -94,7 +94,7 @@ impl HashLife {
             step: None,
             max_exponent: FIRST_MAX_EXPONENT,
             cycle: CycleDetector::new(Root::EMPTY),
-            streams: StreamPolicy::new(if can_stream { streaming } else { Streaming::Never }),
+            streams: StreamPolicy::new(if can_stream { streaming } else { StreamLifeMode::Never }),
             gc_threshold: FIRST_GC_THRESHOLD,
             total_collections: 0,
             has_warned_of_memory: false,
@@ -106,14 +106,14 @@ impl HashLife {
     /// everything but the cells and calls `build` once more.
     pub(super) fn retry_after_gc<T>(
         &mut self,
-        mut build: impl FnMut(&mut Forest, Root) -> Result<T>,
+        mut build: impl FnMut(&mut NodeStore, Root) -> Result<T>,
     ) -> Result<T> {
         // Edits and reads leave garbage too, and there may be no step to collect it.
         if self.store.bytes() > 2 * self.gc_threshold {
             self.collect_garbage(GcPolicy::KeepAllResults);
         }
         build(&mut self.store, self.root).or_else(|_| {
-            self.give_up_the_step();
+            self.abandon_step();
             build(&mut self.store, self.root)
         })
     }
@@ -121,7 +121,7 @@ impl HashLife {
     /// Replaces the cells with what `edit` makes of them. After an error they are unchanged.
     pub(super) fn edit(
         &mut self,
-        mut edit: impl FnMut(&mut Forest, Root) -> Result<Root>,
+        mut edit: impl FnMut(&mut NodeStore, Root) -> Result<Root>,
     ) -> Result<()> {
         self.root = self.retry_after_gc(|store, root| {
             let edited = edit(store, root)?;
@@ -134,7 +134,7 @@ impl HashLife {
     }
 
     /// Abandons the step in progress, and frees everything but the cells.
-    pub fn give_up_the_step(&mut self) {
+    pub fn abandon_step(&mut self) {
         self.step = None;
         self.streams.last_pair = None;
         self.collect_garbage(GcPolicy::KeepCellsOnly);
@@ -145,7 +145,7 @@ impl HashLife {
     pub(super) fn update_parity(&mut self, is_odd: bool) {
         if self.kernel.alternates && self.kernel.is_odd != is_odd {
             self.kernel.is_odd = is_odd;
-            self.give_up_the_step();
+            self.abandon_step();
         }
     }
 

@@ -5,7 +5,7 @@
 //! surrounded by copies of itself, and is then advanced like any part of the plane.
 
 use crate::error::Result;
-use crate::life::tree::{Forest, Id, Root};
+use crate::life::tree::{NodeId, NodeStore, Root};
 use crate::life::{Edges, FiniteGrid, Point, Rect, Universe};
 
 /// The limit on steps of a finite grid, which keeps the step's node within 64-bit coordinates.
@@ -22,12 +22,12 @@ pub(super) struct StepInput {
 
 /// The level of the smallest root that is as wide and as high as a grid.
 fn level_of(grid: FiniteGrid) -> u32 {
-    grid.size.width.max(grid.size.height).next_power_of_two().ilog2().max(Root::LOWEST)
+    grid.size.width.max(grid.size.height).next_power_of_two().ilog2().max(Root::MIN_LEVEL)
 }
 
 /// The exponent of the longest step that makes sense in a universe.
 pub(super) fn exponent_limit(universe: Universe) -> u32 {
-    let Some(grid) = universe.finite else { return Root::HIGHEST };
+    let Some(grid) = universe.finite else { return Root::MAX_LEVEL };
     let tiles_evenly = grid.size.width.is_power_of_two() && grid.size.height.is_power_of_two();
     // A longer step needs more copies of a torus. Unless its sides are powers of two, each copy is
     // aligned differently in the tree, and would be computed separately.
@@ -35,7 +35,12 @@ pub(super) fn exponent_limit(universe: Universe) -> u32 {
 }
 
 impl StepInput {
-    pub fn new(store: &mut Forest, cells: Root, universe: Universe, exponent: u32) -> Result<Self> {
+    pub fn new(
+        store: &mut NodeStore,
+        cells: Root,
+        universe: Universe,
+        exponent: u32,
+    ) -> Result<Self> {
         let Some(grid) = universe.finite else {
             // The node's centre must hold everything that the cells can reach during the step.
             let node = store.padded(cells, cells.level.max(exponent + 1) + 2)?;
@@ -55,7 +60,12 @@ impl StepInput {
     }
 
     /// The cells after the step, given the `result` of its node.
-    pub fn cells_after(self, store: &mut Forest, result: Id, universe: Universe) -> Result<Root> {
+    pub fn cells_after(
+        self,
+        store: &mut NodeStore,
+        result: NodeId,
+        universe: Universe,
+    ) -> Result<Root> {
         let centre = Root { id: result, level: self.node.level - 1 };
         let Some(grid) = universe.grid_rect() else { return store.trimmed(centre) };
         let half = 1 << (centre.level - 1);
@@ -65,7 +75,7 @@ impl StepInput {
 }
 
 /// Fills `area` with copies of a torus, whose cells lie in `grid`.
-fn unroll_torus(store: &mut Forest, torus: Root, grid: Rect, area: Rect) -> Result<Root> {
+fn unroll_torus(store: &mut NodeStore, torus: Root, grid: Rect, area: Rect) -> Result<Root> {
     let row_area = Rect { y: 0, height: grid.height, ..area };
     let row = repeat(store, torus, Point::new(grid.right(), 0), row_area)?;
     repeat(store, row, Point::new(0, grid.bottom()), area)
@@ -75,9 +85,9 @@ fn unroll_torus(store: &mut Forest, torus: Root, grid: Rect, area: Rect) -> Resu
 /// `area` must reach farther after the origin than before it.
 ///
 /// The run of copies is doubled again and again, so a large area takes few edits.
-fn repeat(store: &mut Forest, mut cells: Root, mut period: Point, area: Rect) -> Result<Root> {
+fn repeat(store: &mut NodeStore, mut cells: Root, mut period: Point, area: Rect) -> Result<Root> {
     // Cropping first saves moving cells that would land outside the area.
-    let copy_within_area = |store: &mut Forest, cells: Root, offset: Point| {
+    let copy_within_area = |store: &mut NodeStore, cells: Root, offset: Point| {
         let part = store.cropped(cells, area.moved(offset.negated()))?;
         store.moved(part, offset)
     };

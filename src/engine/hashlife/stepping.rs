@@ -11,7 +11,7 @@ use super::state::{HashLife, Step};
 use super::step_input::{StepInput, exponent_limit};
 use super::streamlife::{PairEvaluator, StreamPair, TimedStep};
 use crate::error::{Error, Result};
-use crate::life::tree::{Id, Root, Writer};
+use crate::life::tree::{NodeId, Root, Writer};
 
 /// Steps double until one takes this long. Longer steps are more efficient, but nothing can be
 /// saved or shown until a step has finished.
@@ -36,7 +36,7 @@ impl HashLife {
     /// Returns the generations completed. That is zero if the step is unfinished, and the next call
     /// then continues it. After an error the cells are unchanged.
     pub fn leap(&mut self, limit: &BigUint, time: Duration) -> Result<BigUint> {
-        if self.root.id == Id::EMPTY && !self.rule.fills_the_void() {
+        if self.root.id == NodeId::EMPTY && !self.rule.has_b0() {
             return Ok(limit.clone());
         }
         if let Some(period) = self.cycle.period
@@ -85,7 +85,7 @@ impl HashLife {
     }
 
     /// The generations that the step in progress will complete, or 0 if there is none.
-    pub fn generations_under_way(&self) -> f64 {
+    pub fn generations_in_progress(&self) -> f64 {
         self.step.map_or(0.0, |step| f64::from(step.input.exponent).exp2())
     }
 
@@ -99,10 +99,10 @@ impl HashLife {
     fn begin_or_resume(&mut self, exponent: u32, deadline: Instant) -> Result<Option<Step>> {
         if self.step.is_some_and(|step| step.input.exponent == exponent) {
             return Ok(self.step);
-        } else if self.root.level.max(exponent) + 3 > Root::HIGHEST {
-            return Err(Error::OutOfMemory(format!(
+        } else if self.root.level.max(exponent) + 3 > Root::MAX_LEVEL {
+            return Err(Error::out_of_memory(format!(
                 "the pattern has grown wider than 2^{} cells",
-                Root::HIGHEST - 4
+                Root::MAX_LEVEL - 4
             )));
         }
         let universe = self.universe;
@@ -116,7 +116,10 @@ impl HashLife {
             Err(_) => return self.halve_step(exponent).map(|()| None),
         };
         // StreamLife takes more stack for each level, and no real stream needs a taller tree.
-        let split = self.streams.split_for(exponent).filter(|_| input.node.level <= Root::NEAR);
+        let split = self
+            .streams
+            .split_for(exponent)
+            .filter(|_| input.node.level <= Root::MAX_ADDRESSABLE_LEVEL);
         let unsplit = StreamPair::unsplit(input.node.id);
         let streamlife =
             split.map(|split| (split, self.padded_pair(input.node.level).unwrap_or(unsplit)));
@@ -125,7 +128,7 @@ impl HashLife {
     }
 
     /// The cells as the last StreamLife step split them, padded to `level`, if memory allows.
-    fn padded_pair(&mut self, level: u32) -> Option<StreamPair<Id>> {
+    fn padded_pair(&mut self, level: u32) -> Option<StreamPair<NodeId>> {
         self.streams.last_pair?.try_map(|root| Some(self.store.padded(root, level).ok()?.id))
     }
 
@@ -135,9 +138,9 @@ impl HashLife {
         step: Step,
         deadline: Instant,
         use_threads: bool,
-    ) -> Option<StreamPair<Id>> {
+    ) -> Option<StreamPair<NodeId>> {
         let StepInput { node: Root { id, level }, exponent, bounds } = step.input;
-        let (wall_tags, is_b0) = (&mut self.wall_tags, self.rule.fills_the_void());
+        let (wall_tags, is_b0) = (&mut self.wall_tags, self.rule.has_b0());
         let shared = &SharedState {
             kernel: &self.kernel,
             queue: Default::default(),
@@ -173,10 +176,10 @@ impl HashLife {
     }
 
     /// The cells after a step, given its `result`. If that is split, the pair is kept for the next step.
-    fn cells_after(&mut self, step: Step, result: StreamPair<Id>) -> Result<Root> {
+    fn cells_after(&mut self, step: Step, result: StreamPair<NodeId>) -> Result<Root> {
         let (store, universe) = (&mut self.store, self.universe);
         let rest = step.input.cells_after(store, result.rest, universe)?;
-        if result.northbound == Id::EMPTY {
+        if result.northbound == NodeId::EMPTY {
             self.streams.last_pair = None;
             return Ok(rest);
         }
@@ -207,7 +210,7 @@ impl HashLife {
 
     /// Gives up a step that does not fit in memory. It is an error if no step is shorter.
     fn halve_step(&mut self, exponent: u32) -> Result<()> {
-        self.give_up_the_step();
+        self.abandon_step();
         self.max_exponent = exponent.checked_sub(1).ok_or_else(|| self.store.out_of_memory())?;
         self.warn_of_memory();
         Ok(())

@@ -11,8 +11,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::leaf_job::{BASE_LEVEL, LeafJob};
 use super::lookup::LookupKernel;
-use crate::engine::cpu::spreading::{add_layer, layer_of};
-use crate::life::tree::{Id, Leaf, StoredLeaf, four_groups, nine_groups};
+use crate::engine::cpu::plane_packing::{extract_plane, insert_plane};
+use crate::life::tree::{Leaf, NodeId, StoredLeaf, four_groups, nine_groups};
 use crate::platform::cache::{ask_for_huge_pages, prefetch};
 
 /// A node of the small tree, as its position in the hash table.
@@ -49,7 +49,7 @@ pub(super) struct SubleafCache {
     nodes: Vec<Node>,
     node_count: usize,
     /// The leaves of the main tree that have been copied into this one.
-    imported_leaves: FxHashMap<Id, Slot>,
+    imported_leaves: FxHashMap<NodeId, Slot>,
 }
 
 impl SubleafCache {
@@ -75,7 +75,7 @@ impl SubleafCache {
         let mut states = States::default();
         self.expand(result, Leaf::LEVEL, [0, 0], &mut states);
         for (plane, leaf) in output.iter_mut().step_by(stride).enumerate() {
-            leaf.lowest = Leaf::from_rows(|y| layer_of(&states[y], plane));
+            leaf.lowest = Leaf::from_rows(|y| extract_plane(&states[y], plane));
         }
     }
 
@@ -118,14 +118,14 @@ impl SubleafCache {
         slots
     }
 
-    fn import_leaf(&mut self, job: &LeafJob<'_>, leaf: Id) -> Slot {
+    fn import_leaf(&mut self, job: &LeafJob<'_>, leaf: NodeId) -> Slot {
         if let Some(&slot) = self.imported_leaves.get(&leaf) {
             return slot;
         }
         let mut states = States::default();
         for (plane, bits) in job.store.bitplanes(leaf).enumerate() {
             for (y, row) in states.iter_mut().enumerate() {
-                add_layer(row, bits.row(y), plane);
+                insert_plane(row, bits.row(y), plane);
             }
         }
         let parts = self.parts_of(&states, Leaf::LEVEL, [0, 0]);

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicIsize, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use crate::life::tree::Id;
+use crate::life::tree::NodeId;
 
 /// Most waits end within microseconds, far sooner than a sleeping thread could be woken.
 const SPINS_BEFORE_SLEEP: u32 = 20_000;
@@ -15,7 +15,7 @@ const SLEEP_TIME: Duration = Duration::from_micros(100);
 
 /// Nodes of one level whose results are needed.
 pub(super) struct WorkItem {
-    pub nodes: Vec<Id>,
+    pub nodes: Vec<NodeId>,
     pub level: u32,
 }
 

@@ -1,7 +1,7 @@
 //! What the reference engine needs of a finite or an infinite universe, and helpers for both.
 
 use crate::error::Result;
-use crate::life::{Cells, Grid, Point, Rect, Rule, Segment};
+use crate::life::{CellRun, Cells, Grid, Point, Rect, Rule};
 
 /// A universe stored at one byte for each cell. The methods are like those of `Engine`, but finish
 /// their work before they return.
@@ -24,7 +24,7 @@ pub(super) fn write_grid(grid: &mut Grid, corner: Point, rect: Rect, cells: &Cel
         let row = grid.current_row_mut((y - corner.y) as usize);
         row[(rect.x - corner.x) as usize..][..rect.width as usize].fill(0);
     }
-    for Segment { start, length, state } in cells.cropped(rect).segments() {
+    for CellRun { start, length, state } in cells.cropped(rect).segments() {
         let at = start.minus(corner);
         grid.current_row_mut(at.y as usize)[at.x as usize..][..length as usize].fill(state);
     }

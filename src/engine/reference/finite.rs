@@ -1,8 +1,8 @@
 //! The reference engine's finite universe, of any topology, stored as one [`Grid`].
 
 use super::byte_grid::{ByteGrid, read_row, write_grid};
+use super::patch::Patch;
 use super::rules::step;
-use super::sight::Sight;
 use crate::error::Result;
 use crate::life::{Cells, FiniteGrid, Grid, Point, Rect, Rule};
 
@@ -26,21 +26,21 @@ impl ByteGrid for Finite {
     fn generation(&mut self, rule: Rule) -> Result<u128> {
         let whole = self.shape.size.rect();
         for part in whole.cut(1 << 16, 64 * u64::from(rule.range())) {
-            let mut sight = Sight::new(part, rule.range());
-            sight.copy(&self.grid, Point::default(), whole);
+            let mut patch = Patch::new(part, rule.range());
+            patch.copy(&self.grid, Point::default(), whole);
             // For each cell beyond the grid's edges, ask the topology which cell is there.
-            for y in sight.rect.rows() {
+            for y in patch.rect.rows() {
                 let inside = if whole.rows().contains(&y) { whole.columns() } else { 0..0 };
-                let west = sight.rect.x..inside.start;
-                let east = sight.rect.x.max(inside.end)..sight.rect.right();
+                let west = patch.rect.x..inside.start;
+                let east = patch.rect.x.max(inside.end)..patch.rect.right();
                 for x in west.chain(east) {
                     if let Some(seen) = self.shape.resolve(Point::new(x, y)) {
                         let state = self.grid.get_current(seen.y as usize, seen.x as usize);
-                        sight.set(Point::new(x, y), state);
+                        patch.set(Point::new(x, y), state);
                     }
                 }
             }
-            step(rule, &sight, |cell, state| {
+            step(rule, &patch, |cell, state| {
                 self.grid.set_next(cell.y as usize, cell.x as usize, state)
             });
         }

@@ -4,13 +4,13 @@
 //!
 //! [`Reference`] implements `Engine` on top of a [`ByteGrid`], which is a [`Finite`] grid or an
 //! infinite [`Plane`]. Either one advances by copying a rectangle and the cells around it to a
-//! [`sight::Sight`], which settles all questions of edges. [`rules::step`] then applies the rule.
+//! [`patch::Patch`], which settles all questions of edges. [`rules::step`] then applies the rule.
 
 mod byte_grid;
 mod finite;
+mod patch;
 mod plane;
 mod rules;
-mod sight;
 
 use std::time::Duration;
 
@@ -21,7 +21,7 @@ use plane::Plane;
 use super::{Advance, Density, Engine, Region, SLAB_CELLS};
 use crate::error::Result;
 use crate::gpu::Pending;
-use crate::life::rule::Law;
+use crate::life::rule::AlternatingRule;
 use crate::life::{Cells, Census, Point, Rect, Rule, Size, Soup, Tally, Universe};
 
 /// The bytes that a finite grid takes: two buffers of one byte for each cell.
@@ -37,11 +37,11 @@ pub(crate) fn step_on_plane(
     bbox: Rect,
     next: &mut Vec<(Point, u8)>,
 ) {
-    let mut sight = sight::Sight::new(bbox.grown(rule.range().into()), rule.range());
+    let mut patch = patch::Patch::new(bbox.grown(rule.range().into()), rule.range());
     for &(cell, state) in cells {
-        sight.set(cell, state);
+        patch.set(cell, state);
     }
-    rules::step(rule, &sight, |cell, state| {
+    rules::step(rule, &patch, |cell, state| {
         if state != 0 {
             next.push((cell, state));
         }
@@ -49,7 +49,11 @@ pub(crate) fn step_on_plane(
 }
 
 /// A reference engine for this universe, whose cells may take `budget` bytes.
-pub(super) fn new(universe: Universe, law: Law, budget: u64) -> Result<Box<dyn Engine>> {
+pub(super) fn new(
+    universe: Universe,
+    law: AlternatingRule,
+    budget: u64,
+) -> Result<Box<dyn Engine>> {
     Ok(match universe.finite {
         Some(shape) => Box::new(Reference { cells: Finite::new(shape)?, law, is_odd: false }),
         None => Box::new(Reference {
@@ -62,7 +66,7 @@ pub(super) fn new(universe: Universe, law: Law, budget: u64) -> Result<Box<dyn E
 
 struct Reference<B> {
     cells: B,
-    law: Law,
+    law: AlternatingRule,
     /// Whether the generation is odd, which selects the rule when two alternate.
     is_odd: bool,
 }
@@ -117,7 +121,7 @@ impl<B: ByteGrid + 'static> Engine for Reference<B> {
     }
 
     fn census(&mut self, rect: Rect, tally: Tally, origin: Point) -> Result<Pending<Census>> {
-        let counts = self.slabs(rect, origin).map(|cells| cells.tallied(tally));
+        let counts = self.slabs(rect, origin).map(|cells| cells.partial_census(tally));
         Ok(Pending::ready(counts.fold(Census::default(), Census::plus)))
     }
 

@@ -4,13 +4,13 @@
 use std::collections::{HashMap, HashSet};
 
 use super::byte_grid::{ByteGrid, read_row, write_grid};
+use super::patch::Patch;
 use super::rules::step;
-use super::sight::Sight;
 use crate::error::{Error, Result};
+use crate::hint::{Hint, Message};
 use crate::life::{Cells, Grid, Point, Rect, Rule, Universe};
 use crate::numbers;
 use crate::platform::memory;
-use crate::remedy::Remedy;
 
 pub(super) struct Plane {
     universe: Universe,
@@ -80,26 +80,28 @@ impl Plane {
     }
 
     /// Copies `core` and all the cells within `range` of it.
-    fn sight(&self, core: Rect, range: u32) -> Sight {
-        let mut sight = Sight::new(core, range);
+    fn patch(&self, core: Rect, range: u32) -> Patch {
+        let mut patch = Patch::new(core, range);
         for by in self.copies() {
-            for corner in self.chunks_under(sight.rect.moved(by.negated())) {
+            for corner in self.chunks_under(patch.rect.moved(by.negated())) {
                 let part = self.chunk_rect(corner).intersection(self.universe.rect());
                 if let Some((chunk, part)) = self.chunks.get(&corner).zip(part) {
-                    sight.copy(chunk, corner.plus(by), part.moved(by));
+                    patch.copy(chunk, corner.plus(by), part.moved(by));
                 }
             }
         }
-        sight
+        patch
     }
 
     /// Fails if there is no memory for this many chunks in all.
     fn check_memory(&self, chunks: usize) -> Result<()> {
         if chunks as u64 * self.chunk_bytes() > self.budget {
-            return Err(Error::OutOfMemory(format!(
-                "the pattern needs more than the {} that it may use on the reference engine, which is the hungriest: {}",
-                numbers::bytes(self.budget),
-                Remedy::UseCpu
+            return Err(Error::OutOfMemory(Message::with_hint(
+                format!(
+                    "the pattern needs more than the {} that it may use on the reference engine, which is the hungriest: ",
+                    numbers::bytes(self.budget),
+                ),
+                Hint::UseCpu,
             )));
         }
         memory::check_address_space(
@@ -143,7 +145,7 @@ impl ByteGrid for Plane {
                 continue;
             };
             let mut chunk = self.new_chunk()?;
-            step(rule, &self.sight(core, rule.range()), |cell, state| {
+            step(rule, &self.patch(core, rule.range()), |cell, state| {
                 chunk.set_next((cell.y - corner.y) as usize, (cell.x - corner.x) as usize, state);
             });
             chunk.flip();

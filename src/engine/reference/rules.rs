@@ -1,26 +1,26 @@
 //! Applies each family of rules in the plainest way, one cell at a time.
 
-use super::sight::Sight;
-use crate::life::rule::{BlockTable, CENTRE, Family, Larger, Marks};
+use super::patch::Patch;
+use crate::life::rule::{BlockTable, CENTRE, Family, HistoryStates, LargerThanLife};
 use crate::life::{Point, Rule};
 
-/// Calls `set` with the position and the next state of each cell in `sight.core`.
-pub(super) fn step(rule: Rule, sight: &Sight, mut set: impl FnMut(Point, u8)) {
+/// Calls `set` with the position and the next state of each cell in `patch.core`.
+pub(super) fn step(rule: Rule, patch: &Patch, mut set: impl FnMut(Point, u8)) {
     let cells =
-        || sight.core.rows().flat_map(|y| sight.core.columns().map(move |x| Point::new(x, y)));
+        || patch.core.rows().flat_map(|y| patch.core.columns().map(move |x| Point::new(x, y)));
     match rule.family() {
         Family::TwoState(table) | Family::Generations { table, .. } => {
-            step_by_blocks(table, rule.states(), sight, set)
+            step_by_blocks(table, rule.states(), patch, set)
         }
         Family::Marked { table, .. } => {
-            cells().for_each(|cell| set(cell, history_or_super(table, sight, cell)))
+            cells().for_each(|cell| set(cell, history_or_super(table, patch, cell)))
         }
         Family::Table(table) => cells()
-            .for_each(|cell| set(cell, table.lookup.next(|offset| sight.get(cell.plus(offset))))),
-        Family::Larger(larger) => {
-            let sums = RowSums::new(larger, sight);
+            .for_each(|cell| set(cell, table.lookup.next(|offset| patch.get(cell.plus(offset))))),
+        Family::LargerThanLife(larger) => {
+            let sums = RowSums::new(larger, patch);
             for cell in cells() {
-                let state = sight.get(cell);
+                let state = patch.get(cell);
                 set(
                     cell,
                     next_state(state, larger.lives(state == 1, sums.around(cell)), larger.states),
@@ -39,15 +39,15 @@ fn next_state(state: u8, would_live: bool, states: u16) -> u8 {
 }
 
 /// [`step`] for a rule that looks up each cell's 3×3 block in `table`.
-fn step_by_blocks(table: &BlockTable, states: u16, sight: &Sight, mut set: impl FnMut(Point, u8)) {
-    for y in sight.core.rows() {
-        let [above, level, below] = [y - 1, y, y + 1].map(|y| sight.row(y));
+fn step_by_blocks(table: &BlockTable, states: u16, patch: &Patch, mut set: impl FnMut(Point, u8)) {
+    for y in patch.core.rows() {
+        let [above, level, below] = [y - 1, y, y + 1].map(|y| patch.row(y));
         // Only state 1 counts as live.
         let column = |x: usize| {
             u16::from(above[x] == 1) << 6 | u16::from(level[x] == 1) << 3 | u16::from(below[x] == 1)
         };
         let mut block = column(0) << 1 | column(1);
-        for (index, x) in (1..).zip(sight.core.columns()) {
+        for (index, x) in (1..).zip(patch.core.columns()) {
             // The 3×3 block slides one cell to the right.
             block = block << 1 & 0o666 | column(index + 1);
             set(Point::new(x, y), next_state(level[index], table.lives(block), states));
@@ -57,21 +57,21 @@ fn step_by_blocks(table: &BlockTable, states: u16, sight: &Sight, mut set: impl 
 
 /// A cell's next state under a Super rule, with Golly's numbering: odd states are live, and follow
 /// `table`. A History rule is the same, but never reaches a state above 6.
-fn history_or_super(table: &BlockTable, sight: &Sight, cell: Point) -> u8 {
+fn history_or_super(table: &BlockTable, patch: &Patch, cell: Point) -> u8 {
     // `block` has a bit for each live cell, and `beside` for each state that some neighbour is in.
     let (mut block, mut beside) = (0, 0u32);
     for place in 0..9 {
         let (state, bit) =
-            (sight.get(cell.plus(Point::new(place % 3 - 1, place / 3 - 1))), 0o400 >> place);
+            (patch.get(cell.plus(Point::new(place % 3 - 1, place / 3 - 1))), 0o400 >> place);
         block |= bit * u16::from(state % 2);
         beside |= u32::from(table.neighbours() & bit != 0) << state;
     }
-    let (state, is_beside) = (sight.get(cell), |state: u8| beside >> state & 1 == 1);
-    let touches_boundary = is_beside(Marks::BOUNDARY);
+    let (state, is_beside) = (patch.get(cell), |state: u8| beside >> state & 1 == 1);
+    let touches_boundary = is_beside(HistoryStates::BOUNDARY);
     let is_beside_life = block & table.neighbours() != 0;
     let lives = table.lives(block) && !(touches_boundary && block & CENTRE != 0);
     match state {
-        Marks::BOUNDARY => state,
+        HistoryStates::BOUNDARY => state,
         7 | 8 | 13.. if touches_boundary => 0,
         _ if lives && state % 2 == 1 => state,
         4 | 8 if lives => state - 1,
@@ -111,26 +111,26 @@ struct Run {
 
 /// Adds up Larger than Life's neighbourhoods, one [`Run`] at a time, from prefix sums of the rows.
 struct RowSums<'a> {
-    sight: &'a Sight,
-    /// `totals[y][x]` is the sum of the first x cells in row y of `sight`.
+    patch: &'a Patch,
+    /// `totals[y][x]` is the sum of the first x cells in row y of `patch`.
     totals: Vec<Vec<i32>>,
     runs: Vec<Run>,
     is_triangular: bool,
 }
 
 impl<'a> RowSums<'a> {
-    fn new(larger: &Larger, sight: &'a Sight) -> Self {
+    fn new(larger: &LargerThanLife, patch: &'a Patch) -> Self {
         let totals_of = |y| {
             let mut totals = vec![0];
-            for &state in sight.row(y) {
+            for &state in patch.row(y) {
                 totals.push(totals[totals.len() - 1] + larger.worth(state));
             }
             totals
         };
-        let (reach, mut runs) = (larger.vicinity.reach() as i32, Vec::new());
+        let (reach, mut runs) = (larger.neighbourhood.reach() as i32, Vec::new());
         for j in -reach..=reach {
             let weights: Vec<i32> =
-                (-reach..=reach).map(|i| larger.vicinity.weight(i, j)).collect();
+                (-reach..=reach).map(|i| larger.neighbourhood.weight(i, j)).collect();
             let mut start = Point::new((-reach).into(), j.into());
             for equal in weights.chunk_by(|a, b| a == b) {
                 if equal[0] != 0 {
@@ -140,16 +140,16 @@ impl<'a> RowSums<'a> {
             }
         }
         Self {
-            sight,
-            totals: sight.rect.rows().map(totals_of).collect(),
+            patch,
+            totals: patch.rect.rows().map(totals_of).collect(),
             runs,
-            is_triangular: larger.vicinity.is_triangular(),
+            is_triangular: larger.neighbourhood.is_triangular(),
         }
     }
 
     fn around(&self, cell: Point) -> i32 {
         let down = if self.is_triangular && (cell.x + cell.y) % 2 != 0 { -1 } else { 1 };
-        let at = cell.minus(self.sight.rect.corner());
+        let at = cell.minus(self.patch.rect.corner());
         let of_run = |&Run { start, length, weight }: &Run| {
             let totals =
                 &self.totals[(at.y + down * start.y) as usize][(at.x + start.x) as usize..];

@@ -4,7 +4,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::engine::circuit;
-use crate::life::rule::Law;
+use crate::life::rule::AlternatingRule;
 use crate::life::tree::TreeView;
 use crate::life::{Cells, Rect};
 
@@ -65,12 +65,12 @@ pub(super) struct DenseCost {
 }
 
 impl DenseCost {
-    pub fn of(occupancy: Occupancy, law: Law) -> Self {
+    pub fn of(occupancy: Occupancy, law: AlternatingRule) -> Self {
         // A tile costs much the same for one glider as for a row of them.
         let under_life = 2e-7 * occupancy.side_512 + 4e-8 * occupancy.side_64;
         Self {
             seconds_per_generation: 2e-7 + under_life * circuit::effort(law) as f64,
-            bytes: 32e3 * occupancy.side_256 * law.first().layers() as f64,
+            bytes: 32e3 * occupancy.side_256 * law.first().bit_planes() as f64,
         }
     }
 

@@ -4,8 +4,8 @@ use crate::engine::gpu::cell;
 use crate::engine::{EngineKind, circuit, cpu, gpu, hashlife};
 use crate::error::{Error, Result};
 use crate::gpu::NO_ROOM_FOR_A_DRIVER;
+use crate::hint::Hint;
 use crate::life::{Rule, Universe};
-use crate::remedy::Remedy;
 
 /// Taking a cell from one engine to another costs about as much as this many updates on the CPU.
 const UPDATES_PER_MOVED_CELL: f64 = 100.0;
@@ -101,7 +101,7 @@ pub(crate) fn engine_for(wanted: EngineKind, work: &Workload) -> Result<EngineKi
         HashLife if work.can_be_a_tree() => Ok(HashLife),
         GpuCell if universe.size().is_none() => Err(Error::refusal(
             "the gpu-cell engine runs finite grids only",
-            Remedy::GiveSizeOrUseGpu,
+            Hint::GiveSizeOrUseGpu,
         )),
         GpuCell | HashLife => {
             let scope = match wanted {
@@ -111,7 +111,7 @@ pub(crate) fn engine_for(wanted: EngineKind, work: &Workload) -> Result<EngineKi
             let grid = universe.describe();
             let why =
                 format!("the {wanted} engine does not run {rule} on the {grid}, only {scope}");
-            Err(Error::refusal(why, Remedy::UseCpu))
+            Err(Error::refusal(why, Hint::UseCpu))
         }
     }
 }

@@ -32,7 +32,7 @@ use trial::HashLifeTrial;
 pub(crate) use trial::Work;
 
 use super::{EngineKind, Options, circuit};
-use crate::life::rule::Law;
+use crate::life::rule::AlternatingRule;
 use crate::life::tree::TreeView;
 use crate::life::{Cells, Rule};
 
@@ -197,7 +197,8 @@ impl EngineSelector {
     /// engines count as they step, whereas HashLife must stop at each generation.
     pub fn before_counting(&mut self, current: Current<'_>, work: Work) -> Option<EngineKind> {
         let (job, tree) = (self.job?, current.tree?);
-        let cost = DenseCost::of(Occupancy::of_tree(tree), Law::new(job.rule, job.universe));
+        let cost =
+            DenseCost::of(Occupancy::of_tree(tree), AlternatingRule::new(job.rule, job.universe));
         if cost.bytes > MAX_BYTES_TO_COUNT || is_large_table(job.rule) {
             return None;
         }
@@ -211,7 +212,7 @@ impl EngineSelector {
     }
 
     /// Whether a dense engine with this `budget` could hold `tree`.
-    pub fn fits_a_dense_engine(tree: TreeView<'_>, law: Law, budget: u64) -> bool {
+    pub fn fits_a_dense_engine(tree: TreeView<'_>, law: AlternatingRule, budget: u64) -> bool {
         DenseCost::of(Occupancy::of_tree(tree), law).bytes <= budget as f64
     }
 
@@ -343,7 +344,7 @@ fn suits_hashlife(job: Workload, cells: InitialCells<'_>, generations: Option<u6
 /// Whether a dense engine would spend noticeable time on empty space before HashLife got its trial.
 fn is_too_sparse_for_tiles(job: Workload, cells: &Cells, generations: Option<u64>) -> bool {
     let Some(occupancy) = Occupancy::if_sparse(cells) else { return false };
-    let cost = DenseCost::of(occupancy, Law::new(job.rule, job.universe));
+    let cost = DenseCost::of(occupancy, AlternatingRule::new(job.rule, job.universe));
     let first_generations = generations.unwrap_or(u64::MAX).min(MIN_HASHLIFE_STEP);
     cost.seconds_to_load() + cost.seconds_per_generation * first_generations as f64
         >= SLOW_DENSE_START

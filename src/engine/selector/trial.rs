@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use super::costs::{DenseCost, Occupancy, SECONDS_PER_MOVED_BYTE};
 use super::device::Workload;
-use crate::life::rule::Law;
+use crate::life::rule::AlternatingRule;
 use crate::life::tree::TreeView;
 
 /// Don't switch engines when the job will finish sooner than this.
@@ -36,7 +36,7 @@ pub(crate) struct Work {
 
 /// Says when to begin a trial of HashLife, and when one has failed.
 pub(super) struct HashLifeTrial {
-    law: Law,
+    law: AlternatingRule,
     is_soup: bool,
     /// No trial begins while the caller asks for fewer generations at a time than this.
     min_step: u64,
@@ -69,7 +69,7 @@ impl HashLifeTrial {
     ) -> Self {
         let is_finite_soup = is_soup && job.universe.size().is_some();
         Self {
-            law: Law::new(job.rule, job.universe),
+            law: AlternatingRule::new(job.rule, job.universe),
             is_soup,
             min_step,
             max_moved_bytes: if is_finite_soup { MAX_MOVED_SOUP_BYTES } else { MAX_MOVED_BYTES },

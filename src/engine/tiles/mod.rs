@@ -64,14 +64,14 @@ use counter::PopulationCounter;
 use planner::{Plan, Planner};
 use round::Round;
 pub(super) use rows::to_cells;
-pub(super) use store::{Activity, Findings, Passes, Piece, Shape, Slot, Store, Task, Walls};
+pub(super) use store::{Activity, PassOutput, Passes, Piece, Shape, Slot, Store, Task, Walls};
 use tile_map::TileMap;
 
 use super::queue::Queue;
 use super::{Advance, Density, Engine, PackedRows, Region};
 use crate::error::{Error, Result};
 use crate::gpu::Pending;
-use crate::life::rule::Law;
+use crate::life::rule::AlternatingRule;
 use crate::life::{Cells, Census, Point, Rect, Soup, Tally, Universe};
 
 /// A large write goes to the store in groups of about this many words, to bound the copy's size.
@@ -100,16 +100,15 @@ pub(super) struct Tiled<S: Store> {
 
 impl<S: Store> Tiled<S> {
     /// With `is_sleepless`, a finite grid is always computed whole.
-    pub fn new(store: S, universe: Universe, law: Law, is_sleepless: bool) -> Self {
+    pub fn new(store: S, universe: Universe, law: AlternatingRule, is_sleepless: bool) -> Self {
         let shape = store.shape();
         let map = TileMap::new(universe, shape);
         let generations_per_lap = map.tiling.circumference() / shape.range;
-        let never_sleeps =
-            law.first().fills_the_void() || is_sleepless && universe.size().is_some();
+        let never_sleeps = law.first().has_b0() || is_sleepless && universe.size().is_some();
         Self {
             longest_pass: shape.longest_pass.min(1 << generations_per_lap.ilog2()),
             planner: Planner::new(never_sleeps),
-            queue: Queue::new(shape.first_rate),
+            queue: Queue::new(shape.initial_rate),
             round: None,
             counter: None,
             parity: law.alternates().then_some(false),
@@ -205,7 +204,7 @@ impl<S: Store> Tiled<S> {
     /// The parts of `rect` that may hold live cells, with coordinates relative to `origin`.
     fn pieces(&mut self, rect: Rect, origin: Point) -> Result<Vec<Piece>> {
         self.collect()?;
-        Ok(self.map.pieces(rect).into_iter().map(|piece| piece.seen_from(origin)).collect())
+        Ok(self.map.pieces(rect).into_iter().map(|piece| piece.relative_to(origin)).collect())
     }
 }
 
@@ -350,7 +349,8 @@ impl<S: Store + 'static> Engine for Tiled<S> {
         let pieces = self.map.claim(&mut self.store, [rect])?;
         self.mark_edited(&pieces);
         let origin = Point::new(0, rect.y - top as i64);
-        let pieces: Vec<Piece> = pieces.into_iter().map(|piece| piece.seen_from(origin)).collect();
+        let pieces: Vec<Piece> =
+            pieces.into_iter().map(|piece| piece.relative_to(origin)).collect();
         self.store.unpack(&pieces, rows, top..top + rect.height as usize)
     }
 

@@ -135,7 +135,7 @@ impl Planner {
         self.whole_grid = Some(area.clone());
         if self.dense_left == 0 {
             map.assume_occupied(&area);
-            let shortest = u64::from(map.tiling.shape.spell);
+            let shortest = u64::from(map.tiling.shape.dense_phase);
             let wanted = if self.never_sleeps { u64::MAX } else { 4 * self.dense_for };
             self.dense_left = wanted.clamp(shortest, MAX_DENSE_PHASE.max(4 * shortest));
         }

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use super::counter::{Entry, PopulationCounter};
 use super::planner::Plan;
-use super::store::{Activity, Findings, Passes, Store};
+use super::store::{Activity, PassOutput, Passes, Store};
 use super::tile_map::TileMap;
 use crate::engine::Advance;
 use crate::engine::queue::Queue;
@@ -90,12 +90,12 @@ impl<Batch> Round<Batch> {
             (part.tiles.start == 0, part.tiles.end == self.plan.area.tiles.len());
         let fitting = if is_first && is_last { (wanted_rows / part.rows as f64) as u64 } else { 1 };
         let count = fitting.clamp(1, max_passes.min(Passes::MOST.into()));
-        let is_surveyed = self.plan.is_scanned && self.passes_done + count == self.plan.passes;
+        let is_scanned = self.plan.is_scanned && self.passes_done + count == self.plan.passes;
         let passes = Passes {
             count: count as u32,
             length,
             is_odd: self.is_odd,
-            is_surveyed,
+            is_scanned,
             is_counted: counter.is_some(),
         };
         if !store.is_compiled(&part.batch, passes) {
@@ -113,11 +113,11 @@ impl<Batch> Round<Batch> {
             counter => counter,
         };
         queue.submit(part.rows * count * u64::from(length), || {
-            let Findings { survey, populations } = store.submit(&mut part.batch, passes)?;
+            let PassOutput { change_scan, populations } = store.submit(&mut part.batch, passes)?;
             if let Some(counter) = counter {
                 counter.push(Entry::Part { is_first, is_last }, populations);
             }
-            Ok(survey)
+            Ok(change_scan)
         })?;
         if !self.end_part() {
             return Ok(Advance::By { generations: 0, updates: 0 });

@@ -35,7 +35,7 @@ pub(in crate::engine) fn to_cells(shape: &Shape, pieces: &[Piece], mut words: &m
                     column: piece.origin.x / BRICK,
                     words: row,
                 };
-                cells.push_span(span, shape.layers);
+                cells.push_span(span, shape.bit_planes);
             }
         }
     }
@@ -51,8 +51,8 @@ pub(super) fn from_cells(shape: &Shape, pieces: &[Piece], cells: &Cells) -> Vec<
         words.resize(start + piece.rows.len() * length, 0);
         for span in cells.spans_in(rect) {
             let row = start + (span.y - rect.y) as usize * length;
-            let first = row + (span.column - piece.origin.x / BRICK) as usize * shape.layers;
-            span.copy_to(&mut words[first..], cells.depth(), shape.layers);
+            let first = row + (span.column - piece.origin.x / BRICK) as usize * shape.bit_planes;
+            span.copy_to(&mut words[first..], cells.depth(), shape.bit_planes);
         }
     }
     words

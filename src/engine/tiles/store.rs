@@ -31,7 +31,7 @@ pub(crate) struct Shape {
     /// The rows in a band. A tile has at most 32 bands.
     pub band: u32,
     /// The number of bit planes.
-    pub layers: usize,
+    pub bit_planes: usize,
     /// The rule's range: how many cells a change can travel in one generation.
     pub range: u32,
     /// The most generations in a pass.
@@ -42,9 +42,9 @@ pub(crate) struct Shape {
     /// round can be planned while the one before is still being computed.
     pub reach: u32,
     /// The generations in the first dense phase, in which a busy grid is computed whole.
-    pub spell: u32,
+    pub dense_phase: u32,
     /// A guess at the store's speed until it is measured, in tile rows times generations a second.
-    pub first_rate: f64,
+    pub initial_rate: f64,
     /// The bytes in both buffers of one tile.
     pub bytes: u64,
 }
@@ -75,7 +75,7 @@ impl Shape {
     /// The words in a row as [`Store::read`] and [`Store::write`] pass it: all the bit planes of
     /// the first brick, then those of the second, and so on.
     pub fn row_words(&self) -> usize {
-        self.bricks() * self.layers
+        self.bricks() * self.bit_planes
     }
 
     /// The bricks in a row of a tile.
@@ -174,16 +174,16 @@ impl Piece {
     }
 
     /// The same piece, in coordinates relative to `origin`.
-    pub fn seen_from(self, origin: Point) -> Self {
+    pub fn relative_to(self, origin: Point) -> Self {
         Self { origin: self.origin.minus(origin), ..self }
     }
 
     /// Where the piece's first row lies in a buffer of whole grid rows. The buffer has `pitch`
     /// words a row, and starts at x = 0 and y = `top`.
-    pub fn first_words(&self, pitch: usize, layers: usize, top: usize) -> Range<usize> {
+    pub fn first_words(&self, pitch: usize, bit_planes: usize, top: usize) -> Range<usize> {
         let row = (self.origin.y + i64::from(self.rows.start)) as usize - top;
-        let start = row * pitch + (self.origin.x / BRICK) as usize * layers;
-        start..start + self.columns.end.div_ceil(BRICK as u32) as usize * layers
+        let start = row * pitch + (self.origin.x / BRICK) as usize * bit_planes;
+        start..start + self.columns.end.div_ceil(BRICK as u32) as usize * bit_planes
     }
 
     /// Whether the piece spans a full-sized tile's width.
@@ -195,7 +195,7 @@ impl Piece {
     pub fn masks(&self, shape: &Shape) -> Vec<u32> {
         let columns = self.columns.start.into()..self.columns.end.into();
         (0..shape.row_words())
-            .map(|word| crate::life::brick_mask((word / shape.layers) as i64, &columns))
+            .map(|word| crate::life::brick_mask((word / shape.bit_planes) as i64, &columns))
             .collect()
     }
 }
@@ -211,7 +211,7 @@ pub(crate) struct Passes {
     /// rules alternate, a pass of odd length is always submitted alone.
     pub is_odd: bool,
     /// Whether the last pass ends with a change scan.
-    pub is_surveyed: bool,
+    pub is_scanned: bool,
     /// Whether to count the population of the batch's rows after every generation.
     pub is_counted: bool,
 }
@@ -222,10 +222,10 @@ impl Passes {
 }
 
 /// The results of some [`Passes`]. Each list is empty unless it was asked for.
-pub(crate) struct Findings {
+pub(crate) struct PassOutput {
     /// The change scan, with one entry for each task. Even if empty, it is ready only when the
     /// whole submission is done.
-    pub survey: Pending<Vec<Activity>>,
+    pub change_scan: Pending<Vec<Activity>>,
     /// One count for each generation.
     pub populations: Pending<Vec<u64>>,
 }
@@ -299,7 +299,7 @@ pub(crate) trait Store: Send {
     }
 
     /// Starts `passes` over the batch.
-    fn submit(&mut self, batch: &mut Self::Batch, passes: Passes) -> Result<Findings>;
+    fn submit(&mut self, batch: &mut Self::Batch, passes: Passes) -> Result<PassOutput>;
 
     /// The population of the batch's rows in each generation of the last pass, whether or not they
     /// slept through it. That pass must have been complete and counted, with the length and parity
@@ -307,7 +307,7 @@ pub(crate) trait Store: Send {
     fn recount(&mut self, batch: &mut Self::Batch, like: Passes) -> Result<Pending<Vec<u64>>> {
         // The other buffer still holds that pass's input, so run the pass again.
         self.swap();
-        let found = self.submit(batch, Passes { count: 1, is_surveyed: false, ..like });
+        let found = self.submit(batch, Passes { count: 1, is_scanned: false, ..like });
         self.swap();
         Ok(found?.populations)
     }
@@ -335,7 +335,7 @@ pub(crate) trait Store: Send {
         let (mut own, words) = (own.chunks(shape.row_words()), packed.on_host(rows.clone()));
         words.fill(0);
         for piece in pieces {
-            let first = piece.first_words(pitch, shape.layers, rows.start);
+            let first = piece.first_words(pitch, shape.bit_planes, rows.start);
             for (row, own) in
                 words[first.start..].chunks_mut(pitch).take(piece.rows.len()).zip(&mut own)
             {
@@ -355,7 +355,7 @@ pub(crate) trait Store: Send {
         let (shape, pitch, mut own) = (self.shape(), packed.pitch, Vec::new());
         let words = packed.on_host(rows.clone());
         for piece in pieces {
-            let first = piece.first_words(pitch, shape.layers, rows.start);
+            let first = piece.first_words(pitch, shape.bit_planes, rows.start);
             for row in words[first.start..].chunks(pitch).take(piece.rows.len()) {
                 own.extend(&row[..first.len()]);
                 own.resize(own.len() + shape.row_words() - first.len(), 0);
@@ -380,8 +380,9 @@ pub(crate) trait Store: Send {
             self.swap();
             let (before, masks) = (before?.wait()?, piece.masks(&shape));
             let live = |planes: &[u32]| planes.iter().fold(0, |any, plane| any | plane);
-            let bricks = now.chunks(shape.layers).zip(before.chunks(shape.layers));
-            for ((now, before), mask) in bricks.zip(masks.iter().step_by(shape.layers).cycle()) {
+            let bricks = now.chunks(shape.bit_planes).zip(before.chunks(shape.bit_planes));
+            for ((now, before), mask) in bricks.zip(masks.iter().step_by(shape.bit_planes).cycle())
+            {
                 count += u64::from((live(now) & live(before) & mask).count_ones());
             }
         }

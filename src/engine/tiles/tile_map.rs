@@ -91,7 +91,7 @@ impl TileMap {
                 true => format!("the {} of memory that it may use", numbers::bytes(store.budget())),
                 false => "any memory".into(),
             };
-            Error::OutOfMemory(format!(
+            Error::out_of_memory(format!(
                 "the pattern is spread over more space than fits in {limit}"
             ))
         };

@@ -124,7 +124,7 @@ impl Tiling {
 
     /// The shortest way around a universe that wraps, in cells, or else `u32::MAX`.
     pub fn circumference(&self) -> u32 {
-        match self.universe.least_breadth() {
+        match self.universe.min_side() {
             Some(breadth) if self.universe.topology() == Topology::Torus => breadth,
             _ => u32::MAX,
         }

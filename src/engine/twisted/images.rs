@@ -1,7 +1,7 @@
 //! What lies beyond the edges of a twisted grid: images of the grid itself, which are shifted,
 //! mirrored or transposed according to how its edges are joined.
 
-use crate::life::{Bitmap, Edges, FiniteGrid, Pair, Point, Rect};
+use crate::life::{Bitmap, EdgePair, Edges, FiniteGrid, Point, Rect};
 
 /// One copy of the grid, in a tiling of the plane by such copies.
 #[derive(Clone, Copy)]
@@ -30,16 +30,16 @@ impl Image {
             (grid.size.rect(), [across % 2 != 0, down % 2 != 0]);
         let (shift, [mirrors_x, mirrors_y]) = match grid.edges {
             Edges::Dead | Edges::Torus => ([0, 0], [false; 2]),
-            Edges::ShiftedTorus { pair: Pair::TopAndBottom, shift } => {
+            Edges::ShiftedTorus { pair: EdgePair::TopAndBottom, shift } => {
                 ([down * i64::from(shift), 0], [false; 2])
             }
-            Edges::ShiftedTorus { pair: Pair::LeftAndRight, shift } => {
+            Edges::ShiftedTorus { pair: EdgePair::LeftAndRight, shift } => {
                 ([0, across * i64::from(shift)], [false; 2])
             }
-            Edges::Klein { twisted: Pair::TopAndBottom, shifted } => {
+            Edges::Klein { twisted: EdgePair::TopAndBottom, shifted } => {
                 ([i64::from(shifted && is_odd_down), 0], [is_odd_down, false])
             }
-            Edges::Klein { twisted: Pair::LeftAndRight, shifted } => {
+            Edges::Klein { twisted: EdgePair::LeftAndRight, shifted } => {
                 ([0, i64::from(shifted && is_odd_across)], [false, is_odd_across])
             }
             Edges::CrossSurface => ([0, 0], [is_odd_down, is_odd_across]),
@@ -71,7 +71,7 @@ impl Image {
     /// Turns cells of the grid the way that they appear in this image.
     pub fn transform(&self, source: Bitmap) -> Bitmap {
         let turned = if self.transposes { source.transposed() } else { source };
-        let mirrored = if self.mirrors_x { turned.mirrored_across() } else { turned };
-        if self.mirrors_y { mirrored.mirrored_down() } else { mirrored }
+        let mirrored = if self.mirrors_x { turned.flipped_left_right() } else { turned };
+        if self.mirrors_y { mirrored.flipped_top_bottom() } else { mirrored }
     }
 }

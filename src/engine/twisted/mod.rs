@@ -12,7 +12,7 @@
 //! the error spreads by one cell a generation. So the ghost cells are copied afresh every k
 //! generations, by way of main memory.
 //!
-//! [`Rim`] works out the size of the torus. [`Twisted`] wraps the torus's engine and refills the
+//! [`GhostCells`] works out the size of the torus. [`Twisted`] wraps the torus's engine and refills the
 //! ghost cells, and each [`Image`] says which of the grid's cells are seen where.
 
 mod images;
@@ -25,12 +25,13 @@ use super::{Advance, Density, Engine, Region};
 use crate::error::Result;
 use crate::gpu::Pending;
 use crate::life::{
-    Bitmap, Cells, Census, Edges, FiniteGrid, Pair, Point, Rect, Rule, Size, Soup, Tally, Universe,
+    Bitmap, Cells, Census, EdgePair, Edges, FiniteGrid, Point, Rect, Rule, Size, Soup, Tally,
+    Universe,
 };
 
 /// The dimensions of the ghost cells around a grid.
 #[derive(Clone, Copy)]
-pub(super) struct Rim {
+pub(super) struct GhostCells {
     grid: FiniteGrid,
     /// The generations between two refills.
     depth: u32,
@@ -49,7 +50,7 @@ struct GhostBlock {
     place: Rect,
 }
 
-impl Rim {
+impl GhostCells {
     /// Returns `None` if the universe needs no ghost cells.
     pub fn new(universe: Universe, rule: Rule) -> Option<Self> {
         let grid = universe.finite.filter(|_| universe.is_twisted())?;
@@ -61,8 +62,8 @@ impl Rim {
         let depth =
             if is_deep { 1 << (shorter / 32).clamp(32, 512).min(shorter).ilog2() } else { 1 };
         let widths = match grid.edges {
-            Edges::ShiftedTorus { pair: Pair::TopAndBottom, .. }
-            | Edges::Klein { twisted: Pair::TopAndBottom, .. } => [0, depth],
+            Edges::ShiftedTorus { pair: EdgePair::TopAndBottom, .. }
+            | Edges::Klein { twisted: EdgePair::TopAndBottom, .. } => [0, depth],
             Edges::ShiftedTorus { .. } | Edges::Klein { .. } => [depth, 0],
             _ => [depth; 2],
         };
@@ -115,7 +116,7 @@ impl Rim {
             engine,
             blocks,
             ghost_rects,
-            layers: rule.layers(),
+            bit_planes: rule.bit_planes(),
             depth: self.depth.into(),
             valid_for: 0,
             sources: None,
@@ -130,7 +131,7 @@ struct Twisted {
     /// All the ghost cells: those to the right of the grid, and those below it.
     ghost_rects: [Rect; 2],
     /// The number of bit planes, which is the number of bits in a state.
-    layers: usize,
+    bit_planes: usize,
     /// The generations between two refills.
     depth: u64,
     /// The generations left until the next refill.
@@ -142,27 +143,27 @@ struct Twisted {
 impl Twisted {
     /// Rewrites all the ghost cells, given the cells of each block's source.
     fn fill_ghost_cells(&mut self, sources: &[Cells]) -> Result<()> {
-        let layers = self.layers;
+        let bit_planes = self.bit_planes;
         for side in self.ghost_rects.into_iter().filter(|side| side.area() > 0) {
-            let mut rows = Cells::default().to_rows(side, layers);
+            let mut rows = Cells::default().to_rows(side, bit_planes);
             for (block, cells) in self.blocks.iter().zip(sources) {
                 if !side.covers(block.place) || cells.is_empty() {
                     continue;
                 }
-                let source = cells.to_rows(block.source, layers);
-                for layer in 0..layers {
-                    let bitmap = Bitmap::of_layer(&source, block.source, layers, layer);
+                let source = cells.to_rows(block.source, bit_planes);
+                for bit_plane in 0..bit_planes {
+                    let bitmap = Bitmap::of_plane(&source, block.source, bit_planes, bit_plane);
                     block.image.transform(bitmap).add_to(
                         block.place,
                         &mut rows,
                         side,
-                        layers,
-                        layer,
+                        bit_planes,
+                        bit_plane,
                     );
                 }
             }
             let mut cells = Cells::default();
-            cells.push_rows(side, &rows, layers);
+            cells.push_rows(side, &rows, bit_planes);
             self.engine.write(side, &cells)?;
         }
         self.valid_for = self.depth;

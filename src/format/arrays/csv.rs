@@ -6,7 +6,7 @@ use std::io::{self, Write};
 
 use crate::error::Result;
 use crate::format::reader::Reader;
-use crate::life::{Point, Segment};
+use crate::life::{CellRun, Point};
 
 /// Whether `head`, the start of a text, is a matrix with a state above 1. It needs at least three
 /// columns, since two would be read as coordinates.
@@ -28,7 +28,7 @@ pub(in crate::format) fn read_states(reader: &mut Reader<'_>) -> Result<()> {
         let state = u8::try_from(value).map_err(|_| {
             reader.error_at(place, format!("found {value}, expected a state from 0 to 255"))
         })?;
-        reader.push(Segment { start: at, length: 1, state })?;
+        reader.push(CellRun { start: at, length: 1, state })?;
         at.x += 1;
         if matches!(reader.text.skip_blanks(), Some(b',' | b';')) {
             reader.text.skip(1);

@@ -39,7 +39,7 @@ pub(super) fn read(
     let mut sink = RowSink::new(options);
     let outcome = read(&mut BufReader::new(input), &mut sink).map_err(|why| match why.kind() {
         io::ErrorKind::UnexpectedEof => Error::input(format!("{name} is a {what} that is cut off")),
-        io::ErrorKind::OutOfMemory => Error::TooLarge(format!("{name}: {why}")),
+        io::ErrorKind::OutOfMemory => Error::too_large(format!("{name}: {why}")),
         _ => Error::input(format!("{name} is a {what} that cannot be used: {why}")),
     });
     sink.pattern.warnings.iter_mut().for_each(|warning| *warning = format!("{name}: {warning}"));
@@ -60,7 +60,7 @@ impl ArrayFormat {
         if is_multistate && self == Self::Pbm {
             return Err(Error::input("a .pbm holds only two states: save more as .npy or .csv"));
         }
-        rect.map_or(Ok(()), |rect| check_size(rect.width, rect.height)).map_err(Error::TooLarge)
+        rect.map_or(Ok(()), |rect| check_size(rect.width, rect.height)).map_err(Error::too_large)
     }
 
     /// Saves the cells of `rect`. `states_of` is called for each band of rows, and returns one byte

@@ -24,9 +24,9 @@ use super::tree_chunk::{self, Decoded};
 use super::writer::Source;
 use crate::error::{Error, Result, printable};
 use crate::life::rule::B0Mode;
-use crate::life::tree::{Forest, Tree, TreeView};
+use crate::life::tree::{NodeStore, Tree, TreeView};
 use crate::life::{Cells, Pattern, Rule, Universe};
-use crate::numbers::MOST_BITS;
+use crate::numbers::MAX_COUNT_BITS;
 use crate::platform::files::write_atomically;
 use crate::platform::memory;
 use crate::platform::memory_budget::MemoryBudget;
@@ -173,7 +173,7 @@ impl Checkpoint {
             header.rule = header.rule.with_b0(B0Mode::Relative, header.grid);
         }
         let is_possible = |generation: u64, beyond: &BigUint| {
-            is_zero(beyond) || generation == u64::MAX && beyond.bits() <= MOST_BITS.into()
+            is_zero(beyond) || generation == u64::MAX && beyond.bits() <= MAX_COUNT_BITS.into()
         };
         if !is_possible(header.generation, &header.beyond)
             || header.job.as_ref().is_some_and(|job| !is_possible(job.generation, &job.beyond))
@@ -198,17 +198,20 @@ impl Checkpoint {
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
         let mut records = RecordReader::new(&mut file, &self.path)?;
         records.next()?;
-        let (mut forest, mut squares) = (
-            Forest::new(max_memory.map_or_else(memory::budget, |cap| cap / 2)),
+        let (mut node_store, mut squares) = (
+            NodeStore::new(max_memory.map_or_else(memory::budget, |cap| cap / 2)),
             Decoded::default(),
         );
         let unsound = || damaged(&self.path, "it holds cells that its grid cannot");
         while let Some(chunk) = records.next_unpacked()? {
-            if !squares.take(&chunk, &mut forest).map_err(|why| Error::TooLarge(why.to_string()))? {
+            if !squares
+                .take(&chunk, &mut node_store)
+                .map_err(|why| Error::too_large(why.to_string()))?
+            {
                 return Err(unsound());
             }
         }
-        let tree = Tree { root: squares.root().ok_or_else(unsound)?, forest };
+        let tree = Tree { root: squares.root().ok_or_else(unsound)?, node_store };
         let fits = match (self.header.grid.unless_plane().map(Universe::rect), tree.view().extent())
         {
             (Some(grid), Some(extent)) => extent.rect().is_some_and(|bbox| grid.covers(bbox)),
@@ -264,7 +267,7 @@ impl Checkpoint {
         self.each_chunk(|cells| {
             all.append(&cells);
             budget.check(all.bytes().into()).map_err(|why| {
-                Error::TooLarge(format!(
+                Error::too_large(format!(
                     "{} has too many cells to move or convert ({why}): run it on its own grid",
                     self.path.display()
                 ))

@@ -7,7 +7,7 @@ use super::symbols::{EXPECTED, Symbols, of_field};
 use crate::error::{Result, quoted};
 use crate::format::reader::Reader;
 use crate::format::scanner::Location;
-use crate::life::{Point, Segment};
+use crate::life::{CellRun, Point};
 
 pub(super) struct Picture {
     layout: RowLayout,
@@ -114,7 +114,7 @@ impl Picture {
         for field in self.layout.spacing.fields(&row.text) {
             let state = self.state_of(reader, row, &field)?;
             if state != 0 {
-                reader.push(Segment { start: Point::new(x, self.frame.y), length: 1, state })?;
+                reader.push(CellRun { start: Point::new(x, self.frame.y), length: 1, state })?;
                 self.frame.parities[x as usize % 2] = true;
             }
             x += 1;

@@ -3,35 +3,35 @@
 use super::item::{Item, PICTURE_LEVEL};
 use crate::error::{Error, Result};
 use crate::life::Point;
-use crate::life::tree::{Forest, Id, Leaf, Root, Tree};
+use crate::life::tree::{Leaf, NodeId, NodeStore, Root, Tree};
 use crate::platform::memory;
 
 /// Builds the tree. Item 0 is empty space and the last item is the root. The children of each node
 /// must be earlier items of the level below.
 pub(super) fn tree_of(items: &[Item], max_memory: Option<u64>) -> Result<Tree> {
-    let mut forest = Forest::new(max_memory.map_or_else(memory::budget, |cap| cap / 2));
-    let root = add_items(&mut forest, items);
-    match root.and_then(|root| forest.moved(root, Point::new(0, 1))) {
-        Ok(root) => Ok(Tree { forest, root }),
-        Err(error) => Err(Error::TooLarge(error.to_string())),
+    let mut node_store = NodeStore::new(max_memory.map_or_else(memory::budget, |cap| cap / 2));
+    let root = add_items(&mut node_store, items);
+    match root.and_then(|root| node_store.moved(root, Point::new(0, 1))) {
+        Ok(root) => Ok(Tree { node_store, root }),
+        Err(error) => Err(Error::too_large(error.to_string())),
     }
 }
 
 /// Adds the items to the node store, and returns the root. The store's leaves are larger than the
 /// file's, so items below that size are drawn into the leaves that contain them.
-fn add_items(forest: &mut Forest, items: &[Item]) -> Result<Root> {
+fn add_items(node_store: &mut NodeStore, items: &[Item]) -> Result<Root> {
     let mut ids = Vec::with_capacity(items.len());
     for &item in items {
         ids.push(match item {
             Item::Quarters { level: Leaf::LEVEL, .. } => {
                 let mut leaf = [Leaf::default(); 8];
                 draw(&mut leaf, items, item, [0, 0]);
-                forest.add(&leaf)?
+                node_store.add(&leaf)?
             }
             Item::Quarters { level, parts } if level > Leaf::LEVEL => {
-                forest.join(parts.map(|part| ids[part as usize]))?
+                node_store.join(parts.map(|part| ids[part as usize]))?
             }
-            _ => Id::EMPTY,
+            _ => NodeId::EMPTY,
         });
     }
     let last = items.len() - 1;

@@ -8,7 +8,7 @@ use crate::format::reader::Reader;
 use crate::format::rules;
 use crate::format::scanner::Location;
 use crate::life::tree::Root;
-use crate::life::{Point, Segment};
+use crate::life::{CellRun, Point};
 
 /// A pattern that takes at most this many bytes as cells is expanded, rather than kept as a tree.
 const MAX_BYTES_TO_EXPAND: u128 = 1 << 18;
@@ -155,11 +155,11 @@ fn read_leaf(reader: &mut Reader<'_>) -> Result<Node> {
 fn quarters(reader: &mut Reader<'_>, nodes: &[Node]) -> Result<Node> {
     let place = reader.text.place();
     let level = reader.integer("a node's level, or a leaf in '.', '*' and '$'")?;
-    let Some(level) = u32::try_from(level).ok().filter(|level| (1..=Root::HIGHEST).contains(level))
+    let Some(level) =
+        u32::try_from(level).ok().filter(|level| (1..=Root::MAX_LEVEL).contains(level))
     else {
-        return Err(
-            reader.error_at(place, format!("found level {level}, expected 1 to {}", Root::HIGHEST))
-        );
+        return Err(reader
+            .error_at(place, format!("found level {level}, expected 1 to {}", Root::MAX_LEVEL)));
     };
     let (mut parts, mut bytes) = ([0; 4], 0u128);
     let mut is_pictures = false;
@@ -253,7 +253,7 @@ fn expand(
         });
         if level == 1 {
             for cell in parts {
-                reader.push(Segment {
+                reader.push(CellRun {
                     start: Point::new(cell.x, y),
                     length: 1,
                     state: cell.node as u8,

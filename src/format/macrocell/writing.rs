@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::item::{Item, PICTURE_LEVEL};
 use crate::format::writer::Export;
 use crate::life::Point;
-use crate::life::tree::{Forest, Leaf, Root, SquareContent, Tree, TreeView};
+use crate::life::tree::{Leaf, NodeContent, NodeStore, Root, Tree, TreeView};
 use crate::platform::files::Written;
 use crate::platform::memory;
 
@@ -26,10 +26,10 @@ pub(in crate::format) fn write(out: &mut dyn Write, export: &mut Export<'_>) -> 
     let tree = match export.source.tree() {
         Some(tree) => tree.moved(offset)?,
         None => {
-            let mut tree = Tree { forest: Forest::new(memory::budget()), root: Root::EMPTY };
+            let mut tree = Tree { node_store: NodeStore::new(memory::budget()), root: Root::EMPTY };
             export.each_slab(|cells| {
-                let slab = tree.forest.tree_of(&cells.moved(offset))?;
-                tree.root = tree.forest.merged(tree.root, slab)?;
+                let slab = tree.node_store.tree_of(&cells.moved(offset))?;
+                tree.root = tree.node_store.merged(tree.root, slab)?;
                 Ok(())
             })?;
             tree
@@ -40,13 +40,13 @@ pub(in crate::format) fn write(out: &mut dyn Write, export: &mut Export<'_>) -> 
 }
 
 fn write_tree(numbering: &mut Numbering<'_>, tree: TreeView<'_>) -> io::Result<()> {
-    let mut number = |content: SquareContent<'_>| match content {
-        SquareContent::Leaf(leaf) => numbering.number_part_of(leaf, Leaf::LEVEL, [0, 0]),
-        SquareContent::Node { level, quarters } => {
+    let mut number = |content: NodeContent<'_>| match content {
+        NodeContent::Leaf(leaf) => numbering.number_part_of(leaf, Leaf::LEVEL, [0, 0]),
+        NodeContent::Node { level, quarters } => {
             numbering.number(Item::Quarters { level, parts: quarters })
         }
     };
-    tree.each_square(&mut number).map(drop)
+    tree.each_node(&mut number).map(drop)
 }
 
 /// Writes each distinct node once, and remembers its number.

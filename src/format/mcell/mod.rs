@@ -8,7 +8,7 @@ use games::{GAMES, Translation};
 use super::reader::Reader;
 use super::scanner::Location;
 use crate::error::{Result, quoted};
-use crate::life::{Cells, Point, Rect, Segment, Universe};
+use crate::life::{CellRun, Cells, Point, Rect, Universe};
 
 /// The number of states for each prefix: states are `A` to `X`, then `aA` to `aX`, and so on.
 const LETTERS: u8 = 24;
@@ -196,7 +196,7 @@ fn runs(reader: &mut Reader<'_>, cursor: &mut Cursor) -> Result<()> {
             (b'.', 0) | (b'A'..=b'X', ..10) | (b'A'..=b'O', 10) => {
                 let state =
                     if symbol == b'.' { 0 } else { LETTERS * cursor.prefix + (symbol - b'A') + 1 };
-                reader.push(Segment { start: cursor.at, length, state })?;
+                reader.push(CellRun { start: cursor.at, length, state })?;
                 *cursor = Cursor {
                     at: cursor.at.plus(Point::new(length as i64, 0)),
                     ..Cursor::default()

@@ -16,7 +16,7 @@ impl RuleLine<'_> {
             file: self.file.into(),
             line: self.number.max(1) as u64,
             column: 1,
-            problem: problem.to_string(),
+            problem: problem.to_string().into(),
         }
     }
 

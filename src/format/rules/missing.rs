@@ -5,9 +5,9 @@ use super::file;
 use super::folders::{EXTENSIONS, rule_name};
 use super::source::{RuleFile, Source};
 use crate::error::{Error, printable, quoted};
+use crate::hint::Hint;
 use crate::life::Rule;
 use crate::life::rule::{NAMED, aliases, simplified};
-use crate::remedy::Remedy;
 
 /// Looks for a file that holds the rule `name` under the wrong file name, such as `Snail.rule.txt`
 /// or `Snail (1).rule`, and returns an error that says to rename it.
@@ -75,7 +75,7 @@ pub(super) fn not_found(name: &str, notation_error: Error, sources: &[Source<'_>
                 "the rule file for {} is missing: {absence}, and no rule of that name is built in{hint}",
                 quoted(name)
             ),
-            Remedy::NameRuleFolder,
+            Hint::NameRuleFolder,
         ),
         (false, false) => Error::input(format!(
             "{} is no rule that lifewarp knows, and no rule file has that name{hint}: write one like B3/S23",

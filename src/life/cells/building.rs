@@ -3,7 +3,7 @@
 //! Every method here requires that the new cells come after all the existing ones in reading order.
 //! `Cells::from_unsorted` is for cells in any other order.
 
-use super::{BRICK, Cells, MULTISTATE_DEPTH, Segment, Span, SpanStart, occupied_bits};
+use super::{BRICK, CellRun, Cells, MULTISTATE_DEPTH, Span, SpanStart, occupied_bits};
 use crate::life::brick_mask;
 use crate::life::{Point, Rect};
 
@@ -13,7 +13,7 @@ const MAX_GAP_WORDS: i64 = 6;
 
 impl Cells {
     /// Appends a run of equal cells.
-    pub(crate) fn push_segment(&mut self, Segment { start, length, state }: Segment) {
+    pub(crate) fn push_segment(&mut self, CellRun { start, length, state }: CellRun) {
         if state == 0 || length == 0 {
             return;
         }

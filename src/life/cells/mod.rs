@@ -6,7 +6,7 @@
 //!
 //! Consecutive bricks of a row form a [`Span`], and only spans that contain cells are stored, in
 //! reading order. So a soup costs one bit a cell, and empty space costs nothing. Engines copy whole
-//! spans, while file writers read the cells as runs of one state, each a [`Segment`].
+//! spans, while file writers read the cells as runs of one state, each a [`CellRun`].
 
 mod building;
 mod transforms;
@@ -58,7 +58,7 @@ impl Span<'_> {
 
 /// A horizontal run of cells that all have the same state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Segment {
+pub(crate) struct CellRun {
     pub start: Point,
     pub length: u64,
     pub state: u8,
@@ -79,7 +79,7 @@ impl Cells {
         let mut cells = Self::default();
         for same_cell in listed.chunk_by(|a, b| a.0 == b.0) {
             let (start, state) = same_cell[same_cell.len() - 1];
-            cells.push_segment(Segment { start, length: 1, state });
+            cells.push_segment(CellRun { start, length: 1, state });
         }
         cells
     }
@@ -96,7 +96,7 @@ impl Cells {
     /// The states within `rect`, one byte a cell, row after row.
     pub(crate) fn states(&self, rect: Rect) -> Vec<u8> {
         let mut states = vec![0; rect.area() as usize];
-        for Segment { start, length, state } in self.cropped(rect).segments() {
+        for CellRun { start, length, state } in self.cropped(rect).segments() {
             let offset =
                 (start.y - rect.y) as usize * rect.width as usize + (start.x - rect.x) as usize;
             states[offset..][..length as usize].fill(state);
@@ -129,7 +129,7 @@ impl Cells {
 
     /// Each cell that is not dead and its state, in reading order.
     pub fn iter(&self) -> impl Iterator<Item = (Point, u8)> + '_ {
-        self.segments().flat_map(|Segment { start, length, state }| {
+        self.segments().flat_map(|CellRun { start, length, state }| {
             (0..length as i64).map(move |step| (Point::new(start.x + step, start.y), state))
         })
     }
@@ -142,7 +142,7 @@ impl Cells {
     }
 
     /// Computes the parts of a census that `tally` asks for.
-    pub(crate) fn tallied(&self, tally: Tally) -> Census {
+    pub(crate) fn partial_census(&self, tally: Tally) -> Census {
         match tally {
             Tally::Everything => self.census(),
             Tally::Population => Census { population: self.population(), ..Census::default() },
@@ -263,7 +263,7 @@ impl Cells {
     }
 
     /// The cells as runs of one state, each as long as possible, in reading order.
-    pub(crate) fn segments(&self) -> impl Iterator<Item = Segment> + '_ {
+    pub(crate) fn segments(&self) -> impl Iterator<Item = CellRun> + '_ {
         let mut pieces = self.bricks_in(Rect::EVERYWHERE).flat_map(segments_of_brick).peekable();
         std::iter::from_fn(move || {
             let mut segment = pieces.next()?;
@@ -280,7 +280,7 @@ impl Cells {
     /// Calls `visit` on each run that [`Self::segments`] would yield. For two-state cells this is
     /// several times faster than the iterator.
     #[inline]
-    pub(crate) fn for_each_segment(&self, mut visit: impl FnMut(Segment)) {
+    pub(crate) fn for_each_segment(&self, mut visit: impl FnMut(CellRun)) {
         if self.multistate {
             return self.segments().for_each(visit);
         }
@@ -294,7 +294,7 @@ impl Cells {
                     edges &= edges - 1;
                     match start.take() {
                         None => start = Some(x),
-                        Some(left) => visit(Segment {
+                        Some(left) => visit(CellRun {
                             start: Point::new(left, y),
                             length: x.abs_diff(left),
                             state: 1,
@@ -349,7 +349,7 @@ fn occupied_bits(planes: &[u32]) -> u32 {
 }
 
 /// The runs of one state within a single brick, from left to right.
-fn segments_of_brick(brick: Span<'_>) -> impl Iterator<Item = Segment> {
+fn segments_of_brick(brick: Span<'_>) -> impl Iterator<Item = CellRun> {
     let mut left = occupied_bits(brick.words);
     std::iter::from_fn(move || {
         let bit = (left != 0).then(|| left.trailing_zeros())?;
@@ -361,7 +361,7 @@ fn segments_of_brick(brick: Span<'_>) -> impl Iterator<Item = Segment> {
         }
         let length = (same >> bit).trailing_ones();
         left &= (u64::MAX << (bit + length)) as u32;
-        Some(Segment {
+        Some(CellRun {
             start: Point::new(brick.column * BRICK + i64::from(bit), brick.y),
             length: length.into(),
             state,

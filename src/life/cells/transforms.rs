@@ -1,7 +1,7 @@
 //! Operations that make new [`Cells`] from existing ones: cropping, moving, changing states and
 //! merging.
 
-use super::{BRICK, Cells, MULTISTATE_DEPTH, Segment, Span, SpanStart, occupied_bits};
+use super::{BRICK, CellRun, Cells, MULTISTATE_DEPTH, Span, SpanStart, occupied_bits};
 use crate::life::brick_mask;
 use crate::life::{Point, Rect, Rule};
 
@@ -71,7 +71,7 @@ impl Cells {
     pub(crate) fn with_states(&self, new_state: fn(u8) -> u8) -> Self {
         let mut changed = Self::default();
         for segment in self.segments() {
-            changed.push_segment(Segment { state: new_state(segment.state), ..segment });
+            changed.push_segment(CellRun { state: new_state(segment.state), ..segment });
         }
         changed
     }
@@ -79,7 +79,7 @@ impl Cells {
     /// Pastes `added` over these cells. Under a History or Super rule, a marked dead cell in
     /// `added` does not replace a live cell.
     pub(crate) fn with_added(&self, added: &Self, rule: Rule) -> Self {
-        if !rule.is_marked() {
+        if !rule.has_history_states() {
             return self.overlaid(added);
         }
         let live_only_here = self.odd_states().without(&added.odd_states());

@@ -5,7 +5,7 @@
 //! precedence.
 
 use super::family::Rule;
-use super::marks::Marks;
+use super::marks::HistoryStates;
 use super::names::simplified;
 use super::parse::without_suffix;
 use crate::error::{Error, Result, quoted};
@@ -29,7 +29,7 @@ impl Rule {
         if let Some(rule) = named(text) {
             return Some(rule);
         }
-        [Marks::History, Marks::Super].into_iter().find_map(|marks| {
+        [HistoryStates::History, HistoryStates::Super].into_iter().find_map(|marks| {
             let rule = match without_suffix(text, &marks.to_string())? {
                 "" => Ok(Self::default()),
                 name => named(name)?,

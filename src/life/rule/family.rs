@@ -5,8 +5,8 @@ use std::hash::{Hash, Hasher};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use super::block::{BlockTable, Counts, Neighbourhood};
-use super::larger::Larger;
-use super::marks::Marks;
+use super::larger::LargerThanLife;
+use super::marks::HistoryStates;
 use super::table::RuleTable;
 
 /// A rule's definition.
@@ -23,9 +23,9 @@ pub(crate) enum Family {
     /// it.
     Marked {
         table: BlockTable,
-        marks: Marks,
+        marks: HistoryStates,
     },
-    Larger(Larger),
+    LargerThanLife(LargerThanLife),
     Table(RuleTable),
 }
 
@@ -100,20 +100,20 @@ impl Rule {
             Family::TwoState(_) => 2,
             Family::Generations { states, .. } => *states,
             Family::Marked { marks, .. } => marks.states(),
-            Family::Larger(larger) => larger.states,
+            Family::LargerThanLife(larger) => larger.states,
             Family::Table(table) => table.lookup.states(),
         }
     }
 
     /// The number of bit planes that a cell's state needs.
-    pub(crate) fn layers(self) -> usize {
+    pub(crate) fn bit_planes(self) -> usize {
         self.states().next_power_of_two().ilog2() as usize
     }
 
     /// The furthest that a change can spread in one generation, in cells.
     pub(crate) fn range(self) -> u32 {
         match self.family {
-            Family::Larger(larger) => larger.vicinity.reach(),
+            Family::LargerThanLife(larger) => larger.neighbourhood.reach(),
             _ => 1,
         }
     }
@@ -124,7 +124,7 @@ impl Rule {
             Family::TwoState(table)
             | Family::Generations { table, .. }
             | Family::Marked { table, .. } => Some(table),
-            Family::Larger(_) | Family::Table(_) => None,
+            Family::LargerThanLife(_) | Family::Table(_) => None,
         }
     }
 
@@ -136,21 +136,21 @@ impl Rule {
     pub(crate) fn name_of_state(self, state: u8) -> Option<&'static str> {
         match (self.family, state) {
             (Family::Table(table), _) => table.state_names.get(usize::from(state))?.as_deref(),
-            (Family::Marked { .. }, _) | (_, 0 | 1) => Some(Marks::name_of(state)),
+            (Family::Marked { .. }, _) | (_, 0 | 1) => Some(HistoryStates::name_of(state)),
             _ => Some("dying"),
         }
     }
 
     /// Whether this is a History or Super rule.
-    pub(crate) fn is_marked(self) -> bool {
+    pub(crate) fn has_history_states(self) -> bool {
         matches!(self.family, Family::Marked { .. })
     }
 
     /// Whether this rule is `other` with extra History or Super states. LifeHistory extends Life in
     /// this way, and LifeSuper extends both.
     pub(crate) fn adds_marks_to(self, other: Self) -> bool {
-        self.is_marked()
-            && (other.states() == 2 || other.is_marked())
+        self.has_history_states()
+            && (other.states() == 2 || other.has_history_states())
             && self.states() > other.states()
             && self.blocks() == other.blocks()
     }
@@ -159,11 +159,11 @@ impl Rule {
     /// `other`, or `None` if none is needed. Live cells stay live, and dead cells stay dead.
     pub(crate) fn states_under(self, other: Self) -> Option<fn(u8) -> u8> {
         match other.family {
-            _ if !self.is_marked() => None,
+            _ if !self.has_history_states() => None,
             Family::Marked { .. } if other.states() >= self.states() => None,
-            Family::Marked { .. } => Some(Marks::nearest_history_state),
+            Family::Marked { .. } => Some(HistoryStates::nearest_history_state),
             // A table with this many states may be a History rule in the form of a rule file.
-            Family::Table(_) if other.states() >= Marks::History.states() => None,
+            Family::Table(_) if other.states() >= HistoryStates::History.states() => None,
             _ => Some(|state| state % 2),
         }
     }
@@ -188,9 +188,9 @@ impl Rule {
     }
 
     /// Whether cells are born in empty space (B0).
-    pub(crate) fn fills_the_void(self) -> bool {
+    pub(crate) fn has_b0(self) -> bool {
         match self.family {
-            Family::Larger(larger) => larger.lives(false, larger.sum_of_all(0)),
+            Family::LargerThanLife(larger) => larger.lives(false, larger.sum_of_all(0)),
             Family::Table(table) => table.lookup.next(|_| 0) != 0,
             _ => self.blocks().is_some_and(|table| table.lives(0)),
         }
@@ -200,7 +200,7 @@ impl Rule {
     /// neighbours.
     pub(crate) fn is_hexagonal(self) -> bool {
         match self.family {
-            Family::Larger(larger) => larger.vicinity.is_hexagonal(),
+            Family::LargerThanLife(larger) => larger.neighbourhood.is_hexagonal(),
             Family::Table(table) => table.is_hexagonal,
             _ => self.blocks().is_some_and(|table| table.neighbourhood == Neighbourhood::Hexagonal),
         }
@@ -208,7 +208,7 @@ impl Rule {
 
     /// Whether the cells are triangles, which point the opposite way where x + y is odd.
     pub(crate) fn is_triangular(self) -> bool {
-        matches!(self.family, Family::Larger(larger) if larger.vicinity.is_triangular())
+        matches!(self.family, Family::LargerThanLife(larger) if larger.neighbourhood.is_triangular())
     }
 
     /// Whether rotated and reflected patterns are known to evolve alike. It is false when in doubt.

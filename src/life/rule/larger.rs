@@ -26,8 +26,8 @@ enum Notation {
 
 /// A Larger than Life rule. With more than two states, cells decay as under a Generations rule.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Larger {
-    pub vicinity: WeightedNeighbourhood,
+pub(crate) struct LargerThanLife {
+    pub neighbourhood: WeightedNeighbourhood,
     pub states: u16,
     /// The sums that give birth, and below them those for survival. Both are sums of
     /// [`WeightedNeighbourhood::weight`]. Under `M1` the middle is left out, and `survival` is lowered to match.
@@ -37,11 +37,11 @@ pub(crate) struct Larger {
     total_weight: i32,
 }
 
-impl Larger {
+impl LargerThanLife {
     /// The value of a cell in this state, which is multiplied by the weight of its position. Unless
     /// the rule lists state weights, state 1 counts as 1 and the others as 0.
     pub fn worth(&self, state: u8) -> i32 {
-        self.vicinity
+        self.neighbourhood
             .state_weights
             .get(usize::from(state))
             .map_or(i32::from(state == 1), |&weight| weight.into())
@@ -91,24 +91,24 @@ impl Larger {
                 "R{range},C0,M1,S{survival}..{last_survival},B{birth}..{last_birth},NM"
             ));
         }
-        let (counts, vicinity) =
+        let (counts, neighbourhood) =
             text.split_once(",N").or(text.split_once(",n")).unwrap_or((text, "M"));
         let fields = Fields::split(counts)?;
         let range = fields.number('R', 1..=MAX_RANGE, "the range")?.ok_or("it has no range")?;
         let states =
             fields.number('C', 0..=256, "the number of states")?.unwrap_or(2).max(2) as u16;
         let middle = fields.number('M', 0..=1, "M")?;
-        let vicinity = WeightedNeighbourhood::parse(vicinity, range, states)?;
-        let boxes = vicinity.boxes();
+        let neighbourhood = WeightedNeighbourhood::parse(neighbourhood, range, states)?;
+        let boxes = neighbourhood.boxes();
         let total = |sign: fn(i32) -> i32| {
             boxes.iter().map(|part| sign(part.weight) * part.rect.area() as i32).sum::<i32>()
         };
-        let counted = i32::from(middle == Some(1) && !vicinity.lists_weights());
+        let counted = i32::from(middle == Some(1) && !neighbourhood.lists_weights());
         let max_state_weight =
-            vicinity.state_weights.iter().max().map_or(1, |&weight| i32::from(weight));
+            neighbourhood.state_weights.iter().max().map_or(1, |&weight| i32::from(weight));
         // Golly allows the sums to go one higher for the middle cell, even when that is not
         // counted.
-        let max_sum = match vicinity.lists_weights() {
+        let max_sum = match neighbourhood.lists_weights() {
             true => total(i32::abs).saturating_mul(max_state_weight),
             false => total(|weight| weight) + 1,
         };
@@ -125,7 +125,7 @@ impl Larger {
             survival.into_iter().map(without_middle).filter(|sums| !sums.is_empty()).collect();
         Ok(Self {
             total_weight: total(|weight| weight),
-            vicinity,
+            neighbourhood,
             states,
             birth,
             survival,
@@ -224,10 +224,10 @@ impl<'a> Fields<'a> {
     }
 }
 
-impl fmt::Display for Larger {
+impl fmt::Display for LargerThanLife {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { vicinity, states, birth, survival, .. } = self;
-        write!(f, "R{},", vicinity.range)?;
+        let Self { neighbourhood, states, birth, survival, .. } = self;
+        write!(f, "R{},", neighbourhood.range)?;
         if let Notation::Limits { counts_the_middle } = self.notation {
             let (states, middle) =
                 (if *states == 2 { 0 } else { *states }, i32::from(counts_the_middle));
@@ -236,7 +236,7 @@ impl fmt::Display for Larger {
             };
             return write!(
                 f,
-                "C{states},M{middle},S{},B{},{vicinity}",
+                "C{states},M{middle},S{},B{},{neighbourhood}",
                 limits(survival, middle),
                 limits(birth, 0)
             );
@@ -247,6 +247,6 @@ impl fmt::Display for Larger {
         };
         let list = |sums: &Sums| sums.iter().map(item).collect::<Vec<_>>().join(",");
         write!(f, "C{states},S{},B{}", list(survival), list(birth))?;
-        if vicinity.is_default() { Ok(()) } else { write!(f, ",{vicinity}") }
+        if neighbourhood.is_default() { Ok(()) } else { write!(f, ",{neighbourhood}") }
     }
 }

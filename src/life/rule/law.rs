@@ -13,14 +13,14 @@ use crate::life::Universe;
 /// The rules that an engine applies to even and to odd generations. They have the same states and
 /// range, and are equal unless the background flashes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Law(pub [Rule; 2]);
+pub(crate) struct AlternatingRule(pub [Rule; 2]);
 
-impl Law {
+impl AlternatingRule {
     pub fn new(rule: Rule, universe: Universe) -> Self {
         if rule.b0_on(universe) != Some(B0Mode::Relative) {
             return Self([rule; 2]);
         }
-        match rule.keeps_a_full_plane() {
+        match rule.full_plane_survives() {
             true => Self([rule.complemented(true, true); 2]),
             false => Self([rule.complemented(false, true), rule.complemented(true, false)]),
         }
@@ -36,7 +36,7 @@ impl Law {
     }
 }
 
-impl From<Rule> for Law {
+impl From<Rule> for AlternatingRule {
     fn from(rule: Rule) -> Self {
         Self([rule; 2])
     }
@@ -72,12 +72,12 @@ impl Rule {
 
     /// Whether the rule has B0 and can run on `universe` in either mode.
     pub(crate) fn has_a_b0_choice_on(self, universe: Universe) -> bool {
-        universe.size().is_some() && self.fills_the_void() && self.suits_endless_space()
+        universe.size().is_some() && self.has_b0() && self.runs_on_infinite_plane()
     }
 
     /// The mode in which the rule runs on `universe`, or `None` if it has no B0.
     pub(crate) fn b0_on(self, universe: Universe) -> Option<B0Mode> {
-        if !self.fills_the_void() {
+        if !self.has_b0() {
             None
         } else if self.is_relative || universe.size().is_none() {
             Some(B0Mode::Relative)
@@ -87,19 +87,19 @@ impl Rule {
     }
 
     /// Whether a live cell survives when all its neighbours are live, as under S8.
-    pub(crate) fn keeps_a_full_plane(self) -> bool {
+    pub(crate) fn full_plane_survives(self) -> bool {
         match self.family() {
-            Family::Larger(larger) => larger.lives(true, larger.sum_of_all(1)),
+            Family::LargerThanLife(larger) => larger.lives(true, larger.sum_of_all(1)),
             _ => self.blocks().is_some_and(|table| table.lives(0o777)),
         }
     }
 
     /// Whether the rule can run on an infinite universe: it either has no B0, or can be rewritten
     /// relative to its background.
-    pub(crate) fn suits_endless_space(self) -> bool {
-        !self.fills_the_void()
+    pub(crate) fn runs_on_infinite_plane(self) -> bool {
+        !self.has_b0()
             || match self.family() {
-                Family::Marked { .. } => self.keeps_a_full_plane(),
+                Family::Marked { .. } => self.full_plane_survives(),
                 Family::Table(_) => false,
                 _ => self.states() == 2,
             }
@@ -114,7 +114,9 @@ impl Rule {
         Self::intern(match self.family() {
             Family::TwoState(table) => Family::TwoState(swapped(table)),
             &Family::Marked { table, marks } => Family::Marked { table: swapped(&table), marks },
-            Family::Larger(larger) => Family::Larger(larger.complemented(before, after)),
+            Family::LargerThanLife(larger) => {
+                Family::LargerThanLife(larger.complemented(before, after))
+            }
             Family::Generations { .. } | Family::Table(_) => return self,
         })
     }

@@ -7,13 +7,13 @@ use std::fmt;
 
 /// Which set of extra states a rule has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Marks {
+pub(crate) enum HistoryStates {
     History,
     /// History's seven states, and nineteen more.
     Super,
 }
 
-impl Marks {
+impl HistoryStates {
     /// The state of a boundary cell, which never changes and kills any live neighbour.
     pub const BOUNDARY: u8 = 6;
 
@@ -67,7 +67,7 @@ impl Marks {
     }
 }
 
-impl fmt::Display for Marks {
+impl fmt::Display for HistoryStates {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Debug::fmt(self, f)
     }

@@ -5,12 +5,12 @@
 //!
 //! - A [`BlockTable`] gives the outcome for each of the 512 blocks of 3×3 live and dead cells.
 //!   Life-like, Hensel and MAP rules are such tables. Generations adds dying states to one, and
-//!   History and Super add the states of [`Marks`].
-//! - [`Larger`] is a Larger than Life rule, which tests a sum over a wide neighbourhood.
+//!   History and Super add the states of [`HistoryStates`].
+//! - [`LargerThanLife`] is a Larger than Life rule, which tests a sum over a wide neighbourhood.
 //! - A [`RuleTable`] comes from one of Golly's `.rule` files, which `format/rules/` reads.
 //!
 //! `parse` reads rule strings, `names` and `aliases` translate names into them, and `print` writes
-//! the canonical string. An engine runs a [`Law`], which is the rule itself unless that has B0, and
+//! the canonical string. An engine runs a [`AlternatingRule`], which is the rule itself unless that has B0, and
 //! so gives birth in empty space.
 
 mod aliases;
@@ -33,9 +33,9 @@ pub use b0::B0Mode;
 pub(crate) use block::{Block, BlockTable, CENTRE, Counts};
 pub(crate) use family::Family;
 pub use family::Rule;
-pub(crate) use larger::Larger;
-pub(crate) use law::Law;
-pub(crate) use marks::Marks;
+pub(crate) use larger::LargerThanLife;
+pub(crate) use law::AlternatingRule;
+pub(crate) use marks::HistoryStates;
 pub(crate) use names::{NAMED, simplified};
 pub(crate) use neighbourhood::WeightedBox;
 pub(crate) use parse::split_suffix;

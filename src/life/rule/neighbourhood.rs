@@ -43,15 +43,15 @@ impl WeightedNeighbourhood {
             digits.to_ascii_lowercase(),
             rest[digits.len()..].to_ascii_uppercase()
         );
-        let mut vicinity = Self { range, text, listed: Vec::new(), state_weights: Vec::new() };
+        let mut neighbourhood = Self { range, text, listed: Vec::new(), state_weights: Vec::new() };
         let cells = (2 * range as usize + 1).pow(2);
         match letter.as_str() {
-            "@" => vicinity.listed = mask(&hexadecimal(digits)?, cells)?,
+            "@" => neighbourhood.listed = mask(&hexadecimal(digits)?, cells)?,
             "W" => {
                 let (of_cells, of_states) = digits.split_once(',').unwrap_or((digits, ""));
-                (vicinity.listed, vicinity.state_weights) =
+                (neighbourhood.listed, neighbourhood.state_weights) =
                     (weights(&hexadecimal(of_cells)?, cells)?, hexadecimal(of_states)?);
-                if ![0, states.into()].contains(&vicinity.state_weights.len()) {
+                if ![0, states.into()].contains(&neighbourhood.state_weights.len()) {
                     return Err(format!("it needs one weight for each of its {states} states"));
                 }
             }
@@ -61,12 +61,12 @@ impl WeightedNeighbourhood {
             _ => {
                 return Err(format!(
                     "{} is no neighbourhood: N is followed by one of M N C 2 B D + X * # H A 3 L G, or by @ or W and digits",
-                    quoted(&vicinity.text)
+                    quoted(&neighbourhood.text)
                 ));
             }
         }
-        match vicinity.boxes().len() {
-            ..=MAX_BOXES => Ok(vicinity),
+        match neighbourhood.boxes().len() {
+            ..=MAX_BOXES => Ok(neighbourhood),
             _ => Err(format!(
                 "its neighbourhood falls into more than {MAX_BOXES} separate pieces, which is the limit"
             )),

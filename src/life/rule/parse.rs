@@ -10,14 +10,20 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use super::block::{Block, BlockTable, CENTRE, Neighbourhood};
 use super::family::{Family, Rule};
 use super::hensel;
-use super::larger::Larger;
-use super::marks::Marks;
+use super::larger::LargerThanLife;
+use super::marks::HistoryStates;
 use super::names::notation_of;
 use crate::error::{Error, Result, quoted};
 
 /// Splits `B3/S23:T30,20` into the rule and its grid suffix, if it has one.
 pub(crate) fn split_suffix(text: &str) -> (&str, Option<&str>) {
-    let (rule, suffix) = text.split_once(':').unwrap_or((text, ""));
+    // A colon between two numbers is part of a name, as in `9:43 at Knight`.
+    let is_in_a_name = |at: usize| {
+        text[at + 1..].starts_with(|c: char| c.is_ascii_digit())
+            && text[..at].trim().parse::<u8>().is_ok()
+    };
+    let colon = text.match_indices(':').map(|(at, _)| at).find(|&at| !is_in_a_name(at));
+    let (rule, suffix) = colon.map_or((text, ""), |at| (&text[..at], &text[at + 1..]));
     (rule.trim(), Some(suffix.trim()).filter(|suffix| !suffix.is_empty()))
 }
 
@@ -50,7 +56,7 @@ impl Rule {
     }
 
     /// Adds the History or Super states to this two-state rule.
-    pub(super) fn with_marks(self, marks: Marks) -> Result<Self, String> {
+    pub(super) fn with_marks(self, marks: HistoryStates) -> Result<Self, String> {
         match *self.family() {
             Family::TwoState(table) => Ok(Self::intern(Family::Marked { table, marks })),
             _ => Err(format!("{marks} is added only to a two-state rule on the 3x3 block")),
@@ -73,7 +79,7 @@ pub(super) fn without_suffix<'a>(text: &'a str, suffix: &str) -> Option<&'a str>
 }
 
 fn parse(text: &str) -> Result<Rule, String> {
-    for marks in [Marks::History, Marks::Super] {
+    for marks in [HistoryStates::History, HistoryStates::Super] {
         let Some(base) = without_suffix(text, &marks.to_string()) else { continue };
         return match parse_unmarked(base) {
             // Under History and Super, a hexagonal MAP lists its cells as it does under Generations.
@@ -90,8 +96,8 @@ fn parse_unmarked(text: &str) -> Result<Rule, String> {
     let compact: String = notation_of(text).unwrap_or(text).split_whitespace().collect();
     if let Some(map) = compact.strip_prefix("MAP") {
         parse_map(map)
-    } else if Larger::is_meant_by(&compact) {
-        Ok(Rule::intern(Family::Larger(Larger::parse(&compact)?)))
+    } else if LargerThanLife::is_meant_by(&compact) {
+        Ok(Rule::intern(Family::LargerThanLife(LargerThanLife::parse(&compact)?)))
     } else if let Some(number) = compact.strip_prefix(['W', 'w']) {
         parse_wolfram(number)
     } else {

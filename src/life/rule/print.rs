@@ -24,7 +24,7 @@ impl fmt::Display for Rule {
                 format!("Life{marks}")
             }
             Family::Marked { table, marks } => format!("{}{marks}", table.notation(2)),
-            Family::Larger(larger) => larger.to_string(),
+            Family::LargerThanLife(larger) => larger.to_string(),
             Family::Table(table) => table.name.clone(),
         })
     }

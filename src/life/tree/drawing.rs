@@ -5,15 +5,15 @@
 
 use super::leaf::Leaf;
 use super::measuring::PopulationCache;
-use super::node::Id;
+use super::node::NodeId;
 use super::root::{Root, Square};
-use super::store::Forest;
+use super::store::NodeStore;
 use super::view::TreeView;
 use crate::life::{Cells, DensityMap, Point, Rect, brick_mask};
 
 /// Draws trees of one store into one map.
 pub(crate) struct Drawing<'a> {
-    pub store: &'a Forest,
+    pub store: &'a NodeStore,
     pub populations: &'a mut PopulationCache,
     pub map: &'a mut DensityMap,
 }
@@ -21,7 +21,7 @@ pub(crate) struct Drawing<'a> {
 impl TreeView<'_> {
     pub fn draw(self, map: &mut DensityMap) {
         let populations = &mut PopulationCache::default();
-        Drawing { store: self.forest, populations, map }.draw(self.root);
+        Drawing { store: self.node_store, populations, map }.draw(self.root);
     }
 }
 
@@ -35,7 +35,7 @@ impl Drawing<'_> {
     }
 
     fn draw_square(&mut self, square: Square, visible: Rect) {
-        if square.id == Id::EMPTY || square.rect().intersection(visible).is_none() {
+        if square.id == NodeId::EMPTY || square.rect().intersection(visible).is_none() {
             return;
         }
         let (Point { x, y }, block_level) = (square.corner, self.map.blocks.level);
@@ -47,7 +47,7 @@ impl Drawing<'_> {
             for quadrant in self.store.quadrants(square) {
                 self.draw_square(quadrant, visible);
             }
-        } else if block_level == 0 && self.store.leaf(square.id).higher != Id::EMPTY {
+        } else if block_level == 0 && self.store.leaf(square.id).higher != NodeId::EMPTY {
             // At one cell to a block, the map shows each cell's state.
             let mut cells = Cells::default();
             self.store.expand_strip(&[square], visible, &mut cells);

@@ -6,9 +6,9 @@
 use rustc_hash::FxHashMap;
 
 use super::leaf::Leaf;
-use super::node::Id;
+use super::node::NodeId;
 use super::root::{Root, Square};
-use super::store::Forest;
+use super::store::NodeStore;
 use crate::error::Result;
 use crate::life::Rect;
 
@@ -19,7 +19,7 @@ enum Keep {
     Outside,
 }
 
-impl Forest {
+impl NodeStore {
     /// Only the cells inside `rect`.
     pub fn cropped(&mut self, root: Root, rect: Rect) -> Result<Root> {
         let part = self.addressable(root)?;
@@ -41,11 +41,11 @@ impl Forest {
         square: Square,
         rect: Rect,
         keep: Keep,
-        cache: &mut FxHashMap<(Id, Rect), Id>,
-    ) -> Result<Id> {
-        let if_kept = |side| if keep == side { square.id } else { Id::EMPTY };
+        cache: &mut FxHashMap<(NodeId, Rect), NodeId>,
+    ) -> Result<NodeId> {
+        let if_kept = |side| if keep == side { square.id } else { NodeId::EMPTY };
         let covered = match square.rect().intersection(rect) {
-            _ if square.id == Id::EMPTY => return Ok(Id::EMPTY),
+            _ if square.id == NodeId::EMPTY => return Ok(NodeId::EMPTY),
             None => return Ok(if_kept(Keep::Outside)),
             Some(overlap) if overlap == square.rect() => return Ok(if_kept(Keep::Inside)),
             Some(overlap) => overlap.moved(square.corner.negated()),
@@ -74,10 +74,14 @@ impl Forest {
         Ok(Root { id: self.merge(pair, &mut FxHashMap::default())?, level })
     }
 
-    fn merge(&mut self, [one, other]: [Id; 2], cache: &mut FxHashMap<[Id; 2], Id>) -> Result<Id> {
-        if one == Id::EMPTY || one == other {
+    fn merge(
+        &mut self,
+        [one, other]: [NodeId; 2],
+        cache: &mut FxHashMap<[NodeId; 2], NodeId>,
+    ) -> Result<NodeId> {
+        if one == NodeId::EMPTY || one == other {
             return Ok(other);
-        } else if other == Id::EMPTY {
+        } else if other == NodeId::EMPTY {
             return Ok(one);
         } else if let Some(&id) = cache.get(&[one, other]) {
             return Ok(id);
@@ -94,11 +98,16 @@ impl Forest {
 
     /// Copies a tree from the store `source` into this one.
     pub fn imported(&mut self, source: &Self, root: Root) -> Result<Root> {
-        let mut cache = FxHashMap::from_iter([(Id::EMPTY, Id::EMPTY)]);
+        let mut cache = FxHashMap::from_iter([(NodeId::EMPTY, NodeId::EMPTY)]);
         Ok(Root { id: self.import(source, root.id, &mut cache)?, ..root })
     }
 
-    fn import(&mut self, source: &Self, node: Id, cache: &mut FxHashMap<Id, Id>) -> Result<Id> {
+    fn import(
+        &mut self,
+        source: &Self,
+        node: NodeId,
+        cache: &mut FxHashMap<NodeId, NodeId>,
+    ) -> Result<NodeId> {
         if let Some(&id) = cache.get(&node) {
             return Ok(id);
         }

@@ -3,8 +3,8 @@
 //! The nodes that the roots lead to are marked in a bitmap, and then moved to the front of their
 //! table in the same order. A node's new index is therefore the number of marks before its old one.
 
-use super::node::{Id, StoredLeaf};
-use super::store::{Forest, Translations};
+use super::node::{NodeId, StoredLeaf};
+use super::store::{NodeStore, Translations};
 
 /// Which cached HashLife results survive a garbage collection.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,13 +17,13 @@ pub(crate) enum GcPolicy {
 }
 
 /// One bit for each entry of a table, set if the entry survives.
-struct Marks {
+struct HistoryStates {
     words: Vec<u64>,
     /// For each word, the number of marks in all earlier words. [`Self::count`] fills it in.
     marks_before: Vec<u32>,
 }
 
-impl Marks {
+impl HistoryStates {
     fn new(len: usize) -> Self {
         let mut marks = Self { words: vec![0; len.div_ceil(64)], marks_before: Vec::new() };
         // Entry 0 is empty space, which always survives.
@@ -58,19 +58,19 @@ impl Marks {
     }
 }
 
-impl Forest {
+impl NodeStore {
     /// Frees every node that `roots` do not lead to, and updates `roots` to their new ids.
     /// Every other id is invalid afterwards.
-    pub fn collect_garbage(&mut self, roots: &mut [&mut Id], policy: GcPolicy) {
+    pub fn collect_garbage(&mut self, roots: &mut [&mut NodeId], policy: GcPolicy) {
         let (nodes, leaves) = self.mark(roots.iter().map(|root| **root).collect(), policy);
         // Only a result can refer to a node that is freed. It becomes unknown.
-        let new_id = |id: Id| {
+        let new_id = |id: NodeId| {
             if !id.is_stored() {
                 id
             } else if id.is_leaf() {
-                leaves.new_index(id.leaf_index()).map_or(Id::UNKNOWN, Id::of_leaf)
+                leaves.new_index(id.leaf_index()).map_or(NodeId::UNKNOWN, NodeId::of_leaf)
             } else {
-                nodes.new_index(id.0).map_or(Id::UNKNOWN, Id)
+                nodes.new_index(id.0).map_or(NodeId::UNKNOWN, NodeId)
             }
         };
         self.leaves.compact(|index, leaf, value| {
@@ -79,8 +79,8 @@ impl Forest {
         });
         self.nodes.compact(|index, children, result| {
             nodes.contains(index).then(|| {
-                let is_kept = Id(result).is_known() && policy != GcPolicy::KeepCellsOnly;
-                let result = if is_kept { new_id(Id(result)) } else { Id::UNKNOWN };
+                let is_kept = NodeId(result).is_known() && policy != GcPolicy::KeepCellsOnly;
+                let result = if is_kept { new_id(NodeId(result)) } else { NodeId::UNKNOWN };
                 (children.map(new_id), result.0)
             })
         });
@@ -91,8 +91,9 @@ impl Forest {
     }
 
     /// Returns the marks of the inner nodes and of the leaves that `roots` lead to.
-    fn mark(&self, roots: Vec<Id>, policy: GcPolicy) -> (Marks, Marks) {
-        let (mut nodes, mut leaves) = (Marks::new(self.nodes.len()), Marks::new(self.leaves.len()));
+    fn mark(&self, roots: Vec<NodeId>, policy: GcPolicy) -> (HistoryStates, HistoryStates) {
+        let (mut nodes, mut leaves) =
+            (HistoryStates::new(self.nodes.len()), HistoryStates::new(self.leaves.len()));
         let mut to_visit = roots.clone();
         if policy == GcPolicy::KeepRootResults {
             let inner_roots = roots.into_iter().filter(|root| !root.is_leaf());

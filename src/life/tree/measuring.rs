@@ -4,9 +4,9 @@ use num_bigint::{BigInt, BigUint};
 use rustc_hash::FxHashMap;
 
 use super::leaf::Leaf;
-use super::node::Id;
+use super::node::NodeId;
 use super::root::{Root, Square};
-use super::store::Forest;
+use super::store::NodeStore;
 use crate::life::{Point, Rect};
 
 /// A bounding box of any size.
@@ -28,7 +28,7 @@ impl Extent {
     }
 
     /// The part of the box that lies within [`Rect::EVERYWHERE`], if any.
-    pub fn near_part(&self) -> Option<Rect> {
+    pub fn addressable_part(&self) -> Option<Rect> {
         let limit = Rect::EVERYWHERE.right();
         let clamp = |edge: BigInt| {
             i64::try_from(edge.clamp((-limit).into(), limit.into())).unwrap_or_default()
@@ -47,19 +47,19 @@ impl From<Rect> for Extent {
 
 /// Remembers the populations of inner nodes. It must be dropped when the store is garbage collected.
 #[derive(Default)]
-pub(crate) struct PopulationCache(FxHashMap<Id, u64>);
+pub(crate) struct PopulationCache(FxHashMap<NodeId, u64>);
 
 impl PopulationCache {
     /// Keeps the cache from growing with every generation that is counted.
-    pub fn clear_if_large(&mut self, store: &Forest) {
+    pub fn clear_if_large(&mut self, store: &NodeStore) {
         if self.0.len() > store.max_cache_entries() {
             self.0.clear();
         }
     }
 
     /// The population of a node, or `u64::MAX` if it is at least that.
-    pub fn saturating(&mut self, store: &Forest, node: Id) -> u64 {
-        if node == Id::EMPTY || node.is_leaf() {
+    pub fn saturating(&mut self, store: &NodeStore, node: NodeId) -> u64 {
+        if node == NodeId::EMPTY || node.is_leaf() {
             return store.occupied(node).population();
         } else if let Some(&known) = self.0.get(&node) {
             return known;
@@ -73,12 +73,17 @@ impl PopulationCache {
         sum
     }
 
-    pub fn exact(&mut self, store: &Forest, node: Id) -> BigUint {
+    pub fn exact(&mut self, store: &NodeStore, node: NodeId) -> BigUint {
         self.add_up(store, node, &mut FxHashMap::default())
     }
 
     /// Uses big numbers only for the nodes whose population saturates, and caches those in `large`.
-    fn add_up(&mut self, store: &Forest, node: Id, large: &mut FxHashMap<Id, BigUint>) -> BigUint {
+    fn add_up(
+        &mut self,
+        store: &NodeStore,
+        node: NodeId,
+        large: &mut FxHashMap<NodeId, BigUint>,
+    ) -> BigUint {
         let small = self.saturating(store, node);
         if small < u64::MAX {
             return small.into();
@@ -119,9 +124,9 @@ const EDGES: [Edge; 4] = [
     Edge { near: [2, 3], far: [0, 1], leaf_margin: |leaf| used_rows(leaf).leading_zeros() },
 ];
 
-impl Forest {
+impl NodeStore {
     pub(super) fn extent(&self, root: Root) -> Option<Extent> {
-        if root.id == Id::EMPTY {
+        if root.id == NodeId::EMPTY {
             return None;
         }
         let [west, north, east, south] = EDGES.map(|edge| self.margin(root, &edge));
@@ -141,10 +146,10 @@ impl Forest {
     fn margin(&self, root: Root, edge: &Edge) -> BigInt {
         let (mut nearest, mut margin) = (vec![root.id], BigInt::ZERO);
         for level in (Leaf::LEVEL..root.level).rev() {
-            let occupied = |half: [usize; 2]| -> Vec<Id> {
+            let occupied = |half: [usize; 2]| -> Vec<NodeId> {
                 let children =
                     nearest.iter().flat_map(|&node| half.map(|index| self.children(node)[index]));
-                children.filter(|&child| child != Id::EMPTY).collect()
+                children.filter(|&child| child != NodeId::EMPTY).collect()
             };
             let near = occupied(edge.near);
             margin.set_bit(level.into(), near.is_empty());
@@ -160,12 +165,13 @@ impl Forest {
     pub(super) fn occupancy(&self, root: Root) -> Vec<f64> {
         let mut counts = vec![0.0; root.level as usize + 1];
         // How often each distinct node of the current level occurs.
-        let mut copies = FxHashMap::from_iter((root.id != Id::EMPTY).then_some((root.id, 1.0)));
+        let mut copies = FxHashMap::from_iter((root.id != NodeId::EMPTY).then_some((root.id, 1.0)));
         for level in (Leaf::LEVEL..=root.level).rev() {
             counts[level as usize] = copies.values().sum();
             let nodes = std::mem::take(&mut copies).into_iter().filter(|(node, _)| !node.is_leaf());
             for (node, count) in nodes {
-                for child in self.children(node).into_iter().filter(|&child| child != Id::EMPTY) {
+                for child in self.children(node).into_iter().filter(|&child| child != NodeId::EMPTY)
+                {
                     *copies.entry(child).or_default() += count;
                 }
             }
@@ -174,9 +180,9 @@ impl Forest {
     }
 
     /// The centre of a random addressable leaf that holds cells, if there is one.
-    pub fn random_place(&self, root: Root, random: &mut fastrand::Rng) -> Option<Point> {
+    pub fn random_occupied_point(&self, root: Root, random: &mut fastrand::Rng) -> Option<Point> {
         let mut choose = |quadrants: [Square; 4]| {
-            let occupied = quadrants.into_iter().filter(|quadrant| quadrant.id != Id::EMPTY);
+            let occupied = quadrants.into_iter().filter(|quadrant| quadrant.id != NodeId::EMPTY);
             random.choice(occupied.collect::<Vec<_>>())
         };
         let mut square = choose(self.addressable_quadrants(root))?;

@@ -8,8 +8,8 @@
 //! 32×32 cells as bits. Above that it is an *inner node*, which holds the ids of its four *children*.
 //! Nodes never change, so an edit makes new nodes and shares the rest with the old tree.
 //!
-//! - [`Forest`] is the node store. It gives each distinct node one [`Id`], so comparing two ids
-//!   compares all their cells. Nodes are freed only by [`Forest::collect_garbage`].
+//! - [`NodeStore`] is the node store. It gives each distinct node one [`NodeId`], so comparing two ids
+//!   compares all their cells. Nodes are freed only by [`NodeStore::collect_garbage`].
 //! - [`Root`] is an id with its level, centred on the origin: one whole generation. The store's
 //!   methods edit, measure and convert roots.
 //! - [`Tree`] owns a store and a root, and [`TreeView`] borrows them. The rest of the program
@@ -47,9 +47,9 @@ pub(crate) use drawing::Drawing;
 pub(crate) use gc::GcPolicy;
 pub(crate) use leaf::Leaf;
 pub(crate) use measuring::{Extent, PopulationCache};
-pub(crate) use node::{Children, Id, StoredLeaf, four_groups, nine_groups};
+pub(crate) use node::{Children, NodeId, StoredLeaf, four_groups, nine_groups};
 pub(crate) use root::{Root, Square};
 pub(crate) use shape_hash::{ShapeCache, ShapeSum};
-pub(crate) use store::{AllocCursor, Forest};
-pub(crate) use view::{SquareContent, Tree, TreeView, digest_of_strip};
+pub(crate) use store::{AllocCursor, NodeStore};
+pub(crate) use view::{NodeContent, Tree, TreeView, digest_of_strip};
 pub(crate) use writer::Writer;

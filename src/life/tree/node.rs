@@ -8,9 +8,9 @@ use super::leaf::Leaf;
 /// The highest bit marks a leaf, the next bit marks a [tag](Self::tag), and the rest is an index.
 /// Garbage collection gives nodes new ids.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct Id(pub(super) u32);
+pub(crate) struct NodeId(pub(super) u32);
 
-impl Id {
+impl NodeId {
     /// Empty space, at any level.
     pub const EMPTY: Self = Self(0);
     /// Stands in for a HashLife result that nobody has computed.
@@ -63,7 +63,7 @@ impl Id {
 }
 
 /// An inner node: its north-west, north-east, south-west and south-east quadrants.
-pub(crate) type Children = [Id; 4];
+pub(crate) type Children = [NodeId; 4];
 
 /// The nine overlapping 2×2 groups in a 4×4 block of nodes, which is given as its four quadrants.
 #[inline(always)]
@@ -86,7 +86,7 @@ pub(crate) struct StoredLeaf {
     /// The lowest bit of each cell's state.
     pub lowest: Leaf,
     /// The leaf that holds the remaining bits. It is empty under a rule of two states.
-    pub higher: Id,
+    pub higher: NodeId,
 }
 
 /// Hashes two words by XORing the halves of their product, so every input bit affects every output bit.
@@ -99,7 +99,7 @@ fn folded_multiply(a: u64, b: u64) -> u64 {
 impl Key for Children {
     #[inline(always)]
     fn hash(&self) -> u64 {
-        let pair = |west: Id, east: Id| u64::from(west.0) | u64::from(east.0) << 32;
+        let pair = |west: NodeId, east: NodeId| u64::from(west.0) | u64::from(east.0) << 32;
         let (north, south) = (pair(self[0], self[1]), pair(self[2], self[3]));
         folded_multiply(north, south).wrapping_mul(0xa076_1d64_78bd_642f)
     }

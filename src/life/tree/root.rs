@@ -4,28 +4,28 @@
 //! is the one that touches the node's centre.
 
 use super::leaf::Leaf;
-use super::node::Id;
-use super::store::Forest;
+use super::node::NodeId;
+use super::store::NodeStore;
 use crate::error::Result;
 use crate::life::{Point, Rect};
 
 /// A node centred on the origin: its south-east child starts at (0, 0). Every cell outside it is dead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Root {
-    pub id: Id,
+    pub id: NodeId,
     pub level: u32,
 }
 
 impl Root {
     /// The lowest level of a root. Its children are inner nodes, so it has grandchildren.
-    pub const LOWEST: u32 = Leaf::LEVEL + 2;
+    pub const MIN_LEVEL: u32 = Leaf::LEVEL + 2;
     /// The highest level at which every cell is addressable. Such a root covers [`Rect::EVERYWHERE`].
-    pub const NEAR: u32 = 62;
+    pub const MAX_ADDRESSABLE_LEVEL: u32 = 62;
     /// The highest level of a root. Recursion takes stack space for each level, so there must be a
     /// limit. This one allows the longest run from the largest file.
-    pub const HIGHEST: u32 = crate::numbers::MOST_BITS + 16;
+    pub const MAX_LEVEL: u32 = crate::numbers::MAX_COUNT_BITS + 16;
 
-    pub const EMPTY: Self = Self { id: Id::EMPTY, level: Self::LOWEST };
+    pub const EMPTY: Self = Self { id: NodeId::EMPTY, level: Self::MIN_LEVEL };
 
     /// The root with its position. All its cells must be addressable.
     pub fn square(self) -> Square {
@@ -37,7 +37,7 @@ impl Root {
 /// A node, with the position of its north-west corner.
 #[derive(Clone, Copy)]
 pub(crate) struct Square {
-    pub id: Id,
+    pub id: NodeId,
     pub level: u32,
     pub corner: Point,
 }
@@ -48,7 +48,7 @@ impl Square {
     }
 }
 
-impl Forest {
+impl NodeStore {
     /// The children of an inner node, with their positions.
     pub(super) fn quadrants(&self, Square { id, level, corner }: Square) -> [Square; 4] {
         let (children, half) = (self.children(id), 1 << (level - 1));
@@ -62,24 +62,24 @@ impl Forest {
     /// Surrounds a root with empty space until it has at least this level.
     pub fn padded(&mut self, mut root: Root, level: u32) -> Result<Root> {
         while root.level < level {
-            root = Root { id: self.replace_centre(Id::EMPTY, root.id)?, level: root.level + 1 };
+            root = Root { id: self.replace_centre(NodeId::EMPTY, root.id)?, level: root.level + 1 };
         }
         Ok(root)
     }
 
     /// The smallest root with the same cells. Two trimmed roots are equal exactly if their cells are.
     pub fn trimmed(&mut self, mut root: Root) -> Result<Root> {
-        while root.level > Root::LOWEST && self.is_empty_around_centre(root.id) {
+        while root.level > Root::MIN_LEVEL && self.is_empty_around_centre(root.id) {
             root = self.centre_root(root)?;
         }
-        self.padded(root, Root::LOWEST)
+        self.padded(root, Root::MIN_LEVEL)
     }
 
-    fn is_empty_around_centre(&self, node: Id) -> bool {
+    fn is_empty_around_centre(&self, node: NodeId) -> bool {
         self.children(node).into_iter().enumerate().all(|(index, child)| {
             let mut outer = self.children(child);
-            outer[3 - index] = Id::EMPTY;
-            outer == [Id::EMPTY; 4]
+            outer[3 - index] = NodeId::EMPTY;
+            outer == [NodeId::EMPTY; 4]
         })
     }
 
@@ -88,7 +88,7 @@ impl Forest {
     }
 
     /// A copy of `node` that has the half-size node `centre` in its middle.
-    fn replace_centre(&mut self, node: Id, centre: Id) -> Result<Id> {
+    fn replace_centre(&mut self, node: NodeId, centre: NodeId) -> Result<NodeId> {
         let (children, inner) = (self.children(node), self.children(centre));
         self.join_with(|store, index| {
             let mut grandchildren = store.children(children[index]);
@@ -100,10 +100,10 @@ impl Forest {
     /// The four quadrants of the addressable part of `root`. This adds no node to the store.
     pub(super) fn addressable_quadrants(&self, root: Root) -> [Square; 4] {
         let mut children = self.children(root.id);
-        for _ in Root::NEAR..root.level {
+        for _ in Root::MAX_ADDRESSABLE_LEVEL..root.level {
             children = self.centre(children);
         }
-        let frame = Root { id: Id::EMPTY, level: root.level.min(Root::NEAR) };
+        let frame = Root { id: NodeId::EMPTY, level: root.level.min(Root::MAX_ADDRESSABLE_LEVEL) };
         let places = self.quadrants(frame.square());
         std::array::from_fn(|index| Square { id: children[index], ..places[index] })
     }
@@ -111,12 +111,12 @@ impl Forest {
     /// The addressable part of `root`.
     pub(super) fn addressable(&mut self, root: Root) -> Result<Root> {
         let children = self.addressable_quadrants(root).map(|quadrant| quadrant.id);
-        Ok(Root { id: self.join(children)?, level: root.level.min(Root::NEAR) })
+        Ok(Root { id: self.join(children)?, level: root.level.min(Root::MAX_ADDRESSABLE_LEVEL) })
     }
 
     /// A copy of `root` that has `part` as its addressable part.
-    pub(super) fn replace_addressable(&mut self, root: Root, part: Id) -> Result<Root> {
-        if root.level <= Root::NEAR {
+    pub(super) fn replace_addressable(&mut self, root: Root, part: NodeId) -> Result<Root> {
+        if root.level <= Root::MAX_ADDRESSABLE_LEVEL {
             return Ok(Root { id: part, ..root });
         }
         let old_centre = self.centre_root(root)?;

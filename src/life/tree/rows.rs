@@ -8,9 +8,9 @@ use std::convert::Infallible;
 use rustc_hash::FxHashMap;
 
 use super::leaf::Leaf;
-use super::node::{Children, Id};
+use super::node::{Children, NodeId};
 use super::root::{Root, Square};
-use super::store::Forest;
+use super::store::NodeStore;
 use crate::error::Result;
 use crate::life::{Cells, Point, Rect, Span, brick_mask};
 
@@ -34,7 +34,7 @@ fn bitplanes_by_column(spans: &[Span<'_>], depth: usize) -> FxHashMap<i64, Vec<L
     leaves
 }
 
-impl Forest {
+impl NodeStore {
     /// Builds a tree of `cells` from the bottom up.
     pub fn tree_of(&mut self, cells: &Cells) -> Result<Root> {
         // The nodes of the current level, with positions in units of their side.
@@ -55,14 +55,14 @@ impl Forest {
                 nodes.push((at, self.join(children)?));
             }
             if is_root {
-                let id = nodes.pop().map_or(Id::EMPTY, |(_, id)| id);
-                return self.padded(Root { id, level }, Root::LOWEST);
+                let id = nodes.pop().map_or(NodeId::EMPTY, |(_, id)| id);
+                return self.padded(Root { id, level }, Root::MIN_LEVEL);
             }
         }
     }
 
     /// The occupied leaves of `cells`, with positions in units of a leaf's side.
-    fn leaves_of(&mut self, cells: &Cells) -> Result<Vec<(Point, Id)>> {
+    fn leaves_of(&mut self, cells: &Cells) -> Result<Vec<(Point, NodeId)>> {
         let mut leaves = Vec::new();
         // The parts of one strip's spans, cut at every `GROUP_COLUMNS` columns of leaves.
         let mut parts: Vec<Span<'_>> = Vec::new();
@@ -110,7 +110,9 @@ impl Forest {
         max_len: usize,
         visit: &mut impl FnMut(&[Square]) -> Result<(), E>,
     ) -> Result<(), E> {
-        strip.retain(|square| square.id != Id::EMPTY && square.rect().intersection(rect).is_some());
+        strip.retain(|square| {
+            square.id != NodeId::EMPTY && square.rect().intersection(rect).is_some()
+        });
         let Some(first) = strip.first() else { return Ok(()) };
         if strip.len() > max_len {
             for piece in strip.chunks(max_len) {

@@ -13,9 +13,9 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::leaf::Leaf;
-use super::node::Id;
+use super::node::NodeId;
 use super::root::Root;
-use super::store::Forest;
+use super::store::NodeStore;
 use crate::error::Result;
 use crate::life::{Cells, Digest, Point};
 
@@ -49,7 +49,7 @@ fn remainder(number: u128, prime: u64) -> u64 {
 impl ShapeSum {
     /// The hash of cells that are not in a tree, with positions relative to `origin`.
     pub fn of_cells(cells: &Cells, origin: Point) -> Result<Self> {
-        let mut store = Forest::new(u64::MAX);
+        let mut store = NodeStore::new(u64::MAX);
         let root = store.tree_of(cells)?;
         Ok(ShapeCache::default().hash(&store, root, origin))
     }
@@ -110,11 +110,11 @@ struct MoveFactors {
 /// Remembers the sum of each node, relative to its own corner. It must be dropped when the store is
 /// garbage collected.
 #[derive(Default)]
-pub(crate) struct ShapeCache(FxHashMap<Id, ShapeSum>);
+pub(crate) struct ShapeCache(FxHashMap<NodeId, ShapeSum>);
 
 impl ShapeCache {
     /// The hash of a root whose cells are all addressable, with positions relative to `origin`.
-    pub fn hash(&mut self, store: &Forest, root: Root, origin: Point) -> ShapeSum {
+    pub fn hash(&mut self, store: &NodeStore, root: Root, origin: Point) -> ShapeSum {
         if self.0.len() > store.max_cache_entries() {
             self.0.clear();
         }
@@ -129,8 +129,8 @@ impl ShapeCache {
     }
 
     /// `factors` has an element for each level below the node's.
-    fn sum(&mut self, store: &Forest, node: Id, factors: &[MoveFactors]) -> ShapeSum {
-        if node == Id::EMPTY {
+    fn sum(&mut self, store: &NodeStore, node: NodeId, factors: &[MoveFactors]) -> ShapeSum {
+        if node == NodeId::EMPTY {
             return ShapeSum::default();
         } else if let Some(&known) = self.0.get(&node) {
             return known;

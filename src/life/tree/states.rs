@@ -5,19 +5,19 @@ use std::convert::Infallible;
 use num_bigint::BigUint;
 
 use super::leaf::Leaf;
-use super::node::Id;
+use super::node::NodeId;
 use super::root::Root;
-use super::store::Forest;
-use super::view::{SquareContent, Tree, TreeView};
+use super::store::NodeStore;
+use super::view::{NodeContent, Tree, TreeView};
 use crate::error::Result;
 
 impl TreeView<'_> {
     /// Whether any cell is in this state, which is not 0.
     pub fn holds_state(self, state: u8) -> bool {
         let mut is_held = false;
-        let Ok(_) = self.each_square::<Infallible>(&mut |content| {
-            if let SquareContent::Leaf(layers) = content {
-                is_held |= cells_in_state(layers, state) != Leaf::default();
+        let Ok(_) = self.each_node::<Infallible>(&mut |content| {
+            if let NodeContent::Leaf(bit_planes) = content {
+                is_held |= cells_in_state(bit_planes, state) != Leaf::default();
             }
             Ok(1)
         });
@@ -26,12 +26,12 @@ impl TreeView<'_> {
 
     /// The number of cells whose state is odd.
     pub fn count_odd_states(self) -> BigUint {
-        // The count of each square, by the number that `each_square` is told. Empty space is number 0.
+        // The count of each square, by the number that `each_node` is told. Empty space is number 0.
         let mut counts = vec![BigUint::ZERO];
-        let Ok(root) = self.each_square::<Infallible>(&mut |content| {
+        let Ok(root) = self.each_node::<Infallible>(&mut |content| {
             let count = match content {
-                SquareContent::Leaf(layers) => layers[0].population().into(),
-                SquareContent::Node { quarters, .. } => {
+                NodeContent::Leaf(bit_planes) => bit_planes[0].population().into(),
+                NodeContent::Node { quarters, .. } => {
                     quarters.iter().map(|&number| &counts[number as usize]).sum()
                 }
             };
@@ -43,42 +43,44 @@ impl TreeView<'_> {
 
     /// The same cells, each in the state that `new_state` gives for its own.
     pub fn with_states(self, new_state: fn(u8) -> u8) -> Result<Tree> {
-        let mut forest = Forest::new(self.forest.budget);
-        // The new squares, by the numbers that `each_square` is told. Empty space is number 0.
-        let mut squares = vec![Id::EMPTY];
-        let number = self.each_square(&mut |content| -> Result<u32> {
+        let mut node_store = NodeStore::new(self.node_store.budget);
+        // The new squares, by the numbers that `each_node` is told. Empty space is number 0.
+        let mut squares = vec![NodeId::EMPTY];
+        let number = self.each_node(&mut |content| -> Result<u32> {
             let square = match content {
-                SquareContent::Leaf(layers) => forest.add(&changed_layers(layers, new_state))?,
-                SquareContent::Node { quarters, .. } => {
-                    forest.join(quarters.map(|number| squares[number as usize]))?
+                NodeContent::Leaf(bit_planes) => {
+                    node_store.add(&changed_layers(bit_planes, new_state))?
+                }
+                NodeContent::Node { quarters, .. } => {
+                    node_store.join(quarters.map(|number| squares[number as usize]))?
                 }
             };
             squares.push(square);
             Ok(squares.len() as u32 - 1)
         })?;
-        let root = forest.trimmed(Root { id: squares[number as usize], ..self.root })?;
-        Ok(Tree { forest, root })
+        let root = node_store.trimmed(Root { id: squares[number as usize], ..self.root })?;
+        Ok(Tree { node_store, root })
     }
 }
 
 /// The cells of a leaf that are in `state`. Layer k holds bit k of each cell's state.
-fn cells_in_state(layers: &[Leaf], state: u8) -> Leaf {
+fn cells_in_state(bit_planes: &[Leaf], state: u8) -> Leaf {
     let mut cells = Leaf::from_rows(|_| u32::MAX);
     for bit in 0..u8::BITS as usize {
-        let layer = layers.get(bit).copied().unwrap_or_default();
+        let bit_plane = bit_planes.get(bit).copied().unwrap_or_default();
         let flip = if state >> bit & 1 == 1 { 0 } else { u32::MAX };
-        cells = cells.combined(&layer, |cells, bits| cells & (bits ^ flip));
+        cells = cells.combined(&bit_plane, |cells, bits| cells & (bits ^ flip));
     }
     cells
 }
 
-fn changed_layers(layers: &[Leaf], new_state: fn(u8) -> u8) -> [Leaf; 8] {
+fn changed_layers(bit_planes: &[Leaf], new_state: fn(u8) -> u8) -> [Leaf; 8] {
     let mut changed = [Leaf::default(); 8];
-    for state in (1..1u16 << layers.len()).map(|state| state as u8) {
-        let cells = cells_in_state(layers, state);
-        for (bit, layer) in changed.iter_mut().enumerate() {
+    for state in (1..1u16 << bit_planes.len()).map(|state| state as u8) {
+        let cells = cells_in_state(bit_planes, state);
+        for (bit, bit_plane) in changed.iter_mut().enumerate() {
             if new_state(state) >> bit & 1 == 1 {
-                *layer = layer.combined(&cells, |bits, cells| bits | cells);
+                *bit_plane = bit_plane.combined(&cells, |bits, cells| bits | cells);
             }
         }
     }

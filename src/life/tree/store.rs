@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::interner::{Cursor, Interner};
 use super::leaf::Leaf;
-use super::node::{Children, Id, StoredLeaf, nine_groups};
+use super::node::{Children, NodeId, StoredLeaf, nine_groups};
 use crate::error::{Error, Result};
 use crate::life::Point;
 use crate::platform::memory::address_space_to_spare;
@@ -19,15 +19,15 @@ pub(crate) struct AllocCursor {
 }
 
 /// For one translation: the shifted node that was cut from each 2×2 block of nodes.
-pub(super) type ShiftCache = FxHashMap<Children, Id>;
+pub(super) type ShiftCache = FxHashMap<Children, NodeId>;
 
-/// The progress of the translations in an edit with a deadline. See [`Forest::edit_until`].
+/// The progress of the translations in an edit with a deadline. See [`NodeStore::edit_until`].
 #[derive(Default)]
 pub(super) struct Translations {
     pub deadline: Option<Instant>,
     pub timed_out: bool,
     /// Keyed by the root that is moved and by its offset.
-    pub caches: FxHashMap<(Id, Point), ShiftCache>,
+    pub caches: FxHashMap<(NodeId, Point), ShiftCache>,
 }
 
 /// Holds the nodes of any number of trees, with each distinct node stored once.
@@ -37,7 +37,7 @@ pub(super) struct Translations {
 ///
 /// An id must come from this store, since its last garbage collection. Any other id causes a panic
 /// or reads the wrong node.
-pub(crate) struct Forest {
+pub(crate) struct NodeStore {
     /// The inner nodes. An entry's value is the node's result.
     pub(super) nodes: Interner<Children>,
     pub(super) leaves: Interner<StoredLeaf>,
@@ -47,7 +47,7 @@ pub(crate) struct Forest {
     pub budget: u64,
 }
 
-impl Forest {
+impl NodeStore {
     pub fn new(budget: u64) -> Self {
         Self {
             nodes: Interner::new(),
@@ -69,20 +69,20 @@ impl Forest {
 
     /// The children of an inner node.
     #[inline(always)]
-    pub fn children(&self, node: Id) -> Children {
+    pub fn children(&self, node: NodeId) -> Children {
         *self.nodes.key(node.0)
     }
 
     #[inline(always)]
-    pub fn leaf(&self, leaf: Id) -> &StoredLeaf {
+    pub fn leaf(&self, leaf: NodeId) -> &StoredLeaf {
         self.leaves.key(leaf.leaf_index())
     }
 
     /// A leaf's bitplanes, from the lowest up to the highest that is not empty.
     #[inline(always)]
-    pub fn bitplanes(&self, mut leaf: Id) -> impl Iterator<Item = &Leaf> {
+    pub fn bitplanes(&self, mut leaf: NodeId) -> impl Iterator<Item = &Leaf> {
         std::iter::from_fn(move || {
-            let stored = (leaf != Id::EMPTY).then(|| self.leaf(leaf))?;
+            let stored = (leaf != NodeId::EMPTY).then(|| self.leaf(leaf))?;
             leaf = stored.higher;
             Some(&stored.lowest)
         })
@@ -90,7 +90,7 @@ impl Forest {
 
     /// One bitplane of a leaf, counted from the lowest.
     #[inline(always)]
-    pub fn bitplane(&self, mut leaf: Id, plane: usize) -> &Leaf {
+    pub fn bitplane(&self, mut leaf: NodeId, plane: usize) -> &Leaf {
         for _ in 0..plane {
             leaf = self.leaf(leaf).higher;
         }
@@ -99,7 +99,7 @@ impl Forest {
 
     /// A bit for each cell of a leaf that is not dead.
     #[inline(always)]
-    pub fn occupied(&self, leaf: Id) -> Leaf {
+    pub fn occupied(&self, leaf: NodeId) -> Leaf {
         let StoredLeaf { lowest, higher } = self.leaf(leaf);
         self.bitplanes(*higher).fold(*lowest, |any, plane| any.union(plane))
     }
@@ -118,39 +118,39 @@ impl Forest {
         nine_groups([self.children(nw), self.children(ne), self.children(sw), self.children(se)])
     }
 
-    /// The cached result of an inner node. Test it with [`Id::is_known`].
+    /// The cached result of an inner node. Test it with [`NodeId::is_known`].
     #[inline(always)]
-    pub fn result(&self, node: Id) -> Id {
-        Id(self.nodes.value(node.0))
+    pub fn result(&self, node: NodeId) -> NodeId {
+        NodeId(self.nodes.value(node.0))
     }
 
     #[inline(always)]
-    pub fn set_result(&self, node: Id, result: Id) {
+    pub fn set_result(&self, node: NodeId, result: NodeId) {
         self.nodes.replace_value(node.0, result.0);
     }
 
     /// Starts to load an inner node's children and result into the processor's cache.
     #[inline(always)]
-    pub fn prefetch_node(&self, node: Id) {
+    pub fn prefetch_node(&self, node: NodeId) {
         self.nodes.prefetch_entry(node.0);
     }
 
     #[inline(always)]
-    pub fn prefetch_leaf(&self, leaf: Id) {
+    pub fn prefetch_leaf(&self, leaf: NodeId) {
         self.leaves.prefetch_entry(leaf.leaf_index());
     }
 
-    pub(super) fn prefetch_children(&self, node: Id) {
+    pub(super) fn prefetch_children(&self, node: NodeId) {
         for child in self.children(node) {
             if child.is_leaf() { self.prefetch_leaf(child) } else { self.prefetch_node(child) }
         }
     }
 
     /// Finds or adds the inner node with these children.
-    pub fn join(&mut self, children: Children) -> Result<Id> {
+    pub fn join(&mut self, children: Children) -> Result<NodeId> {
         loop {
             if let Some(index) = self.nodes.intern(&children, &mut self.cursor.nodes) {
-                return Ok(Id(index));
+                return Ok(NodeId(index));
             } else if !self.grow() {
                 return Err(self.out_of_memory());
             }
@@ -160,15 +160,15 @@ impl Forest {
     /// Finds or adds the inner node whose children `child` makes, given each quadrant from 0 to 3.
     pub(super) fn join_with(
         &mut self,
-        mut child: impl FnMut(&mut Self, usize) -> Result<Id>,
-    ) -> Result<Id> {
+        mut child: impl FnMut(&mut Self, usize) -> Result<NodeId>,
+    ) -> Result<NodeId> {
         let children = [child(self, 0)?, child(self, 1)?, child(self, 2)?, child(self, 3)?];
         self.join(children)
     }
 
     /// Finds or adds the leaf with these bitplanes, the lowest first.
-    pub fn add(&mut self, bitplanes: &[Leaf]) -> Result<Id> {
-        let mut higher = Id::EMPTY;
+    pub fn add(&mut self, bitplanes: &[Leaf]) -> Result<NodeId> {
+        let mut higher = NodeId::EMPTY;
         for &lowest in bitplanes.iter().rev() {
             higher = self.intern_leaf(&StoredLeaf { lowest, higher })?;
         }
@@ -179,22 +179,22 @@ impl Forest {
     /// `combine` must make an empty bitplane from empty ones.
     pub(super) fn combine_leaves<const N: usize>(
         &mut self,
-        leaves: [Id; N],
+        leaves: [NodeId; N],
         combine: &impl Fn([&Leaf; N]) -> Leaf,
-    ) -> Result<Id> {
-        if leaves == [Id::EMPTY; N] {
-            return Ok(Id::EMPTY);
+    ) -> Result<NodeId> {
+        if leaves == [NodeId::EMPTY; N] {
+            return Ok(NodeId::EMPTY);
         }
         let higher = self.combine_leaves(leaves.map(|leaf| self.leaf(leaf).higher), combine)?;
         let lowest = combine(leaves.map(|leaf| &self.leaf(leaf).lowest));
         self.intern_leaf(&StoredLeaf { lowest, higher })
     }
 
-    fn intern_leaf(&mut self, leaf: &StoredLeaf) -> Result<Id> {
+    fn intern_leaf(&mut self, leaf: &StoredLeaf) -> Result<NodeId> {
         loop {
             match self.leaves.intern(leaf, &mut self.cursor.leaves) {
-                Some(0) => return Ok(Id::EMPTY),
-                Some(index) => return Ok(Id::of_leaf(index)),
+                Some(0) => return Ok(NodeId::EMPTY),
+                Some(index) => return Ok(NodeId::of_leaf(index)),
                 None if self.grow() => {}
                 None => return Err(self.out_of_memory()),
             }
@@ -227,9 +227,9 @@ mod tests {
 
     #[test]
     fn a_table_grows_from_any_size_that_a_collection_leaves() {
-        let mut store = Forest::new(u64::MAX);
+        let mut store = NodeStore::new(u64::MAX);
         for number in 0..10_240 {
-            store.join([Id::tag(number); 4]).unwrap();
+            store.join([NodeId::tag(number); 4]).unwrap();
         }
         for kept in (10_000..=10_240).rev().step_by(10) {
             store.nodes.compact(|index, &key, _| (index < kept).then_some((key, UNSET)));
@@ -239,10 +239,10 @@ mod tests {
 
     #[test]
     fn an_id_without_a_node_panics() {
-        let mut store = Forest::new(u64::MAX);
-        let node = store.join([Id::tag(1); 4]).unwrap();
+        let mut store = NodeStore::new(u64::MAX);
+        let node = store.join([NodeId::tag(1); 4]).unwrap();
         // The first is reserved but not filled, and the second is allocated but not initialised.
-        for stale in [Id(node.0 + 1), Id(200)] {
+        for stale in [NodeId(node.0 + 1), NodeId(200)] {
             assert!(catch_unwind(|| store.children(stale)).is_err());
             assert!(catch_unwind(|| store.set_result(stale, node)).is_err());
         }

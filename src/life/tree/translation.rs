@@ -7,9 +7,9 @@
 use std::time::Instant;
 
 use super::leaf::Leaf;
-use super::node::{Children, Id};
+use super::node::{Children, NodeId};
 use super::root::Root;
-use super::store::{Forest, ShiftCache};
+use super::store::{NodeStore, ShiftCache};
 use crate::error::Result;
 use crate::life::Point;
 
@@ -17,7 +17,7 @@ use crate::life::Point;
 /// where it stopped, so every attempt makes progress.
 const NODES_PER_CLOCK_CHECK: usize = 1 << 13;
 
-impl Forest {
+impl NodeStore {
     /// Runs `edit`, and returns `None` if its translations pass the `deadline`. Their progress is
     /// kept, so calling this again with the same edit resumes them.
     pub fn edit_until<T>(
@@ -44,7 +44,7 @@ impl Forest {
         let root = self.padded(root, root.level.max(offset_level) + 1)?;
         // The new root is the square that starts at -offset from the old root's corner. Put the old
         // root in a 2×2 block, with empty space on the sides that this square sticks out of.
-        let mut block = [Id::EMPTY; 4];
+        let mut block = [NodeId::EMPTY; 4];
         block[2 * usize::from(offset.y > 0) + usize::from(offset.x > 0)] = root.id;
         let mut cache = self.translations.caches.remove(&(root.id, offset)).unwrap_or_default();
         let id = self.shifted(block, root.level, offset.negated(), &mut cache)?;
@@ -66,9 +66,9 @@ impl Forest {
         level: u32,
         corner: Point,
         cache: &mut ShiftCache,
-    ) -> Result<Id> {
+    ) -> Result<NodeId> {
         let is_aligned = (corner.x | corner.y).trailing_zeros() >= level;
-        if block == [Id::EMPTY; 4] || is_aligned || self.translations.timed_out {
+        if block == [NodeId::EMPTY; 4] || is_aligned || self.translations.timed_out {
             return Ok(block[0]);
         } else if let Some(&id) = cache.get(&block) {
             return Ok(id);
@@ -103,9 +103,9 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         let mut cell = |_| (Point::new(random.i64(0..4000), random.i64(0..4000)), 1);
         let cells = Cells::new((0..20_000).map(&mut cell)).unwrap();
-        let mut store = Forest::new(u64::MAX);
+        let mut store = NodeStore::new(u64::MAX);
         let root = store.tree_of(&cells).unwrap();
-        let twice = |store: &mut Forest| {
+        let twice = |store: &mut NodeStore| {
             let halfway = store.moved(root, Point::new(5, 0))?;
             store.moved(halfway, Point::new(0, -4001))
         };

@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::leaf::Leaf;
 use super::measuring::{Extent, PopulationCache};
-use super::node::Id;
+use super::node::NodeId;
 use super::root::{Root, Square};
-use super::store::Forest;
+use super::store::NodeStore;
 use crate::error::{Error, Result};
 use crate::life::census::RowKeys;
 use crate::life::{Cells, Digest, Point, Rect};
@@ -20,13 +20,13 @@ const MAX_STRIP_LEN: usize = 1 << 10;
 
 /// A root that owns its store.
 pub(crate) struct Tree {
-    pub forest: Forest,
+    pub node_store: NodeStore,
     pub root: Root,
 }
 
 impl Tree {
     pub fn view(&self) -> TreeView<'_> {
-        TreeView { forest: &self.forest, root: self.root }
+        TreeView { node_store: &self.node_store, root: self.root }
     }
 }
 
@@ -46,7 +46,7 @@ impl PartialEq for Tree {
 impl Eq for Tree {}
 
 /// A node as a file lists it.
-pub(crate) enum SquareContent<'a> {
+pub(crate) enum NodeContent<'a> {
     /// A leaf's bitplanes, the lowest first.
     Leaf(&'a [Leaf]),
     /// An inner node, with the numbers that the file gave to its children.
@@ -56,39 +56,39 @@ pub(crate) enum SquareContent<'a> {
 /// A root in a borrowed store, which may hold other trees too.
 #[derive(Clone, Copy)]
 pub(crate) struct TreeView<'a> {
-    pub forest: &'a Forest,
+    pub node_store: &'a NodeStore,
     pub root: Root,
 }
 
 impl TreeView<'_> {
     /// Copies the tree into a store of its own.
     pub fn to_tree(self) -> Result<Tree> {
-        let mut store = Forest::new(self.forest.budget);
-        Ok(Tree { root: store.imported(self.forest, self.root)?, forest: store })
+        let mut store = NodeStore::new(self.node_store.budget);
+        Ok(Tree { root: store.imported(self.node_store, self.root)?, node_store: store })
     }
 
     /// A copy with every cell moved by `offset`.
     pub fn moved(self, offset: Point) -> Result<Tree> {
         let mut copy = self.to_tree()?;
-        copy.root = copy.forest.moved(copy.root, offset)?;
+        copy.root = copy.node_store.moved(copy.root, offset)?;
         Ok(copy)
     }
 
     /// A copy without the cells in `rect`.
     pub fn erased(self, rect: Rect) -> Result<Tree> {
         let mut copy = self.to_tree()?;
-        copy.root = copy.forest.erased(copy.root, rect)?;
+        copy.root = copy.node_store.erased(copy.root, rect)?;
         Ok(copy)
     }
 
     /// The bounding box, or `None` if there are no cells.
     pub fn extent(self) -> Option<Extent> {
-        self.forest.extent(self.root)
+        self.node_store.extent(self.root)
     }
 
     /// Whether every cell lies within ±2^60, as [`Cells`] and the dense engines require.
     pub fn is_near(self) -> bool {
-        if self.root.level < Root::NEAR - 1 {
+        if self.root.level < Root::MAX_ADDRESSABLE_LEVEL - 1 {
             return true;
         }
         let Some(extent) = self.extent() else { return true };
@@ -97,17 +97,17 @@ impl TreeView<'_> {
 
     /// The population, which saturates at `u64::MAX`.
     pub fn population(self) -> u64 {
-        PopulationCache::default().saturating(self.forest, self.root.id)
+        PopulationCache::default().saturating(self.node_store, self.root.id)
     }
 
     /// About how much memory the tree's distinct nodes take.
     pub fn bytes(self) -> u64 {
         const INNER_NODE_BYTES: usize = 20;
         let mut bytes = 0;
-        let Ok(_) = self.each_square::<Infallible>(&mut |content| {
+        let Ok(_) = self.each_node::<Infallible>(&mut |content| {
             bytes += match content {
-                SquareContent::Leaf(bitplanes) => size_of_val(bitplanes),
-                SquareContent::Node { .. } => INNER_NODE_BYTES,
+                NodeContent::Leaf(bitplanes) => size_of_val(bitplanes),
+                NodeContent::Node { .. } => INNER_NODE_BYTES,
             };
             Ok(1)
         });
@@ -116,8 +116,8 @@ impl TreeView<'_> {
 
     pub fn highest_state(self) -> u8 {
         let mut highest = 0;
-        let Ok(_) = self.each_square::<Infallible>(&mut |content| {
-            if let SquareContent::Leaf(bitplanes) = content {
+        let Ok(_) = self.each_node::<Infallible>(&mut |content| {
+            if let NodeContent::Leaf(bitplanes) = content {
                 highest = highest.max(highest_state_in(bitplanes));
             }
             Ok(1)
@@ -128,7 +128,7 @@ impl TreeView<'_> {
     /// For each level up to the root's, how many squares of that level hold cells. Equal squares in
     /// different places each count.
     pub fn occupancy(self) -> Vec<f64> {
-        self.forest.occupancy(self.root)
+        self.node_store.occupancy(self.root)
     }
 
     /// About how much memory the tree would take as [`Cells`].
@@ -146,46 +146,46 @@ impl TreeView<'_> {
         } else {
             return Ok(());
         };
-        Err(Error::TooLarge(format!(
+        Err(Error::too_large(format!(
             "the pattern has {problem}. The hashlife engine, a macrocell file (.mc) and a checkpoint hold it as it is"
         )))
     }
 
     /// Expands the addressable part, with no check that it fits in memory.
     pub fn cells(self) -> Cells {
-        self.forest.cells(self.root, Rect::EVERYWHERE)
+        self.node_store.cells(self.root, Rect::EVERYWHERE)
     }
 
     /// Calls `visit` once on each distinct node that is not empty, children first, as a file needs.
     /// `visit` returns the number by which the node's parents refer to it, and empty space is 0.
     /// Returns the root's number.
-    pub fn each_square<E>(
+    pub fn each_node<E>(
         self,
-        visit: &mut impl FnMut(SquareContent<'_>) -> Result<u32, E>,
+        visit: &mut impl FnMut(NodeContent<'_>) -> Result<u32, E>,
     ) -> Result<u32, E> {
-        let mut numbers = FxHashMap::from_iter([(Id::EMPTY, 0)]);
+        let mut numbers = FxHashMap::from_iter([(NodeId::EMPTY, 0)]);
         self.visit_node(self.root.id, self.root.level, visit, &mut numbers)
     }
 
     fn visit_node<E>(
         self,
-        node: Id,
+        node: NodeId,
         level: u32,
-        visit: &mut impl FnMut(SquareContent<'_>) -> Result<u32, E>,
-        numbers: &mut FxHashMap<Id, u32>,
+        visit: &mut impl FnMut(NodeContent<'_>) -> Result<u32, E>,
+        numbers: &mut FxHashMap<NodeId, u32>,
     ) -> Result<u32, E> {
         if let Some(&number) = numbers.get(&node) {
             return Ok(number);
         }
         let number = if node.is_leaf() {
-            let bitplanes: Vec<Leaf> = self.forest.bitplanes(node).copied().collect();
-            visit(SquareContent::Leaf(&bitplanes))?
+            let bitplanes: Vec<Leaf> = self.node_store.bitplanes(node).copied().collect();
+            visit(NodeContent::Leaf(&bitplanes))?
         } else {
             let mut children = [0; 4];
-            for (number, child) in children.iter_mut().zip(self.forest.children(node)) {
+            for (number, child) in children.iter_mut().zip(self.node_store.children(node)) {
                 *number = self.visit_node(child, level - 1, visit, numbers)?;
             }
-            visit(SquareContent::Node { level, quarters: children })?
+            visit(NodeContent::Node { level, quarters: children })?
         };
         numbers.insert(node, number);
         Ok(number)
@@ -196,8 +196,8 @@ impl TreeView<'_> {
     ///
     /// `hash_strip` is normally [`digest_of_strip`]. It is a parameter so that the caller can
     /// compile it for the processor's best instructions.
-    pub fn digest(self, hash_strip: impl Fn(&Forest, &[Square]) -> Digest) -> Digest {
-        let (store, mut sum) = (self.forest, Digest::default());
+    pub fn digest(self, hash_strip: impl Fn(&NodeStore, &[Square]) -> Digest) -> Digest {
+        let (store, mut sum) = (self.node_store, Digest::default());
         let mut add = |strip: &[Square]| {
             sum = sum.plus(hash_strip(store, strip));
             Ok::<(), Infallible>(())
@@ -244,7 +244,7 @@ fn highest_state_in(bitplanes: &[Leaf]) -> u8 {
 
 /// What a strip of leaves, which all cover the same rows, adds to a digest.
 #[inline(always)]
-pub(crate) fn digest_of_strip(store: &Forest, strip: &[Square]) -> Digest {
+pub(crate) fn digest_of_strip(store: &NodeStore, strip: &[Square]) -> Digest {
     // The rows' keys are put in a leaf's interleaved order, so that leaves are hashed as they lie.
     let row_order = Leaf::from_rows(|y| y as u32).lines;
     let (mut sum, mut keys) = (Digest::default(), Vec::new());

@@ -62,7 +62,7 @@ impl FromStr for Topology {
 
 /// One pair of opposite edges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Pair {
+pub(crate) enum EdgePair {
     TopAndBottom,
     LeftAndRight,
 }
@@ -72,8 +72,8 @@ pub(crate) enum Pair {
 pub(crate) enum Edges {
     Dead,
     Torus,
-    ShiftedTorus { pair: Pair, shift: i32 },
-    Klein { twisted: Pair, shifted: bool },
+    ShiftedTorus { pair: EdgePair, shift: i32 },
+    Klein { twisted: EdgePair, shifted: bool },
     CrossSurface,
     Sphere,
 }
@@ -103,16 +103,16 @@ impl FiniteGrid {
         let seen = match self.edges {
             Edges::Dead => return None,
             Edges::Torus => cell,
-            Edges::ShiftedTorus { pair: Pair::TopAndBottom, shift } => {
+            Edges::ShiftedTorus { pair: EdgePair::TopAndBottom, shift } => {
                 Point::new(x + down * i64::from(shift), y)
             }
-            Edges::ShiftedTorus { pair: Pair::LeftAndRight, shift } => {
+            Edges::ShiftedTorus { pair: EdgePair::LeftAndRight, shift } => {
                 Point::new(x, y + across * i64::from(shift))
             }
-            Edges::Klein { twisted: Pair::TopAndBottom, shifted } if down != 0 => {
+            Edges::Klein { twisted: EdgePair::TopAndBottom, shifted } if down != 0 => {
                 Point::new(-1 - x - i64::from(shifted), y)
             }
-            Edges::Klein { twisted: Pair::LeftAndRight, shifted } if across != 0 => {
+            Edges::Klein { twisted: EdgePair::LeftAndRight, shifted } if across != 0 => {
                 Point::new(x, -1 - y - i64::from(shifted))
             }
             Edges::Klein { .. } => cell,
@@ -128,7 +128,7 @@ impl FiniteGrid {
 /// A grid that is infinite in one direction, such as Golly's `T0,20`. It has one pair of edges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Channel {
-    pub edges: Pair,
+    pub edges: EdgePair,
     /// The number of cells between the two edges.
     pub breadth: u32,
     /// Whether the edges are joined.
@@ -138,18 +138,28 @@ pub(crate) struct Channel {
 impl Channel {
     /// An offset of `cells` cells, in the direction from the top or left edge to the opposite one.
     pub fn across(self, cells: i64) -> Point {
-        if self.edges == Pair::TopAndBottom { Point::new(0, cells) } else { Point::new(cells, 0) }
+        if self.edges == EdgePair::TopAndBottom {
+            Point::new(0, cells)
+        } else {
+            Point::new(cells, 0)
+        }
     }
 
     /// The cell on the top or left edge that is nearest to `cell`.
     pub fn edge_beside(self, cell: Point) -> Point {
-        if self.edges == Pair::TopAndBottom { Point::new(cell.x, 0) } else { Point::new(0, cell.y) }
+        if self.edges == EdgePair::TopAndBottom {
+            Point::new(cell.x, 0)
+        } else {
+            Point::new(0, cell.y)
+        }
     }
 
     fn rect(self) -> Rect {
         match self.edges {
-            Pair::TopAndBottom => Rect { y: 0, height: self.breadth.into(), ..Rect::EVERYWHERE },
-            Pair::LeftAndRight => Rect { x: 0, width: self.breadth.into(), ..Rect::EVERYWHERE },
+            EdgePair::TopAndBottom => {
+                Rect { y: 0, height: self.breadth.into(), ..Rect::EVERYWHERE }
+            }
+            EdgePair::LeftAndRight => Rect { x: 0, width: self.breadth.into(), ..Rect::EVERYWHERE },
         }
     }
 }
@@ -175,7 +185,7 @@ impl Universe {
             Topology::Infinite => return Ok(Self::INFINITE),
             Topology::Torus => Edges::Torus,
             Topology::Bounded => Edges::Dead,
-            Topology::Klein => Edges::Klein { twisted: Pair::TopAndBottom, shifted: false },
+            Topology::Klein => Edges::Klein { twisted: EdgePair::TopAndBottom, shifted: false },
             Topology::CrossSurface => Edges::CrossSurface,
             Topology::Sphere => Edges::Sphere,
         };
@@ -186,8 +196,8 @@ impl Universe {
     /// compare equal.
     pub(crate) fn joined(size: Size, edges: Edges) -> Result<Self> {
         let length = |pair| match pair {
-            Pair::TopAndBottom => size.width as i32,
-            Pair::LeftAndRight => size.height as i32,
+            EdgePair::TopAndBottom => size.width as i32,
+            EdgePair::LeftAndRight => size.height as i32,
         };
         let edges = match edges {
             Edges::Sphere if size.width != size.height => {
@@ -252,7 +262,7 @@ impl Universe {
     }
 
     /// The smallest distance between two opposite edges, or `None` on the plane.
-    pub(crate) fn least_breadth(self) -> Option<u32> {
+    pub(crate) fn min_side(self) -> Option<u32> {
         match self.size() {
             Some(size) => Some(size.width.min(size.height)),
             None => self.channel.map(|channel| channel.breadth),

@@ -7,7 +7,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Channel, Edges, FiniteGrid, Pair, Universe};
+use super::{Channel, EdgePair, Edges, FiniteGrid, Universe};
 use crate::error::{Error, Result, quoted};
 use crate::life::{Point, Size};
 
@@ -32,8 +32,8 @@ impl fmt::Display for Universe {
         };
         match marked {
             None => write!(f, "{letter}{width},{height}"),
-            Some((Pair::TopAndBottom, mark)) => write!(f, "{letter}{width}{mark},{height}"),
-            Some((Pair::LeftAndRight, mark)) => write!(f, "{letter}{width},{height}{mark}"),
+            Some((EdgePair::TopAndBottom, mark)) => write!(f, "{letter}{width}{mark},{height}"),
+            Some((EdgePair::LeftAndRight, mark)) => write!(f, "{letter}{width},{height}{mark}"),
         }
     }
 }
@@ -97,8 +97,11 @@ impl FromStr for Universe {
                         "is endless in one direction, so it can be only :T or :P, with no shift or twist",
                     ));
                 }
-                let edges =
-                    if across.length == 0 { Pair::TopAndBottom } else { Pair::LeftAndRight };
+                let edges = if across.length == 0 {
+                    EdgePair::TopAndBottom
+                } else {
+                    EdgePair::LeftAndRight
+                };
                 let channel =
                     Channel { edges, breadth: Size::new(breadth, 1)?.width, wraps: letter == "T" };
                 return Ok(Self { finite: None, channel: Some(channel) });
@@ -108,16 +111,16 @@ impl FromStr for Universe {
         let edges = match (letter, [across.twisted, down.twisted], [across.shift, down.shift]) {
             ("P", [false, false], [0, 0]) => Edges::Dead,
             ("T", [false, false], [shift, 0]) => {
-                Edges::ShiftedTorus { pair: Pair::TopAndBottom, shift }
+                Edges::ShiftedTorus { pair: EdgePair::TopAndBottom, shift }
             }
             ("T", [false, false], [0, shift]) => {
-                Edges::ShiftedTorus { pair: Pair::LeftAndRight, shift }
+                Edges::ShiftedTorus { pair: EdgePair::LeftAndRight, shift }
             }
             ("K", [true, false], [shift, 0]) => {
-                Edges::Klein { twisted: Pair::TopAndBottom, shifted: shift != 0 }
+                Edges::Klein { twisted: EdgePair::TopAndBottom, shifted: shift != 0 }
             }
             ("K", [false, _], [0, shift]) => {
-                Edges::Klein { twisted: Pair::LeftAndRight, shifted: shift != 0 }
+                Edges::Klein { twisted: EdgePair::LeftAndRight, shifted: shift != 0 }
             }
             ("C", [false, false], [0, 0]) => Edges::CrossSurface,
             ("S", [false, false], [0, 0]) => Edges::Sphere,

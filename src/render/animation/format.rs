@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Medium {
+pub(crate) enum AnimationFormat {
     Gif,
     Mp4,
     WebM,
@@ -13,7 +13,7 @@ pub(crate) enum Medium {
     Frames,
 }
 
-impl Medium {
+impl AnimationFormat {
     /// The format that a file's name asks for, if it names an animation.
     pub fn of(path: &Path) -> Option<Self> {
         match path.extension()?.to_ascii_lowercase().to_str()? {

@@ -6,7 +6,7 @@ use crate::life::{Blocks, Cells, DensityMap, Point, Rect};
 use crate::platform::os;
 
 /// The cells of one frame.
-pub(crate) enum Footage {
+pub(crate) enum FrameCells {
     /// The cells of a two-state rule at level 0. Keeping them as bits is several times faster than
     /// a density map.
     Cells(Rect, Cells),
@@ -29,7 +29,7 @@ pub(super) struct FrameLayout {
     pub packing: Packing,
 }
 
-impl Footage {
+impl FrameCells {
     pub(super) fn population(&self) -> u64 {
         match self {
             Self::Cells(_, cells) => cells.population(),

@@ -16,9 +16,9 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-pub(crate) use format::Medium;
+pub(crate) use format::AnimationFormat;
 use format::numbered;
-pub(crate) use frame_cells::Footage;
+pub(crate) use frame_cells::FrameCells;
 use frame_cells::Packing;
 use rayon::prelude::*;
 pub(crate) use recorder::Recorder;
@@ -27,7 +27,7 @@ use video::Ffmpeg;
 
 use super::label::{Label, LabelStrip};
 use super::picture::write_png_with_layout;
-use super::{Afterimage, Framing, Passage, PictureOptions};
+use super::{ActivityBuffer, Framing, PictureOptions, TimeStep};
 use crate::error::{Error, Result};
 use crate::life::{Blocks, DensityMap, Rect, Rule};
 use crate::platform::files::{
@@ -43,7 +43,7 @@ const PIXELS_AT_ONCE: u64 = 1 << 24;
 /// On the infinite plane the picture takes in all the space that the frames need together, so
 /// nothing can be drawn before the last frame. Until then their cells wait in a spool file.
 #[derive(Debug)]
-pub(crate) struct Reel {
+pub(crate) struct AnimationWriter {
     /// There is at least one. A failure of the spool is reported under the first one's name.
     outputs: Vec<Output>,
     pub options: PictureOptions,
@@ -58,24 +58,24 @@ pub(crate) struct Reel {
 #[derive(Debug)]
 struct Output {
     path: PathBuf,
-    format: Medium,
+    format: AnimationFormat,
     fps: f64,
 }
 
 impl Output {
     fn new(path: &Path, options: &PictureOptions) -> Result<Self> {
-        let format = Medium::of(path).unwrap_or(Medium::Gif);
+        let format = AnimationFormat::of(path).unwrap_or(AnimationFormat::Gif);
         let fps = format.frame_rate(options.fps)?;
         match (format, numbered(path, 0)) {
-            (Medium::Mp4 | Medium::WebM, _) => Ffmpeg::check(format)?,
-            (Medium::Frames, Some(first)) => _ = check_writable(&first)?,
+            (AnimationFormat::Mp4 | AnimationFormat::WebM, _) => Ffmpeg::check(format)?,
+            (AnimationFormat::Frames, Some(first)) => _ = check_writable(&first)?,
             _ => {}
         }
         Ok(Self { path: path.to_owned(), format, fps })
     }
 }
 
-impl Reel {
+impl AnimationWriter {
     /// `paths` must not be empty.
     pub fn new(paths: &[PathBuf], options: &PictureOptions) -> Result<Self> {
         let outputs = paths.iter().map(|path| Output::new(path, options)).collect::<Result<_>>()?;
@@ -98,8 +98,8 @@ impl Reel {
 
     /// Whether there is an animation of this name already, which a new one would replace.
     pub fn exists(path: &Path) -> bool {
-        match (Medium::of(path), numbered(path, 0)) {
-            (Some(Medium::Frames), Some(first)) => first.is_file(),
+        match (AnimationFormat::of(path), numbered(path, 0)) {
+            (Some(AnimationFormat::Frames), Some(first)) => first.is_file(),
             _ => path.is_file(),
         }
     }
@@ -171,7 +171,7 @@ impl Reel {
         &mut self,
         generation: u64,
         region: Rect,
-        frame_cells: &Footage,
+        frame_cells: &FrameCells,
         rule: Rule,
     ) -> Result<()> {
         self.rule = rule;
@@ -197,18 +197,20 @@ impl Reel {
         let most_cells = frames.iter().map(|frame| frame.population).max().unwrap_or(0);
         let palette = design.framing.palette(most_cells);
         match format {
-            Medium::Gif => {
+            AnimationFormat::Gif => {
                 write_atomically(path, |out| self.write_gif(output, design, &palette, out))
             }
-            Medium::Mp4 | Medium::WebM => {
+            AnimationFormat::Mp4 | AnimationFormat::WebM => {
                 write_atomically(path, |out| self.write_video(output, design, &palette, out))
             }
             // A failure must not leave a mixture of an older run's pictures and this one's.
-            Medium::Frames if Self::exists(path) => write_series_atomically(path, |folder| {
-                let name = path.file_name().unwrap_or_default();
-                self.write_pictures(&folder.join(name), design, &palette)
-            }),
-            Medium::Frames => {
+            AnimationFormat::Frames if Self::exists(path) => {
+                write_series_atomically(path, |folder| {
+                    let name = path.file_name().unwrap_or_default();
+                    self.write_pictures(&folder.join(name), design, &palette)
+                })
+            }
+            AnimationFormat::Frames => {
                 self.write_pictures(path, design, &palette).map_err(|failure| failure.at(path))
             }
         }
@@ -302,7 +304,7 @@ impl Reel {
             .map_err(io::Error::other)?;
         let (graded, mut last) =
             (Some(design.framing.look()).filter(|graded| graded.is_graded()), None);
-        let mut activity = graded.map(|graded| Afterimage::new(design.framing.blocks, graded));
+        let mut activity = graded.map(|graded| ActivityBuffer::new(design.framing.blocks, graded));
         for (group, frames) in frames.chunks(at_once).enumerate() {
             let packed: Vec<Vec<u8>> =
                 frames.iter().map(|frame| self.spool.read(frame)).collect::<io::Result<_>>()?;
@@ -313,7 +315,7 @@ impl Reel {
                 let Some(seen) = &mut activity else { break };
                 let (map, before) = (design.map(frame, packed)?, last.replace(frame.generation));
                 let generations = before.map_or(0, |before| frame.generation.abs_diff(before));
-                seen.take(&map, Passage::new(generations, frame.generation % 2 == 1));
+                seen.take(&map, TimeStep::new(generations, frame.generation % 2 == 1));
                 graded.push(Some(seen.tones(&map)));
             }
             graded.resize(frames.len(), None);

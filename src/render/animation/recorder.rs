@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::{Duration, Instant};
 
-use super::format::{Medium, numbered};
+use super::format::{AnimationFormat, numbered};
 use super::lzw;
 use super::video::Ffmpeg;
 use crate::error::{Error, Result};
@@ -41,8 +41,8 @@ impl Recorder {
     const FRAME: Duration = Duration::from_millis(1000 / FPS as u64);
 
     /// Checks that a recording can be written to `path`, and returns its format.
-    pub fn check(path: &Path) -> Result<Medium> {
-        let format = Medium::of(path).ok_or_else(|| {
+    pub fn check(path: &Path) -> Result<AnimationFormat> {
+        let format = AnimationFormat::of(path).ok_or_else(|| {
             Error::input(
                 "a recording's name ends in .gif, .mp4 or .webm, or is like frame-%04d.png",
             )
@@ -53,18 +53,18 @@ impl Recorder {
         check_writable(path).map(|_| format)
     }
 
-    pub fn start(path: PathBuf, format: Medium, size: [u32; 2]) -> Result<Self> {
+    pub fn start(path: PathBuf, format: AnimationFormat, size: [u32; 2]) -> Result<Self> {
         if format.is_video() {
             Ffmpeg::check_size(size)?;
         }
         // If the writer falls behind, the window waits for it.
         let ((shots, received), own) = (sync_channel(8), path.clone());
         let writing = BackgroundTask::start(move |_| match format {
-            Medium::Gif => write_atomically(&own, |out| write_gif(&received, size, out)),
-            Medium::Mp4 | Medium::WebM => {
+            AnimationFormat::Gif => write_atomically(&own, |out| write_gif(&received, size, out)),
+            AnimationFormat::Mp4 | AnimationFormat::WebM => {
                 write_atomically(&own, |out| write_video(&received, format, size, out))
             }
-            Medium::Frames => (0..).zip(received).try_for_each(|(number, shot)| {
+            AnimationFormat::Frames => (0..).zip(received).try_for_each(|(number, shot)| {
                 write_png(
                     &numbered(&own, number).unwrap_or_default(),
                     size,
@@ -113,7 +113,7 @@ impl Recorder {
 
 fn write_video(
     shots: &Receiver<Screenshot>,
-    format: Medium,
+    format: AnimationFormat,
     size: [u32; 2],
     out: &mut dyn Write,
 ) -> Written {

@@ -6,7 +6,7 @@
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 
-use super::frame_cells::{Footage, FrameLayout, Packing};
+use super::frame_cells::{FrameCells, FrameLayout, Packing};
 use crate::life::{Blocks, Rect};
 use crate::platform::files::sync_to_disk;
 use crate::platform::log::LogMark;
@@ -81,7 +81,12 @@ impl Spool {
         self.frames.last().map_or_else(LogMark::default, |last| last.mark)
     }
 
-    pub fn add(&mut self, generation: u64, region: Rect, frame_cells: &Footage) -> io::Result<()> {
+    pub fn add(
+        &mut self,
+        generation: u64,
+        region: Rect,
+        frame_cells: &FrameCells,
+    ) -> io::Result<()> {
         let (layout, packed) = frame_cells.pack()?;
         let mut frame = SpooledFrame {
             generation,

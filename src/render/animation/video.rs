@@ -6,10 +6,10 @@ use std::process::{Child, Command, Stdio};
 
 use tempfile::TempDir;
 
-use super::format::Medium;
+use super::format::AnimationFormat;
 use crate::error::{Error, Result, printable};
+use crate::hint::Hint;
 use crate::platform::os;
-use crate::remedy::Remedy;
 use crate::render::palette::Rgb;
 
 /// A running `ffmpeg`. It writes to a temporary folder, because it needs an output in which it can
@@ -35,7 +35,7 @@ const COLOUR_TAGS: &str =
 
 impl Ffmpeg {
     /// Makes a tiny video, so that a missing program or encoder is found before the run.
-    pub fn check(format: Medium) -> Result<()> {
+    pub fn check(format: AnimationFormat) -> Result<()> {
         let trial = Self::start(format, [16, 16], 1.0, [0; 3]).and_then(|mut ffmpeg| {
             ffmpeg.add(&[0; 3 * 16 * 16])?;
             ffmpeg.finish(&mut io::sink())
@@ -58,12 +58,12 @@ impl Ffmpeg {
         let why = format!(
             "a picture of {width}x{height} pixels is too large for a video, which has at most {MAX_SIDE} on a side and 263 million in all"
         );
-        Err(Error::refusal(why, Remedy::ShrinkPicture))
+        Err(Error::refusal(why, Hint::ShrinkPicture))
     }
 
     /// Players need even sides, so an odd side gets one more line of the `background` colour.
     pub fn start(
-        format: Medium,
+        format: AnimationFormat,
         [width, height]: [u32; 2],
         fps: f64,
         background: Rgb,
@@ -76,7 +76,7 @@ impl Ffmpeg {
         );
         let (folder, stderr) = (os::temporary_folder()?, os::temporary_file()?);
         let encoding = match format {
-            Medium::WebM => "-c:v libvpx-vp9 -crf 24 -b:v 0 -cpu-used 5 -row-mt 1 -f webm",
+            AnimationFormat::WebM => "-c:v libvpx-vp9 -crf 24 -b:v 0 -cpu-used 5 -row-mt 1 -f webm",
             _ => "-c:v libx264 -crf 16 -preset veryfast -movflags +faststart -f mp4",
         };
         let mut command = Command::new("ffmpeg");

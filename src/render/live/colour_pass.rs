@@ -10,7 +10,7 @@ use crate::engine::DeviceMap;
 use crate::gpu::{Commands, Gpu, shader};
 use crate::life::{Blocks, Rule};
 use crate::render::palette::{Palette, Rgb, faintest};
-use crate::render::{Afterimage, Colouring, Look, Passage};
+use crate::render::{ActivityBuffer, Colouring, Style, TimeStep};
 
 /// After a zoom by more levels than this, the blocks' history is discarded.
 const MAX_LEVELS_APART: u32 = 8;
@@ -18,10 +18,10 @@ const MAX_LEVELS_APART: u32 = 8;
 /// How a map is to be coloured.
 #[derive(Clone, Copy)]
 pub(crate) struct ColourParams {
-    pub look: Look,
+    pub look: Style,
     pub rule: Rule,
     pub population: u64,
-    pub passage: Passage,
+    pub time_step: TimeStep,
     /// Whether this map follows the last one in the same run, so that the history still applies.
     pub continues_run: bool,
 }
@@ -130,7 +130,7 @@ impl ColourPass {
     }
 
     /// Replaces the history with heats that were computed on the CPU.
-    pub fn set_history(&mut self, gpu: &Gpu, seen: &Afterimage) {
+    pub fn set_history(&mut self, gpu: &Gpu, seen: &ActivityBuffer) {
         let [width, height] = self.reserve(seen.blocks);
         let texture = self.texture(gpu, "traces", Rgba16Uint);
         gpu.queue.write_texture(
@@ -155,7 +155,7 @@ impl ColourPass {
         params: ColourParams,
     ) {
         let (gpu, blocks) = (passes.gpu.clone(), map.blocks);
-        let ColourParams { look, rule, population, passage, continues_run } = params;
+        let ColourParams { look, rule, population, time_step, continues_run } = params;
         let (look, size) = (look.at(blocks.level, rule), self.reserve(blocks));
         let holds_ages = look.colouring == Colouring::Age;
         if let Some(ColouredMap { colours, halo, .. }) = self.current.take() {
@@ -176,10 +176,10 @@ impl ColourPass {
             mapping,
             size,
             groups_in_row: DeviceMap::groups_in_row(blocks) as u32,
-            elapsed: passage.generations.min(u16::MAX.into()) as u32,
-            ends_odd: passage.ends_odd.into(),
-            weight: passage.weight,
-            trail_kept: if look.has_trails { passage.trail_kept() } else { 0.0 },
+            elapsed: time_step.generations.min(u16::MAX.into()) as u32,
+            ends_odd: time_step.ends_odd.into(),
+            weight: time_step.weight,
+            trail_kept: if look.has_trails { time_step.trail_kept() } else { 0.0 },
             inverse_side: 0.5f32.powi(blocks.level as i32),
             faintest,
             trail_gain: u8::from(look.has_trails).into(),

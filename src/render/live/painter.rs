@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::gpu::{Gpu, shader};
 use crate::life::{Blocks, Point, Rect};
 use crate::render::palette::{BRIGHTEST, FULL_LINES_FROM, Palette, Rgb};
-use crate::render::{Afterimage, Camera};
+use crate::render::{ActivityBuffer, Camera};
 
 /// With fewer pixels per cell than this, the cells of a hexagonal rule are drawn as squares.
 const MIN_HEXAGON_PIXELS: f32 = 6.0;
@@ -86,7 +86,7 @@ impl Painter {
     }
 
     /// Replaces the blocks' history with one computed on the CPU. It shows from the next map on.
-    pub fn set_history(&mut self, seen: &Afterimage) {
+    pub fn set_history(&mut self, seen: &ActivityBuffer) {
         self.colour_pass.set_history(&self.passes.gpu, seen);
     }
 

@@ -5,11 +5,11 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, printable, quoted};
+use crate::hint::Hint;
 use crate::life::Series;
 use crate::numbers::grouped;
 use crate::platform::log::number::{could_be_count, could_be_real, exact_count, real};
 use crate::platform::log::{LogFile, LogReader, LogResume, Row};
-use crate::remedy::Remedy;
 use crate::run::columns::{Columns, Measure, Measurements};
 use crate::run::curves::OtherSeries;
 
@@ -138,7 +138,7 @@ impl KnownRows<'_> {
             path.display(),
             grouped(self.last_row)
         );
-        Err(Error::refusal(gap, Remedy::KeepInterval))
+        Err(Error::refusal(gap, Hint::KeepInterval))
     }
 
     /// Returns the row's generation, and its line as the run wrote it, as far as that is still known.

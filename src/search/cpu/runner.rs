@@ -6,7 +6,7 @@ use super::lanes::{Lanes, VectorJob, with_lanes};
 use super::segmentation::EnvelopeMap;
 use super::window::{ConwayRule, GeneralRule, WindowRule};
 use super::{ROUND, ships_can_escape};
-use crate::engine::parts::{Circuit, Counting, Routine, Tuning, netlists};
+use crate::engine::parts::{Circuit, CompiledRule, Counting, Tuning, netlists};
 use crate::engine::{InstructionSet, Options};
 use crate::error::Result;
 use crate::life::{Point, Rule};
@@ -22,7 +22,7 @@ const MAX_AWAKE_BANDS: u32 = 1500;
 enum WindowCircuit {
     Life,
     Counting(Counting),
-    Routine(GeneralRule),
+    CompiledRule(GeneralRule),
 }
 
 pub(in crate::search) struct SoupRunner {
@@ -51,10 +51,10 @@ impl SoupRunner {
         let circuit = match Circuit::new(rule.into()) {
             Circuit::Conway => WindowCircuit::Life,
             Circuit::Counting(counting) => WindowCircuit::Counting(counting),
-            Circuit::Wired => {
+            Circuit::General => {
                 let [netlist, _] = netlists(rule.into());
-                let routine = Routine::new(&netlist, GeneralRule::ARRANGEMENT, instructions);
-                WindowCircuit::Routine(GeneralRule { routine, room: Default::default() })
+                let routine = CompiledRule::new(&netlist, GeneralRule::ARRANGEMENT, instructions);
+                WindowCircuit::CompiledRule(GeneralRule { routine, room: Default::default() })
             }
         };
         let ships_can_escape = rule.blocks().is_some_and(ships_can_escape);
@@ -111,7 +111,7 @@ impl SoupRunner {
             WindowCircuit::Counting(rule) => {
                 with_lanes(self.instructions, SoupJob { scratch, rule, last, count })
             }
-            WindowCircuit::Routine(rule) => {
+            WindowCircuit::CompiledRule(rule) => {
                 with_lanes(self.instructions, SoupJob { scratch, rule, last, count })
             }
         };

@@ -4,7 +4,9 @@
 //! counts neighbours, and the compiled code of all the rest.
 
 use super::lanes::Lanes;
-use crate::engine::parts::{AnyCounts, Arrangement, Column, ColumnPair, Counting, Room, Routine};
+use crate::engine::parts::{
+    AnyCounts, CellLayout, Column, ColumnPair, CompiledRule, Counting, SpillArea,
+};
 
 /// Each 32-bit lane is one row, with the west in bit 0. Row y is lane `y / 4` of vector `y % 4`, so
 /// most rows find the rows above and below in the same lane of another vector, with no shuffle.
@@ -118,12 +120,12 @@ impl WindowRule for Counting {
 /// Any other rule, as compiled code. That code takes the rows in order, one in each `u64`, and
 /// moves them up by one in each generation, so they are rearranged on the way in and out.
 pub(super) struct GeneralRule {
-    pub routine: Routine,
-    pub room: Room,
+    pub routine: CompiledRule,
+    pub room: SpillArea,
 }
 
 impl GeneralRule {
-    pub const ARRANGEMENT: Arrangement = Arrangement { strands: 1, pitch: 48 };
+    pub const ARRANGEMENT: CellLayout = CellLayout { strands: 1, pitch: 48 };
 }
 
 impl WindowRule for GeneralRule {

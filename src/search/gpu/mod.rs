@@ -40,7 +40,7 @@ use super::cpu::ROUND;
 use crate::engine::Adapter;
 use crate::engine::parts::{Gates, Tuning};
 use crate::error::{Error, Result};
-use crate::gpu::{Found, Gpu, Pending};
+use crate::gpu::{AdapterInfo, Gpu, Pending};
 use crate::life::Rule;
 use crate::objects::SoupGenerator;
 
@@ -92,7 +92,7 @@ pub(super) struct GpuSoupSearch {
 impl GpuSoupSearch {
     /// The rule must have two states, a range of 1 and no B0.
     pub fn new(
-        found: &'static Found,
+        found: &'static AdapterInfo,
         rule: Rule,
         generator: &SoupGenerator,
         tuning: &Tuning,
@@ -112,7 +112,7 @@ impl GpuSoupSearch {
         ];
         let buffers = gpu.try_allocate(|_| words.map(|words| gpu.results("soups", words)))?;
         let buffers = buffers.ok_or_else(|| {
-            Error::TooLarge(format!("{} has too little free memory for a search", found.info.name))
+            Error::too_large(format!("{} has too little free memory for a search", found.info.name))
         })?;
 
         let buffer = |ty| wgpu::BindingType::Buffer {
@@ -133,7 +133,7 @@ impl GpuSoupSearch {
             let source = tuning.faults.miscompile.applied_to(&source);
             let groups = layouts.each_ref().map(Some);
             gpu.try_pipeline("soups", &source, &groups, stage.bounds_checks()).ok_or_else(|| {
-                Error::Device(format!("its driver refused the search's {stage:?} kernel"))
+                Error::device(format!("its driver refused the search's {stage:?} kernel"))
             })
         };
         let step_number = |step_number: usize| {
@@ -209,7 +209,7 @@ impl GpuSoupSearch {
         self.rounds_with_no_record =
             if logged == 0 { self.rounds_with_no_record + self.rounds } else { 0 };
         if self.rounds_with_no_record > 2 * stages::MAX_GENERATIONS / ROUND {
-            return Err(Error::Device("it has lost track of a soup".into()));
+            return Err(Error::device("it has lost track of a soup"));
         }
         // Submit as many rounds as stay within the time limit and within 80% of the log.
         let log_load = f64::from(logged) / records.len() as f64 / 0.8;
@@ -225,7 +225,7 @@ impl GpuSoupSearch {
             let offset = record.serial().wrapping_sub(self.first_serial);
             let Some(Some(batch)) = self.batches.get_mut((offset / self.size.batch) as usize)
             else {
-                return Err(Error::Device("it told of a soup that it was not given".into()));
+                return Err(Error::device("it told of a soup that it was not given"));
             };
             batch.add(record, offset % self.size.batch);
         }

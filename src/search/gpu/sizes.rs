@@ -1,7 +1,7 @@
 //! The sizes of a soup search's buffers and dispatches on one device.
 
 use crate::engine::parts::Tuning;
-use crate::gpu::Found;
+use crate::gpu::AdapterInfo;
 
 /// The side of a soup's board, in tiles of 24×24 cells.
 pub(super) const BOARD_SIDE: u32 = 48;
@@ -40,7 +40,7 @@ impl Sizes {
         Self { slots: 8192, tiles: 1 << 19, batch: 2048, workgroup: 32, workgroups: 1024 };
 
     /// `weight` is how many times larger than an asymmetric soup each soup is likely to be.
-    pub fn new(found: &Found, tuning: &Tuning, weight: u32) -> Self {
+    pub fn new(found: &AdapterInfo, tuning: &Tuning, weight: u32) -> Self {
         let limits = found.adapter.limits();
         let bytes =
             limits.max_storage_buffer_binding_size.min(found.memory().unwrap_or(u64::MAX) / 4);

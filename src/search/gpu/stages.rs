@@ -2,7 +2,7 @@
 
 use super::input::MAX_ROOT_LENGTH;
 use super::sizes::{BOARD_SIDE, COMMON_IDS, MAX_BATCHES, Sizes};
-use crate::engine::parts::{Circuit, Gates, circuit_for_trios, unrolled};
+use crate::engine::parts::{Circuit, Gates, two_state_circuit, unrolled};
 use crate::gpu::{BoundsChecks, shader};
 use crate::life::Rule;
 use crate::search::cpu::{ESCAPE_GAP, ROUND, ships_can_escape};
@@ -62,14 +62,14 @@ impl Stage {
         };
         let window = match self {
             Self::Step | Self::Scan | Self::Envelope => {
-                circuit_for_trios(rule.into(), gates) + shader!("step/trio", "soups/window")
+                two_state_circuit(rule.into(), gates) + shader!("step/trio", "soups/window")
             }
             _ => String::new(),
         };
         let mut bounds = vec![("3", 3), ("4", 4), ("6", 6), ("8", 8), ("12", 12), ("15", 15)];
         // Once the generations are unrolled, the compiler drops the rows that are already wrong in
         // the later ones. A general rule's circuit is too large to unroll.
-        if Circuit::new(rule.into()) != Circuit::Wired {
+        if Circuit::new(rule.into()) != Circuit::General {
             bounds.push(("GENERATIONS", 4));
         }
         unrolled(&[&constants, shader!("soups/common"), &window, kernel].concat(), &bounds)

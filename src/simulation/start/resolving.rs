@@ -9,8 +9,8 @@ use super::{Content, Start};
 use crate::error::{Error, Result};
 use crate::format::ReadOptions;
 use crate::format::checkpoint::Checkpoint;
+use crate::hint::Hint;
 use crate::life::{Cells, FiniteGrid, Pattern, Point, Rect, Rule, Size, Soup, Topology, Universe};
-use crate::remedy::Remedy;
 use crate::simulation::checks::{check_b0, check_rule, check_states};
 use crate::simulation::initial_cells::InitialCells;
 use crate::simulation::resolved_start::{Notes, ResolvedStart};
@@ -44,7 +44,7 @@ impl Start {
             }),
             Content::Offsets(offsets) => self.resolve_unplaced(|extent| {
                 let size = extent.ok_or_else(|| {
-                    Error::refusal("offsets need a grid to count in", Remedy::GiveSize)
+                    Error::refusal("offsets need a grid to count in", Hint::GiveSize)
                 })?;
                 let cells = offsets.iter().map(|&offset| Ok((offset_to_cell(offset, size)?, 1)));
                 Ok(InitialCells::list(Cells::from_unsorted(cells.collect::<Result<_>>()?)))
@@ -88,7 +88,7 @@ impl Start {
         if self.at.is_some() {
             let cause =
                 "only a pattern can be placed, and a soup or a list of offsets has its own place";
-            return Err(Error::refusal(cause, Remedy::DropPosition));
+            return Err(Error::refusal(cause, Hint::DropPosition));
         }
         self.resolve_with(&Pattern::default(), |_, universe| {
             let Some(channel) = universe.channel else {
@@ -152,17 +152,17 @@ impl Start {
                     "the topology {topology} contradicts the grid, which is a {}",
                     universe.describe()
                 ),
-                Remedy::DropTopologyOrGrid,
+                Hint::DropTopologyOrGrid,
             ));
         }
         match (self.size, universe.size()) {
             (Some(size), Some(other)) if size != other => Err(Error::refusal(
                 format!("the size {size} contradicts the grid, which is a {}", universe.describe()),
-                Remedy::DropSizeOrGrid,
+                Hint::DropSizeOrGrid,
             )),
             (Some(size), None) if is_pattern => Err(Error::refusal(
                 format!("the size {size} contradicts the {}, which has none", universe.describe()),
-                Remedy::DropSizeOrGrid,
+                Hint::DropSizeOrGrid,
             )),
             _ => Ok(universe),
         }
@@ -190,10 +190,9 @@ impl Start {
                 Universe::new(topology.unwrap_or(Topology::Torus), size)
             }
             (None, _, None | Some(Topology::Infinite)) => Ok(Universe::INFINITE),
-            (None, _, Some(topology)) => Err(Error::refusal(
-                format!("the topology {topology} needs a size"),
-                Remedy::GiveSize,
-            )),
+            (None, _, Some(topology)) => {
+                Err(Error::refusal(format!("the topology {topology} needs a size"), Hint::GiveSize))
+            }
         }
     }
 
@@ -235,7 +234,7 @@ impl Start {
         let what = format!("the pattern is {}x{}", bbox.width, bbox.height);
         if bbox.width > whole.width || bbox.height > whole.height {
             let cause = format!("{what}, which does not fit in the {grid}");
-            return Err(Error::refusal(cause, Remedy::GiveLargerSize));
+            return Err(Error::refusal(cause, Hint::GiveLargerSize));
         }
 
         let fits = |corner: Point| whole.covers(bbox.moved(corner));
@@ -245,7 +244,7 @@ impl Start {
             Some(corner) => {
                 let at = bbox.moved(corner).corner();
                 let cause = format!("{what}, and at {at} it reaches outside the {grid}");
-                Err(Error::refusal(cause, Remedy::PlaceElsewhere))
+                Err(Error::refusal(cause, Hint::PlaceElsewhere))
             }
             // Golly centres the frame that the header declares. If that does not fit, centre the cells.
             None if fits(centring(declared_frame(pattern))) => {

@@ -14,10 +14,10 @@ use super::probe::RunningProbe;
 use super::sampler::{Repeat, Sample};
 use super::timeline::Jump;
 use crate::error::{Error, Result};
+use crate::hint::Hint;
 use crate::life::{Point, Universe};
 use crate::numbers::grouped;
 use crate::platform::cancel::Canceller;
-use crate::remedy::Remedy;
 use crate::settling::{Ash, Effort, Prover};
 use crate::simulation::{SLICE, Simulation, generation_after};
 
@@ -171,7 +171,7 @@ impl StopDriver {
         // Counts arrive late, and whoever attends a run is to see it stop at once.
         self.population.is_some()
             && self.goal.ends_at_first_closing
-            && !simulation.rule().is_marked()
+            && !simulation.rule().has_history_states()
     }
 
     /// The next generation whose population it wants.
@@ -189,7 +189,7 @@ impl StopDriver {
         target: u64,
         slice: Duration,
     ) -> Result<Option<Stop>> {
-        if self.until.is_none() || !simulation.rule().is_marked() {
+        if self.until.is_none() || !simulation.rule().has_history_states() {
             return self.watch_and_step(simulation, target, slice);
         }
         let mut copy = match self.live_copy.take() {
@@ -404,7 +404,7 @@ impl StopDriver {
             && simulation.universe().size().is_none()
             && effort.age() >= 1 << 16
         {
-            return Err(Error::TooLarge(format!(
+            return Err(Error::too_large(format!(
                 "the pattern may have settled, but there is not the memory to prove that of {} cells: give a limit",
                 grouped(population)
             )));
@@ -439,9 +439,9 @@ impl StopDriver {
                 grouped(simulation.generation())
             );
             if self.is_endless() {
-                return Err(Error::refusal(cause, Remedy::WaitUntilSettled));
+                return Err(Error::refusal(cause, Hint::WaitUntilSettled));
             }
-            simulation.switching.notices.push(format!("{cause}: {}", Remedy::WaitUntilSettled));
+            simulation.switching.notices.push(format!("{cause}: {}", Hint::WaitUntilSettled));
         }
         Ok(Phase::Watching)
     }

@@ -108,7 +108,7 @@ impl Sampler {
         let is_hashed = !is_new || interval == 1 || population == 0 || has_just_landed;
         let fingerprint = is_hashed.then(|| Fingerprint::of(simulation)).transpose()?;
         let repeat = fingerprint.and_then(|fingerprint| match self.seen.get(&fingerprint.shape) {
-            _ if population == 0 && !simulation.law().first().fills_the_void() => {
+            _ if population == 0 && !simulation.law().first().has_b0() => {
                 Some(Repeat { fingerprint, distance: 1, within: now })
             }
             earlier => {

@@ -13,13 +13,13 @@ use std::sync::Arc;
 
 use super::cycle::{STRIDE, Snapshot};
 use super::grid::GridStepper;
-use crate::engine::parts::{Gates, circuit_for_trios};
+use crate::engine::parts::{Gates, two_state_circuit};
 use crate::engine::{Adapter, EngineKind, Offer, Options, offer};
 use crate::error::{Error, Result};
 use crate::gpu::{self, BoundsChecks, Gpu, shader};
+use crate::hint::{Hint, Message};
 use crate::life::{Rule, Size};
 use crate::platform::cancel::Canceller;
-use crate::remedy::Remedy;
 
 /// The most strides in a dispatch. A grid comes back from the last but one, so it advances by a
 /// power of two. Gliders on a torus often repeat after such a number of generations.
@@ -38,7 +38,7 @@ pub(crate) fn grid_batch_source(rule: Rule, gates: Gates, size: Size, wraps: boo
         "const ROW = {row}u;\nconst HEIGHT = {height}u;\nconst LAST_COLUMN = {last_column}u;\nconst WRAPS = {wraps};\n\
          const QUARTER = {quarter}u;\nconst WORKGROUP = {workgroup}u;\nconst STRIDE = {STRIDE}u;\n"
     );
-    constants + &circuit_for_trios(rule.into(), gates) + shader!("step/trio", "step/grid-batch")
+    constants + &two_state_circuit(rule.into(), gates) + shader!("step/trio", "step/grid-batch")
 }
 
 /// A grid that is still on the GPU.
@@ -120,9 +120,9 @@ impl GpuGridBatch {
             let expected =
                 stepper.after(&sample.grid, advanced.generation - sample.generation, canceller);
             if expected.is_some_and(|expected| !stepper.are_equal(&expected, &advanced.grid)) {
-                return Err(Error::Device(format!(
-                    "its cells are not the CPU's: {}",
-                    Remedy::UseCpu
+                return Err(Error::Device(Message::with_hint(
+                    "its cells are not the CPU's: ",
+                    Hint::UseCpu,
                 )));
             }
             let full_generation = sample.generation + (strides - 1) * STRIDE;
@@ -151,6 +151,6 @@ impl GpuGridBatch {
             [buffer.as_entire_binding()],
             [count as u32, 1, 1],
         );
-        self.0.submit_and_fetch(commands, &buffer)?.wait()
+        self.0.submit_and_read_buffer(commands, &buffer)?.wait()
     }
 }

@@ -42,7 +42,7 @@ impl GridStepper {
             options.tuning.parse::<Tuning>()?.instructions.unwrap_or_else(InstructionSet::best);
         let Some(grid) = universe.finite else { return Ok(None) };
         let bricks = u64::from(grid.size.width.div_ceil(32)) * u64::from(grid.size.height);
-        let is_two_state = matches!(rule.family(), Family::TwoState(_)) && !rule.fills_the_void();
+        let is_two_state = matches!(rule.family(), Family::TwoState(_)) && !rule.has_b0();
         if !is_two_state || bricks > MAX_BRICKS || !matches!(grid.edges, Edges::Torus | Edges::Dead)
         {
             return Ok(None);
@@ -50,7 +50,7 @@ impl GridStepper {
         let counting = match Circuit::new(rule.into()) {
             Circuit::Conway => None,
             Circuit::Counting(counting) => Some(counting),
-            Circuit::Wired => return Ok(None),
+            Circuit::General => return Ok(None),
         };
         Ok(Some(Self {
             rule,

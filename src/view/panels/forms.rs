@@ -61,7 +61,7 @@ pub(super) fn rule_and_grid(
     let mut choice = form.choice(&workspace.document);
     let needs_size = choice
         .as_ref()
-        .is_ok_and(|(rule, universe)| universe.size().is_none() && !rule.suits_endless_space());
+        .is_ok_and(|(rule, universe)| universe.size().is_none() && !rule.runs_on_infinite_plane());
     if needs_size {
         if form.size.is_empty() {
             form.size = RuleForm::USUAL_SIZE.into();

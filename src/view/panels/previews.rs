@@ -70,7 +70,7 @@ fn preview(ui: &Ui, thumbnail: crate::Result<Option<Thumbnail>>, theme: Theme) -
     let Thumbnail { map, rule, caption } = match thumbnail {
         Ok(Some(thumbnail)) => thumbnail,
         Ok(None) => return bare("No preview".into()),
-        Err(crate::Error::Syntax { problem, .. }) => return bare(problem),
+        Err(crate::Error::Syntax { problem, .. }) => return bare(problem.to_string()),
         Err(error) => return bare(error.to_string()),
     };
     let (palette, rect) = (Palette::for_rule(theme, rule), map.blocks.rect);

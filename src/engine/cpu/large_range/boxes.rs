@@ -8,9 +8,9 @@
 
 use std::ops::Range;
 
-use crate::engine::cpu::spreading::{add_layer, layer_of};
+use crate::engine::cpu::plane_packing::{extract_plane, insert_plane};
 use crate::engine::tiles::{Shape, Task};
-use crate::life::rule::{Family, Larger, WeightedBox};
+use crate::life::rule::{Family, LargerThanLife, WeightedBox};
 use crate::life::{BRICK, Rule};
 
 /// The cells in a brick, which has one word for each bit plane.
@@ -18,7 +18,7 @@ const CELLS: usize = BRICK as usize;
 
 /// A rule, with its neighbourhood cut into rectangles.
 pub(super) struct BoxSums {
-    rule: &'static Larger,
+    rule: &'static LargerThanLife,
     boxes: Vec<WeightedBox>,
     /// What a cell in each state adds to a sum, beyond what a dead cell adds.
     state_weights: [i32; 256],
@@ -38,12 +38,12 @@ pub(super) struct Buffers {
 
 impl BoxSums {
     pub fn new(rule: Rule) -> Self {
-        let Family::Larger(rule) = rule.family() else {
+        let Family::LargerThanLife(rule) = rule.family() else {
             unreachable!("every other family has a circuit, or no store")
         };
         Self {
             rule,
-            boxes: rule.vicinity.boxes(),
+            boxes: rule.neighbourhood.boxes(),
             state_weights: std::array::from_fn(|state| rule.worth(state as u8) - rule.worth(0)),
         }
     }
@@ -79,7 +79,7 @@ impl BoxSums {
                     };
                     // On a triangular grid, the neighbourhood is upside down where x + y is odd. A
                     // tile's corner has an even x + y, so the tile's own coordinates will do.
-                    if self.rule.vicinity.is_triangular() {
+                    if self.rule.neighbourhood.is_triangular() {
                         add_box(
                             &mut buffers.sums,
                             corners(rect.y, rect.bottom()),
@@ -103,11 +103,11 @@ impl BoxSums {
                 }
                 unpack(
                     &tiles[task.slot.0 as usize][y as usize * length..][..length],
-                    shape.layers,
+                    shape.bit_planes,
                     &mut buffers.states,
                 );
                 self.decide(buffers);
-                pack(&buffers.states, shape.layers, &mut next[y as usize * length..][..length]);
+                pack(&buffers.states, shape.bit_planes, &mut next[y as usize * length..][..length]);
             }
         }
     }
@@ -152,11 +152,11 @@ impl BoxSums {
                     totals.fill(in_row);
                     continue;
                 };
-                let bricks = columns.start / CELLS * shape.layers
-                    ..columns.end.div_ceil(CELLS) * shape.layers;
+                let bricks = columns.start / CELLS * shape.bit_planes
+                    ..columns.end.div_ceil(CELLS) * shape.bit_planes;
                 unpack(
                     &tiles[slot.0 as usize][y as usize * length..][bricks],
-                    shape.layers,
+                    shape.bit_planes,
                     &mut buffers.states,
                 );
                 for (total, &state) in
@@ -209,7 +209,7 @@ fn unpack(words: &[u32], planes: usize, states: &mut Vec<u8>) {
     states.resize(words.len() / planes * CELLS, 0);
     for (cells, brick) in states.as_chunks_mut().0.iter_mut().zip(words.chunks(planes)) {
         for (plane, &bits) in brick.iter().enumerate() {
-            add_layer(cells, bits, plane);
+            insert_plane(cells, bits, plane);
         }
     }
 }
@@ -219,7 +219,7 @@ fn unpack(words: &[u32], planes: usize, states: &mut Vec<u8>) {
 fn pack(states: &[u8], planes: usize, words: &mut [u32]) {
     for (cells, brick) in states.as_chunks().0.iter().zip(words.chunks_mut(planes)) {
         for (plane, bits) in brick.iter_mut().enumerate() {
-            *bits = layer_of(cells, plane);
+            *bits = extract_plane(cells, plane);
         }
     }
 }

@@ -12,32 +12,34 @@ use boxes::{BoxSums, Buffers};
 use super::vector::InstructionSet;
 use super::workers::Workers;
 use crate::engine::Density;
-use crate::engine::tiles::{Activity, Findings, Passes, Piece, Shape, Slot, Store, Task, to_cells};
+use crate::engine::tiles::{
+    Activity, PassOutput, Passes, Piece, Shape, Slot, Store, Task, to_cells,
+};
 use crate::error::{Error, Result};
 use crate::gpu::Pending;
-use crate::life::rule::Law;
+use crate::life::rule::AlternatingRule;
 use crate::life::{BRICK, Cells, Census, Rect, Rule, Size, Soup, Tally};
 use crate::platform::memory;
 
 /// Tiles grow with the range, because each must also sum a border of that width around it.
 pub(super) fn shape(size: Option<Size>, rule: Rule) -> Shape {
-    let (layers, range) = (rule.layers(), rule.range());
+    let (bit_planes, range) = (rule.bit_planes(), rule.range());
     let side = (4 * range).next_power_of_two().clamp(256, 1024);
     let [width, height] = size.map_or([side; 2], |size| {
         [size.width, size.height].map(|own| side.min(own.next_multiple_of(32)))
     });
-    let bytes = u64::from(width * height) / 4 * layers as u64;
+    let bytes = u64::from(width * height) / 4 * bit_planes as u64;
     Shape {
         width,
         height,
         band: height / 32,
-        layers,
+        bit_planes,
         range,
         longest_pass: 1,
         round: 1,
         reach: 1,
-        spell: 16,
-        first_rate: 1e4,
+        dense_phase: 16,
+        initial_rate: 1e4,
         bytes,
     }
 }
@@ -59,7 +61,7 @@ pub(super) struct LargeRangeStore {
 impl LargeRangeStore {
     pub fn new(
         shape: Shape,
-        law: Law,
+        law: AlternatingRule,
         instructions: InstructionSet,
         threads: usize,
         budget: u64,
@@ -115,7 +117,7 @@ impl LargeRangeStore {
     fn cells(&self, piece: &Piece) -> Cells {
         // `to_cells` needs the tile to start at a multiple of 32, which a shifted piece's may not.
         // So unpack it at the origin, and move the cells afterwards.
-        let own = piece.clone().seen_from(piece.origin);
+        let own = piece.clone().relative_to(piece.origin);
         to_cells(&self.shape, &[own], &mut self.rows(piece).to_vec()).moved(piece.origin)
     }
 }
@@ -124,8 +126,8 @@ impl LargeRangeStore {
 fn change_scan(shape: &Shape, task: &Task, before: &[u32], after: &[u32]) -> Activity {
     let (length, mut activity) = (shape.row_words(), Activity::default());
     let west =
-        shape.range.div_ceil(BRICK as u32).min(shape.bricks() as u32) as usize * shape.layers;
-    let east = (task.width.saturating_sub(shape.range) / BRICK as u32) as usize * shape.layers;
+        shape.range.div_ceil(BRICK as u32).min(shape.bricks() as u32) as usize * shape.bit_planes;
+    let east = (task.width.saturating_sub(shape.range) / BRICK as u32) as usize * shape.bit_planes;
     for y in task.rows().flatten() {
         let [old, new] = [before, after].map(|tile| &tile[y as usize * length..][..length]);
         let band = |holds: bool| u32::from(holds) << (y / task.band);
@@ -179,14 +181,14 @@ impl Store for LargeRangeStore {
         Ok(tasks)
     }
 
-    fn submit(&mut self, tasks: &mut Vec<Task>, passes: Passes) -> Result<Findings> {
+    fn submit(&mut self, tasks: &mut Vec<Task>, passes: Passes) -> Result<PassOutput> {
         for _ in 1..passes.count {
             self.pass(tasks, passes.is_odd);
             self.swap();
         }
         let found = self.pass(tasks, passes.is_odd);
-        let survey = Pending::ready(if passes.is_surveyed { found } else { Vec::new() });
-        Ok(Findings { survey, populations: Pending::ready(Vec::new()) })
+        let change_scan = Pending::ready(if passes.is_scanned { found } else { Vec::new() });
+        Ok(PassOutput { change_scan, populations: Pending::ready(Vec::new()) })
     }
 
     fn swap(&mut self) {
@@ -217,14 +219,14 @@ impl Store for LargeRangeStore {
         for piece in pieces {
             let rect = piece.rect();
             let whole_rows = Rect { x: piece.origin.x, width: self.shape.width.into(), ..rect };
-            let words = soup.cells(rect).to_rows(whole_rows, self.shape.layers);
+            let words = soup.cells(rect).to_rows(whole_rows, self.shape.bit_planes);
             self.write(std::slice::from_ref(piece), &words)?;
         }
         Ok(Pending::ready(()))
     }
 
     fn census(&mut self, pieces: &[Piece], tally: Tally) -> Result<Pending<Census>> {
-        let counts = pieces.iter().map(|piece| self.cells(piece).tallied(tally));
+        let counts = pieces.iter().map(|piece| self.cells(piece).partial_census(tally));
         Ok(Pending::ready(counts.fold(Census::default(), Census::plus)))
     }
 

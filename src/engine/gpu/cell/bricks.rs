@@ -64,7 +64,9 @@ impl Bricks<'_> {
             let buffer = self.gpu.results("bricks", bricks_in(part) as usize * planes);
             let source = shader!("cells/planes", "cells/read");
             let encoder = self.encode("read", source, part, Point::default(), &buffer);
-            read.push(self.gpu.submit_and_fetch(encoder, &buffer)?.map(move |words| (part, words)));
+            read.push(
+                self.gpu.submit_and_read_buffer(encoder, &buffer)?.map(move |words| (part, words)),
+            );
         }
         Ok(Pending::all(read).map(move |parts| {
             let mut cells = Cells::default();
@@ -84,7 +86,7 @@ impl Bricks<'_> {
         for part in parts(rect) {
             self.gpu.submit(self.encode("census", &source, part, origin, &buffer))?;
         }
-        let words = self.gpu.submit_and_fetch(self.gpu.encoder("census"), &buffer)?;
+        let words = self.gpu.submit_and_read_buffer(self.gpu.encoder("census"), &buffer)?;
         Ok(words.map(move |words| {
             bytemuck::cast_slice::<u32, DeviceCounts>(&words)[0].census(origin.negated())
         }))

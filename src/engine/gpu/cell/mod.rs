@@ -20,8 +20,8 @@ use super::density::{self, Patch};
 use crate::engine::queue::Queue;
 use crate::engine::{Advance, Density, Engine, Region};
 use crate::error::{Error, Result};
-use crate::gpu::{BoundsChecks, Commands, Found, Gpu, Pending, cell_texture, shader};
-use crate::life::rule::{Family, Law};
+use crate::gpu::{AdapterInfo, BoundsChecks, Commands, Gpu, Pending, cell_texture, shader};
+use crate::life::rule::{AlternatingRule, Family};
 use crate::life::{Cells, Census, FiniteGrid, Point, Rect, Rule, Size, Soup, Tally, Universe};
 
 /// Whether the shader can run this job: a finite grid, and a rule on the 3×3 block that has two
@@ -46,14 +46,14 @@ pub(in crate::engine) fn footprint(size: Size) -> u128 {
 }
 
 /// The largest footprint that this adapter allows: two square textures, of at most 1 GiB each.
-pub(in crate::engine) fn most_bytes(found: &Found) -> u64 {
+pub(in crate::engine) fn most_bytes(found: &AdapterInfo) -> u64 {
     u64::from(found.adapter.limits().max_texture_dimension_2d.min(1 << 14)).pow(2) * BYTES_PER_CELL
 }
 
 pub(in crate::engine) struct CellEngine {
     gpu: Arc<Gpu>,
     size: Size,
-    law: Law,
+    law: AlternatingRule,
     /// Whether the generation is odd, and so which of the law's two rules is next.
     is_odd: bool,
     textures: [wgpu::TextureView; 2],
@@ -79,13 +79,13 @@ impl CellEngine {
                 .map(|label| cell_texture(device, label, extent, wgpu::TextureFormat::R32Uint))
         };
         let Some(textures) = gpu.try_allocate(create)? else {
-            return Err(Error::OutOfMemory(format!(
+            return Err(Error::out_of_memory(format!(
                 "{} has no room for a {} grid of one texel a cell",
                 gpu.found.info.name, grid.size
             )));
         };
 
-        let law = Law::new(rule, Universe::joined(grid.size, grid.edges)?);
+        let law = AlternatingRule::new(rule, Universe::joined(grid.size, grid.edges)?);
         let pipeline = gpu.pipeline("cell", shader!("step/cell"), BoundsChecks::Off);
         let layout = pipeline.get_bind_group_layout(0);
         let bindings = law.0.map(|rule| {
@@ -128,7 +128,8 @@ impl CellEngine {
     }
 
     fn bricks(&self) -> Bricks<'_> {
-        let (texture, planes) = (&self.textures[self.current], self.law.first().layers() as u32);
+        let (texture, planes) =
+            (&self.textures[self.current], self.law.first().bit_planes() as u32);
         Bricks { gpu: &self.gpu, texture, grid_width: self.size.width, planes }
     }
 }

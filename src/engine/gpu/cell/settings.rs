@@ -1,7 +1,7 @@
 //! The rule and the grid's edges, in the form that the textbook kernel reads.
 
 use crate::life::rule::BlockTable;
-use crate::life::{Edges, FiniteGrid, Pair, Rule};
+use crate::life::{EdgePair, Edges, FiniteGrid, Rule};
 
 // The values of `edges`, as in the shader.
 const DEAD: u32 = 0;
@@ -23,7 +23,7 @@ pub(super) struct CellSettings {
 impl CellSettings {
     pub fn new(grid: FiniteGrid, rule: Rule) -> Self {
         let along =
-            |pair, value: i32| if pair == Pair::TopAndBottom { [value, 0] } else { [0, value] };
+            |pair, value: i32| if pair == EdgePair::TopAndBottom { [value, 0] } else { [0, value] };
         let (edges, shift, mirror) = match grid.edges {
             Edges::Dead => (DEAD, [0; 2], [0; 2]),
             Edges::Torus => (JOINED, [0; 2], [0; 2]),

@@ -31,7 +31,7 @@ pub(super) fn look_up(key: &str) -> Option<String> {
 
 /// Adds or replaces an entry, and returns the file's path.
 pub(super) fn store(key: String, config: String) -> Result<PathBuf> {
-    let path = path().ok_or_else(|| Error::Failed("this user has no cache folder".into()))?;
+    let path = path().ok_or_else(|| Error::failed("this user has no cache folder"))?;
     let mut winners = all().unwrap_or_default();
     winners.insert(key, config);
     if let Some(folder) = path.parent() {

@@ -5,18 +5,18 @@ use std::path::PathBuf;
 use super::cache;
 use crate::engine::circuit::Circuit;
 use crate::engine::gpu::launch::LaunchConfig;
-use crate::engine::gpu::{Exchange, Kernel, Method};
+use crate::engine::gpu::{Exchange, KernelConfig, Method};
 use crate::error::Result;
-use crate::gpu::Found;
-use crate::life::rule::Law;
+use crate::gpu::AdapterInfo;
+use crate::life::rule::AlternatingRule;
 use crate::life::{Size, Topology, Universe};
 
 /// Everything about a job that affects which configuration is fastest.
 #[derive(Clone, Copy)]
 pub(crate) struct Candidates {
-    pub(super) found: &'static Found,
-    pub(super) kernel: Kernel,
-    pub(super) law: Law,
+    pub(super) found: &'static AdapterInfo,
+    pub(super) kernel: KernelConfig,
+    pub(super) law: AlternatingRule,
     pub(super) size: Size,
     /// Whether the grid has dead edges.
     pub(super) has_walls: bool,
@@ -25,9 +25,9 @@ pub(crate) struct Candidates {
 impl Candidates {
     /// An infinite grid is treated as 4096×4096, until its pattern grows beyond that.
     pub(in crate::engine) fn new(
-        found: &'static Found,
-        kernel: Kernel,
-        law: Law,
+        found: &'static AdapterInfo,
+        kernel: KernelConfig,
+        law: AlternatingRule,
         universe: Universe,
     ) -> Self {
         let size = universe.size().unwrap_or(Size { width: 4096, height: 4096 });
@@ -48,7 +48,7 @@ impl Candidates {
     /// the pass's length halved n times. Each of `strips` adds a walk with that many strips for
     /// each multiprocessor.
     fn configs(&self, sheets: &[usize], strips: &[u32]) -> Vec<LaunchConfig> {
-        let Kernel { generations, exchange, units, unrolls_walk, .. } = self.kernel;
+        let KernelConfig { generations, exchange, units, unrolls_walk, .. } = self.kernel;
         let mut configs = vec![LaunchConfig::guess(&self.kernel, self.size)];
         if self.kernel.is_general {
             return configs;
@@ -61,7 +61,7 @@ impl Candidates {
         // A walk needs subgroups, costs double at dead edges, and runs out of registers with a
         // large circuit, which is when it is not unrolled.
         if exchange == Exchange::Subgroup && unrolls_walk && !self.has_walls {
-            let generations = generations.min(Kernel::WALK_GENERATIONS);
+            let generations = generations.min(KernelConfig::WALK_GENERATIONS);
             configs.extend(strips.iter().map(|each| LaunchConfig {
                 method: Method::Walk { strips: each * units },
                 generations,
@@ -79,8 +79,8 @@ impl Candidates {
         let rules = match Circuit::new(self.law) {
             Circuit::Conway => "Life",
             Circuit::Counting(_) => "Life-like",
-            Circuit::Wired if self.kernel.is_general => "layered rules",
-            Circuit::Wired => "other rules",
+            Circuit::General if self.kernel.is_general => "layered rules",
+            Circuit::General => "other rules",
         };
         format!(
             "lifewarp {}; {name}; {backend}; {driver} {driver_info}; {rules}; 2^{} cells in rows of {}{}",

@@ -2,7 +2,7 @@
 
 use super::motion::{Diagonal, Lanes, Motion, has_cells_well_inside};
 use crate::engine::hashlife::leaf_job::BASE_LEVEL;
-use crate::life::tree::{Forest, Id, Root};
+use crate::life::tree::{NodeId, NodeStore, Root};
 
 const SAMPLE_COUNT: usize = 128;
 /// A sample is a node of this level, which is wide enough for a few gliders of even a thin stream.
@@ -40,19 +40,19 @@ impl OpposingStreams {
 }
 
 /// Returns the streams if more than an eighth of the samples have gliders that fly both ways.
-pub(super) fn opposing_streams(store: &Forest, cells: Root) -> Option<OpposingStreams> {
+pub(super) fn opposing_streams(store: &NodeStore, cells: Root) -> Option<OpposingStreams> {
     let mut random = fastrand::Rng::with_seed(0);
     // Picks up to `count` occupied nodes that lie `depth` levels below `node`.
-    let mut descendants = |node: Id, depth: u32, count: usize| {
+    let mut descendants = |node: NodeId, depth: u32, count: usize| {
         let mut nodes = vec![node];
         for _ in 0..depth {
             let children = nodes.into_iter().flat_map(|node| store.children(node));
-            nodes = random.choose_multiple(children.filter(|&child| child != Id::EMPTY), count);
+            nodes = random.choose_multiple(children.filter(|&child| child != NodeId::EMPTY), count);
         }
         nodes
     };
     let level = SAMPLE_LEVEL.min(cells.level);
-    let samples: Vec<Vec<Id>> = descendants(cells.id, cells.level - level, SAMPLE_COUNT)
+    let samples: Vec<Vec<NodeId>> = descendants(cells.id, cells.level - level, SAMPLE_COUNT)
         .into_iter()
         .map(|sample| descendants(sample, level - BASE_LEVEL, MAX_BASE_NODES))
         .filter(|base_nodes| base_nodes.len() >= MIN_BASE_NODES)
@@ -68,7 +68,11 @@ pub(super) fn opposing_streams(store: &Forest, cells: Root) -> Option<OpposingSt
 }
 
 /// Returns the streams among `base_nodes` if there are gliders in both directions.
-fn in_sample(store: &Forest, base_nodes: &[Id], diagonal: Diagonal) -> Option<OpposingStreams> {
+fn in_sample(
+    store: &NodeStore,
+    base_nodes: &[NodeId],
+    diagonal: Diagonal,
+) -> Option<OpposingStreams> {
     let (mut north, mut south) = (Motion::EMPTY, Motion::EMPTY);
     let all_leaves = base_nodes.iter().map(|&node| store.children(node));
     for leaves in all_leaves.filter(|&leaves| has_cells_well_inside(store, leaves)) {
@@ -98,7 +102,7 @@ mod tests {
                 })
             })
         });
-        let mut store = Forest::new(u64::MAX);
+        let mut store = NodeStore::new(u64::MAX);
         let root = store.tree_of(&Cells::new(cells).unwrap()).unwrap();
         opposing_streams(&store, root)
             .filter(|found| found.are_separate())

@@ -14,7 +14,7 @@ use super::motion::{Diagonal, Lanes, Motion};
 use super::pair::StreamPair;
 use crate::engine::hashlife::leaf_job::BASE_LEVEL;
 use crate::engine::hashlife::partial_step::PartialStep;
-use crate::life::tree::{Children, Forest, Id, Leaf, four_groups};
+use crate::life::tree::{Children, Leaf, NodeId, NodeStore, four_groups};
 
 /// Each diagonal has its own pair tag and motion tag. They are far above the tags of walls.
 const FIRST_PAIR_TAG: u32 = 1 << 28;
@@ -30,7 +30,7 @@ pub(in crate::engine::hashlife) struct StreamSplit {
 
 /// Advances pairs by one step. Every method returns `None` when time or memory has run out.
 pub(in crate::engine::hashlife) struct PairEvaluator<'a> {
-    store: &'a Forest,
+    store: &'a NodeStore,
     /// Plain HashLife, for the same step.
     plain: PartialStep<'a, false>,
     diagonal: Diagonal,
@@ -51,22 +51,22 @@ impl<'a> PairEvaluator<'a> {
     }
 
     /// The centre of a pair after the step, or after 2^(level−2) generations if that is fewer.
-    pub fn advance(&mut self, pair: StreamPair<Id>, level: u32) -> Option<StreamPair<Id>> {
+    pub fn advance(&mut self, pair: StreamPair<NodeId>, level: u32) -> Option<StreamPair<NodeId>> {
         self.advance_each([pair], level).map(|[result]| result)
     }
 
     /// Advances several pairs, whose memo nodes are looked up as one batch.
     fn advance_each<const N: usize>(
         &mut self,
-        pairs: [StreamPair<Id>; N],
+        pairs: [StreamPair<NodeId>; N],
         level: u32,
-    ) -> Option<[StreamPair<Id>; N]> {
+    ) -> Option<[StreamPair<NodeId>; N]> {
         let store = self.store;
-        let step_size = Id::tag(self.plain.exponent.min(level - 2));
-        let pair_tag = Id::tag(FIRST_PAIR_TAG + self.diagonal as u32);
+        let step_size = NodeId::tag(self.plain.exponent.min(level - 2));
+        let pair_tag = NodeId::tag(FIRST_PAIR_TAG + self.diagonal as u32);
         // An empty pair has the empty node as its memo, and that node's result is always empty.
         let memos = self.plain.evaluator.join(pairs.map(|pair| match pair {
-            StreamPair::EMPTY => [Id::EMPTY; 4],
+            StreamPair::EMPTY => [NodeId::EMPTY; 4],
             _ => [pair.rest, pair.northbound, step_size, pair_tag],
         }))?;
         for (pair, memo) in pairs.into_iter().zip(memos) {
@@ -74,7 +74,7 @@ impl<'a> PairEvaluator<'a> {
                 let stack_len = self.plain.evaluator.thread.stack.len();
                 let StreamPair { rest, northbound } = self.compute(pair, level)?;
                 let result = match northbound {
-                    Id::EMPTY => rest,
+                    NodeId::EMPTY => rest,
                     _ => self.plain.evaluator.join_one([rest, northbound, pair_tag, pair_tag])?,
                 };
                 store.set_result(memo, result);
@@ -91,7 +91,7 @@ impl<'a> PairEvaluator<'a> {
     }
 
     /// Advances a pair whose result is not cached.
-    fn compute(&mut self, pair: StreamPair<Id>, level: u32) -> Option<StreamPair<Id>> {
+    fn compute(&mut self, pair: StreamPair<NodeId>, level: u32) -> Option<StreamPair<NodeId>> {
         self.plain.evaluator.check_clock(1)?;
         if level <= self.merged_level {
             let merged = self.merge(pair, level)?;
@@ -123,8 +123,8 @@ impl<'a> PairEvaluator<'a> {
     ///
     /// At a quarter of the speed of light, its cells move by a sixteenth of its side. So seen as 16×16
     /// blocks, the result is the central 8×8, taken from one block further back along the diagonal.
-    fn glide(&mut self, node: Id, motion: Motion) -> Option<Id> {
-        if node == Id::EMPTY {
+    fn glide(&mut self, node: NodeId, motion: Motion) -> Option<NodeId> {
+        if node == NodeId::EMPTY {
             return Some(node);
         }
         let block_at = |x: usize, y: usize| {
@@ -136,7 +136,7 @@ impl<'a> PairEvaluator<'a> {
         };
         let top = if motion.goes_north { 5 } else { 3 };
         let left = if self.diagonal == Diagonal::Falling { top } else { 8 - top };
-        let blocks: [Id; 64] =
+        let blocks: [NodeId; 64] =
             std::array::from_fn(|index| block_at(left + index % 8, top + index / 8));
         let grandchildren = self.plain.evaluator.join::<16>(group_2x2(&blocks))?;
         let children = self.plain.evaluator.join::<4>(group_2x2(&grandchildren))?;
@@ -144,13 +144,13 @@ impl<'a> PairEvaluator<'a> {
     }
 
     /// The union of a pair, as one node.
-    fn merge(&mut self, pair: StreamPair<Id>, level: u32) -> Option<Id> {
-        if pair.northbound == Id::EMPTY {
+    fn merge(&mut self, pair: StreamPair<NodeId>, level: u32) -> Option<NodeId> {
+        if pair.northbound == NodeId::EMPTY {
             return Some(pair.rest);
-        } else if pair.rest == Id::EMPTY {
+        } else if pair.rest == NodeId::EMPTY {
             return Some(pair.northbound);
         }
-        let (store, mut children) = (self.store, [Id::EMPTY; 4]);
+        let (store, mut children) = (self.store, [NodeId::EMPTY; 4]);
         let child_pairs = pair.map(|node| store.children(node)).zip();
         if level == BASE_LEVEL {
             children = self.plain.evaluator.add_leaves(|index, _| {
@@ -166,8 +166,8 @@ impl<'a> PairEvaluator<'a> {
     }
 
     /// Splits a node by lanes. The lane of its corner must be a multiple of 64.
-    fn split(&mut self, node: Id, level: u32) -> Option<StreamPair<Id>> {
-        if node == Id::EMPTY {
+    fn split(&mut self, node: NodeId, level: u32) -> Option<StreamPair<NodeId>> {
+        if node == NodeId::EMPTY {
             return Some(StreamPair::EMPTY);
         }
         let (store, children) = (self.store, self.store.children(node));
@@ -186,7 +186,7 @@ impl<'a> PairEvaluator<'a> {
             }
             StreamPair::unzip(pairs)
         };
-        if northbound == [Id::EMPTY; 4] {
+        if northbound == [NodeId::EMPTY; 4] {
             return Some(StreamPair::unsplit(node));
         }
         let [rest, northbound] = self.plain.evaluator.join([rest, northbound])?;
@@ -195,14 +195,15 @@ impl<'a> PairEvaluator<'a> {
 
     /// The motion of one node, or the combined motion of the nine subnodes of one. It stops at the
     /// first node that shows that they do not all glide the same way.
-    fn motion<const N: usize>(&mut self, nodes: [Id; N], level: u32) -> Option<Motion> {
-        let (store, motion_tag) = (self.store, Id::tag(FIRST_MOTION_TAG + self.diagonal as u32));
+    fn motion<const N: usize>(&mut self, nodes: [NodeId; N], level: u32) -> Option<Motion> {
+        let (store, motion_tag) =
+            (self.store, NodeId::tag(FIRST_MOTION_TAG + self.diagonal as u32));
         let memos = self.plain.evaluator.join(nodes.map(|node| match node {
-            Id::EMPTY => [Id::EMPTY; 4],
-            _ => [node, Id::EMPTY, motion_tag, motion_tag],
+            NodeId::EMPTY => [NodeId::EMPTY; 4],
+            _ => [node, NodeId::EMPTY, motion_tag, motion_tag],
         }))?;
         let mut combined = Motion::EMPTY;
-        for index in (0..N).filter(|&index| nodes[index] != Id::EMPTY) {
+        for index in (0..N).filter(|&index| nodes[index] != NodeId::EMPTY) {
             if !store.result(memos[index]).is_known() {
                 self.cache_motion(memos[index], nodes[index], level)?;
             }
@@ -218,7 +219,7 @@ impl<'a> PairEvaluator<'a> {
     }
 
     /// Computes the motion of `node`, and stores it as the result of `memo`.
-    fn cache_motion(&mut self, memo: Id, node: Id, level: u32) -> Option<()> {
+    fn cache_motion(&mut self, memo: NodeId, node: NodeId, level: u32) -> Option<()> {
         let stack_len = self.plain.evaluator.thread.stack.len();
         self.plain.evaluator.check_clock(1)?;
         let motion = if level == BASE_LEVEL {
@@ -234,7 +235,7 @@ impl<'a> PairEvaluator<'a> {
 }
 
 /// Groups a square of nodes, in reading order, into the children of `N` larger nodes.
-fn group_2x2<const N: usize>(nodes: &[Id]) -> [Children; N] {
+fn group_2x2<const N: usize>(nodes: &[NodeId]) -> [Children; N] {
     let groups_per_row = N.isqrt();
     let row_len = 2 * groups_per_row;
     std::array::from_fn(|index| {

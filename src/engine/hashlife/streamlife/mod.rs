@@ -34,5 +34,5 @@ mod policy;
 
 pub(super) use evaluator::{PairEvaluator, StreamSplit};
 pub(super) use pair::StreamPair;
-pub(crate) use policy::Streaming;
+pub(crate) use policy::StreamLifeMode;
 pub(super) use policy::{StreamPolicy, TimedStep};

@@ -10,7 +10,7 @@ use wide::u64x2;
 
 use crate::engine::cpu::sums::Column;
 use crate::engine::cpu::vector::Vector;
-use crate::life::tree::{Children, Forest, Id, Leaf};
+use crate::life::tree::{Children, Leaf, NodeId, NodeStore};
 
 const SIDE: usize = 2 * Leaf::SIDE;
 const GLIDER_PERIOD: usize = 4;
@@ -71,7 +71,7 @@ impl Motion {
     const NOT_GLIDING: Self = Self { goes_north: false, goes_south: false, lanes: 0 };
 
     /// The motion of a 2×2 block of leaves under B3/S23.
-    pub fn of_leaves(store: &Forest, leaves: Children, diagonal: Diagonal) -> Self {
+    pub fn of_leaves(store: &NodeStore, leaves: Children, diagonal: Diagonal) -> Self {
         let start = rows_of(store, leaves);
         let (mut rows, mut lanes) = (start, 0);
         for margin in 0..GLIDER_PERIOD {
@@ -115,15 +115,15 @@ impl Motion {
     /// Encodes the motion as the children of a node, so that it can be cached as a result.
     pub fn to_tags(self) -> Children {
         if !self.glides() {
-            return [Id::EMPTY; 4];
+            return [NodeId::EMPTY; 4];
         }
         let lanes = |part: u32| (self.lanes >> (part * LANES_PER_TAG)) % (1 << LANES_PER_TAG);
         let directions = u64::from(self.goes_north) | u64::from(self.goes_south) << 1;
-        [directions, lanes(0), lanes(1), lanes(2)].map(|number| Id::tag(number as u32))
+        [directions, lanes(0), lanes(1), lanes(2)].map(|number| NodeId::tag(number as u32))
     }
 
     pub fn from_tags(tags: Children) -> Self {
-        if tags[0] == Id::EMPTY {
+        if tags[0] == NodeId::EMPTY {
             return Self::NOT_GLIDING;
         }
         let [directions, low, middle, high] = tags.map(|tag| u64::from(tag.tag_number()));
@@ -137,7 +137,7 @@ impl Motion {
 
 /// Whether four leaves have a glider's worth of cells well away from their border. Cells that only
 /// graze the border may seem to glide in either direction.
-pub(super) fn has_cells_well_inside(store: &Forest, leaves: Children) -> bool {
+pub(super) fn has_cells_well_inside(store: &NodeStore, leaves: Children) -> bool {
     let (rows, margin) = (rows_of(store, leaves), 2 * GLIDER_PERIOD);
     let inside = rows[1 + margin..=SIDE - margin].iter().map(|row| row & inner_columns(margin));
     inside.map(u64::count_ones).sum::<u32>() >= GLIDER_CELLS
@@ -148,7 +148,7 @@ fn inner_columns(margin: usize) -> u64 {
     u64::MAX >> (2 * margin) << margin
 }
 
-fn rows_of(store: &Forest, leaves: Children) -> Rows {
+fn rows_of(store: &NodeStore, leaves: Children) -> Rows {
     let [nw, ne, sw, se] = leaves.map(|leaf| &store.leaf(leaf).lowest);
     let mut rows = [0; SIDE + 2];
     for y in 0..Leaf::SIDE {

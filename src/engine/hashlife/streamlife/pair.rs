@@ -1,6 +1,6 @@
 //! A pattern as two trees that cover the same area.
 
-use crate::life::tree::Id;
+use crate::life::tree::NodeId;
 
 /// The cells are the union of both parts. Which part a cell is in affects only the speed.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -10,11 +10,11 @@ pub(in crate::engine::hashlife) struct StreamPair<T> {
     pub northbound: T,
 }
 
-impl StreamPair<Id> {
-    pub const EMPTY: Self = Self::unsplit(Id::EMPTY);
+impl StreamPair<NodeId> {
+    pub const EMPTY: Self = Self::unsplit(NodeId::EMPTY);
 
-    pub const fn unsplit(rest: Id) -> Self {
-        Self { rest, northbound: Id::EMPTY }
+    pub const fn unsplit(rest: NodeId) -> Self {
+        Self { rest, northbound: NodeId::EMPTY }
     }
 }
 
@@ -28,14 +28,14 @@ impl<T> StreamPair<T> {
     }
 }
 
-impl<const N: usize> StreamPair<[Id; N]> {
+impl<const N: usize> StreamPair<[NodeId; N]> {
     /// Turns an array of pairs into a pair of arrays.
-    pub fn unzip(pairs: [StreamPair<Id>; N]) -> Self {
+    pub fn unzip(pairs: [StreamPair<NodeId>; N]) -> Self {
         Self { rest: pairs.map(|pair| pair.rest), northbound: pairs.map(|pair| pair.northbound) }
     }
 
     /// Turns a pair of arrays into an array of pairs.
-    pub fn zip(self) -> [StreamPair<Id>; N] {
+    pub fn zip(self) -> [StreamPair<NodeId>; N] {
         std::array::from_fn(|index| self.map(|nodes| nodes[index]))
     }
 }

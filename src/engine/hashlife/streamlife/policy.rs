@@ -9,7 +9,7 @@ use super::detect::opposing_streams;
 use super::evaluator::StreamSplit;
 use super::motion::{Diagonal, Lanes};
 use super::pair::StreamPair;
-use crate::life::tree::{Forest, Root};
+use crate::life::tree::{NodeStore, Root};
 
 /// After a step quicker than this, looking for streams would cost more than it could save.
 const MIN_TIME_TO_DETECT: Duration = Duration::from_millis(100);
@@ -22,7 +22,7 @@ const MERGED_LEVEL: u32 = 12;
 
 /// When to use StreamLife.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Streaming {
+pub(crate) enum StreamLifeMode {
     /// Where streams are detected and the trial succeeds.
     #[default]
     Auto,
@@ -42,7 +42,7 @@ pub(in crate::engine::hashlife) struct TimedStep {
 
 #[derive(Default)]
 pub(in crate::engine::hashlife) struct StreamPolicy {
-    mode: Streaming,
+    mode: StreamLifeMode,
     /// `None` while StreamLife is off.
     split: Option<StreamSplit>,
     /// A step with a lower exponent has nothing to be timed against, and uses plain HashLife.
@@ -55,7 +55,7 @@ pub(in crate::engine::hashlife) struct StreamPolicy {
 }
 
 impl StreamPolicy {
-    pub fn new(mode: Streaming) -> Self {
+    pub fn new(mode: StreamLifeMode) -> Self {
         Self { mode, ..Self::default() }
     }
 
@@ -65,7 +65,13 @@ impl StreamPolicy {
     }
 
     /// Decides again after a step that has finished with these `cells`.
-    pub fn record_step(&mut self, step: TimedStep, was_split: bool, store: &Forest, cells: Root) {
+    pub fn record_step(
+        &mut self,
+        step: TimedStep,
+        was_split: bool,
+        store: &NodeStore,
+        cells: Root,
+    ) {
         if was_split {
             // Any trial has been passed.
             self.baseline = None;
@@ -73,7 +79,7 @@ impl StreamPolicy {
         self.until_next_trial = self.until_next_trial.saturating_sub(step.spent);
         let should_detect = step.spent >= MIN_TIME_TO_DETECT && self.until_next_trial.is_zero();
         match self.mode {
-            Streaming::Auto if should_detect => {
+            StreamLifeMode::Auto if should_detect => {
                 let streams = opposing_streams(store, cells).filter(|found| found.are_separate());
                 self.split = streams.map(|streams| StreamSplit {
                     northbound: streams.northbound(),
@@ -83,7 +89,7 @@ impl StreamPolicy {
                     (self.baseline, self.min_exponent) = (Some(step), step.exponent);
                 }
             }
-            Streaming::Always { merged_level } => {
+            StreamLifeMode::Always { merged_level } => {
                 let arbitrary = Lanes { diagonal: Diagonal::Falling, bits: u32::MAX.into() };
                 let northbound =
                     opposing_streams(store, cells).map_or(arbitrary, |found| found.northbound());
@@ -118,10 +124,10 @@ mod tests {
             split: Some(StreamSplit { northbound, merged_level: MERGED_LEVEL }),
             min_exponent: 20,
             baseline: Some(step(20, 2)),
-            ..StreamPolicy::new(Streaming::Auto)
+            ..StreamPolicy::new(StreamLifeMode::Auto)
         };
         assert!(policy.split_for(3).is_none() && policy.split_for(20).is_some());
-        policy.record_step(step(3, 0), false, &Forest::new(u64::MAX), Root::EMPTY);
+        policy.record_step(step(3, 0), false, &NodeStore::new(u64::MAX), Root::EMPTY);
         assert!(!policy.is_too_slow(step(21, 5)) && policy.is_too_slow(step(21, 7)));
         policy.give_up(Duration::from_secs(7));
         assert_eq!((policy.split_for(21), policy.until_next_trial.as_secs()), (None, 112));

@@ -14,7 +14,7 @@ pub(crate) use layout::CellLayout;
 use png::Transformations;
 
 use super::sink::RowSink;
-use crate::remedy::Remedy;
+use crate::hint::Hint;
 
 const MAX_PIXELS: u64 = 1 << 28;
 
@@ -105,7 +105,7 @@ fn read_pixels(file: &[u8], sink: &mut RowSink) -> io::Result<()> {
     let live = counts.live_colours(sink.options.ink);
     if sink.options.ink.is_none() {
         let guess = counts.describe(&live);
-        sink.pattern.warnings.push(format!("{guess}; {}", Remedy::SayWhichAreLive));
+        sink.pattern.warnings.push(format!("{guess}; {}", Hint::SayWhichAreLive));
     }
 
     let mut states = Vec::new();

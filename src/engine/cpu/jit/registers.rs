@@ -3,7 +3,7 @@
 //! The code is one straight line, so every future use of a value is known. When the registers run
 //! out, the value whose next use is farthest away is spilled to memory (Belady's algorithm).
 
-use super::instruction::{Address, Arrangement, Instruction, Register};
+use super::instruction::{Address, CellLayout, Instruction, Register};
 use crate::engine::circuit::{Listing, Netlist, Operation, Value, swap_inputs};
 
 /// The body of a routine's loop.
@@ -41,20 +41,20 @@ struct Allocator {
 
 /// Adds the stores to a listing. Cells are updated in place, so each result is stored as soon as it
 /// is computed and the last load from its strand is done.
-fn schedule(listing: &Listing, arrangement: Arrangement) -> Vec<Scheduled> {
-    let Arrangement { strands, pitch } = arrangement;
+fn schedule(listing: &Listing, arrangement: CellLayout) -> Vec<Scheduled> {
+    let CellLayout { strands, pitch } = arrangement;
     // A state has at most 8 bit planes.
     let mut last_loads = vec![0; 8 * strands];
     for (value, operation) in listing.operations.iter().enumerate() {
-        if let Operation::Load { layer, strand, .. } = operation {
-            last_loads[layer * strands + strand] = value;
+        if let Operation::Load { bit_plane, strand, .. } = operation {
+            last_loads[bit_plane * strands + strand] = value;
         }
     }
     let mut items: Vec<(usize, Scheduled)> =
         (0..listing.operations.len()).map(|value| (value, Scheduled::Compute(value))).collect();
-    for (strand, layers) in listing.outputs.iter().enumerate() {
-        for (layer, &value) in layers.iter().enumerate() {
-            let column = layer * strands + strand;
+    for (strand, bit_planes) in listing.outputs.iter().enumerate() {
+        for (bit_plane, &value) in bit_planes.iter().enumerate() {
+            let column = bit_plane * strands + strand;
             items.push((
                 value.max(last_loads[column]),
                 Scheduled::Store { value, word: column * pitch },
@@ -69,7 +69,7 @@ fn schedule(listing: &Listing, arrangement: Arrangement) -> Vec<Scheduled> {
 /// [`Instruction::Gate`].
 pub(super) fn allocate(
     netlist: &Netlist,
-    arrangement: Arrangement,
+    arrangement: CellLayout,
     max_registers: usize,
     three_inputs: bool,
 ) -> Allocation {
@@ -95,8 +95,8 @@ pub(super) fn allocate(
         free_slots: Vec::new(),
         spill_slots: 2,
     };
-    let word_of = |layer: usize, strand: usize, down: i32| {
-        (layer * arrangement.strands + strand) * arrangement.pitch
+    let word_of = |bit_plane: usize, strand: usize, down: i32| {
+        (bit_plane * arrangement.strands + strand) * arrangement.pitch
             + (netlist.range as i32 + down) as usize
     };
     for item in items {
@@ -128,9 +128,9 @@ impl Allocator {
         let instruction = match operation {
             // The constants are always in spill slots 0 and 1.
             Operation::Constant(is_on) => return self.spilled[value] = Some(is_on.into()),
-            Operation::Load { layer, strand, down } => Instruction::Load {
+            Operation::Load { bit_plane, strand, down } => Instruction::Load {
                 to: self.claim(value, &[]),
-                from: Address::Cells(word_of(layer, strand, down)),
+                from: Address::Cells(word_of(bit_plane, strand, down)),
             },
             Operation::Shift { from, by } => {
                 let [from] = self.take([from]);

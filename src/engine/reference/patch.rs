@@ -3,7 +3,7 @@
 
 use crate::life::{Grid, Point, Rect};
 
-pub(super) struct Sight {
+pub(super) struct Patch {
     /// The cells to advance.
     pub core: Rect,
     /// `core`, with a margin as wide as the rule's range.
@@ -12,7 +12,7 @@ pub(super) struct Sight {
     states: Vec<u8>,
 }
 
-impl Sight {
+impl Patch {
     /// Every cell starts dead.
     pub fn new(core: Rect, range: u32) -> Self {
         let rect = core.grown(range.into());

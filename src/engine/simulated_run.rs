@@ -4,18 +4,18 @@
 
 use std::time::{Duration, Instant};
 
-use super::cluster::ends::{self, Ends, Post};
+use super::cluster::ends::{self, Ends, Transport};
 use super::gpu::h100_model;
 use super::{Advance, Engine};
 use crate::error::{Error, Result};
-use crate::gpu::{SimulatedH100, Traffic};
+use crate::gpu::{SimulatedH100, SubmissionStats};
 use crate::life::{Point, Rule, Size, Soup, Tally};
 
 /// The measurements of one job.
-pub(crate) struct Rehearsal {
+pub(crate) struct SimulatedRun {
     /// The submissions of the stepping alone. The peak staging memory also covers filling the soup
     /// and taking the final census.
-    pub traffic: Traffic,
+    pub traffic: SubmissionStats,
     /// From the first step until the device was done. Compiling is left out, as in a run's report.
     pub time: Duration,
     /// The part of `time` in which the host was working, and not waiting for the device.
@@ -24,7 +24,7 @@ pub(crate) struct Rehearsal {
 
 /// Steps a soup on a torus under B3/S23, as `lifewarp run` does. `effort` is the device time to aim
 /// for in each submission.
-pub(crate) fn rehearse(size: Size, generations: u64, effort: Duration) -> Result<Rehearsal> {
+pub(crate) fn simulate_job(size: Size, generations: u64, effort: Duration) -> Result<SimulatedRun> {
     let mut engine = h100_model::engine(size, false)?;
     timed(&mut *engine, size, |engine| {
         let (mut left, mut compiling) = (generations, Duration::ZERO);
@@ -34,7 +34,7 @@ pub(crate) fn rehearse(size: Size, generations: u64, effort: Duration) -> Result
                 Advance::By { generations, .. } => left -= generations,
                 Advance::Blocked(room) => room.wait()?,
                 Advance::Compiling(_) => compiling += called.elapsed(),
-                Advance::Distrusted(why) => return Err(Error::Device(why)),
+                Advance::Distrusted(why) => return Err(Error::device(why)),
             }
         }
         Ok(compiling)
@@ -42,7 +42,7 @@ pub(crate) fn rehearse(size: Size, generations: u64, effort: Duration) -> Result
 }
 
 /// Steps one rank's share of a cluster's grid, trading edge rows with imaginary neighbours.
-pub(crate) fn rehearse_shard(size: Size, generations: u64) -> Result<Rehearsal> {
+pub(crate) fn simulate_shard(size: Size, generations: u64) -> Result<SimulatedRun> {
     let (mut shard, depth) = (h100_model::engine(size, false)?, ends::depth(size));
     let small = h100_model::engine(Size::new(size.width.into(), 6 * depth)?, true)?;
     let mut ends = Ends::new(small, size, depth, Rule::default());
@@ -59,7 +59,7 @@ fn timed(
     engine: &mut dyn Engine,
     size: Size,
     step: impl FnOnce(&mut dyn Engine) -> Result<Duration>,
-) -> Result<Rehearsal> {
+) -> Result<SimulatedRun> {
     let (device, _) = SimulatedH100::open()?;
     engine.fill(size.rect(), &Soup::new(0.5, 0)?)?.wait()?;
     let before = device.take_traffic();
@@ -73,19 +73,19 @@ fn timed(
     let after = device.take_traffic();
     traffic.staging_bytes =
         traffic.staging_bytes.max(before.staging_bytes).max(after.staging_bytes);
-    Ok(Rehearsal { traffic, time, host_time: time.saturating_sub(traffic.waited) })
+    Ok(SimulatedRun { traffic, time, host_time: time.saturating_sub(traffic.waited) })
 }
 
 /// A simulated network of 10 GB/s, which sends each rank's own rows back to it. The host copies the
 /// rows itself, as MPI does without RDMA.
 struct Network;
 
-impl Post for Network {
+impl Transport for Network {
     fn has_neighbours(&self) -> [bool; 2] {
         [true; 2]
     }
 
-    fn trade(
+    fn exchange(
         &self,
         rows: &[Vec<u32>; 2],
         received: &mut [Vec<u32>; 2],
@@ -113,7 +113,7 @@ mod tests {
         // large as they can be.
         for (side, least_kept) in [(4096, 0.5), (16_384, 0.8), (65_536, 0.88), (200_000, 0.9)] {
             let size = Size { width: side, height: side };
-            let traffic = rehearse(size, 32, Duration::from_secs(3600)).unwrap().traffic;
+            let traffic = simulate_job(size, 32, Duration::from_secs(3600)).unwrap().traffic;
             let kept = 32.0 * size.area() as f64 / traffic.updates;
             assert!((least_kept..1.0).contains(&kept), "{kept} at {side}");
             assert!((1..=6).contains(&traffic.submissions), "{} at {side}", traffic.submissions);

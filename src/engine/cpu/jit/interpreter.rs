@@ -3,7 +3,7 @@
 //! Each instruction is applied to 32 rows at once. That spreads the cost of decoding it, and gives
 //! the compiler loops to vectorise.
 
-use super::instruction::{Address, Arrangement, Instruction, Room};
+use super::instruction::{Address, CellLayout, Instruction, SpillArea};
 use super::registers::{Allocation, allocate};
 use crate::engine::circuit::{BinaryOp, Netlist};
 
@@ -14,11 +14,11 @@ type Words = [u64; ROWS];
 pub(crate) struct Interpreter(Allocation);
 
 impl Interpreter {
-    pub(super) fn new(netlist: &Netlist, arrangement: Arrangement) -> Self {
+    pub(super) fn new(netlist: &Netlist, arrangement: CellLayout) -> Self {
         Self(allocate(netlist, arrangement, usize::MAX, false))
     }
 
-    pub(super) fn run(&self, cells: &mut [u64], rows: usize, spills: &mut Room) {
+    pub(super) fn run(&self, cells: &mut [u64], rows: usize, spills: &mut SpillArea) {
         // The registers live in the spill area, after its constants, which must stay intact.
         let registers =
             &mut spills.words(ROWS * (1 + self.0.registers)).as_chunks_mut::<ROWS>().0[1..];

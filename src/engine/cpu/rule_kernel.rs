@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::routine::{Arrangement, Routine};
+use super::jit::{CellLayout, CompiledRule};
 use super::vector::{Extension, InstructionSet};
 use crate::engine::circuit::{self, Circuit, Counting};
-use crate::life::rule::Law;
+use crate::life::rule::AlternatingRule;
 
 /// The code that computes one generation.
-pub(in crate::engine) enum Recipe {
+pub(in crate::engine) enum RuleKernel {
     /// The circuit written by hand for B3/S23.
     Conway,
     /// Precompiled code for any Life-like rule. It is used only with the baseline instructions,
@@ -16,12 +16,16 @@ pub(in crate::engine) enum Recipe {
     Counting(Counting),
     /// Code generated for the rule. If two rules alternate, there is one routine for even
     /// generations and then one for odd.
-    Routines(Vec<Routine>),
+    Compiled(Vec<CompiledRule>),
 }
 
-impl Recipe {
-    /// Panics unless the rule has a circuit, which [`circuit::can_be_wired`] tells.
-    pub fn new(law: Law, arrangement: Arrangement, instructions: InstructionSet) -> Self {
+impl RuleKernel {
+    /// Panics unless the rule has a circuit, which [`circuit::has_netlist`] tells.
+    pub fn new(
+        law: AlternatingRule,
+        arrangement: CellLayout,
+        instructions: InstructionSet,
+    ) -> Self {
         match Circuit::new(law) {
             Circuit::Conway => Self::Conway,
             Circuit::Counting(counting) if instructions.0 == Extension::Baseline => {
@@ -30,8 +34,9 @@ impl Recipe {
             _ => {
                 let netlists = circuit::netlists(law);
                 let distinct = &netlists[..1 + usize::from(law.alternates())];
-                let compile = |netlist: &Arc<_>| Routine::new(netlist, arrangement, instructions);
-                Self::Routines(distinct.iter().map(compile).collect())
+                let compile =
+                    |netlist: &Arc<_>| CompiledRule::new(netlist, arrangement, instructions);
+                Self::Compiled(distinct.iter().map(compile).collect())
             }
         }
     }

@@ -1,4 +1,4 @@
-//! A just-in-time compiler for rules: it turns a netlist into a [`Routine`], which advances rows of
+//! A just-in-time compiler for rules: it turns a netlist into a [`CompiledRule`], which advances rows of
 //! cells by one generation.
 //!
 //! `registers` orders the netlist's operations and assigns them registers, which gives a list of
@@ -11,22 +11,22 @@ mod registers;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-pub(crate) use instruction::{Arrangement, Room};
+pub(crate) use instruction::{CellLayout, SpillArea};
 use interpreter::Interpreter;
 
 use super::vector::InstructionSet;
 use crate::engine::circuit::Netlist;
 
-/// One generation of one rule, compiled for one [`Arrangement`] of the cells.
-pub(crate) enum Routine {
+/// One generation of one rule, compiled for one [`CellLayout`] of the cells.
+pub(crate) enum CompiledRule {
     #[cfg(target_arch = "x86_64")]
     Native(x86::Native),
     Interpreted(Interpreter),
 }
 
-impl Routine {
+impl CompiledRule {
     #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
-    pub fn new(netlist: &Netlist, arrangement: Arrangement, instructions: InstructionSet) -> Self {
+    pub fn new(netlist: &Netlist, arrangement: CellLayout, instructions: InstructionSet) -> Self {
         #[cfg(target_arch = "x86_64")]
         if let Some(native) = x86::Native::new(netlist, arrangement, instructions) {
             return Self::Native(native);
@@ -39,7 +39,7 @@ impl Routine {
     ///
     /// Panics if `cells` is too short for that.
     #[inline]
-    pub fn run(&self, cells: &mut [u64], rows: usize, spills: &mut Room) {
+    pub fn run(&self, cells: &mut [u64], rows: usize, spills: &mut SpillArea) {
         match self {
             #[cfg(target_arch = "x86_64")]
             Self::Native(native) => native.run(cells, rows, spills),
@@ -51,7 +51,7 @@ impl Routine {
 #[test]
 fn offsets_too_large_for_machine_code_are_interpreted() {
     let netlist = crate::engine::circuit::netlist("B36/S125".parse().unwrap()).unwrap();
-    let arrangement = Arrangement { strands: 4, pitch: 1 << 28 };
-    let routine = Routine::new(&netlist, arrangement, InstructionSet::best());
-    assert!(matches!(routine, Routine::Interpreted(_)));
+    let arrangement = CellLayout { strands: 4, pitch: 1 << 28 };
+    let routine = CompiledRule::new(&netlist, arrangement, InstructionSet::best());
+    assert!(matches!(routine, CompiledRule::Interpreted(_)));
 }

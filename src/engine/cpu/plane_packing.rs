@@ -14,7 +14,7 @@ fn spread(bits: u8, plane: usize) -> u64 {
 
 /// Gathers bit `plane` of 32 states into a word, with the first cell as the lowest bit.
 #[inline(always)]
-pub(in crate::engine) fn layer_of(states: &[u8; 32], plane: usize) -> u32 {
+pub(in crate::engine) fn extract_plane(states: &[u8; 32], plane: usize) -> u32 {
     let mut bytes = [0; 4];
     for (byte, eight) in bytes.iter_mut().zip(states.as_chunks::<8>().0) {
         let low_bits = u64::from_le_bytes(*eight) >> plane & LOW_BITS;
@@ -26,7 +26,7 @@ pub(in crate::engine) fn layer_of(states: &[u8; 32], plane: usize) -> u32 {
 
 /// Sets bit `plane` in each of 32 states whose bit is set in `bits`.
 #[inline(always)]
-pub(in crate::engine) fn add_layer(states: &mut [u8; 32], bits: u32, plane: usize) {
+pub(in crate::engine) fn insert_plane(states: &mut [u8; 32], bits: u32, plane: usize) {
     for (eight, byte) in states.as_chunks_mut::<8>().0.iter_mut().zip(bits.to_le_bytes()) {
         *eight = (u64::from_le_bytes(*eight) | spread(byte, plane)).to_le_bytes();
     }

@@ -5,7 +5,7 @@ use crate::engine::circuit::{BinaryOp, Gate};
 /// How a routine's cells lie in memory. The word for a bit plane, strand and row is at
 /// `(plane * strands + strand) * pitch + row`.
 #[derive(Clone, Copy)]
-pub(crate) struct Arrangement {
+pub(crate) struct CellLayout {
     /// The words in a row. Cell p of the row is bit `p / strands` of word `p % strands`.
     pub strands: usize,
     /// The rows that each strand has room for.
@@ -18,7 +18,7 @@ pub(super) type Register = usize;
 pub(super) enum Address {
     /// An offset into the cells, in words from the first row that the loop is working on.
     Cells(usize),
-    /// A slot of the [`Room`]. Slot 0 always holds zeros, and slot 1 ones.
+    /// A slot of the [`SpillArea`]. Slot 0 always holds zeros, and slot 1 ones.
     Spill(usize),
 }
 
@@ -59,9 +59,9 @@ struct SpillSlot([u64; 8]);
 
 /// One thread's spill area: memory for the values that do not fit in registers.
 #[derive(Default)]
-pub(crate) struct Room(Vec<SpillSlot>);
+pub(crate) struct SpillArea(Vec<SpillSlot>);
 
-impl Room {
+impl SpillArea {
     /// At least `count` words, of which the first eight are zeros and the next eight are all ones.
     #[inline]
     pub(super) fn words(&mut self, count: usize) -> &mut [u64] {

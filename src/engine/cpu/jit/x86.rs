@@ -6,7 +6,7 @@
 
 use memmap2::{Mmap, MmapMut};
 
-use super::instruction::{Address, Arrangement, Instruction, Register, Room};
+use super::instruction::{Address, CellLayout, Instruction, Register, SpillArea};
 use super::registers::allocate;
 use crate::engine::circuit::{BinaryOp, Netlist};
 use crate::engine::cpu::vector::{Extension, InstructionSet};
@@ -26,7 +26,7 @@ impl Native {
     /// Returns `None` without AVX2, or if the system will not provide executable memory.
     pub(super) fn new(
         netlist: &Netlist,
-        arrangement: Arrangement,
+        arrangement: CellLayout,
         instructions: InstructionSet,
     ) -> Option<Self> {
         let is_avx512 = match instructions.0 {
@@ -52,7 +52,7 @@ impl Native {
     }
 
     #[inline]
-    pub(super) fn run(&self, cells: &mut [u64], rows: usize, spills: &mut Room) {
+    pub(super) fn run(&self, cells: &mut [u64], rows: usize, spills: &mut SpillArea) {
         assert!((1..=cells.len()).contains(&rows));
         assert!(self.max_offset + rows.next_multiple_of(WIDEST) <= cells.len());
         let spills = spills.words(WIDEST * self.spill_slots).as_mut_ptr();
