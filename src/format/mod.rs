@@ -4,10 +4,10 @@
 //!
 //! 1. Checkpoints, arrays, images and zip archives are known by their first bytes.
 //! 2. Anything else is text. A `Scanner` removes gzip and normalises the encoding and line ends,
-//! and `forum` removes the markup around a pattern that was pasted from a post.
+//!    and `forum` removes the markup around a pattern that was pasted from a post.
 //! 3. `detect` chooses a parser from the start of the text.
 //! 4. The parser fills a `Reader`, which holds the pattern so far, enforces the memory limit, and
-//! gives errors their line and column.
+//!    gives errors their line and column.
 //!
 //! To write a file, a [`Format`] is chosen from its name. The writer gets an [`Export`], which
 //! holds the pattern's metadata and a [`Source`] that supplies its cells a band of rows at a time.

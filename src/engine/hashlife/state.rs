@@ -110,7 +110,7 @@ impl HashLife {
     ) -> Result<T> {
         // Edits and reads leave garbage too, and there may be no step to collect it.
         if self.store.bytes() > 2 * self.gc_threshold {
-            self.collect_garbage(GcPolicy::KeepAllResults);
+            self.collect_garbage(GcPolicy::AllResults);
         }
         build(&mut self.store, self.root).or_else(|_| {
             self.abandon_step();
@@ -137,7 +137,7 @@ impl HashLife {
     pub fn abandon_step(&mut self) {
         self.step = None;
         self.streams.last_pair = None;
-        self.collect_garbage(GcPolicy::KeepCellsOnly);
+        self.collect_garbage(GcPolicy::CellsOnly);
     }
 
     /// Records whether the generation is odd. Where two rules alternate, a result is valid only for
@@ -164,10 +164,10 @@ impl HashLife {
         }
         // Unless a third of the memory is free, the next collection would follow at once.
         let max_live_bytes = self.store.bytes().max(self.store.budget) / 3 * 2;
-        self.collect_garbage(GcPolicy::KeepAllResults);
+        self.collect_garbage(GcPolicy::AllResults);
         self.gc_threshold = self.gc_threshold.max(4 * self.store.bytes());
         if self.store.bytes() > max_live_bytes {
-            self.collect_garbage(GcPolicy::KeepRootResults);
+            self.collect_garbage(GcPolicy::RootResults);
         }
         self.store.bytes() <= max_live_bytes && self.store.grow()
     }

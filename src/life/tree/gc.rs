@@ -10,20 +10,20 @@ use super::store::{NodeStore, Translations};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum GcPolicy {
     /// Every surviving node keeps its result alive.
-    KeepAllResults,
+    AllResults,
     /// Only the roots keep their results alive. Other results stay if their nodes survive anyway.
-    KeepRootResults,
-    KeepCellsOnly,
+    RootResults,
+    CellsOnly,
 }
 
 /// One bit for each entry of a table, set if the entry survives.
-struct HistoryStates {
+struct MarkBits {
     words: Vec<u64>,
     /// For each word, the number of marks in all earlier words. [`Self::count`] fills it in.
     marks_before: Vec<u32>,
 }
 
-impl HistoryStates {
+impl MarkBits {
     fn new(len: usize) -> Self {
         let mut marks = Self { words: vec![0; len.div_ceil(64)], marks_before: Vec::new() };
         // Entry 0 is empty space, which always survives.
@@ -79,7 +79,7 @@ impl NodeStore {
         });
         self.nodes.compact(|index, children, result| {
             nodes.contains(index).then(|| {
-                let is_kept = NodeId(result).is_known() && policy != GcPolicy::KeepCellsOnly;
+                let is_kept = NodeId(result).is_known() && policy != GcPolicy::CellsOnly;
                 let result = if is_kept { new_id(NodeId(result)) } else { NodeId::UNKNOWN };
                 (children.map(new_id), result.0)
             })
@@ -91,11 +91,11 @@ impl NodeStore {
     }
 
     /// Returns the marks of the inner nodes and of the leaves that `roots` lead to.
-    fn mark(&self, roots: Vec<NodeId>, policy: GcPolicy) -> (HistoryStates, HistoryStates) {
+    fn mark(&self, roots: Vec<NodeId>, policy: GcPolicy) -> (MarkBits, MarkBits) {
         let (mut nodes, mut leaves) =
-            (HistoryStates::new(self.nodes.len()), HistoryStates::new(self.leaves.len()));
+            (MarkBits::new(self.nodes.len()), MarkBits::new(self.leaves.len()));
         let mut to_visit = roots.clone();
-        if policy == GcPolicy::KeepRootResults {
+        if policy == GcPolicy::RootResults {
             let inner_roots = roots.into_iter().filter(|root| !root.is_leaf());
             to_visit.extend(inner_roots.map(|root| self.result(root)));
         }
@@ -109,7 +109,7 @@ impl NodeStore {
                 }
             } else if nodes.mark(id.0) {
                 to_visit.extend(self.children(id));
-                if policy == GcPolicy::KeepAllResults {
+                if policy == GcPolicy::AllResults {
                     to_visit.push(self.result(id));
                 }
             }

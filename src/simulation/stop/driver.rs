@@ -355,8 +355,8 @@ impl StopDriver {
             return Ok(Phase::CheckingForACycle(RunningProbe::new(check)));
         }
 
-        match &detector.proof {
-            &Proof::Done { outcome, last, ref ash } if now >= last => {
+        match detector.proof {
+            Proof::Done { outcome, last, ref ash } if now >= last => {
                 if !self.goal.ends_at_first_closing {
                     return Ok(Phase::Ending(outcome, self.last_generation(outcome, now)));
                 } else if now > last {
@@ -364,7 +364,7 @@ impl StopDriver {
                 }
                 Ok(Phase::Ending(outcome, last))
             }
-            &Proof::Open { due } if now >= detector.next_attempt && self.goal.takes_any_cycle => {
+            Proof::Open { due } if now >= detector.next_attempt && self.goal.takes_any_cycle => {
                 let effort = steady.or_else(|| self.effort_with_no_hint(detector, now, due));
                 match effort {
                     Some(effort) => self.try_proof(detector, simulation, effort, steady.is_some()),
