@@ -98,7 +98,7 @@ fn sleepers_are_counted_as_they_wake_and_fall_asleep_on_cpu_and_gpu() {
     check(&scene(&[("acorn", 0, 0)]), &[CPUS[0], CPUS[2], (Gpu, "")], 2048, 1);
 }
 
-/// Such a tile looks empty to every survey.
+/// Such a tile looks empty to every change scan.
 #[test]
 fn a_spark_that_crosses_into_an_empty_tile_is_counted_on_cpu_and_gpu() {
     // A figure eight is six cells across in its first phase, and ten in its widest.

@@ -164,7 +164,7 @@ fn spaceships_at_the_speed_of_light_are_not_lost_on_cpu_and_gpu() {
 
 #[test]
 fn late_surveys_lose_no_cell_through_odd_steps_and_edits() {
-    // Under Seeds these fly at the speed of light, which is as fast as a survey goes out of date.
+    // Under Seeds these fly at the speed of light, which is as fast as a change scan goes out of date.
     let moons = ["bo$o$o$bo!", "o$bo$bo$o!", "b2o$o2bo!", "o2bo$b2o!"];
     let classics = ["bo$2bo$3o!", "b2o$2o$bo!", "3o!", "bo2bo$o$o3bo$4o!"];
     let turns = prop::collection::vec((0..690i64, 0..490i64, prop_oneof![1..90u64, Just(160)]), 8);

@@ -179,7 +179,7 @@ fn a_cycle_is_reported_exactly_if_it_has_closed_by_the_limit() {
     }
 }
 
-/// Blocks make the pattern large, so that its looks are far apart, and keep its population steady.
+/// Blocks make the pattern large, so that its samples are far apart, and keep its population steady.
 #[test]
 fn a_long_period_is_found_at_the_limit_between_coarse_looks() {
     let blocks =

@@ -78,7 +78,7 @@ fn no_benchmark_figure_is_given_for_a_kernel_that_was_not_the_one_to_run() {
 
 #[test]
 fn a_gpu_lost_with_rounds_in_flight_leaves_the_last_checkpoint_and_its_rows_whole() {
-    // Sparse rounds are surveyed, recalled and counted, and a real GPU has several of them in flight.
+    // A real GPU has several rounds of a sparse pattern in flight, with their change scans and counts.
     let job = "gosper-gun --engine gpu --stats job.csv --checkpoint job.lwc --tuning hardware,tile-rows=64";
     for submissions in [1, 2, 3, 4, 17] {
         let folder = Folder::new();

@@ -1,4 +1,4 @@
-//! The GPU engine's choice among the forms of its kernel, and the cache that remembers it.
+//! The GPU engine's choice among its launch configurations, and the cache that remembers it.
 
 use std::collections::BTreeMap;
 use std::process::Stdio;
@@ -23,7 +23,7 @@ fn a_run_tries_forms_on_its_own_work_and_remembers_one_on_the_gpu() {
     let folder = Folder::new();
     std::fs::create_dir(folder.path("cache")).unwrap();
     folder.write(CACHE, b"{\"damaged\": \xff");
-    // The walks among the entrants are wrong, and must neither win nor do harm.
+    // The walks among the candidates are wrong, and must neither win nor do harm.
     let mut command = folder.command(&format!(
         "run {JOB} -n 1e12 --checkpoint job.lwc --tuning hardware,tune=now,miscompile=walk"
     ));
@@ -54,7 +54,7 @@ fn bench_tune_remembers_a_winner_that_later_runs_take_on_the_gpu() {
     );
     let contest = winners(&folder).pop_first().unwrap().0;
 
-    // Only a walk is spoilt by this fault, so the note shows which form was taken.
+    // Only a walk is spoilt by this fault, so the note shows which configuration was taken.
     let takes_a_walk = |winner: &str| {
         folder.write(CACHE, serde_json::to_vec(&BTreeMap::from([(&contest, winner)])).unwrap());
         let ran = folder.run("run --soup 0.4 --size 64 -n 64 --engine gpu --tuning hardware,tune=cached,miscompile=walk");

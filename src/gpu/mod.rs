@@ -13,7 +13,7 @@
 //! ```text
 //! let mut commands = gpu.encoder("count");
 //! gpu.dispatch(&mut commands, "count", source, resources, workgroups);
-//! let pending = gpu.submit_and_fetch(commands, &buffer)?;   // Returns at once.
+//! let pending = gpu.submit_and_read_buffer(commands, &buffer)?;   // Returns at once.
 //! let words = pending.wait()?;
 //! ```
 //!

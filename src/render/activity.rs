@@ -53,7 +53,7 @@ pub(crate) struct BlockHistory {
     trail: u16,
 }
 
-/// The history of a rectangle of blocks. For each new density map, call [`Self::update`] and then
+/// The history of a rectangle of blocks. For each new density map, call [`Self::take`] and then
 /// [`Self::tones`].
 pub(crate) struct ActivityBuffer {
     pub blocks: Blocks,

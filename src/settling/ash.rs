@@ -50,7 +50,8 @@ impl Ash {
         self.meeting
     }
 
-    /// The latest generation that can be jumped to on the way to a meeting.
+    /// The latest generation that can be jumped to on the way to a meeting, or `None` if there is no
+    /// meeting.
     pub fn end_of_flight(&self) -> Option<u64> {
         // Nothing moves faster than the rule's range, so coordinates stay well within 64 bits.
         let farthest = (Point::LIMIT as u64) / self.space.reach();
@@ -90,12 +91,13 @@ impl Ash {
         if period > LONGEST_LISTED {
             return period;
         }
-        // What one cluster gains, another may lose.
+        // The total may have a shorter period, since what one cluster gains another may lose.
         let totals: Vec<u64> = (0..period).map(|time| self.population_at(time)).collect();
         least_period(&totals)
     }
 
-    /// The clusters that have a cell in a state other than `ignored`.
+    /// The clusters that have a cell in a state other than `ignored`. Callers ignore the boundary
+    /// cells of a History or Super rule, which never change and do not count as live.
     fn clusters_but(&self, ignored: Option<u8>) -> impl Iterator<Item = &Cluster> {
         self.clusters.iter().filter(move |cluster| {
             cluster.shape.orbit.at(0).any(|(_, state)| Some(state) != ignored)
@@ -127,16 +129,18 @@ impl Ash {
         common.over(self.period())
     }
 
-    /// Whether no cluster has cells in `state` together with others.
+    /// Whether no cluster has both cells in `state` and cells in other states.
     pub fn keeps_apart(&self, state: u8) -> bool {
         self.clusters_but(Some(state))
             .all(|cluster| cluster.shape.orbit.at(0).all(|(_, other)| other != state))
     }
 
     /// The cells as they would lie on the infinite plane, if they are one still life, oscillator or
-    /// spaceship that owes nothing to the grid's edges; and how far that moves in a [`Self::period`].
+    /// spaceship that would repeat without the grid's edges too; and how far that moves in a
+    /// [`Self::period`].
     pub fn as_one_object(&self) -> Option<(Cells, Point)> {
-        // On a twisted grid, it is hard to tell which clusters belong to the same copy.
+        // A twisted grid is held as several copies of the pattern, and it is hard to tell which
+        // clusters belong to the same copy. So there, only one cluster for each copy is accepted.
         let is_one_copy =
             self.space.copies() == 1 || self.space.copies() == self.clusters.len() as u64;
         let clusters = &self.clusters[..self.clusters.len() / self.space.copies() as usize];
@@ -172,7 +176,8 @@ impl Ash {
         if !shape.needs_edges {
             return classifier.objects_in(&first, period);
         }
-        // Only the parts that touch an edge are no objects.
+        // The parts that come within reach of an edge get one `PATHOLOGICAL` between them, which is
+        // Catagolue's word for cells that are no object. The other parts are named as usual.
         let mut envelope = Envelope::default();
         shape.orbit.phases.iter().for_each(|phase| envelope.add(&live(phase)));
         let envelope = envelope.sorted();

@@ -8,7 +8,7 @@ use super::space::Axis;
 use crate::life::{Point, Rect};
 use crate::objects::Orbit;
 
-/// So many cells in so many generations, in lowest terms.
+/// A move of (`x`, `y`) cells every `generations`, in lowest terms.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Velocity {
     pub x: i64,
@@ -33,13 +33,14 @@ impl Velocity {
 
 /// What is known of a cluster's shape, wherever it lies. Equal clusters share one.
 pub(super) struct Shape {
+    /// The cells of each phase of one period, and how far they move in it.
     pub orbit: Orbit,
     pub velocity: Velocity,
-    /// A box that always holds the cells, if it moves smoothly at `velocity`.
+    /// A box that holds the cells in every generation, if the box slides along at `velocity`.
     pub hull: Rect,
     /// The box around all the phases of the first period.
     pub extent: Rect,
-    /// Whether it repeats only because of a wall, or because it reaches round to itself.
+    /// Whether it repeats only because of a wall, or because it touches itself across joined edges.
     pub needs_edges: bool,
     /// The apgcodes of its objects, once they have been asked for.
     pub objects: OnceLock<Vec<String>>,

@@ -77,16 +77,20 @@ struct Flyby {
     /// A point's lane is its dot product with this, which moving with the ships does not change.
     lane_axis: Vector,
     lattice: Lattice,
+    /// Cells that are farther apart than this have no neighbour in common.
     reach: i128,
+    /// The generations from now in which the clusters have been seen not to meet.
     known_apart: i128,
 }
 
-/// The translations that lead round the joined edges, as sums of two. Either may be zero.
+/// The translations that lead round the joined edges and back to the same cell. Each is a sum of
+/// multiples of `along` and `across`, either of which may be zero.
 struct Lattice {
     /// The shortest that keeps the lane. It points the way that the ships fly.
     along: Vector,
-    /// One that changes the lane as little as any does, by `lanes`, which is not negative.
+    /// One that changes the lane by the smallest possible amount other than 0.
     across: Vector,
+    /// How much `across` changes the lane. It is never negative.
     lanes: i128,
 }
 
@@ -101,7 +105,8 @@ impl Flyby {
         let common = displacement[0].gcd(&displacement[1]);
         let lane_axis = [-displacement[1] / common, displacement[0] / common];
 
-        // Euclid's algorithm, on the lanes of the two ways round.
+        // Start from the two translations round the grid. Euclid's algorithm, on how much each
+        // changes the lane, ends with one that does not change it.
         let [mut across, mut along] =
             [0, 1].map(|index| space.wraps.get(index).map_or([0, 0], |wrap| vector(wrap.by)));
         while dot(along, lane_axis) != 0 {
@@ -136,7 +141,8 @@ impl Flyby {
             return None;
         }
 
-        // Each target is listed as its image whose first lane lies in `0..lattice.lanes`.
+        // A lap is one translation by `across`. Each target is listed as its image whose first lane
+        // lies in `0..lattice.lanes`, with the laps that lead to that image.
         let Lattice { across, lanes: lap, .. } = self.lattice;
         let mut listed: Vec<_> = self
             .lanes_of(targets)

@@ -16,7 +16,9 @@
 //! there. It errs only on the safe side: what it foresees may turn out to be a near miss, and the
 //! caller then tries again once that is past.
 //!
-//! [`Space`](space::Space) hides the topology from both steps: it makes every joined edge a plain translation.
+//! [`Space`](space::Space) hides the topology from both steps. An edge of the grid is either a *wall*,
+//! beyond which every cell is dead, or is *joined* to another edge, as on a torus. `Space` makes
+//! every joined edge a plain translation.
 
 mod ash;
 mod cluster;

@@ -1,4 +1,7 @@
 //! Splits the cells of a generation into clusters that each repeat.
+//!
+//! The cells are run for a *span* of generations. Their *envelope* is every place that was occupied
+//! in that time, and parts of it that have no neighbour in common cannot have affected each other.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -49,10 +52,12 @@ impl Effort {
         self.age
     }
 
-    /// The spans to try, from the shortest.
+    /// The spans to try, from the shortest. Each is four times the last, up to half the `age` or
+    /// until the work would cost too much. A longer period of the population may come last.
     fn spans(self, population: u64) -> Vec<u64> {
-        /// Any period of a population that is worth trying at once, however large that is.
+        /// A period up to this is the first span, however large the population is.
         const SHORT_PERIOD: u64 = 120;
+        /// A longer period is tried only if it takes at most this many cells times generations.
         const MOST_WORK_FOR_THE_PERIOD: u64 = 100_000_000;
         let population = population.max(1);
         let work = (population / 2 + 1000).saturating_mul(self.age / 64);
@@ -75,8 +80,10 @@ impl Effort {
 
 /// Proves patterns to be [`Ash`] under one rule and on one grid. It caches the shapes that it meets.
 pub(crate) struct Prover {
+    /// `None` if no proof is possible under this rule and on this grid.
     space: Option<Space>,
-    /// By the cells at the origin, and by whether the generation is odd where that matters.
+    /// The key is a cluster's cells, moved to the origin, and whether the generation is odd. That is
+    /// always false unless two rules alternate, as they may under B0.
     shapes: FxHashMap<(CellList, bool), Arc<Shape>>,
     canceller: Canceller,
 }
@@ -88,14 +95,14 @@ impl Prover {
         Self { space: Space::new(universe, law), shapes: FxHashMap::default(), canceller }
     }
 
-    /// Whether there is the memory to take so many cells apart.
+    /// Whether there is enough memory for a proof on `population` cells.
     pub fn has_room_for(population: u64) -> bool {
         const BYTES_FOR_A_CELL: u64 = 200;
         // Asking the system takes longer than a small proof.
         population < 1 << 20 || population <= memory::available() / BYTES_FOR_A_CELL
     }
 
-    /// Whether a proof for so many cells could succeed, under this rule and on this grid.
+    /// Whether a proof on `population` cells could succeed, under this rule and on this grid.
     pub fn can_try(&self, population: u64) -> bool {
         self.space.is_some() && Self::has_room_for(population)
     }
@@ -150,7 +157,8 @@ impl Prover {
         } else if space.universe == Universe::INFINITE {
             return None;
         }
-        // It may lean on a wall or reach round to itself. It can then move only along the edges.
+        // It may repeat only because of a wall, or because it touches itself across joined edges.
+        // It can then move only along an axis that has no end.
         let folded = cells.with_states().map(|(cell, state)| (space.fold(cell), state)).collect();
         let step = |cells: &CellList, age| space.step(cells, is_odd != (age % 2 == 1));
         let is_a_repeat = |generations, offset| {
@@ -191,6 +199,7 @@ impl Prover {
 /// Groups `cells` by the parts of their `envelope` that are out of each other's reach. A group that
 /// lies across a joined edge is put back in one piece.
 fn split(cells: &CellList, envelope: &CellList, space: &Space) -> Vec<CellList> {
+    // Ghosts are the copies of places that are seen just beyond the joined edges.
     let with_ghosts = (!space.wraps.is_empty()).then(|| space.with_ghosts(envelope, space.reach()));
     let places = with_ghosts.as_ref().unwrap_or(envelope);
     let index_of = |place| places.index_of(place).expect("the envelope holds every cell");

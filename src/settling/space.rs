@@ -1,8 +1,8 @@
 //! A universe as the proof sees it: a rectangle whose edges are walls, or are joined by translations.
 //!
-//! A twisted grid becomes a plain torus two or four times its size, which holds mirrored or turned
-//! copies of the pattern. Under an isotropic rule, those copies are exactly what is seen across the
-//! twisted edges.
+//! A twisted grid (a Klein bottle, a cross-surface or a sphere) becomes a plain torus two or four
+//! times its size, which holds mirrored or turned copies of the pattern. Under an isotropic rule,
+//! those copies are exactly what is seen across the twisted edges.
 
 use crate::engine::step_on_plane;
 use crate::life::rule::AlternatingRule;
@@ -53,10 +53,12 @@ impl Wrap {
 #[derive(Clone)]
 pub(super) struct Space {
     pub universe: Universe,
+    /// The rules for even and for odd generations, which differ only under B0.
     law: AlternatingRule,
     /// Holds each cell once. On a twisted grid, the copies lie in it too.
     pub rect: Rect,
-    /// A shifted one comes first, since going round it also moves a cell along the other axis.
+    /// The pairs of joined edges. A shifted pair comes first, since crossing it also moves a cell
+    /// along the other axis.
     pub wraps: Vec<Wrap>,
 }
 
@@ -117,7 +119,8 @@ impl Space {
         self.universe.topology() == Topology::Bounded
     }
 
-    /// Whether a pattern on the plane goes on alike after so many generations and such a move.
+    /// Whether a pattern on the plane evolves in the same way if it starts `generations` later, and
+    /// is moved by `offset`.
     pub fn is_a_symmetry(&self, generations: u64, offset: Point) -> bool {
         let swaps_rules = self.alternates() && generations % 2 == 1;
         let flips_triangles = self.law.first().is_triangular() && (offset.x + offset.y) % 2 != 0;
@@ -161,7 +164,7 @@ impl Space {
         })
     }
 
-    /// Each way round the joined edges, or none, that brings some of `from` into `to`.
+    /// Each translation by whole laps of the grid, including zero, that brings some of `from` into `to`.
     pub fn translations(&self, from: Rect, to: Rect) -> Vec<Point> {
         let mut translations = vec![Point::default()];
         for &wrap in &self.wraps {
@@ -186,7 +189,8 @@ impl Space {
         images.filter(|&(cell, _)| padded.contains(cell)).collect()
     }
 
-    /// Numbers the groups of `cells` that are joined by steps within reach, ignoring joined edges.
+    /// Puts any two of `cells` that are within [`Self::reach`] of each other in one set, by their
+    /// indices. It does not look across joined edges.
     pub fn groups(&self, cells: &CellList) -> UnionFind {
         link_within(cells, &vec![self.reach() as i64; self.reach() as usize + 1])
     }
@@ -201,7 +205,7 @@ impl Space {
         Some(next?.within(self.rect))
     }
 
-    /// The same as if there were no edges.
+    /// Like [`Self::step`], but as if there were no edges.
     pub fn step_on_plane(&self, cells: &CellList, is_odd: bool) -> Option<CellList> {
         /// A group is stepped at a byte for each cell of its bounding box.
         const LARGEST_BOX: u128 = 1 << 28;

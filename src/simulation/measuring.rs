@@ -1,4 +1,7 @@
 //! Counting the current generation: its population, bounding box, digest and density.
+//!
+//! The *digest* is a hash of all the cells. A *density map* has the population of each of a
+//! rectangle of square blocks, and is what pictures are drawn from.
 
 use super::Simulation;
 use super::count::Count;
@@ -12,8 +15,9 @@ use crate::numbers::approximately;
 const MAX_BLOCKS_AT_ONCE: u64 = 1 << 22;
 
 impl Simulation {
-    /// The number of cells that are not in state 0, marks included. It is an error if that does not
-    /// fit in a `u64`: use [`Self::exact_population`] then.
+    /// The number of cells that are not in state 0. Under a History or Super rule, that includes the
+    /// dead cells in other states. It is an error if the number does not fit in a `u64`: use
+    /// [`Self::exact_population`] then.
     pub fn population(&mut self) -> Result<u64> {
         self.exact_population()?.to_u64().ok_or_else(|| {
             Error::too_large(
@@ -22,7 +26,7 @@ impl Simulation {
         })
     }
 
-    /// The number of cells that are not dead, however large.
+    /// The number of cells that are not in state 0, however large.
     pub fn exact_population(&mut self) -> Result<Count> {
         if let Some(logged) = self.logged_population()? {
             return Ok(logged.into());
@@ -59,6 +63,7 @@ impl Simulation {
     }
 
     /// Counts the cells in `rect`, which lies within the universe, with coordinates relative to `origin`.
+    /// `tally` says which parts of the census are needed.
     pub(crate) fn census_in(&mut self, rect: Rect, tally: Tally, origin: Point) -> Result<Census> {
         let census = self.engine.census(rect, tally, origin)?;
         self.wait_for(census)
@@ -88,11 +93,12 @@ impl Simulation {
 
     /// Whether a report should have a digest that nobody asked for.
     ///
-    /// A digest visits every cell, which for a quadtree can take far longer than the run. So a tree
-    /// gets one if it is small, or if `auto` might as well have chosen a dense engine: a report must
-    /// not depend on that choice.
+    /// A digest visits every cell, which for a quadtree can take far longer than the run. So a run
+    /// on HashLife gets one if its population is small, or if `--engine auto` might as well have
+    /// chosen a dense engine, which stores every cell: a report must not depend on that choice.
     pub(crate) fn is_worth_a_digest(&mut self) -> bool {
-        /// Live cells times generations: about an hour on a large GPU.
+        /// The largest job that a dense engine might have done, in live cells times generations.
+        /// It is about an hour on a large GPU.
         const MAX_DENSE_UPDATES: f64 = 4e15;
         const SMALL_POPULATION: f64 = (1 << 24) as f64;
         if !self.capabilities().compresses_cells {
@@ -107,7 +113,8 @@ impl Simulation {
             population * approximately(&generations.exact()) <= MAX_DENSE_UPDATES
                 && EngineSelector::fits_a_dense_engine(tree, self.law(), self.engine.budget)
         };
-        // On a dense engine, a spaceship may fly twice as far out as cells may be placed.
+        // Cells may be placed only within ±2^60, which is what `is_near` checks. But on a dense
+        // engine a spaceship may fly on to ±2^61, and would still get a digest there.
         let is_in_reach =
             tree.is_near() || is_automatic && tree.root.level <= Root::MAX_ADDRESSABLE_LEVEL;
         is_in_reach && (population <= SMALL_POPULATION || is_automatic && could_be_dense())

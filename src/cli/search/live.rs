@@ -14,6 +14,7 @@ const ROWS: usize = 12;
 pub(super) struct LiveTable {
     bar: ProgressBar,
     formatter: SearchFormatter,
+    /// How many soups the search is to run, if it has a limit.
     soups: Option<u64>,
     last_drawn: Instant,
 }
@@ -24,7 +25,8 @@ impl LiveTable {
         Self { bar, formatter, soups, last_drawn: Instant::now() }
     }
 
-    /// Prints any new finds above the table, and redraws the table if that is due.
+    /// Prints the search's new messages, such as rare objects and record lifespans, above the table.
+    /// Redraws the table if that is due.
     pub fn update(&mut self, search: &mut SoupSearch) {
         for news in search.take_news() {
             self.bar.suspend(|| output::print_to_stderr(self.formatter.news(&news)));

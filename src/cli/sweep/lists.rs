@@ -58,6 +58,7 @@ fn expand_range(
     Ok((0..=check_steps((last - first) / step)?).map(move |index| first + index * step))
 }
 
+/// Parses an item of `--soup`, whose values are the probabilities that a cell starts alive.
 pub(super) fn parse_soups(text: &str) -> Result<ListItem<f64>, String> {
     let Some(SteppedRange { first, last, step }) = parse_range(text, parse_probability)? else {
         return parse_probability(text).map(|one| ListItem(vec![one]));

@@ -12,10 +12,10 @@ pub(in crate::engine) enum RuleKernel {
     /// The circuit written by hand for B3/S23.
     Conway,
     /// Precompiled code for any Life-like rule. It is used only with the baseline instructions,
-    /// where a routine would be interpreted and so slower.
+    /// where generated code would be interpreted and so slower.
     Counting(Counting),
-    /// Code generated for the rule. If two rules alternate, there is one routine for even
-    /// generations and then one for odd.
+    /// Code generated for the rule. If two rules alternate, the first is for even generations and
+    /// the second for odd.
     Compiled(Vec<CompiledRule>),
 }
 

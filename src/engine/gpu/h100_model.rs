@@ -1,6 +1,11 @@
-//! The packed engine on the simulated H100, for `lifewarp bench host`. No cells are computed, and
+//! The `gpu` engine on a simulated H100, for `lifewarp bench host`. No cells are computed, and
 //! each submission is charged the time that its instruction counts predict. `docs/performance.md`
 //! has the derivation.
+//!
+//! A *pass* advances the cells by several generations in one trip through memory. It cuts them into
+//! *strips* of rows, and gives each strip to a workgroup that holds it in registers, as a *sheet*.
+//! A *change scan* compares the cells before and after a pass, to find the bands of rows that later
+//! passes can skip.
 
 use super::stepper::Batch;
 use super::store::{GpuStore, Role};
@@ -18,12 +23,13 @@ const INSTRUCTIONS_PER_SECOND: f64 = 64.0 * 1.7e9;
 const BYTES_PER_SECOND: f64 = 3e12;
 const SECONDS_PER_DISPATCH: f64 = 3e-6;
 
-/// An engine for B3/S23 on a torus. If it `is_sleepless`, it runs no change scans.
+/// An engine for B3/S23 on a torus. If `is_sleepless`, it always computes the whole grid, and so
+/// runs no change scans.
 pub(in crate::engine) fn engine(size: Size, is_sleepless: bool) -> Result<Box<dyn Engine>> {
     let (h100, gpu) = SimulatedH100::open()?;
     let (universe, law) = (Universe::joined(size, Edges::Torus)?, Rule::default().into());
     let kernel = KernelConfig::choose(gpu.found, Some(size), law, &Tuning::default());
-    // A device that computes nothing would fail any real self-test.
+    // A device that computes nothing would fail any real self-test, so this one always passes.
     let role = Role::Run(|_, _, _, _| Ok(true), AutotuneMode::Off);
     let mut store = GpuStore::new(gpu, kernel, law, universe, u64::MAX, role);
     store.submit_passes = Box::new(move |stepper, batch, passes, pages| {
@@ -41,7 +47,7 @@ pub(in crate::engine) fn engine(size: Size, is_sleepless: bool) -> Result<Box<dy
 fn charge(h100: &SimulatedH100, kernel: &KernelConfig, batch: &Batch, passes: Passes) {
     let Method::Sheet { rows } = batch.config.method else { return };
     let strips: u64 = batch.dispatches.iter().map(|dispatch| u64::from(dispatch.strips)).sum();
-    // In each wave, every multiprocessor computes one sheet.
+    // In each wave, each of the `kernel.units` multiprocessors computes one sheet.
     let waves = strips.div_ceil(kernel.units.into()) as f64;
     let threads = f64::from(kernel.sheet_workgroup);
     let instructions = batch.config.instructions(passes.length) as f64;
@@ -52,6 +58,7 @@ fn charge(h100: &SimulatedH100, kernel: &KernelConfig, batch: &Batch, passes: Pa
     let launches = batch.dispatches.len() as f64 * SECONDS_PER_DISPATCH;
     let pass = compute.max(memory) + memory / waves + launches;
     let change_scan = if passes.is_scanned { memory } else { 0.0 };
+    // In each row, a thread holds one texel of 128 cells.
     let updates = strips as f64 * threads * 128.0 * f64::from(rows * passes.count * passes.length);
     h100.charge(f64::from(passes.count) * pass + change_scan, updates);
 }

@@ -18,7 +18,7 @@ impl CycleDetector {
     }
 
     /// Records a step of `generations` that has led to `root`.
-    /// Under a law that `alternates`, equal cells go on alike only from the same parity.
+    /// If the rule `alternates`, equal cells evolve alike only from generations of the same parity.
     pub fn record_step(&mut self, generations: u128, root: Root, alternates: bool) {
         self.generations_since_saved += generations;
         self.steps += 1;

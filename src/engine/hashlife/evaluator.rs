@@ -44,7 +44,7 @@ pub(super) struct ThreadState {
     pub scratch: Scratch,
     /// The next batch of inner nodes to be looked up in the store.
     new_nodes: Vec<Children>,
-    /// The next batch of leaves: all their lowest bitplanes, then all their second ones, and so on.
+    /// The next batch of leaves: all their lowest bit planes, then all their second ones, and so on.
     new_leaves: Vec<StoredLeaf>,
     /// The nodes being worked on. When evaluation stops they stay here, and garbage collection
     /// treats them as roots, because the retry will need their results.
@@ -250,7 +250,7 @@ impl<'a, const SHARED: bool> Evaluator<'a, SHARED> {
         self.join([children]).map(|[node]| node)
     }
 
-    /// Finds or adds `N` leaves, whose bitplanes `make(leaf, plane)` makes. Pushes their ids, and
+    /// Finds or adds `N` leaves, whose bit planes `make(leaf, plane)` makes. Pushes their ids, and
     /// returns them too.
     pub fn add_leaves<const N: usize>(
         &mut self,
@@ -277,7 +277,7 @@ impl<'a, const SHARED: bool> Evaluator<'a, SHARED> {
     fn push_new_leaves(&mut self, count: usize) -> Option<Range<usize>> {
         let ThreadState { new_leaves, cursor, stack, .. } = self.thread;
         let first = stack.len();
-        // Each bitplane links to the one above it, so they are added from the highest down.
+        // Each bit plane links to the one above it, so they are added from the highest down.
         for plane in new_leaves.rchunks_mut(count) {
             for (index, leaf) in plane.iter_mut().enumerate() {
                 leaf.higher = stack.get(first + index).copied().unwrap_or(NodeId::EMPTY);

@@ -35,7 +35,7 @@ type Rows = [[u64; 8]; LINES];
 /// [`Rows`] as SIMD vectors, with `N` of them to a line.
 type Vectors<V, const N: usize> = [[V; N]; LINES];
 
-/// A compiled circuit takes each bitplane as 64 rows in order, and its last vector may run past them.
+/// A compiled circuit takes each bit plane as 64 rows in order, and its last vector may run past them.
 const PITCH: usize = 72;
 
 /// If a rule table's circuit has more gates than this, looking cells up is quicker.
@@ -235,7 +235,7 @@ fn run<V: Vector, const N: usize>(
     }
 }
 
-/// The lowest bitplanes of a job's four leaves, put together.
+/// The lowest bit planes of a job's four leaves, put together.
 #[inline(always)]
 fn load_rows(job: &LeafJob<'_>) -> Rows {
     let [nw, ne, sw, se] = job.leaves;

@@ -27,8 +27,8 @@ pub(crate) fn read(text: &str, file: &str, first_line: i64) -> Result<Rule> {
     let start = RuleLine { file, number: first_line, text: "" };
     let given_bytes = text.len();
     let text: String = text.lines().map(|line| printable(line) + "\n").collect();
-    // Cleaning may lengthen the text, and the cleaned text must be readable again from a
-    // checkpoint.
+    // Replacing unprintable characters may lengthen the text. A checkpoint stores the new text,
+    // and reads it with this same function, so both lengths must be within the limit.
     if text.len().max(given_bytes) as u64 > MAX_FILE_BYTES {
         return Err(start.error(format!("a rule may be at most {} MiB long", MAX_FILE_BYTES >> 20)));
     }
@@ -79,8 +79,9 @@ pub(crate) fn has_table(text: &str) -> bool {
     Section::all(text, "", 1).iter().any(|section| ["@TABLE", "@TREE"].contains(&section.tag()))
 }
 
-/// The colours and state names in a `-shared` file. Only the first section of each kind is read, so
-/// appending these to a rule's text supplies just the ones that it lacks.
+/// The `@COLORS` and `@NAMES` sections of a file such as `Foo-shared.rule`, which every rule named
+/// `Foo-…` inherits. [`read`] uses only the first section of each kind, so appending these to a
+/// rule's text supplies just the ones that it lacks.
 pub(super) fn inherited(shared: &str) -> String {
     let sections = Section::all(shared, "", 1);
     let appearance =

@@ -10,8 +10,8 @@
 //! - A [`RuleTable`] comes from one of Golly's `.rule` files, which `format/rules/` reads.
 //!
 //! `parse` reads rule strings, `names` and `aliases` translate names into them, and `print` writes
-//! the canonical string. An engine runs a [`AlternatingRule`], which is the rule itself unless that has B0, and
-//! so gives birth in empty space.
+//! the canonical string. An engine runs an [`AlternatingRule`], which is the rule itself unless that
+//! has B0, and so gives birth in empty space.
 
 mod aliases;
 mod b0;

@@ -2,7 +2,7 @@
 
 use crate::life::{Rect, brick_mask};
 
-/// One bitplane of a leaf: 32 rows of 32 bits, with bit 0 at the west.
+/// One bit plane of a leaf: 32 rows of 32 bits, with bit 0 at the west.
 ///
 /// The rows are interleaved for SIMD. Row `8 * lane + line` is stored at `lines[line][lane]`, so
 /// when each line is a vector, the rows above and below it are simply the neighbouring vectors.

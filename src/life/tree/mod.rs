@@ -17,7 +17,7 @@
 //! - [`Writer`] adds nodes in batches, from one thread or several. It is the engine's hot path.
 //!
 //! ```text
-//! let mut store = Forest::new(budget);
+//! let mut store = NodeStore::new(budget);
 //! let root = store.tree_of(&cells)?;
 //! let moved = store.moved(root, Point::new(100, 0))?;
 //! let both = store.merged(root, moved)?;

@@ -80,7 +80,7 @@ pub(crate) fn four_groups<T: Copy>([a, b, c, d, e, f, g, h, i]: [T; 9]) -> [[T; 
     [[a, b, d, e], [b, c, e, f], [d, e, g, h], [e, f, h, i]]
 }
 
-/// A leaf node, as a linked list of *bitplanes*: one for each bit of its cells' states.
+/// A leaf node, as a linked list of *bit planes*: one for each bit of its cells' states.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct StoredLeaf {
     /// The lowest bit of each cell's state.

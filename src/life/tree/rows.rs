@@ -18,7 +18,7 @@ use crate::life::{Cells, Point, Rect, Span, brick_mask};
 /// for one row of cells, and a strip may be millions of leaves long.
 const GROUP_COLUMNS: i64 = 1 << 10;
 
-/// The bitplanes of the leaves that these spans of one strip fill. A brick has `depth` words.
+/// The bit planes of the leaves that these spans of one strip fill. A brick has `depth` words.
 fn bitplanes_by_column(spans: &[Span<'_>], depth: usize) -> FxHashMap<i64, Vec<Leaf>> {
     let mut leaves: FxHashMap<i64, Vec<Leaf>> = FxHashMap::default();
     for &Span { y, column, words } in spans {
@@ -136,7 +136,7 @@ impl NodeStore {
         let top = strip[0].corner.y;
         for y in rect.y.max(top)..rect.bottom().min(top + Leaf::SIDE as i64) {
             for square in strip {
-                // This row of the leaf, with one word for each bitplane.
+                // This row of the leaf, with one word for each bit plane.
                 let (mut words, mut depth) = ([0; 8], 0);
                 for (word, plane) in words.iter_mut().zip(self.bitplanes(square.id)) {
                     *word = plane.row((y - top) as usize);

@@ -1,6 +1,6 @@
 //! A hash of a pattern's shape that is computed from a tree's distinct nodes, not from its cells.
 //!
-//! It is a polynomial hash. A bit at (x, y) in bitplane p adds `X_BASE`^x · `Y_BASE`^y ·
+//! It is a polynomial hash. A bit at (x, y) in bit plane p adds `X_BASE`^x · `Y_BASE`^y ·
 //! `PLANE_BASE`^p, modulo a prime. Moving a node only multiplies its sum by a constant. So a node's
 //! sum follows from its children's, and the total can be taken relative to any origin, which lets
 //! a spaceship be recognised wherever it is.
@@ -21,7 +21,7 @@ use crate::life::{Cells, Digest, Point};
 
 /// The hash is taken modulo both of these. They are just below 2⁶⁴, which makes remainders cheap.
 const PRIMES: [u64; 2] = [59u64.wrapping_neg(), 83u64.wrapping_neg()];
-// Each base is a primitive root of its prime, so no two columns, rows or bitplanes weigh the same.
+// Each base is a primitive root of its prime, so no two columns, rows or bit planes weigh the same.
 const X_BASE: ShapeSum = ShapeSum([0xb81e_f86f_5c8c_c1ab, 0x88f1_65d5_7b00_c7f4]);
 const Y_BASE: ShapeSum = ShapeSum([0xf604_3106_a85f_68b6, 0x7ce4_4e27_4244_58b6]);
 const PLANE_BASE: ShapeSum = ShapeSum([0x78f1_2d92_a28f_17d8, 0xda23_bef7_be50_6564]);

@@ -63,7 +63,7 @@ impl TreeView<'_> {
     }
 }
 
-/// The cells of a leaf that are in `state`. Layer k holds bit k of each cell's state.
+/// The cells of a leaf that are in `state`. Bit plane k holds bit k of each cell's state.
 fn cells_in_state(bit_planes: &[Leaf], state: u8) -> Leaf {
     let mut cells = Leaf::from_rows(|_| u32::MAX);
     for bit in 0..u8::BITS as usize {

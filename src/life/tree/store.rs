@@ -78,7 +78,7 @@ impl NodeStore {
         self.leaves.key(leaf.leaf_index())
     }
 
-    /// A leaf's bitplanes, from the lowest up to the highest that is not empty.
+    /// A leaf's bit planes, from the lowest up to the highest that is not empty.
     #[inline(always)]
     pub fn bitplanes(&self, mut leaf: NodeId) -> impl Iterator<Item = &Leaf> {
         std::iter::from_fn(move || {
@@ -88,7 +88,7 @@ impl NodeStore {
         })
     }
 
-    /// One bitplane of a leaf, counted from the lowest.
+    /// One bit plane of a leaf, counted from the lowest.
     #[inline(always)]
     pub fn bitplane(&self, mut leaf: NodeId, plane: usize) -> &Leaf {
         for _ in 0..plane {
@@ -166,7 +166,7 @@ impl NodeStore {
         self.join(children)
     }
 
-    /// Finds or adds the leaf with these bitplanes, the lowest first.
+    /// Finds or adds the leaf with these bit planes, the lowest first.
     pub fn add(&mut self, bitplanes: &[Leaf]) -> Result<NodeId> {
         let mut higher = NodeId::EMPTY;
         for &lowest in bitplanes.iter().rev() {
@@ -175,8 +175,8 @@ impl NodeStore {
         Ok(higher)
     }
 
-    /// Makes a leaf from several others, by applying `combine` to each of their bitplanes in turn.
-    /// `combine` must make an empty bitplane from empty ones.
+    /// Makes a leaf from several others, by applying `combine` to each of their bit planes in turn.
+    /// `combine` must make an empty bit plane from empty ones.
     pub(super) fn combine_leaves<const N: usize>(
         &mut self,
         leaves: [NodeId; N],

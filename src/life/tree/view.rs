@@ -47,7 +47,7 @@ impl Eq for Tree {}
 
 /// A node as a file lists it.
 pub(crate) enum NodeContent<'a> {
-    /// A leaf's bitplanes, the lowest first.
+    /// A leaf's bit planes, the lowest first.
     Leaf(&'a [Leaf]),
     /// An inner node, with the numbers that the file gave to its children.
     Node { level: u32, quarters: [u32; 4] },

@@ -1,4 +1,4 @@
-//! What a checkpoint stores to recognise the start of a log.
+//! What a checkpoint stores so that it can later recognise the bytes that a log held when it was saved.
 
 /// The length and the checksum of some bytes. Checkpoints store it, so its fields keep their names.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]

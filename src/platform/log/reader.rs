@@ -1,4 +1,7 @@
 //! Reads the rows of a log, as lifewarp wrote them or as a spreadsheet saved them again.
+//!
+//! A log's *owner* is the code that writes it, and knows what its columns mean. A *table* is a log
+//! whose first row names its columns.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -34,8 +37,8 @@ pub(crate) struct Row {
     pub line: u64,
     /// In a table these are in the owner's order of columns, and empty where the file lacks one.
     pub fields: Vec<String>,
-    /// The file ends in this row, with no line end. A kill may have cut it short, or an editor may
-    /// just have dropped the line end.
+    /// The file ends in this row, with no line end. The writer may have been killed in the middle
+    /// of it, or an editor may just have dropped the line end.
     pub may_be_torn: bool,
     /// It ends before the last of the owner's columns.
     pub is_short: bool,

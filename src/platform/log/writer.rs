@@ -11,7 +11,8 @@ use crate::platform::files::{AtomicFile, scratch_file_for, sync_to_disk};
 /// A log that is open for appending.
 ///
 /// A new log starts in a temporary file, and is *published* by its first [`Self::sync`]: that renames
-/// it over any older file. From then on it grows in place, so that its rows survive a kill.
+/// it over any older file. From then on it grows in place, so that its rows survive if the process is
+/// killed.
 pub(crate) struct LogFile {
     path: PathBuf,
     file: File,
@@ -164,7 +165,8 @@ impl LogFile {
         }
     }
 
-    /// Syncs at the end of a job, except that a log which lacks rows never replaces an older file.
+    /// Syncs at the end of a job. If the last append failed, an unpublished log is incomplete, so it
+    /// does not replace an older file.
     pub fn finish(&mut self) -> Result<()> {
         let is_unpublished = matches!(self.state, State::Unpublished(_));
         if self.last_append_failed && is_unpublished && self.path.exists() {

@@ -2,7 +2,7 @@
 
 use crate::engine::circuit::{BinaryOp, Gate};
 
-/// How a routine's cells lie in memory. The word for a bit plane, strand and row is at
+/// How a compiled rule's cells lie in memory. The word for a bit plane, strand and row is at
 /// `(plane * strands + strand) * pitch + row`.
 #[derive(Clone, Copy)]
 pub(crate) struct CellLayout {

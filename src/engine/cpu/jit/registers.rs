@@ -6,7 +6,7 @@
 use super::instruction::{Address, CellLayout, Instruction, Register};
 use crate::engine::circuit::{Listing, Netlist, Operation, Value, swap_inputs};
 
-/// The body of a routine's loop.
+/// The body of a compiled rule's loop.
 pub(super) struct Allocation {
     pub instructions: Vec<Instruction>,
     /// The number of registers that it uses.

@@ -54,7 +54,7 @@ pub(in crate::engine) struct CellEngine {
     gpu: Arc<Gpu>,
     size: Size,
     law: AlternatingRule,
-    /// Whether the generation is odd, and so which of the law's two rules is next.
+    /// Whether the generation is odd, and so which of the two alternating rules is next.
     is_odd: bool,
     textures: [wgpu::TextureView; 2],
     /// Which texture holds the current generation.
