@@ -284,7 +284,7 @@ pub(super) fn run_until_periodic(
     let mut driver =
         StopDriver::new(Some(Until::Periodic), limit, Attendance::Unattended, canceller.clone());
     if simulation.universe().size().is_some_and(|size| size.area() > LARGE_GRID) {
-        driver.hurry();
+        driver.run_at_full_speed();
     }
     while !canceller.is_cancelled() {
         let last_step = first.saturating_add(driver.generations_jumped()).saturating_add(steps);

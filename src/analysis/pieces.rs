@@ -45,7 +45,7 @@ pub(super) fn count_in_pieces(
         left_over.extend(simulation.cells()?.iter());
     }
 
-    let mut prover = Prover::new(universe, simulation.law(), canceller.clone());
+    let mut prover = Prover::new(universe, simulation.rule_pair(), canceller.clone());
     let effort = Effort::for_a_cycle(period);
     let Some(ash) = prover.prove(&Cells::from_unsorted(left_over), simulation.generation(), effort)
     else {

@@ -4,7 +4,7 @@
 use super::clip::{Clip, PasteMode, check_clip_size};
 use super::document::{Document, Stamp};
 use crate::error::{Error, Result};
-use crate::life::{Cells, Point, Rect, Rule, Soup, Tally, Turn, Universe};
+use crate::life::{Cells, CensusKind, Point, Rect, Rule, Soup, Turn, Universe};
 use crate::simulation::InitialCells;
 
 /// The largest selection that can be filled, since its soup is generated on the CPU.
@@ -58,7 +58,7 @@ impl Document {
         self.check_not_seeking()?;
         if let Some(within) = selection.intersection(self.universe().rect()) {
             let counted =
-                self.simulation().census_in(within, Tally::Population, Point::default())?;
+                self.simulation().census_in(within, CensusKind::Population, Point::default())?;
             check_clip_size(counted.population)?;
         }
         let cells = self.simulation().cells_in(selection)?;

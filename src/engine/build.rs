@@ -21,12 +21,12 @@ use crate::platform::{cores, memory};
 
 /// A process's index among those that share its host's cores, memory and GPUs.
 #[derive(Clone, Copy)]
-pub(super) struct Seat {
+pub(super) struct LocalRank {
     pub index: usize,
     pub count: usize,
 }
 
-impl Seat {
+impl LocalRank {
     pub const ALONE: Self = Self { index: 0, count: 1 };
 
     /// The threads to use. The default is the cores that this process is allowed, up to its share of
@@ -77,14 +77,18 @@ pub(crate) fn candidates(universe: Universe, rule: Rule, options: &Options) -> R
     if !super::gpu::can_run(rule) {
         return Err(Error::refusal(no_gpu_kernel(rule), Hint::UseCpu));
     }
-    let law = AlternatingRule::new(rule, universe);
-    let kernel = KernelConfig::choose(found, universe.size(), law, &options.tuning.parse()?);
-    Ok(Candidates::new(found, kernel, law, universe))
+    let rule_pair = AlternatingRule::new(rule, universe);
+    let kernel = KernelConfig::choose(found, universe.size(), rule_pair, &options.tuning.parse()?);
+    Ok(Candidates::new(found, kernel, rule_pair, universe))
 }
 
 /// Builds an empty engine of the kind that `options` name. Under `Auto`, that is a dense one.
-pub(super) fn build(work: Workload, options: &Options, seat: Seat) -> Result<EngineHandle> {
-    let builder = Builder { work, options, seat, tuning: options.tuning.parse()? };
+pub(super) fn build(
+    work: Workload,
+    options: &Options,
+    local_rank: LocalRank,
+) -> Result<EngineHandle> {
+    let builder = Builder { work, options, local_rank, tuning: options.tuning.parse()? };
     let built = match (options.engine, &options.adapter) {
         (EngineKind::Auto, None) if !options.prefers_gpu => builder.on_best_device(),
         (EngineKind::Auto, _) => builder.on_gpu(EngineKind::Gpu),
@@ -104,7 +108,7 @@ pub(super) fn build(work: Workload, options: &Options, seat: Seat) -> Result<Eng
 struct Builder<'a> {
     work: Workload,
     options: &'a Options,
-    seat: Seat,
+    local_rank: LocalRank,
     tuning: Tuning,
 }
 
@@ -115,7 +119,7 @@ impl Builder<'_> {
 
     /// This process's share of memory that all the host's processes draw on.
     fn share_of_host(&self, bytes: u64) -> u64 {
-        self.capped(bytes / self.seat.count as u64)
+        self.capped(bytes / self.local_rank.count as u64)
     }
 
     /// Builds on a GPU if the job is worth one and one works, and otherwise on the CPU.
@@ -138,23 +142,23 @@ impl Builder<'_> {
 
     fn on_cpu(&self, wanted: EngineKind) -> Result<EngineHandle> {
         let Workload { universe, rule, .. } = self.work;
-        let law = AlternatingRule::new(rule, universe);
+        let rule_pair = AlternatingRule::new(rule, universe);
         let (kind, budget) =
             (engine_for(wanted, &self.work)?, self.share_of_host(memory::budget()));
-        let threads = self.seat.threads_for(self.options);
+        let threads = self.local_rank.threads_for(self.options);
         let engine: Box<dyn Engine> = if kind == EngineKind::HashLife {
             let instructions = self.tuning.instructions.unwrap_or_else(InstructionSet::best);
             let streaming = self.tuning.streaming;
-            Box::new(HashLife::new(universe, law, instructions, threads, budget, streaming))
+            Box::new(HashLife::new(universe, rule_pair, instructions, threads, budget, streaming))
         } else if kind == EngineKind::Reference {
             self.check_fit(kind, budget, reference::footprint)?;
-            reference::new(universe, law, budget)?
+            reference::new(universe, rule_pair, budget)?
         } else {
             let footprint = |size| cpu::shape(Some(size), rule, &self.tuning).footprint_of(size);
             self.check_fit(kind, budget, footprint)?;
             self.with_ghost_cells(cpu::new(
                 self.plain_universe(),
-                law,
+                rule_pair,
                 &self.tuning,
                 threads,
                 budget,
@@ -172,14 +176,15 @@ impl Builder<'_> {
     /// Wraps `engine` in one that keeps the ghost cells up to date, if the grid is twisted.
     fn with_ghost_cells(&self, engine: Box<dyn Engine>) -> Box<dyn Engine> {
         match GhostCells::new(self.work.universe, self.work.rule) {
-            Some(rim) => rim.around(engine, self.work.rule),
+            Some(ghost_cells) => ghost_cells.around(engine, self.work.rule),
             None => engine,
         }
     }
 
     fn on_gpu(&self, wanted: EngineKind) -> Result<EngineHandle> {
         let Workload { universe, rule, .. } = self.work;
-        let (kind, law) = (engine_for(wanted, &self.work)?, AlternatingRule::new(rule, universe));
+        let (kind, rule_pair) =
+            (engine_for(wanted, &self.work)?, AlternatingRule::new(rule, universe));
         if !matches!(kind, EngineKind::Gpu | EngineKind::GpuCell) {
             let is_asked_for =
                 self.options.engine != EngineKind::Auto || self.options.adapter.is_some();
@@ -187,7 +192,7 @@ impl Builder<'_> {
                 is_asked_for.then(|| format!("{}, so this runs on the CPU", no_gpu_kernel(rule)));
             return Ok(EngineHandle { notice, ..self.on_cpu(kind)? });
         }
-        let found = gpu::find(self.options.adapter.as_deref(), self.seat.index)?;
+        let found = gpu::find(self.options.adapter.as_deref(), self.local_rank.index)?;
         let budget = self.gpu_budget(found);
         let engine: Box<dyn Engine> = match (kind, universe.finite) {
             (EngineKind::GpuCell, Some(grid)) => {
@@ -199,7 +204,7 @@ impl Builder<'_> {
                 Box::new(CellEngine::new(gpu, grid, rule)?)
             }
             _ => {
-                let kernel = |size| KernelConfig::choose(found, size, law, &self.tuning);
+                let kernel = |size| KernelConfig::choose(found, size, rule_pair, &self.tuning);
                 self.check_fit(kind, budget, |size| kernel(Some(size)).shape().footprint_of(size))?;
                 let (gpu, kernel) = (Gpu::open(found)?, kernel(self.plain_universe().size()));
                 if !super::gpu::self_test_transfers(&gpu, &kernel)? {
@@ -209,7 +214,7 @@ impl Builder<'_> {
                     gpu,
                     kernel,
                     self.plain_universe(),
-                    law,
+                    rule_pair,
                     &self.tuning,
                     budget,
                 ))

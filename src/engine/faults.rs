@@ -19,7 +19,7 @@ use crate::error::Result;
 use crate::generation::Generation;
 use crate::gpu::{self, Gpu, Pending};
 use crate::life::tree::{Extent, ShapeSum, TreeView};
-use crate::life::{Cells, Census, Point, Rect, Soup, Tally};
+use crate::life::{Cells, Census, CensusKind, Point, Rect, Soup};
 
 /// The faults that the tuning asks for.
 #[derive(Clone, Copy, Debug, Default)]
@@ -252,7 +252,7 @@ impl Engine for Faulty {
         self.engine.read(rect)
     }
 
-    fn census(&mut self, rect: Rect, tally: Tally, origin: Point) -> Result<Pending<Census>> {
+    fn census(&mut self, rect: Rect, tally: CensusKind, origin: Point) -> Result<Pending<Census>> {
         self.engine.census(rect, tally, origin)
     }
 

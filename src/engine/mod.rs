@@ -58,10 +58,10 @@ use crate::error::{Error, Result};
 use crate::generation::Generation;
 use crate::gpu::Pending;
 use crate::life::tree::{Extent, ShapeSum, TreeView};
-use crate::life::{Cells, Census, Point, Rect, Soup, Tally};
+use crate::life::{Cells, Census, CensusKind, Point, Rect, Soup};
 
 /// The longest step while every generation is being counted, since each count takes memory.
-pub(crate) const MOST_COUNTED: u64 = 1 << 16;
+pub(crate) const MAX_COUNTED_STEP: u64 = 1 << 16;
 
 /// What one call of [`Engine::advance`] did.
 pub(crate) enum Advance<G = u64> {
@@ -162,7 +162,7 @@ pub(crate) trait Engine: Send {
     // Counting while stepping.
 
     /// Turns the counting of every generation on or off. Returns whether steps will now count.
-    /// While they do, no step may be longer than [`MOST_COUNTED`].
+    /// While they do, no step may be longer than [`MAX_COUNTED_STEP`].
     fn count_populations(&mut self, _is_wanted: bool) -> Result<bool> {
         Ok(false)
     }
@@ -270,11 +270,11 @@ pub(crate) trait Engine: Send {
 
     /// Counts the cells within `rect`, with coordinates relative to `origin`. For a digest,
     /// `origin.x` must be a multiple of 32.
-    fn census(&mut self, rect: Rect, tally: Tally, origin: Point) -> Result<Pending<Census>>;
+    fn census(&mut self, rect: Rect, tally: CensusKind, origin: Point) -> Result<Pending<Census>>;
 
     /// The number of cells that are not dead, however large.
     fn population(&mut self, universe: Rect) -> Result<Pending<BigUint>> {
-        let census = self.census(universe, Tally::Population, Point::default())?;
+        let census = self.census(universe, CensusKind::Population, Point::default())?;
         Ok(census.map(|census| census.population.into()))
     }
 
@@ -289,7 +289,7 @@ pub(crate) trait Engine: Send {
 
     /// The bounding box, with coordinates of any size.
     fn extent(&mut self, universe: Rect) -> Result<Pending<Option<Extent>>> {
-        let census = self.census(universe, Tally::Everything, Point::default())?;
+        let census = self.census(universe, CensusKind::Everything, Point::default())?;
         Ok(census.map(|census| census.bbox.map(Extent::from)))
     }
 

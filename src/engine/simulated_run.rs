@@ -9,7 +9,7 @@ use super::gpu::h100_model;
 use super::{Advance, Engine};
 use crate::error::{Error, Result};
 use crate::gpu::{SimulatedH100, SubmissionStats};
-use crate::life::{Point, Rule, Size, Soup, Tally};
+use crate::life::{CensusKind, Point, Rule, Size, Soup};
 
 /// The measurements of one job.
 pub(crate) struct SimulatedRun {
@@ -69,7 +69,7 @@ fn timed(
     engine.steps_done()?.wait()?;
     let (time, mut traffic) = (started.elapsed().saturating_sub(untimed), device.take_traffic());
 
-    engine.census(size.rect(), Tally::Everything, Point::default())?.wait()?;
+    engine.census(size.rect(), CensusKind::Everything, Point::default())?.wait()?;
     let after = device.take_traffic();
     traffic.staging_bytes =
         traffic.staging_bytes.max(before.staging_bytes).max(after.staging_bytes);

@@ -13,7 +13,7 @@ use crate::simulation::{Count, Simulation};
 /// A larger population is copied only if the user asked for a colouring that needs it.
 const MAX_COPIED_BY_DEFAULT: u32 = 1 << 28;
 /// A block's history, its count in the copy's density map with room to grow, and its share of a halo.
-const AFTERIMAGE_BYTES_PER_BLOCK: u128 = 20;
+const ACTIVITY_BYTES_PER_BLOCK: u128 = 20;
 /// How many later generations are sampled for activity.
 const SAMPLES_AHEAD: u8 = 4;
 /// The distance between those samples. Oscillators of periods 2 and 3 seem still at this distance.
@@ -38,7 +38,7 @@ impl Simulation {
         {
             return Ok(None);
         }
-        let needed = map.blocks.rect.area() * AFTERIMAGE_BYTES_PER_BLOCK;
+        let needed = map.blocks.rect.area() * ACTIVITY_BYTES_PER_BLOCK;
         if needed > memory::available().into() {
             if !is_asked_for {
                 return Ok(None);

@@ -6,18 +6,18 @@ use crate::error::{Error, Result};
 use crate::format::Source;
 use crate::life::tree::{Extent, Root};
 use crate::life::{DensityMap, Rect};
-use crate::render::{Colouring, Framing, Label, PictureOptions, Still};
+use crate::render::{Colouring, Framing, Label, Picture, PictureOptions};
 use crate::simulation::Simulation;
 
 impl Simulation {
     /// Everything that the PNG and SVG writers need to draw the current generation.
-    pub(super) fn still(&mut self, options: &PictureOptions) -> Result<Still> {
+    pub(super) fn still(&mut self, options: &PictureOptions) -> Result<Picture> {
         let label = options.label.then(|| Label::of(&self.exact_generation().0));
         let plain_options =
             PictureOptions { colouring: Colouring::State, trails: false, glow: false, ..*options };
         let plain = |framing: Framing, map: DensityMap, label| {
             let framing = framing.styled(&plain_options);
-            Still { tones: framing.plain_tones(&map), population: map.total(), framing, label }
+            Picture { tones: framing.plain_tones(&map), population: map.total(), framing, label }
         };
         if let Some((framing, map)) = self.far_picture(options)? {
             return Ok(plain(framing, map, label));
@@ -29,7 +29,7 @@ impl Simulation {
         let is_asked_for = options.colouring != Colouring::Auto || options.trails || options.glow;
         Ok(match self.activity_buffer(region, &map, framing.look(), is_asked_for)? {
             Some(mut activity) => {
-                Still { tones: activity.tones(&map), population: map.total(), framing, label }
+                Picture { tones: activity.tones(&map), population: map.total(), framing, label }
             }
             None => plain(framing, map, label),
         })

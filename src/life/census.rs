@@ -15,7 +15,7 @@ use super::{BRICK, Point, Rect};
 pub struct Digest(pub(crate) [u32; 4]);
 
 impl Digest {
-    /// The term that one set bit of a cell's state contributes to a [`Tally::Shape`] hash.
+    /// The term that one set bit of a cell's state contributes to a [`CensusKind::Shape`] hash.
     #[inline(always)]
     pub(crate) fn of_cell(cell: Point, plane: usize) -> Self {
         Self(keyed(row_key(cell.y, DIGEST_SALT), cell.x, 1 << plane))
@@ -78,7 +78,7 @@ pub struct Census {
 
 /// Which parts of a [`Census`] the caller needs. An engine may leave the others at their defaults.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub(crate) enum Tally {
+pub(crate) enum CensusKind {
     Population,
     Everything,
     /// A hash for recognising a pattern that has moved, returned in place of the digest. It is the

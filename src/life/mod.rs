@@ -34,7 +34,7 @@ pub(crate) use bitmap::Bitmap;
 pub(crate) use brick::{BRICK, brick_mask};
 pub use cells::Cells;
 pub(crate) use cells::{CellRun, Span};
-pub(crate) use census::Tally;
+pub(crate) use census::CensusKind;
 pub use census::{Census, Digest};
 pub(crate) use density::{Blocks, DensityMap};
 pub use geometry::{Rect, Size};

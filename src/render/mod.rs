@@ -35,7 +35,7 @@ pub(crate) use camera::{Camera, Pixel};
 pub(crate) use label::Label;
 pub use palette::Theme;
 pub(crate) use picture::write_png;
-pub(crate) use picture::{Framing, Still, save_png};
+pub(crate) use picture::{Framing, Picture, save_png};
 pub use picture::{PictureOptions, Scale};
 pub use style::Colouring;
 pub(crate) use style::Style;

@@ -380,7 +380,7 @@ pub(super) fn write_png_with_layout(
 }
 
 /// One generation, ready to be drawn.
-pub(crate) struct Still {
+pub(crate) struct Picture {
     pub framing: Framing,
     /// A tone for each of the framing's blocks, row by row.
     pub tones: Vec<u8>,
@@ -390,7 +390,7 @@ pub(crate) struct Still {
 
 pub(crate) fn save_png(
     path: &Path,
-    Still { framing, tones, population, label }: Still,
+    Picture { framing, tones, population, label }: Picture,
 ) -> Result<()> {
     let (mut size, mut pixels) = (framing.size(), framing.draw(tones));
     if let Some(label) = &label {

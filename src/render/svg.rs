@@ -7,7 +7,7 @@ use std::path::Path;
 
 use super::hex_layout::HexLayout;
 use super::label::LabelStrip;
-use super::picture::{LINE, Still};
+use super::picture::{LINE, Picture};
 use crate::error::{Error, Result};
 use crate::hint::Hint;
 use crate::life::Rect;
@@ -16,7 +16,7 @@ use crate::platform::files::write_atomically;
 /// SVG viewers cannot draw more shapes than this in a reasonable time.
 const MAX_SHAPES: usize = 1 << 22;
 
-pub(crate) fn save_svg(path: &Path, picture: &Still) -> Result<()> {
+pub(crate) fn save_svg(path: &Path, picture: &Picture) -> Result<()> {
     if picture.tones.iter().filter(|&&value| value != 0).count() > MAX_SHAPES {
         return Err(Error::refusal(
             "an .svg holds at most 2^22 cells that are not dead",
@@ -28,8 +28,8 @@ pub(crate) fn save_svg(path: &Path, picture: &Still) -> Result<()> {
     write_atomically(path, |out| Ok(write(out, picture, strip)?))
 }
 
-fn write(out: &mut dyn Write, picture: &Still, strip: Option<LabelStrip>) -> io::Result<()> {
-    let Still { framing, population, label, .. } = picture;
+fn write(out: &mut dyn Write, picture: &Picture, strip: Option<LabelStrip>) -> io::Result<()> {
+    let Picture { framing, population, label, .. } = picture;
     let palette = framing.palette(*population);
     let colour = |tone: u8| {
         let [red, green, blue] = palette.as_chunks().0[usize::from(tone)];
@@ -73,7 +73,7 @@ fn write(out: &mut dyn Write, picture: &Still, strip: Option<LabelStrip>) -> io:
 
 /// The SVG path data for each tone except the background. A run of equal square cells is one
 /// rectangle.
-fn paths(Still { framing, tones, .. }: &Still) -> BTreeMap<u8, String> {
+fn paths(Picture { framing, tones, .. }: &Picture) -> BTreeMap<u8, String> {
     let mut paths = BTreeMap::<u8, String>::new();
     let hex_layout = framing.hex_layout();
     for (y, row) in tones.chunks(framing.blocks.rect.width as usize).enumerate() {

@@ -319,7 +319,7 @@ impl Player {
         let (started, target) = (Instant::now(), self.target());
         let is_due = self.idle_for() == Some(Duration::ZERO);
         if self.is_playing() && self.pace().rate().is_none() {
-            self.run.stop_driver.hurry();
+            self.run.stop_driver.run_at_full_speed();
         }
         while is_due && started.elapsed() < slice * 3 / 4 {
             // Make one more call after reaching the target, since a stop condition may hold there.

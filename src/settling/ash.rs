@@ -52,7 +52,7 @@ impl Ash {
 
     /// The latest generation that can be jumped to on the way to a meeting, or `None` if there is no
     /// meeting.
-    pub fn end_of_flight(&self) -> Option<u64> {
+    pub fn farthest_jump(&self) -> Option<u64> {
         // Nothing moves faster than the rule's range, so coordinates stay well within 64 bits.
         let farthest = (Point::LIMIT as u64) / self.space.reach();
         self.meeting.map(|meeting| meeting.min(self.generation.saturating_add(farthest)))
@@ -105,9 +105,8 @@ impl Ash {
     }
 
     /// Whether some clusters fly away from others for ever, so that the whole never repeats.
-    /// Clusters that have only cells in the `ignored` state are left out.
-    pub fn flies_apart(&self, ignored: Option<u8>) -> bool {
-        let mut velocities = self.clusters_but(ignored).map(|cluster| cluster.shape.velocity);
+    pub fn flies_apart(&self) -> bool {
+        let mut velocities = self.clusters.iter().map(|cluster| cluster.shape.velocity);
         let Some(first) = velocities.next() else { return false };
         velocities.any(|other| {
             [Axis::X, Axis::Y].into_iter().any(|axis| {

@@ -91,8 +91,8 @@ pub(crate) struct Prover {
 impl Prover {
     const CACHE_SIZE: usize = 1 << 14;
 
-    pub fn new(universe: Universe, law: AlternatingRule, canceller: Canceller) -> Self {
-        Self { space: Space::new(universe, law), shapes: FxHashMap::default(), canceller }
+    pub fn new(universe: Universe, rule_pair: AlternatingRule, canceller: Canceller) -> Self {
+        Self { space: Space::new(universe, rule_pair), shapes: FxHashMap::default(), canceller }
     }
 
     /// Whether there is enough memory for a proof on `population` cells.

@@ -54,7 +54,7 @@ impl Wrap {
 pub(super) struct Space {
     pub universe: Universe,
     /// The rules for even and for odd generations, which differ only under B0.
-    law: AlternatingRule,
+    rule_pair: AlternatingRule,
     /// Holds each cell once. On a twisted grid, the copies lie in it too.
     pub rect: Rect,
     /// The pairs of joined edges. A shifted pair comes first, since crossing it also moves a cell
@@ -65,7 +65,7 @@ pub(super) struct Space {
 impl Space {
     /// Gives `None` where objects cannot be followed one by one: if empty space does not stay
     /// empty, or if a twisted edge would change how an object behaves.
-    pub fn new(universe: Universe, law: AlternatingRule) -> Option<Self> {
+    pub fn new(universe: Universe, rule_pair: AlternatingRule) -> Option<Self> {
         let mut rect = universe.rect();
         let edges = universe.finite.map(|grid| grid.edges);
         let (is_wider, is_higher) = match edges {
@@ -74,7 +74,9 @@ impl Space {
             Some(Edges::CrossSurface | Edges::Sphere) => (true, true),
             _ => (false, false),
         };
-        if law.first().has_b0() || (is_wider || is_higher) && !law.first().is_isotropic() {
+        if rule_pair.first().has_b0()
+            || (is_wider || is_higher) && !rule_pair.first().is_isotropic()
+        {
             return None;
         }
         rect.width <<= u32::from(is_wider);
@@ -97,17 +99,17 @@ impl Space {
             (None, Some(tube)) if tube.wraps => vec![across(0)],
             (None, _) => vec![],
         };
-        Some(Self { universe, law, rect, wraps })
+        Some(Self { universe, rule_pair, rect, wraps })
     }
 
     /// Two cells that are farther apart than this, along either axis, have no neighbour in common.
     pub fn reach(&self) -> u64 {
-        2 * u64::from(self.law.first().range())
+        2 * u64::from(self.rule_pair.first().range())
     }
 
     /// Whether the rule differs between even and odd generations.
     pub fn alternates(&self) -> bool {
-        self.law.alternates()
+        self.rule_pair.alternates()
     }
 
     /// Whether the universe has no end along `axis`.
@@ -123,7 +125,8 @@ impl Space {
     /// is moved by `offset`.
     pub fn is_a_symmetry(&self, generations: u64, offset: Point) -> bool {
         let swaps_rules = self.alternates() && generations % 2 == 1;
-        let flips_triangles = self.law.first().is_triangular() && (offset.x + offset.y) % 2 != 0;
+        let flips_triangles =
+            self.rule_pair.first().is_triangular() && (offset.x + offset.y) % 2 != 0;
         !swaps_rules && !flips_triangles
     }
 
@@ -209,7 +212,7 @@ impl Space {
     pub fn step_on_plane(&self, cells: &CellList, is_odd: bool) -> Option<CellList> {
         /// A group is stepped at a byte for each cell of its bounding box.
         const LARGEST_BOX: u128 = 1 << 28;
-        let rule = self.law.0[usize::from(is_odd)];
+        let rule = self.rule_pair.0[usize::from(is_odd)];
         if let Some(table) = table_of(rule) {
             return Some(cells.stepped(table));
         }

@@ -44,8 +44,8 @@ fn the_ash_has_the_true_cells_up_to_the_meeting_on_every_grid() {
             let cells = scene(&mut random);
             let effort =
                 Effort::after_a_steady_population(1, random.choice([16, 40, 200]).unwrap());
-            let law = AlternatingRule::new(Default::default(), universe);
-            let ash = Prover::new(universe, law, Default::default()).prove(&cells, 0, effort);
+            let rule_pair = AlternatingRule::new(Default::default(), universe);
+            let ash = Prover::new(universe, rule_pair, Default::default()).prove(&cells, 0, effort);
             let Some(ash) = ash else { continue };
             let start = Start::pattern(cells.clone().into()).universe(universe);
             let start = start.at(cells.bbox().unwrap().corner());

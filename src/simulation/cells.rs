@@ -4,7 +4,7 @@ use super::cycle_skipper::CycleSkipper;
 use super::{InitialCells, Simulation, check_states};
 use crate::engine::{Region, SLAB_CELLS};
 use crate::error::{Error, Result};
-use crate::life::{Cells, Point, Rect, Tally};
+use crate::life::{Cells, CensusKind, Point, Rect};
 use crate::platform::memory;
 
 impl Simulation {
@@ -50,7 +50,7 @@ impl Simulation {
         const MAX_LISTED_CELLS: u64 = 1 << 20;
         let Some(rect) = self.within_universe(rect) else { return Ok(None) };
         if !self.capabilities().compresses_cells
-            || self.census_in(rect, Tally::Population, Point::default())?.population
+            || self.census_in(rect, CensusKind::Population, Point::default())?.population
                 <= MAX_LISTED_CELLS
         {
             return Ok(None);

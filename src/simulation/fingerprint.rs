@@ -7,7 +7,7 @@
 
 use super::{InitialCells, Simulation};
 use crate::error::Result;
-use crate::life::{Digest, Point, Rect, Tally};
+use crate::life::{CensusKind, Digest, Point, Rect};
 
 /// The largest population that gets the cell hash. HashLife takes about a millisecond for this many.
 const MAX_CELL_HASH_POPULATION: u64 = 1 << 16;
@@ -40,8 +40,9 @@ impl Fingerprint {
         let uses_tree_hash = simulation.uses_tree_hash(population);
         let extent = bbox.map_or(0, |bbox| bbox.width.max(bbox.height));
         // Where two rules alternate, the same cells evolve differently from an odd generation.
-        let phase =
-            simulation.law().alternates() && simulation.generation() % 2 == 1 && population > 0;
+        let phase = simulation.rule_pair().alternates()
+            && simulation.generation() % 2 == 1
+            && population > 0;
         let Some(bbox) = bbox.filter(|_| universe.size().is_none()) else {
             let shape = match digest {
                 _ if uses_tree_hash => simulation.tree_hash(Point::default())?,
@@ -57,7 +58,7 @@ impl Fingerprint {
         let shape = if uses_tree_hash {
             simulation.tree_hash(corner)?
         } else {
-            simulation.census_in(bbox, Tally::Shape, corner)?.digest
+            simulation.census_in(bbox, CensusKind::Shape, corner)?.digest
         };
         // On a triangular grid, a move by an odd distance turns every triangle upside down.
         let is_inverted = rule.is_triangular() && (corner.x + corner.y) % 2 != 0;

@@ -8,7 +8,7 @@ use super::count::Count;
 use crate::engine::{Density, EngineSelector};
 use crate::error::{Error, Result};
 use crate::life::tree::{Extent, Root};
-use crate::life::{Blocks, Census, DensityMap, Point, Rect, Tally};
+use crate::life::{Blocks, Census, CensusKind, DensityMap, Point, Rect};
 use crate::numbers::approximately;
 
 /// The most blocks of a density map that an engine counts at once.
@@ -59,12 +59,17 @@ impl Simulation {
     /// Population, bounding box and digest. It is an error if the cells are too many to hash, or too far out.
     pub fn census(&mut self) -> Result<Census> {
         self.check_addressable()?;
-        self.census_in(self.universe().rect(), Tally::Everything, Point::default())
+        self.census_in(self.universe().rect(), CensusKind::Everything, Point::default())
     }
 
     /// Counts the cells in `rect`, which lies within the universe, with coordinates relative to `origin`.
     /// `tally` says which parts of the census are needed.
-    pub(crate) fn census_in(&mut self, rect: Rect, tally: Tally, origin: Point) -> Result<Census> {
+    pub(crate) fn census_in(
+        &mut self,
+        rect: Rect,
+        tally: CensusKind,
+        origin: Point,
+    ) -> Result<Census> {
         let census = self.engine.census(rect, tally, origin)?;
         self.wait_for(census)
     }
@@ -111,7 +116,7 @@ impl Simulation {
         let is_automatic = self.switching.selector.may_use_hashlife();
         let could_be_dense = || {
             population * approximately(&generations.exact()) <= MAX_DENSE_UPDATES
-                && EngineSelector::fits_a_dense_engine(tree, self.law(), self.engine.budget)
+                && EngineSelector::fits_a_dense_engine(tree, self.rule_pair(), self.engine.budget)
         };
         // Cells may be placed only within ±2^60, which is what `is_near` checks. But on a dense
         // engine a spaceship may fly on to ±2^61, and would still get a digest there.

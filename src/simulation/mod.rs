@@ -194,8 +194,8 @@ impl Simulation {
         self.start.rule.b0_on(self.start.universe)
     }
 
-    pub(crate) fn law(&self) -> AlternatingRule {
-        self.start.law()
+    pub(crate) fn rule_pair(&self) -> AlternatingRule {
+        self.start.rule_pair()
     }
 
     /// The topology and the size.

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::Simulation;
 use super::population_log::PopulationLog;
 use crate::error::{Error, Result};
-use crate::life::{Point, Tally};
+use crate::life::{CensusKind, Point};
 
 impl Simulation {
     /// Turns the counting of every generation on or off, from the next generation. It stays off if
@@ -102,7 +102,8 @@ impl Simulation {
     }
 
     pub(super) fn log_current_population(&mut self) -> Result<()> {
-        let census = self.census_in(self.universe().rect(), Tally::Population, Point::default())?;
+        let census =
+            self.census_in(self.universe().rect(), CensusKind::Population, Point::default())?;
         if let Some(log) = &mut self.tracking.populations {
             log.extend(vec![census.population]);
         }

@@ -49,7 +49,7 @@ impl ResolvedStart {
         Self { universe, rule, generation: 0.into(), cells, notes }
     }
 
-    pub fn law(&self) -> AlternatingRule {
+    pub fn rule_pair(&self) -> AlternatingRule {
         AlternatingRule::new(self.rule, self.universe)
     }
 
@@ -77,7 +77,7 @@ impl ResolvedStart {
             active_cells: self.universe.size().map_or(u64::MAX, Size::area),
             cells_to_move: 0,
         };
-        if work.can_be_packed() && !self.law().first().has_b0() {
+        if work.can_be_packed() && !self.rule_pair().first().has_b0() {
             work.active_cells = work.active_cells.min(match &self.cells {
                 InitialCells::Soup { rect, .. } => rect.area() as u64,
                 InitialCells::List { pattern, .. } => active_area(pattern.cells.population()),

@@ -6,7 +6,7 @@ use num_bigint::BigUint;
 
 use super::count::Count;
 use super::{SLICE, Simulation};
-use crate::engine::{Advance, MOST_COUNTED};
+use crate::engine::{Advance, MAX_COUNTED_STEP};
 use crate::error::{Error, Result};
 use crate::generation::Generation;
 use crate::gpu::Pending;
@@ -85,7 +85,7 @@ impl Simulation {
 
         let (started, effort) = (Instant::now(), self.effort_in(slice));
         if self.counts_populations() {
-            target = target.min(self.generation().saturating_add(MOST_COUNTED).into());
+            target = target.min(self.generation().saturating_add(MAX_COUNTED_STEP).into());
         } else if !self.capabilities().takes_long_steps {
             target = self.skip_toward(target.saturated())?.into();
         }

@@ -41,7 +41,7 @@ pub(crate) struct Unmarked {
 impl Unmarked {
     /// `marked` is under a History or Super rule.
     pub fn of(marked: &ResolvedStart, options: &Options) -> Result<Self> {
-        let table = marked.law().first().blocks().expect("a marked rule has a table");
+        let table = marked.rule_pair().first().blocks().expect("a marked rule has a table");
         let plain = ResolvedStart { rule: Rule::of_blocks(*table, 2), ..marked.clone() };
         if matches!(marked.cells, InitialCells::Soup { .. }) {
             return Ok(Self { start: plain, has_boundary: false, table });
@@ -85,7 +85,7 @@ fn cells_of(start: &ResolvedStart, options: &Options) -> Result<Cells> {
 /// Whether it is sure that no live cell will ever come near a boundary cell.
 fn is_boundary_idle(cells: &Cells, start: &ResolvedStart) -> bool {
     const MOST_CELLS: u64 = 1 << 16;
-    let mut prover = Prover::new(start.universe, start.law(), Default::default());
+    let mut prover = Prover::new(start.universe, start.rule_pair(), Default::default());
     cells.population() <= MOST_CELLS
         && prover
             .prove(cells, start.generation.saturated(), Effort::without_a_hint(4096))

@@ -24,7 +24,7 @@ use crate::simulation::Until;
 /// Rows are restored this many at a time, so that the runs to repeat can share the cores.
 const BATCH_ROWS: usize = 4096;
 /// The most rows that are tried under other topologies.
-const MAX_WITNESSES: usize = 4;
+const MAX_TEST_ROWS: usize = 4;
 const FINITE_TOPOLOGIES: [Topology; 5] =
     [Topology::Torus, Topology::Bounded, Topology::Klein, Topology::CrossSurface, Topology::Sphere];
 
@@ -37,13 +37,13 @@ pub(super) fn resume(
     mut visit: impl FnMut(SweepRow),
 ) -> Result<SweepTable> {
     let mut file = StoredFile::open(path, options, runner)?;
-    let survey = file.survey()?;
-    let repeats_all = survey.lacks_job_ids && !file.is_identified_by(&survey)?;
+    let summary = file.summary()?;
+    let repeats_all = summary.lacks_job_ids && !file.is_identified_by(&summary)?;
 
     let mut file = StoredFile::open(path, options, runner)?;
     let mut log = LogResume::new(path)?;
     log.keep_table_row(header().trim_end().as_bytes(), file.reader.extra_headings())?;
-    while file.next_run < survey.rows {
+    while file.next_run < summary.rows {
         let mut batch = Vec::new();
         while batch.len() < BATCH_ROWS
             && let Some(stored) = file.next_row()?
@@ -54,7 +54,7 @@ pub(super) fn resume(
             return Err(file.reader.refusal("it changed while it was being read"));
         }
         let must_repeat = |stored: &StoredRow| {
-            stored.run + 1 == survey.rows || repeats_all && !stored.has_job_id()
+            stored.run + 1 == summary.rows || repeats_all && !stored.has_job_id()
         };
         let rows = file.restore(&batch, must_repeat)?;
         let text = to_csv(&rows).map_err(Error::writing(path))?;
@@ -77,7 +77,7 @@ struct StoredFile<'a> {
 
 /// What a first pass over the file found. All but `rows` is about the rows without a job id.
 #[derive(Default)]
-struct Survey {
+struct FileSummary {
     rows: u64,
     lacks_job_ids: bool,
     /// Some run went on to the limit.
@@ -87,7 +87,7 @@ struct Survey {
     /// Some run stopped on a longer cycle.
     has_periodic: bool,
     /// The rows with the most cells, which are the likeliest to show the grid's edges.
-    witnesses: Vec<StoredRow>,
+    test_rows: Vec<StoredRow>,
 }
 
 impl<'a> StoredFile<'a> {
@@ -114,34 +114,34 @@ impl<'a> StoredFile<'a> {
         Ok(Some(stored))
     }
 
-    fn survey(&mut self) -> Result<Survey> {
-        let mut survey = Survey::default();
+    fn summary(&mut self) -> Result<FileSummary> {
+        let mut summary = FileSummary::default();
         while let Some(stored) = self.next_row()? {
-            survey.rows += 1;
+            summary.rows += 1;
             if stored.has_job_id() {
                 continue;
             }
-            survey.lacks_job_ids = true;
+            summary.lacks_job_ids = true;
             match &*stored.outcome() {
-                RUNNING => survey.has_running = true,
-                "extinct" | "still" => survey.has_still = true,
-                "periodic" | "spaceship" => survey.has_periodic = true,
+                RUNNING => summary.has_running = true,
+                "extinct" | "still" => summary.has_still = true,
+                "periodic" | "spaceship" => summary.has_periodic = true,
                 _ => {}
             }
-            survey.witnesses.push(stored);
-            survey.witnesses.sort_by_key(|witness| Reverse(witness.count("population")));
-            survey.witnesses.truncate(MAX_WITNESSES);
+            summary.test_rows.push(stored);
+            summary.test_rows.sort_by_key(|test_row| Reverse(test_row.count("population")));
+            summary.test_rows.truncate(MAX_TEST_ROWS);
         }
-        Ok(survey)
+        Ok(summary)
     }
 
     /// Whether a few rows prove that the rows without a job id are this sweep's.
-    fn is_identified_by(&self, survey: &Survey) -> Result<bool> {
+    fn is_identified_by(&self, summary: &FileSummary) -> Result<bool> {
         // A run that reached the limit is wrong if the file's sweep was not watching for its cycle.
         let watched_as_much = match self.options.until {
             None => true,
-            Some(Until::Still) => !survey.has_running || survey.has_still,
-            Some(Until::Periodic) => !survey.has_running || survey.has_periodic,
+            Some(Until::Still) => !summary.has_running || summary.has_still,
+            Some(Until::Periodic) => !summary.has_running || summary.has_periodic,
             Some(Until::Settled) => false,
         };
         // There are too many other patterns, population limits and rule files to rule them out.
@@ -153,11 +153,11 @@ impl<'a> StoredFile<'a> {
             || has_rule_file;
         Ok(watched_as_much
             && !is_open_ended
-            && self.rules_out_other_topologies(&survey.witnesses)?)
+            && self.rules_out_other_topologies(&summary.test_rows)?)
     }
 
-    /// Whether every other topology gives other cells than the file has, in one of the `witnesses`.
-    fn rules_out_other_topologies(&self, witnesses: &[StoredRow]) -> Result<bool> {
+    /// Whether every other topology gives other cells than the file has, in one of the `test_rows`.
+    fn rules_out_other_topologies(&self, test_rows: &[StoredRow]) -> Result<bool> {
         let plan = &self.runner.plan;
         if plan.area_of(0).is_none() {
             // Only the infinite plane leaves the density empty, and each row was checked for that.
@@ -166,18 +166,18 @@ impl<'a> StoredFile<'a> {
         let own = plan.block_of(0).setup.universe.topology();
         let mut suspects: Vec<Topology> =
             FINITE_TOPOLOGIES.into_iter().filter(|&topology| topology != own).collect();
-        for witness in witnesses {
+        for test_row in test_rows {
             let started = Instant::now();
-            let generation = self.repeat(std::slice::from_ref(witness))?[0].generation;
+            let generation = self.repeat(std::slice::from_ref(test_row))?[0].generation;
             // Under another topology the run may find no cycle to skip, and take far longer.
             let patience = Duration::from_secs(5) + 20 * started.elapsed();
             suspects.retain(|&topology| {
-                let start = plan.start_of(witness.run).topology(topology);
+                let start = plan.start_of(test_row.run).topology(topology);
                 if start.resolve().is_err() {
                     return false;
                 }
-                match self.runner.run_to(witness.run, &start, generation, Some(patience)) {
-                    Ok(Some(row)) => witness.has_cells_of(&row),
+                match self.runner.run_to(test_row.run, &start, generation, Some(patience)) {
+                    Ok(Some(row)) => test_row.has_cells_of(&row),
                     // The rule cannot run on such a grid.
                     Err(Error::Input(_)) => false,
                     Ok(None) | Err(_) => true,

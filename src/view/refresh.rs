@@ -10,7 +10,7 @@ use super::activity_preview::ActivityPreview;
 use crate::editor::{BboxAction, Stamp, Stats, Workspace};
 use crate::engine::{Density, EngineKind};
 use crate::error::Result;
-use crate::life::{Blocks, Census, Point, Rect, Tally};
+use crate::life::{Blocks, Census, CensusKind, Point, Rect};
 use crate::numbers::saturated;
 use crate::render::live::{ColourParams, Painter};
 use crate::render::{Style, TimeStep};
@@ -34,7 +34,7 @@ struct PartialMap {
 /// A generation's census, which is complete once no slabs are left.
 struct PartialCount {
     stamp: Stamp,
-    tally: Tally,
+    tally: CensusKind,
     sum: Census,
     slabs_left: Vec<Rect>,
 }
@@ -77,15 +77,15 @@ impl Refresh {
         }
     }
 
-    fn tally(workspace: &Workspace) -> Tally {
-        if workspace.needs_bbox() { Tally::Everything } else { Tally::Population }
+    fn tally(workspace: &Workspace) -> CensusKind {
+        if workspace.needs_bbox() { CensusKind::Everything } else { CensusKind::Population }
     }
 
     /// The count, complete or not, if it is of the current cells and includes everything needed.
     fn usable_count(&self, workspace: &Workspace) -> Option<&PartialCount> {
         self.count.as_ref().filter(|count| {
             count.stamp == workspace.document.stamp()
-                && [Tally::Everything, Self::tally(workspace)].contains(&count.tally)
+                && [CensusKind::Everything, Self::tally(workspace)].contains(&count.tally)
         })
     }
 
@@ -232,14 +232,16 @@ impl Refresh {
         if simulation.capabilities().compresses_cells {
             let (generation, population) =
                 (stamp.generation.clone(), simulation.exact_population()?.0);
-            let bbox = if tally == Tally::Everything { simulation.bbox()? } else { None };
-            workspace.counted(Stats { generation, population, bbox }, tally == Tally::Everything);
+            let bbox = if tally == CensusKind::Everything { simulation.bbox()? } else { None };
+            workspace
+                .counted(Stats { generation, population, bbox }, tally == CensusKind::Everything);
             self.count =
                 Some(PartialCount { stamp, tally, sum: Census::default(), slabs_left: Vec::new() });
             return Ok(true);
         }
         let count = self.count.get_or_insert_with(|| {
-            let cells = slab_cells(simulation) / if tally == Tally::Everything { 2 } else { 1 };
+            let cells =
+                slab_cells(simulation) / if tally == CensusKind::Everything { 2 } else { 1 };
             PartialCount {
                 stamp: stamp.clone(),
                 tally,
@@ -261,7 +263,7 @@ impl Refresh {
         let Census { population, bbox, .. } = count.sum;
         workspace.counted(
             Stats { generation: stamp.generation, population: population.into(), bbox },
-            count.tally == Tally::Everything,
+            count.tally == CensusKind::Everything,
         );
         Ok(true)
     }

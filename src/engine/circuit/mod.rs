@@ -65,9 +65,9 @@ pub(crate) enum Circuit {
 }
 
 impl Circuit {
-    pub fn new(law: AlternatingRule) -> Self {
-        let counts = match law.first().family() {
-            Family::TwoState(table) if !law.alternates() => table.counts(),
+    pub fn new(rule_pair: AlternatingRule) -> Self {
+        let counts = match rule_pair.first().family() {
+            Family::TwoState(table) if !rule_pair.alternates() => table.counts(),
             _ => None,
         };
         match counts {
@@ -101,18 +101,20 @@ pub(super) fn has_netlist(rule: Rule) -> bool {
 }
 
 /// The netlists for even and for odd generations. Panics unless the rules [`has_netlist`].
-pub(crate) fn netlists(law: AlternatingRule) -> [Arc<Netlist>; 2] {
-    law.0.map(|rule| netlist(rule).expect("no engine is chosen for a rule that it cannot wire"))
+pub(crate) fn netlists(rule_pair: AlternatingRule) -> [Arc<Netlist>; 2] {
+    rule_pair
+        .0
+        .map(|rule| netlist(rule).expect("no engine is chosen for a rule that it cannot wire"))
 }
 
 /// Roughly how many times as long as under Life it takes to update a cell.
-pub(crate) fn effort(law: AlternatingRule) -> u64 {
+pub(crate) fn effort(rule_pair: AlternatingRule) -> u64 {
     const GATES_OF_LIFE: usize = 12;
     /// Updating cells one by one is about as slow as a circuit of this size.
     const GATES_WITHOUT_CIRCUIT: usize = 4000;
-    if Circuit::new(law) != Circuit::General {
+    if Circuit::new(rule_pair) != Circuit::General {
         return 1;
     }
-    let gates = netlist(law.first()).map_or(GATES_WITHOUT_CIRCUIT, |netlist| netlist.gates());
+    let gates = netlist(rule_pair.first()).map_or(GATES_WITHOUT_CIRCUIT, |netlist| netlist.gates());
     gates.div_ceil(GATES_OF_LIFE).max(1) as u64
 }

@@ -9,13 +9,13 @@ use super::placement::Placement;
 use super::rank::execute;
 use super::shard::{Shard, Split};
 use super::world::World;
-use crate::engine::build::{self, Seat};
+use crate::engine::build::{self, LocalRank};
 use crate::engine::handle::EngineHandle;
 use crate::engine::{Advance, Density, Engine, EngineKind, Options, Region, Workload};
 use crate::error::{Error, Result};
 use crate::gpu::Pending;
 use crate::hint::{Hint, Message};
-use crate::life::{Cells, Census, DensityMap, Point, Rect, Soup, Tally};
+use crate::life::{Cells, Census, CensusKind, DensityMap, Point, Rect, Soup};
 
 struct Leader {
     world: Arc<World>,
@@ -38,7 +38,7 @@ struct Leader {
 pub(super) fn build(world: Arc<World>, work: Workload, options: &Options) -> Result<EngineHandle> {
     let split = Split::new(&work, world.size)?;
     if split.shards == 1 {
-        let built = build::build(work, options, Seat::ALONE)?;
+        let built = build::build(work, options, LocalRank::ALONE)?;
         world.placement.get_or_init(|| vec![world.placement_of(&built)]);
         return Ok(built);
     }
@@ -222,7 +222,7 @@ impl Engine for Leader {
         Ok(Pending::ready(cells))
     }
 
-    fn census(&mut self, rect: Rect, tally: Tally, origin: Point) -> Result<Pending<Census>> {
+    fn census(&mut self, rect: Rect, tally: CensusKind, origin: Point) -> Result<Pending<Census>> {
         let mut census = Census::default();
         for reply in self.send(rect, |part| Command::Census(part, tally, origin))? {
             if let Reply::Census(part) = reply {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::placement::Placement;
 use crate::engine::{EngineKind, Options, Workload};
 use crate::format::checkpoint::as_text;
-use crate::life::{Blocks, Census, Digest, Point, Rect, Rule, Soup, Tally, Universe};
+use crate::life::{Blocks, Census, CensusKind, Digest, Point, Rect, Rule, Soup, Universe};
 
 /// A command, and the engine that it is for.
 #[derive(Serialize, Deserialize)]
@@ -34,7 +34,7 @@ pub(super) enum Command {
     Read(#[serde(with = "RectFields")] Rect),
     Clear,
     Fill(#[serde(with = "RectFields")] Rect, Soup),
-    Census(#[serde(with = "RectFields")] Rect, Tally, #[serde(with = "PointFields")] Point),
+    Census(#[serde(with = "RectFields")] Rect, CensusKind, #[serde(with = "PointFields")] Point),
     Density {
         #[serde(with = "RectFields")]
         rect: Rect,

@@ -30,7 +30,7 @@ mod world;
 pub(crate) use launch::Launcher;
 pub(crate) use placement::Placement;
 
-use super::build::{Seat, build};
+use super::build::{LocalRank, build};
 use super::handle::EngineHandle;
 use super::{Options, Workload};
 use crate::error::Result;
@@ -107,22 +107,22 @@ impl Cluster {
     }
 
     /// This process's position among the ranks on its host, which share the host's cores and GPUs.
-    fn seat(&self) -> Seat {
+    fn local_rank(&self) -> LocalRank {
         #[cfg(feature = "mpi")]
         if let Some(world) = &self.world {
-            return world.seat;
+            return world.local_rank;
         }
-        Seat::ALONE
+        LocalRank::ALONE
     }
 
     /// How many threads this process should work with.
     pub fn threads(&self, options: &Options) -> usize {
-        self.seat().threads_for(options)
+        self.local_rank().threads_for(options)
     }
 
     /// This process's number among the ranks on its host, which decides the GPU that it takes.
     pub fn rank_on_host(&self) -> usize {
-        self.seat().index
+        self.local_rank().index
     }
 
     /// Sends a message to `rank`, and may block until it is received. The soup search uses this, as
@@ -149,6 +149,6 @@ impl Cluster {
         if let Some(world) = &self.world {
             return leader::build(world.clone(), work, options);
         }
-        build(work, options, Seat::ALONE)
+        build(work, options, LocalRank::ALONE)
     }
 }

@@ -10,7 +10,8 @@ use crate::error::{Error, Result};
 use crate::hint::Hint;
 use crate::life::rule::AlternatingRule;
 use crate::life::{
-    Blocks, Cells, Census, DensityMap, Edges, FiniteGrid, Point, Rect, Size, Soup, Tally, Universe,
+    Blocks, Cells, Census, CensusKind, DensityMap, Edges, FiniteGrid, Point, Rect, Size, Soup,
+    Universe,
 };
 
 /// Which rows of the grid each rank holds.
@@ -96,7 +97,7 @@ impl Shard {
             let universe = Universe::joined(Size::new(rect.width, height)?, split.grid.edges)?;
             let options =
                 Options { tuning: format!("{tuning},{}", options.tuning), ..options.clone() };
-            build(Workload { universe, ..work }, &options, world.seat)
+            build(Workload { universe, ..work }, &options, world.local_rank)
         };
         // The two engines share a device, so neither could time itself to tune its kernel. The
         // small one gets new rows for every step, so nothing in it could sleep.
@@ -170,7 +171,7 @@ impl Shard {
         self.main.engine.fill(rect.moved(self.offset()), &soup)?.wait()
     }
 
-    pub fn census(&mut self, rect: Rect, tally: Tally, origin: Point) -> Result<Census> {
+    pub fn census(&mut self, rect: Rect, tally: CensusKind, origin: Point) -> Result<Census> {
         self.main
             .engine
             .census(rect.moved(self.offset()), tally, origin.plus(self.offset()))?

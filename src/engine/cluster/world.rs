@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use super::ends::Transport;
 use super::placement::Placement;
 use crate::engine::EngineHandle;
-use crate::engine::build::Seat;
+use crate::engine::build::LocalRank;
 use crate::error::{Error, Result};
 use crate::format::chunk;
 use crate::life::Cells;
@@ -29,7 +29,7 @@ pub(super) struct World {
     /// The number of ranks.
     pub size: usize,
     /// This rank's position among those on its host.
-    pub seat: Seat,
+    pub local_rank: LocalRank,
     /// Where each rank runs. The leader sets it when it builds its first engine.
     pub placement: OnceLock<Vec<Placement>>,
     /// Set when this rank has failed midway, so that others might wait for it for ever.
@@ -51,11 +51,11 @@ impl World {
             ));
         }
         let host = all.split_shared(0);
-        let seat = Seat { index: host.rank() as usize, count: host.size() as usize };
+        let local_rank = LocalRank { index: host.rank() as usize, count: host.size() as usize };
         Ok(Self {
             rank: all.rank() as usize,
             size: all.size() as usize,
-            seat,
+            local_rank,
             is_broken: false.into(),
             engines_built: 0.into(),
             placement: OnceLock::new(),

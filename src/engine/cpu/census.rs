@@ -12,7 +12,7 @@ use std::ops::Range;
 use super::layout::{HALO, LINE, MAX_STRANDS, strand_mask, strand_masks};
 use super::tile::{BitPlane, TileData};
 use crate::engine::tiles::{Piece, Shape};
-use crate::life::{BRICK, Blocks, Census, DensityMap, Digest, Point, Tally, brick_mask};
+use crate::life::{BRICK, Blocks, Census, CensusKind, DensityMap, Digest, Point, brick_mask};
 
 /// Measures as much of the piece as `tally` asks for.
 #[inline(always)]
@@ -20,17 +20,17 @@ pub(super) fn census<const STRANDS: usize>(
     tile: &TileData,
     piece: &Piece,
     shape: &Shape,
-    tally: Tally,
+    tally: CensusKind,
 ) -> Census {
     let mut census = Census::default();
     match tally {
-        Tally::Population => {
+        CensusKind::Population => {
             census.population = tile.with_occupied(
                 #[inline(always)]
                 |cells| population::<STRANDS>(cells, piece),
             )
         }
-        Tally::Everything if shape.bit_planes > 1 => {
+        CensusKind::Everything if shape.bit_planes > 1 => {
             let (masks, mut words) = (piece.masks(shape), vec![0; shape.row_words()]);
             for y in piece.rows.clone() {
                 tile.read_row::<STRANDS>(y, shape.bit_planes, &mut words);
@@ -39,13 +39,13 @@ pub(super) fn census<const STRANDS: usize>(
                 census = census.plus(Census::of_row(y, column, &words, shape.bit_planes));
             }
         }
-        Tally::Everything => each_row::<STRANDS>(
+        CensusKind::Everything => each_row::<STRANDS>(
             tile.plane(0),
             piece,
             #[inline(always)]
             |y, bricks| census = census.plus(Census::of_row(y, piece.origin.x / BRICK, bricks, 1)),
         ),
-        Tally::Shape => {
+        CensusKind::Shape => {
             for plane in 0..shape.bit_planes {
                 each_row::<STRANDS>(
                     tile.plane(plane),

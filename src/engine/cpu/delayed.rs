@@ -16,7 +16,7 @@ use crate::engine::{Density, Engine};
 use crate::error::Result;
 use crate::gpu::{Pending, Signal};
 use crate::life::rule::AlternatingRule;
-use crate::life::{Census, Soup, Tally, Universe};
+use crate::life::{Census, CensusKind, Soup, Universe};
 
 /// Counts submissions. One is done only once something has waited for it or for a later one.
 #[derive(Default)]
@@ -103,7 +103,7 @@ impl Store for DelayedStore {
         self.store.fill(pieces, soup)
     }
 
-    fn census(&mut self, pieces: &[Piece], tally: Tally) -> Result<Pending<Census>> {
+    fn census(&mut self, pieces: &[Piece], tally: CensusKind) -> Result<Pending<Census>> {
         self.store.census(pieces, tally)
     }
 
@@ -112,19 +112,19 @@ impl Store for DelayedStore {
     }
 }
 
-pub(in crate::engine) fn new(universe: Universe, law: AlternatingRule) -> Box<dyn Engine> {
-    delayed_engine(universe, law, Arc::default())
+pub(in crate::engine) fn new(universe: Universe, rule_pair: AlternatingRule) -> Box<dyn Engine> {
+    delayed_engine(universe, rule_pair, Arc::default())
 }
 
 /// Its tiles are small and its rounds short, so that even a small pattern goes through many of
 /// both.
 fn delayed_engine(
     universe: Universe,
-    law: AlternatingRule,
+    rule_pair: AlternatingRule,
     pipeline: Arc<Pipeline>,
 ) -> Box<dyn Engine> {
     let (width, height) = (tile_width(4) as u32, 128);
-    let (bit_planes, range) = (law.first().bit_planes(), law.first().range());
+    let (bit_planes, range) = (rule_pair.first().bit_planes(), rule_pair.first().range());
     let (band, bytes) = (LINE as u32, 2 * 4 * 8 * u64::from(height) * bit_planes as u64);
     let longest_pass = (8 / range.next_power_of_two()).max(1);
     let shape = Shape {
@@ -140,8 +140,8 @@ fn delayed_engine(
         initial_rate: 1e7,
         bytes,
     };
-    let store = CpuStore::new(shape, law, InstructionSet::best(), 1, u64::MAX);
-    Box::new(Tiled::new(DelayedStore { store, pipeline }, universe, law, false))
+    let store = CpuStore::new(shape, rule_pair, InstructionSet::best(), 1, u64::MAX);
+    Box::new(Tiled::new(DelayedStore { store, pipeline }, universe, rule_pair, false))
 }
 
 #[test]

@@ -176,12 +176,12 @@ impl Pass<'_> {
             &RuleKernel::Counting(counting) => {
                 sweep_counting(counting, &mut planes[0], rows, prefetcher)
             }
-            RuleKernel::Compiled(routines) => {
+            RuleKernel::Compiled(compiled_rules) => {
                 // Generated code cannot prefetch as it goes, so do its share beforehand.
                 (0..rows * planes.len() / LINE).for_each(|_| prefetcher.fetch_some());
-                let routine =
-                    &routines[(generation + usize::from(self.is_odd)) & (routines.len() - 1)];
-                routine.run(bytemuck::cast_slice_mut(planes), rows, spills);
+                let compiled_rule = &compiled_rules
+                    [(generation + usize::from(self.is_odd)) & (compiled_rules.len() - 1)];
+                compiled_rule.run(bytemuck::cast_slice_mut(planes), rows, spills);
             }
         }
     }

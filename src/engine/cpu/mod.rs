@@ -87,26 +87,27 @@ pub(super) fn shape(size: Option<Size>, rule: Rule, tuning: &Tuning) -> Shape {
 /// Builds the engine. `threads` must be at least 1, and the tiles may take `budget` bytes.
 pub(super) fn new(
     universe: Universe,
-    law: AlternatingRule,
+    rule_pair: AlternatingRule,
     tuning: &Tuning,
     threads: usize,
     budget: u64,
 ) -> Box<dyn Engine> {
-    let shape = shape(universe.size(), law.first(), tuning);
+    let shape = shape(universe.size(), rule_pair.first(), tuning);
     let instructions = tuning.instructions.unwrap_or_else(InstructionSet::best);
-    if !has_netlist(law.first()) {
-        let store = large_range::LargeRangeStore::new(shape, law, instructions, threads, budget);
-        return Box::new(Tiled::new(store, universe, law, tuning.sleepless));
+    if !has_netlist(rule_pair.first()) {
+        let store =
+            large_range::LargeRangeStore::new(shape, rule_pair, instructions, threads, budget);
+        return Box::new(Tiled::new(store, universe, rule_pair, tuning.sleepless));
     }
     #[cfg(feature = "faults")]
     if tuning.faults.is_late {
-        return delayed::new(universe, law);
+        return delayed::new(universe, rule_pair);
     }
     if shape.width as usize == tile_width(NARROW) {
-        let store = CpuStore::<NARROW>::new(shape, law, instructions, threads, budget);
-        Box::new(Tiled::new(store, universe, law, tuning.sleepless))
+        let store = CpuStore::<NARROW>::new(shape, rule_pair, instructions, threads, budget);
+        Box::new(Tiled::new(store, universe, rule_pair, tuning.sleepless))
     } else {
-        let store = CpuStore::<WIDE>::new(shape, law, instructions, threads, budget);
-        Box::new(Tiled::new(store, universe, law, tuning.sleepless))
+        let store = CpuStore::<WIDE>::new(shape, rule_pair, instructions, threads, budget);
+        Box::new(Tiled::new(store, universe, rule_pair, tuning.sleepless))
     }
 }

@@ -22,18 +22,18 @@ pub(in crate::engine) enum RuleKernel {
 impl RuleKernel {
     /// Panics unless the rule has a circuit, which [`circuit::has_netlist`] tells.
     pub fn new(
-        law: AlternatingRule,
+        rule_pair: AlternatingRule,
         arrangement: CellLayout,
         instructions: InstructionSet,
     ) -> Self {
-        match Circuit::new(law) {
+        match Circuit::new(rule_pair) {
             Circuit::Conway => Self::Conway,
             Circuit::Counting(counting) if instructions.0 == Extension::Baseline => {
                 Self::Counting(counting)
             }
             _ => {
-                let netlists = circuit::netlists(law);
-                let distinct = &netlists[..1 + usize::from(law.alternates())];
+                let netlists = circuit::netlists(rule_pair);
+                let distinct = &netlists[..1 + usize::from(rule_pair.alternates())];
                 let compile =
                     |netlist: &Arc<_>| CompiledRule::new(netlist, arrangement, instructions);
                 Self::Compiled(distinct.iter().map(compile).collect())

@@ -17,7 +17,7 @@ use crate::engine::tiles::{Activity, PassOutput, Passes, Piece, Shape, Slot, Sto
 use crate::error::{Error, Result};
 use crate::gpu::Pending;
 use crate::life::rule::AlternatingRule;
-use crate::life::{BRICK, Census, DensityMap, Soup, Tally};
+use crate::life::{BRICK, Census, CensusKind, DensityMap, Soup};
 use crate::platform::memory;
 
 /// A store whose tiles have `STRANDS` words of 64 bits in a row.
@@ -46,7 +46,7 @@ impl<const STRANDS: usize> CpuStore<STRANDS> {
 
     pub fn new(
         shape: Shape,
-        law: AlternatingRule,
+        rule_pair: AlternatingRule,
         instructions: InstructionSet,
         threads: usize,
         budget: u64,
@@ -54,8 +54,8 @@ impl<const STRANDS: usize> CpuStore<STRANDS> {
         let arrangement = CellLayout { strands: STRANDS, pitch: SCRATCH_ROWS };
         Self {
             shape,
-            rule_kernel: RuleKernel::new(law, arrangement, instructions),
-            effort: crate::engine::circuit::effort(law),
+            rule_kernel: RuleKernel::new(rule_pair, arrangement, instructions),
+            effort: crate::engine::circuit::effort(rule_pair),
             instructions,
             workers: Workers::new(threads),
             budget,
@@ -319,8 +319,8 @@ impl<const STRANDS: usize> Store for CpuStore<STRANDS> {
         Ok(Pending::ready(()))
     }
 
-    fn census(&mut self, pieces: &[Piece], tally: Tally) -> Result<Pending<Census>> {
-        let work = row_work(pieces) / if tally == Tally::Population { HALO as u64 } else { 1 };
+    fn census(&mut self, pieces: &[Piece], tally: CensusKind) -> Result<Pending<Census>> {
+        let work = row_work(pieces) / if tally == CensusKind::Population { HALO as u64 } else { 1 };
         let shape = self.shape;
         let counts = self.count_each(
             pieces,

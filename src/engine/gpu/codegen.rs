@@ -27,8 +27,8 @@ pub(super) fn life_like_gates(counting: Counting) -> String {
 
 /// `advance` and `advance_by_columns`, for any rule with two states and range 1. A sheet calls the
 /// first, and a walk the second.
-pub(super) fn two_state_rule(law: AlternatingRule) -> String {
-    let [netlist, _] = circuit::netlists(law);
+pub(super) fn two_state_rule(rule_pair: AlternatingRule) -> String {
+    let [netlist, _] = circuit::netlists(rule_pair);
     let function = |heading: &str, has_trios: bool| {
         let mut body = TrioBody {
             netlist: &netlist,
@@ -84,9 +84,9 @@ impl TrioBody<'_> {
 }
 
 /// The `advance` that `shaders/step/walk-general.wgsl` calls.
-pub(super) fn general_rule(law: AlternatingRule) -> String {
-    let [even, odd] = circuit::netlists(law);
-    let from_odd = if law.alternates() {
+pub(super) fn general_rule(rule_pair: AlternatingRule) -> String {
+    let [even, odd] = circuit::netlists(rule_pair);
+    let from_odd = if rule_pair.alternates() {
         format!("if is_odd {{\n{}}}\n", general_body(&odd))
     } else {
         String::new()

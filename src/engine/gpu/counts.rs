@@ -1,6 +1,6 @@
 //! The result of a census kernel, which both GPU engines use.
 
-use crate::life::{Census, Digest, Point, Rect, Tally};
+use crate::life::{Census, CensusKind, Digest, Point, Rect};
 
 /// A population, a digest and a bounding box. Must match `Counts` in `shaders/common/counts.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -20,8 +20,8 @@ impl DeviceCounts {
     pub const WORDS: usize = size_of::<Self>() / 4;
 
     /// The WGSL constants that make a census kernel compute only what `tally` asks for.
-    pub fn constants(tally: Tally) -> String {
-        let (everything, shape) = (tally == Tally::Everything, tally == Tally::Shape);
+    pub fn constants(tally: CensusKind) -> String {
+        let (everything, shape) = (tally == CensusKind::Everything, tally == CensusKind::Shape);
         format!("const EVERYTHING = {everything};\nconst SHAPE = {shape};\n")
     }
 

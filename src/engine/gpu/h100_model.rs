@@ -23,24 +23,24 @@ const INSTRUCTIONS_PER_SECOND: f64 = 64.0 * 1.7e9;
 const BYTES_PER_SECOND: f64 = 3e12;
 const SECONDS_PER_DISPATCH: f64 = 3e-6;
 
-/// An engine for B3/S23 on a torus. If `is_sleepless`, it always computes the whole grid, and so
+/// An engine for B3/S23 on a torus. If `never_sleeps`, it always computes the whole grid, and so
 /// runs no change scans.
-pub(in crate::engine) fn engine(size: Size, is_sleepless: bool) -> Result<Box<dyn Engine>> {
+pub(in crate::engine) fn engine(size: Size, never_sleeps: bool) -> Result<Box<dyn Engine>> {
     let (h100, gpu) = SimulatedH100::open()?;
-    let (universe, law) = (Universe::joined(size, Edges::Torus)?, Rule::default().into());
-    let kernel = KernelConfig::choose(gpu.found, Some(size), law, &Tuning::default());
+    let (universe, rule_pair) = (Universe::joined(size, Edges::Torus)?, Rule::default().into());
+    let kernel = KernelConfig::choose(gpu.found, Some(size), rule_pair, &Tuning::default());
     // A device that computes nothing would fail any real self-test, so this one always passes.
     let role = Role::Run(|_, _, _, _| Ok(true), AutotuneMode::Off);
-    let mut store = GpuStore::new(gpu, kernel, law, universe, u64::MAX, role);
+    let mut store = GpuStore::new(gpu, kernel, rule_pair, universe, u64::MAX, role);
     store.submit_passes = Box::new(move |stepper, batch, passes, pages| {
         charge(&h100, &kernel, batch, passes);
-        let findings = stepper.submit(batch, passes, pages)?;
+        let pass_output = stepper.submit(batch, passes, pages)?;
         // The change scan comes back as zeros. Report every band as changing, as in a real soup.
         let busy = Activity { occupied: !0, changed: !0, changed_west: !0, changed_east: !0 };
-        let change_scan = findings.change_scan.map(move |tasks| vec![busy; tasks.len()]);
-        Ok(PassOutput { change_scan, ..findings })
+        let change_scan = pass_output.change_scan.map(move |tasks| vec![busy; tasks.len()]);
+        Ok(PassOutput { change_scan, ..pass_output })
     });
-    Ok(Box::new(Tiled::new(store, universe, law, is_sleepless)))
+    Ok(Box::new(Tiled::new(store, universe, rule_pair, never_sleeps)))
 }
 
 /// Adds the time of these passes to the next submission. Only sheets are modelled.

@@ -165,7 +165,7 @@ impl KernelConfig {
     pub fn choose(
         found: &AdapterInfo,
         size: Option<Size>,
-        law: AlternatingRule,
+        rule_pair: AlternatingRule,
         tuning: &Tuning,
     ) -> Self {
         let mut kernel =
@@ -181,7 +181,7 @@ impl KernelConfig {
         if kernel.is_for_hardware && found.uses_host_memory() {
             kernel.initial_rate /= 8.0;
         }
-        if Circuit::new(law) == Circuit::General {
+        if Circuit::new(rule_pair) == Circuit::General {
             // A large circuit outweighs the memory traffic even in short passes, and is slow to
             // compile.
             (kernel.generations, kernel.halo, kernel.max_sheet_rows) = (8, 16, 5);
@@ -201,17 +201,17 @@ impl KernelConfig {
         }
         kernel.texture_side =
             kernel.texture_side.min(found.adapter.limits().max_texture_dimension_2d);
-        kernel.tuned(tuning).for_rule(law, tuning).fitted(size)
+        kernel.tuned(tuning).for_rule(rule_pair, tuning).fitted(size)
     }
 
     /// Switches to the general kernel, if the rule needs it.
-    pub fn for_rule(self, law: AlternatingRule, tuning: &Tuning) -> Self {
-        let rule = law.first();
-        if matches!(rule.family(), Family::TwoState(_)) && !law.alternates() {
+    pub fn for_rule(self, rule_pair: AlternatingRule, tuning: &Tuning) -> Self {
+        let rule = rule_pair.first();
+        if matches!(rule.family(), Family::TwoState(_)) && !rule_pair.alternates() {
             return self;
         }
         let (planes, range, gates) =
-            (rule.bit_planes() as u32, rule.range(), circuit::netlists(law)[0].gates());
+            (rule.bit_planes() as u32, rule.range(), circuit::netlists(rule_pair)[0].gates());
         // Each generation of a pass keeps `2 * range` rows in registers, and adds a copy of the
         // circuit. Take as many generations as both limits allow, rounded down to a power of two.
         let (max_texels, max_gates) = if self.is_for_hardware { (16, 160) } else { (64, 400) };

@@ -61,7 +61,7 @@ pub(super) fn new(
     gpu: Arc<Gpu>,
     kernel: KernelConfig,
     universe: Universe,
-    law: AlternatingRule,
+    rule_pair: AlternatingRule,
     tuning: &Tuning,
     budget: u64,
 ) -> Box<dyn Engine> {
@@ -70,6 +70,6 @@ pub(super) fn new(
         !gpu.found.is_software() && kernel.method.is_none() && tuning.generations.is_none();
     let default_mode = if has_choice { AutotuneMode::IfLong } else { AutotuneMode::Off };
     let role = Role::Run(self_test::self_test_step, tuning.autotune.unwrap_or(default_mode));
-    let store = GpuStore::new(gpu, kernel, law, universe, budget, role);
-    Box::new(Tiled::new(store, universe, law, tuning.sleepless))
+    let store = GpuStore::new(gpu, kernel, rule_pair, universe, budget, role);
+    Box::new(Tiled::new(store, universe, rule_pair, tuning.sleepless))
 }

@@ -16,7 +16,9 @@ use crate::engine::{Engine, cpu, reference};
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::life::rule::AlternatingRule;
-use crate::life::{Cells, Census, Edges, FiniteGrid, Point, Rule, Size, Soup, Tally, Universe};
+use crate::life::{
+    Cells, Census, CensusKind, Edges, FiniteGrid, Point, Rule, Size, Soup, Universe,
+};
 
 /// The height of a walk's test grid: enough for the change scan to report on several bands of rows.
 const WALK_TEST_ROWS: u32 = 160;
@@ -28,7 +30,7 @@ const WALK_TEST_ROWS: u32 = 160;
 pub(super) fn self_test_step(
     gpu: &Arc<Gpu>,
     kernel: &KernelConfig,
-    law: AlternatingRule,
+    rule_pair: AlternatingRule,
     program: Program,
 ) -> Result<bool> {
     let (variant, length) = (program.variant, program.config.generations);
@@ -52,17 +54,25 @@ pub(super) fn self_test_step(
     for (_, width, edges) in cases.into_iter().filter(|&(is_possible, ..)| is_possible) {
         let size = Size { width, height: kernel.tile_rows.min(height) };
         let universe = Universe::joined(size, edges)?;
-        let store =
-            GpuStore::new(gpu.clone(), kernel, law, universe, u64::MAX, Role::SelfTest(program));
+        let store = GpuStore::new(
+            gpu.clone(),
+            kernel,
+            rule_pair,
+            universe,
+            u64::MAX,
+            Role::SelfTest(program),
+        );
         let case = SelfTest {
             size,
-            states: law.first().states(),
+            states: rule_pair.first().states(),
             steps,
             is_counted: program.is_counted,
             is_odd: program.is_odd,
         };
-        let found = case.answers(&mut Tiled::new(store, universe, law, false))?;
-        if found != case.answers(&mut *cpu::new(universe, law, &Tuning::default(), 1, u64::MAX))? {
+        let found = case.answers(&mut Tiled::new(store, universe, rule_pair, false))?;
+        if found
+            != case.answers(&mut *cpu::new(universe, rule_pair, &Tuning::default(), 1, u64::MAX))?
+        {
             return Ok(false);
         }
     }
@@ -158,7 +168,7 @@ impl SelfTest<'_> {
             // scan shows as a wrong census.
             engine.steps_done()?.wait()?;
             answers.populations.extend(engine.populations()?);
-            let census = engine.census(whole, Tally::Everything, Point::default())?.wait()?;
+            let census = engine.census(whole, CensusKind::Everything, Point::default())?.wait()?;
             answers.after_each_step.push(census);
         }
         Ok(answers)

@@ -63,7 +63,7 @@ impl Program {
     }
 
     /// The program's WGSL.
-    pub fn source(self, kernel: &KernelConfig, law: AlternatingRule) -> String {
+    pub fn source(self, kernel: &KernelConfig, rule_pair: AlternatingRule) -> String {
         let Variant { pages, has_regular, has_irregular, has_walls } = self.variant;
         let constants = format!(
             "const WORKGROUP = {}u;\nconst COUNTS_POPULATION = {};\nconst HAS_REGULAR = {has_regular};\nconst HAS_IRREGULAR = {has_irregular};\nconst HAS_WALLS = {has_walls};\n",
@@ -108,9 +108,9 @@ impl Program {
             "fn add_population(generation: i32, workgroup: u32, population: u32) {}\n"
         };
         let circuit = if kernel.is_general {
-            codegen::general_rule(law)
+            codegen::general_rule(rule_pair)
         } else {
-            two_state_circuit(law, kernel.gates)
+            two_state_circuit(rule_pair, kernel.gates)
         };
         let shared = shader!("step/strip", "step/load-store", "step/trio");
         let source = [
@@ -185,13 +185,13 @@ fn page_loader(pages: usize) -> String {
 
 /// The WGSL that defines `advance` and `advance_by_columns`, for a rule with two states and range
 /// 1.
-pub(crate) fn two_state_circuit(law: AlternatingRule, gates: Gates) -> String {
-    match (Circuit::new(law), gates) {
+pub(crate) fn two_state_circuit(rule_pair: AlternatingRule, gates: Gates) -> String {
+    match (Circuit::new(rule_pair), gates) {
         (Circuit::Conway, Gates::TwoInput) => shader!("step/conway-2").into(),
         (Circuit::Conway, Gates::ThreeInput) => shader!("step/conway-3", "step/sums").into(),
         (Circuit::Counting(counting), _) => {
             codegen::life_like_gates(counting) + shader!("step/life-like", "step/sums")
         }
-        (Circuit::General, _) => codegen::two_state_rule(law),
+        (Circuit::General, _) => codegen::two_state_rule(rule_pair),
     }
 }

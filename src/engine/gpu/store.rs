@@ -15,7 +15,7 @@ use crate::engine::{Advance, Density, PackedRows};
 use crate::error::Result;
 use crate::gpu::{Gpu, Pending};
 use crate::life::rule::AlternatingRule;
-use crate::life::{Census, Soup, Tally, Universe};
+use crate::life::{Census, CensusKind, Soup, Universe};
 
 /// Checks a step program against a known answer. It is passed in because the test itself builds a
 /// [`GpuStore`].
@@ -35,7 +35,7 @@ pub(super) enum Role {
 pub(super) struct GpuStore {
     gpu: Arc<Gpu>,
     kernel: KernelConfig,
-    law: AlternatingRule,
+    rule_pair: AlternatingRule,
     role: Role,
     pages: Pages,
     stepper: Stepper,
@@ -52,12 +52,12 @@ impl GpuStore {
     pub fn new(
         gpu: Arc<Gpu>,
         kernel: KernelConfig,
-        law: AlternatingRule,
+        rule_pair: AlternatingRule,
         universe: Universe,
         budget: u64,
         role: Role,
     ) -> Self {
-        let candidates = Candidates::new(gpu.found, kernel, law, universe);
+        let candidates = Candidates::new(gpu.found, kernel, rule_pair, universe);
         let tuner = match role {
             Role::Run(_, mode) => Autotuner::new(candidates, mode),
             Role::SelfTest(program) => Autotuner::fixed(candidates, program.config),
@@ -71,7 +71,7 @@ impl GpuStore {
             notices: Vec::new(),
             gpu,
             kernel,
-            law,
+            rule_pair,
             role,
         }
     }
@@ -79,7 +79,7 @@ impl GpuStore {
     /// Compiles `program`, tests it, and gives it to the stepper. If the driver rejects it or it
     /// gives wrong cells, this returns the words that say so.
     fn add_program(&mut self, program: Program) -> Result<Option<&'static str>> {
-        let source = program.source(&self.kernel, self.law);
+        let source = program.source(&self.kernel, self.rule_pair);
         let Some(pipeline) = self.stepper.compile(program, &source) else {
             // A lost device rejects every shader, and that is an error of its own.
             return self.gpu.check().map(|()| Some("would not compile a kernel"));
@@ -87,7 +87,7 @@ impl GpuStore {
         if let Role::Run(passes_self_test, _) = self.role
             && !self.gpu.has_passed_self_test(&source)
         {
-            if !passes_self_test(&self.gpu, &self.kernel, self.law, program)? {
+            if !passes_self_test(&self.gpu, &self.kernel, self.rule_pair, program)? {
                 return Ok(Some("failed a known-answer test"));
             }
             self.gpu.mark_self_test_passed(source);
@@ -176,13 +176,13 @@ impl Store for GpuStore {
     }
 
     fn submit(&mut self, batch: &mut Batch, passes: Passes) -> Result<PassOutput> {
-        let findings = (self.submit_passes)(&mut self.stepper, batch, passes, &mut self.pages)?;
+        let pass_output = (self.submit_passes)(&mut self.stepper, batch, passes, &mut self.pages)?;
         // Only full passes that count nothing are comparable timings.
         if passes.length == batch.config.generations && !passes.is_counted {
             let updates = batch.cells as f64 * f64::from(passes.count * passes.length);
-            self.tuner.record_submission(updates, findings.change_scan.completion());
+            self.tuner.record_submission(updates, pass_output.change_scan.completion());
         }
-        Ok(findings)
+        Ok(pass_output)
     }
 
     fn swap(&mut self) {
@@ -214,7 +214,7 @@ impl Store for GpuStore {
         self.tile_ops().fill(pieces, soup)
     }
 
-    fn census(&mut self, pieces: &[Piece], tally: Tally) -> Result<Pending<Census>> {
+    fn census(&mut self, pieces: &[Piece], tally: CensusKind) -> Result<Pending<Census>> {
         self.tile_ops().census(pieces, tally)
     }
 

@@ -20,7 +20,7 @@ use crate::engine::tiles::Piece;
 use crate::engine::{Density, PackedRows};
 use crate::error::Result;
 use crate::gpu::{Commands, Gpu, Pending, shader};
-use crate::life::{Census, Point, Soup, Tally};
+use crate::life::{Census, CensusKind, Point, Soup};
 
 /// Must match `Piece` in `shaders/tiles/piece.wgsl`, which describes the fields.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -158,10 +158,10 @@ impl TileOps<'_> {
     }
 
     /// Adds up the census of all the pieces.
-    pub fn census(&self, pieces: &[Piece], tally: Tally) -> Result<Pending<Census>> {
+    pub fn census(&self, pieces: &[Piece], tally: CensusKind) -> Result<Pending<Census>> {
         let source =
             DeviceCounts::constants(tally) + shader!("common/mix", "common/counts", "tiles/census");
-        let max_rows = if tally == Tally::Shape { MAX_SHAPE_ROWS } else { u32::MAX as usize };
+        let max_rows = if tally == CensusKind::Shape { MAX_SHAPE_ROWS } else { u32::MAX as usize };
         let cuts = (self.kernel.tile_rows as usize).div_ceil(max_rows);
         let mut parts = Vec::new();
         for pieces in pieces.chunks(MAX_SUBMISSION_PIECES / cuts) {

@@ -117,12 +117,13 @@ fn step_kernels(method: Method, exchange: Exchange) -> Vec<String> {
     }
     // The general kernel always walks, whatever `method` is.
     for rule in ["Brian's Brain", "B0/S", "R2,C2,S5,B6"] {
-        let law = AlternatingRule::new(rule.parse().unwrap(), Default::default());
-        let kernel = KernelConfig::HARDWARE.for_rule(law, &Default::default());
+        let rule_pair = AlternatingRule::new(rule.parse().unwrap(), Default::default());
+        let kernel = KernelConfig::HARDWARE.for_rule(rule_pair, &Default::default());
         let config = LaunchConfig { method: Method::Walk { strips: 1 }, generations: 2, exchange };
         let variant = Variant { pages: 2, has_regular: true, has_irregular: true, has_walls: true };
-        sources
-            .push(Program { config, variant, is_counted: true, is_odd: true }.source(&kernel, law));
+        sources.push(
+            Program { config, variant, is_counted: true, is_odd: true }.source(&kernel, rule_pair),
+        );
     }
     sources
 }

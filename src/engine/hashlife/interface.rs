@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::generation::Generation;
 use crate::gpu::Pending;
 use crate::life::tree::{Drawing, Extent, Root, ShapeSum, TreeView, digest_of_strip};
-use crate::life::{Cells, Census, Digest, Point, Rect, Soup, Tally};
+use crate::life::{Cells, Census, CensusKind, Digest, Point, Rect, Soup};
 
 /// A digest reads every copy of every leaf. This many bytes of leaves take some minutes.
 const MAX_DIGEST_BYTES: u128 = 1 << 40;
@@ -126,15 +126,15 @@ impl Engine for HashLife {
         Ok(Pending::ready(self.store.cells(root, rect)))
     }
 
-    fn census(&mut self, rect: Rect, tally: Tally, origin: Point) -> Result<Pending<Census>> {
-        if tally == Tally::Everything && origin != Point::default() {
+    fn census(&mut self, rect: Rect, tally: CensusKind, origin: Point) -> Result<Pending<Census>> {
+        if tally == CensusKind::Everything && origin != Point::default() {
             // A tree's digest is always relative to (0, 0), so list the cells and move them.
             let cells = self.read(rect)?;
             return Ok(cells.map(move |cells| cells.moved(origin.negated()).partial_census(tally)));
         }
         let root = self.cropped(rect)?;
         let mut census = Census::default();
-        if tally == Tally::Shape {
+        if tally == CensusKind::Shape {
             // This needs no memory, but more cells than would fit in memory would take hours.
             self.view(root).check_fits_as_cells(None)?;
             census.digest = self.view(root).shape(origin);
@@ -142,7 +142,7 @@ impl Engine for HashLife {
         }
         self.populations.clear_if_large(&self.store);
         census.population = self.populations.saturating(&self.store, root.id);
-        if tally == Tally::Everything {
+        if tally == CensusKind::Everything {
             let tree = self.view(root);
             if census.population > 1 << 24 && tree.bytes_as_cells() > MAX_DIGEST_BYTES {
                 return Err(Error::too_large("the pattern has too many cells to take a digest of"));

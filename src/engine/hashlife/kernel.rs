@@ -75,14 +75,14 @@ impl LeafKernel {
     }
 
     /// `cache_bytes` is the most that each thread's sub-leaf cache may take.
-    pub fn new(law: AlternatingRule, instructions: InstructionSet, cache_bytes: u64) -> Self {
-        let rule = law.first();
+    pub fn new(rule_pair: AlternatingRule, instructions: InstructionSet, cache_bytes: u64) -> Self {
+        let rule = rule_pair.first();
         let base_case = match rule.as_table() {
             Some(table) if Self::uses_lookup(rule) => {
                 BaseCase::LookedUp(LookupKernel::new(rule, &table.lookup, cache_bytes))
             }
             _ => BaseCase::Computed(RuleKernel::new(
-                law,
+                rule_pair,
                 CellLayout { strands: 1, pitch: PITCH },
                 instructions,
             )),
@@ -90,7 +90,7 @@ impl LeafKernel {
         Self {
             base_case,
             bitplanes: rule.bit_planes(),
-            alternates: law.alternates(),
+            alternates: rule_pair.alternates(),
             is_odd: false,
             instructions,
         }
@@ -122,9 +122,9 @@ impl LeafKernel {
             }
         };
         match (rule_kernel, self.instructions.0) {
-            (RuleKernel::Compiled(routines), _) => self.instructions.enabled(
+            (RuleKernel::Compiled(compiled_rules), _) => self.instructions.enabled(
                 #[inline(always)]
-                || self.run_routines(routines, job, scratch, output, stride),
+                || self.run_routines(compiled_rules, job, scratch, output, stride),
             ),
             (&RuleKernel::Counting(rule), _) => run::<wide::u64x2, 4>(
                 job,
@@ -159,7 +159,7 @@ impl LeafKernel {
     #[inline(always)]
     fn run_routines(
         &self,
-        routines: &[CompiledRule],
+        compiled_rules: &[CompiledRule],
         job: &LeafJob<'_>,
         Scratch { rows, spill, .. }: &mut Scratch,
         output: &mut [StoredLeaf],
@@ -184,8 +184,9 @@ impl LeafKernel {
         let mask = job.bounds.map(mask_of);
         for generation in 0..generations {
             top += 1;
-            let routine = &routines[(generation + usize::from(self.is_odd)) & (routines.len() - 1)];
-            routine.run(rows.as_flattened_mut(), 2 * (SIDE - top), spill);
+            let compiled_rule = &compiled_rules
+                [(generation + usize::from(self.is_odd)) & (compiled_rules.len() - 1)];
+            compiled_rule.run(rows.as_flattened_mut(), 2 * (SIDE - top), spill);
             let Some(mask) = &mask else { continue };
             for rows in rows.iter_mut() {
                 for (row, y) in rows.iter_mut().zip(top..2 * SIDE) {

@@ -68,13 +68,13 @@ impl HashLife {
     /// `threads` is at least 1. The nodes and the caches together may take `budget` bytes.
     pub(in crate::engine) fn new(
         universe: Universe,
-        law: AlternatingRule,
+        rule_pair: AlternatingRule,
         instructions: InstructionSet,
         threads: usize,
         budget: u64,
         streaming: StreamLifeMode,
     ) -> Self {
-        let (rule, threads) = (law.first(), threads.min(MAX_THREADS));
+        let (rule, threads) = (rule_pair.first(), threads.min(MAX_THREADS));
         let can_stream = rule == Rule::default() && universe.size().is_none();
         let subleaf_bytes =
             if LeafKernel::uses_lookup(rule) { (budget / 4).min(MAX_SUBLEAF_BYTES) } else { 0 };
@@ -88,7 +88,7 @@ impl HashLife {
             shapes: ShapeCache::default(),
             universe,
             rule,
-            kernel: LeafKernel::new(law, instructions, subleaf_bytes / threads as u64),
+            kernel: LeafKernel::new(rule_pair, instructions, subleaf_bytes / threads as u64),
             wall_tags: WallTags::default(),
             threads: std::iter::repeat_with(ThreadState::default).take(threads).collect(),
             step: None,

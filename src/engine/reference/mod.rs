@@ -22,7 +22,7 @@ use super::{Advance, Density, Engine, Region, SLAB_CELLS};
 use crate::error::Result;
 use crate::gpu::Pending;
 use crate::life::rule::AlternatingRule;
-use crate::life::{Cells, Census, Point, Rect, Rule, Size, Soup, Tally, Universe};
+use crate::life::{Cells, Census, CensusKind, Point, Rect, Rule, Size, Soup, Universe};
 
 /// The bytes that a finite grid takes: two buffers of one byte for each cell.
 pub(super) fn footprint(size: Size) -> u128 {
@@ -51,14 +51,14 @@ pub(crate) fn step_on_plane(
 /// A reference engine for this universe, whose cells may take `budget` bytes.
 pub(super) fn new(
     universe: Universe,
-    law: AlternatingRule,
+    rule_pair: AlternatingRule,
     budget: u64,
 ) -> Result<Box<dyn Engine>> {
     Ok(match universe.finite {
-        Some(shape) => Box::new(Reference { cells: Finite::new(shape)?, law, is_odd: false }),
+        Some(shape) => Box::new(Reference { cells: Finite::new(shape)?, rule_pair, is_odd: false }),
         None => Box::new(Reference {
-            cells: Plane::new(universe, law.first().range(), budget),
-            law,
+            cells: Plane::new(universe, rule_pair.first().range(), budget),
+            rule_pair,
             is_odd: false,
         }),
     })
@@ -66,7 +66,7 @@ pub(super) fn new(
 
 struct Reference<B> {
     cells: B,
-    law: AlternatingRule,
+    rule_pair: AlternatingRule,
     /// Whether the generation is odd, which selects the rule when two alternate.
     is_odd: bool,
 }
@@ -85,7 +85,7 @@ impl<B: ByteGrid + 'static> Engine for Reference<B> {
     }
 
     fn advance(&mut self, _limit: u64, _effort: Duration) -> Result<Advance> {
-        let updates = self.cells.generation(self.law.0[usize::from(self.is_odd)])?;
+        let updates = self.cells.generation(self.rule_pair.0[usize::from(self.is_odd)])?;
         self.is_odd ^= true;
         Ok(Advance::By { generations: 1, updates })
     }
@@ -120,7 +120,7 @@ impl<B: ByteGrid + 'static> Engine for Reference<B> {
         Ok(Pending::ready(self.cells.read(rect)))
     }
 
-    fn census(&mut self, rect: Rect, tally: Tally, origin: Point) -> Result<Pending<Census>> {
+    fn census(&mut self, rect: Rect, tally: CensusKind, origin: Point) -> Result<Pending<Census>> {
         let counts = self.slabs(rect, origin).map(|cells| cells.partial_census(tally));
         Ok(Pending::ready(counts.fold(Census::default(), Census::plus)))
     }

@@ -65,12 +65,12 @@ pub(super) struct DenseCost {
 }
 
 impl DenseCost {
-    pub fn of(occupancy: Occupancy, law: AlternatingRule) -> Self {
+    pub fn of(occupancy: Occupancy, rule_pair: AlternatingRule) -> Self {
         // A tile costs much the same for one glider as for a row of them.
         let under_life = 2e-7 * occupancy.side_512 + 4e-8 * occupancy.side_64;
         Self {
-            seconds_per_generation: 2e-7 + under_life * circuit::effort(law) as f64,
-            bytes: 32e3 * occupancy.side_256 * law.first().bit_planes() as f64,
+            seconds_per_generation: 2e-7 + under_life * circuit::effort(rule_pair) as f64,
+            bytes: 32e3 * occupancy.side_256 * rule_pair.first().bit_planes() as f64,
         }
     }
 

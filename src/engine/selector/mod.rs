@@ -212,8 +212,12 @@ impl EngineSelector {
     }
 
     /// Whether a dense engine with this `budget` could hold `tree`.
-    pub fn fits_a_dense_engine(tree: TreeView<'_>, law: AlternatingRule, budget: u64) -> bool {
-        DenseCost::of(Occupancy::of_tree(tree), law).bytes <= budget as f64
+    pub fn fits_a_dense_engine(
+        tree: TreeView<'_>,
+        rule_pair: AlternatingRule,
+        budget: u64,
+    ) -> bool {
+        DenseCost::of(Occupancy::of_tree(tree), rule_pair).bytes <= budget as f64
     }
 
     /// The job as the CPU has lately been computing it, if that may be worth a GPU. The caller then

@@ -36,7 +36,7 @@ pub(crate) struct Work {
 
 /// Says when to begin a trial of HashLife, and when one has failed.
 pub(super) struct HashLifeTrial {
-    law: AlternatingRule,
+    rule_pair: AlternatingRule,
     is_soup: bool,
     /// No trial begins while the caller asks for fewer generations at a time than this.
     min_step: u64,
@@ -69,7 +69,7 @@ impl HashLifeTrial {
     ) -> Self {
         let is_finite_soup = is_soup && job.universe.size().is_some();
         Self {
-            law: AlternatingRule::new(job.rule, job.universe),
+            rule_pair: AlternatingRule::new(job.rule, job.universe),
             is_soup,
             min_step,
             max_moved_bytes: if is_finite_soup { MAX_MOVED_SOUP_BYTES } else { MAX_MOVED_BYTES },
@@ -142,7 +142,7 @@ impl HashLifeTrial {
     }
 
     fn estimate(&self, tree: TreeView<'_>) -> DenseCost {
-        DenseCost::of(Occupancy::of_tree(tree), self.law)
+        DenseCost::of(Occupancy::of_tree(tree), self.rule_pair)
     }
 
     /// Updates the balance. If the trial has failed, gives what `tree` would cost a dense engine.

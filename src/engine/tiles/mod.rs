@@ -72,7 +72,7 @@ use super::{Advance, Density, Engine, PackedRows, Region};
 use crate::error::{Error, Result};
 use crate::gpu::Pending;
 use crate::life::rule::AlternatingRule;
-use crate::life::{Cells, Census, Point, Rect, Soup, Tally, Universe};
+use crate::life::{Cells, Census, CensusKind, Point, Rect, Soup, Universe};
 
 /// A large write goes to the store in groups of about this many words, to bound the copy's size.
 const GROUP_WORDS: usize = 1 << 21;
@@ -99,19 +99,24 @@ pub(super) struct Tiled<S: Store> {
 }
 
 impl<S: Store> Tiled<S> {
-    /// With `is_sleepless`, a finite grid is always computed whole.
-    pub fn new(store: S, universe: Universe, law: AlternatingRule, is_sleepless: bool) -> Self {
+    /// With `never_sleeps`, a finite grid is always computed whole.
+    pub fn new(
+        store: S,
+        universe: Universe,
+        rule_pair: AlternatingRule,
+        never_sleeps: bool,
+    ) -> Self {
         let shape = store.shape();
         let map = TileMap::new(universe, shape);
         let generations_per_lap = map.tiling.circumference() / shape.range;
-        let never_sleeps = law.first().has_b0() || is_sleepless && universe.size().is_some();
+        let never_sleeps = rule_pair.first().has_b0() || never_sleeps && universe.size().is_some();
         Self {
             longest_pass: shape.longest_pass.min(1 << generations_per_lap.ilog2()),
             planner: Planner::new(never_sleeps),
             queue: Queue::new(shape.initial_rate),
             round: None,
             counter: None,
-            parity: law.alternates().then_some(false),
+            parity: rule_pair.alternates().then_some(false),
             sleepers_parity: None,
             map,
             store,
@@ -354,7 +359,7 @@ impl<S: Store + 'static> Engine for Tiled<S> {
         self.store.unpack(&pieces, rows, top..top + rect.height as usize)
     }
 
-    fn census(&mut self, rect: Rect, tally: Tally, origin: Point) -> Result<Pending<Census>> {
+    fn census(&mut self, rect: Rect, tally: CensusKind, origin: Point) -> Result<Pending<Census>> {
         let pieces = self.pieces(rect, origin)?;
         self.store.census(&pieces, tally)
     }

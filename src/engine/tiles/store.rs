@@ -14,7 +14,7 @@ use std::ops::Range;
 use crate::engine::{Advance, Density, PackedRows};
 use crate::error::Result;
 use crate::gpu::Pending;
-use crate::life::{BRICK, Census, Point, Rect, Size, Soup, Tally};
+use crate::life::{BRICK, Census, CensusKind, Point, Rect, Size, Soup};
 
 /// The number by which a store knows a tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -368,7 +368,7 @@ pub(crate) trait Store: Send {
     fn fill(&mut self, pieces: &[Piece], soup: &Soup) -> Result<Pending<()>>;
 
     /// Measures the cells of the pieces, as far as `tally` asks.
-    fn census(&mut self, pieces: &[Piece], tally: Tally) -> Result<Pending<Census>>;
+    fn census(&mut self, pieces: &[Piece], tally: CensusKind) -> Result<Pending<Census>>;
 
     /// Counts the cells of the pieces whose state is not 0 in either buffer.
     fn survivors(&mut self, pieces: &[Piece]) -> Result<Pending<u64>> {

@@ -25,7 +25,7 @@ use super::{Advance, Density, Engine, Region};
 use crate::error::Result;
 use crate::gpu::Pending;
 use crate::life::{
-    Bitmap, Cells, Census, EdgePair, Edges, FiniteGrid, Point, Rect, Rule, Size, Soup, Tally,
+    Bitmap, Cells, Census, CensusKind, EdgePair, Edges, FiniteGrid, Point, Rect, Rule, Size, Soup,
     Universe,
 };
 
@@ -247,7 +247,7 @@ impl Engine for Twisted {
         self.engine.survivors(rect)
     }
 
-    fn census(&mut self, rect: Rect, tally: Tally, origin: Point) -> Result<Pending<Census>> {
+    fn census(&mut self, rect: Rect, tally: CensusKind, origin: Point) -> Result<Pending<Census>> {
         self.engine.census(rect, tally, origin)
     }
 

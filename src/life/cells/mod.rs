@@ -13,7 +13,7 @@ mod transforms;
 
 use std::ops::Range;
 
-use super::{BRICK, Census, Digest, Point, Rect, Tally};
+use super::{BRICK, Census, CensusKind, Digest, Point, Rect};
 use crate::error::Result;
 
 /// The number of bit planes that are stored once any state is above 1.
@@ -142,11 +142,11 @@ impl Cells {
     }
 
     /// Computes the parts of a census that `tally` asks for.
-    pub(crate) fn partial_census(&self, tally: Tally) -> Census {
+    pub(crate) fn partial_census(&self, tally: CensusKind) -> Census {
         match tally {
-            Tally::Everything => self.census(),
-            Tally::Population => Census { population: self.population(), ..Census::default() },
-            Tally::Shape => {
+            CensusKind::Everything => self.census(),
+            CensusKind::Population => Census { population: self.population(), ..Census::default() },
+            CensusKind::Shape => {
                 let hashes = self.iter().flat_map(|(cell, state)| {
                     (0..8)
                         .filter(move |plane| state >> plane & 1 == 1)

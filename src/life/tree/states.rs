@@ -49,7 +49,7 @@ impl TreeView<'_> {
         let number = self.each_node(&mut |content| -> Result<u32> {
             let square = match content {
                 NodeContent::Leaf(bit_planes) => {
-                    node_store.add(&changed_layers(bit_planes, new_state))?
+                    node_store.add(&changed_planes(bit_planes, new_state))?
                 }
                 NodeContent::Node { quarters, .. } => {
                     node_store.join(quarters.map(|number| squares[number as usize]))?
@@ -74,7 +74,7 @@ fn cells_in_state(bit_planes: &[Leaf], state: u8) -> Leaf {
     cells
 }
 
-fn changed_layers(bit_planes: &[Leaf], new_state: fn(u8) -> u8) -> [Leaf; 8] {
+fn changed_planes(bit_planes: &[Leaf], new_state: fn(u8) -> u8) -> [Leaf; 8] {
     let mut changed = [Leaf::default(); 8];
     for state in (1..1u16 << bit_planes.len()).map(|state| state as u8) {
         let cells = cells_in_state(bit_planes, state);

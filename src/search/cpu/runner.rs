@@ -53,8 +53,9 @@ impl SoupRunner {
             Circuit::Counting(counting) => WindowCircuit::Counting(counting),
             Circuit::General => {
                 let [netlist, _] = netlists(rule.into());
-                let routine = CompiledRule::new(&netlist, GeneralRule::ARRANGEMENT, instructions);
-                WindowCircuit::CompiledRule(GeneralRule { routine, room: Default::default() })
+                let compiled_rule =
+                    CompiledRule::new(&netlist, GeneralRule::ARRANGEMENT, instructions);
+                WindowCircuit::CompiledRule(GeneralRule { compiled_rule, room: Default::default() })
             }
         };
         let ships_can_escape = rule.blocks().is_some_and(ships_can_escape);

@@ -120,7 +120,7 @@ impl WindowRule for Counting {
 /// Any other rule, as compiled code. That code takes the rows in order, one in each `u64`, and
 /// moves them up by one in each generation, so they are rearranged on the way in and out.
 pub(super) struct GeneralRule {
-    pub routine: CompiledRule,
+    pub compiled_rule: CompiledRule,
     pub room: SpillArea,
 }
 
@@ -140,7 +140,7 @@ impl WindowRule for GeneralRule {
             *row = window[y % 4].rows()[y / 4].into();
         }
         for generation in 1..=4 {
-            self.routine.run(&mut rows, 32 - 2 * generation, &mut self.room);
+            self.compiled_rule.run(&mut rows, 32 - 2 * generation, &mut self.room);
             let mut vectors = [[0; 8]; 4];
             for y in 4..28 {
                 vectors[y % 4][y / 4] = rows[y - generation] as u32;

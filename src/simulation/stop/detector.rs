@@ -14,7 +14,7 @@ use crate::simulation::Simulation;
 
 /// What the proof of settling has shown so far.
 pub(super) enum Proof {
-    /// Nothing yet. With no hint from the population, it is next tried at this generation.
+    /// Nothing yet. A periodic population has it tried at once, and otherwise it waits for `due`.
     Open { due: u64 },
     /// The pattern has settled, but the run waits for its cells to repeat.
     NotWanted,

@@ -1,4 +1,19 @@
 //! Steps a simulation toward a limit or a stop condition.
+//!
+//! Most of the time the driver is *watching*: it steps the run, and samples some generations. When it
+//! has a question that needs other generations, the run stands still while a *probe* answers it on a
+//! copy. Each probe is a phase of its own:
+//!
+//! ```text
+//! Watching ── two samples are equal ───────────► FindingPeriod ─────► Ending
+//!    │                                                ▲ it found one
+//!    ├─ the run is about to end ───────────────► CheckingForACycle ─► Watching
+//!    ├─ the proof shows that it has settled ───► FindingLifespan ───► Watching
+//!    └─ it is 1,000 generations past its lifespan ──────────────────► Ending
+//! ```
+//!
+//! A cycle *closes* one period after its first generation, when the cells repeat for the first time.
+//! Samples may be far apart, so the driver often notices that late, and then goes back.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -24,7 +39,7 @@ use crate::simulation::{SLICE, Simulation, generation_after};
 /// Whether somebody sees the run as it goes, and can end it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Attendance {
-    /// In a window or a terminal. Unless it is hurried, the run never goes back: it stops at the
+    /// In a window or a terminal. Unless it is at full speed, the run never goes back: it stops at the
     /// next generation that is a whole number of periods after the cycle's first.
     Attended,
     /// The run must end by itself, and its result may not depend on how late a cycle was noticed.
@@ -39,7 +54,7 @@ pub(crate) struct StopDriver {
     pub may_jump: bool,
     goal: Goal,
     is_unattended: bool,
-    is_hurried: bool,
+    is_at_full_speed: bool,
     phase: Phase,
     /// `None` until the first generation has been looked at.
     detector: Option<Box<Detector>>,
@@ -47,6 +62,7 @@ pub(crate) struct StopDriver {
     saved: Option<(Vec<Sample>, Vec<Jump>)>,
     /// Only under [`Until::Settled`].
     population: Option<SteadyPopulation>,
+    /// Under a History or Super rule: a second simulation with no marks, which is the one watched.
     live_copy: Option<Box<LiveCopy>>,
     /// A state whose cells never change and do not count as live, if the watched cells have one.
     boundary: Option<u8>,
@@ -96,7 +112,7 @@ impl StopDriver {
             may_jump: true,
             goal,
             is_unattended,
-            is_hurried: false,
+            is_at_full_speed: false,
             phase: if until.is_some() { Phase::Watching } else { Phase::Running },
             detector: None,
             saved: None,
@@ -109,8 +125,8 @@ impl StopDriver {
 
     /// For an attended run at full speed, where nobody sees single generations. It then samples
     /// the cells only now and then, since that stops a GPU, and may jump ahead or go back.
-    pub fn hurry(&mut self) {
-        (self.is_hurried, self.goal.ends_at_first_closing) = (true, true);
+    pub fn run_at_full_speed(&mut self) {
+        (self.is_at_full_speed, self.goal.ends_at_first_closing) = (true, true);
     }
 
     /// Goes on from a checkpoint.
@@ -232,7 +248,8 @@ impl StopDriver {
     ) -> Result<Option<Stop>> {
         if self.has_a_probe() {
             self.advance_probe(simulation, slice)?;
-            // A run that has just gone back is not to be seen there before it has stopped.
+            // If the probe has taken the run back, stop in this same call. Otherwise the caller would
+            // record that earlier generation a second time.
             if !matches!(self.phase, Phase::Ending(..)) {
                 return Ok(None);
             }
@@ -277,12 +294,13 @@ impl StopDriver {
         Ok(true)
     }
 
-    /// Looks at the current generation, and gives the next that is to be looked at.
+    /// Samples the current generation and sets the next phase. It gives the next generation that is to be looked at.
     fn look(&mut self, simulation: &mut Simulation) -> Result<u64> {
         let is_first_look = self.detector.is_none();
         let mut detector = match self.detector.take() {
             Some(detector) => detector,
-            // Whether the engine really counts as it steps must not change the result.
+            // Which generations are sampled depends on whether counts are wanted, and not on whether
+            // this engine can count as it steps, so that every engine gives the same result.
             None => {
                 let may_be_coarse = self.wants_populations(simulation);
                 Detector::begin(simulation, may_be_coarse, self.saved.take(), &self.canceller)?
@@ -299,7 +317,7 @@ impl StopDriver {
         simulation: &mut Simulation,
         is_first_look: bool,
     ) -> Result<u64> {
-        detector.sampler.may_be_coarse |= self.is_hurried;
+        detector.sampler.may_be_coarse |= self.is_at_full_speed;
         let (now, limit) = (simulation.generation(), self.limit.unwrap_or(u64::MAX));
         // The last two populations can show that a grid is not still.
         let last_samples = limit.saturating_sub(u64::from(!self.goal.takes_any_cycle));
@@ -312,7 +330,7 @@ impl StopDriver {
         }
         self.phase = match repeat {
             Some(repeat) => self.find_period(repeat, now),
-            None => self.with_no_repeat(detector, simulation, steady)?,
+            None => self.next_phase(detector, simulation, steady)?,
         };
 
         let mut due = detector.sampler.due().min(last_samples.max(now.saturating_add(1)));
@@ -332,7 +350,7 @@ impl StopDriver {
 
     /// Decides what comes next. After a probe it is called again at the same generation.
     /// `steady` is the effort that a proof deserves, if the population has been periodic for long.
-    fn with_no_repeat(
+    fn next_phase(
         &self,
         detector: &mut Detector,
         simulation: &mut Simulation,
@@ -341,7 +359,7 @@ impl StopDriver {
         let now = simulation.generation();
         let is_at_limit = self.limit.is_some_and(|limit| now >= limit);
         let needs_check = match &detector.proof {
-            Proof::Done { last, ash, .. } if now >= *last => !ash.flies_apart(None),
+            Proof::Done { last, ash, .. } if now >= *last => !ash.flies_apart(),
             // On a finite grid a cycle is the usual end, and far cheaper to show than the proof.
             Proof::Open { .. } if steady.is_some() && simulation.universe().size().is_some() => {
                 true
@@ -385,6 +403,7 @@ impl StopDriver {
         (is_due && detector.sampler.may_have_settled()).then(|| Effort::without_a_hint(age))
     }
 
+    /// Tries to prove that the pattern has settled. If that fails, it notes when to try again.
     fn try_proof(
         &self,
         detector: &mut Detector,
@@ -395,7 +414,7 @@ impl StopDriver {
         let now = simulation.generation();
         let ash = detector.timeline.prove(simulation, effort)?;
         if let Some(ash) = ash.as_ref().filter(|ash| ash.meeting().is_none()) {
-            return self.with_final_ash(detector, simulation, ash.clone());
+            return self.phase_after_proof(detector, simulation, ash.clone());
         }
         let population = simulation.population()?;
         let is_hopeless = !Prover::has_room_for(population) && self.population.is_some();
@@ -411,7 +430,7 @@ impl StopDriver {
         }
         // A population that stays periodic would otherwise have it tried in every period.
         let wait = if is_steady { effort.age() / 2 } else { 1 };
-        let meeting = ash.and_then(|ash| ash.end_of_flight());
+        let meeting = ash.and_then(|ash| ash.farthest_jump());
         detector.next_attempt = meeting.unwrap_or(now).saturating_add(wait);
         detector.proof = Proof::Open { due: now.saturating_add(detector.age(now)) };
         Ok(Phase::Watching)
@@ -422,7 +441,8 @@ impl StopDriver {
         self.limit.is_none() && self.is_unattended
     }
 
-    fn with_final_ash(
+    /// What comes next, once the proof has shown that nothing in `ash` will ever meet.
+    fn phase_after_proof(
         &self,
         detector: &mut Detector,
         simulation: &mut Simulation,
@@ -433,7 +453,7 @@ impl StopDriver {
             return Ok(Phase::FindingLifespan(RunningProbe::new(finder)));
         }
         detector.proof = Proof::NotWanted;
-        if ash.flies_apart(None) {
+        if ash.flies_apart() {
             let cause = format!(
                 "by generation {} the pattern is only sending ships away, so its cells will never repeat",
                 grouped(simulation.generation())

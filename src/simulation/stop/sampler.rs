@@ -4,7 +4,7 @@
 //! the population, and hashes the cells only if that population has been seen before. Two equal
 //! hashes mean that the run is in a cycle.
 //!
-//! A small pattern is sampled in every generation, unless the run is hurried or counts populations
+//! A small pattern is sampled in every generation, unless the run is at full speed or counts populations
 //! as it steps.
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -108,7 +108,7 @@ impl Sampler {
         let is_hashed = !is_new || interval == 1 || population == 0 || has_just_landed;
         let fingerprint = is_hashed.then(|| Fingerprint::of(simulation)).transpose()?;
         let repeat = fingerprint.and_then(|fingerprint| match self.seen.get(&fingerprint.shape) {
-            _ if population == 0 && !simulation.law().first().has_b0() => {
+            _ if population == 0 && !simulation.rule_pair().first().has_b0() => {
                 Some(Repeat { fingerprint, distance: 1, within: now })
             }
             earlier => {

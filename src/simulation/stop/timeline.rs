@@ -39,7 +39,7 @@ pub(crate) struct Timeline {
 
 impl Timeline {
     pub fn new(origin: ResolvedStart, canceller: Canceller) -> Self {
-        let prover = Prover::new(origin.universe, origin.law(), canceller);
+        let prover = Prover::new(origin.universe, origin.rule_pair(), canceller);
         Self { origin, jumps: Vec::new(), populations: Vec::new(), prover, ash: None }
     }
 
@@ -94,14 +94,14 @@ impl Timeline {
 
     /// The generation of the meeting that the last proof foresaw.
     pub(super) fn next_meeting(&self) -> Option<u64> {
-        self.ash.as_ref()?.0.end_of_flight()
+        self.ash.as_ref()?.0.farthest_jump()
     }
 
     /// Jumps toward the meeting that the last proof foresaw, but not past `target`, if that is far
     /// enough to be worth it. It says whether it did.
     pub fn jump_toward(&mut self, life: &mut Simulation, target: u64) -> Result<bool> {
         let Some((ash, effort)) = &self.ash else { return Ok(false) };
-        let to = ash.end_of_flight().map_or(0, |end| end.min(target));
+        let to = ash.farthest_jump().map_or(0, |end| end.min(target));
         let distance = to.saturating_sub(life.generation());
         if distance < SHORTEST_JUMP {
             return Ok(false);
@@ -123,7 +123,7 @@ impl Timeline {
         slice: Duration,
     ) -> Result<bool> {
         if let Some((ash, _)) = &self.ash
-            && (ash.generation()..=ash.end_of_flight().unwrap_or(0)).contains(&target)
+            && (ash.generation()..=ash.farthest_jump().unwrap_or(0)).contains(&target)
         {
             life.go_to(target, ash)?;
             return Ok(true);
@@ -141,9 +141,9 @@ impl Timeline {
         if now < jump.from {
             life.advance(jump.from, slice)?;
         } else if let Some(ash) = self.prove(life, jump.effort)?
-            && ash.end_of_flight().is_some_and(|end| end > now)
+            && ash.farthest_jump().is_some_and(|end| end > now)
         {
-            life.go_to(landing.min(ash.end_of_flight().unwrap_or(landing)), &ash)?;
+            life.go_to(landing.min(ash.farthest_jump().unwrap_or(landing)), &ash)?;
         } else {
             life.advance(landing, slice)?;
         }

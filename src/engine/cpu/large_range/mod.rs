@@ -18,7 +18,7 @@ use crate::engine::tiles::{
 use crate::error::{Error, Result};
 use crate::gpu::Pending;
 use crate::life::rule::AlternatingRule;
-use crate::life::{BRICK, Cells, Census, Rect, Rule, Size, Soup, Tally};
+use crate::life::{BRICK, Cells, Census, CensusKind, Rect, Rule, Size, Soup};
 use crate::platform::memory;
 
 /// Tiles grow with the range, because each must also sum a border of that width around it.
@@ -61,12 +61,12 @@ pub(super) struct LargeRangeStore {
 impl LargeRangeStore {
     pub fn new(
         shape: Shape,
-        law: AlternatingRule,
+        rule_pair: AlternatingRule,
         instructions: InstructionSet,
         threads: usize,
         budget: u64,
     ) -> Self {
-        let (kernels, workers) = (law.0.map(BoxSums::new), Workers::new(threads));
+        let (kernels, workers) = (rule_pair.0.map(BoxSums::new), Workers::new(threads));
         Self {
             shape,
             kernels,
@@ -225,7 +225,7 @@ impl Store for LargeRangeStore {
         Ok(Pending::ready(()))
     }
 
-    fn census(&mut self, pieces: &[Piece], tally: Tally) -> Result<Pending<Census>> {
+    fn census(&mut self, pieces: &[Piece], tally: CensusKind) -> Result<Pending<Census>> {
         let counts = pieces.iter().map(|piece| self.cells(piece).partial_census(tally));
         Ok(Pending::ready(counts.fold(Census::default(), Census::plus)))
     }

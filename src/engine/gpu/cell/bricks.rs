@@ -10,7 +10,7 @@ use crate::engine::SLAB_CELLS;
 use crate::engine::gpu::counts::DeviceCounts;
 use crate::error::Result;
 use crate::gpu::{Commands, Gpu, Pending, shader};
-use crate::life::{BRICK, Cells, Census, Point, Rect, Soup, Tally};
+use crate::life::{BRICK, Cells, Census, CensusKind, Point, Rect, Soup};
 
 const WORKGROUP: u64 = 64;
 
@@ -78,7 +78,7 @@ impl Bricks<'_> {
     }
 
     /// Takes the census of `rect`, in coordinates relative to `origin`.
-    pub fn census(&self, rect: Rect, tally: Tally, origin: Point) -> Result<Pending<Census>> {
+    pub fn census(&self, rect: Rect, tally: CensusKind, origin: Point) -> Result<Pending<Census>> {
         let source = DeviceCounts::constants(tally)
             + shader!("common/counts", "cells/planes", "cells/census");
         // One set of 32-bit counters is enough, since this engine holds at most 2^28 cells.

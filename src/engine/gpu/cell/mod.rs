@@ -22,7 +22,7 @@ use crate::engine::{Advance, Density, Engine, Region};
 use crate::error::{Error, Result};
 use crate::gpu::{AdapterInfo, BoundsChecks, Commands, Gpu, Pending, cell_texture, shader};
 use crate::life::rule::{AlternatingRule, Family};
-use crate::life::{Cells, Census, FiniteGrid, Point, Rect, Rule, Size, Soup, Tally, Universe};
+use crate::life::{Cells, Census, CensusKind, FiniteGrid, Point, Rect, Rule, Size, Soup, Universe};
 
 /// Whether the shader can run this job: a finite grid, and a rule on the 3×3 block that has two
 /// states or is a Generations rule.
@@ -53,7 +53,7 @@ pub(in crate::engine) fn most_bytes(found: &AdapterInfo) -> u64 {
 pub(in crate::engine) struct CellEngine {
     gpu: Arc<Gpu>,
     size: Size,
-    law: AlternatingRule,
+    rule_pair: AlternatingRule,
     /// Whether the generation is odd, and so which of the two alternating rules is next.
     is_odd: bool,
     textures: [wgpu::TextureView; 2],
@@ -85,10 +85,10 @@ impl CellEngine {
             )));
         };
 
-        let law = AlternatingRule::new(rule, Universe::joined(grid.size, grid.edges)?);
+        let rule_pair = AlternatingRule::new(rule, Universe::joined(grid.size, grid.edges)?);
         let pipeline = gpu.pipeline("cell", shader!("step/cell"), BoundsChecks::Off);
         let layout = pipeline.get_bind_group_layout(0);
-        let bindings = law.0.map(|rule| {
+        let bindings = rule_pair.0.map(|rule| {
             let settings = CellSettings::new(grid, rule);
             let settings = gpu.upload("cell settings", &[settings], wgpu::BufferUsages::UNIFORM);
             [0, 1].map(|current| {
@@ -102,7 +102,7 @@ impl CellEngine {
         Ok(Self {
             gpu,
             size: grid.size,
-            law,
+            rule_pair,
             is_odd: false,
             textures,
             current: 0,
@@ -129,7 +129,7 @@ impl CellEngine {
 
     fn bricks(&self) -> Bricks<'_> {
         let (texture, planes) =
-            (&self.textures[self.current], self.law.first().bit_planes() as u32);
+            (&self.textures[self.current], self.rule_pair.first().bit_planes() as u32);
         Bricks { gpu: &self.gpu, texture, grid_width: self.size.width, planes }
     }
 }
@@ -188,7 +188,7 @@ impl Engine for CellEngine {
         self.bricks().read(rect)
     }
 
-    fn census(&mut self, rect: Rect, tally: Tally, origin: Point) -> Result<Pending<Census>> {
+    fn census(&mut self, rect: Rect, tally: CensusKind, origin: Point) -> Result<Pending<Census>> {
         self.bricks().census(rect, tally, origin)
     }
 

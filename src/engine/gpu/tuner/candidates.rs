@@ -16,7 +16,7 @@ use crate::life::{Size, Topology, Universe};
 pub(crate) struct Candidates {
     pub(super) found: &'static AdapterInfo,
     pub(super) kernel: KernelConfig,
-    pub(super) law: AlternatingRule,
+    pub(super) rule_pair: AlternatingRule,
     pub(super) size: Size,
     /// Whether the grid has dead edges.
     pub(super) has_walls: bool,
@@ -27,11 +27,11 @@ impl Candidates {
     pub(in crate::engine) fn new(
         found: &'static AdapterInfo,
         kernel: KernelConfig,
-        law: AlternatingRule,
+        rule_pair: AlternatingRule,
         universe: Universe,
     ) -> Self {
         let size = universe.size().unwrap_or(Size { width: 4096, height: 4096 });
-        Self { found, kernel, law, size, has_walls: universe.topology() == Topology::Bounded }
+        Self { found, kernel, rule_pair, size, has_walls: universe.topology() == Topology::Bounded }
     }
 
     /// The few configurations that a run tries by itself, starting with the estimated best.
@@ -76,7 +76,7 @@ impl Candidates {
     /// The job's key in the cache. Grids within a factor of two in area share a key.
     fn cache_key(&self) -> String {
         let wgpu::AdapterInfo { name, backend, driver, driver_info, .. } = &self.found.info;
-        let rules = match Circuit::new(self.law) {
+        let rules = match Circuit::new(self.rule_pair) {
             Circuit::Conway => "Life",
             Circuit::Counting(_) => "Life-like",
             Circuit::General if self.kernel.is_general => "layered rules",
