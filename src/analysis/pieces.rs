@@ -39,7 +39,7 @@ pub(super) fn count_in_pieces(
             if canceller.is_cancelled() {
                 return Ok(None);
             }
-            count_piece(simulation, size, piece, classifier, &mut counts, &mut left_over)?;
+            count_piece(simulation, size, piece, period, classifier, &mut counts, &mut left_over)?;
         }
     } else {
         left_over.extend(simulation.cells()?.iter());
@@ -62,6 +62,7 @@ fn count_piece(
     simulation: &mut Simulation,
     size: Size,
     piece: Rect,
+    period: u64,
     classifier: &mut Classifier,
     counts: &mut ObjectCounts,
     left_over: &mut Vec<(Point, u8)>,
@@ -85,7 +86,7 @@ fn count_piece(
             (cells, object.filter(|_| is_small && is_clear))
         };
         found = clusters.into_iter().map(classify).collect();
-        if all_repeat {
+        if all_repeat || span >= period {
             break;
         }
     }

@@ -123,6 +123,10 @@ pub(super) fn kind(head: &[u8]) -> Result<FileKind, String> {
         Err(format!("is a binary file, not a pattern: {FORMATS}"))
     } else if start.starts_with(b"!") || is_freeform() || is_mostly_cells(first) {
         Ok(FileKind::Freeform)
+    } else if first.contains(',')
+        && first.split(',').all(|field| field.trim().parse::<u8>().is_ok())
+    {
+        Err("holds numbers above 1: if they are states, give the rule that it was made for".into())
     } else {
         let line = 1 + lines.iter().position(|line| line.trim() == first).unwrap_or(0);
         Err(format!("is no pattern: line {line} is {}, and {FORMATS}", crate::error::quoted(first)))

@@ -88,7 +88,17 @@ impl StartArgs {
     /// Opens the pattern in `file` under these flags. A grid on the command line usually centres
     /// the pattern, but here it keeps its saved position if that fits the grid.
     pub fn start_in_place(&self, file: &Path, engine: &Options) -> Result<Start> {
-        let start = Self { pattern: Some(file.to_owned()), ..self.clone() }.start(engine)?;
+        let mut args = Self { pattern: Some(file.to_owned()), ..self.clone() };
+        // A literal B0 run is saved as Golly would hold it, which may be inverted. So when the same
+        // command is given again, the file must still be read as Golly reads it.
+        if args.rule.b0.is_some()
+            && Start::open_capped(file, engine.max_memory)?
+                .resolve()
+                .is_ok_and(|saved| saved.rule.is_set_relative())
+        {
+            args.rule.b0 = None;
+        }
+        let start = args.start(engine)?;
         let spec = self.rule.spec(Some(file))?;
         if self.at.is_some() || (self.size.is_none() && spec.universe.is_none()) {
             return Ok(start);
