@@ -241,9 +241,8 @@ fn a_search_shows_a_live_table_until_it_is_ended() {
 fn an_output_that_was_saved_inverted_is_not_inverted_again_when_it_is_reopened() {
     let (folder, flags) = (Folder::new(), "--rule B0/S8 --size 8 --b0 literal");
     folder.report(&format!("block {flags} -n 1 -o saved.rle"));
-    let before = folder.report("saved.rle -n 3");
-    folder.run(&format!("term {flags} -n 0 -o saved.rle")).ok();
-    assert_eq!(folder.report("saved.rle -n 3")["digest"], before["digest"]);
+    let expected = folder.run("term saved.rle -n 1").ok().out;
+    assert_eq!(folder.run(&format!("term {flags} -n 1 -o saved.rle")).ok().out, expected);
 }
 
 #[test]

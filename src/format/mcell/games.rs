@@ -103,7 +103,8 @@ fn weighted_life(rule: &str) -> Option<Translation> {
 /// The settings are the neighbourhood (1 for Moore, 2 for von Neumann), whether the cell counts
 /// itself, and whether every odd state fires or only state 1.
 fn rules_table(rule: &str) -> Option<Translation> {
-    let numbers = rule.trim_end_matches(',').split(',').map(|number| number.trim().parse().ok());
+    let numbers =
+        rule.trim_end_matches(',').split(',').map(|number| number.trim().parse::<u8>().ok());
     let numbers: Vec<u8> = numbers.collect::<Option<_>>()?;
     let [
         neighbourhood @ (1 | 2),
