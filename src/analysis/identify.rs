@@ -150,13 +150,10 @@ impl Job<'_> {
         const MOST_CELLS_OF_A_SHIP: u64 = 1000;
         let IdentifyOptions { limit, canceller, .. } = self.options;
         // A lone ship may take very long to come back round a torus, and need not be waited for.
-        if self.identity.live <= MOST_CELLS_OF_A_SHIP {
-            let mut timeline = Timeline::new(self.setup.clone(), canceller.clone());
-            if let Some(ash) = timeline.prove(&mut simulation, Effort::without_a_hint(256))?
-                && self.try_on_the_plane(&ash)?
-            {
-                return Ok(());
-            }
+        if self.identity.live <= MOST_CELLS_OF_A_SHIP
+            && self.prove_and_try_on_the_plane(&mut simulation, Effort::without_a_hint(256))?
+        {
+            return Ok(());
         }
         let steps = limit.unwrap_or(STEPS);
         let Some(cycle) = run_until_periodic(&mut simulation, *limit, steps, canceller)? else {
@@ -241,16 +238,26 @@ impl Job<'_> {
     ) -> Result<()> {
         /// A larger pattern is not tried on the plane.
         const MOST_CELLS: u64 = 100_000;
-        if self.setup.universe != Universe::INFINITE && self.identity.live <= MOST_CELLS {
-            let mut timeline = Timeline::new(self.setup.clone(), self.options.canceller.clone());
-            let effort = Effort::for_a_cycle(cycle.period);
-            if let Some(ash) = timeline.prove(simulation, effort)?
-                && self.try_on_the_plane(&ash)?
-            {
-                return Ok(());
-            }
+        if self.setup.universe != Universe::INFINITE
+            && self.identity.live <= MOST_CELLS
+            && self.prove_and_try_on_the_plane(simulation, Effort::for_a_cycle(cycle.period))?
+        {
+            return Ok(());
         }
         self.describe(simulation, cycle)
+    }
+
+    /// [`Self::try_on_the_plane`] for the current cells of `simulation`, if they can be proved to be ash.
+    fn prove_and_try_on_the_plane(
+        &mut self,
+        simulation: &mut Simulation,
+        effort: Effort,
+    ) -> Result<bool> {
+        let mut timeline = Timeline::new(self.setup.clone(), self.options.canceller.clone());
+        match timeline.prove(simulation, effort)? {
+            Some(ash) => self.try_on_the_plane(&ash),
+            None => Ok(false),
+        }
     }
 
     /// Identifies the pattern on the infinite plane, if it does the same there, and says whether it

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::num::NonZeroU64;
 use std::path::PathBuf;
 
-use super::args::{EngineArgs, PlayArgs, Reopened, StartArgs, parse_every};
+use super::args::{EngineArgs, PlayArgs, ReopenedOutput, StartArgs, parse_every};
 use super::ending::Ending;
 use super::output;
 use super::signals::{SecondCtrlC, cancel_on_signals};
@@ -48,12 +48,12 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     let options = args.play.options(args.engine.options())?;
     // With a pattern and a pipe this is a batch job like `run`, so `-o` may replace the input.
     let reopened = if is_terminal || !args.start.has_cells() {
-        Reopened::find(&args.start, &options.outputs, &options.engine)?
+        ReopenedOutput::find(&args.start, &options.outputs, &options.engine)?
     } else {
         None
     };
     let (start, reopened) = match reopened {
-        Some(Reopened { start, files }) => (start, files),
+        Some(ReopenedOutput { start, files }) => (start, files),
         None => (args.start.start(&options.engine)?, Vec::new()),
     };
     let mut run = if is_terminal {

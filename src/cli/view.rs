@@ -46,7 +46,7 @@ pub(super) fn run(_: &Args) -> Result<Ending> {
 
 #[cfg(feature = "window")]
 pub(super) fn run(args: &Args) -> Result<Ending> {
-    use super::args::Reopened;
+    use super::args::ReopenedOutput;
     use super::output;
     use super::signals::{SecondCtrlC, cancel_on_signals};
     use crate::editor::{self, Origin, Outputs, WindowSettings};
@@ -57,8 +57,8 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
 
     let mut engine = args.engine.options();
     let outputs = &args.play.outputs;
-    let (start, reopened) = match Reopened::find(&args.start, outputs, &engine)? {
-        Some(Reopened { start, files }) => (Ok(start), files),
+    let (start, reopened) = match ReopenedOutput::find(&args.start, outputs, &engine)? {
+        Some(ReopenedOutput { start, files }) => (Ok(start), files),
         None => (args.start.start_or_empty(&engine), Vec::new()),
     };
     let (setup, unsized_pattern) = match start.and_then(|start| start.resolve()) {

@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use super::gpu::Adapter;
-use super::selector::Current;
+use super::selector::CurrentEngine;
 use super::{Engine, EngineKind, Options, SLAB_CELLS};
 use crate::error::Result;
 use crate::life::tree::TreeView;
@@ -46,8 +46,8 @@ impl EngineHandle {
     }
 
     /// What the selector needs to know about this engine.
-    pub fn current(&self) -> Current<'_> {
-        Current {
+    pub fn current(&self) -> CurrentEngine<'_> {
+        CurrentEngine {
             kind: self.kind,
             bytes: self.bytes(),
             budget: self.budget,

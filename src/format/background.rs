@@ -72,7 +72,7 @@ pub(super) fn write_inverted(
         ))
         .into());
     }
-    let mut source = Inverted { live: &mut *export.source, grid };
+    let mut source = InvertedCells { live: &mut *export.source, grid };
     write(&mut Export {
         about: export.about,
         source: &mut source,
@@ -83,12 +83,12 @@ pub(super) fn write_inverted(
 }
 
 /// A source of the cells of `grid` that are dead in `live`.
-struct Inverted<'a> {
+struct InvertedCells<'a> {
     live: &'a mut dyn Source,
     grid: Rect,
 }
 
-impl Source for Inverted<'_> {
+impl Source for InvertedCells<'_> {
     fn each_slab(&mut self, visit: &mut dyn FnMut(&Cells) -> Written) -> Written {
         let (grid, mut next_row) = (self.grid, self.grid.y);
         let mut invert_down_to = |bottom: i64, live: &Cells| -> Written {

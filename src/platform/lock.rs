@@ -39,7 +39,7 @@ pub(crate) struct FileLock {
 }
 
 /// The result of trying one lock file.
-enum Attempt {
+enum LockAttempt {
     Exclusive(Handle),
     /// Nobody holds the lock file, but this user can only get a shared lock on it.
     Shared(File),
@@ -56,16 +56,16 @@ impl FileLock {
         for _ in 0..MAX_ATTEMPTS {
             let lock_path = lock_path(file, shared.len());
             match try_to_lock(&lock_path)? {
-                Attempt::Exclusive(exclusive) => {
+                LockAttempt::Exclusive(exclusive) => {
                     let (owner, file) = (Process::current(), file.to_owned());
                     locked_files().push((owner, file.clone()));
                     let lock =
                         Self { owner, file, lock_path, _exclusive: exclusive, _shared: shared };
                     return Ok(Some(lock));
                 }
-                Attempt::Shared(lock_file) => shared.push(lock_file),
-                Attempt::Retry => {}
-                Attempt::NoLocksHere => break,
+                LockAttempt::Shared(lock_file) => shared.push(lock_file),
+                LockAttempt::Retry => {}
+                LockAttempt::NoLocksHere => break,
             }
         }
         Ok(None)
@@ -95,16 +95,16 @@ impl Drop for FileLock {
     }
 }
 
-fn try_to_lock(path: &Path) -> io::Result<Attempt> {
+fn try_to_lock(path: &Path) -> io::Result<LockAttempt> {
     if fs::symlink_metadata(path).is_ok_and(|found| !found.is_file()) {
         // Opening a named pipe would block.
-        return Ok(Attempt::NoLocksHere);
+        return Ok(LockAttempt::NoLocksHere);
     }
     let (lock_file, is_new) = match create_for_all_users(path) {
         Ok(created) => (created, true),
         Err(error) if error.kind() == ErrorKind::AlreadyExists => match open_existing(path) {
             Ok(existing) => (existing, false),
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Attempt::Retry),
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(LockAttempt::Retry),
             Err(error) => return Err(unreadable(path, &error)),
         },
         Err(error) => return Err(error),
@@ -114,22 +114,22 @@ fn try_to_lock(path: &Path) -> io::Result<Attempt> {
         Err(TryLockError::WouldBlock) => return Err(in_use()),
         Err(TryLockError::Error(_)) if is_new => {
             let _ = fs::remove_file(path);
-            return Ok(Attempt::NoLocksHere);
+            return Ok(LockAttempt::NoLocksHere);
         }
         Err(TryLockError::Error(_)) => match lock_file.try_lock_shared() {
             Ok(()) => false,
             Err(TryLockError::WouldBlock) => return Err(in_use()),
-            Err(TryLockError::Error(_)) => return Ok(Attempt::NoLocksHere),
+            Err(TryLockError::Error(_)) => return Ok(LockAttempt::NoLocksHere),
         },
     };
     // A lock on a file that has lost its name keeps nobody out.
     let handle = Handle::from_file(lock_file)?;
     if !Handle::from_path(path).is_ok_and(|named| named == handle) {
-        Ok(Attempt::Retry)
+        Ok(LockAttempt::Retry)
     } else if is_exclusive {
-        Ok(Attempt::Exclusive(handle))
+        Ok(LockAttempt::Exclusive(handle))
     } else {
-        Ok(Attempt::Shared(handle.as_file().try_clone()?))
+        Ok(LockAttempt::Shared(handle.as_file().try_clone()?))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Plays a run at a chosen speed, for the window and the terminal.
 //!
-//! Commands such as [`Player::toggle`] and [`Player::step`] only set the player's [`Mode`]. The
+//! Commands such as [`Player::toggle`] and [`Player::step`] only set the player's [`PlayerMode`]. The
 //! front end calls [`Player::work`] between frames to do the stepping, and may sleep for
 //! [`Player::idle_for`].
 
@@ -30,7 +30,7 @@ struct Mark {
 
 /// What the player is doing.
 #[derive(Clone)]
-enum Mode {
+enum PlayerMode {
     Paused,
     /// Plays at the chosen speed. The generations that are due are counted from this mark.
     Play(Mark),
@@ -50,7 +50,7 @@ pub(crate) struct Player {
     pub population_history: Option<PopulationHistory>,
     limit: Option<u64>,
     far_limit: Option<BigUint>,
-    mode: Mode,
+    mode: PlayerMode,
     speed: Speed,
     adaptive_step: AdaptiveStep,
     /// The start of the interval over which the rates are being measured.
@@ -78,7 +78,7 @@ impl Player {
                 updates: 0,
             },
             run,
-            mode: Mode::Paused,
+            mode: PlayerMode::Paused,
             speed,
             adaptive_step: AdaptiveStep::default(),
             rate: 0.0,
@@ -110,7 +110,7 @@ impl Player {
     }
 
     pub fn is_playing(&self) -> bool {
-        matches!(self.mode, Mode::Play(_) | Mode::RunUntil(_))
+        matches!(self.mode, PlayerMode::Play(_) | PlayerMode::RunUntil(_))
     }
 
     /// The stop condition that is in force.
@@ -120,7 +120,7 @@ impl Player {
 
     /// The generation that the player is stepping or jumping to, if any.
     pub fn destination(&self) -> Option<BigUint> {
-        if let Mode::GoTo(generation) = &self.mode { Some(generation.clone()) } else { None }
+        if let PlayerMode::GoTo(generation) = &self.mode { Some(generation.clone()) } else { None }
     }
 
     /// Whether the run is waiting while a copy is stepped to check for a cycle.
@@ -134,7 +134,7 @@ impl Player {
 
     /// Generations a second, as measured.
     pub fn rate(&self) -> f64 {
-        if matches!(self.mode, Mode::Paused) { 0.0 } else { self.rate }
+        if matches!(self.mode, PlayerMode::Paused) { 0.0 } else { self.rate }
     }
 
     /// Cell updates a second, as measured. Cells that the engine skips do not count.
@@ -153,24 +153,28 @@ impl Player {
 
     pub fn set_speed(&mut self, speed: Speed) {
         self.speed = speed;
-        if matches!(self.mode, Mode::Play(_)) {
-            self.mode = Mode::Play(self.now());
+        if matches!(self.mode, PlayerMode::Play(_)) {
+            self.mode = PlayerMode::Play(self.now());
         }
     }
 
     pub fn pause(&mut self) {
-        if let Mode::RunUntil(_) = std::mem::replace(&mut self.mode, Mode::Paused) {
+        if let PlayerMode::RunUntil(_) = std::mem::replace(&mut self.mode, PlayerMode::Paused) {
             self.start_over();
         }
     }
 
     pub fn run_until(&mut self, until: Until) {
-        self.start_moving(Mode::RunUntil(until));
+        self.start_moving(PlayerMode::RunUntil(until));
         self.start_over();
     }
 
     pub fn toggle(&mut self) {
-        if self.is_playing() { self.pause() } else { self.start_moving(Mode::Play(self.now())) }
+        if self.is_playing() {
+            self.pause()
+        } else {
+            self.start_moving(PlayerMode::Play(self.now()))
+        }
     }
 
     /// Advances by `generations` and pauses. Steps that are still in progress add up.
@@ -179,10 +183,10 @@ impl Player {
     }
 
     pub fn reach(&mut self, generation: BigUint) {
-        self.start_moving(Mode::GoTo(generation));
+        self.start_moving(PlayerMode::GoTo(generation));
     }
 
-    fn start_moving(&mut self, mode: Mode) {
+    fn start_moving(&mut self, mode: PlayerMode) {
         self.pause();
         // Continuing from a stop removes its cause, or the player would pause again at once.
         match self.stop.take() {
@@ -200,7 +204,7 @@ impl Player {
     /// changed.
     pub fn start_over(&mut self) {
         self.set_stop_condition(
-            if let Mode::RunUntil(until) = self.mode { Some(until) } else { self.until },
+            if let PlayerMode::RunUntil(until) = self.mode { Some(until) } else { self.until },
             self.limit.filter(|&limit| limit > self.run.simulation.generation()),
         );
         self.run.far_limit = self.far_limit.clone().filter(|limit| *limit > self.generation());
@@ -210,13 +214,13 @@ impl Player {
 
     /// Whether [`AdaptiveStep`] chooses the step size.
     fn adapts_step(&self) -> bool {
-        matches!(self.mode, Mode::Play(_))
+        matches!(self.mode, PlayerMode::Play(_))
             && self.speed == Speed::FLAT_OUT
             && self.run.simulation.capabilities().takes_long_steps
     }
 
     fn pace(&self) -> Speed {
-        if matches!(self.mode, Mode::RunUntil(_)) { Speed::FLAT_OUT } else { self.speed }
+        if matches!(self.mode, PlayerMode::RunUntil(_)) { Speed::FLAT_OUT } else { self.speed }
     }
 
     /// The generations to take at once at `rate`: about a frame's worth, rounded to suit the
@@ -233,9 +237,9 @@ impl Player {
     /// The time until the next step is due, or `None` while paused.
     pub fn idle_for(&self) -> Option<Duration> {
         match (&self.mode, self.speed.rate()) {
-            (Mode::Paused, _) => None,
+            (PlayerMode::Paused, _) => None,
             _ if self.is_searching() => Some(Duration::ZERO),
-            (Mode::Play(from), Some(rate)) => {
+            (PlayerMode::Play(from), Some(rate)) => {
                 let due = approximately(&(self.since(from) + self.group(rate))) / rate as f64;
                 Some(
                     Duration::try_from_secs_f64(due)
@@ -251,17 +255,17 @@ impl Player {
     fn target(&mut self) -> BigUint {
         let now = self.now();
         match (self.mode.clone(), self.pace()) {
-            (Mode::Paused, _) => now.generation,
-            (Mode::GoTo(generation), _) => generation,
-            (Mode::RunUntil(_), _) => (now.generation + 1u8).max(u64::MAX.into()),
-            (Mode::Play(_), Speed::Steps { exponent }) => {
+            (PlayerMode::Paused, _) => now.generation,
+            (PlayerMode::GoTo(generation), _) => generation,
+            (PlayerMode::RunUntil(_), _) => (now.generation + 1u8).max(u64::MAX.into()),
+            (PlayerMode::Play(_), Speed::Steps { exponent }) => {
                 let exponent =
                     if self.adapts_step() { self.adaptive_step.exponent } else { exponent };
                 // Aim for the next multiple of the step. The target then stays the same from one
                 // slice to the next, so HashLife can continue an unfinished step.
                 ((now.generation >> exponent) + 1u8) << exponent
             }
-            (Mode::Play(from), Speed::Rate(rate)) => {
+            (PlayerMode::Play(from), Speed::Rate(rate)) => {
                 let due = (from.time.elapsed().as_secs_f64() * rate as f64) as u64;
                 let (group, behind) =
                     (self.group(rate), due.saturating_sub(saturated(&self.since(&from))));
@@ -271,7 +275,8 @@ impl Player {
                     let time = now
                         .time
                         .checked_sub(Duration::from_secs_f64(max_backlog as f64 / rate as f64));
-                    self.mode = Mode::Play(Mark { time: time.unwrap_or(now.time), ..now.clone() });
+                    self.mode =
+                        PlayerMode::Play(Mark { time: time.unwrap_or(now.time), ..now.clone() });
                 }
                 now.generation + behind.min(max_backlog) / group * group
             }
@@ -282,7 +287,7 @@ impl Player {
     /// population history should record this step.
     fn arrange_counting(&mut self) -> Result<bool> {
         let is_slow_enough = match (&self.mode, self.pace()) {
-            (Mode::GoTo(goal), _) => *goal <= self.generation() + PopulationHistory::MAX_JUMP,
+            (PlayerMode::GoTo(goal), _) => *goal <= self.generation() + PopulationHistory::MAX_JUMP,
             (_, speed) => speed.rate().is_some_and(|rate| rate <= PopulationHistory::MAX_RATE),
         };
         let (is_needed, simulation) = (

@@ -44,9 +44,9 @@ pub(super) fn first_meeting(clusters: &[Cluster], space: &Space, known_apart: u6
             times.extend(group.iter().filter_map(|ship| time_to_a_wall(ship, space)).min());
         }
         for (other_velocity, others) in &groups[..index] {
-            let flyby = Flyby::new(*velocity, *other_velocity, space, known_apart);
+            let motion = RelativeMotion::new(*velocity, *other_velocity, space, known_apart);
             times.extend(
-                flyby.first_meeting(group, others).map(|time| time.max(known_apart.into())),
+                motion.first_meeting(group, others).map(|time| time.max(known_apart.into())),
             );
         }
     }
@@ -70,7 +70,7 @@ fn time_to_a_wall(ship: &Cluster, space: &Space) -> Option<i128> {
 }
 
 /// Ships of one velocity, as seen from targets of another.
-struct Flyby {
+struct RelativeMotion {
     /// The ships move by this every `generations`.
     displacement: Vector,
     generations: i128,
@@ -94,7 +94,7 @@ struct Lattice {
     lanes: i128,
 }
 
-impl Flyby {
+impl RelativeMotion {
     fn new(ships: Velocity, targets: Velocity, space: &Space, known_apart: u64) -> Self {
         let generations = i128::from(ships.generations).lcm(&targets.generations.into());
         let moved = |velocity: Velocity| {

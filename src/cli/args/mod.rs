@@ -18,6 +18,6 @@ pub(super) use engine::{EngineArgs, parse_threads};
 pub(super) use files::{LookArgs, PictureArgs};
 pub(super) use limits::LimitArgs;
 pub(super) use play::PlayArgs;
-pub(super) use reopening::Reopened;
+pub(super) use reopening::ReopenedOutput;
 pub(super) use rule::{RuleArgs, RuleFolderArgs, overridden_by, parse_rule};
 pub(super) use start::{SoupParams, StartArgs, parse_offsets, parse_probability, read_pattern};

@@ -13,13 +13,13 @@ use crate::life::Cells;
 use crate::simulation::Start;
 
 /// A start that was read from one of the files that are saved on leaving.
-pub(in crate::cli) struct Reopened {
+pub(in crate::cli) struct ReopenedOutput {
     pub start: Start,
     /// The outputs that hold this pattern. The first is the one that was read.
     pub files: Vec<PathBuf>,
 }
 
-impl Reopened {
+impl ReopenedOutput {
     /// Returns `None` if the first generation does not come from one of the `outputs`.
     pub fn find(args: &StartArgs, outputs: &[PathBuf], engine: &Options) -> Result<Option<Self>> {
         let mut files: Vec<PathBuf> =

@@ -51,13 +51,13 @@ impl Listing {
     /// Finishes each strand before starting the next, which suits a CPU's few registers. Unless
     /// `three_inputs` is set, gates are broken down into [`Operation::Join`].
     pub fn by_strand(netlist: &Netlist, strands: usize, three_inputs: bool) -> Self {
-        Lowering::new(netlist, strands, three_inputs).finished()
+        ListingBuilder::new(netlist, strands, three_inputs).finished()
     }
 
     /// Computes each wire for all strands before the next wire, so that no strand's intermediate
     /// values have to be kept until its turn. Gates are broken down into [`Operation::Join`].
     pub fn by_wire(netlist: &Netlist, strands: usize) -> Self {
-        let mut lowering = Lowering::new(netlist, strands, false);
+        let mut lowering = ListingBuilder::new(netlist, strands, false);
         for wire in 0..netlist.elements.len() {
             (0..strands).for_each(|strand| _ = lowering.value(wire, strand));
         }
@@ -66,7 +66,7 @@ impl Listing {
 }
 
 /// A listing that is being built.
-struct Lowering<'a> {
+struct ListingBuilder<'a> {
     netlist: &'a Netlist,
     three_inputs: bool,
     /// What has been computed so far, as `values[strand][wire]`.
@@ -76,7 +76,7 @@ struct Lowering<'a> {
     known: FxHashMap<Operation, Value>,
 }
 
-impl<'a> Lowering<'a> {
+impl<'a> ListingBuilder<'a> {
     fn new(netlist: &'a Netlist, strands: usize, three_inputs: bool) -> Self {
         Self {
             netlist,

@@ -64,7 +64,7 @@ pub(crate) enum InitialCells<'a> {
 
 /// The engine that is running now.
 #[derive(Clone, Copy)]
-pub(crate) struct Current<'a> {
+pub(crate) struct CurrentEngine<'a> {
     pub kind: EngineKind,
     pub bytes: u64,
     /// The bytes that it may use.
@@ -155,7 +155,7 @@ impl EngineSelector {
     /// The engine to change to before advancing from `generation` toward `target`, if any.
     pub fn before_stepping(
         &mut self,
-        current: Current<'_>,
+        current: CurrentEngine<'_>,
         work: Work,
         generation: u64,
         target: u64,
@@ -195,7 +195,11 @@ impl EngineSelector {
 
     /// The engine to change to when the population of every generation is wanted, if any. Dense
     /// engines count as they step, whereas HashLife must stop at each generation.
-    pub fn before_counting(&mut self, current: Current<'_>, work: Work) -> Option<EngineKind> {
+    pub fn before_counting(
+        &mut self,
+        current: CurrentEngine<'_>,
+        work: Work,
+    ) -> Option<EngineKind> {
         let (job, tree) = (self.job?, current.tree?);
         let cost =
             DenseCost::of(Occupancy::of_tree(tree), AlternatingRule::new(job.rule, job.universe));
@@ -207,7 +211,11 @@ impl EngineSelector {
     }
 
     /// It must leave room for the pattern to grow.
-    fn dense_engine_if_it_fits(&self, cost: DenseCost, current: Current<'_>) -> Option<EngineKind> {
+    fn dense_engine_if_it_fits(
+        &self,
+        cost: DenseCost,
+        current: CurrentEngine<'_>,
+    ) -> Option<EngineKind> {
         (2.0 * cost.bytes <= current.budget as f64).then_some(self.dense)
     }
 
@@ -304,7 +312,7 @@ impl EngineSelector {
     }
 
     /// Records that the cells have moved from the engine `previous` to `current`.
-    pub fn note_switch(&mut self, previous: EngineKind, current: Current<'_>, work: Work) {
+    pub fn note_switch(&mut self, previous: EngineKind, current: CurrentEngine<'_>, work: Work) {
         if let (Some(trial), Some(tree)) = (&mut self.trial, current.tree)
             && previous != EngineKind::HashLife
         {

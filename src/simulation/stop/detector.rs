@@ -13,7 +13,7 @@ use crate::settling::Ash;
 use crate::simulation::Simulation;
 
 /// What the proof of settling has shown so far.
-pub(super) enum Proof {
+pub(super) enum ProofState {
     /// Nothing yet. A periodic population has it tried at once, and otherwise it waits for `due`.
     Open { due: u64 },
     /// The pattern has settled, but the run waits for its cells to repeat.
@@ -25,7 +25,7 @@ pub(super) enum Proof {
 pub(super) struct Detector {
     pub timeline: Timeline,
     pub sampler: Sampler,
-    pub proof: Proof,
+    pub proof: ProofState,
     /// No proof is tried before this generation: one has just failed, or has foreseen a meeting there.
     pub next_attempt: u64,
     /// The generation of the last [`FinalCheck`].
@@ -60,7 +60,7 @@ impl Detector {
         Ok(Box::new(Self {
             timeline,
             sampler: Sampler::new(now, may_be_coarse, samples),
-            proof: Proof::Open { due: 0 },
+            proof: ProofState::Open { due: 0 },
             next_attempt: 0,
             checked_at: None,
             unsampled,

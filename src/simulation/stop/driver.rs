@@ -18,7 +18,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::detector::{Detector, Proof};
+use super::detector::{Detector, ProofState};
 use super::final_check::FinalCheck;
 use super::lifespan::LifespanFinder;
 use super::live_copy::LiveCopy;
@@ -287,7 +287,7 @@ impl StopDriver {
             return Ok(false);
         }
         detector.sampler.restart_at(simulation.generation());
-        detector.proof = Proof::Open { due: 0 };
+        detector.proof = ProofState::Open { due: 0 };
         if let Some(population) = &mut self.population {
             *population = SteadyPopulation::default();
         }
@@ -338,7 +338,7 @@ impl StopDriver {
             population.quiet_until = detector.next_attempt;
             due = due.min(population.target(simulation));
         }
-        if let Proof::Done { last, .. } = detector.proof {
+        if let ProofState::Done { last, .. } = detector.proof {
             due = due.min(last);
         }
         Ok(due)
@@ -359,9 +359,11 @@ impl StopDriver {
         let now = simulation.generation();
         let is_at_limit = self.limit.is_some_and(|limit| now >= limit);
         let needs_check = match &detector.proof {
-            Proof::Done { last, ash, .. } if now >= *last => !ash.flies_apart(),
+            ProofState::Done { last, ash, .. } if now >= *last => !ash.flies_apart(),
             // On a finite grid a cycle is the usual end, and far cheaper to show than the proof.
-            Proof::Open { .. } if steady.is_some() && simulation.universe().size().is_some() => {
+            ProofState::Open { .. }
+                if steady.is_some() && simulation.universe().size().is_some() =>
+            {
                 true
             }
             _ => is_at_limit,
@@ -374,7 +376,7 @@ impl StopDriver {
         }
 
         match detector.proof {
-            Proof::Done { outcome, last, ref ash } if now >= last => {
+            ProofState::Done { outcome, last, ref ash } if now >= last => {
                 if !self.goal.ends_at_first_closing {
                     return Ok(Phase::Ending(outcome, self.last_generation(outcome, now)));
                 } else if now > last {
@@ -382,7 +384,9 @@ impl StopDriver {
                 }
                 Ok(Phase::Ending(outcome, last))
             }
-            Proof::Open { due } if now >= detector.next_attempt && self.goal.takes_any_cycle => {
+            ProofState::Open { due }
+                if now >= detector.next_attempt && self.goal.takes_any_cycle =>
+            {
                 let effort = steady.or_else(|| self.effort_with_no_hint(detector, now, due));
                 match effort {
                     Some(effort) => self.try_proof(detector, simulation, effort, steady.is_some()),
@@ -432,7 +436,7 @@ impl StopDriver {
         let wait = if is_steady { effort.age() / 2 } else { 1 };
         let meeting = ash.and_then(|ash| ash.farthest_jump());
         detector.next_attempt = meeting.unwrap_or(now).saturating_add(wait);
-        detector.proof = Proof::Open { due: now.saturating_add(detector.age(now)) };
+        detector.proof = ProofState::Open { due: now.saturating_add(detector.age(now)) };
         Ok(Phase::Watching)
     }
 
@@ -452,7 +456,7 @@ impl StopDriver {
             let finder = LifespanFinder::new(ash, &detector.timeline, &detector.sampler.samples);
             return Ok(Phase::FindingLifespan(RunningProbe::new(finder)));
         }
-        detector.proof = Proof::NotWanted;
+        detector.proof = ProofState::NotWanted;
         if ash.flies_apart() {
             let cause = format!(
                 "by generation {} the pattern is only sending ships away, so its cells will never repeat",
@@ -522,7 +526,7 @@ impl StopDriver {
                 };
                 if let Some(detector) = &mut self.detector {
                     (detector.next_attempt, detector.proof) =
-                        (last, Proof::Done { outcome, last, ash });
+                        (last, ProofState::Done { outcome, last, ash });
                 }
                 Phase::Watching
             }

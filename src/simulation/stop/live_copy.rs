@@ -21,7 +21,7 @@ pub(super) struct LiveCopy {
     stop: Option<Stop>,
     /// The marked run's past.
     timeline: Timeline,
-    going_back: Option<Box<RunningProbe<GoBack>>>,
+    going_back: Option<Box<RunningProbe<ReplayToGeneration>>>,
     canceller: Canceller,
 }
 
@@ -83,7 +83,7 @@ impl LiveCopy {
             return run.advance(generation.min(target), slice).map(|()| None);
         }
         if run.generation() > generation && self.stop.is_some() {
-            let probe = || RunningProbe::new(GoBack { generation, is_there: false });
+            let probe = || RunningProbe::new(ReplayToGeneration { generation, is_there: false });
             let going_back = self.going_back.get_or_insert_with(probe);
             if !going_back.advance(run, &mut self.timeline, slice, &self.canceller)? {
                 return Ok(None);
@@ -95,12 +95,12 @@ impl LiveCopy {
 }
 
 /// Replays the marked run to an earlier generation, since the marks tell one period from the next.
-struct GoBack {
+struct ReplayToGeneration {
     generation: u64,
     is_there: bool,
 }
 
-impl Probe for GoBack {
+impl Probe for ReplayToGeneration {
     fn advance(
         &mut self,
         life: &mut Simulation,
