@@ -352,8 +352,10 @@ fn a_line_is_drawn_dragged_and_recovered_after_a_crash() {
             .into_iter()
             .flatten()
             .flatten();
-        let mut copies =
-            files.filter_map(|file| Simulation::new(&Start::open(file.path()).ok()?).ok());
+        // A temporary file is complete before it takes the copy's name, and a crash would lose it.
+        let mut copies = files
+            .filter(|file| file.path().extension() == Some("lwc".as_ref()))
+            .filter_map(|file| Simulation::new(&Start::open(file.path()).ok()?).ok());
         copies.any(|mut copy| copy.bbox().unwrap().is_some_and(|bbox| bbox.y == 13))
     });
     window.process.kill();
