@@ -25,19 +25,19 @@ fn load_window(place: u32, buffer: u32) {
 }
 
 // Each cell with its west and east neighbours. The rules' circuits call it by this name.
-fn flanked(row: vec4u, r: i32) -> Trio {
-    return Trio(row << vec4u(1u), row, row >> vec4u(1u));
+fn with_neighbours(row: vec4u, r: i32) -> ThreeCells {
+    return ThreeCells(row << vec4u(1u), row, row >> vec4u(1u));
 }
 
 // Advances one generation. Rotating a vector's components gives the rows eight above or below.
 fn advance_window() {
-    let last = flanked(rows[0].yzwx, 8);
-    var above = flanked(rows[7].wxyz, -1);
-    var middle = flanked(rows[0], 0);
+    let last = with_neighbours(rows[0].yzwx, 8);
+    var above = with_neighbours(rows[7].wxyz, -1);
+    var middle = with_neighbours(rows[0], 0);
     for (var r = 0; r < 8; r++) { // unrolled
         var below = last;
         if r < 7 {
-            below = flanked(rows[min(r + 1, 7)], r + 1);
+            below = with_neighbours(rows[min(r + 1, 7)], r + 1);
         }
         rows[r] = advance(above, middle, below, (r & 1) == 0);
         above = middle;

@@ -6,9 +6,9 @@
 // has the same circuit.
 
 // A full adder: the number of live cells in each run of three.
-fn sum_of(trio: Trio) -> Sum {
-    let unlike = trio.before ^ trio.after;
-    return Sum(unlike ^ trio.middle, (unlike & trio.middle) | (trio.before & trio.after));
+fn sum_of(runs: ThreeCells) -> Sum {
+    let unlike = runs.before ^ runs.after;
+    return Sum(unlike ^ runs.middle, (unlike & runs.middle) | (runs.before & runs.after));
 }
 
 // The next state of `cell`, which is the middle of the `upper` or the `lower` run of a pair.
@@ -31,7 +31,7 @@ fn lives(cell: vec4u, upper: Sum, lower: Sum, third: Sum) -> vec4u {
 
 // The next generation of `row`, for a sheet. Rows are paired, and `is_upper` says whether this
 // row's partner is the one below it.
-fn advance(above: Trio, row: Trio, below: Trio, is_upper: bool) -> vec4u {
+fn advance(above: ThreeCells, row: ThreeCells, below: ThreeCells, is_upper: bool) -> vec4u {
     if is_upper {
         return lives(row.middle, sum_of(row), sum_of(below), sum_of(above));
     }
@@ -40,9 +40,9 @@ fn advance(above: Trio, row: Trio, below: Trio, is_upper: bool) -> vec4u {
 
 // The same for a walk, which sums columns first. It pairs the components x with y, and z with w.
 fn advance_by_columns(above: vec4u, row: vec4u, below: vec4u) -> vec4u {
-    let sum = sum_of(Trio(above, row, below));
-    let ones = flanked(sum.ones, 0);
-    let twos = flanked(sum.twos, 0);
+    let sum = sum_of(ThreeCells(above, row, below));
+    let ones = with_neighbours(sum.ones, 0);
+    let twos = with_neighbours(sum.twos, 0);
     let third = Sum(vec4u(ones.before.x, sum.ones.zy, ones.after.w), vec4u(twos.before.x, sum.twos.zy, twos.after.w));
     return lives(row, Sum(sum.ones.xxzz, sum.twos.xxzz), Sum(sum.ones.yyww, sum.twos.yyww), third);
 }

@@ -4,8 +4,8 @@
 // Each cell of a texel with its west and east neighbours. A strip's outermost lanes get another
 // row's cells, or undefined ones, which is harmless at the outer edge of a halo. `r` is needed only
 // by exchange-workgroup.wgsl.
-fn flanked(cells: vec4u, r: i32) -> Trio {
-    return trio_between(subgroupShuffleUp(cells.w, 1u), cells, subgroupShuffleDown(cells.x, 1u));
+fn with_neighbours(cells: vec4u, r: i32) -> ThreeCells {
+    return runs_along_row(subgroupShuffleUp(cells.w, 1u), cells, subgroupShuffleDown(cells.x, 1u));
 }
 
 // The value of `word` in the neighbouring lanes, for walk-general.wgsl.

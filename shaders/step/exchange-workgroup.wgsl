@@ -34,8 +34,8 @@ fn fetch_ends(invocation: u32) {
 }
 
 // Each cell of row r with its west and east neighbours.
-fn flanked(cells: vec4u, r: i32) -> Trio {
-    return trio_between(west << u32(30 - r), cells, east >> u32(r + 1));
+fn with_neighbours(cells: vec4u, r: i32) -> ThreeCells {
+    return runs_along_row(west << u32(30 - r), cells, east >> u32(r + 1));
 }
 
 @compute @workgroup_size(WORKGROUP)

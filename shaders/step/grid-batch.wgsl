@@ -30,7 +30,7 @@ fn load_four(copy: u32, at: vec4u) -> vec4u {
 
 // Four bricks, with each cell's west and east neighbours. `y` is the row plus one, so that the row
 // above the grid is 0.
-fn load_trio(copy: u32, x: vec4u, y: vec4u) -> Trio {
+fn load_with_neighbours(copy: u32, x: vec4u, y: vec4u) -> ThreeCells {
     let row = (y + HEIGHT - 1u) % HEIGHT * ROW;
     let is_first = x == vec4u(0u);
     let is_last = x == vec4u(ROW - 1u);
@@ -40,12 +40,12 @@ fn load_trio(copy: u32, x: vec4u, y: vec4u) -> Trio {
     let east = load_four(copy, row + (x + 1u) % ROW) & vec4u(1u);
     let before = (own << vec4u(1u)) | select(west, west * u32(WRAPS), is_first);
     let after = (own >> vec4u(1u)) | select(east << vec4u(31u), (east * u32(WRAPS)) << vec4u(LAST_COLUMN), is_last);
-    return Trio(before & row_mask, own & row_mask, after & row_mask);
+    return ThreeCells(before & row_mask, own & row_mask, after & row_mask);
 }
 
 // The rules' circuits need this to compile, but this kernel calls none of the code that uses it.
-fn flanked(row: vec4u, r: i32) -> Trio {
-    return Trio(row << vec4u(1u), row, row >> vec4u(1u));
+fn with_neighbours(row: vec4u, r: i32) -> ThreeCells {
+    return ThreeCells(row << vec4u(1u), row, row >> vec4u(1u));
 }
 
 // Computes one generation from `copy` into the other copy. The circuit takes four words at once, so
@@ -56,7 +56,7 @@ fn advance_grid(copy: u32, lane: u32) {
         let x = at % ROW;
         let y = at / ROW;
         let within = select(vec4u(~0u), vec4u(~0u >> (31u - LAST_COLUMN)), x == vec4u(ROW - 1u));
-        let next = advance(load_trio(copy, x, y), load_trio(copy, x, y + 1u), load_trio(copy, x, y + 2u), true) & within;
+        let next = advance(load_with_neighbours(copy, x, y), load_with_neighbours(copy, x, y + 1u), load_with_neighbours(copy, x, y + 2u), true) & within;
         let index = (1u - copy) * BRICKS + at;
         cells[index.x] = next.x;
         cells[index.y] = next.y;

@@ -7,14 +7,14 @@ fn majority(a: vec4u, b: vec4u, c: vec4u) -> vec4u {
 }
 
 // A full adder: the number of live cells in each run of three.
-fn sum_of(trio: Trio) -> Sum {
-    return Sum(trio.before ^ trio.after ^ trio.middle, majority(trio.before, trio.after, trio.middle));
+fn sum_of(runs: ThreeCells) -> Sum {
+    return Sum(runs.before ^ runs.after ^ runs.middle, majority(runs.before, runs.after, runs.middle));
 }
 
-// The next state of each middle cell of `trio`, given the sums of the runs on its two sides.
-fn lives(trio: Trio, one: Sum, other: Sum) -> vec4u {
-    let own = sum_of(trio);
-    let cell = trio.middle;
+// The next state of each middle cell of `runs`, given the sums of the runs on its two sides.
+fn lives(runs: ThreeCells, one: Sum, other: Sum) -> vec4u {
+    let own = sum_of(runs);
+    let cell = runs.middle;
 
     // The sum of all nine cells, in the bits `ones`, `twos`, `fours` and `eights`.
     let ones = one.ones ^ other.ones ^ own.ones;

@@ -53,10 +53,10 @@ fn advance_rows(invocation: u32) {
     fetch_ends(invocation);
     workgroupBarrier();
 
-    var above = flanked(row_above, -1);
-    var middle = flanked(rows[0], 0);
+    var above = with_neighbours(row_above, -1);
+    var middle = with_neighbours(rows[0], 0);
     for (var r = 0; r < ROWS; r++) { // unrolled
-        let below = flanked(select(row_below, rows[min(r + 1, ROWS - 1)], r + 1 < ROWS), r + 1);
+        let below = with_neighbours(select(row_below, rows[min(r + 1, ROWS - 1)], r + 1 < ROWS), r + 1);
         rows[r] = advance(above, middle, below, (r & 1) == 0);
         above = middle;
         middle = below;

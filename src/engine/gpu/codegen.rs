@@ -29,32 +29,32 @@ pub(super) fn life_like_gates(counting: Counting) -> String {
 /// first, and a walk the second.
 pub(super) fn two_state_rule(rule_pair: AlternatingRule) -> String {
     let [netlist, _] = circuit::netlists(rule_pair);
-    let function = |heading: &str, has_trios: bool| {
-        let mut body = TrioBody {
+    let function = |heading: &str, has_neighbours: bool| {
+        let mut body = FunctionBody {
             netlist: &netlist,
-            has_trios,
+            has_neighbours,
             text: String::new(),
             named: FxHashSet::default(),
         };
         let result = body.name_of(netlist.outputs[0], 0);
         format!("fn {heading} -> vec4u {{\n{}    return {result};\n}}\n", body.text)
     };
-    function("advance(above: Trio, row: Trio, below: Trio, is_upper: bool)", true)
+    function("advance(above: ThreeCells, row: ThreeCells, below: ThreeCells, is_upper: bool)", true)
         + &function("advance_by_columns(above: vec4u, row: vec4u, below: vec4u)", false)
 }
 
 /// The body of one of those two functions, as it is being written.
-struct TrioBody<'a> {
+struct FunctionBody<'a> {
     netlist: &'a Netlist,
-    /// Whether the arguments are `Trio`s, which include each cell's west and east neighbours. If
-    /// not, a wire's neighbours are fetched with `flanked` where they are needed.
-    has_trios: bool,
+    /// Whether the arguments are `ThreeCells`s, which include each cell's west and east neighbours. If
+    /// not, a wire's neighbours are fetched with `with_neighbours` where they are needed.
+    has_neighbours: bool,
     text: String,
     /// The variables that `text` already defines.
     named: FxHashSet<String>,
 }
 
-impl TrioBody<'_> {
+impl FunctionBody<'_> {
     /// Returns the variable that holds `wire`'s value for the cell `right` columns to the right
     /// (-1, 0 or 1). On first use, it defines that variable and those that it depends on.
     fn name_of(&mut self, wire: Wire, right: i32) -> String {
@@ -67,11 +67,11 @@ impl TrioBody<'_> {
             Element::Constant(is_on) => formula_text(if is_on { 0xff } else { 0 }, [""; 3]),
             Element::Cell { down, .. } => {
                 let row = ["above", "row", "below"][(down + 1) as usize];
-                if self.has_trios { format!("{row}.{}", side(right)) } else { row.into() }
+                if self.has_neighbours { format!("{row}.{}", side(right)) } else { row.into() }
             }
-            Element::Beside { wire, right } if self.has_trios => self.name_of(wire, right),
+            Element::Beside { wire, right } if self.has_neighbours => self.name_of(wire, right),
             Element::Beside { wire, right } => {
-                format!("flanked({}, 0).{}", self.name_of(wire, 0), side(right))
+                format!("with_neighbours({}, 0).{}", self.name_of(wire, 0), side(right))
             }
             Element::Gate { gate, inputs } => formula_text(
                 gate,

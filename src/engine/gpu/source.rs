@@ -112,7 +112,7 @@ impl Program {
         } else {
             two_state_circuit(rule_pair, kernel.gates)
         };
-        let shared = shader!("step/strip", "step/load-store", "step/trio");
+        let shared = shader!("step/strip", "step/load-store", "step/three-cells");
         let source = [
             &tile_prelude(kernel),
             &constants,

@@ -62,7 +62,7 @@ impl Stage {
         };
         let window = match self {
             Self::Step | Self::Scan | Self::Envelope => {
-                two_state_circuit(rule.into(), gates) + shader!("step/trio", "soups/window")
+                two_state_circuit(rule.into(), gates) + shader!("step/three-cells", "soups/window")
             }
             _ => String::new(),
         };

@@ -38,7 +38,9 @@ pub(crate) fn grid_batch_source(rule: Rule, gates: Gates, size: Size, wraps: boo
         "const ROW = {row}u;\nconst HEIGHT = {height}u;\nconst LAST_COLUMN = {last_column}u;\nconst WRAPS = {wraps};\n\
          const QUARTER = {quarter}u;\nconst WORKGROUP = {workgroup}u;\nconst STRIDE = {STRIDE}u;\n"
     );
-    constants + &two_state_circuit(rule.into(), gates) + shader!("step/trio", "step/grid-batch")
+    constants
+        + &two_state_circuit(rule.into(), gates)
+        + shader!("step/three-cells", "step/grid-batch")
 }
 
 /// A grid that is still on the GPU.

@@ -3,13 +3,13 @@
 
 // 128 runs of three cells, all along a row or all along a column. The same bit of each field
 // belongs to the same run.
-struct Trio {
+struct ThreeCells {
     before: vec4u,
     middle: vec4u,
     after: vec4u,
 }
 
-// The number of live cells in each run of a `Trio`, as two bits.
+// The number of live cells in each run of a `ThreeCells`, as two bits.
 struct Sum {
     ones: vec4u,
     twos: vec4u,
@@ -17,8 +17,8 @@ struct Sum {
 
 // The runs along a row that are centred on each cell of an interleaved texel. The cell just west of
 // the texel is the top bit of `before`, and the cell just east of it is the lowest bit of `after`.
-fn trio_between(before: u32, cells: vec4u, after: u32) -> Trio {
-    return Trio(
+fn runs_along_row(before: u32, cells: vec4u, after: u32) -> ThreeCells {
+    return ThreeCells(
         vec4u((cells.w << 1u) | (before >> 31u), cells.xyz),
         cells,
         vec4u(cells.yzw, (cells.x >> 1u) | (after << 31u)),
