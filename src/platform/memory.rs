@@ -1,6 +1,8 @@
 //! How much memory a job may take.
 
+use std::cell::Cell;
 use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 
 use super::os;
 use crate::error::{Error, Result};
@@ -10,7 +12,44 @@ use crate::error::{Error, Result};
 /// Linux and software adapters overcommit: past this figure an allocation succeeds and the
 /// process is killed later. So every large allocation is checked against it first.
 pub(crate) fn available() -> u64 {
-    os::free_memory().unwrap_or(u64::MAX).min(address_space_left().unwrap_or(u64::MAX))
+    free_memory().min(address_space_left().unwrap_or(u64::MAX))
+}
+
+/// The host's free memory. Asking Linux means reading 18 files, which takes longer than running a
+/// small pattern, and a search may build thousands of engines a second. So a recent answer is reused.
+fn free_memory() -> u64 {
+    thread_local! {
+        // Not shared between threads, so that a forked child cannot inherit a lock that is held.
+        static LAST: Cell<Option<Reading>> = const { Cell::new(None) };
+    }
+    if let Some(last) = LAST.get().filter(|last| last.still_holds(Instant::now())) {
+        return last.bytes;
+    }
+    let bytes = os::free_memory().unwrap_or(u64::MAX);
+    // WebAssembly has no clock, and answers at once.
+    if cfg!(not(target_family = "wasm")) {
+        LAST.set(Some(Reading { bytes, time: Instant::now() }));
+    }
+    bytes
+}
+
+/// The free memory at one moment.
+#[derive(Clone, Copy)]
+struct Reading {
+    bytes: u64,
+    time: Instant,
+}
+
+impl Reading {
+    /// Whether too little time has passed for the figure to have changed by more than a tenth. The
+    /// less memory is free, the sooner that can happen.
+    fn still_holds(self, now: Instant) -> bool {
+        /// About how fast a process can fill fresh memory.
+        const BYTES_PER_SECOND: f64 = 10e9;
+        const MAX_AGE: Duration = Duration::from_millis(50);
+        let age = now - self.time;
+        age < MAX_AGE && BYTES_PER_SECOND * age.as_secs_f64() < self.bytes as f64 / 10.0
+    }
 }
 
 /// The bytes of host memory that a simulation's cells may take, leaving room to save them.
@@ -64,4 +103,13 @@ pub(crate) fn address_space_left() -> Option<u64> {
 fn number_after(table: &str, label: &str) -> Option<u64> {
     let line = table.lines().find_map(|line| line.strip_prefix(label))?;
     line.split_whitespace().next()?.parse().ok()
+}
+
+#[test]
+fn a_reading_is_reused_for_longer_when_more_memory_is_free() {
+    let time = Instant::now();
+    let holds =
+        |bytes, millis| Reading { bytes, time }.still_holds(time + Duration::from_millis(millis));
+    assert!(holds(8 << 30, 40) && !holds(200 << 20, 40) && holds(200 << 20, 1));
+    assert!(!holds(u64::MAX, 60));
 }
