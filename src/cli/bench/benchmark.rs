@@ -1,6 +1,8 @@
 //! Runs one benchmark: a warm-up, timed rounds in which the contenders take turns, a check of their
 //! results, and the medians.
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 
 use super::workload::DigestCheck;
@@ -42,18 +44,19 @@ pub(super) enum Bound {
     AtMost(f64),
 }
 
-/// A bound on a measurement, or on its ratio to the measurement named by `against`.
-struct Target {
-    measurement: String,
-    against: Option<String>,
-    bound: Option<Bound>,
-}
-
+#[derive(Default)]
 pub(super) struct Benchmark {
     title: String,
     contenders: Vec<Contender>,
-    targets: Vec<Target>,
+    /// The names of the two measurements in each ratio: the dividend and the divisor.
+    ratios: Vec<(String, String)>,
+    /// Keyed by the name of a measurement or a ratio.
+    targets: HashMap<String, Bound>,
     pub notes: Vec<String>,
+}
+
+pub(super) fn ratio_name(measurement: &str, against: &str) -> String {
+    format!("[{measurement}] / [{against}]")
 }
 
 #[derive(Serialize)]
@@ -61,12 +64,6 @@ pub(super) struct Results {
     pub title: String,
     pub figures: Vec<Figure>,
     pub notes: Vec<String>,
-}
-
-impl Results {
-    pub fn left_out(title: &str, why: &str) -> Self {
-        Self { title: title.into(), figures: Vec::new(), notes: vec![format!("left out: {why}")] }
-    }
 }
 
 /// A measurement or a ratio, summarised over the rounds.
@@ -97,7 +94,12 @@ impl Figure {
 
 impl Benchmark {
     pub fn new(title: impl Into<String>) -> Self {
-        Self { title: title.into(), contenders: Vec::new(), targets: Vec::new(), notes: Vec::new() }
+        Self { title: title.into(), ..Self::default() }
+    }
+
+    /// A benchmark with no contenders, which only reports `why`.
+    pub fn left_out(title: impl Into<String>, why: &str) -> Self {
+        Self { notes: vec![format!("left out: {why}")], ..Self::new(title) }
     }
 
     pub fn add(&mut self, contender: Contender) {
@@ -106,19 +108,14 @@ impl Benchmark {
 
     /// Reports `measurement` divided by `against`. The ratio is taken within each round.
     pub fn ratio(&mut self, measurement: &str, against: &str, bound: Option<Bound>) {
-        self.targets.push(Target {
-            measurement: measurement.into(),
-            against: Some(against.into()),
-            bound,
-        });
+        self.ratios.push((measurement.into(), against.into()));
+        if let Some(bound) = bound {
+            self.target(&ratio_name(measurement, against), bound);
+        }
     }
 
     pub fn target(&mut self, measurement: &str, bound: Bound) {
-        self.targets.push(Target {
-            measurement: measurement.into(),
-            against: None,
-            bound: Some(bound),
-        });
+        self.targets.insert(measurement.into(), bound);
     }
 
     /// Set `check_targets` only if the work has the size for which the targets were chosen.
@@ -133,49 +130,30 @@ impl Benchmark {
                 Err(error) => return Err(error),
             }
         }
-        let mut measured_rounds = Vec::new();
+        let mut all = Vec::new();
         for _ in 0..rounds {
-            let mut measurements = Vec::new();
+            let mut round = Vec::new();
             for contender in &mut runnable {
-                measurements.extend(contender(&mut digests)?);
+                round.extend(contender(&mut digests)?);
             }
-            measured_rounds.push(measurements);
+            for (dividend, divisor) in &self.ratios {
+                // A round may lack a measurement, such as the memory of a very short run.
+                let find = |name: &str| round.iter().find(|measurement| measurement.name == name);
+                if let (Some(above), Some(below)) = (find(dividend), find(divisor)) {
+                    let name = ratio_name(dividend, divisor);
+                    round.push(Measurement::new(name, Unit::Ratio, above.value / below.value));
+                }
+            }
+            all.extend(round);
         }
         digests.confirm()?;
 
-        // A round may lack a measurement, such as the memory of a very short run.
-        let value = |round: &[Measurement], name: &str| {
-            round
-                .iter()
-                .find(|measurement| measurement.name == name)
-                .map(|measurement| measurement.value)
-        };
-        let mut figures = Vec::new();
-        for Measurement { name, unit, .. } in &measured_rounds[0] {
-            let target = self
-                .targets
-                .iter()
-                .find(|target| target.against.is_none() && target.measurement == *name);
-            figures.push(Figure::of(
-                name.clone(),
-                *unit,
-                measured_rounds.iter().filter_map(|round| value(round, name)).collect(),
-                target.and_then(|target| target.bound).filter(|_| check_targets),
-            ));
-        }
-        for Target { measurement, against, bound } in &self.targets {
-            let Some(against) = against else { continue };
-            let ratios: Vec<f64> = measured_rounds
-                .iter()
-                .filter_map(|round| Some(value(round, measurement)? / value(round, against)?))
-                .collect();
-            if !ratios.is_empty() {
-                figures.push(Figure::of(
-                    format!("[{measurement}] / [{against}]"),
-                    Unit::Ratio,
-                    ratios,
-                    bound.filter(|_| check_targets),
-                ));
+        let mut figures: Vec<Figure> = Vec::new();
+        for Measurement { name, unit, .. } in &all {
+            if figures.iter().all(|figure| figure.name != *name) {
+                let values = all.iter().filter(|each| each.name == *name).map(|each| each.value);
+                let target = self.targets.get(name).copied().filter(|_| check_targets);
+                figures.push(Figure::of(name.clone(), *unit, values.collect(), target));
             }
         }
         Ok(Results { title: self.title, figures, notes: self.notes })
@@ -205,5 +183,16 @@ mod tests {
         let medians: Vec<f64> = figures.iter().map(|figure| figure.median).collect();
         assert_eq!(medians, [101.0, 10.0, 2.0]);
         assert_eq!(figures[2].spread, 0.0);
+    }
+
+    #[test]
+    fn a_measurement_that_only_the_first_round_lacks_is_reported() {
+        let mut benchmark = Benchmark::new("");
+        let mut values = [None, None, Some(7.0)].into_iter();
+        benchmark.add(Box::new(move |_| {
+            let value = values.next().unwrap();
+            Ok(Vec::from_iter(value.map(|value| Measurement::new("a", Unit::Bytes, value))))
+        }));
+        assert_eq!(benchmark.run(2, false).unwrap().figures[0].median, 7.0);
     }
 }

@@ -9,7 +9,7 @@ use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::render::Framing;
 use crate::run::{Limit, Run, RunOptions};
-use crate::simulation::{Simulation, Until, Work};
+use crate::simulation::{Simulation, Work};
 
 /// A short workload is repeated until it has taken this long in total.
 const MIN_TIME: Duration = Duration::from_millis(150);
@@ -27,11 +27,8 @@ fn record_digest(
     if let Some(why) = simulation.take_notices().first().filter(|_| !simulation.is_free_to_move()) {
         return Err(Error::failed(format!("no figure is reported, since {why}")));
     }
-    digests.record(
-        workload,
-        &simulation.engine().to_string(),
-        simulation.census()?.digest.to_string(),
-    )
+    let digest = simulation.census()?.digest;
+    digests.record(workload, &simulation.engine().to_string(), digest)
 }
 
 /// Repeats the workload for [`MIN_TIME`]. Returns the total work, leaving out the first `untimed`
@@ -58,17 +55,12 @@ pub(super) fn rate(name: &str, workload: Workload, options: Options) -> Contende
     let name = name.to_owned();
     Box::new(move |digests| {
         let mut simulation = Simulation::with_options(&workload.start()?, &options)?;
-        let (work, _) = repeat(
-            &mut simulation,
-            &workload,
-            if workload.generations > WARM_UP_GENERATIONS { WARM_UP_GENERATIONS } else { 0 },
-        )?;
+        let is_long = workload.generations > WARM_UP_GENERATIONS;
+        let untimed = if is_long { WARM_UP_GENERATIONS } else { 0 };
+        let (work, _) = repeat(&mut simulation, &workload, untimed)?;
         record_digest(digests, &workload, &mut simulation)?;
-        Ok(vec![Measurement::new(
-            &name,
-            Unit::UpdatesPerSecond,
-            work.updates as f64 / work.busy.as_secs_f64(),
-        )])
+        let rate = work.updates as f64 / work.busy.as_secs_f64();
+        Ok(vec![Measurement::new(&name, Unit::UpdatesPerSecond, rate)])
     })
 }
 
@@ -85,32 +77,16 @@ pub(super) fn time(name: &str, workload: Workload, options: Options) -> Contende
     })
 }
 
-/// The monitoring whose cost is being measured.
-#[derive(Clone, Copy)]
-pub(super) enum Monitoring {
-    Nothing,
-    /// A stop condition that the workload never meets.
-    Until(Until),
-    /// Writing every generation's population to a file.
-    Stats,
-}
-
-/// Measures the wall-clock time of a monitored run, until its files are saved.
-pub(super) fn monitored(
-    name: &str,
-    workload: Workload,
-    options: Options,
-    monitoring: Monitoring,
-) -> Contender {
+/// Measures the wall-clock time of a whole [`Run`], until its files are saved. The statistics, if
+/// `options` ask for any, go to a temporary folder.
+pub(super) fn whole_run(name: &str, workload: Workload, options: RunOptions) -> Contender {
     let name = name.to_owned();
     Box::new(move |digests| {
         let folder = scratch_folder()?;
         let options = RunOptions {
-            engine: options.clone(),
             limit: Some(Limit::After(workload.generations)),
-            until: if let Monitoring::Until(until) = monitoring { Some(until) } else { None },
-            stats: matches!(monitoring, Monitoring::Stats).then(|| folder.path().join("stats.csv")),
-            ..RunOptions::default()
+            stats: options.stats.as_ref().map(|file| folder.path().join(file)),
+            ..options.clone()
         };
         let mut run = Run::new(&workload.start()?, &options)?;
         let started = Instant::now();
@@ -136,10 +112,8 @@ pub(super) fn thumbnail(workload: Workload, options: Options) -> Contender {
         let (whole, started) = (simulation.universe().rect(), Instant::now());
         let population = simulation.population()?;
         let counting = started.elapsed();
-        let map = simulation.density(
-            whole,
-            Framing::new(whole, simulation.rule(), None, Framing::PICTURE)?.blocks,
-        )?;
+        let framing = Framing::new(whole, simulation.rule(), None, Framing::PICTURE)?;
+        let map = simulation.density(whole, framing.blocks)?;
         let drawing = started.elapsed() - counting;
         if map.total() != population {
             return Err(Error::failed(

@@ -19,7 +19,7 @@ pub(super) fn save_and_load(workload: Workload) -> Contender {
         let folder = scratch_folder()?;
         let path = folder.path().join("soup.rle");
         let mut simulation = workload.run(&EngineKind::Cpu.into())?;
-        digests.record(&workload, "the soup", simulation.census()?.digest.to_string())?;
+        digests.record(&workload, "the soup", simulation.census()?.digest)?;
 
         let started = Instant::now();
         simulation.save(&path)?;
@@ -27,7 +27,7 @@ pub(super) fn save_and_load(workload: Workload) -> Contender {
         let mut loaded = Simulation::with_options(&Start::open(&path)?, &EngineKind::Cpu.into())?;
         let loading = started.elapsed() - saving;
 
-        digests.record(&workload, "its file", loaded.census()?.digest.to_string())?;
+        digests.record(&workload, "its file", loaded.census()?.digest)?;
         let bytes = path.metadata().map_err(Error::reading(&path))?.len() as f64;
         let reading = |name, time: std::time::Duration| {
             Measurement::new(name, Unit::BytesPerSecond, bytes / time.as_secs_f64())

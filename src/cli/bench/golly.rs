@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use super::benchmark::{Contender, Measurement, Unit};
+use super::benchmark::{Benchmark, Contender, Measurement, Unit};
 use super::files::scratch_folder;
 use super::processes::ChildRun;
 use super::workload::{DigestCheck, Workload};
@@ -26,6 +26,15 @@ pub(super) fn algorithm(rule: Rule) -> &'static str {
 
 pub(super) fn is_installed() -> bool {
     Command::new("bgolly").output().is_ok()
+}
+
+/// Adds Golly to `benchmark`, or a note if it is not installed.
+pub(super) fn add_to(benchmark: &mut Benchmark, name: &str, workload: Workload, unit: Unit) {
+    if is_installed() {
+        benchmark.add(contender(name, workload, unit));
+    } else {
+        benchmark.notes.push(format!("left out: {name}, since bgolly is not installed"));
+    }
 }
 
 /// Measures Golly's time for the workload, less its time to load the pattern. `unit` chooses
@@ -72,7 +81,7 @@ fn prepare(workload: &Workload, folder: &Path, digests: &mut DigestCheck) -> Res
             "no rate is reported, since Golly's cells differ on `lifewarp run {arguments}`"
         )));
     }
-    digests.record(workload, NAME, own.census()?.digest.to_string())
+    digests.record(workload, NAME, own.census()?.digest)
 }
 
 /// Runs `bgolly` on the start in `folder`, and returns the wall-clock seconds.

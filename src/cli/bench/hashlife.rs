@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::benchmark::Bound::{AtLeast, AtMost};
-use super::benchmark::{Benchmark, Contender, Figure, Measurement, Results, Unit};
+use super::benchmark::{Benchmark, Contender, Figure, Measurement, Results, Unit, ratio_name};
 use super::processes::{ChildRun, this_program};
 use crate::error::{Error, Result};
 use crate::format::rules::gollys_patterns;
@@ -98,35 +98,25 @@ pub(super) fn run(
 ) -> Result<()> {
     let Some(folder) = gollys_patterns().filter(|_| super::golly::is_installed()) else {
         let why = "it needs bgolly, and Golly's Patterns folder in GOLLY_PATTERNS";
-        return report(Results::left_out("HashLife against Golly's", why));
+        return report(Benchmark::left_out("HashLife against Golly's", why).run(0, false)?);
     };
-    let mut logarithms = vec![Vec::new(); engines.len()];
+    let mut figures = Vec::new();
     for &case in &cases[..if is_quick { 1 } else { cases.len() }] {
         let results = benchmark(case, engines, &folder.join(case.file)).run(rounds, !is_quick)?;
-        for ((engine, ..), logarithms) in engines.iter().copied().zip(&mut logarithms) {
-            let ratio = results
-                .figures
-                .iter()
-                .find(|figure| figure.name == format!("[{GOLLY}] / [{engine}]"));
-            logarithms.extend(ratio.map(|ratio| ratio.median.ln()));
-        }
+        figures.extend(results.figures.iter().map(|figure| (figure.name.clone(), figure.median)));
         report(results)?;
     }
-    let mean = |((engine, _, least), logarithms): ((&str, f64, f64), Vec<f64>)| {
+    let mut means = Vec::new();
+    for &(engine, _, least) in engines {
+        let name = ratio_name(GOLLY, engine);
+        let speedups = figures.iter().filter(|(other, _)| *other == name);
+        let logarithms: Vec<f64> = speedups.map(|(_, speedup)| speedup.ln()).collect();
         let mean = (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp();
-        Figure::of(
-            format!("[{GOLLY}] / [{engine}]"),
-            Unit::Ratio,
-            vec![mean],
-            (!is_quick).then_some(AtLeast(least)),
-        )
-    };
-    let figures = engines.iter().copied().zip(logarithms).map(mean).collect();
-    report(Results {
-        title: "The geometric mean over those patterns".into(),
-        figures,
-        notes: Vec::new(),
-    })
+        let target = (!is_quick).then_some(AtLeast(least));
+        means.push(Figure::of(name, Unit::Ratio, vec![mean], target));
+    }
+    let title = "The geometric mean over those patterns".into();
+    report(Results { title, figures: means, notes: Vec::new() })
 }
 
 fn benchmark(case: Case, engines: &[(&'static str, f64, f64)], file: &Path) -> Benchmark {
@@ -139,11 +129,8 @@ fn benchmark(case: Case, engines: &[(&'static str, f64, f64)], file: &Path) -> B
         benchmark.add(lifewarp(case, file.to_owned(), engine, 1));
         benchmark.ratio(GOLLY, engine, Some(AtLeast(least)));
     }
-    benchmark.ratio(
-        "hashlife's memory",
-        "Golly's memory",
-        (case.algorithm == "HashLife").then_some(AtMost(0.5)),
-    );
+    let memory_target = (case.algorithm == "HashLife").then_some(AtMost(0.5));
+    benchmark.ratio("hashlife's memory", "Golly's memory", memory_target);
     if case.is_long {
         benchmark.add(lifewarp(case, file.to_owned(), "hashlife", 2));
         benchmark.ratio("hashlife", "two threads, by the clock", Some(AtLeast(1.5)));
@@ -161,16 +148,8 @@ fn golly(case: Case, file: PathBuf) -> Contender {
     Box::new(move |_| {
         let generations = parse_big_count(case.generations).map_err(Error::input)?;
         let mut command = Command::new("bgolly");
-        command.args([
-            "-q",
-            "-q",
-            "-a",
-            case.algorithm,
-            "-M",
-            "4000",
-            "-m",
-            &generations.to_string(),
-        ]);
+        command.args(["-q", "-q", "-a", case.algorithm, "-M", "4000"]);
+        command.arg("-m").arg(generations.to_string());
         let rules = gollys_patterns().unwrap_or_default().join("../Rules/");
         command.arg("-s").arg(rules);
         command.args(case.gollys_step.iter().flat_map(|step| ["-i".into(), step.to_string()]));
@@ -180,17 +159,9 @@ fn golly(case: Case, file: PathBuf) -> Contender {
 
 fn lifewarp(case: Case, file: PathBuf, engine: &'static str, threads: usize) -> Contender {
     Box::new(move |_| {
-        let mut command = Command::new(this_program()?);
-        command.args([
-            "run",
-            "--json",
-            "--to",
-            case.generations,
-            "--engine",
-            engine,
-            "--threads",
-            &threads.to_string(),
-        ]);
+        let mut command = this_program()?;
+        command.args(["run", "--json", "--to", case.generations, "--engine", engine]);
+        command.arg(format!("--threads={threads}"));
         let run = ChildRun::run(command.arg(&file))?;
         if !String::from_utf8_lossy(&run.printed)
             .contains(&format!("\"population\":{},", case.population))

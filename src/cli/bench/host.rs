@@ -54,17 +54,11 @@ pub(super) fn jobs(sides: &std::ops::RangeInclusive<u32>) -> Vec<Benchmark> {
         ));
         benchmark.add(Box::new(move |_| {
             let simulated_run = simulate_job(size, GENERATIONS, SLICE / 2)?;
+            let kept = updates / simulated_run.traffic.updates;
+            let rate = updates / simulated_run.time.as_secs_f64();
             let mut measurements = counts(&simulated_run);
-            measurements.push(Measurement::new(
-                "share of updates kept",
-                Unit::Ratio,
-                updates / simulated_run.traffic.updates,
-            ));
-            measurements.push(Measurement::new(
-                RATE,
-                Unit::UpdatesPerSecond,
-                updates / simulated_run.time.as_secs_f64(),
-            ));
+            measurements.push(Measurement::new("share of updates kept", Unit::Ratio, kept));
+            measurements.push(Measurement::new(RATE, Unit::UpdatesPerSecond, rate));
             Ok(measurements)
         }));
         if let Some(rate) = target {
@@ -89,17 +83,11 @@ pub(super) fn shard(ranks: u32, scale: u32) -> Benchmark {
     benchmark.add(Box::new(move |_| {
         let (alone, shared) =
             (simulate_job(size, generations, SLICE / 2)?, simulate_shard(size, generations)?);
+        let seconds = shared.time.as_secs_f64();
+        let efficiency = alone.time.div_duration_f64(shared.time);
         let mut measurements = counts(&shared);
-        measurements.push(Measurement::new(
-            "estimated time",
-            Unit::Seconds,
-            shared.time.as_secs_f64(),
-        ));
-        measurements.push(Measurement::new(
-            EFFICIENCY,
-            Unit::Ratio,
-            alone.time.div_duration_f64(shared.time),
-        ));
+        measurements.push(Measurement::new("estimated time", Unit::Seconds, seconds));
+        measurements.push(Measurement::new(EFFICIENCY, Unit::Ratio, efficiency));
         Ok(measurements)
     }));
     benchmark.target(EFFICIENCY, AtLeast(0.85));

@@ -30,8 +30,7 @@ use suites::{Settings, Suite};
 use super::args::EngineArgs;
 use super::ending::Ending;
 use super::output;
-use crate::engine::InstructionSet;
-use crate::engine::{Adapter, EngineKind};
+use crate::engine::{Adapter, EngineKind, InstructionSet};
 use crate::error::{Error, Result};
 use crate::gpu;
 use crate::numbers::{self, metric, three_digits};
@@ -73,14 +72,11 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Ending> {
     let options = args.engine.options();
+    let needs_gpu = options.adapter.is_some()
+        || matches!(options.engine, EngineKind::Gpu | EngineKind::GpuCell);
     let adapter = match gpu::find(options.adapter.as_deref(), 0) {
         Ok(found) => Some(Adapter::of(found)),
-        Err(none)
-            if options.adapter.is_some()
-                || matches!(options.engine, EngineKind::Gpu | EngineKind::GpuCell) =>
-        {
-            return Err(none);
-        }
+        Err(why) if needs_gpu => return Err(why),
         Err(_) => None,
     };
     let largest = if args.quick { 256 } else { args.largest.unwrap_or(u32::MAX) };
@@ -92,11 +88,8 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     }
     let rounds = if args.quick { 1 } else { args.rounds.into() };
     let threads = options.threads.map_or_else(cores::allowed, usize::from);
-    let cpu = format!(
-        "{}, {}, {threads} threads",
-        cores::names().first().map_or("unknown", String::as_str),
-        InstructionSet::best().name()
-    );
+    let model = cores::names().into_iter().next().unwrap_or("unknown".into());
+    let cpu = format!("{model}, {}, {threads} threads", InstructionSet::best().name());
     if !args.json {
         let adapter = adapter.as_ref().map_or("none was found".into(), ToString::to_string);
         output::print(format_args!(

@@ -99,73 +99,52 @@ fn peak_memory(pid: Pid, is_over: &AtomicBool) -> u64 {
     peak
 }
 
-pub(super) fn this_program() -> Result<std::path::PathBuf> {
-    std::env::current_exe()
-        .map_err(|why| Error::failed(format!("this program cannot find itself: {why}")))
+pub(super) fn this_program() -> Result<Command> {
+    let path = std::env::current_exe()
+        .map_err(|why| Error::failed(format!("this program cannot find itself: {why}")))?;
+    Ok(Command::new(path))
 }
 
-/// Runs the workload and records its digest. The last word of `command` must be this program.
+/// Runs the workload and records its digest. `command` must end with `lifewarp run` and its flags.
 fn run_workload(
-    mut command: Command,
+    command: &mut Command,
     workload: &Workload,
     producer: &str,
-    more: &[String],
     digests: &mut DigestCheck,
 ) -> Result<ChildRun> {
-    let finished =
-        ChildRun::run(command.arg("run").args(workload.arguments()).args(more).arg("--json"))?;
-    digests.record(
-        workload,
-        producer,
-        finished.json()["digest"].as_str().unwrap_or("none").into(),
-    )?;
+    let finished = ChildRun::run(command.args(workload.arguments()).arg("--json"))?;
+    digests.record(workload, producer, finished.json()["digest"].as_str().unwrap_or("none"))?;
     Ok(finished)
 }
 
 /// Measures the wall-clock time from the start of the process to its end.
 pub(super) fn whole_time(name: &'static str, workload: Workload) -> Contender {
     Box::new(move |digests| {
-        let finished = run_workload(Command::new(this_program()?), &workload, "cpu", &[], digests)?;
+        let finished = run_workload(this_program()?.arg("run"), &workload, "cpu", digests)?;
         Ok(vec![Measurement::new(name, Unit::Seconds, finished.seconds)])
     })
 }
 
 pub(super) fn memory(name: &str, workload: Workload, engine: EngineKind) -> Contender {
-    let name = name.to_owned();
+    let (name, engine) = (name.to_owned(), engine.to_string());
     Box::new(move |digests| {
-        let finished = run_workload(
-            Command::new(this_program()?),
-            &workload,
-            &engine.to_string(),
-            &[format!("--engine={engine}")],
-            digests,
-        )?;
+        let mut command = this_program()?;
+        command.args(["run", "--engine", &engine]);
+        let finished = run_workload(&mut command, &workload, &engine, digests)?;
         Ok(finished.memory(&name).into_iter().collect())
     })
 }
 
 /// Measures cell updates a second with `count` MPI ranks, all on this machine.
-pub(super) fn ranks(
-    name: &'static str,
-    workload: Workload,
-    count: usize,
-    threads: usize,
-) -> Contender {
+pub(super) fn ranks(name: &'static str, workload: Workload, count: u32, threads: u32) -> Contender {
     Box::new(move |digests| {
         let mut command = Command::new("mpirun");
-        command.args(["--bind-to", "none", "-n", &count.to_string()]).arg(this_program()?);
-        let finished = run_workload(
-            command,
-            &workload,
-            name,
-            &["--engine=cpu".into(), format!("--threads={threads}")],
-            digests,
-        )?;
-        Ok(vec![Measurement::new(
-            name,
-            Unit::UpdatesPerSecond,
-            finished.number("updates_per_second")?,
-        )])
+        command.args(["--bind-to", "none", "-n", &count.to_string()]);
+        command.arg(this_program()?.get_program());
+        command.args(["run", "--engine=cpu", "--threads", &threads.to_string()]);
+        let finished = run_workload(&mut command, &workload, name, digests)?;
+        let rate = finished.number("updates_per_second")?;
+        Ok(vec![Measurement::new(name, Unit::UpdatesPerSecond, rate)])
     })
 }
 
@@ -177,10 +156,9 @@ pub(super) fn window(
     wanted: &'static [(&'static str, &'static str, Unit)],
 ) -> Contender {
     Box::new(move |_| {
-        let mut command = Command::new(this_program()?);
-        let finished = ChildRun::run(
-            command.args(["view", "--soup=0.5", &format!("--size={side}"), "--measure"]).args(more),
-        )?;
+        let mut command = this_program()?;
+        command.args(["view", "--soup=0.5", &format!("--size={side}"), "--measure"]);
+        let finished = ChildRun::run(command.args(more))?;
         wanted
             .iter()
             .map(|&(key, name, unit)| Ok(Measurement::new(name, unit, finished.number(key)?)))

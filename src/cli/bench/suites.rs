@@ -3,16 +3,16 @@
 use std::num::NonZeroUsize;
 
 use super::benchmark::Bound::{AtLeast, AtMost};
-use super::benchmark::{Benchmark, Results, Unit};
-use super::engines::{Monitoring, WARM_UP_GENERATIONS, monitored, rate, thumbnail, time};
+use super::benchmark::{Benchmark, Contender, Results, Unit};
+use super::engines::{WARM_UP_GENERATIONS, rate, thumbnail, time, whole_run};
 use super::workload::Workload;
 use super::{files, golly, hashlife, host, processes, rules, search, sweep, tune};
+use crate::cli::output;
 use crate::engine::EngineKind::{self, Auto, Cpu, Gpu, GpuCell, Reference};
-use crate::engine::InstructionSet;
-use crate::engine::Options;
-use crate::engine::{self, Adapter};
+use crate::engine::{self, Adapter, InstructionSet, Options};
 use crate::error::Result;
 use crate::life::{Size, Topology};
+use crate::run::RunOptions;
 use crate::simulation::Until;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -43,7 +43,7 @@ pub(super) enum Suite {
     Huge,
     /// Two ranks against one; needs mpirun and the mpi feature
     Cluster,
-    /// Frame rate, response and idle load; opens a window
+    /// Frame rate, response and idle load; opens a window, and takes several minutes
     Window,
     /// The host's side of a GPU job and of a cluster's, with estimates for an H100; needs no GPU
     Host,
@@ -82,15 +82,7 @@ impl Settings {
             Suite::Huge => self.huge(),
             Suite::Cluster => vec![self.cluster()],
             Suite::Window => vec![self.window()],
-            Suite::Host => match self.host() {
-                benchmarks if benchmarks.is_empty() => {
-                    return report(Results::left_out(
-                        "The host's side",
-                        "its sizes are powers of two from 1024, and none is in range",
-                    ));
-                }
-                benchmarks => benchmarks,
-            },
+            Suite::Host => self.host(),
             Suite::Tune => return self.tune(report),
         };
         benchmarks
@@ -103,16 +95,14 @@ impl Settings {
             && self.adapter.as_ref().is_some_and(|adapter| !adapter.software)
     }
 
-    /// Those of `engines` that this machine can run and that `--engine` allows.
+    /// Whether this machine can run `engine`, and `--engine` allows it.
+    fn has(&self, engine: EngineKind) -> bool {
+        let can_run = self.adapter.is_some() || !matches!(engine, Gpu | GpuCell);
+        can_run && [Auto, engine].contains(&self.options.engine)
+    }
+
     fn available(&self, engines: &[EngineKind]) -> Vec<EngineKind> {
-        let can_run =
-            |engine: &EngineKind| self.adapter.is_some() || !matches!(engine, Gpu | GpuCell);
-        engines
-            .iter()
-            .copied()
-            .filter(can_run)
-            .filter(|&engine| [Auto, engine].contains(&self.options.engine))
-            .collect()
+        engines.iter().copied().filter(|&engine| self.has(engine)).collect()
     }
 
     fn on(&self, engine: EngineKind) -> Options {
@@ -137,33 +127,27 @@ impl Settings {
 
     /// A soup that keeps `engine` busy for about a second, for a whole number of passes.
     fn soup(&self, side: u32, engine: EngineKind) -> Workload {
-        let (updates, fewest, most): (u64, u64, u64) = match (engine, self.is_hardware(engine)) {
-            (Gpu, true) => (1 << 44, 256, 4096),
-            (GpuCell, true) => (1 << 35, 32, 1024),
+        let area = u64::from(side).pow(2);
+        let generations = match (engine, self.is_hardware(engine)) {
+            (Gpu, true) => ((1 << 44) / area).clamp(256, 4096),
+            (GpuCell, true) => ((1 << 35) / area).clamp(32, 1024),
             (GpuCell | Reference, _) => {
-                return Workload::soup(
-                    side,
-                    ((1 << 25) / u64::from(side).pow(2)).clamp(2, self.count(32)),
-                );
+                return Workload::soup(side, ((1 << 25) / area).clamp(2, self.count(32)));
             }
-            _ => (1 << 37, 64, 1024),
+            _ => ((1 << 37) / area).clamp(64, 1024),
         };
-        Workload::soup(
-            side,
-            WARM_UP_GENERATIONS
-                + self
-                    .count((updates / u64::from(side).pow(2)).clamp(fewest, most))
-                    .next_multiple_of(32),
-        )
+        Workload::soup(side, WARM_UP_GENERATIONS + self.count(generations).next_multiple_of(32))
+    }
+
+    /// Measures the cell updates a second of `engine` on such a soup.
+    fn soup_rate(&self, name: &str, side: u32, engine: EngineKind) -> Contender {
+        rate(name, self.soup(side, engine), self.on(engine))
     }
 
     fn sizes(&self) -> Result<Vec<Benchmark>> {
         let mut benchmarks = Vec::new();
-        let fullest = self
-            .adapter
-            .as_ref()
-            .filter(|adapter| !adapter.software)
-            .and_then(|adapter| adapter.largest_side);
+        let hardware = self.adapter.as_ref().filter(|adapter| !adapter.software);
+        let fullest = hardware.and_then(|adapter| adapter.largest_side);
         let mut sides: Vec<u32> = (4..=10).map(|power| 1 << (2 * power)).collect();
         sides.retain(|&side| fullest.is_none_or(|fullest| side < fullest));
         sides.extend(fullest.map(|side| side / 32 * 31));
@@ -177,25 +161,19 @@ impl Settings {
                 let (largest, largest_varied) = match engine {
                     Gpu if self.is_hardware(engine) => (u32::MAX, 65536),
                     // A CPU takes minutes on larger grids, so it needs an explicit `--largest`.
-                    Gpu | Cpu => {
-                        (if *self.sides.end() == u32::MAX { 65536 } else { u32::MAX }, 16384)
-                    }
+                    Gpu | Cpu if *self.sides.end() == u32::MAX => (65536, 16384),
+                    Gpu | Cpu => (u32::MAX, 16384),
                     _ => (4096, 1024),
                 };
-                for (topology, rule) in [Topology::Torus, Topology::Bounded]
-                    .into_iter()
-                    .flat_map(|topology| ["B3/S23", "B36/S23"].map(|rule| (topology, rule)))
-                {
-                    let workload =
-                        Workload { topology, rule: rule.parse()?, ..self.soup(side, engine) };
-                    let is_base_case = (topology, rule) == (Topology::Torus, "B3/S23");
-                    let max_side = if is_base_case { largest } else { largest_varied };
-                    if side <= max_side {
-                        benchmark.add(rate(
-                            &format!("{engine}, {topology}, {rule}"),
-                            workload,
-                            self.on(engine),
-                        ));
+                let soup = self.soup(side, engine);
+                for topology in [Topology::Torus, Topology::Bounded] {
+                    for rule in ["B3/S23", "B36/S23"] {
+                        let is_base_case = (topology, rule) == (Topology::Torus, "B3/S23");
+                        if side <= if is_base_case { largest } else { largest_varied } {
+                            let name = format!("{engine}, {topology}, {rule}");
+                            let workload = Workload { topology, rule: rule.parse()?, ..soup };
+                            benchmark.add(rate(&name, workload, self.on(engine)));
+                        }
                     }
                 }
             }
@@ -204,21 +182,10 @@ impl Settings {
         Ok(benchmarks)
     }
 
-    fn with_golly(&self, benchmark: &mut Benchmark, name: &str, workload: Workload, unit: Unit) {
-        match golly::is_installed() {
-            true => benchmark.add(golly::contender(name, workload, unit)),
-            false => {
-                benchmark.notes.push(format!("left out: {name}, since bgolly is not installed"))
-            }
-        }
-    }
-
     /// A soup on the infinite plane, which is where QuickLife is fastest.
     fn soup_on_plane(&self) -> Workload {
-        Workload {
-            topology: Topology::Infinite,
-            ..Workload::soup(self.side(4096), self.count(1000))
-        }
+        let soup = Workload::soup(self.side(4096), self.count(1000));
+        Workload { topology: Topology::Infinite, ..soup }
     }
 
     fn rivals(&self) -> Vec<Benchmark> {
@@ -226,11 +193,13 @@ impl Settings {
         let mut dense = Benchmark::new(format!(
             "A {large}x{large} torus against Q, which is QuickLife on an infinite {small}x{small} soup"
         ));
-        self.with_golly(&mut dense, "Q", self.soup_on_plane(), Unit::UpdatesPerSecond);
-        for _ in self.available(&[Cpu]) {
+        golly::add_to(&mut dense, "Q", self.soup_on_plane(), Unit::UpdatesPerSecond);
+        if self.has(Cpu) {
+            let threads = self.options.threads.or(NonZeroUsize::new(2));
             for set in InstructionSet::available().map(InstructionSet::name) {
-                let (name, threads) =
-                    (format!("cpu, {set}"), self.options.threads.or(NonZeroUsize::new(2)));
+                let name = format!("cpu, {set}");
+                let options = Options { threads, ..self.tuned(Cpu, &format!("isa={set}")) };
+                dense.add(rate(&name, self.soup(large, Cpu), options));
                 dense.add(rate(
                     &name,
                     self.soup(large, Cpu),
@@ -240,29 +209,26 @@ impl Settings {
                 dense.ratio(&name, "Q", target);
             }
         }
-        for engine in self.available(&[Gpu]) {
-            dense.add(rate("gpu", self.soup(large, engine), self.on(engine)));
-            dense.add(rate("gpu-cell", self.soup(small, GpuCell), self.on(GpuCell)));
+        if self.has(Gpu) {
+            dense.add(self.soup_rate("gpu", large, Gpu));
+            dense.add(self.soup_rate("gpu-cell", small, GpuCell));
             dense.ratio("gpu", "Q", Some(AtLeast(4.0)));
-            dense.ratio("gpu", "gpu-cell", (!self.is_hardware(engine)).then_some(AtLeast(250.0)));
+            dense.ratio("gpu", "gpu-cell", (!self.is_hardware(Gpu)).then_some(AtLeast(250.0)));
         }
 
-        let workload = Workload::soup(small, self.count(64));
-        let mut torus = Benchmark::new(format!(
-            "A {small}x{small} torus for {} generations",
-            workload.generations
-        ));
-        self.with_golly(&mut torus, golly::NAME, workload, Unit::Seconds);
+        let generations = self.count(64);
+        let workload = Workload::soup(small, generations);
+        let mut torus =
+            Benchmark::new(format!("A {small}x{small} torus for {generations} generations"));
+        golly::add_to(&mut torus, golly::NAME, workload, Unit::Seconds);
         for engine in self.available(&[Cpu, Gpu]) {
             torus.add(time(&engine.to_string(), workload, self.on(engine)));
             torus.ratio(golly::NAME, &engine.to_string(), None);
         }
 
         let mut start = Benchmark::new("lifewarp run glider --size 64 -n 100");
-        start.add(processes::whole_time(
-            "the whole process",
-            Workload { pattern: Some("glider"), ..Workload::soup(64, 100) },
-        ));
+        let glider = Workload { pattern: Some("glider"), ..Workload::soup(64, 100) };
+        start.add(processes::whole_time("the whole process", glider));
         start.target("the whole process", AtMost(0.05));
         vec![dense, torus, start]
     }
@@ -277,13 +243,11 @@ impl Settings {
             };
             // Compiling a GPU kernel for each rule is too slow for `--quick`.
             if !(self.is_quick && engine == Gpu && self.options.engine == Auto) {
-                benchmarks.push(rules::against_life(
-                    Workload::soup(self.side(4096), generations),
-                    &self.tuned(engine, "sleepless"),
-                )?);
+                let soup = Workload::soup(self.side(4096), generations);
+                benchmarks.push(rules::against_life(soup, &self.tuned(engine, "sleepless"))?);
             }
         }
-        if golly::is_installed() && !self.available(&[Cpu]).is_empty() {
+        if golly::is_installed() && self.has(Cpu) {
             let one_thread = Options { threads: Some(NonZeroUsize::MIN), ..self.on(Cpu) };
             benchmarks
                 .push(rules::against_golly(Workload::soup(self.side(1024), 24), &one_thread)?);
@@ -300,8 +264,10 @@ impl Settings {
             ));
             benchmark.add(rate("best case", best, self.on(engine)));
             let odd = Workload { size: Some(Size { width: side - 1, height: side - 3 }), ..best };
+            let odd_target = (engine == Gpu).then_some(0.85);
             let cases = [
-                ("odd torus", odd, (engine == Gpu).then_some(0.85)),
+                ("odd torus", odd, odd_target),
+                ("odd bounded grid", Workload { topology: Topology::Bounded, ..odd }, odd_target),
                 (
                     "odd bounded grid",
                     Workload { topology: Topology::Bounded, ..odd },
@@ -317,21 +283,13 @@ impl Settings {
             benchmark.ratio("best case", "sleep switched off", Some(AtLeast(0.95)));
             benchmarks.push(benchmark);
         }
-        for engine in self.available(&[Cpu]) {
+        if self.has(Cpu) {
             let mut benchmark = Benchmark::new("cpu beyond its caches");
             let [small, large] = [4096, 65536].map(|side| self.side(side));
-            for side in [small, large] {
-                benchmark.add(rate(
-                    &format!("{side}x{side}"),
-                    self.soup(side, engine),
-                    self.on(engine),
-                ));
-            }
-            benchmark.ratio(
-                &format!("{large}x{large}"),
-                &format!("{small}x{small}"),
-                Some(AtLeast(0.8)),
-            );
+            let names = [small, large].map(|side| format!("{side}x{side}"));
+            benchmark.add(self.soup_rate(&names[0], small, Cpu));
+            benchmark.add(self.soup_rate(&names[1], large, Cpu));
+            benchmark.ratio(&names[1], &names[0], Some(AtLeast(0.8)));
             benchmarks.push(benchmark);
         }
         Ok(benchmarks)
@@ -343,20 +301,17 @@ impl Settings {
             "A {side}x{side} soup on the infinite plane for {} generations",
             workload.generations
         ));
-        self.with_golly(&mut soup, golly::NAME, workload, Unit::Seconds);
+        golly::add_to(&mut soup, golly::NAME, workload, Unit::Seconds);
         for engine in self.available(&[Cpu, Gpu]) {
             soup.add(time(&engine.to_string(), workload, self.on(engine)));
-            soup.ratio(
-                golly::NAME,
-                &engine.to_string(),
-                Some(AtLeast(if engine == Cpu { 8.0 } else { 1.0 })),
-            );
+            let least = if engine == Cpu { 8.0 } else { 1.0 };
+            soup.ratio(golly::NAME, &engine.to_string(), Some(AtLeast(least)));
         }
 
         let workload = Workload::classic("gosper-gun", self.count(100_000));
         let mut gun =
             Benchmark::new(format!("Gosper's gun to generation {}", workload.generations));
-        self.with_golly(&mut gun, golly::NAME, workload, Unit::Seconds);
+        golly::add_to(&mut gun, golly::NAME, workload, Unit::Seconds);
         // Use a new process each round, since HashLife would find a repeated run in its cache.
         gun.add(processes::whole_time("auto", workload));
         gun.add(processes::memory("auto's memory", workload, Auto));
@@ -365,7 +320,7 @@ impl Settings {
 
         let workload = Workload::classic("rabbits", self.count(17_331));
         let mut rabbits = Benchmark::new(format!("Rabbits to generation {}", workload.generations));
-        self.with_golly(&mut rabbits, golly::NAME, workload, Unit::Seconds);
+        golly::add_to(&mut rabbits, golly::NAME, workload, Unit::Seconds);
         rabbits.add(processes::whole_time("auto, the whole process", workload));
         rabbits.ratio(golly::NAME, "auto, the whole process", Some(AtLeast(1.0)));
 
@@ -375,11 +330,9 @@ impl Settings {
         ));
         for engine in self.available(&[Cpu, Gpu]) {
             let names = ["glider", "soup"].map(|what| format!("{engine}, {what}"));
-            glider.add(time(
-                &names[0],
-                Workload { pattern: Some("glider"), ..Workload::soup(side, self.count(10_000)) },
-                self.on(engine),
-            ));
+            let workload =
+                Workload { pattern: Some("glider"), ..Workload::soup(side, self.count(10_000)) };
+            glider.add(time(&names[0], workload, self.on(engine)));
             glider.add(time(&names[1], Workload::soup(side, self.count(100)), self.on(engine)));
             glider.ratio(&names[1], &names[0], Some(AtLeast(1.0)));
         }
@@ -388,19 +341,15 @@ impl Settings {
 
     fn search(&self) -> Benchmark {
         let mut benchmark = Benchmark::new("Soups of C1 under B3/S23, and QuickLife's rate Q");
-        if !self.available(&[Cpu]).is_empty() {
-            self.with_golly(
-                &mut benchmark,
-                search::QUICKLIFE_RATE,
-                self.soup_on_plane(),
-                Unit::UpdatesPerSecond,
-            );
+        if self.has(Cpu) {
+            let soup = self.soup_on_plane();
+            golly::add_to(&mut benchmark, search::QUICKLIFE_RATE, soup, Unit::UpdatesPerSecond);
             search::on_the_cpu(&mut benchmark, self.count(50_000), &self.on(Cpu));
         }
-        for engine in self.available(&[Gpu]) {
-            let is_hardware = self.is_hardware(engine);
+        if self.has(Gpu) {
+            let is_hardware = self.is_hardware(Gpu);
             let soups = self.count(if is_hardware { 20_000_000 } else { 10_000 });
-            search::on_the_gpu(&mut benchmark, soups, &self.on(engine), is_hardware);
+            search::on_the_gpu(&mut benchmark, soups, &self.on(Gpu), is_hardware);
         }
         benchmark
     }
@@ -410,26 +359,24 @@ impl Settings {
         let acorn = Workload::classic("acorn", self.count(5120));
         let jobs = [(Cpu, soup(8192)), (Gpu, soup(4096)), (Cpu, acorn), (Gpu, acorn)];
         let mut benchmarks = Vec::new();
-        for (engine, workload) in
-            jobs.into_iter().filter(|(engine, _)| !self.available(&[*engine]).is_empty())
-        {
-            let mut benchmark = Benchmark::new(format!(
-                "Watching `{}` on {engine}",
-                workload.arguments().join(" ")
-            ));
-            benchmark.add(monitored("unwatched", workload, self.on(engine), Monitoring::Nothing));
+        for (engine, workload) in jobs.into_iter().filter(|&(engine, _)| self.has(engine)) {
+            let arguments = workload.arguments().join(" ");
+            let mut benchmark = Benchmark::new(format!("Watching `{arguments}` on {engine}"));
+            let plain = RunOptions { engine: self.on(engine), ..RunOptions::default() };
+            benchmark.add(whole_run("unwatched", workload, plain.clone()));
+            // The workloads are too short to meet any of these conditions.
+            let until = |until| RunOptions { until: Some(until), ..plain.clone() };
+            let cases = [
+                ("--until still", until(Until::Still), 0.75),
+                ("--until periodic", until(Until::Periodic), 0.75),
+                ("--until settled", until(Until::Settled), 0.6),
+                ("--stats", RunOptions { stats: Some("stats.csv".into()), ..plain.clone() }, 0.6),
+            ];
             // Cycle detection is timed only on soups: a small pattern is hashed every generation by
             // design.
-            let cycles = [("--until still", Until::Still), ("--until periodic", Until::Periodic)]
-                .map(|(name, until)| (name, Monitoring::Until(until), 0.75));
-            let populations = [
-                ("--until settled", Monitoring::Until(Until::Settled), 0.6),
-                ("--stats", Monitoring::Stats, 0.6),
-            ];
-            for (name, monitoring, least) in
-                cycles.into_iter().filter(|_| workload.pattern.is_none()).chain(populations)
-            {
-                benchmark.add(monitored(name, workload, self.on(engine), monitoring));
+            let skipped = if workload.pattern.is_some() { 2 } else { 0 };
+            for (name, options, least) in cases.into_iter().skip(skipped) {
+                benchmark.add(whole_run(name, workload, options));
                 benchmark.ratio("unwatched", name, Some(AtLeast(least)));
             }
             benchmarks.push(benchmark);
@@ -447,14 +394,22 @@ impl Settings {
 
     fn host(&self) -> Vec<Benchmark> {
         let sides = if self.is_quick { 1024..=4096 } else { self.sides.clone() };
-        let shards = [8, 64].map(|ranks| host::shard(ranks, if self.is_quick { 128 } else { 1 }));
-        let is_wanted = self.is_quick || *self.sides.end() >= 1 << 20;
-        host::jobs(&sides).into_iter().chain(shards.into_iter().filter(|_| is_wanted)).collect()
+        let mut benchmarks = host::jobs(&sides);
+        if self.is_quick || *self.sides.end() >= 1 << 20 {
+            let scale = if self.is_quick { 128 } else { 1 };
+            benchmarks.extend([8, 64].map(|ranks| host::shard(ranks, scale)));
+        }
+        if benchmarks.is_empty() {
+            let why = "its sizes are powers of two from 1024, and none is in range";
+            benchmarks.push(Benchmark::left_out("The host's side", why));
+        }
+        benchmarks
     }
 
     fn tune(&self, mut report: impl FnMut(Results) -> Result<()>) -> Result<()> {
-        if self.available(&[Gpu]).is_empty() {
-            return report(Results::left_out("The kernel's forms", "only the gpu engine has them"));
+        if !self.has(Gpu) {
+            let note = Benchmark::left_out("The kernel's forms", "only the gpu engine has them");
+            return report(note.run(0, false)?);
         }
         let is_hardware = self.is_hardware(Gpu) || engine::is_taken_for_hardware(&self.options);
         // Each size class is twice the area of the last.
@@ -468,18 +423,10 @@ impl Settings {
         }
         for side in sides {
             let soup = self.soup(side, Gpu);
-            let workload = Workload {
-                generations: soup
-                    .generations
-                    .min(WARM_UP_GENERATIONS + ((1 << 41) / soup.area()).next_multiple_of(32)),
-                ..soup
-            };
-            report(tune::run(
-                workload,
-                &self.on(Gpu),
-                self.rounds,
-                is_hardware && !self.is_quick,
-            )?)?;
+            let most = WARM_UP_GENERATIONS + ((1 << 41) / soup.area()).next_multiple_of(32);
+            let workload = Workload { generations: soup.generations.min(most), ..soup };
+            let cache_winner = is_hardware && !self.is_quick;
+            report(tune::run(workload, &self.on(Gpu), self.rounds, cache_winner)?)?;
         }
         Ok(())
     }
@@ -500,8 +447,8 @@ impl Settings {
         let mut thin = Benchmark::new("Thin grids");
         for engine in self.available(&[Cpu, Gpu]) {
             let names = [usual, huge].map(|side| format!("{engine}, {side}"));
-            square.add(rate(&names[0], self.soup(usual, engine), self.on(engine)));
-            square.add(rate(&names[1], self.soup(huge, engine), self.on(engine)));
+            square.add(self.soup_rate(&names[0], usual, engine));
+            square.add(self.soup_rate(&names[1], huge, engine));
             square.ratio(&names[1], &names[0], Some(AtLeast(0.8)));
             if !self.is_hardware(engine) {
                 let (name, workload) = (format!("{engine}, memory"), Workload::soup(huge, 32));
@@ -510,11 +457,8 @@ impl Settings {
             }
             for (width, height) in [(self.side(4_000_000), 100), (100, self.side(4_000_000))] {
                 let size = Size { width, height };
-                thin.add(rate(
-                    &format!("{engine}, {size}"),
-                    Workload { size: Some(size), ..Workload::soup(1, 96) },
-                    self.on(engine),
-                ));
+                let workload = Workload { size: Some(size), ..Workload::soup(1, 96) };
+                thin.add(rate(&format!("{engine}, {size}"), workload, self.on(engine)));
             }
         }
         vec![square, thin]
@@ -522,7 +466,16 @@ impl Settings {
 
     fn cluster(&self) -> Benchmark {
         let side = self.side(16384);
-        let mut benchmark = Benchmark::new(format!("Ranks of one thread on a {side}x{side} soup"));
+        let title = format!("Ranks of one thread on a {side}x{side} soup");
+        if !cfg!(feature = "mpi") {
+            return Benchmark::left_out(title, "this build lacks the mpi feature");
+        }
+        let mut benchmark = Benchmark::new(title);
+        let soup = Workload::soup(side, self.count(1024));
+        benchmark.add(processes::ranks("1 rank", soup, 1, 1));
+        benchmark.add(processes::ranks("2 ranks", soup, 2, 1));
+        // Two threads in one process show how much a second core can give on this machine.
+        benchmark.add(processes::ranks("2 threads instead", soup, 1, 2));
         if !cfg!(feature = "mpi") {
             benchmark.notes.push("left out: this build lacks the mpi feature".into());
             return benchmark;
@@ -546,6 +499,9 @@ impl Settings {
         const IDLE: &str = "share of a core, paused";
         const ANSWER: &str = "slowest answer";
         const IN_A_STEP: &str = "the same in a tree's long steps";
+        // Nothing else is printed until the last round has ended.
+        let windows = 3 * (self.rounds + 1);
+        output::note(format!("the window opens {windows} times, for about 25 seconds each"));
         let [small, large] = [4096, 32768].map(|side| self.side(side));
         let mut benchmark = Benchmark::new(format!(
             "The window at 1280x720: frames and load at {small}x{small}, answers at {large}x{large}"

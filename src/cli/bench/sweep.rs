@@ -1,6 +1,5 @@
 //! Benchmarks a sweep of small tori against a loop that starts `lifewarp run` for each.
 
-use std::process::Command;
 use std::time::Instant;
 
 use super::benchmark::Bound::{AtLeast, AtMost};
@@ -23,7 +22,7 @@ pub(super) fn benchmark(runs: u64) -> Benchmark {
 /// Runs a sweep in a child process, which prints its CSV rows.
 fn sweep(runs: u64) -> Result<ChildRun> {
     let seeds = format!("--seed=0..{}", runs - 1);
-    ChildRun::run(Command::new(this_program()?).arg("sweep").args(JOB).args([&seeds, "--csv=-"]))
+    ChildRun::run(this_program()?.arg("sweep").args(JOB).args([&seeds, "--csv=-"]))
 }
 
 fn swept(name: &'static str, runs: u64) -> Contender {
@@ -38,13 +37,13 @@ fn swept(name: &'static str, runs: u64) -> Contender {
 /// Estimates the loop's time from 1% of the runs, and checks their digests against a sweep's.
 fn looped(runs: u64) -> Contender {
     Box::new(move |_| {
-        let (sample, program) = (runs.div_ceil(100), this_program()?);
+        let sample = runs.div_ceil(100);
         let rows = String::from_utf8_lossy(&sweep(sample)?.printed).into_owned();
         let header = rows.lines().next().unwrap_or_default();
         let digest_column = header.split(',').position(|name| name == "digest");
         let started = Instant::now();
         for (seed, row) in rows.lines().skip(1).enumerate() {
-            let mut run = Command::new(&program);
+            let mut run = this_program()?;
             let ran = run.arg("run").args(JOB).args(["--json", &format!("--seed={seed}")]).output();
             let digest = digest_column.and_then(|column| row.split(',').nth(column)).unwrap_or(row);
             if !ran.is_ok_and(|ran| String::from_utf8_lossy(&ran.stdout).contains(digest)) {

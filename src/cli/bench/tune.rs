@@ -5,6 +5,7 @@ use super::engines::rate;
 use super::workload::Workload;
 use crate::engine::{self, Options};
 use crate::error::Result;
+use crate::simulation::ResolvedStart;
 
 /// `options` must select the `gpu` engine. With `cache_winner`, later runs use the fastest
 /// configuration.
@@ -14,14 +15,11 @@ pub(super) fn run(
     rounds: usize,
     cache_winner: bool,
 ) -> Result<Results> {
-    let setup = workload.start()?.resolve()?;
-    let candidates = engine::candidates(setup.universe, setup.rule, options)?;
+    let ResolvedStart { universe, rule, .. } = workload.start()?.resolve()?;
+    let candidates = engine::candidates(universe, rule, options)?;
     let configs = candidates.all();
-    let mut benchmark = Benchmark::new(format!(
-        "The kernel's forms on a {} under {}",
-        setup.universe.describe(),
-        setup.rule
-    ));
+    let mut benchmark =
+        Benchmark::new(format!("The kernel's forms on a {} under {rule}", universe.describe()));
     for config in &configs {
         let tuning = format!("{},{config},tune=never", options.tuning);
         benchmark.add(rate(&config.to_string(), workload, Options { tuning, ..options.clone() }));

@@ -23,10 +23,9 @@ pub(super) struct Workload {
 
 impl Workload {
     pub fn soup(side: u32, generations: u64) -> Self {
-        let size = Some(Size { width: side, height: side });
         Self {
             pattern: None,
-            size,
+            size: Some(Size { width: side, height: side }),
             topology: Topology::Torus,
             shift: 0,
             rule: Rule::default(),
@@ -35,14 +34,8 @@ impl Workload {
     }
 
     pub fn classic(name: &'static str, generations: u64) -> Self {
-        Self {
-            pattern: Some(name),
-            size: None,
-            topology: Topology::Infinite,
-            shift: 0,
-            rule: Rule::default(),
-            generations,
-        }
+        let topology = Topology::Infinite;
+        Self { pattern: Some(name), size: None, topology, ..Self::soup(0, generations) }
     }
 
     pub fn start(&self) -> Result<Start> {
@@ -69,22 +62,17 @@ impl Workload {
 
     /// The arguments that make `lifewarp run` do this workload.
     pub fn arguments(&self) -> Vec<String> {
-        let content = self.pattern.unwrap_or("--soup=0.5").to_owned();
-        let rest = [
-            format!("--topology={}", self.topology),
-            match self.size.filter(|_| self.shift != 0) {
-                Some(Size { width, height }) => {
-                    format!("--rule={}:T{width}{:+},{height}", self.rule, self.shift)
-                }
-                None => format!("--rule={}", self.rule),
-            },
-            format!("-n{}", self.generations),
-        ];
-        [content]
-            .into_iter()
-            .chain(self.size.map(|size| format!("--size={size}")))
-            .chain(rest)
-            .collect()
+        let mut arguments = vec![self.pattern.unwrap_or("--soup=0.5").to_owned()];
+        arguments.extend(self.size.map(|size| format!("--size={size}")));
+        arguments.push(format!("--topology={}", self.topology));
+        arguments.push(match self.size {
+            Some(Size { width, height }) if self.shift != 0 => {
+                format!("--rule={}:T{width}{:+},{height}", self.rule, self.shift)
+            }
+            _ => format!("--rule={}", self.rule),
+        });
+        arguments.push(format!("-n{}", self.generations));
+        arguments
     }
 
     pub fn area(&self) -> u64 {
@@ -115,7 +103,13 @@ pub(super) struct DigestCheck {
 
 impl DigestCheck {
     /// Records the digest that the engine `producer` got. Fails if an earlier one differs.
-    pub fn record(&mut self, workload: &Workload, producer: &str, digest: String) -> Result<()> {
+    pub fn record(
+        &mut self,
+        workload: &Workload,
+        producer: &str,
+        digest: impl ToString,
+    ) -> Result<()> {
+        let digest = digest.to_string();
         let new = Entry {
             workload: *workload,
             digest: digest.clone(),
@@ -140,32 +134,20 @@ impl DigestCheck {
     pub fn confirm(&mut self) -> Result<()> {
         /// About a minute's work for a CPU. A larger workload is checked on the GPU.
         const TOO_MANY_UPDATES: u128 = 1 << 44;
-        let unconfirmed: Vec<Workload> = self
-            .entries
-            .values()
-            .filter(|entry| !entry.is_confirmed)
-            .map(|entry| entry.workload)
-            .collect();
-        for workload in unconfirmed {
-            let is_heavy = workload.pattern.is_none()
-                && u128::from(workload.area()) * u128::from(workload.generations)
-                    > TOO_MANY_UPDATES;
-            let on = |engine| {
-                workload.run(&Options {
-                    engine,
-                    tuning: "tile-rows=128,generations=4".into(),
-                    ..Options::default()
-                })
+        let unconfirmed = self.entries.values().filter(|entry| !entry.is_confirmed);
+        let workloads: Vec<Workload> = unconfirmed.map(|entry| entry.workload).collect();
+        for workload in workloads {
+            let updates = u128::from(workload.area()) * u128::from(workload.generations);
+            let is_heavy = workload.pattern.is_none() && updates > TOO_MANY_UPDATES;
+            let run_on = |engine| {
+                let tuning = "tile-rows=128,generations=4".into();
+                workload.run(&Options { engine, tuning, ..Options::default() })
             };
-            let mut rerun = match (!is_heavy).then(|| on(EngineKind::Cpu)) {
-                None | Some(Err(Error::TooLarge(_))) => on(EngineKind::Gpu)?,
+            let mut rerun = match (!is_heavy).then(|| run_on(EngineKind::Cpu)) {
+                None | Some(Err(Error::TooLarge(_))) => run_on(EngineKind::Gpu)?,
                 Some(rerun) => rerun?,
             };
-            self.record(
-                &workload,
-                "a second run with other tiles",
-                rerun.census()?.digest.to_string(),
-            )?;
+            self.record(&workload, "a second run with other tiles", rerun.census()?.digest)?;
         }
         Ok(())
     }
