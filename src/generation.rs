@@ -4,19 +4,14 @@ use std::ops::AddAssign;
 
 use num_bigint::BigUint;
 
-use crate::numbers::excess;
-
 /// The number of a generation, or the distance between two.
 ///
 /// HashLife reaches generations such as 10³⁰, but most runs stay within 64 bits and some stop at
 /// every generation. So a number that fits is a plain `u64`, and needs no allocation.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Generation(Digits);
-
-/// `Large` is always above `u64::MAX`, which makes the derived comparisons right.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Digits {
+pub(crate) enum Generation {
     Small(u64),
+    /// Always above `u64::MAX`, which makes the derived comparisons right. Make one with `from`.
     Large(BigUint),
 }
 
@@ -28,14 +23,14 @@ impl Generation {
 
     /// The fields `generation` and `beyond` of a stored file: as much as fits in a `u64`, and the rest.
     pub fn to_stored(&self) -> (u64, BigUint) {
-        (self.saturated(), excess(&self.exact()))
+        (self.saturated(), self.exact() - self.saturated())
     }
 
     /// The number, if it fits in a `u64`.
     pub fn to_u64(&self) -> Option<u64> {
-        match self.0 {
-            Digits::Small(number) => Some(number),
-            Digits::Large(_) => None,
+        match *self {
+            Self::Small(number) => Some(number),
+            Self::Large(_) => None,
         }
     }
 
@@ -45,16 +40,16 @@ impl Generation {
     }
 
     pub fn exact(&self) -> BigUint {
-        match &self.0 {
-            Digits::Small(number) => BigUint::from(*number),
-            Digits::Large(number) => number.clone(),
+        match self {
+            Self::Small(number) => BigUint::from(*number),
+            Self::Large(number) => number.clone(),
         }
     }
 
     pub fn is_odd(&self) -> bool {
-        match &self.0 {
-            Digits::Small(number) => number % 2 == 1,
-            Digits::Large(number) => number.bit(0),
+        match self {
+            Self::Small(number) => number % 2 == 1,
+            Self::Large(number) => number.bit(0),
         }
     }
 
@@ -69,7 +64,7 @@ impl Generation {
 
 impl AddAssign for Generation {
     fn add_assign(&mut self, more: Self) {
-        if let (Digits::Small(number), Some(more)) = (&mut self.0, more.to_u64())
+        if let (Self::Small(number), Some(more)) = (&mut *self, more.to_u64())
             && let Some(sum) = number.checked_add(more)
         {
             *number = sum;
@@ -81,7 +76,7 @@ impl AddAssign for Generation {
 
 impl From<u64> for Generation {
     fn from(number: u64) -> Self {
-        Self(Digits::Small(number))
+        Self::Small(number)
     }
 }
 
@@ -89,7 +84,7 @@ impl From<BigUint> for Generation {
     fn from(number: BigUint) -> Self {
         match u64::try_from(&number) {
             Ok(small) => small.into(),
-            Err(_) => Self(Digits::Large(number)),
+            Err(_) => Self::Large(number),
         }
     }
 }

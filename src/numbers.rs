@@ -1,6 +1,7 @@
 //! Formatting numbers for people, and parsing the counts that they type.
 
 use num_bigint::BigUint;
+use num_traits::ToPrimitive;
 
 /// The largest count that is accepted is 2 to this power.
 pub(crate) const MAX_COUNT_BITS: u32 = 2048;
@@ -11,18 +12,15 @@ pub(crate) fn grouped(number: u64) -> String {
 }
 
 /// Formats an amount with three significant digits and a metric prefix: `46.2 G`.
-pub(crate) fn metric(mut amount: f64) -> String {
-    for prefix in ["", " k", " M", " G", " T"] {
-        if amount < 999.5 {
-            return format!("{}{prefix}", three_digits(amount));
+pub(crate) fn metric(amount: f64) -> String {
+    let mut scaled = amount;
+    for prefix in ["", " k", " M", " G", " T", " P"] {
+        if scaled < 999.5 {
+            return format!("{}{prefix}", three_digits(scaled));
         }
-        amount /= 1000.0;
+        scaled /= 1000.0;
     }
-    if amount < 999.5 {
-        format!("{} P", three_digits(amount))
-    } else {
-        format!("{:.2e}", amount * 1e15)
-    }
+    format!("{amount:.2e}")
 }
 
 /// Formats an amount with three significant digits: `0.0434`, `4.34` or `434`.
@@ -64,8 +62,7 @@ pub(crate) fn in_groups(digits: &impl ToString) -> String {
 
 /// Converts a big integer to a float, which is infinite if the integer is too large.
 pub(crate) fn approximately(number: &BigUint) -> f64 {
-    let dropped = number.bits().saturating_sub(64);
-    u64::try_from(number >> dropped).unwrap_or(u64::MAX) as f64 * (dropped as f64).exp2()
+    number.to_f64().unwrap_or(f64::INFINITY)
 }
 
 /// Parses a count such as `1000000`, `1_000_000`, `1,000,000`, `1e6`, `2.5e6` or `2^20`.
@@ -102,12 +99,6 @@ pub(crate) fn parse_count(text: &str) -> Result<u64, &'static str> {
 /// The number as a `u64`, or `u64::MAX` if it is larger.
 pub(crate) fn saturated(number: &BigUint) -> u64 {
     number.try_into().unwrap_or(u64::MAX)
-}
-
-/// The amount by which the number exceeds `u64::MAX`, or 0. A generation is stored as its
-/// [`saturated`] value plus this excess, which is nearly always 0.
-pub(crate) fn excess(number: &BigUint) -> BigUint {
-    number - saturated(number)
 }
 
 /// Formats a count with its noun, in the plural if need be: `1 soup` or `1,000 soups`.

@@ -25,10 +25,7 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
     }
     let mut code = reader.text.take_while(|byte| byte != b'_') + "_";
     let digit = |reader: &mut Reader<'_>, code: &mut String| {
-        let symbol = reader
-            .text
-            .peek()
-            .filter(|symbol| symbol.is_ascii_digit() || symbol.is_ascii_lowercase())?;
+        let symbol = reader.text.peek().filter(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'z'))?;
         reader.text.skip(1);
         code.push(symbol.into());
         char::from(symbol).to_digit(36).map(i64::from)
@@ -41,12 +38,13 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
     let mut population = 0u64;
     while let Some(value) = digit(reader, &mut code) {
         match value {
+            // These are the values of 'w', 'x', 'y' and 'z'.
             32 => at.x += 2,
             33 => at.x += 3,
-            34 => {
-                at.x += 4 + digit(reader, &mut code)
-                    .ok_or_else(|| reader.expected("a digit or a letter after 'y'"))?
-            }
+            34 => match digit(reader, &mut code) {
+                Some(more) => at.x += 4 + more,
+                None => return Err(reader.expected("a digit or a letter after 'y'")),
+            },
             35 => at = Point::new(0, at.y + STRIP_ROWS),
             column => {
                 for row in (0..STRIP_ROWS).filter(|row| column >> row & 1 == 1) {
@@ -64,9 +62,8 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
         reader.set_rule(rule.trim().trim_end_matches('/'), place)?;
     }
     if code.ends_with('_') || reader.text.skip_space().is_some() {
-        return Err(
-            reader.expected("0-9 or a-z: only the apgcodes of two-state patterns are supported")
-        );
+        let expected = "0-9 or a-z: only the apgcodes of two-state patterns are supported";
+        return Err(reader.expected(expected));
     }
     if code.starts_with("xs") && !code.starts_with(&format!("xs{population}_")) {
         reader

@@ -19,15 +19,20 @@ const SLAB_CELLS: u64 = 1 << 24;
 const MAX_INVERTED_CELLS: u128 = 1 << 42;
 
 /// The rule and the grid, if the rule has B0 and the grid is finite.
-fn b0_job(about: &Pattern) -> Option<(Rule, Universe)> {
+fn finite_b0_run(about: &Pattern) -> Option<(Rule, Universe)> {
     let rule = about.rule.filter(|rule| rule.has_b0())?;
     Some((rule, about.universe.filter(|universe| universe.size().is_some())?))
+}
+
+/// Golly's HashLife runs neither a longer range nor a background that flashes.
+pub(super) fn golly_has_hashlife_for(rule: Rule) -> bool {
+    rule.range() == 1 && (!rule.has_b0() || rule.full_plane_survives())
 }
 
 /// Fails if Golly could not continue this rule on this grid from an RLE file, or from a macrocell
 /// file if `is_macrocell` is set.
 pub(super) fn check(about: &Pattern, is_macrocell: bool) -> Result<()> {
-    let Some((rule, universe)) = b0_job(about) else { return Ok(()) };
+    let Some((rule, universe)) = finite_b0_run(about) else { return Ok(()) };
     let is_literal = about.b0() == B0Mode::Literal;
     if !rule.runs_on_infinite_plane() {
         Err(Error::input(format!(
@@ -40,7 +45,7 @@ pub(super) fn check(about: &Pattern, is_macrocell: bool) -> Result<()> {
             universe.describe()
         );
         Err(Error::refusal(cause, Hint::RunB0Relative))
-    } else if is_macrocell && (rule.range() > 1 || !rule.full_plane_survives()) {
+    } else if is_macrocell && !golly_has_hashlife_for(rule) {
         Err(Error::input(format!(
             "Golly has no HashLife for {rule}, which has B0, and so could not go on from a macrocell file: save it as .rle or .lwc"
         )))
@@ -51,7 +56,7 @@ pub(super) fn check(about: &Pattern, is_macrocell: bool) -> Result<()> {
 
 /// The grid, if the file must list its dead cells instead of its live ones.
 pub(super) fn grid_to_invert(about: &Pattern) -> Option<Universe> {
-    let (rule, universe) = b0_job(about).filter(|_| about.b0() == B0Mode::Literal)?;
+    let (rule, universe) = finite_b0_run(about).filter(|_| about.b0() == B0Mode::Literal)?;
     let is_background_alive = rule.full_plane_survives() || about.exact_generation().bit(0);
     is_background_alive.then_some(universe)
 }
@@ -66,20 +71,15 @@ pub(super) fn write_inverted(
     let offset = export.offset_or_centred();
     let grid = universe.rect().moved(universe.golly_origin().plus(offset).negated());
     if grid.area() > MAX_INVERTED_CELLS {
-        return Err(Error::too_large(format!(
+        let cause = format!(
             "a pattern file would hold the dead cells of the {}, which are too many to list: save a checkpoint (.lwc)",
             universe.describe()
-        ))
-        .into());
+        );
+        return Err(Error::too_large(cause).into());
     }
     let mut source = InvertedCells { live: &mut *export.source, grid };
-    write(&mut Export {
-        about: export.about,
-        source: &mut source,
-        frame: grid,
-        offset: Some(offset),
-        is_multistate: false,
-    })
+    let (about, offset) = (export.about, Some(offset));
+    write(&mut Export { about, source: &mut source, frame: grid, offset, is_multistate: false })
 }
 
 /// A source of the cells of `grid` that are dead in `live`.
@@ -112,7 +112,7 @@ impl Source for InvertedCells<'_> {
 fn filled(rect: Rect) -> Cells {
     let mut cells = Cells::default();
     for y in rect.rows() {
-        cells.push_segment(CellRun { start: Point::new(rect.x, y), length: rect.width, state: 1 });
+        cells.push_run(CellRun { start: Point::new(rect.x, y), length: rect.width, state: 1 });
     }
     cells
 }

@@ -20,11 +20,8 @@ pub(crate) fn encode(cells: &Cells) -> Vec<Vec<u8>> {
         for (column, words) in
             (span.column..).step_by(max_bricks).zip(span.words.chunks(max_bricks * depth))
         {
-            let limit = if last_row.replace(span.y) == Some(span.y) {
-                2 * CHUNK_BYTES
-            } else {
-                CHUNK_BYTES
-            };
+            let is_within_a_row = last_row.replace(span.y) == Some(span.y);
+            let limit = if is_within_a_row { 2 * CHUNK_BYTES } else { CHUNK_BYTES };
             let mut chunk =
                 chunks.pop_if(|last| last.len() < limit).unwrap_or_else(|| vec![depth as u8]);
             chunk.extend(span.y.to_le_bytes());

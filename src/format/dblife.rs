@@ -2,7 +2,7 @@
 
 use super::reader::Reader;
 use crate::error::Result;
-use crate::life::{CellRun, Point, Rect};
+use crate::life::{Point, Rect};
 
 /// Whether a text that starts with `!` is in this format. `content` is its lines other than
 /// comments. A text with no repeat counts and no cursor command is also valid plaintext, and is
@@ -36,8 +36,8 @@ fn is_cursor_command(line: &str) -> bool {
 pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
     let mut y = 0;
     while let Some(symbol) = reader.text.skip_blanks() {
-        let head = reader.text.head();
-        let start = &head[..memchr::memchr(b'\n', head).unwrap_or(head.len()).min(100)];
+        let line = reader.text.head_line();
+        let start = &line[..line.len().min(100)];
         if symbol == b'!' {
             let line = reader.text.line();
             reader.labelled_comment(&line[1..]);
@@ -69,7 +69,7 @@ fn row(reader: &mut Reader<'_>, y: i64) -> Result<()> {
         if !Rect::EVERYWHERE.contains(end) {
             return Err(reader.expected("a pattern that fits in the universe"));
         }
-        reader.push(CellRun { start: at, length: count as u64, state })?;
+        reader.push(at, count as u64, state)?;
         reader.text.skip(1);
         at = end;
     }

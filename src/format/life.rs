@@ -17,7 +17,7 @@ pub(super) fn read_105(reader: &mut Reader<'_>) -> Result<()> {
             reader.text.skip(1);
             if symbol == b'#' && reader.text.peek() == Some(b'P') {
                 reader.text.skip(1);
-                if !matches!(reader.text.skip_blanks(), None | Some(b'\n')) {
+                if !reader.is_at_line_end() {
                     row_start = pair(reader)?;
                 }
             } else {
@@ -33,7 +33,7 @@ pub(super) fn read_105(reader: &mut Reader<'_>) -> Result<()> {
             reader.text.skip(1);
             at.x += 1;
         }
-        if !matches!(reader.text.skip_blanks(), None | Some(b'\n')) {
+        if !reader.is_at_line_end() {
             return Err(reader.expected("'*', '.' or the end of the line"));
         }
         row_start.y += 1;

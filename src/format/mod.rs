@@ -55,7 +55,7 @@ pub use saving::Format;
 pub(crate) use saving::save;
 pub(crate) use writer::{Export, Source};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, printable};
 use crate::life::Pattern;
 
 /// Reads a pattern in any format. `name` stands for the input in messages.
@@ -71,10 +71,7 @@ fn read_or_unpack(
     finder: Finder<'_>,
 ) -> Result<Pattern> {
     let mut magic = Vec::new();
-    input.take(2).read_to_end(&mut magic).map_err(Error::reading(name.as_ref()))?;
-    if magic.starts_with(b"P") {
-        input.take(2).read_to_end(&mut magic).map_err(Error::reading(name.as_ref()))?;
-    }
+    input.take(4).read_to_end(&mut magic).map_err(Error::reading(name.as_ref()))?;
     let mut whole = magic.chain(input);
     if let Some(array) = arrays::read(&magic, &mut whole, name, options) {
         return array;
@@ -120,12 +117,8 @@ pub(crate) fn open(path: &Path, options: ReadOptions) -> Result<Pattern> {
         return checkpoint::Checkpoint::open(path)?.to_pattern(options);
     }
     let mut file = File::open(path).map_err(Error::reading(path))?;
-    read_or_unpack(
-        &mut file,
-        &crate::error::printable(&path.to_string_lossy()),
-        options,
-        Finder::beside(path),
-    )
+    let name = printable(&path.to_string_lossy());
+    read_or_unpack(&mut file, &name, options, Finder::beside(path))
 }
 
 impl Pattern {

@@ -2,7 +2,7 @@
 
 use std::io::{Read, Write};
 
-use super::scanner::{BYTES_PER_SEGMENT, FREE_BYTES};
+use super::scanner::{BYTES_PER_RUN, FREE_BYTES};
 use super::writer::Export;
 use crate::error::Error;
 use crate::life::{CellRun, Point};
@@ -14,16 +14,21 @@ pub(super) fn write(out: &mut dyn Write, export: &mut Export<'_>) -> Written {
     let repeat = |out: &mut dyn Write, symbol: u8, count: u64| {
         std::io::copy(&mut std::io::repeat(symbol).take(count), out).map(drop)
     };
+    let too_large = || {
+        Error::input(format!(
+            "a {}x{} pattern with such long stretches is too large for plaintext: save it as .rle or .mc",
+            frame.width, frame.height
+        ))
+    };
     let mut at = frame.corner();
     // The scanner gives up on a text with too many bytes for its live cells. Keep within that
     // limit, so that the file can be read back.
-    let mut allowance = FREE_BYTES / 2;
+    let mut bytes_left = FREE_BYTES / 2;
     export.each_slab(|cells| {
-        for CellRun { start, length, .. } in cells.segments() {
+        for CellRun { start, length, .. } in cells.runs() {
             let dead = start.x.abs_diff(if start.y == at.y { at.x } else { frame.x });
-            allowance = (allowance + BYTES_PER_SEGMENT).checked_sub(2 * start.y.abs_diff(at.y) + dead + length).ok_or_else(|| {
-                Error::input(format!("a {}x{} pattern with such long stretches is too large for plaintext: save it as .rle or .mc", frame.width, frame.height))
-            })?;
+            let bytes = 2 * start.y.abs_diff(at.y) + dead + length;
+            bytes_left = (bytes_left + BYTES_PER_RUN).checked_sub(bytes).ok_or_else(too_large)?;
             for y in at.y..start.y {
                 out.write_all(if y == at.y && at.x != frame.x { b"\n" } else { b".\n" })?;
             }

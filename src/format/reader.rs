@@ -5,14 +5,16 @@
 //! [`Reader::finish`] looks up the rule and returns the pattern.
 
 use std::io::Read;
+use std::str::FromStr;
 
 use super::rules::{self, Finder};
-use super::scanner::{Location, ScanFailure, Scanner};
+use super::scanner::{Location, Scanner};
 use crate::error::{Error, Result, printable, quoted};
+use crate::generation::Generation;
 use crate::hint::Message;
 use crate::life::rule::split_suffix;
-use crate::life::{BRICK, CellRun, Cells, Pattern, Point, Rule};
-use crate::numbers;
+use crate::life::{CellRun, Cells, Pattern, Point, Rule, Universe};
+use crate::numbers::parse_big_count;
 use crate::platform::memory_budget::MemoryBudget;
 
 /// The caller's settings for reading a pattern.
@@ -38,7 +40,7 @@ pub(crate) enum LivePixels {
     Bright,
 }
 
-impl std::str::FromStr for LivePixels {
+impl FromStr for LivePixels {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -115,9 +117,7 @@ impl<'a> Reader<'a> {
         if outcome.is_ok() {
             self.text.drain();
         }
-        if let Some(failure) = self.text.failure.take() {
-            return Err(self.text.explain(failure, self.name));
-        }
+        self.text.check(self.name)?;
         outcome?;
         self.resolve_rule()?;
         if let Some(bbox) = self.pattern.cells.bbox() {
@@ -127,15 +127,18 @@ impl<'a> Reader<'a> {
         Ok(self.pattern)
     }
 
-    pub fn error_at(&self, place: Location, problem: impl ToString) -> Error {
-        self.message_at(place, problem.to_string().into())
+    pub fn error_at(&self, place: Location, problem: impl Into<Message>) -> Error {
+        let Location { line, column } = place;
+        Error::Syntax { file: self.name.into(), line, column, problem: problem.into() }
     }
 
-    fn message_at(&self, Location { line, column }: Location, problem: Message) -> Error {
-        Error::Syntax { file: self.name.into(), line, column, problem }
+    /// An error at `place`, of the form "found '`text`', expected `what`".
+    pub fn unexpected(&self, place: Location, text: &str, what: &str) -> Error {
+        self.error_at(place, format!("found {}, expected {what}", quoted(text)))
     }
 
-    pub fn error(&mut self, problem: impl ToString) -> Error {
+    /// An error at the current position.
+    pub fn error(&mut self, problem: impl Into<Message>) -> Error {
         let place = self.text.place();
         self.error_at(place, problem)
     }
@@ -171,30 +174,30 @@ impl<'a> Reader<'a> {
         }
         let number =
             digits.parse().ok().filter(|number| (-Point::LIMIT..=Point::LIMIT).contains(number));
-        number.ok_or_else(|| {
-            self.error_at(place, format!("found {}, expected {what} within ±2^60", quoted(&digits)))
-        })
+        number.ok_or_else(|| self.unexpected(place, &digits, &format!("{what} within ±2^60")))
+    }
+
+    /// Skips blanks, and returns whether the line or the text ends there.
+    pub fn is_at_line_end(&mut self) -> bool {
+        matches!(self.text.skip_blanks(), None | Some(b'\n'))
     }
 
     /// Consumes the end of the line, and fails if anything but blanks comes first.
     pub fn end_line(&mut self) -> Result<()> {
-        match self.text.skip_blanks() {
-            None | Some(b'\n') => {
-                self.text.line();
-                Ok(())
-            }
-            Some(_) => Err(self.expected("the end of the line")),
+        if !self.is_at_line_end() {
+            return Err(self.expected("the end of the line"));
         }
+        self.text.line();
+        Ok(())
     }
 
     pub fn comment(&mut self, text: &str) {
         self.comment_bytes += text.len() + size_of::<String>();
         if self.comment_bytes <= MAX_COMMENT_BYTES {
-            self.pattern
-                .comments
-                .push(printable(text.strip_prefix(' ').unwrap_or(text).trim_end()));
+            let text = text.strip_prefix(' ').unwrap_or(text);
+            self.pattern.comments.push(printable(text.trim_end()));
         } else {
-            self.text.give_up(ScanFailure::TooManyComments);
+            self.text.give_up("has too many comments to keep, with next to no live cells among them: take them out of the file".into());
         }
     }
 
@@ -208,34 +211,28 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Sets the pattern's name. A second name becomes a comment.
     pub fn set_name(&mut self, name: &str) {
-        match self.pattern.name {
-            None => {
-                self.pattern.name = Some(printable(name.trim())).filter(|name| !name.is_empty())
-            }
-            Some(_) => self.comment(name),
+        if self.pattern.name.is_some() {
+            self.comment(name);
+        } else if !name.trim().is_empty() {
+            self.pattern.name = Some(printable(name.trim()));
         }
     }
 
+    /// Sets the pattern's author. A second author becomes a comment.
     pub fn set_author(&mut self, author: &str) {
-        match self.pattern.author {
-            None => {
-                self.pattern.author =
-                    Some(printable(author.trim())).filter(|author| !author.is_empty())
-            }
-            Some(_) => self.comment(author),
+        if self.pattern.author.is_some() {
+            self.comment(author);
+        } else if !author.trim().is_empty() {
+            self.pattern.author = Some(printable(author.trim()));
         }
     }
 
     pub fn set_generation(&mut self, text: &str, place: Location) -> Result<()> {
-        let generation = numbers::parse_big_count(&text.trim().replace(',', "")).map_err(|_| {
-            self.error_at(
-                place,
-                format!("found {}, expected a generation from 0 to 2^2048", quoted(text)),
-            )
-        })?;
-        (self.pattern.generation, self.pattern.beyond) =
-            (numbers::saturated(&generation), numbers::excess(&generation));
+        let generation = parse_big_count(&text.trim().replace(',', ""))
+            .map_err(|_| self.unexpected(place, text, "a generation from 0 to 2^2048"))?;
+        (self.pattern.generation, self.pattern.beyond) = Generation::from(generation).to_stored();
         Ok(())
     }
 
@@ -246,10 +243,10 @@ impl<'a> Reader<'a> {
             self.pattern.rule = Rule::from_notation(name).ok();
             self.named_rule = Some(NamedRule { name: name.into(), place });
         }
-        match suffix.map(str::parse).transpose() {
+        match suffix.map(Universe::from_str).transpose() {
             Ok(universe) => self.pattern.universe = universe,
             Err(_) if self.options.is_grid_given => {}
-            Err(error) => return Err(self.error_at(place, error)),
+            Err(error) => return Err(self.error_at(place, error.to_string())),
         }
         Ok(())
     }
@@ -298,15 +295,14 @@ impl<'a> Reader<'a> {
                     );
                     return Err(self.error_at(other.place, problem));
                 }
-                (Err(Error::Input(problem)), None) => return Err(self.message_at(place, problem)),
+                (Err(Error::Input(problem)), None) => return Err(self.error_at(place, problem)),
                 (Err(error), _) => return Err(error),
             };
         }
         if let Some(NamedRule { place, .. }) = misnamed {
-            self.warn_at(
-                place,
-                "this rule is not the one that the pattern names, and was read as comments",
-            );
+            let warning =
+                "this rule is not the one that the pattern names, and was read as comments";
+            self.warn_at(place, warning);
         }
         Ok(())
     }
@@ -319,34 +315,22 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// Appends a run of cells, which must come after all earlier cells in reading order.
-    pub fn push(&mut self, segment: CellRun) -> Result<()> {
-        if segment.state != 0 {
-            let bits_per_cell =
-                if segment.state > 1 { 8 } else { self.pattern.cells.depth() as u128 };
-            self.check_memory(
-                u128::from(self.pattern.cells.bytes())
-                    + u128::from(segment.length) * bits_per_cell / 8,
-            )?;
-            self.text.segments += 1;
-            self.pattern.cells.push_segment(segment);
+    /// Appends a run of equal cells, which must come after all earlier cells in reading order.
+    pub fn push(&mut self, start: Point, length: u64, state: u8) -> Result<()> {
+        if state != 0 {
+            let bits_per_cell = if state > 1 { 8 } else { self.pattern.cells.depth() as u128 };
+            let more_bytes = u128::from(length) * bits_per_cell / 8;
+            self.check_memory(u128::from(self.pattern.cells.bytes()) + more_bytes)?;
+            self.text.runs += 1;
+            self.pattern.cells.push_run(CellRun { start, length, state });
         }
         Ok(())
-    }
-
-    /// Appends 32 two-state cells, with the one at `start` in the lowest bit. They must come after
-    /// all earlier cells in reading order.
-    pub fn push_bits(&mut self, start: Point, bits: u32) {
-        let (column, wide) =
-            (start.x.div_euclid(BRICK), u64::from(bits) << start.x.rem_euclid(BRICK));
-        self.pattern.cells.push_brick(start.y, column, &[wide as u32]);
-        self.pattern.cells.push_brick(start.y, column + 1, &[(wide >> BRICK) as u32]);
     }
 
     /// Adds a live cell, in any order. Call [`Self::place_listed`] after the last one.
     pub fn list(&mut self, cell: Point) -> Result<()> {
         self.check_memory(size_of_val(&*self.listed) as u128)?;
-        self.text.segments += 1;
+        self.text.runs += 1;
         self.listed.push((cell, 1));
         Ok(())
     }

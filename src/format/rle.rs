@@ -4,6 +4,7 @@
 //! the end of a row and `!` the end of the pattern. A number repeats the symbol after it, so a
 //! glider is `bo$2bo$3o!`. With more states, `.` is dead and capital letters are the other states.
 
+use std::hint::select_unpredictable;
 use std::io::Write;
 
 use super::detect::is_rle_header;
@@ -21,15 +22,14 @@ const LETTERS: u32 = 24;
 /// Reads a pattern. Its first `after_lines` lines are prose, and become comments.
 pub(super) fn read(reader: &mut Reader<'_>, after_lines: usize) -> Result<()> {
     for _ in 0..after_lines {
-        match reader.text.skip_blanks() {
-            Some(b'#') => comment_line(reader)?,
-            _ => {
-                let line = reader.text.line();
-                if !line.is_empty() {
-                    reader.warn("the text before its header was read as comments");
-                    reader.comment(line.trim_start_matches('!'));
-                }
-            }
+        if reader.text.skip_blanks() == Some(b'#') {
+            comment_line(reader)?;
+            continue;
+        }
+        let line = reader.text.line();
+        if !line.is_empty() {
+            reader.warn("the text before its header was read as comments");
+            reader.comment(line.trim_start_matches('!'));
         }
     }
     let mut has_header = false;
@@ -80,7 +80,7 @@ fn comment_line(reader: &mut Reader<'_>) -> Result<()> {
     let place = reader.text.place();
     let line = reader.text.line();
     let point = |reader: &Reader<'_>, text: &str| {
-        text.parse::<Point>().map_err(|error| reader.error_at(place, error))
+        text.parse::<Point>().map_err(|error| reader.error_at(place, error.to_string()))
     };
     if let Some(fields) = line.strip_prefix("#CXRLE") {
         let fields =
@@ -130,9 +130,7 @@ fn header(reader: &mut Reader<'_>) -> Result<()> {
         let place = reader.text.place();
         // A rule may contain spaces ("Day & Night"), so it takes the whole line, unless a '$' or a
         // '!' shows that the body is on this line too.
-        let head = reader.text.head();
-        let line = &head[..memchr::memchr(b'\n', head).unwrap_or(head.len())];
-        let rule = if line.iter().any(|byte| b"$!".contains(byte)) {
+        let rule = if reader.text.head_line().iter().any(|byte| b"$!".contains(byte)) {
             reader.text.take_while(|byte| !byte.is_ascii_whitespace() && byte != b'!')
         } else {
             reader.text.line()
@@ -144,9 +142,8 @@ fn header(reader: &mut Reader<'_>) -> Result<()> {
 
 /// Reads `x = N` or `y = N`.
 fn side(reader: &mut Reader<'_>, name: u8) -> Result<u64> {
-    if reader.text.skip_while(|byte| b" \t,;".contains(&byte)).map(|byte| byte.to_ascii_lowercase())
-        != Some(name)
-    {
+    let next = reader.text.skip_while(|byte| b" \t,;".contains(&byte));
+    if !next.is_some_and(|byte| byte.eq_ignore_ascii_case(&name)) {
         return Err(reader.expected(&format!("'{} = ' and a size", char::from(name))));
     }
     reader.text.skip(1);
@@ -180,13 +177,12 @@ fn body(reader: &mut Reader<'_>) -> Result<bool> {
         let length = count.unwrap_or(1);
         let state = match symbol {
             b'0'..=b'9' => {
-                count = Some(
-                    count.unwrap_or(0).saturating_mul(10).saturating_add((symbol - b'0').into()),
-                );
+                let digit = u64::from(symbol - b'0');
+                count = Some(count.unwrap_or(0).saturating_mul(10).saturating_add(digit));
                 if count > Some(2 * Point::LIMIT as u64) {
-                    return Err(reader.error(
-                        "found a count above 2^61, expected one that fits in the universe",
-                    ));
+                    let problem =
+                        "found a count above 2^61, expected one that fits in the universe";
+                    return Err(reader.error(problem));
                 }
                 reader.text.skip(1);
                 continue;
@@ -216,7 +212,7 @@ fn body(reader: &mut Reader<'_>) -> Result<bool> {
         if !Rect::EVERYWHERE.contains(at) {
             return Err(reader.error("found a pattern more than 2^61 cells across, expected one that fits in the universe"));
         }
-        reader.push(CellRun { start, length, state: state.unwrap_or(0) })?;
+        reader.push(start, length, state.unwrap_or(0))?;
         count = None;
     }
     Ok(false)
@@ -263,17 +259,21 @@ fn short_counts(reader: &mut Reader<'_>, at: &mut Point) -> Result<()> {
         allowed = (LETTER | DIGIT) & !(symbol & DIGIT);
         pending |= (u64::from(is_live) << length).saturating_sub(1) << (position % 32);
         words[position / 32] = pending as u32;
-        let end = position + std::hint::select_unpredictable(is_digit, 0, length);
+        let end = position + select_unpredictable(is_digit, 0, length);
         pending >>= (end ^ position) & 32;
         position = end;
-        used = std::hint::select_unpredictable(is_digit, used, index + 1);
+        used = select_unpredictable(is_digit, used, index + 1);
         length = usize::from(symbol & 15);
     }
     words[position / 32] = pending as u32;
     reader.text.skip(used);
-    for (x, &bits) in (at.x..).step_by(BRICK as usize).zip(&words[..position.div_ceil(32)]) {
-        reader.text.segments += u64::from(bits != 0);
-        reader.push_bits(Point::new(x, at.y), bits);
+    // Each word of cells straddles two bricks, unless `at` is the start of one.
+    let (first_column, shift) = (at.x.div_euclid(BRICK), at.x.rem_euclid(BRICK));
+    for (column, &bits) in (first_column..).zip(&words[..position.div_ceil(32)]) {
+        reader.text.runs += u64::from(bits != 0);
+        let wide = u64::from(bits) << shift;
+        reader.pattern.cells.push_brick(at.y, column, &[wide as u32]);
+        reader.pattern.cells.push_brick(at.y, column + 1, &[(wide >> BRICK) as u32]);
     }
     at.x += position as i64;
     reader.check_memory(reader.pattern.cells.bytes().into())
@@ -308,14 +308,16 @@ fn state(reader: &mut Reader<'_>, symbol: u8) -> Result<u8> {
 /// Writes a pattern, followed by its rule table if the recipient may not have that.
 pub(super) fn write(out: &mut dyn Write, export: &mut Export<'_>) -> Written {
     let frame = export.frame;
-    let generation = Some(export.about.exact_generation()).filter(|_| export.about.generation > 0);
-    match (export.position(), generation) {
-        (None, None) => {}
-        (None, Some(generation)) => writeln!(out, "#CXRLE Gen={generation}")?,
-        (Some(Point { x, y }), None) => writeln!(out, "#CXRLE Pos={x},{y}")?,
-        (Some(Point { x, y }), Some(generation)) => {
-            writeln!(out, "#CXRLE Pos={x},{y} Gen={generation}")?
-        }
+    let mut fields = String::new();
+    if let Some(offset) = export.offset {
+        let Point { x, y } = frame.corner().plus(offset);
+        fields += &format!(" Pos={x},{y}");
+    }
+    if export.about.generation > 0 {
+        fields += &format!(" Gen={}", export.about.exact_generation());
+    }
+    if !fields.is_empty() {
+        writeln!(out, "#CXRLE{fields}")?;
     }
     export.write_notes(out, ["#N ", "#O ", "#C "])?;
     writeln!(out, "x = {}, y = {}, rule = {}", frame.width, frame.height, export.rule_string())?;
@@ -324,7 +326,7 @@ pub(super) fn write(out: &mut dyn Write, export: &mut Export<'_>) -> Written {
     let mut body = Body { text: Vec::new(), line_length: 0 };
     let mut at = frame.corner();
     export.each_slab(|cells| {
-        cells.for_each_segment(|CellRun { start, length, state }| {
+        cells.for_each_run(|CellRun { start, length, state }| {
             if start.y != at.y {
                 body.token(start.y.abs_diff(at.y), b'$', None);
                 at = Point::new(frame.x, start.y);
@@ -333,11 +335,8 @@ pub(super) fn write(out: &mut dyn Write, export: &mut Export<'_>) -> Written {
                 body.token(start.x.abs_diff(at.x), if is_multistate { b'.' } else { b'b' }, None);
             }
             let (prefix, letter) = ((state - 1) / LETTERS as u8, (state - 1) % LETTERS as u8);
-            body.token(
-                length,
-                if is_multistate { b'A' + letter } else { b'o' },
-                (prefix > 0).then_some(b'o' + prefix),
-            );
+            let symbol = if is_multistate { b'A' + letter } else { b'o' };
+            body.token(length, symbol, (prefix > 0).then_some(b'o' + prefix));
             at.x = start.x + length as i64;
         });
         out.write_all(&body.text)?;
@@ -365,10 +364,8 @@ impl Body {
             // branch.
             let unused = usize::from(count == 1);
             self.make_room(2 - unused);
-            self.text.extend_from_slice(&[
-                std::hint::select_unpredictable(count == 1, symbol, b'0' + count as u8),
-                symbol,
-            ]);
+            let first = select_unpredictable(count == 1, symbol, b'0' + count as u8);
+            self.text.extend_from_slice(&[first, symbol]);
             self.text.truncate(self.text.len() - unused);
         } else {
             let digits = if count == 1 { String::new() } else { count.to_string() };

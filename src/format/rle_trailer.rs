@@ -28,10 +28,9 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
         }
         if extra_pattern_bytes.is_none() && holds_cells(text.trim_start()) {
             extra_pattern_bytes = Some(0);
-            reader.warn_at(
-                place,
-                "more cells follow the '!' that ends the first pattern, and were read as comments",
-            );
+            let warning =
+                "more cells follow the '!' that ends the first pattern, and were read as comments";
+            reader.warn_at(place, warning);
         }
         if let Some(bytes) = &mut extra_pattern_bytes {
             *bytes += text.len();

@@ -64,10 +64,9 @@ impl Format {
     /// Fails for a rule with B0 on a finite grid, if Golly would continue the saved file
     /// differently.
     pub(crate) fn check_b0(self, about: &Pattern) -> Result<()> {
-        if self.holds_everything() {
-            background::check(about, self == Self::Macrocell)
-        } else {
-            Ok(())
+        match self {
+            Self::Rle | Self::Macrocell => background::check(about, self == Self::Macrocell),
+            Self::Plaintext | Self::Life106 => Ok(()),
         }
     }
 
@@ -94,9 +93,9 @@ impl Format {
     /// Warnings about what the file loses that affects how the pattern runs. Each is worded to
     /// follow the file's name.
     pub(crate) fn losses(self, export: &Export<'_>) -> Vec<String> {
-        let mut losses = Vec::new();
+        let (mut losses, rule) = (Vec::new(), export.about.rule.unwrap_or_default());
         if !self.holds_everything() {
-            if let Some(rule) = export.about.rule.filter(|&rule| rule != Rule::default()) {
+            if rule != Rule::default() {
                 losses.push(format!(
                     "cannot hold the rule {rule}, and will open as B3/S23; .rle and .mc keep it"
                 ));
@@ -107,30 +106,23 @@ impl Format {
                     universe.describe()
                 ));
             }
-        }
-        if let Some(rule) = export.about.rule.filter(|_| self.holds_everything()) {
-            if background::grid_to_invert(export.about).is_some() {
-                losses.push(format!(
+        } else if background::grid_to_invert(export.about).is_some() {
+            losses.push(format!(
                     "holds the cells inverted: under {rule} a file lists those that differ from the background, as in Golly, and that is alive; .lwc keeps them as they are"
                 ));
-            } else if self == Self::Macrocell
-                && (rule.range() > 1 || rule.has_b0() && !rule.full_plane_survives())
-            {
-                losses.push(format!(
-                    "will not open in Golly, which has no HashLife for {rule}; .rle will"
-                ));
-            }
+        } else if self == Self::Macrocell && !background::golly_has_hashlife_for(rule) {
+            losses.push(format!(
+                "will not open in Golly, which has no HashLife for {rule}; .rle will"
+            ));
         }
         let placed = export.frame.moved(export.offset.unwrap_or_default());
-        if placed.area() > 0 && placed.checked().is_err() && self != Self::Macrocell {
-            losses.push(
-                "has cells beyond ±2^60, which this format may not hold; .mc and .lwc keep them"
-                    .into(),
-            );
-        } else if self == Self::Rle
-            && !Rect::new(0, 0, 1, 1).grown(GOLLY_LIMIT).covers(placed)
-            && placed.area() > 0
-        {
+        if placed.area() == 0 || self == Self::Macrocell {
+            return losses;
+        } else if placed.checked().is_err() {
+            let loss =
+                "has cells beyond ±2^60, which this format may not hold; .mc and .lwc keep them";
+            losses.push(loss.into());
+        } else if self == Self::Rle && !Rect::new(0, 0, 1, 1).grown(GOLLY_LIMIT).covers(placed) {
             losses.push("reaches beyond ±1,000,000,000, which is too wide for Golly's RLE; lifewarp opens it, and Golly opens .mc".into());
         }
         losses

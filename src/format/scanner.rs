@@ -9,14 +9,14 @@ use std::io::{self, Cursor, Read};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
-use crate::error::Error;
+use crate::error::{Error, Result, quoted};
 
 /// The bytes that are read at a time. The format is detected from the first such chunk.
 const CHUNK: u64 = 1 << 18;
 
-/// A text may have this many bytes, plus [`BYTES_PER_SEGMENT`] for each run of live cells in it.
+/// A text may have this many bytes, plus [`BYTES_PER_RUN`] for each run of live cells in it.
 pub(super) const FREE_BYTES: u64 = 64 << 20;
-pub(super) const BYTES_PER_SEGMENT: u64 = 256;
+pub(super) const BYTES_PER_RUN: u64 = 256;
 
 /// The limit on a line that does not hold cells, such as a comment or a rule.
 const MAX_LINE_LENGTH: usize = 16 << 20;
@@ -29,11 +29,10 @@ pub(super) struct Location {
 }
 
 /// Why the scanner stopped before the end of its input.
-pub(super) enum ScanFailure {
+enum ScanFailure {
     Io(io::Error),
-    NoCells,
-    TooManyComments,
-    LineTooLong,
+    /// The text passed a limit. The reason is worded to follow the file's name.
+    Refused(String),
 }
 
 pub(super) struct Scanner<'a> {
@@ -48,9 +47,9 @@ pub(super) struct Scanner<'a> {
     bytes: u64,
     /// The number of runs of live cells so far. Parsers add to it, which allows more bytes to be
     /// read.
-    pub segments: u64,
+    pub runs: u64,
     /// Why the text ended early, if it did. A parser just sees the end of the file.
-    pub failure: Option<ScanFailure>,
+    failure: Option<ScanFailure>,
 }
 
 impl<'a> Scanner<'a> {
@@ -72,7 +71,7 @@ impl<'a> Scanner<'a> {
             counted: 0,
             after_return: false,
             bytes: 0,
-            segments: 0,
+            runs: 0,
             failure: None,
         };
         scanner.refill();
@@ -83,6 +82,12 @@ impl<'a> Scanner<'a> {
     #[inline]
     pub fn head(&self) -> &[u8] {
         &self.chunk[self.cursor..]
+    }
+
+    /// The part of [`Self::head`] before its first line end.
+    pub fn head_line(&self) -> &[u8] {
+        let head = self.head();
+        &head[..memchr::memchr(b'\n', head).unwrap_or(head.len())]
     }
 
     #[inline]
@@ -109,7 +114,10 @@ impl<'a> Scanner<'a> {
             taken.extend(&self.head()[..length]);
             self.skip(length);
             if taken.len() > MAX_LINE_LENGTH {
-                self.give_up(ScanFailure::LineTooLong);
+                self.give_up(format!(
+                    "has a line of over {} MiB with no live cells, so it was not read further",
+                    MAX_LINE_LENGTH >> 20
+                ));
             }
         }
         decoded(taken)
@@ -118,9 +126,8 @@ impl<'a> Scanner<'a> {
     /// Skips the bytes for which `unwanted` holds, and peeks at the next.
     pub fn skip_while(&mut self, unwanted: impl Fn(u8) -> bool) -> Option<u8> {
         while self.peek().is_some_and(&unwanted) {
-            self.skip(
-                self.head().iter().position(|&byte| !unwanted(byte)).unwrap_or(self.head().len()),
-            );
+            let head = self.head();
+            self.skip(head.iter().position(|&byte| !unwanted(byte)).unwrap_or(head.len()));
         }
         self.peek()
     }
@@ -155,18 +162,12 @@ impl<'a> Scanner<'a> {
 
     /// Describes the next character, for an error message.
     pub fn found(&mut self) -> String {
-        match self.peek() {
-            None => "the end of the file".into(),
-            Some(b'\n') => "the end of the line".into(),
-            Some(byte) => match self
-                .head()
-                .utf8_chunks()
-                .next()
-                .and_then(|chunk| chunk.valid().chars().next())
-            {
-                Some(symbol) => crate::error::quoted(&symbol.to_string()),
-                None => format!("the byte 0x{byte:02x}"),
-            },
+        let Some(byte) = self.peek() else { return "the end of the file".into() };
+        let valid = self.head().utf8_chunks().next().map_or("", |chunk| chunk.valid());
+        match valid.chars().next() {
+            Some('\n') => "the end of the line".into(),
+            Some(symbol) => quoted(&symbol.to_string()),
+            None => format!("the byte 0x{byte:02x}"),
         }
     }
 
@@ -210,31 +211,22 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Ends the text here, for a reason that is reported once the parser has returned.
-    pub fn give_up(&mut self, failure: ScanFailure) {
-        self.failure.get_or_insert(failure);
+    /// Ends the text here. [`Self::check`] reports `why`, after the file's name.
+    pub fn give_up(&mut self, why: String) {
+        self.failure.get_or_insert(ScanFailure::Refused(why));
         self.skip(self.head().len());
     }
 
-    /// The error to report for `failure` in the file `name`.
-    pub fn explain(&self, failure: ScanFailure, name: &str) -> Error {
-        match failure {
-            ScanFailure::Io(source) if self.is_gzip => {
+    /// Fails if the text of the file `name` ended early.
+    pub fn check(&mut self, name: &str) -> Result<()> {
+        Err(match self.failure.take() {
+            None => return Ok(()),
+            Some(ScanFailure::Io(source)) if self.is_gzip => {
                 Error::input(format!("{name} is a gzip file that is cut off or damaged: {source}"))
             }
-            ScanFailure::Io(source) => Error::Read { path: name.into(), source },
-            ScanFailure::TooManyComments => Error::input(format!(
-                "{name} has too many comments to keep, with next to no live cells among them: take them out of the file"
-            )),
-            ScanFailure::LineTooLong => Error::input(format!(
-                "{name} has a line of over {} MiB with no live cells, so it was not read further",
-                MAX_LINE_LENGTH >> 20
-            )),
-            ScanFailure::NoCells => Error::input(format!(
-                "{name} goes on for {} with next to no live cells, so it was not read further; RLE holds a sparse pattern in far less",
-                crate::numbers::bytes(self.bytes)
-            )),
-        }
+            Some(ScanFailure::Io(source)) => Error::Read { path: name.into(), source },
+            Some(ScanFailure::Refused(why)) => Error::input(format!("{name} {why}")),
+        })
     }
 
     #[cold]
@@ -243,9 +235,9 @@ impl<'a> Scanner<'a> {
         self.chunk.clear();
         (self.cursor, self.counted) = (0, 0);
         while self.failure.is_none() && self.chunk.is_empty() {
-            if self.bytes > FREE_BYTES + BYTES_PER_SEGMENT * self.segments {
-                self.failure = Some(ScanFailure::NoCells);
-                return;
+            if self.bytes > FREE_BYTES + BYTES_PER_RUN * self.runs {
+                return self.give_up(format!(
+ "goes on for {} with next to no live cells, so it was not read further; RLE holds a sparse pattern in far less", crate::numbers::bytes(self.bytes)));
             }
             match self.input.by_ref().take(CHUNK).read_to_end(&mut self.chunk) {
                 Ok(0) => return,

@@ -35,57 +35,40 @@ pub(crate) fn encode<E>(
     if words.is_empty() { Ok(()) } else { write(bytes(words)) }
 }
 
-/// The nodes decoded so far, in the order of their numbers. The last is the root.
-#[derive(Default)]
-pub(super) struct Decoded(Vec<Root>);
-
-impl Decoded {
-    /// Decodes a chunk into the node store. Returns false if the chunk is malformed, and an error
-    /// if the store is full.
-    pub fn take(&mut self, chunk: &[u8], node_store: &mut NodeStore) -> Result<bool> {
-        let (words, rest) = chunk.as_chunks();
-        let words: Vec<u32> = words.iter().copied().map(u32::from_le_bytes).collect();
-        let mut left = &words[..];
-        while let Some((&first, after)) = left.split_first() {
-            let (level, planes) = (first & 0xffff, 1 + (first >> 16) as usize);
-            let length = match (level, planes) {
-                (Leaf::LEVEL, ..=8) => planes * Leaf::SIDE,
-                (_, 1) => 4,
-                _ => return Ok(false),
-            };
-            let Some((content, after)) = after.split_at_checked(length) else { return Ok(false) };
-            let id = match (level, self.quarters(level, content)) {
-                (Leaf::LEVEL, _) => node_store.add(
-                    &content
-                        .chunks(Leaf::SIDE)
-                        .map(|rows| Leaf::from_rows(|y| rows[y]))
-                        .collect::<Vec<_>>(),
-                )?,
-                (..=Root::MAX_LEVEL, Some(quarters)) => node_store.join(quarters)?,
-                _ => return Ok(false),
-            };
-            self.0.push(Root { id, level });
-            left = after;
-        }
-        Ok(rest.is_empty())
-    }
-
-    /// The children with these numbers, or `None` unless each is empty or an earlier node of the
-    /// level below.
-    fn quarters(&self, level: u32, numbers: &[u32]) -> Option<[NodeId; 4]> {
-        let quarter = |index: usize| match numbers[index].checked_sub(1) {
-            None => (level > Leaf::LEVEL).then_some(NodeId::EMPTY),
-            Some(earlier) => self
-                .0
-                .get(earlier as usize)
-                .filter(|found| found.level + 1 == level)
-                .map(|found| found.id),
+/// Decodes a chunk into the node store, and appends its nodes to `nodes`, which are those of the
+/// earlier chunks. Returns false if the chunk is malformed, and an error if the store is full.
+pub(super) fn decode(chunk: &[u8], nodes: &mut Vec<Root>, store: &mut NodeStore) -> Result<bool> {
+    let (words, rest) = chunk.as_chunks();
+    let words: Vec<u32> = words.iter().copied().map(u32::from_le_bytes).collect();
+    let mut left = &words[..];
+    while let Some(&first) = left.split_off_first() {
+        let (level, planes) = (first & 0xffff, 1 + (first >> 16) as usize);
+        let id = if level == Leaf::LEVEL
+            && planes <= 8
+            && let Some(rows) = left.split_off(..planes * Leaf::SIDE)
+        {
+            let plane = |rows: &[u32]| Leaf::from_rows(|y| rows[y]);
+            store.add(&rows.chunks(Leaf::SIDE).map(plane).collect::<Vec<_>>())?
+        } else if (Leaf::LEVEL + 1..=Root::MAX_LEVEL).contains(&level)
+            && planes == 1
+            && let Some(numbers) = left.split_off(..4)
+            && let Some(children) = children(nodes, level, numbers)
+        {
+            store.join(children)?
+        } else {
+            return Ok(false);
         };
-        Some([quarter(0)?, quarter(1)?, quarter(2)?, quarter(3)?])
+        nodes.push(Root { id, level });
     }
+    Ok(rest.is_empty())
+}
 
-    pub fn root(&self) -> Option<Root> {
-        Some(self.0.last().copied().unwrap_or(Root::EMPTY))
-            .filter(|root| root.level >= Root::MIN_LEVEL)
-    }
+/// The children with these numbers, or `None` unless each is empty or an earlier node of the level
+/// below.
+fn children(nodes: &[Root], level: u32, numbers: &[u32]) -> Option<[NodeId; 4]> {
+    let child = |index: usize| match numbers[index] as usize {
+        0 => Some(NodeId::EMPTY),
+        number => nodes.get(number - 1).filter(|node| node.level + 1 == level).map(|node| node.id),
+    };
+    Some([child(0)?, child(1)?, child(2)?, child(3)?])
 }

@@ -5,9 +5,8 @@ use std::io::{self, Write};
 
 use super::rules::is_known_to_golly;
 use crate::error::printable;
-use crate::life::rule::RuleTable;
 use crate::life::tree::TreeView;
-use crate::life::{Cells, Pattern, Point, Rect, Universe};
+use crate::life::{Cells, Pattern, Point, Rect, Rule, Universe};
 use crate::platform::files::Written;
 
 /// Cells that can be visited in reading order without all being in memory.
@@ -52,20 +51,14 @@ impl<'a> Export<'a> {
         self.source.each_slab(&mut visit)
     }
 
-    /// The frame's top-left corner in Golly's coordinates, if the pattern has a position.
-    pub(super) fn position(&self) -> Option<Point> {
-        self.offset.map(|offset| self.frame.corner().plus(offset))
-    }
-
     /// The offset, for formats that cannot leave it out. A pattern with no position is centred on a
     /// finite grid, and left where it is on the plane.
     pub(super) fn offset_or_centred(&self) -> Point {
-        let is_finite = self.about.universe.and_then(Universe::unless_plane).is_some();
-        self.offset.unwrap_or(if is_finite {
-            self.frame.middle().negated()
-        } else {
-            Point::default()
-        })
+        match (self.offset, self.about.universe.and_then(Universe::unless_plane)) {
+            (Some(offset), _) => offset,
+            (None, Some(_)) => self.frame.middle().negated(),
+            (None, None) => Point::default(),
+        }
     }
 
     pub(super) fn rule_string(&self) -> String {
@@ -76,31 +69,25 @@ impl<'a> Export<'a> {
         }
     }
 
-    /// The rule table to embed in the file, if whoever opens it may not have that table.
-    fn table_to_embed(&self) -> Option<&'static RuleTable> {
-        self.about.rule.filter(|&rule| !is_known_to_golly(rule))?.as_table()
-    }
-
-    /// Writes the rule table if it needs to be embedded, with `prefix` before each line.
+    /// Embeds the rule's table, with `prefix` before each line, if whoever opens the file may not
+    /// have that table.
     pub(super) fn write_table(&self, out: &mut dyn Write, prefix: &str) -> io::Result<()> {
-        let lines = self.table_to_embed().into_iter().flat_map(|table| table.text.lines());
-        lines
-            .map(str::trim_start)
-            .skip_while(|line| !line.starts_with("@RULE"))
-            .try_for_each(|line| writeln!(out, "{prefix}{line}"))
+        let unknown = self.about.rule.filter(|&rule| !is_known_to_golly(rule));
+        let text = unknown.and_then(Rule::as_table).map_or("", |table| &table.text);
+        for line in text.lines().map(str::trim_start).skip_while(|line| !line.starts_with("@RULE"))
+        {
+            writeln!(out, "{prefix}{line}")?;
+        }
+        Ok(())
     }
 
     /// Writes the name, the author and the comments, each line after the prefix for its kind.
-    pub(super) fn write_notes(
-        &self,
-        out: &mut dyn Write,
-        [name, author, comment]: [&str; 3],
-    ) -> io::Result<()> {
-        let Pattern { name: named, author: by, comments, .. } = self.about;
-        let notes =
-            named.iter().map(|text| (name, text)).chain(by.iter().map(|text| (author, text)));
-        for (prefix, text) in notes.chain(comments.iter().map(|text| (comment, text))) {
-            for line in text.split('\n') {
+    pub(super) fn write_notes(&self, out: &mut dyn Write, prefixes: [&str; 3]) -> io::Result<()> {
+        let Pattern { name, author, comments, .. } = self.about;
+        for (prefix, notes) in
+            prefixes.into_iter().zip([name.as_slice(), author.as_slice(), comments])
+        {
+            for line in notes.iter().flat_map(|text| text.split('\n')) {
                 // A reader drops one space after the prefix.
                 let space = if line.starts_with(' ') && !prefix.ends_with(' ') { " " } else { "" };
                 writeln!(out, "{}", format!("{prefix}{space}{}", printable(line)).trim_end())?;

@@ -33,10 +33,8 @@ impl Bitmap {
             Self { width: rect.width as usize, height: rect.height as usize, words: Vec::new() };
         for row in rows.chunks(rect.bricks().count() * planes) {
             let word = |index: usize| row.get(index * planes + plane).copied();
-            bitmap.words.extend(
-                (0..bitmap.pitch() as i64)
-                    .map(|index| bits_at(word, index * BRICK + rect.x.rem_euclid(BRICK))),
-            );
+            let starts = (rect.x.rem_euclid(BRICK)..).step_by(SIDE).take(bitmap.pitch());
+            bitmap.words.extend(starts.map(|first| bits_at(word, first)));
         }
         bitmap
     }
@@ -58,13 +56,9 @@ impl Bitmap {
     pub fn flipped_left_right(self) -> Self {
         let mut words = Vec::with_capacity(self.words.len());
         for row in self.words.chunks(self.pitch()) {
-            let from_the_end = |index: usize| {
-                bits_at(
-                    |index| row.get(index).copied(),
-                    self.width as i64 - BRICK * (index as i64 + 1),
-                )
-            };
-            words.extend((0..row.len()).map(|index| from_the_end(index).reverse_bits()));
+            let word = |index: usize| row.get(index).copied();
+            let starts = (1..=row.len() as i64).map(|count| self.width as i64 - BRICK * count);
+            words.extend(starts.map(|first| bits_at(word, first).reverse_bits()));
         }
         Self { words, ..self }
     }

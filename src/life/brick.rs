@@ -9,6 +9,12 @@ use std::ops::Range;
 /// The number of cells in a brick.
 pub(crate) const BRICK: i64 = 32;
 
+/// The cells of a brick that are not dead, given its bit planes.
+#[inline(always)]
+pub(super) fn occupied_bits(planes: &[u32]) -> u32 {
+    planes.iter().fold(0, |any, bits| any | bits)
+}
+
 /// A mask of the cells in brick column `column` whose x coordinates lie in `columns`.
 #[inline]
 pub(crate) fn brick_mask(column: i64, columns: &Range<i64>) -> u32 {

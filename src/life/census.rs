@@ -5,6 +5,7 @@
 
 use std::fmt;
 
+use super::brick::occupied_bits;
 use super::mix::{keyed, row_key};
 use super::{BRICK, Point, Rect};
 
@@ -101,8 +102,7 @@ impl Census {
     /// brick takes `depth` of the `words`, one for each bit plane.
     #[inline(always)]
     pub(crate) fn of_row(y: i64, first_column: i64, words: &[u32], depth: usize) -> Self {
-        let live =
-            || words.chunks_exact(depth).map(|brick| brick.iter().fold(0, |any, bits| any | bits));
+        let live = || words.chunks_exact(depth).map(occupied_bits);
         let Some((first, west)) = live().enumerate().find(|&(_, bits)| bits != 0) else {
             return Self::default();
         };

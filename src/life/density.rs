@@ -3,6 +3,7 @@
 //! The caller chooses [`Blocks`] of about one pixel each, and an engine fills a [`DensityMap`] for
 //! them. The cost of the transfer then depends on the picture's size, and not on the pattern's.
 
+use super::brick::occupied_bits;
 use super::{BRICK, Cells, Point, Rect};
 
 /// A rectangle of square blocks. Each block is 2^`level` cells wide, and is aligned to its size.
@@ -20,10 +21,8 @@ impl Blocks {
     /// The blocks of this level that overlap the rectangle `cells`.
     pub fn covering(cells: Rect, level: u32) -> Self {
         let touched = |first: i64, end: i64| first >> level..((end - 1) >> level) + 1;
-        Self {
-            level,
-            rect: Rect::spanning(touched(cells.x, cells.right()), touched(cells.y, cells.bottom())),
-        }
+        let (columns, rows) = (touched(cells.x, cells.right()), touched(cells.y, cells.bottom()));
+        Self { level, rect: Rect::spanning(columns, rows) }
     }
 
     /// The rectangle of cells that these blocks cover, clipped to [`Rect::EVERYWHERE`].
@@ -76,10 +75,8 @@ impl DensityMap {
         if level == 0 && cells.depth() > 1 {
             return cells.iter().for_each(|(cell, state)| self.add(cell, state.into()));
         }
-        for span in cells.spans_in(self.blocks.cells()) {
-            for (column, planes) in (span.column..).zip(span.words.chunks_exact(cells.depth())) {
-                self.add_bricks(span.y, column, &[planes.iter().fold(0, |any, bits| any | bits)]);
-            }
+        for brick in cells.bricks_in(self.blocks.cells()) {
+            self.add_bricks(brick.y, brick.column, &[occupied_bits(brick.words)]);
         }
     }
 

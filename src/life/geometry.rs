@@ -29,12 +29,8 @@ impl FromStr for Point {
     fn from_str(text: &str) -> Result<Self> {
         let parse =
             |(x, y): (&str, &str)| Some(Self::new(x.trim().parse().ok()?, y.trim().parse().ok()?));
-        text.split_once(',')
-            .and_then(parse)
-            .ok_or_else(|| {
-                Error::input(format!("{} is no position: write X,Y, as in 10,-20", quoted(text)))
-            })?
-            .checked()
+        let refusal = || format!("{} is no position: write X,Y, as in 10,-20", quoted(text));
+        text.split_once(',').and_then(parse).ok_or_else(|| Error::input(refusal()))?.checked()
     }
 }
 

@@ -126,7 +126,7 @@ impl Pattern {
         let is_dropped = self.states_under(rule)?(HistoryStates::BOUNDARY) == 0;
         let has_boundary = || match &self.tree {
             Some(tree) => tree.view().holds_state(HistoryStates::BOUNDARY),
-            None => self.cells.segments().any(|segment| segment.state == HistoryStates::BOUNDARY),
+            None => self.cells.runs().any(|run| run.state == HistoryStates::BOUNDARY),
         };
         (is_dropped && has_boundary()).then(|| {
             format!(

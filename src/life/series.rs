@@ -61,9 +61,7 @@ impl Series {
     pub fn push(&mut self, sample: Sample) {
         while self.samples.pop_if(|kept| kept.generation >= sample.generation).is_some() {}
         self.samples.push(sample);
-        if self.samples.len() > Self::MAX_SAMPLES {
-            self.thin(sample.generation);
-        }
+        self.thin_if_full();
     }
 
     /// Inserts a sample in order, replacing any from the same generation.
@@ -72,29 +70,28 @@ impl Series {
             Ok(index) => self.samples[index] = sample,
             Err(index) => self.samples.insert(index, sample),
         }
-        if let Some(last) = self.samples.get(Self::MAX_SAMPLES) {
-            self.thin(last.generation);
-        }
+        self.thin_if_full();
     }
 
     pub fn forget_after(&mut self, generation: u64) {
         self.samples.retain(|kept| kept.generation <= generation);
     }
 
-    /// Reduces the samples to about half of the limit. The generations up to `last` are divided
-    /// into equal intervals, and each keeps its lowest and highest sample, so that no peak is lost.
-    fn thin(&mut self, last: u64) {
-        let (first, count) = (self.samples[0], self.samples.len());
-        let stretch =
-            (last.saturating_sub(first.generation) / (Self::MAX_SAMPLES as u64 / 4)).max(1);
-        let mut kept = vec![first];
-        for near in self.samples[1..count - 1]
-            .chunk_by(|a, b| a.generation / stretch == b.generation / stretch)
-        {
+    /// Once the samples pass the limit, reduces them to about half of it. The generations are
+    /// divided into equal intervals, and each keeps its lowest and highest sample, so that no peak
+    /// is lost.
+    fn thin_if_full(&mut self) {
+        if self.samples.len() <= Self::MAX_SAMPLES {
+            return;
+        }
+        let [first, ref middle @ .., last] = self.samples[..] else { return };
+        let span = last.generation.saturating_sub(first.generation);
+        let interval = (span / (Self::MAX_SAMPLES as u64 / 4)).max(1);
+        let mut kept = vec![first, last];
+        for near in middle.chunk_by(|a, b| a.generation / interval == b.generation / interval) {
             kept.extend(near.iter().min_by_key(|sample| sample.population));
             kept.extend(near.iter().max_by_key(|sample| sample.population));
         }
-        kept.push(self.samples[count - 1]);
         kept.sort_by_key(|sample| sample.generation);
         kept.dedup();
         self.samples = kept;

@@ -5,7 +5,7 @@
 //! `shaders/tiles/soup.wgsl` implements it on the GPU.
 
 use super::mix::{keyed, row_key};
-use super::{BRICK, Cells, Rect, brick_mask};
+use super::{Cells, Rect, brick_mask};
 use crate::error::{Error, Result};
 
 /// An infinite random pattern, of which a caller takes the rectangle that it needs.
@@ -60,8 +60,8 @@ impl Soup {
 
     /// The soup's live cells within `rect`.
     pub fn cells(&self, rect: Rect) -> Cells {
-        let first = rect.x.div_euclid(BRICK);
-        let mut words = vec![0; ((rect.right() - 1).div_euclid(BRICK) + 1 - first) as usize];
+        let first = rect.bricks().start;
+        let mut words = vec![0; rect.bricks().count()];
         let mut cells = Cells::default();
         for y in rect.rows() {
             self.fill_row(y, first, &mut words);

@@ -39,12 +39,10 @@ impl Destination {
         for _ in 0..MAX_LINKS {
             path = with_canonical_folder(&path)?;
             #[cfg(unix)]
-            if let Some(number) = own_descriptor(&path) {
-                return Ok(if number == 1 {
-                    Self::StandardOutput
-                } else {
-                    Self::Descriptor(number)
-                });
+            match own_descriptor(&path) {
+                Some(1) => return Ok(Self::StandardOutput),
+                Some(number) => return Ok(Self::Descriptor(number)),
+                None => {}
             }
             match fs::symlink_metadata(&path) {
                 Ok(found) if found.is_symlink() => {
@@ -110,6 +108,11 @@ pub(crate) fn is_standard_output(path: &Path) -> bool {
     Destination::of(path).is_ok_and(|destination| destination == Destination::StandardOutput)
 }
 
+/// The folder that holds `file`. For a bare name, that is the current folder.
+pub(super) fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
 fn is_a_folder() -> io::Error {
     io::Error::other("it is a folder, not a file")
 }
@@ -118,8 +121,7 @@ fn is_a_folder() -> io::Error {
 fn with_canonical_folder(path: &Path) -> io::Result<PathBuf> {
     let ends_as_a_folder = path.to_string_lossy().ends_with(std::path::is_separator);
     let name = path.file_name().filter(|_| !ends_as_a_folder).ok_or_else(is_a_folder)?;
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-    let folder = folder.unwrap_or(Path::new("."));
+    let folder = folder_of(path);
     match fs::metadata(folder).map(|_| canonical(folder)) {
         Ok(real) => Ok(real.join(name)),
         Err(error) if error.kind() == io::ErrorKind::NotFound => {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
-use super::destination::{Destination, hidden_name_prefix, open_if_regular};
+use super::destination::{Destination, folder_of, hidden_name_prefix, open_if_regular};
 use super::lock::FileLock;
 use super::rename::replace;
 use crate::error::{Error, Result};
@@ -118,17 +118,17 @@ impl AtomicFile {
 /// On macOS `sync_all` asks the drive to empty its own cache, which many network shares refuse. That
 /// refusal loses no data. Any other error, such as a full disk that is reported late, does.
 pub(crate) fn sync_to_disk(file: &File) -> io::Result<()> {
-    let mut result = file.sync_all();
+    let result = file.sync_all();
     #[cfg(unix)]
-    if result.as_ref().is_err_and(is_unsupported) {
-        // SAFETY: the descriptor stays open while `file` is borrowed.
-        let status = unsafe { libc::fsync(std::os::fd::AsRawFd::as_raw_fd(file)) };
-        result = if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) };
-    }
-    if result.as_ref().is_err_and(is_unsupported) {
-        result = Ok(());
-    }
-    result
+    let result = match result {
+        Err(error) if is_unsupported(&error) => {
+            // SAFETY: the descriptor stays open while `file` is borrowed.
+            let status = unsafe { libc::fsync(std::os::fd::AsRawFd::as_raw_fd(file)) };
+            if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+        }
+        other => other,
+    };
+    if result.as_ref().is_err_and(is_unsupported) { Ok(()) } else { result }
 }
 
 /// Whether `error` is one of the ways in which a file system says that it lacks an operation.
@@ -150,10 +150,6 @@ pub(crate) fn scratch_file_for(path: &Path) -> Result<File> {
         _ => super::os::temporary_file(),
     });
     file.map_err(Error::writing(path))
-}
-
-fn folder_of(file: &Path) -> &Path {
-    file.parent().unwrap_or(file)
 }
 
 fn temporary_prefix(target: &Path) -> String {
@@ -198,8 +194,7 @@ pub(crate) fn write_series_atomically(
     path: &Path,
     write: impl FnOnce(&Path) -> Written,
 ) -> Result<()> {
-    let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty());
-    let parent = parent.unwrap_or(Path::new("."));
+    let parent = folder_of(path);
     let write_and_move = || -> Written {
         let folder = tempfile::Builder::new().prefix(&temporary_prefix(path)).tempdir_in(parent)?;
         write(folder.path())?;

@@ -13,9 +13,7 @@ pub(super) fn replace(temporary: &Path, target: &Path) -> io::Result<()> {
         return fs::rename(temporary, target);
     }
     for _ in 1..TRIES {
-        if fs::rename(temporary, target)
-            .or_else(|_| replace_in_two_steps(temporary, target))
-            .is_ok()
+        if fs::rename(temporary, target).is_ok() || replace_in_two_steps(temporary, target).is_ok()
         {
             return Ok(());
         }

@@ -25,9 +25,13 @@ pub(crate) struct GroupMean {
 
 impl GroupMean {
     pub fn size(&self) -> String {
-        self.width
-            .zip(self.height)
-            .map_or("the plane".into(), |(width, height)| format!("{width}x{height}"))
+        let size = self.width.zip(self.height);
+        size.map_or("the plane".into(), |(width, height)| format!("{width}x{height}"))
+    }
+
+    fn includes(&self, row: &SweepRow) -> bool {
+        (&self.rule, self.width, self.height, self.soup)
+            == (&row.rule, row.width, row.height, row.soup)
     }
 }
 
@@ -35,32 +39,23 @@ impl GroupMean {
 pub(super) struct Means {
     pub quantity: Quantity,
     pub groups: Vec<GroupMean>,
-    /// The first row of the last group.
-    latest: Option<SweepRow>,
     /// The sum of the last group's squared deviations from its mean.
     squares: f64,
 }
 
 impl Means {
     pub fn new(quantity: Quantity) -> Self {
-        Self { quantity, groups: Vec::new(), latest: None, squares: 0.0 }
+        Self { quantity, groups: Vec::new(), squares: 0.0 }
     }
 
     /// Updates the row's group by Welford's method, which needs no earlier values.
     pub fn add(&mut self, row: &SweepRow) {
         let Some(value) = row.value_of(self.quantity) else { return };
-        if !self.latest.as_ref().is_some_and(|latest| latest.is_in_group_with(row)) {
-            let SweepRow { width, height, soup, .. } = *row;
-            self.groups.push(GroupMean {
-                rule: row.rule.clone(),
-                width,
-                height,
-                soup,
-                runs: 0,
-                mean: 0.0,
-                standard_error: None,
-            });
-            (self.latest, self.squares) = (Some(row.clone()), 0.0);
+        if !self.groups.last().is_some_and(|group| group.includes(row)) {
+            let SweepRow { rule, width, height, soup, .. } = row.clone();
+            let (runs, mean, standard_error) = (0, 0.0, None);
+            self.groups.push(GroupMean { rule, width, height, soup, runs, mean, standard_error });
+            self.squares = 0.0;
         }
         let Some(group) = self.groups.last_mut() else { return };
         group.runs += 1;
@@ -84,23 +79,15 @@ impl Means {
         let across = varying.iter().position(|&varies| varies).unwrap_or(aspects.len() - 1);
         // Names a group's aspects, other than the x axis, that vary or that do not.
         let describe = |group: &GroupMean, is_varying: bool| {
-            let told = aspects
-                .iter()
-                .enumerate()
-                .rev()
-                .filter(|&(index, _)| index != across && varying[index] == is_varying);
-            told.map(|(_, of)| of(group))
-                .filter(|text| !text.is_empty())
-                .collect::<Vec<_>>()
-                .join(", ")
+            let is_wanted = |&index: &usize| index != across && varying[index] == is_varying;
+            let names =
+                (0..aspects.len()).rev().filter(is_wanted).map(|index| aspects[index](group));
+            names.filter(|name| !name.is_empty()).collect::<Vec<_>>().join(", ")
         };
         let is_square = self.groups.iter().all(|group| group.width == group.height);
+        let size_title = if is_square { "Side of the grid" } else { "Cells in the grid" };
         let mut figure = MeansPlot {
-            across: [
-                "Initial density",
-                if is_square { "Side of the grid" } else { "Cells in the grid" },
-                "Rule",
-            ][across],
+            across: ["Initial density", size_title, "Rule"][across],
             up: self.quantity.title(),
             ..MeansPlot::default()
         };
@@ -116,15 +103,11 @@ impl Means {
                 }
             };
             let name = describe(group, true);
-            if figure.series.last().is_none_or(|line| line.name != name) {
-                figure.series.push(Series { name, estimates: Vec::new() });
+            let estimate = Estimate { x, mean: group.mean, error: group.standard_error };
+            match figure.series.last_mut() {
+                Some(line) if line.name == name => line.estimates.push(estimate),
+                _ => figure.series.push(Series { name, estimates: vec![estimate] }),
             }
-            let last = figure.series.len() - 1;
-            figure.series[last].estimates.push(Estimate {
-                x,
-                mean: group.mean,
-                error: group.standard_error,
-            });
         }
         let counts = self.groups.iter().map(|group| group.runs);
         let (fewest, runs) = (counts.clone().min().unwrap_or(0), counts.max().unwrap_or(0));

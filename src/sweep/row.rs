@@ -73,12 +73,6 @@ impl SweepRow {
     /// Release 2 wrote only this many of the columns.
     pub(super) const RELEASE_2_COLUMNS: usize = 12;
 
-    /// Whether the two runs differ only in their seeds, and so count toward the same mean.
-    pub(super) fn is_in_group_with(&self, other: &Self) -> bool {
-        (&self.rule, self.width, self.height, self.soup)
-            == (&other.rule, other.width, other.height, other.soup)
-    }
-
     pub(super) fn value_of(&self, quantity: Quantity) -> Option<f64> {
         match quantity {
             Quantity::Density => self.density,

@@ -24,7 +24,7 @@ pub(super) fn write_grid(grid: &mut Grid, corner: Point, rect: Rect, cells: &Cel
         let row = grid.current_row_mut((y - corner.y) as usize);
         row[(rect.x - corner.x) as usize..][..rect.width as usize].fill(0);
     }
-    for CellRun { start, length, state } in cells.cropped(rect).segments() {
+    for CellRun { start, length, state } in cells.cropped(rect).runs() {
         let at = start.minus(corner);
         grid.current_row_mut(at.y as usize)[at.x as usize..][..length as usize].fill(state);
     }

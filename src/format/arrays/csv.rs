@@ -6,7 +6,7 @@ use std::io::{self, Write};
 
 use crate::error::Result;
 use crate::format::reader::Reader;
-use crate::life::{CellRun, Point};
+use crate::life::Point;
 
 /// Whether `head`, the start of a text, is a matrix with a state above 1. It needs at least three
 /// columns, since two would be read as coordinates.
@@ -28,20 +28,19 @@ pub(in crate::format) fn read_states(reader: &mut Reader<'_>) -> Result<()> {
         let state = u8::try_from(value).map_err(|_| {
             reader.error_at(place, format!("found {value}, expected a state from 0 to 255"))
         })?;
-        reader.push(CellRun { start: at, length: 1, state })?;
+        reader.push(at, 1, state)?;
         at.x += 1;
         if matches!(reader.text.skip_blanks(), Some(b',' | b';')) {
             reader.text.skip(1);
         }
-        if reader.text.skip_blanks().is_some_and(|byte| byte != b'\n') {
+        if !reader.is_at_line_end() {
             continue;
         }
-        if *width.get_or_insert(at.x) != at.x {
-            return Err(reader.error(format!(
-                "this row has {} cells, and the first has {}",
-                at.x,
-                width.unwrap_or(0)
-            )));
+        let first = *width.get_or_insert(at.x);
+        if at.x != first {
+            return Err(
+                reader.error(format!("this row has {} cells, and the first has {first}", at.x))
+            );
         }
         reader.end_line()?;
         at = Point::new(0, at.y + 1);

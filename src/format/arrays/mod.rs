@@ -9,7 +9,7 @@ mod pbm;
 mod png;
 mod sink;
 
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 pub(crate) use self::png::CellLayout;
@@ -72,31 +72,24 @@ impl ArrayFormat {
         mut states_of: impl FnMut(Rect) -> Result<Vec<u8>>,
     ) -> Result<()> {
         write_atomically(path, |out| {
-            self.write_header(out, rect)?;
+            match self {
+                Self::Npy => npy::write_header(out, rect)?,
+                Self::Csv => {}
+                Self::Pbm => writeln!(out, "P4\n{} {}", rect.width, rect.height)?,
+            }
             if rect.area() == 0 {
                 return Ok(());
             }
             for slab in rect.slabs(MAX_SIDE) {
-                let states = states_of(slab)?;
-                states.chunks(slab.width as usize).try_for_each(|row| self.write_row(out, row))?;
+                for row in states_of(slab)?.chunks(slab.width as usize) {
+                    match self {
+                        Self::Npy => out.write_all(row)?,
+                        Self::Csv => csv::write_row(out, row)?,
+                        Self::Pbm => pbm::write_row(out, row)?,
+                    }
+                }
             }
             Written::Ok(())
         })
-    }
-
-    fn write_header(self, out: &mut dyn Write, rect: Rect) -> io::Result<()> {
-        match self {
-            Self::Npy => npy::write_header(out, rect),
-            Self::Csv => Ok(()),
-            Self::Pbm => writeln!(out, "P4\n{} {}", rect.width, rect.height),
-        }
-    }
-
-    fn write_row(self, out: &mut dyn Write, states: &[u8]) -> io::Result<()> {
-        match self {
-            Self::Npy => out.write_all(states),
-            Self::Csv => csv::write_row(out, states),
-            Self::Pbm => pbm::write_row(out, states),
-        }
     }
 }

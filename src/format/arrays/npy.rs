@@ -16,16 +16,12 @@ const ELEMENTS_AT_ONCE: usize = 1 << 16;
 pub(super) fn read(input: &mut dyn BufRead, sink: &mut RowSink) -> io::Result<()> {
     let header = read_header(input)?;
     let &[height, width] = header.shape() else {
-        return Err(io::Error::other(format!(
-            "it has {} dimensions, and a grid has 2",
-            header.shape().len()
-        )));
+        let count = header.shape().len();
+        return Err(io::Error::other(format!("it has {count} dimensions, and a grid has 2")));
     };
     let element = NpyElement::of(&header.dtype()).ok_or_else(|| {
-        io::Error::other(format!(
-            "its type is {}, and a state is an integer or a boolean",
-            header.dtype().descr()
-        ))
+        let name = header.dtype().descr();
+        io::Error::other(format!("its type is {name}, and a state is an integer or a boolean"))
     })?;
     let is_by_columns = header.order() == Order::Fortran;
     sink.begin(width, height)?;
@@ -102,11 +98,8 @@ impl NpyElement {
             (kind, bytes),
             (TypeChar::Bool | TypeChar::Int | TypeChar::Uint, 1..=8) | (TypeChar::Float, 4 | 8)
         );
-        is_known.then_some(Self {
-            kind,
-            bytes,
-            is_big_endian: plain.endianness() == Endianness::Big,
-        })
+        let is_big_endian = plain.endianness() == Endianness::Big;
+        is_known.then_some(Self { kind, bytes, is_big_endian })
     }
 
     fn value(self, bytes: &[u8]) -> f64 {

@@ -46,10 +46,10 @@ fn next_symbol(input: &mut dyn BufRead) -> io::Result<u8> {
 fn digit(input: &mut dyn BufRead) -> io::Result<u8> {
     match next_symbol(input)? {
         symbol @ (b'0' | b'1') => Ok(symbol - b'0'),
-        other => Err(io::Error::other(format!(
-            "it has '{}' for a pixel, which is 0 or 1",
-            other.escape_ascii()
-        ))),
+        other => {
+            let found = other.escape_ascii();
+            Err(io::Error::other(format!("it has '{found}' for a pixel, which is 0 or 1")))
+        }
     }
 }
 

@@ -15,16 +15,17 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use num_bigint::BigUint;
+use num_traits::Zero;
 use records::{MAGIC, RecordReader, RecordWriter, Version, damaged};
 use serde::{Deserialize, Serialize};
 
 use super::chunk;
 use super::reader::ReadOptions;
-use super::tree_chunk::{self, Decoded};
+use super::tree_chunk;
 use super::writer::Source;
 use crate::error::{Error, Result, printable};
 use crate::life::rule::B0Mode;
-use crate::life::tree::{NodeStore, Tree, TreeView};
+use crate::life::tree::{NodeStore, Root, Tree, TreeView};
 use crate::life::{Cells, Pattern, Rule, Universe};
 use crate::numbers::MAX_COUNT_BITS;
 use crate::platform::files::write_atomically;
@@ -33,7 +34,7 @@ use crate::platform::memory_budget::MemoryBudget;
 
 /// A quadtree is saved as rows unless those would exceed both this size and eight times the tree's,
 /// or the generation or the coordinates are too large for rows.
-const MANY_BYTES: u128 = 64 << 20;
+const MAX_BYTES_AS_ROWS: u128 = 64 << 20;
 
 /// Everything in a checkpoint but its cells. The field names are stored, and must not change.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -45,7 +46,7 @@ pub(crate) struct Header {
     pub grid: Universe,
     pub generation: u64,
     /// The amount by which the generation exceeds `u64::MAX`.
-    #[serde(default, with = "as_text", skip_serializing_if = "is_zero")]
+    #[serde(default, with = "as_text", skip_serializing_if = "BigUint::is_zero")]
     pub beyond: BigUint,
     pub name: Option<String>,
     pub author: Option<String>,
@@ -67,26 +68,22 @@ pub(crate) struct Job {
     /// The first generation, from which `-n` counts.
     pub generation: u64,
     /// The amount by which the first generation exceeds `u64::MAX`.
-    #[serde(default, with = "as_text", skip_serializing_if = "is_zero")]
+    #[serde(default, with = "as_text", skip_serializing_if = "BigUint::is_zero")]
     pub beyond: BigUint,
-}
-
-fn is_zero(number: &BigUint) -> bool {
-    *number == BigUint::ZERO
 }
 
 /// Serialises a value as a string, through its `Display` and `FromStr`.
 pub(crate) mod as_text {
+    use std::fmt::Display;
+    use std::str::FromStr;
+
     use serde::{Deserialize, Deserializer, Serializer, de};
 
-    pub fn serialize<S: Serializer>(
-        value: &impl std::fmt::Display,
-        out: S,
-    ) -> Result<S::Ok, S::Error> {
+    pub fn serialize<S: Serializer>(value: &impl Display, out: S) -> Result<S::Ok, S::Error> {
         out.collect_str(value)
     }
 
-    pub fn deserialize<'a, T: std::str::FromStr<Err: std::fmt::Display>, D: Deserializer<'a>>(
+    pub fn deserialize<'a, T: FromStr<Err: Display>, D: Deserializer<'a>>(
         input: D,
     ) -> Result<T, D::Error> {
         String::deserialize(input)?.parse().map_err(de::Error::custom)
@@ -116,8 +113,8 @@ pub(crate) mod stored_rule {
 pub(crate) fn save(path: &Path, header: &Header, source: &mut dyn Source) -> Result<()> {
     let needs_a_tree = |tree: TreeView<'_>| {
         let as_rows = tree.bytes_as_cells();
-        let is_far = !is_zero(&header.beyond) || !tree.is_near();
-        is_far || as_rows > MANY_BYTES && as_rows > 8 * u128::from(tree.bytes())
+        let is_far = !header.beyond.is_zero() || !tree.is_near();
+        is_far || as_rows > MAX_BYTES_AS_ROWS && as_rows > 8 * u128::from(tree.bytes())
     };
     let version = Version {
         is_tree: source.tree().is_some_and(needs_a_tree),
@@ -159,7 +156,7 @@ impl Checkpoint {
     pub fn open(path: &Path) -> Result<Self> {
         let mut file = File::open(path).map_err(Error::reading(path))?;
         let mut records = RecordReader::new(&mut file, path)?;
-        let first = records.header()?;
+        let first = records.next_unpacked()?.unwrap_or_default();
         while records.next()?.is_some() {}
         let Version { is_tree, is_relative } = records.version;
         let (fingerprint, packed_bytes) = (records.all_sums.finalize(), records.bytes);
@@ -173,7 +170,7 @@ impl Checkpoint {
             header.rule = header.rule.with_b0(B0Mode::Relative, header.grid);
         }
         let is_possible = |generation: u64, beyond: &BigUint| {
-            is_zero(beyond) || generation == u64::MAX && beyond.bits() <= MAX_COUNT_BITS.into()
+            beyond.is_zero() || generation == u64::MAX && beyond.bits() <= MAX_COUNT_BITS.into()
         };
         if !is_possible(header.generation, &header.beyond)
             || header.job.as_ref().is_some_and(|job| !is_possible(job.generation, &job.beyond))
@@ -183,65 +180,62 @@ impl Checkpoint {
         for text in header.name.iter_mut().chain(&mut header.author).chain(&mut header.comments) {
             *text = printable(text);
         }
-        Ok(Self {
-            header,
-            fingerprint,
-            packed_bytes,
-            is_tree,
-            file: Mutex::new(file),
-            path: path.to_owned(),
-        })
+        let (file, path) = (Mutex::new(file), path.to_owned());
+        Ok(Self { header, fingerprint, packed_bytes, is_tree, file, path })
+    }
+
+    /// Calls `visit` on each record after the header.
+    fn each_record(&self, mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut records = RecordReader::new(&mut file, &self.path)?;
+        records.next()?;
+        while let Some(record) = records.next_unpacked()? {
+            visit(&record)?;
+        }
+        Ok(())
+    }
+
+    fn bad_cells(&self) -> Error {
+        damaged(&self.path, "it holds cells that its grid cannot")
     }
 
     /// Reads the cells as a quadtree. Call it only if `is_tree` is set.
     pub fn tree(&self, max_memory: Option<u64>) -> Result<Tree> {
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut records = RecordReader::new(&mut file, &self.path)?;
-        records.next()?;
-        let (mut node_store, mut squares) = (
-            NodeStore::new(max_memory.map_or_else(memory::budget, |cap| cap / 2)),
-            Decoded::default(),
-        );
-        let unsound = || damaged(&self.path, "it holds cells that its grid cannot");
-        while let Some(chunk) = records.next_unpacked()? {
-            if !squares
-                .take(&chunk, &mut node_store)
-                .map_err(|why| Error::too_large(why.to_string()))?
-            {
-                return Err(unsound());
-            }
+        let mut node_store = NodeStore::new(max_memory.map_or_else(memory::budget, |cap| cap / 2));
+        let mut nodes = Vec::new();
+        self.each_record(|chunk| match tree_chunk::decode(chunk, &mut nodes, &mut node_store) {
+            Ok(true) => Ok(()),
+            Ok(false) => Err(self.bad_cells()),
+            Err(why) => Err(Error::too_large(why.to_string())),
+        })?;
+        let root = nodes.pop().unwrap_or(Root::EMPTY);
+        if root.level < Root::MIN_LEVEL {
+            return Err(self.bad_cells());
         }
-        let tree = Tree { root: squares.root().ok_or_else(unsound)?, node_store };
-        let fits = match (self.header.grid.unless_plane().map(Universe::rect), tree.view().extent())
-        {
-            (Some(grid), Some(extent)) => extent.rect().is_some_and(|bbox| grid.covers(bbox)),
-            _ => true,
-        };
-        if fits && u16::from(tree.view().highest_state()) < self.header.rule.states() {
-            Ok(tree)
-        } else {
-            Err(unsound())
+        let (tree, Header { grid, rule, .. }) = (Tree { node_store, root }, &self.header);
+        let fits = *grid == Universe::INFINITE
+            || tree
+                .view()
+                .extent()
+                .is_none_or(|extent| extent.rect().is_some_and(|bbox| grid.rect().covers(bbox)));
+        if !fits || u16::from(tree.view().highest_state()) >= rule.states() {
+            return Err(self.bad_cells());
         }
+        Ok(tree)
     }
 
     /// Calls `visit` on each chunk of cells, in reading order. A row may be split between chunks.
     /// Call it only if `is_tree` is not set.
     pub fn each_chunk(&self, mut visit: impl FnMut(Cells) -> Result<()>) -> Result<()> {
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut records = RecordReader::new(&mut file, &self.path)?;
-        records.next()?;
+        let fits = |cells: &Cells| {
+            cells.bbox().is_none_or(|bbox| self.header.grid.rect().covers(bbox))
+                && u16::from(cells.highest_state()) < self.header.rule.states()
+        };
         let mut reached = chunk::BEGINNING;
-        while let Some(chunk) = records.next_unpacked()? {
-            let fits = |cells: &Cells| {
-                cells.bbox().is_none_or(|bbox| self.header.grid.rect().covers(bbox))
-                    && u16::from(cells.highest_state()) < self.header.rule.states()
-            };
-            let cells = chunk::decode(&chunk, &mut reached).filter(fits);
-            visit(
-                cells.ok_or_else(|| damaged(&self.path, "it holds cells that its grid cannot"))?,
-            )?;
-        }
-        Ok(())
+        self.each_record(|chunk| {
+            let cells = chunk::decode(chunk, &mut reached).filter(fits);
+            visit(cells.ok_or_else(|| self.bad_cells())?)
+        })
     }
 
     /// A pattern with the header's rule, grid, generation and comments, and no cells.
@@ -256,9 +250,8 @@ impl Checkpoint {
         if self.is_tree {
             let tree = self.tree(options.max_memory)?;
             if options.keeps_trees {
-                return Ok(self
-                    .about()
-                    .with_tree(tree.view().moved(self.header.grid.golly_origin().negated())?));
+                let centred = tree.view().moved(self.header.grid.golly_origin().negated())?;
+                return Ok(self.about().with_tree(centred));
             }
             tree.view().check_fits_as_cells(options.max_memory)?;
             return Ok(self.about().with_cells_of_grid(tree.view().cells()));

@@ -29,17 +29,7 @@ pub(super) struct Version {
     pub is_relative: bool,
 }
 
-impl Version {
-    const NEWEST: u32 = 4;
-
-    fn number(self) -> u32 {
-        1 + u32::from(self.is_tree) + 2 * u32::from(self.is_relative)
-    }
-
-    fn of_number(number: u32) -> Self {
-        Self { is_tree: matches!(number, 2 | 4), is_relative: number >= 3 }
-    }
-}
+const NEWEST_VERSION: u32 = 4;
 
 /// The checksum covers the record's index too, which reveals a missing or misplaced record.
 fn checksum(number: u64, packed: &[u8]) -> u32 {
@@ -58,7 +48,8 @@ pub(super) struct RecordWriter<'a> {
 impl<'a> RecordWriter<'a> {
     pub fn new(out: &'a mut dyn Write, version: Version) -> io::Result<Self> {
         out.write_all(MAGIC)?;
-        out.write_all(&version.number().to_le_bytes())?;
+        let number = 1 + u32::from(version.is_tree) + 2 * u32::from(version.is_relative);
+        out.write_all(&number.to_le_bytes())?;
         Ok(Self { out, written: 0, pool: LazyPool::new(cores::allowed()) })
     }
 
@@ -83,18 +74,19 @@ impl<'a> RecordWriter<'a> {
 }
 
 pub(super) fn damaged(path: &Path, why: &str) -> Error {
-    Error::input(format!(
-        "{} is a damaged checkpoint ({why}), and was left as it is",
-        path.display()
-    ))
+    let path = path.display();
+    Error::input(format!("{path} is a damaged checkpoint ({why}), and was left as it is"))
 }
 
 pub(super) struct RecordReader<'a> {
     input: BufReader<&'a mut File>,
     path: &'a Path,
     pub version: Version,
+    /// The number of records read so far.
     read: u64,
+    /// The number of bytes read so far.
     pub bytes: u64,
+    /// A checksum of the records' checksums.
     pub all_sums: crc32fast::Hasher,
 }
 
@@ -109,23 +101,23 @@ impl<'a> RecordReader<'a> {
             bytes: 0,
             all_sums: Default::default(),
         };
+        let name = path.display();
         for expected in MAGIC {
             if records.take(1)? != [*expected] {
                 return Err(Error::input(format!(
-                    "{} is no checkpoint, or its start is damaged, and was left as it is",
-                    path.display()
+                    "{name} is no checkpoint, or its start is damaged, and was left as it is"
                 )));
             }
         }
         match records.number()? {
-            number @ 1..=Version::NEWEST => {
-                Ok(Self { version: Version::of_number(number), ..records })
+            number @ 1..=NEWEST_VERSION => {
+                let version =
+                    Version { is_tree: matches!(number, 2 | 4), is_relative: number >= 3 };
+                Ok(Self { version, ..records })
             }
             0 => Err(damaged(path, "its version is 0")),
             newer => Err(Error::input(format!(
-                "{} is a checkpoint from a newer version of lifewarp (format {newer}; this one reads up to {}), and was left as it is: upgrade to open it",
-                path.display(),
-                Version::NEWEST
+                "{name} is a checkpoint from a newer version of lifewarp (format {newer}; this one reads up to {NEWEST_VERSION}), and was left as it is: upgrade to open it"
             ))),
         }
     }
@@ -147,16 +139,12 @@ impl<'a> RecordReader<'a> {
     /// The next record, still compressed, or `None` at the end mark.
     pub fn next(&mut self) -> Result<Option<Vec<u8>>> {
         let (length, sum) = (self.number()? as usize, self.number()?);
-        let max_bytes = if self.read == 0 { MAX_HEADER_BYTES } else { MAX_RECORD_BYTES };
-        if length > max_bytes {
-            return Err(damaged(
-                self.path,
-                &format!("record {} has an impossible length", self.read),
-            ));
+        if length > self.max_bytes() {
+            return Err(self.damaged_record(self.read, "has an impossible length"));
         }
         let packed = self.take(length)?;
         if checksum(self.read, &packed) != sum {
-            return Err(damaged(self.path, &format!("record {} fails its checksum", self.read)));
+            return Err(self.damaged_record(self.read, "fails its checksum"));
         }
         self.all_sums.update(&sum.to_le_bytes());
         self.read += 1;
@@ -166,22 +154,19 @@ impl<'a> RecordReader<'a> {
         Ok((length > 0).then_some(packed))
     }
 
-    /// Reads the first record. It is decompressed as a stream, to avoid allocating its large limit.
-    pub fn header(&mut self) -> Result<Vec<u8>> {
-        let mut header = Vec::new();
-        if let Some(packed) = self.next()? {
-            os::decompressor(&packed)
-                .and_then(|text| text.take(MAX_HEADER_BYTES as u64).read_to_end(&mut header))
-                .map_err(|_| damaged(self.path, "record 0 does not unpack"))?;
-        }
-        Ok(header)
-    }
-
     /// The next record, decompressed, or `None` at the end mark.
     pub fn next_unpacked(&mut self) -> Result<Option<Vec<u8>>> {
-        let unpacked = self.next()?.map(|packed| os::decompress(&packed, MAX_RECORD_BYTES));
-        unpacked
-            .transpose()
-            .map_err(|_| damaged(self.path, &format!("record {} does not unpack", self.read - 1)))
+        let (index, max_bytes) = (self.read, self.max_bytes());
+        let unpacked = self.next()?.map(|packed| os::decompress(&packed, max_bytes));
+        unpacked.transpose().map_err(|_| self.damaged_record(index, "does not unpack"))
+    }
+
+    /// The limit on the next record's size.
+    fn max_bytes(&self) -> usize {
+        if self.read == 0 { MAX_HEADER_BYTES } else { MAX_RECORD_BYTES }
+    }
+
+    fn damaged_record(&self, index: u64, why: &str) -> Error {
+        damaged(self.path, &format!("record {index} {why}"))
     }
 }

@@ -1,9 +1,11 @@
 //! Reading live cells as rows of `x,y`, perhaps under a heading such as `x,y` or `row,col`.
 
+use std::collections::HashSet;
+
 use super::layout::{RowLayout, Spacing};
-use super::row::{Line, rows};
+use super::row::{Line, Row, rows};
 use super::symbols::{SEPARATORS, of_field};
-use crate::error::{Result, quoted};
+use crate::error::Result;
 use crate::format::reader::Reader;
 use crate::life::Point;
 
@@ -74,20 +76,15 @@ pub(super) fn axes(opening: &mut Vec<Line>, comments: &[String]) -> Option<Axes>
 /// Warns if the rows are about to be read as a matrix but could be coordinates: each is a different
 /// pair of 0s and 1s.
 pub(super) fn warn_if_ambiguous(reader: &mut Reader<'_>, opening: &[Line], layout: RowLayout) {
-    let Some(mut pairs) = rows(opening).map(|row| numbers(&row.text)).collect::<Option<Vec<_>>>()
-    else {
-        return;
-    };
-    let count = pairs.len();
-    pairs.sort_unstable();
-    pairs.dedup();
-    if let Some(first) =
-        rows(opening).next().filter(|_| pairs.len() == count && layout.spacing != Spacing::Tight)
+    let mut seen = HashSet::new();
+    let is_new_pair = |row: &Row| numbers(&row.text).is_some_and(|pair| seen.insert(pair));
+    if let Some(first) = rows(opening).next()
+        && layout.spacing != Spacing::Tight
+        && rows(opening).all(is_new_pair)
     {
-        reader.warn_at(
-            first.place,
-            "these rows were read as a matrix: if they are coordinates, put x,y above them",
-        );
+        let warning =
+            "these rows were read as a matrix: if they are coordinates, put x,y above them";
+        reader.warn_at(first.place, warning);
     }
 }
 
@@ -99,11 +96,7 @@ pub(super) fn read(
     let (mut listed, mut first) = (0, None);
     while let Some(line) = next(reader)? {
         let row = match line {
-            Line::Row(row)
-                if row.text.split(SEPARATORS).any(|field| of_field(field) != Some(' ')) =>
-            {
-                row
-            }
+            Line::Row(row) => row,
             Line::Comment(comment) => {
                 reader.labelled_comment(&comment.text);
                 continue;
@@ -111,19 +104,20 @@ pub(super) fn read(
             Line::Generation(_, place) => {
                 return Err(reader.error_at(place, "found a picture, expected coordinates"));
             }
-            Line::Row(_) | Line::Blank(_) => continue,
+            Line::Blank(_) => continue,
         };
+        if row.text.split(SEPARATORS).all(|field| of_field(field) == Some(' ')) {
+            continue;
+        }
         let cell = numbers(&row.text).map(|[first, second]| match axes {
             Axes::XFirst => Point::new(first, second),
             Axes::YFirst => Point::new(second, first),
         });
-        let cell = cell.and_then(|cell| cell.checked().ok()).ok_or_else(|| {
-            let found = quoted(row.text.trim());
-            reader.error_at(
-                row.place,
-                format!("found {found}, expected two whole coordinates within ±2^60, or a heading such as x,y or row,col"),
-            )
-        })?;
+        let Some(Ok(cell)) = cell.map(Point::checked) else {
+            let expected =
+                "two whole coordinates within ±2^60, or a heading such as x,y or row,col";
+            return Err(reader.unexpected(row.place, row.text.trim(), expected));
+        };
         reader.list(cell)?;
         first.get_or_insert(row.place);
         listed += 1;

@@ -37,9 +37,9 @@ impl RowLayout {
     pub fn of(opening: &[Line]) -> Self {
         let is_printed = matches!(opening.first(), Some(Line::Generation(..)));
         let spacing = if is_printed { Spacing::Tight } else { Spacing::of(rows(opening)) };
-        let symbols = rows(opening)
-            .flat_map(|row| spacing.fields(&row.text))
-            .map(|field| of_field(field.text));
+        let fields = rows(opening).flat_map(|row| spacing.fields(&row.text));
+        let symbols = fields.map(|field| of_field(field.text));
+        let is_dying = |symbol: char| symbol.is_ascii_uppercase() && !is_live(symbol);
         let widths = rows(opening).map(|row| spacing.width(&row.text));
         Self {
             spacing,
@@ -47,14 +47,9 @@ impl RowLayout {
                 && symbols.clone().flatten().all(|symbol| "01 ".contains(symbol)),
             is_rectangle: widths.clone().min() == widths.max(),
             has_dead_symbol: symbols.flatten().any(is_dead),
-            has_dying_cells: is_printed
-                && rows(opening).any(|row| row.text.contains(is_only_a_state)),
+            has_dying_cells: is_printed && rows(opening).any(|row| row.text.contains(is_dying)),
         }
     }
-}
-
-fn is_only_a_state(symbol: char) -> bool {
-    symbol.is_ascii_uppercase() && !is_live(symbol)
 }
 
 impl Spacing {
@@ -72,10 +67,9 @@ impl Spacing {
         // If there is no dead symbol, spaces are dead cells rather than separators, except in a
         // matrix of all ones.
         let has_dead = words.clone().filter_map(of_field).any(is_dead);
+        let first = rows.clone().next().map(|row| &row.text);
         let is_all_ones = words.clone().all(|word| of_field(word) == Some('1'))
-            && rows
-                .clone()
-                .all(|row| rows.clone().next().is_some_and(|first| first.text == row.text));
+            && rows.clone().all(|row| Some(&row.text) == first);
         let is_long_value = |word: &str| word.len() > 2 && of_field(word).is_some();
         if texts.clone().any(is_spaced) && (has_dead || is_all_ones)
             || words.clone().all(is_long_value)

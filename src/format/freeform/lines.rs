@@ -81,8 +81,7 @@ fn whole_line(reader: &mut Reader<'_>) -> Result<String> {
         line.extend_from_slice(part);
         let length = part.len();
         if end.is_none() {
-            reader.text.segments +=
-                part.iter().filter(|&&byte| is_live(byte.into())).count() as u64;
+            reader.text.runs += part.iter().filter(|&&byte| is_live(byte.into())).count() as u64;
         }
         reader.text.skip(length + end.iter().len());
         reader.check_memory(line.len() as u128)?;

@@ -57,6 +57,7 @@ pub(super) struct List {
     is_nested: bool,
     /// The line of the most recent closing bracket.
     closed_on: Option<u64>,
+    /// Whether the last row had more than one cell.
     last_row_was_long: bool,
 }
 
@@ -64,8 +65,8 @@ impl List {
     /// If the next line opens a list, skips the text before it and returns a parser.
     pub fn opened(reader: &mut Reader<'_>) -> Option<Self> {
         reader.text.peek()?;
-        let head = reader.text.head();
-        let start = &head[..memchr::memchr(b'\n', head).unwrap_or(head.len()).min(200)];
+        let line = reader.text.head_line();
+        let start = &line[..line.len().min(200)];
         let length = preamble(start.utf8_chunks().next()?.valid())?;
         reader.text.skip(length);
         Some(Self::default())
@@ -100,27 +101,22 @@ impl List {
         }
     }
 
+    /// Consumes an opening bracket.
     fn open(&mut self, reader: &mut Reader<'_>) -> Result<()> {
-        match self.depth {
-            0 if self.is_nested => {
-                return Err(reader.error("found a second list, expected one pattern"));
-            }
+        let problem = match self.depth {
+            0 if self.is_nested => "found a second list, expected one pattern",
             0 if !self.last_row_was_long && self.closed_on == Some(reader.text.place().line) => {
-                return Err(reader.error(
-                    "found brackets around each cell, expected them around each row, or none",
-                ));
+                "found brackets around each cell, expected them around each row, or none"
             }
-            2 => {
-                return Err(
-                    reader.error("found a third level of brackets, expected a list of rows")
-                );
+            2 => "found a third level of brackets, expected a list of rows",
+            _ => {
+                self.depth += 1;
+                self.is_nested |= self.depth == 2;
+                reader.text.skip(1);
+                return Ok(());
             }
-            _ => {}
-        }
-        self.depth += 1;
-        self.is_nested |= self.depth == 2;
-        reader.text.skip(1);
-        Ok(())
+        };
+        Err(reader.error(problem))
     }
 
     /// Reads one row. It ends at a closing bracket or at the end of a quoted row of cells, and

@@ -4,15 +4,15 @@ use super::heading::StatedSize;
 use super::layout::{Field, RowLayout, Spacing};
 use super::row::{Line, Row};
 use super::symbols::{EXPECTED, Symbols, of_field};
-use crate::error::{Result, quoted};
+use crate::error::Result;
 use crate::format::reader::Reader;
 use crate::format::scanner::Location;
-use crate::life::{CellRun, Point};
+use crate::life::Point;
 
 pub(super) struct Picture {
     layout: RowLayout,
     symbols: Symbols,
-    frame: RowsSoFar,
+    seen: RowsSoFar,
     /// The number of generations so far in output from `lifewarp term`. Only the last is kept.
     printed: u64,
     last_printed: Option<Location>,
@@ -48,13 +48,8 @@ struct FirstRow {
 
 impl Picture {
     pub fn new(layout: RowLayout) -> Self {
-        Self {
-            layout,
-            symbols: Symbols::default(),
-            frame: RowsSoFar::default(),
-            printed: 0,
-            last_printed: None,
-        }
+        let (symbols, seen) = Default::default();
+        Self { layout, symbols, seen, printed: 0, last_printed: None }
     }
 
     pub fn take(&mut self, reader: &mut Reader<'_>, line: Line) -> Result<()> {
@@ -62,18 +57,18 @@ impl Picture {
             Line::Row(row) if self.is_blank(&row) => {
                 // A line of only separators is a spreadsheet's empty row. Like a blank line, it
                 // counts only if more rows follow.
-                self.frame.has_empty_row |= self.frame.rows > 0;
+                self.seen.has_empty_row |= self.seen.rows > 0;
                 self.take_blank(row.place);
             }
             Line::Row(row) => self.take_row(reader, &row)?,
             Line::Blank(place) => self.take_blank(place),
             Line::Comment(comment) => {
-                self.frame.comment = self.frame.comment.or(Some(comment.place));
+                self.seen.comment = self.seen.comment.or(Some(comment.place));
                 reader.labelled_comment(&comment.text);
             }
             Line::Generation(generation, place) => {
-                self.printed += 1 + u64::from(self.printed == 0 && self.frame.rows > 0);
-                (self.frame, self.last_printed) = (RowsSoFar::default(), Some(place));
+                self.printed += 1 + u64::from(self.printed == 0 && self.seen.rows > 0);
+                (self.seen, self.last_printed) = (RowsSoFar::default(), Some(place));
                 let pattern = &mut reader.pattern;
                 (pattern.cells, pattern.width, pattern.height) = Default::default();
                 pattern.generation = generation;
@@ -89,14 +84,14 @@ impl Picture {
     }
 
     fn take_blank(&mut self, place: Location) {
-        if self.frame.rows > 0 {
-            self.frame.blank = self.frame.blank.or(Some(place));
-            self.frame.y += i64::from(!self.passes_over_blank_lines());
+        if self.seen.rows > 0 {
+            self.seen.blank = self.seen.blank.or(Some(place));
+            self.seen.y += i64::from(!self.passes_over_blank_lines());
         }
     }
 
     fn passes_over_blank_lines(&self) -> bool {
-        self.layout.is_numbers && !self.frame.has_empty_row
+        self.layout.is_numbers && !self.seen.has_empty_row
     }
 
     /// Whether indentation stands for dead cells. The part that all rows share is removed at the
@@ -114,8 +109,8 @@ impl Picture {
         for field in self.layout.spacing.fields(&row.text) {
             let state = self.state_of(reader, row, &field)?;
             if state != 0 {
-                reader.push(CellRun { start: Point::new(x, self.frame.y), length: 1, state })?;
-                self.frame.parities[x as usize % 2] = true;
+                reader.push(Point::new(x, self.seen.y), 1, state)?;
+                self.seen.parities[x as usize % 2] = true;
             }
             x += 1;
             if !field.text.trim().is_empty() {
@@ -123,10 +118,10 @@ impl Picture {
             }
         }
         reader.pattern.width = reader.pattern.width.max(x as u64);
-        reader.pattern.height = self.frame.y as u64 + 1;
-        self.frame.note_row(reader, row.place, indent, filled)?;
-        self.frame.least_indent =
-            if self.frame.rows == 1 { start } else { self.frame.least_indent.min(start) };
+        reader.pattern.height = self.seen.y as u64 + 1;
+        self.seen.note_row(reader, row.place, indent, filled)?;
+        self.seen.least_indent =
+            if self.seen.rows == 1 { start } else { self.seen.least_indent.min(start) };
         Ok(())
     }
 
@@ -137,7 +132,7 @@ impl Picture {
             Some(' ') => {
                 if is_tight {
                     self.symbols.take_inner_space(place);
-                    self.frame.has_gap = true;
+                    self.seen.has_gap = true;
                 }
                 Ok(0)
             }
@@ -145,14 +140,9 @@ impl Picture {
             Some(letter @ 'B'..='Y') if self.layout.has_dying_cells => Ok(letter as u8 - b'A' + 1),
             Some(symbol) => self.symbols.take(reader, symbol, place).map(u8::from),
             None => {
-                let found = quoted(field.text.trim());
-                let problem = match self.layout.is_numbers {
-                    true => {
-                        format!("found {found}, expected 0 or 1: a matrix has no titles or labels")
-                    }
-                    false => format!("found {found}, {EXPECTED}"),
-                };
-                Err(reader.error_at(place, problem))
+                let numbers = "0 or 1: a matrix has no titles or labels";
+                let expected = if self.layout.is_numbers { numbers } else { EXPECTED };
+                Err(reader.unexpected(place, field.text.trim(), expected))
             }
         }
     }
@@ -168,70 +158,57 @@ impl Picture {
     }
 
     pub fn finish(self, reader: &mut Reader<'_>, size: Option<StatedSize>) -> Result<()> {
-        if self.frame.rows == 0 && self.printed == 0 {
+        if self.seen.rows == 0 && self.printed == 0 {
             return Err(reader.expected("a pattern"));
         }
         self.symbols.finish(reader)?;
-        if self.frame.least_indent > 0 {
+        if self.seen.least_indent > 0 {
             let pattern = &mut reader.pattern;
-            pattern.cells = pattern.cells.moved(Point::new(-(self.frame.least_indent as i64), 0));
-            pattern.width -= self.frame.least_indent as u64;
+            pattern.cells = pattern.cells.moved(Point::new(-(self.seen.least_indent as i64), 0));
+            pattern.width -= self.seen.least_indent as u64;
         }
         size.map_or(Ok(()), |size| size.check(reader))?;
-        for (place, warning) in self.ambiguities(reader.pattern.cells.population()) {
-            if let Some(place) = place {
-                reader.warn_at(place, warning);
-            }
-        }
+        self.warn_of_ambiguities(reader);
         Ok(())
     }
 
-    /// The warnings about ambiguous input. Each has the place that caused it, or `None` if it does
-    /// not apply.
-    fn ambiguities(&self, population: u64) -> [(Option<Location>, &'static str); 6] {
-        let (frame, RowLayout { spacing, is_numbers, .. }) = (&self.frame, self.layout);
-        let (has_dead_symbol, is_typed) = (self.symbols.has_dead_symbol(), self.printed == 0);
-        let is_double_spaced = frame.after_blanks + 1 == frame.rows && frame.rows > 2;
-        let could_be_spaced = frame.has_gap && frame.parities != [true; 2] && population > 2;
-        [
-            (
-                self.last_printed.filter(|_| self.printed > 1),
-                "it holds several generations, and only this last one was read",
-            ),
-            (
-                frame.uneven_indent.filter(|_| has_dead_symbol && spacing == Spacing::Tight),
-                match self.counts_indent() {
-                    true => {
-                        "some rows start with more spaces than others, and those were read as dead cells"
-                    }
-                    false => {
-                        "some rows start with more spaces than others, and those were passed over"
-                    }
-                },
-            ),
-            (
-                frame.uneven_width.filter(|_| is_numbers || spacing == Spacing::Spaced),
-                "this row is not as long as the first, and the shorter ones were filled with dead cells on the right",
-            ),
-            (
-                frame.first_blank.filter(|_| self.passes_over_blank_lines() && !is_double_spaced),
-                "a blank line in a matrix is no row, so the rows above and below it were joined",
-            ),
-            (
-                frame
-                    .first_blank
-                    .filter(|_| !self.passes_over_blank_lines() && is_double_spaced && is_typed),
-                "every second line is blank, and each was read as a row of dead cells",
-            ),
-            (
-                frame
-                    .first
-                    .as_ref()
-                    .map(|first| first.place)
-                    .filter(|_| could_be_spaced && is_typed),
-                "every second column is blank, and each space was read as a dead cell: if they only part the cells, write dead ones as '.'",
-            ),
-        ]
+    /// Warns of each thing that could have been read in another way, at the first place where it
+    /// appeared.
+    fn warn_of_ambiguities(&self, reader: &mut Reader<'_>) {
+        let (seen, RowLayout { spacing, is_numbers, .. }) = (&self.seen, self.layout);
+        let is_typed = self.printed == 0;
+        if let Some(place) = self.last_printed.filter(|_| self.printed > 1) {
+            reader.warn_at(place, "it holds several generations, and only this last one was read");
+        }
+        if let Some(place) = seen.uneven_indent
+            && self.symbols.has_dead_symbol()
+            && spacing == Spacing::Tight
+        {
+            let how = if self.counts_indent() { "read as dead cells" } else { "passed over" };
+            let warning =
+                format!("some rows start with more spaces than others, and those were {how}");
+            reader.warn_at(place, &warning);
+        }
+        if let Some(place) = seen.uneven_width.filter(|_| is_numbers || spacing == Spacing::Spaced)
+        {
+            reader.warn_at(place, "this row is not as long as the first, and the shorter ones were filled with dead cells on the right");
+        }
+        if let Some(place) = seen.first_blank {
+            let is_double_spaced = seen.after_blanks + 1 == seen.rows && seen.rows > 2;
+            if self.passes_over_blank_lines() && !is_double_spaced {
+                let warning = "a blank line in a matrix is no row, so the rows above and below it were joined";
+                reader.warn_at(place, warning);
+            } else if !self.passes_over_blank_lines() && is_double_spaced && is_typed {
+                let warning =
+                    "every second line is blank, and each was read as a row of dead cells";
+                reader.warn_at(place, warning);
+            }
+        }
+        let could_be_spaced =
+            seen.has_gap && seen.parities != [true; 2] && reader.pattern.cells.population() > 2;
+        if let Some(first) = seen.first.as_ref().filter(|_| could_be_spaced && is_typed) {
+            reader.warn_at(first.place, "every second column is blank, and each space was read as a dead cell: if they only part the cells, write dead ones as '.'");
+        }
     }
 }
 
@@ -249,18 +226,15 @@ impl RowsSoFar {
             self.first.get_or_insert_with(|| FirstRow { place, indent: indent.into(), width });
         let tabs = |indent: &str| indent.matches('\t').count();
         if tabs(indent) != tabs(&first.indent) && [indent, &first.indent].concat().contains(' ') {
-            return Err(reader.error_at(
-                place,
-                "found rows indented with both tabs and spaces, expected one of them",
-            ));
+            let problem = "found rows indented with both tabs and spaces, expected one of them";
+            return Err(reader.error_at(place, problem));
         }
         self.uneven_indent = self.uneven_indent.or((indent != first.indent).then_some(place));
         self.uneven_width = self.uneven_width.or((width != first.width).then_some(place));
         if let Some(comment) = self.comment.take().filter(|_| self.rows > 0) {
-            reader.warn_at(
-                comment,
-                "this line was read as a comment, and the rows above and below it as one pattern",
-            );
+            let warning =
+                "this line was read as a comment, and the rows above and below it as one pattern";
+            reader.warn_at(comment, warning);
         }
         self.after_blanks += u64::from(self.blank.is_some());
         self.first_blank = self.first_blank.or(self.blank.take());

@@ -1,6 +1,6 @@
 //! The symbols that stand for cells, and the check that a picture uses them consistently.
 
-use crate::error::{Result, quoted};
+use crate::error::Result;
 use crate::format::reader::Reader;
 use crate::format::scanner::Location;
 
@@ -44,17 +44,12 @@ fn is_one_digit_long(number: &str) -> bool {
     number.trim_start_matches(['-', '+']).bytes().take_while(u8::is_ascii_digit).count() == 1
 }
 
-#[derive(Clone, Copy)]
-struct Use {
-    symbol: char,
-    place: Location,
-}
-
 /// The symbols that a picture has used so far.
 #[derive(Default)]
 pub(super) struct Symbols {
     live: Option<char>,
-    other_live: Option<Use>,
+    /// A second live symbol, and where it first appeared.
+    other_live: Option<(char, Location)>,
     dead: Option<char>,
     /// The first space between two cells of a row that has no separator.
     inner_space: Option<Location>,
@@ -69,28 +64,24 @@ impl Symbols {
         } else if Some(symbol) == self.dead {
             return Ok(false);
         }
-        let found = quoted(&symbol.to_string());
+
         match (self.live, self.dead) {
             (None, _) if is_live(symbol) => self.live = Some(symbol),
             (Some(_), _) if is_live(symbol) => {
                 self.other_live =
-                    self.other_live.filter(|_| symbol != '#').or(Some(Use { symbol, place }));
+                    self.other_live.filter(|_| symbol != '#').or(Some((symbol, place)));
             }
             (_, None) if is_dead(symbol) => self.dead = Some(symbol),
             (_, Some(dead)) if is_dead(symbol) => {
-                let hint = if [symbol, dead].contains(&'0') {
-                    ": write live cells as the letter 'O'"
-                } else {
-                    ""
-                };
-                return Err(reader.error_at(
-                    place,
-                    format!(
-                        "found both '{dead}' and {found}, expected one of them for dead cells{hint}"
-                    ),
-                ));
+                let mut problem = format!(
+                    "found both '{dead}' and '{symbol}', expected one of them for dead cells"
+                );
+                if [symbol, dead].contains(&'0') {
+                    problem += ": write live cells as the letter 'O'";
+                }
+                return Err(reader.error_at(place, problem));
             }
-            _ => return Err(reader.error_at(place, format!("found {found}, {EXPECTED}"))),
+            _ => return Err(reader.unexpected(place, &symbol.to_string(), EXPECTED)),
         }
         Ok(is_live(symbol))
     }
@@ -118,7 +109,7 @@ impl Symbols {
             );
             return Err(reader.error_at(place, problem));
         }
-        let (Some(live), Some(Use { symbol, place })) = (self.live, self.other_live) else {
+        let (Some(live), Some((symbol, place))) = (self.live, self.other_live) else {
             return Ok(());
         };
         // LifeWiki marks some live cells with another letter. A '#' may begin a comment instead.
@@ -133,4 +124,5 @@ impl Symbols {
     }
 }
 
-pub(super) const EXPECTED: &str = "expected a live cell ('O', '*', 'X', '#' or '1') or a dead one ('.', '-', '_', 'b', '0' or a space)";
+pub(super) const EXPECTED: &str =
+    "a live cell ('O', '*', 'X', '#' or '1') or a dead one ('.', '-', '_', 'b', '0' or a space)";

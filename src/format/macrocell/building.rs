@@ -1,6 +1,6 @@
 //! Building a quadtree from the nodes of a macrocell file, without expanding it into cells.
 
-use super::item::{Item, PICTURE_LEVEL};
+use super::item::Item;
 use crate::error::{Error, Result};
 use crate::life::Point;
 use crate::life::tree::{Leaf, NodeId, NodeStore, Root, Tree};
@@ -8,10 +8,17 @@ use crate::platform::memory;
 
 /// Builds the tree. Item 0 is empty space and the last item is the root. The children of each node
 /// must be earlier items of the level below.
-pub(super) fn tree_of(items: &[Item], max_memory: Option<u64>) -> Result<Tree> {
+pub(super) fn tree_of(mut items: Vec<Item>, max_memory: Option<u64>) -> Result<Tree> {
+    // A root that is too small for a tree becomes the north-west corner of one that is not.
+    let own_level = items[items.len() - 1].level().min(Root::MIN_LEVEL);
+    for level in own_level + 1..=Root::MIN_LEVEL {
+        items.push(Item::Quarters { level, parts: [items.len() as u32 - 1, 0, 0, 0] });
+    }
+    let to_centre = ((1 << Root::MIN_LEVEL) - (1 << own_level)) / 2;
+
     let mut node_store = NodeStore::new(max_memory.map_or_else(memory::budget, |cap| cap / 2));
-    let root = add_items(&mut node_store, items);
-    match root.and_then(|root| node_store.moved(root, Point::new(0, 1))) {
+    let root = add_items(&mut node_store, &items);
+    match root.and_then(|root| node_store.moved(root, Point::new(to_centre, to_centre + 1))) {
         Ok(root) => Ok(Tree { node_store, root }),
         Err(error) => Err(Error::too_large(error.to_string())),
     }
@@ -42,8 +49,7 @@ fn add_items(node_store: &mut NodeStore, items: &[Item]) -> Result<Root> {
 fn draw(leaf: &mut [Leaf; 8], items: &[Item], item: Item, [x, y]: [usize; 2]) {
     match item {
         Item::Picture(bits) => {
-            for (row, cells) in bits.to_le_bytes().into_iter().enumerate().take(1 << PICTURE_LEVEL)
-            {
+            for (row, cells) in bits.to_le_bytes().into_iter().enumerate() {
                 *leaf[0].row_mut(y + row) |= u32::from(cells) << x;
             }
         }
@@ -57,12 +63,8 @@ fn draw(leaf: &mut [Leaf; 8], items: &[Item], item: Item, [x, y]: [usize; 2]) {
         Item::Quarters { level, parts } => {
             for (index, part) in parts.into_iter().enumerate().filter(|&(_, part)| part != 0) {
                 let half = 1 << (level - 1);
-                draw(
-                    leaf,
-                    items,
-                    items[part as usize],
-                    [x + index % 2 * half, y + index / 2 * half],
-                );
+                let corner = [x + index % 2 * half, y + index / 2 * half];
+                draw(leaf, items, items[part as usize], corner);
             }
         }
     }

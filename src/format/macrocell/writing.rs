@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::item::{Item, PICTURE_LEVEL};
 use crate::format::writer::Export;
 use crate::life::Point;
-use crate::life::tree::{Leaf, NodeContent, NodeStore, Root, Tree, TreeView};
+use crate::life::tree::{Leaf, NodeContent, NodeStore, Root, Tree};
 use crate::platform::files::Written;
 use crate::platform::memory;
 
@@ -35,18 +35,13 @@ pub(in crate::format) fn write(out: &mut dyn Write, export: &mut Export<'_>) -> 
             tree
         }
     };
-    write_tree(&mut numbering, tree.view())?;
-    Ok(export.write_table(out, "#T ")?)
-}
-
-fn write_tree(numbering: &mut Numbering<'_>, tree: TreeView<'_>) -> io::Result<()> {
-    let mut number = |content: NodeContent<'_>| match content {
+    tree.view().each_node(&mut |content| match content {
         NodeContent::Leaf(leaf) => numbering.number_part_of(leaf, Leaf::LEVEL, [0, 0]),
         NodeContent::Node { level, quarters } => {
             numbering.number(Item::Quarters { level, parts: quarters })
         }
-    };
-    tree.each_node(&mut number).map(drop)
+    })?;
+    Ok(export.write_table(out, "#T ")?)
 }
 
 /// Writes each distinct node once, and remembers its number.
@@ -77,23 +72,22 @@ impl Numbering<'_> {
     }
 
     /// Returns the node's number, first writing its line if it is new.
-    fn number(&mut self, square: Item) -> io::Result<u32> {
+    fn number(&mut self, item: Item) -> io::Result<u32> {
         let next = self.numbers.len() as u32 + 1;
-        let Entry::Vacant(entry) = self.numbers.entry(square) else {
-            return Ok(self.numbers[&square]);
+        let Entry::Vacant(entry) = self.numbers.entry(item) else {
+            return Ok(self.numbers[&item]);
         };
-        match square {
+        match item {
             Item::Quarters { level, parts: [a, b, c, d] } => {
                 writeln!(self.out, "{level} {a} {b} {c} {d}")?
             }
             Item::Picture(bits) => {
-                let rows = &bits.to_le_bytes()[..8 - bits.leading_zeros() as usize / 8];
-                let symbols = |&row: &u8| {
-                    (0..8 - row.leading_zeros())
-                        .map(move |x| if row >> x & 1 == 1 { '*' } else { '.' })
-                        .chain(['$'])
-                };
-                writeln!(self.out, "{}", rows.iter().flat_map(symbols).collect::<String>())?;
+                let mut line = String::new();
+                for row in &bits.to_le_bytes()[..8 - bits.leading_zeros() as usize / 8] {
+                    let symbol = |x| if row >> x & 1 == 1 { '*' } else { '.' };
+                    line.extend((0..8 - row.leading_zeros()).map(symbol).chain(['$']));
+                }
+                writeln!(self.out, "{line}")?;
             }
         }
         Ok(*entry.insert(next))

@@ -106,12 +106,8 @@ fn rules_table(rule: &str) -> Option<Translation> {
     let numbers =
         rule.trim_end_matches(',').split(',').map(|number| number.trim().parse::<u8>().ok());
     let numbers: Vec<u8> = numbers.collect::<Option<_>>()?;
-    let [
-        neighbourhood @ (1 | 2),
-        counts_itself @ (0 | 1),
-        odd_states_fire @ (0 | 1),
-        ref results @ ..,
-    ] = numbers[..]
+    let (&settings, results) = numbers.split_first_chunk()?;
+    let [neighbourhood @ (1 | 2), counts_itself @ (0 | 1), odd_states_fire @ (0 | 1)] = settings
     else {
         return None;
     };
@@ -139,11 +135,9 @@ fn rules_table(rule: &str) -> Option<Translation> {
 /// applies only to state 0, and the other states always advance.
 fn cyclic(rule: &str) -> Option<Translation> {
     let parts: Vec<&str> = rule.split('/').collect();
-    let number = |letter: char| -> Option<usize> {
-        parts
-            .iter()
-            .find_map(|part| part.strip_prefix(letter)?.parse::<u16>().ok())
-            .map(usize::from)
+    let number = |letter: char| {
+        let found = parts.iter().find_map(|part| part.strip_prefix(letter)?.parse::<u16>().ok());
+        found.map(usize::from)
     };
     let (range, threshold, states) = (number('R')?, number('T')?, number('C')?);
     let is_moore = !parts.contains(&"NN");

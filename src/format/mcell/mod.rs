@@ -8,7 +8,7 @@ use games::{GAMES, Translation};
 use super::reader::Reader;
 use super::scanner::Location;
 use crate::error::{Result, quoted};
-use crate::life::{CellRun, Cells, Point, Rect, Universe};
+use crate::life::{Point, Rect, Universe};
 
 /// The number of states for each prefix: states are `A` to `X`, then `aA` to `aX`, and so on.
 const LETTERS: u8 = 24;
@@ -20,6 +20,13 @@ struct Cursor {
     at: Point,
     count: Option<u64>,
     prefix: u8,
+}
+
+impl Cursor {
+    /// Begins a new run at `at`.
+    fn move_to(&mut self, at: Point) {
+        *self = Self { at, ..Self::default() };
+    }
 }
 
 /// The text after a tag, and its position in the file.
@@ -51,7 +58,7 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
         }
         let tag = reader.text.take_while(|byte| byte == b'#' || byte.is_ascii_alphabetic());
         if tag == "#L" {
-            runs(reader, &mut cursor)?;
+            read_cells(reader, &mut cursor)?;
         } else {
             settings.read_line(reader, &tag)?;
         }
@@ -61,17 +68,10 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
 
     // MCell saves a cell's age as its state. As in Golly, a state beyond the rule's is read as 1.
     let states = reader.pattern.rule.or(reader.options.given_rule).unwrap_or_default().states();
-    let mut cells = Cells::default();
-    for mut segment in reader.pattern.cells.segments() {
-        if is_extended_history {
-            segment.state = games::history_state(segment.state);
-        }
-        if u16::from(segment.state) >= states {
-            segment.state = 1;
-        }
-        cells.push_segment(segment);
-    }
-    reader.pattern.cells = cells;
+    reader.pattern.cells = reader.pattern.cells.with_states(|state| {
+        let state = if is_extended_history { games::history_state(state) } else { state };
+        if u16::from(state) < states { state } else { 1 }
+    });
 
     // The file gives no position, so the bounding box is centred on the origin.
     reader.keep_coordinates();
@@ -85,8 +85,7 @@ fn untagged_line(reader: &mut Reader<'_>) -> Result<()> {
     let (place, line) = (reader.text.place(), reader.text.line());
     let is_of_a_run = |symbol: char| matches!(symbol, '0'..='9' | 'A'..='X' | '.' | '$');
     if line.trim().chars().all(is_of_a_run) || line.contains('$') && !line.trim().contains(' ') {
-        let found = quoted(line.trim());
-        return Err(reader.error_at(place, format!("found {found}, expected '#L' before cells")));
+        return Err(reader.unexpected(place, line.trim(), "'#L' before cells"));
     }
     reader.comment(line.strip_prefix('!').unwrap_or(&line));
     Ok(())
@@ -115,13 +114,10 @@ impl Settings {
                 }
             }
             "#BOARD" => self.board = Some(value),
-            "#WRAP" => {
-                let Ok(number) = value.text.parse::<u8>() else {
-                    let found = quoted(&value.text);
-                    return Err(reader.error_at(place, format!("found {found}, expected 0 or 1")));
-                };
-                self.wraps = number != 0;
-            }
+            "#WRAP" => match value.text.parse::<u8>() {
+                Ok(number) => self.wraps = number != 0,
+                Err(_) => return Err(reader.unexpected(place, &value.text, "0 or 1")),
+            },
             "#D" | "#C" | "#" => reader.comment(&line),
             "#N" => reader.set_name(&line),
             "#O" => reader.set_author(&line),
@@ -168,9 +164,7 @@ impl Settings {
             Ok(universe) => reader.pattern.universe = universe.unless_plane(),
             Err(_) if reader.options.is_grid_given => {}
             Err(_) => {
-                let problem =
-                    format!("found {}, expected a size such as 300x200", quoted(&board.text));
-                return Err(reader.error_at(board.place, problem));
+                return Err(reader.unexpected(board.place, &board.text, "a size such as 300x200"));
             }
         }
         Ok(())
@@ -178,7 +172,7 @@ impl Settings {
 }
 
 /// Reads the cells on a `#L` line. A run may continue on the next line.
-fn runs(reader: &mut Reader<'_>, cursor: &mut Cursor) -> Result<()> {
+fn read_cells(reader: &mut Reader<'_>, cursor: &mut Cursor) -> Result<()> {
     while let Some(symbol) = reader.text.skip_blanks().filter(|&symbol| symbol != b'\n') {
         // Golly reads a count of 0 as 1.
         let length = cursor.count.unwrap_or(1).max(1);
@@ -189,18 +183,12 @@ fn runs(reader: &mut Reader<'_>, cursor: &mut Cursor) -> Result<()> {
             // Some files end their cells with '!' as RLE does, or with Ctrl-Z.
             (b'!' | 0x1a, 0) => {}
             (b'a'..=b'j', 0) => cursor.prefix = symbol - b'a' + 1,
-            (b'$', 0) => {
-                *cursor =
-                    Cursor { at: Point::new(0, cursor.at.y + length as i64), ..Cursor::default() }
-            }
+            (b'$', 0) => cursor.move_to(Point::new(0, cursor.at.y + length as i64)),
             (b'.', 0) | (b'A'..=b'X', ..10) | (b'A'..=b'O', 10) => {
                 let state =
                     if symbol == b'.' { 0 } else { LETTERS * cursor.prefix + (symbol - b'A') + 1 };
-                reader.push(CellRun { start: cursor.at, length, state })?;
-                *cursor = Cursor {
-                    at: cursor.at.plus(Point::new(length as i64, 0)),
-                    ..Cursor::default()
-                };
+                reader.push(cursor.at, length, state)?;
+                cursor.move_to(Point::new(cursor.at.x + length as i64, cursor.at.y));
             }
             _ => return Err(reader.expected("a count, '.', a state's letter or '$'")),
         }

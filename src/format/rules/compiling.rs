@@ -105,13 +105,8 @@ impl ExpandedTransition<'_> {
                 Some(known) => known,
                 None => {
                     builder.spend(8 + 4 * key.1.len())?;
-                    self.branch(
-                        builder,
-                        acceptors,
-                        place + 1,
-                        self.after(&key.1, place, fitting),
-                        cache,
-                    )?
+                    let remaining = self.after(&key.1, place, fitting);
+                    self.branch(builder, acceptors, place + 1, remaining, cache)?
                 }
             };
             entries.push(*by_acceptors[usize::from(fitting)].insert(branch));
@@ -125,27 +120,19 @@ impl ExpandedTransition<'_> {
     /// transition's neighbours in the mask `fitting`.
     fn after(&self, candidates: &Candidates, place: usize, fitting: u8) -> Candidates {
         if let TableSymmetry::Listed(all) = self.symmetry {
-            return candidates
-                .iter()
-                .copied()
-                .filter(|&candidate| fitting >> all[usize::from(candidate)][place] & 1 == 1)
-                .collect();
+            let fits = |&candidate: &u8| fitting >> all[usize::from(candidate)][place] & 1 == 1;
+            return candidates.iter().copied().filter(fits).collect();
         }
         let mut next = Candidates::new();
         for &used in candidates {
             let is_free = |index: &usize| (fitting & !used) >> index & 1 == 1;
             // Identical entries are interchangeable, so only the first free one is tried.
-            let is_first = |&index: &usize| {
-                !(0..index)
-                    .filter(is_free)
-                    .any(|earlier| self.neighbours[earlier] == self.neighbours[index])
-            };
-            next.extend(
-                (0..self.neighbours.len())
-                    .filter(is_free)
-                    .filter(is_first)
-                    .map(|index| used | 1 << index),
-            );
+            for index in (0..self.neighbours.len()).filter(is_free) {
+                let is_same = |earlier: usize| self.neighbours[earlier] == self.neighbours[index];
+                if !(0..index).filter(is_free).any(is_same) {
+                    next.push(used | 1 << index);
+                }
+            }
         }
         next.sort_unstable();
         next.dedup();

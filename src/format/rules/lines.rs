@@ -12,12 +12,8 @@ pub(super) struct RuleLine<'a> {
 
 impl RuleLine<'_> {
     pub fn error(&self, problem: impl ToString) -> Error {
-        Error::Syntax {
-            file: self.file.into(),
-            line: self.number.max(1) as u64,
-            column: 1,
-            problem: problem.to_string().into(),
-        }
+        let (line, problem) = (self.number.max(1) as u64, problem.to_string().into());
+        Error::Syntax { file: self.file.into(), line, column: 1, problem }
     }
 
     pub fn unexpected(&self, found: &str, expected: &str) -> Error {
@@ -49,11 +45,7 @@ impl<'a> Section<'a> {
         let mut sections: Vec<Self> = Vec::new();
         for (number, text) in (first_line..).zip(text.lines()) {
             let line = RuleLine { file, number, text: text.trim() };
-            if line
-                .text
-                .strip_prefix('@')
-                .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_uppercase()))
-            {
+            if let [b'@', b'A'..=b'Z', ..] = line.text.as_bytes() {
                 sections.push(Self { heading: line, lines: Vec::new() });
             } else if let Some(section) = sections.last_mut() {
                 section.lines.push(line);

@@ -83,15 +83,25 @@ pub(super) struct Table {
 
 pub(super) fn read(section: &Section<'_>) -> Result<Table> {
     let (declarations, lines): (Vec<_>, Vec<_>) = section.content().partition(is_declaration);
-    let mut declared = Declarations::default();
+    // As in Golly, the last declaration of each kind applies to the whole table.
+    let (mut states, mut neighbourhood, mut symmetry_line) = (None, None, None);
     for line in declarations {
-        declared.take(line)?;
+        let (key, value) = line.text.split_once(':').unwrap_or_default();
+        let value = value.trim();
+        match key.trim().to_ascii_lowercase().as_str() {
+            "n_states" => states = Some(line.states(value)?),
+            "neighborhood" | "neighbourhood" => {
+                let found =
+                    NEIGHBOURHOODS.iter().find(|known| known.name.eq_ignore_ascii_case(value));
+                let expected = "vonNeumann, Moore, hexagonal or oneDimensional";
+                neighbourhood = Some(found.ok_or_else(|| line.unexpected(value, expected))?);
+            }
+            "symmetries" => symmetry_line = Some(RuleLine { text: value, ..line }),
+            _ => return Err(line.unexpected(key, "n_states, neighborhood or symmetries")),
+        }
     }
-    let Declarations {
-        states: Some(states),
-        neighbourhood: Some(neighbourhood),
-        symmetry: Some(symmetry_line),
-    } = declared
+    let (Some(states), Some(neighbourhood), Some(symmetry_line)) =
+        (states, neighbourhood, symmetry_line)
     else {
         let first = lines.first().unwrap_or(&section.heading);
         return Err(first.error("a table begins with n_states:, neighborhood: and symmetries:, and one of them is missing"));
@@ -130,35 +140,6 @@ pub(super) fn read(section: &Section<'_>) -> Result<Table> {
 /// Whether the line is a key and a value, such as `n_states:3`.
 fn is_declaration(line: &RuleLine<'_>) -> bool {
     line.text.split_once(':').is_some_and(|(key, _)| !key.contains([',', '=']))
-}
-
-/// A table's declarations. As in Golly, the last of each kind applies to the whole table.
-#[derive(Default)]
-struct Declarations<'a> {
-    states: Option<u16>,
-    neighbourhood: Option<&'static TableNeighbourhood>,
-    /// The `symmetries:` line, with its text cut down to the value.
-    symmetry: Option<RuleLine<'a>>,
-}
-
-impl<'a> Declarations<'a> {
-    fn take(&mut self, line: RuleLine<'a>) -> Result<()> {
-        let (key, value) = line.text.split_once(':').unwrap_or_default();
-        let value = value.trim();
-        match key.trim().to_ascii_lowercase().as_str() {
-            "n_states" => self.states = Some(line.states(value)?),
-            "neighborhood" | "neighbourhood" => {
-                let found =
-                    NEIGHBOURHOODS.iter().find(|known| known.name.eq_ignore_ascii_case(value));
-                self.neighbourhood = Some(found.ok_or_else(|| {
-                    line.unexpected(value, "vonNeumann, Moore, hexagonal or oneDimensional")
-                })?);
-            }
-            "symmetries" => self.symmetry = Some(RuleLine { text: value, ..line }),
-            _ => return Err(line.unexpected(key, "n_states, neighborhood or symmetries")),
-        }
-        Ok(())
-    }
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -255,11 +236,10 @@ impl<'a> TableReader<'a> {
             }
         }
         uses.retain(|_, entries| entries.len() > 1);
-        if values[length - 1].len() > 1 && !uses.contains_key(words[length - 1]) {
-            return Err(line.unexpected(
-                words[length - 1],
-                "a result that is one state, or a variable from the same line",
-            ));
+        let result = words[length - 1];
+        if values[length - 1].len() > 1 && !uses.contains_key(result) {
+            let expected = "a result that is one state, or a variable from the same line";
+            return Err(line.unexpected(result, expected));
         }
         let bound =
             |entries: Vec<usize>| BoundVariable { values: values[entries[0]].clone(), entries };

@@ -31,9 +31,8 @@ pub(super) fn read(section: &Section<'_>) -> Result<DecisionTree> {
                 count = Some(line.number_below(value, 1 << 24, "a number of nodes")? as usize)
             }
             _ => {
-                return Err(
-                    line.unexpected(line.text, "num_states, num_nodes, or num_neighbors of 4 or 8")
-                );
+                let expected = "num_states, num_nodes, or num_neighbors of 4 or 8";
+                return Err(line.unexpected(line.text, expected));
             }
         }
     }
@@ -45,10 +44,9 @@ pub(super) fn read(section: &Section<'_>) -> Result<DecisionTree> {
     for line in lines {
         let words: Vec<&str> = line.text.split_whitespace().collect();
         if words.len() != builder.states + 1 {
-            return Err(line.error(format!(
-                "found {} numbers, expected a depth and {states} entries",
-                words.len()
-            )));
+            let problem =
+                format!("found {} numbers, expected a depth and {states} entries", words.len());
+            return Err(line.error(problem));
         }
         let depth = line.number_below(words[0], neighbours + 2, "a depth")? as usize;
         if depth == 0 {
@@ -66,10 +64,8 @@ pub(super) fn read(section: &Section<'_>) -> Result<DecisionTree> {
                 .ok_or_else(|| line.unexpected(word, "a node whose depth is one less"))
         };
         let entries = (0..).zip(&words[1..]).map(entry).collect::<Result<Vec<u32>>>()?;
-        nodes.push(ListedNode {
-            depth,
-            branch: builder.node(&entries).map_err(|why| line.error(why))?,
-        });
+        let branch = builder.node(&entries).map_err(|why| line.error(why))?;
+        nodes.push(ListedNode { depth, branch });
         last_line = line;
     }
     match nodes.last() {

@@ -10,18 +10,9 @@ const MAX_STORED_ENTRIES: usize = 1 << 24;
 const MAX_WORK: usize = 1 << 26;
 
 /// The error for a table that exceeds one of those limits.
+#[derive(Debug, thiserror::Error)]
+#[error("the decision tree grows past the limit of 2^24 entries kept, or 2^26 worked out")]
 pub(super) struct TreeTooLarge;
-
-impl std::fmt::Display for TreeTooLarge {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(
-            f,
-            "the decision tree grows past the limit of 2^{} entries kept, or 2^{} worked out",
-            MAX_STORED_ENTRIES.ilog2(),
-            MAX_WORK.ilog2()
-        )
-    }
-}
 
 /// A store of nodes, each with one entry for every state. An entry, or *branch*, is a result if it
 /// is at most [`DecisionTree::SAME`], and otherwise a node's number. A result may appear at any
@@ -44,10 +35,9 @@ impl TreeBuilder {
     pub fn spend(&mut self, work: usize) -> Result<(), TreeTooLarge> {
         self.work += work;
         if self.work > MAX_WORK || self.entries.len() > MAX_STORED_ENTRIES {
-            Err(TreeTooLarge)
-        } else {
-            Ok(())
+            return Err(TreeTooLarge);
         }
+        Ok(())
     }
 
     /// Returns the branch with these entries, adding a node if there is none yet.

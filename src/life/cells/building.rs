@@ -4,16 +4,20 @@
 //! `Cells::from_unsorted` is for cells in any other order.
 
 use super::{BRICK, CellRun, Cells, MULTISTATE_DEPTH, Span, SpanStart, occupied_bits};
-use crate::life::brick_mask;
-use crate::life::{Point, Rect};
+use crate::life::{Point, Rect, brick_mask};
 
 /// A gap of up to this many words within a row is stored as zeros, which takes no more memory than
 /// starting a new span.
 const MAX_GAP_WORDS: i64 = 6;
 
+/// A multistate brick, given the word of each bit plane.
+pub(super) fn all_planes(plane: impl FnMut(usize) -> u32) -> [u32; MULTISTATE_DEPTH] {
+    std::array::from_fn(plane)
+}
+
 impl Cells {
     /// Appends a run of equal cells.
-    pub(crate) fn push_segment(&mut self, CellRun { start, length, state }: CellRun) {
+    pub(crate) fn push_run(&mut self, CellRun { start, length, state }: CellRun) {
         if state == 0 || length == 0 {
             return;
         }
@@ -23,9 +27,8 @@ impl Cells {
             if state == 1 {
                 self.push_brick(start.y, column, &[bits]);
             } else {
-                let planes: [u32; MULTISTATE_DEPTH] =
-                    std::array::from_fn(|plane| bits * u32::from(state >> plane & 1));
-                self.push_brick(start.y, column, &planes);
+                let plane = |plane| bits * u32::from(state >> plane & 1);
+                self.push_brick(start.y, column, &all_planes(plane));
             }
         }
     }
@@ -39,14 +42,11 @@ impl Cells {
                 brick.iter().rfold(0, |bits, state| bits << 1 | u32::from(state >> plane & 1))
                     << offset
             };
+            let column = start.x.div_euclid(BRICK);
             match brick.iter().fold(0, |any, state| any | state) {
                 0 => {}
-                1 => self.push_brick(start.y, start.x.div_euclid(BRICK), &[plane(0)]),
-                _ => self.push_brick(
-                    start.y,
-                    start.x.div_euclid(BRICK),
-                    &std::array::from_fn::<_, MULTISTATE_DEPTH, _>(plane),
-                ),
+                1 => self.push_brick(start.y, column, &[plane(0)]),
+                _ => self.push_brick(start.y, column, &all_planes(plane)),
             }
             start.x += brick.len() as i64;
             states = rest;

@@ -13,6 +13,7 @@ mod transforms;
 
 use std::ops::Range;
 
+use super::brick::occupied_bits;
 use super::{BRICK, Census, CensusKind, Digest, Point, Rect};
 use crate::error::Result;
 
@@ -79,7 +80,7 @@ impl Cells {
         let mut cells = Self::default();
         for same_cell in listed.chunk_by(|a, b| a.0 == b.0) {
             let (start, state) = same_cell[same_cell.len() - 1];
-            cells.push_segment(CellRun { start, length: 1, state });
+            cells.push_run(CellRun { start, length: 1, state });
         }
         cells
     }
@@ -96,7 +97,7 @@ impl Cells {
     /// The states within `rect`, one byte a cell, row after row.
     pub(crate) fn states(&self, rect: Rect) -> Vec<u8> {
         let mut states = vec![0; rect.area() as usize];
-        for CellRun { start, length, state } in self.cropped(rect).segments() {
+        for CellRun { start, length, state } in self.cropped(rect).runs() {
             let offset =
                 (start.y - rect.y) as usize * rect.width as usize + (start.x - rect.x) as usize;
             states[offset..][..length as usize].fill(state);
@@ -124,12 +125,12 @@ impl Cells {
 
     /// The state of one cell; 0 is dead.
     pub fn get(&self, cell: Point) -> u8 {
-        self.cropped(Rect::cell(cell)).segments().next().map_or(0, |segment| segment.state)
+        self.cropped(Rect::cell(cell)).runs().next().map_or(0, |run| run.state)
     }
 
     /// Each cell that is not dead and its state, in reading order.
     pub fn iter(&self) -> impl Iterator<Item = (Point, u8)> + '_ {
-        self.segments().flat_map(|CellRun { start, length, state }| {
+        self.runs().flat_map(|CellRun { start, length, state }| {
             (0..length as i64).map(move |step| (Point::new(start.x + step, start.y), state))
         })
     }
@@ -147,27 +148,26 @@ impl Cells {
             CensusKind::Everything => self.census(),
             CensusKind::Population => Census { population: self.population(), ..Census::default() },
             CensusKind::Shape => {
-                let hashes = self.iter().flat_map(|(cell, state)| {
-                    (0..8)
-                        .filter(move |plane| state >> plane & 1 == 1)
-                        .map(move |plane| Digest::of_cell(cell, plane))
-                });
-                Census { digest: hashes.fold(Digest::default(), Digest::plus), ..Census::default() }
+                let mut digest = Digest::default();
+                for (cell, state) in self.iter() {
+                    for plane in (0..8).filter(|plane| state >> plane & 1 == 1) {
+                        digest = digest.plus(Digest::of_cell(cell, plane));
+                    }
+                }
+                Census { digest, ..Census::default() }
             }
         }
     }
 
     /// The number of cells that are not dead.
     pub fn population(&self) -> u64 {
-        self.words
-            .chunks_exact(self.depth())
-            .map(|brick| u64::from(occupied_bits(brick).count_ones()))
-            .sum()
+        let bricks = self.words.chunks_exact(self.depth());
+        bricks.map(|brick| u64::from(occupied_bits(brick).count_ones())).sum()
     }
 
     /// The smallest rectangle that holds every cell that is not dead.
     pub fn bbox(&self) -> Option<Rect> {
-        self.spans(Rect::EVERYWHERE.rows()).map(|span| self.extent(span)).reduce(Rect::union)
+        self.extents(Point::default()).reduce(Rect::union)
     }
 
     /// The bounding box of each span, moved by `offset`.
@@ -176,7 +176,7 @@ impl Cells {
     }
 
     /// The bounding box of a stored span. It relies on the first and last bricks not being empty.
-    pub(crate) fn extent(&self, span: Span<'_>) -> Rect {
+    fn extent(&self, span: Span<'_>) -> Rect {
         let depth = self.depth();
         let left =
             span.column * BRICK + i64::from(occupied_bits(&span.words[..depth]).trailing_zeros());
@@ -188,7 +188,7 @@ impl Cells {
 
     pub(crate) fn highest_state(&self) -> u8 {
         match self.multistate {
-            true => self.segments().map(|segment| segment.state).max().unwrap_or(0),
+            true => self.runs().map(|run| run.state).max().unwrap_or(0),
             false => u8::from(!self.is_empty()),
         }
     }
@@ -219,11 +219,8 @@ impl Cells {
     /// Each stored brick that overlaps `rect`, as a span of one brick.
     pub(crate) fn bricks_in(&self, rect: Rect) -> impl Iterator<Item = Span<'_>> {
         self.spans_in(rect).flat_map(|Span { y, column, words }| {
-            (column..).zip(words.chunks_exact(self.depth())).map(move |(column, words)| Span {
-                y,
-                column,
-                words,
-            })
+            let bricks = (column..).zip(words.chunks_exact(self.depth()));
+            bricks.map(move |(column, words)| Span { y, column, words })
         })
     }
 
@@ -263,26 +260,26 @@ impl Cells {
     }
 
     /// The cells as runs of one state, each as long as possible, in reading order.
-    pub(crate) fn segments(&self) -> impl Iterator<Item = CellRun> + '_ {
-        let mut pieces = self.bricks_in(Rect::EVERYWHERE).flat_map(segments_of_brick).peekable();
+    pub(crate) fn runs(&self) -> impl Iterator<Item = CellRun> + '_ {
+        let mut pieces = self.bricks_in(Rect::EVERYWHERE).flat_map(runs_of_brick).peekable();
         std::iter::from_fn(move || {
-            let mut segment = pieces.next()?;
+            let mut run = pieces.next()?;
             while let Some(more) = pieces.next_if(|next| {
-                next.state == segment.state
-                    && next.start == segment.start.plus(Point::new(segment.length as i64, 0))
+                next.state == run.state
+                    && next.start == run.start.plus(Point::new(run.length as i64, 0))
             }) {
-                segment.length += more.length;
+                run.length += more.length;
             }
-            Some(segment)
+            Some(run)
         })
     }
 
-    /// Calls `visit` on each run that [`Self::segments`] would yield. For two-state cells this is
+    /// Calls `visit` on each run that [`Self::runs`] would yield. For two-state cells this is
     /// several times faster than the iterator.
     #[inline]
-    pub(crate) fn for_each_segment(&self, mut visit: impl FnMut(CellRun)) {
+    pub(crate) fn for_each_run(&self, mut visit: impl FnMut(CellRun)) {
         if self.multistate {
-            return self.segments().for_each(visit);
+            return self.runs().for_each(visit);
         }
         for Span { y, column, words } in self.spans(Rect::EVERYWHERE.rows()) {
             let (mut start, mut before) = (None, 0);
@@ -294,11 +291,10 @@ impl Cells {
                     edges &= edges - 1;
                     match start.take() {
                         None => start = Some(x),
-                        Some(left) => visit(CellRun {
-                            start: Point::new(left, y),
-                            length: x.abs_diff(left),
-                            state: 1,
-                        }),
+                        Some(left) => {
+                            let length = x.abs_diff(left);
+                            visit(CellRun { start: Point::new(left, y), length, state: 1 })
+                        }
                     }
                 }
             }
@@ -337,19 +333,14 @@ impl Cells {
 
 impl PartialEq for Cells {
     fn eq(&self, other: &Self) -> bool {
-        self.segments().eq(other.segments())
+        self.runs().eq(other.runs())
     }
 }
 
 impl Eq for Cells {}
 
-#[inline]
-fn occupied_bits(planes: &[u32]) -> u32 {
-    planes.iter().fold(0, |any, bits| any | bits)
-}
-
 /// The runs of one state within a single brick, from left to right.
-fn segments_of_brick(brick: Span<'_>) -> impl Iterator<Item = CellRun> {
+fn runs_of_brick(brick: Span<'_>) -> impl Iterator<Item = CellRun> {
     let mut left = occupied_bits(brick.words);
     std::iter::from_fn(move || {
         let bit = (left != 0).then(|| left.trailing_zeros())?;
@@ -361,10 +352,7 @@ fn segments_of_brick(brick: Span<'_>) -> impl Iterator<Item = CellRun> {
         }
         let length = (same >> bit).trailing_ones();
         left &= (u64::MAX << (bit + length)) as u32;
-        Some(CellRun {
-            start: Point::new(brick.column * BRICK + i64::from(bit), brick.y),
-            length: length.into(),
-            state,
-        })
+        let start = Point::new(brick.column * BRICK + i64::from(bit), brick.y);
+        Some(CellRun { start, length: length.into(), state })
     })
 }

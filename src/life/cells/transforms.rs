@@ -1,9 +1,9 @@
 //! Operations that make new [`Cells`] from existing ones: cropping, moving, changing states and
 //! merging.
 
-use super::{BRICK, CellRun, Cells, MULTISTATE_DEPTH, Span, SpanStart, occupied_bits};
-use crate::life::brick_mask;
-use crate::life::{Point, Rect, Rule};
+use super::building::all_planes;
+use super::{BRICK, CellRun, Cells, Span, SpanStart, occupied_bits};
+use crate::life::{Point, Rect, Rule, brick_mask};
 
 impl Cells {
     /// Only the cells within `rect`.
@@ -50,11 +50,7 @@ impl Cells {
     fn push_mapped(&mut self, y: i64, column: i64, planes: &[u32], change: impl Fn(u32) -> u32) {
         match planes {
             [bits] => self.push_brick(y, column, &[change(*bits)]),
-            _ => self.push_brick(
-                y,
-                column,
-                &std::array::from_fn::<_, MULTISTATE_DEPTH, _>(|plane| change(planes[plane])),
-            ),
+            _ => self.push_brick(y, column, &all_planes(|plane| change(planes[plane]))),
         }
     }
 
@@ -68,10 +64,10 @@ impl Cells {
     }
 
     /// The same cells, with every state mapped through `new_state`.
-    pub(crate) fn with_states(&self, new_state: fn(u8) -> u8) -> Self {
+    pub(crate) fn with_states(&self, new_state: impl Fn(u8) -> u8) -> Self {
         let mut changed = Self::default();
-        for segment in self.segments() {
-            changed.push_segment(CellRun { state: new_state(segment.state), ..segment });
+        for run in self.runs() {
+            changed.push_run(CellRun { state: new_state(run.state), ..run });
         }
         changed
     }

@@ -46,10 +46,14 @@ impl Neighbourhood {
     }
 }
 
-/// Permutes the cells of a block, for a rotation or reflection. `new_bit` maps a cell's row and
-/// column, counted from bit 0, to its new bit number.
-pub(super) fn rearranged(block: Block, new_bit: impl Fn(u16, u16) -> u16) -> Block {
-    (0..9).map(|bit| (block >> bit & 1) << new_bit(bit / 3, bit % 3)).sum()
+/// The block with its rows and columns swapped.
+pub(super) fn transposed(block: Block) -> Block {
+    (0..9).map(|bit| (block >> bit & 1) << (bit % 3 * 3 + bit / 3)).sum()
+}
+
+/// The block with its left and right columns swapped.
+pub(super) fn mirrored(block: Block) -> Block {
+    block & 0o222 | (block & 0o444) >> 2 | (block & 0o111) << 2
 }
 
 /// The birth and survival counts of a Life-like rule. Bit n is set if a cell with n live neighbours
@@ -100,19 +104,14 @@ impl BlockTable {
     /// all eight symmetries, so only those are tested.
     pub(super) fn is_isotropic(&self) -> bool {
         (0..512).all(|block| {
-            let images = [
-                rearranged(block, |row, col| 3 * col + row),
-                rearranged(block, |row, col| 3 * row + 2 - col),
-            ];
-            images.into_iter().all(|image| self.lives(image) == self.lives(block))
+            self.lives(transposed(block)) == self.lives(block)
+                && self.lives(mirrored(block)) == self.lives(block)
         })
     }
 
     /// The table of a Life-like rule.
     pub(super) fn counting(counts: Counts) -> Self {
-        Self::new(Neighbourhood::Moore, |block| {
-            counts.lives(block & CENTRE != 0, (block & !CENTRE).count_ones())
-        })
+        Self::of(|block| counts.lives(block & CENTRE != 0, (block & !CENTRE).count_ones()))
     }
 
     /// Whether the middle cell of `block` is born or survives.

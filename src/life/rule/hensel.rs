@@ -1,7 +1,7 @@
 //! Hensel notation, in which a letter after a neighbour count names one arrangement of those
 //! neighbours, up to rotation and reflection. In `B2a`, the two neighbours must be adjacent.
 
-use super::block::{Block, CENTRE, Neighbourhood, rearranged};
+use super::block::{Block, CENTRE, Neighbourhood, mirrored, transposed};
 
 /// An example block for each letter, for one to four neighbours. Each octal digit is a row.
 #[rustfmt::skip]
@@ -28,10 +28,7 @@ pub(super) fn letter(block: Block) -> Option<char> {
     let mut image = if count > 4 { neighbours ^ Neighbourhood::Moore.mask() } else { neighbours };
     // Two reflections in turn visit all eight symmetries of the square.
     (0..8).find_map(|step| {
-        image = rearranged(
-            image,
-            |row, col| if step % 2 == 0 { 3 * col + row } else { 3 * row + 2 - col },
-        );
+        image = if step % 2 == 0 { transposed(image) } else { mirrored(image) };
         examples(count).iter().find(|&&(_, example)| example == image).map(|&(letter, _)| letter)
     })
 }

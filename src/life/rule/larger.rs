@@ -103,6 +103,7 @@ impl LargerThanLife {
         let total = |sign: fn(i32) -> i32| {
             boxes.iter().map(|part| sign(part.weight) * part.rect.area() as i32).sum::<i32>()
         };
+        let total_weight = total(|weight| weight);
         let counted = i32::from(middle == Some(1) && !neighbourhood.lists_weights());
         let max_state_weight =
             neighbourhood.state_weights.iter().max().map_or(1, |&weight| i32::from(weight));
@@ -110,7 +111,7 @@ impl LargerThanLife {
         // counted.
         let max_sum = match neighbourhood.lists_weights() {
             true => total(i32::abs).saturating_mul(max_state_weight),
-            false => total(|weight| weight) + 1,
+            false => total_weight + 1,
         };
         let (birth, survival) = (fields.sums('B', max_sum)?, fields.sums('S', max_sum)?);
         let notation = match middle.filter(|_| birth.len() == 1 && survival.len() == 1) {
@@ -123,14 +124,7 @@ impl LargerThanLife {
         };
         let survival =
             survival.into_iter().map(without_middle).filter(|sums| !sums.is_empty()).collect();
-        Ok(Self {
-            total_weight: total(|weight| weight),
-            neighbourhood,
-            states,
-            birth,
-            survival,
-            notation,
-        })
+        Ok(Self { neighbourhood, states, birth, survival, notation, total_weight })
     }
 }
 
@@ -150,18 +144,14 @@ impl<'a> Fields<'a> {
         let mut fields: Vec<(char, &str)> = Vec::new();
         for part in text.split(',').filter(|part| !part.is_empty()) {
             let letter = part.chars().next().unwrap_or_default().to_ascii_uppercase();
+            let shown = quoted(part);
             fields.push(match (letter, fields.last()) {
                 _ if fields.iter().any(|&(earlier, _)| earlier == letter) => {
                     return Err(format!("it has '{letter}' twice"));
                 }
                 ('R' | 'C' | 'M' | 'S' | 'B', _) => (letter, &part[1..]),
                 ('0'..='9', Some(&(list @ ('S' | 'B'), _))) => (list, part),
-                _ => {
-                    return Err(format!(
-                        "{} is none of its parts R, C, M, S, B and N",
-                        quoted(part)
-                    ));
-                }
+                _ => return Err(format!("{shown} is none of its parts R, C, M, S, B and N")),
             });
         }
         Ok(Self(fields))
@@ -179,18 +169,12 @@ impl<'a> Fields<'a> {
         allowed: RangeInclusive<u32>,
         what: &str,
     ) -> Result<Option<u32>, String> {
-        let parsed = |text: &str| {
-            let refusal = || {
-                format!(
-                    "{what} must be {} to {}, not {}",
-                    allowed.start(),
-                    allowed.end(),
-                    quoted(text)
-                )
-            };
-            text.parse().ok().filter(|number| allowed.contains(number)).ok_or_else(refusal)
-        };
-        self.after(letter).next().map(parsed).transpose()
+        let Some(text) = self.after(letter).next() else { return Ok(None) };
+        let (first, last) = (allowed.start(), allowed.end());
+        match text.parse() {
+            Ok(number) if allowed.contains(&number) => Ok(Some(number)),
+            _ => Err(format!("{what} must be {first} to {last}, not {}", quoted(text))),
+        }
     }
 
     /// The sums listed after `letter`, sorted and merged. None may exceed `max_sum`.
@@ -234,12 +218,8 @@ impl fmt::Display for LargerThanLife {
             let limits = |sums: &Sums, more: i32| {
                 format!("{}..{}", sums[0].start() + more, sums[0].end() + more)
             };
-            return write!(
-                f,
-                "C{states},M{middle},S{},B{},{neighbourhood}",
-                limits(survival, middle),
-                limits(birth, 0)
-            );
+            let (survival, birth) = (limits(survival, middle), limits(birth, 0));
+            return write!(f, "C{states},M{middle},S{survival},B{birth},{neighbourhood}");
         }
         let item = |sums: &RangeInclusive<i32>| match (sums.start(), sums.end()) {
             (first, last) if first == last => first.to_string(),

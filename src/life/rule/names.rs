@@ -63,9 +63,6 @@ pub(crate) fn simplified(name: &str) -> String {
 /// The rule string for a well-known name.
 pub(super) fn notation_of(name: &str) -> Option<&'static str> {
     let name = simplified(name);
-    NAMED
-        .iter()
-        .chain(OTHER_NAMES)
-        .find(|(known, _)| simplified(known) == name)
-        .map(|&(_, rule)| rule)
+    let found = NAMED.iter().chain(OTHER_NAMES).find(|(known, _)| simplified(known) == name);
+    found.map(|&(_, rule)| rule)
 }

@@ -38,11 +38,8 @@ impl WeightedNeighbourhood {
         let (letter, rest) = text.split_at_checked(1).ok_or("a letter must follow N")?;
         let letter = letter.to_ascii_uppercase();
         let digits = rest.strip_suffix(['H', 'h', 'L', 'l']).unwrap_or(rest);
-        let text = format!(
-            "{letter}{}{}",
-            digits.to_ascii_lowercase(),
-            rest[digits.len()..].to_ascii_uppercase()
-        );
+        let suffix = rest[digits.len()..].to_ascii_uppercase();
+        let text = format!("{letter}{}{suffix}", digits.to_ascii_lowercase());
         let mut neighbourhood = Self { range, text, listed: Vec::new(), state_weights: Vec::new() };
         let cells = (2 * range as usize + 1).pow(2);
         match letter.as_str() {
@@ -150,33 +147,22 @@ impl WeightedNeighbourhood {
             let row: Vec<i32> = (-reach..=reach).map(|i| smooth(i, j)).collect();
             let (above, mut x) = (std::mem::take(&mut open), i64::from(-reach));
             for run in row.chunk_by(|a, b| a == b) {
-                let new = WeightedBox {
-                    rect: Rect::new(x, j.into(), run.len() as u64, 1),
-                    weight: run[0],
-                };
+                let (rect, weight) = (Rect::new(x, j.into(), run.len() as u64, 1), run[0]);
                 x += run.len() as i64;
-                let same_start =
-                    above.binary_search_by_key(&new.rect.x, |&index| boxes[index].rect.x);
-                match same_start.map(|found| above[found]) {
-                    Ok(index)
-                        if boxes[index].rect.width == new.rect.width
-                            && boxes[index].weight == new.weight =>
-                    {
-                        boxes[index].rect.height += 1;
-                        open.push(index);
-                    }
-                    _ if new.weight == 0 => {}
-                    _ => {
-                        open.push(boxes.len());
-                        boxes.push(new);
-                    }
+                let same_start = above.binary_search_by_key(&rect.x, |&index| boxes[index].rect.x);
+                if let Ok(index) = same_start.map(|found| above[found])
+                    && (boxes[index].rect.width, boxes[index].weight) == (rect.width, weight)
+                {
+                    boxes[index].rect.height += 1;
+                    open.push(index);
+                } else if weight != 0 {
+                    open.push(boxes.len());
+                    boxes.push(WeightedBox { rect, weight });
                 }
             }
         }
-        boxes.push(WeightedBox {
-            rect: Rect::new(0, 0, 1, 1),
-            weight: self.weight(0, 0) - smooth(0, 0),
-        });
+        let weight = self.weight(0, 0) - smooth(0, 0);
+        boxes.push(WeightedBox { rect: Rect::new(0, 0, 1, 1), weight });
         boxes
     }
 }
@@ -189,10 +175,8 @@ impl fmt::Display for WeightedNeighbourhood {
 
 fn hexadecimal(text: &str) -> Result<Vec<u8>, String> {
     let digit = |symbol: char| symbol.to_digit(16).map(|digit| digit as u8);
-    text.chars()
-        .map(digit)
-        .collect::<Option<_>>()
-        .ok_or_else(|| format!("{} is not hexadecimal", quoted(text)))
+    let digits: Option<Vec<u8>> = text.chars().map(digit).collect();
+    digits.ok_or_else(|| format!("{} is not hexadecimal", quoted(text)))
 }
 
 /// Decodes the digits of `N@`, which have one bit for each of the `cells` positions but the middle.
@@ -208,12 +192,9 @@ fn mask(digits: &[u8], cells: usize) -> Result<Vec<i8>, String> {
 
 /// Decodes the digits of `NW`, which have one or two for each position. The top bit is the sign.
 fn weights(digits: &[u8], cells: usize) -> Result<Vec<i8>, String> {
-    if ![cells, 2 * cells].contains(&digits.len()) {
-        return Err(format!(
-            "at this range NW takes {cells} or {} digits, not {}",
-            2 * cells,
-            digits.len()
-        ));
+    let (found, double) = (digits.len(), 2 * cells);
+    if found != cells && found != double {
+        return Err(format!("at this range NW takes {cells} or {double} digits, not {found}"));
     }
     let weight = |digits: &[u8]| {
         let size = digits[1..].iter().fold(digits[0] & 7, |high, digit| high << 4 | digit) as i8;

@@ -108,11 +108,8 @@ fn parse_unmarked(text: &str) -> Result<Rule, String> {
 /// Parses the number of a one-dimensional rule such as `W110`. Live cells never die, so each row of
 /// the plane becomes the next generation of the row above.
 fn parse_wolfram(number: &str) -> Result<Rule, String> {
-    let number = number
-        .parse::<u8>()
-        .ok()
-        .filter(|number| number % 2 == 0)
-        .ok_or("W is followed by an even number from 0 to 254")?;
+    let number = number.parse::<u8>().ok().filter(|number| number % 2 == 0);
+    let number = number.ok_or("W is followed by an even number from 0 to 254")?;
     let table = BlockTable::new(Neighbourhood::Above, |block| {
         block & CENTRE != 0 || number >> (block >> 6) & 1 == 1
     });
@@ -120,10 +117,8 @@ fn parse_wolfram(number: &str) -> Result<Rule, String> {
 }
 
 fn parse_states(text: &str) -> Result<u16, String> {
-    text.parse()
-        .ok()
-        .filter(|states| (2..=256).contains(states))
-        .ok_or_else(|| format!("the number of states must be 2 to 256, not {}", quoted(text)))
+    let states = text.parse().ok().filter(|states| (2..=256).contains(states));
+    states.ok_or_else(|| format!("the number of states must be 2 to 256, not {}", quoted(text)))
 }
 
 /// Parses what follows `MAP`: one bit for each block in base64, and perhaps `/` and a number of
@@ -138,24 +133,19 @@ fn parse_map(text: &str) -> Result<Rule, String> {
     // '/' is a base64 digit too, so only the length tells where the states begin.
     for neighbourhood in [Neighbourhood::Moore, Neighbourhood::Hexagonal, Neighbourhood::VonNeumann]
     {
-        let Some((digits, rest)) =
-            text.split_at_checked(neighbourhood.map_order().count().div_ceil(6))
-        else {
-            continue;
-        };
+        let order: Vec<Block> = neighbourhood.map_order().collect();
+        let Some((digits, rest)) = text.split_at_checked(order.len().div_ceil(6)) else { continue };
         let states = match rest.trim_start_matches('=') {
             "" => 2,
             rest if rest.starts_with('/') => parse_states(&rest[1..])?,
             _ => break,
         };
         let bytes = BASE64.decode(digits).map_err(|_| "what follows MAP is not base64")?;
-        let order: Vec<Block> = neighbourhood.map_order().collect();
         let listed = |block| {
             order.binary_search(&block).is_ok_and(|index| bytes[index / 8] << (index % 8) >= 0x80)
         };
-        return Ok(
-            Rule::of_blocks(BlockTable::new(neighbourhood, listed), states).in_other_map_order()
-        );
+        let table = BlockTable::new(neighbourhood, listed);
+        return Ok(Rule::of_blocks(table, states).in_other_map_order());
     }
     Err("MAP is followed by 86 base64 digits, or 22 for hexagons, or 6 for von Neumann".into())
 }
@@ -175,34 +165,26 @@ impl<'a> Parts<'a> {
         let mut parts = Self::default();
         let mut unlabelled = Vec::new();
         for (index, section) in text.split(['/', '_']).enumerate() {
+            if index == 2 && section.is_empty() {
+                return Err("the number of states is missing after the second '/'".into());
+            }
             // 'c' is also a Hensel letter, so it labels the states only at a section's start.
-            let mut rest = section;
-            loop {
-                let end = rest
-                    .char_indices()
-                    .skip(1)
-                    .find(|(_, c)| "bsg".contains(*c))
-                    .map_or(rest.len(), |(at, _)| at);
-                let (piece, later) = rest.split_at(end);
+            let labels = section.match_indices(['b', 's', 'g']).map(|(at, _)| at);
+            let mut start = 0;
+            for end in labels.filter(|&at| at > 0).chain([section.len()]) {
+                let piece = &section[start..end];
+                start = end;
                 let slot = match piece.chars().next() {
-                    Some('b') => Some(&mut parts.birth),
-                    Some('s') => Some(&mut parts.survival),
-                    Some('g' | 'c') => Some(&mut parts.states),
-                    _ if index == 2 && piece.is_empty() => {
-                        return Err("the number of states is missing after the second '/'".into());
+                    Some('b') => &mut parts.birth,
+                    Some('s') => &mut parts.survival,
+                    Some('g' | 'c') => &mut parts.states,
+                    _ => {
+                        unlabelled.push(piece);
+                        continue;
                     }
-                    _ => None,
                 };
-                match slot.map(|slot| slot.replace(&piece[1..])) {
-                    Some(Some(_)) => {
-                        return Err(format!("it has '{}' twice", piece[..1].to_uppercase()));
-                    }
-                    Some(None) => {}
-                    None => unlabelled.push(piece),
-                }
-                rest = later;
-                if rest.is_empty() {
-                    break;
+                if slot.replace(&piece[1..]).is_some() {
+                    return Err(format!("it has '{}' twice", piece[..1].to_uppercase()));
                 }
             }
         }
@@ -259,6 +241,7 @@ fn parse_conditions(text: &str, neighbourhood: Neighbourhood) -> Result<Vec<Cond
     let max_count = neighbourhood.mask().count_ones();
     let mut conditions: Vec<Condition> = Vec::new();
     for symbol in text.chars() {
+        let shown = quoted(&symbol.to_string());
         match (symbol.to_digit(10), conditions.last_mut()) {
             (Some(count), _) if count > max_count => {
                 return Err(format!("a cell has {max_count} neighbours, not {count}"));
@@ -275,16 +258,8 @@ fn parse_conditions(text: &str, neighbourhood: Neighbourhood) -> Result<Vec<Cond
             (None, Some(last)) if hensel::letters(last.count).any(|letter| letter == symbol) => {
                 last.letters.push(symbol)
             }
-            (None, Some(last)) => {
-                return Err(format!(
-                    "{} cannot follow {}",
-                    quoted(&symbol.to_string()),
-                    last.count
-                ));
-            }
-            (None, None) => {
-                return Err(format!("{} stands where a count should", quoted(&symbol.to_string())));
-            }
+            (None, Some(last)) => return Err(format!("{shown} cannot follow {}", last.count)),
+            (None, None) => return Err(format!("{shown} stands where a count should")),
         }
     }
     Ok(conditions)

@@ -39,10 +39,8 @@ impl fmt::Debug for Rule {
 impl BlockTable {
     fn notation(&self, states: u16) -> String {
         if self.neighbourhood == Neighbourhood::Above {
-            return format!(
-                "W{}",
-                (0..8).map(|row| u8::from(self.lives(row << 6)) << row).sum::<u8>()
-            );
+            let number: u8 = (0..8).map(|row| u8::from(self.lives(row << 6)) << row).sum();
+            return format!("W{number}");
         }
         let letter = self.neighbourhood.letter();
         match (self.conditions(0), self.conditions(CENTRE)) {
@@ -58,10 +56,8 @@ impl BlockTable {
     fn conditions(&self, centre: Block) -> Option<String> {
         let mut text = String::new();
         for count in 0..=self.neighbourhood.mask().count_ones() {
-            let blocks = self
-                .neighbourhood
-                .map_order()
-                .filter(|block| block & CENTRE == 0 && block.count_ones() == count);
+            let is_wanted = |block: &Block| block & CENTRE == 0 && block.count_ones() == count;
+            let blocks = self.neighbourhood.map_order().filter(is_wanted);
             let (live, dead): (Vec<Block>, Vec<Block>) =
                 blocks.partition(|block| self.lives(block | centre));
             if live.is_empty() {
@@ -72,11 +68,9 @@ impl BlockTable {
                 continue;
             }
             let letters_of = |blocks: &[Block]| -> String {
-                hensel::letters(count)
-                    .filter(|&letter| {
-                        blocks.iter().any(|&block| hensel::letter(block) == Some(letter))
-                    })
-                    .collect()
+                let used: Vec<char> =
+                    blocks.iter().filter_map(|&block| hensel::letter(block)).collect();
+                hensel::letters(count).filter(|letter| used.contains(letter)).collect()
             };
             let (with, without) = (letters_of(&live), letters_of(&dead));
             if self.neighbourhood != Neighbourhood::Moore

@@ -138,28 +138,25 @@ pub(crate) struct Channel {
 impl Channel {
     /// An offset of `cells` cells, in the direction from the top or left edge to the opposite one.
     pub fn across(self, cells: i64) -> Point {
-        if self.edges == EdgePair::TopAndBottom {
-            Point::new(0, cells)
-        } else {
-            Point::new(cells, 0)
+        match self.edges {
+            EdgePair::TopAndBottom => Point::new(0, cells),
+            EdgePair::LeftAndRight => Point::new(cells, 0),
         }
     }
 
     /// The cell on the top or left edge that is nearest to `cell`.
     pub fn edge_beside(self, cell: Point) -> Point {
-        if self.edges == EdgePair::TopAndBottom {
-            Point::new(cell.x, 0)
-        } else {
-            Point::new(0, cell.y)
+        match self.edges {
+            EdgePair::TopAndBottom => Point::new(cell.x, 0),
+            EdgePair::LeftAndRight => Point::new(0, cell.y),
         }
     }
 
     fn rect(self) -> Rect {
+        let breadth = self.breadth.into();
         match self.edges {
-            EdgePair::TopAndBottom => {
-                Rect { y: 0, height: self.breadth.into(), ..Rect::EVERYWHERE }
-            }
-            EdgePair::LeftAndRight => Rect { x: 0, width: self.breadth.into(), ..Rect::EVERYWHERE },
+            EdgePair::TopAndBottom => Rect { y: 0, height: breadth, ..Rect::EVERYWHERE },
+            EdgePair::LeftAndRight => Rect { x: 0, width: breadth, ..Rect::EVERYWHERE },
         }
     }
 }

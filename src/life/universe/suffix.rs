@@ -7,7 +7,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Channel, EdgePair, Edges, FiniteGrid, Universe};
+use super::EdgePair::{LeftAndRight, TopAndBottom};
+use super::{Channel, Edges, FiniteGrid, Universe};
 use crate::error::{Error, Result, quoted};
 use crate::life::{Point, Size};
 
@@ -32,8 +33,8 @@ impl fmt::Display for Universe {
         };
         match marked {
             None => write!(f, "{letter}{width},{height}"),
-            Some((EdgePair::TopAndBottom, mark)) => write!(f, "{letter}{width}{mark},{height}"),
-            Some((EdgePair::LeftAndRight, mark)) => write!(f, "{letter}{width},{height}{mark}"),
+            Some((TopAndBottom, mark)) => write!(f, "{letter}{width}{mark},{height}"),
+            Some((LeftAndRight, mark)) => write!(f, "{letter}{width},{height}{mark}"),
         }
     }
 }
@@ -50,34 +51,30 @@ impl Side {
     fn parse(text: &str) -> Option<Self> {
         let (length, marks) =
             text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
-        let shift = marks.strip_prefix('*').unwrap_or(marks);
-        Some(Self {
-            length: length.parse().ok()?,
-            twisted: marks.starts_with('*'),
-            shift: if shift.is_empty() {
-                0
-            } else {
-                shift.parse().ok().filter(|_| shift.starts_with(['+', '-']))?
-            },
-        })
+        let shift = match marks.strip_prefix('*').unwrap_or(marks) {
+            "" => 0,
+            signed if signed.starts_with(['+', '-']) => signed.parse().ok()?,
+            _ => return None,
+        };
+        Some(Self { length: length.parse().ok()?, twisted: marks.starts_with('*'), shift })
     }
 }
+
+// The reasons for refusing a suffix. Each follows the words "the grid …".
+const UNKNOWN: &str = "is not understood: write :T30,20 (torus), :P30,20 (bounded), :T30+5,20 (shifted), :K30*,20, :C30,20 or :S30";
+const TWISTED_CHANNEL: &str =
+    "is endless in one direction, so it can be only :T or :P, with no shift or twist";
+const MISPLACED_TWIST: &str = "has a twist or a shift where none can be: a torus shifts one pair of edges (:T30+5,20), and a Klein bottle twists one pair and may shift that pair (:K30*+1,20)";
 
 impl FromStr for Universe {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let refuse = |why: &str| {
-            Error::input(format!("the grid {} {why}", quoted(&format!(":{}", text.trim()))))
-        };
-        let unknown = || {
-            refuse(
-                "is not understood: write :T30,20 (torus), :P30,20 (bounded), :T30+5,20 (shifted), :K30*,20, :C30,20 or :S30",
-            )
-        };
+        let shown = quoted(&format!(":{}", text.trim()));
+        let refuse = |why: &str| Error::input(format!("the grid {shown} {why}"));
+        let unknown = || refuse(UNKNOWN);
         let compact = text.split_whitespace().collect::<String>().to_ascii_uppercase();
-        let (letter @ ("P" | "T" | "K" | "C" | "S"), sides) =
-            compact.split_at_checked(1).ok_or_else(unknown)?
+        let Some((letter @ ("P" | "T" | "K" | "C" | "S"), sides)) = compact.split_at_checked(1)
         else {
             return Err(unknown());
         };
@@ -87,21 +84,14 @@ impl FromStr for Universe {
             Some(second) => Side::parse(second).ok_or_else(unknown)?,
             None => Side { length: across.length, ..Side::default() },
         };
+        let is_plain = matches!(letter, "P" | "T");
         match (across.length, down.length) {
-            (0, 0) if matches!(letter, "P" | "T") => return Ok(Self::INFINITE),
+            (0, 0) if is_plain => return Ok(Self::INFINITE),
             (0, breadth) | (breadth, 0) => {
-                if !matches!(letter, "P" | "T")
-                    || [across, down].iter().any(|side| side.twisted || side.shift != 0)
-                {
-                    return Err(refuse(
-                        "is endless in one direction, so it can be only :T or :P, with no shift or twist",
-                    ));
+                if !is_plain || [across, down].iter().any(|side| side.twisted || side.shift != 0) {
+                    return Err(refuse(TWISTED_CHANNEL));
                 }
-                let edges = if across.length == 0 {
-                    EdgePair::TopAndBottom
-                } else {
-                    EdgePair::LeftAndRight
-                };
+                let edges = if across.length == 0 { TopAndBottom } else { LeftAndRight };
                 let channel =
                     Channel { edges, breadth: Size::new(breadth, 1)?.width, wraps: letter == "T" };
                 return Ok(Self { finite: None, channel: Some(channel) });
@@ -110,25 +100,17 @@ impl FromStr for Universe {
         }
         let edges = match (letter, [across.twisted, down.twisted], [across.shift, down.shift]) {
             ("P", [false, false], [0, 0]) => Edges::Dead,
-            ("T", [false, false], [shift, 0]) => {
-                Edges::ShiftedTorus { pair: EdgePair::TopAndBottom, shift }
-            }
-            ("T", [false, false], [0, shift]) => {
-                Edges::ShiftedTorus { pair: EdgePair::LeftAndRight, shift }
-            }
+            ("T", [false, false], [shift, 0]) => Edges::ShiftedTorus { pair: TopAndBottom, shift },
+            ("T", [false, false], [0, shift]) => Edges::ShiftedTorus { pair: LeftAndRight, shift },
             ("K", [true, false], [shift, 0]) => {
-                Edges::Klein { twisted: EdgePair::TopAndBottom, shifted: shift != 0 }
+                Edges::Klein { twisted: TopAndBottom, shifted: shift != 0 }
             }
             ("K", [false, _], [0, shift]) => {
-                Edges::Klein { twisted: EdgePair::LeftAndRight, shifted: shift != 0 }
+                Edges::Klein { twisted: LeftAndRight, shifted: shift != 0 }
             }
             ("C", [false, false], [0, 0]) => Edges::CrossSurface,
             ("S", [false, false], [0, 0]) => Edges::Sphere,
-            _ => {
-                return Err(refuse(
-                    "has a twist or a shift where none can be: a torus shifts one pair of edges (:T30+5,20), and a Klein bottle twists one pair and may shift that pair (:K30*+1,20)",
-                ));
-            }
+            _ => return Err(refuse(MISPLACED_TWIST)),
         };
         Self::joined(Size::new(across.length, down.length)?, edges)
     }

@@ -65,14 +65,8 @@ impl LogFile {
     }
 
     fn new(path: &Path, file: File, state: State) -> Self {
-        Self {
-            path: path.to_owned(),
-            file,
-            state,
-            length: 0,
-            last_append_failed: false,
-            extra_columns: 0,
-        }
+        let path = path.to_owned();
+        Self { path, file, state, length: 0, last_append_failed: false, extra_columns: 0 }
     }
 
     pub fn path(&self) -> &Path {

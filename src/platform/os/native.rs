@@ -1,6 +1,6 @@
 //! The host's figures, temporary files and zstd compression, where there is an operating system.
 
-use std::io::{self, Read};
+use std::io;
 
 use sysinfo::{CpuRefreshKind, MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 pub(crate) use tempfile::{tempdir as temporary_folder, tempfile as temporary_file};
@@ -42,9 +42,4 @@ pub(crate) fn free_memory() -> Option<u64> {
 /// Compresses at zstd's level 1. `.cargo/config.toml` leaves the slower levels out of the build.
 pub(crate) fn compress(bytes: &[u8]) -> io::Result<Vec<u8>> {
     zstd::bulk::compress(bytes, 1)
-}
-
-/// Decompresses as a stream, for data whose size is not known beforehand.
-pub(crate) fn decompressor(compressed: &[u8]) -> io::Result<impl Read> {
-    zstd::Decoder::with_buffer(compressed)
 }

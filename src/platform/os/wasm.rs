@@ -51,7 +51,3 @@ pub(crate) fn decompress(_compressed: &[u8], _max_bytes: usize) -> io::Result<Ve
 pub(crate) fn decompress_to_buffer(_compressed: &[u8], _buffer: &mut [u8]) -> io::Result<usize> {
     unsupported(COMPRESSION)
 }
-
-pub(crate) fn decompressor(_compressed: &[u8]) -> io::Result<io::Empty> {
-    unsupported(COMPRESSION)
-}

@@ -104,20 +104,15 @@ pub(super) struct ColourCounts {
 }
 
 impl ColourCounts {
-    pub fn add(&mut self, pixels: impl Iterator<Item = Option<Colour>>) {
-        for pixel in pixels {
-            match pixel {
-                None => self.transparent += 1,
-                Some(colour) => match self.opaque.get_mut(&colour) {
-                    Some(count) => *count += 1,
-                    None => {
-                        let is_full = self.opaque.len() >= MAX_COLOURS;
-                        let counted = if is_full { colour.rounded() } else { colour };
-                        *self.opaque.entry(counted).or_default() += 1;
-                    }
-                },
-            }
-        }
+    /// Counts one pixel, which is `None` if it is transparent.
+    #[inline]
+    pub fn add(&mut self, pixel: Option<Colour>) {
+        let Some(colour) = pixel else {
+            self.transparent += 1;
+            return;
+        };
+        let is_rounded = self.opaque.len() >= MAX_COLOURS && !self.opaque.contains_key(&colour);
+        *self.opaque.entry(if is_rounded { colour.rounded() } else { colour }).or_default() += 1;
     }
 
     /// Decides which colours are live. `ink` is the user's choice of dark or bright, if they gave
@@ -128,8 +123,8 @@ impl ColourCounts {
         colours.sort_by_key(|colour| Reverse((self.opaque[colour], colour.brightness(), *colour)));
         let Some(&background) = colours.first() else { return LiveColours::None };
         if let Some(ink) = ink {
-            return match (&colours[..], ink) {
-                (&[a, b], _) if a.brightness() == b.brightness() => LiveColours::Only(b),
+            return match colours[..] {
+                [a, b] if a.brightness() == b.brightness() => LiveColours::Only(b),
                 _ => LiveColours::on_side(ink, self.threshold()),
             };
         }

@@ -99,7 +99,7 @@ fn read_pixels(file: &[u8], sink: &mut RowSink) -> io::Result<()> {
 
     let mut counts = ColourCounts::default();
     each_row(picture, |row| {
-        counts.add(row.chunks(pixel_bytes).map(colour_of));
+        row.chunks(pixel_bytes).for_each(|pixel| counts.add(colour_of(pixel)));
         Ok(())
     })?;
     let live = counts.live_colours(sink.options.ink);
