@@ -51,7 +51,7 @@ impl<const STRANDS: usize> CpuStore<STRANDS> {
         threads: usize,
         budget: u64,
     ) -> Self {
-        let arrangement = CellLayout { strands: STRANDS, pitch: SCRATCH_ROWS };
+        let arrangement = CellLayout { strands: STRANDS, pitch: SCRATCH_ROWS, row_stride: 1 };
         Self {
             shape,
             rule_kernel: RuleKernel::new(rule_pair, arrangement, instructions),

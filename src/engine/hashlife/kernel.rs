@@ -83,7 +83,7 @@ impl LeafKernel {
             }
             _ => BaseCase::Computed(RuleKernel::new(
                 rule_pair,
-                CellLayout { strands: 1, pitch: PITCH },
+                CellLayout { strands: 1, pitch: PITCH, row_stride: 1 },
                 instructions,
             )),
         };

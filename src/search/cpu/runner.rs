@@ -53,9 +53,11 @@ impl SoupRunner {
             Circuit::Counting(counting) => WindowCircuit::Counting(counting),
             Circuit::General => {
                 let [netlist, _] = netlists(rule.into());
-                let compiled_rule =
-                    CompiledRule::new(&netlist, GeneralRule::ARRANGEMENT, instructions);
-                WindowCircuit::CompiledRule(GeneralRule { compiled_rule, room: Default::default() })
+                let compiled_rule = CompiledRule::new(&netlist, GeneralRule::LAYOUT, instructions);
+                WindowCircuit::CompiledRule(GeneralRule {
+                    compiled_rule,
+                    spill_area: Default::default(),
+                })
             }
         };
         let ships_can_escape = rule.blocks().is_some_and(ships_can_escape);

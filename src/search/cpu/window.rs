@@ -117,15 +117,20 @@ impl WindowRule for Counting {
     }
 }
 
-/// Any other rule, as compiled code. That code takes the rows in order, one in each `u64`, and
-/// moves them up by one in each generation, so they are rearranged on the way in and out.
+/// Any other rule, as compiled code. That code takes each of a window's vectors for a row, whose
+/// neighbours are the vectors before and after it in memory.
 pub(super) struct GeneralRule {
     pub compiled_rule: CompiledRule,
-    pub room: SpillArea,
+    pub spill_area: SpillArea,
 }
 
 impl GeneralRule {
-    pub const ARRANGEMENT: CellLayout = CellLayout { strands: 1, pitch: 48 };
+    const WORDS_IN_A_VECTOR: usize = 4;
+    pub const LAYOUT: CellLayout = CellLayout {
+        strands: 1,
+        pitch: 6 * Self::WORDS_IN_A_VECTOR,
+        row_stride: Self::WORDS_IN_A_VECTOR,
+    };
 }
 
 impl WindowRule for GeneralRule {
@@ -135,17 +140,12 @@ impl WindowRule for GeneralRule {
         mut window: Window<V>,
         observer: &mut impl Observer<V>,
     ) -> Window<V> {
-        let mut rows = [0; Self::ARRANGEMENT.pitch];
-        for (y, row) in rows[..32].iter_mut().enumerate() {
-            *row = window[y % 4].rows()[y / 4].into();
-        }
-        for generation in 1..=4 {
-            self.compiled_rule.run(&mut rows, 32 - 2 * generation, &mut self.room);
-            let mut vectors = [[0; 8]; 4];
-            for y in 4..28 {
-                vectors[y % 4][y / 4] = rows[y - generation] as u32;
-            }
-            window = bytemuck::cast(vectors);
+        for _ in 0..4 {
+            let [a, b, c, d] = window;
+            let mut vectors = [d.previous_lanes(), a, b, c, d, a.next_lanes()];
+            let words = bytemuck::cast_slice_mut(&mut vectors);
+            self.compiled_rule.run(words, 4 * Self::WORDS_IN_A_VECTOR, &mut self.spill_area);
+            window = [vectors[0], vectors[1], vectors[2], vectors[3]];
             observer.observe(window);
         }
         window

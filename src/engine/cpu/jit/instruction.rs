@@ -3,13 +3,16 @@
 use crate::engine::circuit::{BinaryOp, Gate};
 
 /// How a compiled rule's cells lie in memory. The word for a bit plane, strand and row is at
-/// `(plane * strands + strand) * pitch + row`.
+/// `(plane * strands + strand) * pitch + row * row_stride`.
 #[derive(Clone, Copy)]
 pub(crate) struct CellLayout {
     /// The words in a row. Cell p of the row is bit `p / strands` of word `p % strands`.
     pub strands: usize,
-    /// The rows that each strand has room for.
+    /// The words that each strand has room for.
     pub pitch: usize,
+    /// The distance in words from a cell to the one below it. If it is more than 1, that many
+    /// separate patterns are interleaved, and the rows of all of them count as rows to advance.
+    pub row_stride: usize,
 }
 
 pub(super) type Register = usize;

@@ -51,7 +51,7 @@ impl CompiledRule {
 #[test]
 fn offsets_too_large_for_machine_code_are_interpreted() {
     let netlist = crate::engine::circuit::netlist("B36/S125".parse().unwrap()).unwrap();
-    let arrangement = CellLayout { strands: 4, pitch: 1 << 28 };
+    let arrangement = CellLayout { strands: 4, pitch: 1 << 28, row_stride: 1 };
     let compiled_rule = CompiledRule::new(&netlist, arrangement, InstructionSet::best());
     assert!(matches!(compiled_rule, CompiledRule::Interpreted(_)));
 }

@@ -42,7 +42,7 @@ struct Allocator {
 /// Adds the stores to a listing. Cells are updated in place, so each result is stored as soon as it
 /// is computed and the last load from its strand is done.
 fn schedule(listing: &Listing, arrangement: CellLayout) -> Vec<Scheduled> {
-    let CellLayout { strands, pitch } = arrangement;
+    let CellLayout { strands, pitch, .. } = arrangement;
     // A state has at most 8 bit planes.
     let mut last_loads = vec![0; 8 * strands];
     for (value, operation) in listing.operations.iter().enumerate() {
@@ -97,7 +97,7 @@ pub(super) fn allocate(
     };
     let word_of = |bit_plane: usize, strand: usize, down: i32| {
         (bit_plane * arrangement.strands + strand) * arrangement.pitch
-            + (netlist.range as i32 + down) as usize
+            + (netlist.range as i32 + down) as usize * arrangement.row_stride
     };
     for item in items {
         match item {
