@@ -14,6 +14,8 @@ fn shape(cells: Cells) -> Cells {
     Pattern::from(cells).cells
 }
 
+const VON_NEUMANN: [&str; 3] = ["JvN29", "Nobili32", "Hutton32"];
+
 fn golly(folder: &Folder, file: &Path, rule: Rule, generation: u64) -> Cells {
     let is_macrocell = file.to_string_lossy().contains(".mc");
     let name = rule.to_string();
@@ -22,6 +24,7 @@ fn golly(folder: &Folder, file: &Path, rule: Rule, generation: u64) -> Cells {
         name.contains('/') || name.starts_with("MAP") || name[1..].parse::<u8>().is_ok(),
     ) {
         (true, _) => "Larger than Life",
+        _ if VON_NEUMANN.contains(&name.as_str()) => "JvN",
         (_, false) => "RuleLoader",
         _ if rule.states() > 2 => "Generations",
         _ if is_macrocell => "HashLife",
@@ -141,22 +144,14 @@ fn files_under(folder: &Path) -> Vec<PathBuf> {
 
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs Golly")]
-fn gollys_own_patterns_match_but_for_the_von_neumann_ones() {
-    let (folder, mut matched, mut refused) = (Folder::new(), 0, 0);
+fn gollys_own_patterns_match() {
+    let (folder, mut matched) = (Folder::new(), 0);
     for file in files_under("/usr/share/golly/Patterns".as_ref()) {
         // `bgolly` opens neither of these.
         if file.extension().is_some_and(|ending| ending == "lua" || ending == "zip") {
             continue;
         }
-        let start = match Start::open(&file) {
-            Ok(start) => start,
-            Err(error) => {
-                assert!(error.to_string().contains("von Neumann"), "{error}");
-                refused += 1;
-                continue;
-            }
-        };
-        let mut life = Simulation::new(&start).unwrap();
+        let mut life = Simulation::new(&Start::open(&file).unwrap()).unwrap();
         let is_large = life.population().unwrap() > 2_000_000;
         life.step(if is_large { 2 } else { 30 }).unwrap();
         let is_same = match is_large {
@@ -172,12 +167,16 @@ fn gollys_own_patterns_match_but_for_the_von_neumann_ones() {
         assert!(is_same, "{}", file.display());
         matched += 1;
     }
-    assert_eq!((matched, refused), (323, 18));
+    assert_eq!(matched, 341);
 }
 
 /// For a pattern that would take it minutes to list.
 fn gollys_population(folder: &Folder, file: &Path, life: &Simulation) -> String {
-    let algorithm = if life.rule().states() == 2 { "HashLife" } else { "RuleLoader" };
+    let algorithm = match life.rule() {
+        rule if rule.states() == 2 => "HashLife",
+        rule if VON_NEUMANN.contains(&rule.to_string().as_str()) => "JvN",
+        _ => "RuleLoader",
+    };
     let arguments = format!("-s /usr/share/golly/Rules/ -a {algorithm} -m {}", life.generation());
     let printed = Ran::from(folder.tool("bgolly", &arguments).arg(file).output().unwrap()).ok().out;
     printed.rsplit(' ').next().unwrap().trim().replace(',', "")
@@ -219,6 +218,23 @@ fn the_other_families_and_the_built_in_tables_match_golly() {
                 3,
             );
         }
+    }
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Golly")]
+fn von_neumanns_rules_match_golly_on_random_cells() {
+    for name in VON_NEUMANN {
+        let rule: Rule = name.parse().unwrap();
+        // Ordinary transmission cells, which are states 9 to 16, take part in the most transitions.
+        let mut random = fastrand::Rng::with_seed(1);
+        let state = |_| {
+            let states = if random.bool() { 9..17 } else { 0..rule.states() };
+            random.u16(states) as u8
+        };
+        let cells = Pattern::from_slice(&(0..500 * 500).map(state).collect::<Vec<_>>(), 500);
+        check(&Start::pattern(cells.unwrap()).rule(rule), &[Reference], 1);
+        check(&noise(rule, 64, 64, 2), &[Cpu, EngineKind::HashLife], 9);
     }
 }
 

@@ -106,8 +106,6 @@ fn grids_print_as_golly_writes_them() {
 #[test]
 fn what_is_not_supported_is_refused_by_name() {
     for (text, name) in [
-        ("JvN29", "von Neumann"),
-        ("Hutton32", "von Neumann"),
         ("B3/S23Investigator", "Investigator"),
         ("345/2/4History", "two-state"),
         ("R501,C2,S1,B1", "1 to 500"),

@@ -11,7 +11,7 @@ pub(crate) struct BuiltIn {
     pub(super) text: &'static str,
 }
 
-pub(crate) const BUILT_IN: [BuiltIn; 2] = [
+pub(crate) const BUILT_IN: [BuiltIn; 5] = [
     BuiltIn {
         name: "WireWorld",
         about: "electrons on wires",
@@ -21,6 +21,21 @@ pub(crate) const BUILT_IN: [BuiltIn; 2] = [
         name: "Langtons-Ant",
         about: "an ant that turns by the colour under it",
         text: include_str!("Langtons-Ant.rule"),
+    },
+    BuiltIn {
+        name: "JvN29",
+        about: "von Neumann's rule for machines that copy themselves",
+        text: concat!("@RULE JvN29\n", include_str!("von_neumann/states.rule")),
+    },
+    BuiltIn {
+        name: "Nobili32",
+        about: "JvN29 with wires that cross",
+        text: concat!("@RULE Nobili32\n", include_str!("von_neumann/states.rule")),
+    },
+    BuiltIn {
+        name: "Hutton32",
+        about: "JvN29 with wires that cross and retract",
+        text: concat!("@RULE Hutton32\n", include_str!("von_neumann/states.rule")),
     },
 ];
 

@@ -3,7 +3,7 @@
 
 use super::lines::{RuleLine, Section};
 use super::table::{self, Table};
-use super::tree;
+use super::{tree, von_neumann};
 use crate::error::{Result, printable};
 use crate::life::Rule;
 use crate::life::rule::{RuleTable, TableLookup};
@@ -49,8 +49,12 @@ pub(crate) fn read(text: &str, file: &str, first_line: i64) -> Result<Rule> {
             let lookup = TableLookup::Tree(tree::read(section)?);
             Table { lookup, is_hexagonal: false, is_isotropic: false }
         }
+        // Von Neumann's rules are built from code, so their text has only colours and names.
         None => {
-            return Err(heading.error(format!("the rule {name} has neither a @TABLE nor a @TREE")));
+            let tree = von_neumann::tree(name).ok_or_else(|| {
+                heading.error(format!("the rule {name} has neither a @TABLE nor a @TREE"))
+            })?;
+            Table { lookup: TableLookup::Tree(tree), is_hexagonal: false, is_isotropic: false }
         }
     };
     let states = usize::from(lookup.states());

@@ -86,20 +86,12 @@ pub(super) fn not_found(name: &str, notation_error: Error, sources: &[Source<'_>
 
 /// The error for a rule that Golly or LifeViewer implements in code, and so has no table to find.
 fn unsupported(name: &str) -> Option<Error> {
-    let what = if ["JvN29", "JvN-29", "Nobili32", "Hutton32"]
-        .iter()
-        .any(|known| known.eq_ignore_ascii_case(name))
-    {
-        "one of Golly's three built-in von Neumann rules"
-    } else if name.to_ascii_lowercase().ends_with("investigator") {
-        "of the Investigator family"
-    } else {
-        return None;
-    };
-    Some(Error::input(format!(
-        "{} is {what}, which is not supported: run it in Golly, or give its table as a .rule file",
-        quoted(name)
-    )))
+    name.to_ascii_lowercase().ends_with("investigator").then(|| {
+        Error::input(format!(
+            "{} is of the Investigator family, which is not supported: run it in Golly, or give its table as a .rule file",
+            quoted(name)
+        ))
+    })
 }
 
 /// The known rule name that is closest to `name`, if it is within a typing mistake or two.

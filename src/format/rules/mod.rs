@@ -3,7 +3,8 @@
 //! A [`Finder`] resolves a name by searching each `Source`, which is a folder or a zip archive.
 //! `file` splits the text that it finds into sections, and `table` or `tree` parses the one that
 //! defines the rule. Both produce a decision tree through `TreeBuilder`, except that a table whose
-//! tree would be too large stays a list of transitions.
+//! tree would be too large stays a list of transitions. `von_neumann` builds the trees of
+//! the three rules that Golly has in code.
 
 mod built_in;
 mod compiling;
@@ -16,6 +17,7 @@ mod source;
 mod table;
 mod tree;
 mod tree_builder;
+mod von_neumann;
 
 pub(crate) use built_in::{BUILT_IN, built_in};
 pub(crate) use file::{MAX_FILE_BYTES, declared_name, has_table, read};
