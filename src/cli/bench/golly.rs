@@ -20,6 +20,11 @@ pub(super) fn algorithm(rule: Rule) -> &'static str {
         Family::TwoState(_) => NAME,
         Family::Generations { .. } => "Generations",
         Family::LargerThanLife(_) => "Larger than Life",
+        Family::Table(table)
+            if ["JvN29", "Nobili32", "Hutton32"].contains(&table.name.as_str()) =>
+        {
+            "JvN"
+        }
         Family::Marked { .. } | Family::Table(_) => "RuleLoader",
     }
 }
