@@ -1,4 +1,4 @@
-//! Arrays and pictures as starts and as outputs, and `convert`'s changes.
+//! Arrays and pictures as starts and as outputs, and `convert`'s transformations.
 
 use crate::support::Folder;
 
@@ -115,7 +115,7 @@ fn one_run_feeds_another() {
 }
 
 #[test]
-fn convert_makes_its_changes_in_the_order_given() {
+fn convert_applies_its_transformations_in_the_order_given() {
     let folder = Folder::new();
     for (changes, expected) in [
         ("--rotate 90", "o$o$2o!"),

@@ -10,7 +10,7 @@ use crate::families::{ON_CPU, ON_GPU, starts, with_b0};
 use crate::support::strategies::{self, for_all};
 use crate::support::{Folder, after, in_project, noise, size};
 
-/// Its background flashes, and that of the other stays alive.
+/// This rule's background flashes, and the next one's stays alive.
 const FLASHING: &str = "B013568/S01";
 const STEADY: &str = "B0123478/S34678";
 
@@ -134,7 +134,7 @@ fn sampled_verification_follows_the_mode() {
 
 /// On a small grid the same cells often come again in the other phase, and then go on differently.
 #[test]
-fn a_cycle_is_one_only_if_the_phase_of_the_background_repeats_too() {
+fn a_cycle_needs_the_phase_of_the_background_to_repeat_too() {
     let grids = prop::sample::select(vec!["T2,2", "T4,2", "P2,2", "P3,2", "T3,3", "T4,4"]);
     for_all(150, (life_like_with_b0(), grids, 0..99u64), |(rule, grid, seed)| {
         let (rule, grid): (Rule, Universe) = (rule.parse().unwrap(), grid.parse().unwrap());
@@ -193,7 +193,7 @@ fn converting_a_literal_file_makes_it_relative() {
 }
 
 #[test]
-fn a_file_that_golly_would_not_go_on_from_is_refused_before_the_run() {
+fn a_file_that_golly_would_continue_differently_is_refused_before_the_run() {
     let folder = Folder::new();
     for (job, name, words) in [
         (format!("--rule {FLASHING}:P20,20"), "a.rle", "--b0 relative"),
@@ -213,7 +213,7 @@ fn a_file_that_golly_would_not_go_on_from_is_refused_before_the_run() {
 }
 
 #[test]
-fn a_checkpoint_goes_on_in_the_mode_that_it_was_begun_in() {
+fn a_checkpoint_resumes_in_its_own_b0_mode() {
     let folder = Folder::new();
     folder.write("walled.rle", WALLED);
     let digest = |job: &str| folder.report(job)["digest"].clone();
@@ -240,7 +240,7 @@ fn a_checkpoint_goes_on_in_the_mode_that_it_was_begun_in() {
 }
 
 #[test]
-fn a_checkpoint_of_format_4_holds_a_relative_tree() {
+fn a_checkpoint_of_format_4_holds_a_relative_quadtree() {
     let folder = Folder::new();
     std::fs::copy(in_project("tests/format-4/b0.lwc"), folder.path("b0.lwc")).unwrap();
     let ship = "b0-ship --size 16 --engine hashlife";

@@ -82,7 +82,7 @@ fn rows_longer_than_a_chunk_survive() {
 }
 
 #[test]
-fn a_job_can_go_on_in_the_checkpoint_that_it_starts_from() {
+fn a_job_can_be_saved_in_the_checkpoint_that_it_starts_from() {
     let folder = Folder::new();
     folder.report("acorn -n 100 -o job.lwc");
     for _ in 0..2 {
@@ -113,7 +113,7 @@ fn a_resumed_run_finds_the_same_outcome() {
 }
 
 #[test]
-fn statistics_begun_late_go_on_too() {
+fn statistics_begun_late_resume_too() {
     let folder = Folder::new();
     for flags in ["-n 15", "-n 17 --stats late.csv --every 10", "-n 20 --stats late.csv --every 10"]
     {

@@ -37,7 +37,7 @@ fn the_report_is_the_same_for_any_number_of_ranks() {
         ("langtons-ant --size 70x60 -n 12000 --engine cpu", &[2]),
         ("--soup 0.4 --size 1000x301 -n 128 --engine gpu", &[2]),
         ("--soup 0.4 --size 2101x200 -n 75 --engine gpu --tuning hardware", &[3]),
-        // Edges that are empty are passed over, and the shards sleep.
+        // Empty edge rows are skipped, and the shards sleep.
         ("lwss --size 700x900 --at 300,447 -n 3000 --engine cpu", &[2]),
         ("glider --size 700x900 -n 4000 --engine gpu --tuning hardware,tile-rows=64", &[2]),
         ("--soup 0 --size 50x200 --topology bounded --rule B01/S1 -n 64", &[2]),

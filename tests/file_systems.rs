@@ -27,9 +27,9 @@ const WRITERS: [&str; 15] = [
 ];
 
 /// A folder in which the program runs with `support/file_systems.c` preloaded.
-struct Share(Folder);
+struct NetworkShare(Folder);
 
-impl Share {
+impl NetworkShare {
     fn new() -> Self {
         let folder = Folder::new();
         let mut compiler = folder.tool("cc", "-shared -fPIC -o share.so");
@@ -123,7 +123,7 @@ fn a_share_that_refuses_to_sync_or_set_permissions_takes_every_file() {
         "sweep --soup 0.4 --size 8 -n 5 --csv c.csv --seed 0..2 --seed",
     ];
     for error in [libc::ENOTSUP, libc::EINVAL, libc::ENOTTY] {
-        let (share, plain, error) = (Share::new(), Folder::new(), error.to_string());
+        let (share, plain, error) = (NetworkShare::new(), Folder::new(), error.to_string());
         share.0.write("a.rle", "private");
         std::fs::set_permissions(share.0.path("a.rle"), PermissionsExt::from_mode(0o600)).unwrap();
         for job in jobs {
@@ -144,7 +144,7 @@ fn a_share_that_refuses_to_sync_or_set_permissions_takes_every_file() {
 
 #[test]
 fn a_sync_that_reports_lost_data_replaces_no_file() {
-    let share = Share::new();
+    let share = NetworkShare::new();
     for error in [libc::EIO, libc::ENOSPC] {
         for command in &WRITERS[..6] {
             let name = output_of(command);
@@ -157,7 +157,7 @@ fn a_sync_that_reports_lost_data_replaces_no_file() {
 
 #[test]
 fn on_nfs_a_killed_runs_temporary_file_is_removed() {
-    let share = Share::new();
+    let share = NetworkShare::new();
     share.0.write(".a.rle.lifewarp-123456.tmp", "half a pattern");
     share.run(&[("NFS_LOCKS", "")], "run glider -n 1 -o a.rle").ok();
     assert_eq!(hidden_files(&share.0), [""; 0]);
@@ -167,7 +167,8 @@ fn on_nfs_a_killed_runs_temporary_file_is_removed() {
 fn another_users_abandoned_lock_file_still_leaves_a_run_locked() {
     let not_ours = ("NOT_OURS", ".a.rle.lifewarp.lock");
     for behaviour in [&[not_ours][..], &[not_ours, ("NFS_LOCKS", "")]] {
-        let (share, job) = (Share::new(), "run --soup 0.4 --size 99 --rule B34/S34 -o a.rle");
+        let (share, job) =
+            (NetworkShare::new(), "run --soup 0.4 --size 99 --rule B34/S34 -o a.rle");
         share.0.write(".a.rle.lifewarp.lock", "");
         let endless = format!("{job} -n 1e15 --checkpoint a.lwc --checkpoint-every 10ms");
         let mut first = Running::start(share.command(behaviour, &endless).stderr(Stdio::null()));

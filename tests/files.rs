@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use lifewarp::{Cells, EngineKind, Format, Pattern, Simulation, Start};
+use lifewarp::{Cells, EngineKind, Format, Pattern, Point, Simulation, Start};
 use proptest::prelude::*;
 
 use crate::support::strategies::{clusters, for_all};
@@ -256,4 +256,17 @@ fn text_from_a_file_stays_text() {
             && !svg.contains('\u{1b}')
             && !printed.contains('\u{1b}')
     );
+}
+
+#[test]
+fn a_macrocell_root_of_any_level_is_centred_as_in_golly() {
+    let mut file = String::from("[M2]\n#R /2/3\n1 2 0 0 1\n");
+    for level in 1..=9 {
+        let pattern: Pattern = file.parse().unwrap();
+        let (half, last) = (1 << (level - 1), (1 << level) - 1);
+        assert_eq!(pattern.position, Some(Point::new(-half, 1 - half)));
+        let diagonal = (0..=last).map(|at| (Point::new(at, at), 2 - at as u8 % 2));
+        assert!(pattern.cells.iter().eq(diagonal), "level {level}");
+        file += &format!("{} {level} 0 0 {level}\n", level + 1);
+    }
 }

@@ -170,7 +170,7 @@ fn gollys_own_patterns_match() {
     assert_eq!(matched, 341);
 }
 
-/// For a pattern that would take it minutes to list.
+/// Golly's population, for a pattern that Golly would take minutes to save as cells.
 fn gollys_population(folder: &Folder, file: &Path, life: &Simulation) -> String {
     let algorithm = match life.rule() {
         rule if rule.states() == 2 => "HashLife",
@@ -280,7 +280,7 @@ fn b0_files_on_finite_grids_run_as_in_golly() {
 
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs Golly")]
-fn golly_goes_on_from_a_literal_b0_run_but_for_the_background() {
+fn golly_continues_a_literal_b0_run_but_for_the_background() {
     let grids = "T20,15 T20+3,15 K20*,15 K15,20*+1 C20,15 S17";
     for_all(60, (b0_starts(grids), 1..12u64), |((start, generation), more)| {
         let folder = Folder::new();

@@ -1,4 +1,4 @@
-//! The quadtree engine against the reference, and `auto` changing to it and back.
+//! The HashLife engine against the reference, and `auto` changing to it and back.
 
 use std::num::NonZeroUsize;
 
@@ -37,7 +37,7 @@ fn with(start: &Start, threads: usize, max_memory: Option<u64>) -> Simulation {
 }
 
 #[test]
-fn it_is_right_on_any_grid_under_any_rule() {
+fn hashlife_is_right_on_any_grid_under_any_rule() {
     let small = (1..70u64, 1..70u64, any::<bool>()).prop_map(|(width, height, is_torus)| {
         Start::soup(0.4, width).size(size(width, height)).topology(if is_torus {
             Topology::Torus
@@ -55,7 +55,7 @@ fn it_is_right_on_any_grid_under_any_rule() {
 }
 
 #[test]
-fn it_is_right_on_the_plane_under_any_rule_and_anywhere() {
+fn hashlife_is_right_on_the_plane_under_any_rule_and_anywhere() {
     let places =
         prop::sample::select(vec![40, 5000, 1 << 59]).prop_flat_map(|reach| clusters(reach, 1));
     for_all(80, (places, rules(), steps()), |(cells, rule, steps)| {
@@ -69,7 +69,7 @@ fn it_is_right_on_the_plane_under_any_rule_and_anywhere() {
 
 #[test]
 #[cfg(target_arch = "x86_64")]
-fn it_is_right_with_each_set_of_instructions() {
+fn hashlife_is_right_with_each_set_of_instructions() {
     let avx2 = if is_x86_feature_detected!("avx2") { "isa=avx2" } else { "isa=baseline" };
     for rule in ["B3/S23", "B368/S245", "B3/S2-i34q"] {
         let start = Start::soup(0.4, 1).size(size(150, 90)).rule(rule.parse().unwrap());
@@ -79,7 +79,7 @@ fn it_is_right_with_each_set_of_instructions() {
 }
 
 #[test]
-fn collections_and_threads_change_no_cell() {
+fn garbage_collection_and_threads_change_no_cell() {
     let soup = Start::soup(0.4, 7).size(size(500, 420));
     let starts = [
         soup.clone(),
@@ -125,7 +125,7 @@ fn stream(way: i64, lane: i64, gaps: &[(i64, usize)]) -> Vec<(i64, i64)> {
 }
 
 #[test]
-fn streams_kept_apart_pass_or_collide_as_on_a_dense_engine() {
+fn streamlife_streams_pass_or_collide_as_on_a_dense_engine() {
     let gaps = || prop::collection::vec((20..300i64, 0..4usize), 4..9);
     // Gliders graze each other at about 8 lanes, and lanes are told apart only modulo 64.
     let lanes = prop_oneof![3 => -12..=12i64, 1 => -80..80i64];
@@ -156,7 +156,7 @@ fn streams_kept_apart_pass_or_collide_as_on_a_dense_engine() {
 }
 
 #[test]
-fn short_memory_is_told_and_too_little_saves_the_last_whole_generation() {
+fn short_memory_gets_a_warning_and_too_little_saves_the_last_whole_generation() {
     let (folder, job) =
         (Folder::new(), "--soup 0.5 --size 300 --topology infinite --engine hashlife");
     let ran = folder.run(&format!("run {job} -n 4096 --max-memory 250k")).ok();
@@ -229,7 +229,7 @@ fn periodic_patterns_jump_on_a_torus_and_between_walls() {
 }
 
 #[test]
-fn auto_takes_a_gun_to_a_tree_and_leaves_chaos_dense() {
+fn auto_takes_a_gun_to_hashlife_and_keeps_chaos_on_a_dense_engine() {
     let folder = Folder::new();
     // No dense engine would ever get there.
     let gun = folder.report("gosper-gun -n 3e15");
@@ -246,7 +246,7 @@ fn auto_takes_a_gun_to_a_tree_and_leaves_chaos_dense() {
 }
 
 #[test]
-fn auto_leaves_a_tree_that_is_far_slower() {
+fn auto_leaves_hashlife_when_it_is_far_slower() {
     let (folder, mut options) = (Folder::new(), Options::default());
     after(&Start::soup(0.4, 0).size(size(2048, 2048)).rule("B34/S34".parse().unwrap()), Cpu, 0)
         .save(folder.path("chaos.mc"))
@@ -309,7 +309,7 @@ fn every_file_is_the_same_as_from_a_dense_engine() {
 }
 
 #[test]
-fn verify_covers_it_and_catches_a_planted_cell() {
+fn verify_covers_hashlife_and_catches_a_planted_cell() {
     let folder = Folder::new();
     assert_eq!(
         folder.report("acorn -n 300 --engine hashlife --verify")["verified"]["complete"],
@@ -339,7 +339,7 @@ fn the_u64_methods_refuse_what_they_cannot_hold() {
     );
     assert!(matches!(life.cells(), Err(Error::TooLarge(_))) && life.step(1).is_err());
 
-    // What lies near can still be read and changed.
+    // The cells near the origin can still be read and changed.
     let gun = Rect::new(0, 0, 36, 9);
     assert_eq!(life.cells_in(gun).unwrap(), Pattern::named("gosper-gun").unwrap().cells);
     life.set_cells(gun, &Cells::default()).unwrap();

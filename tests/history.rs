@@ -116,7 +116,7 @@ fn dropping_boundary_cells_gets_a_warning() {
 }
 
 #[test]
-fn a_vast_tree_is_counted_and_loses_its_marks_without_being_expanded() {
+fn a_huge_quadtree_is_counted_and_loses_its_marks_without_being_expanded() {
     let folder = Folder::new();
     folder.write("vast.mc", tiling("LifeHistory", "1 2 5 6", 41));
     let squares = 1u128 << 80;
@@ -133,7 +133,7 @@ fn a_vast_tree_is_counted_and_loses_its_marks_without_being_expanded() {
 }
 
 #[test]
-fn a_tree_and_a_list_of_cells_lose_the_same_marks() {
+fn a_quadtree_and_a_list_of_cells_lose_the_same_marks() {
     let folder = Folder::new();
     after(&noise(rule("LifeSuper"), 700, 600, 2), Cpu, 0).save(folder.path("noise.mc")).unwrap();
     folder.run("convert noise.mc noise.rle").ok();

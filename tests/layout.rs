@@ -8,7 +8,7 @@ use syn::{Item, ItemUse, LitStr, UseTree, Visibility};
 
 use crate::support::in_project;
 
-/// Each may use only those before it.
+/// Each layer may use only those before it.
 const LAYERS: [&str; 23] = [
     "point",
     "numbers",
@@ -179,8 +179,8 @@ impl Source {
         self.0.contains_key(&[parent, vec![last.clone()]].concat())
     }
 
-    /// The modules that lead back to themselves, or lie between such.
-    fn tangled(&self) -> BTreeMap<String, Vec<String>> {
+    /// The modules that lead back to themselves, or lie between two cycles.
+    fn in_cycles(&self) -> BTreeMap<String, Vec<String>> {
         let mut left: BTreeMap<String, Vec<String>> = self
             .0
             .keys()
@@ -216,7 +216,7 @@ fn each_folder_uses_only_those_below_it() {
 
 #[test]
 fn no_files_use_each_other() {
-    assert_eq!(Source::of_project().tangled(), BTreeMap::new());
+    assert_eq!(Source::of_project().in_cycles(), BTreeMap::new());
 }
 
 #[test]
@@ -226,7 +226,7 @@ fn a_cycle_is_seen_through_a_re_export() {
     source.add(vec!["hen".into()], "use crate::Egg;");
     source.add(vec!["egg".into()], "fn hatch() { super::hen::new(); }");
     source.add(vec!["fox".into()], "use super::hen::Hen;");
-    assert_eq!(source.tangled().into_keys().collect::<Vec<_>>(), ["egg", "hen"]);
+    assert_eq!(source.in_cycles().into_keys().collect::<Vec<_>>(), ["egg", "hen"]);
 }
 
 #[test]

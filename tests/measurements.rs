@@ -7,7 +7,7 @@ use crate::support::{Folder, after};
 
 const COLUMNS: &str = "--columns bbox,deaths,births,population";
 
-/// From the cells of each generation, on the reference.
+/// The expected file, computed from the reference engine's cells in each generation.
 fn expected(folder: &Folder, job: &str, last: u64, every: usize) -> String {
     folder.report(&format!("{job} -n 0 -o start.lwc"));
     let mut life = after(&Start::open(folder.path("start.lwc")).unwrap(), EngineKind::Reference, 0);
@@ -48,7 +48,7 @@ fn births_deaths_and_the_box_are_the_references_on_cpu_and_gpu() {
 }
 
 #[test]
-fn columns_go_on_from_a_checkpoint_and_into_the_plot() {
+fn columns_resume_from_a_checkpoint_and_are_plotted() {
     let (folder, job) = (Folder::new(), "--soup 0.4 --size 40");
     for last in [19, 25, 40] {
         folder.report(&format!(

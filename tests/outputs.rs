@@ -134,7 +134,7 @@ fn two_names_for_one_place_are_refused() {
 }
 
 #[test]
-fn a_dash_is_standard_output_and_the_report_steps_aside() {
+fn a_dash_is_standard_output_and_the_report_moves_to_standard_error() {
     let folder = Folder::new();
     for job in ["glider -n 8", "--soup 0.05 --size 600 --topology bounded --until periodic"] {
         let report = folder.report(&format!("{job} --stats rows.csv -o last.rle"));
@@ -223,7 +223,7 @@ fn named_pipes_are_written_through() {
 
 #[test]
 #[cfg_attr(not(unix), ignore = "needs links, named pipes and a shell")]
-fn a_pipe_that_is_named_like_a_draft_or_a_lock_blocks_nothing() {
+fn a_pipe_that_is_named_like_a_temporary_or_lock_file_blocks_nothing() {
     let folder = Folder::new();
     folder.run_script("mkfifo .a.rle.lifewarp-123456.tmp .a.rle.lifewarp.lock; timeout -s KILL 80 $0 run glider -n 4 -o a.rle").ok();
     assert_eq!(names(&folder).len(), 3);

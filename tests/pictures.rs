@@ -171,7 +171,7 @@ fn colours_lines_and_a_label_can_be_set() {
 }
 
 #[test]
-fn a_gif_keeps_its_pace() {
+fn a_gif_keeps_its_frame_rate() {
     let folder = Folder::new();
     folder.report("r-pentomino -n 29 -o r.gif --fps 30 --label");
     let frames = gif::Decoder::new(Cursor::new(folder.bytes("r.gif"))).unwrap().into_iter();
@@ -181,7 +181,7 @@ fn a_gif_keeps_its_pace() {
 }
 
 #[test]
-fn numbered_frames_are_the_pictures_of_their_generations_and_go_on_from_a_checkpoint() {
+fn numbered_frames_are_the_pictures_of_their_generations_and_resume_from_a_checkpoint() {
     let (folder, job) = (Folder::new(), "glider --size 12 --scale 3");
     for last in [7, 15] {
         folder.report(&format!("{job} -n {last} --every 5 -o f-%04d.png --checkpoint job.lwc"));
@@ -204,7 +204,7 @@ fn an_svg_has_the_cells_as_shapes() {
     );
 }
 
-/// `scripts/check-systems python` has the real one.
+/// This uses a stand-in for `ffmpeg`. `videos.rs` uses the real one.
 #[test]
 #[cfg_attr(not(unix), ignore = "needs a shell")]
 fn a_video_is_the_frames_given_to_ffmpeg_which_must_be_there_before_the_run() {

@@ -90,7 +90,7 @@ fn checkpoints_of_format_1_still_open_and_resume() {
 }
 
 #[test]
-fn statistics_of_release_1_go_on() {
+fn statistics_of_release_1_resume() {
     let folder = Folder::new();
     for file in ["acorn.lwc", "acorn.csv"] {
         std::fs::copy(in_project("tests/format-1").join(file), folder.path(file)).unwrap();

@@ -44,7 +44,7 @@ fn glider_cells() -> Cells {
 }
 
 #[test]
-fn cells_are_told_from_the_background_whatever_their_brightness() {
+fn cells_are_distinguished_from_the_background_whatever_their_brightness() {
     use BitDepth::{Eight, Sixteen};
     use ColorType::{Grayscale, GrayscaleAlpha, Rgb, Rgba};
     let pictures: [(ColorType, BitDepth, &[&[u8]]); 14] = [
@@ -73,7 +73,7 @@ fn cells_are_told_from_the_background_whatever_their_brightness() {
 }
 
 #[test]
-fn the_noise_of_a_scan_is_no_cells_and_a_guess_is_told() {
+fn the_noise_of_a_scan_is_no_cells_and_a_guess_gets_a_warning() {
     let shade = |(noise, index): (u8, u8)| if index == 0 { 255 - noise / 2 } else { noise };
     let pixels: Vec<u8> = (0..).zip(GLIDER).map(shade).collect();
     let scan = encode([5, 5], ColorType::Grayscale, BitDepth::Eight, &[], &pixels);
@@ -93,13 +93,13 @@ fn ink_chooses_between_two_colours_that_are_both_bright() {
 #[test]
 fn our_own_pictures_open_as_the_cells_that_they_show() {
     let folder = Folder::new();
-    let round_trip = |job: &str, rule: &str, look: &str| {
-        let drawn = folder.report(&format!("{job} --size 23x17 {rule} -o a.png {look}"));
+    let round_trip = |job: &str, rule: &str, style: &str| {
+        let drawn = folder.report(&format!("{job} --size 23x17 {rule} -o a.png {style}"));
         let opened = folder.run(&format!("run a.png --topology torus {rule} -n 0 --json"));
-        assert_eq!(opened.err, "", "{look}");
-        assert_eq!(opened.json()["digest"], drawn["digest"], "{job} {look}");
+        assert_eq!(opened.err, "", "{style}");
+        assert_eq!(opened.json()["digest"], drawn["digest"], "{job} {style}");
     };
-    for look in [
+    for style in [
         "",
         "--scale 1 --live-colour red --dead-colour black",
         "--scale 2 --lines on --line-colour white --live-colour navy",
@@ -109,8 +109,8 @@ fn our_own_pictures_open_as_the_cells_that_they_show() {
         "--theme neon --glow",
         "--theme dusk --colour-by activity",
     ] {
-        round_trip("--soup 0.4 -n 9", "", look);
-        round_trip("--soup 0.8 -n 0", "", look);
+        round_trip("--soup 0.4 -n 9", "", style);
+        round_trip("--soup 0.8 -n 0", "", style);
     }
     round_trip("--soup 0.4 -n 5", "--rule 345/2/4", "");
 }

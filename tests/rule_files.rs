@@ -128,7 +128,7 @@ fn saved_files_and_checkpoints_need_no_rule_file() {
 }
 
 #[test]
-fn a_checkpoint_goes_on_under_new_colours_but_not_under_another_table() {
+fn a_checkpoint_resumes_under_new_colours_but_not_under_another_table() {
     let (folder, job) = (Folder::new(), "run start.rle --checkpoint job.lwc");
     folder.write("start.rle", PATTERN);
     folder.write("Snail.rule", SNAIL);
@@ -162,7 +162,7 @@ fn many_states_survive_every_format_that_holds_them() {
 }
 
 #[test]
-fn a_vast_pattern_of_many_states_stays_a_tree() {
+fn a_huge_pattern_of_many_states_stays_a_quadtree() {
     let folder = Folder::new();
     // These counts are too large for a parser of JSON.
     let population = |job: &str| {
@@ -335,7 +335,7 @@ fn an_archive_with_no_sole_pattern_or_too_much_in_it_is_refused_and_leaves_nothi
 }
 
 #[test]
-fn no_damage_to_such_a_file_makes_a_reader_panic() {
+fn no_damage_to_a_file_with_a_rule_makes_a_reader_panic() {
     let tree = "x=1,y=1,rule=T\no!\n@RULE T\n@TREE\nnum_states=2\nnum_neighbors=4\nnum_nodes=5\n1 0 1\n2 0 0\n3 1 1\n4 2 2\n5 3 3\n@COLORS\n1 2 3 4 5 6\n";
     let samples = [
         format!("{PATTERN}{SNAIL}").into_bytes(),

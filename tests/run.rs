@@ -27,7 +27,7 @@ fn assert_holds_generation(path: std::path::PathBuf, generation: u64) {
 }
 
 #[test]
-fn it_verifies_records_and_saves_in_slices() {
+fn a_run_verifies_records_and_saves_in_slices() {
     for engine in [Cpu, Gpu] {
         let folder = Folder::new();
         let options = options(|options| {
@@ -51,7 +51,7 @@ fn it_verifies_records_and_saves_in_slices() {
 }
 
 #[test]
-fn another_thread_cancels_it_and_the_same_options_go_on() {
+fn another_thread_cancels_a_run_and_the_same_options_resume_it() {
     let folder = Folder::new();
     let mut options = options(|options| {
         options.checkpoint = Some(folder.path("job.lwc"));
@@ -94,7 +94,7 @@ fn settling_soup() -> Start {
 }
 
 #[test]
-fn the_cells_stand_still_while_a_cycle_is_looked_into() {
+fn the_cells_stand_still_while_a_cycle_is_probed() {
     let mut run =
         Run::new(&settling_soup(), &options(|options| options.until = Some(Until::Periodic)))
             .unwrap();
@@ -151,7 +151,7 @@ fn a_file_that_fails_costs_no_other() {
     assert!(matches!(run.finish(), Err(Error::Write { path, .. }) if path.ends_with("b.rle")));
     let [Notice::Failure(Error::Write { .. }), Notice::Note(account)] = &run.take_notices()[..]
     else {
-        panic!("the other failure and an account were to be told")
+        panic!("expected the other failure, and a note of what was saved")
     };
     assert!(account.contains("generation 9, which was saved in") && account.ends_with("kept.rle"));
     assert_holds_generation(folder.path("kept.rle"), 9);

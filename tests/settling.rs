@@ -299,7 +299,7 @@ fn what_is_called_settled_keeps_its_population_and_what_keeps_it_is_mostly_calle
 }
 
 #[test]
-fn a_search_reports_the_longest_lives_under_rules_where_all_are_short() {
+fn a_search_reports_the_longest_lifespans_under_rules_where_all_are_short() {
     let folder = Folder::new();
     for rule in ["B3/S2", "B2/S34H"] {
         const SOUPS: u64 = 600;
@@ -329,7 +329,7 @@ fn a_search_reports_the_longest_lives_under_rules_where_all_are_short() {
 }
 
 #[test]
-fn the_longest_lives_do_not_depend_on_how_a_long_search_is_split() {
+fn the_longest_lifespans_do_not_depend_on_how_a_long_search_is_split() {
     let folder = Folder::new();
     let search = |more: &str| {
         folder.run(&format!("search --json --root g_ --rule B3/S2 {more}")).json()["longest_lived"]

@@ -28,7 +28,7 @@ fn a_signal_that_comes_twice_still_saves() {
 
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's /proc")]
-fn an_interrupted_run_says_so_in_its_report_and_tells_what_it_saves() {
+fn an_interrupted_run_says_so_in_its_report_and_names_what_it_saves() {
     let folder = Folder::new();
     let job = "gosper-gun --size 50 -n 1e9 --every 1000 -o gun.gif --engine reference --json";
     let mut process = started(&folder, &format!("exec $0 run {job} >report 2>notes"));

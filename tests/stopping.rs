@@ -88,7 +88,7 @@ fn a_lifespan_ends_when_the_cells_settle_though_the_population_did_before() {
 }
 
 #[test]
-fn the_cycle_found_is_the_one_that_remembering_everything_finds() {
+fn the_cycle_found_is_the_one_that_storing_every_generation_finds() {
     for_all(40, (prop_oneof![5..40u64, 250..400u64], any::<u64>()), |(side, seed)| {
         let start = Start::soup(0.3, seed).size(size(side, side)).topology(Topology::Bounded);
         let (mut plain, mut seen) = (simulation(&start, EngineKind::Cpu, ""), HashMap::new());
@@ -106,9 +106,9 @@ fn the_cycle_found_is_the_one_that_remembering_everything_finds() {
 }
 
 #[test]
-fn a_search_needs_neither_memory_nor_disk_for_a_copy() {
+fn finding_a_period_needs_neither_memory_nor_disk_for_a_copy() {
     let folder = Folder::new();
-    // This cycle does not end the run, so the search has to find its way back.
+    // This cycle does not end the run, so the probe has to find its way back.
     let job = "--soup 0.3 --seed 5 --size 400x300 --topology bounded --until still -n 20001";
     let mut cramped = folder.command(&format!("run --json {job} --max-memory 90K"));
     let report = Ran::from(cramped.env("TMPDIR", folder.path("missing")).output().unwrap()).json();
@@ -117,7 +117,7 @@ fn a_search_needs_neither_memory_nor_disk_for_a_copy() {
 }
 
 #[test]
-fn a_period_longer_than_the_memory_of_it_is_found() {
+fn a_period_longer_than_the_kept_samples_is_found() {
     let outcome = &Folder::new().report("glider --size 211x199 --until periodic")["outcome"];
     assert_eq!(*outcome, json!({"kind": "periodic", "since": 0, "period": 4 * 211 * 199}));
 }
@@ -181,7 +181,7 @@ fn a_cycle_is_reported_exactly_if_it_has_closed_by_the_limit() {
 
 /// Blocks make the pattern large, so that its samples are far apart, and keep its population steady.
 #[test]
-fn a_long_period_is_found_at_the_limit_between_coarse_looks() {
+fn a_long_period_is_found_at_the_limit_between_coarse_samples() {
     let blocks =
         (0..6).flat_map(|row| (0..230).map(move |column| ("block", 4 * column, 30 + 4 * row)));
     for (ship, period) in [("lwss", 1840), ("loafer", 6440)] {

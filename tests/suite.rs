@@ -7,13 +7,15 @@ mod support;
 
 mod arrays;
 mod b0;
+mod builtin_patterns;
 mod cases;
 mod checkpoints;
-mod classics;
 mod cluster;
+mod combinations;
 mod command;
 mod counting;
-mod crossing;
+mod cycle_skipping;
+mod device_faults;
 mod engines;
 mod families;
 #[cfg(target_os = "linux")]
@@ -21,6 +23,7 @@ mod file_systems;
 mod files;
 #[cfg(target_os = "linux")]
 mod forking;
+mod freeform;
 mod golly;
 mod grid;
 mod hashlife;
@@ -28,7 +31,6 @@ mod hints;
 mod history;
 mod identify;
 mod layout;
-mod leaping;
 mod library;
 mod limits;
 #[cfg(feature = "window")]
@@ -40,6 +42,7 @@ mod outputs;
 mod pictures;
 mod pinned;
 mod png_files;
+mod quadtrees;
 mod resuming;
 mod rule_files;
 mod rules;
@@ -50,10 +53,7 @@ mod signals;
 mod stopping;
 mod sweep;
 mod terminal;
-mod trees;
-mod trust;
 mod tuning;
-mod typed;
 mod videos;
 #[cfg(feature = "window")]
 mod window;

@@ -214,7 +214,7 @@ fn term_needs_a_limit_for_a_pipe_and_ends_quietly_when_it_closes() {
 
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs tmux")]
-fn term_draws_a_hexagonal_rule_as_a_honeycomb() {
+fn term_draws_a_hexagonal_rule_in_a_hexagonal_layout() {
     // The six neighbours of the middle cell of a 3x3 block.
     let folder = Folder::new();
     folder.write("ring.rle", "x = 3, y = 3, rule = B2/S34H\n2o$obo$b2o!");

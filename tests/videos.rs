@@ -7,8 +7,8 @@ use crate::support::{Folder, Ran};
 #[cfg_attr(not(target_os = "linux"), ignore = "needs ffmpeg")]
 fn a_video_of_an_odd_size_has_its_pictures_colours_up_to_its_edges() {
     let folder = Folder::new();
-    let look = "--size 5 --scale 21 --lines off --live-colour #20c040 --dead-colour #f0d060";
-    folder.report(&format!("block {look} -n 1 -o a.png -o a.mp4 -o a.webm"));
+    let style = "--size 5 --scale 21 --lines off --live-colour #20c040 --dead-colour #f0d060";
+    folder.report(&format!("block {style} -n 1 -o a.png -o a.mp4 -o a.webm"));
     let picture = Image::of_png(folder.bytes("a.png"));
     for video in ["a.mp4", "a.webm"] {
         let entries = "stream=width,height,color_range,color_space,color_transfer,color_primaries";

@@ -9,12 +9,12 @@ use crate::support::{Folder, Ran, wait_until};
 const WARNING: [u8; 3] = [255, 143, 0];
 
 /// Where a whole finite grid lies in the window, found from its pixels alone.
-struct Board {
+struct GridOnScreen {
     corner: (usize, usize),
     cell: usize,
 }
 
-impl Board {
+impl GridOnScreen {
     fn find(window: &Window<'_>, columns: usize) -> Self {
         let image = window.settles("the grid", |image| image.count(DEAD) > 1000);
         let dead = || {
@@ -85,9 +85,9 @@ fn every_engine_draws_the_very_cells() {
         let window = desktop.open(&format!("view {job} --engine {engine}"));
         window.press("space");
         window.says("gen 1 ");
-        let (board, image) = (Board::find(&window, 37), window.look());
+        let (grid, image) = (GridOnScreen::find(&window, 37), window.screenshot());
         let middles =
-            (0..21).flat_map(|y| (0..37).map(move |x| (x, y))).map(|(x, y)| board.middle_of(x, y));
+            (0..21).flat_map(|y| (0..37).map(move |x| (x, y))).map(|(x, y)| grid.middle_of(x, y));
         let wrong = middles
             .zip(&expected.pixels)
             .map(|((x, y), colour)| (x, y, image.pixels[y * image.width + x], *colour))
@@ -142,9 +142,9 @@ fn a_click_lands_on_its_cell_after_a_resize_at_any_scale_factor() {
         window.act("windowsize ID 1301 803 windowmove ID 20 40");
         window.settles("the new size", |image| image.size() == (1301, 803));
         window.press("w");
-        let board = Board::find(&window, 20);
+        let grid = GridOnScreen::find(&window, 20);
         // The first pixel of one cell, and the last of another.
-        let (first, (x, y)) = (board.corner_of(3, 2), board.corner_of(19, 9));
+        let (first, (x, y)) = (grid.corner_of(3, 2), grid.corner_of(19, 9));
         window.act(&format!("{} click 1 {} click 1", window.to(first), window.to((x - 1, y - 1))));
         window.says("pop 2 ");
         window.quit();
@@ -157,12 +157,12 @@ fn a_click_lands_on_its_cell_after_a_resize_at_any_scale_factor() {
 fn a_fast_drag_has_no_gaps_keeps_its_state_and_is_undone_whole() {
     let desktop = Desktop::new();
     let window = desktop.open("view --offsets 90 --size 40x20 -o drawn.rle");
-    let board = Board::find(&window, 40);
+    let grid = GridOnScreen::find(&window, 40);
     let drag = |from: usize, to: usize| {
         window.act(&format!(
             "{} mousedown 1 {} mouseup 1",
-            window.to(board.middle_of(from, 2)),
-            window.to(board.middle_of(to, 2))
+            window.to(grid.middle_of(from, 2)),
+            window.to(grid.middle_of(to, 2))
         ))
     };
     drag(1, 38);
@@ -206,7 +206,7 @@ fn a_minimised_or_tiny_window_keeps_running_and_comes_back() {
 fn cells_go_through_the_system_clipboard_as_rle() {
     let desktop = Desktop::new();
     let window = desktop.open("view glider --size 20x10 --at 1,1 -o pasted.rle");
-    let board = Board::find(&window, 20);
+    let grid = GridOnScreen::find(&window, 20);
     window.press("ctrl+a ctrl+x");
     window.says("pop 0 ");
     assert_eq!(
@@ -214,7 +214,7 @@ fn cells_go_through_the_system_clipboard_as_rle() {
         "x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n"
     );
     window.press("ctrl+v x");
-    window.act(&format!("{} click 1", window.to(board.middle_of(11, 6))));
+    window.act(&format!("{} click 1", window.to(grid.middle_of(11, 6))));
     window.says("pop 5 ");
     window.quit();
     assert_eq!(saved(&desktop, "pasted.rle"), [(11, 5), (10, 6), (10, 7), (11, 7), (12, 7)]);
@@ -285,23 +285,23 @@ fn the_systems_picker_chooses_the_file_where_there_is_one() {
 
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
-fn the_window_has_the_looks_of_pictures() {
+fn the_window_has_the_styles_of_pictures() {
     let (desktop, job) = (Desktop::new(), "--soup 0.3 --size 37x21 --theme ember");
-    for (look, steps) in [("--colour-by activity", 0), ("--colour-by age --trails", 6)] {
-        desktop.folder.report(&format!("{job} {look} -n {steps} --scale 1 -o cells.png"));
+    for (style, steps) in [("--colour-by activity", 0), ("--colour-by age --trails", 6)] {
+        desktop.folder.report(&format!("{job} {style} -n {steps} --scale 1 -o cells.png"));
         let expected = Image::of_png(desktop.folder.bytes("cells.png"));
         let plain = desktop.open("view --size 37x21");
-        let board = Board::find(&plain, 37);
+        let grid = GridOnScreen::find(&plain, 37);
         plain.quit();
-        let window = desktop.open(&format!("view {job} {look}"));
+        let window = desktop.open(&format!("view {job} {style}"));
         for generation in 1..=steps {
             window.press("space");
             window.says(&format!("gen {generation} "));
         }
-        window.settles(look, |image| {
+        window.settles(style, |image| {
             let middles = (0..21)
                 .flat_map(|y| (0..37).map(move |x| (x, y)))
-                .map(|(x, y)| board.middle_of(x, y));
+                .map(|(x, y)| grid.middle_of(x, y));
             let shown = middles.flat_map(|(x, y)| image.pixels[y * image.width + x]);
             // The window takes its contrast from a few more blocks than the grid has.
             shown
@@ -332,13 +332,13 @@ fn trails_outlast_zooming_out() {
 fn a_line_is_drawn_dragged_and_recovered_after_a_crash() {
     let desktop = Desktop::new();
     let mut window = desktop.open("view --size 40x20");
-    let board = Board::find(&window, 40);
+    let grid = GridOnScreen::find(&window, 40);
     let drag = |(x, y): (usize, usize), (to_x, to_y): (usize, usize)| {
         let [from, to] =
-            [board.middle_of(x, y), board.middle_of(to_x, to_y)].map(|place| window.to(place));
+            [grid.middle_of(x, y), grid.middle_of(to_x, to_y)].map(|place| window.to(place));
         window.act(&format!(
             "{from} mousedown 1 {} {to} mouseup 1",
-            window.to(board.middle_of(0, 19))
+            window.to(grid.middle_of(0, 19))
         ));
     };
     window.press("slash");
@@ -369,11 +369,11 @@ fn a_line_is_drawn_dragged_and_recovered_after_a_crash() {
 
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
-fn it_fits_the_screen_remembers_its_settings_and_records_and_presents() {
+fn the_window_fits_the_screen_remembers_its_settings_and_records_and_presents() {
     const EMBER: [u8; 3] = [255, 198, 84];
     let desktop = Desktop::new();
     let window = desktop.open_at_scale("view glider", "2");
-    let (width, height) = window.look().size();
+    let (width, height) = window.screenshot().size();
     assert!(width <= 1600 && height <= 1000);
     window.press("k");
     window.act("windowsize ID 1000 840");
@@ -441,9 +441,9 @@ const DRAWING: &str = "view --size 64x48 -o drawing.rle";
 const DRAWN: [(i64, i64); 4] = [(2, 3), (3, 3), (4, 3), (9, 3)];
 
 fn draw(window: &Window<'_>, cells: &[(i64, i64)]) {
-    let board = Board::find(window, 64);
+    let grid = GridOnScreen::find(window, 64);
     for &(x, y) in cells {
-        window.act(&format!("{} click 1", window.to(board.middle_of(x as usize, y as usize))));
+        window.act(&format!("{} click 1", window.to(grid.middle_of(x as usize, y as usize))));
     }
 }
 

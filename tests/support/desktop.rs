@@ -122,7 +122,7 @@ impl Window<'_> {
     }
 
     /// The window's pixels, from the server's own frame buffer, which is in XWD format.
-    pub fn look(&self) -> Image {
+    pub fn screenshot(&self) -> Image {
         let facts = self.desktop.tool("xwininfo", &format!("-id {}", self.id)).ok().out;
         let fact = |name| {
             facts
@@ -152,10 +152,10 @@ impl Window<'_> {
     /// Waits for pixels that pass `test` and have stopped changing.
     #[track_caller]
     pub fn settles(&self, what: &str, test: impl Fn(&Image) -> bool) -> Image {
-        let (mut last, mut repeats) = (self.look(), 0);
+        let (mut last, mut repeats) = (self.screenshot(), 0);
         wait_until(what, || {
             std::thread::sleep(std::time::Duration::from_millis(60));
-            let now = self.look();
+            let now = self.screenshot();
             repeats = if now.pixels == last.pixels { repeats + 1 } else { 0 };
             last = now;
             repeats >= 3 && test(&last)

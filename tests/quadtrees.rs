@@ -1,4 +1,4 @@
-//! Patterns and generations that only a tree can hold: in files, checkpoints and reports.
+//! Patterns and generations that only HashLife's quadtree can hold: in files, checkpoints and reports.
 
 use std::process::Stdio;
 
@@ -20,7 +20,7 @@ fn report(folder: &Folder, arguments: &str) -> String {
 }
 
 #[test]
-fn a_vast_macrocell_file_runs_draws_and_is_saved_as_a_tree() {
+fn a_huge_macrocell_file_runs_draws_and_is_saved_as_a_quadtree() {
     let folder = Folder::new();
     for level in [30, 100] {
         folder.write("vast.mc", blinkers(level));
@@ -49,7 +49,7 @@ fn a_vast_macrocell_file_runs_draws_and_is_saved_as_a_tree() {
 }
 
 #[test]
-fn a_tree_is_placed_as_its_cells_would_be() {
+fn a_quadtree_is_placed_as_its_cells_would_be() {
     let folder = Folder::new();
     folder.write("tree.mc", blinkers(11));
     // This is read as cells, since it is no macrocell file.
@@ -101,7 +101,7 @@ fn generations_and_places_may_be_of_any_size() {
             .contains(&format!("\"population\":5{}36,", "0".repeat(597)))
     );
 
-    // A pattern that stays near keeps its digest, and its generation in an RLE.
+    // A pattern that stays near the origin keeps its digest, and its generation in an RLE.
     let near = report(&folder, "pulsar -n 1e30 -o near.rle");
     assert!(near.contains(folder.report("pulsar -n 1")["digest"].as_str().unwrap()));
     assert_eq!(report(&folder, "near.rle -n 0"), near);
@@ -119,7 +119,7 @@ fn generations_and_places_may_be_of_any_size() {
 }
 
 #[test]
-fn statistics_count_past_64_bits_and_go_on_from_a_checkpoint() {
+fn statistics_count_past_64_bits_and_resume_from_a_checkpoint() {
     let folder = Folder::new();
     folder.write("vast.mc", blinkers(40));
     for last in [2, 4] {
@@ -133,7 +133,7 @@ fn statistics_count_past_64_bits_and_go_on_from_a_checkpoint() {
 }
 
 #[test]
-fn a_checkpoint_is_a_tree_only_where_rows_cannot_serve() {
+fn a_checkpoint_is_a_quadtree_only_where_rows_cannot_serve() {
     let folder = Folder::new();
     for (last, version) in [("1e4", 1), ("1e12", 2), ("1e30", 2), ("1e31", 2)] {
         let resumed = report(
@@ -177,7 +177,7 @@ fn an_interrupt_in_a_huge_step_saves_the_generation_before_it() {
 }
 
 #[test]
-fn a_thinly_spread_pattern_comes_back_from_its_rows_on_a_tree() {
+fn a_thinly_spread_pattern_comes_back_from_its_rows_on_hashlife() {
     let folder = Folder::new();
     let job = "gosper-gun --checkpoint job.lwc --max-memory 100M";
     folder.report(&format!("{job} -n 6e6"));
@@ -217,7 +217,7 @@ fn a_generation_that_is_set_back_stays_there() {
 }
 
 #[test]
-fn a_result_too_vast_for_its_format_is_kept_as_a_tree() {
+fn a_result_too_large_for_its_format_is_kept_as_a_macrocell_file() {
     let folder = Folder::new();
     folder.write("gun.rle.mc", "mine");
     folder.run("run gosper-gun -n 6e12 -o gun.rle").fails(2, &["saved in gun.rle.2.mc"]);
@@ -251,7 +251,7 @@ fn stop_conditions_work_on_more_cells_than_could_be_visited() {
 }
 
 #[test]
-fn a_large_cycle_is_found_by_its_limit_whichever_engines_looked() {
+fn a_large_cycle_is_found_by_its_limit_whichever_engines_sampled_it() {
     let folder = Folder::new();
     // Beside 196,608 cells of blinkers, a diehard.
     let with_diehard = "......*$**$.*...***$\n4 10 0 0 0\n";

@@ -11,7 +11,7 @@ const JOB: &str = "--soup 0.4 --size 300x100 --topology bounded -n 64";
 fn miscompiled(fault: &str, more: &str) -> (serde_json::Value, String) {
     let folder = Folder::new();
     let ran = folder.run(&format!("run {JOB} --json --engine gpu --tuning {fault} {more}"));
-    let (told, report) = (ran.err.clone(), ran.json());
+    let (stderr, report) = (ran.err.clone(), ran.json());
     assert_eq!(
         report["digest"],
         folder.report(&format!("{JOB} --stats right.csv --engine reference"))["digest"]
@@ -19,7 +19,7 @@ fn miscompiled(fault: &str, more: &str) -> (serde_json::Value, String) {
     if more.contains("--stats") {
         assert!(folder.text("found.csv") == folder.text("right.csv"));
     }
-    (report["engines"].clone(), told)
+    (report["engines"].clone(), stderr)
 }
 
 #[test]
@@ -30,30 +30,33 @@ fn a_gpu_with_wrong_subgroups_goes_on_without_them() {
         "miscompile=gaps,hardware",
         "miscompile=syntax",
     ] {
-        let (engines, told) = miscompiled(fault, "");
+        let (engines, stderr) = miscompiled(fault, "");
         assert_eq!(engines, json!(["gpu"]));
-        assert!(told.contains("with subgroups, so this goes on without them"), "{told}");
+        assert!(stderr.contains("with subgroups, so this goes on without them"), "{stderr}");
     }
 }
 
 #[test]
-fn a_gpu_that_is_wrong_in_any_way_gives_way_to_the_cpu() {
+fn a_gpu_that_is_wrong_in_any_way_falls_back_to_the_cpu() {
     for (fault, more) in [("all", "--adapter 0"), ("walls", ""), ("counts", "--stats found.csv")] {
-        let (engines, told) = miscompiled(&format!("hardware,miscompile={fault}"), more);
+        let (engines, stderr) = miscompiled(&format!("hardware,miscompile={fault}"), more);
         assert_eq!(engines, json!(["gpu", "cpu"]));
-        assert!(told.contains("failed a known-answer test, so this goes on on the CPU"), "{told}");
+        assert!(
+            stderr.contains("failed a known-answer test, so this goes on on the CPU"),
+            "{stderr}"
+        );
     }
 }
 
 #[test]
 fn a_gpu_that_cannot_hold_cells_is_never_given_any() {
-    let (engines, told) = miscompiled("miscompile=transfers", "--adapter 0 --until periodic");
+    let (engines, stderr) = miscompiled("miscompile=transfers", "--adapter 0 --until periodic");
     assert_eq!(engines, json!(["cpu"]));
-    assert!(told.contains("failed a known-answer test, so this runs on the CPU"), "{told}");
+    assert!(stderr.contains("failed a known-answer test, so this runs on the CPU"), "{stderr}");
 }
 
 #[test]
-fn a_right_gpu_is_trusted_without_a_word() {
+fn a_right_gpu_passes_its_self_test_silently() {
     assert_eq!(miscompiled("hardware", "--stats found.csv"), (json!(["gpu"]), String::new()));
 }
 

@@ -1,4 +1,4 @@
-//! Pictures, matrices, lists and coordinates, as people type and paste them.
+//! Free-form patterns: pictures, matrices, lists and coordinates, as people type and paste them.
 
 use lifewarp::{Cells, Pattern};
 use proptest::prelude::*;
@@ -131,7 +131,7 @@ fn gliders_as_they_are_pasted_need_no_warning() {
 }
 
 #[test]
-fn what_had_to_be_guessed_is_told_with_its_line() {
+fn what_had_to_be_guessed_gets_a_warning_with_its_line() {
     for (text, rle, line, words) in [
         ("3 3\n0 1 0\n0 0 1\n1 1 1\n", "bo$2bo$3o!", 1, "their size"),
         ("3\n.O.\n..O\nOOO\n", "bo$2bo$3o!", 1, "their size"),
@@ -208,7 +208,7 @@ fn what_does_not_fit_is_refused_with_its_line() {
 }
 
 #[test]
-fn a_picture_keeps_its_grammar_past_what_it_was_told_from() {
+fn a_picture_keeps_its_layout_past_its_opening_rows() {
     let long = "  .O.\n".repeat(100_000);
     let warnings = read(&format!("{long}O\n")).warnings;
     assert!(warnings[0].contains(":100001: some rows start with more spaces"), "{warnings:?}");

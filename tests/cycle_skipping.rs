@@ -43,7 +43,7 @@ fn an_edit_ends_a_proven_cycle() {
 }
 
 #[test]
-fn a_steady_population_is_no_proof() {
+fn a_steady_population_does_not_prove_a_cycle() {
     let start: Start = scene(&[("glider", 0, 0), ("block", -50, 0)]);
     let bbox = after(&start, Cpu, 400_000).census().unwrap().bbox.unwrap();
     assert_eq!((bbox.x, bbox.width), (-50, 100_053));

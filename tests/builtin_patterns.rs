@@ -5,7 +5,7 @@ use lifewarp::{Fate, Pattern, Simulation, Start, Until};
 use crate::support::Folder;
 
 #[test]
-fn each_classic_does_what_it_is_known_for() {
+fn each_built_in_pattern_does_what_it_is_known_for() {
     let listing = Folder::new().run("patterns").ok().out;
     assert!(listing.lines().count() >= 25);
     for line in listing.lines() {

@@ -19,7 +19,7 @@ const ENGINES: [EngineKind; 6] = {
 };
 
 #[derive(Clone, Copy, Debug)]
-enum Beginning {
+enum StartKind {
     Soup,
     /// Cells of every state.
     Pattern,
@@ -28,10 +28,10 @@ enum Beginning {
 }
 
 #[derive(Clone, Debug)]
-struct Crossing {
+struct Combination {
     rule: String,
     grid: String,
-    beginning: Beginning,
+    start_kind: StartKind,
     seed: u64,
     limit: u64,
     until: Option<Until>,
@@ -39,31 +39,31 @@ struct Crossing {
     outputs: Vec<&'static str>,
     columns: Vec<Measure>,
     every: u64,
-    /// The one that is killed, after so many slices, and the one that goes on.
+    /// The engine that is killed after `slices` slices, and the engine that resumes.
     engines: [EngineKind; 2],
     slices: u32,
 }
 
 fn grids() -> impl Strategy<Value = String> {
-    let forms = [
+    let suffixes = [
         "T0,0", "T0,0", "TW,H", "TW,H", "PW,H", "TW+3,H", "KW*,H", "KW,H*", "CW,H", "SW", "T0,H",
         "PW,0",
     ];
-    (select(forms.to_vec()), 12..70u32, 12..40u32).prop_map(|(form, width, height)| {
-        form.replace('W', &width.to_string()).replace('H', &height.to_string())
+    (select(suffixes.to_vec()), 12..70u32, 12..40u32).prop_map(|(suffix, width, height)| {
+        suffix.replace('W', &width.to_string()).replace('H', &height.to_string())
     })
 }
 
-fn crossings() -> impl Strategy<Value = Crossing> {
+fn combinations() -> impl Strategy<Value = Combination> {
     let named =
         select(vec!["Life", "Life", "HighLife", "W110", "B013568/S01"]).prop_map(String::from);
     let rules = prop_oneof![3 => named, 2 => prop::strategy::Union::new(families()), 1 => generations(), 2 => many_states(), 1 => larger(1..=3)];
-    let beginnings = select(vec![
-        Beginning::Soup,
-        Beginning::Pattern,
-        Beginning::File("start.mc"),
-        Beginning::File("start.rle.gz"),
-        Beginning::File("start.lwc"),
+    let start_kinds = select(vec![
+        StartKind::Soup,
+        StartKind::Pattern,
+        StartKind::File("start.mc"),
+        StartKind::File("start.rle.gz"),
+        StartKind::File("start.lwc"),
     ]);
     let stops = (
         prop_oneof![0..80u64, 1000..1500u64],
@@ -82,23 +82,23 @@ fn crossings() -> impl Strategy<Value = Crossing> {
         select(vec![1, 1, 7, 32, 300]),
     );
     let engines = (select(ENGINES.to_vec()), select(ENGINES.to_vec()), 0..12u32);
-    (rules, grids(), beginnings, any::<u64>(), stops, outputs, engines).prop_map(
+    (rules, grids(), start_kinds, any::<u64>(), stops, outputs, engines).prop_map(
         |(
             rule,
             grid,
-            beginning,
+            start_kind,
             seed,
             (limit, until, max_population),
             (outputs, columns, every),
             (first, second, slices),
         )| {
-            // An explosive rule must not have long in endless space.
-            let is_endless = grid.parse::<Universe>().unwrap().size().is_none();
-            let limit = if is_endless && rule != "Life" { limit % 40 } else { limit };
-            Crossing {
+            // An explosive rule must not run for long in an infinite universe.
+            let is_infinite = grid.parse::<Universe>().unwrap().size().is_none();
+            let limit = if is_infinite && rule != "Life" { limit % 40 } else { limit };
+            Combination {
                 rule,
                 grid,
-                beginning,
+                start_kind,
                 seed,
                 limit,
                 until,
@@ -121,20 +121,20 @@ struct Answer {
     files: Vec<(&'static str, String)>,
 }
 
-impl Crossing {
+impl Combination {
     fn start(&self, folder: &Folder) -> lifewarp::Result<Start> {
         let (rule, universe): (Rule, Universe) = (self.rule.parse()?, self.grid.parse()?);
         let mut random = fastrand::Rng::with_seed(self.seed);
         let mut state = |_| if random.bool() { 0 } else { random.u16(1..rule.states()) as u8 };
         let pattern = Pattern::from_slice(&(0..100).map(&mut state).collect::<Vec<_>>(), 10)?;
-        let start = match self.beginning {
-            Beginning::Soup => {
+        let start = match self.start_kind {
+            StartKind::Soup => {
                 Start::soup(0.35, self.seed).size(universe.size().unwrap_or(size(12, 12)))
             }
             _ => Start::pattern(pattern),
         };
         let start = start.rule(rule).universe(universe);
-        let Beginning::File(name) = self.beginning else { return Ok(start) };
+        let StartKind::File(name) = self.start_kind else { return Ok(start) };
         Simulation::with_options(&start, &EngineKind::Reference.into())?.save(folder.path(name))?;
         Ok(Start::open(folder.path(name))?.rule(rule))
     }
@@ -180,7 +180,7 @@ impl Crossing {
         }
     }
 
-    /// It is `None` after a refusal, which must give its reason and touch no file.
+    /// Returns `None` after a refusal, which must give its reason and touch no file.
     fn begin(&self, start: &Start, engine: EngineKind, folder: &Folder) -> Option<Run> {
         let listing = || std::fs::read_dir(folder.path("")).unwrap().count();
         let before = listing();
@@ -192,7 +192,7 @@ impl Crossing {
         None
     }
 
-    /// It says whether there was an answer to compare.
+    /// Returns whether there was an answer to compare.
     fn check(&self) -> bool {
         let [source, plain, crossed] = [(); 3].map(|()| Folder::new());
         let Ok(start) = self.start(&source) else { return false };
@@ -211,7 +211,7 @@ impl Crossing {
             run
         };
         if let Some(mut killed) = begin(self.engines[0]) {
-            // Dropped unfinished, it leaves on the disk what a kill would.
+            // A run that is dropped unfinished leaves on the disk what a kill would.
             (0..self.slices).all(|_| killed.advance(Duration::ZERO));
         }
         let resumed = begin(self.engines[1]).or_else(|| begin(EngineKind::Cpu)).unwrap();
@@ -224,8 +224,8 @@ impl Crossing {
 fn any_features_together_give_the_references_answer_or_are_refused_at_once() {
     let cases = std::env::var("LIFEWARP_CROSSINGS").map_or(24, |cases| cases.parse().unwrap());
     let compared = std::cell::Cell::new(0);
-    for_all(cases, crossings(), |crossing| {
-        compared.set(compared.get() + u32::from(crossing.check()))
+    for_all(cases, combinations(), |combination| {
+        compared.set(compared.get() + u32::from(combination.check()))
     });
     println!("{} of {cases} had an answer", compared.get());
     assert!(3 * compared.get() >= 2 * cases);
@@ -242,7 +242,7 @@ fn the_manuals_table_of_engines_is_true() {
     assert!(rows.len() > 10);
     for row in &rows[2..] {
         let limit = if row[2].contains("-n ") { "" } else { "-n 0" };
-        for (engine, claim) in
+        for (engine, documented) in
             rows[0].iter().zip(row).skip(3).filter(|(engine, _)| !engine.is_empty())
         {
             let ran = folder.run(&format!("run block {} {limit} --engine {engine} --json", row[2]));
@@ -251,7 +251,7 @@ fn the_manuals_table_of_engines_is_true() {
                 _ => format!("on {}", ran.json()["engine"].as_str().unwrap())
                     .replace(&format!("on {engine}"), "yes"),
             };
-            assert_eq!(found, *claim, "{} on {engine}", row[1]);
+            assert_eq!(found, *documented, "{} on {engine}", row[1]);
         }
     }
 }
