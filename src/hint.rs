@@ -5,7 +5,9 @@
 
 use std::fmt;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Hint {
     GiveSize,
     GiveFiniteGrid,
@@ -67,7 +69,7 @@ impl fmt::Display for Hint {
 }
 
 /// The text of an [`Error`](crate::Error): its cause and, where there is one, a hint at the fix.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Message {
     /// It ends in whatever leads up to the hint.
     cause: String,

@@ -4,7 +4,9 @@
 use std::fmt;
 
 /// A cell's coordinates.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub struct Point {
     /// The column.
     pub x: i64,

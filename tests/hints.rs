@@ -87,3 +87,10 @@ fn an_invisible_character_is_named() {
 fn converting_cells_that_would_not_run_gets_a_warning() {
     assert!(Folder::new().run("convert .O.$..O$OOO! -").ok().err.contains("state 15"));
 }
+
+#[test]
+fn a_quoted_error_still_gives_its_hint_as_a_flag() {
+    let folder = Folder::new();
+    folder.write("drawing.rle", "x = 1, y = 1, rule = Nonesuch\no!\n");
+    folder.run("term -n 1 -o drawing.rle").fails(2, &["with --rules. It is unchanged"]);
+}

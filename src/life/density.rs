@@ -7,7 +7,7 @@ use super::brick::occupied_bits;
 use super::{BRICK, Cells, Point, Rect};
 
 /// A rectangle of square blocks. Each block is 2^`level` cells wide, and is aligned to its size.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Blocks {
     pub level: u32,
     /// The position and size of the rectangle, in blocks.

@@ -118,7 +118,8 @@ impl FromStr for Size {
 }
 
 /// A rectangle of cells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+// Checkpoints store one, so the fields must keep their names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Rect {
     /// The leftmost column.
     pub x: i64,

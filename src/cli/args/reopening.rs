@@ -4,6 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use super::StartArgs;
+use crate::cli::advice::with_flags;
 use crate::cli::output;
 use crate::engine::Options;
 use crate::error::{Error, Result};
@@ -73,7 +74,11 @@ fn open(args: &StartArgs, file: &Path, engine: &Options) -> Result<Start> {
     };
     match Start::open_capped(file, engine.max_memory).and_then(checked) {
         Ok(start) => {
-            output::warn(format_args!("{} keeps its own rule and grid: {why}", file.display()));
+            output::warn(format_args!(
+                "{} keeps its own rule and grid: {}",
+                file.display(),
+                with_flags(&why)
+            ));
             Ok(start)
         }
         Err(_) => Err(why),
@@ -88,8 +93,6 @@ fn shape(file: &Path, engine: &Options) -> Result<Cells> {
 }
 
 fn unreadable(file: &Path, why: Error) -> Error {
-    Error::input(format!(
-        "-o opens {} if it exists, but {why}. It is unchanged: mend it, remove it or name another file",
-        file.display()
-    ))
+    let why = why.message().preceded_by(format!("-o opens {} if it exists, but ", file.display()));
+    Error::input(why.followed_by(". It is unchanged: mend it, remove it or name another file"))
 }

@@ -9,6 +9,7 @@ use std::path::PathBuf;
 
 use flags::Transforms;
 
+use super::advice::with_flags;
 use super::args::{PictureArgs, RuleArgs, overridden_by, read_pattern};
 use super::ending::Ending;
 use super::output;
@@ -18,7 +19,7 @@ use crate::export::OutputKind;
 use crate::format::{LivePixels, ReadOptions};
 use crate::life::rule::B0Mode;
 use crate::platform::files::check_writable;
-use crate::simulation::{Simulation, Start, check_b0};
+use crate::simulation::{Simulation, Start, check_b0, check_states};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -66,11 +67,9 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     }
     if let Some(rule) = pattern.rule {
         kind.check_marks(rule)?;
-        crate::simulation::check_states(pattern.highest_state(), &rule)?;
-    } else if let Err(why) =
-        crate::simulation::check_states(pattern.highest_state(), &Default::default())
-    {
-        output::warn(format_args!("it names no rule, and {why}"));
+        check_states(pattern.highest_state(), &rule)?;
+    } else if let Err(why) = check_states(pattern.highest_state(), &Default::default()) {
+        output::warn(format_args!("it names no rule, and {}", with_flags(&why)));
     }
     // Pictures, arrays, checkpoints and quadtrees are saved through a simulation.
     let saved = match kind {

@@ -7,11 +7,11 @@ use std::time::{Duration, Instant};
 use super::messages::{Command, Reply, Request, ShardInfo};
 use super::placement::Placement;
 use super::rank::execute;
-use super::shard::{Shard, Split};
+use super::shard::{Shard, Split, on_the_cpu};
 use super::world::World;
 use crate::engine::build::{self, LocalRank};
 use crate::engine::handle::EngineHandle;
-use crate::engine::{Advance, Density, Engine, EngineKind, Options, Region, Workload};
+use crate::engine::{Advance, Density, Engine, Options, Region, Workload};
 use crate::error::{Error, Result};
 use crate::gpu::Pending;
 use crate::hint::{Hint, Message};
@@ -55,13 +55,8 @@ pub(super) fn build(world: Arc<World>, work: Workload, options: &Options) -> Res
     };
     let notice = leader.agree_on_an_engine(work, options)?;
     let main = &leader.own.as_ref().ok_or_else(|| Error::failed("rank 0 has no shard"))?.main;
-    Ok(EngineHandle {
-        kind: main.kind,
-        adapter: main.adapter.clone(),
-        budget: main.budget,
-        notice,
-        engine: Box::new(leader),
-    })
+    let (kind, adapter, budget) = (main.kind, main.adapter.clone(), main.budget);
+    Ok(EngineHandle { kind, adapter, budget, notice, engine: Box::new(leader) })
 }
 
 impl Leader {
@@ -80,20 +75,15 @@ impl Leader {
         };
         let has_gpu = |rank: &ShardInfo| rank.placement.adapter.is_some();
         if ranks.iter().any(has_gpu) && !ranks.iter().all(has_gpu) {
-            ranks = self.build_shards(
-                work,
-                &Options { engine: EngineKind::Cpu, adapter: None, ..options.clone() },
-            )?;
+            ranks = self.build_shards(work, &on_the_cpu(options))?;
         } else if let Some(slow) = ranks.iter().find(|rank| rank.is_software)
             && !ranks.iter().all(|rank| rank.is_software)
         {
             let Placement { rank, host, .. } = &slow.placement;
-            return Err(Error::NoAdapter(Message::with_hint(
-                format!(
-                    "rank {rank}, on {host}, has only a software adapter, and would hold back the others' GPUs: give it a GPU, or ",
-                ),
-                Hint::UseCpu,
-            )));
+            let cause = format!(
+                "rank {rank}, on {host}, has only a software adapter, and would hold back the others' GPUs: give it a GPU, or "
+            );
+            return Err(Error::no_adapter(Message::with_hint(cause, Hint::UseCpu)));
         }
         self.world.placement.get_or_init(|| ranks.into_iter().map(|rank| rank.placement).collect());
         Ok(notice)
@@ -140,10 +130,11 @@ impl Leader {
             cells.append(&found);
             replies.push(reply);
         }
+        let on_rank = |rank: usize, why: Message| why.preceded_by(format!("on rank {rank}, "));
         // Look for failures only now, so that no reply is left unreceived.
         let checked = |((rank, _), reply)| match reply {
-            Reply::Refused(why) => Err(Error::too_large(format!("on rank {rank}, {why}"))),
-            Reply::Failed(why) => Err(Error::failed(format!("on rank {rank}, {why}"))),
+            Reply::Refused(why) => Err(Error::TooLarge(on_rank(rank, why))),
+            Reply::Failed(why) => Err(Error::Failed(on_rank(rank, why))),
             reply => Ok(reply),
         };
         parts.into_iter().zip(replies).map(checked).collect()

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::placement::Placement;
 use crate::engine::{EngineKind, Options, Workload};
 use crate::format::checkpoint::as_text;
+use crate::hint::Message;
 use crate::life::{Blocks, Census, CensusKind, Digest, Point, Rect, Rule, Soup, Universe};
 
 /// A command, and the engine that it is for.
@@ -30,16 +31,14 @@ pub(super) enum Command {
         /// Whether they begin at an odd generation.
         is_odd: bool,
     },
-    Write(#[serde(with = "RectFields")] Rect),
-    Read(#[serde(with = "RectFields")] Rect),
+    Write(Rect),
+    Read(Rect),
     Clear,
-    Fill(#[serde(with = "RectFields")] Rect, Soup),
-    Census(#[serde(with = "RectFields")] Rect, CensusKind, #[serde(with = "PointFields")] Point),
+    Fill(Rect, Soup),
+    Census(Rect, CensusKind, Point),
     Density {
-        #[serde(with = "RectFields")]
         rect: Rect,
         level: u32,
-        #[serde(with = "PointFields")]
         origin: Point,
     },
     Destroy,
@@ -54,10 +53,10 @@ pub(super) enum Reply {
         notices: Vec<String>,
     },
     Census(#[serde(with = "CensusFields")] Census),
-    Density(#[serde(with = "BlocksFields")] Blocks, Vec<u32>),
+    Density(Blocks, Vec<u32>),
     /// The job could not be started or does not fit, which has an exit status of its own.
-    Refused(String),
-    Failed(String),
+    Refused(Message),
+    Failed(Message),
 }
 
 /// Describes the engine that a rank has built.
@@ -73,30 +72,6 @@ pub(super) struct ShardInfo {
 // types themselves would make this format a part of the library's interface.
 
 #[derive(Serialize, Deserialize)]
-#[serde(remote = "Point")]
-struct PointFields {
-    x: i64,
-    y: i64,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Rect")]
-struct RectFields {
-    x: i64,
-    y: i64,
-    width: u64,
-    height: u64,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Blocks")]
-struct BlocksFields {
-    level: u32,
-    #[serde(with = "RectFields")]
-    rect: Rect,
-}
-
-#[derive(Serialize, Deserialize)]
 #[serde(remote = "Digest")]
 struct DigestFields([u32; 4]);
 
@@ -104,7 +79,6 @@ struct DigestFields([u32; 4]);
 #[serde(remote = "Census")]
 struct CensusFields {
     population: u64,
-    #[serde(with = "optional_rect")]
     bbox: Option<Rect>,
     #[serde(with = "DigestFields")]
     digest: Digest,
@@ -155,22 +129,5 @@ mod rule_with_b0 {
     pub fn deserialize<'a, D: Deserializer<'a>>(input: D) -> Result<Rule, D::Error> {
         let Sent { rule, is_relative } = Sent::deserialize(input)?;
         Ok(rule.set_relative(is_relative))
-    }
-}
-
-mod optional_rect {
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-    use super::{Rect, RectFields};
-
-    #[derive(Serialize, Deserialize)]
-    struct Given(#[serde(with = "RectFields")] Rect);
-
-    pub fn serialize<S: Serializer>(rect: &Option<Rect>, out: S) -> Result<S::Ok, S::Error> {
-        rect.map(Given).serialize(out)
-    }
-
-    pub fn deserialize<'a, D: Deserializer<'a>>(input: D) -> Result<Option<Rect>, D::Error> {
-        Ok(Option::<Given>::deserialize(input)?.map(|given| given.0))
     }
 }

@@ -6,7 +6,7 @@ use super::messages::{Command, Reply, Request, ShardInfo};
 use super::shard::Shard;
 use super::world::World;
 use crate::error::{Error, Result};
-use crate::life::{Cells, DensityMap};
+use crate::life::Cells;
 
 /// Executes one command. On entry `cells` holds those that came with the command, and on return
 /// those that go with the reply.
@@ -30,7 +30,7 @@ pub(super) fn execute(
                     notice: main.notice.clone(),
                 }))
             }
-            Err(error) => Ok(Reply::Refused(error.to_string())),
+            Err(error) => Ok(Reply::Refused(error.message())),
         },
         (Command::Destroy, _) | (_, None) => {
             *shard = None;
@@ -40,7 +40,7 @@ pub(super) fn execute(
             let updates = shard.advance(generations, interval, is_odd).map_err(|error| {
                 // The shards are now at different generations, so nothing can be saved from them.
                 world.mark_broken();
-                Error::failed(format!("on rank {}, {error}", world.rank))
+                Error::failed(error.message().preceded_by(format!("on rank {}, ", world.rank)))
             })?;
             Ok(Reply::Advanced { updates, notices: shard.take_notices() })
         }
@@ -53,13 +53,13 @@ pub(super) fn execute(
         (&Command::Census(rect, tally, origin), Some(shard)) => {
             shard.census(rect, tally, origin).map(Reply::Census)
         }
-        (&Command::Density { rect, level, origin }, Some(shard)) => shard
-            .density(rect, level, origin)
-            .map(|DensityMap { blocks, values }| Reply::Density(blocks, values)),
+        (&Command::Density { rect, level, origin }, Some(shard)) => {
+            shard.density(rect, level, origin).map(|map| Reply::Density(map.blocks, map.values))
+        }
     };
     Ok(reply.unwrap_or_else(|error| match error {
-        Error::OutOfMemory(why) => Reply::Refused(why.to_string()),
-        error => Reply::Failed(error.to_string()),
+        Error::OutOfMemory(why) => Reply::Refused(why),
+        error => Reply::Failed(error.message()),
     }))
 }
 

@@ -72,6 +72,10 @@ impl Split {
     }
 }
 
+pub(super) fn on_the_cpu(options: &Options) -> Options {
+    Options { engine: EngineKind::Cpu, adapter: None, ..options.clone() }
+}
+
 /// One rank's rows.
 pub(super) struct Shard {
     /// The engine that holds the rows, with the first at y = 0.
@@ -86,10 +90,8 @@ pub(super) struct Shard {
 impl Shard {
     pub fn new(world: &World, work: Workload, options: &Options) -> Result<Self> {
         if options.engine == EngineKind::HashLife {
-            return Err(Error::refusal(
-                "the hashlife engine runs in one process only",
-                Hint::UseCpu,
-            ));
+            let cause = "the hashlife engine runs in one process only";
+            return Err(Error::refusal(cause, Hint::UseCpu));
         }
         let split = Split::new(&work, world.size)?;
         let (rect, depth) = (split.rect(world.rank), split.depth());
@@ -110,11 +112,7 @@ impl Shard {
             && (small.kind != main.kind
                 || !Step::is_taken(&mut *small.engine, split.max_interval())?)
         {
-            let mut shard = Self::new(
-                world,
-                work,
-                &Options { engine: EngineKind::Cpu, adapter: None, ..options.clone() },
-            )?;
+            let mut shard = Self::new(world, work, &on_the_cpu(options))?;
             shard.main.notice = Some(wrong_gpu_notice(&adapter.name));
             return Ok(shard);
         }
@@ -172,10 +170,8 @@ impl Shard {
     }
 
     pub fn census(&mut self, rect: Rect, tally: CensusKind, origin: Point) -> Result<Census> {
-        self.main
-            .engine
-            .census(rect.moved(self.offset()), tally, origin.plus(self.offset()))?
-            .wait()
+        let offset = self.offset();
+        self.main.engine.census(rect.moved(offset), tally, origin.plus(offset))?.wait()
     }
 
     /// Counts the cells of `rect` in square blocks with sides of 2 to the power of `level`.

@@ -91,18 +91,14 @@ impl World {
         let all = SimpleCommunicator::world();
         let to = all.process_at_rank(rank as i32);
         let chunks = chunk::encode(cells);
-        to.send_with_tag(
-            &serde_json::to_vec(&(message, chunks.len())).unwrap_or_default()[..],
-            MESSAGE_TAG,
-        );
+        let json = serde_json::to_vec(&(message, chunks.len())).unwrap_or_default();
+        to.send_with_tag(&json[..], MESSAGE_TAG);
         chunks.iter().for_each(|chunk| to.send_with_tag(&chunk[..], MESSAGE_TAG));
     }
 
     pub fn has_message_from(&self, rank: usize) -> bool {
-        SimpleCommunicator::world()
-            .process_at_rank(rank as i32)
-            .immediate_probe_with_tag(MESSAGE_TAG)
-            .is_some()
+        let all = SimpleCommunicator::world();
+        all.process_at_rank(rank as i32).immediate_probe_with_tag(MESSAGE_TAG).is_some()
     }
 
     /// Waits for what [`Self::send`] sent from `rank`.
@@ -143,19 +139,15 @@ impl Transport for Neighbours {
         scope(|scope| {
             let mut requests = Vec::new();
             for (side, (neighbour, inbox)) in self.0.into_iter().zip(received).enumerate() {
-                let Some(neighbour) = neighbour.map(|rank| all.process_at_rank(rank as i32)) else {
-                    continue;
-                };
-                requests.push(neighbour.immediate_receive_into_with_tag(
+                let Some(rank) = neighbour else { continue };
+                let other = all.process_at_rank(rank as i32);
+                let (inbound, outbound) = (ROW_TAGS[1 - side], ROW_TAGS[side]);
+                requests.push(other.immediate_receive_into_with_tag(
                     scope,
                     &mut inbox[..],
-                    ROW_TAGS[1 - side],
+                    inbound,
                 ));
-                requests.push(neighbour.immediate_send_with_tag(
-                    scope,
-                    &rows[side][..],
-                    ROW_TAGS[side],
-                ));
+                requests.push(other.immediate_send_with_tag(scope, &rows[side][..], outbound));
             }
             // Testing a request gives it back if it is not yet complete.
             let worked = work(&mut || {
