@@ -1,8 +1,11 @@
 //! A generation number of any size.
 
-use std::ops::AddAssign;
+use std::fmt;
+use std::ops::{Add, AddAssign};
 
 use num_bigint::BigUint;
+
+use crate::numbers::{approximately, brief};
 
 /// The number of a generation, or the distance between two.
 ///
@@ -46,6 +49,16 @@ impl Generation {
         }
     }
 
+    /// The number as a float, which is infinite if the number is too large.
+    pub fn to_f64(&self) -> f64 {
+        approximately(&self.exact())
+    }
+
+    /// The number for display: in groups of digits, or as `1.268e30` if it is very long.
+    pub fn brief(&self) -> String {
+        brief(&self.exact())
+    }
+
     pub fn is_odd(&self) -> bool {
         match self {
             Self::Small(number) => number % 2 == 1,
@@ -59,6 +72,26 @@ impl Generation {
             (Some(later), Some(earlier)) => (later - earlier).into(),
             _ => (self.exact() - earlier.exact()).into(),
         }
+    }
+
+    /// Subtracts `fewer`, or gives 0 if that is the larger.
+    pub fn saturating_sub(&self, fewer: &Self) -> Self {
+        self.since(fewer.min(self))
+    }
+}
+
+impl fmt::Display for Generation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.exact().fmt(f)
+    }
+}
+
+impl<T: Into<Generation>> Add<T> for Generation {
+    type Output = Self;
+
+    fn add(mut self, more: T) -> Self {
+        self += more.into();
+        self
     }
 }
 
@@ -107,6 +140,8 @@ mod tests {
         assert_eq!(after.exact(), (BigUint::from(1u8) << 64) + 3u8);
         assert!(after > u64::MAX.into() && after.is_odd());
         assert_eq!(after.since(&before).to_u64(), Some(5));
+        assert_eq!(before.saturating_sub(&after), 0);
+        assert_eq!((before.clone() + 5).to_string(), "18446744073709551619");
         assert_eq!(after.to_stored(), (u64::MAX, 4u8.into()));
         assert_eq!(Generation::from_stored(u64::MAX, &4u8.into()), after);
         assert_eq!(Generation::from_stored(u64::MAX - 1, &BigUint::ZERO), before);

@@ -11,6 +11,7 @@ use crate::numbers::parse_count;
 use crate::simulation::{Simulation, Start};
 use crate::term::{self, Answer, Chars};
 
+const CHARS: Chars = Chars { live: '*', dead: ' ' };
 const CONTINUE_PROMPT: &str = "Press 'q' to quit or any other key to continue:";
 
 #[derive(clap::Args)]
@@ -58,16 +59,9 @@ fn play(args: &Args, out: &mut dyn Write) -> output::Printed<Ending> {
                 simulation.step(1)?;
             }
             // On the infinite plane, the pattern can grow past the grid.
-            let shown = match simulation.census()?.bbox {
-                Some(bbox) => args.size.rect().union(bbox),
-                None => args.size.rect(),
-            };
-            term::print_generation(
-                out,
-                &mut simulation,
-                Some(shown),
-                Chars { live: '*', dead: ' ' },
-            )?;
+            let grid = args.size.rect();
+            let shown = simulation.bbox()?.map_or(grid, |bbox| grid.union(bbox));
+            term::print_generation(out, &mut simulation, Some(shown), CHARS)?;
         }
         writeln!(out, "Good life!")?;
     }

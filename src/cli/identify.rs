@@ -32,11 +32,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Ending> {
-    let options = IdentifyOptions {
-        engine: args.engine.options(),
-        limit: args.generations,
-        ..Default::default()
-    };
+    let (engine, limit) = (args.engine.options(), args.generations);
+    let options = IdentifyOptions { engine, limit, ..Default::default() };
     let start = args.start.start(&options.engine)?;
     cancel_on_signals(options.canceller.clone(), SecondCtrlC::Exits);
     let Some(identity) = identify_unless_interrupted(start, options)? else {

@@ -20,10 +20,8 @@ pub(super) struct CompletionArgs {
 
 pub(super) fn patterns() -> Result<Ending> {
     for classic in CLASSICS {
-        output::print(format_args!(
-            "{:<19}{:<28}{}",
-            classic.name, classic.title, classic.behaviour
-        ))?;
+        let (name, title) = (classic.name, classic.title);
+        output::print(format_args!("{name:<19}{title:<28}{}", classic.behaviour))?;
     }
     Ok(Ending::Done)
 }

@@ -4,7 +4,7 @@ use super::args::{RuleFolderArgs, parse_rule};
 use super::ending::Ending;
 use super::output;
 use crate::error::{Result, printable};
-use crate::format::rules::{BUILT_IN, Finder, installed};
+use crate::format::rules::{BUILT_IN, installed};
 use crate::life::Rule;
 use crate::life::rule::{NAMED, aliases, simplified};
 use crate::render::Theme;
@@ -26,20 +26,17 @@ const HISTORY_RULES: [(&str, &str); 2] = [
 ];
 
 pub(super) fn run(args: &Args) -> Result<Ending> {
-    args.folders.add()?;
+    let finder = args.folders.finder(None)?;
     let lines = match &args.rule {
-        Some(name) => description(parse_rule(name, Finder::default())?.rule.unwrap_or_default()),
+        Some(name) => description(parse_rule(name, finder)?.rule.unwrap_or_default()),
         None => list(),
     };
     output::print(lines.join("\n")).map(|()| Ending::Done)
 }
 
 fn list() -> Vec<String> {
-    let built_in = NAMED
-        .iter()
-        .copied()
-        .chain(HISTORY_RULES)
-        .chain(BUILT_IN.map(|table| (table.name, table.about)));
+    let tables = BUILT_IN.map(|table| (table.name, table.about));
+    let built_in = NAMED.iter().copied().chain(HISTORY_RULES).chain(tables);
     let mut lines: Vec<String> =
         built_in.map(|(name, about)| format!("{name:<20}{about}")).collect();
     lines.push("\nOther names, unless a rule file has the same one:".into());

@@ -9,8 +9,9 @@ use super::ending::Ending;
 use super::output;
 use super::signals::{SecondCtrlC, cancel_on_signals};
 use crate::error::{Error, Result};
+use crate::generation::Generation;
 use crate::run::Run;
-use crate::simulation::{Count, SLICE};
+use crate::simulation::SLICE;
 use crate::term::{self, Answer, Chars};
 
 #[derive(clap::Args)]
@@ -56,15 +57,14 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         Some(ReopenedOutput { start, files }) => (start, files),
         None => (args.start.start(&options.engine)?, Vec::new()),
     };
-    let mut run = if is_terminal {
-        Run::attended(start.resolve()?, &options)
-    } else {
-        Run::new(&start, &options)
-    }?;
+    let mut run = match is_terminal {
+        true => Run::attended(start.resolve()?, &options)?,
+        false => Run::new(&start, &options)?,
+    };
     output::notices(run.take_notices());
 
     let every = args.every.map_or(1, NonZeroU64::get);
-    let first = run.simulation().exact_generation();
+    let first = run.simulation().now();
     let ending;
     if is_terminal {
         // Exiting on a second Ctrl-C would leave the terminal in raw mode.
@@ -95,14 +95,12 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
 
 /// Asks before a later generation replaces `files`, the outputs from which generation `first` was
 /// opened. If there is nobody to ask, the later generation is saved under another name.
-fn confirm_overwrite(run: &mut Run, files: &[PathBuf], first: &Count, can_ask: bool) {
+fn confirm_overwrite(run: &mut Run, files: &[PathBuf], first: &Generation, can_ask: bool) {
     let Some(file) = files.first() else { return };
-    let now = run.simulation().exact_generation();
+    let now = run.simulation().now();
     if now != *first {
-        let question = format!(
-            "{} holds generation {first}.\nReplace it by generation {now}?",
-            file.display()
-        );
+        let name = file.display();
+        let question = format!("{name} holds generation {first}.\nReplace it by generation {now}?");
         let answer = if can_ask { term::confirm(&question, &run.canceller()) } else { None };
         match answer {
             Some(true) => return,

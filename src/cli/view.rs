@@ -1,6 +1,6 @@
 //! `lifewarp view`: opens the window, and saves the outputs when it closes.
 
-use super::args::{EngineArgs, LookArgs, PlayArgs, StartArgs};
+use super::args::{EngineArgs, PlayArgs, StartArgs, StyleArgs};
 use super::ending::Ending;
 use crate::error::Result;
 
@@ -16,7 +16,7 @@ Examples:
   lifewarp view --size 64x48 -o drawing.rle")]
 pub(super) struct Args {
     #[command(flatten)]
-    look: LookArgs,
+    style: StyleArgs,
     /// Steers the window by itself, prints timings as JSON and closes; for `lifewarp bench`
     #[arg(long, hide = true)]
     measure: bool,
@@ -61,8 +61,8 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         Some(ReopenedOutput { start, files }) => (Ok(start), files),
         None => (args.start.start_or_empty(&engine), Vec::new()),
     };
-    let (setup, unsized_pattern) = match start.and_then(|start| start.resolve()) {
-        Ok(setup) => (setup, None),
+    let (start, unsized_pattern) = match start.and_then(|start| start.resolve()) {
+        Ok(start) => (start, None),
         Err(error) if !reopened.is_empty() => return Err(error),
         Err(error) => {
             // If a file only lacks a large enough grid, open an empty window that offers one.
@@ -83,7 +83,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         player.toggle();
         player
     } else {
-        args.play.player(Run::attended(setup, &options)?)
+        args.play.player(Run::attended(start, &options)?)
     };
     cancel_on_signals(player.run.canceller(), SecondCtrlC::Exits);
     let own_folder = editor::own_folder().filter(|_| !args.measure);
@@ -101,7 +101,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     let launch = Launch {
         player,
         options: options.engine,
-        settings: remembered.clone().with_look(args.look.or(remembered.look())),
+        settings: remembered.clone().with_style(args.style.or(remembered.style())),
         own_folder,
         file: own_file.cloned().or(opened.map(ToOwned::to_owned)),
         owns_file: own_file.is_some(),

@@ -51,23 +51,21 @@ impl BrowserItem {
     /// The item for a file, with its folder shown relative to `root`.
     pub fn of_file(tab: BrowserTab, path: PathBuf, root: &Path) -> Self {
         let folder = path.parent().unwrap_or(root);
-        let [title, detail] = [
-            path.file_name().unwrap_or_default(),
-            folder.strip_prefix(root).unwrap_or(folder).as_os_str(),
-        ]
-        .map(|name| printable(&name.to_string_lossy()));
+        let title = printable(&path.file_name().unwrap_or_default().to_string_lossy());
+        let detail = printable(&folder.strip_prefix(root).unwrap_or(folder).to_string_lossy());
         Self { tab, title, detail, origin: Origin::File(path) }
     }
 
     /// Lists the patterns of an installed Golly, and then those in `folder`.
     pub fn on_disk(folder: Option<PathBuf>, canceller: &Canceller) -> Vec<Self> {
         let roots = [(BrowserTab::Golly, rules::gollys_patterns()), (BrowserTab::Folder, folder)];
-        let within = |(tab, root): (BrowserTab, PathBuf)| {
-            patterns_within(&root, canceller)
-                .into_iter()
-                .map(move |path| Self::of_file(tab, path, &root))
-        };
-        roots.into_iter().filter_map(|(tab, root)| Some((tab, root?))).flat_map(within).collect()
+        let mut items = Vec::new();
+        for (tab, root) in roots {
+            let Some(root) = root else { continue };
+            let paths = patterns_within(&root, canceller);
+            items.extend(paths.into_iter().map(|path| Self::of_file(tab, path, &root)));
+        }
+        items
     }
 
     /// Whether the title or the detail contains each of the `words`, which must be in lower case.
@@ -86,12 +84,9 @@ fn patterns_within(root: &Path, canceller: &Canceller) -> Vec<PathBuf> {
     let is_shown = |entry: &walkdir::DirEntry| {
         entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
     };
-    let entries = walkdir::WalkDir::new(root)
-        .max_depth(MAX_DEPTH)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(is_shown);
-    let paths = entries.take(MAX_ENTRIES).take_while(|_| !canceller.is_cancelled()).flatten();
+    let walk = walkdir::WalkDir::new(root).max_depth(MAX_DEPTH).sort_by_file_name();
+    let entries = walk.into_iter().filter_entry(is_shown).take(MAX_ENTRIES);
+    let paths = entries.take_while(|_| !canceller.is_cancelled()).flatten();
     paths.map(walkdir::DirEntry::into_path).filter(is_pattern).take(MAX_FILES).collect()
 }
 
@@ -107,10 +102,10 @@ impl Thumbnail {
     /// Makes a thumbnail of at most `across` by `down` blocks. `None` if the file is too large or
     /// has no cells.
     pub fn of(origin: &Origin, [across, down]: [u64; 2]) -> Result<Option<Self>> {
+        let is_small =
+            |file: std::fs::Metadata| file.is_file() && file.len() <= MAX_PREVIEW_FILE_BYTES;
         if let Origin::File(path) = origin
-            && !path
-                .metadata()
-                .is_ok_and(|file| file.is_file() && file.len() <= MAX_PREVIEW_FILE_BYTES)
+            && !path.metadata().is_ok_and(is_small)
         {
             return Ok(None);
         }

@@ -67,11 +67,8 @@ impl Clip {
     }
 
     pub fn turned(&self, turn: Turn) -> Self {
-        Self {
-            cells: turn.of_cells(&self.cells, self.frame),
-            frame: turn.of_frame(self.frame),
-            ..*self
-        }
+        let cells = turn.of_cells(&self.cells, self.frame);
+        Self { cells, frame: turn.of_frame(self.frame), ..*self }
     }
 
     /// The next generation, run in isolation on the infinite plane, and its frame relative to the
@@ -83,9 +80,9 @@ impl Clip {
             )));
         }
         check_states(self.cells.highest_state(), &rule)?;
-        let setup = ResolvedStart::on_the_plane(InitialCells::list(self.cells.clone()), rule);
+        let start = ResolvedStart::on_the_plane(InitialCells::list(self.cells.clone()), rule);
         let options = Options { expected_generations: Some(1), ..Options::default() };
-        let mut alone = Simulation::from_resolved(setup, &options)?;
+        let mut alone = Simulation::from_resolved(start, &options)?;
         alone.step(1)?;
         let cells = alone.cells()?;
         let place = cells.bbox().map_or(self.frame, |bbox| bbox.union(self.frame));

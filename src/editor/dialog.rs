@@ -2,14 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use num_bigint::BigUint;
-
 use super::document::{Document, Version};
 use super::identify::IdentifyTask;
 use super::loading::{Origin, Replacement};
 use crate::error::{Error, Result};
 use crate::format::Format;
 use crate::format::rules::{Finder, RuleSpec};
+use crate::generation::Generation;
 use crate::life::rule::{B0Mode, split_suffix};
 use crate::life::{Point, Rect, Rule, Size, Topology, Universe};
 use crate::numbers::parse_big_count;
@@ -117,13 +116,13 @@ pub(crate) struct GoToForm {
 
 impl GoToForm {
     /// The generation that was typed. With a sign, it is relative to `now`.
-    pub fn generation(&self, now: BigUint) -> Result<BigUint> {
+    pub fn generation(&self, now: Generation) -> Result<Generation> {
         let text = self.text.trim();
         let count = parse_big_count(text.trim_start_matches(['+', '-'])).map_err(Error::input)?;
         Ok(match text.chars().next() {
             Some('+') => now + count,
-            Some('-') => now.max(count.clone()) - count,
-            _ => count,
+            Some('-') => now.saturating_sub(&count.into()),
+            _ => count.into(),
         })
     }
 }
@@ -159,7 +158,7 @@ pub(crate) struct Saving {
 pub(crate) struct SaveTarget {
     pub name: String,
     /// The generation that the file holds, if saving would overwrite it with another.
-    pub replaced: Option<BigUint>,
+    pub replaced: Option<Generation>,
 }
 
 /// Asks whether to save the edits, or which generation to save.
@@ -207,20 +206,20 @@ impl FileForm {
     /// Starts in the folder of the `current` file, if there is one.
     pub(super) fn new(purpose: Purpose, current: Option<&Path>) -> Self {
         let current = current.and_then(|path| std::path::absolute(path).ok());
-        let own_name = current
-            .as_deref()
-            .filter(|path| Format::of_path(path).is_some())
-            .and_then(Path::file_name);
+        let current = current.as_deref();
+        let own_name =
+            current.filter(|path| Format::of_path(path).is_some()).and_then(Path::file_name);
         let name = match purpose {
             Purpose::Open | Purpose::Folder => "",
             Purpose::Save(_) => own_name.and_then(|name| name.to_str()).unwrap_or("pattern.rle"),
             Purpose::Record => "recording.gif",
             Purpose::Screenshot { .. } => "screenshot.png",
         };
-        let beside = current.as_deref().and_then(Path::parent).map(Path::to_owned);
-        // Pictures and recordings go in the working directory, not among the patterns.
-        let beside =
-            beside.filter(|_| !matches!(purpose, Purpose::Record | Purpose::Screenshot { .. }));
+        let beside = match purpose {
+            // Pictures and recordings go in the working directory, not among the patterns.
+            Purpose::Record | Purpose::Screenshot { .. } => None,
+            _ => current.and_then(Path::parent).map(Path::to_owned),
+        };
         let folder = beside.or(std::env::current_dir().ok()).unwrap_or_default();
         Self { purpose, folder, name: name.into(), to_replace: None }
     }

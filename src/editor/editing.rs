@@ -35,13 +35,8 @@ impl Document {
     pub fn stroke(&mut self, points: &[Point], state: u8) -> Result<()> {
         let grid = self.universe().rect();
         let joined = points.windows(2).flat_map(|pair| line(pair[0], pair[1]));
-        let path: Vec<Point> = points
-            .iter()
-            .copied()
-            .take(1)
-            .chain(joined)
-            .filter(|&cell| grid.contains(cell))
-            .collect();
+        let whole = points.first().copied().into_iter().chain(joined);
+        let path: Vec<Point> = whole.filter(|&cell| grid.contains(cell)).collect();
         for part in path.chunks(1024) {
             let cells =
                 Cells::from_unsorted(part.iter().map(|&cell| (cell, state.max(1))).collect());
@@ -61,24 +56,9 @@ impl Document {
                 self.simulation().census_in(within, CensusKind::Population, Point::default())?;
             check_clip_size(counted.population)?;
         }
-        let cells = self.simulation().cells_in(selection)?;
-        Ok(Clip {
-            cells: cells.moved(selection.corner().negated()),
-            frame: selection.moved(selection.corner().negated()),
-            rule: None,
-        })
-    }
-
-    fn check_fits(&self, place: Rect) -> Result<()> {
-        if self.universe().rect().covers(place.checked()?) {
-            return Ok(());
-        }
-        Err(Error::input(format!(
-            "{}x{} cells do not fit there in the {}",
-            place.width,
-            place.height,
-            self.universe().describe()
-        )))
+        let back = selection.corner().negated();
+        let cells = self.simulation().cells_in(selection)?.moved(back);
+        Ok(Clip { cells, frame: selection.moved(back), rule: None })
     }
 
     /// Pastes `clip`, centred on `middle`. Cells outside the grid are left out.
@@ -101,7 +81,12 @@ impl Document {
         clip: &Clip,
         place: Rect,
     ) -> Result<Cells> {
-        self.check_fits(place)?;
+        if !self.universe().rect().covers(place.checked()?) {
+            let (Rect { width, height, .. }, grid) = (place, self.universe().describe());
+            return Err(Error::input(format!(
+                "{width}x{height} cells do not fit there in the {grid}"
+            )));
+        }
         self.mark();
         self.patch(selection, |_| left)?;
         let (mut covered, rule) = (Cells::default(), self.rule());
@@ -155,12 +140,11 @@ impl Document {
         self.mark();
         // A patch stores the cells that it removes, and a quadtree may have too many. So a
         // selection that covers the whole tree clears the grid instead.
-        let everything = if self.simulation().capabilities().compresses_cells {
-            self.simulation().extent()?.and_then(|extent| extent.rect())
-        } else {
-            None
-        };
-        let everything = everything.unwrap_or(self.universe().rect());
+        let mut everything = self.universe().rect();
+        if self.simulation().capabilities().compresses_cells {
+            let extent = self.simulation().extent()?;
+            everything = extent.and_then(|extent| extent.rect()).unwrap_or(everything);
+        }
         match selection.filter(|rect| !rect.covers(everything)) {
             Some(rect) => match self.simulation().snapshot_without(rect)? {
                 Some(rest) => self.begin(rest, self.rule(), self.universe()),
@@ -208,23 +192,20 @@ impl Document {
         if let Some(new_state) = new_state {
             cells = cells.with_states(new_state);
         } else if u16::from(cells.highest_state()) >= rule.states() {
-            cells = Cells::from_unsorted(
-                cells.iter().filter(|&(_, state)| u16::from(state) < rule.states()).collect(),
-            );
+            let kept = cells.iter().filter(|&(_, state)| u16::from(state) < rule.states());
+            cells = Cells::from_unsorted(kept.collect());
         }
         if let Some(bbox) = cells.bbox().filter(|_| universe != self.universe()) {
             let in_place = universe.golly_origin().minus(self.universe().golly_origin());
             let centred = universe.golly_origin().minus(bbox.middle());
             let fitting =
                 [in_place, centred].into_iter().find(|&by| universe.rect().covers(bbox.moved(by)));
-            let by = fitting.or(crops.then_some(centred)).ok_or_else(|| {
-                Error::input(format!(
-                    "the pattern is {}x{}, which does not fit in the {}",
-                    bbox.width,
-                    bbox.height,
-                    universe.describe()
-                ))
-            })?;
+            let Some(by) = fitting.or(crops.then_some(centred)) else {
+                let (Rect { width, height, .. }, grid) = (bbox, universe.describe());
+                let why =
+                    format!("the pattern is {width}x{height}, which does not fit in the {grid}");
+                return Err(Error::input(why));
+            };
             cells = cells.moved(by).cropped(universe.rect());
         }
         self.begin(InitialCells::list(cells), rule, universe)

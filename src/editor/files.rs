@@ -8,10 +8,11 @@ use super::loading::{Loaded, Origin, Replacement};
 use super::workspace::{BboxAction, Request, Workspace};
 use crate::error::{Error, Result, printable};
 use crate::export::OutputKind;
+use crate::format::{self, ReadOptions};
 use crate::life::{Cells, Size, Universe};
 use crate::platform::files::check_writable;
 use crate::render::{PictureOptions, Recorder};
-use crate::simulation::{InitialCells, ResolvedStart};
+use crate::simulation::{InitialCells, ResolvedStart, Simulation, Start};
 
 impl Workspace {
     /// Opens a pattern. If it fails only for lack of a grid size, a dialog offers one.
@@ -28,11 +29,8 @@ impl Workspace {
         Ok(())
     }
 
-    /// Replaces the pattern or closes the window, asking first if edits would be lost.
-    pub fn replace(&mut self, by: Replacement) -> Result<()> {
-        if matches!(by, Replacement::Nothing) {
-            return self.close();
-        }
+    /// Replaces the pattern, asking first if edits would be lost.
+    pub(super) fn replace(&mut self, by: Replacement) -> Result<()> {
         if self.document.has_unsaved_edits() {
             return self.ask_what_to_save(Some(by));
         }
@@ -41,7 +39,7 @@ impl Workspace {
 
     /// Closes the window, asking first if edits would be lost or a drawing in an output file
     /// overwritten.
-    fn close(&mut self) -> Result<()> {
+    pub(super) fn close(&mut self) -> Result<()> {
         // Pause, so that the generation checked here is the one that is saved.
         self.document.player.pause();
         let loses_nothing = match self.outputs.main_file(&self.document) {
@@ -58,7 +56,7 @@ impl Workspace {
     /// Replaces the pattern or closes the window, without asking.
     pub fn replace_now(&mut self, by: Replacement) -> Result<()> {
         let is_recovered = matches!(by, Replacement::Recovered(_));
-        let Loaded { setup, file, warnings } = match by {
+        let Loaded { start, file, warnings } = match by {
             Replacement::Nothing => {
                 self.was_asked_on_closing = true;
                 self.requests.push(Request::Close);
@@ -70,17 +68,12 @@ impl Workspace {
                 let rule = self.document.rule();
                 let is_freed = self.demonstration.is_some() && rule.runs_on_infinite_plane();
                 let universe = if is_freed { Universe::INFINITE } else { self.document.universe() };
-                let setup = ResolvedStart {
-                    rule,
-                    universe,
-                    generation: 0.into(),
-                    cells: InitialCells::list(Cells::default()),
-                    notes: Default::default(),
-                };
-                Loaded { setup, file: None, warnings: Vec::new() }
+                let empty = ResolvedStart::on_the_plane(InitialCells::list(Cells::default()), rule);
+                let start = ResolvedStart { rule, universe, ..empty };
+                Loaded { start, file: None, warnings: Vec::new() }
             }
         };
-        self.document.replace(setup)?;
+        self.document.replace(start)?;
         // Any open dialog was about the old pattern.
         self.dialog = None;
         self.end_demonstration();
@@ -104,8 +97,11 @@ impl Workspace {
 
     pub(super) fn recover(&mut self) -> Result<()> {
         let Some(orphan) = &self.recovery.orphan else { return Ok(()) };
-        let mut loaded = Loaded::recovered(orphan.path(), self.document.options.max_memory)?;
-        loaded.setup.notes.name.get_or_insert(orphan.name.clone());
+        // Read all the cells now, because the file will be replaced or deleted.
+        let options = ReadOptions::for_a_start(self.document.options.max_memory);
+        let mut start = Start::pattern(format::open(orphan.path(), options)?).resolve()?;
+        start.notes.name.get_or_insert(orphan.name.clone());
+        let loaded = Loaded { start, file: None, warnings: Vec::new() };
         self.replace(Replacement::Recovered(Box::new(loaded)))
     }
 
@@ -176,14 +172,12 @@ impl Workspace {
             let warnings = self.outputs.save(&mut self.document, &saving.version, true)?;
             return self.go_on_after_saving(&warnings, saving.then);
         }
-        match self.file.clone().filter(|_| self.owns_file && !wants_a_name) {
-            Some(path) => self.save_as(&path, saving),
-            None => {
-                self.document.stop()?;
-                self.ask_for_file(Purpose::Save(saving));
-                Ok(())
-            }
+        if let Some(path) = self.file.clone().filter(|_| self.owns_file && !wants_a_name) {
+            return self.save_as(&path, saving);
         }
+        self.document.stop()?;
+        self.ask_for_file(Purpose::Save(saving));
+        Ok(())
     }
 
     pub fn ask_for_file(&mut self, purpose: Purpose) {
@@ -218,9 +212,8 @@ impl Workspace {
             Purpose::Open | Purpose::Folder => self.open(Origin::File(path), None)?,
             Purpose::Save(saving) => self.save_as(&path, saving.clone())?,
             Purpose::Record => {
-                let (medium, size) =
-                    (Recorder::check(&path)?, self.camera.size.map(|side| side as u32));
-                self.recorder = Some(Recorder::start(path, medium, size)?);
+                let size = self.camera.size.map(|side| side as u32);
+                self.recorder = Some(Recorder::start(path, size)?);
             }
             &Purpose::Screenshot { has_panels } => {
                 self.requests.push(Request::Screenshot { path, has_panels })
@@ -239,19 +232,14 @@ impl Workspace {
     pub fn browse(&mut self, folder: &Path) -> Result<()> {
         std::fs::read_dir(folder).map_err(Error::reading(folder))?;
         self.settings.folder = std::path::absolute(folder).ok();
-        (self.view.shows_patterns, self.tab) = (true, BrowserTab::Folder);
+        (self.settings.patterns, self.tab) = (true, BrowserTab::Folder);
         Ok(())
     }
 
-    pub fn picture_options(&self) -> PictureOptions {
-        self.view.look.into()
-    }
-
     fn save_as(&mut self, path: &Path, Saving { version, then }: Saving) -> Result<()> {
-        let picture = self.picture_options();
-        let warnings = self
-            .document
-            .with_version(&version, |simulation| simulation.save_as(path, &picture))?;
+        let picture = PictureOptions::from(self.view.style);
+        let save = |simulation: &mut Simulation| simulation.save_as(path, &picture);
+        let warnings = self.document.with_version(&version, save)?;
         self.show_message(format!("Saved {}", path.display()));
         // A picture or an array loses the rule and the grid, so it does not count as saving the
         // pattern.

@@ -82,23 +82,18 @@ impl Workspace {
     fn move_to(&mut self, pixel: Pixel, is_over_canvas: bool) {
         self.pointer.over_canvas = is_over_canvas.then_some(pixel);
         let cell = self.camera.cell_at(pixel);
-        match self.pointer.drag.as_mut().map(|(_, drag)| drag) {
-            Some(Drag::Stroke { path, .. })
-                if path.last() != Some(&cell)
-                    && self.camera.cell_pixels() >= MIN_CELL_PIXELS_TO_DRAW =>
-            {
-                path.push(cell)
-            }
-            Some(Drag::Line { to, .. }) if self.camera.cell_pixels() >= MIN_CELL_PIXELS_TO_DRAW => {
-                *to = cell
-            }
-            Some(Drag::MoveSelection { to, .. }) => *to = cell,
-            Some(Drag::Selection { from, has_moved }) if *has_moved || cell != *from => {
+        let can_draw = self.camera.cell_pixels() >= MIN_CELL_PIXELS_TO_DRAW;
+        let Some((_, drag)) = &mut self.pointer.drag else { return };
+        match drag {
+            Drag::Stroke { path, .. } if can_draw && path.last() != Some(&cell) => path.push(cell),
+            Drag::Line { to, .. } if can_draw => *to = cell,
+            Drag::MoveSelection { to, .. } => *to = cell,
+            Drag::Selection { from, has_moved } if *has_moved || cell != *from => {
                 *has_moved = true;
                 self.selection =
                     Rect::cell(*from).union(Rect::cell(cell)).intersection(self.camera.bounds);
             }
-            Some(Drag::Pan { last }) => {
+            Drag::Pan { last } => {
                 self.camera.drag([pixel[0] - last[0], pixel[1] - last[1]]);
                 (*last, self.view.follows) = (pixel, false);
             }

@@ -2,18 +2,17 @@
 //!
 //! Life cannot run backwards, but it can be run again. So the history stores only the edits, as a
 //! tree of *branches*. Each branch begins with one [`Change`], made at some generation of its
-//! parent. A [`Moment`] is a generation on a branch.
+//! parent. A [`Position`] is a generation on a branch.
 //!
-//! To reach a moment, [`History::route`] plans a replay of the branches that lead to it.
+//! To reach a position, [`History::route`] plans a replay of the branches that lead to it.
 //! *Keyframes* are copies of the cells taken along the way, which keep that replay short.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use num_bigint::BigUint;
-
 use super::replay::{Edit, Replay};
 use crate::error::Result;
+use crate::generation::Generation;
 use crate::life::{Cells, Rect};
 use crate::simulation::{ResolvedStart, Simulation};
 
@@ -33,9 +32,9 @@ pub(super) struct BranchId(usize);
 
 /// A position in the history.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Moment {
+pub(super) struct Position {
     pub branch: BranchId,
-    pub generation: BigUint,
+    pub generation: Generation,
 }
 
 pub(super) enum Change {
@@ -48,18 +47,18 @@ pub(super) enum Change {
 struct Branch {
     parent: Option<BranchId>,
     /// The generation at which the change was made.
-    generation: BigUint,
+    generation: Generation,
     change: Change,
 }
 
-/// One step of the route to a moment.
+/// One step of the route to a position.
 pub(super) enum SeekStep {
     /// Loads these cells, which belong to this branch.
     Restore(Box<ResolvedStart>, BranchId),
     /// Undoes the patch that began this branch. The simulation must be at the patch's generation.
     Revert(BranchId),
     /// Runs to this generation.
-    Advance(BigUint),
+    Advance(Generation),
     /// Applies the patch that begins this branch.
     Apply(BranchId),
     /// Takes a keyframe.
@@ -79,19 +78,10 @@ pub(super) struct History {
 impl History {
     pub const FIRST: BranchId = BranchId(0);
 
-    pub fn new(setup: ResolvedStart) -> Self {
-        let first = Branch {
-            parent: None,
-            generation: setup.generation.exact(),
-            change: Change::Begin(setup),
-        };
-        Self {
-            branches: vec![first],
-            keyframes: Vec::new(),
-            anchor: None,
-            anchored_at: None,
-            bytes: 0,
-        }
+    pub fn new(start: ResolvedStart) -> Self {
+        let generation = start.generation.clone();
+        let branches = vec![Branch { parent: None, generation, change: Change::Begin(start) }];
+        Self { branches, keyframes: Vec::new(), anchor: None, anchored_at: None, bytes: 0 }
     }
 
     pub fn change(&self, branch: BranchId) -> &Change {
@@ -102,14 +92,14 @@ impl History {
         self.branches[branch.0].parent
     }
 
-    pub fn first_generation(&self) -> BigUint {
+    pub fn first_generation(&self) -> Generation {
         self.branches[0].generation.clone()
     }
 
-    /// Adds a branch that makes `change` at the moment `at`.
-    pub fn add(&mut self, at: Moment, change: Change) -> BranchId {
+    /// Adds a branch that makes `change` at the position `at`.
+    pub fn add(&mut self, at: Position, change: Change) -> BranchId {
         self.bytes += match &change {
-            Change::Begin(setup) => setup.cells.bytes(),
+            Change::Begin(start) => start.cells.bytes(),
             Change::Patch { before, after, .. } => before.bytes() + after.bytes(),
         };
         self.branches.push(Branch { parent: Some(at.branch), generation: at.generation, change });
@@ -122,7 +112,7 @@ impl History {
 
     /// Takes the anchor keyframe, if one is due. Call this just before an edit, so that saving or
     /// recovering the edit needs no long replay.
-    pub fn take_anchor(&mut self, now: &Moment, simulation: &mut Simulation) -> Result<()> {
+    pub fn take_anchor(&mut self, now: &Position, simulation: &mut Simulation) -> Result<()> {
         if self.branches[now.branch.0].generation != now.generation
             && self.anchored_at.is_none_or(|time| time.elapsed() >= ANCHOR_INTERVAL)
             && simulation.slabs(Rect::EVERYWHERE, MAX_ANCHOR_CELLS).len() <= 1
@@ -139,7 +129,7 @@ impl History {
             return Ok(());
         }
         self.keyframes.push((branch, simulation.replayable_from_here()?));
-        let bytes: u64 = self.keyframes.iter().map(|(_, setup)| setup.cells.bytes()).sum();
+        let bytes: u64 = self.keyframes.iter().map(|(_, start)| start.cells.bytes()).sum();
         if bytes > KEYFRAME_BYTES || self.keyframes.len() > MAX_KEYFRAMES {
             let mut from_last = (0..self.keyframes.len()).rev();
             self.keyframes.retain(|_| from_last.next().is_some_and(|index| index % 2 == 0));
@@ -147,33 +137,39 @@ impl History {
         Ok(())
     }
 
-    /// Walks from `end` to the root. Yields `end`, and then the moment at which each ancestor was
+    /// Walks from `end` to the root. Yields `end`, and then the position at which each ancestor was
     /// left.
-    fn lineage(&self, end: Moment) -> impl Iterator<Item = Moment> + '_ {
-        std::iter::successors(Some(end), |moment| {
-            let Branch { parent, generation, .. } = &self.branches[moment.branch.0];
-            Some(Moment { branch: (*parent)?, generation: generation.clone() })
+    fn lineage(&self, end: Position) -> impl Iterator<Item = Position> + '_ {
+        std::iter::successors(Some(end), |position| {
+            let Branch { parent, generation, .. } = &self.branches[position.branch.0];
+            Some(Position { branch: (*parent)?, generation: generation.clone() })
         })
     }
 
     /// The generations of the edits that lead to `branch`, and are newer than the branch `since`.
-    pub fn edits_since(&self, since: BranchId, branch: BranchId) -> impl Iterator<Item = &BigUint> {
+    pub fn edits_since(
+        &self,
+        since: BranchId,
+        branch: BranchId,
+    ) -> impl Iterator<Item = &Generation> {
         self.lineage(self.start_of(branch))
-            .take_while(move |moment| moment.branch.0 > since.0)
-            .map(|moment| &self.branches[moment.branch.0].generation)
+            .take_while(move |position| position.branch.0 > since.0)
+            .map(|position| &self.branches[position.branch.0].generation)
     }
 
-    /// The moment at `generation` in the past of `now`, after any edits made at that generation.
-    pub fn earlier(&self, now: Moment, generation: BigUint) -> Moment {
+    /// The position at `generation` in the past of `now`, after any edits made at that generation.
+    pub fn earlier(&self, now: Position, generation: Generation) -> Position {
         let generation = generation.max(self.first_generation());
-        let had_begun = |moment: &Moment| self.branches[moment.branch.0].generation <= generation;
-        let branch = self.lineage(now).find(had_begun).map_or(Self::FIRST, |moment| moment.branch);
-        Moment { branch, generation }
+        let had_begun =
+            |position: &Position| self.branches[position.branch.0].generation <= generation;
+        let branch =
+            self.lineage(now).find(had_begun).map_or(Self::FIRST, |position| position.branch);
+        Position { branch, generation }
     }
 
-    /// The first generation at which the pasts of two moments may differ, or `None` if they are on
+    /// The first generation at which the pasts of two positions may differ, or `None` if they are on
     /// the same branch.
-    pub fn divergence(&self, one: &Moment, other: &Moment) -> Option<BigUint> {
+    pub fn divergence(&self, one: &Position, other: &Position) -> Option<Generation> {
         let [mut one, mut other] = [one, other].map(|end| self.lineage(end.clone()).peekable());
         let mut divergence = None;
         // Climb from the newer branch, which cannot be the common ancestor, until the two meet.
@@ -182,27 +178,26 @@ impl History {
         {
             let left = if a.branch.0 > b.branch.0 { one.next() } else { other.next() }?;
             let begun = &self.branches[left.branch.0].generation;
-            divergence = Some(divergence.map_or(begun, |other: &BigUint| other.min(begun)));
+            divergence = Some(divergence.map_or(begun, |other: &Generation| other.min(begun)));
         }
         divergence.cloned()
     }
 
     /// The latest stored cells of this branch itself, at or before `generation`.
-    fn stored_cells_for(&self, branch: BranchId, generation: &BigUint) -> Option<&ResolvedStart> {
-        let own = self
-            .keyframes
-            .iter()
-            .chain(&self.anchor)
-            .filter(|(of, _)| *of == branch)
-            .map(|(_, setup)| setup);
-        let usable = own.filter(|setup| setup.generation.exact() <= *generation);
+    fn stored_cells_for(
+        &self,
+        branch: BranchId,
+        generation: &Generation,
+    ) -> Option<&ResolvedStart> {
+        let copies = self.keyframes.iter().chain(&self.anchor);
+        let usable = copies.filter(|(of, copy)| *of == branch && copy.generation <= *generation);
         let beginning =
-            if let Change::Begin(setup) = self.change(branch) { Some(setup) } else { None };
-        usable.max_by_key(|setup| setup.generation.exact()).or(beginning)
+            if let Change::Begin(start) = self.change(branch) { Some(start) } else { None };
+        usable.map(|(_, copy)| copy).max_by_key(|copy| &copy.generation).or(beginning)
     }
 
     /// Collects what is needed to rebuild `end` in a separate simulation.
-    pub fn replay(&self, end: Moment) -> Replay {
+    pub fn replay(&self, end: Position) -> Replay {
         let (mut edits, mut at) = (Vec::new(), end.clone());
         loop {
             if let Some(start) = self.stored_cells_for(at.branch, &at.generation) {
@@ -211,29 +206,26 @@ impl History {
             }
             let Branch { parent, generation, change } = &self.branches[at.branch.0];
             if let Change::Patch { rect, after, .. } = change {
-                edits.push(Edit {
-                    generation: generation.clone(),
-                    rect: *rect,
-                    cells: after.clone(),
-                });
+                let cells = after.clone();
+                edits.push(Edit { generation: generation.clone(), rect: *rect, cells });
             }
             // The first branch always has a start, so the loop ends there at the latest.
-            at = Moment { branch: parent.unwrap_or(Self::FIRST), generation: generation.clone() };
+            at = Position { branch: parent.unwrap_or(Self::FIRST), generation: generation.clone() };
         }
     }
 
-    /// The moment at which a branch began.
-    pub fn start_of(&self, branch: BranchId) -> Moment {
-        Moment { branch, generation: self.branches[branch.0].generation.clone() }
+    /// The position at which a branch began.
+    pub fn start_of(&self, branch: BranchId) -> Position {
+        Position { branch, generation: self.branches[branch.0].generation.clone() }
     }
 
     /// Plans the steps from `now` to `end`.
-    pub fn route(&self, mut now: Moment, end: Moment) -> VecDeque<SeekStep> {
+    pub fn route(&self, mut now: Position, end: Position) -> VecDeque<SeekStep> {
         let last_branch = end.branch;
-        let lineage: Vec<Moment> = self.lineage(end).collect();
+        let lineage: Vec<Position> = self.lineage(end).collect();
         // A branch is newer than its parent, so the lineage is sorted.
         let is_on_the_way = |branch: BranchId| {
-            lineage.binary_search_by(|moment| branch.0.cmp(&moment.branch.0)).is_ok()
+            lineage.binary_search_by(|position| branch.0.cmp(&position.branch.0)).is_ok()
         };
         // Patches made at the current generation can be undone in place, without a replay.
         let mut reverts = VecDeque::new();
@@ -248,27 +240,26 @@ impl History {
 
         // Work back from the end, until reaching the current cells or a stored copy.
         let mut steps = VecDeque::new();
-        for Moment { branch, generation } in lineage {
-            let start = self.stored_cells_for(branch, &generation);
+        for Position { branch, generation } in lineage {
+            let stored = self.stored_cells_for(branch, &generation);
             steps.push_front(SeekStep::Advance(generation.clone()));
             if branch == now.branch
-                && (start.map_or(BigUint::ZERO, |start| start.generation.exact())
-                    ..=generation.clone())
-                    .contains(&now.generation)
+                && now.generation <= generation
+                && stored.is_none_or(|stored| stored.generation <= now.generation)
             {
                 reverts.append(&mut steps);
                 return reverts;
             }
-            let Some(setup) = start else {
+            let Some(start) = stored else {
                 steps.push_front(SeekStep::Apply(branch));
                 continue;
             };
             // One step back is often followed by more, so leave a keyframe shortly before the end.
-            if branch == last_branch && generation > setup.generation.exact() + 256u16 {
+            if branch == last_branch && generation > start.generation.clone() + 256 {
                 steps.push_front(SeekStep::Keyframe);
-                steps.push_front(SeekStep::Advance(generation - 64u8));
+                steps.push_front(SeekStep::Advance(generation.saturating_sub(&64.into())));
             }
-            steps.push_front(SeekStep::Restore(Box::new(setup.clone()), branch));
+            steps.push_front(SeekStep::Restore(Box::new(start.clone()), branch));
             break;
         }
         steps

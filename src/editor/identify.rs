@@ -20,11 +20,11 @@ pub(crate) struct IdentifyTask {
 impl IdentifyTask {
     /// Starts the task. A selection is run by itself on the infinite plane.
     pub(super) fn open(document: &mut Document, selection: Option<Rect>) -> Result<Self> {
-        let setup = match selection {
-            Some(selection) => ResolvedStart::on_the_plane(
-                InitialCells::list(document.copy_cells(selection)?.cells),
-                document.rule(),
-            ),
+        let start = match selection {
+            Some(selection) => {
+                let cells = InitialCells::list(document.copy_cells(selection)?.cells);
+                ResolvedStart::on_the_plane(cells, document.rule())
+            }
             None => {
                 document.check_not_seeking()?;
                 check_clip_size(document.simulation().population()?)?;
@@ -34,10 +34,8 @@ impl IdentifyTask {
         // Choose the engine afresh, because the window's was chosen to suit drawing.
         let engine = Options { max_memory: document.options.max_memory, ..Options::default() };
         let task = BackgroundTask::start(move |canceller| {
-            identify_setup(
-                setup,
-                &IdentifyOptions { engine, canceller, ..IdentifyOptions::default() },
-            )
+            let options = IdentifyOptions { engine, canceller, ..IdentifyOptions::default() };
+            identify_setup(start, &options)
         })?;
         Ok(Self { is_of_a_selection: selection.is_some(), task, result: None })
     }

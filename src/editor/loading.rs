@@ -1,6 +1,6 @@
 //! Loads a pattern to replace the current one.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::error::Result;
 use crate::format::{self, ReadOptions, checkpoint};
@@ -31,23 +31,21 @@ impl Origin {
     /// grid it names.
     pub(super) fn load(&self, size: Option<Size>, max_memory: Option<u64>) -> Result<Loaded> {
         let file = if let Self::File(path) = self { Some(path.clone()) } else { None };
-        let (start, warnings) = match file.as_deref().filter(|path| checkpoint::is_checkpoint(path))
-        {
-            Some(path) => (Start::open_capped(path, max_memory)?, Vec::new()),
-            None => {
-                let pattern = self.read(ReadOptions {
-                    is_grid_given: size.is_some(),
-                    ..ReadOptions::for_a_start(max_memory)
-                })?;
+        let (mut start, warnings) = match &file {
+            Some(path) if checkpoint::is_checkpoint(path) => {
+                (Start::open_capped(path, max_memory)?, Vec::new())
+            }
+            _ => {
+                let usual = ReadOptions::for_a_start(max_memory);
+                let pattern = self.read(ReadOptions { is_grid_given: size.is_some(), ..usual })?;
                 let warnings = pattern.warnings.clone();
                 (Start::pattern(pattern), warnings)
             }
         };
-        let start = match size {
-            Some(size) => start.size(size),
-            None => start,
-        };
-        Ok(Loaded { setup: start.resolve()?, file, warnings })
+        if let Some(size) = size {
+            start = start.size(size);
+        }
+        Ok(Loaded { start: start.resolve()?, file, warnings })
     }
 
     /// A grid size with which the pattern would open, if it cannot open without one.
@@ -63,18 +61,9 @@ impl Origin {
 
 #[derive(Clone)]
 pub(crate) struct Loaded {
-    pub setup: ResolvedStart,
+    pub start: ResolvedStart,
     pub file: Option<PathBuf>,
     pub warnings: Vec<String>,
-}
-
-impl Loaded {
-    /// Loads a recovery file. All its cells are read now, because the file will be replaced or
-    /// deleted.
-    pub(super) fn recovered(path: &Path, max_memory: Option<u64>) -> Result<Self> {
-        let pattern = format::open(path, ReadOptions::for_a_start(max_memory))?;
-        Ok(Self { setup: Start::pattern(pattern).resolve()?, file: None, warnings: Vec::new() })
-    }
 }
 
 /// What replaces the current pattern.

@@ -7,11 +7,10 @@
 
 use std::path::{Path, PathBuf};
 
-use num_bigint::BigUint;
-
 use super::document::{Document, Version};
 use crate::error::Result;
 use crate::export::{OutputKind, has_contents};
+use crate::generation::Generation;
 use crate::render::PictureOptions;
 
 struct Output {
@@ -36,7 +35,7 @@ impl Output {
     }
 
     /// The generation that the file holds, if it is not that of `version`.
-    fn other_generation(&self, version: &Version) -> Option<&BigUint> {
+    fn other_generation(&self, version: &Version) -> Option<&Generation> {
         self.holds.as_ref().map(Version::generation).filter(|&held| held != version.generation())
     }
 }
@@ -83,7 +82,7 @@ impl Outputs {
     }
 
     /// A generation that one of the files holds, and that saving `version` would replace.
-    pub(super) fn replaced_by(&self, document: &Document, version: &Version) -> Option<BigUint> {
+    pub(super) fn replaced_by(&self, document: &Document, version: &Version) -> Option<Generation> {
         self.cell_files(document).find_map(|output| output.other_generation(version)).cloned()
     }
 
@@ -135,22 +134,21 @@ impl Outputs {
             && document.simulation().population().is_ok_and(|population| population == 0);
         let mut wants_a_copy = !was_asked;
         for output in &self.files {
-            let path = &output.path;
+            let (path, name) = (&output.path, output.path.display());
             if output.is_up_to_date(&current) {
-                document.player.run.skip_output(path);
+                // There is nothing new to write.
             } else if output.holds_another_pattern(document) {
-                document.player.run.skip_output(path);
-                notes.push(format!("{} holds another pattern, and is unchanged", path.display()));
+                notes.push(format!("{name} holds another pattern, and is unchanged"));
             } else if !output.is_picture && !is_safe {
                 if std::mem::take(&mut wants_a_copy) {
                     document.player.run.save_output_beside(path);
-                } else {
-                    document.player.run.skip_output(path);
                 }
             } else if has_nothing_to_save && output.holds.is_none() && has_contents(path) {
-                document.player.run.skip_output(path);
-                notes.push(format!("nothing was drawn, so {} is unchanged", path.display()));
+                notes.push(format!("nothing was drawn, so {name} is unchanged"));
+            } else {
+                continue;
             }
+            document.player.run.skip_output(path);
         }
         if !is_safe
             && !was_asked

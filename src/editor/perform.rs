@@ -24,12 +24,12 @@ impl Workspace {
             Command::PasteBy(mode) => self.paste_mode == mode,
             Command::Record => self.recorder.is_some(),
             Command::Follow => self.view.follows,
-            Command::Lines => self.view.has_lines,
-            Command::Trails => self.view.look.has_trails,
-            Command::Glow => self.view.look.has_glow,
-            Command::Theme(theme) => self.view.look.theme == theme,
-            Command::ColourBy(colouring) => self.view.look.colouring == colouring,
-            Command::Patterns => self.view.shows_patterns,
+            Command::Lines => self.settings.grid_lines,
+            Command::Trails => self.view.style.has_trails,
+            Command::Glow => self.view.style.has_glow,
+            Command::Theme(theme) => self.view.style.theme == theme,
+            Command::ColourBy(colouring) => self.view.style.colouring == colouring,
+            Command::Patterns => self.settings.patterns,
             Command::Graph => self.view.shows_graph,
             _ => return None,
         })
@@ -77,7 +77,7 @@ impl Workspace {
             Command::Record if self.recorder.is_some() => self.stop_recording()?,
             Command::Record => self.ask_for_file(Purpose::Record),
             Command::Screenshot => self.ask_for_file(Purpose::Screenshot { has_panels: false }),
-            Command::Quit => self.replace(Replacement::Nothing)?,
+            Command::Quit => self.close()?,
 
             Command::Undo => document.undo()?,
             Command::Redo => document.redo()?,
@@ -103,12 +103,9 @@ impl Workspace {
             Command::AdvanceSelection => self.advance_selection()?,
             Command::PasteBy(mode) => self.paste_mode = mode,
             Command::NextPasteMode => {
-                self.paste_mode = after(self.paste_mode, &PasteMode::ALL);
-                self.show_message(format!(
-                    "Paste mode {:?}: {}",
-                    self.paste_mode,
-                    self.paste_mode.meaning()
-                ));
+                let mode = after(self.paste_mode, &PasteMode::ALL);
+                self.paste_mode = mode;
+                self.show_message(format!("Paste mode {mode:?}: {}", mode.meaning()));
             }
             Command::AdoptRule => self.adopt_rule()?,
             Command::Use(tool) => (self.tool, self.floating) = (tool, None),
@@ -141,9 +138,8 @@ impl Workspace {
             Command::ZoomOut => self.zoom(0.5),
             Command::Pan(across, down) => {
                 view.follows = false;
-                self.camera.pan(
-                    [across, down].map(|way| f64::from(way) * 80.0 * self.camera.pixels_per_point),
-                );
+                let pixels = 80.0 * self.camera.pixels_per_point;
+                self.camera.pan([across, down].map(|way| f64::from(way) * pixels));
             }
             Command::Fit => self.bbox_action = Some(BboxAction::Fit),
             Command::FitGrid => {
@@ -152,27 +148,27 @@ impl Workspace {
                 }
             }
             Command::Follow => view.follows ^= true,
-            Command::Lines => view.has_lines ^= true,
-            Command::Trails => view.look.has_trails ^= true,
-            Command::Glow => view.look.has_glow ^= true,
-            Command::Theme(theme) => view.look.theme = theme,
+            Command::Lines => self.settings.grid_lines ^= true,
+            Command::Trails => view.style.has_trails ^= true,
+            Command::Glow => view.style.has_glow ^= true,
+            Command::Theme(theme) => view.style.theme = theme,
             Command::LightOrDark => {
-                let is_light = view.look.theme == Theme::Light;
-                view.look.theme = if is_light { Theme::Dark } else { Theme::Light };
+                let is_light = view.style.theme == Theme::Light;
+                view.style.theme = if is_light { Theme::Dark } else { Theme::Light };
             }
             Command::NextTheme => {
-                let theme = after(view.look.theme, &Theme::ALL);
-                view.look.theme = theme;
+                let theme = after(view.style.theme, &Theme::ALL);
+                view.style.theme = theme;
                 self.show_message(format!("Theme: {}", theme.name()));
             }
-            Command::ColourBy(colouring) => view.look.colouring = colouring,
+            Command::ColourBy(colouring) => view.style.colouring = colouring,
             Command::NextColouring => {
-                let colouring = after(view.look.colouring, &Colouring::ALL);
-                view.look.colouring = colouring;
+                let colouring = after(view.style.colouring, &Colouring::ALL);
+                view.style.colouring = colouring;
                 self.show_message(format!("Colour by: {}", colouring.name()));
             }
-            Command::Patterns => view.shows_patterns ^= true,
-            Command::Search => (view.shows_patterns, self.wants_to_search) = (true, true),
+            Command::Patterns => self.settings.patterns ^= true,
+            Command::Search => (self.settings.patterns, self.wants_to_search) = (true, true),
             Command::Graph => view.shows_graph ^= true,
             Command::FullScreen => self.requests.push(Request::FullScreen),
             Command::Present => {

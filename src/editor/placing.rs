@@ -21,16 +21,11 @@ impl Workspace {
 
     pub(super) fn copy(&mut self, cuts: bool) -> Result<()> {
         let selection = self.selected()?;
-        let Clip { cells, frame, .. } = self.document.copy_cells(selection)?;
-        let pattern = Pattern {
-            cells,
-            width: frame.width,
-            height: frame.height,
-            rule: Some(self.document.rule()),
-            ..Pattern::default()
-        };
+        let cells = self.document.copy_cells(selection)?.cells;
+        let (Rect { width, height, .. }, rule) = (selection, Some(self.document.rule()));
+        let pattern = Pattern { cells, width, height, rule, ..Pattern::default() };
         self.requests.push(Request::SetClipboard(pattern.to_text(Format::Rle)?));
-        self.show_message(format!("Copied {}x{} cells as RLE", frame.width, frame.height));
+        self.show_message(format!("Copied {width}x{height} cells as RLE"));
         if cuts { self.document.clear(Some(selection)) } else { Ok(()) }
     }
 
@@ -39,20 +34,17 @@ impl Workspace {
         // Under a History or Super rule, a table of numbers holds states.
         let given_rule = Some(self.document.rule()).filter(|rule| rule.has_history_states());
         let within = ReadOptions::within(self.document.options.max_memory);
-        self.float(origin.read(ReadOptions { given_rule, is_grid_given: true, ..within })?)
-    }
-
-    pub fn paste(&mut self, text: &str) -> Result<()> {
-        self.load_floating(&Origin::Clipboard(text.into()))
-    }
-
-    fn float(&mut self, pattern: Pattern) -> Result<()> {
+        let pattern = origin.read(ReadOptions { given_rule, is_grid_given: true, ..within })?;
         check_states(pattern.highest_state(), &pattern.rule.unwrap_or(self.document.rule()))?;
         if !pattern.warnings.is_empty() {
             self.show_message(pattern.warnings.join("\n"));
         }
         self.floating = Some(Clip::of(pattern)?);
         Ok(())
+    }
+
+    pub fn paste(&mut self, text: &str) -> Result<()> {
+        self.load_floating(&Origin::Clipboard(text.into()))
     }
 
     /// The floating pattern's rule, if it differs from the document's.
@@ -64,11 +56,8 @@ impl Workspace {
         let Some(rule) = self.pasted_rule() else { return Ok(()) };
         let universe = self.document.universe();
         // The pattern named the rule itself, so under B0 its cells are relative to the background.
-        self.document.change_rule_and_grid(
-            rule.with_b0(B0Mode::Relative, universe),
-            universe,
-            false,
-        )
+        let rule = rule.with_b0(B0Mode::Relative, universe);
+        self.document.change_rule_and_grid(rule, universe, false)
     }
 
     /// Places the floating pattern, or asks what to do if it does not fit. With `keeps_it`, it goes

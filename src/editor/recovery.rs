@@ -49,22 +49,15 @@ impl Orphan {
 
     /// Finds and locks the newest orphan in `folder`.
     fn find(folder: &Path) -> Option<Self> {
-        let files = std::fs::read_dir(folder.canonicalize().ok()?)
-            .ok()?
-            .flatten()
-            .map(|entry| entry.path());
-        let mut files: Vec<_> = files
-            .filter(|path| path.extension() == Some("lwc".as_ref()) && path.is_file())
-            .collect();
+        let entries = std::fs::read_dir(folder.canonicalize().ok()?).ok()?;
+        let mut files: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+        files.retain(|path| path.extension() == Some("lwc".as_ref()) && path.is_file());
         files.sort();
         files.into_iter().rev().find_map(|path| {
             let file = LockedFile::take(path).ok()?;
             let header = Checkpoint::open(&file.path).ok()?.header;
-            Some(Self {
-                file,
-                name: printable(header.progress["name"].as_str()?),
-                generation: header.generation,
-            })
+            let name = printable(header.progress["name"].as_str()?);
+            Some(Self { file, name, generation: header.generation })
         })
     }
 }
@@ -194,7 +187,6 @@ impl Recovery {
 fn new_file(folder: &Path) -> std::io::Result<LockedFile> {
     std::fs::create_dir_all(folder)?;
     let seconds = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
-    LockedFile::take(
-        folder.canonicalize()?.join(format!("{seconds}-{:08x}.lwc", fastrand::u32(..))),
-    )
+    let name = format!("{seconds}-{:08x}.lwc", fastrand::u32(..));
+    LockedFile::take(folder.canonicalize()?.join(name))
 }

@@ -1,9 +1,8 @@
-//! Rebuilds a moment of the history in a separate simulation, for saving and for crash recovery.
-
-use num_bigint::BigUint;
+//! Rebuilds a position of the history in a separate simulation, for saving and for crash recovery.
 
 use crate::engine::Options;
 use crate::error::{Error, Result};
+use crate::generation::Generation;
 use crate::life::{Cells, Rect};
 use crate::simulation::{Count, ResolvedStart, Simulation};
 
@@ -13,11 +12,11 @@ pub(super) struct Replay {
     /// The edits, earliest first.
     pub edits: Vec<Edit>,
     /// The generation at which to stop.
-    pub generation: BigUint,
+    pub generation: Generation,
 }
 
 pub(super) struct Edit {
-    pub generation: BigUint,
+    pub generation: Generation,
     pub rect: Rect,
     pub cells: Cells,
 }
@@ -27,8 +26,8 @@ impl Replay {
     pub fn make(self, options: &Options, should_continue: impl Fn() -> bool) -> Result<Simulation> {
         let mut simulation = Simulation::from_resolved(self.start, options)?;
         simulation.mark_edited();
-        let reach = |simulation: &mut Simulation, generation: BigUint| {
-            let way = Count(generation - simulation.exact_generation().0);
+        let reach = |simulation: &mut Simulation, generation: Generation| {
+            let way = Count(generation.since(&simulation.now()).exact());
             simulation.leap_while(&way, &should_continue)?;
             if should_continue() { Ok(()) } else { Err(Error::failed("the replay was called off")) }
         };

@@ -45,12 +45,12 @@ pub(crate) struct WindowSettings {
 
 impl Default for WindowSettings {
     fn default() -> Self {
-        let look = Style::default();
+        let style = Style::default();
         Self {
-            theme: look.theme.name().into(),
-            colour_by: look.colouring.name().into(),
-            trails: look.has_trails,
-            glow: look.has_glow,
+            theme: style.theme.name().into(),
+            colour_by: style.colouring.name().into(),
+            trails: style.has_trails,
+            glow: style.has_glow,
             grid_lines: true,
             graph: true,
             patterns: false,
@@ -91,7 +91,7 @@ impl WindowSettings {
         }
     }
 
-    pub fn look(&self) -> Style {
+    pub fn style(&self) -> Style {
         Style {
             theme: self.theme.parse().unwrap_or_default(),
             colouring: self.colour_by.parse().unwrap_or_default(),
@@ -100,9 +100,9 @@ impl WindowSettings {
         }
     }
 
-    pub fn with_look(self, look: Style) -> Self {
-        let (theme, colour_by) = (look.theme.name().into(), look.colouring.name().into());
-        Self { theme, colour_by, trails: look.has_trails, glow: look.has_glow, ..self }
+    pub fn with_style(self, style: Style) -> Self {
+        let (theme, colour_by) = (style.theme.name().into(), style.colouring.name().into());
+        Self { theme, colour_by, trails: style.has_trails, glow: style.has_glow, ..self }
     }
 
     pub fn note_recent(&mut self, file: &Path) {

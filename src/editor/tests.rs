@@ -222,7 +222,7 @@ fn a_far_generation_can_be_gone_to_edited_and_undone() {
         )
     };
     let form = super::GoToForm { text: "3e20".into() };
-    document.go_to(form.generation(0u8.into()).unwrap()).unwrap();
+    document.go_to(form.generation(0.into()).unwrap()).unwrap();
     assert_eq!(count(&mut document), "300000000000000000000 50000000000000000036");
     document.clear(Some(Rect::new(0, 0, 36, 9))).unwrap();
     assert_eq!(count(&mut document), "300000000000000000000 50000000000000000000");
@@ -260,7 +260,7 @@ fn a_far_generation_can_be_gone_to_edited_and_undone() {
     assert_eq!(speed.to_string(), "steps of 2^70");
     document.player.set_speed(speed);
     document.toggle().unwrap();
-    while document.stamp().generation.bits() < 72 {
+    while document.stamp().generation.exact().bits() < 72 {
         document.work(crate::simulation::SLICE).unwrap();
     }
 }
@@ -415,12 +415,12 @@ fn scrubbing_keeps_the_future_and_its_edits_until_the_past_is_changed() {
     document.stroke(&[Point::new(30, 3), Point::new(32, 3)], 1).unwrap();
     document.step(20).unwrap();
     let end = state(&mut document);
-    document.scrub_to(5u8.into()).unwrap();
+    document.scrub_to(5.into()).unwrap();
     assert_eq!((points(&mut document).len(), last(&document)), (5, 40));
-    document.scrub_to(99u8.into()).unwrap();
+    document.scrub_to(99.into()).unwrap();
     assert!(state(&mut document) == end);
 
-    document.scrub_to(5u8.into()).unwrap();
+    document.scrub_to(5.into()).unwrap();
     state(&mut document);
     document.step(20).unwrap();
     state(&mut document);

@@ -1,17 +1,16 @@
 //! The data of the population graph: the populations along one path through the history.
 
-use super::history::{History, Moment};
+use super::history::{History, Position};
 use crate::life::{Sample, Series};
-use crate::numbers::saturated;
 
 pub(super) struct Timeline {
     pub series: Series,
     /// The end of the path. Going back does not move it, so the user can scrub forward again.
-    pub frontier: Moment,
+    pub frontier: Position,
 }
 
 impl Timeline {
-    pub fn new(frontier: Moment) -> Self {
+    pub fn new(frontier: Position) -> Self {
         Self { series: Series::default(), frontier }
     }
 
@@ -20,14 +19,12 @@ impl Timeline {
     pub fn note(
         &mut self,
         history: &History,
-        now: Moment,
+        now: Position,
         samples: impl IntoIterator<Item = Sample>,
     ) {
         if history.earlier(self.frontier.clone(), now.generation.clone()) != now {
-            match history
-                .divergence(&self.frontier, &now)
-                .and_then(|at| saturated(&at).checked_sub(1))
-            {
+            let divergence = history.divergence(&self.frontier, &now);
+            match divergence.and_then(|at| at.saturated().checked_sub(1)) {
                 Some(last_shared) => self.series.forget_after(last_shared),
                 None => self.series = Series::default(),
             }

@@ -1,10 +1,10 @@
 //! The undo and redo stacks, which hold positions in the history.
 
-use super::history::{BranchId, History, Moment};
+use super::history::{BranchId, History, Position};
 
 #[derive(Clone, PartialEq)]
 struct UndoPoint {
-    moment: Moment,
+    position: Position,
     last_edit: BranchId,
 }
 
@@ -19,22 +19,22 @@ pub(super) struct UndoStacks {
 
 impl UndoStacks {
     /// Starts with `first` on the undo stack, because the pattern may be running from the outset.
-    pub fn new(first: Moment) -> Self {
+    pub fn new(first: Position) -> Self {
         let last_edit = History::FIRST;
-        Self { last_edit, undone: Vec::new(), done: vec![UndoPoint { moment: first, last_edit }] }
+        Self { last_edit, undone: Vec::new(), done: vec![UndoPoint { position: first, last_edit }] }
     }
 
-    fn at(&self, moment: Moment) -> UndoPoint {
-        UndoPoint { moment, last_edit: self.last_edit }
+    fn at(&self, position: Position) -> UndoPoint {
+        UndoPoint { position, last_edit: self.last_edit }
     }
 
-    fn go_to(&mut self, point: UndoPoint) -> Moment {
+    fn go_to(&mut self, point: UndoPoint) -> Position {
         self.last_edit = point.last_edit;
-        point.moment
+        point.position
     }
 
-    /// Pushes a moment for undo to return to, and clears the redo stack.
-    pub fn mark(&mut self, now: Moment) {
+    /// Pushes a position for undo to return to, and clears the redo stack.
+    pub fn mark(&mut self, now: Position) {
         let now = self.at(now);
         if self.done.last() != Some(&now) {
             self.done.push(now);
@@ -42,23 +42,23 @@ impl UndoStacks {
         self.undone.clear();
     }
 
-    pub fn can_undo(&self, now: Moment) -> bool {
-        self.done.iter().rev().any(|point| point.moment != now)
+    pub fn can_undo(&self, now: Position) -> bool {
+        self.done.iter().rev().any(|point| point.position != now)
     }
 
     pub fn can_redo(&self) -> bool {
         !self.undone.is_empty()
     }
 
-    /// Returns the latest marked moment other than `now`, and pushes `now` for redo.
-    pub fn undo(&mut self, now: Moment) -> Option<Moment> {
-        let earlier = self.done.iter().rposition(|point| point.moment != now)?;
+    /// Returns the latest marked position other than `now`, and pushes `now` for redo.
+    pub fn undo(&mut self, now: Position) -> Option<Position> {
+        let earlier = self.done.iter().rposition(|point| point.position != now)?;
         let earlier = self.done.drain(earlier..).next()?;
         self.undone.push(self.at(now));
         Some(self.go_to(earlier))
     }
 
-    pub fn redo(&mut self, now: Moment) -> Option<Moment> {
+    pub fn redo(&mut self, now: Position) -> Option<Position> {
         let later = self.undone.pop()?;
         self.done.push(self.at(now));
         Some(self.go_to(later))

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use crate::generation::Generation;
 use num_bigint::BigUint;
 
 use super::browser::BrowserTab;
@@ -55,19 +56,17 @@ pub(crate) enum BboxAction {
 }
 
 /// The generation on the screen, and its counts.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct Stats {
-    pub generation: BigUint,
+    pub generation: Generation,
     pub population: BigUint,
     pub bbox: Option<Rect>,
 }
 
-/// The display options that the user can toggle.
+/// The display options, besides those that are toggled in [`Workspace::settings`].
 pub(crate) struct ViewOptions {
-    pub look: Style,
-    pub has_lines: bool,
+    pub style: Style,
     pub follows: bool,
-    pub shows_patterns: bool,
     pub shows_graph: bool,
     /// Whether presentation mode is on, which hides everything but the cells.
     pub is_presenting: bool,
@@ -77,8 +76,8 @@ pub(crate) struct Workspace {
     pub document: Document,
     pub camera: Camera,
     pub view: ViewOptions,
-    /// The settings at launch. Only the window's size, the folder and the recent files are kept
-    /// current.
+    /// The stored settings. Their style and graph stay as they were at launch, because the
+    /// demonstration overrides those in `view`, and must be able to restore them.
     pub settings: WindowSettings,
     /// The tab that the pattern browser shows.
     pub tab: BrowserTab,
@@ -118,13 +117,15 @@ impl Workspace {
     pub fn new(document: Document, settings: WindowSettings) -> Self {
         Self {
             camera: Camera::new(document.universe().rect()),
-            shown: Stats { generation: document.stamp().generation, ..Stats::default() },
+            shown: Stats {
+                generation: document.player.generation(),
+                population: BigUint::ZERO,
+                bbox: None,
+            },
             document,
             view: ViewOptions {
-                look: settings.look(),
-                has_lines: settings.grid_lines,
+                style: settings.style(),
                 follows: false,
-                shows_patterns: settings.patterns,
                 shows_graph: settings.graph,
                 is_presenting: false,
             },
@@ -156,10 +157,8 @@ impl Workspace {
 
     /// The settings to store for the next launch.
     pub fn current_settings(&self) -> WindowSettings {
-        let mut settings = self.settings.clone().with_look(self.view.look);
-        let ViewOptions { has_lines, shows_patterns, shows_graph, .. } = self.view;
-        (settings.grid_lines, settings.patterns, settings.graph) =
-            (has_lines, shows_patterns, shows_graph);
+        let mut settings = self.settings.clone().with_style(self.view.style);
+        settings.graph = self.view.shows_graph;
         // JSON cannot hold a path that is not valid Unicode.
         settings.folder.take_if(|folder| folder.to_str().is_none());
         settings
@@ -174,8 +173,8 @@ impl Workspace {
 
     /// Sets up the view for the demonstration, which lasts until another pattern is opened.
     pub fn demonstrate(&mut self, hint: &str) {
-        let look = Style { colouring: Colouring::Activity, has_glow: true, ..self.view.look };
-        (self.view.look, self.view.shows_graph, self.demonstration) = (look, false, Some(look));
+        let style = Style { colouring: Colouring::Activity, has_glow: true, ..self.view.style };
+        (self.view.style, self.view.shows_graph, self.demonstration) = (style, false, Some(style));
         // A newcomer's first drag should pan, not draw.
         self.tool = Tool::Move;
         self.message =
@@ -185,9 +184,9 @@ impl Workspace {
     /// Undoes the demonstration's settings, except any style that the user has since chosen.
     pub(super) fn end_demonstration(&mut self) {
         let Some(given) = self.demonstration.take() else { return };
-        let (look, own) = (&mut self.view.look, self.settings.look());
-        if (look.colouring, look.has_glow) == (given.colouring, given.has_glow) {
-            (look.colouring, look.has_glow) = (own.colouring, own.has_glow);
+        let (style, own) = (&mut self.view.style, self.settings.style());
+        if (style.colouring, style.has_glow) == (given.colouring, given.has_glow) {
+            (style.colouring, style.has_glow) = (own.colouring, own.has_glow);
         }
         self.view.shows_graph |= self.settings.graph;
         self.tool = Tool::Draw;
@@ -223,10 +222,8 @@ impl Workspace {
     pub fn title(&self) -> String {
         let name = self.name();
         let edited = if self.document.has_unsaved_edits() { "*" } else { "" };
-        format!(
-            "{edited}{name} - gen {} - pop {} - lifewarp",
-            self.shown.generation, self.shown.population
-        )
+        let Stats { generation, population, .. } = &self.shown;
+        format!("{edited}{name} - gen {generation} - pop {population} - lifewarp")
     }
 
     pub fn pen(&self) -> u8 {
@@ -242,8 +239,8 @@ impl Workspace {
     pub fn counted(&mut self, count: Stats, has_bbox: bool) {
         let bbox = count.bbox;
         // The graph leaves out counts that are too large for a sample.
-        if let (Ok(generation), Ok(population)) =
-            ((&count.generation).try_into(), (&count.population).try_into())
+        if let Some(generation) = count.generation.to_u64()
+            && let Ok(population) = (&count.population).try_into()
         {
             self.document.note([Sample { generation, population }]);
         }
@@ -272,13 +269,8 @@ impl Workspace {
                 }
             }
             Some(BboxAction::Select) => self.selection = bbox,
-            None => {
-                if let Some(bbox) = bbox
-                    && self.view.follows
-                {
-                    self.camera.follow(bbox);
-                }
-            }
+            None if self.view.follows && bbox.is_some() => self.camera.follow(anything),
+            None => {}
         }
     }
 

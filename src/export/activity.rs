@@ -30,10 +30,10 @@ impl Simulation {
         &mut self,
         region: Rect,
         map: &DensityMap,
-        look: Style,
+        style: Style,
         is_asked_for: bool,
     ) -> Result<Option<ActivityBuffer>> {
-        if !look.is_graded()
+        if !style.is_graded()
             || !is_asked_for && self.exact_population()?.0 > MAX_COPIED_BY_DEFAULT.into()
         {
             return Ok(None);
@@ -49,10 +49,9 @@ impl Simulation {
             );
             return Err(Error::refusal(cause, Hint::ShrinkPicture));
         }
-        let mut activity = ActivityBuffer::new(map.blocks, look);
-        let sampled = match look.colouring {
-            _ if look.has_trails => self.look_back(region, &mut activity),
-            Colouring::Age => self.look_back(region, &mut activity),
+        let mut activity = ActivityBuffer::new(map.blocks, style);
+        let sampled = match style.colouring {
+            by if by == Colouring::Age || style.has_trails => self.look_back(region, &mut activity),
             Colouring::Activity => {
                 self.fork().and_then(|copy| copy.look_ahead(region, &mut activity, || true))
             }
@@ -83,15 +82,15 @@ impl Simulation {
             let weight = f32::from(sample.max(1)).recip();
             let time_step =
                 TimeStep { weight, ..TimeStep::new(SAMPLE_INTERVAL, self.is_generation_odd()) };
-            activity.take(&self.density(region, activity.blocks)?, time_step);
+            activity.add(&self.density(region, activity.blocks)?, time_step);
         }
         Ok(())
     }
 
     /// Replays the pattern on a copy, and adds samples of its past to `activity`.
     fn look_back(&mut self, region: Rect, activity: &mut ActivityBuffer) -> Result<()> {
-        let (origin, now) = (self.replayable()?, self.exact_generation().0);
-        let age = &now - origin.generation.exact();
+        let (origin, now) = (self.replayable()?, self.now());
+        let age = now.since(&origin.generation);
         let mut copy = self.replay_from(origin)?;
 
         // How long ago each sample is, the oldest first.
@@ -99,21 +98,18 @@ impl Simulation {
         if activity.blocks.level > 0 {
             // Where a block holds many cells, ages reach back 2048 generations, in even steps
             // that shrink by a factor of √2.
-            for step in (1..=10).rev() {
-                samples.push(
-                    (RECENT_GENERATIONS as f64 * 2f64.powf(f64::from(step) / 2.0)) as u64 & !1,
-                );
-            }
+            let ago = |step: i32| RECENT_GENERATIONS as f64 * 2f64.powf(f64::from(step) / 2.0);
+            samples.extend((1..=10).rev().map(|step| ago(step) as u64 & !1));
         }
         samples.extend((0..=RECENT_GENERATIONS).rev());
         samples.retain(|&ago| age >= ago.into());
 
         let mut previous = None;
         for ago in samples {
-            copy.leap(&Count(&now - ago - copy.exact_generation().0))?;
+            copy.leap(&Count(now.since(&(copy.now() + ago)).exact()))?;
             let map = copy.density(region, activity.blocks)?;
             let elapsed = previous.map_or(0, |previous| previous - ago);
-            activity.take(&map, TimeStep::new(elapsed, copy.is_generation_odd()));
+            activity.add(&map, TimeStep::new(elapsed, copy.is_generation_odd()));
             activity.tones(&map);
             previous = Some(ago);
         }

@@ -23,14 +23,14 @@ impl Animation {
     /// Adds the current generation.
     pub fn add_frame(&mut self, simulation: &mut Simulation) -> Result<()> {
         let region = simulation.pictured_region(&self.0.options)?;
-        let frame_cells =
-            match self.0.blocks_for(simulation.generation(), region, simulation.rule())? {
-                blocks if blocks.level == 0 && simulation.rule().states() == 2 => {
-                    FrameCells::Cells(region, simulation.cells_in(region)?)
-                }
-                blocks => FrameCells::Counts(simulation.density(region, blocks)?),
-            };
-        self.0.add(simulation.generation(), region, &frame_cells, simulation.rule())
+        let (generation, rule) = (simulation.generation(), simulation.rule());
+        let blocks = self.0.blocks_for(generation, region, rule)?;
+        let cells = if blocks.level == 0 && rule.states() == 2 {
+            FrameCells::Cells(region, simulation.cells_in(region)?)
+        } else {
+            FrameCells::Counts(simulation.density(region, blocks)?)
+        };
+        self.0.add(generation, region, &cells, rule)
     }
 
     /// Fails if the current generation would make the picture too large for the file's format.

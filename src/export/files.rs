@@ -58,9 +58,7 @@ impl Simulation {
         }
         let (about, is_multistate) = (self.pattern_without_cells(), self.start().rule.states() > 2);
         let offset = Some(origin.negated());
-        format::save(
-            path,
-            &mut Export { about: &about, source: self, frame, offset, is_multistate },
-        )
+        let mut export = Export { about: &about, source: self, frame, offset, is_multistate };
+        format::save(path, &mut export)
     }
 }

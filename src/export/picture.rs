@@ -12,7 +12,7 @@ use crate::simulation::Simulation;
 impl Simulation {
     /// Everything that the PNG and SVG writers need to draw the current generation.
     pub(super) fn still(&mut self, options: &PictureOptions) -> Result<Picture> {
-        let label = options.label.then(|| Label::of(&self.exact_generation().0));
+        let label = options.label.then(|| Label::of(&self.now()));
         let plain_options =
             PictureOptions { colouring: Colouring::State, trails: false, glow: false, ..*options };
         let plain = |framing: Framing, map: DensityMap, label| {
@@ -27,7 +27,7 @@ impl Simulation {
             Framing::new(region, self.rule(), options.scale, Framing::PICTURE)?.styled(options);
         let map = self.density(region, framing.blocks)?;
         let is_asked_for = options.colouring != Colouring::Auto || options.trails || options.glow;
-        Ok(match self.activity_buffer(region, &map, framing.look(), is_asked_for)? {
+        Ok(match self.activity_buffer(region, &map, framing.style(), is_asked_for)? {
             Some(mut activity) => {
                 Picture { tones: activity.tones(&map), population: map.total(), framing, label }
             }

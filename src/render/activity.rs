@@ -53,13 +53,13 @@ pub(crate) struct BlockHistory {
     trail: u16,
 }
 
-/// The history of a rectangle of blocks. For each new density map, call [`Self::take`] and then
+/// The history of a rectangle of blocks. For each new density map, call [`Self::add`] and then
 /// [`Self::tones`].
 pub(crate) struct ActivityBuffer {
     pub blocks: Blocks,
     pub traces: Vec<BlockHistory>,
     /// The style, already resolved for the level of `blocks`.
-    look: Style,
+    style: Style,
 }
 
 /// The range of values that is stretched from the darkest tone to the brightest.
@@ -89,8 +89,8 @@ impl Contrast {
 }
 
 impl ActivityBuffer {
-    pub fn new(blocks: Blocks, look: Style) -> Self {
-        Self { blocks, look, traces: vec![BlockHistory::default(); blocks.rect.area() as usize] }
+    pub fn new(blocks: Blocks, style: Style) -> Self {
+        Self { blocks, style, traces: vec![BlockHistory::default(); blocks.rect.area() as usize] }
     }
 
     /// The width of a block in cells.
@@ -99,7 +99,7 @@ impl ActivityBuffer {
     }
 
     /// Adds the next density map to the history. `map` must cover the same blocks as the buffer.
-    pub fn take(&mut self, map: &DensityMap, time_step: TimeStep) {
+    pub fn add(&mut self, map: &DensityMap, time_step: TimeStep) {
         let (is_single_cell, side) = (self.blocks.level == 0, self.side());
         let elapsed = time_step.generations.min(u16::MAX.into()) as u16;
         for (history, &count) in self.traces.iter_mut().zip(&map.values) {
@@ -109,7 +109,7 @@ impl ActivityBuffer {
             // Counts are stored modulo 2^15, so the change is the shorter way round.
             let ahead = now.wrapping_sub(before) & 0x7fff;
             let (change, old) = (ahead.min(0x8000 - ahead), history.heat_or_age);
-            history.heat_or_age = match self.look.colouring {
+            history.heat_or_age = match self.style.colouring {
                 Colouring::Age if is_single_cell && count == 0 => 0,
                 // A block that has just come into view is most likely old ash.
                 Colouring::Age if !was_seen => u16::MAX,
@@ -141,18 +141,18 @@ impl ActivityBuffer {
 
     /// Returns the tone of each block of `map`, and renews the trails of those that are not empty.
     pub fn tones(&mut self, map: &DensityMap) -> Vec<u8> {
-        let (is_single_cell, side, look) = (self.blocks.level == 0, self.side(), self.look);
+        let (is_single_cell, side, style) = (self.blocks.level == 0, self.side(), self.style);
         let filled = self.samples().filter(|&index| map.values[index] != 0);
         let heat_of = |history: &BlockHistory| f32::from(history.heat_or_age) / UNIT_HEAT;
         let counts = Contrast::of(filled.clone().map(|index| map.values[index] as f32), 1.0);
         let heats =
             Contrast::of(filled.map(|index| heat_of(&self.traces[index])), (0.4 / side).max(0.002));
-        let faintest = faintest(map.total() as f64 / self.blocks.cells().area() as f64);
+        let faintest = faintest(map.total(), self.blocks);
 
         let tone = |(history, &count): (&mut BlockHistory, &u32)| {
             let (density, heat) = (counts.share(count as f32), heats.share(heat_of(history)));
             let ash = if is_single_cell { ASH_TONE } else { faintest - 0.18 + 0.26 * density };
-            let own = match look.colouring {
+            let own = match style.colouring {
                 Colouring::Activity if count == 0 => 0.6 * TRAIL_TONE * heat,
                 _ if count == 0 => 0.0,
                 Colouring::Activity => ash + (1.0 - ash) * heat,
@@ -165,7 +165,7 @@ impl ActivityBuffer {
                 _ if is_single_cell => LIVE_TONE,
                 _ => LIVE_TONE * (faintest + (1.0 - faintest) * density),
             };
-            if look.has_trails && count != 0 {
+            if style.has_trails && count != 0 {
                 history.trail = history.trail.max((own / LIVE_TONE * 65535.0) as u16);
             }
             let trail = TRAIL_TONE * f32::from(history.trail) / 65535.0;

@@ -52,14 +52,8 @@ pub(crate) struct Camera {
 impl Camera {
     pub fn new(bounds: Rect) -> Self {
         let pose = Pose { centre: [0; 2], cell_pixels: 8.0 };
-        Self {
-            pose,
-            goal: pose,
-            size: [1.0; 2],
-            pixels_per_point: 1.0,
-            max_blocks: u64::MAX,
-            bounds,
-        }
+        let size = [1.0; 2];
+        Self { pose, goal: pose, size, pixels_per_point: 1.0, max_blocks: u64::MAX, bounds }
     }
 
     pub fn cell_pixels(&self) -> f64 {
@@ -117,21 +111,16 @@ impl Camera {
             let level = level.min(Blocks::MAX_LEVEL);
             Blocks { level, rect: Blocks::covering(shown, level).rect.grown(1) }
         });
-        if fine.rect.area() > self.max_blocks.into() && self.pose.cell_pixels < 2.0 {
-            coarse
-        } else {
-            fine
-        }
+        let is_too_fine = fine.rect.area() > self.max_blocks.into() && self.pose.cell_pixels < 2.0;
+        if is_too_fine { coarse } else { fine }
     }
 
     /// Moves the centre of `pose` inside the bounds.
     fn limited(&self, mut pose: Pose) -> Pose {
         let ranges = [self.bounds.columns(), self.bounds.rows()];
         for (centre, range) in pose.centre.iter_mut().zip(ranges) {
-            *centre = (*centre).clamp(
-                i128::from(range.start.max(-Point::LIMIT)) * CELL,
-                i128::from(range.end.min(Point::LIMIT)) * CELL,
-            );
+            let (first, last) = (range.start.max(-Point::LIMIT), range.end.min(Point::LIMIT));
+            *centre = (*centre).clamp(i128::from(first) * CELL, i128::from(last) * CELL);
         }
         pose
     }
@@ -148,12 +137,9 @@ impl Camera {
         let wanted = (self.goal.cell_pixels * factor)
             .clamp(smallest, MAX_CELL_POINTS * self.pixels_per_point);
         // With a whole number of pixels per cell, all cells are drawn the same size.
-        let rounded = if wanted >= 4.0 && wanted.round() != self.goal.cell_pixels {
-            wanted.round()
-        } else {
-            wanted
-        };
-        let mut goal = Pose { cell_pixels: rounded, ..self.goal };
+        let can_round = wanted >= 4.0 && wanted.round() != self.goal.cell_pixels;
+        let cell_pixels = if can_round { wanted.round() } else { wanted };
+        let mut goal = Pose { cell_pixels, ..self.goal };
         for (axis, at) in anchor.into_iter().enumerate() {
             let from_centre = at - self.size[axis] / 2.0;
             goal.centre[axis] += self.goal.units(from_centre) - goal.units(from_centre);
@@ -177,10 +163,8 @@ impl Camera {
 
     /// Moves the goal this many pixels right and down.
     pub fn pan(&mut self, by: Pixel) {
-        self.goal = self.limited(Pose {
-            centre: [0, 1].map(|axis| self.goal.centre[axis] + self.goal.units(by[axis])),
-            ..self.goal
-        });
+        let centre = [0, 1].map(|axis| self.goal.centre[axis] + self.goal.units(by[axis]));
+        self.goal = self.limited(Pose { centre, ..self.goal });
     }
 
     /// Moves the cells along with the pointer, without easing.
@@ -207,14 +191,8 @@ impl Camera {
     /// Keeps `cells` in the middle. Zooms out if they outgrow the canvas, but never zooms in.
     pub fn follow(&mut self, cells: Rect) {
         let filling = self.filling(cells);
-        self.aim(
-            cells,
-            if filling * 0.94 < self.goal.cell_pixels {
-                filling * 0.7
-            } else {
-                self.goal.cell_pixels
-            },
-        );
+        let has_outgrown = filling * 0.94 < self.goal.cell_pixels;
+        self.aim(cells, if has_outgrown { filling * 0.7 } else { self.goal.cell_pixels });
         if !self.visible().contains(cells.middle()) {
             self.arrive();
         }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use plotters::prelude::*;
 
-use super::plot::{COLOURS, DrawResult, Page, add_legend, save_page, styled_mesh, tick};
+use super::plot::{COLOURS, DrawResult, Page, add_legend, add_line, save_page, styled_mesh, tick};
 use crate::error::{Result, printable};
 
 /// One point of the plot. `error` is half the height of its bar.
@@ -50,14 +50,12 @@ fn draw(paper: &Page<'_>, MeansPlot { across, up, categories, series }: &MeansPl
             _ => String::new(),
         }
     };
+    let top = if top > 0.0 { top * 1.1 } else { 1.0 };
     let mut chart = ChartBuilder::on(paper)
         .margin(20)
         .x_label_area_size(55)
         .y_label_area_size(95)
-        .build_cartesian_2d(
-            left - margin..right + margin,
-            0.0..if top > 0.0 { top * 1.1 } else { 1.0 },
-        )?;
+        .build_cartesian_2d(left - margin..right + margin, 0.0..top)?;
     styled_mesh(&mut chart)
         .x_labels(11.max(categories.len() + 1))
         .x_desc(*across)
@@ -67,22 +65,15 @@ fn draw(paper: &Page<'_>, MeansPlot { across, up, categories, series }: &MeansPl
         .draw()?;
     for (Series { name, estimates }, &colour) in series.iter().zip(COLOURS.iter().cycle()) {
         let points = estimates.iter().map(|it| (it.x, it.mean));
-        let line = LineSeries::new(
-            points.clone().filter(|_| categories.is_empty()),
-            colour.stroke_width(2),
-        );
-        chart
-            .draw_series(line)?
-            .label(printable(name))
-            .legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], colour.stroke_width(2)));
+        let joined = points.clone().filter(|_| categories.is_empty());
+        add_line(&mut chart, &printable(name), joined, colour, 2)?;
         chart.draw_series(points.map(|point| Circle::new(point, 3, colour.filled())))?;
         for &Estimate { x, mean, error } in estimates {
             let Some(error) = error else { continue };
             let ends = [(x, mean - error), (x, mean + error)];
             chart.draw_series([PathElement::new(ends, colour)])?;
-            chart.draw_series(
-                ends.map(|end| EmptyElement::at(end) + PathElement::new([(-5, 0), (5, 0)], colour)),
-            )?;
+            let cap = |end| EmptyElement::at(end) + PathElement::new([(-5, 0), (5, 0)], colour);
+            chart.draw_series(ends.map(cap))?;
         }
     }
     if series.len() > 1 { add_legend(&mut chart) } else { Ok(()) }

@@ -1,22 +1,22 @@
 //! Writes the generation in a strip below a picture, where it hides no cells.
 
 use font8x8::legacy::BASIC_LEGACY;
-use num_bigint::BigUint;
 
 use crate::error::{Error, Result};
+use crate::generation::Generation;
 use crate::hint::Hint;
-use crate::numbers::brief;
 
 /// The width and height of a character, in font pixels.
 const GLYPH: usize = 8;
 /// The space around the text, in font pixels.
 const MARGIN: usize = 3;
 
+/// The text, which is ASCII.
 pub(crate) struct Label(pub(super) String);
 
 impl Label {
-    pub fn of(generation: &BigUint) -> Self {
-        Self(format!("gen {}", brief(generation)))
+    pub fn of(generation: &Generation) -> Self {
+        Self(format!("gen {}", generation.brief()))
     }
 }
 
@@ -34,15 +34,13 @@ impl LabelStrip {
     /// Lays out a strip below a picture of this size, wide enough for the `longest` label.
     pub fn below(picture: [u32; 2], longest: &Label) -> Result<Self> {
         let above = picture.map(|side| side as usize);
-        let text = GLYPH * longest.0.chars().count() + 2 * MARGIN;
+        let text = GLYPH * longest.0.len() + 2 * MARGIN;
         let zoom = (above[0] / 320 + 1).min(above[0] / text).clamp(1, 8);
         let strip = Self { above, width: above[0].max(zoom * text), zoom };
-        match u16::try_from(strip.size()[1]) {
-            Ok(_) => Ok(strip),
-            Err(_) => {
-                Err(Error::refusal("the picture is too tall for a label", Hint::ShrinkPicture))
-            }
+        if strip.size()[1] > u16::MAX.into() {
+            return Err(Error::refusal("the picture is too tall for a label", Hint::ShrinkPicture));
         }
+        Ok(strip)
     }
 
     /// The size of the picture and the strip together.
@@ -59,15 +57,9 @@ impl LabelStrip {
         }
         let rows = pixels.chunks_mut(self.width).skip(self.above[1] + self.zoom * MARGIN);
         for (y, row) in rows.take(self.zoom * GLYPH).enumerate() {
-            let glyph_row = |symbol: char| {
-                BASIC_LEGACY.get(symbol as usize).unwrap_or(&BASIC_LEGACY[usize::from(b'x')])
-                    [y / self.zoom]
-            };
-            let bits = label
-                .0
-                .chars()
-                .map(glyph_row)
-                .flat_map(|bits| (0..GLYPH).map(move |x| bits >> x & 1));
+            let bytes =
+                label.0.bytes().map(|symbol| BASIC_LEGACY[usize::from(symbol)][y / self.zoom]);
+            let bits = bytes.flat_map(|byte| (0..GLYPH).map(move |x| byte >> x & 1));
             for (dots, bit) in row.chunks_mut(self.zoom).skip(MARGIN).zip(bits) {
                 dots.fill(bit * ink);
             }

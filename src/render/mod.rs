@@ -29,13 +29,11 @@ mod style;
 mod svg;
 
 pub(crate) use activity::{ActivityBuffer, TimeStep};
-pub(crate) use animation::Recorder;
-pub(crate) use animation::{AnimationFormat, AnimationWriter, FrameCells};
+pub(crate) use animation::{AnimationFormat, AnimationWriter, FrameCells, Recorder};
 pub(crate) use camera::{Camera, Pixel};
 pub(crate) use label::Label;
 pub use palette::Theme;
-pub(crate) use picture::write_png;
-pub(crate) use picture::{Framing, Picture, save_png};
+pub(crate) use picture::{Framing, Picture, save_png, write_png};
 pub use picture::{PictureOptions, Scale};
 pub use style::Colouring;
 pub(crate) use style::Style;

@@ -3,8 +3,8 @@
 use std::str::FromStr;
 
 use crate::error::{Error, Result, quoted};
-use crate::life::Rule;
 use crate::life::rule::Family;
+use crate::life::{Blocks, Rule};
 
 pub(crate) type Rgb = [u8; 3];
 
@@ -65,14 +65,24 @@ pub(crate) const TRAIL_TONE: f32 = 0.3;
 /// Where an ordinary live cell lies on the ramp, from 0 to 1.
 pub(crate) const LIVE_TONE: f32 = 0.8;
 
-/// The brightness of a block with only one live cell, given the density of the whole picture.
+/// The brightness of a block with only one live cell, in a picture of these `blocks` that shows
+/// this `population`.
 ///
 /// In a sparse picture it is high, so that a lone glider stands out. In a dense one it is low,
 /// which leaves a range of tones for the differences between blocks.
-pub(crate) fn faintest(density: f64) -> f32 {
+pub(crate) fn faintest(population: u64, blocks: Blocks) -> f32 {
+    let density = population as f64 / blocks.cells().area() as f64;
     let sparseness = (-density.log10() / 2.0 - 1.0).clamp(0.0, 1.0);
     0.26 + 0.6 * sparseness as f32
 }
+
+/// The five colours of a gradient: dead, trail, warm, live and hot.
+type Stops = [Rgb; 5];
+
+const EMBER: Stops = [[14, 9, 12], [128, 30, 78], [232, 88, 38], [255, 198, 84], [255, 253, 228]];
+const ICE: Stops = [[7, 13, 25], [26, 80, 156], [52, 160, 226], [172, 230, 255], [255, 255, 255]];
+const NEON: Stops = [[15, 9, 28], [100, 32, 176], [248, 66, 172], [116, 236, 255], [255, 255, 255]];
+const DUSK: Stops = [[9, 14, 32], [38, 82, 168], [156, 156, 148], [250, 220, 72], [255, 252, 226]];
 
 /// The colours of one [`Theme`].
 #[derive(Clone, Copy)]
@@ -114,50 +124,18 @@ impl Palette {
                 hot: [8, 10, 30],
                 outside: [239, 239, 237],
             },
-            Theme::Ember => Self::of_ramp([
-                [14, 9, 12],
-                [128, 30, 78],
-                [232, 88, 38],
-                [255, 198, 84],
-                [255, 253, 228],
-            ]),
-            Theme::Ice => Self::of_ramp([
-                [7, 13, 25],
-                [26, 80, 156],
-                [52, 160, 226],
-                [172, 230, 255],
-                [255, 255, 255],
-            ]),
-            Theme::Neon => Self::of_ramp([
-                [15, 9, 28],
-                [100, 32, 176],
-                [248, 66, 172],
-                [116, 236, 255],
-                [255, 255, 255],
-            ]),
-            Theme::Dusk => Self::of_ramp([
-                [9, 14, 32],
-                [38, 82, 168],
-                [156, 156, 148],
-                [250, 220, 72],
-                [255, 252, 226],
-            ]),
+            Theme::Ember => Self::of_ramp(EMBER),
+            Theme::Ice => Self::of_ramp(ICE),
+            Theme::Neon => Self::of_ramp(NEON),
+            Theme::Dusk => Self::of_ramp(DUSK),
         }
     }
 
     /// Derives a whole palette from the five stops of its gradient.
-    fn of_ramp([dead, trail, warm, live, hot]: [Rgb; 5]) -> Self {
+    fn of_ramp([dead, trail, warm, live, hot]: Stops) -> Self {
         let lighter = |share| blend(dead, [170, 175, 200], share);
-        Self {
-            dead,
-            trail,
-            warm,
-            live,
-            hot,
-            dying: [warm, blend(dead, trail, 0.6)],
-            lines: lighter(0.12),
-            outside: lighter(0.07),
-        }
+        let dying = [warm, blend(dead, trail, 0.6)];
+        Self { dead, trail, warm, live, hot, dying, lines: lighter(0.12), outside: lighter(0.07) }
     }
 
     /// The gradient from dead to most active, as a colour for each tone up to [`BRIGHTEST`].
@@ -225,11 +203,10 @@ impl Palette {
                 blend(self.dead, distinct(state - 1), 0.4)
             }
             (Family::Marked { .. } | Family::Table(_), _) => distinct(state),
-            _ => blend(
-                self.dying[0],
-                self.dying[1],
-                f32::from(state - 2) / f32::from(rule.states().max(4) - 3),
-            ),
+            _ => {
+                let share = f32::from(state - 2) / f32::from(rule.states().max(4) - 3);
+                blend(self.dying[0], self.dying[1], share)
+            }
         })
     }
 
@@ -261,11 +238,9 @@ fn distinct(state: u8) -> Rgb {
 
 /// Interpolates linearly: a `share` of 0 gives `from`, and 1 or more gives `to`.
 pub(crate) fn blend(from: Rgb, to: Rgb, share: f32) -> Rgb {
-    std::array::from_fn(|channel| {
-        (f32::from(from[channel]) * (1.0 - share.min(1.0))
-            + f32::from(to[channel]) * share.min(1.0))
-        .round() as u8
-    })
+    let share = share.min(1.0);
+    let mix = |from: u8, to: u8| f32::from(from) * (1.0 - share) + f32::from(to) * share;
+    std::array::from_fn(|channel| mix(from[channel], to[channel]).round() as u8)
 }
 
 #[cfg(test)]

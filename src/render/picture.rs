@@ -8,7 +8,7 @@ use super::glow::Glow;
 use super::hex_layout::{HexLayout, Hexagon};
 use super::label::{Label, LabelStrip};
 use super::palette::{
-    BRIGHTEST, FULL_LINES_FROM, LIVE_TONE, Palette, TRAIL_TONE, Theme, faintest, tone,
+    BRIGHTEST, FULL_LINES_FROM, LIVE_TONE, Palette, Rgb, TRAIL_TONE, Theme, faintest, tone,
 };
 use super::style::{Colouring, Style};
 use crate::error::{Error, Result, quoted};
@@ -40,14 +40,13 @@ impl FromStr for Scale {
 
     fn from_str(text: &str) -> Result<Self> {
         let number = |text: &str| {
-            text.trim()
-                .parse::<f64>()
-                .ok()
-                .or(parse_count(text.trim()).ok().map(|count| count as f64))
+            let count = parse_count(text.trim()).ok();
+            text.trim().parse::<f64>().ok().or(count.map(|count| count as f64))
         };
-        let ratio = text
-            .split_once('/')
-            .map_or(number(text), |(pixels, cells)| Some(number(pixels)? / number(cells)?));
+        let ratio = match text.split_once('/') {
+            Some((pixels, cells)) => number(pixels).zip(number(cells)).map(|(a, b)| a / b),
+            None => number(text),
+        };
         match ratio {
             Some(pixels @ 1.0..=256.0) if pixels.fract() == 0.0 => {
                 Ok(Self { pixels: pixels as u32, level: 0 })
@@ -125,25 +124,14 @@ impl Framing {
             pixels: (longest / 2 / side).clamp(1, 32) as u32,
             level: side.div_ceil(longest).next_power_of_two().ilog2(),
         });
-        let framing = Self {
-            blocks: Blocks::covering(region, level),
-            pixels,
-            rule,
-            options: Default::default(),
-        };
-        let [width, height] = framing.extent();
-        if width.max(height) > MAX_SIDE || u128::from(width) * u128::from(height) > MAX_PIXELS {
-            return Err(Error::refusal(
-                format!("a picture of {width}x{height} pixels is too large"),
-                Hint::ShrinkPicture,
-            ));
-        }
-        framing.check_memory()?;
+        let blocks = Blocks::covering(region, level);
+        let framing = Self { blocks, pixels, rule, options: Default::default() };
+        framing.check_size()?;
         Ok(framing)
     }
 
-    /// Refuses a picture that there is not the memory to draw.
-    fn check_memory(&self) -> Result<()> {
+    /// Refuses a picture that is too large for the file formats, or for the memory.
+    fn check_size(&self) -> Result<()> {
         // A block has a tone, and a count of 4 bytes in a list that may have grown to twice its
         // length. An animation holds up to three frames at a byte a pixel.
         const PER_BLOCK: u128 = 9;
@@ -151,9 +139,12 @@ impl Framing {
         /// The system is not asked about less than this.
         const SMALL: u128 = 64 << 20;
         let [width, height] = self.extent();
-        let blocks = u128::from(self.blocks.rect.width) * u128::from(self.blocks.rect.height);
         let pixels = u128::from(width) * u128::from(height);
-        let needed = blocks * PER_BLOCK + pixels * PER_PIXEL;
+        if width.max(height) > MAX_SIDE || pixels > MAX_PIXELS {
+            let cause = format!("a picture of {width}x{height} pixels is too large");
+            return Err(Error::refusal(cause, Hint::ShrinkPicture));
+        }
+        let needed = self.blocks.rect.area() * PER_BLOCK + pixels * PER_PIXEL;
         if needed > SMALL && needed > memory::available().into() {
             let cause = format!(
                 "a picture of {width}x{height} pixels needs {} of memory, which is more than is free",
@@ -170,7 +161,7 @@ impl Framing {
     }
 
     /// The style in which blocks of this size are drawn.
-    pub fn look(&self) -> Style {
+    pub fn style(&self) -> Style {
         let PictureOptions { theme, colouring, trails, glow, live_colour, .. } = self.options;
         // If the user chose a colour for live cells, do not replace it with the activity gradient.
         let is_chosen = colouring == Colouring::Auto && live_colour.is_some();
@@ -202,7 +193,7 @@ impl Framing {
     /// The tone of the brightest cells.
     fn ink(&self) -> u8 {
         match self.blocks.level {
-            _ if self.look().is_graded() => BRIGHTEST,
+            _ if self.style().is_graded() => BRIGHTEST,
             0 => 1,
             _ => LINE - 1,
         }
@@ -226,11 +217,8 @@ impl Framing {
 
     /// The layout of the hexagons, if the rule is hexagonal and cells are large enough to show it.
     pub(super) fn hex_layout(&self) -> Option<HexLayout> {
-        let hex_layout = HexLayout {
-            columns: self.blocks.rect.width,
-            rows: self.blocks.rect.height,
-            pixels: self.pixels,
-        };
+        let Rect { width: columns, height: rows, .. } = self.blocks.rect;
+        let hex_layout = HexLayout { columns, rows, pixels: self.pixels };
         (self.rule.is_hexagonal() && self.pixels >= HexLayout::MIN_PIXELS).then_some(hex_layout)
     }
 
@@ -254,12 +242,8 @@ impl Framing {
     pub(super) fn palette(&self, population: u64) -> Vec<u8> {
         let PictureOptions { theme, live_colour, dead_colour, line_colour, .. } = self.options;
         let palette = Palette::for_rule(theme, self.rule).with(live_colour, dead_colour);
-        let mut colours = self.look().colours(
-            &palette,
-            self.blocks.level,
-            self.rule,
-            faintest(population as f64 / self.blocks.cells().area() as f64),
-        );
+        let faintest = faintest(population, self.blocks);
+        let mut colours = self.style().colours(&palette, self.blocks.level, self.rule, faintest);
         if self.has_line_colour() {
             colours[usize::from(LINE)] = line_colour.unwrap_or(palette.lines);
         }
@@ -271,12 +255,12 @@ impl Framing {
 
     /// The note that lets a saved PNG be read back as cells. `None` if its pixels do not determine
     /// the cells' states.
-    pub(super) fn cell_layout(&self, size: [u32; 2], palette: &[u8]) -> Option<CellLayout> {
+    fn cell_layout(&self, size: [u32; 2], palette: &[u8]) -> Option<CellLayout> {
         if self.blocks.level > 0 || self.hex_layout().is_some() {
             return None;
         }
-        let (look, index) = (self.look(), |tone: f32| (tone * f32::from(BRIGHTEST)) as u8);
-        let first_live_index = match (look.is_graded(), look.has_glow, look.colouring) {
+        let (style, index) = (self.style(), |tone: f32| (tone * f32::from(BRIGHTEST)) as u8);
+        let first_live_index = match (style.is_graded(), style.has_glow, style.colouring) {
             (false, ..) => None,
             // Every live cell is brighter than the freshest trail.
             (true, false, _) => Some(index(TRAIL_TONE) + 2),
@@ -298,7 +282,7 @@ impl Framing {
             return self.draw_hexagons(hex_layout, &tones);
         }
         let (across, pixels) = (self.blocks.rect.width as usize, self.pixels as usize);
-        let halo = self.look().has_glow.then(|| Glow::around(&tones, across));
+        let halo = self.style().has_glow.then(|| Glow::around(&tones, across));
         let mut image = if pixels == 1 { tones } else { self.enlarged(&tones) };
         if let Some(halo) = halo {
             halo.apply(&mut image, across * pixels, pixels, LINE);
@@ -331,52 +315,48 @@ impl Framing {
                 tones[y as usize * rect.width as usize + x as usize]
             }
         };
-        (0..height)
-            .flat_map(|y| (0..width).map(move |x| hex_layout.at([x, y])))
-            .map(colour)
-            .collect()
+        let hexagons = (0..height).flat_map(|y| (0..width).map(move |x| hex_layout.at([x, y])));
+        hexagons.map(colour).collect()
     }
 }
 
-/// Saves a PNG. With a `palette`, each pixel is one byte; without one, it is red, green and blue.
-pub(crate) fn write_png(
-    path: &Path,
-    size: [u32; 2],
-    palette: Option<Vec<u8>>,
-    pixels: &[u8],
-) -> Result<()> {
-    write_png_with_layout(path, size, palette, pixels, None)
+/// Saves a PNG in full colour.
+pub(crate) fn write_png(path: &Path, size: [u32; 2], pixels: &[Rgb]) -> Result<()> {
+    write_atomically(path, |out| {
+        let mut encoder = png::Encoder::new(out, size[0], size[1]);
+        encoder.set_color(png::ColorType::Rgb);
+        Ok(encode(encoder, pixels.as_flattened())?)
+    })
 }
 
-pub(super) fn write_png_with_layout(
+/// Saves a PNG whose `pixels` are tones. `size` is that of the `framing` and any label.
+pub(super) fn write_indexed_png(
     path: &Path,
-    [width, height]: [u32; 2],
-    palette: Option<Vec<u8>>,
+    framing: &Framing,
+    size: [u32; 2],
+    palette: &[u8],
     pixels: &[u8],
-    layout: Option<CellLayout>,
 ) -> Result<()> {
     write_atomically(path, |out| {
-        let mut encoder = png::Encoder::new(out, width, height);
-        encoder.set_color(if palette.is_some() {
-            png::ColorType::Indexed
-        } else {
-            png::ColorType::Rgb
-        });
-        if let Some(palette) = palette {
-            encoder.set_palette(palette);
-        }
-        if let Some(layout) = layout {
+        let mut encoder = png::Encoder::new(out, size[0], size[1]);
+        encoder.set_color(png::ColorType::Indexed);
+        encoder.set_palette(palette);
+        if let Some(layout) = framing.cell_layout(size, palette) {
             let text = serde_json::to_string(&layout).map_err(io::Error::from)?;
             encoder.add_text_chunk(CellLayout::KEYWORD.into(), text).map_err(io::Error::from)?;
         }
-        // A large picture is mostly noise, which a careful search for repeats would hardly shrink.
-        if pixels.len() > 1 << 21 {
-            encoder.set_compression(png::Compression::Fast);
-        }
-        let mut writer = encoder.write_header().map_err(io::Error::from)?;
-        writer.write_image_data(pixels).map_err(io::Error::from)?;
-        Ok(writer.finish().map_err(io::Error::from)?)
+        Ok(encode(encoder, pixels)?)
     })
+}
+
+fn encode(mut encoder: png::Encoder<'_, impl io::Write>, pixels: &[u8]) -> io::Result<()> {
+    // A large picture is mostly noise, which a careful search for repeats would hardly shrink.
+    if pixels.len() > 1 << 21 {
+        encoder.set_compression(png::Compression::Fast);
+    }
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(pixels)?;
+    Ok(writer.finish()?)
 }
 
 /// One generation, ready to be drawn.
@@ -388,16 +368,12 @@ pub(crate) struct Picture {
     pub label: Option<Label>,
 }
 
-pub(crate) fn save_png(
-    path: &Path,
-    Picture { framing, tones, population, label }: Picture,
-) -> Result<()> {
+pub(crate) fn save_png(path: &Path, picture: Picture) -> Result<()> {
+    let Picture { framing, tones, population, label } = picture;
     let (mut size, mut pixels) = (framing.size(), framing.draw(tones));
     if let Some(label) = &label {
         let strip = LabelStrip::below(size, label)?;
         (size, pixels) = (strip.size(), strip.add(&pixels, label, framing.label_ink()));
     }
-    let palette = framing.palette(population);
-    let layout = framing.cell_layout(size, &palette);
-    write_png_with_layout(path, size, Some(palette), &pixels, layout)
+    write_indexed_png(path, &framing, size, &framing.palette(population), &pixels)
 }

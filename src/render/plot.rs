@@ -43,14 +43,10 @@ pub(crate) struct PlotPanel<'a> {
 /// Saves the panels one above another, under a common title.
 pub(crate) fn save(path: &Path, title: &str, panels: &[PlotPanel<'_>]) -> Result<()> {
     let height = 240 + 300 * panels.len() as u32;
-    let peak = panels
-        .iter()
-        .flat_map(|panel| &panel.curves)
-        .flat_map(|curve| curve.samples)
-        .map(|sample| sample.population)
-        .max();
-    let label_width = 50
-        + 8 * in_groups(&peak.unwrap_or(0)).len().max(if panels.len() > 1 { 5 } else { 0 }) as u32;
+    let samples = panels.iter().flat_map(|panel| &panel.curves).flat_map(|curve| curve.samples);
+    let peak = samples.map(|sample| sample.population).max().unwrap_or(0);
+    let min_digits = if panels.len() > 1 { 5 } else { 0 };
+    let label_width = 50 + 8 * in_groups(&peak).len().max(min_digits) as u32;
     save_page(path, title, height, |paper| {
         let parts = paper.split_evenly((panels.len().max(1), 1));
         parts.iter().zip(panels).try_for_each(|(part, panel)| draw(part, panel, label_width))
@@ -69,10 +65,8 @@ pub(super) fn save_page(
     let titled = page.fill(&WHITE).and_then(|()| {
         page.margin(20, 0, 0, 0).titled(&printable(title), (FONT, 22).into_font().color(&INK))
     });
-    let drawn = titled
-        .and_then(|paper| draw(&paper))
-        .and_then(|()| page.present())
-        .map_err(std::io::Error::other);
+    let drawn = titled.and_then(|paper| draw(&paper)).and_then(|()| page.present());
+    let drawn = drawn.map_err(std::io::Error::other);
     drop(page);
     write_atomically(path, |out| Ok(drawn.and_then(|()| out.write_all(svg.as_bytes()))?))
 }
@@ -99,6 +93,19 @@ pub(super) fn styled_mesh<'a, 'b, 'c>(
     mesh
 }
 
+/// Draws a line through `points`, and names it for the legend.
+pub(super) fn add_line<'a, 'b: 'a>(
+    chart: &mut ChartContext<'a, SVGBackend<'b>, Axes>,
+    name: &str,
+    points: impl Iterator<Item = (f64, f64)>,
+    colour: RGBColor,
+    width: u32,
+) -> DrawResult {
+    let key = move |(x, y)| PathElement::new([(x, y), (x + 20, y)], colour.stroke_width(2));
+    chart.draw_series(LineSeries::new(points, colour.stroke_width(width)))?.label(name).legend(key);
+    Ok(())
+}
+
 pub(super) fn add_legend<'a, 'b: 'a>(
     chart: &mut ChartContext<'a, SVGBackend<'b>, Axes>,
 ) -> DrawResult {
@@ -110,11 +117,8 @@ pub(super) fn add_legend<'a, 'b: 'a>(
     legend.label_font((FONT, 16).into_font().color(&INK)).draw()
 }
 
-fn draw(
-    paper: &Page<'_>,
-    PlotPanel { curves, unit }: &PlotPanel<'_>,
-    label_width: u32,
-) -> DrawResult {
+fn draw(paper: &Page<'_>, panel: &PlotPanel<'_>, label_width: u32) -> DrawResult {
+    let PlotPanel { curves, unit } = panel;
     let samples = curves.iter().flat_map(|curve| curve.samples);
     let first = samples.clone().map(|sample| sample.generation).min().unwrap_or(0);
     let last = samples.clone().map(|sample| sample.generation).max().unwrap_or(0);
@@ -122,10 +126,9 @@ fn draw(
     // Huge generations are plotted relative to the first, so that they are exact as floats and
     // their labels stay short.
     let base = if first > 1 << 40 { first } else { 0 };
-    let across = if base == 0 {
-        "Generation".into()
-    } else {
-        format!("Generations after {}", grouped(base))
+    let across = match base {
+        0 => "Generation".into(),
+        _ => format!("Generations after {}", grouped(base)),
     };
     let whole = |value: &f64| if value.fract() == 0.0 { tick(value) } else { String::new() };
 
@@ -150,19 +153,11 @@ fn draw(
         let points = samples.iter().map(|sample| {
             (sample.generation.saturating_sub(base) as f64, sample.population as f64 * unit)
         });
-        let line = LineSeries::new(
-            points.clone(),
-            colour.stroke_width(if samples.len() > 2000 { 1 } else { 2 }),
-        );
-        chart
-            .draw_series(line)?
-            .label(*name)
-            .legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], colour.stroke_width(2)));
-        chart.draw_series(
-            points
-                .filter(|_| samples.len() <= 40)
-                .map(|point| Circle::new(point, 3, colour.filled())),
-        )?;
+        let width = if samples.len() > 2000 { 1 } else { 2 };
+        add_line(&mut chart, name, points.clone(), colour, width)?;
+        if samples.len() <= 40 {
+            chart.draw_series(points.map(|point| Circle::new(point, 3, colour.filled())))?;
+        }
     }
     if curves.len() > 1 { add_legend(&mut chart) } else { Ok(()) }
 }

@@ -18,10 +18,8 @@ const MAX_SHAPES: usize = 1 << 22;
 
 pub(crate) fn save_svg(path: &Path, picture: &Picture) -> Result<()> {
     if picture.tones.iter().filter(|&&value| value != 0).count() > MAX_SHAPES {
-        return Err(Error::refusal(
-            "an .svg holds at most 2^22 cells that are not dead",
-            Hint::ShrinkPicture,
-        ));
+        let cause = "an .svg holds at most 2^22 cells that are not dead";
+        return Err(Error::refusal(cause, Hint::ShrinkPicture));
     }
     let size = picture.framing.size();
     let strip = picture.label.as_ref().map(|label| LabelStrip::below(size, label)).transpose()?;

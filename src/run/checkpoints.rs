@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
 use super::events::Notice;
 use super::records::Recorded;
 use crate::error::{Error, Result, printable};
 use crate::format::checkpoint::{Checkpoint, Job, stored_rule};
+use crate::generation::Generation;
 use crate::numbers::in_groups;
 use crate::simulation::stop::SavedStopState;
 use crate::simulation::{ResolvedStart, Simulation};
@@ -29,29 +29,19 @@ pub(super) struct SavedState {
     pub stop_state: SavedStopState,
 }
 
-pub(super) struct Resumed {
-    pub setup: ResolvedStart,
-    pub saved_state: SavedState,
-}
-
 pub(super) struct Checkpoints {
     pub path: PathBuf,
     job: Job,
     interval: Duration,
     saved_at: Instant,
     /// The generation that the file holds, if there is a file.
-    saved: Option<BigUint>,
+    saved: Option<Generation>,
 }
 
 impl Checkpoints {
     pub fn new(path: &Path, interval: Duration, origin: &ResolvedStart) -> Self {
-        Self {
-            path: path.to_owned(),
-            job: origin.job(),
-            interval,
-            saved_at: Instant::now(),
-            saved: None,
-        }
+        let (path, job) = (path.to_owned(), origin.job());
+        Self { path, job, interval, saved_at: Instant::now(), saved: None }
     }
 
     /// Opens the checkpoint, or returns `None` if there is nothing to resume. `origin` is the job's
@@ -62,7 +52,7 @@ impl Checkpoints {
         pattern: Option<&Path>,
         max_memory: Option<u64>,
         notices: &mut Vec<Notice>,
-    ) -> Result<Option<Resumed>> {
+    ) -> Result<Option<(ResolvedStart, SavedState)>> {
         let path = &self.path;
         if !path.exists() {
             return Ok(None);
@@ -71,22 +61,18 @@ impl Checkpoints {
         if pattern.is_some_and(|pattern| same_file::is_same_file(pattern, path).unwrap_or(false)) {
             // The checkpoint is also the starting pattern. Each save replaces that start, so only
             // the job stored in the file still knows the first generation.
-            self.job.start = format!(
-                "in place under {}:{}",
-                stored_rule::text(origin.rule),
-                origin.grid_in_job()
-            );
+            let (rule, grid) = (stored_rule::text(origin.rule), origin.grid_in_job());
+            self.job.start = format!("in place under {rule}:{grid}");
             match &found.header.job {
                 Some(job) if job.start == self.job.start => self.job = job.clone(),
                 _ => return Ok(None),
             }
         }
         if found.header.job.as_ref() != Some(&self.job) {
-            let theirs = found
-                .header
-                .job
-                .as_ref()
-                .map_or("cells that were edited".into(), |job| printable(&job.start));
+            let theirs = match &found.header.job {
+                Some(job) => printable(&job.start),
+                None => "cells that were edited".into(),
+            };
             return Err(Error::input(format!(
                 "{} belongs to another job, and was left as it is. It began with {theirs}, and this one with {}. \
                  Name another checkpoint, or give that file as the pattern to go on from it",
@@ -94,20 +80,18 @@ impl Checkpoints {
                 self.job.start
             )));
         }
-        let generation = &found.header.beyond + found.header.generation;
-        notices.push(Notice::Note(format!(
-            "going on from generation {} in {}",
-            in_groups(&generation),
-            path.display()
-        )));
-        self.saved = Some(generation);
         let saved_state = serde_json::from_value(found.header.progress.clone()).unwrap_or_default();
-        Ok(Some(Resumed { setup: ResolvedStart::of_checkpoint(found, max_memory)?, saved_state }))
+        let start = ResolvedStart::of_checkpoint(found, max_memory)?;
+        let generation = in_groups(&start.generation);
+        let note = format!("going on from generation {generation} in {}", path.display());
+        notices.push(Notice::Note(note));
+        self.saved = Some(start.generation.clone());
+        Ok(Some((start, saved_state)))
     }
 
     /// The generation at which the job began, before any checkpoint.
-    pub fn first_generation(&self) -> BigUint {
-        &self.job.beyond + self.job.generation
+    pub fn first_generation(&self) -> Generation {
+        Generation::from_stored(self.job.generation, &self.job.beyond)
     }
 
     pub fn is_due(&self) -> bool {
@@ -115,10 +99,10 @@ impl Checkpoints {
     }
 
     pub fn save(&mut self, simulation: &mut Simulation, saved_state: &SavedState) -> Result<()> {
-        if self.saved != Some(simulation.exact_generation().0) {
+        if self.saved != Some(simulation.now()) {
             let progress = serde_json::to_value(saved_state).unwrap_or_default();
             simulation.save_checkpoint(&self.path, Some(self.job.clone()), progress)?;
-            self.saved = Some(simulation.exact_generation().0);
+            self.saved = Some(simulation.now());
         }
         // Counted from the end of a save, so that slow saves still leave time to run.
         self.saved_at = Instant::now();

@@ -6,7 +6,6 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, quoted};
-/// The cells that are dead now, and were not a generation earlier.
 use crate::life::{BirthsDeaths, Rect, Sample};
 use crate::simulation::Simulation;
 
@@ -18,7 +17,7 @@ pub enum Measure {
     Population,
     /// The cells that were dead a generation earlier, and are not now.
     Births,
-    /// Those that are dead, and were not.
+    /// The cells that are dead now, and were not a generation earlier.
     Deaths,
     /// The population over the area of a finite grid.
     Density,
@@ -68,17 +67,9 @@ pub(super) struct Measurements {
     #[serde(rename = "turnover", skip_serializing_if = "Option::is_none")]
     pub births_deaths: Option<BirthsDeaths>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub bbox: Option<MeasuredBox>,
+    pub bbox: Option<Rect>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub live: Option<u64>,
-}
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct MeasuredBox {
-    pub x: i64,
-    pub y: i64,
-    pub width: u64,
-    pub height: u64,
 }
 
 #[derive(Clone, Default)]
@@ -89,16 +80,18 @@ pub(super) struct Columns {
 }
 
 impl Columns {
+    pub fn has(&self, measure: Measure) -> bool {
+        self.measures.contains(&measure)
+    }
+
     pub fn has_births_deaths(&self) -> bool {
-        self.measures.iter().any(|measure| matches!(measure, Measure::Births | Measure::Deaths))
+        self.has(Measure::Births) || self.has(Measure::Deaths)
     }
 
     /// Whether the engine must pause at each row's generation. Only the population can be counted
     /// while it steps.
     pub fn needs_pause(&self) -> bool {
-        self.has_births_deaths()
-            || self.measures.contains(&Measure::Bbox)
-            || self.measures.contains(&Measure::Live)
+        self.has_births_deaths() || self.has(Measure::Bbox) || self.has(Measure::Live)
     }
 
     /// Completes the row for `sample`. If [`Self::needs_pause`] holds, the simulation must be at
@@ -106,19 +99,10 @@ impl Columns {
     pub fn measure(&self, sample: Sample, simulation: &mut Simulation) -> Result<Measurements> {
         let is_the_first = sample.generation == simulation.start().generation.saturated();
         let births_deaths = simulation.births_deaths().or(is_the_first.then(BirthsDeaths::default));
-        let bbox = if self.measures.contains(&Measure::Bbox) { simulation.bbox()? } else { None };
-        let bbox = bbox.map(|Rect { x, y, width, height }| MeasuredBox { x, y, width, height });
-        let live = self
-            .measures
-            .contains(&Measure::Live)
-            .then(|| simulation.live_population())
-            .transpose()?;
-        Ok(Measurements {
-            sample,
-            births_deaths: births_deaths.filter(|_| self.has_births_deaths()),
-            bbox,
-            live,
-        })
+        let births_deaths = births_deaths.filter(|_| self.has_births_deaths());
+        let bbox = if self.has(Measure::Bbox) { simulation.bbox()? } else { None };
+        let live = if self.has(Measure::Live) { Some(simulation.live_population()?) } else { None };
+        Ok(Measurements { sample, births_deaths, bbox, live })
     }
 
     pub fn header(&self) -> String {
@@ -131,33 +115,31 @@ impl Columns {
     }
 
     /// Appends a CSV row to `text`. An unknown value is an empty field.
-    pub fn write_row(
-        &self,
-        text: &mut String,
-        Measurements { sample, births_deaths, bbox, live }: &Measurements,
-    ) {
+    pub fn write_row(&self, text: &mut String, row: &Measurements) {
+        let Measurements { sample, births_deaths, bbox, live } = *row;
         let _ = write!(text, "{}", sample.generation);
         for measure in &self.measures {
-            let _ = match (measure, births_deaths, self.density(sample.population), bbox) {
-                (Measure::Population, ..) => write!(text, ",{}", sample.population),
-                (Measure::Live, ..) => match live {
-                    Some(live) => write!(text, ",{live}"),
-                    None => write!(text, ","),
+            match measure {
+                Measure::Population => add_field(text, Some(sample.population)),
+                Measure::Live => add_field(text, live),
+                Measure::Births => add_field(text, births_deaths.map(|counts| counts.births)),
+                Measure::Deaths => add_field(text, births_deaths.map(|counts| counts.deaths)),
+                Measure::Density => add_field(text, self.density(sample.population)),
+                Measure::Bbox => match bbox {
+                    Some(Rect { x, y, width, height }) => {
+                        _ = write!(text, ",{x},{y},{width},{height}")
+                    }
+                    None => text.push_str(",,,,"),
                 },
-                (Measure::Births, Some(births_deaths), ..) => {
-                    write!(text, ",{}", births_deaths.births)
-                }
-                (Measure::Deaths, Some(births_deaths), ..) => {
-                    write!(text, ",{}", births_deaths.deaths)
-                }
-                (Measure::Density, _, Some(density), _) => write!(text, ",{density}"),
-                (Measure::Bbox, .., Some(MeasuredBox { x, y, width, height })) => {
-                    write!(text, ",{x},{y},{width},{height}")
-                }
-                (Measure::Bbox, ..) => write!(text, ",,,,"),
-                _ => write!(text, ","),
-            };
+            }
         }
         text.push('\n');
+    }
+}
+
+fn add_field(text: &mut String, value: Option<impl std::fmt::Display>) {
+    text.push(',');
+    if let Some(value) = value {
+        let _ = write!(text, "{value}");
     }
 }

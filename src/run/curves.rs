@@ -51,35 +51,27 @@ impl OtherSeries {
 
     pub fn forget_after(&mut self, generation: u64) {
         let Self { births, deaths, width, height, live } = self;
-        [births, deaths, width, height, live]
-            .into_iter()
-            .for_each(|series| series.forget_after(generation));
+        for series in [births, deaths, width, height, live] {
+            series.forget_after(generation);
+        }
     }
 
     /// One panel for each group of measures with similar magnitudes, such as births and deaths.
     pub fn panels<'a>(&'a self, populations: &'a Series, columns: &Columns) -> Vec<PlotPanel<'a>> {
-        let curves = |named: &[(Measure, &'static str, &'a Series)]| -> Vec<Curve<'a>> {
-            let wanted = named.iter().filter(|(measure, ..)| columns.measures.contains(measure));
-            wanted.map(|&(_, name, series)| Curve { name, samples: series.samples() }).collect()
+        use Measure::{Bbox, Births, Deaths, Density, Live, Population};
+        let mut panels = Vec::new();
+        let mut add = |unit: f64, named: &[(Measure, &'static str, &'a Series)]| {
+            let wanted = named.iter().filter(|(measure, ..)| columns.has(*measure));
+            let curves = wanted.map(|&(_, name, series)| Curve { name, samples: series.samples() });
+            panels.push(PlotPanel { curves: curves.collect(), unit });
         };
-        let births_deaths =
-            [(Measure::Births, "Births", &self.births), (Measure::Deaths, "Deaths", &self.deaths)];
-        let sides =
-            [(Measure::Bbox, "Width", &self.width), (Measure::Bbox, "Height", &self.height)];
-        let density = columns.density(1).map(|unit| PlotPanel {
-            curves: curves(&[(Measure::Density, "Density", populations)]),
-            unit,
-        });
-        let counts = |curves| Some(PlotPanel { curves, unit: 1.0 });
-        let panels = [
-            counts(curves(&[
-                (Measure::Population, "Population", populations),
-                (Measure::Live, "Live", &self.live),
-            ])),
-            density,
-            counts(curves(&births_deaths)),
-            counts(curves(&sides)),
-        ];
-        panels.into_iter().flatten().filter(|panel| !panel.curves.is_empty()).collect()
+        add(1.0, &[(Population, "Population", populations), (Live, "Live", &self.live)]);
+        if let Some(unit) = columns.density(1) {
+            add(unit, &[(Density, "Density", populations)]);
+        }
+        add(1.0, &[(Births, "Births", &self.births), (Deaths, "Deaths", &self.deaths)]);
+        add(1.0, &[(Bbox, "Width", &self.width), (Bbox, "Height", &self.height)]);
+        panels.retain(|panel| !panel.curves.is_empty());
+        panels
     }
 }

@@ -66,7 +66,7 @@ impl Run {
             return self.report_failure(error, save_report);
         }
         // The engine has lost the cells, but the statistics and frames so far are still valid.
-        let mut save_report = SaveReport::at(self.simulation.exact_generation());
+        let mut save_report = SaveReport::at(self.simulation.now());
         std::mem::take(&mut self.records).finish(&mut self.simulation, u64::MAX, &mut save_report);
         let others =
             save_report.failures.into_iter().filter(|other| matches!(other, Error::Write { .. }));
@@ -89,8 +89,7 @@ impl Run {
 
     /// Tries to save every file, starting with the checkpoint.
     fn save_everything(&mut self) -> SaveReport {
-        let now = self.simulation.generation();
-        let mut save_report = SaveReport::at(self.simulation.exact_generation());
+        let mut save_report = SaveReport::at(self.simulation.now());
         let mut saved_state = None;
         if self.checkpoints.is_some() {
             // If this fails, so will finishing the records, which reports it.
@@ -117,11 +116,8 @@ impl Run {
         let has_failed = matches!(checkpointed, Some(Err(_)));
         let records = std::mem::take(&mut self.records);
         let frames_file = records.frames_file();
-        records.finish(
-            &mut self.simulation,
-            if has_failed { u64::MAX } else { now },
-            &mut save_report,
-        );
+        let end = if has_failed { u64::MAX } else { self.simulation.generation() };
+        records.finish(&mut self.simulation, end, &mut save_report);
         // The disk may be full. Frames can be computed again, so delete them and retry the
         // checkpoint.
         if has_failed && frames_file.is_some_and(|path| std::fs::remove_file(path).is_ok()) {

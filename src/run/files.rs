@@ -87,7 +87,7 @@ impl Run {
         self.notices.push(Notice::Note(format!(
             "{} keeps the drawing, and generation {} goes in {}",
             path.display(),
-            self.simulation.exact_generation(),
+            self.simulation.now(),
             beside.display()
         )));
         self.stills.push(beside);

@@ -12,6 +12,7 @@ use super::options::RunOptions;
 use super::save_report::SaveReport;
 use crate::error::{Error, Result};
 use crate::export::Animation;
+use crate::life::Rect;
 use crate::platform::log::LogMark;
 use crate::render::AnimationWriter;
 use crate::simulation::Simulation;
@@ -55,20 +56,11 @@ impl Frames {
         }
         let scale =
             picture.scale.map_or("auto".into(), |it| format!("{}/2^{}", it.pixels, it.level));
-        let region = picture
-            .region
-            .map(|it| [it.x.into(), it.y.into(), it.width.into(), i128::from(it.height)]);
-        let mut frames = Self {
-            animation,
-            kept_file,
-            settings: format!(
-                "every {every}, scale {scale}, region {:?}",
-                region.unwrap_or_default()
-            ),
-            every,
-            due: Some(done.start),
-            is_incomplete: false,
-        };
+        let Rect { x, y, width, height } = picture.region.unwrap_or(Rect::new(0, 0, 0, 0));
+        let settings =
+            format!("every {every}, scale {scale}, region [{x}, {y}, {width}, {height}]");
+        let due = Some(done.start);
+        let mut frames = Self { animation, kept_file, settings, every, due, is_incomplete: false };
         if !done.is_empty() {
             frames.resume(options, simulation, &done, mark, notices)?;
         }
@@ -86,10 +78,10 @@ impl Frames {
         mark: Option<&FramesMark>,
         notices: &mut Vec<Notice>,
     ) -> Result<()> {
-        let animation_writer = &mut self.animation.0;
+        let writer = &mut self.animation.0;
         if let Some(mark) = mark.filter(|mark| mark.settings == self.settings)
-            && animation_writer.restore(mark.spool, simulation.rule())?
-            && let Some(last) = animation_writer.generations().next_back()
+            && writer.restore(mark.spool, simulation.rule())?
+            && let Some(last) = writer.generations().next_back()
         {
             self.due = last.checked_add(self.every);
         }
@@ -98,9 +90,8 @@ impl Frames {
             return Ok(());
         }
 
-        let animation_writer = &mut self.animation.0;
-        animation_writer.clear();
-        let existing = animation_writer.paths().find(|path| AnimationWriter::exists(path));
+        writer.clear();
+        let existing = writer.paths().find(|path| AnimationWriter::exists(path));
         let origin = simulation.start();
         if origin.generation.saturated() == done.start && (mark.is_some() || existing.is_some()) {
             self.replay(Simulation::from_resolved(origin.clone(), &options.engine)?, done.end)?;
@@ -111,7 +102,7 @@ impl Frames {
         } else {
             let steps = (done.end - done.start).div_ceil(self.every);
             self.due = steps.checked_mul(self.every).and_then(|it| it.checked_add(done.start));
-            notices.extend(animation_writer.paths().map(starts_late));
+            notices.extend(writer.paths().map(starts_late));
         }
         Ok(())
     }
@@ -158,13 +149,13 @@ impl Frames {
                 Err(error) => return save_report.failures.push(error),
             },
         };
-        let animation_writer = &self.animation.0;
-        for (index, path) in animation_writer.paths().enumerate() {
+        let writer = &self.animation.0;
+        for (index, path) in writer.paths().enumerate() {
             if self.is_incomplete && AnimationWriter::exists(path) {
                 // What a full disk has cut short does not replace an older animation.
                 continue;
             }
-            match animation_writer.write(index) {
+            match writer.write(index) {
                 Ok(()) if ends_early => save_report.note_partial(path, last),
                 saved => save_report.note(path, saved),
             }

@@ -41,7 +41,6 @@ use checkpoints::{Checkpoints, SavedState};
 pub use columns::Measure;
 pub use events::{Notice, Progress, Summary};
 pub(crate) use files::{check_plot, lock_all};
-use num_bigint::BigUint;
 pub(crate) use options::BigLimit;
 pub use options::{Limit, RunOptions};
 pub(crate) use player::Player;
@@ -52,12 +51,12 @@ pub use verify::Coverage;
 use verify::Verifier;
 
 use crate::error::{Error, Result};
-use crate::numbers::saturated;
+use crate::generation::Generation;
 use crate::platform::cancel::Canceller;
 use crate::platform::lock::FileLock;
 use crate::render::PictureOptions;
-use crate::simulation::Simulation;
 use crate::simulation::stop::{Attendance, Stop, StopDriver};
+use crate::simulation::{Simulation, Until};
 
 /// A whole job, as `lifewarp run` does it: it stops at a limit or on a condition, and verifies,
 /// records, checkpoints and saves as its [`RunOptions`] say.
@@ -81,8 +80,8 @@ pub struct Run {
     pub(crate) simulation: Simulation,
     attendance: Attendance,
     stop_driver: StopDriver,
-    /// The last generation, if it is too large for the `u64` limit of `stop_driver`.
-    far_limit: Option<BigUint>,
+    /// The last generation. `stop_driver` has it too, but only up to `u64::MAX`.
+    limit: Option<Generation>,
     population_limit: Option<PopulationLimit>,
     verifier: Option<Verifier>,
     records: Records,
@@ -122,12 +121,14 @@ impl Run {
         false
     }
 
-    /// Works for at most about `slice`, and not past generation `target`.
+    /// Works for at most about `slice`, and not past generation `target`. A `target` of `u64::MAX`
+    /// means the run's own limit, however large.
     pub(crate) fn advance_to(&mut self, target: u64, slice: Duration) -> bool {
         if matches!(self.state, State::Going) {
             // Read this before working, so that a cancelled run still records its last generation.
             let is_cancelled = self.canceller.is_cancelled();
-            self.state = match self.check_untouched().and_then(|()| self.work_to(target, slice)) {
+            let target = self.far_limit().filter(|_| target == u64::MAX).unwrap_or(target.into());
+            self.state = match self.check_untouched().and_then(|()| self.work(target, slice)) {
                 Ok(Some(stop)) => State::Stopped(stop),
                 Ok(None) if is_cancelled => State::Cancelled,
                 Ok(None) => State::Going,
@@ -138,15 +139,21 @@ impl Run {
         matches!(self.state, State::Going)
     }
 
-    /// Like [`Self::work`], but a `target` of `u64::MAX` means the run's own limit, however large.
-    fn work_to(&mut self, target: u64, slice: Duration) -> Result<Option<Stop>> {
-        let far = self.far_limit.clone().filter(|_| target == u64::MAX);
-        self.work(&far.unwrap_or(target.into()), slice)
+    /// The limit, if it is too large for the stop driver.
+    fn far_limit(&self) -> Option<Generation> {
+        self.limit.clone().filter(|limit| limit.to_u64().is_none())
+    }
+
+    /// Replaces the stop condition and the limit, and forgets what the old condition had seen.
+    fn set_stop_condition(&mut self, until: Option<Until>, limit: Option<Generation>) {
+        let last = limit.as_ref().map(Generation::saturated);
+        self.stop_driver = StopDriver::new(until, last, self.attendance, self.canceller());
+        self.limit = limit;
     }
 
     /// Records the current generation, and then steps toward `target` for about `slice`. It does
     /// not update `state`, because a [`Player`] can continue after a stop or an error.
-    fn work(&mut self, target: &BigUint, slice: Duration) -> Result<Option<Stop>> {
+    fn work(&mut self, target: Generation, slice: Duration) -> Result<Option<Stop>> {
         let mut next_pause = self.visit()?;
         if let Some(population_limit) = &mut self.population_limit {
             if let Some(outcome) = population_limit.check(&mut self.simulation)? {
@@ -158,31 +165,29 @@ impl Run {
             return Ok(None);
         }
         let is_past_watching = self.simulation.generation() == u64::MAX
-            && self.stop_driver.limit.is_none_or(|_| target.bits() > 64);
+            && self.stop_driver.limit.is_none_or(|_| target.to_u64().is_none());
         if self.stop_driver.until.take_if(|_| is_past_watching).is_some() {
             return Err(Error::input("stop conditions are not watched past generation 2^64 - 1"));
         }
         let wanted = self.records.population_due().min(self.stop_driver.population_due());
         self.simulation.forget_populations_before(wanted);
-        let target = self.far_limit.as_ref().map_or(target, |limit| limit.min(target));
+        let far_limit = self.far_limit();
+        let target = far_limit.as_ref().map_or(&target, |limit| limit.min(&target));
         // The stop driver counts in `u64`. Go past that directly, once nothing needs a generation
         // on the way.
         let needs_no_pause = next_pause == u64::MAX
             && self.verifier.is_none()
             && self.stop_driver.until.is_none()
             && self.stop_driver.limit.is_none_or(|limit| limit == u64::MAX);
-        if target.bits() <= 64 || !needs_no_pause && self.simulation.generation() < u64::MAX {
-            return self.stop_driver.advance(
-                &mut self.simulation,
-                saturated(target).min(next_pause),
-                slice,
-            );
+        if target.to_u64().is_some() || !needs_no_pause && self.simulation.generation() < u64::MAX {
+            let target = target.saturated().min(next_pause);
+            return self.stop_driver.advance(&mut self.simulation, target, slice);
         }
-        let now = self.simulation.exact_generation().0;
+        let now = self.simulation.now();
         if now < *target {
             self.simulation.advance(target.clone(), slice)?;
         }
-        Ok((self.far_limit == Some(now)).then_some(Stop::Limit))
+        Ok((far_limit == Some(now)).then_some(Stop::Limit))
     }
 
     /// Verifies, records and checkpoints the current generation, as far as each is due. Returns the

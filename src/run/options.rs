@@ -4,11 +4,10 @@ use std::num::NonZeroU64;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use num_bigint::BigUint;
-
 use super::columns::Measure;
 use crate::engine::Options;
 use crate::error::{Error, Result};
+use crate::generation::Generation;
 use crate::hint::Hint;
 use crate::numbers::in_groups;
 use crate::render::PictureOptions;
@@ -26,8 +25,8 @@ pub enum Limit {
 /// A [`Limit`] of any size.
 #[derive(Clone, Debug)]
 pub(crate) enum BigLimit {
-    After(BigUint),
-    At(BigUint),
+    After(Generation),
+    At(Generation),
 }
 
 impl From<Limit> for BigLimit {
@@ -41,9 +40,9 @@ impl From<Limit> for BigLimit {
 
 impl BigLimit {
     /// The last generation of a job that begins at `first`.
-    pub(super) fn last(self, first: &BigUint) -> Result<BigUint> {
+    pub(super) fn last(self, first: &Generation) -> Result<Generation> {
         match self {
-            Self::After(generations) => Ok(first + generations),
+            Self::After(generations) => Ok(first.clone() + generations),
             Self::At(last) if last >= *first => Ok(last),
             Self::At(last) => {
                 let (last, first) = (in_groups(&last), in_groups(first));

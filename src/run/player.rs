@@ -6,16 +6,14 @@
 
 use std::time::{Duration, Instant};
 
-use num_bigint::BigUint;
-
 use super::Run;
 use super::adaptive_step::AdaptiveStep;
 use super::population_history::PopulationHistory;
 use super::speed::Speed;
 use crate::error::Result;
-use crate::numbers::{approximately, saturated};
+use crate::generation::Generation;
 use crate::simulation::Until;
-use crate::simulation::stop::{Stop, StopDriver};
+use crate::simulation::stop::Stop;
 
 /// The measured rates are averaged over at least this long.
 const RATE_INTERVAL: Duration = Duration::from_millis(750);
@@ -24,8 +22,19 @@ const RATE_INTERVAL: Duration = Duration::from_millis(750);
 #[derive(Clone)]
 struct Mark {
     time: Instant,
-    generation: BigUint,
+    generation: Generation,
     updates: u128,
+}
+
+impl Mark {
+    fn now(run: &Run) -> Self {
+        let simulation = &run.simulation;
+        Self {
+            time: Instant::now(),
+            generation: simulation.now(),
+            updates: simulation.work().updates,
+        }
+    }
 }
 
 /// What the player is doing.
@@ -35,21 +44,20 @@ enum PlayerMode {
     /// Plays at the chosen speed. The generations that are due are counted from this mark.
     Play(Mark),
     /// Goes to this generation at full speed, and pauses there.
-    GoTo(BigUint),
+    GoTo(Generation),
     /// Runs at full speed until this condition holds.
     RunUntil(Until),
 }
 
 pub(crate) struct Player {
     pub run: Run,
-    /// The run's original stop condition. It is restored after an edit, as are the two limits.
+    /// The run's original stop condition and limit, which are restored after an edit.
     until: Option<Until>,
+    limit: Option<Generation>,
     /// Playing advances by multiples of this many generations.
     pub every: u64,
     /// Set this to have the populations collected.
     pub population_history: Option<PopulationHistory>,
-    limit: Option<u64>,
-    far_limit: Option<BigUint>,
     mode: PlayerMode,
     speed: Speed,
     adaptive_step: AdaptiveStep,
@@ -70,13 +78,8 @@ impl Player {
             until: run.stop_driver.until,
             every: 1,
             population_history: None,
-            limit: run.stop_driver.limit,
-            far_limit: run.far_limit.clone(),
-            rate_start: Mark {
-                time: Instant::now(),
-                generation: run.simulation.exact_generation().0,
-                updates: 0,
-            },
+            limit: run.limit.clone(),
+            rate_start: Mark::now(&run),
             run,
             mode: PlayerMode::Paused,
             speed,
@@ -87,26 +90,13 @@ impl Player {
         }
     }
 
-    fn set_stop_condition(&mut self, until: Option<Until>, limit: Option<u64>) {
-        self.run.stop_driver =
-            StopDriver::new(until, limit, self.run.attendance, self.run.canceller());
-    }
-
-    fn now(&self) -> Mark {
-        Mark {
-            time: Instant::now(),
-            generation: self.generation(),
-            updates: self.run.simulation.work().updates,
-        }
-    }
-
-    pub fn generation(&self) -> BigUint {
-        self.run.simulation.exact_generation().0
+    pub fn generation(&self) -> Generation {
+        self.run.simulation.now()
     }
 
     /// The generations since `mark`.
-    fn since(&self, mark: &Mark) -> BigUint {
-        self.generation().max(mark.generation.clone()) - &mark.generation
+    fn since(&self, mark: &Mark) -> Generation {
+        self.generation().saturating_sub(&mark.generation)
     }
 
     pub fn is_playing(&self) -> bool {
@@ -119,7 +109,7 @@ impl Player {
     }
 
     /// The generation that the player is stepping or jumping to, if any.
-    pub fn destination(&self) -> Option<BigUint> {
+    pub fn destination(&self) -> Option<Generation> {
         if let PlayerMode::GoTo(generation) = &self.mode { Some(generation.clone()) } else { None }
     }
 
@@ -144,17 +134,16 @@ impl Player {
 
     /// Why the player paused by itself, in words for the user.
     pub fn reason(&self) -> Option<String> {
-        self.stop.map(|stop| {
-            stop.outcome().map_or("reached the last generation asked for".into(), |outcome| {
-                outcome.to_string()
-            })
+        Some(match self.stop?.outcome() {
+            Some(outcome) => outcome.to_string(),
+            None => "reached the last generation asked for".into(),
         })
     }
 
     pub fn set_speed(&mut self, speed: Speed) {
         self.speed = speed;
         if matches!(self.mode, PlayerMode::Play(_)) {
-            self.mode = PlayerMode::Play(self.now());
+            self.mode = PlayerMode::Play(Mark::now(&self.run));
         }
     }
 
@@ -173,7 +162,7 @@ impl Player {
         if self.is_playing() {
             self.pause()
         } else {
-            self.start_moving(PlayerMode::Play(self.now()))
+            self.start_moving(PlayerMode::Play(Mark::now(&self.run)))
         }
     }
 
@@ -182,7 +171,7 @@ impl Player {
         self.reach(self.destination().unwrap_or_else(|| self.generation()) + generations);
     }
 
-    pub fn reach(&mut self, generation: BigUint) {
+    pub fn reach(&mut self, generation: Generation) {
         self.start_moving(PlayerMode::GoTo(generation));
     }
 
@@ -190,11 +179,11 @@ impl Player {
         self.pause();
         // Continuing from a stop removes its cause, or the player would pause again at once.
         match self.stop.take() {
-            Some(Stop::Limit) => (self.run.stop_driver.limit, self.run.far_limit) = (None, None),
-            Some(Stop::Found(_)) => self.set_stop_condition(None, self.run.stop_driver.limit),
+            Some(Stop::Limit) => (self.run.stop_driver.limit, self.run.limit) = (None, None),
+            Some(Stop::Found(_)) => self.run.set_stop_condition(None, self.run.limit.clone()),
             None => {}
         }
-        (self.mode, self.rate_start, self.rate) = (mode, self.now(), 0.0);
+        (self.mode, self.rate_start, self.rate) = (mode, Mark::now(&self.run), 0.0);
         if let Some(population_history) = &mut self.population_history {
             population_history.start_moving();
         }
@@ -203,12 +192,11 @@ impl Player {
     /// Restarts the stop condition and restores the limits, after the cells or the condition
     /// changed.
     pub fn start_over(&mut self) {
-        self.set_stop_condition(
-            if let PlayerMode::RunUntil(until) = self.mode { Some(until) } else { self.until },
-            self.limit.filter(|&limit| limit > self.run.simulation.generation()),
-        );
-        self.run.far_limit = self.far_limit.clone().filter(|limit| *limit > self.generation());
-        (self.stop, self.rate_start) = (None, self.now());
+        let until =
+            if let PlayerMode::RunUntil(until) = self.mode { Some(until) } else { self.until };
+        let limit = self.limit.clone().filter(|limit| *limit > self.generation());
+        self.run.set_stop_condition(until, limit);
+        (self.stop, self.rate_start) = (None, Mark::now(&self.run));
         self.set_speed(self.speed);
     }
 
@@ -240,43 +228,38 @@ impl Player {
             (PlayerMode::Paused, _) => None,
             _ if self.is_searching() => Some(Duration::ZERO),
             (PlayerMode::Play(from), Some(rate)) => {
-                let due = approximately(&(self.since(from) + self.group(rate))) / rate as f64;
-                Some(
-                    Duration::try_from_secs_f64(due)
-                        .unwrap_or_default()
-                        .saturating_sub(from.time.elapsed()),
-                )
+                let seconds = (self.since(from) + self.group(rate)).to_f64() / rate as f64;
+                let due = Duration::try_from_secs_f64(seconds).unwrap_or_default();
+                Some(due.saturating_sub(from.time.elapsed()))
             }
             _ => Some(Duration::ZERO),
         }
     }
 
     /// The generation that this time slice should reach.
-    fn target(&mut self) -> BigUint {
-        let now = self.now();
+    fn target(&mut self) -> Generation {
+        let now = Mark::now(&self.run);
         match (self.mode.clone(), self.pace()) {
             (PlayerMode::Paused, _) => now.generation,
             (PlayerMode::GoTo(generation), _) => generation,
-            (PlayerMode::RunUntil(_), _) => (now.generation + 1u8).max(u64::MAX.into()),
+            (PlayerMode::RunUntil(_), _) => (now.generation + 1).max(u64::MAX.into()),
             (PlayerMode::Play(_), Speed::Steps { exponent }) => {
                 let exponent =
                     if self.adapts_step() { self.adaptive_step.exponent } else { exponent };
                 // Aim for the next multiple of the step. The target then stays the same from one
                 // slice to the next, so HashLife can continue an unfinished step.
-                ((now.generation >> exponent) + 1u8) << exponent
+                (((now.generation.exact() >> exponent) + 1u8) << exponent).into()
             }
             (PlayerMode::Play(from), Speed::Rate(rate)) => {
                 let due = (from.time.elapsed().as_secs_f64() * rate as f64) as u64;
-                let (group, behind) =
-                    (self.group(rate), due.saturating_sub(saturated(&self.since(&from))));
+                let group = self.group(rate);
+                let behind = due.saturating_sub(self.since(&from).saturated());
                 let max_backlog = (rate / 4).max(2).next_power_of_two().max(group);
                 if behind > max_backlog {
                     // The engine cannot keep up. Drop the backlog, so that there is no burst later.
-                    let time = now
-                        .time
-                        .checked_sub(Duration::from_secs_f64(max_backlog as f64 / rate as f64));
-                    self.mode =
-                        PlayerMode::Play(Mark { time: time.unwrap_or(now.time), ..now.clone() });
+                    let backlog = Duration::from_secs_f64(max_backlog as f64 / rate as f64);
+                    let time = now.time.checked_sub(backlog).unwrap_or(now.time);
+                    self.mode = PlayerMode::Play(Mark { time, ..now.clone() });
                 }
                 now.generation + behind.min(max_backlog) / group * group
             }
@@ -290,10 +273,8 @@ impl Player {
             (PlayerMode::GoTo(goal), _) => *goal <= self.generation() + PopulationHistory::MAX_JUMP,
             (_, speed) => speed.rate().is_some_and(|rate| rate <= PopulationHistory::MAX_RATE),
         };
-        let (is_needed, simulation) = (
-            self.run.stop_driver.wants_populations(&self.run.simulation),
-            &mut self.run.simulation,
-        );
+        let simulation = &mut self.run.simulation;
+        let is_needed = self.run.stop_driver.wants_populations(simulation);
         let is_recorded = self.population_history.is_some()
             && (is_slow_enough || is_needed)
             && simulation.generation() < u64::MAX - PopulationHistory::MAX_JUMP;
@@ -306,16 +287,17 @@ impl Player {
     }
 
     /// Steps toward `target`, and collects the populations if they are wanted.
-    fn advance(&mut self, target: &BigUint, slice: Duration) -> Result<Option<Stop>> {
+    fn advance(&mut self, mut target: Generation, slice: Duration) -> Result<Option<Stop>> {
         let is_recorded = self.arrange_counting()?;
         let Some(population_history) = self.population_history.as_mut().filter(|_| is_recorded)
         else {
             return self.run.work(target, slice);
         };
         let (before, started) = (self.run.simulation.generation(), Instant::now());
-        let next = BigUint::from(before + 1);
-        let stops = population_history.needs_pause(&self.run.simulation);
-        let stop = self.run.work(if stops { target.min(&next) } else { target }, slice)?;
+        if population_history.needs_pause(&self.run.simulation) {
+            target = target.min((before + 1).into());
+        }
+        let stop = self.run.work(target, slice)?;
         population_history.catch_up(&mut self.run.simulation, before, started).map(|()| stop)
     }
 
@@ -329,9 +311,9 @@ impl Player {
         while is_due && started.elapsed() < slice * 3 / 4 {
             // Make one more call after reaching the target, since a stop condition may hold there.
             let is_at_target = self.generation() >= target && !self.is_searching();
-            let stop = self.advance(&target, slice).inspect_err(|_| {
+            let stop = self.advance(target.clone(), slice).inspect_err(|_| {
                 self.pause();
-                self.set_stop_condition(None, None);
+                self.run.set_stop_condition(None, None);
             })?;
             if stop.is_some() {
                 self.pause();
@@ -349,9 +331,9 @@ impl Player {
             true => self.adaptive_step.end_slice(self.generation() >= target),
             false => self.adaptive_step = AdaptiveStep::default(),
         }
-        let (now, elapsed) = (self.now(), self.rate_start.time.elapsed());
+        let (now, elapsed) = (Mark::now(&self.run), self.rate_start.time.elapsed());
         if elapsed >= RATE_INTERVAL && now.generation > self.rate_start.generation {
-            self.rate = approximately(&self.since(&self.rate_start)) / elapsed.as_secs_f64();
+            self.rate = self.since(&self.rate_start).to_f64() / elapsed.as_secs_f64();
             self.update_rate =
                 now.updates.saturating_sub(self.rate_start.updates) as f64 / elapsed.as_secs_f64();
             self.rate_start = now;

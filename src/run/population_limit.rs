@@ -17,11 +17,9 @@ pub(super) struct PopulationLimit {
 impl PopulationLimit {
     /// Returns `None` if the grid is too small to exceed `max_population`.
     pub fn new(max_population: u64, simulation: &Simulation) -> Option<Self> {
-        simulation
-            .universe()
-            .size()
-            .is_none_or(|size| size.area() > max_population)
-            .then_some(Self { max_population, due: 0 })
+        let can_exceed =
+            simulation.universe().size().is_none_or(|size| size.area() > max_population);
+        can_exceed.then_some(Self { max_population, due: 0 })
     }
 
     /// Counts the population if that is due, and returns an outcome if it exceeds the limit.
@@ -32,12 +30,8 @@ impl PopulationLimit {
         }
         let population = saturated(&simulation.exact_live_population()?.0);
         if population > self.max_population {
-            return Ok(Some(Outcome {
-                fate: Fate::PopulationLimit,
-                since: now,
-                period: 0,
-                displacement: Point::default(),
-            }));
+            let (fate, displacement) = (Fate::PopulationLimit, Point::default());
+            return Ok(Some(Outcome { fate, since: now, period: 0, displacement }));
         }
         // At worst, each live cell fills a square that grows by the rule's range on every side in
         // each generation. Under B0, cells can be born anywhere.

@@ -211,13 +211,10 @@ fn title(simulation: &Simulation) -> String {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
     };
-    let subject = simulation
-        .start()
-        .subject()
-        .map_or(String::new(), |subject| format!("{}: ", shorten(&subject, 36)));
-    format!(
-        "{subject}{}, {}",
-        shorten(&simulation.rule().to_string(), 24),
-        simulation.universe().describe()
-    )
+    let rule = shorten(&simulation.rule().to_string(), 24);
+    let grid = simulation.universe().describe();
+    match simulation.start().subject() {
+        Some(subject) => format!("{}: {rule}, {grid}", shorten(&subject, 36)),
+        None => format!("{rule}, {grid}"),
+    }
 }

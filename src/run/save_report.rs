@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use crate::error::{Error, Result};
+use crate::generation::Generation;
 use crate::numbers::{grouped, in_groups};
-use crate::simulation::Count;
 
 pub(super) struct SaveReport {
     /// The generation at which the run stopped.
-    generation: Count,
+    generation: Generation,
     /// The paths that were saved in full.
     complete: Vec<String>,
     /// A phrase for each file that was cut short.
@@ -17,7 +17,7 @@ pub(super) struct SaveReport {
 }
 
 impl SaveReport {
-    pub fn at(generation: Count) -> Self {
+    pub fn at(generation: Generation) -> Self {
         Self { generation, complete: Vec::new(), partial: Vec::new(), failures: Vec::new() }
     }
 

@@ -4,7 +4,7 @@
 use std::path::Path;
 use std::time::Instant;
 
-use super::checkpoints::{Checkpoints, Resumed};
+use super::checkpoints::Checkpoints;
 use super::files::RunFiles;
 use super::population_limit::PopulationLimit;
 use super::records::Records;
@@ -14,7 +14,8 @@ use super::{Notice, Run, RunOptions, State};
 use crate::engine::Cluster;
 use crate::error::{Error, Result};
 use crate::format::checkpoint::Checkpoint;
-use crate::numbers::{grouped, in_groups, saturated};
+use crate::generation::Generation;
+use crate::numbers::{grouped, in_groups};
 use crate::platform::cancel::Canceller;
 use crate::simulation::stop::{Attendance, StopDriver};
 use crate::simulation::{ResolvedStart, Simulation, Start};
@@ -36,8 +37,8 @@ impl Run {
     }
 
     /// A run for the window or the terminal, whose user may edit the cells while it runs.
-    pub(crate) fn attended(setup: ResolvedStart, options: &RunOptions) -> Result<Self> {
-        Self::begin(setup, None, options, &Cluster::default(), Attendance::Attended)
+    pub(crate) fn attended(start: ResolvedStart, options: &RunOptions) -> Result<Self> {
+        Self::begin(start, None, options, &Cluster::default(), Attendance::Attended)
     }
 
     /// `origin` is the job's first generation, and `pattern` is the file that it was read from.
@@ -50,74 +51,59 @@ impl Run {
     ) -> Result<Self> {
         let RunFiles { stills, animations, locks } = RunFiles::lock(options, &origin, pattern)?;
         let mut notices = Vec::new();
-        let mut checkpoints = options
-            .checkpoint
-            .as_ref()
-            .map(|path| Checkpoints::new(path, options.checkpoint_every, &origin));
-        let resumed = match &mut checkpoints {
-            Some(checkpoints) => {
-                checkpoints.resume(&origin, pattern, options.engine.max_memory, &mut notices)?
-            }
-            None => None,
-        };
-        let Resumed { setup, saved_state } = resumed
-            .unwrap_or_else(|| Resumed { setup: origin.clone(), saved_state: Default::default() });
+        let (mut checkpoints, mut resumed, mut first) = (None, None, origin.generation.clone());
+        if let Some(path) = &options.checkpoint {
+            let own = checkpoints.insert(Checkpoints::new(path, options.checkpoint_every, &origin));
+            resumed = own.resume(&origin, pattern, options.engine.max_memory, &mut notices)?;
+            first = own.first_generation();
+        }
+        let (start, saved_state) = resumed.unwrap_or_else(|| (origin.clone(), Default::default()));
 
-        let exact_first = checkpoints
-            .as_ref()
-            .map_or_else(|| origin.generation.exact(), Checkpoints::first_generation);
         let limit = options.big_limit.clone().or(options.limit.map(Into::into));
-        let exact_last = limit.map(|limit| limit.last(&exact_first)).transpose()?;
-        if let Some(last) = exact_last.as_ref().filter(|&last| *last < setup.generation.exact()) {
+        let limit = limit.map(|limit| limit.last(&first)).transpose()?;
+        if let Some(last) = limit.as_ref().filter(|&last| *last < start.generation) {
             return Err(Error::input(format!(
                 "the checkpoint is at generation {}, past the {} that was asked for: ask for more, or name another checkpoint",
-                in_groups(&setup.generation.exact()),
+                in_groups(&start.generation),
                 in_groups(last)
             )));
         }
-        let (job_first, now, last) = (
-            saturated(&exact_first),
-            setup.generation.saturated(),
-            exact_last.as_ref().map(saturated),
-        );
-        let far_limit = exact_last.filter(|last| last.bits() > 64);
+        let (first, now) = (first.saturated(), start.generation.saturated());
+        let last = limit.as_ref().map(Generation::saturated);
+        // A stop condition may well end the run before it passes 64 bits.
+        let far_limit =
+            limit.as_ref().filter(|last| last.to_u64().is_none() && options.until.is_none());
         let has_records =
             options.stats.is_some() || options.plot.is_some() || !animations.is_empty();
-        if far_limit.is_some() && has_records && options.until.is_none() {
+        if far_limit.is_some() && has_records {
             return Err(Error::input(
                 "statistics, plots and animations go up to generation 2^64 - 1: ask for no more than that",
             ));
         }
 
-        notices.extend(warnings::about_outputs(options, &setup));
+        notices.extend(warnings::about_outputs(options, &start));
         let mut engine = options.engine.clone();
         // An interactive user may continue past the limit, so it predicts only an unattended run's
         // length.
         if attendance == Attendance::Unattended && engine.expected_generations.is_none() {
             engine.expected_generations = last.map(|last| last - now);
         }
-        let mut simulation = Simulation::on_cluster(setup, &engine, cluster)?;
+        let mut simulation = Simulation::on_cluster(start, &engine, cluster)?;
         simulation.set_origin(origin);
-        if let Some(last) = far_limit.as_ref().filter(|_| options.until.is_none()) {
-            simulation.check_reach(last)?;
+        if let Some(last) = far_limit {
+            simulation.check_reach(&last.exact())?;
         }
 
         let canceller = Canceller::default();
         let mut stop_driver = StopDriver::new(options.until, last, attendance, canceller.clone());
         stop_driver.resume(saved_state.stop_state);
-        let records = Records::open(
-            options,
-            &animations,
-            &mut simulation,
-            job_first..now,
-            saved_state.recorded,
-            &mut notices,
-        )?;
+        let (done, recorded) = (first..now, saved_state.recorded);
+        let records =
+            Records::open(options, &animations, &mut simulation, done, recorded, &mut notices)?;
         stop_driver.may_jump = !records.wants_populations();
-        simulation.count_populations(
-            records.wants_populations() || stop_driver.wants_populations(&simulation),
-        )?;
-        if options.verify && now > job_first {
+        let counts = records.wants_populations() || stop_driver.wants_populations(&simulation);
+        simulation.count_populations(counts)?;
+        if options.verify && now > first {
             notices.push(Notice::Note(format!(
                 "verification trusts the checkpoint, and covers the run from generation {}",
                 grouped(now)
@@ -131,7 +117,7 @@ impl Run {
             simulation,
             attendance,
             stop_driver,
-            far_limit,
+            limit,
             records,
             checkpoints,
             stills,

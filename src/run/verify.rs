@@ -15,7 +15,6 @@ use crate::format::Source;
 use crate::life::rule::Family;
 use crate::life::tree::Leaf;
 use crate::life::{Cells, Point, Rect, Rule, Size, Topology, Universe};
-use crate::numbers::approximately;
 use crate::simulation::{InitialCells, ResolvedStart, Simulation};
 
 /// The most cell updates that the reference may spend on the whole job, which is about ten seconds.
@@ -73,22 +72,20 @@ struct Probe {
 impl Verifier {
     /// `last` is the generation at which the run will end, if that is known.
     pub fn new(simulation: &mut Simulation, last: Option<u64>) -> Result<Self> {
-        let setup = simulation.start();
-        let cells = setup.universe.size().map_or(setup.workload().active_cells, Size::area);
+        let start = simulation.start();
+        let cells = start.universe.size().map_or(start.workload().active_cells, Size::area);
         let generations =
             last.map_or(MIN_DEPTH * SAMPLES, |last| last - simulation.generation()).max(1);
         let (range, budget) =
-            (u64::from(setup.rule.range()), FULL_BUDGET / reference_cost(setup.rule));
+            (u64::from(start.rule.range()), FULL_BUDGET / reference_cost(start.rule));
         let is_affordable = u128::from(cells) * u128::from(generations) <= budget
             && cells <= 1 << 28
             && simulation.generation() < u64::MAX;
-        let reference = match is_affordable {
-            true => Some(Simulation::from_resolved(
-                simulation.replayable_from_here()?,
-                &EngineKind::Reference.into(),
-            )?),
-            false => None,
-        };
+        let mut reference = None;
+        if is_affordable {
+            let start = simulation.replayable_from_here()?;
+            reference = Some(Simulation::from_resolved(start, &EngineKind::Reference.into())?);
+        }
         let first = simulation.generation();
         Ok(Self {
             depth: (MIN_DEPTH / range).max(1).next_multiple_of(simulation.stride()),
@@ -108,7 +105,7 @@ impl Verifier {
     pub fn finish(mut self, simulation: &mut Simulation) -> Result<Coverage> {
         self.compare_everything(simulation)?;
         let complete = self.reference.is_some();
-        let generations = approximately(&simulation.exact_generation().0) - self.first as f64;
+        let generations = simulation.now().to_f64() - self.first as f64;
         let share =
             |part: f64, whole: f64| if complete { 1.0 } else { (part / whole.max(1.0)).min(1.0) };
         Ok(Coverage {
@@ -121,7 +118,7 @@ impl Verifier {
 
     fn compare_everything(&mut self, simulation: &mut Simulation) -> Result<()> {
         // The reference cannot follow past the last generation that 64 bits count.
-        self.reference.take_if(|_| simulation.exact_generation().to_u64().is_none());
+        self.reference.take_if(|_| simulation.now().to_u64().is_none());
         let Some(reference) = &mut self.reference else { return Ok(()) };
         if simulation.generation() < reference.generation() {
             // The run went back to where its cycle first closed.
@@ -156,9 +153,7 @@ impl Verifier {
         for Probe { core, expected, .. } in &probes {
             let real = |cell| universe.resolve(cell).unwrap_or(cell);
             compare(simulation.generation(), &read_unrolled(simulation, *core)?, expected, real)?;
-            compared.extend(
-                core.rows().flat_map(|y| core.columns().map(move |x| real(Point::new(x, y)))),
-            );
+            compared.extend(cells_of(*core).map(real));
         }
         let area = match (universe.size(), simulation.tree()) {
             (Some(size), _) => size.area() as f64,
@@ -224,10 +219,9 @@ impl Verifier {
         let depth = full_depth.min(self.last.unwrap_or(u64::MAX) - now);
         self.next = now.saturating_add(depth.max(1));
         if depth > 0 {
-            self.probes = sample_points(simulation)?
-                .into_iter()
-                .map(|middle| open_probe(simulation, middle, depth))
-                .collect::<Result<_>>()?;
+            for middle in sample_points(simulation)? {
+                self.probes.push(open_probe(simulation, middle, depth)?);
+            }
         }
         Ok(())
     }
@@ -249,12 +243,11 @@ fn sample_points(simulation: &mut Simulation) -> Result<Vec<Point>> {
         None => simulation.bbox()?.unwrap_or(Rect::new(0, 0, 1, 1)),
     };
     let mut random = fastrand::Rng::with_seed(simulation.generation());
-    let mut points: Vec<Point> = [whole.y, whole.bottom() - 1]
-        .into_iter()
-        .flat_map(|y| [whole.x, whole.right() - 1].map(|x| Point::new(x, y)))
-        .collect();
+    let (left, top, right, bottom) = (whole.x, whole.y, whole.right() - 1, whole.bottom() - 1);
+    let corners = [(left, top), (right, top), (left, bottom), (right, bottom)];
+    let mut points = corners.map(|(x, y)| Point::new(x, y)).to_vec();
     // The middles of the edges test a twist or a wall away from any corner.
-    points.extend([Point::new(whole.middle().x, whole.y), Point::new(whole.x, whole.middle().y)]);
+    points.extend([Point::new(whole.middle().x, top), Point::new(left, whole.middle().y)]);
     if let Some(tree) = simulation.tree() {
         points.extend(
             (0..RANDOM_PROBES + MAX_SEAMS)
@@ -290,27 +283,30 @@ fn open_probe(simulation: &mut Simulation, middle: Point, depth: u64) -> Result<
     // Keep the corner even, since on a triangular grid parity decides which way a cell points.
     let seen = Rect::spanning(seen.x & !1..seen.right(), seen.y & !1..seen.bottom());
     // Clip the probe to a bounded grid, so that both have the same dead edge.
-    let probe = seen
-        .intersection(if is_bounded { universe.rect() } else { Rect::EVERYWHERE })
-        .unwrap_or(core);
+    let bounds = if is_bounded { universe.rect() } else { Rect::EVERYWHERE };
+    let probe = seen.intersection(bounds).unwrap_or(core);
     // A probe of an infinite grid must be infinite too, since B0 is always relative there.
     let (alone, origin) = match universe.size() {
-        Some(_) => (
-            Universe::new(Topology::Bounded, Size::new(probe.width, probe.height)?)?,
-            probe.corner(),
-        ),
+        Some(_) => {
+            let size = Size::new(probe.width, probe.height)?;
+            (Universe::new(Topology::Bounded, size)?, probe.corner())
+        }
         None => (if is_bounded { universe } else { Universe::INFINITE }, Point::default()),
     };
-    let setup = ResolvedStart {
+    let start = ResolvedStart {
         universe: alone,
         rule,
         generation: (simulation.generation() % 2).into(),
         cells: InitialCells::list(read_unrolled(simulation, probe)?.moved(origin.negated())),
         notes: Default::default(),
     };
-    let mut reference = Simulation::from_resolved(setup, &EngineKind::Reference.into())?;
+    let mut reference = Simulation::from_resolved(start, &EngineKind::Reference.into())?;
     reference.step(depth)?;
     Ok(Probe { core, expected: reference.cells()?.moved(origin).cropped(core), depth })
+}
+
+fn cells_of(rect: Rect) -> impl Iterator<Item = Point> {
+    rect.rows().flat_map(move |y| rect.columns().map(move |x| Point::new(x, y)))
 }
 
 /// Reads the cells of `rect`, following the topology wherever it reaches past the grid's edges.
@@ -322,20 +318,16 @@ fn read_unrolled(simulation: &mut Simulation, rect: Rect) -> Result<Cells> {
     }
     let mut blocks: HashMap<Point, Vec<u8>> = HashMap::new();
     let mut states = Vec::new();
-    for cell in rect.rows().flat_map(|y| rect.columns().map(move |x| Point::new(x, y))) {
+    for cell in cells_of(rect) {
         let Some(Point { x, y }) = universe.resolve(cell) else {
             states.push(0);
             continue;
         };
         let corner = Point::new(x & -BLOCK, y & -BLOCK);
+        let square = Rect::new(corner.x, corner.y, BLOCK as u64, BLOCK as u64);
         let block = match blocks.entry(corner) {
             Entry::Occupied(block) => block.into_mut(),
-            Entry::Vacant(slot) => slot.insert(simulation.to_vec(Rect::new(
-                corner.x,
-                corner.y,
-                BLOCK as u64,
-                BLOCK as u64,
-            ))?),
+            Entry::Vacant(slot) => slot.insert(simulation.to_vec(square)?),
         };
         states.push(block[((y - corner.y) * BLOCK + x - corner.x) as usize]);
     }
@@ -349,13 +341,7 @@ fn compare(
     expected: &Cells,
     real: impl Fn(Point) -> Point,
 ) -> Result<()> {
-    match found.first_difference(expected) {
-        None => Ok(()),
-        Some(cell) => Err(Error::Mismatch {
-            generation,
-            cell: real(cell),
-            found: found.get(cell),
-            expected: expected.get(cell),
-        }),
-    }
+    let Some(cell) = found.first_difference(expected) else { return Ok(()) };
+    let (found, expected) = (found.get(cell), expected.get(cell));
+    Err(Error::Mismatch { generation, cell: real(cell), found, expected })
 }

@@ -7,9 +7,9 @@ use crate::render::palette::Palette;
 use crate::render::{Colouring, PictureOptions, Theme};
 use crate::simulation::{InitialCells, ResolvedStart};
 
-pub(super) fn about_outputs(options: &RunOptions, setup: &ResolvedStart) -> Vec<Notice> {
-    let is_array_on_plane = setup.universe.size().is_none()
-        && matches!(&setup.cells, InitialCells::List { pattern, .. } if pattern.is_an_array);
+pub(super) fn about_outputs(options: &RunOptions, start: &ResolvedStart) -> Vec<Notice> {
+    let is_array_on_plane = start.universe.size().is_none()
+        && matches!(&start.cells, InitialCells::List { pattern, .. } if pattern.is_an_array);
     let mut warnings = Vec::new();
     for path in &options.outputs {
         let why = match OutputKind::of(path) {
@@ -19,7 +19,7 @@ pub(super) fn about_outputs(options: &RunOptions, setup: &ResolvedStart) -> Vec<
             Ok(OutputKind::Drawing) if options.picture.glow => {
                 Some("has no glow, which only pixels can have")
             }
-            Ok(kind) if kind.is_drawn() => ineffective_option(&options.picture, setup.rule),
+            Ok(kind) if kind.is_drawn() => ineffective_option(&options.picture, start.rule),
             _ => None,
         };
         warnings.extend(why.map(|why| Notice::Warning(format!("{} {why}", path.display()))));

@@ -180,6 +180,11 @@ impl Simulation {
         Count(self.generation.exact())
     }
 
+    /// The same, for use within the crate.
+    pub(crate) fn now(&self) -> Generation {
+        self.generation.clone()
+    }
+
     pub(crate) fn is_generation_odd(&self) -> bool {
         self.generation.is_odd()
     }

@@ -11,7 +11,7 @@ const COLDEST: u8 = 100;
 
 #[derive(Default)]
 pub(super) struct AgeColours {
-    seen: Option<ActivityBuffer>,
+    activity: Option<ActivityBuffer>,
     /// The generation of the previous map.
     generation: u64,
 }
@@ -21,22 +21,20 @@ impl AgeColours {
     /// own.
     pub fn colours(&mut self, map: &DensityMap, rule: Rule, generation: u64) -> Option<DensityMap> {
         let colouring = if map.blocks.level == 0 { Colouring::Age } else { Colouring::Activity };
-        let look = Some(Style { colouring, ..Style::default() }.at(map.blocks.level, rule));
-        let look = look.filter(|look| {
-            look.is_graded() && (map.blocks.level > 0 || rule.as_table().is_none())
-        })?;
+        let style = Style { colouring, ..Style::default() }.at(map.blocks.level, rule);
+        if !style.is_graded() || map.blocks.level == 0 && rule.as_table().is_some() {
+            return None;
+        }
         let elapsed = generation.checked_sub(std::mem::replace(&mut self.generation, generation));
-        self.seen.take_if(|seen| seen.blocks != map.blocks || elapsed.is_none());
-        let seen = self.seen.get_or_insert_with(|| ActivityBuffer::new(map.blocks, look));
-        seen.take(map, TimeStep::new(elapsed.unwrap_or(0), generation % 2 == 1));
+        self.activity.take_if(|activity| activity.blocks != map.blocks || elapsed.is_none());
+        let activity = self.activity.get_or_insert_with(|| ActivityBuffer::new(map.blocks, style));
+        activity.add(map, TimeStep::new(elapsed.unwrap_or(0), generation % 2 == 1));
         let colour = |tone: u8| {
             let step = usize::from(tone.saturating_sub(COLDEST)) * RAMP.len()
                 / usize::from(BRIGHTEST - COLDEST + 1);
             u32::from(RAMP[step])
         };
-        Some(DensityMap {
-            blocks: map.blocks,
-            values: seen.tones(map).into_iter().map(colour).collect(),
-        })
+        let values = activity.tones(map).into_iter().map(colour).collect();
+        Some(DensityMap { blocks: map.blocks, values })
     }
 }

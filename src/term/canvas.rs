@@ -112,10 +112,8 @@ impl Canvas<'_> {
 
     /// The border or blank characters at `corner`, or `None` if it lies within the grid.
     fn border(&self, corner: Point) -> Option<[char; 2]> {
-        let (grid, dots) = (
-            Blocks::covering(self.grid?, self.map.blocks.level).rect,
-            self.viewport.glyphs().dots(),
-        );
+        let grid = Blocks::covering(self.grid?, self.map.blocks.level).rect;
+        let dots = self.viewport.glyphs().dots();
         // The distance from the grid in characters: negative before it, 0 within it, and positive
         // after it.
         let side = |at: i64, dots: i64, end: i64| {
@@ -191,9 +189,7 @@ impl Canvas<'_> {
         }
         let youngest =
             values.into_iter().filter(|&state| state > 0 && level == 0).min().unwrap_or(1);
-        Glyph::new(
-            char::from_u32(0x2800 + lit).filter(|_| lit != 0).unwrap_or(' '),
-            self.foreground(youngest as u8),
-        )
+        let symbol = char::from_u32(0x2800 + lit).filter(|_| lit != 0).unwrap_or(' ');
+        Glyph::new(symbol, self.foreground(youngest as u8))
     }
 }

@@ -1,21 +1,27 @@
-//! The interactive terminal: its loop, its screen and its status line.
+//! The interactive terminal: its loop, its keys, its screen and its status line.
 
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
-use crossterm::event::{self, Event};
-use crossterm::style::{
-    Attribute, Color, Print, SetAttribute, SetBackgroundColor, SetForegroundColor,
+use crossterm::cursor::{self, MoveTo};
+use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers};
+use crossterm::style::Attribute::{Dim, Reset, Reverse};
+use crossterm::style::Color::AnsiValue;
+use crossterm::style::{Print, SetAttribute, SetBackgroundColor, SetForegroundColor};
+use crossterm::terminal::{
+    self, Clear, ClearType, DisableLineWrap, EnableLineWrap, EnterAlternateScreen,
+    LeaveAlternateScreen,
 };
-use crossterm::{cursor, execute, queue, terminal};
+use crossterm::{execute, queue};
 
 use super::age_colours::AgeColours;
 use super::canvas::{Canvas, Foreground, Glyph};
-use super::keys::{self, Action, Answer, HELP, RawMode};
+use super::keys::{Answer, RawMode};
 use super::viewport::Viewport;
 use super::{Chars, terminal_error};
 use crate::error::{Error, Result};
-use crate::life::{DensityMap, Rect};
+use crate::generation::Generation;
+use crate::life::{Point, Rect};
 use crate::numbers::brief;
 use crate::run::Player;
 use crate::simulation::Count;
@@ -26,6 +32,17 @@ const FRAME: Duration = Duration::from_millis(30);
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
 /// The shortest wait for a key. With a timeout of zero, crossterm would not check at all.
 const MIN_WAIT: Duration = Duration::from_micros(200);
+
+const HELP: [&str; 8] = [
+    "Enter   run or pause         ] [     zoom in and out",
+    "Space   one generation       arrows  pan",
+    "Tab     100 generations      f       fit",
+    "+ -     faster, slower       t       follow",
+    "Ctrl-R  back to the start    l       mark dead cells",
+    "q       quit                 c       colour on or off",
+    "?       this help",
+    "Backspace steps back, and any other key forward.",
+];
 
 /// Runs until the user quits or the run is cancelled, and then restores the terminal.
 pub(crate) fn show(player: &mut Player, chars: Option<Chars>) -> Result<Answer> {
@@ -62,13 +79,8 @@ struct Screen {
 impl Screen {
     fn enter() -> Result<Self> {
         let screen = Self { _raw: RawMode::enter()? };
-        execute!(
-            io::stdout(),
-            terminal::EnterAlternateScreen,
-            terminal::DisableLineWrap,
-            cursor::Hide
-        )
-        .map_err(terminal_error)?;
+        execute!(io::stdout(), EnterAlternateScreen, DisableLineWrap, cursor::Hide)
+            .map_err(terminal_error)?;
         Ok(screen)
     }
 }
@@ -77,10 +89,10 @@ impl Drop for Screen {
     fn drop(&mut self) {
         let _ = execute!(
             io::stdout(),
-            SetAttribute(Attribute::Reset),
+            SetAttribute(Reset),
             cursor::Show,
-            terminal::EnableLineWrap,
-            terminal::LeaveAlternateScreen
+            EnableLineWrap,
+            LeaveAlternateScreen
         );
     }
 }
@@ -119,9 +131,9 @@ impl Viewer<'_> {
             while event::poll(std::mem::replace(&mut wait, MIN_WAIT)).map_err(terminal_error)? {
                 match event::read().map_err(terminal_error)? {
                     Event::Resize(..) => self.resize()?,
-                    Event::Key(key) if !key.is_release() => match keys::action(key) {
-                        Action::Leave(answer) => return self.finish_steps().map(|()| answer),
-                        action => self.act(action)?,
+                    Event::Key(key) if !key.is_release() => match Answer::of(key) {
+                        Answer::GoOn => self.press(key)?,
+                        answer => return self.finish_steps().map(|()| answer),
                     },
                     _ => continue,
                 }
@@ -137,40 +149,54 @@ impl Viewer<'_> {
         self.player.destination().map_or(Ok(()), |_| self.player.work(Duration::from_secs(1)))
     }
 
-    fn act(&mut self, action: Action) -> Result<()> {
+    fn press(&mut self, key: KeyEvent) -> Result<()> {
         self.problem = None;
         if std::mem::take(&mut self.shows_help) {
             return Ok(());
         }
-        match action {
-            Action::Toggle => self.player.toggle(),
-            Action::Step => self.player.step(self.player.every),
-            Action::BigStep => self.player.step(Player::BIG_STEP),
-            Action::Faster => self.player.set_speed(self.player.speed().faster()),
-            Action::Slower => self.player.set_speed(self.player.speed().slower()),
-            Action::Reset | Action::StepBack => {
-                let now = self.player.destination().unwrap_or_else(|| self.player.generation());
-                let earlier = now.max(1u8.into()) - 1u8;
-                let origin = self.player.run.simulation.start().clone();
-                self.player.run.simulation.rewind(&origin)?;
-                self.player.start_over();
-                self.player.reach(if action == Action::Reset { 0u8.into() } else { earlier });
+        let player = &mut *self.player;
+        match (key.code, key.modifiers.contains(KeyModifiers::CONTROL)) {
+            (KeyCode::Char('r'), true) => self.go_back_to(0.into())?,
+            (KeyCode::Enter, _) | (KeyCode::Char('j'), true) => player.toggle(),
+            // Any other control key only redraws the screen.
+            (KeyCode::Esc, _) | (_, true) => self.drawn.clear(),
+            (KeyCode::Backspace, _) => {
+                let now = player.destination().unwrap_or_else(|| player.generation());
+                self.go_back_to(now.saturating_sub(&1.into()))?
             }
-            Action::Zoom(steps) => self.viewport.zoom(steps),
-            Action::Pan(by) => {
-                self.follows = false;
-                self.viewport.pan(by);
-            }
-            Action::Fit => self.fit()?,
-            Action::Follow => self.follows = !self.follows,
-            Action::MarkDeadCells => self.marks_dead_cells = !self.marks_dead_cells,
-            Action::Colour => {
+            (KeyCode::Tab, _) => player.step(Player::BIG_STEP),
+            (KeyCode::Char('+' | '='), _) => player.set_speed(player.speed().faster()),
+            (KeyCode::Char('-' | '_'), _) => player.set_speed(player.speed().slower()),
+            (KeyCode::Char(']'), _) => self.viewport.zoom(-1),
+            (KeyCode::Char('['), _) => self.viewport.zoom(1),
+            (KeyCode::Left, _) => self.pan(-1, 0),
+            (KeyCode::Right, _) => self.pan(1, 0),
+            (KeyCode::Up, _) => self.pan(0, -1),
+            (KeyCode::Down, _) => self.pan(0, 1),
+            (KeyCode::Char('f'), _) => self.fit()?,
+            (KeyCode::Char('t'), _) => self.follows ^= true,
+            (KeyCode::Char('l'), _) => self.marks_dead_cells ^= true,
+            (KeyCode::Char('c'), _) => {
                 self.age_colours = self.age_colours.is_none().then(AgeColours::default)
             }
-            Action::Help => self.shows_help = true,
-            Action::Redraw | Action::Leave(_) => self.drawn.clear(),
+            (KeyCode::Char('?'), _) => self.shows_help = true,
+            _ => player.step(player.every),
         }
         Ok(())
+    }
+
+    /// Runs again from the start, as far as `generation`.
+    fn go_back_to(&mut self, generation: Generation) -> Result<()> {
+        let origin = self.player.run.simulation.start().clone();
+        self.player.run.simulation.rewind(&origin)?;
+        self.player.start_over();
+        self.player.reach(generation);
+        Ok(())
+    }
+
+    fn pan(&mut self, across: i64, down: i64) {
+        self.follows = false;
+        self.viewport.pan(Point::new(across, down));
     }
 
     fn grid(&self) -> Option<Rect> {
@@ -187,10 +213,10 @@ impl Viewer<'_> {
 
     fn resize(&mut self) -> Result<()> {
         // A bare pseudo-terminal reports a size of zero.
-        let (columns, rows) = terminal::size()
-            .ok()
-            .filter(|&(columns, rows)| columns > 0 && rows > 0)
-            .unwrap_or((80, 24));
+        let (columns, rows) = match terminal::size() {
+            Ok(size @ (1.., 1..)) => size,
+            _ => (80, 24),
+        };
         (self.viewport.columns, self.viewport.rows) =
             (columns.min(2000).into(), usize::from(rows.min(1000)) - 1);
         self.drawn.clear();
@@ -210,52 +236,33 @@ impl Viewer<'_> {
         let short = |count: Count| {
             count.to_u64().map_or_else(|| brief(&count.0), |count| count.to_string())
         };
-        let mut parts = vec![
-            format!("gen {}  pop {}", short(simulation.exact_generation()), short(population)),
-            state,
-        ];
+        let counts =
+            format!("gen {}  pop {}", short(simulation.exact_generation()), short(population));
+        let mut parts = vec![counts, state];
         parts.extend((level > 0).then(|| format!("1:{}", 1u64 << level)));
         parts.extend(self.follows.then(|| "following".into()));
-        parts.extend([
-            "? help  q quit".into(),
-            simulation.rule().to_string(),
-            simulation.universe().describe(),
-        ]);
-        while parts.len() > 2
-            && parts.iter().map(|part| part.chars().count() + 3).sum::<usize>()
-                > self.viewport.columns + 2
-        {
+        parts.push("? help  q quit".into());
+        parts.extend([simulation.rule().to_string(), simulation.universe().describe()]);
+        while parts.len() > 2 && parts.join(" | ").chars().count() >= self.viewport.columns {
             parts.pop();
         }
         Ok(format!(" {}", parts.join(" | ")))
     }
 
     fn draw(&mut self) -> Result<()> {
+        let (grid, simulation) = (self.grid(), &mut self.player.run.simulation);
         if self.follows
-            && let Some(live) = self.player.run.simulation.bbox()?
+            && let Some(live) = simulation.bbox()?
         {
-            self.viewport.keep_in_view(
-                live.grown(1)
-                    .intersection(self.player.run.simulation.universe().rect())
-                    .unwrap_or(live),
-            );
+            let roomy = live.grown(1).intersection(simulation.universe().rect());
+            self.viewport.keep_in_view(roomy.unwrap_or(live));
         }
-        let blocks = self.viewport.blocks();
-        let map: DensityMap = self.player.run.simulation.density(blocks.cells(), blocks)?;
-        let (grid, rule) = (self.grid(), self.player.run.simulation.rule());
-        let generation = self.player.run.simulation.generation();
-        let mut rows = Canvas {
-            viewport: &self.viewport,
-            map: &map,
-            colours: self
-                .age_colours
-                .as_mut()
-                .and_then(|age_colours| age_colours.colours(&map, rule, generation)),
-            grid,
-            rule,
-            marks_dead_cells: self.marks_dead_cells,
-        }
-        .rows();
+        let (blocks, rule) = (self.viewport.blocks(), simulation.rule());
+        let map = &simulation.density(blocks.cells(), blocks)?;
+        let ages = self.age_colours.as_mut();
+        let colours = ages.and_then(|ages| ages.colours(map, rule, simulation.generation()));
+        let (viewport, marks_dead_cells) = (&self.viewport, self.marks_dead_cells);
+        let mut rows = Canvas { viewport, map, colours, grid, rule, marks_dead_cells }.rows();
         rows.truncate(self.viewport.rows);
         if self.shows_help {
             for (row, line) in rows.iter_mut().zip([""].into_iter().chain(HELP).chain([""])) {
@@ -272,46 +279,38 @@ impl Viewer<'_> {
     fn send(&mut self, rows: Vec<Vec<Glyph>>, status: &str) -> io::Result<()> {
         let mut out = Vec::new();
         queue!(out, terminal::BeginSynchronizedUpdate)?;
-        for (number, row) in
-            rows.iter().enumerate().filter(|&(number, row)| self.drawn.get(number) != Some(row))
-        {
-            queue!(
-                out,
-                cursor::MoveTo(0, number as u16),
-                terminal::Clear(terminal::ClearType::CurrentLine)
-            )?;
-            let used = row.iter().rposition(|glyph| glyph.symbol != ' ').map_or(0, |last| last + 1);
-            for alike in row[..used]
-                .chunk_by(|a, b| (a.foreground, a.background) == (b.foreground, b.background))
-            {
-                match alike[0].foreground {
-                    Foreground::Plain => {}
-                    Foreground::Faint => queue!(out, SetAttribute(Attribute::Dim))?,
-                    Foreground::Colour(colour) => {
-                        queue!(out, SetForegroundColor(Color::AnsiValue(colour)))?
-                    }
-                }
-                if let Some(colour) = alike[0].background {
-                    queue!(out, SetBackgroundColor(Color::AnsiValue(colour)))?;
-                }
-                queue!(
-                    out,
-                    Print(alike.iter().map(|glyph| glyph.symbol).collect::<String>()),
-                    SetAttribute(Attribute::Reset)
-                )?;
+        for (number, row) in rows.iter().enumerate() {
+            if self.drawn.get(number) != Some(row) {
+                queue!(out, MoveTo(0, number as u16), Clear(ClearType::CurrentLine))?;
+                write_row(&mut out, row)?;
             }
         }
         let width = self.viewport.columns;
-        queue!(
-            out,
-            cursor::MoveTo(0, self.viewport.rows as u16),
-            SetAttribute(Attribute::Reverse),
-            Print(format_args!("{status:<width$.width$}")),
-            SetAttribute(Attribute::Reset),
-            terminal::EndSynchronizedUpdate
-        )?;
+        queue!(out, MoveTo(0, self.viewport.rows as u16), SetAttribute(Reverse))?;
+        write!(out, "{status:<width$.width$}")?;
+        queue!(out, SetAttribute(Reset), terminal::EndSynchronizedUpdate)?;
         self.drawn = rows;
         io::stdout().write_all(&out)?;
         io::stdout().flush()
     }
+}
+
+/// Writes a row without its trailing spaces. Colours are set once for each run of glyphs that share
+/// them.
+fn write_row(out: &mut Vec<u8>, row: &[Glyph]) -> io::Result<()> {
+    let used = row.iter().rposition(|glyph| glyph.symbol != ' ').map_or(0, |last| last + 1);
+    let colours = |glyph: &Glyph| (glyph.foreground, glyph.background);
+    for run in row[..used].chunk_by(|a, b| colours(a) == colours(b)) {
+        match run[0].foreground {
+            Foreground::Plain => {}
+            Foreground::Faint => queue!(out, SetAttribute(Dim))?,
+            Foreground::Colour(colour) => queue!(out, SetForegroundColor(AnsiValue(colour)))?,
+        }
+        if let Some(colour) = run[0].background {
+            queue!(out, SetBackgroundColor(AnsiValue(colour)))?;
+        }
+        let text: String = run.iter().map(|glyph| glyph.symbol).collect();
+        queue!(out, Print(text), SetAttribute(Reset))?;
+    }
+    Ok(())
 }

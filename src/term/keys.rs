@@ -1,4 +1,4 @@
-//! The terminal's key bindings and prompts.
+//! The terminal's raw mode, its prompts, and the keys that end it.
 
 use std::io::{self, Write};
 use std::time::Duration;
@@ -8,19 +8,7 @@ use crossterm::terminal;
 
 use super::terminal_error;
 use crate::error::Result;
-use crate::life::Point;
 use crate::platform::cancel::Canceller;
-
-pub(super) const HELP: [&str; 8] = [
-    "Enter   run or pause         ] [     zoom in and out",
-    "Space   one generation       arrows  pan",
-    "Tab     100 generations      f       fit",
-    "+ -     faster, slower       t       follow",
-    "Ctrl-R  back to the start    l       mark dead cells",
-    "q       quit                 c       colour on or off",
-    "?       this help",
-    "Backspace steps back, and any other key forward.",
-];
 
 /// Whether the user wants to continue, has quit, or has pressed Ctrl-C.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,49 +18,13 @@ pub(crate) enum Answer {
     Interrupt,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Action {
-    Leave(Answer),
-    Toggle,
-    Step,
-    BigStep,
-    StepBack,
-    Faster,
-    Slower,
-    Reset,
-    Zoom(i32),
-    Pan(Point),
-    Fit,
-    Follow,
-    MarkDeadCells,
-    Colour,
-    Help,
-    Redraw,
-}
-
-pub(super) fn action(key: KeyEvent) -> Action {
-    match (key.code, key.modifiers.contains(KeyModifiers::CONTROL)) {
-        (KeyCode::Char('c'), true) => Action::Leave(Answer::Interrupt),
-        (KeyCode::Char('q' | 'Q'), _) | (KeyCode::Char('d'), true) => Action::Leave(Answer::Quit),
-        (KeyCode::Char('r'), true) => Action::Reset,
-        (KeyCode::Enter, _) | (KeyCode::Char('j'), true) => Action::Toggle,
-        (KeyCode::Esc, _) | (_, true) => Action::Redraw,
-        (KeyCode::Backspace, _) => Action::StepBack,
-        (KeyCode::Tab, _) => Action::BigStep,
-        (KeyCode::Char('+' | '='), _) => Action::Faster,
-        (KeyCode::Char('-' | '_'), _) => Action::Slower,
-        (KeyCode::Char(']'), _) => Action::Zoom(-1),
-        (KeyCode::Char('['), _) => Action::Zoom(1),
-        (KeyCode::Left, _) => Action::Pan(Point::new(-1, 0)),
-        (KeyCode::Right, _) => Action::Pan(Point::new(1, 0)),
-        (KeyCode::Up, _) => Action::Pan(Point::new(0, -1)),
-        (KeyCode::Down, _) => Action::Pan(Point::new(0, 1)),
-        (KeyCode::Char('f'), _) => Action::Fit,
-        (KeyCode::Char('t'), _) => Action::Follow,
-        (KeyCode::Char('l'), _) => Action::MarkDeadCells,
-        (KeyCode::Char('c'), _) => Action::Colour,
-        (KeyCode::Char('?'), _) => Action::Help,
-        _ => Action::Step,
+impl Answer {
+    pub(super) fn of(key: KeyEvent) -> Self {
+        match (key.code, key.modifiers.contains(KeyModifiers::CONTROL)) {
+            (KeyCode::Char('c'), true) => Self::Interrupt,
+            (KeyCode::Char('q' | 'Q'), _) | (KeyCode::Char('d'), true) => Self::Quit,
+            _ => Self::GoOn,
+        }
     }
 }
 
@@ -96,7 +48,7 @@ pub(crate) fn read_answer() -> Result<Answer> {
     let _raw = RawMode::enter()?;
     loop {
         if let Some(key) = event::read().map_err(terminal_error)?.as_key_press_event() {
-            return Ok(if let Action::Leave(answer) = action(key) { answer } else { Answer::GoOn });
+            return Ok(Answer::of(key));
         }
     }
 }
@@ -115,6 +67,6 @@ pub(crate) fn confirm(question: &str, canceller: &Canceller) -> Option<bool> {
     }
     drop(raw);
     writeln!(io::stdout()).ok()?;
-    let key = key.filter(|&key| action(key) != Action::Leave(Answer::Interrupt))?;
+    let key = key.filter(|&key| Answer::of(key) != Answer::Interrupt)?;
     Some(matches!(key.code, KeyCode::Char('y' | 'Y')))
 }

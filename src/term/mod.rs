@@ -2,7 +2,7 @@
 //!
 //! [`print_generation`] prints plain rows of text. [`show`] runs the interactive viewer: a
 //! `Viewport` says which cells are in view and how many go into a character, a `Canvas` turns their
-//! density map into coloured characters, and `keys` says what each key does.
+//! density map into coloured characters, and `keys` holds the terminal in raw mode and asks questions.
 
 mod age_colours;
 mod canvas;

@@ -58,10 +58,10 @@ pub(crate) fn print_generation(
     if let Some(Rect { width, height, .. }) =
         region.filter(|region| region.area() > MAX_CELLS || region.width > SLAB_CELLS)
     {
-        return Err(Error::too_large(format!(
+        let why = format!(
             "{width}x{height} cells are too many to print: save them with `lifewarp run -o`"
-        ))
-        .into());
+        );
+        return Err(Error::too_large(why).into());
     }
     writeln!(out, "generation = {}:", simulation.exact_generation())?;
     for slab in region.into_iter().flat_map(|region| region.slabs(SLAB_CELLS)) {

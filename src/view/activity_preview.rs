@@ -27,11 +27,8 @@ impl ActivityPreview {
     /// Call this after each new density map. It cancels any preview in progress, which is now
     /// stale.
     pub fn note(&mut self, has_the_same_view: bool, has_run: bool) {
-        self.generations_seen = if has_the_same_view {
-            self.generations_seen.saturating_add(has_run.into())
-        } else {
-            0
-        };
+        let seen = self.generations_seen.saturating_add(has_run.into());
+        self.generations_seen = if has_the_same_view { seen } else { 0 };
         self.task = None;
     }
 
@@ -40,10 +37,10 @@ impl ActivityPreview {
     }
 
     pub fn is_wanted(&self, workspace: &Workspace) -> bool {
-        let look =
-            workspace.view.look.at(workspace.camera.blocks().level, workspace.document.rule());
+        let style =
+            workspace.view.style.at(workspace.camera.blocks().level, workspace.document.rule());
         // The preview replaces the blocks' history, which would erase trails.
-        (look.colouring, look.has_trails) == (Colouring::Activity, false)
+        (style.colouring, style.has_trails) == (Colouring::Activity, false)
             && self.generations_seen < ENOUGH_GENERATIONS
             && workspace.document.idle_for().is_none()
             && !workspace.camera.is_gliding()
@@ -54,7 +51,7 @@ impl ActivityPreview {
     /// painter's map.
     pub fn begin(&mut self, workspace: &mut Workspace, blocks: Blocks) -> Result<()> {
         self.generations_seen = ENOUGH_GENERATIONS;
-        let look = workspace.view.look.at(blocks.level, workspace.document.rule());
+        let style = workspace.view.style.at(blocks.level, workspace.document.rule());
         let max_memory = workspace.document.options.max_memory;
         let simulation = workspace.document.simulation();
         if simulation.slabs(Rect::EVERYWHERE, MAX_COPIED_CELLS).len() > 1 {
@@ -63,11 +60,12 @@ impl ActivityPreview {
         // Only an engine that compresses its cells is sure to hold a copy of compressed ones.
         let is_compressed = simulation.capabilities().compresses_cells;
         let engine = if is_compressed { simulation.engine() } else { EngineKind::Cpu };
-        let setup = simulation.replayable_from_here()?;
+        let start = simulation.replayable_from_here()?;
         self.task = Some(BackgroundTask::start(move |canceller| {
-            let copy = Simulation::from_resolved(setup, &Options { max_memory, ..engine.into() })?;
-            let mut seen = ActivityBuffer::new(blocks, look);
-            copy.look_ahead(blocks.cells(), &mut seen, || !canceller.is_cancelled()).map(|()| seen)
+            let copy = Simulation::from_resolved(start, &Options { max_memory, ..engine.into() })?;
+            let mut activity = ActivityBuffer::new(blocks, style);
+            copy.look_ahead(blocks.cells(), &mut activity, || !canceller.is_cancelled())?;
+            Ok(activity)
         })?);
         Ok(())
     }

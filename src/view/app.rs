@@ -42,7 +42,8 @@ pub(super) struct App<'a> {
     calls: Receiver<Call>,
     /// Calls from other threads, which are answered once the next frame has been shown.
     taken_calls: Vec<Call>,
-    failure: Option<Error>,
+    /// The error that closed the window, if one did.
+    pub failure: Option<Error>,
 }
 
 impl<'a> App<'a> {
@@ -64,17 +65,9 @@ impl<'a> App<'a> {
         }
     }
 
-    pub fn take_outcome(&mut self) -> Result<()> {
-        self.failure.take().map_or(Ok(()), Err)
-    }
-
-    /// Runs `action`. If it fails, records the error and closes the window.
-    fn or_exit(
-        &mut self,
-        event_loop: &ActiveEventLoop,
-        action: impl FnOnce(&mut Self) -> Result<()>,
-    ) {
-        if let Err(error) = action(self) {
+    /// If `outcome` is an error, records it and closes the window.
+    fn exit_on_error(&mut self, outcome: Result<()>, event_loop: &ActiveEventLoop) {
+        if let Err(error) = outcome {
             self.failure.get_or_insert(error);
             event_loop.exit();
         }
@@ -107,11 +100,8 @@ impl<'a> App<'a> {
         for call in self.taken_calls.drain(..) {
             call.answer(self.refresh.generations_drawn);
         }
-        self.draw_within(if self.workspace.camera.is_gliding() {
-            Duration::ZERO
-        } else {
-            shown.next_in
-        });
+        let is_gliding = self.workspace.camera.is_gliding();
+        self.draw_within(if is_gliding { Duration::ZERO } else { shown.next_in });
         Ok(())
     }
 
@@ -183,10 +173,9 @@ impl<'a> App<'a> {
 impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.frame.is_none() {
-            self.or_exit(event_loop, |app| {
-                Frame::open(event_loop, app.gpu.clone(), app.workspace.settings.window)
-                    .map(|frame| app.frame = Some(frame))
-            });
+            let opened = Frame::open(event_loop, self.gpu.clone(), self.workspace.settings.window);
+            let opened = opened.map(|frame| self.frame = Some(frame));
+            self.exit_on_error(opened, event_loop);
             self.draw_within(Duration::ZERO);
         }
     }
@@ -198,7 +187,8 @@ impl ApplicationHandler for App<'_> {
         }
         match event {
             WindowEvent::RedrawRequested => {
-                return self.or_exit(event_loop, |app| app.draw(event_loop));
+                let drawn = self.draw(event_loop);
+                return self.exit_on_error(drawn, event_loop);
             }
             WindowEvent::Destroyed => return event_loop.exit(),
             WindowEvent::CloseRequested => self.workspace.perform(Command::Quit),
@@ -239,7 +229,8 @@ impl ApplicationHandler for App<'_> {
         let has_unanswered_input = (has_input || !self.taken_calls.is_empty()) && self.has_worked;
         self.has_worked = !has_unanswered_input;
         if !has_unanswered_input {
-            self.or_exit(event_loop, |app| app.work().map(|may| sleep = may));
+            let worked = self.work().map(|may_sleep| sleep = may_sleep);
+            self.exit_on_error(worked, event_loop);
         }
         // A hidden window draws only to process input, so that it can still be closed.
         let next_frame = self.next_frame.filter(|_| !self.is_hidden || has_input);
@@ -253,11 +244,8 @@ impl ApplicationHandler for App<'_> {
             }
             _ => {}
         }
-        event_loop.set_control_flow(if wake > now {
-            ControlFlow::WaitUntil(wake)
-        } else {
-            ControlFlow::Poll
-        });
+        let flow = if wake > now { ControlFlow::WaitUntil(wake) } else { ControlFlow::Poll };
+        event_loop.set_control_flow(flow);
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {

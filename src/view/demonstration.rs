@@ -28,15 +28,10 @@ impl Demonstration {
             _ => (1, 60),
         };
         let size = Size::new(2560 * scale, 1440 * scale)?;
-        let pattern = Pattern {
-            name: Some("A spiral of soup".into()),
-            cells: spiral(size),
-            ..Pattern::default()
-        };
-        Ok(Self {
-            start: Start::pattern(pattern).size(size).at(Point::default()),
-            speed: Speed::Rate(rate),
-        })
+        let name = Some("A spiral of soup".into());
+        let pattern = Pattern { name, cells: spiral(size), ..Pattern::default() };
+        let start = Start::pattern(pattern).size(size).at(Point::default());
+        Ok(Self { start, speed: Speed::Rate(rate) })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use egui::{Event, FullOutput, Order, Pos2, ViewportId};
+use egui::{Event, FullOutput, Key, Order, Pos2, ViewportId};
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::{Fullscreen, Window};
@@ -53,21 +53,15 @@ impl Frame {
         let window = Arc::new(event_loop.create_window(attributes).map_err(cannot_show)?);
         let (context, largest) =
             (egui::Context::default(), gpu.device.limits().max_texture_dimension_2d as usize);
-        let input = egui_winit::State::new(
-            context.clone(),
-            ViewportId::ROOT,
-            &*window,
-            Some(window.scale_factor() as f32),
-            None,
-            Some(largest),
-        );
-        let (surface, panels) = (Surface::new(gpu, window.clone())?, Panels::default());
+        let (root, scale) = (ViewportId::ROOT, Some(window.scale_factor() as f32));
+        let input =
+            egui_winit::State::new(context.clone(), root, &*window, scale, None, Some(largest));
         Ok(Self {
-            surface,
+            surface: Surface::new(gpu, window.clone())?,
             input,
             window,
             context,
-            panels,
+            panels: Panels::default(),
             canvas: None,
             is_laid_out: false,
             has_begun: false,
@@ -133,12 +127,12 @@ impl Frame {
         self.frames_to_settle = self.frames_to_settle.saturating_sub(1);
         for event in events.by_ref().take(most) {
             let had_dialog = workspace.dialog.is_some();
-            let ends_dialog =
-                (had_dialog || self.context.text_edit_focused() || self.context.any_popup_open())
-                    && matches!(
-                        event,
-                        Event::Key { key: egui::Key::Enter | egui::Key::Escape, pressed: true, .. }
-                    );
+            let is_enter_or_escape =
+                matches!(event, Event::Key { key: Key::Enter | Key::Escape, pressed: true, .. });
+            let ends_dialog = is_enter_or_escape
+                && (had_dialog
+                    || self.context.text_edit_focused()
+                    || self.context.any_popup_open());
             if !self.route(&event, workspace) {
                 input.events.push(event);
             }
@@ -175,10 +169,8 @@ impl Frame {
         let is_free = workspace.dialog.is_none() && !self.context.any_popup_open();
         let (corner, scale) = (self.corner(), f64::from(self.context.pixels_per_point()));
         let move_to = |position: Pos2| {
-            let is_bare = self
-                .context
-                .layer_id_at(position)
-                .is_none_or(|layer| matches!(layer.order, Order::Background | Order::Tooltip));
+            let order = self.context.layer_id_at(position).map(|layer| layer.order);
+            let is_bare = matches!(order, None | Some(Order::Background | Order::Tooltip));
             let is_within = self.canvas.is_some_and(|canvas| canvas.contains(position));
             // Use the middle of the pixel, so that rounding cannot move it into the next cell.
             let pixel = [(0, position.x), (1, position.y)]
@@ -249,9 +241,9 @@ impl Frame {
         let panels = self.context.tessellate(shapes, output.pixels_per_point);
         let rule = workspace.document.rule();
         let style = GridStyle {
-            palette: Palette::for_rule(workspace.view.look.theme, rule),
+            palette: Palette::for_rule(workspace.view.style.theme, rule),
             is_hexagonal: rule.is_hexagonal(),
-            has_lines: workspace.view.has_lines && !workspace.view.is_presenting,
+            has_lines: workspace.settings.grid_lines && !workspace.view.is_presenting,
         };
         let camera = workspace.camera.clone();
         let mut scene =
@@ -292,10 +284,8 @@ impl Frame {
             || self.has_input()
             || !self.waiting.is_empty()
             || !self.panels.is_current(workspace);
-        let wanted = output
-            .viewport_output
-            .get(&ViewportId::ROOT)
-            .map_or(Duration::MAX, |viewport| viewport.repaint_delay);
+        let viewport = output.viewport_output.get(&ViewportId::ROOT);
+        let wanted = viewport.map_or(Duration::MAX, |viewport| viewport.repaint_delay);
         Ok(FrameOutcome {
             next_in: if is_stale { Duration::ZERO } else { wanted.min(until_recorded) },
             closes: matches!(self.waiting[..], [Request::Close, ..]),

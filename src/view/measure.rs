@@ -68,10 +68,7 @@ fn measure(window: &Remote) -> Option<Timings> {
 
 fn processor_seconds() -> Option<f64> {
     let (mut system, pid) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
-    system.refresh_processes_specifics(
-        ProcessesToUpdate::Some(&[pid]),
-        false,
-        ProcessRefreshKind::nothing().without_tasks().with_cpu(),
-    );
+    let times = ProcessRefreshKind::nothing().without_tasks().with_cpu();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, times);
     Some(system.process(pid)?.accumulated_cpu_time() as f64 / 1000.0)
 }

@@ -119,13 +119,11 @@ pub(crate) struct Desktop(EventLoop<()>);
 impl Desktop {
     pub fn connect() -> Result<Self> {
         // winit panics if a library that it loads is missing.
-        match catch_panic(EventLoop::new).map_err(cannot_show)? {
-            Ok(event_loop) => Ok(Self(event_loop)),
-            // winit's own message gives little more than a line of its source.
-            Err(_) => Err(cannot_show(
-                "no display was found (see DISPLAY or WAYLAND_DISPLAY), or its libraries are missing",
-            )),
-        }
+        let event_loop = catch_panic(EventLoop::new).map_err(cannot_show)?;
+        // winit's own message gives little more than a line of its source.
+        let why =
+            "no display was found (see DISPLAY or WAYLAND_DISPLAY), or its libraries are missing";
+        event_loop.map(Self).map_err(|_| cannot_show(why))
     }
 
     /// Runs until the window is closed or the run is cancelled.
@@ -153,7 +151,7 @@ impl Desktop {
         let mut app = App::new(gpu, &mut workspace, calls);
         // Even if the display or the driver panics, the `-o` files must still be saved.
         let outcome = match catch_panic(|| self.0.run_app(&mut app)) {
-            Ok(Ok(())) => app.take_outcome(),
+            Ok(Ok(())) => app.failure.take().map_or(Ok(()), Err),
             Ok(Err(why)) => Err(Error::failed(format!("the window failed: {why}"))),
             Err(why) => Err(Error::failed(format!("the window failed: {why}"))),
         };
@@ -163,7 +161,7 @@ impl Desktop {
         }
         let outcome = outcome.and(workspace.document.finish_seek()).and(workspace.stop_recording());
         let timings = measurer.and_then(|thread| thread.join().ok().flatten());
-        workspace.document.player.run.picture = workspace.picture_options();
+        workspace.document.player.run.picture = workspace.view.style.into();
         Closed { workspace, outcome, timings }
     }
 }

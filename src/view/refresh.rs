@@ -21,7 +21,7 @@ use crate::simulation::Simulation;
 struct MapKey {
     stamp: Stamp,
     blocks: Blocks,
-    look: Style,
+    style: Style,
 }
 
 /// A density map that is being built.
@@ -70,11 +70,8 @@ fn slab_cells(simulation: &Simulation) -> u64 {
 
 impl Refresh {
     fn key(workspace: &Workspace) -> MapKey {
-        MapKey {
-            stamp: workspace.document.stamp(),
-            blocks: workspace.camera.blocks(),
-            look: workspace.view.look,
-        }
+        let Workspace { document, camera, view, .. } = workspace;
+        MapKey { stamp: document.stamp(), blocks: camera.blocks(), style: view.style }
     }
 
     fn tally(workspace: &Workspace) -> CensusKind {
@@ -112,8 +109,8 @@ impl Refresh {
         if !self.has_drawn(&key) || workspace.bbox_action.is_some() {
             return Ok(());
         }
-        if let Some(seen) = self.preview.take() {
-            painter.set_history(&seen);
+        if let Some(activity) = self.preview.take() {
+            painter.set_history(&activity);
             self.is_outdated = true;
         } else if self.preview.is_wanted(workspace) {
             self.preview.begin(workspace, painter.blank_density(key.blocks).blocks)?;
@@ -133,7 +130,7 @@ impl Refresh {
         let is_current = self.has_drawn(&wanted) && is_counted && workspace.bbox_action.is_none();
         let has_only_run = self.drawn.as_ref().is_some_and(|drawn| {
             drawn.stamp.revision == wanted.stamp.revision
-                && (drawn.blocks, drawn.look) == (wanted.blocks, wanted.look)
+                && (drawn.blocks, drawn.style) == (wanted.blocks, wanted.style)
         });
         let is_resting = self.not_before.is_some_and(|until| Instant::now() < until)
             && workspace.document.idle_for() == Some(Duration::ZERO);
@@ -203,19 +200,19 @@ impl Refresh {
         let before = self.drawn.as_ref().map(|before| &before.stamp);
         let before = before
             .filter(|before| before.revision == *revision && before.generation <= *generation);
-        let elapsed = before.map(|before| saturated(&(generation - &before.generation)));
+        let elapsed = before.map(|before| generation.since(&before.generation).saturated());
         self.generations_drawn += u64::from(elapsed != Some(0));
         let params = ColourParams {
-            look: key.look,
+            style: key.style,
             rule: workspace.document.rule(),
             population: saturated(&workspace.shown.population),
-            time_step: TimeStep::new(elapsed.unwrap_or(0), generation.bit(0)),
+            time_step: TimeStep::new(elapsed.unwrap_or(0), generation.is_odd()),
             continues_run: elapsed.is_some(),
         };
         painter.update(density, params)?;
         let has_the_same_view = self.drawn.as_ref().is_some_and(|drawn| {
-            (drawn.blocks, drawn.look.colouring, drawn.look.has_trails)
-                == (key.blocks, key.look.colouring, key.look.has_trails)
+            (drawn.blocks, drawn.style.colouring, drawn.style.has_trails)
+                == (key.blocks, key.style.colouring, key.style.has_trails)
         });
         self.preview.note(has_the_same_view && elapsed.is_some(), elapsed != Some(0));
         (self.drawn, self.is_outdated) = (Some(key), false);
@@ -229,25 +226,21 @@ impl Refresh {
         }
         let (stamp, tally) = (workspace.document.stamp(), Self::tally(workspace));
         let simulation = workspace.document.simulation();
+        let has_bbox = tally == CensusKind::Everything;
+        let generation = stamp.generation.clone();
+        let mut new = PartialCount { stamp, tally, sum: Census::default(), slabs_left: Vec::new() };
         if simulation.capabilities().compresses_cells {
-            let (generation, population) =
-                (stamp.generation.clone(), simulation.exact_population()?.0);
-            let bbox = if tally == CensusKind::Everything { simulation.bbox()? } else { None };
-            workspace
-                .counted(Stats { generation, population, bbox }, tally == CensusKind::Everything);
-            self.count =
-                Some(PartialCount { stamp, tally, sum: Census::default(), slabs_left: Vec::new() });
+            // Counting is quick, but the population may not fit in a census.
+            let population = simulation.exact_population()?.0;
+            let bbox = if has_bbox { simulation.bbox()? } else { None };
+            workspace.counted(Stats { generation, population, bbox }, has_bbox);
+            self.count = Some(new);
             return Ok(true);
         }
         let count = self.count.get_or_insert_with(|| {
-            let cells =
-                slab_cells(simulation) / if tally == CensusKind::Everything { 2 } else { 1 };
-            PartialCount {
-                stamp: stamp.clone(),
-                tally,
-                sum: Census::default(),
-                slabs_left: simulation.slabs(Rect::EVERYWHERE, cells),
-            }
+            let cells = slab_cells(simulation) / if has_bbox { 2 } else { 1 };
+            new.slabs_left = simulation.slabs(Rect::EVERYWHERE, cells);
+            new
         });
         // Run past the deadline rather than leave a single slab for the next slice.
         if count.slabs_left.len() > 1 && Instant::now() >= deadline {
@@ -261,10 +254,8 @@ impl Refresh {
             }
         }
         let Census { population, bbox, .. } = count.sum;
-        workspace.counted(
-            Stats { generation: stamp.generation, population: population.into(), bbox },
-            count.tally == CensusKind::Everything,
-        );
+        let stats = Stats { generation, population: population.into(), bbox };
+        workspace.counted(stats, count.tally == CensusKind::Everything);
         Ok(true)
     }
 }

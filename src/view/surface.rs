@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use egui::{ClippedPrimitive, TexturesDelta};
-use wgpu::CurrentSurfaceTexture as Acquired;
+use wgpu::{CurrentSurfaceTexture as Acquired, PresentMode};
 use winit::window::Window;
 
 use crate::error::{Error, Result};
@@ -57,36 +57,20 @@ impl Surface {
         let offered = surface.get_capabilities(&gpu.found.adapter);
         // The shaders output sRGB values as they are, so the format must not convert them.
         let formats = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
-        let config = formats
-            .into_iter()
-            .find(|format| offered.formats.contains(format))
-            .zip(surface.get_default_config(&gpu.found.adapter, 1, 1));
-        let (format, mut config) = config.ok_or_else(|| {
+        let format = formats.into_iter().find(|format| offered.formats.contains(format));
+        let config = surface.get_default_config(&gpu.found.adapter, 1, 1);
+        let (Some(format), Some(mut config)) = (format, config) else {
             let cause = format!("{} cannot draw on this display; ", gpu.found.info.name);
-            no_window(Message::with_hint(cause, Hint::NameAnotherAdapter))
-        })?;
+            return Err(no_window(Message::with_hint(cause, Hint::NameAnotherAdapter)));
+        };
         config.format = format;
         // Prefer not to wait for the display, which would take time from the simulation.
-        let mailbox = wgpu::PresentMode::Mailbox;
-        config.present_mode = if offered.present_modes.contains(&mailbox) {
-            mailbox
-        } else {
-            wgpu::PresentMode::Fifo
-        };
-        let egui = egui_wgpu::Renderer::new(
-            &gpu.device,
-            format,
-            egui_wgpu::RendererOptions { dithering: false, ..Default::default() },
-        );
-        Ok(Self {
-            gpu,
-            window,
-            surface,
-            config,
-            is_configured: false,
-            egui,
-            last_frame: Pending::ready(()),
-        })
+        let has_mailbox = offered.present_modes.contains(&PresentMode::Mailbox);
+        config.present_mode = if has_mailbox { PresentMode::Mailbox } else { PresentMode::Fifo };
+        let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
+        let egui = egui_wgpu::Renderer::new(&gpu.device, format, options);
+        let last_frame = Pending::ready(());
+        Ok(Self { gpu, window, surface, config, is_configured: false, egui, last_frame })
     }
 
     fn size(&self) -> [u32; 2] {
@@ -157,13 +141,8 @@ impl Surface {
             pixels_per_point: scene.camera.pixels_per_point as f32,
         };
         let mut encoder = self.gpu.encoder("frame");
-        self.egui.update_buffers(
-            &self.gpu.device,
-            &self.gpu.queue,
-            &mut encoder,
-            scene.panels,
-            &screen,
-        );
+        let Gpu { device, queue, .. } = &*self.gpu;
+        self.egui.update_buffers(device, queue, &mut encoder, scene.panels, &screen);
         let [r, g, b] = scene.style.palette.outside.map(|channel| f64::from(channel) / 255.0);
         let mut pass =
             begin_render(&mut encoder, "frame", &[view], Some(wgpu::Color { r, g, b, a: 1.0 }))
@@ -184,17 +163,15 @@ impl Surface {
         let size = if has_panels { self.size() } else { scene.camera.size.map(|side| side as u32) };
         let pixels =
             if has_panels { self.capture(scene, size) } else { self.capture_cells(scene, size) };
-        write_png(path, size, None, pixels?.as_flattened())
+        write_png(path, size, &pixels?)
     }
 
     /// Renders the cells without panels, at this size, centred on the canvas's middle.
     pub fn capture_cells(&mut self, scene: &mut Scene<'_>, size: [u32; 2]) -> Result<Vec<Rgb>> {
         let corner =
             [0, 1].map(|axis| ((f64::from(size[axis]) - scene.camera.size[axis]) / 2.0).round());
-        self.capture(
-            &mut Scene { painter: &mut *scene.painter, corner, panels: &[], ..*scene },
-            size,
-        )
+        let mut bare = Scene { painter: &mut *scene.painter, corner, panels: &[], ..*scene };
+        self.capture(&mut bare, size)
     }
 
     fn capture(&mut self, scene: &mut Scene<'_>, size: [u32; 2]) -> Result<Vec<Rgb>> {
@@ -204,26 +181,16 @@ impl Surface {
         let view = target_texture(&self.gpu, "screenshot", size, self.config.format);
         // wgpu copies rows in multiples of 256 bytes, which is 64 pixels.
         let (encoder, stride) = (self.draw(&view, scene), size[0].next_multiple_of(64));
-        let pixels = self
-            .gpu
-            .submit_and_read(encoder, stride as usize * size[1] as usize, |encoder, buffer| {
-                let layout = wgpu::TexelCopyBufferLayout {
-                    offset: 0,
-                    bytes_per_row: Some(4 * stride),
-                    rows_per_image: None,
-                };
-                encoder.copy_texture_to_buffer(
-                    view.texture().as_image_copy(),
-                    wgpu::TexelCopyBufferInfo { buffer, layout },
-                    view.texture().size(),
-                );
-            })?
-            .wait()?;
-        let order = if self.config.format == wgpu::TextureFormat::Bgra8Unorm {
-            [2, 1, 0]
-        } else {
-            [0, 1, 2]
-        };
+        let layout =
+            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * stride), ..Default::default() };
+        let (texture, count) = (view.texture(), stride as usize * size[1] as usize);
+        let pixels = self.gpu.submit_and_read(encoder, count, |encoder, buffer| {
+            let target = wgpu::TexelCopyBufferInfo { buffer, layout };
+            encoder.copy_texture_to_buffer(texture.as_image_copy(), target, texture.size());
+        });
+        let pixels = pixels?.wait()?;
+        let is_bgra = self.config.format == wgpu::TextureFormat::Bgra8Unorm;
+        let order = if is_bgra { [2, 1, 0] } else { [0, 1, 2] };
         let rows = pixels.chunks(stride as usize).flat_map(|row| &row[..size[0] as usize]);
         Ok(rows.map(|pixel| order.map(|channel| pixel.to_ne_bytes()[channel])).collect())
     }

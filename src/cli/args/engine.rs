@@ -31,20 +31,16 @@ pub(in crate::cli) struct EngineArgs {
 impl EngineArgs {
     pub fn options(&self) -> Options {
         Options {
-            engine: self.engine.unwrap_or_default(),
             adapter: self.adapter.clone(),
             threads: self.threads,
             max_memory: self.max_memory,
-            expected_generations: None,
             tuning: self.tuning.clone(),
-            prefers_gpu: false,
+            ..self.engine.unwrap_or_default().into()
         }
     }
 }
 
 pub(in crate::cli) fn parse_threads(text: &str) -> Result<NonZeroUsize, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|threads: &NonZeroUsize| threads.get() <= 4096)
-        .ok_or("give a number of threads from 1 to 4096")
+    let threads = text.parse::<NonZeroUsize>().ok().filter(|threads| threads.get() <= 4096);
+    threads.ok_or("give a number of threads from 1 to 4096")
 }

@@ -20,7 +20,7 @@ pub(in crate::cli) struct PictureArgs {
     #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true)]
     region: Option<Rect>,
     #[command(flatten)]
-    look: LookArgs,
+    style: StyleArgs,
     /// The colour of live cells, such as gold or '#ffd700'
     #[arg(long, alias = "live-color", value_name = "COLOUR", value_parser = parse_colour)]
     live_colour: Option<Rgb>,
@@ -43,7 +43,7 @@ pub(in crate::cli) struct PictureArgs {
 
 /// What the window and pictures share.
 #[derive(clap::Args, Default, PartialEq)]
-pub(in crate::cli) struct LookArgs {
+pub(in crate::cli) struct StyleArgs {
     /// dark, ember, ice, neon, dusk (safe for colour-blind eyes) or light [default: dark]
     #[arg(long, alias = "palette")]
     theme: Option<Theme>,
@@ -58,7 +58,7 @@ pub(in crate::cli) struct LookArgs {
     glow: bool,
 }
 
-impl LookArgs {
+impl StyleArgs {
     /// The style that the flags ask for, with `usual` supplying whatever was not given.
     pub fn or(&self, usual: Style) -> Style {
         Style {
@@ -104,7 +104,7 @@ impl PictureArgs {
             lines: self.lines.or(self.line_colour.map(|_| true)),
             label: self.label,
             fps: self.fps,
-            ..self.look.or(Style::default()).into()
+            ..self.style.or(Style::default()).into()
         })
     }
 }

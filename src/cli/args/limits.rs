@@ -36,6 +36,7 @@ impl LimitArgs {
     }
 
     pub fn limit(&self) -> Option<BigLimit> {
-        self.generations.clone().map(BigLimit::After).or(self.to.clone().map(BigLimit::At))
+        let after = self.generations.clone().map(|count| BigLimit::After(count.into()));
+        after.or(self.to.clone().map(|last| BigLimit::At(last.into())))
     }
 }

@@ -15,7 +15,7 @@ mod start;
 
 pub(super) use amounts::{parse_duration, parse_every};
 pub(super) use engine::{EngineArgs, parse_threads};
-pub(super) use files::{LookArgs, PictureArgs};
+pub(super) use files::{PictureArgs, StyleArgs};
 pub(super) use limits::LimitArgs;
 pub(super) use play::PlayArgs;
 pub(super) use reopening::ReopenedOutput;

@@ -32,13 +32,8 @@ impl PlayArgs {
             }
         }
         let (big_limit, until) = (self.limits.limit(), self.limits.until);
-        Ok(RunOptions {
-            engine,
-            big_limit,
-            until,
-            outputs: self.outputs.clone(),
-            ..RunOptions::default()
-        })
+        let outputs = self.outputs.clone();
+        Ok(RunOptions { engine, big_limit, until, outputs, ..RunOptions::default() })
     }
 
     pub fn player(&self, run: Run) -> Player {

@@ -27,22 +27,21 @@ pub(in crate::cli) struct RuleFolderArgs {
 }
 
 impl RuleFolderArgs {
-    /// Adds the folders to the process's search path for rule files.
-    pub fn add(&self) -> Result<()> {
+    /// Adds the folders to the process's search path for rule files. The result also looks beside
+    /// `pattern`, if that is a file.
+    pub fn finder<'a>(&self, pattern: Option<&'a Path>) -> Result<Finder<'a>> {
         for folder in &self.rules {
             std::fs::read_dir(folder).map_err(Error::reading(folder))?;
             rules::add_folder(folder);
         }
-        Ok(())
+        Ok(pattern.filter(|path| path.is_file()).map_or_else(Finder::default, Finder::beside))
     }
 }
 
 impl RuleArgs {
     /// The rule and grid that `--rule` names. Rule files are also looked for beside `pattern`.
     pub fn spec(&self, pattern: Option<&Path>) -> Result<RuleSpec> {
-        self.folders.add()?;
-        let finder =
-            pattern.filter(|path| path.is_file()).map_or_else(Finder::default, Finder::beside);
+        let finder = self.folders.finder(pattern)?;
         match &self.rule {
             Some(text) => parse_rule(text, finder),
             None => Ok(RuleSpec::default()),
@@ -76,11 +75,6 @@ fn as_other_path(text: &str, error: Error) -> Result<RuleSpec> {
 
 /// Options for reading a pattern whose own rule and grid give way to those in `spec`.
 pub(in crate::cli) fn overridden_by(spec: RuleSpec) -> ReadOptions {
-    ReadOptions {
-        given_rule: spec.rule,
-        is_grid_given: spec.universe.is_some(),
-        max_memory: None,
-        keeps_trees: true,
-        ink: None,
-    }
+    let is_grid_given = spec.universe.is_some();
+    ReadOptions { given_rule: spec.rule, is_grid_given, ..ReadOptions::for_a_start(None) }
 }

@@ -67,14 +67,13 @@ pub(in crate::cli) struct SoupParams {
 impl StartArgs {
     /// The first generation. It is an error if no cells were given.
     pub fn start(&self, engine: &Options) -> Result<Start> {
-        self.start_or(engine, Err(Error::input(
-            "there is nothing to start from: give a pattern's file or name (glider), --soup 0.5 or --offsets",
-        )))
-    }
-
-    /// The first generation, or an empty grid to draw on if no cells were given.
-    pub fn start_or_empty(&self, engine: &Options) -> Result<Start> {
-        self.start_or(engine, Ok(Start::pattern(Pattern::default())))
+        let start = self.start_or_empty(engine)?;
+        if !self.has_cells() {
+            return Err(Error::input(
+                "there is nothing to start from: give a pattern's file or name (glider), --soup 0.5 or --offsets",
+            ));
+        }
+        Ok(start)
     }
 
     /// Whether a pattern, a soup or offsets were given.
@@ -103,11 +102,8 @@ impl StartArgs {
         if self.at.is_some() || (self.size.is_none() && spec.universe.is_none()) {
             return Ok(start);
         }
-        let options = ReadOptions {
-            is_grid_given: true,
-            max_memory: engine.max_memory,
-            ..overridden_by(spec)
-        };
+        let max_memory = engine.max_memory;
+        let options = ReadOptions { is_grid_given: true, max_memory, ..overridden_by(spec) };
         let Some(position) = format::open(file, options)?.position else { return Ok(start) };
         // A file counts positions from the middle of its grid, as Golly does.
         let middle = start.resolve()?.universe.golly_origin();
@@ -131,7 +127,8 @@ impl StartArgs {
         self.file().filter(|_| *self == Self { pattern: self.pattern.clone(), ..Self::default() })
     }
 
-    fn start_or(&self, engine: &Options, otherwise: Result<Start>) -> Result<Start> {
+    /// The first generation, or an empty grid to draw on if no cells were given.
+    pub fn start_or_empty(&self, engine: &Options) -> Result<Start> {
         if self.seed.is_some() && self.soup.is_none() {
             return Err(Error::input(
                 "--seed chooses a soup, but there is no --soup: add one, or drop --seed",
@@ -148,7 +145,7 @@ impl StartArgs {
             (_, Some(probability), ..) => Start::soup(probability, self.seed.unwrap_or(0)),
             (.., Some(id), _) => Start::pattern(self.symmetry.unwrap_or_default().soup(id)),
             (.., Some(offsets)) => Start::offsets(parse_offsets(offsets)?),
-            _ => otherwise?,
+            _ => Start::pattern(Pattern::default()),
         };
         if let Some(size) = self.size {
             start = start.size(size);
@@ -192,7 +189,8 @@ pub(in crate::cli) fn read_pattern(name: &Path, options: ReadOptions) -> Result<
     } else if format::is_apgcode(&text) {
         format::read(&mut text.as_bytes(), "the apgcode", options)?
     } else if is_inline_rle(&text) {
-        format::read(&mut with_line_ends(&text).as_bytes(), "the typed RLE", options)?
+        // RLE has no other use for a backslash, so a literal `\n` can stand for a newline.
+        format::read(&mut text.replace("\\n", "\n").as_bytes(), "the typed RLE", options)?
     } else if let Some(rows) = inline_plaintext(&text) {
         format::read(&mut rows.as_bytes(), "the typed picture", options)?
     } else if text.contains(['/', '\\', '.']) {
@@ -226,11 +224,6 @@ fn inline_plaintext(text: &str) -> Option<String> {
         .then(|| text.replace('/', if has_slashes { "\n" } else { "/" }))
 }
 
-/// Turns a literal `\n` into a newline. RLE has no other use for a backslash.
-fn with_line_ends(text: &str) -> String {
-    text.replace("\\n", "\n")
-}
-
 pub(in crate::cli) fn parse_probability(text: &str) -> Result<f64, String> {
     // Parse 35% as 35e-2, which gives exactly the same `f64` as 0.35. Dividing by 100 might not.
     let number = text.trim().strip_suffix('%').map(|percent| format!("{}e-2", percent.trim_end()));
@@ -246,13 +239,9 @@ pub(in crate::cli) fn parse_probability(text: &str) -> Result<f64, String> {
 /// Parses whole numbers separated by commas or spaces.
 pub(in crate::cli) fn parse_offsets(text: &str) -> Result<Vec<u64>> {
     let words = text.split(|c: char| c == ',' || c.is_whitespace()).filter(|word| !word.is_empty());
-    let offset = |word: &str| {
-        word.parse().map_err(|_| {
-            Error::input(format!(
-                "{} is no offset: give whole numbers from 0, as in 6,11,12,16",
-                quoted(word)
-            ))
-        })
+    let refusal = |word: &str| {
+        let word = quoted(word);
+        Error::input(format!("{word} is no offset: give whole numbers from 0, as in 6,11,12,16"))
     };
-    words.map(offset).collect()
+    words.map(|word| word.parse().map_err(|_| refusal(word))).collect()
 }

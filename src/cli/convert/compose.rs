@@ -51,11 +51,8 @@ pub(super) fn transformed(
                 if let Some(bbox) = added.cells.bbox()
                     && !universe.rect().covers(bbox.moved(*at).checked()?)
                 {
-                    return Err(Error::input(format!(
-                        "{} at {at} reaches outside the {}",
-                        name.display(),
-                        universe.describe()
-                    )));
+                    let (name, grid) = (name.display(), universe.describe());
+                    return Err(Error::input(format!("{name} at {at} reaches outside the {grid}")));
                 }
                 cells =
                     cells.with_added(&added.cells.moved(*at), metadata.rule.unwrap_or_default());
@@ -82,10 +79,8 @@ fn warn_of_another_rule(name: &Path, added: &Pattern, own: Rule) {
         Some(_) => ", so the marks that this lacks are dropped",
         None => "",
     };
-    output::warn(format_args!(
-        "{} was made for {other}, and the rule here is {own}{loss}",
-        name.display()
-    ));
+    let name = name.display();
+    output::warn(format_args!("{name} was made for {other}, and the rule here is {own}{loss}"));
     added.warning_under(own).into_iter().for_each(output::warn);
 }
 
@@ -99,10 +94,8 @@ fn apply(turn: Turn, cells: &mut Cells, universe: &mut Universe) -> Result<()> {
             universe.describe()
         )));
     } else if cells.population() > MAX_TURNED_CELLS {
-        return Err(Error::too_large(format!(
-            "at most {} live cells can be turned",
-            grouped(MAX_TURNED_CELLS)
-        )));
+        let most = grouped(MAX_TURNED_CELLS);
+        return Err(Error::too_large(format!("at most {most} live cells can be turned")));
     }
     let Some(frame) = universe.grid_rect().or(cells.bbox()) else { return Ok(()) };
     let turned = turn.of_frame(frame).checked()?;

@@ -11,6 +11,7 @@ use crate::run::{Progress, Run};
 const INITIAL_DELAY: Duration = Duration::from_millis(500);
 const REFRESH: Duration = Duration::from_millis(100);
 
+/// Dropping it clears it from the terminal.
 pub(super) struct Bar {
     bar: ProgressBar,
     next_draw: Duration,
@@ -18,10 +19,9 @@ pub(super) struct Bar {
 
 impl Bar {
     pub fn new(&Progress { first, last, .. }: &Progress) -> Self {
-        let template = if last.is_some() {
-            "{bar:20} {percent:>3}%  {wide_msg}"
-        } else {
-            "{spinner} {wide_msg}"
+        let template = match last {
+            Some(_) => "{bar:20} {percent:>3}%  {wide_msg}",
+            None => "{spinner} {wide_msg}",
         };
         let bar = output::progress_bar(last.map(|last| last - first), template);
         Self { bar, next_draw: INITIAL_DELAY }
@@ -40,12 +40,6 @@ impl Bar {
         }
         self.bar.set_position(progress.generation.saturating_sub(progress.first));
         self.bar.set_message(describe(&progress));
-    }
-}
-
-impl Drop for Bar {
-    fn drop(&mut self) {
-        self.bar.finish_and_clear();
     }
 }
 

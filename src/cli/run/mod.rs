@@ -91,13 +91,12 @@ impl Args {
 
     fn options(&self) -> Result<RunOptions> {
         let until = self.limits.condition(self.max_population)?;
+        let is_repeated = |index: usize| self.columns[..index].contains(&self.columns[index]);
         if !self.columns.is_empty() && self.stats.is_none() && self.plot.is_none() {
             return Err(Error::input(
                 "--columns says what --stats and --plot hold, but neither was asked for: add one, or drop --columns",
             ));
-        } else if (1..self.columns.len())
-            .any(|index| self.columns[..index].contains(&self.columns[index]))
-        {
+        } else if (1..self.columns.len()).any(is_repeated) {
             return Err(Error::input("--columns names a column twice: name each once"));
         }
         let records = self.stats.is_some() || self.plot.is_some() || self.animation().is_some();
@@ -152,10 +151,8 @@ fn lead(args: &Args, cluster: &Cluster) -> Result<Ending> {
     }
     drop(bar);
     if run.canceller().is_cancelled() {
-        output::note(format_args!(
-            "interrupted at generation {}",
-            in_groups(&run.simulation().exact_generation())
-        ));
+        let generation = in_groups(&run.simulation().now());
+        output::note(format_args!("interrupted at generation {generation}"));
         if !args.outputs.is_empty() && args.checkpoint.is_none() && second == SecondCtrlC::Exits {
             output::note(
                 "saving the files of -o up to there; another Ctrl-C leaves them as they were",

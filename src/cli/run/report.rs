@@ -90,18 +90,11 @@ impl Report {
             (simulation.exact_population()?, simulation.extent()?, None)
         } else {
             let census = simulation.census()?;
-            (
-                census.population.into(),
-                census.bbox.map(Extent::from),
-                Some(census.digest.to_string()),
-            )
+            let digest = census.digest.to_string();
+            (census.population.into(), census.bbox.map(Extent::from), Some(digest))
         };
         let has_history_states = simulation.rule().has_history_states();
-        let live = if has_history_states {
-            simulation.exact_live_population()?
-        } else {
-            population.clone()
-        };
+        let live = has_history_states.then(|| simulation.exact_live_population()).transpose()?;
         let (universe, work) = (simulation.universe(), simulation.work());
         let seconds = work.busy.as_secs_f64();
         Ok(Self {
@@ -109,8 +102,8 @@ impl Report {
             density: universe.size().map(|size| approximately(&population.0) / size.area() as f64),
             soup: soup.map(|soup| soup.probability),
             seed: soup.map(|soup| soup.seed),
-            population: BigInteger::of(population),
-            live: BigInteger::of(live),
+            population: BigInteger::of(&population),
+            live: BigInteger::of(live.unwrap_or(population)),
             has_history_states,
             rule: simulation.rule().to_string(),
             b0: simulation.b0().as_ref().map(B0Mode::to_string),
@@ -175,29 +168,9 @@ impl fmt::Display for Report {
         if let Some(Bbox { x, y, width, height }) = &self.bbox {
             writeln!(f, "bbox        {width}x{height} at ({x}, {y})")?;
         }
-        writeln!(
-            f,
-            "digest      {}",
-            self.digest.as_deref().unwrap_or("left out, for a pattern this vast")
-        )?;
-        let others: Vec<&str> = self
-            .engines
-            .iter()
-            .filter(|&engine| *engine != self.engine)
-            .map(String::as_str)
-            .collect();
-        let earlier = if others.is_empty() {
-            String::new()
-        } else {
-            format!(", after {}", others.join(" and "))
-        };
-        match &self.adapter {
-            Some(adapter) => writeln!(f, "engine      {} on {adapter}{earlier}", self.engine)?,
-            None if others.is_empty() => {
-                writeln!(f, "engine      {} (no GPU was used)", self.engine)?
-            }
-            None => writeln!(f, "engine      {}{earlier}", self.engine)?,
-        }
+        let digest = self.digest.as_deref().unwrap_or("left out, for a pattern this vast");
+        writeln!(f, "digest      {digest}")?;
+        writeln!(f, "engine      {}", self.describe_engines())?;
         if let Some(ranks) = self.ranks {
             writeln!(f, "ranks       {ranks}")?;
         }
@@ -205,32 +178,44 @@ impl fmt::Display for Report {
         for group in self.placement.chunk_by(|a, b| (&a.host, &a.adapter) == (&b.host, &b.adapter))
         {
             let Placement { rank: first, host, engine, adapter } = &group[0];
-            let last = if group.len() > 1 {
-                format!("-{}", first + group.len() - 1)
-            } else {
-                String::new()
-            };
+            let last = first + group.len() - 1;
+            let ranks = if last > *first { format!("{first}-{last}") } else { first.to_string() };
             let adapter = adapter.as_ref().map_or(String::new(), |name| format!(" ({name})"));
-            writeln!(f, "            {first}{last}: {engine} on {host}{adapter}")?;
+            writeln!(f, "            {ranks}: {engine} on {host}{adapter}")?;
         }
-        write!(
-            f,
-            "time        {} s, {} cell updates a second",
-            three_digits(self.seconds),
-            metric(self.updates_per_second)
-        )?;
-        match self.verified {
-            None => Ok(()),
-            Some(Coverage { complete: true, .. }) => write!(
+        let (seconds, rate) = (three_digits(self.seconds), metric(self.updates_per_second));
+        write!(f, "time        {seconds} s, {rate} cell updates a second")?;
+        if let Some(Coverage { complete, cell_share, generation_share, comparisons }) =
+            self.verified
+        {
+            let [cells, generations] =
+                [cell_share, generation_share].map(|share| three_digits(100.0 * share));
+            write!(
                 f,
-                "\nverified    100% of the cells through 100% of the generations match the reference"
-            ),
-            Some(Coverage { cell_share, generation_share, comparisons, .. }) => write!(
-                f,
-                "\nverified    {}% of the cells through {}% of the generations match the reference, in {comparisons} samples",
-                three_digits(100.0 * cell_share),
-                three_digits(100.0 * generation_share)
-            ),
+                "\nverified    {cells}% of the cells through {generations}% of the generations match the reference"
+            )?;
+            if !complete {
+                write!(f, ", in {comparisons} samples")?;
+            }
         }
+        Ok(())
+    }
+}
+
+impl Report {
+    /// The last engine, its adapter, and the engines that ran before it.
+    fn describe_engines(&self) -> String {
+        let mut text = self.engine.clone();
+        if let Some(adapter) = &self.adapter {
+            text += &format!(" on {adapter}");
+        }
+        let mut others = self.engines.clone();
+        others.retain(|engine| *engine != self.engine);
+        if !others.is_empty() {
+            text += &format!(", after {}", others.join(" and "));
+        } else if self.adapter.is_none() {
+            text += " (no GPU was used)";
+        }
+        text
     }
 }

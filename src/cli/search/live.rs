@@ -11,6 +11,7 @@ use crate::search::SoupSearch;
 const REFRESH: Duration = Duration::from_millis(500);
 const ROWS: usize = 12;
 
+/// Dropping it clears it from the terminal.
 pub(super) struct LiveTable {
     bar: ProgressBar,
     formatter: SearchFormatter,
@@ -43,11 +44,5 @@ impl LiveTable {
         };
         let table = self.formatter.table(&report, ROWS);
         self.bar.set_message(format!("{table}\n{}; {ending}", self.formatter.rate(&report)));
-    }
-}
-
-impl Drop for LiveTable {
-    fn drop(&mut self) {
-        self.bar.finish_and_clear();
     }
 }

@@ -97,6 +97,7 @@ impl Args {
                 "soups are searched on the infinite plane: drop the suffix of --rule",
             ));
         }
+        let usual_interval = SearchOptions::default().checkpoint_every;
         Ok(SearchOptions {
             root: self.root.clone(),
             first: self.first,
@@ -108,9 +109,7 @@ impl Args {
             haul: self.haul.clone(),
             each: self.each.clone(),
             checkpoint: self.checkpoint.clone(),
-            checkpoint_every: self
-                .checkpoint_every
-                .unwrap_or(SearchOptions::default().checkpoint_every),
+            checkpoint_every: self.checkpoint_every.unwrap_or(usual_interval),
         })
     }
 }

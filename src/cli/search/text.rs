@@ -17,11 +17,8 @@ pub(super) struct SearchFormatter {
 impl SearchFormatter {
     /// The command that opens the soup `id` in the window.
     fn view(self, id: &str) -> String {
-        let mut command = format!(
-            "lifewarp view --soup-id{}{}",
-            if id.starts_with('-') { '=' } else { ' ' },
-            shell_quoted(id)
-        );
+        let separator = if id.starts_with('-') { '=' } else { ' ' };
+        let mut command = format!("lifewarp view --soup-id{separator}{}", shell_quoted(id));
         if self.symmetry != Symmetry::default() {
             let _ = write!(command, " --symmetry {}", self.symmetry);
         }
@@ -58,25 +55,17 @@ impl SearchFormatter {
             let name = common_name(code, 1, self.rule).unwrap_or(code.clone());
             let _ = write!(table, "\n{:>width$}  {share:>6.3}%  {name}", grouped(count));
         }
-        let _ = match report.objects.len().saturating_sub(rows) {
-            0 => write!(table, "\n{:>width$}  in all", grouped(total)),
-            more => write!(
-                table,
-                "\n{:>width$}  in all, with {}",
-                grouped(total),
-                count_with_noun(more as u64, "more kind")
-            ),
-        };
+        let _ = write!(table, "\n{:>width$}  in all", grouped(total));
+        if let more @ 1.. = report.objects.len().saturating_sub(rows) {
+            let _ = write!(table, ", with {}", count_with_noun(more as u64, "more kind"));
+        }
         table
     }
 
     pub fn rate(self, report: &SearchReport) -> String {
         let on = report.adapter.as_deref().unwrap_or("the CPU");
-        format!(
-            "{}, {} a second on {on}",
-            count_with_noun(report.soups, "soup"),
-            grouped(report.soups_per_second as u64)
-        )
+        let soups = count_with_noun(report.soups, "soup");
+        format!("{soups}, {} a second on {on}", grouped(report.soups_per_second as u64))
     }
 
     pub fn summary(self, report: &SearchReport) -> String {
@@ -96,27 +85,16 @@ impl SearchFormatter {
             let _ = write!(text, "\nRare: {} of {}: {first}", grouped(count), self.object(code));
         }
         if let Some(Methuselah { id, lifespan }) = report.longest_lived.first() {
-            let _ = write!(
-                text,
-                "\nLongest lived: {}: {}",
-                count_with_noun(*lifespan, "generation"),
-                self.view(id)
-            );
+            let lifespan = count_with_noun(*lifespan, "generation");
+            let _ = write!(text, "\nLongest lived: {lifespan}: {}", self.view(id));
         }
         if let Some(id) = report.unresolved.first() {
-            let _ = write!(
-                text,
-                "\nUnresolved: {}, the first of them {}",
-                grouped(report.unresolved.len() as u64),
-                self.view(id)
-            );
+            let count = grouped(report.unresolved.len() as u64);
+            let _ = write!(text, "\nUnresolved: {count}, the first of them {}", self.view(id));
         }
         if report.verified > 0 {
-            let _ = write!(
-                text,
-                "\nVerified: {} of the soups, on the reference engine",
-                grouped(report.verified)
-            );
+            let count = grouped(report.verified);
+            let _ = write!(text, "\nVerified: {count} of the soups, on the reference engine");
         }
         if report.objects.len() > ROWS {
             text += "\n-o FILE and --json give the whole census.";
@@ -129,8 +107,7 @@ impl SearchFormatter {
 fn shell_quoted(text: &str) -> String {
     let is_safe = |symbol: char| symbol.is_ascii_alphanumeric() || "_-+.".contains(symbol);
     if text.chars().all(is_safe) {
-        text.into()
-    } else {
-        format!("'{}'", text.replace('\'', r"'\''"))
+        return text.into();
     }
+    format!("'{}'", text.replace('\'', r"'\''"))
 }

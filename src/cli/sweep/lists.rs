@@ -40,20 +40,18 @@ fn parse_range<T: PartialOrd + Default>(
 }
 
 fn check_steps(steps: u64) -> Result<u64, String> {
-    if steps < MAX_RANGE_VALUES {
-        Ok(steps)
-    } else {
-        Err("a range with a step has at most 100,000 values".into())
+    if steps >= MAX_RANGE_VALUES {
+        return Err("a range with a step has at most 100,000 values".into());
     }
+    Ok(steps)
 }
 
 fn parse_integer(text: &str) -> Result<u64, String> {
     Ok(parse_count(text.trim())?)
 }
 
-fn expand_range(
-    SteppedRange { first, last, step }: SteppedRange<u64>,
-) -> Result<impl Iterator<Item = u64>, String> {
+fn expand_range(range: SteppedRange<u64>) -> Result<impl Iterator<Item = u64>, String> {
+    let SteppedRange { first, last, step } = range;
     let step = step.unwrap_or(1);
     Ok((0..=check_steps((last - first) / step)?).map(move |index| first + index * step))
 }

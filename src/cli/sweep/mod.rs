@@ -2,7 +2,6 @@
 
 mod lists;
 
-use std::fmt::Write;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -15,7 +14,6 @@ use super::output;
 use super::signals::{SecondCtrlC, cancel_on_signals};
 use crate::error::{Error, Result};
 use crate::format::ReadOptions;
-use crate::format::rules::Finder;
 use crate::life::rule::B0Mode;
 use crate::life::{Rule, Size, Topology};
 use crate::numbers::{count_with_noun, grouped, parse_count};
@@ -77,12 +75,7 @@ pub(super) struct Args {
 
 impl Args {
     fn rules(&self) -> Result<Vec<Rule>> {
-        self.folders.add()?;
-        let finder = self
-            .pattern
-            .as_deref()
-            .filter(|path| path.is_file())
-            .map_or_else(Finder::default, Finder::beside);
+        let finder = self.folders.finder(self.pattern.as_deref())?;
         let mut rules = Vec::new();
         for text in &self.rule {
             let is_a_list = || {
@@ -107,10 +100,12 @@ impl Args {
     }
 
     fn options(&self) -> Result<SweepOptions> {
-        let too_far = |_| Error::input("a sweep's runs go up to generation 2^64 - 1");
-        let limit = self.limits.limit().map(|limit| match limit {
-            BigLimit::After(count) => count.try_into().map(Limit::After).map_err(too_far),
-            BigLimit::At(last) => last.try_into().map(Limit::At).map_err(too_far),
+        let limit = self.limits.limit().map(|limit| {
+            let limit = match limit {
+                BigLimit::After(count) => count.to_u64().map(Limit::After),
+                BigLimit::At(last) => last.to_u64().map(Limit::At),
+            };
+            limit.ok_or_else(|| Error::input("a sweep's runs go up to generation 2^64 - 1"))
         });
         let (rules, engine) = (self.rules()?, self.engine.options());
         let reading = ReadOptions {
@@ -148,21 +143,17 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     let text = if args.json { output::as_json(&report)? } else { summary(&report) };
     output::print_report(text, args.csv.iter().chain(&args.plot))?;
     if report.left_out > 0 {
+        let (some, all) = (grouped(report.left_out), count_with_noun(report.runs, "run"));
         output::warn(format_args!(
-            "the means leave out {} of {}, which found no cycle before the limit, so they may be too low",
-            grouped(report.left_out),
-            count_with_noun(report.runs, "run")
+            "the means leave out {some} of {all}, which found no cycle before the limit, so they may be too low"
         ));
     }
     if report.runs == report.planned {
         return Ok(Ending::Done);
     }
     let hint = if args.csv.is_some() { "; the same command goes on from there" } else { "" };
-    output::note(format_args!(
-        "interrupted after {} of {}{hint}",
-        grouped(report.runs),
-        count_with_noun(report.planned, "run")
-    ));
+    let (done, planned) = (grouped(report.runs), count_with_noun(report.planned, "run"));
+    output::note(format_args!("interrupted after {done} of {planned}{hint}"));
     Ok(Ending::Interrupted)
 }
 
@@ -171,10 +162,8 @@ fn with_progress(mut sweep: Sweep) -> Result<SweepReport> {
     cancel_on_signals(sweep.canceller(), SecondCtrlC::Exits);
     let SweepReport { planned, resumed, .. } = *sweep.progress();
     if resumed > 0 {
-        output::note(format_args!(
-            "going on after the {} in the file",
-            count_with_noun(resumed, "row")
-        ));
+        let rows = count_with_noun(resumed, "row");
+        output::note(format_args!("going on after the {rows} in the file"));
     }
     let template = "{bar:20} {percent:>3}%  {human_pos} of {human_len} runs, {eta} left";
     let bar = output::progress_bar(Some(planned - resumed), template);
@@ -190,32 +179,22 @@ fn with_progress(mut sweep: Sweep) -> Result<SweepReport> {
 fn summary(report: &SweepReport) -> String {
     const ROWS: usize = 40;
     let width = report.means.iter().map(|group| group.rule.chars().count()).fold(4, usize::max);
-    let mut text = format!(
-        "{:<width$}  {:>11}  {:>6}  {:>9}  {}",
-        "rule",
-        "size",
-        "soup",
-        "runs",
-        report.quantity.title().to_lowercase()
-    );
+    let line = |[rule, size, soup, runs, mean]: [&str; 5]| {
+        format!("{rule:<width$}  {size:>11}  {soup:>6}  {runs:>9}  {mean}")
+    };
+    let mut lines =
+        vec![line(["rule", "size", "soup", "runs", &report.quantity.title().to_lowercase()])];
     for group in report.means.iter().take(ROWS) {
         let GroupMean { rule, soup, runs, mean, standard_error, .. } = group;
         let decimals = if report.quantity == Quantity::Density { 5 } else { 1 };
         let soup = soup.map_or(String::new(), |soup| soup.to_string());
         let error = standard_error.map_or(String::new(), |error| format!(" ± {error:.decimals$}"));
-        let _ = write!(
-            text,
-            "\n{rule:<width$}  {:>11}  {soup:>6}  {:>9}  {mean:.decimals$}{error}",
-            group.size(),
-            grouped(*runs)
-        );
+        let mean = format!("{mean:.decimals$}{error}");
+        lines.push(line([rule, &group.size(), &soup, &grouped(*runs), &mean]));
     }
     if let more @ 1.. = report.means.len().saturating_sub(ROWS) {
-        let _ = write!(
-            text,
-            "\nand {}; --json gives them all",
-            count_with_noun(more as u64, "more line")
-        );
+        let more = count_with_noun(more as u64, "more line");
+        lines.push(format!("and {more}; --json gives them all"));
     }
-    text
+    lines.join("\n")
 }

@@ -6,17 +6,16 @@
 
 mod seek;
 
+use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use num_bigint::BigUint;
-use seek::{Rollback, Seek, SeekContext};
-
-use super::history::{BranchId, Change, History, Moment};
+use super::history::{BranchId, Change, History, Position, SeekStep};
 use super::replay::Replay;
 use super::timeline::Timeline;
 use super::undo::UndoStacks;
 use crate::engine::Options;
 use crate::error::{Error, Result};
+use crate::generation::Generation;
 use crate::life::rule::B0Mode;
 use crate::life::{Cells, Rect, Rule, Sample, Universe};
 use crate::run::Player;
@@ -30,22 +29,22 @@ const MAX_HISTORY_BYTES: u64 = 2 << 30;
 pub(crate) struct Stamp {
     /// Counts every change other than running forwards.
     pub revision: u64,
-    pub generation: BigUint,
+    pub generation: Generation,
 }
 
-/// A moment that the user can choose to save, and its name in the Save dialog.
+/// A position that the user can choose to save, and its name in the Save dialog.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Version {
     pub name: &'static str,
-    /// Which of the document's successive histories the moment belongs to.
+    /// Which of the document's successive histories the position belongs to.
     history_number: u64,
-    moment: Moment,
+    position: Position,
 }
 
 impl Version {
-    /// Whether the two are the same moment, whatever their names.
+    /// Whether the two are the same position, whatever their names.
     pub fn is_like(&self, other: &Self) -> bool {
-        self.is_of_the_same_pattern(other) && self.moment == other.moment
+        self.is_of_the_same_pattern(other) && self.position == other.position
     }
 
     /// False if another pattern was opened between the two.
@@ -53,9 +52,34 @@ impl Version {
         self.history_number == other.history_number
     }
 
-    pub fn generation(&self) -> &BigUint {
-        &self.moment.generation
+    pub fn generation(&self) -> &Generation {
+        &self.position.generation
     }
+}
+
+/// A move through the history that is in progress.
+struct Seek {
+    destination: Position,
+    /// The steps still to do.
+    steps: VecDeque<SeekStep>,
+    origin: Position,
+    /// The undo stacks before the seek, to restore if it is cancelled.
+    undo_stacks: UndoStacks,
+    rollback: Rollback,
+}
+
+/// How to return to the origin if a seek is cancelled.
+enum Rollback {
+    /// The seek has only run forwards, so it can simply stop.
+    Unneeded,
+    /// Load this copy of the cells.
+    Copy(Box<ResolvedStart>),
+    /// Swap the original simulation back in. It was too large to copy, so the seek uses a second
+    /// one.
+    SwapBack(Box<Simulation>),
+    /// Seek back to the origin. Either there was no memory for a copy, or only patches were applied
+    /// or undone.
+    Replay,
 }
 
 pub(crate) struct Document {
@@ -68,8 +92,8 @@ pub(crate) struct Document {
     timeline: Timeline,
     /// The branch that the simulation's cells are on.
     branch: BranchId,
-    /// The moment that was last opened or saved.
-    saved: Option<Moment>,
+    /// The position that was last opened or saved.
+    saved: Option<Position>,
     seek: Option<Seek>,
     revision: u64,
     /// Work that takes no longer than this is done before the call returns, so that the next input
@@ -100,9 +124,9 @@ impl Document {
     }
 
     /// Loads another pattern, and discards the history. On an error, nothing changes.
-    pub fn replace(&mut self, setup: ResolvedStart) -> Result<()> {
-        self.player.run.simulation = Simulation::from_resolved(setup.clone(), &self.options)?;
-        self.forget_all_before(setup);
+    pub fn replace(&mut self, start: ResolvedStart) -> Result<()> {
+        self.player.run.simulation = Simulation::from_resolved(start.clone(), &self.options)?;
+        self.forget_all_before(start);
         self.saved = Some(self.now());
         self.seek = None;
         self.player.pause();
@@ -136,13 +160,13 @@ impl Document {
         Stamp { revision: self.revision, generation: self.player.generation() }
     }
 
-    /// The moment that the simulation is actually at.
-    fn now(&self) -> Moment {
-        Moment { branch: self.branch, generation: self.player.generation() }
+    /// The position that the simulation is actually at.
+    fn now(&self) -> Position {
+        Position { branch: self.branch, generation: self.player.generation() }
     }
 
-    /// The current moment as the user sees it: the destination, if a seek is in progress.
-    fn moment(&self) -> Moment {
+    /// The current position as the user sees it: the destination, if a seek is in progress.
+    fn position(&self) -> Position {
         self.seek.as_ref().map_or_else(|| self.now(), |seek| seek.destination.clone())
     }
 
@@ -152,8 +176,8 @@ impl Document {
     }
 
     /// The generation that the document is seeking or stepping to, if any.
-    pub fn goal(&self) -> Option<BigUint> {
-        if self.is_seeking() { Some(self.moment().generation) } else { self.player.destination() }
+    pub fn goal(&self) -> Option<Generation> {
+        if self.is_seeking() { Some(self.position().generation) } else { self.player.destination() }
     }
 
     /// Running alone does not count as an edit, since it can be repeated.
@@ -167,50 +191,50 @@ impl Document {
         if !self.has_unsaved_edits() {
             return false;
         }
-        let now = self.moment();
+        let now = self.position();
         let since = self.saved.as_ref().map_or(History::FIRST, |saved| saved.branch);
         // All of a recovered pattern is unsaved, including its first generation.
         let has_left_the_start =
             self.saved.is_none() && self.history.first_generation() != now.generation;
         has_left_the_start
-            || self.last_edit().moment != now
+            || self.last_edit().position != now
             || self.history.edits_since(since, now.branch).any(|drawn| *drawn != now.generation)
     }
 
-    pub fn saved_generation(&self) -> Option<&BigUint> {
+    pub fn saved_generation(&self) -> Option<&Generation> {
         self.saved.as_ref().map(|saved| &saved.generation)
     }
 
     pub fn mark_saved(&mut self, version: &Version) {
-        self.saved = Some(version.moment.clone());
+        self.saved = Some(version.position.clone());
     }
 
     pub fn mark_unsaved(&mut self) {
         self.saved = None;
     }
 
-    fn version(&self, name: &'static str, moment: Moment) -> Version {
-        Version { name, history_number: self.history_number, moment }
+    fn version(&self, name: &'static str, position: Position) -> Version {
+        Version { name, history_number: self.history_number, position }
     }
 
     pub fn current(&self) -> Version {
-        self.version("Now", self.moment())
+        self.version("Now", self.position())
     }
 
     /// The cells as the last edit left them.
     pub fn last_edit(&self) -> Version {
-        let moment = self.history.start_of(self.undo_stacks.last_edit);
-        let is_the_start = moment.generation == self.history.first_generation();
-        self.version(if is_the_start { "The start" } else { "The last edit" }, moment)
+        let position = self.history.start_of(self.undo_stacks.last_edit);
+        let is_the_start = position.generation == self.history.first_generation();
+        self.version(if is_the_start { "The start" } else { "The last edit" }, position)
     }
 
     /// Whether the document has gone back to before its last edit.
     pub fn has_later_edits(&self) -> bool {
-        self.moment().branch != self.undo_stacks.last_edit
+        self.position().branch != self.undo_stacks.last_edit
     }
 
     fn start(&self) -> Version {
-        self.version("The start", self.history.earlier(self.last_edit().moment, BigUint::ZERO))
+        self.version("The start", self.history.earlier(self.last_edit().position, 0.into()))
     }
 
     /// The versions that a crash would lose: the edited start, if it differs from the last edit,
@@ -218,7 +242,7 @@ impl Document {
     pub(super) fn unsaved_versions(&self) -> [Option<Version>; 2] {
         let (start, last_edit) = (self.start(), self.last_edit());
         let is_on_disk =
-            start.moment.branch == History::FIRST || self.saved.as_ref() == Some(&start.moment);
+            start.position.branch == History::FIRST || self.saved.as_ref() == Some(&start.position);
         let is_apart = !is_on_disk && !start.is_like(&last_edit);
         [is_apart.then_some(start), Some(last_edit)]
             .map(|version| version.filter(|_| self.has_unsaved_edits()))
@@ -233,7 +257,7 @@ impl Document {
     }
 
     pub(super) fn replay_of(&self, version: &Version) -> Replay {
-        self.history.replay(version.moment.clone())
+        self.history.replay(version.position.clone())
     }
 
     /// Runs `action` on a simulation at `version`, without moving the document.
@@ -242,14 +266,14 @@ impl Document {
         version: &Version,
         action: impl FnOnce(&mut Simulation) -> Result<T>,
     ) -> Result<T> {
-        if version.moment == self.now() {
+        if version.position == self.now() {
             return action(self.simulation());
         }
         action(&mut self.replay_of(version).make(&self.options, || true)?)
     }
 
     pub fn can_undo(&self) -> bool {
-        self.undo_stacks.can_undo(self.moment())
+        self.undo_stacks.can_undo(self.position())
     }
 
     pub fn can_redo(&self) -> bool {
@@ -257,12 +281,12 @@ impl Document {
     }
 
     pub fn can_go_back(&self) -> bool {
-        self.moment().generation > self.history.first_generation()
+        self.position().generation > self.history.first_generation()
     }
 
-    /// Adds an undo point at the current moment.
+    /// Adds an undo point at the current position.
     pub fn mark(&mut self) {
-        self.undo_stacks.mark(self.moment());
+        self.undo_stacks.mark(self.position());
     }
 
     pub fn toggle(&mut self) -> Result<()> {
@@ -295,7 +319,7 @@ impl Document {
     }
 
     pub fn step_back(&mut self) -> Result<()> {
-        self.go_to(self.moment().generation.max(1u8.into()) - 1u8)
+        self.go_to(self.position().generation.saturating_sub(&1.into()))
     }
 
     /// Goes back to the first generation, with the edits that were made in it.
@@ -304,14 +328,14 @@ impl Document {
     }
 
     /// Runs forwards or seeks back to `generation`. One before the first is treated as the first.
-    pub fn go_to(&mut self, generation: BigUint) -> Result<()> {
-        self.player.run.simulation.check_reach(&generation)?;
+    pub fn go_to(&mut self, generation: Generation) -> Result<()> {
+        self.player.run.simulation.check_reach(&generation.exact())?;
         if generation > self.now().generation && !self.is_seeking() {
             self.mark();
             self.player.reach(generation);
             return self.work(self.blocking_time);
         }
-        let earlier = self.history.earlier(self.moment(), generation);
+        let earlier = self.history.earlier(self.position(), generation);
         self.seek_to(|undo_stacks, now| {
             undo_stacks.mark(now);
             Some(earlier)
@@ -324,82 +348,6 @@ impl Document {
 
     pub fn redo(&mut self) -> Result<()> {
         self.seek_to(|undo_stacks, now| undo_stacks.redo(now))
-    }
-
-    /// Starts a seek to the moment that `choose` returns, given the undo stacks and the current
-    /// moment.
-    fn seek_to(
-        &mut self,
-        choose: impl FnOnce(&mut UndoStacks, Moment) -> Option<Moment>,
-    ) -> Result<()> {
-        let (undo_stacks, now) = (self.undo_stacks.clone(), self.moment());
-        let Some(destination) = choose(&mut self.undo_stacks, now) else { return Ok(()) };
-        self.player.pause();
-        let steps = self.history.route(self.now(), destination.clone());
-        self.seek = Some(match self.seek.take() {
-            Some(begun) => Seek { destination, steps, ..begun },
-            None => Seek {
-                destination,
-                steps,
-                origin: self.now(),
-                undo_stacks,
-                rollback: Rollback::Unneeded,
-            },
-        });
-        self.simulation().count_populations(false)?;
-        self.work(self.blocking_time)
-    }
-
-    fn seek_context(&mut self) -> SeekContext<'_> {
-        let Self { player, branch, history, options, .. } = self;
-        SeekContext { simulation: &mut player.run.simulation, branch, history, options }
-    }
-
-    /// Continues the seek for about `slice`. If a step fails, the seek is cancelled.
-    fn continue_seek(&mut self, slice: Duration) -> Result<()> {
-        let started = Instant::now();
-        let Some(mut seek) = self.seek.take() else { return Ok(()) };
-        while !seek.steps.is_empty() {
-            if let Err(error) = seek.advance(self.seek_context(), slice) {
-                // Replaying back to the origin would probably fail in the same way.
-                if matches!(seek.rollback, Rollback::Replay) {
-                    seek.rollback = Rollback::Unneeded;
-                }
-                self.seek = Some(seek);
-                return self.cancel_seek().and(Err(error));
-            }
-            if started.elapsed() >= slice && !seek.steps.is_empty() {
-                self.seek = Some(seek);
-                return Ok(());
-            }
-        }
-        self.end_seek();
-        Ok(())
-    }
-
-    /// Cancels the seek, if there is one.
-    fn cancel_seek(&mut self) -> Result<()> {
-        let Some(Seek { destination, origin, undo_stacks, rollback, .. }) = self.seek.take() else {
-            return Ok(());
-        };
-        self.undo_stacks = undo_stacks;
-        match rollback {
-            Rollback::Copy(setup) => self.seek_context().restore(*setup, origin.branch)?,
-            Rollback::SwapBack(simulation) => {
-                (self.player.run.simulation, self.branch) = (*simulation, origin.branch)
-            }
-            Rollback::Replay if destination != origin => return self.seek_to(|_, _| Some(origin)),
-            Rollback::Replay | Rollback::Unneeded => {}
-        }
-        self.end_seek();
-        Ok(())
-    }
-
-    fn end_seek(&mut self) {
-        if let Change::Begin(setup) = self.history.change(self.branch) {
-            self.player.run.simulation.set_origin(setup.clone());
-        }
-        self.changed();
     }
 
     /// Completes any seek, however long it takes.
@@ -442,17 +390,12 @@ impl Document {
     pub fn begin(&mut self, cells: InitialCells, rule: Rule, universe: Universe) -> Result<()> {
         self.check_not_seeking()?;
         check_rule(&rule, universe)?;
-        let before = self.now();
-        let setup = ResolvedStart {
-            cells,
-            rule,
-            universe,
-            generation: before.generation.clone().into(),
-            ..self.player.run.simulation.start().clone()
-        };
-        self.player.run.simulation = Simulation::from_resolved(setup.clone(), &self.options)?;
-        self.undo_stacks.mark(before);
-        self.record(Change::Begin(setup))
+        let (notes, generation) =
+            (self.simulation().start().notes.clone(), self.player.generation());
+        let start = ResolvedStart { cells, rule, universe, generation, notes };
+        self.player.run.simulation = Simulation::from_resolved(start.clone(), &self.options)?;
+        self.mark();
+        self.record(Change::Begin(start))
     }
 
     /// Adds a branch for a change that has just been made to the simulation.
@@ -467,9 +410,9 @@ impl Document {
         Ok(())
     }
 
-    fn forget_all_before(&mut self, setup: ResolvedStart) {
+    fn forget_all_before(&mut self, start: ResolvedStart) {
         self.history_number += 1;
-        (self.history, self.branch, self.saved) = (History::new(setup), History::FIRST, None);
+        (self.history, self.branch, self.saved) = (History::new(start), History::FIRST, None);
         (self.undo_stacks, self.timeline) =
             (UndoStacks::new(self.now()), Timeline::new(self.now()));
     }
@@ -493,11 +436,11 @@ impl Document {
     }
 
     /// Seeks to a generation on the graph, including the edits that were made up to there.
-    pub fn scrub_to(&mut self, generation: BigUint) -> Result<()> {
+    pub fn scrub_to(&mut self, generation: Generation) -> Result<()> {
         let frontier = self.timeline.frontier.clone();
-        let moment = self.history.earlier(frontier.clone(), generation.min(frontier.generation));
+        let position = self.history.earlier(frontier.clone(), generation.min(frontier.generation));
         self.player.pause();
-        self.seek_to(|_, now| (moment != now).then_some(moment))
+        self.seek_to(|_, now| (position != now).then_some(position))
     }
 
     fn changed(&mut self) {

@@ -1,124 +1,145 @@
-//! Moves the simulation to another moment of the history, in slices, and in a way that can be
+//! Moves the document to another position of its history, in slices, and in a way that can be
 //! cancelled.
 
-use std::collections::VecDeque;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use crate::editor::history::{BranchId, Change, History, Moment, SeekStep};
+use super::{Document, Rollback, Seek};
+use crate::editor::history::{BranchId, Change, History, Position, SeekStep};
 use crate::editor::undo::UndoStacks;
-use crate::engine::Options;
 use crate::error::Result;
 use crate::simulation::{ResolvedStart, Simulation};
 
-/// A move through the history that is in progress.
-pub(super) struct Seek {
-    pub destination: Moment,
-    /// The steps still to do.
-    pub steps: VecDeque<SeekStep>,
-    pub origin: Moment,
-    /// The undo stacks before the seek, to restore if it is cancelled.
-    pub undo_stacks: UndoStacks,
-    pub rollback: Rollback,
-}
+impl Document {
+    /// Starts a seek to the position that `choose` returns, given the undo stacks and the current
+    /// position.
+    pub(super) fn seek_to(
+        &mut self,
+        choose: impl FnOnce(&mut UndoStacks, Position) -> Option<Position>,
+    ) -> Result<()> {
+        let (undo_stacks, now) = (self.undo_stacks.clone(), self.position());
+        let Some(destination) = choose(&mut self.undo_stacks, now) else { return Ok(()) };
+        self.player.pause();
+        let origin = self.now();
+        let steps = self.history.route(origin.clone(), destination.clone());
+        self.seek = Some(match self.seek.take() {
+            Some(begun) => Seek { destination, steps, ..begun },
+            None => Seek { destination, steps, origin, undo_stacks, rollback: Rollback::Unneeded },
+        });
+        self.simulation().count_populations(false)?;
+        self.work(self.blocking_time)
+    }
 
-/// How to return to the origin if the seek is cancelled.
-pub(super) enum Rollback {
-    /// The seek has only run forwards, so it can simply stop.
-    Unneeded,
-    /// Load this copy of the cells.
-    Copy(Box<ResolvedStart>),
-    /// Swap the original simulation back in. It was too large to copy, so the seek uses a second
-    /// one.
-    SwapBack(Box<Simulation>),
-    /// Seek back to the origin. Either there was no memory for a copy, or only patches were applied
-    /// or undone.
-    Replay,
-}
-
-/// The parts of a document that a seek changes.
-pub(super) struct SeekContext<'a> {
-    pub simulation: &'a mut Simulation,
-    pub branch: &'a mut BranchId,
-    pub history: &'a mut History,
-    pub options: &'a Options,
-}
-
-impl SeekContext<'_> {
-    /// Loads `setup` into the simulation, rebuilding it if the rule or the grid differs.
-    pub fn restore(&mut self, setup: ResolvedStart, branch: BranchId) -> Result<()> {
-        let simulation = &mut *self.simulation;
-        if (setup.rule, setup.universe) == (simulation.start().rule, simulation.universe()) {
-            simulation.rewind(&setup)?;
-        } else {
-            *simulation = Simulation::from_resolved(setup, self.options)?;
+    /// Continues the seek for about `slice`. If a step fails, the seek is cancelled.
+    pub(super) fn continue_seek(&mut self, slice: Duration) -> Result<()> {
+        let started = Instant::now();
+        let Some(mut seek) = self.seek.take() else { return Ok(()) };
+        while let Some(step) = seek.steps.pop_front() {
+            if let Err(error) = self.take_step(step, &mut seek, slice) {
+                // Replaying back to the origin would probably fail in the same way.
+                if matches!(seek.rollback, Rollback::Replay) {
+                    seek.rollback = Rollback::Unneeded;
+                }
+                self.seek = Some(seek);
+                return self.cancel_seek().and(Err(error));
+            }
+            if started.elapsed() >= slice && !seek.steps.is_empty() {
+                self.seek = Some(seek);
+                return Ok(());
+            }
         }
-        simulation.mark_edited();
-        *self.branch = branch;
+        self.end_seek();
         Ok(())
     }
-}
 
-impl Seek {
-    /// Does the next step, or as much of it as fits in about `slice`.
-    pub fn advance(&mut self, mut seek_context: SeekContext<'_>, slice: Duration) -> Result<()> {
-        let Some(step) = self.steps.pop_front() else { return Ok(()) };
+    /// Does one step of `seek`, or as much of it as fits in about `slice`.
+    fn take_step(&mut self, step: SeekStep, seek: &mut Seek, slice: Duration) -> Result<()> {
+        let simulation = &mut self.player.run.simulation;
         match step {
-            SeekStep::Restore(setup, branch) => {
-                self.restore_with_rollback(*setup, branch, seek_context)?
-            }
+            SeekStep::Restore(start, branch) => self.restore_with_rollback(*start, branch, seek)?,
             SeekStep::Advance(ref generation) => {
-                seek_context.simulation.advance(generation.clone(), slice)?;
-                if seek_context.simulation.exact_generation().0 < *generation {
-                    self.steps.push_front(step);
+                simulation.advance(generation.clone(), slice)?;
+                if simulation.now() < *generation {
+                    seek.steps.push_front(step);
                 }
             }
             SeekStep::Apply(branch) | SeekStep::Revert(branch) => {
-                if matches!(self.rollback, Rollback::Unneeded) {
-                    self.rollback = Rollback::Replay;
+                if matches!(seek.rollback, Rollback::Unneeded) {
+                    seek.rollback = Rollback::Replay;
                 }
-                let SeekContext { simulation, history, .. } = &mut seek_context;
-                if let Change::Patch { rect, before, after } = history.change(branch) {
+                if let Change::Patch { rect, before, after } = self.history.change(branch) {
                     let is_back = matches!(step, SeekStep::Revert(_));
                     simulation.set_cells(*rect, if is_back { before } else { after })?;
-                    *seek_context.branch =
-                        history.parent(branch).filter(|_| is_back).unwrap_or(branch);
+                    self.branch = self.history.parent(branch).filter(|_| is_back).unwrap_or(branch);
                 }
             }
-            SeekStep::Keyframe => {
-                seek_context.history.add_keyframe(*seek_context.branch, seek_context.simulation)?
-            }
+            SeekStep::Keyframe => self.history.add_keyframe(self.branch, simulation)?,
         }
         Ok(())
     }
 
-    /// Loads `setup`. If a replay will follow, first keeps the current cells so that it can be
+    /// Loads `start` into the simulation, rebuilding it if the rule or the grid differs.
+    fn restore(&mut self, start: ResolvedStart, branch: BranchId) -> Result<()> {
+        if (start.rule, start.universe) == (self.rule(), self.universe()) {
+            self.simulation().rewind(&start)?;
+        } else {
+            self.player.run.simulation = Simulation::from_resolved(start, &self.options)?;
+        }
+        self.simulation().mark_edited();
+        self.branch = branch;
+        Ok(())
+    }
+
+    /// Loads `start`. If a replay will follow, first keeps the current cells so that `seek` can be
     /// cancelled.
     fn restore_with_rollback(
         &mut self,
-        setup: ResolvedStart,
+        start: ResolvedStart,
         branch: BranchId,
-        mut seek_context: SeekContext<'_>,
+        seek: &mut Seek,
     ) -> Result<()> {
-        if !matches!(self.rollback, Rollback::Unneeded) {
-            return seek_context.restore(setup, branch);
+        if !matches!(seek.rollback, Rollback::Unneeded) {
+            return self.restore(start, branch);
         }
-        self.rollback = Rollback::Replay;
-        let simulation = &mut *seek_context.simulation;
-        let is_at_origin = *seek_context.branch == self.origin.branch
-            && simulation.exact_generation().0 == self.origin.generation;
-        if !is_at_origin || setup.generation.exact() == self.destination.generation {
-            return seek_context.restore(setup, branch);
+        seek.rollback = Rollback::Replay;
+        if self.now() != seek.origin || start.generation == seek.destination.generation {
+            return self.restore(start, branch);
         }
+        let simulation = &mut self.player.run.simulation;
         if History::is_quick_to_copy(simulation) {
-            self.rollback = Rollback::Copy(Box::new(simulation.replayable_from_here()?));
+            seek.rollback = Rollback::Copy(Box::new(simulation.replayable_from_here()?));
         } else if simulation.has_room_for_a_copy()
-            && let Ok(mut second) = Simulation::from_resolved(setup.clone(), seek_context.options)
+            && let Ok(mut second) = Simulation::from_resolved(start.clone(), &self.options)
         {
             second.mark_edited();
-            self.rollback = Rollback::SwapBack(Box::new(std::mem::replace(simulation, second)));
-            *seek_context.branch = branch;
+            seek.rollback = Rollback::SwapBack(Box::new(std::mem::replace(simulation, second)));
+            self.branch = branch;
             return Ok(());
         }
-        seek_context.restore(setup, branch)
+        self.restore(start, branch)
+    }
+
+    /// Cancels the seek, if there is one.
+    pub(super) fn cancel_seek(&mut self) -> Result<()> {
+        let Some(Seek { destination, origin, undo_stacks, rollback, .. }) = self.seek.take() else {
+            return Ok(());
+        };
+        self.undo_stacks = undo_stacks;
+        match rollback {
+            Rollback::Copy(start) => self.restore(*start, origin.branch)?,
+            Rollback::SwapBack(simulation) => {
+                (self.player.run.simulation, self.branch) = (*simulation, origin.branch)
+            }
+            Rollback::Replay if destination != origin => return self.seek_to(|_, _| Some(origin)),
+            Rollback::Replay | Rollback::Unneeded => {}
+        }
+        self.end_seek();
+        Ok(())
+    }
+
+    fn end_seek(&mut self) {
+        if let Change::Begin(start) = self.history.change(self.branch) {
+            self.player.run.simulation.set_origin(start.clone());
+        }
+        self.changed();
     }
 }

@@ -44,10 +44,8 @@ impl FrameCells {
             Self::Cells(rect, ref cells) => {
                 let back = rect.corner().negated();
                 let rows = cells.moved(back).to_rows(rect.moved(back), 1);
-                (
-                    FrameLayout { blocks: Blocks { level: 0, rect }, packing: Packing::Bits },
-                    squeeze(&rows)?,
-                )
+                let blocks = Blocks { level: 0, rect };
+                (FrameLayout { blocks, packing: Packing::Bits }, squeeze(&rows)?)
             }
             Self::Counts(ref map) => {
                 (FrameLayout { blocks: map.blocks, packing: Packing::Words }, squeeze(&map.values)?)
@@ -79,14 +77,12 @@ impl FrameLayout {
             std::array::from_fn(|byte| std::array::from_fn(|bit| (byte >> bit & 1) as u8));
         let (Point { x, y }, mut states) =
             (rect.corner().minus(whole.corner()), vec![0; whole.area() as usize]);
-        for (row, bits) in
-            states.chunks_mut(whole.width as usize).skip(y as usize).zip(bits.chunks(stride))
-        {
+        let rows = states.chunks_mut(whole.width as usize).skip(y as usize);
+        for (row, bits) in rows.zip(bits.chunks(stride)) {
             let (eights, rest) = row[x as usize..][..rect.width as usize].as_chunks_mut();
-            eights
-                .iter_mut()
-                .zip(bits)
-                .for_each(|(eight, &byte)| *eight = spread[usize::from(byte)]);
+            for (eight, &byte) in eights.iter_mut().zip(bits) {
+                *eight = spread[usize::from(byte)];
+            }
             if let Some(&byte) = bits.get(eights.len()) {
                 rest.copy_from_slice(&spread[usize::from(byte)][..rest.len()]);
             }

@@ -10,12 +10,8 @@ pub(super) fn compress(pixels: &[u8]) -> Vec<u8> {
     let highest = pixels.iter().fold(3, |highest, &pixel| pixel.max(highest));
     let colour_bits = highest.ilog2() + 1;
     let (clear, end) = (1 << colour_bits, (1 << colour_bits) + 1);
-    let mut out = Codes {
-        bytes: vec![colour_bits as u8],
-        waiting: 0,
-        waiting_bits: 0,
-        width: colour_bits + 1,
-    };
+    let bytes = vec![colour_bits as u8];
+    let mut out = Codes { bytes, waiting: 0, waiting_bits: 0, width: colour_bits + 1 };
     // `longer` gives the code of a string followed by a colour, or 0 if there is none yet. `filled`
     // lists the entries in use, so that clearing the table is cheap.
     let (mut longer, mut filled) =

@@ -7,6 +7,7 @@
 
 mod format;
 mod frame_cells;
+mod gif_writer;
 mod lzw;
 mod recorder;
 mod spool;
@@ -20,16 +21,19 @@ pub(crate) use format::AnimationFormat;
 use format::numbered;
 pub(crate) use frame_cells::FrameCells;
 use frame_cells::Packing;
+use gif_writer::GifWriter;
 use rayon::prelude::*;
 pub(crate) use recorder::Recorder;
 use spool::{Spool, SpooledFrame};
 use video::Ffmpeg;
 
 use super::label::{Label, LabelStrip};
-use super::picture::write_png_with_layout;
+use super::palette::Rgb;
+use super::picture::write_indexed_png;
 use super::{ActivityBuffer, Framing, PictureOptions, TimeStep};
 use crate::error::{Error, Result};
 use crate::life::{Blocks, DensityMap, Rect, Rule};
+use crate::platform::cores;
 use crate::platform::files::{
     Written, check_writable, scratch_file_for, write_atomically, write_series_atomically,
 };
@@ -120,115 +124,111 @@ impl AnimationWriter {
 
     /// Forgets every frame.
     pub fn clear(&mut self) {
-        self.spool.truncate(0);
+        self.spool.frames.clear();
     }
 
     /// Identifies the frames up to `generation`, for [`Self::restore`].
     pub fn mark(&self, generation: u64) -> LogMark {
-        let frames = &self.spool.frames()[..self.frames_up_to(generation)];
+        let frames = &self.spool.frames[..self.frames_up_to(generation)];
         frames.last().map_or_else(LogMark::default, |last| last.mark)
     }
 
     /// Flushes the spool to the disk, before a checkpoint stores its [`Self::mark`].
     pub fn sync(&self) -> Result<()> {
-        self.spool.trim_file().and_then(|()| self.spool.sync()).map_err(self.spool_error())
+        self.spool.sync().map_err(self.spool_error())
     }
 
     pub fn generations(&self) -> impl DoubleEndedIterator<Item = u64> {
-        self.spool.frames().iter().map(|frame| frame.generation)
+        self.spool.frames.iter().map(|frame| frame.generation)
     }
 
     fn frames_up_to(&self, generation: u64) -> usize {
-        self.spool.frames().partition_point(|frame| frame.generation <= generation)
+        self.spool.frames.partition_point(|frame| frame.generation <= generation)
     }
 
     fn with_region(&self, region: Rect) -> Rect {
-        self.spool.frames().last().map_or(region, |last| last.region.union(region))
+        self.spool.frames.last().map_or(region, |last| last.region.union(region))
     }
 
     /// The blocks in which a frame that shows `region` is to be counted. Fails if that frame would
     /// make the picture too large for one of the outputs.
     pub fn blocks_for(&self, generation: u64, region: Rect, rule: Rule) -> Result<Blocks> {
-        let design = self.design(self.with_region(region), rule, generation)?;
+        let canvas = self.canvas(self.with_region(region), rule, generation)?;
         if self.outputs.iter().any(|output| output.format.is_video()) {
-            Ffmpeg::check_size(design.size())?;
+            Ffmpeg::check_size(canvas.size())?;
         }
-        Ok(Blocks::covering(region, design.framing.blocks.level))
+        Ok(Blocks::covering(region, canvas.framing.blocks.level))
     }
 
     /// The label of `last_generation` is the longest, so it sets the width of the labels' strip.
-    fn design(&self, region: Rect, rule: Rule, last_generation: u64) -> Result<FrameDesign> {
+    fn canvas(&self, region: Rect, rule: Rule, last_generation: u64) -> Result<Canvas> {
         let framing = Framing::new(region, rule, self.options.scale, Framing::ANIMATION)?;
-        let mut design = FrameDesign { framing: framing.styled(&self.options), strip: None };
-        if self.options.label {
-            let longest = Label::of(&last_generation.into());
-            design.strip = Some(LabelStrip::below(framing.size(), &longest)?);
-        }
-        Ok(design)
+        let longest = self.options.label.then(|| Label::of(&last_generation.into()));
+        let strip = longest.map(|label| LabelStrip::below(framing.size(), &label)).transpose()?;
+        Ok(Canvas { framing: framing.styled(&self.options), strip })
     }
 
     pub fn add(
         &mut self,
         generation: u64,
         region: Rect,
-        frame_cells: &FrameCells,
+        cells: &FrameCells,
         rule: Rule,
     ) -> Result<()> {
         self.rule = rule;
         let region = self.with_region(region);
-        self.spool.add(generation, region, frame_cells).map_err(self.spool_error())
+        self.spool.add(generation, region, cells).map_err(self.spool_error())
     }
 
     /// Drops the frames after `generation`, but never the first. Returns the last one's generation.
     pub fn end_at(&mut self, generation: u64) -> Option<u64> {
-        self.spool.truncate(self.frames_up_to(generation).max(1));
+        self.spool.frames.truncate(self.frames_up_to(generation).max(1));
         self.is_whole_run = true;
         self.generations().next_back()
     }
 
     /// Writes the animation at position `index` of [`Self::paths`].
     pub fn write(&self, index: usize) -> Result<()> {
-        let output @ Output { path, format, .. } = &self.outputs[index];
-        let frames = self.spool.frames();
+        let Output { ref path, format, fps } = self.outputs[index];
+        let frames = &self.spool.frames[..];
         let last =
             frames.last().ok_or_else(|| Error::input("an animation needs at least one frame"))?;
         let last_generation = self.generations().max().unwrap_or(0);
-        let design = self.design(last.region, self.rule, last_generation)?;
+        let canvas = self.canvas(last.region, self.rule, last_generation)?;
         let most_cells = frames.iter().map(|frame| frame.population).max().unwrap_or(0);
-        let palette = design.framing.palette(most_cells);
+        let palette = canvas.framing.palette(most_cells);
+        let write_pictures = |pattern: &Path| self.write_pictures(pattern, canvas, &palette);
         match format {
             AnimationFormat::Gif => {
-                write_atomically(path, |out| self.write_gif(output, design, &palette, out))
+                write_atomically(path, |out| self.write_gif(fps, canvas, &palette, out))
             }
-            AnimationFormat::Mp4 | AnimationFormat::WebM => {
-                write_atomically(path, |out| self.write_video(output, design, &palette, out))
-            }
+            AnimationFormat::Mp4 | AnimationFormat::WebM => write_atomically(path, |out| {
+                let colours = palette.as_chunks().0;
+                let mut ffmpeg = Ffmpeg::start(format, canvas.size(), fps, colours[0])?;
+                self.feed_video(&mut ffmpeg, canvas, colours)?;
+                Ok(ffmpeg.finish(out)?)
+            }),
             // A failure must not leave a mixture of an older run's pictures and this one's.
             AnimationFormat::Frames if Self::exists(path) => {
-                write_series_atomically(path, |folder| {
-                    let name = path.file_name().unwrap_or_default();
-                    self.write_pictures(&folder.join(name), design, &palette)
-                })
+                let name = path.file_name().unwrap_or_default();
+                write_series_atomically(path, |folder| write_pictures(&folder.join(name)))
             }
-            AnimationFormat::Frames => {
-                self.write_pictures(path, design, &palette).map_err(|failure| failure.at(path))
-            }
+            AnimationFormat::Frames => write_pictures(path).map_err(|failure| failure.at(path)),
         }
     }
 
     /// `pattern` is a name such as `frame-%04d.png`.
-    fn write_pictures(&self, pattern: &Path, design: FrameDesign, palette: &[u8]) -> Written {
+    fn write_pictures(&self, pattern: &Path, canvas: Canvas, palette: &[u8]) -> Written {
         let save = |index: usize, pixels: Vec<u8>| {
             let name = numbered(pattern, self.first_number + index as u64).unwrap_or_default();
-            let layout = design.framing.cell_layout(design.size(), palette);
-            write_png_with_layout(&name, design.size(), Some(palette.to_vec()), &pixels, layout)
+            write_indexed_png(&name, &canvas.framing, canvas.size(), palette, &pixels)
         };
-        self.each_frame(self.spool.frames(), design, save, |saved| Ok(saved?))
+        self.each_frame(&self.spool.frames, canvas, save, |saved| Ok(saved?))
     }
 
     /// The frames of a GIF. It loops, so the run's last frame is left out if it equals the first.
     fn frames_of_a_loop(&self) -> io::Result<&[SpooledFrame]> {
-        let frames = self.spool.frames();
+        let frames = &self.spool.frames[..];
         if let [first, .., last] = frames
             && self.is_whole_run
             && first.layout == last.layout
@@ -239,72 +239,42 @@ impl AnimationWriter {
         Ok(frames)
     }
 
-    fn write_gif(
-        &self,
-        output: &Output,
-        design: FrameDesign,
-        palette: &[u8],
-        out: &mut dyn Write,
-    ) -> Written {
-        let [width, height] = design.size().map(|side| side as u16);
-        let mut encoder =
-            gif::Encoder::new(out, width, height, palette).map_err(io::Error::other)?;
-        encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
+    fn write_gif(&self, fps: f64, canvas: Canvas, palette: &[u8], out: &mut dyn Write) -> Written {
+        let mut gif = GifWriter::new(out, canvas.size(), palette)?;
         // A GIF's delays are whole hundredths of a second. Rounding each frame's start time, rather
         // than its delay, keeps the average rate exact.
-        let fps = output.fps;
         let start_of = |index: usize| (100.0 * index as f64 / fps).round();
         let encode = |index: usize, pixels: Vec<u8>| {
-            let delay = (start_of(index + 1) - start_of(index)) as u16;
-            gif::Frame {
-                width,
-                height,
-                delay,
-                buffer: lzw::compress(&pixels).into(),
-                ..Default::default()
-            }
+            (lzw::compress(&pixels), (start_of(index + 1) - start_of(index)) as u16)
         };
-        self.each_frame(self.frames_of_a_loop()?, design, encode, |frame| {
-            Ok(encoder.write_lzw_pre_encoded_frame(&frame).map_err(io::Error::other)?)
-        })?;
-        Ok(encoder.into_inner().map(drop).map_err(io::Error::other)?)
+        let write = |(codes, delay)| Ok(gif.add(codes, delay, None)?);
+        self.each_frame(self.frames_of_a_loop()?, canvas, encode, write)?;
+        Ok(gif.finish()?)
     }
 
-    fn write_video(
-        &self,
-        output: &Output,
-        design: FrameDesign,
-        palette: &[u8],
-        out: &mut dyn Write,
-    ) -> Written {
-        let colours = palette.as_chunks::<3>().0;
-        let mut ffmpeg = Ffmpeg::start(output.format, design.size(), output.fps, colours[0])?;
-        let colour = |_, pixels: Vec<u8>| {
-            pixels.iter().map(|&tone| colours[usize::from(tone)]).collect::<Vec<_>>()
+    fn feed_video(&self, ffmpeg: &mut Ffmpeg, canvas: Canvas, colours: &[Rgb]) -> Written {
+        let colour = |_, pixels: Vec<u8>| -> Vec<Rgb> {
+            pixels.iter().map(|&tone| colours[usize::from(tone)]).collect()
         };
-        self.each_frame(self.spool.frames(), design, colour, |pixels| {
-            Ok(ffmpeg.add(pixels.as_flattened())?)
-        })?;
-        Ok(ffmpeg.finish(out)?)
+        let write = |pixels: Vec<Rgb>| Ok(ffmpeg.add(pixels.as_flattened())?);
+        self.each_frame(&self.spool.frames, canvas, colour, write)
     }
 
     /// Draws and `encode`s the frames in parallel, and passes the results to `write` in order.
     fn each_frame<T: Send>(
         &self,
         frames: &[SpooledFrame],
-        design: FrameDesign,
+        canvas: Canvas,
         encode: impl Fn(usize, Vec<u8>) -> T + Sync,
         mut write: impl FnMut(T) -> Written,
     ) -> Written {
-        let [width, height] = design.size().map(u64::from);
+        let [width, height] = canvas.size().map(u64::from);
         let at_once = (PIXELS_AT_ONCE / (width * height)).clamp(1, 256) as usize;
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(crate::platform::cores::allowed())
-            .build()
-            .map_err(io::Error::other)?;
-        let (graded, mut last) =
-            (Some(design.framing.look()).filter(|graded| graded.is_graded()), None);
-        let mut activity = graded.map(|graded| ActivityBuffer::new(design.framing.blocks, graded));
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(cores::allowed()).build();
+        let pool = pool.map_err(io::Error::other)?;
+        let (style, blocks) = (canvas.framing.style(), canvas.framing.blocks);
+        let mut activity = style.is_graded().then(|| ActivityBuffer::new(blocks, style));
+        let mut last = None;
         for (group, frames) in frames.chunks(at_once).enumerate() {
             let packed: Vec<Vec<u8>> =
                 frames.iter().map(|frame| self.spool.read(frame)).collect::<io::Result<_>>()?;
@@ -312,29 +282,26 @@ impl AnimationWriter {
             // order.
             let mut graded = Vec::new();
             for (frame, packed) in frames.iter().zip(&packed) {
-                let Some(seen) = &mut activity else { break };
-                let (map, before) = (design.map(frame, packed)?, last.replace(frame.generation));
+                let Some(activity) = &mut activity else { break };
+                let (map, before) = (canvas.map(frame, packed)?, last.replace(frame.generation));
                 let generations = before.map_or(0, |before| frame.generation.abs_diff(before));
-                seen.take(&map, TimeStep::new(generations, frame.generation % 2 == 1));
-                graded.push(Some(seen.tones(&map)));
+                activity.add(&map, TimeStep::new(generations, frame.generation % 2 == 1));
+                graded.push(Some(activity.tones(&map)));
             }
             graded.resize(frames.len(), None);
             let each = frames.par_iter().zip(packed).zip(graded).enumerate();
             let encoded = each.map(|(index, ((frame, packed), graded))| {
                 let tones = match graded {
                     Some(tones) => tones,
-                    None if frame.layout.packing == Packing::Bits
-                        && design.framing.blocks.level == 0 =>
-                    {
-                        frame.layout.states(&packed, design.framing.blocks.rect)?
+                    None if frame.layout.packing == Packing::Bits && blocks.level == 0 => {
+                        frame.layout.states(&packed, blocks.rect)?
                     }
-                    None => design.framing.plain_tones(&design.map(frame, &packed)?),
+                    None => canvas.framing.plain_tones(&canvas.map(frame, &packed)?),
                 };
-                Ok(encode(group * at_once + index, design.draw(frame, tones)))
+                Ok(encode(group * at_once + index, canvas.draw(frame, tones)))
             });
-            pool.install(|| encoded.collect::<io::Result<Vec<T>>>())?
-                .into_iter()
-                .try_for_each(&mut write)?;
+            let encoded: io::Result<Vec<T>> = pool.install(|| encoded.collect());
+            encoded?.into_iter().try_for_each(&mut write)?;
         }
         Ok(())
     }
@@ -342,12 +309,12 @@ impl AnimationWriter {
 
 /// The framing and the label strip, which all frames share.
 #[derive(Clone, Copy)]
-struct FrameDesign {
+struct Canvas {
     framing: Framing,
     strip: Option<LabelStrip>,
 }
 
-impl FrameDesign {
+impl Canvas {
     fn size(self) -> [u32; 2] {
         self.strip.map_or(self.framing.size(), LabelStrip::size)
     }
@@ -365,11 +332,7 @@ impl FrameDesign {
     /// Turns a tone for each block into a tone for each pixel, and adds the label.
     fn draw(self, frame: &SpooledFrame, tones: Vec<u8>) -> Vec<u8> {
         let pixels = self.framing.draw(tones);
-        match self.strip {
-            Some(strip) => {
-                strip.add(&pixels, &Label::of(&frame.generation.into()), self.framing.label_ink())
-            }
-            None => pixels,
-        }
+        let Some(strip) = self.strip else { return pixels };
+        strip.add(&pixels, &Label::of(&frame.generation.into()), self.framing.label_ink())
     }
 }

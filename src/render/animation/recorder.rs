@@ -1,11 +1,12 @@
 //! Records the window's frames in real time, as a GIF, a video or numbered PNGs.
 
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::{Duration, Instant};
 
 use super::format::{AnimationFormat, numbered};
+use super::gif_writer::GifWriter;
 use super::lzw;
 use super::video::Ffmpeg;
 use crate::error::{Error, Result};
@@ -40,23 +41,18 @@ pub(crate) struct Recorder {
 impl Recorder {
     const FRAME: Duration = Duration::from_millis(1000 / FPS as u64);
 
-    /// Checks that a recording can be written to `path`, and returns its format.
-    pub fn check(path: &Path) -> Result<AnimationFormat> {
-        let format = AnimationFormat::of(path).ok_or_else(|| {
-            Error::input(
+    /// Starts a recording, in the format that `path` names.
+    pub fn start(path: PathBuf, size: [u32; 2]) -> Result<Self> {
+        let Some(format) = AnimationFormat::of(&path) else {
+            return Err(Error::input(
                 "a recording's name ends in .gif, .mp4 or .webm, or is like frame-%04d.png",
-            )
-        })?;
+            ));
+        };
         if format.is_video() {
             Ffmpeg::check(format)?;
-        }
-        check_writable(path).map(|_| format)
-    }
-
-    pub fn start(path: PathBuf, format: AnimationFormat, size: [u32; 2]) -> Result<Self> {
-        if format.is_video() {
             Ffmpeg::check_size(size)?;
         }
+        check_writable(&path)?;
         // If the writer falls behind, the window waits for it.
         let ((shots, received), own) = (sync_channel(8), path.clone());
         let writing = BackgroundTask::start(move |_| match format {
@@ -65,12 +61,8 @@ impl Recorder {
                 write_atomically(&own, |out| write_video(&received, format, size, out))
             }
             AnimationFormat::Frames => (0..).zip(received).try_for_each(|(number, shot)| {
-                write_png(
-                    &numbered(&own, number).unwrap_or_default(),
-                    size,
-                    None,
-                    shot.pixels.as_flattened(),
-                )
+                let name = numbered(&own, number).unwrap_or_default();
+                write_png(&name, size, &shot.pixels)
             }),
         })?;
         Ok(Self { path, size, last: None, shots, writing })
@@ -78,9 +70,8 @@ impl Recorder {
 
     /// The time until the next frame is due.
     pub fn due_in(&self) -> Duration {
-        self.last
-            .as_ref()
-            .map_or(Duration::ZERO, |(_, began)| Self::FRAME.saturating_sub(began.elapsed()))
+        let Some((_, began)) = &self.last else { return Duration::ZERO };
+        Self::FRAME.saturating_sub(began.elapsed())
     }
 
     /// Adds a screenshot. Returns `false` if the writer has failed; [`Self::finish`] then gives the
@@ -127,26 +118,16 @@ fn write_video(
 }
 
 fn write_gif(shots: &Receiver<Screenshot>, size: [u32; 2], out: &mut dyn Write) -> Written {
-    let [width, height] = size.map(|side| side as u16);
-    let mut encoder = gif::Encoder::new(out, width, height, &[]).map_err(io::Error::other)?;
-    encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
+    let mut gif = GifWriter::new(out, size, &[])?;
     let mut nearest = Quantiser::new([[0; 3]; 256]);
     for Screenshot { pixels, colours, frames } in shots {
         if nearest.colours != colours {
             nearest = Quantiser::new(colours);
         }
         let tones: Vec<u8> = pixels.into_iter().map(|pixel| nearest.index_of(pixel)).collect();
-        let frame = gif::Frame {
-            width,
-            height,
-            delay: (100 * frames / FPS) as u16,
-            palette: Some(colours.concat()),
-            buffer: lzw::compress(&tones).into(),
-            ..Default::default()
-        };
-        encoder.write_lzw_pre_encoded_frame(&frame).map_err(io::Error::other)?;
+        gif.add(lzw::compress(&tones), (100 * frames / FPS) as u16, Some(colours.concat()))?;
     }
-    Ok(encoder.into_inner().map(drop).map_err(io::Error::other)?)
+    Ok(gif.finish()?)
 }
 
 /// Maps pixels to the nearest colour of a palette. Nearly all pixels are in the palette already, so

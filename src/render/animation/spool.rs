@@ -17,7 +17,8 @@ const HEADER_BYTES: usize = 8 * HEADER_WORDS;
 #[derive(Debug)]
 pub(super) struct Spool {
     file: File,
-    frames: Vec<SpooledFrame>,
+    /// The frames in the file. If this is truncated, the next frame overwrites those that went.
+    pub frames: Vec<SpooledFrame>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -63,34 +64,15 @@ impl Spool {
         Ok(found == mark)
     }
 
-    pub fn frames(&self) -> &[SpooledFrame] {
-        &self.frames
-    }
-
-    /// Forgets all but the first `count` frames. The next frame overwrites them.
-    pub fn truncate(&mut self, count: usize) {
-        self.frames.truncate(count);
-    }
-
-    /// Cuts the file off after the last frame.
-    pub fn trim_file(&self) -> io::Result<()> {
-        self.file.set_len(self.end().bytes)
-    }
-
     fn end(&self) -> LogMark {
         self.frames.last().map_or_else(LogMark::default, |last| last.mark)
     }
 
-    pub fn add(
-        &mut self,
-        generation: u64,
-        region: Rect,
-        frame_cells: &FrameCells,
-    ) -> io::Result<()> {
-        let (layout, packed) = frame_cells.pack()?;
+    pub fn add(&mut self, generation: u64, region: Rect, cells: &FrameCells) -> io::Result<()> {
+        let (layout, packed) = cells.pack()?;
         let mut frame = SpooledFrame {
             generation,
-            population: frame_cells.population(),
+            population: cells.population(),
             region,
             layout,
             packed_bytes: packed.len() as u64,
@@ -112,7 +94,9 @@ impl Spool {
         Ok(packed)
     }
 
+    /// Cuts the file off after the last frame, and flushes it to the disk.
     pub fn sync(&self) -> io::Result<()> {
+        self.file.set_len(self.end().bytes)?;
         sync_to_disk(&self.file)
     }
 }

@@ -69,23 +69,19 @@ impl Ffmpeg {
         background: Rgb,
     ) -> io::Result<Self> {
         let [red, green, blue] = background;
-        let padding = format!(
-            "format=rgb24,pad={}:{}:color=0x{red:02x}{green:02x}{blue:02x}",
-            width.next_multiple_of(2),
-            height.next_multiple_of(2)
-        );
+        let even = [width, height].map(|side| side.next_multiple_of(2).to_string()).join(":");
+        let padding = format!("format=rgb24,pad={even}:color=0x{red:02x}{green:02x}{blue:02x}");
         let (folder, stderr) = (os::temporary_folder()?, os::temporary_file()?);
         let encoding = match format {
             AnimationFormat::WebM => "-c:v libvpx-vp9 -crf 24 -b:v 0 -cpu-used 5 -row-mt 1 -f webm",
             _ => "-c:v libx264 -crf 16 -preset veryfast -movflags +faststart -f mp4",
         };
+        let input = format!("-f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {fps} -i -");
         let mut command = Command::new("ffmpeg");
         command
             // Without -xerror, ffmpeg reports success for a video that a full disk has cut off.
             .args(["-v", "error", "-xerror"])
-            .args(
-                format!("-f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {fps} -i -").split(' '),
-            )
+            .args(input.split(' '))
             .args(["-vf", &format!("{padding},{COLOUR_CONVERSION}")])
             .args(COLOUR_TAGS.split(' '))
             .args(encoding.split(' '))

@@ -1,7 +1,8 @@
 //! Turns each density map into a texture of colours, and keeps the blocks' history on the GPU.
 
 use wgpu::BindingResource::TextureView;
-use wgpu::TextureFormat::{R16Float, Rgba8Unorm, Rgba16Uint};
+use wgpu::BufferUsages;
+use wgpu::TextureFormat::{self, R16Float, Rgba8Unorm, Rgba16Uint};
 
 use super::passes::{
     Fragment, RenderPasses, begin_render, colour_table, target_texture, with_switches,
@@ -18,7 +19,7 @@ const MAX_LEVELS_APART: u32 = 8;
 /// How a map is to be coloured.
 #[derive(Clone, Copy)]
 pub(crate) struct ColourParams {
-    pub look: Style,
+    pub style: Style,
     pub rule: Rule,
     pub population: u64,
     pub time_step: TimeStep,
@@ -104,12 +105,7 @@ pub(super) struct ColourPass {
 impl ColourPass {
     /// A spare texture of this format, or a new one. `R16Float` is for the glow, which has half the
     /// resolution.
-    fn texture(
-        &mut self,
-        gpu: &Gpu,
-        label: &str,
-        format: wgpu::TextureFormat,
-    ) -> wgpu::TextureView {
+    fn texture(&mut self, gpu: &Gpu, label: &str, format: TextureFormat) -> wgpu::TextureView {
         let size = self.capacity.map(|side| if format == R16Float { side / 2 } else { side });
         let of_format = |view: &wgpu::TextureView| view.texture().format() == format;
         self.spares.retain(|view| {
@@ -130,20 +126,15 @@ impl ColourPass {
     }
 
     /// Replaces the history with heats that were computed on the CPU.
-    pub fn set_history(&mut self, gpu: &Gpu, seen: &ActivityBuffer) {
-        let [width, height] = self.reserve(seen.blocks);
+    pub fn set_history(&mut self, gpu: &Gpu, activity: &ActivityBuffer) {
+        let [width, height] = self.reserve(activity.blocks);
         let texture = self.texture(gpu, "traces", Rgba16Uint);
-        gpu.queue.write_texture(
-            texture.texture().as_image_copy(),
-            bytemuck::cast_slice(&seen.traces),
-            wgpu::TexelCopyBufferLayout {
-                offset: 0,
-                bytes_per_row: Some(8 * width),
-                rows_per_image: None,
-            },
-            wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-        );
-        self.traces = Some(HistoryTexture { texture, blocks: seen.blocks, holds_ages: false });
+        let layout =
+            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(8 * width), ..Default::default() };
+        let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
+        let bytes = bytemuck::cast_slice(&activity.traces);
+        gpu.queue.write_texture(texture.texture().as_image_copy(), bytes, layout, size);
+        self.traces = Some(HistoryTexture { texture, blocks: activity.blocks, holds_ages: false });
     }
 
     /// Records the passes that colour `map`, and makes the result the current map.
@@ -155,9 +146,9 @@ impl ColourPass {
         params: ColourParams,
     ) {
         let (gpu, blocks) = (passes.gpu.clone(), map.blocks);
-        let ColourParams { look, rule, population, time_step, continues_run } = params;
-        let (look, size) = (look.at(blocks.level, rule), self.reserve(blocks));
-        let holds_ages = look.colouring == Colouring::Age;
+        let ColourParams { style, rule, population, time_step, continues_run } = params;
+        let (style, size) = (style.at(blocks.level, rule), self.reserve(blocks));
+        let holds_ages = style.colouring == Colouring::Age;
         if let Some(ColouredMap { colours, halo, .. }) = self.current.take() {
             self.spares.extend(halo.into_iter().chain([colours]));
         }
@@ -169,9 +160,9 @@ impl ColourPass {
             _ => BlockMapping::default(),
         };
 
-        let faintest = faintest(population as f64 / blocks.cells().area() as f64);
+        let faintest = faintest(population, blocks);
         let table =
-            look.colours(&Palette::for_rule(look.theme, rule), blocks.level, rule, faintest);
+            style.colours(&Palette::for_rule(style.theme, rule), blocks.level, rule, faintest);
         let uniforms = ColourUniforms {
             mapping,
             size,
@@ -179,35 +170,31 @@ impl ColourPass {
             elapsed: time_step.generations.min(u16::MAX.into()) as u32,
             ends_odd: time_step.ends_odd.into(),
             weight: time_step.weight,
-            trail_kept: if look.has_trails { time_step.trail_kept() } else { 0.0 },
+            trail_kept: if style.has_trails { time_step.trail_kept() } else { 0.0 },
             inverse_side: 0.5f32.powi(blocks.level as i32),
             faintest,
-            trail_gain: u8::from(look.has_trails).into(),
+            trail_gain: u8::from(style.has_trails).into(),
             colours: colour_table(table),
         };
-        let uniforms = gpu.upload("toning", &[uniforms], wgpu::BufferUsages::UNIFORM);
+        let uniforms = gpu.upload("toning", &[uniforms], BufferUsages::UNIFORM);
         let mut resources = vec![uniforms.as_entire_binding(), map.buffer.as_entire_binding()];
         let mut fragment = Fragment {
             source: shader!("draw/cover", "draw/traces", "draw/tones"),
             entry: "plain",
             switches: vec![
                 ("IS_IN_BYTES", DeviceMap::is_in_bytes(blocks)),
-                ("HAS_ZOOMED", look.is_graded() && mapping.finer != mapping.coarser),
-                ("IS_BY_ACTIVITY", look.colouring == Colouring::Activity),
+                ("HAS_ZOOMED", style.is_graded() && mapping.finer != mapping.coarser),
+                ("IS_BY_ACTIVITY", style.colouring == Colouring::Activity),
                 ("IS_BY_AGE", holds_ages),
             ],
             formats: vec![Rgba8Unorm],
         };
         let colours = self.texture(&gpu, "colours", Rgba8Unorm);
-        if look.is_graded() {
+        if style.is_graded() {
             let old =
                 old.map_or_else(|| self.texture(&gpu, "traces", Rgba16Uint), |old| old.texture);
             let new = self.texture(&gpu, "traces", Rgba16Uint);
-            let ranges = gpu.buffer(
-                "stretches",
-                16,
-                wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::UNIFORM,
-            );
+            let ranges = gpu.buffer("stretches", 16, BufferUsages::STORAGE | BufferUsages::UNIFORM);
             resources.extend([TextureView(&old), ranges.as_entire_binding()]);
             let contrast =
                 with_switches(shader!("draw/traces", "draw/contrast"), &fragment.switches);
@@ -219,7 +206,7 @@ impl ColourPass {
         } else {
             passes.draw(&mut begin_corner(encoder, &[&colours], size), fragment, resources);
         }
-        let halo = look.has_glow.then(|| self.halo(passes, encoder, &colours, size));
+        let halo = style.has_glow.then(|| self.halo(passes, encoder, &colours, size));
         self.current = Some(ColouredMap { blocks, colours, table, halo });
     }
 
@@ -232,7 +219,7 @@ impl ColourPass {
         colours: &wgpu::TextureView,
         size: [u32; 2],
     ) -> wgpu::TextureView {
-        let blocks = passes.gpu.upload("glow", &[size, size], wgpu::BufferUsages::UNIFORM);
+        let blocks = passes.gpu.upload("glow", &[size, size], BufferUsages::UNIFORM);
         let [halo, spare] =
             ["halo A", "halo B"].map(|label| self.texture(&passes.gpu, label, R16Float));
         for (entry, from, to) in

@@ -86,8 +86,8 @@ impl Painter {
     }
 
     /// Replaces the blocks' history with one computed on the CPU. It shows from the next map on.
-    pub fn set_history(&mut self, seen: &ActivityBuffer) {
-        self.colour_pass.set_history(&self.passes.gpu, seen);
+    pub fn set_history(&mut self, activity: &ActivityBuffer) {
+        self.colour_pass.set_history(&self.passes.gpu, activity);
     }
 
     /// The 256 colours that make up most of the canvas, as a palette for recording a GIF.
@@ -142,12 +142,8 @@ impl Painter {
 }
 
 impl ScreenUniforms {
-    fn new(
-        map: &ColouredMap,
-        corner: [f64; 2],
-        camera: &Camera,
-        GridStyle { palette, has_lines, .. }: GridStyle,
-    ) -> Self {
+    fn new(map: &ColouredMap, corner: [f64; 2], camera: &Camera, style: GridStyle) -> Self {
+        let GridStyle { palette, has_lines, .. } = style;
         let cell_pixels = camera.cell_pixels();
         let block_pixels = cell_pixels * 2f64.powi(map.blocks.level as i32);
         // The offset from `cell` to the target's pixel (0, 0), in units of `unit` pixels.

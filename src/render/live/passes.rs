@@ -45,19 +45,14 @@ impl RenderPasses {
         let (gpu, label) = (&self.gpu, fragment.entry);
         let pipeline = self.pipelines.entry(fragment).or_insert_with_key(|new| compile(gpu, new));
         pass.set_pipeline(pipeline);
-        pass.set_bind_group(
-            0,
-            &gpu.bind(label, &pipeline.get_bind_group_layout(0), resources),
-            &[],
-        );
+        let bindings = gpu.bind(label, &pipeline.get_bind_group_layout(0), resources);
+        pass.set_bind_group(0, &bindings, &[]);
         pass.draw(0..3, 0..1);
     }
 }
 
-fn compile(
-    gpu: &Gpu,
-    Fragment { source, entry, switches, formats }: &Fragment,
-) -> wgpu::RenderPipeline {
+fn compile(gpu: &Gpu, fragment: &Fragment) -> wgpu::RenderPipeline {
+    let Fragment { source, entry, switches, formats } = fragment;
     let module = gpu.module(entry, &with_switches(source, switches));
     let targets: Vec<_> = formats.iter().map(|&format| Some(format.into())).collect();
     gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -96,6 +91,7 @@ pub(crate) fn target_texture(
     format: wgpu::TextureFormat,
 ) -> wgpu::TextureView {
     use wgpu::TextureUsages as Usage;
+    let copying = Usage::COPY_SRC | Usage::COPY_DST;
     let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
         label: Some(label),
         size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
@@ -103,10 +99,7 @@ pub(crate) fn target_texture(
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
         format,
-        usage: Usage::RENDER_ATTACHMENT
-            | Usage::TEXTURE_BINDING
-            | Usage::COPY_SRC
-            | Usage::COPY_DST,
+        usage: Usage::RENDER_ATTACHMENT | Usage::TEXTURE_BINDING | copying,
         view_formats: &[],
     });
     texture.create_view(&wgpu::TextureViewDescriptor { label: Some(label), ..Default::default() })

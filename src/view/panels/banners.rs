@@ -101,10 +101,8 @@ pub(super) fn message(ui: &Ui, canvas: egui::Rect, workspace: &mut Workspace) {
         .pivot(Align2::CENTER_BOTTOM)
         .fixed_pos(canvas.center_bottom() - vec2(0.0, 12.0));
     let shown = area.default_width((canvas.width() - 24.0).min(720.0)).show(ui.ctx(), |ui| {
-        Frame::popup(ui.style())
-            .stroke(Stroke::new(1.0, edge))
-            .inner_margin(10)
-            .show(ui, |ui| ui.label(sentence(text)));
+        let frame = Frame::popup(ui.style()).stroke(Stroke::new(1.0, edge)).inner_margin(10);
+        frame.show(ui, |ui| ui.label(sentence(text)));
     });
     if shown.response.on_hover_text("Dismiss  (Esc)").clicked() {
         workspace.message = None;

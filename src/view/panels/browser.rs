@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use egui::{
-    Button, Color32, Key, Label, Rect, RichText, ScrollArea, Sense, TextEdit, Ui, UiBuilder, pos2,
-    vec2,
+    Button, Color32, Key, Label, Rect, RichText, ScrollArea, Sense, TextEdit, Ui, UiBuilder, vec2,
 };
 
 use super::previews::{self, Preview, Previews};
+use super::style::WHOLE_TEXTURE;
 use crate::editor::{BrowserItem, BrowserTab, Origin, Purpose, Workspace};
 use crate::error::printable;
 use crate::platform::task::BackgroundTask;
@@ -92,7 +92,7 @@ impl Browser {
             ScrollArea::vertical().id_salt((&self.typed, workspace.tab as u8)).auto_shrink(false);
         area.show_rows(ui, ROW_HEIGHT, self.rows.len(), |ui, rows| {
             for listing in &self.rows[rows] {
-                let preview = self.previews.of(ui, &listing.origin, workspace.view.look.theme);
+                let preview = self.previews.of(ui, &listing.origin, workspace.view.style.theme);
                 if let Some(action) = row(ui, listing, preview) {
                     action.apply(workspace, &listing.origin);
                 }
@@ -104,10 +104,8 @@ impl Browser {
         ui.horizontal_wrapped(|ui| {
             (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (2.0, 7.0);
             for (name, tab) in TABS {
-                if ui
-                    .selectable_label(workspace.tab == tab && self.typed.is_empty(), name)
-                    .clicked()
-                {
+                let is_shown = workspace.tab == tab && self.typed.is_empty();
+                if ui.selectable_label(is_shown, name).clicked() {
                     (workspace.tab, self.typed) = (tab, String::new());
                 }
             }
@@ -136,10 +134,8 @@ impl Browser {
         if !self.has_asked || self.folder != workspace.settings.folder {
             (self.has_asked, self.folder) = (true, workspace.settings.folder.clone());
             let folder = self.folder.clone();
-            self.listing = BackgroundTask::start(move |canceller| {
-                Ok(BrowserItem::on_disk(folder, &canceller))
-            })
-            .ok();
+            let list = move |canceller| Ok(BrowserItem::on_disk(folder, &canceller));
+            self.listing = BackgroundTask::start(list).ok();
         }
         if let Some(listed) = self.listing.as_mut().and_then(BackgroundTask::take) {
             (self.on_disk, self.listing, self.query) = (listed.unwrap_or_default(), None, None);
@@ -155,10 +151,8 @@ impl Browser {
             // A file may have been overwritten.
             self.previews.forget();
         }
-        let recent = query
-            .recent
-            .iter()
-            .map(|path| BrowserItem::of_file(BrowserTab::Recent, path.clone(), Path::new("")));
+        let item = |path| BrowserItem::of_file(BrowserTab::Recent, path, Path::new(""));
+        let recent = query.recent.iter().cloned().map(item);
         // A search covers all tabs, so it would otherwise list a recent file twice.
         let is_elsewhere =
             |row: &BrowserItem| self.on_disk.iter().any(|other| other.origin == row.origin);
@@ -180,35 +174,22 @@ fn row(ui: &mut Ui, listing: &BrowserItem, preview: Option<&Preview>) -> Option<
         ui.painter().rect_filled(area, 5.0, ui.visuals().widgets.inactive.bg_fill);
     }
     let frame = Rect::from_min_size(area.min + vec2(3.0, 3.0), previews::SIZE);
-    ui.painter().rect_filled(
-        frame,
-        4.0,
-        preview.map_or(ui.visuals().extreme_bg_color, |preview| preview.background),
-    );
+    let background = preview.map_or(ui.visuals().extreme_bg_color, |preview| preview.background);
+    ui.painter().rect_filled(frame, 4.0, background);
     if let Some(picture) = preview.and_then(|preview| preview.picture.as_ref()) {
         let scale =
             ((frame.size() - vec2(6.0, 6.0)) / picture.resolution_vec2()).min_elem().min(8.0);
         let size = picture.resolution_vec2() * if scale >= 1.0 { scale.floor() } else { scale };
         let place = Rect::from_min_size((frame.center() - size / 2.0).round(), size);
-        ui.painter().image(
-            picture.id(),
-            place,
-            Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)),
-            Color32::WHITE,
-        );
+        ui.painter().image(picture.id(), place, WHOLE_TEXTURE, Color32::WHITE);
     }
 
     let beside = Rect::from_min_max(frame.right_top() + vec2(8.0, 2.0), area.max - vec2(8.0, 0.0));
     let mut ui = ui.new_child(UiBuilder::new().max_rect(beside));
     (ui.spacing_mut().interact_size.y, ui.spacing_mut().button_padding) = (16.0, vec2(7.0, 1.0));
-    ui.add(
-        Label::new(RichText::new(&listing.title).size(13.0))
-            .truncate()
-            .show_tooltip_when_elided(false),
-    );
-    let small = |text: &str| {
-        Label::new(RichText::new(text).small().weak()).truncate().show_tooltip_when_elided(false)
-    };
+    let line = |text: RichText| Label::new(text).truncate().show_tooltip_when_elided(false);
+    let small = |text: &str| line(RichText::new(text).small().weak());
+    ui.add(line(RichText::new(&listing.title).size(13.0)));
     ui.add(small(&listing.detail));
     let caption = preview.map_or("", |preview| &preview.caption);
     let mut action = response.clicked().then(|| RowAction::usual(&listing.origin));

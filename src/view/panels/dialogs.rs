@@ -8,8 +8,8 @@ use super::style::{accent, sentence};
 use super::{forms, identity};
 use crate::editor::{Dialog, DialogOutcome, DoesNotFitForm, Origin, SaveForm, Workspace};
 use crate::error::{Result, printable};
-use crate::life::Universe;
-use crate::numbers::brief;
+use crate::generation::Generation;
+use crate::life::{Rect, Universe};
 use crate::view::keys::MENUS;
 
 pub(super) fn show(ui: &Ui, workspace: &mut Workspace, files: &mut FileDialog) {
@@ -78,12 +78,13 @@ fn save(ui: &mut Ui, workspace: &mut Workspace, form: &mut SaveForm) -> Result<D
         let place = (place + pressed(Key::ArrowDown)).saturating_sub(pressed(Key::ArrowUp));
         saving.version = versions[place.min(versions.len() - 1)].clone();
         for version in versions.iter() {
-            let text = format!("{}: generation {}", version.name, brief(version.generation()));
+            let text = format!("{}: generation {}", version.name, version.generation().brief());
             ui.radio_value(&mut saving.version, version.clone(), text);
         }
     }
     let target = workspace.save_target(saving);
-    let replaced = target.as_ref().and_then(|target| target.replaced.as_ref()).map(brief);
+    let replaced =
+        target.as_ref().and_then(|target| target.replaced.as_ref()).map(Generation::brief);
     match &replaced {
         Some(held) => {
             ui.colored_label(ui.visuals().warn_fg_color, format!("{name} holds generation {held}."))
@@ -132,11 +133,8 @@ fn does_not_fit(
     form: &DoesNotFitForm,
 ) -> Result<DialogOutcome> {
     ui.heading("It does not fit there");
-    let (frame, grid) = (form.frame, workspace.document.universe().describe());
-    ui.label(format!(
-        "Its {} × {} cells reach over the edge of the {grid}.",
-        frame.width, frame.height
-    ));
+    let (Rect { width, height, .. }, grid) = (form.frame, workspace.document.universe().describe());
+    ui.label(format!("Its {width} × {height} cells reach over the edge of the {grid}."));
     let endless = form.can_be_endless.then_some(Universe::INFINITE);
     let mut grids = endless.into_iter().chain(form.larger);
     let (best, other) = (grids.next(), grids.next());
@@ -186,12 +184,9 @@ fn notes(ui: &mut Ui, workspace: &Workspace) -> DialogOutcome {
 
 /// Shows a Close button, which any of `keys` also presses.
 fn close_button(ui: &mut Ui, keys: &[Key]) -> DialogOutcome {
+    let is_clicked = ui.button("Close").clicked();
     let is_dismissed = ui.input(|input| keys.iter().any(|&key| input.key_pressed(key)));
-    if ui.button("Close").clicked() || is_dismissed {
-        DialogOutcome::Close
-    } else {
-        DialogOutcome::Stay
-    }
+    if is_clicked || is_dismissed { DialogOutcome::Close } else { DialogOutcome::Stay }
 }
 
 fn help(ui: &mut Ui) -> DialogOutcome {

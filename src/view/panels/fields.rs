@@ -1,5 +1,6 @@
 //! The buttons and the text field that dialogs share.
 
+use egui::text::{CCursor, CCursorRange};
 use egui::{Align, Button, Key, Layout, TextEdit, Ui};
 
 use crate::editor::DialogOutcome;
@@ -16,14 +17,17 @@ pub(super) enum Pressed {
 
 /// Shows a dialog's row of buttons, and returns the one that was pressed.
 pub(super) fn choices(ui: &mut Ui, accept: &str, others: &[(&str, Pressed)]) -> Option<Pressed> {
+    button_row(ui, &[&[(accept, Pressed::Accept), ("Cancel", Pressed::Cancel)], others].concat())
+}
+
+/// Like [`choices`], with only these buttons, from right to left.
+pub(super) fn button_row(ui: &mut Ui, buttons: &[(&str, Pressed)]) -> Option<Pressed> {
     // Enter accepts, unless another button has the focus: its click overrides this below.
     let mut choice = ui.input(|input| input.key_pressed(Key::Enter)).then_some(Pressed::Accept);
     ui.add_space(8.0);
-    let mut buttons = vec![(accept, Pressed::Accept), ("Cancel", Pressed::Cancel)];
-    buttons.extend(others);
     let row = egui::vec2(ui.available_width(), 26.0);
     ui.allocate_ui_with_layout(row, Layout::right_to_left(Align::Center), |ui| {
-        for (text, meaning) in buttons {
+        for &(text, meaning) in buttons {
             let button = Button::new(text).selected(meaning == Pressed::Accept);
             if ui.add(button.min_size(egui::vec2(76.0, 26.0))).clicked() {
                 choice = Some(meaning);
@@ -50,10 +54,7 @@ pub(super) fn conclude(
 pub(super) fn main_field(ui: &mut Ui, text: &mut String, hint: &str) -> egui::Response {
     let id = ui.scope_id().with("main field");
     if ui.memory(|memory| memory.focused().is_none()) {
-        let all = egui::text::CCursorRange::two(
-            egui::text::CCursor::new(0),
-            egui::text::CCursor::new(text.chars().count()),
-        );
+        let all = CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()));
         let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
         state.cursor.set_char_range(Some(all));
         state.store(ui.ctx(), id);

@@ -106,15 +106,10 @@ fn fields(ui: &mut Ui, form: &mut FileForm) -> Option<Pressed> {
         Purpose::Screenshot { has_panels } => ui.checkbox(has_panels, "With the panels"),
     };
     if form.to_replace.is_none() {
-        return choices(
-            ui,
-            if matches!(form.purpose, Purpose::Record) { "Record" } else { "Save" },
-            BROWSE,
-        );
+        let accept = if matches!(form.purpose, Purpose::Record) { "Record" } else { "Save" };
+        return choices(ui, accept, BROWSE);
     }
-    ui.colored_label(
-        ui.visuals().warn_fg_color,
-        format!("{} exists. Replace it?", printable(&form.name)),
-    );
+    let question = format!("{} exists. Replace it?", printable(&form.name));
+    ui.colored_label(ui.visuals().warn_fg_color, question);
     choices(ui, "Replace", BROWSE)
 }

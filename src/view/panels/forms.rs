@@ -48,12 +48,8 @@ pub(super) fn rule_and_grid(
     ui.add_enabled_ui(form.topology != Topology::Infinite, |ui| {
         ui.horizontal(|ui| {
             ui.label("Size");
-            ui.add(
-                TextEdit::singleline(&mut form.size)
-                    .hint_text("WxH")
-                    .margin(5)
-                    .desired_width(130.0),
-            );
+            let field = TextEdit::singleline(&mut form.size).hint_text("WxH");
+            ui.add(field.margin(5).desired_width(130.0));
             ui.checkbox(&mut form.crops, "Cut off cells that do not fit");
         })
     });
@@ -66,12 +62,10 @@ pub(super) fn rule_and_grid(
         if form.size.is_empty() {
             form.size = RuleForm::USUAL_SIZE.into();
         }
-        ui.label(format!(
-            "This rule cannot run in endless space. It can on a {} torus.",
-            form.size
-        ));
-        choice = choice
-            .and_then(|(rule, _)| Ok((rule, Universe::new(Topology::Torus, form.size.parse()?)?)));
+        let size = &form.size;
+        ui.label(format!("This rule cannot run in endless space. It can on a {size} torus."));
+        choice =
+            choice.and_then(|(rule, _)| Ok((rule, Universe::new(Topology::Torus, size.parse()?)?)));
     }
     if choice.as_ref().is_ok_and(|&(rule, universe)| rule.has_a_b0_choice_on(universe)) {
         ui.horizontal(|ui| {
@@ -88,13 +82,10 @@ pub(super) fn rule_and_grid(
     }
     conclude(ui, if needs_size { "Use that torus" } else { "Apply" }, || {
         let (rule, universe) = choice?;
-        let is_unchanged =
-            (rule, universe) == (workspace.document.rule(), workspace.document.universe());
-        if is_unchanged {
-            Ok(())
-        } else {
-            workspace.document.change_rule_and_grid(rule, universe, form.crops)
+        if (rule, universe) == (own, workspace.document.universe()) {
+            return Ok(());
         }
+        workspace.document.change_rule_and_grid(rule, universe, form.crops)
     })
 }
 

@@ -8,7 +8,7 @@ use egui::{
 use super::style::accent;
 use crate::editor::Workspace;
 use crate::life::Sample;
-use crate::numbers::{brief, grouped, metric, saturated};
+use crate::numbers::{brief, grouped, metric};
 
 /// The space for the axis labels, on the left and below.
 const MARGIN: egui::Vec2 = vec2(52.0, 15.0);
@@ -48,16 +48,16 @@ impl Chart {
         self.first.saturating_add((f64::from(share) * self.span as f64).round() as u64)
     }
 
-    /// The unbroken segments of the curve, thinned to the extremes of each column.
-    fn segments(&self, samples: &[Sample]) -> Vec<Vec<Pos2>> {
+    /// The unbroken pieces of the curve, thinned to the extremes of each column.
+    fn polylines(&self, samples: &[Sample]) -> Vec<Vec<Pos2>> {
         let is_joined = |a: &Sample, b: &Sample| {
             b.generation - a.generation == 1
                 || self.x(b.generation) - self.x(a.generation) <= MAX_GAP
         };
         let column = |sample: &Sample| (self.x(sample.generation) / COLUMN) as i32;
-        let thinned = |segment: &[Sample]| {
+        let thinned = |polyline: &[Sample]| {
             let mut kept = Vec::new();
-            for near in segment.chunk_by(|a, b| column(a) == column(b)) {
+            for near in polyline.chunk_by(|a, b| column(a) == column(b)) {
                 kept.extend(near.iter().min_by_key(|sample| sample.population).copied());
                 kept.extend(near.iter().max_by_key(|sample| sample.population).copied());
             }
@@ -87,9 +87,9 @@ pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
     let Some(chart) = Chart::new(area, samples) else { return };
     let (painter, ink) = (ui.painter_at(whole), accent(ui));
     axes(ui, &painter, &chart);
-    curve(&painter, chart.segments(samples), ink);
+    curve(&painter, chart.polylines(samples), ink);
     let now = workspace.document.goal().filter(|_| workspace.document.is_seeking());
-    let now = saturated(now.as_ref().unwrap_or(&workspace.shown.generation));
+    let now = now.as_ref().unwrap_or(&workspace.shown.generation).saturated();
     painter.vline(chart.x(now), area.y_range(), Stroke::new(1.0, ui.visuals().text_color()));
 
     let Some(pointer) = response.interact_pointer_pos().or(response.hover_pos()) else { return };
@@ -114,16 +114,16 @@ pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
 
 /// Draws the curve. Where its points are dense, it draws a bar for each column, because smooth
 /// lines take several times as many triangles and slow down a software adapter.
-fn curve(painter: &Painter, segments: Vec<Vec<Pos2>>, ink: Color32) {
+fn curve(painter: &Painter, polylines: Vec<Vec<Pos2>>, ink: Color32) {
     let mut bars = Mesh::default();
-    for segment in segments {
-        let width = Rect::from_points(&segment).width();
-        if width > 4.0 * segment.len() as f32 {
-            painter.line(segment, Stroke::new(1.5, ink));
+    for polyline in polylines {
+        let width = Rect::from_points(&polyline).width();
+        if width > 4.0 * polyline.len() as f32 {
+            painter.line(polyline, Stroke::new(1.5, ink));
             continue;
         }
-        let mut last = segment[0];
-        for near in segment.chunk_by(|a, b| (a.x / COLUMN).floor() == (b.x / COLUMN).floor()) {
+        let mut last = polyline[0];
+        for near in polyline.chunk_by(|a, b| (a.x / COLUMN).floor() == (b.x / COLUMN).floor()) {
             let bar = Rect::from_points(near).union(Rect::from_pos(last));
             bars.add_colored_rect(bar.expand(if width < COLUMN { 1.0 } else { 0.6 }), ink);
             last = near[near.len() - 1];
@@ -171,7 +171,7 @@ mod tests {
     fn no_line_crosses_generations_that_were_not_counted() {
         let samples = [0, 1, 2, 50, 99, 100].map(|generation| Sample { generation, population: 7 });
         let area = Rect::from_min_size(Pos2::ZERO, vec2(1000.0, 80.0));
-        let segments = Chart::new(area, &samples).unwrap().segments(&samples);
-        assert_eq!(segments.iter().map(Vec::len).collect::<Vec<_>>(), [3, 1, 2]);
+        let polylines = Chart::new(area, &samples).unwrap().polylines(&samples);
+        assert_eq!(polylines.iter().map(Vec::len).collect::<Vec<_>>(), [3, 1, 2]);
     }
 }

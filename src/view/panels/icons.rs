@@ -1,6 +1,6 @@
 //! The buttons' icons, as vector shapes in a square of 16 points.
 
-use egui::{Button, Color32, Painter, Pos2, Response, Shape, Stroke, Ui, vec2};
+use egui::{Button, Color32, Painter, Pos2, Shape, Stroke, Ui, vec2};
 
 use super::style::command_button;
 use crate::editor::{Command, Workspace};
@@ -71,20 +71,13 @@ fn paint(painter: &Painter, icon: Icon, middle: Pos2, ink: Color32) {
         Disc(middle, radius) => Shape::circle_filled(place(&middle), radius, ink),
         Arc(middle, radius, [from, to]) => {
             let way = |degrees: i16| egui::Vec2::angled(f32::from(degrees).to_radians());
-            Shape::line(
-                (from..=to).step_by(10).map(|angle| place(&middle) + radius * way(angle)).collect(),
-                pen,
-            )
+            let angles = (from..=to).step_by(10);
+            Shape::line(angles.map(|angle| place(&middle) + radius * way(angle)).collect(), pen)
         }
     }));
 }
 
-pub(super) fn button(
-    ui: &mut Ui,
-    workspace: &mut Workspace,
-    icon: Icon,
-    command: Command,
-) -> Response {
+pub(super) fn button(ui: &mut Ui, workspace: &mut Workspace, icon: Icon, command: Command) {
     let is_on = workspace.is_on(command) == Some(true) || command == Command::Toggle;
     let width = if command == Command::Toggle { 44.0 } else { 28.0 };
     let is_possible = workspace.can(command);
@@ -96,5 +89,4 @@ pub(super) fn button(
         false => ui.visuals().text_color().gamma_multiply(if is_possible { 1.0 } else { 0.35 }),
     };
     paint(ui.painter(), icon, response.rect.center(), ink);
-    response
 }

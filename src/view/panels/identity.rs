@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use egui::{Align, Button, Grid, Key, Label, Layout, RichText, ScrollArea, Ui, vec2};
+use egui::{Align, Grid, Key, Label, Layout, RichText, ScrollArea, Ui};
 
+use super::fields::{Pressed, button_row};
 use super::style::{accent, sentence};
 use crate::analysis::Identity;
 use crate::editor::{DialogOutcome, IdentifyTask, Request, Workspace};
@@ -29,22 +30,17 @@ pub(super) fn show(
         }
     }
 
-    ui.add_space(8.0);
-    let mut closes = ui.input(|input| input.key_pressed(Key::Enter));
-    let row = vec2(ui.available_width(), 26.0);
-    ui.allocate_ui_with_layout(row, Layout::right_to_left(Align::Center), |ui| {
-        let button = |text: &'static str| Button::new(text).min_size(vec2(76.0, 26.0));
-        closes |= ui.add(button("Close").selected(true)).clicked();
-        if let Some(code) = code
-            && (ui.add(button("Copy the apgcode  (C)")).clicked()
-                || ui.input(|input| input.key_pressed(Key::C)))
-        {
-            workspace.requests.push(Request::SetClipboard(code.clone()));
-            workspace.show_message("Copied the apgcode");
-            closes = true;
-        }
-    });
-    if closes { DialogOutcome::Close } else { DialogOutcome::Stay }
+    let mut buttons = vec![("Close", Pressed::Accept)];
+    buttons.extend(code.map(|_| ("Copy the apgcode  (C)", Pressed::Other)));
+    let pressed = button_row(ui, &buttons);
+    if let Some(code) = code
+        && (pressed == Some(Pressed::Other) || ui.input(|input| input.key_pressed(Key::C)))
+    {
+        workspace.requests.push(Request::SetClipboard(code.clone()));
+        workspace.show_message("Copied the apgcode");
+        return DialogOutcome::Close;
+    }
+    if pressed.is_some() { DialogOutcome::Close } else { DialogOutcome::Stay }
 }
 
 fn facts(ui: &mut Ui, identity: &Identity) {

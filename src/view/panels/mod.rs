@@ -52,7 +52,7 @@ impl Panels {
 
     /// Lays out all the controls, and returns the space that is left for the cells.
     pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> egui::Rect {
-        let theme = workspace.view.look.theme;
+        let theme = workspace.view.style.theme;
         if self.theme.replace(theme) != Some(theme) {
             style::install(ui.ctx(), theme);
             ui.ctx().request_discard("the theme changed");
@@ -77,7 +77,7 @@ impl Panels {
                 Panel::bottom("graph").resizable(false).exact_size(96.0).frame(style::bar());
             panel.show(ui, |ui| graph::show(ui, workspace));
         }
-        if workspace.view.shows_patterns {
+        if workspace.settings.patterns {
             let panel =
                 Panel::right("patterns").resizable(false).exact_size((0.55 * whole.x).min(300.0));
             panel.show(ui, |ui| self.browser.show(ui, workspace));

@@ -1,11 +1,8 @@
 //! What is drawn over the cells: the grid's edge, the selection, and the pattern being placed.
 
-use egui::{
-    Color32, ColorImage, CornerRadius, CursorIcon, Stroke, StrokeKind, TextureHandle,
-    TextureOptions, Ui, pos2, vec2,
-};
+use egui::{Color32, CursorIcon, Stroke, StrokeKind, TextureHandle, Ui, vec2};
 
-use super::style::{accent, colour};
+use super::style::{WHOLE_TEXTURE, accent, colour, texture_of};
 use crate::editor::{Clip, Drag, Tool, Workspace, line};
 use crate::life::{Blocks, DensityMap, Point, Rect, Topology};
 use crate::render::palette::Palette;
@@ -29,22 +26,8 @@ impl Preview {
             clip.frame.width.max(clip.frame.height).div_ceil(1024).next_power_of_two().ilog2();
         let mut map = DensityMap::new(Blocks::covering(clip.frame, level));
         map.add_cells(&clip.cells);
-        let pixels = map
-            .values
-            .iter()
-            .map(|&value| if value > 0 { Color32::WHITE } else { Color32::TRANSPARENT })
-            .collect();
-        let image = ColorImage::new(
-            [map.blocks.rect.width as usize, map.blocks.rect.height as usize],
-            pixels,
-        );
-        let options =
-            TextureOptions { minification: egui::TextureFilter::Linear, ..TextureOptions::NEAREST };
-        Self {
-            clip: clip.clone(),
-            blocks: map.blocks,
-            texture: ui.ctx().load_texture("clip", image, options),
-        }
+        let tint = |value| if value > 0 { Color32::WHITE } else { Color32::TRANSPARENT };
+        Self { clip: clip.clone(), blocks: map.blocks, texture: texture_of(ui, &map, tint) }
     }
 
     fn show(&self, cell_painter: &CellPainter<'_>, place: Rect, ink: Color32) {
@@ -53,8 +36,12 @@ impl Preview {
             * (camera.cell_pixels() / camera.pixels_per_point) as f32;
         let image =
             egui::Rect::from_min_size(cell_painter.place(camera.pixel_of(place.corner())), size);
-        let whole = egui::Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
-        cell_painter.painter.image(self.texture.id(), image, whole, ink.gamma_multiply(0.85));
+        cell_painter.painter.image(
+            self.texture.id(),
+            image,
+            WHOLE_TEXTURE,
+            ink.gamma_multiply(0.85),
+        );
         cell_painter.frame(place, Stroke::new(1.0, ink));
     }
 }
@@ -76,16 +63,11 @@ impl CellPainter<'_> {
     }
 
     fn frame(&self, cells: Rect, stroke: Stroke) {
-        self.painter.rect_stroke(
-            self.outline(cells),
-            CornerRadius::ZERO,
-            stroke,
-            StrokeKind::Outside,
-        );
+        self.painter.rect_stroke(self.outline(cells), 0.0, stroke, StrokeKind::Outside);
     }
 
     fn fill(&self, cells: Rect, ink: Color32) {
-        self.painter.rect_filled(self.outline(cells), CornerRadius::ZERO, ink);
+        self.painter.rect_filled(self.outline(cells), 0.0, ink);
     }
 
     fn line(&self, from: Point, to: Point, ink: Color32) {
@@ -103,7 +85,7 @@ impl Overlay {
     pub fn show(&mut self, ui: &mut Ui, canvas: egui::Rect, workspace: &mut Workspace) {
         let camera = &workspace.camera;
         let cell_painter = CellPainter { painter: ui.painter_at(canvas), camera };
-        let palette = Palette::for_rule(workspace.view.look.theme, workspace.document.rule());
+        let palette = Palette::for_rule(workspace.view.style.theme, workspace.document.rule());
         let (marker, faint) = (colour(palette.dying[0]), ui.visuals().weak_text_color());
         let edge = match workspace.document.universe().topology() {
             Topology::Infinite => Stroke::NONE,
@@ -131,22 +113,15 @@ impl Overlay {
         if let Some((clip, cells)) = held_clip {
             let ink =
                 if camera.bounds.covers(cells) { marker } else { ui.visuals().error_fg_color };
-            self.preview.get_or_insert_with(|| Preview::new(ui, clip)).show(
-                &cell_painter,
-                cells,
-                ink,
-            );
+            let preview = self.preview.get_or_insert_with(|| Preview::new(ui, clip));
+            preview.show(&cell_painter, cells, ink);
         } else if let Some(&Drag::Line { state, from, to }) = workspace.pointer.drag() {
-            cell_painter.line(
-                from,
-                to,
-                colour(palette.state(state, workspace.document.rule())).gamma_multiply(0.7),
-            );
-        } else if let Some(cell) = hovered.filter(|&cell| {
-            camera.bounds.contains(cell)
-                && camera.cell_pixels() >= 6.0
-                && workspace.tool != Tool::Move
-        }) {
+            let ink = colour(palette.state(state, workspace.document.rule()));
+            cell_painter.line(from, to, ink.gamma_multiply(0.7));
+        } else if let Some(cell) = hovered.filter(|&cell| camera.bounds.contains(cell))
+            && camera.cell_pixels() >= 6.0
+            && workspace.tool != Tool::Move
+        {
             cell_painter.frame(Rect::cell(cell), Stroke::new(1.0, faint));
         }
         if let Some(cell) = hovered {

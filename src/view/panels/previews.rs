@@ -4,9 +4,9 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use egui::{ColorImage, TextureHandle, TextureOptions, Ui};
+use egui::{TextureHandle, Ui};
 
-use super::style::colour;
+use super::style::{colour, texture_of};
 use crate::editor::{Origin, Thumbnail};
 use crate::platform::task::BackgroundTask;
 use crate::render::Theme;
@@ -39,10 +39,10 @@ impl Previews {
         if std::mem::replace(&mut self.theme, theme) != theme || self.made.len() > MAX_CACHED {
             self.forget();
         }
-        if let Some((made, thumbnail)) =
-            self.making.as_mut().and_then(|(origin, task)| Some((origin.clone(), task.take()?)))
+        if let Some((made, task)) = &mut self.making
+            && let Some(thumbnail) = task.take()
         {
-            self.made.insert(made, preview(ui, thumbnail, theme));
+            self.made.insert(made.clone(), preview(ui, thumbnail, theme));
             self.making = None;
         }
         if !self.made.contains_key(origin) {
@@ -51,9 +51,8 @@ impl Previews {
                 self.made.insert(origin.clone(), preview(ui, Thumbnail::of(origin, blocks), theme));
             } else if self.making.is_none() {
                 let own = origin.clone();
-                self.making = BackgroundTask::start(move |_| Thumbnail::of(&own, blocks))
-                    .ok()
-                    .map(|task| (origin.clone(), task));
+                let task = BackgroundTask::start(move |_| Thumbnail::of(&own, blocks));
+                self.making = task.ok().map(|task| (origin.clone(), task));
             }
             ui.ctx().request_repaint_after(Duration::from_millis(20));
         }
@@ -62,36 +61,23 @@ impl Previews {
 }
 
 fn preview(ui: &Ui, thumbnail: crate::Result<Option<Thumbnail>>, theme: Theme) -> Preview {
-    let bare = |caption: String| Preview {
-        picture: None,
-        background: colour(Palette::of(theme).dead),
-        caption,
-    };
+    let background = colour(Palette::of(theme).dead);
+    let bare = |caption: String| Preview { picture: None, background, caption };
     let Thumbnail { map, rule, caption } = match thumbnail {
         Ok(Some(thumbnail)) => thumbnail,
         Ok(None) => return bare("No preview".into()),
         Err(crate::Error::Syntax { problem, .. }) => return bare(problem.to_string()),
         Err(error) => return bare(error.to_string()),
     };
-    let (palette, rect) = (Palette::for_rule(theme, rule), map.blocks.rect);
+    let palette = Palette::for_rule(theme, rule);
     let (ramp, fullest) =
         (palette.ramp(), map.values.iter().fold(1, |most, &value| value.max(most)));
-    let tint = |&value: &u32| {
+    let tint = |value: u32| {
         colour(match map.blocks.level {
             _ if value == 0 => palette.dead,
             0 => palette.state(value as u8, rule),
             _ => ramp[100 + (130.0 * (value as f32 / fullest as f32).sqrt()) as usize],
         })
     };
-    let image = ColorImage::new(
-        [rect.width as usize, rect.height as usize],
-        map.values.iter().map(tint).collect(),
-    );
-    let options =
-        TextureOptions { minification: egui::TextureFilter::Linear, ..TextureOptions::NEAREST };
-    Preview {
-        picture: Some(ui.ctx().load_texture("preview", image, options)),
-        background: colour(palette.dead),
-        caption,
-    }
+    Preview { picture: Some(texture_of(ui, &map, tint)), background: colour(palette.dead), caption }
 }

@@ -1,6 +1,7 @@
 //! The status bar. A narrow window leaves out the least important fields.
 
 use egui::{Align, Label, Layout, RichText, TextStyle, Ui};
+use num_bigint::BigUint;
 
 use super::style::{accent, sentence};
 use crate::editor::{Document, Workspace};
@@ -31,7 +32,7 @@ fn width_of(ui: &Ui, text: String) -> f32 {
 /// The fields, most important first.
 fn fields(workspace: &Workspace, is_narrow: bool) -> Vec<StatusField> {
     let Workspace { document, camera, shown, .. } = workspace;
-    let count = |name: &'static str, count| StatusField {
+    let count = |name: &'static str, count: &BigUint| StatusField {
         in_full: in_groups(count),
         ..match is_narrow {
             true => StatusField::new(&name[..3], brief(count), 96.0),
@@ -44,43 +45,34 @@ fn fields(workspace: &Workspace, is_narrow: bool) -> Vec<StatusField> {
     }
     let cell = workspace.pointer.over_canvas.map(|pixel| camera.cell_at(pixel));
     let cell = cell.filter(|&cell| camera.bounds.contains(cell));
+    let cell = cell.map_or("–".into(), |cell| format!("{}, {}", cell.x, cell.y));
     vec![
-        count("Generation", &shown.generation),
+        count("Generation", &shown.generation.exact()),
         population,
         StatusField::new("Rule", document.rule().to_string(), 0.0),
         StatusField::new("Grid", document.universe().describe(), 0.0),
-        StatusField::new(
-            "Cell",
-            cell.map_or("–".into(), |cell| format!("{}, {}", cell.x, cell.y)),
-            120.0,
-        ),
+        StatusField::new("Cell", cell, 120.0),
     ]
 }
 
 /// Describes what the run is doing: paused, seeking, or running at some rate.
 fn state(document: &Document) -> String {
     let player = &document.player;
+    let (rate, updates) = (metric(player.rate()), metric(player.update_rate()));
+    // Cell updates mean little for HashLife, which skips most of them, or for a small pattern.
+    let skips_cells = player.run.simulation.capabilities().takes_long_steps;
     let state = match (player.reason(), document.goal()) {
         _ if player.is_searching() && player.idle_for().is_some() => {
             return "Finding where the cycle began…".into();
         }
         (_, Some(goal)) => {
-            return format!("Going to {}, at {}…", brief(&goal), brief(&player.generation()));
+            return format!("Going to {}, at {}…", goal.brief(), player.generation().brief());
         }
         (Some(reason), _) => return sentence(&reason),
         _ if !player.is_playing() => return "Paused".into(),
         _ if player.rate() == 0.0 => "running".into(),
-        // Cell updates mean little for HashLife, which skips most of them, or for a small pattern.
-        _ if player.run.simulation.capabilities().takes_long_steps
-            || player.update_rate() < 1e7 =>
-        {
-            format!("{} gen/s", metric(player.rate()))
-        }
-        _ => format!(
-            "{} gen/s, {} cell updates/s",
-            metric(player.rate()),
-            metric(player.update_rate())
-        ),
+        _ if skips_cells || player.update_rate() < 1e7 => format!("{rate} gen/s"),
+        _ => format!("{rate} gen/s, {updates} cell updates/s"),
     };
     match player.awaited() {
         Some(until) => format!("Until {}: {state}", until.name()),

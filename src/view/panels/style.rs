@@ -1,17 +1,32 @@
 //! The colours and spacing of the panels, and the buttons that they share.
 
 use egui::{
-    Button, Color32, CornerRadius, Frame, Margin, Response, Stroke, TextStyle, Ui, Visuals,
-    WidgetText, vec2,
+    Button, Color32, ColorImage, CornerRadius, Frame, Margin, Pos2, Rect, Response, Stroke,
+    TextStyle, TextureFilter, TextureHandle, TextureOptions, Ui, Visuals, WidgetText, pos2, vec2,
 };
 
-use crate::editor::Command;
-use crate::editor::Workspace;
+use crate::editor::{Command, Workspace};
+use crate::life::DensityMap;
 use crate::render::Theme;
 use crate::render::palette::{Palette, Rgb, blend};
 
 pub(super) fn colour([red, green, blue]: Rgb) -> Color32 {
     Color32::from_rgb(red, green, blue)
+}
+
+/// The texture coordinates that select all of a texture.
+pub(super) const WHOLE_TEXTURE: Rect = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
+
+/// A texture with a texel for each block of `map`, in the colour that `tint` gives its value.
+pub(super) fn texture_of(
+    ui: &Ui,
+    map: &DensityMap,
+    tint: impl Fn(u32) -> Color32,
+) -> TextureHandle {
+    let size = [map.blocks.rect.width as usize, map.blocks.rect.height as usize];
+    let image = ColorImage::new(size, map.values.iter().copied().map(tint).collect());
+    let options = TextureOptions { minification: TextureFilter::Linear, ..TextureOptions::NEAREST };
+    ui.ctx().load_texture("cells", image, options)
 }
 
 /// Styles the controls to match the theme of the cells.
@@ -87,9 +102,8 @@ pub(super) fn command_button(
     command: Command,
 ) -> Response {
     let response = ui.add_enabled(workspace.can(command), button);
-    let response = response
-        .on_hover_text(crate::view::keys::tooltip(command))
-        .on_disabled_hover_text(crate::view::keys::tooltip(command));
+    let tooltip = crate::view::keys::tooltip(command);
+    let response = response.on_hover_text(&tooltip).on_disabled_hover_text(tooltip);
     if response.clicked() {
         workspace.perform(command);
     }

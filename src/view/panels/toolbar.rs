@@ -50,10 +50,8 @@ fn menus(ui: &mut Ui, workspace: &mut Workspace) {
     let tallest = ui.ctx().content_rect().height() - 56.0;
     for menu in &MENUS {
         ui.menu_button(menu.title, |ui| {
-            ScrollArea::vertical()
-                .max_height(tallest)
-                .min_scrolled_height(tallest)
-                .show(ui, |ui| entries(ui, workspace, menu))
+            let area = ScrollArea::vertical().max_height(tallest).min_scrolled_height(tallest);
+            area.show(ui, |ui| entries(ui, workspace, menu))
         });
     }
 }
@@ -77,15 +75,12 @@ fn entries(ui: &mut Ui, workspace: &mut Workspace, menu: &Menu) {
 
 fn run_buttons(ui: &mut Ui, workspace: &mut Workspace) {
     let is_moving = workspace.document.player.is_playing() || workspace.document.goal().is_some();
-    for (icon, command) in [
-        (icons::RESET, Command::Reset),
-        (icons::STEP_BACK, Command::StepBack),
-        (if is_moving { icons::PAUSE } else { icons::PLAY }, Command::Toggle),
-        (icons::STEP, Command::Step),
-        (icons::BIG_STEP, Command::BigStep),
-    ] {
-        icons::button(ui, workspace, icon, command);
-    }
+    let toggle = if is_moving { icons::PAUSE } else { icons::PLAY };
+    icons::button(ui, workspace, icons::RESET, Command::Reset);
+    icons::button(ui, workspace, icons::STEP_BACK, Command::StepBack);
+    icons::button(ui, workspace, toggle, Command::Toggle);
+    icons::button(ui, workspace, icons::STEP, Command::Step);
+    icons::button(ui, workspace, icons::BIG_STEP, Command::BigStep);
 }
 
 fn speed(ui: &mut Ui, workspace: &mut Workspace) {
@@ -100,17 +95,13 @@ fn speed(ui: &mut Ui, workspace: &mut Workspace) {
 }
 
 fn tools(ui: &mut Ui, workspace: &mut Workspace) {
-    for (icon, command) in [
-        (icons::PENCIL, Command::Use(Tool::Draw)),
-        (icons::ERASER, Command::Use(Tool::Erase)),
-        (icons::LINE, Command::Use(Tool::Line)),
-        (icons::SELECT, Command::Use(Tool::Select)),
-        (icons::MOVE, Command::Use(Tool::Move)),
-        (icons::UNDO, Command::Undo),
-        (icons::REDO, Command::Redo),
-    ] {
-        icons::button(ui, workspace, icon, command);
-    }
+    icons::button(ui, workspace, icons::PENCIL, Command::Use(Tool::Draw));
+    icons::button(ui, workspace, icons::ERASER, Command::Use(Tool::Erase));
+    icons::button(ui, workspace, icons::LINE, Command::Use(Tool::Line));
+    icons::button(ui, workspace, icons::SELECT, Command::Use(Tool::Select));
+    icons::button(ui, workspace, icons::MOVE, Command::Use(Tool::Move));
+    icons::button(ui, workspace, icons::UNDO, Command::Undo);
+    icons::button(ui, workspace, icons::REDO, Command::Redo);
 }
 
 /// The choice of the state to draw, for a rule with more than two states.
@@ -120,29 +111,20 @@ fn pen(ui: &mut Ui, workspace: &mut Workspace) {
         return;
     }
     let (palette, ink) =
-        (Palette::for_rule(workspace.view.look.theme, rule), ui.visuals().text_color());
+        (Palette::for_rule(workspace.view.style.theme, rule), ui.visuals().text_color());
     let caption = |ui: &Ui, state: u8| {
         let name = printable(rule.name_of_state(state).unwrap_or_default());
         let mut text = egui::text::LayoutJob::default();
-        for (part, ink) in [
-            ("⬛ ".into(), colour(palette.state(state, rule))),
-            (format!("{state} {name:.28}"), ink),
-        ] {
-            RichText::new(part).color(ink).append_to(
-                &mut text,
-                ui.style(),
-                Default::default(),
-                egui::Align::Center,
-            );
+        let swatch = RichText::new("⬛ ").color(colour(palette.state(state, rule)));
+        for part in [swatch, RichText::new(format!("{state} {name:.28}")).color(ink)] {
+            part.append_to(&mut text, ui.style(), Default::default(), egui::Align::Center);
         }
         text
     };
-    let picker = ComboBox::from_id_salt("pen")
-        .width(128.0)
-        .truncate()
-        .selected_text(caption(ui, workspace.pen()));
+    let picker = ComboBox::from_id_salt("pen").width(128.0).height(400.0).truncate();
+    let picker = picker.selected_text(caption(ui, workspace.pen()));
     let shown = ui.allocate_ui(egui::vec2(132.0, 24.0), |ui| {
-        picker.height(400.0).show_ui(ui, |ui| {
+        picker.show_ui(ui, |ui| {
             for state in (1..rule.states()).map(|state| state as u8) {
                 if ui.selectable_label(state == workspace.pen(), caption(ui, state)).clicked() {
                     workspace.perform(Command::Pen(state));
