@@ -75,6 +75,16 @@ fn every_generation_of_a_soup_is_counted_on_cpu_and_gpu() {
 }
 
 #[test]
+fn sheets_of_every_kind_count_each_generation_on_the_gpu() {
+    let forms = [
+        (Gpu, "hardware,sheet=2,sheet-workgroup=96,barriers=1,generations=4"),
+        (Gpu, "hardware,sheet=6,barriers=0,generations=8"),
+    ];
+    let start = Start::soup(0.4, 1).size(size(90, 100)).rule("Star Wars".parse().unwrap());
+    check(&start, &forms, 24, 1);
+}
+
+#[test]
 fn a_full_grid_overflows_no_count_on_cpu_and_gpu() {
     let full = Start::soup(1.0, 0).size(size(960, 600)).rule("B/S8".parse().unwrap());
     check(&full, &[CPUS[0], CPUS[1], (Cpu, "isa=baseline"), (Gpu, "generations=4")], 48, 1);

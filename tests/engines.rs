@@ -82,9 +82,35 @@ fn the_gpu_kernel_without_subgroups_is_right_at_any_size() {
 }
 
 #[test]
+fn sheets_with_fewer_barriers_are_right_at_any_size_on_the_gpu() {
+    check_variant(Gpu, "hardware,sheet=3,sheet-workgroup=192,barriers=1", 5);
+    check_variant(
+        Gpu,
+        "hardware,sheet=2,sheet-workgroup=64,barriers=1,generations=4,exchange=workgroup",
+        4,
+    );
+    check_variant(Gpu, "hardware,sheet=5,barriers=0,generations=1", 5);
+    // On a narrow grid, even a subgroup of 8 has invocations above one another.
+    for (width, topology) in [(60, Topology::Torus), (401, Topology::Bounded)] {
+        let start = Start::soup(0.4, 3).size(size(width, 150)).topology(topology);
+        check(&start, &[(Gpu, "hardware,sheet=8,barriers=0,generations=4")], &[11]);
+    }
+}
+
+#[test]
 fn the_tallest_sheets_are_right_at_walls_and_seams_on_the_gpu() {
     let start = Start::soup(0.4, 2).size(size(1301, 1300)).topology(Topology::Bounded);
-    check(&start, &[(Gpu, "hardware,sheet=17,generations=16")], &[37]);
+    check(&start, &[(Gpu, "hardware,gates=3,sheet=24,sheet-workgroup=128,generations=16")], &[37]);
+}
+
+#[test]
+fn a_pattern_whose_rules_alternate_wakes_only_its_surroundings_on_cpu_and_gpu() {
+    // Every pass of one generation wakes all live cells. The awake area must not grow each time.
+    let start = Start::pattern(Pattern::named("b0-ship").unwrap());
+    for (engine, tuning) in [(Cpu, "late,generations=1"), (Gpu, "hardware,generations=1")] {
+        let tiles = updates(&start, engine, tuning, 48) / 48 / (992 * 1024);
+        assert!(tiles < 4, "{tiles} tiles in each generation on {engine}");
+    }
 }
 
 #[test]

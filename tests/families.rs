@@ -71,6 +71,26 @@ fn many_states_are_right_on_the_gpu() {
 }
 
 #[test]
+fn every_form_of_sheet_is_right_under_many_states_on_the_gpu() {
+    let cases = [
+        ("Brian's Brain", "P1030,210", "hardware"),
+        ("WireWorld", "T992,210", "hardware,sheet=3,sheet-workgroup=64,barriers=1,generations=4"),
+        ("LifeHistory", "T0,0", "hardware,sheet=2,barriers=1,exchange=workgroup"),
+        ("B2/S34/C5H", "T200,70", "hardware,sheet=3,barriers=0,generations=2"),
+        ("Langtons-Ant", "T200,70", "hardware,sheet=1,generations=4"),
+        ("R1,C3,M0,S2..4,B2..3,NM", "P200,70", "hardware,sheet=2"),
+        ("B013568/S01", "T0,0", "hardware,sheet=2"),
+        ("Brian's Brain", "P200,70", "hardware,strips=16,workgroup=128,generations=2"),
+    ];
+    for (text, grid, tuning) in cases {
+        let universe: Universe = grid.parse().unwrap();
+        let size = universe.size().map_or([90, 70], |size| [size.width(), size.height()]);
+        let start = noise(rule(text), size[0].into(), size[1].into(), 4).universe(universe);
+        check(&start, &[(Gpu, tuning)], &[18]);
+    }
+}
+
+#[test]
 fn many_states_are_right_on_a_tree() {
     for_all(60, starts(strategies::many_states(), "TW,H PW,H T0,0", 1), |start| {
         check(

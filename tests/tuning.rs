@@ -53,6 +53,8 @@ fn bench_tune_remembers_a_winner_that_later_runs_take_on_the_gpu() {
         "{told}"
     );
     let contest = winners(&folder).pop_first().unwrap().0;
+    let row: Vec<&str> = told.rsplit("measured.tsv: ").next().unwrap().split('\t').collect();
+    assert_eq!(row[3..6], ["Life", "64", &winners(&folder)[&contest]], "{told}");
 
     // Only a walk is spoilt by this fault, so the note shows which configuration was taken.
     let takes_a_walk = |winner: &str| {
@@ -62,9 +64,28 @@ fn bench_tune_remembers_a_winner_that_later_runs_take_on_the_gpu() {
     };
     let walk = told.split_whitespace().find(|word| word.starts_with("strips=")).unwrap();
     assert!(takes_a_walk(walk));
-    for winner in ["sheet=1,generations=32", "strips=0,generations=999", "sheet=0", ""] {
+    // These are too long for a walk, from before forms had workgroups, or no forms at all.
+    for winner in [
+        "strips=64,workgroup=32,generations=32",
+        "strips=64,generations=8",
+        "sheet=1,generations=32",
+        "strips=0,generations=999",
+        "sheet=0",
+        "",
+    ] {
         assert!(!takes_a_walk(winner), "{winner}");
     }
+}
+
+#[test]
+fn bench_tune_races_any_rule_and_goes_on_past_a_wrong_form_on_the_gpu() {
+    let race = "bench tune --quick --smallest 64 --tuning hardware";
+    let told = Folder::new().run(&format!("{race} --rule /2/3")).ok().out;
+    for part in ["barriers=0", "barriers=1", "strips=", "\t2-bit states, range 1"] {
+        assert!(told.contains(part), "{told}");
+    }
+    let told = Folder::new().run(&format!("{race},miscompile=walk")).ok().out;
+    assert!(told.contains("REJECTED strips=") && told.contains("the fastest, sheet="), "{told}");
 }
 
 #[test]

@@ -18,8 +18,8 @@ fn from_east(word: u32) -> u32 {
 }
 
 // A sheet calls these around its barrier. Shuffles need no preparation.
-fn share_ends(invocation: u32) {}
-fn fetch_ends(invocation: u32) {}
+fn share_ends(invocation: u32, plane: i32, generation: u32) {}
+fn fetch_ends(invocation: u32, plane: i32, generation: u32) {}
 
 // Nothing promises that a subgroup's invocations have consecutive local indices. So invocations are
 // numbered by their place in the subgroup, which is what shuffles go by.

@@ -2,32 +2,49 @@
 // runs every generation of the pass there, and stores the result. strip.wgsl explains the layout.
 //
 // Each invocation holds ROWS rows of one lane. In every generation it trades its first and last
-// rows with the invocations above and below, through workgroup memory. So the halo of rows is paid
-// once for the whole workgroup, and one pipeline serves passes of any length.
+// rows with the invocations above and below, as trade-workgroup.wgsl or trade-subgroup.wgsl says.
+// So the halo of rows is paid once for the whole workgroup, and one pipeline serves passes of any
+// length.
+//
+// A sheet runs any rule of range 1. Each bit of a cell's state lies in its own bit plane, and there
+// are PLANES of them. RULES is 2 if two rules alternate, as under B0, and PARITY is then the one
+// with which the pass starts. The host supplies `advance_row`, which is the rule.
 //
 // The host unrolls each loop that is marked so, since only constant indices keep `rows` in
 // registers.
 
 @group(1) @binding(0) var<uniform> pass_length: i32;
 
-var<private> rows: array<vec4u, ROWS>;
-var<workgroup> first_rows: array<vec4u, WORKGROUP>;
-var<workgroup> last_rows: array<vec4u, WORKGROUP>;
+// One lane's texel of a row, in every bit plane.
+alias Planes = array<vec4u, PLANES>;
+// The same, with each cell's west and east neighbours.
+alias PlanesWithNeighbours = array<ThreeCells, PLANES>;
+
+// The two rows just outside those that an invocation holds.
+struct OuterRows {
+    above: Planes,
+    below: Planes,
+}
+
+var<private> rows: array<Planes, ROWS>;
 // The population of each of up to 32 generations. Each is split over PARTS counters, so that few
 // invocations contend for one.
-const PARTS = WORKGROUP / 32u;
-var<workgroup> counts: array<atomic<u32>, WORKGROUP>;
+const PARTS = max(WORKGROUP / 32u, 1u);
+var<workgroup> counts: array<atomic<u32>, 32u * PARTS>;
 
 // Fills `rows` with this lane's texels, from row `top` down.
 fn load_rows(lane: LaneState, top: i32) {
     if HAS_REGULAR && (!HAS_IRREGULAR || lane.strip.is_regular != 0u) {
-        if lane.loads_halo {
-            for (var r = 0; r < ROWS; r++) { // unrolled
-                rows[r] = load_halo(lane, min(top + r, lane.last_row));
+        for (var plane = 0; plane < PLANES; plane++) { // unrolled
+            current_plane = u32(plane);
+            if lane.loads_halo {
+                for (var r = 0; r < ROWS; r++) { // unrolled
+                    rows[r][plane] = load_halo(lane, min(top + r, lane.last_row));
+                }
             }
-        }
-        for (var r = 0; r < ROWS; r++) { // unrolled
-            rows[r] |= load_own(lane, min(top + r, lane.last_row));
+            for (var r = 0; r < ROWS; r++) { // unrolled
+                rows[r][plane] |= load_own(lane, min(top + r, lane.last_row));
+            }
         }
     } else if HAS_IRREGULAR {
         // This load is long and rarely needed, so it is not unrolled. To keep the indices constant,
@@ -36,31 +53,35 @@ fn load_rows(lane: LaneState, top: i32) {
             for (var r = 0; r < ROWS; r++) { // unrolled
                 rows[r] = rows[min(r + 1, ROWS - 1)];
             }
-            rows[ROWS - 1] = load_irregular(lane, min(y, lane.last_row));
+            for (var plane = 0; plane < PLANES; plane++) { // unrolled
+                current_plane = u32(plane);
+                rows[ROWS - 1][plane] = load_irregular(lane, min(y, lane.last_row));
+            }
         }
     }
 }
 
-// Advances the sheet by one generation. Its top and bottom rows wrap around to each other, which is
-// harmless at the outer edge of a halo.
-fn advance_rows(invocation: u32) {
-    first_rows[invocation] = rows[0];
-    last_rows[invocation] = rows[ROWS - 1];
-    share_ends(invocation);
-    workgroupBarrier();
-    let row_above = last_rows[(invocation - LANES) % WORKGROUP];
-    let row_below = first_rows[(invocation + LANES) % WORKGROUP];
-    fetch_ends(invocation);
-    workgroupBarrier();
+// Adds the west and east neighbours to row r, where r runs from -1 to ROWS.
+fn planes_with_neighbours(row: Planes, r: i32) -> PlanesWithNeighbours {
+    var runs: PlanesWithNeighbours;
+    for (var plane = 0; plane < PLANES; plane++) { // unrolled
+        current_plane = u32(plane);
+        runs[plane] = with_neighbours(row[plane], r);
+    }
+    return runs;
+}
 
-    var above = with_neighbours(row_above, -1);
-    var middle = with_neighbours(rows[0], 0);
-    for (var r = 0; r < ROWS; r++) { // unrolled
-        let below = with_neighbours(select(row_below, rows[min(r + 1, ROWS - 1)], r + 1 < ROWS), r + 1);
-        rows[r] = advance(above, middle, below, (r & 1) == 0);
+// Advances this invocation's rows by one generation, under the first rule or the second.
+fn advance_rows(outer: OuterRows, is_second_rule: bool) {
+    var above = planes_with_neighbours(outer.above, -1);
+    var middle = planes_with_neighbours(rows[0], 0);
+    for (var r = 0; r < ROWS - 1; r++) { // unrolled
+        let below = planes_with_neighbours(rows[r + 1], r + 1);
+        rows[r] = advance_row(above, middle, below, (r & 1) == 0, is_second_rule);
         above = middle;
         middle = below;
     }
+    rows[ROWS - 1] = advance_row(above, middle, planes_with_neighbours(outer.below, ROWS), (ROWS & 1) == 1, is_second_rule);
 }
 
 // A mask with bit r set if row `top + r` lies in `first..end`.
@@ -76,37 +97,64 @@ fn has_row(some: u32, r: i32) -> bool {
 // grows farther out can come back in.
 fn clear_walls(lane: LaneState, wall_rows: u32) {
     if has_wall(lane.strip, WEST_WALL | EAST_WALL) {
-        for (var r = 0; r < ROWS; r++) { // unrolled
-            rows[r] &= lane.within_walls;
+        for (var plane = 0; plane < PLANES; plane++) { // unrolled
+            for (var r = 0; r < ROWS; r++) { // unrolled
+                rows[r][plane] &= lane.within_walls;
+            }
         }
     }
     if wall_rows != 0u {
-        for (var r = 0; r < ROWS; r++) { // unrolled
-            rows[r] = select(rows[r], vec4u(0u), has_row(wall_rows, r));
+        for (var plane = 0; plane < PLANES; plane++) { // unrolled
+            for (var r = 0; r < ROWS; r++) { // unrolled
+                rows[r][plane] = select(rows[r][plane], vec4u(0u), has_row(wall_rows, r));
+            }
         }
     }
 }
 
-// The live cells that this invocation holds, not counting any halo.
+// The cells of a row that are in any state but 0.
+fn occupied_cells(row: Planes) -> vec4u {
+    var occupied = vec4u(0u);
+    for (var plane = 0; plane < PLANES; plane++) { // unrolled
+        occupied |= row[plane];
+    }
+    return occupied;
+}
+
+// The population of the rows that this invocation holds, not counting any halo.
 fn population_of(lane: LaneState, kept: u32) -> u32 {
     var population = 0u;
     for (var r = 0; r < ROWS; r++) { // unrolled
         if has_row(kept, r) {
-            population += count_bits(rows[r] & lane.own_cells);
+            population += count_bits(occupied_cells(rows[r]) & lane.own_cells);
         }
     }
     return population;
 }
 
-// Invocation g adds the workgroup's count for generation g to the pass's total.
+fn clear_populations(invocation: u32) {
+    for (var index = invocation; index < 32u * PARTS; index += WORKGROUP) {
+        atomicStore(&counts[index], 0u);
+    }
+    workgroupBarrier();
+}
+
+// Adds the workgroup's count for each generation to the pass's total.
 fn report_populations(workgroup: u32, invocation: u32) {
     workgroupBarrier();
-    if i32(invocation) < pass_length {
+    for (var generation = invocation; generation < u32(pass_length); generation += WORKGROUP) {
         var population = 0u;
         for (var part = 0u; part < PARTS; part++) {
-            population += atomicLoad(&counts[invocation * PARTS + part]);
+            population += atomicLoad(&counts[generation * PARTS + part]);
         }
-        add_population(i32(invocation), workgroup, population);
+        add_population(i32(generation), workgroup, population);
+    }
+}
+
+fn store_planes(lane: LaneState, y: i32, row: Planes) {
+    for (var plane = 0; plane < PLANES; plane++) { // unrolled
+        current_plane = u32(plane);
+        store_row(lane, y, row[plane]);
     }
 }
 
@@ -119,10 +167,10 @@ fn run(workgroup: u32, invocation: u32) {
     let wall_rows = select(0u, rows_between(top, -1, 0), has_wall(strip, NORTH_WALL))
         | select(0u, rows_between(top, strip.height, strip.height + 1), has_wall(strip, SOUTH_WALL));
 
-    load_rows(lane, top);
     if COUNTS_POPULATION {
-        atomicStore(&counts[invocation], 0u);
+        clear_populations(invocation);
     }
+    load_rows(lane, top);
     for (var generation = 0; ; generation++) {
         // Count the previous generation here, at the top of the loop. Straight after the rule's
         // circuit, NVIDIA's compiler would compute much of that circuit twice.
@@ -132,14 +180,19 @@ fn run(workgroup: u32, invocation: u32) {
         if generation == pass_length {
             break;
         }
-        advance_rows(invocation);
+        let outer = trade_rows(invocation, u32(generation));
+        for (var rule = 0; rule < RULES; rule++) { // unrolled
+            if ((generation + PARITY) & (RULES - 1)) == rule {
+                advance_rows(outer, rule == 1);
+            }
+        }
         if HAS_WALLS {
             clear_walls(lane, wall_rows);
         }
     }
     for (var r = 0; r < ROWS; r++) { // unrolled
         if has_row(kept, r) {
-            store_row(lane, top + r, rows[r]);
+            store_planes(lane, top + r, rows[r]);
         }
     }
     if COUNTS_POPULATION {

@@ -19,8 +19,9 @@
 // row is loaded.
 //
 // The unit of work is a *strip*: some consecutive rows of one tile. sheet.wgsl and walk.wgsl are
-// two ways to advance one. src/engine/gpu/source.rs joins the files of a kernel, and defines the
-// constants that they use but do not declare.
+// two ways to advance one, and walk-general.wgsl extends the second to every rule.
+// src/engine/gpu/source.rs joins the files of a kernel, and defines the constants that they use but
+// do not declare.
 
 // The addresses of three tiles, one above another. An address is a texel's coordinates, packed as
 // `x | y << 16`. Each is biased so that adding `y * ROW_STEP` gives row y as counted from the top

@@ -1,6 +1,6 @@
-// The step kernel for the rules that sheet.wgsl and walk.wgsl cannot run: those with more than two
-// states, with a RANGE above 1, or that alternate between two rules (as B0 rules do). Each bit of a
-// cell's state lies in its own bit plane, and there are PLANES of them.
+// The walk for the rules that walk.wgsl cannot run: those with more than two states, with a RANGE
+// above 1, or that alternate between two rules (as B0 rules do). Each bit of a cell's state lies in
+// its own bit plane, and there are PLANES of them.
 //
 // Like walk.wgsl, it goes down a strip and feeds each row through one stage for each generation.
 // src/engine/gpu/codegen.rs generates `advance` from the rule. The host unrolls each loop that is

@@ -1,5 +1,5 @@
 // Shared by the kernels that work on *pieces*, which are rectangles within one tile. One workgroup
-// takes one piece, and its invocations share out the rows.
+// takes one piece, and its invocations share out the rows. The host may cut a tall piece in parts.
 //
 // Outside the GPU, cells travel as *bricks*: 32 consecutive cells of a row in one word, with the
 // leftmost in bit 0. This file converts between bricks and the interleaved texels that

@@ -110,8 +110,8 @@ mod tests {
     #[test]
     fn a_job_takes_few_submissions_and_little_staging_and_keeps_most_of_its_updates() {
         // Nothing here depends on the host's speed: with so long an effort, submissions are as
-        // large as they can be.
-        for (side, least_kept) in [(4096, 0.5), (16_384, 0.8), (65_536, 0.88), (200_000, 0.9)] {
+        // large as they can be. The sheets that were fastest on an H100 keep at most 86%.
+        for (side, least_kept) in [(4096, 0.5), (16_384, 0.8), (65_536, 0.84), (200_000, 0.85)] {
             let size = Size { width: side, height: side };
             let traffic = simulate_job(size, 32, Duration::from_secs(3600)).unwrap().traffic;
             let kept = 32.0 * size.area() as f64 / traffic.updates;

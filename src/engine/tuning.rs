@@ -10,6 +10,9 @@ use super::cpu::vector::InstructionSet;
 use super::hashlife::StreamLifeMode;
 use crate::error::{Error, Result, quoted};
 
+/// The most rows that an invocation of a sheet can hold. The shaders keep a bit for each in a word.
+pub(super) const MAX_SHEET_ROWS: u32 = 28;
+
 /// The parsed overrides. `None` leaves a choice to the engine.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tuning {
@@ -23,6 +26,7 @@ pub(crate) struct Tuning {
     /// The workgroup size of a walk, and of the soup search's kernels.
     pub workgroup: Option<u32>,
     pub sheet_workgroup: Option<u32>,
+    pub barriers: Option<Barriers>,
     /// The number of soups that a search runs at once on a GPU.
     pub slots: Option<u32>,
     pub exchange: Option<Exchange>,
@@ -50,6 +54,18 @@ pub(crate) enum Method {
     /// A few invocations go down the strip row by row. The work is cut into about this many
     /// strips, to fill the device. See `shaders/step/walk.wgsl`.
     Walk { strips: u32 },
+}
+
+/// How many barriers a GPU's step kernel meets in each generation. For a sheet, that depends on how
+/// its invocations trade rows with those above and below.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Barriers {
+    /// By shuffles, so one subgroup must hold the whole sheet.
+    Zero = 0,
+    /// Through two copies of a buffer in workgroup memory, by turns.
+    One = 1,
+    /// Through one buffer in workgroup memory.
+    Two = 2,
 }
 
 /// How the invocations that share a row pass the cells at their ends to each other.
@@ -81,7 +97,7 @@ pub(crate) enum Layout {
 /// Whether the GPU engine times several launch configurations to find the fastest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum AutotuneMode {
-    /// Use the estimated best.
+    /// Use the first guess.
     Off,
     /// Use the cached result of an earlier run if there is one, but time nothing.
     CachedOnly,
@@ -107,11 +123,14 @@ impl Tuning {
             ("tile-rows", _) => self.tile_rows = Some(power_of_two(64, 2048)?),
             ("generations", _) => self.generations = Some(number(1, 32)?),
             ("strips", _) => self.method = Some(Method::Walk { strips: number(1, 1 << 20)? }),
-            ("sheet", _) => self.method = Some(Method::Sheet { rows: number(1, 28)? }),
+            ("sheet", _) => self.method = Some(Method::Sheet { rows: number(1, MAX_SHEET_ROWS)? }),
             ("workgroup", _) => self.workgroup = Some(power_of_two(8, 256)?),
             ("sheet-workgroup", _) => {
-                self.sheet_workgroup = Some(number(96, 256).filter(|size| size % 32 == 0)?)
+                self.sheet_workgroup = Some(number(32, 256).filter(|size| size % 32 == 0)?)
             }
+            ("barriers", "0") => self.barriers = Some(Barriers::Zero),
+            ("barriers", "1") => self.barriers = Some(Barriers::One),
+            ("barriers", "2") => self.barriers = Some(Barriers::Two),
             ("slots", _) => self.slots = Some(number(1, 1 << 17)?),
             ("exchange", "workgroup") => self.exchange = Some(Exchange::Workgroup),
             ("gates", "2") => self.gates = Some(Gates::TwoInput),

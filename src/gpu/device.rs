@@ -1,7 +1,7 @@
 //! An open device: creating its buffers and pipelines, and submitting work to it.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::commands::Commands;
 use super::compile::{self, BoundsChecks};
@@ -48,8 +48,9 @@ pub(crate) struct Gpu {
     submission_check: Arc<SubmissionCheck>,
     pub(super) staging: StagingPool,
     uploads: Mutex<Uploads>,
-    /// The compiled pipelines, by their source text.
-    pipelines: Mutex<HashMap<String, wgpu::ComputePipeline>>,
+    /// The pipelines, by their source text. Each has a lock of its own, so that several threads can
+    /// compile at once.
+    pipelines: Mutex<HashMap<String, Arc<OnceLock<wgpu::ComputePipeline>>>>,
     /// The source texts of the shaders that have passed a self-test on this device.
     self_tested: Mutex<HashSet<String>>,
     /// Set by a test to leave out the next compute pass, as a faulty driver might.
@@ -213,13 +214,16 @@ impl Gpu {
         source: &str,
         checks: BoundsChecks,
     ) -> wgpu::ComputePipeline {
+        let compile = || compile::compute_pipeline(&self.device, label, source, &[], checks);
+        self.place_for_pipeline(source).get_or_init(compile).clone()
+    }
+
+    fn place_for_pipeline(&self, source: &str) -> Arc<OnceLock<wgpu::ComputePipeline>> {
         let mut pipelines = lock(&self.pipelines);
-        if let Some(pipeline) = pipelines.get(source) {
-            return pipeline.clone();
+        match pipelines.get(source) {
+            Some(place) => place.clone(),
+            None => pipelines.entry(source.to_owned()).or_default().clone(),
         }
-        let pipeline = compile::compute_pipeline(&self.device, label, source, &[], checks);
-        pipelines.insert(source.to_owned(), pipeline.clone());
-        pipeline
     }
 
     /// Like [`Self::pipeline`], with explicit layouts for the bind groups. If the driver rejects
@@ -231,8 +235,8 @@ impl Gpu {
         groups: &[Option<&wgpu::BindGroupLayout>],
         checks: BoundsChecks,
     ) -> Option<wgpu::ComputePipeline> {
-        let mut pipelines = lock(&self.pipelines);
-        if let Some(pipeline) = pipelines.get(source) {
+        let place = self.place_for_pipeline(source);
+        if let Some(pipeline) = place.get() {
             return Some(pipeline.clone());
         }
         let invalid = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
@@ -242,8 +246,7 @@ impl Gpu {
         if errors.iter().any(Option::is_some) {
             return None;
         }
-        pipelines.insert(source.to_owned(), pipeline.clone());
-        Some(pipeline)
+        Some(place.get_or_init(|| pipeline).clone())
     }
 
     /// Whether the shader with this source has already given a known answer on this device.

@@ -7,26 +7,25 @@ use crate::life::Size;
 use crate::simulation::SLICE;
 
 const GENERATIONS: u64 = 1000;
-/// Each soup's side, and any target for an H100 in cell updates a second over the whole job.
+/// Each soup's side, and any target for an H100 in cell updates a second over the whole job. The
+/// host may take a tenth of the time that the target allows.
 const JOBS: [(u32, Option<f64>); 8] = [
     (1024, None),
     (4096, Some(10e12)),
     (8192, None),
-    (16_384, Some(28e12)),
+    (16_384, Some(30e12)),
     (32_768, None),
-    (65_536, Some(36e12)),
-    (262_144, Some(36e12)),
-    (524_288, Some(36e12)),
+    (65_536, Some(38e12)),
+    (262_144, Some(38e12)),
+    (524_288, Some(38e12)),
 ];
 /// The side of the grid that a cluster divides among its ranks.
 const CLUSTER_SIDE: u32 = 1 << 20;
 
 const HOST_TIME: &str = "host time";
 const STAGING: &str = "staging";
-const RATE: &str = "estimate for an H100";
 const EFFICIENCY: &str = "estimated efficiency";
-const CAVEAT: &str =
-    "No GPU ran this. The device's time is arithmetic; the host's is measured, without a driver's.";
+const CAVEAT: &str = "No GPU ran this. The device keeps to an H100's best speed; the host's time is measured, without a driver's.";
 
 fn counts(SimulatedRun { traffic, host_time, .. }: &SimulatedRun) -> Vec<Measurement> {
     vec![
@@ -55,15 +54,12 @@ pub(super) fn jobs(sides: &std::ops::RangeInclusive<u32>) -> Vec<Benchmark> {
         benchmark.add(Box::new(move |_| {
             let simulated_run = simulate_job(size, GENERATIONS, SLICE / 2)?;
             let kept = updates / simulated_run.traffic.updates;
-            let rate = updates / simulated_run.time.as_secs_f64();
             let mut measurements = counts(&simulated_run);
             measurements.push(Measurement::new("share of updates kept", Unit::Ratio, kept));
-            measurements.push(Measurement::new(RATE, Unit::UpdatesPerSecond, rate));
             Ok(measurements)
         }));
         if let Some(rate) = target {
             benchmark.target(HOST_TIME, AtMost(updates / rate / 10.0));
-            benchmark.target(RATE, AtLeast(rate));
         }
         benchmark
     };

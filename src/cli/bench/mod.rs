@@ -60,6 +60,9 @@ pub(super) struct Args {
     /// The side of the largest soup in `sizes`, `host` and `tune` [default: what fits on a GPU, and 65536 on a CPU]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     largest: Option<u32>,
+    /// The rule for `tune`, or its name
+    #[arg(long, default_value = "B3/S23")]
+    rule: String,
     /// Do tiny jobs once, only to see that it all runs
     #[arg(long, conflicts_with_all = ["rounds", "largest"])]
     quick: bool,
@@ -71,7 +74,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Ending> {
-    let options = args.engine.options();
+    let (options, rule) = (args.engine.options(), args.rule.parse()?);
     let needs_gpu = options.adapter.is_some()
         || matches!(options.engine, EngineKind::Gpu | EngineKind::GpuCell);
     let adapter = match gpu::find(options.adapter.as_deref(), 0) {
@@ -97,20 +100,28 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         ))?;
     }
 
-    let settings =
-        Settings { options, adapter, rounds, sides: args.smallest..=largest, is_quick: args.quick };
+    let (sides, is_quick) = (args.smallest..=largest, args.quick);
+    let settings = Settings { options, adapter, rounds, sides, is_quick, rule };
     let suites = match (args.all, &args.suites[..]) {
         (true, _) => Suite::value_variants(),
         (_, []) => &[Suite::Sizes, Suite::Rivals],
         (_, chosen) => chosen,
     };
-    let mut benchmarks = Vec::new();
+    let (mut benchmarks, mut last_title) = (Vec::new(), String::new());
     for &suite in suites {
         settings.run(suite, |results| {
-            if !(results.figures.is_empty() && results.notes.is_empty()) {
-                if args.json { benchmarks.push(results) } else { print(&results)? }
+            if results.figures.is_empty() && results.notes.is_empty() {
+                return Ok(());
+            } else if args.json {
+                benchmarks.push(results);
+                return Ok(());
             }
-            Ok(())
+            // Results that come one by one share a heading.
+            if results.title != last_title {
+                output::print(format_args!("\n{}", results.title))?;
+                last_title.clone_from(&results.title);
+            }
+            print(&results)
         })?;
     }
     if args.json {
@@ -122,7 +133,6 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
 }
 
 fn print(results: &Results) -> Result<()> {
-    output::print(format_args!("\n{}", results.title))?;
     let width =
         results.figures.iter().map(|figure| figure.name.chars().count()).fold(28, usize::max);
     for figure in &results.figures {

@@ -11,7 +11,7 @@ use crate::cli::output;
 use crate::engine::EngineKind::{self, Auto, Cpu, Gpu, GpuCell, Reference};
 use crate::engine::{self, Adapter, InstructionSet, Options};
 use crate::error::Result;
-use crate::life::{Size, Topology};
+use crate::life::{Rule, Size, Topology};
 use crate::run::RunOptions;
 use crate::simulation::Until;
 
@@ -45,7 +45,7 @@ pub(super) enum Suite {
     Cluster,
     /// Frame rate, response and idle load; opens a window, and takes several minutes
     Window,
-    /// The host's side of a GPU job and of a cluster's, with estimates for an H100; needs no GPU
+    /// The host's side of a GPU job and of a cluster's, beside a simulated H100; needs no GPU
     Host,
     /// Every form of the GPU's kernel at each size; later runs take the fastest
     Tune,
@@ -59,6 +59,8 @@ pub(super) struct Settings {
     pub sides: std::ops::RangeInclusive<u32>,
     /// Shrinks every workload, only to show that the benchmarks run.
     pub is_quick: bool,
+    /// The rule under which the kernel's forms are raced.
+    pub rule: Rule,
 }
 
 impl Settings {
@@ -424,9 +426,15 @@ impl Settings {
         for side in sides {
             let soup = self.soup(side, Gpu);
             let most = WARM_UP_GENERATIONS + ((1 << 41) / soup.area()).next_multiple_of(32);
-            let workload = Workload { generations: soup.generations.min(most), ..soup };
-            let cache_winner = is_hardware && !self.is_quick;
-            report(tune::run(workload, &self.on(Gpu), self.rounds, cache_winner)?)?;
+            let generations = soup.generations.min(most);
+            let race = tune::Race {
+                workload: Workload { generations, rule: self.rule, has_every_state: false, ..soup },
+                options: self.on(Gpu),
+                rounds: self.rounds,
+                is_short: self.is_quick || !self.is_hardware(Gpu),
+                caches_winner: is_hardware && !self.is_quick,
+            };
+            race.run(&mut report)?;
         }
         Ok(())
     }

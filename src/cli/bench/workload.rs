@@ -10,9 +10,10 @@ use crate::simulation::{Simulation, Start};
 
 #[derive(Clone, Copy)]
 pub(super) struct Workload {
-    /// A built-in pattern's name. `None` is a soup of density 0.5, or of uniformly random states
-    /// under a rule table.
+    /// A built-in pattern's name. `None` is a soup of density 0.5.
     pub pattern: Option<&'static str>,
+    /// Whether a soup under a rule table has uniformly random states, which are slow to make.
+    pub has_every_state: bool,
     pub size: Option<Size>,
     pub topology: Topology,
     /// The shift, in cells, between a torus's top and bottom edges.
@@ -25,6 +26,7 @@ impl Workload {
     pub fn soup(side: u32, generations: u64) -> Self {
         Self {
             pattern: None,
+            has_every_state: true,
             size: Some(Size { width: side, height: side }),
             topology: Topology::Torus,
             shift: 0,
@@ -41,7 +43,7 @@ impl Workload {
     pub fn start(&self) -> Result<Start> {
         let start = match (self.pattern, self.size) {
             (Some(name), _) => Start::pattern(Pattern::named(name)?),
-            (None, Some(size)) if self.rule.as_table().is_some() => {
+            (None, Some(size)) if self.has_every_state && self.rule.as_table().is_some() => {
                 let mut random = fastrand::Rng::with_seed(0);
                 let states: Vec<u8> =
                     (0..size.area()).map(|_| random.u16(..self.rule.states()) as u8).collect();

@@ -1,6 +1,5 @@
 //! The `gpu` engine on a simulated H100, for `lifewarp bench host`. No cells are computed, and
-//! each submission is charged the time that its instruction counts predict. `docs/performance.md`
-//! has the derivation.
+//! each submission is charged the time that it would take at a speed that an H100 has shown.
 //!
 //! A *pass* advances the cells by several generations in one trip through memory. It cuts them into
 //! *strips* of rows, and gives each strip to a workgroup that holds it in registers, as a *sheet*.
@@ -9,7 +8,7 @@
 
 use super::stepper::Batch;
 use super::store::{GpuStore, Role};
-use super::{AutotuneMode, KernelConfig, Method};
+use super::{AutotuneMode, KernelConfig};
 use crate::engine::Engine;
 use crate::engine::tiles::{Activity, PassOutput, Passes, Tiled};
 use crate::engine::tuning::Tuning;
@@ -17,11 +16,9 @@ use crate::error::Result;
 use crate::gpu::SimulatedH100;
 use crate::life::{Edges, Rule, Size, Universe};
 
-/// For one multiprocessor, which has 64 integer lanes at 1.7 GHz.
-const INSTRUCTIONS_PER_SECOND: f64 = 64.0 * 1.7e9;
-/// The bandwidth of the device's memory.
-const BYTES_PER_SECOND: f64 = 3e12;
-const SECONDS_PER_DISPATCH: f64 = 3e-6;
+/// The cell updates that the device makes in a second, with those in halos, which are thrown away.
+/// An H100 made 34.7·10¹² useful ones on a 65536×65536 torus, where they are 85% of all.
+const UPDATES_PER_SECOND: f64 = 34.7e12 / 0.85;
 
 /// An engine for B3/S23 on a torus. If `never_sleeps`, it always computes the whole grid, and so
 /// runs no change scans.
@@ -43,22 +40,13 @@ pub(in crate::engine) fn engine(size: Size, never_sleeps: bool) -> Result<Box<dy
     Ok(Box::new(Tiled::new(store, universe, rule_pair, never_sleeps)))
 }
 
-/// Adds the time of these passes to the next submission. Only sheets are modelled.
+/// Adds the time of these passes to the next submission.
 fn charge(h100: &SimulatedH100, kernel: &KernelConfig, batch: &Batch, passes: Passes) {
-    let Method::Sheet { rows } = batch.config.method else { return };
-    let strips: u64 = batch.dispatches.iter().map(|dispatch| u64::from(dispatch.strips)).sum();
-    // In each wave, each of the `kernel.units` multiprocessors computes one sheet.
-    let waves = strips.div_ceil(kernel.units.into()) as f64;
-    let threads = f64::from(kernel.sheet_workgroup);
-    let instructions = batch.config.instructions(passes.length) as f64;
-    let compute = waves * threads * instructions / INSTRUCTIONS_PER_SECOND;
-    // A pass reads one bit and writes one bit for each cell. That overlaps with other sheets'
-    // computing, except in the first wave.
-    let memory = batch.cells as f64 / 4.0 / BYTES_PER_SECOND;
-    let launches = batch.dispatches.len() as f64 * SECONDS_PER_DISPATCH;
-    let pass = compute.max(memory) + memory / waves + launches;
-    let change_scan = if passes.is_scanned { memory } else { 0.0 };
-    // In each row, a thread holds one texel of 128 cells.
-    let updates = strips as f64 * threads * 128.0 * f64::from(rows * passes.count * passes.length);
-    h100.charge(f64::from(passes.count) * pass + change_scan, updates);
+    // In each row of a sheet, an invocation holds one texel of 128 cells.
+    let cells = match batch.config.rows() {
+        Some(rows) => batch.strips() * u64::from(batch.config.workgroup * rows * 128),
+        None => batch.cells / u64::from(kernel.shape().width) * u64::from(kernel.lanes * 128),
+    };
+    let updates = cells as f64 * f64::from(passes.count * passes.length);
+    h100.charge(updates / UPDATES_PER_SECOND, updates);
 }

@@ -1,13 +1,13 @@
 //! The packed engine's fixed settings: the shape of its tiles, and what its shaders may use.
 //!
-//! [`KernelConfig::choose`] starts from one of two presets, and adjusts it for the adapter, the user's
-//! tuning, the rule and the grid. The software preset was found by measuring. The hardware one
+//! [`KernelConfig::choose`] starts from one of two presets, and adjusts it for the adapter, the rule,
+//! the user's tuning and the grid. The software preset was found by measuring. The hardware one
 //! comes from reading the code that AMD's and NVIDIA's compilers produce.
 
-use super::{Exchange, Gates, Layout, Method};
+use super::{Barriers, Exchange, Gates, Layout, Method};
 use crate::engine::circuit::{self, Circuit};
 use crate::engine::tiles::Shape;
-use crate::engine::tuning::Tuning;
+use crate::engine::tuning::{MAX_SHEET_ROWS, Tuning};
 use crate::gpu::AdapterInfo;
 use crate::life::rule::{AlternatingRule, Family};
 use crate::life::{Rule, Size};
@@ -26,9 +26,14 @@ const MAX_GATES: usize = 1500;
 /// The most texels that an invocation may have to keep for one generation. More would not fit in
 /// any GPU's registers.
 const MAX_WINDOW_TEXELS: u32 = 40;
-/// Above this many gates, every strip is treated as irregular, so that the kernel holds only one
-/// copy of the circuit.
-const MANY_GATES: usize = 200;
+/// Above this many gates, a walk treats every strip as irregular, so that it holds only one copy of
+/// the circuit.
+const MANY_GATES: u32 = 200;
+/// A sheet has a copy of the rule's circuit for each row of an invocation. With more gates than this
+/// in all, it would compile slowly, and crowd the instruction cache.
+const MAX_SHEET_GATES: u32 = 640;
+/// The largest workgroup, which every adapter allows.
+pub(super) const MAX_WORKGROUP: u32 = 256;
 
 /// Whether the packed engine has a kernel for `rule`.
 pub(in crate::engine) fn can_run(rule: Rule) -> bool {
@@ -44,6 +49,22 @@ impl Gates {
     }
 }
 
+/// The parts of the kernel's form that the tuning or a preset has fixed. The autotuner chooses those
+/// that are `None`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Fixed {
+    pub method: Option<Method>,
+    pub sheet_workgroup: Option<u32>,
+    pub barriers: Option<Barriers>,
+    /// Whether every full pass has [`KernelConfig::generations`].
+    pub has_pass_length: bool,
+}
+
+impl Fixed {
+    pub const NOTHING: Self =
+        Self { method: None, sheet_workgroup: None, barriers: None, has_pass_length: false };
+}
+
 /// The settings that stay fixed for a job.
 ///
 /// Cells are stored in *tiles*. A *pass* advances them by several generations at once, for which it
@@ -51,11 +72,11 @@ impl Gates {
 /// change scan finds the parts that need no more computing.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct KernelConfig {
-    /// Whether the rule needs `shaders/step/walk-general.wgsl`, because it has more than two states
-    /// or a range above 1, or alternates between two rules.
+    /// The gates of a general circuit, and otherwise 0. Two rules that alternate count as the first.
+    pub circuit_gates: u32,
+    /// Whether a walk needs `shaders/step/walk-general.wgsl`, because the rule has more than two
+    /// states or a range above 1, or alternates with another.
     pub is_general: bool,
-    /// Whether the rule's circuit has more than [`MANY_GATES`].
-    pub has_many_gates: bool,
     /// The number of bit planes, which is the number of bits in a state.
     pub planes: u32,
     /// How many cells away the rule looks.
@@ -77,14 +98,19 @@ pub(crate) struct KernelConfig {
     /// The speed to assume until it has been measured, in rows of a tile advanced by one generation
     /// each second.
     pub initial_rate: f64,
-    /// The method, if it is fixed. `None` leaves it to the autotuner.
-    pub method: Option<Method>,
+    pub fixed: Fixed,
+    /// The PCI number of the device's maker.
+    pub vendor: u32,
     /// The device's multiprocessors.
     pub units: u32,
-    /// The most rows that an invocation of a sheet has registers for.
-    pub max_sheet_rows: u32,
-    /// The invocations in a sheet's workgroup. Every adapter allows 256.
-    pub sheet_workgroup: u32,
+    /// The fewest invocations in one of the device's subgroups.
+    pub subgroup: u32,
+    /// The bytes of workgroup memory that a kernel may have.
+    pub workgroup_bytes: u32,
+    /// The most rows that each invocation of a sheet can hold in about 128 registers.
+    pub sheet_rows: u32,
+    /// The generations in a walk's pass. Each takes 8 registers for each bit plane, times the range.
+    pub walk_generations: u32,
     pub walk_workgroup: u32,
     /// Whether a walk's loop over rows is unrolled. That is faster, but triples the compile time.
     pub unrolls_walk: bool,
@@ -112,8 +138,8 @@ impl KernelConfig {
     /// - The first rate is about 10¹² cell updates a second, at which the first submission takes
     ///   even a weak card well under a second.
     pub const HARDWARE: Self = Self {
+        circuit_gates: 0,
         is_general: false,
-        has_many_gates: false,
         planes: 1,
         range: 1,
         generations: 16,
@@ -124,10 +150,13 @@ impl KernelConfig {
         reach: 256,
         dense_phase: 1024,
         initial_rate: 1e9,
-        method: None,
+        fixed: Fixed::NOTHING,
+        vendor: 0,
         units: 48,
-        max_sheet_rows: 12,
-        sheet_workgroup: 256,
+        subgroup: 32,
+        workgroup_bytes: 32_768,
+        sheet_rows: 12,
+        walk_generations: 8,
         walk_workgroup: 32,
         unrolls_walk: true,
         exchange: Exchange::Subgroup,
@@ -152,8 +181,9 @@ impl KernelConfig {
         reach: 128,
         dense_phase: 128,
         initial_rate: 1e7,
-        method: Some(Method::Walk { strips: 8 }),
-        max_sheet_rows: 9,
+        fixed: Fixed { method: Some(Method::Walk { strips: 8 }), ..Fixed::NOTHING },
+        sheet_rows: 9,
+        walk_generations: 32,
         walk_workgroup: 8,
         unrolls_walk: false,
         layout: Layout::Linear,
@@ -170,70 +200,83 @@ impl KernelConfig {
     ) -> Self {
         let mut kernel =
             if found.is_software() && !tuning.hardware { Self::SOFTWARE } else { Self::HARDWARE };
-        kernel.units = found.units();
+        (kernel.vendor, kernel.units) = (found.info.vendor, found.units());
         if found.has_three_input_gates() {
-            // The smaller circuit leaves registers for 17 rows, which make half a tile.
-            (kernel.gates, kernel.max_sheet_rows) = (Gates::ThreeInput, 17);
-        }
-        if size.is_some_and(|size| size.area() <= SMALL_GRID_CELLS) {
-            (kernel.generations, kernel.halo) = (MAX_PASS_LENGTH, MAX_PASS_LENGTH);
+            kernel = kernel.with_three_input_gates();
         }
         if kernel.is_for_hardware && found.uses_host_memory() {
             kernel.initial_rate /= 8.0;
         }
-        if Circuit::new(rule_pair) == Circuit::General {
-            // A large circuit outweighs the memory traffic even in short passes, and is slow to
-            // compile.
-            (kernel.generations, kernel.halo, kernel.max_sheet_rows) = (8, 16, 5);
-            kernel.initial_rate /= 8.0;
-            kernel.unrolls_walk = false;
-        }
+        // Metal promises no minimum size, but Apple's GPUs all have subgroups of 32.
+        let is_apple = found.info.name.starts_with("Apple");
+        kernel.subgroup = if is_apple { 32 } else { found.info.subgroup_min_size.min(64) };
         if !found.is_software() {
             // Fill at least one subgroup. AMD's older cards have only subgroups of 64.
-            kernel.walk_workgroup = kernel.walk_workgroup.max(found.info.subgroup_min_size.min(64));
+            kernel.walk_workgroup = kernel.walk_workgroup.max(kernel.subgroup);
         }
-        // Shuffles need a row's lanes to be in one subgroup. Metal promises no minimum size, but
-        // Apple's GPUs all have 32.
-        let wide_enough =
-            found.info.subgroup_min_size >= kernel.lanes || found.info.name.starts_with("Apple");
-        if !(found.adapter.features().contains(wgpu::Features::SUBGROUP) && wide_enough) {
+        // Shuffles need a row's lanes to be in one subgroup.
+        let has_subgroups = found.adapter.features().contains(wgpu::Features::SUBGROUP);
+        if !has_subgroups || kernel.subgroup < kernel.lanes {
             kernel.exchange = Exchange::Workgroup;
         }
-        kernel.texture_side =
-            kernel.texture_side.min(found.adapter.limits().max_texture_dimension_2d);
-        kernel.tuned(tuning).for_rule(rule_pair, tuning).fitted(size)
+        let limits = found.adapter.limits();
+        kernel.texture_side = kernel.texture_side.min(limits.max_texture_dimension_2d);
+        kernel.workgroup_bytes = limits.max_compute_workgroup_storage_size;
+        kernel.for_job(size, rule_pair, tuning)
     }
 
-    /// Switches to the general kernel, if the rule needs it.
-    pub fn for_rule(self, rule_pair: AlternatingRule, tuning: &Tuning) -> Self {
-        let rule = rule_pair.first();
-        if matches!(rule.family(), Family::TwoState(_)) && !rule_pair.alternates() {
-            return self;
+    /// The smaller circuit leaves registers for 17 rows, which make half a tile.
+    pub const fn with_three_input_gates(self) -> Self {
+        Self { gates: Gates::ThreeInput, sheet_rows: 17, ..self }
+    }
+
+    /// Adjusts an adapter's settings for a job.
+    pub fn for_job(
+        mut self,
+        size: Option<Size>,
+        rule_pair: AlternatingRule,
+        tuning: &Tuning,
+    ) -> Self {
+        if Circuit::new(rule_pair) == Circuit::General {
+            self = self.for_general_circuit(rule_pair);
+        } else if size.is_some_and(|size| size.area() <= SMALL_GRID_CELLS) {
+            (self.generations, self.halo) = (MAX_PASS_LENGTH, MAX_PASS_LENGTH);
         }
-        let (planes, range, gates) =
-            (rule.bit_planes() as u32, rule.range(), circuit::netlists(rule_pair)[0].gates());
-        // Each generation of a pass keeps `2 * range` rows in registers, and adds a copy of the
-        // circuit. Take as many generations as both limits allow, rounded down to a power of two.
-        let (max_texels, max_gates) = if self.is_for_hardware { (16, 160) } else { (64, 400) };
-        let fitting = (max_texels / (2 * range * planes)).min(max_gates / gates.max(1) as u32);
-        let generations =
-            1 << tuning.generations.unwrap_or(fitting).clamp(1, MAX_PASS_LENGTH / range).ilog2();
-        let strips = match self.method {
-            Some(Method::Walk { strips }) => strips,
-            _ if self.is_for_hardware => 64 * self.units,
-            _ => 8,
-        };
+        self.tuned(tuning).fitted(size)
+    }
+
+    /// Adjusts for a rule that needs a netlist, which takes more time and more registers than Life.
+    fn for_general_circuit(mut self, rule_pair: AlternatingRule) -> Self {
+        let rule = rule_pair.first();
+        let (planes, range) = (rule.bit_planes() as u32, rule.range());
+        let gates = circuit::netlists(rule_pair)[0].gates().max(1) as u32;
+        let rules = 1 + u32::from(rule_pair.alternates());
+        self.is_general = !matches!(rule.family(), Family::TwoState(_)) || rule_pair.alternates();
+        self.walk_generations = 8;
+        self.initial_rate /= 8.0;
+        if self.is_general {
+            // Each generation of a walk keeps `2 * range` rows in registers, and adds a copy of the
+            // circuit. Take as many as both limits allow, rounded down to a power of two.
+            let (max_texels, max_gates) = if self.is_for_hardware { (16, 160) } else { (64, 400) };
+            let texels = 2 * range * planes;
+            let fitting = (max_texels / texels).min(max_gates / gates);
+            // Where two rules alternate, nothing can sleep through a pass of odd length.
+            let least = if rules * texels <= MAX_WINDOW_TEXELS { rules } else { 1 };
+            self.walk_generations = 1 << fitting.max(least).min(MAX_PASS_LENGTH / range).ilog2();
+            self.initial_rate /= f64::from(gates.div_ceil(100));
+        }
+        // The circuit's wires take the registers of about one row for every 16 gates.
+        let texels = self.sheet_rows.saturating_sub((gates / 16).min(7));
+        let sheet_rows = (texels / planes).min(MAX_SHEET_GATES / (rules * gates));
+        let may_use_sheets = self.is_for_hardware && range == 1;
         Self {
-            is_general: true,
-            has_many_gates: gates > MANY_GATES,
+            circuit_gates: gates,
             planes,
             range,
-            generations,
-            halo: (generations * range).next_multiple_of(16),
-            round: (self.round / range).max(generations),
-            reach: (self.reach / range).max(generations),
-            initial_rate: self.initial_rate / gates.div_ceil(100).max(1) as f64,
-            method: Some(Method::Walk { strips }),
+            generations: if may_use_sheets { 16 } else { self.walk_generations },
+            halo: 16,
+            sheet_rows,
+            unrolls_walk: false,
             ..self
         }
     }
@@ -242,20 +285,32 @@ impl KernelConfig {
     fn tuned(self, tuning: &Tuning) -> Self {
         let texture_side = self.texture_side.min(tuning.texture_side.unwrap_or(u32::MAX));
         let tile_rows = tuning.tile_rows.unwrap_or(self.tile_rows).min(texture_side);
-        let method = tuning.method.or(self.method);
-        let generations = match (tuning.generations, method) {
-            (Some(generations), _) => generations,
-            (None, Some(Method::Walk { .. })) if self.is_for_hardware => Self::WALK_GENERATIONS,
-            (None, _) => self.generations,
+        let can_run = |method: &Method| self.range == 1 || matches!(method, Method::Walk { .. });
+        let method = tuning.method.filter(can_run).or(self.fixed.method);
+        let pass_length = match tuning.generations {
+            Some(length) if self.is_general => {
+                Some(1 << length.min(MAX_PASS_LENGTH / self.range).ilog2())
+            }
+            length => length,
+        };
+        let walk_generations = pass_length.unwrap_or(self.walk_generations);
+        let generations = match method {
+            Some(Method::Walk { .. }) => walk_generations,
+            _ => pass_length.unwrap_or(self.generations),
         };
         let reach = self.reach.min(tile_rows / 2);
         let kernel = Self {
             generations,
-            halo: self.halo.max(generations.next_multiple_of(16)),
-            round: (self.round * reach / self.reach).max(generations),
-            reach,
-            method,
-            sheet_workgroup: tuning.sheet_workgroup.unwrap_or(self.sheet_workgroup),
+            walk_generations,
+            halo: self.halo.max((generations * self.range).next_multiple_of(16)),
+            round: (self.round * reach / self.reach / self.range).max(generations),
+            reach: (reach / self.range).max(generations),
+            fixed: Fixed {
+                method,
+                sheet_workgroup: tuning.sheet_workgroup,
+                barriers: tuning.barriers,
+                has_pass_length: pass_length.is_some(),
+            },
             walk_workgroup: tuning.workgroup.unwrap_or(self.walk_workgroup),
             gates: tuning.gates.unwrap_or(self.gates),
             layout: tuning.layout.unwrap_or(self.layout),
@@ -271,19 +326,20 @@ impl KernelConfig {
         kernel
     }
 
-    /// The length of a walk's pass on a real GPU, where each generation takes 8 registers.
-    pub const WALK_GENERATIONS: u32 = 8;
-
     /// The same tiles, with shaders that need no subgroups. The two-state walk has no such version,
-    /// so a fixed choice of it is dropped.
+    /// and nor has a sheet without barriers, so a fixed choice of those is dropped.
     pub fn without_subgroups(self) -> Self {
-        let method =
-            self.method.filter(|method| self.is_general || matches!(method, Method::Sheet { .. }));
-        Self { exchange: Exchange::Workgroup, method, ..self }
+        let Fixed { method, barriers, .. } = self.fixed;
+        let fixed = Fixed {
+            method: method.filter(|it| self.is_general || matches!(it, Method::Sheet { .. })),
+            barriers: barriers.filter(|&barriers| barriers != Barriers::Zero),
+            ..self.fixed
+        };
+        Self { exchange: Exchange::Workgroup, fixed, ..self }
     }
 
-    /// Shrinks the tile to a grid that is narrower or shorter than it, and keeps the layout and the
-    /// sheet's height valid.
+    /// Shrinks the tile to a grid that is narrower or shorter than it, and keeps the layout valid.
+    /// If the tuning asks for a sheet that is too small for the halo, passes are shortened.
     fn fitted(mut self, size: Option<Size>) -> Self {
         if let Some(size) = size {
             let needed = (size.width + 2 * self.halo).div_ceil(TEXEL_CELLS).next_power_of_two();
@@ -293,16 +349,58 @@ impl KernelConfig {
         if self.lanes * self.tile_rows > self.texture_side {
             self.layout = Layout::Block;
         }
-        let min_rows = self.min_sheet_rows(self.generations);
-        if let Some(Method::Sheet { rows }) = &mut self.method {
-            *rows = min_rows.max(*rows);
+        let barriers = self.fixed.barriers.unwrap_or(Barriers::Two);
+        let workgroup = self.sheet_workgroup(self.fixed.sheet_workgroup, barriers);
+        while self.min_sheet_rows(workgroup, self.generations) > MAX_SHEET_ROWS {
+            self.generations /= 2;
         }
         self
     }
 
-    /// The fewest rows for each invocation with which a sheet holds 32 rows besides its halo.
-    pub fn min_sheet_rows(&self, generations: u32) -> u32 {
-        (2 * generations + 32).div_ceil(self.sheet_workgroup / self.lanes)
+    pub fn has_many_gates(&self) -> bool {
+        self.circuit_gates > MANY_GATES
+    }
+
+    /// The workgroup for a sheet with these barriers: the `wanted` one or else the largest, or as
+    /// much of that as has room in workgroup memory to trade rows.
+    pub fn sheet_workgroup(&self, wanted: Option<u32>, barriers: Barriers) -> u32 {
+        let copies = match barriers {
+            Barriers::Zero => return self.subgroup,
+            Barriers::One => 2,
+            Barriers::Two => 1,
+        };
+        // An invocation has two texels for each plane, two more words if there are no subgroups,
+        // and one word to count in.
+        let for_ends = if self.exchange == Exchange::Workgroup { 8 } else { 0 };
+        let bytes_each = copies * self.planes * (2 * TEXEL_BYTES as u32 + for_ends) + 4;
+        let mut workgroup = wanted.unwrap_or(MAX_WORKGROUP);
+        while workgroup > 32 && workgroup * bytes_each > self.workgroup_bytes {
+            workgroup = (workgroup / 2).next_multiple_of(32);
+        }
+        workgroup
+    }
+
+    /// The fewest rows for each invocation with which a sheet holds a useful strip besides its halo:
+    /// one as tall as both halos, or of 32 rows.
+    pub fn min_sheet_rows(&self, workgroup: u32, generations: u32) -> u32 {
+        let halos = 2 * generations;
+        (halos + halos.min(32)).div_ceil(workgroup / self.lanes)
+    }
+
+    /// The most rows that an invocation of a sheet has registers for. A multiprocessor should hold
+    /// two or three sheets, so that one computes while another loads or waits. That leaves 128
+    /// registers to each invocation of the largest workgroup, and 168 to those of a smaller one.
+    pub fn max_sheet_rows(&self, workgroup: u32) -> u32 {
+        if workgroup == MAX_WORKGROUP {
+            return self.sheet_rows;
+        }
+        // NVIDIA's compiler needs more than 168 for any more rows of a netlist's circuit.
+        let most = match (self.circuit_gates, self.planes) {
+            (0, _) => MAX_SHEET_ROWS,
+            (_, 1) => 18,
+            (_, planes) => 22 / planes,
+        };
+        (self.sheet_rows * 3 / 2).min(most)
     }
 
     /// The size of one tile in a texture, with all its bit planes.

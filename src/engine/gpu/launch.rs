@@ -1,4 +1,4 @@
-//! The step kernel's launch configurations, and an estimate of which is fastest.
+//! The step kernel's launch configurations, or *forms*.
 //!
 //! They all work on the same tiles and give the same cells, so the autotuner can switch between
 //! them during a run. Each cuts tiles into *strips* of rows, and advances a strip either as a
@@ -6,62 +6,73 @@
 
 use std::fmt;
 
-use super::{Exchange, KernelConfig, Method};
+use super::{Barriers, Exchange, KernelConfig, Method, Tuning};
 use crate::life::Size;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct LaunchConfig {
     pub method: Method,
+    /// The number of invocations in a workgroup.
+    pub workgroup: u32,
+    pub barriers: Barriers,
     /// The generations in a full pass, which is one trip of the cells through the kernel.
     pub generations: u32,
     pub exchange: Exchange,
 }
 
 impl LaunchConfig {
-    /// The configuration to use on a grid of this size until something has been measured.
-    pub fn guess(kernel: &KernelConfig, size: Size) -> Self {
-        let KernelConfig { generations, exchange, .. } = *kernel;
-        match kernel.method {
-            Some(method) => Self { method, generations, exchange },
-            None => Self::sheets(kernel, size, generations)[0],
+    /// A walk that cuts the work into about this many strips.
+    pub fn walk(kernel: &KernelConfig, strips: u32) -> Self {
+        Self {
+            method: Method::Walk { strips },
+            workgroup: kernel.walk_workgroup,
+            barriers: Barriers::Zero,
+            generations: kernel.walk_generations.min(kernel.generations),
+            exchange: kernel.exchange,
         }
     }
 
-    /// A configuration for each number of rows that a sheet's invocation can hold.
-    pub fn all_sheets(
+    /// The shortest sheet for passes of this length, in as much of `workgroup` as the adapter
+    /// allows. `None` asks for the largest.
+    pub fn sheet(
         kernel: &KernelConfig,
+        workgroup: Option<u32>,
+        barriers: Barriers,
         generations: u32,
-    ) -> impl Iterator<Item = Self> + use<> {
-        let (min_rows, exchange) = (kernel.min_sheet_rows(generations), kernel.exchange);
-        let sheet = move |rows| Self { method: Method::Sheet { rows }, generations, exchange };
-        (min_rows..=kernel.max_sheet_rows.max(min_rows)).map(sheet)
+    ) -> Self {
+        let workgroup = kernel.sheet_workgroup(workgroup, barriers);
+        let method = Method::Sheet { rows: kernel.min_sheet_rows(workgroup, generations) };
+        Self { method, workgroup, barriers, generations, exchange: kernel.exchange }
     }
 
-    /// The useful sheet configurations, with the estimated fastest first. There is at least one.
-    pub fn sheets(kernel: &KernelConfig, size: Size, generations: u32) -> Vec<Self> {
-        let mut sheets: Vec<Self> = Self::all_sheets(kernel, generations).collect();
-        // A taller sheet that needs as many strips as a shorter one only wastes rows.
-        sheets.dedup_by_key(|config| config.strip_count(kernel, size));
-        // The time is the number of waves, in each of which every multiprocessor takes one strip,
-        // times the instructions for a strip.
-        sheets.sort_by_key(|config| {
-            config.strip_count(kernel, size).div_ceil(kernel.units.into())
-                * config.instructions(generations)
-        });
-        sheets
+    /// Reads what `Display` writes. The result may not suit the kernel.
+    pub fn parse(text: &str, kernel: &KernelConfig) -> Option<Self> {
+        let tuning: Tuning = text.parse().ok()?;
+        let method = tuning.method?;
+        let (workgroup, barriers) = match (method, tuning.barriers) {
+            (Method::Walk { .. }, _) => (tuning.workgroup?, Barriers::Zero),
+            (Method::Sheet { .. }, Some(Barriers::Zero)) => (kernel.subgroup, Barriers::Zero),
+            (Method::Sheet { .. }, barriers) => (tuning.sheet_workgroup?, barriers?),
+        };
+        let generations = tuning.generations?;
+        Some(Self { method, workgroup, barriers, generations, exchange: kernel.exchange })
     }
 
-    /// The number of invocations in a workgroup.
-    pub fn workgroup(self, kernel: &KernelConfig) -> u32 {
+    /// The rows in each invocation of a sheet, or `None` for a walk.
+    pub fn rows(self) -> Option<u32> {
         match self.method {
-            Method::Walk { .. } => kernel.walk_workgroup,
-            Method::Sheet { .. } => kernel.sheet_workgroup,
+            Method::Sheet { rows } => Some(rows),
+            Method::Walk { .. } => None,
         }
+    }
+
+    pub fn with_rows(self, rows: u32) -> Self {
+        Self { method: Method::Sheet { rows }, ..self }
     }
 
     pub fn strips_per_workgroup(self, kernel: &KernelConfig) -> usize {
         match self.method {
-            Method::Walk { .. } => (kernel.walk_workgroup / kernel.lanes) as usize,
+            Method::Walk { .. } => (self.workgroup / kernel.lanes) as usize,
             Method::Sheet { .. } => 1,
         }
     }
@@ -72,9 +83,7 @@ impl LaunchConfig {
         // in the pass. A sheet must hold those rows too, and a walk is never cut shorter than one
         // halo.
         match self.method {
-            Method::Sheet { rows } => {
-                rows * kernel.sheet_workgroup / kernel.lanes - 2 * self.generations
-            }
+            Method::Sheet { rows } => rows * self.workgroup / kernel.lanes - 2 * self.generations,
             // A software adapter has only a few threads, and they need equal shares.
             Method::Walk { strips } if !kernel.is_for_hardware => (total_rows / u64::from(strips))
                 .clamp((self.generations * kernel.range).into(), kernel.tile_rows.into())
@@ -91,30 +100,26 @@ impl LaunchConfig {
     }
 
     /// The number of strips that a full grid of this size is cut into.
-    fn strip_count(self, kernel: &KernelConfig, size: Size) -> u64 {
+    pub fn strip_count(self, kernel: &KernelConfig, size: Size) -> u64 {
         let columns = u64::from(size.width.div_ceil(kernel.shape().width));
         let max_rows = self.max_strip_rows(kernel, columns * u64::from(size.height));
         let (whole, rest) = (size.height / kernel.tile_rows, size.height % kernel.tile_rows);
         columns * u64::from(whole * kernel.tile_rows.div_ceil(max_rows) + rest.div_ceil(max_rows))
-    }
-
-    /// The instructions that one invocation of a sheet runs, in a pass of B3/S23 that is `length`
-    /// generations long. `docs/performance.md` has the counts, from NVIDIA's compiler. This is 0
-    /// for a walk, which is not modelled.
-    pub fn instructions(self, length: u32) -> u64 {
-        let Method::Sheet { rows } = self.method else { return 0 };
-        u64::from(length * (37 * rows + 33) + 54 * rows + 100)
     }
 }
 
 /// Writes the `--tuning` text that selects this configuration. The autotuner's cache stores it too.
 impl fmt::Display for LaunchConfig {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.method {
-            Method::Walk { strips } => write!(f, "strips={strips}")?,
-            Method::Sheet { rows } => write!(f, "sheet={rows}")?,
-        }
-        write!(f, ",generations={}", self.generations)?;
+        let Self { workgroup, barriers, generations, .. } = *self;
+        match (self.method, barriers as u8) {
+            (Method::Walk { strips }, _) => write!(f, "strips={strips},workgroup={workgroup}"),
+            (Method::Sheet { rows }, 0) => write!(f, "sheet={rows},barriers=0"),
+            (Method::Sheet { rows }, barriers) => {
+                write!(f, "sheet={rows},sheet-workgroup={workgroup},barriers={barriers}")
+            }
+        }?;
+        write!(f, ",generations={generations}")?;
         match self.exchange {
             Exchange::Subgroup => Ok(()),
             Exchange::Workgroup => write!(f, ",exchange=workgroup"),

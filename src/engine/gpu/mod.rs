@@ -32,6 +32,7 @@ mod launch;
 mod pages;
 #[cfg(target_os = "linux")]
 mod rdna2;
+mod samples;
 mod self_test;
 pub(super) mod source;
 mod stepper;
@@ -51,7 +52,7 @@ pub(crate) use tuner::Candidates;
 
 use super::Engine;
 use super::tiles::Tiled;
-use super::tuning::{AutotuneMode, Exchange, Gates, Layout, Method, Tuning};
+use super::tuning::{AutotuneMode, Barriers, Exchange, Gates, Layout, Method, Tuning};
 use crate::gpu::Gpu;
 use crate::life::Universe;
 use crate::life::rule::AlternatingRule;
@@ -66,8 +67,7 @@ pub(super) fn new(
     budget: u64,
 ) -> Box<dyn Engine> {
     // Autotune only on a real GPU, and only if nothing has fixed the launch configuration.
-    let has_choice =
-        !gpu.found.is_software() && kernel.method.is_none() && tuning.generations.is_none();
+    let has_choice = !gpu.found.is_software() && kernel.fixed == kernel::Fixed::NOTHING;
     let default_mode = if has_choice { AutotuneMode::IfLong } else { AutotuneMode::Off };
     let role = Role::Run(self_test::self_test_step, tuning.autotune.unwrap_or(default_mode));
     let store = GpuStore::new(gpu, kernel, rule_pair, universe, budget, role);

@@ -11,12 +11,10 @@ use ash::vk;
 use naga::back::spv;
 use naga::valid::Capabilities;
 
-use super::launch::LaunchConfig;
-use super::source::{Program, Variant};
+use super::samples::{OTHER_RULES, Sample};
 use super::translation::validate;
-use super::{Exchange, Gates, KernelConfig, Method};
+use super::{Gates, KernelConfig};
 use crate::gpu::BoundsChecks;
-use crate::life::rule::AlternatingRule;
 use crate::search::{Sizes, Stage};
 
 /// The variable that gives the child process its SPIR-V file.
@@ -31,16 +29,14 @@ struct Compiled {
     in_loop: Vec<String>,
 }
 
-fn law_of(rule: &str) -> AlternatingRule {
-    AlternatingRule::new(rule.parse().unwrap(), Default::default())
-}
-
-fn kernel_for(rule: &str) -> KernelConfig {
-    KernelConfig::HARDWARE.for_rule(law_of(rule), &Default::default())
-}
-
-fn compile(rule: &str, program: Program) -> Compiled {
-    compile_text(&program.source(&kernel_for(rule), law_of(rule)), false, BoundsChecks::Off)
+/// Compiles a step kernel, and prints its counts. Also returns its vector instructions for every 32
+/// cell updates.
+fn compile(sample: &Sample) -> (Compiled, f64) {
+    let compiled = compile_text(&sample.source, false, BoundsChecks::Off);
+    let Compiled { registers, spills, in_loop } = &compiled;
+    let per_word = in_loop.len() as f64 / f64::from(sample.words_in_loop);
+    println!("{:<104}{registers:>9}  {spills:>6}  {per_word:.1}", sample.label);
+    (compiled, per_word)
 }
 
 /// Compiles `source` with RADV, with the options that wgpu would give to naga.
@@ -118,43 +114,21 @@ fn longest_loop(listing: &str) -> Vec<String> {
 
 #[test]
 fn the_hardware_kernels_fit_rdna2() {
-    println!("\n{:<68}registers  spills  vector instructions per 32 updates", "");
-    let regular = Variant { pages: 1, has_regular: true, has_irregular: false, has_walls: false };
-    let mixed = Variant { pages: 2, has_irregular: true, has_walls: true, ..regular };
-    let sheet = LaunchConfig {
-        method: Method::Sheet { rows: KernelConfig::HARDWARE.max_sheet_rows },
-        generations: 16,
-        exchange: Exchange::Subgroup,
-    };
-    let walk = LaunchConfig { method: Method::Walk { strips: 8192 }, generations: 8, ..sheet };
+    println!("\n{:<104}registers  spills  vector instructions per 32 updates", "");
     let cases = [
-        ("B3/S23", sheet, regular, 21.0),
-        ("B3/S23", sheet, mixed, 24.0),
-        ("B3/S23", LaunchConfig { exchange: Exchange::Workgroup, ..sheet }, regular, 21.0),
+        ("B3/S23", "", 21.0),
+        ("B3/S23", "walls,seams", 24.0),
+        ("B3/S23", "barriers=1", 21.0),
+        ("B3/S23", "barriers=0,sheet=12,generations=4", 21.0),
+        ("B3/S23", "exchange=workgroup", 21.0),
         // With the halo's share, 19.7 is 21 for every 32 useful updates on a 65536×65536 grid.
-        ("B3/S23", walk, regular, 19.7),
-        ("B3/S23", walk, mixed, 19.7),
-        ("B36/S23", sheet, regular, 27.0),
+        ("B3/S23", "strips=8192", 19.7),
+        ("B3/S23", "strips=8192,walls,seams", 19.7),
+        ("B36/S23", "", 27.0),
     ];
-    for (rule, config, variant, most) in cases {
-        let Compiled { registers, spills, mut in_loop } =
-            compile(rule, Program { config, variant, is_counted: false, is_odd: false });
-        let rows_per_iteration = match config.method {
-            Method::Sheet { rows } => rows,
-            Method::Walk { .. } => 3 * config.generations,
-        };
-        let per_word = in_loop.len() as f64 / f64::from(4 * rows_per_iteration);
-        let what = format!(
-            "{rule}, {config}{}",
-            if variant.has_walls { ", at walls and seams" } else { "" }
-        );
-        println!("{what:<68}{registers:>9}  {spills:>6}  {per_word:.1}");
-        in_loop.sort();
-        let common = in_loop.chunk_by(|a, b| a == b).filter(|same| same.len() >= 8);
-        println!(
-            "    {}",
-            common.map(|same| format!("{} {}", same.len(), same[0])).collect::<Vec<_>>().join(", ")
-        );
+    for (rule, settings, most) in cases {
+        let (Compiled { registers, spills, .. }, per_word) =
+            compile(&Sample::new(KernelConfig::HARDWARE, rule, settings));
         // Fewer than 8 would mean that the loop was not unrolled, and so was miscounted.
         assert!(spills == 0 && registers <= 128 && (8.0..=most).contains(&per_word));
     }
@@ -162,40 +136,13 @@ fn the_hardware_kernels_fit_rdna2() {
 
 #[test]
 fn the_kernels_of_other_families_do_not_spill_on_rdna2_up_to_range_10() {
-    println!("\n{:<68}registers  spills  vector instructions per 32 updates", "");
-    let variant = Variant { pages: 1, has_regular: true, has_irregular: true, has_walls: true };
-    /// This rule is known to spill: the 33 rows that it looks at take half of the registers.
-    const LONGEST: &str = "R16,C0,M1,S300..500,B300..400,NM";
-    for rule in [
-        "B3/S2-i34q",
-        "B013568/S01",
-        "Brian's Brain",
-        "Star Wars",
-        "345/2/256",
-        "WireWorld",
-        "LifeHistory",
-        "LifeSuper",
-        "Langtons-Ant",
-        "Bosco",
-        "R10,C0,M1,S123..212,B123..170,NM",
-        LONGEST,
-    ] {
-        let kernel = kernel_for(rule);
-        let (method, generations, rows) = match kernel.method {
-            Some(walk) => (walk, kernel.generations, kernel.generations),
-            None => (Method::Sheet { rows: 5 }, 8, 5),
-        };
-        let config = LaunchConfig { method, generations, exchange: Exchange::Subgroup };
-        let variant = Variant { has_regular: !kernel.has_many_gates, ..variant };
-        let Compiled { registers, spills, in_loop } =
-            compile(rule, Program { config, variant, is_counted: false, is_odd: false });
-        let what = format!("{rule}, {config}, at walls");
-        println!(
-            "{what:<68}{registers:>9}  {spills:>6}  {:.1}",
-            in_loop.len() as f64 / f64::from(4 * rows)
-        );
-        assert!(spills <= if rule == LONGEST { 141 } else { 0 }, "{rule}");
-    }
+    println!("\n{:<104}registers  spills  vector instructions per 32 updates", "");
+    let samples = Sample::all(KernelConfig::HARDWARE, &OTHER_RULES);
+    let spills: Vec<u32> = samples.iter().map(|sample| compile(sample).0.spills).collect();
+    assert!(spills.iter().all(|&spills| spills == 0));
+    // This rule is known to spill: the 33 rows that it looks at take half of the registers.
+    let longest = Sample::new(KernelConfig::HARDWARE, "R16,C0,M1,S300..500,B300..400,NM", "walls");
+    assert!(compile(&longest).0.spills <= 141);
 }
 
 #[test]
@@ -231,7 +178,7 @@ fn create_the_pipeline() {
                 Kind::SAMPLED_IMAGE,
             ],
         },
-        &[Kind::UNIFORM_BUFFER],
+        &[Kind::UNIFORM_BUFFER, Kind::STORAGE_BUFFER],
     ];
     let binding = |(number, &kind)| {
         vk::DescriptorSetLayoutBinding::default()

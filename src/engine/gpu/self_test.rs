@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::cell::CellEngine;
 use super::source::{Program, tile_prelude};
 use super::store::{GpuStore, Role};
+use super::tile_ops::compile_common_kernels;
 use super::{AutotuneMode, KernelConfig, Method};
 use crate::engine::step::Step;
 use crate::engine::tiles::Tiled;
@@ -22,6 +23,8 @@ use crate::life::{
 
 /// The height of a walk's test grid: enough for the change scan to report on several bands of rows.
 const WALK_TEST_ROWS: u32 = 160;
+/// A sheet's test grid is as tall as the sheet, but a short one would hardly test the rule.
+const MIN_SHEET_TEST_ROWS: u32 = 32;
 
 /// Whether `program` advances a soup correctly. This takes a few milliseconds.
 ///
@@ -47,7 +50,7 @@ pub(super) fn self_test_step(
         Method::Walk { .. } => &[length.into()],
     };
     let height = match program.config.method {
-        Method::Sheet { .. } => program.config.max_strip_rows(kernel, 0),
+        Method::Sheet { .. } => program.config.max_strip_rows(kernel, 0).max(MIN_SHEET_TEST_ROWS),
         Method::Walk { .. } => WALK_TEST_ROWS,
     };
     let kernel = KernelConfig { generations: length, dense_phase: 1, ..*kernel };
@@ -89,6 +92,7 @@ pub(in crate::engine) fn self_test_transfers(
     if gpu.has_passed_self_test(&name) {
         return Ok(true);
     }
+    compile_common_kernels(gpu, kernel);
     let size = Size { width: kernel.shape().width - 3, height: 32 };
     let (universe, rule) = (Universe::joined(size, Edges::Torus)?, Rule::default().into());
     let role = Role::Run(self_test_step, AutotuneMode::Off);
@@ -135,7 +139,7 @@ struct SelfTest<'a> {
     steps: &'a [u64],
     /// Whether to ask for the population of every generation.
     is_counted: bool,
-    /// Whether to start at an odd generation, for a rule that alternates.
+    /// Whether each step starts at an odd generation, for a rule that alternates.
     is_odd: bool,
 }
 
@@ -159,8 +163,9 @@ impl SelfTest<'_> {
             states => engine.write(whole, &noise(self.size, states))?,
         };
         engine.count_populations(self.is_counted)?;
-        engine.set_parity(self.is_odd);
         for &step in self.steps {
+            // Each parity has a program of its own, and only one is being tested.
+            engine.set_parity(self.is_odd);
             if !Step::is_taken(engine, step)? {
                 break;
             }

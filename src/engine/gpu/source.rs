@@ -7,7 +7,7 @@
 use std::fmt::Write;
 
 use super::launch::LaunchConfig;
-use super::{Exchange, Gates, KernelConfig, Method, codegen};
+use super::{Barriers, Exchange, Gates, KernelConfig, Method, codegen};
 use crate::engine::circuit::Circuit;
 use crate::engine::tiles::Passes;
 use crate::gpu::shader;
@@ -66,40 +66,11 @@ impl Program {
     pub fn source(self, kernel: &KernelConfig, rule_pair: AlternatingRule) -> String {
         let Variant { pages, has_regular, has_irregular, has_walls } = self.variant;
         let constants = format!(
-            "const WORKGROUP = {}u;\nconst COUNTS_POPULATION = {};\nconst HAS_REGULAR = {has_regular};\nconst HAS_IRREGULAR = {has_irregular};\nconst HAS_WALLS = {has_walls};\n",
-            self.config.workgroup(kernel),
+            "const WORKGROUP = {}u;\nconst PARITY: i32 = {};\nconst COUNTS_POPULATION = {};\nconst HAS_REGULAR = {has_regular};\nconst HAS_IRREGULAR = {has_irregular};\nconst HAS_WALLS = {has_walls};\n",
+            self.config.workgroup,
+            u32::from(self.is_odd),
             self.is_counted
         );
-        let exchange = match self.config.exchange {
-            Exchange::Subgroup => shader!("step/exchange-subgroup"),
-            Exchange::Workgroup if kernel.is_general => shader!("step/exchange-general"),
-            Exchange::Workgroup => shader!("step/exchange-workgroup"),
-        };
-        let method = match self.config.method {
-            _ if kernel.is_general => {
-                let (generations, range, parity) =
-                    (self.config.generations, kernel.range, u32::from(self.is_odd));
-                let bounds = [
-                    ("GENERATIONS", generations),
-                    ("PLANES", kernel.planes),
-                    ("2 * RANGE", 2 * range),
-                ];
-                format!(
-                    "const GENERATIONS: i32 = {generations};\nconst RANGE: i32 = {range};\nconst PARITY: i32 = {parity};\n{}{exchange}",
-                    unrolled(shader!("step/walk-general", "step/walk-common"), &bounds)
-                )
-            }
-            Method::Walk { .. } => format!(
-                "const GENERATIONS: i32 = {};\nconst UNROLLS_WALK = {};\n{}{exchange}",
-                self.config.generations,
-                kernel.unrolls_walk,
-                shader!("step/walk", "step/walk-common")
-            ),
-            Method::Sheet { rows } => {
-                format!("const ROWS: i32 = {rows};\n")
-                    + &unrolled(&[shader!("step/sheet"), exchange].concat(), &[("ROWS", rows)])
-            }
-        };
         // Leave the populations' buffer out unless it is needed. Dispatches that share a writable
         // buffer cannot run concurrently.
         let population = if self.is_counted {
@@ -107,25 +78,64 @@ impl Program {
         } else {
             "fn add_population(generation: i32, workgroup: u32, population: u32) {}\n"
         };
-        let circuit = if kernel.is_general {
-            codegen::general_rule(rule_pair)
-        } else {
-            two_state_circuit(rule_pair, kernel.gates)
+        let method = match self.config.method {
+            Method::Sheet { rows } => self.sheet(rows, kernel, rule_pair),
+            Method::Walk { .. } if kernel.is_general => self.general_walk(kernel, rule_pair),
+            Method::Walk { .. } => self.two_state_walk(kernel, rule_pair),
         };
         let shared = shader!("step/strip", "step/load-store", "step/three-cells");
-        let source = [
-            &tile_prelude(kernel),
-            &constants,
-            shared,
-            population,
-            &method,
-            &page_loader(pages),
-            &circuit,
-        ]
-        .concat();
+        let source =
+            [&tile_prelude(kernel), &constants, shared, population, &method, &page_loader(pages)]
+                .concat();
         #[cfg(feature = "faults")]
         let source = kernel.miscompile.applied_to(&source);
         source
+    }
+
+    fn sheet(self, rows: u32, kernel: &KernelConfig, rule_pair: AlternatingRule) -> String {
+        let trade = match self.config.barriers {
+            Barriers::Zero => shader!("step/trade-subgroup"),
+            Barriers::One => concat!("const COPIES = 2u;\n", shader!("step/trade-workgroup")),
+            Barriers::Two => concat!("const COPIES = 1u;\n", shader!("step/trade-workgroup")),
+        };
+        let exchange = match self.config.exchange {
+            Exchange::Subgroup => shader!("step/exchange-subgroup"),
+            Exchange::Workgroup => shader!("step/exchange-workgroup"),
+        };
+        let rule = match Circuit::new(rule_pair) {
+            Circuit::General => codegen::sheet_rule(rule_pair),
+            _ => two_state_circuit(rule_pair, kernel.gates) + shader!("step/sheet-two-states"),
+        };
+        let rules = 1 + u32::from(rule_pair.alternates());
+        let bounds =
+            [("ROWS", rows), ("ROWS - 1", rows - 1), ("PLANES", kernel.planes), ("RULES", rules)];
+        let sheet = unrolled(&[shader!("step/sheet"), trade, exchange].concat(), &bounds);
+        format!("const ROWS: i32 = {rows};\nconst RULES: i32 = {rules};\n{sheet}{rule}")
+    }
+
+    fn two_state_walk(self, kernel: &KernelConfig, rule_pair: AlternatingRule) -> String {
+        format!(
+            "const GENERATIONS: i32 = {};\nconst UNROLLS_WALK = {};\n{}{}",
+            self.config.generations,
+            kernel.unrolls_walk,
+            shader!("step/walk", "step/walk-common", "step/exchange-subgroup"),
+            two_state_circuit(rule_pair, kernel.gates)
+        )
+    }
+
+    fn general_walk(self, kernel: &KernelConfig, rule_pair: AlternatingRule) -> String {
+        let exchange = match self.config.exchange {
+            Exchange::Subgroup => shader!("step/exchange-subgroup"),
+            Exchange::Workgroup => shader!("step/exchange-general"),
+        };
+        let (generations, range) = (self.config.generations, kernel.range);
+        let bounds =
+            [("GENERATIONS", generations), ("PLANES", kernel.planes), ("2 * RANGE", 2 * range)];
+        format!(
+            "const GENERATIONS: i32 = {generations};\nconst RANGE: i32 = {range};\n{}{exchange}{}",
+            unrolled(shader!("step/walk-general", "step/walk-common"), &bounds),
+            codegen::general_rule(rule_pair)
+        )
     }
 }
 

@@ -41,19 +41,19 @@ pub(super) struct Batch {
     /// The number of cells that a pass advances.
     pub cells: u64,
     tasks: usize,
-    pub dispatches: Vec<Dispatch>,
+    dispatches: Vec<Dispatch>,
     /// Created for the batch's first change scan.
     change_scan: Option<ChangeScan>,
 }
 
-pub(super) struct Dispatch {
+struct Dispatch {
     variant: Variant,
     /// The page that it writes.
     page: usize,
     /// The array of [`Strip`]s that the shader reads.
     table: wgpu::Buffer,
     /// The length of that array.
-    pub strips: u32,
+    strips: u32,
     /// Indexed by the current buffer.
     bindings: [wgpu::BindGroup; 2],
 }
@@ -66,6 +66,11 @@ struct ChangeScan {
 }
 
 impl Batch {
+    /// The number of strips in a pass.
+    pub fn strips(&self) -> u64 {
+        self.dispatches.iter().map(|dispatch| u64::from(dispatch.strips)).sum()
+    }
+
     fn programs(&self, passes: Passes) -> impl Iterator<Item = Program> {
         self.dispatches
             .iter()

@@ -97,7 +97,7 @@ impl GpuStore {
     }
 
     fn tile_ops(&self) -> TileOps<'_> {
-        TileOps { gpu: &self.gpu, kernel: &self.kernel, pages: &self.pages }
+        TileOps::new(&self.gpu, &self.kernel, &self.pages)
     }
 }
 

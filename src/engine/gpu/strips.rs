@@ -194,14 +194,14 @@ fn describe(
     let halo = kernel.halo;
     let is_in_one_texel = |start: u32| start.is_multiple_of(4) && start % 128 + halo <= 128;
     // The fast loads need each halo to come from one texel of the same page, by a shift of whole
-    // bits, and the two halos to lie in different lanes. A walk also ignores dead edges in a
-    // regular strip.
-    let is_regular = (walls == 0 || matches!(config.method, Method::Sheet { .. }))
+    // bits, and the two halos to lie in different lanes. A walk ignores dead edges in a regular
+    // strip, and needs a second copy of the rule's circuit for such strips.
+    let is_sheet = matches!(config.method, Method::Sheet { .. });
+    let is_regular = (is_sheet || walls == 0 && !kernel.has_many_gates())
         && columns.iter().all(|column| column.pages == 0)
         && is_in_one_texel(task.west_width)
         && is_in_one_texel(halo + task.width)
-        && halo + task.width >= 128
-        && !kernel.has_many_gates;
+        && halo + task.width >= 128;
     Strip {
         columns,
         width: task.width,

@@ -8,7 +8,7 @@ use naga::{Block, Expression, Function, Module, Statement, TypeInner};
 
 use super::launch::LaunchConfig;
 use super::source::{Program, Variant, change_scan_source, tile_prelude};
-use super::{Exchange, Gates, KernelConfig, Method};
+use super::{Barriers, Exchange, Gates, KernelConfig, Method};
 use crate::gpu::shader;
 use crate::life::rule::AlternatingRule;
 use crate::life::{Rule, Size};
@@ -82,7 +82,8 @@ fn any_statement(block: &Block, test: &impl Fn(&Statement) -> bool) -> bool {
 }
 
 /// The step kernel's source for each kind of circuit and each variant.
-fn step_kernels(method: Method, exchange: Exchange) -> Vec<String> {
+fn step_kernels((method, barriers, exchange): (Method, Barriers, Exchange)) -> Vec<String> {
+    let config = LaunchConfig { method, workgroup: 256, barriers, generations: 8, exchange };
     let circuits = [
         ("B3/S23", Gates::TwoInput),
         ("B3/S23", Gates::ThreeInput),
@@ -106,24 +107,20 @@ fn step_kernels(method: Method, exchange: Exchange) -> Vec<String> {
                 has_irregular,
                 has_walls,
             };
-            let program = Program {
-                config: LaunchConfig { method, generations: 8, exchange },
-                variant,
-                is_counted,
-                is_odd: false,
-            };
+            let program = Program { config, variant, is_counted, is_odd: false };
             sources.extend((has_regular || has_irregular).then(|| program.source(&kernel, rule)));
         }
     }
-    // The general kernel always walks, whatever `method` is.
+    // These rules have a walk of their own, and the last has no sheet.
     for rule in ["Brian's Brain", "B0/S", "R2,C2,S5,B6"] {
         let rule_pair = AlternatingRule::new(rule.parse().unwrap(), Default::default());
-        let kernel = KernelConfig::HARDWARE.for_rule(rule_pair, &Default::default());
-        let config = LaunchConfig { method: Method::Walk { strips: 1 }, generations: 2, exchange };
+        let kernel = KernelConfig::HARDWARE.for_job(None, rule_pair, &Default::default());
+        let walk = LaunchConfig { exchange, generations: 2, ..LaunchConfig::walk(&kernel, 1) };
         let variant = Variant { pages: 2, has_regular: true, has_irregular: true, has_walls: true };
-        sources.push(
-            Program { config, variant, is_counted: true, is_odd: true }.source(&kernel, rule_pair),
-        );
+        for config in [walk].into_iter().chain((kernel.range == 1).then_some(config)) {
+            let program = Program { config, variant, is_counted: true, is_odd: true };
+            sources.push(program.source(&kernel, rule_pair));
+        }
     }
     sources
 }
@@ -176,21 +173,22 @@ fn other_shaders() -> Vec<String> {
     sources
 }
 
-const METHODS: [(Method, Exchange); 3] = [
-    (Method::Sheet { rows: 2 }, Exchange::Workgroup),
-    (Method::Sheet { rows: 1 }, Exchange::Subgroup),
-    (Method::Walk { strips: 1 }, Exchange::Subgroup),
+const METHODS: [(Method, Barriers, Exchange); 4] = [
+    (Method::Sheet { rows: 2 }, Barriers::One, Exchange::Workgroup),
+    (Method::Sheet { rows: 1 }, Barriers::Two, Exchange::Subgroup),
+    (Method::Sheet { rows: 1 }, Barriers::Zero, Exchange::Subgroup),
+    (Method::Walk { strips: 1 }, Barriers::Zero, Exchange::Subgroup),
 ];
 
 #[test]
 fn every_step_kernel_translates_and_one_kind_needs_no_optional_feature() {
-    for (method, exchange) in METHODS {
+    for method @ (_, _, exchange) in METHODS {
         let needs = if exchange == Exchange::Subgroup {
             Capabilities::SUBGROUP
         } else {
             Capabilities::empty()
         };
-        for source in step_kernels(method, exchange) {
+        for source in step_kernels(method) {
             assert!(!source.contains("// unrolled"));
             translate(&source, needs);
         }
@@ -204,7 +202,7 @@ fn every_other_shader_translates_and_needs_no_optional_feature() {
 
 #[test]
 fn no_file_of_shaders_is_left_out() {
-    let kernels = METHODS.into_iter().flat_map(|(method, exchange)| step_kernels(method, exchange));
+    let kernels = METHODS.into_iter().flat_map(step_kernels);
     let all: String = kernels.chain(other_shaders()).collect();
     let folders = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap();
     for file in folders.flat_map(|folder| std::fs::read_dir(folder.unwrap().path()).unwrap()) {

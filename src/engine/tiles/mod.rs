@@ -180,6 +180,11 @@ impl<S: Store> Tiled<S> {
         let has_other_parity = is_single || self.sleepers_parity != self.parity;
         let needs_full_count =
             self.counter.as_ref().is_some_and(|counter| !counter.knows_sleepers(length));
+        // Waking everything discards the scans in flight, and then every band that was awake counts
+        // as occupied. Pass after pass, that would spread by a whole tile each time.
+        if has_other_parity && self.planner.awaits_scan() {
+            return Ok(None);
+        }
         if has_other_parity || needs_full_count {
             self.interrupt()?;
             self.planner.wake_all(&mut self.map);

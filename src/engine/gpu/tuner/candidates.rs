@@ -1,25 +1,21 @@
-//! The launch configurations that are worth trying for a job, and the job's key in the cache.
+//! A job's launch configurations on one adapter, and the record of which was fastest there.
 
 use std::path::PathBuf;
 
 use super::cache;
-use crate::engine::circuit::Circuit;
+use super::forms::Forms;
+use super::measured::Winner;
+use crate::engine::gpu::KernelConfig;
 use crate::engine::gpu::launch::LaunchConfig;
-use crate::engine::gpu::{Exchange, KernelConfig, Method};
 use crate::error::Result;
 use crate::gpu::AdapterInfo;
 use crate::life::rule::AlternatingRule;
 use crate::life::{Size, Topology, Universe};
 
-/// Everything about a job that affects which configuration is fastest.
 #[derive(Clone, Copy)]
 pub(crate) struct Candidates {
-    pub(super) found: &'static AdapterInfo,
-    pub(super) kernel: KernelConfig,
-    pub(super) rule_pair: AlternatingRule,
-    pub(super) size: Size,
-    /// Whether the grid has dead edges.
-    pub(super) has_walls: bool,
+    found: &'static AdapterInfo,
+    pub(super) forms: Forms,
 }
 
 impl Candidates {
@@ -31,78 +27,55 @@ impl Candidates {
         universe: Universe,
     ) -> Self {
         let size = universe.size().unwrap_or(Size { width: 4096, height: 4096 });
-        Self { found, kernel, rule_pair, size, has_walls: universe.topology() == Topology::Bounded }
+        let has_walls = universe.topology() == Topology::Bounded;
+        Self { found, forms: Forms { kernel, rule_pair, size, has_walls } }
     }
 
-    /// The few configurations that a run tries by itself, starting with the estimated best.
-    pub(super) fn shortlist(&self) -> Vec<LaunchConfig> {
-        self.configs(&[3, 1], &[32, 64])
+    /// The few configurations that a run tries by itself, starting with the first guess.
+    pub fn shortlist(&self) -> Vec<LaunchConfig> {
+        self.forms.shortlist()
     }
 
     /// The longer list that `lifewarp bench tune` times.
     pub fn all(&self) -> Vec<LaunchConfig> {
-        self.configs(&[usize::MAX, 3, 1], &[16, 32, 64, 128])
-    }
-
-    /// The estimated best, and then sheets and walks. `sheets[n]` is how many sheets to take with
-    /// the pass's length halved n times. Each of `strips` adds a walk with that many strips for
-    /// each multiprocessor.
-    fn configs(&self, sheets: &[usize], strips: &[u32]) -> Vec<LaunchConfig> {
-        let KernelConfig { generations, exchange, units, unrolls_walk, .. } = self.kernel;
-        let mut configs = vec![LaunchConfig::guess(&self.kernel, self.size)];
-        if self.kernel.is_general {
-            return configs;
-        }
-        for (halvings, &count) in sheets.iter().enumerate() {
-            let sheets =
-                LaunchConfig::sheets(&self.kernel, self.size, (generations >> halvings).max(1));
-            configs.extend(sheets.into_iter().take(count));
-        }
-        // A walk needs subgroups, costs double at dead edges, and runs out of registers with a
-        // large circuit, which is when it is not unrolled.
-        if exchange == Exchange::Subgroup && unrolls_walk && !self.has_walls {
-            let generations = generations.min(KernelConfig::WALK_GENERATIONS);
-            configs.extend(strips.iter().map(|each| LaunchConfig {
-                method: Method::Walk { strips: each * units },
-                generations,
-                exchange,
-            }));
-        }
-        let mut seen = std::collections::HashSet::new();
-        configs.retain(|&config| seen.insert(config));
-        configs
+        self.forms.all()
     }
 
     /// The job's key in the cache. Grids within a factor of two in area share a key.
     fn cache_key(&self) -> String {
         let wgpu::AdapterInfo { name, backend, driver, driver_info, .. } = &self.found.info;
-        let rules = match Circuit::new(self.rule_pair) {
-            Circuit::Conway => "Life",
-            Circuit::Counting(_) => "Life-like",
-            Circuit::General if self.kernel.is_general => "layered rules",
-            Circuit::General => "other rules",
-        };
         format!(
-            "lifewarp {}; {name}; {backend}; {driver} {driver_info}; {rules}; 2^{} cells in rows of {}{}",
+            "lifewarp {}; {name}; {backend}; {driver} {driver_info}; {}; 2^{} cells in rows of {}{}",
             env!("CARGO_PKG_VERSION"),
-            self.size.area().ilog2(),
-            self.kernel.shape().width,
-            if self.has_walls { ", with walls" } else { "" }
+            self.forms.rules(),
+            self.forms.size.area().ilog2(),
+            self.forms.kernel.shape().width,
+            if self.forms.has_walls { ", with walls" } else { "" }
         )
     }
 
     /// The cached winner for this job, if there is one and it is valid for this kernel.
     pub(super) fn cached(&self) -> Option<LaunchConfig> {
-        let winner = cache::look_up(&self.cache_key()).filter(|_| !self.kernel.is_general)?;
-        // The winner may come from another size with the same key, which had other candidates.
-        let sheets = (0..3).flat_map(|halvings| {
-            LaunchConfig::all_sheets(&self.kernel, (self.kernel.generations >> halvings).max(1))
-        });
-        sheets.chain(self.all()).find(|config| config.to_string() == winner)
+        let winner = LaunchConfig::parse(&cache::look_up(&self.cache_key())?, &self.forms.kernel)?;
+        (self.forms.allows(winner) || winner == self.forms.first_guess()).then_some(winner)
     }
 
     /// Stores `winner` in the cache, and returns the cache's path.
     pub fn remember(&self, winner: LaunchConfig) -> Result<PathBuf> {
         cache::store(self.cache_key(), winner.to_string())
+    }
+
+    /// The row of `measured.tsv` for a race that `winner` won, at `rate` cell updates a second.
+    pub fn table_row(&self, winner: LaunchConfig, rate: f64) -> String {
+        let winner = Winner {
+            vendor: self.forms.kernel.vendor,
+            adapter: &self.found.info.name,
+            units: self.forms.kernel.units,
+            rules: &self.forms.rules(),
+            side: self.forms.size.width,
+            form: &winner.to_string(),
+            rate: rate / 1e12,
+        };
+        winner.row()
     }
 }

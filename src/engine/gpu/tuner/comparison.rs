@@ -58,15 +58,15 @@ impl Comparison {
         Self { candidates, turns: 0, sample: None, min_sample_time }
     }
 
-    pub fn baseline(&self) -> LaunchConfig {
-        self.candidates[0].config
-    }
-
     /// Removes a candidate, unless it is the baseline. Returns whether it did.
     pub fn withdraw(&mut self, config: LaunchConfig) -> bool {
-        let is_removable = config != self.baseline();
-        self.candidates.retain(|candidate| !is_removable || candidate.config != config);
-        is_removable
+        match self.candidates.iter().position(|candidate| candidate.config == config) {
+            None | Some(0) => false,
+            Some(index) => {
+                self.candidates.remove(index);
+                true
+            }
+        }
     }
 
     /// Starts timing a submission. The one before it must have finished.
@@ -112,7 +112,7 @@ impl Comparison {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::gpu::{Exchange, Method};
+    use crate::engine::gpu::{Barriers, Exchange, Method};
     use crate::error::Result;
     use crate::gpu::Signal;
 
@@ -137,6 +137,8 @@ mod tests {
     fn verdict(tick: Duration, is_seen: bool) -> Option<Method> {
         let sheet = |rows| LaunchConfig {
             method: Method::Sheet { rows },
+            workgroup: 256,
+            barriers: Barriers::Two,
             generations: 16,
             exchange: Exchange::Subgroup,
         };

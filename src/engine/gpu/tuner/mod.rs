@@ -3,7 +3,9 @@
 //! No estimate is right for every card. So a long run on a real GPU tries a few configurations on
 //! its own work, in turns. They all give the same cells, so none of that work is wasted.
 //!
-//! - [`Candidates`] lists the configurations that are worth trying.
+//! - [`measured`] holds the winners on the cards that have been measured.
+//! - [`forms`] takes the first guess from those, and lists the configurations that are worth trying.
+//! - [`Candidates`] ties that list to an adapter.
 //! - [`Comparison`] times them, and picks the fastest.
 //! - [`cache`] keeps the winner on disk for later runs.
 //! - [`Autotuner`] decides when to do all that, and holds the configuration in use.
@@ -14,14 +16,18 @@
 mod cache;
 mod candidates;
 mod comparison;
+mod forms;
+mod measured;
 
 use std::time::{Duration, Instant};
 
 pub(crate) use candidates::Candidates;
 use comparison::{Comparison, Decision, Sample};
+#[cfg(test)]
+pub(super) use forms::Forms;
 
-use super::AutotuneMode;
 use super::launch::LaunchConfig;
+use super::{AutotuneMode, Barriers};
 use crate::gpu::Pending;
 use crate::life::Size;
 
@@ -42,6 +48,8 @@ pub(super) struct Autotuner {
     candidates: Candidates,
     mode: AutotuneMode,
     stage: Stage,
+    /// The configuration to use whenever no other is on trial.
+    usual: LaunchConfig,
     /// The configuration for the current round.
     pub config: LaunchConfig,
     /// Whether enough of the grid is being computed for timings to be representative of its size.
@@ -53,40 +61,51 @@ impl Autotuner {
         let cached = if mode == AutotuneMode::Off { None } else { candidates.cached() };
         let should_tune =
             cached.is_none() && matches!(mode, AutotuneMode::IfLong | AutotuneMode::Immediately);
-        let config =
-            cached.unwrap_or_else(|| LaunchConfig::guess(&candidates.kernel, candidates.size));
+        let config = cached.unwrap_or_else(|| candidates.forms.first_guess());
         let stage = if should_tune { Stage::Waiting(None) } else { Stage::Decided };
-        Self { candidates, mode, stage, config, is_typical: false }
+        Self { mode, stage, ..Self::fixed(candidates, config) }
     }
 
     /// An autotuner that always uses `config`.
     pub fn fixed(candidates: Candidates, config: LaunchConfig) -> Self {
-        Self { config, ..Self::new(candidates, AutotuneMode::Off) }
+        let (mode, stage) = (AutotuneMode::Off, Stage::Decided);
+        Self { candidates, mode, stage, usual: config, config, is_typical: false }
     }
 
-    /// Switches for good to the estimated best configuration that needs no subgroups.
+    /// Switches for good to the first guess among the configurations that need no subgroups.
     pub fn give_up_subgroups(&mut self) {
-        // The current round may have been planned with passes of the greatest length. The first
-        // guess can run those, but a cached winner might not.
-        let kernel = self.candidates.kernel.without_subgroups();
-        *self = Self::new(Candidates { kernel, ..self.candidates }, AutotuneMode::Off);
+        self.candidates.forms.kernel = self.candidates.forms.kernel.without_subgroups();
+        self.usual = self.candidates.forms.first_guess();
+        (self.mode, self.stage) = (AutotuneMode::Off, Stage::Decided);
+        self.abandon_config();
+    }
+
+    /// Replaces the configuration in the middle of a round. The round was planned with its passes,
+    /// so if the usual one's are shorter, a plain sheet stands in until the next round.
+    fn abandon_config(&mut self) {
+        let (kernel, planned) = (&self.candidates.forms.kernel, self.config.generations);
+        self.config = if planned <= self.usual.generations {
+            self.usual
+        } else {
+            LaunchConfig::sheet(kernel, None, Barriers::Two, planned)
+        };
     }
 
     /// For an infinite grid: starts again if the pattern, now of about `cells` cells, has outgrown
     /// the square that it was being tuned for.
     pub fn grow_to(&mut self, cells: u64) {
         let side = (cells.isqrt().next_power_of_two() as u32).min(Size::LONGEST_SIDE);
-        if side > self.candidates.size.width {
-            let size = Size { width: side, height: side };
-            *self = Self::new(Candidates { size, ..self.candidates }, self.mode);
+        if side > self.candidates.forms.size.width {
+            self.candidates.forms.size = Size { width: side, height: side };
+            *self = Self::new(self.candidates, self.mode);
         }
     }
 
     /// Chooses the configuration for the next round. The last round computed `awake_cells` cells.
     pub fn begin_round(&mut self, awake_cells: u64) {
-        self.is_typical = awake_cells >= self.candidates.size.area() / 8;
+        self.is_typical = awake_cells >= self.candidates.forms.size.area() / 8;
+        self.config = self.usual;
         match &mut self.stage {
-            Stage::Comparing(comparison) if !self.is_typical => self.config = comparison.baseline(),
             _ if !self.is_typical => {}
             Stage::Waiting(since) => {
                 let is_long = since.get_or_insert_with(Instant::now).elapsed() >= MIN_RUN_TIME;
@@ -108,9 +127,9 @@ impl Autotuner {
                 Decision::Winner(config) => {
                     // If the cache cannot be written, the next run just tunes again.
                     let _ = self.candidates.remember(config);
-                    (self.config, self.stage) = (config, Stage::Decided);
+                    (self.usual, self.config, self.stage) = (config, config, Stage::Decided);
                 }
-                Decision::Inconclusive => *self = Self::new(self.candidates, AutotuneMode::Off),
+                Decision::Inconclusive => self.stage = Stage::Decided,
             },
             Stage::Decided => {}
         }
@@ -121,9 +140,11 @@ impl Autotuner {
     /// back to.
     pub fn reject_candidate(&mut self) -> bool {
         let Stage::Comparing(comparison) = &mut self.stage else { return false };
-        // The baseline has the longest passes, so it can finish the current round.
-        let candidate = std::mem::replace(&mut self.config, comparison.baseline());
-        comparison.withdraw(candidate)
+        let was_on_trial = comparison.withdraw(self.config);
+        if was_on_trial {
+            self.abandon_config();
+        }
+        was_on_trial
     }
 
     /// Whether submissions are being timed. The caller must then wait for each before the next.
