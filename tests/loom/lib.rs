@@ -64,15 +64,15 @@ fn spawn<T: 'static>(
 
 /// Interns a key, and checks that the index leads back to it.
 fn intern<const SHARED: bool>(table: &Interner<u8>, key: u8, cursor: &mut Cursor) -> u32 {
-    let mut index = 0;
-    table.intern_all::<SHARED>(&[key], cursor, |_, found| index = found).unwrap();
-    assert_eq!(*table.key(index), key);
-    index
+    let mut indices = [0];
+    table.intern_all::<SHARED>(&[key], cursor, &mut indices).unwrap();
+    assert_eq!(*table.entries().key(indices[0]), key);
+    indices[0]
 }
 
 /// Every key in the table but the default, sorted.
 fn keys(table: &Interner<u8>) -> Vec<u8> {
-    let mut keys: Vec<u8> = (1..table.len() as u32).filter_map(|i| table.get(i).copied()).collect();
+    let mut keys: Vec<u8> = (1..table.len() as u32).filter_map(|i| table.entries().get(i).copied()).collect();
     keys.sort_unstable();
     keys
 }
@@ -100,12 +100,26 @@ fn different_keys_that_compete_for_a_slot_are_both_kept() {
 }
 
 #[test]
+fn keys_that_compete_for_the_last_slot_of_a_bucket_are_both_kept() {
+    model(|mut table| {
+        let cursor = &mut Cursor::default();
+        for key in 1..=3 {
+            table.intern(&key, cursor).unwrap();
+        }
+        let table = Arc::new(table);
+        let other = spawn(&table, |table| intern::<true>(table, 8, &mut Cursor::default()));
+        let indices = [intern::<true>(&table, 7, cursor), other.join().unwrap()];
+        assert_eq!([7, 8].map(|key| intern::<true>(&table, key, cursor)), indices);
+    });
+}
+
+#[test]
 fn only_one_thread_claims_an_entry() {
     model(|mut table| {
         let index = table.intern(&7, &mut Cursor::default()).unwrap();
         let table = Arc::new(table);
-        let other = spawn(&table, move |table| table.set_value_if_unset(index, 1));
-        let has_claimed = table.set_value_if_unset(index, 2);
+        let other = spawn(&table, move |table| table.entries().set_value_if_unset(index, 1));
+        let has_claimed = table.entries().set_value_if_unset(index, 2);
         assert_ne!(other.join().unwrap(), has_claimed);
     });
 }
@@ -116,10 +130,11 @@ fn an_index_stored_as_a_value_can_be_followed_by_another_thread() {
         let node = table.intern(&7, &mut Cursor::default()).unwrap();
         let table = Arc::new(table);
         let reader = spawn(&table, move |table| {
-            let result = table.value(node);
-            assert!(result == UNSET || *table.key(result) == 8);
+            let result = table.entries().value(node);
+            assert!(result == UNSET || *table.entries().key(result) == 8);
         });
-        table.replace_value(node, intern::<true>(&table, 8, &mut Cursor::default()));
+        let result = intern::<true>(&table, 8, &mut Cursor::default());
+        table.entries().update_value(node, |_| result);
         reader.join().unwrap();
     });
 }
@@ -129,7 +144,7 @@ fn a_guessed_index_never_reads_an_entry_that_is_being_written() {
     model(|table| {
         let table = Arc::new(table);
         let reader = spawn(&table, |table| {
-            assert!(table.len() == 1 || matches!(table.get(1), None | Some(7)));
+            assert!(table.len() == 1 || matches!(table.entries().get(1), None | Some(7)));
         });
         assert_eq!(intern::<true>(&table, 7, &mut Cursor::default()), 1);
         reader.join().unwrap();
@@ -155,7 +170,7 @@ fn a_stale_or_foreign_cursor_overwrites_no_key() {
         table.intern(&1, &mut stale).unwrap();
         table.intern(&2, &mut Cursor::default()).unwrap();
         table.compact(|_, &key, value| Some((key, value)));
-        assert!(table.get(2) == Some(&2) && table.grow(u64::MAX));
+        assert!(table.entries().get(2) == Some(&2) && table.grow(u64::MAX));
 
         intern::<true>(&table, 3, &mut stale);
         intern::<true>(&table, 4, &mut foreign);

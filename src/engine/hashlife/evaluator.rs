@@ -1,44 +1,91 @@
-//! The HashLife recursion: computing the full result of a node.
+//! Runs a cached recursion in batches, on any number of threads.
 //!
-//! The textbook recursion would spend nearly all its time waiting for memory, one cache miss after
+//! Everything that the engine computes is a [`Recursion`]: a function of a node, which is cached as
+//! that node's result, and is computed from such functions of smaller nodes. HashLife's own is in
+//! `full_step`. Where a function has more arguments, they are the children of a *memo node*.
+//!
+//! A textbook recursion would spend nearly all its time waiting for memory, one cache miss after
 //! another. But nodes of one level never depend on each other. So they are evaluated in *batches*,
 //! and each stage is done for the whole batch before the next begins, which lets the misses overlap.
 //!
-//! The nodes being worked on lie on a per-thread *stack* of ids, and methods pass each other ranges
-//! of it. Evaluation can stop at any batch, for lack of time or memory. Every result found so far is
-//! cached, so starting again from the top costs only the way down.
+//! [`Evaluator::evaluate`] takes a list of nodes, and does this:
 //!
-//! While some thread is idle, a busy thread gives away half of the nodes that it has to evaluate.
+//! 1. It lists the nodes that have no result yet.
+//! 2. It *claims* a batch of them, which drops duplicates and the nodes that another thread is
+//!    computing. It offers the rest to the other threads, and part of the batch too if they are idle.
+//! 3. The recursion computes the batch's results, and calls `evaluate` to do so. Then comes the next
+//!    batch that nobody has stolen.
+//! 4. It waits for the nodes that other threads have claimed, and meanwhile steals work from them.
+//!
+//! So no result is computed twice. Evaluation can stop after any batch, for lack of time or memory.
+//! Every result found so far is cached, so starting again from the top costs only the way down.
 
-use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use super::kernel::{LeafKernel, Scratch};
-use super::leaf_job::{BASE_GENERATIONS, BASE_LEVEL, LeafJob};
-use super::work_queue::{WorkItem, WorkQueue};
+use super::leaf_job::LeafJob;
+use super::stack::{List, Lists, Stack};
+use super::streamlife::StreamSplit;
+use super::walls::WallTable;
+use super::work_queue::{ANY_RANK, WorkQueue};
 use crate::life::Rect;
 use crate::life::tree::{
-    AllocCursor, Children, Leaf, NodeId, NodeStore, StoredLeaf, Writer, four_groups,
+    AllocCursor, Children, InnerNodes, Leaf, NodeId, NodeStore, StoredLeaf, Writer,
 };
 
 /// Small enough that everything prefetched for a batch stays in the nearest caches.
-const BATCH_LEN: usize = 128;
-/// A node below this level is finished before another thread could pick it up.
-const MIN_SHARED_LEVEL: u32 = BASE_LEVEL + 3;
+const BATCH_LEN: usize = 256;
+/// Neighbouring nodes overlap, and need many of the same results. Two threads that shared fewer nodes
+/// than this each would mostly wait for each other.
+const MIN_PART_LEN: usize = 4;
+/// A node below this level is finished in a few microseconds, so it takes more to make a part.
+const MIN_SLOW_LEVEL: u32 = 10;
+const MIN_QUICK_PART_LEN: usize = 12;
 const NODES_PER_CLOCK_CHECK: usize = 1024;
 
-/// What the threads share while they evaluate.
+/// A function of nodes that is cached as their results.
+#[derive(Clone, Copy)]
+pub(super) struct Recursion {
+    /// Given a batch of nodes and their level, pushes their results. It may reorder the batch.
+    pub compute: fn(&mut Evaluator<'_>, List, u32) -> Option<List>,
+    /// A recursion may evaluate any other at lower levels, but at its own level only those of a lower
+    /// layer. There are [`Self::LAYERS`] of them.
+    pub layer: u32,
+}
+
+impl Recursion {
+    const LAYERS: u32 = 3;
+
+    /// Evaluating at some rank needs only lower ranks.
+    fn rank(&self, level: u32) -> u32 {
+        level * Self::LAYERS + self.layer
+    }
+}
+
+/// Nodes that one thread offers to the others.
+pub(super) struct WorkItem {
+    recursion: &'static Recursion,
+    nodes: Vec<NodeId>,
+    level: u32,
+}
+
+/// What the threads share while they work on a step.
 pub(super) struct SharedState<'a> {
     pub kernel: &'a LeafKernel,
-    pub queue: WorkQueue,
+    /// The step is 2 to this power generations.
+    pub exponent: u32,
+    /// Whether cells are born in empty space.
+    pub is_b0: bool,
+    pub walls: &'a WallTable,
+    /// For a StreamLife step: how it separates the streams.
+    pub split: Option<StreamSplit>,
+    pub queue: WorkQueue<WorkItem>,
     pub deadline: Instant,
-    /// Set when any thread finishes or stops, so that the others stop too.
-    pub should_stop: AtomicBool,
 }
 
 /// What a thread keeps from one evaluation to the next.
 #[derive(Default)]
+#[repr(align(128))] // Two threads never write to one cache line.
 pub(super) struct ThreadState {
     cursor: AllocCursor,
     pub scratch: Scratch,
@@ -48,31 +95,39 @@ pub(super) struct ThreadState {
     new_leaves: Vec<StoredLeaf>,
     /// The nodes being worked on. When evaluation stops they stay here, and garbage collection
     /// treats them as roots, because the retry will need their results.
-    pub stack: Vec<NodeId>,
+    pub stack: Stack,
     /// Cells times generations, for the leaves that the kernel has produced.
     pub updates: u64,
-    /// How many items this thread has taken from the work queue.
+    /// How many items this thread has stolen from others.
     pub items_taken: u64,
 }
 
-/// One thread's evaluation. `SHARED` says whether other threads take part.
-///
-/// Every method returns `None` when time or memory has run out. Every `Range` is a part of the stack.
-pub(super) struct Evaluator<'a, const SHARED: bool> {
-    writer: Writer<'a, SHARED>,
-    shared: &'a SharedState<'a>,
+/// One thread's evaluation. Every method returns `None` when time or memory has run out.
+pub(super) struct Evaluator<'a> {
+    writer: Writer<'a>,
+    pub shared: &'a SharedState<'a>,
     pub thread: &'a mut ThreadState,
+    /// The thread's number in the work queue.
+    number: usize,
     nodes_since_clock_check: usize,
 }
 
-impl<'a, const SHARED: bool> Evaluator<'a, SHARED> {
+/// When one thread ends, even by a panic, the others stop too.
+impl Drop for Evaluator<'_> {
+    fn drop(&mut self) {
+        self.shared.queue.stop();
+    }
+}
+
+impl<'a> Evaluator<'a> {
     pub fn new(
-        writer: Writer<'a, SHARED>,
+        writer: Writer<'a>,
         shared: &'a SharedState<'a>,
         thread: &'a mut ThreadState,
+        number: usize,
     ) -> Self {
         thread.stack.clear();
-        Self { writer, shared, thread, nodes_since_clock_check: 0 }
+        Self { writer, shared, thread, number, nodes_since_clock_check: 0 }
     }
 
     #[inline(always)]
@@ -80,221 +135,257 @@ impl<'a, const SHARED: bool> Evaluator<'a, SHARED> {
         self.writer.store()
     }
 
-    /// Computes and caches the result of each node in `stack[nodes]` that has none yet.
-    pub fn evaluate(&mut self, nodes: Range<usize>, level: u32) -> Option<()> {
-        let (store, first) = (self.store(), self.thread.stack.len());
-        // Push the nodes without a result. One that has a result is overwritten by the next, which
-        // saves an unpredictable branch.
-        self.thread.stack.resize(first + nodes.len(), NodeId::EMPTY);
-        let mut end = first;
-        for index in nodes {
-            let node = self.thread.stack[index];
-            self.thread.stack[end] = node;
-            end += usize::from(!store.result(node).is_known());
-        }
-        self.thread.stack.truncate(end);
+    /// The inner nodes so far, which include all that are on the stack.
+    #[inline(always)]
+    pub fn inner_nodes(&self) -> InnerNodes<'a> {
+        self.store().inner_nodes()
+    }
 
-        if SHARED
-            && level >= MIN_SHARED_LEVEL
-            && end - first > 1
-            && self.shared.queue.has_idle_thread()
-        {
-            let half = first.midpoint(end);
-            self.share(first..half, half..end, level)?;
-        }
-        // The first pass skips nodes that are already claimed: duplicates, and those of other threads.
-        // The second pass computes whatever is still missing. It never waits for a claim, because
-        // an interrupted evaluation leaves its claims behind.
-        for must_claim in [true, false] {
-            for index in first..end {
-                let node = self.thread.stack[index];
-                if !store.result(node).is_known() && (!must_claim || self.writer.claim(node)) {
-                    self.thread.stack.push(node);
-                }
-                let batch = end..self.thread.stack.len();
-                if batch.len() == BATCH_LEN || !batch.is_empty() && index + 1 == end {
-                    self.evaluate_batch(batch, level)?;
-                    self.thread.stack.truncate(end);
-                }
+    /// Pushes the result of each of `nodes`, and first computes those that are not cached.
+    pub fn evaluate(
+        &mut self,
+        recursion: &'static Recursion,
+        nodes: List,
+        level: u32,
+    ) -> Option<List> {
+        let missing = self.push_missing(nodes);
+        if !missing.is_empty() {
+            self.work_through(recursion, missing, level)?;
+            if self.writer.is_shared() {
+                self.wait_for(missing, recursion.rank(level))?;
             }
         }
-        self.thread.stack.truncate(first);
-        Some(())
+        self.thread.stack.pop(missing);
+        Some(self.push_results(nodes))
     }
 
-    fn evaluate_batch(&mut self, batch: Range<usize>, level: u32) -> Option<()> {
-        self.check_clock(batch.len())?;
-        let results = match level {
-            BASE_LEVEL => self.run_kernel(batch.clone(), BASE_GENERATIONS, None)?,
-            _ => self.recurse(batch.clone(), level)?,
-        };
-        for (node, result) in batch.zip(results) {
-            self.store().set_result(self.thread.stack[node], self.thread.stack[result]);
+    /// Evaluates what other threads offer, until one of them ends.
+    pub fn help(&mut self) -> Option<()> {
+        loop {
+            let item = self.shared.queue.steal(self.number, ANY_RANK, || false)?;
+            self.work_on_stolen(item)?;
         }
-        Some(())
     }
 
-    /// Pushes the result of each node in a batch, by the two rounds of Gosper's recursion.
-    fn recurse(&mut self, batch: Range<usize>, level: u32) -> Option<Range<usize>> {
-        let (store, count) = (self.store(), batch.len());
-
-        // Evaluate the nine subnodes of each node. The four at the corners are its children, so
-        // only the five between them have to be looked up.
-        let first = self.thread.stack.len();
-        for index in batch {
-            let children = store.children(self.thread.stack[index]);
-            children.into_iter().for_each(|child| store.prefetch_node(child));
-            self.thread.stack.extend(children);
-        }
-        self.thread.new_nodes.clear();
-        for &children in self.thread.stack[first..].as_chunks().0 {
-            let [_, north, _, west, centre, east, _, south, _] = store.nine_subnodes(children);
-            self.thread.new_nodes.extend([north, west, centre, east, south]);
-        }
-        let end = self.push_new_nodes()?.end;
-        self.evaluate(first..end, level - 1)?;
-
-        // Group the nine results into four nodes, and evaluate those.
-        self.thread.new_nodes.clear();
-        let (corners, between) = self.thread.stack[first..].split_at(4 * count);
-        for (&[nw, ne, sw, se], &[north, west, centre, east, south]) in
-            corners.as_chunks().0.iter().zip(between.as_chunks().0)
-        {
-            let nine = [nw, north, ne, west, centre, east, sw, south, se];
-            self.thread.new_nodes.extend(four_groups(results(store, &nine)));
-        }
-        let halfway = self.push_new_nodes()?;
-        self.evaluate(halfway.clone(), level - 1)?;
-
-        // The four results are the children of the node's result.
-        self.thread.new_nodes.clear();
-        for four in self.thread.stack[halfway].as_chunks::<4>().0 {
-            self.thread.new_nodes.push(results(store, four));
-        }
-        self.push_new_nodes()
+    // This and other steps are not inlined, which keeps the frames of the recursion small.
+    #[inline(never)]
+    fn push_missing(&mut self, nodes: List) -> List {
+        let inner = self.inner_nodes();
+        self.thread.stack.push_filtered(nodes, |node| !inner.result(node).is_known())
     }
 
-    /// Pushes the central leaf of each node of [`BASE_LEVEL`] in `stack[nodes]`, `generations` later.
-    /// If there are `bounds`, cells live only inside them.
-    pub fn run_kernel(
+    #[inline(never)]
+    fn push_results(&mut self, nodes: List) -> List {
+        let inner = self.inner_nodes();
+        self.thread.stack.push_mapped(nodes, |node| [inner.result(node)])
+    }
+
+    /// Computes the results of `nodes`, apart from those that other threads steal or have claimed.
+    #[inline(always)]
+    fn work_through(
         &mut self,
-        nodes: Range<usize>,
-        generations: u32,
-        bounds: Option<Rect>,
-    ) -> Option<Range<usize>> {
-        let (store, kernel, count) = (self.store(), self.shared.kernel, nodes.len());
-        let ThreadState { stack, new_leaves, scratch, updates, .. } = self.thread;
-        for &node in &stack[nodes.clone()] {
-            store.children(node).into_iter().for_each(|leaf| store.prefetch_leaf(leaf));
+        recursion: &'static Recursion,
+        mut nodes: List,
+        level: u32,
+    ) -> Option<()> {
+        while !nodes.is_empty() {
+            let (first, later) = nodes.split_at(BATCH_LEN);
+            let mut batch = self.claim(first);
+            if self.writer.is_shared() {
+                batch = self.offer_parts(recursion, batch, later, level);
+            }
+            if !batch.is_empty() {
+                let results = (recursion.compute)(self, batch, level);
+                self.finish_batch(batch, results)?;
+            }
+            nodes = if self.writer.is_shared() { self.take_back(recursion, level) } else { later };
         }
-        new_leaves.resize(kernel.bitplanes * count, StoredLeaf::default());
-        for (index, &node) in stack[nodes].iter().enumerate() {
-            let job = LeafJob { store, leaves: store.children(node), generations, bounds };
-            kernel.advance(&job, scratch, &mut new_leaves[index..], count);
-            *updates += u64::from(generations) * (Leaf::SIDE * Leaf::SIDE) as u64;
-        }
-        self.push_new_leaves(count)
+        Some(())
     }
 
-    /// Queues `stack[given]` for an idle thread and evaluates `stack[kept]`. Then it helps with
-    /// queued work until the nodes that it gave away are done.
-    fn share(&mut self, kept: Range<usize>, given: Range<usize>, level: u32) -> Option<()> {
-        let (store, given) = (self.store(), self.thread.stack[given].to_vec());
-        self.shared.queue.push(WorkItem { nodes: given.clone(), level });
-        self.evaluate(kept, level)?;
-        self.work_until(level, || given.iter().all(|&node| store.result(node).is_known()))
-    }
-
-    /// Evaluates queued items until `is_done`. It takes none above `max_level`, which could keep it
-    /// busy far longer than what it is waiting for.
-    pub fn work_until(&mut self, max_level: u32, is_done: impl Fn() -> bool) -> Option<()> {
-        let SharedState { queue, should_stop, .. } = self.shared;
-        let stop_waiting = || is_done() || should_stop.load(Ordering::Relaxed);
-        while let Some(item) = queue.wait_for_item(max_level, stop_waiting) {
-            self.thread.items_taken += 1;
-            let nodes = self.push(item.nodes);
-            self.evaluate(nodes.clone(), item.level)?;
-            self.thread.stack.truncate(nodes.start);
+    /// Offers the nodes that must wait until `later`. If threads are idle even so, it offers parts of
+    /// the claimed `batch` too. Returns the part that it keeps.
+    #[inline(never)]
+    fn offer_parts(
+        &mut self,
+        recursion: &'static Recursion,
+        batch: List,
+        later: List,
+        level: u32,
+    ) -> List {
+        let (queue, rank) = (&self.shared.queue, recursion.rank(level));
+        // Thieves start from the far end, whose nodes have the least in common with the batch.
+        let offer = |nodes: &[NodeId], part_len: usize| {
+            for part in nodes.chunks(part_len).rev() {
+                queue.offer(self.number, rank, WorkItem { recursion, nodes: part.to_vec(), level });
+            }
+        };
+        offer(&self.thread.stack[later], BATCH_LEN);
+        let min_len = if level < MIN_SLOW_LEVEL { MIN_QUICK_PART_LEN } else { MIN_PART_LEN };
+        if batch.len() < 2 * min_len {
+            return batch;
         }
-        is_done().then_some(())
+        let parts = (1 + queue.demand(self.number, rank)).min(batch.len() / min_len);
+        let (kept, others) = batch.split_at(batch.len().div_ceil(parts));
+        self.writer.release(&self.thread.stack[others]);
+        offer(&self.thread.stack[others], kept.len());
+        kept
     }
 
-    /// Counts `nodes` more as evaluated, and now and then checks whether it is time to stop.
-    pub fn check_clock(&mut self, nodes: usize) -> Option<()> {
-        self.nodes_since_clock_check += nodes;
+    /// Pushes the next part that nobody has stolen, or an empty list.
+    #[inline(never)]
+    fn take_back(&mut self, recursion: &Recursion, level: u32) -> List {
+        let item = self.shared.queue.take_back(self.number, recursion.rank(level));
+        self.thread.stack.push(item.as_ref().map_or(&[], |item| &item.nodes))
+    }
+
+    #[inline(never)]
+    fn claim(&mut self, nodes: List) -> List {
+        let (batch, below, claimed) = self.thread.stack.push_unwritten(nodes.len());
+        let count = self.writer.claim(&below[nodes], claimed);
+        self.thread.stack.shorten(batch, count)
+    }
+
+    /// Caches the `results` of a batch, or gives up its claims if there are none. Now and then it
+    /// checks whether it is time to stop. So every evaluation finishes at least one batch.
+    #[inline(never)]
+    fn finish_batch(&mut self, batch: List, results: Option<List>) -> Option<()> {
+        let (inner, stack) = (self.inner_nodes(), &mut self.thread.stack);
+        let Some(results) = results else {
+            self.writer.release(&stack[batch]);
+            return None;
+        };
+        for (&node, &result) in stack[batch].iter().zip(&stack[results]) {
+            inner.set_result(node, result);
+        }
+        stack.pop(batch);
+        self.nodes_since_clock_check += batch.len();
         if self.nodes_since_clock_check >= NODES_PER_CLOCK_CHECK {
             self.nodes_since_clock_check = 0;
-            let SharedState { should_stop, deadline, .. } = self.shared;
-            if should_stop.load(Ordering::Relaxed) || Instant::now() >= *deadline {
+            if self.shared.queue.is_stopped() || Instant::now() >= self.shared.deadline {
                 return None;
             }
         }
         Some(())
     }
 
-    pub fn push(&mut self, nodes: impl IntoIterator<Item = NodeId>) -> Range<usize> {
-        let first = self.thread.stack.len();
-        self.thread.stack.extend(nodes);
-        first..self.thread.stack.len()
-    }
-
-    /// Finds or adds the inner nodes with these children. Pushes their ids, and returns them too.
-    pub fn join<const N: usize>(&mut self, nodes: [Children; N]) -> Option<[NodeId; N]> {
-        self.thread.new_nodes.clear();
-        self.thread.new_nodes.extend(nodes);
-        let ids = self.push_new_nodes()?;
-        self.thread.stack[ids].try_into().ok()
-    }
-
-    pub fn join_one(&mut self, children: Children) -> Option<NodeId> {
-        self.join([children]).map(|[node]| node)
-    }
-
-    /// Finds or adds `N` leaves, whose bit planes `make(leaf, plane)` makes. Pushes their ids, and
-    /// returns them too.
-    pub fn add_leaves<const N: usize>(
-        &mut self,
-        make: impl Fn(usize, usize) -> Leaf,
-    ) -> Option<[NodeId; N]> {
-        self.thread.new_leaves.clear();
-        for plane in 0..self.shared.kernel.bitplanes {
-            let leaf = |index| StoredLeaf { lowest: make(index, plane), higher: NodeId::EMPTY };
-            self.thread.new_leaves.extend((0..N).map(leaf));
+    /// Steals work of at most `rank` until other threads have computed the results of `nodes`.
+    #[inline(never)]
+    fn wait_for(&mut self, mut nodes: List, rank: u32) -> Option<()> {
+        let (inner, queue) = (self.inner_nodes(), &self.shared.queue);
+        let mut is_done = |stack: &Stack| {
+            let known = stack[nodes].iter().take_while(|&&node| inner.result(node).is_known());
+            nodes = nodes.split_at(known.count()).1;
+            nodes.is_empty()
+        };
+        while !is_done(&self.thread.stack) {
+            match queue.steal(self.number, rank, || is_done(&self.thread.stack)) {
+                Some(item) => self.work_on_stolen(item)?,
+                None if queue.is_stopped() => return None,
+                None => {}
+            }
         }
-        let ids = self.push_new_leaves(N)?;
-        self.thread.stack[ids].try_into().ok()
+        Some(())
     }
 
-    /// Looks up `new_nodes` in the store, and pushes their ids.
-    fn push_new_nodes(&mut self) -> Option<Range<usize>> {
+    fn work_on_stolen(&mut self, WorkItem { recursion, nodes, level }: WorkItem) -> Option<()> {
+        self.thread.items_taken += 1;
+        let nodes = self.thread.stack.push(&nodes);
+        self.work_through(recursion, nodes, level)?;
+        self.thread.stack.pop(nodes);
+        Some(())
+    }
+
+    /// Finds or adds `count` groups of `N` inner nodes, and pushes their ids. `make` gets the lists on
+    /// the stack and a group's index, and returns the children of each node of the group.
+    #[inline(always)]
+    pub fn join_groups<const N: usize>(
+        &mut self,
+        count: usize,
+        make: impl Fn(Lists<'_>, usize) -> [Children; N],
+    ) -> Option<List> {
         let ThreadState { new_nodes, cursor, stack, .. } = self.thread;
-        let first = stack.len();
-        self.writer.add_nodes(new_nodes, cursor, stack)?;
-        Some(first..stack.len())
+        if new_nodes.len() < N * count {
+            new_nodes.resize(N * count, Children::default());
+        }
+        let (new_nodes, lists) = (&mut new_nodes[..N * count], stack.lists());
+        for (index, group) in new_nodes.as_chunks_mut().0.iter_mut().enumerate() {
+            *group = make(lists, index);
+        }
+        let (list, _, ids) = stack.push_unwritten(N * count);
+        self.writer.add_nodes(new_nodes, cursor, ids)?;
+        Some(list)
+    }
+
+    /// Finds or adds the nodes whose children are each four ids of a list, and pushes their ids.
+    #[inline(never)]
+    pub fn join(&mut self, children: List) -> Option<List> {
+        let (list, below, ids) = self.thread.stack.push_unwritten(children.len() / 4);
+        self.writer.add_nodes(below[children].as_chunks().0, &mut self.thread.cursor, ids)?;
+        Some(list)
+    }
+
+    /// Finds or adds `count` leaves, and pushes their ids. `make` gets the lists on the stack, a
+    /// leaf's index and a bit plane's number, and returns that bit plane.
+    pub fn add_leaves(
+        &mut self,
+        count: usize,
+        make: impl Fn(Lists<'_>, usize, usize) -> Leaf,
+    ) -> Option<List> {
+        let ThreadState { new_leaves, stack, .. } = self.thread;
+        new_leaves.clear();
+        for plane in 0..self.shared.kernel.bitplanes {
+            let leaf = |index| make(stack.lists(), index, plane);
+            new_leaves.extend(
+                (0..count).map(|index| StoredLeaf { lowest: leaf(index), higher: NodeId::EMPTY }),
+            );
+        }
+        self.push_new_leaves(count)
+    }
+
+    /// Pushes the central leaf of each of `nodes`, which have the base level, `generations` later.
+    /// `bounds` gets the lists on the stack and a node's index, and says where its cells may live.
+    #[inline(never)]
+    pub fn run_kernel(
+        &mut self,
+        nodes: List,
+        generations: u32,
+        bounds: impl Fn(Lists<'_>, usize) -> Option<Rect>,
+    ) -> Option<List> {
+        let (store, kernel, count) = (self.store(), self.shared.kernel, nodes.len());
+        let ThreadState { stack, new_leaves, scratch, updates, .. } = self.thread;
+        for &node in &stack[nodes] {
+            store.children(node).into_iter().for_each(|leaf| store.prefetch_leaf(leaf));
+        }
+        if new_leaves.len() < kernel.bitplanes * count {
+            new_leaves.resize(kernel.bitplanes * count, StoredLeaf::default());
+        }
+        let jobs = stack[nodes].iter().enumerate().map(|(index, &node)| LeafJob {
+            store,
+            leaves: store.children(node),
+            generations,
+            bounds: bounds(stack.lists(), index),
+        });
+        for (index, job) in jobs.enumerate() {
+            kernel.advance(&job, scratch, &mut new_leaves[index..], count);
+        }
+        *updates += u64::from(generations) * (count * Leaf::SIDE * Leaf::SIDE) as u64;
+        self.push_new_leaves(count)
     }
 
     /// Looks up the `count` leaves of `new_leaves` in the store, and pushes their ids.
-    fn push_new_leaves(&mut self, count: usize) -> Option<Range<usize>> {
+    fn push_new_leaves(&mut self, count: usize) -> Option<List> {
         let ThreadState { new_leaves, cursor, stack, .. } = self.thread;
-        let first = stack.len();
+        let (list, _, ids) = stack.push_unwritten(count);
+        ids.fill(NodeId::EMPTY);
         // Each bit plane links to the one above it, so they are added from the highest down.
-        for plane in new_leaves.rchunks_mut(count) {
-            for (index, leaf) in plane.iter_mut().enumerate() {
-                leaf.higher = stack.get(first + index).copied().unwrap_or(NodeId::EMPTY);
+        for plane in (0..self.shared.kernel.bitplanes).rev() {
+            let leaves = &mut new_leaves[plane * count..][..count];
+            for (leaf, &higher) in leaves.iter_mut().zip(&*ids) {
+                leaf.higher = higher;
             }
-            stack.truncate(first);
-            self.writer.add_leaves(plane, cursor, stack)?;
+            self.writer.add_leaves(leaves, cursor, ids)?;
         }
-        Some(first..stack.len())
+        Some(list)
     }
-}
-
-/// The cached results of `nodes`. This is a loop because `array::map` is not always inlined.
-#[inline(always)]
-fn results<const N: usize>(store: &NodeStore, nodes: &[NodeId; N]) -> [NodeId; N] {
-    let mut results = *nodes;
-    for node in &mut results {
-        *node = store.result(*node);
-    }
-    results
 }

@@ -36,9 +36,10 @@
 //!
 //! - **Large leaves.** The recursion ends at 64×64 cells, which `kernel` advances by 16 generations
 //!   in vector registers. Rule tables too large for that use `lookup` and `subleaf_cache`.
-//! - **Batches.** HashLife mostly waits for memory, so `evaluator` works on many nodes of one level
-//!   at once and prefetches for all of them.
-//! - **Threads** share the one hash table, and hand nodes to each other through `work_queue`.
+//! - **Batches.** HashLife mostly waits for memory, so the recursion in `full_step` works on many
+//!   nodes of one level at once, and prefetches for all of them. `evaluator` makes the batches and
+//!   caches the results, for this recursion and for each of those below.
+//! - **Threads** share the one hash table, and steal batches from each other through `work_queue`.
 //! - **Steps can be interrupted** after any batch, and lose nothing, because the results so far stay
 //!   cached. That is how a long step answers Ctrl-C, grows the table and collects garbage.
 //! - **Any step size and any grid.** `partial_step` computes results for fewer generations and
@@ -52,22 +53,26 @@
 //!
 //! 1. It chooses a power of two of generations. Steps double for as long as they stay quick.
 //! 2. A `StepInput` puts the cells in a node whose centre will hold all of them afterwards.
-//! 3. A `PartialStep` descends from that node, and passes each node whose full result it needs to
-//!    an `Evaluator`. When time or memory runs out, the next call starts again from the top.
+//! 3. `partial_step` descends from that node, as far as the nodes whose full results it needs. When
+//!    time or memory runs out, the next call starts again from the top.
 //! 4. The result is trimmed, and becomes the current generation.
 
 mod cycle;
 mod evaluator;
+mod full_step;
 mod interface;
 mod kernel;
 mod leaf_job;
 mod lookup;
 mod partial_step;
+mod stack;
 mod state;
 mod step_input;
 mod stepping;
 mod streamlife;
 mod subleaf_cache;
+mod subnodes;
+mod walls;
 mod work_queue;
 
 pub(crate) use state::HashLife;

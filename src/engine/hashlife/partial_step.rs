@@ -1,141 +1,125 @@
 //! Results other than the one full result that is stored beside each node.
 //!
-//! There are three cases:
+//! There are two cases:
 //!
 //! - The step is shorter than the 2^(k−2) generations of a node of level k. The first round of the
 //!   recursion then takes the plain centres of the nine subnodes, without advancing them.
 //! - A wall of a bounded grid crosses the node, so the result depends on where the wall is.
-//! - The rule has B0, so even empty space changes, and has a different result at each level.
 //!
 //! Such a result is cached on a *memo node*, whose four children are the real node and tags for the
 //! step size, the level and the walls. So changing the step size throws no results away.
 
-use rustc_hash::FxHashMap;
-
-use super::evaluator::Evaluator;
+use super::evaluator::{Evaluator, Recursion};
+use super::full_step;
 use super::leaf_job::BASE_LEVEL;
-use crate::life::tree::{Leaf, NodeId, Square, four_groups};
-use crate::life::{Point, Rect};
+use super::stack::List;
+use super::walls::{NO_WALLS, OUTSIDE, Walls};
+use crate::life::tree::NodeId;
 
-/// A tag for each distinct rectangle that a bounded grid has covered within a node.
-pub(super) type WallTags = FxHashMap<Rect, NodeId>;
+static PARTIAL_STEP: Recursion = Recursion { compute, layer: 0 };
 
-/// Advances nodes by 2^`exponent` generations, and leaves their full results to the `evaluator`.
-///
-/// Every method returns `None` when time or memory has run out.
-pub(super) struct PartialStep<'a, const SHARED: bool> {
-    pub evaluator: Evaluator<'a, SHARED>,
-    pub wall_tags: &'a mut WallTags,
-    pub exponent: u32,
-    /// Whether cells are born in empty space.
-    pub is_b0: bool,
-}
-
-impl<const SHARED: bool> PartialStep<'_, SHARED> {
-    /// The centre of `node` after the step, or after 2^(level−2) generations if that is fewer.
-    ///
-    /// If there are `bounds`, which are relative to the node's corner, cells live only inside them.
-    /// The node that caches the answer is left on the stack, to keep it from garbage collection.
-    pub fn advance(&mut self, node: NodeId, level: u32, bounds: Option<Rect>) -> Option<NodeId> {
-        let store = self.evaluator.store();
-        if bounds.is_none() && !self.is_b0 && (self.is_full_step(level) || node == NodeId::EMPTY) {
-            let on_stack = self.evaluator.push([node]);
-            self.evaluator.evaluate(on_stack, level)?;
-            return Some(store.result(node));
-        }
-        let exponent = self.exponent.min(level - 2);
-        let new_tag = NodeId::tag(self.wall_tags.len() as u32);
-        let walls =
-            bounds.map_or(NodeId::EMPTY, |rect| *self.wall_tags.entry(rect).or_insert(new_tag));
-        let memo =
-            self.evaluator.join_one([node, NodeId::tag(exponent), NodeId::tag(level), walls])?;
-        if !store.result(memo).is_known() {
-            let stack_len = self.evaluator.thread.stack.len();
-            self.evaluator.check_clock(1)?;
-            let result = if level == BASE_LEVEL {
-                let on_stack = self.evaluator.push([node]);
-                let leaf = self.evaluator.run_kernel(on_stack, 1 << exponent, bounds)?;
-                self.evaluator.thread.stack[leaf.start]
-            } else {
-                self.recurse(node, level, bounds)?
-            };
-            store.set_result(memo, result);
-            self.evaluator.thread.stack.truncate(stack_len);
-        }
-        Some(store.result(memo))
+impl Evaluator<'_> {
+    /// The step advances a node of this level by 2 to this power generations.
+    pub fn exponent_at(&self, level: u32) -> u32 {
+        self.shared.exponent.min(level - 2)
     }
 
     /// Whether the step is at least as long as the full result of a node of this level.
     pub fn is_full_step(&self, level: u32) -> bool {
-        self.exponent >= level - 2
+        self.exponent_at(level) == level - 2
     }
+}
 
-    /// The two rounds of Gosper's recursion. Only a full step advances in the first.
-    fn recurse(&mut self, node: NodeId, level: u32, bounds: Option<Rect>) -> Option<NodeId> {
-        let nine = if self.is_full_step(level) {
-            let subnodes = self.nine_subnodes(node)?;
-            self.advance_each(subnodes, level - 1, bounds, 0)?
-        } else {
-            self.nine_centres(node, level)?
-        };
-        let four = self.evaluator.join(four_groups(nine))?;
-        let children = self.advance_each(four, level - 1, bounds, 1)?;
-        self.evaluator.join_one(children)
+/// Pushes the centre of each of `nodes` after the step, or after 2^(level−2) generations if that is
+/// fewer. `walls` has the tag of each node's walls. Returns `None` when time or memory has run out.
+#[inline(always)]
+pub(super) fn advance(
+    evaluator: &mut Evaluator<'_>,
+    nodes: List,
+    walls: List,
+    level: u32,
+) -> Option<List> {
+    let memos = push_memos(evaluator, nodes, walls, level)?;
+    let results = evaluator.evaluate(&PARTIAL_STEP, memos, level)?;
+    if evaluator.is_full_step(level) {
+        return add_full_results(evaluator, nodes, walls, results, level);
     }
+    Some(results)
+}
 
-    /// The 3×3 overlapping half-size nodes within `node`.
-    // This and the next are not inlined, so that their arrays take no space in each recursive call.
-    #[inline(never)]
-    pub fn nine_subnodes(&mut self, node: NodeId) -> Option<[NodeId; 9]> {
-        let store = self.evaluator.store();
-        self.evaluator.join(store.nine_subnodes(store.children(node)))
-    }
-
-    /// The centres of the nine subnodes of `node`, which has this level.
-    #[inline(never)]
-    pub fn nine_centres(&mut self, node: NodeId, level: u32) -> Option<[NodeId; 9]> {
-        let store = self.evaluator.store();
-        let subnodes = store.nine_subnodes(store.children(node));
-        if level - 1 > BASE_LEVEL {
-            return self.evaluator.join(subnodes.map(|children| store.centre(children)));
+/// Pushes the memo of each node. A node that needs none gets empty space, whose result is empty.
+#[inline(never)]
+fn push_memos(evaluator: &mut Evaluator<'_>, nodes: List, walls: List, level: u32) -> Option<List> {
+    let (is_full_step, is_b0) = (evaluator.is_full_step(level), evaluator.shared.is_b0);
+    let step_size = NodeId::tag(evaluator.exponent_at(level));
+    evaluator.join_groups(nodes.len(), |lists, index| {
+        let (node, walls) = (lists.id(nodes, index), lists.id(walls, index));
+        let stays_empty = walls == OUTSIDE || node == NodeId::EMPTY && !is_b0;
+        if stays_empty || is_full_step && walls == NO_WALLS {
+            return [[NodeId::EMPTY; 4]];
         }
-        self.evaluator.add_leaves(|index, plane| {
-            let bitplanes = subnodes[index].map(|leaf| store.bitplane(leaf, plane));
-            Leaf::cut_from(bitplanes, Leaf::SIDE / 2, Leaf::SIDE / 2)
+        [[node, step_size, NodeId::tag(level), walls]]
+    })
+}
+
+/// Pushes `results`, but with the full result of each node that has no walls.
+#[inline(never)]
+fn add_full_results(
+    evaluator: &mut Evaluator<'_>,
+    nodes: List,
+    walls: List,
+    results: List,
+    level: u32,
+) -> Option<List> {
+    // Takes an id from `list` where there are no walls, and from `others` or empty space elsewhere.
+    let choose = |evaluator: &mut Evaluator<'_>, list: List, others: Option<List>| {
+        evaluator.thread.stack.push_groups(nodes.len(), |lists, index| {
+            let chosen = if lists.id(walls, index) == NO_WALLS { Some(list) } else { others };
+            [chosen.map_or(NodeId::EMPTY, |chosen| lists.id(chosen, index))]
         })
-    }
+    };
+    let inside = choose(evaluator, nodes, None);
+    let full_results = full_step::advance(evaluator, inside, level)?;
+    Some(choose(evaluator, full_results, Some(results)))
+}
 
-    /// Advances a 3×3 or 2×2 block of `nodes` of this level, which overlap by half their side.
-    ///
-    /// `bounds` are relative to their parent's corner. The first node starts `inset` quarters of its
-    /// own side from there.
-    fn advance_each<const N: usize>(
-        &mut self,
-        nodes: [NodeId; N],
-        level: u32,
-        bounds: Option<Rect>,
-        inset: usize,
-    ) -> Option<[NodeId; N]> {
-        if bounds.is_none() && !self.is_b0 && self.is_full_step(level) {
-            // Evaluate them as one batch. The loop below then finds their results cached.
-            let on_stack = self.evaluator.push(nodes);
-            self.evaluator.evaluate(on_stack, level)?;
-        }
-        let mut results = [NodeId::EMPTY; N];
-        for (index, id) in nodes.into_iter().enumerate() {
-            let mut own_bounds = None;
-            if let Some(bounds) = bounds {
-                let [x, y] = [index % N.isqrt(), index / N.isqrt()]
-                    .map(|place| ((inset + 2 * place) as i64) << (level - 2));
-                let square = Square { id, level, corner: Point::new(x, y) };
-                // A node outside the walls stays empty, and one wholly inside needs no bounds.
-                let Some(inside) = bounds.intersection(square.rect()) else { continue };
-                if inside != square.rect() {
-                    own_bounds = Some(inside.moved(square.corner.negated()));
-                }
-            }
-            results[index] = self.advance(id, level, own_bounds)?;
-        }
-        Some(results)
+/// The two rounds of Gosper's recursion. Only a full step advances in the first.
+fn compute(evaluator: &mut Evaluator<'_>, memos: List, level: u32) -> Option<List> {
+    let nodes = push_nodes(evaluator, memos);
+    if level == BASE_LEVEL {
+        let (inner, table) = (evaluator.inner_nodes(), evaluator.shared.walls);
+        return evaluator.run_kernel(nodes, 1 << evaluator.exponent_at(level), |lists, index| {
+            let [.., walls] = inner.children(lists.id(memos, index));
+            table.get(walls).bounds
+        });
     }
+    let halfway = if evaluator.is_full_step(level) {
+        let subnodes = evaluator.nine_subnodes(nodes)?;
+        let walls = push_walls(evaluator, memos, |walls| walls.subnodes);
+        advance(evaluator, subnodes, walls, level - 1)?
+    } else {
+        evaluator.nine_centres(nodes, level)?
+    };
+    let groups = evaluator.four_groups(halfway)?;
+    let walls = push_walls(evaluator, memos, |walls| walls.groups);
+    let children = advance(evaluator, groups, walls, level - 1)?;
+    evaluator.join(children)
+}
+
+/// Pushes the real node of each memo.
+#[inline(never)]
+fn push_nodes(evaluator: &mut Evaluator<'_>, memos: List) -> List {
+    let inner = evaluator.inner_nodes();
+    evaluator.thread.stack.push_mapped(memos, |memo| [inner.children(memo)[0]])
+}
+
+/// Pushes the tags that `parts` takes from the walls of each memo.
+#[inline(never)]
+fn push_walls<const N: usize>(
+    evaluator: &mut Evaluator<'_>,
+    memos: List,
+    parts: impl Fn(&Walls) -> [NodeId; N],
+) -> List {
+    let (inner, table) = (evaluator.inner_nodes(), evaluator.shared.walls);
+    evaluator.thread.stack.push_mapped(memos, |memo| parts(table.get(inner.children(memo)[3])))
 }

@@ -5,9 +5,9 @@ use std::time::Duration;
 use super::cycle::CycleDetector;
 use super::evaluator::ThreadState;
 use super::kernel::LeafKernel;
-use super::partial_step::WallTags;
 use super::step_input::StepInput;
 use super::streamlife::{StreamLifeMode, StreamPair, StreamPolicy, StreamSplit};
+use super::walls::WallTable;
 use crate::engine::InstructionSet;
 use crate::error::Result;
 use crate::life::rule::AlternatingRule;
@@ -20,7 +20,7 @@ const FIRST_GC_THRESHOLD: u64 = 2 << 30;
 /// The most that the sub-leaf caches of all threads may take together.
 const MAX_SUBLEAF_BYTES: u64 = 1 << 30;
 /// Few patterns have enough parallel work for more threads than this.
-const MAX_THREADS: usize = 8;
+const MAX_THREADS: usize = 32;
 /// Until a step has been timed, none is longer than 2 to this power.
 const FIRST_MAX_EXPONENT: u32 = 10;
 /// The user is told that memory is short once a single step needs this many collections.
@@ -35,7 +35,7 @@ pub(crate) struct HashLife {
     pub(super) universe: Universe,
     pub(super) rule: Rule,
     pub(super) kernel: LeafKernel,
-    pub(super) wall_tags: WallTags,
+    pub(super) walls: WallTable,
     /// The first is for the calling thread, and the others for its helpers.
     pub(super) threads: Vec<ThreadState>,
     /// The step that has been begun and not finished.
@@ -78,9 +78,10 @@ impl HashLife {
         let can_stream = rule == Rule::default() && universe.size().is_none();
         let subleaf_bytes =
             if LeafKernel::uses_lookup(rule) { (budget / 4).min(MAX_SUBLEAF_BYTES) } else { 0 };
-        let store = NodeStore::new(budget - subleaf_bytes);
-        // Empty space stays empty. Under a B0 rule it does not, but then this result is never used.
-        store.set_result(NodeId::EMPTY, NodeId::EMPTY);
+        let mut store = NodeStore::new(budget - subleaf_bytes);
+        store.set_threads(threads);
+        // Empty space stays empty. Under a B0 rule, a memo node holds its true result.
+        store.inner_nodes().set_result(NodeId::EMPTY, NodeId::EMPTY);
         Self {
             store,
             root: Root::EMPTY,
@@ -89,7 +90,7 @@ impl HashLife {
             universe,
             rule,
             kernel: LeafKernel::new(rule_pair, instructions, subleaf_bytes / threads as u64),
-            wall_tags: WallTags::default(),
+            walls: WallTable::default(),
             threads: std::iter::repeat_with(ThreadState::default).take(threads).collect(),
             step: None,
             max_exponent: FIRST_MAX_EXPONENT,
@@ -194,7 +195,7 @@ impl HashLife {
             if let Some((_, pair)) = &mut step.streamlife {
                 roots.extend([&mut pair.rest, &mut pair.northbound]);
             }
-            roots.extend(self.threads.iter_mut().flat_map(|thread| &mut thread.stack));
+            roots.extend(self.threads.iter_mut().flat_map(|thread| thread.stack.ids_mut()));
         }
         self.store.collect_garbage(&mut roots, policy);
         for thread in &mut self.threads {

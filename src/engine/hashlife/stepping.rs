@@ -1,15 +1,16 @@
 //! Choosing the size of each step, and working on a step for a slice of time.
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
 
 use super::evaluator::{Evaluator, SharedState};
-use super::partial_step::PartialStep;
+use super::partial_step;
 use super::state::{HashLife, Step};
 use super::step_input::{StepInput, exponent_limit};
-use super::streamlife::{PairEvaluator, StreamPair, TimedStep};
+use super::streamlife::{StreamPair, TimedStep, advance_pairs};
+use super::walls::NO_WALLS;
+use super::work_queue::WorkQueue;
 use crate::error::{Error, Result};
 use crate::life::tree::{NodeId, Root, Writer};
 
@@ -20,15 +21,6 @@ const TARGET_STEP_TIME: Duration = Duration::from_secs(4);
 const TIME_BEFORE_THREADS: Duration = Duration::from_millis(2);
 /// The recursion down the tallest tree takes 1.5 MB, and a thread may take other work on the way.
 const HELPER_STACK_BYTES: usize = 16 << 20;
-
-/// Tells the other threads to stop when this one ends, even by a panic.
-struct StopOnDrop<'a>(&'a AtomicBool);
-
-impl Drop for StopOnDrop<'_> {
-    fn drop(&mut self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-}
 
 impl HashLife {
     /// Works for about `time` towards `limit` more generations, which is at least 1.
@@ -52,8 +44,7 @@ impl HashLife {
             return Ok(BigUint::ZERO);
         };
 
-        // StreamLife runs on one thread.
-        let can_use_threads = self.threads.len() > 1 && step.streamlife.is_none();
+        let can_use_threads = self.threads.len() > 1;
         let use_threads = can_use_threads && step.spent >= TIME_BEFORE_THREADS;
         let mut deadline = started + time;
         if can_use_threads && !use_threads {
@@ -140,38 +131,39 @@ impl HashLife {
         use_threads: bool,
     ) -> Option<StreamPair<NodeId>> {
         let StepInput { node: Root { id, level }, exponent, bounds } = step.input;
-        let (wall_tags, is_b0) = (&mut self.wall_tags, self.rule.has_b0());
+        let walls = bounds.map_or(NO_WALLS, |grid| self.walls.add(grid, level));
+        let thread_count = if use_threads { self.threads.len() } else { 1 };
         let shared = &SharedState {
             kernel: &self.kernel,
-            queue: Default::default(),
+            exponent,
+            is_b0: self.rule.has_b0(),
+            walls: &self.walls,
+            split: step.streamlife.map(|(split, _)| split),
+            queue: WorkQueue::new(thread_count),
             deadline,
-            should_stop: false.into(),
         };
-        let (main, helpers) = self.threads.split_first_mut()?;
-        if !use_threads {
-            let evaluator = Evaluator::<false>::new(Writer::new(&mut self.store), shared, main);
-            let mut partial = PartialStep { evaluator, wall_tags, exponent, is_b0 };
-            return match step.streamlife {
-                Some((split, pair)) => PairEvaluator::new(partial, split).advance(pair, level),
-                None => partial.advance(id, level, bounds).map(StreamPair::unsplit),
-            };
-        }
-        let writer = Writer::<true>::new(&mut self.store);
+        let (main, helpers) = self.threads[..thread_count].split_first_mut()?;
+        let mut writer = Writer::new(&mut self.store);
         std::thread::scope(|scope| {
-            for helper in helpers {
-                let writer = writer.clone();
-                let help = move || {
-                    let _stop = StopOnDrop(&shared.should_stop);
-                    Evaluator::new(writer, shared, helper).work_until(u32::MAX, || false);
-                };
+            for (number, helper) in (1..).zip(helpers) {
+                let writer = writer.share();
+                let help = move || Evaluator::new(writer, shared, helper, number).help();
                 // If a thread cannot be started, the others do its share.
                 let builder = std::thread::Builder::new().stack_size(HELPER_STACK_BYTES);
-                let _ = builder.spawn_scoped(scope, help);
+                if builder.spawn_scoped(scope, help).is_ok() {
+                    shared.queue.announce_helpers();
+                }
             }
-            let _stop = StopOnDrop(&shared.should_stop);
-            let evaluator = Evaluator::new(writer, shared, main);
-            let mut partial = PartialStep { evaluator, wall_tags, exponent, is_b0 };
-            partial.advance(id, level, bounds).map(StreamPair::unsplit)
+            let evaluator = &mut Evaluator::new(writer, shared, main, 0);
+            let stack = &mut evaluator.thread.stack;
+            if let Some((_, pair)) = step.streamlife {
+                let pair = pair.map(|node| stack.push(&[node]));
+                let results = advance_pairs(evaluator, pair, level)?;
+                return Some(results.map(|list| evaluator.thread.stack[list][0]));
+            }
+            let (node, walls) = (stack.push(&[id]), stack.push(&[walls]));
+            let result = partial_step::advance(evaluator, node, walls, level)?;
+            Some(StreamPair::unsplit(evaluator.thread.stack[result][0]))
         })
     }
 

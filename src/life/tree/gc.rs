@@ -96,8 +96,8 @@ impl NodeStore {
             (MarkBits::new(self.nodes.len()), MarkBits::new(self.leaves.len()));
         let mut to_visit = roots.clone();
         if policy == GcPolicy::RootResults {
-            let inner_roots = roots.into_iter().filter(|root| !root.is_leaf());
-            to_visit.extend(inner_roots.map(|root| self.result(root)));
+            let inner_roots = roots.into_iter().filter(|root| root.is_stored() && !root.is_leaf());
+            to_visit.extend(inner_roots.map(|root| self.inner_nodes().result(root)));
         }
         while let Some(id) = to_visit.pop() {
             if !id.is_stored() {
@@ -110,7 +110,7 @@ impl NodeStore {
             } else if nodes.mark(id.0) {
                 to_visit.extend(self.children(id));
                 if policy == GcPolicy::AllResults {
-                    to_visit.push(self.result(id));
+                    to_visit.push(self.inner_nodes().result(id));
                 }
             }
         }

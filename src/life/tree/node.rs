@@ -7,7 +7,20 @@ use super::leaf::Leaf;
 ///
 /// The highest bit marks a leaf, the next bit marks a [tag](Self::tag), and the rest is an index.
 /// Garbage collection gives nodes new ids.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    bytemuck::Pod,
+    bytemuck::Zeroable,
+)]
+#[repr(transparent)]
 pub(crate) struct NodeId(pub(super) u32);
 
 impl NodeId {
@@ -106,7 +119,9 @@ impl Key for Children {
 
     #[inline(always)]
     fn equals(&self, other: &Self) -> bool {
-        bytemuck::cast::<_, u128>(self.map(|id| id.0)) == bytemuck::cast(other.map(|id| id.0))
+        let ([a, b], [c, d]): ([u64; 2], [u64; 2]) =
+            (bytemuck::cast(*self), bytemuck::cast(*other));
+        (a ^ c) | (b ^ d) == 0
     }
 }
 

@@ -84,7 +84,10 @@ impl NodeStore {
     }
 
     fn centre_root(&mut self, root: Root) -> Result<Root> {
-        Ok(Root { id: self.join(self.centre(self.children(root.id)))?, level: root.level - 1 })
+        Ok(Root {
+            id: self.join(self.inner_nodes().centre(self.children(root.id)))?,
+            level: root.level - 1,
+        })
     }
 
     /// A copy of `node` that has the half-size node `centre` in its middle.
@@ -101,7 +104,7 @@ impl NodeStore {
     pub(super) fn addressable_quadrants(&self, root: Root) -> [Square; 4] {
         let mut children = self.children(root.id);
         for _ in Root::MAX_ADDRESSABLE_LEVEL..root.level {
-            children = self.centre(children);
+            children = self.inner_nodes().centre(children);
         }
         let frame = Root { id: NodeId::EMPTY, level: root.level.min(Root::MAX_ADDRESSABLE_LEVEL) };
         let places = self.quadrants(frame.square());

@@ -34,6 +34,14 @@ fn bitplanes_by_column(spans: &[Span<'_>], depth: usize) -> FxHashMap<i64, Vec<L
     leaves
 }
 
+impl Square {
+    /// Whether it holds cells and overlaps `rect`.
+    #[inline(always)]
+    fn shows_in(self, rect: Rect) -> bool {
+        self.id != NodeId::EMPTY && self.rect().intersection(rect).is_some()
+    }
+}
+
 impl NodeStore {
     /// Builds a tree of `cells` from the bottom up.
     pub fn tree_of(&mut self, cells: &Cells) -> Result<Root> {
@@ -98,33 +106,45 @@ impl NodeStore {
         visit: &mut impl FnMut(&[Square]) -> Result<(), E>,
     ) -> Result<(), E> {
         let [nw, ne, sw, se] = self.addressable_quadrants(root);
-        self.descend(vec![nw, ne], rect, max_len, visit)?;
-        self.descend(vec![sw, se], rect, max_len, visit)
+        for half in [[nw, ne], [sw, se]] {
+            let mut squares = half.into_iter().filter(|square| square.shows_in(rect)).collect();
+            self.descend(&mut squares, 0, rect, max_len, visit)?;
+        }
+        Ok(())
     }
 
-    /// Splits a strip into its northern and southern halves, until they are strips of leaves.
+    /// Splits the strip `squares[start..]` into its northern and southern halves, until they are
+    /// strips of leaves. Each smaller strip is pushed on `squares` for as long as it is needed.
     fn descend<E>(
         &self,
-        mut strip: Vec<Square>,
+        squares: &mut Vec<Square>,
+        start: usize,
         rect: Rect,
         max_len: usize,
         visit: &mut impl FnMut(&[Square]) -> Result<(), E>,
     ) -> Result<(), E> {
-        strip.retain(|square| {
-            square.id != NodeId::EMPTY && square.rect().intersection(rect).is_some()
-        });
-        let Some(first) = strip.first() else { return Ok(()) };
-        if strip.len() > max_len {
-            for piece in strip.chunks(max_len) {
-                self.descend(piece.to_vec(), rect, max_len, visit)?;
+        let end = squares.len();
+        for first in (start..end).step_by(max_len) {
+            let piece = first..end.min(first.saturating_add(max_len));
+            if squares[first].id.is_leaf() {
+                visit(&squares[piece])?;
+                continue;
             }
-        } else if first.id.is_leaf() {
-            visit(&strip)?;
-        } else {
-            for [west, east] in [[0, 1], [2, 3]] {
-                let quadrants = strip.iter().map(|&square| self.quadrants(square));
-                let half = quadrants.flat_map(|all| [all[west], all[east]]).collect();
-                self.descend(half, rect, max_len, visit)?;
+            for south in 0..2 {
+                for index in piece.clone() {
+                    let Square { id, level, corner } = squares[index];
+                    let (children, side) = (self.children(id), 1 << (level - 1));
+                    for east in 0..2 {
+                        let corner = corner.plus(Point::new(east * side, south * side));
+                        let id = children[(2 * south + east) as usize];
+                        let child = Square { id, level: level - 1, corner };
+                        if child.shows_in(rect) {
+                            squares.push(child);
+                        }
+                    }
+                }
+                self.descend(squares, end, rect, max_len, visit)?;
+                squares.truncate(end);
             }
         }
         Ok(())

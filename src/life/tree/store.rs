@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 
-use super::interner::{Cursor, Interner};
+use super::interner::{Cursor, Entries, Interner};
 use super::leaf::Leaf;
 use super::node::{Children, NodeId, StoredLeaf, nine_groups};
 use crate::error::{Error, Result};
@@ -47,6 +47,48 @@ pub(crate) struct NodeStore {
     pub budget: u64,
 }
 
+/// The inner nodes that a store had at some moment, for reading in a hot loop.
+#[derive(Clone, Copy)]
+pub(crate) struct InnerNodes<'a>(pub(super) Entries<'a, Children>);
+
+impl InnerNodes<'_> {
+    #[inline(always)]
+    pub fn children(self, node: NodeId) -> Children {
+        *self.0.key(node.0)
+    }
+
+    /// The cached result of a node. Test it with [`NodeId::is_known`].
+    #[inline(always)]
+    pub fn result(self, node: NodeId) -> NodeId {
+        NodeId(self.0.value(node.0))
+    }
+
+    #[inline(always)]
+    pub fn set_result(self, node: NodeId, result: NodeId) {
+        self.0.update_value(node.0, |_| result.0);
+    }
+
+    /// Starts to load a node's children and result into the processor's cache.
+    #[inline(always)]
+    pub fn prefetch(self, node: NodeId) {
+        self.0.prefetch(node.0);
+    }
+
+    /// The children of the half-size node at the centre of a node, given that node's `children`,
+    /// which must be inner nodes.
+    #[inline(always)]
+    pub fn centre(self, [nw, ne, sw, se]: Children) -> Children {
+        [self.children(nw)[3], self.children(ne)[2], self.children(sw)[1], self.children(se)[0]]
+    }
+
+    /// The children of the 3×3 overlapping half-size nodes within a node, in reading order, given
+    /// that node's `children`, which must be inner nodes.
+    #[inline(always)]
+    pub fn nine_subnodes(self, [nw, ne, sw, se]: Children) -> [Children; 9] {
+        nine_groups([self.children(nw), self.children(ne), self.children(sw), self.children(se)])
+    }
+}
+
 impl NodeStore {
     pub fn new(budget: u64) -> Self {
         Self {
@@ -58,6 +100,11 @@ impl NodeStore {
         }
     }
 
+    /// Lets this many threads rebuild a hash table when it grows.
+    pub fn set_threads(&mut self, threads: usize) {
+        (self.nodes.threads, self.leaves.threads) = (threads, threads);
+    }
+
     pub fn bytes(&self) -> u64 {
         self.nodes.bytes() + self.leaves.bytes()
     }
@@ -67,15 +114,20 @@ impl NodeStore {
         (self.bytes() / 256).max(1 << 16) as usize
     }
 
+    #[inline(always)]
+    pub fn inner_nodes(&self) -> InnerNodes<'_> {
+        InnerNodes(self.nodes.entries())
+    }
+
     /// The children of an inner node.
     #[inline(always)]
     pub fn children(&self, node: NodeId) -> Children {
-        *self.nodes.key(node.0)
+        self.inner_nodes().children(node)
     }
 
     #[inline(always)]
     pub fn leaf(&self, leaf: NodeId) -> &StoredLeaf {
-        self.leaves.key(leaf.leaf_index())
+        self.leaves.entries().key(leaf.leaf_index())
     }
 
     /// A leaf's bit planes, from the lowest up to the highest that is not empty.
@@ -104,45 +156,18 @@ impl NodeStore {
         self.bitplanes(*higher).fold(*lowest, |any, plane| any.union(plane))
     }
 
-    /// The children of the half-size node at the centre of a node, given that node's `children`,
-    /// which must be inner nodes.
-    #[inline(always)]
-    pub fn centre(&self, [nw, ne, sw, se]: Children) -> Children {
-        [self.children(nw)[3], self.children(ne)[2], self.children(sw)[1], self.children(se)[0]]
-    }
-
-    /// The children of the 3×3 overlapping half-size nodes within a node, in reading order, given
-    /// that node's `children`, which must be inner nodes.
-    #[inline(always)]
-    pub fn nine_subnodes(&self, [nw, ne, sw, se]: Children) -> [Children; 9] {
-        nine_groups([self.children(nw), self.children(ne), self.children(sw), self.children(se)])
-    }
-
-    /// The cached result of an inner node. Test it with [`NodeId::is_known`].
-    #[inline(always)]
-    pub fn result(&self, node: NodeId) -> NodeId {
-        NodeId(self.nodes.value(node.0))
-    }
-
-    #[inline(always)]
-    pub fn set_result(&self, node: NodeId, result: NodeId) {
-        self.nodes.replace_value(node.0, result.0);
-    }
-
-    /// Starts to load an inner node's children and result into the processor's cache.
-    #[inline(always)]
-    pub fn prefetch_node(&self, node: NodeId) {
-        self.nodes.prefetch_entry(node.0);
-    }
-
     #[inline(always)]
     pub fn prefetch_leaf(&self, leaf: NodeId) {
-        self.leaves.prefetch_entry(leaf.leaf_index());
+        self.leaves.entries().prefetch(leaf.leaf_index());
     }
 
     pub(super) fn prefetch_children(&self, node: NodeId) {
         for child in self.children(node) {
-            if child.is_leaf() { self.prefetch_leaf(child) } else { self.prefetch_node(child) }
+            if child.is_leaf() {
+                self.prefetch_leaf(child)
+            } else {
+                self.inner_nodes().prefetch(child)
+            }
         }
     }
 
@@ -244,7 +269,7 @@ mod tests {
         // The first is reserved but not filled, and the second is allocated but not initialised.
         for stale in [NodeId(node.0 + 1), NodeId(200)] {
             assert!(catch_unwind(|| store.children(stale)).is_err());
-            assert!(catch_unwind(|| store.set_result(stale, node)).is_err());
+            assert!(catch_unwind(|| store.inner_nodes().set_result(stale, node)).is_err());
         }
     }
 }

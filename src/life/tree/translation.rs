@@ -79,7 +79,7 @@ impl NodeStore {
         } else {
             // Each child is cut from one of nine smaller blocks. One bit of the corner says which.
             let [x, y] = [corner.x, corner.y].map(|at| (at >> (level - 1).min(63)) as usize & 1);
-            let blocks = self.nine_subnodes(block);
+            let blocks = self.inner_nodes().nine_subnodes(block);
             self.join_with(|store, index| {
                 store.shifted(blocks[3 * (y + index / 2) + x + index % 2], level - 1, corner, cache)
             })?

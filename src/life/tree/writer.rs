@@ -1,74 +1,109 @@
 //! Adding nodes in batches, from one thread or from several at once.
 
+use super::interner::{Cursor, Interner, Key};
 use super::node::{Children, NodeId, StoredLeaf};
 use super::store::{AllocCursor, NodeStore};
 
 /// The right to add nodes to a store while the store is also being read.
 ///
-/// Making a writer borrows the store mutably, and only a `SHARED` writer can be cloned. An unshared
-/// writer is therefore the only one, and can skip the compare-and-swap instructions.
+/// Making a writer borrows the store mutably. So a writer that has never been
+/// [shared](Self::share) is the only one, and can skip the compare-and-swap instructions.
 ///
 /// A writer cannot grow the store. Its methods return `None` when the store is full, and the caller
 /// must then drop all writers, make room and try again.
-pub(crate) struct Writer<'a, const SHARED: bool>(&'a NodeStore);
-
-impl Clone for Writer<'_, true> {
-    fn clone(&self) -> Self {
-        Self(self.0)
-    }
+pub(crate) struct Writer<'a> {
+    store: &'a NodeStore,
+    is_shared: bool,
 }
 
-impl<'a, const SHARED: bool> Writer<'a, SHARED> {
+impl<'a> Writer<'a> {
     pub fn new(store: &'a mut NodeStore) -> Self {
-        Self(store)
+        Self { store, is_shared: false }
+    }
+
+    /// Makes a writer for another thread.
+    pub fn share(&mut self) -> Self {
+        self.is_shared = true;
+        Self { store: self.store, is_shared: true }
+    }
+
+    #[inline(always)]
+    pub fn is_shared(&self) -> bool {
+        self.is_shared
     }
 
     #[inline(always)]
     pub fn store(&self) -> &'a NodeStore {
-        self.0
+        self.store
     }
 
-    /// Finds or adds each of the inner `nodes`, and appends their ids to `ids`.
-    #[inline(always)]
+    /// Finds or adds each of the inner `nodes`, and writes their ids to `ids`.
     pub fn add_nodes(
         &mut self,
         nodes: &[Children],
         cursor: &mut AllocCursor,
-        ids: &mut Vec<NodeId>,
+        ids: &mut [NodeId],
     ) -> Option<()> {
-        let ids = append_empty(ids, nodes.len());
-        let found = |position: usize, index| ids[position] = NodeId(index);
-        self.0.nodes.intern_all::<SHARED>(nodes, &mut cursor.nodes, found)
+        self.intern_all(&self.store.nodes, nodes, &mut cursor.nodes, ids)
     }
 
-    /// Finds or adds each of the `leaves`, and appends their ids to `ids`.
-    #[inline(always)]
+    /// Finds or adds each of the `leaves`, and writes their ids to `ids`.
     pub fn add_leaves(
         &mut self,
         leaves: &[StoredLeaf],
         cursor: &mut AllocCursor,
-        ids: &mut Vec<NodeId>,
+        ids: &mut [NodeId],
     ) -> Option<()> {
-        let ids = append_empty(ids, leaves.len());
-        let found = |position: usize, index| ids[position] = NodeId::of_leaf(index);
-        self.0.leaves.intern_all::<SHARED>(leaves, &mut cursor.leaves, found)
+        self.intern_all(&self.store.leaves, leaves, &mut cursor.leaves, ids)?;
+        for id in ids {
+            *id = if *id == NodeId::EMPTY { NodeId::EMPTY } else { NodeId::of_leaf(id.0) };
+        }
+        Some(())
     }
 
-    /// Marks the unknown result of `node` as being computed. Returns false if it was marked already.
+    /// Writes the index of each key to `ids`. After a failure they are all empty.
     #[inline(always)]
-    pub fn claim(&mut self, node: NodeId) -> bool {
-        if SHARED {
-            self.0.nodes.set_value_if_unset(node.0, NodeId::CLAIMED.0)
+    fn intern_all<K: Key>(
+        &self,
+        interner: &Interner<K>,
+        keys: &[K],
+        cursor: &mut Cursor,
+        ids: &mut [NodeId],
+    ) -> Option<()> {
+        let indices = bytemuck::cast_slice_mut(ids);
+        let outcome = if self.is_shared {
+            interner.intern_all::<true>(keys, cursor, indices)
         } else {
-            self.0.nodes.replace_value(node.0, NodeId::CLAIMED.0) == NodeId::UNKNOWN.0
+            interner.intern_all::<false>(keys, cursor, indices)
+        };
+        if outcome.is_none() {
+            ids.fill(NodeId::EMPTY);
+        }
+        outcome
+    }
+
+    /// *Claims* each of `nodes` whose result is unknown and unclaimed, so that nobody else will
+    /// compute it. Writes those nodes to the start of `claimed`, and returns their number.
+    #[inline(always)]
+    pub fn claim(&mut self, nodes: &[NodeId], claimed: &mut [NodeId]) -> usize {
+        let (entries, mut count) = (self.store.nodes.entries(), 0);
+        let (unknown, mark) = (NodeId::UNKNOWN.0, NodeId::CLAIMED.0);
+        for &node in nodes {
+            let is_claimed = if self.is_shared {
+                entries.set_value_if_unset(node.0, mark)
+            } else {
+                entries.update_value(node.0, |old| old.min(mark)) == unknown
+            };
+            claimed[count] = node;
+            count += usize::from(is_claimed);
+        }
+        count
+    }
+
+    /// Gives up this thread's claims on nodes whose results it will not compute after all.
+    pub fn release(&mut self, claimed: &[NodeId]) {
+        for &node in claimed {
+            self.store.inner_nodes().set_result(node, NodeId::UNKNOWN);
         }
     }
-}
-
-/// Appends `count` empty ids, and returns them.
-#[inline(always)]
-fn append_empty(ids: &mut Vec<NodeId>, count: usize) -> &mut [NodeId] {
-    let first = ids.len();
-    ids.resize(first + count, NodeId::EMPTY);
-    &mut ids[first..]
 }

@@ -4,6 +4,8 @@ use super::motion::{Diagonal, Lanes, Motion, has_cells_well_inside};
 use crate::engine::hashlife::leaf_job::BASE_LEVEL;
 use crate::life::tree::{NodeId, NodeStore, Root};
 
+/// Most patterns have no streams, and a first look at this many samples shows that.
+const QUICK_SAMPLE_COUNT: usize = 16;
 const SAMPLE_COUNT: usize = 128;
 /// A sample is a node of this level, which is wide enough for a few gliders of even a thin stream.
 const SAMPLE_LEVEL: u32 = 12;
@@ -41,6 +43,11 @@ impl OpposingStreams {
 
 /// Returns the streams if more than an eighth of the samples have gliders that fly both ways.
 pub(super) fn opposing_streams(store: &NodeStore, cells: Root) -> Option<OpposingStreams> {
+    in_samples(store, cells, QUICK_SAMPLE_COUNT)?;
+    in_samples(store, cells, SAMPLE_COUNT)
+}
+
+fn in_samples(store: &NodeStore, cells: Root, sample_count: usize) -> Option<OpposingStreams> {
     let mut random = fastrand::Rng::with_seed(0);
     // Picks up to `count` occupied nodes that lie `depth` levels below `node`.
     let mut descendants = |node: NodeId, depth: u32, count: usize| {
@@ -52,7 +59,7 @@ pub(super) fn opposing_streams(store: &NodeStore, cells: Root) -> Option<Opposin
         nodes
     };
     let level = SAMPLE_LEVEL.min(cells.level);
-    let samples: Vec<Vec<NodeId>> = descendants(cells.id, cells.level - level, SAMPLE_COUNT)
+    let samples: Vec<Vec<NodeId>> = descendants(cells.id, cells.level - level, sample_count)
         .into_iter()
         .map(|sample| descendants(sample, level - BASE_LEVEL, MAX_BASE_NODES))
         .filter(|base_nodes| base_nodes.len() >= MIN_BASE_NODES)

@@ -56,6 +56,14 @@ impl Lanes {
     }
 }
 
+/// How a step separates the streams.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::engine::hashlife) struct StreamSplit {
+    pub northbound: Lanes,
+    /// Up to this level, which is at least 8, a pair is merged, advanced and split again.
+    pub merged_level: u32,
+}
+
 /// Whether all the cells of a node glide north or south along a diagonal, and in which lanes.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Motion {
@@ -68,7 +76,6 @@ pub(super) struct Motion {
 
 impl Motion {
     pub const EMPTY: Self = Self { goes_north: true, goes_south: true, lanes: 0 };
-    const NOT_GLIDING: Self = Self { goes_north: false, goes_south: false, lanes: 0 };
 
     /// The motion of a 2×2 block of leaves under B3/S23.
     pub fn of_leaves(store: &NodeStore, leaves: Children, diagonal: Diagonal) -> Self {
@@ -112,10 +119,13 @@ impl Motion {
         self.glides() && other.glides() && within_reach & other.lanes == 0
     }
 
-    /// Encodes the motion as the children of a node, so that it can be cached as a result.
+    /// Encodes the motion as the children of a node, so that it can be cached as a result. The
+    /// motion of empty space is the empty node.
     pub fn to_tags(self) -> Children {
-        if !self.glides() {
+        if self == Self::EMPTY {
             return [NodeId::EMPTY; 4];
+        } else if !self.glides() {
+            return [NodeId::tag(0); 4];
         }
         let lanes = |part: u32| (self.lanes >> (part * LANES_PER_TAG)) % (1 << LANES_PER_TAG);
         let directions = u64::from(self.goes_north) | u64::from(self.goes_south) << 1;
@@ -124,7 +134,7 @@ impl Motion {
 
     pub fn from_tags(tags: Children) -> Self {
         if tags[0] == NodeId::EMPTY {
-            return Self::NOT_GLIDING;
+            return Self::EMPTY;
         }
         let [directions, low, middle, high] = tags.map(|tag| u64::from(tag.tag_number()));
         Self {

@@ -11,8 +11,6 @@ pub(in crate::engine::hashlife) struct StreamPair<T> {
 }
 
 impl StreamPair<NodeId> {
-    pub const EMPTY: Self = Self::unsplit(NodeId::EMPTY);
-
     pub const fn unsplit(rest: NodeId) -> Self {
         Self { rest, northbound: NodeId::EMPTY }
     }
@@ -25,17 +23,5 @@ impl<T> StreamPair<T> {
 
     pub fn try_map<U>(self, mut change: impl FnMut(T) -> Option<U>) -> Option<StreamPair<U>> {
         Some(StreamPair { rest: change(self.rest)?, northbound: change(self.northbound)? })
-    }
-}
-
-impl<const N: usize> StreamPair<[NodeId; N]> {
-    /// Turns an array of pairs into a pair of arrays.
-    pub fn unzip(pairs: [StreamPair<NodeId>; N]) -> Self {
-        Self { rest: pairs.map(|pair| pair.rest), northbound: pairs.map(|pair| pair.northbound) }
-    }
-
-    /// Turns a pair of arrays into an array of pairs.
-    pub fn zip(self) -> [StreamPair<NodeId>; N] {
-        std::array::from_fn(|index| self.map(|nodes| nodes[index]))
     }
 }

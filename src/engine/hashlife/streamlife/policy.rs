@@ -6,19 +6,18 @@
 use std::time::Duration;
 
 use super::detect::opposing_streams;
-use super::evaluator::StreamSplit;
-use super::motion::{Diagonal, Lanes};
+use super::motion::{Diagonal, Lanes, StreamSplit};
 use super::pair::StreamPair;
 use crate::life::tree::{NodeStore, Root};
 
 /// After a step quicker than this, looking for streams would cost more than it could save.
-const MIN_TIME_TO_DETECT: Duration = Duration::from_millis(100);
+const MIN_TIME_TO_DETECT: Duration = Duration::from_millis(20);
 /// A trial starts with nothing cached, so it may be this many times slower than plain HashLife.
 const TRIAL_SLOWDOWN: f64 = 1.5;
 /// After a failed trial, the next waits for this many times the time that was wasted.
 const RETRY_BACKOFF: u32 = 16;
-/// Up to this level plain HashLife is quicker, even on both streams at once, because of its batches.
-const MERGED_LEVEL: u32 = 12;
+/// Up to this level a node holds few gliders, and plain HashLife is quicker even on both streams at once.
+const MERGED_LEVEL: u32 = 14;
 
 /// When to use StreamLife.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
