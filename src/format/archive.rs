@@ -5,7 +5,7 @@ use std::io::{Cursor, Read};
 
 use zip::ZipArchive;
 
-use super::rules::{MAX_FILE_BYTES, PackedFile, is_rule_file};
+use super::rules::{MAX_FILE_BYTES, RuleFile, is_rule_file};
 use super::scanner::whole_text;
 use crate::error::{Error, Result, printable, quoted};
 
@@ -25,7 +25,7 @@ pub(super) struct Unpacked {
     /// The archive's name and the pattern's within it, for messages.
     pub name: String,
     pub pattern: Vec<u8>,
-    pub rules: Vec<PackedFile>,
+    pub rules: Vec<RuleFile>,
 }
 
 fn ends_in(name: &str, endings: &[&str]) -> bool {
@@ -42,17 +42,10 @@ pub(super) fn unpack(input: &mut dyn Read, name: &str) -> Result<Unpacked> {
         Error::input(printable(&format!("{name} is a zip archive that {why}")))
     };
     let damaged = |why: &dyn std::fmt::Display| refusal(&format_args!("cannot be unpacked: {why}"));
-    let too_large = || {
-        refusal(&format_args!(
-            "passes the limit of {} MiB or {MAX_ENTRIES} files: unpack it first",
-            MAX_ARCHIVE_BYTES >> 20
-        ))
-    };
-    let mut bytes = Vec::new();
-    input
-        .take(MAX_ARCHIVE_BYTES + 1)
-        .read_to_end(&mut bytes)
-        .map_err(Error::reading(name.as_ref()))?;
+    let limit = format!("{} MiB or {MAX_ENTRIES} files", MAX_ARCHIVE_BYTES >> 20);
+    let too_large = || refusal(&format_args!("passes the limit of {limit}: unpack it first"));
+    let (mut input, mut bytes) = (input.take(MAX_ARCHIVE_BYTES + 1), Vec::new());
+    input.read_to_end(&mut bytes).map_err(Error::reading(name.as_ref()))?;
     if bytes.len() as u64 > MAX_ARCHIVE_BYTES {
         return Err(too_large());
     }
@@ -82,7 +75,7 @@ pub(super) fn unpack(input: &mut dyn Read, name: &str) -> Result<Unpacked> {
         let text =
             whole_text(&mut &contents(file)?[..], MAX_FILE_BYTES).map_err(|why| damaged(&why))?;
         rule_bytes_left = rule_bytes_left.checked_sub(text.len() as u64).ok_or_else(too_large)?;
-        rules.push(PackedFile { name: last_part(file).to_owned(), text });
+        rules.push(RuleFile { path: last_part(file).into(), text });
     }
     Ok(Unpacked { name: printable(&format!("{name}/{chosen}")), pattern: contents(chosen)?, rules })
 }
@@ -106,14 +99,13 @@ fn sole_pattern(names: &[String]) -> Result<&str, String> {
         let shown: Vec<String> = names.iter().take(12).map(|name| quoted(name)).collect();
         shown.join(", ") + if names.len() > shown.len() { " and more" } else { "" }
     };
+    let count = patterns.len();
     match (&patterns[..], &outermost[..]) {
         (&[sole], _) | (_, &[sole]) => Ok(sole),
         _ if names.is_empty() => Err("is empty".into()),
         ([], _) => Err(format!("holds no pattern, only {}", listed(&those(&|_| true)))),
-        _ => Err(format!(
-            "holds {} patterns: unpack it, and open one of {}",
-            patterns.len(),
-            listed(&patterns)
-        )),
+        _ => {
+            Err(format!("holds {count} patterns: unpack it, and open one of {}", listed(&patterns)))
+        }
     }
 }

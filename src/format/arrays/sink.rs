@@ -46,6 +46,13 @@ impl RowSink {
         })
     }
 
+    /// Like [`Self::reserve`], for a buffer that only saves time. Returns false, and reserves
+    /// nothing, unless `bytes` are a small part of the limit.
+    pub fn reserve_if_plentiful(&mut self, bytes: u64) -> bool {
+        self.budget.check(self.reserved + 8 * u128::from(bytes)).is_ok()
+            && self.reserve(bytes).is_ok()
+    }
+
     /// Appends a row. Memory is checked each time, because it depends on the live cells and cannot
     /// be known from the size: in a narrow array, a row's overhead far exceeds its bits.
     pub fn push(&mut self, states: &[u8]) -> io::Result<()> {

@@ -34,11 +34,9 @@ pub(crate) fn read(text: &str, file: &str, first_line: i64) -> Result<Rule> {
     }
     let sections = Section::all(&text, file, first_line);
     let find = |tags: &[&str]| sections.iter().find(|section| tags.contains(&section.tag()));
-    let heading = sections
-        .first()
-        .filter(|section| section.tag() == "@RULE")
-        .ok_or_else(|| start.error("a rule begins with @RULE and its name"))?
-        .heading;
+    let first = sections.first().filter(|first| first.tag() == "@RULE");
+    let heading =
+        first.ok_or_else(|| start.error("a rule begins with @RULE and its name"))?.heading;
     let name = heading.text.split_whitespace().nth(1).unwrap_or_default();
     if !is_name(name) {
         return Err(heading.unexpected(name, "a name of letters, digits, '-' and '_'"));
@@ -101,12 +99,8 @@ pub(super) fn inherited(shared: &str) -> String {
 fn colours(section: &Section<'_>, states: usize) -> Vec<Option<[u8; 3]>> {
     let mut colours = vec![None; states];
     for line in section.content() {
-        let numbers: Vec<u8> = line
-            .text
-            .split([' ', ','])
-            .filter(|word| !word.is_empty())
-            .map_while(|word| word.parse::<u8>().ok())
-            .collect();
+        let words = line.text.split([' ', ',']).filter(|word| !word.is_empty());
+        let numbers: Vec<u8> = words.map_while(|word| word.parse().ok()).collect();
         match numbers[..] {
             [_, _, _, _, _, _, ..] => {
                 for (step, colour) in colours[1..].iter_mut().enumerate() {

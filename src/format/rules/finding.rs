@@ -4,7 +4,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use super::built_in::{BUILT_IN, built_in};
-use super::source::{PackedFile, RuleFile, Source};
+use super::source::{RuleFile, Source};
 use super::{file, folders, missing};
 use crate::error::{Error, Result};
 use crate::life::rule::split_suffix;
@@ -24,7 +24,7 @@ pub(crate) struct Finder<'a> {
     /// The folder of the pattern that is being read.
     pub beside: Option<&'a Path>,
     /// The rule files of the zip archive that the pattern came from.
-    pub packed: &'a [PackedFile],
+    pub packed: &'a [RuleFile],
 }
 
 impl<'a> Finder<'a> {

@@ -3,7 +3,7 @@
 use super::built_in::BUILT_IN;
 use super::file;
 use super::folders::{EXTENSIONS, rule_name};
-use super::source::{RuleFile, Source};
+use super::source::Source;
 use crate::error::{Error, printable, quoted};
 use crate::hint::Hint;
 use crate::life::Rule;
@@ -29,27 +29,27 @@ pub(super) fn misnamed(name: &str, sources: &[Source<'_>]) -> Option<Error> {
             let declares_it = file::declared_name(&found.text)
                 .is_some_and(|declared| declared.eq_ignore_ascii_case(name));
             if (declares_it || is_named_for_it) && found.defines_a_rule() {
-                return Some(misnamed_error(name, &found));
+                let (path, shown, name) = (printable(&found.path), quoted(name), printable(name));
+                return Some(Error::input(format!(
+                    "the rule file {path} is misnamed: it holds the rule {shown}, so rename it {name}.rule"
+                )));
             }
         }
     }
     None
 }
 
-fn misnamed_error(name: &str, found: &RuleFile) -> Error {
-    Error::input(format!(
-        "the rule file {} is misnamed: it holds the rule {}, so rename it {}.rule",
-        found.path,
-        quoted(name),
-        printable(name)
-    ))
-}
-
 /// The error for a rule that is nowhere in `sources`. `notation_error` came from parsing `name` as
 /// a rule string, and is shown if `name` looks like one.
 pub(super) fn not_found(name: &str, notation_error: Error, sources: &[Source<'_>]) -> Error {
-    if let Some(refusal) = unsupported(name) {
-        return refusal;
+    let (shown, is_notation) = (quoted(name), Rule::resembles_notation(name));
+    // LifeViewer implements these in code, so there is no table to find.
+    if name.to_ascii_lowercase().ends_with("investigator") {
+        return Error::input(format!(
+            "{shown} is of the Investigator family, which is not supported: run it in Golly, or give its table as a .rule file"
+        ));
+    } else if is_notation && !file::is_name(name) {
+        return notation_error;
     }
     let mut places: Vec<String> = Vec::new();
     for source in sources {
@@ -63,35 +63,22 @@ pub(super) fn not_found(name: &str, notation_error: Error, sources: &[Source<'_>
         }
     }
     let absence = format!("there is no {name}.rule in {}", places.join(", "));
+    if is_notation {
+        return Error::input(format!(
+            "{notation_error}. If it names a rule file, that is missing: {absence}"
+        ));
+    }
     let hint = closest_name(name, sources)
         .map_or(String::new(), |close| format!(" (did you mean {}?)", printable(&close)));
-    match (Rule::resembles_notation(name), file::is_name(name)) {
-        (true, false) => notation_error,
-        (true, true) => Error::input(format!(
-            "{notation_error}. If it names a rule file, that is missing: {absence}"
-        )),
-        (false, true) => Error::refusal(
-            format!(
-                "the rule file for {} is missing: {absence}, and no rule of that name is built in{hint}",
-                quoted(name)
-            ),
-            Hint::NameRuleFolder,
-        ),
-        (false, false) => Error::input(format!(
-            "{} is no rule that lifewarp knows, and no rule file has that name{hint}: write one like B3/S23",
-            quoted(name)
-        )),
+    if !file::is_name(name) {
+        return Error::input(format!(
+            "{shown} is no rule that lifewarp knows, and no rule file has that name{hint}: write one like B3/S23"
+        ));
     }
-}
-
-/// The error for a rule that Golly or LifeViewer implements in code, and so has no table to find.
-fn unsupported(name: &str) -> Option<Error> {
-    name.to_ascii_lowercase().ends_with("investigator").then(|| {
-        Error::input(format!(
-            "{} is of the Investigator family, which is not supported: run it in Golly, or give its table as a .rule file",
-            quoted(name)
-        ))
-    })
+    let cause = format!(
+        "the rule file for {shown} is missing: {absence}, and no rule of that name is built in{hint}"
+    );
+    Error::refusal(cause, Hint::NameRuleFolder)
 }
 
 /// The known rule name that is closest to `name`, if it is within a typing mistake or two.
@@ -103,7 +90,8 @@ fn closest_name(name: &str, sources: &[Source<'_>]) -> Option<String> {
     for (alias, _) in aliases() {
         known.push(alias);
     }
-    let distance = |known: &str| strsim::damerau_levenshtein(&simplified(known), &simplified(name));
+    let name = simplified(name);
+    let distance = |known: &str| strsim::damerau_levenshtein(&simplified(known), &name);
     let closest = known.into_iter().min_by_key(|known| distance(known))?;
     (distance(closest) <= 1 + closest.len() / 8).then(|| closest.to_owned())
 }

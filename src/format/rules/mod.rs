@@ -23,4 +23,4 @@ pub(crate) use built_in::{BUILT_IN, built_in};
 pub(crate) use file::{MAX_FILE_BYTES, declared_name, has_table, read};
 pub(crate) use finding::{Finder, RuleSpec, definition, is_known_to_golly, open};
 pub(crate) use folders::{add_folder, gollys_patterns, installed, rule_name};
-pub(crate) use source::{PackedFile, is_rule_file};
+pub(crate) use source::{RuleFile, is_rule_file};

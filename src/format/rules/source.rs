@@ -4,21 +4,16 @@
 //! `.colors` file. These are combined into the text of a `.rule` file, the form in which every
 //! table is stored.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use super::file::{self, MAX_FILE_BYTES};
 use super::folders::{self, EXTENSIONS, rule_name};
 use crate::error::{Error, Result, printable};
+use crate::format::detect::starts_with_any_case;
 use crate::format::scanner::whole_text;
 use crate::life::Rule;
-
-/// A rule file from a zip archive.
-pub(crate) struct PackedFile {
-    /// The file's name, without any folders.
-    pub name: String,
-    pub text: String,
-}
 
 /// Whether this is the name of a rule file or of a `.colors` file.
 pub(crate) fn is_rule_file(file_name: &str) -> bool {
@@ -27,29 +22,26 @@ pub(crate) fn is_rule_file(file_name: &str) -> bool {
 
 /// A place that is searched for rule files.
 pub(super) enum Source<'a> {
-    Archive(&'a [PackedFile]),
-    Folder { path: PathBuf, file_names: Vec<String> },
+    Archive(&'a [RuleFile]),
+    Folder { path: PathBuf, file_names: BTreeSet<String> },
 }
 
-/// A rule file that was found.
-pub(super) struct RuleFile {
-    /// Where the file was found, for messages.
+/// The text of a rule file, or of a `.colors` file.
+#[derive(Clone)]
+pub(crate) struct RuleFile {
+    /// Where the file was found. For a file in an archive, this is only its name.
     pub path: String,
-    /// The file's name without its extension.
-    pub name: String,
     pub text: String,
 }
 
 impl Source<'_> {
     pub fn folder(path: PathBuf) -> Self {
-        let name_of = |entry: PathBuf| Some(entry.file_name()?.to_str()?.to_owned());
-        let file_names = folders::entries(&path).into_iter().filter_map(name_of).collect();
-        Self::Folder { path, file_names }
+        Self::Folder { file_names: folders::file_names(&path), path }
     }
 
     pub fn file_names(&self) -> Vec<&str> {
         match self {
-            Self::Archive(files) => files.iter().map(|file| file.name.as_str()).collect(),
+            Self::Archive(files) => files.iter().map(|file| file.path.as_str()).collect(),
             Self::Folder { file_names, .. } => file_names.iter().map(String::as_str).collect(),
         }
     }
@@ -61,9 +53,7 @@ impl Source<'_> {
         let alike = self.file_names().into_iter().filter(|own| own.eq_ignore_ascii_case(file_name));
         let Some(own) = alike.min_by_key(|&own| own != file_name) else { return Ok(None) };
         match self {
-            Self::Archive(files) => Ok(files.iter().find(|file| file.name == own).map(|file| {
-                RuleFile { path: printable(own), name: stem(own.as_ref()), text: file.text.clone() }
-            })),
+            Self::Archive(files) => Ok(files.iter().find(|file| file.path == own).cloned()),
             Self::Folder { path, .. } if path.join(own).is_file() => {
                 RuleFile::open(&path.join(own)).map(Some)
             }
@@ -85,16 +75,12 @@ impl Source<'_> {
     }
 }
 
-fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
-}
-
 impl RuleFile {
-    pub fn open(path: &Path) -> Result<Self> {
+    pub(super) fn open(path: &Path) -> Result<Self> {
         let text = File::open(path)
             .and_then(|file| whole_text(&mut &file, MAX_FILE_BYTES))
             .map_err(Error::reading(path))?;
-        Ok(Self { path: printable(&path.to_string_lossy()), name: stem(path), text })
+        Ok(Self { path: path.to_string_lossy().into(), text })
     }
 
     pub fn defines_a_rule(&self) -> bool {
@@ -103,8 +89,7 @@ impl RuleFile {
 
     /// Whether any line begins with `start`, ignoring case.
     fn has_line(&self, start: &str) -> bool {
-        let mut starts = self.text.lines().filter_map(|line| line.trim_start().get(..start.len()));
-        starts.any(|own| own.eq_ignore_ascii_case(start))
+        self.text.lines().any(|line| starts_with_any_case(line, start))
     }
 
     /// The section heading to add, if the text is an old `.table` or `.tree` file.
@@ -120,26 +105,27 @@ impl RuleFile {
     }
 
     /// Reads the rule. The files that give it colours and state names are looked for in `sources`.
-    pub fn read(&self, sources: &[Source<'_>]) -> Result<Rule> {
+    pub(super) fn read(&self, sources: &[Source<'_>]) -> Result<Rule> {
         let text_of = |file_name: String| {
             let found = sources.iter().find_map(|source| source.file(&file_name).ok().flatten());
             found.map(|file| file.text)
         };
+        let stem = Path::new(&self.path).file_stem().unwrap_or_default().to_string_lossy();
         let (mut text, mut first_line) = (self.text.clone(), 1);
         if let Some(heading) = self.bare_section() {
-            let name = self.name.replace(|c| !file::is_name_symbol(c), "_");
+            let name = stem.replace(|c| !file::is_name_symbol(c), "_");
             (text, first_line) = (format!("@RULE {name}\n{heading}\n{text}"), -1);
-            if let Some(colours) = text_of(format!("{}.colors", self.name)) {
+            if let Some(colours) = text_of(format!("{stem}.colors")) {
                 text += &colours_section(&colours);
             }
         }
         // `Foo-x` takes the colours and names that it lacks from `Foo-shared`.
-        if let Some((family, _)) = self.name.rsplit_once('-')
+        if let Some((family, _)) = stem.rsplit_once('-')
             && let Some(shared) = text_of(format!("{family}-shared.rule"))
         {
             text += &file::inherited(&shared);
         }
-        file::read(&text, &self.path, first_line)
+        file::read(&text, &printable(&self.path), first_line)
     }
 }
 

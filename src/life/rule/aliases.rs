@@ -42,13 +42,13 @@ impl Rule {
 /// Looks up a name: exactly, then ignoring case, then ignoring spaces and punctuation too. A loose
 /// match is an error if it fits two different rules, such as `BoatLife` and `boatLife`.
 fn named(name: &str) -> Option<Result<Rule>> {
-    let comparisons: [fn(&str, &str) -> bool; 3] = [
-        |listed, name| listed == name,
-        |listed, name| listed.eq_ignore_ascii_case(name),
-        |listed, name| simplified(listed) == simplified(name),
-    ];
+    let simple_name = simplified(name);
+    let comparisons: [&dyn Fn(&str) -> bool; 3] =
+        [&|listed| listed == name, &|listed| listed.eq_ignore_ascii_case(name), &|listed| {
+            simplified(listed) == simple_name
+        }];
     for is_same in comparisons {
-        let matches: Vec<_> = aliases().filter(|(listed, _)| is_same(listed, name)).collect();
+        let matches: Vec<_> = aliases().filter(|(listed, _)| is_same(listed)).collect();
         let Some(&(first, notation)) = matches.first() else { continue };
         return Some(match matches.iter().find(|(_, other)| *other != notation) {
             None => Rule::from_notation(notation),

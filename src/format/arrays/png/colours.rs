@@ -11,6 +11,7 @@
 //! The background is the commonest colour.
 
 use std::cmp::Reverse;
+use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHashMap;
 
@@ -24,8 +25,15 @@ const SHADES_OF_A_SCAN: usize = 8;
 const FAINTNESS: u32 = 8;
 
 /// Red, green and blue, with 16 bits each.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Colour([u16; 3]);
+
+/// Every pixel is hashed, and one word is much quicker to hash than an array.
+impl Hash for Colour {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_u64(self.0.iter().fold(0, |high, &channel| high << 16 | u64::from(channel)));
+    }
+}
 
 impl Colour {
     const WHITE: Self = Self([u16::MAX; 3]);

@@ -1,8 +1,9 @@
 //! Reading a PNG as cells.
 //!
 //! A picture that lifewarp drew carries a [`CellLayout`], which says where its cells are. In any
-//! other picture each pixel is a cell, and the file is decoded twice: first to count its colours
-//! and decide which are live, and then to collect the cells.
+//! other picture each pixel is a cell, and the pixels are visited twice: first to count their
+//! colours and decide which are live, and then to collect the cells. A picture that is too large to
+//! keep between the two visits is decoded again.
 
 mod colours;
 mod layout;
@@ -17,6 +18,8 @@ use super::sink::RowSink;
 use crate::hint::Hint;
 
 const MAX_PIXELS: u64 = 1 << 28;
+/// The most bytes of decoded pixels that are kept for the second visit.
+const MAX_KEPT_BYTES: usize = 64 << 20;
 
 pub(super) fn read(input: &mut dyn BufRead, sink: &mut RowSink) -> io::Result<()> {
     let mut file = Vec::new();
@@ -97,9 +100,17 @@ fn read_pixels(file: &[u8], sink: &mut RowSink) -> io::Result<()> {
     let pixel_bytes = kind.samples() * channel_bytes;
     let colour_of = |pixel: &[u8]| Colour::of_pixel(pixel, channel_bytes);
 
+    let row_bytes = picture.info().width as usize * pixel_bytes;
+    let size = row_bytes.saturating_mul(picture.info().height as usize);
+    let is_kept = size <= MAX_KEPT_BYTES && sink.reserve_if_plentiful(size as u64);
+    let mut kept = Vec::with_capacity(if is_kept { size } else { 0 });
+
     let mut counts = ColourCounts::default();
     each_row(picture, |row| {
         row.chunks(pixel_bytes).for_each(|pixel| counts.add(colour_of(pixel)));
+        if is_kept {
+            kept.extend_from_slice(row);
+        }
         Ok(())
     })?;
     let live = counts.live_colours(sink.options.ink);
@@ -109,10 +120,15 @@ fn read_pixels(file: &[u8], sink: &mut RowSink) -> io::Result<()> {
     }
 
     let mut states = Vec::new();
-    each_row(open(file, Transformations::EXPAND)?, |row| {
+    let push_row = |row: &[u8]| {
         let is_live = |pixel| colour_of(pixel).is_some_and(|colour| live.contains(colour));
         states.clear();
         states.extend(row.chunks(pixel_bytes).map(is_live).map(u8::from));
         sink.push(&states)
-    })
+    };
+    if is_kept {
+        kept.chunks(row_bytes).try_for_each(push_row)
+    } else {
+        each_row(open(file, Transformations::EXPAND)?, push_row)
+    }
 }
