@@ -18,7 +18,7 @@ const GPUS: [(EngineKind, &str); 2] =
 
 struct Counted {
     rows: String,
-    /// Those made on the way to generation 512, and after it.
+    /// The cell updates that were computed on the way to generation 512, and after it.
     early_updates: u128,
     late_updates: u128,
 }
@@ -91,7 +91,7 @@ fn a_full_grid_overflows_no_count_on_cpu_and_gpu() {
 }
 
 #[test]
-fn sleepers_are_counted_as_they_wake_and_fall_asleep_on_cpu_and_gpu() {
+fn sleeping_bands_are_counted_as_they_wake_and_fall_asleep_on_cpu_and_gpu() {
     let engines = [&CPUS[..], &GPUS].concat();
     for topology in [Topology::Torus, Topology::Bounded] {
         check(&Start::soup(0.06, 3).size(size(1030, 270)).topology(topology), &engines, 801, 1);
@@ -129,7 +129,7 @@ fn ships_at_the_speed_of_light_are_counted_on_cpu_and_gpu() {
 }
 
 #[test]
-fn counting_lets_sleepers_sleep_on_cpu_and_gpu() {
+fn counting_wakes_no_sleeping_band_on_cpu_and_gpu() {
     let start = scene(&[("galaxy", 0, 0), ("blinker", 470, 60), ("mold", -2000, 700)]);
     for engine in [CPUS[0], CPUS[2], GPUS[1]] {
         let long = counted(&start, engine, 200_000, 1);
@@ -146,7 +146,7 @@ fn counting_lets_sleepers_sleep_on_cpu_and_gpu() {
 }
 
 #[test]
-fn counts_go_on_through_verification_a_checkpoint_and_another_engine() {
+fn counts_continue_through_verification_a_checkpoint_and_another_engine() {
     let (folder, job) = (Folder::new(), "acorn --until settled --stats");
     let whole = folder.report(&format!("{job} whole.csv --engine reference"));
     let mut last = json!(null);

@@ -114,7 +114,7 @@ fn a_pattern_whose_rules_alternate_wakes_only_its_surroundings_on_cpu_and_gpu() 
 }
 
 #[test]
-fn the_textbook_gpu_kernel_is_right_at_any_size() {
+fn the_gpu_cell_engine_is_right_at_any_size() {
     check_variant(GpuCell, "", 20);
 }
 
@@ -189,7 +189,7 @@ fn spaceships_at_the_speed_of_light_are_not_lost_on_cpu_and_gpu() {
 }
 
 #[test]
-fn late_surveys_lose_no_cell_through_odd_steps_and_edits() {
+fn late_change_scans_lose_no_cell_through_odd_steps_and_edits() {
     // Under Seeds these fly at the speed of light, which is as fast as a change scan goes out of date.
     let moons = ["bo$o$o$bo!", "o$bo$bo$o!", "b2o$o2bo!", "o2bo$b2o!"];
     let classics = ["bo$2bo$3o!", "b2o$2o$bo!", "3o!", "bo2bo$o$o3bo$4o!"];
@@ -223,7 +223,7 @@ fn late_surveys_lose_no_cell_through_odd_steps_and_edits() {
     }
 }
 
-/// The cell updates that are really computed in so many generations.
+/// The cell updates that are really computed in `generations` generations.
 fn updates(start: &Start, engine: EngineKind, tuning: &str, generations: u64) -> u128 {
     let mut options = RunOptions::default();
     (options.engine, options.limit) = (engine.into(), Some(Limit::After(generations)));

@@ -91,7 +91,7 @@ fn every_form_of_sheet_is_right_under_many_states_on_the_gpu() {
 }
 
 #[test]
-fn many_states_are_right_on_a_tree() {
+fn many_states_are_right_on_hashlife() {
     for_all(60, starts(strategies::many_states(), "TW,H PW,H T0,0", 1), |start| {
         check(
             &start,
@@ -109,7 +109,7 @@ fn larger_than_life_is_right_on_the_cpu() {
     for_all(14, starts(strategies::larger(9..=20), PLAIN, 80), |start| {
         check(&start, &[(Cpu, "")], &[3])
     });
-    // Its halo takes in most of the next tile.
+    // This rule's halo covers most of the next tile.
     for grid in ["T1100,1010", "P1000,1090"] {
         let start = Start::soup(0.5, 1)
             .rule(rule("R500,C0,M1,S200000..501000,B250000..500500,NM"))
@@ -148,7 +148,7 @@ pub fn with_b0() -> impl Strategy<Value = String> {
 }
 
 #[test]
-fn b0_is_right_in_endless_space_from_either_parity() {
+fn b0_is_right_in_infinite_universes_from_either_parity() {
     let endless = "T0,0 T0,0 T0,H PW,0";
     for_all(40, starts(with_b0(), endless, 8), |start| check(&start, &ON_CPU, &[1, 16, 3, 17]));
     for_all(
@@ -160,7 +160,7 @@ fn b0_is_right_in_endless_space_from_either_parity() {
 }
 
 #[test]
-fn b0_wakes_what_was_still_under_the_other_half_of_its_law() {
+fn b0_wakes_what_was_still_under_the_other_rule_of_its_pair() {
     for start in [
         Start::pattern(Pattern::named("b0-oscillator").unwrap()),
         noise(rule("B0124/S0145"), 30, 30, 3),
@@ -170,7 +170,7 @@ fn b0_wakes_what_was_still_under_the_other_half_of_its_law() {
 }
 
 #[test]
-fn a_b0_run_goes_on_from_an_odd_generation_in_a_file() {
+fn a_b0_run_resumes_from_an_odd_generation_in_a_file() {
     let (folder, start) = (Folder::new(), noise(rule("B013568/S01"), 20, 20, 0));
     for name in ["odd.rle", "odd.mc", "odd.lwc"] {
         after(&start, Cpu, 7).save(folder.path(name)).unwrap();
@@ -281,7 +281,7 @@ fn populations_and_pictures_count_every_state_on_each_engine() {
 }
 
 #[test]
-fn a_cycle_is_told_by_states_parity_and_the_distance_from_a_wall() {
+fn a_cycle_depends_on_states_parity_and_the_distance_from_a_wall() {
     let outcome = |start: &Start, engine| {
         let end =
             simulation(start, engine, "").run_until(Until::Periodic, Some(400)).unwrap().unwrap();
@@ -298,7 +298,7 @@ fn a_cycle_is_told_by_states_parity_and_the_distance_from_a_wall() {
 }
 
 #[test]
-fn a_grid_that_is_endless_one_way_is_saved_and_verified() {
+fn a_grid_that_is_infinite_one_way_is_saved_and_verified() {
     let folder = Folder::new();
     for grid in ["T0,20", "P30,0"] {
         let whole = folder.report(&format!("--soup 0.4 --rule Life:{grid} -n 200 --verify"));
@@ -327,7 +327,7 @@ fn a_grid_that_is_endless_one_way_is_saved_and_verified() {
 }
 
 #[test]
-fn sampled_verification_takes_in_the_range_the_parity_and_the_triangles() {
+fn sampled_verification_allows_for_the_range_the_parity_and_the_triangles() {
     for (job, fault) in [
         ("--size 5000 --rule Bosco -n 13", "fault=13@0/0"),
         ("--size 3000 --rule R2,C2,S11-16,B11-16,NL -n 60", "fault=60@0/0"),
