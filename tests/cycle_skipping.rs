@@ -31,6 +31,14 @@ fn oscillators_and_ships_arrive_in_the_right_phase_and_place() {
 }
 
 #[test]
+fn a_long_lap_of_a_torus_is_skipped() {
+    let start = scene(&[("glider", 0, 0)]).size(size(101, 99));
+    let lap = 4 * 101 * 99;
+    let near = after(&start, Cpu, FAR % lap).cells().unwrap();
+    assert_eq!(after(&start, Cpu, FAR).cells().unwrap(), near);
+}
+
+#[test]
 fn an_edit_ends_a_proven_cycle() {
     let mut life = after(&scene(&[("glider", 0, 0)]), Cpu, FAR);
     let ahead = FAR as i64 / 4 + 1000;

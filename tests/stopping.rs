@@ -220,6 +220,23 @@ fn a_ship_that_will_meet_something_has_not_settled() {
     );
 }
 
+/// The limit may come before any sample has shown a steady population.
+#[test]
+fn a_large_pattern_has_settled_exactly_if_the_limit_is_far_enough() {
+    let blocks = (0..70 * 70).map(|index| ("block", 4 * (index % 70), 100 + 4 * (index / 70)));
+    let others = [("diehard", 100, 50), ("pentadecathlon", 200, 50), ("glider", 400, 400)];
+    let start = scene(&blocks.chain(others).collect::<Vec<_>>());
+    let run = |limit| {
+        let mut life = simulation(&start, EngineKind::Cpu, "");
+        let outcome = life.run_until(Until::Settled, limit).unwrap();
+        (outcome.map(|outcome| (outcome.since, outcome.period)), life.generation())
+    };
+    let (found, last) = ((130, 15), 130 + 1020);
+    assert_eq!(run(None), (Some(found), last));
+    assert_eq!(run(Some(last)), (Some(found), last));
+    assert_eq!(run(Some(last - 1)), (None, last - 1));
+}
+
 #[test]
 fn a_pattern_that_can_never_repeat_is_pointed_to_settled() {
     let folder = Folder::new();

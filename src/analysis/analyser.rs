@@ -14,7 +14,7 @@ use crate::life::{Digest, Point, Rect};
 use crate::objects::{CellList, LinearGrowth, PopulationPeriod};
 use crate::platform::cancel::Canceller;
 use crate::settling::{Ash, Effort};
-use crate::simulation::stop::{Attendance, LifespanFinder, SHORTEST_JUMP, StopDriver, Timeline};
+use crate::simulation::stop::{Goal, LifespanFinder, SHORTEST_JUMP, StopDriver, Timeline};
 use crate::simulation::{Outcome, ResolvedStart, SLICE, Simulation, Until, generation_after};
 
 /// The generations that a slow spaceship takes for each cell.
@@ -48,10 +48,12 @@ pub(crate) enum Classification {
 }
 
 pub(crate) struct Analyser<'a> {
-    setup: ResolvedStart,
+    start: ResolvedStart,
     options: Options,
     simulation: Simulation,
     timeline: Timeline,
+    /// The population of each generation since the start or the last jump.
+    pub populations: Vec<u64>,
     budget: &'a Budget,
     steps: u64,
     work: u64,
@@ -66,11 +68,12 @@ pub(crate) struct Analyser<'a> {
 }
 
 impl<'a> Analyser<'a> {
-    pub fn new(setup: ResolvedStart, options: &Options, budget: &'a Budget) -> Result<Self> {
+    pub fn new(start: ResolvedStart, options: &Options, budget: &'a Budget) -> Result<Self> {
         let mut analyser = Self {
-            simulation: Simulation::from_resolved(setup.clone(), options)?,
-            timeline: Timeline::new(setup.clone(), budget.canceller.clone()),
-            setup,
+            simulation: Simulation::from_resolved(start.clone(), options)?,
+            timeline: Timeline::new(start.clone(), budget.canceller.clone()),
+            start,
+            populations: Vec::new(),
             options: options.clone(),
             budget,
             steps: 0,
@@ -89,7 +92,7 @@ impl<'a> Analyser<'a> {
         let extent = self.simulation.bbox()?.map_or(0, |bbox| bbox.width.max(bbox.height));
         (self.crossing_time, self.covered) = (extent.saturating_mul(SLOW_SHIP), None);
         self.next_attempt = SHORTEST_JUMP;
-        self.timeline.record_population(self.generation(), self.simulation.population()?);
+        self.populations = vec![self.simulation.population()?];
         Ok(())
     }
 
@@ -97,14 +100,9 @@ impl<'a> Analyser<'a> {
         self.simulation.generation()
     }
 
-    /// The population of each generation since the start or the last jump.
-    pub fn populations(&self) -> &[u64] {
-        self.timeline.latest_populations()
-    }
-
     /// The generations since the start or the last jump.
     fn age(&self) -> u64 {
-        self.populations().len() as u64 - 1
+        self.populations.len() as u64 - 1
     }
 
     /// All the generations that it has stepped.
@@ -125,7 +123,7 @@ impl<'a> Analyser<'a> {
 
     /// The same, but it also stops after so many `steps` in all, and can then be run further.
     pub fn run_to(&mut self, steps: u64, thorough: bool) -> Result<Classification> {
-        let last = self.setup.generation.saturated().saturating_add(self.budget.generations);
+        let last = self.start.generation.saturated().saturating_add(self.budget.generations);
         while self.steps < steps && self.generation() < last && !self.is_spent() {
             let more = (self.age() / 4).max(128).min(steps - self.steps);
             self.count_to(generation_after(self.generation(), more)?.min(last))?;
@@ -153,20 +151,18 @@ impl<'a> Analyser<'a> {
 
     fn count_to(&mut self, target: u64) -> Result<()> {
         while self.generation() < target && !self.budget.canceller.is_cancelled() {
-            let next = self.generation() + 1;
-            for (generation, population) in
-                (next..).zip(self.simulation.count_toward(target, SLICE)?)
-            {
-                self.timeline.record_population(generation, population);
+            for population in self.simulation.count_toward(target, SLICE)? {
+                self.populations.push(population);
                 self.work = self.work.saturating_add(population);
                 self.steps += 1;
             }
         }
-        Ok(())
+        let population = self.simulation.population()?;
+        self.timeline.keep_snapshot(&mut self.simulation, population)
     }
 
     fn classify(&mut self, thorough: bool) -> Result<Option<Classification>> {
-        let (populations, age) = (self.populations(), self.age());
+        let (populations, age) = (&self.populations, self.age());
         if populations.last() == Some(&0) {
             let alive = populations.partition_point(|&population| population > 0) as u64;
             return Ok(Some(Classification::Dies { lifespan: self.generation() - age + alive }));
@@ -186,9 +182,12 @@ impl<'a> Analyser<'a> {
         };
         let ash = self.timeline.prove(&mut self.simulation, effort)?;
         if let Some(ash) = ash.clone().filter(|ash| ash.meeting().is_none()) {
-            let mut copy = Simulation::from_resolved(self.setup.clone(), &self.options)?;
-            let (timeline, canceller) = (&mut self.timeline, &self.budget.canceller);
-            let lifespan = LifespanFinder::find(ash.clone(), timeline, &mut copy, canceller)?;
+            let mut copy = Simulation::from_resolved(self.start.clone(), &self.options)?;
+            let first = self.generation() - age;
+            let populations = self.populations.iter().enumerate();
+            let populations = populations.map(|(age, &count)| (first + age as u64, count));
+            let finder = LifespanFinder::new(ash.clone(), &self.timeline, populations);
+            let lifespan = finder.find(&mut self.timeline, &mut copy, &self.budget.canceller)?;
             return Ok(lifespan.map(|lifespan| Classification::Settles { lifespan, ash }));
         }
         // What cannot be taken apart may still repeat as a whole.
@@ -199,7 +198,7 @@ impl<'a> Analyser<'a> {
         }
         let Some(cycle) = self.cycle(Some(age))? else { return Ok(None) };
         // Its period may be longer than its population's, and so than the proof has tried.
-        if cycle.since > self.setup.generation.saturated()
+        if cycle.since > self.start.generation.saturated()
             && let Some(ash) =
                 self.timeline.prove(&mut self.simulation, Effort::for_a_cycle(cycle.period))?
         {
@@ -210,17 +209,17 @@ impl<'a> Analyser<'a> {
 
     /// Runs the pattern again from its start, until it repeats as a whole.
     fn cycle(&self, generations: Option<u64>) -> Result<Option<Outcome>> {
-        let mut copy = Simulation::from_resolved(self.setup.clone(), &self.options)?;
+        let mut copy = Simulation::from_resolved(self.start.clone(), &self.options)?;
         run_until_periodic(&mut copy, generations, u64::MAX, &self.budget.canceller)
     }
 
     fn growth(&mut self) -> Result<Option<LinearGrowth>> {
         let mut crossing_time = self.crossing_time;
-        if let Some(channel) = self.setup.universe.channel
+        if let Some(channel) = self.start.universe.channel
             && let Some(bbox) = self.simulation.bbox()?
         {
             // What spreads across a strip will hit the wall, and on a tube it comes round again.
-            let whole = self.setup.universe.rect();
+            let whole = self.start.universe.rect();
             let across = match channel.across(1) {
                 Point { x: 0, .. } => Rect { y: bbox.y, height: bbox.height, ..whole },
                 _ => Rect { x: bbox.x, width: bbox.width, ..whole },
@@ -237,7 +236,7 @@ impl<'a> Analyser<'a> {
             }
         }
         let evidence = (self.age() / 2).max(1024).max(crossing_time);
-        Ok(LinearGrowth::at_end_of(self.populations(), evidence))
+        Ok(LinearGrowth::at_end_of(&self.populations, evidence))
     }
 
     /// Whether the population is still as `growth` says far ahead, which a sawtooth's is not.
@@ -277,22 +276,17 @@ pub(super) fn run_until_periodic(
     steps: u64,
     canceller: &Canceller,
 ) -> Result<Option<Outcome>> {
-    /// On a grid of more cells, even a small pattern is too slow to hash in every generation.
-    const LARGE_GRID: u64 = 1 << 22;
     let first = simulation.generation();
     let limit = generations.map(|generations| first.saturating_add(generations));
     let mut driver =
-        StopDriver::new(Some(Until::Periodic), limit, Attendance::Unattended, canceller.clone());
-    if simulation.universe().size().is_some_and(|size| size.area() > LARGE_GRID) {
-        driver.run_at_full_speed();
-    }
+        StopDriver::new(Goal::new(Some(Until::Periodic), limit, false), canceller.clone());
     while !canceller.is_cancelled() {
         let last_step = first.saturating_add(driver.generations_jumped()).saturating_add(steps);
         let target = driver
             .next_meeting()
             .map_or(last_step, |meeting| meeting.saturating_add(1).max(last_step));
         if simulation.generation() >= target {
-            driver.limit = Some(simulation.generation());
+            driver.goal.limit = Some(simulation.generation());
         }
         if let Some(stop) = driver.advance(simulation, target, SLICE)? {
             return Ok(stop.outcome());

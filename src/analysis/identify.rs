@@ -49,30 +49,32 @@ pub struct IdentifyOptions {
 /// # Ok::<(), lifewarp::Error>(())
 /// ```
 pub fn identify(start: &Start, options: &IdentifyOptions) -> Result<Identity> {
-    identify_setup(start.resolve()?, options)
+    identify_resolved(start.resolve()?, options)
 }
 
-pub(crate) fn identify_setup(setup: ResolvedStart, options: &IdentifyOptions) -> Result<Identity> {
+pub(crate) fn identify_resolved(
+    start: ResolvedStart,
+    options: &IdentifyOptions,
+) -> Result<Identity> {
     if options.limit > Some(MOST_GENERATIONS) {
         return Err(Error::input(
             "a pattern can be followed for at most 1e8 generations: give a lower limit",
         ));
     }
-    let mut simulation = Simulation::from_resolved(setup.clone(), &options.engine)?;
+    let mut simulation = Simulation::from_resolved(start.clone(), &options.engine)?;
     let population = simulation.population()?;
     let identity =
-        Identity { population, live: population, rule: setup.rule, ..Identity::default() };
+        Identity { population, live: population, rule: start.rule, ..Identity::default() };
     let mut job =
-        Job { identity, table: table_of(setup.rule), has_boundary: false, setup, options };
-    if job.setup.rule.has_history_states() {
-        let Unmarked { start: setup, has_boundary, table } =
-            Unmarked::of(&job.setup, &options.engine)?;
-        simulation = Simulation::from_resolved(setup.clone(), &options.engine)?;
+        Job { identity, table: table_of(start.rule), has_boundary: false, start, options };
+    if job.start.rule.has_history_states() {
+        let Unmarked { start, has_boundary, table } = Unmarked::of(&job.start, &options.engine)?;
+        simulation = Simulation::from_resolved(start.clone(), &options.engine)?;
         job.identity.live = live_cells(&mut simulation, has_boundary)?;
         job.table = table_of(Rule::of_blocks(*table, 2));
-        (job.setup, job.has_boundary) = (setup, has_boundary);
+        (job.start, job.has_boundary) = (start, has_boundary);
     }
-    if job.setup.universe.size().is_some() {
+    if job.start.universe.size().is_some() {
         job.on_a_finite_grid(simulation)?;
     } else {
         drop(simulation);
@@ -92,7 +94,7 @@ struct Job<'a> {
     /// What has been found so far.
     identity: Identity,
     /// The pattern, with no marks.
-    setup: ResolvedStart,
+    start: ResolvedStart,
     /// The rule's table, if its objects have apgcodes.
     table: Option<&'static BlockTable>,
     /// Whether it has cells in the state [`BOUNDARY`], which are not live.
@@ -102,7 +104,7 @@ struct Job<'a> {
 
 impl Job<'_> {
     fn start_again(&self) -> Result<Simulation> {
-        Simulation::from_resolved(self.setup.clone(), &self.options.engine)
+        Simulation::from_resolved(self.start.clone(), &self.options.engine)
     }
 
     fn in_endless_space(&mut self) -> Result<()> {
@@ -114,7 +116,7 @@ impl Job<'_> {
             work: if limit.is_some() { u64::MAX } else { work },
             canceller: canceller.clone(),
         };
-        let mut analyser = Analyser::new(self.setup.clone(), engine, &budget)?;
+        let mut analyser = Analyser::new(self.start.clone(), engine, &budget)?;
         let mut found = analyser.run(true)?;
         while let Classification::Grows(growth) = &found
             && !analyser.keeps_to(growth)?
@@ -124,7 +126,7 @@ impl Job<'_> {
         let last = analyser.generation();
         drop(analyser);
         match found {
-            Classification::Cycle(cycle) if cycle.since == self.setup.generation.saturated() => {
+            Classification::Cycle(cycle) if cycle.since == self.start.generation.saturated() => {
                 self.note_cycle_from_the_start(&mut self.start_again()?, cycle)?;
             }
             Classification::Cycle(cycle) => {
@@ -161,11 +163,11 @@ impl Job<'_> {
         };
         if cycle.fate == Fate::Extinct || live_cells(&mut simulation, self.has_boundary)? == 0 {
             self.note_end(Kind::Extinct, cycle.since);
-        } else if cycle.since == self.setup.generation.saturated() {
+        } else if cycle.since == self.start.generation.saturated() {
             self.note_cycle_from_the_start(&mut simulation, cycle)?;
         } else {
             self.note_end(Kind::Settles, cycle.since);
-            if let Some(table) = self.table.filter(|_| !self.setup.universe.is_twisted()) {
+            if let Some(table) = self.table.filter(|_| !self.start.universe.is_twisted()) {
                 let classifier = &mut Classifier::new(table);
                 self.identity.objects =
                     count_in_pieces(&mut simulation, cycle.period, classifier, canceller)?;
@@ -180,14 +182,14 @@ impl Job<'_> {
     /// Ships may fly round a large torus for far longer than the limit, with nothing in their way.
     fn with_no_cycle(&mut self, mut simulation: Simulation) -> Result<()> {
         let (now, canceller) = (simulation.generation(), &self.options.canceller);
-        let mut timeline = Timeline::new(self.setup.clone(), canceller.clone());
+        let mut timeline = Timeline::new(self.start.clone(), canceller.clone());
         let ash = timeline.prove(
             &mut simulation,
-            Effort::without_a_hint(now - self.setup.generation.saturated()),
+            Effort::without_a_hint(now - self.start.generation.saturated()),
         )?;
         if let Some(ash) = ash.filter(|ash| ash.meeting().is_none())
-            && let Some(lifespan) =
-                LifespanFinder::find(ash.clone(), &mut timeline, &mut simulation, canceller)?
+            && let Some(lifespan) = LifespanFinder::new(ash.clone(), &timeline, std::iter::empty())
+                .find(&mut timeline, &mut simulation, canceller)?
         {
             return self.note_ash(&ash, lifespan);
         }
@@ -198,10 +200,10 @@ impl Job<'_> {
     /// Notes that it settled or died out at this generation.
     fn note_end(&mut self, kind: Kind, generation: u64) {
         // A start that was saved in the middle of a run does not say when that happened.
-        let is_known = generation > self.setup.generation.saturated() || generation == 0;
+        let is_known = generation > self.start.generation.saturated() || generation == 0;
         self.identity.kind = kind;
         self.identity.lifespan = is_known.then_some(generation);
-        self.identity.first_generation = self.setup.generation.saturated();
+        self.identity.first_generation = self.start.generation.saturated();
         self.identity.objects = (kind == Kind::Extinct).then(ObjectCounts::new);
     }
 
@@ -211,11 +213,11 @@ impl Job<'_> {
             self.note_end(Kind::Extinct, lifespan);
             return Ok(());
         }
-        if lifespan == self.setup.generation.saturated() {
-            if self.setup.universe != Universe::INFINITE && self.try_on_the_plane(ash)? {
+        if lifespan == self.start.generation.saturated() {
+            if self.start.universe != Universe::INFINITE && self.try_on_the_plane(ash)? {
                 return Ok(());
             } else if let Some(displacement) = ash.displacement(None)
-                && (self.setup.universe.size().is_none() || displacement == Point::default())
+                && (self.start.universe.size().is_none() || displacement == Point::default())
             {
                 let (since, period) = (lifespan, ash.period());
                 let cycle = Outcome { fate: Fate::Periodic, since, period, displacement };
@@ -223,7 +225,7 @@ impl Job<'_> {
             }
         }
         self.note_end(Kind::Settles, lifespan);
-        match self.table.filter(|_| !self.setup.universe.is_twisted()) {
+        match self.table.filter(|_| !self.start.universe.is_twisted()) {
             Some(table) => self.identity.objects = Some(ash.objects(&mut Classifier::new(table))),
             None => self.identity.period = Some(ash.period()),
         }
@@ -238,7 +240,7 @@ impl Job<'_> {
     ) -> Result<()> {
         /// A larger pattern is not tried on the plane.
         const MOST_CELLS: u64 = 100_000;
-        if self.setup.universe != Universe::INFINITE
+        if self.start.universe != Universe::INFINITE
             && self.identity.live <= MOST_CELLS
             && self.prove_and_try_on_the_plane(simulation, Effort::for_a_cycle(cycle.period))?
         {
@@ -253,7 +255,7 @@ impl Job<'_> {
         simulation: &mut Simulation,
         effort: Effort,
     ) -> Result<bool> {
-        let mut timeline = Timeline::new(self.setup.clone(), self.options.canceller.clone());
+        let mut timeline = Timeline::new(self.start.clone(), self.options.canceller.clone());
         match timeline.prove(simulation, effort)? {
             Some(ash) => self.try_on_the_plane(&ash),
             None => Ok(false),
@@ -267,8 +269,8 @@ impl Job<'_> {
             return Ok(false);
         };
         let (cells, generation) = (InitialCells::list(cells), ash.generation().into());
-        self.setup =
-            ResolvedStart { universe: Universe::INFINITE, cells, generation, ..self.setup.clone() };
+        self.start =
+            ResolvedStart { universe: Universe::INFINITE, cells, generation, ..self.start.clone() };
         let cycle = Outcome {
             fate: Fate::Periodic,
             since: ash.generation(),
@@ -280,7 +282,7 @@ impl Job<'_> {
 
     fn describe(&mut self, simulation: &mut Simulation, cycle: Outcome) -> Result<()> {
         // What needs a wall or a boundary cell to repeat has no apgcode.
-        let is_alone = self.setup.universe == Universe::INFINITE && !self.has_boundary;
+        let is_alone = self.start.universe == Universe::INFINITE && !self.has_boundary;
         let (table, canceller) = (self.table.filter(|_| is_alone), &self.options.canceller);
         describe(&mut self.identity, simulation, cycle, table, canceller)
     }

@@ -58,7 +58,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         None => (args.start.start(&options.engine)?, Vec::new()),
     };
     let mut run = match is_terminal {
-        true => Run::attended(start.resolve()?, &options)?,
+        true => Run::interactive(start.resolve()?, &options)?,
         false => Run::new(&start, &options)?,
     };
     output::notices(run.take_notices());

@@ -79,11 +79,11 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     let gpu = view::open_gpu(&options.engine)?;
     let player = if args.is_demonstration {
         let Demonstration { start, speed } = Demonstration::for_adapter(&gpu)?;
-        let mut player = Player::new(Run::attended(start.resolve()?, &options)?, speed);
+        let mut player = Player::new(Run::interactive(start.resolve()?, &options)?, speed);
         player.toggle();
         player
     } else {
-        args.play.player(Run::attended(start, &options)?)
+        args.play.player(Run::interactive(start, &options)?)
     };
     cancel_on_signals(player.run.canceller(), SecondCtrlC::Exits);
     let own_folder = editor::own_folder().filter(|_| !args.measure);

@@ -3,7 +3,7 @@
 
 use super::clip::check_clip_size;
 use super::document::Document;
-use crate::analysis::{IdentifyOptions, Identity, identify_setup};
+use crate::analysis::{IdentifyOptions, Identity, identify_resolved};
 use crate::engine::Options;
 use crate::error::Result;
 use crate::life::Rect;
@@ -35,7 +35,7 @@ impl IdentifyTask {
         let engine = Options { max_memory: document.options.max_memory, ..Options::default() };
         let task = BackgroundTask::start(move |canceller| {
             let options = IdentifyOptions { engine, canceller, ..IdentifyOptions::default() };
-            identify_setup(start, &options)
+            identify_resolved(start, &options)
         })?;
         Ok(Self { is_of_a_selection: selection.is_some(), task, result: None })
     }

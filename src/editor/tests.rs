@@ -16,7 +16,7 @@ fn document(start: &Start) -> Document {
 
 fn document_on(start: &Start, engine: EngineKind) -> Document {
     let options = RunOptions { engine: engine.into(), ..RunOptions::default() };
-    let run = Run::attended(start.resolve().unwrap(), &options).unwrap();
+    let run = Run::interactive(start.resolve().unwrap(), &options).unwrap();
     Document::new(Player::new(run, Speed::default()), options.engine)
 }
 
@@ -209,7 +209,7 @@ fn a_paste_tells_what_it_guessed_and_keeps_to_the_cap_on_memory() {
 #[test]
 fn a_far_generation_can_be_gone_to_edited_and_undone() {
     let start = Start::pattern(Pattern::named("gosper-gun").unwrap()).resolve().unwrap();
-    let run = Run::attended(start, &RunOptions::default()).unwrap();
+    let run = Run::interactive(start, &RunOptions::default()).unwrap();
     let mut document = Document::new(Player::new(run, Speed::default()), Default::default());
     let count = |document: &mut Document| {
         while document.idle_for().is_some() {
@@ -360,7 +360,7 @@ fn running_until_a_condition_ends_where_it_first_held_and_leaves_the_speed_alone
 fn undo_takes_back_a_run_that_began_with_the_window() {
     let start = Start::pattern(Pattern::named("glider").unwrap()).resolve().unwrap();
     let mut player =
-        Player::new(Run::attended(start, &RunOptions::default()).unwrap(), Speed::default());
+        Player::new(Run::interactive(start, &RunOptions::default()).unwrap(), Speed::default());
     player.step(9);
     let mut document = Document::new(player, Default::default());
     assert_eq!(state(&mut document).0, 9);

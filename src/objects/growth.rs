@@ -9,6 +9,11 @@ pub(crate) struct PopulationPeriod {
 }
 
 impl PopulationPeriod {
+    /// The shortest series in which [`Self::at_end_of`] can find this `period`.
+    pub const fn generations_to_show(period: u64) -> u64 {
+        3 * period + 96
+    }
+
     /// The least period with which `populations` end, if it has held for two periods and 96
     /// generations more. That does not prove that the pattern is periodic.
     pub fn at_end_of(populations: &[u64]) -> Option<Self> {
@@ -16,7 +21,8 @@ impl PopulationPeriod {
             let pairs = populations.iter().rev().zip(populations.iter().rev().skip(period));
             let matching = pairs.take_while(|(now, before)| now == before).count();
             let since = (populations.len() - period - matching) as u64;
-            (matching >= 2 * period + 96).then_some(Self { period: period as u64, since })
+            let is_shown = (matching + period) as u64 >= Self::generations_to_show(period as u64);
+            is_shown.then_some(Self { period: period as u64, since })
         })
     }
 }

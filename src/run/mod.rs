@@ -55,7 +55,7 @@ use crate::generation::Generation;
 use crate::platform::cancel::Canceller;
 use crate::platform::lock::FileLock;
 use crate::render::PictureOptions;
-use crate::simulation::stop::{Attendance, Stop, StopDriver};
+use crate::simulation::stop::{Goal, Stop, StopDriver};
 use crate::simulation::{Simulation, Until};
 
 /// A whole job, as `lifewarp run` does it: it stops at a limit or on a condition, and verifies,
@@ -78,7 +78,6 @@ use crate::simulation::{Simulation, Until};
 /// ```
 pub struct Run {
     pub(crate) simulation: Simulation,
-    attendance: Attendance,
     stop_driver: StopDriver,
     /// The last generation. `stop_driver` has it too, but only up to `u64::MAX`.
     limit: Option<Generation>,
@@ -147,7 +146,8 @@ impl Run {
     /// Replaces the stop condition and the limit, and forgets what the old condition had seen.
     fn set_stop_condition(&mut self, until: Option<Until>, limit: Option<Generation>) {
         let last = limit.as_ref().map(Generation::saturated);
-        self.stop_driver = StopDriver::new(until, last, self.attendance, self.canceller());
+        let goal = Goal::new(until, last, self.stop_driver.goal.is_interactive);
+        self.stop_driver = StopDriver::new(goal, self.canceller());
         self.limit = limit;
     }
 
@@ -165,20 +165,19 @@ impl Run {
             return Ok(None);
         }
         let is_past_watching = self.simulation.generation() == u64::MAX
-            && self.stop_driver.limit.is_none_or(|_| target.to_u64().is_none());
-        if self.stop_driver.until.take_if(|_| is_past_watching).is_some() {
+            && self.stop_driver.goal.limit.is_none_or(|_| target.to_u64().is_none());
+        if self.stop_driver.goal.until.take_if(|_| is_past_watching).is_some() {
             return Err(Error::input("stop conditions are not watched past generation 2^64 - 1"));
         }
-        let wanted = self.records.population_due().min(self.stop_driver.population_due());
-        self.simulation.forget_populations_before(wanted);
+        self.simulation.forget_populations_before(self.records.population_due());
         let far_limit = self.far_limit();
         let target = far_limit.as_ref().map_or(&target, |limit| limit.min(&target));
         // The stop driver counts in `u64`. Go past that directly, once nothing needs a generation
         // on the way.
         let needs_no_pause = next_pause == u64::MAX
             && self.verifier.is_none()
-            && self.stop_driver.until.is_none()
-            && self.stop_driver.limit.is_none_or(|limit| limit == u64::MAX);
+            && self.stop_driver.goal.until.is_none()
+            && self.stop_driver.goal.limit.is_none_or(|limit| limit == u64::MAX);
         if target.to_u64().is_some() || !needs_no_pause && self.simulation.generation() < u64::MAX {
             let target = target.saturated().min(next_pause);
             return self.stop_driver.advance(&mut self.simulation, target, slice);
@@ -216,7 +215,7 @@ impl Run {
     fn saved_state(&mut self) -> Result<SavedState> {
         Ok(SavedState {
             recorded: self.records.recorded_by(self.simulation.generation()),
-            stop_state: self.stop_driver.state_to_save(&mut self.simulation)?,
+            stop_state: self.stop_driver.state_to_save(),
         })
     }
 
@@ -225,12 +224,12 @@ impl Run {
         checkpoints.save(&mut self.simulation, saved_state)
     }
 
-    /// Fails if the caller stepped or edited the simulation of an unattended run. Its records,
+    /// Fails if the caller stepped or edited the simulation of a batch run. Its records,
     /// checkpoints and stop condition would no longer describe the cells.
     fn check_untouched(&self) -> Result<()> {
         let is_touched =
             self.simulation.is_edited() || self.simulation.generation() != self.left_at;
-        if is_touched && self.attendance == Attendance::Unattended {
+        if is_touched && !self.stop_driver.goal.is_interactive {
             return Err(Error::input(
                 "the simulation was stepped or edited in the middle of its run",
             ));
@@ -243,7 +242,7 @@ impl Run {
         Progress {
             generation: self.simulation.generation(),
             first: self.first,
-            last: self.stop_driver.limit,
+            last: self.stop_driver.goal.limit,
             updates: self.simulation.work().updates,
             elapsed: self.started.elapsed(),
             is_searching: self.stop_driver.is_probing(),

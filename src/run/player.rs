@@ -75,7 +75,7 @@ impl Player {
 
     pub fn new(run: Run, speed: Speed) -> Self {
         Self {
-            until: run.stop_driver.until,
+            until: run.stop_driver.goal.until,
             every: 1,
             population_history: None,
             limit: run.limit.clone(),
@@ -105,7 +105,7 @@ impl Player {
 
     /// The stop condition that is in force.
     pub fn awaited(&self) -> Option<Until> {
-        self.run.stop_driver.until
+        self.run.stop_driver.goal.until
     }
 
     /// The generation that the player is stepping or jumping to, if any.
@@ -179,7 +179,7 @@ impl Player {
         self.pause();
         // Continuing from a stop removes its cause, or the player would pause again at once.
         match self.stop.take() {
-            Some(Stop::Limit) => (self.run.stop_driver.limit, self.run.limit) = (None, None),
+            Some(Stop::Limit) => (self.run.stop_driver.goal.limit, self.run.limit) = (None, None),
             Some(Stop::Found(_)) => self.run.set_stop_condition(None, self.run.limit.clone()),
             None => {}
         }
@@ -274,7 +274,9 @@ impl Player {
             (_, speed) => speed.rate().is_some_and(|rate| rate <= PopulationHistory::MAX_RATE),
         };
         let simulation = &mut self.run.simulation;
-        let is_needed = self.run.stop_driver.wants_populations(simulation);
+        // The way to settling is worth a graph at any speed.
+        let is_needed = self.population_history.is_some()
+            && self.run.stop_driver.goal.until == Some(Until::Settled);
         let is_recorded = self.population_history.is_some()
             && (is_slow_enough || is_needed)
             && simulation.generation() < u64::MAX - PopulationHistory::MAX_JUMP;
@@ -306,7 +308,8 @@ impl Player {
         let (started, target) = (Instant::now(), self.target());
         let is_due = self.idle_for() == Some(Duration::ZERO);
         if self.is_playing() && self.pace().rate().is_none() {
-            self.run.stop_driver.run_at_full_speed();
+            // Nobody sees single generations now.
+            self.run.stop_driver.goal.may_go_back = true;
         }
         while is_due && started.elapsed() < slice * 3 / 4 {
             // Make one more call after reaching the target, since a stop condition may hold there.

@@ -17,7 +17,7 @@ use crate::format::checkpoint::Checkpoint;
 use crate::generation::Generation;
 use crate::numbers::{grouped, in_groups};
 use crate::platform::cancel::Canceller;
-use crate::simulation::stop::{Attendance, StopDriver};
+use crate::simulation::stop::{Goal, StopDriver};
 use crate::simulation::{ResolvedStart, Simulation, Start};
 
 impl Run {
@@ -33,12 +33,12 @@ impl Run {
         cluster: &Cluster,
     ) -> Result<Self> {
         let origin = origin_of(start, options.checkpoint.as_deref())?;
-        Self::begin(origin, start.file(), options, cluster, Attendance::Unattended)
+        Self::begin(origin, start.file(), options, cluster, false)
     }
 
     /// A run for the window or the terminal, whose user may edit the cells while it runs.
-    pub(crate) fn attended(start: ResolvedStart, options: &RunOptions) -> Result<Self> {
-        Self::begin(start, None, options, &Cluster::default(), Attendance::Attended)
+    pub(crate) fn interactive(start: ResolvedStart, options: &RunOptions) -> Result<Self> {
+        Self::begin(start, None, options, &Cluster::default(), true)
     }
 
     /// `origin` is the job's first generation, and `pattern` is the file that it was read from.
@@ -47,7 +47,7 @@ impl Run {
         pattern: Option<&Path>,
         options: &RunOptions,
         cluster: &Cluster,
-        attendance: Attendance,
+        is_interactive: bool,
     ) -> Result<Self> {
         let RunFiles { stills, animations, locks } = RunFiles::lock(options, &origin, pattern)?;
         let mut notices = Vec::new();
@@ -83,9 +83,9 @@ impl Run {
 
         notices.extend(warnings::about_outputs(options, &start));
         let mut engine = options.engine.clone();
-        // An interactive user may continue past the limit, so it predicts only an unattended run's
+        // An interactive user may continue past the limit, so it predicts only a batch run's
         // length.
-        if attendance == Attendance::Unattended && engine.expected_generations.is_none() {
+        if !is_interactive && engine.expected_generations.is_none() {
             engine.expected_generations = last.map(|last| last - now);
         }
         let mut simulation = Simulation::on_cluster(start, &engine, cluster)?;
@@ -95,14 +95,14 @@ impl Run {
         }
 
         let canceller = Canceller::default();
-        let mut stop_driver = StopDriver::new(options.until, last, attendance, canceller.clone());
-        stop_driver.resume(saved_state.stop_state);
+        let mut stop_driver =
+            StopDriver::new(Goal::new(options.until, last, is_interactive), canceller.clone());
+        stop_driver.saved = Some(saved_state.stop_state);
         let (done, recorded) = (first..now, saved_state.recorded);
         let records =
             Records::open(options, &animations, &mut simulation, done, recorded, &mut notices)?;
         stop_driver.may_jump = !records.wants_populations();
-        let counts = records.wants_populations() || stop_driver.wants_populations(&simulation);
-        simulation.count_populations(counts)?;
+        simulation.count_populations(records.wants_populations())?;
         if options.verify && now > first {
             notices.push(Notice::Note(format!(
                 "verification trusts the checkpoint, and covers the run from generation {}",
@@ -115,7 +115,6 @@ impl Run {
                 .max_population
                 .and_then(|most| PopulationLimit::new(most, &simulation)),
             simulation,
-            attendance,
             stop_driver,
             limit,
             records,

@@ -77,7 +77,7 @@ impl Fallback {
                     }
                 }
                 Classification::Cycle(_) | Classification::Unknown => {
-                    let code = code_by_slope(analyser.populations());
+                    let code = code_by_slope(&analyser.populations);
                     let is_last = next_check >= MAX_GENERATIONS || analyser.is_spent();
                     if !is_last {
                         let age = next_check;
@@ -107,7 +107,7 @@ impl Fallback {
             Budget { steps: 10_000, work: 10_000 * LARGE_POPULATION, ..self.budget.clone() };
         let mut analyser = analyser(cells, self.rule, EngineKind::Cpu, &budget)?;
         let is_unknown = matches!(analyser.run(false)?, Classification::Unknown);
-        Ok(is_unknown && analyser.populations().last() > Some(&LARGE_POPULATION))
+        Ok(is_unknown && analyser.populations.last() > Some(&LARGE_POPULATION))
     }
 
     /// The apgcode of each object in `cells` that grows. Each is run alone, since the code is computed
@@ -154,7 +154,9 @@ fn analyser<'a>(
     engine: EngineKind,
     budget: &'a Budget,
 ) -> Result<Analyser<'a>> {
-    let options = Options { threads: Some(std::num::NonZeroUsize::MIN), ..engine.into() };
+    // Short passes have a narrower halo, which suits a few scattered objects.
+    let (threads, tuning) = (Some(std::num::NonZeroUsize::MIN), "generations=8".into());
+    let options = Options { threads, tuning, ..engine.into() };
     Analyser::new(
         ResolvedStart::on_the_plane(InitialCells::list(cells.to_cells()), rule),
         &options,

@@ -1,6 +1,6 @@
 //! Reading and writing the cells of the current generation.
 
-use super::cycle_skipper::CycleSkipper;
+use super::Skipping;
 use super::{InitialCells, Simulation, check_states};
 use crate::engine::{Region, SLAB_CELLS};
 use crate::error::{Error, Result};
@@ -91,7 +91,7 @@ impl Simulation {
 
         self.finish_steps()?;
         self.is_edited = true;
-        self.tracking.skipper = CycleSkipper::default();
+        self.tracking.skipping = Skipping::NotBegun;
         self.edit_on_any_engine(|simulation| simulation.engine.replace(rect, cells))
     }
 

@@ -5,6 +5,7 @@
 //! quadtree nodes, so it suits huge regular patterns, but a dense engine must read its cells out for it.
 //! The choice depends only on the job and the population, so equal cells get equal hashes on any engine.
 
+use super::sampler::{Sample, Sampler};
 use super::{InitialCells, Simulation};
 use crate::error::Result;
 use crate::life::{CensusKind, Digest, Point, Rect};
@@ -23,6 +24,16 @@ pub(crate) struct Fingerprint {
     pub corner: Point,
     /// The longer side of the bounding box.
     pub extent: u64,
+}
+
+/// Evidence that the current generation, which has this `fingerprint`, lies in a cycle.
+#[derive(Clone, Copy)]
+pub(super) struct Repeat {
+    pub fingerprint: Fingerprint,
+    /// A sample that lies within the cycle.
+    pub earlier: Sample,
+    /// A multiple of the period.
+    pub distance: u64,
 }
 
 /// What is measured before the hash is chosen.
@@ -65,9 +76,40 @@ impl Fingerprint {
         let shape = shape.plus(Digest([phase.into(), is_inverted.into(), 0, 0]));
         Ok(Self { shape, corner, extent })
     }
+
+    pub(super) fn as_sample(self, generation: u64, population: u64) -> Sample {
+        Sample { generation, population, shape: Some(self.shape.0), corner: self.corner }
+    }
 }
 
 impl Simulation {
+    /// Gives `sampler` the current generation. If it is `eager`, a small pattern is always hashed, so
+    /// that a cycle shows as soon as it has closed.
+    pub(super) fn sample(&mut self, sampler: &mut Sampler, eager: bool) -> Result<Option<Repeat>> {
+        let (generation, population) = (self.generation(), self.population()?);
+        let is_suspect = sampler.note_population(generation, population, self.universe());
+        let is_extinct = population == 0 && !self.rule_pair().first().has_b0();
+        let is_hashed = is_suspect || is_extinct || eager && sampler.is_small();
+        if !is_hashed {
+            sampler.record(Sample {
+                generation,
+                population,
+                shape: None,
+                corner: Point::default(),
+            });
+            return Ok(None);
+        }
+        let fingerprint = Fingerprint::of(self)?;
+        let sample = fingerprint.as_sample(generation, population);
+        Ok(match sampler.record(sample) {
+            _ if is_extinct => Some(Repeat { fingerprint, earlier: sample, distance: 1 }),
+            Some(earlier) => {
+                Some(Repeat { fingerprint, earlier, distance: generation - earlier.generation })
+            }
+            None => None,
+        })
+    }
+
     fn outline(&mut self) -> Result<Outline> {
         if self.capabilities().compresses_cells {
             // A digest would visit every cell, which these two do not.

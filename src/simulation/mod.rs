@@ -25,7 +25,6 @@ mod births_deaths;
 mod cells;
 mod checks;
 mod count;
-mod cycle_skipper;
 mod fingerprint;
 mod fork;
 mod initial_cells;
@@ -35,6 +34,7 @@ mod meter;
 mod population_log;
 mod populations;
 mod resolved_start;
+mod sampler;
 mod saving;
 mod skipping;
 mod start;
@@ -49,11 +49,11 @@ use std::time::Duration;
 
 pub(crate) use checks::{check_b0, check_rule, check_states};
 pub use count::Count;
-use cycle_skipper::CycleSkipper;
 pub(crate) use initial_cells::InitialCells;
 use meter::Meter;
 use population_log::PopulationLog;
 pub(crate) use resolved_start::ResolvedStart;
+use sampler::Sampler;
 pub use start::Start;
 pub(crate) use stepping::generation_after;
 pub use stop::{Fate, Outcome, Until};
@@ -65,7 +65,7 @@ use crate::engine::{
 use crate::error::Result;
 use crate::generation::Generation;
 use crate::life::rule::{AlternatingRule, B0Mode};
-use crate::life::{BirthsDeaths, Rule, Universe};
+use crate::life::{BirthsDeaths, Point, Rule, Universe};
 
 /// How long a simulation steps before its caller can check for input or cancellation. One
 /// submission to a GPU takes half of this, far below the two seconds at which drivers reset a GPU.
@@ -107,10 +107,29 @@ struct Switching {
 #[derive(Default)]
 struct Tracking {
     meter: Meter,
-    skipper: CycleSkipper,
+    skipping: Skipping,
     /// `Some` while the population of every generation is being counted.
     populations: Option<PopulationLog>,
     births_deaths: Option<BirthsDeathsRequest>,
+}
+
+/// How far a long run has got in finding a cycle whose periods it can skip.
+#[derive(Default)]
+enum Skipping {
+    #[default]
+    NotBegun,
+    /// The samples so far, and the time that they have taken.
+    Sampling(Box<Sampler>, Duration),
+    Found(Cycle),
+    GivenUp,
+}
+
+#[derive(Clone, Copy)]
+struct Cycle {
+    /// A multiple of the period.
+    generations: u64,
+    /// How far the cells move in that time.
+    displacement: Point,
 }
 
 /// A generation whose births and deaths are wanted, and their counts once it has been reached.
@@ -245,7 +264,7 @@ impl Simulation {
     /// Renumbers the current generation, and drops the cycle samples taken under the old numbers.
     fn set_generation(&mut self, generation: Generation) {
         self.generation = generation;
-        self.tracking.skipper = CycleSkipper::default();
+        self.tracking.skipping = Skipping::NotBegun;
     }
 
     /// Renumbers the current generation as 0 or 1. Only its parity affects the cells to come, so

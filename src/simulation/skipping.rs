@@ -1,10 +1,12 @@
 //! Skipping whole periods of a cycle, on the way to a distant generation.
+//!
+//! Two samples with the same cells prove a cycle whose period divides their distance. Skipping needs
+//! no more than that, so the true period is never looked for.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use super::Simulation;
-use super::cycle_skipper::{Cycle, CycleSkipper, Sample};
-use super::fingerprint::Fingerprint;
+use super::sampler::{Purpose, Sampler};
+use super::{Cycle, Simulation, Skipping};
 use crate::engine::EngineKind;
 use crate::error::{Error, Result};
 use crate::life::{Point, Rect};
@@ -12,38 +14,52 @@ use crate::numbers::grouped;
 
 /// No cycle is looked for on a shorter run. The window's steps at full speed are shorter than this.
 const MIN_DISTANCE: u64 = 1 << 17;
+/// Counting a large grid that mostly sleeps costs more than stepping it, so sampling may take
+/// only this long, plus the time spent stepping divided by `STEPPING_PER_SAMPLING`.
+const FREE_TIME: Duration = Duration::from_millis(200);
+const STEPPING_PER_SAMPLING: u32 = 16;
 
 impl Simulation {
     /// Skips as many periods before `target` as it can, if a cycle is known. Returns the generation
     /// to step toward: `target`, or the next one to sample.
     pub(super) fn skip_toward(&mut self, target: u64) -> Result<u64> {
-        if target.saturating_sub(self.generation()) < MIN_DISTANCE {
+        let now = self.generation();
+        if target.saturating_sub(now) < MIN_DISTANCE {
             return Ok(target);
         }
-        if self.tracking.skipper.cycle.is_none() && self.generation() >= self.tracking.skipper.due {
-            self.take_sample()?;
-        }
-        match self.tracking.skipper.cycle {
-            Some(cycle) => self.skip_periods(cycle, target).map(|()| target),
-            None => Ok(target.min(self.tracking.skipper.due)),
+        self.tracking.skipping = match std::mem::take(&mut self.tracking.skipping) {
+            Skipping::NotBegun => {
+                let sampler = Sampler::new(now, Purpose::Skipping, Vec::new());
+                self.sample_for_a_cycle(Box::new(sampler), Duration::ZERO)?
+            }
+            Skipping::Sampling(sampler, time_spent) if now >= sampler.due => {
+                self.sample_for_a_cycle(sampler, time_spent)?
+            }
+            unchanged => unchanged,
+        };
+        match self.tracking.skipping {
+            Skipping::Sampling(ref sampler, _) => Ok(target.min(sampler.due)),
+            Skipping::Found(cycle) => self.skip_periods(cycle, target).map(|()| target),
+            Skipping::NotBegun | Skipping::GivenUp => Ok(target),
         }
     }
 
-    fn take_sample(&mut self) -> Result<()> {
-        let now = self.generation();
-        self.tracking.skipper.schedule_after(now);
-        if !self.tracking.skipper.can_afford_a_sample(self.work().busy) {
-            return Ok(());
+    fn sample_for_a_cycle(
+        &mut self,
+        mut sampler: Box<Sampler>,
+        time_spent: Duration,
+    ) -> Result<Skipping> {
+        if time_spent > FREE_TIME + self.work().busy / STEPPING_PER_SAMPLING {
+            sampler.schedule_after(self.generation());
+            return Ok(Skipping::Sampling(sampler, time_spent));
         }
-
         self.finish_steps()?;
-        let (started, population) = (Instant::now(), self.population()?);
-        if self.tracking.skipper.note_population(population) {
-            let Fingerprint { shape, corner, .. } = Fingerprint::of(self)?;
-            self.tracking.skipper.note_shape(shape, Sample { generation: now, corner });
-        }
-        self.tracking.skipper.time_spent += started.elapsed();
-        Ok(())
+        let started = Instant::now();
+        let Some(repeat) = self.sample(&mut sampler, false)? else {
+            return Ok(Skipping::Sampling(sampler, time_spent + started.elapsed()));
+        };
+        let displacement = repeat.fingerprint.corner.minus(repeat.earlier.corner);
+        Ok(Skipping::Found(Cycle { generations: repeat.distance, displacement }))
     }
 
     fn skip_periods(&mut self, cycle: Cycle, target: u64) -> Result<()> {
@@ -88,7 +104,7 @@ impl Simulation {
         })?;
         match self.engine.replace(self.start.universe.rect(), &cells.moved(offset)) {
             Err(Error::OutOfMemory(_)) => {
-                self.tracking.skipper = CycleSkipper::disabled();
+                self.tracking.skipping = Skipping::GivenUp;
                 Ok(false)
             }
             replaced => replaced.map(|()| true),

@@ -48,7 +48,8 @@ use crate::life::{Rule, Size, Universe};
 
 /// The words in a row of a full-width tile.
 const WIDE: usize = MAX_STRANDS;
-/// The same for half-width tiles, which spare a narrow grid from computing cells that it lacks.
+/// The same for half-width tiles, which spare a narrow grid from computing cells that it lacks,
+/// and the infinite plane from computing the empty space beside its gliders.
 const NARROW: usize = 4;
 
 /// The engine runs every rule but a rule table that is too large for a circuit.
@@ -62,7 +63,7 @@ pub(super) fn shape(size: Option<Size>, rule: Rule, tuning: &Tuning) -> Shape {
         return large_range::shape(size, rule);
     }
     let (bit_planes, range) = (rule.bit_planes(), rule.range());
-    let narrow = size.is_some_and(|size| size.width as usize <= tile_width(NARROW));
+    let narrow = size.is_none_or(|size| size.width as usize <= tile_width(NARROW));
     let strands = if narrow { NARROW } else { WIDE };
     let tallest = tuning.tile_rows.unwrap_or(u32::MAX).min(MAX_ROWS as u32);
     let height = size.map_or(tallest, |size| {

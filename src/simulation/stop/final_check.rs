@@ -12,24 +12,24 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::probe::Probe;
-use super::sampler::{Repeat, Sample, by_shape};
 use super::timeline::Timeline;
 use crate::error::Result;
 use crate::life::Digest;
 use crate::simulation::Simulation;
-use crate::simulation::fingerprint::Fingerprint;
+use crate::simulation::fingerprint::{Fingerprint, Repeat};
+use crate::simulation::sampler::{Sample, by_shape};
 
 pub(super) struct FinalCheck {
     /// The last is of the run's current generation, and is hashed.
     samples: Vec<Sample>,
     now: u64,
     fingerprint: Fingerprint,
-    seen: FxHashMap<Digest, u64>,
+    by_shape: FxHashMap<Digest, Sample>,
     by_population: FxHashMap<u64, Vec<usize>>,
     /// How many generations past `now` have their population counted.
     reach: u64,
     /// The populations from `now` on.
-    ahead: Vec<u64>,
+    pub ahead: Vec<u64>,
     /// The generations still to be visited, each with the samples that it would repeat.
     planned: BTreeMap<u64, Vec<usize>>,
     pub repeat: Option<Repeat>,
@@ -54,14 +54,14 @@ impl FinalCheck {
             return Ok(None);
         }
         let (population, fingerprint) = (run.population()?, Fingerprint::of(run)?);
-        samples.push(Sample { generation: now, population, shape: Some(fingerprint.shape.0) });
+        samples.push(fingerprint.as_sample(now, population));
         let mut by_population: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
         for (index, sample) in samples.iter().enumerate() {
             by_population.entry(sample.population).or_default().push(index);
         }
         let reach = widest.max(least_reach).min(u64::MAX - now);
         Ok((reach > 0).then(|| Self {
-            seen: by_shape(&samples),
+            by_shape: by_shape(&samples),
             ahead: vec![population],
             planned: BTreeMap::new(),
             repeat: None,
@@ -128,9 +128,10 @@ impl FinalCheck {
                 self.planned.entry(next).or_default().push(index + 1);
             }
         }
-        if is_worth_hashing && let Some(&within) = self.seen.get(&Fingerprint::of(life)?.shape) {
-            self.repeat =
-                Some(Repeat { fingerprint: self.fingerprint, distance: later - within, within });
+        if is_worth_hashing && let Some(&earlier) = self.by_shape.get(&Fingerprint::of(life)?.shape)
+        {
+            let distance = later - earlier.generation;
+            self.repeat = Some(Repeat { fingerprint: self.fingerprint, earlier, distance });
         }
         Ok(())
     }

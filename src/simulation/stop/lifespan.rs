@@ -1,65 +1,50 @@
 //! Finds the generation at which a pattern settled: the first whose cells are those of its final
 //! ash, run backward.
 //!
-//! The recorded populations rule out most generations. The cells then have to be compared, since the
+//! Known populations rule out most generations. The cells then have to be compared, since the
 //! last reaction may pass through a shape that only has as many cells as what it becomes.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::onset::Onset;
+use super::onset::OnsetSearch;
 use super::probe::Probe;
-use super::sampler::Sample;
 use super::timeline::Timeline;
 use crate::error::Result;
 use crate::platform::cancel::Canceller;
 use crate::settling::Ash;
 use crate::simulation::{SLICE, Simulation};
 
-/// The cells nearly always settle within so many generations of the population.
-const LIKELY: u64 = 8;
-/// Otherwise each replay tries so many generations, spread over the range that is left.
-const FAN_OUT: u64 = 32;
-
 pub(crate) struct LifespanFinder {
     pub(super) ash: Arc<Ash>,
-    range: Onset,
-    /// The generations that this replay is still to try, in order.
-    candidates: VecDeque<u64>,
+    pub(super) search: OnsetSearch,
 }
 
 impl LifespanFinder {
-    /// `ash` has settled. `samples` may tell of generations that the timeline has no population for.
-    pub(super) fn new(ash: Arc<Ash>, timeline: &Timeline, samples: &[Sample]) -> Self {
-        let differs = |&(generation, count): &(u64, u64)| ash.population_at(generation) != count;
-        let sampled = samples.iter().rev().map(|sample| (sample.generation, sample.population));
-        let mismatches = [timeline.populations_backward().find(differs), { sampled }.find(differs)];
-        let after_last =
-            mismatches.into_iter().flatten().map(|(generation, _)| generation + 1).max();
-        let earliest = after_last.unwrap_or(timeline.origin.generation.saturated());
-        let range = Onset { earliest, latest: ash.generation() };
-        Self { ash, range, candidates: (earliest..range.latest).take(LIKELY as usize).collect() }
+    /// `ash` has settled. `populations` are some generations with their populations, in order.
+    pub fn new(
+        ash: Arc<Ash>,
+        timeline: &Timeline,
+        populations: impl DoubleEndedIterator<Item = (u64, u64)>,
+    ) -> Self {
+        let last_mismatch =
+            populations.rev().find(|&(generation, count)| ash.population_at(generation) != count);
+        let earliest = last_mismatch.map_or(timeline.first(), |(generation, _)| generation + 1);
+        Self { search: OnsetSearch::new(earliest, ash.generation(), true), ash }
     }
 
     /// Does it all at once, on `copy`, which is any generation of the timeline. It gives `None` if
     /// it is cancelled.
     pub fn find(
-        ash: Arc<Ash>,
+        mut self,
         timeline: &mut Timeline,
         copy: &mut Simulation,
         canceller: &Canceller,
     ) -> Result<Option<u64>> {
-        let mut finder = Self::new(ash, timeline, &[]);
-        while !finder.is_over() && !canceller.is_cancelled() {
-            finder.advance(copy, timeline, SLICE)?;
+        while !self.is_over() && !canceller.is_cancelled() {
+            self.advance(copy, timeline, SLICE)?;
         }
-        Ok(finder.is_over().then(|| finder.lifespan()))
-    }
-
-    /// The answer, once the probe is over.
-    pub(super) fn lifespan(&self) -> u64 {
-        self.range.latest
+        Ok(self.search.answer())
     }
 }
 
@@ -70,27 +55,18 @@ impl Probe for LifespanFinder {
         timeline: &mut Timeline,
         slice: Duration,
     ) -> Result<()> {
-        let Some(&generation) = self.candidates.front() else { return Ok(()) };
-        if !timeline.seek(life, generation, slice)? {
-            return Ok(());
-        }
-        if life.cells()? == self.ash.cells_at(generation) {
-            self.range.latest = generation;
-            self.candidates.clear();
-        } else {
-            self.range.earliest = generation + 1;
-            self.candidates.pop_front();
-        }
-        if self.candidates.is_empty() && !self.range.is_exact() {
-            let Onset { earliest, latest } = self.range;
-            let step = (latest - earliest).div_ceil(FAN_OUT);
-            self.candidates = (0..FAN_OUT).map(|index| earliest + index * step).collect();
-            self.candidates.retain(|&generation| generation < latest);
+        if let Some(generation) = self.search.next_candidate()
+            && timeline.seek(life, generation, slice)?
+        {
+            let has_settled = life.population()? == self.ash.population_at(generation)
+                && life.cells()? == self.ash.cells_at(generation);
+            self.search.visit(life, timeline)?;
+            self.search.record(generation, has_settled);
         }
         Ok(())
     }
 
     fn is_over(&self) -> bool {
-        self.range.is_exact()
+        self.search.answer().is_some()
     }
 }

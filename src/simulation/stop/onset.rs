@@ -1,73 +1,75 @@
-//! Narrows down where a cycle began, by comparing each of some generations with the one a period later.
+//! Finds the first generation of which something is true, given that it stays true afterwards: that
+//! the run is in its cycle, or that it has settled.
+//!
+//! It is a binary search, except that generations can only be reached in rising order. So each
+//! *replay* tries several candidates, spread over the range that is left.
 
-use std::collections::BTreeMap;
+use std::collections::VecDeque;
 
-use crate::life::Digest;
+use super::timeline::Timeline;
+use crate::error::Result;
+use crate::simulation::Simulation;
 
-/// Generations tried in one replay. Each replay narrows the range by this factor.
-const FAN_OUT: u64 = 128;
-
-/// The range in which a first generation is known to lie, with both ends.
-#[derive(Clone, Copy)]
-pub(super) struct Onset {
-    pub earliest: u64,
-    pub latest: u64,
+pub(super) struct OnsetSearch {
+    /// The answer lies in `earliest..=latest`.
+    earliest: u64,
+    latest: u64,
+    /// Whether a replay may begin at a copy of the cells. If not, it pays to make few replays.
+    are_replays_cheap: bool,
+    /// The candidates that this replay is still to visit, in order.
+    candidates: VecDeque<u64>,
+    last_candidate: u64,
 }
 
-impl Onset {
-    pub fn is_exact(self) -> bool {
-        self.earliest >= self.latest
+impl OnsetSearch {
+    pub fn new(earliest: u64, latest: u64, are_replays_cheap: bool) -> Self {
+        let candidates = VecDeque::new();
+        let mut search =
+            Self { earliest, latest, are_replays_cheap, candidates, last_candidate: 0 };
+        search.plan_replay();
+        search
     }
-}
 
-/// One pass through the range, which tries some generations and narrows it.
-pub(super) struct Replay {
-    pub onset: Onset,
-    period: u64,
-    visits: BTreeMap<u64, Visit>,
-}
+    pub fn answer(&self) -> Option<u64> {
+        (self.earliest >= self.latest).then_some(self.latest)
+    }
 
-#[derive(Default)]
-struct Visit {
-    /// Whether this generation is tried as the cycle's first.
-    is_candidate: bool,
-    /// The hash of the candidate one period earlier, if there is one.
-    expected: Option<Digest>,
-}
+    pub fn next_candidate(&self) -> Option<u64> {
+        self.candidates.front().copied()
+    }
 
-impl Replay {
-    /// Tries generations all over the range, which are whole `stride`s apart if they can be.
-    pub fn spread_over(onset: Onset, period: u64, stride: u64) -> Self {
-        let mut step = (onset.latest - onset.earliest).div_ceil(FAN_OUT);
-        if step > stride {
-            step = step.next_multiple_of(stride);
+    /// Notes that `life` has reached the next candidate.
+    pub fn visit(&mut self, life: &mut Simulation, timeline: &mut Timeline) -> Result<()> {
+        if self.candidates.pop_front() == Some(self.earliest) && self.are_replays_cheap {
+            timeline.begin_replays_at(life)?;
+        }
+        Ok(())
+    }
+
+    /// Takes the result for a candidate that has been visited. Returns whether that ends the replay.
+    pub fn record(&mut self, candidate: u64, is_true: bool) -> bool {
+        if is_true {
+            self.latest = candidate;
+        } else {
+            self.earliest = candidate + 1;
+        }
+        let is_over = is_true || candidate == self.last_candidate;
+        if is_over {
+            self.plan_replay();
+        }
+        is_over
+    }
+
+    fn plan_replay(&mut self) {
+        let range = self.latest.saturating_sub(self.earliest);
+        let mut step = range.div_ceil(if self.are_replays_cheap { 6 } else { 128 }).max(1);
+        if step > 32 {
+            // Engines are fastest in whole passes.
+            step = step.next_multiple_of(32);
         }
         // `step_by` would cut the step short where a `usize` has 32 bits.
-        let count = (onset.latest - onset.earliest).div_ceil(step);
-        let candidates = (0..count).map(|index| onset.earliest + index * step);
-        let candidate = |generation| (generation, Visit { is_candidate: true, expected: None });
-        Self { onset, period, visits: candidates.map(candidate).collect() }
-    }
-
-    /// The generation that is to be visited next.
-    pub fn due(&self) -> Option<u64> {
-        self.visits.keys().next().copied()
-    }
-
-    /// Takes the hash of the generation that is due, and says whether this replay is over.
-    pub fn visit(&mut self, hash: Digest) -> bool {
-        let Some((now, visit)) = self.visits.pop_first() else { return true };
-        match visit.expected {
-            Some(expected) if expected == hash => {
-                self.onset.latest = now - self.period;
-                return true;
-            }
-            Some(_) => self.onset.earliest = now - self.period + 1,
-            None => {}
-        }
-        if visit.is_candidate {
-            self.visits.entry(now + self.period).or_default().expected = Some(hash);
-        }
-        self.visits.is_empty()
+        self.candidates =
+            (0..range.div_ceil(step)).map(|index| self.earliest + index * step).collect();
+        self.last_candidate = self.candidates.back().copied().unwrap_or(0);
     }
 }

@@ -7,8 +7,7 @@ use crate::error::{Error, Result, quoted};
 use crate::life::Point;
 use crate::numbers::grouped;
 
-/// The proof of settling is tried once the population has been periodic for this many generations.
-/// A run that has settled ends about this long after its lifespan.
+/// A run that has settled ends about this many generations after its lifespan.
 pub(super) const SETTLING_WINDOW: u64 = 1000;
 
 /// When a run stops by itself. Each also stops on all that those before it do.
@@ -47,6 +46,46 @@ impl FromStr for Until {
                 quoted(text)
             ))),
         }
+    }
+}
+
+/// What ends a run, and where it may then be left.
+#[derive(Clone, Copy)]
+pub(crate) struct Goal {
+    pub until: Option<Until>,
+    /// The last generation.
+    pub limit: Option<u64>,
+    /// Whether somebody watches the run in a window or a terminal, and can end it.
+    pub is_interactive: bool,
+    /// Whether the run may jump ahead, and go back to the generation at which a cycle first closed.
+    /// If not, it stops at the next generation that is whole periods after the cycle's first.
+    pub may_go_back: bool,
+}
+
+impl Goal {
+    pub fn new(until: Option<Until>, limit: Option<u64>, is_interactive: bool) -> Self {
+        Self { until, limit, is_interactive, may_go_back: !is_interactive }
+    }
+
+    /// Whether nothing but the stop condition would end the run.
+    pub(super) fn is_endless(self) -> bool {
+        self.limit.is_none() && !self.is_interactive
+    }
+
+    /// If not, only an empty or a still grid ends the run.
+    pub(super) fn takes_any_cycle(self) -> bool {
+        self.until != Some(Until::Still) || self.is_endless()
+    }
+
+    pub(super) fn takes_settling(self) -> bool {
+        self.until == Some(Until::Settled)
+    }
+
+    /// The first generation from `now` that is whole periods after the cycle's first, if the limit allows.
+    pub(super) fn last_generation(self, outcome: Outcome, now: u64) -> u64 {
+        let in_step = outcome.in_step_from(now);
+        let is_too_far = outcome.fate == Fate::Settled && !outcome.has_a_short_period();
+        if is_too_far || self.limit.is_some_and(|limit| in_step > limit) { now } else { in_step }
     }
 }
 

@@ -1,4 +1,4 @@
-//! What is known of a run's past, and the way back to any generation of it.
+//! The way back to any generation of a run: a replay from its start, or from a snapshot.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,6 +11,9 @@ use crate::simulation::{InitialCells, ResolvedStart, Simulation};
 /// A meeting that is nearer than this many generations is simply stepped to.
 pub(crate) const SHORTEST_JUMP: u64 = 1 << 14;
 
+/// Loading a snapshot takes about as long as stepping this many generations.
+const GENERATIONS_PER_LOAD: u64 = 64;
+
 /// Generations that the run jumped over, because nothing met in them. Checkpoints store this.
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub(super) struct Jump {
@@ -20,18 +23,14 @@ pub(super) struct Jump {
     effort: Effort,
 }
 
-/// The populations of consecutive generations.
-struct Populations {
-    first: u64,
-    counts: Vec<u64>,
-}
-
 pub(crate) struct Timeline {
     /// The run's cells follow from this, with no edit on the way.
     pub(super) origin: ResolvedStart,
     pub(super) jumps: Vec<Jump>,
-    /// Oldest first. A jump leaves a gap.
-    populations: Vec<Populations>,
+    /// Copies of a small pattern from all over its run, oldest first.
+    snapshots: Vec<ResolvedStart>,
+    /// A copy of the generation at which the next replay is likely to begin.
+    replay_start: Option<ResolvedStart>,
     prover: Prover,
     /// The latest ash that was proved, and the effort that it took.
     ash: Option<(Arc<Ash>, Effort)>,
@@ -40,46 +39,36 @@ pub(crate) struct Timeline {
 impl Timeline {
     pub fn new(origin: ResolvedStart, canceller: Canceller) -> Self {
         let prover = Prover::new(origin.universe, origin.rule_pair(), canceller);
-        Self { origin, jumps: Vec::new(), populations: Vec::new(), prover, ash: None }
+        let (jumps, snapshots) = Default::default();
+        Self { origin, jumps, snapshots, replay_start: None, prover, ash: None }
     }
 
-    pub fn record_population(&mut self, generation: u64, population: u64) {
-        match self.populations.last_mut() {
-            Some(last) if last.first + last.counts.len() as u64 == generation => {
-                last.counts.push(population);
-            }
-            _ => self.populations.push(Populations { first: generation, counts: vec![population] }),
+    /// The run's first generation.
+    pub(super) fn first(&self) -> u64 {
+        self.origin.generation.saturated()
+    }
+
+    /// Keeps a copy of the run's current cells, if they are few and the last copy is long ago.
+    pub fn keep_snapshot(&mut self, run: &mut Simulation, population: u64) -> Result<()> {
+        const MAX_POPULATION: u64 = 1 << 14;
+        let last = self.snapshots.last().unwrap_or(&self.origin).generation.saturated();
+        let spacing = ((last - self.first()) / 16).max(256);
+        let is_due = run.generation() >= last.saturating_add(spacing);
+        if is_due && population <= MAX_POPULATION && run.has_room_for_a_copy() {
+            self.snapshots.push(run.replayable_from_here()?);
         }
+        Ok(())
     }
 
-    /// The populations since the last jump, oldest first.
-    pub fn latest_populations(&self) -> &[u64] {
-        self.populations.last().map_or(&[], |last| &last.counts)
-    }
-
-    /// Keeps the memory of an endless run bounded.
-    pub(super) fn forget_old_populations(&mut self) {
-        const MOST_KEPT: usize = 1 << 20;
-        const MOST_STRETCHES: usize = 16;
-        self.populations.drain(..self.populations.len().saturating_sub(MOST_STRETCHES));
-        if let Some(last) = self.populations.last_mut().filter(|last| last.counts.len() > MOST_KEPT)
-        {
-            let dropped = last.counts.len() - MOST_KEPT / 2;
-            last.counts.drain(..dropped);
-            last.first += dropped as u64;
-        }
-    }
-
-    /// Each generation whose population was recorded, with that population, from the latest back.
-    pub(super) fn populations_backward(&self) -> impl Iterator<Item = (u64, u64)> {
-        self.populations.iter().rev().flat_map(|Populations { first, counts }| {
-            counts.iter().enumerate().rev().map(move |(age, &count)| (first + age as u64, count))
-        })
+    /// Keeps a copy of the current cells of `life`, for the next replay to begin at.
+    pub(super) fn begin_replays_at(&mut self, life: &mut Simulation) -> Result<()> {
+        self.replay_start = Some(life.replayable_from_here()?);
+        Ok(())
     }
 
     /// The generation at which the last jump landed, or else the first.
     pub(super) fn last_landing(&self) -> u64 {
-        self.jumps.last().map_or(self.origin.generation.saturated(), |jump| jump.to)
+        self.jumps.last().map_or(self.first(), |jump| jump.to)
     }
 
     /// Tries to prove that the current cells of `life` are ash.
@@ -90,6 +79,11 @@ impl Timeline {
         let ash = self.prover.prove(&life.cells()?, life.generation(), effort).map(Arc::new);
         self.ash = ash.clone().map(|ash| (ash, effort));
         Ok(ash)
+    }
+
+    /// Whether the last proof showed that ships leave for ever, so that the cells never repeat.
+    pub(super) fn flies_apart(&self) -> bool {
+        self.ash.as_ref().is_some_and(|(ash, _)| ash.meeting().is_none() && ash.flies_apart())
     }
 
     /// The generation of the meeting that the last proof foresaw.
@@ -128,8 +122,14 @@ impl Timeline {
             life.go_to(target, ash)?;
             return Ok(true);
         }
-        if life.generation() > target {
-            life.rewind(&self.origin)?;
+        let copies = self.snapshots.iter().chain(&self.replay_start);
+        let nearest = copies
+            .filter(|copy| copy.generation <= target.into())
+            .max_by_key(|copy| copy.generation.saturated())
+            .unwrap_or(&self.origin);
+        let saving = nearest.generation.saturated().saturating_sub(life.generation());
+        if life.generation() > target || saving > GENERATIONS_PER_LOAD {
+            life.rewind(nearest)?;
         }
         let now = life.generation();
         let next_jump = self.jumps.iter().find(|jump| now < jump.to && jump.from < target).copied();
