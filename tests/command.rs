@@ -90,7 +90,8 @@ fn with_no_driver_auto_says_so_and_gpu_says_what_to_install() {
     let run = |arguments| {
         Ran::from(folder.command(arguments).env("WGPU_BACKEND", "noop").output().unwrap())
     };
-    let auto = run("run --soup 0.001 --size 8192 -n 1e6 --json");
+    // The tuning makes the run wait for the search for a GPU, which it might otherwise outrun.
+    let auto = run("run --soup 0.001 --size 2048 -n 64 --json --tuning rates=1e8/1e8/1e8");
     assert_eq!(auto.err, "note: no GPU driver was found, so this runs on the CPU\n");
     assert_eq!(auto.json()["engines"][0], "cpu");
     assert_eq!(run("run glider --size 64 -n 100").ok().err, "");

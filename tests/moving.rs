@@ -1,11 +1,16 @@
 //! `auto` choosing its engine, at the start and in mid-run. The tuning `hardware` lets a software
-//! adapter stand in for a GPU.
+//! adapter stand in for a GPU, and `rates` says how fast each device seems to be.
 
 use lifewarp::EngineKind::{Auto, Cpu, Gpu, HashLife};
-use lifewarp::{Cells, Options, Point, Simulation, Start, Topology, Until};
+use lifewarp::{Cells, Options, Point, Rect, Simulation, Start, Topology, Until};
 use serde_json::json;
 
 use crate::support::{Folder, after, in_project, size};
+
+const FAST_GPU: &str = "hardware,rates=1e8/1e11/1e11";
+const SLOW_GPU: &str = "hardware,rates=1e8/1e7/1e7";
+/// Just large enough for a GPU, and busy for ever.
+const CHAOS: &str = "--soup 0.4 --size 1536 --rule B34/S34 --threads 1";
 
 /// A few cells that fill the plane at the speed of light.
 fn explosion() -> Start {
@@ -15,64 +20,87 @@ fn explosion() -> Start {
         .rule("B2/S".parse().unwrap())
 }
 
-fn automatic(change: impl FnOnce(&mut Options)) -> Simulation {
+/// The explosion under `auto`, with a fast GPU that is not remembered.
+fn automatic() -> Simulation {
     let mut options = Options::from(Auto);
-    options.tuning = "hardware".into();
-    change(&mut options);
+    options.tuning = "hardware,tune=never,rates=1e9/1e12/1e12".into();
     Simulation::with_options(&explosion(), &options).unwrap()
 }
 
-fn step_while_on(life: &mut Simulation, engine: lifewarp::EngineKind) {
-    assert_eq!(life.engine(), engine);
-    while life.engine() == engine {
-        assert!(life.generation() < 5000, "it never left {engine}");
-        life.step(32).unwrap();
-    }
-}
-
-fn assert_right(life: &mut Simulation) {
-    life.step(16).unwrap();
-    assert_eq!(
-        life.census().unwrap(),
-        after(&explosion(), Cpu, life.generation()).census().unwrap()
-    );
-}
-
 #[test]
-fn a_growing_pattern_moves_to_the_gpu_with_every_cell() {
-    let mut life = automatic(|_| {});
-    step_while_on(&mut life, Cpu);
-    assert!(life.engine() == Gpu && life.adapter().is_some());
-    assert_right(&mut life);
-}
-
-#[test]
-fn it_stays_on_the_cpu_if_the_job_is_nearly_over_or_the_gpu_too_small() {
-    let mut nearly_over = automatic(|options| options.expected_generations = Some(2600));
-    // Room for the CPU's small tiles, but not for the GPU's large ones.
-    let mut cramped = automatic(|options| {
-        options.tuning += ",tile-rows=2048";
-        options.max_memory = Some(7 << 20);
-    });
-    for life in [&mut nearly_over, &mut cramped] {
-        // Steps this short keep it off a tree.
-        (0..75).for_each(|_| life.step(32).unwrap());
+fn a_growing_pattern_moves_to_the_gpu_with_every_cell_and_every_edit() {
+    for is_edited in [false, true] {
+        let (mut life, mut expected) = (automatic(), after(&explosion(), Cpu, 0));
+        for life in [&mut life, &mut expected].into_iter().filter(|_| is_edited) {
+            life.set_cells(Rect::new(0, 0, 5, 5), &Cells::default()).unwrap();
+        }
         assert_eq!(life.engine(), Cpu);
-        assert_right(life);
+        while life.engine() == Cpu {
+            assert!(life.generation() < 5000, "it never left the CPU");
+            life.step(32).unwrap();
+        }
+        assert!(life.engine() == Gpu && life.adapter().is_some());
+        expected.step(life.generation()).unwrap();
+        assert_eq!(life.census().unwrap(), expected.census().unwrap());
     }
+}
+
+#[test]
+fn it_stays_on_the_cpu_if_the_gpu_is_slower_or_the_job_nearly_over() {
+    let folder = Folder::new();
+    // The CPU seems to take 6 seconds for 256 generations, and the GPU is tried within 5.
+    for (generations, options) in
+        [(512, format!("--tuning {SLOW_GPU},tune=never")), (32, format!("--tuning {FAST_GPU}"))]
+    {
+        let ran = folder.run(&format!("run {CHAOS} -n {generations} --json {options}"));
+        assert_eq!(ran.err, "");
+        assert_eq!(ran.json()["engines"], json!(["cpu"]), "{options}");
+    }
+}
+
+#[test]
+fn the_faster_device_is_remembered_and_a_wrong_memory_heals() {
+    let folder = Folder::new();
+    let digest = &folder.report(&format!("{CHAOS} -n 512 --engine cpu"))["digest"];
+    let engines = |tuning: &str| {
+        let report = folder.report(&format!("{CHAOS} -n 512 --tuning {tuning}"));
+        assert_eq!(&report["digest"], digest);
+        report["engines"].clone()
+    };
+    assert_eq!(engines(FAST_GPU), json!(["cpu", "gpu"]));
+    assert_eq!(engines(FAST_GPU), json!(["gpu"]));
+    assert_eq!(engines(SLOW_GPU), json!(["gpu", "cpu"]));
+    assert_eq!(engines(FAST_GPU), json!(["cpu"]));
+    assert!((0..4).any(|_| engines(FAST_GPU) == json!(["cpu", "gpu"])));
+}
+
+#[test]
+fn a_job_goes_back_to_the_cpu_if_the_sample_flattered_the_gpu() {
+    let (folder, job) = (Folder::new(), format!("{CHAOS} -n 512"));
+    let report = folder.report(&format!("{job} --tuning hardware,rates=1e8/1e7/1e11"));
+    assert_eq!((&report["engines"], &report["engine"]), (&json!(["cpu", "gpu"]), &json!("cpu")));
+    assert_eq!(report["digest"], folder.report(&format!("{job} --engine cpu"))["digest"]);
+}
+
+#[test]
+fn a_gpu_that_fails_its_test_never_gets_the_job() {
+    let tuning = format!("{FAST_GPU},miscompile=transfers");
+    let ran = Folder::new().run(&format!("run {CHAOS} -n 512 --json --tuning {tuning}"));
+    assert!(ran.err.contains("known-answer test, so this stays on the CPU"), "{}", ran.err);
+    assert_eq!(ran.json()["engines"], json!(["cpu"]));
 }
 
 #[test]
 fn a_pattern_that_outgrows_the_gpu_goes_on_on_the_cpu() {
-    let mut options = Options::from(Auto);
-    (options.tuning, options.max_memory) = ("hardware,tile-rows=2048".into(), Some(3 << 20));
-    // Just large enough to start on the GPU. Its neighbouring tiles do not fit there.
-    let start = Start::soup(0.5, 1).size(size(1500, 1500)).topology(Topology::Infinite);
-    let mut life = Simulation::with_options(&start, &options).unwrap();
-    assert_eq!(life.engine(), Gpu);
-    life.step(64).unwrap();
-    assert_eq!(life.engine(), Cpu);
-    assert_eq!(life.census().unwrap(), after(&start, Cpu, 64).census().unwrap());
+    let (folder, job) = (Folder::new(), "--soup 0.5 --size 1500 --topology infinite");
+    let tuning = format!("--tuning {FAST_GPU},tile-rows=2048");
+    let cramped = folder.report(&format!("{job} -n 320 {tuning} --max-memory 3M"));
+    assert_eq!(cramped["engines"], json!(["cpu"]));
+    assert_eq!(folder.report(&format!("{job} -n 512 {tuning}"))["engine"], "gpu");
+    // It now starts on the GPU, where its neighbouring tiles do not fit.
+    let report = folder.report(&format!("{job} -n 64 {tuning} --max-memory 3M"));
+    assert_eq!(report["engines"], json!(["gpu", "cpu"]));
+    assert_eq!(report["digest"], folder.report(&format!("{job} -n 64 --engine cpu"))["digest"]);
 }
 
 /// `count` copies of a small pattern in rows of 200, `apart` cells from each other.

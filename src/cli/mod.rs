@@ -64,7 +64,9 @@ Examples:
 Exit status: 0 done; 1 the run failed; 2 bad usage or input, or a job too large for this machine;
 3 --verify found a difference; 130 interrupted.";
 
+// Only the command that is used has its arguments built, which saves a tenth of a short run.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Invocation {
     /// Watch and edit in a window
     View(view::Args),
@@ -103,14 +105,24 @@ pub fn main() -> ExitCode {
     process::prepare();
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
-        Err(error) => return refuse(hints::with_hint(error, &Cli::command())),
+        Err(error) => return refuse(hints::with_hint(error, &every_command())),
     };
     let outcome =
         dispatch(cli.command.unwrap_or_else(|| Invocation::View(view::Args::demonstration())));
     if let Err(error) = &outcome {
         output::error(error);
     }
-    ExitCode::from(exit_status(&outcome))
+    let status = exit_status(&outcome);
+    process::exit_if_a_driver_is_busy(status);
+    ExitCode::from(status)
+}
+
+/// The command line's description, with the arguments of every command built.
+fn every_command() -> clap::Command {
+    Cli::command().mut_subcommands(|mut command| {
+        command.build();
+        command
+    })
 }
 
 /// Prints clap's help or usage error. Invisible characters in the arguments are shown as escapes.
@@ -145,6 +157,6 @@ fn dispatch(command: Invocation) -> Result<Ending> {
         Invocation::Patterns => manual::patterns(),
         Invocation::Rules(args) => rules::run(&args),
         Invocation::Completions(args) => manual::completions(&args, Cli::command()),
-        Invocation::Man => manual::man_page(Cli::command()),
+        Invocation::Man => manual::man_page(every_command()),
     }
 }

@@ -1,4 +1,6 @@
-//! Process-wide setup: the environment, the allocator, signals and the panic hook.
+//! Process-wide setup: the environment, the allocator, signals and the panic hook. And the exit.
+
+use std::io::Write;
 
 /// Must be called before any thread is started.
 pub(super) fn prepare() {
@@ -13,7 +15,9 @@ pub(super) fn prepare() {
         // SAFETY: this only sets one of the allocator's options.
         unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
     }
-    super::signals::survive_the_file_size_limit();
+    // Make a write past `ulimit -f` return an error. By default SIGXFSZ would kill the process.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default());
     // A panic that the library catches and turns into an error should print nothing.
     let default_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
@@ -21,4 +25,24 @@ pub(super) fn prepare() {
             default_hook(panic);
         }
     }));
+}
+
+/// Ends the process now if another thread is inside a GPU's driver. A normal exit would have to wait
+/// for that thread, perhaps through a second of compiling that nobody needs any more.
+pub(super) fn exit_if_a_driver_is_busy(status: u8) {
+    if !crate::gpu::is_busy_in_background() {
+        return;
+    }
+    let _ = std::io::stdout().flush();
+    // SAFETY: the call takes no pointer, and does not return.
+    #[cfg(unix)]
+    unsafe {
+        libc::_exit(status.into());
+    }
+    // SAFETY: the handle is this process's own.
+    #[cfg(windows)]
+    unsafe {
+        use windows_sys::Win32::System::Threading::{GetCurrentProcess, TerminateProcess};
+        TerminateProcess(GetCurrentProcess(), status.into());
+    }
 }

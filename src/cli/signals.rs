@@ -27,6 +27,7 @@ pub(super) fn cancel_on_signals(canceller: Canceller, second: SecondCtrlC) {
         let is_second = is_ctrl_c
             && first_ctrl_c.get_or_insert_with(Instant::now).elapsed() > DUPLICATE_INTERVAL;
         if is_second && second == SecondCtrlC::Exits {
+            super::process::exit_if_a_driver_is_busy(130);
             std::process::exit(130);
         }
         canceller.cancel();
@@ -88,10 +89,4 @@ fn is_ignored(signal: libc::c_int) -> bool {
         libc::sigaction(signal, std::ptr::null(), &mut current) == 0
             && current.sa_sigaction == libc::SIG_IGN
     }
-}
-
-/// Makes a write past `ulimit -f` return an error. By default SIGXFSZ would kill the process.
-pub(super) fn survive_the_file_size_limit() {
-    #[cfg(unix)]
-    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default());
 }

@@ -7,9 +7,9 @@ use super::gpu::cell::{self, CellEngine};
 use super::gpu::{Adapter, Candidates, KernelConfig};
 use super::handle::EngineHandle;
 use super::hashlife::HashLife;
-use super::selector::{Decision, Offer, Workload, decide, engine_for};
 use super::tuning::Tuning;
 use super::twisted::GhostCells;
+use super::workload::{Workload, engine_for};
 use super::{Engine, EngineKind, InstructionSet, Options, cpu, reference};
 use crate::error::{Error, Result};
 use crate::gpu::{self, AdapterInfo, Gpu};
@@ -54,21 +54,27 @@ pub(crate) fn is_taken_for_hardware(options: &Options) -> bool {
     options.tuning.parse().is_ok_and(|tuning: Tuning| tuning.hardware)
 }
 
-/// The interval, in generations, at which the tuning forces a change between HashLife and a dense engine.
-pub(crate) fn forced_switches(options: &Options) -> Option<u64> {
-    options.tuning.parse::<Tuning>().ok()?.switch_every.map(u64::from)
+/// The GPU that `auto` may use, or else the reason why there is none. The first call loads the
+/// drivers, which is slow.
+pub(crate) fn hardware_gpu(options: &Options) -> Result<&'static AdapterInfo, String> {
+    match gpu::all().first() {
+        None if !gpu::has_room_for_a_driver() => Err(gpu::NO_ROOM_FOR_A_DRIVER.into()),
+        None => Err("no GPU driver was found".into()),
+        Some(found) if found.is_software() && !is_taken_for_hardware(options) => {
+            Err(format!("no GPU was found ({} is a software adapter)", found.info.name))
+        }
+        Some(found) => Ok(found),
+    }
 }
 
-/// What kind of GPU this machine offers to `auto`.
+/// Whether this machine has a GPU that `auto` may use.
+pub(crate) enum Offer {
+    Nothing,
+    Hardware,
+}
+
 pub(crate) fn offer(options: &Options) -> Offer {
-    match gpu::all().first() {
-        None if !gpu::has_room_for_a_driver() => Offer::NoRoom,
-        None => Offer::NoDriver,
-        Some(found) if found.is_software() && !is_taken_for_hardware(options) => {
-            Offer::Software { name: found.info.name.clone() }
-        }
-        Some(_) => Offer::Hardware,
-    }
+    if hardware_gpu(options).is_ok() { Offer::Hardware } else { Offer::Nothing }
 }
 
 /// The kernel configurations that the autotuner would compare for a job.
@@ -82,7 +88,7 @@ pub(crate) fn candidates(universe: Universe, rule: Rule, options: &Options) -> R
     Ok(Candidates::new(found, kernel, rule_pair, universe))
 }
 
-/// Builds an empty engine of the kind that `options` name. Under `Auto`, that is a dense one.
+/// Builds an empty engine of the kind that `options` name.
 pub(super) fn build(
     work: Workload,
     options: &Options,
@@ -90,8 +96,8 @@ pub(super) fn build(
 ) -> Result<EngineHandle> {
     let builder = Builder { work, options, local_rank, tuning: options.tuning.parse()? };
     let built = match (options.engine, &options.adapter) {
-        (EngineKind::Auto, None) if !options.prefers_gpu => builder.on_best_device(),
-        (EngineKind::Auto, _) => builder.on_gpu(EngineKind::Gpu),
+        (EngineKind::Auto, None) => builder.for_a_cluster(),
+        (EngineKind::Auto, Some(_)) => builder.on_gpu(EngineKind::Gpu),
         (kind @ (EngineKind::Gpu | EngineKind::GpuCell), _) => builder.on_gpu(kind),
         (kind, None) => builder.on_cpu(kind),
         (kind, Some(_)) => Err(Error::refusal(
@@ -122,13 +128,15 @@ impl Builder<'_> {
         self.capped(bytes / self.local_rank.count as u64)
     }
 
-    /// Builds on a GPU if the job is worth one and one works, and otherwise on the CPU.
-    fn on_best_device(&self) -> Result<EngineHandle> {
-        let generations = self.options.expected_generations;
-        let why = match decide(&self.work, generations, || offer(self.options)) {
-            Decision::Cpu => return self.on_cpu(EngineKind::Cpu),
-            Decision::CpuForWantOfGpu(why) => why,
-            Decision::Gpu => match self.on_gpu(EngineKind::Gpu) {
+    /// A cluster cannot change engines, so under `auto` its ranks take GPUs if the job is worth
+    /// them and they work.
+    fn for_a_cluster(&self) -> Result<EngineHandle> {
+        if !self.work.is_worth_a_gpu(self.options.expected_generations) {
+            return self.on_cpu(EngineKind::Cpu);
+        }
+        let why = match hardware_gpu(self.options) {
+            Err(why) => why,
+            Ok(_) => match self.on_gpu(EngineKind::Gpu) {
                 Ok(built) => return Ok(built),
                 Err(Error::TooLarge(_) | Error::OutOfMemory(_)) => {
                     "the grid does not fit on the GPU".into()
@@ -186,10 +194,7 @@ impl Builder<'_> {
         let (kind, rule_pair) =
             (engine_for(wanted, &self.work)?, AlternatingRule::new(rule, universe));
         if !matches!(kind, EngineKind::Gpu | EngineKind::GpuCell) {
-            let is_asked_for =
-                self.options.engine != EngineKind::Auto || self.options.adapter.is_some();
-            let notice =
-                is_asked_for.then(|| format!("{}, so this runs on the CPU", no_gpu_kernel(rule)));
+            let notice = Some(format!("{}, so this runs on the CPU", no_gpu_kernel(rule)));
             return Ok(EngineHandle { notice, ..self.on_cpu(kind)? });
         }
         let found = gpu::find(self.options.adapter.as_deref(), self.local_rank.index)?;

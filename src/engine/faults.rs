@@ -9,6 +9,7 @@
 //! | `miscompile=PART` | Breaks one part of the shaders. [`Faults::set`] lists the parts. |
 //! | `late` | Holds back the CPU's results until they are waited for, as on a GPU. |
 //! | `miscount` | Loses one object of each soup in a search. |
+//! | `rates=CPU/GPU/SAMPLE` | Makes `auto` see these cell updates a second, the last for a GPU on a sample. |
 
 use std::time::Duration;
 
@@ -30,6 +31,7 @@ pub(crate) struct Faults {
     drops_a_pass: bool,
     pub miscompile: Miscompile,
     pub is_late: bool,
+    pub rates: Option<[f64; 3]>,
 }
 
 /// A change to a shader's source, which stands in for a bug in a driver's compiler.
@@ -66,6 +68,9 @@ impl Faults {
             self.submissions_left = Some(value.parse().ok()?);
         } else if key == "miscount" {
             // The search reads this key from the tuning itself.
+        } else if key == "rates" {
+            let rates: Option<Vec<f64>> = value.split('/').map(|rate| rate.parse().ok()).collect();
+            self.rates = Some(rates?.try_into().ok()?);
         } else if key == "late" {
             self.is_late = true;
         } else if key == "miscompile" {

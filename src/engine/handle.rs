@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use super::gpu::Adapter;
-use super::selector::CurrentEngine;
+use super::step::Step;
 use super::{Engine, EngineKind, Options, SLAB_CELLS};
 use crate::error::Result;
 use crate::life::tree::TreeView;
@@ -45,15 +45,12 @@ impl EngineHandle {
         Ok(())
     }
 
-    /// What the selector needs to know about this engine.
-    pub fn current(&self) -> CurrentEngine<'_> {
-        CurrentEngine {
-            kind: self.kind,
-            bytes: self.bytes(),
-            budget: self.budget,
-            tree: self.tree(),
-            unfinished_generations: self.unfinished_generations(),
-        }
+    /// Advances cells that are of an odd or an even generation by this many `generations`, and waits
+    /// until that is done.
+    pub fn step_and_wait(&mut self, is_odd: bool, generations: u64) -> Result<()> {
+        self.set_parity(is_odd);
+        Step::of(generations).finish(&mut *self.engine, &mut || {})?;
+        self.steps_done()?.wait()
     }
 
     /// Changes `options` so that they build another engine of this kind. If this one fell back to

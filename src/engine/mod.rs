@@ -16,6 +16,7 @@
 //! their [`Capabilities`], not for their kind.
 
 mod build;
+mod cache;
 mod circuit;
 mod cluster;
 mod cpu;
@@ -37,10 +38,11 @@ mod step;
 mod tiles;
 mod tuning;
 mod twisted;
+mod workload;
 
 use std::time::Duration;
 
-pub(crate) use build::{candidates, forced_switches, is_taken_for_hardware, offer};
+pub(crate) use build::{Offer, candidates, is_taken_for_hardware, offer};
 pub(crate) use cluster::{Cluster, Launcher, Placement};
 pub(crate) use cpu::InstructionSet;
 pub(crate) use density::{Density, DeviceMap};
@@ -50,9 +52,10 @@ use num_bigint::BigUint;
 pub use options::{EngineKind, Options};
 pub(crate) use reference::step_on_plane;
 use rows::PackedRows;
-pub(crate) use selector::{EngineSelector, InitialCells, Offer, Work, Workload};
+pub(crate) use selector::{EngineSelector, InitialCells, Progress, Switch, Work};
 pub(crate) use simulated_run::{SimulatedRun, simulate_job, simulate_shard};
 pub(crate) use slabs::{Region, SLAB_CELLS};
+pub(crate) use workload::Workload;
 
 use crate::error::{Error, Result};
 use crate::generation::Generation;

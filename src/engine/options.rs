@@ -78,8 +78,7 @@ pub struct Options {
     /// Overrides for tests and tuning. Not part of the stable interface.
     #[doc(hidden)]
     pub tuning: String,
-    /// Makes `auto` choose any GPU over the `cpu` engine, as when that GPU will also draw the
-    /// cells.
+    /// Makes `auto` start on any GPU, as when that GPU is already open to draw the cells.
     pub(crate) prefers_gpu: bool,
 }
 

@@ -1,6 +1,6 @@
 //! Advances a bare engine by a number of generations, blocking whenever the engine asks to wait.
 //!
-//! Clusters and self-tests use this, as they have no `Simulation` to drive the engine.
+//! Clusters, self-tests and speed tests use this, as they have no `Simulation` to drive the engine.
 
 use std::time::Duration;
 
@@ -16,13 +16,15 @@ pub(super) struct Step {
     pub left: u64,
     /// The cell updates submitted so far.
     pub updates: u128,
+    /// Whether some of the time went in compiling a kernel.
+    pub has_compiled: bool,
     /// Whether the engine refused to step because its GPU failed a self-test.
     is_distrusted: bool,
 }
 
 impl Step {
     pub fn of(generations: u64) -> Self {
-        Self { left: generations, updates: 0, is_distrusted: false }
+        Self { left: generations, updates: 0, has_compiled: false, is_distrusted: false }
     }
 
     /// Submits some of the generations, or waits until the engine can accept more.
@@ -33,7 +35,11 @@ impl Step {
                 self.updates += updates;
                 Ok(())
             }
-            Advance::Blocked(pending) | Advance::Compiling(pending) => pending.wait(),
+            Advance::Blocked(room) => room.wait(),
+            Advance::Compiling(compiled) => {
+                self.has_compiled = true;
+                compiled.wait()
+            }
             Advance::Distrusted(why) => {
                 self.is_distrusted = true;
                 Err(Error::device(why))

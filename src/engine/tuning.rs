@@ -149,9 +149,11 @@ impl Tuning {
             ("hardware", "") => self.hardware = true,
             ("sleepless", "") => self.sleepless = true,
             #[cfg(feature = "faults")]
-            ("fault" | "lose-device" | "drop-pass" | "miscompile" | "late" | "miscount", _) => {
-                self.faults.set(key, value)?
-            }
+            (
+                "fault" | "lose-device" | "drop-pass" | "miscompile" | "late" | "miscount"
+                | "rates",
+                _,
+            ) => self.faults.set(key, value)?,
             _ => return None,
         }
         Some(())

@@ -7,6 +7,7 @@
 //!   submits work.
 //! - [`Commands`] is the command encoder of one submission.
 //! - [`Pending`] is the result of a submission, which can be polled or waited for.
+//! - [`in_background`] lets another thread open a device and compile for it.
 //!
 //! A typical use takes four calls:
 //!
@@ -26,6 +27,7 @@
 //! benchmark.
 
 mod adapter;
+mod background;
 mod commands;
 mod compile;
 mod device;
@@ -43,6 +45,7 @@ pub(crate) use adapter::{
     AdapterInfo, HOW_TO_GET_A_DRIVER, NO_ROOM_FOR_A_DRIVER, all, find, has_room_for_a_driver,
     hidden_gpus_notice,
 };
+pub(crate) use background::{in_background, is_busy_in_background};
 pub(crate) use commands::Commands;
 pub(crate) use compile::BoundsChecks;
 pub(crate) use device::{Gpu, cell_texture};

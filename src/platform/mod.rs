@@ -15,6 +15,7 @@
 //! [`task::BackgroundTask`] runs one function on its own thread, and a [`cancel::Canceller`] asks
 //! it, or any other long job, to stop. [`threads::LazyPool`] is a rayon pool that starts on first
 //! use. [`fork::Process`] tells whether a resource was inherited through `fork`, and so is unusable.
+//! [`clock`] gives the processor time that the process has used.
 //!
 //! # Memory
 //!
@@ -28,6 +29,7 @@
 
 pub(crate) mod cache;
 pub(crate) mod cancel;
+pub(crate) mod clock;
 pub(crate) mod cores;
 pub(crate) mod destination;
 pub(crate) mod files;

@@ -14,7 +14,12 @@ pub(super) fn selector_for(
     if cluster.ranks().is_some() {
         return EngineSelector::default();
     }
-    let cells = match &start.cells {
+    EngineSelector::new(start.workload(), form_of(start), options)
+}
+
+/// What the selector needs to know about the cells of `start`.
+pub(super) fn form_of(start: &ResolvedStart) -> engine::InitialCells<'_> {
+    match &start.cells {
         InitialCells::List { pattern, .. } => engine::InitialCells::List(&pattern.cells),
         InitialCells::Tree { .. } => engine::InitialCells::Tree,
         InitialCells::Soup { soup, rect } => engine::InitialCells::Soup {
@@ -25,12 +30,11 @@ pub(super) fn selector_for(
             generation: start.generation.saturated(),
             packed_bytes: checkpoint.packed_bytes,
         },
-    };
-    EngineSelector::new(start.workload(), cells, options, engine::forced_switches(options))
+    }
 }
 
-/// Builds an engine of kind `first`, and loads `start` into it. If that lacks the memory, the
-/// selector's fallbacks are tried in turn.
+/// Builds an engine of kind `first`, and loads `start` into it. If that lacks the memory, or is a
+/// GPU that the selector chose and that fails, the selector's fallbacks are tried in turn.
 pub(super) fn start_engine(
     first: EngineKind,
     start: &ResolvedStart,
@@ -42,14 +46,15 @@ pub(super) fn start_engine(
     let load = |mut built: EngineHandle| start.cells.load_into(&mut built).map(|()| built);
 
     let built = build(first);
-    // `first` may be `Auto`, so only the engine knows which kind was tried.
+    // An engine that cannot run the rule gives way to another, so ask the engine which was tried.
     let full = built.as_ref().map_or(first, |built| built.kind);
     let mut why = match built.and_then(load) {
         Err(Error::TooLarge(why) | Error::OutOfMemory(why)) => why,
+        Err(error @ Error::Device(_)) if selector.is_automatic() => error.to_string().into(),
         started => return started,
     };
-    for engine in selector.fallbacks(full, engine::offer) {
-        let leaves_a_gpu = engine == EngineKind::Cpu && full != EngineKind::HashLife;
+    for engine in selector.fallbacks(full) {
+        let leaves_a_gpu = full == EngineKind::Gpu && engine == EngineKind::Cpu;
         let started = match build(engine) {
             Ok(built) if !selector.could_start_within(built.budget) => continue,
             built => built.and_then(load),

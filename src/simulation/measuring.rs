@@ -116,7 +116,7 @@ impl Simulation {
         let is_automatic = self.switching.selector.may_use_hashlife();
         let could_be_dense = || {
             population * approximately(&generations.exact()) <= MAX_DENSE_UPDATES
-                && EngineSelector::fits_a_dense_engine(tree, self.rule_pair(), self.engine.budget)
+                && EngineSelector::fits_a_dense_engine(tree, self.start.rule, self.engine.budget)
         };
         // Cells may be placed only within ±2^60, which is what `is_near` checks. But on a dense
         // engine a spaceship may fly on to ±2^61, and would still get a digest there.

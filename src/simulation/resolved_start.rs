@@ -75,9 +75,9 @@ impl ResolvedStart {
             universe: self.universe,
             rule: self.rule,
             active_cells: self.universe.size().map_or(u64::MAX, Size::area),
-            cells_to_move: 0,
         };
-        if work.can_be_packed() && !self.rule_pair().first().has_b0() {
+        // The last resort, which is the reference engine, computes the whole of a finite grid.
+        if (work.can_be_a_tree() || work.can_be_packed()) && !self.rule_pair().first().has_b0() {
             work.active_cells = work.active_cells.min(match &self.cells {
                 InitialCells::Soup { rect, .. } => rect.area() as u64,
                 InitialCells::List { pattern, .. } => active_area(pattern.cells.population()),

@@ -1,13 +1,12 @@
 //! Moving the cells to another engine in mid-run. Which engine, and when, is decided by the
-//! [`EngineSelector`](engine::EngineSelector).
+//! [`EngineSelector`].
 
 use std::time::Duration;
 
-use super::loading::start_engine;
+use super::loading::{form_of, start_engine};
 use super::population_log::PopulationLog;
-use super::resolved_start::active_area;
-use super::{InitialCells, ResolvedStart, SLICE, Simulation};
-use crate::engine::{self, EngineHandle, EngineKind, Options};
+use super::{ResolvedStart, SLICE, Simulation};
+use crate::engine::{EngineHandle, EngineKind, EngineSelector, Options, Progress, Switch};
 use crate::error::{Error, Result};
 use crate::generation::Generation;
 use crate::hint::Message;
@@ -25,12 +24,22 @@ impl Simulation {
         target: Generation,
     ) -> Result<Generation> {
         let (now, mut limit) = (self.generation(), target.saturated());
-        if !self.counts_populations() && now < limit {
-            let (current, work) = (self.engine.current(), self.work());
-            if let Some(kind) = self.switching.selector.before_stepping(current, work, now, limit) {
-                self.try_to_move_to(kind);
+        if self.is_free_to_move() && now < limit {
+            let progress = Progress {
+                work: self.work(),
+                generation: now,
+                step: limit - now,
+                is_counted: self.counts_populations(),
+                unedited_generations: self.generations_since_start().filter(|_| !self.is_edited),
+            };
+            let selector = &mut self.switching.selector;
+            if let Some(switch) = selector.before_stepping(&mut self.engine, progress)? {
+                self.try_to_switch(switch);
             }
-            limit = limit.min(self.switching.selector.next_decision(now));
+            self.switching.notices.extend(self.switching.selector.take_notice());
+            if !self.counts_populations() {
+                limit = limit.min(self.switching.selector.next_decision(now));
+            }
         }
         if target.to_u64().is_some() {
             return Ok(limit.into());
@@ -39,60 +48,39 @@ impl Simulation {
             // Neither the population log nor a dense engine goes past this generation.
             self.count_populations(false)?;
             if !self.capabilities().takes_long_steps {
-                self.move_to(EngineKind::HashLife)?;
+                self.move_to(EngineSelector::UNBOUNDED)?;
             }
         }
         Ok(if self.capabilities().takes_long_steps { target } else { limit.into() })
     }
 
-    /// Changes engine if a slice of stepping ran out of memory, or showed that a GPU would be faster.
+    /// Changes engine if a slice of stepping ran out of memory.
     pub(super) fn switch_engine_after_stepping(&mut self, advanced: Result<()>) -> Result<()> {
         match advanced {
-            Ok(()) => self.consider_a_gpu(),
             Err(Error::OutOfMemory(why)) => self.leave_full_engine(why),
-            Err(error) => Err(error),
+            advanced => advanced,
         }
     }
 
     /// How long one call of the engine may work, within a `slice` of time.
     pub(super) fn effort_in(&self, slice: Duration) -> Duration {
-        (slice.min(SLICE) / 2).min(self.switching.selector.max_effort(self.work()))
+        (slice.min(SLICE) / 2)
+            .min(self.switching.selector.max_effort(self.engine.kind, self.work()))
     }
 
     /// Changes to an engine that counts each generation as it steps, if that is better.
     pub(super) fn switch_engine_before_counting(&mut self) {
         let work = self.work();
-        if let Some(engine) = self.switching.selector.before_counting(self.engine.current(), work) {
+        if let Some(engine) = self.switching.selector.before_counting(&self.engine, work) {
             self.try_to_move_to(engine);
         }
-    }
-
-    /// Moves to a hardware GPU, if the pattern has grown enough to be worth one.
-    fn consider_a_gpu(&mut self) -> Result<()> {
-        let work = self.work();
-        let Some(mut job) = self.switching.selector.gpu_check(self.engine.kind, work) else {
-            return Ok(());
-        };
-        // A thin stream of gliders keeps many tiles awake. Estimate its area from its population,
-        // as for a job that is starting.
-        job.active_cells = job.active_cells.min(active_area(self.population()?));
-        job.cells_to_move = self.occupied().iter().map(|region| region.rect.area() as u64).sum();
-        if self
-            .switching
-            .selector
-            .should_move_to_gpu(&job, work, || engine::offer(&self.switching.options))
-            && let Err(error) = self.move_to(EngineKind::Gpu)
-        {
-            self.switching.notices.push(format!("{error}, so this stays on the CPU"));
-        }
-        Ok(())
     }
 
     /// After a step has run out of memory: moves to another engine, or fails with that error.
     fn leave_full_engine(&mut self, why: Message) -> Result<()> {
         let (full, generation) = (self.engine.kind, self.generation());
         self.switching.selector.is_first_try(full, generation);
-        for engine in self.switching.selector.fallbacks(full, engine::offer) {
+        for engine in self.switching.selector.fallbacks(full) {
             if self.switching.selector.is_first_try(engine, generation)
                 && self.fall_back_to(engine, &why)
             {
@@ -112,7 +100,7 @@ impl Simulation {
             Err(Error::OutOfMemory(why)) => why,
             edited => return edited,
         };
-        for engine in self.switching.selector.fallbacks(self.engine.kind, engine::offer) {
+        for engine in self.switching.selector.fallbacks(self.engine.kind) {
             if self.fall_back_to(engine, &why) {
                 match edit(self) {
                     Err(Error::OutOfMemory(_)) => {}
@@ -125,10 +113,8 @@ impl Simulation {
 
     /// Leaves an engine that is out of memory for the reason `why`. Returns whether the move worked.
     fn fall_back_to(&mut self, engine: EngineKind, why: &Message) -> bool {
-        if engine == EngineKind::HashLife {
-            // HashLife needs about three times the size of its cells to take a step. A pattern that
-            // is larger stays where it is, and can be saved from there.
-            if self.move_within(engine, Some(self.engine.budget / 3)).is_err() {
+        if let Some(max_bytes) = EngineSelector::max_bytes_in(engine, self.engine.budget) {
+            if self.move_within(Switch { to: engine, by_replay: false }, Some(max_bytes)).is_err() {
                 return false;
             }
             // The full engine's memory is free now, so a second copy gets the whole budget.
@@ -138,6 +124,7 @@ impl Simulation {
         let was_on_a_gpu = self.engine.adapter.is_some();
         let has_moved = self.try_to_move_to(engine);
         if has_moved && was_on_a_gpu {
+            self.switching.selector.note_unusable_gpu();
             self.switching.notices.push(format!("{why}, so this goes on on the CPU"));
         }
         has_moved
@@ -145,7 +132,8 @@ impl Simulation {
 
     /// Moves from a GPU that failed its self-test to the CPU, even if the user asked for the GPU.
     pub(super) fn leave_faulty_gpu(&mut self, why: &str) -> Result<()> {
-        self.move_to(EngineKind::Cpu).map_err(|error| match error {
+        self.switching.selector.note_unusable_gpu();
+        self.move_to(EngineSelector::AFTER_A_FAULTY_GPU).map_err(|error| match error {
             // `OutOfMemory` tells the caller that the cells are intact and can be saved.
             Error::TooLarge(cause) | Error::OutOfMemory(cause) => Error::OutOfMemory(
                 cause.preceded_by(format!("{why}, and the CPU cannot take over: ")),
@@ -159,11 +147,11 @@ impl Simulation {
     /// Replaces all the cells by those of `start`, on another engine if this one does not suit them.
     pub(super) fn reload(&mut self, start: &ResolvedStart) -> Result<()> {
         self.engine.clear()?;
-        let wants_hashlife = matches!(start.cells, InitialCells::Tree { .. })
-            && self.switching.selector.may_use_hashlife()
-            && !self.counts_populations();
-        let first = if wants_hashlife { EngineKind::HashLife } else { self.engine.kind };
-        if first == self.engine.kind {
+        let (current, is_counted, work) =
+            (self.engine.kind, self.counts_populations(), self.work());
+        let first =
+            self.switching.selector.before_reloading(current, form_of(start), is_counted, work);
+        if first == current {
             match start.cells.load_into(&mut self.engine) {
                 Err(Error::TooLarge(_) | Error::OutOfMemory(_)) if self.is_free_to_move() => {
                     self.engine.clear()?
@@ -181,38 +169,52 @@ impl Simulation {
         self.install(built)
     }
 
-    /// Returns whether the move worked. If not, the cells are still on the old engine.
     fn try_to_move_to(&mut self, engine: EngineKind) -> bool {
-        // Only HashLife has generations beyond this one.
-        if self.generation() == u64::MAX && engine != EngineKind::HashLife {
+        self.try_to_switch(Switch { to: engine, by_replay: false })
+    }
+
+    /// Returns whether the move worked. If not, the cells are still on the old engine.
+    fn try_to_switch(&mut self, switch: Switch) -> bool {
+        if self.generation() == u64::MAX && switch.to != EngineSelector::UNBOUNDED {
             return false;
         }
         // The two engines are in memory together for a moment.
         self.engine.free_caches();
-        let has_moved = self.move_to(engine).is_ok();
-        if !has_moved {
-            self.switching.selector.note_failed_switch(engine, self.tracking.meter.work());
+        let moved = self.move_within(switch, self.switching.options.max_memory);
+        if let Err(why) = &moved {
+            self.switching.selector.note_failed_switch(switch.to, why, self.tracking.meter.work());
         }
-        has_moved
+        moved.is_ok()
     }
 
     /// Moves the cells to a new engine of this kind. After an error they are still on the old one.
     pub(super) fn move_to(&mut self, engine: EngineKind) -> Result<()> {
-        self.move_within(engine, self.switching.options.max_memory)
+        self.move_within(Switch { to: engine, by_replay: false }, self.switching.options.max_memory)
     }
 
-    fn move_within(&mut self, engine: EngineKind, max_memory: Option<u64>) -> Result<()> {
+    fn move_within(&mut self, switch: Switch, max_memory: Option<u64>) -> Result<()> {
         self.finish_steps()?;
-        let options =
-            Options { engine, max_memory, adapter: None, ..self.switching.options.clone() };
+        let options = Options {
+            engine: switch.to,
+            max_memory,
+            adapter: None,
+            ..self.switching.options.clone()
+        };
         let mut built = self.switching.cluster.build(self.start.workload(), &options)?;
-        if self.is_at_start() {
+        match self.generations_since_start() {
             // A soup is quicker to make again than to copy.
-            self.start.cells.load_into(&mut built)?;
-        } else {
-            self.copy_cells_to(&mut built)?;
+            Some(generations) if switch.by_replay || self.is_at_start() => {
+                self.start.cells.load_into(&mut built)?;
+                built.step_and_wait(self.start.generation.is_odd(), generations)?;
+            }
+            _ => self.copy_cells_to(&mut built)?,
         }
         self.install(built)
+    }
+
+    /// `None` if the count does not fit in 64 bits, or the simulation has gone back before its start.
+    fn generations_since_start(&self) -> Option<u64> {
+        self.generation.to_u64()?.checked_sub(self.start.generation.to_u64()?)
     }
 
     /// Replaces the engine by `built`, which already holds the current cells.
@@ -226,20 +228,18 @@ impl Simulation {
         }
         let mut previous = std::mem::replace(&mut self.engine, built);
         self.switching.notices.extend(previous.take_notices());
-        self.switching.selector.note_switch(
-            previous.kind,
-            self.engine.current(),
-            self.tracking.meter.work(),
-        );
+        let work = self.work();
+        self.switching.selector.note_switch(previous.kind, self.engine.kind, work);
         self.record_new_engine();
         Ok(())
     }
 
     /// Adds the current engine to those that the report lists, and queues the notice from building it.
     pub(super) fn record_new_engine(&mut self) {
-        if self.engine.adapter.is_some() || self.engine.notice.is_some() {
-            self.switching.selector.stop_gpu_checks();
+        if self.engine.notice.is_some() {
+            self.switching.selector.note_unusable_gpu();
         }
+        self.switching.notices.extend(self.switching.selector.take_notice());
         self.switching.notices.extend(self.engine.notice.clone());
         if !self.switching.engines_used.contains(&self.engine.kind) {
             self.switching.engines_used.push(self.engine.kind);

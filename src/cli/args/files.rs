@@ -41,7 +41,7 @@ pub(in crate::cli) struct PictureArgs {
     fps: Option<f64>,
 }
 
-/// What the window and pictures share.
+// What the window and pictures share. As a doc comment, this would replace the commands' summaries.
 #[derive(clap::Args, Default, PartialEq)]
 pub(in crate::cli) struct StyleArgs {
     /// dark, ember, ice, neon, dusk (safe for colour-blind eyes) or light [default: dark]

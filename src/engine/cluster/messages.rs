@@ -92,7 +92,6 @@ struct WorkloadFields {
     #[serde(with = "rule_with_b0")]
     rule: Rule,
     active_cells: u64,
-    cells_to_move: u64,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,79 +1,51 @@
 //! The choice of engine under [`EngineKind::Auto`].
 //!
 //! There are two kinds of engine. A *dense* engine (`cpu`, `gpu` or `reference`) stores every cell
-//! of the area that a pattern occupies, so its time and memory are easy to estimate. HashLife stores
-//! each distinct square once. It is far faster on patterns that are sparse or repetitive, and far
-//! slower on chaos, and the only way to know which is to try it.
+//! of the area that a pattern occupies. HashLife stores each distinct square once, and is far faster
+//! on patterns that are sparse or repetitive, and far slower on chaos. A GPU may likewise be far
+//! faster or far slower than the CPU. So the choice rests on measurement: `trial` times HashLife
+//! against the dense engine, and `race` times the CPU against a GPU, both by the means in `timing`.
+//! Only the first engine is guessed, from `start`, `estimates` and the `winners` of earlier runs.
 //!
-//! [`EngineSelector`] makes every choice between them. It never touches a cell: a simulation asks
-//! it at the moments below, copies the cells to the engine that it names, and tells it the result.
+//! [`EngineSelector`] makes every choice, and never changes a cell. A simulation asks it at the
+//! moments below, moves the cells to the engine that it names, and tells it the result.
 //!
 //! | Moment | Question |
 //! |---|---|
 //! | At the start | [`EngineSelector::first_engine`] |
 //! | Before each slice of stepping | [`EngineSelector::before_stepping`] |
-//! | After each slice | [`EngineSelector::gpu_check`], then [`EngineSelector::should_move_to_gpu`] |
 //! | When every generation is to be counted | [`EngineSelector::before_counting`] |
+//! | When all the cells are replaced | [`EngineSelector::before_reloading`] |
 //! | When an engine is out of memory | [`EngineSelector::fallbacks`] |
-//!
-//! `costs` estimates what a dense engine would take, `trial` times HashLife against that estimate,
-//! and `device` chooses between the CPU and a GPU.
 
-mod costs;
-mod device;
+mod estimates;
+mod race;
+mod start;
+mod timing;
 mod trial;
+mod winners;
 
 use std::time::Duration;
 
-use costs::{DenseCost, Occupancy};
-pub(super) use device::{Decision, decide, engine_for};
-pub(crate) use device::{Offer, Workload};
-use trial::HashLifeTrial;
-pub(crate) use trial::Work;
+use estimates::DenseEstimate;
+use race::DeviceRace;
+pub(crate) use start::InitialCells;
+use start::{MIN_HASHLIFE_STEP, is_large_table};
+pub(crate) use timing::{Progress, Switch, Work};
+use trial::{HashLifeTrials, MIN_TIMING};
 
-use super::{EngineKind, Options, circuit};
-use crate::life::rule::AlternatingRule;
+use super::EngineKind::{Cpu, Gpu, HashLife, Reference};
+use super::build::hardware_gpu;
+use super::tuning::Tuning;
+use super::{EngineHandle, EngineKind, Options, Workload};
+use crate::error::{Error, Result};
+use crate::life::Rule;
 use crate::life::tree::TreeView;
-use crate::life::{Cells, Rule};
 
-/// HashLife gains little on steps shorter than this, except under a large rule table.
-const MIN_HASHLIFE_STEP: u64 = 256;
-/// A table that is this many times slower than Life on a dense engine counts as large.
-const LARGE_TABLE_EFFORT: u64 = 64;
-/// From this effort on, HashLife is ahead even in the first generations of a large, busy pattern.
-const HUGE_TABLE_EFFORT: u64 = 256;
-/// A sparse pattern starts on HashLife if its first steps would take a dense engine this many seconds.
-const SLOW_DENSE_START: f64 = 0.02;
-/// By this generation a pattern on the plane is likely to have spread too thinly for tiles.
-const LATE_GENERATION: u64 = 1 << 16;
-/// A pattern with more active cells than this takes too long to load into HashLife on a guess.
-const MAX_SPECULATIVE_CELLS: u64 = 1 << 28;
 /// The largest pattern, as tiles, that leaves HashLife so that its generations can be counted.
 const MAX_BYTES_TO_COUNT: f64 = 64e6;
-/// A GPU is considered again after this many cell updates: some tens of milliseconds on a CPU.
-const UPDATES_BETWEEN_GPU_CHECKS: u128 = 1 << 32;
-
-/// The form in which a job's first generation is given.
-#[derive(Clone, Copy)]
-pub(crate) enum InitialCells<'a> {
-    List(&'a Cells),
-    Tree,
-    Soup { area: f64, probability: f64 },
-    Checkpoint { generation: u64, packed_bytes: u64 },
-}
-
-/// The engine that is running now.
-#[derive(Clone, Copy)]
-pub(crate) struct CurrentEngine<'a> {
-    pub kind: EngineKind,
-    pub bytes: u64,
-    /// The bytes that it may use.
-    pub budget: u64,
-    /// Its cells, if it is HashLife.
-    pub tree: Option<TreeView<'a>>,
-    /// The generations of the step that HashLife has begun and not finished.
-    pub unfinished_generations: f64,
-}
+/// While a GPU is being opened, the selector is asked this often, so that it is used at once.
+const POLLING_INTERVAL: Duration = Duration::from_millis(5);
 
 /// Decides which engine runs a job, from its start to its end. The default never changes engine.
 #[derive(Default)]
@@ -81,17 +53,18 @@ pub(crate) struct EngineSelector {
     /// `None` if the user named an engine or an adapter, or the job runs on a cluster.
     job: Option<Workload>,
     options: Options,
-    starts_on_hashlife: bool,
-    /// A lower estimate of the memory that the first generation takes in HashLife.
-    min_tree_bytes: f64,
-    /// The engine to return to from HashLife. `Auto` leaves the CPU or a GPU still to be chosen.
-    dense: EngineKind,
+    first: Option<EngineKind>,
+    /// A lower estimate of the memory that the first generation takes.
+    min_bytes: f64,
+    /// The dense engine that ran last, to which a job returns from HashLife.
+    last_dense: Option<EngineKind>,
+    at_last_switch: Work,
     /// `None` if HashLife cannot run the job, or there is no choice.
-    trial: Option<HashLifeTrial>,
-    /// Tests change engine at every multiple of this generation, whatever the timings are.
+    trials: Option<HashLifeTrials>,
+    /// `None` if there is no choice.
+    race: Option<DeviceRace>,
+    /// Tests change between HashLife and a dense engine at every multiple of this generation.
     forced_every: Option<u64>,
-    /// The work that had been done when a GPU was last considered, while one still may be.
-    last_gpu_check: Option<Work>,
     /// Whether the population of every generation is wanted.
     pub is_counting_wanted: bool,
     /// The engines that have been tried for lack of memory at generation `tried_at`.
@@ -100,33 +73,43 @@ pub(crate) struct EngineSelector {
 }
 
 impl EngineSelector {
-    /// For a job in one process. `forced_every` is the `switch` setting of the tuning.
-    pub fn new(
-        job: Workload,
-        cells: InitialCells<'_>,
-        options: &Options,
-        forced_every: Option<u64>,
-    ) -> Self {
-        if !options.leaves_the_choice() {
+    /// The only engine that goes beyond 64-bit generations and coordinates.
+    pub const UNBOUNDED: EngineKind = HashLife;
+    /// Takes over from a GPU that has failed, even if the user asked for that GPU.
+    pub const AFTER_A_FAULTY_GPU: EngineKind = Cpu;
+
+    /// For a job in one process.
+    pub fn new(job: Workload, cells: InitialCells<'_>, options: &Options) -> Self {
+        // Building the first engine will report a tuning that is not valid.
+        let (true, Ok(tuning)) = (options.leaves_the_choice(), options.tuning.parse::<Tuning>())
+        else {
             return Self::default();
-        }
-        let starts_on_hashlife =
-            job.can_be_a_tree() && suits_hashlife(job, cells, options.expected_generations);
-        let may_be_chaos =
-            matches!(cells, InitialCells::Soup { .. } | InitialCells::Checkpoint { .. });
-        let trial = job.can_be_a_tree().then(|| {
-            let min_step = if is_large_table(job.rule) { 1 } else { MIN_HASHLIFE_STEP };
-            let is_soup = may_be_chaos && !starts_on_hashlife;
-            HashLifeTrial::new(job, is_soup, min_step, options.expected_generations)
+        };
+        let is_soup = matches!(cells, InitialCells::Soup { .. });
+        let mut race = DeviceRace::new(job, is_soup, options, &tuning);
+        let first = if job.can_be_a_tree() && cells.suit_hashlife(job, options.expected_generations)
+        {
+            HashLife
+        } else {
+            race.first_engine()
+        };
+        let trials = job.can_be_a_tree().then(|| {
+            let may_be_chaos = is_soup || matches!(cells, InitialCells::Checkpoint { .. });
+            let min_step = match is_large_table(job.rule) {
+                _ if race.is_staged() => u64::MAX,
+                true => 1,
+                false => MIN_HASHLIFE_STEP,
+            };
+            HashLifeTrials::new(job, may_be_chaos && first != HashLife, min_step)
         });
         Self {
             job: Some(job),
             options: options.clone(),
-            starts_on_hashlife,
-            min_tree_bytes: min_tree_bytes(cells),
-            trial,
-            forced_every,
-            last_gpu_check: Some(Work::default()),
+            first: Some(first),
+            min_bytes: cells.min_bytes(),
+            trials,
+            race: Some(race),
+            forced_every: tuning.switch_every.map(u64::from),
             ..Self::default()
         }
     }
@@ -138,160 +121,142 @@ impl EngineSelector {
 
     /// Whether it may change to HashLife, which alone goes beyond 64-bit generations and coordinates.
     pub fn may_use_hashlife(&self) -> bool {
-        self.trial.is_some()
+        self.trials.is_some()
     }
 
-    /// The engine to start on. If this is `Auto`, building it chooses the device with [`decide`].
+    /// The engine to start on.
     pub fn first_engine(&self, requested: EngineKind) -> EngineKind {
-        if self.starts_on_hashlife { EngineKind::HashLife } else { requested }
+        self.first.unwrap_or(requested)
     }
 
-    /// Whether a fallback with this `budget` could hold the first generation. Finding out by
-    /// loading a huge soup would take minutes.
-    pub fn could_start_within(&self, budget: u64) -> bool {
-        self.min_tree_bytes <= budget as f64
+    fn dense_engine(&self) -> EngineKind {
+        self.last_dense.unwrap_or(Cpu)
     }
 
-    /// The engine to change to before advancing from `generation` toward `target`, if any.
+    /// The change to make before the next slice of stepping, if any.
     pub fn before_stepping(
         &mut self,
-        current: CurrentEngine<'_>,
-        work: Work,
-        generation: u64,
-        target: u64,
-    ) -> Option<EngineKind> {
-        let trial = self.trial.as_mut()?;
-        let step = target - generation;
-        match (self.forced_every, current.tree) {
-            (Some(every), Some(_)) => (generation / every).is_multiple_of(2).then_some(self.dense),
-            (Some(every), None) => (generation / every % 2 == 1).then_some(EngineKind::HashLife),
-            (None, Some(tree)) => {
-                let cost = trial.check(tree, work, step, current.unfinished_generations)?;
-                trial.end(work);
-                self.dense_engine_if_it_fits(cost, current)
-            }
-            (None, None) => {
-                trial.should_begin(work, step, current.bytes).then_some(EngineKind::HashLife)
+        engine: &mut EngineHandle,
+        progress: Progress,
+    ) -> Result<Option<Switch>> {
+        if let Some(race) = &mut self.race {
+            race.poll();
+            if matches!(engine.kind, Cpu | Gpu)
+                && let Some(switch) = race.check(engine, progress)?
+            {
+                return Ok(Some(switch));
             }
         }
+        let (dense, is_on_hashlife) = (self.dense_engine(), engine.kind == HashLife);
+        let Some(trials) = self.trials.as_mut().filter(|_| !progress.is_counted) else {
+            return Ok(None);
+        };
+        let should_switch = match self.forced_every {
+            Some(every) => (progress.generation / every % 2 == 1) != is_on_hashlife,
+            None if is_on_hashlife => trials.has_failed(engine, dense, progress, &self.options),
+            None => trials.should_begin(engine, progress, &self.options),
+        };
+        if should_switch && is_on_hashlife {
+            trials.end(progress.work);
+        }
+        let to = if is_on_hashlife { dense } else { HashLife };
+        Ok(should_switch.then_some(Switch { to, by_replay: false }))
     }
 
     /// The last generation that may be reached before [`Self::before_stepping`] is asked again.
     pub fn next_decision(&self, generation: u64) -> u64 {
-        match self.forced_every.filter(|_| self.may_use_hashlife()) {
+        // With staged rates, no decision may depend on how much a slice of real time gets done.
+        let staged = self.race.as_ref().is_some_and(DeviceRace::is_staged).then_some(16);
+        match self.forced_every.filter(|_| self.may_use_hashlife()).or(staged) {
             Some(every) => (generation / every + 1).saturating_mul(every),
             None => u64::MAX,
         }
     }
 
-    /// The longest that an engine may work before [`Self::before_stepping`] is asked again. It is
-    /// short at first, so that a bad choice is soon corrected.
-    pub fn max_effort(&self, work: Work) -> Duration {
-        match self.trial {
-            Some(_) => (work.busy / 2).max(Duration::from_micros(500)),
-            None => Duration::MAX,
-        }
+    /// The longest that the engine `current` may work before [`Self::before_stepping`] is asked again.
+    /// It is short at first, so that a bad choice is soon corrected. A GPU would idle between such
+    /// short submissions.
+    pub fn max_effort(&self, current: EngineKind, work: Work) -> Duration {
+        let Some(race) = self.race.as_ref().filter(|_| current != Gpu) else {
+            return Duration::MAX;
+        };
+        let effort = (work.since(self.at_last_switch).busy / 4).max(2 * MIN_TIMING);
+        if race.is_testing() { effort.min(POLLING_INTERVAL) } else { effort }
     }
 
     /// The engine to change to when the population of every generation is wanted, if any. Dense
     /// engines count as they step, whereas HashLife must stop at each generation.
-    pub fn before_counting(
-        &mut self,
-        current: CurrentEngine<'_>,
-        work: Work,
-    ) -> Option<EngineKind> {
-        let (job, tree) = (self.job?, current.tree?);
-        let cost =
-            DenseCost::of(Occupancy::of_tree(tree), AlternatingRule::new(job.rule, job.universe));
-        if cost.bytes > MAX_BYTES_TO_COUNT || is_large_table(job.rule) {
+    pub fn before_counting(&mut self, engine: &EngineHandle, work: Work) -> Option<EngineKind> {
+        let (job, tree) = (self.job?, engine.tree()?);
+        // The pattern must have room to grow.
+        let max_bytes = MAX_BYTES_TO_COUNT.min(engine.budget as f64 / 2.0);
+        if is_large_table(job.rule) || DenseEstimate::of_tree(tree, job.rule).bytes > max_bytes {
             return None;
         }
-        self.trial.as_mut()?.end(work);
-        self.dense_engine_if_it_fits(cost, current)
+        self.trials.as_mut()?.end(work);
+        Some(self.dense_engine())
     }
 
-    /// It must leave room for the pattern to grow.
-    fn dense_engine_if_it_fits(
-        &self,
-        cost: DenseCost,
-        current: CurrentEngine<'_>,
-    ) -> Option<EngineKind> {
-        (2.0 * cost.bytes <= current.budget as f64).then_some(self.dense)
+    /// The engine for `cells` that replace all those of the engine `current`.
+    pub fn before_reloading(
+        &mut self,
+        current: EngineKind,
+        cells: InitialCells<'_>,
+        is_counted: bool,
+        work: Work,
+    ) -> EngineKind {
+        if let Some(race) = &mut self.race {
+            race.is_soup = false;
+            race.restart(work);
+        }
+        let Some(trials) = &mut self.trials else { return current };
+        trials.forget_cells();
+        if matches!(cells, InitialCells::Tree) && !is_counted { HashLife } else { current }
     }
 
     /// Whether a dense engine with this `budget` could hold `tree`.
-    pub fn fits_a_dense_engine(
-        tree: TreeView<'_>,
-        rule_pair: AlternatingRule,
-        budget: u64,
-    ) -> bool {
-        DenseCost::of(Occupancy::of_tree(tree), rule_pair).bytes <= budget as f64
+    pub fn fits_a_dense_engine(tree: TreeView<'_>, rule: Rule, budget: u64) -> bool {
+        DenseEstimate::of_tree(tree, rule).bytes <= budget as f64
     }
 
-    /// The job as the CPU has lately been computing it, if that may be worth a GPU. The caller then
-    /// counts the cells, which is too slow to do after every slice, for [`Self::should_move_to_gpu`].
-    pub fn gpu_check(&mut self, current: EngineKind, work: Work) -> Option<Workload> {
-        let before = self.last_gpu_check.filter(|_| current == EngineKind::Cpu)?;
-        let updates = work.updates.saturating_sub(before.updates);
-        if updates < UPDATES_BETWEEN_GPU_CHECKS {
-            return None;
-        }
-        self.last_gpu_check = Some(work);
-        let generations = work.generations.saturating_sub(before.generations).max(1);
-        let job =
-            Workload { active_cells: (updates / u128::from(generations)) as u64, ..self.job? };
-        job.is_worth_a_gpu(self.generations_left(work)).then_some(job)
-    }
-
-    /// Whether to move `job` to the GPU that `offer` finds. It says yes at most once.
-    pub fn should_move_to_gpu(
-        &mut self,
-        job: &Workload,
-        work: Work,
-        offer: impl FnOnce() -> Offer,
-    ) -> bool {
-        let decision = decide(job, self.generations_left(work), offer);
-        if decision != Decision::Cpu {
-            self.last_gpu_check = None;
-        }
-        decision == Decision::Gpu
-    }
-
-    fn generations_left(&self, work: Work) -> Option<u64> {
-        self.options.expected_generations?.checked_sub(work.generations)
-    }
-
-    /// The engines to try, in order, when `full` has too little memory. Looking for a GPU is slow,
-    /// so `offer` is called only once the others have been tried.
-    pub fn fallbacks<F: Fn(&Options) -> Offer>(
-        &self,
-        full: EngineKind,
-        offer: F,
-    ) -> impl Iterator<Item = EngineKind> + use<F> {
+    /// The engines to try, in order, when `full` has too little memory.
+    pub fn fallbacks(&self, full: EngineKind) -> impl Iterator<Item = EngineKind> + use<> {
         let mut engines = Vec::new();
         if let Some(job) = self.job {
-            if full == EngineKind::HashLife && self.dense != EngineKind::Cpu {
-                engines.push(self.dense);
-            }
-            if job.can_be_packed() {
-                engines.push(EngineKind::Cpu);
-            }
-            if job.can_be_a_tree() {
-                engines.push(EngineKind::HashLife);
-            }
-            // Its tiles are the smallest, so it may hold a sparse pattern that HashLife cannot run.
-            if !job.can_be_a_tree() || !job.can_be_packed() {
-                engines.push(EngineKind::Reference);
-            }
             // A GPU has memory of its own, but a cap holds there too.
-            if self.options.max_memory.is_none() && job.can_use_a_gpu() {
-                engines.push(EngineKind::Gpu);
+            let has_gpu_kernel = self.options.max_memory.is_none() && job.can_use_a_gpu();
+            let is_dense = has_gpu_kernel && job.could_fill_a_gpu();
+            let offered = [
+                (Gpu, full == HashLife && self.last_dense == Some(Gpu)),
+                (Cpu, job.can_be_packed()),
+                (Gpu, is_dense),
+                (HashLife, job.can_be_a_tree()),
+                // Its tiles are the smallest, so it may hold a sparse pattern that HashLife cannot run.
+                (Reference, !job.can_be_a_tree() || !job.can_be_packed()),
+                (Gpu, has_gpu_kernel),
+            ];
+            for (engine, is_suitable) in offered {
+                if is_suitable && engine != full && !engines.contains(&engine) {
+                    engines.push(engine);
+                }
             }
         }
+        // Looking for a GPU is slow, so that waits until the engines before it have been tried.
         let options = self.options.clone();
-        engines.into_iter().filter(move |&engine| {
-            engine != full && (engine != EngineKind::Gpu || offer(&options) == Offer::Hardware)
-        })
+        engines.into_iter().filter(move |&engine| engine != Gpu || hardware_gpu(&options).is_ok())
+    }
+
+    /// Whether a fallback with this `budget` could hold the first generation. Finding out by
+    /// loading a huge soup would take minutes.
+    pub fn could_start_within(&self, budget: u64) -> bool {
+        self.min_bytes <= budget as f64
+    }
+
+    /// The most that the cells may take in `fallback` when they leave a full engine with this
+    /// `budget`, if there is such a limit. HashLife needs about three times the size of its cells to
+    /// take a step, so a larger pattern stays where it is, and can be saved from there.
+    pub fn max_bytes_in(fallback: EngineKind, budget: u64) -> Option<u64> {
+        (fallback == HashLife).then_some(budget / 3)
     }
 
     /// Records that `engine` is tried for lack of memory, and says whether that is its first try at
@@ -306,85 +271,40 @@ impl EngineSelector {
         is_first
     }
 
-    /// Records that a GPU has been taken, or was wanted and could not be had.
-    pub fn stop_gpu_checks(&mut self) {
-        self.last_gpu_check = None;
+    /// Records that a GPU has failed, or has proved too small.
+    pub fn note_unusable_gpu(&mut self) {
+        if let Some(race) = &mut self.race {
+            race.stop();
+        }
     }
 
     /// Records that the cells have moved from the engine `previous` to `current`.
-    pub fn note_switch(&mut self, previous: EngineKind, current: CurrentEngine<'_>, work: Work) {
-        if let (Some(trial), Some(tree)) = (&mut self.trial, current.tree)
-            && previous != EngineKind::HashLife
-        {
-            self.dense = previous;
-            trial.calibrate(tree);
+    pub fn note_switch(&mut self, previous: EngineKind, current: EngineKind, work: Work) {
+        self.at_last_switch = work;
+        if previous != HashLife {
+            self.last_dense = Some(previous);
+        } else if let Some(race) = &mut self.race {
+            race.restart(work);
         }
-        if current.kind != EngineKind::HashLife && self.last_gpu_check.is_some() {
-            // HashLife's updates say nothing of what a dense engine computes.
-            self.last_gpu_check = Some(work);
+        if current != HashLife {
+            self.last_dense = Some(current);
+        }
+        if let Some(trials) = &mut self.trials {
+            trials.restart_timing(work);
+        }
+    }
+
+    /// Records that the cells could not be moved to `engine`, and why.
+    pub fn note_failed_switch(&mut self, engine: EngineKind, why: &Error, work: Work) {
+        match (engine, &mut self.trials, &mut self.race) {
+            (HashLife, Some(trials), _) => trials.end(work),
+            (Cpu | Gpu, _, Some(race)) => race.note_failed_switch(why),
+            _ => {}
         }
     }
 
-    /// Records that the cells could not be moved to the engine that was named.
-    pub fn note_failed_switch(&mut self, engine: EngineKind, work: Work) {
-        if let Some(trial) = self.trial.as_mut().filter(|_| engine == EngineKind::HashLife) {
-            trial.end(work);
-        }
-    }
-}
-
-/// Whether a job that HashLife can run should start on it.
-fn suits_hashlife(job: Workload, cells: InitialCells<'_>, generations: Option<u64>) -> bool {
-    match cells {
-        InitialCells::Tree => true,
-        InitialCells::Soup { .. } => false,
-        InitialCells::Checkpoint { generation, packed_bytes } => {
-            let has_spread = job.universe.size().is_none() && generation >= LATE_GENERATION;
-            (has_spread || has_too_costly_a_table(job)) && packed_bytes < MAX_SPECULATIVE_CELLS
-        }
-        InitialCells::List(cells) => {
-            let is_long = generations.is_some_and(|count| count >= 16 * MIN_HASHLIFE_STEP);
-            // A small pattern costs nothing to load into a dense engine, and may be done there at once.
-            let is_large_and_long = is_long && job.active_cells >= 1 << 15;
-            let is_promising = is_large_and_long || has_too_costly_a_table(job);
-            (is_promising && job.active_cells < MAX_SPECULATIVE_CELLS)
-                || is_too_sparse_for_tiles(job, cells, generations)
-        }
-    }
-}
-
-/// Whether a dense engine would spend noticeable time on empty space before HashLife got its trial.
-fn is_too_sparse_for_tiles(job: Workload, cells: &Cells, generations: Option<u64>) -> bool {
-    let Some(occupancy) = Occupancy::if_sparse(cells) else { return false };
-    let cost = DenseCost::of(occupancy, AlternatingRule::new(job.rule, job.universe));
-    let first_generations = generations.unwrap_or(u64::MAX).min(MIN_HASHLIFE_STEP);
-    cost.seconds_to_load() + cost.seconds_per_generation * first_generations as f64
-        >= SLOW_DENSE_START
-}
-
-/// A dense engine evaluates the whole circuit of such a table for every cell near a change, whereas
-/// HashLife evaluates only squares that it has not met before.
-fn is_large_table(rule: Rule) -> bool {
-    rule.as_table().is_some() && circuit::effort(rule.into()) >= LARGE_TABLE_EFFORT
-}
-
-/// Whether the job's table alone is reason to start on HashLife. A small pattern is done there
-/// before a dense engine has compiled the circuit.
-fn has_too_costly_a_table(job: Workload) -> bool {
-    let is_small = job.active_cells < 1 << 17;
-    is_large_table(job.rule) && (is_small || circuit::effort(job.rule.into()) >= HUGE_TABLE_EFFORT)
-}
-
-fn min_tree_bytes(cells: InitialCells<'_>) -> f64 {
-    /// Generating a larger soup than this takes a CPU too long, however few cells come of it.
-    const MAX_SOUP_AREA: f64 = 1e12;
-    match cells {
-        InitialCells::List(_) | InitialCells::Tree => 0.0,
-        InitialCells::Checkpoint { packed_bytes, .. } => packed_bytes as f64,
-        InitialCells::Soup { area, .. } if area > MAX_SOUP_AREA => f64::INFINITY,
-        // Random cells share no squares: it takes a bit for every cell, or a node for each odd one out.
-        InitialCells::Soup { area, probability } => {
-            (area / 8.0).min(32.0 * area * probability.min(1.0 - probability))
-        }
+    /// A message for the user about the choice, if one has arisen since the last call.
+    pub fn take_notice(&mut self) -> Option<String> {
+        self.race.as_mut()?.notice.take()
     }
 }

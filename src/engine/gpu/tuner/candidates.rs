@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::cache;
 use super::forms::Forms;
 use super::measured::Winner;
+use crate::engine::cache;
 use crate::engine::gpu::KernelConfig;
 use crate::engine::gpu::launch::LaunchConfig;
 use crate::error::Result;

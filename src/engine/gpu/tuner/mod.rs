@@ -7,13 +7,12 @@
 //! - [`forms`] takes the first guess from those, and lists the configurations that are worth trying.
 //! - [`Candidates`] ties that list to an adapter.
 //! - [`Comparison`] times them, and picks the fastest.
-//! - [`cache`] keeps the winner on disk for later runs.
+//! - The engines' [`cache`](crate::engine::cache) keeps the winner on disk for later runs.
 //! - [`Autotuner`] decides when to do all that, and holds the configuration in use.
 //!
 //! The configuration changes only between *rounds*, the groups of passes that the tiled engine
 //! plans together.
 
-mod cache;
 mod candidates;
 mod comparison;
 mod forms;

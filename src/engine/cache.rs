@@ -1,6 +1,7 @@
-//! The autotuner's cache: a JSON file that maps each kind of job to its fastest configuration.
+//! What has been measured on this machine: a JSON file that maps each kind of job to its fastest
+//! kernel, and to its faster device.
 //!
-//! Losing the file only means tuning again, so one that cannot be read is treated as empty.
+//! Losing the file only means measuring again, so one that cannot be read is treated as empty.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -30,10 +31,10 @@ pub(super) fn look_up(key: &str) -> Option<String> {
 }
 
 /// Adds or replaces an entry, and returns the file's path.
-pub(super) fn store(key: String, config: String) -> Result<PathBuf> {
+pub(super) fn store(key: String, winner: String) -> Result<PathBuf> {
     let path = path().ok_or_else(|| Error::failed("this user has no cache folder"))?;
     let mut winners = all().unwrap_or_default();
-    winners.insert(key, config);
+    winners.insert(key, winner);
     if let Some(folder) = path.parent() {
         std::fs::create_dir_all(folder).map_err(Error::writing(&path))?;
     }
