@@ -23,6 +23,7 @@ fn miscompiled(fault: &str, more: &str) -> (serde_json::Value, String) {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs subgroups, which FXC and virtual GPUs lack")]
 fn a_gpu_with_wrong_subgroups_goes_on_without_them() {
     for fault in [
         "miscompile=subgroups,generations=4",

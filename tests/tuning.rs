@@ -18,7 +18,7 @@ fn on_the_cpu(folder: &Folder, generations: &serde_json::Value) -> serde_json::V
 }
 
 #[test]
-#[cfg_attr(not(unix), ignore = "needs signals")]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs signals and subgroups")]
 fn a_run_tries_forms_on_its_own_work_and_remembers_one_on_the_gpu() {
     let folder = Folder::new();
     std::fs::create_dir(folder.path("cache")).unwrap();
@@ -44,6 +44,7 @@ fn a_run_tries_forms_on_its_own_work_and_remembers_one_on_the_gpu() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs subgroups, which FXC and virtual GPUs lack")]
 fn bench_tune_remembers_a_winner_that_later_runs_take_on_the_gpu() {
     let folder = Folder::new();
     let told =
@@ -78,6 +79,7 @@ fn bench_tune_remembers_a_winner_that_later_runs_take_on_the_gpu() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs subgroups, which FXC and virtual GPUs lack")]
 fn bench_tune_races_any_rule_and_goes_on_past_a_wrong_form_on_the_gpu() {
     let race = "bench tune --quick --smallest 64 --tuning hardware";
     let told = Folder::new().run(&format!("{race} --rule /2/3")).ok().out;

@@ -10,11 +10,25 @@ permissions:
   contents: read
 
 jobs:
+  # The tests pin the counts of Debian 12's Golly 3.3, and those of its Mesa's compiler for RDNA2.
+  test-debian:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    container:
+      image: rust:1.95-bookworm
+      # The tests kill processes, which something must reap, and MPI needs shared memory.
+      options: --init --shm-size 1g
+    steps:
+      - uses: actions/checkout@v4
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - run: rustup component add clippy rustfmt && rustup target add wasm32-unknown-unknown
+      - run: .ci/run
+
   test:
     strategy:
       fail-fast: false
       matrix:
-        system: [ubuntu-latest, windows-latest, macos-latest]
+        system: [windows-2025, macos-15]
     runs-on: ${{ matrix.system }}
     timeout-minutes: 90
     defaults:
@@ -22,18 +36,15 @@ jobs:
         shell: bash
     steps:
       - uses: actions/checkout@v4
-      - run: rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt && rustup default 1.95
-      - if: runner.os == 'Linux'
-        run: .ci/run
-      - if: runner.os != 'Linux'
-        run: cargo clippy --locked --all-targets -- -D warnings && scripts/test
+      - run: rustup toolchain install 1.95 --profile minimal --component clippy && rustup default 1.95
+      - run: cargo clippy --locked --all-targets -- -D warnings && scripts/test
 
   build:
     strategy:
       fail-fast: false
       matrix:
         # The older Ubuntu gives a program that needs an older C library.
-        system: [ubuntu-22.04, windows-latest, macos-latest]
+        system: [ubuntu-22.04, windows-2025, macos-15]
     runs-on: ${{ matrix.system }}
     timeout-minutes: 45
     defaults:

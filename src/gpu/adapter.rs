@@ -38,7 +38,7 @@ impl AdapterInfo {
 
     /// The number of multiprocessors or compute units, or a typical number for its kind.
     pub fn units(&self) -> u32 {
-        self.vulkan.units.unwrap_or(match self.info.device_type {
+        self.vulkan.units.or(apple_cores(&self.info.name)).unwrap_or(match self.info.device_type {
             wgpu::DeviceType::Cpu => 2,
             wgpu::DeviceType::IntegratedGpu => 12,
             _ => 48,
@@ -55,6 +55,18 @@ impl AdapterInfo {
         // Leave some for the driver and the desktop.
         self.vulkan.largest_heap.map(|heap| heap.saturating_sub(heap / 32 + (256 << 20)))
     }
+}
+
+/// The GPU cores in a typical Apple chip of this name, such as "Apple M3 Max". Metal does not report
+/// them, and they differ tenfold between the smallest and the largest.
+fn apple_cores(name: &str) -> Option<u32> {
+    let chip = name.strip_prefix("Apple M")?;
+    Some(match chip.split(' ').nth(1) {
+        Some("Ultra") => 64,
+        Some("Max") => 32,
+        Some("Pro") => 16,
+        _ => 10,
+    })
 }
 
 pub(crate) const NO_ROOM_FOR_A_DRIVER: &str =
@@ -207,4 +219,24 @@ fn round_robin<'a>(
     let best = kind(adapters.peek()?);
     let peers: Vec<&AdapterInfo> = adapters.filter(|found| kind(found) == best).collect();
     Some(peers[turn % peers.len()])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_apple_chips_cores_follow_from_its_name() {
+        for (name, cores) in [
+            ("Apple M1", Some(10)),
+            ("Apple M4 Pro", Some(16)),
+            // Asahi Linux's driver adds the chip's code.
+            ("Apple M1 Max (G13C C0)", Some(32)),
+            ("Apple M2 Ultra", Some(64)),
+            ("Apple Paravirtual device", None),
+            ("AMD Radeon Pro 5500M", None),
+        ] {
+            assert_eq!(apple_cores(name), cores, "{name}");
+        }
+    }
 }

@@ -102,7 +102,11 @@ pub(super) fn run(
     };
     let mut figures = Vec::new();
     for &case in &cases[..if is_quick { 1 } else { cases.len() }] {
-        let results = benchmark(case, engines, &folder.join(case.file)).run(rounds, !is_quick)?;
+        let benchmark = match find_pattern(&folder, case.file) {
+            Some(file) => benchmark(case, engines, &file),
+            None => Benchmark::left_out(case.file, "this Golly has no pattern of that name"),
+        };
+        let results = benchmark.run(rounds, !is_quick)?;
         figures.extend(results.figures.iter().map(|figure| (figure.name.clone(), figure.median)));
         report(results)?;
     }
@@ -111,12 +115,29 @@ pub(super) fn run(
         let name = ratio_name(GOLLY, engine);
         let speedups = figures.iter().filter(|(other, _)| *other == name);
         let logarithms: Vec<f64> = speedups.map(|(_, speedup)| speedup.ln()).collect();
+        if logarithms.is_empty() {
+            continue;
+        }
         let mean = (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp();
         let target = (!is_quick).then_some(AtLeast(least));
         means.push(Figure::of(name, Unit::Ratio, vec![mean], target));
     }
     let title = "The geometric mean over those patterns".into();
     report(Results { title, figures: means, notes: Vec::new() })
+}
+
+/// The pattern that Golly 3.3 has at `file`. Later versions keep some of them in other folders, or
+/// compress others, so any file of the same name will do.
+fn find_pattern(patterns: &Path, file: &str) -> Option<PathBuf> {
+    let name = |path: &Path| {
+        Some(path.file_name()?.to_str()?.trim_end_matches(".gz").to_ascii_lowercase())
+    };
+    let usual = patterns.join(file);
+    if usual.is_file() {
+        return Some(usual);
+    }
+    let entries = walkdir::WalkDir::new(patterns).sort_by_file_name().into_iter().flatten();
+    entries.map(walkdir::DirEntry::into_path).find(|path| name(path) == name(&usual))
 }
 
 fn benchmark(case: Case, engines: &[(&'static str, f64, f64)], file: &Path) -> Benchmark {
@@ -176,4 +197,19 @@ fn lifewarp(case: Case, file: PathBuf, engine: &'static str, threads: usize) -> 
             _ => vec![Measurement::new("two threads, by the clock", Unit::Seconds, run.seconds)],
         })
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pattern_that_golly_has_moved_is_found() {
+        let patterns = tempfile::tempdir().unwrap();
+        let moved = patterns.path().join("Life/Growth/spacefiller.rle.gz");
+        std::fs::create_dir_all(moved.parent().unwrap()).unwrap();
+        std::fs::write(&moved, "").unwrap();
+        assert_eq!(find_pattern(patterns.path(), "Life/Breeders/spacefiller.rle"), Some(moved));
+        assert_eq!(find_pattern(patterns.path(), "Life/Breeders/slide-breeder.rle"), None);
+    }
 }
