@@ -75,6 +75,8 @@ mod run;
 #[cfg(not(target_family = "wasm"))]
 mod search;
 mod settling;
+#[cfg(not(target_family = "wasm"))]
+mod sharing;
 mod simulation;
 #[cfg(not(target_family = "wasm"))]
 mod sweep;

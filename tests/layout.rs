@@ -9,7 +9,7 @@ use syn::{Item, ItemUse, LitStr, UseTree, Visibility};
 use crate::support::in_project;
 
 /// Each layer may use only those before it.
-const LAYERS: [&str; 23] = [
+const LAYERS: [&str; 24] = [
     "point",
     "numbers",
     "generation",
@@ -26,6 +26,7 @@ const LAYERS: [&str; 23] = [
     "render",
     "export",
     "run",
+    "sharing",
     "sweep",
     "analysis",
     "search",

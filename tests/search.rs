@@ -12,7 +12,10 @@ type Objects = BTreeMap<String, u64>;
 
 /// The report, less what depends on the engine.
 fn census(folder: &Folder, arguments: &str) -> Value {
-    let report = folder.run(&format!("search --json {arguments}")).json();
+    counts_of(&folder.run(&format!("search --json {arguments}")).json())
+}
+
+fn counts_of(report: &Value) -> Value {
     let keys = ["soups", "objects", "samples", "longest_lived", "unresolved"];
     keys.into_iter().map(|key| (key, report[key].clone())).collect()
 }
@@ -61,12 +64,15 @@ fn the_same_is_counted_on_the_gpu() {
         // So few slots run out of tiles, and of room in the log.
         ("--root test_ --soups 300", "slots=3"),
         ("--root test_ --soups 300 --symmetry D8_4", "workgroup=32"),
+        // The sizes of a hardware GPU.
+        ("--root test_ --soups 300", "workgroup=128,slots=64"),
         (&format!("--root {long_root} --first 9999999999999900 --soups 200 --symmetry C2_2"), ""),
         ("--root test_ --soups 300 --rule B36/S23", ""),
         ("--root test_ --soups 300 --rule B2-a/S12", ""),
     ] {
-        let on_the_gpu = each(&format!("{job} --engine gpu --tuning={tuning}"));
-        assert!(on_the_gpu == each(&format!("{job} --engine cpu")), "{job} {tuning}");
+        let (on_the_gpu, told) = with_lines(&format!("{job} --engine gpu --tuning={tuning}"));
+        assert!(!told.contains("on the CPU"), "{job} {tuning}: {told}");
+        assert!(on_the_gpu == with_lines(&format!("{job} --engine cpu")).0, "{job} {tuning}");
     }
     let report = Folder::new().run("search --root test_ --soups 3000 --engine gpu --json").json();
     assert!(report["engine"] == "gpu" && report["sent_back"].as_u64().unwrap() <= 6, "{report}");
@@ -205,13 +211,47 @@ fn what_cannot_be_searched_is_refused_with_the_reason() {
 
 #[test]
 #[cfg_attr(not(feature = "faults"), ignore = "needs the faults feature")]
-fn a_wrong_count_is_caught_on_the_gpu_and_by_verify() {
+fn a_wrong_count_is_caught_by_verify() {
     let (folder, job) = (Folder::new(), "search --root v --soups 300");
     assert!(folder.run(&format!("{job} --verify --json")).json()["verified"].as_u64() > Some(0));
     folder.run(&format!("{job} --verify --tuning miscount")).fails(3, &["the soup v", "reference"]);
-    folder
-        .run(&format!("{job} --engine gpu --tuning miscompile=census"))
-        .fails(1, &["the soup v", "--engine cpu"]);
+}
+
+/// A search's census and its lines, and what the user was told.
+fn with_lines(arguments: &str) -> ((Value, String), String) {
+    let folder = Folder::new();
+    let ran = folder.run(&format!("search --json --each each.tsv {arguments}"));
+    let told = ran.err.clone();
+    ((counts_of(&ran.json()), folder.text("each.tsv")), told)
+}
+
+#[test]
+#[cfg_attr(not(feature = "faults"), ignore = "needs the faults feature")]
+fn a_search_on_a_faulty_gpu_goes_on_on_the_cpu_and_counts_each_soup_once() {
+    let expected = with_lines("--root v --soups 600 --engine cpu").0;
+    for (fault, words) in [
+        ("miscompile=census", "failed a known-answer test, so this runs on the CPU"),
+        ("miscount=0", "failed a known-answer test, so this runs on the CPU"),
+        ("miscount=5", "is not the CPU's"),
+        ("lose-device=1", "so this runs on the CPU"),
+        // A submission has at most 32 rounds, and these soups need over 6,000 in one slot.
+        ("lose-device=60,slots=1", "the GPU failed"),
+        ("drop-pass=60,slots=1", "left some of its work undone"),
+    ] {
+        let (found, told) =
+            with_lines(&format!("--root v --soups 600 --engine gpu --tuning slots=64,{fault}"));
+        assert!(found == expected, "{fault}");
+        assert!(told.contains(words) && told.contains("on the CPU"), "{fault}: {told}");
+    }
+}
+
+#[test]
+fn the_cores_and_a_gpu_together_count_what_the_cpu_does() {
+    // With four threads, a search of this size opens the GPU at once.
+    let job = "--root v --soups 45000 --threads 4";
+    let (found, told) = with_lines(&format!("{job} --tuning hardware,slots=16"));
+    assert!(!told.contains("on the CPU"), "{told}");
+    assert!(found == with_lines(&format!("{job} --engine cpu")).0);
 }
 
 #[test]

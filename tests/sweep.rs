@@ -83,6 +83,33 @@ fn small_grids_share_dispatches_on_the_gpu() {
 }
 
 #[test]
+fn the_cores_and_a_gpu_together_make_the_rows_that_the_cpu_does() {
+    // With four threads, a sweep of this size opens the GPU at once. The Hensel rule's grids are not
+    // small ones, so the GPU may work ahead of them.
+    let job = "--soup 0.02 --seed 0..1499 --size 224 --rule Life --rule B3/S2-i --rule HighLife --until periodic -n 2000 --threads 4";
+    assert!(rows(&format!("{job} --tuning hardware")) == rows(&format!("{job} --engine cpu")));
+}
+
+#[test]
+#[cfg_attr(not(feature = "faults"), ignore = "needs the faults feature")]
+fn a_sweep_on_a_faulty_gpu_goes_on_on_the_cpu_with_the_same_rows() {
+    let job = "--soup 0.35 --seed 0..2 --size 32 --rule Life --rule HighLife --rule B3/S238 -n 200";
+    let expected = rows(&format!("{job} --engine cpu"));
+    // Each rule takes two dispatches for its known-answer test, and then one for its runs.
+    for (fault, words) in [
+        ("miscount=0", "failed a known-answer test, so this runs on the CPU"),
+        ("miscount=5", "its cells are not the CPU's"),
+        ("lose-device=5", "the GPU failed"),
+        ("drop-pass=5", "left some of its work undone"),
+    ] {
+        let folder = Folder::new();
+        let ran = folder.run(&format!("sweep {job} --csv - --engine gpu --tuning {fault}")).ok();
+        assert!(ran.out == expected, "{fault}");
+        assert!(ran.err.contains(words) && ran.err.contains("on the CPU"), "{fault}: {}", ran.err);
+    }
+}
+
+#[test]
 #[cfg_attr(not(unix), ignore = "needs Unix's signals")]
 fn an_interrupted_sweep_keeps_its_rows_and_goes_on() {
     let (folder, job) =

@@ -1,8 +1,10 @@
 // The data that all the kernels of a soup search share.
 //
 // Each running soup has a *slot*, with a board of BOARD_SIDE × BOARD_SIDE *places* of 24×24 cells.
-// Most places are empty, so a place gets storage, a *tile*, from a common pool only while something
-// happens there. Places are numbered across all the boards: `place / PLACES` is the slot.
+// Most places are empty, so a place gets storage, a *tile*, only while something happens there.
+// SLOTS slots make a *group*, which has a pool of TILES tiles and its own lists and counters. A
+// workgroup only ever works on one group. Places are numbered across a group's boards, so that
+// `place / PLACES` is the slot.
 //
 // A *step* is four generations. A tile has an even and an odd buffer, and each step reads one and
 // writes the other. The odd buffer lies four cells to the south-east of the even one, so the 32×32
@@ -12,9 +14,8 @@
 // A *round* runs these kernels, each in the file of its name:
 //
 //   step      advances the awake places, 30 times
-//   scan      hashes each soup, and looks for cells that move like ships
-//   decide    ends the soups that have settled, and finds the ships that have escaped
-//   select    lists the tiles that have something to count or clear
+//   inspect   ends the soups that have settled, finds the ships that have escaped, and selects the
+//             tiles that have something to count or clear
 //   envelope  marks the cells there that were live in any of the last five generations
 //   count     finds the clusters in those envelopes, and counts them
 //   erase     removes what was counted, and frees tiles
@@ -27,10 +28,6 @@ const ODD = 1u;
 // A tile's third buffer, for the cells that were live in any of the last five generations.
 const ENVELOPE = 2u;
 
-// A word of `places` has a tile's number, and above it an awake flag for each of the two buffers.
-// Tile 0 is always empty, and stands for no tile.
-const TILE_BITS = 0x3fffffu;
-const EVEN_AWAKE = 1u << 30u;
 // A flag in `owners`: the tile and its surroundings are empty, so it can be freed.
 const UNUSED = 1u << 31u;
 
@@ -49,52 +46,59 @@ const ENDED = 3u;
 const LAST_CELL = 24u * BOARD_SIDE - 1u;
 // A cut beyond every diagonal, which takes nothing.
 const NO_CUT = 0xffffu;
-// The words in each ring of `Slot.diagonals`.
-const RING = 16u;
 
 struct Slot {
     state: u32,
     // The soup's position among all that this device has been given.
     serial: u32,
     generation: u32,
-    // The value of `hash` in the round before.
+    // The hash of the cells in the round before.
     last_hash: u32,
     // For each heading, the diagonal from which on cells are counted and erased in this round.
     cuts: array<u32, 4>,
     is_given_up: atomic<u32>,
-    is_awake: atomic<u32>,
-    hash: atomic<u32>,
-    // For each heading and motion, the outermost diagonal with a cell that did not move that way.
-    // Each heading's fourth entry is a lower bound for all three.
-    mismatches: array<atomic<u32>, 16>,
-    // For each heading, the outermost diagonal with a cell that may be a ship's.
-    leads: array<atomic<u32>, 4>,
     // How often each of the common clusters was found, in 16 bits each.
     counts: array<atomic<u32>, COMMON_IDS / 2u>,
-    // A bit for each occupied diagonal of the tiles that may hold ships, 24 in a word. There is one
-    // ring of words for heading 0, and one for heading 2. Distant diagonals share a bit, which can
-    // only make a gap look occupied, and so delay a ship's removal.
-    diagonals: array<atomic<u32>, 2u * RING>,
 }
 
-struct SearchState {
-    // The lengths of the awake lists of three steps: one is read, one is filled and one is reset.
-    awake_lengths: array<atomic<u32>, 3>,
-    selected_length: atomic<u32>,
-    fill_starts_length: atomic<u32>,
+// What scan.wgsl remembers of a tile, so that it need not read the tile again while it sleeps.
+struct Summary {
+    hash: u32,
+    // For each heading, in 16 bits, the outermost diagonal that the cells could keep a ship from.
+    fronts: array<u32, 2>,
+}
+
+struct Group {
     tiles_taken: atomic<u32>,
-    next_serial: atomic<u32>,
+    awake_length: u32,
+    carried_length: atomic<u32>,
+    selected_length: u32,
+    fill_starts_length: atomic<u32>,
     slots: array<Slot, SLOTS>,
-    // The places that are awake, in one list for each buffer.
-    awake: array<u32, 2u * TILES>,
-    // The place of each tile, or 0 if it is free.
+    // Every tile: from index 1 those that are taken, and then those that are free. Each is XORed
+    // with its index, so a zeroed buffer has them all.
+    pool: array<u32, TILES>,
+    // The place of each tile that is taken.
     owners: array<u32, TILES>,
-    // A stack of the free tiles. Each is XORed with its index, so a zeroed buffer is a full stack.
-    free_tiles: array<u32, TILES>,
-    // The tiles that select.wgsl has listed.
+    summaries: array<Summary, TILES>,
+    // A bit for each tile that a step of this round has computed.
+    computed: array<u32, TILES / 32u>,
+    // The places that are awake, in one list for the even steps and one for the odd. A round leaves
+    // `awake_length` places in the first.
+    awake: array<u32, 2u * TILES>,
+    // The places that the next round begins with. Some may be listed twice.
+    carried: array<u32, TILES>,
+    // The tiles that are taken, in the order in which inspect.wgsl goes through them.
+    inspected: array<u32, TILES>,
+    // The tiles that have something to count or clear.
     selected: array<u32, TILES>,
     // The cells from which count.wgsl starts a flood fill, as `tile << 10 | y << 5 | x`.
     fill_starts: array<u32, TILES>,
+}
+
+struct SearchState {
+    next_serial: atomic<u32>,
+    groups: array<Group>,
 }
 
 // Soups with consecutive serial numbers and ids.
@@ -122,9 +126,11 @@ struct Input {
 // The results, whose format src/search/gpu/log.rs describes.
 struct Log {
     length: atomic<u32>,
-    // For the benchmark: the step kernel's invocations that had work, and all those that ran.
-    windows: u32,
-    lanes: u32,
+    // For the benchmark: the windows that were advanced, the invocations that ran for them, and the
+    // tiles that were scanned.
+    windows: atomic<u32>,
+    lanes: atomic<u32>,
+    scans: atomic<u32>,
     records: array<u32>,
 }
 
@@ -134,70 +140,57 @@ const FOUND = 3u << 28u;
 const UNKNOWN = 4u << 28u;
 
 @group(0) @binding(0) var<storage, read_write> search: SearchState;
-@group(0) @binding(1) var<storage, read_write> places: array<atomic<u32>>;
-// Each element is a *quad* of four rows, with the west in bit 0. A tile has six in each buffer.
+// The tile of each place. Tile 0 is always empty, and stands for no tile.
+@group(0) @binding(1) var<storage, read_write> places: array<u32>;
+// The tiles' buffers, whose layout tile.wgsl describes.
 @group(0) @binding(2) var<storage, read_write> cells: array<vec4u>;
 @group(0) @binding(3) var<storage, read_write> log: Log;
 @group(0) @binding(4) var<storage, read> input: Input;
 // A hash table of the known clusters. `xy` is the key. `z` is the cluster's id plus 2, or 1 if it
 // is too complex, or 0 in an empty bucket.
 @group(0) @binding(5) var<storage, read> cluster_table: array<vec4u>;
-// The number of the step, modulo 6. An even step writes the odd buffer.
-@group(1) @binding(0) var<uniform> step_number: u32;
+
+// The number of the group that this workgroup works on. Each entry point sets it first.
+var<private> group: u32;
 
 fn tile_at(place: u32) -> u32 {
-    return atomicLoad(&places[place]) & TILE_BITS;
+    return places[group * SLOTS * PLACES + place];
 }
 
-// The index in `cells` of a tile's first quad.
-fn start_of(tile: u32, buffer: u32) -> u32 {
-    return (buffer * TILES + tile) * 6u;
+fn set_tile_at(place: u32, tile: u32) {
+    places[group * SLOTS * PLACES + place] = tile;
 }
 
 // Leaves the soup that owns `place` to the CPU.
 fn give_up(place: u32) {
-    atomicStore(&search.slots[place / PLACES].is_given_up, 1u);
+    atomicStore(&search.groups[group].slots[place / PLACES].is_given_up, 1u);
 }
 
 // Allocates a tile for `place`. If the pool is empty, it gives up the soup and returns 0.
+//
+// A neighbour may look the place up meanwhile. It reads dead cells whichever tile it finds, since a
+// free tile is empty, and a step writes only the buffer that it does not read.
 fn take_tile(place: u32) -> u32 {
-    let index = atomicAdd(&search.tiles_taken, 1u) + 1u;
+    let index = atomicAdd(&search.groups[group].tiles_taken, 1u) + 1u;
     if index >= TILES {
-        atomicSub(&search.tiles_taken, 1u);
+        atomicSub(&search.groups[group].tiles_taken, 1u);
         give_up(place);
         return 0u;
     }
-    let tile = search.free_tiles[index] ^ index;
-    search.owners[tile] = place;
-    atomicOr(&places[place], tile);
+    let tile = search.groups[group].pool[index] ^ index;
+    search.groups[group].owners[tile] = place;
+    set_tile_at(place, tile);
     return tile;
 }
 
-// Flags one buffer of a place as awake. Returns true if the caller must now add it to the list.
-fn wake(place: u32, buffer: u32) -> bool {
-    // The board's outermost places stay empty, so that every window has its four places.
-    if place % BOARD_SIDE - 1u >= BOARD_SIDE - 2u || place / BOARD_SIDE % BOARD_SIDE - 1u >= BOARD_SIDE - 2u {
-        give_up(place);
-        return false;
-    }
-    return (atomicOr(&places[place], EVEN_AWAKE << buffer) & (EVEN_AWAKE << buffer)) == 0u;
-}
-
-fn list_as_awake(place: u32, buffer: u32, index: u32) {
-    if index < TILES {
-        search.awake[buffer * TILES + index] = place;
-    } else {
-        atomicAnd(&places[place], ~(EVEN_AWAKE << buffer));
-        give_up(place);
-    }
-}
-
-// Wakes the four places that depend on the even buffer of `place`. Use it only between rounds.
+// Has the next round begin with the four places that depend on the even buffer of `place`.
 fn wake_after_edit(place: u32) {
+    let first = atomicAdd(&search.groups[group].carried_length, 4u);
     for (var corner = 0u; corner < 4u; corner++) {
-        let other = place - corner % 2u - corner / 2u * BOARD_SIDE;
-        if wake(other, ODD) {
-            list_as_awake(other, ODD, atomicAdd(&search.awake_lengths[0], 1u));
+        if first + corner < TILES {
+            search.groups[group].carried[first + corner] = place - corner % 2u - corner / 2u * BOARD_SIDE;
+        } else {
+            give_up(place);
         }
     }
 }
@@ -227,7 +220,7 @@ fn reversed(diagonal: u32) -> u32 {
 }
 
 fn cuts_of(slot: u32) -> vec4u {
-    let cuts = search.slots[slot].cuts;
+    let cuts = search.groups[group].slots[slot].cuts;
     return vec4u(cuts[0], cuts[1], cuts[2], cuts[3]);
 }
 

@@ -12,7 +12,7 @@ var<workgroup> all_envelopes: array<u32, HEIGHT * WORKGROUP>;
 var<workgroup> all_found: array<u32, HEIGHT * WORKGROUP>;
 
 fn item_count() -> u32 {
-    return min(atomicLoad(&search.fill_starts_length), TILES);
+    return min(atomicLoad(&search.groups[group].fill_starts_length), TILES);
 }
 
 // The 32 cells that start at `at`, which is measured from the place to the north-west of `place`.
@@ -23,7 +23,7 @@ fn row_near(place: u32, buffer: u32, at: vec2u) -> u32 {
     var parts: array<u32, 3>;
     for (var part = 0; part < 3; part++) { // unrolled
         let tile = tile_at(west + min(x + u32(part), BOARD_SIDE - 1u));
-        parts[part] = cells[start_of(tile, buffer) + at.y % 24u / 4u][at.y % 4u];
+        parts[part] = row_of(tile, buffer, at.y % 24u);
     }
     let skipped = at.x % 24u;
     return (parts[0] >> skipped) | (parts[1] << (24u - skipped)) | select(0u, parts[2] << ((48u - skipped) % 32u), skipped > 16u);
@@ -82,8 +82,8 @@ fn flood_fill(place: u32, corner: vec2u, own: u32) -> u32 {
 }
 
 fn run(item: u32) {
-    let fill_start = search.fill_starts[item];
-    let place = search.owners[fill_start >> 10u];
+    let fill_start = search.groups[group].fill_starts[item];
+    let place = search.groups[group].owners[fill_start >> 10u];
     let slot = place / PLACES;
     let corner = vec2u(fill_start & 31u, (fill_start >> 5u) & 31u) + vec2u(24u - 15u, 24u - FIRST);
     let own = item % WORKGROUP;
@@ -108,7 +108,7 @@ fn run(item: u32) {
     let top = firstTrailingBit(occupied);
     let height = firstLeadingBit(occupied) - top + 1u;
     let left = firstTrailingBit(columns);
-    let is_ship = u32(search.slots[slot].state == RUNNING);
+    let is_ship = u32(search.groups[group].slots[slot].state == RUNNING);
     var key = vec2u(1u + is_ship, 3u);
     for (var r = top; r < top + height; r++) {
         let row = all_found[own + r * WORKGROUP] >> left;
@@ -120,7 +120,7 @@ fn run(item: u32) {
     let answer = look_up(key);
     let entry = answer - 2u;
     if entry < COMMON_IDS {
-        atomicAdd(&search.slots[slot].counts[entry / 2u], 1u << (entry % 2u * 16u));
+        atomicAdd(&search.groups[group].slots[slot].counts[entry / 2u], 1u << (entry % 2u * 16u));
         return;
     }
     let rows_to_send = select(0u, height, answer == 0u);
@@ -133,7 +133,7 @@ fn run(item: u32) {
         return;
     }
     log.records[start] = select(FOUND | entry, UNKNOWN | (height << 1u) | is_ship, answer == 0u);
-    log.records[start + 1u] = search.slots[slot].serial;
+    log.records[start + 1u] = search.groups[group].slots[slot].serial;
     for (var r = 0u; r < rows_to_send; r++) {
         log.records[start + 2u + r] = all_found[own + (top + r) * WORKGROUP] >> left;
     }

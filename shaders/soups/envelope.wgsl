@@ -3,18 +3,18 @@
 // cluster in reading order, from which count.wgsl starts its flood fills.
 
 fn item_count() -> u32 {
-    return atomicLoad(&search.selected_length);
+    return search.groups[group].selected_length;
 }
 
 fn run(item: u32) {
-    let tile = search.selected[item];
-    let place = search.owners[tile];
+    let tile = search.groups[group].selected[item];
+    let place = search.groups[group].owners[tile];
     if place >= UNUSED {
         return;
     }
     let slot = place / PLACES;
-    let state = search.slots[slot].state;
-    if (state != RUNNING && state != ENDING) || atomicLoad(&search.slots[slot].is_given_up) != 0u {
+    let state = search.groups[group].slots[slot].state;
+    if (state != RUNNING && state != ENDING) || atomicLoad(&search.groups[group].slots[slot].is_given_up) != 0u {
         return;
     }
     // Compute the last step again, and keep every generation.
@@ -27,34 +27,33 @@ fn run(item: u32) {
         }
     }
     rows = envelope;
-    let quads = middle_quads();
-    let start = start_of(tile, ENVELOPE);
-    for (var q = 0; q < 6; q++) { // unrolled
-        cells[start + u32(q)] = quads[q];
-    }
 
     // Keep only what lies beyond the cuts.
     let cuts = cuts_of(slot);
+    var kept = middle_rows();
+    for (var r = 0; r < 8; r++) { // unrolled
+        let y = u32(r);
+        kept[r] &= vec3u(cells_beyond(cuts, place, y), cells_beyond(cuts, place, y + 8u), cells_beyond(cuts, place, y + 16u)) << vec3u(4u);
+    }
+    let parts = to_parts(kept, ENVELOPE);
+    for (var part = 0; part < 5; part++) { // unrolled
+        cells[part_at(tile, ENVELOPE, u32(part))] = parts[part];
+    }
+
     var above = vec2u(0u);
-    for (var y = 0u; y < 24u; y += 4u) {
-        let masks = vec4u(cells_beyond(cuts, place, y), cells_beyond(cuts, place, y + 1u), cells_beyond(cuts, place, y + 2u), cells_beyond(cuts, place, y + 3u));
-        var quad = cells[start + y / 4u] & masks;
-        cells[start + y / 4u] = quad;
-        for (var below = y; below < y + 4u; below++) {
-            let row = quad.x;
-            // A cell is not its cluster's first if it is linked to one to its west, or in the two
-            // rows above.
-            var fill_starts = row & ~((row << 1u) | (row << 2u) | dilate(dilate(above.x) | above.y));
-            for (; fill_starts != 0u; fill_starts &= fill_starts - 1u) {
-                let index = atomicAdd(&search.fill_starts_length, 1u);
-                if index < TILES {
-                    search.fill_starts[index] = (tile << 10u) | (below << 5u) | firstTrailingBit(fill_starts);
-                } else {
-                    give_up(place);
-                }
+    for (var y = 0u; y < 24u; y++) {
+        let row = row_of(tile, ENVELOPE, y);
+        // A cell is not its cluster's first if it is linked to one to its west, or in the two rows
+        // above.
+        var fill_starts = row & ~((row << 1u) | (row << 2u) | dilate(dilate(above.x) | above.y));
+        for (; fill_starts != 0u; fill_starts &= fill_starts - 1u) {
+            let index = atomicAdd(&search.groups[group].fill_starts_length, 1u);
+            if index < TILES {
+                search.groups[group].fill_starts[index] = (tile << 10u) | (y << 5u) | firstTrailingBit(fill_starts);
+            } else {
+                give_up(place);
             }
-            above = vec2u(row, above.x);
-            quad = quad.yzwx;
         }
+        above = vec2u(row, above.x);
     }
 }

@@ -2,28 +2,27 @@
 // ships that have been counted.
 
 fn item_count() -> u32 {
-    return atomicLoad(&search.selected_length);
+    return search.groups[group].selected_length;
 }
 
 fn run(item: u32) {
-    let tile = search.selected[item];
-    let owner = search.owners[tile];
+    let tile = search.groups[group].selected[item];
+    let owner = search.groups[group].owners[tile];
     let place = owner & ~UNUSED;
-    if owner >= UNUSED || search.slots[place / PLACES].state != RUNNING {
-        for (var quad = 0u; quad < 18u; quad++) {
-            cells[start_of(tile, quad / 6u) + quad % 6u] = vec4u(0u);
+    if owner >= UNUSED || search.groups[group].slots[place / PLACES].state != RUNNING {
+        for (var part = 0u; part < 15u; part++) {
+            cells[part_at(tile, part / 5u, part % 5u)] = vec4u(0u);
         }
-        atomicAnd(&places[place], ~TILE_BITS);
-        search.owners[tile] = 0u;
-        let index = atomicSub(&search.tiles_taken, 1u);
-        search.free_tiles[index] = tile ^ index;
+        set_tile_at(place, 0u);
+        let index = atomicSub(&search.groups[group].tiles_taken, 1u);
+        search.groups[group].pool[index] = tile ^ index;
         return;
     }
     var has_changed = false;
-    for (var quad = 0u; quad < 6u; quad++) {
-        let erased = cells[start_of(tile, EVEN) + quad] & cells[start_of(tile, ENVELOPE) + quad];
-        cells[start_of(tile, EVEN) + quad] ^= erased;
-        cells[start_of(tile, ENVELOPE) + quad] = vec4u(0u);
+    for (var part = 0u; part < 5u; part++) {
+        let erased = cells[part_at(tile, EVEN, part)] & cells[part_at(tile, ENVELOPE, part)];
+        cells[part_at(tile, EVEN, part)] ^= erased;
+        cells[part_at(tile, ENVELOPE, part)] = vec4u(0u);
         has_changed |= any(erased != vec4u(0u));
     }
     if has_changed {

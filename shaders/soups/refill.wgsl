@@ -91,29 +91,36 @@ fn draw_word(word: u32, first_bit: u32, own: u32) {
     }
 }
 
-// Copies `soup_rows` to the middle of the slot's board. The 32×32 cells begin at cell (12, 12) of
-// 2×2 places, which puts an asymmetric soup within one place.
+// Row `y` of the 2×2 places that a soup starts in, for the western or the eastern two. The soup's
+// 32×32 cells begin at cell (12, 12), which puts an asymmetric soup within one place.
+fn starting_row(own: u32, y: u32, is_east: bool) -> u32 {
+    let row = select(0u, soup_rows[own + (y - 12u) % 32u * WORKGROUP], y - 12u < 32u);
+    return select(row << 12u, row >> 12u, is_east) & ROW_MASK;
+}
+
+// Copies `soup_rows` to the middle of the slot's board.
 fn load_soup(slot: u32, own: u32) {
     for (var corner = 0u; corner < 4u; corner++) {
         let place = slot * PLACES + (BOARD_SIDE / 2u - 1u + corner / 2u) * BOARD_SIDE + BOARD_SIDE / 2u - 1u + corner % 2u;
+        let is_east = corner % 2u == 1u;
+        var rows: array<vec3u, 8>;
+        for (var r = 0; r < 8; r++) { // unrolled
+            let y = corner / 2u * 24u + u32(r);
+            rows[r] = vec3u(starting_row(own, y, is_east), starting_row(own, y + 8u, is_east), starting_row(own, y + 16u, is_east)) << vec3u(4u);
+        }
+        let parts = to_parts(rows, EVEN);
         var tile = 0u;
-        for (var y = select(12u, 24u, corner >= 2u); y < select(24u, 44u, corner >= 2u); y += 4u) {
-            let at = own + (y - 12u) * WORKGROUP;
-            let whole = vec4u(soup_rows[at], soup_rows[at + WORKGROUP], soup_rows[at + 2u * WORKGROUP], soup_rows[at + 3u * WORKGROUP]);
-            let quad = select(whole << vec4u(12u), whole >> vec4u(12u), corner % 2u == 1u) & vec4u(ROW_MASK);
-            if tile == 0u && any(quad != vec4u(0u)) {
-                tile = take_tile(place);
-            }
-            if tile != 0u {
-                cells[start_of(tile, EVEN) + y % 24u / 4u] = quad;
-            }
+        if any_of(parts[0] | parts[1] | parts[2] | parts[3] | parts[4]) != 0u {
+            tile = take_tile(place);
         }
         if tile != 0u {
-            wake_after_edit(place);
-            // These cells must be overwritten even if the first step leaves nothing.
-            if wake(place, EVEN) {
-                list_as_awake(place, EVEN, atomicAdd(&search.awake_lengths[1], 1u));
+            for (var part = 0; part < 5; part++) { // unrolled
+                cells[part_at(tile, EVEN, u32(part))] = parts[part];
             }
+            // These cells must be overwritten even if the first step leaves nothing. A bit in one
+            // of the odd buffer's unused words makes that step see a change.
+            cells[part_at(tile, ODD, CORNER)] = vec4u(0u, 0u, 1u, 0u);
+            wake_after_edit(place);
         }
     }
 }
@@ -124,11 +131,11 @@ fn log_end(slot: u32) -> bool {
     if start == NO_ROOM {
         return false;
     }
-    let is_given_up = atomicLoad(&search.slots[slot].is_given_up) != 0u;
-    log.records[start] = select(SETTLED, GIVEN_UP, is_given_up) | search.slots[slot].generation;
-    log.records[start + 1u] = search.slots[slot].serial;
+    let is_given_up = atomicLoad(&search.groups[group].slots[slot].is_given_up) != 0u;
+    log.records[start] = select(SETTLED, GIVEN_UP, is_given_up) | search.groups[group].slots[slot].generation;
+    log.records[start + 1u] = search.groups[group].slots[slot].serial;
     for (var pair = 0u; pair < COMMON_IDS / 2u; pair++) {
-        log.records[start + 2u + pair] = atomicExchange(&search.slots[slot].counts[pair], 0u);
+        log.records[start + 2u + pair] = atomicExchange(&search.groups[group].slots[slot].counts[pair], 0u);
     }
     return true;
 }
@@ -139,15 +146,15 @@ fn is_uploaded(serial: u32) -> bool {
 }
 
 fn run(slot: u32) {
-    let state = search.slots[slot].state;
+    let state = search.groups[group].slots[slot].state;
     if state == RUNNING {
         return;
     }
     if state != IDLE && !log_end(slot) {
-        search.slots[slot].state = ENDED;
+        search.groups[group].slots[slot].state = ENDED;
         return;
     }
-    search.slots[slot].state = IDLE;
+    search.groups[group].slots[slot].state = IDLE;
     if !is_uploaded(atomicLoad(&search.next_serial)) {
         return;
     }
@@ -161,11 +168,11 @@ fn run(slot: u32) {
     if serial % BATCH >= batch.length {
         return;
     }
-    search.slots[slot].state = RUNNING;
-    search.slots[slot].serial = serial;
-    search.slots[slot].generation = 0u;
-    search.slots[slot].last_hash = 0u;
-    atomicStore(&search.slots[slot].is_given_up, 0u);
+    search.groups[group].slots[slot].state = RUNNING;
+    search.groups[group].slots[slot].serial = serial;
+    search.groups[group].slots[slot].generation = 0u;
+    search.groups[group].slots[slot].last_hash = 0u;
+    atomicStore(&search.groups[group].slots[slot].is_given_up, 0u);
 
     let own = slot % WORKGROUP;
     for (var y = 0u; y < 32u; y++) {

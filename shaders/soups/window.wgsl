@@ -7,21 +7,40 @@
 var<private> rows: array<vec4u, 8>;
 
 // Loads the window from which `buffer` of `place` is computed, from 2×2 tiles of the other buffer.
-fn load_window(place: u32, buffer: u32) {
+// Returns the place's own tile.
+fn load_window(place: u32, buffer: u32) -> u32 {
     let is_odd = buffer == ODD;
-    let corner = select(place - BOARD_SIDE - 1u, place, is_odd);
-    let tiles = vec4u(tile_at(corner), tile_at(corner + 1u), tile_at(corner + BOARD_SIDE), tile_at(corner + BOARD_SIDE + 1u));
-    let starts = (vec4u((1u - buffer) * TILES) + tiles) * 6u;
-    let skipped = select(16u, 0u, is_odd);
-    var quads: array<vec4u, 8>;
-    for (var q = 0; q < 8; q++) { // unrolled
-        let quad = u32(q) + skipped / 4u;
-        let at = select(starts.zw + quad - 6u, starts.xy + quad, quad < 6u);
-        quads[q] = (cells[at.x] >> vec4u(skipped)) | (cells[at.y] << vec4u(24u - skipped));
-    }
+    let source = 1u - buffer;
+    let first = select(place - BOARD_SIDE - 1u, place, is_odd);
+    // The north-west, north-east, south-west and south-east tiles. The window has all of the first
+    // or all of the last, so those of `middle` hold its middle columns or its middle rows.
+    let tiles = vec4u(tile_at(first), tile_at(first + 1u), tile_at(first + BOARD_SIDE), tile_at(first + BOARD_SIDE + 1u));
+    let middle = select(tiles.ywzw, tiles.xzxy, is_odd);
+    let own = select(tiles.w, tiles.x, is_odd);
+
+    let north_west = cells[part_at(tiles.x, source, CORNER)].xy;
+    let north_east = cells[part_at(tiles.y, source, CORNER)].xy;
+    let south_west = cells[part_at(tiles.z, source, CORNER)].xy;
+    let south_east = cells[part_at(tiles.w, source, CORNER)].xy;
+    let north = cells[part_at(middle.x, source, EDGE)];
+    let south = cells[part_at(middle.y, source, EDGE)];
+    let west = cells[part_at(middle.z, source, SIDE)];
+    let east = cells[part_at(middle.w, source, SIDE)];
+    let upper = cells[part_at(own, source, UPPER)];
+    let lower = cells[part_at(own, source, LOWER)];
     for (var r = 0; r < 8; r++) { // unrolled
-        rows[r] = vec4u(quads[r / 4][r % 4], quads[r / 4 + 2][r % 4], quads[r / 4 + 4][r % 4], quads[r / 4 + 6][r % 4]);
+        let left = vec4u(north_west[r / 4], west[r / 4], west[r / 4 + 2], south_west[r / 4]) >> vec4u(u32(r % 4 * 8));
+        let right = vec4u(north_east[r / 4], east[r / 4], east[r / 4 + 2], south_east[r / 4]) << vec4u(u32(24 - r % 4 * 8));
+        let pair = vec4u(north[r / 2], upper[r / 2], lower[r / 2], south[r / 2]);
+        let between = select(pair >> vec4u(8u), pair << vec4u(8u), r % 2 == 0);
+        rows[r] = merge_bits(merge_bits(left, between, 0xffu), right, 0xffffffu);
     }
+    return own;
+}
+
+// The bits of `mask` from `one`, and the rest from `other`. This is one instruction on most GPUs.
+fn merge_bits(one: vec4u, other: vec4u, mask: u32) -> vec4u {
+    return (one & vec4u(mask)) | (other & vec4u(~mask));
 }
 
 // Each cell with its west and east neighbours. The rules' circuits call it by this name.
@@ -45,17 +64,7 @@ fn advance_window() {
     }
 }
 
-// The middle 24×24 cells of the window, laid out as a tile.
-fn middle_quads() -> array<vec4u, 6> {
-    var quads: array<vec4u, 6>;
-    for (var q = 0; q < 6; q++) { // unrolled
-        let r = (q + 1) % 2 * 4;
-        let part = (q + 1) / 2;
-        quads[q] = (vec4u(rows[r][part], rows[r + 1][part], rows[r + 2][part], rows[r + 3][part]) >> vec4u(4u)) & vec4u(ROW_MASK);
-    }
-    return quads;
-}
-
-fn any_of(quad: vec4u) -> u32 {
-    return quad.x | quad.y | quad.z | quad.w;
+// The window's middle 24 rows, as `to_parts` takes them.
+fn middle_rows() -> array<vec3u, 8> {
+    return array(rows[4].xyz, rows[5].xyz, rows[6].xyz, rows[7].xyz, rows[0].yzw, rows[1].yzw, rows[2].yzw, rows[3].yzw);
 }

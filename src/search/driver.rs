@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::checkpoint::Checkpoint;
-use super::gpu::LaneUse;
+use super::gpu::WorkCounts;
 use super::haul::{BatchResult, Haul, MethuselahCandidate};
 use super::lifespans::{LongestLives, RECORDS};
 use super::lines::SoupLines;
@@ -116,9 +116,9 @@ impl SoupSearch {
         // The other ranks start their GPUs while this one starts its own.
         let remote = RemotePool::all(cluster, &shared, share);
         let mut backends: Vec<Box<dyn Backend>> =
-            vec![Box::new(WorkerPool::new(shared.clone(), share, cluster, &mut notes)?)];
+            vec![Box::new(WorkerPool::new(shared.clone(), share, cluster)?)];
         for mut backend in remote {
-            backend.wait_until_ready(&mut notes)?;
+            backend.wait_until_ready()?;
             backends.push(Box::new(backend));
         }
         let mut longest_lives = LongestLives::new(&shared.config, &options.engine)?;
@@ -175,11 +175,10 @@ impl SoupSearch {
     /// Adds the next batch to the totals, if it arrives within `wait`, and saves a checkpoint if
     /// one is due.
     fn add_next_batch(&mut self, wait: Duration) -> Result<()> {
-        let Some(BatchResult { haul, lines, .. }) =
-            self.scheduler.result_from(self.next(), wait)?
-        else {
-            return Ok(());
-        };
+        let result = self.scheduler.result_from(self.next(), wait)?;
+        let notices = self.scheduler.backends.iter_mut().filter_map(|it| it.take_notice());
+        self.news.extend(notices.map(SearchNews::GpuFailed));
+        let Some(BatchResult { haul, lines, .. }) = result else { return Ok(()) };
         if let Some(file) = &mut self.lines {
             file.write(&lines)?;
         }
@@ -246,8 +245,7 @@ impl SoupSearch {
         let ids = |soups: &[u64]| {
             soups.iter().map(|&soup| self.shared.config.generator.id(soup)).collect()
         };
-        let adapter =
-            self.scheduler.backends().find_map(|backend| backend.capacity().adapter.clone());
+        let adapter = self.scheduler.backends.iter().find_map(|backend| backend.adapter());
         SearchReport {
             soups: haul.soups,
             objects: haul
@@ -278,8 +276,8 @@ impl SoupSearch {
         }
     }
 
-    pub(crate) fn lane_use(&self) -> LaneUse {
-        self.scheduler.backends().next().map(Backend::lane_use).unwrap_or_default()
+    pub(crate) fn work_counts(&self) -> WorkCounts {
+        self.scheduler.backends[0].work_counts()
     }
 
     /// Stops the search and returns its report. The files are saved even if the search has failed.

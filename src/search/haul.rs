@@ -82,8 +82,6 @@ pub(super) struct BatchResult {
     pub haul: Haul,
     /// A line for each soup, if those are wanted.
     pub lines: String,
-    /// Whether `soups` is only the start of the batch, and another result will follow.
-    pub is_partial: bool,
 }
 
 impl BatchResult {

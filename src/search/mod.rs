@@ -31,10 +31,11 @@
 //! # How the work is shared
 //!
 //! 1. [`SoupSearch`] checks the [`SearchOptions`], and opens the [`checkpoint`] if there is one.
-//! 2. Its [`scheduler::Scheduler`] hands out *batches*, which are ranges of soup numbers. They go
-//!    to this process's [`pool::WorkerPool`] and, under MPI, to those of the other [`ranks`].
-//! 3. Each thread of a pool is a [`worker::Worker`]. It runs a batch on the CPU, or finishes one
-//!    that the pool's GPU has run, and returns the batch's [`haul::Haul`].
+//! 2. Its [`scheduler::Scheduler`] hands out ranges of soup numbers. They go to this process's
+//!    [`pool::WorkerPool`] and, under MPI, to those of the other [`ranks`].
+//! 3. Each thread of a pool is a [`worker::Worker`]. It takes a *batch* of those soups and runs it on
+//!    the CPU, or finishes one that the pool's [`feeder`] had a GPU run. It returns the batch's
+//!    [`haul::Haul`].
 //! 4. The `SoupSearch` adds up the hauls in the order of their soups, so a checkpoint never has a
 //!    gap, and the result does not depend on which thread was faster. [`lifespans`] picks out the
 //!    soups that lived longest.
@@ -42,9 +43,9 @@
 mod checkpoint;
 mod cluster_cache;
 mod cpu;
-mod device_choice;
 mod driver;
 mod fallback;
+mod feeder;
 mod gpu;
 mod haul;
 mod lifespans;

@@ -1,185 +1,137 @@
 //! The threads of one process, and its GPU if it has one.
 //!
-//! Without a GPU, batches go straight to the workers. With one, they go to a thread that feeds the
-//! GPU, and that passes each batch's output on to the workers to be named and added up.
+//! Soups wait in a [`Backlog`]. Each worker takes a batch from it and runs that on the CPU, or names
+//! and adds up the objects of a batch that the GPU has run.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
-use super::device_choice::choose_gpu;
-use super::gpu::{BatchOutput, GpuSoupSearch, LaneUse};
+use super::feeder::{GpuFeeder, GpuFigures};
+use super::gpu::{BatchOutput, WorkCounts};
 use super::haul::BatchResult;
 use super::shared::Shared;
 use super::worker::Worker;
-use crate::engine::Cluster;
+use crate::engine::{Cluster, EngineKind};
 use crate::error::{Error, Result};
 use crate::platform::panics::catch_panic;
+use crate::sharing::{Backlog, GpuThread, Job, JobSize, start_gpu};
 
-/// How much work a backend wants at a time.
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Capacity {
-    /// The most soups in one batch.
-    pub batch_size: u64,
-    /// The number of unfinished batches that keeps the backend busy.
-    pub batches: usize,
-    /// The name of its GPU, if it uses one.
-    pub adapter: Option<String>,
-}
+/// The most soups that a worker runs for one result.
+pub(super) const CPU_BATCH: u64 = 250;
+/// Roughly a core's rate under Life.
+const SOUPS_PER_CORE_SECOND: f64 = 20_000.0;
+/// The GPU's batches that may wait for a worker. One submission to a large GPU completes dozens.
+const MAX_WAITING_OUTPUTS: usize = 256;
 
-/// Something that searches batches of soups: this process's pool, or another rank's.
+/// Something that searches soups: this process's pool, or another rank's.
 pub(super) trait Backend: Send {
-    fn capacity(&self) -> &Capacity;
+    /// How many more soups it needs in order to stay busy.
+    fn wanted(&self) -> u64;
     fn submit(&mut self, soups: Range<u64>);
     /// Returns the result of any batch that is done. It blocks for at most `wait`.
     fn receive(&mut self, wait: Duration) -> Result<Option<BatchResult>>;
+    /// Why its GPU was given up, if it has been. This is returned only once.
+    fn take_notice(&mut self) -> Option<String>;
+    /// The name of its GPU, if that has counted any soups.
+    fn adapter(&self) -> Option<String>;
 
     /// A GPU's statistics, for the benchmark.
-    fn lane_use(&self) -> LaneUse {
-        LaneUse::default()
+    fn work_counts(&self) -> WorkCounts {
+        WorkCounts::default()
     }
-}
-
-enum Job {
-    /// Run these soups.
-    Search(Range<u64>),
-    /// Complete the census of soups that the GPU has run.
-    Finish(BatchOutput),
 }
 
 pub(super) struct WorkerPool {
     shared: Arc<Shared>,
-    capacity: Capacity,
-    /// Where new batches are sent. The threads exit when this is dropped.
-    sender: Option<Sender<Job>>,
+    backlog: Arc<Backlog<BatchOutput>>,
     done: Receiver<Result<BatchResult>>,
-    lane_use: Arc<Mutex<LaneUse>>,
-    threads: Vec<JoinHandle<()>>,
+    workers: Vec<JoinHandle<()>>,
+    gpu_figures: GpuFigures,
+    _gpu_thread: Option<GpuThread<BatchOutput>>,
 }
 
 impl WorkerPool {
     /// Starts the threads. `soups` is this process's share of the search, if the search has an end.
-    /// If a GPU was wanted and cannot be opened, the reason is added to `notices`.
-    pub fn new(
-        shared: Arc<Shared>,
-        soups: Option<u64>,
-        cluster: &Cluster,
-        notices: &mut Vec<String>,
-    ) -> Result<Self> {
-        let gpu_search = choose_gpu(&shared, soups, cluster, notices)?;
-        let workers = cluster.threads(&shared.options);
-        let capacity = match &gpu_search {
-            Some(gpu_search) => Capacity {
-                batch_size: gpu_search.batch_size(),
-                batches: gpu_search.max_batches(),
-                adapter: Some(gpu_search.adapter().to_string()),
-            },
-            None => Capacity { batch_size: 250, batches: 4 * workers, adapter: None },
+    pub fn new(shared: Arc<Shared>, soups: Option<u64>, cluster: &Cluster) -> Result<Self> {
+        let (options, engine) = (&shared.options, shared.options.engine);
+        if !matches!(engine, EngineKind::Auto | EngineKind::Gpu | EngineKind::Cpu) {
+            return Err(Error::input(format!(
+                "the {engine} engine does not search: choose auto, gpu or cpu"
+            )));
+        }
+        let size = JobSize {
+            core_seconds: soups.map_or(f64::INFINITY, |soups| soups as f64 / SOUPS_PER_CORE_SECOND),
+            threads: cluster.threads(options),
+            rank_on_host: cluster.rank_on_host(),
         };
-        let (to_workers, jobs) = channel();
+        let backlog = Arc::new(Backlog::new(MAX_WAITING_OUTPUTS));
+        let gpu_figures = GpuFigures::default();
+        let gpu_thread = start_gpu(&backlog, options, &size, {
+            let (shared, figures) = (shared.clone(), gpu_figures.clone());
+            move |gpu| GpuFeeder::new(gpu, shared, figures)
+        })?;
         let (results, done) = channel();
-        let jobs = Arc::new(Mutex::new(jobs));
-        let mut pool = Self {
-            shared: shared.clone(),
-            capacity,
-            sender: None,
-            done,
-            lane_use: Arc::default(),
-            threads: Vec::new(),
-        };
-        pool.sender = Some(match gpu_search {
-            None => to_workers,
-            Some(gpu_search) => {
-                let (sender, batches) = channel();
-                let (shared, lane_use) = (shared.clone(), pool.lane_use.clone());
-                pool.spawn(results.clone(), move |_| {
-                    run_gpu(gpu_search, &shared, &batches, &to_workers, &lane_use)
-                })?;
-                sender
-            }
-        });
-        for _ in 0..workers {
-            let (shared, jobs) = (shared.clone(), jobs.clone());
-            pool.spawn(results.clone(), move |results| {
-                run_worker(Worker::new(shared)?, &jobs, results)
-            })?;
+        let workers = Vec::new();
+        let mut pool =
+            Self { shared, backlog, done, workers, gpu_figures, _gpu_thread: gpu_thread };
+        for _ in 0..size.threads {
+            pool.spawn_worker(results.clone())?;
         }
         Ok(pool)
     }
 
-    /// Runs `job` on a new thread. If it fails or panics, the error is sent as a result.
-    fn spawn(
-        &mut self,
-        results: Sender<Result<BatchResult>>,
-        job: impl FnOnce(&Sender<Result<BatchResult>>) -> Result<()> + Send + 'static,
-    ) -> Result<()> {
+    /// If the worker fails or panics, the error is sent as a result.
+    fn spawn_worker(&mut self, results: Sender<Result<BatchResult>>) -> Result<()> {
+        let (shared, backlog) = (self.shared.clone(), self.backlog.clone());
         let run = move || {
-            let error = match catch_panic(|| job(&results)) {
-                Ok(Ok(())) => return,
-                Ok(Err(error)) => error,
-                Err(panic) => Error::failed(panic),
-            };
-            let _ = results.send(Err(error));
+            let ended = catch_panic(|| run_worker(&shared, &backlog, &results));
+            if let Err(error) = ended.unwrap_or_else(|panic| Err(Error::failed(panic))) {
+                let _ = results.send(Err(error));
+            }
         };
         let thread =
-            std::thread::Builder::new().name(format!("search-{}", self.threads.len())).spawn(run);
-        self.threads.push(thread.map_err(Error::no_thread)?);
+            std::thread::Builder::new().name(format!("search-{}", self.workers.len())).spawn(run);
+        self.workers.push(thread.map_err(Error::no_thread)?);
         Ok(())
     }
 }
 
-/// A worker thread's loop. It ends when the search is cancelled or the pool is dropped.
+/// A worker thread's loop. It ends when the search is cancelled.
 fn run_worker(
-    mut worker: Worker,
-    jobs: &Mutex<Receiver<Job>>,
+    shared: &Arc<Shared>,
+    backlog: &Backlog<BatchOutput>,
     results: &Sender<Result<BatchResult>>,
 ) -> Result<()> {
-    let next = || jobs.lock().unwrap_or_else(PoisonError::into_inner).recv().ok();
-    let mut rest = None;
-    while let Some(job) = rest.take().or_else(next) {
-        let result = match &job {
-            Job::Search(soups) => worker.search(soups.clone())?,
-            Job::Finish(output) => worker.finish(output)?,
-        };
-        let Some(result) = result else { break };
-        if let Job::Search(soups) = job
-            && result.is_partial
-        {
-            rest = Some(Job::Search(result.soups.end..soups.end));
-        }
-        let _ = results.send(Ok(result));
-    }
-    Ok(())
-}
-
-/// The GPU thread's loop: keeps the GPU supplied with batches, and sends its output to the workers.
-fn run_gpu(
-    mut gpu_search: GpuSoupSearch,
-    shared: &Shared,
-    batches: &Receiver<Job>,
-    workers: &Sender<Job>,
-    lane_use: &Mutex<LaneUse>,
-) -> Result<()> {
+    let mut worker = Worker::new(shared.clone())?;
     while !shared.canceller.is_cancelled() {
-        // Block for a new batch only if the GPU has nothing else to do.
-        let next = match (gpu_search.is_idle(), gpu_search.has_room()) {
-            (true, _) => batches.recv().ok(),
-            (false, true) => batches.try_recv().ok(),
-            (false, false) => None,
-        };
-        match next {
-            Some(Job::Search(soups)) => gpu_search.add_batch(soups),
-            _ if gpu_search.is_idle() => break,
-            _ => {
-                let done = gpu_search.advance(&shared.cluster_cache)?;
-                *lane_use.lock().unwrap_or_else(PoisonError::into_inner) = gpu_search.lane_use;
-                for output in done {
-                    let _ = workers.send(Job::Finish(output));
+        match backlog.take(Duration::from_secs(1), |_| CPU_BATCH) {
+            None => {}
+            Some(Job::Whole(mut soups)) => {
+                while !soups.is_empty()
+                    && let Some(result) = worker.search(soups.clone(), &backlog.meter)?
+                {
+                    soups.start = result.soups.end;
+                    let _ = results.send(Ok(result));
                 }
+            }
+            Some(Job::Finish(soups, output)) => {
+                // A faulty GPU may report cells that no kernel could have found.
+                let finished = catch_panic(|| worker.finish(soups.clone(), &output));
+                match finished.unwrap_or_else(|panic| Err(Error::device(panic))) {
+                    Ok(Some(result)) if backlog.accept_output() => {
+                        let _ = results.send(Ok(result));
+                        continue;
+                    }
+                    Ok(_) => {}
+                    Err(error @ Error::Device(_)) => backlog.dismiss_gpu(&error),
+                    Err(error) => return Err(error),
+                }
+                // The worker holds counts and lifespans from the rejected output.
+                worker = Worker::new(shared.clone())?;
+                backlog.add(soups);
             }
         }
     }
@@ -187,15 +139,14 @@ fn run_gpu(
 }
 
 impl Backend for WorkerPool {
-    fn capacity(&self) -> &Capacity {
-        &self.capacity
+    fn wanted(&self) -> u64 {
+        let for_the_cores = 4 * CPU_BATCH * self.workers.len() as u64;
+        let for_the_gpu = 2 * self.gpu_figures.get().appetite;
+        (for_the_cores + for_the_gpu).saturating_sub(self.backlog.unstarted())
     }
 
     fn submit(&mut self, soups: Range<u64>) {
-        // Sending fails only if the threads have failed, and then their error is among the results.
-        if let Some(sender) = &self.sender {
-            let _ = sender.send(Job::Search(soups));
-        }
+        self.backlog.add(soups);
     }
 
     fn receive(&mut self, wait: Duration) -> Result<Option<BatchResult>> {
@@ -208,16 +159,24 @@ impl Backend for WorkerPool {
         }
     }
 
-    fn lane_use(&self) -> LaneUse {
-        *self.lane_use.lock().unwrap_or_else(PoisonError::into_inner)
+    fn take_notice(&mut self) -> Option<String> {
+        self.backlog.take_notice()
+    }
+
+    fn adapter(&self) -> Option<String> {
+        self.backlog.adapter()
+    }
+
+    fn work_counts(&self) -> WorkCounts {
+        self.gpu_figures.get().work_counts
     }
 }
 
 impl Drop for WorkerPool {
     fn drop(&mut self) {
         self.shared.canceller.cancel();
-        self.sender = None;
-        for thread in self.threads.drain(..) {
+        self.backlog.close();
+        for thread in self.workers.drain(..) {
             let _ = thread.join();
         }
     }

@@ -11,7 +11,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::haul::BatchResult;
-use super::pool::{Backend, Capacity, WorkerPool};
+use super::pool::{Backend, CPU_BATCH, WorkerPool};
 use super::shared::Shared;
 use super::spec::{SearchConfig, SearchSpec};
 use super::worker::Worker;
@@ -34,9 +34,12 @@ enum Command {
 
 #[derive(Serialize, Deserialize)]
 enum Reply {
-    Ready {
-        capacity: Capacity,
-        notices: Vec<String>,
+    /// The first of these says that the pool is ready.
+    Status {
+        /// The soups that it wants, besides those that it has asked for already.
+        wanted: u64,
+        notice: Option<String>,
+        adapter: Option<String>,
     },
     Done(BatchResult),
     Failed {
@@ -51,7 +54,11 @@ enum Reply {
 pub(super) struct RemotePool {
     cluster: Cluster,
     rank: usize,
-    capacity: Capacity,
+    is_ready: bool,
+    /// The soups that the rank has asked for and not been given.
+    wanted: u64,
+    notice: Option<String>,
+    adapter: Option<String>,
 }
 
 impl RemotePool {
@@ -63,50 +70,55 @@ impl RemotePool {
             let command =
                 Command::Begin { spec: shared.config.spec(), soups, wants_lines, verifies };
             cluster.send(rank, &Some(command));
-            let capacity = Capacity { batch_size: 0, batches: 0, adapter: None };
-            Self { cluster: cluster.clone(), rank, capacity }
+            let cluster = cluster.clone();
+            Self { cluster, rank, is_ready: false, wanted: 0, notice: None, adapter: None }
         };
         (1..cluster.ranks().unwrap_or(1)).map(begin).collect()
     }
 
-    pub fn wait_until_ready(&mut self, all_notices: &mut Vec<String>) -> Result<()> {
-        loop {
-            if let Some(Reply::Ready { capacity, notices }) = self.next_reply()? {
-                self.capacity = capacity;
-                all_notices
-                    .extend(notices.iter().map(|notice| format!("rank {}: {notice}", self.rank)));
-                return Ok(());
-            }
+    pub fn wait_until_ready(&mut self) -> Result<()> {
+        while !self.is_ready {
             std::thread::sleep(POLL);
+            self.receive(Duration::ZERO)?;
         }
-    }
-
-    /// The rank's next reply, if one has arrived. A `Failed` reply becomes an error.
-    fn next_reply(&self) -> Result<Option<Reply>> {
-        match self.cluster.try_receive(self.rank)? {
-            Some(Reply::Failed { why, is_miscount: true }) => Err(Error::miscount(why)),
-            Some(Reply::Failed { why, .. }) => {
-                Err(Error::failed(format!("rank {}: {why}", self.rank)))
-            }
-            reply => Ok(reply),
-        }
+        Ok(())
     }
 }
 
 impl Backend for RemotePool {
-    fn capacity(&self) -> &Capacity {
-        &self.capacity
+    fn wanted(&self) -> u64 {
+        self.wanted
     }
 
     fn submit(&mut self, soups: Range<u64>) {
+        self.wanted -= soups.end - soups.start;
         self.cluster.send(self.rank, &Some(Command::Search(soups)));
     }
 
+    /// It never blocks, and takes note of any status that comes before the result.
     fn receive(&mut self, _wait: Duration) -> Result<Option<BatchResult>> {
-        match self.next_reply()? {
-            Some(Reply::Done(result)) => Ok(Some(result)),
-            _ => Ok(None),
+        let from_the_rank = |text: String| format!("rank {}: {text}", self.rank);
+        loop {
+            match self.cluster.try_receive(self.rank)? {
+                Some(Reply::Status { wanted, notice, adapter }) => {
+                    (self.is_ready, self.adapter) = (true, adapter);
+                    self.wanted += wanted;
+                    self.notice = notice.map(from_the_rank).or(self.notice.take());
+                }
+                Some(Reply::Done(result)) => return Ok(Some(result)),
+                Some(Reply::Failed { why, is_miscount: true }) => return Err(Error::miscount(why)),
+                Some(Reply::Failed { why, .. }) => return Err(Error::failed(from_the_rank(why))),
+                Some(Reply::Stopped) | None => return Ok(None),
+            }
         }
+    }
+
+    fn take_notice(&mut self) -> Option<String> {
+        self.notice.take()
+    }
+
+    fn adapter(&self) -> Option<String> {
+        self.adapter.clone()
     }
 }
 
@@ -124,9 +136,35 @@ impl Drop for RemotePool {
     }
 }
 
+/// The pool of a rank that is not the leader, and what the leader knows of it.
+struct FollowingPool {
+    pool: WorkerPool,
+    /// The soups that have been asked for and have not come.
+    asked_for: u64,
+    adapter: Option<String>,
+}
+
+impl FollowingPool {
+    /// Waits briefly for a result, and sends the leader any news and then the result.
+    fn report(&mut self, cluster: &Cluster) -> Result<()> {
+        let result = self.pool.receive(POLL)?;
+        let wanted = self.pool.wanted().saturating_sub(self.asked_for);
+        let (notice, adapter) = (self.pool.take_notice(), self.pool.adapter());
+        if wanted >= CPU_BATCH || notice.is_some() || adapter != self.adapter {
+            self.asked_for += wanted;
+            self.adapter.clone_from(&adapter);
+            cluster.send(0, &Reply::Status { wanted, notice, adapter });
+        }
+        if let Some(result) = result {
+            cluster.send(0, &Reply::Done(result));
+        }
+        Ok(())
+    }
+}
+
 /// The main loop of every rank but the leader. It returns when the leader is done.
 pub(crate) fn follow(cluster: &Cluster, options: &Options) -> Result<()> {
-    let mut pool: Option<WorkerPool> = None;
+    let mut pool: Option<FollowingPool> = None;
     let fail = |error: Error| {
         let failure = match error {
             Error::Miscount(why) => Reply::Failed { why: why.to_string(), is_miscount: true },
@@ -138,19 +176,17 @@ pub(crate) fn follow(cluster: &Cluster, options: &Options) -> Result<()> {
         match cluster.try_receive::<Option<Command>>(0)? {
             Some(None) => return Ok(()),
             Some(Some(Command::Begin { spec, soups, wants_lines, verifies })) => {
-                let mut notices = Vec::new();
                 let begun = SearchConfig::from_spec(&spec).and_then(|config| {
                     let shared = Arc::new(Shared::new(config, options, wants_lines, verifies));
                     Worker::new(shared.clone())?.reject_explosive_rule()?;
-                    WorkerPool::new(shared, soups, cluster, &mut notices)
+                    WorkerPool::new(shared, soups, cluster)
                 });
-                pool = begun.map_err(fail).ok();
-                if let Some(pool) = &pool {
-                    cluster.send(0, &Reply::Ready { capacity: pool.capacity().clone(), notices });
-                }
+                let following = |pool| FollowingPool { pool, asked_for: 0, adapter: None };
+                pool = begun.map_err(fail).ok().map(following);
             }
             Some(Some(Command::Search(soups))) => {
-                if let Some(pool) = &mut pool {
+                if let Some(FollowingPool { pool, asked_for, .. }) = &mut pool {
+                    *asked_for -= soups.end - soups.start;
                     pool.submit(soups);
                 }
             }
@@ -158,9 +194,8 @@ pub(crate) fn follow(cluster: &Cluster, options: &Options) -> Result<()> {
                 pool = None;
                 cluster.send(0, &Reply::Stopped);
             }
-            None => match pool.as_mut().map(|pool| pool.receive(POLL)) {
-                Some(Ok(Some(result))) => cluster.send(0, &Reply::Done(result)),
-                Some(Ok(None)) => {}
+            None => match pool.as_mut().map(|pool| pool.report(cluster)) {
+                Some(Ok(())) => {}
                 Some(Err(error)) => {
                     pool = None;
                     fail(error);

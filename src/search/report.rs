@@ -22,7 +22,7 @@ pub struct SearchReport {
     pub unresolved: Vec<String>,
     /// The speed since the search was started or resumed.
     pub soups_per_second: f64,
-    /// `gpu` or `cpu`.
+    /// `gpu` if a GPU counted any of the soups, and otherwise `cpu`.
     pub engine: String,
     /// The GPU, if one was used.
     pub adapter: Option<String>,
@@ -58,6 +58,8 @@ pub struct Methuselah {
 pub enum SearchNews {
     /// A choice that the search made, such as to resume from a checkpoint.
     Note(String),
+    /// Why a GPU was given up. The CPU searches its soups instead.
+    GpuFailed(String),
     /// The first soup with some rare object.
     #[non_exhaustive]
     Rare {

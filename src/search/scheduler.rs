@@ -1,27 +1,21 @@
-//! Hands out batches of soups to the backends, and puts their results back in order.
+//! Hands out soups to the backends, and puts their results back in order.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::time::Duration;
 
 use super::haul::BatchResult;
-use super::pool::Backend;
+use super::pool::{Backend, CPU_BATCH};
 use super::ranks::POLL;
 use crate::error::Result;
 
-/// No batch is handed out while waiting results take more memory than this. Otherwise one very slow
+/// No soup is handed out while waiting results take more memory than this. Otherwise one very slow
 /// soup would let the results after it pile up without limit.
 const MAX_WAITING_BYTES: usize = 128 << 20;
 
-struct Queue {
-    backend: Box<dyn Backend>,
-    /// The number of batches that the backend has been given and has not finished.
-    in_progress: usize,
-}
-
 pub(super) struct Scheduler {
     /// One for each process, starting with this one.
-    queues: Vec<Queue>,
+    pub backends: Vec<Box<dyn Backend>>,
     /// The soups that have not been handed out yet.
     remaining: Range<u64>,
     /// Results that wait for earlier ones, by the number of their first soup.
@@ -31,18 +25,12 @@ pub(super) struct Scheduler {
 
 impl Scheduler {
     pub fn new(backends: Vec<Box<dyn Backend>>, soups: Range<u64>) -> Self {
-        let queues =
-            backends.into_iter().map(|backend| Queue { backend, in_progress: 0 }).collect();
-        Self { queues, remaining: soups, waiting: BTreeMap::new(), waiting_bytes: 0 }
-    }
-
-    pub fn backends(&self) -> impl Iterator<Item = &dyn Backend> {
-        self.queues.iter().map(|queue| &*queue.backend)
+        Self { backends, remaining: soups, waiting: BTreeMap::new(), waiting_bytes: 0 }
     }
 
     /// Returns the result that begins with the soup `first`, if it arrives within about `wait`.
     pub fn result_from(&mut self, first: u64, wait: Duration) -> Result<Option<BatchResult>> {
-        self.hand_out();
+        while self.waiting_bytes < MAX_WAITING_BYTES && self.hand_out() {}
         if !self.waiting.contains_key(&first) {
             self.collect(wait)?;
         }
@@ -54,12 +42,9 @@ impl Scheduler {
     /// Receives every result that is ready.
     fn collect(&mut self, wait: Duration) -> Result<()> {
         // Only the first call blocks, and only briefly if there are other ranks to poll.
-        let mut wait = if self.queues.len() > 1 { POLL } else { wait };
-        for queue in &mut self.queues {
-            while let Some(result) = queue.backend.receive(std::mem::take(&mut wait))? {
-                if !result.is_partial {
-                    queue.in_progress -= 1;
-                }
+        let mut wait = if self.backends.len() > 1 { POLL } else { wait };
+        for backend in &mut self.backends {
+            while let Some(result) = backend.receive(std::mem::take(&mut wait))? {
                 self.waiting_bytes += result.bytes();
                 self.waiting.insert(result.soups.start, result);
             }
@@ -67,20 +52,19 @@ impl Scheduler {
         Ok(())
     }
 
-    /// Fills the backends' queues. Each batch goes to the shortest, so even a short search is shared.
-    fn hand_out(&mut self) {
-        while self.waiting_bytes < MAX_WAITING_BYTES && !self.remaining.is_empty() {
-            let has_room =
-                |queue: &&mut Queue| queue.in_progress < queue.backend.capacity().batches;
-            let shortest =
-                self.queues.iter_mut().filter(has_room).min_by_key(|queue| queue.in_progress);
-            let Some(queue) = shortest else { return };
-            let start = self.remaining.start;
-            let end =
-                start.saturating_add(queue.backend.capacity().batch_size).min(self.remaining.end);
-            queue.backend.submit(start..end);
-            queue.in_progress += 1;
-            self.remaining.start = end;
+    /// Gives each backend some of the soups that it wants, and returns whether any got some. None
+    /// gets more than its share of those that remain, so even a short search is shared.
+    fn hand_out(&mut self) -> bool {
+        let first = self.remaining.start;
+        let share = ((self.remaining.end - first) / self.backends.len() as u64).max(CPU_BATCH);
+        for backend in &mut self.backends {
+            let Range { start, end } = self.remaining;
+            let count = (backend.wanted() / CPU_BATCH * CPU_BATCH).min(share).min(end - start);
+            if count > 0 {
+                backend.submit(start..start + count);
+                self.remaining.start += count;
+            }
         }
+        self.remaining.start > first
     }
 }

@@ -18,11 +18,12 @@ use super::shared::Shared;
 use super::spec::SearchConfig;
 use crate::engine::EngineKind;
 use crate::error::{Error, Result};
-use crate::hint::{Hint, Message};
 use crate::objects::{Classifier, ObjectCounts, SoupGenerator, SoupRows};
+use crate::sharing::WorkMeter;
 
-/// The first few soups of each batch from a GPU are always run again on the CPU, and compared.
-const SPOT_CHECKS: u64 = 4;
+/// The first few soups that a GPU counts in each batch are always run again on the CPU, and compared.
+/// So is the one that settled last, which a GPU that went wrong during the batch will have spoilt.
+const SPOT_CHECKS: u64 = 3;
 /// A verified search checks one soup in this many batches against the reference engine, which is
 /// some 5,000 times slower than the CPU kernel.
 const BATCHES_PER_VERIFIED_SOUP: u32 = 32;
@@ -117,69 +118,107 @@ impl Worker {
         Ok(())
     }
 
-    /// Runs a batch on the CPU. If its soups are slow, the result covers only the first of them.
-    /// Returns `None` if the search is cancelled.
-    pub fn search(&mut self, soups: Range<u64>) -> Result<Option<BatchResult>> {
-        let started = Instant::now();
+    /// Counts a new batch, and returns whether a verified search checks its first soup.
+    fn begin_batch(&mut self) -> bool {
         let is_sampled = self.batches_begun.is_multiple_of(BATCHES_PER_VERIFIED_SOUP);
         self.batches_begun = self.batches_begun.wrapping_add(1);
+        is_sampled
+    }
+
+    /// Runs a batch on the CPU, and adds each soup to `meter`. If the soups are slow, the result
+    /// covers only the first of them. Returns `None` if the search is cancelled.
+    pub fn search(&mut self, soups: Range<u64>, meter: &WorkMeter) -> Result<Option<BatchResult>> {
+        let (started, is_sampled) = (Instant::now(), self.begin_batch());
         for soup in soups.clone() {
             let candidate = self.run_on_cpu(soup)?;
+            meter.add(1);
             if !self.record(soup, candidate, is_sampled && soup == soups.start)? {
                 return Ok(None);
-            } else if soup + 1 < soups.end && started.elapsed() > MAX_BATCH_TIME {
-                let result = self.take_result(soups.start..soup + 1)?;
-                return Ok(Some(BatchResult { is_partial: true, ..result }));
+            } else if started.elapsed() > MAX_BATCH_TIME {
+                return self.take_result(soups.start..soup + 1).map(Some);
             }
         }
         self.take_result(soups).map(Some)
     }
 
-    /// Completes a batch that a GPU has run: names the clusters that the GPU did not know, and runs
-    /// the soups that it gave up. Returns `None` if the search is cancelled.
-    pub fn finish(&mut self, output: &BatchOutput) -> Result<Option<BatchResult>> {
-        // `is_simple` says that none of the current soup's clusters has been too complex.
-        let (mut is_simple, mut expected_soup) = (true, output.soups.start);
-        let is_sampled = output.number.is_multiple_of(BATCHES_PER_VERIFIED_SOUP);
-        self.found.clear();
-        for (soup, event) in output.events() {
-            if soup != expected_soup {
-                return Err(Error::device("it told of a soup twice, or not at all"));
-            }
-            let candidate = match event {
-                SoupEvent::Found(list_id) => {
-                    self.found.cached.push((list_id, 1));
-                    continue;
+    /// Completes these `soups` of a batch that a GPU has run, and runs those that it gave up.
+    /// Returns `None` if the search is cancelled. After an error the worker must not be used again.
+    pub fn finish(
+        &mut self,
+        soups: Range<u64>,
+        output: &BatchOutput,
+    ) -> Result<Option<BatchResult>> {
+        let (is_sampled, mut unchecked) = (self.begin_batch(), SPOT_CHECKS);
+        let mut events = output.events().skip_while(|&(soup, _)| soup < soups.start);
+        for soup in soups.clone() {
+            let candidate = match self.read_soup(soup, &mut events)? {
+                Some(settled_by) => {
+                    if unchecked > 0 || output.last_settled == Some(soup) {
+                        self.spot_check(soup)?;
+                        unchecked = unchecked.saturating_sub(1);
+                    }
+                    Some(MethuselahCandidate { soup, lifespan: settled_by.into(), is_exact: false })
                 }
+                None => {
+                    self.haul.sent_back += 1;
+                    self.run_on_cpu(soup)?
+                }
+            };
+            if !self.record(soup, candidate, is_sampled && soup == soups.start)? {
+                return Ok(None);
+            }
+        }
+        self.take_result(soups).map(Some)
+    }
+
+    /// Compares a GPU's whole batch with the CPU kernel. Returns on how many soups they agree, or
+    /// `None` if they differ on any. A soup that either gives up is left out.
+    pub fn compare(&mut self, output: &BatchOutput) -> Option<u64> {
+        let (mut events, mut agreed) = (output.events(), 0);
+        for soup in output.soups.clone() {
+            if self.read_soup(soup, &mut events).ok()?.is_none() {
+                continue;
+            }
+            let from_the_gpu = self.object_counts();
+            if self.run_kernel(&self.shared.config.generator.soup(soup)).is_some() {
+                if self.object_counts() != from_the_gpu {
+                    return None;
+                }
+                agreed += 1;
+            }
+        }
+        Some(agreed)
+    }
+
+    /// Reads one soup's events into `self.found`, and names the clusters that the GPU did not know.
+    /// Returns a generation by which the soup had settled, or `None` if the CPU must run it.
+    fn read_soup<'a>(
+        &mut self,
+        soup: u64,
+        events: &mut impl Iterator<Item = (u64, SoupEvent<'a>)>,
+    ) -> Result<Option<u32>> {
+        self.found.clear();
+        let mut is_too_complex = false;
+        for (_, event) in events.take_while(|&(told_of, _)| told_of == soup) {
+            match event {
+                SoupEvent::Found(list_id) => self.found.cached.push((list_id, 1)),
                 SoupEvent::Unknown(bitmap) => {
                     let lookup =
                         self.shared.cluster_cache.look_up(bitmap, &mut self.fallback.classifier);
-                    is_simple &= self.found.add(lookup).is_some();
-                    continue;
+                    is_too_complex |= self.found.add(lookup).is_none();
                 }
-                SoupEvent::Settled { by, counts } if is_simple => {
+                SoupEvent::Settled { by, counts } if !is_too_complex => {
                     for (list_id, &count) in (0..).zip(counts) {
                         if count > 0 {
                             self.found.cached.push((ObjectListId(list_id), count.into()));
                         }
                     }
-                    if soup - output.soups.start < SPOT_CHECKS {
-                        self.spot_check(soup)?;
-                    }
-                    Some(MethuselahCandidate { soup, lifespan: by.into(), is_exact: false })
+                    return Ok(Some(by));
                 }
-                SoupEvent::Settled { .. } | SoupEvent::GivenUp => {
-                    self.haul.sent_back += 1;
-                    self.run_on_cpu(soup)?
-                }
-            };
-            if !self.record(soup, candidate, is_sampled && soup == output.soups.start)? {
-                return Ok(None);
+                SoupEvent::Settled { .. } | SoupEvent::GivenUp => return Ok(None),
             }
-            (is_simple, expected_soup) = (true, soup + 1);
-            self.found.clear();
         }
-        self.take_result(output.soups.clone()).map(Some)
+        Err(Error::device("it told of a soup twice, or not at all"))
     }
 
     /// Runs a soup on the CPU kernel, and fills in `self.found`. Returns a generation by which the
@@ -247,9 +286,8 @@ impl Worker {
             return Ok(());
         }
         let id = self.shared.config.generator.id(soup);
-        Err(Error::Device(Message::with_hint(
-            format!("its census of the soup {id} is not the CPU's: ",),
-            Hint::UseCpu,
+        Err(Error::device(format!(
+            "its census of the soup {id} is not the CPU's (any that it gave before were checked only by sample)"
         )))
     }
 
@@ -262,7 +300,7 @@ impl Worker {
         is_sample: bool,
     ) -> Result<bool> {
         #[cfg(feature = "faults")]
-        if self.shared.options.tuning.contains("miscount") {
+        if self.shared.options.tuning.split(',').any(|key| key == "miscount") {
             self.found.cached.pop();
         }
         if self.shared.verifies && is_sample {
@@ -331,7 +369,7 @@ impl Worker {
                 haul.objects.entry(code.clone()).or_default().merge(&occurrences);
             }
         }
-        Ok(BatchResult { soups, haul, lines: std::mem::take(&mut self.lines), is_partial: false })
+        Ok(BatchResult { soups, haul, lines: std::mem::take(&mut self.lines) })
     }
 }
 

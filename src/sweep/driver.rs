@@ -11,6 +11,7 @@ use super::plan::SweepPlan;
 use super::resume::resume;
 use super::row::SweepRow;
 use super::runner::SweepRunner;
+use super::small::HeadStart;
 use super::table::SweepTable;
 use crate::error::{Error, Result};
 use crate::platform::cancel::Canceller;
@@ -18,6 +19,7 @@ use crate::platform::destination::is_stream;
 use crate::platform::lock::FileLock;
 use crate::platform::panics::catch_panic;
 use crate::run::{check_plot, lock_all};
+use crate::sharing::{Backlog, GpuThread};
 
 /// Runs every combination of some rules, sizes, soups and seeds.
 ///
@@ -35,6 +37,9 @@ use crate::run::{check_plot, lock_all};
 /// ```
 pub struct Sweep {
     batches: Receiver<Result<Vec<SweepRow>>>,
+    /// The runner's small grids. This knows what became of the GPU.
+    backlog: Arc<Backlog<Vec<HeadStart>>>,
+    _gpu_thread: Option<GpuThread<Vec<HeadStart>>>,
     table: Option<SweepTable>,
     plot: Option<PathBuf>,
     means: Means,
@@ -56,7 +61,7 @@ pub struct SweepReport {
     pub planned: u64,
     /// The runs that were in the CSV file already.
     pub resumed: u64,
-    /// The GPU that small grids share, if they do.
+    /// The GPU that small grids share, once it has advanced any.
     pub adapter: Option<String>,
     pub(crate) quantity: Quantity,
     pub(crate) means: Vec<GroupMean>,
@@ -78,7 +83,7 @@ impl Sweep {
         let mut means = Means::new(quantity_for(options, &plan)?);
         options.plot.as_deref().map_or(Ok(()), check_plot)?;
         let locks = lock_all(options.csv.iter().chain(&options.plot).map(PathBuf::as_path), None)?;
-        let runner = SweepRunner::new(plan.clone(), options, canceller.clone())?;
+        let mut runner = SweepRunner::new(plan.clone(), options, canceller.clone())?;
 
         let (mut rows, mut runs) = (Vec::new(), 0);
         let table = match options.csv.as_deref() {
@@ -92,10 +97,11 @@ impl Sweep {
             Some(path) => Some(SweepTable::create(path)?),
             None => None,
         };
-        let adapter = runner.gpu.as_ref().map(|gpu| gpu.adapter().to_string());
         let (planned, quantity) = (plan.runs, means.quantity);
         Ok(Self {
             table,
+            backlog: runner.backlog.clone(),
+            _gpu_thread: runner.gpu_thread.take(),
             batches: spawn_runner(runner, runs)?,
             plot: options.plot.clone(),
             means,
@@ -103,7 +109,7 @@ impl Sweep {
                 runs,
                 planned,
                 resumed: runs,
-                adapter,
+                adapter: None,
                 quantity,
                 means: Vec::new(),
                 left_out: 0,
@@ -125,6 +131,11 @@ impl Sweep {
     /// How far it has got.
     pub fn progress(&self) -> &SweepReport {
         &self.report
+    }
+
+    /// Returns a message for the user, once, if the GPU has failed and the CPU has taken its place.
+    pub fn take_notice(&mut self) -> Option<String> {
+        self.backlog.take_notice()
     }
 
     /// Collects rows for about `slice`, and returns whether there are more to come. After a failure
@@ -149,6 +160,7 @@ impl Sweep {
         self.table.as_mut().map_or(Ok(()), |table| table.add(&rows))?;
         rows.iter().for_each(|row| self.means.add(row));
         self.report.runs += rows.len() as u64;
+        self.report.adapter = self.backlog.adapter();
         if self.keeps_rows {
             self.report.rows.extend(rows);
         }

@@ -1,10 +1,11 @@
 //! Does a sweep's runs, in one of three ways, depending on the grid's size:
 //!
-//! - A small grid fits in a few vectors, and needs no engine. Thousands are run in a batch, and on a
-//!   GPU they share dispatches.
+//! - A small grid fits in a few vectors, and needs no engine. The cores take such runs from a
+//!   [`Backlog`] in batches, and a GPU borrows thousands at a time from it.
 //! - Medium grids get an ordinary [`Run`] each, and one core each.
 //! - Large grids are run one at a time, each on all the cores or on a GPU.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::sync::Arc;
@@ -15,37 +16,45 @@ use rayon::prelude::*;
 use super::options::SweepOptions;
 use super::plan::SweepPlan;
 use super::row::SweepRow;
-use super::small::{Ending, GpuGridBatch, GridStepper, SmallGrid, Snapshot};
-use crate::engine::{EngineKind, Options};
+use super::small::{GpuFeeder, HeadStart, SmallRuns};
+use crate::engine::Options;
 use crate::error::{Error, Result};
-use crate::life::Point;
 use crate::platform::cancel::Canceller;
 use crate::platform::cores;
 use crate::run::{Limit, Run, RunOptions};
-use crate::simulation::{Fate, InitialCells, Outcome, SLICE, Simulation, Start, Until};
+use crate::sharing::{Backlog, GpuThread, Job, JobSize, start_gpu};
+use crate::simulation::{SLICE, Start};
 
 /// Batches grow until one takes this long, so that an interruption loses little.
 const BATCH_TIME: Duration = Duration::from_millis(200);
 const MAX_BATCH_RUNS: u64 = 4096;
 /// A larger grid has enough work for all the cores, or for a GPU.
 const MAX_CELLS_FOR_ONE_CORE: u64 = 1 << 22;
+/// No run is begun that is this far past the first missing row, since its row would have to wait.
+const MAX_RUNS_AHEAD: u64 = 1 << 17;
+/// The GPU's batches that may wait for the cores to finish them.
+const MAX_WAITING_OUTPUTS: usize = 2;
+
+/// What became of each of some consecutive runs. `None` means that the sweep was cancelled.
+type Results = Vec<Result<Option<SweepRow>>>;
 
 pub(super) struct SweepRunner {
     pub plan: Arc<SweepPlan>,
     /// The options of every run.
     run_options: RunOptions,
     pool: rayon::ThreadPool,
-    /// The GPU that small grids share, if they are worth one.
-    pub gpu: Option<GpuGridBatch>,
+    small: SmallRuns,
+    /// The small grids that are next.
+    pub backlog: Arc<Backlog<Vec<HeadStart>>>,
     canceller: Canceller,
+    pub gpu_thread: Option<GpuThread<Vec<HeadStart>>>,
 }
 
 impl SweepRunner {
     pub fn new(plan: Arc<SweepPlan>, options: &SweepOptions, canceller: Canceller) -> Result<Self> {
         let SweepOptions { limit, until, max_population, .. } = *options;
         let threads = options.engine.threads.map_or_else(cores::allowed, usize::from);
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).build();
-        let pool = pool.map_err(Error::no_thread)?;
+        let pool = thread_pool(threads)?;
         let run_options = RunOptions {
             engine: options.engine.clone(),
             limit,
@@ -53,46 +62,16 @@ impl SweepRunner {
             max_population,
             ..RunOptions::default()
         };
-        let mut runner = Self { plan, run_options, pool, gpu: None, canceller };
-
-        let (mut cells, runs) = (0.0, runner.plan.runs_per_block());
-        for (block, first) in runner.plan.blocks().iter().zip((0..).step_by(runs as usize)) {
-            let area = runner
-                .small_stepper(first)?
-                .and(block.setup.universe.size())
-                .map_or(0, |size| size.area());
-            cells += area as f64 * runs as f64;
+        let small = SmallRuns::new(plan.clone(), options, canceller.clone());
+        let backlog = Arc::new(Backlog::new(MAX_WAITING_OUTPUTS));
+        let mut gpu_thread = None;
+        if let Some(core_seconds) = small.core_seconds()? {
+            let (size, small) = (JobSize { core_seconds, threads, rank_on_host: 0 }, small.clone());
+            // The feeder has its own threads, since the others may be busy with a long batch.
+            let prepare = move |gpu| GpuFeeder::new(gpu, small, thread_pool(threads)?);
+            gpu_thread = start_gpu(&backlog, &options.engine, &size, prepare)?;
         }
-        if cells > 0.0 {
-            /// Roughly how long a small soup takes to settle.
-            const GENERATIONS: u64 = 2000;
-            runner.gpu = GpuGridBatch::choose(
-                &options.engine,
-                threads,
-                cells * runner.limit().min(GENERATIONS) as f64,
-            )?;
-        }
-        Ok(runner)
-    }
-
-    /// The last generation of a run that starts at generation 0.
-    fn limit(&self) -> u64 {
-        self.run_options.limit.map_or(u64::MAX, |(Limit::After(last) | Limit::At(last))| last)
-    }
-
-    /// Returns `None` if this run needs an ordinary engine.
-    fn small_stepper(&self, run: u64) -> Result<Option<GridStepper>> {
-        let (setup, RunOptions { engine, until, max_population, .. }) =
-            (&self.plan.block_of(run).setup, &self.run_options);
-        let takes_any_engine = matches!(
-            (engine.engine, &engine.adapter),
-            (EngineKind::Auto | EngineKind::Gpu, _) | (EngineKind::Cpu, None)
-        );
-        let needs_populations = *until == Some(Until::Settled) || max_population.is_some();
-        if !takes_any_engine || needs_populations || setup.generation != 0 {
-            return Ok(None);
-        }
-        GridStepper::new(setup.rule, setup.universe, engine)
+        Ok(Self { plan, run_options, pool, small, backlog, canceller, gpu_thread })
     }
 
     /// Passes the rows of `runs` to `deliver`, in order and in batches.
@@ -102,57 +81,88 @@ impl SweepRunner {
         runs: Range<u64>,
         mut deliver: impl FnMut(Vec<SweepRow>) -> bool,
     ) -> Result<()> {
-        let (mut next, fewest) = (runs.start, self.pool.current_num_threads() as u64);
+        self.backlog.clear();
+        // `next` is the first run whose row is missing, and `listed` the first that has not been
+        // considered for the backlog.
+        let (mut next, mut listed) = (runs.start, runs.start);
+        // Results that wait for earlier ones, by their first run.
+        let mut waiting: BTreeMap<u64, Results> = BTreeMap::new();
+        let fewest = self.pool.current_num_threads() as u64;
         let mut most = fewest;
         while next < runs.end && !self.canceller.is_cancelled() {
-            let (stepper, started) = (self.small_stepper(next)?, Instant::now());
-            let size = self.plan.block_of(next).setup.universe.size();
-            let SweepRow { width, height, .. } = self.plan.blank_row(next);
-            let is_large =
-                [width, height].map(|side| u64::from(side.unwrap_or(0))).iter().product::<u64>()
-                    > MAX_CELLS_FOR_ONE_CORE;
-            let gpu = self.gpu.as_ref().zip(size).filter(|_| stepper.is_some());
-            let count = match gpu {
-                Some((gpu, size)) => gpu.capacity(size) as u64,
-                None if is_large => 1,
-                None => most,
-            };
-            let batch = self.plan.batch_from(next, count.min(runs.end - next));
-            let results = match stepper {
-                Some(stepper) => self.small_runs(&stepper, batch.clone())?,
-                None if is_large => vec![self.one_run(next, &self.run_options)],
-                None => {
-                    let engine = Options {
-                        threads: Some(NonZeroUsize::MIN),
-                        ..self.run_options.engine.clone()
-                    };
-                    let alone = RunOptions { engine, ..self.run_options.clone() };
-                    self.pool.install(|| {
-                        batch.clone().into_par_iter().map(|run| self.one_run(run, &alone)).collect()
-                    })
-                }
-            };
-            // Only the rows before the first run that failed or was cancelled are delivered.
-            let (mut rows, mut unfinished) = (Vec::new(), None);
-            for result in results {
-                match result {
-                    Ok(Some(row)) => rows.push(row),
-                    other => {
-                        unfinished = Some(other);
-                        break;
-                    }
+            let horizon = next.saturating_add(MAX_RUNS_AHEAD).min(runs.end);
+            self.list_small_runs(listed..horizon)?;
+            listed = horizon;
+
+            let started = Instant::now();
+            if let Some((first, results)) = self.run_batch(next..runs.end, most)? {
+                let is_quick = started.elapsed() < BATCH_TIME && results.len() as u64 >= most;
+                most =
+                    if is_quick { (2 * most).min(MAX_BATCH_RUNS) } else { (most / 2).max(fewest) };
+                waiting.insert(first, results);
+            }
+            while let Some(results) = waiting.remove(&next) {
+                next += results.len() as u64;
+                if !deliver_finished(results, &mut deliver)? {
+                    return Ok(());
                 }
             }
-            if !deliver(rows) {
-                break;
-            } else if let Some(unfinished) = unfinished {
-                return unfinished.map(drop);
-            }
-            next = batch.end;
-            let is_quick = started.elapsed() < BATCH_TIME && batch.end - batch.start == most;
-            most = if is_quick { (2 * most).min(MAX_BATCH_RUNS) } else { (most / 2).max(fewest) };
         }
         Ok(())
+    }
+
+    /// Adds those of `runs` that are small grids to the backlog.
+    fn list_small_runs(&self, mut runs: Range<u64>) -> Result<()> {
+        while !runs.is_empty() {
+            let block = self.plan.batch_from(runs.start, runs.end - runs.start);
+            runs.start = block.end;
+            if self.small.stepper(block.start)?.is_some() {
+                self.backlog.add(block);
+            }
+        }
+        Ok(())
+    }
+
+    /// Does about `most` of the `missing` runs, and returns the number of the first with their
+    /// results. Returns `None` if there is nothing to do but wait for the GPU.
+    fn run_batch(&self, missing: Range<u64>, most: u64) -> Result<Option<(u64, Results)>> {
+        let first = missing.start;
+        if self.small.stepper(first)?.is_some() {
+            let in_one_block = |first| self.plan.batch_from(first, most).end - first;
+            let job = self.backlog.take(Duration::from_millis(50), in_one_block);
+            return job.map(|job| self.run_small(job)).transpose();
+        }
+        let SweepRow { width, height, .. } = self.plan.blank_row(first);
+        if u64::from(width.unwrap_or(0)) * u64::from(height.unwrap_or(0)) > MAX_CELLS_FOR_ONE_CORE {
+            return Ok(Some((first, vec![self.one_run(first, &self.run_options)])));
+        }
+        let engine =
+            Options { threads: Some(NonZeroUsize::MIN), ..self.run_options.engine.clone() };
+        let alone = RunOptions { engine, ..self.run_options.clone() };
+        let runs = self.plan.batch_from(first, most.min(missing.end - first)).into_par_iter();
+        Ok(Some((first, self.pool.install(|| runs.map(|run| self.one_run(run, &alone)).collect()))))
+    }
+
+    /// Finishes some small grids, from where the GPU left them or else from their starts.
+    fn run_small(&self, job: Job<Vec<HeadStart>>) -> Result<(u64, Results)> {
+        let (runs, head_starts) = match job {
+            Job::Finish(runs, output) if self.backlog.accept_output() => (runs, output),
+            Job::Finish(runs, _) | Job::Whole(runs) => (runs, Vec::new()),
+        };
+        // The GPU's output ends with the last of the runs.
+        let count = (runs.end - runs.start) as usize;
+        let mut starts: Vec<_> = head_starts.into_iter().rev().map(Some).collect();
+        starts.resize_with(count, || None);
+        starts.reverse();
+
+        let stepper = self.small.listed_stepper(runs.start)?;
+        let finish = |(index, start): (usize, Option<HeadStart>)| {
+            let run = runs.start + index as u64;
+            let start = start.map_or_else(|| self.small.start(&stepper, run), Ok)?;
+            Ok(self.small.finish(&stepper, run, start, &self.backlog.meter))
+        };
+        let each = starts.into_par_iter().with_max_len(4).enumerate();
+        Ok((runs.start, self.pool.install(|| each.map(finish).collect())))
     }
 
     /// Returns `None` if the sweep is cancelled.
@@ -201,68 +211,25 @@ impl SweepRunner {
             self.plan.row_without_digest(number, generation, population, outcome)
         }))
     }
+}
 
-    /// Runs a batch of small grids. A GPU takes each close to its cycle, and the CPU finishes it.
-    fn small_runs(
-        &self,
-        stepper: &GridStepper,
-        runs: Range<u64>,
-    ) -> Result<Vec<Result<Option<SweepRow>>>> {
-        let origin_of = |run: u64| {
-            let setup = self.plan.start_of(run).resolve()?;
-            Ok(stepper.grid_of(&match setup.cells {
-                InitialCells::Soup { soup, rect } => soup.cells(rect),
-                _ => Simulation::from_resolved(setup, &EngineKind::Cpu.into())?.cells()?,
-            }))
-        };
-        let origins: Vec<SmallGrid> = self
-            .pool
-            .install(|| runs.clone().into_par_iter().map(origin_of).collect::<Result<_>>())?;
-        let mut ahead: Vec<_> =
-            origins.iter().map(|grid| Snapshot { grid: grid.clone(), generation: 0 }).collect();
-        if let Some(gpu) = &self.gpu {
-            gpu.run_ahead(stepper, &mut ahead, self.limit(), &self.canceller)?;
-        }
-        let finish = |(index, ahead): (usize, Snapshot)| {
-            Ok(self.small_run(stepper, runs.start + index as u64, &origins[index], ahead))
-        };
-        Ok(self
-            .pool
-            .install(|| ahead.into_par_iter().with_max_len(4).enumerate().map(finish).collect()))
-    }
+fn thread_pool(threads: usize) -> Result<rayon::ThreadPool> {
+    let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20);
+    builder.build().map_err(Error::no_thread)
+}
 
-    /// Finishes a small grid's run on the CPU, at the same generation at which a [`Run`] would end.
-    fn small_run(
-        &self,
-        stepper: &GridStepper,
-        run: u64,
-        origin: &SmallGrid,
-        ahead: Snapshot,
-    ) -> Option<SweepRow> {
-        let limit = self.limit();
-        let longest_period = match (self.run_options.until, self.run_options.limit) {
-            (None, _) => 0,
-            (Some(Until::Still), Some(_)) => 1,
-            (Some(_), _) => limit.max(1),
-        };
-        let (first, period) =
-            match stepper.run(origin, ahead, limit, longest_period, &self.canceller)? {
-                Ending::AtLimit(grid) => {
-                    return Some(self.plan.row(run, limit, stepper.cells_of(&grid).census(), None));
-                }
-                Ending::Cycle { first, period } => (first, period),
-            };
-        let (census, since) = (stepper.cells_of(&first.grid).census(), first.generation);
-        let (fate, closing) = match (census.population, period) {
-            (0, _) => (Fate::Extinct, since),
-            (_, 1) => (Fate::Still, since + 1),
-            _ => (Fate::Periodic, since + period),
-        };
-        if period <= longest_period && closing <= limit {
-            let outcome = Outcome { fate, since, period, displacement: Point::default() };
-            return Some(self.plan.row(run, closing, census, Some(outcome)));
+/// Delivers the rows before the first run that failed or was cancelled. Returns whether the sweep
+/// goes on.
+fn deliver_finished(results: Results, deliver: impl FnOnce(Vec<SweepRow>) -> bool) -> Result<bool> {
+    let mut rows = Vec::with_capacity(results.len());
+    for result in results {
+        match result {
+            Ok(Some(row)) => rows.push(row),
+            Ok(None) | Err(_) => {
+                let is_wanted = deliver(rows);
+                return if is_wanted { result.map(|_| false) } else { Ok(false) };
+            }
         }
-        let last = stepper.after(&first.grid, (limit - since) % period, &self.canceller)?;
-        Some(self.plan.row(run, limit, stepper.cells_of(&last).census(), None))
     }
+    Ok(deliver(rows))
 }

@@ -1,13 +1,23 @@
 //! The functions that do a whole job and return its report as JSON.
 
+use std::ffi::CString;
 use std::path::PathBuf;
 
-use lifewarp::{IdentifyOptions, Limit, SearchOptions, SoupSearch, Sweep, SweepOptions};
-use pyo3::exceptions::PyRuntimeError;
+use lifewarp::{
+    IdentifyOptions, Limit, SearchNews, SearchOptions, SoupSearch, Sweep, SweepOptions,
+};
+use pyo3::exceptions::{PyRuntimeError, PyUserWarning};
 use pyo3::prelude::*;
 
 use crate::arguments::{Engine, Start, parse_optional, to_size};
 use crate::calls::{SLICE, interruptibly};
+
+fn warn(py: Python<'_>, texts: Vec<String>) -> PyResult<()> {
+    for text in texts {
+        PyErr::warn(py, py.get_type::<PyUserWarning>().as_any(), &CString::new(text)?, 2)?;
+    }
+    Ok(())
+}
 
 fn as_json(report: &impl serde::Serialize) -> PyResult<String> {
     serde_json::to_string(report).map_err(|why| PyRuntimeError::new_err(why.to_string()))
@@ -73,14 +83,22 @@ pub fn search(py: Python<'_>, job: SearchArgs, engine: Engine) -> PyResult<Strin
     options.engine = engine.options()?;
     options.symmetry = parse_optional(Some(&job.symmetry))?.unwrap_or_default();
     options.rule = parse_optional(Some(&job.rule))?.unwrap_or_default();
-    as_json(&interruptibly(py, |should_continue| {
+    let (report, warnings) = interruptibly(py, |should_continue| {
         let mut search = SoupSearch::new(&options)?;
-        while search.advance(SLICE) && should_continue() {
-            // Discard the progress messages, which would otherwise pile up.
-            search.take_news();
+        let (mut warnings, mut has_more) = (Vec::new(), true);
+        while has_more {
+            has_more = search.advance(SLICE) && should_continue();
+            // The progress messages are discarded, since they would pile up.
+            for news in search.take_news() {
+                if let SearchNews::GpuFailed(why) = news {
+                    warnings.push(why);
+                }
+            }
         }
-        search.finish()
-    })?)
+        Ok((search.finish()?, warnings))
+    })?;
+    warn(py, warnings)?;
+    as_json(&report)
 }
 
 /// The arguments of `sweep`, from a dict.
@@ -119,10 +137,12 @@ pub fn sweep(py: Python<'_>, job: SweepArgs, engine: Engine) -> PyResult<String>
     options.plot = job.plot;
     options.keeps_rows = true;
     options.engine = engine.options()?;
-    let report = interruptibly(py, |should_continue| {
+    let (report, warning) = interruptibly(py, |should_continue| {
         let mut sweep = Sweep::new(&options)?;
         while sweep.advance(SLICE) && should_continue() {}
-        sweep.finish()
+        let warning = sweep.take_notice();
+        Ok((sweep.finish()?, warning))
     })?;
+    warn(py, Vec::from_iter(warning))?;
     as_json(&report.rows)
 }

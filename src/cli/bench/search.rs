@@ -8,7 +8,7 @@ use super::benchmark::Bound::{AtLeast, AtMost};
 use super::benchmark::{Benchmark, Contender, Measurement, Unit};
 use crate::engine::{EngineKind, Options};
 use crate::error::Error;
-use crate::search::{SearchOptions, SoupSearch};
+use crate::search::{SearchNews, SearchOptions, SoupSearch};
 use crate::simulation::SLICE;
 
 /// The name under which the caller must add QuickLife's rate.
@@ -55,7 +55,12 @@ fn contender(name: &'static str, soups: u64, engine: Options) -> Contender {
         let mut search = SoupSearch::new(&SearchOptions { verify, ..options.clone() })?;
         let started = Instant::now();
         while search.advance(SLICE) {}
-        let (seconds, lanes) = (started.elapsed().as_secs_f64(), search.lane_use());
+        let (seconds, work) = (started.elapsed().as_secs_f64(), search.work_counts());
+        for news in search.take_news() {
+            if let SearchNews::GpuFailed(why) = news {
+                return Err(Error::failed(format!("no rate is reported, since {why}")));
+            }
+        }
         let report = search.finish()?;
         if *first_census.get_or_insert_with(|| report.objects.clone()) != report.objects {
             return Err(Error::failed(format!(
@@ -66,7 +71,9 @@ fn contender(name: &'static str, soups: u64, engine: Options) -> Contender {
             vec![Measurement::new(name, Unit::SoupsPerSecond, soups as f64 / seconds)];
         if is_on_the_gpu {
             measurements.extend([
-                Measurement::new(BUSY, Unit::Ratio, lanes.windows as f64 / lanes.lanes as f64),
+                Measurement::new(BUSY, Unit::Ratio, work.windows as f64 / work.lanes as f64),
+                Measurement::new("windows a soup", Unit::Ratio, work.windows as f64 / soups as f64),
+                Measurement::new("scans a soup", Unit::Ratio, work.scans as f64 / soups as f64),
                 Measurement::new(SENT_BACK, Unit::Ratio, report.sent_back as f64 / soups as f64),
             ]);
         }

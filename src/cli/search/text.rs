@@ -34,7 +34,7 @@ impl SearchFormatter {
 
     pub fn news(self, news: &SearchNews) -> String {
         match news {
-            SearchNews::Note(text) => format!("note: {text}"),
+            SearchNews::Note(text) | SearchNews::GpuFailed(text) => format!("note: {text}"),
             SearchNews::Rare { id, apgcode } => {
                 format!("rare: {}: {}", self.object(apgcode), self.view(id))
             }

@@ -167,7 +167,12 @@ fn with_progress(mut sweep: Sweep) -> Result<SweepReport> {
     }
     let template = "{bar:20} {percent:>3}%  {human_pos} of {human_len} runs, {eta} left";
     let bar = output::progress_bar(Some(planned - resumed), template);
-    while sweep.advance(SLICE) {
+    let mut has_more = true;
+    while has_more {
+        has_more = sweep.advance(SLICE);
+        if let Some(notice) = sweep.take_notice() {
+            bar.suspend(|| output::note(notice));
+        }
         if bar.elapsed() > Duration::from_millis(500) {
             bar.set_position(sweep.progress().runs - resumed);
         }

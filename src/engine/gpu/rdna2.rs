@@ -44,6 +44,10 @@ fn compile_text(source: &str, is_search: bool, checks: BoundsChecks) -> Compiled
     let (module, info) = validate(source, Capabilities::SUBGROUP);
     let mut options =
         spv::Options { lang_version: (1, 3), force_loop_bounding: false, ..Default::default() };
+    if is_search {
+        // No pipeline asks for this, and RADV takes minutes over the step kernel's large arrays.
+        options.zero_initialize_workgroup_memory = spv::ZeroInitializeWorkgroupMemoryMode::None;
+    }
     if checks == BoundsChecks::On {
         options.bounds_check_policies.index = naga::proc::BoundsCheckPolicy::Restrict;
     }

@@ -1,15 +1,18 @@
 //! Samples of the step kernel for cards that are not there, whose compilers then show how many
 //! registers and instructions each takes. `scripts/rdna2` and `scripts/sm90` print those counts.
+//! `scripts/check-systems fxc` gives DirectX's compiler the samples and every other shader.
 
 #![cfg(test)]
 
-use naga::back::msl;
+use naga::ShaderStage;
+use naga::back::{hlsl, msl};
 use naga::valid::Capabilities;
 
 use super::source::{Program, Variant};
-use super::translation::validate;
+use super::translation::{shaders_for_fxc, validate};
 use super::tuner::Forms;
 use super::{KernelConfig, Method};
+use crate::gpu::BoundsChecks;
 
 /// A variable that replaces the usual samples. Each of its lines is a rule, and then a tuning.
 const CHOSEN: &str = "LIFEWARP_SAMPLES";
@@ -113,5 +116,44 @@ fn write_the_kernels_of_an_h100() {
             format!("// {} {} {}\n", sample.workgroup, sample.words_in_loop, sample.label);
         let path = std::path::Path::new(&folder).join(format!("{index:03}.metal"));
         std::fs::write(path, heading + &text).unwrap();
+    }
+}
+
+/// Writes each entry point's HLSL as wgpu would for FXC, in a file whose name `scripts/fxc.c` reads.
+#[test]
+#[ignore = "`scripts/check-systems fxc` runs it"]
+fn write_the_kernels_for_fxc() {
+    let Some(folder) = std::env::var_os("LIFEWARP_SAMPLES_FOLDER") else { return };
+    let mut shaders = shaders_for_fxc();
+    // Those have only a few rows, and these have as many as a run would take.
+    for rule in ["B3/S23", "B3/S2-i34q", "Brian's Brain", "WireWorld", "Bosco"] {
+        let sample = Sample::new(Forms::H100, rule, "walls,seams,counted,exchange=workgroup");
+        shaders.push((sample.source, BoundsChecks::Off));
+    }
+    let mut seen = std::collections::HashSet::new();
+    shaders.retain(|(source, _)| seen.insert(source.clone()));
+    for (index, (source, checks)) in shaders.iter().enumerate() {
+        let (module, info) = validate(source, Capabilities::empty());
+        let options = hlsl::Options {
+            shader_model: hlsl::ShaderModel::V5_1,
+            // This holds `num_workgroups`, which HLSL lacks. No shader has so many bind groups.
+            special_constants_binding: Some(hlsl::BindTarget { space: 9, ..Default::default() }),
+            zero_initialize_workgroup_memory: false,
+            restrict_indexing: *checks == BoundsChecks::On,
+            force_loop_bounding: false,
+            ..Default::default()
+        };
+        let mut text = String::new();
+        let written =
+            hlsl::Writer::new(&mut text, &options, &Default::default()).write(&module, &info, None);
+        for (entry, name) in module.entry_points.iter().zip(written.unwrap().entry_point_names) {
+            let kind = match entry.stage {
+                ShaderStage::Vertex => "vs",
+                ShaderStage::Fragment => "ps",
+                _ => "cs",
+            };
+            let file = format!("{index:03}.{}.{kind}_5_1", name.unwrap());
+            std::fs::write(std::path::Path::new(&folder).join(file), &text).unwrap();
+        }
     }
 }

@@ -4,12 +4,12 @@
 
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, FunctionInfo, ModuleInfo, ValidationFlags, Validator};
-use naga::{Block, Expression, Function, Module, Statement, TypeInner};
+use naga::{ArraySize, Block, Expression, Function, Module, Statement, TypeInner};
 
 use super::launch::LaunchConfig;
 use super::source::{Program, Variant, change_scan_source, tile_prelude};
 use super::{Barriers, Exchange, Gates, KernelConfig, Method};
-use crate::gpu::shader;
+use crate::gpu::{BoundsChecks, shader};
 use crate::life::rule::AlternatingRule;
 use crate::life::{Rule, Size};
 use crate::search::{Sizes, Stage};
@@ -25,6 +25,11 @@ pub(super) fn validate(source: &str, capabilities: Capabilities) -> (Module, Mod
 fn translate(source: &str, needs: Capabilities) {
     let (module, info) = validate(source, needs);
     assert_eq!(unfit_for_fxc(&module, &info), None, "{source}");
+    for (_, found) in module.types.iter() {
+        if let TypeInner::Array { size: ArraySize::Constant(length), .. } = found.inner {
+            assert!(length.get() <= 1 << 16, "FXC refuses an array of {length}: {source}");
+        }
+    }
 
     let lang_version = if needs.is_empty() { (1, 0) } else { (1, 3) };
     spv::write_vec(&module, &info, &spv::Options { lang_version, ..Default::default() }, None)
@@ -125,8 +130,9 @@ fn step_kernels((method, barriers, exchange): (Method, Barriers, Exchange)) -> V
     sources
 }
 
-/// Every other shader's source, with each combination of the Boolean constants that it uses.
-fn other_shaders() -> Vec<String> {
+/// Every other shader's source, with each combination of the Boolean constants that it uses, and
+/// how it is compiled.
+fn other_shaders() -> Vec<(String, BoundsChecks)> {
     let shaders = [
         shader!("tiles/piece", "common/mix", "common/soup", "tiles/soup"),
         shader!("tiles/piece", "common/mix", "common/counts", "tiles/census"),
@@ -147,7 +153,7 @@ fn other_shaders() -> Vec<String> {
         shader!("draw/cover", "draw/screen"),
     ];
     let switches = "EVERYTHING SHAPE KEEPS_OUTSIDE IS_IN_BYTES HAS_ZOOMED IS_BY_AGE IS_BY_ACTIVITY IS_BLENDED HAS_GLOW HAS_LINES IS_HEXAGONAL";
-    let mut sources = vec![change_scan_source(&KernelConfig::HARDWARE)];
+    let mut sources = vec![(change_scan_source(&KernelConfig::HARDWARE), BoundsChecks::On)];
     for shader in shaders {
         let mut variants = vec![tile_prelude(&KernelConfig::HARDWARE) + shader];
         for switch in switches.split(' ').filter(|switch| shader.contains(switch)) {
@@ -156,21 +162,28 @@ fn other_shaders() -> Vec<String> {
             };
             variants = variants.iter().flat_map(both).collect();
         }
-        sources.extend(variants);
+        let is_a_step = shader == shader!("step/cell");
+        let checks = if is_a_step { BoundsChecks::Off } else { BoundsChecks::On };
+        sources.extend(variants.into_iter().map(|source| (source, checks)));
     }
     for (rule, gates) in
         [("B3/S23", Gates::ThreeInput), ("B36/S23", Gates::TwoInput), ("B2-a/S12", Gates::TwoInput)]
     {
         let rule = rule.parse().unwrap();
-        sources.push(crate::sweep::grid_batch_source(
-            rule,
-            gates,
-            Size { width: 70, height: 9 },
-            true,
-        ));
-        sources.extend(Stage::ALL.map(|stage| stage.source(Sizes::EXAMPLE, rule, gates)));
+        let size = Size { width: 70, height: 9 };
+        sources.push((crate::sweep::grid_batch_source(rule, gates, size, true), BoundsChecks::Off));
+        for stage in Stage::ALL {
+            sources.push((stage.source(Sizes::EXAMPLE, rule, gates), stage.bounds_checks()));
+        }
     }
     sources
+}
+
+/// Every variant of every shader that FXC may be given: all but those that need subgroups.
+pub(super) fn shaders_for_fxc() -> Vec<(String, BoundsChecks)> {
+    let methods = METHODS.into_iter().filter(|method| method.2 == Exchange::Workgroup);
+    let steps = methods.flat_map(step_kernels).map(|source| (source, BoundsChecks::Off));
+    other_shaders().into_iter().chain(steps).collect()
 }
 
 const METHODS: [(Method, Barriers, Exchange); 4] = [
@@ -197,13 +210,14 @@ fn every_step_kernel_translates_and_one_kind_needs_no_optional_feature() {
 
 #[test]
 fn every_other_shader_translates_and_needs_no_optional_feature() {
-    other_shaders().iter().for_each(|source| translate(source, Capabilities::empty()));
+    other_shaders().iter().for_each(|(source, _)| translate(source, Capabilities::empty()));
 }
 
 #[test]
 fn no_file_of_shaders_is_left_out() {
     let kernels = METHODS.into_iter().flat_map(step_kernels);
-    let all: String = kernels.chain(other_shaders()).collect();
+    let all: String =
+        kernels.chain(other_shaders().into_iter().map(|(source, _)| source)).collect();
     let folders = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap();
     for file in folders.flat_map(|folder| std::fs::read_dir(folder.unwrap().path()).unwrap()) {
         let path = file.unwrap().path();
@@ -230,9 +244,14 @@ fn the_construct_that_fxc_cannot_compile_is_noticed() {
 
 #[test]
 fn a_searchs_state_is_as_large_as_its_shaders_say() {
-    let source = Stage::Select.source(Sizes::EXAMPLE, Rule::default(), Gates::TwoInput);
+    let source = Stage::Erase.source(Sizes::EXAMPLE, Rule::default(), Gates::TwoInput);
     let (module, _) = validate(&source, Capabilities::empty());
-    let (_, state) =
-        module.types.iter().find(|(_, it)| it.name.as_deref() == Some("SearchState")).unwrap();
-    assert_eq!(state.inner.size(module.to_ctx()) as usize, 4 * Sizes::EXAMPLE.state_words());
+    let words = |name| {
+        let (_, found) =
+            module.types.iter().find(|(_, it)| it.name.as_deref() == Some(name)).unwrap();
+        found.inner.size(module.to_ctx()) as usize / 4
+    };
+    // The size of a type that ends in an open array counts one element of that.
+    let more_groups = Sizes::EXAMPLE.groups as usize - 1;
+    assert_eq!(words("SearchState") + more_groups * words("Group"), Sizes::EXAMPLE.state_words());
 }

@@ -24,6 +24,10 @@ const UNKNOWN: u32 = 4;
 pub(super) struct LogRecord<'a>(&'a [u32]);
 
 impl<'a> LogRecord<'a> {
+    /// An object that is not there.
+    #[cfg(feature = "faults")]
+    pub const SPURIOUS: Self = Self(&[FOUND << 28, 0]);
+
     /// The records at the start of `words`. The rest of the log is zeros.
     pub fn all(mut words: &'a [u32]) -> impl Iterator<Item = Self> {
         std::iter::from_fn(move || {
@@ -42,6 +46,10 @@ impl<'a> LogRecord<'a> {
         self.0[1]
     }
 
+    pub fn ends_a_soup(self) -> bool {
+        matches!(self.kind(), SETTLED | GIVEN_UP)
+    }
+
     fn kind(self) -> u32 {
         self.0[0] >> 28
     }
@@ -54,8 +62,8 @@ impl<'a> LogRecord<'a> {
 /// The log records of one batch.
 pub(in crate::search) struct BatchOutput {
     pub soups: Range<u64>,
-    /// How many batches this GPU was given before this one.
-    pub number: u32,
+    /// The soup that settled last.
+    pub last_settled: Option<u64>,
     /// The records, with each serial number replaced by the soup's offset in the batch.
     words: Vec<u32>,
     /// How many of the soups have settled or been given up.
@@ -77,19 +85,22 @@ pub(in crate::search) enum SoupEvent<'a> {
 }
 
 impl BatchOutput {
-    pub(super) fn new(soups: Range<u64>, number: u32) -> Self {
-        Self { soups, number, words: Vec::new(), ended: 0 }
+    pub(super) fn new(soups: Range<u64>) -> Self {
+        Self { soups, last_settled: None, words: Vec::new(), ended: 0 }
     }
 
     /// Keeps a record of the soup at this `offset` in the batch.
     pub(super) fn add(&mut self, record: LogRecord<'_>, offset: u32) {
         self.words.extend([record.0[0], offset]);
         self.words.extend(&record.0[2..]);
-        self.ended += u64::from(matches!(record.kind(), SETTLED | GIVEN_UP));
+        if record.kind() == SETTLED {
+            self.last_settled = Some(self.soups.start + u64::from(offset));
+        }
+        self.ended += u64::from(record.ends_a_soup());
     }
 
     pub(super) fn is_complete(&self) -> bool {
-        self.ended == self.soups.end - self.soups.start
+        self.ended >= self.soups.end - self.soups.start
     }
 
     /// Every event with the number of its soup, in the order of the soups.

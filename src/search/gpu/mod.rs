@@ -2,10 +2,11 @@
 //! use the method of [`super::cpu`], and need no optional feature of the adapter.
 //!
 //! Soups live for very different times, so giving each to one invocation would leave most of the
-//! GPU idle. Instead each soup has a *slot*, and the awake tiles of all slots go in one list. A
-//! step is one dispatch over that list, with one window for each invocation. A *round* is 30 steps,
-//! and then one dispatch of each other [`Stage`]. `shaders/soups/common.wgsl` describes the data
-//! and the stages.
+//! GPU idle. Instead each soup has a *slot*, and the awake tiles of a *group* of slots go in one
+//! list. A workgroup steps through its group's list, with one window for each invocation, for a
+//! whole *round* of 30 steps. Groups share nothing, so they never wait for each other, and only
+//! those that are running need room in the cache. Then each other [`Stage`] has one dispatch.
+//! `shaders/soups/common.wgsl` describes the data and the stages.
 //!
 //! The GPU never waits for the host. A slot whose soup has ended takes the next number from a
 //! counter, and hashes the id itself. Results go in a [`log`], which the host reads while the next
@@ -32,33 +33,41 @@ pub(super) use input::MAX_ROOT_LENGTH;
 use input::{ClusterTable, Input};
 use log::LogRecord;
 pub(super) use log::{BatchOutput, SoupEvent};
+use sizes::MAX_BATCHES;
 pub(crate) use sizes::Sizes;
 pub(crate) use stages::Stage;
 
 use super::cluster_cache::ClusterCache;
 use super::cpu::ROUND;
-use crate::engine::Adapter;
+use super::shared::Shared;
 use crate::engine::parts::{Gates, Tuning};
 use crate::error::{Error, Result};
-use crate::gpu::{AdapterInfo, Gpu, Pending};
-use crate::life::Rule;
-use crate::objects::SoupGenerator;
+use crate::gpu::{Gpu, Pending};
 
 /// The target for a submission's time, far below the two seconds at which drivers reset a device.
 const MAX_SUBMISSION_TIME: Duration = Duration::from_millis(40);
 const MAX_ROUNDS: u32 = 32;
-/// Steps rotate through two buffers and three list lengths, so their bindings repeat after six.
-const STEP_CYCLE: usize = 6;
-/// The words at the start of the log: its length, and the two counts of a [`LaneUse`].
-const LOG_HEADER_WORDS: usize = 3;
+/// The words at the start of the log: its length, and the three counts of a [`WorkCounts`].
+const LOG_HEADER_WORDS: usize = 4;
 
-/// How full the step kernel's workgroups have been.
+/// What the invocations of the two costliest kernels have done.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct LaneUse {
-    /// The invocations that had a window to advance.
+pub(crate) struct WorkCounts {
+    /// The windows that the step kernel advanced.
     pub windows: u64,
-    /// All the invocations of those workgroups.
+    /// The invocations that ran for those, with the idle ones of their subgroups.
     pub lanes: u64,
+    /// The tiles whose cells were scanned at the end of a round.
+    pub scans: u64,
+}
+
+/// What one submission achieved.
+#[derive(Default)]
+pub(super) struct Progress {
+    /// How many soups settled or were given up.
+    pub ended: u64,
+    /// The batches that this completed.
+    pub batches: Vec<BatchOutput>,
 }
 
 pub(super) struct GpuSoupSearch {
@@ -67,8 +76,6 @@ pub(super) struct GpuSoupSearch {
     /// In the order of [`Stage::ALL`].
     pipelines: Vec<wgpu::ComputePipeline>,
     bindings: wgpu::BindGroup,
-    /// Each binds a uniform with the step's number.
-    step_numbers: [wgpu::BindGroup; STEP_CYCLE],
     log: wgpu::Buffer,
     input_buffer: wgpu::Buffer,
     cluster_buffer: wgpu::Buffer,
@@ -81,26 +88,28 @@ pub(super) struct GpuSoupSearch {
     first_serial: u32,
     /// The logs of the submissions that have not been read yet.
     in_flight: VecDeque<Pending<Vec<u32>>>,
-    /// The last log's memory, for reuse.
-    spare_log: Vec<u32>,
+    /// The log that was read last. The next submission reuses its memory.
+    last_log: Vec<u32>,
     /// The number of rounds in each submission.
     rounds: u32,
     rounds_with_no_record: u32,
-    pub lane_use: LaneUse,
+    /// The soups of `batches` that have not ended.
+    unended: u64,
+    /// The soups that ended in the last submission.
+    last_ended: u64,
+    pub work_counts: WorkCounts,
+    #[cfg(feature = "faults")]
+    faults: crate::sharing::faults::BatchFaults,
 }
 
 impl GpuSoupSearch {
-    /// The rule must have two states, a range of 1 and no B0.
-    pub fn new(
-        found: &'static AdapterInfo,
-        rule: Rule,
-        generator: &SoupGenerator,
-        tuning: &Tuning,
-    ) -> Result<Self> {
-        let gpu = Gpu::open(found)?;
+    /// Compiles the kernels. It fails between two of them if the search has been cancelled.
+    pub fn new(gpu: Arc<Gpu>, shared: &Shared) -> Result<Self> {
+        let (found, generator) = (gpu.found, &shared.config.generator);
+        let tuning: Tuning = shared.options.tuning.parse()?;
         // A symmetric soup is several copies of the digest's cells, and needs more tiles.
         let copies = generator.images.iter().map(Vec::len).sum::<usize>().div_ceil(256);
-        let size = Sizes::new(found, tuning, copies.min(4) as u32);
+        let size = Sizes::new(found, &tuning, copies.min(4) as u32);
         let input = Input::new(generator);
         let words = [
             size.state_words(),
@@ -122,31 +131,24 @@ impl GpuSoupSearch {
         };
         let storage = (0..buffers.len())
             .map(|index| wgpu::BufferBindingType::Storage { read_only: index >= 4 });
-        let layouts = [
-            gpu.layout("soups", storage.map(buffer)),
-            gpu.layout("step number", [buffer(wgpu::BufferBindingType::Uniform)]),
-        ];
+        let layout = gpu.layout("soups", storage.map(buffer));
         let gates = tuning.gates.unwrap_or(Gates::of(found));
         let compile = |stage: &Stage| {
-            let source = stage.source(size, rule, gates);
+            if shared.canceller.is_cancelled() {
+                return Err(Error::failed("the search has ended"));
+            }
+            let source = stage.source(size, shared.config.rule, gates);
             #[cfg(feature = "faults")]
             let source = tuning.faults.miscompile.applied_to(&source);
-            let groups = layouts.each_ref().map(Some);
-            gpu.try_pipeline("soups", &source, &groups, stage.bounds_checks()).ok_or_else(|| {
-                Error::device(format!("its driver refused the search's {stage:?} kernel"))
-            })
-        };
-        let step_number = |step_number: usize| {
-            let uniform =
-                gpu.upload("step number", &[step_number as u32; 4], wgpu::BufferUsages::UNIFORM);
-            gpu.bind("step number", &layouts[1], [uniform.as_entire_binding()])
+            gpu.try_pipeline("soups", &source, &[Some(&layout)], stage.bounds_checks()).ok_or_else(
+                || Error::device(format!("its driver refused the search's {stage:?} kernel")),
+            )
         };
         let bindings =
-            gpu.bind("soups", &layouts[0], buffers.iter().map(wgpu::Buffer::as_entire_binding));
+            gpu.bind("soups", &layout, buffers.iter().map(wgpu::Buffer::as_entire_binding));
         let [.., log, input_buffer, cluster_buffer] = buffers;
         Ok(Self {
             pipelines: Stage::ALL.iter().map(compile).collect::<Result<_>>()?,
-            step_numbers: std::array::from_fn(step_number),
             gpu,
             size,
             bindings,
@@ -158,15 +160,20 @@ impl GpuSoupSearch {
             batches: VecDeque::new(),
             first_serial: 0,
             in_flight: VecDeque::new(),
-            spare_log: Vec::new(),
+            last_log: Vec::new(),
             rounds: 1,
             rounds_with_no_record: 0,
-            lane_use: LaneUse::default(),
+            unended: 0,
+            last_ended: 0,
+            work_counts: WorkCounts::default(),
+            #[cfg(feature = "faults")]
+            faults: crate::sharing::faults::BatchFaults::new(&shared.options.tuning),
         })
     }
 
-    pub fn adapter(&self) -> Adapter {
-        Adapter::of(self.gpu.found)
+    /// Forgets how the work so far went, since a nearly empty GPU says nothing about a full one.
+    pub fn reset_measurements(&mut self) {
+        (self.rounds, self.work_counts) = (1, WorkCounts::default());
     }
 
     /// The most soups that [`Self::add_batch`] takes at once.
@@ -174,12 +181,14 @@ impl GpuSoupSearch {
         self.size.batch.into()
     }
 
-    pub fn max_batches(&self) -> usize {
-        self.size.batches()
+    /// How many soups keep every slot busy until the submissions in flight and the next have ended.
+    /// Any more would wait here, where a core might have run them.
+    pub fn appetite(&self) -> u64 {
+        2 * u64::from(self.size.slots()) + 3 * self.last_ended
     }
 
     pub fn has_room(&self) -> bool {
-        self.batches.len() < self.max_batches()
+        self.unended < self.appetite() && self.batches.len() < MAX_BATCHES
     }
 
     pub fn is_idle(&self) -> bool {
@@ -188,31 +197,19 @@ impl GpuSoupSearch {
 
     pub fn add_batch(&mut self, soups: Range<u64>) {
         self.input.add(&soups, self.size.batch);
-        let number = (self.first_serial / self.size.batch).wrapping_add(self.batches.len() as u32);
-        self.batches.push_back(Some(BatchOutput::new(soups, number)));
+        self.unended += soups.end - soups.start;
+        self.batches.push_back(Some(BatchOutput::new(soups)));
     }
 
-    /// Keeps two submissions in flight, waits for the older, and returns the batches that it
-    /// completed.
-    pub fn advance(&mut self, cluster_cache: &ClusterCache) -> Result<Vec<BatchOutput>> {
+    /// Keeps two submissions in flight, and waits for the older.
+    pub fn advance(&mut self, cluster_cache: &ClusterCache) -> Result<Progress> {
         let started = Instant::now();
         while self.in_flight.len() < 2 {
             self.submit(cluster_cache)?;
         }
-        let Some(first) = self.in_flight.pop_front() else { return Ok(Vec::new()) };
-        let words = first.wait()?;
-        let (header, records) = words.split_at(LOG_HEADER_WORDS);
-        let (logged, windows, lanes) = (header[0], header[1], header[2]);
-        self.lane_use.windows += u64::from(windows);
-        self.lane_use.lanes += u64::from(lanes);
-        // Every soup ends by a certain age, so a long silence means that the device has gone wrong.
-        self.rounds_with_no_record =
-            if logged == 0 { self.rounds_with_no_record + self.rounds } else { 0 };
-        if self.rounds_with_no_record > 2 * stages::MAX_GENERATIONS / ROUND {
-            return Err(Error::device("it has lost track of a soup"));
-        }
+        let progress = self.read_next_log()?;
         // Submit as many rounds as stay within the time limit and within 80% of the log.
-        let log_load = f64::from(logged) / records.len() as f64 / 0.8;
+        let log_load = f64::from(self.last_log[0]) / self.size.log_words() as f64 / 0.8;
         let time_load = started.elapsed().div_duration_f64(MAX_SUBMISSION_TIME);
         let rounds = match log_load.max(time_load) {
             1.0.. => self.rounds * 2 / 3,
@@ -220,17 +217,42 @@ impl GpuSoupSearch {
             _ => self.rounds,
         };
         self.rounds = rounds.clamp(1, MAX_ROUNDS);
+        Ok(progress)
+    }
 
+    /// Waits for the oldest submission in flight, if there is one. After [`Self::advance`], that
+    /// leaves the GPU with nothing to run.
+    pub fn read_next_log(&mut self) -> Result<Progress> {
+        let Some(first) = self.in_flight.pop_front() else { return Ok(Progress::default()) };
+        let words = first.wait()?;
+        let (header, records) = words.split_at(LOG_HEADER_WORDS);
+        self.work_counts.windows += u64::from(header[1]);
+        self.work_counts.lanes += u64::from(header[2]);
+        self.work_counts.scans += u64::from(header[3]);
+        // Every soup ends by a certain age, so a long silence means that the device has gone wrong.
+        self.rounds_with_no_record =
+            if header[0] == 0 { self.rounds_with_no_record + self.rounds } else { 0 };
+        if self.rounds_with_no_record > 2 * stages::MAX_GENERATIONS / ROUND {
+            return Err(Error::device("it has lost track of a soup"));
+        }
+
+        let mut ended = 0;
         for record in LogRecord::all(records) {
             let offset = record.serial().wrapping_sub(self.first_serial);
             let Some(Some(batch)) = self.batches.get_mut((offset / self.size.batch) as usize)
             else {
                 return Err(Error::device("it told of a soup that it was not given"));
             };
+            #[cfg(feature = "faults")]
+            if self.faults.spoils(record.serial() / self.size.batch) {
+                batch.add(LogRecord::SPURIOUS, offset % self.size.batch);
+            }
             batch.add(record, offset % self.size.batch);
+            ended += u64::from(record.ends_a_soup());
         }
-        self.spare_log = words;
-        let complete = self
+        self.last_log = words;
+        (self.unended, self.last_ended) = (self.unended.saturating_sub(ended), ended);
+        let batches = self
             .batches
             .iter_mut()
             .filter_map(|batch| batch.take_if(|batch| batch.is_complete()))
@@ -238,11 +260,13 @@ impl GpuSoupSearch {
         while self.batches.pop_front_if(|batch| batch.is_none()).is_some() {
             self.first_serial = self.first_serial.wrapping_add(self.size.batch);
         }
-        Ok(complete)
+        Ok(Progress { ended, batches })
     }
 
     /// Uploads the new batches and clusters, and submits some rounds and a read of their log.
     fn submit(&mut self, cluster_cache: &ClusterCache) -> Result<()> {
+        #[cfg(feature = "faults")]
+        self.faults.count_submission(&self.gpu);
         let queue = &self.gpu.queue;
         queue.write_buffer(&self.input_buffer, 0, bytemuck::bytes_of(&self.input));
         self.cluster_table.catch_up(cluster_cache, |bucket, words| {
@@ -257,18 +281,13 @@ impl GpuSoupSearch {
         self.gpu.compute(&mut commands, "soups", |pass| {
             pass.set_bind_group(0, &self.bindings, &[]);
             for _ in 0..self.rounds {
-                pass.set_pipeline(&self.pipelines[0]);
-                for step_number in self.step_numbers.iter().cycle().take(ROUND as usize / 4) {
-                    pass.set_bind_group(1, step_number, &[]);
-                    pass.dispatch_workgroups(self.size.workgroups, 1, 1);
-                }
-                for pipeline in &self.pipelines[1..] {
+                for (stage, pipeline) in Stage::ALL.iter().zip(&self.pipelines) {
                     pass.set_pipeline(pipeline);
-                    pass.dispatch_workgroups(self.size.workgroups, 1, 1);
+                    pass.dispatch_workgroups(self.size.groups, stage.workgroups(self.size), 1);
                 }
             }
         });
-        let (spare, words) = (std::mem::take(&mut self.spare_log), self.log.size() as usize / 4);
+        let (spare, words) = (std::mem::take(&mut self.last_log), self.log.size() as usize / 4);
         self.in_flight.push_back(self.gpu.submit_and_read_into(
             spare,
             commands,

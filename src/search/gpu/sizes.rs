@@ -12,77 +12,87 @@ pub(super) const MAX_BATCHES: usize = 4096;
 /// One CPU thread finishes a whole batch, with every soup that the GPU gave up, so it must be
 /// small.
 const MAX_BATCH_SIZE: u32 = 2048;
-/// The tile pool has this many for each slot. In most symmetries the average use is under half of
-/// it.
+/// A group's pool has this many tiles for each slot. In most symmetries the average use is under
+/// half of it.
 const TILES_PER_SOUP: u32 = 96;
-/// Three buffers of 24 rows.
-const TILE_BYTES: u64 = 3 * 24 * 4;
-/// The shaders keep a tile's number in 22 bits.
-const MAX_TILES: u32 = 1 << 22;
+/// Three buffers of five parts. See `shaders/soups/tile.wgsl`.
+const TILE_WORDS: usize = 3 * 5 * 4;
+/// The slots in a group of asymmetric soups. Such a soup has 7.5 places awake on average, so each of
+/// 128 invocations gets about one. More would take more of the cache, and fewer would leave more
+/// invocations idle.
+const GROUP_SLOTS: u32 = 16;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sizes {
-    /// The number of soups that run at once.
-    pub slots: u32,
-    /// The size of the tile pool.
-    pub tiles: u32,
+    /// The number of groups.
+    pub groups: u32,
+    /// The soups that each group runs at once.
+    pub group_slots: u32,
+    /// The size of each group's tile pool.
+    pub group_tiles: u32,
     /// The soups in a batch: a power of two.
     pub batch: u32,
-    /// The invocations in a workgroup.
+    /// The invocations that step a group.
     pub workgroup: u32,
-    /// The workgroups in each dispatch.
-    pub workgroups: u32,
 }
 
 impl Sizes {
+    /// Those of an H100.
     #[cfg(test)]
     pub const EXAMPLE: Self =
-        Self { slots: 8192, tiles: 1 << 19, batch: 2048, workgroup: 32, workgroups: 1024 };
+        Self { groups: 2112, group_slots: 16, group_tiles: 1536, batch: 2048, workgroup: 128 };
 
     /// `weight` is how many times larger than an asymmetric soup each soup is likely to be.
     pub fn new(found: &AdapterInfo, tuning: &Tuning, weight: u32) -> Self {
+        // A multiprocessor holds some four workgroups of 128 at a time. With four times as many
+        // groups, it is seldom idle for long while the slowest group ends its round.
+        let (groups_per_unit, workgroup) = if found.is_software() { (8, 8) } else { (16, 128) };
+        let group_slots = (GROUP_SLOTS / weight).min(tuning.slots.unwrap_or(u32::MAX));
+        let group_tiles = group_slots * TILES_PER_SOUP * weight;
+
         let limits = found.adapter.limits();
         let bytes =
-            limits.max_storage_buffer_binding_size.min(found.memory().unwrap_or(u64::MAX) / 4);
-        let max_tiles = (bytes / TILE_BYTES).min(MAX_TILES.into()) as u32;
-        // A real GPU needs many soups, so that a step takes long compared with starting its
-        // dispatch.
-        let (slots_per_unit, workgroup, workgroups_per_unit) =
-            if found.is_software() { (128, 8, 4) } else { (256, 32, 32) };
-        let slots = tuning.slots.unwrap_or((found.units() * slots_per_unit / weight).max(128));
-        let slots = slots.min(max_tiles / (TILES_PER_SOUP * weight)).max(1);
+            limits.max_storage_buffer_binding_size.min(found.memory().unwrap_or(u64::MAX) / 6);
+        let max_groups = (bytes / (4 * TILE_WORDS as u64 * u64::from(group_tiles))).max(1) as u32;
+        let groups = match tuning.slots {
+            Some(slots) => slots.div_ceil(group_slots),
+            None => found.units() * groups_per_unit,
+        };
+        let groups = groups.min(max_groups);
         Self {
-            slots,
-            tiles: slots * TILES_PER_SOUP * weight,
-            batch: slots.next_power_of_two().min(MAX_BATCH_SIZE),
-            // The count kernel would need too much workgroup memory for more than 32.
-            workgroup: tuning.workgroup.unwrap_or(workgroup).min(32),
-            workgroups: found.units() * workgroups_per_unit,
+            groups,
+            group_slots,
+            group_tiles,
+            batch: (groups * group_slots).next_power_of_two().min(MAX_BATCH_SIZE),
+            workgroup: tuning.workgroup.unwrap_or(workgroup),
         }
     }
 
-    /// How many batches may be in progress: enough to keep the slots busy while one long-lived soup
-    /// holds the oldest batch open.
-    pub fn batches(self) -> usize {
-        (128 * self.slots.div_ceil(self.batch) as usize).min(MAX_BATCHES)
+    /// The number of soups that run at once.
+    pub fn slots(self) -> u32 {
+        self.groups * self.group_slots
+    }
+
+    fn tiles(self) -> usize {
+        (self.groups * self.group_tiles) as usize
     }
 
     /// The size of `SearchState` in `shaders/soups/common.wgsl`. A test compares them.
     pub fn state_words(self) -> usize {
-        let slot = 63 + COMMON_IDS / 2;
-        7 + self.slots as usize * slot + 6 * self.tiles as usize
+        let slots = self.slots() as usize * (9 + COMMON_IDS / 2);
+        1 + 5 * self.groups as usize + slots + 11 * self.tiles() + self.tiles() / 32
     }
 
     pub fn place_words(self) -> usize {
-        (self.slots * BOARD_SIDE * BOARD_SIDE) as usize
+        (self.slots() * BOARD_SIDE * BOARD_SIDE) as usize
     }
 
     pub fn cell_words(self) -> usize {
-        self.tiles as usize * TILE_BYTES as usize / 4
+        self.tiles() * TILE_WORDS
     }
 
     /// Enough for about four soups to end in each slot.
     pub fn log_words(self) -> usize {
-        self.tiles as usize * 2 / 3 + 256
+        self.tiles() * 2 / 3 + 256
     }
 }

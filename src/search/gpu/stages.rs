@@ -14,9 +14,7 @@ pub(super) const MAX_GENERATIONS: u32 = 250 * ROUND;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Stage {
     Step,
-    Scan,
-    Decide,
-    Select,
+    Inspect,
     Envelope,
     Count,
     Erase,
@@ -24,17 +22,23 @@ pub(crate) enum Stage {
 }
 
 impl Stage {
-    /// In the order of a round, in which `Step` runs many times and the others once.
-    pub const ALL: [Self; 8] = [
-        Self::Step,
-        Self::Scan,
-        Self::Decide,
-        Self::Select,
-        Self::Envelope,
-        Self::Count,
-        Self::Erase,
-        Self::Refill,
-    ];
+    /// In the order of a round.
+    pub const ALL: [Self; 6] =
+        [Self::Step, Self::Inspect, Self::Envelope, Self::Count, Self::Erase, Self::Refill];
+
+    /// The invocations in each of its workgroups.
+    fn workgroup(self, size: Sizes) -> u32 {
+        match self {
+            Self::Step | Self::Inspect => size.workgroup,
+            // The count kernel would need too much workgroup memory for more.
+            _ => size.workgroup.min(32),
+        }
+    }
+
+    /// The workgroups for each group.
+    pub fn workgroups(self, size: Sizes) -> u32 {
+        size.workgroup / self.workgroup(size)
+    }
 
     /// Only the step, which takes most of a search's time, goes without bounds checks.
     pub fn bounds_checks(self) -> BoundsChecks {
@@ -42,36 +46,39 @@ impl Stage {
     }
 
     pub fn source(self, size: Sizes, rule: Rule, gates: Gates) -> String {
-        let Sizes { slots, tiles, batch, workgroup, .. } = size;
+        let Sizes { group_slots: slots, group_tiles: tiles, batch, .. } = size;
+        let workgroup = self.workgroup(size);
         let can_escape = rule.blocks().is_some_and(ships_can_escape);
         let constants = format!(
             "const BOARD_SIDE = {BOARD_SIDE}u;\nconst SLOTS = {slots}u;\nconst TILES = {tiles}u;\nconst BATCH = {batch}u;\n\
              const MAX_BATCHES = {MAX_BATCHES}u;\nconst COMMON_IDS = {COMMON_IDS}u;\nconst MAX_ROOT_LENGTH = {MAX_ROOT_LENGTH}u;\n\
-             const WORKGROUP = {workgroup}u;\nconst GENERATIONS = 4;\nconst ROUND = {ROUND}u;\nconst MAX_GENERATIONS = {MAX_GENERATIONS}u;\n\
+             const WORKGROUP = {workgroup}u;\nconst GENERATIONS = 4;\nconst STEPS = ROUND / 4u;\nconst ROUND = {ROUND}u;\nconst MAX_GENERATIONS = {MAX_GENERATIONS}u;\n\
              const ESCAPE_GAP = {ESCAPE_GAP}u;\nconst SHIPS_CAN_ESCAPE = {can_escape};\n"
         );
         let kernel = match self {
             Self::Step => shader!("soups/step"),
-            Self::Scan => shader!("soups/scan", "soups/for-each"),
-            Self::Decide => shader!("soups/decide", "soups/for-each"),
-            Self::Select => shader!("soups/select", "soups/for-each"),
+            Self::Inspect => shader!("soups/inspect", "soups/scan", "soups/decide"),
             Self::Envelope => shader!("soups/envelope", "soups/for-each"),
             Self::Count => shader!("soups/count", "soups/for-each"),
             Self::Erase => shader!("soups/erase", "soups/for-each"),
             Self::Refill => shader!("soups/refill", "soups/for-each"),
         };
         let window = match self {
-            Self::Step | Self::Scan | Self::Envelope => {
+            Self::Step | Self::Inspect | Self::Envelope => {
                 two_state_circuit(rule.into(), gates) + shader!("step/three-cells", "soups/window")
             }
             _ => String::new(),
         };
-        let mut bounds = vec![("3", 3), ("4", 4), ("6", 6), ("8", 8), ("12", 12), ("15", 15)];
+        let mut bounds =
+            vec![("2", 2), ("3", 3), ("4", 4), ("5", 5), ("8", 8), ("12", 12), ("15", 15)];
         // Once the generations are unrolled, the compiler drops the rows that are already wrong in
         // the later ones. A general rule's circuit is too large to unroll.
         if Circuit::new(rule.into()) != Circuit::General {
             bounds.push(("GENERATIONS", 4));
         }
-        unrolled(&[&constants, shader!("soups/common"), &window, kernel].concat(), &bounds)
+        unrolled(
+            &[&constants, shader!("soups/common", "soups/tile"), &window, kernel].concat(),
+            &bounds,
+        )
     }
 }

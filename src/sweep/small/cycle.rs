@@ -12,6 +12,7 @@
 
 use super::grid::{GridStepper, SmallGrid};
 use crate::platform::cancel::Canceller;
+use crate::sharing::WorkMeter;
 
 /// The generations between two comparisons.
 pub(super) const STRIDE: u64 = 64;
@@ -42,18 +43,22 @@ impl GridStepper {
     /// same grid at generation 0. Returns `None` if the sweep is cancelled.
     ///
     /// At the limit, it also looks for a cycle that the grid has entered unnoticed, with a period
-    /// of at most `longest`.
+    /// of at most `longest`. The cell updates on the way there are added to `meter`.
     pub fn run(
         &self,
         origin: &SmallGrid,
         ahead: Snapshot,
         limit: u64,
         mut longest: u64,
+        meter: &WorkMeter,
         canceller: &Canceller,
     ) -> Option<Ending> {
         let mut runner = Runner { stepper: self, spare: origin.clone(), canceller };
         let (mut older, mut before, mut mark, mut now) =
             (ahead.clone(), ahead.clone(), ahead.clone(), ahead);
+        // Other threads use the meter too, so it is not touched after every stride.
+        const METERED_STRIDES: u64 = 64;
+        let mut metered = now.generation;
         for comparison in 1u64.. {
             let stride = STRIDE.min(limit - now.generation);
             if stride == 0 {
@@ -68,7 +73,12 @@ impl GridStepper {
             } else if comparison.is_power_of_two() {
                 mark.clone_from(&now);
             }
+            if comparison.is_multiple_of(METERED_STRIDES) {
+                meter.add(self.updates(now.generation - metered));
+                metered = now.generation;
+            }
         }
+        meter.add(self.updates(now.generation - metered));
         let Some(period) = runner.period_of(&now, longest)? else {
             return Some(Ending::AtLimit(now.grid));
         };

@@ -61,6 +61,11 @@ impl GridStepper {
         }))
     }
 
+    /// The cell updates in this many generations of one grid.
+    pub fn updates(&self, generations: u64) -> u64 {
+        self.size.area() * generations
+    }
+
     fn height(&self) -> usize {
         self.size.height as usize
     }
