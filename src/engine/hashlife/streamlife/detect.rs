@@ -4,9 +4,14 @@ use super::motion::{Diagonal, Lanes, Motion, has_cells_well_inside};
 use crate::engine::hashlife::leaf_job::BASE_LEVEL;
 use crate::life::tree::{NodeId, NodeStore, Root};
 
-/// Most patterns have no streams, and a first look at this many samples shows that.
-const QUICK_SAMPLE_COUNT: usize = 16;
-const SAMPLE_COUNT: usize = 128;
+const MAX_SAMPLES: usize = 512;
+/// No more samples are taken once they have this many base nodes, so a look takes a few milliseconds.
+const TOTAL_BASE_NODES: usize = 1536;
+/// New streams are reported if more than one in this many samples has them. Where they pass each
+/// other, plain HashLife has far more to do than anywhere else.
+const SAMPLES_PER_FIND: usize = 32;
+/// Fewer samples than this may just show the gliders within one machine.
+const MIN_FINDS: usize = 3;
 /// A sample is a node of this level, which is wide enough for a few gliders of even a thin stream.
 const SAMPLE_LEVEL: u32 = 12;
 /// A sample is judged by at most this many of its occupied base nodes, of 64×64 cells.
@@ -41,13 +46,13 @@ impl OpposingStreams {
     }
 }
 
-/// Returns the streams if more than an eighth of the samples have gliders that fly both ways.
-pub(super) fn opposing_streams(store: &NodeStore, cells: Root) -> Option<OpposingStreams> {
-    in_samples(store, cells, QUICK_SAMPLE_COUNT)?;
-    in_samples(store, cells, SAMPLE_COUNT)
-}
-
-fn in_samples(store: &NodeStore, cells: Root, sample_count: usize) -> Option<OpposingStreams> {
+/// Returns the streams if enough of the samples have gliders that fly both ways. If they
+/// `are_expected`, one sample is enough.
+pub(super) fn opposing_streams(
+    store: &NodeStore,
+    cells: Root,
+    are_expected: bool,
+) -> Option<OpposingStreams> {
     let mut random = fastrand::Rng::with_seed(0);
     // Picks up to `count` occupied nodes that lie `depth` levels below `node`.
     let mut descendants = |node: NodeId, depth: u32, count: usize| {
@@ -59,15 +64,21 @@ fn in_samples(store: &NodeStore, cells: Root, sample_count: usize) -> Option<Opp
         nodes
     };
     let level = SAMPLE_LEVEL.min(cells.level);
-    let samples: Vec<Vec<NodeId>> = descendants(cells.id, cells.level - level, sample_count)
-        .into_iter()
-        .map(|sample| descendants(sample, level - BASE_LEVEL, MAX_BASE_NODES))
-        .filter(|base_nodes| base_nodes.len() >= MIN_BASE_NODES)
-        .collect();
+    let mut candidates = descendants(cells.id, cells.level - level, MAX_SAMPLES);
+    fastrand::Rng::with_seed(0).shuffle(&mut candidates);
+    let (mut samples, mut total) = (Vec::new(), 0);
+    while let Some(candidate) = candidates.pop().filter(|_| total < TOTAL_BASE_NODES) {
+        let base_nodes = descendants(candidate, level - BASE_LEVEL, MAX_BASE_NODES);
+        if base_nodes.len() >= MIN_BASE_NODES {
+            total += base_nodes.len();
+            samples.push(base_nodes);
+        }
+    }
+    let needed = if are_expected { 1 } else { MIN_FINDS.max(1 + samples.len() / SAMPLES_PER_FIND) };
     for diagonal in [Diagonal::Falling, Diagonal::Rising] {
         let found: Vec<OpposingStreams> =
             samples.iter().filter_map(|sample| in_sample(store, sample, diagonal)).collect();
-        if found.len() > samples.len() / 8 {
+        if found.len() >= needed {
             return found.into_iter().reduce(OpposingStreams::union);
         }
     }
@@ -111,7 +122,7 @@ mod tests {
         });
         let mut store = NodeStore::new(u64::MAX);
         let root = store.tree_of(&Cells::new(cells).unwrap()).unwrap();
-        opposing_streams(&store, root)
+        opposing_streams(&store, root, false)
             .filter(|found| found.are_separate())
             .map(|found| found.diagonal)
     }

@@ -11,7 +11,7 @@ use super::pair::StreamPair;
 use crate::life::tree::{NodeStore, Root};
 
 /// After a step quicker than this, looking for streams would cost more than it could save.
-const MIN_TIME_TO_DETECT: Duration = Duration::from_millis(20);
+const MIN_TIME_TO_DETECT: Duration = Duration::from_millis(70);
 /// A trial starts with nothing cached, so it may be this many times slower than plain HashLife.
 const TRIAL_SLOWDOWN: f64 = 1.5;
 /// After a failed trial, the next waits for this many times the time that was wasted.
@@ -79,7 +79,8 @@ impl StreamPolicy {
         let should_detect = step.spent >= MIN_TIME_TO_DETECT && self.until_next_trial.is_zero();
         match self.mode {
             StreamLifeMode::Auto if should_detect => {
-                let streams = opposing_streams(store, cells).filter(|found| found.are_separate());
+                let streams =
+                    opposing_streams(store, cells, was_split).filter(|found| found.are_separate());
                 self.split = streams.map(|streams| StreamSplit {
                     northbound: streams.northbound(),
                     merged_level: MERGED_LEVEL,
@@ -90,8 +91,8 @@ impl StreamPolicy {
             }
             StreamLifeMode::Always { merged_level } => {
                 let arbitrary = Lanes { diagonal: Diagonal::Falling, bits: u32::MAX.into() };
-                let northbound =
-                    opposing_streams(store, cells).map_or(arbitrary, |found| found.northbound());
+                let northbound = opposing_streams(store, cells, true)
+                    .map_or(arbitrary, |found| found.northbound());
                 self.split = Some(StreamSplit { northbound, merged_level });
             }
             _ => {}
