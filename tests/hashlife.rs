@@ -90,19 +90,13 @@ fn garbage_collection_and_threads_change_no_cell() {
     let mut expected = starts.each_ref().map(|start| after(start, Cpu, 3000));
     for (threads, max_memory) in [(1, Some(400_000)), (3, Some(1_000_000)), (4, None)] {
         let (mut collections, mut shared_items) = (0, 0);
-        // Whether a helper thread gets any work is up to the system's scheduler, so allow retries.
-        for _ in 0..20 {
-            for (start, expected) in starts.iter().zip(&mut expected) {
-                let mut found = with(start, threads, max_memory);
-                found.step(3000).unwrap();
-                let counts = found.collections_and_shared_items().unwrap();
-                collections += counts.0;
-                shared_items += counts.1;
-                assert_same(&mut found, expected);
-            }
-            if threads == 1 || shared_items > 0 {
-                break;
-            }
+        for (start, expected) in starts.iter().zip(&mut expected) {
+            let mut found = with(start, threads, max_memory);
+            found.step(3000).unwrap();
+            let counts = found.collections_and_shared_items().unwrap();
+            collections += counts.0;
+            shared_items += counts.1;
+            assert_same(&mut found, expected);
         }
         println!("{threads} threads: {collections} collections, {shared_items} shared items");
         assert_eq!((collections > 0, shared_items > 0), (max_memory.is_some(), threads > 1));
@@ -153,6 +147,56 @@ fn streamlife_streams_pass_or_collide_as_on_a_dense_engine() {
             assert_same(&mut found, &mut expected);
         }
     });
+}
+
+/// Steps `start` on one thread and on several, and compares the cells with a dense engine's.
+///
+/// Helper threads start once a step has taken 2 ms, and these steps take far longer. The first batch
+/// that is wide enough to share is then always left for a helper, so the count never depends on a race.
+fn check_sharing(start: &Start, tuning: &str, generations: u64) {
+    let mut expected = after(start, Cpu, 2 + generations);
+    for threads in [1, 2, 12] {
+        let mut options = Options::from(HashLife);
+        (options.threads, options.tuning) = (NonZeroUsize::new(threads), tuning.into());
+        let mut found = Simulation::with_options(start, &options).unwrap();
+        // StreamLife never takes the first step, so that one is not counted.
+        found.step(2).unwrap();
+        let (_, shared_before) = found.collections_and_shared_items().unwrap();
+        found.step(generations).unwrap();
+        let (_, shared) = found.collections_and_shared_items().unwrap();
+        assert_eq!(shared > shared_before, threads > 1);
+        assert_same(&mut found, &mut expected);
+    }
+}
+
+#[test]
+fn threads_share_the_work_between_walls() {
+    let soup = Start::soup(0.4, 3).topology(Topology::Bounded);
+    check_sharing(&soup.clone().size(size(1500, 1111)), "", 1024);
+    // Walls cross every node of this grid.
+    check_sharing(&soup.size(size(20_000, 30)), "", 1024);
+}
+
+#[test]
+fn threads_share_the_work_under_b0() {
+    for rule in ["B0123478/S34678", "B013568/S01"] {
+        let soup = Start::soup(0.5, 3).size(size(1000, 700)).rule(rule.parse().unwrap());
+        check_sharing(&soup, "", 1024);
+        check_sharing(&soup.topology(Topology::Bounded), "isa=baseline", 1024);
+    }
+}
+
+#[test]
+fn threads_share_the_work_of_streamlife() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut gaps =
+        || (0..1000).map(|_| (random.i64(20..60), random.usize(0..4))).collect::<Vec<_>>();
+    // The streams overlap for their whole length, and a few gliders crash into a soup.
+    let northbound = stream(-1, 32, &gaps()).into_iter().map(|(x, y)| (x - 40_000, y - 40_000));
+    let soup = (0..20_000).map(|index| (100 + index * 7919 % 211, 100 + index * index % 199));
+    let cells = stream(1, 0, &gaps()).into_iter().chain(northbound).chain(soup);
+    let cells = Cells::new(cells.map(|(x, y)| (Point::new(x, y), 1))).unwrap();
+    check_sharing(&Start::pattern(cells.into()), "streams=9", 4096);
 }
 
 #[test]
