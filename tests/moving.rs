@@ -168,11 +168,11 @@ fn a_start_that_does_not_fit_in_tiles_takes_an_engine_that_holds_it() {
     let folder = Folder::new();
     save(&folder, "blocks.rle", scattered(&BLOCK, 100, 1000));
     for (job, engine) in [
-        ("blocks.rle -n 10 --max-memory 2M", "hashlife"),
+        ("blocks.rle -n 10 --max-memory 1M", "hashlife"),
         ("glider --size 1048576 -n 10 --max-memory 20M", "hashlife"),
         ("--soup 0.00001 --size 16384 -n 1 --max-memory 20M", "hashlife"),
         // HashLife has no rules of range 2.
-        ("blocks.rle --rule R2,C2,S3,B9 -n 10 --max-memory 2500K", "reference"),
+        ("blocks.rle --rule R2,C2,S3,B9 -n 10 --max-memory 1200K", "reference"),
     ] {
         folder.run(&format!("run {job} --engine cpu")).fails(2, &[]);
         let named = folder.report(&format!("{job} --engine {engine}"));
@@ -190,18 +190,18 @@ fn a_pattern_that_outgrows_its_tiles_goes_on_with_every_count() {
     // These fit in one tile each at first, and in several each once their gliders have left.
     save(&folder, "seeds.rle", scattered(&R_PENTOMINO, 20, 3840));
     let job = "seeds.rle -n 2000";
-    folder.run(&format!("run {job} --max-memory 3M --engine cpu")).fails(1, &["memory"]);
+    folder.run(&format!("run {job} --max-memory 2M --engine cpu")).fails(1, &["memory"]);
     for columns in ["population", "population,births"] {
         let job = format!("{job} --columns {columns}");
         let roomy = folder.report(&format!("{job} --engine cpu --stats roomy.csv"));
-        let cramped = folder.report(&format!("{job} --max-memory 3M --stats cramped.csv"));
+        let cramped = folder.report(&format!("{job} --max-memory 2M --stats cramped.csv"));
         assert_eq!(cramped["engines"], json!(["cpu", "hashlife"]));
         assert_eq!(cramped["digest"], roomy["digest"]);
         assert_eq!(folder.text("cramped.csv"), folder.text("roomy.csv"));
     }
 
     let start = Start::pattern(scattered(&R_PENTOMINO, 20, 3840).into());
-    let mut life = Simulation::with_options(&start, &capped(3 << 20)).unwrap();
+    let mut life = Simulation::with_options(&start, &capped(2_000_000)).unwrap();
     (0..200).for_each(|_| life.step(10).unwrap());
     assert_eq!(life.census().unwrap(), after(&start, Cpu, 2000).census().unwrap());
 }

@@ -38,14 +38,6 @@ impl InitialCells<'_> {
                 let is_long = generations.is_some_and(|count| count >= 16 * MIN_HASHLIFE_STEP);
                 // A small pattern costs nothing to load into a dense engine, and may be done there at once.
                 let is_large_and_long = is_long && job.active_cells >= 1 << 15;
-                // HashLife must first meet each part of a large pattern, which a very short run
-                // does not repay.
-                let is_very_short = is_large_table(job.rule)
-                    && job.active_cells >= 1 << 17
-                    && generations.is_some_and(|count| count <= (1 << 13) / effort(job.rule));
-                if is_very_short {
-                    return is_too_sparse_for_tiles(cells, job.rule, Some(0));
-                }
                 let is_promising = is_large_and_long || is_large_table(job.rule);
                 (is_promising && job.active_cells < MAX_SPECULATIVE_CELLS)
                     || is_too_sparse_for_tiles(cells, job.rule, generations)
