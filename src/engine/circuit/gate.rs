@@ -1,7 +1,5 @@
 //! Logic gates of three inputs, and their shortest formulas in two-input operations.
 
-use std::sync::LazyLock;
-
 /// Any function of three bits, as a truth table: bit `4a + 2b + c` is its value at `a`, `b`, `c`.
 /// AVX-512's ternary logic instruction uses the same encoding.
 pub(in crate::engine) type Gate = u8;
@@ -47,7 +45,7 @@ pub(in crate::engine) enum BinaryOp {
 
 impl BinaryOp {
     #[inline(always)]
-    pub fn apply(self, left: u64, right: u64) -> u64 {
+    pub const fn apply(self, left: u64, right: u64) -> u64 {
         match self {
             Self::And => left & right,
             Self::Or => left | right,
@@ -77,40 +75,85 @@ pub(super) enum Formula {
 }
 
 /// A formula for `gate` with the fewest operations.
-pub(super) fn formula(gate: Gate) -> Formula {
-    static ALL: LazyLock<[Formula; 256]> = LazyLock::new(shortest_formulas);
-    ALL[usize::from(gate)]
+pub(super) const fn formula(gate: Gate) -> Formula {
+    static ALL: [Option<Formula>; 256] = shortest_formulas();
+    ALL[gate as usize].expect("every gate has a formula")
 }
 
-/// Finds formulas for all 256 gates: those with one operation, then those with two, and so on.
-fn shortest_formulas() -> [Formula; 256] {
+/// Finds formulas for all 256 gates: those with one operation, then those with two, and so on. It
+/// runs in the compiler, which has no iterators.
+const fn shortest_formulas() -> [Option<Formula>; 256] {
+    const OPS: [BinaryOp; 4] = [BinaryOp::And, BinaryOp::Or, BinaryOp::Xor, BinaryOp::AndNot];
     let mut formulas = [None; 256];
-    formulas[0x00] = Some(Formula::Constant(false));
-    formulas[0xff] = Some(Formula::Constant(true));
-    for (input, gate) in INPUTS.into_iter().enumerate() {
-        formulas[usize::from(gate)] = Some(Formula::Input(input));
+    // The gates in the order in which they are found. Those of n operations begin at `starts[n]`.
+    let (mut gates, mut count, mut starts) = ([0; 256], 0, [0; GateProgram::MAX_STEPS + 2]);
+    while count < 5 {
+        let (gate, formula) = match count {
+            0 => (0x00, Formula::Constant(false)),
+            1 => (0xff, Formula::Constant(true)),
+            _ => (INPUTS[count - 2], Formula::Input(count - 2)),
+        };
+        (formulas[gate as usize], gates[count]) = (Some(formula), gate);
+        count += 1;
     }
-    // `by_cost[n]` lists the gates that take n operations.
-    let mut by_cost = vec![[&[0x00, 0xff][..], &INPUTS].concat()];
-    while formulas.iter().any(Option::is_none) {
-        let mut found = Vec::new();
-        // The operands' costs add up to one less than the cost that is being listed.
-        for (lefts, rights) in by_cost.iter().zip(by_cost.iter().rev()) {
-            for &left in lefts {
-                for &right in rights {
-                    for op in [BinaryOp::And, BinaryOp::Or, BinaryOp::Xor, BinaryOp::AndNot] {
-                        let gate = op.apply(left.into(), right.into()) as Gate;
-                        if formulas[usize::from(gate)].is_none() {
-                            formulas[usize::from(gate)] = Some(Formula::Joined(op, [left, right]));
-                            found.push(gate);
-                        }
-                    }
+    let mut cost = 1;
+    while count < 256 {
+        starts[cost] = count;
+        let (mut left, mut left_cost) = (0, 0);
+        while left < starts[cost] && count < 256 {
+            left_cost += (left == starts[left_cost + 1]) as usize;
+            // The operands' costs add up to one less than the cost that is being listed.
+            let mut trial = OPS.len() * starts[cost - 1 - left_cost];
+            while trial < OPS.len() * starts[cost - left_cost] {
+                let (op, operands) =
+                    (OPS[trial % OPS.len()], [gates[left], gates[trial / OPS.len()]]);
+                let gate = op.apply(operands[0] as u64, operands[1] as u64) as Gate;
+                if formulas[gate as usize].is_none() {
+                    (formulas[gate as usize], gates[count]) =
+                        (Some(Formula::Joined(op, operands)), gate);
+                    count += 1;
                 }
+                trial += 1;
+            }
+            left += 1;
+        }
+        cost += 1;
+    }
+    formulas
+}
+
+/// A gate's shortest formula as a list of steps, from which the compiler can make code. Values are
+/// numbered: the three inputs, all zeros, all ones, and then the result of each step.
+pub(in crate::engine) struct GateProgram {
+    pub steps: [(BinaryOp, [usize; 2]); Self::MAX_STEPS],
+    length: usize,
+    pub output: usize,
+}
+
+impl GateProgram {
+    pub const MAX_STEPS: usize = 5;
+    pub const FIRST_RESULT: usize = 5;
+
+    pub const fn of(gate: Gate) -> Self {
+        let steps = [(BinaryOp::And, [0; 2]); Self::MAX_STEPS];
+        let mut program = Self { steps, length: 0, output: 0 };
+        program.output = program.add(gate);
+        program
+    }
+
+    /// Adds the steps for `gate`, and returns the number of its value.
+    const fn add(&mut self, gate: Gate) -> usize {
+        match formula(gate) {
+            Formula::Input(input) => input,
+            Formula::Constant(is_on) => 3 + is_on as usize,
+            Formula::Joined(op, [left, right]) => {
+                let operands = [self.add(left), self.add(right)];
+                self.steps[self.length] = (op, operands);
+                self.length += 1;
+                Self::FIRST_RESULT + self.length - 1
             }
         }
-        by_cost.push(found);
     }
-    formulas.map(|formula| formula.unwrap_or(Formula::Constant(false)))
 }
 
 /// The gate as a WGSL expression, given the names of three `vec4u` inputs.
@@ -126,6 +169,7 @@ pub(in crate::engine) fn formula_text(gate: Gate, inputs: [&str; 3]) -> String {
 }
 
 /// The gate that gives the same result when its first input and number `input` change places.
+#[cfg(target_arch = "x86_64")]
 pub(in crate::engine) fn swap_inputs(gate: Gate, input: usize) -> Gate {
     let mut inputs = INPUTS;
     inputs.swap(0, input);

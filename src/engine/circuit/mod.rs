@@ -45,7 +45,9 @@ mod tables;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 pub(crate) use counting::Counting;
-pub(super) use gate::{BinaryOp, Gate, formula_text, swap_inputs};
+#[cfg(target_arch = "x86_64")]
+pub(super) use gate::swap_inputs;
+pub(super) use gate::{BinaryOp, Gate, GateProgram, formula_text};
 pub(super) use listing::{Listing, Operation, Value};
 pub(super) use netlist::{Element, Netlist, Wire};
 use rustc_hash::FxHashMap;

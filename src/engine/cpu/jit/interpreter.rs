@@ -1,71 +1,202 @@
-//! Interprets a compiled rule, where no machine code can be generated for it.
+//! Interprets a rule's circuit, where no machine code can be generated for it.
 //!
-//! Each instruction is applied to 32 rows at once. That spreads the cost of decoding it, and gives
-//! the compiler loops to vectorise.
+//! An interpreter keeps its values in memory, so its time goes in loads and stores, and not in the
+//! logic between them. Each instruction therefore does as much as it can: it is a whole gate of
+//! three inputs, with a precompiled loop for each of the 256 gates. It is applied to many rows at
+//! once, which spreads the cost of starting it.
 
-use super::instruction::{Address, CellLayout, Instruction, SpillArea};
-use super::registers::{Allocation, allocate};
-use crate::engine::circuit::{BinaryOp, Netlist};
+use std::cell::Cell;
 
-/// The rows in one of the interpreter's registers.
-const ROWS: usize = 32;
-type Words = [u64; ROWS];
+use wide::u64x2;
 
-pub(crate) struct Interpreter(Allocation);
+use super::memory::{CellLayout, SpillArea};
+use crate::engine::circuit::{BinaryOp, Gate, GateProgram, Listing, Netlist, Operation, Value};
+use crate::engine::cpu::vector::Vector;
+
+/// The vectors that one turn of an instruction's loop computes, and the rows in them.
+const VECTORS: usize = 4;
+const TURN: usize = VECTORS * u64x2::ROWS;
+/// The turns in a register. With more, the registers would not fit the first-level cache.
+const TURNS: usize = 12;
+const ROWS: usize = TURNS * TURN;
+
+/// One word of each of some consecutive rows. An instruction may overwrite its own input, so the
+/// vectors are `Cell`s.
+type Register = [[Cell<u64x2>; VECTORS]; TURNS];
+
+/// What an instruction works on.
+struct Machine<'a> {
+    registers: &'a [Register],
+    /// The cells, from the first row that is being computed.
+    cells: &'a mut [u64],
+    /// The turns that hold those rows.
+    turns: usize,
+}
+
+type Run = fn(&Instruction, &mut Machine<'_>);
+
+struct Instruction {
+    run: Run,
+    /// The numbers of its registers.
+    output: usize,
+    inputs: [usize; 3],
+    /// The offset of the cells that it loads or stores, or the distance of its shift.
+    constant: usize,
+}
+
+pub(crate) struct Interpreter {
+    instructions: Vec<Instruction>,
+    registers: usize,
+}
 
 impl Interpreter {
-    pub(super) fn new(netlist: &Netlist, arrangement: CellLayout) -> Self {
-        Self(allocate(netlist, arrangement, usize::MAX, false))
+    pub(super) fn new(netlist: &Netlist, layout: CellLayout) -> Self {
+        let Listing { operations, outputs } = Listing::by_strand(netlist, layout.strands, true);
+        let stores = layout.stores(&operations, &outputs);
+        // The operation after which each value is no longer needed.
+        let mut last_uses = vec![0; operations.len()];
+        for (value, operation) in operations.iter().enumerate() {
+            operation.inputs().iter().for_each(|&input| last_uses[input] = value);
+        }
+        for store in &stores {
+            last_uses[store.value] = last_uses[store.value].max(store.after + 1);
+        }
+        let mut by_last_use: Vec<Vec<Value>> = vec![Vec::new(); operations.len() + 1];
+        for (value, &last_use) in last_uses.iter().enumerate() {
+            by_last_use[last_use.max(value + 1)].push(value);
+        }
+
+        let mut own = Self { instructions: Vec::new(), registers: 0 };
+        let (mut registers, mut free) = (Vec::<usize>::new(), Vec::new());
+        let mut stores = stores.iter().peekable();
+        for (value, operation) in operations.iter().enumerate() {
+            free.extend(by_last_use[value].iter().map(|&dead| registers[dead]));
+            let output = free.pop().unwrap_or(own.registers);
+            own.registers = own.registers.max(output + 1);
+            registers.push(output);
+
+            let mut inputs = [output; 3];
+            for (register, &input) in inputs.iter_mut().zip(operation.inputs()) {
+                *register = registers[input];
+            }
+            let (run, constant): (Run, usize) = match *operation {
+                Operation::Load { bit_plane, strand, down } => {
+                    (load, layout.word(bit_plane, strand, netlist.range as i32 + down))
+                }
+                Operation::Constant(is_on) => (gate_loop(if is_on { Gate::MAX } else { 0 }), 0),
+                Operation::Shift { by: by @ 0.., .. } => (shift::<false>, by as usize),
+                Operation::Shift { by, .. } => (shift::<true>, -by as usize),
+                Operation::Gate { gate, .. } => (gate_loop(gate), 0),
+                Operation::Join { .. } => unreachable!("the listing has gates of three inputs"),
+            };
+            own.instructions.push(Instruction { run, output, inputs, constant });
+            while let Some(due) = stores.next_if(|due| due.after == value) {
+                let inputs = [registers[due.value]; 3];
+                own.instructions.push(Instruction {
+                    run: store,
+                    output,
+                    inputs,
+                    constant: due.word,
+                });
+            }
+        }
+        own
     }
 
     pub(super) fn run(&self, cells: &mut [u64], rows: usize, spills: &mut SpillArea) {
         // The registers live in the spill area, after its constants, which must stay intact.
-        let registers =
-            &mut spills.words(ROWS * (1 + self.0.registers)).as_chunks_mut::<ROWS>().0[1..];
-        for top in (0..rows).step_by(ROWS) {
-            let count = ROWS.min(rows - top);
-            for &instruction in &self.0.instructions {
-                match instruction {
-                    Instruction::Load { to, from: Address::Cells(word) } => {
-                        registers[to][..count].copy_from_slice(&cells[top + word..][..count])
-                    }
-                    // Registers never run out here, so only the two constant slots are read.
-                    Instruction::Load { to, from: Address::Spill(constant) } => {
-                        registers[to] = [(constant as u64).wrapping_neg(); ROWS]
-                    }
-                    Instruction::Store { to: Address::Cells(word), from } => {
-                        cells[top + word..][..count].copy_from_slice(&registers[from][..count])
-                    }
-                    Instruction::Shift { to, from, by: by @ 0.. } => {
-                        registers[to] = registers[from].map(|word| word >> by)
-                    }
-                    Instruction::Shift { to, from, by } => {
-                        registers[to] = registers[from].map(|word| word << -by)
-                    }
-                    Instruction::Join { connective, to, inputs: [left, right] } => {
-                        let (left, right) = (&registers[left], &registers[right]);
-                        registers[to] = match connective {
-                            BinaryOp::And => joined(BinaryOp::And, left, right),
-                            BinaryOp::Or => joined(BinaryOp::Or, left, right),
-                            BinaryOp::Xor => joined(BinaryOp::Xor, left, right),
-                            BinaryOp::AndNot => joined(BinaryOp::AndNot, left, right),
-                        };
-                    }
-                    Instruction::Store { .. } | Instruction::Gate { .. } => {
-                        unreachable!("it has any number of registers, and gates of two inputs")
-                    }
-                }
+        let words = ROWS * (1 + self.registers);
+        let vectors = bytemuck::cast_slice_mut(&mut spills.words(words)[ROWS..words]);
+        let registers = Cell::from_mut(vectors).as_slice_of_cells().as_chunks().0.as_chunks().0;
+        // Equal parts, since a short last one would cost as much to start as the others.
+        let part = rows.div_ceil(rows.div_ceil(ROWS).max(1)).next_multiple_of(TURN).max(TURN);
+        for top in (0..rows).step_by(part) {
+            let turns = part.min(rows - top).div_ceil(TURN);
+            let mut machine = Machine { registers, cells: &mut cells[top..], turns };
+            for instruction in &self.instructions {
+                (instruction.run)(instruction, &mut machine);
             }
         }
     }
 }
 
-/// Callers pass a constant operation, so that each gets a loop with no branch in it.
+fn gate_loop(gate: Gate) -> Run {
+    static LOOPS: [Run; 256] = seq_macro::seq!(GATE in 0..256 { [#(apply_gate::<GATE>,)*] });
+    LOOPS[usize::from(gate)]
+}
+
+/// Sets each vector of the instruction's output register from the same one of its inputs.
 #[inline(always)]
-fn joined(connective: BinaryOp, left: &Words, right: &Words) -> Words {
-    let mut words = *left;
-    for (word, &right) in words.iter_mut().zip(right) {
-        *word = connective.apply(*word, right);
+fn each_vector(
+    instruction: &Instruction,
+    machine: &Machine<'_>,
+    new: impl Fn(u64x2, u64x2, u64x2) -> u64x2,
+) {
+    let (&Instruction { output, inputs: [a, b, c], .. }, all) = (instruction, machine.registers);
+    let (output, a, b, c) = (&all[output], &all[a], &all[b], &all[c]);
+    for turn in 0..machine.turns.min(TURNS) {
+        for index in 0..VECTORS {
+            output[turn][index].set(new(
+                a[turn][index].get(),
+                b[turn][index].get(),
+                c[turn][index].get(),
+            ));
+        }
     }
-    words
+}
+
+fn apply_gate<const GATE: Gate>(instruction: &Instruction, machine: &mut Machine<'_>) {
+    each_vector(
+        instruction,
+        machine,
+        #[inline(always)]
+        |a, b, c| evaluate(const { GateProgram::of(GATE) }, a, b, c),
+    );
+}
+
+/// `program` is a constant, so this compiles to its few operations alone.
+#[inline(always)]
+fn evaluate(program: GateProgram, a: u64x2, b: u64x2, c: u64x2) -> u64x2 {
+    let (zeros, ones) = (<u64x2 as Vector>::splat(0), <u64x2 as Vector>::splat(u64::MAX));
+    let mut values = [a, b, c, zeros, ones, zeros, zeros, zeros, zeros, zeros];
+    seq_macro::seq!(STEP in 0..5 {
+        let (op, [left, right]) = program.steps[STEP];
+        let (left, right) = (values[left], values[right]);
+        values[GateProgram::FIRST_RESULT..][STEP] = match op {
+            BinaryOp::And => left & right,
+            BinaryOp::Or => left | right,
+            BinaryOp::Xor => left ^ right,
+            BinaryOp::AndNot => left & (right ^ ones),
+        };
+    });
+    values[program.output]
+}
+
+fn shift<const IS_UP: bool>(instruction: &Instruction, machine: &mut Machine<'_>) {
+    let by = instruction.constant as u32;
+    each_vector(
+        instruction,
+        machine,
+        |a, _, _| if IS_UP { a.shift_up(by) } else { a.shift_down(by) },
+    );
+}
+
+fn load(instruction: &Instruction, machine: &mut Machine<'_>) {
+    let words = machine.cells[instruction.constant..][..machine.turns * TURN].as_chunks::<TURN>().0;
+    for (turn, words) in machine.registers[instruction.output].iter().zip(words) {
+        for (index, vector) in turn.iter().enumerate() {
+            vector.set(Vector::load(words, index * u64x2::ROWS));
+        }
+    }
+}
+
+fn store(instruction: &Instruction, machine: &mut Machine<'_>) {
+    let words = &mut machine.cells[instruction.constant..][..machine.turns * TURN];
+    for (turn, words) in
+        machine.registers[instruction.inputs[0]].iter().zip(words.as_chunks_mut::<TURN>().0)
+    {
+        for (index, vector) in turn.iter().enumerate() {
+            Vector::store(vector.get(), words, index * u64x2::ROWS);
+        }
+    }
 }

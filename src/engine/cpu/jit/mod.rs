@@ -1,18 +1,21 @@
 //! A just-in-time compiler for rules: it turns a netlist into a [`CompiledRule`], which advances rows of
 //! cells by one generation.
 //!
-//! `registers` orders the netlist's operations and assigns them registers, which gives a list of
-//! `Instruction`s. With AVX2 or AVX-512, `x86` assembles those into a loop of machine code. On
-//! other processors, or where the system forbids generated code, `interpreter` runs them.
+//! With AVX2 or AVX-512, `registers` orders the netlist's operations and assigns them registers,
+//! and `x86` assembles the result into a loop of machine code. On other processors, or where the
+//! system forbids generated code, `interpreter` runs the netlist's gates one by one.
 
+#[cfg(target_arch = "x86_64")]
 mod instruction;
 mod interpreter;
+mod memory;
+#[cfg(target_arch = "x86_64")]
 mod registers;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-pub(crate) use instruction::{CellLayout, SpillArea};
 use interpreter::Interpreter;
+pub(crate) use memory::{CellLayout, SpillArea};
 
 use super::vector::InstructionSet;
 use crate::engine::circuit::Netlist;

@@ -3,16 +3,14 @@
 //! The code is one straight line, so every future use of a value is known. When the registers run
 //! out, the value whose next use is farthest away is spilled to memory (Belady's algorithm).
 
-use super::instruction::{Address, CellLayout, Instruction, Register};
+use super::instruction::{Address, Instruction, Register};
+use super::memory::{CellLayout, Store};
 use crate::engine::circuit::{Listing, Netlist, Operation, Value, swap_inputs};
 
 /// The body of a compiled rule's loop.
 pub(super) struct Allocation {
     pub instructions: Vec<Instruction>,
-    /// The number of registers that it uses.
-    pub registers: usize,
     /// The number of spill slots that it uses, including the two constants.
-    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
     pub spill_slots: usize,
 }
 
@@ -39,27 +37,12 @@ struct Allocator {
     spill_slots: usize,
 }
 
-/// Adds the stores to a listing. Cells are updated in place, so each result is stored as soon as it
-/// is computed and the last load from its strand is done.
+/// Adds the stores to a listing.
 fn schedule(listing: &Listing, arrangement: CellLayout) -> Vec<Scheduled> {
-    let CellLayout { strands, pitch, .. } = arrangement;
-    // A state has at most 8 bit planes.
-    let mut last_loads = vec![0; 8 * strands];
-    for (value, operation) in listing.operations.iter().enumerate() {
-        if let Operation::Load { bit_plane, strand, .. } = operation {
-            last_loads[bit_plane * strands + strand] = value;
-        }
-    }
     let mut items: Vec<(usize, Scheduled)> =
         (0..listing.operations.len()).map(|value| (value, Scheduled::Compute(value))).collect();
-    for (strand, bit_planes) in listing.outputs.iter().enumerate() {
-        for (bit_plane, &value) in bit_planes.iter().enumerate() {
-            let column = bit_plane * strands + strand;
-            items.push((
-                value.max(last_loads[column]),
-                Scheduled::Store { value, word: column * pitch },
-            ));
-        }
+    for Store { after, value, word } in arrangement.stores(&listing.operations, &listing.outputs) {
+        items.push((after, Scheduled::Store { value, word }));
     }
     items.sort_by_key(|&(after, _)| after);
     items.into_iter().map(|(_, item)| item).collect()
@@ -96,8 +79,7 @@ pub(super) fn allocate(
         spill_slots: 2,
     };
     let word_of = |bit_plane: usize, strand: usize, down: i32| {
-        (bit_plane * arrangement.strands + strand) * arrangement.pitch
-            + (netlist.range as i32 + down) as usize * arrangement.row_stride
+        arrangement.word(bit_plane, strand, netlist.range as i32 + down)
     };
     for item in items {
         match item {
@@ -110,11 +92,7 @@ pub(super) fn allocate(
             }
         }
     }
-    Allocation {
-        registers: allocator.held.len(),
-        spill_slots: allocator.spill_slots,
-        instructions: allocator.instructions,
-    }
+    Allocation { spill_slots: allocator.spill_slots, instructions: allocator.instructions }
 }
 
 impl Allocator {

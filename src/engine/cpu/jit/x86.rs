@@ -6,7 +6,8 @@
 
 use memmap2::{Mmap, MmapMut};
 
-use super::instruction::{Address, CellLayout, Instruction, Register, SpillArea};
+use super::instruction::{Address, Instruction, Register};
+use super::memory::{CellLayout, SpillArea};
 use super::registers::allocate;
 use crate::engine::circuit::{BinaryOp, Netlist};
 use crate::engine::cpu::vector::{Extension, InstructionSet};
