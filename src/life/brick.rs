@@ -11,7 +11,7 @@ pub(crate) const BRICK: i64 = 32;
 
 /// The cells of a brick that are not dead, given its bit planes.
 #[inline(always)]
-pub(super) fn occupied_bits(planes: &[u32]) -> u32 {
+pub(crate) fn occupied_bits(planes: &[u32]) -> u32 {
     planes.iter().fold(0, |any, bits| any | bits)
 }
 

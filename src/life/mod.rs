@@ -31,7 +31,7 @@ mod turn;
 mod universe;
 
 pub(crate) use bitmap::Bitmap;
-pub(crate) use brick::{BRICK, brick_mask};
+pub(crate) use brick::{BRICK, brick_mask, occupied_bits};
 pub use cells::Cells;
 pub(crate) use cells::{CellRun, Span};
 pub(crate) use census::CensusKind;

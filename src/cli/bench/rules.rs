@@ -1,6 +1,6 @@
 //! Benchmarks of other rules and topologies, against Life on the same engine and against Golly.
 
-use super::benchmark::Bound::AtLeast;
+use super::benchmark::Bound::{AtLeast, AtMost};
 use super::benchmark::{Benchmark, Unit};
 use super::engines::time;
 use super::golly;
@@ -74,6 +74,50 @@ pub(super) fn against_golly(soup: Workload, options: &Options) -> Result<Benchma
             benchmark.add(golly::contender(&rival, workload, Unit::Seconds));
             benchmark.add(time(name, workload, options.clone()));
             benchmark.ratio(&rival, name, rule.as_table().map(|_| AtLeast(3.0)));
+        }
+    }
+    Ok(benchmark)
+}
+
+/// `options` must be for the `cpu` engine with the baseline instructions, and stop tiles sleeping.
+pub(super) fn interpreted(life: Workload, options: &Options) -> Result<Benchmark> {
+    let mut benchmark = Benchmark::new(format!(
+        "cpu with no generated code, as on ARM, on {} cells, as shares of its rate under Life",
+        life.area()
+    ));
+    for name in ["B3/S2-i34q", "B2-a/S12", "B2n3/S23-q"] {
+        let beside = format!("Life, before {name}");
+        benchmark.add(time(&beside, life, options.clone()));
+        benchmark.add(time(name, Workload { rule: name.parse()?, ..life }, options.clone()));
+        benchmark.ratio(&beside, name, Some(AtLeast(0.25)));
+    }
+    Ok(benchmark)
+}
+
+/// How the time for a soup grows with the range, for the shapes whose time should hardly grow.
+pub(super) fn by_range(soup: Workload, options: &Options) -> Result<Benchmark> {
+    const RANGES: [u32; 4] = [10, 30, 100, 500];
+    let mut benchmark = Benchmark::new(format!(
+        "cpu on a torus of {} cells, by the range of the neighbourhood",
+        soup.area()
+    ));
+    for (shape, letter) in [("square", 'M'), ("diamond", 'N'), ("cross", '+')] {
+        let name = |range: u32| format!("{shape} of range {range}");
+        for range in RANGES {
+            // No cell changes under this rule, so the soup stays as dense as it starts. The kernel
+            // cannot tell that without computing every sum.
+            let cells = match letter {
+                'M' => 4 * range * (range + 1),
+                'N' => 2 * range * (range + 1),
+                _ => 4 * range,
+            };
+            let rule = format!("R{range},C2,S0-{cells},B{cells},N{letter}").parse()?;
+            if soup.size.is_some_and(|size| size.width >= 2 * range) {
+                benchmark.add(time(&name(range), Workload { rule, ..soup }, options.clone()));
+                if range != RANGES[0] {
+                    benchmark.ratio(&name(range), &name(RANGES[0]), Some(AtMost(2.0)));
+                }
+            }
         }
     }
     Ok(benchmark)

@@ -2,10 +2,11 @@
 //!
 //! The tiled engine decides which rows to compute. This folder gives it two stores to do that in:
 //!
-//! - [`CpuStore`] runs every rule that has a circuit. `layout` says where a tile keeps each cell.
+//! - [`CpuStore`] runs a rule as a circuit. `layout` says where a tile keeps each cell.
 //!   `kernel` runs a *pass*: it copies a tile and its *halo*, a border of the neighbours' cells, to
 //!   a buffer that fits the first-level cache, and advances it there by up to 16 generations.
-//! - `large_range` runs the Larger than Life rules that have no circuit, by summed-area tables.
+//! - `large_range` runs Larger than Life by running sums, where a circuit would be slower or too
+//!   large.
 //!
 //! A [`rule_kernel::RuleKernel`] says how the kernel computes one generation. Life has code written by hand,
 //! in `logic` and `sums`, which is generic over the [`vector::Vector`] of each instruction set.
@@ -57,9 +58,13 @@ pub(super) fn can_run(rule: Rule) -> bool {
     matches!(rule.family(), Family::LargerThanLife(_)) || has_netlist(rule)
 }
 
+fn uses_running_sums(size: Option<Size>, rule: Rule) -> bool {
+    large_range::is_faster(size, rule) || !has_netlist(rule)
+}
+
 /// The shape of the tiles for a grid of this size, or for an infinite one if `size` is `None`.
 pub(super) fn shape(size: Option<Size>, rule: Rule, tuning: &Tuning) -> Shape {
-    if !has_netlist(rule) {
+    if uses_running_sums(size, rule) {
         return large_range::shape(size, rule);
     }
     let (bit_planes, range) = (rule.bit_planes(), rule.range());
@@ -95,7 +100,7 @@ pub(super) fn new(
 ) -> Box<dyn Engine> {
     let shape = shape(universe.size(), rule_pair.first(), tuning);
     let instructions = tuning.instructions.unwrap_or_else(InstructionSet::best);
-    if !has_netlist(rule_pair.first()) {
+    if uses_running_sums(universe.size(), rule_pair.first()) {
         let store =
             large_range::LargeRangeStore::new(shape, rule_pair, instructions, threads, budget);
         return Box::new(Tiled::new(store, universe, rule_pair, tuning.sleepless));

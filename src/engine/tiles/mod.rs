@@ -273,7 +273,7 @@ impl<S: Store + 'static> Engine for Tiled<S> {
 
     fn count_populations(&mut self, is_wanted: bool) -> Result<bool> {
         self.interrupt()?;
-        self.counter = (is_wanted && self.store.can_count()).then(PopulationCounter::default);
+        self.counter = is_wanted.then(PopulationCounter::default);
         Ok(self.counter.is_some())
     }
 

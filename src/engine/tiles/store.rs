@@ -265,11 +265,6 @@ pub(crate) trait Store: Send {
         self.shape().longest_pass
     }
 
-    /// Whether the store supports [`Passes::is_counted`].
-    fn can_count(&self) -> bool {
-        true
-    }
-
     /// Whether the store is timing its submissions, so that each must finish before the next
     /// starts.
     fn is_timing_itself(&self) -> bool {

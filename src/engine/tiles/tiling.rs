@@ -6,7 +6,7 @@
 use std::ops::RangeInclusive;
 
 use super::store::Shape;
-use crate::life::{Point, Rect, Topology, Universe};
+use crate::life::{BRICK, Point, Rect, Topology, Universe};
 
 /// A tile's column and row. Sorting puts tiles in reading order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -20,6 +20,8 @@ pub(super) struct TileKey {
 pub(super) struct Axis {
     /// The length of a full tile.
     tile: i64,
+    /// How far before coordinate 0 the tile with index 0 starts. It is 0 on a finite axis.
+    overhang: i64,
     /// `None` if the axis is infinite.
     ends: Option<Ends>,
 }
@@ -44,14 +46,14 @@ impl Axis {
         let borrowed =
             if last_tile > 0 && length - last_tile * tile < min_tile { min_tile } else { 0 };
         let last_start = last_tile * tile - borrowed;
-        Self { tile, ends: Some(Ends { length, last_tile, last_start, wraps }) }
+        Self { tile, overhang: 0, ends: Some(Ends { length, last_tile, last_start, wraps }) }
     }
 
     fn start(&self, index: i64) -> i64 {
         match self.ends {
             Some(ends) if index == ends.last_tile => ends.last_start,
             Some(ends) if index > ends.last_tile => ends.length,
-            _ => index * self.tile,
+            _ => index * self.tile - self.overhang,
         }
     }
 
@@ -62,7 +64,7 @@ impl Axis {
     pub fn index_of(&self, coordinate: i64) -> i64 {
         match self.ends {
             Some(ends) if coordinate >= ends.last_start => ends.last_tile,
-            _ => coordinate.div_euclid(self.tile),
+            _ => (coordinate + self.overhang).div_euclid(self.tile),
         }
     }
 
@@ -111,7 +113,13 @@ impl Tiling {
         // An infinite axis is one whose length does not fit in a `u32`.
         let axis = |length: u64, tile: u32, min_tile: u32| match length.try_into() {
             Ok(length) => Axis::finite(length, tile, min_tile, wraps),
-            Err(_) => Axis { tile: tile.into(), ends: None },
+            Err(_) => {
+                // Most patterns start at the origin. Under a long range they would have their
+                // halo computed four times if four tiles met there, so it lies in mid-tile.
+                let overhang =
+                    if shape.range > 1 { i64::from(tile) / 2 / BRICK * BRICK } else { 0 };
+                Axis { tile: tile.into(), overhang, ends: None }
+            }
         };
         // On a triangular grid, x + y decides which way a cell points. Tiles start at even
         // coordinates so that this is the same in every tile's own coordinates.

@@ -36,7 +36,7 @@ pub use family::Rule;
 pub(crate) use larger::LargerThanLife;
 pub(crate) use marks::HistoryStates;
 pub(crate) use names::{NAMED, simplified};
-pub(crate) use neighbourhood::WeightedBox;
+pub(crate) use neighbourhood::{WeightedBox, WeightedNeighbourhood};
 pub(crate) use parse::split_suffix;
 pub(crate) use rule_pair::AlternatingRule;
 pub(crate) use table::{DecisionTree, RuleTable, TableLookup};

@@ -23,10 +23,11 @@ pub(crate) struct WeightedNeighbourhood {
     listed: Vec<i8>,
     /// The value of a cell in each state, if an `NW` rule lists them.
     pub state_weights: Vec<u8>,
+    boxes: Vec<WeightedBox>,
 }
 
 /// A rectangle of cells that share one weight. Its coordinates are relative to the middle cell.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct WeightedBox {
     pub rect: Rect,
     pub weight: i32,
@@ -40,7 +41,8 @@ impl WeightedNeighbourhood {
         let digits = rest.strip_suffix(['H', 'h', 'L', 'l']).unwrap_or(rest);
         let suffix = rest[digits.len()..].to_ascii_uppercase();
         let text = format!("{letter}{}{suffix}", digits.to_ascii_lowercase());
-        let mut neighbourhood = Self { range, text, listed: Vec::new(), state_weights: Vec::new() };
+        let (listed, state_weights, boxes) = Default::default();
+        let mut neighbourhood = Self { range, text, listed, state_weights, boxes };
         let cells = (2 * range as usize + 1).pow(2);
         match letter.as_str() {
             "@" => neighbourhood.listed = mask(&hexadecimal(digits)?, cells)?,
@@ -62,7 +64,8 @@ impl WeightedNeighbourhood {
                 ));
             }
         }
-        match neighbourhood.boxes().len() {
+        neighbourhood.boxes = neighbourhood.find_boxes();
+        match neighbourhood.boxes.len() {
             ..=MAX_BOXES => Ok(neighbourhood),
             _ => Err(format!(
                 "its neighbourhood falls into more than {MAX_BOXES} separate pieces, which is the limit"
@@ -134,10 +137,14 @@ impl WeightedNeighbourhood {
         })
     }
 
-    /// Rectangles whose weights add up to [`Self::weight`] at every position. Each row is split
-    /// into runs of equal weight, and a run extends the box above it if the two line up. A Moore
-    /// neighbourhood needs two boxes, whatever its range.
-    pub fn boxes(&self) -> Vec<WeightedBox> {
+    /// Rectangles whose weights add up to [`Self::weight`] at every position.
+    pub fn boxes(&self) -> &[WeightedBox] {
+        &self.boxes
+    }
+
+    /// Splits each row into runs of equal weight. A run extends the box above it if the two line
+    /// up, so a Moore neighbourhood needs two boxes, whatever its range.
+    fn find_boxes(&self) -> Vec<WeightedBox> {
         let reach = self.reach() as i32;
         // To avoid a hole, the middle takes the weight of the cell to its right. The last box
         // corrects that.

@@ -1,30 +1,61 @@
-//! The tile store for Larger than Life rules that have no circuit: those with a long range, very
-//! large sums, a triangular grid or weighted states.
+//! The tile store that runs Larger than Life by running sums, whose cost hardly depends on the
+//! range.
 //!
-//! [`LargeRangeStore`] holds the tiles, and [`BoxSums`] advances one by a single generation. A tile
-//! is plain rows of *bricks* (32 cells, in one word for each bit plane), which is the form in which
-//! the tiled engine reads and writes them.
+//! [`LargeRangeStore`] holds the tiles, and a [`Kernel`] advances one by a single generation.
+//! `taps` explains the method, and `table` has its loops. A tile is plain rows of *bricks* (32
+//! cells, in one word for each bit plane), which is the form in which the tiled engine reads and
+//! writes them.
 
-mod boxes;
+mod kernel;
+mod surroundings;
+mod table;
+mod taps;
+mod tile;
 
-use boxes::{BoxSums, Buffers};
+use std::sync::{Mutex, PoisonError};
+
+use kernel::{Kernel, Scratch};
+use taps::Method;
+use tile::TileBuffer;
 
 use super::vector::InstructionSet;
 use super::workers::Workers;
 use crate::engine::Density;
-use crate::engine::tiles::{
-    Activity, PassOutput, Passes, Piece, Shape, Slot, Store, Task, to_cells,
-};
+use crate::engine::tiles::{PassOutput, Passes, Piece, Shape, Slot, Store, Task, to_cells};
 use crate::error::{Error, Result};
 use crate::gpu::Pending;
-use crate::life::rule::AlternatingRule;
-use crate::life::{BRICK, Cells, Census, CensusKind, Rect, Rule, Size, Soup};
+use crate::life::rule::{AlternatingRule, Family};
+use crate::life::{Cells, Census, CensusKind, Rect, Rule, Size, Soup};
 use crate::platform::memory;
+
+/// The work of advancing a row of Life, in the units of [`Kernel::advance`].
+const WORK_OF_A_LIFE_ROW: u64 = 400;
+
+/// Whether running sums are likely to be faster than the rule's circuit, if it has one. `size` is
+/// `None` on an infinite grid.
+///
+/// A circuit grows with the range, and always computes a tile's whole width. Up to range 8 it is
+/// still the faster for a dense soup, which is what a large finite grid usually holds.
+pub(super) fn is_faster(size: Option<Size>, rule: Rule) -> bool {
+    /// Enough for a hexagon. Where there are more taps, a circuit's adders do better.
+    const MAX_COST: u64 = 40;
+    let Family::LargerThanLife(larger) = rule.family() else { return false };
+    let is_large_grid = size.is_some_and(|size| size.area() >= 1 << 20);
+    match rule.range() {
+        ..=4 => false,
+        5..=8 if is_large_grid => false,
+        5..=16 => Method::new(&larger.neighbourhood).cost() <= MAX_COST,
+        _ => true,
+    }
+}
 
 /// Tiles grow with the range, because each must also sum a border of that width around it.
 pub(super) fn shape(size: Option<Size>, rule: Rule) -> Shape {
     let (bit_planes, range) = (rule.bit_planes(), rule.range());
-    let side = (4 * range).next_power_of_two().clamp(256, 1024);
+    let side = (8 * range).next_power_of_two().clamp(512, 2048);
+    // Planning a round takes as long as several generations of a small pattern. Long rounds wake
+    // more rows, but those cost nothing where they are empty.
+    let round = (side / 4 / range).clamp(1, 32);
     let [width, height] = size.map_or([side; 2], |size| {
         [size.width, size.height].map(|own| side.min(own.next_multiple_of(32)))
     });
@@ -32,30 +63,41 @@ pub(super) fn shape(size: Option<Size>, rule: Rule) -> Shape {
     Shape {
         width,
         height,
-        band: height / 32,
+        band: (height / 32).max(16),
         bit_planes,
         range,
         longest_pass: 1,
-        round: 1,
-        reach: 1,
-        dense_phase: 16,
-        initial_rate: 1e4,
+        round,
+        reach: round,
+        dense_phase: round.max(16),
+        initial_rate: 1e5,
         bytes,
     }
 }
 
 pub(super) struct LargeRangeStore {
     shape: Shape,
-    /// The rules for even generations and for odd ones.
-    kernels: [BoxSums; 2],
+    /// The rule, or if two alternate, the one for even generations and the one for odd.
+    kernels: Vec<Box<dyn Kernel>>,
     instructions: InstructionSet,
     workers: Workers,
+    /// The working memory that no thread is using.
+    spare_scratch: Mutex<Vec<Scratch>>,
+    /// The work that the last pass took, which tells whether the next is worth sharing.
+    last_work: u64,
     /// The most bytes that the tiles may take.
     budget: u64,
     /// The two buffers of each tile, by slot.
-    current: Vec<Vec<u32>>,
-    next: Vec<Vec<u32>>,
+    current: Vec<TileBuffer>,
+    next: Vec<TileBuffer>,
     free: Vec<Slot>,
+}
+
+/// The work on one tile in one pass. It owns the tile's next buffer, so that threads can share jobs.
+struct Job<'a> {
+    task: &'a Task,
+    next: TileBuffer,
+    work: u64,
 }
 
 impl LargeRangeStore {
@@ -66,12 +108,18 @@ impl LargeRangeStore {
         threads: usize,
         budget: u64,
     ) -> Self {
-        let (kernels, workers) = (rule_pair.0.map(BoxSums::new), Workers::new(threads));
+        let kernel = |rule: &Rule| match rule.family() {
+            Family::LargerThanLife(rule) => kernel::new(rule, shape, instructions),
+            _ => unreachable!("every other family has a circuit, or no store"),
+        };
+        let distinct = &rule_pair.0[..1 + usize::from(rule_pair.alternates())];
         Self {
             shape,
-            kernels,
+            kernels: distinct.iter().map(kernel).collect(),
             instructions,
-            workers,
+            workers: Workers::new(threads),
+            spare_scratch: Mutex::default(),
+            last_work: 0,
             budget,
             current: Vec::new(),
             next: Vec::new(),
@@ -79,64 +127,64 @@ impl LargeRangeStore {
         }
     }
 
-    /// Advances the tasks by one generation, and returns each one's change scan.
-    fn pass(&mut self, tasks: &[Task], is_odd: bool) -> Vec<Activity> {
-        let mut jobs: Vec<_> = tasks
-            .iter()
-            .map(|task| {
-                (task, std::mem::take(&mut self.next[task.slot.0 as usize]), Activity::default())
-            })
-            .collect();
-        // A row takes about as long as 500 rows of Life.
-        let work = tasks.iter().map(|task| 500 * u64::from(task.row_count())).sum();
-        let kernel = &self.kernels[usize::from(is_odd)];
+    /// Advances the tasks by one generation.
+    fn pass(&mut self, tasks: &[Task], is_odd: bool) {
+        let kernel = &self.kernels[usize::from(is_odd) % self.kernels.len()];
+        let job = |task| Job { task, next: Default::default(), work: 0 };
+        let mut jobs: Vec<Job<'_>> = tasks.iter().map(job).collect();
+        for job in &mut jobs {
+            std::mem::swap(&mut job.next, &mut self.next[job.task.slot.0 as usize]);
+        }
+        let spare = || self.spare_scratch.lock().unwrap_or_else(PoisonError::into_inner);
+        let work = if jobs.len() > 1 { self.last_work / WORK_OF_A_LIFE_ROW } else { 0 };
         self.workers.share(work, &mut jobs, |jobs| {
-            let mut buffers = Buffers::default();
-            for (task, next, activity) in jobs {
-                self.instructions.enabled(
-                    #[inline(always)]
-                    || kernel.advance(&self.shape, task, &self.current, next, &mut buffers),
-                );
-                *activity =
-                    change_scan(&self.shape, task, &self.current[task.slot.0 as usize], next);
+            let mut scratch = spare().pop().unwrap_or_default();
+            for Job { task, next, work } in jobs {
+                *work = kernel.advance(task, &self.current, next, &mut scratch);
             }
+            spare().push(scratch);
         });
-        let put_back = |(task, next, activity): (&Task, _, _)| {
-            self.next[task.slot.0 as usize] = next;
-            activity
-        };
-        jobs.into_iter().map(put_back).collect()
+        self.last_work = jobs.iter().map(|job| job.work).sum();
+        for job in jobs {
+            self.next[job.task.slot.0 as usize] = job.next;
+        }
+    }
+
+    /// The number of cells that are not dead, in these rectangles of these buffers.
+    fn population<'a>(&self, parts: impl Iterator<Item = (&'a TileBuffer, Rect)>) -> u64 {
+        let mut count = 0;
+        self.instructions.enabled(
+            #[inline(always)]
+            || {
+                for (tile, rect) in parts {
+                    count += tile.population(&self.shape, rect);
+                }
+            },
+        );
+        count
+    }
+
+    /// The current buffer of the piece's tile, and the piece in that tile's own coordinates.
+    fn locate(&self, piece: &Piece) -> (&TileBuffer, Rect) {
+        (&self.current[piece.slot.0 as usize], piece.rect().moved(piece.origin.negated()))
     }
 
     fn rows(&self, piece: &Piece) -> &[u32] {
         let length = self.shape.row_words();
-        &self.current[piece.slot.0 as usize]
+        &self.current[piece.slot.0 as usize].words
             [piece.rows.start as usize * length..piece.rows.end as usize * length]
     }
 
     fn cells(&self, piece: &Piece) -> Cells {
+        let (tile, rect) = self.locate(piece);
+        let Some(bounds) = tile.bounds(&self.shape, rect) else { return Cells::default() };
         // `to_cells` needs the tile to start at a multiple of 32, which a shifted piece's may not.
         // So unpack it at the origin, and move the cells afterwards.
-        let own = piece.clone().relative_to(piece.origin);
-        to_cells(&self.shape, &[own], &mut self.rows(piece).to_vec()).moved(piece.origin)
+        let rows = bounds.y as u32..bounds.bottom() as u32;
+        let own = Piece { rows, ..piece.clone() }.relative_to(piece.origin);
+        let mut words = self.rows(&own).to_vec();
+        to_cells(&self.shape, &[own], &mut words).moved(piece.origin)
     }
-}
-
-/// Finds which of the task's bands are occupied, and which differ between `before` and `after`.
-fn change_scan(shape: &Shape, task: &Task, before: &[u32], after: &[u32]) -> Activity {
-    let (length, mut activity) = (shape.row_words(), Activity::default());
-    let west =
-        shape.range.div_ceil(BRICK as u32).min(shape.bricks() as u32) as usize * shape.bit_planes;
-    let east = (task.width.saturating_sub(shape.range) / BRICK as u32) as usize * shape.bit_planes;
-    for y in task.rows().flatten() {
-        let [old, new] = [before, after].map(|tile| &tile[y as usize * length..][..length]);
-        let band = |holds: bool| u32::from(holds) << (y / task.band);
-        activity.occupied |= band(new.iter().any(|&word| word != 0));
-        activity.changed |= band(old != new);
-        activity.changed_west |= band(old[..west] != new[..west]);
-        activity.changed_east |= band(old[east..] != new[east..]);
-    }
-    activity
 }
 
 impl Store for LargeRangeStore {
@@ -150,21 +198,16 @@ impl Store for LargeRangeStore {
         self.budget
     }
 
-    fn can_count(&self) -> bool {
-        false
-    }
-
     fn allocate(&mut self, count: usize) -> Result<Vec<Slot>> {
         let more = count.saturating_sub(self.free.len());
         if (self.current.len() + more) as u64 * self.shape.footprint() > self.budget {
             return Err(Error::over_budget(self.budget));
         }
         memory::check_address_space(more as u64 * self.shape.footprint())?;
-        let (first, words) =
-            (self.current.len(), self.shape.row_words() * self.shape.height as usize);
+        let first = self.current.len();
         self.free.extend((first..first + more).map(|slot| Slot(slot as u32)));
         for tiles in [&mut self.current, &mut self.next] {
-            tiles.resize_with(first + more, || vec![0; words]);
+            tiles.resize_with(first + more, || TileBuffer::empty(&self.shape));
         }
         Ok(self.free.split_off(self.free.len() - count))
     }
@@ -182,13 +225,28 @@ impl Store for LargeRangeStore {
     }
 
     fn submit(&mut self, tasks: &mut Vec<Task>, passes: Passes) -> Result<PassOutput> {
-        for _ in 1..passes.count {
+        let (mut populations, mut found) = (Vec::new(), Vec::new());
+        for pass in 0..passes.count {
+            if pass > 0 {
+                self.swap();
+            }
             self.pass(tasks, passes.is_odd);
-            self.swap();
+            if passes.is_counted {
+                let awake = tasks.iter().flat_map(|task| {
+                    let next = &self.next[task.slot.0 as usize];
+                    kernel::awake_rects(task).map(move |rect| (next, rect))
+                });
+                populations.push(self.population(awake));
+            }
         }
-        let found = self.pass(tasks, passes.is_odd);
-        let change_scan = Pending::ready(if passes.is_scanned { found } else { Vec::new() });
-        Ok(PassOutput { change_scan, populations: Pending::ready(Vec::new()) })
+        if passes.is_scanned {
+            for task in tasks {
+                let slot = task.slot.0 as usize;
+                found.push(self.next[slot].change_scan(&self.shape, task, &self.current[slot]));
+            }
+        }
+        let (change_scan, populations) = (Pending::ready(found), Pending::ready(populations));
+        Ok(PassOutput { change_scan, populations })
     }
 
     fn swap(&mut self) {
@@ -206,11 +264,15 @@ impl Store for LargeRangeStore {
                 piece.masks(&self.shape),
                 words.split_off(..piece.rows.len() * length).unwrap_or_default(),
             );
-            let own =
-                &mut self.current[piece.slot.0 as usize][piece.rows.start as usize * length..];
+            let tile = &mut self.current[piece.slot.0 as usize];
+            let own = &mut tile.words[piece.rows.start as usize * length..];
             for ((word, new), mask) in own.iter_mut().zip(new).zip(masks.iter().cycle()) {
                 *word = *word & !mask | new;
             }
+            let Shape { width, band, .. } = self.shape;
+            let (top, end) =
+                (piece.rows.start / band * band, piece.rows.end.next_multiple_of(band));
+            tile.measure(&self.shape, Rect::spanning(0..width.into(), top.into()..end.into()));
         }
         Ok(Pending::ready(()))
     }
@@ -226,6 +288,10 @@ impl Store for LargeRangeStore {
     }
 
     fn census(&mut self, pieces: &[Piece], tally: CensusKind) -> Result<Pending<Census>> {
+        if tally == CensusKind::Population {
+            let population = self.population(pieces.iter().map(|piece| self.locate(piece)));
+            return Ok(Pending::ready(Census { population, ..Census::default() }));
+        }
         let counts = pieces.iter().map(|piece| self.cells(piece).partial_census(tally));
         Ok(Pending::ready(counts.fold(Census::default(), Census::plus)))
     }
