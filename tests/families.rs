@@ -1,6 +1,8 @@
 //! The families of rules beyond two states and range 1, and the grids beyond a plain torus: each
 //! engine against the reference, cell for cell.
 
+mod large_range;
+
 use lifewarp::EngineKind::{self, Auto, Cpu, Gpu, HashLife, Reference};
 use lifewarp::{Cells, Fate, Pattern, Point, Rect, Rule, Simulation, Start, Universe, Until};
 use proptest::prelude::*;

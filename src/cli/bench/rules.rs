@@ -1,11 +1,11 @@
 //! Benchmarks of other rules and topologies, against Life on the same engine and against Golly.
 
-use super::benchmark::Bound::{AtLeast, AtMost};
+use super::benchmark::Bound::AtLeast;
 use super::benchmark::{Benchmark, Unit};
 use super::engines::time;
 use super::golly;
 use super::workload::Workload;
-use crate::engine::Options;
+use crate::engine::{EngineKind, Options};
 use crate::error::Result;
 use crate::life::Topology;
 
@@ -47,6 +47,12 @@ pub(super) fn against_life(life: Workload, options: &Options) -> Result<Benchmar
         benchmark.add(time(name, workload, options.clone()));
         benchmark.ratio(&beside, name, least.map(AtLeast));
     }
+    if options.engine == EngineKind::Cpu {
+        let shorter =
+            |times: u64| Workload { generations: life.generations.div_ceil(times), ..life };
+        add_interpreted(&mut benchmark, shorter(8), options)?;
+        add_ranges(&mut benchmark, shorter(128), options)?;
+    }
     Ok(benchmark)
 }
 
@@ -79,28 +85,22 @@ pub(super) fn against_golly(soup: Workload, options: &Options) -> Result<Benchma
     Ok(benchmark)
 }
 
-/// `options` must be for the `cpu` engine with the baseline instructions, and stop tiles sleeping.
-pub(super) fn interpreted(life: Workload, options: &Options) -> Result<Benchmark> {
-    let mut benchmark = Benchmark::new(format!(
-        "cpu with no generated code, as on ARM, on {} cells, as shares of its rate under Life",
-        life.area()
-    ));
-    for name in ["B3/S2-i34q", "B2-a/S12", "B2n3/S23-q"] {
+/// Adds Hensel rules with no generated code, as on ARM, against Life on the same instructions.
+fn add_interpreted(benchmark: &mut Benchmark, life: Workload, options: &Options) -> Result<()> {
+    let options = Options { tuning: format!("{},isa=baseline", options.tuning), ..options.clone() };
+    for rule in ["B3/S2-i34q", "B2-a/S12", "B2n3/S23-q"] {
+        let name = format!("{rule}, interpreted");
         let beside = format!("Life, before {name}");
         benchmark.add(time(&beside, life, options.clone()));
-        benchmark.add(time(name, Workload { rule: name.parse()?, ..life }, options.clone()));
-        benchmark.ratio(&beside, name, Some(AtLeast(0.25)));
+        benchmark.add(time(&name, Workload { rule: rule.parse()?, ..life }, options.clone()));
+        benchmark.ratio(&beside, &name, Some(AtLeast(0.25)));
     }
-    Ok(benchmark)
+    Ok(())
 }
 
-/// How the time for a soup grows with the range, for the shapes whose time should hardly grow.
-pub(super) fn by_range(soup: Workload, options: &Options) -> Result<Benchmark> {
+/// Adds the shapes whose time should hardly grow with the range, each against its shortest range.
+fn add_ranges(benchmark: &mut Benchmark, soup: Workload, options: &Options) -> Result<()> {
     const RANGES: [u32; 4] = [10, 30, 100, 500];
-    let mut benchmark = Benchmark::new(format!(
-        "cpu on a torus of {} cells, by the range of the neighbourhood",
-        soup.area()
-    ));
     for (shape, letter) in [("square", 'M'), ("diamond", 'N'), ("cross", '+')] {
         let name = |range: u32| format!("{shape} of range {range}");
         for range in RANGES {
@@ -115,10 +115,10 @@ pub(super) fn by_range(soup: Workload, options: &Options) -> Result<Benchmark> {
             if soup.size.is_some_and(|size| size.width >= 2 * range) {
                 benchmark.add(time(&name(range), Workload { rule, ..soup }, options.clone()));
                 if range != RANGES[0] {
-                    benchmark.ratio(&name(range), &name(RANGES[0]), Some(AtMost(2.0)));
+                    benchmark.ratio(&name(RANGES[0]), &name(range), Some(AtLeast(0.5)));
                 }
             }
         }
     }
-    Ok(benchmark)
+    Ok(())
 }
