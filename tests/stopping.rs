@@ -238,6 +238,32 @@ fn a_large_pattern_has_settled_exactly_if_the_limit_is_far_enough() {
 }
 
 #[test]
+fn short_limits_add_up_to_a_cycle() {
+    let mut life = simulation(&scene(&[("pentadecathlon", 0, 0)]), EngineKind::Cpu, "");
+    let mut period = || life.run_until(Until::Periodic, Some(4)).unwrap().map(|found| found.period);
+    assert_eq!([period(), period(), period(), period()], [None, None, None, Some(15)]);
+}
+
+#[test]
+fn a_ship_that_leaves_a_boundary_cell_is_noticed_by_a_short_limit() {
+    let folder = Folder::new();
+    folder.write("marked.rle", "x = 0, y = 0, rule = LifeHistory\nF9$10.A$11.A$9.3A!");
+    let outcome = &folder.report("marked.rle --until periodic -n 100")["outcome"];
+    assert_eq!(*outcome, json!({"kind": "spaceship", "since": 0, "period": 4, "dx": 1, "dy": 1}));
+}
+
+/// Neither of these would end if every stretch of its generations were looked at.
+#[test]
+fn a_far_limit_is_reached_once_there_is_nothing_to_watch() {
+    let folder = Folder::new();
+    assert_eq!(folder.report("r-pentomino --until periodic -n 1e18")["population"], 116);
+    let resume = |more: &str| folder.report(&format!("gosper-gun --checkpoint gun.lwc {more}"));
+    resume("--until periodic --to 100");
+    resume("--to 1e12");
+    assert_eq!(resume("--until periodic --to 1000000000010")["outcome"]["kind"], "running");
+}
+
+#[test]
 fn a_pattern_that_can_never_repeat_is_pointed_to_settled() {
     let folder = Folder::new();
     for condition in ["periodic", "still"] {

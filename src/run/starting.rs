@@ -97,7 +97,7 @@ impl Run {
         let canceller = Canceller::default();
         let mut stop_driver =
             StopDriver::new(Goal::new(options.until, last, is_interactive), canceller.clone());
-        stop_driver.saved = Some(saved_state.stop_state);
+        stop_driver.saved = saved_state.stop_state;
         let (done, recorded) = (first..now, saved_state.recorded);
         let records =
             Records::open(options, &animations, &mut simulation, done, recorded, &mut notices)?;

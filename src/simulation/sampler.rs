@@ -8,7 +8,8 @@
 //! Evenly spaced samples would be slow to meet a long period: at every 1,024th generation, an odd
 //! period must go round 1,024 times. So each sample lies at a pseudo-random place within its
 //! interval, and the distances between samples soon take every value. The intervals grow with the
-//! square root of the run's age, which keeps that so while sampling takes ever less of the time.
+//! square root of the run's age, so sampling takes ever less of the time, while the distances still
+//! cover every period that has had time to repeat.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -27,7 +28,8 @@ pub(super) const ALIGNMENT: u64 = 32;
 pub(super) enum Purpose {
     Skipping,
     Stopping,
-    /// Samples lie whole periods of the common oscillators apart, so ash has one population in all.
+    /// Samples lie whole periods of the common oscillators apart, so that ash has the same population
+    /// in each.
     Settling,
 }
 
@@ -45,7 +47,7 @@ pub(crate) struct Sample {
 
 pub(super) struct Sampler {
     /// The generation that counts as age 0.
-    pub first: u64,
+    pub age_zero: u64,
     /// The next generation to be sampled.
     pub due: u64,
     purpose: Purpose,
@@ -65,10 +67,10 @@ pub(super) struct Sampler {
 
 impl Sampler {
     /// `samples` have been taken already.
-    pub fn new(first: u64, purpose: Purpose, samples: Vec<Sample>) -> Self {
+    pub fn new(age_zero: u64, purpose: Purpose, samples: Vec<Sample>) -> Self {
         Self {
-            first,
-            due: first,
+            age_zero,
+            due: age_zero,
             purpose,
             active_area: 0,
             populations: samples.iter().map(|sample| sample.population).collect(),
@@ -78,6 +80,11 @@ impl Sampler {
             taken: 0,
             thinning: 1,
         }
+    }
+
+    /// No two saved samples of a run of this `age` are farther apart, if it was sampled throughout.
+    pub fn widest_gap(age: u64) -> u64 {
+        1024 + 32 * age.isqrt() + age / (MAX_SAVED as u64 / 4)
     }
 
     /// Whether the pattern is small enough to be sampled in every generation, if need be.
@@ -91,7 +98,7 @@ impl Sampler {
         self.active_area = active_area(population).min(grid_area);
         self.schedule_after(now);
         // A loop whose long stretches are jumped over is recognised by where the jumps land.
-        let has_just_landed = now == self.first && !self.samples.is_empty();
+        let has_just_landed = now == self.age_zero && !self.samples.is_empty();
         if has_just_landed {
             self.taken = 0;
         }
@@ -101,20 +108,22 @@ impl Sampler {
 
     /// Sets `due` to the first sample after generation `now`.
     pub fn schedule_after(&mut self, now: u64) {
-        let age = now - self.first;
-        // Counting a large pattern that mostly sleeps costs as much as hundreds of generations.
+        let age = now - self.age_zero;
+        // These factors keep sampling to about a tenth of the time. Counting a large pattern that
+        // mostly sleeps costs as much as hundreds of generations.
         let is_large = self.active_area > 1 << 22;
         let wanted = if is_large { (12 * age.isqrt()).min(age / 16) } else { 3 * age.isqrt() };
         let (unit, shortest) = match self.purpose {
             Purpose::Skipping => (ALIGNMENT, 1024),
             Purpose::Stopping => (ALIGNMENT, 64),
+            // 96 is a multiple of the periods 2, 3, 4 and 8, and 480 of 5, 15 and 30 too.
             Purpose::Settling if wanted < 240 => (3 * ALIGNMENT, 3 * ALIGNMENT),
             Purpose::Settling => (15 * ALIGNMENT, 15 * ALIGNMENT),
         };
         let interval = unit << (wanted.max(shortest) / unit).ilog2();
         let sample_in = |start: u64| {
             let offset = fastrand::Rng::with_seed(start).u64(..interval / unit) * unit;
-            start.saturating_add(offset).saturating_add(self.first)
+            start.saturating_add(offset).saturating_add(self.age_zero)
         };
         let start = age - age % interval;
         self.due = sample_in(start);
@@ -132,7 +141,7 @@ impl Sampler {
         let (mut values, mut count, mut steady_for) = (FxHashSet::default(), 0, None);
         let mut next = now;
         for sample in self.samples.iter().rev() {
-            if sample.generation < self.first || count == MAX_SAMPLES {
+            if sample.generation < self.age_zero || count == MAX_SAMPLES {
                 break;
             } else if sample.generation > next {
                 continue;

@@ -42,7 +42,7 @@ const FIRST_BLIND_PROOF: u64 = 1 << 16;
 
 pub(super) enum Phase {
     Watching,
-    /// The run is in a cycle that does not stop it.
+    /// The run is known never to meet its condition.
     RunningToTheLimit,
     CheckingForACycle(Box<RunningProbe<FinalCheck>>),
     FindingPeriod(Box<RunningProbe<PeriodFinder>>),
@@ -93,13 +93,13 @@ pub(super) struct Detector {
     pub timeline: Timeline,
     sampler: Sampler,
     proof: Proof,
-    /// The generation of the last proof.
-    proved_at: Option<u64>,
+    /// The generation at which the proof was last tried.
+    proof_tried_at: Option<u64>,
     /// The generation of the last [`FinalCheck`].
     checked_at: Option<u64>,
-    /// The populations that it counted, from that generation on.
+    /// The populations that the last [`FinalCheck`] counted, from that generation on.
     populations_ahead: Vec<u64>,
-    /// The generations that a resumed job went through before any were sampled.
+    /// The generations that the run went through before any were sampled.
     unsampled: u64,
     /// A state whose cells never change and do not count as live, if the cells have one.
     boundary: Option<u8>,
@@ -110,19 +110,24 @@ impl Detector {
     pub fn new(
         run: &mut Simulation,
         goal: Goal,
-        saved: Option<SavedStopState>,
+        saved: SavedStopState,
         boundary: Option<u8>,
         canceller: &Canceller,
     ) -> Result<Box<Self>> {
         let mut timeline = Timeline::new(run.replayable()?, canceller.clone());
-        let (first, now, is_resumed) = (timeline.first(), run.generation(), saved.is_some());
-        let SavedStopState { mut samples, mut jumps } = saved.unwrap_or_default();
+        let (first, now) = (timeline.first(), run.generation());
+        let SavedStopState { mut samples, mut jumps } = saved;
         samples.retain(|sample| (first..now).contains(&sample.generation));
         samples.sort_by_key(|sample| sample.generation);
         samples.dedup_by_key(|sample| sample.generation);
         jumps.retain(|jump| first <= jump.from && jump.from < jump.to);
         jumps.iter_mut().for_each(|jump| jump.to = jump.to.min(now));
         timeline.jumps = jumps;
+        // If the job has since run on with no stop condition, the final check could not span the gap.
+        let last_sampled = samples.last().map_or(first, |sample| sample.generation);
+        if now - last_sampled.max(timeline.last_landing()) > Sampler::widest_gap(now - first) {
+            samples.clear();
+        }
         let first_sampled = samples.first().map_or(now, |sample| sample.generation);
         let purpose = if goal.takes_settling() { Purpose::Settling } else { Purpose::Stopping };
         Ok(Box::new(Self {
@@ -130,10 +135,10 @@ impl Detector {
             sampler: Sampler::new(timeline.last_landing(), purpose, samples),
             proof: Proof::open_from(timeline.last_landing()),
             timeline,
-            proved_at: None,
+            proof_tried_at: None,
             checked_at: None,
             populations_ahead: Vec::new(),
-            unsampled: if is_resumed { first_sampled.saturating_sub(first) } else { 0 },
+            unsampled: first_sampled.saturating_sub(first),
             boundary,
         }))
     }
@@ -154,16 +159,16 @@ impl Detector {
     /// next at `target`. Returns the next generation that is to be looked at.
     pub fn look(&mut self, run: &mut Simulation, goal: Goal, target: u64) -> Result<u64> {
         let now = run.generation();
-        // Whoever sees or records single generations of a small pattern should get none too many.
-        let is_seen = !goal.may_go_back || target < now.saturating_add(ALIGNMENT / 2);
+        // Whoever sees or records single generations of a small pattern must not get any past the stop.
+        let is_watched_closely = !goal.may_go_back || target < now.saturating_add(ALIGNMENT / 2);
         // The last two populations can show that a grid is not still.
-        let last_samples =
+        let always_sampled_from =
             goal.limit.unwrap_or(u64::MAX).saturating_sub(u64::from(!goal.takes_any_cycle()));
         let mut repeat = None;
-        let is_due =
-            now >= self.sampler.due.min(last_samples) || is_seen && self.sampler.is_small();
+        let is_due = now >= self.sampler.due.min(always_sampled_from)
+            || is_watched_closely && self.sampler.is_small();
         if is_due && !self.has_sampled(now) {
-            repeat = run.sample(&mut self.sampler, is_seen)?;
+            repeat = run.sample(&mut self.sampler, is_watched_closely)?;
             self.timeline.keep_snapshot(run, self.population())?;
         }
         self.phase = match repeat {
@@ -172,7 +177,7 @@ impl Detector {
         };
 
         let next = now.saturating_add(1);
-        let due = self.sampler.due.min(last_samples.max(next));
+        let due = self.sampler.due.min(always_sampled_from.max(next));
         Ok(match self.proof {
             _ if !goal.may_go_back && self.sampler.is_small() => next,
             Proof::Done { last, .. } => due.min(last),
@@ -205,10 +210,11 @@ impl Detector {
         }
         let is_done = matches!(self.proof, Proof::Done { last, .. } if now >= last);
         if (is_at_limit || is_done)
-            && self.checked_at.replace(now) != Some(now)
+            && self.checked_at != Some(now)
             && !self.timeline.flies_apart()
             && let Some(check) = self.final_check(run, goal)?
         {
+            self.checked_at = Some(now);
             return Ok(Phase::CheckingForACycle(RunningProbe::new(check)));
         }
         match self.proof {
@@ -231,11 +237,13 @@ impl Detector {
         let (now, age) = (run.generation(), self.age(run));
         let is_regular_sample = self.has_sampled(now) && age.is_multiple_of(ALIGNMENT);
         let is_small = self.population() <= SMALL_POPULATION;
-        if !goal.takes_any_cycle() || self.proved_at == Some(now) {
+        if !goal.takes_any_cycle() || self.proof_tried_at == Some(now) {
             None
         } else if is_at_limit {
-            // A glance for ships that have left costs less than the final check, which they spare.
-            (is_small && age >= SETTLING_WINDOW).then(|| Effort::without_a_hint(256))
+            // A cheap proof that ships have left makes the final check unnecessary. It is also the only
+            // way to notice a ship among boundary cells.
+            (is_small && (age >= SETTLING_WINDOW || self.boundary.is_some()))
+                .then(|| Effort::without_a_hint(256))
         } else if !is_regular_sample || now < when_steady {
             None
         } else if now >= blindly && (is_small || self.sampler.steady_for().is_some()) {
@@ -256,7 +264,7 @@ impl Detector {
         effort: Effort,
     ) -> Result<Option<Phase>> {
         let (now, age) = (run.generation(), self.age(run));
-        self.proved_at = Some(now);
+        self.proof_tried_at = Some(now);
         let ash = self.timeline.prove(run, effort)?;
         if let Some(ash) = ash.as_ref().filter(|ash| ash.meeting().is_none()) {
             return self.after_proof(run, goal, ash.clone());
@@ -304,6 +312,7 @@ impl Detector {
                 return Err(Error::refusal(cause, Hint::WaitUntilSettled));
             }
             run.switching.notices.push(format!("{cause}: {}", Hint::WaitUntilSettled));
+            return Ok(Some(Phase::RunningToTheLimit));
         }
         Ok(None)
     }
@@ -330,7 +339,7 @@ impl Detector {
         if goal.takes_any_cycle() {
             // The check runs for as long as the widest gap between samples, so it leaves jumps out.
             let samples = &self.sampler.samples;
-            let first = samples.partition_point(|sample| sample.generation < self.sampler.first);
+            let first = samples.partition_point(|sample| sample.generation < self.sampler.age_zero);
             let mut reach = self.unsampled.min(MAX_UNSAMPLED_PERIOD);
             if self.needs_a_last_proof(run, goal) {
                 // Common ash has periods that divide 120.
@@ -370,7 +379,7 @@ impl Detector {
         if !may_jump || needs_final_check || !self.timeline.jump_toward(run, target)? {
             return Ok(false);
         }
-        (self.sampler.first, self.sampler.due) = (run.generation(), run.generation());
+        (self.sampler.age_zero, self.sampler.due) = (run.generation(), run.generation());
         self.proof = Proof::open_from(run.generation());
         Ok(true)
     }
@@ -393,7 +402,7 @@ impl Detector {
                     Ok(true) | Err(Error::OutOfMemory(_)) => {}
                     Err(error) => return Err(error),
                 }
-                self.populations_ahead = std::mem::take(&mut check.probe.ahead);
+                self.populations_ahead = std::mem::take(&mut check.probe.populations_ahead);
                 match check.probe.repeat {
                     Some(repeat) => self.find_period(repeat, now, goal),
                     None => self.last_proof(run, goal)?,

@@ -14,7 +14,7 @@ pub(crate) struct StopDriver {
     /// Whether generations may be jumped over. It is false if every population is being recorded.
     pub may_jump: bool,
     /// From a checkpoint, until the detector takes it.
-    pub saved: Option<SavedStopState>,
+    pub saved: SavedStopState,
     /// `None` until the first generation has been looked at, and if there is no stop condition.
     detector: Option<Box<Detector>>,
     /// Under a History or Super rule: a second simulation with no marks, which is the one watched.
@@ -24,14 +24,15 @@ pub(crate) struct StopDriver {
 
 impl StopDriver {
     pub fn new(goal: Goal, canceller: Canceller) -> Self {
-        Self { goal, may_jump: true, saved: None, detector: None, live_copy: None, canceller }
+        let saved = SavedStopState::default();
+        Self { goal, may_jump: true, saved, detector: None, live_copy: None, canceller }
     }
 
     /// What a checkpoint of the current generation must keep.
     pub fn state_to_save(&self) -> SavedStopState {
         match &self.detector {
             Some(detector) => detector.state_to_save(),
-            None => self.saved.clone().unwrap_or_default(),
+            None => self.saved.clone(),
         }
     }
 
@@ -90,7 +91,7 @@ impl StopDriver {
         let detector = match &mut self.detector {
             Some(detector) => detector,
             None => {
-                let (goal, saved) = (self.goal, self.saved.take());
+                let (goal, saved) = (self.goal, std::mem::take(&mut self.saved));
                 let detector = Detector::new(simulation, goal, saved, boundary, &self.canceller)?;
                 self.detector.insert(detector)
             }

@@ -29,7 +29,9 @@ pub(super) struct FinalCheck {
     /// How many generations past `now` have their population counted.
     reach: u64,
     /// The populations from `now` on.
-    pub ahead: Vec<u64>,
+    pub populations_ahead: Vec<u64>,
+    /// How many of those have had their suspects listed.
+    listed: usize,
     /// The generations still to be visited, each with the samples that it would repeat.
     planned: BTreeMap<u64, Vec<usize>>,
     pub repeat: Option<Repeat>,
@@ -62,7 +64,8 @@ impl FinalCheck {
         let reach = widest.max(least_reach).min(u64::MAX - now);
         Ok((reach > 0).then(|| Self {
             by_shape: by_shape(&samples),
-            ahead: vec![population],
+            listed: 0,
+            populations_ahead: vec![population],
             planned: BTreeMap::new(),
             repeat: None,
             samples,
@@ -74,24 +77,33 @@ impl FinalCheck {
     }
 
     fn is_counting(&self) -> bool {
-        self.ahead.len() as u64 <= self.reach
+        self.populations_ahead.len() as u64 <= self.reach
     }
 
-    /// Finds each period that the counted populations allow, and plans where to test it.
+    /// Finds each period that the next counted population allows, and plans where to test it.
     fn list_suspects(&mut self) {
-        let mut visits = Vec::new();
-        for (later, population) in (self.now..=u64::MAX).zip(&self.ahead) {
-            for &index in self.by_population.get(population).into_iter().flatten() {
-                let period = later - self.samples[index].generation;
-                // Each period is taken up once, at the first sample that lies within it.
-                let is_first = index == 0 || self.now - self.samples[index - 1].generation > period;
-                visits.extend(
-                    (period > 0 && is_first).then(|| self.next_test(period, index)).flatten(),
-                );
+        let later = self.now + self.listed as u64;
+        let alike = self.by_population.get(&self.populations_ahead[self.listed]);
+        self.listed += 1;
+        for &index in alike.into_iter().flatten() {
+            let period = later - self.samples[index].generation;
+            // Each period is taken up once, at the first sample that lies within it.
+            let is_first = index == 0 || self.now - self.samples[index - 1].generation > period;
+            if period > 0
+                && is_first
+                && let Some(Comparison { generation, sample }) = self.next_test(period, index)
+            {
+                // One hash is compared with all the hashed samples at once.
+                let Sample { population, shape, .. } = self.samples[sample];
+                let is_as_good = |&other: &usize| {
+                    let other = self.samples[other];
+                    shape.is_some() && other.shape.is_some() && other.population == population
+                };
+                let suspects = self.planned.entry(generation).or_default();
+                if !suspects.iter().any(is_as_good) {
+                    suspects.push(sample);
+                }
             }
-        }
-        for Comparison { generation, sample } in visits {
-            self.planned.entry(generation).or_default().push(sample);
         }
     }
 
@@ -100,17 +112,20 @@ impl FinalCheck {
     fn next_test(&self, period: u64, first: usize) -> Option<Comparison> {
         for (index, sample) in self.samples.iter().enumerate().skip(first) {
             let later = sample.generation.checked_add(period)?;
-            match self.ahead.get((later - self.now) as usize) {
+            match self.populations_ahead.get((later - self.now) as usize) {
                 Some(&population) if population == sample.population => {}
                 Some(_) => return None,
                 None => return Some(Comparison { generation: later, sample: index }),
             }
         }
         // The copy has already passed `now + period`, but a multiple of a period is a period too.
-        let keeps_to_it =
-            self.ahead.iter().zip(&self.ahead[period as usize..]).all(|(a, b)| a == b);
+        let has_this_period = self
+            .populations_ahead
+            .iter()
+            .zip(&self.populations_ahead[period as usize..])
+            .all(|(a, b)| a == b);
         let generation = self.now.checked_add((self.reach + 1).next_multiple_of(period))?;
-        keeps_to_it.then_some(Comparison { generation, sample: self.samples.len() - 1 })
+        has_this_period.then_some(Comparison { generation, sample: self.samples.len() - 1 })
     }
 
     /// Compares the current generation with each of the `suspects`, which are numbers of samples.
@@ -146,11 +161,12 @@ struct Comparison {
 impl Probe for FinalCheck {
     fn advance(&mut self, life: &mut Simulation, _: &mut Timeline, slice: Duration) -> Result<()> {
         if self.is_counting() {
-            self.ahead.extend(life.count_toward(self.now + self.reach, slice)?);
+            self.populations_ahead.extend(life.count_toward(self.now + self.reach, slice)?);
             if !self.is_counting() {
                 life.count_populations(false)?;
-                self.list_suspects();
             }
+        } else if self.listed < self.populations_ahead.len() {
+            self.list_suspects();
         } else if let Some(next) = self.planned.first_entry() {
             life.advance(*next.key(), slice)?;
             if life.generation() == *next.key() {
@@ -162,11 +178,12 @@ impl Probe for FinalCheck {
     }
 
     fn restart(&mut self) {
-        self.ahead.truncate(1);
+        self.populations_ahead.truncate(1);
         self.planned.clear();
+        self.listed = 0;
     }
 
     fn is_over(&self) -> bool {
-        self.repeat.is_some() || !self.is_counting() && self.planned.is_empty()
+        self.repeat.is_some() || self.listed as u64 > self.reach && self.planned.is_empty()
     }
 }

@@ -10,7 +10,7 @@ use crate::numbers::grouped;
 /// A run that has settled ends about this many generations after its lifespan.
 pub(super) const SETTLING_WINDOW: u64 = 1000;
 
-/// When a run stops by itself. Each also stops on all that those before it do.
+/// When a run stops by itself. Each includes the conditions above it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Until {
