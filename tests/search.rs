@@ -52,6 +52,8 @@ fn the_cpu_counts_what_identify_does() {
     let engines = ["--engine cpu", "--engine cpu --tuning isa=baseline --threads 1"];
     agrees_with_identify("C1", "B3/S23", 300, &engines);
     RULES.iter().for_each(|rule| agrees_with_identify("C1", rule, 30, &engines));
+    // A sixth of these soups leave an oscillator of period 6, and a fifth a glider.
+    agrees_with_identify("C1", "B2n3/S23-q", 300, &engines);
     let all = "C2_1 C2_2 C2_4 C4_1 C4_4 D2_+1 D2_+2 D2_x D4_+1 D4_+2 D4_+4 D4_x1 D4_x4 D8_1 D8_4";
     all.split(' ').for_each(|symmetry| agrees_with_identify(symmetry, "B3/S23", 6, &engines[..1]));
 }
@@ -69,6 +71,7 @@ fn the_same_is_counted_on_the_gpu() {
         (&format!("--root {long_root} --first 9999999999999900 --soups 200 --symmetry C2_2"), ""),
         ("--root test_ --soups 300 --rule B36/S23", ""),
         ("--root test_ --soups 300 --rule B2-a/S12", ""),
+        ("--root test_ --soups 300 --rule B2n3/S23-q", ""),
     ] {
         let (on_the_gpu, told) = with_lines(&format!("{job} --engine gpu --tuning={tuning}"));
         assert!(!told.contains("on the CPU"), "{job} {tuning}: {told}");

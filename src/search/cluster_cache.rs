@@ -10,6 +10,9 @@ use rustc_hash::FxHashMap;
 
 use crate::objects::{CellList, Classifier};
 
+/// A kernel's step of four generations shows this many, with the one that it starts from.
+pub(super) const PHASES_OF_A_STEP: u32 = 5;
+
 /// One phase of a cluster, as a kernel found it.
 #[derive(Clone, Copy)]
 pub(super) struct ClusterBitmap<'a> {
@@ -18,6 +21,9 @@ pub(super) struct ClusterBitmap<'a> {
     pub rows: &'a [u32],
     /// Whether the kernel saw it move.
     pub is_ship: bool,
+    /// The consecutive generations in which the kernel saw it keep apart from the other clusters. An
+    /// object with a longer period could touch a neighbour in a phase that was missed.
+    pub phases_seen: u32,
 }
 
 impl ClusterBitmap<'_> {
@@ -28,7 +34,8 @@ impl ClusterBitmap<'_> {
             let once = (word ^ word >> 16).wrapping_mul(factor);
             (once ^ once >> 15).wrapping_mul(factor)
         };
-        let (mut low, mut high) = (1 + u32::from(self.is_ship), 3u32);
+        let (mut low, mut high) =
+            (1 + u32::from(self.is_ship), 3 + self.phases_seen - PHASES_OF_A_STEP);
         for &row in self.rows {
             low = mix(low ^ row, 0x9e37_79b1);
             high = mix(high.wrapping_add(row), 0x85eb_ca6b);
@@ -69,11 +76,8 @@ struct Tables {
 impl ClusterCache {
     /// The most keys that are cached, which bounds a search's memory.
     pub const CAPACITY: usize = 1 << 19;
-    /// The kernels find clusters from the cells of this many consecutive generations. An object
-    /// with a longer period could touch a neighbour in a phase that they missed.
-    const PHASES_SEEN: u64 = 5;
-    /// The least common multiple of the periods up to `PHASES_SEEN`.
-    const MAX_CLUSTER_PERIOD: u64 = 60;
+    /// No kernel waits for a longer period, and it is a multiple of all those up to 6.
+    const MAX_CLUSTER_PERIOD: u64 = 120;
 
     fn tables(&self) -> MutexGuard<'_, Tables> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
@@ -90,7 +94,7 @@ impl ClusterCache {
             classifier.classify(&CellList::of_rows(bitmap.rows), Self::MAX_CLUSTER_PERIOD);
         let objects: Option<Arc<[String]>> = match cluster {
             Some(cluster)
-                if cluster.longest_period <= Self::PHASES_SEEN
+                if cluster.longest_period <= bitmap.phases_seen.into()
                     && cluster.orbit.moves() == bitmap.is_ship =>
             {
                 Some(cluster.objects.as_slice().into())

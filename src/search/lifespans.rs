@@ -123,8 +123,8 @@ impl LongestLives {
         for _ in reached..generation {
             cells = cells.stepped(table);
         }
-        // The kernels finish only soups whose objects have periods of 5 or less.
-        let effort = Effort::after_a_steady_population(5, 0);
+        // Hardly any object has a longer period.
+        let effort = Effort::after_a_steady_population(6, 0);
         let ash = self.prover.prove(&cells.to_cells(), generation, effort);
         ash.is_some_and(|ash| ash.meeting().is_none())
     }

@@ -24,7 +24,8 @@
 //!    its cells.
 //!
 //! [`cpu`] does this for one soup at a time, and [`gpu`] for thousands at once. Both give up on a
-//! soup that grows too large, lives too long, or leaves an object whose period is above 5. The GPU
+//! soup that grows too large, lives too long, or leaves a rare ship or an oscillator whose period does
+//! not divide 120. The GPU also gives up on any period above 5. It
 //! passes such a soup to the CPU kernel, and that passes it to the [`fallback`], which uses a
 //! general engine and takes any soup. All three give the same census.
 //!

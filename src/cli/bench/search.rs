@@ -8,19 +8,25 @@ use super::benchmark::Bound::{AtLeast, AtMost};
 use super::benchmark::{Benchmark, Contender, Measurement, Unit};
 use crate::engine::{EngineKind, Options};
 use crate::error::Error;
+use crate::life::Rule;
 use crate::search::{SearchNews, SearchOptions, SoupSearch};
 use crate::simulation::SLICE;
 
 /// The name under which the caller must add QuickLife's rate.
 pub(super) const QUICKLIFE_RATE: &str = "Q";
 
-/// Adds the CPU search twice: on one thread, and on all that `options` allow.
+/// Adds the CPU search on one thread, on all that `options` allow, and under two other rules.
 pub(super) fn on_the_cpu(benchmark: &mut Benchmark, soups: u64, options: &Options) {
     const ALONE: &str = "cpu, one thread";
     let one_thread = Options { threads: Some(NonZeroUsize::MIN), ..options.clone() };
-    benchmark.add(contender(ALONE, soups, one_thread));
-    benchmark.add(contender("cpu", soups, options.clone()));
+    benchmark.add(contender(ALONE, Rule::default(), soups, one_thread.clone()));
+    benchmark.add(contender("cpu", Rule::default(), soups, options.clone()));
     benchmark.ratio(QUICKLIFE_RATE, ALONE, Some(AtMost(300_000.0)));
+    for name in ["B2n3/S23-q", "HighLife"] {
+        let rule = name.parse().expect("it is a rule");
+        benchmark.add(contender(name, rule, soups, one_thread.clone()));
+        benchmark.ratio(name, ALONE, Some(AtLeast(0.4)));
+    }
 }
 
 pub(super) fn on_the_gpu(
@@ -29,7 +35,7 @@ pub(super) fn on_the_gpu(
     options: &Options,
     is_hardware: bool,
 ) {
-    benchmark.add(contender("gpu", soups, options.clone()));
+    benchmark.add(contender("gpu", Rule::default(), soups, options.clone()));
     benchmark.ratio("gpu", "cpu", (!is_hardware).then_some(AtLeast(0.2)));
     benchmark.target(BUSY, AtLeast(0.8));
     benchmark.target(SENT_BACK, AtMost(0.001));
@@ -40,11 +46,12 @@ const SENT_BACK: &str = "share of soups sent back";
 
 /// Measures soups a second, not counting kernel compilation. It records no digest, because a search
 /// checks its GPU against the CPU as it goes.
-fn contender(name: &'static str, soups: u64, engine: Options) -> Contender {
+fn contender(name: &'static str, rule: Rule, soups: u64, engine: Options) -> Contender {
     let is_on_the_gpu = engine.engine == EngineKind::Gpu;
     let options = SearchOptions {
         root: Some("bench_".into()),
         soups: Some(soups),
+        rule,
         engine,
         ..SearchOptions::default()
     };

@@ -177,7 +177,7 @@ pub(super) struct Board {
     /// Every band of the even buffer that has been written for this soup.
     pub used: BandSet,
     /// Whether the soup has outgrown the upper half of the board.
-    is_tall: bool,
+    pub is_tall: bool,
 }
 
 /// The mask of a tile's cells within a window that has been shifted four columns west.
@@ -320,6 +320,19 @@ impl Board {
     #[inline(always)]
     pub fn window_before<V: Lanes>(&self, tile: Tile) -> Window<V> {
         window_of::<V, false>(&self.odd, tile.strip, tile.lane())
+    }
+
+    /// The window round a tile of the even buffer, in the current generation.
+    #[inline(always)]
+    pub fn window_now<V: Lanes>(&self, tile: Tile) -> Window<V> {
+        let west = self.even[tile.strip - 1].load::<V>(tile.lane());
+        let east = self.even[tile.strip + 1].load::<V>(tile.lane());
+        let mut window = self.even[tile.strip].load::<V>(tile.lane());
+        for (index, rows) in window.iter_mut().enumerate() {
+            *rows =
+                west[index].shift_west(20).or(rows.shift_east(4)).or(east[index].shift_east(28));
+        }
+        window
     }
 }
 

@@ -36,16 +36,14 @@ pub(super) const ESCAPE_GAP: u32 = 8;
 /// Whether, under this rule, no pattern's edge can advance by more than one diagonal in two
 /// generations, which is a glider's speed. Only then is a ship that is ahead sure to stay ahead.
 pub(super) fn ships_can_escape(table: &BlockTable) -> bool {
-    // Births need three neighbours, so to advance two diagonals in two generations, the cell
-    // between two newborn cells must survive among their parents. These are its possible 3×3
-    // blocks.
+    // A cell just beyond a diagonal has three neighbours behind it. These are some of them.
+    const PARTS_OF_A_CORNER: [Block; 4] = [0o400, 0o200, 0o600, 0o240];
+    // If a birth needs all three, then to advance two diagonals in two generations, the cell between
+    // two newborn cells must survive among their parents. These are its possible 3×3 blocks.
     const FAST_EDGE_BLOCKS: [Block; 2] = [0o364, 0o764];
-    let needs_three = (0..512u16)
-        .all(|block| block & 0o020 != 0 || block.count_ones() > 2 || !table.lives(block));
-    let survives = |orientation: Orientation| {
-        FAST_EDGE_BLOCKS.iter().any(|&block| table.lives(orientation.of_block(block)))
-    };
-    needs_three && !Orientation::all().any(survives)
+    PARTS_OF_A_CORNER.into_iter().chain(FAST_EDGE_BLOCKS).all(|block| {
+        Orientation::all().all(|orientation| !table.lives(orientation.of_block(block)))
+    })
 }
 
 #[cfg(test)]
@@ -78,6 +76,9 @@ mod tests {
             "B3/S234-w5-a",
             "B2a3/S23",
             "B1c/S",
+            "B2n3/S23-q",
+            "B2cikn3/S23",
+            "B2e3/S23",
         ] {
             let table = table_of(rule.parse().unwrap()).unwrap();
             assert_eq!(ships_can_escape(table), !can_cross_two(table), "{rule}");

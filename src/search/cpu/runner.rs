@@ -11,7 +11,7 @@ use crate::engine::{InstructionSet, Options};
 use crate::error::Result;
 use crate::life::{Point, Rule};
 use crate::objects::{CellList, SoupRows};
-use crate::search::cluster_cache::ClusterBitmap;
+use crate::search::cluster_cache::{ClusterBitmap, PHASES_OF_A_STEP};
 
 /// A soup that lasts longer most likely has a gun, or a period that does not divide a round.
 const MAX_GENERATIONS: u32 = 300 * ROUND;
@@ -73,8 +73,8 @@ impl SoupRunner {
     /// Runs `soup` to its end, and calls `count` with each cluster. Returns a generation by which
     /// the soup had settled, or `None` if it was given up.
     ///
-    /// The result is only a guess until each cluster is known to repeat alone within five
-    /// generations. `count` must check that, and return `None` for one that does not.
+    /// The result is only a guess until each cluster is known to repeat alone within the
+    /// phases that were seen. `count` must check that, and return `None` for one that does not.
     pub fn run(&mut self, soup: &SoupRows, count: CountCluster<'_>) -> Option<u32> {
         match self.run_to(soup, MAX_GENERATIONS, count) {
             RunEnd::SettledBy(generation) => Some(generation),
@@ -118,6 +118,9 @@ impl SoupRunner {
                 with_lanes(self.instructions, SoupJob { scratch, rule, last, count })
             }
         };
+        if end.is_none() {
+            self.scratch.envelopes = EnvelopeMap::new();
+        }
         end.unwrap_or(RunEnd::GivenUp)
     }
 }
@@ -169,19 +172,36 @@ impl<R: WindowRule> VectorJob for SoupJob<'_, '_, R> {
                 return None;
             }
             let projection = Projection::of::<V>(board, tiles);
-            let is_settled = board.awake.is_empty()
-                || last_hash.replace(projection.hash) == Some(projection.hash);
-            // The regions to count: the whole board, or the escaped ships in each direction.
-            let mut regions = [None; 4];
-            if is_settled {
-                regions[0] = Some(HalfPlane::EVERYWHERE);
-            } else if *ships_can_escape {
-                for (region, heading) in regions.iter_mut().zip(Heading::ALL) {
-                    if let Some(leading) = projection.leading_region(heading)
-                        && leading.moves_as_one::<V>(board, tiles)
-                    {
-                        *region = Some(leading.envelope_region());
+            let hash = projection.hash;
+            if board.awake.is_empty() || last_hash.replace(hash) == Some(hash) {
+                let (everywhere, was_tall) = (HalfPlane::EVERYWHERE, board.is_tall);
+                let mut has_come_back = envelopes.draw::<V>(board, self.rule, tiles, everywhere);
+                // If some period does not divide 4, go on drawing until all the phases are there.
+                let mut extra = 0;
+                while !has_come_back {
+                    if extra == ROUND {
+                        return None;
                     }
+                    envelopes.draw_ahead::<V>(board, self.rule, tiles);
+                    board.advance::<V>(self.rule).filter(|()| board.is_tall == was_tall)?;
+                    board.used.cover(tiles);
+                    envelopes.draw::<V>(board, self.rule, tiles, everywhere);
+                    has_come_back = Projection::of::<V>(board, tiles).hash == hash;
+                    extra += 8;
+                }
+                let phases_seen = PHASES_OF_A_STEP + extra;
+                envelopes.take_clusters::<V>(board, tiles, everywhere, phases_seen, self.count)?;
+                return Some(RunEnd::SettledBy(generation + extra));
+            } else if !*ships_can_escape {
+                continue;
+            }
+            // The escaped ships in each direction.
+            let mut regions = [None; 4];
+            for (region, heading) in regions.iter_mut().zip(Heading::ALL) {
+                if let Some(leading) = projection.leading_region(heading)
+                    && leading.moves_as_one::<V>(board, tiles)
+                {
+                    *region = Some(leading.envelope_region());
                 }
             }
             // Two regions may overlap. Drawing all the envelopes first counts a ship there only
@@ -190,10 +210,7 @@ impl<R: WindowRule> VectorJob for SoupJob<'_, '_, R> {
                 envelopes.draw::<V>(board, self.rule, tiles, region);
             }
             for region in regions.into_iter().flatten() {
-                envelopes.take_clusters::<V>(board, tiles, region, self.count)?;
-            }
-            if is_settled {
-                return Some(RunEnd::SettledBy(generation));
+                envelopes.take_clusters::<V>(board, tiles, region, PHASES_OF_A_STEP, self.count)?;
             }
             for region in regions.into_iter().flatten() {
                 erase::<V>(board, tiles, region);

@@ -2,13 +2,13 @@
 //!
 //! One generation is not enough to tell which cells belong together: the halves of an oscillator
 //! may touch only in some phases. So clusters are found in the *envelope*, which is every cell that
-//! was live in any of the last five generations. A flood fill links envelope cells with dx² + dy² ≤
+//! was live in any of the last five generations, or more if some period is longer. A flood fill links envelope cells with dx² + dy² ≤
 //! 5, as Catagolue does, and the cluster is the current cells within the filled area.
 
 use super::board::{Board, Buffer, STRIP_MASK, STRIP_WIDTH, Tile, tile_mask};
 use super::escape::HalfPlane;
 use super::lanes::Lanes;
-use super::window::{Envelope, WindowRule};
+use super::window::{Envelope, Window, WindowRule};
 use crate::search::cluster_cache::ClusterBitmap;
 
 /// The flood fill works in 64 columns, which begin this far west of the first cell's strip.
@@ -24,7 +24,8 @@ impl EnvelopeMap {
         Self(bytemuck::zeroed_box())
     }
 
-    /// Adds the envelope of `region`, by computing its last step again.
+    /// Adds the envelope of `region`, by computing its last step again. Returns whether that step
+    /// left the cells as they were.
     #[inline(always)]
     pub fn draw<V: Lanes>(
         &mut self,
@@ -32,31 +33,59 @@ impl EnvelopeMap {
         rule: &mut impl WindowRule,
         tiles: &[Tile],
         region: HalfPlane,
-    ) {
+    ) -> bool {
+        let mut changes = V::splat(0);
         for &tile in tiles.iter().filter(|&&tile| region.touches(tile)) {
-            let before = board.window_before::<V>(tile);
-            let mut envelope = Envelope(before);
-            rule.advance(before, &mut envelope);
             let masks =
                 if region.is_everywhere() { [tile_mask(); 4] } else { region.mask_in::<V>(tile) };
-            let strip = &mut self.0[tile.strip];
-            let mut drawn = strip.load::<V>(tile.lane());
-            for vector in 0..4 {
-                let new = envelope.0[vector].shift_west(4).and(masks[vector]);
-                drawn[vector] = drawn[vector].or(new);
-            }
-            strip.store(tile.lane(), drawn);
+            changes = changes.or(self.draw_step(rule, tile, board.window_before(tile), masks));
+        }
+        changes.occupied() == 0
+    }
+
+    /// Adds the envelope of the board's next step.
+    #[inline(always)]
+    pub fn draw_ahead<V: Lanes>(
+        &mut self,
+        board: &Board,
+        rule: &mut impl WindowRule,
+        tiles: &[Tile],
+    ) {
+        for &tile in tiles {
+            self.draw_step(rule, tile, board.window_now::<V>(tile), [tile_mask(); 4]);
         }
     }
 
+    /// Adds the cells within `masks` that are live as `window` takes a step. Returns those that change.
+    #[inline(always)]
+    fn draw_step<V: Lanes>(
+        &mut self,
+        rule: &mut impl WindowRule,
+        tile: Tile,
+        window: Window<V>,
+        masks: Window<V>,
+    ) -> V {
+        let mut envelope = Envelope(window);
+        let after = rule.advance(window, &mut envelope);
+        let strip = &mut self.0[tile.strip];
+        let (mut drawn, mut changes) = (strip.load::<V>(tile.lane()), V::splat(0));
+        for (index, mask) in masks.into_iter().enumerate() {
+            drawn[index] = drawn[index].or(envelope.0[index].shift_west(4).and(mask));
+            changes = changes.or(window[index].xor(after[index]).shift_west(4).and(mask));
+        }
+        strip.store(tile.lane(), drawn);
+        changes
+    }
+
     /// Removes the envelope of `region` cluster by cluster, and calls `count` with the cells of
-    /// each. Returns `None` if a cluster is too large, or if `count` does.
+    /// each. Returns `None` if a cluster is too large, or if `count` does. Some envelope is then left.
     #[inline(always)]
     pub fn take_clusters<V: Lanes>(
         &mut self,
         board: &Board,
         tiles: &[Tile],
         region: HalfPlane,
+        phases_seen: u32,
         count: &mut dyn FnMut(ClusterBitmap<'_>) -> Option<()>,
     ) -> Option<()> {
         for &tile in tiles.iter().filter(|&&tile| region.touches(tile)) {
@@ -70,14 +99,8 @@ impl EnvelopeMap {
                 let y = (first..first + 4).find(|&y| self.0[tile.strip].row(y) != 0)?;
                 let mut rows = [0; 32];
                 let is_ship = !region.is_everywhere();
-                let counted = match self.take_cluster(&board.even, tile.strip, y, &mut rows) {
-                    Some(rows) => count(ClusterBitmap { rows, is_ship }),
-                    None => None,
-                };
-                if counted.is_none() {
-                    *self = Self::new();
-                    return None;
-                }
+                let rows = self.take_cluster(&board.even, tile.strip, y, &mut rows)?;
+                count(ClusterBitmap { rows, is_ship, phases_seen })?;
             }
         }
         Some(())

@@ -12,7 +12,7 @@
 use std::ops::Range;
 
 use super::sizes::COMMON_IDS;
-use crate::search::cluster_cache::{ClusterBitmap, ObjectListId};
+use crate::search::cluster_cache::{ClusterBitmap, ObjectListId, PHASES_OF_A_STEP};
 
 // These must match `shaders/soups/common.wgsl`.
 const SETTLED: u32 = 1;
@@ -117,6 +117,7 @@ impl BatchOutput {
                 UNKNOWN => SoupEvent::Unknown(ClusterBitmap {
                     rows: rest,
                     is_ship: record.value() & 1 == 1,
+                    phases_seen: PHASES_OF_A_STEP,
                 }),
                 _ => SoupEvent::GivenUp,
             };
