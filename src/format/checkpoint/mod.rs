@@ -253,7 +253,7 @@ impl Checkpoint {
                 let centred = tree.view().moved(self.header.grid.golly_origin().negated())?;
                 return Ok(self.about().with_tree(centred));
             }
-            tree.view().check_fits_as_cells(options.max_memory)?;
+            tree.view().check_fits_as_one_list(options.max_memory)?;
             return Ok(self.about().with_cells_of_grid(tree.view().cells()));
         }
         let (mut all, mut budget) = (Cells::default(), MemoryBudget::new(options.max_memory));

@@ -66,6 +66,9 @@ pub(crate) struct CellRun {
 }
 
 impl Cells {
+    /// The memory that a span takes, beside that of its bricks.
+    pub(crate) const BYTES_PER_SPAN: u128 = size_of::<SpanStart>() as u128;
+
     /// Collects cells given in any order. Of two states for one cell, the later wins.
     ///
     /// A coordinate beyond [`Point::LIMIT`] is an error.

@@ -179,6 +179,34 @@ impl NodeStore {
         counts
     }
 
+    /// How many runs of occupied bricks begin in the rows of `node`. A brick is one row of a leaf.
+    /// `west` is the node to the left, whose runs may go on into `node`.
+    pub(super) fn count_spans(
+        &self,
+        [west, node]: [NodeId; 2],
+        cache: &mut FxHashMap<[NodeId; 2], u128>,
+    ) -> u128 {
+        if node == NodeId::EMPTY {
+            return 0;
+        }
+        if let Some(&count) = cache.get(&[west, node]) {
+            return count;
+        }
+        let count = if node.is_leaf() {
+            let is_occupied = |leaf, y| self.bitplanes(leaf).any(|plane| plane.row(y) != 0);
+            (0..Leaf::SIDE).filter(|&y| is_occupied(node, y) && !is_occupied(west, y)).count()
+                as u128
+        } else {
+            let [_, upper, _, lower] =
+                if west == NodeId::EMPTY { [west; 4] } else { self.children(west) };
+            let [nw, ne, sw, se] = self.children(node);
+            let pairs = [[upper, nw], [nw, ne], [lower, sw], [sw, se]];
+            pairs.into_iter().map(|pair| self.count_spans(pair, cache)).sum()
+        };
+        cache.insert([west, node], count);
+        count
+    }
+
     /// The centre of a random addressable leaf that holds cells, if there is one.
     pub fn random_occupied_point(&self, root: Root, random: &mut fastrand::Rng) -> Option<Point> {
         let mut choose = |quadrants: [Square; 4]| {

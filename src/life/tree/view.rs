@@ -131,17 +131,35 @@ impl TreeView<'_> {
         self.node_store.occupancy(self.root)
     }
 
-    /// About how much memory the tree would take as [`Cells`].
+    /// The memory that every copy of every leaf would take. [`Cells`] also need some for each span,
+    /// which is little for a solid pattern, but six times as much again for a vertical line.
     pub fn bytes_as_cells(self) -> u128 {
         let bitplanes = if self.highest_state() > 1 { 8 } else { 1 };
         (self.occupancy()[Leaf::LEVEL as usize] * (bitplanes * size_of::<Leaf>()) as f64) as u128
     }
 
-    /// Returns an error if the tree is too large or too far out to be expanded into [`Cells`].
+    /// Returns an error if the tree is too large or too far out to be expanded a slab at a time.
     pub fn check_fits_as_cells(self, max_memory: Option<u64>) -> Result<()> {
+        self.check_fits(max_memory, || self.bytes_as_cells())
+    }
+
+    /// Returns an error if the tree is too large or too far out to be expanded into one [`Cells`].
+    pub fn check_fits_as_one_list(self, max_memory: Option<u64>) -> Result<()> {
+        // The spans are counted only if the most that there could be would not fit.
+        self.check_fits(max_memory, || 7 * self.bytes_as_cells())
+            .or_else(|_| self.check_fits(max_memory, || self.bytes_with_spans()))
+    }
+
+    fn bytes_with_spans(self) -> u128 {
+        let spans =
+            self.node_store.count_spans([NodeId::EMPTY, self.root.id], &mut FxHashMap::default());
+        self.bytes_as_cells() + spans * Cells::BYTES_PER_SPAN
+    }
+
+    fn check_fits(self, max_memory: Option<u64>, bytes: impl FnOnce() -> u128) -> Result<()> {
         let problem = if !self.is_near() {
             "cells beyond ±2^60, which cannot be listed".into()
-        } else if let Err(why) = MemoryBudget::new(max_memory).check(self.bytes_as_cells()) {
+        } else if let Err(why) = MemoryBudget::new(max_memory).check(bytes()) {
             format!("too many cells to be listed: {why}")
         } else {
             return Ok(());
@@ -259,4 +277,16 @@ pub(crate) fn digest_of_strip(store: &NodeStore, strip: &[Square]) -> Digest {
         }
     }
     sum
+}
+
+#[test]
+fn a_vertical_line_takes_a_span_for_each_row() -> Result<()> {
+    let line = Cells::new(Rect::new(5, -2048, 1, 4096).points().map(|cell| (cell, 1)))?;
+    let block = Cells::new(Rect::new(-64, -64, 192, 128).points().map(|cell| (cell, 1)))?;
+    for cells in [line, block] {
+        let mut node_store = NodeStore::new(1 << 30);
+        let tree = Tree { root: node_store.tree_of(&cells)?, node_store };
+        assert_eq!(tree.view().bytes_with_spans(), u128::from(cells.bytes()));
+    }
+    Ok(())
 }
