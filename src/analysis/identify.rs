@@ -7,7 +7,7 @@ use super::statistics::describe;
 use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::life::rule::BlockTable;
-use crate::life::{Point, Rule, Universe};
+use crate::life::{Point, Universe};
 use crate::objects::{Classifier, ObjectCounts, table_of};
 use crate::platform::cancel::Canceller;
 use crate::settling::{Ash, Effort};
@@ -68,10 +68,10 @@ pub(crate) fn identify_resolved(
     let mut job =
         Job { identity, table: table_of(start.rule), has_boundary: false, start, options };
     if job.start.rule.has_history_states() {
-        let Unmarked { start, has_boundary, table } = Unmarked::of(&job.start, &options.engine)?;
+        let Unmarked { start, has_boundary } = Unmarked::of(&job.start, &options.engine)?;
         simulation = Simulation::from_resolved(start.clone(), &options.engine)?;
         job.identity.live = live_cells(&mut simulation, has_boundary)?;
-        job.table = table_of(Rule::of_blocks(*table, 2));
+        job.table = table_of(job.start.rule_pair().first().without_marks());
         (job.start, job.has_boundary) = (start, has_boundary);
     }
     if job.start.universe.size().is_some() {
@@ -183,10 +183,8 @@ impl Job<'_> {
     fn with_no_cycle(&mut self, mut simulation: Simulation) -> Result<()> {
         let (now, canceller) = (simulation.generation(), &self.options.canceller);
         let mut timeline = Timeline::new(self.start.clone(), canceller.clone());
-        let ash = timeline.prove(
-            &mut simulation,
-            Effort::without_a_hint(now - self.start.generation.saturated()),
-        )?;
+        let effort = Effort::without_a_hint(now - self.start.generation.saturated());
+        let ash = timeline.prove(&mut simulation, effort)?;
         if let Some(ash) = ash.filter(|ash| ash.meeting().is_none())
             && let Some(lifespan) = LifespanFinder::new(ash.clone(), &timeline, std::iter::empty())
                 .find(&mut timeline, &mut simulation, canceller)?
@@ -268,15 +266,11 @@ impl Job<'_> {
         let Some((cells, displacement)) = ash.as_one_object() else {
             return Ok(false);
         };
-        let (cells, generation) = (InitialCells::list(cells), ash.generation().into());
+        let (since, period) = (ash.generation(), ash.period());
+        let (cells, generation) = (InitialCells::list(cells), since.into());
         self.start =
             ResolvedStart { universe: Universe::INFINITE, cells, generation, ..self.start.clone() };
-        let cycle = Outcome {
-            fate: Fate::Periodic,
-            since: ash.generation(),
-            period: ash.period(),
-            displacement,
-        };
+        let cycle = Outcome { fate: Fate::Periodic, since, period, displacement };
         self.describe(&mut self.start_again()?, cycle).map(|()| true)
     }
 

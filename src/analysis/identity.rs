@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
+use crate::format::checkpoint::as_text;
 use crate::life::Rule;
 use crate::numbers::{count_with_noun, grouped};
 use crate::objects::{common_name, in_words};
@@ -83,12 +84,8 @@ pub struct Identity {
     #[serde(skip)]
     pub(super) first_generation: u64,
     /// The rule that it ran under.
-    #[serde(serialize_with = "as_text")]
+    #[serde(serialize_with = "as_text::serialize")]
     pub rule: Rule,
-}
-
-fn as_text<S: Serializer>(rule: &Rule, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(rule)
 }
 
 fn rule_if_any<S: Serializer>(rule: &Option<Rule>, serializer: S) -> Result<S::Ok, S::Error> {
@@ -109,15 +106,8 @@ fn rounded(number: f64) -> String {
 
 impl Identity {
     pub(super) fn set_apgcode(&mut self, code: String) {
-        (self.name, self.apgcode) = (common_name(&code, 1, self.plain_rule()), Some(code));
-    }
-
-    /// The rule without its History or Super marks, if it has any.
-    pub(super) fn plain_rule(&self) -> Rule {
-        match self.rule.blocks() {
-            Some(table) if self.rule.has_history_states() => Rule::of_blocks(*table, 2),
-            _ => self.rule,
-        }
+        self.name = common_name(&code, 1, self.rule.without_marks());
+        self.apgcode = Some(code);
     }
 
     /// One sentence, with no full stop.
@@ -165,31 +155,19 @@ impl Identity {
         let is_periodic = matches!(self.kind, Kind::Oscillator | Kind::Spaceship);
         let objects = self.objects.as_ref().filter(|objects| !objects.is_empty());
         let range = self.min_rule.zip(self.max_rule);
+        let population = grouped(self.live)
+            + if self.live == self.population { "" } else { " live" }
+            + if self.kind == Kind::StillLife { "" } else { " at first" };
+        let displacement = self.dx.zip(self.dy).filter(|_| self.speed.is_some());
+        let volatility = self.volatility.zip(self.strict_volatility);
+        let plain_rule = self.rule.without_marks();
         let facts = [
-            ("Objects", objects.map(|objects| in_words(objects, self.plain_rule()).join(", "))),
-            (
-                "Population",
-                Some(
-                    grouped(self.live)
-                        + if self.live == self.population { "" } else { " live" }
-                        + if self.kind == Kind::StillLife { "" } else { " at first" },
-                ),
-            ),
-            (
-                "Moves",
-                self.dx
-                    .zip(self.dy)
-                    .filter(|_| self.speed.is_some())
-                    .map(|(x, y)| format!("({x}, {y}) in a period")),
-            ),
+            ("Objects", objects.map(|objects| in_words(objects, plain_rule).join(", "))),
+            ("Population", Some(population)),
+            ("Moves", displacement.map(|(x, y)| format!("({x}, {y}) in a period"))),
             ("Mod", self.modulus.filter(|_| is_periodic).map(grouped)),
             ("Heat", self.heat.filter(|_| is_periodic).map(rounded)),
-            (
-                "Volatility",
-                self.volatility
-                    .zip(self.strict_volatility)
-                    .map(|(any, strict)| format!("{any:.2}, strictly {strict:.2}")),
-            ),
+            ("Volatility", volatility.map(|(any, full)| format!("{any:.2}, strictly {full:.2}"))),
             ("apgcode", self.apgcode.clone()),
             ("Rule", Some(self.rule.to_string())),
             ("Works from", range.map(|(min, max)| format!("{min} to {max}"))),

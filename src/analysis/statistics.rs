@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::identity::{Identity, Kind};
 use crate::error::Result;
 use crate::life::rule::{Block, BlockTable};
-use crate::life::{Cells, Point, Rect, Rule};
+use crate::life::{Cells, Point, Rule};
 use crate::objects::{CellList, Encoding, Orientation, apgcode, encode_phase};
 use crate::platform::cancel::Canceller;
 use crate::simulation::{Outcome, Simulation};
@@ -43,14 +43,16 @@ pub(super) fn describe(
         return Ok(());
     }
 
-    let orientations = match (table, identity.plain_rule().is_isotropic()) {
-        (Some(table), _) => Orientation::symmetries_of(table),
-        (None, is_isotropic) => Orientation::all().take(if is_isotropic { 8 } else { 1 }).collect(),
+    let is_isotropic = identity.rule.without_marks().is_isotropic();
+    let orientations = match table {
+        Some(table) => Orientation::symmetries_of(table),
+        None => Orientation::all().take(if is_isotropic { 8 } else { 1 }).collect(),
     };
     let first = simulation.cells()?;
-    let (mut before, mut modulus) = (first.clone(), None);
+    let shape = CellList::from(&first).at_origin();
     let mut changes: FxHashMap<Point, Vec<StateChange>> =
         first.iter().map(|(cell, _)| (cell, Vec::new())).collect();
+    let (mut before, mut modulus) = (first, None);
     let (mut best, mut is_used) = (None, [false; 512]);
     for generation in 1..=period {
         if canceller.is_cancelled() {
@@ -63,17 +65,15 @@ pub(super) fn describe(
         for (cell, state) in born.chain(died) {
             changes.entry(cell).or_default().push(StateChange { generation, state });
         }
-        let is_a_copy =
-            || orientations.iter().any(|&turn| turned(&now, Some(turn)) == turned(&first, None));
-        modulus =
-            modulus.or_else(|| (period % generation == 0 && is_a_copy()).then_some(generation));
+        let is_a_copy = || orientations.iter().any(|&turn| turned(&now, turn) == shape);
+        if modulus.is_none() && period % generation == 0 && is_a_copy() {
+            modulus = Some(generation);
+        }
         if table.is_some() {
             let cells = CellList::from(&now);
             cells.for_each_block(|_, block| is_used[usize::from(block)] = true);
-            best = best
-                .into_iter()
-                .chain(encode_phase(&cells, &orientations))
-                .reduce(Encoding::better);
+            let encoding = encode_phase(&cells, &orientations);
+            best = best.into_iter().chain(encoding).reduce(Encoding::better);
         }
         before = now;
     }
@@ -88,7 +88,7 @@ pub(super) fn describe(
     }
     if let Some(table) = table {
         identity.set_apgcode(apgcode(best.as_ref(), period, moves, identity.live as usize));
-        if identity.plain_rule().is_isotropic() {
+        if is_isotropic {
             [identity.min_rule, identity.max_rule] = rule_range(table, &is_used).map(Some);
         }
     }
@@ -109,13 +109,8 @@ fn speed(displacement: Point, period: u64) -> String {
 }
 
 /// `cells` turned or mirrored, and moved so that their box's corner is at the origin.
-fn turned(cells: &Cells, turn: Option<Orientation>) -> Cells {
-    let turn = |cell: Point| turn.map_or(cell, |turn| turn.of(cell));
-    let bbox = cells.iter().map(|(cell, _)| Rect::cell(turn(cell))).reduce(Rect::union);
-    let corner = bbox.map_or(Point::default(), Rect::corner);
-    Cells::from_unsorted(
-        cells.iter().map(|(cell, state)| (turn(cell).minus(corner), state)).collect(),
-    )
+fn turned(cells: &Cells, turn: Orientation) -> CellList {
+    cells.iter().map(|(cell, state)| (turn.of(cell), state)).collect::<CellList>().at_origin()
 }
 
 /// Whether a cell that makes these `changes` in one `period` has no shorter period.
@@ -140,9 +135,7 @@ fn rule_range(table: &BlockTable, is_used: &[bool; 512]) -> [Rule; 2] {
         block == 0 || Orientation::all().any(|turn| is_used[usize::from(turn.of_block(block))])
     };
     [false, true].map(|otherwise| {
-        Rule::of_blocks(
-            BlockTable::of(|block| if is_fixed(block) { table.lives(block) } else { otherwise }),
-            2,
-        )
+        let lives = |block| if is_fixed(block) { table.lives(block) } else { otherwise };
+        Rule::of_blocks(BlockTable::of(lives), 2)
     })
 }

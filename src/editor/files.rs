@@ -183,7 +183,7 @@ impl Workspace {
     pub fn ask_for_file(&mut self, purpose: Purpose) {
         let mut form = FileForm::new(purpose, self.file.as_deref());
         if matches!(form.purpose, Purpose::Save(_))
-            && self.document.simulation().is_too_large_to_list()
+            && self.document.simulation().check_listable().is_err()
         {
             let stem = Path::new(&form.name).file_prefix().unwrap_or_default();
             form.name = format!("{}.mc", stem.display());

@@ -81,7 +81,7 @@ impl Simulation {
             self.leap_while(&Count::from(SAMPLE_INTERVAL * u64::from(sample.min(1))), &goes_on)?;
             let weight = f32::from(sample.max(1)).recip();
             let time_step =
-                TimeStep { weight, ..TimeStep::new(SAMPLE_INTERVAL, self.is_generation_odd()) };
+                TimeStep { weight, ..TimeStep::new(SAMPLE_INTERVAL, self.now().is_odd()) };
             activity.add(&self.density(region, activity.blocks)?, time_step);
         }
         Ok(())
@@ -109,7 +109,7 @@ impl Simulation {
             copy.leap(&Count(now.since(&(copy.now() + ago)).exact()))?;
             let map = copy.density(region, activity.blocks)?;
             let elapsed = previous.map_or(0, |previous| previous - ago);
-            activity.add(&map, TimeStep::new(elapsed, copy.is_generation_odd()));
+            activity.add(&map, TimeStep::new(elapsed, copy.now().is_odd()));
             activity.tones(&map);
             previous = Some(ago);
         }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::kind::{OutputKind, not_a_still};
 use crate::error::Result;
-use crate::format::{self, ArrayFormat, Export, Format, Source};
+use crate::format::{self, ArrayFormat, Export, Format};
 use crate::life::Rect;
 use crate::render::{PictureOptions, save_png, save_svg};
 use crate::simulation::Simulation;
@@ -21,7 +21,7 @@ impl Simulation {
 
     pub(crate) fn save_as(&mut self, path: &Path, picture: &PictureOptions) -> Result<Vec<String>> {
         match OutputKind::of(path)? {
-            OutputKind::Pattern(_) => return self.save_pattern(path),
+            OutputKind::Pattern(format) => return self.save_pattern(path, format),
             OutputKind::Picture => self.save_picture(path, picture)?,
             OutputKind::Checkpoint => {
                 self.save_checkpoint(path, self.job(), serde_json::Value::Null)?
@@ -49,14 +49,13 @@ impl Simulation {
         format.save(path, rect, |slab| self.to_vec(slab))
     }
 
-    fn save_pattern(&mut self, path: &Path) -> Result<Vec<String>> {
-        let origin = self.start().universe.golly_origin();
+    fn save_pattern(&mut self, path: &Path, format: Format) -> Result<Vec<String>> {
+        let origin = self.universe().golly_origin();
         let frame = self.bbox()?.unwrap_or(Rect::new(origin.x, origin.y, 0, 0));
-        if let Some(tree) = self.tree().filter(|_| Format::of_path(path) != Some(Format::Macrocell))
-        {
-            tree.check_fits_as_cells(None)?;
+        if format != Format::Macrocell {
+            self.check_listable()?;
         }
-        let (about, is_multistate) = (self.pattern_without_cells(), self.start().rule.states() > 2);
+        let (about, is_multistate) = (self.pattern_without_cells(), self.rule().states() > 2);
         let offset = Some(origin.negated());
         let mut export = Export { about: &about, source: self, frame, offset, is_multistate };
         format::save(path, &mut export)

@@ -115,9 +115,7 @@ impl DensityMap {
             }
             return;
         }
-        let blocks = rect
-            .rows()
-            .flat_map(|y| rect.columns().map(move |x| Point::new(x >> steps, y >> steps)));
+        let blocks = rect.points().map(|Point { x, y }| Point::new(x >> steps, y >> steps));
         for (block, &value) in blocks.zip(&finer.values).filter(|&(_, &value)| value != 0) {
             self.add(block, if level == 0 && steps > 0 { 1 } else { value });
         }

@@ -190,6 +190,11 @@ impl Rect {
         self.y..self.bottom()
     }
 
+    /// The position of every cell, in reading order.
+    pub(crate) fn points(self) -> impl Iterator<Item = Point> {
+        self.rows().flat_map(move |y| self.columns().map(move |x| Point::new(x, y)))
+    }
+
     pub(crate) const fn area(self) -> u128 {
         self.width as u128 * self.height as u128
     }

@@ -87,11 +87,7 @@ impl LinearGrowth {
         if self.period > MAX_CODED_PERIOD {
             return "zz_LINEAR".into();
         }
-        let repeats = |&step: &usize| {
-            period.is_multiple_of(step)
-                && self.gains.iter().skip(step).eq(&self.gains[..period - step])
-        };
-        let step = (1..period).find(repeats).unwrap_or(period);
+        let step = least_period(&self.gains) as usize;
         let changes =
             (0..period).map(|at| i128::from(self.sample[at + step]) - i128::from(self.sample[at]));
         let [sum, squares, cubes] = [1, 2, 3].map(|power| {
@@ -99,6 +95,15 @@ impl LinearGrowth {
         });
         format!("yl{period}_{step}_{sum}_{:x}", md5::compute(format!("{squares}#{cubes}")))
     }
+}
+
+/// The least period of the endless repetition of `values`.
+pub(crate) fn least_period<T: PartialEq>(values: &[T]) -> u64 {
+    let length = values.len();
+    let is_a_period = |&period: &usize| {
+        length.is_multiple_of(period) && values[period..] == values[..length - period]
+    };
+    (1..length).find(is_a_period).unwrap_or(length) as u64
 }
 
 /// Catagolue's `zz` code for irregular growth, or `None` if the population does not grow. It goes

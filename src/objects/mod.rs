@@ -28,7 +28,7 @@ pub(crate) use apgcode::{Encoding, apgcode, encode_phase};
 pub(crate) use cell_list::CellList;
 pub(crate) use classifier::{Classifier, ObjectCounts, PATHOLOGICAL};
 pub(crate) use clusters::{Cluster, Envelope, UnionFind, clusters_over, link_within};
-pub(crate) use growth::{LinearGrowth, PopulationPeriod, code_by_slope};
+pub(crate) use growth::{LinearGrowth, PopulationPeriod, code_by_slope, least_period};
 pub(crate) use names::{common_name, in_words, is_rare};
 pub(crate) use orbit::Orbit;
 pub(crate) use orientation::Orientation;

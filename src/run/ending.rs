@@ -101,7 +101,7 @@ impl Run {
             let saved = self.simulation.save_as(path, &self.picture);
             if matches!(saved, Err(Error::TooLarge(_)))
                 && self.checkpoints.is_none()
-                && self.simulation.is_too_large_to_list()
+                && self.simulation.check_listable().is_err()
                 && let Some(instead) = free_macrocell_name(path)
             {
                 save_report.note(&instead, self.simulation.save(&instead).map(drop));

@@ -13,7 +13,6 @@ use crate::engine::{EngineKind, Region};
 use crate::error::{Error, Result};
 use crate::format::Source;
 use crate::life::rule::Family;
-use crate::life::tree::Leaf;
 use crate::life::{Cells, Point, Rect, Rule, Size, Topology, Universe};
 use crate::simulation::{InitialCells, ResolvedStart, Simulation};
 
@@ -153,16 +152,11 @@ impl Verifier {
         for Probe { core, expected, .. } in &probes {
             let real = |cell| universe.resolve(cell).unwrap_or(cell);
             compare(simulation.generation(), &read_unrolled(simulation, *core)?, expected, real)?;
-            compared.extend(cells_of(*core).map(real));
+            compared.extend(core.points().map(real));
         }
-        let area = match (universe.size(), simulation.tree()) {
-            (Some(size), _) => size.area() as f64,
-            (None, Some(tree)) => {
-                tree.occupancy()[Leaf::LEVEL as usize] * (Leaf::SIDE * Leaf::SIDE) as f64
-            }
-            (None, None) => {
-                simulation.occupied().iter().map(|region| region.rect.area() as f64).sum()
-            }
+        let area = match universe.size() {
+            Some(size) => size.area() as f64,
+            None => simulation.occupied_area(),
         };
         self.record(probes[0].depth, (compared.len() as f64 / area).min(1.0));
         self.sampled_at = Instant::now();
@@ -305,10 +299,6 @@ fn open_probe(simulation: &mut Simulation, middle: Point, depth: u64) -> Result<
     Ok(Probe { core, expected: reference.cells()?.moved(origin).cropped(core), depth })
 }
 
-fn cells_of(rect: Rect) -> impl Iterator<Item = Point> {
-    rect.rows().flat_map(move |y| rect.columns().map(move |x| Point::new(x, y)))
-}
-
 /// Reads the cells of `rect`, following the topology wherever it reaches past the grid's edges.
 fn read_unrolled(simulation: &mut Simulation, rect: Rect) -> Result<Cells> {
     const BLOCK: i64 = 256;
@@ -318,7 +308,7 @@ fn read_unrolled(simulation: &mut Simulation, rect: Rect) -> Result<Cells> {
     }
     let mut blocks: HashMap<Point, Vec<u8>> = HashMap::new();
     let mut states = Vec::new();
-    for cell in cells_of(rect) {
+    for cell in rect.points() {
         let Some(Point { x, y }) = universe.resolve(cell) else {
             states.push(0);
             continue;

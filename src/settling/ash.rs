@@ -10,7 +10,7 @@ use super::cluster::{Cluster, Shape, Velocity};
 use super::meeting::first_meeting;
 use super::space::{Axis, Space, grouped};
 use crate::life::{Cells, Point, Rect};
-use crate::objects::{CellList, Classifier, Envelope, ObjectCounts, PATHOLOGICAL};
+use crate::objects::{CellList, Classifier, Envelope, ObjectCounts, PATHOLOGICAL, least_period};
 
 /// The cells of one generation, split into still lifes, oscillators and spaceships.
 pub(crate) struct Ash {
@@ -204,13 +204,4 @@ fn count_shapes(clusters: &[Cluster]) -> impl Iterator<Item = (&Shape, u64)> {
 
 pub(super) fn saturating_lcm(numbers: impl Iterator<Item = u64>) -> u64 {
     numbers.fold(1, |lcm, number| lcm.saturating_mul(number / lcm.gcd(&number)))
-}
-
-/// The least period of the endless repetition of `values`.
-fn least_period(values: &[u64]) -> u64 {
-    let length = values.len();
-    let is_a_period = |&period: &usize| {
-        length.is_multiple_of(period) && values[period..] == values[..length - period]
-    };
-    (1..length).find(is_a_period).unwrap_or(length) as u64
 }

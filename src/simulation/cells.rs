@@ -1,9 +1,9 @@
 //! Reading and writing the cells of the current generation.
 
-use super::Skipping;
-use super::{InitialCells, Simulation, check_states};
+use super::{InitialCells, Simulation, Skipping, check_states};
 use crate::engine::{Region, SLAB_CELLS};
 use crate::error::{Error, Result};
+use crate::life::tree::Leaf;
 use crate::life::{Cells, CensusKind, Point, Rect};
 use crate::platform::memory;
 
@@ -39,9 +39,10 @@ impl Simulation {
         }
     }
 
-    /// Whether the cells are too many or too far out to be listed, so that only a quadtree holds them.
-    pub(crate) fn is_too_large_to_list(&self) -> bool {
-        self.engine.tree().is_some_and(|tree| tree.check_fits_as_cells(None).is_err())
+    /// Returns an error if the cells are too many or too far out to be listed, even a slab at a time.
+    /// Only a quadtree can hold such cells.
+    pub(crate) fn check_listable(&self) -> Result<()> {
+        self.engine.tree().map_or(Ok(()), |tree| tree.check_fits_as_cells(None))
     }
 
     /// A snapshot with `rect` erased, if that is cheaper than listing the cells in `rect`. It is
@@ -107,6 +108,14 @@ impl Simulation {
     /// Regions outside which every cell is dead.
     pub(crate) fn occupied(&self) -> Vec<Region> {
         self.engine.occupied(self.universe().rect())
+    }
+
+    /// The area of the tiles or quadtree leaves in which cells may live.
+    pub(crate) fn occupied_area(&self) -> f64 {
+        match self.engine.tree() {
+            Some(tree) => tree.occupancy()[Leaf::LEVEL as usize] * (Leaf::SIDE * Leaf::SIDE) as f64,
+            None => self.occupied().iter().map(|region| region.rect.area() as f64).sum(),
+        }
     }
 
     /// Cuts `rect` into runs of rows that hold all its live cells. Reading one costs the engine

@@ -8,7 +8,7 @@
 use super::sampler::{Sample, Sampler};
 use super::{InitialCells, Simulation};
 use crate::error::Result;
-use crate::life::{CensusKind, Digest, Point, Rect};
+use crate::life::{CensusKind, Digest, Point};
 
 /// The largest population that gets the cell hash. HashLife takes about a millisecond for this many.
 const MAX_CELL_HASH_POPULATION: u64 = 1 << 16;
@@ -36,18 +36,17 @@ pub(super) struct Repeat {
     pub distance: u64,
 }
 
-/// What is measured before the hash is chosen.
-struct Outline {
-    population: u64,
-    bbox: Option<Rect>,
-    /// The digest, if the engine found it in the same pass.
-    digest: Option<Digest>,
-}
-
 impl Fingerprint {
     pub fn of(simulation: &mut Simulation) -> Result<Self> {
         let (rule, universe) = (simulation.rule(), simulation.universe());
-        let Outline { population, bbox, digest } = simulation.outline()?;
+        simulation.check_addressable()?;
+        let (population, bbox, digest) = if simulation.capabilities().compresses_cells {
+            // A census would visit every cell, which these two do not.
+            (simulation.population()?, simulation.bbox()?, None)
+        } else {
+            let census = simulation.census()?;
+            (census.population, census.bbox, Some(census.digest))
+        };
         let uses_tree_hash = simulation.uses_tree_hash(population);
         let extent = bbox.map_or(0, |bbox| bbox.width.max(bbox.height));
         // Where two rules alternate, the same cells evolve differently from an odd generation.
@@ -91,12 +90,8 @@ impl Simulation {
         let is_extinct = population == 0 && !self.rule_pair().first().has_b0();
         let is_hashed = is_suspect || is_extinct || eager && sampler.is_small();
         if !is_hashed {
-            sampler.record(Sample {
-                generation,
-                population,
-                shape: None,
-                corner: Point::default(),
-            });
+            let corner = Point::default();
+            sampler.record(Sample { generation, population, shape: None, corner });
             return Ok(None);
         }
         let fingerprint = Fingerprint::of(self)?;
@@ -107,24 +102,6 @@ impl Simulation {
                 Some(Repeat { fingerprint, earlier, distance: generation - earlier.generation })
             }
             None => None,
-        })
-    }
-
-    fn outline(&mut self) -> Result<Outline> {
-        if self.capabilities().compresses_cells {
-            // A digest would visit every cell, which these two do not.
-            self.check_addressable()?;
-            return Ok(Outline {
-                population: self.population()?,
-                bbox: self.bbox()?,
-                digest: None,
-            });
-        }
-        let census = self.census()?;
-        Ok(Outline {
-            population: census.population,
-            bbox: census.bbox,
-            digest: Some(census.digest),
         })
     }
 

@@ -36,13 +36,8 @@ impl Simulation {
         let options = self.engine.options_for_same_kind(&self.options_for_spare_memory());
         let mut copy = self.switching.cluster.build(self.start.workload(), &options)?;
         self.copy_cells_to(&mut copy)?;
-        let fork = Self::with_engine(
-            copy,
-            self.start.clone(),
-            EngineSelector::default(),
-            options,
-            self.switching.cluster.clone(),
-        );
+        let (start, cluster) = (self.start.clone(), self.switching.cluster.clone());
+        let fork = Self::with_engine(copy, start, EngineSelector::default(), options, cluster);
         Ok(Self { is_edited: self.is_edited, generation: self.generation.clone(), ..fork })
     }
 

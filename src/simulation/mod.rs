@@ -204,10 +204,6 @@ impl Simulation {
         self.generation.clone()
     }
 
-    pub(crate) fn is_generation_odd(&self) -> bool {
-        self.generation.is_odd()
-    }
-
     /// The rule.
     pub fn rule(&self) -> Rule {
         self.start.rule.as_written()

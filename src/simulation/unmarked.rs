@@ -34,45 +34,45 @@ const NEIGHBOURS: [(Block, Point); 8] = [
 pub(crate) struct Unmarked {
     pub start: ResolvedStart,
     pub has_boundary: bool,
-    /// The plain rule's table.
-    pub table: &'static BlockTable,
 }
 
 impl Unmarked {
     /// `marked` is under a History or Super rule.
     pub fn of(marked: &ResolvedStart, options: &Options) -> Result<Self> {
-        let table = marked.rule_pair().first().blocks().expect("a marked rule has a table");
-        let plain = ResolvedStart { rule: Rule::of_blocks(*table, 2), ..marked.clone() };
+        let rule = marked.rule_pair().first().without_marks();
+        let plain = ResolvedStart { rule, ..marked.clone() };
         if matches!(marked.cells, InitialCells::Soup { .. }) {
-            return Ok(Self { start: plain, has_boundary: false, table });
+            return Ok(Self { start: plain, has_boundary: false });
         }
         let cells = cells_of(marked, options)?;
         if cells.iter().any(|(_, state)| state == HistoryStates::BOUNDARY) {
-            let cells = with_boundary(&cells, marked, table);
-            let rule = rule_with_boundary(table)?;
+            let cells = with_boundary(&cells, marked);
+            let rule = rule_with_boundary(live_table(marked))?;
             let start =
                 ResolvedStart { rule, cells: InitialCells::list(cells.clone()), ..marked.clone() };
             if !is_boundary_idle(&cells, &start) {
-                return Ok(Self { start, has_boundary: true, table });
+                return Ok(Self { start, has_boundary: true });
             }
         }
         let start = ResolvedStart { cells: InitialCells::list(cells.odd_states()), ..plain };
-        Ok(Self { start, has_boundary: false, table })
+        Ok(Self { start, has_boundary: false })
     }
 
     /// The same for a later generation of the marked pattern.
     pub fn later(&self, marked: &ResolvedStart, options: &Options) -> Result<ResolvedStart> {
         let cells = cells_of(marked, options)?;
         let cells = match self.has_boundary {
-            true => with_boundary(&cells, marked, self.table),
+            true => with_boundary(&cells, marked),
             false => cells.odd_states(),
         };
-        Ok(ResolvedStart {
-            rule: self.start.rule,
-            cells: InitialCells::list(cells),
-            ..marked.clone()
-        })
+        let (rule, cells) = (self.start.rule, InitialCells::list(cells));
+        Ok(ResolvedStart { rule, cells, ..marked.clone() })
     }
+}
+
+/// The table that the live cells follow.
+fn live_table(marked: &ResolvedStart) -> &'static BlockTable {
+    marked.rule_pair().first().blocks().expect("a marked rule has a table")
 }
 
 fn cells_of(start: &ResolvedStart, options: &Options) -> Result<Cells> {
@@ -93,7 +93,8 @@ fn is_boundary_idle(cells: &Cells, start: &ResolvedStart) -> bool {
 }
 
 /// `cells` in the states of [`rule_with_boundary`].
-fn with_boundary(cells: &Cells, start: &ResolvedStart, table: &BlockTable) -> Cells {
+fn with_boundary(cells: &Cells, start: &ResolvedStart) -> Cells {
+    let table = live_table(start);
     let neighbours_that = |cell: Point, test: fn(u8) -> bool| -> Block {
         let state_at = |offset| start.universe.resolve(cell.plus(offset)).map(|at| cells.get(at));
         let chosen = NEIGHBOURS.iter().filter(|&&(_, offset)| state_at(offset).is_some_and(test));

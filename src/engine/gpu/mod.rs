@@ -47,7 +47,7 @@ use std::sync::Arc;
 pub use adapter::{Adapter, adapters};
 pub(super) use kernel::{KernelConfig, can_run};
 pub(super) use self_test::{self_test_cell_kernel, self_test_transfers};
-use store::{GpuStore, Role};
+use store::{GpuStore, Purpose};
 pub(crate) use tuner::Candidates;
 
 use super::Engine;
@@ -69,7 +69,7 @@ pub(super) fn new(
     // Autotune only on a real GPU, and only if nothing has fixed the launch configuration.
     let has_choice = !gpu.found.is_software() && kernel.fixed == kernel::Fixed::NOTHING;
     let default_mode = if has_choice { AutotuneMode::IfLong } else { AutotuneMode::Off };
-    let role = Role::Run(self_test::self_test_step, tuning.autotune.unwrap_or(default_mode));
-    let store = GpuStore::new(gpu, kernel, rule_pair, universe, budget, role);
+    let purpose = Purpose::Run(self_test::self_test_step, tuning.autotune.unwrap_or(default_mode));
+    let store = GpuStore::new(gpu, kernel, rule_pair, universe, budget, purpose);
     Box::new(Tiled::new(store, universe, rule_pair, tuning.sleepless))
 }

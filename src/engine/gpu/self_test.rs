@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::cell::CellEngine;
 use super::source::{Program, tile_prelude};
-use super::store::{GpuStore, Role};
+use super::store::{GpuStore, Purpose};
 use super::tile_ops::compile_common_kernels;
 use super::{AutotuneMode, KernelConfig, Method};
 use crate::engine::step::Step;
@@ -63,7 +63,7 @@ pub(super) fn self_test_step(
             rule_pair,
             universe,
             u64::MAX,
-            Role::SelfTest(program),
+            Purpose::SelfTest(program),
         );
         let case = SelfTest {
             size,
@@ -95,8 +95,8 @@ pub(in crate::engine) fn self_test_transfers(
     compile_common_kernels(gpu, kernel);
     let size = Size { width: kernel.shape().width - 3, height: 32 };
     let (universe, rule) = (Universe::joined(size, Edges::Torus)?, Rule::default().into());
-    let role = Role::Run(self_test_step, AutotuneMode::Off);
-    let store = GpuStore::new(gpu.clone(), *kernel, rule, universe, u64::MAX, role);
+    let purpose = Purpose::Run(self_test_step, AutotuneMode::Off);
+    let store = GpuStore::new(gpu.clone(), *kernel, rule, universe, u64::MAX, purpose);
     let mut engine = Tiled::new(store, universe, rule, false);
     let cells = noise(size, 1 << kernel.planes);
     engine.write(size.rect(), &cells)?;

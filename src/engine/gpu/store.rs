@@ -25,7 +25,7 @@ type SubmitFn = dyn Fn(&mut Stepper, &mut Batch, Passes, &mut Pages) -> Result<P
 
 /// What a store is for.
 #[derive(Clone, Copy)]
-pub(super) enum Role {
+pub(super) enum Purpose {
     /// It holds the user's cells, so each program must pass the self-test before it is used.
     Run(SelfTestFn, AutotuneMode),
     /// It runs the self-test of this one program.
@@ -36,7 +36,7 @@ pub(super) struct GpuStore {
     gpu: Arc<Gpu>,
     kernel: KernelConfig,
     rule_pair: AlternatingRule,
-    role: Role,
+    purpose: Purpose,
     pages: Pages,
     stepper: Stepper,
     /// [`Stepper::submit`], unless a benchmark has wrapped it.
@@ -55,12 +55,12 @@ impl GpuStore {
         rule_pair: AlternatingRule,
         universe: Universe,
         budget: u64,
-        role: Role,
+        purpose: Purpose,
     ) -> Self {
         let candidates = Candidates::new(gpu.found, kernel, rule_pair, universe);
-        let tuner = match role {
-            Role::Run(_, mode) => Autotuner::new(candidates, mode),
-            Role::SelfTest(program) => Autotuner::fixed(candidates, program.config),
+        let tuner = match purpose {
+            Purpose::Run(_, mode) => Autotuner::new(candidates, mode),
+            Purpose::SelfTest(program) => Autotuner::fixed(candidates, program.config),
         };
         Self {
             pages: Pages::new(&kernel, budget, universe.size()),
@@ -72,7 +72,7 @@ impl GpuStore {
             gpu,
             kernel,
             rule_pair,
-            role,
+            purpose,
         }
     }
 
@@ -84,7 +84,7 @@ impl GpuStore {
             // A lost device rejects every shader, and that is an error of its own.
             return self.gpu.check().map(|()| Some("would not compile a kernel"));
         };
-        if let Role::Run(passes_self_test, _) = self.role
+        if let Purpose::Run(passes_self_test, _) = self.purpose
             && !self.gpu.has_passed_self_test(&source)
         {
             if !passes_self_test(&self.gpu, &self.kernel, self.rule_pair, program)? {
@@ -138,8 +138,11 @@ impl Store for GpuStore {
     }
 
     fn prepare(&mut self, tasks: Vec<Task>) -> Result<Batch> {
-        let variant =
-            if let Role::SelfTest(program) = self.role { Some(program.variant) } else { None };
+        let variant = if let Purpose::SelfTest(program) = self.purpose {
+            Some(program.variant)
+        } else {
+            None
+        };
         self.stepper.prepare(&tasks, self.tuner.config, variant, &self.pages)
     }
 
@@ -161,7 +164,7 @@ impl Store for GpuStore {
         {
             let failed = format!("{} {fault}", self.gpu.found.info.name);
             if program.config.exchange == Exchange::Workgroup
-                || matches!(self.role, Role::SelfTest(_))
+                || matches!(self.purpose, Purpose::SelfTest(_))
             {
                 return Ok(Advance::Distrusted(failed));
             }

@@ -54,24 +54,21 @@ pub(super) fn new(
     rule_pair: AlternatingRule,
     budget: u64,
 ) -> Result<Box<dyn Engine>> {
-    Ok(match universe.finite {
-        Some(shape) => Box::new(Reference { cells: Finite::new(shape)?, rule_pair, is_odd: false }),
-        None => Box::new(Reference {
-            cells: Plane::new(universe, rule_pair.first().range(), budget),
-            rule_pair,
-            is_odd: false,
-        }),
-    })
+    let cells: Box<dyn ByteGrid> = match universe.finite {
+        Some(shape) => Box::new(Finite::new(shape)?),
+        None => Box::new(Plane::new(universe, rule_pair.first().range(), budget)),
+    };
+    Ok(Box::new(Reference { cells, rule_pair, is_odd: false }))
 }
 
-struct Reference<B> {
-    cells: B,
+struct Reference {
+    cells: Box<dyn ByteGrid>,
     rule_pair: AlternatingRule,
     /// Whether the generation is odd, which selects the rule when two alternate.
     is_odd: bool,
 }
 
-impl<B: ByteGrid> Reference<B> {
+impl Reference {
     /// The cells within `rect`, a few rows at a time, with coordinates relative to `origin`.
     fn slabs(&self, rect: Rect, origin: Point) -> impl Iterator<Item = Cells> {
         let slabs = self.cells.occupied(rect).into_iter().flat_map(|part| part.slabs(SLAB_CELLS));
@@ -79,7 +76,7 @@ impl<B: ByteGrid> Reference<B> {
     }
 }
 
-impl<B: ByteGrid + 'static> Engine for Reference<B> {
+impl Engine for Reference {
     fn bytes(&self) -> u64 {
         self.cells.bytes()
     }

@@ -6,25 +6,22 @@ use crate::life::{Point, Rule};
 
 /// Calls `set` with the position and the next state of each cell in `patch.core`.
 pub(super) fn step(rule: Rule, patch: &Patch, mut set: impl FnMut(Point, u8)) {
-    let cells =
-        || patch.core.rows().flat_map(|y| patch.core.columns().map(move |x| Point::new(x, y)));
+    let cells = patch.core.points();
     match rule.family() {
         Family::TwoState(table) | Family::Generations { table, .. } => {
             step_by_blocks(table, rule.states(), patch, set)
         }
         Family::Marked { table, .. } => {
-            cells().for_each(|cell| set(cell, history_or_super(table, patch, cell)))
+            cells.for_each(|cell| set(cell, history_or_super(table, patch, cell)))
         }
-        Family::Table(table) => cells()
+        Family::Table(table) => cells
             .for_each(|cell| set(cell, table.lookup.next(|offset| patch.get(cell.plus(offset))))),
         Family::LargerThanLife(larger) => {
             let sums = RowSums::new(larger, patch);
-            for cell in cells() {
+            for cell in cells {
                 let state = patch.get(cell);
-                set(
-                    cell,
-                    next_state(state, larger.lives(state == 1, sums.around(cell)), larger.states),
-                );
+                let would_live = larger.lives(state == 1, sums.around(cell));
+                set(cell, next_state(state, would_live, larger.states));
             }
         }
     }

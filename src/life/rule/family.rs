@@ -146,6 +146,16 @@ impl Rule {
         matches!(self.family, Family::Marked { .. })
     }
 
+    /// The two-state rule that the live cells of a History or Super rule follow. Any other rule is
+    /// returned as it is.
+    pub(crate) fn without_marks(self) -> Self {
+        if let Family::Marked { table, .. } = self.family {
+            Self::of_blocks(*table, 2)
+        } else {
+            self
+        }
+    }
+
     /// Whether this rule is `other` with extra History or Super states. LifeHistory extends Life in
     /// this way, and LifeSuper extends both.
     pub(crate) fn adds_marks_to(self, other: Self) -> bool {

@@ -20,7 +20,7 @@ impl fmt::Display for Rule {
             }
             Family::Generations { table, states } => table.notation(*states),
             // Older versions of Golly know `LifeHistory`, but not `B3/S23History`.
-            Family::Marked { table, marks } if Self::of_blocks(*table, 2) == Self::default() => {
+            Family::Marked { marks, .. } if self.without_marks() == Self::default() => {
                 format!("Life{marks}")
             }
             Family::Marked { table, marks } => format!("{}{marks}", table.notation(2)),

@@ -12,9 +12,9 @@ use super::store::NodeStore;
 use crate::error::Result;
 use crate::life::Rect;
 
-/// Which side of a rectangle survives a cut.
+/// A side of a rectangle's border. A cut keeps the cells on one side.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Keep {
+enum Side {
     Inside,
     Outside,
 }
@@ -23,14 +23,14 @@ impl NodeStore {
     /// Only the cells inside `rect`.
     pub fn cropped(&mut self, root: Root, rect: Rect) -> Result<Root> {
         let part = self.addressable(root)?;
-        let id = self.cut(part.square(), rect, Keep::Inside, &mut FxHashMap::default())?;
+        let id = self.cut(part.square(), rect, Side::Inside, &mut FxHashMap::default())?;
         self.trimmed(Root { id, ..part })
     }
 
     /// Only the cells outside `rect`.
     pub fn erased(&mut self, root: Root, rect: Rect) -> Result<Root> {
         let part = self.addressable(root)?;
-        let id = self.cut(part.square(), rect, Keep::Outside, &mut FxHashMap::default())?;
+        let id = self.cut(part.square(), rect, Side::Outside, &mut FxHashMap::default())?;
         let whole = self.replace_addressable(root, id)?;
         self.trimmed(whole)
     }
@@ -40,21 +40,21 @@ impl NodeStore {
         &mut self,
         square: Square,
         rect: Rect,
-        keep: Keep,
+        keep: Side,
         cache: &mut FxHashMap<(NodeId, Rect), NodeId>,
     ) -> Result<NodeId> {
         let if_kept = |side| if keep == side { square.id } else { NodeId::EMPTY };
         let covered = match square.rect().intersection(rect) {
             _ if square.id == NodeId::EMPTY => return Ok(NodeId::EMPTY),
-            None => return Ok(if_kept(Keep::Outside)),
-            Some(overlap) if overlap == square.rect() => return Ok(if_kept(Keep::Inside)),
+            None => return Ok(if_kept(Side::Outside)),
+            Some(overlap) if overlap == square.rect() => return Ok(if_kept(Side::Inside)),
             Some(overlap) => overlap.moved(square.corner.negated()),
         };
         if let Some(&id) = cache.get(&(square.id, covered)) {
             return Ok(id);
         }
         let id = if square.id.is_leaf() {
-            let invert = if keep == Keep::Inside { 0 } else { u32::MAX };
+            let invert = if keep == Side::Inside { 0 } else { u32::MAX };
             let mask = Leaf::filled(covered);
             self.combine_leaves([square.id], &|[leaf]| {
                 leaf.combined(&mask, |bits, mask| bits & (mask ^ invert))

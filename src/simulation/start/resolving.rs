@@ -61,13 +61,8 @@ impl Start {
         let universe = self.choose_universe(file.universe)?;
         let rule = self.choose_rule(file, universe)?;
         let cells = make_cells(rule, universe)?;
-        Ok(ResolvedStart {
-            universe,
-            rule,
-            generation: file.exact_generation().into(),
-            cells,
-            notes: Notes::of(file),
-        })
+        let generation = file.exact_generation().into();
+        Ok(ResolvedStart { universe, rule, generation, cells, notes: Notes::of(file) })
     }
 
     /// This start's rule or else the file's, with its B0 mode applied.
@@ -104,10 +99,9 @@ impl Start {
                     whole.min(wanted.into())
                 }
             };
-            make_cells(Some(Size::new(
-                side(whole.width, wanted.width),
-                side(whole.height, wanted.height),
-            )?))
+            let size =
+                Size::new(side(whole.width, wanted.width), side(whole.height, wanted.height));
+            make_cells(Some(size?))
         })
     }
 
@@ -125,13 +119,8 @@ impl Start {
             let rule = self.choose_rule(&checkpoint.about(), own.universe)?;
             return Ok(ResolvedStart { rule, ..own });
         }
-        Self {
-            content: Content::Pattern(Arc::new(
-                checkpoint.to_pattern(ReadOptions::for_a_start(self.max_memory))?,
-            )),
-            ..self.clone()
-        }
-        .resolve()
+        let pattern = checkpoint.to_pattern(ReadOptions::for_a_start(self.max_memory))?;
+        Self { content: Content::Pattern(Arc::new(pattern)), ..self.clone() }.resolve()
     }
 
     /// The grid, from this start's settings and the one `in_file`. Settings that conflict are an error.
@@ -147,13 +136,9 @@ impl Start {
             },
         };
         if let Some(topology) = self.topology.filter(|&topology| topology != universe.topology()) {
-            return Err(Error::refusal(
-                format!(
-                    "the topology {topology} contradicts the grid, which is a {}",
-                    universe.describe()
-                ),
-                Hint::DropTopologyOrGrid,
-            ));
+            let grid = universe.describe();
+            let cause = format!("the topology {topology} contradicts the grid, which is a {grid}");
+            return Err(Error::refusal(cause, Hint::DropTopologyOrGrid));
         }
         match (self.size, universe.size()) {
             (Some(size), Some(other)) if size != other => Err(Error::refusal(
