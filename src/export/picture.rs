@@ -53,7 +53,7 @@ impl Simulation {
     fn far_picture(&mut self, options: &PictureOptions) -> Result<Option<(Framing, DensityMap)>> {
         let (rule, is_whole) =
             (self.start().rule, options.region.is_none() && options.scale.is_none());
-        let Some(mut tree) = self.tree().filter(|tree| is_whole && !tree.is_near()) else {
+        let Some(mut tree) = self.tree().filter(|tree| is_whole && !tree.is_within_limit()) else {
             return Ok(None);
         };
         let Some(Extent { x, y, width, height }) = tree.extent() else { return Ok(None) };

@@ -76,8 +76,11 @@ impl Pattern {
     /// Sets the cells from a quadtree. If the tree reaches past the coordinate limit, the pattern
     /// gets no frame and no position.
     pub(crate) fn with_tree(self, tree: Tree) -> Self {
-        let frame =
-            tree.view().extent().and_then(|extent| extent.rect()).filter(|_| tree.view().is_near());
+        let frame = tree
+            .view()
+            .extent()
+            .and_then(|extent| extent.rect())
+            .filter(|_| tree.view().is_within_limit());
         let (width, height) = frame.map_or((0, 0), |frame| (frame.width, frame.height));
         Self { width, height, position: frame.map(Rect::corner), tree: Some(tree.into()), ..self }
     }

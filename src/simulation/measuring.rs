@@ -118,10 +118,10 @@ impl Simulation {
             population * approximately(&generations.exact()) <= MAX_DENSE_UPDATES
                 && EngineSelector::fits_a_dense_engine(tree, self.start.rule, self.engine.budget)
         };
-        // Cells may be placed only within ±2^60, which is what `is_near` checks. But on a dense
+        // Cells may be placed only within ±2^60, which is what `is_within_limit` checks. But on a dense
         // engine a spaceship may fly on to ±2^61, and would still get a digest there.
-        let is_in_reach =
-            tree.is_near() || is_automatic && tree.root.level <= Root::MAX_ADDRESSABLE_LEVEL;
+        let is_in_reach = tree.is_within_limit()
+            || is_automatic && tree.root.level <= Root::MAX_ADDRESSABLE_LEVEL;
         is_in_reach && (population <= SMALL_POPULATION || is_automatic && could_be_dense())
     }
 

@@ -143,7 +143,7 @@ impl ResolvedStart {
 fn name_of_tree(tree: &Tree, offset: Point) -> String {
     const MAX_LISTED_BYTES: u128 = 1 << 34;
     let tree = tree.view();
-    if tree.is_near()
+    if tree.is_within_limit()
         && tree.bytes_as_cells() <= MAX_LISTED_BYTES
         && let Ok(placed) = tree.moved(offset)
     {

@@ -113,7 +113,7 @@ pub(crate) mod stored_rule {
 pub(crate) fn save(path: &Path, header: &Header, source: &mut dyn Source) -> Result<()> {
     let needs_a_tree = |tree: TreeView<'_>| {
         let as_rows = tree.bytes_as_cells();
-        let is_far = !header.beyond.is_zero() || !tree.is_near();
+        let is_far = !header.beyond.is_zero() || !tree.is_within_limit();
         is_far || as_rows > MAX_BYTES_AS_ROWS && as_rows > 8 * u128::from(tree.bytes())
     };
     let version = Version {

@@ -87,7 +87,7 @@ impl TreeView<'_> {
     }
 
     /// Whether every cell lies within ±2^60, as [`Cells`] and the dense engines require.
-    pub fn is_near(self) -> bool {
+    pub fn is_within_limit(self) -> bool {
         if self.root.level < Root::MAX_ADDRESSABLE_LEVEL - 1 {
             return true;
         }
@@ -157,7 +157,7 @@ impl TreeView<'_> {
     }
 
     fn check_fits(self, max_memory: Option<u64>, bytes: impl FnOnce() -> u128) -> Result<()> {
-        let problem = if !self.is_near() {
+        let problem = if !self.is_within_limit() {
             "cells beyond ±2^60, which cannot be listed".into()
         } else if let Err(why) = MemoryBudget::new(max_memory).check(bytes()) {
             format!("too many cells to be listed: {why}")

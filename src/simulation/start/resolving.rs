@@ -201,7 +201,7 @@ impl Start {
     fn place(&self, pattern: &Pattern, universe: Universe) -> Result<Point> {
         let given = self.given_corner(pattern, universe)?;
         let Some(bbox) = pattern.bbox() else {
-            let is_far = pattern.tree.as_ref().is_some_and(|tree| !tree.view().is_near());
+            let is_far = pattern.tree.as_ref().is_some_and(|tree| !tree.view().is_within_limit());
             if is_far && (given.is_some() || universe != Universe::INFINITE) {
                 return Err(Error::input(
                     "the pattern has cells beyond ±2^60, so it can lie only in its own place on the infinite plane",
